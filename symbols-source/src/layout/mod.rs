@@ -1,0 +1,222 @@
+//! OpenCL C's types, with the sizes and offsets that a device gives them.
+//!
+//! One representation serves for types that Rust declares and types that the parser reads, so they can be compared.
+
+mod compare;
+mod record;
+
+use std::fmt;
+use std::sync::Arc;
+
+pub(crate) use self::record::Member;
+pub use self::record::{Field, Struct};
+
+/// OpenCL C's number types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Scalar {
+    Char,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Long,
+    ULong,
+    Half,
+    Float,
+    Double,
+}
+
+impl Scalar {
+    /// Every scalar. Each unsigned integer follows its signed one.
+    pub const ALL: [Self; 11] = {
+        use Scalar::*;
+        [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
+    };
+
+    /// Its name in OpenCL C.
+    pub fn name(self) -> &'static str {
+        ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"][self as usize]
+    }
+
+    /// Its name in Rust.
+    pub fn rust_name(self) -> &'static str {
+        ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "Half", "f32", "f64"][self as usize]
+    }
+
+    /// Its size, which is also its alignment.
+    pub fn size_bytes(self) -> usize {
+        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8][self as usize]
+    }
+
+    /// Whether it is an integer.
+    pub fn is_integer(self) -> bool {
+        !matches!(self, Self::Half | Self::Float | Self::Double)
+    }
+
+    /// Whether it is an unsigned integer.
+    pub fn is_unsigned(self) -> bool {
+        matches!(self, Self::UChar | Self::UShort | Self::UInt | Self::ULong)
+    }
+
+    /// The unsigned integer of the same size, or itself if it is no integer.
+    pub fn unsigned(self) -> Self {
+        if self.is_integer() { Self::ALL[self as usize | 1] } else { self }
+    }
+}
+
+/// An address space.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Space {
+    Global,
+    Constant,
+    Local,
+    Private,
+    Generic,
+}
+
+/// An image's access qualifier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[allow(missing_docs)]
+pub enum ImageAccess {
+    ReadOnly,
+    WriteOnly,
+    ReadWrite,
+}
+
+/// How many dimensions an image has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Dimensions {
+    One = 1,
+    Two,
+    Three,
+}
+
+/// A type, without qualifiers.
+#[derive(Clone, Debug)]
+pub enum Type {
+    /// `void`.
+    Void,
+    /// `bool`.
+    Bool,
+    /// A number. Enumerations are `int`s.
+    Scalar(Scalar),
+    /// A vector with this many lanes.
+    Vector(Scalar, usize),
+    /// An array, with its length if that is known.
+    Array(Arc<Type>, Option<usize>),
+    /// A struct or union.
+    Struct(Arc<Struct>),
+    /// A pointer, with its size in bytes.
+    Pointer(Arc<Qualified>, usize),
+    /// A function.
+    Function,
+    /// An image. Image arrays and other special images have no dimensions here.
+    Image(Option<Dimensions>),
+    /// `sampler_t`.
+    Sampler,
+    /// A type of which only the name is known.
+    Opaque(Arc<str>),
+}
+
+/// A type with its qualifiers. Those of an array are its elements'.
+#[derive(Clone, Debug)]
+#[allow(missing_docs)]
+pub struct Qualified {
+    pub ty: Type,
+    pub space: Option<Space>,
+    pub access: Option<ImageAccess>,
+    pub is_const: bool,
+}
+
+impl From<Type> for Qualified {
+    fn from(ty: Type) -> Self {
+        Self { ty, space: None, access: None, is_const: false }
+    }
+}
+
+/// A size and an alignment.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub struct Layout {
+    pub size_bytes: usize,
+    pub align_bytes: usize,
+}
+
+impl Type {
+    /// An array of a known length.
+    pub fn array(element: Self, length: usize) -> Self {
+        Self::Array(Arc::new(element), Some(length))
+    }
+
+    /// Its layout on the device, if the type is complete and understood.
+    pub fn layout(&self) -> Option<Layout> {
+        let size_bytes = match self {
+            Self::Bool => 1,
+            Self::Scalar(scalar) => scalar.size_bytes(),
+            Self::Vector(scalar, lanes) => scalar.size_bytes() * lanes.next_power_of_two(),
+            Self::Pointer(_, size_bytes) => *size_bytes,
+            Self::Array(element, length) => {
+                let element = element.layout()?;
+                return Some(Layout { size_bytes: element.size_bytes.checked_mul((*length)?)?, ..element });
+            }
+            Self::Struct(record) => return record.layout(),
+            _ => return None,
+        };
+        Some(Layout { size_bytes, align_bytes: size_bytes })
+    }
+
+    /// Its size on the device, if the type is complete and understood.
+    pub fn size_bytes(&self) -> Option<usize> {
+        self.layout().map(|layout| layout.size_bytes)
+    }
+
+    /// The type under all array dimensions.
+    pub fn innermost(&self) -> &Self {
+        match self {
+            Self::Array(element, _) => element.innermost(),
+            other => other,
+        }
+    }
+
+    /// How many types are nested in this one.
+    pub(crate) fn depth(&self) -> usize {
+        match self {
+            Self::Array(element, _) => element.depth() + 1,
+            Self::Pointer(target, _) => target.ty.depth() + 1,
+            Self::Struct(record) => record.depth(),
+            _ => 0,
+        }
+    }
+
+    /// The `[2][3]` of a declaration.
+    pub(crate) fn dimensions(&self) -> String {
+        match self {
+            Self::Array(element, Some(length)) => format!("[{length}]{}", element.dimensions()),
+            Self::Array(element, None) => format!("[]{}", element.dimensions()),
+            _ => String::new(),
+        }
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Void => f.write_str("void"),
+            Self::Bool => f.write_str("bool"),
+            Self::Scalar(scalar) => f.write_str(scalar.name()),
+            Self::Vector(scalar, lanes) => write!(f, "{}{lanes}", scalar.name()),
+            Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
+            Self::Struct(record) => f.write_str(record.name().unwrap_or("struct")),
+            Self::Pointer(target, _) => write!(f, "{} *", target.ty),
+            Self::Function => f.write_str("function"),
+            Self::Image(Some(dimensions)) => write!(f, "image{}d_t", *dimensions as u8),
+            Self::Image(None) => f.write_str("image"),
+            Self::Sampler => f.write_str("sampler_t"),
+            Self::Opaque(name) => f.write_str(name),
+        }
+    }
+}

@@ -1,0 +1,205 @@
+//! Splits spliced text into preprocessing tokens (C99 6.4).
+
+use std::rc::Rc;
+
+use crate::diagnostic::{Fault, Result};
+use crate::names::{Names, n};
+use crate::sources::Pos;
+use crate::token::{Kind, Spacing, Token};
+
+pub struct Lexer {
+    text: Rc<String>,
+    start: Pos,
+    offset: usize,
+    /// What has been skipped since the last token.
+    spacing: Spacing,
+}
+
+impl Lexer {
+    pub fn new(text: Rc<String>, start: Pos) -> Self {
+        Self { text, start, offset: 0, spacing: Spacing::Line }
+    }
+
+    pub fn pos(&self) -> Pos {
+        Pos(self.start.0 + self.offset as u32)
+    }
+
+    /// Moves past blanks and comments, and past line ends if `cross_lines`. Returns the byte that it stops at.
+    fn skip_blanks(&mut self, cross_lines: bool) -> Result<Option<u8>> {
+        loop {
+            let rest = &self.text.as_bytes()[self.offset..];
+            self.offset += match rest {
+                [b' ' | b'\t' | 0x0b | 0x0c, ..] => 1,
+                [b'\n', ..] if cross_lines => {
+                    self.spacing = Spacing::Line;
+                    1
+                }
+                [b'/', b'/', ..] => memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+                [b'/', b'*', inside @ ..] => match memchr::memmem::find(inside, b"*/") {
+                    Some(length) => length + 4,
+                    None => return Err(Fault::new(self.pos(), "this comment is never closed")),
+                },
+                [0x80..=0xff, ..] => match self.text[self.offset..].chars().next() {
+                    Some(blank) if is_unicode_blank(blank) => blank.len_utf8(),
+                    _ => return Ok(Some(rest[0])),
+                },
+                _ => return Ok(rest.first().copied()),
+            };
+            self.spacing = self.spacing.max(Spacing::Space);
+        }
+    }
+
+    pub fn next(&mut self, names: &mut Names) -> Result<Token> {
+        if self.skip_blanks(true)?.is_none() {
+            return Ok(Token::end(self.pos()));
+        }
+        let rest = &self.text[self.offset..];
+        let (kind, length) = scan(rest);
+        let token = make(kind, &rest[..length], self.pos(), names);
+        self.offset += length;
+        Ok(token.spaced(std::mem::replace(&mut self.spacing, Spacing::None)))
+    }
+
+    pub fn next_in_line(&mut self, names: &mut Names) -> Result<Option<Token>> {
+        match self.skip_blanks(false)? {
+            None | Some(b'\n') => Ok(None),
+            Some(_) => self.next(names).map(Some),
+        }
+    }
+
+    pub fn rest_of_line(&mut self, names: &mut Names) -> Result<Vec<Token>> {
+        std::iter::from_fn(|| self.next_in_line(names).transpose()).collect()
+    }
+
+    pub fn next_is_paren(&mut self) -> Result<bool> {
+        Ok(self.skip_blanks(true)? == Some(b'('))
+    }
+
+    /// Reads `<name>` or `"name"`, in which backslashes and `//` mean nothing special.
+    pub fn header_name(&mut self) -> Result<Option<String>> {
+        let close = match self.skip_blanks(false)? {
+            Some(b'<') => '>',
+            Some(b'"') => '"',
+            _ => return Ok(None),
+        };
+        let rest = &self.text[self.offset..];
+        let Some(length) = rest[1..].find([close, '\n']).filter(|&at| rest[1 + at..].starts_with(close)) else {
+            return Ok(None);
+        };
+        self.offset += length + 2;
+        Ok(Some(rest[..length + 2].to_owned()))
+    }
+
+    /// Moves past the next `#` that starts a line. Returns false at the end of the text.
+    pub fn skip_to_directive(&mut self) -> Result<bool> {
+        while self.skip_blanks(true)?.is_some() {
+            let rest = &self.text[self.offset..];
+            let length = scan(rest).1;
+            self.offset += length;
+            if std::mem::replace(&mut self.spacing, Spacing::None) == Spacing::Line
+                && matches!(&rest[..length], "#" | "%:")
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+/// Lexes text that is in no file, giving every token the position `pos`.
+pub fn lex_fragment(text: &str, pos: Pos, names: &mut Names) -> Result<Vec<Token>> {
+    let mut lexer = Lexer::new(Rc::new(text.replace('\n', " ")), Pos(0));
+    lexer.spacing = Spacing::None;
+    let tokens = lexer.rest_of_line(names).map_err(|fault| Fault { pos, ..fault })?;
+    Ok(tokens.into_iter().map(|token| Token { pos, ..token }).collect())
+}
+
+/// The token that `text` spells, if it spells exactly one.
+pub fn lex_one(text: &str, pos: Pos, names: &mut Names) -> Option<Token> {
+    let (kind, length) = scan(text);
+    (length == text.len() && kind != Kind::Other).then(|| make(kind, text, pos, names))
+}
+
+fn make(kind: Kind, text: &str, pos: Pos, names: &mut Names) -> Token {
+    let name = match (kind, text) {
+        (Kind::Punct, ",") => n::COMMA,
+        (Kind::Punct, "<:") => n::LBRACKET,
+        (Kind::Punct, ":>") => n::RBRACKET,
+        (Kind::Punct, "<%") => n::LBRACE,
+        (Kind::Punct, "%>") => n::RBRACE,
+        (Kind::Punct, "%:") => n::HASH,
+        (Kind::Punct, "%:%:") => n::PASTE,
+        (Kind::Punct | Kind::Word, _) => names.word(text),
+        _ => names.literal(text),
+    };
+    Token::new(kind, name, pos)
+}
+
+/// Spaces that text picks up from web pages and word processors, and the mark left by joining two files.
+fn is_unicode_blank(character: char) -> bool {
+    !character.is_ascii() && (character.is_whitespace() || character == '\u{feff}')
+}
+
+/// The kind and length in bytes of the token at the start of `text`.
+fn scan(text: &str) -> (Kind, usize) {
+    let bytes = text.as_bytes();
+    match bytes {
+        [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(bytes)),
+        [b'"' | b'\'', ..] => quoted(bytes, 0),
+        [b'L', b'"' | b'\'', ..] => quoted(bytes, 1),
+        [b'%', b':', b'%', b':', ..] => (Kind::Punct, 4),
+        [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::Punct, 3),
+        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!', b'=', ..]
+        | [b'-' | b':' | b'%', b'>', ..]
+        | [b'<', b':' | b'%', ..]
+        | [b'%', b':', ..] => (Kind::Punct, 2),
+        [first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b'#'), second, ..] if first == second => (Kind::Punct, 2),
+        [b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'[' | b']' | b'^' | b'{'..=b'~', ..] => {
+            (Kind::Punct, 1)
+        }
+        _ => match word_length(text) {
+            0 => (Kind::Other, text.chars().next().map_or(0, char::len_utf8)),
+            length => (Kind::Word, length),
+        },
+    }
+}
+
+fn word_length(text: &str) -> usize {
+    let mut length = 0;
+    loop {
+        length += match text.as_bytes()[length..] {
+            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$', ..] => 1,
+            [b'\\', b'u' | b'U', digit, ..] if digit.is_ascii_hexdigit() => 3,
+            [0x80..=0xff, ..] => match text[length..].chars().next() {
+                Some(letter) if !is_unicode_blank(letter) => letter.len_utf8(),
+                _ => return length,
+            },
+            _ => return length,
+        };
+    }
+}
+
+fn number_length(bytes: &[u8]) -> usize {
+    let mut length = 1;
+    loop {
+        length += match bytes[length..] {
+            [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
+            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.', ..] => 1,
+            _ => return length,
+        };
+    }
+}
+
+/// A literal whose quote is at `open`. Without a closing quote it takes the rest of the line.
+fn quoted(bytes: &[u8], open: usize) -> (Kind, usize) {
+    let mut length = open + 1;
+    loop {
+        length += match bytes[length..] {
+            [] | [b'\n', ..] => return (Kind::Other, length),
+            [b'\\', escaped, ..] if escaped != b'\n' => 2,
+            [b'"', ..] if bytes[open] == b'"' => return (Kind::String, length + 1),
+            [b'\'', ..] if bytes[open] == b'\'' => return (Kind::Char, length + 1),
+            _ => 1,
+        };
+    }
+}

@@ -1,0 +1,28 @@
+//! Bounds on the input. They keep time, memory and stack use finite whatever the source holds.
+
+/// Bytes of source read for one program, counting a header each time it is included.
+pub const SOURCE_BYTES: usize = 1 << 30;
+
+/// `#include`s inside one another.
+pub const INCLUDE_DEPTH: usize = 200;
+
+/// `#include`s carried out for one program.
+pub const INCLUDES: usize = 100_000;
+
+/// Brackets, statements, declarators, types or macro arguments inside one another.
+pub const NESTING: usize = 256;
+
+/// Tokens that macro expansion may handle, on top of [`EXPANSION_PER_SOURCE_BYTE`].
+pub const EXPANSION_TOKENS: usize = 1 << 24;
+
+/// Bytes of text that macro expansion may handle, on top of [`EXPANSION_PER_SOURCE_BYTE`].
+pub const EXPANSION_BYTES: usize = 1 << 27;
+
+/// What each byte of a source file adds to both expansion limits, so that large files can use macros throughout.
+pub const EXPANSION_PER_SOURCE_BYTE: usize = 8;
+
+/// Errors reported by one phase.
+pub const ERRORS: usize = 20;
+
+/// Warnings kept from preprocessing.
+pub const WARNINGS: usize = 1000;

@@ -1,0 +1,170 @@
+//! OpenCL's build option string. The preprocessor's options are carried out here; the rest go to the driver.
+
+use std::path::PathBuf;
+
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum MacroOption {
+    /// The text after `-D`: `NAME`, `NAME=value` or `NAME(a, b)=value`.
+    Define(String),
+    Undefine(String),
+}
+
+/// Parsed build options.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub(crate) macros: Vec<MacroOption>,
+    pub(crate) include_dirs: Vec<PathBuf>,
+    pub(crate) forced_includes: Vec<String>,
+    driver: Vec<String>,
+}
+
+impl Options {
+    /// Parses an option string. Quotes group words, and a backslash escapes only a quote or a space, so that
+    /// Windows paths need no doubling.
+    pub fn parse(text: &str) -> Result<Self, Diagnostic> {
+        Self::default().with(text)
+    }
+
+    /// Adds the options in another string.
+    pub fn with(self, text: &str) -> Result<Self, Diagnostic> {
+        let mut options = self;
+        let mut words = split(text)?.into_iter();
+        while let Some(word) = words.next() {
+            let Some(flag) = ["-D", "-U", "-I", "-include"].into_iter().find(|flag| word.starts_with(flag)) else {
+                if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
+                    return Err(Diagnostic::error(format!("`{word}`: C++ for OpenCL is not supported, only OpenCL C")));
+                }
+                options.driver.push(word);
+                continue;
+            };
+            let value = match &word[flag.len()..] {
+                "" => {
+                    words.next().ok_or_else(|| Diagnostic::error(format!("the build option `{flag}` needs a value")))?
+                }
+                joined => joined.to_owned(),
+            };
+            match flag {
+                "-D" => options.macros.push(MacroOption::Define(value)),
+                "-U" => options.macros.push(MacroOption::Undefine(value)),
+                "-I" => options.include_dirs.push(value.into()),
+                _ => options.forced_includes.push(value),
+            }
+        }
+        Ok(options)
+    }
+
+    /// Adds `-D name=value`, with nothing to quote.
+    pub fn define(&mut self, name: &str, value: &str) {
+        self.macros.push(MacroOption::Define(format!("{name}={value}")));
+    }
+
+    /// Adds `-I dir`, with nothing to quote.
+    pub fn include_dir(&mut self, dir: PathBuf) {
+        self.include_dirs.push(dir);
+    }
+
+    /// The options that the driver is given.
+    pub fn for_driver(&self) -> String {
+        let quoted =
+            |word: &String| if word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.clone() };
+        self.driver.iter().map(quoted).collect::<Vec<_>>().join(" ")
+    }
+
+    pub(crate) fn has(&self, option: &str) -> bool {
+        self.driver.iter().any(|word| word == option)
+    }
+}
+
+fn split(text: &str) -> Result<Vec<String>, Diagnostic> {
+    if text.contains('\0') {
+        return Err(Diagnostic::error("the build options contain a NUL character"));
+    }
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut open_quote = None;
+    let mut rest = text;
+    while let Some(first) = rest.chars().next() {
+        let mut length = first.len_utf8();
+        let kept = match (open_quote, rest.as_bytes()) {
+            (None, _) if first.is_whitespace() => {
+                words.extend(word.take());
+                rest = &rest[length..];
+                continue;
+            }
+            // Drivers pass a character constant through, as in `-DSEPARATOR=','`.
+            (None, [b'\'', b'\\', _, b'\'', ..]) => {
+                length = 4;
+                &rest[..4]
+            }
+            (None, [b'\'', _, b'\'', ..]) => {
+                length = 3;
+                &rest[..3]
+            }
+            (None, [b'\\', b'"' | b'\'' | b' ', ..]) | (Some('"'), [b'\\', b'"', ..]) => {
+                length = 2;
+                &rest[1..2]
+            }
+            (None, [b'"', ..]) => {
+                open_quote = Some(first);
+                ""
+            }
+            (None, [b'\'', ..]) if rest[1..].contains('\'') => {
+                open_quote = Some(first);
+                ""
+            }
+            (Some(quote), _) if quote == first => {
+                open_quote = None;
+                ""
+            }
+            _ => &rest[..length],
+        };
+        word.get_or_insert_default().push_str(kept);
+        rest = &rest[length..];
+    }
+    if let Some(quote) = open_quote {
+        return Err(Diagnostic::error(format!("a {quote} in the build options is never closed: {text}")));
+    }
+    words.extend(word);
+    Ok(words)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn quotes_group_and_backslashes_stay() {
+        let words = split(r#" -I "a b\c" -IC:\x\y -DS=\"hi\" -D 'T="a b"' -DC=' ' -DN='\n' -Ia\ b -Ibob's"#).unwrap();
+        let expected = [
+            "-I",
+            r"a b\c",
+            r"-IC:\x\y",
+            r#"-DS="hi""#,
+            "-D",
+            r#"T="a b""#,
+            "-DC=' '",
+            r"-DN='\n'",
+            "-Ia b",
+            "-Ibob's",
+        ];
+        assert_eq!(words, expected);
+    }
+
+    #[test]
+    fn the_driver_gets_only_its_own_options() {
+        let options = Options::parse("-D A=1 -cl-mad-enable -UB -I dir -w").unwrap();
+        assert_eq!(options.for_driver(), "-cl-mad-enable -w");
+        assert_eq!(options.macros, [MacroOption::Define("A=1".into()), MacroOption::Undefine("B".into())]);
+    }
+
+    #[test]
+    fn malformed_options_name_the_cause() {
+        for (text, cause) in
+            [("-D", "needs a value"), ("-I \"a", "never closed"), ("-w\0", "NUL"), ("-cl-std=CLC++", "C++")]
+        {
+            assert!(Options::parse(text).unwrap_err().message.contains(cause), "{text}");
+        }
+    }
+}

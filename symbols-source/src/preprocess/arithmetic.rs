@@ -1,0 +1,175 @@
+//! The integer arithmetic of `#if` (C99 6.10.1). OpenCL C's widest integer, `long long`, has 128 bits.
+
+use crate::diagnostic::{Fault, Result};
+use crate::names::{Names, n};
+use crate::token::{Kind, Token};
+use crate::{limits, literal};
+
+#[derive(Clone, Copy)]
+struct Value {
+    bits: i128,
+    is_unsigned: bool,
+}
+
+impl From<bool> for Value {
+    fn from(truth: bool) -> Self {
+        Self { bits: truth.into(), is_unsigned: false }
+    }
+}
+
+/// Evaluates a line that ends with [`Kind::End`] and has no macros left.
+pub fn evaluate(tokens: &[Token], names: &Names) -> Result<bool> {
+    let mut line = Line { tokens, names, depth: 0 };
+    let value = line.expression(true)?;
+    match line.tokens[0].kind {
+        Kind::End => Ok(value.bits != 0),
+        _ => Err(line.unexpected("an operator")),
+    }
+}
+
+/// In each method, `is_live` is false in an operand that `&&`, `||` or `?:` passes over.
+struct Line<'a> {
+    tokens: &'a [Token],
+    names: &'a Names,
+    depth: usize,
+}
+
+impl Line<'_> {
+    fn take(&mut self, name: crate::names::Name) -> bool {
+        let is_next = self.tokens[0].name == name;
+        self.tokens = &self.tokens[usize::from(is_next)..];
+        is_next
+    }
+
+    fn unexpected(&self, wanted: &str) -> Fault {
+        let token = self.tokens[0];
+        let found = match token.kind {
+            Kind::End => "the end of the line".to_owned(),
+            _ => format!("`{}`", self.names.text(token.name)),
+        };
+        Fault::new(token.pos, format!("expected {wanted} in the condition, but found {found}"))
+    }
+
+    fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
+        if self.depth >= limits::NESTING {
+            return Err(Fault::too_deep(self.tokens[0].pos, "the operators of this condition"));
+        }
+        self.depth += 1;
+        let value = read(self);
+        self.depth -= 1;
+        value
+    }
+
+    fn expression(&mut self, is_live: bool) -> Result<Value> {
+        loop {
+            let value = self.conditional(is_live)?;
+            if !self.take(n::COMMA) {
+                return Ok(value);
+            }
+        }
+    }
+
+    fn conditional(&mut self, is_live: bool) -> Result<Value> {
+        let condition = self.binary(1, is_live)?;
+        if !self.take(n::QUESTION) {
+            return Ok(condition);
+        }
+        let holds = condition.bits != 0;
+        let then = self.nested(|line| line.expression(is_live && holds))?;
+        if !self.take(n::COLON) {
+            return Err(self.unexpected("`:`"));
+        }
+        let otherwise = self.nested(|line| line.conditional(is_live && !holds))?;
+        let bits = if holds { then.bits } else { otherwise.bits };
+        Ok(Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned })
+    }
+
+    fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
+        let mut left = self.unary(is_live)?;
+        while let Some(precedence) = self.tokens[0].name.precedence().filter(|&precedence| precedence >= least) {
+            let operator = self.tokens[0];
+            self.tokens = &self.tokens[1..];
+            let is_decided = matches!((operator.name, left.bits != 0), (n::AND, false) | (n::OR, true));
+            let right = self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
+            left = match apply(operator, left, right) {
+                Some(value) => value,
+                None if is_live => return Err(Fault::new(operator.pos, "division by zero in the condition")),
+                None => left,
+            };
+        }
+        Ok(left)
+    }
+
+    fn unary(&mut self, is_live: bool) -> Result<Value> {
+        let token = self.tokens[0];
+        if !matches!(token.name, n::PLUS | n::MINUS | n::TILDE | n::BANG | n::LPAREN) {
+            return self.primary();
+        }
+        self.tokens = &self.tokens[1..];
+        if token.name == n::LPAREN {
+            let value = self.nested(|line| line.expression(is_live))?;
+            return if self.take(n::RPAREN) { Ok(value) } else { Err(self.unexpected("`)`")) };
+        }
+        let value = self.nested(|line| line.unary(is_live))?;
+        Ok(match token.name {
+            n::MINUS => Value { bits: value.bits.wrapping_neg(), ..value },
+            n::TILDE => Value { bits: !value.bits, ..value },
+            n::BANG => (value.bits == 0).into(),
+            _ => value,
+        })
+    }
+
+    fn primary(&mut self) -> Result<Value> {
+        let token = self.tokens[0];
+        let text = self.names.text(token.name);
+        let value = match token.kind {
+            Kind::Word if self.tokens[1].name == n::LPAREN => {
+                return Err(Fault::new(token.pos, format!("the condition calls `{text}`, which is not a macro")));
+            }
+            Kind::Word => Some((token.name == n::TRUE).into()),
+            Kind::Number => literal::integer(text).map(|integer| Value {
+                bits: integer.value as i128,
+                is_unsigned: integer.is_unsigned || integer.value > i128::MAX as u128,
+            }),
+            Kind::Char => literal::character(text.trim_start_matches('L'))
+                .map(|value| Value { bits: value.into(), is_unsigned: false }),
+            _ => None,
+        };
+        let value = value.ok_or_else(|| self.unexpected("an integer"))?;
+        self.tokens = &self.tokens[1..];
+        Ok(value)
+    }
+}
+
+/// Returns `None` for a division by zero.
+fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
+    let (a, b) = (left.bits, right.bits);
+    let is_unsigned = left.is_unsigned || right.is_unsigned;
+    let order = if is_unsigned { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) };
+    let shift = u32::try_from(b).unwrap_or(u32::MAX);
+    let bits = match operator.name {
+        n::OR => return Some((a != 0 || b != 0).into()),
+        n::AND => return Some((a != 0 && b != 0).into()),
+        n::EQ => return Some(order.is_eq().into()),
+        n::NE => return Some(order.is_ne().into()),
+        n::LT => return Some(order.is_lt().into()),
+        n::GT => return Some(order.is_gt().into()),
+        n::LE => return Some(order.is_le().into()),
+        n::GE => return Some(order.is_ge().into()),
+        n::SHL => return Some(Value { bits: a.checked_shl(shift).unwrap_or(0), ..left }),
+        n::SHR if left.is_unsigned => return Some(Value { bits: (a as u128 >> shift.min(127)) as i128, ..left }),
+        n::SHR => return Some(Value { bits: a >> shift.min(127), ..left }),
+        n::SLASH | n::PERCENT if b == 0 => return None,
+        n::SLASH if is_unsigned => (a as u128 / b as u128) as i128,
+        n::PERCENT if is_unsigned => (a as u128 % b as u128) as i128,
+        n::SLASH => a.wrapping_div(b),
+        n::PERCENT => a.wrapping_rem(b),
+        n::PIPE => a | b,
+        n::CARET => a ^ b,
+        n::AMP => a & b,
+        n::PLUS => a.wrapping_add(b),
+        n::MINUS => a.wrapping_sub(b),
+        _ => a.wrapping_mul(b),
+    };
+    Some(Value { bits, is_unsigned })
+}

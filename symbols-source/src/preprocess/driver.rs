@@ -1,0 +1,145 @@
+//! What the driver's own preprocessor knows, and the probe program that finds it out.
+//!
+//! Device queries do not predict a driver's macros, so the probe has the driver spell them out: one string, with a
+//! line for each question, that a kernel copies to the host.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use super::Preprocessor;
+use super::definition::Entry;
+use crate::builtins::is_standard_macro;
+use crate::diagnostic::Result;
+use crate::lex::lex_fragment;
+use crate::names::n;
+use crate::token::{Expansion, Kind, Token};
+
+/// The name of a macro, or a call of one: `cl_khr_fp64`, `__has_builtin(__builtin_clz)`.
+pub type Question = String;
+
+/// The answers so far: each question's expansion, or `None` if the driver has no such macro.
+pub type DriverMacros = BTreeMap<Question, Option<String>>;
+
+/// The kernel of a [`Probe`]. It takes `global uint *size`, `global char *text` and `uint capacity`, and writes the
+/// answer's size, and as much of it as fits.
+pub const PROBE_KERNEL: &str = "symbols_probe";
+
+/// A program that answers some questions.
+pub struct Probe<'a>(pub &'a [Question]);
+
+impl Probe<'_> {
+    /// The program's text.
+    pub fn source(&self) -> String {
+        // The extra parentheses protect commas, since some drivers refuse variadic macros.
+        let mut source = String::from(
+            "#define __symbols_quote(text) #text\n#define __symbols_spell(text) __symbols_quote(text)\n\
+             __constant char __symbols_answers[] = \"\"\n",
+        );
+        for question in self.0 {
+            let name = question.split('(').next().unwrap_or_default();
+            let answer = match (is_operator(name), name == question) {
+                (true, true) => format!("\"({name})\""),
+                (true, false) => format!("#if {question}\n\"(1)\"\n#else\n\"(0)\"\n#endif"),
+                (false, _) => format!("__symbols_spell(({question}))"),
+            };
+            let _ = writeln!(source, "#ifdef {name}\n{answer}\n#endif\n\"\\n\"");
+        }
+        let _ = writeln!(
+            source,
+            ";\n__kernel void {PROBE_KERNEL}(__global uint *size, __global char *text, uint capacity) {{\n  \
+             *size = sizeof __symbols_answers - 1;\n  \
+             for (uint i = 0; i < *size && i < capacity; i++) text[i] = __symbols_answers[i];\n}}"
+        );
+        source
+    }
+
+    /// Reads the kernel's output. Returns `None` if it does not have a line for each question.
+    pub fn answers(&self, output: &str) -> Option<DriverMacros> {
+        let answer = |line: &str| Some(line.strip_prefix('(')?.strip_suffix(')')?.to_owned());
+        let answers: Vec<_> = output.lines().map(answer).collect();
+        (answers.len() == self.0.len()).then(|| self.0.iter().cloned().zip(answers).collect())
+    }
+}
+
+/// Whether `name` is like `__has_builtin`: it counts as defined, but is an error without its operand.
+pub fn is_operator(name: &str) -> bool {
+    ["__has_", "__is_"].iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "__building_module" | "_Pragma")
+}
+
+/// The questions of one pass.
+pub struct Questions<'a> {
+    known: &'a DriverMacros,
+    first: Option<Question>,
+    open: BTreeSet<Question>,
+}
+
+impl<'a> Questions<'a> {
+    pub fn new(known: &'a DriverMacros) -> Self {
+        Self { known, first: None, open: BTreeSet::new() }
+    }
+
+    /// The driver's expansion. Guesses that there is none if the driver has not been asked yet.
+    pub fn ask(&mut self, question: &str) -> Option<&'a str> {
+        let answer = self.known.get(question);
+        if answer.is_none() {
+            self.first.get_or_insert_with(|| question.to_owned());
+            self.open.insert(question.to_owned());
+        }
+        answer?.as_deref()
+    }
+
+    pub fn is_guessing(&self) -> bool {
+        self.first.is_some()
+    }
+
+    pub fn unanswered(&mut self) -> Option<Vec<Question>> {
+        let first = self.first.take()?;
+        self.open.remove(&first);
+        Some(std::iter::once(first).chain(std::mem::take(&mut self.open)).collect())
+    }
+}
+
+impl Preprocessor<'_> {
+    pub(super) fn is_unknown(&mut self, token: Token) -> bool {
+        token.kind == Kind::Word
+            && !matches!(token.name, n::DEFINED | n::VA_ARGS | n::VA_OPT | n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT)
+            && matches!(self.macros.slot(token.name).entry, Entry::Unknown)
+            && self.text(token).bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    }
+
+    /// Adds the names in a skipped conditional to the probe, in case it was skipped on a wrong guess.
+    pub(super) fn anticipate(&mut self, line: &[Token]) {
+        for &token in line {
+            if self.questions.is_guessing() && self.is_unknown(token) {
+                self.questions.ask(self.out.names.text(token.name));
+            }
+        }
+    }
+
+    /// The driver's expansion of `question`, as tokens in the place of `token`.
+    pub(super) fn driver_value(&mut self, question: &str, token: Token) -> Result<Option<Vec<Token>>> {
+        let Some(text) = self.questions.ask(question) else { return Ok(None) };
+        let mut tokens = lex_fragment(text, token.pos, &mut self.out.names)?;
+        self.charge(tokens.len(), text.len(), token.pos)?;
+        if let Some(first) = tokens.first_mut() {
+            first.spacing = token.spacing;
+        }
+        Ok(Some(tokens))
+    }
+
+    /// Replaces the driver's macros that it would have expanded before `#` or `##` got to these tokens.
+    pub(super) fn with_driver_values(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
+        let mut replaced = Vec::with_capacity(tokens.len());
+        for &token in tokens {
+            let text = self.text(token);
+            let is_likely = |text: &str| is_standard_macro(text) || (text.starts_with("__") && text.ends_with("__"));
+            let name = (token.expansion == Expansion::Passed && is_likely(text)).then(|| text.to_owned());
+            let value = match name {
+                Some(name) if self.is_unknown(token) => self.driver_value(&name, token)?,
+                _ => None,
+            };
+            replaced.extend_from_slice(value.as_deref().unwrap_or(&[token]));
+        }
+        Ok(replaced)
+    }
+}

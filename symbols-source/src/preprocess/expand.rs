@@ -1,0 +1,207 @@
+//! Macro expansion (C99 6.10.3).
+//!
+//! A macro's replacement is pushed as a context, and read before whatever follows the call. The macro is active until
+//! that context is used up; a name read while its macro is active is blocked for good. An argument is expanded in a
+//! context of its own that reports its end, so that a call in it cannot take tokens from outside.
+
+use std::path::Path;
+
+use super::Preprocessor;
+use super::definition::{Dynamic, Entry, Macro};
+use crate::diagnostic::{Fault, Result};
+use crate::names::{Name, n};
+use crate::sources::Pos;
+use crate::token::{Expansion, Kind, Spacing, Token};
+use crate::{limits, literal};
+
+pub struct Context {
+    tokens: std::vec::IntoIter<Token>,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Macro(Name),
+    /// An argument or a directive's operand, with the position of its end.
+    Isolated(Pos),
+}
+
+/// The work done so far.
+#[derive(Default)]
+pub struct Budget {
+    tokens: usize,
+    text_bytes: usize,
+    pub read_bytes: usize,
+    pub includes: usize,
+}
+
+impl Preprocessor<'_> {
+    /// The next token, unexpanded.
+    pub(super) fn next_raw(&mut self) -> Result<Token> {
+        let mut token = loop {
+            let Some(context) = self.contexts.last_mut() else { break self.next_from_file()? };
+            match (context.tokens.next(), context.origin) {
+                (Some(token), _) => break token,
+                (None, Origin::Isolated(end)) => break Token::end(end),
+                (None, Origin::Macro(name)) => {
+                    self.macros.slot(name).is_active = false;
+                    self.contexts.pop();
+                }
+            }
+        };
+        token.spacing = token.spacing.max(std::mem::replace(&mut self.carried, Spacing::None));
+        if token.kind == Kind::Word && self.macros.slot(token.name).is_active {
+            token.expansion = Expansion::Blocked;
+        }
+        Ok(token)
+    }
+
+    pub(super) fn next_is_paren(&mut self) -> Result<bool> {
+        for context in self.contexts.iter().rev() {
+            match (context.tokens.as_slice().first(), context.origin) {
+                (Some(token), _) => return Ok(token.name == n::LPAREN),
+                (None, Origin::Isolated(_)) => return Ok(false),
+                (None, Origin::Macro(_)) => {}
+            }
+        }
+        self.file().lexer.next_is_paren()
+    }
+
+    /// The next token that is not a macro call.
+    pub(super) fn next_expanded(&mut self) -> Result<Token> {
+        loop {
+            let token = self.next_raw()?;
+            if token.kind != Kind::Word || token.expansion == Expansion::Blocked {
+                return Ok(token);
+            }
+            match self.macros.slot(token.name).entry.clone() {
+                Entry::Defined(definition) if definition.parameters.is_none() || self.next_is_paren()? => {
+                    self.call(token, &definition)?;
+                }
+                Entry::Dynamic(dynamic) => return Ok(self.dynamic(token, dynamic)),
+                _ => return Ok(token),
+            }
+        }
+    }
+
+    fn call(&mut self, name: Token, definition: &Macro) -> Result<()> {
+        let (arguments, end) = match definition.parameters {
+            Some(count) => self.arguments(name, count, definition.is_variadic)?,
+            None => (Vec::new(), name.pos),
+        };
+        let tokens = self.substitute(name.pos, end, definition, arguments)?;
+        self.carried = name.spacing;
+        self.macros.slot(name.name).is_active = true;
+        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Macro(name.name) });
+        Ok(())
+    }
+
+    /// Reads `(a, b, ...)`, and returns the arguments and the position of the `)`.
+    fn arguments(&mut self, name: Token, count: usize, is_variadic: bool) -> Result<(Vec<Vec<Token>>, Pos)> {
+        let was_in_arguments = std::mem::replace(&mut self.in_arguments, true);
+        self.next_raw()?;
+        let (mut arguments, mut argument, mut depth) = (Vec::with_capacity(count), Vec::new(), 0_usize);
+        let end = loop {
+            let token = self.next_raw()?;
+            match token.name {
+                n::EMPTY => {
+                    return Err(Fault::new(
+                        name.pos,
+                        format!("the call of the macro `{}` has no `)`", self.text(name)),
+                    ));
+                }
+                n::RPAREN if depth == 0 => break token.pos,
+                n::COMMA if depth == 0 && !(is_variadic && arguments.len() + 1 == count) => {
+                    arguments.push(std::mem::take(&mut argument));
+                    continue;
+                }
+                n::LPAREN => depth += 1,
+                n::RPAREN => depth -= 1,
+                _ => {}
+            }
+            argument.push(token);
+        };
+        self.in_arguments = was_in_arguments;
+        if count > 0 || !argument.is_empty() || !arguments.is_empty() {
+            arguments.push(argument);
+        }
+        self.charge(arguments.iter().map(Vec::len).sum(), 0, name.pos)?;
+        if arguments.len() != count && !(is_variadic && arguments.len() + 1 == count) {
+            let (text, given) = (self.text(name), arguments.len());
+            let wanted = if is_variadic { format!("at least {}", count - 1) } else { count.to_string() };
+            return Err(Fault::new(
+                name.pos,
+                format!("the macro `{text}` takes {wanted} arguments, but was given {given}"),
+            ));
+        }
+        Ok((arguments, end))
+    }
+
+    /// Runs `read` with `tokens` as the only input. It must read them to their end.
+    pub(super) fn isolated<T>(
+        &mut self,
+        tokens: Vec<Token>,
+        end: Pos,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if self.argument_depth >= limits::NESTING {
+            return Err(Fault::too_deep(end, "macro calls"));
+        }
+        self.argument_depth += 1;
+        let carried = std::mem::replace(&mut self.carried, Spacing::None);
+        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Isolated(end) });
+        let result = read(self)?;
+        self.contexts.pop();
+        self.carried = carried;
+        self.argument_depth -= 1;
+        Ok(result)
+    }
+
+    pub(super) fn expand_all(&mut self, tokens: Vec<Token>, end: Pos) -> Result<Vec<Token>> {
+        let mut expanded = Vec::with_capacity(tokens.len());
+        self.isolated(tokens, end, |this| {
+            loop {
+                let mut token = this.next_expanded()?;
+                match (token.kind, token.expansion) {
+                    (Kind::End, _) => return Ok(expanded),
+                    (Kind::Word, Expansion::Pending) => token.expansion = Expansion::Passed,
+                    _ => {}
+                }
+                expanded.push(token);
+            }
+        })
+    }
+
+    pub(super) fn charge(&mut self, tokens: usize, text_bytes: usize, pos: Pos) -> Result<()> {
+        self.budget.tokens += tokens;
+        self.budget.text_bytes += text_bytes;
+        let allowance = self.files.sources.size_bytes().saturating_mul(limits::EXPANSION_PER_SOURCE_BYTE);
+        // Names and positions are 32 bits wide.
+        let most = |base: usize| base.saturating_add(allowance).min(limits::SOURCE_BYTES);
+        let (most_tokens, most_bytes) = (most(limits::EXPANSION_TOKENS), most(limits::EXPANSION_BYTES));
+        if self.budget.tokens > most_tokens || self.budget.text_bytes > most_bytes {
+            let message = format!("macro expansion passes the limit of {most_tokens} tokens or {most_bytes} bytes");
+            return Err(Fault::new(pos, message));
+        }
+        Ok(())
+    }
+
+    fn dynamic(&mut self, token: Token, dynamic: Dynamic) -> Token {
+        let (kind, text) = match dynamic {
+            Dynamic::Line => (Kind::Number, self.file().presumed_line(token.pos).to_string()),
+            Dynamic::IncludeLevel => (Kind::Number, (self.open.len() - 1).to_string()),
+            Dynamic::Counter => {
+                self.counter += 1;
+                (Kind::Number, (self.counter - 1).to_string())
+            }
+            Dynamic::File => (Kind::String, literal::quote(&self.file().presumed_name)),
+            Dynamic::BaseFile => (Kind::String, literal::quote(&self.open[0].presumed_name)),
+            Dynamic::FileName => {
+                let name = Path::new(&self.file().presumed_name).file_name().unwrap_or_default();
+                (Kind::String, literal::quote(&name.to_string_lossy()))
+            }
+        };
+        self.budget.text_bytes += text.len();
+        Token { kind, name: self.out.names.literal(&text), ..token }
+    }
+}

@@ -1,0 +1,176 @@
+//! A C99 preprocessor that shares the work with the driver's.
+//!
+//! The user's macros, includes and conditionals are carried out here, so that the parser sees every declaration and
+//! call. The driver's own macros stay in the code for the driver to expand. Where their values decide something (a
+//! conditional, `#` or `##`), they come from [`DriverMacros`]; if an answer is missing, the pass guesses, notes the
+//! question, and is run again once the driver has been asked.
+//!
+//! ```text
+//! #define TWICE(v) (2 * (v))
+//! #ifdef cl_khr_fp64               float f(void) { return (2 * (M_PI)); }
+//! float f(void) { return TWICE(M_PI); }
+//! #endif
+//! ```
+
+mod arithmetic;
+mod condition;
+mod definition;
+mod directive;
+mod driver;
+mod expand;
+mod include;
+mod pragma;
+mod substitute;
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+pub use self::driver::{DriverMacros, PROBE_KERNEL, Probe, Question};
+pub use self::include::Files;
+
+use self::definition::{Entry, MacroTable};
+use self::driver::Questions;
+use self::expand::{Budget, Context};
+use self::include::OpenFile;
+use crate::diagnostic::{Fault, Result};
+use crate::limits;
+use crate::names::{Name, Names, n};
+use crate::options::Options;
+use crate::sources::{File, Pos};
+use crate::token::{Kind, Spacing, Token};
+
+/// A `#pragma` or `#undef` that the driver must see.
+pub struct Directive {
+    /// The index of the token that follows it.
+    pub before: usize,
+    pub text: String,
+    pub pos: Pos,
+}
+
+pub struct Preprocessed {
+    pub names: Names,
+    /// Ends with a [`Kind::End`].
+    pub tokens: Vec<Token>,
+    pub directives: Vec<Directive>,
+    pub warnings: Vec<Fault>,
+}
+
+pub enum Outcome {
+    Done(Preprocessed),
+    Failed(Vec<Fault>),
+    /// The pass had to guess. The first question is certain to matter; the others may.
+    Ask(Vec<Question>),
+}
+
+pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver: &DriverMacros) -> Outcome {
+    let mut names = Names::new();
+    let mut preprocessor = Preprocessor {
+        macros: MacroTable::new(&mut names),
+        out: Preprocessed { names, tokens: Vec::new(), directives: Vec::new(), warnings: Vec::new() },
+        files,
+        options,
+        questions: Questions::new(driver),
+        open: Vec::new(),
+        contexts: Vec::new(),
+        carried: Spacing::None,
+        argument_depth: 0,
+        in_arguments: false,
+        budget: Budget::default(),
+        once: FxHashSet::default(),
+        pushed: FxHashMap::default(),
+        counter: 0,
+        errors: Vec::new(),
+    };
+    if let Err(fault) = preprocessor.run(main) {
+        preprocessor.errors.push(fault);
+    }
+    match preprocessor.questions.unanswered() {
+        Some(questions) => Outcome::Ask(questions),
+        None if preprocessor.errors.is_empty() => Outcome::Done(preprocessor.out),
+        None => Outcome::Failed(preprocessor.errors),
+    }
+}
+
+struct Preprocessor<'a> {
+    out: Preprocessed,
+    files: &'a mut Files,
+    options: &'a Options,
+    questions: Questions<'a>,
+    macros: MacroTable,
+    /// The include stack. The main file is never popped.
+    open: Vec<OpenFile>,
+    /// Token lists that are read before the file is.
+    contexts: Vec<Context>,
+    /// The spacing of a macro call, which goes to the next token read.
+    carried: Spacing,
+    argument_depth: usize,
+    /// Whether a macro's arguments are being read from the file.
+    in_arguments: bool,
+    budget: Budget,
+    /// The starts of the files that said `#pragma once`.
+    once: FxHashSet<u32>,
+    pushed: FxHashMap<Name, Vec<Entry>>,
+    counter: usize,
+    errors: Vec<Fault>,
+}
+
+impl Preprocessor<'_> {
+    fn run(&mut self, main: &Rc<File>) -> Result<()> {
+        self.enter(main.clone(), None, main.start)?;
+        self.apply_options()?;
+        loop {
+            let token = self.next_expanded()?;
+            match token.kind {
+                Kind::Word if token.name == n::PRAGMA_OPERATOR => self.pragma_operator(token)?,
+                Kind::Other => self.error(self.stray(token))?,
+                Kind::Punct if matches!(token.name, n::HASH | n::PASTE) => self.error(self.stray(token))?,
+                Kind::End => {
+                    self.out.tokens.push(token);
+                    return Ok(());
+                }
+                _ => self.out.tokens.push(token),
+            }
+        }
+    }
+
+    fn stray(&self, token: Token) -> Fault {
+        let message = match self.text(token) {
+            "\0" => "the source contains a NUL character; if it is UTF-16, save it with a byte order mark or as UTF-8"
+                .into(),
+            text if text.contains(['"', '\'']) => "this quote is never closed".into(),
+            text => format!("stray `{}` in the source", text.escape_debug()),
+        };
+        Fault::new(token.pos, message)
+    }
+
+    fn text(&self, token: Token) -> &str {
+        self.out.names.text(token.name)
+    }
+
+    /// Notes an error that preprocessing can go on after. Fails once there are too many.
+    fn error(&mut self, fault: Fault) -> Result<()> {
+        if self.errors.len() + 1 >= limits::ERRORS {
+            return Err(fault);
+        }
+        self.errors.push(fault);
+        Ok(())
+    }
+
+    fn warn(&mut self, fault: Fault) -> Result<()> {
+        if self.options.has("-w") {
+            return Ok(());
+        }
+        if self.options.has("-Werror") {
+            return self.error(fault);
+        }
+        if self.out.warnings.len() < limits::WARNINGS {
+            self.out.warnings.push(fault);
+        }
+        Ok(())
+    }
+
+    fn pass_on(&mut self, text: String, pos: Pos) {
+        self.out.directives.push(Directive { before: self.out.tokens.len(), text, pos });
+    }
+}

@@ -1,0 +1,162 @@
+//! The files of one program, and positions in them.
+//!
+//! Each file is held as the user wrote it, for messages, and after C's first two translation phases (trigraphs and
+//! line splices), for the lexer. A [`Pos`] is an offset into all the spliced files laid end to end.
+
+use std::cell::OnceCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::diagnostic::Location;
+use crate::limits;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Pos(pub u32);
+
+/// The text of a file, with the name that messages call it by.
+#[derive(Clone, Debug)]
+pub struct Source {
+    pub(crate) name: String,
+    pub(crate) path: Option<PathBuf>,
+    pub(crate) text: Rc<String>,
+}
+
+impl Source {
+    /// Text that is held in memory.
+    pub fn new(name: &str, text: &str) -> Self {
+        Self { name: name.to_owned(), path: None, text: Rc::new(with_unix_lines(text.to_owned())) }
+    }
+
+    /// The bytes of a file: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
+    pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
+        let text = String::from_utf8(bytes)
+            .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
+        Self { name: name.to_owned(), path: None, text: Rc::new(with_unix_lines(text)) }
+    }
+
+    /// Reads a file.
+    pub fn read(path: &Path) -> io::Result<Self> {
+        // Opening a pipe can block for ever, and a device may have no end.
+        let metadata = path.metadata()?;
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not a regular file"));
+        }
+        if metadata.len() > limits::SOURCE_BYTES as u64 {
+            return Err(io::Error::other(too_much_source()));
+        }
+        let source = Self::from_bytes(&path.to_string_lossy(), std::fs::read(path)?);
+        Ok(Self { path: Some(path.to_owned()), ..source })
+    }
+}
+
+pub fn too_much_source() -> String {
+    format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20)
+}
+
+/// Drops the marks that editors put at either end of a file, and turns CRLF and CR into LF.
+fn with_unix_lines(mut text: String) -> String {
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    text.truncate(text.trim_end_matches('\x1a').len());
+    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+}
+
+pub struct File {
+    pub source: Source,
+    pub start: Pos,
+    pub spliced: Rc<String>,
+    /// Offsets in the spliced and the written text, after each place where the two drift apart.
+    shifts: Vec<(u32, u32)>,
+    line_starts: OnceCell<Vec<u32>>,
+}
+
+impl File {
+    fn written_offset(&self, pos: Pos) -> usize {
+        let offset = pos.0 - self.start.0;
+        let shifts = &self.shifts[..self.shifts.partition_point(|&(spliced, _)| spliced <= offset)];
+        let (spliced, written) = shifts.last().copied().unwrap_or_default();
+        (written + (offset - spliced)) as usize
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let after_newlines = memchr::memchr_iter(b'\n', self.source.text.as_bytes()).map(|at| at as u32 + 1);
+            std::iter::once(0).chain(after_newlines).collect()
+        })
+    }
+
+    /// The line of `pos`, from 1.
+    pub fn line(&self, pos: Pos) -> usize {
+        let offset = self.written_offset(pos);
+        self.line_starts().partition_point(|&start| start as usize <= offset)
+    }
+}
+
+#[derive(Default)]
+pub struct Sources {
+    files: Vec<Rc<File>>,
+    size_bytes: usize,
+}
+
+impl Sources {
+    /// Returns `None` when the file would take the total past the limit.
+    pub fn add(&mut self, source: Source) -> Option<Rc<File>> {
+        if self.size_bytes + source.text.len() > limits::SOURCE_BYTES {
+            return None;
+        }
+        let (spliced, shifts) = splice(&source.text);
+        let start = Pos(self.size_bytes as u32);
+        self.size_bytes += spliced.len() + 1;
+        let file = Rc::new(File { source, start, spliced, shifts, line_starts: OnceCell::new() });
+        self.files.push(file.clone());
+        Some(file)
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.size_bytes
+    }
+
+    pub fn locate(&self, pos: Pos) -> Option<Location> {
+        let file = self.files[..self.files.partition_point(|file| file.start.0 <= pos.0)].last()?;
+        let line = file.line(pos);
+        let line_start = file.line_starts()[line - 1] as usize;
+        let text = file.source.text[line_start..].split('\n').next()?;
+        let before = text.get(..file.written_offset(pos) - line_start)?;
+        Some(Location::new(&file.source.name, line, before, &text[before.len()..]))
+    }
+}
+
+/// Replaces trigraphs and removes each backslash that ends a line.
+fn splice(written: &Rc<String>) -> (Rc<String>, Vec<(u32, u32)>) {
+    let bytes = written.as_bytes();
+    let (mut spliced, mut shifts, mut copied) = (String::new(), Vec::new(), 0);
+    for at in memchr::memchr2_iter(b'\\', b'?', bytes) {
+        let (character, mut end) = match bytes[at..] {
+            _ if at < copied => continue,
+            [b'\\', ..] => ('\\', at + 1),
+            [b'?', b'?', third, ..] => match b"=/'()!<>-".iter().position(|&known| known == third) {
+                Some(index) => (char::from(b"#\\^[]|{}~"[index]), at + 3),
+                None => continue,
+            },
+            _ => continue,
+        };
+        let blanks = bytes[end..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let joins_lines = character == '\\' && bytes.get(end + blanks) == Some(&b'\n');
+        if !joins_lines && end == at + 1 {
+            continue;
+        }
+        spliced.push_str(&written[copied..at]);
+        if joins_lines {
+            end += blanks + 1;
+        } else {
+            spliced.push(character);
+        }
+        copied = end;
+        shifts.push((spliced.len() as u32, end as u32));
+    }
+    if shifts.is_empty() {
+        return (written.clone(), shifts);
+    }
+    spliced.push_str(&written[copied..]);
+    (Rc::new(spliced), shifts)
+}
