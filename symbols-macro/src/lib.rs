@@ -1,0 +1,49 @@
+//! The macros of `symbols-runtime`, which re-exports and documents them.
+
+mod check;
+mod device_type;
+mod fields;
+mod symbol;
+
+use proc_macro::TokenStream;
+use proc_macro_crate::{FoundCrate, crate_name};
+use quote::{format_ident, quote};
+
+#[allow(missing_docs)]
+#[proc_macro_attribute]
+pub fn device_symbol(options: TokenStream, item: TokenStream) -> TokenStream {
+    symbol::expand(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+#[allow(missing_docs)]
+#[proc_macro_derive(DeviceType)]
+pub fn device_type(item: TokenStream) -> TokenStream {
+    syn::parse(item).and_then(|item| device_type::expand(&item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// The one module that generated code names, under whatever the user calls the dependency.
+fn private() -> proc_macro2::TokenStream {
+    let name = match crate_name("symbols-runtime") {
+        Ok(FoundCrate::Name(name)) => format_ident!("{name}"),
+        Ok(FoundCrate::Itself) | Err(_) => format_ident!("symbols_runtime"),
+    };
+    quote!(::#name::__private)
+}
+
+/// Gathers errors, so that one compilation shows them all.
+#[derive(Default)]
+struct Errors(Option<syn::Error>);
+
+impl Errors {
+    fn push(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) {
+        let error = syn::Error::new_spanned(tokens, message);
+        match &mut self.0 {
+            Some(first) => first.combine(error),
+            None => self.0 = Some(error),
+        }
+    }
+
+    fn finish(self) -> syn::Result<()> {
+        self.0.map_or(Ok(()), Err)
+    }
+}

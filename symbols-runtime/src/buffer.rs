@@ -1,0 +1,101 @@
+//! Typed device buffers.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::memory::Memory;
+use crate::symbol::element_range;
+use crate::types::{bytes_of_slice, fill, zeroed_vec};
+use crate::{DeviceType, Error, Result, Stream};
+
+/// An array of `T` in the device's global memory. A clone is another handle to the same memory.
+pub struct Buffer<T> {
+    pub(crate) memory: Arc<Memory>,
+    element: PhantomData<fn() -> T>,
+}
+
+impl<T: DeviceType> Buffer<T> {
+    pub(crate) fn new(memory: Arc<Memory>) -> Self {
+        const { assert!(size_of::<T>() > 0, "OpenCL C has no empty arrays; give the array at least one element") };
+        Self { memory, element: PhantomData }
+    }
+
+    /// The number of elements.
+    pub fn len(&self) -> usize {
+        self.memory.size_bytes / size_of::<T>()
+    }
+
+    /// Whether it has no elements.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The same memory as elements of another type. Its size must be a whole number of them.
+    pub fn cast<U: DeviceType>(&self) -> Result<Buffer<U>> {
+        let (size_bytes, element_bytes) = (self.memory.size_bytes, size_of::<U>());
+        if !size_bytes.is_multiple_of(element_bytes) {
+            let message = format!(
+                "a buffer of {size_bytes} bytes is not a whole number of `{}`s of {element_bytes}",
+                U::device_type()
+            );
+            return Err(Error::out_of_bounds(message));
+        }
+        Ok(Buffer::new(self.memory.clone()))
+    }
+
+    /// The bytes of `count` elements from `index` on, or of all the rest.
+    pub(crate) fn select(&self, stream: &Stream, index: usize, count: Option<usize>) -> Result<Range<usize>> {
+        self.memory.check_context(stream.context())?;
+        element_range(self.len(), index, count, size_of::<T>(), || "the buffer".to_owned())
+    }
+}
+
+impl<T> Clone for Buffer<T> {
+    fn clone(&self) -> Self {
+        Self { memory: self.memory.clone(), element: PhantomData }
+    }
+}
+
+impl<T: DeviceType> fmt::Debug for Buffer<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Buffer<{}>({} elements)", std::any::type_name::<T>(), self.len())
+    }
+}
+
+/// # Buffers
+impl Stream {
+    /// A new buffer with a copy of `data`.
+    pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
+        Memory::with_contents(self.context(), &bytes_of_slice(data)).map(Buffer::new)
+    }
+
+    /// A new buffer of `length` zeros, which are written on the device.
+    pub fn zeros<T: DeviceType>(&self, length: usize) -> Result<Buffer<T>> {
+        let too_large =
+            || Error::limit(format!("a buffer of {length} `{}`s is larger than any device", T::device_type()));
+        let memory = Memory::allocate(self.context(), length.checked_mul(size_of::<T>()).ok_or_else(too_large)?)?;
+        self.ordered(|_, lane| lane.fill(&memory, 0..memory.size_bytes, 0))?;
+        Ok(Buffer::new(memory))
+    }
+
+    /// Copies `data` into a buffer, from the element `index` on.
+    pub fn upload_at<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: &[T]) -> Result<()> {
+        let (start, bytes) = (buffer.select(self, index, Some(data.len()))?.start, bytes_of_slice(data));
+        self.ordered(|_, lane| lane.write(&buffer.memory, start, &bytes))?.wait()
+    }
+
+    /// A buffer's contents, once all earlier work has ended.
+    pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
+        let mut values = zeroed_vec(buffer.len())?;
+        self.download_into(buffer, 0, &mut values)?;
+        Ok(values)
+    }
+
+    /// Fills `out` from a buffer, starting at the element `index`.
+    pub fn download_into<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
+        let start = buffer.select(self, index, Some(out.len()))?.start;
+        fill(out, |out| self.ordered(|_, lane| lane.read(&buffer.memory, start, out))?.wait())
+    }
+}

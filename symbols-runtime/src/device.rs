@@ -1,0 +1,69 @@
+//! Devices, and choosing one.
+
+use std::fmt;
+
+use crate::{Error, ErrorKind, Result, driver};
+
+/// An OpenCL device. It displays as its name and platform.
+#[derive(Clone)]
+pub struct Device(pub(crate) driver::Device);
+
+impl Device {
+    /// The device's name.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// The name of its platform, which is its driver.
+    pub fn platform(&self) -> &str {
+        &self.0.platform
+    }
+
+    /// Whether it is a GPU.
+    pub fn is_gpu(&self) -> bool {
+        self.0.is_gpu
+    }
+
+    /// Whether it has an extension, such as `cl_khr_fp64` for `double`.
+    pub fn has_extension(&self, name: &str) -> bool {
+        self.0.extensions.split_whitespace().any(|extension| extension == name)
+    }
+
+    /// What translation needs to know of it.
+    pub(crate) fn profile(&self) -> symbols_source::Device {
+        symbols_source::Device { pointer_size_bytes: self.0.pointer_size_bytes, has_doubles: self.0.has_doubles }
+    }
+
+    /// The best device that `text` names. A match in the platform's name beats one in the device's, since a CPU
+    /// driver's device is named after the processor's maker.
+    pub(crate) fn matching(text: &str) -> Result<Self> {
+        let devices: Vec<_> = driver::Device::all()?.into_iter().map(Self).collect();
+        let wanted = text.trim().to_lowercase();
+        let rank = |device: &Self| {
+            let names = [device.platform(), device.name(), &device.0.platform_version, &device.to_string()];
+            let closeness = names.iter().position(|name| name.to_lowercase().contains(&wanted))?;
+            device.0.defect.is_none().then_some((closeness, !device.is_gpu()))
+        };
+        let best = devices.iter().filter_map(|device| Some((rank(device)?, device))).min_by_key(|&(rank, _)| rank);
+        best.map(|(_, device)| device.clone()).ok_or_else(|| {
+            let line = |device: &Self| match device.0.defect {
+                Some(defect) => format!("\n  {device}, which cannot be used: {defect}"),
+                None => format!("\n  {device}"),
+            };
+            let list: String = devices.iter().map(line).collect();
+            Error::new(ErrorKind::NoDevice, format!("no usable OpenCL device matches {text:?}. The devices are:{list}"))
+        })
+    }
+}
+
+impl fmt::Display for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", self.name(), self.platform())
+    }
+}
+
+impl fmt::Debug for Device {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

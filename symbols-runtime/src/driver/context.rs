@@ -1,0 +1,49 @@
+//! Contexts and memory objects.
+
+use std::ptr::{null, null_mut};
+
+use cl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE};
+
+use super::handle::{self, Handle};
+use super::{Device, create};
+use crate::{Error, Result};
+
+pub type Mem = Handle<handle::Mem>;
+
+/// A context, and the one device of it that is used.
+pub struct Context {
+    pub(super) handle: Handle<handle::Context>,
+    pub device: Device,
+}
+
+impl Context {
+    pub fn new(device: Device) -> Result<Self> {
+        let id = device.raw();
+        Ok(Self { handle: create!(clCreateContext(null(), 1, &raw const id, None, null_mut()))?, device })
+    }
+
+    /// A buffer that holds garbage. OpenCL has no empty buffers, so it has at least one byte.
+    pub fn buffer(&self, size_bytes: usize) -> Result<Mem> {
+        self.check_size(size_bytes)?;
+        create!(clCreateBuffer(self.handle.raw(), CL_MEM_READ_WRITE, size_bytes.max(1), null_mut()))
+    }
+
+    pub fn buffer_with(&self, contents: &[u8]) -> Result<Mem> {
+        if contents.is_empty() {
+            return self.buffer(0);
+        }
+        self.check_size(contents.len())?;
+        let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
+        create!(clCreateBuffer(self.handle.raw(), flags, contents.len(), contents.as_ptr().cast_mut().cast()))
+    }
+
+    fn check_size(&self, size_bytes: usize) -> Result<()> {
+        let most = self.device.most_allocation_bytes;
+        if size_bytes > most {
+            return Err(Error::limit(format!(
+                "{size_bytes} bytes are more than the {most} that the device allows in one allocation"
+            )));
+        }
+        Ok(())
+    }
+}

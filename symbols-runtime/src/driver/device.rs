@@ -1,0 +1,106 @@
+//! Finds devices, and reads their limits.
+
+use cl3::device::*;
+use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
+use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_data, get_platform_ids};
+use parking_lot::Mutex;
+
+use super::{failure, library, no_driver, number, text};
+use crate::Result;
+
+/// A device, with what the library needs to know of it.
+#[derive(Clone, Debug)]
+pub struct Device {
+    /// As an address, so that the struct is `Send`.
+    pub(super) id: usize,
+    pub name: String,
+    pub platform: String,
+    pub platform_version: String,
+    pub version: String,
+    pub driver_version: String,
+    pub extensions: String,
+    pub is_gpu: bool,
+    /// Why the library cannot use it, if it cannot.
+    pub defect: Option<&'static str>,
+    pub has_doubles: bool,
+    pub pointer_size_bytes: usize,
+    pub most_allocation_bytes: usize,
+    pub most_local_bytes: usize,
+    pub most_group_items: usize,
+    pub most_group_sizes: [usize; 3],
+}
+
+impl Device {
+    pub fn all() -> Result<Vec<Self>> {
+        // Loaders and drivers set themselves up in these calls, and some lose devices if two threads race.
+        static ENUMERATION: Mutex<()> = Mutex::new(());
+        let _alone = ENUMERATION.lock();
+        library()?;
+        let platforms = match get_platform_ids() {
+            Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+            platforms => platforms.map_err(|code| failure("clGetPlatformIDs", code))?,
+        };
+        let (mut devices, mut first_error) = (Vec::new(), None);
+        for platform in platforms {
+            let found = match get_device_ids(platform, CL_DEVICE_TYPE_ALL) {
+                Err(CL_DEVICE_NOT_FOUND) => continue,
+                ids => ids.map_err(|code| failure("clGetDeviceIDs", code)),
+            };
+            // One broken driver should not hide the others.
+            match found.and_then(|ids| ids.into_iter().map(Self::query).collect::<Result<Vec<_>>>()) {
+                Ok(found) => devices.extend(found),
+                Err(error) => {
+                    log::warn!("an OpenCL platform is skipped: {error}");
+                    first_error.get_or_insert(error);
+                }
+            }
+        }
+        if devices.is_empty() {
+            return Err(first_error.unwrap_or_else(|| no_driver("no OpenCL driver with a device is installed")));
+        }
+        Ok(devices)
+    }
+
+    pub(super) fn query(id: cl_device_id) -> Result<Self> {
+        let bytes = |name| get_device_data(id, name).map_err(|code| failure("clGetDeviceInfo", code));
+        let string = |name| bytes(name).map(|bytes| text(&bytes));
+        let count = |name| bytes(name).map(|bytes| number(&bytes));
+        let platform_id = count(CL_DEVICE_PLATFORM)? as cl_platform_id;
+        let platform = |name| {
+            get_platform_data(platform_id, name)
+                .map(|bytes| text(&bytes))
+                .map_err(|code| failure("clGetPlatformInfo", code))
+        };
+        let (version, extensions) = (string(CL_DEVICE_VERSION)?, string(CL_DEVICE_EXTENSIONS)?);
+        let defects = [
+            (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"), "it is older than OpenCL 1.2"),
+            (count(CL_DEVICE_AVAILABLE)? == 0, "it is not available"),
+            (count(CL_DEVICE_COMPILER_AVAILABLE)? == 0, "it has no compiler"),
+            (count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"), "it or the host is big-endian"),
+        ];
+        let group_sizes = bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
+        Ok(Self {
+            id: id as usize,
+            name: string(CL_DEVICE_NAME)?,
+            platform: platform(CL_PLATFORM_NAME)?,
+            platform_version: platform(CL_PLATFORM_VERSION)?,
+            driver_version: string(CL_DRIVER_VERSION)?,
+            is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
+            defect: defects.into_iter().find_map(|(has, defect)| has.then_some(defect)),
+            has_doubles: extensions.contains("cl_khr_fp64"),
+            pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
+            most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            most_local_bytes: count(CL_DEVICE_LOCAL_MEM_SIZE)?,
+            most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            most_group_sizes: std::array::from_fn(|axis| {
+                group_sizes.chunks(size_of::<usize>()).nth(axis).map_or(1, number)
+            }),
+            version,
+            extensions,
+        })
+    }
+
+    pub(super) fn raw(&self) -> cl_device_id {
+        self.id as cl_device_id
+    }
+}

@@ -1,0 +1,154 @@
+//! Command queues. No command blocks.
+
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use cl3::types::CL_NON_BLOCKING;
+
+use super::handle::{self, Handle};
+use super::{Context, Event, Kernel, Mem, call, create};
+use crate::Result;
+
+/// A grid, as the driver takes it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NdRange {
+    pub dimensions: usize,
+    /// Unused dimensions have size 1.
+    pub global: [usize; 3],
+    pub local: Option<[usize; 3]>,
+    pub offset: [usize; 3],
+}
+
+impl NdRange {
+    pub fn linear(items: usize) -> Self {
+        Self { dimensions: 1, global: [items, 1, 1], local: None, offset: [0; 3] }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Command<'a> {
+    Write {
+        to: &'a Mem,
+        offset_bytes: usize,
+        from: *const [u8],
+    },
+    Read {
+        from: &'a Mem,
+        offset_bytes: usize,
+        to: *mut [u8],
+    },
+    Copy {
+        from: &'a Mem,
+        from_offset_bytes: usize,
+        to: &'a Mem,
+        to_offset_bytes: usize,
+        size_bytes: usize,
+    },
+    Fill {
+        to: &'a Mem,
+        offset_bytes: usize,
+        size_bytes: usize,
+        byte: u8,
+    },
+    Launch {
+        kernel: &'a Kernel,
+        range: &'a NdRange,
+    },
+    /// Ends when everything before it has.
+    Marker,
+}
+
+pub struct Queue(Handle<handle::Queue>);
+
+impl Queue {
+    pub fn new(context: &Context) -> Result<Self> {
+        create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), 0)).map(Self)
+    }
+
+    /// Enqueues `command`, and returns its event if `wants_event`.
+    ///
+    /// # Safety
+    ///
+    /// Host memory that the command names must stay valid, and otherwise untouched, until the command ends. A kernel
+    /// must be sound to run over the range with the arguments that it has, and those must be alive.
+    pub unsafe fn enqueue(&self, command: Command<'_>, after: &[Event], wants_event: bool) -> Result<Option<Event>> {
+        let after: Vec<_> = after.iter().map(Event::raw).collect();
+        let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
+        let mut event = null_mut();
+        let (queue, out) = (self.0.raw(), if wants_event { &raw mut event } else { null_mut() });
+        match command {
+            Command::Write { to, offset_bytes, from } => {
+                call!(clEnqueueWriteBuffer(
+                    queue,
+                    to.raw(),
+                    CL_NON_BLOCKING,
+                    offset_bytes,
+                    from.len(),
+                    from.cast(),
+                    count,
+                    list,
+                    out
+                ))
+            }
+            Command::Read { from, offset_bytes, to } => {
+                call!(clEnqueueReadBuffer(
+                    queue,
+                    from.raw(),
+                    CL_NON_BLOCKING,
+                    offset_bytes,
+                    to.len(),
+                    to.cast(),
+                    count,
+                    list,
+                    out
+                ))
+            }
+            Command::Copy { from, from_offset_bytes, to, to_offset_bytes, size_bytes } => {
+                call!(clEnqueueCopyBuffer(
+                    queue,
+                    from.raw(),
+                    to.raw(),
+                    from_offset_bytes,
+                    to_offset_bytes,
+                    size_bytes,
+                    count,
+                    list,
+                    out
+                ))
+            }
+            Command::Fill { to, offset_bytes, size_bytes, byte } => {
+                // Drivers store one pattern at a time, so use the widest that the range is aligned to.
+                let pattern = [byte; 16];
+                let (start, width) =
+                    (pattern.as_ptr().cast(), 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros());
+                call!(clEnqueueFillBuffer(queue, to.raw(), start, width, offset_bytes, size_bytes, count, list, out))
+            }
+            Command::Launch { kernel, range } => {
+                let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };
+                let local = range.local.as_ref().map_or(null(), |local| local.as_ptr());
+                let (kernel, dimensions) = (kernel.0.raw(), range.dimensions as u32);
+                call!(clEnqueueNDRangeKernel(
+                    queue,
+                    kernel,
+                    dimensions,
+                    offset,
+                    range.global.as_ptr(),
+                    local,
+                    count,
+                    list,
+                    out
+                ))
+            }
+            Command::Marker => call!(clEnqueueMarkerWithWaitList(queue, count, list, out)),
+        }?;
+        Ok(wants_event.then(|| Event(Arc::new(Handle::adopt(event)))))
+    }
+
+    pub fn flush(&self) -> Result<()> {
+        call!(clFlush(self.0.raw()))
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        call!(clFinish(self.0.raw()))
+    }
+}

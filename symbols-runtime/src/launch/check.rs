@@ -1,0 +1,98 @@
+//! Whether an argument suits a parameter. Mistakes are refused; ordinary OpenCL is not.
+
+use symbols_source::Parameter;
+use symbols_source::layout::{Scalar, Space, Type};
+
+use super::args::Argument;
+use crate::{Error, Result};
+
+/// What remains to be checked at each launch, once the types are known to agree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Verdict {
+    Suits,
+    /// Integers of one size and different signedness: the value must mean the same in both.
+    SuitsIfTopBitClear,
+}
+
+pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdict> {
+    let ty = &parameter.ty.ty;
+    let suits = match (ty, argument) {
+        (Type::Pointer(target, _), Argument::Local(_, host)) => {
+            target.space == Some(Space::Local)
+                && (target.ty.accepts_elements(&(host.device_type)()) || is_byte(&(host.device_type)()))
+        }
+        (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => false,
+        (Type::Pointer(target, _), Argument::Buffer(_, host)) => target.ty.accepts_elements(&(host.device_type)()),
+        (Type::Pointer(..), Argument::Null) => true,
+        (Type::Pointer(..) | Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
+        (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
+            (Type::Scalar(device), Type::Scalar(host)) if *device != host && device.unsigned() == host.unsigned() => {
+                return Ok(Verdict::SuitsIfTopBitClear);
+            }
+            (_, host) => ty.accepts_value(&host),
+        },
+        _ => false,
+    };
+    if suits { Ok(Verdict::Suits) } else { Err(mismatch(ty, argument)) }
+}
+
+pub fn out_of_range(parameter: &Parameter, argument: Argument<'_>) -> Error {
+    let (given, wanted) = (describe(argument), rust_spelling(&parameter.ty.ty));
+    Error::invalid(format!(
+        "it was given {given} whose value is out of the range of `{wanted}`; cast it if the bits are meant"
+    ))
+}
+
+/// OpenCL sizes local memory in bytes, so bytes suit any type.
+fn is_byte(ty: &Type) -> bool {
+    matches!(ty, Type::Scalar(Scalar::UChar))
+}
+
+fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
+    let wanted = match ty {
+        Type::Pointer(target, _) if target.space == Some(Space::Local) => {
+            format!("`Local<{}>`", rust_spelling(&target.ty))
+        }
+        Type::Pointer(target, _) => format!("`&Buffer<{}>`", rust_spelling(&target.ty)),
+        _ => format!("`{}`", rust_spelling(ty)),
+    };
+    let advice = match (ty, argument) {
+        (Type::Pointer(target, _), Argument::Buffer(_, host)) if target.space != Some(Space::Local) => {
+            format!("{}; use `Buffer::cast` if the bytes are meant", layouts(&target.ty, &(host.device_type)()))
+        }
+        (_, Argument::Value(_, host)) => layouts(ty, &(host.device_type)()),
+        _ => String::new(),
+    };
+    Error::invalid(format!("it takes {wanted}, but was given {}{advice}", describe(argument)))
+}
+
+/// Two structs often have the same name, so show what is in them.
+fn layouts(device: &Type, host: &Type) -> String {
+    let (Type::Struct(device), Type::Struct(host)) = (device, host) else { return String::new() };
+    let [device, host] = [device, host].map(|record| {
+        let fields = record.fields().iter().map(|field| format!("{} at {}", field.ty, field.offset_bytes));
+        fields.collect::<Vec<_>>().join(", ")
+    });
+    format!(" (the kernel's struct has {device}; Rust's has {host})")
+}
+
+fn describe(argument: Argument<'_>) -> String {
+    match argument {
+        Argument::Value(_, host) => format!("`{}`", rust_spelling(&(host.device_type)())),
+        Argument::Buffer(_, host) => format!("`&Buffer<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Null => "null".to_owned(),
+    }
+}
+
+pub fn rust_spelling(ty: &Type) -> String {
+    match ty {
+        Type::Void => "T".to_owned(),
+        Type::Bool => "u8".to_owned(),
+        Type::Scalar(scalar) => scalar.rust_name().to_owned(),
+        Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),
+        Type::Array(element, Some(length)) => format!("[{}; {length}]", rust_spelling(element)),
+        Type::Array(element, None) => format!("[{}]", rust_spelling(element)),
+        _ => ty.to_string(),
+    }
+}

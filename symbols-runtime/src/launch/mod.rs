@@ -1,0 +1,112 @@
+//! Kernels, and launching them.
+
+mod args;
+mod bindings;
+mod check;
+mod grid;
+mod parameters;
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use symbols_source::KernelPlan;
+
+pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
+use self::bindings::Bindings;
+pub use self::grid::{Grid, Size};
+use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
+use crate::driver::{self, KernelLimits};
+use crate::symbol::registry;
+use crate::{Result, Runtime, Stream};
+
+/// A kernel of a [`Program`](crate::Program). Any number of threads can launch it at once, each with its own
+/// arguments. A clone is another handle to the same kernel.
+#[derive(Clone)]
+pub struct Kernel(Arc<Prepared>);
+
+struct Prepared {
+    name: String,
+    limits: KernelLimits,
+    /// The bytes of the symbol struct that it may change.
+    written: Vec<Range<usize>>,
+    uses_struct: bool,
+    arguments: Mutex<(Parameters, Bindings)>,
+    runtime: Runtime,
+}
+
+impl Kernel {
+    pub(crate) fn new(runtime: &Runtime, program: &driver::Program, plan: &KernelPlan) -> Result<Self> {
+        let kernel = program.kernel(&plan.name)?;
+        let member = |slot: usize| match &registry().catalog.slots[slot].storage {
+            symbols_source::Storage::Member(bytes) => bytes.clone(),
+        };
+        let count = FIRST_USER_ARGUMENT + plan.parameters.len() + plan.hidden.len();
+        Ok(Self(Arc::new(Prepared {
+            name: plan.name.clone(),
+            limits: kernel.limits(runtime.context())?,
+            written: plan.uses.iter().filter(|used| used.may_write).map(|used| member(used.slot)).collect(),
+            uses_struct: !plan.uses.is_empty(),
+            arguments: Mutex::new((Parameters::new(&plan.parameters), Bindings::new(kernel, count))),
+            runtime: runtime.clone(),
+        })))
+    }
+
+    /// Its name in the source.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Starts the kernel over `grid`, and returns without waiting for it. It sees every earlier write to a symbol,
+    /// and no later one.
+    ///
+    /// `grid` is a `usize`, `[usize; 2]`, `[usize; 3]` or [`Grid`]. `args` is a tuple of the arguments that the source
+    /// declares; a wrong count, kind or type is an error.
+    ///
+    /// # Safety
+    ///
+    /// A kernel is C code, and on some devices it runs in the host's address space. With this grid, these arguments
+    /// and the symbols' current values, it must:
+    ///
+    /// - stay within the bounds of every buffer, array and symbol;
+    /// - have no data race, and no other undefined behaviour;
+    /// - not cast `const` away to write to a `constant` symbol or through a `const` parameter;
+    /// - use no pointer that was saved by an earlier launch.
+    pub unsafe fn launch(&self, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.launch(&self.0.runtime, grid.into(), &args) }
+            .map_err(|error| error.context(format_args!("cannot launch `{}`", self.name())))
+    }
+}
+
+impl Prepared {
+    /// # Safety
+    ///
+    /// As for [`Kernel::launch`].
+    unsafe fn launch(&self, stream: &Stream, grid: Grid, args: &dyn Args) -> Result<()> {
+        let context = stream.context();
+        let range = grid.check(&self.limits, &context.device)?;
+        stream.ordered(|storage, lane| {
+            let (parameters, bindings) = &mut *self.arguments.lock();
+            let local_bytes = parameters.set(args, bindings, context)?;
+            check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
+            if range.global.contains(&0) {
+                return Ok(());
+            }
+            let symbols = if self.uses_struct { Some(&**storage.symbols.flushed(lane)?) } else { None };
+            bindings.set_memory(0, symbols)?;
+            for bytes in &self.written {
+                storage.symbols.invalidate(bytes.clone());
+            }
+            // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
+            unsafe { lane.launch(&bindings.kernel, &range) }
+        })
+    }
+}
+
+impl fmt::Debug for Kernel {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Kernel").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,78 @@
+#![doc = include_str!("../README.md")]
+
+// Generated code names this crate, in its own tests too.
+extern crate self as symbols_runtime;
+
+mod buffer;
+mod device;
+mod driver;
+mod error;
+mod launch;
+mod memory;
+mod program;
+mod runtime;
+mod storage;
+mod stream;
+mod symbol;
+mod types;
+
+/// Makes a struct a [`DeviceType`](trait@DeviceType), which symbols, buffers and kernel arguments can hold.
+///
+/// The struct must be `#[repr(C)]` and `Copy`, and its fields must be device types. Padding is allowed. Kernels can
+/// name the struct and its fields without declaring it; a tuple struct's fields are `_0`, `_1` and so on.
+///
+/// ```
+/// use symbols_runtime::{DeviceType, Float3};
+///
+/// #[derive(Clone, Copy, DeviceType)]
+/// #[repr(C)]
+/// struct Particle {
+///     id: i32,
+///     position: Float3,
+/// }
+///
+/// assert_eq!(size_of::<Particle>(), 32);
+/// ```
+pub use symbols_macro::DeviceType;
+/// Declares a variable that lives on the device, and that any kernel or helper function can use by name.
+///
+/// The `static` becomes a [`Symbol`]. Its initialiser is any constant expression, and without one it is zero.
+///
+/// | Option | Meaning |
+/// |---|---|
+/// | `constant` | Kernels can only read it. The host can still set it. |
+/// | `name = "..."` | What kernels call it, if not the name of the `static`. |
+///
+/// ```
+/// use symbols_runtime::device_symbol;
+///
+/// #[device_symbol]
+/// static HISTOGRAM: [u32; 256];
+///
+/// #[device_symbol(constant, name = "dt")]
+/// static TIME_STEP: f32 = 0.01;
+/// ```
+pub use symbols_macro::device_symbol;
+pub use symbols_source::{Diagnostic, Location, Severity};
+
+pub use crate::buffer::Buffer;
+pub use crate::device::Device;
+pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size};
+pub use crate::program::{AnySymbol, Program, ProgramBuilder};
+pub use crate::runtime::Runtime;
+pub use crate::stream::{Gettable, Settable, Stream};
+pub use crate::symbol::Symbol;
+pub use crate::types::vector::*;
+pub use crate::types::{DeviceType, Half, Plain, SymbolType};
+
+/// What generated code uses. It is not part of the API.
+#[doc(hidden)]
+pub mod __private {
+    pub use linkme;
+    pub use symbols_source::layout::{Struct, Type};
+
+    pub use crate::launch::Erased;
+    pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial, Place, Symbol, declared};
+    pub use crate::types::{DeviceType, Plain, SymbolType, bytes_of, write_value};
+}

@@ -1,0 +1,43 @@
+//! Device memory as the rest of the crate shares it.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use crate::driver::{Context, Mem};
+use crate::{Error, Result};
+
+/// A number that no other object of the process has had. The driver reuses addresses, so they will not do.
+pub fn unique_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+/// A buffer or an image.
+pub struct Memory {
+    pub id: u64,
+    pub mem: Mem,
+    pub size_bytes: usize,
+    context: Arc<Context>,
+}
+
+impl Memory {
+    pub fn new(context: &Arc<Context>, mem: Mem, size_bytes: usize) -> Arc<Self> {
+        Arc::new(Self { id: unique_id(), mem, size_bytes, context: context.clone() })
+    }
+
+    /// A buffer that holds garbage.
+    pub fn allocate(context: &Arc<Context>, size_bytes: usize) -> Result<Arc<Self>> {
+        Ok(Self::new(context, context.buffer(size_bytes)?, size_bytes))
+    }
+
+    pub fn with_contents(context: &Arc<Context>, contents: &[u8]) -> Result<Arc<Self>> {
+        Ok(Self::new(context, context.buffer_with(contents)?, contents.len()))
+    }
+
+    pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
+        if Arc::ptr_eq(&self.context, context) {
+            return Ok(());
+        }
+        Err(Error::invalid("the object belongs to another runtime's context; download it there and upload it here"))
+    }
+}

@@ -1,0 +1,103 @@
+//! One device, with its own value of every symbol.
+
+use std::cell::RefCell;
+use std::fmt;
+use std::ops::Deref;
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::ReentrantMutex;
+
+use crate::driver::Context;
+use crate::program::MacroCache;
+use crate::storage::Storage;
+use crate::stream::Lane;
+use crate::{Device, Program, ProgramBuilder, Result, Stream};
+
+/// What a runtime's streams and programs have in common.
+pub(crate) struct Shared {
+    pub context: Arc<Context>,
+    pub device: Device,
+    /// Its lock puts all calls in one order.
+    pub storage: ReentrantMutex<RefCell<Storage>>,
+    pub macros: MacroCache,
+}
+
+/// A device, and its own value of every symbol. All of a runtime's programs share those values.
+///
+/// It dereferences to its default [`Stream`], which has the copies. A clone is another handle to the same runtime.
+#[derive(Clone)]
+pub struct Runtime {
+    stream: Stream,
+}
+
+impl Runtime {
+    /// A runtime on a GPU if there is one, or else on any device. If the environment variable `SYMBOLS_DEVICE` is
+    /// set, it chooses as the argument of [`on`](Self::on) does.
+    pub fn new() -> Result<Self> {
+        let wanted = std::env::var_os("SYMBOLS_DEVICE").unwrap_or_default();
+        let blame = |error: crate::Error| if wanted.is_empty() { error } else { error.context("SYMBOLS_DEVICE") };
+        Self::on_device(&Device::matching(&wanted.to_string_lossy()).map_err(blame)?)
+    }
+
+    /// A runtime on the device whose name or platform contains `text`, in any letter case.
+    pub fn on(text: &str) -> Result<Self> {
+        Self::on_device(&Device::matching(text)?)
+    }
+
+    /// A runtime on this device.
+    pub fn on_device(device: &Device) -> Result<Self> {
+        let context = Arc::new(Context::new(device.0.clone())?);
+        let lane = Lane::new(&context)?;
+        let storage = ReentrantMutex::new(RefCell::new(Storage::new()));
+        let shared = Shared { context, device: device.clone(), storage, macros: MacroCache::default() };
+        Ok(Self { stream: Stream::new(Arc::new(shared), lane) })
+    }
+
+    /// The device that it runs on.
+    pub fn device(&self) -> &Device {
+        &self.shared.device
+    }
+
+    /// Builds a program from OpenCL C source, in which every symbol can be used by name.
+    pub fn build(&self, source: &str) -> Result<Program> {
+        self.program(source).build()
+    }
+
+    /// Builds a program from a file, with an ordinary OpenCL option string such as `-D N=4 -I "my headers"`.
+    pub fn build_file(&self, path: impl AsRef<Path>, options: &str) -> Result<Program> {
+        self.program_file(path).options(options).build()
+    }
+
+    /// Starts a build that needs more than [`build`](Self::build) offers.
+    pub fn program(&self, source: &str) -> ProgramBuilder<'_> {
+        ProgramBuilder::from_text(self, source)
+    }
+
+    /// Starts a build that needs more than [`build_file`](Self::build_file) offers.
+    pub fn program_file(&self, path: impl AsRef<Path>) -> ProgramBuilder<'_> {
+        ProgramBuilder::from_file(self, path.as_ref())
+    }
+
+    /// Gives every symbol its initial value again. Programs and buffers stay as they are.
+    pub fn reset(&self) -> Result<()> {
+        self.ordered(|storage, _| {
+            storage.reset();
+            Ok(())
+        })
+    }
+}
+
+impl Deref for Runtime {
+    type Target = Stream;
+
+    fn deref(&self) -> &Stream {
+        &self.stream
+    }
+}
+
+impl fmt::Debug for Runtime {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Runtime").field("device", self.device()).finish_non_exhaustive()
+    }
+}

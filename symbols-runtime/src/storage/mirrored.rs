@@ -1,0 +1,117 @@
+//! A device buffer of small symbols, with a copy on the host.
+//!
+//! Each byte is in one of three states. It is *dirty* if only the host has its value, *stale* if a kernel may have
+//! changed it since the host last knew it, and otherwise the same on both sides. Dirty ranges are sent together,
+//! across gaps of the third kind, and never across a stale byte.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use super::ranges::RangeSet;
+use crate::Result;
+use crate::memory::Memory;
+use crate::stream::{Borrowed, Lane};
+
+/// Sending this many needless bytes costs less than another transfer.
+const MOST_GAP_BYTES: usize = 4096;
+
+pub struct Mirrored {
+    host: Vec<u8>,
+    /// Made when the device first needs it.
+    memory: Option<Arc<Memory>>,
+    dirty: RangeSet,
+    stale: RangeSet,
+    /// Counts changes to the value.
+    version: u64,
+}
+
+/// Says which value a read from the device saw.
+#[derive(Clone, Copy)]
+pub struct Receipt(u64);
+
+impl Mirrored {
+    pub fn new(initial: Vec<u8>) -> Self {
+        Self { host: initial, memory: None, dirty: RangeSet::default(), stale: RangeSet::default(), version: 0 }
+    }
+
+    /// Bytes for the caller to overwrite, all of them.
+    #[inline]
+    pub fn stage(&mut self, bytes: Range<usize>) -> &mut [u8] {
+        self.version += 1;
+        self.stale.remove(bytes.clone());
+        self.dirty.insert(bytes.clone());
+        &mut self.host[bytes]
+    }
+
+    /// Notes that the device may have changed these bytes. They must not be dirty.
+    #[inline]
+    pub fn invalidate(&mut self, bytes: Range<usize>) {
+        self.version += 1;
+        self.stale.insert(bytes);
+    }
+
+    /// The device's buffer, with every staged write on its way. If this fails, they are sent again next time.
+    #[inline]
+    pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
+        let memory = match self.memory.take() {
+            Some(memory) => memory,
+            None => Memory::with_contents(&lane.context, &self.host).inspect(|_| self.dirty.clear())?,
+        };
+        let memory = self.memory.insert(memory);
+        for bytes in merged(self.dirty.ranges(), &self.stale) {
+            lane.write_staged(memory, bytes.start, &self.host[bytes])?;
+        }
+        self.dirty.clear();
+        Ok(memory)
+    }
+
+    /// There is a receipt if the device has to be asked.
+    pub fn read<'a>(
+        &mut self,
+        lane: &mut Lane,
+        bytes: Range<usize>,
+        out: &'a mut [u8],
+    ) -> Result<(Borrowed<'a>, Option<Receipt>)> {
+        if !self.stale.overlaps(&bytes) {
+            out.copy_from_slice(&self.host[bytes]);
+            return Ok((Borrowed::default(), None));
+        }
+        let receipt = Receipt(self.version);
+        let memory = self.flushed(lane)?;
+        Ok((lane.read(memory, bytes.start, out)?, Some(receipt)))
+    }
+
+    /// Keeps what a read returned, unless the value has changed since.
+    pub fn remember(&mut self, bytes: Range<usize>, receipt: Receipt, value: &[u8]) {
+        if receipt.0 == self.version {
+            self.host[bytes.clone()].copy_from_slice(value);
+            self.stale.remove(bytes);
+        }
+    }
+}
+
+fn merged<'a>(dirty: &'a [Range<usize>], stale: &'a RangeSet) -> impl Iterator<Item = Range<usize>> + 'a {
+    let mut dirty = dirty.iter().cloned().peekable();
+    std::iter::from_fn(move || {
+        let mut run = dirty.next()?;
+        while let Some(next) =
+            dirty.next_if(|next| next.start - run.end <= MOST_GAP_BYTES && !stale.overlaps(&(run.end..next.start)))
+        {
+            run.end = next.end;
+        }
+        Some(run)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn writes_merge_across_clean_bytes_only() {
+        let mut stale = RangeSet::default();
+        stale.insert(21..22);
+        let dirty = [0..4, 8..12, 16..20, 24..28, 40..44, 10_000..10_004];
+        assert_eq!(merged(&dirty, &stale).collect::<Vec<_>>(), [0..20, 24..44, 10_000..10_004]);
+    }
+}

@@ -1,0 +1,170 @@
+//! Copies to and from symbols.
+
+use crate::storage::Selection;
+use crate::symbol::Place;
+use crate::types::{bytes_of_slice, fill, zeroed, zeroed_vec};
+use crate::{Buffer, DeviceType, Plain, Result, Stream, Symbol, SymbolType};
+
+/// A symbol type whose whole value the host can set.
+#[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can set")]
+pub trait Settable: SymbolType {
+    #[doc(hidden)]
+    fn set(&self, stream: &Stream, place: &Place) -> Result<()>;
+}
+
+/// A symbol type whose whole value the host can read.
+#[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can read")]
+pub trait Gettable: SymbolType {
+    /// What a read returns: the type itself, or a `Vec` for a slice.
+    type Value;
+
+    #[doc(hidden)]
+    fn get(stream: &Stream, place: &Place) -> Result<Self::Value>;
+}
+
+impl<T: DeviceType> Settable for T {
+    fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
+        std::slice::from_ref(self).set(stream, place)
+    }
+}
+
+impl<T: DeviceType> Gettable for T {
+    type Value = T;
+
+    fn get(stream: &Stream, place: &Place) -> Result<T> {
+        const {
+            let message = "this symbol is too large for the stack; read it with `memcpy_from_symbol_to_vec` or `memcpy_from_symbol_into`";
+            assert!(size_of::<T>() <= 1 << 20, "{}", message);
+        }
+        let mut value = zeroed();
+        stream.read(place, 0, std::slice::from_mut(&mut value))?;
+        Ok(value)
+    }
+}
+
+impl<T: DeviceType> Settable for [T] {
+    fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
+        let bytes = bytes_of_slice(self);
+        stream.ordered(|storage, lane| storage.set(lane, Selection::all::<T>(place), &bytes))?.wait()
+    }
+}
+
+impl<T: DeviceType> Gettable for [T] {
+    type Value = Vec<T>;
+
+    fn get(stream: &Stream, place: &Place) -> Result<Vec<T>> {
+        let mut values = zeroed_vec(stream.ordered(|storage, _| storage.size_bytes(place))? / size_of::<T>())?;
+        stream.read(place, 0, &mut values)?;
+        Ok(values)
+    }
+}
+
+/// # Symbols
+///
+/// Indices and lengths count elements. A copy that does not fit is refused whole. A write is done with its argument
+/// when it returns, and a small one only notes the bytes: those go to the device together, before the next work that
+/// needs them. A read waits for the work that can have changed the symbol.
+impl Stream {
+    /// Sets a symbol, as `cudaMemcpyToSymbol` does.
+    pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
+        value.set(self, symbol.place())
+    }
+
+    /// Reads a symbol, as `cudaMemcpyFromSymbol` does.
+    ///
+    /// A value above 1 MiB would overflow the stack, so it does not compile. Use
+    /// [`memcpy_from_symbol_to_vec`](Self::memcpy_from_symbol_to_vec).
+    pub fn memcpy_from_symbol<T: Gettable + ?Sized>(&self, symbol: &Symbol<T>) -> Result<T::Value> {
+        T::get(self, symbol.place())
+    }
+
+    /// Reads all of an array's elements onto the heap.
+    pub fn memcpy_from_symbol_to_vec<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Vec<T::Element>> {
+        <[T::Element] as Gettable>::get(self, symbol.place())
+    }
+
+    /// Writes `data` into an array, from the element `index` on.
+    pub fn memcpy_to_symbol_at<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        index: usize,
+        data: &[T::Element],
+    ) -> Result<()> {
+        let (selection, bytes) =
+            (Selection::some::<T::Element>(symbol.place(), index, data.len()), bytes_of_slice(data));
+        self.ordered(|storage, lane| storage.write(lane, selection, &bytes))?.wait()
+    }
+
+    /// Fills `out` from an array, starting at the element `index`.
+    pub fn memcpy_from_symbol_into<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        index: usize,
+        out: &mut [T::Element],
+    ) -> Result<()> {
+        self.read(symbol.place(), index, out)
+    }
+
+    /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
+    pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
+        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), byte))
+    }
+
+    /// A symbol's size in bytes, as `cudaGetSymbolSize` gives it.
+    pub fn symbol_size<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<usize> {
+        self.ordered(|storage, _| storage.size_bytes(symbol.place()))
+    }
+
+    /// Copies one symbol to another of the same length, on the device. They may overlap.
+    pub fn memcpy_symbol_to_symbol<T, U>(&self, to: &Symbol<T>, from: &Symbol<U>) -> Result<()>
+    where
+        T: Plain + ?Sized,
+        U: Plain<Element = T::Element> + ?Sized,
+    {
+        self.ordered(|storage, lane| {
+            let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &memory, bytes)
+        })
+    }
+
+    /// Fills a symbol from a buffer, starting at the buffer's element `index`, on the device.
+    pub fn memcpy_buffer_to_symbol<T: Plain + ?Sized>(
+        &self,
+        to: &Symbol<T>,
+        from: &Buffer<T::Element>,
+        index: usize,
+    ) -> Result<()> {
+        let action = |error: crate::Error| error.context(format_args!("cannot fill `{}`", to.name()));
+        self.ordered(|storage, lane| {
+            let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
+            let bytes = from.select(self, index, Some(count)).map_err(action)?;
+            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &from.memory, bytes)
+        })
+    }
+
+    /// Copies a symbol into a buffer, from the buffer's element `index` on, on the device.
+    pub fn memcpy_symbol_to_buffer<T: Plain + ?Sized>(
+        &self,
+        to: &Buffer<T::Element>,
+        index: usize,
+        from: &Symbol<T>,
+    ) -> Result<()> {
+        let action = |error: crate::Error| error.context(format_args!("cannot copy `{}`", from.name()));
+        self.ordered(|storage, lane| {
+            let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+            let start = to.select(self, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?.start;
+            lane.copy(&memory, bytes, &to.memory, start)
+        })
+    }
+
+    fn read<T: DeviceType>(&self, place: &Place, index: usize, out: &mut [T]) -> Result<()> {
+        let selection = Selection::some::<T>(place, index, out.len());
+        fill(out, |out| self.read_bytes(selection, out))
+    }
+
+    fn read_bytes(&self, selection: Selection<'_>, out: &mut [u8]) -> Result<()> {
+        let (transfer, receipt) = self.ordered(|storage, lane| storage.read(lane, selection, out))?;
+        transfer.wait()?;
+        receipt.map_or(Ok(()), |receipt| self.ordered(|storage, _| storage.remember(selection, receipt, out)))
+    }
+}

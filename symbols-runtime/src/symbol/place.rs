@@ -1,0 +1,104 @@
+//! What a handle refers to, without its type.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use symbols_source::Slot;
+
+use super::{Descriptor, Symbol, registry};
+use crate::{DeviceType, Error, ErrorKind, Result};
+
+/// A symbol, or some of its bytes.
+#[derive(Clone)]
+pub struct Place {
+    descriptor: &'static Descriptor,
+    offset_bytes: usize,
+    /// `None` reaches to the symbol's end.
+    size_bytes: Option<usize>,
+    /// `None` for a whole symbol.
+    name: Option<Arc<str>>,
+}
+
+impl Place {
+    pub(super) const fn declared(descriptor: &'static Descriptor) -> Self {
+        Self { descriptor, offset_bytes: 0, size_bytes: None, name: None }
+    }
+
+    /// The handle of a struct's field.
+    pub fn field<T: DeviceType>(&self, name: &str, offset_bytes: usize) -> Symbol<T> {
+        Symbol::new(Self {
+            offset_bytes: self.offset_bytes + offset_bytes,
+            size_bytes: Some(size_of::<T>()),
+            name: Some(format!("{}.{name}", self.name()).into()),
+            ..self.clone()
+        })
+    }
+
+    pub(super) fn elements(
+        &self,
+        name: String,
+        index: usize,
+        count: Option<usize>,
+        element_bytes: usize,
+    ) -> Result<Self> {
+        let whole_bytes = self.slot()?.1.ty.size_bytes().unwrap_or(usize::MAX);
+        let bytes = self.select(whole_bytes, index, count, element_bytes)?;
+        let size_bytes = count.or(self.size_bytes).map(|_| bytes.len());
+        Ok(Self { offset_bytes: bytes.start, size_bytes, name: Some(name.into()), ..self.clone() })
+    }
+
+    pub(crate) fn name(&self) -> &str {
+        self.name.as_deref().unwrap_or(self.descriptor.name)
+    }
+
+    /// The slot that it is in, with its index.
+    pub(crate) fn slot(&self) -> Result<(usize, &Slot)> {
+        let slots = &registry().catalog.slots;
+        let unlinked = || {
+            let message = format!(
+                "`{}` is declared in a separately linked library, which has its own symbols",
+                self.descriptor.path
+            );
+            Error::new(ErrorKind::NotFound, message)
+        };
+        let index = *self.descriptor.first_slot.get().ok_or_else(unlinked)?;
+        Ok((index, &slots[index]))
+    }
+
+    /// The bytes of `count` elements from `index` on, or of all the rest, in a slot that has `whole_bytes`.
+    pub(crate) fn select(
+        &self,
+        whole_bytes: usize,
+        index: usize,
+        count: Option<usize>,
+        element_bytes: usize,
+    ) -> Result<Range<usize>> {
+        let rest_bytes =
+            whole_bytes.checked_sub(self.offset_bytes).filter(|&rest| rest >= self.size_bytes.unwrap_or(0));
+        let Some(rest_bytes) = rest_bytes else {
+            let message = format!("`{}` is out of bounds: the symbol has {whole_bytes} bytes", self.name());
+            return Err(Error::out_of_bounds(message));
+        };
+        let length = self.size_bytes.unwrap_or(rest_bytes) / element_bytes.max(1);
+        let bytes = element_range(length, index, count, element_bytes, || format!("`{}`", self.name()))?;
+        Ok(self.offset_bytes + bytes.start..self.offset_bytes + bytes.end)
+    }
+}
+
+/// The bytes of `count` elements from `index` on, or of all the rest, in something that has `length` elements.
+pub fn element_range(
+    length: usize,
+    index: usize,
+    count: Option<usize>,
+    element_bytes: usize,
+    name: impl FnOnce() -> String,
+) -> Result<Range<usize>> {
+    let count = count.unwrap_or(length.saturating_sub(index));
+    match index.checked_add(count) {
+        Some(end) if end <= length => Ok(index * element_bytes..end * element_bytes),
+        _ => Err(Error::out_of_bounds(format!(
+            "{count} elements from index {index} do not fit {}, which has {length}",
+            name()
+        ))),
+    }
+}

@@ -1,0 +1,127 @@
+//! The Rust types that can live on the device.
+
+mod bytes;
+mod scalar;
+pub(crate) mod vector;
+
+use symbols_source::layout::Type;
+
+pub use self::bytes::{bytes_of, write_value};
+pub(crate) use self::bytes::{bytes_of_slice, fill, zeroed, zeroed_vec};
+pub use self::scalar::Half;
+use crate::symbol::Place;
+
+/// A type that a [`device_symbol`](crate::device_symbol) can have.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored on the device",
+    note = "use a fixed-size number such as `i32` or `f32`, a vector such as `Float4`, an array, or a `#[repr(C)]` \
+            struct with `#[derive(Clone, Copy, DeviceType)]`"
+)]
+pub trait SymbolType: 'static {
+    /// What a handle dereferences to: a handle for each field.
+    #[doc(hidden)]
+    type Fields: Send + Sync;
+
+    #[doc(hidden)]
+    fn fields(place: &Place) -> Self::Fields;
+
+    #[doc(hidden)]
+    fn device_type() -> Type;
+}
+
+/// A symbol type that is plain data, and so can be copied in parts: a [`DeviceType`], or a slice of one.
+pub trait Plain: SymbolType {
+    /// What indices and lengths count: an array's element, or else the type itself.
+    type Element: DeviceType;
+}
+
+/// A value that the host and the device lay out alike: a number, a vector, an array, or a struct of these.
+///
+/// Implement it with [`#[derive(DeviceType)]`](derive@crate::DeviceType).
+///
+/// # Safety
+///
+/// Only the derive may implement it. It guarantees that:
+///
+/// - every pattern of bits is a valid value;
+/// - the type has no interior mutability;
+/// - if it claims to have no padding, every byte of every value is initialised.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be stored on the device",
+    note = "use a fixed-size number such as `i32` or `f32`, a vector such as `Float4`, an array, or a `#[repr(C)]` \
+            struct with `#[derive(Clone, Copy, DeviceType)]`"
+)]
+pub unsafe trait DeviceType: Plain + Copy + Send + Sync {
+    /// The device's alignment, which on some 32-bit hosts is more than Rust's.
+    #[doc(hidden)]
+    const ALIGN_BYTES: usize = size_of::<Self>();
+
+    #[doc(hidden)]
+    const HAS_PADDING: bool = false;
+
+    /// Writes each field at its offset, and leaves the padding alone. Only called if there is padding.
+    #[doc(hidden)]
+    fn write_fields(&self, _out: &mut [u8]) {}
+}
+
+impl<T: DeviceType, const N: usize> SymbolType for [T; N] {
+    type Fields = ();
+
+    fn fields(_: &Place) {}
+
+    fn device_type() -> Type {
+        const { assert!(N > 0, "OpenCL C has no empty arrays; give the array at least one element") };
+        Type::array(T::device_type(), N)
+    }
+}
+
+impl<T: DeviceType, const N: usize> Plain for [T; N] {
+    type Element = T;
+}
+
+// SAFETY: an array is its elements, with nothing between them.
+unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
+    const ALIGN_BYTES: usize = T::ALIGN_BYTES;
+    const HAS_PADDING: bool = T::HAS_PADDING;
+
+    fn write_fields(&self, out: &mut [u8]) {
+        bytes::write_slice(self, out);
+    }
+}
+
+impl<T: DeviceType> SymbolType for [T] {
+    type Fields = ();
+
+    fn fields(_: &Place) {}
+
+    fn device_type() -> Type {
+        Type::Array(T::device_type().into(), None)
+    }
+}
+
+impl<T: DeviceType> Plain for [T] {
+    type Element = T;
+}
+
+/// Implements the traits for a [`bytemuck::Pod`] type.
+macro_rules! leaf_type {
+    ($rust:ty, $device:expr) => {
+        impl $crate::SymbolType for $rust {
+            type Fields = ();
+
+            fn fields(_: &$crate::symbol::Place) {}
+
+            fn device_type() -> Type {
+                $device
+            }
+        }
+
+        impl $crate::Plain for $rust {
+            type Element = Self;
+        }
+
+        // SAFETY: the type is made of numbers alone, with no padding, and any bits are a number.
+        unsafe impl $crate::DeviceType for $rust {}
+    };
+}
+use leaf_type;
