@@ -67,3 +67,18 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     }
     config
 }
+
+/// Runs the calling test again in a child process with more environment variables, and checks that it passes there.
+/// Returns true in that child, which should then do the test's work.
+pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
+    if std::env::var_os("SYMBOLS_TEST_CHILD").is_some() {
+        return true;
+    }
+    let test = std::thread::current().name().unwrap().to_owned();
+    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child.args([&test, "--exact", "--include-ignored"]).env("SYMBOLS_TEST_CHILD", "1").envs(variables.iter().copied());
+    let output = child.output().unwrap();
+    let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();
+    assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}", output.status);
+    false
+}

@@ -22,6 +22,12 @@ pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> Stri
     if declarations.contains("double") {
         out.push_str("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
     }
+    for lanes in [2, 3, 4, 8, 16] {
+        let name = spelling.half_vector(lanes);
+        if declarations.contains(&name) {
+            let _ = writeln!(out, "typedef half {name} __attribute__((ext_vector_type({lanes})));");
+        }
+    }
     out + &declarations + "\n"
 }
 

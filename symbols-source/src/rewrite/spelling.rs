@@ -3,7 +3,7 @@
 
 use super::structs::HostStructs;
 use crate::catalog::Slot;
-use crate::layout::Type;
+use crate::layout::{Scalar, Type};
 use crate::names::Names;
 use crate::parse::Context;
 use crate::plan::Hidden;
@@ -35,7 +35,16 @@ impl Spelling<'_> {
 
     /// Declares `declarator` as a `ty`.
     pub fn declare(&self, ty: &Type, declarator: &str) -> String {
-        format!("{} {declarator}{}", self.structs.spell(ty.innermost()), ty.dimensions())
+        let element = match ty.innermost() {
+            Type::Vector(Scalar::Half, lanes) => self.half_vector(*lanes),
+            element => self.structs.spell(element),
+        };
+        format!("{element} {declarator}{}", ty.dimensions())
+    }
+
+    /// Only devices that compute with halves have `half4` and its like, but any can store them.
+    pub fn half_vector(&self, lanes: usize) -> String {
+        format!("{}vector_half{lanes}", self.prefix)
     }
 
     fn name(&self, hidden: Hidden) -> String {
