@@ -8,7 +8,7 @@ use syn::spanned::Spanned;
 use syn::{DeriveInput, LitInt, Meta, Token};
 
 use crate::fields::{self, Field};
-use crate::{Errors, private};
+use crate::{Errors, located_at, private};
 
 /// OpenCL promises no more than this for the start of a buffer.
 const MOST_ALIGN_BYTES: usize = 128;
@@ -27,7 +27,10 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let handles = fields::handles(item, &fields, &private);
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
-    let types: Vec<_> = fields.iter().map(|field| field.ty).collect();
+    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+    let field_handles = fields.iter().map(|Field { member, name, ty, .. }| {
+        located_at(ty, quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member))))
+    });
     let alignments = fields.iter().map(|Field { member, name, ty, .. }| {
         let message =
             format!("the device would put `{name}` at a different offset; order the fields from largest to smallest");
@@ -42,7 +45,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
                 type Fields = __Fields;
 
                 fn fields(__place: &#private::Place) -> __Fields {
-                    __Fields { #(#members: __place.field(#names, ::core::mem::offset_of!(Self, #members))),* }
+                    __Fields { #(#field_handles),* }
                 }
 
                 fn device_type() -> #private::Type {
@@ -67,7 +70,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
                     #(::core::mem::size_of::<#types>())+* != ::core::mem::size_of::<Self>();
 
                 fn write_fields(&self, __out: &mut [u8]) {
-                    #(#private::write_value(&self.#members, &mut __out[::core::mem::offset_of!(Self, #members)..]);)*
+                    #(#private::write_value::<#types>(&self.#members, &mut __out[::core::mem::offset_of!(Self, #members)..]);)*
                 }
             }
 

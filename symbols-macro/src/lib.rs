@@ -3,11 +3,14 @@
 mod check;
 mod device_type;
 mod fields;
+mod stand_in;
 mod symbol;
 
 use proc_macro::TokenStream;
 use proc_macro_crate::{FoundCrate, crate_name};
+use proc_macro2::TokenTree;
 use quote::{format_ident, quote};
+use syn::spanned::Spanned;
 
 #[allow(missing_docs)]
 #[proc_macro_attribute]
@@ -18,7 +21,8 @@ pub fn device_symbol(options: TokenStream, item: TokenStream) -> TokenStream {
 #[allow(missing_docs)]
 #[proc_macro_derive(DeviceType)]
 pub fn device_type(item: TokenStream) -> TokenStream {
-    syn::parse(item).and_then(|item| device_type::expand(&item)).unwrap_or_else(syn::Error::into_compile_error).into()
+    let item = syn::parse_macro_input!(item);
+    device_type::expand(&item).unwrap_or_else(|error| stand_in::device_type(&item, error)).into()
 }
 
 /// The one module that generated code names, under whatever the user calls the dependency.
@@ -30,13 +34,25 @@ fn private() -> proc_macro2::TokenStream {
     quote!(::#name::__private)
 }
 
+/// Locates generated code at `ty`, so that a trait that the type lacks is reported there and not at the attribute.
+fn located_at(ty: &impl Spanned, code: proc_macro2::TokenStream) -> proc_macro2::TokenStream {
+    let locate = |mut token: TokenTree| {
+        token.set_span(token.span().located_at(ty.span()));
+        token
+    };
+    code.into_iter().map(locate).collect()
+}
+
 /// Gathers errors, so that one compilation shows them all.
 #[derive(Default)]
 struct Errors(Option<syn::Error>);
 
 impl Errors {
     fn push(&mut self, tokens: impl quote::ToTokens, message: impl std::fmt::Display) {
-        let error = syn::Error::new_spanned(tokens, message);
+        self.add(syn::Error::new_spanned(tokens, message));
+    }
+
+    fn add(&mut self, error: syn::Error) {
         match &mut self.0 {
             Some(first) => first.combine(error),
             None => self.0 = Some(error),

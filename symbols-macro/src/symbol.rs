@@ -1,12 +1,12 @@
 //! `#[device_symbol]`.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, Ident, LitStr, Token, Type, Visibility};
 
-use crate::{Errors, check, private};
+use crate::{Errors, check, located_at, private, stand_in};
 
 #[derive(Default)]
 struct Options {
@@ -34,6 +34,7 @@ impl Options {
 struct Static {
     attributes: Vec<Attribute>,
     vis: Visibility,
+    constness: Option<Token![const]>,
     mutability: Option<Token![mut]>,
     ident: Ident,
     ty: Type,
@@ -44,7 +45,8 @@ struct Static {
 impl Parse for Static {
     fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
         let (attributes, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
-        if input.parse::<Option<Token![static]>>()?.is_none() {
+        let constness: Option<_> = input.parse()?;
+        if constness.is_none() && input.parse::<Option<Token![static]>>()?.is_none() {
             return Err(input.error("a device symbol is a `static`, as in `#[device_symbol] static N: i32;`"));
         }
         let (mutability, ident) = (input.parse()?, input.parse()?);
@@ -53,36 +55,44 @@ impl Parse for Static {
         input.parse::<Option<Token![=]>>()?;
         let mut initializer: Vec<_> = input.parse::<TokenStream>()?.into_iter().collect();
         initializer.pop();
-        Ok(Self { attributes, vis, mutability, ident, ty, initializer })
+        Ok(Self { attributes, vis, constness, mutability, ident, ty, initializer })
     }
 }
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let options = Options::parse(options)?;
-    let Static { attributes, vis, mutability, ident, ty, initializer } = syn::parse2(item)?;
+    let Static { attributes, vis, constness, mutability, ident, ty, initializer } = syn::parse2(item)?;
+    let mut errors = Errors::default();
+    let options = Options::parse(options).map_err(|error| errors.add(error)).unwrap_or_default();
     let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
 
-    let mut errors = Errors::default();
-    check::device_type(&ty, &mut errors);
+    if let Some(constness) = constness {
+        errors.push(constness, "write `static`; for one that kernels only read, use `#[device_symbol(constant)]`");
+    }
     if let Some(mutability) = mutability {
         errors.push(mutability, "remove `mut`: kernels and `memcpy_to_symbol` can write to a symbol without it");
     }
     if let Some(reason) = symbols_source::reserved(&name) {
-        let place = options.name.as_ref().map_or_else(|| ident.to_token_stream(), ToTokens::to_token_stream);
         let advice = "rename the symbol, or give kernels another name for it with `#[device_symbol(name = \"...\")]`";
-        errors.push(place, format!("`{name}` is {reason}; {advice}"));
+        match &options.name {
+            Some(literal) => errors.push(literal, format!("`{name}` is {reason}; choose another name")),
+            None => errors.push(&ident, format!("`{name}` is {reason}; {advice}")),
+        }
     }
-    errors.finish()?;
+    check::device_type(&ty, &mut errors);
+    if let Err(error) = errors.finish() {
+        return Ok(stand_in::symbol(&vis, &ident, error));
+    }
 
     let private = private();
     let is_constant = options.constant.is_some();
     let initial = initial(&ty, &initializer, &private);
+    let handle_type = located_at(&ty, quote!(#private::Symbol<#ty>));
     let rust_name = ident.to_string();
     // A symbol that only kernels use is not dead.
     Ok(quote! {
         #[allow(non_upper_case_globals, dead_code)]
         #(#attributes)*
-        #vis static #ident: #private::Symbol<#ty> = {
+        #vis static #ident: #handle_type = {
             static __DESCRIPTOR: #private::Descriptor = #private::Descriptor {
                 name: #name,
                 path: ::core::concat!(::core::module_path!(), "::", #rust_name),
@@ -106,30 +116,35 @@ fn initial(ty: &Type, initializer: &[TokenTree], private: &TokenStream) -> Token
     if initializer.is_empty() {
         return quote!(#private::Initial::Zero);
     }
-    match repetition(initializer) {
-        // Storing one element keeps `[0; 5_000_000]` out of the binary.
-        Some((element, length)) => quote!({
-            const _: fn(&#ty) = |__array| {
-                let _: &[_; #length] = __array;
-            };
-            static __VALUE: <#ty as #private::Plain>::Element = #element;
-            #private::Initial::Repeated(|| #private::bytes_of(&__VALUE))
-        }),
-        None => quote!({
-            static __VALUE: #ty = #(#initializer)*;
-            #private::Initial::Repeated(|| #private::bytes_of(&__VALUE))
-        }),
-    }
+    let (element_type, element, shape) =
+        innermost(ty.to_token_stream(), initializer.iter().cloned().collect(), private);
+    let bytes_of = located_at(ty, quote!(#private::bytes_of::<#element_type>));
+    quote!({
+        static __VALUE: #element_type = #element;
+        const _: fn() -> #ty = || #shape;
+        #private::Initial::Repeated(|| #bytes_of(&__VALUE))
+    })
 }
 
-/// Splits `[element; length]`.
-fn repetition(initializer: &[TokenTree]) -> Option<(TokenStream, TokenStream)> {
-    let [TokenTree::Group(group)] = initializer else { return None };
-    let is_semicolon = |token: &TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
-    let at = group
-        .stream()
-        .into_iter()
-        .position(|token| is_semicolon(&token))
-        .filter(|_| group.delimiter() == Delimiter::Bracket)?;
-    Some((group.stream().into_iter().take(at).collect(), group.stream().into_iter().skip(at + 1).collect()))
+/// Finds the `x` of `[[x; 2]; 3]`: storing it alone keeps `[0; 5_000_000]` out of the binary. Returns its type, itself,
+/// and `[[__VALUE; 2]; 3]`, with which rustc checks the lengths.
+fn innermost(ty: TokenStream, value: TokenStream, private: &TokenStream) -> (TokenStream, TokenStream, TokenStream) {
+    let mut tokens = value.clone().into_iter();
+    let (Some(TokenTree::Group(group)), None) = (tokens.next(), tokens.next()) else {
+        return (ty, value, quote!(__VALUE));
+    };
+    let is_semicolon = |token: TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
+    match (group.delimiter(), group.stream().into_iter().position(is_semicolon)) {
+        // This is how `macro_rules` passes an expression.
+        (Delimiter::None, _) => innermost(ty, group.stream(), private),
+        (Delimiter::Bracket, Some(at)) => {
+            let element = group.stream().into_iter().take(at).collect();
+            let (ty, element, mut shape) = innermost(quote!(<#ty as #private::Plain>::Element), element, private);
+            shape.extend(group.stream().into_iter().skip(at));
+            let mut shape = Group::new(Delimiter::Bracket, shape);
+            shape.set_span(group.span());
+            (ty, element, shape.into_token_stream())
+        }
+        _ => (ty, value, quote!(__VALUE)),
+    }
 }

@@ -1,0 +1,55 @@
+use symbols_runtime::{DeviceType, Runtime, device_symbol};
+
+#[derive(Clone, Copy, DeviceType)]
+struct NoRepr {
+    a: i32,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C, packed)]
+struct Packed(u8, i32);
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C, align(256))]
+struct Overaligned(i32);
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(u32)]
+enum Mode {
+    Fast,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+union Bits {
+    int: i32,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Fields {
+    alive: bool,
+    length: usize,
+    label: &'static str,
+    local: i32,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Generic<T>(T);
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Empty;
+
+// None of these uses adds an error.
+#[device_symbol]
+static ONE: NoRepr = NoRepr { a: 1 };
+#[device_symbol]
+static MANY: [Generic<i32>; 2];
+
+fn main() -> symbols_runtime::Result<()> {
+    let rt = Runtime::new()?;
+    rt.upload(&[Mode::Fast])?;
+    rt.memcpy_to_symbol(&ONE, &NoRepr { a: 2 })
+}
