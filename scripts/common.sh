@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# What the scripts share. Source it; it sets $root to the checkout and leaves the working directory alone.
+
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+
+say() { printf '%s\n' "$*" >&2; }
+die() { say "error: $*"; exit 1; }
+has() { command -v "$1" >/dev/null; }
+is_debian() { has apt-get && has dpkg-query; }
+
+# install_packages REASON PACKAGE...
+# Installs those of these Debian packages that are missing, after saying why.
+install_packages() {
+    local reason=$1 package missing=()
+    shift
+    is_debian || die "$reason Install your system's equivalent of these Debian packages: $*"
+    for package; do
+        dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -x installed >/dev/null ||
+            missing+=("$package")
+    done
+    ((${#missing[@]})) || return 0
+
+    local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=120)
+    if [[ $(id -u) != 0 ]]; then
+        has sudo || die "$reason As root, run: apt-get update && apt-get install ${missing[*]}"
+        apt=(sudo "${apt[@]}")
+    fi
+    say "$reason Installing with apt-get: ${missing[*]}"
+    # One unreachable repository fails the update, though the others may have all that is needed.
+    "${apt[@]}" update >&2 || true
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2 || die "could not install ${missing[*]}"
+}
+
+need_rust() {
+    # rustup's directory is not on the PATH until the next login.
+    has cargo || PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+    has cargo || die "cargo is not installed. Get Rust from https://rustup.rs"
+    if [[ $OSTYPE == linux* ]] && ! { has cc && [[ $(cc -print-file-name=crt1.o) == /* ]]; }; then
+        install_packages "Rust needs a C linker and library." gcc libc6-dev
+    fi
+}
+
+# The library is asked, since a registered driver may have no device, and clinfo is seldom installed.
+# Arguments go to cargo, so that the build is one that the caller needs anyway.
+need_device() {
+    local probe=(--quiet --manifest-path "$root/Cargo.toml" --example device "$@")
+    cargo build "${probe[@]:1}" || exit
+    SYMBOLS_DEVICE='' cargo run "${probe[@]}" >/dev/null 2>&1 && return
+    if is_debian; then
+        install_packages "No OpenCL device was found, so PoCL, a driver for the CPU, is needed." \
+            ocl-icd-libopencl1 pocl-opencl-icd
+    fi
+    # If there is still none, the library's error says what to install.
+    SYMBOLS_DEVICE='' cargo run "${probe[@]}" >&2 || exit
+}
