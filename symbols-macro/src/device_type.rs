@@ -34,7 +34,9 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let alignments = fields.iter().map(|Field { member, name, ty, .. }| {
         let message =
             format!("the device would put `{name}` at a different offset; order the fields from largest to smallest");
-        let holds = quote!(::core::mem::offset_of!(#ident, #member) % <#ty as #private::DeviceType>::ALIGN_BYTES == 0);
+        let align_bytes = quote!(<#ty as #private::DeviceType>::ALIGN_BYTES);
+        // With `%`, clippy would refuse the user's crate for each one-byte field.
+        let holds = quote!(::core::mem::offset_of!(#ident, #member).is_multiple_of(#align_bytes));
         quote_spanned!(ty.span()=> ::core::assert!(#holds, #message);)
     });
     Ok(quote! {
