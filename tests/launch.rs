@@ -144,6 +144,7 @@ fn eight_threads_launch_one_kernel() {
     std::thread::scope(|scope| {
         for amount in 1..=8 {
             scope.spawn(move || {
+                let _turn = take_turn(rt);
                 let out = rt.zeros::<i32>(1).unwrap();
                 for _ in 0..200 {
                     // SAFETY: one work-item writes the one element.

@@ -20,21 +20,26 @@ macro_rules! layouts {
         #[test]
         fn every_number_is_where_the_other_side_put_it() {
             let rt = runtime();
-            let (mut body, mut written) = (String::new(), Vec::new());
+            let (mut body, mut written) = (Vec::new(), Vec::new());
             $(
                 let mut value = rt.memcpy_from_symbol(&$symbol).unwrap();
                 $(
                     let number = (written.len() % 113) as u8 + 1;
                     value $($leaf)* = number as _;
                     let path = stringify!($symbol $($leaf)*);
-                    body += &format!("*out++ = {path}; {path} += 1;\n");
+                    body.push(format!("*out++ = {path}; {path} += 1;\n"));
                     written.push(i32::from(number));
                 )*
                 rt.memcpy_to_symbol(&$symbol, &value).unwrap();
-                body += &format!("*out++ = sizeof({});\n", stringify!($name));
+                body.push(format!("*out++ = sizeof({});\n", stringify!($name)));
                 written.push(size_of::<$name>() as i32);
             )*
-            assert_eq!(ints(&rt, &format!("kernel void k(global int *out) {{ {body} }}"), written.len()), written);
+            // rusticl's compile time grows with the square of a kernel's length, or faster.
+            let length = if rt.device().platform() == "rusticl" { 40 } else { body.len() };
+            for (body, written) in body.chunks(length).zip(written.chunks(length)) {
+                let source = format!("kernel void k(global int *out) {{ {} }}", body.concat());
+                assert_eq!(ints(&rt, &source, written.len()), written);
+            }
 
             let mut read = Vec::new();
             $(

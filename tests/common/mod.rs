@@ -3,11 +3,18 @@
 
 use std::fmt::Debug;
 use std::path::PathBuf;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
 
 pub fn runtime() -> Runtime {
     Runtime::new().unwrap()
+}
+
+/// Oclgrind is not thread-safe, so on it a test's threads take turns, by holding this. Elsewhere it does nothing.
+pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    (rt.device().platform() == "Oclgrind").then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 pub fn kernel_path(name: &str) -> PathBuf {
