@@ -7,6 +7,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{DeriveInput, LitInt, Meta, Token};
 
+use crate::check::Role;
 use crate::fields::{self, Field};
 use crate::{Errors, located_at, private};
 
@@ -15,7 +16,7 @@ const MOST_ALIGN_BYTES: usize = 128;
 
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
-    let fields = fields::parse(item, "DeviceType", &mut errors)?;
+    let fields = fields::parse(item, "DeviceType", Role::Value, &mut errors)?;
     check_repr(item, &mut errors)?;
     let (ident, name) = (&item.ident, item.ident.unraw().to_string());
     if let Some(reason) = symbols_source::reserved(&name) {

@@ -5,7 +5,8 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, Member, Visibility};
 
-use crate::{Errors, check, located_at};
+use crate::check::{self, Role};
+use crate::{Errors, located_at};
 
 pub struct Field<'a> {
     pub member: Member,
@@ -15,7 +16,7 @@ pub struct Field<'a> {
     vis: &'a Visibility,
 }
 
-pub fn parse<'a>(item: &'a DeriveInput, derive: &str, errors: &mut Errors) -> syn::Result<Vec<Field<'a>>> {
+pub fn parse<'a>(item: &'a DeriveInput, derive: &str, role: Role, errors: &mut Errors) -> syn::Result<Vec<Field<'a>>> {
     let refuse = |advice| Err(syn::Error::new_spanned(&item.ident, format!("`{derive}` is for structs; {advice}")));
     let data = match &item.data {
         Data::Struct(data) => data,
@@ -34,7 +35,7 @@ pub fn parse<'a>(item: &'a DeriveInput, derive: &str, errors: &mut Errors) -> sy
         if let Some(reason) = symbols_source::reserved_for_members(&name) {
             errors.push(&field.ident, format!("`{name}` is {reason}; give the field another name"));
         }
-        check::device_type(&field.ty, errors);
+        check::device_type(&field.ty, role, errors);
         let ty = replace_self(field.ty.to_token_stream(), &item.ident);
         fields.push(Field { member, name, ty, vis: &field.vis });
     }

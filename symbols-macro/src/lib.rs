@@ -1,10 +1,14 @@
 //! The macros of `symbols-runtime`, which re-exports and documents them.
 
 mod check;
+mod device_state;
 mod device_type;
 mod fields;
+mod initial;
 mod stand_in;
 mod symbol;
+
+use std::path::PathBuf;
 
 use proc_macro::TokenStream;
 use proc_macro_crate::{FoundCrate, crate_name};
@@ -23,6 +27,22 @@ pub fn device_symbol(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn device_type(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item);
     device_type::expand(&item).unwrap_or_else(|error| stand_in::device_type(&item, error)).into()
+}
+
+#[allow(missing_docs)]
+#[proc_macro_derive(DeviceState)]
+pub fn device_state(item: TokenStream) -> TokenStream {
+    device_state::expand(&syn::parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Finds a file beside the source file that names it, as `include_bytes!` does, or else from the package's root.
+fn resolve_path(literal: &syn::LitStr) -> syn::Result<PathBuf> {
+    let beside = literal.span().unwrap().local_file().and_then(|file| file.parent().map(PathBuf::from));
+    let dirs = beside.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
+    let found = dirs.map(|dir| dir.join(literal.value())).find(|path| path.is_file());
+    let message =
+        || format!("cannot find the file `{}`, beside this source file or from the package's root", literal.value());
+    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| syn::Error::new(literal.span(), message()))
 }
 
 /// The one module that generated code names, under whatever the user calls the dependency.

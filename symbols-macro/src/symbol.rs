@@ -1,17 +1,20 @@
 //! `#[device_symbol]`.
 
-use proc_macro2::{Delimiter, Group, TokenStream, TokenTree};
-use quote::{ToTokens, quote};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream, Parser};
 use syn::{Attribute, Ident, LitStr, Token, Type, Visibility};
 
-use crate::{Errors, check, located_at, private, stand_in};
+use crate::check::{self, Role};
+use crate::{Errors, initial, located_at, private, stand_in};
 
 #[derive(Default)]
 struct Options {
     constant: Option<syn::Path>,
+    scratch: Option<syn::Path>,
     name: Option<LitStr>,
+    file: Option<LitStr>,
 }
 
 impl Options {
@@ -20,8 +23,10 @@ impl Options {
         let parser = syn::meta::parser(|meta| {
             let is_repeated = match meta.path.get_ident().map(Ident::to_string).as_deref() {
                 Some("constant") => options.constant.replace(meta.path.clone()).is_some(),
+                Some("scratch") => options.scratch.replace(meta.path.clone()).is_some(),
+                Some("file") => options.file.replace(meta.value()?.parse()?).is_some(),
                 Some("name") => options.name.replace(meta.value()?.parse()?).is_some(),
-                _ => return Err(meta.error("expected `constant` or `name = \"...\"`")),
+                _ => return Err(meta.error("expected `constant`, `scratch`, `name = \"...\"` or `file = \"...\"`")),
             };
             if is_repeated { Err(meta.error("this option is given twice")) } else { Ok(()) }
         });
@@ -78,14 +83,34 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             None => errors.push(&ident, format!("`{name}` is {reason}; {advice}")),
         }
     }
-    check::device_type(&ty, &mut errors);
+    check::device_type(&ty, Role::Symbol, &mut errors);
+    let is_per_launch = matches!(check::last_name(&ty).as_deref(), Some("PerGroup" | "PerItem"));
+    let is_scratch = options.scratch.is_some() || is_per_launch;
+    if let Some(constant) = options.constant.as_ref().filter(|_| is_scratch) {
+        errors.push(constant, "only kernels can write to scratch memory, so it cannot be `constant`");
+    }
+    match (&options.file, initializer.first()) {
+        (Some(_), Some(first)) => {
+            errors.push(first, "the symbol's value comes from its `file`; remove the initialiser")
+        }
+        (Some(file), _) if is_scratch => errors.push(file, "scratch memory starts as zeros; remove the `file`"),
+        (_, Some(first)) if is_scratch => errors.push(first, "scratch memory starts as zeros; remove the initialiser"),
+        (_, Some(first)) if check::is_object(&ty) => {
+            errors.push(first, "remove the initialiser, and set the symbol at run time")
+        }
+        _ => {}
+    }
+    let private = private();
+    let initial = match &options.file {
+        Some(file) => initial::from_file(&ty, file, &private).map_err(|error| errors.add(error)).unwrap_or_default(),
+        None => initial::from_expression(&ty, &initializer, &private),
+    };
     if let Err(error) = errors.finish() {
         return Ok(stand_in::symbol(&vis, &ident, error));
     }
 
-    let private = private();
     let is_constant = options.constant.is_some();
-    let initial = initial(&ty, &initializer, &private);
+
     let handle_type = located_at(&ty, quote!(#private::Symbol<#ty>));
     let rust_name = ident.to_string();
     // A symbol that only kernels use is not dead.
@@ -99,7 +124,8 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
                 file: ::core::file!(),
                 line: ::core::line!(),
                 is_constant: #is_constant,
-                device_type: <#ty as #private::SymbolType>::device_type,
+                is_scratch: #is_scratch,
+                parts: <#ty as #private::SymbolType>::parts,
                 initial: #initial,
                 first_slot: ::std::sync::OnceLock::new(),
             };
@@ -109,42 +135,4 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             #private::declared(&__DESCRIPTOR)
         };
     })
-}
-
-/// The value is kept in a `static`, so that it never crosses the stack.
-fn initial(ty: &Type, initializer: &[TokenTree], private: &TokenStream) -> TokenStream {
-    if initializer.is_empty() {
-        return quote!(#private::Initial::Zero);
-    }
-    let (element_type, element, shape) =
-        innermost(ty.to_token_stream(), initializer.iter().cloned().collect(), private);
-    let bytes_of = located_at(ty, quote!(#private::bytes_of::<#element_type>));
-    quote!({
-        static __VALUE: #element_type = #element;
-        const _: fn() -> #ty = || #shape;
-        #private::Initial::Repeated(|| #bytes_of(&__VALUE))
-    })
-}
-
-/// Finds the `x` of `[[x; 2]; 3]`: storing it alone keeps `[0; 5_000_000]` out of the binary. Returns its type, itself,
-/// and `[[__VALUE; 2]; 3]`, with which rustc checks the lengths.
-fn innermost(ty: TokenStream, value: TokenStream, private: &TokenStream) -> (TokenStream, TokenStream, TokenStream) {
-    let mut tokens = value.clone().into_iter();
-    let (Some(TokenTree::Group(group)), None) = (tokens.next(), tokens.next()) else {
-        return (ty, value, quote!(__VALUE));
-    };
-    let is_semicolon = |token: TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
-    match (group.delimiter(), group.stream().into_iter().position(is_semicolon)) {
-        // This is how `macro_rules` passes an expression.
-        (Delimiter::None, _) => innermost(ty, group.stream(), private),
-        (Delimiter::Bracket, Some(at)) => {
-            let element = group.stream().into_iter().take(at).collect();
-            let (ty, element, mut shape) = innermost(quote!(<#ty as #private::Plain>::Element), element, private);
-            shape.extend(group.stream().into_iter().skip(at));
-            let mut shape = Group::new(Delimiter::Bracket, shape);
-            shape.set_span(group.span());
-            (ty, element, shape.into_token_stream())
-        }
-        _ => (ty, value, quote!(__VALUE)),
-    }
 }

@@ -6,7 +6,7 @@ use crate::{Error, ErrorKind, Result, driver};
 
 /// An OpenCL device. It displays as its name and platform.
 #[derive(Clone)]
-pub struct Device(pub(crate) driver::Device);
+pub struct Device(pub(crate) driver::Device, pub(crate) symbols_source::Device);
 
 impl Device {
     /// The device's name.
@@ -29,15 +29,23 @@ impl Device {
         self.0.extensions.split_whitespace().any(|extension| extension == name)
     }
 
-    /// What translation needs to know of it.
-    pub(crate) fn profile(&self) -> symbols_source::Device {
-        symbols_source::Device { pointer_size_bytes: self.0.pointer_size_bytes, has_doubles: self.0.has_doubles }
+    pub(crate) fn new(device: driver::Device) -> Self {
+        let profile = symbols_source::Device {
+            pointer_size_bytes: device.pointer_size_bytes,
+            has_doubles: device.has_doubles,
+            is_gpu: device.is_gpu,
+            most_argument_bytes: device.most_argument_bytes,
+            most_images: device.most_images,
+            most_samplers: device.most_samplers,
+            writes_3d_images: device.extensions.contains("cl_khr_3d_image_writes"),
+        };
+        Self(device, profile)
     }
 
     /// The best device that `text` names. A match in the platform's name beats one in the device's, since a CPU
     /// driver's device is named after the processor's maker.
     pub(crate) fn matching(text: &str) -> Result<Self> {
-        let devices: Vec<_> = driver::Device::all()?.into_iter().map(Self).collect();
+        let devices: Vec<_> = driver::Device::all()?.into_iter().map(Self::new).collect();
         let wanted = text.trim().to_lowercase();
         let rank = |device: &Self| {
             let names = [device.platform(), device.name(), &device.0.platform_version, &device.to_string()];
@@ -54,6 +62,13 @@ impl Device {
             Error::new(ErrorKind::NoDevice, format!("no usable OpenCL device matches {text:?}. The devices are:{list}"))
         })
     }
+}
+
+/// A runtime whose programs are translated as if for another device, so that tests can reach every limit and path.
+pub fn pretend(device: &Device, change: impl FnOnce(&mut symbols_source::Device)) -> Result<crate::Runtime> {
+    let mut device = device.clone();
+    change(&mut device.1);
+    crate::Runtime::on_device(&device)
 }
 
 impl fmt::Display for Device {

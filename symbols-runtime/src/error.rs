@@ -25,6 +25,8 @@ pub enum ErrorKind {
     OutOfBounds,
     /// A value is of the wrong type, kind or runtime, or there are too few or too many.
     InvalidArgument,
+    /// A kernel uses a symbol to which nothing is bound.
+    Unbound,
     /// The device cannot do this, or not at this size.
     DeviceLimit,
     /// A call to the driver failed. See [`Error::driver_code`].

@@ -7,15 +7,43 @@ mod buffer;
 mod device;
 mod driver;
 mod error;
+mod image;
 mod launch;
 mod memory;
 mod program;
+mod ragged;
 mod runtime;
 mod storage;
 mod stream;
 mod symbol;
 mod types;
+mod utility;
 
+/// Lets one symbol hold a program's state: plain values, [`Buffer`]s, [`Image`]s, [`Sampler`]s, [`Ragged`] tables and
+/// further state structs.
+///
+/// Kernels say `STATE.field`. The host sets the struct whole with [`memcpy_to_symbol`](Stream::memcpy_to_symbol), or
+/// one field through its handle. The fields are stored apart, so no device address is ever kept in memory.
+///
+/// ```
+/// use symbols_runtime::{Buffer, DeviceState, Runtime, device_symbol};
+///
+/// #[derive(DeviceState)]
+/// struct World {
+///     dt: f32,
+///     heights: Buffer<f32>,
+/// }
+///
+/// #[device_symbol]
+/// static WORLD: World;
+///
+/// let rt = Runtime::new()?;
+/// rt.memcpy_to_symbol(&WORLD, &World { dt: 0.1, heights: rt.zeros(100)? })?;
+/// rt.memcpy_to_symbol(&WORLD.dt, &0.2)?;
+/// rt.bind(&WORLD.heights, &rt.zeros(200)?)?;
+/// # Ok::<(), symbols_runtime::Error>(())
+/// ```
+pub use symbols_macro::DeviceState;
 /// Makes a struct a [`DeviceType`](trait@DeviceType), which symbols, buffers and kernel arguments can hold.
 ///
 /// The struct must be `#[repr(C)]` and `Copy`, and its fields must be device types. Padding is allowed. Kernels can
@@ -41,6 +69,8 @@ pub use symbols_macro::DeviceType;
 /// | Option | Meaning |
 /// |---|---|
 /// | `constant` | Kernels can only read it. The host can still set it. |
+/// | `scratch` | Only kernels see it: it has no copy on the host, and is never transferred. |
+/// | `file = "..."` | Its initial value is this file's raw, little-endian bytes, which are embedded. The path is relative to the source file, or else to the package. |
 /// | `name = "..."` | What kernels call it, if not the name of the `static`. |
 ///
 /// ```
@@ -58,11 +88,15 @@ pub use symbols_source::{Diagnostic, Location, Severity};
 pub use crate::buffer::Buffer;
 pub use crate::device::Device;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::image::{
+    Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler, SamplerOptions,
+};
 pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size};
 pub use crate::program::{AnySymbol, Program, ProgramBuilder};
+pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
 pub use crate::stream::{Gettable, Settable, Stream};
-pub use crate::symbol::Symbol;
+pub use crate::symbol::{Bindable, PerGroup, PerItem, Symbol};
 pub use crate::types::vector::*;
 pub use crate::types::{DeviceType, Half, Plain, SymbolType};
 
@@ -70,9 +104,15 @@ pub use crate::types::{DeviceType, Half, Plain, SymbolType};
 #[doc(hidden)]
 pub mod __private {
     pub use linkme;
+    pub use symbols_source::Part;
     pub use symbols_source::layout::{Struct, Type};
 
+    pub use crate::device::pretend;
+    pub use crate::image::Format;
     pub use crate::launch::Erased;
     pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial, Place, Symbol, declared};
-    pub use crate::types::{DeviceType, Plain, SymbolType, bytes_of, write_value};
+    pub use crate::types::{
+        DeviceType, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice, write_value,
+    };
+    pub use crate::{AnySymbol, Result, Settable, Stream};
 }

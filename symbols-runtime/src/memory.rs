@@ -35,9 +35,17 @@ impl Memory {
     }
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
-        if Arc::ptr_eq(&self.context, context) {
-            return Ok(());
-        }
-        Err(Error::invalid("the object belongs to another runtime's context; download it there and upload it here"))
+        check_context(&self.context, context)
     }
+}
+
+/// Checks that an object of the context `own` can be used in `context`.
+#[inline]
+pub fn check_context(own: &Arc<Context>, context: &Arc<Context>) -> Result<()> {
+    if Arc::ptr_eq(own, context) {
+        return Ok(());
+    }
+    Err(Error::invalid(
+        "the object belongs to another runtime's context; make one in this runtime, and copy through the host",
+    ))
 }

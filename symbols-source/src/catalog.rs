@@ -8,6 +8,9 @@ use std::sync::Arc;
 
 use crate::layout::{Layout, Struct, Type};
 
+/// A value above this size gets a buffer of its own, which is only allocated if it is used.
+pub const LARGE_BYTES: usize = 64 << 10;
+
 /// A `#[device_symbol]`.
 pub struct Declaration {
     /// Its name in kernels.
@@ -16,8 +19,35 @@ pub struct Declaration {
     pub origin: String,
     /// Whether kernels can only read it.
     pub is_constant: bool,
-    /// Its type.
+    /// Whether the host never sees it.
+    pub is_scratch: bool,
+    /// One, or one for each field of a state struct.
+    pub parts: Vec<Part>,
+}
+
+/// What Rust knows of a [`Slot`].
+pub struct Part {
+    /// What follows the symbol's name, such as `.positions`.
+    pub path: String,
+    /// The type that kernels see.
     pub ty: Type,
+    /// `None` for a plain value, whose size decides.
+    pub storage: Option<Storage>,
+}
+
+impl Part {
+    /// The parts of a symbol that has just one.
+    pub fn only(ty: Type, storage: Option<Storage>) -> Vec<Self> {
+        vec![Self { path: String::new(), ty, storage }]
+    }
+
+    /// The parts of a state struct, from each field's name and parts.
+    pub fn of_fields(fields: impl IntoIterator<Item = (&'static str, Vec<Self>)>) -> Vec<Self> {
+        let inside = |(field, parts): (&'static str, Vec<Self>)| {
+            parts.into_iter().map(move |part| Self { path: format!(".{field}{}", part.path), ..part })
+        };
+        fields.into_iter().flat_map(inside).collect()
+    }
 }
 
 /// A symbol that has been placed.
@@ -37,6 +67,8 @@ pub struct Slot {
     pub name: String,
     /// Whether kernels can only read it.
     pub is_constant: bool,
+    /// Whether the host never sees it.
+    pub is_scratch: bool,
     /// The type that kernels see.
     pub ty: Type,
     /// Where it is.
@@ -48,6 +80,30 @@ pub struct Slot {
 pub enum Storage {
     /// These bytes of the symbol struct.
     Member(Range<usize>),
+    /// A buffer of its own, of the type's size.
+    Own,
+    /// A buffer of its own, whose length is set at run time.
+    Slice,
+    /// A buffer of its own that starts with a `ulong` for each row and one more. Each is the index, counted in
+    /// elements from the buffer's start, at which a row starts or the last one ends.
+    Ragged,
+    /// A buffer that the host binds.
+    Buffer,
+    /// An image that the host binds, with the suffix of the functions that suit its pixels: `f`, `i` or `ui`.
+    Image(&'static str),
+    /// A sampler that the host binds.
+    Sampler,
+    /// A buffer with one value for each work-group.
+    PerGroup,
+    /// A buffer with one value for each work-item.
+    PerItem,
+}
+
+impl Storage {
+    /// A member still has to be given its bytes by [`pack`].
+    pub(crate) fn for_value(ty: &Type) -> Self {
+        if ty.size_bytes().is_some_and(|size_bytes| size_bytes <= LARGE_BYTES) { Self::Member(0..0) } else { Self::Own }
+    }
 }
 
 /// Everything that Rust declares.
@@ -57,38 +113,41 @@ pub struct Catalog {
     pub symbols: Vec<Symbol>,
     /// The parts of all symbols.
     pub slots: Vec<Slot>,
-    /// The size of the symbol struct.
-    pub struct_size_bytes: usize,
 }
 
 impl Catalog {
     /// Places the symbols.
     pub fn new(declarations: Vec<Declaration>) -> Self {
         let mut catalog = Self::default();
-        for Declaration { name, origin, is_constant, ty } in declarations {
+        for Declaration { name, origin, is_constant, is_scratch, parts } in declarations {
             let first = catalog.slots.len();
-            catalog.slots.push(Slot { name: name.to_owned(), is_constant, ty, storage: Storage::Member(0..0) });
+            for Part { path, ty, storage } in parts {
+                let storage =
+                    storage.unwrap_or_else(|| if is_scratch { Storage::Own } else { Storage::for_value(&ty) });
+                catalog.slots.push(Slot { name: format!("{name}{path}"), is_constant, is_scratch, ty, storage });
+            }
             catalog.symbols.push(Symbol { name, origin, slots: first..catalog.slots.len() });
         }
-        catalog.struct_size_bytes = pack(catalog.slots.iter_mut());
+        pack(&mut catalog.slots);
         catalog
     }
 }
 
-/// Gives members their offsets, and returns the total size.
+/// Gives members their offsets.
 ///
 /// Constant symbols go together because kernels never change the bytes between them, so writes to any number of
 /// them merge into one transfer.
-fn pack<'a>(members: impl Iterator<Item = &'a mut Slot>) -> usize {
+pub(crate) fn pack(slots: &mut [Slot]) {
     let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
-    let mut members: Vec<_> = members.collect();
+    let mut members: Vec<_> = slots.iter_mut().filter(|slot| matches!(slot.storage, Storage::Member(_))).collect();
     members.sort_by_key(|slot| (!slot.is_constant, layout(slot).size_bytes > 256, Reverse(layout(slot).align_bytes)));
-    members.into_iter().fold(0, |end: usize, slot| {
+    let mut end = 0_usize;
+    for slot in members {
         let Layout { size_bytes, align_bytes } = layout(slot);
         let start = end.next_multiple_of(align_bytes);
         slot.storage = Storage::Member(start..start + size_bytes);
-        start + size_bytes
-    })
+        end = start + size_bytes;
+    }
 }
 
 /// Adds the Rust structs in `ty` that `found` lacks, each after the structs that it contains.

@@ -27,7 +27,7 @@ mod token;
 mod translate;
 
 pub use crate::builtins::{reserved, reserved_for_members};
-pub use crate::catalog::{Catalog, Declaration, Slot, Storage, Symbol};
+pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::diagnostic::{Diagnostic, Location, Severity, nearest};
 pub use crate::log::SourceMap;
 pub use crate::options::Options;

@@ -72,6 +72,11 @@ impl Options {
         self.driver.iter().map(quoted).collect::<Vec<_>>().join(" ")
     }
 
+    /// The value of `-cl-std`, such as `CL1.2`.
+    pub fn standard(&self) -> Option<&str> {
+        self.driver.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))
+    }
+
     pub(crate) fn has(&self, option: &str) -> bool {
         self.driver.iter().any(|word| word == option)
     }

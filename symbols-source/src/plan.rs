@@ -1,6 +1,6 @@
 //! What the runtime needs to know to launch a kernel.
 
-use crate::layout::Qualified;
+use crate::layout::{ImageAccess, Qualified};
 
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
 /// `parameters`, then `hidden`.
@@ -32,6 +32,24 @@ pub struct Parameter {
 pub enum Hidden {
     /// The pointer to the symbol struct.
     Struct,
+    /// The pointer to a slot's own or bound buffer.
+    Pointer(usize),
+    /// The number of elements or rows, as a `ulong`.
+    Length(usize),
+    /// An image.
+    Image(usize, ImageAccess),
+    /// A sampler.
+    Sampler(usize),
+}
+
+impl Hidden {
+    /// The slot that it is for, if it is for one.
+    pub fn slot(self) -> Option<usize> {
+        match self {
+            Self::Struct => None,
+            Self::Pointer(slot) | Self::Length(slot) | Self::Image(slot, _) | Self::Sampler(slot) => Some(slot),
+        }
+    }
 }
 
 /// How a kernel uses one slot.
@@ -41,4 +59,6 @@ pub struct SlotUse {
     pub slot: usize,
     /// False only if the kernel is certain to leave it unchanged.
     pub may_write: bool,
+    /// For an array that each work-item has: whether the first elements of all work-items come first, and so on.
+    pub is_interleaved: bool,
 }

@@ -19,11 +19,29 @@ pub struct Device {
     pub pointer_size_bytes: usize,
     /// Whether it supports `double`.
     pub has_doubles: bool,
+    /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
+    pub is_gpu: bool,
+    /// The bytes that a kernel's arguments may take.
+    pub most_argument_bytes: usize,
+    /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
+    pub most_images: [usize; 3],
+    /// The samplers that a kernel may have.
+    pub most_samplers: usize,
+    /// Whether kernels can write to 3D images.
+    pub writes_3d_images: bool,
 }
 
 impl Default for Device {
     fn default() -> Self {
-        Self { pointer_size_bytes: 8, has_doubles: true }
+        Self {
+            pointer_size_bytes: 8,
+            has_doubles: true,
+            is_gpu: false,
+            most_argument_bytes: 1024,
+            most_images: [128, 8, 0],
+            most_samplers: 16,
+            writes_3d_images: false,
+        }
     }
 }
 

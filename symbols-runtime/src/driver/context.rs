@@ -37,7 +37,7 @@ impl Context {
         create!(clCreateBuffer(self.handle.raw(), flags, contents.len(), contents.as_ptr().cast_mut().cast()))
     }
 
-    fn check_size(&self, size_bytes: usize) -> Result<()> {
+    pub(super) fn check_size(&self, size_bytes: usize) -> Result<()> {
         let most = self.device.most_allocation_bytes;
         if size_bytes > most {
             return Err(Error::limit(format!(

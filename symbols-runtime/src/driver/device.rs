@@ -26,6 +26,12 @@ pub struct Device {
     pub pointer_size_bytes: usize,
     pub most_allocation_bytes: usize,
     pub most_local_bytes: usize,
+    pub most_argument_bytes: usize,
+    /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
+    pub most_images: [usize; 3],
+    pub most_samplers: usize,
+    pub most_2d_size: [usize; 2],
+    pub most_3d_size: [usize; 3],
     pub most_group_items: usize,
     pub most_group_sizes: [usize; 3],
 }
@@ -78,6 +84,10 @@ impl Device {
             (count(CL_DEVICE_COMPILER_AVAILABLE)? == 0, "it has no compiler"),
             (count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"), "it or the host is big-endian"),
         ];
+        let has_images = count(CL_DEVICE_IMAGE_SUPPORT)? != 0;
+        let image_limit = |name| if has_images { count(name) } else { Ok(0) };
+        let most_updated_images =
+            if version.starts_with("OpenCL 1.") { 0 } else { image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)? };
         let group_sizes = bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         Ok(Self {
             id: id as usize,
@@ -91,6 +101,19 @@ impl Device {
             pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
             most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             most_local_bytes: count(CL_DEVICE_LOCAL_MEM_SIZE)?,
+            most_argument_bytes: count(CL_DEVICE_MAX_PARAMETER_SIZE)?,
+            most_images: [
+                image_limit(CL_DEVICE_MAX_READ_IMAGE_ARGS)?,
+                image_limit(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?,
+                most_updated_images,
+            ],
+            most_samplers: image_limit(CL_DEVICE_MAX_SAMPLERS)?,
+            most_2d_size: [image_limit(CL_DEVICE_IMAGE2D_MAX_WIDTH)?, image_limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)?],
+            most_3d_size: [
+                image_limit(CL_DEVICE_IMAGE3D_MAX_WIDTH)?,
+                image_limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
+                image_limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
+            ],
             most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
             most_group_sizes: std::array::from_fn(|axis| {
                 group_sizes.chunks(size_of::<usize>()).nth(axis).map_or(1, number)

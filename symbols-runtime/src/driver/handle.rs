@@ -27,6 +27,7 @@ kinds! {
     Context: clReleaseContext;
     Queue: clReleaseCommandQueue;
     Mem: clReleaseMemObject;
+    Sampler: clReleaseSampler;
     Program: clReleaseProgram;
     Kernel: clReleaseKernel;
     Event: clReleaseEvent;

@@ -7,6 +7,7 @@ mod context;
 mod device;
 mod event;
 mod handle;
+mod image;
 mod program;
 mod queue;
 
@@ -15,6 +16,7 @@ use cl3::error_codes::{DLOPEN_FUNCTION_NOT_AVAILABLE, DLOPEN_RUNTIME_LOAD_FAILED
 pub use self::context::{Context, Mem};
 pub use self::device::Device;
 pub use self::event::Event;
+pub use self::image::Sampler;
 pub use self::program::{Kernel, KernelLimits, Program};
 pub use self::queue::{Command, NdRange, Queue};
 use crate::{Error, ErrorKind, Result};

@@ -8,7 +8,7 @@ use cl3::kernel::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, g
 use cl3::program::{CL_PROGRAM_BUILD_LOG, get_program_build_data};
 
 use super::handle::{self, Handle};
-use super::{Context, Mem, call, create, failure, number, text};
+use super::{Context, Mem, Sampler, call, create, failure, number, text};
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
@@ -102,6 +102,12 @@ impl Kernel {
     /// The kernel does not retain `mem`: it must be alive when the kernel is enqueued.
     pub fn set_mem(&mut self, index: usize, mem: Option<&Mem>) -> Result<()> {
         let raw = mem.map_or(null_mut(), Mem::raw);
+        call!(clSetKernelArg(self.0.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast()))
+    }
+
+    /// The kernel does not retain `sampler`, and on some drivers nor does a launch.
+    pub fn set_sampler(&mut self, index: usize, sampler: &Sampler) -> Result<()> {
+        let raw = sampler.raw();
         call!(clSetKernelArg(self.0.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast()))
     }
 

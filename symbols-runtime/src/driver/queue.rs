@@ -50,6 +50,16 @@ pub enum Command<'a> {
         size_bytes: usize,
         byte: u8,
     },
+    WriteImage {
+        to: &'a Mem,
+        region: [usize; 3],
+        from: *const [u8],
+    },
+    ReadImage {
+        from: &'a Mem,
+        region: [usize; 3],
+        to: *mut [u8],
+    },
     Launch {
         kernel: &'a Kernel,
         range: &'a NdRange,
@@ -69,7 +79,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// Host memory that the command names must stay valid, and otherwise untouched, until the command ends. A kernel
+    /// Host memory that the command names must stay valid, and otherwise untouched, until the command ends, and hold
+    /// all of an image's region. A kernel
     /// must be sound to run over the range with the arguments that it has, and those must be alive.
     pub unsafe fn enqueue(&self, command: Command<'_>, after: &[Event], wants_event: bool) -> Result<Option<Event>> {
         let after: Vec<_> = after.iter().map(Event::raw).collect();
@@ -122,6 +133,36 @@ impl Queue {
                 let (start, width) =
                     (pattern.as_ptr().cast(), 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros());
                 call!(clEnqueueFillBuffer(queue, to.raw(), start, width, offset_bytes, size_bytes, count, list, out))
+            }
+            Command::WriteImage { to, region, from } => {
+                call!(clEnqueueWriteImage(
+                    queue,
+                    to.raw(),
+                    CL_NON_BLOCKING,
+                    [0; 3].as_ptr(),
+                    region.as_ptr(),
+                    0,
+                    0,
+                    from.cast_mut().cast(),
+                    count,
+                    list,
+                    out
+                ))
+            }
+            Command::ReadImage { from, region, to } => {
+                call!(clEnqueueReadImage(
+                    queue,
+                    from.raw(),
+                    CL_NON_BLOCKING,
+                    [0; 3].as_ptr(),
+                    region.as_ptr(),
+                    0,
+                    0,
+                    to.cast(),
+                    count,
+                    list,
+                    out
+                ))
             }
             Command::Launch { kernel, range } => {
                 let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };

@@ -4,13 +4,13 @@ use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
 
-use symbols_source::layout::Type;
+use symbols_source::layout::{Dimensions, Type};
 
 use crate::memory::Memory;
 use crate::types::write_value;
-use crate::{Buffer, DeviceType};
+use crate::{Buffer, DeviceType, Image, Pixel, Sampler};
 
-/// One argument of a kernel: a [`DeviceType`] value, a `&Buffer<T>`, a [`Local`], or [`Null`].
+/// One argument of a kernel: a [`DeviceType`] value, a `&Buffer<T>`, an `&Image`, a `&Sampler`, a [`Local`], or [`Null`].
 /// `Option<&Buffer<T>>` is a buffer or null.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
@@ -25,7 +25,8 @@ pub trait Arg {
 /// All the arguments of a kernel: a tuple of up to 24 [`Arg`]s, one by itself, or an [`ArgList`].
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list of kernel arguments",
-    note = "pass a tuple such as `(&buffer, 1.5_f32)`, `()` for none, or an `&ArgList`"
+    note = "pass a tuple such as `(&buffer, 1.5_f32)`, `()` for none, or an `&ArgList`",
+    note = "a buffer goes by reference, and a number needs a fixed size: write `n as u32` for a `usize` or `bool`"
 )]
 pub trait Args {
     #[doc(hidden)]
@@ -42,6 +43,8 @@ pub struct Erased<'a>(pub(crate) Argument<'a>);
 pub(crate) enum Argument<'a> {
     Value(&'a dyn Value, HostType),
     Buffer(&'a Memory, HostType),
+    Image(&'a Memory, Dimensions),
+    Sampler(&'a Sampler),
     /// With its number of elements.
     Local(usize, HostType),
     Null,
@@ -110,6 +113,18 @@ impl<T: DeviceType> Arg for Option<&Buffer<T>> {
 impl<T: DeviceType> Arg for Local<T> {
     fn erase(&self) -> Erased<'_> {
         Erased(Argument::Local(self.length, HostType::of::<T>()))
+    }
+}
+
+impl<P: Pixel, const D: usize> Arg for &Image<P, D> {
+    fn erase(&self) -> Erased<'_> {
+        Erased(Argument::Image(&self.memory, Image::<P, D>::DIMENSIONS))
+    }
+}
+
+impl Arg for &Sampler {
+    fn erase(&self) -> Erased<'_> {
+        Erased(Argument::Sampler(self))
     }
 }
 

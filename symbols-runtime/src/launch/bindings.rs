@@ -1,7 +1,8 @@
 //! A driver kernel, with a record of its arguments so that only those that change are set again.
 
 use crate::memory::Memory;
-use crate::{Result, driver};
+use crate::stream::Lane;
+use crate::{Result, Sampler, driver};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Current {
@@ -44,6 +45,11 @@ impl Bindings {
     pub fn set_memory(&mut self, index: usize, memory: Option<&Memory>) -> Result<()> {
         let wanted = memory.map_or(Current::Null, |memory| Current::Object(memory.id));
         self.update(index, wanted, |kernel| kernel.set_mem(index, memory.map(|memory| &memory.mem)))
+    }
+
+    pub fn set_sampler(&mut self, index: usize, sampler: &Sampler, lane: &mut Lane) -> Result<()> {
+        lane.keep(sampler);
+        self.update(index, Current::Object(sampler.0.id), |kernel| kernel.set_sampler(index, &sampler.0.handle))
     }
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {

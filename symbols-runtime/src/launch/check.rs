@@ -23,7 +23,8 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
         }
         (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => false,
         (Type::Pointer(target, _), Argument::Buffer(_, host)) => target.ty.accepts_elements(&(host.device_type)()),
-        (Type::Pointer(..), Argument::Null) => true,
+        (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => true,
+        (Type::Image(wanted), Argument::Image(_, given)) => *wanted == Some(given),
         (Type::Pointer(..) | Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
         (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
             (Type::Scalar(device), Type::Scalar(host)) if *device != host && device.unsigned() == host.unsigned() => {
@@ -54,6 +55,8 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
             format!("`Local<{}>`", rust_spelling(&target.ty))
         }
         Type::Pointer(target, _) => format!("`&Buffer<{}>`", rust_spelling(&target.ty)),
+        Type::Image(Some(dimensions)) => format!("`&Image{}d`", *dimensions as u8),
+        Type::Sampler => "`&Sampler`".to_owned(),
         _ => format!("`{}`", rust_spelling(ty)),
     };
     let advice = match (ty, argument) {
@@ -81,6 +84,8 @@ fn describe(argument: Argument<'_>) -> String {
         Argument::Value(_, host) => format!("`{}`", rust_spelling(&(host.device_type)())),
         Argument::Buffer(_, host) => format!("`&Buffer<{}>`", rust_spelling(&(host.device_type)())),
         Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Image(_, dimensions) => format!("`&Image{}d`", dimensions as u8),
+        Argument::Sampler(_) => "`&Sampler`".to_owned(),
         Argument::Null => "null".to_owned(),
     }
 }

@@ -4,10 +4,11 @@ mod args;
 mod bindings;
 mod check;
 mod grid;
+mod hidden;
 mod parameters;
 
 use std::fmt;
-use std::ops::Range;
+
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -16,6 +17,7 @@ use symbols_source::KernelPlan;
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
 use self::bindings::Bindings;
 pub use self::grid::{Grid, Size};
+use self::hidden::HiddenArguments;
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
 use crate::driver::{self, KernelLimits};
 use crate::symbol::registry;
@@ -29,9 +31,7 @@ pub struct Kernel(Arc<Prepared>);
 struct Prepared {
     name: String,
     limits: KernelLimits,
-    /// The bytes of the symbol struct that it may change.
-    written: Vec<Range<usize>>,
-    uses_struct: bool,
+    hidden: HiddenArguments,
     arguments: Mutex<(Parameters, Bindings)>,
     runtime: Runtime,
 }
@@ -39,15 +39,12 @@ struct Prepared {
 impl Kernel {
     pub(crate) fn new(runtime: &Runtime, program: &driver::Program, plan: &KernelPlan) -> Result<Self> {
         let kernel = program.kernel(&plan.name)?;
-        let member = |slot: usize| match &registry().catalog.slots[slot].storage {
-            symbols_source::Storage::Member(bytes) => bytes.clone(),
-        };
+
         let count = FIRST_USER_ARGUMENT + plan.parameters.len() + plan.hidden.len();
         Ok(Self(Arc::new(Prepared {
             name: plan.name.clone(),
             limits: kernel.limits(runtime.context())?,
-            written: plan.uses.iter().filter(|used| used.may_write).map(|used| member(used.slot)).collect(),
-            uses_struct: !plan.uses.is_empty(),
+            hidden: HiddenArguments::new(plan, &registry().catalog.slots),
             arguments: Mutex::new((Parameters::new(&plan.parameters), Bindings::new(kernel, count))),
             runtime: runtime.clone(),
         })))
@@ -89,16 +86,12 @@ impl Prepared {
         let range = grid.check(&self.limits, &context.device)?;
         stream.ordered(|storage, lane| {
             let (parameters, bindings) = &mut *self.arguments.lock();
-            let local_bytes = parameters.set(args, bindings, context)?;
+            let local_bytes = parameters.set(args, bindings, lane)?;
             check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
             if range.global.contains(&0) {
                 return Ok(());
             }
-            let symbols = if self.uses_struct { Some(&**storage.symbols.flushed(lane)?) } else { None };
-            bindings.set_memory(0, symbols)?;
-            for bytes in &self.written {
-                storage.symbols.invalidate(bytes.clone());
-            }
+            self.hidden.set(storage, lane, &range, bindings)?;
             // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
             unsafe { lane.launch(&bindings.kernel, &range) }
         })

@@ -2,14 +2,15 @@
 
 use std::any::TypeId;
 
-use std::sync::Arc;
-
 use symbols_source::Parameter;
+use symbols_source::layout::Dimensions;
 
 use super::args::{Args, Argument};
 use super::bindings::Bindings;
 use super::check::{Verdict, check_type, out_of_range};
 use crate::driver::Context;
+use crate::memory::check_context;
+use crate::stream::Lane;
 use crate::{Error, Result};
 
 /// The index of the user's first argument. The pointer to the symbol struct is before it.
@@ -22,6 +23,8 @@ type Shape = (Passing, Option<TypeId>);
 enum Passing {
     Value,
     Buffer,
+    Image(Dimensions),
+    Sampler,
     Local,
 }
 
@@ -38,13 +41,13 @@ impl Parameters {
     }
 
     /// Returns the bytes of local memory that the arguments ask for.
-    pub fn set(&mut self, args: &dyn Args, bindings: &mut Bindings, context: &Arc<Context>) -> Result<usize> {
+    pub fn set(&mut self, args: &dyn Args, bindings: &mut Bindings, lane: &mut Lane) -> Result<usize> {
         if args.count() != self.list.len() {
             return Err(self.wrong_count(args.count()));
         }
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
-            let size_bytes = self.set_one(index, args.get(index).0, bindings, context).map_err(|error| {
+            let size_bytes = self.set_one(index, args.get(index).0, bindings, lane).map_err(|error| {
                 error.context(format_args!("argument {} (`{}`)", index + 1, self.list[index].0.text))
             })?;
             local_bytes = local_bytes.saturating_add(size_bytes);
@@ -68,7 +71,7 @@ impl Parameters {
         index: usize,
         argument: Argument<'_>,
         bindings: &mut Bindings,
-        context: &Arc<Context>,
+        lane: &mut Lane,
     ) -> Result<usize> {
         let (parameter, last) = &mut self.list[index];
         let shape = shape(argument);
@@ -88,14 +91,18 @@ impl Parameters {
                 // SAFETY: `check_type` refuses a value for a pointer, an image or a sampler.
                 unsafe { bindings.set_value(index, &self.scratch) }?;
             }
-            Argument::Buffer(memory, _) => {
-                memory.check_context(context)?;
+            Argument::Sampler(sampler) => {
+                check_context(&sampler.0.context, &lane.context)?;
+                bindings.set_sampler(index, sampler, lane)?;
+            }
+            Argument::Buffer(memory, _) | Argument::Image(memory, _) => {
+                memory.check_context(&lane.context)?;
                 bindings.set_memory(index, Some(memory))?;
             }
             Argument::Null => bindings.set_memory(index, None)?,
             Argument::Local(length, host) => {
                 let size_bytes = length.max(1).saturating_mul(host.size_bytes);
-                check_local(size_bytes, context)?;
+                check_local(size_bytes, &lane.context)?;
                 bindings.set_local(index, size_bytes)?;
                 return Ok(size_bytes);
             }
@@ -118,6 +125,8 @@ fn shape(argument: Argument<'_>) -> Shape {
         Argument::Value(_, host) => (Passing::Value, Some(host.id)),
         Argument::Buffer(_, host) => (Passing::Buffer, Some(host.id)),
         Argument::Local(_, host) => (Passing::Local, Some(host.id)),
+        Argument::Image(_, dimensions) => (Passing::Image(dimensions), None),
+        Argument::Sampler(_) => (Passing::Sampler, None),
         Argument::Null => (Passing::Buffer, None),
     }
 }

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use symbols_source::layout::Type;
-use symbols_source::{Diagnostic, Options, Request, Source, translate};
+use symbols_source::layout::{ImageAccess, Type};
+use symbols_source::{Diagnostic, Hidden, Options, Request, Source, translate};
 
 use super::probe::Prober;
 use super::{Built, Program};
@@ -109,19 +109,32 @@ impl<'a> ProgramBuilder<'a> {
             let chosen: Vec<_> = self.types.iter().map(|ty| ty.innermost().to_string()).collect();
             self.types.extend(registry.types.iter().filter(|ty| !chosen.contains(&ty.to_string())).cloned());
         }
-        let (source, options) = (self.source?, self.options.map_err(|error| Error::build(vec![error]))?);
-        let request = Request {
-            source: &source,
-            headers: &self.headers,
-            options: &options,
-            catalog: &registry.catalog,
-            symbols: &symbols,
-            types: &self.types,
-            device: &runtime.device().profile(),
+        let (source, mut options) = (self.source?, self.options.map_err(|error| Error::build(vec![error]))?);
+        let attempt = |options: &Options| {
+            let (headers, types, device) = (&self.headers, &self.types, &runtime.device().1);
+            let request = Request {
+                source: &source,
+                headers,
+                options,
+                catalog: &registry.catalog,
+                symbols: &symbols,
+                types,
+                device,
+            };
+            let mut prober = Prober::new(runtime, options.for_driver());
+            translate(&request, &mut prober)
+                .map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
         };
-        let mut prober = Prober::new(runtime, options.for_driver());
-        let translation = translate(&request, &mut prober)
-            .map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))?;
+        let mut translation = attempt(&options)?;
+        let is_read_write = |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
+        if options.standard().is_none() && translation.kernels.iter().flat_map(|plan| &plan.hidden).any(is_read_write) {
+            // The default language has no `read_write` images. The choice changes the driver's macros.
+            let is_version_2 = runtime.context().device.version.starts_with("OpenCL 2.");
+            options = options
+                .with(if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })
+                .map_err(|error| Error::build(vec![error]))?;
+            translation = attempt(&options)?;
+        }
         dump(&translation.text)?;
 
         let (text, map, mut warnings) = (translation.text, translation.map, translation.warnings);

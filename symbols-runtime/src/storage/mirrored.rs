@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use super::ranges::RangeSet;
 use crate::Result;
-use crate::memory::Memory;
+use crate::memory::{Memory, unique_id};
 use crate::stream::{Borrowed, Lane};
 
 /// Sending this many needless bytes costs less than another transfer.
@@ -21,23 +21,29 @@ pub struct Mirrored {
     memory: Option<Arc<Memory>>,
     dirty: RangeSet,
     stale: RangeSet,
-    /// Counts changes to the value.
-    version: u64,
+    /// Which of all mirrors it is, and a count of the changes to its value.
+    version: (u64, u64),
 }
 
 /// Says which value a read from the device saw.
 #[derive(Clone, Copy)]
-pub struct Receipt(u64);
+pub struct Receipt((u64, u64));
 
 impl Mirrored {
     pub fn new(initial: Vec<u8>) -> Self {
-        Self { host: initial, memory: None, dirty: RangeSet::default(), stale: RangeSet::default(), version: 0 }
+        Self {
+            host: initial,
+            memory: None,
+            dirty: RangeSet::default(),
+            stale: RangeSet::default(),
+            version: (unique_id(), 0),
+        }
     }
 
     /// Bytes for the caller to overwrite, all of them.
     #[inline]
     pub fn stage(&mut self, bytes: Range<usize>) -> &mut [u8] {
-        self.version += 1;
+        self.version.1 += 1;
         self.stale.remove(bytes.clone());
         self.dirty.insert(bytes.clone());
         &mut self.host[bytes]
@@ -46,7 +52,7 @@ impl Mirrored {
     /// Notes that the device may have changed these bytes. They must not be dirty.
     #[inline]
     pub fn invalidate(&mut self, bytes: Range<usize>) {
-        self.version += 1;
+        self.version.1 += 1;
         self.stale.insert(bytes);
     }
 

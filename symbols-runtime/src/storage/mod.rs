@@ -1,15 +1,21 @@
-//! One runtime's values of all symbols.
+//! One runtime's values of all symbols, and the copies that reach them.
 
+mod direct;
 mod mirrored;
 mod ranges;
+mod scratch;
+mod store;
 
 use std::ops::Range;
 use std::sync::Arc;
 
+use self::direct::Direct;
 use self::mirrored::{Mirrored, Receipt};
+pub use self::store::{Cell, Object, Store};
 use crate::memory::Memory;
 use crate::stream::{Borrowed, Lane};
-use crate::symbol::{Place, Registry, registry};
+use crate::symbol::{Place, registry};
+use crate::utility::Utility;
 use crate::{Error, Result};
 
 /// Some elements of a symbol.
@@ -32,40 +38,84 @@ impl<'a> Selection<'a> {
     }
 }
 
-pub struct Storage {
-    /// The symbol struct.
-    pub symbols: Mirrored,
+/// The memory that holds a selection.
+enum Block<'a> {
+    Mirrored(&'a mut Mirrored),
+    Direct(&'a mut Direct),
 }
 
-fn initial_struct(Registry { catalog, descriptors, .. }: &Registry) -> Vec<u8> {
-    let mut bytes = vec![0; catalog.struct_size_bytes];
-    for (descriptor, symbol) in descriptors.iter().zip(&catalog.symbols) {
-        let symbols_source::Storage::Member(member) = &catalog.slots[symbol.slots.start].storage;
-        descriptor.initial.write(&mut bytes[member.clone()]);
-    }
-    bytes
+pub struct Storage {
+    pub rust: Store,
+    pub utility: Utility,
+}
+
+fn initial_store() -> Store {
+    Store::new(&registry().catalog.slots, &registry().initials)
 }
 
 impl Storage {
     pub fn new() -> Self {
-        Self { symbols: Mirrored::new(initial_struct(registry())) }
+        Self { rust: initial_store(), utility: Utility::default() }
     }
 
+    /// Work in flight keeps the old buffers, so nothing has to wait.
     pub fn reset(&mut self) {
-        let initial = initial_struct(registry());
-        self.symbols.stage(0..initial.len()).copy_from_slice(&initial);
+        self.rust = initial_store();
+    }
+
+    fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
+        Ok((&mut self.rust.cells[place.slot()?.0], &mut self.rust.small))
     }
 
     fn find(
         &mut self,
         Selection { place, index, count, element_bytes }: Selection<'_>,
-    ) -> Result<(&mut Mirrored, Range<usize>)> {
-        let symbols_source::Storage::Member(member) = &place.slot()?.1.storage;
-        let bytes = place.select(member.len(), index, count, element_bytes)?;
-        Ok((&mut self.symbols, member.start + bytes.start..member.start + bytes.end))
+    ) -> Result<(Block<'_>, Range<usize>)> {
+        let (block, whole) = match self.cell(place)? {
+            (Cell::Member(bytes), small) => (Block::Mirrored(small), bytes.clone()),
+            (Cell::Direct(direct), _) => {
+                let whole = 0..direct.size_bytes;
+                (Block::Direct(direct), whole)
+            }
+            _ => return Err(Error::invalid(format!("`{}` has no bytes of its own to copy", place.name()))),
+        };
+        let bytes = place.select(whole.len(), index, count, element_bytes)?;
+        Ok((block, whole.start + bytes.start..whole.start + bytes.end))
     }
 
-    fn find_sized(&mut self, selection: Selection<'_>, size_bytes: usize) -> Result<(&mut Mirrored, Range<usize>)> {
+    fn direct(&mut self, place: &Place) -> Result<&mut Direct> {
+        match self.cell(place)? {
+            (Cell::Direct(direct), _) => Ok(direct),
+            _ => Err(Error::invalid(format!("`{}` has a fixed size", place.name()))),
+        }
+    }
+
+    /// Lets `write` set the selection to `size_bytes` bytes on the device. All of a slice symbol takes that size.
+    fn overwrite<T>(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+        size_bytes: usize,
+        write: impl FnOnce(&mut Lane, &Memory, usize) -> Result<T>,
+    ) -> Result<T> {
+        let place = selection.place;
+        let result = if selection.count.is_none() && place.is_resizable() {
+            self.direct(place)?.replace(lane, size_bytes, |lane, memory| write(lane, memory, 0))
+        } else {
+            match self.find_sized(selection, size_bytes)? {
+                (Block::Direct(direct), bytes) => {
+                    direct.update(lane, &bytes, |lane, memory| write(lane, memory, bytes.start))
+                }
+                (Block::Mirrored(small), bytes) => small.flushed(lane).cloned().and_then(|memory| {
+                    small.invalidate(bytes.clone());
+                    write(lane, &memory, bytes.start)
+                }),
+            }
+        };
+        result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
+    }
+
+    fn find_sized(&mut self, selection: Selection<'_>, size_bytes: usize) -> Result<(Block<'_>, Range<usize>)> {
         let (block, bytes) = self.find(selection)?;
         if bytes.len() != size_bytes {
             let (name, has, given) =
@@ -79,19 +129,69 @@ impl Storage {
         Ok(self.find(Selection::all::<u8>(place))?.1.len())
     }
 
-    pub fn set<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Borrowed<'a>> {
-        self.write(lane, selection, value)
+    pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Borrowed<'a>> {
+        selection.place.check_transferable()?;
+        if let (Block::Mirrored(small), bytes) = self.find(selection)?
+            && bytes.len() == value.len()
+        {
+            small.stage(bytes).copy_from_slice(value);
+            return Ok(Borrowed::default());
+        }
+        self.overwrite(lane, selection, value.len(), |lane, memory, start| lane.write(memory, start, value))
     }
 
-    pub fn write<'a>(&mut self, _: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Borrowed<'a>> {
-        let (block, bytes) = self.find_sized(selection, value.len())?;
-        block.stage(bytes).copy_from_slice(value);
-        Ok(Borrowed::default())
+    /// Sets `size_bytes` bytes, or else as many as there are.
+    pub fn fill(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+        size_bytes: Option<usize>,
+        byte: u8,
+    ) -> Result<()> {
+        let size_bytes = match (self.find(selection)?, size_bytes) {
+            ((Block::Mirrored(small), bytes), None) => {
+                small.stage(bytes).fill(byte);
+                return Ok(());
+            }
+            ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
+        };
+        self.overwrite(lane, selection, size_bytes, |lane, memory, start| {
+            lane.fill(memory, start..start + size_bytes, byte)
+        })
     }
 
-    pub fn fill(&mut self, _: &mut Lane, selection: Selection<'_>, byte: u8) -> Result<()> {
-        let (block, bytes) = self.find(selection)?;
-        block.stage(bytes).fill(byte);
+    pub fn copy_in(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+        from: &Memory,
+        bytes: Range<usize>,
+    ) -> Result<()> {
+        self.overwrite(lane, selection, bytes.len(), |lane, memory, start| lane.copy(from, bytes, memory, start))
+    }
+
+    pub fn set_rows<'a>(
+        &mut self,
+        lane: &mut Lane,
+        place: &Place,
+        rows: usize,
+        header: &[u8],
+        elements: &'a [u8],
+    ) -> Result<Borrowed<'a>> {
+        place.check_transferable()?;
+        let result = self.direct(place)?.set_rows(lane, rows, header, elements);
+        result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
+    }
+
+    pub fn rows(&mut self, place: &Place) -> Result<usize> {
+        Ok(self.direct(place)?.rows)
+    }
+
+    pub fn bind(&mut self, place: &Place, object: Option<Object>) -> Result<()> {
+        match self.cell(place)? {
+            (Cell::Bound(bound), _) => *bound = object,
+            _ => return Err(Error::invalid(format!("`{}` cannot be bound", place.name()))),
+        }
         Ok(())
     }
 
@@ -101,30 +201,32 @@ impl Storage {
         selection: Selection<'_>,
         out: &'a mut [u8],
     ) -> Result<(Borrowed<'a>, Option<Receipt>)> {
-        let (block, bytes) = self.find(selection)?;
-        block.read(lane, bytes, out)
+        selection.place.check_transferable()?;
+        let result = match self.find_sized(selection, out.len())? {
+            (Block::Mirrored(small), bytes) => small.read(lane, bytes, out),
+            (Block::Direct(direct), bytes) => {
+                direct.memory(lane).and_then(|memory| Ok((lane.read(memory, bytes.start, out)?, None)))
+            }
+        };
+        result.map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))
     }
 
     pub fn remember(&mut self, selection: Selection<'_>, receipt: Receipt, value: &[u8]) -> Result<()> {
-        self.find(selection).map(|(block, bytes)| block.remember(bytes, receipt, value))
+        if let (Block::Mirrored(small), bytes) = self.find(selection)? {
+            small.remember(bytes, receipt, value);
+        }
+        Ok(())
     }
 
     /// Where the device has the selection's current value.
     pub fn source(&mut self, lane: &mut Lane, selection: Selection<'_>) -> Result<(Arc<Memory>, Range<usize>)> {
-        let (block, bytes) = self.find(selection)?;
-        Ok((block.flushed(lane)?.clone(), bytes))
-    }
-
-    pub fn copy_in(
-        &mut self,
-        lane: &mut Lane,
-        selection: Selection<'_>,
-        from: &Memory,
-        from_bytes: Range<usize>,
-    ) -> Result<()> {
-        let (block, bytes) = self.find_sized(selection, from_bytes.len())?;
-        let to = block.flushed(lane)?.clone();
-        block.invalidate(bytes.clone());
-        lane.copy(from, from_bytes, &to, bytes.start)
+        let (memory, bytes) = match self.find(selection)? {
+            (Block::Mirrored(small), bytes) => (small.flushed(lane), bytes),
+            (Block::Direct(direct), bytes) => (direct.memory(lane), bytes),
+        };
+        Ok((
+            memory.map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))?.clone(),
+            bytes,
+        ))
     }
 }

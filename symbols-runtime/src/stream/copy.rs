@@ -1,13 +1,21 @@
 //! Copies to and from symbols.
 
+use std::path::Path;
+
 use crate::storage::Selection;
 use crate::symbol::Place;
 use crate::types::{bytes_of_slice, fill, zeroed, zeroed_vec};
-use crate::{Buffer, DeviceType, Plain, Result, Stream, Symbol, SymbolType};
+use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Result, Stream, Symbol, SymbolType};
 
 /// A symbol type whose whole value the host can set.
 #[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can set")]
 pub trait Settable: SymbolType {
+    /// Finds what would make `set` fail, so that a struct is set whole or not at all.
+    #[doc(hidden)]
+    fn check(&self, _: &Stream, _: &Place) -> Result<()> {
+        Ok(())
+    }
+
     #[doc(hidden)]
     fn set(&self, stream: &Stream, place: &Place) -> Result<()>;
 }
@@ -37,7 +45,7 @@ impl<T: DeviceType> Gettable for T {
             assert!(size_of::<T>() <= 1 << 20, "{}", message);
         }
         let mut value = zeroed();
-        stream.read(place, 0, std::slice::from_mut(&mut value))?;
+        stream.read(Selection::some::<T>(place, 0, 1), std::slice::from_mut(&mut value))?;
         Ok(value)
     }
 }
@@ -45,7 +53,7 @@ impl<T: DeviceType> Gettable for T {
 impl<T: DeviceType> Settable for [T] {
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
         let bytes = bytes_of_slice(self);
-        stream.ordered(|storage, lane| storage.set(lane, Selection::all::<T>(place), &bytes))?.wait()
+        stream.ordered(|storage, lane| storage.write(lane, Selection::all::<T>(place), &bytes))?.wait()
     }
 }
 
@@ -53,9 +61,15 @@ impl<T: DeviceType> Gettable for [T] {
     type Value = Vec<T>;
 
     fn get(stream: &Stream, place: &Place) -> Result<Vec<T>> {
-        let mut values = zeroed_vec(stream.ordered(|storage, _| storage.size_bytes(place))? / size_of::<T>())?;
-        stream.read(place, 0, &mut values)?;
-        Ok(values)
+        loop {
+            let length = stream.ordered(|storage, _| storage.size_bytes(place))? / size_of::<T>();
+            let mut values = zeroed_vec(length)?;
+            // Another thread may have changed the length meanwhile.
+            match stream.read(Selection::all::<T>(place), &mut values) {
+                Err(error) if error.kind() == ErrorKind::OutOfBounds => {}
+                result => return result.map(|()| values),
+            }
+        }
     }
 }
 
@@ -65,7 +79,7 @@ impl<T: DeviceType> Gettable for [T] {
 /// when it returns, and a small one only notes the bytes: those go to the device together, before the next work that
 /// needs them. A read waits for the work that can have changed the symbol.
 impl Stream {
-    /// Sets a symbol, as `cudaMemcpyToSymbol` does.
+    /// Sets a symbol, as `cudaMemcpyToSymbol` does. A symbol of type `[T]` takes the length of `value`.
     pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
         value.set(self, symbol.place())
     }
@@ -102,12 +116,45 @@ impl Stream {
         index: usize,
         out: &mut [T::Element],
     ) -> Result<()> {
-        self.read(symbol.place(), index, out)
+        self.read(Selection::some::<T::Element>(symbol.place(), index, out.len()), out)
     }
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
     pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
-        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), byte))
+        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), None, byte))
+    }
+
+    /// Gives a symbol of type `[T]` a new length, with every element zero. Nothing is transferred.
+    pub fn resize_symbol<T: DeviceType>(&self, symbol: &Symbol<[T]>, length: usize) -> Result<()> {
+        let size_bytes = length.saturating_mul(size_of::<T>());
+        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T>(symbol.place()), Some(size_bytes), 0))
+    }
+
+    /// Sets a symbol from a file that holds its raw, little-endian bytes. A symbol of type `[T]` takes its length
+    /// from the file; for any other, the sizes must agree.
+    pub fn memcpy_file_to_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, path: impl AsRef<Path>) -> Result<()> {
+        let (name, path, place) = (symbol.name(), path.as_ref(), symbol.place());
+        let unreadable =
+            |cause| Error::new(ErrorKind::Io, format!("cannot read `{}` for `{name}`: {cause}", path.display()));
+        let check = |file_bytes: u64| {
+            let wanted = match (place.is_resizable(), size_of::<T::Element>() as u64, self.symbol_size(symbol)? as u64)
+            {
+                (true, element_bytes, _) if !file_bytes.is_multiple_of(element_bytes) => {
+                    format!("elements of {element_bytes}")
+                }
+                (false, _, size_bytes) if size_bytes != file_bytes => size_bytes.to_string(),
+                _ => return Ok(()),
+            };
+            Err(Error::out_of_bounds(format!("`{}` has {file_bytes} bytes, but `{name}` has {wanted}", path.display())))
+        };
+        let metadata = path.metadata().map_err(unreadable)?;
+        if !metadata.is_file() {
+            return Err(unreadable(std::io::Error::other("it is not a regular file")));
+        }
+        check(metadata.len())?;
+        let bytes = std::fs::read(path).map_err(unreadable)?;
+        check(bytes.len() as u64)?;
+        self.ordered(|storage, lane| storage.write(lane, Selection::all::<T::Element>(place), &bytes))?.wait()
     }
 
     /// A symbol's size in bytes, as `cudaGetSymbolSize` gives it.
@@ -115,7 +162,8 @@ impl Stream {
         self.ordered(|storage, _| storage.size_bytes(symbol.place()))
     }
 
-    /// Copies one symbol to another of the same length, on the device. They may overlap.
+    /// Copies one symbol to another, on the device. They may overlap. Their lengths must agree, unless `to` is of type
+    /// `[T]` and can take the other's.
     pub fn memcpy_symbol_to_symbol<T, U>(&self, to: &Symbol<T>, from: &Symbol<U>) -> Result<()>
     where
         T: Plain + ?Sized,
@@ -127,17 +175,18 @@ impl Stream {
         })
     }
 
-    /// Fills a symbol from a buffer, starting at the buffer's element `index`, on the device.
+    /// Fills a symbol from a buffer, starting at the buffer's element `index`, on the device. A symbol of type `[T]`
+    /// takes all the rest of the buffer.
     pub fn memcpy_buffer_to_symbol<T: Plain + ?Sized>(
         &self,
         to: &Symbol<T>,
         from: &Buffer<T::Element>,
         index: usize,
     ) -> Result<()> {
-        let action = |error: crate::Error| error.context(format_args!("cannot fill `{}`", to.name()));
+        let action = |error: Error| error.context(format_args!("cannot fill `{}`", to.name()));
         self.ordered(|storage, lane| {
             let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
-            let bytes = from.select(self, index, Some(count)).map_err(action)?;
+            let bytes = from.select(self, index, Some(count).filter(|_| !to.place().is_resizable())).map_err(action)?;
             storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &from.memory, bytes)
         })
     }
@@ -149,7 +198,7 @@ impl Stream {
         index: usize,
         from: &Symbol<T>,
     ) -> Result<()> {
-        let action = |error: crate::Error| error.context(format_args!("cannot copy `{}`", from.name()));
+        let action = |error: Error| error.context(format_args!("cannot copy `{}`", from.name()));
         self.ordered(|storage, lane| {
             let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
             let start = to.select(self, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?.start;
@@ -157,8 +206,7 @@ impl Stream {
         })
     }
 
-    fn read<T: DeviceType>(&self, place: &Place, index: usize, out: &mut [T]) -> Result<()> {
-        let selection = Selection::some::<T>(place, index, out.len());
+    pub(crate) fn read<T: DeviceType>(&self, selection: Selection<'_>, out: &mut [T]) -> Result<()> {
         fill(out, |out| self.read_bytes(selection, out))
     }
 

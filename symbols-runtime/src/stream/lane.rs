@@ -5,9 +5,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::staging::{ARENA_BYTES, Staging};
-use crate::Result;
 use crate::driver::{Command, Context, Event, Kernel, NdRange, Queue};
 use crate::memory::Memory;
+use crate::{Result, Sampler};
 
 pub struct Lane {
     pub context: Arc<Context>,
@@ -79,6 +79,43 @@ impl Lane {
         Ok(Borrowed(event, PhantomData))
     }
 
+    /// # Safety
+    ///
+    /// `pixels` must hold all of `region`.
+    pub unsafe fn write_image<'a>(
+        &mut self,
+        to: &Memory,
+        region: [usize; 3],
+        pixels: &'a [u8],
+    ) -> Result<Borrowed<'a>> {
+        // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
+        Ok(Borrowed(
+            unsafe { self.submit(Command::WriteImage { to: &to.mem, region, from: pixels }, true) }?,
+            PhantomData,
+        ))
+    }
+
+    /// # Safety
+    ///
+    /// `out` must hold all of `region`.
+    pub unsafe fn read_image<'a>(
+        &mut self,
+        from: &Memory,
+        region: [usize; 3],
+        out: &'a mut [u8],
+    ) -> Result<Borrowed<'a>> {
+        // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
+        Ok(Borrowed(
+            unsafe { self.submit(Command::ReadImage { from: &from.mem, region, to: out }, true) }?,
+            PhantomData,
+        ))
+    }
+
+    /// Keeps a sampler until the next launch has ended. Drivers do that for memory objects themselves.
+    pub fn keep(&mut self, sampler: &Sampler) {
+        self.staging.keep(sampler);
+    }
+
     pub fn fill(&mut self, to: &Memory, bytes: Range<usize>, byte: u8) -> Result<()> {
         if bytes.is_empty() {
             return Ok(());
@@ -110,7 +147,9 @@ impl Lane {
     /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
     pub unsafe fn launch(&mut self, kernel: &Kernel, range: &NdRange) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.submit(Command::Launch { kernel, range }, false) }.map(drop)
+        let launched = unsafe { self.submit(Command::Launch { kernel, range }, false) };
+        self.staging.launched();
+        launched.map(drop)
     }
 
     /// Ends when all work so far has.

@@ -41,6 +41,15 @@ impl Stream {
         step(&mut storage.borrow_mut(), &mut self.lane.lock())
     }
 
+    /// Runs `step` with no other thread's call on this runtime coming between its calls. Use it to set symbols and
+    /// launch as one step.
+    ///
+    /// Other threads wait meanwhile, so `step` must not wait for them. Nothing is undone if it fails.
+    pub fn atomically<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _alone = self.shared.storage.lock();
+        step()
+    }
+
     /// Waits for all work so far, and reports any of it that failed.
     pub fn synchronize(&self) -> Result<()> {
         self.ordered(|_, lane| lane.marker())?.wait()

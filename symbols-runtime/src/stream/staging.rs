@@ -5,8 +5,8 @@
 
 use std::collections::VecDeque;
 
-use crate::Result;
 use crate::driver::{Command, Event, Queue};
+use crate::{Result, Sampler};
 
 /// The size of an arena, and so of the largest write that is staged.
 pub const ARENA_BYTES: usize = 64 << 10;
@@ -14,43 +14,61 @@ const BATCH_COMMANDS: usize = 1024;
 const BATCHES_IN_FLIGHT: usize = 16;
 
 #[derive(Default)]
-pub struct Staging {
+struct Batch {
     /// Never grows past its first capacity, so its bytes stay where they are.
     arena: Vec<u8>,
+    samplers: Vec<Sampler>,
     commands: usize,
-    in_flight: VecDeque<(Event, Vec<u8>)>,
+}
+
+#[derive(Default)]
+pub struct Staging {
+    open: Batch,
+    in_flight: VecDeque<(Event, Batch)>,
+    /// What the next command will use.
+    next_samplers: Vec<Sampler>,
 }
 
 impl Staging {
+    pub fn keep(&mut self, sampler: &Sampler) {
+        self.next_samplers.push(sampler.clone());
+    }
+
     /// Counts one command, and keeps a copy of its `bytes`, at most [`ARENA_BYTES`], until it has ended. The command
     /// must be enqueued before the next call.
     #[inline]
     pub fn admit(&mut self, queue: &Queue, bytes: &[u8]) -> Result<*const [u8]> {
-        if self.commands >= BATCH_COMMANDS || self.arena.len() + bytes.len() > ARENA_BYTES {
+        if self.open.commands >= BATCH_COMMANDS || self.open.arena.len() + bytes.len() > ARENA_BYTES {
             self.end_batch(queue)?;
         }
-        if self.arena.is_empty() && !bytes.is_empty() {
-            self.arena.reserve_exact(ARENA_BYTES);
+        let Batch { arena, commands, .. } = &mut self.open;
+        if arena.is_empty() && !bytes.is_empty() {
+            arena.reserve_exact(ARENA_BYTES);
         }
-        self.commands += 1;
-        self.arena.extend_from_slice(bytes);
-        let start = self.arena.as_ptr().wrapping_add(self.arena.len() - bytes.len());
-        Ok(std::ptr::slice_from_raw_parts(start, bytes.len()))
+        *commands += 1;
+        arena.extend_from_slice(bytes);
+        Ok(std::ptr::slice_from_raw_parts(arena.as_ptr().wrapping_add(arena.len() - bytes.len()), bytes.len()))
+    }
+
+    /// Ties what was kept to the batch of the launch that has just been admitted.
+    #[inline]
+    pub fn launched(&mut self) {
+        self.open.samplers.append(&mut self.next_samplers);
     }
 
     #[cold]
     fn end_batch(&mut self, queue: &Queue) -> Result<()> {
         // SAFETY: a marker names no memory.
         let marker = unsafe { queue.enqueue(Command::Marker, &[], true) }?;
-        self.in_flight.extend(marker.map(|marker| (marker, std::mem::take(&mut self.arena))));
-        self.commands = 0;
+        self.in_flight.extend(marker.map(|marker| (marker, std::mem::take(&mut self.open))));
         queue.flush()?;
         let is_full = self.in_flight.len() > BATCHES_IN_FLIGHT;
         let Some((oldest, _)) = self.in_flight.front() else { return Ok(()) };
         let outcome = if is_full { Some(oldest.wait()) } else { oldest.outcome()? };
-        if outcome.is_some() {
-            self.arena = self.in_flight.pop_front().map(|(_, arena)| arena).unwrap_or_default();
-            self.arena.clear();
+        if let Some((_, mut batch)) = outcome.as_ref().and_then(|_| self.in_flight.pop_front()) {
+            batch.arena.clear();
+            batch.samplers.clear();
+            self.open = Batch { commands: 0, ..batch };
         }
         outcome.unwrap_or(Ok(()))
     }

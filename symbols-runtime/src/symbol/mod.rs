@@ -1,5 +1,6 @@
 //! Typed handles to symbols and to their parts.
 
+mod kinds;
 mod place;
 mod registry;
 
@@ -7,10 +8,11 @@ use std::fmt;
 use std::ops::{Bound, Deref, RangeBounds};
 use std::sync::OnceLock;
 
+pub use self::kinds::{Bindable, PerGroup, PerItem};
 pub use self::place::Place;
 pub(crate) use self::place::element_range;
+pub(crate) use self::registry::registry;
 pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial};
-pub(crate) use self::registry::{Registry, registry};
 use crate::{Plain, Result, SymbolType};
 
 /// A device variable of type `T`, or a part of one. [`device_symbol`](crate::device_symbol) makes these.

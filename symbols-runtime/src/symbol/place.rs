@@ -3,15 +3,17 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use symbols_source::Slot;
+use symbols_source::{Slot, Storage};
 
 use super::{Descriptor, Symbol, registry};
-use crate::{DeviceType, Error, ErrorKind, Result};
+use crate::{DeviceType, Error, ErrorKind, Result, SymbolType};
 
 /// A symbol, or some of its bytes.
 #[derive(Clone)]
 pub struct Place {
     descriptor: &'static Descriptor,
+    /// Which slot of the symbol.
+    part: usize,
     offset_bytes: usize,
     /// `None` reaches to the symbol's end.
     size_bytes: Option<usize>,
@@ -21,7 +23,7 @@ pub struct Place {
 
 impl Place {
     pub(super) const fn declared(descriptor: &'static Descriptor) -> Self {
-        Self { descriptor, offset_bytes: 0, size_bytes: None, name: None }
+        Self { descriptor, part: 0, offset_bytes: 0, size_bytes: None, name: None }
     }
 
     /// The handle of a struct's field.
@@ -32,6 +34,29 @@ impl Place {
             name: Some(format!("{}.{name}", self.name()).into()),
             ..self.clone()
         })
+    }
+
+    /// The handle of a state struct's field, which is `part` slots after this one.
+    pub fn state_field<T: SymbolType>(&self, name: &str, part: usize) -> Symbol<T> {
+        Symbol::new(Self {
+            part: self.part + part,
+            name: Some(format!("{}.{name}", self.name()).into()),
+            ..self.clone()
+        })
+    }
+
+    /// Whether it is all of a symbol whose length is set at run time.
+    pub(crate) fn is_resizable(&self) -> bool {
+        self.name.is_none() && self.slot().is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
+    }
+
+    #[inline]
+    pub(crate) fn check_transferable(&self) -> Result<()> {
+        if self.slot()?.1.is_scratch {
+            let message = format!("`{}` is a `scratch` symbol, which is never copied to or from the host", self.name());
+            return Err(Error::invalid(message));
+        }
+        Ok(())
     }
 
     pub(super) fn elements(
@@ -61,7 +86,7 @@ impl Place {
             );
             Error::new(ErrorKind::NotFound, message)
         };
-        let index = *self.descriptor.first_slot.get().ok_or_else(unlinked)?;
+        let index = *self.descriptor.first_slot.get().ok_or_else(unlinked)? + self.part;
         Ok((index, &slots[index]))
     }
 

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use linkme::distributed_slice;
 use symbols_source::layout::Type;
-use symbols_source::{Catalog, Declaration};
+use symbols_source::{Catalog, Declaration, Part};
 
 /// What `#[device_symbol]` records.
 #[allow(missing_docs)]
@@ -15,14 +15,15 @@ pub struct Descriptor {
     pub file: &'static str,
     pub line: u32,
     pub is_constant: bool,
-    pub device_type: fn() -> Type,
+    pub is_scratch: bool,
+    pub parts: fn() -> Vec<Part>,
     pub initial: Initial,
     /// Set when the registry is made.
     pub first_slot: OnceLock<usize>,
 }
 
 /// A symbol's value at the start and after a reset.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub enum Initial {
     /// All zeros.
     Zero,
@@ -31,10 +32,18 @@ pub enum Initial {
 }
 
 impl Initial {
+    /// What is repeated. Empty for zeros.
+    pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
+        match self {
+            Self::Zero => Cow::Borrowed(&[]),
+            Self::Repeated(bytes) => bytes(),
+        }
+    }
+
     /// Writes the value over zeros.
-    pub(crate) fn write(self, out: &mut [u8]) {
-        if let Self::Repeated(bytes) = self {
-            let bytes = bytes();
+    pub(crate) fn write(&self, out: &mut [u8]) {
+        let bytes = self.bytes();
+        if !bytes.is_empty() {
             out.chunks_exact_mut(bytes.len()).for_each(|chunk| chunk.copy_from_slice(&bytes));
         }
     }
@@ -50,8 +59,8 @@ pub static DEVICE_TYPES: [fn() -> Type];
 
 pub struct Registry {
     pub catalog: Catalog,
-    /// In the order of the catalog's symbols.
-    pub descriptors: Vec<&'static Descriptor>,
+    /// For each of the catalog's slots.
+    pub initials: Vec<Initial>,
     pub types: Vec<Type>,
 }
 
@@ -67,10 +76,12 @@ pub fn registry() -> &'static Registry {
             _ => None,
         });
         let catalog = Catalog::new(descriptors.iter().map(|descriptor| descriptor.declaration()).collect());
+        let mut initials = Vec::new();
         for (descriptor, symbol) in descriptors.iter().zip(&catalog.symbols) {
             descriptor.first_slot.get_or_init(|| symbol.slots.start);
+            initials.resize(symbol.slots.end, descriptor.initial.clone());
         }
-        Registry { catalog, descriptors, types }
+        Registry { catalog, initials, types }
     })
 }
 
@@ -80,7 +91,8 @@ impl Descriptor {
             name: self.name,
             origin: format!("`{}` ({}:{})", self.path, self.file, self.line),
             is_constant: self.is_constant,
-            ty: (self.device_type)(),
+            is_scratch: self.is_scratch,
+            parts: (self.parts)(),
         }
     }
 }

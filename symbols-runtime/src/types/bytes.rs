@@ -46,6 +46,7 @@ pub fn write_value<T: DeviceType>(value: &T, out: &mut [u8]) {
     write_slice(std::slice::from_ref(value), out);
 }
 
+/// The bytes that the device is given for `values`.
 pub fn bytes_of_slice<T: DeviceType>(values: &[T]) -> Cow<'_, [u8]> {
     unpadded(values).map(Cow::Borrowed).unwrap_or_else(|| {
         let mut bytes = vec![0; size_of_val(values)];
@@ -80,3 +81,31 @@ pub fn zeroed_vec<T: DeviceType>(length: usize) -> Result<Vec<T>> {
     let values: Vec<AnyBits<T>> = bytemuck::allocation::try_zeroed_vec(length).map_err(no_memory)?;
     Ok(bytemuck::allocation::TransparentWrapperAlloc::peel_vec(values))
 }
+
+/// A fact about an embedded file. Stating it as a trait bound lets rustc's message show the numbers.
+pub struct Holds<const IS_TRUE: bool>;
+
+/// Holds if a file is as large as its symbol.
+#[diagnostic::on_unimplemented(
+    message = "the file has {FILE_BYTES} bytes, but the symbol has {BYTES}",
+    label = "wrong size"
+)]
+pub trait FileFits<const FILE_BYTES: usize, const BYTES: usize> {
+    /// Requires it.
+    const CHECK: () = ();
+}
+
+/// Holds if a file is a whole number of its symbol's elements.
+#[diagnostic::on_unimplemented(
+    message = "the file has {FILE_BYTES} bytes, but the symbol has elements of {BYTES}",
+    label = "wrong size"
+)]
+pub trait FileHoldsElements<const FILE_BYTES: usize, const BYTES: usize> {
+    /// Requires it.
+    const CHECK: () = ();
+}
+
+#[diagnostic::do_not_recommend]
+impl<const FILE_BYTES: usize, const BYTES: usize> FileFits<FILE_BYTES, BYTES> for Holds<true> {}
+#[diagnostic::do_not_recommend]
+impl<const FILE_BYTES: usize, const BYTES: usize> FileHoldsElements<FILE_BYTES, BYTES> for Holds<true> {}

@@ -4,10 +4,11 @@ mod bytes;
 mod scalar;
 pub(crate) mod vector;
 
+use symbols_source::Part;
 use symbols_source::layout::Type;
 
-pub use self::bytes::{bytes_of, write_value};
-pub(crate) use self::bytes::{bytes_of_slice, fill, zeroed, zeroed_vec};
+pub use self::bytes::{FileFits, FileHoldsElements, Holds, bytes_of, bytes_of_slice, write_value};
+pub(crate) use self::bytes::{fill, zeroed, zeroed_vec};
 pub use self::scalar::Half;
 use crate::symbol::Place;
 
@@ -27,6 +28,15 @@ pub trait SymbolType: 'static {
 
     #[doc(hidden)]
     fn device_type() -> Type;
+
+    /// The number of parts that are stored apart.
+    #[doc(hidden)]
+    const PARTS: usize = 1;
+
+    #[doc(hidden)]
+    fn parts() -> Vec<Part> {
+        Part::only(Self::device_type(), None)
+    }
 }
 
 /// A symbol type that is plain data, and so can be copied in parts: a [`DeviceType`], or a slice of one.
@@ -86,16 +96,6 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
 
     fn write_fields(&self, out: &mut [u8]) {
         bytes::write_slice(self, out);
-    }
-}
-
-impl<T: DeviceType> SymbolType for [T] {
-    type Fields = ();
-
-    fn fields(_: &Place) {}
-
-    fn device_type() -> Type {
-        Type::Array(T::device_type().into(), None)
     }
 }
 

@@ -102,7 +102,9 @@ impl Rewriter<'_> {
                     format!("too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}"),
                 );
             }
-            self.extend_list(open, given == 0, id, &needs[id], |hidden| spelling.argument(hidden, reference.context));
+            self.extend_list(open, given == 0, id, &needs[id], |hidden| {
+                spelling.argument(hidden, reference.context.function.is_some())
+            });
         }
     }
 

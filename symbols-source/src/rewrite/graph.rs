@@ -6,31 +6,43 @@ use crate::parse::{Target, Unit};
 
 pub struct CallGraph {
     /// By function.
-    pub callers: Vec<BTreeSet<usize>>,
+    callers: Vec<BTreeSet<usize>>,
+    callees: Vec<BTreeSet<usize>>,
 }
 
 impl CallGraph {
     pub fn new(unit: &Unit) -> Self {
         let mut callers = vec![BTreeSet::new(); unit.functions.len()];
+        let mut callees = callers.clone();
         for reference in &unit.references {
             if let (Target::Function(callee), Some(caller)) = (reference.target, reference.context.function) {
                 callers[callee].insert(caller);
+                callees[caller].insert(callee);
             }
         }
-        Self { callers }
+        Self { callers, callees }
     }
 
     /// Adds what each function has to all that call it, directly or not.
-    pub fn spread<T: Copy + Ord>(&self, mut sets: Vec<BTreeSet<T>>) -> Vec<BTreeSet<T>> {
-        let mut pending: Vec<_> =
-            sets.iter().enumerate().flat_map(|(function, set)| set.iter().map(move |&item| (function, item))).collect();
-        while let Some((function, item)) = pending.pop() {
-            for &caller in &self.callers[function] {
-                if sets[caller].insert(item) {
-                    pending.push((caller, item));
-                }
+    pub fn spread<T: Copy + Ord>(&self, sets: Vec<BTreeSet<T>>) -> Vec<BTreeSet<T>> {
+        spread(&self.callers, sets)
+    }
+
+    /// Adds what each function has to all that it calls, directly or not.
+    pub fn spread_down<T: Copy + Ord>(&self, sets: Vec<BTreeSet<T>>) -> Vec<BTreeSet<T>> {
+        spread(&self.callees, sets)
+    }
+}
+
+fn spread<T: Copy + Ord>(edges: &[BTreeSet<usize>], mut sets: Vec<BTreeSet<T>>) -> Vec<BTreeSet<T>> {
+    let mut pending: Vec<_> =
+        sets.iter().enumerate().flat_map(|(function, set)| set.iter().map(move |&item| (function, item))).collect();
+    while let Some((function, item)) = pending.pop() {
+        for &next in &edges[function] {
+            if sets[next].insert(item) {
+                pending.push((next, item));
             }
         }
-        sets
     }
+    sets
 }

@@ -13,9 +13,13 @@
 //! the user does.
 
 mod access;
+mod budget;
 mod calls;
 mod graph;
+mod images;
+mod lengths;
 mod prelude;
+mod replace;
 mod spelling;
 mod structs;
 mod uses;
@@ -26,7 +30,7 @@ use self::access::Effect;
 use self::graph::CallGraph;
 use self::spelling::Spelling;
 use self::structs::HostStructs;
-use self::uses::Use;
+use self::uses::{Form, Use};
 use crate::catalog::Slot;
 use crate::diagnostic::Fault;
 use crate::emit::Edits;
@@ -63,7 +67,10 @@ pub fn rewrite(unit: &Unit, environment: &Environment<'_>, options: &Options) ->
         edits: Edits::default(),
         faults: Vec::new(),
     };
-    let uses = rewriter.find_uses();
+    let mut uses = rewriter.find_uses();
+    rewriter.resolve_other_lengths(&uses);
+    rewriter.choose_image_access(&mut uses, options);
+    rewriter.interleave(&mut uses);
     rewriter.check_extern_declarations();
     let prefix = spelling::unused_prefix(&unit.names);
     let structs = HostStructs::new(&mut rewriter, &uses, &prefix);
@@ -80,6 +87,7 @@ pub fn rewrite(unit: &Unit, environment: &Environment<'_>, options: &Options) ->
     rewriter.add_parameters(&needs, &spelling);
     rewriter.add_arguments(&needs, &spelling);
     rewriter.check_blocks(&uses, &needs);
+    rewriter.check_budgets(&needs);
 
     if !rewriter.faults.is_empty() {
         rewriter.faults.sort_by_key(|fault| fault.pos.0);
@@ -111,6 +119,8 @@ impl Rewriter<'_> {
             }
         }
         let touched = self.graph.spread(touched);
+        let interleaved: BTreeSet<_> =
+            uses.iter().filter(|used| used.form == Form::Interleaved).map(|used| used.slot).collect();
         let parameter = |&id: &usize| {
             let variable = &unit.variables[id];
             let name = variable.name_token.map(|at| unit.text(at).to_owned());
@@ -126,7 +136,13 @@ impl Rewriter<'_> {
                     name: unit.names.text(function.name).to_owned(),
                     parameters: definition.parameters.iter().map(parameter).collect(),
                     hidden: calls::trailing(function, &needs[id]).collect(),
-                    uses: uses.map(|&(slot, may_write)| SlotUse { slot, may_write }).collect(),
+                    uses: uses
+                        .map(|&(slot, may_write)| SlotUse {
+                            slot,
+                            may_write,
+                            is_interleaved: interleaved.contains(&slot),
+                        })
+                        .collect(),
                 })
             })
             .collect()

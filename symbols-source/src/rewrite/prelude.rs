@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::spelling::Spelling;
-use super::uses::Use;
+use super::uses::{Form, Use};
 use crate::catalog::Storage;
+use crate::layout::{Dimensions, ImageAccess, Type};
 use crate::options::Options;
 
 pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> String {
@@ -19,8 +20,16 @@ pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> Stri
     let mut declarations = String::new();
     spelling.structs.define(&mut declarations, spelling);
     symbol_struct(&mut declarations, uses, spelling);
+    buffer_declarations(&mut declarations, uses, spelling);
     if declarations.contains("double") {
-        out.push_str("#ifdef cl_khr_fp64\n#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n#endif\n");
+        out.push_str(&enable("cl_khr_fp64"));
+    }
+    let is_3d_write = |used: &Use| {
+        matches!(used.access.ty, Type::Image(Some(Dimensions::Three)))
+            && used.form != Form::Image(ImageAccess::ReadOnly)
+    };
+    if uses.iter().any(is_3d_write) {
+        out.push_str(&enable("cl_khr_3d_image_writes"));
     }
     for lanes in [2, 3, 4, 8, 16] {
         let name = spelling.half_vector(lanes);
@@ -31,12 +40,53 @@ pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> Stri
     out + &declarations + "\n"
 }
 
+fn enable(extension: &str) -> String {
+    format!("#ifdef {extension}\n#pragma OPENCL EXTENSION {extension} : enable\n#endif\n")
+}
+
+/// Declares the types of the slots that have buffers, and the functions that find a place in those buffers.
+fn buffer_declarations(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
+    let prefix = &spelling.prefix;
+    let mut functions = BTreeSet::new();
+    for slot in uses.iter().map(|used| used.slot).collect::<BTreeSet<_>>() {
+        let storage = &spelling.slots[slot].storage;
+        if matches!(storage, Storage::Member(_) | Storage::Image(_) | Storage::Sampler) {
+            continue;
+        }
+        let _ = writeln!(out, "typedef {};", spelling.declare(spelling.pointee(slot), &spelling.hidden("type", slot)));
+        let (pointer, row) = (spelling.pointer_type(slot), spelling.hidden("row", slot));
+        let start = "((__global const ulong *)rows)[row]";
+        functions.extend(match storage {
+            Storage::Ragged => vec![
+                format!("{pointer}{row}({pointer}rows, size_t row) {{\n  return rows + {start};"),
+                format!("size_t {prefix}rowlength(__global const void *rows, size_t row) {{\n  return (&{start})[1] - {start};"),
+            ],
+            Storage::PerGroup => vec![format!(
+                "size_t {prefix}group(void) {{\n  \
+                 return get_group_id(0) + get_num_groups(0) * (get_group_id(1) + get_num_groups(1) * get_group_id(2));"
+            )],
+            Storage::PerItem => vec![
+                format!(
+                    "size_t {prefix}item(void) {{\n  return get_global_id(0) - get_global_offset(0) + get_global_size(0) *\n    \
+                     (get_global_id(1) - get_global_offset(1) + get_global_size(1) * (get_global_id(2) - get_global_offset(2)));"
+                ),
+                format!("size_t {prefix}items(void) {{\n  return get_global_size(0) * get_global_size(1) * get_global_size(2);"),
+            ],
+            _ => Vec::new(),
+        });
+    }
+    for function in functions {
+        let _ = writeln!(out, "static inline {function}\n}}");
+    }
+}
+
 /// Declares only the members that the program uses, so that other symbols can neither clash nor slow the build.
 fn symbol_struct(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
     let members: BTreeSet<_> = uses
         .iter()
-        .map(|used| match &spelling.slots[used.slot].storage {
-            Storage::Member(bytes) => (bytes.start, bytes.end, used.slot),
+        .filter_map(|used| match &spelling.slots[used.slot].storage {
+            Storage::Member(bytes) => Some((bytes.start, bytes.end, used.slot)),
+            _ => None,
         })
         .collect();
     let (prefix, name) = (&spelling.prefix, spelling.struct_type());
@@ -63,6 +113,6 @@ fn symbol_struct(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
 pub fn assert_layout(out: &mut String, prefix: &str, subject: &str, checks: &[String]) {
     for chunk in checks.chunks(64) {
         let name = format!("{prefix}check{}_layout_of_{subject}_differs_from_the_host", out.len());
-        let _ = writeln!(out, "typedef char {name}[\n  {} ? 1 : -1];", chunk.join(" &&\n  "));
+        let _ = writeln!(out, "typedef char {name}[\n  ({}) ? 1 : -1];", chunk.join(") &\n  ("));
     }
 }

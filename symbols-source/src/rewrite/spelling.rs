@@ -2,10 +2,10 @@
 //! which is the part that messages show.
 
 use super::structs::HostStructs;
-use crate::catalog::Slot;
+use crate::catalog::{Slot, Storage};
 use crate::layout::{Scalar, Type};
 use crate::names::Names;
-use crate::parse::Context;
+
 use crate::plan::Hidden;
 
 /// A prefix that no word of the source contains.
@@ -30,7 +30,31 @@ impl Spelling<'_> {
 
     /// A slot's name in the symbol struct.
     pub fn member(&self, slot: usize) -> String {
-        self.slots[slot].name.clone()
+        let name = &self.slots[slot].name;
+        if name.contains('.') { self.hidden("field", slot) } else { name.clone() }
+    }
+
+    /// The name of something that belongs to a slot.
+    pub fn hidden(&self, role: &str, slot: usize) -> String {
+        format!("{}{role}{slot}_{}", self.prefix, self.slots[slot].name.replace('.', "_"))
+    }
+
+    /// What a slot's buffer holds an array of. The prelude declares a typedef of it.
+    pub fn pointee(&self, slot: usize) -> &Type {
+        let Slot { ty, storage, .. } = &self.slots[slot];
+        match (storage, ty) {
+            (Storage::Ragged, Type::Array(row, _)) => match &**row {
+                Type::Array(element, _) => element,
+                other => other,
+            },
+            (Storage::Slice | Storage::Buffer, Type::Array(element, _)) => element,
+            _ => ty,
+        }
+    }
+
+    /// The type of [`Hidden::Pointer`], ending with its `*`.
+    pub fn pointer_type(&self, slot: usize) -> String {
+        format!("__global {}{} *", if self.slots[slot].is_constant { "const " } else { "" }, self.hidden("type", slot))
     }
 
     /// Declares `declarator` as a `ty`.
@@ -50,12 +74,26 @@ impl Spelling<'_> {
     fn name(&self, hidden: Hidden) -> String {
         match hidden {
             Hidden::Struct => self.prefix.clone(),
+            Hidden::Pointer(slot) => self.hidden("data", slot),
+            Hidden::Length(slot) => self.hidden("length", slot),
+            Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
+            Hidden::Sampler(slot) => self.hidden("sampler", slot),
         }
     }
 
     fn declaration(&self, hidden: Hidden, name: &str) -> String {
         match hidden {
             Hidden::Struct => format!("__global {} *{name}", self.struct_type()),
+            Hidden::Pointer(slot) => format!("{}const {name}", self.pointer_type(slot)),
+            Hidden::Length(_) => format!("ulong {name}"),
+            Hidden::Image(slot, access) => {
+                format!(
+                    "{} {} {name}",
+                    ["__read_only", "__write_only", "__read_write"][access as usize],
+                    self.slots[slot].ty
+                )
+            }
+            Hidden::Sampler(_) => format!("sampler_t {name}"),
         }
     }
 
@@ -63,11 +101,8 @@ impl Spelling<'_> {
         self.declaration(hidden, &self.name(hidden))
     }
 
-    /// The parameter's value. Outside a function, which can only be in `sizeof` or the like, just its type counts.
-    pub fn argument(&self, hidden: Hidden, context: Context) -> String {
-        match context.function {
-            Some(_) => self.name(hidden),
-            None => format!("(({})0)", self.declaration(hidden, "")),
-        }
+    /// The parameter's value. Where it is not `live`, in `sizeof` or the like, just its type counts.
+    pub fn argument(&self, hidden: Hidden, is_live: bool) -> String {
+        if is_live { self.name(hidden) } else { format!("(({})0)", self.declaration(hidden, "")) }
     }
 }

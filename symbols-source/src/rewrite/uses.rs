@@ -1,4 +1,4 @@
-//! Finds each use of a symbol, checks it, and replaces it.
+//! Finds each use of a symbol, and checks it.
 
 use std::ops::Range;
 
@@ -6,9 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::Rewriter;
 use super::access::{Access, Effect};
-use super::spelling::Spelling;
+use crate::catalog::{Storage, Symbol};
+use crate::diagnostic::nearest;
+use crate::layout::{ImageAccess, Type};
+use crate::names::n;
 use crate::parse::{Context, Place, Reference, Target};
-use crate::plan::Hidden;
 
 pub struct Use {
     pub slot: usize,
@@ -16,6 +18,18 @@ pub struct Use {
     pub name: Range<usize>,
     pub context: Context,
     pub access: Access,
+    pub form: Form,
+}
+
+/// What a use turns into, where the slot's storage does not settle that.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Form {
+    Plain,
+    /// The operand of `symbol_len`, with the tokens of the whole call.
+    Length(Range<usize>),
+    Image(ImageAccess),
+    /// An element of an interleaved array.
+    Interleaved,
 }
 
 impl Rewriter<'_> {
@@ -37,16 +51,65 @@ impl Rewriter<'_> {
                 );
                 self.error(reference.token, message);
             }
-            uses.extend(self.checked_use(symbols[index].slots.start, reference.token..reference.token + 1, reference));
+            if let Some((slot, name)) = self.find_slot(&symbols[index], reference.token) {
+                uses.extend(self.checked_use(slot, name, reference));
+            }
         }
         uses
     }
 
+    /// Follows the fields of a state struct, which exists only as its parts.
+    fn find_slot(&mut self, symbol: &Symbol, token: usize) -> Option<(usize, Range<usize>)> {
+        let (mut name, mut tokens) = (symbol.name.to_owned(), token..token + 1);
+        loop {
+            if let Some(slot) = symbol.slots.clone().find(|&slot| self.slots[slot].name == name) {
+                return Some((slot, tokens));
+            }
+            let inside =
+                symbol.slots.clone().filter_map(|slot| self.slots[slot].name.strip_prefix(&name)?.strip_prefix('.'));
+            let fields: Vec<_> = inside.filter_map(|path| path.split('.').next()).collect();
+            tokens = self.unit.with_parentheses(tokens);
+            let field = self.unit.text(tokens.end + 1);
+            let message = match self.unit.name(tokens.end) {
+                n::DOT if fields.contains(&field) => {
+                    (name, tokens.end) = (format!("{name}.{field}"), tokens.end + 2);
+                    continue;
+                }
+                n::DOT => match nearest(field, fields.iter().copied()) {
+                    Some(nearest) => format!("`{name}` has no field `{field}`; did you mean `{nearest}`?"),
+                    None => format!("`{name}` has no field `{field}`; it has `{}`", fields.join("`, `")),
+                },
+                _ => format!(
+                    "`{name}` is program state, whose fields are stored apart, so it has no value or address of its own; \
+                     use a field, such as `{name}.{}`",
+                    fields.first().unwrap_or(&"")
+                ),
+            };
+            self.error(token, message);
+            return None;
+        }
+    }
+
     fn checked_use(&mut self, slot: usize, name: Range<usize>, reference: &Reference) -> Option<Use> {
         let (context, declared) = (reference.context, &self.slots[slot]);
-        let access = Access::new(self.unit, name.clone(), &declared.ty, context);
+        let mut access = Access::new(self.unit, name.clone(), &declared.ty, context);
+        let form = self.length_call(&access).map_or(Form::Plain, Form::Length);
+        let (is_length, is_unsized) = (form != Form::Plain, matches!(access.ty, Type::Array(_, None)));
+        let is_whole_ragged = declared.storage == Storage::Ragged && access.subscripts.is_empty();
+        if is_length {
+            access.effect = if is_unsized && !context.is_unevaluated { Effect::Read } else { Effect::None };
+        }
         let text = &declared.name;
         let message = match access.effect {
+            _ if is_length && !matches!(access.ty, Type::Array(..)) => {
+                format!("`symbol_len` takes an array, but `{}` is `{}`", self.unit.spell(access.tokens), access.ty)
+            }
+            _ if is_whole_ragged && !is_length => {
+                format!("`{text}` has rows of different lengths; name one, as `{text}[row]`")
+            }
+            _ if is_unsized && !is_length && self.unit.name_before(access.tokens.start) == n::SIZEOF => {
+                format!("the size of `{text}` is only known at run time; use `symbol_len`, which counts elements")
+            }
             Effect::Write if declared.is_constant => {
                 format!("cannot write to `{text}`: it is a `constant` device symbol, which only the host can set")
             }
@@ -55,17 +118,10 @@ impl Rewriter<'_> {
                     "the device symbol `{text}` has no value or address until a kernel runs; use it inside a function"
                 )
             }
-            _ => return Some(Use { slot, name, context, access }),
+            _ => return Some(Use { slot, name, context, access, form }),
         };
         self.error(name.start, message);
         None
-    }
-
-    /// Returns the hidden parameters that the use needs.
-    pub(super) fn replace_use(&mut self, used: &Use, spelling: &Spelling<'_>) -> Vec<Hidden> {
-        let base = spelling.argument(Hidden::Struct, used.context);
-        self.edits.replace(used.name.clone(), format!("{base}->{}", spelling.member(used.slot)));
-        vec![Hidden::Struct]
     }
 
     /// An `extern` declaration of a Rust symbol must have its type. It becomes a typedef, which declares no storage.

@@ -1,0 +1,87 @@
+//! The formats of pixels.
+
+use cl3::memory::*;
+
+use crate::*;
+
+/// What an [`Image`] holds: a number, or a vector of two or four, for the channels R, RG or RGBA.
+///
+/// | Channels | Kernels use |
+/// |---|---|
+/// | `f32`, [`Half`], [`Normalized`] 8- and 16-bit integers | `read_imagef`, `write_imagef` |
+/// | `i8`, `i16`, `i32` | `read_imagei`, `write_imagei` |
+/// | `u8`, `u16`, `u32` | `read_imageui`, `write_imageui` |
+///
+/// Every device with images has the four-channel formats.
+pub trait Pixel: DeviceType {
+    #[doc(hidden)]
+    const FORMAT: Format;
+}
+
+/// A channel order and type.
+#[derive(Clone, Copy)]
+pub struct Format {
+    pub(crate) order: u32,
+    pub(crate) channel: u32,
+    pub(crate) size_bytes: usize,
+    /// Of the functions that read and write it.
+    pub(crate) suffix: &'static str,
+}
+
+/// Integer channels that kernels see as floats: from 0 to 1 if unsigned, and from -1 to 1 if signed.
+/// `Normalized<UChar4>` is the usual 8-bit RGBA.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(transparent)]
+pub struct Normalized<T>(pub T);
+
+impl<T: DeviceType> SymbolType for Normalized<T> {
+    type Fields = ();
+
+    fn fields(_: &symbol::Place) {}
+
+    fn device_type() -> symbols_source::layout::Type {
+        T::device_type()
+    }
+}
+
+impl<T: DeviceType> Plain for Normalized<T> {
+    type Element = Self;
+}
+
+// SAFETY: it is a transparent wrapper of a device type.
+unsafe impl<T: DeviceType> DeviceType for Normalized<T> {
+    const ALIGN_BYTES: usize = T::ALIGN_BYTES;
+    const HAS_PADDING: bool = T::HAS_PADDING;
+
+    fn write_fields(&self, out: &mut [u8]) {
+        self.0.write_fields(out);
+    }
+}
+
+macro_rules! pixels {
+    ($($r:ty, $rg:ty, $rgba:ty: $channel:ident $suffix:literal;)*) => {$(
+        pixels!(@one $r, CL_R $channel $suffix);
+        pixels!(@one $rg, CL_RG $channel $suffix);
+        pixels!(@one $rgba, CL_RGBA $channel $suffix);
+    )*};
+    (@one $ty:ty, $order:ident $channel:ident $suffix:literal) => {
+        impl Pixel for $ty {
+            const FORMAT: Format = Format { order: $order, channel: $channel, size_bytes: size_of::<$ty>(), suffix: $suffix };
+        }
+    };
+}
+
+pixels! {
+    f32, Float2, Float4: CL_FLOAT "f";
+    Half, Half2, Half4: CL_HALF_FLOAT "f";
+    i8, Char2, Char4: CL_SIGNED_INT8 "i";
+    i16, Short2, Short4: CL_SIGNED_INT16 "i";
+    i32, Int2, Int4: CL_SIGNED_INT32 "i";
+    u8, UChar2, UChar4: CL_UNSIGNED_INT8 "ui";
+    u16, UShort2, UShort4: CL_UNSIGNED_INT16 "ui";
+    u32, UInt2, UInt4: CL_UNSIGNED_INT32 "ui";
+    Normalized<u8>, Normalized<UChar2>, Normalized<UChar4>: CL_UNORM_INT8 "f";
+    Normalized<u16>, Normalized<UShort2>, Normalized<UShort4>: CL_UNORM_INT16 "f";
+    Normalized<i8>, Normalized<Char2>, Normalized<Char4>: CL_SNORM_INT8 "f";
+    Normalized<i16>, Normalized<Short2>, Normalized<Short4>: CL_SNORM_INT16 "f";
+}

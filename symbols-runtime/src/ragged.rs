@@ -1,0 +1,126 @@
+//! Tables whose rows have different lengths.
+
+use std::fmt;
+use std::ops::Index;
+
+use crate::storage::Selection;
+use crate::symbol::Place;
+use crate::types::{bytes_of_slice, zeroed_vec};
+use crate::{DeviceType, Error, Gettable, Result, Settable, Stream};
+
+/// Rows of different lengths, stored end to end. For a symbol of this type, kernels say `TABLES[row][i]`,
+/// `symbol_len(TABLES[row])` and `symbol_len(TABLES)`.
+///
+/// ```
+/// # use symbols_runtime::{Ragged, Runtime, device_symbol};
+/// #[device_symbol(constant)]
+/// static NEIGHBOURS: Ragged<u32>;
+///
+/// let rows: Ragged<u32> = [vec![1, 2], vec![], vec![0]].into_iter().collect();
+/// Runtime::new()?.memcpy_to_symbol(&NEIGHBOURS, &rows)?;
+/// assert_eq!(rows[0], [1, 2]);
+/// # Ok::<(), symbols_runtime::Error>(())
+/// ```
+#[derive(Clone, PartialEq)]
+pub struct Ragged<T> {
+    elements: Vec<T>,
+    /// Where each row starts, and then where the last one ends.
+    bounds: Vec<usize>,
+}
+
+impl<T: Clone> Ragged<T> {
+    /// A table with no rows.
+    pub fn new() -> Self {
+        Self { elements: Vec::new(), bounds: vec![0] }
+    }
+
+    /// Appends a row.
+    pub fn push(&mut self, row: &[T]) {
+        self.elements.extend_from_slice(row);
+        self.bounds.push(self.elements.len());
+    }
+
+    /// The number of rows.
+    pub fn len(&self) -> usize {
+        self.bounds.len() - 1
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The rows, in order.
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = &[T]> {
+        (0..self.len()).map(|row| &self[row])
+    }
+}
+
+impl<T: Clone> Default for Ragged<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<T> Index<usize> for Ragged<T> {
+    type Output = [T];
+
+    fn index(&self, row: usize) -> &[T] {
+        &self.elements[self.bounds[row]..self.bounds[row + 1]]
+    }
+}
+
+impl<T: Clone, R: AsRef<[T]>> FromIterator<R> for Ragged<T> {
+    fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
+        let mut table = Self::new();
+        rows.into_iter().for_each(|row| table.push(row.as_ref()));
+        table
+    }
+}
+
+impl<T: Clone + fmt::Debug> fmt::Debug for Ragged<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_list().entries(self.rows()).finish()
+    }
+}
+
+/// The elements' worth of room that the bounds take at the start of the device's buffer.
+fn header_length<T>(rows: usize) -> usize {
+    ((rows + 1) * size_of::<u64>()).div_ceil(size_of::<T>())
+}
+
+impl<T: DeviceType> Settable for Ragged<T> {
+    fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
+        let first = header_length::<T>(self.len());
+        let mut header: Vec<u8> = self.bounds.iter().flat_map(|bound| ((first + bound) as u64).to_le_bytes()).collect();
+        header.resize(first * size_of::<T>(), 0);
+        let elements = bytes_of_slice(&self.elements);
+        stream.ordered(|storage, lane| storage.set_rows(lane, place, self.len(), &header, &elements))?.wait()
+    }
+}
+
+impl<T: DeviceType> Gettable for Ragged<T> {
+    type Value = Self;
+
+    fn get(stream: &Stream, place: &Place) -> Result<Self> {
+        stream.atomically(|| {
+            let (rows, size_bytes) =
+                stream.ordered(|storage, _| Ok((storage.rows(place)?, storage.size_bytes(place)?)))?;
+            if rows == 0 {
+                return Ok(Self::new());
+            }
+            let first = header_length::<T>(rows);
+            let (mut header, mut elements) = (vec![0_u64; rows + 1], zeroed_vec(size_bytes / size_of::<T>() - first)?);
+            stream.read(Selection::some::<u64>(place, 0, rows + 1), &mut header)?;
+            stream.read(Selection::some::<T>(place, first, elements.len()), &mut elements)?;
+            let bounds: Vec<_> = header.into_iter().map(|bound| (bound as usize).wrapping_sub(first)).collect();
+            if !bounds.is_sorted() || bounds[rows] != elements.len() {
+                return Err(Error::out_of_bounds(format!(
+                    "a kernel has written outside the rows of `{}`",
+                    place.name()
+                )));
+            }
+            Ok(Self { elements, bounds })
+        })
+    }
+}

@@ -1,0 +1,98 @@
+//! A symbol with a device buffer of its own, and no copy on the host.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::Result;
+use crate::memory::Memory;
+use crate::stream::{Borrowed, Lane};
+use crate::symbol::Initial;
+
+pub struct Direct {
+    /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
+    memory: Option<Arc<Memory>>,
+    pub size_bytes: usize,
+    /// Of a ragged table.
+    pub rows: usize,
+    initial: Initial,
+}
+
+impl Direct {
+    pub fn new(size_bytes: usize, initial: Initial) -> Self {
+        Self { memory: None, size_bytes, rows: 0, initial }
+    }
+
+    /// The buffer, which is allocated and given its initial value on first use.
+    #[inline]
+    pub fn memory(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
+        let memory = match self.memory.take() {
+            Some(memory) => memory,
+            None => self.initialized(lane)?,
+        };
+        Ok(self.memory.insert(memory))
+    }
+
+    fn initialized(&self, lane: &mut Lane) -> Result<Arc<Memory>> {
+        let pattern = self.initial.bytes();
+        if pattern.len() == self.size_bytes {
+            return Memory::with_contents(&lane.context, &pattern);
+        }
+        let memory = Memory::allocate(&lane.context, self.size_bytes)?;
+        if pattern.iter().all(|&byte| byte == 0) {
+            lane.fill(&memory, 0..self.size_bytes, 0)?;
+            return Ok(memory);
+        }
+        lane.write_staged(&memory, 0, &pattern)?;
+        let mut done_bytes = pattern.len();
+        while done_bytes < self.size_bytes {
+            lane.copy(&memory, 0..done_bytes.min(self.size_bytes - done_bytes), &memory, done_bytes)?;
+            done_bytes *= 2;
+        }
+        Ok(memory)
+    }
+
+    /// Gives the symbol a new size, and lets `write` set all its bytes. If that fails, the symbol keeps its size.
+    pub fn replace<T>(
+        &mut self,
+        lane: &mut Lane,
+        size_bytes: usize,
+        write: impl FnOnce(&mut Lane, &Memory) -> Result<T>,
+    ) -> Result<T> {
+        let memory = match &self.memory {
+            Some(memory) if (memory.size_bytes / 4..=memory.size_bytes).contains(&size_bytes) => memory.clone(),
+            _ => Memory::allocate(&lane.context, size_bytes)?,
+        };
+        let written = write(lane, &memory)?;
+        (self.memory, self.size_bytes) = (Some(memory), size_bytes);
+        Ok(written)
+    }
+
+    /// Lets `write` set `bytes`. Setting them all skips the initial value.
+    pub fn update<T>(
+        &mut self,
+        lane: &mut Lane,
+        bytes: &Range<usize>,
+        write: impl FnOnce(&mut Lane, &Memory) -> Result<T>,
+    ) -> Result<T> {
+        if bytes.len() == self.size_bytes {
+            return self.replace(lane, bytes.len(), write);
+        }
+        let memory = self.memory(lane)?;
+        write(lane, memory)
+    }
+
+    /// A table takes two writes, so it goes to a new buffer: a failure between them must not mix two tables.
+    pub fn set_rows<'a>(
+        &mut self,
+        lane: &mut Lane,
+        rows: usize,
+        header: &[u8],
+        elements: &'a [u8],
+    ) -> Result<Borrowed<'a>> {
+        let memory = Memory::allocate(&lane.context, header.len() + elements.len())?;
+        lane.write_staged(&memory, 0, header)?;
+        let transfer = lane.write(&memory, header.len(), elements)?;
+        (self.size_bytes, self.rows, self.memory) = (memory.size_bytes, rows, Some(memory));
+        Ok(transfer)
+    }
+}

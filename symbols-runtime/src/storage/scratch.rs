@@ -1,0 +1,69 @@
+//! Memory that is sized from the grid.
+
+use std::sync::Arc;
+
+use symbols_source::layout::Type;
+
+use crate::driver::NdRange;
+use crate::memory::Memory;
+use crate::stream::Lane;
+use crate::utility::Utility;
+use crate::{Error, Result};
+
+/// A buffer with one value for each work-group or work-item. It only grows.
+pub struct Scratch {
+    memory: Option<Arc<Memory>>,
+    is_per_group: bool,
+    value_bytes: usize,
+    /// Of an array's innermost element.
+    element_bytes: usize,
+    /// The number of values and their arrangement at the last launch.
+    last: (usize, bool),
+}
+
+impl Scratch {
+    pub fn new(ty: &Type, is_per_group: bool) -> Self {
+        let size = |ty: &Type| ty.size_bytes().unwrap_or(usize::MAX);
+        Self {
+            memory: None,
+            is_per_group,
+            value_bytes: size(ty),
+            element_bytes: size(ty.innermost()),
+            last: (0, false),
+        }
+    }
+
+    pub fn memory(
+        &mut self,
+        lane: &mut Lane,
+        utility: &mut Utility,
+        range: &NdRange,
+        is_interleaved: bool,
+    ) -> Result<&Arc<Memory>> {
+        let group = match range.local {
+            _ if !self.is_per_group => [1; 3],
+            Some(local) => local,
+            None => {
+                return Err(Error::invalid("a `PerGroup` symbol needs a local size, as in `Grid::new(1024).local(64)`"));
+            }
+        };
+        let count: usize = (0..3).map(|axis| range.global[axis] / group[axis]).product();
+        let size_bytes = count.saturating_mul(self.value_bytes);
+        let memory = match &self.memory {
+            // Another program left the values, and arranges them the other way.
+            Some(memory) if self.last == (count, !is_interleaved) => {
+                let length = self.value_bytes / self.element_bytes;
+                let (rows, columns) = if is_interleaved { (count, length) } else { (length, count) };
+                utility.transposed(lane, memory, rows, columns, self.element_bytes)?
+            }
+            Some(memory) if memory.size_bytes >= size_bytes => memory.clone(),
+            _ => {
+                let memory = Memory::allocate(&lane.context, size_bytes)?;
+                lane.fill(&memory, 0..size_bytes, 0)?;
+                memory
+            }
+        };
+        self.last = (count, is_interleaved);
+        Ok(self.memory.insert(memory))
+    }
+}

@@ -1,0 +1,69 @@
+//! The values of a set of slots.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use symbols_source::{Slot, Storage};
+
+use super::direct::Direct;
+use super::mirrored::Mirrored;
+use super::scratch::Scratch;
+use crate::driver::Context;
+use crate::memory::{Memory, check_context};
+use crate::symbol::Initial;
+use crate::{Result, Sampler};
+
+/// What a symbol is bound to.
+#[derive(Clone)]
+pub enum Object {
+    Memory(Arc<Memory>),
+    Sampler(Sampler),
+}
+
+impl Object {
+    pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
+        match self {
+            Self::Memory(memory) => memory.check_context(context),
+            Self::Sampler(sampler) => check_context(&sampler.0.context, context),
+        }
+    }
+}
+
+/// One slot's value.
+pub enum Cell {
+    /// These bytes of [`Store::small`].
+    Member(Range<usize>),
+    Direct(Direct),
+    Bound(Option<Object>),
+    Scratch(Scratch),
+}
+
+pub struct Store {
+    /// The struct of small values.
+    pub small: Mirrored,
+    pub cells: Vec<Cell>,
+}
+
+impl Store {
+    /// Gives each slot its initial value. Nothing is allocated on the device yet.
+    pub fn new(slots: &[Slot], initials: &[Initial]) -> Self {
+        let mut small = Vec::new();
+        let mut cell = |(slot, initial): (&Slot, &Initial)| match &slot.storage {
+            Storage::Member(bytes) => {
+                small.resize(small.len().max(bytes.end), 0);
+                initial.write(&mut small[bytes.clone()]);
+                Cell::Member(bytes.clone())
+            }
+            Storage::Own => Cell::Direct(Direct::new(slot.ty.size_bytes().unwrap_or(usize::MAX), initial.clone())),
+            Storage::Slice | Storage::Ragged => Cell::Direct(Direct::new(initial.bytes().len(), initial.clone())),
+            Storage::Buffer | Storage::Image(_) | Storage::Sampler => Cell::Bound(None),
+            Storage::PerGroup | Storage::PerItem => {
+                Cell::Scratch(Scratch::new(&slot.ty, slot.storage == Storage::PerGroup))
+            }
+        };
+        let cells = slots.iter().zip(initials).map(&mut cell).collect();
+        // A device may read the struct with its padding at the end.
+        small.resize(small.len().next_multiple_of(128), 0);
+        Self { small: Mirrored::new(small), cells }
+    }
+}

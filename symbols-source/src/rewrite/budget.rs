@@ -1,0 +1,81 @@
+//! Checks that a kernel's hidden parameters fit the device. Drivers fail obscurely here, or not at all.
+
+use std::collections::BTreeSet;
+
+use super::Rewriter;
+use super::calls::trailing;
+use crate::layout::{ImageAccess, Layout, Type};
+use crate::parse::Function;
+use crate::plan::Hidden;
+
+/// What a kernel's parameters take.
+#[derive(Default)]
+pub struct Spent {
+    pub argument_bytes: usize,
+    images: [usize; 3],
+    samplers: usize,
+}
+
+impl Rewriter<'_> {
+    fn spend(&self, spent: &mut Spent, ty: &Type, access: Option<ImageAccess>) {
+        let handle_bytes = self.unit.pointer_size_bytes;
+        let Layout { size_bytes, align_bytes } =
+            ty.layout().unwrap_or(Layout { size_bytes: handle_bytes, align_bytes: handle_bytes });
+        spent.argument_bytes =
+            spent.argument_bytes.checked_next_multiple_of(align_bytes).unwrap_or(usize::MAX).saturating_add(size_bytes);
+        match ty {
+            Type::Image(_) => spent.images[access.unwrap_or(ImageAccess::ReadOnly) as usize] += 1,
+            Type::Sampler => spent.samplers += 1,
+            _ => {}
+        }
+    }
+
+    /// What the pointer to the symbol struct and the user's parameters take.
+    fn spent_by_user(&self, kernel: &Function) -> Spent {
+        let mut spent = Spent { argument_bytes: self.unit.pointer_size_bytes, ..Spent::default() };
+        for &id in &kernel.signatures[0].parameters {
+            let ty = &self.unit.variables[id].ty;
+            self.spend(&mut spent, &ty.ty, ty.access);
+        }
+        spent
+    }
+
+    /// Returns the limit that `hidden` passes, if it passes one.
+    fn spend_hidden(&self, spent: &mut Spent, hidden: Hidden) -> Option<String> {
+        let device = self.environment.device;
+        let (count, most, what) = match hidden {
+            Hidden::Image(slot, access) => {
+                self.spend(spent, &self.slots[slot].ty, Some(access));
+                let what = ["images to read", "images to write", "images to read and write"][access as usize];
+                (spent.images[access as usize], device.most_images[access as usize], what)
+            }
+            Hidden::Sampler(_) => {
+                self.spend(spent, &Type::Sampler, None);
+                (spent.samplers, device.most_samplers, "samplers")
+            }
+            _ => {
+                self.spend(spent, &Type::Scalar(crate::layout::Scalar::ULong), None);
+                (0, 0, "")
+            }
+        };
+        let limits = [(count, most, what), (spent.argument_bytes, device.most_argument_bytes, "bytes of arguments")];
+        limits.into_iter().find(|(count, most, _)| count > most).map(|(_, most, what)| format!("{most} {what}"))
+    }
+
+    pub(super) fn check_budgets(&mut self, needs: &[BTreeSet<Hidden>]) {
+        for (kernel, needs) in self.unit.functions.iter().zip(needs).filter(|(function, _)| function.is_kernel) {
+            let mut spent = self.spent_by_user(kernel);
+            let excess =
+                trailing(kernel, needs).find_map(|hidden| self.spend_hidden(&mut spent, hidden).zip(hidden.slot()));
+            if let Some((limit, slot)) = excess.filter(|_| self.faults.is_empty()) {
+                let message = format!(
+                    "the kernel `{}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and `{}` \
+                     is over the device's limit of {limit}",
+                    self.unit.names.text(kernel.name),
+                    self.slots[slot].name
+                );
+                self.error(kernel.signatures[0].name_token, message);
+            }
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! The text that stands for each use.
+//!
+//! | Storage | Source | Becomes |
+//! |---|---|---|
+//! | member | `N` | `symbols->N` |
+//! | own buffer | `BIG` | `(*data)` |
+//! | slice or bound buffer | `INPUT` | `data` |
+//! | ragged | `ROWS[r]` | `row(data, (r))` |
+//! | per group or item | `WORK` | `data[group()]` |
+//! | interleaved | `WORK[i]` | `((T *)data + item())[items() * (i)]` |
+
+use std::collections::BTreeSet;
+
+use super::Rewriter;
+use super::access::Effect;
+use super::spelling::Spelling;
+use super::uses::{Form, Use};
+use crate::catalog::Storage;
+use crate::layout::Type;
+use crate::plan::Hidden;
+
+impl Rewriter<'_> {
+    /// Returns the hidden parameter that the use needs, if it needs one.
+    pub(super) fn replace_use(&mut self, used: &Use, spelling: &Spelling<'_>) -> Option<Hidden> {
+        let (slot, prefix, is_live) = (used.slot, &spelling.prefix, used.access.effect != Effect::None);
+        let storage = &self.slots[slot].storage;
+        let hidden = match (&used.form, storage) {
+            (Form::Length(_), _) if used.access.subscripts.is_empty() => Hidden::Length(slot),
+            (Form::Image(access), _) => Hidden::Image(slot, *access),
+            (_, Storage::Member(_)) => Hidden::Struct,
+            (_, Storage::Sampler) => Hidden::Sampler(slot),
+            _ => Hidden::Pointer(slot),
+        };
+        let base = spelling.argument(hidden, is_live);
+        match (&used.form, storage) {
+            (Form::Length(call), _) => match used.access.ty {
+                Type::Array(_, Some(length)) => self.edits.replace(call.clone(), format!("((size_t){length})")),
+                _ if hidden == Hidden::Length(slot) => self.edits.replace(call.clone(), format!("((size_t){base})")),
+                _ => {
+                    self.edits.replace(call.start..call.start + 1, String::new());
+                    self.replace_row(used, &format!("{prefix}rowlength"), &base);
+                }
+            },
+            (Form::Interleaved, _) => self.replace_interleaved(used, &base, spelling),
+            (_, Storage::Ragged) => self.replace_row(used, &spelling.hidden("row", slot), &base),
+            (_, Storage::Member(_)) => {
+                self.edits.replace(used.name.clone(), format!("{base}->{}", spelling.member(slot)))
+            }
+            (_, Storage::Own) => self.edits.replace(used.name.clone(), format!("(*{base})")),
+            (_, Storage::PerGroup) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}group()]")),
+            (_, Storage::PerItem) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}item()]")),
+            _ => self.edits.replace(used.name.clone(), base),
+        }
+        is_live.then_some(hidden)
+    }
+
+    fn replace_row(&mut self, used: &Use, function: &str, base: &str) {
+        let open = used.access.subscripts[0];
+        let close = self.unit.partner(open);
+        self.edits
+            .replace(self.unit.with_parentheses(used.name.clone()).start..open + 1, format!("{function}({base}, ("));
+        self.edits.replace(close..close + 1, "))".to_owned());
+    }
+
+    fn replace_interleaved(&mut self, used: &Use, base: &str, spelling: &Spelling<'_>) {
+        let (mut ty, prefix) = (&self.slots[used.slot].ty, &spelling.prefix);
+        let element = spelling.declare(ty.innermost(), "*");
+        let mut text = format!("((__global {element}){base} + {prefix}item())[{prefix}items() * ((");
+        let mut start = used.name.start;
+        for &open in &used.access.subscripts {
+            let Type::Array(row, _) = ty else { break };
+            self.edits.replace(start..open + 1, text);
+            let stride = row.size_bytes().zip(row.innermost().size_bytes()).map_or(1, |(row, element)| row / element);
+            (text, start, ty) = (format!(") * (size_t){stride} + ("), self.unit.partner(open), row);
+        }
+        self.edits.replace(start..start + 1, "))]".to_owned());
+    }
+
+    /// On a GPU, interleaves each per-item array that the program only ever subscripts, so that work-items in step
+    /// touch neighbouring addresses. A pointer into the array would need its elements side by side.
+    pub(super) fn interleave(&self, uses: &mut [Use]) {
+        let is_element = |used: &Use| {
+            let (mut ty, mut next) = (&self.slots[used.slot].ty, used.name.end);
+            let mut subscripts = used.access.subscripts.iter();
+            while let Type::Array(element, _) = ty {
+                if subscripts.next() != Some(&next) {
+                    return false;
+                }
+                (ty, next) = (element, self.unit.skip(next));
+            }
+            next > used.name.end && used.access.effect != Effect::Escape
+        };
+        let is_candidate = |used: &Use| {
+            self.environment.device.is_gpu
+                && self.slots[used.slot].storage == Storage::PerItem
+                && used.access.effect != Effect::None
+        };
+        let contiguous: BTreeSet<_> =
+            uses.iter().filter(|used| is_candidate(used) && !is_element(used)).map(|used| used.slot).collect();
+        for used in uses.iter_mut().filter(|used| is_candidate(used) && !contiguous.contains(&used.slot)) {
+            used.form = Form::Interleaved;
+        }
+    }
+}
