@@ -103,12 +103,14 @@ fn local_memory_is_sized_by_the_argument() {
 
 #[test]
 fn grids_have_offsets_and_may_be_empty() {
-    let (rt, program, _, out) = setup();
+    let (rt, program, ..) = setup();
+    let out = rt.zeros::<i32>(4).unwrap();
     launch(&program, "ids", Grid::new([2, 2, 2]).offset([5, 6, 7]), &out);
-    assert_eq!(rt.download(&out).unwrap(), [5, 6, 7, 3]);
+    assert_eq!(rt.download(&out).unwrap(), [6, 7, 8, 3]);
+    rt.upload_at(&out, 0, &[0; 4]).unwrap();
     launch(&program, "ids", 0, &out);
     launch(&program, "ids", Grid::new([4, 0]).local([2, 2]), &out);
-    assert_eq!(rt.download(&out).unwrap(), [5, 6, 7, 3]);
+    assert_eq!(rt.download(&out).unwrap(), [0; 4]);
     assert_error(try_launch(&program, "ids", 0, ()), InvalidArgument, &["takes 1 argument"]);
     launch(&program, "fixed", 4, &out);
     assert_eq!(rt.download(&out).unwrap(), [4; 4]);
