@@ -24,6 +24,12 @@ impl Lexer {
         Pos(self.start.0 + self.offset as u32)
     }
 
+    /// Moves on to `pos`, which an earlier reading of the same text found to be the end of a token.
+    pub fn jump(&mut self, pos: Pos) {
+        self.offset = (pos.0 - self.start.0) as usize;
+        self.spacing = Spacing::None;
+    }
+
     /// Moves past blanks and comments, and past line ends if `cross_lines`. Returns the byte that it stops at.
     fn skip_blanks(&mut self, cross_lines: bool) -> Result<Option<u8>> {
         loop {

@@ -1,7 +1,11 @@
 //! Bounds on the input. They keep time, memory and stack use finite whatever the source holds.
 
-/// Bytes of source read for one program, counting a header each time it is included.
-pub const SOURCE_BYTES: usize = 1 << 30;
+/// Bytes in all the files of one program.
+pub const SOURCE_BYTES: usize = 1 << 28;
+
+/// Bytes read again because a header is included more than once, on top of [`EXPANSION_PER_SOURCE_BYTE`]. Text that
+/// an include guard leaves out counts only once.
+pub const REREAD_BYTES: usize = 1 << 24;
 
 /// `#include`s inside one another.
 pub const INCLUDE_DEPTH: usize = 200;
@@ -18,7 +22,8 @@ pub const EXPANSION_TOKENS: usize = 1 << 24;
 /// Bytes of text that macro expansion may handle, on top of [`EXPANSION_PER_SOURCE_BYTE`].
 pub const EXPANSION_BYTES: usize = 1 << 27;
 
-/// What each byte of a source file adds to both expansion limits, so that large files can use macros throughout.
+/// What each byte of a source file adds to the limits on expansion and rereading, so that large files can use
+/// macros throughout.
 pub const EXPANSION_PER_SOURCE_BYTE: usize = 8;
 
 /// Errors reported by one phase.

@@ -17,6 +17,7 @@ pub struct Options {
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) forced_includes: Vec<String>,
+    pub(crate) is_memory_only: bool,
     driver: Vec<String>,
 }
 
@@ -63,6 +64,11 @@ impl Options {
     /// Adds `-I dir`, with nothing to quote.
     pub fn include_dir(&mut self, dir: PathBuf) {
         self.include_dirs.push(dir);
+    }
+
+    /// Looks for headers only among those in memory, so that no source can cause a file to be opened.
+    pub fn memory_only(self) -> Self {
+        Self { is_memory_only: true, ..self }
     }
 
     /// The options that the driver is given.

@@ -54,7 +54,7 @@ impl Parser {
             self.at = self.unit.skip(self.at + 1);
         }
         self.attributes(&mut found.attributes)?;
-        if found.attributes.changes_type {
+        if found.attributes.changes_type && !matches!(found.ty.ty, Type::Opaque(_)) {
             found.ty.ty = Type::Opaque(format!("{} with an attribute", found.ty.ty.innermost()).into());
         }
         for step in steps.into_iter().rev() {

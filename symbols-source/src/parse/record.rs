@@ -89,7 +89,11 @@ impl Parser {
         let member = |(name, ty, own): (String, Type, Attributes)| {
             let natural =
                 if whole.is_packed || own.is_packed { Some(1) } else { ty.layout().map(|layout| layout.align_bytes) };
-            Member { name, ty: storable(ty), align_bytes: natural.zip(own.least_align_bytes).map(|(a, b)| a.max(b)) }
+            Member {
+                name,
+                ty: storable(&ty).unwrap_or(ty),
+                align_bytes: natural.zip(own.least_align_bytes).map(|(a, b)| a.max(b)),
+            }
         };
         let is_understood = self.packed_from.is_none_or(|from| self.at <= from);
         record.define(members.into_iter().map(member).collect(), whole.least_align_bytes.filter(|_| is_understood));
@@ -99,6 +103,7 @@ impl Parser {
         let mut members = Vec::new();
         while !self.is_at_end() {
             let specifiers = self.specifiers()?;
+            let has_body = specifiers.tokens.clone().any(|at| self.unit.name(at) == n::LBRACE);
             while !specifiers.tokens.is_empty() {
                 let mut declarator = self.declarator(&specifiers, Naming::Optional)?;
                 if self.take(n::COLON) {
@@ -107,7 +112,7 @@ impl Parser {
                 }
                 let name = declarator.name.map(|at| self.unit.text(at).to_owned());
                 let is_anonymous = self.unit.name_before(self.at) != n::COMMA
-                    && specifiers.tokens.clone().any(|at| self.unit.name(at) == n::LBRACE)
+                    && has_body
                     && matches!(&declarator.ty.ty, Type::Struct(record) if record.name().is_none());
                 if name.is_some() || is_anonymous {
                     members.push((name.unwrap_or_default(), declarator.ty.ty, declarator.attributes));
@@ -162,14 +167,18 @@ impl Parser {
     }
 }
 
-/// A member's type without links to structs that are still incomplete, through which a struct could own itself.
-fn storable(ty: Type) -> Type {
-    match &ty {
-        Type::Struct(record) if !record.is_defined() => Type::Opaque(ty.to_string().into()),
-        Type::Array(element, length) => Type::Array(Arc::new(storable((**element).clone())), *length),
+/// What to keep in place of a member's type, if it links to a struct that is still incomplete, through which a struct
+/// could own itself. A pointer to a deep type is cut too, so that any number of structs can each point to the last.
+fn storable(ty: &Type) -> Option<Type> {
+    const FOLLOWED_DEPTH: usize = 16;
+    match ty {
+        Type::Struct(record) if !record.is_defined() => Some(Type::Opaque(ty.to_string().into())),
+        Type::Array(element, length) => Some(Type::Array(Arc::new(storable(element)?), *length)),
         Type::Pointer(target, size_bytes) => {
-            Type::Pointer(Arc::new(Qualified { ty: storable(target.ty.clone()), ..(**target).clone() }), *size_bytes)
+            let is_deep = target.ty.depth() > FOLLOWED_DEPTH;
+            let ty = if is_deep { Type::Opaque(target.ty.to_string().into()) } else { storable(&target.ty)? };
+            Some(Type::Pointer(Arc::new(Qualified { ty, ..(**target).clone() }), *size_bytes))
         }
-        _ => ty,
+        _ => None,
     }
 }

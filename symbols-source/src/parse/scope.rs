@@ -5,6 +5,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::Target;
 use crate::Device;
 use crate::builtins::builtin_type;
@@ -45,6 +47,8 @@ impl<T> Namespace<T> {
 pub struct Scopes {
     ordinary: Namespace<Binding>,
     tags: Namespace<Tag>,
+    /// The ordinary identifiers that Rust and the file scope declare.
+    outermost: FxHashMap<Name, Binding>,
     /// The lengths of both logs when each open scope began.
     marks: Vec<(usize, usize)>,
 }
@@ -61,6 +65,7 @@ impl Scopes {
         Self {
             ordinary: Namespace { current, hidden: Vec::new() },
             tags: Namespace { current: vec![None; names.words().len()], hidden: Vec::new() },
+            outermost: FxHashMap::default(),
             marks: Vec::new(),
         }
     }
@@ -85,6 +90,9 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, name: Name, binding: Binding) {
+        if self.depth() <= 1 {
+            self.outermost.insert(name, binding.clone());
+        }
         self.ordinary.declare(name, binding, self.marks.len());
     }
 
@@ -103,9 +111,7 @@ impl Scopes {
 
     /// What `name` means at file scope or outside it, whatever hides it here.
     pub fn lookup_outermost(&self, name: Name) -> Option<&Binding> {
-        let hidden = self.ordinary.hidden[self.marks.get(1).map_or(self.ordinary.hidden.len(), |mark| mark.0)..].iter();
-        let outermost = hidden.into_iter().find(|(other, _)| *other == name).map(|(_, previous)| previous);
-        outermost.unwrap_or(&self.ordinary.current[name.index()]).as_ref().map(|(binding, _)| binding)
+        self.outermost.get(&name)
     }
 
     /// The ordinary identifiers that the innermost scope declares.

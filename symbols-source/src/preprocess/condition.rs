@@ -92,7 +92,7 @@ impl Preprocessor<'_> {
         Ok(self.driver_value(&question, name)?.unwrap_or(call))
     }
 
-    fn parenthesized(&mut self, operator: Token, expand: bool) -> Result<Vec<Token>> {
+    fn parenthesized(&mut self, operator: Token, mut expand: bool) -> Result<Vec<Token>> {
         let (mut inside, mut depth) = (Vec::new(), 0);
         loop {
             let token = if expand { self.next_expanded()? } else { self.next_raw()? };
@@ -108,6 +108,8 @@ impl Preprocessor<'_> {
                 n::RPAREN => depth -= 1,
                 _ => {}
             }
+            // The words of a `<header name>` are not macros.
+            expand &= !(inside.len() == 1 && token.name == n::LT && self.is_reading_line());
             inside.push(token);
         }
     }

@@ -19,6 +19,14 @@ pub struct Conditional {
     has_else: bool,
 }
 
+/// The directive that ends a skipped group, with the start and end of its name.
+#[derive(Clone, Copy)]
+pub struct GroupEnd {
+    branch: Branch,
+    pos: Pos,
+    after: Pos,
+}
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Test {
     Expression,
@@ -130,14 +138,30 @@ impl Preprocessor<'_> {
     }
 
     fn skip_group(&mut self) -> Result<()> {
+        while let Some(end) = self.skip_to_branch()? {
+            if self.branch(end.branch, end.pos)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves past the name of the directive that ends this group, if the file has one.
+    fn skip_to_branch(&mut self) -> Result<Option<GroupEnd>> {
+        let start = self.file().lexer.pos();
+        if let Some(&end) = self.group_ends.get(&start.0) {
+            self.file().lexer.jump(end.after);
+            self.budget.refund((end.after.0 - start.0) as usize);
+            return Ok(Some(end));
+        }
         let mut depth = 0_usize;
         while self.file().lexer.skip_to_directive()? {
             let Some(name) = self.lex(Lexer::next_in_line)? else { continue };
             match Branch::named(self.text(name)) {
                 Some(branch @ (Branch::Elif(_) | Branch::Else | Branch::Endif)) if depth == 0 => {
-                    if self.branch(branch, name.pos)? {
-                        break;
-                    }
+                    let end = GroupEnd { branch, pos: name.pos, after: self.file().lexer.pos() };
+                    self.group_ends.insert(start.0, end);
+                    return Ok(Some(end));
                 }
                 Some(Branch::Endif) => depth -= 1,
                 Some(branch) => {
@@ -148,7 +172,7 @@ impl Preprocessor<'_> {
                 None => {}
             }
         }
-        Ok(())
+        Ok(None)
     }
 
     pub(super) fn macro_name(&self, pos: Pos, line: &[Token]) -> Result<Token> {

@@ -26,15 +26,6 @@ enum Origin {
     Isolated(Pos),
 }
 
-/// The work done so far.
-#[derive(Default)]
-pub struct Budget {
-    tokens: usize,
-    text_bytes: usize,
-    pub read_bytes: usize,
-    pub includes: usize,
-}
-
 impl Preprocessor<'_> {
     /// The next token, unexpanded.
     pub(super) fn next_raw(&mut self) -> Result<Token> {
@@ -67,6 +58,11 @@ impl Preprocessor<'_> {
         self.file().lexer.next_is_paren()
     }
 
+    /// Whether the last token came straight from a directive's line, and not from a macro in it.
+    pub(super) fn is_reading_line(&self) -> bool {
+        self.contexts.last().is_some_and(|context| matches!(context.origin, Origin::Isolated(_)))
+    }
+
     /// The next token that is not a macro call.
     pub(super) fn next_expanded(&mut self) -> Result<Token> {
         loop {
@@ -78,7 +74,7 @@ impl Preprocessor<'_> {
                 Entry::Defined(definition) if definition.parameters.is_none() || self.next_is_paren()? => {
                     self.call(token, &definition)?;
                 }
-                Entry::Dynamic(dynamic) => return Ok(self.dynamic(token, dynamic)),
+                Entry::Dynamic(dynamic) => return self.dynamic(token, dynamic),
                 _ => return Ok(token),
             }
         }
@@ -128,10 +124,11 @@ impl Preprocessor<'_> {
         self.charge(arguments.iter().map(Vec::len).sum(), 0, name.pos)?;
         if arguments.len() != count && !(is_variadic && arguments.len() + 1 == count) {
             let (text, given) = (self.text(name), arguments.len());
-            let wanted = if is_variadic { format!("at least {}", count - 1) } else { count.to_string() };
+            let (bound, wanted) = if is_variadic { ("at least ", count - 1) } else { ("", count) };
+            let plural = if wanted == 1 { "" } else { "s" };
             return Err(Fault::new(
                 name.pos,
-                format!("the macro `{text}` takes {wanted} arguments, but was given {given}"),
+                format!("the macro `{text}` takes {bound}{wanted} argument{plural}, but was given {given}"),
             ));
         }
         Ok((arguments, end))
@@ -172,21 +169,7 @@ impl Preprocessor<'_> {
         })
     }
 
-    pub(super) fn charge(&mut self, tokens: usize, text_bytes: usize, pos: Pos) -> Result<()> {
-        self.budget.tokens += tokens;
-        self.budget.text_bytes += text_bytes;
-        let allowance = self.files.sources.size_bytes().saturating_mul(limits::EXPANSION_PER_SOURCE_BYTE);
-        // Names and positions are 32 bits wide.
-        let most = |base: usize| base.saturating_add(allowance).min(limits::SOURCE_BYTES);
-        let (most_tokens, most_bytes) = (most(limits::EXPANSION_TOKENS), most(limits::EXPANSION_BYTES));
-        if self.budget.tokens > most_tokens || self.budget.text_bytes > most_bytes {
-            let message = format!("macro expansion passes the limit of {most_tokens} tokens or {most_bytes} bytes");
-            return Err(Fault::new(pos, message));
-        }
-        Ok(())
-    }
-
-    fn dynamic(&mut self, token: Token, dynamic: Dynamic) -> Token {
+    fn dynamic(&mut self, token: Token, dynamic: Dynamic) -> Result<Token> {
         let (kind, text) = match dynamic {
             Dynamic::Line => (Kind::Number, self.file().presumed_line(token.pos).to_string()),
             Dynamic::IncludeLevel => (Kind::Number, (self.open.len() - 1).to_string()),
@@ -201,7 +184,7 @@ impl Preprocessor<'_> {
                 (Kind::String, literal::quote(&name.to_string_lossy()))
             }
         };
-        self.budget.text_bytes += text.len();
-        Token { kind, name: self.out.names.literal(&text), ..token }
+        self.charge(0, text.len(), token.pos)?;
+        Ok(Token { kind, name: self.out.names.literal(&text), ..token })
     }
 }

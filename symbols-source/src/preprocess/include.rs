@@ -121,10 +121,7 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn enter(&mut self, file: Rc<File>, found_in: Option<usize>, pos: Pos) -> Result<()> {
-        self.budget.read_bytes += file.spliced.len();
-        if self.budget.read_bytes > limits::SOURCE_BYTES {
-            return Err(Fault::new(pos, too_much_source()));
-        }
+        self.charge_reading(&file, pos)?;
         if self.open.len() > limits::INCLUDE_DEPTH {
             let message = format!("includes are nested deeper than the limit of {}", limits::INCLUDE_DEPTH);
             return Err(Fault::new(pos, message + "; does a header include itself?"));
@@ -181,13 +178,7 @@ impl Preprocessor<'_> {
         is_next: bool,
         pos: Pos,
     ) -> Result<Option<(Rc<File>, Option<usize>)>> {
-        self.budget.includes += 1;
-        if self.budget.includes > limits::INCLUDES {
-            return Err(Fault::new(
-                pos,
-                format!("the program has more includes than the limit of {}", limits::INCLUDES),
-            ));
-        }
+        self.charge_search(pos)?;
         let path = &name[1..name.len() - 1];
         let found = self.search(Path::new(path), name.starts_with('"'), is_next, pos)?;
         if found.is_none() && path.contains('\\') {
@@ -207,14 +198,15 @@ impl Preprocessor<'_> {
         let beside = |includer: &Path| includer.parent().unwrap_or(Path::new("")).join(path);
         let mut near = match &includer.source.path {
             _ if !is_quoted || is_next => None,
+            Some(_) if self.options.is_memory_only => None,
             Some(includer) => self.files.on_disk(&beside(includer), pos)?,
             None => self.files.in_memory(&beside(Path::new(&includer.source.name)), pos)?,
         };
         if near.is_none() && !is_next {
             near = self.files.in_memory(path, pos)?;
         }
-        if let Some(file) = near {
-            return Ok(Some((file, None)));
+        if near.is_some() || self.options.is_memory_only {
+            return Ok(near.map(|file| (file, None)));
         }
         let first = self.file().found_in.filter(|_| is_next).map_or(0, |index| index + 1);
         let dirs = self.options.include_dirs.iter().map(PathBuf::as_path).chain([Path::new("")]);

@@ -13,6 +13,7 @@
 //! ```
 
 mod arithmetic;
+mod budget;
 mod condition;
 mod definition;
 mod directive;
@@ -29,9 +30,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use self::driver::{DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use self::include::Files;
 
+use self::budget::Budget;
 use self::definition::{Entry, MacroTable};
+use self::directive::GroupEnd;
 use self::driver::Questions;
-use self::expand::{Budget, Context};
+use self::expand::Context;
 use self::include::OpenFile;
 use crate::diagnostic::{Fault, Result};
 use crate::limits;
@@ -78,6 +81,7 @@ pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver:
         in_arguments: false,
         budget: Budget::default(),
         once: FxHashSet::default(),
+        group_ends: FxHashMap::default(),
         pushed: FxHashMap::default(),
         counter: 0,
         errors: Vec::new(),
@@ -110,6 +114,8 @@ struct Preprocessor<'a> {
     budget: Budget,
     /// The starts of the files that said `#pragma once`.
     once: FxHashSet<u32>,
+    /// The groups that have been skipped, by their start, so that a guarded header is scanned only once more.
+    group_ends: FxHashMap<u32, GroupEnd>,
     pushed: FxHashMap<Name, Vec<Entry>>,
     counter: usize,
     errors: Vec<Fault>,
