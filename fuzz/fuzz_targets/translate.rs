@@ -1,0 +1,32 @@
+//! Any bytes give a translation or errors: no panic, no overflow of the stack, no endless loop.
+//!
+//! The input is the source, then optionally a form feed and the header `a.h`, then another and the options. Headers
+//! are looked for only in memory, so no file is read.
+#![no_main]
+
+#[path = "../../symbols-source/tests/common/mod.rs"]
+mod common;
+
+use symbols_source::{DriverMacros, Options, Source, limits};
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut parts = bytes.splitn(3, |&byte| byte == b'\x0c');
+    let [source, header, options] = std::array::from_fn(|_| parts.next().unwrap_or_default());
+    let Ok(options) = Options::parse(&String::from_utf8_lossy(options)) else { return };
+    let source = Source::from_bytes("main.cl", source.to_vec());
+    let headers = [Source::from_bytes("a.h", header.to_vec())];
+    let macros = [("__V__", "120"), ("__E__", ""), ("M_PI", "(3.14 + 0)"), ("__has_builtin(b)", "1")];
+    let mut driver = DriverMacros::from(macros.map(|(question, answer)| (question.into(), Some(answer.into()))));
+
+    let diagnostics = match common::translate_with(&source, &headers, &options.memory_only(), &mut driver) {
+        Ok(translation) => translation.warnings,
+        Err(errors) => {
+            assert!((1..=limits::ERRORS).contains(&errors.len()));
+            errors
+        }
+    };
+    for diagnostic in diagnostics {
+        assert!(diagnostic.location.is_some(), "{diagnostic}");
+        assert!(diagnostic.to_string().contains(&diagnostic.message));
+    }
+});
