@@ -44,7 +44,9 @@ impl Scratch {
             _ if !self.is_per_group => [1; 3],
             Some(local) => local,
             None => {
-                return Err(Error::invalid("a `PerGroup` symbol needs a local size, as in `Grid::new(1024).local(64)`"));
+                return Err(Error::invalid(
+                    "a `PerGroup` symbol needs a local size, as in `Grid::new(1024).local(64)`",
+                ));
             }
         };
         let count: usize = (0..3).map(|axis| range.global[axis] / group[axis]).product();

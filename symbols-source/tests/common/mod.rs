@@ -3,7 +3,7 @@
 
 use symbols_source::layout::{Scalar, Struct, Type};
 use symbols_source::{
-    Catalog, Declaration, Device, Diagnostic, Driver, DriverMacros, Options, Request, Source, Translation,
+    Catalog, Declaration, Device, Diagnostic, Driver, DriverMacros, Options, Part, Request, Source, Translation,
 };
 
 pub type Outcome<T> = Result<T, Vec<Diagnostic>>;
@@ -18,7 +18,13 @@ pub fn translate_with(
     let int = || Type::Scalar(Scalar::Int);
     let pair = Struct::from_rust("tests::Pair", "Pair", vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
     let outer = Struct::from_rust("tests::Outer", "Outer", vec![("p", pair.clone()), ("n", Type::array(int(), 3))], 16);
-    let declare = |name, is_constant, ty| Declaration { name, origin: format!("tests::{name}"), is_constant, ty };
+    let declare = |name, is_constant, ty| Declaration {
+        name,
+        origin: format!("tests::{name}"),
+        is_constant,
+        is_scratch: false,
+        parts: Part::only(ty, None),
+    };
     let catalog = Catalog::new(vec![
         declare("N", false, int()),
         declare("ZERO", false, int()),
