@@ -6,7 +6,8 @@ kernel void bump_both(global float *same) { POS[0] += 1; same[1] += POS[0]; }
 kernel void unrelated(global int *out) { *out = sizeof(POS[0]); }
 
 int width(void) { return get_image_width(PICTURE); }
-float4 through(read_only image2d_t image, float x) { return read_imagef(image, BLEND, (float2)(x, 0.5f)); }
+// rusticl aborts on a function that takes a sampler, as this one will, unless it is `static` or a kernel.
+static float4 through(read_only image2d_t image, float x) { return read_imagef(image, BLEND, (float2)(x, 0.5f)); }
 kernel void paint() { write_imagef(PICTURE, (int2)(get_global_id(0), 0), (float4)(get_global_id(0) * width())); }
 kernel void sample(global float *out) { out[0] = through(PICTURE, 1.0f).x; out[1] = width(); }
 kernel void sample_arguments(global float *out, image2d_t image, sampler_t sampler) {
