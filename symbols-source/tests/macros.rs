@@ -75,6 +75,12 @@ fn stringifying_escapes_literals_and_keeps_single_spaces() {
 }
 
 #[test]
+fn empty_arguments_leave_the_spaces_that_clang_leaves() {
+    let definitions = "#define quote(v) #v\n#define show(v) quote(v)\n#define lead(v) v x\n#define trail(v) x v";
+    check(definitions, &[("show([lead()])", r#""[x]""#), ("show([trail()])", r#""[x ]""#)]);
+}
+
+#[test]
 fn neighbours_do_not_join_in_the_output() {
     let cases = [("-same(-)1", "- -1"), ("same(a)same(b)", "a b"), ("same(/)*p", "/ *p"), ("same(0xe)+1", "0xe +1")];
     check("#define same(v) v", &cases);

@@ -21,7 +21,8 @@ pub struct Context {
 
 #[derive(Clone, Copy)]
 enum Origin {
-    Macro(Name),
+    /// With the spacing that its replacement leaves for the next token.
+    Macro(Name, Spacing),
     /// An argument or a directive's operand, with the position of its end.
     Isolated(Pos),
 }
@@ -34,7 +35,8 @@ impl Preprocessor<'_> {
             match (context.tokens.next(), context.origin) {
                 (Some(token), _) => break token,
                 (None, Origin::Isolated(end)) => break Token::end(end),
-                (None, Origin::Macro(name)) => {
+                (None, Origin::Macro(name, trailing)) => {
+                    self.carried = self.carried.max(trailing);
                     self.macros.slot(name).is_active = false;
                     self.contexts.pop();
                 }
@@ -52,7 +54,7 @@ impl Preprocessor<'_> {
             match (context.tokens.as_slice().first(), context.origin) {
                 (Some(token), _) => return Ok(token.name == n::LPAREN),
                 (None, Origin::Isolated(_)) => return Ok(false),
-                (None, Origin::Macro(_)) => {}
+                (None, Origin::Macro(..)) => {}
             }
         }
         self.file().lexer.next_is_paren()
@@ -85,10 +87,10 @@ impl Preprocessor<'_> {
             Some(count) => self.arguments(name, count, definition.is_variadic)?,
             None => (Vec::new(), name.pos),
         };
-        let tokens = self.substitute(name.pos, end, definition, arguments)?;
+        let (tokens, trailing) = self.substitute(name.pos, end, definition, arguments)?;
         self.carried = name.spacing;
         self.macros.slot(name.name).is_active = true;
-        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Macro(name.name) });
+        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Macro(name.name, trailing) });
         Ok(())
     }
 

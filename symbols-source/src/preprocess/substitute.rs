@@ -30,22 +30,27 @@ impl Call<'_> {
 }
 
 impl Preprocessor<'_> {
+    /// Returns the replacement, and the spacing of any empty arguments at its end.
     pub(super) fn substitute(
         &mut self,
         pos: Pos,
         end: Pos,
         definition: &Macro,
         written: Vec<Vec<Token>>,
-    ) -> Result<Vec<Token>> {
+    ) -> Result<(Vec<Token>, Spacing)> {
         let expanded = vec![None; definition.parameters.unwrap_or(0)];
         let mut call = Call { pos, end, definition, written, expanded };
         let mut out = Vec::with_capacity(definition.body.len());
         self.charge(definition.body.len() + 1, 0, pos)?;
-        self.replace(&mut call, &definition.body, &mut out)?;
-        Ok(out)
+        let trailing = self.replace(&mut call, &definition.body, &mut out)?;
+        // The first token takes the spacing of the macro's name.
+        if let Some(first) = out.first_mut() {
+            first.spacing = Spacing::None;
+        }
+        Ok((out, trailing))
     }
 
-    fn replace(&mut self, call: &mut Call<'_>, mut pieces: &[Piece], out: &mut Vec<Token>) -> Result<()> {
+    fn replace(&mut self, call: &mut Call<'_>, mut pieces: &[Piece], out: &mut Vec<Token>) -> Result<Spacing> {
         // Where the operands joined by `##` so far begin. They may all have been empty.
         let mut chain_start = out.len();
         let mut spacing = Spacing::None;
@@ -74,7 +79,7 @@ impl Preprocessor<'_> {
                 token.spacing = std::mem::replace(&mut spacing, Spacing::None);
             }
         }
-        Ok(())
+        Ok(spacing)
     }
 
     /// Appends the operand that `pieces` starts with, and returns how many pieces it took.
