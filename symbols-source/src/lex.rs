@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use crate::diagnostic::{Fault, Result};
-use crate::names::{Names, n};
+use crate::names::{Name, Names, n};
 use crate::sources::Pos;
 use crate::token::{Kind, Spacing, Token};
 
@@ -31,11 +31,24 @@ impl Lexer {
     }
 
     /// Moves past blanks and comments, and past line ends if `cross_lines`. Returns the byte that it stops at.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn skip_blanks(&mut self, cross_lines: bool) -> Result<Option<u8>> {
+        match self.text.as_bytes()[self.offset..] {
+            [first @ (b'!'..=b'.' | b'0'..=b'~'), ..] => Ok(Some(first)),
+            [b' ', first @ (b'!'..=b'.' | b'0'..=b'~'), ..] => {
+                self.offset += 1;
+                self.spacing = self.spacing.max(Spacing::Space);
+                Ok(Some(first))
+            }
+            _ => self.skip_any_blanks(cross_lines),
+        }
+    }
+
+    fn skip_any_blanks(&mut self, cross_lines: bool) -> Result<Option<u8>> {
         loop {
             let rest = &self.text.as_bytes()[self.offset..];
             self.offset += match rest {
-                [b' ' | b'\t' | 0x0b | 0x0c, ..] => 1,
+                [b' ' | b'\t' | 0x0b | 0x0c, more @ ..] => 1 + more.iter().take_while(|&&byte| byte == b' ').count(),
                 [b'\n', ..] if cross_lines => {
                     self.spacing = Spacing::Line;
                     1
@@ -55,6 +68,7 @@ impl Lexer {
         }
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn next(&mut self, names: &mut Names) -> Result<Token> {
         if self.skip_blanks(true)?.is_none() {
             return Ok(Token::end(self.pos()));
@@ -107,6 +121,10 @@ impl Lexer {
             {
                 return Ok(true);
             }
+            // Only a comment can hide the end of this line, and a quote can hide a comment.
+            let rest = &self.text.as_bytes()[self.offset..];
+            let plain = rest.iter().position(|byte| matches!(byte, b'\n' | b'/' | b'"' | b'\''));
+            self.offset += plain.unwrap_or(rest.len());
         }
         Ok(false)
     }
@@ -126,9 +144,10 @@ pub fn lex_one(text: &str, pos: Pos, names: &mut Names) -> Option<Token> {
     (length == text.len() && kind != Kind::Other).then(|| make(kind, text, pos, names))
 }
 
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn make(kind: Kind, text: &str, pos: Pos, names: &mut Names) -> Token {
     let name = match (kind, text) {
-        (Kind::Punct, ",") => n::COMMA,
+        (Kind::Punct, _) if text.len() == 1 => Name::punctuator(text.as_bytes()[0]),
         (Kind::Punct, "<:") => n::LBRACKET,
         (Kind::Punct, ":>") => n::RBRACKET,
         (Kind::Punct, "<%") => n::LBRACE,
@@ -147,9 +166,12 @@ fn is_unicode_blank(character: char) -> bool {
 }
 
 /// The kind and length in bytes of the token at the start of `text`.
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn scan(text: &str) -> (Kind, usize) {
     let bytes = text.as_bytes();
     match bytes {
+        [b'a'..=b'z' | b'_', ..] => (Kind::Word, word_length(text)),
+        [b'(' | b')' | b'[' | b']' | b',' | b';', ..] => (Kind::Punct, 1),
         [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => (Kind::Number, number_length(bytes)),
         [b'"' | b'\'', ..] => quoted(bytes, 0),
         [b'L', b'"' | b'\'', ..] => quoted(bytes, 1),

@@ -38,7 +38,24 @@ predefined! {
     RETURN "return" BREAK "break" CONTINUE "continue" LABEL "__label__" SIZEOF "sizeof" TRUE "true" FALSE "false"
 }
 
+/// The names of one character, by that character.
+const SINGLES: [Name; 128] = {
+    let (mut names, mut index) = ([n::EMPTY; 128], 0);
+    while index < PREDEFINED.len() {
+        if let [character] = PREDEFINED[index].as_bytes() {
+            names[*character as usize] = Name(index as u32);
+        }
+        index += 1;
+    }
+    names
+};
+
 impl Name {
+    /// A punctuator of one character. Half of all tokens are, and this saves hashing them.
+    pub fn punctuator(character: u8) -> Self {
+        SINGLES[usize::from(character)]
+    }
+
     /// A dense index, for tables keyed by words.
     pub fn index(self) -> usize {
         self.0 as usize
@@ -112,6 +129,7 @@ impl Names {
         self.lookup.get(text).copied()
     }
 
+    #[inline]
     pub fn text(&self, name: Name) -> &str {
         if name.0 & LITERAL_BIT == 0 {
             return &self.words[name.index()];

@@ -58,6 +58,7 @@ impl Token {
 }
 
 /// Whether `right` written straight after `left` could be read as other tokens.
+#[inline]
 pub fn would_join(left: Kind, left_text: &str, right_text: &str) -> bool {
     let (Some(last), Some(first)) = (left_text.bytes().next_back(), right_text.bytes().next()) else {
         return false;

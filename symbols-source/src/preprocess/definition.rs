@@ -68,6 +68,7 @@ impl MacroTable {
         table
     }
 
+    #[inline]
     pub fn slot(&mut self, name: Name) -> &mut Slot {
         if self.0.len() <= name.index() {
             self.0.resize(name.index() + 1, Slot::default());

@@ -68,9 +68,18 @@ impl Preprocessor<'_> {
         self.lex(Lexer::rest_of_line)
     }
 
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn next_from_file(&mut self) -> Result<Token> {
+        let last = self.open.len() - 1;
+        let token = self.open[last].lexer.next(&mut self.out.names)?;
+        if matches!(token.name, n::HASH | n::EMPTY) { self.past_directives(token) } else { Ok(token) }
+    }
+
+    /// The first token from `first` on that is not part of a directive, or the end of an included file.
+    fn past_directives(&mut self, first: Token) -> Result<Token> {
+        let mut first = Some(first);
         loop {
-            let token = self.lex(Lexer::next)?;
+            let token = first.take().map_or_else(|| self.lex(Lexer::next), Ok)?;
             if token.name == n::HASH && token.spacing == Spacing::Line {
                 self.directive()?;
                 continue;

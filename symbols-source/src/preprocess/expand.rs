@@ -30,6 +30,13 @@ enum Origin {
 impl Preprocessor<'_> {
     /// The next token, unexpanded.
     pub(super) fn next_raw(&mut self) -> Result<Token> {
+        self.read()
+    }
+
+    /// [`Self::next_raw`] for the loop that every token goes through. Forcing it inline there keeps the token in
+    /// registers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn read(&mut self) -> Result<Token> {
         let mut token = loop {
             let Some(context) = self.contexts.last_mut() else { break self.next_from_file()? };
             match (context.tokens.next(), context.origin) {
@@ -68,7 +75,7 @@ impl Preprocessor<'_> {
     /// The next token that is not a macro call.
     pub(super) fn next_expanded(&mut self) -> Result<Token> {
         loop {
-            let token = self.next_raw()?;
+            let token = self.read()?;
             if token.kind != Kind::Word || token.expansion == Expansion::Blocked {
                 return Ok(token);
             }
