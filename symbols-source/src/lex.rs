@@ -182,9 +182,7 @@ fn scan(text: &str) -> (Kind, usize) {
         | [b'<', b':' | b'%', ..]
         | [b'%', b':', ..] => (Kind::Punct, 2),
         [first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b'#'), second, ..] if first == second => (Kind::Punct, 2),
-        [b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'[' | b']' | b'^' | b'{'..=b'~', ..] => {
-            (Kind::Punct, 1)
-        }
+        [b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'^' | b'{'..=b'~', ..] => (Kind::Punct, 1),
         _ => match word_length(text) {
             0 => (Kind::Other, text.chars().next().map_or(0, char::len_utf8)),
             length => (Kind::Word, length),
