@@ -122,9 +122,11 @@ fn growth() -> bool {
     };
     let copies = |count| format!("{FORCE_SYMBOL}{}kernel void k() {{}}", (0..count).map(copy).collect::<String>());
     let (one, ten) = (copies(1), copies(10));
-    let [one, ten] = measure([&mut translation(&one), &mut translation(&ten)]);
+    // Jobs of the same length suffer alike from whatever else the machine is doing.
+    let mut translate_one = translation(&one);
+    let [one, ten] = measure([&mut || (0..10).for_each(|_| translate_one()), &mut translation(&ten)]);
     // A vector's capacity is anything up to twice its length, and the larger input does not fit in the caches.
-    report("inc_common.cl, 10 copies / 1: time", ten.ms, one.ms, "ms", 15.0)
+    report("inc_common.cl, 10 copies / 1: time", ten.ms, one.ms / 10.0, "ms", 15.0)
         & report(
             "inc_common.cl, 10 copies / 1: peak heap",
             ten.peak_bytes as f64 / 1e6,

@@ -1,37 +1,55 @@
 //! What the device-free tests, the fuzzer and the benchmark share.
 #![allow(dead_code)]
 
-use symbols_source::layout::{Scalar, Struct, Type};
+use symbols_source::layout::{Dimensions, Scalar, Struct, Type};
 use symbols_source::{
-    Catalog, Declaration, Device, Diagnostic, Driver, DriverMacros, Options, Part, Request, Source, Translation,
+    Catalog, Declaration, Device, Diagnostic, Driver, DriverMacros, Options, Part, Request, Source, Storage,
+    Translation,
 };
 
 pub type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
-/// Translates with these symbols: `int N`, `int ZERO`, constant `float TABLE[8]`, `Pair PAIRS[2]` and `Outer OUTER`.
+/// Symbols of every kind.
+fn catalog() -> Catalog {
+    let int = || Type::Scalar(Scalar::Int);
+    let slice = |element: Type| Type::Array(element.into(), None);
+    let pair = Struct::from_rust("tests::Pair", "Pair", vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
+    let outer = Struct::from_rust("tests::Outer", "Outer", vec![("p", pair.clone()), ("n", Type::array(int(), 3))], 16);
+    let (value, stored) = (|ty| Part::only(ty, None), |ty, storage| Part::only(ty, Some(storage)));
+    let symbols = [
+        ("N", value(int())),
+        ("ZERO", value(int())),
+        ("TABLE", value(Type::array(Type::Scalar(Scalar::Float), 8))),
+        ("PAIRS", value(Type::array(pair, 2))),
+        ("OUTER", value(outer)),
+        ("LARGE", value(Type::array(int(), 1 << 20))),
+        ("SLICE", stored(slice(int()), Storage::Slice)),
+        ("ROWS", stored(slice(slice(int())), Storage::Ragged)),
+        ("BUFFER", stored(slice(int()), Storage::Buffer)),
+        ("IMAGE", stored(Type::Image(Some(Dimensions::Two)), Storage::Image("f"))),
+        ("SAMPLER", stored(Type::Sampler, Storage::Sampler)),
+        ("GROUP", stored(int(), Storage::PerGroup)),
+        ("ITEM", stored(int(), Storage::PerItem)),
+        ("STATE", Part::of_fields([("a", value(int())), ("n", stored(slice(int()), Storage::Slice))])),
+    ];
+    let declare = |(name, parts)| Declaration {
+        name,
+        origin: format!("tests::{name}"),
+        is_constant: name == "TABLE",
+        is_scratch: matches!(name, "GROUP" | "ITEM"),
+        parts,
+    };
+    Catalog::new(symbols.map(declare).into())
+}
+
+/// Translates with all the symbols of [`catalog`] in sight.
 pub fn translate_with(
     source: &Source,
     headers: &[Source],
     options: &Options,
     driver: &mut dyn Driver,
 ) -> Outcome<Translation> {
-    let int = || Type::Scalar(Scalar::Int);
-    let pair = Struct::from_rust("tests::Pair", "Pair", vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
-    let outer = Struct::from_rust("tests::Outer", "Outer", vec![("p", pair.clone()), ("n", Type::array(int(), 3))], 16);
-    let declare = |name, is_constant, ty| Declaration {
-        name,
-        origin: format!("tests::{name}"),
-        is_constant,
-        is_scratch: false,
-        parts: Part::only(ty, None),
-    };
-    let catalog = Catalog::new(vec![
-        declare("N", false, int()),
-        declare("ZERO", false, int()),
-        declare("TABLE", true, Type::array(Type::Scalar(Scalar::Float), 8)),
-        declare("PAIRS", false, Type::array(pair, 2)),
-        declare("OUTER", false, outer),
-    ]);
+    let catalog = catalog();
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
     let device = Device::default();
     let request =
