@@ -33,8 +33,12 @@ macro_rules! examples {
 }
 
 examples! {
+    big_tables: ["20000000 bytes", "match the CPU's"],
     blur: ["Device: ", "match the CPU's", "Wrote blurred.png"],
     device: ["Device: "],
+    program_state: ["match the CPU's", "back where they started", "Wrote particles.png"],
+    scratch: ["match the CPU's"],
+    shared_inputs: ["10000 values", "match the CPU's"],
 }
 
 /// Writes a PNG whose rows are all `row`.
