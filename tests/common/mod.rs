@@ -1,6 +1,9 @@
 //! What the device tests share. There is no skipping: without a device they fail.
 #![allow(dead_code)]
 
+#[cfg(unix)]
+pub mod shim;
+
 use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
