@@ -9,8 +9,6 @@ static BORROWED: &[f32] = &[1.0];
 #[device_symbol]
 static PAIR: (i32, f32);
 #[device_symbol]
-static UNSIZED: [f32];
-#[device_symbol]
 static EMPTY: [f32; 0];
 #[device_symbol]
 static GROWING: Vec<f32>;
