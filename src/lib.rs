@@ -1,1 +1,13 @@
 //! This package only owns the tests, examples and benchmarks. The library is `symbols-runtime`.
+
+/// Makes each Rust snippet of a page under `docs/` a doctest.
+macro_rules! pages {
+    ($($name:ident: $path:literal,)*) => {
+        $(#[cfg(doctest)] #[doc = include_str!($path)] mod $name {})*
+    };
+}
+
+pages! {
+    symbols: "../docs/symbols.md",
+    types: "../docs/types.md",
+}
