@@ -34,6 +34,8 @@ impl Device {
             pointer_size_bytes: device.pointer_size_bytes,
             has_doubles: device.has_doubles,
             is_gpu: device.is_gpu,
+            most_constant_bytes: device.most_constant_bytes,
+            most_allocation_bytes: device.most_allocation_bytes,
             most_argument_bytes: device.most_argument_bytes,
             most_images: device.most_images,
             most_samplers: device.most_samplers,

@@ -83,7 +83,7 @@ pub use symbols_macro::DeviceType;
 /// static TIME_STEP: f32 = 0.01;
 /// ```
 pub use symbols_macro::device_symbol;
-pub use symbols_source::{Diagnostic, Location, Severity};
+pub use symbols_source::{Diagnostic, Location, Severity, Stage};
 
 pub use crate::buffer::Buffer;
 pub use crate::device::Device;
@@ -92,7 +92,7 @@ pub use crate::image::{
     Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler, SamplerOptions,
 };
 pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size};
-pub use crate::program::{AnySymbol, Program, ProgramBuilder};
+pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
 pub use crate::stream::{Gettable, Settable, Stream};

@@ -79,10 +79,11 @@ impl Runtime {
         ProgramBuilder::from_file(self, path.as_ref())
     }
 
-    /// Gives every symbol its initial value again. Programs and buffers stay as they are.
+    /// Gives every symbol its initial value again, those that programs declare too, and unbinds every object.
+    /// Programs and buffers stay usable.
     pub fn reset(&self) -> Result<()> {
         self.ordered(|storage, _| {
-            storage.reset();
+            storage.stores.reset();
             Ok(())
         })
     }

@@ -100,6 +100,11 @@ pub enum Storage {
 }
 
 impl Storage {
+    /// Its bytes in the struct, if it is a member.
+    pub fn member(&self) -> Option<Range<usize>> {
+        if let Self::Member(bytes) = self { Some(bytes.clone()) } else { None }
+    }
+
     /// A member still has to be given its bytes by [`pack`].
     pub(crate) fn for_value(ty: &Type) -> Self {
         if ty.size_bytes().is_some_and(|size_bytes| size_bytes <= LARGE_BYTES) { Self::Member(0..0) } else { Self::Own }

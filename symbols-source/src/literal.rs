@@ -107,6 +107,14 @@ pub fn double(text: &str) -> Option<f64> {
     }
 }
 
+/// The bits of the `half` nearest to a finite `value`.
+pub fn half(value: f64) -> Option<u16> {
+    let (bits, fraction_bits) = (value.abs().to_bits(), f64::MANTISSA_DIGITS - 1);
+    let exponent = (bits >> fraction_bits) as i32 - 1023;
+    let magnitude = hex_float(&format!("1.{:013x}p{exponent}", bits & ((1 << fraction_bits) - 1)), 11, 5)?;
+    Some(magnitude as u16 | u16::from(value.is_sign_negative()) << 15)
+}
+
 fn hex_digits(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"))
 }

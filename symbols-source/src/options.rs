@@ -11,6 +11,9 @@ pub(crate) enum MacroOption {
     Undefine(String),
 }
 
+const OWN_PREFIX: &str = "-symbols-";
+const OWN_OPTIONS: [&str; 3] = [Options::GLOBAL_CONSTANTS, Options::KEEP_CONSTANTS, Options::NO_OPTIMIZE];
+
 /// Parsed build options.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -22,6 +25,13 @@ pub struct Options {
 }
 
 impl Options {
+    /// Moves the `constant` address space to global memory, however small the tables are.
+    pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";
+    /// Leaves `constant` tables to the driver, however large they are.
+    pub const KEEP_CONSTANTS: &str = "-symbols-keep-constants";
+    /// Takes every symbol to be written by every kernel that reaches it, and passes none by value.
+    pub const NO_OPTIMIZE: &str = "-symbols-no-optimize";
+
     /// Parses an option string. Quotes group words, and a backslash escapes only a quote or a space, so that
     /// Windows paths need no doubling.
     pub fn parse(text: &str) -> Result<Self, Diagnostic> {
@@ -36,6 +46,12 @@ impl Options {
             let Some(flag) = ["-D", "-U", "-I", "-include"].into_iter().find(|flag| word.starts_with(flag)) else {
                 if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
                     return Err(Diagnostic::error(format!("`{word}`: C++ for OpenCL is not supported, only OpenCL C")));
+                }
+                if word.starts_with(OWN_PREFIX) && !OWN_OPTIONS.contains(&&*word) {
+                    return Err(Diagnostic::error(format!(
+                        "unknown build option `{word}`; this library's are `{}`",
+                        OWN_OPTIONS.join("`, `")
+                    )));
                 }
                 options.driver.push(word);
                 continue;
@@ -75,7 +91,7 @@ impl Options {
     pub fn for_driver(&self) -> String {
         let quoted =
             |word: &String| if word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.clone() };
-        self.driver.iter().map(quoted).collect::<Vec<_>>().join(" ")
+        self.driver.iter().filter(|word| !word.starts_with(OWN_PREFIX)).map(quoted).collect::<Vec<_>>().join(" ")
     }
 
     /// The value of `-cl-std`, such as `CL1.2`.

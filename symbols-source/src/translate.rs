@@ -1,15 +1,16 @@
 //! Runs the phases in order.
 
 use crate::catalog::{Catalog, collect_structs};
+use crate::cuda::rename_markers;
 use crate::diagnostic::{Diagnostic, Fault, Severity};
 use crate::emit::{Edits, emit};
 use crate::layout::Type;
 use crate::log::SourceMap;
 use crate::options::Options;
 use crate::parse::{Environment, parse};
-use crate::plan::KernelPlan;
+use crate::plan::{INITIALIZER_KERNEL, KernelPlan, ProgramSlot, Stage};
 use crate::preprocess::{DriverMacros, Files, Outcome, Preprocessed, Probe, Question, preprocess};
-use crate::rewrite::rewrite;
+use crate::rewrite::{Input, rewrite};
 use crate::sources::{Source, Sources, too_much_source};
 
 /// What the translation needs to know of the device.
@@ -21,6 +22,10 @@ pub struct Device {
     pub has_doubles: bool,
     /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
     pub is_gpu: bool,
+    /// The size of its constant memory.
+    pub most_constant_bytes: usize,
+    /// The size of its largest buffer.
+    pub most_allocation_bytes: usize,
     /// The bytes that a kernel's arguments may take.
     pub most_argument_bytes: usize,
     /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
@@ -37,6 +42,8 @@ impl Default for Device {
             pointer_size_bytes: 8,
             has_doubles: true,
             is_gpu: false,
+            most_constant_bytes: 64 << 10,
+            most_allocation_bytes: 128 << 20,
             most_argument_bytes: 1024,
             most_images: [128, 8, 0],
             most_samplers: 16,
@@ -45,13 +52,16 @@ impl Default for Device {
     }
 }
 
-/// The driver's preprocessor.
+/// The driver's preprocessor, and whoever waits for the translation.
 pub trait Driver {
     /// The answers so far, for this build's options.
     fn macros(&self) -> &DriverMacros;
 
     /// Runs the probe, and adds its answers to [`Driver::macros`]. An error says why it could not.
     fn ask(&mut self, probe: Probe<'_>) -> Result<(), String>;
+
+    /// Hears how much of a stage is done, from 0 to 1.
+    fn progress(&self, _stage: Stage, _fraction: f32) {}
 }
 
 /// A table of macros serves as a driver that defines no others.
@@ -90,6 +100,16 @@ pub struct Translation {
     pub text: String,
     /// The kernels that it defines.
     pub kernels: Vec<KernelPlan>,
+    /// The slots that the source declares.
+    pub slots: Vec<ProgramSlot>,
+    /// The kernel that writes the values of their patches to its one argument, if they have any.
+    pub initializer: String,
+    /// The catalog's slots that the program uses or declares `extern`, in order.
+    pub rust_slots: Vec<usize>,
+    /// The names of its `constant` tables.
+    pub table_names: Vec<String>,
+    /// Whether tables were lifted that the driver could also keep.
+    pub is_lifted_by_choice: bool,
     /// The preprocessor's warnings.
     pub warnings: Vec<Diagnostic>,
     /// Leads from `text` back to the user's files.
@@ -114,13 +134,26 @@ pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Trans
         device: request.device,
         has_double_literals: request.device.has_doubles && !request.options.has("-cl-single-precision-constant"),
     };
+    let markers = rename_markers(&mut preprocessed);
+    driver.progress(Stage::Parsing, 0.0);
     let unit = parse(preprocessed, &environment).map_err(|fault| locate(vec![fault], Severity::Error, &sources))?;
-    let rewritten =
-        rewrite(&unit, &environment, request.options).map_err(|faults| locate(faults, Severity::Error, &sources))?;
+    let input = Input { options: request.options, markers: &markers, driver };
+    let rewritten = rewrite(&unit, &environment, &input).map_err(|faults| locate(faults, Severity::Error, &sources))?;
     let output = emit(&unit.tokens, &unit.names, &unit.directives, &rewritten.edits, rewritten.prelude);
     let symbols = visible().map(|symbol| symbol.name.to_owned()).collect();
+    let initializer = [&rewritten.prefix, INITIALIZER_KERNEL].concat();
     let map = SourceMap { sources, marks: output.marks, prefix: rewritten.prefix, symbols, uses: rewritten.uses };
-    Ok(Translation { text: output.text, kernels: rewritten.kernels, warnings, map })
+    Ok(Translation {
+        text: output.text,
+        kernels: rewritten.kernels,
+        slots: rewritten.globals.slots,
+        initializer,
+        rust_slots: rewritten.rust_slots,
+        table_names: rewritten.globals.table_names,
+        is_lifted_by_choice: rewritten.is_lifted_by_choice,
+        warnings,
+        map,
+    })
 }
 
 /// Only preprocesses a program.
@@ -143,7 +176,7 @@ fn run_preprocessor(
     let mut files = Files::new(headers);
     let main = files.main(source).ok_or_else(|| vec![Diagnostic::error(too_much_source())])?;
     loop {
-        match preprocess(&main, &mut files, options, driver.macros()) {
+        match preprocess(&main, &mut files, options, driver) {
             Outcome::Done(preprocessed) => return Ok((preprocessed, files.sources)),
             Outcome::Failed(faults) => return Err(locate(faults, Severity::Error, &files.sources)),
             Outcome::Ask(questions) => ask(driver, &questions).map_err(|error| vec![error])?,

@@ -25,6 +25,7 @@ pub struct Device {
     pub has_doubles: bool,
     pub pointer_size_bytes: usize,
     pub most_allocation_bytes: usize,
+    pub most_constant_bytes: usize,
     pub most_local_bytes: usize,
     pub most_argument_bytes: usize,
     /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
@@ -100,6 +101,7 @@ impl Device {
             has_doubles: extensions.contains("cl_khr_fp64"),
             pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
             most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            most_constant_bytes: count(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
             most_local_bytes: count(CL_DEVICE_LOCAL_MEM_SIZE)?,
             most_argument_bytes: count(CL_DEVICE_MAX_PARAMETER_SIZE)?,
             most_images: [

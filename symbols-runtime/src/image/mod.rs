@@ -102,8 +102,8 @@ impl Stream {
     pub fn download_image<P: Pixel, const D: usize>(&self, image: &Image<P, D>) -> Result<Vec<P>> {
         image.memory.check_context(self.context())?;
         let mut pixels = zeroed_vec(image.size.iter().product())?;
-        // SAFETY: the bytes are those of as many pixels as the region has.
         fill(&mut pixels, |out| {
+            // SAFETY: the bytes are those of as many pixels as the region has.
             self.ordered(|_, lane| unsafe { lane.read_image(&image.memory, image.region(), out) })?.wait()
         })?;
         Ok(pixels)

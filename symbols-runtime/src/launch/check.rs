@@ -70,7 +70,7 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
 }
 
 /// Two structs often have the same name, so show what is in them.
-fn layouts(device: &Type, host: &Type) -> String {
+pub fn layouts(device: &Type, host: &Type) -> String {
     let (Type::Struct(device), Type::Struct(host)) = (device, host) else { return String::new() };
     let [device, host] = [device, host].map(|record| {
         let fields = record.fields().iter().map(|field| format!("{} at {}", field.ty, field.offset_bytes));

@@ -1,30 +1,43 @@
 //! Sets the hidden arguments from the symbols' current values.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use symbols_source::layout::Type;
-use symbols_source::{Hidden, KernelPlan, Slot};
+use symbols_source::{Hidden, KernelPlan};
 
 use super::bindings::Bindings;
 use super::parameters::FIRST_USER_ARGUMENT;
 use crate::driver::NdRange;
+use crate::program::Globals;
 use crate::storage::{Cell, Object, Storage};
 use crate::stream::Lane;
+use crate::symbol::Address;
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel's use of symbols, worked out once so that a launch costs nothing for those that it does not reach.
 pub struct HiddenArguments {
-    uses_struct: bool,
-    /// The bytes of the symbol struct that it may change.
-    written: Vec<Range<usize>>,
+    structs: Vec<StructArgument>,
     trailing: Vec<Trailing>,
+    /// Keeps the program's own symbols.
+    _globals: Arc<Globals>,
+}
+
+/// The pointer to Rust's small symbols, or to the program's.
+struct StructArgument {
+    /// Among all the kernel's arguments.
+    index: usize,
+    program: Option<u64>,
+    is_used: bool,
+    /// The bytes that the kernel may change.
+    written: Vec<Range<usize>>,
 }
 
 struct Trailing {
     /// Among all the kernel's arguments.
     index: usize,
     hidden: Hidden,
-    slot: usize,
+    address: Address,
     name: String,
     /// What a length counts. `None` for rows.
     element_bytes: Option<usize>,
@@ -32,26 +45,35 @@ struct Trailing {
 }
 
 impl HiddenArguments {
-    pub fn new(plan: &KernelPlan, slots: &[Slot]) -> Self {
-        let members = || {
-            plan.uses.iter().filter_map(|used| match &slots[used.slot].storage {
-                symbols_source::Storage::Member(bytes) => Some((bytes.clone(), used.may_write)),
+    pub fn new(plan: &KernelPlan, globals: &Arc<Globals>) -> Self {
+        let struct_argument = |index, program| {
+            let members = plan.uses.iter().filter_map(|used| match globals.slot(used.slot) {
+                (address, slot) if address.program == program => Some((slot.storage.member()?, used.may_write)),
                 _ => None,
-            })
-        };
-        let trailing =
-            plan.hidden.iter().zip(FIRST_USER_ARGUMENT + plan.parameters.len()..).filter_map(|(&hidden, index)| {
-                let slot = hidden.slot()?;
-                let element_bytes =
-                    if let Type::Array(element, _) = &slots[slot].ty { element.size_bytes() } else { None };
-                let is_interleaved = plan.uses.iter().any(|used| used.slot == slot && used.is_interleaved);
-                Some(Trailing { index, hidden, slot, name: slots[slot].name.clone(), element_bytes, is_interleaved })
             });
-        Self {
-            uses_struct: members().next().is_some(),
-            written: members().filter_map(|(bytes, may_write)| may_write.then_some(bytes)).collect(),
-            trailing: trailing.collect(),
+            let written = members.clone().filter_map(|(bytes, may_write)| may_write.then_some(bytes)).collect();
+            StructArgument { index, program, is_used: members.count() > 0, written }
+        };
+        let mut arguments =
+            Self { structs: vec![struct_argument(0, None)], trailing: Vec::new(), _globals: globals.clone() };
+        for (&hidden, index) in plan.hidden.iter().zip(FIRST_USER_ARGUMENT + plan.parameters.len()..) {
+            let Some(number) = hidden.slot() else {
+                arguments.structs.push(struct_argument(index, Some(globals.id)));
+                continue;
+            };
+            let (address, slot) = globals.slot(number);
+            let element_bytes = if let Type::Array(element, _) = &slot.ty { element.size_bytes() } else { None };
+            let is_interleaved = plan.uses.iter().any(|used| used.slot == number && used.is_interleaved);
+            arguments.trailing.push(Trailing {
+                index,
+                hidden,
+                address,
+                name: slot.name.clone(),
+                element_bytes,
+                is_interleaved,
+            });
         }
+        arguments
     }
 
     /// Sends staged writes on their way, and takes it that the kernel is about to run.
@@ -61,19 +83,25 @@ impl HiddenArguments {
                 .set(storage, lane, range, bindings)
                 .map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?;
         }
-        let small = &mut storage.rust.small;
-        bindings.set_memory(0, if self.uses_struct { Some(small.flushed(lane)?) } else { None })?;
-        for bytes in &self.written {
-            small.invalidate(bytes.clone());
+        for StructArgument { index, program, is_used, written } in &self.structs {
+            let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
+            bindings.set_memory(*index, if *is_used { Some(small.flushed(lane)?) } else { None })?;
+            for bytes in written {
+                small.invalidate(bytes.clone());
+            }
         }
         Ok(())
     }
 }
 
+pub fn foreign() -> Error {
+    Error::invalid("the stream belongs to another runtime")
+}
+
 impl Trailing {
     fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<()> {
-        let cell = &mut storage.rust.cells[self.slot];
-        let memory = match (self.hidden, cell) {
+        let store = storage.stores.get(self.address.program).ok_or_else(foreign)?;
+        let memory = match (self.hidden, &mut store.cells[self.address.index]) {
             (Hidden::Length(_), Cell::Direct(direct)) => {
                 return self
                     .set_length(self.element_bytes.map_or(direct.rows, |bytes| direct.size_bytes / bytes), bindings);

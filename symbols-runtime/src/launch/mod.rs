@@ -16,11 +16,12 @@ use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
 use self::bindings::Bindings;
+pub(crate) use self::check::{layouts, rust_spelling};
 pub use self::grid::{Grid, Size};
 use self::hidden::HiddenArguments;
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
 use crate::driver::{self, KernelLimits};
-use crate::symbol::registry;
+use crate::program::Globals;
 use crate::{Result, Runtime, Stream};
 
 /// A kernel of a [`Program`](crate::Program). Any number of threads can launch it at once, each with its own
@@ -37,15 +38,23 @@ struct Prepared {
 }
 
 impl Kernel {
-    pub(crate) fn new(runtime: &Runtime, program: &driver::Program, plan: &KernelPlan) -> Result<Self> {
+    pub(crate) fn new(
+        runtime: &Runtime,
+        program: &driver::Program,
+        plan: &KernelPlan,
+        globals: &Arc<Globals>,
+    ) -> Result<Self> {
         let kernel = program.kernel(&plan.name)?;
 
         let count = FIRST_USER_ARGUMENT + plan.parameters.len() + plan.hidden.len();
         Ok(Self(Arc::new(Prepared {
             name: plan.name.clone(),
             limits: kernel.limits(runtime.context())?,
-            hidden: HiddenArguments::new(plan, &registry().catalog.slots),
-            arguments: Mutex::new((Parameters::new(&plan.parameters), Bindings::new(kernel, count))),
+            hidden: HiddenArguments::new(plan, globals),
+            arguments: Mutex::new((
+                Parameters::new(&plan.parameters, runtime.device().1.most_constant_bytes),
+                Bindings::new(kernel, count),
+            )),
             runtime: runtime.clone(),
         })))
     }

@@ -2,8 +2,8 @@
 
 use std::any::TypeId;
 
-use symbols_source::Parameter;
 use symbols_source::layout::Dimensions;
+use symbols_source::{Options, Parameter};
 
 use super::args::{Args, Argument};
 use super::bindings::Bindings;
@@ -33,11 +33,16 @@ pub struct Parameters {
     list: Vec<(Parameter, Option<(Shape, Verdict)>)>,
     /// Holds one value's bytes.
     scratch: Vec<u8>,
+    most_constant_bytes: usize,
 }
 
 impl Parameters {
-    pub fn new(parameters: &[Parameter]) -> Self {
-        Self { list: parameters.iter().map(|parameter| (parameter.clone(), None)).collect(), scratch: Vec::new() }
+    pub fn new(parameters: &[Parameter], most_constant_bytes: usize) -> Self {
+        Self {
+            list: parameters.iter().map(|parameter| (parameter.clone(), None)).collect(),
+            scratch: Vec::new(),
+            most_constant_bytes,
+        }
     }
 
     /// Returns the bytes of local memory that the arguments ask for.
@@ -97,6 +102,14 @@ impl Parameters {
             }
             Argument::Buffer(memory, _) | Argument::Image(memory, _) => {
                 memory.check_context(&lane.context)?;
+                if parameter.is_constant_memory && memory.size_bytes > self.most_constant_bytes {
+                    return Err(Error::limit(format!(
+                        "the buffer has {} bytes, but the device's constant memory has {}; build with `{}` to move it to global memory",
+                        memory.size_bytes,
+                        self.most_constant_bytes,
+                        Options::GLOBAL_CONSTANTS
+                    )));
+                }
                 bindings.set_memory(index, Some(memory))?;
             }
             Argument::Null => bindings.set_memory(index, None)?,

@@ -1,14 +1,14 @@
 //! Collects a build's inputs, and runs it.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
 
-use symbols_source::layout::{ImageAccess, Type};
-use symbols_source::{Diagnostic, Hidden, Options, Request, Source, translate};
+use symbols_source::layout::Type;
+use symbols_source::{Diagnostic, Options, Source};
 
-use super::probe::Prober;
-use super::{Built, Program};
-use crate::symbol::{Place, registry};
+use super::Program;
+use super::job::Job;
+use super::progress::{Progress, Reporter};
+use crate::symbol::{Address, Place, registry};
 use crate::{DeviceType, Error, ErrorKind, Result, Runtime, Symbol, SymbolType};
 
 /// A build with more settings. [`Runtime::program`] and [`Runtime::program_file`] start one.
@@ -32,6 +32,7 @@ pub struct ProgramBuilder<'a> {
     /// `None` for all of them.
     symbols: Option<Vec<Place>>,
     types: Vec<Type>,
+    reporter: Reporter<'a>,
 }
 
 /// A [`Symbol`] of any type.
@@ -48,7 +49,15 @@ impl<T: SymbolType + ?Sized> AnySymbol for Symbol<T> {
 
 impl<'a> ProgramBuilder<'a> {
     fn new(runtime: &'a Runtime, source: Result<Source>) -> Self {
-        Self { runtime, source, headers: Vec::new(), options: Ok(Options::default()), symbols: None, types: Vec::new() }
+        Self {
+            runtime,
+            source,
+            headers: Vec::new(),
+            options: Ok(Options::default()),
+            symbols: None,
+            types: Vec::new(),
+            reporter: Reporter::default(),
+        }
     }
 
     pub(crate) fn from_text(runtime: &'a Runtime, text: &str) -> Self {
@@ -100,67 +109,36 @@ impl<'a> ProgramBuilder<'a> {
         self
     }
 
+    /// Calls `callback` as the build goes on, on the calling thread. A build that succeeds ends with [`Stage::Done`](crate::Stage).
+    pub fn progress(self, callback: impl FnMut(Progress) + 'a) -> Self {
+        Self { reporter: Reporter::new(Box::new(callback)), ..self }
+    }
+
     /// Builds the program. If the environment variable `SYMBOLS_DUMP` names a directory, the text that the driver is
     /// given is also written there.
     pub fn build(mut self) -> Result<Program> {
-        let (runtime, registry) = (self.runtime, registry());
-        let symbols = self.visible_symbols()?;
+        let symbols = self.visible_symbols();
         if self.symbols.is_none() {
             let chosen: Vec<_> = self.types.iter().map(|ty| ty.innermost().to_string()).collect();
-            self.types.extend(registry.types.iter().filter(|ty| !chosen.contains(&ty.to_string())).cloned());
+            self.types.extend(registry().types.iter().filter(|ty| !chosen.contains(&ty.to_string())).cloned());
         }
-        let (source, mut options) = (self.source?, self.options.map_err(|error| Error::build(vec![error]))?);
-        let attempt = |options: &Options| {
-            let (headers, types, device) = (&self.headers, &self.types, &runtime.device().1);
-            let request = Request {
-                source: &source,
-                headers,
-                options,
-                catalog: &registry.catalog,
-                symbols: &symbols,
-                types,
-                device,
-            };
-            let mut prober = Prober::new(runtime, options.for_driver());
-            translate(&request, &mut prober)
-                .map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
-        };
-        let mut translation = attempt(&options)?;
-        let is_read_write = |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
-        if options.standard().is_none() && translation.kernels.iter().flat_map(|plan| &plan.hidden).any(is_read_write) {
-            // The default language has no `read_write` images. The choice changes the driver's macros.
-            let is_version_2 = runtime.context().device.version.starts_with("OpenCL 2.");
-            options = options
-                .with(if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })
-                .map_err(|error| Error::build(vec![error]))?;
-            translation = attempt(&options)?;
-        }
-        dump(&translation.text)?;
-
-        let (text, map, mut warnings) = (translation.text, translation.map, translation.warnings);
-        let build = runtime.context().build(&text, &options.for_driver())?;
-        let Some(program) = build.program else { return Err(Error::build(map.errors(&text, &build.log))) };
-        warnings.extend(map.diagnostics(&text, &build.log));
-        let kernels = translation.kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect();
-        Ok(Program(Arc::new(Built { kernels, program, text, warnings, runtime: runtime.clone() })))
+        let Self { runtime, source, headers, options, types, reporter, .. } = self;
+        let job = Job { runtime, source: source?, headers, symbols: symbols?, types, reporter };
+        job.run(options.map_err(|error| Error::build(vec![error]))?)
     }
 
     /// Indices into the catalog's symbols.
     fn visible_symbols(&self) -> Result<Vec<usize>> {
         let all = &registry().catalog.symbols;
         let Some(places) = &self.symbols else { return Ok((0..all.len()).collect()) };
-        let index =
-            |place: &Place| place.slot().map(|(slot, _)| all.partition_point(|symbol| symbol.slots.end <= slot));
+        let index = |place: &Place| match place.slot()?.0 {
+            Address { program: None, index } => Ok(all.partition_point(|symbol| symbol.slots.end <= index)),
+            _ => Err(Error::invalid(format!(
+                "`{}` belongs to another program, and only Rust's symbols are shared",
+                place.name()
+            ))),
+        };
         let indices: std::collections::BTreeSet<_> = places.iter().map(index).collect::<Result<_>>()?;
         Ok(indices.into_iter().collect())
     }
-}
-
-fn dump(text: &str) -> Result<()> {
-    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else { return Ok(()) };
-    let path = Path::new(&dir).join(format!("{:016x}.cl", xxhash_rust::xxh3::xxh3_64(text.as_bytes())));
-    log::info!("writing the generated source to {}", path.display());
-    std::fs::create_dir_all(&dir)
-        .and_then(|()| std::fs::write(&path, text))
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display())))
 }

@@ -2,7 +2,10 @@
 
 mod builder;
 mod cache;
+mod globals;
+mod job;
 mod probe;
+mod progress;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -11,6 +14,9 @@ use symbols_source::{Diagnostic, KernelPlan};
 
 pub use self::builder::{AnySymbol, ProgramBuilder};
 pub(crate) use self::cache::MacroCache;
+pub(crate) use self::globals::Globals;
+pub use self::globals::SymbolInfo;
+pub use self::progress::Progress;
 use crate::error::not_found;
 use crate::{Kernel, Result, Runtime, driver};
 
@@ -22,6 +28,10 @@ struct Built {
     /// Each is made when it is first asked for.
     kernels: Vec<(KernelPlan, OnceLock<Kernel>)>,
     program: driver::Program,
+    globals: Arc<Globals>,
+    /// The slots that are symbols of the program.
+    visible_slots: Vec<usize>,
+    table_names: Vec<String>,
     text: String,
     warnings: Vec<Diagnostic>,
     runtime: Runtime,
@@ -35,7 +45,7 @@ impl Program {
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
         }
-        let made = Kernel::new(&self.0.runtime, &self.0.program, plan)
+        let made = Kernel::new(&self.0.runtime, &self.0.program, plan, &self.0.globals)
             .map_err(|error| error.context(format_args!("cannot create the kernel `{name}`")))?;
         Ok(kernel.get_or_init(|| made).clone())
     }

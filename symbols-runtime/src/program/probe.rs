@@ -3,15 +3,17 @@
 use std::cell::OnceCell;
 use std::sync::Arc;
 
-use symbols_source::{Driver, DriverMacros, PROBE_KERNEL, Probe};
+use symbols_source::{Driver, DriverMacros, PROBE_KERNEL, Probe, Stage};
 
+use super::progress::Reporter;
 use crate::driver::NdRange;
 use crate::memory::Memory;
 use crate::stream::Lane;
 use crate::{Error, Result, Runtime};
 
-pub struct Prober<'a> {
+pub struct Prober<'a, 'b> {
     runtime: &'a Runtime,
+    reporter: &'a Reporter<'b>,
     options: String,
     /// Loaded only if a conditional needs it.
     macros: OnceCell<Arc<DriverMacros>>,
@@ -19,9 +21,9 @@ pub struct Prober<'a> {
     pub failure: Option<Error>,
 }
 
-impl<'a> Prober<'a> {
-    pub fn new(runtime: &'a Runtime, options: String) -> Self {
-        Self { runtime, options, macros: OnceCell::new(), failure: None }
+impl<'a, 'b> Prober<'a, 'b> {
+    pub fn new(runtime: &'a Runtime, reporter: &'a Reporter<'b>, options: String) -> Self {
+        Self { runtime, reporter, options, macros: OnceCell::new(), failure: None }
     }
 
     /// The probe's output, or else its build log.
@@ -56,7 +58,11 @@ impl<'a> Prober<'a> {
     }
 }
 
-impl Driver for Prober<'_> {
+impl Driver for Prober<'_, '_> {
+    fn progress(&self, stage: Stage, fraction: f32) {
+        self.reporter.report(stage, fraction);
+    }
+
     fn macros(&self) -> &DriverMacros {
         self.macros.get_or_init(|| self.runtime.shared.macros.get(&self.runtime.context().device, &self.options))
     }

@@ -44,6 +44,9 @@ impl Direct {
         }
         lane.write_staged(&memory, 0, &pattern)?;
         let mut done_bytes = pattern.len();
+        if matches!(self.initial, Initial::Leading(_)) {
+            return lane.fill(&memory, done_bytes..self.size_bytes, 0).map(|()| memory);
+        }
         while done_bytes < self.size_bytes {
             lane.copy(&memory, 0..done_bytes.min(self.size_bytes - done_bytes), &memory, done_bytes)?;
             done_bytes *= 2;

@@ -11,10 +11,10 @@ use std::sync::Arc;
 
 use self::direct::Direct;
 use self::mirrored::{Mirrored, Receipt};
-pub use self::store::{Cell, Object, Store};
+pub use self::store::{Cell, Object, Stores};
 use crate::memory::Memory;
 use crate::stream::{Borrowed, Lane};
-use crate::symbol::{Place, registry};
+use crate::symbol::Place;
 use crate::utility::Utility;
 use crate::{Error, Result};
 
@@ -45,26 +45,20 @@ enum Block<'a> {
 }
 
 pub struct Storage {
-    pub rust: Store,
+    pub stores: Stores,
     pub utility: Utility,
-}
-
-fn initial_store() -> Store {
-    Store::new(&registry().catalog.slots, &registry().initials)
 }
 
 impl Storage {
     pub fn new() -> Self {
-        Self { rust: initial_store(), utility: Utility::default() }
-    }
-
-    /// Work in flight keeps the old buffers, so nothing has to wait.
-    pub fn reset(&mut self) {
-        self.rust = initial_store();
+        Self { stores: Stores::new(), utility: Utility::default() }
     }
 
     fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
-        Ok((&mut self.rust.cells[place.slot()?.0], &mut self.rust.small))
+        let address = place.slot()?.0;
+        let foreign = || Error::invalid(format!("`{}` belongs to a program of another runtime", place.name()));
+        let store = self.stores.get(address.program).ok_or_else(foreign)?;
+        Ok((&mut store.cells[address.index], &mut store.small))
     }
 
     fn find(

@@ -1,5 +1,6 @@
 //! The values of a set of slots.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use super::mirrored::Mirrored;
 use super::scratch::Scratch;
 use crate::driver::Context;
 use crate::memory::{Memory, check_context};
-use crate::symbol::Initial;
+use crate::symbol::{Initial, registry};
 use crate::{Result, Sampler};
 
 /// What a symbol is bound to.
@@ -46,7 +47,7 @@ pub struct Store {
 
 impl Store {
     /// Gives each slot its initial value. Nothing is allocated on the device yet.
-    pub fn new(slots: &[Slot], initials: &[Initial]) -> Self {
+    fn new(slots: &[Slot], initials: &[Initial]) -> Self {
         let mut small = Vec::new();
         let mut cell = |(slot, initial): (&Slot, &Initial)| match &slot.storage {
             Storage::Member(bytes) => {
@@ -65,5 +66,47 @@ impl Store {
         // A device may read the struct with its padding at the end.
         small.resize(small.len().next_multiple_of(128), 0);
         Self { small: Mirrored::new(small), cells }
+    }
+}
+
+/// The store of Rust's symbols, and one for each program that declares its own.
+pub struct Stores {
+    rust: Store,
+    /// By id, each with what it takes to make it anew.
+    programs: BTreeMap<u64, (Store, Vec<Slot>, Vec<Initial>)>,
+}
+
+fn rust_store() -> Store {
+    Store::new(&registry().catalog.slots, &registry().initials)
+}
+
+impl Stores {
+    pub fn new() -> Self {
+        Self { rust: rust_store(), programs: BTreeMap::new() }
+    }
+
+    /// `None` for a program of another runtime.
+    #[inline]
+    pub fn get(&mut self, program: Option<u64>) -> Option<&mut Store> {
+        match program {
+            None => Some(&mut self.rust),
+            Some(id) => self.programs.get_mut(&id).map(|(store, ..)| store),
+        }
+    }
+
+    pub fn add_program(&mut self, id: u64, slots: Vec<Slot>, initials: Vec<Initial>) {
+        self.programs.insert(id, (Store::new(&slots, &initials), slots, initials));
+    }
+
+    pub fn remove_program(&mut self, id: u64) {
+        self.programs.remove(&id);
+    }
+
+    /// Work in flight keeps the old buffers, so nothing has to wait.
+    pub fn reset(&mut self) {
+        self.rust = rust_store();
+        for (store, slots, initials) in self.programs.values_mut() {
+            *store = Store::new(slots, initials);
+        }
     }
 }

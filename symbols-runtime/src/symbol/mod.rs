@@ -10,7 +10,7 @@ use std::sync::OnceLock;
 
 pub use self::kinds::{Bindable, PerGroup, PerItem};
 pub use self::place::Place;
-pub(crate) use self::place::element_range;
+pub(crate) use self::place::{Address, element_range};
 pub(crate) use self::registry::registry;
 pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial};
 use crate::{Plain, Result, SymbolType};

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use symbols_source::{Slot, Storage};
 
 use super::{Descriptor, Symbol, registry};
+use crate::program::Globals;
 use crate::{DeviceType, Error, ErrorKind, Result, SymbolType};
 
 /// A symbol, or some of its bytes.
 #[derive(Clone)]
 pub struct Place {
-    descriptor: &'static Descriptor,
+    root: Root,
     /// Which slot of the symbol.
     part: usize,
     offset_bytes: usize,
@@ -21,9 +22,32 @@ pub struct Place {
     name: Option<Arc<str>>,
 }
 
+#[derive(Clone)]
+enum Root {
+    Declared(&'static Descriptor),
+    /// A slot in a program's numbering.
+    Found(Arc<Globals>, usize),
+}
+
+/// Where a slot's value is kept.
+#[derive(Clone, Copy)]
+pub struct Address {
+    /// The id of the program that declares it. `None` for Rust's.
+    pub program: Option<u64>,
+    pub index: usize,
+}
+
 impl Place {
     pub(super) const fn declared(descriptor: &'static Descriptor) -> Self {
-        Self { descriptor, part: 0, offset_bytes: 0, size_bytes: None, name: None }
+        Self::whole(Root::Declared(descriptor))
+    }
+
+    pub(crate) fn found(globals: Arc<Globals>, slot: usize) -> Self {
+        Self::whole(Root::Found(globals, slot))
+    }
+
+    const fn whole(root: Root) -> Self {
+        Self { root, part: 0, offset_bytes: 0, size_bytes: None, name: None }
     }
 
     /// The handle of a struct's field.
@@ -73,21 +97,28 @@ impl Place {
     }
 
     pub(crate) fn name(&self) -> &str {
-        self.name.as_deref().unwrap_or(self.descriptor.name)
+        match (&self.name, &self.root) {
+            (Some(name), _) => name,
+            (None, Root::Declared(descriptor)) => descriptor.name,
+            (None, Root::Found(globals, slot)) => &globals.slot(*slot).1.name,
+        }
     }
 
-    /// The slot that it is in, with its index.
-    pub(crate) fn slot(&self) -> Result<(usize, &Slot)> {
+    /// The slot that it is in.
+    #[inline]
+    pub(crate) fn slot(&self) -> Result<(Address, &Slot)> {
+        let descriptor = match &self.root {
+            Root::Declared(descriptor) => descriptor,
+            Root::Found(globals, slot) => return Ok(globals.slot(*slot)),
+        };
         let slots = &registry().catalog.slots;
         let unlinked = || {
-            let message = format!(
-                "`{}` is declared in a separately linked library, which has its own symbols",
-                self.descriptor.path
-            );
+            let message =
+                format!("`{}` is declared in a separately linked library, which has its own symbols", descriptor.path);
             Error::new(ErrorKind::NotFound, message)
         };
-        let index = *self.descriptor.first_slot.get().ok_or_else(unlinked)? + self.part;
-        Ok((index, &slots[index]))
+        let index = *descriptor.first_slot.get().ok_or_else(unlinked)? + self.part;
+        Ok((Address { program: None, index }, &slots[index]))
     }
 
     /// The bytes of `count` elements from `index` on, or of all the rest, in a slot that has `whole_bytes`.

@@ -1,7 +1,7 @@
 //! The symbols and structs of the whole executable, which the linker gathers.
 
 use std::borrow::Cow;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use linkme::distributed_slice;
 use symbols_source::layout::Type;
@@ -29,22 +29,28 @@ pub enum Initial {
     Zero,
     /// These bytes, as many times as it takes.
     Repeated(fn() -> Cow<'static, [u8]>),
+    /// These bytes, and then zeros.
+    Leading(Arc<Vec<u8>>),
 }
 
 impl Initial {
-    /// What is repeated. Empty for zeros.
+    /// What it starts with. Empty for zeros.
     pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
         match self {
             Self::Zero => Cow::Borrowed(&[]),
             Self::Repeated(bytes) => bytes(),
+            Self::Leading(bytes) => Cow::Borrowed(bytes),
         }
     }
 
     /// Writes the value over zeros.
     pub(crate) fn write(&self, out: &mut [u8]) {
         let bytes = self.bytes();
-        if !bytes.is_empty() {
-            out.chunks_exact_mut(bytes.len()).for_each(|chunk| chunk.copy_from_slice(&bytes));
+        match self {
+            Self::Repeated(_) if !bytes.is_empty() => {
+                out.chunks_exact_mut(bytes.len()).for_each(|chunk| chunk.copy_from_slice(&bytes))
+            }
+            _ => out[..bytes.len()].copy_from_slice(&bytes),
         }
     }
 }

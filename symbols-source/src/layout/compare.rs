@@ -1,5 +1,7 @@
 //! When a host type can stand for a device type.
 
+use std::sync::Arc;
+
 use super::{Field, Scalar, Struct, Type};
 
 /// How closely two types must agree.
@@ -7,6 +9,8 @@ use super::{Field, Scalar, Struct, Type};
 enum Match {
     /// Struct and member names too.
     Identical,
+    /// Member names too.
+    SameMembers,
     /// Every number's type and offset.
     SameValues,
     /// As `SameValues`, but signedness may differ, and what is not understood gets the benefit of the doubt.
@@ -19,11 +23,9 @@ impl Type {
         matches(self, other, Match::Identical)
     }
 
-    /// Whether both are structs with the same member names, types and offsets.
+    /// Whether both have the same members, with the same names, whatever their structs are called.
     pub(crate) fn has_same_members(&self, other: &Self) -> bool {
-        let (Self::Struct(a), Self::Struct(b)) = (self, other) else { return false };
-        self.has_same_values(other)
-            && a.fields().iter().map(|field| &field.name).eq(b.fields().iter().map(|field| &field.name))
+        matches(self, other, Match::SameMembers)
     }
 
     /// Whether both hold the same numbers at the same offsets, whatever they are called.
@@ -80,9 +82,13 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Scalar(a), Type::Scalar(b)) => scalars_match(*a, *b, how),
         (Type::Vector(a, m), Type::Vector(b, n)) if m == n => scalars_match(*a, *b, how),
         (Type::Array(a, m), Type::Array(b, n)) if m == n => matches(a, b, how),
+        (Type::Struct(a), Type::Struct(b)) if Arc::ptr_eq(a, b) => true,
         (Type::Struct(a), Type::Struct(b)) if a.layout() == b.layout() && fields_match(a, b, how) => true,
         (Type::Bool, Type::Scalar(Scalar::UChar)) => how != Match::Identical,
-        _ if how == Match::Identical => false,
+        (Type::Image(a), Type::Image(b)) => a == b,
+        (Type::Bool, Type::Bool) | (Type::Sampler, Type::Sampler) => true,
+        (Type::Pointer(a, _), Type::Pointer(b, _)) => a.ty.to_string() == b.ty.to_string(),
+        _ if matches!(how, Match::Identical | Match::SameMembers) => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,
         // Rust has no device unions, so any view of one's bytes will do.
@@ -96,7 +102,9 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
 
 fn fields_match(device: &Struct, host: &Struct, how: Match) -> bool {
     let is_same = |(a, b): (&Field, &Field)| {
-        a.offset_bytes == b.offset_bytes && (how != Match::Identical || a.name == b.name) && matches(&a.ty, &b.ty, how)
+        a.offset_bytes == b.offset_bytes
+            && (matches!(how, Match::SameValues | Match::Loose) || a.name == b.name)
+            && matches(&a.ty, &b.ty, how)
     };
     (how != Match::Identical || device.name() == host.name())
         && device.is_union == host.is_union

@@ -182,6 +182,14 @@ impl Type {
         }
     }
 
+    pub(crate) fn holds_pointer(&self) -> bool {
+        match self.innermost() {
+            Self::Pointer(..) => true,
+            Self::Struct(record) => record.holds_pointer(),
+            _ => false,
+        }
+    }
+
     /// How many types are nested in this one.
     pub(crate) fn depth(&self) -> usize {
         match self {

@@ -19,6 +19,7 @@ struct Body {
     fields: Vec<Field>,
     layout: Option<Layout>,
     depth: usize,
+    holds_pointer: bool,
 }
 
 /// A member that has been laid out.
@@ -83,7 +84,8 @@ impl Struct {
             Some(Layout { size_bytes: whole.size_bytes.checked_next_multiple_of(whole.align_bytes)?, ..whole })
         });
         let depth = fields.iter().map(|field| field.ty.depth() + 1).max().unwrap_or(0);
-        self.body.get_or_init(|| Body { fields, layout, depth });
+        let holds_pointer = fields.iter().any(|field| field.ty.holds_pointer());
+        self.body.get_or_init(|| Body { fields, layout, depth, holds_pointer });
     }
 
     /// Its Rust path, if Rust declares it.
@@ -107,6 +109,10 @@ impl Struct {
 
     pub(crate) fn layout(&self) -> Option<Layout> {
         self.body.get()?.layout
+    }
+
+    pub(super) fn holds_pointer(&self) -> bool {
+        self.body.get().is_some_and(|body| body.holds_pointer)
     }
 
     pub(super) fn depth(&self) -> usize {

@@ -82,6 +82,10 @@ impl Parser {
         if self.take(n::ASSIGN) {
             let start = self.at;
             self.scan(Until::Comma)?;
+            if let ty @ Type::Array(element, None) = &self.unit.variables[id].ty.ty {
+                self.unit.variables[id].ty.ty =
+                    Type::Array(element.clone(), self.unit.inferred_length(ty, start..self.at));
+            }
             let ty = &self.unit.variables[id].ty;
             let is_const = if let Some(space) = ty.space { space == Space::Constant } else { ty.is_const };
             let value = is_const.then(|| self.unit.evaluate(start..self.at)?.cast(&ty.ty)).flatten();

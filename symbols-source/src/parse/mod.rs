@@ -10,6 +10,7 @@ mod constant;
 mod declaration;
 mod declarator;
 mod expression;
+mod initializer;
 mod record;
 mod scope;
 mod specifier;
@@ -21,6 +22,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::initializer::Sink;
 pub use self::unit::*;
 pub use self::value::Value;
 

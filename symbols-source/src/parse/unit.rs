@@ -240,6 +240,14 @@ impl Unit {
         }
     }
 
+    /// The tokens without the parentheses that enclose them all.
+    pub fn without_parentheses(&self, mut tokens: Range<usize>) -> Range<usize> {
+        while self.name(tokens.start) == n::LPAREN && self.skip(tokens.start) == tokens.end && tokens.len() > 2 {
+            tokens = tokens.start + 1..tokens.end - 1;
+        }
+        tokens
+    }
+
     /// The tokens with all the grouping parentheses around them.
     pub fn with_parentheses(&self, mut tokens: Range<usize>) -> Range<usize> {
         while self.name_before(tokens.start) == n::LPAREN

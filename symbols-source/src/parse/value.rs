@@ -63,6 +63,9 @@ impl Value {
             "FLT_MIN" => Self::Float(f32::MIN_POSITIVE),
             "FLT_EPSILON" => Self::Float(f32::EPSILON),
             "INFINITY" => Self::Float(f32::INFINITY),
+            "M_PI_F" => Self::Float(std::f32::consts::PI),
+            "M_E_F" => Self::Float(std::f32::consts::E),
+            "M_SQRT2_F" => Self::Float(std::f32::consts::SQRT_2),
             _ => return None,
         })
     }

@@ -100,6 +100,11 @@ impl OpenFile {
         self.file.start
     }
 
+    /// The bytes read, and the bytes that there are.
+    pub fn progress(&self) -> (usize, usize) {
+        ((self.lexer.pos().0 - self.file.start.0) as usize, self.file.spliced.len().max(1))
+    }
+
     pub fn presumed_line(&self, pos: Pos) -> i64 {
         let is_here = (self.file.start.0..=self.lexer.pos().0).contains(&pos.0);
         self.file.line(if is_here { pos } else { self.lexer.pos() }) as i64 + self.line_shift

@@ -42,6 +42,7 @@ use crate::names::{Name, Names, n};
 use crate::options::Options;
 use crate::sources::{File, Pos};
 use crate::token::{Kind, Spacing, Token};
+use crate::{Driver, Stage};
 
 /// A `#pragma` or `#undef` that the driver must see.
 pub struct Directive {
@@ -66,14 +67,15 @@ pub enum Outcome {
     Ask(Vec<Question>),
 }
 
-pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver: &DriverMacros) -> Outcome {
+pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver: &dyn Driver) -> Outcome {
     let mut names = Names::new();
     let mut preprocessor = Preprocessor {
         macros: MacroTable::new(&mut names),
         out: Preprocessed { names, tokens: Vec::new(), directives: Vec::new(), warnings: Vec::new() },
         files,
         options,
-        questions: Questions::new(driver),
+        driver,
+        questions: Questions::new(driver.macros()),
         open: Vec::new(),
         contexts: Vec::new(),
         carried: Spacing::None,
@@ -100,6 +102,7 @@ struct Preprocessor<'a> {
     out: Preprocessed,
     files: &'a mut Files,
     options: &'a Options,
+    driver: &'a dyn Driver,
     questions: Questions<'a>,
     macros: MacroTable,
     /// The include stack. The main file is never popped.
@@ -136,6 +139,13 @@ impl Preprocessor<'_> {
                     return Ok(());
                 }
                 _ => self.out.tokens.push(token),
+            }
+            if self.out.tokens.len() % (1 << 16) == 1 << 15 {
+                let file = self.open.iter().map(OpenFile::progress).max_by_key(|&(_, size_bytes)| size_bytes);
+                self.driver.progress(
+                    Stage::Preprocessing,
+                    file.map_or(0.0, |(read_bytes, size_bytes)| read_bytes as f32 / size_bytes as f32),
+                );
             }
         }
     }

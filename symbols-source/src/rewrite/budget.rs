@@ -65,14 +65,14 @@ impl Rewriter<'_> {
     pub(super) fn check_budgets(&mut self, needs: &[BTreeSet<Hidden>]) {
         for (kernel, needs) in self.unit.functions.iter().zip(needs).filter(|(function, _)| function.is_kernel) {
             let mut spent = self.spent_by_user(kernel);
-            let excess =
-                trailing(kernel, needs).find_map(|hidden| self.spend_hidden(&mut spent, hidden).zip(hidden.slot()));
+            let excess = trailing(kernel, needs)
+                .find_map(|hidden| Some((self.spend_hidden(&mut spent, hidden)?, hidden.slot())));
             if let Some((limit, slot)) = excess.filter(|_| self.faults.is_empty()) {
                 let message = format!(
                     "the kernel `{}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and `{}` \
                      is over the device's limit of {limit}",
                     self.unit.names.text(kernel.name),
-                    self.slots[slot].name
+                    slot.map_or("__device__", |slot| &self.slots[slot].name)
                 );
                 self.error(kernel.signatures[0].name_token, message);
             }

@@ -15,9 +15,11 @@
 mod access;
 mod budget;
 mod calls;
+mod globals;
 mod graph;
 mod images;
 mod lengths;
+mod plans;
 mod prelude;
 mod replace;
 mod spelling;
@@ -27,20 +29,34 @@ mod uses;
 use std::collections::BTreeSet;
 
 use self::access::Effect;
+use self::globals::Globals;
 use self::graph::CallGraph;
 use self::spelling::Spelling;
 use self::structs::HostStructs;
-use self::uses::{Form, Use};
+use crate::Driver;
 use crate::catalog::Slot;
+use crate::cuda::Markers;
 use crate::diagnostic::Fault;
 use crate::emit::Edits;
 use crate::limits;
 use crate::options::Options;
-use crate::parse::{Environment, Unit};
-use crate::plan::{Hidden, KernelPlan, Parameter, SlotUse};
+use crate::parse::{Environment, Target, Unit};
+use crate::plan::KernelPlan;
 use crate::sources::Pos;
 
+/// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
+const LARGE_TABLES_BYTES: usize = 64 << 10;
+
+pub struct Input<'a> {
+    pub options: &'a Options,
+    pub markers: &'a Markers,
+    pub driver: &'a dyn Driver,
+}
+
 pub struct Rewritten {
+    pub globals: Globals,
+    pub is_lifted_by_choice: bool,
+    pub rust_slots: Vec<usize>,
     pub prelude: String,
     pub edits: Edits,
     pub kernels: Vec<KernelPlan>,
@@ -52,29 +68,58 @@ pub struct Rewritten {
 struct Rewriter<'a> {
     unit: &'a Unit,
     environment: &'a Environment<'a>,
+    input: &'a Input<'a>,
+    /// The catalog's, and then the program's own.
     slots: &'a [Slot],
+    globals: Globals,
     graph: CallGraph,
     edits: Edits,
     faults: Vec<Fault>,
 }
 
-pub fn rewrite(unit: &Unit, environment: &Environment<'_>, options: &Options) -> Result<Rewritten, Vec<Fault>> {
+pub fn rewrite(unit: &Unit, environment: &Environment<'_>, input: &Input<'_>) -> Result<Rewritten, Vec<Fault>> {
+    let table_bytes = if input.options.has(Options::KEEP_CONSTANTS) { 0 } else { globals::table_bytes(unit, input) };
+    if input.options.has(Options::GLOBAL_CONSTANTS) || table_bytes > environment.device.most_constant_bytes {
+        return attempt(unit, environment, input, true);
+    }
+    // Lifting refuses a few things that the driver would take.
+    match (table_bytes > LARGE_TABLES_BYTES).then(|| attempt(unit, environment, input, true)) {
+        Some(Ok(lifted)) => Ok(Rewritten { is_lifted_by_choice: true, ..lifted }),
+        _ => attempt(unit, environment, input, false),
+    }
+}
+
+fn attempt(
+    unit: &Unit,
+    environment: &Environment<'_>,
+    input: &Input<'_>,
+    lifts: bool,
+) -> Result<Rewritten, Vec<Fault>> {
+    let (options, rust) = (input.options, &environment.catalog.slots);
     let mut rewriter = Rewriter {
         unit,
         environment,
-        slots: &environment.catalog.slots,
+        input,
+        slots: rust,
+        globals: Globals::default(),
         graph: CallGraph::new(unit),
         edits: Edits::default(),
         faults: Vec::new(),
     };
+    rewriter.take_over_variables(lifts);
+    let slots: Vec<_> = rust.iter().chain(rewriter.globals.slots.iter().map(|own| &own.slot)).cloned().collect();
+    let mut rewriter = Rewriter { slots: &slots, ..rewriter };
+
     let mut uses = rewriter.find_uses();
     rewriter.resolve_other_lengths(&uses);
     rewriter.choose_image_access(&mut uses, options);
     rewriter.interleave(&mut uses);
-    rewriter.check_extern_declarations();
+
     let prefix = spelling::unused_prefix(&unit.names);
     let structs = HostStructs::new(&mut rewriter, &uses, &prefix);
-    let spelling = Spelling { prefix, slots: rewriter.slots, structs };
+    let spelling = Spelling { prefix, slots: &slots, rust_slots: rust.len(), structs };
+    rewriter.rewrite_declarations(&spelling);
+    let follows_pointers = rewriter.follow_stored_pointers(&spelling);
 
     let mut needs = vec![BTreeSet::new(); unit.functions.len()];
     for used in &uses {
@@ -95,11 +140,20 @@ pub fn rewrite(unit: &Unit, environment: &Environment<'_>, options: &Options) ->
         return Err(rewriter.faults);
     }
     let escapes = uses.iter().filter(|used| used.access.effect == Effect::Escape);
+    let externs = unit.variables.iter().filter_map(|variable| match variable.redeclares {
+        Some(Target::Symbol(index)) => Some(environment.catalog.symbols[index].slots.start),
+        _ => None,
+    });
+    let rust_slots: BTreeSet<_> =
+        uses.iter().map(|used| used.slot).filter(|&slot| slot < rust.len()).chain(externs).collect();
     Ok(Rewritten {
-        prelude: prelude::prelude(&uses, &spelling, options),
+        prelude: prelude::prelude(&uses, &spelling, options, follows_pointers),
         kernels: rewriter.plans(&uses, &needs),
-        uses: escapes.map(|used| (unit.token(used.name.start).pos, spelling.slots[used.slot].name.clone())).collect(),
+        uses: escapes.map(|used| (unit.token(used.name.start).pos, unit.spell(used.name.clone()))).collect(),
         edits: rewriter.edits,
+        globals: rewriter.globals,
+        is_lifted_by_choice: false,
+        rust_slots: rust_slots.into_iter().collect(),
         prefix: spelling.prefix,
     })
 }
@@ -107,44 +161,5 @@ pub fn rewrite(unit: &Unit, environment: &Environment<'_>, options: &Options) ->
 impl Rewriter<'_> {
     fn error(&mut self, token: usize, message: String) {
         self.faults.push(self.unit.fault(token, message));
-    }
-
-    fn plans(&self, uses: &[Use], needs: &[BTreeSet<Hidden>]) -> Vec<KernelPlan> {
-        let unit = self.unit;
-        let mut touched = vec![BTreeSet::new(); unit.functions.len()];
-        for used in uses.iter().filter(|used| used.access.effect != Effect::None) {
-            let may_write = used.access.effect != Effect::Read && !self.slots[used.slot].is_constant;
-            if let Some(function) = used.context.function {
-                touched[function].insert((used.slot, may_write));
-            }
-        }
-        let touched = self.graph.spread(touched);
-        let interleaved: BTreeSet<_> =
-            uses.iter().filter(|used| used.form == Form::Interleaved).map(|used| used.slot).collect();
-        let parameter = |&id: &usize| {
-            let variable = &unit.variables[id];
-            let name = variable.name_token.map(|at| unit.text(at).to_owned());
-            Parameter { name, text: unit.spell(variable.declarator.clone()), ty: variable.ty.clone() }
-        };
-        let kernels = unit.functions.iter().enumerate().filter(|(_, function)| function.is_kernel);
-        kernels
-            .filter_map(|(id, function)| {
-                let definition = function.signatures.iter().find(|signature| signature.body.is_some())?;
-                let uses =
-                    touched[id].iter().filter(|&&(slot, may_write)| may_write || !touched[id].contains(&(slot, true)));
-                Some(KernelPlan {
-                    name: unit.names.text(function.name).to_owned(),
-                    parameters: definition.parameters.iter().map(parameter).collect(),
-                    hidden: calls::trailing(function, &needs[id]).collect(),
-                    uses: uses
-                        .map(|&(slot, may_write)| SlotUse {
-                            slot,
-                            may_write,
-                            is_interleaved: interleaved.contains(&slot),
-                        })
-                        .collect(),
-                })
-            })
-            .collect()
     }
 }

@@ -9,9 +9,12 @@ use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type};
 use crate::options::Options;
 
-pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> String {
+pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options, follows_pointers: bool) -> String {
     // Compilers hold these warnings back for code from a macro, but the driver no longer sees the macros.
     let mut warnings = vec!["parentheses-equality"];
+    if spelling.slots.len() > spelling.rust_slots || options.has(Options::GLOBAL_CONSTANTS) {
+        warnings.push("duplicate-decl-specifier");
+    }
     if options.has("-Werror") {
         warnings.extend(["unused-value", "tautological-compare", "constant-logical-operand", "string-compare"]);
     }
@@ -19,8 +22,18 @@ pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options) -> Stri
         warnings.iter().map(|name| format!("#pragma clang diagnostic ignored \"-W{name}\"\n")).collect();
     let mut declarations = String::new();
     spelling.structs.define(&mut declarations, spelling);
-    symbol_struct(&mut declarations, uses, spelling);
-    buffer_declarations(&mut declarations, uses, spelling);
+    let slots: BTreeSet<_> = uses.iter().map(|used| used.slot).filter(|&slot| slot < spelling.rust_slots).collect();
+    symbol_struct(&mut declarations, &slots, spelling);
+    buffer_declarations(&mut declarations, &slots, spelling);
+    if follows_pointers {
+        let _ = writeln!(
+            declarations,
+            "static inline __global const void *{}follow(__global const void *stored) {{\n  \
+             ptrdiff_t distance = *(__global const ptrdiff_t *)stored;\n  \
+             return distance ? (__global const char *)stored + (distance >> 1) : (__global const char *)0;\n}}",
+            spelling.prefix
+        );
+    }
     if declarations.contains("double") {
         out.push_str(&enable("cl_khr_fp64"));
     }
@@ -45,10 +58,10 @@ fn enable(extension: &str) -> String {
 }
 
 /// Declares the types of the slots that have buffers, and the functions that find a place in those buffers.
-fn buffer_declarations(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
+fn buffer_declarations(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) {
     let prefix = &spelling.prefix;
     let mut functions = BTreeSet::new();
-    for slot in uses.iter().map(|used| used.slot).collect::<BTreeSet<_>>() {
+    for &slot in slots {
         let storage = &spelling.slots[slot].storage;
         if matches!(storage, Storage::Member(_) | Storage::Image(_) | Storage::Sampler) {
             continue;
@@ -81,11 +94,11 @@ fn buffer_declarations(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) 
 }
 
 /// Declares only the members that the program uses, so that other symbols can neither clash nor slow the build.
-fn symbol_struct(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
-    let members: BTreeSet<_> = uses
+fn symbol_struct(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) {
+    let members: BTreeSet<_> = slots
         .iter()
-        .filter_map(|used| match &spelling.slots[used.slot].storage {
-            Storage::Member(bytes) => Some((bytes.start, bytes.end, used.slot)),
+        .filter_map(|&slot| match &spelling.slots[slot].storage {
+            Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
             _ => None,
         })
         .collect();
@@ -113,6 +126,6 @@ fn symbol_struct(out: &mut String, uses: &[Use], spelling: &Spelling<'_>) {
 pub fn assert_layout(out: &mut String, prefix: &str, subject: &str, checks: &[String]) {
     for chunk in checks.chunks(64) {
         let name = format!("{prefix}check{}_layout_of_{subject}_differs_from_the_host", out.len());
-        let _ = writeln!(out, "typedef char {name}[\n  ({}) ? 1 : -1];", chunk.join(") &\n  ("));
+        let _ = writeln!(out, "typedef char {name}[\n  (({})) ? 1 : -1];", chunk.join(") &\n  ("));
     }
 }

@@ -27,13 +27,14 @@ impl Rewriter<'_> {
         let hidden = match (&used.form, storage) {
             (Form::Length(_), _) if used.access.subscripts.is_empty() => Hidden::Length(slot),
             (Form::Image(access), _) => Hidden::Image(slot, *access),
+            (_, Storage::Member(_)) if used.variable.is_some() => Hidden::Variables,
             (_, Storage::Member(_)) => Hidden::Struct,
             (_, Storage::Sampler) => Hidden::Sampler(slot),
             _ => Hidden::Pointer(slot),
         };
         let base = spelling.argument(hidden, is_live);
-        match (&used.form, storage) {
-            (Form::Length(call), _) => match used.access.ty {
+        match (&used.form, used.variable, storage) {
+            (Form::Length(call), ..) => match used.access.ty {
                 Type::Array(_, Some(length)) => self.edits.replace(call.clone(), format!("((size_t){length})")),
                 _ if hidden == Hidden::Length(slot) => self.edits.replace(call.clone(), format!("((size_t){base})")),
                 _ => {
@@ -41,14 +42,19 @@ impl Rewriter<'_> {
                     self.replace_row(used, &format!("{prefix}rowlength"), &base);
                 }
             },
-            (Form::Interleaved, _) => self.replace_interleaved(used, &base, spelling),
-            (_, Storage::Ragged) => self.replace_row(used, &spelling.hidden("row", slot), &base),
-            (_, Storage::Member(_)) => {
+            (_, Some(id), _) => {
+                let (pointer, offset_bytes) =
+                    (spelling.variable_pointer(self.unit, id), self.globals.homes[&id].offset_bytes);
+                self.edits.replace(used.name.clone(), format!("(*({pointer})({base} + {offset_bytes}))"));
+            }
+            (Form::Interleaved, ..) => self.replace_interleaved(used, &base, spelling),
+            (.., Storage::Ragged) => self.replace_row(used, &spelling.hidden("row", slot), &base),
+            (.., Storage::Member(_)) => {
                 self.edits.replace(used.name.clone(), format!("{base}->{}", spelling.member(slot)))
             }
-            (_, Storage::Own) => self.edits.replace(used.name.clone(), format!("(*{base})")),
-            (_, Storage::PerGroup) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}group()]")),
-            (_, Storage::PerItem) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}item()]")),
+            (.., Storage::Own) => self.edits.replace(used.name.clone(), format!("(*{base})")),
+            (.., Storage::PerGroup) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}group()]")),
+            (.., Storage::PerItem) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}item()]")),
             _ => self.edits.replace(used.name.clone(), base),
         }
         is_live.then_some(hidden)

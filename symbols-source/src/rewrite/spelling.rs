@@ -1,11 +1,13 @@
 //! How hidden things are written. A hidden name is the prefix, a lower-case role, `_`, and the user's own name,
 //! which is the part that messages show.
 
+use super::globals::name_token;
 use super::structs::HostStructs;
 use crate::catalog::{Slot, Storage};
 use crate::layout::{Scalar, Type};
 use crate::names::Names;
 
+use crate::parse::Unit;
 use crate::plan::Hidden;
 
 /// A prefix that no word of the source contains.
@@ -20,6 +22,8 @@ pub fn unused_prefix(names: &Names) -> String {
 pub struct Spelling<'a> {
     pub prefix: String,
     pub slots: &'a [Slot],
+    /// How many of the slots are the catalog's.
+    pub rust_slots: usize,
     pub structs: HostStructs,
 }
 
@@ -36,7 +40,7 @@ impl Spelling<'_> {
 
     /// The name of something that belongs to a slot.
     pub fn hidden(&self, role: &str, slot: usize) -> String {
-        format!("{}{role}{slot}_{}", self.prefix, self.slots[slot].name.replace('.', "_"))
+        format!("{}{role}{slot}_{}", self.prefix, self.slots[slot].name.replace("::", "_").replace('.', "_"))
     }
 
     /// What a slot's buffer holds an array of. The prelude declares a typedef of it.
@@ -54,7 +58,22 @@ impl Spelling<'_> {
 
     /// The type of [`Hidden::Pointer`], ending with its `*`.
     pub fn pointer_type(&self, slot: usize) -> String {
-        format!("__global {}{} *", if self.slots[slot].is_constant { "const " } else { "" }, self.hidden("type", slot))
+        let pointee = if slot < self.rust_slots { self.hidden("type", slot) } else { "uchar".to_owned() };
+        format!("__global {}{pointee} *", if self.slots[slot].is_constant { "const " } else { "" })
+    }
+
+    /// The typedef that a variable's declaration becomes.
+    pub fn variable_type(&self, unit: &Unit, id: usize) -> String {
+        format!("{}var{id}_{}", self.prefix, unit.text(name_token(unit, id)))
+    }
+
+    /// The type of a pointer to a variable that has been taken over.
+    pub fn variable_pointer(&self, unit: &Unit, id: usize) -> String {
+        format!(
+            "{}{} *",
+            if unit.variables[id].ty.space.is_none() { "__global " } else { "" },
+            self.variable_type(unit, id)
+        )
     }
 
     /// Declares `declarator` as a `ty`.
@@ -74,6 +93,7 @@ impl Spelling<'_> {
     fn name(&self, hidden: Hidden) -> String {
         match hidden {
             Hidden::Struct => self.prefix.clone(),
+            Hidden::Variables => format!("{}variables", self.prefix),
             Hidden::Pointer(slot) => self.hidden("data", slot),
             Hidden::Length(slot) => self.hidden("length", slot),
             Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
@@ -85,6 +105,7 @@ impl Spelling<'_> {
         match hidden {
             Hidden::Struct => format!("__global {} *{name}", self.struct_type()),
             Hidden::Pointer(slot) => format!("{}const {name}", self.pointer_type(slot)),
+            Hidden::Variables => format!("__global uchar *{name}"),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {
                 format!(

@@ -54,6 +54,15 @@ impl HostStructs {
             others.entry(token.name).and_modify(|count| *count += 1);
         }
 
+        // An `extern` declaration says which of the source's structs is which of Rust's.
+        let externs: Vec<_> = unit
+            .variables
+            .iter()
+            .filter_map(|variable| match (variable.redeclares?, variable.ty.ty.innermost()) {
+                (Target::Symbol(index), Type::Struct(own)) => Some((own, unit.symbol_types.get(&index)?.innermost())),
+                _ => None,
+            })
+            .collect();
         let mut structs = Self { tags: Vec::new(), is_plain: Vec::new(), used };
         for (index, record) in structs.used.iter().enumerate() {
             let name = record.name().unwrap_or_default();
@@ -62,7 +71,11 @@ impl HostStructs {
             let ty = Type::Struct(record.clone());
             let twin = unit.struct_definitions.iter().find(|definition| {
                 Type::Struct(definition.record.clone()).has_same_members(&ty)
-                    && (definition.record.name() == record.name() || unit.text(definition.tokens.end) == name)
+                    && (definition.record.name() == record.name()
+                        || unit.text(definition.tokens.end) == name
+                        || externs
+                            .iter()
+                            .any(|(own, rust)| Arc::ptr_eq(own, &definition.record) && rust.is_identical(&ty)))
                     && definition.tokens.clone().filter(|&at| unit.name(at) == n::LBRACE).count() == 1
             });
             let tag = match twin.and_then(|twin| twin.tag) {

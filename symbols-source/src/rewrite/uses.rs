@@ -10,10 +10,12 @@ use crate::catalog::{Storage, Symbol};
 use crate::diagnostic::nearest;
 use crate::layout::{ImageAccess, Type};
 use crate::names::n;
-use crate::parse::{Context, Place, Reference, Target};
+use crate::parse::{Context, Reference, Target};
 
 pub struct Use {
     pub slot: usize,
+    /// For a variable of the source, the declaration that is in scope.
+    pub variable: Option<usize>,
     /// The tokens that name the slot.
     pub name: Range<usize>,
     pub context: Context,
@@ -41,7 +43,16 @@ impl Rewriter<'_> {
         }
         let mut uses = Vec::new();
         for reference in &self.unit.references {
-            let Target::Symbol(index) = reference.target else { continue };
+            let index = match reference.target {
+                _ if self.globals.is_removed(reference.token) => continue,
+                Target::Symbol(index) => index,
+                Target::Variable(id) if self.globals.homes.contains_key(&id) => {
+                    let name = reference.token..reference.token + 1;
+                    uses.extend(self.checked_use(self.globals.homes[&id].slot, Some(id), name, reference));
+                    continue;
+                }
+                _ => continue,
+            };
             let name = symbols[index].name;
             if let Some(origins) = origins.remove(name).filter(|origins| origins.len() > 1) {
                 let message = format!(
@@ -52,7 +63,7 @@ impl Rewriter<'_> {
                 self.error(reference.token, message);
             }
             if let Some((slot, name)) = self.find_slot(&symbols[index], reference.token) {
-                uses.extend(self.checked_use(slot, name, reference));
+                uses.extend(self.checked_use(slot, None, name, reference));
             }
         }
         uses
@@ -90,16 +101,23 @@ impl Rewriter<'_> {
         }
     }
 
-    fn checked_use(&mut self, slot: usize, name: Range<usize>, reference: &Reference) -> Option<Use> {
+    fn checked_use(
+        &mut self,
+        slot: usize,
+        variable: Option<usize>,
+        name: Range<usize>,
+        reference: &Reference,
+    ) -> Option<Use> {
         let (context, declared) = (reference.context, &self.slots[slot]);
-        let mut access = Access::new(self.unit, name.clone(), &declared.ty, context);
+        let ty = variable.map_or(&declared.ty, |id| &self.unit.variables[self.globals.homes[&id].definition].ty.ty);
+        let mut access = Access::new(self.unit, name.clone(), ty, context);
         let form = self.length_call(&access).map_or(Form::Plain, Form::Length);
         let (is_length, is_unsized) = (form != Form::Plain, matches!(access.ty, Type::Array(_, None)));
         let is_whole_ragged = declared.storage == Storage::Ragged && access.subscripts.is_empty();
         if is_length {
             access.effect = if is_unsized && !context.is_unevaluated { Effect::Read } else { Effect::None };
         }
-        let text = &declared.name;
+        let text = if variable.is_some() { self.unit.text(name.start) } else { &declared.name };
         let message = match access.effect {
             _ if is_length && !matches!(access.ty, Type::Array(..)) => {
                 format!("`symbol_len` takes an array, but `{}` is `{}`", self.unit.spell(access.tokens), access.ty)
@@ -118,27 +136,9 @@ impl Rewriter<'_> {
                     "the device symbol `{text}` has no value or address until a kernel runs; use it inside a function"
                 )
             }
-            _ => return Some(Use { slot, name, context, access, form }),
+            _ => return Some(Use { slot, variable, name, context, access, form }),
         };
         self.error(name.start, message);
         None
-    }
-
-    /// An `extern` declaration of a Rust symbol must have its type. It becomes a typedef, which declares no storage.
-    pub(super) fn check_extern_declarations(&mut self) {
-        for variable in &self.unit.variables {
-            let (Some(Target::Symbol(index)), Some(name), Place::Declaration(_)) =
-                (variable.redeclares, variable.name_token, variable.place)
-            else {
-                continue;
-            };
-            let symbol = &self.environment.catalog.symbols[index];
-            let (declared, actual) = (&variable.ty.ty, &self.slots[symbol.slots.start].ty);
-            if !declared.has_same_values(actual) {
-                let message =
-                    format!("`{}` is declared here as `{declared}`, but {} is `{actual}`", symbol.name, symbol.origin);
-                self.error(name, message);
-            }
-        }
     }
 }

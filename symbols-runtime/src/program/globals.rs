@@ -1,0 +1,162 @@
+//! The symbols that a program's source declares, and handles to any symbol that a program uses.
+
+use std::sync::Arc;
+
+use symbols_source::layout::Type;
+use symbols_source::{ProgramSlot, Slot, Storage};
+
+use super::Program;
+use crate::driver::{self, NdRange};
+use crate::error::not_found;
+use crate::launch::rust_spelling;
+use crate::memory::{Memory, unique_id};
+use crate::runtime::Shared;
+use crate::stream::Lane;
+use crate::symbol::{Address, Initial, Place, registry};
+use crate::{Error, Plain, Result, Runtime, Symbol};
+
+/// A program's own slots. Their values are in the runtime's storage for as long as this lives.
+pub struct Globals {
+    pub id: u64,
+    slots: Vec<Slot>,
+    shared: Arc<Shared>,
+}
+
+impl Globals {
+    pub fn new(runtime: &Runtime, own: Vec<ProgramSlot>) -> Result<Arc<Self>> {
+        let (slots, initials): (Vec<_>, Vec<_>) =
+            own.into_iter().map(|own| (own.slot, Initial::Leading(Arc::new(own.initial)))).unzip();
+        let globals = Self { id: unique_id(), slots: slots.clone(), shared: runtime.shared.clone() };
+        runtime.ordered(|storage, _| {
+            storage.stores.add_program(globals.id, slots, initials);
+            Ok(())
+        })?;
+        Ok(Arc::new(globals))
+    }
+
+    /// A program numbers its slots after Rust's.
+    pub fn slot(&self, index: usize) -> (Address, &Slot) {
+        let rust = &registry().catalog.slots;
+        match index.checked_sub(rust.len()) {
+            Some(own) => (Address { program: Some(self.id), index: own }, &self.slots[own]),
+            None => (Address { program: None, index }, &rust[index]),
+        }
+    }
+}
+
+impl Drop for Globals {
+    fn drop(&mut self) {
+        self.shared.storage.lock().borrow_mut().stores.remove_program(self.id);
+    }
+}
+
+/// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
+pub fn evaluate_on_device(
+    runtime: &Runtime,
+    program: &driver::Program,
+    kernel: &str,
+    slots: &mut [ProgramSlot],
+) -> Result<()> {
+    let Some(size_bytes) = slots.iter().flat_map(|own| &own.patches).map(|patch| patch.from.end).max() else {
+        return Ok(());
+    };
+    let (mut lane, mut kernel) = (Lane::new(runtime.context())?, program.kernel(kernel)?);
+    let mut values = vec![0; size_bytes];
+    let memory = Memory::with_contents(runtime.context(), &values)?;
+    kernel.set_mem(0, Some(&memory.mem))?;
+    // SAFETY: the kernel only stores constants, at the offsets that the patches name.
+    unsafe { lane.launch(&kernel, &NdRange::linear(1)) }?;
+    lane.read(&memory, 0, &mut values)?.wait()?;
+    for ProgramSlot { initial, patches, .. } in slots {
+        for patch in patches {
+            let to = patch.to_bytes..patch.to_bytes + patch.from.len();
+            initial.resize(initial.len().max(to.end), 0);
+            initial[to].copy_from_slice(&values[patch.from.clone()]);
+        }
+    }
+    Ok(())
+}
+
+/// A symbol that a program declares or uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SymbolInfo {
+    /// How kernels spell it. A function's `static` variable is `function::name`.
+    pub name: String,
+    /// Its type in OpenCL C, such as `float4[16]`.
+    pub type_name: String,
+    /// `None` if that is only known at run time.
+    pub size_bytes: Option<usize>,
+    /// Whether kernels can only read it.
+    pub is_constant: bool,
+    /// Whether the source declares it, and not Rust.
+    pub is_from_source: bool,
+}
+
+impl Program {
+    fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
+        self.0.visible_slots.iter().map(|&index| (index, self.0.globals.slot(index).1))
+    }
+
+    /// The symbols that the source declares, and then those of Rust that it uses.
+    pub fn symbols(&self) -> Vec<SymbolInfo> {
+        let info = |(index, slot): (usize, &Slot)| SymbolInfo {
+            name: slot.name.clone(),
+            type_name: slot.ty.to_string(),
+            size_bytes: slot.ty.size_bytes(),
+            is_constant: slot.is_constant,
+            is_from_source: self.0.globals.slot(index).0.program.is_some(),
+        };
+        self.slots().map(info).collect()
+    }
+
+    /// A handle to a variable that the source declares, such as `__device__ int counter;`, for the usual copies.
+    ///
+    /// `T` must hold the same numbers at the same offsets as the declared type. `[T]` suits an array of any length. A
+    /// function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
+    /// own variables, which live until it, its kernels and these handles are all dropped.
+    ///
+    /// ```
+    /// # let rt = symbols_runtime::Runtime::new()?;
+    /// let program = rt.build("__device__ int counts[] = { 1, 2, 3 }; kernel void k() { counts[0]++; }")?;
+    /// let counts = program.symbol::<[i32; 3]>("counts")?;
+    /// assert_eq!(rt.memcpy_from_symbol(&counts)?, [1, 2, 3]);
+    /// # Ok::<(), symbols_runtime::Error>(())
+    /// ```
+    pub fn symbol<T: Plain + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
+        let short = |slot: &'_ Slot| slot.name.rsplit("::").next() == Some(name);
+        let namesakes: Vec<_> = self.slots().filter(|(_, slot)| short(slot)).collect();
+        let (index, slot) = match (self.slots().find(|(_, slot)| slot.name == name), &namesakes[..]) {
+            (Some(found), _) | (None, &[found]) => found,
+            (None, []) if self.0.table_names.iter().any(|table| table == name) => {
+                return Err(Error::invalid(format!(
+                    "`{name}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
+                )));
+            }
+            (None, []) => {
+                return Err(not_found(
+                    "symbol",
+                    name,
+                    self.slots().map(|(_, slot)| slot.name.rsplit("::").next().unwrap_or_default()),
+                ));
+            }
+            (None, _) => {
+                let names: Vec<_> = namesakes.iter().map(|(_, slot)| slot.name.as_str()).collect();
+                return Err(Error::invalid(format!("`{name}` could be `{}`", names.join("` or `"))));
+            }
+        };
+        let wanted = T::device_type();
+        let suits = match (&slot.ty, &wanted) {
+            (Type::Array(declared, _), Type::Array(element, None)) => declared.has_same_values(element),
+            (declared, _) => declared.has_same_values(&wanted),
+        };
+        if !suits || !matches!(slot.storage, Storage::Member(_) | Storage::Own | Storage::Slice) {
+            let (declared, rust, given) = (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
+            let layouts = crate::launch::layouts(declared.innermost(), wanted.innermost());
+            return Err(Error::invalid(format!(
+                "`{name}` is declared as `{declared}`, which is `{rust}` in Rust, and not `{given}`{layouts}"
+            )));
+        }
+        Ok(Symbol::new(Place::found(self.0.globals.clone(), index)))
+    }
+}

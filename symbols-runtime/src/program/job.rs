@@ -1,0 +1,95 @@
+//! Runs a build: translation, the driver's compiler, and the program's own initial values.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use symbols_source::layout::{ImageAccess, Type};
+use symbols_source::{Hidden, Options, Request, Source, Stage, Translation, translate};
+
+use super::globals::{Globals, evaluate_on_device};
+use super::probe::Prober;
+use super::progress::Reporter;
+use super::{Built, Program};
+use crate::symbol::registry;
+use crate::{Error, ErrorKind, Result, Runtime, driver};
+
+pub struct Job<'a> {
+    pub runtime: &'a Runtime,
+    pub source: Source,
+    pub headers: Vec<Source>,
+    /// Indices into the catalog's symbols.
+    pub symbols: Vec<usize>,
+    pub types: Vec<Type>,
+    pub reporter: Reporter<'a>,
+}
+
+fn with(options: Options, more: &str) -> Result<Options> {
+    options.with(more).map_err(|error| Error::build(vec![error]))
+}
+
+impl Job<'_> {
+    pub fn run(&self, options: Options) -> Result<Program> {
+        self.reporter.report(Stage::Preprocessing, 0.0);
+        let mut translation = self.translate(&options)?;
+        let is_read_write = |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
+        if options.standard().is_none() && translation.kernels.iter().flat_map(|plan| &plan.hidden).any(is_read_write) {
+            // The default language has no `read_write` images. The choice changes the driver's macros.
+            let is_version_2 = self.runtime.context().device.version.starts_with("OpenCL 2.");
+            return self.run(with(options, if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })?);
+        }
+        dump(&translation.text)?;
+        self.reporter.report(Stage::Compiling, 0.0);
+        let build = self.runtime.context().build(&translation.text, &options.for_driver())?;
+        match build.program {
+            Some(program) => {
+                translation.warnings.extend(translation.map.diagnostics(&translation.text, &build.log));
+                self.finish(program, translation)
+            }
+            // Lifting was only for speed, so it must not be what stops the build.
+            None if translation.is_lifted_by_choice => self.run(with(options, Options::KEEP_CONSTANTS)?),
+            None => Err(Error::build(translation.map.errors(&translation.text, &build.log))),
+        }
+    }
+
+    fn translate(&self, options: &Options) -> Result<Translation> {
+        let Self { runtime, source, headers, symbols, types, reporter } = self;
+        let request = Request {
+            source,
+            headers,
+            options,
+            catalog: &registry().catalog,
+            symbols,
+            types,
+            device: &runtime.device().1,
+        };
+        let mut prober = Prober::new(runtime, reporter, options.for_driver());
+        translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
+    }
+
+    fn finish(&self, program: driver::Program, translation: Translation) -> Result<Program> {
+        let Translation { text, kernels, mut slots, initializer, rust_slots, table_names, warnings, .. } = translation;
+        evaluate_on_device(self.runtime, &program, &initializer, &mut slots)?;
+        let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
+        let built = Built {
+            visible_slots: own.map(|(_, index)| index).chain(rust_slots).collect(),
+            globals: Globals::new(self.runtime, slots)?,
+            kernels: kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect(),
+            runtime: self.runtime.clone(),
+            program,
+            table_names,
+            text,
+            warnings,
+        };
+        self.reporter.report(Stage::Done, 1.0);
+        Ok(Program(Arc::new(built)))
+    }
+}
+
+fn dump(text: &str) -> Result<()> {
+    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else { return Ok(()) };
+    let path = Path::new(&dir).join(format!("{:016x}.cl", xxhash_rust::xxh3::xxh3_64(text.as_bytes())));
+    log::info!("writing the generated source to {}", path.display());
+    std::fs::create_dir_all(&dir)
+        .and_then(|()| std::fs::write(&path, text))
+        .map_err(|cause| Error::new(ErrorKind::Io, format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display())))
+}
