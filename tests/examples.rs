@@ -41,6 +41,16 @@ examples! {
     shared_inputs: ["10000 values", "match the CPU's"],
 }
 
+#[test]
+fn million_lines_works_at_small_sizes() {
+    let dir = tempdir().unwrap();
+    run(dir.path(), "million_lines", &["20100"], 0, &["100500 numbers in 41 rows", "82 look-ups match the CPU's"]);
+    run(dir.path(), "million_lines", &["1"], 0, &["match the CPU's"]);
+    for bad in ["0", "many", "99999999999"] {
+        run(dir.path(), "million_lines", &[bad], 1, &["usage: million_lines"]);
+    }
+}
+
 /// Writes a PNG whose rows are all `row`.
 fn write_png(path: &Path, [width, height]: [u32; 2], colour: ColorType, depth: BitDepth, row: &[u8]) {
     let mut encoder = png::Encoder::new(File::create(path).unwrap(), width, height);

@@ -1,7 +1,7 @@
 //! Bounds on the input. They keep time, memory and stack use finite whatever the source holds.
 
 /// Bytes in all the files of one program.
-pub const SOURCE_BYTES: usize = 1 << 28;
+pub const SOURCE_BYTES: usize = 1 << 29;
 
 /// Bytes read again because a header is included more than once, on top of [`EXPANSION_PER_SOURCE_BYTE`]. Text that
 /// an include guard leaves out counts only once.

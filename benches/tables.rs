@@ -1,0 +1,133 @@
+//! A million lines of constant tables, from source to first result, against the bare driver and at ten times the size.
+//!
+//! Each measurement is a process of its own with empty caches, so that its peak memory and CPU time are its own too.
+//!
+//! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes about a minute and 4 GB.
+
+mod common;
+#[path = "../examples/common/table_file.rs"]
+mod table_file;
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use common::bare::Bare;
+use common::{Result, Table, check};
+use opencl3::kernel::ExecuteKernel;
+use opencl3::types::CL_BLOCKING;
+use symbols_runtime::Runtime;
+use table_file::TableFile;
+
+const LINES: usize = 1_000_000;
+const MOST_PEAK_BYTES: usize = 700_000_000;
+const ROUNDS: usize = 3;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Cost {
+    elapsed: Duration,
+    cpu: Duration,
+    peak_bytes: usize,
+}
+
+fn main() -> Result<()> {
+    let arguments: Vec<_> = std::env::args().skip(1).collect();
+    if let ["--child", contender, lines, path] = arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        return child(contender, TableFile { lines: lines.parse()? }, Path::new(path));
+    }
+    let table = Table::new(Runtime::new()?.device());
+    let ours = measure("library", LINES, ROUNDS)?;
+    table.bytes("Peak memory", "the limit", [ours.peak_bytes, MOST_PEAK_BYTES], Some(1.0));
+    if !arguments.iter().any(|argument| argument == "--no-bare") {
+        let bare = measure("bare", LINES, 1)?;
+        table.times("Source to first result", "bare driver", [ours.elapsed, bare.elapsed], Some(1.0 / 15.0));
+        table.times("CPU time", "bare driver", [ours.cpu, bare.cpu], Some(1.0 / 15.0));
+        table.bytes("Peak memory", "bare driver", [ours.peak_bytes, bare.peak_bytes], None);
+    }
+    for factor in [3, 10] {
+        let (larger, most) = (measure("library", factor * LINES, 1)?, Some(factor as f64));
+        let work = |what| format!("{what}, {factor} million lines");
+        table.times(&work("Source to first result"), "1 million", [larger.elapsed, ours.elapsed], most);
+        table.times(&work("CPU time"), "1 million", [larger.cpu, ours.cpu], most);
+        table.bytes(&work("Peak memory"), "1 million", [larger.peak_bytes, ours.peak_bytes], most);
+    }
+    Ok(())
+}
+
+/// The round with the median elapsed time.
+fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
+    let dir = tempfile::tempdir()?;
+    let path = dir.path().join("tables.cl");
+    TableFile { lines }.write(&path)?;
+    let mut costs = Vec::new();
+    for _ in 0..rounds {
+        let cache = tempfile::tempdir()?;
+        let output = Command::new(std::env::current_exe()?)
+            .args(["--child", contender, &lines.to_string()])
+            .arg(&path)
+            .envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())))
+            .envs([("CUDA_CACHE_DISABLE", "1"), ("MESA_SHADER_CACHE_DISABLE", "1")])
+            .stderr(Stdio::inherit())
+            .output()?;
+        let numbers: Vec<u64> = String::from_utf8(output.stdout)?.split_whitespace().flat_map(str::parse).collect();
+        let (true, &[elapsed, cpu, peak_bytes]) = (output.status.success(), &numbers[..]) else {
+            return Err(format!("{contender} failed on {lines} lines: {}", output.status).into());
+        };
+        let [elapsed, cpu] = [elapsed, cpu].map(Duration::from_micros);
+        costs.push(Cost { elapsed, cpu, peak_bytes: peak_bytes as usize });
+    }
+    costs.sort();
+    Ok(costs[rounds / 2])
+}
+
+/// Prints its elapsed and CPU microseconds, and its peak bytes.
+fn child(contender: &str, tables: TableFile, path: &Path) -> Result<()> {
+    let (rt, queries) = (Runtime::new()?, tables.queries());
+    let look_up = if contender == "bare" { with_bare_driver } else { with_library };
+    let (start, cpu_before) = (Instant::now(), usage()?.0);
+    let got = look_up(&rt, path, &queries)?;
+    let (elapsed, (cpu, peak_bytes)) = (start.elapsed(), usage()?);
+    check(contender, &got, &queries.iter().map(|&query| tables.answer(query)).collect::<Vec<_>>())?;
+    println!("{} {} {peak_bytes}", elapsed.as_micros(), (cpu - cpu_before).as_micros());
+    Ok(())
+}
+
+fn with_library(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<i32>> {
+    let program = rt.build_file(path, "")?;
+    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<i32>(queries.len())?);
+    // SAFETY: there is a query and an output for each work-item, and each query names a row that exists.
+    unsafe { program.kernel("look_up")?.launch(queries.len(), (&input, &out))? };
+    Ok(rt.download(&out)?)
+}
+
+fn with_bare_driver(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<i32>> {
+    let bare = Bare::on(rt.device())?;
+    let kernel = bare.kernel(&std::fs::read_to_string(path)?, "look_up")?;
+    let (mut input, out) = (bare.buffer::<[u32; 2]>(queries.len())?, bare.buffer::<i32>(queries.len())?);
+    let mut got = vec![0; queries.len()];
+    // SAFETY: the copies block and fit their buffers, and the launch is as in `with_library`.
+    unsafe {
+        bare.queue.enqueue_write_buffer(&mut input, CL_BLOCKING, 0, queries, &[])?;
+        let mut launch = ExecuteKernel::new(&kernel);
+        launch.set_arg(&input).set_arg(&out).set_global_work_size(queries.len()).enqueue_nd_range(&bare.queue)?;
+        bare.queue.enqueue_read_buffer(&out, CL_BLOCKING, 0, &mut got, &[])?;
+    }
+    Ok(got)
+}
+
+/// This process's CPU time, with that of the linker that the driver runs, and its peak resident bytes.
+#[cfg(unix)]
+fn usage() -> Result<(Duration, usize)> {
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+
+    let (own, children) = (getrusage(UsageWho::RUSAGE_SELF)?, getrusage(UsageWho::RUSAGE_CHILDREN)?);
+    let cpu = own.user_time() + own.system_time() + children.user_time() + children.system_time();
+    let unit_bytes = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
+    Ok((Duration::from_micros(cpu.num_microseconds() as u64), own.max_rss() as usize * unit_bytes))
+}
+
+#[cfg(not(unix))]
+fn usage() -> Result<(Duration, usize)> {
+    Err("this benchmark needs `getrusage`, which only Unix has".into())
+}
