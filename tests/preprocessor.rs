@@ -26,7 +26,7 @@ fn conditionals_see_what_code_sees() {
     let version = ints(&rt, "kernel void k(global int *out) { *out = __OPENCL_C_VERSION__; }", 1)[0];
     let conditions = [
         &format!("__OPENCL_C_VERSION__ == {version}"),
-        "CL_VERSION_1_2 == 120 && INT_MAX == 0x7fffffff && LONG_MIN < 0",
+        "CL_VERSION_1_2 == 120 && INT_MAX == 0x7fffffff && INT_MIN < 0",
         "defined M_PI_F && defined CLK_LOCAL_MEM_FENCE",
         "defined NO_DRIVER_HAS_THIS || NO_DRIVER_HAS_THIS",
         "defined SEVEN",

@@ -83,7 +83,7 @@ pub use symbols_macro::DeviceType;
 /// static TIME_STEP: f32 = 0.01;
 /// ```
 pub use symbols_macro::device_symbol;
-pub use symbols_source::{Diagnostic, Location, Severity, Stage};
+pub use symbols_source::{Diagnostic, Location, Passing, Severity, Stage};
 
 pub use crate::buffer::Buffer;
 pub use crate::device::Device;
@@ -91,7 +91,7 @@ pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::image::{
     Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler, SamplerOptions,
 };
-pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size};
+pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size, SymbolUse};
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;

@@ -12,6 +12,7 @@ use crate::driver::Context;
 use crate::program::MacroCache;
 use crate::storage::Storage;
 use crate::stream::Lane;
+use crate::utility::Utility;
 use crate::{Device, Program, ProgramBuilder, Result, Stream};
 
 /// What a runtime's streams and programs have in common.
@@ -21,6 +22,8 @@ pub(crate) struct Shared {
     /// Its lock puts all calls in one order.
     pub storage: ReentrantMutex<RefCell<Storage>>,
     pub macros: MacroCache,
+    /// False if the environment variable `SYMBOLS_OPTIMIZE` is 0.
+    pub is_optimized: bool,
 }
 
 /// A device, and its own value of every symbol. All of a runtime's programs share those values.
@@ -49,8 +52,9 @@ impl Runtime {
     pub fn on_device(device: &Device) -> Result<Self> {
         let context = Arc::new(Context::new(device.0.clone())?);
         let lane = Lane::new(&context)?;
-        let storage = ReentrantMutex::new(RefCell::new(Storage::new()));
-        let shared = Shared { context, device: device.clone(), storage, macros: MacroCache::default() };
+        let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
+        let storage = ReentrantMutex::new(RefCell::new(Storage::new(Utility::new(is_optimized && device.1.is_gpu))));
+        let shared = Shared { context, device: device.clone(), storage, macros: MacroCache::default(), is_optimized };
         Ok(Self { stream: Stream::new(Arc::new(shared), lane) })
     }
 

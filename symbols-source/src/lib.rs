@@ -32,7 +32,7 @@ pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::diagnostic::{Diagnostic, Location, Severity, nearest};
 pub use crate::log::SourceMap;
 pub use crate::options::Options;
-pub use crate::plan::{Hidden, KernelPlan, Parameter, Patch, ProgramSlot, SlotUse, Stage};
+pub use crate::plan::{Hidden, KernelPlan, Parameter, Passing, Patch, ProgramSlot, Reason, SlotUse, Stage};
 pub use crate::preprocess::{DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use crate::sources::Source;
 pub use crate::translate::{Device, Driver, Request, Translation, expand, translate};

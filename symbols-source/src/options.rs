@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
+use crate::plan::Passing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum MacroOption {
@@ -22,6 +23,7 @@ pub struct Options {
     pub(crate) forced_includes: Vec<String>,
     pub(crate) is_memory_only: bool,
     driver: Vec<String>,
+    passing: Vec<(String, Passing)>,
 }
 
 impl Options {
@@ -87,6 +89,20 @@ impl Options {
         Self { is_memory_only: true, ..self }
     }
 
+    /// Asks for a symbol to be passed one way, wherever that is correct.
+    pub fn pass(&mut self, name: &str, passing: Passing) {
+        self.passing.push((name.to_owned(), passing));
+    }
+
+    /// The names given to [`pass`](Self::pass).
+    pub fn passed_names(&self) -> impl Iterator<Item = &str> {
+        self.passing.iter().map(|(name, _)| name.as_str())
+    }
+
+    pub(crate) fn passing(&self, name: &str) -> Option<Passing> {
+        self.passing.iter().rfind(|(other, _)| other == name).map(|&(_, passing)| passing)
+    }
+
     /// The options that the driver is given.
     pub fn for_driver(&self) -> String {
         let quoted =
@@ -99,7 +115,8 @@ impl Options {
         self.driver.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))
     }
 
-    pub(crate) fn has(&self, option: &str) -> bool {
+    /// Whether this option was given.
+    pub fn has(&self, option: &str) -> bool {
         self.driver.iter().any(|word| word == option)
     }
 }

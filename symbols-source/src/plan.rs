@@ -15,7 +15,7 @@ pub struct KernelPlan {
     pub parameters: Vec<Parameter>,
     /// The trailing hidden parameters.
     pub hidden: Vec<Hidden>,
-    /// The slots that it or its helpers use, in order.
+    /// The slots that it or its helpers use, in order. One that is taken both by value and by pointer is here twice.
     pub uses: Vec<SlotUse>,
 }
 
@@ -47,6 +47,8 @@ pub enum Hidden {
     Image(usize, ImageAccess),
     /// A sampler.
     Sampler(usize),
+    /// A copy of a small `constant` symbol.
+    Value(usize),
 }
 
 impl Hidden {
@@ -54,7 +56,11 @@ impl Hidden {
     pub fn slot(self) -> Option<usize> {
         match self {
             Self::Struct | Self::Variables => None,
-            Self::Pointer(slot) | Self::Length(slot) | Self::Image(slot, _) | Self::Sampler(slot) => Some(slot),
+            Self::Pointer(slot)
+            | Self::Length(slot)
+            | Self::Image(slot, _)
+            | Self::Sampler(slot)
+            | Self::Value(slot) => Some(slot),
         }
     }
 }
@@ -64,10 +70,65 @@ impl Hidden {
 pub struct SlotUse {
     /// Which.
     pub slot: usize,
+    /// Why it is passed as it is.
+    pub reason: Reason,
+    /// Whether it is assigned to.
+    pub is_written: bool,
+    /// Whether a pointer to it is made.
+    pub escapes: bool,
+    /// Whether an index may differ between work-items.
+    pub is_divergent: bool,
     /// False only if the kernel is certain to leave it unchanged.
     pub may_write: bool,
     /// For an array that each work-item has: whether the first elements of all work-items come first, and so on.
     pub is_interleaved: bool,
+}
+
+/// How a symbol reaches a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Passing {
+    /// A copy is among the kernel's arguments.
+    Value,
+    /// The kernel reads it in global memory.
+    Pointer,
+}
+
+macro_rules! reasons {
+    ($($name:ident $passing:ident $text:literal,)*) => {
+        /// Why a symbol is passed as it is. A later reason overrides an earlier one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Reason {
+            $(#[doc = $text] $name,)*
+        }
+
+        impl Reason {
+            /// What follows from it.
+            pub fn passing(self) -> Passing {
+                [$(Passing::$passing),*][self as usize]
+            }
+
+            /// A clause to follow "because".
+            pub fn text(self) -> &'static str {
+                [$($text),*][self as usize]
+            }
+        }
+    };
+}
+
+reasons! {
+    Uniform Value "it is constant, and all work-items read the same place in it",
+    AskedForValue Value "the build asked for that",
+    NoRoom Pointer "the kernel's arguments have no room for it",
+    NotInlined Pointer "a function that may not be inlined reads it",
+    NoGain Pointer "an array or struct of its size is no faster by value on this device",
+    Divergent Pointer "an index into it may differ between work-items",
+    AskedForPointer Pointer "the build asked for that",
+    Type Pointer "its type cannot be a kernel argument",
+    Escapes Pointer "a pointer to it is made",
+    Mutable Pointer "it is not `constant`",
+    Disabled Pointer "optimisations are off",
+    OwnArgument Pointer "it is stored apart, and is an argument of its own",
 }
 
 /// A slot that the source declares. A program numbers its own after the catalog's.

@@ -28,6 +28,8 @@ pub struct Device {
     pub most_allocation_bytes: usize,
     /// The bytes that a kernel's arguments may take.
     pub most_argument_bytes: usize,
+    /// The size up to which an array or struct is faster to read from among the arguments.
+    pub most_value_bytes: usize,
     /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
     pub most_images: [usize; 3],
     /// The samplers that a kernel may have.
@@ -45,6 +47,7 @@ impl Default for Device {
             most_constant_bytes: 64 << 10,
             most_allocation_bytes: 128 << 20,
             most_argument_bytes: 1024,
+            most_value_bytes: 0,
             most_images: [128, 8, 0],
             most_samplers: 16,
             writes_3d_images: false,

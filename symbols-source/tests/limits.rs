@@ -60,7 +60,7 @@ fn nesting() {
         ("void f() { «({ int a = »N;«});» }", 1),
         ("void f() { «^{»N;«};» }", 2),
         ("int «(»a«)»;", 1),
-        ("int «*»a;", 1),
+        ("typedef int «*»a;", 1),
         ("int a«[1]»;", 1),
         ("void f(«void g(»int«)»);", 1),
         ("«struct { »int a;« } a;»", 1),

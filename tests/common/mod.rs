@@ -78,6 +78,18 @@ pub fn seeded(cases: u32) -> proptest::test_runner::Config {
     config
 }
 
+/// Khronos's loader cuts this variable's list short where it lies, so child processes get a copy from before `main`.
+static ICD_FILENAMES: std::sync::OnceLock<std::ffi::OsString> = std::sync::OnceLock::new();
+
+#[used]
+#[cfg_attr(target_os = "linux", unsafe(link_section = ".init_array"))]
+static SAVE_ICD_FILENAMES: extern "C" fn() = {
+    extern "C" fn save() {
+        std::env::var_os("OCL_ICD_FILENAMES").map(|value| ICD_FILENAMES.set(value));
+    }
+    save
+};
+
 /// Runs the calling test again in a child process with more environment variables, and checks that it passes there.
 /// Returns true in that child, which should then do the test's work.
 pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
@@ -86,6 +98,7 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
     }
     let test = std::thread::current().name().unwrap().to_owned();
     let mut child = std::process::Command::new(std::env::current_exe().unwrap());
+    child.envs(ICD_FILENAMES.get().map(|value| ("OCL_ICD_FILENAMES", value)));
     child.args([&test, "--exact", "--include-ignored"]).env("SYMBOLS_TEST_CHILD", "1").envs(variables.iter().copied());
     let output = child.output().unwrap();
     let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();

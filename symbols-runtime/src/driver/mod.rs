@@ -18,7 +18,7 @@ pub use self::device::Device;
 pub use self::event::Event;
 pub use self::image::Sampler;
 pub use self::program::{Kernel, KernelLimits, Program};
-pub use self::queue::{Command, NdRange, Queue};
+pub use self::queue::{Command, Completion, NdRange, Queue};
 use crate::{Error, ErrorKind, Result};
 
 /// Calls an entry point that returns a status.

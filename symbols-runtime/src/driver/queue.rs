@@ -1,9 +1,7 @@
-//! Command queues. No command blocks.
+//! Command queues.
 
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
-
-use cl3::types::CL_NON_BLOCKING;
 
 use super::handle::{self, Handle};
 use super::{Context, Event, Kernel, Mem, call, create};
@@ -68,6 +66,15 @@ pub enum Command<'a> {
     Marker,
 }
 
+/// How the caller learns that a command has ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Completion {
+    Ignored,
+    Event,
+    /// The call returns only then. For transfers alone.
+    Blocking,
+}
+
 pub struct Queue(Handle<handle::Queue>);
 
 impl Queue {
@@ -75,16 +82,22 @@ impl Queue {
         create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), 0)).map(Self)
     }
 
-    /// Enqueues `command`, and returns its event if `wants_event`.
+    /// Enqueues `command`, and returns its event if `completion` asks for one.
     ///
     /// # Safety
     ///
     /// Host memory that the command names must stay valid, and otherwise untouched, until the command ends, and hold
     /// all of an image's region. A kernel
     /// must be sound to run over the range with the arguments that it has, and those must be alive.
-    pub unsafe fn enqueue(&self, command: Command<'_>, after: &[Event], wants_event: bool) -> Result<Option<Event>> {
+    pub unsafe fn enqueue(
+        &self,
+        command: Command<'_>,
+        after: &[Event],
+        completion: Completion,
+    ) -> Result<Option<Event>> {
         let after: Vec<_> = after.iter().map(Event::raw).collect();
         let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
+        let (wants_event, blocks) = (completion == Completion::Event, u32::from(completion == Completion::Blocking));
         let mut event = null_mut();
         let (queue, out) = (self.0.raw(), if wants_event { &raw mut event } else { null_mut() });
         match command {
@@ -92,7 +105,7 @@ impl Queue {
                 call!(clEnqueueWriteBuffer(
                     queue,
                     to.raw(),
-                    CL_NON_BLOCKING,
+                    blocks,
                     offset_bytes,
                     from.len(),
                     from.cast(),
@@ -105,7 +118,7 @@ impl Queue {
                 call!(clEnqueueReadBuffer(
                     queue,
                     from.raw(),
-                    CL_NON_BLOCKING,
+                    blocks,
                     offset_bytes,
                     to.len(),
                     to.cast(),
@@ -138,7 +151,7 @@ impl Queue {
                 call!(clEnqueueWriteImage(
                     queue,
                     to.raw(),
-                    CL_NON_BLOCKING,
+                    blocks,
                     [0; 3].as_ptr(),
                     region.as_ptr(),
                     0,
@@ -153,7 +166,7 @@ impl Queue {
                 call!(clEnqueueReadImage(
                     queue,
                     from.raw(),
-                    CL_NON_BLOCKING,
+                    blocks,
                     [0; 3].as_ptr(),
                     region.as_ptr(),
                     0,

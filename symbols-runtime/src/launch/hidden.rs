@@ -4,13 +4,13 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use symbols_source::layout::Type;
-use symbols_source::{Hidden, KernelPlan};
+use symbols_source::{Hidden, KernelPlan, Passing, SlotUse};
 
 use super::bindings::Bindings;
 use super::parameters::FIRST_USER_ARGUMENT;
 use crate::driver::NdRange;
 use crate::program::Globals;
-use crate::storage::{Cell, Object, Storage};
+use crate::storage::{Cell, Object, RangeSet, Storage};
 use crate::stream::Lane;
 use crate::symbol::Address;
 use crate::{Error, ErrorKind, Result};
@@ -28,7 +28,8 @@ struct StructArgument {
     /// Among all the kernel's arguments.
     index: usize,
     program: Option<u64>,
-    is_used: bool,
+    /// The bytes that the kernel reaches through the pointer.
+    needed: Vec<Range<usize>>,
     /// The bytes that the kernel may change.
     written: Vec<Range<usize>>,
 }
@@ -47,12 +48,13 @@ struct Trailing {
 impl HiddenArguments {
     pub fn new(plan: &KernelPlan, globals: &Arc<Globals>) -> Self {
         let struct_argument = |index, program| {
-            let members = plan.uses.iter().filter_map(|used| match globals.slot(used.slot) {
-                (address, slot) if address.program == program => Some((slot.storage.member()?, used.may_write)),
-                _ => None,
-            });
-            let written = members.clone().filter_map(|(bytes, may_write)| may_write.then_some(bytes)).collect();
-            StructArgument { index, program, is_used: members.count() > 0, written }
+            let members = |is_wanted: fn(&SlotUse) -> bool| {
+                let slots =
+                    plan.uses.iter().filter(|used| used.reason.passing() == Passing::Pointer && is_wanted(used));
+                let own = slots.map(|used| globals.slot(used.slot)).filter(|(address, _)| address.program == program);
+                own.filter_map(|(_, slot)| slot.storage.member()).collect::<RangeSet>().ranges().to_vec()
+            };
+            StructArgument { index, program, needed: members(|_| true), written: members(|used| used.may_write) }
         };
         let mut arguments =
             Self { structs: vec![struct_argument(0, None)], trailing: Vec::new(), _globals: globals.clone() };
@@ -83,9 +85,12 @@ impl HiddenArguments {
                 .set(storage, lane, range, bindings)
                 .map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?;
         }
-        for StructArgument { index, program, is_used, written } in &self.structs {
+        for StructArgument { index, program, needed, written } in &self.structs {
             let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
-            bindings.set_memory(*index, if *is_used { Some(small.flushed(lane)?) } else { None })?;
+            bindings.set_memory(
+                *index,
+                if needed.is_empty() { None } else { Some(small.flushed_for(lane, &mut storage.utility, needed)?) },
+            )?;
             for bytes in written {
                 small.invalidate(bytes.clone());
             }
@@ -102,6 +107,10 @@ impl Trailing {
     fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<()> {
         let store = storage.stores.get(self.address.program).ok_or_else(foreign)?;
         let memory = match (self.hidden, &mut store.cells[self.address.index]) {
+            (Hidden::Value(_), Cell::Member(bytes)) => {
+                // SAFETY: the parameter is a copy of the symbol.
+                return unsafe { bindings.set_value(self.index, store.small.value(lane, bytes.clone())?) };
+            }
             (Hidden::Length(_), Cell::Direct(direct)) => {
                 return self
                     .set_length(self.element_bytes.map_or(direct.rows, |bytes| direct.size_bytes / bytes), bindings);

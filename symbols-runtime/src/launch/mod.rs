@@ -6,6 +6,7 @@ mod check;
 mod grid;
 mod hidden;
 mod parameters;
+mod usage;
 
 use std::fmt;
 
@@ -20,6 +21,7 @@ pub(crate) use self::check::{layouts, rust_spelling};
 pub use self::grid::{Grid, Size};
 use self::hidden::HiddenArguments;
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
+pub use self::usage::SymbolUse;
 use crate::driver::{self, KernelLimits};
 use crate::program::Globals;
 use crate::{Result, Runtime, Stream};
@@ -33,6 +35,7 @@ struct Prepared {
     name: String,
     limits: KernelLimits,
     hidden: HiddenArguments,
+    uses: Vec<SymbolUse>,
     arguments: Mutex<(Parameters, Bindings)>,
     runtime: Runtime,
 }
@@ -51,6 +54,7 @@ impl Kernel {
             name: plan.name.clone(),
             limits: kernel.limits(runtime.context())?,
             hidden: HiddenArguments::new(plan, globals),
+            uses: usage::describe(plan, globals),
             arguments: Mutex::new((
                 Parameters::new(&plan.parameters, runtime.device().1.most_constant_bytes),
                 Bindings::new(kernel, count),
@@ -62,6 +66,20 @@ impl Kernel {
     /// Its name in the source.
     pub fn name(&self) -> &str {
         &self.0.name
+    }
+
+    /// The symbols that it reaches, each with how it is used, how it is passed, and why.
+    ///
+    /// ```
+    /// # let rt = symbols_runtime::Runtime::new()?;
+    /// let program = rt.build("__constant__ float gain; kernel void k(global float *out) { *out *= gain; }")?;
+    /// for used in program.kernel("k")?.symbol_uses() {
+    ///     println!("{used}"); // gain (only read): by value, because it is constant, and ...
+    /// }
+    /// # Ok::<(), symbols_runtime::Error>(())
+    /// ```
+    pub fn symbol_uses(&self) -> &[SymbolUse] {
+        &self.0.uses
     }
 
     /// Starts the kernel over `grid`, and returns without waiting for it. It sees every earlier write to a symbol,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use symbols_source::layout::Type;
-use symbols_source::{Diagnostic, Options, Source};
+use symbols_source::{Diagnostic, Options, Passing, Source};
 
 use super::Program;
 use super::job::Job;
@@ -109,6 +109,14 @@ impl<'a> ProgramBuilder<'a> {
         self
     }
 
+    /// Overrides how the symbol that kernels call `name` is passed. [`Passing::Value`] is granted wherever it is
+    /// correct: the symbol is `constant`, no pointer to it is made, and it fits.
+    /// [`Kernel::symbol_uses`](crate::Kernel::symbol_uses) shows the outcome.
+    pub fn passing(mut self, name: &str, passing: Passing) -> Self {
+        self.options.iter_mut().for_each(|options| options.pass(name, passing));
+        self
+    }
+
     /// Calls `callback` as the build goes on, on the calling thread. A build that succeeds ends with [`Stage::Done`](crate::Stage).
     pub fn progress(self, callback: impl FnMut(Progress) + 'a) -> Self {
         Self { reporter: Reporter::new(Box::new(callback)), ..self }
@@ -124,6 +132,9 @@ impl<'a> ProgramBuilder<'a> {
         }
         let Self { runtime, source, headers, options, types, reporter, .. } = self;
         let job = Job { runtime, source: source?, headers, symbols: symbols?, types, reporter };
+        let options = options.and_then(|options| {
+            if runtime.shared.is_optimized { Ok(options) } else { options.with(Options::NO_OPTIMIZE) }
+        });
         job.run(options.map_err(|error| Error::build(vec![error]))?)
     }
 

@@ -10,6 +10,7 @@ use super::globals::{Globals, evaluate_on_device};
 use super::probe::Prober;
 use super::progress::Reporter;
 use super::{Built, Program};
+use crate::error::not_found;
 use crate::symbol::registry;
 use crate::{Error, ErrorKind, Result, Runtime, driver};
 
@@ -36,6 +37,15 @@ impl Job<'_> {
             // The default language has no `read_write` images. The choice changes the driver's macros.
             let is_version_2 = self.runtime.context().device.version.starts_with("OpenCL 2.");
             return self.run(with(options, if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })?);
+        }
+        let known = registry()
+            .catalog
+            .slots
+            .iter()
+            .chain(translation.slots.iter().map(|own| &own.slot))
+            .map(|slot| slot.name.as_str());
+        if let Some(name) = options.passed_names().find(|&name| !known.clone().any(|other| other == name)) {
+            return Err(not_found("symbol", name, known));
         }
         dump(&translation.text)?;
         self.reporter.report(Stage::Compiling, 0.0);

@@ -11,6 +11,7 @@ use super::ranges::RangeSet;
 use crate::Result;
 use crate::memory::{Memory, unique_id};
 use crate::stream::{Borrowed, Lane};
+use crate::utility::Utility;
 
 /// Sending this many needless bytes costs less than another transfer.
 const MOST_GAP_BYTES: usize = 4096;
@@ -69,6 +70,38 @@ impl Mirrored {
         }
         self.dirty.clear();
         Ok(memory)
+    }
+
+    /// The device's buffer, in which at least `needed` is up to date. Other staged writes can go on waiting.
+    #[inline]
+    pub fn flushed_for(
+        &mut self,
+        lane: &mut Lane,
+        utility: &mut Utility,
+        needed: &[Range<usize>],
+    ) -> Result<&Arc<Memory>> {
+        let is_due = !self.dirty.ranges().is_empty() && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
+        if let Some(memory) = self.memory.as_ref().filter(|_| is_due)
+            && merged(self.dirty.ranges(), &self.stale).nth(1).is_some()
+            && utility.scatter(lane, memory, &self.host, self.dirty.ranges())?
+        {
+            self.dirty.clear();
+        }
+        match self.memory.take_if(|_| !is_due) {
+            Some(memory) => Ok(self.memory.insert(memory)),
+            None => self.flushed(lane),
+        }
+    }
+
+    /// The current value of `bytes`. This waits for the device only after a copy on the device has changed them.
+    #[inline]
+    pub fn value(&mut self, lane: &mut Lane, bytes: Range<usize>) -> Result<&[u8]> {
+        if self.stale.overlaps(&bytes) {
+            let memory = self.flushed(lane)?.clone();
+            lane.read(&memory, bytes.start, &mut self.host[bytes.clone()])?.wait()?;
+            self.stale.remove(bytes.clone());
+        }
+        Ok(&self.host[bytes])
     }
 
     /// There is a receipt if the device has to be asked.

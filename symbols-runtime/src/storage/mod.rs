@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use self::direct::Direct;
 use self::mirrored::{Mirrored, Receipt};
+pub use self::ranges::RangeSet;
 pub use self::store::{Cell, Object, Stores};
 use crate::memory::Memory;
 use crate::stream::{Borrowed, Lane};
@@ -50,8 +51,8 @@ pub struct Storage {
 }
 
 impl Storage {
-    pub fn new() -> Self {
-        Self { stores: Stores::new(), utility: Utility::default() }
+    pub fn new(utility: Utility) -> Self {
+        Self { stores: Stores::new(), utility }
     }
 
     fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {

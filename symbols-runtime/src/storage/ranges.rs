@@ -54,6 +54,14 @@ impl RangeSet {
     }
 }
 
+impl FromIterator<Range<usize>> for RangeSet {
+    fn from_iter<I: IntoIterator<Item = Range<usize>>>(ranges: I) -> Self {
+        let mut set = Self::default();
+        ranges.into_iter().for_each(|range| set.insert(range));
+        set
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::staging::{ARENA_BYTES, Staging};
-use crate::driver::{Command, Context, Event, Kernel, NdRange, Queue};
+use crate::driver::{Command, Completion, Context, Event, Kernel, NdRange, Queue};
 use crate::memory::Memory;
 use crate::{Result, Sampler};
 
@@ -43,10 +43,10 @@ impl Lane {
     /// # Safety
     ///
     /// As for [`Queue::enqueue`].
-    unsafe fn submit(&mut self, command: Command<'_>, wants_event: bool) -> Result<Option<Event>> {
+    unsafe fn submit(&mut self, command: Command<'_>, completion: Completion) -> Result<Option<Event>> {
         self.staging.admit(&self.queue, &[])?;
         // SAFETY: the caller's promise.
-        unsafe { self.queue.enqueue(command, &[], wants_event) }
+        unsafe { self.queue.enqueue(command, &[], completion) }
     }
 
     /// Writes a copy of `bytes`, without blocking.
@@ -55,7 +55,7 @@ impl Lane {
             let from = self.staging.admit(&self.queue, chunk)?;
             let command = Command::Write { to: &to.mem, offset_bytes: offset_bytes + index * ARENA_BYTES, from };
             // SAFETY: the staging area keeps the bytes until a later marker completes, or the queue is finished.
-            unsafe { self.queue.enqueue(command, &[], false) }?;
+            unsafe { self.queue.enqueue(command, &[], Completion::Ignored) }?;
         }
         Ok(())
     }
@@ -66,7 +66,8 @@ impl Lane {
             return self.write_staged(to, offset_bytes, bytes).map(|()| Borrowed::default());
         }
         // SAFETY: the result borrows the bytes until the command has ended.
-        let event = unsafe { self.submit(Command::Write { to: &to.mem, offset_bytes, from: bytes }, true) }?;
+        let event =
+            unsafe { self.submit(Command::Write { to: &to.mem, offset_bytes, from: bytes }, Completion::Blocking) }?;
         Ok(Borrowed(event, PhantomData))
     }
 
@@ -75,7 +76,8 @@ impl Lane {
             return Ok(Borrowed::default());
         }
         // SAFETY: the result borrows the bytes until the command has ended.
-        let event = unsafe { self.submit(Command::Read { from: &from.mem, offset_bytes, to: out }, true) }?;
+        let event =
+            unsafe { self.submit(Command::Read { from: &from.mem, offset_bytes, to: out }, Completion::Blocking) }?;
         Ok(Borrowed(event, PhantomData))
     }
 
@@ -90,7 +92,7 @@ impl Lane {
     ) -> Result<Borrowed<'a>> {
         // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
         Ok(Borrowed(
-            unsafe { self.submit(Command::WriteImage { to: &to.mem, region, from: pixels }, true) }?,
+            unsafe { self.submit(Command::WriteImage { to: &to.mem, region, from: pixels }, Completion::Blocking) }?,
             PhantomData,
         ))
     }
@@ -106,7 +108,7 @@ impl Lane {
     ) -> Result<Borrowed<'a>> {
         // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
         Ok(Borrowed(
-            unsafe { self.submit(Command::ReadImage { from: &from.mem, region, to: out }, true) }?,
+            unsafe { self.submit(Command::ReadImage { from: &from.mem, region, to: out }, Completion::Blocking) }?,
             PhantomData,
         ))
     }
@@ -122,7 +124,7 @@ impl Lane {
         }
         let command = Command::Fill { to: &to.mem, offset_bytes: bytes.start, size_bytes: bytes.len(), byte };
         // SAFETY: it names no host memory.
-        unsafe { self.submit(command, false) }.map(drop)
+        unsafe { self.submit(command, Completion::Ignored) }.map(drop)
     }
 
     /// The ranges may overlap.
@@ -139,7 +141,7 @@ impl Lane {
         let command =
             Command::Copy { from: &from.mem, from_offset_bytes: bytes.start, to: &to.mem, to_offset_bytes, size_bytes };
         // SAFETY: it names no host memory.
-        unsafe { self.submit(command, false) }.map(drop)
+        unsafe { self.submit(command, Completion::Ignored) }.map(drop)
     }
 
     /// # Safety
@@ -147,7 +149,7 @@ impl Lane {
     /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
     pub unsafe fn launch(&mut self, kernel: &Kernel, range: &NdRange) -> Result<()> {
         // SAFETY: the caller's promise.
-        let launched = unsafe { self.submit(Command::Launch { kernel, range }, false) };
+        let launched = unsafe { self.submit(Command::Launch { kernel, range }, Completion::Ignored) };
         self.staging.launched();
         launched.map(drop)
     }
@@ -155,7 +157,7 @@ impl Lane {
     /// Ends when all work so far has.
     pub fn marker(&mut self) -> Result<Borrowed<'static>> {
         // SAFETY: it names no host memory.
-        Ok(Borrowed(unsafe { self.submit(Command::Marker, true) }?, PhantomData))
+        Ok(Borrowed(unsafe { self.submit(Command::Marker, Completion::Event) }?, PhantomData))
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::collections::VecDeque;
 
-use crate::driver::{Command, Event, Queue};
+use crate::driver::{Command, Completion, Event, Queue};
 use crate::{Result, Sampler};
 
 /// The size of an arena, and so of the largest write that is staged.
@@ -59,7 +59,7 @@ impl Staging {
     #[cold]
     fn end_batch(&mut self, queue: &Queue) -> Result<()> {
         // SAFETY: a marker names no memory.
-        let marker = unsafe { queue.enqueue(Command::Marker, &[], true) }?;
+        let marker = unsafe { queue.enqueue(Command::Marker, &[], Completion::Event) }?;
         self.in_flight.extend(marker.map(|marker| (marker, std::mem::take(&mut self.open))));
         queue.flush()?;
         let is_full = self.in_flight.len() > BATCHES_IN_FLIGHT;

@@ -8,12 +8,16 @@ use crate::layout::{ImageAccess, Layout, Type};
 use crate::parse::Function;
 use crate::plan::Hidden;
 
+/// A launch takes longer the more bytes of arguments it has, whatever the device allows.
+const VALUES_BYTES: usize = 4096;
+
 /// What a kernel's parameters take.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Spent {
-    pub argument_bytes: usize,
+    argument_bytes: usize,
     images: [usize; 3],
     samplers: usize,
+    value_bytes: usize,
 }
 
 impl Rewriter<'_> {
@@ -40,14 +44,29 @@ impl Rewriter<'_> {
         spent
     }
 
+    pub(super) fn spent_by(&self, kernel: &Function, needs: &BTreeSet<Hidden>) -> Spent {
+        let mut spent = self.spent_by_user(kernel);
+        for hidden in trailing(kernel, needs) {
+            self.spend_hidden(&mut spent, hidden);
+        }
+        spent
+    }
+
     /// Returns the limit that `hidden` passes, if it passes one.
-    fn spend_hidden(&self, spent: &mut Spent, hidden: Hidden) -> Option<String> {
+    pub(super) fn spend_hidden(&self, spent: &mut Spent, hidden: Hidden) -> Option<String> {
         let device = self.environment.device;
         let (count, most, what) = match hidden {
             Hidden::Image(slot, access) => {
                 self.spend(spent, &self.slots[slot].ty, Some(access));
                 let what = ["images to read", "images to write", "images to read and write"][access as usize];
                 (spent.images[access as usize], device.most_images[access as usize], what)
+            }
+            Hidden::Value(slot) => {
+                // Values are granted in one order and declared in another, so allow for the most padding.
+                let Layout { size_bytes, align_bytes } = self.slots[slot].ty.layout()?;
+                spent.value_bytes += size_bytes + align_bytes - 1;
+                let most_bytes = device.most_argument_bytes.min(VALUES_BYTES);
+                (spent.argument_bytes.saturating_add(spent.value_bytes), most_bytes, "bytes of arguments")
             }
             Hidden::Sampler(_) => {
                 self.spend(spent, &Type::Sampler, None);
@@ -65,7 +84,9 @@ impl Rewriter<'_> {
     pub(super) fn check_budgets(&mut self, needs: &[BTreeSet<Hidden>]) {
         for (kernel, needs) in self.unit.functions.iter().zip(needs).filter(|(function, _)| function.is_kernel) {
             let mut spent = self.spent_by_user(kernel);
+            // Values are only granted where they fit.
             let excess = trailing(kernel, needs)
+                .filter(|hidden| !matches!(hidden, Hidden::Value(_)))
                 .find_map(|hidden| Some((self.spend_hidden(&mut spent, hidden)?, hidden.slot())));
             if let Some((limit, slot)) = excess.filter(|_| self.faults.is_empty()) {
                 let message = format!(

@@ -1,14 +1,16 @@
 //! Adds the hidden parameters to definitions and prototypes, and the matching arguments to calls.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Rewriter;
 use super::access::Effect;
+use super::passing::is_aggregate;
+use super::signatures::Signatures;
 use super::spelling::Spelling;
 use super::uses::Use;
 use crate::builtins::is_builtin_function;
 use crate::names::n;
-use crate::parse::{Function, Target};
+use crate::parse::{Function, Signature, Target};
 use crate::plan::Hidden;
 
 /// The hidden parameters that come after the user's.
@@ -46,7 +48,8 @@ impl Rewriter<'_> {
         }
     }
 
-    pub(super) fn add_parameters(&mut self, needs: &[BTreeSet<Hidden>], spelling: &Spelling<'_>) {
+    pub(super) fn add_parameters(&mut self, signatures: &Signatures, spelling: &Spelling<'_>) {
+        let needs = &signatures.needs;
         for (id, function) in
             self.unit.functions.iter().enumerate().filter(|&(id, function)| is_changed(function, &needs[id]))
         {
@@ -58,11 +61,18 @@ impl Rewriter<'_> {
                 );
                 self.error(function.signatures[0].name_token, message);
             }
+            let declare = |&hidden: &Hidden| {
+                (hidden, spelling.parameter(hidden, function.is_kernel, self.qualifiers(signatures, id, hidden)))
+            };
+            let parameters: BTreeMap<_, _> = needs[id].iter().chain([&Hidden::Struct]).map(declare).collect();
             for signature in &function.signatures {
+                if !function.is_kernel {
+                    self.add_helper_specifiers(function, signature, &needs[id]);
+                }
                 match signature.open {
                     Some(open) => {
                         self.extend_list(open, signature.parameters.is_empty(), id, &needs[id], |hidden| {
-                            spelling.parameter(hidden)
+                            parameters[&hidden].clone()
                         });
                     }
                     None => self.error(
@@ -76,8 +86,31 @@ impl Rewriter<'_> {
         }
     }
 
+    fn add_helper_specifiers(&mut self, helper: &Function, signature: &Signature, needs: &BTreeSet<Hidden>) {
+        // A pointer to a kernel's argument must vanish, or the argument is copied for each work-item.
+        if !helper.is_noinline
+            && needs.iter().any(|hidden| matches!(hidden, Hidden::Value(slot) if is_aggregate(&self.slots[*slot].ty)))
+        {
+            self.edits.insert_before(signature.first_token, "__attribute__((always_inline)) ");
+        }
+        // rusticl aborts on a sampler parameter of a function that is not `static`.
+        let has_linkage = |other: &Signature| {
+            (other.first_token..other.name_token).any(|at| matches!(self.unit.text(at), "static" | "extern"))
+        };
+        let is_old = self.input.options.standard().is_some_and(|standard| standard < "CL1.2");
+        if needs.iter().any(|hidden| matches!(hidden, Hidden::Sampler(_)))
+            && !is_old
+            && !helper.signatures.iter().any(has_linkage)
+        {
+            self.edits.insert_before(signature.first_token, "static ");
+        }
+    }
+
     pub(super) fn add_arguments(&mut self, needs: &[BTreeSet<Hidden>], spelling: &Spelling<'_>) {
         let unit = self.unit;
+        let arities =
+            |function: &Function| function.signatures.iter().map(|signature| signature.parameters.len()).collect();
+        let arities: Vec<BTreeSet<_>> = unit.functions.iter().map(arities).collect();
         for reference in &unit.references {
             let Target::Function(id) = reference.target else { continue };
             let (function, name) = (&unit.functions[id], unit.text(reference.token));
@@ -93,7 +126,7 @@ impl Rewriter<'_> {
             }
             // The driver's message would count the hidden arguments.
             let given = unit.list(open).len();
-            if !function.signatures.iter().any(|signature| signature.parameters.len() == given) {
+            if !arities[id].contains(&given) {
                 let wanted = function.signatures[0].parameters.len();
                 let (amount, plural) =
                     (if given < wanted { "few" } else { "many" }, if wanted == 1 { "" } else { "s" });
@@ -102,8 +135,9 @@ impl Rewriter<'_> {
                     format!("too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}"),
                 );
             }
-            self.extend_list(open, given == 0, id, &needs[id], |hidden| {
-                spelling.argument(hidden, reference.context.function.is_some())
+            self.extend_list(open, given == 0, id, &needs[id], |hidden| match reference.context.function {
+                Some(caller) => spelling.argument(hidden, unit.functions[caller].is_kernel, function.is_kernel),
+                None => spelling.placeholder(hidden),
             });
         }
     }

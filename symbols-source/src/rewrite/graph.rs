@@ -23,6 +23,23 @@ impl CallGraph {
         Self { callers, callees }
     }
 
+    pub fn is_called(&self, function: usize) -> bool {
+        !self.callers[function].is_empty()
+    }
+
+    /// By function. Overloads that call each other look like a cycle.
+    pub fn in_or_under_cycles(&self) -> Vec<bool> {
+        let mut waiting: Vec<_> = self.callers.iter().map(BTreeSet::len).collect();
+        let mut ready: Vec<_> = (0..waiting.len()).filter(|&function| waiting[function] == 0).collect();
+        while let Some(function) = ready.pop() {
+            for &callee in &self.callees[function] {
+                waiting[callee] -= 1;
+                ready.extend((waiting[callee] == 0).then_some(callee));
+            }
+        }
+        waiting.into_iter().map(|callers| callers > 0).collect()
+    }
+
     /// Adds what each function has to all that call it, directly or not.
     pub fn spread<T: Copy + Ord>(&self, sets: Vec<BTreeSet<T>>) -> Vec<BTreeSet<T>> {
         spread(&self.callers, sets)

@@ -19,11 +19,14 @@ mod globals;
 mod graph;
 mod images;
 mod lengths;
+mod passing;
 mod plans;
 mod prelude;
 mod replace;
+mod signatures;
 mod spelling;
 mod structs;
+mod uniformity;
 mod uses;
 
 use std::collections::BTreeSet;
@@ -114,6 +117,8 @@ fn attempt(
     rewriter.resolve_other_lengths(&uses);
     rewriter.choose_image_access(&mut uses, options);
     rewriter.interleave(&mut uses);
+    rewriter.find_divergence(&mut uses);
+    rewriter.choose_passing(&mut uses);
 
     let prefix = spelling::unused_prefix(&unit.names);
     let structs = HostStructs::new(&mut rewriter, &uses, &prefix);
@@ -121,18 +126,15 @@ fn attempt(
     rewriter.rewrite_declarations(&spelling);
     let follows_pointers = rewriter.follow_stored_pointers(&spelling);
 
-    let mut needs = vec![BTreeSet::new(); unit.functions.len()];
     for used in &uses {
-        let hidden = rewriter.replace_use(used, &spelling);
-        if let Some(function) = used.context.function {
-            needs[function].extend(hidden);
-        }
+        rewriter.replace_use(used, &spelling);
     }
-    let needs = rewriter.graph.spread(needs);
-    rewriter.add_parameters(&needs, &spelling);
-    rewriter.add_arguments(&needs, &spelling);
-    rewriter.check_blocks(&uses, &needs);
-    rewriter.check_budgets(&needs);
+    let signatures = rewriter.signatures(&uses);
+    let needs = &signatures.needs;
+    rewriter.add_parameters(&signatures, &spelling);
+    rewriter.add_arguments(needs, &spelling);
+    rewriter.check_blocks(&uses, needs);
+    rewriter.check_budgets(needs);
 
     if !rewriter.faults.is_empty() {
         rewriter.faults.sort_by_key(|fault| fault.pos.0);
@@ -148,7 +150,7 @@ fn attempt(
         uses.iter().map(|used| used.slot).filter(|&slot| slot < rust.len()).chain(externs).collect();
     Ok(Rewritten {
         prelude: prelude::prelude(&uses, &spelling, options, follows_pointers),
-        kernels: rewriter.plans(&uses, &needs),
+        kernels: rewriter.plans(&uses, needs),
         uses: escapes.map(|used| (unit.token(used.name.start).pos, unit.spell(used.name.clone()))).collect(),
         edits: rewriter.edits,
         globals: rewriter.globals,

@@ -1,30 +1,33 @@
 //! Sums up each kernel for the runtime.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::access::Effect;
 use super::uses::{Form, Use};
 use super::{Rewriter, calls};
-use crate::plan::{Hidden, KernelPlan, Parameter, SlotUse};
+use crate::options::Options;
+use crate::plan::{Hidden, KernelPlan, Parameter, Passing, Reason, SlotUse};
 
 impl Rewriter<'_> {
     pub(super) fn plans(&self, uses: &[Use], needs: &[BTreeSet<Hidden>]) -> Vec<KernelPlan> {
         let unit = self.unit;
-        let mut touched = vec![BTreeSet::new(); unit.functions.len()];
+        let mut facts = vec![BTreeSet::new(); unit.functions.len()];
         for used in uses.iter().filter(|used| used.access.effect != Effect::None) {
-            let may_write = used.access.effect != Effect::Read && !self.slots[used.slot].is_constant;
             if let Some(function) = used.context.function {
-                touched[function].insert((used.slot, may_write));
+                facts[function].insert((
+                    used.slot,
+                    used.reason,
+                    used.access.effect,
+                    used.is_divergent,
+                    used.form == Form::Interleaved,
+                ));
             }
         }
-        let touched = self.graph.spread(touched);
-        let interleaved: BTreeSet<_> =
-            uses.iter().filter(|used| used.form == Form::Interleaved).map(|used| used.slot).collect();
+        let facts = self.graph.spread(facts);
         let parameter = |&id: &usize| {
             let variable = &unit.variables[id];
-            let name = variable.name_token.map(|at| unit.text(at).to_owned());
             Parameter {
-                name,
+                name: variable.name_token.map(|at| unit.text(at).to_owned()),
                 text: unit.spell(variable.declarator.clone()),
                 ty: variable.ty.clone(),
                 is_constant_memory: self.points_to_constant(&variable.ty.ty),
@@ -34,21 +37,36 @@ impl Rewriter<'_> {
         kernels
             .filter_map(|(id, function)| {
                 let definition = function.signatures.iter().find(|signature| signature.body.is_some())?;
-                let uses =
-                    touched[id].iter().filter(|&&(slot, may_write)| may_write || !touched[id].contains(&(slot, true)));
                 Some(KernelPlan {
                     name: unit.names.text(function.name).to_owned(),
                     parameters: definition.parameters.iter().map(parameter).collect(),
                     hidden: calls::trailing(function, &needs[id]).collect(),
-                    uses: uses
-                        .map(|&(slot, may_write)| SlotUse {
-                            slot,
-                            may_write,
-                            is_interleaved: interleaved.contains(&slot),
-                        })
-                        .collect(),
+                    uses: self.sum_up(&facts[id]),
                 })
             })
             .collect()
+    }
+
+    fn sum_up(&self, facts: &BTreeSet<(usize, Reason, Effect, bool, bool)>) -> Vec<SlotUse> {
+        let mut uses: BTreeMap<(usize, Passing), SlotUse> = BTreeMap::new();
+        for &(slot, reason, effect, is_divergent, is_interleaved) in facts {
+            let blank = SlotUse {
+                slot,
+                reason,
+                is_written: false,
+                escapes: false,
+                is_divergent,
+                may_write: false,
+                is_interleaved,
+            };
+            let used = uses.entry((slot, reason.passing())).or_insert(blank);
+            used.reason = reason;
+            used.is_written |= effect == Effect::Write;
+            used.escapes |= effect == Effect::Escape;
+            used.is_divergent |= is_divergent;
+            used.may_write |= (effect != Effect::Read && !self.slots[slot].is_constant)
+                || self.input.options.has(Options::NO_OPTIMIZE);
+        }
+        uses.into_values().collect()
     }
 }

@@ -3,6 +3,7 @@
 //! | Storage | Source | Becomes |
 //! |---|---|---|
 //! | member | `N` | `symbols->N` |
+//! | by value | `N`, `TAPS` | `value`, `(&value)->value` |
 //! | own buffer | `BIG` | `(*data)` |
 //! | slice or bound buffer | `INPUT` | `data` |
 //! | ragged | `ROWS[r]` | `row(data, (r))` |
@@ -13,26 +14,35 @@ use std::collections::BTreeSet;
 
 use super::Rewriter;
 use super::access::Effect;
+use super::passing::is_aggregate;
 use super::spelling::Spelling;
 use super::uses::{Form, Use};
 use crate::catalog::Storage;
 use crate::layout::Type;
+use crate::options::Options;
 use crate::plan::Hidden;
 
 impl Rewriter<'_> {
-    /// Returns the hidden parameter that the use needs, if it needs one.
-    pub(super) fn replace_use(&mut self, used: &Use, spelling: &Spelling<'_>) -> Option<Hidden> {
-        let (slot, prefix, is_live) = (used.slot, &spelling.prefix, used.access.effect != Effect::None);
-        let storage = &self.slots[slot].storage;
-        let hidden = match (&used.form, storage) {
-            (Form::Length(_), _) if used.access.subscripts.is_empty() => Hidden::Length(slot),
-            (Form::Image(access), _) => Hidden::Image(slot, *access),
+    /// The hidden parameter that a use goes through.
+    pub(super) fn hidden_for(&self, used: &Use) -> Hidden {
+        match (&used.form, &self.slots[used.slot].storage) {
+            (Form::Length(_), _) if used.access.subscripts.is_empty() => Hidden::Length(used.slot),
+            (Form::Image(access), _) => Hidden::Image(used.slot, *access),
+            (Form::Value, _) => Hidden::Value(used.slot),
             (_, Storage::Member(_)) if used.variable.is_some() => Hidden::Variables,
             (_, Storage::Member(_)) => Hidden::Struct,
-            (_, Storage::Sampler) => Hidden::Sampler(slot),
-            _ => Hidden::Pointer(slot),
+            (_, Storage::Sampler) => Hidden::Sampler(used.slot),
+            _ => Hidden::Pointer(used.slot),
+        }
+    }
+
+    pub(super) fn replace_use(&mut self, used: &Use, spelling: &Spelling<'_>) {
+        let (slot, prefix, hidden) = (used.slot, &spelling.prefix, self.hidden_for(used));
+        let storage = &self.slots[slot].storage;
+        let base = match used.context.function.filter(|_| used.access.effect != Effect::None) {
+            Some(function) => spelling.argument(hidden, self.unit.functions[function].is_kernel, false),
+            None => spelling.placeholder(hidden),
         };
-        let base = spelling.argument(hidden, is_live);
         match (&used.form, used.variable, storage) {
             (Form::Length(call), ..) => match used.access.ty {
                 Type::Array(_, Some(length)) => self.edits.replace(call.clone(), format!("((size_t){length})")),
@@ -42,6 +52,10 @@ impl Rewriter<'_> {
                     self.replace_row(used, &format!("{prefix}rowlength"), &base);
                 }
             },
+            (Form::Value, ..) if is_aggregate(&self.slots[slot].ty) => {
+                self.edits.replace(used.name.clone(), format!("({base})->value"))
+            }
+            (Form::Value, ..) => self.edits.replace(used.name.clone(), base),
             (_, Some(id), _) => {
                 let (pointer, offset_bytes) =
                     (spelling.variable_pointer(self.unit, id), self.globals.homes[&id].offset_bytes);
@@ -54,10 +68,12 @@ impl Rewriter<'_> {
             }
             (.., Storage::Own) => self.edits.replace(used.name.clone(), format!("(*{base})")),
             (.., Storage::PerGroup) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}group()]")),
-            (.., Storage::PerItem) => self.edits.replace(used.name.clone(), format!("{base}[{prefix}item()]")),
+            (.., Storage::PerItem) => self.edits.replace(
+                used.name.clone(),
+                format!("((__global {} *){base})[{prefix}item()]", spelling.hidden("type", slot)),
+            ),
             _ => self.edits.replace(used.name.clone(), base),
         }
-        is_live.then_some(hidden)
     }
 
     fn replace_row(&mut self, used: &Use, function: &str, base: &str) {
@@ -98,6 +114,7 @@ impl Rewriter<'_> {
         };
         let is_candidate = |used: &Use| {
             self.environment.device.is_gpu
+                && !self.input.options.has(Options::NO_OPTIMIZE)
                 && self.slots[used.slot].storage == Storage::PerItem
                 && used.access.effect != Effect::None
         };

@@ -2,6 +2,8 @@
 //! which is the part that messages show.
 
 use super::globals::name_token;
+use super::passing::is_aggregate;
+use super::signatures::Qualifiers;
 use super::structs::HostStructs;
 use crate::catalog::{Slot, Storage};
 use crate::layout::{Scalar, Type};
@@ -56,9 +58,9 @@ impl Spelling<'_> {
         }
     }
 
-    /// The type of [`Hidden::Pointer`], ending with its `*`.
+    /// The type of a pointer into a slot's buffer, ending with its `*`.
     pub fn pointer_type(&self, slot: usize) -> String {
-        let pointee = if slot < self.rust_slots { self.hidden("type", slot) } else { "uchar".to_owned() };
+        let pointee = self.hidden("type", slot);
         format!("__global {}{pointee} *", if self.slots[slot].is_constant { "const " } else { "" })
     }
 
@@ -98,14 +100,28 @@ impl Spelling<'_> {
             Hidden::Length(slot) => self.hidden("length", slot),
             Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
             Hidden::Sampler(slot) => self.hidden("sampler", slot),
+            Hidden::Value(slot) => self.hidden("value", slot),
         }
     }
 
-    fn declaration(&self, hidden: Hidden, name: &str) -> String {
+    /// A kernel holds the copy of an array or struct, and its helpers point to that.
+    fn declaration(&self, hidden: Hidden, name: &str, is_kernel: bool, qualifiers: Qualifiers) -> String {
+        let pointer = |pointee: String| {
+            let is_const = qualifiers.is_const || hidden.slot().is_some_and(|slot| self.slots[slot].is_constant);
+            let (constness, restrict) =
+                (if is_const { "const " } else { "" }, if qualifiers.is_restrict { "restrict " } else { "" });
+            format!("__global {constness}{pointee} *{restrict}{name}")
+        };
         match hidden {
-            Hidden::Struct => format!("__global {} *{name}", self.struct_type()),
-            Hidden::Pointer(slot) => format!("{}const {name}", self.pointer_type(slot)),
-            Hidden::Variables => format!("__global uchar *{name}"),
+            Hidden::Struct => pointer(self.struct_type()),
+            Hidden::Pointer(slot) if matches!(self.slots[slot].storage, Storage::Slice | Storage::Buffer) => {
+                // The source names this pointer itself, and must not be able to assign to it.
+                pointer(self.hidden("type", slot)).replacen('*', "*const ", 1)
+            }
+            Hidden::Pointer(slot) if slot < self.rust_slots && self.slots[slot].storage != Storage::PerItem => {
+                pointer(self.hidden("type", slot))
+            }
+            Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {
                 format!(
@@ -115,15 +131,28 @@ impl Spelling<'_> {
                 )
             }
             Hidden::Sampler(_) => format!("sampler_t {name}"),
+            Hidden::Value(slot) if !is_aggregate(&self.slots[slot].ty) => self.declare(&self.slots[slot].ty, name),
+            Hidden::Value(slot) if is_kernel => format!("const {} {name}", self.hidden("copy", slot)),
+            Hidden::Value(slot) => format!("const __private {} *{name}", self.hidden("copy", slot)),
         }
     }
 
-    pub fn parameter(&self, hidden: Hidden) -> String {
-        self.declaration(hidden, &self.name(hidden))
+    pub fn parameter(&self, hidden: Hidden, is_kernel: bool, qualifiers: Qualifiers) -> String {
+        self.declaration(hidden, &self.name(hidden), is_kernel, qualifiers)
     }
 
-    /// The parameter's value. Where it is not `live`, in `sizeof` or the like, just its type counts.
-    pub fn argument(&self, hidden: Hidden, is_live: bool) -> String {
-        if is_live { self.name(hidden) } else { format!("(({})0)", self.declaration(hidden, "")) }
+    /// A function's own parameter, in the form that a kernel or a helper takes it.
+    pub fn argument(&self, hidden: Hidden, is_in_kernel: bool, is_for_kernel: bool) -> String {
+        let operator = match (hidden, is_in_kernel, is_for_kernel) {
+            (Hidden::Value(slot), true, false) if is_aggregate(&self.slots[slot].ty) => "&",
+            (Hidden::Value(slot), false, true) if is_aggregate(&self.slots[slot].ty) => "*",
+            _ => "",
+        };
+        format!("{operator}{}", self.name(hidden))
+    }
+
+    /// Stands for the parameter in `sizeof` and the like, where just its type counts.
+    pub fn placeholder(&self, hidden: Hidden) -> String {
+        format!("(({})0)", self.declaration(hidden, "", false, Qualifiers::default()))
     }
 }

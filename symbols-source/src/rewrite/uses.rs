@@ -11,6 +11,7 @@ use crate::diagnostic::nearest;
 use crate::layout::{ImageAccess, Type};
 use crate::names::n;
 use crate::parse::{Context, Reference, Target};
+use crate::plan::Reason;
 
 pub struct Use {
     pub slot: usize,
@@ -21,6 +22,9 @@ pub struct Use {
     pub context: Context,
     pub access: Access,
     pub form: Form,
+    /// Whether an index may differ between work-items.
+    pub is_divergent: bool,
+    pub reason: Reason,
 }
 
 /// What a use turns into, where the slot's storage does not settle that.
@@ -32,6 +36,8 @@ pub enum Form {
     Image(ImageAccess),
     /// An element of an interleaved array.
     Interleaved,
+    /// A read of the copy among the arguments.
+    Value,
 }
 
 impl Rewriter<'_> {
@@ -136,7 +142,18 @@ impl Rewriter<'_> {
                     "the device symbol `{text}` has no value or address until a kernel runs; use it inside a function"
                 )
             }
-            _ => return Some(Use { slot, variable, name, context, access, form }),
+            _ => {
+                return Some(Use {
+                    slot,
+                    variable,
+                    name,
+                    context,
+                    access,
+                    form,
+                    is_divergent: false,
+                    reason: Reason::OwnArgument,
+                });
+            }
         };
         self.error(name.start, message);
         None
