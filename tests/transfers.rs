@@ -146,6 +146,7 @@ fn every_object_is_released_with_its_owner() {
             assert!(shim.references(kind) > 0, "{kind:?}");
         }
     }
+    runtime().record().unwrap().wait().unwrap();
     assert!(shim.traffic().calls_of("clReleaseEvent") > 0);
     assert_eq!(Kind::ALL.map(|kind| shim.references(kind)), [0; 7]);
 }

@@ -9,6 +9,11 @@ use crate::{Error, ErrorKind, Result, driver};
 pub struct Device(pub(crate) driver::Device, pub(crate) symbols_source::Device);
 
 impl Device {
+    /// Every device that the library can use. Give one to [`Runtime::on_device`](crate::Runtime::on_device).
+    pub fn all() -> Result<Vec<Self>> {
+        Ok(driver::Device::all()?.into_iter().filter(|device| device.defect.is_none()).map(Self::new).collect())
+    }
+
     /// The device's name.
     pub fn name(&self) -> &str {
         &self.0.name

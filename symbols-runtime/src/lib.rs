@@ -8,6 +8,7 @@ mod device;
 mod driver;
 mod error;
 mod image;
+mod interop;
 mod launch;
 mod memory;
 mod program;
@@ -19,6 +20,8 @@ mod symbol;
 mod types;
 mod utility;
 
+/// The version of opencl3 whose objects can be adopted and handed back.
+pub use opencl3;
 /// Lets one symbol hold a program's state: plain values, [`Buffer`]s, [`Image`]s, [`Sampler`]s, [`Ragged`] tables and
 /// further state structs.
 ///
@@ -95,7 +98,7 @@ pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size, Sym
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
-pub use crate::stream::{Gettable, Settable, Stream};
+pub use crate::stream::{Event, Gettable, Pending, Settable, Stream};
 pub use crate::symbol::{Bindable, PerGroup, PerItem, Symbol};
 pub use crate::types::vector::*;
 pub use crate::types::{DeviceType, Half, Plain, SymbolType};

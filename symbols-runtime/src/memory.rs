@@ -3,7 +3,10 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use parking_lot::Mutex;
+
 use crate::driver::{Context, Mem};
+use crate::stream::Hazards;
 use crate::{Error, Result};
 
 /// A number that no other object of the process has had. The driver reuses addresses, so they will not do.
@@ -17,12 +20,13 @@ pub struct Memory {
     pub id: u64,
     pub mem: Mem,
     pub size_bytes: usize,
+    pub hazards: Mutex<Hazards>,
     context: Arc<Context>,
 }
 
 impl Memory {
     pub fn new(context: &Arc<Context>, mem: Mem, size_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { id: unique_id(), mem, size_bytes, context: context.clone() })
+        Arc::new(Self { id: unique_id(), mem, size_bytes, hazards: Mutex::default(), context: context.clone() })
     }
 
     /// A buffer that holds garbage.

@@ -6,12 +6,12 @@ use std::ops::Deref;
 use std::path::Path;
 use std::sync::Arc;
 
-use parking_lot::ReentrantMutex;
+use parking_lot::{Mutex, ReentrantMutex};
 
 use crate::driver::Context;
 use crate::program::MacroCache;
 use crate::storage::Storage;
-use crate::stream::Lane;
+use crate::stream::{Lane, Lanes};
 use crate::utility::Utility;
 use crate::{Device, Program, ProgramBuilder, Result, Stream};
 
@@ -21,6 +21,7 @@ pub(crate) struct Shared {
     pub device: Device,
     /// Its lock puts all calls in one order.
     pub storage: ReentrantMutex<RefCell<Storage>>,
+    pub lanes: Mutex<Lanes>,
     pub macros: MacroCache,
     /// False if the environment variable `SYMBOLS_OPTIMIZE` is 0.
     pub is_optimized: bool,
@@ -51,11 +52,26 @@ impl Runtime {
     /// A runtime on this device.
     pub fn on_device(device: &Device) -> Result<Self> {
         let context = Arc::new(Context::new(device.0.clone())?);
-        let lane = Lane::new(&context)?;
+        Ok(Self::with_lane(device.clone(), Lane::new(&context)?))
+    }
+
+    pub(crate) fn with_lane(device: Device, lane: Lane) -> Self {
+        let context = lane.context.clone();
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
         let storage = ReentrantMutex::new(RefCell::new(Storage::new(Utility::new(is_optimized && device.1.is_gpu))));
-        let shared = Shared { context, device: device.clone(), storage, macros: MacroCache::default(), is_optimized };
-        Ok(Self { stream: Stream::new(Arc::new(shared), lane) })
+        let shared =
+            Shared { context, device, storage, lanes: Mutex::default(), macros: MacroCache::default(), is_optimized };
+        Self { stream: Stream::new(Arc::new(shared), lane) }
+    }
+
+    /// A further stream, whose work can overlap that of the others, and whose events are timed.
+    pub fn stream(&self) -> Result<Stream> {
+        self.stream.sibling()
+    }
+
+    /// Waits for the work so far of all streams, and reports whether any of it failed.
+    pub fn synchronize(&self) -> Result<()> {
+        self.stream.synchronize_all()
     }
 
     /// The device that it runs on.

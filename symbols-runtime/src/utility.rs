@@ -53,7 +53,7 @@ impl Utility {
         // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
         unsafe {
             kernel.set_value(1, bytemuck::bytes_of(&entries))?;
-            lane.launch(kernel, &NdRange::linear(count))?;
+            lane.launch(kernel, &NdRange::linear(count), [(to, true)].into_iter(), &[])?;
         }
         Ok(true)
     }
@@ -93,7 +93,7 @@ impl Utility {
         unsafe {
             kernel.set_value(2, &(rows as u64).to_ne_bytes())?;
             kernel.set_value(3, &(element_bytes as u64).to_ne_bytes())?;
-            lane.launch(&kernel, &NdRange::linear(rows * columns))?;
+            lane.launch(&kernel, &NdRange::linear(rows * columns), [(from, false), (&*to, true)].into_iter(), &[])?;
         }
         Ok(to)
     }

@@ -105,3 +105,39 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
     assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}", output.status);
     false
 }
+
+/// An event that the test ends itself, to hold a stream up. Dropping it ends it too.
+pub struct Gate(opencl3::event::Event, pub symbols_runtime::Event);
+
+impl Gate {
+    pub fn new(rt: &Runtime) -> Self {
+        let raw =
+            opencl3::event::Event::new(opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap());
+        // SAFETY: the event has just been made.
+        let event = unsafe { rt.adopt_event(&raw) }.unwrap();
+        Self(raw, event)
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        opencl3::event::set_user_event_status(self.0.get(), opencl3::event::CL_COMPLETE).unwrap();
+    }
+}
+
+/// Polls a future on this thread, sleeping until it is woken.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    struct Unpark(std::thread::Thread);
+    impl std::task::Wake for Unpark {
+        fn wake(self: std::sync::Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+    let (mut future, waker) = (std::pin::pin!(future), std::sync::Arc::new(Unpark(std::thread::current())).into());
+    loop {
+        match future.as_mut().poll(&mut std::task::Context::from_waker(&waker)) {
+            std::task::Poll::Ready(output) => return output,
+            std::task::Poll::Pending => std::thread::park(),
+        }
+    }
+}

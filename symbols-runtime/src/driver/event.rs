@@ -1,14 +1,26 @@
 //! Events.
 
+use std::ffi::c_void;
+use std::ops::Range;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cl3::event::{CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS};
+use cl3::error_codes::CL_PROFILING_INFO_NOT_AVAILABLE;
+use cl3::event::{
+    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START,
+};
 
 use super::handle::{self, Handle};
 use super::{call, failure};
-use crate::Result;
+use crate::{Error, Result};
+
+type Callback = Box<dyn FnOnce(Result<()>) + Send>;
+
+fn ended_with(status: i32) -> Result<()> {
+    if status < 0 { Err(failure("a command on the device", status)) } else { Ok(()) }
+}
 
 #[derive(Clone)]
 pub struct Event(pub(super) Arc<Handle<handle::Event>>);
@@ -23,10 +35,49 @@ impl Event {
         let mut status = 0_i32;
         let (name, out) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
         call!(clGetEventInfo(self.raw(), name, size_of::<i32>(), out, null_mut()))?;
-        Ok(match status {
-            CL_COMPLETE => Some(Ok(())),
-            code @ ..0 => Some(Err(failure("a command on the device", code))),
-            _ => None,
+        Ok((status <= CL_COMPLETE).then(|| ended_with(status)))
+    }
+
+    /// Whether the command is known to have ended, well or badly.
+    pub fn has_ended(&self) -> bool {
+        matches!(self.outcome(), Ok(Some(_)))
+    }
+
+    /// Waits, and returns when the command started and ended, in the device's nanoseconds.
+    pub fn times(&self) -> Result<Range<u64>> {
+        self.wait()?;
+        let time = |name| {
+            let mut nanoseconds = 0_u64;
+            call!(clGetEventProfilingInfo(
+                self.raw(),
+                name,
+                size_of::<u64>(),
+                (&raw mut nanoseconds).cast(),
+                null_mut()
+            ))
+            .map(|()| nanoseconds)
+        };
+        let explain = |error: Error| match error.driver_code() {
+            Some(CL_PROFILING_INFO_NOT_AVAILABLE) => {
+                error.context("only events of a stream from `Runtime::stream` are timed")
+            }
+            _ => error,
+        };
+        Ok(time(CL_PROFILING_COMMAND_START).map_err(explain)?..time(CL_PROFILING_COMMAND_END)?)
+    }
+
+    /// Has the driver call `callback` when the command ends, on any thread. It must not call the driver.
+    pub fn on_end(&self, callback: Callback) -> Result<()> {
+        unsafe extern "C" fn trampoline(_: cl3::types::cl_event, status: i32, data: *mut c_void) {
+            // SAFETY: `data` is the box below, and the driver calls back once.
+            let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
+            // A panic must not unwind into the driver. The hook has already reported it.
+            let _ = catch_unwind(AssertUnwindSafe(|| callback(ended_with(status))));
+        }
+        let data = Box::into_raw(Box::new(callback));
+        call!(clSetEventCallback(self.raw(), CL_COMPLETE, Some(trampoline), data.cast())).inspect_err(|_| {
+            // SAFETY: the driver refused the box, so it is still ours.
+            drop(unsafe { Box::from_raw(data) });
         })
     }
 

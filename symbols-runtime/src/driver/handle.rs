@@ -8,14 +8,19 @@ use crate::Result;
 
 /// A kind of object.
 pub trait Kind {
+    fn retain(raw: *mut c_void) -> Result<()>;
     fn release(raw: *mut c_void) -> Result<()>;
 }
 
 macro_rules! kinds {
-    ($($kind:ident: $release:ident;)*) => {$(
+    ($($kind:ident: $retain:ident $release:ident;)*) => {$(
         pub enum $kind {}
 
         impl Kind for $kind {
+            fn retain(raw: *mut c_void) -> Result<()> {
+                call!($retain(raw))
+            }
+
             fn release(raw: *mut c_void) -> Result<()> {
                 call!($release(raw))
             }
@@ -24,13 +29,13 @@ macro_rules! kinds {
 }
 
 kinds! {
-    Context: clReleaseContext;
-    Queue: clReleaseCommandQueue;
-    Mem: clReleaseMemObject;
-    Sampler: clReleaseSampler;
-    Program: clReleaseProgram;
-    Kernel: clReleaseKernel;
-    Event: clReleaseEvent;
+    Context: clRetainContext clReleaseContext;
+    Queue: clRetainCommandQueue clReleaseCommandQueue;
+    Mem: clRetainMemObject clReleaseMemObject;
+    Sampler: clRetainSampler clReleaseSampler;
+    Program: clRetainProgram clReleaseProgram;
+    Kernel: clRetainKernel clReleaseKernel;
+    Event: clRetainEvent clReleaseEvent;
 }
 
 /// One reference to an object.
@@ -45,6 +50,16 @@ impl<K: Kind> Handle<K> {
     /// Takes over the reference that the driver has just returned.
     pub(super) fn adopt(raw: *mut c_void) -> Self {
         Self(raw, PhantomData)
+    }
+
+    /// Takes a reference of its own to an object that the caller knows to be alive.
+    pub(super) fn retain(raw: *mut c_void) -> Result<Self> {
+        K::retain(raw).map(|()| Self::adopt(raw))
+    }
+
+    /// A new reference, for someone else to release.
+    pub fn share(&self) -> Result<*mut c_void> {
+        K::retain(self.0).map(|()| self.0)
     }
 
     pub fn raw(&self) -> *mut c_void {

@@ -8,6 +8,7 @@ mod device;
 mod event;
 mod handle;
 mod image;
+mod interop;
 mod program;
 mod queue;
 

@@ -64,6 +64,8 @@ pub enum Command<'a> {
     },
     /// Ends when everything before it has.
     Marker,
+    /// Holds up everything after it.
+    Barrier,
 }
 
 /// How the caller learns that a command has ended.
@@ -75,11 +77,16 @@ pub enum Completion {
     Blocking,
 }
 
-pub struct Queue(Handle<handle::Queue>);
+pub struct Queue {
+    pub(super) handle: Handle<handle::Queue>,
+    pub is_out_of_order: bool,
+}
 
 impl Queue {
-    pub fn new(context: &Context) -> Result<Self> {
-        create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), 0)).map(Self)
+    pub fn new(context: &Context, is_timed: bool) -> Result<Self> {
+        let properties = if is_timed { cl3::command_queue::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let handle = create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), properties))?;
+        Ok(Self { handle, is_out_of_order: false })
     }
 
     /// Enqueues `command`, and returns its event if `completion` asks for one.
@@ -99,7 +106,7 @@ impl Queue {
         let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
         let (wants_event, blocks) = (completion == Completion::Event, u32::from(completion == Completion::Blocking));
         let mut event = null_mut();
-        let (queue, out) = (self.0.raw(), if wants_event { &raw mut event } else { null_mut() });
+        let (queue, out) = (self.handle.raw(), if wants_event { &raw mut event } else { null_mut() });
         match command {
             Command::Write { to, offset_bytes, from } => {
                 call!(clEnqueueWriteBuffer(
@@ -193,16 +200,23 @@ impl Queue {
                     out
                 ))
             }
+            Command::Barrier => call!(clEnqueueBarrierWithWaitList(queue, count, list, out)),
             Command::Marker => call!(clEnqueueMarkerWithWaitList(queue, count, list, out)),
         }?;
         Ok(wants_event.then(|| Event(Arc::new(Handle::adopt(event)))))
     }
 
+    /// Holds up later commands until all earlier ones have ended.
+    pub fn barrier(&self) -> Result<()> {
+        // SAFETY: it names no memory.
+        unsafe { self.enqueue(Command::Barrier, &[], Completion::Ignored) }.map(drop)
+    }
+
     pub fn flush(&self) -> Result<()> {
-        call!(clFlush(self.0.raw()))
+        call!(clFlush(self.handle.raw()))
     }
 
     pub fn finish(&self) -> Result<()> {
-        call!(clFinish(self.0.raw()))
+        call!(clFinish(self.handle.raw()))
     }
 }

@@ -11,6 +11,7 @@ use symbols_source::layout::Dimensions;
 
 pub use self::pixel::{Format, Normalized, Pixel};
 pub use self::sampler::{Addressing, Filter, Sampler, SamplerOptions};
+use crate::driver::{Context, Mem};
 use crate::memory::Memory;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
 use crate::{Error, Result, Stream};
@@ -39,10 +40,14 @@ impl<P: Pixel, const D: usize> Image<P, D> {
         _ => panic!("an image has 1, 2 or 3 dimensions"),
     };
 
-    pub(crate) fn new(memory: Arc<Memory>, size: [usize; D]) -> Self {
+    pub(crate) fn new(context: &Arc<Context>, mem: Mem, size: [usize; D]) -> Self {
         // Anyone can implement `Pixel`, and transfers trust the format's size.
         const { assert!(P::FORMAT.size_bytes == size_of::<P>()) };
-        Self { memory, size, pixel: PhantomData }
+        Self {
+            memory: Memory::new(context, mem, size.iter().product::<usize>() * size_of::<P>()),
+            size,
+            pixel: PhantomData,
+        }
     }
 
     /// Its size in pixels.
@@ -113,6 +118,6 @@ impl Stream {
         let name = || format!("cannot make an image of size {size:?} with `{}` pixels", P::device_type());
         let mem =
             self.context().image(Image::<P, D>::DIMENSIONS, &size, P::FORMAT).map_err(|error| error.context(name()))?;
-        Ok(Image::new(Memory::new(self.context(), mem, size.iter().product::<usize>() * size_of::<P>()), size))
+        Ok(Image::new(self.context(), mem, size))
     }
 }

@@ -17,7 +17,12 @@ pub(crate) struct SamplerObject {
     pub id: u64,
     pub handle: driver::Sampler,
     pub context: Arc<Context>,
-    options: SamplerOptions,
+}
+
+impl Sampler {
+    pub(crate) fn new(context: &Arc<Context>, handle: driver::Sampler) -> Self {
+        Self(Arc::new(SamplerObject { id: unique_id(), handle, context: context.clone() }))
+    }
 }
 
 /// What a coordinate outside the image gives.
@@ -88,12 +93,12 @@ impl Stream {
         };
         let filter = if options.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
         let handle = self.context().sampler(options.is_normalized, addressing, filter)?;
-        Ok(Sampler(Arc::new(SamplerObject { id: unique_id(), handle, context: self.context().clone(), options })))
+        Ok(Sampler::new(self.context(), handle))
     }
 }
 
 impl fmt::Debug for Sampler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Sampler").field(&self.0.options).finish()
+        f.debug_struct("Sampler").finish_non_exhaustive()
     }
 }

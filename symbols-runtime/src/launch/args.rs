@@ -3,6 +3,7 @@
 use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use symbols_source::layout::{Dimensions, Type};
 
@@ -42,8 +43,8 @@ pub struct Erased<'a>(pub(crate) Argument<'a>);
 #[derive(Clone, Copy)]
 pub(crate) enum Argument<'a> {
     Value(&'a dyn Value, HostType),
-    Buffer(&'a Memory, HostType),
-    Image(&'a Memory, Dimensions),
+    Buffer(&'a Arc<Memory>, HostType),
+    Image(&'a Arc<Memory>, Dimensions),
     Sampler(&'a Sampler),
     /// With its number of elements.
     Local(usize, HostType),

@@ -43,6 +43,7 @@ struct Trailing {
     /// What a length counts. `None` for rows.
     element_bytes: Option<usize>,
     is_interleaved: bool,
+    may_write: bool,
 }
 
 impl HiddenArguments {
@@ -65,7 +66,8 @@ impl HiddenArguments {
             };
             let (address, slot) = globals.slot(number);
             let element_bytes = if let Type::Array(element, _) = &slot.ty { element.size_bytes() } else { None };
-            let is_interleaved = plan.uses.iter().any(|used| used.slot == number && used.is_interleaved);
+            let any = |has: fn(&SlotUse) -> bool| plan.uses.iter().any(|used| used.slot == number && has(used));
+            let (is_interleaved, may_write) = (any(|used| used.is_interleaved), any(|used| used.may_write));
             arguments.trailing.push(Trailing {
                 index,
                 hidden,
@@ -73,6 +75,7 @@ impl HiddenArguments {
                 name: slot.name.clone(),
                 element_bytes,
                 is_interleaved,
+                may_write,
             });
         }
         arguments
@@ -87,10 +90,15 @@ impl HiddenArguments {
         }
         for StructArgument { index, program, needed, written } in &self.structs {
             let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
-            bindings.set_memory(
-                *index,
-                if needed.is_empty() { None } else { Some(small.flushed_for(lane, &mut storage.utility, needed)?) },
-            )?;
+            if needed.is_empty() {
+                bindings.set_null(*index)?;
+            } else {
+                bindings.set_memory(
+                    *index,
+                    small.flushed_for(lane, &mut storage.utility, needed)?,
+                    !written.is_empty(),
+                )?;
+            }
             for bytes in written {
                 small.invalidate(bytes.clone());
             }
@@ -118,7 +126,7 @@ impl Trailing {
             (Hidden::Length(_), Cell::Bound(Some(Object::Memory(memory)))) => {
                 return self.set_length(memory.size_bytes / self.element_bytes.unwrap_or(1), bindings);
             }
-            (_, Cell::Bound(Some(Object::Sampler(sampler)))) => return bindings.set_sampler(self.index, sampler, lane),
+            (_, Cell::Bound(Some(Object::Sampler(sampler)))) => return bindings.set_sampler(self.index, sampler),
             (_, Cell::Bound(Some(Object::Memory(memory)))) => memory,
             (_, Cell::Direct(direct)) => direct.memory(lane)?,
             (_, Cell::Scratch(scratch)) => scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)?,
@@ -129,7 +137,7 @@ impl Trailing {
                 ));
             }
         };
-        bindings.set_memory(self.index, Some(memory))
+        bindings.set_memory(self.index, memory, self.may_write)
     }
 
     fn set_length(&self, length: usize, bindings: &mut Bindings) -> Result<()> {

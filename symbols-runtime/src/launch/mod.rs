@@ -2,6 +2,7 @@
 
 mod args;
 mod bindings;
+mod by_hand;
 mod check;
 mod grid;
 mod hidden;
@@ -22,9 +23,9 @@ pub use self::grid::{Grid, Size};
 use self::hidden::HiddenArguments;
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
 pub use self::usage::SymbolUse;
-use crate::driver::{self, KernelLimits};
+use crate::driver::{self, KernelLimits, NdRange};
 use crate::program::Globals;
-use crate::{Result, Runtime, Stream};
+use crate::{Error, Event, Result, Runtime, Stream};
 
 /// A kernel of a [`Program`](crate::Program). Any number of threads can launch it at once, each with its own
 /// arguments. A clone is another handle to the same kernel.
@@ -99,28 +100,82 @@ impl Kernel {
     /// - use no pointer that was saved by an earlier launch.
     pub unsafe fn launch(&self, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.0.launch(&self.0.runtime, grid.into(), &args) }
-            .map_err(|error| error.context(format_args!("cannot launch `{}`", self.name())))
+        unsafe { self.launch_on(&self.0.runtime, grid, args) }
+    }
+
+    /// Like [`launch`](Self::launch), on another stream of the same runtime.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
+    pub unsafe fn launch_on(&self, stream: &Stream, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.0.launch(stream, &[], grid.into(), &args) }.map(drop).map_err(|error| self.0.blame(error))
+    }
+
+    /// Like [`launch_on`](Self::launch_on), but the kernel also waits for `events`, and its own event is returned.
+    ///
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
+    pub unsafe fn launch_after(
+        &self,
+        stream: &Stream,
+        events: &[&Event],
+        grid: impl Into<Grid>,
+        args: impl Args,
+    ) -> Result<Event> {
+        let steps = || {
+            let after = stream.wait_list(events)?;
+            // SAFETY: the caller's promise.
+            match unsafe { self.0.launch(stream, &after, grid.into(), &args) }? {
+                Some(event) => Ok(event),
+                None => stream.ordered(|_, lane| lane.barrier(std::iter::empty(), &after)),
+            }
+        };
+        steps().map(|event| Event::new(stream.context(), event)).map_err(|error| self.0.blame(error))
     }
 }
 
 impl Prepared {
+    fn blame(&self, error: Error) -> Error {
+        error.context(format_args!("cannot launch `{}`", self.name))
+    }
+
+    fn check(&self, stream: &Stream, grid: Grid) -> Result<NdRange> {
+        if !Arc::ptr_eq(&stream.shared, &self.runtime.shared) {
+            return Err(hidden::foreign());
+        }
+        grid.check(&self.limits, &stream.context().device)
+    }
+
+    /// There is an event if the stream is tracked and the grid is not empty.
+    ///
     /// # Safety
     ///
     /// As for [`Kernel::launch`].
-    unsafe fn launch(&self, stream: &Stream, grid: Grid, args: &dyn Args) -> Result<()> {
-        let context = stream.context();
-        let range = grid.check(&self.limits, &context.device)?;
+    unsafe fn launch(
+        &self,
+        stream: &Stream,
+        after: &[driver::Event],
+        grid: Grid,
+        args: &dyn Args,
+    ) -> Result<Option<driver::Event>> {
+        let (range, context) = (self.check(stream, grid)?, stream.context());
         stream.ordered(|storage, lane| {
             let (parameters, bindings) = &mut *self.arguments.lock();
-            let local_bytes = parameters.set(args, bindings, lane)?;
+            bindings.begin(lane);
+            let local_bytes = parameters.set(args, bindings, context)?;
             check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
-            if range.global.contains(&0) {
-                return Ok(());
+            let mut launched = Ok(None);
+            if !range.global.contains(&0) {
+                self.hidden.set(storage, lane, &range, bindings)?;
+                // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
+                launched = unsafe { lane.launch(&bindings.kernel, &range, bindings.reached.touches(), after) };
+                lane.keep(&mut bindings.reached.samplers);
             }
-            self.hidden.set(storage, lane, &range, bindings)?;
-            // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-            unsafe { lane.launch(&bindings.kernel, &range) }
+            bindings.reached.clear();
+            launched
         })
     }
 }

@@ -1,8 +1,10 @@
 //! Checks and sets the user's arguments.
 
 use std::any::TypeId;
+use std::ops::Range;
+use std::sync::Arc;
 
-use symbols_source::layout::Dimensions;
+use symbols_source::layout::{Dimensions, ImageAccess, Space, Type};
 use symbols_source::{Options, Parameter};
 
 use super::args::{Args, Argument};
@@ -10,7 +12,7 @@ use super::bindings::Bindings;
 use super::check::{Verdict, check_type, out_of_range};
 use crate::driver::Context;
 use crate::memory::check_context;
-use crate::stream::Lane;
+
 use crate::{Error, Result};
 
 /// The index of the user's first argument. The pointer to the symbol struct is before it.
@@ -45,14 +47,19 @@ impl Parameters {
         }
     }
 
+    /// Among all the kernel's arguments.
+    pub fn indices(&self) -> Range<usize> {
+        FIRST_USER_ARGUMENT..FIRST_USER_ARGUMENT + self.list.len()
+    }
+
     /// Returns the bytes of local memory that the arguments ask for.
-    pub fn set(&mut self, args: &dyn Args, bindings: &mut Bindings, lane: &mut Lane) -> Result<usize> {
+    pub fn set(&mut self, args: &dyn Args, bindings: &mut Bindings, context: &Arc<Context>) -> Result<usize> {
         if args.count() != self.list.len() {
             return Err(self.wrong_count(args.count()));
         }
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
-            let size_bytes = self.set_one(index, args.get(index).0, bindings, lane).map_err(|error| {
+            let size_bytes = self.set_one(index, args.get(index).0, bindings, context).map_err(|error| {
                 error.context(format_args!("argument {} (`{}`)", index + 1, self.list[index].0.text))
             })?;
             local_bytes = local_bytes.saturating_add(size_bytes);
@@ -76,7 +83,7 @@ impl Parameters {
         index: usize,
         argument: Argument<'_>,
         bindings: &mut Bindings,
-        lane: &mut Lane,
+        context: &Arc<Context>,
     ) -> Result<usize> {
         let (parameter, last) = &mut self.list[index];
         let shape = shape(argument);
@@ -97,11 +104,11 @@ impl Parameters {
                 unsafe { bindings.set_value(index, &self.scratch) }?;
             }
             Argument::Sampler(sampler) => {
-                check_context(&sampler.0.context, &lane.context)?;
-                bindings.set_sampler(index, sampler, lane)?;
+                check_context(&sampler.0.context, context)?;
+                bindings.set_sampler(index, sampler)?;
             }
             Argument::Buffer(memory, _) | Argument::Image(memory, _) => {
-                memory.check_context(&lane.context)?;
+                memory.check_context(context)?;
                 if parameter.is_constant_memory && memory.size_bytes > self.most_constant_bytes {
                     return Err(Error::limit(format!(
                         "the buffer has {} bytes, but the device's constant memory has {}; build with `{}` to move it to global memory",
@@ -110,12 +117,12 @@ impl Parameters {
                         Options::GLOBAL_CONSTANTS
                     )));
                 }
-                bindings.set_memory(index, Some(memory))?;
+                bindings.set_memory(index, memory, may_write(parameter))?;
             }
-            Argument::Null => bindings.set_memory(index, None)?,
+            Argument::Null => bindings.set_null(index)?,
             Argument::Local(length, host) => {
                 let size_bytes = length.max(1).saturating_mul(host.size_bytes);
-                check_local(size_bytes, &lane.context)?;
+                check_local(size_bytes, context)?;
                 bindings.set_local(index, size_bytes)?;
                 return Ok(size_bytes);
             }
@@ -131,6 +138,13 @@ pub fn check_local(size_bytes: usize, context: &Context) -> Result<()> {
         return Err(Error::limit(format!("it needs {size_bytes} bytes of local memory, but the device has {most}")));
     }
     Ok(())
+}
+
+fn may_write(parameter: &Parameter) -> bool {
+    match &parameter.ty.ty {
+        Type::Pointer(target, _) => !target.is_const && target.space != Some(Space::Constant),
+        _ => parameter.ty.access.is_some_and(|access| access != ImageAccess::ReadOnly),
+    }
 }
 
 fn shape(argument: Argument<'_>) -> Shape {

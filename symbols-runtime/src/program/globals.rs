@@ -65,7 +65,7 @@ pub fn evaluate_on_device(
     let memory = Memory::with_contents(runtime.context(), &values)?;
     kernel.set_mem(0, Some(&memory.mem))?;
     // SAFETY: the kernel only stores constants, at the offsets that the patches name.
-    unsafe { lane.launch(&kernel, &NdRange::linear(1)) }?;
+    unsafe { lane.launch(&kernel, &NdRange::linear(1), std::iter::empty(), &[]) }?;
     lane.read(&memory, 0, &mut values)?.wait()?;
     for ProgramSlot { initial, patches, .. } in slots {
         for patch in patches {

@@ -43,7 +43,7 @@ impl<'a, 'b> Prober<'a, 'b> {
             // SAFETY: the third parameter is a `uint`. One work-item writes `size`, and `text` up to `capacity`.
             unsafe {
                 kernel.set_value(2, &capacity.to_ne_bytes())?;
-                lane.launch(&kernel, &NdRange::linear(1))?;
+                lane.launch(&kernel, &NdRange::linear(1), std::iter::empty(), &[])?;
             }
             let mut needed = [0; size_of::<u32>()];
             lane.read(&size, 0, &mut needed)?.wait()?;

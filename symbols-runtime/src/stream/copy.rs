@@ -175,6 +175,15 @@ impl Stream {
         })
     }
 
+    /// Copies a symbol of another runtime to a symbol of this one, through the host, as `cudaMemcpyPeer` does.
+    pub fn memcpy_peer<T, U>(&self, to: &Symbol<T>, peer: &Stream, from: &Symbol<U>) -> Result<()>
+    where
+        T: Plain + ?Sized,
+        U: Plain<Element = T::Element> + ?Sized,
+    {
+        Settable::set(&peer.memcpy_from_symbol_to_vec(from)?[..], self, to.place())
+    }
+
     /// Fills a symbol from a buffer, starting at the buffer's element `index`, on the device. A symbol of type `[T]`
     /// takes all the rest of the buffer.
     pub fn memcpy_buffer_to_symbol<T: Plain + ?Sized>(

@@ -1,19 +1,31 @@
-//! One in-order queue, with safe commands.
+//! One queue, whose commands take effect in order, and after conflicting ones on other queues.
+//!
+//! A runtime's only queue needs no events, and makes none. Once there is another, or the user's own events can hold
+//! it up, it is *tracked*: each command has an event, which the objects that it touches remember.
 
 use std::marker::PhantomData;
-use std::ops::Range;
 use std::sync::Arc;
 
-use super::staging::{ARENA_BYTES, Staging};
-use crate::driver::{Command, Completion, Context, Event, Kernel, NdRange, Queue};
-use crate::memory::Memory;
+use super::staging::Staging;
+use crate::driver::{Command, Completion, Context, Event, Queue};
+use crate::memory::{Memory, unique_id};
 use crate::{Result, Sampler};
 
 pub struct Lane {
     pub context: Arc<Context>,
-    queue: Queue,
+    pub queue: Arc<Queue>,
+    id: u64,
     staging: Staging,
+    is_tracked: bool,
+    /// Whether a transfer waits inside the driver's call, which NVIDIA's makes twice as fast. That keeps the runtime
+    /// locked, so it is only for a queue that nothing else can hold up or overlap with.
+    blocks: bool,
+    /// Of a tracked queue.
+    last: Option<Event>,
 }
+
+/// An object that a command touches, and whether it may change it.
+pub type Touch<'a> = (&'a Memory, bool);
 
 /// A command that is still using borrowed host memory. Waiting is left to the caller so that it can first unlock the
 /// runtime. Dropping it waits too, and it is never leaked.
@@ -24,6 +36,13 @@ pub struct Borrowed<'a>(Option<Event>, PhantomData<&'a mut [u8]>);
 impl Borrowed<'_> {
     pub fn wait(mut self) -> Result<()> {
         self.0.take().map_or(Ok(()), |event| event.wait())
+    }
+
+    /// # Safety
+    ///
+    /// The memory must stay where it is, and untouched, until the event has ended.
+    pub unsafe fn detach(mut self) -> Option<Event> {
+        self.0.take()
     }
 }
 
@@ -37,133 +56,110 @@ impl Drop for Borrowed<'_> {
 
 impl Lane {
     pub fn new(context: &Arc<Context>) -> Result<Self> {
-        Ok(Self { context: context.clone(), queue: Queue::new(context)?, staging: Staging::default() })
+        let mut lane = Self::with_queue(context, Queue::new(context, false)?);
+        lane.blocks = true;
+        Ok(lane)
     }
 
+    pub fn with_queue(context: &Arc<Context>, queue: Queue) -> Self {
+        let (is_tracked, queue) = (queue.is_out_of_order, Arc::new(queue));
+        Self {
+            context: context.clone(),
+            queue,
+            id: unique_id(),
+            staging: Staging::default(),
+            is_tracked,
+            blocks: false,
+            last: None,
+        }
+    }
+
+    pub fn is_tracked(&self) -> bool {
+        self.is_tracked
+    }
+
+    pub fn start_tracking(&mut self) {
+        (self.is_tracked, self.blocks) = (true, false);
+    }
+
+    /// Runs `step` with transfers that do not block.
+    pub fn without_blocking<T>(&mut self, step: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let blocks = std::mem::take(&mut self.blocks);
+        let result = step(self);
+        self.blocks = blocks;
+        result
+    }
+
+    /// Whether a tracked queue has nothing left to do.
+    pub fn is_idle(&self) -> bool {
+        self.last.as_ref().is_none_or(Event::has_ended)
+    }
+
+    /// Enqueues the command that `command` makes from a lasting copy of `bytes`.
+    ///
     /// # Safety
     ///
-    /// As for [`Queue::enqueue`].
-    unsafe fn submit(&mut self, command: Command<'_>, completion: Completion) -> Result<Option<Event>> {
-        self.staging.admit(&self.queue, &[])?;
-        // SAFETY: the caller's promise.
-        unsafe { self.queue.enqueue(command, &[], completion) }
-    }
-
-    /// Writes a copy of `bytes`, without blocking.
-    pub fn write_staged(&mut self, to: &Memory, offset_bytes: usize, bytes: &[u8]) -> Result<()> {
-        for (index, chunk) in bytes.chunks(ARENA_BYTES).enumerate() {
-            let from = self.staging.admit(&self.queue, chunk)?;
-            let command = Command::Write { to: &to.mem, offset_bytes: offset_bytes + index * ARENA_BYTES, from };
-            // SAFETY: the staging area keeps the bytes until a later marker completes, or the queue is finished.
-            unsafe { self.queue.enqueue(command, &[], Completion::Ignored) }?;
-        }
-        Ok(())
-    }
-
-    /// Stages a small write. A large one goes straight from `bytes`.
-    pub fn write<'a>(&mut self, to: &Memory, offset_bytes: usize, bytes: &'a [u8]) -> Result<Borrowed<'a>> {
-        if bytes.len() <= ARENA_BYTES {
-            return self.write_staged(to, offset_bytes, bytes).map(|()| Borrowed::default());
-        }
-        // SAFETY: the result borrows the bytes until the command has ended.
-        let event =
-            unsafe { self.submit(Command::Write { to: &to.mem, offset_bytes, from: bytes }, Completion::Blocking) }?;
-        Ok(Borrowed(event, PhantomData))
-    }
-
-    pub fn read<'a>(&mut self, from: &Memory, offset_bytes: usize, out: &'a mut [u8]) -> Result<Borrowed<'a>> {
-        if out.is_empty() {
-            return Ok(Borrowed::default());
-        }
-        // SAFETY: the result borrows the bytes until the command has ended.
-        let event =
-            unsafe { self.submit(Command::Read { from: &from.mem, offset_bytes, to: out }, Completion::Blocking) }?;
-        Ok(Borrowed(event, PhantomData))
-    }
-
-    /// # Safety
-    ///
-    /// `pixels` must hold all of `region`.
-    pub unsafe fn write_image<'a>(
+    /// As for [`Queue::enqueue`], but for `bytes`.
+    #[inline]
+    pub(super) unsafe fn submit<'c, 't>(
         &mut self,
-        to: &Memory,
-        region: [usize; 3],
-        pixels: &'a [u8],
-    ) -> Result<Borrowed<'a>> {
-        // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
-        Ok(Borrowed(
-            unsafe { self.submit(Command::WriteImage { to: &to.mem, region, from: pixels }, Completion::Blocking) }?,
-            PhantomData,
-        ))
+        bytes: &[u8],
+        command: impl FnOnce(*const [u8]) -> Command<'c>,
+        touches: impl Iterator<Item = Touch<'t>> + Clone,
+        after: &[Event],
+        completion: Completion,
+    ) -> Result<Option<Event>> {
+        let command = command(self.staging.admit(&self.queue, bytes)?);
+        if !self.is_tracked {
+            // SAFETY: the caller's promise. The staged bytes are kept until a later marker completes.
+            return unsafe { self.queue.enqueue(command, after, completion) };
+        }
+        let mut waits: Vec<_> = self.last.iter().filter(|_| self.queue.is_out_of_order).cloned().collect();
+        for (memory, is_write) in touches.clone() {
+            waits.extend(memory.hazards.lock().conflicts(self.id, is_write).cloned());
+        }
+        // To wait for a command that has failed would fail this one, and all after it, for ever.
+        waits.retain(|event| !event.has_ended());
+        waits.extend_from_slice(after);
+        // SAFETY: as above.
+        let Some(event) = (unsafe { self.queue.enqueue(command, &waits, Completion::Event) })? else { return Ok(None) };
+        for (memory, is_write) in touches {
+            memory.hazards.lock().record(self.id, is_write, &event);
+        }
+        self.last = Some(event.clone());
+        // Another queue may only wait for a command that has been flushed.
+        self.flush_to(&event)?;
+        Ok(Some(event))
+    }
+
+    /// Makes sure that the command of `event` gets to the device. Waiting does that too, if a flush cannot.
+    pub fn flush_to(&self, event: &Event) -> Result<()> {
+        self.queue.flush().or_else(|_| self.queue.flush()).or_else(|_| event.wait())
     }
 
     /// # Safety
     ///
-    /// `out` must hold all of `region`.
-    pub unsafe fn read_image<'a>(
-        &mut self,
-        from: &Memory,
-        region: [usize; 3],
-        out: &'a mut [u8],
-    ) -> Result<Borrowed<'a>> {
-        // SAFETY: the caller's promise, and the result borrows the bytes until the command has ended.
-        Ok(Borrowed(
-            unsafe { self.submit(Command::ReadImage { from: &from.mem, region, to: out }, Completion::Blocking) }?,
-            PhantomData,
-        ))
+    /// The host memory that the command names must be borrowed for `'a`, and hold all of an image's region.
+    pub(super) unsafe fn transfer<'a>(&mut self, command: Command<'_>, touch: Touch<'_>) -> Result<Borrowed<'a>> {
+        let completion = if self.blocks { Completion::Blocking } else { Completion::Event };
+        // SAFETY: the caller's promise, and the result keeps the borrow until the command has ended.
+        Ok(Borrowed(unsafe { self.submit(&[], |_| command, [touch].into_iter(), &[], completion) }?, PhantomData))
     }
 
-    /// Keeps a sampler until the next launch has ended. Drivers do that for memory objects themselves.
-    pub fn keep(&mut self, sampler: &Sampler) {
-        self.staging.keep(sampler);
-    }
-
-    pub fn fill(&mut self, to: &Memory, bytes: Range<usize>, byte: u8) -> Result<()> {
-        if bytes.is_empty() {
-            return Ok(());
-        }
-        let command = Command::Fill { to: &to.mem, offset_bytes: bytes.start, size_bytes: bytes.len(), byte };
-        // SAFETY: it names no host memory.
-        unsafe { self.submit(command, Completion::Ignored) }.map(drop)
-    }
-
-    /// The ranges may overlap.
-    pub fn copy(&mut self, from: &Memory, bytes: Range<usize>, to: &Memory, to_offset_bytes: usize) -> Result<()> {
-        let size_bytes = bytes.len();
-        if size_bytes == 0 {
-            return Ok(());
-        }
-        if from.mem.raw() == to.mem.raw() && bytes.start.abs_diff(to_offset_bytes) < size_bytes {
-            let between = Memory::allocate(&self.context, size_bytes)?;
-            self.copy(from, bytes, &between, 0)?;
-            return self.copy(&between, 0..size_bytes, to, to_offset_bytes);
-        }
-        let command =
-            Command::Copy { from: &from.mem, from_offset_bytes: bytes.start, to: &to.mem, to_offset_bytes, size_bytes };
-        // SAFETY: it names no host memory.
-        unsafe { self.submit(command, Completion::Ignored) }.map(drop)
-    }
-
-    /// # Safety
-    ///
-    /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
-    pub unsafe fn launch(&mut self, kernel: &Kernel, range: &NdRange) -> Result<()> {
-        // SAFETY: the caller's promise.
-        let launched = unsafe { self.submit(Command::Launch { kernel, range }, Completion::Ignored) };
-        self.staging.launched();
-        launched.map(drop)
-    }
-
-    /// Ends when all work so far has.
-    pub fn marker(&mut self) -> Result<Borrowed<'static>> {
-        // SAFETY: it names no host memory.
-        Ok(Borrowed(unsafe { self.submit(Command::Marker, Completion::Event) }?, PhantomData))
+    /// Keeps samplers until the command just enqueued has ended. Drivers do that for memory objects themselves.
+    pub fn keep(&mut self, samplers: &mut Vec<Sampler>) {
+        self.staging.keep(samplers);
     }
 }
 
 impl Drop for Lane {
     fn drop(&mut self) {
-        if let Err(error) = self.queue.finish() {
+        // The user's own commands on an adopted queue may never end, but this waits for them only if it must.
+        let finished = match &self.last {
+            Some(last) => last.wait().or_else(|error| if last.has_ended() { Ok(()) } else { Err(error) }),
+            None => self.queue.finish().or_else(|_| self.queue.finish()),
+        };
+        if let Err(error) = finished {
             log::warn!("work may still be running, so its staged bytes are leaked: {error}");
             std::mem::forget(std::mem::take(&mut self.staging));
         }

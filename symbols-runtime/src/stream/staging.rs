@@ -25,15 +25,9 @@ struct Batch {
 pub struct Staging {
     open: Batch,
     in_flight: VecDeque<(Event, Batch)>,
-    /// What the next command will use.
-    next_samplers: Vec<Sampler>,
 }
 
 impl Staging {
-    pub fn keep(&mut self, sampler: &Sampler) {
-        self.next_samplers.push(sampler.clone());
-    }
-
     /// Counts one command, and keeps a copy of its `bytes`, at most [`ARENA_BYTES`], until it has ended. The command
     /// must be enqueued before the next call.
     #[inline]
@@ -50,10 +44,10 @@ impl Staging {
         Ok(std::ptr::slice_from_raw_parts(arena.as_ptr().wrapping_add(arena.len() - bytes.len()), bytes.len()))
     }
 
-    /// Ties what was kept to the batch of the launch that has just been admitted.
+    /// Ties samplers to the batch of the command that was last admitted.
     #[inline]
-    pub fn launched(&mut self) {
-        self.open.samplers.append(&mut self.next_samplers);
+    pub fn keep(&mut self, samplers: &mut Vec<Sampler>) {
+        self.open.samplers.append(samplers);
     }
 
     #[cold]

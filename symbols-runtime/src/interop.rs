@@ -1,0 +1,122 @@
+//! Sharing objects with a program that uses opencl3 itself.
+
+use std::sync::Arc;
+
+use opencl3::command_queue::CommandQueue;
+use opencl3::memory::ClMem;
+
+use crate::driver::Context;
+use crate::memory::Memory;
+use crate::stream::Lane;
+use crate::{Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler, Stream};
+
+/// # Adopting opencl3's objects
+///
+/// The runtime takes a reference of its own to each object, so the original can be dropped or go on being used.
+impl Runtime {
+    /// A runtime on an existing context and queue. The queue becomes the default stream. If it is out of order, the
+    /// runtime keeps its own commands in order with events, and the program's own stay unordered.
+    ///
+    /// # Safety
+    ///
+    /// Both must hold valid handles.
+    pub unsafe fn from_opencl3(context: &opencl3::context::Context, queue: &CommandQueue) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let (context, queue) = unsafe { Context::adopt(context, queue) }?;
+        let (device, context) = (Device::new(context.device.clone()), Arc::new(context));
+        if let Some(defect) = context.device.defect {
+            return Err(Error::new(ErrorKind::NoDevice, format!("{device} cannot be used: {defect}")));
+        }
+        Ok(Self::with_lane(device, Lane::with_queue(&context, queue)))
+    }
+
+    /// A buffer that can be passed, bound and copied like the runtime's own. It may be a sub-buffer, or shared with
+    /// another API such as OpenGL.
+    ///
+    /// # Safety
+    ///
+    /// - It must hold a valid handle.
+    /// - The runtime orders only the uses of the `Buffer` that this returns, and of its clones. Any other use of the
+    ///   same memory must be ordered against those, by events or by an in-order queue that both share.
+    /// - An object of another API must be acquired for as long as it is used.
+    pub unsafe fn adopt_buffer<T: DeviceType>(&self, buffer: &impl ClMem) -> Result<Buffer<T>> {
+        // SAFETY: the caller's promise.
+        let (mem, size_bytes) = unsafe { self.context().adopt_buffer(buffer) }?;
+        Buffer::<u8>::new(Memory::new(self.context(), mem, size_bytes)).cast()
+    }
+
+    /// An image that can be passed, bound and copied like the runtime's own. Its format must be that of `P`, or the
+    /// same in BGRA or ARGB order.
+    ///
+    /// # Safety
+    ///
+    /// As for [`adopt_buffer`](Self::adopt_buffer).
+    pub unsafe fn adopt_image<P: Pixel, const D: usize>(&self, image: &impl ClMem) -> Result<Image<P, D>> {
+        // SAFETY: the caller's promise.
+        let (mem, sides) = unsafe { self.context().adopt_image(image, Image::<P, D>::DIMENSIONS, P::FORMAT) }?;
+        Ok(Image::new(self.context(), mem, std::array::from_fn(|axis| sides[axis])))
+    }
+
+    /// A sampler that can be passed and bound like the runtime's own.
+    ///
+    /// # Safety
+    ///
+    /// It must hold a valid handle.
+    pub unsafe fn adopt_sampler(&self, sampler: &opencl3::memory::Sampler) -> Result<Sampler> {
+        // SAFETY: the caller's promise.
+        unsafe { self.context().adopt_sampler(sampler) }.map(|handle| Sampler::new(self.context(), handle))
+    }
+
+    /// An event for [`Stream::wait_for`] and [`Kernel::launch_after`](crate::Kernel::launch_after). Its queue is
+    /// flushed.
+    ///
+    /// # Safety
+    ///
+    /// It must hold a valid handle.
+    pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        unsafe { self.context().adopt_event(event) }.map(|event| Event::new(self.context(), event))
+    }
+
+    /// A new reference to the runtime's context.
+    pub fn opencl3_context(&self) -> Result<opencl3::context::Context> {
+        self.context().to_opencl3()
+    }
+}
+
+impl Stream {
+    /// A new reference to the stream's queue.
+    pub fn opencl3_queue(&self) -> Result<CommandQueue> {
+        // The program can now hold the queue up, so no call may wait for it with the runtime locked.
+        self.track()?;
+        self.ordered(|_, lane| lane.queue.to_opencl3())
+    }
+}
+
+impl<T: DeviceType> Buffer<T> {
+    /// A new reference to the buffer. The runtime does not order what is done through it.
+    pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
+        self.memory.mem.share().map(opencl3::memory::Buffer::new)
+    }
+}
+
+impl<P: Pixel, const D: usize> Image<P, D> {
+    /// A new reference to the image. The runtime does not order what is done through it.
+    pub fn to_opencl3(&self) -> Result<opencl3::memory::Image> {
+        self.memory.mem.share().map(opencl3::memory::Image::new)
+    }
+}
+
+impl Sampler {
+    /// A new reference to the sampler.
+    pub fn to_opencl3(&self) -> Result<opencl3::memory::Sampler> {
+        self.0.handle.share().map(opencl3::memory::Sampler::new)
+    }
+}
+
+impl Event {
+    /// A new reference to the event. Its command has been flushed, so any queue can wait for it.
+    pub fn to_opencl3(&self) -> Result<opencl3::event::Event> {
+        self.raw.to_opencl3()
+    }
+}
