@@ -38,6 +38,7 @@ impl Runtime {
     /// - It must hold a valid handle.
     /// - The runtime orders only the uses of the `Buffer` that this returns, and of its clones. Any other use of the
     ///   same memory must be ordered against those, by events or by an in-order queue that both share.
+    /// - Host memory behind it, as with `CL_MEM_USE_HOST_PTR`, must outlive the `Buffer` and all work on it.
     /// - An object of another API must be acquired for as long as it is used.
     pub unsafe fn adopt_buffer<T: DeviceType>(&self, buffer: &impl ClMem) -> Result<Buffer<T>> {
         // SAFETY: the caller's promise.

@@ -94,6 +94,8 @@ impl Event {
                 Err(_) => failed_queries += 1,
             }
             std::thread::sleep(Duration::from_millis(1));
+            // A query does not flush, so on its own it might never see the command start.
+            let _ = call!(clWaitForEvents(1, &raw const raw));
         }
         Err(error)
     }

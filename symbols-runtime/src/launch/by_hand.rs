@@ -1,5 +1,7 @@
 //! Lets a program enqueue a kernel itself.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use opencl3::command_queue::CommandQueue;
 
 use super::parameters::FIRST_USER_ARGUMENT;
@@ -37,15 +39,18 @@ impl Kernel {
                 lane.barrier(bindings.reached.touches(), &[])?;
                 Ok((bindings.kernel.to_opencl3()?, std::mem::take(&mut bindings.reached)))
             })?;
-            let result = enqueue(&kernel, &queue);
-            stream.ordered(|_, lane| {
+            // What it enqueued before a panic must be ordered too.
+            let result = catch_unwind(AssertUnwindSafe(|| enqueue(&kernel, &queue)));
+            let ordered = stream.ordered(|_, lane| {
                 // Without a wait list, a barrier waits for all that an out-of-order queue holds.
                 let ended = lane.queue.is_out_of_order.then(|| lane.queue.barrier()).transpose();
                 let ended =
                     ended.and_then(|_| lane.barrier(reached.touches(), &[]).map(drop)).or_else(|_| lane.queue.finish());
                 lane.keep(&mut reached.samplers);
                 ended
-            })?;
+            });
+            let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+            ordered?;
             result.map_err(|cause| Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0))
         };
         stream.atomically(steps).map_err(|error| prepared.blame(error))

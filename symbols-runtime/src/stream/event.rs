@@ -82,6 +82,10 @@ impl Clone for Waiter {
 
 impl Waiter {
     pub fn poll(&mut self, event: &driver::Event, waker: &Waker) -> Poll<Result<()>> {
+        // Some drivers never call back for an event that has already ended, or tell a callback of no failure.
+        if let Some(outcome) = event.outcome()? {
+            return Poll::Ready(outcome);
+        }
         let shared = match &self.0 {
             Some(shared) => shared,
             None => {

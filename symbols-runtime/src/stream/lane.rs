@@ -3,6 +3,7 @@
 //! A runtime's only queue needs no events, and makes none. Once there is another, or the user's own events can hold
 //! it up, it is *tracked*: each command has an event, which the objects that it touches remember.
 
+use std::collections::VecDeque;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
@@ -22,6 +23,8 @@ pub struct Lane {
     blocks: bool,
     /// Of a tracked queue.
     last: Option<Event>,
+    /// Commands that wait for the user's events, and so fail if those do. A later marker need not fail with them.
+    at_risk: VecDeque<Event>,
 }
 
 /// An object that a command touches, and whether it may change it.
@@ -71,6 +74,7 @@ impl Lane {
             is_tracked,
             blocks: false,
             last: None,
+            at_risk: VecDeque::new(),
         }
     }
 
@@ -90,9 +94,10 @@ impl Lane {
         result
     }
 
-    /// Whether a tracked queue has nothing left to do.
+    /// Whether a tracked queue has nothing left to do or to report.
     pub fn is_idle(&self) -> bool {
         self.last.as_ref().is_none_or(Event::has_ended)
+            && self.at_risk.iter().all(|event| matches!(event.outcome(), Ok(Some(Ok(())))))
     }
 
     /// Enqueues the command that `command` makes from a lasting copy of `bytes`.
@@ -127,9 +132,29 @@ impl Lane {
             memory.hazards.lock().record(self.id, is_write, &event);
         }
         self.last = Some(event.clone());
+        if !after.is_empty() {
+            self.watch(&event);
+        }
         // Another queue may only wait for a command that has been flushed.
         self.flush_to(&event)?;
         Ok(Some(event))
+    }
+
+    fn watch(&mut self, event: &Event) {
+        while let Some(Ok(Some(outcome))) = self.at_risk.front().map(Event::outcome) {
+            if outcome.is_err() {
+                // One failure is enough to report.
+                return;
+            }
+            self.at_risk.pop_front();
+        }
+        self.at_risk.push_back(event.clone());
+    }
+
+    /// Events whose outcomes tell how all the work so far went. A failure among them is given out only once.
+    pub fn checkpoint(&mut self) -> Result<Vec<Event>> {
+        let marker = self.marker()?;
+        Ok(self.at_risk.drain(..).chain([marker]).collect())
     }
 
     /// Makes sure that the command of `event` gets to the device. Waiting does that too, if a flush cannot.
@@ -155,11 +180,11 @@ impl Lane {
 impl Drop for Lane {
     fn drop(&mut self) {
         // The user's own commands on an adopted queue may never end, but this waits for them only if it must.
-        let finished = match &self.last {
-            Some(last) => last.wait().or_else(|error| if last.has_ended() { Ok(()) } else { Err(error) }),
-            None => self.queue.finish().or_else(|_| self.queue.finish()),
-        };
-        if let Err(error) = finished {
+        if self.last.as_ref().is_some_and(|last| last.wait().is_ok()) {
+            return;
+        }
+        // A command can fail while earlier ones still run.
+        if let Err(error) = self.queue.finish().or_else(|_| self.queue.finish()) {
             log::warn!("work may still be running, so its staged bytes are leaked: {error}");
             std::mem::forget(std::mem::take(&mut self.staging));
         }

@@ -137,19 +137,19 @@ impl Stream {
 
 /// The end of a queue's work so far, to be waited for once the runtime is unlocked.
 enum Ending {
-    Event(driver::Event),
+    Events(Vec<driver::Event>),
     /// Quicker, but it would also wait for later work that the user's events hold up.
     Finish(Arc<driver::Queue>),
 }
 
 impl Ending {
     fn of(lane: &mut Lane) -> Result<Self> {
-        Ok(if lane.is_tracked() { Self::Event(lane.marker()?) } else { Self::Finish(lane.queue.clone()) })
+        Ok(if lane.is_tracked() { Self::Events(lane.checkpoint()?) } else { Self::Finish(lane.queue.clone()) })
     }
 
     fn wait(self) -> Result<()> {
         match self {
-            Self::Event(event) => event.wait(),
+            Self::Events(events) => events.iter().map(driver::Event::wait).fold(Ok(()), Result::and),
             Self::Finish(queue) => queue.finish(),
         }
     }
