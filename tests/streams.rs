@@ -48,7 +48,6 @@ fn conflicting_calls_keep_their_order_while_a_stream_is_held_up() {
 #[test]
 fn work_that_does_not_conflict_goes_ahead() {
     let (rt, program, a, b) = setup();
-
     let (out, gate) = (b.zeros::<i32>(1).unwrap(), Gate::new(&rt));
     a.wait_for(&[&gate.1]).unwrap();
     on(&a, &program, "grow", ());

@@ -117,11 +117,18 @@ impl Gate {
         let event = unsafe { rt.adopt_event(&raw) }.unwrap();
         Self(raw, event)
     }
+
+    /// Ends it with an error.
+    pub fn fail(self) {
+        opencl3::event::set_user_event_status(self.0.get(), opencl3::error_codes::CL_OUT_OF_RESOURCES).unwrap();
+    }
 }
 
 impl Drop for Gate {
     fn drop(&mut self) {
-        opencl3::event::set_user_event_status(self.0.get(), opencl3::event::CL_COMPLETE).unwrap();
+        if self.1.is_complete().is_ok() {
+            opencl3::event::set_user_event_status(self.0.get(), opencl3::event::CL_COMPLETE).unwrap();
+        }
     }
 }
 

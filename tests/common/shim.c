@@ -38,6 +38,7 @@ const char *shim_name(Z index) { return index < entry_count ? entries[index]->na
 uint64_t shim_calls(Z index) { return entries[index]->calls; }
 uint64_t shim_bytes(U direction) { return bytes[direction]; }
 int64_t shim_references(U kind) { return references[kind]; }
+int64_t shim_take_references(U kind) { return atomic_exchange(&references[kind], 0); }
 const char *shim_failed(void) { return failed; }
 
 void shim_fail(int64_t nth) {

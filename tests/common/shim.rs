@@ -69,6 +69,7 @@ pub struct Shim {
     calls: extern "C" fn(usize) -> u64,
     bytes: extern "C" fn(u32) -> u64,
     references: extern "C" fn(u32) -> i64,
+    take_references: extern "C" fn(u32) -> i64,
     fail: extern "C" fn(i64),
     failed: extern "C" fn() -> *const c_char,
 }
@@ -104,6 +105,7 @@ impl Shim {
                 calls: function(library, c"shim_calls"),
                 bytes: function(library, c"shim_bytes"),
                 references: function(library, c"shim_references"),
+                take_references: function(library, c"shim_take_references"),
                 fail: function(library, c"shim_fail"),
                 failed: function(library, c"shim_failed"),
             }
@@ -138,6 +140,11 @@ impl Shim {
     /// Creations and retains, less releases. The events that enqueues return are creations.
     pub fn references(&self, kind: Kind) -> i64 {
         (self.references)(kind as u32)
+    }
+
+    /// How many references of all kinds are unbalanced. Counting then starts again from zero.
+    pub fn take_references(&self) -> i64 {
+        Kind::ALL.into_iter().map(|kind| (self.take_references)(kind as u32).abs()).sum()
     }
 
     /// Makes one call fail with `CL_OUT_OF_RESOURCES` without reaching the driver: the next if `nth` is 1, and none
