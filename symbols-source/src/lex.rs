@@ -80,6 +80,33 @@ impl Lexer {
         Ok(token.spaced(std::mem::replace(&mut self.spacing, Spacing::None)))
     }
 
+    /// Reads up to `most` numbers, commas, braces and signs, and stops before anything else. They are nearly all of a
+    /// large table, and mean nothing to the preprocessor.
+    pub fn read_table(&mut self, names: &mut Names, tokens: &mut Vec<Token>, most: usize) {
+        let (text, end) = (self.text.as_str(), tokens.len() + most);
+        let (mut offset, mut spacing) = (self.offset, self.spacing);
+        while tokens.len() < end {
+            let (kind, name, length) = match text.as_bytes()[offset..] {
+                ref rest @ [b'0'..=b'9', ..] => {
+                    let length = number_length(rest);
+                    (Kind::Number, names.literal(&text[offset..offset + length]), length)
+                }
+                [first @ (b',' | b'{' | b'}'), ..] | [first @ b'-', b'0'..=b'9', ..] => {
+                    (Kind::Punct, Name::punctuator(first), 1)
+                }
+                [blank @ (b' ' | b'\t' | b'\n'), ..] => {
+                    spacing = spacing.max(if blank == b'\n' { Spacing::Line } else { Spacing::Space });
+                    offset += 1;
+                    continue;
+                }
+                _ => break,
+            };
+            tokens.push(Token::new(kind, name, Pos(self.start.0 + offset as u32)).spaced(spacing));
+            (offset, spacing) = (offset + length, Spacing::None);
+        }
+        (self.offset, self.spacing) = (offset, spacing);
+    }
+
     pub fn next_in_line(&mut self, names: &mut Names) -> Result<Option<Token>> {
         match self.skip_blanks(false)? {
             None | Some(b'\n') => Ok(None),
@@ -209,8 +236,9 @@ fn number_length(bytes: &[u8]) -> usize {
     let mut length = 1;
     loop {
         length += match bytes[length..] {
+            [b'0'..=b'9', ..] => 1,
             [b'e' | b'E' | b'p' | b'P', b'+' | b'-', ..] => 2,
-            [b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'.', ..] => 1,
+            [b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'.', ..] => 1,
             _ => return length,
         };
     }

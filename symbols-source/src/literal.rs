@@ -11,6 +11,9 @@ pub struct Integer {
 }
 
 pub fn integer(text: &str) -> Option<Integer> {
+    if let (Some(b'1'..=b'9'), Ok(value)) = (text.bytes().next(), text.parse::<u64>()) {
+        return Some(Integer { value: value.into(), is_decimal: true, is_unsigned: false, longs: 0 });
+    }
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
     let (is_unsigned, longs) = match &text[digits.len()..] {
         "" => (false, 0),
@@ -95,7 +98,7 @@ fn leading_digits(text: &str, radix: u32, most: usize) -> Option<(u32, &str)> {
 pub fn float(text: &str) -> Option<f32> {
     match hex_digits(text) {
         Some(digits) => hex_float(digits, f32::MANTISSA_DIGITS, 8).map(|bits| f32::from_bits(bits as u32)),
-        None => text.contains(['.', 'e', 'E']).then(|| text.parse().ok())?,
+        None => decimal(text),
     }
 }
 
@@ -103,7 +106,7 @@ pub fn float(text: &str) -> Option<f32> {
 pub fn double(text: &str) -> Option<f64> {
     match hex_digits(text) {
         Some(digits) => hex_float(digits, f64::MANTISSA_DIGITS, 11).map(f64::from_bits),
-        None => text.contains(['.', 'e', 'E']).then(|| text.parse().ok())?,
+        None => decimal(text),
     }
 }
 
@@ -113,6 +116,10 @@ pub fn half(value: f64) -> Option<u16> {
     let exponent = (bits >> fraction_bits) as i32 - 1023;
     let magnitude = hex_float(&format!("1.{:013x}p{exponent}", bits & ((1 << fraction_bits) - 1)), 11, 5)?;
     Some(magnitude as u16 | u16::from(value.is_sign_negative()) << 15)
+}
+
+fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
+    text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')).then(|| text.parse().ok())?
 }
 
 fn hex_digits(text: &str) -> Option<&str> {

@@ -118,6 +118,7 @@ impl Names {
         name
     }
 
+    #[inline]
     pub fn literal(&mut self, text: &str) -> Name {
         let name = Name((self.literal_ends.len() as u32 - 1) | LITERAL_BIT);
         self.literal_text.push_str(text);

@@ -13,8 +13,17 @@ use crate::{limits, literal};
 
 impl Unit {
     pub fn evaluate(&self, tokens: Range<usize>) -> Option<Value> {
-        let mut evaluator = Evaluator { unit: self, at: tokens.start, end: tokens.end, depth: 0 };
-        evaluator.conditional().filter(|_| evaluator.at == tokens.end)
+        self.evaluate_for(&Type::Void, tokens)
+    }
+
+    /// For a value that will be converted to `ty`.
+    pub fn evaluate_for(&self, ty: &Type, tokens: Range<usize>) -> Option<Value> {
+        let has_double = matches!(ty, Type::Scalar(Scalar::Double));
+        let mut evaluator = Evaluator { unit: self, at: tokens.start, end: tokens.end, depth: 0, has_double };
+        let value = evaluator.conditional().filter(|_| evaluator.at == tokens.end)?;
+        // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
+        let is_rounded = |at| literal::double(self.text(at)).is_some_and(|exact| f64::from(exact as f32) != exact);
+        (self.has_double_literals || !evaluator.has_double || !tokens.into_iter().any(is_rounded)).then_some(value)
     }
 
     pub fn integer(&self, tokens: Range<usize>) -> Option<i128> {
@@ -34,6 +43,7 @@ struct Evaluator<'a> {
     at: usize,
     end: usize,
     depth: usize,
+    has_double: bool,
 }
 
 impl Evaluator<'_> {
@@ -65,6 +75,7 @@ impl Evaluator<'_> {
 
     fn binary(&mut self, least: u8) -> Option<Value> {
         let mut left = self.unary()?;
+        self.has_double |= matches!(left, Value::Double(_));
         while let Some(precedence) = self.peek().precedence().filter(|&precedence| precedence >= least) {
             let operator = self.peek();
             self.at += 1;
@@ -82,6 +93,7 @@ impl Evaluator<'_> {
             n::LPAREN => match self.unit.parenthesized_type(at).map(|ty| &ty.ty) {
                 Some(ty) => {
                     self.at = self.unit.skip(at);
+                    self.has_double |= matches!(ty, Type::Scalar(Scalar::Double));
                     self.nested(Self::unary)?.cast(ty)
                 }
                 None => self.nested(Self::conditional).filter(|_| self.take(n::RPAREN).is_some()),

@@ -57,6 +57,7 @@ impl Parser {
         if attributes.least_align_bytes != Some(1) && attributes.least_align_bytes != natural {
             ty.ty = Type::Opaque(self.unit.text(name).into());
         }
+        self.unit.typedefs.insert(self.unit.name(name), ty.ty.clone());
         self.scopes.declare(self.unit.name(name), Binding::Typedef(ty));
     }
 
@@ -88,7 +89,7 @@ impl Parser {
             }
             let ty = &self.unit.variables[id].ty;
             let is_const = if let Some(space) = ty.space { space == Space::Constant } else { ty.is_const };
-            let value = is_const.then(|| self.unit.evaluate(start..self.at)?.cast(&ty.ty)).flatten();
+            let value = is_const.then(|| self.unit.evaluate_for(&ty.ty, start..self.at)?.cast(&ty.ty)).flatten();
             let variable = &mut self.unit.variables[id];
             (variable.initializer, variable.value) = (Some(start..self.at), value);
         }
@@ -116,6 +117,9 @@ impl Parser {
             None => (None, Vec::new(), Vec::new()),
         };
         let is_definition = body.is_some();
+        let returns_pointer = name_token == specifiers.tokens.end + 1
+            && self.unit.name_before(name_token) == n::STAR
+            && !matches!(specifiers.ty.ty, Type::Pointer(..));
         let function = &mut self.unit.functions[id];
         function.is_kernel |= specifiers.is_kernel;
         function.is_overloadable |= declarator.attributes.is_overloadable;
@@ -126,6 +130,7 @@ impl Parser {
             open,
             parameters,
             body,
+            returns_pointer,
         });
         if is_definition {
             let outer = (

@@ -75,6 +75,7 @@ impl Parser {
                     self.block()?;
                     continue;
                 }
+                n::LBRACE if next_group.is_none() && self.holds_only_numbers() => self.at = self.unit.partner(self.at),
                 n::LPAREN | n::LBRACKET | n::LBRACE => frames.push(self.open_group(next_group.take())),
                 n::CARET if self.is_block_literal() => {
                     self.nested(Self::block_literal)?;
@@ -100,6 +101,14 @@ impl Parser {
         }
         self.context = outer;
         Ok(())
+    }
+
+    /// Whether the braces that open here are a table, with no name in it to resolve.
+    fn holds_only_numbers(&self) -> bool {
+        let inside = &self.unit.tokens[self.at..self.unit.partner(self.at)];
+        inside.iter().all(|token| {
+            token.kind == Kind::Number || matches!(token.name, n::COMMA | n::MINUS | n::LBRACE | n::RBRACE)
+        })
     }
 
     fn use_name(&mut self) {

@@ -1,5 +1,6 @@
 //! Matches an initialiser to the parts of its type (C99 6.7.8): nested and elided braces, designators and strings.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -42,13 +43,18 @@ impl Sink for Discard {
 impl Unit {
     /// Walks the initialiser `tokens` of a `ty`. Returns how many elements of it were given, if it is an array.
     pub fn initialize(&self, ty: &Type, tokens: Range<usize>, sink: &mut impl Sink) -> Result<usize> {
-        Walker { unit: self, sink, has_designators: false, union_members: FxHashMap::default() }.whole(ty, 0, tokens)
+        let (union_members, strings) = Default::default();
+        Walker { unit: self, sink, has_designators: false, union_members, strings }.whole(ty, 0, tokens)
     }
 
     /// The length that an initialiser gives an array that was declared without one.
     pub(super) fn inferred_length(&self, ty: &Type, tokens: Range<usize>) -> Option<usize> {
         self.initialize(ty, tokens, &mut Discard).ok()
     }
+}
+
+fn is_text(ty: &Type) -> bool {
+    matches!(ty, Type::Array(element, _) if matches!(**element, Type::Scalar(Scalar::Char | Scalar::UChar)))
 }
 
 /// An aggregate that is being filled in.
@@ -88,9 +94,19 @@ struct Walker<'a, S> {
     has_designators: bool,
     /// The member that each union was last given, by the union's offset and the address of its type.
     union_members: FxHashMap<(usize, *const Type), usize>,
+    /// The offsets of the arrays that were given a string.
+    strings: BTreeSet<usize>,
 }
 
 impl<S: Sink> Walker<'_, S> {
+    fn clear(&mut self, ty: &Type, offset_bytes: usize) {
+        let bytes = offset_bytes..offset_bytes.saturating_add(ty.size_bytes().unwrap_or(0));
+        while let Some(&string) = self.strings.range(bytes.clone()).next() {
+            self.strings.remove(&string);
+        }
+        self.sink.clear(bytes);
+    }
+
     /// The `{` of a braced list or a compound literal.
     fn braces(&self, tokens: &Range<usize>) -> Option<usize> {
         let open = (self.unit.name(tokens.end - 1) == n::RBRACE).then(|| self.unit.partner(tokens.end - 1))?;
@@ -100,8 +116,7 @@ impl<S: Sink> Walker<'_, S> {
     }
 
     fn is_string_for(&self, ty: &Type, tokens: &Range<usize>) -> bool {
-        matches!(ty, Type::Array(element, _) if matches!(**element, Type::Scalar(Scalar::Char | Scalar::UChar)))
-            && self.unit.without_parentheses(tokens.clone()).all(|at| self.unit.token(at).kind == Kind::String)
+        is_text(ty) && self.unit.without_parentheses(tokens.clone()).all(|at| self.unit.token(at).kind == Kind::String)
     }
 
     /// Whether `tokens` is for all of `ty`, and not just its first part.
@@ -127,7 +142,7 @@ impl<S: Sink> Walker<'_, S> {
             return self.sink.leaf(offset_bytes, ty, tokens).map(|()| 1);
         }
         if self.has_designators {
-            self.sink.clear(offset_bytes..offset_bytes.saturating_add(ty.size_bytes().unwrap_or(0)));
+            self.clear(ty, offset_bytes);
         }
         let open = self.braces(&tokens).filter(|_| self.covers(ty, &tokens));
         let inside = open.map_or(tokens.clone(), |open| {
@@ -141,6 +156,7 @@ impl<S: Sink> Walker<'_, S> {
                     .ok_or_else(|| unit.fault(tokens.start, "this string has a bad escape"))?
                     .concat();
                 bytes.push(0);
+                self.strings.insert(offset_bytes);
                 self.sink.string(offset_bytes, &bytes[..bytes.len().min(length.unwrap_or(usize::MAX))]);
                 Ok(bytes.len())
             }
@@ -151,7 +167,12 @@ impl<S: Sink> Walker<'_, S> {
 
     fn list(&mut self, root: Cursor<'_>, open: usize) -> Result<usize> {
         let (unit, close) = (self.unit, self.unit.partner(open));
-        let (mut stack, mut at, mut given) = (vec![root], open + 1, 0);
+        let (mut root, mut at) = (root, open + 1);
+        self.leading_numbers(&mut root, &mut at)?;
+        if at >= close {
+            return Ok(root.next);
+        }
+        let (mut given, mut stack) = (root.next, vec![root]);
         while at < close {
             let copies = self.designate(&mut stack, &mut at)?;
             let start = at;
@@ -179,6 +200,21 @@ impl<S: Sink> Walker<'_, S> {
         Ok(given)
     }
 
+    /// Takes the plain numbers at the start of an array of scalars, which are nearly all of a large table.
+    fn leading_numbers(&mut self, array: &mut Cursor<'_>, at: &mut usize) -> Result<()> {
+        let unit = self.unit;
+        while let (Type::Array(..), Some((ty @ Type::Scalar(_), offset_bytes))) = (array.ty, array.child()) {
+            let number = *at + usize::from(unit.name(*at) == n::MINUS);
+            let after = unit.name(number + 1);
+            if unit.token(number).kind != Kind::Number || !matches!(after, n::COMMA | n::RBRACE) {
+                break;
+            }
+            self.sink.leaf(offset_bytes, ty, *at..number + 1)?;
+            (array.next, *at) = (array.next + 1, number + 1 + usize::from(after == n::COMMA));
+        }
+        Ok(())
+    }
+
     /// Moves to the part that the next value is for, going into aggregates whose braces are left out.
     fn descend<'t>(&mut self, stack: &mut Vec<Cursor<'t>>, tokens: &Range<usize>) -> Result<Option<(&'t Type, usize)>> {
         loop {
@@ -196,6 +232,10 @@ impl<S: Sink> Walker<'_, S> {
                     self.choose_member(&stack[depth]);
                     if self.covers(ty, tokens) {
                         return Ok(Some((ty, offset_bytes)));
+                    }
+                    // For Clang, a value whose braces are left out replaces a whole string, and not one character.
+                    if is_text(ty) && self.strings.contains(&offset_bytes) {
+                        self.clear(ty, offset_bytes);
                     }
                     stack.push(self.enter(ty, offset_bytes, tokens.start)?);
                 }
@@ -215,8 +255,7 @@ impl<S: Sink> Walker<'_, S> {
                 .insert((cursor.offset_bytes, cursor.ty), cursor.next)
                 .is_some_and(|last| last != cursor.next)
         {
-            self.sink
-                .clear(cursor.offset_bytes..cursor.offset_bytes.saturating_add(cursor.ty.size_bytes().unwrap_or(0)));
+            self.clear(cursor.ty, cursor.offset_bytes);
         }
     }
 

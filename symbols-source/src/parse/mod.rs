@@ -63,6 +63,7 @@ pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> Resul
             declarations: Vec::new(),
             references: Vec::new(),
             type_names: FxHashMap::default(),
+            typedefs: FxHashMap::default(),
             struct_definitions: Vec::new(),
             symbol_types: FxHashMap::default(),
             has_double_literals: environment.has_double_literals,

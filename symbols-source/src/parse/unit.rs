@@ -25,6 +25,8 @@ pub struct Unit {
     pub references: Vec<Reference>,
     /// The types in casts, `sizeof` and the like, by their first token.
     pub type_names: FxHashMap<usize, TypeName>,
+    /// What each typedef name last stood for, in any scope.
+    pub typedefs: FxHashMap<Name, Type>,
     /// Those at file scope.
     pub struct_definitions: Vec<StructDefinition>,
     /// The types of the Rust symbols that are plain values, by their index in the catalog.
@@ -51,6 +53,8 @@ pub struct Signature {
     /// Indices into [`Unit::variables`].
     pub parameters: Vec<usize>,
     pub body: Option<Range<usize>>,
+    /// Whether it is `T *name(...)`, with no further pointer in `T`.
+    pub returns_pointer: bool,
 }
 
 pub struct Variable {

@@ -44,6 +44,9 @@ use crate::sources::{File, Pos};
 use crate::token::{Kind, Spacing, Token};
 use crate::{Driver, Stage};
 
+/// The tokens between reports of progress.
+const REPORT_TOKENS: usize = 1 << 15;
+
 /// A `#pragma` or `#undef` that the driver must see.
 pub struct Directive {
     /// The index of the token that follows it.
@@ -128,6 +131,7 @@ impl Preprocessor<'_> {
     fn run(&mut self, main: &Rc<File>) -> Result<()> {
         self.enter(main.clone(), None, main.start)?;
         self.apply_options()?;
+        let mut next_report = REPORT_TOKENS;
         loop {
             let token = self.next_expanded()?;
             match token.kind {
@@ -140,7 +144,12 @@ impl Preprocessor<'_> {
                 }
                 _ => self.out.tokens.push(token),
             }
-            if self.out.tokens.len() % (1 << 16) == 1 << 15 {
+            if token.kind == Kind::Number && self.contexts.is_empty() && self.carried == Spacing::None {
+                let last = self.open.len() - 1;
+                self.open[last].lexer.read_table(&mut self.out.names, &mut self.out.tokens, REPORT_TOKENS);
+            }
+            if self.out.tokens.len() >= next_report {
+                next_report = self.out.tokens.len() + REPORT_TOKENS;
                 let file = self.open.iter().map(OpenFile::progress).max_by_key(|&(_, size_bytes)| size_bytes);
                 self.driver.progress(
                     Stage::Preprocessing,

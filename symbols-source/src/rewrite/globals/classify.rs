@@ -1,6 +1,9 @@
 //! What kind of storage a declaration asks for.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::layout::{Space, Type};
+use crate::names::n;
 use crate::parse::{Place, Target, Unit};
 use crate::rewrite::Input;
 
@@ -42,6 +45,27 @@ pub fn classify(unit: &Unit, id: usize, input: &Input<'_>) -> Option<Class> {
         }
         _ => None,
     }
+}
+
+/// The declarations such as `static const int N = 4;`, whose names may be needed as array lengths and `case` labels.
+/// They declare only `const` numbers with no address space, whose addresses are never taken.
+pub fn named_numbers(unit: &Unit) -> BTreeSet<usize> {
+    let addressed: BTreeSet<_> = (unit.references.iter())
+        .filter_map(|reference| {
+            let Target::Variable(id) = reference.target else { return None };
+            let start = unit.with_parentheses(reference.token..reference.token + 1).start;
+            (unit.name_before(start) == n::AMP && !unit.ends_operand(start.wrapping_sub(2))).then_some(id)
+        })
+        .collect();
+    let mut counts = BTreeMap::new();
+    for (id, variable) in unit.variables.iter().enumerate() {
+        let is_number = variable.value.is_some() && variable.ty.space.is_none() && !addressed.contains(&id);
+        if let (Place::Declaration(declaration), true) = (variable.place, is_number) {
+            *counts.entry(declaration).or_insert(0) += 1;
+        }
+    }
+    counts.retain(|&declaration, count| unit.declarations[declaration].separators.len() == *count);
+    counts.into_keys().collect()
 }
 
 /// The size of all the source's tables, as far as it is known.

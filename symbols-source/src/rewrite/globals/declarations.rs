@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::image::{Deferred, evaluates_in_place};
+use super::lift::is_beside_const;
 use super::{Globals, function_of, name_token};
 use crate::catalog::Storage;
 use crate::layout::Type;
 use crate::names::n;
-use crate::parse::{Place, Target};
+use crate::parse::{Declaration, Place, Target};
 use crate::plan::{INITIALIZER_KERNEL, Patch};
 use crate::rewrite::Rewriter;
 use crate::rewrite::spelling::Spelling;
@@ -53,6 +54,7 @@ impl Rewriter<'_> {
             self.move_constant_space();
         }
         self.rewrite_markers();
+        self.infer_spaces();
         let mut by_declaration: BTreeMap<usize, Vec<usize>> = BTreeMap::new();
         for (id, variable) in unit.variables.iter().enumerate() {
             let Place::Declaration(declaration) = variable.place else { continue };
@@ -98,7 +100,8 @@ impl Rewriter<'_> {
         let mut last = None;
         for (&at, &is_constant) in self.input.markers {
             let space = if last.replace(at).is_some_and(|last| last + 1 == at) { "" } else { "__global" };
-            self.edits.replace(at..at + 1, format!("{space}{}", if is_constant { " const" } else { "" }));
+            let qualifier = if is_constant && !is_beside_const(self.unit, at) { " const" } else { "" };
+            self.edits.replace(at..at + 1, format!("{space}{qualifier}"));
         }
         for signature in self.unit.functions.iter().flat_map(|function| &function.signatures) {
             for (&at, _) in self.input.markers.range(signature.first_token..signature.name_token) {
@@ -123,7 +126,7 @@ impl Rewriter<'_> {
         for at in declaration.specifiers.clone().filter(|&at| matches!(unit.text(at), "static" | "extern")) {
             self.edits.replace(at..at + 1, String::new());
         }
-        if self.has_plain_pointer(variables[0]) {
+        if variables.iter().any(|&id| self.has_plain_pointer(id)) {
             self.edits.insert_before(declaration.specifiers.start, "__global ");
         }
         for &id in variables {
@@ -166,8 +169,17 @@ impl Rewriter<'_> {
                 self.edits.insert_before(name_token(unit, id), "__constant ");
             }
             let is_bare = if is_pointer { self.has_plain_pointer(id) } else { variable.ty.space.is_none() };
-            if is_bare && last.replace(declaration) != Some(declaration) {
-                self.edits.insert_before(unit.declarations[declaration].specifiers.start, "__constant ");
+            if !is_bare || last.replace(declaration) == Some(declaration) {
+                continue;
+            }
+            let Declaration { specifiers, function, is_static, .. } = &unit.declarations[declaration];
+            if function.is_some() && *is_static {
+                // A named number, which needs no storage.
+                for at in specifiers.clone().filter(|&at| unit.text(at) == "static") {
+                    self.edits.replace(at..at + 1, String::new());
+                }
+            } else {
+                self.edits.insert_before(specifiers.start, "__constant ");
             }
         }
     }

@@ -60,6 +60,7 @@ impl Rewriter<'_> {
 }
 
 impl Writer<'_> {
+    #[inline]
     fn put(&mut self, offset_bytes: usize, bytes: &[u8]) {
         let start = self.base_bytes + offset_bytes;
         if !self.deferred.is_empty() {
@@ -86,6 +87,30 @@ impl Writer<'_> {
             },
         };
         self.put(offset_bytes, &bits.to_le_bytes()[..ty.size_bytes()?]);
+        Some(())
+    }
+
+    /// Most of a large table is a literal with or without a minus sign.
+    #[inline]
+    fn put_literal(&mut self, offset_bytes: usize, ty: &Type, tokens: &Range<usize>) -> Option<()> {
+        let (unit, &Type::Scalar(scalar)) = (self.rewriter.unit, ty) else { return None };
+        let is_negative = unit.name(tokens.start) == n::MINUS;
+        if tokens.len() != 1 + usize::from(is_negative) || unit.token(tokens.end - 1).kind != Kind::Number {
+            return None;
+        }
+        let text = unit.text(tokens.end - 1);
+        if scalar == Scalar::Float {
+            let bits = literal::float(text.strip_suffix('f')?)?.to_bits() | u32::from(is_negative) << 31;
+            self.put(offset_bytes, &bits.to_le_bytes());
+            return Some(());
+        }
+        // The bits do not depend on the literal's type, which for `1ULL` is up to the driver, unless it is a negated
+        // `uint`: that stays positive when it is widened.
+        let literal = literal::integer(text).filter(|_| scalar.is_integer())?;
+        let may_be_uint = literal.longs == 0 && (literal.is_unsigned || !literal.is_decimal);
+        let value = u64::try_from(literal.value).ok().filter(|_| !(is_negative && may_be_uint))?;
+        let bits = if is_negative { value.wrapping_neg() } else { value };
+        self.put(offset_bytes, &bits.to_le_bytes()[..scalar.size_bytes()]);
         Some(())
     }
 
@@ -133,6 +158,9 @@ impl Writer<'_> {
 impl Sink for Writer<'_> {
     fn leaf(&mut self, offset_bytes: usize, ty: &Type, mut tokens: Range<usize>) -> Result<()> {
         let unit = self.rewriter.unit;
+        if self.put_literal(offset_bytes, ty, &tokens).is_some() {
+            return Ok(());
+        }
         while unit.name(tokens.start) == n::LBRACE && unit.skip(tokens.start) == tokens.end {
             match unit.list(tokens.start).into_iter().next() {
                 None => {
@@ -151,7 +179,7 @@ impl Sink for Writer<'_> {
                 return Ok(());
             }
             Type::Vector(scalar, count) => self.put_vector(offset_bytes, tokens.clone(), *scalar, *count),
-            _ => unit.evaluate(tokens.clone()).and_then(|value| self.put_number(offset_bytes, value, ty)),
+            _ => unit.evaluate_for(ty, tokens.clone()).and_then(|value| self.put_number(offset_bytes, value, ty)),
         };
         done.map_or_else(|| self.defer(offset_bytes, ty, tokens), Ok)
     }
@@ -173,13 +201,13 @@ impl Sink for Writer<'_> {
 fn lanes(unit: &Unit, tokens: Range<usize>, scalar: Scalar, out: &mut Vec<Value>) -> Option<Option<usize>> {
     let tokens = unit.without_parentheses(tokens);
     let Some(&Type::Vector(element, count)) = unit.parenthesized_type(tokens.start).map(|ty| &ty.ty) else {
-        return unit.evaluate(tokens).map(|value| out.push(value)).map(|()| None);
+        return unit.evaluate_for(&Type::Scalar(scalar), tokens).map(|value| out.push(value)).map(|()| None);
     };
     let open = unit.skip(tokens.start);
     if element != scalar || unit.skip(open) != tokens.end {
         return None;
     }
-    match unit.evaluate(open..tokens.end) {
+    match unit.evaluate_for(&Type::Scalar(scalar), open..tokens.end) {
         Some(value) => out.extend(std::iter::repeat_n(value, count)),
         None if matches!(unit.name(open), n::LPAREN | n::LBRACE) => parts(unit, open, scalar, count, out)?,
         None => return None,

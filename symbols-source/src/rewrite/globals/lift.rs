@@ -6,7 +6,7 @@ use super::{Group, name_token};
 use crate::layout::{Qualified, Scalar, Space, Type};
 use crate::names::n;
 use crate::options::Options;
-use crate::parse::{Place, Target, Unit};
+use crate::parse::{Place, Target, Unit, Variable};
 use crate::rewrite::Rewriter;
 use crate::rewrite::access::{Access, Effect};
 use crate::token::Kind;
@@ -24,6 +24,18 @@ fn is_text(ty: &Type) -> bool {
 
 fn is_constant_keyword(unit: &Unit, at: usize) -> bool {
     matches!(unit.text(at), "constant" | "__constant")
+}
+
+/// The specifiers around `at`, looking through the `*`s of a declarator if `crosses_stars`.
+fn neighbours(unit: &Unit, at: usize, crosses_stars: bool) -> impl Iterator<Item = usize> {
+    let is_specifier =
+        move |&at: &usize| unit.token(at).kind == Kind::Word || (crosses_stars && unit.name(at) == n::STAR);
+    (0..at).rev().take(8).take_while(is_specifier).chain((at..).take(8).take_while(is_specifier))
+}
+
+/// Drivers warn of a second `const`.
+pub fn is_beside_const(unit: &Unit, at: usize) -> bool {
+    neighbours(unit, at, false).any(|at| unit.text(at) == "const")
 }
 
 impl Rewriter<'_> {
@@ -82,8 +94,33 @@ impl Rewriter<'_> {
         let is_text_pointer = |&id: &usize| matches!(&unit.variables[id].ty.ty, Type::Pointer(to, _) if to.space == Some(Space::Constant) && is_text(&to.ty));
         let kernels = unit.functions.iter().filter(|function| function.is_kernel);
         let has_text_argument = kernels.flat_map(|kernel| &kernel.signatures[0].parameters).any(is_text_pointer);
-        !(has_text_argument && self.input.options.has(Options::GLOBAL_CONSTANTS))
-            && unit.tokens.iter().any(|token| token.kind == Kind::String)
+        if has_text_argument && self.input.options.has(Options::GLOBAL_CONSTANTS) {
+            return false;
+        }
+        // No pointer of the program's comes from a string that fills an array, or that is a format.
+        let is_plain_data = |variable: &&Variable| variable.ty.ty.layout().is_some() && !variable.ty.ty.holds_pointer();
+        let data = unit.variables.iter().filter(is_plain_data);
+        let mut data = data.filter_map(|variable| variable.initializer.clone()).peekable();
+        let (printf, mut at) = (unit.names.find("printf"), 0);
+        while let Some(token) = unit.tokens.get(at) {
+            if let Some(tokens) = data.next_if(|tokens| tokens.start <= at) {
+                let has_call =
+                    unit.references_in(tokens.clone()).iter().any(|to| matches!(to.target, Target::Function(_)));
+                at = if has_call { at } else { at.max(tokens.end) };
+            } else if Some(token.name) == printf {
+                let format = (at + 2..).take_while(|&at| unit.token(at).kind == Kind::String);
+                let Some(last) = format.clone().last() else { return true };
+                if format.into_iter().any(|at| unit.text(at).contains("%s")) {
+                    return true;
+                }
+                at = last + 1;
+            } else if token.kind == Kind::String {
+                return true;
+            } else {
+                at += 1;
+            }
+        }
+        false
     }
 
     /// Whether `ty` is a pointer to what really is the `constant` address space.
@@ -104,14 +141,18 @@ impl Rewriter<'_> {
             kept.extend(unit.declarations[declaration].specifiers.clone().chain(variable.declarator.clone()));
         }
         let keywords = ["constant", "__constant"].map(|word| unit.names.find(word));
-        for at in (0..unit.tokens.len()).filter(|&at| keywords.contains(&Some(unit.name(at))) && !kept.contains(&at)) {
-            // The specifiers around it, looking back through the `*`s of a declarator.
-            let is_specifier = |&at: &usize| unit.token(at).kind == Kind::Word || unit.name(at) == n::STAR;
-            let around = (0..at).rev().take(8).take_while(is_specifier).chain((at..).take(8).take_while(is_specifier));
-            let words: Vec<_> = around.map(|at| unit.text(at)).collect();
-            let is_plain_char = words.contains(&"char") && !words.contains(&"unsigned");
-            if !(words.contains(&"sampler_t") || (is_plain_char && self.globals.keeps_strings)) {
-                self.edits.replace(at..at + 1, "__global const".to_owned());
+        // The initialisers that are cut out are nearly all of the tokens.
+        let starts = std::iter::once(0).chain(self.globals.removed.iter().map(|tokens| tokens.end));
+        let ends = self.globals.removed.iter().map(|tokens| tokens.start).chain([unit.tokens.len()]);
+        let remaining = starts.zip(ends).flat_map(|(start, end)| start..end);
+        for at in remaining.filter(|&at| keywords.contains(&Some(unit.name(at))) && !kept.contains(&at)) {
+            let has_word = |word| neighbours(unit, at, true).any(|at| unit.text(at) == word);
+            let named = neighbours(unit, at, true).find_map(|at| unit.typedefs.get(&unit.name(at)));
+            let is_sampler = has_word("sampler_t") || matches!(named, Some(Type::Sampler));
+            let is_plain_char = (has_word("char") && !has_word("unsigned")) || named.is_some_and(is_text);
+            if !(is_sampler || (is_plain_char && self.globals.keeps_strings)) {
+                let space = if is_beside_const(unit, at) { "__global" } else { "__global const" };
+                self.edits.replace(at..at + 1, space.to_owned());
             }
         }
     }

@@ -14,17 +14,20 @@
 
 mod classify;
 mod declarations;
+mod flow;
 mod image;
+mod infer;
 mod lift;
 mod pointers;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
 pub use self::classify::table_bytes;
-use self::classify::{Class, classify};
+use self::classify::{Class, classify, named_numbers};
+use self::flow::{Flow, Holder};
 use self::image::Deferred;
 use super::Rewriter;
 use crate::catalog::{Slot, Storage};
@@ -53,7 +56,10 @@ pub struct Globals {
     /// Whether `constant char *` is exempt from the move, so that it can point to string literals.
     keeps_strings: bool,
     /// The tables that the driver keeps.
-    kept: Vec<usize>,
+    kept: BTreeSet<usize>,
+    /// By variable, the pointers whose address space is inferred.
+    holders: BTreeMap<usize, Holder>,
+    flows: Vec<Flow>,
     /// The values that only the device can work out, by the variable whose initialiser has them.
     deferred: BTreeMap<usize, Vec<Deferred>>,
     /// The initialisers that are cut out of the text, in order.
@@ -97,12 +103,14 @@ impl Rewriter<'_> {
 
     fn groups(&mut self) -> Vec<Group> {
         let (unit, mut groups, mut by_name) = (self.unit, Vec::new(), FxHashMap::default());
+        let numbers = named_numbers(unit);
         for (id, variable) in unit.variables.iter().enumerate() {
             let (Some(class), Some(name), Place::Declaration(declaration)) =
                 (classify(unit, id, self.input), variable.name_token, variable.place)
             else {
                 continue;
             };
+            let class = if numbers.contains(&declaration) { Class::Table } else { class };
             let declaration = &unit.declarations[declaration];
             let is_linked = declaration.function.is_none() || declaration.is_extern;
             let index = if is_linked { *by_name.entry(unit.name(name)).or_insert(groups.len()) } else { groups.len() };
@@ -153,6 +161,9 @@ impl Rewriter<'_> {
                     "`{name}` has {} bytes, and does not fit the {most_bytes} that the device allows in one allocation",
                     layout.size_bytes
                 )
+            }
+            None if ty.innermost().to_string() == "long long" => {
+                format!("`{name}` is a `long long`, which OpenCL C reserves; its `long` has 64 bits")
             }
             None => format!(
                 "cannot work out the size and alignment of `{name}`, a `{ty}`; use lengths that the source defines, \

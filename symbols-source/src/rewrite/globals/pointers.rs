@@ -4,10 +4,12 @@
 //! and zero for null. Every read of such a pointer is wrapped in a function that adds the pointer's own address.
 //! That takes knowing the type of the expression, so a read must be a chain of `[]`, `.`, `->` and `*` on a variable.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
+use super::flow::{Flow, outermost};
 use crate::diagnostic::Result;
-use crate::layout::{Space, Type};
+use crate::layout::{Qualified, Space, Type};
 use crate::names::n;
 use crate::parse::{Reference, Target};
 use crate::rewrite::Rewriter;
@@ -59,8 +61,7 @@ impl Rewriter<'_> {
         if unit.integer(tokens.clone()) == Some(0) || (tokens.len() == 1 && unit.text(tokens.start) == "NULL") {
             return Some(None);
         }
-        let operators =
-            std::iter::successors(Some(tokens.start), |&at| Some(unit.skip(at))).take_while(|&at| at < tokens.end);
+        let operators = outermost(unit, tokens.clone());
         if let Some(sign) =
             operators.filter(|&at| matches!(unit.name(at), n::PLUS | n::MINUS) && unit.ends_operand(at - 1)).last()
         {
@@ -118,6 +119,18 @@ impl Rewriter<'_> {
         if !self.globals.homes.keys().any(|&id| unit.variables[id].ty.ty.holds_pointer()) {
             return false;
         }
+        // A pointer to `void`, or a generic one, would hide what it leads to from the reads that go through it.
+        let hides = |flow: &&Flow| match flow.variable {
+            Some(id) if self.globals.holders.contains_key(&id) => !self.pointee_holds_pointer(id),
+            Some(id) => !leads_to_stored_pointer(&unit.variables[id].ty.ty),
+            None => true,
+        };
+        let direct = |flow: &Flow| {
+            let tokens = unit.without_parentheses(flow.tokens.clone());
+            let question = outermost(unit, tokens.clone()).find(|&at| unit.name(at) == n::QUESTION);
+            outermost(unit, question.unwrap_or(tokens.start)..tokens.end)
+        };
+        let hidden: BTreeSet<_> = self.globals.flows.iter().filter(hides).flat_map(direct).collect();
         for reference in unit.references.iter().filter(|reference| !reference.context.is_unevaluated) {
             let Target::Variable(id) = reference.target else { continue };
             if self.globals.is_removed(reference.token) {
@@ -129,24 +142,42 @@ impl Rewriter<'_> {
             } else {
                 unit.text(reference.token).to_owned()
             };
-            let link = Link {
-                tokens: reference.token..reference.token + 1,
-                ty: unit.variables[id].ty.ty.clone(),
-                is_in_table,
-                sample,
+            let ty = match &unit.variables[id].ty.ty {
+                Type::Pointer(to, size_bytes) if self.globals.holders.contains_key(&id) => {
+                    Type::Pointer(Qualified { space: Some(Space::Constant), ..(**to).clone() }.into(), *size_bytes)
+                }
+                ty => ty.clone(),
             };
-            self.follow_chain(link, reference, &spelling.prefix);
+            let link = Link { tokens: reference.token..reference.token + 1, ty, is_in_table, sample };
+            self.follow_chain(link, reference, hidden.contains(&reference.token), &spelling.prefix);
         }
         true
     }
 
-    fn follow_chain(&mut self, mut link: Link, reference: &Reference, prefix: &str) {
+    fn pointee_holds_pointer(&self, id: usize) -> bool {
+        matches!(&self.unit.variables[id].ty.ty, Type::Pointer(to, _) if to.ty.holds_pointer())
+    }
+
+    /// A member that points to a struct which was still incomplete, as in a linked list, knows only its name.
+    fn completed(&self, ty: Type) -> Type {
+        let Type::Pointer(to, size_bytes) = &ty else { return ty };
+        let Type::Opaque(name) = &to.ty else { return ty };
+        let found = self.unit.struct_definitions.iter().find(|definition| definition.record.name() == Some(name));
+        found.map_or(ty.clone(), |definition| {
+            Type::Pointer(
+                Qualified { ty: Type::Struct(definition.record.clone()), ..(**to).clone() }.into(),
+                *size_bytes,
+            )
+        })
+    }
+
+    fn follow_chain(&mut self, mut link: Link, reference: &Reference, is_hidden: bool, prefix: &str) {
         let (unit, mut reads) = (self.unit, Vec::new());
         let is_unary = |tokens: &Range<usize>, operator| {
             unit.name_before(tokens.start) == operator && !unit.ends_operand(tokens.start.wrapping_sub(2))
         };
         let is_address = loop {
-            link.tokens = unit.with_parentheses(link.tokens);
+            (link.tokens, link.ty) = (unit.with_parentheses(link.tokens), self.completed(link.ty));
             let (next, end) = (unit.name(link.tokens.end), link.tokens.end);
             let is_postfix = matches!(next, n::LBRACKET | n::ARROW | n::DOT | n::INCREMENT | n::DECREMENT);
             let is_address = !is_postfix && is_unary(&link.tokens, n::AMP);
@@ -169,7 +200,9 @@ impl Rewriter<'_> {
             }
             link.tokens = match (next, &link.ty) {
                 _ if is_star => link.tokens.start - 1..end,
-                (n::LBRACKET, _) => link.tokens.start..unit.skip(end),
+                (n::LBRACKET, _) | (n::INCREMENT | n::DECREMENT, Type::Pointer(..)) => {
+                    link.tokens.start..unit.skip(end)
+                }
                 (n::DOT | n::ARROW, Type::Struct(record)) => {
                     let Some(field) = record.find(unit.text(end + 1)) else { break false };
                     link.sample = format!("{}.{}", link.sample, field.name);
@@ -187,7 +220,7 @@ impl Rewriter<'_> {
         let is_copied = holds && !is_address && matches!(link.ty, Type::Struct(_) | Type::Opaque(_));
         let is_lead =
             (holds && (is_address || matches!(link.ty, Type::Array(..)))) || leads_to_stored_pointer(&link.ty);
-        if is_copied || (is_lead && self.may_be_followed_unseen(&link.tokens)) {
+        if is_copied || (is_lead && (is_hidden || self.may_be_followed_unseen(&link.tokens))) {
             let message = "this leads to a pointer in a table that is too large for constant memory, so the pointer must be \
                            read straight from a variable, as `rows[i]` or `entry->row`";
             self.error(reference.token, message.to_owned());
@@ -211,7 +244,8 @@ impl Rewriter<'_> {
                         && !matches!(unit.name_before(at - 1), n::IF | n::FOR | n::WHILE | n::SWITCH);
                     return is_grouping && (is_followed || self.may_be_followed_unseen(&group));
                 }
-                n::SEMICOLON | n::LBRACE | n::RBRACE | n::LBRACKET | n::EMPTY => return false,
+                n::LBRACKET => return at == tokens.start && unit.name(tokens.end) == n::RBRACKET,
+                n::SEMICOLON | n::LBRACE | n::RBRACE | n::EMPTY => return false,
                 n::RPAREN | n::RBRACKET => unit.partner(at - 1),
                 _ => at - 1,
             };
