@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    source_globals: "../docs/source-globals.md",
     symbols: "../docs/symbols.md",
     types: "../docs/types.md",
 }
