@@ -2,7 +2,7 @@
 //!
 //! Each measurement is a process of its own with empty caches, so that its peak memory and CPU time are its own too.
 //!
-//! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes about a minute and 4 GB.
+//! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes most of a minute and about 3 GB.
 
 mod common;
 #[path = "../examples/common/table_file.rs"]
@@ -92,19 +92,19 @@ fn child(contender: &str, tables: TableFile, path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn with_library(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<i32>> {
+fn with_library(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<f32>> {
     let program = rt.build_file(path, "")?;
-    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<i32>(queries.len())?);
+    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<f32>(queries.len())?);
     // SAFETY: there is a query and an output for each work-item, and each query names a row that exists.
     unsafe { program.kernel("look_up")?.launch(queries.len(), (&input, &out))? };
     Ok(rt.download(&out)?)
 }
 
-fn with_bare_driver(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<i32>> {
+fn with_bare_driver(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<f32>> {
     let bare = Bare::on(rt.device())?;
     let kernel = bare.kernel(&std::fs::read_to_string(path)?, "look_up")?;
-    let (mut input, out) = (bare.buffer::<[u32; 2]>(queries.len())?, bare.buffer::<i32>(queries.len())?);
-    let mut got = vec![0; queries.len()];
+    let (mut input, out) = (bare.buffer::<[u32; 2]>(queries.len())?, bare.buffer::<f32>(queries.len())?);
+    let mut got = vec![0.0; queries.len()];
     // SAFETY: the copies block and fit their buffers, and the launch is as in `with_library`.
     unsafe {
         bare.queue.enqueue_write_buffer(&mut input, CL_BLOCKING, 0, queries, &[])?;

@@ -36,7 +36,7 @@ fn run() -> Result<()> {
     let path = dir.path().join("tables.cl");
     tables.write(&path)?;
     let megabytes = path.metadata()?.len() as f64 / 1e6;
-    println!("Generated {} numbers in {} rows: {megabytes:.1} MB of source.", tables.numbers(), tables.rows());
+    println!("Generated {} lines in {} rows: {megabytes:.1} MB of source.", tables.lines, tables.rows());
 
     let start = Instant::now();
     let style = ProgressStyle::with_template("{msg:13} {bar:40} {percent:>3}%")?;
@@ -51,7 +51,7 @@ fn run() -> Result<()> {
     println!("Built in {:.2?}; the driver was given {} bytes.", start.elapsed(), program.expanded_source().len());
 
     let queries = tables.queries();
-    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<i32>(queries.len())?);
+    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<f32>(queries.len())?);
     // SAFETY: there is a query and an output for each work-item, and each query names a row that exists.
     unsafe { program.kernel("look_up")?.launch(queries.len(), (&input, &out))? };
     for (&query, got) in queries.iter().zip(rt.download(&out)?) {

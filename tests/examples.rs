@@ -44,7 +44,7 @@ examples! {
 #[test]
 fn million_lines_works_at_small_sizes() {
     let dir = tempdir().unwrap();
-    run(dir.path(), "million_lines", &["20100"], 0, &["100500 numbers in 41 rows", "82 look-ups match the CPU's"]);
+    run(dir.path(), "million_lines", &["20100"], 0, &["20100 lines in 41 rows", "82 look-ups match the CPU's"]);
     run(dir.path(), "million_lines", &["1"], 0, &["match the CPU's"]);
     for bad in ["0", "many", "99999999999"] {
         run(dir.path(), "million_lines", &[bad], 1, &["usage: million_lines"]);

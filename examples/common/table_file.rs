@@ -7,7 +7,7 @@ use std::path::Path;
 const LINES_PER_ROW: usize = 500;
 const NUMBERS_PER_LINE: usize = 5;
 
-/// A file of about this many lines, in rows of 2,500 numbers. The last row may be shorter.
+/// A file of about this many lines, in rows that are arrays of 500 arrays of 5 floats. The last row may be shorter.
 #[derive(Clone, Copy)]
 pub struct TableFile {
     pub lines: usize,
@@ -18,10 +18,6 @@ impl TableFile {
         self.lines.div_ceil(LINES_PER_ROW)
     }
 
-    pub fn numbers(self) -> usize {
-        self.lines * NUMBERS_PER_LINE
-    }
-
     fn row_length(self, row: usize) -> usize {
         (self.lines - row * LINES_PER_ROW).min(LINES_PER_ROW) * NUMBERS_PER_LINE
     }
@@ -29,16 +25,21 @@ impl TableFile {
     pub fn write(self, path: &Path) -> io::Result<()> {
         let mut file = BufWriter::new(File::create(path)?);
         for row in 0..self.rows() {
-            write!(file, "__constant int row{row}[] = {{")?;
+            write!(file, "__constant float row{row}[][{NUMBERS_PER_LINE}] = {{ ")?;
             for column in 0..self.row_length(row) {
-                let gap = if column > 0 && column % NUMBERS_PER_LINE == 0 { '\n' } else { ' ' };
-                write!(file, "{gap}{},", number(row, column))?;
+                let before = match column % NUMBERS_PER_LINE {
+                    _ if column == 0 => "{",
+                    0 => "},\n{",
+                    _ => ",",
+                };
+                let units = hundred_thousandths(row, column);
+                write!(file, "{before}{}0.{:05}f", if units < 0 { "-" } else { "" }, units.abs())?;
             }
-            writeln!(file, " }};")?;
+            writeln!(file, "}} }};")?;
         }
         let list = |item: &dyn Fn(usize) -> String| (0..self.rows()).map(item).collect::<Vec<_>>().join(", ");
-        writeln!(file, "__constant int *__constant rows[] = {{ {} }};", list(&|row| format!("row{row}")))?;
-        let length = |row| format!("sizeof row{row} / sizeof(int)");
+        writeln!(file, "__constant float *__constant rows[] = {{ {} }};", list(&|row| format!("row{row}[0]")))?;
+        let length = |row| format!("sizeof row{row} / sizeof(float)");
         writeln!(file, "__constant int lengths[] = {{ {} }};", list(&length))?;
         file.write_all(include_bytes!("../../kernels/million_lines.cl"))?;
         file.flush()
@@ -55,13 +56,17 @@ impl TableFile {
     }
 
     /// What `look_up` must give.
-    pub fn answer(self, [row, column]: [u32; 2]) -> i32 {
+    pub fn answer(self, [row, column]: [u32; 2]) -> f32 {
         let (row, column) = (row as usize, column as usize);
         number(row, column) - number(row, (column + 1) % self.row_length(row))
     }
 }
 
-/// Eight digits with no pattern that a compiler could use.
-fn number(row: usize, column: usize) -> i32 {
-    fastrand::Rng::with_seed((row as u64) << 32 | column as u64).i32(10_000_000..100_000_000)
+/// The float nearest to what the file says, since the division is of exact numbers and rounds once.
+fn number(row: usize, column: usize) -> f32 {
+    hundred_thousandths(row, column) as f32 / 1e5
+}
+
+fn hundred_thousandths(row: usize, column: usize) -> i32 {
+    fastrand::Rng::with_seed((row as u64) << 32 | column as u64).i32(-99_999..=99_999)
 }
