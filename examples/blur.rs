@@ -9,7 +9,7 @@ use std::process::ExitCode;
 
 use common::Result;
 use common::picture::{Picture, protect_input};
-use symbols_runtime::{Float4, Runtime, UChar4, device_symbol};
+use symbols_runtime::{Float4, Runtime, UChar4, device_symbol, kernels};
 
 #[device_symbol(constant)]
 static RADIUS: i32;
@@ -19,6 +19,10 @@ static TAPS: [f32; 32];
 /// How many blurred pixels have each brightness.
 #[device_symbol]
 static HISTOGRAM: [u32; 256];
+
+kernels! {
+    struct Blur = "../kernels/blur.cl";
+}
 
 const SIGMA_PIXELS: f32 = 4.0;
 const USAGE: &str = "usage: blur [input.png [output.png]]
@@ -59,7 +63,7 @@ fn run() -> Result<()> {
 }
 
 fn blur_on_device(rt: &Runtime, picture: &Picture, taps: &[f32]) -> Result<Picture> {
-    let program = rt.build(include_str!("../kernels/blur.cl"))?;
+    let blur = Blur::new(rt)?;
     rt.memcpy_to_symbol_at(&TAPS, 0, taps)?;
     rt.memcpy_to_symbol(&RADIUS, &(taps.len() as i32 - 1))?;
 
@@ -69,8 +73,8 @@ fn blur_on_device(rt: &Runtime, picture: &Picture, taps: &[f32]) -> Result<Pictu
     // SAFETY: both buffers have an element for each work-item, the kernels clamp their indices to the grid, and
     // RADIUS is an index of TAPS.
     unsafe {
-        program.kernel("blur_rows")?.launch(grid, (&pixels, &rows))?;
-        program.kernel("blur_columns")?.launch(grid, (&rows, &pixels))?;
+        blur.blur_rows(grid, &pixels, &rows)?;
+        blur.blur_columns(grid, &rows, &pixels)?;
     }
     Ok(Picture { pixels: rt.download(&pixels)?, ..*picture })
 }

@@ -5,6 +5,7 @@ mod device_state;
 mod device_type;
 mod fields;
 mod initial;
+mod kernels;
 mod stand_in;
 mod symbol;
 
@@ -35,11 +36,21 @@ pub fn device_state(item: TokenStream) -> TokenStream {
     device_state::expand(&syn::parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
+#[allow(missing_docs)]
+#[proc_macro]
+pub fn kernels(input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(input with kernels::expand).into()
+}
+
+/// The directory of the source file that `literal` is in, and the package's root.
+fn search_dirs(literal: &syn::LitStr) -> Vec<PathBuf> {
+    let beside = literal.span().unwrap().local_file().and_then(|file| file.parent().map(PathBuf::from));
+    beside.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)).collect()
+}
+
 /// Finds a file beside the source file that names it, as `include_bytes!` does, or else from the package's root.
 fn resolve_path(literal: &syn::LitStr) -> syn::Result<PathBuf> {
-    let beside = literal.span().unwrap().local_file().and_then(|file| file.parent().map(PathBuf::from));
-    let dirs = beside.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from));
-    let found = dirs.map(|dir| dir.join(literal.value())).find(|path| path.is_file());
+    let found = search_dirs(literal).into_iter().map(|dir| dir.join(literal.value())).find(|path| path.is_file());
     let message =
         || format!("cannot find the file `{}`, beside this source file or from the package's root", literal.value());
     found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| syn::Error::new(literal.span(), message()))

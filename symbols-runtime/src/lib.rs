@@ -86,6 +86,63 @@ pub use symbols_macro::DeviceType;
 /// static TIME_STEP: f32 = 0.01;
 /// ```
 pub use symbols_macro::device_symbol;
+/// Embeds a `.cl` file with its headers, and declares a struct with a typed method for each kernel, so that a wrong
+/// name, count or type of arguments does not compile.
+///
+/// With this in `scale.cl`:
+///
+/// ```c
+#[doc = include_str!("scale.cl")]
+/// ```
+///
+/// ```
+/// use symbols_runtime::{Runtime, device_symbol, kernels};
+///
+/// #[device_symbol(constant)]
+/// static OFFSET: f32 = 0.5;
+///
+/// kernels! {
+///     /// The kernels of `scale.cl`.
+///     pub struct Scale = "src/scale.cl", options = "-D REAL=float";
+/// }
+///
+/// let rt = Runtime::new()?;
+/// let data = rt.upload(&[1.0, 2.0])?;
+/// // SAFETY: each work-item has an element of its own.
+/// unsafe { Scale::new(&rt)?.scale(data.len(), &data, 10.0)? };
+/// assert_eq!(rt.download(&data)?, [10.5, 20.5]);
+/// # Ok::<(), symbols_runtime::Error>(())
+/// ```
+///
+/// `options` is optional. The path and each `-I` directory are relative to the source file, or else to the package.
+/// Editing the file or a header rebuilds the crate, and the executable runs without them.
+///
+/// | Method | Meaning |
+/// |---|---|
+/// | `new(&rt)` | Builds the program. |
+/// | `with(&rt, \|builder\| ...)` | The same, with more settings on its [`ProgramBuilder`]. A directory of headers that is added here must be absolute. |
+/// | `program()` | The [`Program`]. |
+/// | `unsafe name(grid, ...)` | Launches the kernel `name`, as [`Kernel::launch`] does. |
+/// | `unsafe name_on(&stream, grid, ...)` | The same on a [`Stream`]. |
+///
+/// A name that is a Rust keyword is written `r#name`. One that is taken, such as `new`, or that has no raw form, such
+/// as `self`, gets a trailing `_`.
+///
+/// | Parameter, through any typedefs | Argument |
+/// |---|---|
+/// | `int`, `float4`, an enum | `i32`, [`Float4`], `u32` (`i32` if a value is negative) |
+/// | A struct | The Rust type of that name that is in scope. Its layout is checked at the launch. |
+/// | `global T *`, `constant T *` | `&`[`Buffer<T>`], of any element for `void` or a union |
+/// | `local T *` | [`Local<T>`] |
+/// | `image2d_t`, `sampler_t` | `&`[`Image2d`] of any pixel, `&`[`Sampler`] |
+///
+/// To pass [`Null`], or to get an [`Event`], launch the kernel through `program()`.
+///
+/// No driver is present at compile time, so conditionals see an OpenCL 1.2 device with doubles. Headers in the other
+/// branches are embedded too, if they exist. If a kernel is missing or has another signature on the real device, `new`
+/// returns an error that shows both. Preprocessor errors and plain syntax errors fail the compilation, with the `.cl`
+/// file and line; the driver reports the rest in the same form when `new` is called.
+pub use symbols_macro::kernels;
 pub use symbols_source::{Diagnostic, Location, Passing, Severity, Stage};
 
 pub use crate::buffer::Buffer;
@@ -108,14 +165,20 @@ pub use crate::types::{DeviceType, Half, Plain, SymbolType};
 pub mod __private {
     pub use linkme;
     pub use symbols_source::Part;
+    pub use symbols_source::ahead::Embedded;
     pub use symbols_source::layout::{Struct, Type};
 
     pub use crate::device::pretend;
     pub use crate::image::Format;
     pub use crate::launch::Erased;
+    pub use crate::program::TypedProgram;
     pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial, Place, Symbol, declared};
+    pub use crate::types::vector::*;
     pub use crate::types::{
         DeviceType, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice, write_value,
     };
-    pub use crate::{AnySymbol, Result, Settable, Stream};
+    pub use crate::{
+        AnySymbol, Arg, Buffer, Grid, Half, Image, Local, Pixel, Program, ProgramBuilder, Result, Runtime, Sampler,
+        Settable, Stream,
+    };
 }

@@ -7,6 +7,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod ahead;
 mod builtins;
 mod catalog;
 mod cuda;

@@ -20,19 +20,32 @@ pub struct Source {
     pub(crate) name: String,
     pub(crate) path: Option<PathBuf>,
     pub(crate) text: Rc<String>,
+    /// For a main file: where its headers are, if not in the file system.
+    pub(crate) disk: Option<Rc<dyn Disk>>,
+}
+
+/// Stands in for the file system.
+pub trait Disk: std::fmt::Debug {
+    /// The file at `path`, if there is one. Whatever leads to a file, its source has the same `path`.
+    fn open(&self, path: &Path) -> io::Result<Option<Source>>;
 }
 
 impl Source {
     /// Text that is held in memory.
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), path: None, text: Rc::new(with_unix_lines(text.to_owned())) }
+        Self { name: name.to_owned(), path: None, disk: None, text: Rc::new(with_unix_lines(text.to_owned())) }
     }
 
     /// The bytes of a file: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-        Self { name: name.to_owned(), path: None, text: Rc::new(with_unix_lines(text)) }
+        Self { name: name.to_owned(), path: None, disk: None, text: Rc::new(with_unix_lines(text)) }
+    }
+
+    /// What messages call it.
+    pub fn name(&self) -> &str {
+        &self.name
     }
 
     /// Reads a file.

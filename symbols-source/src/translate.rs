@@ -170,7 +170,7 @@ pub fn expand(
     Ok(emit(&tokens, &names, &directives, &Edits::default(), String::new()).text)
 }
 
-fn run_preprocessor(
+pub(crate) fn run_preprocessor(
     source: &Source,
     headers: &[Source],
     options: &Options,
@@ -198,6 +198,6 @@ fn ask(driver: &mut dyn Driver, questions: &[Question]) -> Result<(), Diagnostic
     })
 }
 
-fn locate(faults: Vec<Fault>, severity: Severity, sources: &Sources) -> Vec<Diagnostic> {
+pub(crate) fn locate(faults: Vec<Fault>, severity: Severity, sources: &Sources) -> Vec<Diagnostic> {
     faults.into_iter().map(|fault| fault.locate(severity, sources)).collect()
 }

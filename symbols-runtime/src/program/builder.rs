@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use symbols_source::ahead::Embedded;
 use symbols_source::layout::Type;
 use symbols_source::{Diagnostic, Options, Passing, Source};
 
@@ -67,6 +68,10 @@ impl<'a> ProgramBuilder<'a> {
     pub(crate) fn from_file(runtime: &'a Runtime, path: &Path) -> Self {
         let unreadable = |cause| Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display()));
         Self::new(runtime, Source::read(path).map_err(unreadable))
+    }
+
+    pub(crate) fn from_embedded(runtime: &'a Runtime, embedded: &Embedded) -> Self {
+        Self { options: embedded.options(), ..Self::new(runtime, Ok(embedded.source())) }
     }
 
     /// Adds OpenCL build options. Quotes group words, and a backslash escapes only a quote or a space.

@@ -6,6 +6,7 @@ mod globals;
 mod job;
 mod probe;
 mod progress;
+mod typed;
 
 use std::fmt;
 use std::sync::{Arc, OnceLock};
@@ -17,6 +18,7 @@ pub(crate) use self::cache::MacroCache;
 pub(crate) use self::globals::Globals;
 pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
+pub use self::typed::TypedProgram;
 use crate::error::not_found;
 use crate::{Kernel, Result, Runtime, driver};
 

@@ -14,7 +14,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::lex::Lexer;
 use crate::limits;
 use crate::names::n;
-use crate::sources::{File, Pos, Source, Sources, too_much_source};
+use crate::sources::{Disk, File, Pos, Source, Sources, too_much_source};
 use crate::token::{Kind, Spacing, Token};
 
 /// The files read so far. They outlive a pass, so that each is read once.
@@ -22,6 +22,7 @@ pub struct Files {
     pub sources: Sources,
     headers: FxHashMap<PathBuf, Source>,
     loaded: FxHashMap<Key, Rc<File>>,
+    disk: Option<Rc<dyn Disk>>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -34,13 +35,15 @@ enum Key {
 impl Files {
     pub fn new(headers: &[Source]) -> Self {
         let headers = headers.iter().map(|header| (normalize(Path::new(&header.name)), header.clone())).collect();
-        Self { sources: Sources::default(), headers, loaded: FxHashMap::default() }
+        Self { sources: Sources::default(), headers, loaded: FxHashMap::default(), disk: None }
     }
 
     /// Adds the main file, which a header may include again.
     pub fn main(&mut self, source: &Source) -> Option<Rc<File>> {
         let file = self.sources.add(source.clone())?;
-        if let Some(path) = source.path.as_ref().and_then(|path| path.canonicalize().ok()) {
+        self.disk = source.disk.clone();
+        let identity = |path: PathBuf| if self.disk.is_some() { Some(path) } else { path.canonicalize().ok() };
+        if let Some(path) = source.path.clone().and_then(identity) {
             self.loaded.insert(Key::Disk(path), file.clone());
         }
         Some(file)
@@ -66,14 +69,18 @@ impl Files {
     }
 
     fn on_disk(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
-        let Some(canonical) = path.canonicalize().ok().filter(|canonical| !canonical.is_dir()) else { return Ok(None) };
         let unreadable = |error| Fault::new(pos, format!("cannot read `{}`: {error}", path.display()));
+        if let Some(disk) = &self.disk {
+            let Some(source) = disk.open(path).map_err(unreadable)? else { return Ok(None) };
+            return self.load(Key::Disk(source.path.clone().unwrap_or_default()), pos, || Ok(source)).map(Some);
+        }
+        let Some(canonical) = path.canonicalize().ok().filter(|canonical| !canonical.is_dir()) else { return Ok(None) };
         self.load(Key::Disk(canonical), pos, || Source::read(path).map_err(unreadable)).map(Some)
     }
 }
 
 /// Resolves `.` and `..` in the name of an in-memory header.
-fn normalize(path: &Path) -> PathBuf {
+pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         match component {

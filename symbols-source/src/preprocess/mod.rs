@@ -28,7 +28,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::driver::{DriverMacros, PROBE_KERNEL, Probe, Question};
-pub use self::include::Files;
+pub use self::include::{Files, normalize};
 
 use self::budget::Budget;
 use self::definition::{Entry, MacroTable};

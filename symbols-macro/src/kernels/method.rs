@@ -1,0 +1,60 @@
+//! The two methods that launch each kernel.
+
+use std::collections::BTreeSet;
+
+use proc_macro2::{Ident, TokenStream};
+use quote::quote;
+use symbols_source::ahead::Signature;
+use syn::Visibility;
+
+use super::naming::distinct;
+use super::parameter::rust_type;
+
+/// The struct's own methods, and those of the prelude that a method call would find before a kernel's.
+const TAKEN: [&str; 5] = ["new", "with", "program", "into", "try_into"];
+
+const SAFETY: &str = "# Safety\n\nAs for `Kernel::launch`: with this grid and these arguments, the kernel must stay \
+                      within bounds, and have no data race or other undefined behaviour.";
+
+#[derive(Default)]
+pub struct Methods {
+    pub methods: TokenStream,
+    /// The names of all their parameters.
+    pub bindings: BTreeSet<Ident>,
+}
+
+pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Methods {
+    let mut taken = TAKEN.map(str::to_owned).into();
+    let plain = distinct(kernels.iter().map(|kernel| kernel.name.clone()), &mut taken);
+    let on_stream = distinct(kernels.iter().map(|kernel| format!("{}_on", kernel.name)), &mut taken);
+    let mut all = Methods::default();
+    for (index, Signature { name, parameters }) in kernels.iter().enumerate() {
+        let written = parameters.iter().map(|(parameter, _)| parameter.name.clone().unwrap_or("argument".into()));
+        let bindings = distinct(written.chain(["stream".into(), "grid".into()]), &mut BTreeSet::new());
+        let (names, stream, grid) =
+            (&bindings[..parameters.len()], &bindings[parameters.len()], &bindings[parameters.len() + 1]);
+        let types = parameters.iter().map(|(parameter, record)| rust_type(parameter, record.as_deref(), private));
+        let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
+
+        let texts: Vec<_> = parameters.iter().map(|(parameter, _)| parameter.text.as_str()).collect();
+        let declaration = format!("```c\nkernel void {name}({})\n```", texts.join(", "));
+        let plain_doc = format!("Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}");
+        let stream_doc = format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");
+        let (plain, on_stream) = (&plain[index], &on_stream[index]);
+        all.methods.extend(quote! {
+            #[doc = #plain_doc]
+            #vis unsafe fn #plain(&self, #inputs) -> #private::Result<()> {
+                // SAFETY: the caller's promise.
+                unsafe { Self::#on_stream(self, self.0.stream(), #grid, #(#names),*) }
+            }
+
+            #[doc = #stream_doc]
+            #vis unsafe fn #on_stream(&self, #stream: &#private::Stream, #inputs) -> #private::Result<()> {
+                // SAFETY: the caller's promise.
+                unsafe { self.0.launch(#index, #stream, #grid, &[#(&#names),*]) }
+            }
+        });
+        all.bindings.extend(bindings);
+    }
+    all
+}

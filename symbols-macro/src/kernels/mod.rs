@@ -1,0 +1,144 @@
+//! `kernels!`.
+
+mod method;
+mod naming;
+mod parameter;
+
+use std::path::PathBuf;
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use symbols_source::Diagnostic;
+use symbols_source::ahead::{Gathered, Inspection, inspect, spell_signature};
+use syn::parse::{Parse, ParseStream};
+use syn::{Attribute, Ident, LitStr, Token, Visibility};
+
+use crate::{private, resolve_path, search_dirs};
+
+/// `pub struct Name = "file.cl", options = "...";`
+struct Declaration {
+    attributes: Vec<Attribute>,
+    vis: Visibility,
+    ident: Ident,
+    file: LitStr,
+    options: String,
+}
+
+impl Parse for Declaration {
+    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
+        let (attributes, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
+        if input.parse::<Option<Token![struct]>>()?.is_none() {
+            return Err(input.error("expected a declaration such as `struct Blur = \"blur.cl\";`"));
+        }
+        let ident = input.parse()?;
+        input.parse::<Token![=]>()?;
+        let (file, mut options) = (input.parse()?, String::new());
+        if input.parse::<Option<Token![,]>>()?.is_some() {
+            let key: Ident = input.parse()?;
+            if key != "options" {
+                return Err(syn::Error::new(key.span(), "expected `options = \"...\"`"));
+            }
+            input.parse::<Token![=]>()?;
+            options = input.parse::<LitStr>()?.value();
+        }
+        if !input.is_empty() {
+            input.parse::<Token![;]>()?;
+        }
+        Ok(Self { attributes, vis, ident, file, options })
+    }
+}
+
+pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
+    let mut code = TokenStream::new();
+    while !input.is_empty() {
+        let declaration: Declaration = input.parse()?;
+        let conditions: Vec<_> = declaration.attributes.iter().filter(|it| it.path().is_ident("cfg")).collect();
+        let (item, rest) = match read(&declaration) {
+            Ok(inspection) => (item(&declaration), implementation(&declaration, &inspection)),
+            Err(error) => (TokenStream::new(), error.into_compile_error()),
+        };
+        code.extend(quote!(#item #(#conditions)* const _: () = { #rest };));
+    }
+    Ok(code)
+}
+
+fn read(Declaration { file, options, .. }: &Declaration) -> syn::Result<Inspection> {
+    let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
+    let inspection = inspect(&resolve_path(file)?, options, &search_dirs(file), &package).map_err(|errors| {
+        // rustc says "error" itself.
+        let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
+        syn::Error::new(file.span(), errors.iter().map(show).collect::<Vec<_>>().join("\n"))
+    })?;
+    if inspection.kernels.is_empty() {
+        let message = format!("`{}` defines no kernel, on an OpenCL 1.2 device and with these options", file.value());
+        return Err(syn::Error::new(file.span(), message));
+    }
+    Ok(inspection)
+}
+
+fn item(Declaration { attributes, vis, ident, .. }: &Declaration) -> TokenStream {
+    let private = private();
+    quote! {
+        #(#attributes)*
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #[allow(dead_code)]
+        #vis struct #ident(#private::TypedProgram);
+    }
+}
+
+fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &Inspection) -> TokenStream {
+    let (Declaration { vis, ident, options, .. }, private) = (declaration, private());
+    let embedded = embed(gathered, options, &private);
+    let expected = kernels.iter().map(|kernel| {
+        let name = &kernel.name;
+        let signature = spell_signature(name, kernel.parameters.iter().map(|(parameter, _)| parameter));
+        quote!((#name, #signature))
+    });
+    let method::Methods { methods, mut bindings } = method::all(kernels, vis, &private);
+    bindings.extend(["runtime", "customize"].map(naming::ident));
+    // A parameter cannot have the name of a `static` or `const` that is in scope, but it can have that of a function.
+    quote! {
+        #(#[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)] fn #bindings() {})*
+
+        #[allow(dead_code, non_snake_case, private_interfaces, clippy::all, clippy::pedantic)]
+        impl #ident {
+            /// Builds the kernels for `runtime`, and checks that their signatures are the same on its device.
+            #vis fn new(runtime: &#private::Runtime) -> #private::Result<Self> {
+                Self::with(runtime, ::core::convert::identity)
+            }
+
+            /// Like [`new`](Self::new), but `customize` can first add to the build's settings.
+            #vis fn with<'a>(
+                runtime: &'a #private::Runtime,
+                customize: impl ::core::ops::FnOnce(#private::ProgramBuilder<'a>) -> #private::ProgramBuilder<'a>,
+            ) -> #private::Result<Self> {
+                static __EMBEDDED: #private::Embedded = #embedded;
+                #private::TypedProgram::new(runtime, &__EMBEDDED, &[#(#expected),*], customize).map(Self)
+            }
+
+            /// The program that the kernels belong to.
+            #vis fn program(&self) -> &#private::Program {
+                self.0.program()
+            }
+
+            #methods
+        }
+    }
+}
+
+/// `include_bytes!` also tells cargo to rebuild when a file changes.
+fn embed(Gathered { files, routes, include_dirs }: &Gathered, options: &str, private: &TokenStream) -> TokenStream {
+    let files = files.iter().map(|(path, on_disk)| {
+        let on_disk = on_disk.to_string_lossy();
+        quote!((#path, ::core::include_bytes!(#on_disk)))
+    });
+    let routes = routes.iter().map(|(path, index)| quote!((#path, #index)));
+    quote! {
+        #private::Embedded {
+            files: &[#(#files),*],
+            routes: &[#(#routes),*],
+            include_dirs: &[#(#include_dirs),*],
+            options: #options,
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! The Rust type of a kernel's parameter.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use symbols_source::Parameter;
+use symbols_source::layout::{Scalar, Space, Type};
+
+use super::naming::ident;
+
+/// `record` names the struct in it. Where Rust has no one type to match, any is accepted, and the launch checks it.
+pub fn rust_type(parameter: &Parameter, record: Option<&str>, private: &TokenStream) -> TokenStream {
+    match &parameter.ty.ty {
+        Type::Pointer(target, _) => {
+            let element = value(&target.ty, record, private).unwrap_or_else(|| quote!(impl #private::DeviceType));
+            match target.space {
+                Some(Space::Local) => quote!(#private::Local<#element>),
+                _ => quote!(&#private::Buffer<#element>),
+            }
+        }
+        Type::Image(Some(dimensions)) => {
+            let dimensions = Literal::usize_unsuffixed(*dimensions as usize);
+            quote!(&#private::Image<impl #private::Pixel, #dimensions>)
+        }
+        Type::Sampler => quote!(&#private::Sampler),
+        ty => value(ty, record, private).unwrap_or_else(|| quote!(impl #private::Arg)),
+    }
+}
+
+fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<TokenStream> {
+    Some(match ty {
+        Type::Bool => scalar(Scalar::UChar, private),
+        Type::Scalar(number) => scalar(*number, private),
+        Type::Vector(number, lanes) => {
+            let name = format_ident!("{}", format!("{number:?}{lanes}"));
+            quote!(#private::#name)
+        }
+        Type::Array(element, length) => {
+            let (element, length) = (value(element, record, private)?, Literal::usize_unsuffixed((*length)?));
+            quote!([#element; #length])
+        }
+        _ => ident(record?).into_token_stream(),
+    })
+}
+
+fn scalar(scalar: Scalar, private: &TokenStream) -> TokenStream {
+    let name = format_ident!("{}", scalar.rust_name());
+    if scalar == Scalar::Half { quote!(#private::#name) } else { quote!(::core::primitive::#name) }
+}

@@ -1,0 +1,62 @@
+//! A program's files, kept in the executable.
+
+use std::cell::OnceCell;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::gather::source_at;
+use crate::sources::{Disk, Source};
+use crate::{Diagnostic, Options};
+
+/// What was [`Gathered`](super::Gathered), as static data.
+#[derive(Clone, Copy, Debug)]
+pub struct Embedded {
+    /// Each file's path and bytes. The main file is first.
+    pub files: &'static [(&'static str, &'static [u8])],
+    /// Each path that leads to a file, with the file's index.
+    pub routes: &'static [(&'static str, usize)],
+    /// These replace the `-I` directories of `options`.
+    pub include_dirs: &'static [&'static str],
+    /// The build options.
+    pub options: &'static str,
+}
+
+impl Embedded {
+    /// The main file, through which the others are found.
+    pub fn source(&self) -> Source {
+        let disk = Rc::new(EmbeddedDisk { embedded: *self, decoded: vec![OnceCell::new(); self.files.len()] });
+        Source { disk: Some(disk.clone()), ..disk.file(0) }
+    }
+
+    /// The parsed build options.
+    pub fn options(&self) -> Result<Options, Diagnostic> {
+        let mut options = Options::parse(self.options)?;
+        options.include_dirs = self.include_dirs.iter().map(PathBuf::from).collect();
+        Ok(options)
+    }
+}
+
+#[derive(Debug)]
+struct EmbeddedDisk {
+    embedded: Embedded,
+    decoded: Vec<OnceCell<Source>>,
+}
+
+impl EmbeddedDisk {
+    fn file(&self, index: usize) -> Source {
+        let (path, bytes) = self.embedded.files[index];
+        self.decoded[index].get_or_init(|| source_at(Path::new(path), Source::from_bytes("", bytes.to_vec()))).clone()
+    }
+}
+
+impl Disk for EmbeddedDisk {
+    fn open(&self, path: &Path) -> io::Result<Option<Source>> {
+        match self.embedded.routes.iter().find(|(route, _)| Path::new(route) == path) {
+            Some(&(_, index)) => Ok(Some(self.file(index))),
+            // What happens to be in the working directory must not change the program.
+            None if path.is_absolute() && path.is_file() => Source::read(&path.canonicalize()?).map(Some),
+            None => Ok(None),
+        }
+    }
+}
