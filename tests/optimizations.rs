@@ -2,6 +2,9 @@
 
 mod common;
 
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
 use common::shim::Shim;
 use common::*;
 use symbols_runtime::__private::pretend;
@@ -138,6 +141,46 @@ fn a_launch_makes_only_the_calls_that_it_needs() {
     assert_eq!(changed.calls_of("clEnqueueWriteBuffer"), u64::from(!is_optimizing()));
     let read = shim.during(|| assert_eq!(rt.memcpy_from_symbol(&GAIN).unwrap(), 6));
     assert_eq!(read.calls_of("clEnqueueReadBuffer"), u64::from(!is_optimizing()));
+}
+
+struct Counting;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+// SAFETY: it is the system's allocator, with a count.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        // SAFETY: the caller's promise.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: the caller's promise.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_repeated_step_allocates_nothing() {
+    let rt = like_a_gpu();
+    let program = rt
+        .build("kernel void k(global int *out, Knobs more) { *out = STATE[0]++ + GAIN + KNOBS.flag + more.flag; }")
+        .unwrap();
+    let out = rt.zeros::<i32>(1).unwrap();
+    let step = |value: i32| {
+        rt.memcpy_to_symbol(&GAIN, &value).unwrap();
+        rt.memcpy_to_symbol(&KNOBS, &Knobs { flag: 1, shift: Float3::splat(value as f32) }).unwrap();
+        rt.memcpy_to_symbol_at(&STATE, 0, &[value]).unwrap();
+        launch(&program, "k", 1, (&out, Knobs { flag: value as u8, shift: Float3::splat(0.0) }));
+    };
+    (0..3).for_each(step);
+    let before = ALLOCATIONS.get();
+    (3..=30).for_each(step);
+    assert_eq!((ALLOCATIONS.get() - before, rt.download(&out).unwrap()[0]), (0, 91));
 }
 
 #[test]

@@ -11,6 +11,9 @@ use crate::layout::{Layout, Struct, Type};
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
 pub const LARGE_BYTES: usize = 64 << 10;
 
+/// A table starts on one of these, so that scattered look-ups touch as few as they can.
+pub const CACHE_LINE_BYTES: usize = 128;
+
 /// A `#[device_symbol]`.
 pub struct Declaration {
     /// Its name in kernels.
@@ -145,11 +148,13 @@ impl Catalog {
 pub(crate) fn pack(slots: &mut [Slot]) {
     let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
     let mut members: Vec<_> = slots.iter_mut().filter(|slot| matches!(slot.storage, Storage::Member(_))).collect();
-    members.sort_by_key(|slot| (!slot.is_constant, layout(slot).size_bytes > 256, Reverse(layout(slot).align_bytes)));
+    members.sort_by_key(|slot| {
+        (!slot.is_constant, layout(slot).size_bytes >= CACHE_LINE_BYTES, Reverse(layout(slot).align_bytes))
+    });
     let mut end = 0_usize;
     for slot in members {
         let Layout { size_bytes, align_bytes } = layout(slot);
-        let start = end.next_multiple_of(align_bytes);
+        let start = end.next_multiple_of(if size_bytes >= CACHE_LINE_BYTES { CACHE_LINE_BYTES } else { align_bytes });
         slot.storage = Storage::Member(start..start + size_bytes);
         end = start + size_bytes;
     }

@@ -16,6 +16,9 @@ use crate::utility::Utility;
 /// Sending this many needless bytes costs less than another transfer.
 const MOST_GAP_BYTES: usize = 4096;
 
+/// On an H100, one more launch costs about as much as four transfers.
+const LEAST_SCATTERED_RUNS: usize = 5;
+
 pub struct Mirrored {
     host: Vec<u8>,
     /// Made when the device first needs it.
@@ -82,7 +85,7 @@ impl Mirrored {
     ) -> Result<&Arc<Memory>> {
         let is_due = !self.dirty.ranges().is_empty() && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
         if let Some(memory) = self.memory.as_ref().filter(|_| is_due)
-            && merged(self.dirty.ranges(), &self.stale).nth(1).is_some()
+            && merged(self.dirty.ranges(), &self.stale).nth(LEAST_SCATTERED_RUNS - 1).is_some()
             && utility.scatter(lane, memory, &self.host, self.dirty.ranges())?
         {
             self.dirty.clear();

@@ -9,6 +9,10 @@ use crate::driver::{Command, Completion, Event, Kernel, NdRange};
 use crate::memory::Memory;
 use crate::{Error, ErrorKind, Result};
 
+fn given(event: Option<Event>) -> Result<Event> {
+    event.ok_or_else(|| Error::new(ErrorKind::Driver, "the driver gave no event"))
+}
+
 impl Lane {
     /// Writes a copy of `bytes`, without blocking.
     pub fn write_staged(&mut self, to: &Memory, offset_bytes: usize, bytes: &[u8]) -> Result<()> {
@@ -109,13 +113,14 @@ impl Lane {
     /// `after` have, and later work waits for it.
     pub fn barrier<'t>(&mut self, touches: impl Iterator<Item = Touch<'t>> + Clone, after: &[Event]) -> Result<Event> {
         // SAFETY: it names no host memory.
-        let event = unsafe { self.submit(&[], |_| Command::Barrier, touches, after, Completion::Event) }?;
-        event.ok_or_else(|| Error::new(ErrorKind::Driver, "the driver gave no event for a barrier"))
+        given(unsafe { self.submit(&[], |_| Command::Barrier, touches, after, Completion::Event) }?)
     }
 
     /// Ends when all work so far has.
     pub fn marker(&mut self) -> Result<Event> {
-        let event = self.barrier(empty(), &[])?;
+        // NVIDIA's driver times markers, but not barriers.
+        // SAFETY: it names no host memory.
+        let event = given(unsafe { self.submit(&[], |_| Command::Marker, empty(), &[], Completion::Event) }?)?;
         if self.is_tracked() { Ok(event) } else { self.flush_to(&event).map(|()| event) }
     }
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use crate::storage::Selection;
 use crate::symbol::Place;
-use crate::types::{bytes_of_slice, fill, zeroed, zeroed_vec};
+use crate::types::{fill, with_bytes, zeroed, zeroed_vec};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Result, Stream, Symbol, SymbolType};
 
 /// A symbol type whose whole value the host can set.
@@ -52,8 +52,7 @@ impl<T: DeviceType> Gettable for T {
 
 impl<T: DeviceType> Settable for [T] {
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
-        let bytes = bytes_of_slice(self);
-        stream.ordered(|storage, lane| storage.write(lane, Selection::all::<T>(place), &bytes))?.wait()
+        stream.write(Selection::all::<T>(place), self)
     }
 }
 
@@ -104,9 +103,7 @@ impl Stream {
         index: usize,
         data: &[T::Element],
     ) -> Result<()> {
-        let (selection, bytes) =
-            (Selection::some::<T::Element>(symbol.place(), index, data.len()), bytes_of_slice(data));
-        self.ordered(|storage, lane| storage.write(lane, selection, &bytes))?.wait()
+        self.write(Selection::some::<T::Element>(symbol.place(), index, data.len()), data)
     }
 
     /// Fills `out` from an array, starting at the element `index`.
@@ -154,7 +151,7 @@ impl Stream {
         check(metadata.len())?;
         let bytes = std::fs::read(path).map_err(unreadable)?;
         check(bytes.len() as u64)?;
-        self.ordered(|storage, lane| storage.write(lane, Selection::all::<T::Element>(place), &bytes))?.wait()
+        self.write(Selection::all::<T::Element>(place), &bytes)
     }
 
     /// A symbol's size in bytes, as `cudaGetSymbolSize` gives it.
@@ -213,6 +210,10 @@ impl Stream {
             let start = to.select(self, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?.start;
             lane.copy(&memory, bytes, &to.memory, start)
         })
+    }
+
+    fn write<T: DeviceType>(&self, selection: Selection<'_>, values: &[T]) -> Result<()> {
+        with_bytes(values, |bytes| self.ordered(|storage, lane| storage.write(lane, selection, bytes))?.wait())
     }
 
     pub(crate) fn read<T: DeviceType>(&self, selection: Selection<'_>, out: &mut [T]) -> Result<()> {

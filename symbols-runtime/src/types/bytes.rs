@@ -55,6 +55,19 @@ pub fn bytes_of_slice<T: DeviceType>(values: &[T]) -> Cow<'_, [u8]> {
     })
 }
 
+/// Like [`bytes_of_slice`], but a few padded values need no allocation.
+#[inline]
+pub fn with_bytes<T: DeviceType, R>(values: &[T], read: impl FnOnce(&[u8]) -> R) -> R {
+    let mut small = [0; 256];
+    match small.get_mut(..size_of_val(values)).filter(|_| T::HAS_PADDING) {
+        Some(bytes) => {
+            write_slice(values, bytes);
+            read(bytes)
+        }
+        None => read(&bytes_of_slice(values)),
+    }
+}
+
 /// The bytes that the device is given for `value`.
 pub fn bytes_of<T: DeviceType>(value: &T) -> Cow<'_, [u8]> {
     bytes_of_slice(std::slice::from_ref(value))

@@ -8,7 +8,7 @@ use symbols_source::Part;
 use symbols_source::layout::Type;
 
 pub use self::bytes::{FileFits, FileHoldsElements, Holds, bytes_of, bytes_of_slice, write_value};
-pub(crate) use self::bytes::{fill, zeroed, zeroed_vec};
+pub(crate) use self::bytes::{fill, with_bytes, zeroed, zeroed_vec};
 pub use self::scalar::Half;
 use crate::symbol::Place;
 
