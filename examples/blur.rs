@@ -1,6 +1,6 @@
 //! Blurs a PNG on the device, with the filter's taps in a constant symbol and a histogram in a device symbol.
 //!
-//! Usage: `blur [input.png [output.png]]`. Without an input it draws one.
+//! Usage: `blur [--small | input.png [output.png]]`. Without an input it draws one.
 
 mod common;
 
@@ -25,8 +25,9 @@ kernels! {
 }
 
 const SIGMA_PIXELS: f32 = 4.0;
-const USAGE: &str = "usage: blur [input.png [output.png]]
-Blurs the input, or a generated picture, and writes the output, or blurred.png.";
+const USAGE: &str = "usage: blur [--small | input.png [output.png]]
+Blurs the input, or a generated picture, and writes the output, or blurred.png.
+--small generates a picture that is small enough for a simulated device.";
 
 fn main() -> ExitCode {
     common::report(run())
@@ -43,8 +44,9 @@ fn run() -> Result<()> {
     }
     let output = paths.get(1).map_or(Path::new("blurred.png"), PathBuf::as_path);
     let picture = match paths.first() {
+        Some(option) if option == Path::new("--small") && paths.len() == 1 => rings_on_checks(16),
         Some(input) => protect_input(input, output).and_then(|()| Picture::read(input))?,
-        None => rings_on_checks(),
+        None => rings_on_checks(1),
     };
 
     let rt = Runtime::new()?;
@@ -143,11 +145,13 @@ fn print_histogram(histogram: &[u32; 256]) {
     }
 }
 
-fn rings_on_checks() -> Picture {
-    Picture::from_fn(768, 512, |x, y| match (x as f32 - 384.0).hypot(y as f32 - 256.0) as u32 / 40 {
+/// A picture of 768 x 512 pixels, with each side divided by `shrink`.
+fn rings_on_checks(shrink: usize) -> Picture {
+    let colour = |x: usize, y: usize| match (x as f32 - 384.0).hypot(y as f32 - 256.0) as u32 / 40 {
         0 | 2 | 4 => [240, (x / 3) as u8, (y / 4) as u8, 255],
         1 | 3 => [20, 90, 200, 255],
         _ if (x / 64 + y / 64) % 2 == 0 => [245, 245, 235, 255],
         _ => [25, 25, 35, 255],
-    })
+    };
+    Picture::from_fn(768 / shrink, 512 / shrink, |x, y| colour(x * shrink, y * shrink))
 }

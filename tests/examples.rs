@@ -34,11 +34,30 @@ macro_rules! examples {
 
 examples! {
     big_tables: ["20000000 bytes", "match the CPU's"],
-    blur: ["Device: ", "match the CPU's", "Wrote blurred.png"],
+    binomial: ["16 prices match the CPU's"],
     device: ["Device: "],
+    monte_carlo: ["102400 darts, pi is about 3.1", "match the CPU's"],
     program_state: ["match the CPU's", "back where they started", "Wrote particles.png"],
+    quasirandom: ["4096 points give the unit ball a volume of 4.", "match the CPU's"],
     scratch: ["match the CPU's"],
     shared_inputs: ["10000 values", "match the CPU's"],
+    stencil: ["[12, 10, 8] cells", "match the CPU's"],
+}
+
+#[test]
+fn the_ports_take_a_size() {
+    let dir = tempdir().unwrap();
+    for (name, part) in [
+        ("binomial", "The 1 prices"),
+        ("monte_carlo", " 400 darts"),
+        ("quasirandom", "\n1 points"),
+        ("stencil", "[6, 5, 4] cells"),
+    ] {
+        run(dir.path(), name, &["1"], 0, &[part, "match the CPU's"]);
+        for bad in [&["0"][..], &["many"], &["99999999"], &["1", "1"]] {
+            run(dir.path(), name, bad, 1, &[&format!("usage: {name} [")]);
+        }
+    }
 }
 
 #[test]
@@ -68,6 +87,14 @@ fn read_pixels(path: &Path) -> Vec<[u8; 4]> {
     let mut pixels = vec![[0; 4]; reader.output_buffer_size().unwrap() / 4];
     assert_eq!(reader.next_frame(pixels.as_flattened_mut()).unwrap().color_type, ColorType::Rgba);
     pixels
+}
+
+#[test]
+fn blur_draws_a_picture_when_given_none() {
+    // At full size, Oclgrind would take minutes.
+    let small = symbols_runtime::Runtime::new().unwrap().device().platform() == "Oclgrind";
+    let (args, size) = if small { (&["--small"][..], "48 x 32 pixels") } else { (&[][..], "768 x 512 pixels") };
+    run(tempdir().unwrap().path(), "blur", args, 0, &["Device: ", size, "match the CPU's", "Wrote blurred.png"]);
 }
 
 #[test]
