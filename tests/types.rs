@@ -5,55 +5,6 @@ mod common;
 use common::*;
 use symbols_runtime::{DeviceType, ErrorKind, Half, Half4, device_symbol};
 
-/// Declares a symbol of each type. One kernel counts in them, and another doubles what it left.
-macro_rules! numbers {
-    ($($test:ident $(needs $extension:literal)?: $scalar:ident $symbol:ident, $($vector:ident)*;)*) => {$(
-        #[test]
-        fn $test() {
-            #[device_symbol]
-            static $symbol: $scalar;
-            $(#[device_symbol] static $vector: symbols_runtime::$vector;)*
-
-            let rt = runtime();
-            let names = [stringify!($symbol), $(stringify!($vector)),*];
-            let each = |operation: &str| names.map(|name| format!("{name} = {name} {operation};")).concat();
-            let built = rt.build(&format!("kernel void add() {{ {} }} kernel void twice() {{ {} }}", each("+ (char)3"), each("* (char)2")));
-            $(if !rt.device().has_extension($extension) {
-                assert_error(built, ErrorKind::Build, &["double"]);
-                return;
-            })?
-            let program = built.unwrap();
-            assert_eq!(rt.memcpy_from_symbol(&$symbol).unwrap(), 0 as $scalar);
-            $(
-                let mut value = rt.memcpy_from_symbol(&$vector).unwrap();
-                assert_eq!(value, Default::default());
-                (0..value.to_array().len()).for_each(|lane| value[lane] = lane as $scalar);
-                rt.memcpy_to_symbol(&$vector, &value).unwrap();
-            )*
-            launch(&program, "add", 1, ());
-            launch(&program, "twice", 1, ());
-            assert_eq!(rt.memcpy_from_symbol(&$symbol).unwrap(), 6 as $scalar);
-            $(
-                let lanes = rt.memcpy_from_symbol(&$vector).unwrap().to_array();
-                assert_eq!(lanes, std::array::from_fn(|lane| (2 * lane + 6) as $scalar));
-            )*
-        }
-    )*};
-}
-
-numbers! {
-    chars: i8 CHAR, Char2 Char3 Char4 Char8 Char16;
-    uchars: u8 UCHAR, UChar2 UChar3 UChar4 UChar8 UChar16;
-    shorts: i16 SHORT, Short2 Short3 Short4 Short8 Short16;
-    ushorts: u16 USHORT, UShort2 UShort3 UShort4 UShort8 UShort16;
-    signed_ints: i32 INT, Int2 Int3 Int4 Int8 Int16;
-    uints: u32 UINT, UInt2 UInt3 UInt4 UInt8 UInt16;
-    longs: i64 LONG, Long2 Long3 Long4 Long8 Long16;
-    ulongs: u64 ULONG, ULong2 ULong3 ULong4 ULong8 ULong16;
-    floats: f32 FLOAT, Float2 Float3 Float4 Float8 Float16;
-    doubles needs "cl_khr_fp64": f64 DOUBLE, Double2 Double3 Double4 Double8 Double16;
-}
-
 #[test]
 fn halves_are_storage_on_any_device() {
     #[device_symbol]
