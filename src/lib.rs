@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    cuda: "../docs/cuda.md",
     source_globals: "../docs/source-globals.md",
     symbols: "../docs/symbols.md",
     types: "../docs/types.md",
