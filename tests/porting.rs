@@ -127,3 +127,15 @@ fn long_long_literals_need_no_help_from_the_device() {
     assert!(!program.expanded_source().contains("LL"));
     assert_eq!(output::<i32>(&rt, &program, "k", 1), [13]);
 }
+
+#[test]
+fn opencl_2_programs_keep_their_meaning() {
+    let (rt, standard) = (runtime(), "-cl-std=CL2.0");
+    let program = "const int N = 2; const int t[] = { 3, 4 }; int total = 5; int get(const int *p) { return *p; }";
+    let body = "int a[N]; total += get(t + one) + get(&one); *out = total + sizeof a";
+    // The program needs generic pointers, so it builds exactly where this does.
+    let generic = source("int get(const int *p) { return *p; }", "*out = get(out) + get(&one)");
+    let want = rt.program(&generic).options(standard).build().ok().map(|_| vec![18]);
+    let got = rt.program(&source(program, body)).options(standard).build().ok();
+    assert_eq!(got.map(|program| output::<i32>(&rt, &program, "k", 1)), want);
+}
