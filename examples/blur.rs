@@ -150,7 +150,7 @@ fn rings_on_checks(shrink: usize) -> Picture {
     let colour = |x: usize, y: usize| match (x as f32 - 384.0).hypot(y as f32 - 256.0) as u32 / 40 {
         0 | 2 | 4 => [240, (x / 3) as u8, (y / 4) as u8, 255],
         1 | 3 => [20, 90, 200, 255],
-        _ if (x / 64 + y / 64) % 2 == 0 => [245, 245, 235, 255],
+        _ if (x / 64 + y / 64).is_multiple_of(2) => [245, 245, 235, 255],
         _ => [25, 25, 35, 255],
     };
     Picture::from_fn(768 / shrink, 512 / shrink, |x, y| colour(x * shrink, y * shrink))
