@@ -4,7 +4,8 @@ mod common;
 
 use common::*;
 use proptest::prelude::*;
-use symbols_runtime::{Symbol, device_symbol};
+use symbols_runtime::__private::pretend;
+use symbols_runtime::{Runtime, Symbol, device_symbol};
 
 #[device_symbol]
 static A: [u32; 8] = [1, 2, 3, 4, 5, 6, 7, 8];
@@ -93,9 +94,23 @@ fn look([a, b, k, big]: &Model, seen: u32) -> u32 {
 
 #[test]
 fn calls_take_effect_in_order() {
-    let rt = runtime();
-    let program = build(&rt, "model.cl");
-    proptest!(seeded(200), |(calls in prop::collection::vec(call(), 0..80))| {
+    compare_with_model(&runtime(), "");
+}
+
+#[test]
+fn so_they_do_with_a_gpus_optimisations() {
+    let like_a_gpu = |device: &mut symbols_source::Device| (device.is_gpu, device.most_value_bytes) = (true, 4000);
+    compare_with_model(&pretend(runtime().device(), like_a_gpu).unwrap(), "");
+}
+
+#[test]
+fn so_they_do_with_none() {
+    compare_with_model(&runtime(), "-symbols-no-optimize");
+}
+
+fn compare_with_model(rt: &Runtime, options: &str) {
+    let program = rt.build_file(kernel_path("model.cl"), options).unwrap();
+    proptest!(seeded(120), |(calls in prop::collection::vec(call(), 0..80))| {
         rt.reset().unwrap();
         let (mut model, mut expected_seen, seen) = (INITIAL, 0, rt.zeros::<u32>(1).unwrap());
         for call in calls.into_iter().chain([Call::Look]) {
