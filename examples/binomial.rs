@@ -9,7 +9,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{DeviceType, Grid, Runtime, device_symbol};
+use symbols_runtime::{DeviceType, Grid, Runtime, device_symbol, kernels};
 
 const CAPACITY: usize = 4096;
 const GROUP_ITEMS: usize = 32;
@@ -36,6 +36,10 @@ static CALLS: [Call; CAPACITY];
 #[device_symbol]
 static PRICES: [f32; CAPACITY];
 
+kernels! {
+    struct Binomial = "../kernels/binomial.cl";
+}
+
 fn main() -> ExitCode {
     common::report(run())
 }
@@ -44,7 +48,7 @@ fn run() -> Result<()> {
     let count = common::size_argument("options", 16, CAPACITY)?;
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let kernel = rt.build(include_str!("../kernels/binomial.cl"))?.kernel("price")?;
+    let binomial = Binomial::new(&rt)?;
 
     let mut calls = Vec::new();
     let mut prices = vec![0.0; count];
@@ -54,7 +58,7 @@ fn run() -> Result<()> {
         rt.memcpy_to_symbol_at(&CALLS, first, &calls[first..])?;
         let grid = Grid::new((count - first) * GROUP_ITEMS).local(GROUP_ITEMS);
         // SAFETY: the groups' indices end at `count`, which is at most CAPACITY, and each writes its own price.
-        unsafe { kernel.launch(grid, first as u32)? };
+        unsafe { binomial.price(grid, first as u32)? };
         rt.memcpy_from_symbol_into(&PRICES, first, &mut prices[first..])?;
         println!("With a spot price of {spot}, the last option is worth {:.3}.", prices[count - 1]);
     }

@@ -7,7 +7,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{DeviceType, Runtime, device_symbol};
+use symbols_runtime::{DeviceType, Runtime, device_symbol, kernels};
 
 const LAUNCHES: u32 = 4;
 /// How many darts each generator throws in a launch.
@@ -27,6 +27,10 @@ static GENERATORS: [Generator];
 #[device_symbol]
 static HITS: u32;
 
+kernels! {
+    struct MonteCarlo = "../kernels/monte_carlo.cl";
+}
+
 fn main() -> ExitCode {
     common::report(run())
 }
@@ -35,7 +39,7 @@ fn run() -> Result<()> {
     let count = common::size_argument("generators", 256, 1 << 20)?;
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let throw_darts = rt.build(include_str!("../kernels/monte_carlo.cl"))?.kernel("throw_darts")?;
+    let monte_carlo = MonteCarlo::new(&rt)?;
 
     let mut seeds = fastrand::Rng::with_seed(1);
     let mut generators: Vec<_> =
@@ -43,7 +47,7 @@ fn run() -> Result<()> {
     rt.memcpy_to_symbol(&GENERATORS, &generators[..])?;
     for launch in 1..=LAUNCHES {
         // SAFETY: each work-item has its own generator, and HITS is changed atomically.
-        unsafe { throw_darts.launch(count, DARTS)? };
+        unsafe { monte_carlo.throw_darts(count, DARTS)? };
         let darts = count as f64 * f64::from(launch * DARTS);
         println!("After {darts:9} darts, pi is about {:.4}.", 4.0 * f64::from(rt.memcpy_from_symbol(&HITS)?) / darts);
     }

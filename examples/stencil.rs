@@ -7,7 +7,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{Runtime, device_symbol};
+use symbols_runtime::{Runtime, device_symbol, kernels};
 
 const STEPS: usize = 8;
 /// The sixth-order central difference for a second derivative, from the centre outwards.
@@ -19,6 +19,10 @@ const RATE: f64 = 0.05;
 #[device_symbol(constant)]
 static WEIGHTS: [f32; 4];
 
+kernels! {
+    struct Stencil = "../kernels/stencil.cl";
+}
+
 fn main() -> ExitCode {
     common::report(run())
 }
@@ -28,7 +32,7 @@ fn run() -> Result<()> {
     let size = [6 * scale, 5 * scale, 4 * scale];
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let diffuse = rt.build(include_str!("../kernels/stencil.cl"))?.kernel("diffuse")?;
+    let stencil = Stencil::new(&rt)?;
 
     let mut weights = SECOND_DERIVATIVE.map(|coefficient| RATE * coefficient);
     weights[0] = 1.0 + 3.0 * weights[0];
@@ -39,7 +43,7 @@ fn run() -> Result<()> {
     let (mut before, mut after) = (rt.upload(&start)?, rt.zeros::<f32>(start.len())?);
     for _ in 0..STEPS {
         // SAFETY: each work-item has a cell in both buffers, and no side is shorter than the stencil's reach.
-        unsafe { diffuse.launch(size, (&before, &after))? };
+        unsafe { stencil.diffuse(size, &before, &after)? };
         std::mem::swap(&mut before, &mut after);
     }
     let end = rt.download(&before)?;
