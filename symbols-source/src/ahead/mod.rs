@@ -19,7 +19,7 @@ use self::assumed::AssumedDriver;
 use self::gather::{Gatherer, relative_to};
 use crate::cuda::rename_markers;
 use crate::diagnostic::{Diagnostic, Severity};
-use crate::parse::{Environment, parse};
+use crate::parse::{Environment, check_syntax, parse};
 use crate::sources::Source;
 use crate::translate::{locate, run_preprocessor};
 use crate::{Catalog, Device, Options};
@@ -58,6 +58,7 @@ pub fn inspect(main: &Path, options: &str, bases: &[PathBuf], package: &Path) ->
         device: &Device::default(),
         has_double_literals: !options.has("-cl-single-precision-constant"),
     };
-    let unit = parse(preprocessed, &environment).map_err(|fault| locate(vec![fault], Severity::Error, &sources))?;
+    let unit = parse(preprocessed, &environment).and_then(|unit| check_syntax(&unit).map(|()| unit));
+    let unit = unit.map_err(|fault| locate(vec![fault], Severity::Error, &sources))?;
     Ok(Inspection { kernels: signature::of_kernels(&unit), gathered: gatherer.finish() })
 }

@@ -15,6 +15,7 @@ mod record;
 mod scope;
 mod specifier;
 mod statement;
+mod syntax;
 mod unit;
 mod value;
 
@@ -23,6 +24,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 pub use self::initializer::Sink;
+pub use self::syntax::check as check_syntax;
 pub use self::unit::*;
 pub use self::value::Value;
 
