@@ -73,7 +73,8 @@ impl Runtime {
     ///
     /// # Safety
     ///
-    /// It must hold a valid handle.
+    /// It must hold a valid handle. OpenCL leaves it undefined to release other objects while a command waits for a
+    /// user event whose status is not yet set, so keep buffers, kernels and streams until it is.
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
         // SAFETY: the caller's promise.
         unsafe { self.context().adopt_event(event) }.map(|event| Event::new(self.context(), event))
