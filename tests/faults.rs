@@ -153,22 +153,24 @@ fn every_call_of_making_and_dropping_streams_can_fail() {
         retry(shim, || rt.upload_at(&buffer, 0, &[4]));
         assert_eq!(retry(shim, || stream.download(&buffer))[..2], [4, 3]);
     });
-    assert_covers(&failed, "clCreateCommandQueue clEnqueueBarrierWithWaitList clReleaseContext");
+    assert_covers(&failed, "clCreateCommandQueue clEnqueueBarrierWithWaitList clReleaseEvent");
 }
 
 #[test]
 fn an_event_that_fails_is_reported_and_the_runtime_goes_on() {
     let rt = runtime();
     let (count, stream) = (build(&rt, "faults.cl").kernel("count").unwrap(), rt.stream().unwrap());
-    let gate = Gate::new(&rt);
-    let event = gate.1.clone();
-    // SAFETY: one work-item changes one symbol.
-    let launched = unsafe { count.launch_after(&stream, &[&event], 1, ()) }.unwrap();
-    gate.fail();
-    for outcome in [event.wait(), launched.wait(), launched.is_complete().map(drop), block_on(launched)] {
-        assert_error(outcome, ErrorKind::Driver, &["a command on the device failed"]);
+    let gate = Gate::closed(&rt);
+    if !Gate::can_hold(&rt) {
+        gate.end(CL_OUT_OF_RESOURCES);
     }
-    assert_error(rt.synchronize(), ErrorKind::Driver, &["a command on the device failed"]);
+    // SAFETY: one work-item changes one symbol.
+    let launched = unsafe { count.launch_after(&stream, &[&gate.1], 1, ()) }.unwrap();
+    gate.end(CL_OUT_OF_RESOURCES);
+    for outcome in [gate.1.wait(), launched.wait(), launched.is_complete().map(drop), block_on(launched)] {
+        assert_error(outcome, ErrorKind::Driver, &["failed with CL_"]);
+    }
+    assert_error(rt.synchronize(), ErrorKind::Driver, &["failed with CL_"]);
     on(&rt, &count).unwrap();
     assert_eq!(rt.memcpy_from_symbol(&COUNT).unwrap(), 1);
 }

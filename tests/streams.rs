@@ -40,7 +40,7 @@ fn conflicting_calls_keep_their_order_while_a_stream_is_held_up() {
     let between = rt.memcpy_from_symbol_async(&VALUE).unwrap();
     b.memcpy_to_symbol(&VALUE, &7).unwrap();
     on(&rt, &program, "report", &late);
-    assert!(!between.is_complete().unwrap());
+    assert_ne!(between.is_complete().unwrap(), Gate::can_hold(&rt));
     drop((gate, a));
     assert_eq!([rt.download(&early).unwrap(), between.wait().unwrap(), b.download(&late).unwrap()], [[12], [123], [7]]);
 }
@@ -54,7 +54,7 @@ fn work_that_does_not_conflict_goes_ahead() {
     let held = a.record().unwrap();
     on(&b, &program, "apart", &out);
     assert_eq!(b.download(&out).unwrap(), [2]);
-    assert!(!held.is_complete().unwrap());
+    assert_ne!(held.is_complete().unwrap(), Gate::can_hold(&rt));
     drop(gate);
     rt.synchronize().unwrap();
     assert!(held.is_complete().unwrap());
@@ -86,14 +86,21 @@ fn events_order_and_time_launches() {
         (spin.launch_after(&a, &[&gate.1], 1, &out).unwrap(), spin.launch_after(&b, &[&gate.1], 0, &out).unwrap())
     };
     let end = a.record().unwrap();
-    assert!(!launched.is_complete().unwrap() && !empty.is_complete().unwrap());
+    assert_eq!([&launched, &empty].map(|event| event.is_complete().unwrap()), [!Gate::can_hold(&rt); 2]);
     drop(gate);
     block_on(end.clone()).unwrap();
     empty.wait().unwrap();
     let duration = launched.duration().unwrap();
-    assert!(duration > Duration::ZERO && duration <= end.elapsed_since(&start).unwrap());
-    assert_error(start.elapsed_since(&end), InvalidArgument, &["after"]);
-    assert_error(rt.record().unwrap().duration(), Driver, &["`Runtime::stream`"]);
+    assert!(duration > Duration::ZERO);
+    // rusticl gives every command the same made-up times.
+    if rt.device().platform() != "rusticl" {
+        assert!(duration <= end.elapsed_since(&start).unwrap());
+        assert_error(start.elapsed_since(&end), InvalidArgument, &["after"]);
+    }
+    // These two give times even for a queue that was not asked to keep them.
+    if !["rusticl", "Oclgrind"].contains(&rt.device().platform()) {
+        assert_error(rt.record().unwrap().duration(), Driver, &["`Runtime::stream`"]);
+    }
 }
 
 #[test]

@@ -110,7 +110,20 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
 pub struct Gate(opencl3::event::Event, pub symbols_runtime::Event);
 
 impl Gate {
+    /// On Oclgrind, a flush never returns while a command waits for a user event, so there gates are open at once.
+    pub fn can_hold(rt: &Runtime) -> bool {
+        rt.device().platform() != "Oclgrind"
+    }
+
     pub fn new(rt: &Runtime) -> Self {
+        let gate = Self::closed(rt);
+        if !Self::can_hold(rt) {
+            gate.end(opencl3::event::CL_COMPLETE);
+        }
+        gate
+    }
+
+    pub fn closed(rt: &Runtime) -> Self {
         let raw =
             opencl3::event::Event::new(opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap());
         // SAFETY: the event has just been made.
@@ -118,17 +131,17 @@ impl Gate {
         Self(raw, event)
     }
 
-    /// Ends it with an error.
-    pub fn fail(self) {
-        opencl3::event::set_user_event_status(self.0.get(), opencl3::error_codes::CL_OUT_OF_RESOURCES).unwrap();
+    /// Gives it this status, unless it has ended.
+    pub fn end(&self, status: i32) {
+        if matches!(self.1.is_complete(), Ok(false)) {
+            opencl3::event::set_user_event_status(self.0.get(), status).unwrap();
+        }
     }
 }
 
 impl Drop for Gate {
     fn drop(&mut self) {
-        if self.1.is_complete().is_ok() {
-            opencl3::event::set_user_event_status(self.0.get(), opencl3::event::CL_COMPLETE).unwrap();
-        }
+        self.end(opencl3::event::CL_COMPLETE);
     }
 }
 

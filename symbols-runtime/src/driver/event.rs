@@ -7,7 +7,7 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 use std::time::Duration;
 
-use cl3::error_codes::CL_PROFILING_INFO_NOT_AVAILABLE;
+use cl3::error_codes::{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_PROFILING_INFO_NOT_AVAILABLE};
 use cl3::event::{
     CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START,
 };
@@ -32,6 +32,19 @@ impl Event {
 
     /// The command's outcome, or `None` while it is still to end. The outer error is that of the query.
     pub fn outcome(&self) -> Result<Option<Result<()>>> {
+        let (status, raw) = (self.status()?, self.raw());
+        if !matches!(status, Some(Ok(()))) {
+            return Ok(status);
+        }
+        // Intel's CPU runtime calls a command complete when a failed event has cancelled it. Only a wait tells.
+        match call!(clWaitForEvents(1, &raw const raw)) {
+            Err(error) if error.driver_code() != Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) => Err(error),
+            outcome => Ok(Some(outcome)),
+        }
+    }
+
+    /// Like [`outcome`](Self::outcome), but in one call, so it may miss that the command was cancelled.
+    pub fn status(&self) -> Result<Option<Result<()>>> {
         let mut status = 0_i32;
         let (name, out) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
         call!(clGetEventInfo(self.raw(), name, size_of::<i32>(), out, null_mut()))?;
@@ -40,7 +53,7 @@ impl Event {
 
     /// Whether the command is known to have ended, well or badly.
     pub fn has_ended(&self) -> bool {
-        matches!(self.outcome(), Ok(Some(_)))
+        matches!(self.status(), Ok(Some(_)))
     }
 
     /// Waits, and returns when the command started and ended, in the device's nanoseconds.
@@ -88,7 +101,7 @@ impl Event {
         let Err(error) = call!(clWaitForEvents(1, &raw const raw)) else { return Ok(()) };
         let mut failed_queries = 0;
         while failed_queries < 100 {
-            match self.outcome() {
+            match self.status() {
                 Ok(Some(outcome)) => return outcome.and(Err(error)),
                 Ok(None) => {}
                 Err(_) => failed_queries += 1,

@@ -58,7 +58,7 @@ impl Staging {
         queue.flush()?;
         let is_full = self.in_flight.len() > BATCHES_IN_FLIGHT;
         let Some((oldest, _)) = self.in_flight.front() else { return Ok(()) };
-        let outcome = if is_full { Some(oldest.wait()) } else { oldest.outcome()? };
+        let outcome = if is_full { Some(oldest.wait()) } else { oldest.status()? };
         if let Some((_, mut batch)) = outcome.as_ref().and_then(|_| self.in_flight.pop_front()) {
             batch.arena.clear();
             batch.samplers.clear();
