@@ -10,6 +10,8 @@ macro_rules! pages {
 pages! {
     cuda: "../docs/cuda.md",
     source_globals: "../docs/source-globals.md",
+    interop: "../docs/interop.md",
+    ordering: "../docs/ordering.md",
     symbols: "../docs/symbols.md",
     types: "../docs/types.md",
 }
