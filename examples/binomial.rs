@@ -56,7 +56,7 @@ fn run() -> Result<()> {
         calls.truncate(first);
         calls.extend((first..count).map(|n| Call::new(spot, 80.0 + (7 * n % 41) as f32, 0.25 * (1 + n % 8) as f64)));
         rt.memcpy_to_symbol_at(&CALLS, first, &calls[first..])?;
-        let grid = Grid::new((count - first) * GROUP_ITEMS).local(GROUP_ITEMS);
+        let grid = Grid::groups(count - first, GROUP_ITEMS);
         // SAFETY: the groups' indices end at `count`, which is at most CAPACITY, and each writes its own price.
         unsafe { binomial.price(grid, first as u32)? };
         rt.memcpy_from_symbol_into(&PRICES, first, &mut prices[first..])?;

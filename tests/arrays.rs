@@ -3,7 +3,7 @@
 mod common;
 
 use common::*;
-use symbols_runtime::ErrorKind::{Build, DeviceLimit, Io, OutOfBounds};
+use symbols_runtime::ErrorKind::{Build, DeviceLimit, Io, OutOfBounds, Unbound};
 use symbols_runtime::{Float3, Ragged, device_symbol};
 
 #[device_symbol]
@@ -54,6 +54,11 @@ fn a_slice_takes_the_length_of_what_it_is_given() {
     assert_eq!(rt.memcpy_from_symbol(&INPUT).unwrap(), [0; 3]);
     rt.reset().unwrap();
     assert_eq!(rt.symbol_size(&INPUT).unwrap(), 0);
+    assert_error(rt.memcpy_to_symbol_at(&INPUT, 0, &[1]), OutOfBounds, &["1 element ", "`resize_symbol`"]);
+    let blind = rt.build("kernel void k(int count) { if (count) INPUT[0] = 1; }").unwrap();
+    assert_error(try_launch(&blind, "k", 1, 0), Unbound, &["`k`", "`INPUT`", "`resize_symbol`"]);
+    rt.memcpy_to_symbol(&INPUT, &[]).unwrap();
+    launch(&blind, "k", 1, 0);
 }
 
 #[test]

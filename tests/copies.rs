@@ -109,6 +109,11 @@ fn buffers_can_be_empty_large_or_partly_copied() {
     let data: Vec<u32> = (0..99_998).collect();
     rt.upload_at(&buffer, 1, &data).unwrap();
     assert_eq!(rt.download(&buffer).unwrap(), [&[0], &data[..], &[0]].concat());
+    rt.memcpy_buffer_to_buffer(&buffer, 0, &buffer, 2..5).unwrap();
+    assert_eq!(rt.download(&buffer).unwrap()[..5], [1, 2, 3, 2, 3]);
+    assert_error(rt.memcpy_buffer_to_buffer(&buffer, 100_000, &buffer, 0..1), ErrorKind::OutOfBounds, &["not bytes"]);
+    rt.memset_buffer(&buffer, 0xff).unwrap();
+    assert!(rt.download(&buffer).unwrap() == vec![u32::MAX; 100_000]);
     assert_error(rt.upload_at(&buffer, 3, &data), ErrorKind::OutOfBounds, &["has 100000"]);
     assert_error(rt.zeros::<u32>(usize::MAX / 8), ErrorKind::DeviceLimit, &["one allocation"]);
     assert_error(rt.zeros::<u32>(usize::MAX), ErrorKind::DeviceLimit, &["larger"]);

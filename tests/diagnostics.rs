@@ -86,6 +86,22 @@ fn a_misspelt_symbol_suggests_the_nearest() {
 }
 
 #[test]
+fn cudas_words_are_translated() {
+    let rt = runtime();
+    for (statement, advice) in [
+        ("*o = threadIdx.x", "`get_local_id(0)`"),
+        ("__syncthreads()", "`barrier("),
+        ("uint16_t n = 1", "write `ushort`"),
+        ("*o = expf(1)", "write `exp`"),
+        ("make_int2(1, 2)", "write `(int2)(...)`"),
+    ] {
+        // Some drivers only warn of an unknown function.
+        let built = rt.program(&format!("kernel void k(global int *o) {{ {statement}; }}")).options("-Werror").build();
+        assert_error(built, ErrorKind::Build, &[advice]);
+    }
+}
+
+#[test]
 fn a_pointer_in_another_address_space_is_explained() {
     for parameter in ["constant float *taps", "private const float *taps"] {
         let source =

@@ -105,6 +105,7 @@ fn what_cannot_be_a_symbol_is_refused_at_its_line() {
         ("__device__ int a[2] = { [2] = 1 };", "index"),
         ("__device__ struct { int x; } a = { .y = 1 };", "no member `y`"),
         ("__device__ int a[2] = 1;", "braces"),
+        ("__device__ uint32_t a;", "write `uint`"),
         ("__device__ int a[CLK_ADDRESS_REPEAT];", "size"),
         ("__device__ char a[1L << 50] = { [1L << 49] = 1 };", "one allocation"),
         ("__constant__ int a; void f(void) { a = 1; }", "cannot write to `a`"),
@@ -113,6 +114,14 @@ fn what_cannot_be_a_symbol_is_refused_at_its_line() {
             assert_error(rt.build(&format!("\n{declaration}\nkernel void k() {{}}")), Build, &["<source>:2:", cause]);
         assert!(!error.to_string().contains("__sym"), "{error}");
     }
+}
+
+#[test]
+fn a_slice_handle_is_a_flat_view() {
+    let rt = runtime();
+    let program = rt.build("__device__ int grid[2][2] = { { 1 }, { 3, 4 } }; kernel void k() {}").unwrap();
+    assert_eq!(rt.memcpy_from_symbol(&program.symbol::<[i32]>("grid").unwrap()).unwrap(), [1, 0, 3, 4]);
+    assert_eq!(rt.memcpy_from_symbol(&program.symbol::<[[i32; 2]]>("grid").unwrap()).unwrap(), [[1, 0], [3, 4]]);
 }
 
 #[test]

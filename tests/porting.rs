@@ -20,8 +20,7 @@ fn check(declarations: &str, body: &str, want: i32) {
 /// [`check`] for tables of pointers, which Oclgrind cannot initialise by itself.
 #[track_caller]
 fn check_stored(declarations: &str, body: &str, want: i32) {
-    let is_oclgrind = runtime().device().platform() == "Oclgrind";
-    check_with(&["", LIFT][usize::from(is_oclgrind)..], declarations, body, want);
+    check_with(&["", LIFT][usize::from(!keeps_pointers(&runtime()))..], declarations, body, want);
 }
 
 #[track_caller]

@@ -16,15 +16,19 @@ fn with_constant_memory(size_bytes: usize) -> Runtime {
 #[test]
 fn lifting_changes_no_value() {
     let rt = runtime();
-    let lifted = rt.build_file(kernel_path("tables.cl"), "-symbols-global-constants").unwrap();
+    let builder =
+        || rt.program_file(kernel_path("tables.cl")).define("DRIVER_KEEPS_POINTERS", u8::from(keeps_pointers(&rt)));
+    let lifted = builder().options("-symbols-global-constants").build().unwrap();
     assert!(!lifted.expanded_source().contains("4, 5, 6, 7"));
     assert_eq!(output::<i32>(&rt, &lifted, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
     assert_eq!(lifted.warnings(), []);
     assert_error(lifted.symbol::<[i32]>("r0"), InvalidArgument, &["`__constant__`"]);
 
-    let kept = build(&rt, "tables.cl");
-    assert!(kept.expanded_source().contains("4, 5, 6, 7"));
-    assert_eq!(output::<i32>(&rt, &kept, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
+    if keeps_pointers(&rt) {
+        let kept = builder().build().unwrap();
+        assert!(kept.expanded_source().contains("4, 5, 6, 7"));
+        assert_eq!(output::<i32>(&rt, &kept, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
+    }
 }
 
 #[test]
@@ -66,6 +70,9 @@ fn a_pointer_that_lifting_cannot_follow_is_refused_unless_the_tables_fit() {
     for expression in ["**(rows + 1)", "(rows + 1)[0][0]", "({ E copy = entries[0]; *copy.p; })"] {
         let source = format!("{tables}\nkernel void k(global int *out) {{ *out = {expression}; }}");
         assert_error(with_constant_memory(1024).build(&source), Build, &["<source>:3:", "`rows[i]`"]);
+        if !keeps_pointers(&runtime()) {
+            continue;
+        }
         let roomy = with_constant_memory(1 << 20).build(&source);
         // A device that really has 64 KiB may refuse these tables itself.
         assert!(roomy.map_or_else(

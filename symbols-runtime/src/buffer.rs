@@ -86,6 +86,26 @@ impl Stream {
         self.ordered(|_, lane| lane.write(&buffer.memory, start, &bytes))?.wait()
     }
 
+    /// Sets every byte of a buffer, as `cudaMemset` does.
+    pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
+        let bytes = buffer.select(self, 0, None)?;
+        self.ordered(|_, lane| lane.fill(&buffer.memory, bytes, byte))
+    }
+
+    /// Copies the elements `range` of `from` into `to`, from the element `index` on, on the device. They may overlap.
+    pub fn memcpy_buffer_to_buffer<T: DeviceType>(
+        &self,
+        to: &Buffer<T>,
+        index: usize,
+        from: &Buffer<T>,
+        range: Range<usize>,
+    ) -> Result<()> {
+        let backwards = || Error::out_of_bounds(format!("the range {range:?} ends before it starts"));
+        let count = Some(range.end.checked_sub(range.start).ok_or_else(backwards)?);
+        let (bytes, start) = (from.select(self, range.start, count)?, to.select(self, index, count)?.start);
+        self.ordered(|_, lane| lane.copy(&from.memory, bytes, &to.memory, start))
+    }
+
     /// A buffer's contents, once all earlier work has ended.
     pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
         let mut values = zeroed_vec(buffer.len())?;

@@ -25,7 +25,7 @@ pub enum ErrorKind {
     OutOfBounds,
     /// A value is of the wrong type, kind or runtime, or there are too few or too many.
     InvalidArgument,
-    /// A kernel uses a symbol to which nothing is bound.
+    /// A kernel uses a symbol to which nothing is bound, or an array that has not been given a length.
     Unbound,
     /// The device cannot do this, or not at this size.
     DeviceLimit,

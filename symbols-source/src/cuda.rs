@@ -1,7 +1,8 @@
-//! CUDA's `__device__` and `__constant__`. The parser sees both as `__global`.
+//! CUDA's words. The parser sees `__device__` and `__constant__` as `__global`; for others there is advice.
 
 use std::collections::BTreeMap;
 
+use crate::builtins::{builtin_type, is_builtin_function};
 use crate::preprocess::Preprocessed;
 
 /// The tokens that were renamed, each with whether it was `__constant__`.
@@ -20,4 +21,53 @@ pub fn rename_markers(Preprocessed { tokens, names, .. }: &mut Preprocessed) -> 
         }
     }
     markers
+}
+
+/// CUDA's and C's words that OpenCL C lacks, each with what to write.
+const SPELLINGS: [(&str, &str); 24] = [
+    ("__global__", "`kernel`, with `global` on each pointer parameter"),
+    ("__shared__", "`local`"),
+    ("__managed__", "`__device__`, and copy it from the host"),
+    ("__host__", "nothing"),
+    ("__forceinline__", "`static inline`"),
+    ("threadIdx", "`get_local_id(0)` for `threadIdx.x`; the index in the whole grid is `get_global_id(0)`"),
+    ("blockIdx", "`get_group_id(0)` for `blockIdx.x`; the index in the whole grid is `get_global_id(0)`"),
+    ("blockDim", "`get_local_size(0)` for `blockDim.x`"),
+    ("gridDim", "`get_num_groups(0)` for `gridDim.x`"),
+    ("__syncthreads", "`barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)`"),
+    ("__threadfence", "`mem_fence(CLK_GLOBAL_MEM_FENCE)`"),
+    ("atomicAdd", "`atomic_add`"),
+    ("atomicSub", "`atomic_sub`"),
+    ("atomicMin", "`atomic_min`"),
+    ("atomicMax", "`atomic_max`"),
+    ("atomicExch", "`atomic_xchg`"),
+    ("atomicCAS", "`atomic_cmpxchg`"),
+    ("int8_t", "`char`"),
+    ("int16_t", "`short`"),
+    ("int32_t", "`int`"),
+    ("int64_t", "`long`"),
+    ("__float_as_int", "`as_int`"),
+    ("__int_as_float", "`as_float`"),
+    ("__popc", "`popcount`"),
+];
+
+/// Advice for a word that nothing declares, if it is one that people bring from CUDA or C.
+pub fn advice(word: &str) -> Option<String> {
+    let listed = |word| SPELLINGS.iter().find(|(theirs, _)| *theirs == word).map(|(_, ours)| (*ours).to_owned());
+    let unsigned = || {
+        word.strip_prefix('u')
+            .filter(|_| word.ends_with("_t"))
+            .and_then(listed)
+            .map(|signed| signed.replacen('`', "`u", 1))
+    };
+    let vector =
+        || word.strip_prefix("make_").filter(|ty| builtin_type(ty).is_some()).map(|ty| format!("`({ty})(...)`"));
+    let math = || {
+        word.trim_start_matches("__")
+            .strip_suffix('f')
+            .filter(|name| is_builtin_function(name))
+            .map(|name| format!("`{name}`"))
+    };
+    let ours = listed(word).or_else(unsigned).or_else(vector).or_else(math)?;
+    Some(format!("OpenCL C has no `{word}`; write {ours}"))
 }

@@ -82,6 +82,15 @@ impl SourceMap {
     }
 
     fn hint(&self, message: &str, line: Option<Range<usize>>) -> Option<String> {
+        let is_unknown = ["undeclared identifier", "unknown type name", "implicit declaration"]
+            .iter()
+            .any(|words| message.contains(words));
+        if let Some(advice) = message.split('\'').nth(1).filter(|_| is_unknown).and_then(crate::cuda::advice) {
+            return Some(advice);
+        }
+        if message.contains("atomic_add") && message.contains("ambiguous") {
+            return Some("OpenCL C's atomics take integers; add to a float in a loop on `atomic_cmpxchg`".to_owned());
+        }
         if let Some(rest) = message.strip_prefix("use of undeclared identifier '") {
             let wrong = rest.split('\'').next()?;
             let name = nearest(wrong, self.symbols.iter().map(String::as_str))?;

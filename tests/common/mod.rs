@@ -20,6 +20,11 @@ pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
     (rt.device().platform() == "Oclgrind").then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
+/// Whether the driver can initialise a `constant` table of pointers itself. Oclgrind cannot.
+pub fn keeps_pointers(rt: &Runtime) -> bool {
+    rt.device().platform() != "Oclgrind"
+}
+
 pub fn kernel_path(name: &str) -> PathBuf {
     // Tests run in the package's directory, which a copied test binary can rely on too.
     PathBuf::from("kernels").join(name)

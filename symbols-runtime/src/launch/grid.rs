@@ -10,6 +10,8 @@ use crate::{Error, Result};
 /// ```
 /// # use symbols_runtime::Grid;
 /// let grid = Grid::new([640, 480]).local([16, 16]).offset([0, 32]);
+/// assert_eq!(Grid::groups(4, 256), Grid::new(1024).local(256));
+/// assert_eq!(Grid::covering([1000, 3], [256, 1]), Grid::new([1024, 3]).local([256, 1]));
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[must_use]
@@ -65,6 +67,23 @@ impl Grid {
     /// A grid of this many work-items. The driver chooses the size of a group, unless the kernel requires one.
     pub fn new(global: impl Into<Size>) -> Self {
         Self { global: global.into(), local: None, offset: None }
+    }
+
+    /// A grid of `groups` work-groups of `local` work-items, as CUDA's `<<<groups, local>>>` is.
+    pub fn groups<S: Into<Size>>(groups: S, local: S) -> Self {
+        Self::scaled(groups.into(), local.into(), usize::saturating_mul)
+    }
+
+    /// The smallest grid of whole work-groups that has at least `items`. The kernel must ignore the excess.
+    pub fn covering<S: Into<Size>>(items: S, local: S) -> Self {
+        Self::scaled(items.into(), local.into(), |items, local| {
+            items.div_ceil(local.max(1)).saturating_mul(local.max(1))
+        })
+    }
+
+    fn scaled(size: Size, local: Size, global: fn(usize, usize) -> usize) -> Self {
+        Self::new(Size { values: std::array::from_fn(|axis| global(size.values[axis], local.values[axis])), ..size })
+            .local(local)
     }
 
     /// Sets the size of a work-group, which must divide the global size.

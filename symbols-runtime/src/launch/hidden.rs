@@ -44,6 +44,8 @@ struct Trailing {
     element_bytes: Option<usize>,
     is_interleaved: bool,
     may_write: bool,
+    /// Whether the kernel is also given its length.
+    has_length: bool,
 }
 
 impl HiddenArguments {
@@ -76,6 +78,7 @@ impl HiddenArguments {
                 element_bytes,
                 is_interleaved,
                 may_write,
+                has_length: plan.hidden.contains(&Hidden::Length(number)),
             });
         }
         arguments
@@ -128,6 +131,12 @@ impl Trailing {
             }
             (_, Cell::Bound(Some(Object::Sampler(sampler)))) => return bindings.set_sampler(self.index, sampler),
             (_, Cell::Bound(Some(Object::Memory(memory)))) => memory,
+            (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => {
+                return Err(Error::new(
+                    ErrorKind::Unbound,
+                    "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
+                ));
+            }
             (_, Cell::Direct(direct)) => direct.memory(lane)?,
             (_, Cell::Scratch(scratch)) => scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)?,
             (_, Cell::Bound(None) | Cell::Member(_)) => {

@@ -112,7 +112,8 @@ impl Program {
 
     /// A handle to a variable that the source declares, such as `__device__ int counter;`, for the usual copies.
     ///
-    /// `T` must hold the same numbers at the same offsets as the declared type. `[T]` suits an array of any length. A
+    /// `T` must hold the same numbers at the same offsets as the declared type. `[T]` suits an array of any length, and
+    /// gives a flat view of nested ones. A
     /// function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
@@ -147,7 +148,12 @@ impl Program {
         };
         let wanted = T::device_type();
         let suits = match (&slot.ty, &wanted) {
-            (Type::Array(declared, _), Type::Array(element, None)) => declared.has_same_values(element),
+            (Type::Array(row, _), Type::Array(element, None)) => {
+                let mut levels = std::iter::successors(Some(row), |ty| {
+                    if let Type::Array(inner, _) = &***ty { Some(inner) } else { None }
+                });
+                levels.any(|declared| declared.has_same_values(element))
+            }
             (declared, _) => declared.has_same_values(&wanted),
         };
         if !suits || !matches!(slot.storage, Storage::Member(_) | Storage::Own | Storage::Slice) {

@@ -15,11 +15,17 @@ pub struct Direct {
     /// Of a ragged table.
     pub rows: usize,
     initial: Initial,
+    was_set: bool,
 }
 
 impl Direct {
     pub fn new(size_bytes: usize, initial: Initial) -> Self {
-        Self { memory: None, size_bytes, rows: 0, initial }
+        Self { memory: None, size_bytes, rows: 0, initial, was_set: false }
+    }
+
+    /// Whether it is an array that has never been given a length.
+    pub fn is_unset(&self) -> bool {
+        self.size_bytes == 0 && !self.was_set
     }
 
     /// The buffer, which is allocated and given its initial value on first use.
@@ -66,7 +72,7 @@ impl Direct {
             _ => Memory::allocate(&lane.context, size_bytes)?,
         };
         let written = write(lane, &memory)?;
-        (self.memory, self.size_bytes) = (Some(memory), size_bytes);
+        (self.memory, self.size_bytes, self.was_set) = (Some(memory), size_bytes, true);
         Ok(written)
     }
 

@@ -78,7 +78,8 @@ impl<T: DeviceType> Gettable for [T] {
 /// when it returns, and a small one only notes the bytes: those go to the device together, before the next work that
 /// needs them. A read waits for the work that can have changed the symbol.
 impl Stream {
-    /// Sets a symbol, as `cudaMemcpyToSymbol` does. A symbol of type `[T]` takes the length of `value`.
+    /// Sets a symbol, as `cudaMemcpyToSymbol` does. A symbol of type `[T]` takes the length of `value`. To copy a
+    /// slice into an array of fixed length, use [`memcpy_to_symbol_at`](Self::memcpy_to_symbol_at) with index 0.
     pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
         value.set(self, symbol.place())
     }

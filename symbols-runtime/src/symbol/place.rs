@@ -152,9 +152,21 @@ pub fn element_range(
     let count = count.unwrap_or(length.saturating_sub(index));
     match index.checked_add(count) {
         Some(end) if end <= length => Ok(index * element_bytes..end * element_bytes),
-        _ => Err(Error::out_of_bounds(format!(
-            "{count} elements from index {index} do not fit {}, which has {length}",
-            name()
-        ))),
+        _ => {
+            let advice = match (index / element_bytes.max(1)).checked_add(count) {
+                _ if length == 0 => {
+                    "; a symbol of type `[T]` gets its length from `memcpy_to_symbol` or `resize_symbol`"
+                }
+                Some(end) if end <= length && index >= length && index.is_multiple_of(element_bytes) => {
+                    "; an index counts elements, not bytes"
+                }
+                _ => "",
+            };
+            let amount = if count == 1 { "1 element".to_owned() } else { format!("{count} elements") };
+            Err(Error::out_of_bounds(format!(
+                "{} has {length}, so there is no room for {amount} from index {index}{advice}",
+                name()
+            )))
+        }
     }
 }

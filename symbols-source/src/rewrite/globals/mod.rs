@@ -30,7 +30,7 @@ use self::classify::{Class, classify, named_numbers};
 use self::flow::{Flow, Holder};
 use self::image::Deferred;
 use super::Rewriter;
-use crate::catalog::{Slot, Storage};
+use crate::catalog::{CACHE_LINE_BYTES, Slot, Storage};
 use crate::layout::{Scalar, Type};
 use crate::parse::{Place, Unit};
 use crate::plan::{ProgramSlot, Stage};
@@ -150,6 +150,7 @@ impl Rewriter<'_> {
         let (variable, token) = (&self.unit.variables[id], name_token(self.unit, id));
         let (name, ty, most_bytes) =
             (self.unit.text(token), &variable.ty.ty, self.environment.device.most_allocation_bytes);
+        let advice = crate::cuda::advice(&ty.innermost().to_string());
         let message = match ty.layout().zip(variable.least_align_bytes.filter(|&bytes| bytes <= 128)) {
             Some((layout, asked_bytes)) => {
                 let start = end_bytes.next_multiple_of(layout.align_bytes.max(asked_bytes).max(least_align_bytes));
@@ -165,6 +166,7 @@ impl Rewriter<'_> {
             None if ty.innermost().to_string() == "long long" => {
                 format!("`{name}` is a `long long`, which OpenCL C reserves; its `long` has 64 bits")
             }
+            None if advice.is_some() => advice.unwrap_or_default(),
             None => format!(
                 "cannot work out the size and alignment of `{name}`, a `{ty}`; use lengths that the source defines, \
                  ordinary members, and no `#pragma pack` or alignment above 128"
@@ -189,7 +191,8 @@ impl Rewriter<'_> {
             return None;
         }
         let is_large = Storage::for_value(ty) == Storage::Own;
-        let bytes = if is_large { self.allot(id, 1, &mut 0) } else { self.allot(id, 1, end_bytes) }?;
+        let least_align_bytes = if ty.size_bytes() >= Some(CACHE_LINE_BYTES) { CACHE_LINE_BYTES } else { 1 };
+        let bytes = if is_large { self.allot(id, 1, &mut 0) } else { self.allot(id, least_align_bytes, end_bytes) }?;
         let home =
             Home { slot: self.slots.len() + self.globals.slots.len(), offset_bytes: bytes.start, definition: id };
         self.settle(group, home);
