@@ -5,7 +5,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{Ragged, Runtime, device_symbol};
+use symbols_runtime::{Ragged, Runtime, device_symbol, kernels};
 
 const LIMIT: usize = 5_000_000;
 const ROWS: usize = 200;
@@ -17,6 +17,10 @@ static SMALLEST_FACTOR: [u32; LIMIT];
 #[device_symbol(constant)]
 static FAMILIES: Ragged<u32>;
 
+kernels! {
+    struct Factors = "../kernels/big_tables.cl";
+}
+
 fn main() -> ExitCode {
     common::report(run())
 }
@@ -24,7 +28,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let program = rt.build(include_str!("../kernels/big_tables.cl"))?;
+    let factors = Factors::new(&rt)?;
 
     let mut random = fastrand::Rng::with_seed(1);
     let families: Ragged<u32> =
@@ -36,7 +40,7 @@ fn run() -> Result<()> {
 
     let out = rt.zeros::<u32>(ROWS)?;
     // SAFETY: there is a row and an output for each work-item, and all numbers are indices of the table.
-    unsafe { program.kernel("largest_in_family")?.launch(ROWS, &out)? };
+    unsafe { factors.largest_in_family(ROWS, &out)? };
     let largest = rt.download(&out)?;
     for (family, &got) in families.rows().zip(&largest) {
         let want = family.iter().copied().map(largest_factor).max().unwrap_or(0);

@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{Grid, PerGroup, PerItem, Runtime, device_symbol};
+use symbols_runtime::{Grid, PerGroup, PerItem, Runtime, device_symbol, kernels};
 
 const GROUPS: usize = 4;
 const GROUP_ITEMS: usize = 64;
@@ -19,6 +19,10 @@ static PEAK: PerItem<u32>;
 #[device_symbol(scratch)]
 static SEEN: PerGroup<[u32; WORDS]>;
 
+kernels! {
+    struct Peaks = "../kernels/scratch.cl";
+}
+
 fn main() -> ExitCode {
     common::report(run())
 }
@@ -26,7 +30,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let program = rt.build(include_str!("../kernels/scratch.cl"))?;
+    let kernels = Peaks::new(&rt)?;
     let peaks: Vec<_> = (1..=GROUPS * GROUP_ITEMS).map(peak).collect();
     if peaks.iter().any(|&peak| peak >= 32 * WORDS) {
         return Err("SEEN is too small for these peaks".into());
@@ -35,8 +39,8 @@ fn run() -> Result<()> {
     let (grid, counts) = (Grid::new(peaks.len()).local(GROUP_ITEMS), rt.zeros::<u32>(GROUPS)?);
     // SAFETY: there is a count for each work-group, and SEEN has a bit for every peak.
     unsafe {
-        program.kernel("find_peaks")?.launch(grid, ())?;
-        program.kernel("count_peaks")?.launch(grid, &counts)?;
+        kernels.find_peaks(grid)?;
+        kernels.count_peaks(grid, &counts)?;
     }
     let counts = rt.download(&counts)?;
     println!("Different peaks in each run of {GROUP_ITEMS} starting numbers: {counts:?}");
