@@ -12,7 +12,7 @@ fn mistakes_are_reported_at_the_users_tokens() {
 #[rustversion::attr(not(stable(1.95)), ignore = "these messages are rustc's, and change with its version")]
 #[test]
 fn wrong_types_are_reported_at_the_users_tokens() {
-    trybuild::TestCases::new().compile_fail("tests/ui/mistyped.rs");
+    trybuild::TestCases::new().compile_fail("tests/ui/mistyped*.rs");
 }
 
 #[rustversion::attr(not(stable(1.95)), ignore = "rustc's help after these messages changes with its version")]

@@ -1,0 +1,2 @@
+typedef float real;
+kernel void scale(global real *data, real factor) {}
