@@ -22,6 +22,8 @@ static ZERO: i32;
 
 const MOST_RATIO: f64 = 1.10;
 const ROUNDS: usize = 7;
+/// For a file that takes long.
+const LEAST_ROUNDS: usize = 3;
 
 const HASHCAT_OPTIONS: &str = "-D KERNEL_STATIC -D INCLUDE_PATH=. -D XM2S(x)=#x -D M2S(x)=XM2S(x) \
     -D LOCAL_MEM_TYPE=2 -D VENDOR_ID=64 -D DEVICE_TYPE=2 -D VECT_SIZE=1 -D DGST_R0=0 -D DGST_R1=3 -D DGST_R2=2 \
@@ -66,7 +68,8 @@ fn measure(rt: &Runtime, path: &Path, options: &str) -> Result<Vec<[f64; 2]>> {
     let dir = path.parent().ok_or("the file has no directory")?.display();
     let options = format!("-I {dir} {options}");
     let mut rounds = Vec::new();
-    for round in 0..=ROUNDS {
+    let start = Instant::now();
+    for round in (0..=ROUNDS).take_while(|&round| round <= LEAST_ROUNDS || start.elapsed().as_secs() < 20) {
         // No two sources are alike, in case the driver has a cache that is not turned off.
         let unique = format!("constant int build_{}_{round} = 0;\n", std::process::id());
         let source = [&unique, FORCE_ZERO, &text].concat();
@@ -91,7 +94,7 @@ fn main() -> Result<()> {
         unsafe { std::env::set_var(name, value) };
     }
     let (root, rt) = (corpus_root()?, Runtime::new()?);
-    println!("Cold builds on {}; medians of {ROUNDS} rounds\n", rt.device());
+    println!("Cold builds on {}; medians of {LEAST_ROUNDS} to {ROUNDS} rounds\n", rt.device());
     println!("| File | Library | Bare driver | Ratio |\n|---|--:|--:|--:|");
     let mut slow = Vec::new();
     for (file, options) in FILES {

@@ -1,9 +1,8 @@
 //! The choice for each symbol, and that no choice changes a result.
 
+#[path = "common/allocations.rs"]
+mod allocations;
 mod common;
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 use common::shim::Shim;
 use common::*;
@@ -143,27 +142,6 @@ fn a_launch_makes_only_the_calls_that_it_needs() {
     assert_eq!(read.calls_of("clEnqueueReadBuffer"), u64::from(!is_optimizing()));
 }
 
-struct Counting;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-// SAFETY: it is the system's allocator, with a count.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
 fn a_repeated_step_allocates_nothing() {
     let rt = like_a_gpu();
@@ -178,9 +156,9 @@ fn a_repeated_step_allocates_nothing() {
         launch(&program, "k", 1, (&out, Knobs { flag: value as u8, shift: Float3::splat(0.0) }));
     };
     (0..3).for_each(step);
-    let before = ALLOCATIONS.get();
+    let before = allocations::count();
     (3..=30).for_each(step);
-    assert_eq!((ALLOCATIONS.get() - before, rt.download(&out).unwrap()[0]), (0, 91));
+    assert_eq!((allocations::count() - before, rt.download(&out).unwrap()[0]), (0, 91));
 }
 
 #[test]

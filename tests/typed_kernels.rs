@@ -1,9 +1,8 @@
 //! The structs that `kernels!` generates, on the device.
 
+#[path = "common/allocations.rs"]
+mod allocations;
 mod common;
-
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 
 use common::{assert_error, runtime};
 use symbols_runtime::{DeviceType, ErrorKind, Float4, Grid, Local, SamplerOptions, device_symbol, kernels};
@@ -140,27 +139,6 @@ fn the_driver_reports_at_the_files_own_line() {
     assert_eq!((location.file.as_str(), location.line), ("kernels/typed/varying.cl", 16), "{error}");
 }
 
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: the system's allocator does the work.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        // SAFETY: the caller's promise.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        // SAFETY: the caller's promise.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
 #[test]
 fn a_launch_allocates_nothing() {
     let rt = runtime();
@@ -168,7 +146,7 @@ fn a_launch_allocates_nothing() {
     // SAFETY: one work-item writes eight elements.
     let launch = |n| unsafe { main.r#match(1, &out, n, 2, 3, 4, 5, 6, 7) }.unwrap();
     (0..10).for_each(launch);
-    let before = ALLOCATIONS.get();
+    let before = allocations::count();
     (0..10).for_each(launch);
-    assert_eq!(ALLOCATIONS.get(), before);
+    assert_eq!(allocations::count(), before);
 }
