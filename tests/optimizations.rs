@@ -115,6 +115,23 @@ fn the_choice_can_be_overridden_where_that_is_correct() {
 }
 
 #[test]
+fn a_table_that_is_read_divergently_follows_every_kind_of_write() {
+    let rt = like_a_gpu();
+    let source = "int at(int i) { return WIDE[i]; }
+        kernel void k(global int *out) { out[get_global_id(0)] = at(50 * get_global_id(0)); }
+        kernel void mixed(global int *out) { global const int *p = WIDE; out[get_global_id(0)] = at(get_global_id(0)) + p[50]; }";
+    let program = rt.build(source).unwrap();
+    assert_choice(&program, "k", "WIDE", Pointer, "buffer of its own");
+    assert_eq!(run(&rt, &program, "k"), [3; 4]);
+    rt.memcpy_to_symbol_at(&WIDE, 50, &[7]).unwrap();
+    assert_eq!([run(&rt, &program, "k"), run(&rt, &program, "mixed")], [[3, 7, 3, 3], [10; 4]]);
+    rt.memcpy_symbol_to_symbol(&WIDE.at(150).unwrap(), &GAIN).unwrap();
+    assert_eq!(run(&rt, &program, "k"), [3, 7, 3, 2]);
+    rt.reset().unwrap();
+    assert_eq!(run(&rt, &program, "k"), [3; 4]);
+}
+
+#[test]
 fn values_stay_within_the_argument_limit() {
     let rt = like_a_gpu();
     let source =

@@ -49,6 +49,8 @@ pub enum Hidden {
     Sampler(usize),
     /// A copy of a small `constant` symbol.
     Value(usize),
+    /// The pointer to a buffer with a copy of a small `constant` table.
+    Table(usize),
 }
 
 impl Hidden {
@@ -60,7 +62,8 @@ impl Hidden {
             | Self::Length(slot)
             | Self::Image(slot, _)
             | Self::Sampler(slot)
-            | Self::Value(slot) => Some(slot),
+            | Self::Value(slot)
+            | Self::Table(slot) => Some(slot),
         }
     }
 }
@@ -119,6 +122,7 @@ macro_rules! reasons {
 reasons! {
     Uniform Value "it is constant, and all work-items read the same place in it",
     AskedForValue Value "the build asked for that",
+    OwnCopy Pointer "an index into it may differ between work-items, so it is read from a buffer of its own",
     NoRoom Pointer "the kernel's arguments have no room for it",
     NotInlined Pointer "a function that may not be inlined reads it",
     NoGain Pointer "an array or struct of its size is no faster by value on this device",

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use symbols_source::layout::Type;
-use symbols_source::{Hidden, KernelPlan, Passing, SlotUse};
+use symbols_source::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 
 use super::bindings::Bindings;
 use super::parameters::FIRST_USER_ARGUMENT;
@@ -52,8 +52,9 @@ impl HiddenArguments {
     pub fn new(plan: &KernelPlan, globals: &Arc<Globals>) -> Self {
         let struct_argument = |index, program| {
             let members = |is_wanted: fn(&SlotUse) -> bool| {
-                let slots =
-                    plan.uses.iter().filter(|used| used.reason.passing() == Passing::Pointer && is_wanted(used));
+                let slots = plan.uses.iter().filter(|used| {
+                    used.reason.passing() == Passing::Pointer && used.reason != Reason::OwnCopy && is_wanted(used)
+                });
                 let own = slots.map(|used| globals.slot(used.slot)).filter(|(address, _)| address.program == program);
                 own.filter_map(|(_, slot)| slot.storage.member()).collect::<RangeSet>().ranges().to_vec()
             };
@@ -121,6 +122,10 @@ impl Trailing {
             (Hidden::Value(_), Cell::Member(bytes)) => {
                 // SAFETY: the parameter is a copy of the symbol.
                 return unsafe { bindings.set_value(self.index, store.small.value(lane, bytes.clone())?) };
+            }
+            (Hidden::Table(_), Cell::Member(bytes)) => {
+                let bytes = bytes.clone();
+                store.copy_of(lane, self.address.index, bytes)?
             }
             (Hidden::Length(_), Cell::Direct(direct)) => {
                 return self

@@ -1,6 +1,6 @@
 //! The values of a set of slots.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use super::mirrored::Mirrored;
 use super::scratch::Scratch;
 use crate::driver::Context;
 use crate::memory::{Memory, check_context};
+use crate::stream::Lane;
 use crate::symbol::{Initial, registry};
 use crate::{Result, Sampler};
 
@@ -43,6 +44,8 @@ pub struct Store {
     /// The struct of small values.
     pub small: Mirrored,
     pub cells: Vec<Cell>,
+    /// By slot: a buffer with a copy of a member, and the value that was last sent to it.
+    copies: BTreeMap<usize, (Arc<Memory>, Vec<u8>)>,
 }
 
 impl Store {
@@ -65,7 +68,22 @@ impl Store {
         let cells = slots.iter().zip(initials).map(&mut cell).collect();
         // A device may read the struct with its padding at the end.
         small.resize(small.len().next_multiple_of(128), 0);
-        Self { small: Mirrored::new(small), cells }
+        Self { small: Mirrored::new(small), cells, copies: BTreeMap::new() }
+    }
+
+    /// A buffer that starts with the current value of the member `slot`, whose bytes these are.
+    pub fn copy_of(&mut self, lane: &mut Lane, slot: usize, bytes: Range<usize>) -> Result<&Arc<Memory>> {
+        let value = self.small.value(lane, bytes)?;
+        let (memory, sent) = match self.copies.entry(slot) {
+            Entry::Occupied(entry) => entry.into_mut(),
+            Entry::Vacant(entry) => entry.insert((Memory::with_contents(&lane.context, value)?, value.to_vec())),
+        };
+        if sent != value {
+            sent.clear();
+            lane.write_staged(memory, 0, value)?;
+            sent.extend_from_slice(value);
+        }
+        Ok(memory)
     }
 }
 

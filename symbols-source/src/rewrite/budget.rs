@@ -68,6 +68,14 @@ impl Rewriter<'_> {
                 let most_bytes = device.most_argument_bytes.min(VALUES_BYTES);
                 (spent.argument_bytes.saturating_add(spent.value_bytes), most_bytes, "bytes of arguments")
             }
+            Hidden::Table(_) => {
+                spent.value_bytes += 2 * self.unit.pointer_size_bytes;
+                (
+                    spent.argument_bytes.saturating_add(spent.value_bytes),
+                    device.most_argument_bytes,
+                    "bytes of arguments",
+                )
+            }
             Hidden::Sampler(_) => {
                 self.spend(spent, &Type::Sampler, None);
                 (spent.samplers, device.most_samplers, "samplers")
@@ -84,9 +92,9 @@ impl Rewriter<'_> {
     pub(super) fn check_budgets(&mut self, needs: &[BTreeSet<Hidden>]) {
         for (kernel, needs) in self.unit.functions.iter().zip(needs).filter(|(function, _)| function.is_kernel) {
             let mut spent = self.spent_by_user(kernel);
-            // Values are only granted where they fit.
+            // Copies are only granted where they fit.
             let excess = trailing(kernel, needs)
-                .filter(|hidden| !matches!(hidden, Hidden::Value(_)))
+                .filter(|hidden| !matches!(hidden, Hidden::Value(_) | Hidden::Table(_)))
                 .find_map(|hidden| Some((self.spend_hidden(&mut spent, hidden)?, hidden.slot())));
             if let Some((limit, slot)) = excess.filter(|_| self.faults.is_empty()) {
                 let message = format!(

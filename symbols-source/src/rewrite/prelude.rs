@@ -26,7 +26,8 @@ pub fn prelude(uses: &[Use], spelling: &Spelling<'_>, options: &Options, follows
     let slots: BTreeSet<_> = uses.iter().map(|used| used.slot).filter(|&slot| slot < spelling.rust_slots).collect();
     symbol_struct(&mut declarations, &slots, spelling);
     buffer_declarations(&mut declarations, &slots, spelling);
-    let values: BTreeSet<_> = uses.iter().filter(|used| used.form == Form::Value).map(|used| used.slot).collect();
+    let values: BTreeSet<_> =
+        uses.iter().filter(|used| matches!(used.form, Form::Value | Form::Table)).map(|used| used.slot).collect();
     for slot in values.into_iter().filter(|&slot| is_aggregate(&spelling.slots[slot].ty)) {
         let member = spelling.declare(&spelling.slots[slot].ty, "value");
         let _ = writeln!(declarations, "typedef struct {{ {member}; }} {};", spelling.hidden("copy", slot));

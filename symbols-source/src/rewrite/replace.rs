@@ -29,6 +29,7 @@ impl Rewriter<'_> {
             (Form::Length(_), _) if used.access.subscripts.is_empty() => Hidden::Length(used.slot),
             (Form::Image(access), _) => Hidden::Image(used.slot, *access),
             (Form::Value, _) => Hidden::Value(used.slot),
+            (Form::Table, _) => Hidden::Table(used.slot),
             (_, Storage::Member(_)) if used.variable.is_some() => Hidden::Variables,
             (_, Storage::Member(_)) => Hidden::Struct,
             (_, Storage::Sampler) => Hidden::Sampler(used.slot),
@@ -55,6 +56,7 @@ impl Rewriter<'_> {
             (Form::Value, ..) if is_aggregate(&self.slots[slot].ty) => {
                 self.edits.replace(used.name.clone(), format!("({base})->value"))
             }
+            (Form::Table, ..) => self.edits.replace(used.name.clone(), format!("{base}->value")),
             (Form::Value, ..) => self.edits.replace(used.name.clone(), base),
             (_, Some(id), _) => {
                 let (pointer, offset_bytes) =

@@ -101,6 +101,7 @@ impl Spelling<'_> {
             Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
             Hidden::Sampler(slot) => self.hidden("sampler", slot),
             Hidden::Value(slot) => self.hidden("value", slot),
+            Hidden::Table(slot) => self.hidden("table", slot),
         }
     }
 
@@ -122,6 +123,7 @@ impl Spelling<'_> {
                 pointer(self.hidden("type", slot))
             }
             Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
+            Hidden::Table(slot) => pointer(self.hidden("copy", slot)),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {
                 format!(

@@ -38,6 +38,8 @@ pub enum Form {
     Interleaved,
     /// A read of the copy among the arguments.
     Value,
+    /// A read of the copy in a buffer of its own.
+    Table,
 }
 
 impl Rewriter<'_> {
