@@ -9,6 +9,7 @@ macro_rules! pages {
 
 pages! {
     cuda: "../docs/cuda.md",
+    performance: "../docs/performance.md",
     source_globals: "../docs/source-globals.md",
     interop: "../docs/interop.md",
     ordering: "../docs/ordering.md",

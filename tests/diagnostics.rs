@@ -90,7 +90,7 @@ fn cudas_words_are_translated() {
     let rt = runtime();
     for (statement, advice) in [
         ("*o = threadIdx.x", "`get_local_id(0)`"),
-        ("__syncthreads()", "`barrier("),
+        ("atomicAdd(o, 1)", "`atomic_add`"),
         ("uint16_t n = 1", "write `ushort`"),
         ("*o = expf(1)", "write `exp`"),
         ("make_int2(1, 2)", "write `(int2)(...)`"),

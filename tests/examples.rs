@@ -1,9 +1,10 @@
 //! The examples, run as a user runs them.
 
+mod common;
+
 use std::fs::{self, File};
 use std::io::BufReader;
 use std::path::Path;
-use std::process::Command;
 
 use png::{BitDepth, ColorType};
 use tempfile::tempdir;
@@ -14,7 +15,7 @@ fn run(dir: &Path, name: &str, args: &[&str], code: i32, parts: &[&str]) {
     let examples = std::env::current_exe().unwrap().parent().unwrap().with_file_name("examples");
     let program = examples.join(name).with_extension(std::env::consts::EXE_EXTENSION);
     assert!(program.exists(), "{} is missing; run `cargo build --examples`", program.display());
-    let output = Command::new(program).args(args).current_dir(dir).output().unwrap();
+    let output = common::command(program).args(args).current_dir(dir).output().unwrap();
     let text = String::from_utf8_lossy(if code == 0 { &output.stdout } else { &output.stderr });
     assert_eq!(output.status.code(), Some(code), "{name} {args:?}: {output:?}");
     for part in parts {
@@ -64,7 +65,10 @@ fn the_ports_take_a_size() {
 fn million_lines_works_at_small_sizes() {
     let dir = tempdir().unwrap();
     run(dir.path(), "million_lines", &["20100"], 0, &["20100 lines in 41 rows", "82 look-ups match the CPU's"]);
-    run(dir.path(), "million_lines", &["1"], 0, &["match the CPU's"]);
+    // So small a table of pointers is left to the driver.
+    if common::keeps_pointers(&common::runtime()) {
+        run(dir.path(), "million_lines", &["1"], 0, &["match the CPU's"]);
+    }
     for bad in ["0", "many", "99999999999"] {
         run(dir.path(), "million_lines", &[bad], 1, &["usage: million_lines"]);
     }

@@ -31,7 +31,15 @@ fn read(rt: &Runtime, declarations: &[Declaration], [storage, space]: [&str; 2],
         kernel void k(global uchar *out) {{ {copies} }}",
         declarations.iter().map(|declaration| &*declaration.text).collect::<Vec<_>>().join("\n")
     );
-    let builder = rt.program(&source).define("STORAGE", storage).define("SPACE", space).options("-w").options(options);
+    // NVIDIA's `INFINITY` is no constant expression.
+    let infinity =
+        if rt.device().platform().contains("NVIDIA") { "#undef INFINITY\n#define INFINITY 0x1p200f\n" } else { "" };
+    let builder = rt
+        .program(&[infinity, &source].concat())
+        .define("STORAGE", storage)
+        .define("SPACE", space)
+        .options("-w")
+        .options(options);
     let program = builder.build().unwrap_or_else(|error| panic!("{storage} {options}: {error}"));
     let is_left_to_driver = program.expanded_source().contains(" v0 ") || program.expanded_source().contains(" v0[");
     assert_eq!(is_left_to_driver, options.contains("keep"));

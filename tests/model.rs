@@ -99,7 +99,9 @@ fn calls_take_effect_in_order() {
 
 #[test]
 fn so_they_do_with_a_gpus_optimisations() {
-    let like_a_gpu = |device: &mut symbols_source::Device| (device.is_gpu, device.most_value_bytes) = (true, 4000);
+    let like_a_gpu = |device: &mut symbols_source::Device| {
+        (device.is_gpu, device.most_value_bytes) = (true, if indexes_arguments(&runtime()) { 4000 } else { 0 })
+    };
     compare_with_model(&pretend(runtime().device(), like_a_gpu).unwrap(), "");
 }
 

@@ -59,6 +59,9 @@ fn run(rt: &Runtime, program: &Program, kernel: &str) -> Vec<i32> {
 #[test]
 fn each_kernel_gets_the_choice_that_suits_it_and_the_same_result() {
     let rt = like_a_gpu();
+    if !indexes_arguments(&rt) {
+        return;
+    }
     let plain = rt.build_file(kernel_path("passing.cl"), "-symbols-no-optimize").unwrap();
     let program = build(&rt, "passing.cl");
     assert_eq!(program.warnings(), []);
@@ -88,6 +91,9 @@ fn each_kernel_gets_the_choice_that_suits_it_and_the_same_result() {
 #[test]
 fn values_follow_every_kind_of_write() {
     let rt = like_a_gpu();
+    if !indexes_arguments(&rt) {
+        return;
+    }
     let program = build(&rt, "passing.cl");
     rt.memcpy_to_symbol(&GAIN, &1).unwrap();
     assert_eq!(run(&rt, &program, "uniform_loop"), [4321; 4]);
@@ -104,6 +110,9 @@ fn values_follow_every_kind_of_write() {
 #[test]
 fn the_choice_can_be_overridden_where_that_is_correct() {
     let rt = like_a_gpu();
+    if !indexes_arguments(&rt) {
+        return;
+    }
     let builder = || rt.program_file(kernel_path("passing.cl"));
     let program = builder().passing("TAPS", Value).passing("GAIN", Pointer).passing("STATE", Value).build().unwrap();
     assert_choice(&program, "by_item", "TAPS", Value, "asked");
@@ -182,6 +191,9 @@ fn a_repeated_step_allocates_nothing() {
 fn writes_between_what_a_kernel_wrote_go_together() {
     let Some(shim) = Shim::in_child_process() else { return };
     let rt = like_a_gpu();
+    if !indexes_arguments(&rt) {
+        return;
+    }
     let program = rt.build("kernel void k() { for (int i = 0; i < 16; i += 2) STATE[i + 1] += STATE[i]; }").unwrap();
     let step = |value: i32| {
         (0..8).for_each(|pair| rt.memcpy_to_symbol_at(&STATE, 2 * pair, &[value * pair as i32]).unwrap());

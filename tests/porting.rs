@@ -136,5 +136,9 @@ fn opencl_2_programs_keep_their_meaning() {
     let generic = source("int get(const int *p) { return *p; }", "*out = get(out) + get(&one)");
     let want = rt.program(&generic).options(standard).build().ok().map(|_| vec![18]);
     let got = rt.program(&source(program, body)).options(standard).build().ok();
-    assert_eq!(got.map(|program| output::<i32>(&rt, &program, "k", 1)), want);
+    assert_eq!(got.is_some(), want.is_some());
+    // Oclgrind builds generic pointers, but cannot run them.
+    if rt.device().platform() != "Oclgrind" {
+        assert_eq!(got.map(|program| output::<i32>(&rt, &program, "k", 1)), want);
+    }
 }

@@ -51,7 +51,9 @@ fn has_builtin_asks_the_compiler() {
 #[test]
 fn options_change_the_answers() {
     let rt = runtime();
-    for (options, expected) in [("", false), ("-cl-fast-relaxed-math", true), ("", false)] {
+    // Oclgrind drops this option.
+    let is_relaxed = rt.device().platform() != "Oclgrind";
+    for (options, expected) in [("", false), ("-cl-fast-relaxed-math", is_relaxed), ("", false)] {
         assert_eq!(holds(&rt, "", options, &["defined __FAST_RELAXED_MATH__"]), [expected], "{options:?}");
     }
     assert_eq!(holds(&rt, "", "-cl-std=CL1.2", &["__OPENCL_C_VERSION__ == 120"]), [true]);

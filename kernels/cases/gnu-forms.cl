@@ -11,5 +11,5 @@ kernel void k(global int *out) {
   out[4] = TABLE + ((struct S){ .COUNT = x }).COUNT;
   out[5] = ({ __label__ GRID; goto GRID; GRID: GRID[1][0]; });
   switch (x) { case 1 ... 5: out[6] = COUNT; }
-  out[7] = _Generic(1, int: COUNT, default: 0);
+  out[7] = _Generic(1, float: 0, default: COUNT);
 }

@@ -42,7 +42,7 @@ impl Device {
             most_constant_bytes: device.most_constant_bytes,
             most_allocation_bytes: device.most_allocation_bytes,
             // Only NVIDIA's GPUs have been measured to gain.
-            most_value_bytes: if device.is_gpu && device.platform.contains("NVIDIA") { 4000 } else { 0 },
+            most_value_bytes: if device.is_nvidia() { 4000 } else { 0 },
             most_argument_bytes: device.most_argument_bytes,
             most_images: device.most_images,
             most_samplers: device.most_samplers,

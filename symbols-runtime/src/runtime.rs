@@ -58,7 +58,9 @@ impl Runtime {
     pub(crate) fn with_lane(device: Device, lane: Lane) -> Self {
         let context = lane.context.clone();
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
-        let storage = ReentrantMutex::new(RefCell::new(Storage::new(Utility::new(is_optimized && device.1.is_gpu))));
+        let storage = ReentrantMutex::new(RefCell::new(Storage::new(Utility::new(
+            is_optimized && device.1.most_value_bytes > 0,
+        ))));
         let shared =
             Shared { context, device, storage, lanes: Mutex::default(), macros: MacroCache::default(), is_optimized };
         Self { stream: Stream::new(Arc::new(shared), lane) }

@@ -22,7 +22,7 @@ pub struct Utility {
 }
 
 impl Utility {
-    /// `scatters` says whether a launch costs less than a few transfers, as it does on a GPU.
+    /// `scatters` says whether a launch costs less than a few transfers, as it does on NVIDIA's GPUs.
     pub fn new(scatters: bool) -> Self {
         Self { program: None, scatter: None, scatter_countdown: scatters.then_some(SCATTERS_BEFORE_BUILDING) }
     }

@@ -20,9 +20,21 @@ pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
     (rt.device().platform() == "Oclgrind").then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
-/// Whether the driver can initialise a `constant` table of pointers itself. Oclgrind cannot.
+/// Whether the driver can initialise a `constant` table of pointers itself. Oclgrind and rusticl cannot.
 pub fn keeps_pointers(rt: &Runtime) -> bool {
-    rt.device().platform() != "Oclgrind"
+    !matches!(rt.device().platform(), "Oclgrind" | "rusticl")
+}
+
+/// Whether the driver can index an array in a kernel's arguments at run time. rusticl crashes.
+pub fn indexes_arguments(rt: &Runtime) -> bool {
+    rt.device().platform() != "rusticl"
+}
+
+/// A command whose process sees the same drivers as this one.
+pub fn command(program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
+    let mut command = std::process::Command::new(program);
+    command.envs(ICD_FILENAMES.get().map(|value| ("OCL_ICD_FILENAMES", value)));
+    command
 }
 
 pub fn kernel_path(name: &str) -> PathBuf {
@@ -102,8 +114,7 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
         return true;
     }
     let test = std::thread::current().name().unwrap().to_owned();
-    let mut child = std::process::Command::new(std::env::current_exe().unwrap());
-    child.envs(ICD_FILENAMES.get().map(|value| ("OCL_ICD_FILENAMES", value)));
+    let mut child = command(std::env::current_exe().unwrap());
     child.args([&test, "--exact", "--include-ignored"]).env("SYMBOLS_TEST_CHILD", "1").envs(variables.iter().copied());
     let output = child.output().unwrap();
     let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();

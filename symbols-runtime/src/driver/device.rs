@@ -125,6 +125,10 @@ impl Device {
         })
     }
 
+    pub fn is_nvidia(&self) -> bool {
+        self.platform.contains("NVIDIA")
+    }
+
     pub(super) fn raw(&self) -> cl_device_id {
         self.id as cl_device_id
     }

@@ -25,6 +25,9 @@ pub struct Build {
 
 impl Context {
     pub fn build(&self, source: &str, options: &str) -> Result<Build> {
+        // NVIDIA's compiler applies one build's options to another that runs at the same time.
+        static NVIDIA: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _alone = self.device.is_nvidia().then(|| NVIDIA.lock());
         std::thread::scope(|scope| {
             let compiler = std::thread::Builder::new().name("OpenCL build".into()).stack_size(COMPILER_STACK_BYTES);
             match compiler.spawn_scoped(scope, || self.build_here(source, options)) {

@@ -72,7 +72,9 @@ impl Rewriter<'_> {
     pub(super) fn qualifiers(&self, signatures: &Signatures, function: usize, hidden: Hidden) -> Qualifiers {
         let is_const = !signatures.writes[function].contains(&hidden);
         let may_alias = hidden.slot().is_some_and(|slot| self.slots[slot].storage == Storage::Buffer);
+        // Oclgrind cannot run what inlining makes of a `restrict` parameter.
         let is_restrict = self.unit.functions[function].is_kernel
+            && !self.graph.is_called(function)
             && !may_alias
             && (is_const || signatures.synchronizes[function].is_empty());
         if signatures.is_optimized { Qualifiers { is_const, is_restrict } } else { Qualifiers::default() }

@@ -133,7 +133,9 @@ impl Rewriter<'_> {
             let (name, ty) = (name_token(unit, id), &unit.variables[id].ty.ty);
             self.edits.replace(name..name + 1, spelling.variable_type(unit, id));
             let open = unit.with_parentheses(name..name + 1).end;
-            if let (Type::Array(_, Some(length)), n::LBRACKET, n::RBRACKET) = (ty, unit.name(open), unit.name(open + 1))
+            let complete = self.globals.homes.get(&id).map_or(ty, |home| &unit.variables[home.definition].ty.ty);
+            if let (Type::Array(_, Some(length)), n::LBRACKET, n::RBRACKET) =
+                (complete, unit.name(open), unit.name(open + 1))
             {
                 self.edits.insert_after(open, &length.to_string());
             }
