@@ -1,6 +1,9 @@
 //! What the library adds to a build: real files through it, with the driver's macros cached, against the bare
 //! driver. The driver's own cache is off, and the two take turns so that both meet the same load.
 //!
+//! Each file is built as it is, and with a symbol forced into nearly every function. The bare driver has a constant
+//! zero in the symbol's place, which it folds away, so there it has less to compile.
+//!
 //! Usage: `cargo bench --bench building [-- CORPUS_ROOT]`
 
 #[path = "../tests/bare/mod.rs"]
@@ -25,17 +28,9 @@ const ROUNDS: usize = 7;
 /// For a file that takes long.
 const LEAST_ROUNDS: usize = 3;
 
-const HASHCAT_OPTIONS: &str = "-D KERNEL_STATIC -D INCLUDE_PATH=. -D XM2S(x)=#x -D M2S(x)=XM2S(x) \
-    -D LOCAL_MEM_TYPE=2 -D VENDOR_ID=64 -D DEVICE_TYPE=2 -D VECT_SIZE=1 -D DGST_R0=0 -D DGST_R1=3 -D DGST_R2=2 \
-    -D DGST_R3=1 -D DGST_ELEM=4 -D KERN_TYPE=0 -D ATTACK_EXEC=11 -D ATTACK_KERN=3 -w";
-
 /// Each file is under `usr/share`, and is built with its directory on the include path.
-const FILES: [(&str, &str); 4] = [
-    ("darktable/kernels/sharpen.cl", ""),
-    ("darktable/kernels/demosaic_markesteijn.cl", ""),
-    ("darktable/kernels/basic.cl", ""),
-    ("hashcat/OpenCL/m00000_a3-pure.cl", HASHCAT_OPTIONS),
-];
+const FILES: [&str; 3] =
+    ["darktable/kernels/sharpen.cl", "darktable/kernels/demosaic_markesteijn.cl", "darktable/kernels/basic.cl"];
 
 fn corpus_root() -> Result<PathBuf> {
     if let Some(root) = std::env::args().skip(1).find(|argument| !argument.starts_with("--")) {
@@ -62,17 +57,17 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 }
 
 /// The library's time and the bare driver's, for each round.
-fn measure(rt: &Runtime, path: &Path, options: &str) -> Result<Vec<[f64; 2]>> {
+fn measure(rt: &Runtime, path: &Path, has_symbol: bool) -> Result<Vec<[f64; 2]>> {
     let context = bare::context(rt.device());
     let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
     let dir = path.parent().ok_or("the file has no directory")?.display();
-    let options = format!("-I {dir} {options}");
+    let options = format!("-I {dir}");
     let mut rounds = Vec::new();
     let start = Instant::now();
     for round in (0..=ROUNDS).take_while(|&round| round <= LEAST_ROUNDS || start.elapsed().as_secs() < 20) {
         // No two sources are alike, in case the driver has a cache that is not turned off.
         let unique = format!("constant int build_{}_{round} = 0;\n", std::process::id());
-        let source = [&unique, FORCE_ZERO, &text].concat();
+        let source = [&unique, if has_symbol { FORCE_ZERO } else { "" }, &text].concat();
         let ours = || seconds(|| Ok(rt.program(&source).options(&options).build()?));
         let source = [PLAIN_ZERO, &source].concat();
         let theirs =
@@ -97,8 +92,9 @@ fn main() -> Result<()> {
     println!("Cold builds on {}; medians of {LEAST_ROUNDS} to {ROUNDS} rounds\n", rt.device());
     println!("| File | Library | Bare driver | Ratio |\n|---|--:|--:|--:|");
     let mut slow = Vec::new();
-    for (file, options) in FILES {
-        let rounds = measure(&rt, &root.join("usr/share").join(file), options)?;
+    for (has_symbol, file) in [false, true].into_iter().flat_map(|has_symbol| FILES.map(|file| (has_symbol, file))) {
+        let rounds = measure(&rt, &root.join("usr/share").join(file), has_symbol)?;
+        let file = format!("{file}{}", if has_symbol { ", with a symbol throughout" } else { "" });
         let [ours, theirs] = [0, 1].map(|side| 1e3 * median(rounds.iter().map(|round| round[side])));
         let ratio = median(rounds.iter().map(|[ours, theirs]| ours / theirs));
         println!("| {file} | {ours:.0} ms | {theirs:.0} ms | {ratio:.2} |");

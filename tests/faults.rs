@@ -168,12 +168,7 @@ fn an_event_that_fails_is_reported_and_the_runtime_goes_on() {
     // SAFETY: one work-item changes one symbol.
     let launched = unsafe { count.launch_after(&stream, &[&gate.1], 1, ()) }.unwrap();
     gate.end(CL_OUT_OF_RESOURCES);
-    if rt.device().platform().contains("NVIDIA") {
-        // This driver does not fail a command that waited for a failed event.
-        let (_, before) = (rt.synchronize(), rt.memcpy_from_symbol(&COUNT).unwrap());
-        on(&rt, &count).unwrap();
-        return assert_eq!(rt.memcpy_from_symbol(&COUNT).unwrap(), before + 1);
-    }
+
     for outcome in [gate.1.wait(), launched.wait(), launched.is_complete().map(drop), block_on(launched)] {
         assert_error(outcome, ErrorKind::Driver, &["failed with CL_"]);
     }

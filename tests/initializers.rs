@@ -59,9 +59,14 @@ fn the_library_reads_initialisers_as_the_driver_does() {
     let rt = runtime();
     let has_doubles = ints(&rt, "kernel void k(global int *out) {\n#ifdef cl_khr_fp64\n*out = 1;\n#endif\n}", 1) == [1];
     let zeroes_padding = rt.device().platform() != "Oclgrind";
+    let mut differences = Vec::new();
     let first = setting("INITIALIZER_SEED", 0);
     for seed in first..first + setting("INITIALIZER_BATCHES", 4) {
         let mut generator = Generator::new(seed, has_doubles, zeroes_padding);
+        if rt.device().platform().contains("NVIDIA") {
+            // This driver's own reading of a vector of three can lose the last lane.
+            generator.lane_counts = &[2, 2, 4, 4, 4, 8, 16];
+        }
         let declarations: Vec<_> = (0..VARIABLES).map(|index| generator.declaration(index)).collect();
         let literals = if seed % 4 == 3 { "-cl-single-precision-constant" } else { "" };
         let read = |spelling, option| read(&rt, &declarations, spelling, &format!("{option} {literals}"));
@@ -69,14 +74,16 @@ fn the_library_reads_initialisers_as_the_driver_does() {
         let want = read(["__constant"; 2], "-symbols-keep-constants");
         for (spelling, option) in [(["__device__", "__global"], ""), (["__constant"; 2], "-symbols-global-constants")] {
             for ((got, want), Declaration { text, .. }) in read(spelling, option).iter().zip(&want).zip(&declarations) {
-                assert!(
-                    got == want,
-                    "INITIALIZER_SEED={seed}, {} {option}\n{text}\nlibrary: {got:02x?}\n driver: {want:02x?}",
-                    spelling[0]
-                );
+                if got != want {
+                    let storage = spelling[0];
+                    differences.push(format!(
+                        "INITIALIZER_SEED={seed}, {storage} {option}\n{text}\nlibrary: {got:02x?}\n driver: {want:02x?}"
+                    ));
+                }
             }
         }
     }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
 }
 
 /// The generator keeps clear of these, because the driver cannot compile all that are like them.

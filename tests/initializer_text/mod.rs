@@ -39,6 +39,8 @@ pub struct Generator {
     random: Rng,
     has_doubles: bool,
     zeroes_padding: bool,
+    /// The lengths of vector to choose from.
+    pub lane_counts: &'static [usize],
     /// Makes members' names unique, as those of anonymous structs must be.
     members: usize,
     /// How many variables have been declared.
@@ -53,6 +55,7 @@ impl Generator {
             random: Rng::with_seed(seed),
             has_doubles,
             zeroes_padding,
+            lane_counts: &[2, 2, 3, 4, 4, 8, 16],
             members: 0,
             declared: 0,
             has_bare_string: false,

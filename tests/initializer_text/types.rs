@@ -102,7 +102,7 @@ impl Generator {
     pub(super) fn any_type(&mut self, depth: usize) -> Type {
         match self.random.usize(..if depth == 0 { 5 } else { 13 }) {
             0..3 => Type::Scalar(self.number_type()),
-            3 => Type::Vector(self.number_type(), self.pick(&[2, 2, 3, 4, 4, 8, 16])),
+            3 => Type::Vector(self.number_type(), self.pick(self.lane_counts)),
             4 => Type::Scalar(self.pick(&[
                 "enum Signed",
                 "enum Unsigned",

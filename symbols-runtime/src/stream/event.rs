@@ -26,7 +26,8 @@ impl Event {
 
     /// Blocks until the work has ended, and reports whether it failed.
     pub fn wait(&self) -> Result<()> {
-        self.raw.wait()
+        // NVIDIA's driver lets a wait for a failed user event succeed.
+        self.raw.wait().and_then(|()| self.is_complete().map(drop))
     }
 
     /// Whether the work has ended. If it failed, this is an error.
