@@ -6,6 +6,7 @@ use std::process::Command;
 fn check_fixture(profile: &str) {
     let output = Command::new(env!("CARGO"))
         .args(["run", "--quiet", "--offline", "--package", "fixture-application", "--profile", profile])
+        .args(["--example", "fixture-application"])
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .unwrap();
