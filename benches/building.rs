@@ -67,7 +67,7 @@ fn measure(rt: &Runtime, path: &Path, has_symbol: bool) -> Result<Vec<[f64; 2]>>
     for round in (0..=ROUNDS).take_while(|&round| round <= LEAST_ROUNDS || start.elapsed().as_secs() < 20) {
         // No two sources are alike, in case the driver has a cache that is not turned off.
         let unique = format!("constant int build_{}_{round} = 0;\n", std::process::id());
-        let source = [&unique, if has_symbol { FORCE_ZERO } else { "" }, &text].concat();
+        let source = [unique.as_str(), if has_symbol { FORCE_ZERO } else { "" }, &text].concat();
         let ours = || seconds(|| Ok(rt.program(&source).options(&options).build()?));
         let source = [PLAIN_ZERO, &source].concat();
         let theirs =

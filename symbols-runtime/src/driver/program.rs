@@ -28,6 +28,9 @@ impl Context {
         // NVIDIA's compiler applies one build's options to another that runs at the same time.
         static NVIDIA: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let _alone = self.device.is_nvidia().then(|| NVIDIA.lock());
+        if !may_nest_deeply(source) {
+            return self.build_here(source, options);
+        }
         std::thread::scope(|scope| {
             let compiler = std::thread::Builder::new().name("OpenCL build".into()).stack_size(COMPILER_STACK_BYTES);
             match compiler.spawn_scoped(scope, || self.build_here(source, options)) {
@@ -58,6 +61,20 @@ impl Context {
             Err(error) => Err(error),
         }
     }
+}
+
+/// A new thread costs a build a tenth of its time in fresh heap, so only such a source gets one.
+fn may_nest_deeply(source: &str) -> bool {
+    const SHALLOW: usize = 256;
+    let operators = |statement: &str| statement.bytes().filter(|byte| b"+-*/%&|^?<>,!~=([".contains(byte)).count();
+    let mut depths = source.bytes().scan(0_usize, |depth, byte| {
+        *depth = (*depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
+        Some(*depth)
+    });
+    source.matches("else if").chain(source.matches("case ")).count() > SHALLOW
+        || source.matches("else").count() > 4 * SHALLOW
+        || source.split(';').any(|statement| operators(statement) > SHALLOW)
+        || depths.any(|depth| depth > SHALLOW / 8)
 }
 
 fn c_string(text: &str) -> Result<CString> {
@@ -116,5 +133,18 @@ impl Kernel {
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
         call!(clSetKernelArg(self.0.raw(), index as u32, size_bytes, null()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::may_nest_deeply;
+
+    #[test]
+    fn only_long_chains_and_deep_blocks_need_a_large_stack() {
+        assert!(!may_nest_deeply(&"void f() { if (a) { b = c + d; } else { e(); } }".repeat(500)));
+        for deep in ["if (a) b; else if (c) d;", "case 1: ;", "1 + ", "{ a;"] {
+            assert!(may_nest_deeply(&deep.repeat(300)), "{deep}");
+        }
     }
 }
