@@ -36,10 +36,6 @@ fn like_a_gpu() -> Runtime {
     pretend(runtime().device(), change).unwrap()
 }
 
-fn is_optimizing() -> bool {
-    std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0")
-}
-
 #[track_caller]
 fn assert_choice(program: &Program, kernel: &str, name: &str, passing: Passing, reason: &str) {
     let kernel = program.kernel(kernel).unwrap();

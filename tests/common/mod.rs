@@ -37,6 +37,10 @@ pub fn command(program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
     command
 }
 
+pub fn is_optimizing() -> bool {
+    std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0")
+}
+
 pub fn kernel_path(name: &str) -> PathBuf {
     // Tests run in the package's directory, which a copied test binary can rely on too.
     PathBuf::from("kernels").join(name)
