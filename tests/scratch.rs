@@ -74,7 +74,7 @@ fn each_item_has_its_own_in_either_layout() {
     for is_gpu in [false, true] {
         let rt = pretend(runtime().device(), |device| device.is_gpu = is_gpu).unwrap();
         let (first, second) = (rt.build(&[INDEX, subscripts].concat()).unwrap(), rt.build(pointers).unwrap());
-        assert_eq!(first.expanded_source().contains("items() * ("), is_gpu);
+        assert_eq!(first.expanded_source().contains("items() * ("), is_gpu && is_optimizing());
         for (grid, items) in grids() {
             let out = rt.zeros::<i32>(items).unwrap();
             launch(&first, "put", grid, ());
