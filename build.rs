@@ -1,4 +1,4 @@
-//! Generates the random structs of `tests/random_layouts.rs`, which rustc has to see. `LAYOUT_SEED` picks others.
+//! Generates the random structs of `tests/generated/layouts.rs`, which rustc has to see. `LAYOUT_SEED` picks others.
 
 use std::fmt::Write;
 

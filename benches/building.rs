@@ -6,9 +6,6 @@
 //!
 //! Usage: `cargo bench --bench building [-- CORPUS_ROOT]`
 
-#[path = "../tests/bare/mod.rs"]
-mod bare;
-
 use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
@@ -16,7 +13,8 @@ use std::time::Instant;
 
 use symbols_runtime::{Runtime, device_symbol};
 
-use crate::bare::{FORCE_ZERO, PLAIN_ZERO};
+use support::bare::Bare;
+use support::corpus::{FORCE_SYMBOL, PLAIN_ZERO};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
@@ -58,7 +56,7 @@ fn median(values: impl Iterator<Item = f64>) -> f64 {
 
 /// The library's time and the bare driver's, for each round.
 fn measure(rt: &Runtime, path: &Path, has_symbol: bool) -> Result<Vec<[f64; 2]>> {
-    let context = bare::context(rt.device());
+    let context = Bare::on(rt.device())?.context;
     let text = std::fs::read_to_string(path).map_err(|error| format!("{}: {error}", path.display()))?;
     let dir = path.parent().ok_or("the file has no directory")?.display();
     let options = format!("-I {dir}");
@@ -67,7 +65,7 @@ fn measure(rt: &Runtime, path: &Path, has_symbol: bool) -> Result<Vec<[f64; 2]>>
     for round in (0..=ROUNDS).take_while(|&round| round <= LEAST_ROUNDS || start.elapsed().as_secs() < 20) {
         // No two sources are alike, in case the driver has a cache that is not turned off.
         let unique = format!("constant int build_{}_{round} = 0;\n", std::process::id());
-        let source = [unique.as_str(), if has_symbol { FORCE_ZERO } else { "" }, &text].concat();
+        let source = [unique.as_str(), if has_symbol { FORCE_SYMBOL } else { "" }, &text].concat();
         let ours = || seconds(|| Ok(rt.program(&source).options(&options).build()?));
         let source = [PLAIN_ZERO, &source].concat();
         let theirs =

@@ -2,15 +2,6 @@
 //!
 //! Each time is the least of several interleaved rounds. The run fails if a ratio is past its bound.
 
-#[allow(dead_code)]
-#[path = "../tests/corpus/clang.rs"]
-mod clang;
-#[path = "../symbols-source/tests/common/mod.rs"]
-mod common;
-#[allow(dead_code)]
-#[path = "../tests/corpus/files.rs"]
-mod files;
-
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
@@ -19,8 +10,8 @@ use std::time::Instant;
 
 use symbols_source::{Options, Source};
 
-use crate::clang::Clang;
-use crate::files::{FORCE_SYMBOL, HASHCAT, HASHCAT_OPTIONS};
+use support::clang::{self, Clang};
+use support::corpus::{FORCE_SYMBOL, HASHCAT, HASHCAT_OPTIONS};
 
 const ROUNDS: usize = 15;
 
@@ -84,7 +75,7 @@ fn translation(text: &str) -> impl FnMut() {
     let options = Options::parse(HASHCAT_OPTIONS).unwrap();
     let mut driver = Clang::new(&options.for_driver());
     move || {
-        let result = common::translate_with(&Source::new("main.cl", text), &[], &options, &mut driver);
+        let result = support::front_end::translate_with(&Source::new("main.cl", text), &[], &options, &mut driver);
         assert!(!result.unwrap_or_else(|errors| panic!("{}", errors[0])).kernels.is_empty());
     }
 }

@@ -3,13 +3,11 @@
 //! The baseline is the driver's entry point with no event, so the ratio holds all of the library's work on a launch:
 //! its locks, checks and back-pressure, and not only the part that is for streams.
 
-mod common;
-
 use std::ptr::{null, null_mut};
 
-use common::bare::Bare;
-use common::{Result, Table, check, medians, time};
 use opencl3::memory::ClMem;
+use support::bare::Bare;
+use support::bench::{Result, Table, check, medians, time};
 use symbols_runtime::{Grid, Runtime, Stream, device_symbol};
 
 #[device_symbol]

@@ -4,20 +4,16 @@
 //!
 //! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes most of a minute and about 3 GB.
 
-mod common;
-#[path = "../examples/common/table_file.rs"]
-mod table_file;
-
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use common::bare::Bare;
-use common::{Result, Table, check};
 use opencl3::kernel::ExecuteKernel;
 use opencl3::types::CL_BLOCKING;
+use support::bare::Bare;
+use support::bench::{Result, Table, check};
+use support::generate::table_file::TableFile;
 use symbols_runtime::Runtime;
-use table_file::TableFile;
 
 const LINES: usize = 1_000_000;
 const MOST_PEAK_BYTES: usize = 700_000_000;

@@ -35,7 +35,7 @@ fn run() -> Result<()> {
     let (share, mut reads) = (END.div_ceil(runtimes.len() as u32), Vec::new());
     for (rt, index) in runtimes.iter().zip(0..) {
         let numbers = index * share..END.min((index + 1) * share);
-        let kernel = rt.build(include_str!("../kernels/all_devices.cl"))?.kernel("count_primes")?;
+        let kernel = rt.build(include_str!("../kernels/examples/all_devices.cl"))?.kernel("count_primes")?;
         rt.memcpy_to_symbol(&FIRST, &numbers.start)?;
         // SAFETY: the kernel stays within DIVISORS, and changes COUNTS atomically.
         unsafe { kernel.launch(numbers.len(), ())? };

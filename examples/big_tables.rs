@@ -18,7 +18,7 @@ static SMALLEST_FACTOR: [u32; LIMIT];
 static FAMILIES: Ragged<u32>;
 
 kernels! {
-    struct Factors = "../kernels/big_tables.cl";
+    struct Factors = "../kernels/examples/big_tables.cl";
 }
 
 fn main() -> ExitCode {

@@ -37,7 +37,7 @@ static CALLS: [Call; CAPACITY];
 static PRICES: [f32; CAPACITY];
 
 kernels! {
-    struct Binomial = "../kernels/binomial.cl";
+    struct Binomial = "../kernels/examples/binomial.cl";
 }
 
 fn main() -> ExitCode {

@@ -21,7 +21,7 @@ static TAPS: [f32; 32];
 static HISTOGRAM: [u32; 256];
 
 kernels! {
-    struct Blur = "../kernels/blur.cl";
+    struct Blur = "../kernels/examples/blur.cl";
 }
 
 const SIGMA_PIXELS: f32 = 4.0;

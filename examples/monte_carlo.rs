@@ -28,7 +28,7 @@ static GENERATORS: [Generator];
 static HITS: u32;
 
 kernels! {
-    struct MonteCarlo = "../kernels/monte_carlo.cl";
+    struct MonteCarlo = "../kernels/examples/monte_carlo.cl";
 }
 
 fn main() -> ExitCode {

@@ -41,7 +41,7 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let advance = rt.build(include_str!("../kernels/program_state.cl"))?.kernel("advance")?;
+    let advance = rt.build(include_str!("../kernels/examples/program_state.cl"))?.kernel("advance")?;
 
     let centre = |index: usize| (index as f32 + 0.5) / FIELD_SIDE as f32;
     let field: Vec<_> =

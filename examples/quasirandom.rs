@@ -19,7 +19,7 @@ fn run() -> Result<()> {
     let count = common::size_argument("points", 4096, 1 << 24)?;
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let program = rt.build(include_str!("../kernels/quasirandom.cl"))?;
+    let program = rt.build(include_str!("../kernels/examples/quasirandom.cl"))?;
 
     // Van der Corput's sequence, and then those of x + 1 and x^2 + x + 1.
     let table = [std::array::from_fn(|bit| 1 << (31 - bit)), directions(0b11, &[1]), directions(0b111, &[1, 3])];

@@ -20,7 +20,7 @@ static PEAK: PerItem<u32>;
 static SEEN: PerGroup<[u32; WORDS]>;
 
 kernels! {
-    struct Peaks = "../kernels/scratch.cl";
+    struct Peaks = "../kernels/examples/scratch.cl";
 }
 
 fn main() -> ExitCode {

@@ -24,8 +24,8 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let find_range = rt.build(include_str!("../kernels/shared_inputs_range.cl"))?.kernel("find_range")?;
-    let count = rt.build(include_str!("../kernels/shared_inputs_histogram.cl"))?.kernel("count")?;
+    let find_range = rt.build(include_str!("../kernels/examples/shared_inputs_range.cl"))?.kernel("find_range")?;
+    let count = rt.build(include_str!("../kernels/examples/shared_inputs_histogram.cl"))?.kernel("count")?;
 
     let mut random = fastrand::Rng::with_seed(1);
     for length in [100, 10_000] {

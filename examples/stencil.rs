@@ -20,7 +20,7 @@ const RATE: f64 = 0.05;
 static WEIGHTS: [f32; 4];
 
 kernels! {
-    struct Stencil = "../kernels/stencil.cl";
+    struct Stencil = "../kernels/examples/stencil.cl";
 }
 
 fn main() -> ExitCode {

@@ -12,7 +12,7 @@ use std::time::Duration;
 use symbols_runtime::__private::{Part, Place, Type};
 use symbols_runtime::{Buffer, Float4, Image2d, PerItem, Ragged, Runtime, SymbolType, device_symbol};
 
-use crate::common::{Result, Table, check, median, medians, time};
+use support::bench::{Result, Table, check, median, medians, time};
 
 /// In a worker, `crowded` or `alone`.
 const ROLE: &str = "SYMBOLS_BENCH_ROLE";

@@ -3,7 +3,7 @@
 use symbols_runtime::__private::pretend;
 use symbols_runtime::{Device, PerItem, device_symbol};
 
-use crate::common::{Result, Table, check, medians, time};
+use support::bench::{Result, Table, check, medians, time};
 
 const LENGTH: usize = 64;
 const ROUNDS: usize = 21;

@@ -1,6 +1,6 @@
 //! A 20 MB table, against a bare `clEnqueueWriteBuffer`.
 //!
-//! A second transfer would double the time of the row with launches. `tests/transfers.rs` counts transfers exactly.
+//! A second transfer would double the time of the row with launches. `tests/driver/` counts transfers exactly.
 
 use std::ptr::null;
 
@@ -8,9 +8,9 @@ use opencl3::memory::ClMem;
 use opencl3::types::CL_BLOCKING;
 use symbols_runtime::{Runtime, device_symbol};
 
-use crate::common::bare::Bare;
-use crate::common::{Result, Table, check, medians, time};
 use crate::heap::allocated_bytes;
+use support::bare::Bare;
+use support::bench::{Result, Table, check, medians, time};
 
 const LENGTH: usize = 5_000_000;
 const ROUNDS: usize = 101;

@@ -5,9 +5,9 @@
 use opencl3::memory::ClMem;
 use symbols_runtime::{DeviceType, Grid, device_symbol};
 
-use crate::common::Result;
 use crate::data::{SAMPLES, fraction, sample_indices, series, widen};
 use crate::race::{Race, Rig, Round, Times, Work};
+use support::bench::Result;
 
 const TILE: usize = 128;
 

@@ -3,9 +3,9 @@
 use opencl3::memory::ClMem;
 use symbols_runtime::{Grid, device_symbol};
 
-use crate::common::Result;
 use crate::data::{fraction, sample_indices, series, widen};
 use crate::race::{Race, Rig, Round, Times, Work};
+use support::bench::Result;
 
 const RADIUS: usize = 8;
 const WIDTH: usize = 2 * RADIUS + 1;

@@ -7,8 +7,8 @@ use std::time::Duration;
 use symbols_runtime::Device;
 use tempfile::TempDir;
 
-use crate::common::Result;
 use crate::race::{Outcome, Round};
+use support::bench::Result;
 
 pub struct Cuda {
     child: Child,
@@ -21,12 +21,12 @@ pub struct Cuda {
 impl Cuda {
     /// `None` if the device is not NVIDIA's, or there is no `nvcc`.
     pub fn start(device: &Device) -> Result<Option<Self>> {
-        if !device.platform().contains("NVIDIA") {
+        if !support::has_cuda(device) {
             return Ok(None);
         }
         let dir = tempfile::tempdir()?;
         let (source, executable) = (dir.path().join("cuda.cu"), dir.path().join("cuda"));
-        std::fs::write(&source, include_str!("../cuda.cu"))?;
+        std::fs::write(&source, include_str!("cuda.cu"))?;
         let mut nvcc = Command::new("nvcc");
         nvcc.args(["-O3", "-arch=native", "-std=c++17", "-o"]).args([&executable, &source]);
         match nvcc.stdout(std::io::stderr()).status() {

@@ -8,8 +8,8 @@ use opencl3::memory::Buffer;
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_mem};
 
-use crate::common::bare::Bare;
 use crate::data::sample_indices;
+use support::bare::Bare;
 
 pub struct Hand {
     bare: Bare,
@@ -17,8 +17,8 @@ pub struct Hand {
 }
 
 impl Hand {
-    pub fn on(device: &symbols_runtime::Device) -> crate::common::Result<Self> {
-        let (bare, source) = (Bare::on(device)?, include_str!("../../kernels/versus_bare.cl"));
+    pub fn on(device: &symbols_runtime::Device) -> support::bench::Result<Self> {
+        let (bare, source) = (Bare::on(device)?, include_str!("../../kernels/benches/versus_bare.cl"));
         Ok(Self { program: Program::create_and_build_from_source(&bare.context, source, "")?, bare })
     }
 

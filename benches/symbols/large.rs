@@ -2,9 +2,9 @@
 
 use symbols_runtime::device_symbol;
 
-use crate::common::Result;
 use crate::data::{SAMPLES, sample_indices, series, widen, word};
 use crate::race::{Race, Rig, Round, Times, Work};
+use support::bench::Result;
 
 pub const LENGTH: usize = 5 << 20;
 

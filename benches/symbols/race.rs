@@ -4,10 +4,10 @@ use std::time::{Duration, Instant};
 
 use symbols_runtime::{Buffer, DeviceType, Program, Runtime};
 
-use crate::common::{Result, medians};
 use crate::cuda::Cuda;
 use crate::data::sample_indices;
 use crate::hand::Hand;
+use support::bench::{Result, medians};
 
 const ROUNDS: usize = if cfg!(debug_assertions) { 1 } else { 21 };
 
@@ -20,7 +20,7 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(rt: Runtime) -> Result<Self> {
-        let source = include_str!("../../kernels/versus.cl");
+        let source = include_str!("../../kernels/benches/versus.cl");
         let program = rt.program(source).define("LARGE_LENGTH", crate::large::LENGTH).build()?;
         Ok(Self { hand: Hand::on(rt.device())?, rt, program })
     }

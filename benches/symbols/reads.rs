@@ -5,10 +5,10 @@ use std::time::{Duration, Instant};
 use opencl3::memory::ClMem;
 use symbols_runtime::{Grid, device_symbol};
 
-use crate::common::Result;
 use crate::data::{GROUP, fold, series, widen, word};
 use crate::race::{Outcome, Race, Rig, Round, Times, Work};
 use crate::writes::MUTABLES;
+use support::bench::Result;
 
 #[device_symbol]
 static COUNTER: u32;

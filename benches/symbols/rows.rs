@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use crate::common::Result;
 use crate::race::{Race, Rig, Times};
 use crate::{bodies, convolution, large, reads, taps, writes};
+use support::bench::Result;
 
 pub const HEADER: &str = "\
 | Name | Work | Symbols | opencl3 | CUDA | ÷ opencl3 | ÷ CUDA | Target | Result |

@@ -3,9 +3,9 @@
 use opencl3::memory::ClMem;
 use symbols_runtime::{Grid, device_symbol};
 
-use crate::common::Result;
 use crate::data::{GROUP, fraction, sample_indices, series, widen};
 use crate::race::{Race, Rig, Round, Times, Work};
+use support::bench::Result;
 
 #[device_symbol(constant)]
 static TAPS: [f32; 64];

@@ -3,9 +3,9 @@
 use opencl3::memory::ClMem;
 use symbols_runtime::{Grid, Symbol, device_symbol};
 
-use crate::common::Result;
 use crate::data::{GROUP, fold, series, widen, word};
 use crate::race::{Race, Rig, Round, Times, Work};
+use support::bench::Result;
 
 /// Declares symbols, and a list of them.
 macro_rules! words {

@@ -4,9 +4,7 @@
 //! are looked for only in memory, so no file is read.
 #![no_main]
 
-#[path = "../../symbols-source/tests/common/mod.rs"]
-mod common;
-
+use support::front_end::translate_with;
 use symbols_source::{DriverMacros, Options, Source, limits};
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
@@ -18,7 +16,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let macros = [("__V__", "120"), ("__E__", ""), ("M_PI", "(3.14 + 0)"), ("__has_builtin(b)", "1")];
     let mut driver = DriverMacros::from(macros.map(|(question, answer)| (question.into(), Some(answer.into()))));
 
-    let diagnostics = match common::translate_with(&source, &headers, &options.memory_only(), &mut driver) {
+    let diagnostics = match translate_with(&source, &headers, &options.memory_only(), &mut driver) {
         Ok(translation) => translation.warnings,
         Err(errors) => {
             assert!((1..=limits::ERRORS).contains(&errors.len()));

@@ -2,10 +2,10 @@
 
 use std::collections::HashMap;
 
+use support::clang::{self, Clang};
 use symbols_source::{Options, Source, expand};
 
 use crate::Verdict;
-use crate::clang::{self, Clang};
 
 /// One driver for each option string, so that answers are kept from file to file.
 #[derive(Default)]

@@ -1,9 +1,9 @@
 //! Builds through the runtime, with the bare driver as the judge of what should build.
 
 use opencl3::context::Context;
-use opencl3::device::{CL_DEVICE_TYPE_ALL, Device};
-use opencl3::platform::get_platforms;
 use opencl3::program::Program;
+use support::bare::Bare;
+use support::corpus::PLAIN_ZERO;
 use symbols_runtime::{Result, Runtime, device_symbol};
 
 use crate::Verdict;
@@ -21,13 +21,7 @@ impl Builder {
         let runtime = Runtime::new().unwrap();
         let chosen = runtime.device();
         println!("building on {chosen}");
-        let platforms = get_platforms().unwrap().into_iter();
-        let device = platforms
-            .filter(|platform| platform.name().unwrap().trim() == chosen.platform())
-            .flat_map(|platform| platform.get_devices(CL_DEVICE_TYPE_ALL).unwrap_or_default())
-            .map(Device::new)
-            .find(|device| device.name().unwrap().trim() == chosen.name());
-        Self { bare: Context::from_device(&device.unwrap()).unwrap(), runtime }
+        Self { bare: Bare::on(chosen).unwrap().context, runtime }
     }
 
     /// Counts the kernels. The bare driver's verdict matters only when we fail, so only then is it asked.
@@ -36,7 +30,7 @@ impl Builder {
             Ok(count) => return Verdict::Passed(count),
             Err(error) => error,
         };
-        match Program::create_and_build_from_source(&self.bare, &format!("constant int ZERO = 0;\n{source}"), options) {
+        match Program::create_and_build_from_source(&self.bare, &format!("{PLAIN_ZERO}{source}"), options) {
             Ok(_) => Verdict::Failed(error.to_string()),
             Err(_) => Verdict::Refused,
         }

@@ -2,12 +2,10 @@
 
 mod agreement;
 mod building;
-mod clang;
-mod files;
 
 use std::process::ExitCode;
 
-use crate::files::{Case, FORCE_SYMBOL, Suite};
+use support::corpus::{self, Case, FORCE_SYMBOL, Suite};
 
 enum Verdict {
     /// With the number of tokens or kernels.
@@ -66,7 +64,7 @@ fn main() -> ExitCode {
     let mut oracle = (!has("--build")).then(agreement::Oracle::default);
     let builder = (!has("--tokens")).then(building::Builder::new);
     let (mut is_good, mut files) = (true, 0);
-    for suite in files::suites() {
+    for suite in corpus::suites() {
         assert!(suite.cases.len() >= suite.least_files, "{} has only {} files", suite.name, suite.cases.len());
         let is_named = |case: &&Case| parts.iter().all(|part| case.path.to_string_lossy().contains(part));
         let stride = if has("--quick") { suite.quick_stride } else { 1 };

@@ -10,10 +10,11 @@ use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, cl_image_desc, cl_image_format};
 use symbols_runtime::Runtime;
 
-use crate::bare::{self, FORCE_ZERO, PLAIN_ZERO};
 use crate::data::Scalar;
 use crate::header::{Argument, Test, TestFile};
 use crate::{Result, Runner};
+use support::bare::Bare;
+use support::corpus::{FORCE_SYMBOL, PLAIN_ZERO};
 
 const FLAGS: u64 = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
 
@@ -33,8 +34,8 @@ enum Held {
 
 impl Runner for Driver {
     fn build(rt: Runtime, file: &TestFile) -> Result<Self> {
-        let context = bare::context(rt.device());
-        let source = [PLAIN_ZERO, FORCE_ZERO, &file.source].concat();
+        let context = Bare::on(rt.device())?.context;
+        let source = [PLAIN_ZERO, FORCE_SYMBOL, &file.source].concat();
         let program = Program::create_and_build_from_source(&context, &source, &file.options)?;
         Ok(Self { program, queue: CommandQueue::create_default(&context, 0)?, context })
     }

@@ -3,10 +3,10 @@
 use bytemuck::Pod;
 use symbols_runtime::*;
 
-use crate::bare::FORCE_ZERO;
 use crate::data::{Scalar, Type};
 use crate::header::{Argument, Test, TestFile};
 use crate::{Result, Runner};
+use support::corpus::FORCE_SYMBOL;
 
 #[device_symbol]
 static ZERO: i32;
@@ -19,7 +19,7 @@ pub struct Library {
 
 impl Runner for Library {
     fn build(rt: Runtime, file: &TestFile) -> Result<Self> {
-        let program = rt.program(&[FORCE_ZERO, &file.source].concat()).options(&file.options).build()?;
+        let program = rt.program(&[FORCE_SYMBOL, &file.source].concat()).options(&file.options).build()?;
         // This file gives bit patterns to `int` parameters as `uint`s, which a user would have to cast.
         Ok(Self { rt, program, casts_to_int: file.path.ends_with("scalar-bitwise-int.cl") })
     }

@@ -1,8 +1,6 @@
 //! Runs piglit's OpenCL execute tests twice: through the library, with a symbol forced into nearly every function,
 //! and on the bare driver. The library must pass every test that the driver passes.
 
-#[path = "../bare/mod.rs"]
-mod bare;
 mod child;
 mod data;
 mod driver;

@@ -1,6 +1,0 @@
-// The kernels of the load tests. No two updates commute, so any change of order shows.
-
-kernel void mix_small(global uint *out) { *out = SMALL = SMALL * 31 + SALT; }
-kernel void mix_large(global uint *out) { *out = LARGE[0] = LARGE[0] * 37 + SALT; }
-kernel void mix_both(global uint *out) { *out = LARGE[0] = LARGE[0] * 41 + SMALL; }
-kernel void add() { SMALL += SALT + ADDEND; }

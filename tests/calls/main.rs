@@ -1,0 +1,19 @@
+//! Launches, streams, and the order in which calls take effect.
+
+#[macro_use]
+extern crate test_attribute;
+
+mod interop;
+mod launch;
+mod load;
+mod model;
+mod optimizations;
+mod streams;
+mod typed_kernels;
+
+#[global_allocator]
+static ALLOCATOR: support::allocations::Counting = support::allocations::Counting;
+
+fn main() -> std::process::ExitCode {
+    support::harness::run([])
+}

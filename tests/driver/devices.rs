@@ -1,0 +1,36 @@
+//! Choosing a device, and having none.
+
+use support::*;
+use symbols_runtime::{ErrorKind, Runtime};
+
+#[test]
+fn part_of_either_name_picks_a_device_in_any_case() {
+    let device = runtime().device().clone();
+    let _note = on_failure(format!("testing on {device}"));
+    for text in [device.name()[1..].to_uppercase(), device.platform().to_lowercase(), device.to_string()] {
+        assert_eq!(Runtime::on(&text).unwrap().device().platform(), device.platform());
+    }
+    assert_error(Runtime::on("abacus"), ErrorKind::NoDevice, &["\"abacus\"", device.name(), device.platform()]);
+}
+
+#[test]
+fn the_environment_picks_a_device() {
+    if in_child_process(&[("SYMBOLS_DEVICE", "abacus".as_ref())]) {
+        assert_error(Runtime::new(), ErrorKind::NoDevice, &["SYMBOLS_DEVICE", "\"abacus\"", "The devices are"]);
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn without_a_driver_the_error_says_what_to_install() {
+    let empty = tempfile::tempdir().unwrap();
+    let none = "".as_ref();
+    if in_child_process(&[
+        ("OCL_ICD_VENDORS", empty.path().as_os_str()),
+        ("OCL_ICD_FILENAMES", none),
+        ("OPENCL_DYLIB_PATH", "/absent".as_ref()),
+    ]) {
+        let error = assert_error(Runtime::new(), ErrorKind::NoDriver, &["pocl-opencl-icd"]);
+        assert_eq!(format!("{error:?}"), error.to_string());
+    }
+}

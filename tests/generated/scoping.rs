@@ -1,0 +1,91 @@
+//! Random programs compute the same with symbols as they do as plain C with real globals.
+//!
+//! `GENERATOR_SEED` is the first program's seed, and `GENERATOR_PROGRAMS` is how many to try. `CC` is the C compiler.
+
+use std::path::Path;
+use std::process::Command;
+
+use support::generate::scoping::{Generated, generate};
+use support::generate::setting;
+use support::*;
+use symbols_runtime::{Result, Runtime, device_symbol};
+
+#[device_symbol(name = "ga")]
+static A: u32 = 11;
+#[device_symbol(name = "gb")]
+static B: u32 = 22;
+#[device_symbol(name = "gc")]
+static C: u32 = 33;
+#[device_symbol(name = "gd")]
+static D: u32;
+#[device_symbol(constant, name = "gk")]
+static K: u32 = 55;
+#[device_symbol(name = "grow")]
+static ROW: [u32; 4] = [1, 2, 3, 4];
+#[device_symbol(constant, name = "gtable")]
+static TABLE: [u32; 4] = [60, 70, 80, 90];
+
+const C_PRELUDE: &str = "
+typedef unsigned uint;
+#define kernel
+#define global
+#define constant const
+uint ga = 11, gb = 22, gc = 33, gd, grow[4] = {1, 2, 3, 4};
+const uint gk = 55, gtable[4] = {60, 70, 80, 90};
+int printf(const char *, ...);
+void report(uint out) { printf(\"%u %u %u %u %u %u %u %u %u\\n\", out, ga, gb, gc, gd, grow[0], grow[1], grow[2], grow[3]); }
+";
+
+/// A line for each kernel: its output, and then the symbols that kernels can write.
+fn as_plain_c(program: &Generated, dir: &Path) -> String {
+    // C has no scope outside the file's, so a global that the file hides goes by another name.
+    let prelude = match program.hidden {
+        Some(name) => format!("#define {name} hidden\n{C_PRELUDE}#undef {name}\n"),
+        None => C_PRELUDE.to_owned(),
+    };
+    let calls: String = program.kernels.iter().map(|kernel| format!("{kernel}(&out); report(out); ")).collect();
+    let (source, executable) = (dir.join("oracle.c"), dir.join("oracle"));
+    std::fs::write(&source, format!("{prelude}{}int main(void) {{ uint out = 0; {calls}}}\n", program.text)).unwrap();
+
+    let mut compiler = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
+    let compiled = compiler.args(["-std=gnu99", "-w", "-o"]).args([&executable, &source]).output();
+    let compiled = compiled.expect("this test needs a C compiler");
+    assert!(compiled.status.success(), "the generator wrote invalid C: {}", String::from_utf8_lossy(&compiled.stderr));
+    let ran = Command::new(executable).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+    String::from_utf8(ran.stdout).unwrap()
+}
+
+fn with_symbols(rt: &Runtime, program: &Generated) -> Result<String> {
+    rt.reset()?;
+    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-cl-opt-disable" } else { "" };
+    let built = rt.program(&program.text).options(options).build()?;
+    let (out, mut lines) = (rt.zeros::<u32>(1)?, String::new());
+    for kernel in &program.kernels {
+        try_launch(&built, kernel, 1, &out)?;
+        let mut values = rt.download(&out)?;
+        for symbol in [&A, &B, &C, &D] {
+            values.push(rt.memcpy_from_symbol(symbol)?);
+        }
+        values.extend(rt.memcpy_from_symbol(&ROW)?);
+        lines += &(values.iter().map(u32::to_string).collect::<Vec<_>>().join(" ") + "\n");
+    }
+    Ok(lines)
+}
+
+#[test]
+fn random_programs_agree_with_plain_c() {
+    let (first, count) = (setting("GENERATOR_SEED", 1), setting("GENERATOR_PROGRAMS", 4));
+    assert!(count > 0, "GENERATOR_PROGRAMS is 0");
+    let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
+    for seed in (0..count).map(|index| first.wrapping_add(index)) {
+        let program = generate(seed);
+        let expected = as_plain_c(&program, dir.path());
+        let actual = with_symbols(&rt, &program).unwrap_or_else(|error| format!("{error}\n"));
+        if actual != expected {
+            let kept = dir.keep();
+            std::fs::write(kept.join("program.cl"), program.text).unwrap();
+            panic!("GENERATOR_SEED={seed}, kept in {}:\nC gives\n{expected}but we give\n{actual}", kept.display());
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Every kind of symbol, and copies to and from it.
+
+#[macro_use]
+extern crate test_attribute;
+
+mod arrays;
+mod conformance;
+mod copies;
+mod objects;
+mod scratch;
+mod types;
+
+fn main() -> std::process::ExitCode {
+    support::harness::run([])
+}

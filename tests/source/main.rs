@@ -1,0 +1,16 @@
+//! What the translator accepts, what it makes of it, and what it says about the rest.
+
+#[macro_use]
+extern crate test_attribute;
+
+mod diagnostics;
+mod encodings;
+mod globals;
+mod porting;
+mod preprocessor;
+mod scoping;
+mod tables;
+
+fn main() -> std::process::ExitCode {
+    support::harness::run([])
+}

@@ -1,0 +1,149 @@
+//! Declarations as people write them in C libraries and in CUDA.
+
+use support::*;
+use symbols_runtime::ErrorKind::Build;
+use symbols_runtime::{Program, Result, Runtime};
+
+const LIFT: &str = "-symbols-global-constants";
+
+fn source(declarations: &str, body: &str) -> String {
+    format!("{declarations}\nkernel void k(global int *out) {{ int one = *out + 1; {body}; }}")
+}
+
+/// Asserts what `body` stores, and that there is no warning, with the tables lifted and not.
+#[track_caller]
+fn check(declarations: &str, body: &str, want: i32) {
+    check_with(&["", LIFT], declarations, body, want);
+}
+
+/// [`check`] for tables of pointers, which some drivers cannot initialise by themselves.
+#[track_caller]
+fn check_stored(declarations: &str, body: &str, want: i32) {
+    check_with(&["", LIFT][usize::from(Quirk::NO_POINTER_TABLES.affects(&runtime()))..], declarations, body, want);
+}
+
+#[track_caller]
+fn check_with(option_strings: &[&str], declarations: &str, body: &str, want: i32) {
+    let rt = runtime();
+    for options in option_strings {
+        let program = rt.program(&source(declarations, body)).options(options).build();
+        let program = program.unwrap_or_else(|error| panic!("{options}: {error}"));
+        assert_eq!(output::<i32>(&rt, &program, "k", 1), [want], "{options}");
+        assert_eq!(program.warnings(), [], "{options}");
+    }
+}
+
+#[test]
+fn plain_pointers_reach_c_tables() {
+    let library = "
+        static const int a[] = { 1, 2, 3 }, b[2][2] = { 4, 5, 6, 7 };
+        static const int *const rows[] = { a, b[1] };
+        static int sum(const int *, int);
+        static int at(const int p[], int i) { return p[i]; }
+        static int sum(const int *p, int n) { const int *q, *end = p + n; int t = 0; for (q = p; q < end;) t += at(q++, 0); return t; }
+        static const int *row(int i) { return i < 0 ? 0 : rows[i]; }
+        static int own(const int *p) { return *p; }";
+    check_stored(library, "const int *r = row(one); *out = sum(a, 3) + sum(&b[0][1], 1) + 10 * r[1] + own(&one)", 82);
+}
+
+#[test]
+fn plain_pointers_reach_cuda_variables() {
+    let cuda = "
+        __device__ float data[4] = { 1, 2, 3, 4 }; __constant__ const float scale[] = { 10 };
+        static __device__ inline void twice(float *__restrict__ p) { *p *= 2; }
+        __device__ float *slot(int i) { return &data[i]; }
+        __device__ float first(const float *p) { return p[0]; }";
+    check(cuda, "twice(slot(one)); twice(data + 1); *out = first(scale) + first(&data[1])", 18);
+}
+
+#[test]
+fn a_plain_pointer_to_two_spaces_is_refused_at_the_call() {
+    let text = source("__device__ int n; int get(int *p) { return *p; }", "*out = get(&n) + get(&one)");
+    assert_error(runtime().program(&text).options("-cl-std=CL1.2").build(), Build, &["<source>:2:", "`global`"]);
+}
+
+#[test]
+fn cuda_declarations() {
+    let cuda =
+        "extern __device__ int late[];\r\n__device__ volatile int flag = 1, grid[2][2] = { { 2 }, \\\r\n{ 3 } };\r
+        __device__ __constant__ unsigned mask = ~0u; typedef global int Shared; Shared total = 4;\r
+        __device__ inline int next(void) { static __device__ int calls; static int more = 5; return ++calls + more; }\r
+        __device__ bool ready = true; __device__ int late[] = { 6, 7 };\r";
+    check(cuda, "*out = flag + grid[one][0] + (mask >> 31) + total + next() + ready + late[one]", 23);
+    assert_error(runtime().build("__device__ unsigned long long n;"), Build, &["`long` has 64 bits"]);
+}
+
+#[test]
+fn named_numbers_serve_as_lengths_and_labels() {
+    let library = "static const int N = 2;
+        int f(int i) { static const int M = N + 1; static const short t[] = { 7, 8 }; int a[M]; a[0] = t[i]; return a[0] + sizeof a; }";
+    check(library, "int a[N]; *out = f(one) + sizeof a", 28);
+}
+
+#[test]
+fn typedefs_carry_address_spaces_and_text() {
+    let library = "typedef __constant int Fixed; typedef char s8; typedef sampler_t Sampler;
+        Fixed t[] = { 1, 2 }; const __constant int u[] = { 3 }; __constant s8 small[] = { 4, 5 };
+        __constant Sampler sampler = CLK_FILTER_NEAREST | CLK_ADDRESS_NONE | CLK_NORMALIZED_COORDS_FALSE;
+        int at(Fixed *p) { return p[1]; } int first(__constant const int *p) { return *p; }
+        int byte(__constant s8 *p) { return *p; }";
+    check(library, "*out = at(t) + first(u) + byte(small + one) + byte(\"\\1\")", 11);
+}
+
+#[test]
+fn a_string_that_fills_an_array_does_not_pin_text() {
+    let library = "__constant struct { char name[4]; int n; } units[] = { { \"ab\", 1 }, { \"cde\", 2 } };
+        int length(__constant char *s) { int n = 0; while (s[n]) n++; return n; }";
+    check(library, "if (one > 1) printf(\"%d\", one); *out = length(units[one].name)", 3);
+}
+
+#[test]
+fn stored_pointers_are_followed_through_lists_and_steps() {
+    let library = "typedef struct Node { int value; __constant struct Node *next; } Node;
+        __constant Node c = { 3, 0 }, b = { 2, &c }, list[] = { { 1, &b }, { 4, &c } };";
+    check_stored(library, "*out = list[one - 1].next->next->value + !list[one].next->next", 4);
+    check_stored(library, "__constant Node *p = list; *out = p++->next->value; *out += 10 * p->next->value", 32);
+    let library = "typedef struct { __constant int *values; } Entry; __constant int r[] = { 5, 6 };
+        static const Entry entries[] = { { r } }; int get(const Entry *e, int i) { return e->values[i]; }";
+    check_stored(library, "*out = get(entries, one)", 6);
+    check_stored(library, "const Entry *e = entries; __constant int *v = e ? e->values : 0; *out = *v", 5);
+}
+
+#[test]
+fn a_stored_pointer_is_never_read_unseen() {
+    let tables = "__constant int r[] = { 5 }; __constant int *__constant rows[] = { r }; static const int *const plain[] = { 0 };";
+    for body in ["__constant void *v = rows", "*out = *0[rows]", "const int *const *t = plain; *out = t[0] != 0"] {
+        assert_error(runtime().program(&source(tables, body)).options(LIFT).build(), Build, &[":2:", "`rows[i]`"]);
+    }
+}
+
+#[test]
+fn long_long_literals_need_no_help_from_the_device() {
+    let text = source("__device__ ulong t[] = { 0xfedcba9876543210ULL, -2LL };", "*out = (t[0] >> 60) + t[one]");
+    let rt = runtime();
+    let program = rt.build(&text).unwrap();
+    assert!(!program.expanded_source().contains("LL"));
+    assert_eq!(output::<i32>(&rt, &program, "k", 1), [13]);
+}
+
+/// An OpenCL 2.0 program that needs generic pointers, and whether the driver has those.
+fn build_opencl_2(rt: &Runtime) -> (Result<Program>, bool) {
+    let build = |declarations, body| rt.program(&source(declarations, body)).options("-cl-std=CL2.0").build();
+    let program = "const int N = 2; const int t[] = { 3, 4 }; int total = 5; int get(const int *p) { return *p; }";
+    let body = "int a[N]; total += get(t + one) + get(&one); *out = total + sizeof a";
+    (build(program, body), build("int get(const int *p) { return *p; }", "*out = get(out) + get(&one)").is_ok())
+}
+
+#[test]
+fn opencl_2_programs_build_exactly_where_generic_pointers_do() {
+    let (built, has_generic_pointers) = build_opencl_2(&runtime());
+    assert_eq!(built.is_ok(), has_generic_pointers, "{built:?}");
+}
+
+#[test]
+fn opencl_2_programs_keep_their_meaning() {
+    let rt = runtime();
+    skip_on(&rt, Quirk::NO_GENERIC_POINTERS);
+    let (built, true) = build_opencl_2(&rt) else { skip("the device has no generic pointers") };
+    assert_eq!(output::<i32>(&rt, &built.unwrap(), "k", 1), [18]);
+}

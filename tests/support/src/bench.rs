@@ -1,0 +1,78 @@
+//! What the benchmarks share: contenders take turns, their medians are compared, and the ratios are printed as a
+//! Markdown table.
+
+use std::fmt::{Debug, Display};
+use std::time::{Duration, Instant};
+
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Does its work once, and says how long the part that counts took.
+pub type Contender<'a> = &'a mut dyn FnMut() -> Result<Duration>;
+
+/// Rounds that are not counted, in which drivers compile and allocate.
+const WARM_UP_ROUNDS: usize = 2;
+
+/// The mean time of `repeats` calls of `work`, followed by one of `finish`, which waits for the device.
+pub fn time<E: Into<Box<dyn std::error::Error>>>(
+    repeats: u32,
+    mut work: impl FnMut() -> std::result::Result<(), E>,
+    finish: impl FnOnce() -> std::result::Result<(), E>,
+) -> Result<Duration> {
+    let start = Instant::now();
+    (0..repeats).try_for_each(|_| work()).and_then(|()| finish()).map_err(Into::into)?;
+    Ok(start.elapsed() / repeats)
+}
+
+/// Each contender's median time. All run in every round, and a different one starts each, so that drift in the
+/// machine's speed favours none.
+pub fn medians<const N: usize>(rounds: usize, contenders: [Contender<'_>; N]) -> Result<[Duration; N]> {
+    let mut samples = [const { Vec::new() }; N];
+    for round in 0..WARM_UP_ROUNDS + rounds {
+        for index in (0..N).map(|turn| (round + turn) % N) {
+            samples[index].push(contenders[index]()?);
+        }
+    }
+    Ok(samples.map(|mut samples| median(&mut samples[WARM_UP_ROUNDS..])))
+}
+
+pub fn median(samples: &mut [Duration]) -> Duration {
+    samples.sort();
+    samples[samples.len() / 2]
+}
+
+/// Fails unless a contender computed what it should have.
+pub fn check<T: PartialEq + Debug>(what: &str, got: &[T], want: &[T]) -> Result<()> {
+    match got.iter().zip(want).position(|(got, want)| got != want) {
+        Some(index) => Err(format!("{what}: element {index} is {:?}, not {:?}", got[index], want[index]).into()),
+        None if got.len() != want.len() => Err(format!("{what}: {} elements, not {}", got.len(), want.len()).into()),
+        None => Ok(()),
+    }
+}
+
+/// A table that prints each row as it gets it. A missed target is reported, and is not an error.
+pub struct Table(());
+
+impl Table {
+    pub fn new(device: impl Display) -> Self {
+        println!("Device: {device}\n");
+        println!("| Work | Measured | Compared with | Baseline | Ratio | Target | Result |");
+        println!("|---|--:|---|--:|--:|--:|---|");
+        Self(())
+    }
+
+    /// `target` is the highest ratio that will do.
+    pub fn times(&self, work: &str, against: &str, times: [Duration; 2], target: Option<f64>) {
+        self.row(work, against, times.map(|time| (time.as_secs_f64(), format!("{time:.2?}"))), target);
+    }
+
+    pub fn bytes(&self, work: &str, against: &str, bytes: [usize; 2], target: Option<f64>) {
+        self.row(work, against, bytes.map(|bytes| (bytes as f64, format!("{bytes} B"))), target);
+    }
+
+    fn row(&self, work: &str, against: &str, [measured, baseline]: [(f64, String); 2], target: Option<f64>) {
+        let ratio = measured.0 / baseline.0;
+        let verdict = target
+            .map_or("|".to_owned(), |most| format!("≤ {most:.2} | {}", if ratio <= most { "met" } else { "missed" }));
+        println!("| {work} | {} | {against} | {} | {ratio:.3} | {verdict} |", measured.1, baseline.1);
+    }
+}

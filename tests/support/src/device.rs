@@ -1,0 +1,72 @@
+//! Building and running kernels. Without a device these fail; they never skip.
+
+use std::fmt::Debug;
+use std::path::PathBuf;
+
+use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
+
+pub fn runtime() -> Runtime {
+    Runtime::new().unwrap()
+}
+
+pub fn is_optimizing() -> bool {
+    std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0")
+}
+
+pub fn kernel_path(name: &str) -> PathBuf {
+    // Tests run in the package's directory, which a copied test binary can rely on too.
+    PathBuf::from("kernels/tests").join(name)
+}
+
+pub fn build(rt: &Runtime, name: &str) -> Program {
+    rt.build_file(kernel_path(name), "").unwrap()
+}
+
+/// Launches one of the suite's own kernels.
+pub fn try_launch(program: &Program, kernel: &str, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+    // SAFETY: each test gives its kernels the grid and buffers that they are written for.
+    unsafe { program.kernel(kernel)?.launch(grid, args) }
+}
+
+#[track_caller]
+pub fn launch(program: &Program, kernel: &str, grid: impl Into<Grid>, args: impl Args) {
+    try_launch(program, kernel, grid, args).unwrap();
+}
+
+/// Runs `kernel(global T *out)` as one work-item on `length` zeros.
+#[track_caller]
+pub fn output<T: DeviceType>(rt: &Runtime, program: &Program, kernel: &str, length: usize) -> Vec<T> {
+    let out = rt.zeros::<T>(length).unwrap();
+    launch(program, kernel, 1, (&out,));
+    rt.download(&out).unwrap()
+}
+
+/// Builds `source`, and runs its `k(global int *out)`.
+#[track_caller]
+pub fn ints(rt: &Runtime, source: &str, length: usize) -> Vec<i32> {
+    output(rt, &rt.build(source).unwrap(), "k", length)
+}
+
+/// Asserts that `result` is an error of this kind whose message has all of `parts`.
+#[track_caller]
+pub fn assert_error<T: Debug>(result: Result<T>, kind: ErrorKind, parts: &[&str]) -> Error {
+    let error = result.unwrap_err();
+    assert_eq!(error.kind(), kind, "{error}");
+    for part in parts {
+        assert!(error.to_string().contains(part), "{part:?} is not in: {error}");
+    }
+    error
+}
+
+/// A property test's settings. The seed is fixed unless `PROPTEST_RNG_SEED` gives one.
+pub fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let mut config =
+        proptest::test_runner::Config { failure_persistence: None, max_shrink_iters: 64, ..Default::default() };
+    if std::env::var_os("PROPTEST_RNG_SEED").is_none() {
+        config.rng_seed = proptest::test_runner::RngSeed::Fixed(0x5eed);
+    }
+    if std::env::var_os("PROPTEST_CASES").is_none() {
+        config.cases = cases;
+    }
+    config
+}

@@ -1,0 +1,10 @@
+//! Generators of source text. Each is a function of its seed.
+
+pub mod initializer;
+pub mod scoping;
+pub mod table_file;
+
+/// The number in an environment variable that sets a generator's seed or amount.
+pub fn setting(name: &str, default: u64) -> u64 {
+    std::env::var(name).map_or(default, |text| text.parse().unwrap_or_else(|_| panic!("{name} is not a number")))
+}

@@ -1,0 +1,70 @@
+//! The faults of particular drivers, as `docs/drivers.md` lists them. No test compares a platform's name itself.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use symbols_runtime::{Device, Runtime};
+
+use crate::skip;
+
+const NVIDIA: &str = "NVIDIA CUDA";
+const OCLGRIND: &str = "Oclgrind";
+const RUSTICL: &str = "rusticl";
+
+/// A fault, and the platforms that have it.
+#[derive(Clone, Copy)]
+pub struct Quirk {
+    platforms: &'static [&'static str],
+    /// Goes on from the platform's name.
+    fault: &'static str,
+}
+
+macro_rules! quirks {
+    ($($name:ident: $platforms:expr, $fault:literal;)*) => {
+        impl Quirk {
+            $(#[doc = concat!("The driver ", $fault, ".")]
+            pub const $name: Self = Self { platforms: &$platforms, fault: $fault };)*
+        }
+    };
+}
+
+quirks! {
+    CANNOT_HOLD_A_QUEUE: [OCLGRIND], "never returns from a flush while a command waits for a user event";
+    DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
+    INFINITY_IS_NOT_CONSTANT: [NVIDIA], "has an `INFINITY` that is no constant expression";
+    INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
+    LEAVES_PADDING: [OCLGRIND], "does not zero the padding of a `constant` variable";
+    LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
+    MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
+    MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
+    NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
+    NO_INDEXED_ARGUMENTS: [RUSTICL], "crashes on a run-time index into an array that is a kernel argument";
+    NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
+    NO_POINTER_TABLES: [OCLGRIND, RUSTICL], "cannot initialise a `constant` table of pointers";
+    NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
+    SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
+    TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
+}
+
+impl Quirk {
+    pub fn affects(self, rt: &Runtime) -> bool {
+        self.platforms.contains(&rt.device().platform())
+    }
+}
+
+/// Skips the calling test if the driver has this fault.
+pub fn skip_on(rt: &Runtime, quirk: Quirk) {
+    if quirk.affects(rt) {
+        skip(format_args!("{} {}", rt.device().platform(), quirk.fault));
+    }
+}
+
+/// Where the driver is not thread-safe, a test's threads take turns by holding this. Elsewhere it does nothing.
+pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    Quirk::NOT_THREAD_SAFE.affects(rt).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+}
+
+/// Whether CUDA can run on the same device.
+pub fn has_cuda(device: &Device) -> bool {
+    device.platform() == NVIDIA
+}

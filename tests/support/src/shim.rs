@@ -1,0 +1,176 @@
+//! Watches and disturbs the library's calls to the driver, by loading `shim.c` in the driver's place. It needs `cc`.
+
+use std::collections::BTreeMap;
+use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::io::Write;
+use std::os::unix::ffi::OsStringExt;
+use std::process::{Command, Stdio};
+
+use crate::in_child_process;
+
+const SYSTEM_LIBRARY: &str =
+    if cfg!(target_os = "macos") { "/System/Library/Frameworks/OpenCL.framework/OpenCL" } else { "libOpenCL.so.1" };
+const RTLD_LAZY: c_int = 1;
+
+unsafe extern "C" {
+    fn dlopen(path: *const c_char, flags: c_int) -> *mut c_void;
+    fn dlsym(library: *mut c_void, name: *const c_char) -> *mut c_void;
+}
+
+/// A kind of reference-counted object. Buffers and images are both `Mem`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    Context,
+    Queue,
+    Mem,
+    Sampler,
+    Program,
+    Kernel,
+    Event,
+}
+
+impl Kind {
+    pub const ALL: [Self; 7] =
+        [Self::Context, Self::Queue, Self::Mem, Self::Sampler, Self::Program, Self::Kernel, Self::Event];
+}
+
+enum Direction {
+    Written,
+    Read,
+    Allocated,
+}
+
+/// What the driver was asked to do. A call that fails counts as a call, and moves no bytes.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Traffic {
+    /// Only the entry points that were called.
+    pub calls: BTreeMap<&'static str, u64>,
+    /// From the host to buffers and images, the contents that they are created with included.
+    pub written_bytes: u64,
+    pub read_bytes: u64,
+    /// Of new buffers and images.
+    pub allocated_bytes: u64,
+}
+
+impl Traffic {
+    pub fn calls_of(&self, entry_point: &str) -> u64 {
+        self.calls.get(entry_point).copied().unwrap_or(0)
+    }
+
+    pub fn total_calls(&self) -> u64 {
+        self.calls.values().sum()
+    }
+}
+
+/// The shim's control functions.
+#[derive(Clone, Copy)]
+pub struct Shim {
+    name: extern "C" fn(usize) -> *const c_char,
+    calls: extern "C" fn(usize) -> u64,
+    bytes: extern "C" fn(u32) -> u64,
+    references: extern "C" fn(u32) -> i64,
+    take_references: extern "C" fn(u32) -> i64,
+    fail: extern "C" fn(i64),
+    failed: extern "C" fn() -> *const c_char,
+}
+
+impl Shim {
+    /// Runs the calling test again in a child process that uses the shim, and returns the shim there. Start a test
+    /// with `let Some(shim) = Shim::in_child_process() else { return };`.
+    pub fn in_child_process() -> Option<Self> {
+        let current = std::env::var_os("OPENCL_DYLIB_PATH").unwrap_or_else(|| SYSTEM_LIBRARY.into());
+        if std::env::var_os("SHIM_REAL_LIBRARY").is_some() {
+            return Some(Self::load(&CString::new(current.into_vec()).unwrap()));
+        }
+        let dir = tempfile::tempdir().unwrap();
+        let path = dir.path().join("shim.so");
+        let mut cc = Command::new("cc");
+        cc.args(["-shared", "-fPIC", "-Wall", "-xc", "-", "-ldl", "-o"]).arg(&path).stdin(Stdio::piped());
+        let mut cc = cc.spawn().expect("the OpenCL shim needs a C compiler, `cc`");
+        cc.stdin.take().unwrap().write_all(include_bytes!("shim.c")).unwrap();
+        assert!(cc.wait().unwrap().success(), "the OpenCL shim does not compile");
+        let is_child = in_child_process(&[("OPENCL_DYLIB_PATH", path.as_os_str()), ("SHIM_REAL_LIBRARY", &current)]);
+        assert!(!is_child, "a test that is already in a child process cannot start the shim");
+        None
+    }
+
+    fn load(path: &CStr) -> Self {
+        // SAFETY: loading the shim only loads the real library. It is never unloaded.
+        let library = unsafe { dlopen(path.as_ptr(), RTLD_LAZY) };
+        assert!(!library.is_null(), "cannot load {path:?}");
+        // SAFETY: each field has the type of its function in `shim.c`.
+        unsafe {
+            Self {
+                name: function(library, c"shim_name"),
+                calls: function(library, c"shim_calls"),
+                bytes: function(library, c"shim_bytes"),
+                references: function(library, c"shim_references"),
+                take_references: function(library, c"shim_take_references"),
+                fail: function(library, c"shim_fail"),
+                failed: function(library, c"shim_failed"),
+            }
+        }
+    }
+
+    /// Everything since the process started.
+    pub fn traffic(&self) -> Traffic {
+        let calls = (0..).map_while(|index| Some((text((self.name)(index))?, (self.calls)(index))));
+        Traffic {
+            calls: calls.filter(|&(_, count)| count > 0).collect(),
+            written_bytes: (self.bytes)(Direction::Written as u32),
+            read_bytes: (self.bytes)(Direction::Read as u32),
+            allocated_bytes: (self.bytes)(Direction::Allocated as u32),
+        }
+    }
+
+    /// What all threads ask of the driver while `work` runs.
+    pub fn during(&self, work: impl FnOnce()) -> Traffic {
+        let before = self.traffic();
+        work();
+        let after = self.traffic();
+        let calls = after.calls.into_iter().map(|(name, count)| (name, count - before.calls_of(name)));
+        Traffic {
+            calls: calls.filter(|&(_, count)| count > 0).collect(),
+            written_bytes: after.written_bytes - before.written_bytes,
+            read_bytes: after.read_bytes - before.read_bytes,
+            allocated_bytes: after.allocated_bytes - before.allocated_bytes,
+        }
+    }
+
+    /// Creations and retains, less releases. The events that enqueues return are creations.
+    pub fn references(&self, kind: Kind) -> i64 {
+        (self.references)(kind as u32)
+    }
+
+    /// How many references of all kinds are unbalanced. Counting then starts again from zero.
+    pub fn take_references(&self) -> i64 {
+        Kind::ALL.into_iter().map(|kind| (self.take_references)(kind as u32).abs()).sum()
+    }
+
+    /// Makes one call fail with `CL_OUT_OF_RESOURCES` without reaching the driver: the next if `nth` is 1, and none
+    /// if it is 0. A release that fails leaves its reference counted.
+    pub fn fail_call(&self, nth: u32) {
+        (self.fail)(nth.into());
+    }
+
+    /// The entry point that the last [`fail_call`](Self::fail_call) has hit, if it has yet.
+    pub fn failed_call(&self) -> Option<&'static str> {
+        text((self.failed)())
+    }
+}
+
+/// # Safety
+///
+/// `library` must be loaded, and `F` must be the type of a pointer to its function `name`.
+unsafe fn function<F>(library: *mut c_void, name: &CStr) -> F {
+    // SAFETY: the library is loaded, and the name ends with a NUL.
+    let address = unsafe { dlsym(library, name.as_ptr()) };
+    assert!(!address.is_null(), "the shim lacks {name:?}");
+    // SAFETY: the caller vouches for the type.
+    unsafe { std::mem::transmute_copy(&address) }
+}
+
+fn text(name: *const c_char) -> Option<&'static str> {
+    // SAFETY: the shim returns null or a string literal.
+    (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) }.to_str().unwrap())
+}

@@ -1,0 +1,61 @@
+//! Holding a stream up, and waiting for a future.
+
+use symbols_runtime::Runtime;
+
+use crate::Quirk;
+
+/// An event that the test ends itself, to hold a stream up. Dropping it ends it too.
+pub struct Gate(opencl3::event::Event, pub symbols_runtime::Event);
+
+impl Gate {
+    /// Where it cannot, gates are open at once.
+    pub fn can_hold(rt: &Runtime) -> bool {
+        !Quirk::CANNOT_HOLD_A_QUEUE.affects(rt)
+    }
+
+    pub fn new(rt: &Runtime) -> Self {
+        let gate = Self::closed(rt);
+        if !Self::can_hold(rt) {
+            gate.end(opencl3::event::CL_COMPLETE);
+        }
+        gate
+    }
+
+    pub fn closed(rt: &Runtime) -> Self {
+        let raw =
+            opencl3::event::Event::new(opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap());
+        // SAFETY: the event has just been made.
+        let event = unsafe { rt.adopt_event(&raw) }.unwrap();
+        Self(raw, event)
+    }
+
+    /// Gives it this status, unless it has ended.
+    pub fn end(&self, status: i32) {
+        if matches!(self.1.is_complete(), Ok(false)) {
+            opencl3::event::set_user_event_status(self.0.get(), status).unwrap();
+        }
+    }
+}
+
+impl Drop for Gate {
+    fn drop(&mut self) {
+        self.end(opencl3::event::CL_COMPLETE);
+    }
+}
+
+/// Polls a future on this thread, sleeping until it is woken.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    struct Unpark(std::thread::Thread);
+    impl std::task::Wake for Unpark {
+        fn wake(self: std::sync::Arc<Self>) {
+            self.0.unpark();
+        }
+    }
+    let (mut future, waker) = (std::pin::pin!(future), std::sync::Arc::new(Unpark(std::thread::current())).into());
+    loop {
+        match future.as_mut().poll(&mut std::task::Context::from_waker(&waker)) {
+            std::task::Poll::Ready(output) => return output,
+            std::task::Poll::Pending => std::thread::park(),
+        }
+    }
+}
