@@ -6,11 +6,12 @@ extern crate test_attribute;
 mod diagnostics;
 mod encodings;
 mod globals;
+mod golden;
 mod porting;
 mod preprocessor;
 mod scoping;
 mod tables;
 
 fn main() -> std::process::ExitCode {
-    support::harness::run([])
+    support::harness::run(golden::trials())
 }

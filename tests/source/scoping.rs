@@ -70,13 +70,3 @@ fn generated_text_can_be_built_again() {
     assert_eq!(ints(&rt, source, 1), [8]);
     rt.build(rt.build(source).unwrap().expanded_source()).unwrap();
 }
-
-#[test]
-fn generated_text_is_readable() {
-    let program = build(&runtime(), "scoping/kernel-calls-kernel.cl");
-    if is_optimizing() {
-        insta::assert_snapshot!(program.expanded_source());
-    } else {
-        assert!(program.expanded_source().contains("int h(__global struct __sym_struct *__sym_)"));
-    }
-}

@@ -9,7 +9,7 @@ use symbols_source::{
 pub type Outcome<T> = Result<T, Vec<Diagnostic>>;
 
 /// Symbols of every kind.
-fn catalog() -> Catalog {
+pub fn catalog() -> Catalog {
     let int = || Type::Scalar(Scalar::Int);
     let slice = |element: Type| Type::Array(element.into(), None);
     let pair = Struct::from_rust("tests::Pair", "Pair", vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
@@ -19,7 +19,7 @@ fn catalog() -> Catalog {
         ("N", value(int())),
         ("ZERO", value(int())),
         ("TABLE", value(Type::array(Type::Scalar(Scalar::Float), 8))),
-        ("PAIRS", value(Type::array(pair, 2))),
+        ("PAIRS", value(Type::array(pair.clone(), 2))),
         ("OUTER", value(outer)),
         ("LARGE", value(Type::array(int(), 1 << 20))),
         ("SLICE", stored(slice(int()), Storage::Slice)),
@@ -30,12 +30,19 @@ fn catalog() -> Catalog {
         ("GROUP", stored(int(), Storage::PerGroup)),
         ("ITEM", stored(int(), Storage::PerItem)),
         ("STATE", Part::of_fields([("a", value(int())), ("n", stored(slice(int()), Storage::Slice))])),
+        ("GAIN", value(int())),
+        ("KNOBS", value(pair)),
+        ("WIDE", value(Type::array(int(), 200))),
+        ("NOTES", value(Type::array(int(), 4))),
+        ("ITEMS", stored(Type::array(int(), 4), Storage::PerItem)),
+        ("LINE", stored(Type::Image(Some(Dimensions::One)), Storage::Image("i"))),
+        ("VOLUME", stored(Type::Image(Some(Dimensions::Three)), Storage::Image("ui"))),
     ];
     let declare = |(name, parts)| Declaration {
         name,
         origin: format!("tests::{name}"),
-        is_constant: name == "TABLE",
-        is_scratch: matches!(name, "GROUP" | "ITEM"),
+        is_constant: matches!(name, "TABLE" | "GAIN" | "KNOBS" | "WIDE" | "LINE"),
+        is_scratch: matches!(name, "NOTES" | "GROUP" | "ITEM" | "ITEMS"),
         parts,
     };
     Catalog::new(symbols.map(declare).into())
@@ -48,11 +55,19 @@ pub fn translate_with(
     options: &Options,
     driver: &mut dyn Driver,
 ) -> Outcome<Translation> {
+    translate_for(&Device::default(), source, headers, options, driver)
+}
+
+fn translate_for(
+    device: &Device,
+    source: &Source,
+    headers: &[Source],
+    options: &Options,
+    driver: &mut dyn Driver,
+) -> Outcome<Translation> {
     let catalog = catalog();
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
-    let device = Device::default();
-    let request =
-        Request { source, headers, options, catalog: &catalog, symbols: &symbols, types: &[], device: &device };
+    let request = Request { source, headers, options, catalog: &catalog, symbols: &symbols, types: &[], device };
     symbols_source::translate(&request, driver)
 }
 
@@ -62,6 +77,7 @@ pub struct Input {
     headers: Vec<Source>,
     options: Options,
     driver: DriverMacros,
+    device: Device,
 }
 
 pub fn input(text: &str) -> Input {
@@ -70,7 +86,13 @@ pub fn input(text: &str) -> Input {
 
 impl Input {
     pub fn new(source: Source) -> Self {
-        Self { source, headers: Vec::new(), options: Options::default(), driver: DriverMacros::new() }
+        Self {
+            source,
+            headers: Vec::new(),
+            options: Options::default(),
+            driver: DriverMacros::new(),
+            device: Device::default(),
+        }
     }
 
     pub fn header(mut self, name: &str, text: &str) -> Self {
@@ -80,6 +102,10 @@ impl Input {
 
     pub fn options(self, text: &str) -> Self {
         Self { options: self.options.with(text).unwrap(), ..self }
+    }
+
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     pub fn memory_only(self) -> Self {
@@ -96,7 +122,7 @@ impl Input {
     }
 
     pub fn translate(mut self) -> Outcome<Translation> {
-        translate_with(&self.source, &self.headers, &self.options, &mut self.driver)
+        translate_for(&self.device, &self.source, &self.headers, &self.options, &mut self.driver)
     }
 
     /// Asserts what it expands to. Any run of blanks and line ends counts as one space.

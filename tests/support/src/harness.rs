@@ -5,7 +5,8 @@
 use std::fmt::Display;
 use std::process::ExitCode;
 
-use libtest_mimic::{Arguments, Completion, Trial};
+pub use libtest_mimic::Trial;
+use libtest_mimic::{Arguments, Completion};
 #[doc(hidden)]
 pub use linkme;
 

@@ -2,6 +2,7 @@
 #![allow(missing_docs)]
 
 pub mod allocations;
+pub mod case;
 pub mod clang;
 pub mod corpus;
 pub mod front_end;
