@@ -12,7 +12,7 @@ use support::bare::Bare;
 use support::case::Case;
 use support::front_end::{catalog, input};
 use support::harness::{Trial, trial};
-use support::{kernel_path, runtime};
+use support::{Quirk, kernel_path, runtime};
 use symbols_source::{Device, Options, Translation};
 
 const SNAPSHOTS: &str = "tests/source/golden";
@@ -66,8 +66,10 @@ fn check_text(case: &Case) {
 }
 
 fn check_driver(case: &Case) {
-    let (translation, bare) = (translate(case), Bare::on(runtime().device()).unwrap());
-    let options = Options::parse(options(case)).unwrap().for_driver();
+    let (translation, rt) = (translate(case), runtime());
+    let bare = Bare::on(rt.device()).unwrap();
+    let more = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) { "-cl-opt-disable" } else { "" };
+    let options = Options::parse(options(case)).and_then(|options| options.with(more)).unwrap().for_driver();
     let program = Program::create_and_build_from_source(&bare.context, &translation.text, &options);
     let program = program.unwrap_or_else(|log| panic!("{log}\n{}", translation.text));
     assert!(!translation.kernels.is_empty());
