@@ -1,4 +1,4 @@
-// The kernels of benches/symbols.rs, with symbols. versus_bare.cl and benches/cuda.cu do the same arithmetic.
+// The kernels of benches/symbols, with symbols. versus_bare.cl and its cuda.cu do the same arithmetic.
 
 #define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7)
 #define RADIUS 8
