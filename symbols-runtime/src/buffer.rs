@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::memory::Memory;
+use crate::queue::{Memory, Role};
 use crate::symbol::element_range;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
 use crate::{DeviceType, Error, Result, Stream};
@@ -68,7 +68,7 @@ impl<T: DeviceType> fmt::Debug for Buffer<T> {
 impl Stream {
     /// A new buffer with a copy of `data`.
     pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
-        Memory::with_contents(self.context(), &bytes_of_slice(data)).map(Buffer::new)
+        self.shared.loader.load(self.context(), &bytes_of_slice(data)).map(Buffer::new)
     }
 
     /// A new buffer of `length` zeros, which are written on the device.
@@ -76,20 +76,20 @@ impl Stream {
         let too_large =
             || Error::limit(format!("a buffer of {length} `{}`s is larger than any device", T::device_type()));
         let memory = Memory::allocate(self.context(), length.checked_mul(size_of::<T>()).ok_or_else(too_large)?)?;
-        self.ordered(|_, lane| lane.fill(&memory, 0..memory.size_bytes, 0))?;
+        self.ordered(|_, lane| lane.fill(Role::Upkeep, &memory, 0..memory.size_bytes, 0))?;
         Ok(Buffer::new(memory))
     }
 
     /// Copies `data` into a buffer, from the element `index` on.
     pub fn upload_at<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: &[T]) -> Result<()> {
         let (start, bytes) = (buffer.select(self, index, Some(data.len()))?.start, bytes_of_slice(data));
-        self.ordered(|_, lane| lane.write(&buffer.memory, start, &bytes))?.wait()
+        self.ordered(|_, lane| lane.write(Role::Work, &buffer.memory, start, &bytes))?.wait()
     }
 
     /// Sets every byte of a buffer, as `cudaMemset` does.
     pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
         let bytes = buffer.select(self, 0, None)?;
-        self.ordered(|_, lane| lane.fill(&buffer.memory, bytes, byte))
+        self.ordered(|_, lane| lane.fill(Role::Work, &buffer.memory, bytes, byte))
     }
 
     /// Copies the elements `range` of `from` into `to`, from the element `index` on, on the device. They may overlap.
@@ -103,19 +103,32 @@ impl Stream {
         let backwards = || Error::out_of_bounds(format!("the range {range:?} ends before it starts"));
         let count = Some(range.end.checked_sub(range.start).ok_or_else(backwards)?);
         let (bytes, start) = (from.select(self, range.start, count)?, to.select(self, index, count)?.start);
-        self.ordered(|_, lane| lane.copy(&from.memory, bytes, &to.memory, start))
+        self.ordered(|_, lane| lane.copy(Role::Work, &from.memory, bytes, &to.memory, start))
     }
 
     /// A buffer's contents, once all earlier work has ended.
     pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
         let mut values = zeroed_vec(buffer.len())?;
-        self.download_into(buffer, 0, &mut values)?;
-        Ok(values)
+        let start = buffer.select(self, 0, None)?.start;
+        fill(&mut values, |out| self.read_buffer(buffer, start, out)).map(|()| values)
     }
 
-    /// Fills `out` from a buffer, starting at the element `index`.
+    /// Fills `out` from a buffer, starting at the element `index`. A read that is refused leaves `out` as it was.
     pub fn download_into<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
         let start = buffer.select(self, index, Some(out.len()))?.start;
-        fill(out, |out| self.ordered(|_, lane| lane.read(&buffer.memory, start, out))?.wait())
+        fill_or_keep(out, |out| self.read_buffer(buffer, start, out))
     }
+
+    fn read_buffer<T>(&self, buffer: &Buffer<T>, offset_bytes: usize, out: &mut [u8]) -> Result<()> {
+        self.ordered(|_, lane| lane.read(&buffer.memory, offset_bytes, out))?.wait()
+    }
+}
+
+/// Lets `read` set the bytes of `values`, which stay as they were if it writes nothing. [`fill`] would zero padded ones.
+pub(crate) fn fill_or_keep<T: DeviceType>(values: &mut [T], read: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<()> {
+    if !T::HAS_PADDING {
+        return fill(values, read);
+    }
+    let mut fresh = zeroed_vec(values.len())?;
+    fill(&mut fresh, read).map(|()| values.copy_from_slice(&fresh))
 }

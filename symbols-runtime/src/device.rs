@@ -35,20 +35,19 @@ impl Device {
     }
 
     pub(crate) fn new(device: driver::Device) -> Self {
-        let profile = symbols_source::Device {
+        let limits = symbols_source::Device {
             pointer_size_bytes: device.pointer_size_bytes,
             has_doubles: device.has_doubles,
             is_gpu: device.is_gpu,
             most_constant_bytes: device.most_constant_bytes,
             most_allocation_bytes: device.most_allocation_bytes,
-            // Only NVIDIA's GPUs have been measured to gain.
-            most_value_bytes: if device.is_nvidia() { 4000 } else { 0 },
+            most_value_bytes: device.profile.most_value_bytes,
             most_argument_bytes: device.most_argument_bytes,
             most_images: device.most_images,
             most_samplers: device.most_samplers,
             writes_3d_images: device.extensions.contains("cl_khr_3d_image_writes"),
         };
-        Self(device, profile)
+        Self(device, limits)
     }
 
     /// The best device that `text` names. A match in the platform's name beats one in the device's, since a CPU
@@ -71,13 +70,6 @@ impl Device {
             Error::new(ErrorKind::NoDevice, format!("no usable OpenCL device matches {text:?}. The devices are:{list}"))
         })
     }
-}
-
-/// A runtime whose programs are translated as if for another device, so that tests can reach every limit and path.
-pub fn pretend(device: &Device, change: impl FnOnce(&mut symbols_source::Device)) -> Result<crate::Runtime> {
-    let mut device = device.clone();
-    change(&mut device.1);
-    crate::Runtime::on_device(&device)
 }
 
 impl fmt::Display for Device {

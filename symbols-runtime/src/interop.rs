@@ -1,13 +1,10 @@
 //! Sharing objects with a program that uses opencl3 itself.
 
-use std::sync::Arc;
-
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::ClMem;
 
 use crate::driver::Context;
-use crate::memory::Memory;
-use crate::stream::Lane;
+use crate::queue::{Memory, Ticket};
 use crate::{Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler, Stream};
 
 /// # Adopting opencl3's objects
@@ -23,11 +20,13 @@ impl Runtime {
     pub unsafe fn from_opencl3(context: &opencl3::context::Context, queue: &CommandQueue) -> Result<Self> {
         // SAFETY: the caller's promise.
         let (context, queue) = unsafe { Context::adopt(context, queue) }?;
-        let (device, context) = (Device::new(context.device.clone()), Arc::new(context));
+        let device = Device::new(context.device.clone());
         if let Some(defect) = context.device.defect {
             return Err(Error::new(ErrorKind::NoDevice, format!("{device} cannot be used: {defect}")));
         }
-        Ok(Self::with_lane(device, Lane::with_queue(&context, queue)))
+        let runtime = Self::with_queue(device, context, queue)?;
+        runtime.ordered(|_, lane| lane.share())?;
+        Ok(runtime)
     }
 
     /// A buffer that can be passed, bound and copied like the runtime's own. It may be a sub-buffer, or shared with
@@ -77,7 +76,7 @@ impl Runtime {
     /// user event whose status is not yet set, so keep buffers, kernels and streams until it is.
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.context().adopt_event(event) }.map(|event| Event::new(self.context(), event))
+        unsafe { self.context().adopt_event(event) }.map(|event| self.event(Ticket::foreign(event)))
     }
 
     /// A new reference to the runtime's context.
@@ -89,9 +88,7 @@ impl Runtime {
 impl Stream {
     /// A new reference to the stream's queue.
     pub fn opencl3_queue(&self) -> Result<CommandQueue> {
-        // The program can now hold the queue up, so no call may wait for it with the runtime locked.
-        self.track()?;
-        self.ordered(|_, lane| lane.queue.to_opencl3())
+        self.ordered(|_, lane| lane.share())?.to_opencl3()
     }
 }
 
@@ -117,8 +114,9 @@ impl Sampler {
 }
 
 impl Event {
-    /// A new reference to the event. Its command has been flushed, so any queue can wait for it.
+    /// A new reference to the event, which any queue can wait for. If its command is still held behind one of the
+    /// program's events, or has been cancelled, this is a user event that ends as the command does.
     pub fn to_opencl3(&self) -> Result<opencl3::event::Event> {
-        self.raw.to_opencl3()
+        self.completion.export(&self.context)?.to_opencl3()
     }
 }

@@ -4,21 +4,26 @@
 extern crate self as symbols_runtime;
 
 mod buffer;
+mod copy;
 mod device;
 mod driver;
 mod error;
+mod event;
 mod image;
 mod interop;
+mod kinds;
 mod launch;
-mod memory;
+mod pending;
+mod pretend;
 mod program;
+mod queue;
 mod ragged;
 mod runtime;
-mod storage;
+mod shared;
+mod store;
 mod stream;
 mod symbol;
 mod types;
-mod utility;
 
 /// The version of opencl3 whose objects can be adopted and handed back.
 pub use opencl3;
@@ -146,17 +151,21 @@ pub use symbols_macro::kernels;
 pub use symbols_source::{Diagnostic, Location, Passing, Severity, Stage};
 
 pub use crate::buffer::Buffer;
+pub use crate::copy::{Gettable, Settable};
 pub use crate::device::Device;
 pub use crate::error::{Error, ErrorKind, Result};
+pub use crate::event::Event;
 pub use crate::image::{
     Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler, SamplerOptions,
 };
+pub use crate::kinds::{Bindable, PerGroup, PerItem};
 pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size, SymbolUse};
+pub use crate::pending::Pending;
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
-pub use crate::stream::{Event, Gettable, Pending, Settable, Stream};
-pub use crate::symbol::{Bindable, PerGroup, PerItem, Symbol};
+pub use crate::stream::Stream;
+pub use crate::symbol::Symbol;
 pub use crate::types::vector::*;
 pub use crate::types::{DeviceType, Half, Plain, SymbolType};
 
@@ -168,11 +177,12 @@ pub mod __private {
     pub use symbols_source::ahead::Embedded;
     pub use symbols_source::layout::{Struct, Type};
 
-    pub use crate::device::pretend;
-    pub use crate::image::Format;
+    pub use crate::driver::{Format, Profile};
     pub use crate::launch::Erased;
+    pub use crate::pretend::{pretend, with_profile};
     pub use crate::program::TypedProgram;
-    pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial, Place, Symbol, declared};
+    pub use crate::store::Initial;
+    pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place, Symbol, declared};
     pub use crate::types::vector::*;
     pub use crate::types::{
         DeviceType, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice, write_value,

@@ -3,9 +3,8 @@
 use std::fmt;
 use std::ops::Index;
 
-use crate::storage::Selection;
-use crate::symbol::Place;
-use crate::types::{bytes_of_slice, zeroed_vec};
+use crate::symbol::{Place, Selection};
+use crate::types::{bytes_of_slice, fill, zeroed_vec};
 use crate::{DeviceType, Error, Gettable, Result, Settable, Stream};
 
 /// Rows of different lengths, stored end to end. For a symbol of this type, kernels say `TABLES[row][i]`,
@@ -90,6 +89,8 @@ fn header_length<T>(rows: usize) -> usize {
 }
 
 impl<T: DeviceType> Settable for Ragged<T> {
+    const IS_COMPOSITE: bool = false;
+
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
         let first = header_length::<T>(self.len());
         let mut header: Vec<u8> = self.bounds.iter().flat_map(|bound| ((first + bound) as u64).to_le_bytes()).collect();
@@ -103,24 +104,24 @@ impl<T: DeviceType> Gettable for Ragged<T> {
     type Value = Self;
 
     fn get(stream: &Stream, place: &Place) -> Result<Self> {
-        stream.atomically(|| {
-            let (rows, size_bytes) =
-                stream.ordered(|storage, _| Ok((storage.rows(place)?, storage.size_bytes(place)?)))?;
-            if rows == 0 {
-                return Ok(Self::new());
-            }
-            let first = header_length::<T>(rows);
-            let (mut header, mut elements) = (vec![0_u64; rows + 1], zeroed_vec(size_bytes / size_of::<T>() - first)?);
-            stream.read(Selection::some::<u64>(place, 0, rows + 1), &mut header)?;
-            stream.read(Selection::some::<T>(place, first, elements.len()), &mut elements)?;
-            let bounds: Vec<_> = header.into_iter().map(|bound| (bound as usize).wrapping_sub(first)).collect();
-            if !bounds.is_sorted() || bounds[rows] != elements.len() {
-                return Err(Error::out_of_bounds(format!(
-                    "a kernel has written outside the rows of `{}`",
-                    place.name()
-                )));
-            }
-            Ok(Self { elements, bounds })
-        })
+        // The bounds and the elements come in one read, so that no other thread's call comes between them.
+        let (bounds, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
+            let mut elements = zeroed_vec::<T>(length)?;
+            let bounds = fill(&mut elements, |out| {
+                let (rows, (loan, _)) = stream.ordered(|storage, lane| {
+                    Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), out)?))
+                })?;
+                loan.wait()?;
+                let header = out.chunks_exact(size_of::<u64>()).take(rows + 1).map(bytemuck::pod_read_unaligned::<u64>);
+                Ok(header.map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows))).collect::<Vec<_>>())
+            });
+            bounds.map(|bounds| (bounds, elements))
+        })?;
+        let Some(rows @ 1..) = bounds.len().checked_sub(1) else { return Ok(Self::new()) };
+        elements.drain(..header_length::<T>(rows));
+        if !bounds.is_sorted() || bounds[rows] != elements.len() {
+            return Err(Error::out_of_bounds(format!("a kernel has written outside the rows of `{}`", place.name())));
+        }
+        Ok(Self { elements, bounds })
     }
 }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use support::*;
-use symbols_runtime::__private::pretend;
+use symbols_runtime::__private::{pretend, with_profile};
 use symbols_runtime::{Runtime, Symbol, device_symbol};
 
 #[device_symbol]
@@ -101,7 +101,10 @@ fn so_they_do_with_a_gpus_optimisations() {
         (device.is_gpu, device.most_value_bytes) =
             (true, if Quirk::NO_INDEXED_ARGUMENTS.affects(&runtime()) { 0 } else { 4000 })
     };
-    compare_with_model(&pretend(runtime().device(), like_a_gpu).unwrap(), "");
+    compare_with_model(
+        &pretend(&with_profile(runtime().device(), |profile| profile.scatters_quickly = true), like_a_gpu).unwrap(),
+        "",
+    );
 }
 
 #[test]

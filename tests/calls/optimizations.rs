@@ -2,7 +2,7 @@
 
 use support::shim::Shim;
 use support::*;
-use symbols_runtime::__private::pretend;
+use symbols_runtime::__private::{pretend, with_profile};
 use symbols_runtime::Passing::{Pointer, Value};
 use symbols_runtime::{DeviceType, ErrorKind, Float3, Grid, Passing, Program, Runtime, device_symbol};
 
@@ -29,7 +29,7 @@ fn like_a_gpu() -> Runtime {
     let change = |device: &mut symbols_source::Device| {
         (device.is_gpu, device.most_value_bytes, device.most_argument_bytes) = (true, 4000, 1024)
     };
-    pretend(runtime().device(), change).unwrap()
+    pretend(&with_profile(runtime().device(), |profile| profile.scatters_quickly = true), change).unwrap()
 }
 
 #[track_caller]

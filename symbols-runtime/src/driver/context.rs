@@ -4,8 +4,9 @@ use std::ptr::{null, null_mut};
 
 use cl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE};
 
+use super::call::create;
+use super::device::Device;
 use super::handle::{self, Handle};
-use super::{Device, create};
 use crate::{Error, Result};
 
 pub type Mem = Handle<handle::Mem>;
@@ -19,13 +20,16 @@ pub struct Context {
 impl Context {
     pub fn new(device: Device) -> Result<Self> {
         let id = device.raw();
-        Ok(Self { handle: create!(clCreateContext(null(), 1, &raw const id, None, null_mut()))?, device })
+        // SAFETY: the list is one device that the driver gave, and the call makes a context.
+        let handle = unsafe { create!(clCreateContext(null(), 1, &raw const id, None, null_mut())) }?;
+        Ok(Self { handle, device })
     }
 
     /// A buffer that holds garbage. OpenCL has no empty buffers, so it has at least one byte.
     pub fn buffer(&self, size_bytes: usize) -> Result<Mem> {
         self.check_size(size_bytes)?;
-        create!(clCreateBuffer(self.handle.raw(), CL_MEM_READ_WRITE, size_bytes.max(1), null_mut()))
+        // SAFETY: the context is alive, there is no host memory, and the call makes a memory object.
+        unsafe { create!(clCreateBuffer(self.handle.raw(), CL_MEM_READ_WRITE, size_bytes.max(1), null_mut())) }
     }
 
     pub fn buffer_with(&self, contents: &[u8]) -> Result<Mem> {
@@ -34,7 +38,9 @@ impl Context {
         }
         self.check_size(contents.len())?;
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
-        create!(clCreateBuffer(self.handle.raw(), flags, contents.len(), contents.as_ptr().cast_mut().cast()))
+        let start = contents.as_ptr().cast_mut().cast();
+        // SAFETY: as above, but with these flags the driver reads `contents`, and only during the call.
+        unsafe { create!(clCreateBuffer(self.handle.raw(), flags, contents.len(), start)) }
     }
 
     pub(super) fn check_size(&self, size_bytes: usize) -> Result<()> {

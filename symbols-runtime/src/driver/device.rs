@@ -2,10 +2,11 @@
 
 use cl3::device::*;
 use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
-use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION, get_platform_data, get_platform_ids};
+use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use parking_lot::Mutex;
 
-use super::{failure, library, no_driver, number, text};
+use super::call::{no_driver, number, query, sizes, text};
+use super::profile::Profile;
 use crate::Result;
 
 /// A device, with what the library needs to know of it.
@@ -35,6 +36,7 @@ pub struct Device {
     pub most_3d_size: [usize; 3],
     pub most_group_items: usize,
     pub most_group_sizes: [usize; 3],
+    pub profile: Profile,
 }
 
 impl Device {
@@ -42,19 +44,23 @@ impl Device {
         // Loaders and drivers set themselves up in these calls, and some lose devices if two threads race.
         static ENUMERATION: Mutex<()> = Mutex::new(());
         let _alone = ENUMERATION.lock();
-        library()?;
-        let platforms = match get_platform_ids() {
-            Err(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
-            platforms => platforms.map_err(|code| failure("clGetPlatformIDs", code))?,
+        // SAFETY: the call is given only the room for its answer.
+        let platforms: Vec<cl_platform_id> = match unsafe { query!(clGetPlatformIDs()) } {
+            Err(error) if error.driver_code() == Some(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
+            platforms => platforms?,
         };
         let (mut devices, mut first_error) = (Vec::new(), None);
         for platform in platforms {
-            let found = match get_device_ids(platform, CL_DEVICE_TYPE_ALL) {
-                Err(CL_DEVICE_NOT_FOUND) => continue,
-                ids => ids.map_err(|code| failure("clGetDeviceIDs", code)),
+            // SAFETY: the loader has just given the platform.
+            let found: Result<Vec<cl_device_id>> = match unsafe { query!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL)) }
+            {
+                Err(error) if error.driver_code() == Some(CL_DEVICE_NOT_FOUND) => continue,
+                ids => ids,
             };
+            // SAFETY: the driver has just given the device.
+            let describe = |id| unsafe { Self::query(id) };
             // One broken driver should not hide the others.
-            match found.and_then(|ids| ids.into_iter().map(Self::query).collect::<Result<Vec<_>>>()) {
+            match found.and_then(|ids| ids.into_iter().map(describe).collect::<Result<Vec<_>>>()) {
                 Ok(found) => devices.extend(found),
                 Err(error) => {
                     log::warn!("an OpenCL platform is skipped: {error}");
@@ -68,33 +74,34 @@ impl Device {
         Ok(devices)
     }
 
-    pub(super) fn query(id: cl_device_id) -> Result<Self> {
-        let bytes = |name| get_device_data(id, name).map_err(|code| failure("clGetDeviceInfo", code));
-        let string = |name| bytes(name).map(|bytes| text(&bytes));
-        let count = |name| bytes(name).map(|bytes| number(&bytes));
+    /// # Safety
+    ///
+    /// `id` must be a device that stays alive for as long as the result is used.
+    pub(super) unsafe fn query(id: cl_device_id) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let bytes = |name| unsafe { query!(clGetDeviceInfo(id, name)) };
+        let (string, count) = (|name| bytes(name).map(text), |name| bytes(name).map(number));
         let platform_id = count(CL_DEVICE_PLATFORM)? as cl_platform_id;
-        let platform = |name| {
-            get_platform_data(platform_id, name)
-                .map(|bytes| text(&bytes))
-                .map_err(|code| failure("clGetPlatformInfo", code))
-        };
+        // SAFETY: it is the device's own platform.
+        let of_platform = |name| unsafe { query!(clGetPlatformInfo(platform_id, name)) }.map(text);
         let (version, extensions) = (string(CL_DEVICE_VERSION)?, string(CL_DEVICE_EXTENSIONS)?);
+        let platform = of_platform(CL_PLATFORM_NAME)?;
+        let has_longs = string(CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE" || extensions.contains("cles_khr_int64");
         let defects = [
             (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"), "it is older than OpenCL 1.2"),
             (count(CL_DEVICE_AVAILABLE)? == 0, "it is not available"),
             (count(CL_DEVICE_COMPILER_AVAILABLE)? == 0, "it has no compiler"),
             (count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"), "it or the host is big-endian"),
+            (!has_longs, "it has no 64-bit integers, which the library's generated code needs"),
         ];
         let has_images = count(CL_DEVICE_IMAGE_SUPPORT)? != 0;
         let image_limit = |name| if has_images { count(name) } else { Ok(0) };
         let most_updated_images =
             if version.starts_with("OpenCL 1.") { 0 } else { image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)? };
-        let group_sizes = bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?;
         Ok(Self {
             id: id as usize,
             name: string(CL_DEVICE_NAME)?,
-            platform: platform(CL_PLATFORM_NAME)?,
-            platform_version: platform(CL_PLATFORM_VERSION)?,
+            platform_version: of_platform(CL_PLATFORM_VERSION)?,
             driver_version: string(CL_DRIVER_VERSION)?,
             is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
             defect: defects.into_iter().find_map(|(has, defect)| has.then_some(defect)),
@@ -117,16 +124,12 @@ impl Device {
                 image_limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
             ],
             most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
-            most_group_sizes: std::array::from_fn(|axis| {
-                group_sizes.chunks(size_of::<usize>()).nth(axis).map_or(1, number)
-            }),
+            most_group_sizes: sizes(bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?).map(|size| size.unwrap_or(1)),
+            profile: Profile::of(&platform),
+            platform,
             version,
             extensions,
         })
-    }
-
-    pub fn is_nvidia(&self) -> bool {
-        self.platform.contains("NVIDIA")
     }
 
     pub(super) fn raw(&self) -> cl_device_id {

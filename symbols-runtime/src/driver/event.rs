@@ -2,73 +2,133 @@
 
 use std::ffi::c_void;
 use std::ops::Range;
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::null_mut;
-use std::sync::Arc;
 use std::time::Duration;
 
 use cl3::error_codes::{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_PROFILING_INFO_NOT_AVAILABLE};
-use cl3::event::{
-    CL_COMPLETE, CL_EVENT_COMMAND_EXECUTION_STATUS, CL_PROFILING_COMMAND_END, CL_PROFILING_COMMAND_START,
-};
+use cl3::event::*;
 
+use super::call::{call, create, failure, number, query};
+use super::context::Context;
 use super::handle::{self, Handle};
-use super::{call, failure};
+use super::profile::Profile;
+use super::progress::Milestone;
 use crate::{Error, Result};
 
-type Callback = Box<dyn FnOnce(Result<()>) + Send>;
+/// How a command ended. Either way, the driver is done with its host memory.
+pub type Outcome = Result<()>;
 
-fn ended_with(status: i32) -> Result<()> {
-    if status < 0 { Err(failure("a command on the device", status)) } else { Ok(()) }
+/// How often a call that only asks or tells is made before its failure is believed.
+const ATTEMPTS: usize = 3;
+
+fn insist<T>(call: impl Fn() -> Result<T>) -> Result<T> {
+    (1..ATTEMPTS).fold(call(), |result, _| result.or_else(|_| call()))
 }
 
-#[derive(Clone)]
-pub struct Event(pub(super) Arc<Handle<handle::Event>>);
+pub struct Event {
+    pub(super) handle: Handle<handle::Event>,
+    pub(super) profile: Profile,
+    /// Only where queries can wait.
+    pub(super) milestone: Option<Milestone>,
+}
 
 impl Event {
-    pub fn raw(&self) -> cl3::types::cl_event {
-        self.0.raw()
+    pub fn try_clone(&self) -> Result<Self> {
+        Ok(Self { handle: self.handle.try_clone()?, milestone: self.milestone.clone(), ..*self })
     }
 
-    /// The command's outcome, or `None` while it is still to end. The outer error is that of the query.
-    pub fn outcome(&self) -> Result<Option<Result<()>>> {
-        let (status, raw) = (self.status()?, self.raw());
-        if !matches!(status, Some(Ok(()))) {
-            return Ok(status);
-        }
-        // Intel's CPU runtime calls a command complete when a failed event has cancelled it. Only a wait tells.
-        match call!(clWaitForEvents(1, &raw const raw)) {
-            Err(error) if error.driver_code() != Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) => Err(error),
-            outcome => Ok(Some(outcome)),
+    /// `None` while the command is still to end. An error means that the driver does not say.
+    ///
+    /// An outcome is also a synchronisation point: later commands on any queue see what this one did.
+    pub fn outcome(&self) -> Result<Option<Outcome>> {
+        match insist(|| self.ask()) {
+            Ok(Some(outcome)) => {
+                self.milestone.iter().for_each(Milestone::reach);
+                Ok(Some(outcome))
+            }
+            Err(error) if self.profile.fault_ends_context => Ok(Some(Err(error.context("the device has stopped")))),
+            answer => answer,
         }
     }
 
-    /// Like [`outcome`](Self::outcome), but in one call, so it may miss that the command was cancelled.
-    pub fn status(&self) -> Result<Option<Result<()>>> {
+    /// Like [`outcome`](Self::outcome), but it waits on no driver, so it can be called with a lock held. It may not
+    /// know of an end until some thread has waited or asked without the lock.
+    pub fn peek(&self) -> Result<Option<Outcome>> {
+        if self.milestone.as_ref().is_none_or(Milestone::is_reached) { self.outcome() } else { Ok(None) }
+    }
+
+    /// Lets [`peek`](Self::peek) learn of the end although no thread waits. The command must not have been flushed.
+    pub fn announce_end(&self) {
+        unsafe extern "C" fn reach(_: cl3::types::cl_event, _: i32, milestone: *mut c_void) {
+            // SAFETY: the driver passes back the box below, at most once.
+            unsafe { Box::from_raw(milestone.cast::<Milestone>()) }.reach();
+        }
+        if let Some(milestone) = self.milestone.clone() {
+            let data = Box::into_raw(Box::new(milestone)).cast();
+            // SAFETY: the event is alive, and the callback owns the data. If it never runs, that is only leaked.
+            let _ = unsafe { call!(clSetEventCallback(self.handle.raw(), CL_COMPLETE, Some(reach), data)) };
+        }
+    }
+
+    fn ask(&self) -> Result<Option<Outcome>> {
+        match self.status()? {
+            CL_COMPLETE if self.profile.waits_lock_queue => Ok(Some(Ok(()))),
+            // That status is no synchronisation point, and Intel's CPU runtime gives it to cancelled commands too.
+            // A wait settles both, and returns at once.
+            CL_COMPLETE => match self.block() {
+                Err(error) if error.driver_code() != Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) => Err(error),
+                outcome => Ok(Some(outcome)),
+            },
+            code @ ..0 => Ok(Some(Err(failure("a command on the device", code)))),
+            _ => Ok(None),
+        }
+    }
+
+    fn status(&self) -> Result<i32> {
         let mut status = 0_i32;
         let (name, out) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
-        call!(clGetEventInfo(self.raw(), name, size_of::<i32>(), out, null_mut()))?;
-        Ok((status <= CL_COMPLETE).then(|| ended_with(status)))
+        // SAFETY: the event is alive, and `out` has the size that is given.
+        unsafe { call!(clGetEventInfo(self.handle.raw(), name, size_of::<i32>(), out, null_mut())) }?;
+        Ok(status)
     }
 
-    /// Whether the command is known to have ended, well or badly.
-    pub fn has_ended(&self) -> bool {
-        matches!(self.status(), Ok(Some(_)))
+    fn block(&self) -> Result<()> {
+        let raw = self.handle.raw();
+        // SAFETY: the list is one live event.
+        unsafe { call!(clWaitForEvents(1, &raw const raw)) }
     }
 
-    /// Waits, and returns when the command started and ended, in the device's nanoseconds.
+    /// Whether the device has been given the command, so that no user event holds it up.
+    pub fn is_submitted(&self) -> bool {
+        self.status().is_ok_and(|status| status <= CL_SUBMITTED)
+    }
+
+    pub fn is_user_event(&self) -> Result<bool> {
+        // SAFETY: the event is alive.
+        let kind = unsafe { query!(clGetEventInfo(self.handle.raw(), CL_EVENT_COMMAND_TYPE)) }?;
+        Ok(number(kind) == CL_COMMAND_USER as usize)
+    }
+
+    /// Waits for the command to end. An error means that the driver does not say whether it has.
+    pub fn wait(&self) -> Result<Outcome> {
+        loop {
+            // A wait can fail while the command runs on, and NVIDIA's succeeds for a user event that has failed.
+            let _ = self.block();
+            match self.outcome()? {
+                Some(outcome) => return Ok(outcome),
+                None => std::thread::sleep(Duration::from_millis(1)),
+            }
+        }
+    }
+
+    /// When the command, which has ended, started and ended, in the device's nanoseconds.
     pub fn times(&self) -> Result<Range<u64>> {
-        self.wait()?;
         let time = |name| {
             let mut nanoseconds = 0_u64;
-            call!(clGetEventProfilingInfo(
-                self.raw(),
-                name,
-                size_of::<u64>(),
-                (&raw mut nanoseconds).cast(),
-                null_mut()
-            ))
-            .map(|()| nanoseconds)
+            let out = (&raw mut nanoseconds).cast();
+            // SAFETY: the event is alive, and `out` has the size that is given.
+            unsafe { call!(clGetEventProfilingInfo(self.handle.raw(), name, size_of::<u64>(), out, null_mut())) }?;
+            Ok(nanoseconds)
         };
         let explain = |error: Error| match error.driver_code() {
             Some(CL_PROFILING_INFO_NOT_AVAILABLE) => {
@@ -79,37 +139,37 @@ impl Event {
         Ok(time(CL_PROFILING_COMMAND_START).map_err(explain)?..time(CL_PROFILING_COMMAND_END)?)
     }
 
-    /// Has the driver call `callback` when the command ends, on any thread. It must not call the driver.
-    pub fn on_end(&self, callback: Callback) -> Result<()> {
-        unsafe extern "C" fn trampoline(_: cl3::types::cl_event, status: i32, data: *mut c_void) {
-            // SAFETY: `data` is the box below, and the driver calls back once.
-            let callback = unsafe { Box::from_raw(data.cast::<Callback>()) };
-            // A panic must not unwind into the driver. The hook has already reported it.
-            let _ = catch_unwind(AssertUnwindSafe(|| callback(ended_with(status))));
+    /// Asks the driver to call `hint` when the command ends. Some do not if it fails, or has ended already.
+    ///
+    /// `hint` runs on any thread, with the driver's locks held, so it must neither call the driver nor wait.
+    pub fn on_end(&self, hint: &'static fn()) -> Result<()> {
+        // On every target that compiles, this is the same convention as OpenCL's `extern "system"`.
+        unsafe extern "C" fn trampoline(_: cl3::types::cl_event, _: i32, hint: *mut c_void) {
+            // SAFETY: the driver passes back the static reference below.
+            unsafe { (*hint.cast::<fn()>())() }
         }
-        let data = Box::into_raw(Box::new(callback));
-        call!(clSetEventCallback(self.raw(), CL_COMPLETE, Some(trampoline), data.cast())).inspect_err(|_| {
-            // SAFETY: the driver refused the box, so it is still ours.
-            drop(unsafe { Box::from_raw(data) });
-        })
+        let data = std::ptr::from_ref(hint).cast_mut().cast();
+        // SAFETY: the event is alive, and the data lives for ever.
+        unsafe { call!(clSetEventCallback(self.handle.raw(), CL_COMPLETE, Some(trampoline), data)) }
+    }
+}
+
+/// An event that the host ends.
+pub struct UserEvent(pub Event);
+
+impl UserEvent {
+    pub fn new(context: &Context) -> Result<Self> {
+        // SAFETY: the context is alive, and the call makes an event.
+        let handle = unsafe { create!(clCreateUserEvent(context.handle.raw())) }?;
+        Ok(Self(Event { handle, profile: context.device.profile, milestone: None }))
     }
 
-    /// Waits for the command to end. Even on an error, it has stopped using host memory, unless the driver can no
-    /// longer say anything about it at all.
-    pub fn wait(&self) -> Result<()> {
-        let raw = self.raw();
-        let Err(error) = call!(clWaitForEvents(1, &raw const raw)) else { return Ok(()) };
-        let mut failed_queries = 0;
-        while failed_queries < 100 {
-            match self.status() {
-                Ok(Some(outcome)) => return outcome.and(Err(error)),
-                Ok(None) => {}
-                Err(_) => failed_queries += 1,
-            }
-            std::thread::sleep(Duration::from_millis(1));
-            // A query does not flush, so on its own it might never see the command start.
-            let _ = call!(clWaitForEvents(1, &raw const raw));
+    pub fn end(self, outcome: Outcome) {
+        let code = |error: Error| error.driver_code().unwrap_or(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        let status = outcome.map_or_else(code, |()| CL_COMPLETE);
+        // SAFETY: the event is alive.
+        if let Err(error) = insist(|| unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) }) {
+            log::error!("commands that wait for one of the library's events will never start: {error}");
         }
-        Err(error)
     }
 }

@@ -4,22 +4,22 @@ use std::sync::Arc;
 
 use cl3::command_queue::{
     CL_QUEUE_CONTEXT, CL_QUEUE_DEVICE, CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CL_QUEUE_PROPERTIES,
-    get_command_queue_data,
 };
-use cl3::event::{CL_EVENT_CONTEXT, get_event_data};
+use cl3::event::{CL_EVENT_COMMAND_QUEUE, CL_EVENT_CONTEXT};
 use cl3::memory::*;
-use cl3::sampler::{CL_SAMPLER_CONTEXT, get_sampler_data};
+use cl3::sampler::CL_SAMPLER_CONTEXT;
 use symbols_source::layout::Dimensions;
 
+use super::call::{call, number, query};
+use super::context::{Context, Mem};
+use super::device::Device;
+use super::event::Event;
 use super::handle::Handle;
-use super::image::image_type;
-use super::{Context, Device, Event, Kernel, Mem, Queue, Sampler, failure, number};
-use crate::image::Format;
+use super::image::{Format, Sampler, image_type};
+use super::program::Kernel;
+use super::progress::Progress;
+use super::queue::Queue;
 use crate::{Error, Result};
-
-fn query(function: &str, result: std::result::Result<Vec<u8>, i32>) -> Result<usize> {
-    result.map(|bytes| number(&bytes)).map_err(|code| failure(function, code))
-}
 
 /// # Safety
 ///
@@ -29,16 +29,18 @@ impl Context {
         context: &opencl3::context::Context,
         queue: &opencl3::command_queue::CommandQueue,
     ) -> Result<(Self, Queue)> {
-        let info = |name| query("clGetCommandQueueInfo", get_command_queue_data(queue.get(), name));
-        if info(CL_QUEUE_CONTEXT)? != context.get() as usize {
+        // SAFETY: the caller vouches for both handles.
+        let (context, queue) = unsafe { (Handle::retain(context.get())?, Handle::retain(queue.get())?) };
+        // SAFETY: the queue is alive.
+        let info = |name| unsafe { query!(clGetCommandQueueInfo(queue.raw(), name)) }.map(number);
+        if info(CL_QUEUE_CONTEXT)? != context.raw() as usize {
             return Err(Error::invalid("the queue belongs to another context"));
         }
-        let device = Device::query(info(CL_QUEUE_DEVICE)? as _)?;
+        // SAFETY: the context keeps its devices alive.
+        let device = unsafe { Device::query(info(CL_QUEUE_DEVICE)? as _) }?;
         let is_out_of_order = info(CL_QUEUE_PROPERTIES)? as u64 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
-        Ok((
-            Self { handle: Handle::retain(context.get())?, device },
-            Queue { handle: Handle::retain(queue.get())?, is_out_of_order },
-        ))
+        let queue = Queue::of(queue, is_out_of_order, device.profile);
+        Ok((Self { handle: context, device }, queue))
     }
 
     fn check_owner(&self, owner: usize) -> Result<()> {
@@ -51,12 +53,15 @@ impl Context {
 
     /// Returns the object and its size in bytes.
     unsafe fn adopt_mem(&self, raw: cl_mem, wanted: cl_mem_object_type, what: &str) -> Result<(Mem, usize)> {
-        let info = |name| query("clGetMemObjectInfo", get_mem_object_data(raw, name));
+        // SAFETY: the caller's promise.
+        let mem = unsafe { Mem::retain(raw) }?;
+        // SAFETY: the object is alive.
+        let info = |name| unsafe { query!(clGetMemObjectInfo(raw, name)) }.map(number);
         self.check_owner(info(CL_MEM_CONTEXT)?)?;
         if info(CL_MEM_TYPE)? != wanted as usize {
             return Err(Error::invalid(format!("the object is not {what}")));
         }
-        Ok((Handle::retain(raw)?, info(CL_MEM_SIZE)?))
+        Ok((mem, info(CL_MEM_SIZE)?))
     }
 
     pub unsafe fn adopt_buffer(&self, buffer: &impl opencl3::memory::ClMem) -> Result<(Mem, usize)> {
@@ -74,35 +79,45 @@ impl Context {
         // SAFETY: the caller's promise.
         let (mem, _) =
             unsafe { self.adopt_mem(image.get(), image_type(dimensions), &format!("a {}D image", dimensions as u8)) }?;
-        let bytes = get_image_data(mem.raw(), CL_IMAGE_FORMAT).map_err(|code| failure("clGetImageInfo", code))?;
-        let given: Vec<_> = bytes.chunks(size_of::<u32>()).map(|word| number(word) as u32).collect();
+        // SAFETY: the object is alive, and an image.
+        let info = |name| unsafe { query!(clGetImageInfo(mem.raw(), name)) };
+        let given: Vec<u32> = bytemuck::pod_collect_to_vec::<u8, _>(&info(CL_IMAGE_FORMAT)?);
         // These differ only in how kernels see the bytes.
         let is_rgba = |order| [CL_RGBA, CL_BGRA, CL_ARGB].contains(&order);
-        if !matches!(given[..], [order, channel] if channel == format.channel && (order == format.order || is_rgba(order) && is_rgba(format.order)))
-        {
+        let suits = |order| order == format.order || is_rgba(order) && is_rgba(format.order);
+        if !matches!(given[..], [order, channel] if channel == format.channel && suits(order)) {
             let wanted = [format.order, format.channel];
             return Err(Error::invalid(format!(
                 "the image's channel order and type are {given:x?}, but the pixel type's are {wanted:x?}"
             )));
         }
-        let side = |name| query("clGetImageInfo", get_image_data(mem.raw(), name));
-        let size = [side(CL_IMAGE_WIDTH)?, side(CL_IMAGE_HEIGHT)?, side(CL_IMAGE_DEPTH)?];
+        let size = [info(CL_IMAGE_WIDTH)?, info(CL_IMAGE_HEIGHT)?, info(CL_IMAGE_DEPTH)?].map(number);
         Ok((mem, size))
     }
 
     pub unsafe fn adopt_sampler(&self, sampler: &opencl3::memory::Sampler) -> Result<Sampler> {
-        self.check_owner(query("clGetSamplerInfo", get_sampler_data(sampler.get(), CL_SAMPLER_CONTEXT))?)?;
-        Handle::retain(sampler.get())
+        // SAFETY: the caller's promise.
+        let sampler = unsafe { Sampler::retain(sampler.get()) }?;
+        // SAFETY: the sampler is alive.
+        self.check_owner(number(unsafe { query!(clGetSamplerInfo(sampler.raw(), CL_SAMPLER_CONTEXT)) }?))?;
+        Ok(sampler)
     }
 
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
-        let info = |name| query("clGetEventInfo", get_event_data(event.get(), name));
+        // SAFETY: the caller's promise.
+        let handle = unsafe { Handle::retain(event.get()) }?;
+        let profile = self.device.profile;
+        let mut event = Event { handle, profile, milestone: None };
+        let raw = event.handle.raw();
+        // SAFETY: the event is alive.
+        let info = |name| unsafe { query!(clGetEventInfo(raw, name)) }.map(number);
         self.check_owner(info(CL_EVENT_CONTEXT)?)?;
-        // Another queue may only wait for a command that has been flushed. A user event has no queue.
-        let queue = info(cl3::event::CL_EVENT_COMMAND_QUEUE)? as cl3::types::cl_command_queue;
-        let event = Event(Arc::new(Handle::retain(event.get())?));
-        if !queue.is_null() && !event.has_ended() {
-            super::call!(clFlush(queue))?;
+        // A command that has not been flushed may never start. A user event has no queue.
+        let queue = info(CL_EVENT_COMMAND_QUEUE)? as cl3::types::cl_command_queue;
+        event.milestone = (profile.queries_wait && !queue.is_null()).then(|| Arc::<Progress>::default().next());
+        if !queue.is_null() && event.outcome()?.is_none() {
+            // SAFETY: the queue is that of a live event whose command has not ended, so the driver still has it.
+            unsafe { call!(clFlush(queue)) }?;
         }
         Ok(event)
     }
@@ -120,12 +135,12 @@ impl Queue {
 
 impl Kernel {
     pub fn to_opencl3(&self) -> Result<opencl3::kernel::Kernel> {
-        self.0.share().map(opencl3::kernel::Kernel::new)
+        self.handle.share().map(opencl3::kernel::Kernel::new)
     }
 }
 
 impl Event {
     pub fn to_opencl3(&self) -> Result<opencl3::event::Event> {
-        self.0.share().map(opencl3::event::Event::new)
+        self.handle.share().map(opencl3::event::Event::new)
     }
 }

@@ -2,19 +2,23 @@
 
 use std::ffi::CString;
 use std::ptr::{null, null_mut};
+use std::sync::Arc;
 
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
-use cl3::kernel::{CL_KERNEL_COMPILE_WORK_GROUP_SIZE, CL_KERNEL_LOCAL_MEM_SIZE, get_kernel_work_group_data};
-use cl3::program::{CL_PROGRAM_BUILD_LOG, get_program_build_data};
+use cl3::kernel::*;
+use cl3::program::CL_PROGRAM_BUILD_LOG;
 
+use super::call::{call, create, number, query, sizes, text};
+use super::context::{Context, Mem};
 use super::handle::{self, Handle};
-use super::{Context, Mem, Sampler, call, create, failure, number, text};
+use super::image::Sampler;
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
 const COMPILER_STACK_BYTES: usize = if usize::BITS < 64 { 32 << 20 } else { 512 << 20 };
 
-pub struct Program(Handle<handle::Program>);
+#[derive(Clone)]
+pub struct Program(Arc<Handle<handle::Program>>);
 
 /// How a build that the driver attempted came out.
 pub struct Build {
@@ -25,9 +29,8 @@ pub struct Build {
 
 impl Context {
     pub fn build(&self, source: &str, options: &str) -> Result<Build> {
-        // NVIDIA's compiler applies one build's options to another that runs at the same time.
-        static NVIDIA: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _alone = self.device.is_nvidia().then(|| NVIDIA.lock());
+        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let _alone = self.device.profile.builds_interfere.then(|| ONE_AT_A_TIME.lock());
         if !may_nest_deeply(source) {
             return self.build_here(source, options);
         }
@@ -42,13 +45,15 @@ impl Context {
 
     fn build_here(&self, source: &str, options: &str) -> Result<Build> {
         let (start, length, device) = (source.as_ptr().cast(), source.len(), self.device.raw());
-        let program =
-            Program(create!(clCreateProgramWithSource(self.handle.raw(), 1, &raw const start, &raw const length))?);
-        let c_options = c_string(options)?;
-        let built = call!(clBuildProgram(program.0.raw(), 1, &raw const device, c_options.as_ptr(), None, null_mut()));
-        let log = get_program_build_data(program.0.raw(), device, CL_PROGRAM_BUILD_LOG)
-            .map(|bytes| text(&bytes))
-            .map_err(|code| failure("clGetProgramBuildInfo", code));
+        // SAFETY: the context is alive, the list is one string with its length, and the call makes a program.
+        let program = Program(Arc::new(unsafe {
+            create!(clCreateProgramWithSource(self.handle.raw(), 1, &raw const start, &raw const length))
+        }?));
+        let (raw, c_options) = (program.0.raw(), c_string(options)?);
+        // SAFETY: the program and the one device are alive, the options end with a NUL, and there is no callback.
+        let built = unsafe { call!(clBuildProgram(raw, 1, &raw const device, c_options.as_ptr(), None, null_mut())) };
+        // SAFETY: the program and the device are alive.
+        let log = unsafe { query!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG)) }.map(text);
         match built {
             Ok(()) => Ok(Build { program: Some(program), log: log? }),
             Err(error) if error.driver_code() == Some(CL_BUILD_PROGRAM_FAILURE) => {
@@ -81,34 +86,51 @@ fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| Error::invalid(format!("{text:?} contains a NUL character")))
 }
 
-pub struct Kernel(pub(super) Handle<handle::Kernel>);
+pub struct Kernel {
+    pub(super) handle: Handle<handle::Kernel>,
+    /// Intel's runtime does not let a program be reached through its kernel once it has been released.
+    program: Program,
+    name: String,
+}
 
 pub struct KernelLimits {
     /// From `reqd_work_group_size`.
     pub required_group: Option<[usize; 3]>,
     /// What its own `local` variables take.
     pub local_bytes: usize,
+    /// The most work-items in one of its groups, which can be fewer or more than the device reports.
+    pub most_group_items: usize,
 }
 
 impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let name = c_string(name)?;
-        create!(clCreateKernel(self.0.raw(), name.as_ptr())).map(Kernel)
+        let c_name = c_string(name)?;
+        // SAFETY: the program is alive, the name ends with a NUL, and the call makes a kernel.
+        let handle = unsafe { create!(clCreateKernel(self.0.raw(), c_name.as_ptr())) }?;
+        Ok(Kernel { handle, program: self.clone(), name: name.to_owned() })
     }
 }
 
 impl Kernel {
+    /// The same kernel, with arguments of its own.
+    pub fn twin(&self) -> Result<Self> {
+        self.program.kernel(&self.name)
+    }
+
     /// Must be asked before any `local` argument is set, since the driver counts those in.
     pub fn limits(&self, context: &Context) -> Result<KernelLimits> {
-        let query = |name| {
-            get_kernel_work_group_data(self.0.raw(), context.device.raw(), name)
-                .map_err(|code| failure("clGetKernelWorkGroupInfo", code))
-        };
-        let required = query(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?;
-        let required = std::array::from_fn(|axis| required.chunks(size_of::<usize>()).nth(axis).map_or(0, number));
+        let device = &context.device;
+        // SAFETY: the kernel and the device are alive.
+        let info = |name| unsafe { query!(clGetKernelWorkGroupInfo(self.handle.raw(), device.raw(), name)) };
+        let required = sizes(info(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).map(|size| size.unwrap_or(0));
         Ok(KernelLimits {
             required_group: (!required.contains(&0)).then_some(required),
-            local_bytes: number(&query(CL_KERNEL_LOCAL_MEM_SIZE)?),
+            local_bytes: number(info(CL_KERNEL_LOCAL_MEM_SIZE)?),
+            most_group_items: if device.profile.understates_group_limit {
+                device.most_group_items
+            } else {
+                number(info(CL_KERNEL_WORK_GROUP_SIZE)?)
+            },
         })
     }
 
@@ -116,23 +138,29 @@ impl Kernel {
     ///
     /// The parameter must be a plain value. For any other, the driver would take the bytes for an object's address.
     pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
-        call!(clSetKernelArg(self.0.raw(), index as u32, bytes.len(), bytes.as_ptr().cast()))
+        // SAFETY: no other thread has the kernel, and the driver only copies the bytes, by the caller's promise.
+        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, bytes.len(), bytes.as_ptr().cast())) }
     }
 
     /// The kernel does not retain `mem`: it must be alive when the kernel is enqueued.
     pub fn set_mem(&mut self, index: usize, mem: Option<&Mem>) -> Result<()> {
-        let raw = mem.map_or(null_mut(), Mem::raw);
-        call!(clSetKernelArg(self.0.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast()))
+        self.set_object(index, mem)
     }
 
     /// The kernel does not retain `sampler`, and on some drivers nor does a launch.
     pub fn set_sampler(&mut self, index: usize, sampler: &Sampler) -> Result<()> {
-        let raw = sampler.raw();
-        call!(clSetKernelArg(self.0.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast()))
+        self.set_object(index, Some(sampler))
+    }
+
+    fn set_object<K: handle::Kind>(&mut self, index: usize, object: Option<&Handle<K>>) -> Result<()> {
+        let raw = object.map_or(null_mut(), Handle::raw);
+        // SAFETY: no other thread has the kernel, and the value is null or a live object, whose kind the driver checks.
+        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast())) }
     }
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
-        call!(clSetKernelArg(self.0.raw(), index as u32, size_bytes, null()))
+        // SAFETY: no other thread has the kernel, and there is no value to read.
+        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, size_bytes, null())) }
     }
 }
 

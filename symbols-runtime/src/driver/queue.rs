@@ -3,8 +3,15 @@
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
+use cl3::types::cl_event;
+
+use super::call::{call, create};
+use super::context::{Context, Mem};
+use super::event::Event;
 use super::handle::{self, Handle};
-use super::{Context, Event, Kernel, Mem, call, create};
+use super::profile::Profile;
+use super::program::Kernel;
+use super::progress::Progress;
 use crate::Result;
 
 /// A grid, as the driver takes it.
@@ -68,155 +75,136 @@ pub enum Command<'a> {
     Barrier,
 }
 
-/// How the caller learns that a command has ended.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Completion {
-    Ignored,
-    Event,
-    /// The call returns only then. For transfers alone.
-    Blocking,
-}
+static ORIGIN: [usize; 3] = [0; 3];
 
 pub struct Queue {
     pub(super) handle: Handle<handle::Queue>,
     pub is_out_of_order: bool,
+    profile: Profile,
+    progress: Option<Arc<Progress>>,
 }
 
 impl Queue {
     pub fn new(context: &Context, is_timed: bool) -> Result<Self> {
         let properties = if is_timed { cl3::command_queue::CL_QUEUE_PROFILING_ENABLE } else { 0 };
-        let handle = create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), properties))?;
-        Ok(Self { handle, is_out_of_order: false })
+        // SAFETY: the context and its device are alive, and the call makes a queue.
+        let handle = unsafe { create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), properties)) }?;
+        Ok(Self::of(handle, false, context.device.profile))
     }
 
-    /// Enqueues `command`, and returns its event if `completion` asks for one.
+    pub(super) fn of(handle: Handle<handle::Queue>, is_out_of_order: bool, profile: Profile) -> Self {
+        let progress = profile.queries_wait.then(Arc::default);
+        Self { handle, is_out_of_order, profile, progress }
+    }
+
+    /// Enqueues `command`, to start once `after` have ended.
     ///
     /// # Safety
     ///
-    /// Host memory that the command names must stay valid, and otherwise untouched, until the command ends, and hold
-    /// all of an image's region. A kernel
-    /// must be sound to run over the range with the arguments that it has, and those must be alive.
-    pub unsafe fn enqueue(
-        &self,
-        command: Command<'_>,
-        after: &[Event],
-        completion: Completion,
-    ) -> Result<Option<Event>> {
-        let after: Vec<_> = after.iter().map(Event::raw).collect();
-        let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
-        let (wants_event, blocks) = (completion == Completion::Event, u32::from(completion == Completion::Blocking));
-        let mut event = null_mut();
-        let (queue, out) = (self.handle.raw(), if wants_event { &raw mut event } else { null_mut() });
-        match command {
-            Command::Write { to, offset_bytes, from } => {
-                call!(clEnqueueWriteBuffer(
-                    queue,
-                    to.raw(),
-                    blocks,
-                    offset_bytes,
-                    from.len(),
-                    from.cast(),
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::Read { from, offset_bytes, to } => {
-                call!(clEnqueueReadBuffer(
-                    queue,
-                    from.raw(),
-                    blocks,
-                    offset_bytes,
-                    to.len(),
-                    to.cast(),
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::Copy { from, from_offset_bytes, to, to_offset_bytes, size_bytes } => {
-                call!(clEnqueueCopyBuffer(
-                    queue,
-                    from.raw(),
-                    to.raw(),
-                    from_offset_bytes,
-                    to_offset_bytes,
-                    size_bytes,
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::Fill { to, offset_bytes, size_bytes, byte } => {
-                // Drivers store one pattern at a time, so use the widest that the range is aligned to.
-                let pattern = [byte; 16];
-                let (start, width) =
-                    (pattern.as_ptr().cast(), 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros());
-                call!(clEnqueueFillBuffer(queue, to.raw(), start, width, offset_bytes, size_bytes, count, list, out))
-            }
-            Command::WriteImage { to, region, from } => {
-                call!(clEnqueueWriteImage(
-                    queue,
-                    to.raw(),
-                    blocks,
-                    [0; 3].as_ptr(),
-                    region.as_ptr(),
-                    0,
-                    0,
-                    from.cast_mut().cast(),
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::ReadImage { from, region, to } => {
-                call!(clEnqueueReadImage(
-                    queue,
-                    from.raw(),
-                    blocks,
-                    [0; 3].as_ptr(),
-                    region.as_ptr(),
-                    0,
-                    0,
-                    to.cast(),
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::Launch { kernel, range } => {
-                let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };
-                let local = range.local.as_ref().map_or(null(), |local| local.as_ptr());
-                let (kernel, dimensions) = (kernel.0.raw(), range.dimensions as u32);
-                call!(clEnqueueNDRangeKernel(
-                    queue,
-                    kernel,
-                    dimensions,
-                    offset,
-                    range.global.as_ptr(),
-                    local,
-                    count,
-                    list,
-                    out
-                ))
-            }
-            Command::Barrier => call!(clEnqueueBarrierWithWaitList(queue, count, list, out)),
-            Command::Marker => call!(clEnqueueMarkerWithWaitList(queue, count, list, out)),
-        }?;
-        Ok(wants_event.then(|| Event(Arc::new(Handle::adopt(event)))))
+    /// Host memory that the command names must hold all of an image's region, and stay valid and otherwise untouched
+    /// until the command ends. A kernel must be sound to run over the range with the arguments that it has, and those
+    /// must be alive.
+    #[inline]
+    pub unsafe fn enqueue(&self, command: Command<'_>, after: &[Event]) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(command, after, false, null_mut()) }
     }
 
-    /// Holds up later commands until all earlier ones have ended.
-    pub fn barrier(&self) -> Result<()> {
-        // SAFETY: it names no memory.
-        unsafe { self.enqueue(Command::Barrier, &[], Completion::Ignored) }.map(drop)
+    /// # Safety
+    ///
+    /// As for [`enqueue`](Self::enqueue).
+    pub unsafe fn enqueue_with_event(&self, command: Command<'_>, after: &[Event]) -> Result<Event> {
+        let mut raw = null_mut();
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(command, after, false, &raw mut raw) }?;
+        // SAFETY: an enqueue that succeeds gives a new event.
+        let handle = unsafe { Handle::adopt(raw) };
+        Ok(Event { handle, profile: self.profile, milestone: self.progress.as_ref().map(Progress::next) })
+    }
+
+    /// Returns once the transfer has ended.
+    ///
+    /// # Safety
+    ///
+    /// As for [`enqueue`](Self::enqueue).
+    pub unsafe fn transfer(&self, command: Command<'_>) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.submit(command, &[], true, null_mut()) }
+    }
+
+    /// An event that ends when all commands so far have.
+    pub fn marker(&self) -> Result<Event> {
+        // SAFETY: a marker names no memory.
+        unsafe { self.enqueue_with_event(Command::Marker, &[]) }
+    }
+
+    /// Holds up later commands until `after` have ended, or if there are none, until all earlier commands have.
+    pub fn barrier(&self, after: &[Event]) -> Result<Event> {
+        // SAFETY: a barrier names no memory.
+        unsafe { self.enqueue_with_event(Command::Barrier, after) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`enqueue`](Self::enqueue), and `out` must be null or a place for an event.
+    #[inline]
+    unsafe fn submit(&self, command: Command<'_>, after: &[Event], blocks: bool, out: *mut cl_event) -> Result<()> {
+        let after: Vec<_> = after.iter().map(|event| event.handle.raw()).collect();
+        let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
+        let (queue, blocks, origin) = (self.handle.raw(), u32::from(blocks), ORIGIN.as_ptr());
+        macro_rules! enqueue {
+            ($function:ident($($argument:expr),*)) => {
+                call!($function(queue, $($argument,)* count, list, out))
+            };
+        }
+        // SAFETY: the queue, the events and the command's objects are borrowed, so they are alive. Origins, regions and
+        // grids have three numbers. The driver checks ranges of device memory, and the caller vouches for the rest.
+        unsafe {
+            match command {
+                Command::Write { to, offset_bytes, from } => {
+                    enqueue!(clEnqueueWriteBuffer(to.raw(), blocks, offset_bytes, from.len(), from.cast()))
+                }
+                Command::Read { from, offset_bytes, to } => {
+                    enqueue!(clEnqueueReadBuffer(from.raw(), blocks, offset_bytes, to.len(), to.cast()))
+                }
+                Command::Copy { from, from_offset_bytes, to, to_offset_bytes, size_bytes } => {
+                    enqueue!(clEnqueueCopyBuffer(from.raw(), to.raw(), from_offset_bytes, to_offset_bytes, size_bytes))
+                }
+                Command::Fill { to, offset_bytes, size_bytes, byte } => {
+                    // Drivers store one pattern at a time, so use the widest that the range is aligned to.
+                    let pattern = [byte; 16];
+                    let width = 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros();
+                    enqueue!(clEnqueueFillBuffer(to.raw(), pattern.as_ptr().cast(), width, offset_bytes, size_bytes))
+                }
+                Command::WriteImage { to, region, from } => {
+                    let from = from.cast_mut().cast();
+                    enqueue!(clEnqueueWriteImage(to.raw(), blocks, origin, region.as_ptr(), 0, 0, from))
+                }
+                Command::ReadImage { from, region, to } => {
+                    enqueue!(clEnqueueReadImage(from.raw(), blocks, origin, region.as_ptr(), 0, 0, to.cast()))
+                }
+                Command::Launch { kernel, range } => {
+                    let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };
+                    let local = range.local.as_ref().map_or(null(), |local| local.as_ptr());
+                    let (kernel, dimensions) = (kernel.handle.raw(), range.dimensions as u32);
+                    enqueue!(clEnqueueNDRangeKernel(kernel, dimensions, offset, range.global.as_ptr(), local))
+                }
+                Command::Barrier => enqueue!(clEnqueueBarrierWithWaitList()),
+                Command::Marker => enqueue!(clEnqueueMarkerWithWaitList()),
+            }
+        }
     }
 
     pub fn flush(&self) -> Result<()> {
-        call!(clFlush(self.handle.raw()))
+        // SAFETY: the queue is alive.
+        let flush = || unsafe { call!(clFlush(self.handle.raw())) };
+        flush().or_else(|_| flush())
     }
 
+    /// Waits for all commands. It need not report those that fail.
     pub fn finish(&self) -> Result<()> {
-        call!(clFinish(self.handle.raw()))
+        // SAFETY: the queue is alive.
+        let finish = || unsafe { call!(clFinish(self.handle.raw())) };
+        finish().or_else(|_| finish())
     }
 }

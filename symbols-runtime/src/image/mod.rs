@@ -9,10 +9,10 @@ use std::sync::Arc;
 
 use symbols_source::layout::Dimensions;
 
-pub use self::pixel::{Format, Normalized, Pixel};
+pub use self::pixel::{Normalized, Pixel};
 pub use self::sampler::{Addressing, Filter, Sampler, SamplerOptions};
 use crate::driver::{Context, Mem};
-use crate::memory::Memory;
+use crate::queue::{Memory, Role};
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
 use crate::{Error, Result, Stream};
 
@@ -85,22 +85,26 @@ impl Stream {
     pub fn upload_image<P: Pixel, const D: usize>(&self, size: [usize; D], pixels: &[P]) -> Result<Image<P, D>> {
         check_count(&size, pixels.len())?;
         let image = self.blank_image(size)?;
-        self.upload_to_image(&image, pixels).map(|()| image)
+        self.write_image(Role::Upkeep, &image, pixels).map(|()| image)
     }
 
     /// A new image of zeros.
     pub fn zero_image<P: Pixel, const D: usize>(&self, size: [usize; D]) -> Result<Image<P, D>> {
         let image = self.blank_image(size)?;
-        self.upload_to_image(&image, &zeroed_vec(size.iter().product())?).map(|()| image)
+        self.write_image(Role::Upkeep, &image, &zeroed_vec(size.iter().product())?).map(|()| image)
     }
 
     /// Replaces all of an image's pixels.
     pub fn upload_to_image<P: Pixel, const D: usize>(&self, image: &Image<P, D>, pixels: &[P]) -> Result<()> {
+        self.write_image(Role::Work, image, pixels)
+    }
+
+    fn write_image<P: Pixel, const D: usize>(&self, role: Role, image: &Image<P, D>, pixels: &[P]) -> Result<()> {
         image.memory.check_context(self.context())?;
         check_count(&image.size, pixels.len())?;
         let bytes = bytes_of_slice(pixels);
         // SAFETY: the bytes are those of as many pixels as the region has.
-        self.ordered(|_, lane| unsafe { lane.write_image(&image.memory, image.region(), &bytes) })?.wait()
+        self.ordered(|_, lane| unsafe { lane.write_image(role, &image.memory, image.region(), &bytes) })?.wait()
     }
 
     /// An image's pixels, once all earlier work has ended.
@@ -115,7 +119,7 @@ impl Stream {
     }
 
     fn blank_image<P: Pixel, const D: usize>(&self, size: [usize; D]) -> Result<Image<P, D>> {
-        let name = || format!("cannot make an image of size {size:?} with `{}` pixels", P::device_type());
+        let name = || format!("cannot make an image of size {size:?} with `{}` pixels", P::NAME);
         let mem =
             self.context().image(Image::<P, D>::DIMENSIONS, &size, P::FORMAT).map_err(|error| error.context(name()))?;
         Ok(Image::new(self.context(), mem, size))

@@ -2,9 +2,12 @@
 
 use cl3::memory::*;
 
-use crate::*;
+use crate::driver::Format;
+use crate::symbol::Place;
+use crate::types::vector::*;
+use crate::{DeviceType, Half, Plain, SymbolType};
 
-/// What an [`Image`] holds: a number, or a vector of two or four, for the channels R, RG or RGBA.
+/// What an [`Image`](crate::Image) holds: a number, or a vector of two or four, for the channels R, RG or RGBA.
 ///
 /// | Channels | Kernels use |
 /// |---|---|
@@ -12,20 +15,14 @@ use crate::*;
 /// | `i8`, `i16`, `i32` | `read_imagei`, `write_imagei` |
 /// | `u8`, `u16`, `u32` | `read_imageui`, `write_imageui` |
 ///
-/// Every device with images has the four-channel formats.
+/// Every device with images has the four-channel formats, except for the signed [`Normalized`] ones.
 pub trait Pixel: DeviceType {
     #[doc(hidden)]
     const FORMAT: Format;
-}
 
-/// A channel order and type.
-#[derive(Clone, Copy)]
-pub struct Format {
-    pub(crate) order: u32,
-    pub(crate) channel: u32,
-    pub(crate) size_bytes: usize,
-    /// Of the functions that read and write it.
-    pub(crate) suffix: &'static str,
+    /// How Rust spells it.
+    #[doc(hidden)]
+    const NAME: &'static str = "Pixel";
 }
 
 /// Integer channels that kernels see as floats: from 0 to 1 if unsigned, and from -1 to 1 if signed.
@@ -37,7 +34,7 @@ pub struct Normalized<T>(pub T);
 impl<T: DeviceType> SymbolType for Normalized<T> {
     type Fields = ();
 
-    fn fields(_: &symbol::Place) {}
+    fn fields(_: &Place) {}
 
     fn device_type() -> symbols_source::layout::Type {
         T::device_type()
@@ -67,6 +64,7 @@ macro_rules! pixels {
     (@one $ty:ty, $order:ident $channel:ident $suffix:literal) => {
         impl Pixel for $ty {
             const FORMAT: Format = Format { order: $order, channel: $channel, size_bytes: size_of::<$ty>(), suffix: $suffix };
+            const NAME: &'static str = stringify!($ty);
         }
     };
 }

@@ -6,22 +6,16 @@ use std::sync::Arc;
 use cl3::memory::*;
 
 use crate::driver::{self, Context};
-use crate::memory::unique_id;
+use crate::queue::SamplerObject;
 use crate::{Result, Stream};
 
 /// How a kernel reads an image at given coordinates. A clone is another handle to the same sampler.
 #[derive(Clone)]
 pub struct Sampler(pub(crate) Arc<SamplerObject>);
 
-pub(crate) struct SamplerObject {
-    pub id: u64,
-    pub handle: driver::Sampler,
-    pub context: Arc<Context>,
-}
-
 impl Sampler {
     pub(crate) fn new(context: &Arc<Context>, handle: driver::Sampler) -> Self {
-        Self(Arc::new(SamplerObject { id: unique_id(), handle, context: context.clone() }))
+        Self(Arc::new(SamplerObject { handle, context: context.clone() }))
     }
 }
 
@@ -32,7 +26,7 @@ pub enum Addressing {
     /// The nearest pixel of the edge.
     #[default]
     ClampToEdge,
-    /// Zeros.
+    /// Zeros, but with an alpha of 1 if the pixels have only one or two channels.
     Border,
     /// The image, tiled. It needs normalised coordinates.
     Repeat,

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use symbols_source::layout::{Dimensions, Type};
 
-use crate::memory::Memory;
+use crate::queue::Memory;
 use crate::types::write_value;
 use crate::{Buffer, DeviceType, Image, Pixel, Sampler};
 

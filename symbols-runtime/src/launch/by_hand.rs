@@ -5,7 +5,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use opencl3::command_queue::CommandQueue;
 
 use super::parameters::FIRST_USER_ARGUMENT;
-use super::{Grid, Kernel};
+use super::{Grid, Kernel, Need, Prepared};
+use crate::driver::{NdRange, Queue};
+use crate::queue::{Lane, Ticket};
+use crate::store::Storage;
 use crate::{Error, ErrorKind, Result, Stream};
 
 impl Kernel {
@@ -15,6 +18,9 @@ impl Kernel {
     /// Sets the hidden arguments, and calls `enqueue` with the kernel and the stream's queue as opencl3 types. It sets
     /// the source's own arguments, from [`FIRST_ARGUMENT`](Self::FIRST_ARGUMENT) on, and enqueues the kernel. Its
     /// use of symbols is then ordered like that of any other launch.
+    ///
+    /// Other threads' calls wait while `enqueue` runs, as in [`Stream::atomically`]. The library cannot cancel what it
+    /// enqueues: if an event that the stream waits for fails later, the kernel runs, and its results count as failed.
     ///
     /// opencl3's `ExecuteKernel` always starts at argument 0, so use `set_arg` and `enqueue_nd_range_kernel`.
     ///
@@ -30,29 +36,60 @@ impl Kernel {
     ) -> Result<T> {
         let prepared = &*self.0;
         let steps = || {
-            let (range, queue) = (prepared.check(stream, grid.into())?, stream.opencl3_queue()?);
-            let (kernel, mut reached) = stream.ordered(|storage, lane| {
-                let (parameters, bindings) = &mut *prepared.arguments.lock();
-                bindings.forget(parameters.indices());
-                bindings.begin(lane);
-                prepared.hidden.set(storage, lane, &range, bindings)?;
-                lane.barrier(bindings.reached.touches(), &[])?;
-                Ok((bindings.kernel.to_opencl3()?, std::mem::take(&mut bindings.reached)))
-            })?;
-            // What it enqueued before a panic must be ordered too.
-            let result = catch_unwind(AssertUnwindSafe(|| enqueue(&kernel, &queue)));
-            let ordered = stream.ordered(|_, lane| {
-                // Without a wait list, a barrier waits for all that an out-of-order queue holds.
-                let ended = lane.queue.is_out_of_order.then(|| lane.queue.barrier()).transpose();
-                let ended =
-                    ended.and_then(|_| lane.barrier(reached.touches(), &[]).map(drop)).or_else(|_| lane.queue.finish());
-                lane.keep(&mut reached.samplers);
-                ended
-            });
-            let result = result.unwrap_or_else(|panic| resume_unwind(panic));
-            ordered?;
-            result.map_err(|cause| Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0))
+            let range = prepared.check(stream, grid.into())?;
+            let queue = stream.ordered(|_, lane| lane.share())?;
+            let handles = (prepared.arguments.lock().1.kernel.to_opencl3()?, queue.to_opencl3()?);
+            let mut enqueue = Some(enqueue);
+            loop {
+                let attempt = stream.as_one_call(|| {
+                    if let Some(need) = stream.ordered(|storage, lane| prepared.begin_by_hand(storage, lane, &range))? {
+                        return Ok(Err(need));
+                    }
+                    let enqueue = enqueue.take().expect("the loop ends once it has run");
+                    // What it enqueued before a panic must be ordered too.
+                    let result = catch_unwind(AssertUnwindSafe(|| enqueue(&handles.0, &handles.1)));
+                    let ordered = stream.ordered(|_, lane| prepared.end_by_hand(lane, &queue));
+                    Ok(Ok((result, ordered)))
+                })?;
+                match attempt {
+                    Err(need) => need.meet(stream)?,
+                    Ok((result, ordered)) => {
+                        let ordered = ordered.or_else(|_| queue.finish());
+                        let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+                        ordered?;
+                        return result
+                            .map_err(|cause| Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0));
+                    }
+                }
+            }
         };
-        stream.atomically(steps).map_err(|error| prepared.blame(error))
+        steps().map_err(|error| prepared.blame(error))
+    }
+}
+
+impl Prepared {
+    fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange) -> Result<Option<Need>> {
+        let (parameters, bindings) = &mut *self.arguments.lock();
+        bindings.forget(parameters.indices());
+        bindings.begin();
+        if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
+            return Ok(Some(need));
+        }
+        let reads: Vec<_> = bindings.awaited().map(|fetch| fetch.ticket.clone()).collect();
+        if reads.iter().any(Ticket::is_held) && lane.awaits_user_event() {
+            return Err(Error::invalid(
+                "it takes a symbol by value, and the copy on the device that sets that symbol may be waiting for a user \
+                 event; set the event first, or build with `Passing::Pointer` for the symbol",
+            ));
+        }
+        if reads.is_empty() { lane.fence(bindings).map(|()| None) } else { Ok(Some(Need::Values(reads))) }
+    }
+
+    fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
+        let bindings = &mut self.arguments.lock().1;
+        // Without a wait list, a barrier waits for all that an out-of-order queue holds.
+        let ended = queue.is_out_of_order.then(|| queue.barrier(&[])).transpose().and_then(|_| lane.fence(bindings));
+        bindings.begin();
+        ended
     }
 }

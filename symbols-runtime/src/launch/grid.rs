@@ -136,12 +136,11 @@ fn check_group(global: Size, group: [usize; 3], kernel: &KernelLimits, device: &
             "the local size {local:?} does not divide the global size {global:?} ({advice})"
         )));
     }
-
-    // A kernel's own limit is left to the driver, because NVIDIA's reports 256 for kernels that it runs with more.
-    let (most_items, most_sizes) = (device.most_group_items, device.most_group_sizes);
+    let (most_items, most_sizes) = (kernel.most_group_items, device.most_group_sizes);
     if product(group).is_none_or(|items| items > most_items) || (0..3).any(|axis| group[axis] > most_sizes[axis]) {
-        let message =
-            format!("the local size {local:?} is over the device's limit of {most_sizes:?} and {most_items} in all");
+        let message = format!(
+            "the local size {local:?} is over the device's limit of {most_sizes:?}, or of {most_items} in all for this kernel"
+        );
         return Err(Error::limit(message));
     }
     Ok(())

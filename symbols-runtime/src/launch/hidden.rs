@@ -6,13 +6,11 @@ use std::sync::Arc;
 use symbols_source::layout::Type;
 use symbols_source::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 
-use super::bindings::Bindings;
 use super::parameters::FIRST_USER_ARGUMENT;
 use crate::driver::NdRange;
-use crate::program::Globals;
-use crate::storage::{Cell, Object, RangeSet, Storage};
-use crate::stream::Lane;
-use crate::symbol::Address;
+use crate::queue::{Access, Bindings, Lane, RangeSet};
+use crate::store::{Address, Cell, Object, Storage};
+use crate::symbol::Globals;
 use crate::{Error, ErrorKind, Result};
 
 /// A kernel's use of symbols, worked out once so that a launch costs nothing for those that it does not reach.
@@ -86,27 +84,50 @@ impl HiddenArguments {
     }
 
     /// Sends staged writes on their way, and takes it that the kernel is about to run.
-    pub fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<()> {
+    #[inline]
+    pub fn set(
+        &self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        range: &NdRange,
+        bindings: &mut Bindings,
+    ) -> Result<Setting> {
         for argument in &self.trailing {
-            argument
-                .set(storage, lane, range, bindings)
-                .map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?;
-        }
-        for StructArgument { index, program, needed, written } in &self.structs {
-            let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
-            if needed.is_empty() {
-                bindings.set_null(*index)?;
-            } else {
-                bindings.set_memory(
-                    *index,
-                    small.flushed_for(lane, &mut storage.utility, needed)?,
-                    !written.is_empty(),
-                )?;
-            }
-            for bytes in written {
-                small.invalidate(bytes.clone());
+            let setting = argument.set(storage, lane, range, bindings);
+            if setting.map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?
+                == Setting::NeedsUtility
+            {
+                return Ok(Setting::NeedsUtility);
             }
         }
+        self.structs.iter().try_for_each(|argument| argument.set(storage, lane, bindings)).map(|()| Setting::Done)
+    }
+}
+
+/// How far setting arguments has got.
+#[derive(PartialEq, Eq)]
+pub enum Setting {
+    Done,
+    /// It must start again once the library's own kernels are built.
+    NeedsUtility,
+}
+
+impl StructArgument {
+    #[inline]
+    fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
+        let Self { index, program, needed, written } = self;
+        if needed.is_empty() {
+            return match lane.context.device.profile.accepts_null_buffers {
+                true => bindings.set_null(*index),
+                false => bindings.set_untouched(*index, storage.placeholder(lane.context)?),
+            };
+        }
+        let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
+        let memory = small.flushed_for(lane, &mut storage.utility, needed)?;
+        bindings.set_untouched(*index, memory)?;
+        needed.iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), Access::Read));
+        written.iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), Access::Update));
+        written.iter().for_each(|bytes| small.invalidate(bytes.clone()));
         Ok(())
     }
 }
@@ -116,12 +137,17 @@ pub fn foreign() -> Error {
 }
 
 impl Trailing {
-    fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<()> {
+    fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<Setting> {
         let store = storage.stores.get(self.address.program).ok_or_else(foreign)?;
         let memory = match (self.hidden, &mut store.cells[self.address.index]) {
             (Hidden::Value(_), Cell::Member(bytes)) => {
-                // SAFETY: the parameter is a copy of the symbol.
-                return unsafe { bindings.set_value(self.index, store.small.value(lane, bytes.clone())?) };
+                match store.small.known(lane, bytes.clone()) {
+                    // SAFETY: the parameter is a copy of the symbol.
+                    Some(value) => unsafe { bindings.set_value(self.index, value) }?,
+                    // SAFETY: as above.
+                    None => unsafe { bindings.set_awaited(self.index, store.small.fetch(lane, bytes.clone())?) },
+                }
+                return Ok(Setting::Done);
             }
             (Hidden::Table(_), Cell::Member(bytes)) => {
                 let bytes = bytes.clone();
@@ -134,7 +160,9 @@ impl Trailing {
             (Hidden::Length(_), Cell::Bound(Some(Object::Memory(memory)))) => {
                 return self.set_length(memory.size_bytes / self.element_bytes.unwrap_or(1), bindings);
             }
-            (_, Cell::Bound(Some(Object::Sampler(sampler)))) => return bindings.set_sampler(self.index, sampler),
+            (_, Cell::Bound(Some(Object::Sampler(sampler)))) => {
+                return bindings.set_sampler(self.index, sampler).map(|()| Setting::Done);
+            }
             (_, Cell::Bound(Some(Object::Memory(memory)))) => memory,
             (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => {
                 return Err(Error::new(
@@ -143,7 +171,12 @@ impl Trailing {
                 ));
             }
             (_, Cell::Direct(direct)) => direct.memory(lane)?,
-            (_, Cell::Scratch(scratch)) => scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)?,
+            (_, Cell::Scratch(scratch)) => {
+                match scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)? {
+                    Some(memory) => memory,
+                    None => return Ok(Setting::NeedsUtility),
+                }
+            }
             (_, Cell::Bound(None) | Cell::Member(_)) => {
                 return Err(Error::new(
                     ErrorKind::Unbound,
@@ -151,11 +184,11 @@ impl Trailing {
                 ));
             }
         };
-        bindings.set_memory(self.index, memory, self.may_write)
+        bindings.set_memory(self.index, memory, self.may_write).map(|()| Setting::Done)
     }
 
-    fn set_length(&self, length: usize, bindings: &mut Bindings) -> Result<()> {
+    fn set_length(&self, length: usize, bindings: &mut Bindings) -> Result<Setting> {
         // SAFETY: the parameter is a `ulong`.
-        unsafe { bindings.set_value(self.index, &(length as u64).to_ne_bytes()) }
+        unsafe { bindings.set_value(self.index, &(length as u64).to_ne_bytes()) }.map(|()| Setting::Done)
     }
 }

@@ -1,7 +1,6 @@
 //! Kernels, and launching them.
 
 mod args;
-mod bindings;
 mod by_hand;
 mod check;
 mod grid;
@@ -10,21 +9,21 @@ mod parameters;
 mod usage;
 
 use std::fmt;
-
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
-use self::bindings::Bindings;
 pub(crate) use self::check::{layouts, rust_spelling};
 pub use self::grid::{Grid, Size};
-use self::hidden::HiddenArguments;
+use self::hidden::{HiddenArguments, Setting};
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
 pub use self::usage::SymbolUse;
 use crate::driver::{self, KernelLimits, NdRange};
-use crate::program::Globals;
+use crate::queue::{Bindings, Lane, Role, Ticket};
+use crate::store::{Storage, UtilityProgram};
+use crate::symbol::Globals;
 use crate::{Error, Event, Result, Runtime, Stream};
 
 /// A kernel of a [`Program`](crate::Program). Any number of threads can launch it at once, each with its own
@@ -110,7 +109,7 @@ impl Kernel {
     /// As for [`launch`](Self::launch).
     pub unsafe fn launch_on(&self, stream: &Stream, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.0.launch(stream, &[], grid.into(), &args) }.map(drop).map_err(|error| self.0.blame(error))
+        unsafe { self.0.launch(stream, &[], None, grid.into(), &args) }.map_err(|error| self.0.blame(error))
     }
 
     /// Like [`launch_on`](Self::launch_on), but the kernel also waits for `events`, and its own event is returned.
@@ -126,14 +125,27 @@ impl Kernel {
         args: impl Args,
     ) -> Result<Event> {
         let steps = || {
-            let after = stream.wait_list(events)?;
+            let (after, ticket) = (stream.wait_list(events)?, Ticket::default());
             // SAFETY: the caller's promise.
-            match unsafe { self.0.launch(stream, &after, grid.into(), &args) }? {
-                Some(event) => Ok(event),
-                None => stream.ordered(|_, lane| lane.barrier(std::iter::empty(), &after)),
-            }
+            unsafe { self.0.launch(stream, &after, Some(&ticket), grid.into(), &args) }.map(|()| stream.event(ticket))
         };
-        steps().map(|event| Event::new(stream.context(), event)).map_err(|error| self.0.blame(error))
+        steps().map_err(|error| self.0.blame(error))
+    }
+}
+
+/// What a launch needs that takes too long to do with the runtime locked. It starts again afterwards.
+enum Need {
+    Utility(UtilityProgram),
+    /// Reads of symbols that are passed by value, and that a copy on the device has set.
+    Values(Vec<Ticket>),
+}
+
+impl Need {
+    fn meet(self, stream: &Stream) -> Result<()> {
+        match self {
+            Self::Utility(program) => program.build(stream.context()),
+            Self::Values(reads) => reads.into_iter().try_for_each(|read| stream.completion(read).wait()),
+        }
     }
 }
 
@@ -149,7 +161,20 @@ impl Prepared {
         grid.check(&self.limits, &stream.context().device)
     }
 
-    /// There is an event if the stream is tracked and the grid is not empty.
+    /// Sets the hidden arguments. Values that the host does not have are left to `bindings.awaited()`.
+    #[inline]
+    fn set_hidden(
+        &self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        range: &NdRange,
+        bindings: &mut Bindings,
+    ) -> Result<Option<Need>> {
+        let setting = self.hidden.set(storage, lane, range, bindings)?;
+        Ok((setting == Setting::NeedsUtility).then(|| Need::Utility(storage.utility.program.clone())))
+    }
+
+    /// `ticket` then stands for the launch.
     ///
     /// # Safety
     ///
@@ -157,26 +182,50 @@ impl Prepared {
     unsafe fn launch(
         &self,
         stream: &Stream,
-        after: &[driver::Event],
+        after: &[Ticket],
+        ticket: Option<&Ticket>,
         grid: Grid,
         args: &dyn Args,
-    ) -> Result<Option<driver::Event>> {
+    ) -> Result<()> {
         let (range, context) = (self.check(stream, grid)?, stream.context());
-        stream.ordered(|storage, lane| {
-            let (parameters, bindings) = &mut *self.arguments.lock();
-            bindings.begin(lane);
-            let local_bytes = parameters.set(args, bindings, context)?;
-            check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
-            let mut launched = Ok(None);
-            if !range.global.contains(&0) {
-                self.hidden.set(storage, lane, &range, bindings)?;
+        let (mut has_waited, mut worthwhile) = (false, None);
+        loop {
+            let need = stream.ordered(|storage, lane| {
+                let (parameters, bindings) = &mut *self.arguments.lock();
+                bindings.begin();
+                let local_bytes = parameters.set(args, bindings, context)?;
+                check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
+                if range.global.contains(&0) {
+                    return ticket.map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket)).map(|()| None);
+                }
+                if let Some(need) = self.set_hidden(storage, lane, &range, bindings)? {
+                    return Ok(Some(need));
+                }
+                // To wait for the values is quicker than to hold the launch, if nothing of the program's can delay them.
+                let reads = || bindings.awaited().map(|fetch| &fetch.ticket);
+                if !has_waited && reads().next().is_some() && !reads().any(Ticket::is_held) && !lane.is_exposed() {
+                    return Ok(Some(Need::Values(reads().cloned().collect())));
+                }
                 // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-                launched = unsafe { lane.launch(&bindings.kernel, &range, bindings.reached.touches(), after) };
-                lane.keep(&mut bindings.reached.samplers);
+                unsafe { lane.launch(Role::Work, bindings, &range, after, ticket.cloned()) }?;
+                bindings.begin();
+                worthwhile = std::mem::take(&mut storage.utility.is_wanted).then(|| storage.utility.program.clone());
+                Ok(None)
+            })?;
+            match need {
+                None => break,
+                Some(values @ Need::Values(_)) => {
+                    // If they have failed, the launch is cancelled like any other that needs them.
+                    drop(values.meet(stream));
+                    has_waited = true;
+                }
+                Some(need) => need.meet(stream)?,
             }
-            bindings.reached.clear();
-            launched
-        })
+        }
+        if let Some(Err(error)) = worthwhile.map(|program| program.build(context)) {
+            log::warn!("scattered writes stay separate transfers: {error}");
+        }
+        Ok(())
     }
 }
 

@@ -8,11 +8,9 @@ use symbols_source::layout::{Dimensions, ImageAccess, Space, Type};
 use symbols_source::{Options, Parameter};
 
 use super::args::{Args, Argument};
-use super::bindings::Bindings;
 use super::check::{Verdict, check_type, out_of_range};
 use crate::driver::Context;
-use crate::memory::check_context;
-
+use crate::queue::{Bindings, check_context};
 use crate::{Error, Result};
 
 /// The index of the user's first argument. The pointer to the symbol struct is before it.
@@ -105,7 +103,7 @@ impl Parameters {
             }
             Argument::Sampler(sampler) => {
                 check_context(&sampler.0.context, context)?;
-                bindings.set_sampler(index, sampler)?;
+                bindings.set_sampler(index, &sampler.0)?;
             }
             Argument::Buffer(memory, _) | Argument::Image(memory, _) => {
                 memory.check_context(context)?;
@@ -116,6 +114,9 @@ impl Parameters {
                         self.most_constant_bytes,
                         Options::GLOBAL_CONSTANTS
                     )));
+                }
+                if parameter.is_constant_memory {
+                    bindings.count_constant(memory.size_bytes, self.most_constant_bytes);
                 }
                 bindings.set_memory(index, memory, may_write(parameter))?;
             }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use symbols_source::{KernelPlan, Passing};
 
-use crate::program::Globals;
+use crate::symbol::Globals;
 
 /// How a kernel and its helpers use a symbol, and how the symbol reaches them. It displays as one line.
 ///

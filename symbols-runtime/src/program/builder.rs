@@ -9,7 +9,8 @@ use symbols_source::{Diagnostic, Options, Passing, Source};
 use super::Program;
 use super::job::Job;
 use super::progress::{Progress, Reporter};
-use crate::symbol::{Address, Place, registry};
+use crate::store::Address;
+use crate::symbol::{Place, registry};
 use crate::{DeviceType, Error, ErrorKind, Result, Runtime, Symbol, SymbolType};
 
 /// A build with more settings. [`Runtime::program`] and [`Runtime::program_file`] start one.
@@ -34,6 +35,29 @@ pub struct ProgramBuilder<'a> {
     symbols: Option<Vec<Place>>,
     types: Vec<Type>,
     reporter: Reporter<'a>,
+}
+
+/// # Building programs
+impl Runtime {
+    /// Builds a program from OpenCL C source, in which every symbol can be used by name.
+    pub fn build(&self, source: &str) -> Result<Program> {
+        self.program(source).build()
+    }
+
+    /// Builds a program from a file, with an ordinary OpenCL option string such as `-D N=4 -I "my headers"`.
+    pub fn build_file(&self, path: impl AsRef<Path>, options: &str) -> Result<Program> {
+        self.program_file(path).options(options).build()
+    }
+
+    /// Starts a build that needs more than [`build`](Self::build) offers.
+    pub fn program(&self, source: &str) -> ProgramBuilder<'_> {
+        ProgramBuilder::from_text(self, source)
+    }
+
+    /// Starts a build that needs more than [`build_file`](Self::build_file) offers.
+    pub fn program_file(&self, path: impl AsRef<Path>) -> ProgramBuilder<'_> {
+        ProgramBuilder::from_file(self, path.as_ref())
+    }
 }
 
 /// A [`Symbol`] of any type.
@@ -61,11 +85,11 @@ impl<'a> ProgramBuilder<'a> {
         }
     }
 
-    pub(crate) fn from_text(runtime: &'a Runtime, text: &str) -> Self {
+    fn from_text(runtime: &'a Runtime, text: &str) -> Self {
         Self::new(runtime, Ok(Source::new("<source>", text)))
     }
 
-    pub(crate) fn from_file(runtime: &'a Runtime, path: &Path) -> Self {
+    fn from_file(runtime: &'a Runtime, path: &Path) -> Self {
         let unreadable = |cause| Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display()));
         Self::new(runtime, Source::read(path).map_err(unreadable))
     }

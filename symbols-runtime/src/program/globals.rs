@@ -1,54 +1,14 @@
 //! The symbols that a program's source declares, and handles to any symbol that a program uses.
 
-use std::sync::Arc;
-
 use symbols_source::layout::Type;
 use symbols_source::{ProgramSlot, Slot, Storage};
 
 use super::Program;
-use crate::driver::{self, NdRange};
 use crate::error::not_found;
 use crate::launch::rust_spelling;
-use crate::memory::{Memory, unique_id};
-use crate::runtime::Shared;
-use crate::stream::Lane;
-use crate::symbol::{Address, Initial, Place, registry};
-use crate::{Error, Plain, Result, Runtime, Symbol};
-
-/// A program's own slots. Their values are in the runtime's storage for as long as this lives.
-pub struct Globals {
-    pub id: u64,
-    slots: Vec<Slot>,
-    shared: Arc<Shared>,
-}
-
-impl Globals {
-    pub fn new(runtime: &Runtime, own: Vec<ProgramSlot>) -> Result<Arc<Self>> {
-        let (slots, initials): (Vec<_>, Vec<_>) =
-            own.into_iter().map(|own| (own.slot, Initial::Leading(Arc::new(own.initial)))).unzip();
-        let globals = Self { id: unique_id(), slots: slots.clone(), shared: runtime.shared.clone() };
-        runtime.ordered(|storage, _| {
-            storage.stores.add_program(globals.id, slots, initials);
-            Ok(())
-        })?;
-        Ok(Arc::new(globals))
-    }
-
-    /// A program numbers its slots after Rust's.
-    pub fn slot(&self, index: usize) -> (Address, &Slot) {
-        let rust = &registry().catalog.slots;
-        match index.checked_sub(rust.len()) {
-            Some(own) => (Address { program: Some(self.id), index: own }, &self.slots[own]),
-            None => (Address { program: None, index }, &rust[index]),
-        }
-    }
-}
-
-impl Drop for Globals {
-    fn drop(&mut self) {
-        self.shared.storage.lock().borrow_mut().stores.remove_program(self.id);
-    }
-}
+use crate::queue::{Memory, run_alone};
+use crate::symbol::Place;
+use crate::{Error, Plain, Result, Runtime, Symbol, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
 pub fn evaluate_on_device(
@@ -60,13 +20,10 @@ pub fn evaluate_on_device(
     let Some(size_bytes) = slots.iter().flat_map(|own| &own.patches).map(|patch| patch.from.end).max() else {
         return Ok(());
     };
-    let (mut lane, mut kernel) = (Lane::new(runtime.context())?, program.kernel(kernel)?);
-    let mut values = vec![0; size_bytes];
-    let memory = Memory::with_contents(runtime.context(), &values)?;
+    let (mut kernel, memory) = (program.kernel(kernel)?, Memory::allocate(runtime.context(), size_bytes)?);
     kernel.set_mem(0, Some(&memory.mem))?;
     // SAFETY: the kernel only stores constants, at the offsets that the patches name.
-    unsafe { lane.launch(&kernel, &NdRange::linear(1), std::iter::empty(), &[]) }?;
-    lane.read(&memory, 0, &mut values)?.wait()?;
+    let [values] = unsafe { run_alone(runtime.context(), &kernel, [&memory]) }?;
     for ProgramSlot { initial, patches, .. } in slots {
         for patch in patches {
             let to = patch.to_bytes..patch.to_bytes + patch.from.len();

@@ -6,12 +6,12 @@ use std::sync::{Arc, OnceLock};
 use symbols_source::layout::{ImageAccess, Type};
 use symbols_source::{Hidden, Options, Request, Source, Stage, Translation, translate};
 
-use super::globals::{Globals, evaluate_on_device};
+use super::globals::evaluate_on_device;
 use super::probe::Prober;
 use super::progress::Reporter;
 use super::{Built, Program};
 use crate::error::not_found;
-use crate::symbol::registry;
+use crate::symbol::{Globals, registry};
 use crate::{Error, ErrorKind, Result, Runtime, driver};
 
 pub struct Job<'a> {
@@ -82,7 +82,7 @@ impl Job<'_> {
         let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
         let built = Built {
             visible_slots: own.map(|(_, index)| index).chain(rust_slots).collect(),
-            globals: Globals::new(self.runtime, slots)?,
+            globals: Globals::new(&self.runtime.shared.storage, slots),
             kernels: kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect(),
             runtime: self.runtime.clone(),
             program,

@@ -1,7 +1,6 @@
 //! Built programs.
 
 mod builder;
-mod cache;
 mod globals;
 mod job;
 mod probe;
@@ -14,12 +13,11 @@ use std::sync::{Arc, OnceLock};
 use symbols_source::{Diagnostic, KernelPlan};
 
 pub use self::builder::{AnySymbol, ProgramBuilder};
-pub(crate) use self::cache::MacroCache;
-pub(crate) use self::globals::Globals;
 pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
 pub use self::typed::TypedProgram;
 use crate::error::not_found;
+use crate::symbol::Globals;
 use crate::{Kernel, Result, Runtime, driver};
 
 /// A program that has been built for a [`Runtime`]. A clone is another handle to the same program.

@@ -6,9 +6,7 @@ use std::sync::Arc;
 use symbols_source::{Driver, DriverMacros, PROBE_KERNEL, Probe, Stage};
 
 use super::progress::Reporter;
-use crate::driver::NdRange;
-use crate::memory::Memory;
-use crate::stream::Lane;
+use crate::queue::{Memory, run_alone};
 use crate::{Error, Result, Runtime};
 
 pub struct Prober<'a, 'b> {
@@ -32,8 +30,6 @@ impl<'a, 'b> Prober<'a, 'b> {
         let build = context.build(source, &self.options)?;
         let Some(program) = build.program else { return Ok(Err(build.log)) };
         let mut kernel = program.kernel(PROBE_KERNEL)?;
-        // A queue of its own keeps the build from waiting for the user's kernels.
-        let mut lane = Lane::new(context)?;
         let size = Memory::allocate(context, size_of::<u32>())?;
         let mut capacity = source.len() as u32;
         loop {
@@ -41,17 +37,13 @@ impl<'a, 'b> Prober<'a, 'b> {
             kernel.set_mem(0, Some(&size.mem))?;
             kernel.set_mem(1, Some(&text.mem))?;
             // SAFETY: the third parameter is a `uint`. One work-item writes `size`, and `text` up to `capacity`.
-            unsafe {
+            let [needed, bytes] = unsafe {
                 kernel.set_value(2, &capacity.to_ne_bytes())?;
-                lane.launch(&kernel, &NdRange::linear(1), std::iter::empty(), &[])?;
-            }
-            let mut needed = [0; size_of::<u32>()];
-            lane.read(&size, 0, &mut needed)?.wait()?;
-            let needed = u32::from_ne_bytes(needed);
-            if needed <= capacity {
-                let mut bytes = vec![0; needed as usize];
-                lane.read(&text, 0, &mut bytes)?.wait()?;
-                return Ok(Ok(String::from_utf8_lossy(&bytes).into_owned()));
+                run_alone(context, &kernel, [&size, &text])?
+            };
+            let needed: u32 = bytemuck::pod_read_unaligned(&needed);
+            if let Some(bytes) = bytes.get(..needed as usize) {
+                return Ok(Ok(String::from_utf8_lossy(bytes).into_owned()));
             }
             capacity = needed;
         }

@@ -1,19 +1,21 @@
 //! Typed handles to symbols and to their parts.
 
-mod kinds;
+mod globals;
 mod place;
 mod registry;
+mod selection;
 
 use std::fmt;
 use std::ops::{Bound, Deref, RangeBounds};
 use std::sync::OnceLock;
 
-pub use self::kinds::{Bindable, PerGroup, PerItem};
+pub(crate) use self::globals::Globals;
 pub use self::place::Place;
-pub(crate) use self::place::{Address, element_range};
+pub(crate) use self::place::element_range;
 pub(crate) use self::registry::registry;
-pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Initial};
-use crate::{Plain, Result, SymbolType};
+pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor};
+pub(crate) use self::selection::Selection;
+use crate::{DeviceType, Plain, Result, SymbolType};
 
 /// A device variable of type `T`, or a part of one. [`device_symbol`](crate::device_symbol) makes these.
 ///
@@ -44,6 +46,18 @@ pub struct Symbol<T: SymbolType + ?Sized> {
 /// The handle of a `#[device_symbol]`.
 pub const fn declared<T: SymbolType + ?Sized>(descriptor: &'static Descriptor) -> Symbol<T> {
     Symbol::new(Place::declared(descriptor))
+}
+
+impl Place {
+    /// The handle of a struct's field.
+    pub fn field<T: DeviceType>(&self, name: &str, offset_bytes: usize) -> Symbol<T> {
+        Symbol::new(self.member(name, offset_bytes, size_of::<T>()))
+    }
+
+    /// The handle of a state struct's field, which is `part` slots after this one.
+    pub fn state_field<T: SymbolType>(&self, name: &str, part: usize) -> Symbol<T> {
+        Symbol::new(self.state_member(name, part))
+    }
 }
 
 impl<T: SymbolType + ?Sized> Symbol<T> {

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use symbols_source::{Slot, Storage};
 
-use super::{Descriptor, Symbol, registry};
-use crate::program::Globals;
-use crate::{DeviceType, Error, ErrorKind, Result, SymbolType};
+use super::globals::Globals;
+use super::registry::{Descriptor, registry};
+use crate::store::Address;
+use crate::{Error, ErrorKind, Result};
 
 /// A symbol, or some of its bytes.
 #[derive(Clone)]
@@ -29,14 +30,6 @@ enum Root {
     Found(Arc<Globals>, usize),
 }
 
-/// Where a slot's value is kept.
-#[derive(Clone, Copy)]
-pub struct Address {
-    /// The id of the program that declares it. `None` for Rust's.
-    pub program: Option<u64>,
-    pub index: usize,
-}
-
 impl Place {
     pub(super) const fn declared(descriptor: &'static Descriptor) -> Self {
         Self::whole(Root::Declared(descriptor))
@@ -50,23 +43,19 @@ impl Place {
         Self { root, part: 0, offset_bytes: 0, size_bytes: None, name: None }
     }
 
-    /// The handle of a struct's field.
-    pub fn field<T: DeviceType>(&self, name: &str, offset_bytes: usize) -> Symbol<T> {
-        Symbol::new(Self {
+    /// A struct's field.
+    pub(super) fn member(&self, name: &str, offset_bytes: usize, size_bytes: usize) -> Self {
+        Self {
             offset_bytes: self.offset_bytes + offset_bytes,
-            size_bytes: Some(size_of::<T>()),
+            size_bytes: Some(size_bytes),
             name: Some(format!("{}.{name}", self.name()).into()),
             ..self.clone()
-        })
+        }
     }
 
-    /// The handle of a state struct's field, which is `part` slots after this one.
-    pub fn state_field<T: SymbolType>(&self, name: &str, part: usize) -> Symbol<T> {
-        Symbol::new(Self {
-            part: self.part + part,
-            name: Some(format!("{}.{name}", self.name()).into()),
-            ..self.clone()
-        })
+    /// A state struct's field, which is `part` slots after this one.
+    pub(super) fn state_member(&self, name: &str, part: usize) -> Self {
+        Self { part: self.part + part, name: Some(format!("{}.{name}", self.name()).into()), ..self.clone() }
     }
 
     /// Whether it is all of a symbol whose length is set at run time.

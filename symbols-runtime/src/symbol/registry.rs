@@ -1,11 +1,12 @@
 //! The symbols and structs of the whole executable, which the linker gathers.
 
-use std::borrow::Cow;
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use linkme::distributed_slice;
 use symbols_source::layout::Type;
 use symbols_source::{Catalog, Declaration, Part};
+
+use crate::store::Initial;
 
 /// What `#[device_symbol]` records.
 #[allow(missing_docs)]
@@ -22,39 +23,6 @@ pub struct Descriptor {
     pub first_slot: OnceLock<usize>,
 }
 
-/// A symbol's value at the start and after a reset.
-#[derive(Clone)]
-pub enum Initial {
-    /// All zeros.
-    Zero,
-    /// These bytes, as many times as it takes.
-    Repeated(fn() -> Cow<'static, [u8]>),
-    /// These bytes, and then zeros.
-    Leading(Arc<Vec<u8>>),
-}
-
-impl Initial {
-    /// What it starts with. Empty for zeros.
-    pub(crate) fn bytes(&self) -> Cow<'_, [u8]> {
-        match self {
-            Self::Zero => Cow::Borrowed(&[]),
-            Self::Repeated(bytes) => bytes(),
-            Self::Leading(bytes) => Cow::Borrowed(bytes),
-        }
-    }
-
-    /// Writes the value over zeros.
-    pub(crate) fn write(&self, out: &mut [u8]) {
-        let bytes = self.bytes();
-        match self {
-            Self::Repeated(_) if !bytes.is_empty() => {
-                out.chunks_exact_mut(bytes.len()).for_each(|chunk| chunk.copy_from_slice(&bytes))
-            }
-            _ => out[..bytes.len()].copy_from_slice(&bytes),
-        }
-    }
-}
-
 /// Every `#[device_symbol]`.
 #[distributed_slice]
 pub static DEVICE_SYMBOLS: [&'static Descriptor];
@@ -62,6 +30,24 @@ pub static DEVICE_SYMBOLS: [&'static Descriptor];
 /// Every `#[derive(DeviceType)]`.
 #[distributed_slice]
 pub static DEVICE_TYPES: [fn() -> Type];
+
+// lld-link has crashed on an empty slice, so each has one entry that stands for nothing.
+#[distributed_slice(DEVICE_SYMBOLS)]
+static NO_SYMBOL: &Descriptor = &PLACEHOLDER;
+#[distributed_slice(DEVICE_TYPES)]
+static NO_TYPE: fn() -> Type = || Type::Void;
+
+static PLACEHOLDER: Descriptor = Descriptor {
+    name: "",
+    path: "",
+    file: "",
+    line: 0,
+    is_constant: false,
+    is_scratch: false,
+    parts: Vec::new,
+    initial: Initial::Zero,
+    first_slot: OnceLock::new(),
+};
 
 pub struct Registry {
     pub catalog: Catalog,
@@ -75,8 +61,10 @@ pub fn registry() -> &'static Registry {
     REGISTRY.get_or_init(|| {
         // The linker's order changes with its options. Generated text should not.
         let mut descriptors = DEVICE_SYMBOLS.to_vec();
+        descriptors.retain(|&descriptor| !std::ptr::eq(descriptor, &PLACEHOLDER));
         descriptors.sort_by_key(|descriptor| (descriptor.path, descriptor.file, descriptor.line));
         let mut types: Vec<_> = DEVICE_TYPES.iter().map(|device_type| device_type()).collect();
+        types.retain(|ty| !matches!(ty, Type::Void));
         types.sort_by_cached_key(|ty| match ty {
             Type::Struct(record) => record.origin(),
             _ => None,

@@ -1,22 +1,11 @@
-//! One runtime's values of all symbols, and the copies that reach them.
-
-mod direct;
-mod mirrored;
-mod ranges;
-mod scratch;
-mod store;
+//! The copies that reach a symbol's value.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use self::direct::Direct;
-use self::mirrored::{Mirrored, Receipt};
-pub use self::ranges::RangeSet;
-pub use self::store::{Cell, Object, Stores};
-use crate::memory::Memory;
-use crate::stream::{Borrowed, Lane};
-use crate::symbol::Place;
-use crate::utility::Utility;
+use super::place::Place;
+use crate::queue::{Lane, Loan, Memory, Role};
+use crate::store::{Cell, Direct, Mirrored, Object, Receipt, Storage};
 use crate::{Error, Result};
 
 /// Some elements of a symbol.
@@ -45,16 +34,7 @@ enum Block<'a> {
     Direct(&'a mut Direct),
 }
 
-pub struct Storage {
-    pub stores: Stores,
-    pub utility: Utility,
-}
-
 impl Storage {
-    pub fn new(utility: Utility) -> Self {
-        Self { stores: Stores::new(), utility }
-    }
-
     fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
         let address = place.slot()?.0;
         let foreign = || Error::invalid(format!("`{}` belongs to a program of another runtime", place.name()));
@@ -89,17 +69,18 @@ impl Storage {
     fn overwrite<T>(
         &mut self,
         lane: &mut Lane,
+        role: Role,
         selection: Selection<'_>,
         size_bytes: usize,
-        write: impl FnOnce(&mut Lane, &Memory, usize) -> Result<T>,
+        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         let place = selection.place;
         let result = if selection.count.is_none() && place.is_resizable() {
-            self.direct(place)?.replace(lane, size_bytes, |lane, memory| write(lane, memory, 0))
+            self.direct(place)?.replace(lane, role, size_bytes, |lane, memory| write(lane, memory, 0))
         } else {
             match self.find_sized(selection, size_bytes)? {
                 (Block::Direct(direct), bytes) => {
-                    direct.update(lane, &bytes, |lane, memory| write(lane, memory, bytes.start))
+                    direct.update(lane, role, &bytes, |lane, memory| write(lane, memory, bytes.start))
                 }
                 (Block::Mirrored(small), bytes) => small.flushed(lane).cloned().and_then(|memory| {
                     small.invalidate(bytes.clone());
@@ -124,15 +105,17 @@ impl Storage {
         Ok(self.find(Selection::all::<u8>(place))?.1.len())
     }
 
-    pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Borrowed<'a>> {
+    pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Loan<'a>> {
         selection.place.check_transferable()?;
         if let (Block::Mirrored(small), bytes) = self.find(selection)?
             && bytes.len() == value.len()
         {
             small.stage(bytes).copy_from_slice(value);
-            return Ok(Borrowed::default());
+            return Ok(Loan::default());
         }
-        self.overwrite(lane, selection, value.len(), |lane, memory, start| lane.write(memory, start, value))
+        self.overwrite(lane, Role::Upkeep, selection, value.len(), |lane, memory, start| {
+            lane.write(Role::Upkeep, memory, start, value)
+        })
     }
 
     /// Sets `size_bytes` bytes, or else as many as there are.
@@ -150,8 +133,8 @@ impl Storage {
             }
             ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
         };
-        self.overwrite(lane, selection, size_bytes, |lane, memory, start| {
-            lane.fill(memory, start..start + size_bytes, byte)
+        self.overwrite(lane, Role::Upkeep, selection, size_bytes, |lane, memory, start| {
+            lane.fill(Role::Upkeep, memory, start..start + size_bytes, byte)
         })
     }
 
@@ -159,10 +142,12 @@ impl Storage {
         &mut self,
         lane: &mut Lane,
         selection: Selection<'_>,
-        from: &Memory,
+        from: &Arc<Memory>,
         bytes: Range<usize>,
     ) -> Result<()> {
-        self.overwrite(lane, selection, bytes.len(), |lane, memory, start| lane.copy(from, bytes, memory, start))
+        self.overwrite(lane, Role::Work, selection, bytes.len(), |lane, memory, start| {
+            lane.copy(Role::Work, from, bytes, memory, start)
+        })
     }
 
     pub fn set_rows<'a>(
@@ -172,7 +157,7 @@ impl Storage {
         rows: usize,
         header: &[u8],
         elements: &'a [u8],
-    ) -> Result<Borrowed<'a>> {
+    ) -> Result<Loan<'a>> {
         place.check_transferable()?;
         let result = self.direct(place)?.set_rows(lane, rows, header, elements);
         result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
@@ -195,7 +180,7 @@ impl Storage {
         lane: &mut Lane,
         selection: Selection<'_>,
         out: &'a mut [u8],
-    ) -> Result<(Borrowed<'a>, Option<Receipt>)> {
+    ) -> Result<(Loan<'a>, Option<Receipt>)> {
         selection.place.check_transferable()?;
         let result = match self.find_sized(selection, out.len())? {
             (Block::Mirrored(small), bytes) => small.read(lane, bytes, out),

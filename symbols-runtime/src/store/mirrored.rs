@@ -7,11 +7,9 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::ranges::RangeSet;
+use super::utility::Utility;
 use crate::Result;
-use crate::memory::{Memory, unique_id};
-use crate::stream::{Borrowed, Lane};
-use crate::utility::Utility;
+use crate::queue::{Fetch, Lane, Loan, Memory, RangeSet, Role, unique_id};
 
 /// Sending this many needless bytes costs less than another transfer.
 const MOST_GAP_BYTES: usize = 4096;
@@ -27,6 +25,8 @@ pub struct Mirrored {
     stale: RangeSet,
     /// Which of all mirrors it is, and a count of the changes to its value.
     version: (u64, u64),
+    /// Reads of stale bytes that have not changed since.
+    fetches: Vec<(Range<usize>, Fetch)>,
 }
 
 /// Says which value a read from the device saw.
@@ -41,13 +41,14 @@ impl Mirrored {
             dirty: RangeSet::default(),
             stale: RangeSet::default(),
             version: (unique_id(), 0),
+            fetches: Vec::new(),
         }
     }
 
     /// Bytes for the caller to overwrite, all of them.
     #[inline]
     pub fn stage(&mut self, bytes: Range<usize>) -> &mut [u8] {
-        self.version.1 += 1;
+        self.change(&bytes);
         self.stale.remove(bytes.clone());
         self.dirty.insert(bytes.clone());
         &mut self.host[bytes]
@@ -56,8 +57,14 @@ impl Mirrored {
     /// Notes that the device may have changed these bytes. They must not be dirty.
     #[inline]
     pub fn invalidate(&mut self, bytes: Range<usize>) {
-        self.version.1 += 1;
+        self.change(&bytes);
         self.stale.insert(bytes);
+    }
+
+    #[inline]
+    fn change(&mut self, bytes: &Range<usize>) {
+        self.version.1 += 1;
+        self.fetches.retain(|(fetched, _)| fetched.end <= bytes.start || bytes.end <= fetched.start);
     }
 
     /// The device's buffer, with every staged write on its way. If this fails, they are sent again next time.
@@ -65,11 +72,13 @@ impl Mirrored {
     pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
         let memory = match self.memory.take() {
             Some(memory) => memory,
-            None => Memory::with_contents(&lane.context, &self.host).inspect(|_| self.dirty.clear())?,
+            None => {
+                Memory::allocate(lane.context, self.host.len()).inspect(|_| self.dirty.insert(0..self.host.len()))?
+            }
         };
         let memory = self.memory.insert(memory);
         for bytes in merged(self.dirty.ranges(), &self.stale) {
-            lane.write_staged(memory, bytes.start, &self.host[bytes])?;
+            lane.write_staged(Role::Upkeep, memory, bytes.start, &self.host[bytes])?;
         }
         self.dirty.clear();
         Ok(memory)
@@ -96,15 +105,38 @@ impl Mirrored {
         }
     }
 
-    /// The current value of `bytes`. This waits for the device only after a copy on the device has changed them.
+    /// The current value of `bytes`, if the host has it.
     #[inline]
-    pub fn value(&mut self, lane: &mut Lane, bytes: Range<usize>) -> Result<&[u8]> {
-        if self.stale.overlaps(&bytes) {
-            let memory = self.flushed(lane)?.clone();
-            lane.read(&memory, bytes.start, &mut self.host[bytes.clone()])?.wait()?;
-            self.stale.remove(bytes.clone());
+    pub fn known(&mut self, lane: &Lane, bytes: Range<usize>) -> Option<&[u8]> {
+        if !self.fetches.is_empty() {
+            self.take_fetched(lane);
         }
-        Ok(&self.host[bytes])
+        (!self.stale.overlaps(&bytes)).then(|| &self.host[bytes])
+    }
+
+    fn take_fetched(&mut self, lane: &Lane) {
+        self.fetches.retain(|(bytes, fetch)| {
+            let fetched = lane.fetched(fetch);
+            if let Some(Ok(value)) = fetched {
+                self.host[bytes.clone()].copy_from_slice(value);
+                self.stale.remove(bytes.clone());
+            }
+            fetched.is_none()
+        });
+    }
+
+    /// Starts reading the current value of `bytes`. Once that has ended, it is [`known`](Self::known).
+    pub fn fetch(&mut self, lane: &mut Lane, bytes: Range<usize>) -> Result<Fetch> {
+        let memory = self.flushed(lane)?;
+        let fetch = lane.fetch(memory, bytes.clone())?;
+        if !self.is_fetching(&bytes) {
+            self.fetches.push((bytes, fetch.clone()));
+        }
+        Ok(fetch)
+    }
+
+    pub fn is_fetching(&self, bytes: &Range<usize>) -> bool {
+        self.fetches.iter().any(|(fetched, _)| fetched == bytes)
     }
 
     /// There is a receipt if the device has to be asked.
@@ -113,10 +145,10 @@ impl Mirrored {
         lane: &mut Lane,
         bytes: Range<usize>,
         out: &'a mut [u8],
-    ) -> Result<(Borrowed<'a>, Option<Receipt>)> {
+    ) -> Result<(Loan<'a>, Option<Receipt>)> {
         if !self.stale.overlaps(&bytes) {
             out.copy_from_slice(&self.host[bytes]);
-            return Ok((Borrowed::default(), None));
+            return Ok((Loan::default(), None));
         }
         let receipt = Receipt(self.version);
         let memory = self.flushed(lane)?;

@@ -1,12 +1,10 @@
 //! Device memory as the rest of the crate shares it.
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use parking_lot::Mutex;
-
-use crate::driver::{Context, Mem};
-use crate::stream::Hazards;
+use crate::driver::{Context, Mem, Sampler};
 use crate::{Error, Result};
 
 /// A number that no other object of the process has had. The driver reuses addresses, so they will not do.
@@ -15,18 +13,49 @@ pub fn unique_id() -> u64 {
     NEXT.fetch_add(1, Ordering::Relaxed)
 }
 
+/// Which stream a command was made on.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct LaneId(pub(super) u64);
+
+/// Which memory object.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct MemoryId(u64);
+
+/// What a command does to some bytes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// It may read them and may change them.
+    Update,
+    /// It sets them all, and reads none.
+    Overwrite,
+}
+
+/// Bytes that a command uses.
+#[derive(Clone)]
+pub struct Touch {
+    pub memory: MemoryId,
+    pub bytes: Range<usize>,
+    pub access: Access,
+}
+
+impl Touch {
+    pub fn is_write(&self) -> bool {
+        self.access != Access::Read
+    }
+}
+
 /// A buffer or an image.
 pub struct Memory {
-    pub id: u64,
+    pub id: MemoryId,
     pub mem: Mem,
     pub size_bytes: usize,
-    pub hazards: Mutex<Hazards>,
     context: Arc<Context>,
 }
 
 impl Memory {
     pub fn new(context: &Arc<Context>, mem: Mem, size_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { id: unique_id(), mem, size_bytes, hazards: Mutex::default(), context: context.clone() })
+        Arc::new(Self { id: MemoryId(unique_id()), mem, size_bytes, context: context.clone() })
     }
 
     /// A buffer that holds garbage.
@@ -34,13 +63,19 @@ impl Memory {
         Ok(Self::new(context, context.buffer(size_bytes)?, size_bytes))
     }
 
-    pub fn with_contents(context: &Arc<Context>, contents: &[u8]) -> Result<Arc<Self>> {
-        Ok(Self::new(context, context.buffer_with(contents)?, contents.len()))
+    pub(super) fn touch(&self, bytes: Range<usize>, access: Access) -> Touch {
+        Touch { memory: self.id, bytes, access }
     }
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
         check_context(&self.context, context)
     }
+}
+
+/// A sampler.
+pub struct SamplerObject {
+    pub handle: Sampler,
+    pub context: Arc<Context>,
 }
 
 /// Checks that an object of the context `own` can be used in `context`.

@@ -3,16 +3,14 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::pin::Pin;
-use std::sync::Arc;
 use std::task::{Context as Task, Poll, ready};
 
-use parking_lot::Mutex;
-
-use super::event::Waiter;
-use super::{Borrowed, Lane};
-use crate::storage::{Selection, Storage};
+use crate::event::Waiter;
+use crate::queue::{Completion, Lane, Lending, Loan, Role};
+use crate::store::Storage;
+use crate::symbol::Selection;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
-use crate::{Buffer, DeviceType, Error, Plain, Result, Stream, Symbol, driver};
+use crate::{Buffer, DeviceType, Error, Plain, Result, Stream, Symbol};
 
 /// A transfer that is under way. It owns the host's memory, and gives it up once the transfer has ended: by
 /// [`wait`](Self::wait), or as a `Future`.
@@ -23,20 +21,20 @@ pub struct Pending<T: Send + 'static> {
     /// With the bytes that are sent in its place, if it has padding.
     memory: Option<(Vec<T>, Vec<u8>)>,
     /// `None` if the host did it all at once.
-    event: Option<driver::Event>,
+    completion: Option<Completion>,
     waiter: Waiter,
 }
 
 impl<T: Send + 'static> Pending<T> {
     /// Blocks until the transfer has ended. Returns what was read, or gives back what was written.
     pub fn wait(mut self) -> Result<Vec<T>> {
-        self.event.as_ref().map_or(Ok(()), driver::Event::wait)?;
+        self.completion.as_ref().map_or(Ok(()), Completion::wait)?;
         self.finish()
     }
 
     /// Whether [`wait`](Self::wait) would return at once. If the transfer failed, this is an error.
     pub fn is_complete(&self) -> Result<bool> {
-        self.event.as_ref().map_or(Ok(true), |event| event.outcome()?.transpose().map(|ended| ended.is_some()))
+        self.completion.as_ref().map_or(Ok(true), Completion::is_complete)
     }
 
     fn finish(&mut self) -> Result<Vec<T>> {
@@ -54,8 +52,8 @@ impl<T: Send + 'static> Future for Pending<T> {
     type Output = Result<Vec<T>>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut Task<'_>) -> Poll<Self::Output> {
-        if let Self { event: Some(event), waiter, .. } = &mut *self {
-            ready!(waiter.poll(event, task.waker()))?;
+        if let Self { completion: Some(completion), waiter, .. } = &mut *self {
+            ready!(waiter.poll(completion, task.waker()))?;
         }
         Poll::Ready(self.finish())
     }
@@ -63,14 +61,10 @@ impl<T: Send + 'static> Future for Pending<T> {
 
 impl<T: Send + 'static> Drop for Pending<T> {
     fn drop(&mut self) {
-        let (Some(memory), Some(event)) = (self.memory.take(), self.event.as_ref().filter(|event| !event.has_ended()))
-        else {
-            return;
-        };
-        let ours = Arc::new(Mutex::new(memory));
-        let theirs = ours.clone();
-        if event.on_end(Box::new(move |_| drop(theirs))).is_err() && event.wait().is_err() && !event.has_ended() {
-            std::mem::forget(ours);
+        if let Some((memory, completion)) = self.memory.take().zip(self.completion.as_ref())
+            && !matches!(completion.outcome(), Ok(Some(_)))
+        {
+            completion.ticket.keep(parking_lot::Mutex::new(memory));
         }
     }
 }
@@ -87,8 +81,7 @@ impl<T: Send + 'static> fmt::Debug for Pending<T> {
 impl Stream {
     /// Starts reading all of a symbol's elements. A symbol that is not an array has one.
     pub fn memcpy_from_symbol_async<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Pending<T::Element>> {
-        self.atomically(|| {
-            let length = self.symbol_size(symbol)? / size_of::<T::Element>();
+        self.with_length(symbol.place(), size_of::<T::Element>(), |length| {
             self.start_read(length, |storage, lane, out| {
                 Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out)?.0)
             })
@@ -115,44 +108,45 @@ impl Stream {
     /// Starts copying `data` into a buffer, from the element `index` on.
     pub fn upload_async<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: Vec<T>) -> Result<Pending<T>> {
         let start = buffer.select(self, index, Some(data.len()))?.start;
-        self.start_write(data, |_, lane, bytes| lane.write(&buffer.memory, start, bytes))
+        self.start_write(data, |_, lane, bytes| lane.write(Role::Work, &buffer.memory, start, bytes))
     }
 
     fn start_read<T: DeviceType>(
         &self,
         length: usize,
-        read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Borrowed<'a>>,
+        read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Loan<'a>>,
     ) -> Result<Pending<T>> {
         let mut values = zeroed_vec(length)?;
-        // SAFETY: the vector goes into the `Pending`, which leaves it alone until the event has ended.
-        let event = fill(&mut values, |out| unsafe { self.start(|storage, lane| read(storage, lane, out)) })?;
-        Ok(Pending { memory: Some((values, Vec::new())), event, waiter: Waiter::default() })
+        // SAFETY: the vector goes into the `Pending`, which leaves it alone until the transfer has ended.
+        let completion = fill(&mut values, |out| unsafe { self.start(|storage, lane| read(storage, lane, out)) })?;
+        Ok(Pending { memory: Some((values, Vec::new())), completion, waiter: Waiter::default() })
     }
 
     fn start_write<T: DeviceType>(
         &self,
         values: Vec<T>,
-        write: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a [u8]) -> Result<Borrowed<'a>>,
+        write: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a [u8]) -> Result<Loan<'a>>,
     ) -> Result<Pending<T>> {
         let bytes = bytes_of_slice(&values);
-        // SAFETY: both vectors go into the `Pending`, which leaves them alone until the event has ended.
-        let event = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
+        // SAFETY: both vectors go into the `Pending`, which leaves them alone until the transfer has ended.
+        let completion = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
         let copy = if let Cow::Owned(copy) = bytes { copy } else { Vec::new() };
-        Ok(Pending { memory: Some((values, copy)), event, waiter: Waiter::default() })
+        Ok(Pending { memory: Some((values, copy)), completion, waiter: Waiter::default() })
     }
 
     /// # Safety
     ///
-    /// As for [`Borrowed::detach`].
+    /// As for [`Loan::detach`].
     unsafe fn start<'a>(
         &self,
-        transfer: impl FnOnce(&mut Storage, &mut Lane) -> Result<Borrowed<'a>>,
-    ) -> Result<Option<driver::Event>> {
-        self.ordered(|storage, lane| {
-            let borrowed = lane.without_blocking(|lane| transfer(storage, lane))?;
-            lane.queue.flush()?;
-            // SAFETY: the caller's promise.
-            Ok(unsafe { borrowed.detach() })
-        })
+        transfer: impl FnOnce(&mut Storage, &mut Lane) -> Result<Loan<'a>>,
+    ) -> Result<Option<Completion>> {
+        let loan = self.ordered(|storage, lane| {
+            // The brake also frees the memory of transfers that were dropped.
+            (lane.lending, lane.is_due) = (Lending::Detached, true);
+            transfer(storage, lane)
+        })?;
+        // SAFETY: the caller's promise.
+        Ok(unsafe { loan.detach() }?.map(|ticket| self.completion(ticket)))
     }
 }

@@ -4,10 +4,9 @@ use std::sync::Arc;
 
 use symbols_source::layout::Type;
 
+use super::utility::Utility;
 use crate::driver::NdRange;
-use crate::memory::Memory;
-use crate::stream::Lane;
-use crate::utility::Utility;
+use crate::queue::{Lane, Memory, Role};
 use crate::{Error, Result};
 
 /// A buffer with one value for each work-group or work-item. It only grows.
@@ -33,13 +32,14 @@ impl Scratch {
         }
     }
 
+    /// `None` if that takes the library's own kernels, and they have yet to be built.
     pub fn memory(
         &mut self,
         lane: &mut Lane,
         utility: &mut Utility,
         range: &NdRange,
         is_interleaved: bool,
-    ) -> Result<&Arc<Memory>> {
+    ) -> Result<Option<&Arc<Memory>>> {
         let group = match range.local {
             _ if !self.is_per_group => [1; 3],
             Some(local) => local,
@@ -56,16 +56,19 @@ impl Scratch {
             Some(memory) if self.last == (count, !is_interleaved) => {
                 let length = self.value_bytes / self.element_bytes;
                 let (rows, columns) = if is_interleaved { (count, length) } else { (length, count) };
-                utility.transposed(lane, memory, rows, columns, self.element_bytes)?
+                let Some(memory) = utility.transposed(lane, memory, rows, columns, self.element_bytes)? else {
+                    return Ok(None);
+                };
+                memory
             }
             Some(memory) if memory.size_bytes >= size_bytes => memory.clone(),
             _ => {
-                let memory = Memory::allocate(&lane.context, size_bytes)?;
-                lane.fill(&memory, 0..size_bytes, 0)?;
+                let memory = Memory::allocate(lane.context, size_bytes)?;
+                lane.fill(Role::Upkeep, &memory, 0..size_bytes, 0)?;
                 memory
             }
         };
         self.last = (count, is_interleaved);
-        Ok(self.memory.insert(memory))
+        Ok(Some(self.memory.insert(memory)))
     }
 }

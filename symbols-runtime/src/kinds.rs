@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use symbols_source::layout::Type;
 use symbols_source::{Part, Storage};
 
-use super::Place;
-use crate::storage::Object;
+use crate::store::Object;
+use crate::symbol::Place;
 use crate::{Buffer, DeviceType, Image, Pixel, Ragged, Result, Sampler, Settable, Stream, Symbol, SymbolType};
 
 /// Scratch memory of which each work-group has its own `T`. In a kernel, the symbol's name means this group's.
@@ -57,6 +57,8 @@ macro_rules! bindable {
         impl<$($generics)*> Bindable for $ty {}
 
         impl<$($generics)*> Settable for $ty {
+            const IS_COMPOSITE: bool = false;
+
             fn check(&self, stream: &Stream, place: &Place) -> Result<()> {
                 let $this = self;
                 $object.check_context(stream.context()).map_err(|error| error.context(format_args!("cannot bind `{}`", place.name())))
@@ -74,7 +76,7 @@ macro_rules! bindable {
 bindable! {
     [T: DeviceType] Buffer<T> => |buffer| Object::Memory(buffer.memory.clone());
     [P: Pixel, const D: usize] Image<P, D> => |image| Object::Memory(image.memory.clone());
-    [] Sampler => |sampler| Object::Sampler(sampler.clone());
+    [] Sampler => |sampler| Object::Sampler(sampler.0.clone());
 }
 
 /// # Bound objects

@@ -13,7 +13,7 @@ use parking_lot::Mutex;
 use symbols_source::DriverMacros;
 use xxhash_rust::xxh3::xxh3_128;
 
-use crate::driver::Device;
+use super::device::Device;
 
 /// Variables through which drivers take further options.
 const DRIVER_VARIABLES: [&str; 5] = [

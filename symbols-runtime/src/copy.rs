@@ -2,14 +2,19 @@
 
 use std::path::Path;
 
-use crate::storage::Selection;
-use crate::symbol::Place;
+use crate::buffer::fill_or_keep;
+use crate::queue::Role;
+use crate::symbol::{Place, Selection};
 use crate::types::{fill, with_bytes, zeroed, zeroed_vec};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Result, Stream, Symbol, SymbolType};
 
 /// A symbol type whose whole value the host can set.
 #[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can set")]
 pub trait Settable: SymbolType {
+    /// Whether `set` makes several calls.
+    #[doc(hidden)]
+    const IS_COMPOSITE: bool = true;
+
     /// Finds what would make `set` fail, so that a struct is set whole or not at all.
     #[doc(hidden)]
     fn check(&self, _: &Stream, _: &Place) -> Result<()> {
@@ -31,6 +36,8 @@ pub trait Gettable: SymbolType {
 }
 
 impl<T: DeviceType> Settable for T {
+    const IS_COMPOSITE: bool = false;
+
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
         std::slice::from_ref(self).set(stream, place)
     }
@@ -44,13 +51,41 @@ impl<T: DeviceType> Gettable for T {
             let message = "this symbol is too large for the stack; read it with `memcpy_from_symbol_to_vec` or `memcpy_from_symbol_into`";
             assert!(size_of::<T>() <= 1 << 20, "{}", message);
         }
-        let mut value = zeroed();
-        stream.read(Selection::some::<T>(place, 0, 1), std::slice::from_mut(&mut value))?;
-        Ok(value)
+        // An unoptimised frame has room for every copy of `T` in its function, so each way has a function of its own.
+        if size_of::<T>() <= MOST_STACK_BYTES {
+            return get_on_stack(stream, place);
+        }
+        match get_on_heap(stream, place) {
+            Ok(result) => *result,
+            Err(error) => Err(error),
+        }
     }
 }
 
+/// An unoptimised build keeps several copies of a value that is read on the stack.
+const MOST_STACK_BYTES: usize = 64 << 10;
+
+fn get_on_stack<T: DeviceType>(stream: &Stream, place: &Place) -> Result<T> {
+    let mut value = zeroed();
+    stream.read(Selection::some::<T>(place, 0, 1), std::slice::from_mut(&mut value))?;
+    Ok(value)
+}
+
+/// The result then moves from the heap straight into the caller's frame. Rust cannot make a `Result` in place, so a
+/// thread with a large stack makes it.
+fn get_on_heap<T: DeviceType>(stream: &Stream, place: &Place) -> Result<Box<Result<T>>> {
+    const STACK_BYTES: usize = 16 << 20;
+    let mut values = zeroed_vec::<T>(1)?;
+    stream.read(Selection::some::<T>(place, 0, 1), &mut values)?;
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || Box::new(Ok(values[0])));
+    let thread =
+        thread.map_err(|cause| Error::limit(format!("cannot start a thread to return `{}`: {cause}", place.name())))?;
+    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+}
+
 impl<T: DeviceType> Settable for [T] {
+    const IS_COMPOSITE: bool = false;
+
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
         stream.write(Selection::all::<T>(place), self)
     }
@@ -60,15 +95,10 @@ impl<T: DeviceType> Gettable for [T] {
     type Value = Vec<T>;
 
     fn get(stream: &Stream, place: &Place) -> Result<Vec<T>> {
-        loop {
-            let length = stream.ordered(|storage, _| storage.size_bytes(place))? / size_of::<T>();
+        stream.with_length(place, size_of::<T>(), |length| {
             let mut values = zeroed_vec(length)?;
-            // Another thread may have changed the length meanwhile.
-            match stream.read(Selection::all::<T>(place), &mut values) {
-                Err(error) if error.kind() == ErrorKind::OutOfBounds => {}
-                result => return result.map(|()| values),
-            }
-        }
+            stream.read(Selection::all::<T>(place), &mut values).map(|()| values)
+        })
     }
 }
 
@@ -81,7 +111,11 @@ impl Stream {
     /// Sets a symbol, as `cudaMemcpyToSymbol` does. A symbol of type `[T]` takes the length of `value`. To copy a
     /// slice into an array of fixed length, use [`memcpy_to_symbol_at`](Self::memcpy_to_symbol_at) with index 0.
     pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
-        value.set(self, symbol.place())
+        if T::IS_COMPOSITE {
+            self.as_one_call(|| value.set(self, symbol.place()))
+        } else {
+            value.set(self, symbol.place())
+        }
     }
 
     /// Reads a symbol, as `cudaMemcpyFromSymbol` does.
@@ -107,14 +141,15 @@ impl Stream {
         self.write(Selection::some::<T::Element>(symbol.place(), index, data.len()), data)
     }
 
-    /// Fills `out` from an array, starting at the element `index`.
+    /// Fills `out` from an array, starting at the element `index`. A read that is refused leaves `out` as it was.
     pub fn memcpy_from_symbol_into<T: Plain + ?Sized>(
         &self,
         symbol: &Symbol<T>,
         index: usize,
         out: &mut [T::Element],
     ) -> Result<()> {
-        self.read(Selection::some::<T::Element>(symbol.place(), index, out.len()), out)
+        let selection = Selection::some::<T::Element>(symbol.place(), index, out.len());
+        fill_or_keep(out, |out| self.read_bytes(selection, out))
     }
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
@@ -209,7 +244,7 @@ impl Stream {
         self.ordered(|storage, lane| {
             let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
             let start = to.select(self, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?.start;
-            lane.copy(&memory, bytes, &to.memory, start)
+            lane.copy(Role::Work, &memory, bytes, &to.memory, start)
         })
     }
 
@@ -217,7 +252,22 @@ impl Stream {
         with_bytes(values, |bytes| self.ordered(|storage, lane| storage.write(lane, selection, bytes))?.wait())
     }
 
-    pub(crate) fn read<T: DeviceType>(&self, selection: Selection<'_>, out: &mut [T]) -> Result<()> {
+    /// Gives `read` a symbol's number of elements, and does so again if another thread changes that meanwhile.
+    pub(crate) fn with_length<T>(
+        &self,
+        place: &Place,
+        element_bytes: usize,
+        read: impl Fn(usize) -> Result<T>,
+    ) -> Result<T> {
+        loop {
+            match read(self.ordered(|storage, _| storage.size_bytes(place))? / element_bytes) {
+                Err(error) if error.kind() == ErrorKind::OutOfBounds => {}
+                result => return result,
+            }
+        }
+    }
+
+    fn read<T: DeviceType>(&self, selection: Selection<'_>, out: &mut [T]) -> Result<()> {
         fill(out, |out| self.read_bytes(selection, out))
     }
 

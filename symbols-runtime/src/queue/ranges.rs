@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Sorted ranges that neither overlap nor touch.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct RangeSet(Vec<Range<usize>>);
 
 impl RangeSet {

@@ -1,0 +1,78 @@
+//! What is known of each driver beyond the specification. No other code looks at a driver's name.
+
+/// How a driver differs from the others. A driver that has not been run gets the answers that are safe on any.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Profile {
+    /// A kernel's buffer argument can be null. The specification allows that, but clvk refuses it.
+    pub accepts_null_buffers: bool,
+    /// A kernel runs in larger groups than the driver reports for it, up to the device's limit.
+    pub understates_group_limit: bool,
+    /// Builds that run at the same time can get each other's options.
+    pub builds_interfere: bool,
+    /// A command that fails on the device stops all work and makes every later wait fail. So a launch needs no event
+    /// to show that it failed, and a command of which nothing can be learned any more has ended.
+    pub fault_ends_context: bool,
+    /// Asking for the status of a command that is running waits until it has ended.
+    pub queries_wait: bool,
+    /// A wait for an event locks its queue, which a blocking call holds for as long as it waits. So a status of complete
+    /// must do as a synchronisation point, and by the driver's source it does.
+    pub waits_lock_queue: bool,
+    /// A command starts whether or not its queue is flushed.
+    pub starts_without_flush: bool,
+    /// A transfer that waits inside the driver's call is faster than one with an event. It holds up every other
+    /// thread's commands, on any queue.
+    pub blocking_is_faster: bool,
+    /// A buffer that is created with contents gets them at its first use, which waits for all earlier work.
+    pub copies_contents_late: bool,
+    /// An enqueue waits for the device once its queue holds about this many commands. One with an event counts thrice.
+    pub queue_capacity: Option<usize>,
+    /// One launch costs less than a few small transfers.
+    pub scatters_quickly: bool,
+    /// The size up to which an array or struct is faster to read from among a kernel's arguments.
+    pub most_value_bytes: usize,
+}
+
+impl Profile {
+    const UNKNOWN: Self = Self {
+        accepts_null_buffers: false,
+        understates_group_limit: false,
+        builds_interfere: false,
+        fault_ends_context: false,
+        queries_wait: false,
+        waits_lock_queue: false,
+        starts_without_flush: false,
+        blocking_is_faster: false,
+        copies_contents_late: false,
+        queue_capacity: None,
+        scatters_quickly: false,
+        most_value_bytes: 0,
+    };
+
+    pub(super) fn of(platform: &str) -> Self {
+        match platform {
+            "NVIDIA CUDA" => Self {
+                accepts_null_buffers: true,
+                understates_group_limit: true,
+                builds_interfere: true,
+                fault_ends_context: true,
+                queries_wait: false,
+                waits_lock_queue: false,
+                // Windows gathers commands into batches.
+                starts_without_flush: cfg!(target_os = "linux"),
+                blocking_is_faster: true,
+                copies_contents_late: true,
+                queue_capacity: Some(1020),
+                scatters_quickly: true,
+                most_value_bytes: 4000,
+            },
+            "rusticl" => {
+                Self { accepts_null_buffers: true, queries_wait: true, waits_lock_queue: true, ..Self::UNKNOWN }
+            }
+            "Portable Computing Language" | "Oclgrind" | "Intel(R) OpenCL" => {
+                Self { accepts_null_buffers: true, ..Self::UNKNOWN }
+            }
+            _ => Self::UNKNOWN,
+        }
+    }
+}

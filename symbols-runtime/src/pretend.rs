@@ -1,0 +1,18 @@
+//! Lets tests reach every limit and path on whatever device there is.
+
+use crate::driver::Profile;
+use crate::{Device, Result, Runtime};
+
+/// A runtime whose programs are translated as if for another device.
+pub fn pretend(device: &Device, change: impl FnOnce(&mut symbols_source::Device)) -> Result<Runtime> {
+    let mut device = device.clone();
+    change(&mut device.1);
+    Runtime::on_device(&device)
+}
+
+/// The same device, to be treated as if it had another driver.
+pub fn with_profile(device: &Device, change: impl FnOnce(&mut Profile)) -> Device {
+    let mut device = device.0.clone();
+    change(&mut device.profile);
+    Device::new(device)
+}

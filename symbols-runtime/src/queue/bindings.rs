@@ -1,0 +1,247 @@
+//! A driver kernel, with a record of its arguments: only those that change are set again, and a launch that is held
+//! can take a copy of them.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock, Weak};
+
+use cl3::error_codes::CL_OUT_OF_RESOURCES;
+use parking_lot::Mutex;
+use symbols_source::Options;
+
+use super::fetch::Fetch;
+use super::memory::{Access, Memory, SamplerObject, Touch};
+use crate::{Error, Result, driver};
+
+enum Current {
+    Unknown,
+    Null,
+    /// A `Weak` keeps its address from being reused.
+    Memory(Weak<Memory>),
+    Sampler(Weak<SamplerObject>),
+    /// With its size in bytes.
+    Local(usize),
+    /// The bytes are beside it.
+    Value,
+    /// The kernel has not been given it yet.
+    Awaited(Fetch),
+}
+
+pub struct Bindings {
+    pub kernel: driver::Kernel,
+    /// Launches that were held use this, since they are sent while other threads set arguments.
+    twin: OnceLock<Arc<Mutex<driver::Kernel>>>,
+    arguments: Vec<(Current, Vec<u8>)>,
+    /// The rest is about the launch that is being set up.
+    pub(super) touches: Vec<Touch>,
+    pub(super) samplers: Vec<Arc<SamplerObject>>,
+    pub(super) constant: ConstantMemory,
+    awaits_values: bool,
+}
+
+/// What a launch's `constant` arguments take together. Some drivers limit that, and others only each one.
+#[derive(Clone, Copy, Default)]
+pub(super) struct ConstantMemory {
+    used_bytes: usize,
+    most_bytes: usize,
+}
+
+impl ConstantMemory {
+    /// Names the cause of a launch's refusal, if it is this.
+    #[cold]
+    pub fn explain(self, error: Error) -> Error {
+        let Self { used_bytes, most_bytes } = self;
+        if used_bytes <= most_bytes || error.driver_code() != Some(CL_OUT_OF_RESOURCES) {
+            return error;
+        }
+        let message = format!(
+            "its `constant` arguments have {used_bytes} bytes together, but the device's constant memory has \
+             {most_bytes}; build with `{}` to move them to global memory ({error})",
+            Options::GLOBAL_CONSTANTS
+        );
+        Error::limit(message).with_code(CL_OUT_OF_RESOURCES)
+    }
+}
+
+impl Bindings {
+    pub fn new(kernel: driver::Kernel, count: usize) -> Self {
+        Self {
+            kernel,
+            twin: OnceLock::new(),
+            arguments: (0..count).map(|_| (Current::Unknown, Vec::new())).collect(),
+            touches: Vec::new(),
+            samplers: Vec::new(),
+            constant: ConstantMemory::default(),
+            awaits_values: false,
+        }
+    }
+
+    /// Forgets what the last launch reached.
+    #[inline]
+    pub fn begin(&mut self) {
+        self.touches.clear();
+        self.samplers.clear();
+        (self.constant, self.awaits_values) = (ConstantMemory::default(), false);
+    }
+
+    /// Notes that someone else may set these arguments.
+    pub fn forget(&mut self, indices: Range<usize>) {
+        self.arguments[indices].iter_mut().for_each(|(current, _)| *current = Current::Unknown);
+    }
+
+    fn replace(
+        &mut self,
+        index: usize,
+        wanted: Current,
+        set: impl FnOnce(&mut driver::Kernel) -> Result<()>,
+    ) -> Result<()> {
+        let current = &mut self.arguments[index].0;
+        *current = Current::Unknown;
+        set(&mut self.kernel).map(|()| *current = wanted)
+    }
+
+    /// Passes memory, any of which the kernel may use.
+    #[inline]
+    pub fn set_memory(&mut self, index: usize, memory: &Arc<Memory>, may_write: bool) -> Result<()> {
+        self.touch(memory, 0..memory.size_bytes, if may_write { Access::Update } else { Access::Read });
+        self.set_untouched(index, memory)
+    }
+
+    /// Passes memory of which the kernel uses only what [`touch`](Self::touch) says.
+    #[inline]
+    pub fn set_untouched(&mut self, index: usize, memory: &Arc<Memory>) -> Result<()> {
+        if matches!(&self.arguments[index].0, Current::Memory(current) if current.as_ptr() == Arc::as_ptr(memory)) {
+            return Ok(());
+        }
+        self.replace(index, Current::Memory(Arc::downgrade(memory)), |kernel| kernel.set_mem(index, Some(&memory.mem)))
+    }
+
+    #[inline]
+    pub fn touch(&mut self, memory: &Memory, bytes: Range<usize>, access: Access) {
+        self.touches.push(memory.touch(bytes, access));
+    }
+
+    /// Notes an argument in constant memory, of which the device has `most_bytes`.
+    pub fn count_constant(&mut self, size_bytes: usize, most_bytes: usize) {
+        self.constant = ConstantMemory { used_bytes: self.constant.used_bytes.saturating_add(size_bytes), most_bytes };
+    }
+
+    #[inline]
+    pub fn set_null(&mut self, index: usize) -> Result<()> {
+        if matches!(self.arguments[index].0, Current::Null) {
+            return Ok(());
+        }
+        self.replace(index, Current::Null, |kernel| kernel.set_mem(index, None))
+    }
+
+    pub fn set_sampler(&mut self, index: usize, sampler: &Arc<SamplerObject>) -> Result<()> {
+        self.samplers.push(sampler.clone());
+        if matches!(&self.arguments[index].0, Current::Sampler(current) if current.as_ptr() == Arc::as_ptr(sampler)) {
+            return Ok(());
+        }
+        let wanted = Current::Sampler(Arc::downgrade(sampler));
+        self.replace(index, wanted, |kernel| kernel.set_sampler(index, &sampler.handle))
+    }
+
+    pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
+        if matches!(self.arguments[index].0, Current::Local(current) if current == size_bytes) {
+            return Ok(());
+        }
+        self.replace(index, Current::Local(size_bytes), |kernel| kernel.set_local(index, size_bytes))
+    }
+
+    /// # Safety
+    ///
+    /// The parameter must be a plain value.
+    #[inline]
+    pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
+        let (current, last) = &mut self.arguments[index];
+        if matches!(current, Current::Value) && last == bytes {
+            return Ok(());
+        }
+        bytes.clone_into(last);
+        // SAFETY: the caller's promise.
+        self.replace(index, Current::Value, |kernel| unsafe { kernel.set_value(index, bytes) })
+    }
+
+    /// Passes a value that the host does not have yet. The launch is held until it does.
+    ///
+    /// # Safety
+    ///
+    /// The parameter must be a plain value.
+    pub unsafe fn set_awaited(&mut self, index: usize, value: Fetch) {
+        (self.arguments[index].0, self.awaits_values) = (Current::Awaited(value), true);
+    }
+
+    /// The values that the launch is yet to be given.
+    #[inline]
+    pub fn awaited(&self) -> impl Iterator<Item = &Fetch> {
+        let arguments = if self.awaits_values { &self.arguments[..] } else { &[] };
+        arguments
+            .iter()
+            .filter_map(|(current, _)| if let Current::Awaited(fetch) = current { Some(fetch) } else { None })
+    }
+
+    /// A copy of the arguments, which must all have been set from objects that are still alive.
+    pub(super) fn save(&self) -> Result<Saved> {
+        let kernel = match self.twin.get() {
+            Some(twin) => twin,
+            None => self.kernel.twin().map(|twin| self.twin.get_or_init(|| Arc::new(Mutex::new(twin))))?,
+        };
+        let save = |(current, bytes): &(Current, Vec<u8>)| match current {
+            Current::Unknown => None,
+            Current::Null => Some(Argument::Memory(None)),
+            Current::Memory(memory) => memory.upgrade().map(|memory| Argument::Memory(Some(memory))),
+            Current::Sampler(sampler) => sampler.upgrade().map(Argument::Sampler),
+            Current::Local(size_bytes) => Some(Argument::Local(*size_bytes)),
+            Current::Value => Some(Argument::Value(bytes.clone())),
+            Current::Awaited(fetch) => Some(Argument::Awaited(fetch.clone())),
+        };
+        let arguments: Option<_> = self.arguments.iter().map(save).collect();
+        let arguments = arguments.ok_or_else(|| Error::invalid("one of the kernel's arguments has not been set"))?;
+        Ok(Saved { kernel: kernel.clone(), arguments, constant: self.constant })
+    }
+}
+
+enum Argument {
+    Memory(Option<Arc<Memory>>),
+    Sampler(Arc<SamplerObject>),
+    Local(usize),
+    Value(Vec<u8>),
+    Awaited(Fetch),
+}
+
+/// A kernel and its arguments, for a launch that is sent later.
+pub(super) struct Saved {
+    kernel: Arc<Mutex<driver::Kernel>>,
+    arguments: Vec<Argument>,
+    pub constant: ConstantMemory,
+}
+
+impl Saved {
+    pub fn awaited(&self) -> impl Iterator<Item = &Fetch> {
+        self.arguments
+            .iter()
+            .filter_map(|argument| if let Argument::Awaited(fetch) = argument { Some(fetch) } else { None })
+    }
+
+    /// Gives `launch` the kernel with these arguments.
+    ///
+    /// # Safety
+    ///
+    /// The reads of the awaited values must have ended.
+    pub unsafe fn with_kernel<T>(&self, launch: impl FnOnce(&driver::Kernel) -> Result<T>) -> Result<T> {
+        let mut kernel = self.kernel.lock();
+        for (index, argument) in self.arguments.iter().enumerate() {
+            match argument {
+                Argument::Memory(memory) => kernel.set_mem(index, memory.as_ref().map(|memory| &memory.mem)),
+                Argument::Sampler(sampler) => kernel.set_sampler(index, &sampler.handle),
+                Argument::Local(size_bytes) => kernel.set_local(index, *size_bytes),
+                // SAFETY: whoever set the argument vouched that the parameter is a plain value.
+                Argument::Value(bytes) => unsafe { kernel.set_value(index, bytes) },
+                // SAFETY: as above, and the caller's promise.
+                Argument::Awaited(fetch) => unsafe { kernel.set_value(index, fetch.value()) },
+            }?;
+        }
+        launch(&kernel)
+    }
+}

@@ -1,0 +1,65 @@
+//! The end of a command, as the program sees it. It can outlive the runtime.
+
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use super::scheduler::Scheduler;
+use super::ticket::Ticket;
+use super::watcher::Watch;
+use crate::driver::{Context, Event, Outcome, UserEvent};
+use crate::{Error, Result};
+
+#[derive(Clone)]
+pub struct Completion {
+    pub ticket: Ticket,
+    /// Once it is gone, all commands have ended and their tickets have their verdicts.
+    scheduler: Weak<Scheduler>,
+}
+
+impl Completion {
+    pub fn new(scheduler: &Arc<Scheduler>, ticket: Ticket) -> Self {
+        let scheduler = if ticket.is_foreign() { Weak::new() } else { Arc::downgrade(scheduler) };
+        Self { ticket, scheduler }
+    }
+
+    /// `None` while the command is still to end. An error means that the driver does not say.
+    pub fn outcome(&self) -> Result<Option<Outcome>> {
+        match self.scheduler.upgrade() {
+            Some(scheduler) => scheduler.outcome(&self.ticket),
+            None => Ok(self.ticket.ending()?.map(|ending| self.ticket.verdict(ending))),
+        }
+    }
+
+    /// Whether the command has ended. If it failed, this is an error.
+    pub fn is_complete(&self) -> Result<bool> {
+        self.outcome()?.transpose().map(|ended| ended.is_some())
+    }
+
+    /// After an error, the command may still be running.
+    pub fn wait(&self) -> Result<()> {
+        match self.scheduler.upgrade() {
+            Some(scheduler) => scheduler.wait(&self.ticket)?,
+            None => self.ticket.verdict(self.ticket.event().map_or(Ok(Ok(())), Event::wait)?),
+        }
+    }
+
+    /// Waits, and returns when the command started and ended, in the device's nanoseconds.
+    pub fn times(&self) -> Result<Range<u64>> {
+        self.wait()?;
+        self.ticket.event().ok_or_else(|| Error::invalid("the command never reached the device"))?.times()
+    }
+
+    /// An event of the driver's that ends as the command does.
+    pub fn export(&self, context: &Context) -> Result<Event> {
+        if let Some(event) = self.ticket.event().filter(|_| self.ticket.cause().is_none()) {
+            return event.try_clone();
+        }
+        let proxy = UserEvent::new(context)?;
+        let (event, this) = (proxy.0.try_clone()?, self.clone());
+        match self.outcome()? {
+            Some(outcome) => proxy.end(outcome),
+            None => Watch::new(self.ticket.clone(), move || proxy.end(this.wait()))?.detach(),
+        }
+        Ok(event)
+    }
+}

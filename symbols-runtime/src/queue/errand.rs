@@ -1,0 +1,56 @@
+//! Work that is in no stream's order, and so waits for none of it. No lock may be held, since these calls wait.
+
+use std::sync::{Arc, OnceLock};
+
+use super::loan::wait_until_certain;
+use super::memory::Memory;
+use crate::Result;
+use crate::driver::{Command, Context, Kernel, NdRange, Queue};
+
+/// Makes buffers that have contents from the start.
+#[derive(Default)]
+pub struct Loader(OnceLock<Queue>);
+
+impl Loader {
+    pub fn load(&self, context: &Arc<Context>, contents: &[u8]) -> Result<Arc<Memory>> {
+        if !context.device.profile.copies_contents_late || contents.is_empty() {
+            return Ok(Memory::new(context, context.buffer_with(contents)?, contents.len()));
+        }
+        let queue = match self.0.get() {
+            Some(queue) => queue,
+            None => Queue::new(context, false).map(|queue| self.0.get_or_init(|| queue))?,
+        };
+        let memory = Memory::allocate(context, contents.len())?;
+        let write = Command::Write { to: &memory.mem, offset_bytes: 0, from: contents };
+        // SAFETY: the contents are borrowed until the write has ended.
+        let event = unsafe { queue.enqueue_with_event(write, &[]) }?;
+        wait_until_certain(|| event.wait()).map(|()| memory)
+    }
+}
+
+/// Runs `kernel` as one work-item, and returns all the bytes of each of `outputs`, which start as zeros.
+///
+/// # Safety
+///
+/// The kernel must be sound to run so, with the arguments that it has, and those must be alive.
+pub unsafe fn run_alone<const N: usize>(
+    context: &Context,
+    kernel: &Kernel,
+    outputs: [&Memory; N],
+) -> Result<[Vec<u8>; N]> {
+    let queue = Queue::new(context, false)?;
+    let run = |command: Command<'_>| {
+        // SAFETY: the caller vouches for the kernel, and host memory is borrowed until the command has ended.
+        let event = unsafe { queue.enqueue_with_event(command, &[]) }?;
+        wait_until_certain(|| event.wait())
+    };
+    for Memory { mem, size_bytes, .. } in outputs {
+        run(Command::Fill { to: mem, offset_bytes: 0, size_bytes: *size_bytes, byte: 0 })?;
+    }
+    run(Command::Launch { kernel, range: &NdRange::linear(1) })?;
+    let mut results = outputs.map(|memory| vec![0; memory.size_bytes]);
+    for (memory, bytes) in outputs.iter().zip(&mut results) {
+        run(Command::Read { from: &memory.mem, offset_bytes: 0, to: &raw mut bytes[..] })?;
+    }
+    Ok(results)
+}

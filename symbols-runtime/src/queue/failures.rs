@@ -1,0 +1,145 @@
+//! What has failed, until `synchronize` has reported it.
+//!
+//! Commands are numbered in the order of the calls, and each fact here holds for a range of those numbers. So a command
+//! meets the same fate whenever it happens to be sent.
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+
+use super::command::Role;
+use super::memory::{Access, LaneId, MemoryId, Touch};
+use super::ranges::RangeSet;
+use super::ticket::Cause;
+use crate::{Error, Result};
+
+const UNWRITTEN: &str =
+    "work that should have written this data has failed, and no `synchronize` has reported that yet";
+const UNSENT: &str = "the driver has lost a write of this data; set it again, or reset the runtime";
+const BARRED: &str = "the stream has waited for an event that failed, and no `synchronize` has reported that yet";
+const EARLIER: &str = "earlier work of the stream has failed";
+
+/// Bytes that do not hold what they should.
+struct Loss {
+    memory: MemoryId,
+    bytes: RangeSet,
+    /// The stream that reports it. `None` if only writing the bytes again mends it.
+    lane: Option<LaneId>,
+    /// The first and last of the commands that failed.
+    orders: RangeInclusive<u64>,
+    /// The last command that was made before it was reported.
+    reported_after: Option<u64>,
+    root: Error,
+}
+
+/// A stream's failures.
+struct Failure {
+    orders: RangeInclusive<u64>,
+    first: Cause,
+    /// The last wait for an event that failed, if any has.
+    barred_by: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Failures {
+    losses: Vec<Loss>,
+    lanes: BTreeMap<LaneId, Failure>,
+}
+
+fn extend(orders: &mut RangeInclusive<u64>, order: u64) {
+    *orders = order.min(*orders.start())..=order.max(*orders.end());
+}
+
+impl Failures {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.losses.is_empty() && self.lanes.is_empty()
+    }
+
+    pub fn has_unreported(&self, lane: LaneId) -> bool {
+        self.lanes.contains_key(&lane)
+    }
+
+    /// Why the command `order` cannot do its work, if it cannot.
+    pub fn obstacle(&self, lane: LaneId, role: Role, touches: &[Touch], order: u64) -> Option<Cause> {
+        let because = |root: &Error, path| Some(Cause { root: root.clone(), path: Some(path) });
+        match self.lanes.get(&lane).filter(|failure| *failure.orders.start() < order) {
+            Some(failure) if role == Role::Record => return because(&failure.first.root, EARLIER),
+            Some(Failure { first, barred_by: Some(wait), .. }) if role != Role::Upkeep && *wait < order => {
+                return because(&first.root, BARRED);
+            }
+            _ => {}
+        }
+        let is_needed = |loss: &Loss| {
+            let reads = |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
+            touches.iter().any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
+        };
+        let applies =
+            |loss: &&Loss| (loss.orders.start() + 1..=loss.reported_after.unwrap_or(u64::MAX)).contains(&order);
+        let loss = self.losses.iter().filter(applies).find(|loss| is_needed(loss))?;
+        because(&loss.root, if loss.lane.is_some() { UNWRITTEN } else { UNSENT })
+    }
+
+    /// Notes a command that does its work.
+    pub fn succeed(&mut self, touches: &[Touch], order: u64) {
+        for touch in touches.iter().filter(|touch| touch.access == Access::Overwrite) {
+            let earlier =
+                self.losses.iter_mut().filter(|loss| loss.memory == touch.memory && *loss.orders.end() < order);
+            earlier.for_each(|loss| loss.bytes.remove(touch.bytes.clone()));
+        }
+        self.losses.retain(|loss| !loss.bytes.ranges().is_empty());
+    }
+
+    /// Notes a command that does not do its work.
+    pub fn fail(&mut self, lane: LaneId, role: Role, touches: &[Touch], order: u64, cause: &Cause) {
+        if matches!(role, Role::Query | Role::Record) && cause.path.is_some() {
+            return;
+        }
+        let new = || Failure { orders: order..=order, first: cause.clone(), barred_by: None };
+        let failure = self.lanes.entry(lane).or_insert_with(new);
+        extend(&mut failure.orders, order);
+        if role == Role::Wait {
+            failure.barred_by = Some(order);
+        }
+        self.lose(Some(lane), touches, order, &cause.root);
+    }
+
+    /// Notes upkeep that the driver did not do and that cannot be sent again. The host takes it as done, so to report
+    /// it once would not be enough.
+    pub fn lose_for_good(&mut self, touches: &[Touch], order: u64, root: &Error) {
+        self.lose(None, touches, order, root);
+    }
+
+    fn lose(&mut self, lane: Option<LaneId>, touches: &[Touch], order: u64, root: &Error) {
+        for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned() {
+            let is_alike =
+                |loss: &&mut Loss| loss.memory == memory && loss.lane == lane && loss.reported_after.is_none();
+            if let Some(loss) = self.losses.iter_mut().find(is_alike) {
+                loss.bytes.insert(bytes);
+                extend(&mut loss.orders, order);
+            } else {
+                let (bytes, root) = (RangeSet::from_iter([bytes]), root.clone());
+                self.losses.push(Loss { memory, bytes, lane, orders: order..=order, reported_after: None, root });
+            }
+        }
+    }
+
+    /// Reports a stream's failures up to the command `order`. Commands after `newest` no longer suffer from them.
+    pub fn report(&mut self, lane: LaneId, order: u64, newest: u64) -> Result<()> {
+        for loss in self.losses.iter_mut().filter(|loss| loss.lane == Some(lane) && *loss.orders.end() <= order) {
+            loss.reported_after.get_or_insert(newest);
+        }
+        let Some(failure) = self.lanes.get(&lane).filter(|failure| *failure.orders.start() <= order) else {
+            return Ok(());
+        };
+        let error = failure.first.error();
+        if *failure.orders.end() <= order {
+            self.lanes.remove(&lane);
+        }
+        Err(error)
+    }
+
+    /// Forgets what has been reported. No command may still be held.
+    pub fn forget_reported(&mut self) {
+        self.losses.retain(|loss| loss.reported_after.is_none());
+    }
+}

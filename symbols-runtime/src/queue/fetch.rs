@@ -1,0 +1,41 @@
+//! A read whose result nobody waits for yet.
+
+use std::cell::UnsafeCell;
+use std::sync::Arc;
+
+use super::ticket::Ticket;
+
+/// Some bytes on their way from the device. A clone is the same read.
+#[derive(Clone)]
+pub struct Fetch {
+    pub ticket: Ticket,
+    landing: Arc<Landing>,
+}
+
+struct Landing(Box<[UnsafeCell<u8>]>);
+
+// SAFETY: only the driver writes the bytes, and `value` reads them only once it is known to have finished.
+unsafe impl Sync for Landing {}
+
+impl Fetch {
+    /// Also returns where the ticket's command is to put the bytes. The ticket keeps that memory.
+    pub(super) fn new(size_bytes: usize) -> (Self, *mut [u8]) {
+        let landing = Arc::new(Landing((0..size_bytes).map(|_| UnsafeCell::new(0)).collect()));
+        let fetch = Self { ticket: Ticket::default(), landing };
+        fetch.ticket.keep(fetch.landing.clone());
+        let bytes = fetch.bytes();
+        (fetch, bytes)
+    }
+
+    fn bytes(&self) -> *mut [u8] {
+        std::ptr::slice_from_raw_parts_mut(UnsafeCell::raw_get(self.landing.0.as_ptr()), self.landing.0.len())
+    }
+
+    /// # Safety
+    ///
+    /// The read must have ended.
+    pub(super) unsafe fn value(&self) -> &[u8] {
+        // SAFETY: the bytes are initialised, and by the caller's promise nothing writes them any more.
+        unsafe { &*self.bytes() }
+    }
+}

@@ -1,0 +1,92 @@
+//! Host memory that a transfer has borrowed.
+
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use super::command::Transfer;
+use super::scheduler::Scheduler;
+use super::ticket::Ticket;
+use crate::Result;
+use crate::driver::{Outcome, Queue};
+
+/// How long a driver may refuse to say whether it still uses borrowed memory.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+/// A transfer that is still to use borrowed memory. Waiting is left to the caller, so that it can first unlock the
+/// runtime. Dropping it waits too, and it is never leaked.
+#[must_use]
+#[derive(Default)]
+pub struct Loan<'a>(Option<(Arc<Scheduler>, Terms)>, PhantomData<&'a mut [u8]>);
+
+pub(super) enum Terms {
+    Submitted(Ticket),
+    /// The waiting thread is to make the transfer itself, on a queue that it has been given to itself.
+    Claimed(Arc<Queue>, Transfer),
+}
+
+impl Loan<'_> {
+    /// # Safety
+    ///
+    /// The transfer's host memory must be borrowed for the result's lifetime, and hold all of an image's region.
+    pub(super) unsafe fn new(scheduler: &Arc<Scheduler>, terms: Terms) -> Self {
+        Self(Some((scheduler.clone(), terms)), PhantomData)
+    }
+
+    #[inline]
+    pub fn wait(mut self) -> Result<()> {
+        self.0.take().map_or(Ok(()), end)
+    }
+
+    /// Ends the borrow. Returns the transfer's ticket, unless it is over.
+    ///
+    /// # Safety
+    ///
+    /// The memory must stay where it is, and untouched, until the ticket has ended.
+    pub unsafe fn detach(mut self) -> Result<Option<Ticket>> {
+        match self.0.take() {
+            Some((_, Terms::Submitted(ticket))) => Ok(Some(ticket)),
+            other => other.map_or(Ok(()), end).map(|()| None),
+        }
+    }
+}
+
+impl Drop for Loan<'_> {
+    #[inline]
+    fn drop(&mut self) {
+        if let Some(Err(error)) = self.0.take().map(end) {
+            log::warn!("an abandoned transfer failed: {error}");
+        }
+    }
+}
+
+fn end((scheduler, terms): (Arc<Scheduler>, Terms)) -> Result<()> {
+    match terms {
+        Terms::Submitted(ticket) => wait_until_certain(|| scheduler.wait(&ticket)),
+        Terms::Claimed(queue, transfer) => {
+            // SAFETY: the memory is borrowed, as `Loan::new` demands. A blocking call is done with it when it returns,
+            // and a queue is claimed only where a failure on the device stops all work.
+            let outcome = unsafe { queue.transfer(transfer.for_driver()) };
+            scheduler.end_claim(outcome.is_ok());
+            outcome
+        }
+    }
+}
+
+/// Repeats `wait` until the driver says how a command has ended.
+///
+/// To return before that would leave the driver with memory that the caller goes on to use or free. So if the driver
+/// never says, the process is ended.
+pub(super) fn wait_until_certain(wait: impl Fn() -> Result<Outcome>) -> Outcome {
+    let mut first_refusal = None;
+    loop {
+        match wait() {
+            Ok(outcome) => return outcome,
+            Err(error) if first_refusal.get_or_insert_with(Instant::now).elapsed() > PATIENCE => {
+                eprintln!("symbols-runtime: the driver will not say whether it still uses borrowed memory: {error}");
+                std::process::abort();
+            }
+            Err(_) => std::thread::sleep(Duration::from_millis(1)),
+        }
+    }
+}

@@ -1,0 +1,51 @@
+//! Device memory, and the commands that reach it in the order of the calls.
+//!
+//! Drivers disagree on what becomes of a queue when an event that it waits for fails, and several lose order or hang.
+//! So no driver is given the program's events. A command that depends on one is *held* on the host until it has ended,
+//! and is then sent or cancelled here, in the same way on every driver.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `lane` | A stream's commands, as the layers above make them |
+//! | `scheduler` | The lock, and all waiting, which happens outside it |
+//! | `schedule` | Whether a command is held, sent or cancelled |
+//! | `backlog`, `relay` | The held commands, and their places in a queue that the program uses too |
+//! | `failures`, `recovery` | What failed work has left unwritten; what follows when the driver fails a command |
+//! | `tracks`, `hazards` | The order between queues |
+//! | `track`, `staging` | One queue's commands in flight, and their host memory |
+//! | `ticket`, `completion`, `watcher` | A command's outcome, and the thread that notices it |
+
+mod backlog;
+mod bindings;
+mod command;
+mod completion;
+mod errand;
+mod failures;
+mod fetch;
+mod hazards;
+mod lane;
+mod loan;
+mod memory;
+mod ranges;
+mod recovery;
+mod relay;
+mod schedule;
+mod scheduler;
+mod staging;
+mod ticket;
+mod track;
+mod tracks;
+mod watcher;
+
+pub use self::bindings::Bindings;
+pub use self::command::Role;
+pub use self::completion::Completion;
+pub use self::errand::{Loader, run_alone};
+pub use self::fetch::Fetch;
+pub use self::lane::{Lane, Lending};
+pub use self::loan::Loan;
+pub use self::memory::{Access, LaneId, Memory, SamplerObject, check_context, unique_id};
+pub use self::ranges::RangeSet;
+pub use self::scheduler::Scheduler;
+pub use self::ticket::Ticket;
+pub use self::watcher::Watch;

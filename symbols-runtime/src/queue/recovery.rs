@@ -1,0 +1,111 @@
+//! What follows when the driver fails commands that it was given.
+//!
+//! That takes a fault on the device, or a failure among the program's own commands on a shared queue. It is found out
+//! late, so the commands in flight are gone through again in the order of the calls, to see what each was given.
+
+use std::sync::Arc;
+
+use super::command::{Command, Operation, Role, Transfer};
+use super::failures::Failures;
+use super::hazards::TrackId;
+use super::memory::{Access, LaneId, Memory, Touch};
+use super::ranges::RangeSet;
+use super::ticket::{Cause, Ticket};
+use super::track::{Content, Flight, Redo};
+use super::tracks::Tracks;
+use crate::{Error, Result};
+
+/// A write that the driver has cancelled, less what later ones have replaced.
+pub struct Resend {
+    pub lane: LaneId,
+    pub order: u64,
+    pub root: Error,
+    pub command: Command<'static>,
+}
+
+struct Entry {
+    track: TrackId,
+    index: usize,
+    order: u64,
+    touches: Vec<Touch>,
+    has_failed: bool,
+}
+
+/// Blames the commands that have failed and those that used their results. Returns the writes to send again.
+#[cold]
+pub fn recover(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
+    let mut entries = Vec::new();
+    for (&id, track) in &mut tracks.all {
+        // Cancelling spreads from older commands to newer ones, so none is missed that a failed one came after.
+        for index in (0..track.flights.len()).rev() {
+            let has_failed = track.flights[index].examine()? == Some(false);
+            let Flight { position, order, .. } = track.flights[index];
+            entries.push(Entry { track: id, index, order, touches: track.touches_at(position), has_failed });
+        }
+    }
+    entries.sort_by_key(|entry| entry.order);
+    let mut resends = Vec::new();
+    for (at, Entry { track, index, order, touches, .. }) in entries.iter().enumerate() {
+        let track = tracks.get(*track);
+        let (lane, flight) = (track.lane, &mut track.flights[*index]);
+        if flight.is_blamed {
+            continue;
+        }
+        let cause = match &flight.outcome {
+            Some(Err(root)) => Some(Cause::own(root.clone())),
+            _ => failures.obstacle(lane, flight.role, touches, *order),
+        };
+        let Some(cause) = cause else {
+            failures.succeed(touches, *order);
+            continue;
+        };
+        failures.fail(lane, flight.role, touches, *order, &cause);
+        flight.ticket.iter().for_each(|ticket| ticket.fail(&cause));
+        flight.is_blamed = matches!(flight.outcome, Some(Err(_))) || flight.role != Role::Upkeep;
+        // Whoever still owns the host memory of a write learns of its failure.
+        let is_unattended = flight.ticket.as_ref().is_none_or(Ticket::keeps_memory);
+        if flight.role == Role::Upkeep && cause.path.is_none() && is_unattended {
+            let Some(redo) = flight.redo.take() else {
+                failures.lose_for_good(touches, *order, &cause.root);
+                continue;
+            };
+            let commands = rewrites(&redo, flight.ticket.as_ref(), &entries[at + 1..]);
+            resends.extend(commands.into_iter().map(|command| Resend {
+                lane,
+                order: *order,
+                root: cause.root.clone(),
+                command,
+            }));
+        }
+    }
+    tracks.raise_floor();
+    Ok(resends)
+}
+
+fn rewrites(redo: &Redo, owner: Option<&Ticket>, later: &[Entry]) -> Vec<Command<'static>> {
+    let Some(to) = redo.to.upgrade() else { return Vec::new() };
+    let mut left = RangeSet::from_iter([redo.bytes.clone()]);
+    let touches = later.iter().filter(|entry| !entry.has_failed).flat_map(|entry| &entry.touches);
+    for touch in touches.filter(|touch| touch.memory == to.id && touch.access == Access::Overwrite) {
+        left.remove(touch.bytes.clone());
+    }
+    left.ranges().iter().map(|bytes| rewrite(redo, owner, &to, bytes.clone())).collect()
+}
+
+fn rewrite(redo: &Redo, owner: Option<&Ticket>, to: &Arc<Memory>, bytes: std::ops::Range<usize>) -> Command<'static> {
+    let touches = vec![to.touch(bytes.clone(), Access::Overwrite)];
+    let (to, offset_bytes, ticket) = (to.clone(), bytes.start, Ticket::default());
+    let operation = match redo.content {
+        Content::Byte(byte) => Operation::Transfer(Transfer::Fill { to, bytes, byte }),
+        Content::Host(host) => {
+            let from = host.part(bytes.start - redo.bytes.start..bytes.end - redo.bytes.start);
+            match owner {
+                Some(_) => Operation::Transfer(Transfer::Write { to, offset_bytes, from }),
+                // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
+                None => Operation::Staged { to, offset_bytes, bytes: unsafe { &*from.0 }.to_vec().into() },
+            }
+        }
+    };
+    ticket.keep(owner.cloned());
+    Command { touches: touches.into(), ticket: Some(ticket), ..Command::new(operation, Role::Upkeep, &[]) }
+}

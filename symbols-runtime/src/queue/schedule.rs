@@ -1,0 +1,382 @@
+//! Decides whether a command is held, sent or cancelled. Nothing here waits.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::backlog::{Backlog, Held};
+use super::command::{Command, Operation, Role};
+use super::failures::Failures;
+use super::hazards::{Point, TrackId};
+use super::memory::{LaneId, unique_id};
+use super::recovery::{Resend, recover};
+use super::relay::Relay;
+use super::ticket::{Cause, Ticket};
+use super::track::Flight;
+use super::tracks::Tracks;
+use super::watcher::{Watch, rouse};
+use crate::driver::{Context, Event, Queue};
+use crate::{Error, Result};
+
+const AWAITED: &str = "an event that it waited for has failed";
+
+/// A stream's queues.
+pub struct Route {
+    pub own: TrackId,
+    /// If the program has `own`: the queue for commands that were held.
+    detour: Option<TrackId>,
+    /// The last command that was sent.
+    last: Option<Point>,
+    /// Ends once no barrier of ours holds up the program's commands.
+    pub last_relay: Option<Event>,
+    /// Goes on with the held commands when what holds up the first has ended.
+    watch: Option<(Ticket, Watch)>,
+    pub is_closed: bool,
+}
+
+/// Whether a command can leave the host.
+enum Readiness {
+    /// With the failure that cancels it, if there is one.
+    Ready(Option<Cause>),
+    /// With what to watch. Nothing if it waits for another held command.
+    Waiting(Option<Ticket>),
+}
+
+pub struct Schedule {
+    context: Arc<Context>,
+    pub routes: BTreeMap<LaneId, Route>,
+    pub tracks: Tracks,
+    pub backlog: Backlog,
+    pub failures: Failures,
+    /// The order of the last command.
+    pub newest: u64,
+    /// Whether a thread is in a blocking call to the driver, which would hold up any other. All commands are then held.
+    pub is_claimed: bool,
+    /// Calls [`dispatch`](Self::dispatch), from any thread.
+    resume: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Schedule {
+    pub fn new(context: &Arc<Context>, resume: Arc<dyn Fn() + Send + Sync>) -> Self {
+        Self {
+            context: context.clone(),
+            routes: BTreeMap::new(),
+            tracks: Tracks::new(context.device.profile),
+            backlog: Backlog::default(),
+            failures: Failures::default(),
+            newest: 0,
+            is_claimed: false,
+            resume,
+        }
+    }
+
+    #[inline]
+    pub fn route(&mut self, lane: LaneId) -> &mut Route {
+        self.routes.get_mut(&lane).expect("a lane is removed only once it is closed and idle")
+    }
+
+    pub fn open(&mut self, queue: Queue) -> Result<LaneId> {
+        if !self.is_claimed {
+            self.tracks.cover()?;
+            self.settle()?;
+            self.remove_idle_lanes();
+        }
+        let lane = LaneId(unique_id());
+        let own = self.tracks.add(queue, lane);
+        self.routes
+            .insert(lane, Route { own, detour: None, last: None, last_relay: None, watch: None, is_closed: false });
+        Ok(lane)
+    }
+
+    fn remove_idle_lanes(&mut self) {
+        let Self { routes, tracks, backlog, failures, .. } = self;
+        routes.retain(|&lane, Route { own, detour, is_closed, .. }| {
+            let ids = || [*own].into_iter().chain(*detour);
+            let is_idle =
+                ids().all(|id| tracks.all[&id].ended == tracks.all[&id].sent) && backlog.front(lane).is_none();
+            let goes = *is_closed && is_idle && !failures.has_unreported(lane);
+            ids().filter(|_| goes).for_each(|id| tracks.remove(id));
+            !goes
+        });
+    }
+
+    /// Prepares for the program to enqueue its own commands on a stream's queue.
+    pub fn share(&mut self, lane: LaneId) -> Result<Arc<Queue>> {
+        if self.route(lane).detour.is_none() {
+            if !self.is_claimed {
+                self.tracks.cover()?;
+            }
+            self.tracks.expose();
+            self.route(lane).detour = Some(self.tracks.add(Queue::new(&self.context, true)?, lane));
+        }
+        let route = self.routes.get_mut(&lane).expect("it was found above");
+        let queue = self.tracks.get(route.own).queue.clone();
+        self.backlog.of(lane).try_for_each(|held| add_relay(&self.context, &queue, route, held))?;
+        Ok(queue)
+    }
+
+    /// The runtime's only queue, for one blocking transfer, if nothing can come between that and the work so far.
+    pub fn claim(&mut self) -> Option<Arc<Queue>> {
+        let is_alone = self.tracks.all.len() == 1 && !self.is_claimed && self.backlog.is_empty();
+        // A transfer that succeeds must show that the commands before it have.
+        let is_sure = self.context.device.profile.fault_ends_context && self.failures.is_empty();
+        let queue = self.tracks.all.values().next().filter(|_| is_alone && is_sure)?.queue.clone();
+        self.is_claimed = true;
+        Some(queue)
+    }
+
+    pub fn end_claim(&mut self, has_succeeded: bool) {
+        self.is_claimed = false;
+        if has_succeeded {
+            self.tracks.retire_all();
+        }
+        if !self.backlog.is_empty() {
+            self.dispatch();
+        }
+    }
+
+    /// Returns whether the caller should go on to [`Scheduler::brake`](super::Scheduler::brake).
+    ///
+    /// # Safety
+    ///
+    /// The command must be as its type demands.
+    #[inline]
+    pub unsafe fn submit(&mut self, lane: LaneId, command: Command<'_>) -> Result<bool> {
+        self.newest += 1;
+        let order = self.newest;
+        let is_plain = self.backlog.is_empty() && !self.is_claimed && !command.has_conditions();
+        let readiness = if is_plain { Readiness::Ready(None) } else { self.readiness(lane, &command, order) };
+        match readiness {
+            // SAFETY: the caller's promise, and it is ready.
+            Readiness::Ready(cause) => unsafe { self.send(lane, &command, order, cause, None) },
+            Readiness::Waiting(_) => self.hold(lane, command, order),
+        }
+    }
+
+    fn readiness(&mut self, lane: LaneId, command: &Command<'_>, order: u64) -> Readiness {
+        let may_overtake = command.role == Role::Upkeep && self.route(lane).detour.is_none();
+        let is_behind = !may_overtake && self.backlog.front(lane).is_some_and(|first| first.order < order);
+        if self.is_claimed
+            || is_behind
+            || self.backlog.conflicts(&command.touches, order)
+            || command.after.iter().any(Ticket::is_held)
+        {
+            return Readiness::Waiting(None);
+        }
+        let mut root = None;
+        for gate in command.gates() {
+            let ending = gate.peek().and_then(|ending| {
+                if ending.is_some() && !gate.is_foreign() { self.settle().map(|()| ending) } else { Ok(ending) }
+            });
+            match ending.transpose() {
+                None => return Readiness::Waiting(Some(gate.clone())),
+                Some(outcome) => root = root.or(outcome.and_then(|outcome| outcome).err()),
+            }
+        }
+        let failed = command.after.iter().chain(command.gates()).find_map(Ticket::cause);
+        let root = failed.map(|cause| cause.root.clone()).or(root);
+        Readiness::Ready(root.map(|root| Cause { root, path: Some(AWAITED) }))
+    }
+
+    fn hold(&mut self, lane: LaneId, command: Command<'_>, order: u64) -> Result<bool> {
+        let mut held = Held { order, command: command.into_owned()?, relay: None };
+        let route = self.routes.get_mut(&lane).expect("a command's lane is open");
+        if route.detour.is_some() {
+            let queue = self.tracks.get(route.own).queue.clone();
+            if let Err(error) = add_relay(&self.context, &queue, route, &mut held) {
+                // That lifts the barrier, if there is one.
+                held.command.ticket.iter().for_each(|ticket| ticket.release(None));
+                return Err(error);
+            }
+        }
+        let is_first = self.backlog.front(lane).is_none();
+        self.backlog.insert(lane, held);
+        if is_first {
+            self.dispatch();
+        }
+        Ok(self.backlog.is_full(lane))
+    }
+
+    /// Sends or cancels every held command that is ready.
+    pub fn dispatch(&mut self) {
+        let mut has_sent = false;
+        while self.backlog.lanes().into_iter().fold(false, |any, lane| self.dispatch_lane(lane) | any) {
+            has_sent = true;
+        }
+        if has_sent {
+            if let Err(error) = self.tracks.all.values_mut().try_for_each(|track| track.flush()) {
+                log::warn!("a command may start late: {error}");
+            }
+            rouse();
+        }
+    }
+
+    /// Returns whether any command has left.
+    fn dispatch_lane(&mut self, lane: LaneId) -> bool {
+        let mut has_sent = false;
+        while let Some(held) = self.backlog.pop(lane) {
+            let readiness = match self.readiness(lane, &held.command, held.order) {
+                Readiness::Ready(cause) => {
+                    self.congestion(lane).map_or(Readiness::Ready(cause), |oldest| Readiness::Waiting(Some(oldest)))
+                }
+                waiting => waiting,
+            };
+            match readiness {
+                Readiness::Ready(cause) => self.send_held(lane, held, cause),
+                Readiness::Waiting(awaited) => {
+                    self.backlog.insert(lane, held);
+                    self.watch(lane, awaited);
+                    return has_sent;
+                }
+            }
+            has_sent = true;
+        }
+        self.watch(lane, None);
+        has_sent
+    }
+
+    fn congestion(&mut self, lane: LaneId) -> Option<Ticket> {
+        let Route { own, detour, .. } = *self.route(lane);
+        let track = detour.unwrap_or(own);
+        self.tracks.congestion(track).ok()??;
+        self.settle().ok()?;
+        self.tracks.congestion(track).ok()?.map(Ticket::foreign)
+    }
+
+    fn watch(&mut self, lane: LaneId, awaited: Option<Ticket>) {
+        let resume = self.resume.clone();
+        let current = &mut self.route(lane).watch;
+        let Some(ticket) = awaited else { return *current = None };
+        if !current.as_ref().is_some_and(|(watched, _)| watched.is(&ticket)) {
+            let warn = |error: &Error| log::warn!("held commands will start only when something waits: {error}");
+            *current = Watch::new(ticket.clone(), move || resume()).inspect_err(warn).ok().map(|watch| (ticket, watch));
+        }
+    }
+
+    fn send_held(&mut self, lane: LaneId, held: Held, cause: Option<Cause>) {
+        let Held { order, command, .. } = &held;
+        // SAFETY: whoever submitted the command vouched for it, and it is ready.
+        let mut send = || unsafe { self.send(lane, command, *order, cause.clone(), Some(&held)) };
+        // The call that made it has returned, so it cannot be made again as after any other refusal.
+        if let Err(error) = send().or_else(|_| send()) {
+            self.abandon(lane, command, *order, &Cause::own(error));
+        }
+    }
+
+    /// Notes a command that the driver has refused after its call returned.
+    fn abandon(&mut self, lane: LaneId, command: &Command<'_>, order: u64, cause: &Cause) {
+        self.failures.fail(lane, command.role, &command.touches, order, cause);
+        if command.role == Role::Upkeep {
+            self.failures.lose_for_good(&command.touches, order, &cause.root);
+        }
+        if let Some(ticket) = &command.ticket {
+            ticket.fail(cause);
+            ticket.release(None);
+        }
+    }
+
+    /// Sends the command, or a marker in its place if it is cancelled. If this fails, neither has happened.
+    ///
+    /// # Safety
+    ///
+    /// The command must be as its type demands, and ready, with `cause` as its gates left it.
+    #[inline]
+    unsafe fn send(
+        &mut self,
+        lane: LaneId,
+        command: &Command<'_>,
+        order: u64,
+        mut cause: Option<Cause>,
+        held: Option<&Held>,
+    ) -> Result<bool> {
+        if self.tracks.is_exposed() && self.tracks.has_new_failure()? {
+            self.recover()?;
+        }
+        let mut after = Vec::new();
+        let start = held.and_then(|held| held.relay.as_ref()).map(|relay| &relay.start);
+        for event in command.after.iter().filter_map(Ticket::event).chain(start) {
+            match event.peek()? {
+                None => after.push(event.try_clone()?),
+                Some(outcome) => cause = cause.or(outcome.err().map(|root| Cause { root, path: Some(AWAITED) })),
+            }
+        }
+        if command.role == Role::Upkeep {
+            cause = None;
+        }
+        if cause.is_none() && !self.failures.is_empty() {
+            cause = self.failures.obstacle(lane, command.role, &command.touches, order);
+        }
+        let marker;
+        let sent = match &cause {
+            Some(_) if command.role != Role::Upkeep => {
+                // So whoever waits for it also waits for the work before it.
+                marker =
+                    Command { ticket: command.ticket.clone(), ..Command::new(Operation::Marker, Role::Query, &[]) };
+                &marker
+            }
+            _ => command,
+        };
+        if let Some((ticket, cause)) = command.ticket.as_ref().zip(cause.as_ref()) {
+            ticket.fail(cause);
+        }
+        let route = self.routes.get_mut(&lane).expect("a command's lane is open");
+        let track = route.detour.filter(|_| held.is_some()).unwrap_or(route.own);
+        // SAFETY: the caller's promise. A launch whose values failed to arrive has become a marker.
+        let (point, is_due) = unsafe { self.tracks.send(track, sent, order, route.last, after) }?;
+        route.last = Some(point);
+        match &cause {
+            Some(cause) => self.failures.fail(lane, command.role, &command.touches, order, cause),
+            None if self.failures.is_empty() => {}
+            None => self.failures.succeed(&command.touches, order),
+        }
+        Ok(is_due)
+    }
+
+    /// Finds out what has ended, and how, and gives up what it borrowed.
+    pub fn settle(&mut self) -> Result<()> {
+        if self.is_claimed {
+            return Ok(());
+        }
+        let examine = |tracks: &mut Tracks| -> Result<Vec<Point>> {
+            tracks.all.iter_mut().map(|(&track, queue)| Ok(Point { track, position: queue.examine()? })).collect()
+        };
+        let ended = examine(&mut self.tracks)?;
+        // What has ended on one queue may have come after a failure on another, which was looked at too soon.
+        if ended.len() > 1 {
+            examine(&mut self.tracks)?;
+        }
+        let has_failure = |flights: &std::collections::VecDeque<Flight>| {
+            flights.iter().take_while(|flight| flight.outcome.is_some()).any(Flight::has_new_failure)
+        };
+        if self.tracks.all.values().any(|track| has_failure(&track.flights)) {
+            self.recover()?;
+        }
+        self.tracks.retire(ended);
+        Ok(())
+    }
+
+    #[cold]
+    fn recover(&mut self) -> Result<()> {
+        for Resend { lane, order, root, command } in recover(&mut self.tracks, &mut self.failures)? {
+            let Route { own, detour, .. } = *self.route(lane);
+            // SAFETY: its bytes are its own, or kept by its ticket.
+            match unsafe { self.tracks.send(detour.unwrap_or(own), &command, order, None, Vec::new()) } {
+                Ok((point, _)) => {
+                    // Only once, since some drivers go on failing everything.
+                    self.tracks.get(point.track).flights.back_mut().into_iter().for_each(|flight| flight.redo = None);
+                }
+                Err(_) => self.failures.lose_for_good(&command.touches, order, &root),
+            }
+        }
+        Ok(())
+    }
+}
+
+fn add_relay(context: &Context, queue: &Queue, route: &mut Route, held: &mut Held) -> Result<()> {
+    // On an out-of-order queue, the program's commands are ordered against ours only by barriers.
+    if held.relay.is_none() && (!queue.is_out_of_order || matches!(held.command.operation, Operation::Barrier)) {
+        let relay = Relay::new(context, queue, held.command.ticket.get_or_insert_default())?;
+        route.last_relay = Some(relay.end.try_clone()?);
+        held.relay = Some(relay);
+    }
+    Ok(())
+}

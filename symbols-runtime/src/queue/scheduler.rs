@@ -1,0 +1,188 @@
+//! The lock around a [`Schedule`], and all waiting, which happens outside it.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use parking_lot::{Condvar, Mutex};
+
+use super::command::{Command, Operation, Role};
+use super::memory::LaneId;
+use super::schedule::Schedule;
+use super::ticket::Ticket;
+use crate::Result;
+use crate::driver::{Context, Event, Outcome, Postponement, Queue};
+
+/// A thread that waits for a held command is told when that leaves. It also looks for itself, this often.
+const LOOKING: Duration = Duration::from_millis(10);
+
+/// A runtime's queues.
+pub struct Scheduler {
+    pub(super) schedule: Mutex<Schedule>,
+    /// Notified when held commands may have left.
+    dispatched: Condvar,
+}
+
+/// The end of a stream's work so far.
+pub struct Checkpoint {
+    lane: LaneId,
+    order: u64,
+    marker: Ticket,
+}
+
+impl Scheduler {
+    pub fn new(context: &Arc<Context>) -> Arc<Self> {
+        Arc::new_cyclic(|this: &Weak<Self>| {
+            let this = this.clone();
+            let resume = move || this.upgrade().iter().for_each(|this| this.dispatch());
+            Self { schedule: Mutex::new(Schedule::new(context, Arc::new(resume))), dispatched: Condvar::new() }
+        })
+    }
+
+    #[inline]
+    pub(super) fn locked<T>(&self, step: impl FnOnce(&mut Schedule) -> T) -> T {
+        let _releases = Postponement::begin();
+        step(&mut self.schedule.lock())
+    }
+
+    pub fn open(&self, queue: Queue) -> Result<LaneId> {
+        self.locked(|schedule| schedule.open(queue))
+    }
+
+    /// Its work runs on.
+    pub fn close(&self, lane: LaneId) {
+        self.locked(|schedule| schedule.route(lane).is_closed = true);
+    }
+
+    fn dispatch(&self) {
+        self.locked(Schedule::dispatch);
+        self.dispatched.notify_all();
+    }
+
+    /// Waits for held commands to leave until `is_enough`.
+    fn wait_for_backlog(&self, is_enough: impl Fn(&Schedule) -> bool) {
+        let _releases = Postponement::begin();
+        let mut schedule = self.schedule.lock();
+        while !is_enough(&schedule) {
+            schedule.dispatch();
+            if !is_enough(&schedule) {
+                self.dispatched.wait_for(&mut schedule, LOOKING);
+            }
+        }
+        self.dispatched.notify_all();
+    }
+
+    /// Gives up what has ended, and waits while the stream is too far ahead of the device.
+    #[cold]
+    pub fn brake(&self, lane: LaneId) {
+        self.wait_for_backlog(|schedule| !schedule.backlog.is_full(lane));
+        let congestion = |schedule: &mut Schedule| {
+            schedule.settle()?;
+            let own = schedule.route(lane).own;
+            if schedule.is_claimed { Ok(None) } else { schedule.tracks.congestion(own) }
+        };
+        let steps = || -> Result<()> {
+            while let Some(oldest) = self.locked(congestion)? {
+                // The next `synchronize` reports its outcome.
+                drop(oldest.wait()?);
+            }
+            Ok(())
+        };
+        // The caller's command is on its way, so this is no error of its call.
+        if let Err(error) = steps() {
+            log::warn!("cannot tell how far the device has got: {error}");
+        }
+    }
+
+    pub(super) fn end_claim(&self, has_succeeded: bool) {
+        self.locked(|schedule| schedule.end_claim(has_succeeded));
+        self.dispatched.notify_all();
+    }
+
+    /// `None` while the command is still to end. An error means that the driver does not say.
+    pub(super) fn outcome(&self, ticket: &Ticket) -> Result<Option<Outcome>> {
+        if ticket.is_held() {
+            self.dispatch();
+        }
+        Ok(ticket.ending()?.map(|ending| self.verdict(ticket, ending)))
+    }
+
+    /// An error means that the driver does not say whether the command has ended.
+    pub(super) fn wait(&self, ticket: &Ticket) -> Result<Outcome> {
+        if ticket.is_held() {
+            self.wait_for_backlog(|_| !ticket.is_held());
+        }
+        Ok(self.verdict(ticket, ticket.event().map_or(Ok(Ok(())), Event::wait)?))
+    }
+
+    /// A command that the driver has completed has failed all the same if it used the results of one that did not.
+    fn verdict(&self, ticket: &Ticket, ending: Outcome) -> Outcome {
+        let settled = if ticket.is_foreign() { Ok(()) } else { self.locked(Schedule::settle) };
+        ticket.verdict(ending).and(settled)
+    }
+
+    /// Marks the end of one stream's work, or of all streams', those that have been dropped too.
+    pub fn checkpoints(&self, only: Option<LaneId>) -> Result<Vec<Checkpoint>> {
+        self.locked(|schedule| {
+            let lanes: Vec<_> = only.map_or_else(|| schedule.routes.keys().copied().collect(), |lane| vec![lane]);
+            let mark = |lane| {
+                let marker = Ticket::default();
+                let command =
+                    Command { ticket: Some(marker.clone()), ..Command::new(Operation::Marker, Role::Query, &[]) };
+                // SAFETY: a marker names no memory.
+                unsafe { schedule.submit(lane, command) }?;
+                Ok(Checkpoint { lane, order: schedule.newest, marker })
+            };
+            lanes.into_iter().map(mark).collect()
+        })
+    }
+
+    /// Waits for the work before the checkpoints. If any of it has failed, this reports that, and later work goes on.
+    pub fn synchronize(&self, checkpoints: &[Checkpoint]) -> Result<()> {
+        let mut outcome = Ok(());
+        for &Checkpoint { lane, order, ref marker } in checkpoints {
+            if let Err(error) = self.wait(marker)? {
+                // The driver may have cancelled the marker while earlier commands run on.
+                self.wait_for_flights(|other, at| other == lane && at <= order)?;
+                outcome = outcome.and(Err(error));
+            }
+        }
+        let report = |schedule: &mut Schedule| {
+            let reports =
+                checkpoints.iter().map(|point| schedule.failures.report(point.lane, point.order, schedule.newest));
+            let report = reports.fold(Ok(()), Result::and);
+            if schedule.backlog.is_empty() {
+                schedule.failures.forget_reported();
+            }
+            report
+        };
+        self.locked(report).and(outcome)
+    }
+
+    /// Waits for the commands with events that `is_wanted` picks by lane and order.
+    fn wait_for_flights(&self, is_wanted: impl Fn(LaneId, u64) -> bool) -> Result<()> {
+        while let Some(event) = self.locked(|schedule| schedule.tracks.newest_unended(&is_wanted))? {
+            drop(event.wait()?);
+        }
+        self.locked(Schedule::settle)
+    }
+
+    /// Waits for all work, and releases the queues. No command may follow.
+    pub fn shut_down(self: &Arc<Self>) {
+        self.wait_for_backlog(|schedule| schedule.backlog.is_empty());
+        if let Err(error) =
+            self.locked(|schedule| schedule.tracks.cover()).and_then(|()| self.wait_for_flights(|_, _| true))
+        {
+            log::debug!("the runtime's last commands cannot be waited for one by one: {error}");
+        }
+        let (routes, tracks) =
+            self.locked(|schedule| (std::mem::take(&mut schedule.routes), std::mem::take(&mut schedule.tracks.all)));
+        for relay in routes.into_values().filter_map(|route| route.last_relay) {
+            drop(relay.wait());
+        }
+        tracks.into_values().for_each(|track| track.close());
+        // Another thread may be looking at the empty schedule. The driver's context should go with the runtime.
+        while Arc::strong_count(self) > 1 {
+            std::thread::yield_now();
+        }
+    }
+}

@@ -1,0 +1,109 @@
+//! A command's outcome, from before the driver knows of the command.
+
+use std::sync::{Arc, OnceLock};
+
+use crate::driver::{Event, Outcome};
+use crate::{Error, Result};
+
+/// Why a command did not do its work.
+#[derive(Clone)]
+pub struct Cause {
+    /// The failure that it all started with.
+    pub root: Error,
+    /// How that reached this command, if it is not its own.
+    pub path: Option<&'static str>,
+}
+
+impl Cause {
+    pub fn own(root: Error) -> Self {
+        Self { root, path: None }
+    }
+
+    pub fn error(&self) -> Error {
+        self.path.into_iter().fold(self.root.clone(), Error::context)
+    }
+}
+
+/// Stands for a command that is held, in flight or over. A clone stands for the same one.
+#[derive(Clone, Default)]
+pub struct Ticket(Arc<Stub>);
+
+#[derive(Default)]
+struct Stub {
+    /// Unset while the command is held. `None` if it is over without having reached the driver.
+    event: OnceLock<Option<Event>>,
+    /// It overrules the event, which for a cancelled command is that of a marker in its place.
+    cause: OnceLock<Cause>,
+    /// Host memory that the command uses, and that nothing else owns any more.
+    kept: OnceLock<Box<dyn Send + Sync>>,
+    is_foreign: bool,
+}
+
+impl Ticket {
+    /// For an event that is not the runtime's own.
+    pub fn foreign(event: Event) -> Self {
+        Self(Arc::new(Stub { event: Some(event).into(), is_foreign: true, ..Stub::default() }))
+    }
+
+    pub(super) fn is_foreign(&self) -> bool {
+        self.0.is_foreign
+    }
+
+    pub(super) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn is_held(&self) -> bool {
+        self.0.event.get().is_none()
+    }
+
+    pub(super) fn release(&self, event: Option<Event>) {
+        self.0.event.get_or_init(|| event);
+    }
+
+    pub(super) fn event(&self) -> Option<&Event> {
+        self.0.event.get()?.as_ref()
+    }
+
+    pub(super) fn fail(&self, cause: &Cause) {
+        self.0.cause.get_or_init(|| cause.clone());
+    }
+
+    pub(super) fn cause(&self) -> Option<&Cause> {
+        self.0.cause.get()
+    }
+
+    /// Owns the command's host memory until it has ended, since the queue has a clone until then.
+    pub fn keep(&self, memory: impl Send + Sync + 'static) {
+        if let Err(second) = self.0.kept.set(Box::new(memory)) {
+            // No command has two owners, but to free one would be unsound.
+            std::mem::forget(second);
+        }
+    }
+
+    pub(super) fn keeps_memory(&self) -> bool {
+        self.0.kept.get().is_some()
+    }
+
+    /// What the driver says of the command, as [`Event::outcome`] gives it.
+    pub(super) fn ending(&self) -> Result<Option<Outcome>> {
+        self.ask(Event::outcome)
+    }
+
+    /// The same as [`Event::peek`] gives it.
+    pub(super) fn peek(&self) -> Result<Option<Outcome>> {
+        self.ask(Event::peek)
+    }
+
+    fn ask(&self, question: fn(&Event) -> Result<Option<Outcome>>) -> Result<Option<Outcome>> {
+        match self.0.event.get() {
+            Some(Some(event)) => question(event),
+            over => Ok(over.map(|_| Ok(()))),
+        }
+    }
+
+    /// The outcome of a command that the driver says has ended so.
+    pub(super) fn verdict(&self, ending: Outcome) -> Outcome {
+        self.cause().map_or(ending, |cause| Err(cause.error()))
+    }
+}

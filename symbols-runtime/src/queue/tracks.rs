@@ -1,0 +1,178 @@
+//! A runtime's queues, and the order between them.
+
+use std::collections::BTreeMap;
+
+use super::command::{Command, Operation};
+use super::hazards::{Hazards, Point, TrackId};
+use super::memory::{LaneId, unique_id};
+use super::track::{Manner, Track};
+use crate::Result;
+use crate::driver::{Event, Profile, Queue};
+
+/// After a queue has been waited for, so many of its commands have events, so that the next wait is for no more than
+/// it must be.
+const SOUGHT_COMMANDS: u64 = 1024;
+
+pub struct Tracks {
+    pub all: BTreeMap<TrackId, Track>,
+    hazards: Hazards,
+    /// What every command comes after. It stands in for the order that cancelled commands no longer pass on.
+    floor: Vec<Point>,
+    /// Whether the program has one of the queues. Its commands can then hold up ours, or have the driver cancel them.
+    is_exposed: bool,
+    profile: Profile,
+}
+
+impl Tracks {
+    pub fn new(profile: Profile) -> Self {
+        Self { all: BTreeMap::new(), hazards: Hazards::default(), floor: Vec::new(), is_exposed: false, profile }
+    }
+
+    pub fn add(&mut self, queue: Queue, lane: LaneId) -> TrackId {
+        let id = TrackId(unique_id());
+        self.all.insert(id, Track::new(queue, lane));
+        id
+    }
+
+    /// Everything on it must have ended.
+    pub fn remove(&mut self, id: TrackId) {
+        self.all.remove(&id);
+        self.hazards.forget(id);
+    }
+
+    #[inline]
+    pub fn get(&mut self, id: TrackId) -> &mut Track {
+        self.all.get_mut(&id).expect("a lane's tracks are removed with it")
+    }
+
+    #[inline]
+    pub fn is_exposed(&self) -> bool {
+        self.is_exposed
+    }
+
+    pub fn expose(&mut self) {
+        self.is_exposed = true;
+    }
+
+    /// Marks the end of every queue's work so far, so that it can be waited for apart from what follows.
+    pub fn cover(&mut self) -> Result<()> {
+        self.all.values_mut().try_for_each(|track| track.cover(track.sent))
+    }
+
+    /// Enqueues `command` after `after`, the `previous` one of its stream, and those that it conflicts with. Returns its
+    /// place, and whether it is time to see what has ended.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Track::send`].
+    #[inline]
+    pub unsafe fn send(
+        &mut self,
+        id: TrackId,
+        command: &Command<'_>,
+        order: u64,
+        previous: Option<Point>,
+        mut after: Vec<Event>,
+    ) -> Result<(Point, bool)> {
+        let has_company = self.all.len() > 1 || self.is_exposed;
+        if has_company {
+            self.add_dependencies(id, command, previous, &mut after)?;
+        }
+        let is_logged = self.is_exposed || !self.profile.fault_ends_context;
+        let is_launch = matches!(command.operation, Operation::Launch(..) | Operation::SavedLaunch(..));
+        let manner = Manner {
+            // Another queue is likely to want a transfer's result, and should not wait for the launches after it.
+            has_event: is_logged || has_company && !is_launch && command.staged_bytes() == 0,
+            is_logged,
+            is_flushed: has_company && !self.profile.starts_without_flush,
+        };
+        let capacity = self.profile.queue_capacity;
+        let track = self.get(id);
+        // SAFETY: the caller's promise.
+        let is_checkpoint = unsafe { track.send(command, order, &after, manner) }?;
+        let is_due = is_checkpoint || track.is_full() || capacity.is_some_and(|capacity| track.is_near(capacity));
+        let point = Point { track: id, position: track.sent };
+        self.hazards.record(&command.touches, point);
+        Ok((point, is_due))
+    }
+
+    #[inline]
+    fn add_dependencies(
+        &mut self,
+        id: TrackId,
+        command: &Command<'_>,
+        previous: Option<Point>,
+        after: &mut Vec<Event>,
+    ) -> Result<()> {
+        let mut last: BTreeMap<TrackId, u64> = BTreeMap::new();
+        let earlier = self.hazards.conflicts(&command.touches).chain(previous).chain(self.floor.iter().copied());
+        earlier.filter(|point| point.track != id).for_each(|Point { track, position }| {
+            last.entry(track).and_modify(|last| *last = position.max(*last)).or_insert(position);
+        });
+        for (other, position) in last {
+            if let Some(track) = self.all.get_mut(&other).filter(|track| track.ended < position) {
+                track.sought_until = track.sent + SOUGHT_COMMANDS;
+                after.extend(track.event_after(position)?);
+            }
+        }
+        // A shared queue may be out of order, and PoCL forgets the order of any queue in which a command is cancelled.
+        if self.is_exposed {
+            let track = self.get(id);
+            after.extend(track.event_after(track.sent)?);
+        }
+        Ok(())
+    }
+
+    /// What to wait for before the queue is given more, if anything.
+    pub fn congestion(&mut self, id: TrackId) -> Result<Option<Event>> {
+        let (capacity, is_exposed) = (self.profile.queue_capacity, self.is_exposed);
+        let track = self.get(id);
+        let Some(oldest) = track.flights.front().map(|flight| flight.event()) else { return Ok(None) };
+        // Commands behind one of the program's user events take no room in the driver, and may be there for long.
+        let is_crowded =
+            capacity.is_some_and(|capacity| track.is_near(capacity)) && (!is_exposed || oldest.is_submitted());
+        (is_crowded || track.is_full()).then(|| oldest.try_clone()).transpose()
+    }
+
+    /// Whether the newest command of any queue has failed, as it will have if the driver is cancelling them.
+    pub fn has_new_failure(&mut self) -> Result<bool> {
+        for flight in self.all.values_mut().filter_map(|track| track.flights.back_mut()) {
+            if flight.examine()?.is_some() && flight.has_new_failure() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// The event of a command that has not ended, among those that `is_wanted` picks by lane and order.
+    pub fn newest_unended(&mut self, is_wanted: impl Fn(LaneId, u64) -> bool) -> Result<Option<Event>> {
+        for track in self.all.values_mut() {
+            track.flush()?;
+            for flight in track.flights.iter_mut().rev().filter(|flight| is_wanted(track.lane, flight.order)) {
+                if flight.examine()?.is_none() {
+                    return flight.event().try_clone().map(Some);
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// Puts all later commands after all earlier ones.
+    pub fn raise_floor(&mut self) {
+        self.floor = self.all.iter().map(|(&track, Track { sent, .. })| Point { track, position: *sent }).collect();
+    }
+
+    /// Every command must be known to have succeeded.
+    pub fn retire_all(&mut self) {
+        self.all.values_mut().for_each(|track| track.retire(track.sent));
+        self.retire([]);
+    }
+
+    /// Gives up what the commands up to these points have borrowed. They must be known to have ended.
+    pub fn retire(&mut self, ended: impl IntoIterator<Item = Point>) {
+        ended.into_iter().for_each(|point| self.get(point.track).retire(point.position));
+        let has_ended = |point: Point| self.all.get(&point.track).is_none_or(|track| point.position <= track.ended);
+        self.floor.retain(|&point| !has_ended(point));
+        self.hazards.prune(has_ended);
+    }
+}

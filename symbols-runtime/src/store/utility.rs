@@ -1,0 +1,109 @@
+//! The library's own kernels. They are built when one is first needed, which most programs never do.
+
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use crate::driver::{Context, NdRange, Program};
+use crate::queue::{Access, Bindings, Lane, Memory, Role};
+use crate::{Error, ErrorKind, Result};
+
+/// As in `utility.cl`.
+const SCATTER_ENTRIES: usize = 64;
+
+/// Building the kernel takes as long as some thousands of transfers, so wait for a sign that they are in a loop.
+const SCATTERS_BEFORE_BUILDING: usize = 64;
+
+/// It is built with the runtime unlocked. A clone is the same program.
+#[derive(Clone, Default)]
+pub struct UtilityProgram(Arc<OnceLock<Program>>);
+
+impl UtilityProgram {
+    pub fn build(&self, context: &Context) -> Result<()> {
+        if self.0.get().is_none() {
+            let build = context.build(include_str!("utility.cl"), "")?;
+            let refused = || {
+                Error::new(
+                    ErrorKind::Driver,
+                    format!("the driver cannot build the library's own kernels: {}", build.log),
+                )
+            };
+            let program = build.program.ok_or_else(refused)?;
+            self.0.get_or_init(|| program);
+        }
+        Ok(())
+    }
+}
+
+pub struct Utility {
+    pub program: UtilityProgram,
+    /// Set once, when a build would pay. Whoever clears it should build the program.
+    pub is_wanted: bool,
+    scatter: Option<Bindings>,
+    /// How many scattered writes have gone without the kernel. `None` if it is not to be used.
+    unscattered: Option<usize>,
+}
+
+impl Utility {
+    pub fn new(scatters: bool) -> Self {
+        Self { program: UtilityProgram::default(), is_wanted: false, scatter: None, unscattered: scatters.then_some(0) }
+    }
+
+    /// Copies `ranges` of `host` to the same offsets in `to`, with one launch. Returns false if it declines.
+    pub fn scatter(&mut self, lane: &mut Lane, to: &Arc<Memory>, host: &[u8], ranges: &[Range<usize>]) -> Result<bool> {
+        let count: usize = ranges.iter().map(|bytes| bytes.len().div_ceil(4)).sum();
+        let fits = count <= SCATTER_ENTRIES && host.len() <= to.size_bytes.min(1 << 30);
+        // The program's commands could have the driver cancel the launch, and only a transfer can be sent again.
+        let Some(unscattered) = self.unscattered.as_mut().filter(|_| fits && !lane.is_exposed()) else {
+            return Ok(false);
+        };
+        let Some(program) = self.program.0.get() else {
+            *unscattered += 1;
+            self.is_wanted |= *unscattered == SCATTERS_BEFORE_BUILDING;
+            return Ok(false);
+        };
+        let mut entries = [[0_u32; 2]; SCATTER_ENTRIES];
+        let words =
+            ranges.iter().flat_map(|bytes| bytes.clone().step_by(4).map(|start| start..bytes.end.min(start + 4)));
+        for (entry, bytes) in entries.iter_mut().zip(words) {
+            let value = host[bytes.clone()].iter().rfold(0, |value, &byte| value << 8 | u32::from(byte));
+            *entry = [(4 * bytes.start + bytes.len() - 1) as u32, value];
+        }
+        let bindings = match &mut self.scatter {
+            Some(bindings) => bindings,
+            empty => empty.insert(Bindings::new(program.kernel("scatter")?, 2)),
+        };
+        bindings.begin();
+        bindings.set_untouched(0, to)?;
+        ranges.iter().for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
+        // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
+        unsafe {
+            bindings.set_value(1, bytemuck::bytes_of(&entries))?;
+            lane.launch(Role::Upkeep, bindings, &NdRange::linear(count), &[], None)?;
+        }
+        Ok(true)
+    }
+
+    /// A new buffer with the transpose of the matrix that `from` starts with. `None` if the program is not built.
+    pub fn transposed(
+        &mut self,
+        lane: &mut Lane,
+        from: &Arc<Memory>,
+        rows: usize,
+        columns: usize,
+        element_bytes: usize,
+    ) -> Result<Option<Arc<Memory>>> {
+        assert!(rows * columns * element_bytes <= from.size_bytes);
+        let Some(program) = self.program.0.get() else { return Ok(None) };
+        let mut bindings = Bindings::new(program.kernel("transpose")?, 4);
+        let to = Memory::allocate(lane.context, from.size_bytes)?;
+        bindings.set_memory(0, from, false)?;
+        bindings.set_memory(1, &to, true)?;
+        // SAFETY: the last two parameters are `ulong`s. Both buffers hold the matrix, and each element is moved once.
+        unsafe {
+            bindings.set_value(2, &(rows as u64).to_ne_bytes())?;
+            bindings.set_value(3, &(element_bytes as u64).to_ne_bytes())?;
+            lane.launch(Role::Upkeep, &bindings, &NdRange::linear(rows * columns), &[], None)?;
+        }
+        Ok(Some(to))
+    }
+}

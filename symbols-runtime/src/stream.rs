@@ -1,0 +1,137 @@
+//! Queues of work.
+
+use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::Arc;
+
+use crate::driver::{Context, Postponement, Queue};
+use crate::queue::{Completion, Lane, LaneId, Lending, Role, Ticket, check_context};
+use crate::shared::Shared;
+use crate::store::Storage;
+use crate::{Event, Result};
+
+/// A queue of copies and launches, which take effect in the order that they are made.
+///
+/// A [`Runtime`](crate::Runtime) dereferences to its default stream, so all these calls can be made on it.
+/// [`Runtime::stream`](crate::Runtime::stream) makes further ones. Calls on different streams that touch the same
+/// symbol, buffer or image also take effect in the order made, unless both only read; other work can overlap.
+///
+/// A clone is another handle to the same stream. Dropping a stream lets its work run on.
+#[derive(Clone)]
+pub struct Stream {
+    pub(crate) shared: Arc<Shared>,
+    lane: Arc<OpenLane>,
+}
+
+/// Closes the lane when the stream's last handle goes.
+struct OpenLane(LaneId, Arc<Shared>);
+
+impl Drop for OpenLane {
+    fn drop(&mut self) {
+        self.1.scheduler.close(self.0);
+    }
+}
+
+impl Stream {
+    pub(crate) fn new(shared: Arc<Shared>, queue: Queue) -> Result<Self> {
+        let lane = Arc::new(OpenLane(shared.scheduler.open(queue)?, shared.clone()));
+        Ok(Self { shared, lane })
+    }
+
+    pub(crate) fn context(&self) -> &Arc<Context> {
+        &self.shared.context
+    }
+
+    /// Runs `step` as one call in the runtime's order. It must not wait for the device, or compile: it hands back
+    /// what is to be waited for.
+    #[inline]
+    pub(crate) fn ordered<T>(&self, step: impl FnOnce(&mut Storage, &mut Lane) -> Result<T>) -> Result<T> {
+        let Shared { context, scheduler, storage, .. } = &*self.shared;
+        let releases = Postponement::begin();
+        let (result, is_due) = {
+            let order = storage.lock();
+            let storage = &mut *order.borrow_mut();
+            let lending = if storage.deferred.is_some() { Lending::Deferred } else { Lending::Awaited };
+            let mut lane = Lane::new(context, scheduler, self.lane.0, lending);
+            let result = step(storage, &mut lane);
+            if let Some(deferred) = &mut storage.deferred {
+                deferred.append(&mut lane.deferred);
+                return result;
+            }
+            (result, lane.is_due)
+        };
+        drop(releases);
+        if is_due {
+            scheduler.brake(self.lane.0);
+        }
+        result
+    }
+
+    /// Makes the calls of `steps` one call, whose waits all come at its end, with the runtime unlocked.
+    pub(crate) fn as_one_call<T>(&self, steps: impl FnOnce() -> Result<T>) -> Result<T> {
+        let releases = Postponement::begin();
+        let order = self.shared.storage.lock();
+        if order.borrow().deferred.is_some() {
+            return steps();
+        }
+        order.borrow_mut().deferred = Some(Vec::new());
+        let result = catch_unwind(AssertUnwindSafe(steps));
+        let writes = order.borrow_mut().deferred.take().unwrap_or_default();
+        drop((order, releases));
+        let result = result.unwrap_or_else(|panic| resume_unwind(panic));
+        self.shared.scheduler.brake(self.lane.0);
+        writes.into_iter().try_for_each(|ticket| self.completion(ticket).wait()).and(result)
+    }
+
+    pub(crate) fn completion(&self, ticket: Ticket) -> Completion {
+        Completion::new(&self.shared.scheduler, ticket)
+    }
+
+    pub(crate) fn event(&self, ticket: Ticket) -> Event {
+        Event::new(self.context(), self.completion(ticket))
+    }
+
+    pub(crate) fn wait_list(&self, events: &[&Event]) -> Result<Vec<Ticket>> {
+        let ticket =
+            |event: &&Event| check_context(&event.context, self.context()).map(|()| event.completion.ticket.clone());
+        events.iter().map(ticket).collect()
+    }
+
+    /// Runs `step` with no other thread's call on this runtime coming between its calls. Use it to set symbols and
+    /// launch as one step.
+    ///
+    /// Other threads wait meanwhile, so `step` must not wait for them. Nothing is undone if it fails.
+    pub fn atomically<T>(&self, step: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _alone = self.shared.storage.lock();
+        step()
+    }
+
+    /// An event that ends when this stream's work so far has, as `cudaEventRecord` gives. It also makes sure that
+    /// the work starts, which some drivers put off until something waits for it.
+    pub fn record(&self) -> Result<Event> {
+        let ticket = Ticket::default();
+        self.ordered(|_, lane| lane.marker(Role::Record, &[], &ticket)).map(|()| self.event(ticket))
+    }
+
+    /// Makes this stream's later work wait for `events`, as `cudaStreamWaitEvent` does. It does not block.
+    ///
+    /// If one of them fails, that work is cancelled, up to the [`synchronize`](Self::synchronize) that reports it.
+    pub fn wait_for(&self, events: &[&Event]) -> Result<()> {
+        let after = self.wait_list(events)?;
+        self.ordered(|_, lane| lane.wait_for(&after))
+    }
+
+    /// Waits for this stream's work so far, and reports whether it failed.
+    ///
+    /// Until a failure has been reported so, reads and launches that need what the failed work should have written
+    /// fail too. Afterwards they find what earlier work left.
+    pub fn synchronize(&self) -> Result<()> {
+        self.shared.synchronize(Some(self.lane.0))
+    }
+}
+
+impl fmt::Debug for Stream {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Stream").field("device", &self.context().device.name).finish_non_exhaustive()
+    }
+}
