@@ -3,6 +3,7 @@
 #[macro_use]
 extern crate test_attribute;
 
+mod cases;
 mod diagnostics;
 mod encodings;
 mod globals;
@@ -13,5 +14,5 @@ mod scoping;
 mod tables;
 
 fn main() -> std::process::ExitCode {
-    support::harness::run(golden::trials())
+    support::harness::run(cases::trials().into_iter().chain(golden::trials()))
 }

@@ -5,6 +5,19 @@ use std::path::PathBuf;
 
 use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
 
+/// A way of building that must not change what a program computes.
+#[derive(Clone, Copy)]
+pub struct Mode {
+    pub name: &'static str,
+    pub options: &'static str,
+}
+
+pub const MODES: [Mode; 3] = [
+    Mode { name: "default", options: "" },
+    Mode { name: "unoptimised", options: "-symbols-no-optimize" },
+    Mode { name: "lifted", options: "-symbols-global-constants" },
+];
+
 pub fn runtime() -> Runtime {
     Runtime::new().unwrap()
 }

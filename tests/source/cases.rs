@@ -1,0 +1,72 @@
+//! Each file in a folder of `kernels/tests/cases` gives what its first lines say, however it is built.
+//!
+//! `docs/tests.md` lists those lines. `CASE` names a file or a folder to run in their place.
+
+use std::path::{Path, PathBuf};
+
+use support::case::Case;
+use support::harness::{Trial, trial};
+use support::{MODES, assert_error, in_child_process, kernel_path, launch, runtime};
+use symbols_runtime::{ErrorKind, Grid};
+
+const BUFFER_LENGTH: usize = 64;
+
+fn check(case: &Case, mode_options: &str) {
+    case.allow_only(&["expect", "host", "refuse", "options", "kernel", "items", "launches"]);
+    let words = |key| case.values(key).into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
+    let count = |key| case.value(key).map_or(1, |text| text.parse::<usize>().expect(key));
+    let number = |text: &str| text.parse::<i32>().unwrap_or_else(|_| panic!("`{text}` is not an `int`"));
+    let (expected, host, refusals) = (words("expect"), words("host"), case.values("refuse"));
+    let is_run = !expected.is_empty() || !host.is_empty();
+    assert!(is_run == refusals.is_empty(), "a case has `expect` or `host`, or else `refuse`");
+
+    let rt = runtime();
+    // The other tests' symbols stay out of sight.
+    let builder = rt.program_file(&case.path).symbols(&[]);
+    let built = builder.options(case.value("options").unwrap_or_default()).options(mode_options).build();
+    if !is_run {
+        let error = assert_error(built, ErrorKind::Build, &[]);
+        // The whole text also has the file's name and a line of it, where a word could be found by chance.
+        for word in refusals {
+            let is_said = error.diagnostics().iter().any(|diagnostic| diagnostic.message.contains(word));
+            assert!(is_said, "{word:?} is in no message of: {error}");
+        }
+        return;
+    }
+
+    let (program, out) = (built.unwrap(), rt.zeros::<i32>(BUFFER_LENGTH).unwrap());
+    for _ in 0..count("launches") {
+        launch(&program, case.value("kernel").unwrap_or("k"), Grid::new(count("items")).local(count("items")), &out);
+    }
+    let expected: Vec<_> = expected.into_iter().map(number).collect();
+    assert_eq!(rt.download(&out).unwrap()[..expected.len()], expected, "the buffer");
+    for (name, value) in host.into_iter().map(|pair| pair.split_once('=').expect("`host` takes `name=value`")) {
+        assert_eq!(rt.memcpy_from_symbol(&program.symbol::<i32>(name).unwrap()).unwrap(), number(value), "`{name}`");
+    }
+}
+
+/// Each group's name and cases.
+fn groups() -> Vec<(String, Vec<Case>)> {
+    let folder = |dir: &Path| (dir.file_name().unwrap().display().to_string(), Case::all_in(dir));
+    match std::env::var_os("CASE").map(PathBuf::from) {
+        Some(dir) if dir.is_dir() => vec![("given".into(), Case::all_in(&dir))],
+        Some(file) => vec![("given".into(), vec![Case::read(file)])],
+        None => kernel_path("cases").read_dir().unwrap().map(|entry| folder(&entry.unwrap().path())).collect(),
+    }
+}
+
+pub fn trials() -> Vec<Trial> {
+    let mut trials = Vec::new();
+    for (group, cases) in groups() {
+        for (case, mode) in cases.iter().flat_map(|case| MODES.map(|mode| (case.clone(), mode))) {
+            let name = format!("{}::{group}::{}::{}", module_path!(), case.name(), mode.name);
+            trials.push(trial(name, move || {
+                // A wrong translation can end the process.
+                if in_child_process(&[]) {
+                    check(&case, mode.options);
+                }
+            }));
+        }
+    }
+    trials
+}
