@@ -3,10 +3,13 @@
 #[macro_use]
 extern crate test_attribute;
 
+mod host;
 mod initializers;
 mod layouts;
+mod plain_c;
+mod programs;
 mod scoping;
 
 fn main() -> std::process::ExitCode {
-    support::harness::run([])
+    support::harness::run(programs::trials())
 }

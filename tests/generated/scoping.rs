@@ -1,14 +1,15 @@
-//! Random programs compute the same with symbols as they do as plain C with real globals.
+//! Random programs about scopes compute the same with symbols, in every mode, as they do as plain C.
 //!
-//! `GENERATOR_SEED` is the first program's seed, and `GENERATOR_PROGRAMS` is how many to try. `CC` is the C compiler.
+//! `GENERATOR_SEED` is the first program's seed, and `GENERATOR_PROGRAMS` is how many to try.
 
 use std::path::Path;
-use std::process::Command;
 
 use support::generate::scoping::{Generated, generate};
 use support::generate::setting;
 use support::*;
 use symbols_runtime::{Result, Runtime, device_symbol};
+
+use crate::plain_c;
 
 #[device_symbol(name = "ga")]
 static A: u32 = 11;
@@ -44,22 +45,13 @@ fn as_plain_c(program: &Generated, dir: &Path) -> String {
         None => C_PRELUDE.to_owned(),
     };
     let calls: String = program.kernels.iter().map(|kernel| format!("{kernel}(&out); report(out); ")).collect();
-    let (source, executable) = (dir.join("oracle.c"), dir.join("oracle"));
-    std::fs::write(&source, format!("{prelude}{}int main(void) {{ uint out = 0; {calls}}}\n", program.text)).unwrap();
-
-    let mut compiler = Command::new(std::env::var_os("CC").unwrap_or("cc".into()));
-    let compiled = compiler.args(["-std=gnu99", "-w", "-o"]).args([&executable, &source]).output();
-    let compiled = compiled.expect("this test needs a C compiler");
-    assert!(compiled.status.success(), "the generator wrote invalid C: {}", String::from_utf8_lossy(&compiled.stderr));
-    let ran = Command::new(executable).output().unwrap();
-    assert!(ran.status.success(), "{ran:?}");
-    String::from_utf8(ran.stdout).unwrap()
+    plain_c::output(&format!("{prelude}{}int main(void) {{ uint out = 0; {calls}}}\n", program.text), dir)
 }
 
-fn with_symbols(rt: &Runtime, program: &Generated) -> Result<String> {
+fn with_symbols(rt: &Runtime, mode: Mode, program: &Generated) -> Result<String> {
     rt.reset()?;
     let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-cl-opt-disable" } else { "" };
-    let built = rt.program(&program.text).options(options).build()?;
+    let built = rt.program(&program.text).options(options).options(mode.options).build()?;
     let (out, mut lines) = (rt.zeros::<u32>(1)?, String::new());
     for kernel in &program.kernels {
         try_launch(&built, kernel, 1, &out)?;
@@ -81,11 +73,14 @@ fn random_programs_agree_with_plain_c() {
     for seed in (0..count).map(|index| first.wrapping_add(index)) {
         let program = generate(seed);
         let expected = as_plain_c(&program, dir.path());
-        let actual = with_symbols(&rt, &program).unwrap_or_else(|error| format!("{error}\n"));
-        if actual != expected {
-            let kept = dir.keep();
-            std::fs::write(kept.join("program.cl"), program.text).unwrap();
-            panic!("GENERATOR_SEED={seed}, kept in {}:\nC gives\n{expected}but we give\n{actual}", kept.display());
+        for mode in MODES {
+            let actual = with_symbols(&rt, mode, &program).unwrap_or_else(|error| format!("{error}\n"));
+            if actual != expected {
+                let kept = dir.keep();
+                std::fs::write(kept.join("program.cl"), program.text).unwrap();
+                let (kept, mode) = (kept.display(), mode.name);
+                panic!("GENERATOR_SEED={seed}, {mode}, kept in {kept}:\nC gives\n{expected}but we give\n{actual}");
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Generators of source text. Each is a function of its seed.
 
 pub mod initializer;
+pub mod program;
 pub mod scoping;
 pub mod table_file;
 

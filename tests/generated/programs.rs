@@ -1,0 +1,94 @@
+//! Random programs about memory compute the same in every mode as they do as plain C. `docs/tests.md` has the settings.
+//!
+//! A batch of programs is one source and one test. It has a process of its own, which a wrong translation can end.
+
+use std::ops::Range;
+use std::path::Path;
+
+use support::generate::program::{self, Features, Program, generate};
+use support::generate::setting;
+use support::harness::{Trial, trial};
+use support::{MODES, Mode, Quirk, in_child_process, runtime};
+use symbols_runtime::__private::pretend;
+use symbols_runtime::Runtime;
+
+use crate::{host, plain_c};
+
+/// Half of the programs get the choices that are made for NVIDIA's GPUs, where the driver can run those.
+fn runtime_for(seed: u64) -> Runtime {
+    let rt = runtime();
+    if seed / 10 % 2 == 0 || Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) {
+        return rt;
+    }
+    pretend(rt.device(), |device| (device.is_gpu, device.most_value_bytes) = (true, 4000)).unwrap()
+}
+
+/// Each wrong program's seed, and what is wrong. `printed` is what each gives as plain C.
+fn failures(rt: &Runtime, mode: Mode, programs: &[Program], printed: &[&str]) -> Vec<(u64, String)> {
+    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-w -cl-opt-disable" } else { "-w" };
+    let error = match rt.program(&program::opencl(programs)).options(options).options(mode.options).build() {
+        Ok(built) => {
+            let check = |(program, printed): (&Program, &&str)| {
+                // If the process ends, this is the last that it has said.
+                eprintln!("running seed {}, {}", program.seed, mode.name);
+                let difference = host::difference(rt, &built, program, printed);
+                Some((program.seed, difference.unwrap_or_else(|error| Some(error.to_string()))?))
+            };
+            return programs.iter().zip(printed).filter_map(check).collect();
+        }
+        Err(error) => error,
+    };
+    let alone = programs.chunks(1).zip(printed.chunks(1)).filter(|_| programs.len() > 1);
+    let found: Vec<_> = alone.flat_map(|(program, printed)| failures(rt, mode, program, printed)).collect();
+    if found.is_empty() { vec![(programs[0].seed, error.to_string())] } else { found }
+}
+
+fn keep_sources(programs: &[Program], dir: &Path) {
+    std::fs::write(dir.join("batch.cl"), program::opencl(programs)).unwrap();
+    for program in programs.chunks(1) {
+        std::fs::write(dir.join(format!("{}.cl", program[0].seed)), program::opencl(program)).unwrap();
+    }
+}
+
+fn check_batch(seeds: Range<u64>) {
+    let features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
+    let wanted = std::env::var("GENERATOR_MODE").ok();
+    let modes: Vec<_> = MODES.into_iter().filter(|mode| wanted.as_ref().is_none_or(|name| name == mode.name)).collect();
+    assert!(!modes.is_empty(), "GENERATOR_MODE names no mode");
+
+    let programs: Vec<_> = seeds.clone().map(|seed| generate(seed, features)).collect();
+    let dir = tempfile::Builder::new().prefix(&format!("seed-{}-", seeds.start)).tempdir().unwrap().keep();
+    keep_sources(&programs, &dir);
+    eprintln!("the sources are kept in {}", dir.display());
+    let printed = plain_c::output(&program::plain_c(&programs), &dir);
+    let printed: Vec<_> = printed.split_terminator("\n\n").collect();
+    assert_eq!(printed.len(), programs.len());
+
+    let (rt, mut report) = (runtime_for(seeds.start), String::new());
+    for mode in modes {
+        eprintln!("building, {}", mode.name);
+        for (seed, what) in failures(&rt, mode, &programs, &printed) {
+            report += &format!("GENERATOR_SEED={seed} GENERATOR_MODE={}: {what}\n", mode.name);
+        }
+    }
+    assert!(report.is_empty(), "{report}The sources are in {}", dir.display());
+    std::fs::remove_dir_all(dir).unwrap();
+}
+
+pub fn trials() -> Vec<Trial> {
+    let (first, count) = (setting("GENERATOR_SEED", 0), setting("GENERATOR_PROGRAMS", 20));
+    let (end, batch) = (first + count, setting("GENERATOR_BATCH", 10));
+    assert!(count > 0 && batch > 0, "GENERATOR_PROGRAMS or GENERATOR_BATCH is 0");
+    let one = |start: u64| {
+        let seeds = start..end.min(start + batch);
+        trial(format!("{}::seeds_{start:04}_to_{:04}", module_path!(), seeds.end - 1), move || {
+            // Thousands of programs would fill the driver's cache.
+            let cache = tempfile::tempdir().unwrap();
+            let cache_off = [("CUDA_CACHE_DISABLE", "1".as_ref()), ("MESA_SHADER_CACHE_DISABLE", "1".as_ref())];
+            if in_child_process(&[("POCL_CACHE_DIR", cache.path().as_os_str()), cache_off[0], cache_off[1]]) {
+                check_batch(seeds);
+            }
+        })
+    };
+    (first..end).step_by(batch as usize).map(one).collect()
+}
