@@ -51,7 +51,9 @@ fn keep_sources(programs: &[Program], dir: &Path) {
 }
 
 fn check_batch(seeds: Range<u64>) {
-    let features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
+    let rt = runtime_for(seeds.start);
+    let mut features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
+    features.structs_from_bytes &= !Quirk::NO_STRUCTS_FROM_BYTES.affects(&rt);
     let wanted = std::env::var("GENERATOR_MODE").ok();
     let modes: Vec<_> = MODES.into_iter().filter(|mode| wanted.as_ref().is_none_or(|name| name == mode.name)).collect();
     assert!(!modes.is_empty(), "GENERATOR_MODE names no mode");
@@ -64,7 +66,7 @@ fn check_batch(seeds: Range<u64>) {
     let printed: Vec<_> = printed.split_terminator("\n\n").collect();
     assert_eq!(printed.len(), programs.len());
 
-    let (rt, mut report) = (runtime_for(seeds.start), String::new());
+    let mut report = String::new();
     for mode in modes {
         eprintln!("building, {}", mode.name);
         for (seed, what) in failures(&rt, mode, &programs, &printed) {

@@ -38,6 +38,8 @@ pub struct Features {
     pub helpers_call_kernels: bool,
     /// Such as `__real x` and `_Generic(0, int: x)`.
     pub rare_lvalues: bool,
+    /// Casts from a pointer to bytes to a pointer to a struct.
+    pub structs_from_bytes: bool,
     /// Without it, the host reads only the symbols that are made of `uint`s.
     pub byte_copies: bool,
 }
@@ -52,6 +54,7 @@ impl Features {
             stored_pointers: has("stored_pointers"),
             helpers_call_kernels: has("helpers_call_kernels"),
             rare_lvalues: has("rare_lvalues"),
+            structs_from_bytes: has("structs_from_bytes"),
             byte_copies: has("byte_copies"),
         };
         assert!(left_out.is_empty(), "there are no features {left_out:?}");

@@ -41,7 +41,7 @@ impl Generator {
             7 if want.to == UINT && matches!(want.space, Space::Global | Space::Constant) => {
                 format!("((@{}uint *)(size_t){text})", want.space.letter())
             }
-            8 => self.container_of(want, text),
+            8 if self.features.structs_from_bytes => self.container_of(want, text),
             _ => format!("(({}){text})", self.type_name(&ty)),
         })
     }
