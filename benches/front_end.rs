@@ -6,14 +6,19 @@ use std::alloc::{GlobalAlloc, Layout, System};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use symbols_source::{Options, Source};
 
+use support::bench::LINEAR_AT_TEN_TIMES;
 use support::clang::{self, Clang};
 use support::corpus::{FORCE_SYMBOL, HASHCAT, HASHCAT_OPTIONS};
+use support::generate::growth::{call_chain, wide_struct};
 
 const ROUNDS: usize = 15;
+/// No further round of a measurement starts after this long.
+const PATIENCE: Duration = Duration::from_secs(20);
+const MOST_OF_CLANG: f64 = 0.8;
 
 static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
 static PEAK_BYTES: AtomicUsize = AtomicUsize::new(0);
@@ -58,7 +63,8 @@ struct Cost {
 
 fn measure<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [Cost; N] {
     let mut costs = [(); N].map(|()| Cost { ms: f64::INFINITY, peak_bytes: 0 });
-    for _ in 0..ROUNDS {
+    let begun = Instant::now();
+    for _ in (0..ROUNDS).take_while(|&round| round < 2 || begun.elapsed() < PATIENCE) {
         for (job, cost) in jobs.iter_mut().zip(&mut costs) {
             let (start, before_bytes) = (Instant::now(), LIVE_BYTES.load(Relaxed));
             PEAK_BYTES.store(before_bytes, Relaxed);
@@ -82,7 +88,7 @@ fn translation(text: &str) -> impl FnMut() {
 
 fn report(what: &str, ours: f64, other: f64, unit: &str, bound: f64) -> bool {
     let ratio = ours / other;
-    println!("{what:<44} {ours:8.1} {unit} / {other:6.1} {unit} = {ratio:5.2} (at most {bound})");
+    println!("{what:<60} {ours:8.1} {unit} / {other:6.1} {unit} = {ratio:5.2} (at most {bound})");
     ratio <= bound
 }
 
@@ -94,12 +100,12 @@ fn against_clang() -> bool {
     command.arg(&path).stdout(Stdio::null());
     let mut run_clang = || assert!(command.status().unwrap().success());
     let [plain, forced, clang] = measure([&mut translation(&plain), &mut translation(&forced), &mut run_clang]);
-    report("m00000_a3-pure.cl / clang -E", plain.ms, clang.ms, "ms", 1.0)
-        & report("the same with a symbol throughout / clang -E", forced.ms, clang.ms, "ms", 1.0)
+    report("m00000_a3-pure.cl / clang -E", plain.ms, clang.ms, "ms", MOST_OF_CLANG)
+        & report("the same with a symbol throughout / clang -E", forced.ms, clang.ms, "ms", MOST_OF_CLANG)
 }
 
-/// The corpus's largest file, once and ten times over. Each copy's functions have names of their own.
-fn growth() -> bool {
+/// The corpus's largest file, many times over. Each copy's functions have names of their own.
+fn copies_of_largest(count: usize) -> String {
     let largest = std::fs::read_to_string(Path::new(HASHCAT).join("inc_common.cl")).unwrap();
     let names =
         largest.lines().filter_map(|line| line.strip_prefix("DECLSPEC ")?.split(" (").next()?.rsplit(' ').next());
@@ -111,25 +117,29 @@ fn growth() -> bool {
         };
         words.map(rename).collect::<String>()
     };
-    let copies = |count| format!("{FORCE_SYMBOL}{}kernel void k() {{}}", (0..count).map(copy).collect::<String>());
-    let (one, ten) = (copies(1), copies(10));
+    format!("{FORCE_SYMBOL}{}kernel void k() {{}}", (0..count).map(copy).collect::<String>())
+}
+
+/// Compares the source of this size with the one of a tenth of it.
+fn growth(what: &str, size: usize, source: impl Fn(usize) -> String) -> bool {
+    let (small, large) = (source(size / 10), source(size));
     // Jobs of the same length suffer alike from whatever else the machine is doing.
-    let mut translate_one = translation(&one);
-    let [one, ten] = measure([&mut || (0..10).for_each(|_| translate_one()), &mut translation(&ten)]);
-    // A vector's capacity is anything up to twice its length, and the larger input does not fit in the caches.
-    report("inc_common.cl, 10 copies / 1: time", ten.ms, one.ms / 10.0, "ms", 15.0)
-        & report(
-            "inc_common.cl, 10 copies / 1: peak heap",
-            ten.peak_bytes as f64 / 1e6,
-            one.peak_bytes as f64 / 1e6,
-            "MB",
-            15.0,
-        )
+    let mut translate_small = translation(&small);
+    let [small, large] = measure([&mut || (0..10).for_each(|_| translate_small()), &mut translation(&large)]);
+    let row = |unit| format!("{what}, {size} / {}: {unit}", size / 10);
+    let [small_mb, large_mb] = [small.peak_bytes, large.peak_bytes].map(|bytes| bytes as f64 / 1e6);
+    report(&row("time"), large.ms, small.ms / 10.0, "ms", LINEAR_AT_TEN_TIMES)
+        & report(&row("peak heap"), large_mb, small_mb, "MB", LINEAR_AT_TEN_TIMES)
 }
 
 fn main() -> ExitCode {
     let fetched = Command::new("scripts/fetch-corpus").stderr(Stdio::inherit()).output().unwrap();
     assert!(fetched.status.success(), "cannot fetch the corpus");
     std::env::set_current_dir(String::from_utf8(fetched.stdout).unwrap().trim_end()).unwrap();
-    if against_clang() & growth() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    let is_good = against_clang()
+        & growth("copies of inc_common.cl", 10, copies_of_largest)
+        & growth("members of a struct", 40_000, wide_struct)
+        & growth("a call chain, a variable at each level", 3000, |levels| call_chain(levels, "__device__"))
+        & growth("a call chain, a constant at each level", 3000, |levels| call_chain(levels, "__constant__"));
+    if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }

@@ -1,6 +1,7 @@
 //! A million lines of constant tables, from source to first result, against the bare driver and at ten times the size.
+//! Also a handle for each of ten thousand symbols, against a tenth of them.
 //!
-//! Each measurement is a process of its own with empty caches, so that its peak memory and CPU time are its own too.
+//! Each measurement of tables is a process of its own with empty caches, so that its memory and CPU time are too.
 //!
 //! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes most of a minute and about 3 GB.
 
@@ -11,11 +12,13 @@ use std::time::{Duration, Instant};
 use opencl3::kernel::ExecuteKernel;
 use opencl3::types::CL_BLOCKING;
 use support::bare::Bare;
-use support::bench::{Result, Table, check};
+use support::bench::{LINEAR_AT_TEN_TIMES, Result, Table, check, medians};
+use support::generate::growth::many_symbols;
 use support::generate::table_file::TableFile;
 use symbols_runtime::Runtime;
 
 const LINES: usize = 1_000_000;
+const SYMBOLS: usize = 10_000;
 const MOST_PEAK_BYTES: usize = 700_000_000;
 const ROUNDS: usize = 3;
 
@@ -32,6 +35,7 @@ fn main() -> Result<()> {
         return child(contender, TableFile { lines: lines.parse()? }, Path::new(path));
     }
     let table = Table::new(Runtime::new()?.device());
+    compare_handles(&table)?;
     let ours = measure("library", LINES, ROUNDS)?;
     table.bytes("Peak memory", "the limit", [ours.peak_bytes, MOST_PEAK_BYTES], Some(1.0));
     if !arguments.iter().any(|argument| argument == "--no-bare") {
@@ -47,6 +51,26 @@ fn main() -> Result<()> {
         table.times(&work("CPU time"), "1 million", [larger.cpu, ours.cpu], most);
         table.bytes(&work("Peak memory"), "1 million", [larger.peak_bytes, ours.peak_bytes], most);
     }
+    Ok(())
+}
+
+fn compare_handles(table: &Table) -> Result<()> {
+    let rt = Runtime::new()?;
+    let handles = |count: usize| -> Result<Duration> {
+        // A new program each time, in case it indexes its symbols on first use.
+        let program = rt.build(&many_symbols(count))?;
+        let names: Vec<_> = (0..count).map(|index| format!("s{index}")).collect();
+        let start = Instant::now();
+        let handles =
+            names.iter().map(|name| program.symbol::<i32>(name)).collect::<symbols_runtime::Result<Vec<_>>>()?;
+        let elapsed = start.elapsed();
+        let values =
+            handles.iter().map(|handle| rt.memcpy_from_symbol(handle)).collect::<symbols_runtime::Result<Vec<_>>>()?;
+        check("the symbols", &values, &(0..count as i32).collect::<Vec<_>>())?;
+        Ok(elapsed)
+    };
+    let times = medians(ROUNDS, [&mut || handles(SYMBOLS), &mut || handles(SYMBOLS / 10)])?;
+    table.times("A handle for each of 10,000 symbols", "1,000", times, Some(LINEAR_AT_TEN_TIMES));
     Ok(())
 }
 

@@ -17,7 +17,7 @@ use crate::{host, plain_c};
 /// Half of the programs get the choices that are made for NVIDIA's GPUs, where the driver can run those.
 fn runtime_for(seed: u64) -> Runtime {
     let rt = runtime();
-    if seed / 10 % 2 == 0 || Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) {
+    if (seed / 10).is_multiple_of(2) || Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) {
         return rt;
     }
     pretend(rt.device(), |device| (device.is_gpu, device.most_value_bytes) = (true, 4000)).unwrap()

@@ -9,6 +9,10 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// Does its work once, and says how long the part that counts took.
 pub type Contender<'a> = &'a mut dyn FnMut() -> Result<Duration>;
 
+/// The most that ten times the work may cost and count as linear. A vector's capacity is anything up to twice its
+/// length, and the larger input does not fit in the caches.
+pub const LINEAR_AT_TEN_TIMES: f64 = 15.0;
+
 /// Rounds that are not counted, in which drivers compile and allocate.
 const WARM_UP_ROUNDS: usize = 2;
 
