@@ -6,6 +6,8 @@ use std::cmp::Reverse;
 use std::ops::Range;
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use crate::layout::{Layout, Struct, Type};
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
@@ -136,43 +138,66 @@ impl Catalog {
             }
             catalog.symbols.push(Symbol { name, origin, slots: first..catalog.slots.len() });
         }
-        pack(&mut catalog.slots);
+        let mut members: Vec<_> = catalog.slots.iter_mut().filter(|slot| slot.storage.member().is_some()).collect();
+        let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
+        let wanted: Vec<_> =
+            members.iter().map(|slot| Member { layout: layout(slot), is_constant: slot.is_constant }).collect();
+        for (slot, bytes) in members.iter_mut().zip(pack(&wanted)) {
+            slot.storage = Storage::Member(bytes);
+        }
         catalog
     }
 }
 
-/// Gives members their offsets.
+/// A small symbol that needs a place in a struct.
+pub(crate) struct Member {
+    pub layout: Layout,
+    pub is_constant: bool,
+}
+
+/// Gives each member its bytes.
 ///
 /// Constant symbols go together because kernels never change the bytes between them, so writes to any number of
 /// them merge into one transfer.
-pub(crate) fn pack(slots: &mut [Slot]) {
-    let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
-    let mut members: Vec<_> = slots.iter_mut().filter(|slot| matches!(slot.storage, Storage::Member(_))).collect();
-    members.sort_by_key(|slot| {
-        (!slot.is_constant, layout(slot).size_bytes >= CACHE_LINE_BYTES, Reverse(layout(slot).align_bytes))
+pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
+    let mut order: Vec<_> = members.iter().enumerate().collect();
+    order.sort_by_key(|(_, Member { layout, is_constant })| {
+        (!is_constant, layout.size_bytes >= CACHE_LINE_BYTES, Reverse(layout.align_bytes))
     });
-    let mut end = 0_usize;
-    for slot in members {
-        let Layout { size_bytes, align_bytes } = layout(slot);
+    let (mut places, mut end) = (vec![0..0; members.len()], 0_usize);
+    for (index, &Member { layout: Layout { size_bytes, align_bytes }, .. }) in order {
         let start = end.next_multiple_of(if size_bytes >= CACHE_LINE_BYTES { CACHE_LINE_BYTES } else { align_bytes });
-        slot.storage = Storage::Member(start..start + size_bytes);
         end = start + size_bytes;
+        places[index] = start..end;
     }
+    places
 }
 
-/// Adds the Rust structs in `ty` that `found` lacks, each after the structs that it contains.
-pub(crate) fn collect_structs(ty: &Type, found: &mut Vec<Arc<Struct>>) {
-    let ty = ty.innermost();
-    let Type::Struct(record) = ty else { return };
-    if record.origin.is_some() && position_of(record, found).is_none() {
-        for field in record.fields() {
-            collect_structs(&field.ty, found);
+/// Distinct Rust structs, each after those that it contains.
+#[derive(Default)]
+pub(crate) struct StructSet {
+    pub structs: Vec<Arc<Struct>>,
+    by_name: FxHashMap<String, Vec<usize>>,
+}
+
+impl StructSet {
+    /// Adds the Rust structs in `ty`.
+    pub fn add(&mut self, ty: &Type) {
+        let Type::Struct(record) = ty.innermost() else { return };
+        if record.origin().is_some() && self.position(record).is_none() {
+            record.fields().iter().for_each(|field| self.add(&field.ty));
+            self.by_name.entry(record.name().unwrap_or_default().to_owned()).or_default().push(self.structs.len());
+            self.structs.push(record.clone());
         }
-        found.push(record.clone());
     }
-}
 
-pub(crate) fn position_of(record: &Arc<Struct>, among: &[Arc<Struct>]) -> Option<usize> {
-    let ty = Type::Struct(record.clone());
-    among.iter().position(|other| other.name() == record.name() && ty.is_identical(&Type::Struct(other.clone())))
+    /// The positions of those that are called `name`.
+    pub fn named(&self, name: &str) -> &[usize] {
+        self.by_name.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn position(&self, record: &Arc<Struct>) -> Option<usize> {
+        let ty = Type::Struct(record.clone());
+        self.named(record.name()?).iter().copied().find(|&at| ty.is_identical(&Type::Struct(self.structs[at].clone())))
+    }
 }

@@ -1,30 +1,14 @@
-//! CUDA's words. The parser sees `__device__` and `__constant__` as `__global`; for others there is advice.
-
-use std::collections::BTreeMap;
+//! Advice for the words that people bring from CUDA, C++ and C.
 
 use crate::builtins::{builtin_type, is_builtin_function};
-use crate::preprocess::Preprocessed;
-
-/// The tokens that were renamed, each with whether it was `__constant__`.
-pub type Markers = BTreeMap<usize, bool>;
-
-pub fn rename_markers(Preprocessed { tokens, names, .. }: &mut Preprocessed) -> Markers {
-    let (device, constant) = (names.find("__device__"), names.find("__constant__"));
-    let mut markers = Markers::new();
-    if device.or(constant).is_some() {
-        let global = names.word("__global");
-        for (at, token) in
-            tokens.iter_mut().enumerate().filter(|(_, token)| [device, constant].contains(&Some(token.name)))
-        {
-            markers.insert(at, constant == Some(token.name));
-            token.name = global;
-        }
-    }
-    markers
-}
 
 /// CUDA's and C's words that OpenCL C lacks, each with what to write.
-const SPELLINGS: [(&str, &str); 24] = [
+const SPELLINGS: &[(&str, &str)] = &[
+    ("__launch_bounds__", "nothing, or `__attribute__((reqd_work_group_size(x, y, z)))` for a group of one size"),
+    ("__noinline__", "`__attribute__((noinline))`"),
+    ("__align__", "`__attribute__((aligned(bytes)))`"),
+    ("nullptr", "`0`"),
+    ("constexpr", "`const`"),
     ("__global__", "`kernel`, with `global` on each pointer parameter"),
     ("__shared__", "`local`"),
     ("__managed__", "`__device__`, and copy it from the host"),
@@ -70,4 +54,17 @@ pub fn advice(word: &str) -> Option<String> {
     };
     let ours = listed(word).or_else(unsigned).or_else(vector).or_else(math)?;
     Some(format!("OpenCL C has no `{word}`; write {ours}"))
+}
+
+/// Why a declaration cannot have `word`, which nothing declares, if it is CUDA's or C++'s.
+pub fn refusal(word: &str) -> Option<String> {
+    match word {
+        "template" | "typename" | "namespace" | "using" | "class" | "virtual" | "operator" | "public" | "protected" => {
+            Some(format!("`{word}` is C++, and the source must be OpenCL C"))
+        }
+        _ if word.ends_with("__") || word == "constexpr" => {
+            SPELLINGS.iter().any(|(theirs, _)| *theirs == word).then(|| advice(word))?
+        }
+        _ => None,
+    }
 }

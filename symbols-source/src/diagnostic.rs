@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::location::Location;
 use crate::sources::{Pos, Sources};
 
 /// How much a [`Diagnostic`] matters.
@@ -14,34 +15,6 @@ pub enum Severity {
     Warning,
     /// More about the diagnostic before this one.
     Note,
-}
-
-/// A place in a file that the user wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Location {
-    /// The file's path, the name of an in-memory header, or `<source>`.
-    pub file: String,
-    /// The line, from 1.
-    pub line: usize,
-    /// The column in characters, from 1.
-    pub column: usize,
-    /// The line's text, shortened around the column if it is very long.
-    pub text: String,
-    /// The characters of `text` that come before the column.
-    lead: usize,
-}
-
-impl Location {
-    const CONTEXT_CHARS: usize = 120;
-
-    pub(crate) fn new(file: &str, line: usize, before: &str, after: &str) -> Self {
-        let before_chars = before.chars().count();
-        let lead = before_chars.min(Self::CONTEXT_CHARS);
-        let shown = before.chars().skip(before_chars - lead).chain(after.chars().take(Self::CONTEXT_CHARS));
-        let text = shown.map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect();
-        Self { file: file.to_owned(), line, column: before_chars + 1, text, lead }
-    }
 }
 
 /// An error, warning or note, ours or the driver's. It displays like a compiler's, with the line and a caret.
@@ -83,22 +56,43 @@ impl fmt::Display for Diagnostic {
 pub(crate) struct Fault {
     pub pos: Pos,
     pub message: Box<str>,
+    note: Option<Box<Fault>>,
 }
 
 pub(crate) type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     pub fn new(pos: Pos, message: impl Into<Box<str>>) -> Self {
-        Self { pos, message: message.into() }
+        Self { pos, message: message.into(), note: None }
+    }
+
+    /// Puts a note, which may have its own, after the message.
+    pub fn with_note(self, note: Self) -> Self {
+        Self { note: Some(Box::new(note)), ..self }
+    }
+
+    pub fn moved_to(self, pos: Pos) -> Self {
+        Self { pos, ..self }
     }
 
     pub fn too_deep(pos: Pos, what: &str) -> Self {
         Self::new(pos, format!("{what} are nested deeper than the limit of {}", crate::limits::NESTING))
     }
+}
 
-    pub fn locate(self, severity: Severity, sources: &Sources) -> Diagnostic {
-        Diagnostic { severity, message: self.message.into(), location: sources.locate(self.pos) }
+/// Looks up the position of each message, and of its notes.
+pub(crate) fn locate(faults: &[Fault], severity: Severity, sources: &Sources) -> Vec<Diagnostic> {
+    let mut diagnostics = Vec::new();
+    for first in faults {
+        let severities = std::iter::once(severity).chain(std::iter::repeat(Severity::Note));
+        let chain = std::iter::successors(Some(first), |fault| fault.note.as_deref()).zip(severities);
+        diagnostics.extend(chain.map(|(fault, severity)| Diagnostic {
+            severity,
+            message: fault.message.to_string(),
+            location: sources.locate(fault.pos),
+        }));
     }
+    diagnostics
 }
 
 /// The candidate that `wrong` is most likely a misspelling of.

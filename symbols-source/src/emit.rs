@@ -1,39 +1,55 @@
-//! Writes tokens out as text, with the rewriter's edits, and remembers where each came from.
+//! Writes tokens out as text, with edits, and remembers where each came from.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
 
-use crate::names::{Names, n};
-use crate::preprocess::Directive;
+use crate::names::n;
 use crate::sources::Pos;
-use crate::token::{Kind, Spacing, Token, would_join};
+use crate::syntax::{At, Span, Text};
+use crate::token::{Kind, Spacing, would_join};
 
 /// A macro's expansion is broken into lines at the first statement boundary past this.
 const LINE_BYTES: usize = 100;
 
 #[derive(Default)]
 struct Edit {
-    before: String,
+    /// Innermost first.
+    before: Vec<String>,
     /// The end of the tokens that are left out, and what stands for them.
-    replacement: Option<(usize, String)>,
+    replacement: Option<(At, String)>,
     after: String,
 }
 
-/// Changes to the tokens, by index. Edits inside replaced tokens are dropped with them.
+/// Changes to the tokens. They are made from the inside out: each goes around, or replaces, those made before it.
 #[derive(Default)]
-pub struct Edits(BTreeMap<usize, Edit>);
+pub struct Edits(BTreeMap<At, Edit>);
 
 impl Edits {
-    pub fn insert_before(&mut self, token: usize, text: &str) {
-        self.0.entry(token).or_default().before.push_str(text);
+    pub fn insert_before(&mut self, at: At, text: String) {
+        self.0.entry(at).or_default().before.push(text);
     }
 
-    pub fn insert_after(&mut self, token: usize, text: &str) {
-        self.0.entry(token).or_default().after.push_str(text);
+    pub fn insert_after(&mut self, at: At, text: &str) {
+        self.0.entry(at).or_default().after.push_str(text);
     }
 
-    pub fn replace(&mut self, tokens: Range<usize>, text: String) {
-        self.0.entry(tokens.start).or_default().replacement = Some((tokens.end, text));
+    pub fn wrap(&mut self, span: Span, before: String, after: &str) {
+        self.insert_before(span.start, before);
+        self.insert_after(span.end - 1, after);
+    }
+
+    /// An empty span is taken to follow the token before it.
+    pub fn replace(&mut self, span: Span, text: String) {
+        if span.is_empty() {
+            return self.insert_after(span.start.saturating_sub(1), &text);
+        }
+        self.take(span);
+        self.0.entry(span.start).or_default().replacement = Some((span.end, text));
+    }
+
+    /// Moves out the edits in `span`.
+    pub fn take(&mut self, span: Span) -> Self {
+        let inside: Vec<_> = self.0.range(span.start..span.end).map(|(&at, _)| at).collect();
+        Self(inside.into_iter().filter_map(|at| self.0.remove_entry(&at)).collect())
     }
 }
 
@@ -52,47 +68,70 @@ pub struct Output {
     last: Kind,
 }
 
-pub fn emit(tokens: &[Token], names: &Names, directives: &[Directive], edits: &Edits, prelude: String) -> Output {
-    let mut out = Output { line_start: prelude.len(), text: prelude, marks: Vec::new(), indent: 0, last: Kind::End };
-    let (mut directives, mut edits) = (directives.iter().peekable(), edits.0.iter().peekable());
-    let mut at = 0;
-    while let Some(&token) = tokens.get(at) {
-        while let Some(directive) = directives.next_if(|directive| directive.before <= at) {
-            out.write(Kind::End, &directive.text, directive.pos, Spacing::Line);
-            out.end_line();
-        }
-        while edits.next_if(|&(&index, _)| index < at).is_some() {}
-        let is_boundary = at > 0 && matches!(tokens[at - 1].name, n::SEMICOLON | n::LBRACE);
-        let spacing =
-            if is_boundary && out.text.len() - out.line_start > LINE_BYTES { Spacing::Line } else { token.spacing };
-        out.indent = out.indent.saturating_sub(usize::from(token.name == n::RBRACE));
-        let text = names.text(token.name);
-        at = match edits.next_if(|&(&index, _)| index == at) {
-            None => {
-                out.write(token.kind, text, token.pos, spacing);
-                at + 1
-            }
-            Some((_, Edit { before, replacement, after })) => {
-                let (end, text) = replacement.as_ref().map_or((at + 1, text), |(end, text)| (*end, text));
-                // Whatever the text ends with, taking it for a number gives the most careful spacing.
-                out.write(Kind::Number, &[before, text, after].concat(), token.pos, spacing);
-                end
-            }
-        };
-        out.indent += usize::from(token.name == n::LBRACE && tokens[at - 1].name == n::LBRACE);
-    }
-    out.end_line();
-    out
-}
-
 impl Output {
-    fn end_line(&mut self) {
+    pub fn new(prelude: String) -> Self {
+        Self { line_start: prelude.len(), text: prelude, marks: Vec::new(), indent: 0, last: Kind::End }
+    }
+
+    /// Writes the directives that come just before the token at `at`.
+    pub fn directives(&mut self, text: &Text, at: At) {
+        let rest = &text.directives[text.directives.partition_point(|directive| directive.before < at as usize)..];
+        for directive in rest.iter().take_while(|directive| directive.before == at as usize) {
+            self.line(&directive.text, directive.pos);
+        }
+    }
+
+    /// Writes lines of their own.
+    pub fn line(&mut self, text: &str, pos: Pos) {
+        self.write(Kind::End, text, pos, Spacing::Line);
+        self.end_line();
+    }
+
+    /// Writes the tokens of `span`, and the directives between them.
+    pub fn span(&mut self, text: &Text, span: Span, edits: &Edits) {
+        let first = text.directives.partition_point(|directive| directive.before <= span.start as usize);
+        let mut directives = text.directives[first..].iter().take_while(|it| it.before < span.end as usize).peekable();
+        let (mut ahead, mut at) = (edits.0.range(span.start..span.end).peekable(), span.start);
+        while at < span.end {
+            while let Some(directive) = directives.next_if(|directive| directive.before <= at as usize) {
+                self.line(&directive.text, directive.pos);
+            }
+            while ahead.next_if(|&(&index, _)| index < at).is_some() {}
+            let (token, is_long) = (text.token(at), self.text.len() - self.line_start > LINE_BYTES);
+            let spacing = if is_long && at > 0 && matches!(text.name(at - 1), n::SEMICOLON | n::LBRACE) {
+                Spacing::Line
+            } else {
+                token.spacing
+            };
+            self.indent = self.indent.saturating_sub(usize::from(token.name == n::RBRACE));
+            let spelling = text.names.text(token.name);
+            at = match ahead.next_if(|&(&index, _)| index == at) {
+                None => {
+                    self.write(token.kind, spelling, token.pos, spacing);
+                    at + 1
+                }
+                Some((_, Edit { before, replacement, .. })) => {
+                    let (end, middle) = replacement.as_ref().map_or((at + 1, spelling), |(end, text)| (*end, text));
+                    let after = edits.0.get(&(end - 1)).map_or("", |last| &last.after);
+                    let whole: String = before.iter().rev().map(String::as_str).chain([middle, after]).collect();
+                    // Whatever the text ends with, taking it for a number gives the most careful spacing.
+                    self.write(Kind::Number, &whole, token.pos, spacing);
+                    end
+                }
+            };
+            self.indent += usize::from(token.name == n::LBRACE && text.name(at - 1) == n::LBRACE);
+        }
+        directives.for_each(|directive| self.line(&directive.text, directive.pos));
+    }
+
+    pub fn end_line(&mut self) {
         if self.text.len() > self.line_start {
             self.text.push('\n');
             self.line_start = self.text.len();
         }
     }
 
+    #[inline]
     fn write(&mut self, kind: Kind, text: &str, pos: Pos, spacing: Spacing) {
         if spacing == Spacing::Line {
             self.end_line();

@@ -161,7 +161,7 @@ impl Lexer {
 pub fn lex_fragment(text: &str, pos: Pos, names: &mut Names) -> Result<Vec<Token>> {
     let mut lexer = Lexer::new(Rc::new(text.replace('\n', " ")), Pos(0));
     lexer.spacing = Spacing::None;
-    let tokens = lexer.rest_of_line(names).map_err(|fault| Fault { pos, ..fault })?;
+    let tokens = lexer.rest_of_line(names).map_err(|fault| fault.moved_to(pos))?;
     Ok(tokens.into_iter().map(|token| Token { pos, ..token }).collect())
 }
 

@@ -2,38 +2,50 @@
 //!
 //! Programs should depend on `symbols-runtime`. This crate is its internal part, and has no stable interface.
 //!
-//! [`translate`] preprocesses the source, resolves its names, and rewrites each use of a device symbol to go through
-//! a hidden parameter. It returns the text for the driver and a [`KernelPlan`] for launching each kernel.
+//! [`translate`] preprocesses the source, parses it into a typed tree, and rewrites each use of a device symbol to
+//! go through a hidden parameter. It returns the text for the driver and a [`KernelPlan`] for launching each kernel.
 
 #![forbid(unsafe_code)]
 
 pub mod ahead;
+mod analysis;
 mod builtins;
 mod catalog;
+mod check;
 mod cuda;
+mod device;
 mod diagnostic;
 mod emit;
+mod launch;
 pub mod layout;
 mod lex;
 pub mod limits;
 mod literal;
+mod location;
 mod log;
+mod lower;
 mod names;
 mod options;
 mod parse;
 mod plan;
 mod preprocess;
-mod rewrite;
 mod sources;
+mod stage;
+mod syntax;
 mod token;
 mod translate;
+mod typing;
 
 pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
-pub use crate::diagnostic::{Diagnostic, Location, Severity, nearest};
+pub use crate::device::Device;
+pub use crate::diagnostic::{Diagnostic, Severity, nearest};
+pub use crate::launch::{Hidden, KernelPlan, Parameter, Passing, Patch, ProgramSlot, Reason, SlotUse};
+pub use crate::location::Location;
 pub use crate::log::SourceMap;
-pub use crate::options::Options;
-pub use crate::plan::{Hidden, KernelPlan, Parameter, Passing, Patch, ProgramSlot, Reason, SlotUse, Stage};
-pub use crate::preprocess::{DriverMacros, PROBE_KERNEL, Probe, Question};
+pub use crate::options::{Options, Version};
+pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use crate::sources::Source;
-pub use crate::translate::{Device, Driver, Request, Translation, expand, translate};
+pub use crate::stage::Stage;
+pub use crate::translate::{Request, Translation, expand, translate};
+pub use crate::typing::{ExpressionType, expression_types};

@@ -26,6 +26,15 @@ pub const EXPANSION_BYTES: usize = 1 << 27;
 /// macros throughout.
 pub const EXPANSION_PER_SOURCE_BYTE: usize = 8;
 
+/// Bytes of one variable up to the last that its initialiser gives a value.
+pub const INITIALIZED_BYTES: usize = 1 << 30;
+
+/// Values in initialisers that only the device can work out.
+pub const DEFERRED_VALUES: usize = 1 << 20;
+
+/// Tokens in the further copies of helpers that are called with pointers to several address spaces.
+pub const COPIED_TOKENS: usize = 1 << 23;
+
 /// Errors reported by one phase.
 pub const ERRORS: usize = 20;
 

@@ -63,6 +63,15 @@ pub fn quote(text: &str) -> String {
     literal + "\""
 }
 
+/// Any bytes as a string literal.
+pub fn quote_bytes(bytes: &[u8]) -> String {
+    let spell = |&byte: &u8| match byte {
+        b' '..=b'~' if !b"\"\\?".contains(&byte) => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", bytes.iter().map(spell).collect::<String>())
+}
+
 fn unquote(text: &str, quote: char) -> Option<Vec<u8>> {
     let mut rest = text.strip_prefix(quote)?.strip_suffix(quote)?;
     let mut bytes = Vec::new();

@@ -9,8 +9,9 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Diagnostic, Location, Severity, nearest};
+use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::emit::Mark;
+use crate::location::Location;
 use crate::sources::{Pos, Sources};
 
 /// Leads from generated text back to the user's files.
@@ -48,6 +49,8 @@ impl SourceMap {
             });
             let location = line.as_ref().and_then(|(offset_bytes, _)| self.locate(*offset_bytes));
             let is_noise = entry.is_foreign || (entry.place.is_some() && location.is_none());
+            // Such a note counts the hidden arguments, and follows an error that names the call.
+            let is_noise = is_noise || entry.message.contains("not viable: requires");
             if is_noise && entry.severity != Severity::Error {
                 continue;
             }
@@ -96,14 +99,12 @@ impl SourceMap {
             let name = nearest(wrong, self.symbols.iter().map(String::as_str))?;
             return Some(format!("did you mean the device symbol `{name}`?"));
         }
-        let is_about_spaces =
-            ["address space", "no matching function", "incompatible"].iter().any(|words| message.contains(words));
-        let line = line.filter(|_| is_about_spaces)?;
+        let line = line.filter(|_| message.contains("address space") && message.contains("__global"))?;
         let marks = &self.marks[self.marks_before(line.start)..self.marks_before(line.end)];
         let (_, name) = self.uses.iter().find(|(pos, _)| marks.iter().any(|mark| mark.pos == *pos))?;
         Some(format!(
             "`{name}` is a device symbol, and symbols are in `global` memory, even `constant` ones: \
-             a pointer to one must be declared `global` (or `global const`)"
+             declare a pointer to one `global`, or with no address space"
         ))
     }
 

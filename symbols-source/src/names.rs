@@ -1,6 +1,6 @@
 //! Token spellings, each stored once and compared as a number.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -61,6 +61,11 @@ impl Name {
         self.0 as usize
     }
 
+    /// Whether this is `==`, `<` or the like.
+    pub fn is_comparison(self) -> bool {
+        (n::LT..=n::NE).contains(&self)
+    }
+
     /// Whether this is `=` or a compound assignment.
     pub fn is_assignment(self) -> bool {
         (n::ASSIGN..=n::SHR_ASSIGN).contains(&self)
@@ -86,8 +91,8 @@ impl Name {
 
 /// The table behind [`Name`].
 pub struct Names {
-    words: Vec<Rc<str>>,
-    lookup: FxHashMap<Rc<str>, Name>,
+    words: Vec<Arc<str>>,
+    lookup: FxHashMap<Arc<str>, Name>,
     // A table of millions of distinct numbers would only slow the hash map down, so literals are just appended.
     literal_text: String,
     literal_ends: Vec<u32>,
@@ -112,7 +117,7 @@ impl Names {
             return name;
         }
         let name = Name(self.words.len() as u32);
-        let text: Rc<str> = text.into();
+        let text: Arc<str> = text.into();
         self.words.push(text.clone());
         self.lookup.insert(text, name);
         name

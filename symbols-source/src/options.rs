@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
-use crate::plan::Passing;
+use crate::launch::Passing;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum MacroOption {
@@ -14,6 +14,31 @@ pub(crate) enum MacroOption {
 
 const OWN_PREFIX: &str = "-symbols-";
 const OWN_OPTIONS: [&str; 3] = [Options::GLOBAL_CONSTANTS, Options::KEEP_CONSTANTS, Options::NO_OPTIMIZE];
+
+/// A version of OpenCL C.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Version {
+    major: u8,
+    minor: u8,
+}
+
+impl Version {
+    pub(crate) const V1_2: Self = Self { major: 1, minor: 2 };
+    pub(crate) const V2_0: Self = Self { major: 2, minor: 0 };
+    pub(crate) const V3_0: Self = Self { major: 3, minor: 0 };
+
+    /// Reads the value of `-cl-std`, such as `CL1.2`.
+    fn parse(text: &str) -> Option<Self> {
+        let number = text.strip_prefix("CL").or(text.strip_prefix("cl"))?;
+        let (major, minor) = if number.is_empty() { ("1", "0") } else { number.split_once('.')? };
+        Some(Self { major: major.parse().ok()?, minor: minor.parse().ok()? })
+    }
+
+    /// As `__OPENCL_C_VERSION__` gives it.
+    pub(crate) fn number(self) -> u32 {
+        100 * u32::from(self.major) + 10 * u32::from(self.minor)
+    }
+}
 
 /// Parsed build options.
 #[derive(Clone, Debug, Default)]
@@ -110,9 +135,14 @@ impl Options {
         self.driver.iter().filter(|word| !word.starts_with(OWN_PREFIX)).map(quoted).collect::<Vec<_>>().join(" ")
     }
 
-    /// The value of `-cl-std`, such as `CL1.2`.
-    pub fn standard(&self) -> Option<&str> {
-        self.driver.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))
+    /// The version that `-cl-std` asks for.
+    pub fn standard(&self) -> Option<Version> {
+        Version::parse(self.driver.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))?)
+    }
+
+    /// The version that the source is read as.
+    pub(crate) fn version(&self) -> Version {
+        self.standard().unwrap_or(Version::V1_2)
     }
 
     /// Whether this option was given.

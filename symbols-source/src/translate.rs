@@ -1,85 +1,28 @@
 //! Runs the phases in order.
 
-use crate::catalog::{Catalog, collect_structs};
-use crate::cuda::rename_markers;
-use crate::diagnostic::{Diagnostic, Fault, Severity};
-use crate::emit::{Edits, emit};
-use crate::layout::Type;
+use std::collections::BTreeSet;
+
+use crate::analysis::{Effect, analyze};
+use crate::catalog::{Catalog, StructSet};
+use crate::check::Environment;
+use crate::device::Device;
+use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
+use crate::emit::{Edits, Output};
+use crate::launch::{KernelPlan, ProgramSlot};
+use crate::layout::{Space, Type};
+use crate::limits;
 use crate::log::SourceMap;
-use crate::options::Options;
-use crate::parse::{Environment, parse};
-use crate::plan::{INITIALIZER_KERNEL, KernelPlan, ProgramSlot, Stage};
-use crate::preprocess::{DriverMacros, Files, Outcome, Preprocessed, Probe, Question, preprocess};
-use crate::rewrite::{Input, rewrite};
+use crate::lower::{Lowered, lower};
+use crate::options::{Options, Version};
+use crate::parse::parse;
+use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
+use crate::preprocess::{Driver, Files, Outcome, Preprocessed, Probe, Question, preprocess};
 use crate::sources::{Source, Sources, too_much_source};
-
-/// What the translation needs to know of the device.
-#[derive(Clone, Debug)]
-pub struct Device {
-    /// The size of a pointer and of `size_t`.
-    pub pointer_size_bytes: usize,
-    /// Whether it supports `double`.
-    pub has_doubles: bool,
-    /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
-    pub is_gpu: bool,
-    /// The size of its constant memory.
-    pub most_constant_bytes: usize,
-    /// The size of its largest buffer.
-    pub most_allocation_bytes: usize,
-    /// The bytes that a kernel's arguments may take.
-    pub most_argument_bytes: usize,
-    /// The size up to which an array or struct is faster to read from among the arguments.
-    pub most_value_bytes: usize,
-    /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
-    pub most_images: [usize; 3],
-    /// The samplers that a kernel may have.
-    pub most_samplers: usize,
-    /// Whether kernels can write to 3D images.
-    pub writes_3d_images: bool,
-}
-
-impl Default for Device {
-    fn default() -> Self {
-        Self {
-            pointer_size_bytes: 8,
-            has_doubles: true,
-            is_gpu: false,
-            most_constant_bytes: 64 << 10,
-            most_allocation_bytes: 128 << 20,
-            most_argument_bytes: 1024,
-            most_value_bytes: 0,
-            most_images: [128, 8, 0],
-            most_samplers: 16,
-            writes_3d_images: false,
-        }
-    }
-}
-
-/// The driver's preprocessor, and whoever waits for the translation.
-pub trait Driver {
-    /// The answers so far, for this build's options.
-    fn macros(&self) -> &DriverMacros;
-
-    /// Runs the probe, and adds its answers to [`Driver::macros`]. An error says why it could not.
-    fn ask(&mut self, probe: Probe<'_>) -> Result<(), String>;
-
-    /// Hears how much of a stage is done, from 0 to 1.
-    fn progress(&self, _stage: Stage, _fraction: f32) {}
-}
-
-/// A table of macros serves as a driver that defines no others.
-impl Driver for DriverMacros {
-    fn macros(&self) -> &DriverMacros {
-        self
-    }
-
-    fn ask(&mut self, probe: Probe<'_>) -> Result<(), String> {
-        self.extend(probe.0.iter().map(|question| (question.clone(), None)));
-        Ok(())
-    }
-}
+use crate::stage::Stage;
+use crate::syntax::{Declared, Id, Language, Span, Text, Variable};
 
 /// A program to translate.
+#[derive(Clone, Copy)]
 pub struct Request<'a> {
     /// The main file.
     pub source: &'a Source,
@@ -122,41 +65,89 @@ pub struct Translation {
 /// Preprocesses and rewrites a program. On failure, returns the errors of the first phase that had any.
 pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Translation, Vec<Diagnostic>> {
     let (mut preprocessed, sources) = run_preprocessor(request.source, request.headers, request.options, driver)?;
-    let warnings = locate(std::mem::take(&mut preprocessed.warnings), Severity::Warning, &sources);
-
-    let mut structs = Vec::new();
-    let visible = || request.symbols.iter().map(|&index| &request.catalog.symbols[index]);
-    let slots = visible().flat_map(|symbol| &request.catalog.slots[symbol.slots.clone()]);
-    for ty in slots.map(|slot| &slot.ty).chain(request.types) {
-        collect_structs(ty, &mut structs);
-    }
-    let environment = Environment {
-        catalog: request.catalog,
-        symbols: request.symbols,
-        structs: &structs,
-        device: request.device,
-        has_double_literals: request.device.has_doubles && !request.options.has("-cl-single-precision-constant"),
-    };
-    let markers = rename_markers(&mut preprocessed);
+    let (Request { catalog, options, .. }, mut warnings) = (*request, std::mem::take(&mut preprocessed.warnings));
+    let structs = request.structs();
+    let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
     driver.progress(Stage::Parsing, 0.0);
-    let unit = parse(preprocessed, &environment).map_err(|fault| locate(vec![fault], Severity::Error, &sources))?;
-    let input = Input { options: request.options, markers: &markers, driver };
-    let rewritten = rewrite(&unit, &environment, &input).map_err(|faults| locate(faults, Severity::Error, &sources))?;
-    let output = emit(&unit.tokens, &unit.names, &unit.directives, &rewritten.edits, rewritten.prelude);
-    let symbols = visible().map(|symbol| symbol.name.to_owned()).collect();
-    let initializer = [&rewritten.prefix, INITIALIZER_KERNEL].concat();
-    let map = SourceMap { sources, marks: output.marks, prefix: rewritten.prefix, symbols, uses: rewritten.uses };
+    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
+    let facts = analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
+    let input = Input { module: &module, facts: &facts, environment: &environment, options };
+    let (plan, Lowered { output, prefix, initializer }) =
+        plan_and_lower(input, driver).map_err(|faults| errors(faults, &sources))?;
+
+    warnings.extend(module.warnings.iter().filter(|_| !options.has("-w")).cloned());
+    let externs = module.declarators.iter().filter_map(|(_, declarator)| match declarator.declares {
+        Declared::Symbol(index) => Some(catalog.symbols[index].slots.start),
+        _ => None,
+    });
+    let used = plan.references.iter().filter_map(|reference| reference.slot).filter(|&slot| slot < catalog.slots.len());
+    let is_table = |id: Id<Variable>| module.variables[id].class.is_table() || plan.lifting.fates[id] == Fate::Folded;
+    let is_symbol = |slot| Some(slot) != plan.placement.tables;
+    let addressed = plan.references.iter().filter(|it| it.effect == Effect::Escape && it.slot.is_some_and(is_symbol));
+    let uses = addressed
+        .map(|it| module[it.used.name].span)
+        .map(|span| (module.text.pos(span.start), module.text.spell(span)))
+        .collect();
+    let symbols = request.symbols.iter().map(|&index| catalog.symbols[index].name.to_owned()).collect();
     Ok(Translation {
         text: output.text,
-        kernels: rewritten.kernels,
-        slots: rewritten.globals.slots,
         initializer,
-        rust_slots: rewritten.rust_slots,
-        table_names: rewritten.globals.table_names,
-        is_lifted_by_choice: rewritten.is_lifted_by_choice,
-        warnings,
-        map,
+        rust_slots: used.chain(externs).collect::<BTreeSet<_>>().into_iter().collect(),
+        table_names: module
+            .variables
+            .iter()
+            .filter(|&(id, _)| is_table(id))
+            .map(|(id, _)| module.variable_name(id).to_owned())
+            .collect(),
+        is_lifted_by_choice: plan.lifting.is_by_choice,
+        warnings: locate(&warnings, Severity::Warning, &sources),
+        map: SourceMap { sources, marks: output.marks, prefix, symbols, uses },
+        kernels: plan.kernels,
+        slots: plan.placement.slots,
     })
+}
+
+fn plan_and_lower<'a>(input: Input<'a>, driver: &dyn Driver) -> Result<(Plan<'a>, Lowered), Vec<Fault>> {
+    let attempt = |lifting| {
+        let plan = plan(input, lifting, &|fraction| driver.progress(Stage::Tables, fraction))?;
+        lower(input, &plan).map(|lowered| (plan, lowered))
+    };
+    match choose_lifting(input, true)? {
+        // Lifting is only for speed, so it must not be what stops the build.
+        lifting if lifting.is_by_choice => attempt(lifting).or_else(|_| attempt(choose_lifting(input, false)?)),
+        lifting => attempt(lifting),
+    }
+}
+
+impl<'a> Request<'a> {
+    /// The Rust structs that the program can name.
+    pub(crate) fn structs(&self) -> StructSet {
+        let mut structs = StructSet::default();
+        let slots =
+            self.symbols.iter().flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
+        slots.map(|slot| &slot.ty).chain(self.types).for_each(|ty| structs.add(ty));
+        structs
+    }
+
+    pub(crate) fn environment(
+        &self,
+        structs: &'a StructSet,
+        driver: &mut dyn Driver,
+    ) -> Result<Environment<'a>, Diagnostic> {
+        const GENERIC: &str = "__opencl_c_generic_address_space";
+        let Self { catalog, symbols, device, options, .. } = *self;
+        let version = options.version();
+        if version >= Version::V3_0 && !driver.macros().contains_key(GENERIC) {
+            ask(driver, &[GENERIC.to_owned()])?;
+        }
+        let has_generic = version == Version::V2_0
+            || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
+        let language = Language {
+            default_space: if has_generic { Space::Generic } else { Space::Private },
+            has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
+        };
+        Ok(Environment { catalog, symbols, structs, device, version, language })
+    }
 }
 
 /// Only preprocesses a program.
@@ -167,7 +158,21 @@ pub fn expand(
     driver: &mut dyn Driver,
 ) -> Result<String, Vec<Diagnostic>> {
     let (Preprocessed { tokens, names, directives, .. }, _) = run_preprocessor(source, headers, options, driver)?;
-    Ok(emit(&tokens, &names, &directives, &Edits::default(), String::new()).text)
+    let (text, mut output) = (Text { tokens, names, directives, partners: Vec::new() }, Output::new(String::new()));
+    output.directives(&text, 0);
+    output.span(&text, Span::new(0, text.tokens.len() as u32), &Edits::default());
+    output.end_line();
+    Ok(output.text)
+}
+
+/// The first errors of a phase, in the order of the source.
+pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnostic> {
+    faults.sort_by_key(|fault| fault.pos.0);
+    // Each instance of a function makes the same mistakes.
+    faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
+    let mut diagnostics = locate(&faults[..faults.len().min(limits::ERRORS)], Severity::Error, sources);
+    diagnostics.truncate(limits::ERRORS);
+    diagnostics
 }
 
 pub(crate) fn run_preprocessor(
@@ -181,7 +186,7 @@ pub(crate) fn run_preprocessor(
     loop {
         match preprocess(&main, &mut files, options, driver) {
             Outcome::Done(preprocessed) => return Ok((preprocessed, files.sources)),
-            Outcome::Failed(faults) => return Err(locate(faults, Severity::Error, &files.sources)),
+            Outcome::Failed(faults) => return Err(locate(&faults, Severity::Error, &files.sources)),
             Outcome::Ask(questions) => ask(driver, &questions).map_err(|error| vec![error])?,
         }
     }
@@ -196,8 +201,4 @@ fn ask(driver: &mut dyn Driver, questions: &[Question]) -> Result<(), Diagnostic
     result.map_err(|cause| {
         Diagnostic::error(format!("cannot ask the driver for the value of `{}`: {cause}", questions[0]))
     })
-}
-
-pub(crate) fn locate(faults: Vec<Fault>, severity: Severity, sources: &Sources) -> Vec<Diagnostic> {
-    faults.into_iter().map(|fault| fault.locate(severity, sources)).collect()
 }

@@ -2,6 +2,8 @@
 
 mod agreement;
 mod building;
+mod type_names;
+mod typing;
 
 use std::process::ExitCode;
 
@@ -56,13 +58,18 @@ fn report(suite: &Suite, items: &str, tally: &Tally, (least_files, least_items):
 fn main() -> ExitCode {
     std::env::set_current_dir(std::env::var_os("SYMBOLS_CORPUS").expect("run scripts/corpus")).unwrap();
     let (flags, parts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    if let Some(flag) = flags.iter().find(|flag| !["--quick", "--tokens", "--build"].contains(&flag.as_str())) {
-        eprintln!("unknown option {flag}; usage: scripts/corpus [--quick] [--tokens | --build] [PART OF A NAME]");
+    if let Some(flag) =
+        flags.iter().find(|flag| !["--quick", "--tokens", "--types", "--build"].contains(&flag.as_str()))
+    {
+        eprintln!(
+            "unknown option {flag}; usage: scripts/corpus [--quick] [--tokens] [--types] [--build] [PART OF A NAME]"
+        );
         return ExitCode::FAILURE;
     }
     let has = |flag: &str| flags.iter().any(|given| given == flag);
-    let mut oracle = (!has("--build")).then(agreement::Oracle::default);
-    let builder = (!has("--tokens")).then(building::Builder::new);
+    let wants = |flag| has(flag) || flags.iter().all(|given| given == "--quick");
+    let mut oracle = wants("--tokens").then(agreement::Oracle::default);
+    let builder = wants("--build").then(building::Builder::new);
     let (mut is_good, mut files) = (true, 0);
     for suite in corpus::suites() {
         assert!(suite.cases.len() >= suite.least_files, "{} has only {} files", suite.name, suite.cases.len());
@@ -78,6 +85,17 @@ fn main() -> ExitCode {
         if let Some(oracle) = &mut oracle {
             let tally = run(cases(), |source, options| oracle.check(source, options));
             is_good &= report(&suite, "tokens", &tally, least);
+        }
+        if wants("--types") {
+            let mut typing = typing::Typing::default();
+            let tally = run(cases(), |source, options| typing.check(source, options));
+            is_good &= report(&suite, "typed expressions", &tally, (least.0 * 9 / 10, least.1));
+            println!(
+                "  {} more have a type that only the driver knows, and {} start or end with its macros",
+                typing.unknown, typing.unmatched
+            );
+            // Leaving types unknown must not be a way to pass.
+            is_good &= typing.unknown <= tally.items / 20;
         }
         if let Some(builder) = &builder {
             let tally = run(cases(), |source, options| builder.check(source, options));

@@ -2,7 +2,7 @@
 
 use support::*;
 use symbols_runtime::ErrorKind::Build;
-use symbols_runtime::{Program, Result, Runtime};
+use symbols_runtime::{Diagnostic, Program, Result, Runtime};
 
 const LIFT: &str = "-symbols-global-constants";
 
@@ -57,9 +57,8 @@ fn plain_pointers_reach_cuda_variables() {
 }
 
 #[test]
-fn a_plain_pointer_to_two_spaces_is_refused_at_the_call() {
-    let text = source("__device__ int n; int get(int *p) { return *p; }", "*out = get(&n) + get(&one)");
-    assert_error(runtime().program(&text).options("-cl-std=CL1.2").build(), Build, &["<source>:2:", "`global`"]);
+fn a_helper_takes_a_plain_pointer_to_any_space() {
+    check("__device__ int n = 4; int get(int *p) { return *p; }", "*out = get(&n) + get(&one)", 5);
 }
 
 #[test]
@@ -110,11 +109,20 @@ fn stored_pointers_are_followed_through_lists_and_steps() {
 }
 
 #[test]
-fn a_stored_pointer_is_never_read_unseen() {
+fn a_stored_pointer_is_read_through_any_expression() {
     let tables = "__constant int r[] = { 5 }; __constant int *__constant rows[] = { r }; static const int *const plain[] = { 0 };";
-    for body in ["__constant void *v = rows", "*out = *0[rows]", "const int *const *t = plain; *out = t[0] != 0"] {
-        assert_error(runtime().program(&source(tables, body)).options(LIFT).build(), Build, &[":2:", "`rows[i]`"]);
-    }
+    check_stored(tables, "__constant void *v = rows; *out = **(__constant int *__constant *)v", 5);
+    check_stored(tables, "*out = *0[rows]", 5);
+    check_stored(tables, "const int *const *t = plain; *out = 1 + (t[0] != 0)", 1);
+}
+
+#[test]
+fn long_long_gets_a_warning() {
+    let (rt, text) = (runtime(), source("typedef unsigned long long Wide;", "*out = 1"));
+    let warnings = |options| rt.program(&text).options(options).build().unwrap().warnings().to_vec();
+    let ours = |warning: &&Diagnostic| warning.message.contains("`long` has 64 bits");
+    assert_eq!(warnings("").iter().find(ours).and_then(|warning| warning.location.as_ref()).unwrap().line, 1);
+    assert_eq!(warnings("-w"), []);
 }
 
 #[test]

@@ -64,30 +64,18 @@ fn thousands_of_rows_take_one_argument() {
     assert!(rt.download(&out).unwrap().into_iter().eq((0..3000).map(|row| 100 * row + row % 20)));
 }
 
-fn sources_that_lifting_cannot_follow() -> [String; 3] {
-    let tables = "constant int big[16400] = { 1, 2 }; typedef struct { constant int *p; } E;
-        constant int *constant rows[] = { big, big + 1 }; constant E entries[] = { { big + 1 } };";
-    ["**(rows + 1)", "(rows + 1)[0][0]", "({ E copy = entries[0]; *copy.p; })"]
-        .map(|expression| format!("{tables}\nkernel void k(global int *out) {{ *out = {expression}; }}"))
-}
-
 #[test]
-fn a_pointer_that_lifting_cannot_follow_is_refused() {
-    for source in sources_that_lifting_cannot_follow() {
-        assert_error(with_constant_memory(1024).build(&source), Build, &["<source>:3:", "`rows[i]`"]);
-    }
-}
-
-#[test]
-fn such_a_pointer_is_left_to_the_driver_if_the_tables_fit() {
-    skip_on(&runtime(), Quirk::NO_POINTER_TABLES);
-    for source in sources_that_lifting_cannot_follow() {
-        let roomy = with_constant_memory(1 << 20).build(&source);
-        // A device that really has 64 KiB may refuse these tables itself.
-        assert!(roomy.map_or_else(
-            |error| !error.to_string().contains("`rows[i]`"),
-            |program| program.expanded_source().contains("big + 1")
-        ));
+fn a_table_of_pointers_gives_the_same_on_either_side_of_the_limit() {
+    let sum = "**(rows + 1) + 10 * (rows + 1)[0][0] + 100 * ({ E copy = entries[0]; *copy.p; })";
+    for length in [4, 16_400] {
+        let source = format!(
+            "constant int big[{length}] = {{ 1, 2 }}; typedef struct {{ constant int *p; }} E;
+            constant int *constant rows[] = {{ big, big + 1 }}; constant E entries[] = {{ {{ big + 1 }} }};
+            kernel void k(global int *out) {{ *out = {sum}; }}"
+        );
+        for rt in [with_constant_memory(1024), runtime()] {
+            assert_eq!(ints(&rt, &source, 1), [222]);
+        }
     }
 }
 

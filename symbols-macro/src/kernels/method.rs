@@ -29,14 +29,14 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
     let on_stream = distinct(kernels.iter().map(|kernel| format!("{}_on", kernel.name)), &mut taken);
     let mut all = Methods::default();
     for (index, Signature { name, parameters }) in kernels.iter().enumerate() {
-        let written = parameters.iter().map(|(parameter, _)| parameter.name.clone().unwrap_or("argument".into()));
+        let written = parameters.iter().map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
         let bindings = distinct(written.chain(["stream".into(), "grid".into()]), &mut BTreeSet::new());
         let (names, stream, grid) =
             (&bindings[..parameters.len()], &bindings[parameters.len()], &bindings[parameters.len() + 1]);
-        let types = parameters.iter().map(|(parameter, record)| rust_type(parameter, record.as_deref(), private));
+        let types = parameters.iter().map(|parameter| rust_type(parameter, private));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
-        let texts: Vec<_> = parameters.iter().map(|(parameter, _)| parameter.text.as_str()).collect();
+        let texts: Vec<_> = parameters.iter().map(|parameter| parameter.text.as_str()).collect();
         let declaration = format!("```c\nkernel void {name}({})\n```", texts.join(", "));
         let plain_doc = format!("Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}");
         let stream_doc = format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");

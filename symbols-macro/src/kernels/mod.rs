@@ -91,7 +91,7 @@ fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &
     let embedded = embed(gathered, options, &private);
     let expected = kernels.iter().map(|kernel| {
         let name = &kernel.name;
-        let signature = spell_signature(name, kernel.parameters.iter().map(|(parameter, _)| parameter));
+        let signature = spell_signature(name, &kernel.parameters);
         quote!((#name, #signature))
     });
     let method::Methods { methods, mut bindings } = method::all(kernels, vis, &private);

@@ -7,8 +7,9 @@ use symbols_source::layout::{Scalar, Space, Type};
 
 use super::naming::ident;
 
-/// `record` names the struct in it. Where Rust has no one type to match, any is accepted, and the launch checks it.
-pub fn rust_type(parameter: &Parameter, record: Option<&str>, private: &TokenStream) -> TokenStream {
+/// Where Rust has no one type to match, any is accepted, and the launch checks it.
+pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
+    let record = parameter.struct_name.as_deref();
     match &parameter.ty.ty {
         Type::Pointer(target, _) => {
             let element = value(&target.ty, record, private).unwrap_or_else(|| quote!(impl #private::DeviceType));

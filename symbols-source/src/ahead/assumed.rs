@@ -1,7 +1,7 @@
 //! The macros of a plain OpenCL 1.2 device with doubles, for when there is no driver to ask.
 
-use crate::preprocess::{DriverMacros, Probe};
-use crate::{Driver, Options};
+use crate::options::{Options, Version};
+use crate::preprocess::{Driver, DriverMacros, Probe};
 
 /// `NAME=value`, or a name alone for 1.
 const MACROS: &str = "
@@ -38,14 +38,13 @@ impl AssumedDriver {
             define(&name, &name);
         }
         // A program that asks for a later language only builds on a device that has it.
-        let digits = options.standard().unwrap_or("CL1.2").replace(|c: char| !c.is_ascii_digit(), "");
-        let language = digits.parse::<u8>().map_or(120, |version| u32::from(version) * 10);
-        define("__OPENCL_C_VERSION__", &language.to_string());
-        define("__OPENCL_VERSION__", &language.max(120).to_string());
-        if language >= 200 {
+        let language = options.version();
+        define("__OPENCL_C_VERSION__", &language.number().to_string());
+        define("__OPENCL_VERSION__", &language.max(Version::V1_2).number().to_string());
+        if language >= Version::V2_0 {
             define("CL_VERSION_2_0", "200");
         }
-        if language >= 300 {
+        if language >= Version::V3_0 {
             define("CL_VERSION_3_0", "300");
             ["__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images"].into_iter().for_each(|name| define(name, "1"));
         }

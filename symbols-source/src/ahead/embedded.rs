@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::gather::source_at;
+use crate::diagnostic::Diagnostic;
+use crate::options::Options;
 use crate::sources::{Disk, Source};
-use crate::{Diagnostic, Options};
 
 /// What was [`Gathered`](super::Gathered), as static data.
 #[derive(Clone, Copy, Debug)]

@@ -17,12 +17,15 @@ pub use self::signature::{Signature, signatures_agree, spell_signature};
 
 use self::assumed::AssumedDriver;
 use self::gather::{Gatherer, relative_to};
-use crate::cuda::rename_markers;
-use crate::diagnostic::{Diagnostic, Severity};
-use crate::parse::{Environment, check_syntax, parse};
+use crate::catalog::Catalog;
+use crate::device::Device;
+use crate::diagnostic::Diagnostic;
+use crate::options::Options;
+use crate::parse::parse;
+use crate::plan::parameters;
 use crate::sources::Source;
-use crate::translate::{locate, run_preprocessor};
-use crate::{Catalog, Device, Options};
+use crate::syntax::Exporter;
+use crate::translate::{Request, errors, run_preprocessor};
 
 /// What is known of a program before it is built.
 pub struct Inspection {
@@ -48,17 +51,19 @@ pub fn inspect(main: &Path, options: &str, bases: &[PathBuf], package: &Path) ->
     let path = relative_to(&root, &dir).join(main.file_name().unwrap_or_default());
     let gatherer = Rc::new(Gatherer::new(root, options.include_dirs.clone()));
     let source = Source { disk: Some(gatherer.clone()), ..gatherer.read(&path).map_err(unreadable)? };
-    let (mut preprocessed, sources) = run_preprocessor(&source, &[], &options, &mut AssumedDriver::new(&options))?;
+    let mut driver = AssumedDriver::new(&options);
+    let (preprocessed, sources) = run_preprocessor(&source, &[], &options, &mut driver)?;
 
-    rename_markers(&mut preprocessed);
-    let environment = Environment {
-        catalog: &Catalog::default(),
-        symbols: &[],
-        structs: &[],
-        device: &Device::default(),
-        has_double_literals: !options.has("-cl-single-precision-constant"),
+    let (catalog, device) = (&Catalog::default(), &Device { most_allocation_bytes: usize::MAX, ..Device::default() });
+    let request =
+        Request { source: &source, headers: &[], options: &options, catalog, symbols: &[], types: &[], device };
+    let structs = request.structs();
+    let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
+    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
+    let mut exporter = Exporter::new(&module, &[]);
+    let signature = |kernel| Signature {
+        name: module.spelling(module.family_of(kernel).name).to_owned(),
+        parameters: parameters(&module, &mut exporter, kernel, false),
     };
-    let unit = parse(preprocessed, &environment).and_then(|unit| check_syntax(&unit).map(|()| unit));
-    let unit = unit.map_err(|fault| locate(vec![fault], Severity::Error, &sources))?;
-    Ok(Inspection { kernels: signature::of_kernels(&unit), gathered: gatherer.finish() })
+    Ok(Inspection { kernels: module.kernels().map(signature).collect(), gathered: gatherer.finish() })
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use rustc_hash::FxHashMap;
+
 use super::{Field, Scalar, Struct, Type};
 
 /// How closely two types must agree.
@@ -28,23 +30,75 @@ impl Type {
         matches(self, other, Match::SameMembers)
     }
 
-    /// Whether both hold the same numbers at the same offsets, whatever they are called.
+    /// Whether both hold the same numbers at the same offsets, whatever they are called, unless the names show that
+    /// they are in another order.
     pub fn has_same_values(&self, other: &Self) -> bool {
-        matches(self, other, Match::SameValues)
+        matches(self, other, Match::SameValues) && moved_field(self, other).is_none()
     }
 
     /// Whether a kernel parameter of this type can take a value of the type `host`.
     pub fn accepts_value(&self, host: &Self) -> bool {
-        matches(self, host, Match::Loose)
+        !self.is_handle() && matches(self, host, Match::Loose) && moved_field(self, host).is_none()
     }
 
     /// Whether a pointer to this type can take a buffer of the type `host`.
     pub fn accepts_elements(&self, host: &Self) -> bool {
+        let is_out_of_step = |a: &Self, b: &Self| {
+            let sizes_bytes = a.innermost().size_bytes().zip(b.unit_bytes());
+            matches!(a.innermost(), Self::Vector(_, 3))
+                && sizes_bytes.is_some_and(|(a, b)| !a.is_multiple_of(b) && !b.is_multiple_of(a))
+        };
+        if is_out_of_step(self, host) || is_out_of_step(host, self) || moved_field(self, host).is_some() {
+            return false;
+        }
+        if let Self::LongLong = self.innermost() {
+            return host.unit_bytes().or(host.size_bytes()) == self.innermost().size_bytes();
+        }
         let (device, host) = (self.innermost(), host.innermost());
         match (device.only_scalar(), host.only_scalar()) {
             _ if device.layout().is_none() => true,
             (Some(a), Some(b)) if !(is_struct(device) && is_struct(host)) => scalars_match(a, b, Match::Loose),
             _ => matches(device, host, Match::Loose),
+        }
+    }
+
+    /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
+    pub fn difference(&self, host: &Self) -> String {
+        if let Some((ours, theirs)) = moved_field(self, host) {
+            let Field { name, offset_bytes, .. } = ours;
+            return format!(
+                " (the field `{name}` is at offset {offset_bytes} in the source, and at {} in Rust)",
+                theirs.offset_bytes
+            );
+        }
+        let sizes = self.size_bytes().zip(host.size_bytes()).filter(|(ours, theirs)| ours != theirs);
+        match (self.innermost(), host.innermost(), sizes) {
+            (Self::Struct(ours), Self::Struct(theirs), _) => {
+                let is_same = |(a, b): &(&Field, &Field)| {
+                    a.offset_bytes == b.offset_bytes && a.name == b.name && a.ty.has_same_members(&b.ty)
+                };
+                let same = ours.fields().iter().zip(theirs.fields()).take_while(is_same).count();
+                format!(" (the source's struct has {}; Rust's has {})", fields(ours, same), fields(theirs, same))
+            }
+            (.., Some((ours, theirs))) => format!(" (`{self}` has {ours} bytes, and Rust's type has {theirs})"),
+            _ => String::new(),
+        }
+    }
+
+    /// Whether a value of it stands for an object of the driver's, so that no bytes of the host's can be one.
+    fn is_handle(&self) -> bool {
+        match self {
+            Self::Opaque(name) => name.ends_with("_t") || name.split(' ').any(|word| word == "pipe"),
+            _ => matches!(self, Self::Function | Self::Void),
+        }
+    }
+
+    /// The size of the smallest group of numbers that it is made of: a row, a vector or a struct.
+    fn unit_bytes(&self) -> Option<usize> {
+        match self {
+            Self::Array(element, _) => element.unit_bytes().or(self.size_bytes()),
+            Self::Vector(..) | Self::Struct(_) => self.size_bytes(),
+            _ => None,
         }
     }
 
@@ -67,6 +121,30 @@ impl Type {
     }
 }
 
+/// A few fields, starting shortly before the one at `first_difference`, and the size.
+fn fields(record: &Struct, first_difference: usize) -> String {
+    const SHOWN: usize = 8;
+    let (all, start) = (record.fields(), first_difference.saturating_sub(SHOWN / 2));
+    let shown = all
+        .iter()
+        .skip(start)
+        .take(SHOWN)
+        .map(|field| format!("{} {} at {}", field.ty, field.name, field.offset_bytes));
+    let [before, after] = [start > 0, start + SHOWN < all.len()].map(|is_cut| is_cut.then(|| "...".to_owned()));
+    let size = record.layout().map(|layout| format!("{} bytes in all", layout.size_bytes));
+    before.into_iter().chain(shown).chain(after).chain(size).collect::<Vec<_>>().join(", ")
+}
+
+/// A field whose name both types have, but in different places, as each has it.
+fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a Field, &'a Field)> {
+    let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else { return None };
+    let theirs: FxHashMap<_, _> = host.fields().iter().map(|field| (field.name.as_str(), field)).collect();
+    let mut namesakes = device.fields().iter().filter_map(|field| Some((field, *theirs.get(field.name.as_str())?)));
+    let moved =
+        namesakes.find(|(a, b)| a.offset_bytes != b.offset_bytes && device.layout().is_some() && !device.is_union);
+    moved.or_else(|| device.fields().iter().zip(host.fields()).find_map(|(a, b)| moved_field(&a.ty, &b.ty)))
+}
+
 fn is_struct(ty: &Type) -> bool {
     matches!(ty, Type::Struct(_))
 }
@@ -86,12 +164,13 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Struct(a), Type::Struct(b)) if a.layout() == b.layout() && fields_match(a, b, how) => true,
         (Type::Bool, Type::Scalar(Scalar::UChar)) => how != Match::Identical,
         (Type::Image(a), Type::Image(b)) => a == b,
-        (Type::Bool, Type::Bool) | (Type::Sampler, Type::Sampler) => true,
+        (Type::Bool, Type::Bool) | (Type::LongLong, Type::LongLong) | (Type::Sampler, Type::Sampler) => true,
         (Type::Pointer(a, _), Type::Pointer(b, _)) => a.ty.to_string() == b.ty.to_string(),
         _ if matches!(how, Match::Identical | Match::SameMembers) => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,
-        // Rust has no device unions, so any view of one's bytes will do.
+        // Rust has no device unions and no `long long`, so any view of their bytes will do.
+        (Type::LongLong, _) => true,
         (Type::Struct(record), _) if record.is_union => true,
         _ => {
             how == Match::Loose

@@ -1,6 +1,6 @@
 //! OpenCL C's types, with the sizes and offsets that a device gives them.
 //!
-//! One representation serves for types that Rust declares and types that the parser reads, so they can be compared.
+//! Rust's types and the source's meet in this form, so that they can be compared.
 
 mod compare;
 mod record;
@@ -8,11 +8,11 @@ mod record;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use self::record::Member;
+pub(crate) use self::record::place_members;
 pub use self::record::{Field, Struct};
 
 /// OpenCL C's number types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Scalar {
     Char,
@@ -67,7 +67,7 @@ impl Scalar {
 }
 
 /// An address space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Space {
     Global,
@@ -75,6 +75,14 @@ pub enum Space {
     Local,
     Private,
     Generic,
+}
+
+impl Space {
+    pub(crate) const ALL: [Self; 5] = [Self::Global, Self::Constant, Self::Local, Self::Private, Self::Generic];
+
+    pub(crate) fn name(self) -> &'static str {
+        ["global", "constant", "local", "private", "generic"][self as usize]
+    }
 }
 
 /// An image's access qualifier.
@@ -87,7 +95,7 @@ pub enum ImageAccess {
 }
 
 /// How many dimensions an image has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Dimensions {
     One = 1,
@@ -104,6 +112,8 @@ pub enum Type {
     Bool,
     /// A number. Enumerations are `int`s.
     Scalar(Scalar),
+    /// `long long`, which OpenCL C reserves and drivers give 16 bytes.
+    LongLong,
     /// A vector with this many lanes.
     Vector(Scalar, usize),
     /// An array, with its length if that is known.
@@ -156,6 +166,7 @@ impl Type {
     pub fn layout(&self) -> Option<Layout> {
         let size_bytes = match self {
             Self::Bool => 1,
+            Self::LongLong => 16,
             Self::Scalar(scalar) => scalar.size_bytes(),
             Self::Vector(scalar, lanes) => scalar.size_bytes() * lanes.next_power_of_two(),
             Self::Pointer(_, size_bytes) => *size_bytes,
@@ -182,24 +193,6 @@ impl Type {
         }
     }
 
-    pub(crate) fn holds_pointer(&self) -> bool {
-        match self.innermost() {
-            Self::Pointer(..) => true,
-            Self::Struct(record) => record.holds_pointer(),
-            _ => false,
-        }
-    }
-
-    /// How many types are nested in this one.
-    pub(crate) fn depth(&self) -> usize {
-        match self {
-            Self::Array(element, _) => element.depth() + 1,
-            Self::Pointer(target, _) => target.ty.depth() + 1,
-            Self::Struct(record) => record.depth(),
-            _ => 0,
-        }
-    }
-
     /// The `[2][3]` of a declaration.
     pub(crate) fn dimensions(&self) -> String {
         match self {
@@ -215,6 +208,7 @@ impl fmt::Display for Type {
         match self {
             Self::Void => f.write_str("void"),
             Self::Bool => f.write_str("bool"),
+            Self::LongLong => f.write_str("long long"),
             Self::Scalar(scalar) => f.write_str(scalar.name()),
             Self::Vector(scalar, lanes) => write!(f, "{}{lanes}", scalar.name()),
             Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),

@@ -1,94 +1,172 @@
-//! `__attribute__((...))` and `_Alignas(...)`.
+//! `__attribute__((...))`, `_Alignas(...)`, and the driver's macros that may stand for them.
 
 use super::Parser;
-use super::specifier::Keyword;
+use super::keyword::{Keyword, is_reserved};
+use crate::check::{Attributes, integer};
 use crate::diagnostic::Result;
 use crate::names::n;
+use crate::syntax::{Alignment, At, Span, Type, TypeId, TypeKind};
 
-#[derive(Clone, Copy)]
-pub struct Attributes {
-    pub is_overloadable: bool,
-    pub is_noinline: bool,
-    pub is_packed: bool,
-    /// Whether it makes a different type, as `ext_vector_type` does.
-    pub changes_type: bool,
-    /// `None` if an alignment is asked for that the host cannot work out.
-    pub least_align_bytes: Option<usize>,
+/// What a run of attributes says.
+#[derive(Clone, Copy, Default)]
+pub struct Said {
+    pub attributes: Attributes,
+    change: Change,
 }
 
-impl Default for Attributes {
-    fn default() -> Self {
-        Self {
-            is_overloadable: false,
-            is_noinline: false,
-            is_packed: false,
-            changes_type: false,
-            least_align_bytes: Some(1),
-        }
+/// How an attribute makes a different type.
+#[derive(Clone, Copy, Default)]
+enum Change {
+    #[default]
+    None,
+    Lanes(u8),
+    /// In a way that only the driver knows, with these tokens.
+    Unknown(Span),
+}
+
+impl Said {
+    /// Notes a macro of the driver's, which may be any attribute.
+    pub fn add_unknown(&mut self) {
+        self.attributes =
+            Attributes { alignment: Alignment::Unknown, is_overloadable: true, is_present: true, ..self.attributes };
     }
 }
 
-impl Parser {
+impl Parser<'_> {
     /// Reads an attribute specifier, if one is next.
-    pub(super) fn attribute(&mut self, found: &mut Attributes) -> Result<bool> {
+    pub(super) fn attribute(&mut self, said: &mut Said) -> Result<bool> {
         let keyword = self.keyword(self.at);
+        if self.peek() == n::LBRACKET && self.name(self.at + 1) == n::LBRACKET {
+            self.at = self.text().skip(self.at);
+            said.add_unknown();
+            return Ok(true);
+        }
         if !matches!(keyword, Some(Keyword::Attribute | Keyword::Alignas)) {
             return Ok(false);
         }
         self.at += 1;
-        let open = self.at;
-        if self.peek().name != n::LPAREN {
-            return Ok(true);
-        }
+        said.attributes.is_present = true;
         if keyword == Some(Keyword::Alignas) {
-            self.alignment(found)?;
-        } else if self.unit.name(open + 1) == n::LPAREN {
-            for entry in self.unit.list(open + 1).into_iter().filter(|entry| !entry.is_empty()) {
-                self.at = entry.start + 1;
-                self.attribute_entry(entry.start, found)?;
+            return self.alignment(said).map(|()| true);
+        }
+        let start = self.at - 1;
+        self.expect(n::LPAREN)?;
+        self.expect(n::LPAREN)?;
+        while !self.take(n::RPAREN) {
+            if !self.take(n::COMMA) {
+                self.attribute_entry(said, Span::new(start, self.text().skip(start + 1)))?;
             }
         }
-        self.at = self.unit.skip(open);
-        Ok(true)
+        self.expect(n::RPAREN).map(|()| true)
     }
 
-    pub(super) fn attributes(&mut self, found: &mut Attributes) -> Result<()> {
-        while self.attribute(found)? {}
+    pub(super) fn attributes(&mut self, said: &mut Said) -> Result<()> {
+        while self.attribute(said)? {}
         Ok(())
     }
 
-    fn attribute_entry(&mut self, name: usize, found: &mut Attributes) -> Result<()> {
-        match self.unit.text(name).trim_matches('_') {
-            "aligned" => return self.alignment(found),
-            "overloadable" => found.is_overloadable = true,
-            "noinline" | "optnone" => found.is_noinline = true,
-            "packed" => found.is_packed = true,
-            "vector_size" | "ext_vector_type" | "address_space" => found.changes_type = true,
-            // The operands of these are words of their own, not expressions.
-            "mode" => {
-                found.changes_type = true;
+    /// Reads what may follow a declarator: attributes, an `asm` label, and the driver's macros.
+    pub(super) fn trailing_attributes(&mut self, said: &mut Said) -> Result<()> {
+        loop {
+            self.attributes(said)?;
+            if self.keyword(self.at) != Some(Keyword::Asm) && !self.is_driver_word(self.at) {
                 return Ok(());
             }
-            "endian" | "format" => return Ok(()),
-            _ => {}
+            self.driver_macro(said)?;
         }
-        if self.peek().name == n::LPAREN {
-            self.bracketed(Self::scan_all)?;
-        }
+    }
+
+    /// Whether it is a word that only the driver can have given a meaning.
+    pub(super) fn is_driver_word(&self, at: At) -> bool {
+        self.is_undeclared(at) && is_reserved(self.text().spelling(at))
+    }
+
+    /// The token after a word and any parentheses that follow it.
+    pub(super) fn after_macro(&self, at: At) -> At {
+        if self.name(at + 1) == n::LPAREN { self.text().skip(at + 1) } else { at + 1 }
+    }
+
+    /// Steps over a macro of the driver's and its arguments.
+    pub(super) fn driver_macro(&mut self, said: &mut Said) -> Result<()> {
+        self.refusal(self.at).map_or(Ok(()), Err)?;
+        self.at = self.after_macro(self.at);
+        said.add_unknown();
         Ok(())
     }
 
-    fn alignment(&mut self, found: &mut Attributes) -> Result<()> {
-        let open = self.at;
-        let mut align_bytes = None;
-        if self.peek().name == n::LPAREN {
-            self.bracketed(Self::scan_all)?;
-            align_bytes = match self.unit.parenthesized_type(open) {
-                Some(ty) => ty.ty.layout().map(|layout| layout.align_bytes),
-                None => self.unit.length(open..self.at).filter(|bytes| bytes.is_power_of_two()),
-            };
+    fn attribute_entry(&mut self, said: &mut Said, whole: Span) -> Result<()> {
+        let (word, end) = (self.at, self.after_macro(self.at));
+        if !self.is_identifier(word) && self.keyword(word).is_none() {
+            return Err(self.expected("the name of an attribute"));
         }
-        found.least_align_bytes = found.least_align_bytes.zip(align_bytes).map(|(a, b)| a.max(b));
+        self.at += 1;
+        match self.text().spelling(word).trim_matches('_') {
+            "aligned" => self.alignment(said)?,
+            "overloadable" => said.attributes.is_overloadable = true,
+            "noinline" | "optnone" => said.attributes.is_noinline = true,
+            "packed" => said.attributes.is_packed = true,
+            "ext_vector_type" => {
+                said.change = match self.constant_operand()? {
+                    Some(lanes @ (2 | 3 | 4 | 8 | 16)) => Change::Lanes(lanes as u8),
+                    _ => Change::Unknown(whole),
+                }
+            }
+            "vector_size" | "address_space" | "mode" | "matrix_type" | "opencl_global" | "opencl_local"
+            | "opencl_private" | "opencl_constant" | "opencl_generic" => said.change = Change::Unknown(whole),
+            // The operands of others can be words of their own, and are left as they are.
+            "reqd_work_group_size"
+            | "work_group_size_hint"
+            | "opencl_unroll_hint"
+            | "intel_reqd_sub_group_size"
+            | "cleanup"
+                if self.at < end =>
+            {
+                self.at += 1;
+                self.arguments(false)?;
+            }
+            _ => {}
+        }
+        self.at = end;
         Ok(())
+    }
+
+    /// Reads `(expression)`, and gives its value if the host knows it.
+    fn constant_operand(&mut self) -> Result<Option<i128>> {
+        self.expect(n::LPAREN)?;
+        let operand = self.assignment()?;
+        self.expect(n::RPAREN).map(|()| integer(&self.check.module, operand))
+    }
+
+    fn alignment(&mut self, said: &mut Said) -> Result<()> {
+        let bytes = match self.peek() {
+            n::LPAREN if self.starts_type(self.at + 1) => {
+                let (name, module) = (self.parenthesized_type()?, &self.check.module);
+                module.types.layout(module.declarators[name].ty).map(|layout| layout.align_bytes as i128)
+            }
+            n::LPAREN => self.constant_operand()?,
+            _ => None,
+        };
+        let alignment = match bytes.and_then(|bytes| u32::try_from(bytes).ok()) {
+            Some(0) => Alignment::Natural,
+            Some(bytes) if bytes.is_power_of_two() => Alignment::Bytes(bytes),
+            _ => Alignment::Unknown,
+        };
+        said.attributes.alignment = said.attributes.alignment.max(alignment);
+        Ok(())
+    }
+
+    /// The base type `ty`, as these attributes leave it.
+    pub(super) fn changed(&mut self, ty: TypeId, said: Said) -> TypeId {
+        let module = &mut self.check.module;
+        let kind = match (said.change, module.types.kind(ty)) {
+            (Change::None, _) | (_, TypeKind::Opaque(_)) => return ty,
+            (Change::Lanes(lanes), TypeKind::Scalar(scalar)) => TypeKind::Vector(scalar, lanes),
+            (Change::Lanes(_), _) => TypeKind::Unknown,
+            (Change::Unknown(span), _) => {
+                let spelling = format!("{} {}", crate::syntax::Exporter::describe(module, ty), module.text.spell(span));
+                TypeKind::Opaque(module.text.names.word(&spelling))
+            }
+        };
+        module.types.intern(Type { kind, alias: None, ..module.types.get(ty) })
     }
 }

@@ -1,149 +1,130 @@
 //! Declarations and function definitions (C99 6.7 and 6.9).
 
-use super::declarator::{Declarator, Naming};
-use super::expression::Until;
-use super::scope::Binding;
+use super::Parser;
+use super::declarator::Read;
+use super::keyword::Keyword;
 use super::specifier::Specifiers;
-use super::{Context, Declaration, Function, Parser, Place, Signature, Target, Variable};
+use crate::check::Declaring;
 use crate::diagnostic::Result;
-use crate::layout::{Space, Type};
 use crate::names::n;
+use crate::syntax::{Context, Declarator, Function, Id, Init, Initializer, Site, SpecifierKind, TypeKind, Variable};
 
-impl Parser {
-    pub(super) fn external_declaration(&mut self) -> Result<()> {
-        match self.peek().name {
-            // Only malformed code has this. Reading it as a body keeps its names from being taken for declarations.
-            n::LBRACE => self.block(),
-            _ => self.declaration(),
+impl Parser<'_> {
+    /// Returns the function that it defines, if it is a definition.
+    pub(super) fn external_declaration(&mut self) -> Result<Option<Id<Function>>> {
+        if self.keyword(self.at) == Some(Keyword::Asm) {
+            return self.assembly().and_then(|_| self.expect(n::SEMICOLON)).map(|()| None);
         }
+        if !self.is_identifier(self.at)
+            && self.keyword(self.at).is_none()
+            && !matches!(self.peek(), n::SEMICOLON | n::LBRACKET)
+        {
+            let found = self.text().spelling(self.at).chars().take(40).collect::<String>();
+            return Err(self.text().fault(self.at, format!("expected a declaration, but found `{found}`")));
+        }
+        self.declaration(Site::File)
     }
 
-    pub(super) fn declaration(&mut self) -> Result<()> {
-        let specifiers = self.specifiers()?;
-        let id = self.unit.declarations.len();
-        self.unit.declarations.push(Declaration {
-            specifiers: specifiers.tokens.clone(),
-            function: self.context.function,
-            is_static: specifiers.is_static,
-            is_extern: specifiers.is_extern,
-            separators: Vec::new(),
-        });
+    /// Whether a statement that starts here is a declaration. Of an unknown word, `U x` and `U *x;` are.
+    pub(super) fn starts_declaration(&self) -> bool {
+        if self.starts_type(self.at) || self.keyword(self.at) == Some(Keyword::StaticAssert) {
+            return true;
+        }
+        let word = (self.at + 1..).find(|&at| self.name(at) != n::STAR).unwrap_or(self.at);
+        let is_declared = self.is_identifier(word)
+            && (word == self.at + 1
+                || matches!(self.name(word + 1), n::SEMICOLON | n::ASSIGN | n::COMMA | n::LBRACKET));
+        (is_declared || self.starts_type(word)) && self.is_unknown(self.at)
+    }
+
+    /// Reads up to and past the `;`, or the body of the function that it returns.
+    pub(super) fn declaration(&mut self, site: Site) -> Result<Option<Id<Function>>> {
+        if self.keyword(self.at) == Some(Keyword::StaticAssert) {
+            return self.static_assertion().map(|()| None);
+        }
+        let specifiers = self.specifiers(site)?;
+        if self.take(n::SEMICOLON) {
+            return Ok(None);
+        }
+        if self.check.module.declarations[specifiers.declaration].specifiers.is_empty() {
+            self.refusal(self.at).map_or(Ok(()), Err)?;
+        }
         loop {
-            let start = self.at;
-            let declarator = self.declarator(&specifiers, Naming::Required)?;
-            match (declarator.name, &declarator.ty.ty) {
-                (None, _) => {}
-                (Some(name), _) if specifiers.is_typedef => self.typedef(name, declarator),
-                (Some(name), Type::Function) => {
-                    if self.function(name, &specifiers, declarator)? {
-                        return Ok(());
-                    }
+            let read = self.declarator(&specifiers)?;
+            let (module, declaring) = (&self.check.module, self.declaring(&specifiers, &read));
+            if module.declarations[specifiers.declaration].has(SpecifierKind::Typedef) {
+                self.check.declare_typedef(read.id, read.attributes);
+            } else if matches!(module.types.kind(module.declarators[read.id].ty), TypeKind::Function(_)) {
+                let is_old_style =
+                    module.declarators[read.id].parameters.as_ref().is_some_and(|list| list.is_old_style);
+                let has_body = site == Site::File && (self.peek() == n::LBRACE || is_old_style);
+                let function = self.check.declare_function(read.id, declaring, has_body);
+                if has_body {
+                    return self.function_body(function, read).map(|()| Some(function));
                 }
-                (Some(name), _) => self.variable(name, start, id, declarator)?,
+            } else {
+                self.variable(read.id, &specifiers, declaring)?;
             }
-            self.unit.declarations[id].separators.push(self.at);
             if !self.take(n::COMMA) {
-                return self.finish_statement();
+                return self.expect(n::SEMICOLON).map(|()| None);
             }
         }
     }
 
-    fn typedef(&mut self, name: usize, Declarator { mut ty, attributes, .. }: Declarator) {
-        if let Type::Struct(record) = &ty.ty {
-            record.name_once(self.unit.text(name));
-        }
-        // An aligned typedef has an alignment that does not follow from its size or members.
-        let natural = ty.ty.layout().map(|layout| layout.align_bytes);
-        if attributes.least_align_bytes != Some(1) && attributes.least_align_bytes != natural {
-            ty.ty = Type::Opaque(self.unit.text(name).into());
-        }
-        self.unit.typedefs.insert(self.unit.name(name), ty.ty.clone());
-        self.scopes.declare(self.unit.name(name), Binding::Typedef(ty));
+    pub(super) fn static_assertion(&mut self) -> Result<()> {
+        self.at += 1;
+        self.expect(n::LPAREN)?;
+        self.unevaluated(|this| this.arguments(false))?;
+        self.expect(n::SEMICOLON)
     }
 
-    fn variable(&mut self, name_token: usize, start: usize, declaration: usize, declarator: Declarator) -> Result<()> {
-        let (name, id) = (self.unit.name(name_token), self.unit.variables.len());
-        let is_extern = self.unit.declarations[declaration].is_extern && self.peek().name != n::ASSIGN;
-        let linked = if is_extern { self.scopes.lookup_outermost(name).cloned() } else { None };
-        let target = match linked {
-            Some(Binding::Value(target @ (Target::Symbol(_) | Target::Variable(_)))) => target,
-            _ => Target::Variable(id),
+    fn variable(&mut self, declarator: Id<Declarator>, specifiers: &Specifiers, declaring: Declaring) -> Result<()> {
+        let Some(id) = self.check.declare_variable(declarator, declaring).filter(|_| self.take(n::ASSIGN)) else {
+            return Ok(());
         };
-        self.scopes.declare(name, Binding::Value(target));
-        self.unit.variables.push(Variable {
-            name_token: Some(name_token),
-            ty: declarator.ty,
-            place: Place::Declaration(declaration),
-            declarator: start..self.at,
-            initializer: None,
-            least_align_bytes: declarator.attributes.least_align_bytes,
-            redeclares: (target != Target::Variable(id)).then_some(target),
-            value: None,
-        });
-        if self.take(n::ASSIGN) {
-            let start = self.at;
-            self.scan(Until::Comma)?;
-            if let ty @ Type::Array(element, None) = &self.unit.variables[id].ty.ty {
-                self.unit.variables[id].ty.ty =
-                    Type::Array(element.clone(), self.unit.inferred_length(ty, start..self.at));
-            }
-            let ty = &self.unit.variables[id].ty;
-            let is_const = if let Some(space) = ty.space { space == Space::Constant } else { ty.is_const };
-            let value = is_const.then(|| self.unit.evaluate_for(&ty.ty, start..self.at)?.cast(&ty.ty)).flatten();
-            let variable = &mut self.unit.variables[id];
-            (variable.initializer, variable.value) = (Some(start..self.at), value);
+        let outer = (self.check.context, self.check.in_static_initializer);
+        if self.check.module.variables[id].class.is_static() {
+            (self.check.context.function, self.check.in_static_initializer) = (None, true);
         }
+        let start = self.check.module.expressions.next_id();
+        let value = self.initializer()?;
+        (self.check.context, self.check.in_static_initializer) = outer;
+        self.check.module.declarators[declarator].separator = self.at;
+        if specifiers.is_auto {
+            self.deduce(id, declarator, value);
+        }
+        self.check.initialize(id, Initializer { value, expressions: self.check.module.expressions.since(start) });
         Ok(())
     }
 
-    /// Returns whether it was a definition.
-    fn function(&mut self, name_token: usize, specifiers: &Specifiers, declarator: Declarator) -> Result<bool> {
-        let name = self.unit.name(name_token);
-        let functions = &mut self.unit.functions;
-        let id = *self.function_ids.entry(name).or_insert_with(|| {
-            functions.push(Function {
-                name,
-                is_kernel: false,
-                is_overloadable: false,
-                is_noinline: false,
-                signatures: Vec::new(),
-            });
-            functions.len() - 1
-        });
-        self.scopes.declare(name, Binding::Value(Target::Function(id)));
-        let body = (self.peek().name == n::LBRACE).then(|| self.at..self.unit.skip(self.at));
-        let (open, parameters, bindings) = match declarator.parameters {
-            Some(list) => (Some(list.open), list.variables, list.bindings),
-            None => (None, Vec::new(), Vec::new()),
-        };
-        let is_definition = body.is_some();
-        let returns_pointer = name_token == specifiers.tokens.end + 1
-            && self.unit.name_before(name_token) == n::STAR
-            && !matches!(specifiers.ty.ty, Type::Pointer(..));
-        let function = &mut self.unit.functions[id];
-        function.is_kernel |= specifiers.is_kernel;
-        function.is_overloadable |= declarator.attributes.is_overloadable;
-        function.is_noinline |= declarator.attributes.is_noinline;
-        function.signatures.push(Signature {
-            first_token: specifiers.tokens.start,
-            name_token,
-            open,
-            parameters,
-            body,
-            returns_pointer,
-        });
-        if is_definition {
-            let outer = (
-                self.scopes.push(),
-                std::mem::replace(&mut self.context, Context { function: Some(id), ..Context::default() }),
-            );
-            for (name, binding) in bindings {
-                self.scopes.declare(name, binding);
-            }
-            self.block()?;
-            self.scopes.pop_to(outer.0);
-            self.context = outer.1;
+    /// Gives an `__auto_type` variable the type of its value.
+    fn deduce(&mut self, id: Id<Variable>, declarator: Id<Declarator>, value: Init) {
+        let Init::Expr(value) = value else { return };
+        let (ty, module) = (self.check.value_type(value), &mut self.check.module);
+        let ty = module.types.qualified(ty, module.types.qualifiers(module.variables[id].ty));
+        (module.variables[id].ty, module.declarators[declarator].ty) = (ty, ty);
+    }
+
+    #[inline(never)]
+    fn function_body(&mut self, function: Id<Function>, read: Read) -> Result<()> {
+        let outer = self.check.scopes.push();
+        self.check.context = Context { function: Some(function), ..Context::default() };
+        self.check.enclosing_function = Some(function);
+        for (name, binding) in read.bindings {
+            self.check.scopes.declare(name, binding);
         }
-        Ok(is_definition)
+        // An old-style definition declares its parameters here.
+        while self.peek() != n::LBRACE {
+            if !self.starts_type(self.at) {
+                return Err(self.expected("`{`"));
+            }
+            self.declaration(Site::Block)?;
+        }
+        let start = self.at;
+        self.block_items()?;
+        self.check.module.functions[function].body = Some(self.since(start));
+        (self.check.context, self.check.enclosing_function) = Default::default();
+        self.check.scopes.pop_to(outer);
+        Ok(())
     }
 }

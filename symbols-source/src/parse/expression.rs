@@ -1,221 +1,314 @@
-//! Scans expressions and initialisers for the names that they use.
+//! Operators (C99 6.5).
 //!
-//! A word is a use unless it is a member, a designator or a label. Brackets are tracked on a stack, so only the
-//! rare type name, statement expression or block literal makes the scan recurse.
+//! An operator waits on a stack until one that binds less tightly follows its last operand, so a chain of any length
+//! needs no recursion.
 
-use super::scope::Binding;
-use super::specifier::Keyword;
-use super::{Argument, Context, Parser, Target};
+use super::Parser;
+use super::keyword::Keyword;
 use crate::diagnostic::Result;
-use crate::names::n;
+use crate::names::{Name, n};
+use crate::syntax::{At, Declarator, ExprId, ExprKind, Id, Span, TypeKind, Types};
 use crate::token::Kind;
 
-/// What ends a scan, besides the enclosing bracket.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Until {
-    Bracket,
-    Semicolon,
-    /// Or a semicolon.
-    Comma,
-    /// One that is not part of `?:`, or a semicolon.
-    Colon,
+/// An operator that waits for its last operand.
+#[derive(Clone, Copy)]
+pub enum Pending {
+    Prefix(At),
+    Cast(At, Id<Declarator>),
+    /// `sizeof` or the like, with whether what is around it is unevaluated too.
+    Query(At, bool),
+    Infix(Name, ExprId),
+    /// `condition ?`, which only its `:` can end.
+    Question(ExprId),
+    /// `condition ? then :`.
+    Colon(ExprId, Option<ExprId>),
 }
 
-/// An open bracket.
-struct Frame {
-    kind: Group,
-    /// The context to go back to.
-    outer: Context,
+const COMMA: u8 = 1;
+const ASSIGNMENT: u8 = 2;
+const CONDITIONAL: u8 = 3;
+
+fn precedence(operator: Name) -> Option<u8> {
+    match operator {
+        n::COMMA => Some(COMMA),
+        _ if operator.is_assignment() => Some(ASSIGNMENT),
+        _ => operator.precedence().map(|level| CONDITIONAL + level),
+    }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Group {
-    Plain,
-    Call,
-    Initializer,
-    /// Holds labels and `[name]`s. The expressions are in further parentheses.
-    Asm,
-    /// Holds a type and a member.
-    Offsetof,
+impl Pending {
+    fn precedence(self) -> u8 {
+        match self {
+            Self::Question(_) => 0,
+            Self::Colon(..) => CONDITIONAL,
+            Self::Infix(operator, _) => precedence(operator).unwrap_or(0),
+            Self::Prefix(_) | Self::Cast(..) | Self::Query(..) => u8::MAX,
+        }
+    }
 }
 
-impl Parser {
-    pub(super) fn scan_all(&mut self) -> Result<()> {
-        self.scan(Until::Bracket)
+impl Parser<'_> {
+    pub(super) fn expression(&mut self) -> Result<ExprId> {
+        self.operators(true)
     }
 
-    pub(super) fn scan(&mut self, until: Until) -> Result<()> {
-        let outer = self.context;
-        let mut frames: Vec<Frame> = Vec::new();
-        let (mut open_questions, mut unevaluated_until) = (0_usize, 0);
-        let mut next_group = None;
+    /// An expression that a comma ends.
+    pub(super) fn assignment(&mut self) -> Result<ExprId> {
+        self.operators(false)
+    }
+
+    pub(super) fn unevaluated<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let outer = std::mem::replace(&mut self.check.context.is_unevaluated, true);
+        let result = read(self);
+        self.check.context.is_unevaluated = outer;
+        result
+    }
+
+    fn operators(&mut self, takes_comma: bool) -> Result<ExprId> {
+        let (base, mut open_questions) = (self.pending.len(), 0_usize);
         loop {
-            let token = self.peek();
-            if matches!(token.kind, Kind::Number | Kind::Char | Kind::String) {
+            let operand = self.unary()?;
+            if let Some(whole) = self.infix(base, operand, takes_comma, &mut open_questions)? {
+                return Ok(whole);
+            }
+        }
+    }
+
+    /// Reads the operator after `operand`. If there is none, returns the whole expression.
+    #[inline(never)]
+    fn infix(
+        &mut self,
+        base: usize,
+        operand: ExprId,
+        takes_comma: bool,
+        open_questions: &mut usize,
+    ) -> Result<Option<ExprId>> {
+        let operator = self.peek();
+        let next = match (operator, precedence(operator)) {
+            (n::QUESTION, _) if self.name(self.at + 1) == n::COLON => {
                 self.at += 1;
-                continue;
+                Pending::Colon(self.reduce(base, operand, CONDITIONAL + 1), None)
             }
-            self.context.is_unevaluated = outer.is_unevaluated || self.at < unevaluated_until;
-            let group = frames.last().map(|frame| frame.kind);
-            match token.name {
-                n::SEMICOLON if group.is_none() && until != Until::Bracket => break,
-                n::COMMA if group.is_none() && until == Until::Comma && open_questions == 0 => break,
-                n::COMMA if group == Some(Group::Call) => {
-                    self.context.argument.iter_mut().for_each(|argument| argument.index += 1)
-                }
-                n::QUESTION if group.is_none() => open_questions += 1,
-                n::COLON if group.is_none() && until == Until::Colon && open_questions == 0 => break,
-                n::COLON if group.is_none() => open_questions = open_questions.saturating_sub(1),
-                n::RPAREN | n::RBRACKET | n::RBRACE | n::EMPTY => match frames.pop() {
-                    Some(frame) => self.context = frame.outer,
-                    None => break,
+            (n::QUESTION, _) => {
+                *open_questions += 1;
+                Pending::Question(self.reduce(base, operand, CONDITIONAL + 1))
+            }
+            (n::COLON, _) if *open_questions > 0 => {
+                let then = self.reduce(base, operand, COMMA);
+                let Some(Pending::Question(condition)) = self.pending.pop() else { return Err(self.expected("`?`")) };
+                *open_questions -= 1;
+                Pending::Colon(condition, Some(then))
+            }
+            (_, Some(level)) if level > COMMA || takes_comma || *open_questions > 0 => {
+                Pending::Infix(operator, self.reduce(base, operand, level + u8::from(level == ASSIGNMENT)))
+            }
+            _ if *open_questions > 0 => return Err(self.expected("`:`")),
+            _ => return Ok(Some(self.reduce(base, operand, COMMA))),
+        };
+        self.pending.push(next);
+        self.at += 1;
+        Ok(None)
+    }
+
+    /// Applies the waiting operators that bind at least as tightly as `least`.
+    fn reduce(&mut self, base: usize, mut operand: ExprId, least: u8) -> ExprId {
+        while self.pending.len() > base
+            && let Some(pending) = self.pending.pop_if(|pending| pending.precedence() >= least)
+        {
+            let span = |start| Span::new(start, self.check.module[operand].span.end);
+            operand = match pending {
+                Pending::Prefix(at) => match self.keyword(at) {
+                    Some(Keyword::Extension) => self.check.paren(operand, span(at)),
+                    Some(_) => self.opaque(&[operand], span(at)),
+                    None => self.check.prefix(at, operand),
                 },
-                n::LBRACKET if group == Some(Group::Asm) => self.at = self.unit.partner(self.at),
-                n::LBRACE if self.is_statement_expression(group) => {
-                    self.block()?;
+                Pending::Cast(start, name) => self.check.cast(start, name, operand),
+                Pending::Query(at, outer) => {
+                    let span = span(at);
+                    self.check.context.is_unevaluated = outer;
+                    self.query(span, Some(operand), None)
+                }
+                Pending::Infix(operator, left) => self.check.infix(operator, left, operand),
+                Pending::Colon(condition, then) => self.check.conditional(condition, then, operand),
+                Pending::Question(_) => operand,
+            };
+        }
+        operand
+    }
+
+    pub(super) fn opaque(&mut self, operands: &[ExprId], span: Span) -> ExprId {
+        let operands = self.check.list(operands);
+        self.check.value(ExprKind::Opaque(operands), Types::UNKNOWN, span)
+    }
+
+    /// `sizeof` or the like, of an expression or else a type.
+    fn query(&mut self, span: Span, operand: Option<ExprId>, type_name: Option<Id<Declarator>>) -> ExprId {
+        let module = &self.check.module;
+        let of = operand
+            .map(|id| module[id].ty)
+            .or(type_name.map(|name| module.declarators[name].ty))
+            .unwrap_or(Types::UNKNOWN);
+        let (value, ty) = match (self.keyword(span.start), module.types.kind(of)) {
+            (Some(Keyword::Sizeof), _) => (module.types.size_bytes(of), module.types.size()),
+            (Some(Keyword::VecStep), TypeKind::Vector(_, lanes)) => {
+                (Some(lanes.next_power_of_two().into()), module.types.size())
+            }
+            (Some(Keyword::VecStep), kind) => (matches!(kind, TypeKind::Scalar(_)).then_some(1), module.types.size()),
+            // A variable or a member can have an alignment that its type does not show.
+            _ => (
+                module.types.layout(of).filter(|_| operand.is_none()).map(|layout| layout.align_bytes),
+                module.types.size(),
+            ),
+        };
+        self.check.value(ExprKind::Query { operand, type_name, value }, ty, span)
+    }
+
+    /// Whether the `(` at `open` holds a type. `(U)` of an unknown word does if `before_operand` and one can follow.
+    fn holds_type(&self, open: At, before_operand: bool) -> bool {
+        if self.name(open) != n::LPAREN || self.starts_type(open + 1) {
+            return self.name(open) == n::LPAREN;
+        }
+        if !self.is_undeclared(open + 1) {
+            return false;
+        }
+        let after = (open + 2..).find(|&at| self.name(at) != n::STAR).unwrap_or(open);
+        let is_type = match (self.name(after), self.name(after + 1), self.text().token(after + 1).kind) {
+            (n::RPAREN, ..) if after > open + 2 => true,
+            (n::RPAREN, ..) if !before_operand => false,
+            (n::RPAREN, n::LBRACE | n::TILDE | n::BANG | n::AMP | n::STAR, _) => true,
+            (n::RPAREN, n::LPAREN, _) => self.name(after + 2) != n::RPAREN,
+            (n::RPAREN, n::INCREMENT | n::DECREMENT, _) => {
+                self.is_identifier(after + 2) || self.name(after + 2) == n::LPAREN
+            }
+            (n::RPAREN, _, Kind::Word) => {
+                self.keyword(after + 1).is_none_or(|word| !word.is_specifier() && word != Keyword::Statement)
+            }
+            (n::RPAREN, _, kind) => matches!(kind, Kind::Number | Kind::Char | Kind::String),
+            _ => self.starts_type(after),
+        };
+        is_type && self.is_unknown(open + 1)
+    }
+
+    /// Puts the prefix operators on the stack, and returns the operand that follows them.
+    fn unary(&mut self) -> Result<ExprId> {
+        loop {
+            let start = self.at;
+            let pending = match (self.peek(), self.keyword(start)) {
+                (n::PLUS | n::MINUS | n::TILDE | n::BANG | n::STAR | n::AMP | n::INCREMENT | n::DECREMENT, _)
+                | (_, Some(Keyword::Extension | Keyword::Component)) => Pending::Prefix(start),
+                (_, Some(Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep)) => {
+                    if self.holds_type(start + 1, false) && self.name(self.text().skip(start + 1)) != n::LBRACE {
+                        return self.type_query();
+                    }
+                    Pending::Query(start, std::mem::replace(&mut self.check.context.is_unevaluated, true))
+                }
+                (n::LPAREN, _) if self.holds_type(start, true) => {
+                    let name = self.parenthesized_type()?;
+                    if let Some(literal) = self.typed_literal(start, name)? {
+                        return self.postfix(literal);
+                    }
+                    self.pending.push(Pending::Cast(start, name));
                     continue;
                 }
-                n::LBRACE if next_group.is_none() && self.holds_only_numbers() => self.at = self.unit.partner(self.at),
-                n::LPAREN | n::LBRACKET | n::LBRACE => frames.push(self.open_group(next_group.take())),
-                n::CARET if self.is_block_literal() => {
-                    self.nested(Self::block_literal)?;
-                    continue;
+                _ => {
+                    let primary = self.primary()?;
+                    return self.postfix(primary);
                 }
-                _ if token.kind != Kind::Word || self.is_member_or_label(group) => {}
-                _ => match self.keyword(self.at) {
-                    Some(Keyword::Sizeof) if self.at >= unevaluated_until => {
-                        unevaluated_until = self.unary_end(self.at + 1)
-                    }
-                    Some(Keyword::Asm) => next_group = Some(Group::Asm),
-                    Some(Keyword::Offsetof) => next_group = Some(Group::Offsetof),
-                    _ if next_group == Some(Group::Asm) => {}
-                    _ if self.starts_type(self.at) => {
-                        self.nested(Self::type_name)?;
-                        continue;
-                    }
-                    Some(_) => {}
-                    None => self.use_name(),
-                },
-            }
+            };
+            self.pending.push(pending);
             self.at += 1;
         }
-        self.context = outer;
-        Ok(())
     }
 
-    /// Whether the braces that open here are a table, with no name in it to resolve.
-    fn holds_only_numbers(&self) -> bool {
-        let inside = &self.unit.tokens[self.at..self.unit.partner(self.at)];
-        inside.iter().all(|token| {
-            token.kind == Kind::Number || matches!(token.name, n::COMMA | n::MINUS | n::LBRACE | n::RBRACE)
-        })
-    }
-
-    fn use_name(&mut self) {
-        let target = match self.scopes.lookup(self.peek().name) {
-            Some(Binding::Value(target)) => *target,
-            _ => Target::Undeclared,
-        };
-        self.refer(self.at, target);
-    }
-
-    fn open_group(&mut self, announced: Option<Group>) -> Frame {
-        let (outer, before) = (self.context, self.at.wrapping_sub(1));
-        let kind = match (self.peek().name, announced) {
-            (n::LBRACE, _) => Group::Initializer,
-            (n::LPAREN, Some(group)) => group,
-            (n::LPAREN, None) if self.unit.ends_operand(before) => Group::Call,
-            _ => Group::Plain,
-        };
-        if kind == Group::Call {
-            self.context.argument = Some(Argument { callee: before, index: 0 });
-        }
-        self.context.is_opaque |= kind == Group::Asm || self.keyword(before) == Some(Keyword::Choice);
-        Frame { kind, outer }
-    }
-
-    fn is_member_or_label(&self, group: Option<Group>) -> bool {
-        match (self.unit.name_before(self.at), group) {
-            (n::DOT | n::ARROW, _) | (_, Some(Group::Asm)) | (n::COMMA, Some(Group::Offsetof)) => true,
-            // GNU's old designator, `{ member: value }`.
-            (n::LBRACE | n::COMMA, Some(Group::Initializer)) => self.unit.name(self.at + 1) == n::COLON,
-            // GNU's address of a label, `&&label`.
-            (n::AND, _) => matches!(
-                self.unit.name_before(self.at - 1),
-                n::ASSIGN | n::LPAREN | n::LBRACE | n::COMMA | n::QUESTION | n::COLON
-            ),
-            _ => false,
-        }
-    }
-
-    /// `({ ... })`, or the body after a header that was not understood.
-    fn is_statement_expression(&self, group: Option<Group>) -> bool {
-        match self.unit.name_before(self.at) {
-            n::LPAREN => true,
-            n::RPAREN => {
-                group.is_none()
-                    && self.unit.ends_operand(self.at - 1)
-                    && self.unit.name_before(self.unit.partner(self.at - 1)) != n::SIZEOF
-            }
-            _ => false,
-        }
-    }
-
-    fn is_block_literal(&self) -> bool {
-        let next = self.at + 1;
-        match self.unit.name(next) {
-            n::LBRACE => true,
-            n::LPAREN => {
-                self.unit.name(self.unit.skip(next)) == n::LBRACE && !self.unit.ends_operand(self.at.wrapping_sub(1))
-            }
-            _ => self.starts_type(next),
-        }
-    }
-
-    fn block_literal(&mut self) -> Result<()> {
+    fn type_query(&mut self) -> Result<ExprId> {
+        let start = self.at;
         self.at += 1;
-        let specifiers = self.specifiers()?;
-        let parameters = self.declarator(&specifiers, super::declarator::Naming::Abstract)?.parameters;
-        let (depth, outer) = (self.scopes.push(), self.context);
-        for (name, binding) in parameters.into_iter().flat_map(|list| list.bindings) {
-            self.scopes.declare(name, binding);
-        }
-        self.context = Context { in_block: true, argument: None, ..outer };
-        if self.peek().name == n::LBRACE {
-            self.block()?;
-        }
-        self.scopes.pop_to(depth);
-        self.context = outer;
-        Ok(())
+        let name = self.parenthesized_type()?;
+        Ok(self.query(self.since(start), None, Some(name)))
     }
 
-    /// The end of the operand of `sizeof` that starts at `at`.
-    fn unary_end(&self, mut at: usize) -> usize {
-        let start = at;
-        loop {
-            let is_cast = self.unit.name(at) == n::LPAREN && self.starts_type(at + 1);
-            let is_prefix = matches!(
-                self.unit.name(at),
-                n::STAR | n::AMP | n::PLUS | n::MINUS | n::TILDE | n::BANG | n::INCREMENT | n::DECREMENT
-            );
-            if is_cast
-                && (at == start || self.keyword(at - 1) == Some(Keyword::Sizeof))
-                && self.unit.name(self.unit.skip(at)) != n::LBRACE
-            {
-                return self.unit.skip(at);
-            }
-            if !is_cast && !is_prefix && self.keyword(at) != Some(Keyword::Sizeof) {
-                break;
-            }
-            at = self.unit.skip(at);
+    /// Reads the rest of `(T){...}` or `(float4)(...)`, if that is what follows the type.
+    #[inline(never)]
+    fn typed_literal(&mut self, start: At, name: Id<Declarator>) -> Result<Option<ExprId>> {
+        if self.peek() == n::LBRACE {
+            let init = self.initializer()?;
+            return Ok(Some(self.check.compound_literal(name, init, self.since(start))));
         }
-        at = self.unit.skip(at);
+        let ty = self.check.module.types.bare(self.type_of_name(name));
+        let is_vector = matches!(self.check.module.types.kind(ty), TypeKind::Vector(..));
+        if !is_vector
+            || self.peek() != n::LPAREN
+            || self.holds_type(self.at, true)
+            || self.name(self.at + 1) == n::LBRACE
+        {
+            return Ok(None);
+        }
+        self.at += 1;
+        let parts = self.arguments(false)?;
+        let parts = self.check.list(&parts);
+        Ok(Some(self.check.value(ExprKind::VectorLiteral(parts), ty, self.since(start))))
+    }
+
+    fn postfix(&mut self, mut operand: ExprId) -> Result<ExprId> {
         loop {
-            at = match self.unit.name(at) {
-                n::LPAREN | n::LBRACKET | n::INCREMENT | n::DECREMENT => self.unit.skip(at),
-                n::DOT | n::ARROW => at + 2,
-                _ => return at,
+            let operator = self.peek();
+            self.at += 1;
+            operand = match operator {
+                n::LBRACKET => {
+                    let index = self.expression()?;
+                    self.expect(n::RBRACKET)?;
+                    self.check.index(operand, index, self.at)
+                }
+                n::LPAREN => self.call(operand)?,
+                n::DOT | n::ARROW => {
+                    let name = self.member_name()?;
+                    self.check.member(operand, name, operator == n::ARROW)
+                }
+                n::INCREMENT | n::DECREMENT => self.check.step(operand, self.at),
+                _ => {
+                    self.at -= 1;
+                    return Ok(operand);
+                }
             };
+        }
+    }
+
+    /// Reads a word that is not looked up in any scope.
+    pub(super) fn member_name(&mut self) -> Result<At> {
+        if self.text().token(self.at).kind != Kind::Word {
+            return Err(self.expected("a name"));
+        }
+        self.at += 1;
+        Ok(self.at - 1)
+    }
+
+    fn call(&mut self, callee: ExprId) -> Result<ExprId> {
+        let module = &self.check.module;
+        let may_be_macro = module.driver_name(callee).is_some() && module.builtin(callee).is_none();
+        if may_be_macro && let Some(operands) = self.loose_tokens(module[callee].span.start) {
+            return Ok(self.opaque(&operands, self.since(self.check.module[callee].span.start)));
+        }
+        let arguments = self.arguments(may_be_macro)?;
+        Ok(self.check.call(callee, &arguments, self.at))
+    }
+
+    /// Reads a list and its `)`. What may be a macro of the driver's can be given types, which are left out.
+    pub(super) fn arguments(&mut self, takes_types: bool) -> Result<Vec<ExprId>> {
+        let mut arguments = Vec::new();
+        if self.take(n::RPAREN) {
+            return Ok(arguments);
+        }
+        loop {
+            if takes_types && self.starts_type(self.at) {
+                self.type_name()?;
+            } else {
+                arguments.push(self.assignment()?);
+            }
+            match self.peek() {
+                n::COMMA => self.at += 1,
+                n::RPAREN => return self.expect(n::RPAREN).map(|()| arguments),
+                _ => return Err(self.expected("`,` or an operator")),
+            }
         }
     }
 }

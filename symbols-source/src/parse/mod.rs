@@ -1,163 +1,168 @@
-//! Resolves every name in the preprocessed tokens by C's scope rules.
+//! Tokens to tree: the grammar of C99, with OpenCL C's additions and the extensions that Clang takes.
 //!
-//! The rewriter needs declarations and scopes, not an expression tree. Declarations and statements are parsed;
-//! expressions are only scanned, for names and for the declarations that can hide in them. The parser accepts
-//! malformed code and leaves the complaint to the driver, whose messages are better.
+//! Each function has the name of the rule that it reads, and hands what it has read to the checker. Only brackets
+//! and nested statements recurse: chains of operators, `else if`s and labels go round loops.
+//!
+//! A word that nothing declares may be a type or a macro of the driver's. It is taken for a type only where nothing
+//! else could stand, or where that reading is the more careful one.
 
 mod attribute;
 mod brackets;
-mod constant;
 mod declaration;
 mod declarator;
 mod expression;
 mod initializer;
+mod keyword;
+mod primary;
 mod record;
-mod scope;
 mod specifier;
 mod statement;
-mod syntax;
-mod unit;
-mod value;
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
-
-pub use self::initializer::Sink;
-pub use self::syntax::check as check_syntax;
-pub use self::unit::*;
-pub use self::value::Value;
-
-use self::scope::{Binding, Scopes, Tag};
-use self::specifier::Keyword;
-use crate::catalog::Catalog;
+use self::expression::Pending;
+use self::keyword::{Keyword, is_known_value};
+use crate::check::{Binding, Checker, Environment};
 use crate::diagnostic::{Fault, Result};
-use crate::layout::Struct;
 use crate::names::{Name, n};
 use crate::preprocess::Preprocessed;
-use crate::token::{Kind, Token};
-use crate::{Device, limits};
+use crate::syntax::{At, Item, Module, Span, Text};
+use crate::token::Kind;
+use crate::{cuda, limits};
 
-/// What is in scope before the source's first line.
-pub struct Environment<'a> {
-    pub catalog: &'a Catalog,
-    /// Indices into the catalog's symbols.
-    pub symbols: &'a [usize],
-    pub structs: &'a [Arc<Struct>],
-    pub device: &'a Device,
-    pub has_double_literals: bool,
-}
-
-pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> Result<Unit> {
+pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> std::result::Result<Module, Vec<Fault>> {
     let Preprocessed { names, tokens, directives, .. } = preprocessed;
-    let partners = brackets::pair(&tokens, &names)?;
-    let mut parser = Parser {
-        keywords: names.words().map(Keyword::named).collect(),
-        scopes: Scopes::new(&names, environment.device),
-        packed_from: directives.iter().find(|line| line.text.starts_with("#pragma pack")).map(|line| line.before),
-        unit: Unit {
-            tokens,
-            names,
-            directives,
-            partners,
-            functions: Vec::new(),
-            variables: Vec::new(),
-            declarations: Vec::new(),
-            references: Vec::new(),
-            type_names: FxHashMap::default(),
-            typedefs: FxHashMap::default(),
-            struct_definitions: Vec::new(),
-            symbol_types: FxHashMap::default(),
-            has_double_literals: environment.has_double_literals,
-            pointer_size_bytes: environment.device.pointer_size_bytes,
-        },
-        at: 0,
-        depth: 0,
-        context: Context::default(),
-        function_ids: FxHashMap::default(),
-    };
-    parser.enter(environment);
-    while !parser.is_at_end() {
-        parser.external_declaration()?;
-    }
-    Ok(parser.unit)
+    let partners = brackets::pair(&tokens, &names).map_err(|fault| vec![fault])?;
+    let keywords = names.words().map(Keyword::named).collect();
+    let check = Checker::new(Text { tokens, names, directives, partners }, environment);
+    let mut parser = Parser { check, keywords, at: 0, depth: 0, definitions: 0, pending: Vec::new() };
+    let stopped = parser.translation_unit().err();
+    parser.check.finish(stopped)
 }
 
-struct Parser {
-    unit: Unit,
+struct Parser<'a> {
+    check: Checker<'a>,
     /// By [`Name::index`].
     keywords: Vec<Option<Keyword>>,
-    scopes: Scopes,
-    /// The index of the next token.
-    at: usize,
+    /// The next token.
+    at: At,
+    /// How many statements and declarations are open.
     depth: usize,
-    context: Context,
-    function_ids: FxHashMap<Name, usize>,
-    /// The token after the first `#pragma pack`, from which struct layouts are unknown.
-    packed_from: Option<usize>,
+    /// How many structs, unions and enumerations have been defined.
+    definitions: usize,
+    /// The operators that wait for their last operand, of all the expressions that are open.
+    pending: Vec<Pending>,
 }
 
-impl Parser {
-    fn enter(&mut self, environment: &Environment<'_>) {
-        let own_tags = self.file_scope_tags();
-        for (index, record) in environment.structs.iter().enumerate() {
-            let Some(name) = record.name().and_then(|name| self.unit.names.find(name)) else { continue };
-            self.scopes.declare(name, Binding::HostType(index, record.clone()));
-            if !own_tags.contains(&name) {
-                self.scopes.declare_tag(name, Tag::Host(index, record.clone()));
-            }
+impl Parser<'_> {
+    fn translation_unit(&mut self) -> Result<()> {
+        while self.text().token(self.at).kind != Kind::End {
+            let (start, module) = (self.at, &self.check.module);
+            let (expressions, statements) = (module.expressions.next_id(), module.statements.next_id());
+            let (declarations, declarators) = (module.declarations.next_id(), module.declarators.next_id());
+            let function = self.external_declaration()?;
+            let module = &mut self.check.module;
+            module.items.push(Item {
+                span: Span::new(start, self.at),
+                function,
+                expressions: module.expressions.since(expressions),
+                statements: module.statements.since(statements),
+                declarations: module.declarations.since(declarations),
+                declarators: module.declarators.since(declarators),
+            });
         }
-        for &index in environment.symbols {
-            let symbol = &environment.catalog.symbols[index];
-            let Some(name) = self.unit.names.find(symbol.name) else { continue };
-            self.scopes.declare(name, Binding::Value(Target::Symbol(index)));
-            if let [slot] = &environment.catalog.slots[symbol.slots.clone()] {
-                self.unit.symbol_types.insert(index, slot.ty.clone());
-            }
-        }
-        self.scopes.push();
+        Ok(())
     }
 
-    fn peek(&self) -> Token {
-        self.unit.token(self.at)
+    #[inline]
+    fn text(&self) -> &Text {
+        &self.check.module.text
+    }
+
+    #[inline]
+    fn name(&self, at: At) -> Name {
+        self.text().name(at)
+    }
+
+    #[inline]
+    fn peek(&self) -> Name {
+        self.name(self.at)
+    }
+
+    fn since(&self, start: At) -> Span {
+        Span::new(start, self.at)
     }
 
     fn take(&mut self, name: Name) -> bool {
-        let is_next = self.peek().name == name;
-        self.at += usize::from(is_next);
+        let is_next = self.peek() == name;
+        self.at += At::from(is_next);
         is_next
     }
 
-    /// Whether the enclosing brackets, or the source, end here.
-    fn is_at_end(&self) -> bool {
-        matches!(self.peek().name, n::RPAREN | n::RBRACKET | n::RBRACE | n::EMPTY)
+    fn expect(&mut self, name: Name) -> Result<()> {
+        if self.take(name) { Ok(()) } else { Err(self.expected(&format!("`{}`", self.text().names.text(name)))) }
     }
 
-    fn keyword(&self, at: usize) -> Option<Keyword> {
-        let token = self.unit.token(at);
-        (token.kind == Kind::Word).then(|| self.keywords[token.name.index()]).flatten()
+    /// The error for finding something else here. It is at the token before, where the mistake usually is.
+    #[cold]
+    fn expected(&self, what: &str) -> Fault {
+        let (text, before) = (self.text(), self.at.saturating_sub(1));
+        if let Some(refusal) = [before, self.at].into_iter().find_map(|at| self.refusal(at)) {
+            return refusal;
+        }
+        let shown = |at| text.spelling(at).chars().take(40).collect::<String>();
+        let found =
+            if self.peek() == n::EMPTY { "the end of the file".into() } else { format!("`{}`", shown(self.at)) };
+        let message = match (self.at, self.peek(), self.name(self.at + 1)) {
+            (_, n::COLON, n::COLON) => "`::` is C++, and the source must be OpenCL C".to_owned(),
+            (0, ..) => format!("expected {what}, but found {found}"),
+            _ => format!("expected {what} between `{}` and {found}", shown(before)),
+        };
+        text.fault(before, message)
     }
 
-    /// Runs `inside` after the opening bracket that is next, and moves past the closing one.
-    fn bracketed<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let close = self.unit.partner(self.at);
-        self.at += 1;
-        let result = self.nested(inside)?;
-        self.at = close + 1;
-        Ok(result)
+    /// The error for a word of CUDA's or C++'s that the source has not given a meaning.
+    fn refusal(&self, at: At) -> Option<Fault> {
+        let message = self.is_undeclared(at).then(|| cuda::refusal(self.text().spelling(at)))??;
+        Some(self.text().fault(at, message))
     }
 
-    fn nested<T>(&mut self, inside: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    #[inline]
+    fn keyword(&self, at: At) -> Option<Keyword> {
+        self.keywords.get(self.name(at).index()).copied().flatten()
+    }
+
+    /// Whether it is a word and no keyword.
+    fn is_identifier(&self, at: At) -> bool {
+        self.text().token(at).kind == Kind::Word && self.keyword(at).is_none()
+    }
+
+    fn is_undeclared(&self, at: At) -> bool {
+        self.is_identifier(at) && self.check.scopes.lookup(self.name(at)).is_none()
+    }
+
+    /// Whether nothing at all is known of the word.
+    fn is_unknown(&self, at: At) -> bool {
+        self.is_undeclared(at)
+            && !self.check.module.builtins.contains_key(&self.name(at))
+            && !is_known_value(self.text().spelling(at))
+    }
+
+    /// Whether it is certainly the first word of a type.
+    fn starts_type(&self, at: At) -> bool {
+        let is_type_name =
+            || matches!(self.check.scopes.lookup(self.name(at)), Some((Binding::Typedef(_) | Binding::HostType(_), _)));
+        self.keyword(at).map_or_else(is_type_name, Keyword::is_specifier)
+    }
+
+    /// Goes one level further into statements or declarations. [`Parser::leave`] comes back.
+    fn enter(&mut self) -> Result<()> {
         if self.depth > limits::NESTING {
-            return Err(Fault::too_deep(self.peek().pos, "statements and declarations"));
+            return Err(Fault::too_deep(self.text().pos(self.at), "statements and declarations"));
         }
         self.depth += 1;
-        let result = inside(self);
-        self.depth -= 1;
-        result
+        Ok(())
     }
 
-    fn refer(&mut self, token: usize, target: Target) {
-        self.unit.references.push(Reference { token, target, context: self.context });
+    fn leave(&mut self) {
+        self.depth -= 1;
     }
 }

@@ -1,184 +1,151 @@
 //! Struct, union and enum specifiers (C99 6.7.2.1 to 6.7.2.3).
 
-use std::sync::Arc;
-
-use rustc_hash::FxHashSet;
-
-use super::attribute::Attributes;
-use super::declarator::Naming;
-use super::expression::Until;
-use super::scope::{Binding, Tag};
-use super::specifier::Keyword;
-use super::{Parser, StructDefinition, Target};
+use super::Parser;
+use super::attribute::Said;
+use super::keyword::Keyword;
+use crate::check::{MemberDeclaration, Tag};
 use crate::diagnostic::Result;
-use crate::layout::{Member, Qualified, Scalar, Struct, Type};
-use crate::names::{Name, n};
-use crate::token::Kind;
+use crate::names::n;
+use crate::syntax::{Alignment, At, Declaration, Declared, Id, Record, RecordDefinition, Site, TypeId, TypeKind};
 
-impl Parser {
-    /// The tags that the source defines at file scope. A mention of one before its definition is not Rust's struct.
-    pub(super) fn file_scope_tags(&self) -> FxHashSet<Name> {
-        let (mut tags, mut at) = (FxHashSet::default(), 0);
-        while at < self.unit.tokens.len() {
-            let is_function_body = self.unit.name(at) == n::LBRACE && self.unit.name_before(at) == n::RPAREN;
-            if matches!(self.keyword(at), Some(Keyword::Struct | Keyword::Union | Keyword::Enum)) {
-                at += 1;
-                while self.keyword(at) == Some(Keyword::Attribute) {
-                    at = self.unit.skip(at + 1);
-                }
-                if self.unit.name(at + 1) == n::LBRACE {
-                    tags.insert(self.unit.name(at));
-                }
-                at += usize::from(self.unit.name(at) == n::LBRACE);
-            } else {
-                at = if is_function_body || self.unit.name_before(at) == n::ASSIGN {
-                    self.unit.skip(at)
-                } else {
-                    at + 1
-                };
-            }
+impl Parser<'_> {
+    /// Reads the attributes and the tag after `struct`, `union` or `enum`.
+    fn tag(&mut self, said: &mut Said) -> Result<Option<At>> {
+        self.attributes(said)?;
+        while self.is_driver_word(self.at)
+            && self.is_identifier(self.after_macro(self.at))
+            && self.name(self.after_macro(self.at) + 1) == n::LBRACE
+        {
+            self.driver_macro(said)?;
         }
-        tags
-    }
-
-    fn tag(&mut self, attributes: &mut Attributes) -> Result<Option<Name>> {
-        self.attributes(attributes)?;
-        let token = self.peek();
-        self.at += usize::from(token.kind == Kind::Word);
-        Ok((token.kind == Kind::Word).then_some(token.name))
+        self.refusal(self.at).filter(|_| self.is_driver_word(self.at)).map_or(Ok(()), Err)?;
+        match self.peek() {
+            n::LBRACE => Ok(None),
+            _ => self.member_name().map(Some),
+        }
     }
 
     /// Reads what follows `struct` or `union`.
-    pub(super) fn record(&mut self, is_union: bool) -> Result<Type> {
-        let (start, mut attributes) = (self.at - 1, Attributes::default());
-        let tag = self.tag(&mut attributes)?;
-        let has_body = self.peek().name == n::LBRACE;
-        let is_new = has_body || self.peek().name == n::SEMICOLON;
-        let record = match tag.and_then(|tag| self.scopes.lookup_tag(tag)) {
-            Some((Tag::Host(index, record), _)) if !has_body && (!is_new || self.scopes.depth() == 1) => {
-                let (index, record) = (*index, record.clone());
-                self.refer(self.at - 1, Target::HostType { index, is_tag: true });
-                record
-            }
-            Some((Tag::Source(Type::Struct(record)), is_here)) if is_here || !is_new => record.clone(),
-            _ => {
-                let record = Struct::incomplete(is_union);
-                if let Some(tag) = tag {
-                    record.name_once(self.unit.names.text(tag));
-                    self.scopes.declare_tag(tag, Tag::Source(Type::Struct(record.clone())));
-                }
-                record
-            }
+    pub(super) fn record(&mut self, is_union: bool, declaration: Id<Declaration>) -> Result<TypeId> {
+        let (start, mut said) = (self.at - 1, Said::default());
+        let tag = self.tag(&mut said)?;
+        let (open, has_body) = (self.at, self.peek() == n::LBRACE);
+        let ty = self.check.record(tag, is_union, has_body || self.peek() == n::SEMICOLON, has_body);
+        self.check.module.declarations[declaration].says_tag = true;
+        let (Some(record), true) = (self.check.module.types.record(ty), has_body) else { return Ok(ty) };
+        let earlier = self.definitions;
+        let members = self.members(record)?;
+        self.attributes(&mut said)?;
+        let (span, site) = (self.since(start), self.check.module.declarations[declaration].site);
+        let definition = RecordDefinition {
+            span,
+            open,
+            is_at_file_scope: self.check.scopes.is_at_file_scope(),
+            is_nested: !matches!(site, Site::File | Site::Block),
+            has_definitions: self.definitions > earlier,
+            is_anonymous: tag.is_none() && site == Site::Member && self.peek() == n::SEMICOLON,
         };
-        if has_body {
-            let members = self.bracketed(Self::members)?;
-            self.attributes(&mut attributes)?;
-            self.define(&record, members, attributes);
-            if self.scopes.depth() == 1 {
-                self.unit.struct_definitions.push(StructDefinition {
-                    record: record.clone(),
-                    tag,
-                    tokens: start..self.at,
-                });
-            }
-        }
-        self.checked(Type::Struct(record))
+        self.definitions += 1;
+        self.check.module.declarations[declaration].definition = Some(span);
+        self.check.define_record(record, &members, said.attributes, definition);
+        self.check.within_limits(ty, start)
     }
 
-    fn define(&self, record: &Struct, members: Vec<(String, Type, Attributes)>, whole: Attributes) {
-        let member = |(name, ty, own): (String, Type, Attributes)| {
-            let natural =
-                if whole.is_packed || own.is_packed { Some(1) } else { ty.layout().map(|layout| layout.align_bytes) };
-            Member {
-                name,
-                ty: storable(&ty).unwrap_or(ty),
-                align_bytes: natural.zip(own.least_align_bytes).map(|(a, b)| a.max(b)),
-            }
-        };
-        let is_understood = self.packed_from.is_none_or(|from| self.at <= from);
-        record.define(members.into_iter().map(member).collect(), whole.least_align_bytes.filter(|_| is_understood));
-    }
-
-    fn members(&mut self) -> Result<Vec<(String, Type, Attributes)>> {
+    fn members(&mut self, record: Id<Record>) -> Result<Vec<MemberDeclaration>> {
         let mut members = Vec::new();
-        while !self.is_at_end() {
-            let specifiers = self.specifiers()?;
-            let has_body = specifiers.tokens.clone().any(|at| self.unit.name(at) == n::LBRACE);
-            while !specifiers.tokens.is_empty() {
-                let mut declarator = self.declarator(&specifiers, Naming::Optional)?;
-                if self.take(n::COLON) {
-                    self.scan(Until::Comma)?;
-                    declarator.attributes.least_align_bytes = None;
-                }
-                let name = declarator.name.map(|at| self.unit.text(at).to_owned());
-                let is_anonymous = self.unit.name_before(self.at) != n::COMMA
-                    && has_body
-                    && matches!(&declarator.ty.ty, Type::Struct(record) if record.name().is_none());
-                if name.is_some() || is_anonymous {
-                    members.push((name.unwrap_or_default(), declarator.ty.ty, declarator.attributes));
-                }
-                if !self.take(n::COMMA) {
-                    break;
-                }
+        self.enter()?;
+        self.at += 1;
+        while !self.take(n::RBRACE) {
+            if self.keyword(self.at) == Some(Keyword::StaticAssert) {
+                self.static_assertion()?;
+            } else if !self.take(n::SEMICOLON) {
+                self.member_declaration(record, &mut members)?;
             }
-            self.finish_statement()?;
         }
+        self.leave();
         Ok(members)
     }
 
-    /// Reads what follows `enum`.
-    pub(super) fn enumeration(&mut self) -> Result<Type> {
-        let mut attributes = Attributes::default();
-        let tag = self.tag(&mut attributes)?;
-        if self.peek().name != n::LBRACE {
-            return Ok(match tag.and_then(|tag| self.scopes.lookup_tag(tag)) {
-                Some((Tag::Source(ty), _)) => ty.clone(),
-                _ => Type::Opaque("enum".into()),
-            });
-        }
-        let scalar = self.bracketed(Self::enumerators)?;
-        self.attributes(&mut attributes)?;
-        let is_plain = !attributes.is_packed && attributes.least_align_bytes == Some(1);
-        let ty = scalar.filter(|_| is_plain).map_or_else(|| Type::Opaque("enum".into()), Type::Scalar);
-        if let Some(tag) = tag {
-            self.scopes.declare_tag(tag, Tag::Source(ty.clone()));
-        }
-        Ok(ty)
-    }
-
-    /// Returns the enumeration's integer type, if the host can tell.
-    fn enumerators(&mut self) -> Result<Option<Scalar>> {
-        let (mut value, mut scalar) = (Some(0), Some(Scalar::UInt));
-        while self.peek().kind == Kind::Word {
-            let name = self.peek().name;
-            self.at += 1;
-            self.attributes(&mut Attributes::default())?;
-            if self.take(n::ASSIGN) {
-                let start = self.at;
-                self.scan(Until::Comma)?;
-                value = self.unit.integer(start..self.at).and_then(|value| i32::try_from(value).ok());
+    fn member_declaration(&mut self, record: Id<Record>, members: &mut Vec<MemberDeclaration>) -> Result<()> {
+        let specifiers = self.specifiers(Site::Member)?;
+        if self.take(n::SEMICOLON) {
+            let module = &self.check.module;
+            let inner = module.types.record(specifiers.ty).and_then(|inner| module.types.records[inner].definition());
+            if inner.is_some_and(|inner| inner.is_anonymous)
+                && module.declarations[specifiers.declaration].definition.is_some()
+            {
+                members.push(MemberDeclaration {
+                    name: None,
+                    ty: specifiers.ty,
+                    attributes: specifiers.said.attributes,
+                });
             }
-            scalar = scalar.zip(value).map(|(scalar, value)| if value < 0 { Scalar::Int } else { scalar });
-            self.scopes.declare(name, Binding::Value(Target::Constant(value)));
-            value = value.and_then(|value| value.checked_add(1));
-            self.take(n::COMMA);
+            return Ok(());
         }
-        Ok(scalar)
+        loop {
+            let mut read = self.declarator(&specifiers)?;
+            if self.take(n::COLON) {
+                self.assignment()?;
+                self.attributes(&mut Said::default())?;
+                read.attributes.alignment = Alignment::Unknown;
+            }
+            let declarator = &mut self.check.module.declarators[read.id];
+            (declarator.declares, declarator.separator) = (Declared::Member(record, members.len()), self.at);
+            let (ty, name) = (declarator.ty, declarator.name);
+            if matches!(self.check.module.types.kind(ty), TypeKind::Function(_)) {
+                let at = self.check.module.name_token(read.id);
+                return Err(self.text().fault(at, "a member function is C++, and the source must be OpenCL C"));
+            }
+            members.push(MemberDeclaration { name: name.map(|at| self.name(at)), ty, attributes: read.attributes });
+            if !self.take(n::COMMA) {
+                // Compilers only warn if the last `;` is missing.
+                return if self.peek() == n::RBRACE { Ok(()) } else { self.expect(n::SEMICOLON) };
+            }
+        }
     }
-}
 
-/// What to keep in place of a member's type, if it links to a struct that is still incomplete, through which a struct
-/// could own itself. A pointer to a deep type is cut too, so that any number of structs can each point to the last.
-fn storable(ty: &Type) -> Option<Type> {
-    const FOLLOWED_DEPTH: usize = 16;
-    match ty {
-        Type::Struct(record) if !record.is_defined() => Some(Type::Opaque(ty.to_string().into())),
-        Type::Array(element, length) => Some(Type::Array(Arc::new(storable(element)?), *length)),
-        Type::Pointer(target, size_bytes) => {
-            let is_deep = target.ty.depth() > FOLLOWED_DEPTH;
-            let ty = if is_deep { Type::Opaque(target.ty.to_string().into()) } else { storable(&target.ty)? };
-            Some(Type::Pointer(Arc::new(Qualified { ty, ..(**target).clone() }), *size_bytes))
+    /// Reads what follows `enum`.
+    pub(super) fn enumeration(&mut self, declaration: Id<Declaration>) -> Result<TypeId> {
+        let (start, mut said) = (self.at - 1, Said::default());
+        let tag = self.tag(&mut said)?;
+        let mut fixed = None;
+        if self.peek() == n::COLON && self.starts_type(self.at + 1) {
+            self.at += 1;
+            fixed = Some(self.type_name()?.id);
         }
-        _ => None,
+        let spelling = format!("enum {}", tag.map_or("", |at| self.text().spelling(at)));
+        let module = &mut self.check.module;
+        let opaque = module.types.plain(TypeKind::Opaque(module.text.names.word(spelling.trim_end())));
+        if self.peek() != n::LBRACE {
+            let Some((at, (Tag::Source(ty), depth))) =
+                tag.and_then(|at| Some((at, self.check.scopes.lookup_tag(self.name(at))?)))
+            else {
+                return Ok(opaque);
+            };
+            self.check.mention(at, depth);
+            return Ok(ty);
+        }
+        let mut enumerators = Vec::new();
+        self.enter()?;
+        self.at += 1;
+        while !self.take(n::RBRACE) {
+            let name = self.member_name()?;
+            self.attributes(&mut Said::default())?;
+            let given = if self.take(n::ASSIGN) { Some(self.assignment()?) } else { None };
+            enumerators.push(self.check.enumerator(self.name(name), given, enumerators.last().copied()));
+            if !self.take(n::COMMA) && self.peek() != n::RBRACE {
+                return Err(self.expected("`,` or `}`"));
+            }
+        }
+        self.leave();
+        self.attributes(&mut said)?;
+        let fixed = fixed.map(|name| self.type_of_name(name));
+        let ty = self.check.finish_enumeration(&enumerators, fixed, said.attributes).unwrap_or(opaque);
+        if let Some(at) = tag {
+            self.check.scopes.declare_tag(self.name(at), Tag::Source(ty));
+        }
+        self.definitions += 1;
+        self.check.module.declarations[declaration].definition = Some(self.since(start));
+        Ok(ty)
     }
 }

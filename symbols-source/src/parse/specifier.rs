@@ -1,250 +1,282 @@
 //! Declaration specifiers: storage classes, qualifiers and the base type (C99 6.7.1 to 6.7.4).
 
-use std::ops::Range;
-
-use super::attribute::Attributes;
-use super::scope::Binding;
-use super::{Context, Parser, Target};
+use super::Parser;
+use super::attribute::Said;
+use super::keyword::Keyword;
+use crate::check::Binding;
 use crate::diagnostic::Result;
-use crate::layout::{ImageAccess, Qualified, Scalar, Space, Type};
+use crate::layout::{Scalar, Space};
 use crate::names::n;
+use crate::syntax::{At, Declaration, Id, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types};
 use crate::token::Kind;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Keyword {
-    Typedef,
-    Extern,
-    Static,
-    Kernel,
-    /// `kernel_exec(size, type)`, which every driver defines as `kernel` with attributes.
-    KernelExec,
-    /// A specifier that changes nothing that is tracked here.
-    Inert,
-    Const,
-    Space(Space),
-    Access(ImageAccess),
-    /// A word of a type such as `unsigned long int`.
-    Integer(Option<Scalar>),
-    Unsigned,
-    Struct,
-    Union,
-    Enum,
-    Typeof,
-    Atomic,
-    Attribute,
-    Alignas,
-    // The rest start no declaration.
-    Extension,
-    Asm,
-    /// An operator whose operand is not evaluated.
-    Sizeof,
-    Offsetof,
-    /// An operator that gives one of its operands, as an lvalue.
-    Choice,
-    Statement,
-}
-
-impl Keyword {
-    pub fn named(word: &str) -> Option<Self> {
-        Some(match word {
-            "typedef" => Self::Typedef,
-            "extern" => Self::Extern,
-            "static" => Self::Static,
-            "kernel" | "__kernel" => Self::Kernel,
-            "kernel_exec" | "__kernel_exec" => Self::KernelExec,
-            "auto" | "register" | "inline" | "__inline" | "__inline__" | "_Noreturn" | "volatile" | "__volatile"
-            | "__volatile__" | "restrict" | "__restrict" | "__restrict__" | "_Nonnull" | "_Nullable" => Self::Inert,
-            "const" | "__const" | "__const__" => Self::Const,
-            "global" | "__global" => Self::Space(Space::Global),
-            "constant" | "__constant" => Self::Space(Space::Constant),
-            "local" | "__local" => Self::Space(Space::Local),
-            "private" | "__private" => Self::Space(Space::Private),
-            "generic" | "__generic" => Self::Space(Space::Generic),
-            "read_only" | "__read_only" => Self::Access(ImageAccess::ReadOnly),
-            "write_only" | "__write_only" => Self::Access(ImageAccess::WriteOnly),
-            "read_write" | "__read_write" => Self::Access(ImageAccess::ReadWrite),
-            "char" => Self::Integer(Some(Scalar::Char)),
-            "short" => Self::Integer(Some(Scalar::Short)),
-            "long" => Self::Integer(Some(Scalar::Long)),
-            "int" | "signed" | "__signed" | "__signed__" => Self::Integer(None),
-            "unsigned" => Self::Unsigned,
-            "struct" => Self::Struct,
-            "union" => Self::Union,
-            "enum" => Self::Enum,
-            "typeof" | "__typeof" | "__typeof__" => Self::Typeof,
-            "_Atomic" => Self::Atomic,
-            "__attribute" | "__attribute__" => Self::Attribute,
-            "_Alignas" => Self::Alignas,
-            "__extension__" => Self::Extension,
-            "asm" | "__asm" | "__asm__" => Self::Asm,
-            "sizeof" | "vec_step" | "_Alignof" | "__alignof" | "__alignof__" => Self::Sizeof,
-            "__builtin_offsetof" => Self::Offsetof,
-            "_Generic" | "__builtin_choose_expr" => Self::Choice,
-            "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "goto" | "return" | "break"
-            | "continue" | "__label__" | "_Static_assert" => Self::Statement,
-            _ => return None,
-        })
-    }
-
-    fn is_specifier(self) -> bool {
-        !matches!(self, Self::Extension | Self::Asm | Self::Sizeof | Self::Offsetof | Self::Choice | Self::Statement)
-    }
-}
-
+#[derive(Clone, Copy)]
 pub struct Specifiers {
-    pub tokens: Range<usize>,
-    pub ty: Qualified,
-    pub is_typedef: bool,
-    pub is_extern: bool,
-    pub is_static: bool,
+    pub declaration: Id<Declaration>,
+    pub ty: TypeId,
+    pub said: Said,
+    /// What `__device__` or `__constant__` adds, where it is on neither a function nor a variable that is a pointer.
+    pub marker: Option<Qualifiers>,
     pub is_kernel: bool,
-    pub attributes: Attributes,
+    pub is_auto: bool,
 }
 
-/// The words of the base type so far.
+/// The specifiers so far.
 #[derive(Default)]
-struct BaseType {
-    named: Option<Qualified>,
+struct Gathered {
+    named: Option<TypeId>,
     integer: Option<Scalar>,
     is_unsigned: bool,
     longs: usize,
-    /// A word that nothing declares: a type of the driver's, or one of its macros.
-    unknown: Option<usize>,
+    /// The words of a type that only the driver knows, or of its macros.
+    unknown: Vec<Span>,
+    is_exotic: bool,
+    qualifiers: Qualifiers,
+    said: Said,
+    marker: Option<Qualifiers>,
+    is_kernel: bool,
+    is_auto: bool,
 }
 
-impl Parser {
-    fn is_type_name(&self, at: usize) -> bool {
-        matches!(self.scopes.lookup(self.unit.name(at)), Some(Binding::Typedef(_) | Binding::HostType(..)))
+impl Gathered {
+    fn has_type(&self) -> bool {
+        self.named.is_some() || self.integer.is_some() || self.is_exotic
+    }
+}
+
+pub fn marker_qualifiers(is_constant: bool) -> Qualifiers {
+    Qualifiers { is_const: is_constant, ..Qualifiers::in_space(Space::Global) }
+}
+
+impl Parser<'_> {
+    /// Starts a declaration.
+    pub(super) fn specifiers(&mut self, site: Site) -> Result<Specifiers> {
+        let (start, (others, definition, declarators)) = (self.at, Default::default());
+        let (says_tag, has_marker, is_derived, specifiers) = (false, false, false, Span::default());
+        let declaration =
+            Declaration { site, specifiers, others, definition, says_tag, has_marker, is_derived, declarators };
+        let (declaration, mut gathered) =
+            (self.check.module.declarations.push(declaration), Box::<Gathered>::default());
+        while self.specifier(declaration, &mut gathered)? {}
+        self.check.module.declarations[declaration].specifiers = self.since(start);
+        let ty = self.base_type(declaration, &mut gathered);
+        let Gathered { said, marker, is_kernel, is_auto, .. } = *gathered;
+        Ok(Specifiers { declaration, ty, said, marker, is_kernel, is_auto })
     }
 
-    fn is_unknown_word(&self, at: usize) -> bool {
-        let token = self.unit.token(at);
-        token.kind == Kind::Word && self.keyword(at).is_none() && self.scopes.lookup(token.name).is_none()
-    }
-
-    pub(super) fn starts_type(&self, at: usize) -> bool {
-        self.keyword(at).map_or_else(|| self.is_type_name(at), Keyword::is_specifier)
-    }
-
-    /// Like `starts_type`, but also guesses at `vendor_t x` and `vendor_t *x = ...`.
-    pub(super) fn starts_declaration(&self) -> bool {
-        if !self.is_unknown_word(self.at) {
-            return self.starts_type(self.at);
-        }
-        let word = (self.at + 1..).find(|&at| self.unit.name(at) != n::STAR).unwrap_or(self.at);
-        let is_word = self.unit.token(word).kind == Kind::Word;
-        is_word
-            && (word == self.at + 1 || self.unit.name(word + 1) == n::ASSIGN || self.unit.text(self.at).ends_with("_t"))
-    }
-
-    pub(super) fn specifiers(&mut self) -> Result<Specifiers> {
-        let mut found = Specifiers {
-            tokens: self.at..self.at,
-            ty: Type::Void.into(),
-            is_typedef: false,
-            is_extern: false,
-            is_static: false,
-            is_kernel: false,
-            attributes: Attributes::default(),
-        };
-        let mut base = BaseType::default();
-        while self.specifier(&mut found, &mut base)? {}
-        let named = match (base.named, base.integer, base.unknown) {
-            _ if base.longs > 1 => Type::Opaque("long long".into()).into(),
-            (Some(named), ..) => named,
-            (None, None, Some(word)) => Type::Opaque(self.unit.text(word).into()).into(),
-            (None, integer, _) => {
-                let integer = integer.unwrap_or(Scalar::Int);
-                Type::Scalar(if base.is_unsigned { integer.unsigned() } else { integer }).into()
+    fn base_type(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> TypeId {
+        let (module, has_type) = (&mut self.check.module, gathered.has_type());
+        let written = &mut module.declarations[declaration];
+        let is_exotic = gathered.is_exotic || (gathered.named.is_some() && gathered.integer.is_some());
+        let ty = if is_exotic || (!has_type && !gathered.unknown.is_empty()) {
+            let is_other = |at| written.others.iter().any(|other| other.span.contains(Span::of(at)));
+            let is_qualifier = |at: At| {
+                let keyword = self.keywords.get(module.text.name(at).index()).copied().flatten();
+                matches!(
+                    keyword,
+                    Some(
+                        Keyword::Const
+                            | Keyword::Volatile
+                            | Keyword::Space(_)
+                            | Keyword::Marker { .. }
+                            | Keyword::Access(_)
+                    )
+                )
+            };
+            let words =
+                (written.specifiers.start..written.specifiers.end).filter(|&at| !is_other(at) && !is_qualifier(at));
+            let spelling = words.map(|at| module.text.spelling(at)).collect::<Vec<_>>().join(" ");
+            module.types.plain(TypeKind::Opaque(module.text.names.word(&spelling)))
+        } else {
+            if !gathered.unknown.is_empty() {
+                gathered.said.add_unknown();
+                written
+                    .others
+                    .extend(gathered.unknown.iter().map(|&span| Specifier { span, kind: SpecifierKind::Other }));
+                written.others.sort_by_key(|other| other.span.start);
+            }
+            let integer = gathered.integer.unwrap_or(Scalar::Int);
+            match gathered.named {
+                Some(named) => named,
+                None if gathered.longs > 1 => {
+                    module.types.plain(TypeKind::LongLong { is_unsigned: gathered.is_unsigned })
+                }
+                None => Types::scalar(if gathered.is_unsigned { integer.unsigned() } else { integer }),
             }
         };
-        found.ty = Qualified {
-            ty: named.ty,
-            space: found.ty.space.or(named.space),
-            access: found.ty.access.or(named.access),
-            is_const: found.ty.is_const || named.is_const,
-        };
-        found.tokens.end = self.at;
-        Ok(found)
+        module.types.qualified(ty, gathered.qualifiers)
     }
 
     /// Reads one specifier. Returns false if the next token is not one.
-    fn specifier(&mut self, found: &mut Specifiers, base: &mut BaseType) -> Result<bool> {
-        if self.qualifier(&mut found.ty, &mut found.attributes)? {
-            return Ok(true);
-        }
-        let Some(keyword) = self.keyword(self.at) else { return Ok(self.named_type(base)) };
-        if !keyword.is_specifier() && keyword != Keyword::Extension {
-            return Ok(false);
-        }
-        self.at += 1;
-        let has_operand = self.peek().name == n::LPAREN;
-        match keyword {
-            Keyword::Typedef => found.is_typedef = true,
-            Keyword::Extern => found.is_extern = true,
-            Keyword::Static => found.is_static = true,
-            Keyword::Kernel | Keyword::KernelExec => {
-                found.is_kernel = true;
-                if keyword == Keyword::KernelExec && has_operand {
-                    self.bracketed(Self::scan_all)?;
+    fn specifier(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> Result<bool> {
+        let start = self.at;
+        let kind = match self.keyword(start) {
+            _ if self.qualifier(&mut gathered.qualifiers) => return Ok(true),
+            _ if self.attribute(&mut gathered.said)? => SpecifierKind::Other,
+            None => return self.named_type(declaration, gathered),
+            Some(Keyword::Marker { is_constant }) => {
+                self.at += 1;
+                gathered.marker = Some(marker_qualifiers(is_constant).and(gathered.marker.unwrap_or_default()));
+                self.check.module.declarations[declaration].has_marker = true;
+                return Ok(true);
+            }
+            Some(keyword @ (Keyword::Kernel | Keyword::KernelExec | Keyword::Inert | Keyword::Extension)) => {
+                gathered.is_kernel |= matches!(keyword, Keyword::Kernel | Keyword::KernelExec);
+                self.at = if keyword == Keyword::KernelExec { self.after_macro(start) } else { start + 1 };
+                SpecifierKind::Other
+            }
+            Some(Keyword::Extern) if self.text().token(start + 1).kind == Kind::String => {
+                return Err(self
+                    .text()
+                    .fault(start, "`extern \"C\"` is C++, and the source must be OpenCL C; remove it"));
+            }
+            Some(keyword @ (Keyword::Typedef | Keyword::Extern | Keyword::Static)) => {
+                self.at += 1;
+                match keyword {
+                    Keyword::Typedef => SpecifierKind::Typedef,
+                    Keyword::Extern => SpecifierKind::Extern,
+                    _ => SpecifierKind::Static,
                 }
             }
-            Keyword::Integer(size) => {
-                base.integer = size.or(base.integer).or(Some(Scalar::Int));
-                base.longs += usize::from(size == Some(Scalar::Long));
+            Some(keyword) if keyword.is_specifier() => {
+                return self.type_specifier(keyword, declaration, gathered).map(|()| true);
             }
-            Keyword::Unsigned => (base.is_unsigned, base.integer) = (true, base.integer.or(Some(Scalar::Int))),
-            Keyword::Struct | Keyword::Union => base.named = Some(self.record(keyword == Keyword::Union)?.into()),
-            Keyword::Enum => base.named = Some(self.enumeration()?.into()),
-            Keyword::Typeof | Keyword::Atomic if has_operand => base.named = Some(self.type_of()?),
-            _ => {}
-        }
+            Some(_) => return Ok(false),
+        };
+        let span = self.since(start);
+        self.check.module.declarations[declaration].others.push(Specifier { span, kind });
         Ok(true)
     }
 
-    /// Reads a qualifier or attribute, if one is next.
-    pub(super) fn qualifier(&mut self, ty: &mut Qualified, attributes: &mut Attributes) -> Result<bool> {
-        match self.keyword(self.at) {
-            Some(Keyword::Const) => ty.is_const = true,
-            Some(Keyword::Space(space)) => ty.space = Some(space),
-            Some(Keyword::Access(access)) => ty.access = Some(access),
-            Some(Keyword::Inert) => {}
-            _ => return self.attribute(attributes),
+    fn type_specifier(
+        &mut self,
+        keyword: Keyword,
+        declaration: Id<Declaration>,
+        gathered: &mut Gathered,
+    ) -> Result<()> {
+        if let Some(definition) = self.check.module.declarations[declaration].definition {
+            self.at = definition.end;
+            return Err(self.expected("`;`"));
         }
+        let start = self.at;
         self.at += 1;
-        Ok(true)
+        match keyword {
+            Keyword::Integer(size) => {
+                gathered.integer = size.or(gathered.integer).or(Some(Scalar::Int));
+                gathered.longs += usize::from(size == Some(Scalar::Long));
+                if gathered.longs == 2 && size.is_some() {
+                    self.check.warn(
+                        start,
+                        "`long long` is reserved in OpenCL C, and has 16 bytes on most drivers; `long` has 64 bits",
+                    );
+                }
+            }
+            Keyword::Unsigned => {
+                (gathered.is_unsigned, gathered.integer) = (true, gathered.integer.or(Some(Scalar::Int)))
+            }
+            Keyword::Base => {
+                gathered.is_exotic |= gathered.named.is_some();
+                gathered.named = self.typedef(start);
+            }
+            Keyword::Struct | Keyword::Union => {
+                gathered.named = Some(self.record(keyword == Keyword::Union, declaration)?)
+            }
+            Keyword::Enum => gathered.named = Some(self.enumeration(declaration)?),
+            Keyword::Typeof => gathered.named = Some(self.type_of(declaration)?),
+            Keyword::AutoType => {
+                (gathered.named, gathered.is_auto) = (Some(Types::UNKNOWN), true);
+                self.check.module.declarations[declaration].is_derived = true;
+            }
+            _ => {
+                let has_operand = keyword == Keyword::Atomic || self.text().spelling(start).ends_with("Int");
+                self.at = if has_operand { self.after_macro(start) } else { self.at };
+                gathered.is_exotic = true;
+            }
+        }
+        Ok(())
     }
 
-    fn named_type(&mut self, base: &mut BaseType) -> bool {
-        let has_type = base.named.is_some() || base.integer.is_some();
-        let next = self.unit.token(self.at + 1);
-        let before_word =
-            next.kind == Kind::Word && !matches!(self.keyword(self.at + 1), Some(Keyword::Attribute | Keyword::Asm));
-        match self.scopes.lookup(self.peek().name).cloned() {
-            Some(Binding::Typedef(ty)) if !has_type => base.named = Some(ty),
-            Some(Binding::HostType(index, record)) if !has_type => {
-                self.refer(self.at, Target::HostType { index, is_tag: false });
-                base.named = Some(Type::Struct(record).into());
-            }
-            _ if self.is_unknown_word(self.at) && (before_word || (next.name == n::STAR && !has_type)) => {
-                base.unknown = Some(self.at);
-            }
+    /// Reads a qualifier, if one is next.
+    pub(super) fn qualifier(&mut self, qualifiers: &mut Qualifiers) -> bool {
+        match self.keyword(self.at) {
+            Some(Keyword::Const) => qualifiers.is_const = true,
+            Some(Keyword::Volatile) => qualifiers.is_volatile = true,
+            Some(Keyword::Restrict) => qualifiers.is_restrict = true,
+            Some(Keyword::Space(space)) => qualifiers.space = Some(space),
+            Some(Keyword::Access(access)) => qualifiers.access = Some(access),
+            Some(Keyword::Nullability) => {}
             _ => return false,
         }
         self.at += 1;
         true
     }
 
-    fn type_of(&mut self) -> Result<Qualified> {
-        let (open, outer) = (self.at, self.context);
-        self.context = Context { is_unevaluated: true, ..outer };
-        self.bracketed(Self::scan_all)?;
-        self.context = outer;
-        let of_variable = match self.unit.target(open + 1) {
-            Some(Target::Variable(id)) if self.at == open + 3 => Some(&self.unit.variables[id].ty),
-            _ => None,
+    fn typedef(&mut self, at: At) -> Option<TypeId> {
+        let (binding, depth) = self.check.scopes.lookup(self.name(at))?;
+        let ty = match binding {
+            Binding::Typedef(ty) => ty,
+            Binding::HostType(position) => self.check.mention_host_struct(at, position, false),
+            _ => return None,
         };
-        let opaque = || Type::Opaque("typeof".into()).into();
-        Ok(self.unit.parenthesized_type(open).or(of_variable).cloned().unwrap_or_else(opaque))
+        self.check.mention(at, depth);
+        Some(ty)
+    }
+
+    /// Reads a word that is no keyword, unless it is the name that is being declared.
+    fn named_type(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> Result<bool> {
+        let start = self.at;
+        if !gathered.has_type()
+            && let Some(ty) = self.typedef(start)
+        {
+            (gathered.named, self.at) = (Some(ty), start + 1);
+            return Ok(true);
+        }
+        if !self.is_undeclared(start) {
+            return Ok(false);
+        }
+        let is_first = !gathered.has_type() && gathered.unknown.is_empty();
+        let is_before_word = |at| {
+            self.text().token(at).kind == Kind::Word
+                && self.keyword(at).is_none_or(|keyword| keyword.is_specifier() && keyword != Keyword::Attribute)
+        };
+        let needs_no_name =
+            matches!(self.check.module.declarations[declaration].site, Site::Parameter | Site::TypeName);
+        let end = match self.name(start + 1) {
+            _ if !is_first && !self.is_driver_word(start) => return Ok(false),
+            n::LPAREN if self.is_driver_word(start) && is_before_word(self.after_macro(start)) => {
+                self.after_macro(start)
+            }
+            n::LPAREN if is_first && matches!(self.name(start + 2), n::STAR | n::CARET) => start + 1,
+            n::STAR => start + 1,
+            _ if is_before_word(start + 1) || (is_first && needs_no_name) => start + 1,
+            _ => return Ok(false),
+        };
+        self.refusal(start).map_or(Ok(()), Err)?;
+        gathered.is_exotic |=
+            self.text().spelling(start) == "pipe" && self.starts_type(end) && self.keyword(end).is_none();
+        self.at = end + At::from(gathered.is_exotic && self.text().spelling(start) == "pipe");
+        gathered.unknown.push(Span::new(start, end));
+        Ok(true)
+    }
+
+    fn type_of(&mut self, declaration: Id<Declaration>) -> Result<TypeId> {
+        let start = self.at - 1;
+        self.check.module.declarations[declaration].is_derived = true;
+        if self.peek() == n::LPAREN && self.starts_type(self.at + 1) {
+            let name = self.parenthesized_type()?;
+            return Ok(self.check.module.declarators[name].ty);
+        }
+        self.enter()?;
+        self.expect(n::LPAREN)?;
+        let operand = self.unevaluated(Self::expression)?;
+        self.expect(n::RPAREN)?;
+        self.leave();
+        let (span, module) = (self.since(start), &mut self.check.module);
+        Ok(match module[operand].ty {
+            ty if ty == Types::UNKNOWN => {
+                module.types.plain(TypeKind::Opaque(module.text.names.word(&module.text.spell(span))))
+            }
+            ty => ty,
+        })
     }
 }

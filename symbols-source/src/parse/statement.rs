@@ -4,113 +4,212 @@
 //! that a chain of thousands of `else if`s or `case`s needs no stack.
 
 use super::Parser;
-use super::attribute::Attributes;
-use super::expression::Until;
-use super::specifier::Keyword;
+use super::attribute::Said;
+use super::keyword::Keyword;
 use crate::diagnostic::Result;
 use crate::names::n;
+use crate::syntax::{At, Declaration, ExprId, Id, Site, Span, Statement, StatementKind};
 use crate::token::Kind;
 
-impl Parser {
-    pub(super) fn block(&mut self) -> Result<()> {
-        let outer = self.scopes.push();
-        self.bracketed(|this| {
-            while !this.is_at_end() {
-                this.statement()?;
-            }
-            Ok(())
-        })?;
-        self.scopes.pop_to(outer);
-        Ok(())
+/// What has been read of a statement.
+enum Head {
+    /// All of it.
+    Whole(StatementKind),
+    /// All but the statement that it ends with. A `for` may have a declaration.
+    Open(StatementKind, Option<Id<Declaration>>),
+    /// Only something that goes before it, such as an attribute.
+    Prefix,
+}
+
+impl Parser<'_> {
+    /// Returns the last statement in it.
+    pub(super) fn block(&mut self) -> Result<Option<StatementKind>> {
+        let outer = self.check.scopes.push();
+        let last = self.block_items()?;
+        self.check.scopes.pop_to(outer);
+        Ok(last)
+    }
+
+    pub(super) fn block_items(&mut self) -> Result<Option<StatementKind>> {
+        let mut last = None;
+        self.enter()?;
+        self.expect(n::LBRACE)?;
+        while !self.take(n::RBRACE) {
+            last = Some(self.statement()?);
+        }
+        self.leave();
+        Ok(last)
     }
 
     /// Reads a statement or a declaration.
-    fn statement(&mut self) -> Result<()> {
-        let outer = self.scopes.depth();
-        while self.statement_head()? {}
-        self.scopes.pop_to(outer);
-        Ok(())
-    }
-
-    /// Reads up to the statement that this one ends with. Returns false if there is none, and it is all read.
-    fn statement_head(&mut self) -> Result<bool> {
-        let token = self.peek();
-        match token.name {
-            n::LBRACE => self.block()?,
-            n::IF => {
-                self.control()?;
-                self.substatement()?;
-                return Ok(self.take(n::ELSE));
+    fn statement(&mut self) -> Result<StatementKind> {
+        let (outer, mut open) = (self.check.scopes.depth(), Vec::new());
+        loop {
+            let start = self.at;
+            match self.head()? {
+                Head::Prefix => {}
+                Head::Open(kind, declaration) => open.push((start, kind, declaration)),
+                Head::Whole(kind) => break open.push((start, kind, None)),
             }
-            n::FOR | n::WHILE | n::SWITCH => return self.control().map(|()| true),
-            n::DO => {
-                self.at += 1;
-                self.substatement()?;
-                self.finish_statement()?;
-            }
-            n::CASE => {
-                self.at += 1;
-                self.scan(Until::Colon)?;
-                return Ok(self.take(n::COLON));
-            }
-            n::GOTO | n::LABEL => {
-                self.at += 1;
-                while self.peek().kind == Kind::Word || self.peek().name == n::COMMA {
-                    self.at += 1;
-                }
-                self.finish_statement()?;
-            }
-            _ if token.kind == Kind::Word && self.unit.name(self.at + 1) == n::COLON => {
-                self.at += 2;
-                return Ok(true);
-            }
-            _ if self.keyword(self.at) == Some(Keyword::Extension) => {
-                self.at += 1;
-                return Ok(true);
-            }
-            _ if self.is_statement_attribute() => return self.attributes(&mut Attributes::default()).map(|()| true),
-            _ => self.simple_statement()?,
         }
-        Ok(false)
+        for &(start, kind, declaration) in open.iter().rev() {
+            let (span, module) = (self.since(start), &mut self.check.module);
+            module.statements.push(Statement { kind, span });
+            declaration.into_iter().for_each(|id| module.declarations[id].site = Site::Loop(span));
+        }
+        self.check.scopes.pop_to(outer);
+        Ok(open[0].1)
     }
 
     fn substatement(&mut self) -> Result<()> {
         // A block counts towards the nesting limit by itself.
-        if self.peek().name == n::LBRACE { self.block() } else { self.nested(Self::statement) }
-    }
-
-    fn is_statement_attribute(&self) -> bool {
-        let mut at = self.at;
-        while self.keyword(at) == Some(Keyword::Attribute) {
-            at = self.unit.skip(at + 1);
+        let is_block = self.peek() == n::LBRACE;
+        if !is_block {
+            self.enter()?;
         }
-        at > self.at && !self.starts_type(at)
-    }
-
-    fn simple_statement(&mut self) -> Result<()> {
-        if self.starts_declaration() { self.declaration() } else { self.finish_statement() }
-    }
-
-    /// Reads `if (...)`, `for (...)` and the like, and opens the scope that lasts to the statement's end.
-    fn control(&mut self) -> Result<()> {
-        let is_for = self.peek().name == n::FOR;
-        self.at += 1;
-        self.scopes.push();
-        if self.peek().name != n::LPAREN {
-            return Ok(());
+        self.statement()?;
+        if !is_block {
+            self.leave();
         }
-        self.bracketed(|this| {
-            if is_for {
-                this.simple_statement()?;
+        Ok(())
+    }
+
+    fn head(&mut self) -> Result<Head> {
+        match self.peek() {
+            n::LBRACE => self.block().map(|_| Head::Whole(StatementKind::Block)),
+            n::IF => self.if_head(),
+            n::DO => self.do_statement(),
+            n::FOR => self.for_head(),
+            n::WHILE => self.condition().map(|condition| Head::Open(StatementKind::Loop(Some(condition)), None)),
+            n::SWITCH => self.condition().map(|condition| Head::Open(StatementKind::Switch(condition), None)),
+            n::CASE | n::DEFAULT => self.label(),
+            n::GOTO | n::BREAK | n::CONTINUE | n::RETURN | n::LABEL => self.jump(),
+            _ if self.name(self.at + 1) == n::COLON && self.is_identifier(self.at) => self.label(),
+            _ if self.statement_prefix()? => Ok(Head::Prefix),
+            _ if self.starts_declaration() => {
+                self.declaration(Site::Block).map(|_| Head::Whole(StatementKind::Declaration))
             }
-            this.scan_all()
+            _ => self.expression_statement(),
+        }
+    }
+
+    fn expression_statement(&mut self) -> Result<Head> {
+        let value = match self.keyword(self.at) {
+            _ if self.peek() == n::SEMICOLON => None,
+            Some(Keyword::Asm) => Some(self.assembly()?),
+            _ => Some(self.expression()?),
+        };
+        let is_macro =
+            |id: ExprId| self.is_driver_word(self.check.module[id].span.start) && self.name(self.at - 1) == n::RPAREN;
+        // A macro of the driver's may bring its own `;`, or be the head of a loop.
+        if !value.is_some_and(is_macro) || self.peek() == n::SEMICOLON {
+            self.expect(n::SEMICOLON)?;
+        }
+        Ok(Head::Whole(StatementKind::Expression(value)))
+    }
+
+    /// Reads `__extension__`, an attribute or a macro of the driver's that is before a statement and no declaration.
+    fn statement_prefix(&mut self) -> Result<bool> {
+        let mut after = self.at;
+        while self.keyword(after) == Some(Keyword::Attribute) {
+            after = self.after_macro(after);
+        }
+        if (after > self.at && !self.starts_type(after)) || self.peek() == n::LBRACKET {
+            return self.attribute(&mut Said::default());
+        }
+        let is_prefix = self.keyword(self.at) == Some(Keyword::Extension)
+            || (self.keyword(self.at + 1) == Some(Keyword::Statement) && self.is_driver_word(self.at));
+        self.at += At::from(is_prefix);
+        Ok(is_prefix)
+    }
+
+    /// Reads a keyword and `(expression)`, and opens the scope that lasts to the statement's end.
+    fn condition(&mut self) -> Result<ExprId> {
+        self.at += 1;
+        self.check.scopes.push();
+        self.expect(n::LPAREN)?;
+        if self.peek() == n::RPAREN {
+            return Err(self.expected("a condition"));
+        }
+        let condition = self.expression()?;
+        self.expect(n::RPAREN).map(|()| condition)
+    }
+
+    fn if_head(&mut self) -> Result<Head> {
+        let kind = StatementKind::If(self.condition()?);
+        self.substatement()?;
+        Ok(if self.take(n::ELSE) { Head::Open(kind, None) } else { Head::Whole(kind) })
+    }
+
+    fn do_statement(&mut self) -> Result<Head> {
+        self.at += 1;
+        self.substatement()?;
+        if self.peek() != n::WHILE {
+            return Err(self.expected("`while`"));
+        }
+        let condition = self.condition()?;
+        self.expect(n::SEMICOLON).map(|()| Head::Whole(StatementKind::Loop(Some(condition))))
+    }
+
+    fn for_head(&mut self) -> Result<Head> {
+        self.at += 1;
+        self.check.scopes.push();
+        self.expect(n::LPAREN)?;
+        let (text, open) = (self.text(), self.at - 1);
+        let outermost =
+            std::iter::successors(Some(self.at), |&at| Some(text.skip(at))).take_while(|&at| at < text.partner(open));
+        let count = outermost.filter(|&at| text.name(at) == n::SEMICOLON).count();
+        if count != 2 {
+            return Err(text.fault(open, format!("the head of a `for` loop needs two `;`, and this one has {count}")));
+        }
+        let next = self.check.module.declarations.next_id();
+        let is_declaration = self.starts_declaration() && self.keyword(self.at) != Some(Keyword::StaticAssert);
+        if is_declaration {
+            self.declaration(Site::Loop(Span::default()))?;
+        } else {
+            self.expression_statement()?;
+        }
+        let condition = if self.peek() == n::SEMICOLON { None } else { Some(self.expression()?) };
+        self.expect(n::SEMICOLON)?;
+        if self.peek() != n::RPAREN {
+            self.expression()?;
+        }
+        self.expect(n::RPAREN).map(|()| Head::Open(StatementKind::Loop(condition), is_declaration.then_some(next)))
+    }
+
+    fn label(&mut self) -> Result<Head> {
+        if self.take(n::CASE) {
+            self.assignment()?;
+            if self.take(n::ELLIPSIS) {
+                self.assignment()?;
+            }
+        } else {
+            self.at += 1;
+        }
+        self.expect(n::COLON)?;
+        Ok(if self.peek() == n::RBRACE {
+            Head::Whole(StatementKind::Labelled)
+        } else {
+            Head::Open(StatementKind::Labelled, None)
         })
     }
 
-    /// Scans up to the next `;`, and moves past it.
-    pub(super) fn finish_statement(&mut self) -> Result<()> {
-        self.scan(Until::Semicolon)?;
-        self.take(n::SEMICOLON);
-        Ok(())
+    fn jump(&mut self) -> Result<Head> {
+        let keyword = self.peek();
+        self.at += 1;
+        let kind = match keyword {
+            n::RETURN if self.peek() == n::SEMICOLON => StatementKind::Return(None),
+            n::RETURN => StatementKind::Return(Some(self.expression()?)),
+            n::GOTO if self.take(n::STAR) => self.expression().map(|_| StatementKind::Jump)?,
+            n::GOTO => self.member_name().map(|_| StatementKind::Jump)?,
+            n::LABEL => {
+                while self.text().token(self.at).kind == Kind::Word || self.peek() == n::COMMA {
+                    self.at += 1;
+                }
+                StatementKind::Declaration
+            }
+            _ => StatementKind::Jump,
+        };
+        self.expect(n::SEMICOLON).map(|()| Head::Whole(kind))
     }
 }

@@ -12,6 +12,7 @@ use crate::builtins::is_standard_macro;
 use crate::diagnostic::Result;
 use crate::lex::lex_fragment;
 use crate::names::n;
+use crate::stage::Stage;
 use crate::token::{Expansion, Kind, Token};
 
 /// The name of a macro, or a call of one: `cl_khr_fp64`, `__has_builtin(__builtin_clz)`.
@@ -64,6 +65,30 @@ impl Probe<'_> {
 /// Whether `name` is like `__has_builtin`: it counts as defined, but is an error without its operand.
 pub fn is_operator(name: &str) -> bool {
     ["__has_", "__is_"].iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "__building_module" | "_Pragma")
+}
+
+/// The driver's preprocessor, and whoever waits for the translation.
+pub trait Driver {
+    /// The answers so far, for this build's options.
+    fn macros(&self) -> &DriverMacros;
+
+    /// Runs the probe, and adds its answers to [`Driver::macros`]. An error says why it could not.
+    fn ask(&mut self, probe: Probe<'_>) -> std::result::Result<(), String>;
+
+    /// Hears how much of a stage is done, from 0 to 1.
+    fn progress(&self, _stage: Stage, _fraction: f32) {}
+}
+
+/// A table of macros serves as a driver that defines no others.
+impl Driver for DriverMacros {
+    fn macros(&self) -> &DriverMacros {
+        self
+    }
+
+    fn ask(&mut self, probe: Probe<'_>) -> std::result::Result<(), String> {
+        self.extend(probe.0.iter().map(|question| (question.clone(), None)));
+        Ok(())
+    }
 }
 
 /// The questions of one pass.

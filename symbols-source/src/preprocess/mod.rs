@@ -27,7 +27,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::driver::{DriverMacros, PROBE_KERNEL, Probe, Question};
+pub use self::driver::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use self::include::{Files, normalize};
 
 use self::budget::Budget;
@@ -41,8 +41,8 @@ use crate::limits;
 use crate::names::{Name, Names, n};
 use crate::options::Options;
 use crate::sources::{File, Pos};
+use crate::stage::Stage;
 use crate::token::{Kind, Spacing, Token};
-use crate::{Driver, Stage};
 
 /// The tokens between reports of progress.
 const REPORT_TOKENS: usize = 1 << 15;

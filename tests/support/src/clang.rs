@@ -1,4 +1,4 @@
-//! Clang's preprocessor, as an oracle and as a driver to probe.
+//! Clang, as an oracle and as a driver to probe.
 
 use std::io::Write;
 use std::process::{Command, Stdio};
@@ -12,12 +12,19 @@ static PROGRAM: LazyLock<String> = LazyLock::new(|| {
     names.find(|name| Command::new(name).arg("--version").output().is_ok()).expect("install clang, or set CLANG")
 });
 
-/// `clang -E` for OpenCL C, still without an input. No option may contain a space.
-pub fn command(options: &str) -> Command {
+/// Clang for OpenCL C, still without an action or an input. No option may contain a space.
+pub fn compiler(options: &str) -> Command {
     let mut command = Command::new(&*PROGRAM);
     // Only the frontend knows this option, which changes no macro.
     let options = options.split_whitespace().filter(|&option| option != "-cl-denorms-are-zero");
-    command.args(["-E", "-P", "-x", "cl", "-target", "spir64"]).args(options);
+    command.args(["-x", "cl", "-target", "spir64"]).args(options);
+    command
+}
+
+/// `clang -E`, still without an input.
+pub fn command(options: &str) -> Command {
+    let mut command = compiler(options);
+    command.args(["-E", "-P"]);
     command
 }
 

@@ -1,0 +1,66 @@
+//! What an expression does to the object that it names.
+//!
+//! The name is followed up through subscripts, members and parentheses to the whole lvalue, and the operator above
+//! that decides. Only the operators that are known to read count as reading.
+
+use crate::syntax::{ExprId, ExprKind, Module, TypeKind};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// The operand of `sizeof` or the like.
+    None,
+    Read,
+    /// An assignment, `++` or `--`.
+    Write,
+    /// A pointer to it is made, and anything may happen through that.
+    Escape,
+}
+
+pub struct Access {
+    /// The whole lvalue.
+    pub whole: ExprId,
+    /// Each [`ExprKind::Index`] on the way, innermost first.
+    pub subscripts: Vec<ExprId>,
+    pub effect: Effect,
+    /// The call of `symbol_len` whose operand it is.
+    pub length_call: Option<ExprId>,
+}
+
+impl Access {
+    pub fn of(module: &Module, name: ExprId) -> Self {
+        let (mut whole, mut subscripts) = (name, Vec::new());
+        while let Some(parent) = module[whole].parent {
+            let is_aggregate =
+                matches!(module.types.kind(module[whole].ty), TypeKind::Array(..) | TypeKind::Vector(..));
+            match module[parent].kind {
+                ExprKind::Paren(_) | ExprKind::Member { is_arrow: false, .. } => {}
+                ExprKind::Choice { chosen, .. } if chosen == Some(whole) => {}
+                ExprKind::Index { base, .. } if base == whole && is_aggregate => subscripts.push(parent),
+                _ => break,
+            }
+            whole = parent;
+        }
+        let length_call = module[whole].parent.filter(|&parent| matches!(module[parent].kind, ExprKind::Length(_)));
+        let effect = if module[name].context.is_unevaluated { Effect::None } else { effect(module, whole) };
+        Self { whole, subscripts, effect, length_call }
+    }
+}
+
+fn effect(module: &Module, whole: ExprId) -> Effect {
+    use ExprKind::*;
+    let (types, ty) = (&module.types, module[whole].ty);
+    match module[whole].parent.map(|parent| module[parent].kind) {
+        Some(Length(_)) => Effect::None,
+        Some(Assign(_, target, _) | Step(target)) if target == whole => Effect::Write,
+        _ if types.is_array(ty) || types.is_unknown(ty) => Effect::Escape,
+        // A word that only the driver knows may be a macro, or an operator that takes an lvalue.
+        Some(Call { callee, .. }) if module.driver_name(callee).is_some() && module.builtin(callee).is_none() => {
+            Effect::Escape
+        }
+        None | Some(Unary(..) | Deref(_) | Binary(..) | Assign(..) | Comma(..) | Conditional { .. } | Call { .. }) => {
+            Effect::Read
+        }
+        Some(Index { .. } | Member { .. } | Cast(..) | VectorLiteral(_) | Statements(_)) => Effect::Read,
+        Some(_) => Effect::Escape,
+    }
+}

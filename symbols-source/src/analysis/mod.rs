@@ -1,0 +1,46 @@
+//! What can be proved of a module. Each analysis is a function from the module to a table, and changes nothing.
+//!
+//! What an analysis does not understand gets the safe answer: written, escaping, synchronising, varying.
+
+mod access;
+mod calls;
+mod images;
+mod spaces;
+mod structs;
+mod synchronization;
+mod uniformity;
+mod uses;
+
+use rustc_hash::FxHashMap;
+
+pub use self::access::{Access, Effect};
+pub use self::calls::CallGraph;
+pub use self::images::ImageUse;
+pub use self::spaces::{Instance, Spaces};
+pub use self::structs::HostStructs;
+pub use self::uniformity::varying;
+pub use self::uses::{Object, Use};
+use crate::check::Environment;
+use crate::diagnostic::Fault;
+use crate::options::Options;
+use crate::syntax::{ExprId, Family, Module, Table};
+
+/// The tables that every plan needs.
+pub struct Facts {
+    pub graph: CallGraph,
+    pub uses: Vec<Use>,
+    pub spaces: Spaces,
+    pub images: FxHashMap<ExprId, ImageUse>,
+    pub structs: HostStructs,
+    pub synchronizing: Table<Family, bool>,
+}
+
+pub fn analyze(module: &Module, environment: &Environment<'_>, options: &Options) -> Result<Facts, Vec<Fault>> {
+    let (graph, mut faults) = (CallGraph::new(module), Vec::new());
+    let uses = uses::uses(module, environment.catalog, &mut faults);
+    let images = images::image_accesses(module, &graph, &uses, environment, options, &mut faults);
+    let spaces = spaces::infer_spaces(module).map_err(|more| faults.drain(..).chain(more).collect::<Vec<_>>())?;
+    let structs = structs::host_structs(module, environment, &uses, &spaces, &mut faults);
+    let synchronizing = synchronization::synchronizing(module, &graph);
+    if faults.is_empty() { Ok(Facts { graph, uses, spaces, images, structs, synchronizing }) } else { Err(faults) }
+}

@@ -1,0 +1,143 @@
+//! Variables that stand for address spaces, and the classes of them that must be equal.
+
+use crate::layout::Space;
+use crate::syntax::{Arena, ExprId, Id};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Term {
+    Fixed(Space),
+    Variable(Id<Class>),
+}
+
+/// For each space, the first value that brought it.
+pub type Origins = [Option<ExprId>; Space::ALL.len()];
+
+#[derive(Clone, Copy, Default)]
+pub struct Class {
+    parent: Option<Id<Class>>,
+    rank: u8,
+    pub origins: Origins,
+    /// Whether it is the same in all instances of a function, because something outside the function shares it.
+    pub is_shared: bool,
+    /// Its position among the spaces that tell its function's instances apart.
+    pub parameter: Option<u32>,
+}
+
+/// What giving a value to a pointer came to.
+pub enum Clash {
+    /// Both spaces are written, and they are `constant` and `global`.
+    Mismatch,
+    /// A variable has `constant` and a space that lifting would make the same.
+    Mixed(Origins),
+    /// A variable has two spaces.
+    Conflict(Origins),
+}
+
+pub struct Classes {
+    classes: Arena<Class>,
+    pub terms: Arena<Term>,
+    pub default_space: Space,
+}
+
+fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
+    Space::ALL.into_iter().filter(|&space| origins[space as usize].is_some())
+}
+
+impl Classes {
+    pub fn new(default_space: Space) -> Self {
+        Self { classes: Arena::default(), terms: Arena::default(), default_space }
+    }
+
+    pub fn fresh(&mut self, is_shared: bool, origins: Origins) -> Term {
+        Term::Variable(self.classes.push(Class { is_shared, origins, ..Class::default() }))
+    }
+
+    fn root(&self, mut id: Id<Class>) -> Id<Class> {
+        while let Some(parent) = self.classes[id].parent {
+            id = parent;
+        }
+        id
+    }
+
+    pub fn class(&self, term: Term) -> Option<&Class> {
+        if let Term::Variable(id) = term { Some(&self.classes[self.root(id)]) } else { None }
+    }
+
+    pub fn class_mut(&mut self, term: Term) -> Option<&mut Class> {
+        let Term::Variable(id) = term else { return None };
+        let root = self.root(id);
+        Some(&mut self.classes[root])
+    }
+
+    fn clash(&self, origins: &Origins) -> Option<Clash> {
+        let (spaces, has_constant) = (spaces(origins), origins[Space::Constant as usize].is_some());
+        match () {
+            () if spaces.clone().count() < 2 => None,
+            () if self.default_space == Space::Generic => has_constant.then_some(Clash::Mixed(*origins)),
+            () if spaces.eq([Space::Global, Space::Constant]) => Some(Clash::Mixed(*origins)),
+            () => Some(Clash::Conflict(*origins)),
+        }
+    }
+
+    /// Makes two terms equal, because of `value`. Returns a clash that neither had before.
+    pub fn unify(&mut self, a: Term, b: Term, value: ExprId) -> Option<Clash> {
+        let (root, mut other) = match (a, b) {
+            (Term::Fixed(a), Term::Fixed(b)) => {
+                let is_mismatch = a != b && [a, b].iter().all(|space| matches!(space, Space::Global | Space::Constant));
+                return is_mismatch.then_some(Clash::Mismatch);
+            }
+            (Term::Variable(id), Term::Fixed(space)) | (Term::Fixed(space), Term::Variable(id)) => {
+                let mut other = Class::default();
+                other.origins[space as usize] = Some(value);
+                (self.root(id), other)
+            }
+            (Term::Variable(a), Term::Variable(b)) => {
+                let mut roots = [self.root(a), self.root(b)];
+                roots.sort_by_key(|&root| self.classes[root].rank);
+                let [lower, higher] = roots;
+                if lower == higher {
+                    return None;
+                }
+                self.classes[lower].parent = Some(higher);
+                self.classes[higher].rank += u8::from(self.classes[lower].rank == self.classes[higher].rank);
+                (higher, self.classes[lower])
+            }
+        };
+        let known = [self.classes[root].origins, other.origins]
+            .iter()
+            .any(|it| matches!(self.clash(it), Some(Clash::Conflict(_))));
+        let class = &mut self.classes[root];
+        class.is_shared |= other.is_shared;
+        class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
+        self.clash(&self.classes[root].origins).filter(|_| !known)
+    }
+
+    /// The space of a class that has these origins.
+    pub fn settle(&self, origins: &Origins) -> Space {
+        let mut spaces = spaces(origins);
+        match (spaces.next(), spaces.next()) {
+            (Some(Space::Constant), None) => Space::Constant,
+            (Some(first), _) if self.default_space != Space::Generic => first,
+            _ => self.default_space,
+        }
+    }
+
+    /// The space of a term, in the instance that has these `parameters`.
+    pub fn resolve(&self, term: Term, parameters: &[Space]) -> Space {
+        match (term, self.class(term)) {
+            (_, Some(class)) => {
+                let given = class.parameter.and_then(|position| parameters.get(position as usize));
+                given.copied().unwrap_or_else(|| self.settle(&class.origins))
+            }
+            (Term::Fixed(space), _) => space,
+            (Term::Variable(_), None) => self.default_space,
+        }
+    }
+
+    /// Whether any variable has a space that the driver would not give it.
+    pub fn has_inferred(&self) -> bool {
+        self.classes
+            .iter()
+            .any(|(_, class)| class.parent.is_none() && self.settle(&class.origins) != self.default_space)
+    }
+}

@@ -1,0 +1,286 @@
+//! The slots of members and expressions, and what it takes to give a value to something.
+
+use rustc_hash::FxHashMap;
+
+use super::classes::{Clash, Classes, Origins, Term};
+use super::shapes::Shapes;
+use super::{Crossing, Placed, Terms};
+use crate::check::{Part, Sink, is_null, walk};
+use crate::diagnostic::{Fault, Result};
+use crate::layout::Space;
+use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind};
+
+pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
+
+pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
+    let at = |index: usize| Id::new(terms.start.index().saturating_add(index)).min(terms.end);
+    Run { start: at(start), end: at(end.min(terms.ids().len())) }
+}
+
+/// The first slot of a pointer that is reached other than through its own type.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Hidden {
+    /// By what it points to.
+    Pointer(TypeId),
+    Member(Id<Record>, usize),
+    /// Any member of this union.
+    Union(Id<Record>),
+}
+
+pub struct Flows<'a> {
+    pub module: &'a Module,
+    pub shapes: Shapes,
+    pub classes: Classes,
+    pub expressions: Table<Expr, Terms>,
+    /// The slots of the members of the records that are not flexible.
+    pub members: FxHashMap<(Id<Record>, usize), Terms>,
+    hidden: FxHashMap<Hidden, Term>,
+    pub faults: Vec<Fault>,
+    pub mixed: Option<Fault>,
+    pub has_mismatch: bool,
+    pub texts: Vec<ExprId>,
+    pub placed: Vec<Placed>,
+    pub crossings: Vec<Crossing>,
+}
+
+impl<'a> Flows<'a> {
+    pub fn new(module: &'a Module) -> Self {
+        let (members, hidden, faults, mixed, has_mismatch, texts, placed, crossings) = Default::default();
+        let (shapes, classes) = (Shapes::new(module), Classes::new(module.language.default_space));
+        let expressions = module.expressions.map(|_, _| NO_TERMS);
+        let mut flows = Self {
+            module,
+            shapes,
+            classes,
+            expressions,
+            members,
+            hidden,
+            faults,
+            mixed,
+            has_mismatch,
+            texts,
+            placed,
+            crossings,
+        };
+        for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
+            for (index, member) in record.members.iter().enumerate() {
+                if flows.shapes.flexible(id).is_none() {
+                    let terms = flows.fresh(member.ty, true);
+                    flows.members.insert((id, index), terms);
+                    if record.is_union {
+                        flows.hide(Hidden::Union(id), terms, None);
+                    }
+                }
+            }
+        }
+        flows
+    }
+
+    /// New slots for a type. `open` gives those whose space is not written.
+    pub fn slots(&mut self, ty: TypeId, mut open: impl FnMut(&mut Classes) -> Term) -> Terms {
+        let start = self.classes.terms.next_id();
+        for written in self.shapes.written(&self.module.types, ty) {
+            let term = written.map_or_else(|| open(&mut self.classes), Term::Fixed);
+            self.classes.terms.push(term);
+        }
+        self.classes.terms.since(start)
+    }
+
+    pub fn fresh(&mut self, ty: TypeId, is_shared: bool) -> Terms {
+        self.slots(ty, |classes| classes.fresh(is_shared, Origins::default()))
+    }
+
+    /// The slots that the driver gives a type.
+    pub fn as_written(&mut self, ty: TypeId) -> Terms {
+        self.slots(ty, |classes| Term::Fixed(classes.default_space))
+    }
+
+    pub fn joined(&mut self, first: Term, rest: Terms) -> Terms {
+        let start = self.classes.terms.push(first);
+        rest.ids().for_each(|id| _ = self.classes.terms.push(self.classes.terms[id]));
+        self.classes.terms.since(start)
+    }
+
+    /// The slots of a member, given those of its record.
+    pub fn member(&self, whole: Terms, record: Id<Record>, index: usize) -> Terms {
+        match self.shapes.flexible(record) {
+            Some(shape) => part_of(whole, shape.starts[index], shape.starts[index + 1]),
+            None => self.members.get(&(record, index)).copied().unwrap_or(NO_TERMS),
+        }
+    }
+
+    /// The slots of what a pointer points to, or an array holds.
+    pub fn pointee(&self, id: ExprId) -> Terms {
+        part_of(self.expressions[id], usize::from(self.module.types.is_pointer(self.module[id].ty)), usize::MAX)
+    }
+
+    /// Where a pointer, or an array that decays, points.
+    pub fn head(&mut self, id: ExprId) -> Option<Term> {
+        match self.module.types.kind(self.module[id].ty) {
+            TypeKind::Pointer(_) => self.classes.terms[self.expressions[id]].first().copied(),
+            TypeKind::Array(..) => Some(self.place(id)),
+            _ => None,
+        }
+    }
+
+    /// Where an lvalue is, whose address is being taken.
+    pub fn place(&mut self, mut id: ExprId) -> Term {
+        let module = self.module;
+        loop {
+            id = match module[id].kind {
+                ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => inner,
+                ExprKind::Deref(base) | ExprKind::Index { base, .. } | ExprKind::Member { base, .. } => {
+                    match self.classes.terms[self.expressions[base]].first() {
+                        Some(&head) if module.types.is_pointer(module[base].ty) => return head,
+                        _ => base,
+                    }
+                }
+                kind => {
+                    self.texts.extend(matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id));
+                    return Term::Fixed(module.types.qualifiers(module[id].ty).space.unwrap_or(Space::Private));
+                }
+            };
+        }
+    }
+
+    /// The slots of the value that an expression gives.
+    pub fn value(&mut self, id: ExprId) -> Terms {
+        if !self.module.types.is_array(self.module[id].ty) {
+            return self.expressions[id];
+        }
+        let place = self.place(id);
+        self.joined(place, self.expressions[id])
+    }
+
+    pub fn unify(&mut self, a: Term, b: Term, value: ExprId) {
+        match self.classes.unify(a, b, value) {
+            Some(Clash::Mismatch) => self.has_mismatch = true,
+            Some(Clash::Mixed(origins)) if self.mixed.is_none() => self.mixed = Some(self.two_spaces(value, &origins)),
+            Some(Clash::Conflict(origins)) => self.faults.push(self.two_spaces(value, &origins)),
+            _ => {}
+        }
+    }
+
+    fn two_spaces(&self, value: ExprId, origins: &Origins) -> Fault {
+        let module = self.module;
+        let mut found: Vec<_> =
+            Space::ALL.into_iter().filter_map(|space| Some((origins[space as usize]?, space.name()))).collect();
+        found.sort();
+        let names: Vec<_> = found.iter().map(|&(_, name)| name).collect();
+        let message = format!(
+            "one pointer would hold both `{}` addresses, but in OpenCL C it has one address space; use a pointer for each",
+            names.join("` and `")
+        );
+        let notes = found.into_iter().rev().map(|(origin, name)| {
+            let text: String = module.text.spell(module[origin].span).chars().take(60).collect();
+            module.fault(origin, format!("it is `{name}` because of `{text}`"))
+        });
+        notes
+            .chain([module.fault(value, message)])
+            .reduce(|later, earlier| earlier.with_note(later))
+            .unwrap_or_else(|| module.fault(value, ""))
+    }
+
+    fn unify_all(&mut self, a: Terms, b: Terms, value: ExprId) {
+        for (a, b) in a.ids().zip(b.ids()) {
+            self.unify(self.classes.terms[a], self.classes.terms[b], value);
+        }
+    }
+
+    /// Gives `value` to something of the type `to`, which has the slots `terms`.
+    pub fn give(&mut self, value: ExprId, mut to: TypeId, mut terms: Terms) {
+        let (types, mut from, mut given) = (&self.module.types, self.module[value].ty, self.expressions[value]);
+        if let TypeKind::Pointer(target) = types.kind(to) {
+            let (Some(source), Some(&own)) = (types.target(from), self.classes.terms[terms].first()) else { return };
+            let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else { return };
+            self.unify(own, head, value);
+            (to, terms, from, given) = (target, part_of(terms, 1, usize::MAX), source, self.pointee(value));
+        }
+        loop {
+            (to, from) = (types.innermost(to), types.innermost(from));
+            match (types.kind(to), types.kind(from)) {
+                (TypeKind::Pointer(target), TypeKind::Pointer(source)) => {
+                    self.unify_all(part_of(terms, 0, 1), given, value);
+                    (to, terms, from, given) =
+                        (target, part_of(terms, 1, usize::MAX), source, part_of(given, 1, usize::MAX));
+                }
+                (a, b) if a == b => return self.unify_all(terms, given, value),
+                (a, b) => {
+                    if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
+                        self.crossings.push(Crossing { value, from, to });
+                    }
+                    self.pun(to, terms, value);
+                    // A pointer that is only tested, or made a number, hides nothing.
+                    if given != self.expressions[value] || !types.is_pointer(from) {
+                        self.pun(from, given, value);
+                    }
+                    return;
+                }
+            }
+        }
+    }
+
+    fn hide(&mut self, key: Hidden, terms: Terms, value: Option<ExprId>) {
+        let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
+        let classes = &mut self.classes;
+        let shared = *self.hidden.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));
+        self.unify(shared, own, value.unwrap_or(Id::new(0)));
+    }
+
+    /// Notes that an object is reached through `void *` or a cast. Whatever takes it for its own type again must find
+    /// the same spaces, so all such objects share them.
+    pub fn pun(&mut self, ty: TypeId, terms: Terms, value: ExprId) {
+        let (types, mut pending) = (&self.module.types, vec![(ty, terms, None)]);
+        while let Some((ty, terms, key)) = pending.pop() {
+            match types.kind(types.innermost(ty)) {
+                _ if terms.start == terms.end => {}
+                TypeKind::Pointer(target) => {
+                    self.hide(key.unwrap_or(Hidden::Pointer(types.bare(target))), terms, Some(value));
+                    pending.push((target, part_of(terms, 1, usize::MAX), None));
+                }
+                TypeKind::Record(record) => {
+                    let members = types.records[record].members.iter().enumerate();
+                    pending.extend(members.map(|(index, member)| {
+                        (member.ty, self.member(terms, record, index), Some(Hidden::Member(record, index)))
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// `is_variable` says that a lone pointer is a variable's, and so in no array, struct or compound literal.
+    pub fn initialize(&mut self, ty: TypeId, terms: Terms, init: Init, is_variable: bool) {
+        let types = &self.module.types;
+        if types.holds_pointer(ty) || (types.record(ty).is_some() && matches!(init, Init::Expr(_))) {
+            let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
+            let fault = walk(module, ty, terms, init, &mut Leaves { flows: self, places }).err();
+            // With no pointer in it, the initialiser is the driver's to judge.
+            self.faults.extend(fault.filter(|_| types.holds_pointer(ty) && !matches!(init, Init::Expr(_))));
+        }
+    }
+}
+
+struct Leaves<'a, 'm> {
+    flows: &'a mut Flows<'m>,
+    places: bool,
+}
+
+impl Sink for Leaves<'_, '_> {
+    type Position = Terms;
+
+    fn member(&self, position: Terms, record: Id<Record>, index: usize) -> Terms {
+        self.flows.member(position, record, index)
+    }
+
+    fn leaf(&mut self, Part { ty, position, .. }: Part<Terms>, value: Init) -> Result<()> {
+        let Init::Expr(value) = value else { return Ok(()) };
+        self.flows.give(value, ty, position);
+        if let (true, Some(&term)) =
+            (self.places && self.flows.module.types.is_pointer(ty), self.flows.classes.terms[position].first())
+        {
+            self.flows.placed.push(Placed { value, term });
+        }
+        Ok(())
+    }
+}

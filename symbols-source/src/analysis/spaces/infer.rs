@@ -1,0 +1,451 @@
+//! Goes through each function, helpers first, and unifies the slots that its expressions tie together.
+
+use rustc_hash::FxHashMap;
+
+use super::classes::Term;
+use super::flows::{Flows, NO_TERMS};
+use super::instances::{Call, Instances};
+use super::{Spaces, Terms};
+use crate::check::evaluate;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::names::n;
+use crate::syntax::{
+    Declarator, Declared, ExprId, ExprKind, Function, Id, Init, Item, List, Module, StatementKind, Table, TypeId,
+    Variable,
+};
+
+#[derive(Clone)]
+struct Signature {
+    result: Terms,
+    parameters: Vec<Terms>,
+}
+
+/// A cast between a pointer and an integer.
+struct IntegerCast {
+    cast: ExprId,
+    term: Term,
+}
+
+struct Inference<'a> {
+    module: &'a Module,
+    flows: Flows<'a>,
+    variables: Table<Variable, Option<Terms>>,
+    signatures: Table<Function, Option<Signature>>,
+    /// For each solved function, the variables of its signature that each call gets copies of.
+    generalized: Table<Function, Option<Vec<Term>>>,
+    type_names: FxHashMap<Id<Declarator>, Terms>,
+    decayed: FxHashMap<ExprId, Term>,
+    calls: Vec<Call>,
+    /// Where the integers point that were made of a pointer.
+    addresses: FxHashMap<ExprId, Term>,
+    address_variables: FxHashMap<Id<Variable>, Term>,
+    to_integers: Vec<IntegerCast>,
+    /// With the space of the pointer that the integer was made of, if that is known.
+    from_integers: Vec<(IntegerCast, Option<Space>)>,
+}
+
+pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
+    let (type_names, decayed, calls, addresses, address_variables, to_integers, from_integers) = Default::default();
+    let (variables, signatures, generalized) =
+        (module.variables.blank(), module.functions.blank(), module.functions.blank());
+    let flows = Flows::new(module);
+    let mut inference = Inference {
+        module,
+        flows,
+        variables,
+        signatures,
+        generalized,
+        type_names,
+        decayed,
+        calls,
+        addresses,
+        address_variables,
+        to_integers,
+        from_integers,
+    };
+    let order = callees_first(module);
+    module
+        .items
+        .iter()
+        .filter(|item| item.function.is_none())
+        .chain(order.iter().copied())
+        .for_each(|item| inference.item(item));
+    let declarators = module
+        .declarators
+        .iter()
+        .filter_map(|(id, declarator)| inference.declarator_terms(id, declarator))
+        .flatten()
+        .collect();
+    let Inference { flows, generalized, decayed, calls, to_integers, from_integers, .. } = inference;
+    let Flows { shapes, classes, expressions, mut faults, mixed, has_mismatch, texts, mut placed, crossings, .. } =
+        flows;
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+    let callers_first = order.iter().rev().filter_map(|item| item.function);
+    let instances = Instances::new(module, &classes, generalized, calls, callers_first).map_err(|fault| vec![fault])?;
+    let is_open =
+        |ty: TypeId| module.types.target(ty).is_some_and(|target| module.types.qualifiers(target).space.is_none());
+    let infers = classes.has_inferred()
+        || module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(|&ty| is_open(ty)));
+    placed.sort_by_key(|placed| placed.value);
+    let spaces = Spaces {
+        classes,
+        shapes,
+        instances,
+        expressions,
+        declarators,
+        decayed,
+        infers,
+        mixed,
+        has_mismatch,
+        texts,
+        placed,
+        crossings,
+    };
+    faults.extend(lost_addresses(module, &spaces, &to_integers, &from_integers));
+    if faults.is_empty() { Ok(spaces) } else { Err(faults) }
+}
+
+/// The definitions, each after those that it calls, but for cycles.
+fn callees_first(module: &Module) -> Vec<&Item> {
+    let mut definitions: Table<Function, Option<&Item>> = module.functions.blank();
+    module
+        .items
+        .iter()
+        .filter_map(|item| Some((item.function?, item)))
+        .for_each(|(id, item)| definitions[id] = Some(item));
+    let (mut order, mut open) = (Vec::new(), Vec::new());
+    for root in module.items.iter().filter_map(|item| item.function) {
+        open.extend(definitions[root].take().map(|item| (item, item.expressions.ids())));
+        while let Some((item, rest)) = open.last_mut() {
+            let callee = |id: ExprId| {
+                if let ExprKind::Call { function, .. } = module[id].kind { definitions[function?].take() } else { None }
+            };
+            match rest.find_map(callee) {
+                Some(callee) => open.push((callee, callee.expressions.ids())),
+                None => {
+                    order.push(*item);
+                    open.pop();
+                }
+            }
+        }
+    }
+    order
+}
+
+/// An integer that becomes a pointer with no space is `private` to the driver. Where other pointers are inferred, and
+/// some that are not `private` become integers, that would be a guess.
+fn lost_addresses(
+    module: &Module,
+    spaces: &Spaces,
+    to: &[IntegerCast],
+    from: &[(IntegerCast, Option<Space>)],
+) -> Vec<Fault> {
+    let can_be = |&IntegerCast { cast, term }: &IntegerCast, is_private: bool| {
+        let instances = module[cast].context.function.map_or(&[][..], |function| spaces.instances(function));
+        instances.iter().any(|&instance| (spaces.space(Some(instance), term) == Space::Private) == is_private)
+    };
+    if !spaces.infers || !to.iter().any(|cast| can_be(cast, false)) {
+        return Vec::new();
+    }
+    let is_guess = |cast: &IntegerCast| {
+        spaces.classes.class(cast.term).is_some_and(|class| class.origins[Space::Private as usize].is_none())
+    };
+    let message =
+        "cannot tell which address space this integer points to; write it in the cast, as in `(global int *)`";
+    from.iter()
+        .filter(|(cast, _)| can_be(cast, true) && is_guess(cast))
+        .map(|(cast, _)| module.fault(cast.cast, message))
+        .collect()
+}
+
+impl Inference<'_> {
+    fn item(&mut self, item: &Item) {
+        let (module, casts) = (self.module, self.from_integers.len());
+        let signature = item.function.map(|function| self.signature(function));
+        for id in item.expressions.ids() {
+            self.flows.expressions[id] =
+                self.expression(id).unwrap_or_else(|| match self.flows.shapes.count(&module.types, module[id].ty) {
+                    0 => NO_TERMS,
+                    _ => self.flows.as_written(module[id].ty),
+                });
+        }
+        for id in item.declarators.ids() {
+            if let Declared::Variable(variable) = module.declarators[id].declares
+                && let Variable { ty, declarator, initializer: Some(initializer), .. } = module.variables[variable]
+                && declarator == id
+            {
+                let terms = self.variable(variable);
+                self.flows.initialize(ty, terms, initializer.value, true);
+            }
+        }
+        let (Some(function), Some(signature)) = (item.function, signature) else { return };
+        for statement in &module.statements[item.statements] {
+            if let (StatementKind::Return(Some(value)), Some(prototype)) = (statement.kind, module.prototype(function))
+                && !module[value].context.in_block
+            {
+                self.flows.give(value, prototype.result, signature.result);
+            }
+        }
+        // Last, since to the driver such a cast leaves the space behind: it only settles what nothing else has.
+        for &(IntegerCast { cast, term }, space) in &self.from_integers[casts..] {
+            if let Some(space) = space.filter(|_| {
+                self.flows.classes.class(term).is_some_and(|class| class.origins.iter().all(Option::is_none))
+            }) {
+                self.flows.unify(term, Term::Fixed(space), cast);
+            }
+        }
+        let mut open = Vec::new();
+        for id in signature.parameters.iter().chain([&signature.result]).flat_map(|terms| terms.ids()) {
+            let term = self.flows.classes.terms[id];
+            if let Some(class) =
+                self.flows.classes.class_mut(term).filter(|class| !class.is_shared && class.parameter.is_none())
+            {
+                class.parameter = Some(open.len() as u32);
+                open.push(term);
+            }
+        }
+        self.generalized[function] = Some(open);
+    }
+
+    fn signature(&mut self, function: Id<Function>) -> Signature {
+        if let Some(known) = &self.signatures[function] {
+            return known.clone();
+        }
+        let module = self.module;
+        let (is_kernel, has_body) = (module.family_of(function).is_kernel, module.functions[function].body.is_some());
+        let mut slots = |ty: TypeId| {
+            let terms = if has_body { self.flows.fresh(ty, is_kernel) } else { self.flows.as_written(ty) };
+            // A kernel can only be given a buffer, and says nothing else when it is written as in CUDA.
+            if is_kernel
+                && module.types.target(ty).is_some_and(|target| module.types.qualifiers(target).space.is_none())
+                && module.types.is_pointer(ty)
+            {
+                self.flows.classes.terms[terms.start] = Term::Fixed(Space::Global);
+            }
+            terms
+        };
+        let result = module.prototype(function).map_or(NO_TERMS, |prototype| slots(prototype.result));
+        let parameters: Vec<_> =
+            module.prototype(function).iter().flat_map(|it| &it.parameters).map(|&ty| slots(ty)).collect();
+        for (&declarator, &terms) in module.parameters(function).iter().zip(&parameters) {
+            if let Declared::Variable(variable) = module.declarators[declarator].declares {
+                self.variables[variable] = Some(terms);
+            }
+        }
+        self.signatures[function].insert(Signature { result, parameters }).clone()
+    }
+
+    fn variable(&mut self, id: Id<Variable>) -> Terms {
+        let variable = &self.module.variables[id];
+        *self.variables[id].get_or_insert_with(|| self.flows.fresh(variable.ty, variable.class.is_static()))
+    }
+
+    /// The slots of a declarator, and of its parameters if it is a function's.
+    fn declarator_terms(
+        &mut self,
+        id: Id<Declarator>,
+        declarator: &Declarator,
+    ) -> Option<Vec<(Id<Declarator>, Terms)>> {
+        let (module, mut found) = (self.module, Vec::new());
+        match declarator.declares {
+            Declared::Variable(variable) => found.push((id, declarator.ty, self.variables[variable]?)),
+            Declared::Member(record, index) => {
+                found.push((id, declarator.ty, *self.flows.members.get(&(record, index))?))
+            }
+            Declared::Function(function) => {
+                let Signature { result, parameters } = self.signature(function);
+                let written = declarator.parameters.iter().flat_map(|list| &list.declarators);
+                found.push((id, module.types.prototype(declarator.ty)?.result, result));
+                found.extend(written.zip(parameters).map(|(&id, terms)| (id, module.declarators[id].ty, terms)));
+            }
+            Declared::Type | Declared::Symbol(_) => found.push((id, declarator.ty, *self.type_names.get(&id)?)),
+        }
+        let fits = |&(_, ty, terms): &(_, TypeId, Terms)| {
+            terms.start < terms.end && self.flows.shapes.count(&module.types, ty) == terms.ids().len()
+        };
+        Some(found.into_iter().filter(fits).map(|(id, _, terms)| (id, terms)).collect())
+    }
+
+    fn type_name(&mut self, name: Id<Declarator>, user: ExprId) -> Terms {
+        let terms = self.flows.fresh(self.module.declarators[name].ty, self.module[user].context.function.is_none());
+        self.type_names.extend((terms.start < terms.end).then_some((name, terms)));
+        terms
+    }
+
+    /// Notes where an array points, for whoever looks at the instance.
+    fn decay(&mut self, id: ExprId) -> Option<Term> {
+        let head = self.flows.head(id)?;
+        self.decayed.extend(self.module.types.is_array(self.module[id].ty).then_some((id, head)));
+        Some(head)
+    }
+
+    /// The slots of an expression's type, unless they are as the driver has them.
+    fn expression(&mut self, id: ExprId) -> Option<Terms> {
+        let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
+        if !self.addresses.is_empty() && types.is_integer(ty) {
+            self.pass_address(id);
+        }
+        let points = |operand: ExprId| types.target(module[operand].ty).is_some();
+        let terms = match module[id].kind {
+            ExprKind::Variable(variable, _) if self.flows.shapes.count(types, ty) > 0 => self.variable(variable),
+            ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } | ExprKind::Step(inner) => {
+                self.flows.expressions[inner]
+            }
+            ExprKind::Comma(_, last) | ExprKind::Statements(Some(last)) => self.flows.value(last),
+            ExprKind::Deref(base) | ExprKind::Index { base, .. } => self.flows.pointee(base),
+            ExprKind::AddressOf(operand) if types.is_pointer(ty) => {
+                let place = self.flows.place(operand);
+                self.flows.joined(place, self.flows.expressions[operand])
+            }
+            ExprKind::Member { base, name, is_arrow } if self.flows.shapes.count(types, ty) > 0 => {
+                let record = types.record(if is_arrow { types.target(module[base].ty)? } else { module[base].ty })?;
+                types
+                    .path(record, name)
+                    .fold(self.flows.pointee(base), |whole, (record, index)| self.flows.member(whole, record, index))
+            }
+            ExprKind::Binary(operator, a, b) if points(a) && points(b) => {
+                if operator == n::MINUS || operator.is_comparison() {
+                    self.relate(operator == n::MINUS, a, b);
+                }
+                return None;
+            }
+            ExprKind::Binary(_, a, b) if types.is_pointer(ty) => self.flows.value(if points(a) { a } else { b }),
+            ExprKind::Assign(operator, target, value) => {
+                if operator == n::ASSIGN {
+                    self.flows.give(value, ty, self.flows.expressions[target]);
+                }
+                self.flows.expressions[target]
+            }
+            ExprKind::Conditional { condition, then, otherwise } if self.flows.shapes.count(types, ty) > 0 => {
+                let terms = self.flows.fresh(ty, module[id].context.function.is_none());
+                [then.unwrap_or(condition), otherwise]
+                    .into_iter()
+                    .for_each(|branch| self.flows.give(branch, ty, terms));
+                terms
+            }
+            ExprKind::Cast(name, operand) => self.cast(id, name, operand),
+            ExprKind::CompoundLiteral(name, init) => {
+                let terms = self.type_name(name, id);
+                self.flows.initialize(ty, terms, init, false);
+                terms
+            }
+            // Pointers can differ in size, and this may be the size of something that is copied as bytes.
+            ExprKind::Query { type_name: Some(name), .. } if types.record(module.declarators[name].ty).is_some() => {
+                let terms = self.type_name(name, id);
+                self.flows.pun(module.declarators[name].ty, terms, id);
+                return None;
+            }
+            ExprKind::Call { callee, arguments, function } => self.call(id, callee, arguments, function)?,
+            _ => return None,
+        };
+        (terms.ids().len() == self.flows.shapes.count(types, ty)).then_some(terms)
+    }
+
+    /// Pointers into different memory can be compared, but only those into one array can be subtracted.
+    fn relate(&mut self, is_difference: bool, a: ExprId, b: ExprId) {
+        if let (Some(of_a), Some(of_b)) = (self.decay(a), self.decay(b))
+            && (is_difference || matches!((of_a, of_b), (Term::Fixed(_), Term::Fixed(_))))
+        {
+            self.flows.unify(of_a, of_b, b);
+        }
+    }
+
+    fn cast(&mut self, cast: ExprId, name: Id<Declarator>, operand: ExprId) -> Terms {
+        let (module, terms) = (self.module, self.type_name(name, cast));
+        let (types, to, from) = (&module.types, module[cast].ty, module[operand].ty);
+        if types.is_integer(to) {
+            if let Some(term) =
+                self.flows.head(operand).filter(|_| types.size_bytes(to) >= Some(types.pointer_size_bytes))
+            {
+                self.addresses.insert(cast, term);
+                self.to_integers.push(IntegerCast { cast, term });
+                types
+                    .target(from)
+                    .into_iter()
+                    .for_each(|target| self.flows.pun(target, self.flows.pointee(operand), cast));
+            }
+        } else if let (Some(target), Some(&term), None) =
+            (types.target(to), self.flows.classes.terms[terms].first(), types.target(from))
+        {
+            self.flows.pun(target, super::flows::part_of(terms, 1, usize::MAX), cast);
+            match self.addresses.get(&operand).copied() {
+                _ if matches!(term, Term::Fixed(_)) => {}
+                None if evaluate(module, operand).is_some() => {}
+                Some(Term::Fixed(space)) => self.from_integers.push((IntegerCast { cast, term }, Some(space))),
+                Some(source) => self.flows.unify(term, source, operand),
+                None => self.from_integers.push((IntegerCast { cast, term }, None)),
+            }
+        } else {
+            self.flows.give(operand, to, terms);
+        }
+        terms
+    }
+
+    /// Follows an address through integer arithmetic and variables, as in `(size_t)p + 15 & ~15`.
+    fn pass_address(&mut self, id: ExprId) {
+        let (module, of) = (self.module, |id: ExprId| self.addresses.get(&id).copied());
+        let address = match module[id].kind {
+            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Comma(_, inner) | ExprKind::Step(inner) => {
+                of(inner)
+            }
+            ExprKind::Binary(n::PLUS | n::MINUS | n::AMP | n::PIPE | n::STAR | n::SLASH | n::SHL | n::SHR, a, b) => {
+                of(a).xor(of(b))
+            }
+            ExprKind::Variable(variable, _) => self.address_variables.get(&variable).copied().or_else(|| {
+                if let Init::Expr(value) = module.variables[variable].initializer?.value { of(value) } else { None }
+            }),
+            ExprKind::Assign(operator, target, value) => {
+                let address = if operator == n::ASSIGN { of(value) } else { of(target) };
+                if let (ExprKind::Variable(variable, _), Some(address)) = (module[module.inner(target)].kind, address) {
+                    self.address_variables.insert(variable, address);
+                }
+                address
+            }
+            _ => None,
+        };
+        self.addresses.extend(address.map(|address| (id, address)));
+    }
+
+    fn call(&mut self, call: ExprId, callee: ExprId, arguments: List, function: Option<Id<Function>>) -> Option<Terms> {
+        let module = self.module;
+        if module.driver_name(callee).is_none() && function.is_none() {
+            module.lists[arguments].iter().for_each(|&argument| _ = self.decay(argument));
+        }
+        let (function, prototype) = (function?, module.prototype(function?)?);
+        let mut signature = self.signature(function);
+        let all = signature.parameters.iter_mut().chain(std::iter::once(&mut signature.result));
+        let classes = &mut self.flows.classes;
+        match self.generalized[function].as_deref() {
+            Some([]) => {}
+            Some(open) => {
+                let origins: Vec<_> = open.iter().filter_map(|&term| Some(classes.class(term)?.origins)).collect();
+                let copies: Vec<_> = origins.into_iter().map(|origins| classes.fresh(false, origins)).collect();
+                for terms in all {
+                    let start = classes.terms.next_id();
+                    for id in terms.ids() {
+                        let copy =
+                            classes.class(classes.terms[id]).and_then(|class| Some(copies[class.parameter? as usize]));
+                        classes.terms.push(copy.unwrap_or(classes.terms[id]));
+                    }
+                    *terms = classes.terms.since(start);
+                }
+                self.calls.push(Call { call, function, copies });
+            }
+            // Outside a function, only the type of the result can count.
+            None if module[call].context.function.is_none() => return None,
+            // The callee is not solved yet, so the call is recursive, and all its instances must be one.
+            None => all.flat_map(|terms| terms.ids()).for_each(|id| {
+                classes.class_mut(classes.terms[id]).into_iter().for_each(|class| class.is_shared = true);
+            }),
+        }
+        for ((&argument, &ty), &terms) in
+            module.lists[arguments].iter().zip(&prototype.parameters).zip(&signature.parameters)
+        {
+            self.flows.give(argument, ty, terms);
+        }
+        Some(signature.result)
+    }
+}

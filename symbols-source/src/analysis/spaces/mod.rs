@@ -1,0 +1,125 @@
+//! Infers the address space of each pointer that is written without one.
+//!
+//! A type has a *slot* for each level of pointer in it. A slot holds the space that is written, or else a variable,
+//! and wherever a value is given to something their slots are unified. A helper is solved before its callers, and
+//! each call gets fresh copies of the variables in its signature. Each combination of spaces that those copies end up
+//! with is an *instance* of the helper.
+//!
+//! ```text
+//! int first(const int *p);                 int first(__global const int *p);
+//! ... first(out) + first(mine) ...         int __sym_copy1_first(const int *p);
+//! ```
+//!
+//! A variable that meets no other space is `private`, or `generic` where the language has that, so a source that the
+//! driver accepts as it is keeps its meaning.
+
+mod classes;
+mod flows;
+mod infer;
+mod instances;
+mod shapes;
+
+use rustc_hash::FxHashMap;
+
+use self::classes::{Classes, Term};
+pub use self::infer::infer_spaces;
+pub use self::instances::Instance;
+use self::instances::Instances;
+use self::shapes::Shapes;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::syntax::{Declarator, Expr, ExprId, Function, Id, Module, Record, Run, Table, TypeId};
+
+/// The slots of a type, outermost first.
+type Terms = Run<Term>;
+
+pub struct Spaces {
+    classes: Classes,
+    shapes: Shapes,
+    instances: Instances,
+    /// The slots of each expression's type.
+    expressions: Table<Expr, Terms>,
+    /// The slots of each declarator's type, or of its result if it is a function's.
+    declarators: FxHashMap<Id<Declarator>, Terms>,
+    /// What each array that is compared or given to an overload decays into.
+    decayed: FxHashMap<ExprId, Term>,
+    /// Whether any pointer gets a space that the driver would not give it.
+    pub infers: bool,
+    /// Where a pointer without a space first holds both `constant` and other addresses, which lifting makes one.
+    pub mixed: Option<Fault>,
+    /// Whether a pointer that is declared `constant` is given a `global` address, or the other way round.
+    pub has_mismatch: bool,
+    /// The string literals that become pointers.
+    pub texts: Vec<ExprId>,
+    /// The pointers that initialisers put into arrays, structs and compound literals.
+    pub placed: Vec<Placed>,
+    pub crossings: Vec<Crossing>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Placed {
+    pub value: ExprId,
+    term: Term,
+}
+
+/// A value of one struct, or a pointer to one, that is taken for another.
+pub struct Crossing {
+    pub value: ExprId,
+    pub from: Id<Record>,
+    pub to: Id<Record>,
+}
+
+impl Spaces {
+    fn space(&self, instance: Option<Id<Instance>>, term: Term) -> Space {
+        self.classes.resolve(term, instance.map_or(&[], |id| &self.instances.all[id].spaces))
+    }
+
+    fn spaces(&self, instance: Option<Id<Instance>>, terms: Terms) -> Vec<Space> {
+        self.classes.terms[terms].iter().map(|&term| self.space(instance, term)).collect()
+    }
+
+    /// The space in each slot of a declarator's type. It is empty if they are all as written.
+    pub fn of_declarator(&self, instance: Option<Id<Instance>>, id: Id<Declarator>) -> Vec<Space> {
+        self.declarators.get(&id).map(|&terms| self.spaces(instance, terms)).unwrap_or_default()
+    }
+
+    /// The space in each slot of an expression's type.
+    pub fn of_expression(&self, instance: Option<Id<Instance>>, id: ExprId) -> Vec<Space> {
+        self.spaces(instance, self.expressions[id])
+    }
+
+    /// What a pointer points to. It also knows an array that is compared, or that is given to an overload.
+    pub fn of_target(&self, module: &Module, instance: Option<Id<Instance>>, id: ExprId) -> Option<Space> {
+        let own =
+            || self.classes.terms[self.expressions[id]].first().filter(|_| module.types.is_pointer(module[id].ty));
+        self.decayed.get(&id).or_else(own).map(|&term| self.space(instance, term))
+    }
+
+    pub fn of_placed(&self, instance: Option<Id<Instance>>, placed: Placed) -> Space {
+        self.space(instance, placed.term)
+    }
+
+    /// There is always one. The first keeps the function's name.
+    pub fn instances(&self, function: Id<Function>) -> &[Id<Instance>] {
+        &self.instances.of_function[function]
+    }
+
+    pub fn instance(&self, id: Id<Instance>) -> &Instance {
+        &self.instances.all[id]
+    }
+
+    /// The instance of `function` that `call` reaches from `caller`.
+    pub fn callee(&self, caller: Option<Id<Instance>>, call: ExprId, function: Id<Function>) -> Id<Instance> {
+        self.instances.callee(&self.classes, caller, call, function)
+    }
+
+    /// Where each member's slots start among a record's, if its objects can differ in the spaces of their members.
+    pub fn member_slots(&self, record: Id<Record>) -> Option<&[usize]> {
+        self.shapes.flexible(record).map(|shape| &shape.starts[..])
+    }
+
+    /// The space that each slot of a type is written with.
+    pub fn written<'a>(&'a self, module: &'a Module, ty: TypeId) -> impl Iterator<Item = Option<Space>> + 'a {
+        self.shapes.written(&module.types, ty)
+    }
+}

@@ -1,0 +1,290 @@
+//! Constant expressions (C99 6.6), as far as the host can be sure of them.
+//!
+//! Whatever is not understood, or is undefined or up to the implementation, has no value here. It is never guessed.
+
+use crate::layout::Scalar;
+use crate::literal;
+use crate::names::{Name, n};
+use crate::syntax::{ExprId, ExprKind, Id, Length, Module, TypeId, TypeKind, Types, Value, Variable};
+use crate::token::Kind;
+
+#[derive(Clone)]
+pub enum Constant {
+    Number(Value),
+    Vector(Vec<Value>),
+    /// A pointer.
+    Address(Address),
+}
+
+#[derive(Clone, Copy)]
+pub struct Address {
+    pub target: Target,
+    pub offset_bytes: i64,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Target {
+    Null,
+    Variable(Id<Variable>),
+    /// A string literal.
+    Text(ExprId),
+    /// A compound literal.
+    Literal(ExprId),
+}
+
+/// What a node comes to.
+#[derive(Clone)]
+enum Node {
+    Value(Constant),
+    /// An lvalue.
+    Place(Address),
+}
+
+impl Constant {
+    pub fn number(self) -> Option<Value> {
+        if let Self::Number(value) = self { Some(value) } else { None }
+    }
+
+    /// As a cast or an assignment converts it.
+    fn convert(self, types: &Types, to: TypeId) -> Option<Self> {
+        Some(match (self, types.kind(to)) {
+            (Self::Number(value), TypeKind::Scalar(scalar)) => Self::Number(value.convert(scalar)?),
+            (Self::Number(value), TypeKind::Bool) => {
+                Self::Number(Value::Integer(value.is_true().into(), Scalar::UChar))
+            }
+            (Self::Number(value), TypeKind::Vector(scalar, lanes)) => {
+                Self::Vector(vec![lane(value, scalar)?; lanes.into()])
+            }
+            (Self::Vector(values), TypeKind::Vector(scalar, lanes)) => {
+                let is_same =
+                    values.len() == usize::from(lanes) && (scalar == Scalar::Half || values[0].scalar() == scalar);
+                is_same.then_some(Self::Vector(values))?
+            }
+            (Self::Number(Value::Integer(0, _)), TypeKind::Pointer(_)) => Self::Address(Address::of(Target::Null)),
+            (Self::Address(address), TypeKind::Pointer(_)) => Self::Address(address),
+            (Self::Address(Address { target: Target::Null, offset_bytes }), TypeKind::Scalar(scalar)) => {
+                Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?)
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// A `half` lane is kept exact, and is rounded when it is stored.
+fn lane(value: Value, scalar: Scalar) -> Option<Value> {
+    value.convert(if scalar == Scalar::Half { Scalar::Double } else { scalar })
+}
+
+impl Address {
+    fn of(target: Target) -> Self {
+        Self { target, offset_bytes: 0 }
+    }
+
+    fn offset(self, count: i128, stride_bytes: usize) -> Option<Self> {
+        let step_bytes = i64::try_from(count.checked_mul(stride_bytes as i128)?).ok()?;
+        Some(Self { offset_bytes: self.offset_bytes.checked_add(step_bytes)?, ..self })
+    }
+}
+
+struct Evaluator<'a> {
+    module: &'a Module,
+    first: usize,
+    /// For each node from `first` on.
+    nodes: Vec<Option<Node>>,
+}
+
+impl Evaluator<'_> {
+    fn node(&self, id: ExprId) -> Option<Node> {
+        self.nodes.get(id.index().checked_sub(self.first)?)?.clone()
+    }
+
+    fn place(&self, id: ExprId) -> Option<Address> {
+        if let Node::Place(address) = self.node(id)? { Some(address) } else { None }
+    }
+
+    fn value(&self, id: ExprId) -> Option<Constant> {
+        let module = self.module;
+        match (self.node(id)?, module[module.inner(id)].kind) {
+            (Node::Value(constant), _) => Some(constant),
+            (Node::Place(address), _) if module.types.is_array(module[id].ty) => Some(Constant::Address(address)),
+            (_, ExprKind::Variable(variable, _)) => module.variables[variable].value.map(Constant::Number),
+            _ => None,
+        }
+    }
+
+    fn number(&self, id: ExprId) -> Option<Value> {
+        self.value(id)?.number()
+    }
+
+    fn address(&self, id: ExprId) -> Option<Address> {
+        if let Constant::Address(address) = self.value(id)? { Some(address) } else { None }
+    }
+
+    /// `pointer + sign * count`.
+    fn sum(&self, pointer: ExprId, count: ExprId, sign: i128) -> Option<Address> {
+        let (types, Value::Integer(count, _)) = (&self.module.types, self.number(count)?) else { return None };
+        let target = types.target(self.module[pointer].ty)?;
+        let stride_bytes = if types.kind(target) == TypeKind::Void { 1 } else { types.size_bytes(target)? };
+        self.address(pointer)?.offset(sign * count, stride_bytes)
+    }
+
+    fn binary(&self, operator: Name, a: ExprId, b: ExprId) -> Option<Constant> {
+        Some(match (operator, self.value(a)?, self.value(b)?) {
+            (_, Constant::Number(a), Constant::Number(b)) => Constant::Number(a.binary(operator, b)?),
+            (n::PLUS, Constant::Address(_), _) => Constant::Address(self.sum(a, b, 1)?),
+            (n::PLUS, _, Constant::Address(_)) => Constant::Address(self.sum(b, a, 1)?),
+            (n::MINUS, Constant::Address(_), Constant::Number(_)) => Constant::Address(self.sum(a, b, -1)?),
+            _ => return None,
+        })
+    }
+
+    fn member(&self, base: ExprId, name: Name, is_arrow: bool) -> Option<Address> {
+        let types = &self.module.types;
+        let (address, ty) = match is_arrow {
+            true => (self.address(base)?, types.target(self.module[base].ty)?),
+            false => (self.place(base)?, self.module[base].ty),
+        };
+        let record = types.record(ty).filter(|&record| types.records[record].indices.contains_key(&name))?;
+        types.records[record].layout?;
+        let offset_bytes =
+            types.path(record, name).map(|(record, index)| types.records[record].members[index].offset_bytes);
+        address.offset(1, offset_bytes.sum())
+    }
+
+    fn vector(&self, parts: &[ExprId], ty: TypeId) -> Option<Constant> {
+        let TypeKind::Vector(scalar, _) = self.module.types.kind(ty) else { return None };
+        if let &[only] = parts {
+            return self.converted(only, ty);
+        }
+        let mut values = Vec::new();
+        for &part in parts {
+            match (self.value(part)?, self.module.types.kind(self.module[part].ty)) {
+                (Constant::Vector(lanes), TypeKind::Vector(of_part, _)) if of_part == scalar => values.extend(lanes),
+                (constant, _) => values.push(lane(constant.number()?, scalar)?),
+            }
+        }
+        Constant::Vector(values).convert(&self.module.types, ty)
+    }
+
+    fn converted(&self, id: ExprId, to: TypeId) -> Option<Constant> {
+        let (types, from) = (&self.module.types, self.module[id].ty);
+        match (types.kind(from), types.kind(to)) {
+            // Whether `true` fills the lanes with 1 or with -1 depends on how it is written, and on the driver.
+            (TypeKind::Bool, TypeKind::Vector(..)) => None,
+            (TypeKind::Vector(..), TypeKind::Vector(..)) if types.bare(from) != types.bare(to) => None,
+            _ => self.value(id)?.convert(types, to),
+        }
+    }
+
+    fn evaluate(&self, id: ExprId) -> Option<Node> {
+        let (module, ty) = (self.module, self.module[id].ty);
+        let spelling = || module.text.spelling(module[id].span.start);
+        let size = |bytes: usize| Value::Integer(bytes as i128, Scalar::ULong);
+        Some(Node::Value(match module[id].kind {
+            ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => return self.node(inner),
+            ExprKind::Variable(variable, _) => return Some(Node::Place(Address::of(Target::Variable(variable)))),
+            ExprKind::String | ExprKind::FunctionName(_) => return Some(Node::Place(Address::of(Target::Text(id)))),
+            ExprKind::CompoundLiteral(..) => return Some(Node::Place(Address::of(Target::Literal(id)))),
+            ExprKind::Deref(pointer) => return self.address(pointer).map(Node::Place),
+            ExprKind::Index { base, index } => return self.sum(base, index, 1).map(Node::Place),
+            ExprKind::Member { base, name, is_arrow } => return self.member(base, name, is_arrow).map(Node::Place),
+            ExprKind::AddressOf(operand) => Constant::Address(self.place(operand)?),
+            ExprKind::Number => Constant::Number(Value::number(spelling(), module.language.has_double_literals)?),
+            ExprKind::Character => Constant::Number(Value::int(literal::character(spelling())?)),
+            ExprKind::Boolean(truth) => Constant::Number(Value::int(truth.into())),
+            ExprKind::Enumerator(enumerator) => Constant::Number(module.enumerators[enumerator].value?),
+            ExprKind::Driver(_) if spelling() == "NULL" => Constant::Address(Address::of(Target::Null)),
+            ExprKind::Driver(_) => Constant::Number(Value::standard_macro(spelling())?),
+            ExprKind::Unary(operator, operand) => Constant::Number(self.number(operand)?.unary(operator)?),
+            ExprKind::Binary(operator, a, b) => self.binary(operator, a, b)?,
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let chosen = if self.number(condition)?.is_true() { then.unwrap_or(condition) } else { otherwise };
+                self.converted(chosen, ty)?
+            }
+            ExprKind::Cast(_, operand) => self.converted(operand, ty)?,
+            ExprKind::VectorLiteral(parts) => self.vector(&module.lists[parts], ty)?,
+            ExprKind::Query { value, .. } => Constant::Number(size(value?)).convert(&module.types, ty)?,
+            ExprKind::Length(array) => match module.types.kind(module[array].ty) {
+                TypeKind::Array(_, Length::Known(length)) => {
+                    Constant::Number(size(length)).convert(&module.types, ty)?
+                }
+                _ => return None,
+            },
+            _ => return None,
+        }))
+    }
+}
+
+/// `has_double` says whether the value goes on to be a `double`.
+fn run(module: &Module, id: ExprId, has_double: bool) -> Option<Evaluator<'_>> {
+    let nodes = module.subtree(id);
+    // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
+    let is_double =
+        |ty| matches!(module.types.kind(ty), TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
+    let is_rounded = |id: ExprId| {
+        matches!(module[id].kind, ExprKind::Number)
+            && literal::double(module.text.spelling(module[id].span.start))
+                .is_some_and(|exact| f64::from(exact as f32) != exact)
+    };
+    if !module.language.has_double_literals
+        && (has_double || nodes.ids().any(|id| is_double(module[id].ty)))
+        && nodes.ids().any(is_rounded)
+    {
+        return None;
+    }
+    let mut evaluator = Evaluator { module, first: nodes.start.index(), nodes: Vec::with_capacity(nodes.ids().len()) };
+    for id in nodes.ids() {
+        let node = evaluator.evaluate(id);
+        evaluator.nodes.push(node);
+    }
+    Some(evaluator)
+}
+
+pub fn evaluate(module: &Module, id: ExprId) -> Option<Constant> {
+    run(module, id, false)?.value(id)
+}
+
+/// The value, converted to `ty`. A `half` or a `long long` is left for whoever stores it to convert.
+pub fn evaluate_for(module: &Module, id: ExprId, ty: TypeId) -> Option<Constant> {
+    match module.types.kind(ty) {
+        TypeKind::Scalar(Scalar::Half) | TypeKind::LongLong { .. } => evaluate(module, id),
+        kind => {
+            let is_double = matches!(kind, TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
+            run(module, id, is_double)?.converted(id, ty)
+        }
+    }
+}
+
+pub fn integer(module: &Module, id: ExprId) -> Option<i128> {
+    if let Value::Integer(value, _) = evaluate(module, id)?.number()? { Some(value) } else { None }
+}
+
+/// Whether it is a null pointer constant, which suits a pointer to any address space.
+pub fn is_null(module: &Module, id: ExprId) -> bool {
+    let (types, id) = (&module.types, module.inner(id));
+    let is_zero =
+        |id: ExprId| types.is_integer(module[id].ty) && !module[id].is_lvalue && integer(module, id) == Some(0);
+    match module[id].kind {
+        ExprKind::Driver(name) => module.spelling(name) == "NULL",
+        ExprKind::Cast(_, operand) if types.target(module[id].ty) == Some(Types::VOID) => is_zero(operand),
+        ExprKind::Conditional { .. } => false,
+        _ => is_zero(id),
+    }
+}
+
+/// The bytes of a string literal, with the zero that ends them.
+pub fn text_bytes(module: &Module, id: ExprId) -> Option<Vec<u8>> {
+    let (text, expression) = (&module.text, &module[module.inner(id)]);
+    let mut bytes = Vec::new();
+    match expression.kind {
+        ExprKind::FunctionName(name) => bytes.extend(module.spelling(name).bytes()),
+        ExprKind::String => {
+            for at in expression.span.start..expression.span.end {
+                bytes.extend((text.token(at).kind == Kind::String).then(|| literal::string(text.spelling(at)))??);
+            }
+        }
+        _ => return None,
+    }
+    bytes.push(0);
+    Some(bytes)
+}

@@ -1,0 +1,205 @@
+//! The names that are in scope before the source's first line: OpenCL C's types, and Rust's symbols and structs.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::{Binding, Checker, Tag};
+use crate::builtins::builtin_type;
+use crate::diagnostic::nearest;
+use crate::layout::{self, Space};
+use crate::names::{Name, n};
+use crate::syntax::{
+    Alias, Alignment, At, ExprKind, HostMention, Length, Member, Origin, Qualifiers, Record, Text, Type, TypeId,
+    TypeKind, Types,
+};
+use crate::token::Kind;
+
+#[derive(Default)]
+pub struct Hosts {
+    /// By position among Rust's structs.
+    structs: FxHashMap<usize, TypeId>,
+    slots: FxHashMap<usize, TypeId>,
+    /// The symbols of each name that more than one has, until that is reported.
+    namesakes: FxHashMap<Name, Vec<usize>>,
+    /// The names of structs that have been mentioned.
+    mentioned: FxHashSet<Name>,
+}
+
+/// The tags that the source defines at file scope. A mention of one before its definition is not Rust's struct.
+fn file_scope_tags(text: &Text) -> FxHashSet<Name> {
+    let (mut tags, mut at) = (FxHashSet::default(), 0);
+    while text.token(at).kind != Kind::End {
+        if matches!(text.spelling(at), "struct" | "union" | "enum") {
+            at += 1;
+            while text.spelling(at).starts_with("__attribute") {
+                at = text.skip(at + 1);
+            }
+            tags.extend((text.name(at + 1) == n::LBRACE).then(|| text.name(at)));
+            at += u32::from(text.name(at) == n::LBRACE);
+        } else {
+            let before = text.name(at.wrapping_sub(1));
+            let is_body_or_value = (text.name(at) == n::LBRACE && before == n::RPAREN) || before == n::ASSIGN;
+            at = if is_body_or_value { text.skip(at) } else { at + 1 };
+        }
+    }
+    tags
+}
+
+impl Checker<'_> {
+    pub(super) fn declare_outer_names(&mut self) {
+        let names = &self.module.text.names;
+        let builtins: Vec<_> =
+            names.words().filter_map(|word| Some((builtin_type(word)?, names.find(word)?))).collect();
+        for (ty, name) in builtins {
+            let ty = self.builtin_typedef(&ty, name);
+            self.scopes.declare(name, Binding::Typedef(ty));
+        }
+        let (text, environment) = (&self.module.text, self.environment);
+        let mut own_tags = None;
+        for (position, record) in environment.structs.structs.iter().enumerate() {
+            let Some(name) = record.name().and_then(|name| text.names.find(name)) else { continue };
+            self.scopes.declare(name, Binding::HostType(position));
+            if !own_tags.get_or_insert_with(|| file_scope_tags(text)).contains(&name) {
+                self.scopes.declare_tag(name, Tag::Host(position));
+            }
+        }
+        for &index in environment.symbols {
+            let Some(name) = text.names.find(environment.catalog.symbols[index].name) else { continue };
+            if let Some((Binding::Symbol(other), _)) = self.scopes.lookup(name) {
+                self.hosts.namesakes.entry(name).or_insert_with(|| vec![other]).push(index);
+            }
+            self.scopes.declare(name, Binding::Symbol(index));
+        }
+    }
+
+    fn builtin_typedef(&mut self, ty: &layout::Type, name: Name) -> TypeId {
+        let difference = self.module.types.difference();
+        let (kind, is_alias) = match (ty, self.module.spelling(name)) {
+            (_, "size_t" | "uintptr_t") => (TypeKind::Scalar(difference.unsigned()), true),
+            (_, "ptrdiff_t" | "intptr_t") => (TypeKind::Scalar(difference), true),
+            (layout::Type::Image(dimensions), _) => (TypeKind::Image(*dimensions, name), false),
+            (_, word) => {
+                let is_atomic = word.starts_with("atomic_");
+                let plain = self.import(ty);
+                (self.module.types.kind(plain), is_atomic)
+            }
+        };
+        let alias = is_alias.then_some(Alias { name, alignment: Alignment::Natural, space: None });
+        self.module.types.intern(Type { kind, qualifiers: Qualifiers::default(), alias })
+    }
+
+    fn import(&mut self, ty: &layout::Type) -> TypeId {
+        let kind = match ty {
+            layout::Type::Void => TypeKind::Void,
+            layout::Type::Bool => TypeKind::Bool,
+            layout::Type::Scalar(scalar) => TypeKind::Scalar(*scalar),
+            layout::Type::Vector(scalar, lanes) => TypeKind::Vector(*scalar, *lanes as u8),
+            layout::Type::Array(element, length) => {
+                TypeKind::Array(self.import(element), length.map_or(Length::Missing, Length::Known))
+            }
+            layout::Type::Struct(record) => {
+                return self.environment.structs.position(record).map_or(Types::UNKNOWN, |at| self.host_struct(at));
+            }
+            layout::Type::Image(dimensions) => {
+                TypeKind::Image(*dimensions, self.module.text.names.word(&ty.to_string()))
+            }
+            layout::Type::Sampler => TypeKind::Sampler,
+            _ => TypeKind::Opaque(self.module.text.names.word(&ty.to_string())),
+        };
+        self.module.types.plain(kind)
+    }
+
+    fn host_struct(&mut self, position: usize) -> TypeId {
+        if let Some(&ty) = self.hosts.structs.get(&position) {
+            return ty;
+        }
+        let host = &self.environment.structs.structs[position];
+        let tag = host.name().map(|name| self.module.text.names.word(name));
+        let mut record = Record { tag, origin: Origin::Host(position), layout: host.layout(), ..Record::default() };
+        for field in host.fields() {
+            let name = self.module.text.names.word(&field.name);
+            record.indices.insert(name, record.members.len());
+            record.members.push(Member {
+                name: Some(name),
+                ty: self.import(&field.ty),
+                offset_bytes: field.offset_bytes,
+            });
+        }
+        let record = self.module.types.records.push(record);
+        let ty = self.module.types.plain(TypeKind::Record(record));
+        self.hosts.structs.insert(position, ty);
+        ty
+    }
+
+    /// The Rust struct that the word at `at` names.
+    pub fn mention_host_struct(&mut self, at: At, position: usize, is_tag: bool) -> TypeId {
+        self.module.host_mentions.push(HostMention { at, position, is_tag });
+        let (structs, name) = (self.environment.structs, self.module.text.spelling(at));
+        if self.hosts.mentioned.insert(self.module.text.name(at)) && structs.named(name).len() > 1 {
+            let origins: Vec<_> = structs.named(name).iter().filter_map(|&at| structs.structs[at].origin()).collect();
+            let message = format!(
+                "more than one Rust struct is called `{name}`: `{}`; rename one, or list the program's symbols and \
+                 types with `ProgramBuilder::symbols` and `ProgramBuilder::with_type`",
+                origins.join("` and `")
+            );
+            self.error(at, message);
+        }
+        self.host_struct(position)
+    }
+
+    /// The expression that the name of a symbol is.
+    pub(super) fn symbol(&mut self, at: At, index: usize) -> (ExprKind, TypeId) {
+        let symbols = &self.environment.catalog.symbols;
+        if let Some(namesakes) = self.hosts.namesakes.remove(&self.module.text.name(at)) {
+            let origins: Vec<_> = namesakes.iter().map(|&index| symbols[index].origin.as_str()).collect();
+            let message = format!(
+                "more than one device symbol is called `{}`: {}; give one another name with \
+                 `#[device_symbol(name = \"...\")]`, or list the program's symbols with `ProgramBuilder::symbols`",
+                symbols[index].name,
+                origins.join(" and ")
+            );
+            self.error(at, message);
+        }
+        if symbols[index].slots.is_empty() {
+            self.error(at, format!("`{}` is program state with no fields", symbols[index].name));
+            return (ExprKind::Code, Types::UNKNOWN);
+        }
+        self.slot_or_state(symbols[index].slots.start, symbols[index].name.len())
+    }
+
+    /// What the start of a slot's name stands for.
+    fn slot_or_state(&mut self, index: usize, name_bytes: usize) -> (ExprKind, TypeId) {
+        let slot = &self.environment.catalog.slots[index];
+        if slot.name.len() > name_bytes {
+            return (ExprKind::State { slot: index, name_bytes: name_bytes as u16 }, Types::UNKNOWN);
+        }
+        let ty = self.hosts.slots.get(&index).copied().unwrap_or_else(|| {
+            let ty = self.import(&slot.ty);
+            let qualifiers = Qualifiers { is_const: slot.is_constant, ..Qualifiers::in_space(Space::Global) };
+            let is_object = matches!(slot.ty, layout::Type::Image(_) | layout::Type::Sampler);
+            if is_object { ty } else { self.module.types.qualified(ty, qualifiers) }
+        });
+        self.hosts.slots.insert(index, ty);
+        (ExprKind::Slot(index), ty)
+    }
+
+    /// The field of a state symbol that the word at `at` names. `first` is the state's first slot.
+    pub(super) fn state_field(&mut self, first: usize, name_bytes: usize, at: At) -> (ExprKind, TypeId) {
+        let catalog = self.environment.catalog;
+        let (name, field) = (&catalog.slots[first].name[..name_bytes], self.module.text.spelling(at));
+        let end = catalog.symbols[catalog.symbols.partition_point(|symbol| symbol.slots.end <= first)].slots.end;
+        let fields = (first..end).map_while(|slot| {
+            Some((slot, catalog.slots[slot].name.strip_prefix(name)?.strip_prefix('.')?.split('.').next()?))
+        });
+        if let Some((slot, field)) = fields.clone().find(|&(_, other)| other == field) {
+            return self.slot_or_state(slot, name_bytes + 1 + field.len());
+        }
+        let mut fields: Vec<_> = fields.map(|(_, field)| field).collect();
+        fields.dedup();
+        let message = match nearest(field, fields.iter().copied()) {
+            Some(nearest) => format!("`{name}` has no field `{field}`; did you mean `{nearest}`?"),
+            None => format!("`{name}` has no field `{field}`; it has `{}`", fields.join("`, `")),
+        };
+        self.error(at, message);
+        (ExprKind::Code, Types::UNKNOWN)
+    }
+}

@@ -1,0 +1,118 @@
+//! C's meaning: names, types, constants and initialisers.
+//!
+//! C cannot be parsed without knowing which names are types, so the parser hands each construct to the [`Checker`] as
+//! soon as it has read it, and the checker adds a typed node to the module. What the checker cannot type gets the
+//! unknown type and is left for the driver to accept or refuse.
+
+mod builtin;
+mod constant;
+mod declare;
+mod expression;
+mod host;
+mod initializer;
+mod operators;
+mod overload;
+mod packing;
+mod record;
+mod scope;
+
+pub use self::constant::{Address, Constant, Target, evaluate, evaluate_for, integer, is_null, text_bytes};
+pub use self::declare::{Attributes, Declaring};
+pub use self::initializer::{Part, Repeat, Sink, items, walk};
+pub use self::overload::{Argument, resolve};
+pub use self::record::MemberDeclaration;
+pub use self::scope::{Binding, Tag};
+
+use self::host::Hosts;
+use self::packing::Packing;
+use self::scope::Scopes;
+use crate::catalog::{Catalog, StructSet};
+use crate::device::Device;
+use crate::diagnostic::{Fault, Result};
+use crate::limits;
+use crate::names::Name;
+use crate::options::Version;
+use crate::syntax::{At, Context, Family, Function, Id, Language, Module, Text, TypeId, Types, Variable};
+use rustc_hash::FxHashMap;
+
+/// What is known before the source's first line.
+pub struct Environment<'a> {
+    pub catalog: &'a Catalog,
+    /// The indices of the catalog's symbols that the program can see.
+    pub symbols: &'a [usize],
+    pub structs: &'a StructSet,
+    pub device: &'a Device,
+    pub version: Version,
+    pub language: Language,
+}
+
+pub struct Checker<'a> {
+    pub module: Module,
+    pub scopes: Scopes,
+    pub context: Context,
+    /// The function whose body is being read.
+    pub enclosing_function: Option<Id<Function>>,
+    /// Whether the initialiser of a static variable is being read.
+    pub in_static_initializer: bool,
+    /// Mistakes that do not stop the parse.
+    faults: Vec<Fault>,
+    environment: &'a Environment<'a>,
+    hosts: Hosts,
+    packing: Packing,
+    families: FxHashMap<Name, Id<Family>>,
+    /// The variables that every declaration of their name at file scope, or with `extern`, refers to.
+    linked: FxHashMap<Name, Id<Variable>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(text: Text, environment: &'a Environment<'a>) -> Self {
+        let (scopes, packing) = (Scopes::new(&text.names), Packing::new(&text.directives));
+        let types = Types::new(environment.device.pointer_size_bytes);
+        let mut checker = Self {
+            module: Module::new(text, types, environment.language),
+            scopes,
+            context: Context::default(),
+            enclosing_function: None,
+            in_static_initializer: false,
+            faults: Vec::new(),
+            environment,
+            hosts: Hosts::default(),
+            packing,
+            families: FxHashMap::default(),
+            linked: FxHashMap::default(),
+        };
+        checker.declare_outer_names();
+        checker.scopes.push();
+        checker
+    }
+
+    /// `stopped` is the syntax error that ended the parse, if one did.
+    pub fn finish(mut self, stopped: Option<Fault>) -> std::result::Result<Module, Vec<Fault>> {
+        self.faults.extend(stopped);
+        if self.faults.is_empty() { Ok(self.module) } else { Err(self.faults) }
+    }
+
+    pub fn error(&mut self, at: At, message: impl Into<Box<str>>) {
+        self.faults.push(self.module.text.fault(at, message));
+    }
+
+    pub fn warn(&mut self, at: At, message: &str) {
+        if self.module.warnings.len() < limits::WARNINGS {
+            self.module.warnings.push(self.module.text.fault(at, message));
+        }
+    }
+
+    /// Refuses a type that later phases could not walk within their stack.
+    pub fn within_limits(&self, ty: TypeId, at: At) -> Result<TypeId> {
+        let types = &self.module.types;
+        let depth = types.depth(ty) + types.record(ty).map_or(0, |record| types.records[record].depth);
+        if depth > limits::NESTING { Err(Fault::too_deep(self.module.text.pos(at), "types")) } else { Ok(ty) }
+    }
+
+    /// Notes that the word at `at` means something that was declared at this depth of scopes.
+    pub fn mention(&mut self, at: At, depth: usize) {
+        if self.in_static_initializer && depth > Scopes::FILE {
+            self.module.local_names.push(at);
+        }
+    }
+}

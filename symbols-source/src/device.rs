@@ -1,0 +1,49 @@
+//! The device that a program is translated for.
+
+/// What the translation needs to know of the device.
+#[derive(Clone, Debug)]
+pub struct Device {
+    /// The size of a pointer and of `size_t`.
+    pub pointer_size_bytes: usize,
+    /// Whether it supports `double`.
+    pub has_doubles: bool,
+    /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
+    pub is_gpu: bool,
+    /// The size of its constant memory.
+    pub most_constant_bytes: usize,
+    /// The size of its largest buffer.
+    pub most_allocation_bytes: usize,
+    /// The bytes that a kernel's arguments may take.
+    pub most_argument_bytes: usize,
+    /// The size up to which an array or struct is faster to read from among the arguments.
+    pub most_value_bytes: usize,
+    /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
+    pub most_images: [usize; 3],
+    /// The samplers that a kernel may have.
+    pub most_samplers: usize,
+    /// Whether kernels can write to 3D images.
+    pub writes_3d_images: bool,
+    /// Whether its compiler is known to survive an address in a constant initialiser.
+    pub initializes_pointers: bool,
+    /// Whether its `printf` is known to take any `%s`. The specification promises only string literals.
+    pub prints_any_string: bool,
+}
+
+impl Default for Device {
+    fn default() -> Self {
+        Self {
+            pointer_size_bytes: 8,
+            has_doubles: true,
+            is_gpu: false,
+            most_constant_bytes: 64 << 10,
+            most_allocation_bytes: 128 << 20,
+            most_argument_bytes: 1024,
+            most_value_bytes: 0,
+            most_images: [128, 8, 0],
+            most_samplers: 16,
+            writes_3d_images: false,
+            initializes_pointers: false,
+            prints_any_string: false,
+        }
+    }
+}

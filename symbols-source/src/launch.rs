@@ -1,0 +1,161 @@
+//! What the runtime needs to know to launch a kernel.
+
+use std::ops::Range;
+
+use crate::catalog::Slot;
+use crate::layout::{ImageAccess, Qualified};
+
+/// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
+/// `parameters`, then `hidden`.
+#[derive(Clone, Debug)]
+pub struct KernelPlan {
+    /// The kernel's name.
+    pub name: String,
+    /// As the user wrote them.
+    pub parameters: Vec<Parameter>,
+    /// The trailing hidden parameters.
+    pub hidden: Vec<Hidden>,
+    /// The slots that it or its helpers use, in order. One that is taken both by value and by pointer is here twice.
+    pub uses: Vec<SlotUse>,
+}
+
+/// One of the user's parameters.
+#[derive(Clone, Debug)]
+pub struct Parameter {
+    /// Its name, if it has one.
+    pub name: Option<String>,
+    /// Its declaration.
+    pub text: String,
+    /// Its type, with typedefs resolved.
+    pub ty: Qualified,
+    /// Whether it points to the device's constant memory, whose size is limited.
+    pub is_constant_memory: bool,
+    /// The name of the struct that it holds or points to, if that is one that Rust could declare.
+    pub struct_name: Option<String>,
+}
+
+/// A parameter that the translation adds. Numbers are slots.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Hidden {
+    /// The pointer to the symbol struct.
+    Struct,
+    /// The pointer to the small symbols that the source declares.
+    Variables,
+    /// The pointer to a slot's own or bound buffer.
+    Pointer(usize),
+    /// The number of elements or rows, as a `ulong`.
+    Length(usize),
+    /// An image.
+    Image(usize, ImageAccess),
+    /// A sampler.
+    Sampler(usize),
+    /// A copy of a small `constant` symbol.
+    Value(usize),
+    /// The pointer to a buffer with a copy of a small `constant` table.
+    Table(usize),
+}
+
+impl Hidden {
+    /// The slot that it is for, if it is for one.
+    pub fn slot(self) -> Option<usize> {
+        match self {
+            Self::Struct | Self::Variables => None,
+            Self::Pointer(slot)
+            | Self::Length(slot)
+            | Self::Image(slot, _)
+            | Self::Sampler(slot)
+            | Self::Value(slot)
+            | Self::Table(slot) => Some(slot),
+        }
+    }
+}
+
+/// How a kernel uses one slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct SlotUse {
+    /// Which.
+    pub slot: usize,
+    /// Why it is passed as it is.
+    pub reason: Reason,
+    /// Whether it is assigned to.
+    pub is_written: bool,
+    /// Whether a pointer to it is made.
+    pub escapes: bool,
+    /// Whether an index may differ between work-items.
+    pub is_divergent: bool,
+    /// False only if the kernel is certain to leave it unchanged.
+    pub may_write: bool,
+    /// For an array that each work-item has: whether the first elements of all work-items come first, and so on.
+    pub is_interleaved: bool,
+}
+
+/// How a symbol reaches a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Passing {
+    /// A copy is among the kernel's arguments.
+    Value,
+    /// The kernel reads it in global memory.
+    Pointer,
+}
+
+macro_rules! reasons {
+    ($($name:ident $passing:ident $text:literal,)*) => {
+        /// Why a symbol is passed as it is. A later reason overrides an earlier one.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Reason {
+            $(#[doc = $text] $name,)*
+        }
+
+        impl Reason {
+            /// What follows from it.
+            pub fn passing(self) -> Passing {
+                [$(Passing::$passing),*][self as usize]
+            }
+
+            /// A clause to follow "because".
+            pub fn text(self) -> &'static str {
+                [$($text),*][self as usize]
+            }
+        }
+    };
+}
+
+reasons! {
+    Uniform Value "it is constant, and all work-items read the same place in it",
+    AskedForValue Value "the build asked for that",
+    OwnCopy Pointer "an index into it may differ between work-items, so it is read from a buffer of its own",
+    NoRoom Pointer "the kernel's arguments have no room for it",
+    NotInlined Pointer "a function that may not be inlined reads it",
+    TooDeep Pointer "a function reads it that is too many calls away from the kernel",
+    NoGain Pointer "an array or struct of its size is no faster by value on this device",
+    Divergent Pointer "an index into it may differ between work-items",
+    AskedForPointer Pointer "the build asked for that",
+    Type Pointer "its type cannot be a kernel argument",
+    Escapes Pointer "a pointer to it is made",
+    Mutable Pointer "it is not `constant`",
+    Disabled Pointer "optimisations are off",
+    OwnArgument Pointer "it is stored apart, and is an argument of its own",
+}
+
+/// A slot that the source declares. A program numbers its own after the catalog's.
+#[derive(Clone, Debug)]
+pub struct ProgramSlot {
+    /// What it is.
+    pub slot: Slot,
+    /// Its initial bytes, but for any zeros at the end.
+    pub initial: Vec<u8>,
+    /// The initial bytes that only the device can work out.
+    pub patches: Vec<Patch>,
+    /// Whether it is a symbol, and not the buffer of lifted tables.
+    pub is_visible: bool,
+}
+
+/// Part of an initial value, to be taken from the output of [`Translation::initializer`](crate::Translation).
+#[derive(Clone, Debug)]
+pub struct Patch {
+    /// In the kernel's output.
+    pub from: Range<usize>,
+    /// In the slot.
+    pub to_bytes: usize,
+}

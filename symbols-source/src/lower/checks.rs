@@ -1,0 +1,99 @@
+//! Has the driver confirm every layout that the host relies on.
+
+use rustc_hash::FxHashSet;
+
+use super::Lowering;
+use super::types::TypePrinter;
+use crate::layout::Space;
+use crate::sources::Pos;
+use crate::syntax::{Id, Record, TypeId};
+
+/// Declarations that fail to compile unless all `checks` hold. `number` makes their names unique.
+pub fn assertions(prefix: &str, number: usize, subject: &str, checks: &[String]) -> String {
+    let declare = |(part, chunk): (usize, &[String])| {
+        let part = if part == 0 { String::new() } else { format!("x{part}") };
+        let name = format!("{prefix}check{number}{part}_layout_of_{subject}_differs_from_the_host");
+        format!("typedef char {name}[\n  (({})) ? 1 : -1];\n", chunk.join(") &\n  ("))
+    };
+    checks.chunks(64).enumerate().map(declare).collect()
+}
+
+#[derive(Default)]
+pub struct Checks {
+    /// Those of the records at file scope, which go after the user's code, with where each is defined.
+    pub last: Vec<(Pos, String)>,
+    checked: FxHashSet<Id<Record>>,
+    count: usize,
+}
+
+impl Checks {
+    pub fn assertions(&mut self, prefix: &str, subject: &str, checks: &[String]) -> String {
+        self.count += 1;
+        assertions(&format!("{prefix}source"), self.count, subject, checks)
+    }
+
+    /// Checks the source's records in a type. Returns the checks of those that are only in scope here.
+    pub fn add(
+        &mut self,
+        lowering: &Lowering<'_>,
+        printer: &mut TypePrinter<'_>,
+        ty: TypeId,
+        spaces: &[Space],
+    ) -> String {
+        let (module, facts, mut here) = (lowering.input.module, lowering.input.facts, String::new());
+        let (types, mut pending) = (&module.types, vec![(ty, spaces)]);
+        while let Some((ty, spaces)) = pending.pop() {
+            let Some((id, record)) = types.record(ty).map(|id| (id, &types.records[id])) else { continue };
+            let Some((definition, layout)) = record.definition().zip(record.layout) else { continue };
+            if facts.structs.twins.contains_key(&id) || !self.checked.insert(id) {
+                continue;
+            }
+            let starts = facts.spaces.member_slots(id).unwrap_or_default();
+            let of_member = |index: usize| {
+                starts.get(index + 1).and_then(|&end| spaces.get(starts[index]..end)).unwrap_or_default()
+            };
+            pending.extend(record.members.iter().enumerate().map(|(index, member)| (member.ty, of_member(index))));
+            if definition.is_anonymous {
+                continue;
+            }
+            let spelled = printer.name(types.bare(types.innermost(ty)), spaces);
+            let offset_bytes = |name| {
+                types
+                    .path(id, name)
+                    .map(|(record, index)| types.records[record].members[index].offset_bytes)
+                    .sum::<usize>()
+            };
+            let mut members: Vec<_> =
+                record.indices.keys().map(|&name| (offset_bytes(name), module.spelling(name))).collect();
+            members.sort_unstable();
+            let offsets = members
+                .into_iter()
+                .map(|(offset_bytes, name)| format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}"));
+            let checks: Vec<_> =
+                std::iter::once(format!("sizeof({spelled}) == {}", layout.size_bytes)).chain(offsets).collect();
+            let text = self.assertions(
+                &lowering.spelling.prefix,
+                record.name().map_or("struct", |name| module.spelling(name)),
+                &checks,
+            );
+            match definition.is_at_file_scope {
+                true => self.last.push((module.text.pos(definition.span.start), text.trim_end().to_owned())),
+                false => here += &text,
+            }
+        }
+        here
+    }
+
+    /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none.
+    pub fn add_parameters(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
+        let module = lowering.input.module;
+        for &ty in
+            module.kernels().filter_map(|kernel| module.prototype(kernel)).flat_map(|prototype| &prototype.parameters)
+        {
+            let element = module.types.target(ty).unwrap_or(ty);
+            if !module.types.holds_pointer(element) {
+                self.add(lowering, printer, element, &[]);
+            }
+        }
+    }
+}

@@ -1,0 +1,311 @@
+//! The edits to the declarations of one item.
+//!
+//! A declaration is left as it is unless one of its types ends up different. Then each declarator gets its type written
+//! out, and its own specifiers if it can no longer share them. A variable that is taken from the driver stays as a
+//! typedef, through which its uses are cast:
+//!
+//! ```text
+//! const int *p = out, *q = mine;               __global const int *p = out; const int *q = mine;
+//! __device__ Cell cells[] = { {1}, {2} };      typedef struct Cell __sym_var0_cells[2];
+//! ```
+
+use rustc_hash::FxHashSet;
+
+use super::checks::Checks;
+use super::functions::{add_parameters, added_specifiers, new_name};
+use super::types::{Spelled, TypePrinter};
+use super::{Lowering, Scope};
+use crate::analysis::Instance;
+use crate::diagnostic::{Fault, Result};
+use crate::emit::{Edits, Output};
+use crate::launch::Hidden;
+use crate::layout::Space;
+use crate::options::Version;
+use crate::plan::{Conversion, Fate, Input};
+use crate::syntax::{Declaration, Declarator, Declared, Id, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind};
+
+/// What a declarator is to say.
+struct Wanted {
+    id: Id<Declarator>,
+    /// A function's is its result.
+    ty: TypeId,
+    qualifiers: Qualifiers,
+    spaces: Vec<Space>,
+    /// Whether its variable is taken from the driver.
+    becomes_typedef: bool,
+    /// Whether the user's own words will not do.
+    differs: bool,
+    /// What goes before its specifiers.
+    added: String,
+}
+
+struct Editor<'a, 'p> {
+    lowering: &'a Lowering<'a>,
+    scope: Scope<'a>,
+    printer: &'a mut TypePrinter<'p>,
+    checks: &'a mut Checks,
+    /// The parameters that are encoded as the function starts.
+    stored: Vec<Id<Declarator>>,
+}
+
+pub fn lower(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    printer: &mut TypePrinter<'_>,
+    checks: &mut Checks,
+    edits: &mut Edits,
+    faults: &mut Vec<Fault>,
+) {
+    let &Lowering { input: Input { module, facts, .. }, plan, spelling, .. } = lowering;
+    let conversions =
+        scope.instance.and_then(|instance| plan.pointers.conversions.get(&instance)).into_iter().flatten();
+    let stored =
+        conversions.map_while(|it| if let Conversion::Parameter(id) = *it { Some(id) } else { None }).collect();
+    let mut editor = Editor { lowering, scope, printer, checks, stored };
+    // The parameters of a function are edited with it, since they belong to its instance.
+    let functions =
+        module.declarators[scope.item.declarators].iter().filter(|it| matches!(it.declares, Declared::Function(_)));
+    let parameters = functions.filter_map(|function| function.parameters.as_ref()).flat_map(|list| &list.declarators);
+    let parameters: FxHashSet<_> = parameters.map(|&id| module.declarators[id].declaration).collect();
+    // An inner declaration is after the one that holds it.
+    for id in scope.item.declarations.ids().rev().filter(|id| !parameters.contains(id)) {
+        faults.extend(editor.declaration(&module.declarations[id], edits).err());
+    }
+    for (&twin, &position) in facts.structs.twins.iter() {
+        if let Some(definition) =
+            module.types.records[twin].definition().filter(|definition| scope.item.span.contains(definition.span))
+        {
+            edits.replace(definition.span, format!("struct {}", spelling.hosts.tag(position)));
+        }
+    }
+    let (Some(function), Some(tables)) = (scope.item.function, plan.placement.tables) else { return };
+    for (&parameter, body) in editor.stored.iter().zip(module.functions[function].body.into_iter().cycle()) {
+        let (name, tables) = (
+            module.text.spelling(module.name_token(parameter)),
+            spelling.argument(Hidden::Pointer(tables), Some(module.family_of(function)), false),
+        );
+        edits.insert_after(body.start, &format!(" {name} = {}encode({name}, {tables});", spelling.prefix));
+    }
+}
+
+impl Editor<'_, '_> {
+    fn declaration(&mut self, declaration: &Declaration, edits: &mut Edits) -> Result<()> {
+        let Input { module, facts, .. } = self.lowering.input;
+        let is_function = |&id: &Id<Declarator>| matches!(module.declarators[id].declares, Declared::Function(_));
+        let is_plain = |&id: &Id<Declarator>| match module.declarators[id].declares {
+            Declared::Variable(variable) => !module.variables[variable].class.is_static(),
+            declares => matches!(declares, Declared::Type | Declared::Member(..)),
+        };
+        let changes_types = self.lowering.plan.lifting.moves || facts.spaces.infers;
+        if !changes_types && !declaration.has_marker && declaration.declarators.iter().all(is_plain) {
+            return Ok(());
+        }
+        let mut wanted = Vec::with_capacity(declaration.declarators.len());
+        for &id in &declaration.declarators {
+            let instance = match module.declarators[id].declares {
+                Declared::Function(function)
+                    if self.scope.item.function != Some(function) || declaration.site != Site::File =>
+                {
+                    Some(facts.spaces.instances(function)[0])
+                }
+                _ => self.scope.instance,
+            };
+            wanted.push(self.declarator(declaration, id, instance, edits)?);
+        }
+        self.rewrite(declaration, &wanted, edits)?;
+        if self.scope.item.function.is_none() || declaration.site != Site::File {
+            for &id in declaration.declarators.iter().filter(|id| is_function(id)) {
+                let text = self.further_prototypes(declaration, id)?;
+                declaration
+                    .declarators
+                    .last()
+                    .into_iter()
+                    .for_each(|&last| edits.insert_after(module.declarators[last].separator, &text));
+            }
+        }
+        Ok(())
+    }
+
+    /// Edits a function's name and parameters for `instance`, and says what the rest is to be.
+    fn declarator(
+        &mut self,
+        declaration: &Declaration,
+        id: Id<Declarator>,
+        instance: Option<Id<Instance>>,
+        edits: &mut Edits,
+    ) -> Result<Wanted> {
+        let &Lowering { input: Input { module, facts, .. }, plan, .. } = self.lowering;
+        let (declarator, types) = (&module.declarators[id], &module.types);
+        let ty = declarator
+            .parameters
+            .as_ref()
+            .and(types.prototype(declarator.ty))
+            .map_or(declarator.ty, |prototype| prototype.result);
+        let (qualifiers, spaces) = (types.qualifiers(ty), facts.spaces.of_declarator(instance, id));
+        let mut wanted = Wanted {
+            id,
+            ty,
+            qualifiers,
+            spaces,
+            becomes_typedef: false,
+            differs: declaration.has_marker,
+            added: String::new(),
+        };
+        match declarator.declares {
+            Declared::Function(function) => {
+                if let Some(list) = &declarator.parameters {
+                    for &parameter in &list.declarators {
+                        let declaration = &module.declarations[module.declarators[parameter].declaration];
+                        let wanted = self.declarator(declaration, parameter, instance, edits)?;
+                        self.rewrite(declaration, &[wanted], edits)?;
+                    }
+                    add_parameters(self.lowering, function, list, edits);
+                }
+                if let Some(name) = instance.and_then(|instance| new_name(self.lowering, instance)) {
+                    edits.replace(Span::of(module.name_token(id)), name);
+                }
+                wanted.added = added_specifiers(self.lowering, function);
+                wanted.differs |= !wanted.added.is_empty() && declaration.declarators.len() > 1;
+            }
+            Declared::Symbol(_) => wanted.becomes_typedef = true,
+            Declared::Variable(variable) if plan.lifting.fates[variable] != Fate::Kept => {
+                let (whole, class) = (module.variables[variable].ty, module.variables[variable].class);
+                let is_const = types.qualifiers(whole).is_const || class != crate::syntax::Class::Mutable;
+                (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) =
+                    (whole, Qualifiers { space: None, is_const, ..types.qualifiers(whole) }, true);
+            }
+            // A table as C writes it has no address space, which the driver requires.
+            Declared::Variable(variable) if module.variables[variable].class.is_table() => {
+                wanted.differs |=
+                    wanted.qualifiers.space.replace(Space::Constant).is_none() || self.drops_static(declaration);
+            }
+            Declared::Variable(_) if self.stored.contains(&id) => {
+                (wanted.qualifiers.is_const, wanted.differs) = (false, true)
+            }
+            Declared::Member(record, index) => {
+                if let (Some(copy), Some(starts)) =
+                    (self.scope.copy.filter(|copy| copy.record == record), facts.spaces.member_slots(record))
+                {
+                    wanted.spaces = copy.spaces.get(starts[index]..starts[index + 1]).unwrap_or_default().to_vec();
+                }
+            }
+            // Whatever is declared through a typedef has its own type written out.
+            Declared::Type if declaration.has(SpecifierKind::Typedef) => return Ok(wanted),
+            Declared::Variable(_) | Declared::Type => {}
+        }
+        // `typeof` would follow an expression whose address spaces are not this one's.
+        let may_drift =
+            declaration.is_derived && types.holds_pointer(wanted.ty) && (plan.lifting.moves || facts.spaces.infers);
+        wanted.differs |= wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
+        Ok(wanted)
+    }
+
+    /// The prototypes of a function's instances after the first.
+    fn further_prototypes(&mut self, declaration: &Declaration, id: Id<Declarator>) -> Result<String> {
+        let Input { module, facts, .. } = self.lowering.input;
+        let (declarator, mut text) = (&module.declarators[id], String::new());
+        let Declared::Function(function) = declarator.declares else { return Ok(text) };
+        for &instance in &facts.spaces.instances(function)[1..] {
+            let mut edits = super::expressions::lower(self.lowering, self.scope, self.printer, &mut Vec::new());
+            let mut core = Output::new(String::new());
+            let wanted = self.declarator(declaration, id, Some(instance), &mut edits)?;
+            core.span(&module.text, declarator.core, &edits);
+            let (specifiers, Spelled { base, left, right }) = self.words(declaration, &wanted);
+            let attributes = module.text.spell(Span::new(declarator.span.end, declarator.end));
+            text += format!(" {specifiers}{base} {left}{}{right} {attributes}", core.text).trim_end();
+            text.push(';');
+        }
+        Ok(text)
+    }
+
+    /// OpenCL C 1.1 has no `static`.
+    fn drops_static(&self, declaration: &Declaration) -> bool {
+        self.lowering.input.options.version() < Version::V1_2 && declaration.has(SpecifierKind::Static)
+    }
+
+    /// The specifiers that are no part of the type, and the type.
+    fn words(&mut self, declaration: &Declaration, wanted: &Wanted) -> (String, Spelled) {
+        let module = self.lowering.input.module;
+        let is_kept = |kind| kind != SpecifierKind::Static || !self.drops_static(declaration);
+        let kept = declaration.others.iter().filter(|other| is_kept(other.kind)).map(|other| other.span);
+        let kept: String = kept
+            .chain(module.declarators[wanted.id].attributes.iter().copied())
+            .map(|span| module.text.spell(span) + " ")
+            .collect();
+        let specifiers = if wanted.becomes_typedef { "typedef ".to_owned() } else { format!("{}{kept}", wanted.added) };
+        (specifiers, self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces))
+    }
+
+    fn rewrite(&mut self, declaration: &Declaration, wanted: &[Wanted], edits: &mut Edits) -> Result<()> {
+        let (module, start) = (self.lowering.input.module, declaration.specifiers.start);
+        if !wanted.iter().any(|wanted| wanted.differs) {
+            wanted
+                .iter()
+                .filter(|wanted| !wanted.added.is_empty())
+                .for_each(|wanted| edits.insert_before(start, wanted.added.clone()));
+            return Ok(());
+        }
+        if declaration.definition.is_some() && matches!(declaration.site, Site::Parameter | Site::TypeName) {
+            return Err(module.text.fault(
+                start,
+                "the address spaces in this type change, so define its struct or enumeration beforehand",
+            ));
+        }
+        let (mut shared, mut separator, mut is_split, mut checks) =
+            (String::new(), None, declaration.definition.is_some(), String::new());
+        for wanted in wanted {
+            let (declarator, (specifiers, Spelled { base, left, right })) =
+                (&module.declarators[wanted.id], self.words(declaration, wanted));
+            let (head, until) = (specifiers + &base, |from| Span::new(from, declarator.core.start));
+            match (separator.replace(declarator.separator), declaration.definition) {
+                (Some(comma), _) if head == shared => edits.replace(until(comma), format!(", {left}")),
+                (Some(comma), _) => (is_split, ()) = (true, edits.replace(until(comma), format!("; {head} {left}"))),
+                (None, Some(definition)) => {
+                    if start < definition.start {
+                        edits.replace(Span::new(start, definition.start), String::new());
+                    }
+                    edits.replace(until(definition.end), format!("; {head} {left}"));
+                }
+                (None, None) if until(start).is_empty() => edits.insert_before(start, format!("{head} {left}")),
+                (None, None) => edits.replace(until(start), format!("{head} {left}").trim_end().to_owned()),
+            }
+            shared = head;
+            if wanted.becomes_typedef {
+                let name = self.lowering.spelling.variable_type(module, wanted.id);
+                checks += &self.check_layout(wanted, &name);
+                edits.replace(Span::new(declarator.core.start, declarator.separator), name + &right);
+            } else {
+                edits.replace(Span::new(declarator.core.end, declarator.span.end), right);
+            }
+        }
+        if let Some(end) = separator {
+            edits.insert_after(end, checks.trim_end());
+            // The head of a loop has room for only one declaration.
+            if let (Site::Loop(statement), true) = (declaration.site, is_split) {
+                edits.replace(Span::new(statement.start, start), "{ ".to_owned());
+                edits.insert_after(end, " for (;");
+                edits.insert_after(statement.end - 1, " }");
+            }
+        }
+        Ok(())
+    }
+
+    /// The checks that go after the definition of a variable that the host lays out.
+    fn check_layout(&mut self, wanted: &Wanted, typedef: &str) -> String {
+        let (module, prefix) = (self.lowering.input.module, &self.lowering.spelling.prefix);
+        let (types, declarator) = (&module.types, &module.declarators[wanted.id]);
+        let is_definition =
+            matches!(declarator.declares, Declared::Variable(id) if module.variables[id].declarator == wanted.id);
+        let element = types.get(types.innermost(wanted.ty));
+        let is_certain = element.alias.is_none() && matches!(element.kind, TypeKind::Scalar(_) | TypeKind::Vector(..));
+        let Some(size_bytes) = types.size_bytes(wanted.ty).filter(|_| is_definition && !is_certain) else {
+            return String::new();
+        };
+        let whole = self.checks.assertions(
+            prefix,
+            module.text.spelling(module.name_token(wanted.id)),
+            &[format!("sizeof({typedef}) == {size_bytes}")],
+        );
+        format!(" {whole}{}", self.checks.add(self.lowering, self.printer, wanted.ty, &wanted.spaces))
+    }
+}

@@ -1,0 +1,239 @@
+//! The edits to the expressions of one item.
+
+use super::types::TypePrinter;
+use super::{Lowering, Scope, functions, printing, references};
+use crate::check::{Target, is_null};
+use crate::diagnostic::{Fault, Result};
+use crate::emit::Edits;
+use crate::launch::Hidden;
+use crate::layout::{Space, Type};
+use crate::literal::quote;
+use crate::names::{Name, n};
+use crate::plan::{Conversion, Input};
+use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, TypeKind, Types};
+
+enum Change {
+    Replace(Span, String),
+    Wrap(Span, String, String),
+}
+
+/// Changes, each with the expression that it is part of. They are made innermost first, and else in this order.
+#[derive(Default)]
+pub struct Changes(Vec<(ExprId, Change)>);
+
+impl Changes {
+    pub fn replace(&mut self, owner: ExprId, span: Span, text: String) {
+        self.0.push((owner, Change::Replace(span, text)));
+    }
+
+    fn wrap(&mut self, owner: ExprId, span: Span, before: String, after: String) {
+        self.0.push((owner, Change::Wrap(span, before, after)));
+    }
+
+    /// Replaces what is in `whole` on either side of `kept`.
+    pub fn keep_only(&mut self, owner: ExprId, whole: Span, kept: Span, before: String, after: &str) {
+        match Span::new(whole.start, kept.start) {
+            leading if leading.is_empty() => self.wrap(owner, kept, before, String::new()),
+            leading => self.replace(owner, leading, before),
+        }
+        self.replace(owner, Span::new(kept.end, whole.end), after.to_owned());
+    }
+}
+
+pub fn lower(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    printer: &mut TypePrinter<'_>,
+    faults: &mut Vec<Fault>,
+) -> Edits {
+    let &Lowering { input: Input { module, environment, .. }, plan, spelling, .. } = lowering;
+    let (mut edits, mut changes, item) = (Edits::default(), Changes::default(), scope.item);
+    let mentions =
+        &module.host_mentions[module.host_mentions.partition_point(|mention| mention.at < item.span.start)..];
+    for mention in mentions.iter().take_while(|mention| mention.at < item.span.end) {
+        let text = spelling.hosts.spell(&Type::Struct(environment.structs.structs[mention.position].clone()));
+        edits.replace(
+            Span::of(mention.at),
+            if mention.is_tag { text.trim_start_matches("struct ").to_owned() } else { text },
+        );
+    }
+    let from_here = &plan.references[plan.references.partition_point(|it| it.used.name < item.expressions.start)..];
+    for reference in from_here.iter().take_while(|it| item.expressions.contains(it.used.name)) {
+        references::lower(lowering, reference, &mut changes);
+    }
+    for id in item.expressions.ids() {
+        faults.extend(expression(lowering, scope, id, &mut changes).err());
+    }
+    for &conversion in
+        scope.instance.and_then(|instance| plan.pointers.conversions.get(&instance)).into_iter().flatten()
+    {
+        convert(lowering, scope, printer, conversion, &mut changes);
+    }
+    let formats =
+        &plan.printing.formats[plan.printing.formats.partition_point(|&format| format < item.expressions.start)..];
+    for &format in formats.iter().take_while(|&&format| item.expressions.contains(format)) {
+        let before = format!("({}text + ((__global const uchar *)(", spelling.prefix);
+        changes.wrap(format, module[format].span, before, format!(") - {}))", tables(lowering, format)));
+    }
+    changes.0.sort_by_key(|&(owner, _)| owner);
+    for (_, change) in changes.0 {
+        match change {
+            Change::Replace(span, text) => edits.replace(span, text),
+            Change::Wrap(span, before, after) => edits.wrap(span, before, &after),
+        }
+    }
+    edits
+}
+
+/// The pointer to the lifted tables, for use in an expression.
+fn tables(Lowering { input: Input { module, .. }, plan, spelling, .. }: &Lowering<'_>, user: ExprId) -> String {
+    let caller =
+        module.caller(user).filter(|_| !module[user].context.is_unevaluated).map(|caller| &module.families[caller]);
+    plan.placement.tables.map(|slot| spelling.argument(Hidden::Pointer(slot), caller, false)).unwrap_or_default()
+}
+
+#[inline]
+fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes: &mut Changes) -> Result<()> {
+    let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
+    // Where the driver sees other types than the user wrote, it must not be the one to compare them.
+    let (span, changes_types) = (module[id].span, plan.lifting.moves || facts.spaces.infers);
+    match module[id].kind {
+        ExprKind::Call { callee, .. } => match (module.family(callee), plan.printing.prints.get(&id)) {
+            (Some(family), _) => functions::call(lowering, scope, id, family, changes)?,
+            (_, Some(print)) => printing::lower(lowering, id, print, changes),
+            _ => {}
+        },
+        ExprKind::String | ExprKind::FunctionName(_) => text(lowering, scope, id, changes),
+        ExprKind::Length(array) => length(lowering, id, array, changes),
+        ExprKind::Choice { chosen: Some(chosen), .. } if changes_types => {
+            changes.keep_only(id, span, module[chosen].span, "(".to_owned(), ")")
+        }
+        ExprKind::Choice { .. } if plan.lifting.moves && names_pointer_type(lowering, scope, span) => {
+            return Err(module.fault(
+                id,
+                "cannot tell which branch this selects, and lifting the tables could change it; cast what decides it",
+            ));
+        }
+        ExprKind::Query { value: Some(value), .. } if changes_types && module[id].ty == Types::INT => {
+            changes.replace(id, span, value.to_string())
+        }
+        ExprKind::Binary(operator, a, b) if facts.spaces.infers && operator.is_comparison() => {
+            compare(lowering, scope, id, operator, [a, b], changes)
+        }
+        _ => {}
+    }
+    Ok(())
+}
+
+fn names_pointer_type(lowering: &Lowering<'_>, scope: Scope<'_>, span: Span) -> bool {
+    let module = lowering.input.module;
+    let is_type_name = |declaration: Id<Declaration>| module.declarations[declaration].site == Site::TypeName;
+    module.declarators[scope.item.declarators]
+        .iter()
+        .any(|it| span.contains(it.span) && is_type_name(it.declaration) && module.types.is_pointer(it.ty))
+}
+
+fn text(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes: &mut Changes) {
+    let module = lowering.input.module;
+    match (lowering.plan.placement.offsets_bytes.get(&Target::Text(id)), module[id].kind) {
+        (Some(offset_bytes), _) => {
+            let size_bytes = module.types.size_bytes(module[id].ty).unwrap_or(1);
+            changes.replace(
+                id,
+                module[id].span,
+                format!("(*(__global const char (*)[{size_bytes}])({} + {offset_bytes}))", tables(lowering, id)),
+            );
+        }
+        (_, ExprKind::FunctionName(name))
+            if scope.instance.and_then(|instance| functions::new_name(lowering, instance)).is_some() =>
+        {
+            changes.replace(id, module[id].span, quote(module.spelling(name)));
+        }
+        _ => {}
+    }
+}
+
+/// `symbol_len` of an array whose length is fixed. One that is set at run time is a use of its symbol.
+fn length(lowering: &Lowering<'_>, call: ExprId, array: ExprId, changes: &mut Changes) {
+    let module = lowering.input.module;
+    let is_symbol = || {
+        module.subtree(array).ids().any(|id| {
+            matches!(module[id].kind, ExprKind::Slot(_)) && crate::analysis::Access::of(module, id).whole == array
+        })
+    };
+    match module.types.kind(module[array].ty) {
+        TypeKind::Array(_, Length::Known(length)) => {
+            changes.replace(call, module[call].span, format!("((size_t){length})"))
+        }
+        TypeKind::Array(element, _) if !is_symbol() => {
+            let divisor = module.types.size_bytes(element).map_or_else(
+                || format!("sizeof({}[0])", module.text.spell(module[array].span)),
+                |bytes| bytes.to_string(),
+            );
+            changes.keep_only(
+                call,
+                module[call].span,
+                module[array].span,
+                "(sizeof(".to_owned(),
+                &format!(") / {divisor})"),
+            );
+        }
+        _ => {}
+    }
+}
+
+/// Pointers into different memory are equal only if both are null. Their order is up to the implementation.
+fn compare(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    operator: Name,
+    operands: [ExprId; 2],
+    changes: &mut Changes,
+) {
+    let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
+    let [Some(a), Some(b)] = operands.map(|operand| {
+        facts.spaces.of_target(module, scope.instance, operand).map(|space| plan.lifting.lowered(space))
+    }) else {
+        return;
+    };
+    let is_inside = |outer, inner| outer == Space::Generic && inner != Space::Constant;
+    if a == b || is_inside(a, b) || is_inside(b, a) || operands.iter().any(|&operand| is_null(module, operand)) {
+        return;
+    }
+    let (before, between, after) = match operator {
+        n::EQ => ("(!(", ") & !(".to_owned(), "))"),
+        n::NE => ("(!!(", ") | !!(".to_owned(), "))"),
+        _ => ("((uintptr_t)(", format!(") {} (uintptr_t)(", module.spelling(operator)), "))"),
+    };
+    changes.replace(id, Span::of(module[operands[0]].span.end), between);
+    changes.wrap(id, module[id].span, before.to_owned(), after.to_owned());
+}
+
+fn convert(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    printer: &mut TypePrinter<'_>,
+    conversion: Conversion,
+    changes: &mut Changes,
+) {
+    let &Lowering { input: Input { module, facts, .. }, spelling, .. } = lowering;
+    match conversion {
+        Conversion::Decode(id) => {
+            let ty = printer.name(module.types.bare(module[id].ty), &facts.spaces.of_expression(scope.instance, id));
+            changes.wrap(
+                id,
+                module[id].span,
+                format!("(({ty}){}decode(", spelling.prefix),
+                format!(", {}))", tables(lowering, id)),
+            );
+        }
+        Conversion::Encode(id) => changes.wrap(
+            id,
+            module[id].span,
+            format!("{}encode(", spelling.prefix),
+            format!(", {})", tables(lowering, id)),
+        ),
+        Conversion::Parameter(_) => {}
+    }
+}

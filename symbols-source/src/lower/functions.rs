@@ -1,0 +1,159 @@
+//! The names of functions' instances, and the hidden parameters and arguments.
+
+use super::expressions::Changes;
+use super::prelude::internal;
+use super::types::TypePrinter;
+use super::{Lowering, Scope};
+use crate::analysis::Instance;
+use crate::builtins::is_builtin_function;
+use crate::check::{Argument, resolve};
+use crate::diagnostic::Result;
+use crate::emit::Edits;
+use crate::launch::Hidden;
+use crate::plan::{Input, Plan, is_aggregate, trailing};
+use crate::syntax::{At, ExprId, ExprKind, Family, Function, Id, Parameters, Span, Table};
+
+pub struct FunctionNames {
+    /// Whether its overloads get a name each. The driver would choose differently among their new types, or find two
+    /// the same.
+    is_split: Table<Family, bool>,
+}
+
+impl FunctionNames {
+    pub fn new(Input { module, facts, .. }: Input<'_>, plan: &Plan<'_>, printer: &TypePrinter<'_>) -> Self {
+        let is_affected = |&function: &Id<Function>| {
+            module.parameters(function).iter().any(|&id| {
+                let (ty, mut instances) = (module.declarators[id].ty, facts.spaces.instances(function).iter());
+                (plan.lifting.moves && module.types.is_pointer(ty))
+                    || instances.any(|&instance| printer.differs(ty, &facts.spaces.of_declarator(Some(instance), id)))
+            })
+        };
+        let is_split = module.families.map(|_, family| {
+            family.functions.len() > 1
+                && !family.is_kernel
+                && !is_builtin_function(module.spelling(family.name))
+                && family.functions.iter().any(is_affected)
+        });
+        Self { is_split }
+    }
+}
+
+/// The name of an instance, unless it keeps the function's.
+pub fn new_name(
+    Lowering { input: Input { module, facts, .. }, spelling, names, .. }: &Lowering<'_>,
+    instance: Id<Instance>,
+) -> Option<String> {
+    let &Instance { function, number, .. } = facts.spaces.instance(instance);
+    let (family, name) = (module.functions[function].family, module.spelling(module.family_of(function).name));
+    let position = module.families[family]
+        .functions
+        .iter()
+        .position(|&other| other == function)
+        .filter(|_| names.is_split[family]);
+    match position {
+        Some(position) => Some(format!("{}overload{position}x{number}_{name}", spelling.prefix)),
+        // An overload of a built-in keeps its name, by which the driver finds it.
+        None => {
+            (number > 0 && !is_builtin_function(name)).then(|| format!("{}instance{number}_{name}", spelling.prefix))
+        }
+    }
+}
+
+/// What goes before a helper's own specifiers.
+pub fn added_specifiers(Lowering { input, plan, spelling, .. }: &Lowering<'_>, function: Id<Function>) -> String {
+    let (family, mut added) = (input.module.family_of(function), String::new());
+    let needs = &plan.signatures.needs[input.module.functions[function].family];
+    // A pointer to a kernel's argument must vanish, or the argument is copied for each work-item.
+    if !family.is_kernel
+        && !family.is_noinline
+        && needs.iter().any(|it| matches!(*it, Hidden::Value(slot) if is_aggregate(&spelling.slots[slot].ty)))
+    {
+        added += "__attribute__((always_inline)) ";
+    }
+    // rusticl aborts on a sampler parameter of a function that others could link to.
+    if !family.is_kernel && !family.has_linkage && needs.iter().any(|hidden| matches!(hidden, Hidden::Sampler(_))) {
+        added = format!("{added}{} ", internal(input.options.version()));
+    }
+    added
+}
+
+/// The text for the start and the end of a list. If `is_empty`, the start is all of it.
+fn additions(
+    lowering: &Lowering<'_>,
+    id: Id<Family>,
+    is_empty: bool,
+    spell: impl Fn(Hidden) -> String,
+) -> (String, String) {
+    let family = &lowering.input.module.families[id];
+    let (first, last) = (
+        family.is_kernel.then(|| spell(Hidden::Struct)),
+        trailing(family, &lowering.plan.signatures.needs[id]).map(&spell),
+    );
+    match is_empty {
+        true => (first.into_iter().chain(last).collect::<Vec<_>>().join(", "), String::new()),
+        false => (first.map(|first| first + ", ").unwrap_or_default(), last.map(|text| format!(", {text}")).collect()),
+    }
+}
+
+pub fn add_parameters(lowering: &Lowering<'_>, function: Id<Function>, list: &Parameters, edits: &mut Edits) {
+    let &Lowering { input: Input { module, .. }, plan, spelling, .. } = lowering;
+    let (family, close) = (module.functions[function].family, module.text.partner(list.open));
+    if !plan.signatures.is_changed(module, family) {
+        return;
+    }
+    let declare = |hidden| {
+        spelling.parameter(
+            hidden,
+            module.families[family].is_kernel,
+            plan.signatures.qualifiers(family, hidden, spelling.slots),
+        )
+    };
+    let (first, last) = additions(lowering, family, list.declarators.is_empty(), declare);
+    edits.replace(
+        Span::new(list.open, if list.declarators.is_empty() { close } else { list.open + 1 }),
+        format!("({first}"),
+    );
+    edits.insert_before(close, last);
+}
+
+/// Gives a call of the source's `family` its instance and its hidden arguments.
+pub fn call(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    family: Id<Family>,
+    changes: &mut Changes,
+) -> Result<()> {
+    let &Lowering { input: Input { module, facts, .. }, plan, spelling, ref names } = lowering;
+    let ExprKind::Call { callee, arguments, mut function } = module[id].kind else { return Ok(()) };
+    if function.is_none() && names.is_split[family] {
+        let argument =
+            |&value: &ExprId| Argument { value, space: facts.spaces.of_target(module, scope.instance, value) };
+        function = resolve(module, family, &module.lists[arguments].iter().map(argument).collect::<Vec<_>>());
+        let name = module.spelling(module.families[family].name);
+        function.ok_or_else(|| {
+            module.fault(
+                id,
+                format!(
+                    "cannot tell which overload of `{name}` this calls; cast its arguments to the parameters' types"
+                ),
+            )
+        })?;
+    }
+    if let Some(name) =
+        function.and_then(|function| new_name(lowering, facts.spaces.callee(scope.instance, id, function)))
+    {
+        changes.replace(id, module[module.inner(callee)].span, name);
+    }
+    if plan.signatures.is_changed(module, family) {
+        let (caller, is_kernel) =
+            (module.caller(id).map(|caller| &module.families[caller]), module.families[family].is_kernel);
+        let (first, last) = additions(lowering, family, arguments.ids().len() == 0, |hidden| {
+            spelling.argument(hidden, caller, is_kernel)
+        });
+        let (open, close): (At, At) = (module[callee].span.end, module[id].span.end - 1);
+        changes.replace(id, Span::of(open), format!("({first}"));
+        changes.replace(id, Span::of(close), format!("{last})"));
+    }
+    Ok(())
+}

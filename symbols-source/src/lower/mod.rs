@@ -1,0 +1,171 @@
+//! A module and its plan to OpenCL C. Each use of a symbol goes through a hidden parameter, which is passed down the
+//! call graph.
+//!
+//! ```text
+//! int scaled(int v) {                   int scaled(int v, __global struct __sym_struct *__sym_) {
+//!   return v * SCALE;                     return v * __sym_->SCALE;
+//! }                                     }
+//! kernel void k(global int *o) {        kernel void k(__global struct __sym_struct *__sym_, global int *o) {
+//!   *o = scaled(2);                       *o = scaled(2, __sym_);
+//! }                                     }
+//! ```
+//!
+//! The user's tokens are kept wherever they mean the right thing, and the tree says where to edit them. A function is
+//! written once for each of its instances. A helper gets only the parameters that it needs, after its own, so that
+//! the driver's messages count arguments as the user does.
+
+mod checks;
+mod declarations;
+mod expressions;
+mod functions;
+mod hosts;
+mod prelude;
+mod printing;
+mod references;
+mod spelling;
+mod types;
+
+use std::fmt::Write;
+
+use self::checks::Checks;
+use self::functions::FunctionNames;
+use self::spelling::Spelling;
+use self::types::{RecordCopy, TypePrinter};
+use crate::analysis::Instance;
+use crate::diagnostic::Fault;
+use crate::emit::{Edits, Output};
+use crate::plan::{Deferred, Input, Plan};
+use crate::syntax::{Declared, Id, Item, Span};
+
+/// After the prefix of hidden names.
+const INITIALIZER_KERNEL: &str = "initialize";
+
+pub struct Lowered {
+    pub output: Output,
+    /// What every hidden name starts with.
+    pub prefix: String,
+    /// The kernel that works out the initial values that the host could not.
+    pub initializer: String,
+}
+
+/// What every part of the lowering reads.
+struct Lowering<'a> {
+    input: Input<'a>,
+    plan: &'a Plan<'a>,
+    spelling: &'a Spelling<'a>,
+    names: FunctionNames,
+}
+
+/// One writing of an item.
+#[derive(Clone, Copy)]
+struct Scope<'a> {
+    item: &'a Item,
+    instance: Option<Id<Instance>>,
+    /// The copy of a struct that the item defines, if that is what is being written.
+    copy: Option<&'a RecordCopy>,
+}
+
+/// Tokens to write, with their edits.
+struct Chunk {
+    span: Span,
+    edits: Edits,
+}
+
+/// All that is written for one item.
+#[derive(Default)]
+struct Chunks {
+    before: Vec<Chunk>,
+    instances: Vec<Chunk>,
+    after: Vec<Chunk>,
+}
+
+pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
+    let Input { module, facts, .. } = input;
+    let spelling = Spelling::new(input, plan);
+    let (mut printer, mut checks) = (TypePrinter::new(input, plan, &spelling), Checks::default());
+    let lowering = Lowering { input, plan, spelling: &spelling, names: FunctionNames::new(input, plan, &printer) };
+    let (mut faults, mut stores, mut written) = (Vec::new(), String::new(), Vec::with_capacity(module.items.len()));
+    for item in &module.items {
+        let mut chunks = Chunks::default();
+        let instances = item.function.map_or(&[][..], |function| facts.spaces.instances(function));
+        for instance in instances.iter().copied().map(Some).chain(item.function.is_none().then_some(None)) {
+            let scope = Scope { item, instance, copy: None };
+            let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
+            if chunks.instances.is_empty() {
+                let constants = deferred_values(&lowering, item, &mut printer, &mut edits, &mut stores);
+                *(if item.function.is_some() { &mut chunks.before } else { &mut chunks.after }) = constants;
+            }
+            declarations::lower(&lowering, scope, &mut printer, &mut checks, &mut edits, &mut faults);
+            chunks.instances.push(Chunk { span: item.span, edits });
+        }
+        written.push(chunks);
+    }
+    checks.add_parameters(&lowering, &mut printer);
+    let item_at = |at| module.items.partition_point(|item| item.span.end <= at);
+    for number in 0.. {
+        let Some(copy) = printer.copies.get(number).cloned() else { break };
+        let index = item_at(copy.definition.open);
+        let scope = Scope { item: &module.items[index], instance: None, copy: Some(&copy) };
+        let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
+        declarations::lower(&lowering, scope, &mut printer, &mut checks, &mut edits, &mut faults);
+        written[index].before.push(copy.chunk(module, edits));
+    }
+    for (open, tag) in printer.given_tags() {
+        written[item_at(open)]
+            .instances
+            .iter_mut()
+            .for_each(|chunk| chunk.edits.insert_before(open, format!("{tag} ")));
+    }
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+
+    let mut output = Output::new(prelude::prelude(&lowering, &printer));
+    for (item, Chunks { before, instances, after }) in module.items.iter().zip(&written) {
+        output.directives(&module.text, item.span.start);
+        for (index, chunk) in before.iter().chain(instances).chain(after).enumerate() {
+            if index > 0 {
+                output.end_line();
+            }
+            output.span(&module.text, chunk.span, &chunk.edits);
+        }
+    }
+    let (end, prefix) = (module.text.tokens.len() as u32 - 1, &spelling.prefix);
+    output.directives(&module.text, end);
+    checks.last.iter().for_each(|(pos, text)| output.line(text, *pos));
+    let initializer = format!("{prefix}{INITIALIZER_KERNEL}");
+    if !stores.is_empty() {
+        output.line(
+            &format!("__kernel void {initializer}(__global uchar *{prefix}out) {{\n{stores}}}"),
+            module.text.pos(end),
+        );
+    }
+    output.end_line();
+    Ok(Lowered { output, prefix: prefix.clone(), initializer })
+}
+
+/// Makes a constant of each value in the item that the device is to evaluate, so that the driver's complaints point at
+/// it, and adds the statement that gives it to the host.
+fn deferred_values(
+    lowering: &Lowering<'_>,
+    item: &Item,
+    printer: &mut TypePrinter<'_>,
+    edits: &mut Edits,
+    stores: &mut String,
+) -> Vec<Chunk> {
+    let (module, prefix, mut chunks) = (lowering.input.module, &lowering.spelling.prefix, Vec::new());
+    for id in item.declarators.ids().filter(|_| !lowering.plan.placement.deferred.is_empty()) {
+        let Declared::Variable(variable) = module.declarators[id].declares else { continue };
+        let values =
+            lowering.plan.placement.deferred.get(&variable).filter(|_| module.variables[variable].declarator == id);
+        for &Deferred { span, ty, offset_bytes } in values.into_iter().flatten() {
+            let (name, ty) =
+                (format!("{prefix}value{offset_bytes}_{}", module.variable_name(variable)), printer.name(ty, &[]));
+            let mut edits = edits.take(span);
+            edits.wrap(span, format!("__constant {ty} {name} = "), ";");
+            chunks.push(Chunk { span, edits });
+            let _ = writeln!(stores, "  *(__global {ty} *)({prefix}out + {offset_bytes}) = {name};");
+        }
+    }
+    chunks
+}

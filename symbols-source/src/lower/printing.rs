@@ -1,0 +1,50 @@
+//! Makes a call of `printf` in pieces, so that a string in memory is printed a character at a time.
+
+use std::fmt::Write;
+
+use super::Lowering;
+use super::expressions::Changes;
+use crate::literal::quote_bytes;
+use crate::plan::{Piece, Print};
+use crate::syntax::{ExprId, ExprKind, Span};
+
+pub fn lower(lowering: &Lowering<'_>, call: ExprId, Print { arguments, pieces }: &Print, changes: &mut Changes) {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let [status, length, at] = ["status", "length", "at"].map(|role| format!("{prefix}{role}{}", call.index()));
+    let is_literal = |argument: ExprId| matches!(module[module.inner(argument)].kind, ExprKind::String);
+    let name = |position: usize| match arguments[position] {
+        literal if is_literal(literal) => module.text.spell(module[literal].span),
+        _ => format!("{prefix}argument{}x{position}", call.index()),
+    };
+    // Each argument is evaluated once, before anything is printed.
+    let (mut start, mut text) = (module[call].span.start, format!("({{ int {status} = 0"));
+    for (position, &argument) in arguments.iter().enumerate().skip(1).filter(|&(_, &argument)| !is_literal(argument)) {
+        changes.replace(
+            call,
+            Span::new(start, module[argument].span.start),
+            format!("{text}; __auto_type {} = (", name(position)),
+        );
+        (start, text) = (module[argument].span.end, ")".to_owned());
+    }
+    text.push(';');
+    for piece in pieces {
+        let _ = match *piece {
+            Piece::Format(ref format, ref positions) => {
+                let arguments: String = positions.iter().map(|&position| format!(", {}", name(position))).collect();
+                write!(text, " {status} |= printf({}{arguments});", quote_bytes(format))
+            }
+            Piece::Text { argument, width, precision, is_left_aligned } => {
+                let (string, limit) =
+                    (name(argument), precision.map(|most| format!("{length} < {most} && ")).unwrap_or_default());
+                let padding = format!(" for (int {at} = {length}; {at} < {width}; {at}++) {status} |= printf(\" \");");
+                let (before, after) = if is_left_aligned { ("", &*padding) } else { (&*padding, "") };
+                write!(
+                    text,
+                    " {{ int {length} = 0; while ({limit}{string}[{length}]) {length}++;{before} \
+                     for (int {at} = 0; {at} < {length}; {at}++) {status} |= printf(\"%c\", {string}[{at}]);{after} }}"
+                )
+            }
+        };
+    }
+    changes.replace(call, Span::new(start, module[call].span.end), format!("{text} {status}; }})"));
+}

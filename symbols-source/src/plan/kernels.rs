@@ -1,0 +1,82 @@
+//! Sums up each kernel for the runtime, and for `kernels!`.
+
+use std::collections::BTreeMap;
+
+use super::passing::Reach;
+use super::{Form, Input, Reference, Signatures, Slots, trailing};
+use crate::analysis::Effect;
+use crate::launch::{KernelPlan, Parameter, SlotUse};
+use crate::layout::Space;
+use crate::options::Options;
+use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
+
+/// A kernel's parameters as the user wrote them. `moves` says whether the `constant` address space does.
+pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Function>, moves: bool) -> Vec<Parameter> {
+    let parameter = |&id: &Id<Declarator>| {
+        let (declarator, types) = (&module.declarators[id], &module.types);
+        let start = module.declarations[declarator.declaration].specifiers.start;
+        Parameter {
+            name: declarator.name.map(|at| module.text.spelling(at).to_owned()),
+            text: module.text.spell(Span::new(start, declarator.end)),
+            ty: exporter.qualified(declarator.ty),
+            is_constant_memory: !moves
+                && types.target(declarator.ty).is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),
+            struct_name: struct_name(module, declarator).map(str::to_owned),
+        }
+    };
+    module.parameters(kernel).iter().map(parameter).collect()
+}
+
+fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a str> {
+    let types = &module.types;
+    match types.kind(types.innermost(types.target(declarator.ty).unwrap_or(declarator.ty))) {
+        TypeKind::Record(record) if !types.records[record].is_union => {
+            let (record, says_tag) = (&types.records[record], module.declarations[declarator.declaration].says_tag);
+            record.typedef_name.filter(|_| !says_tag).or(record.name()).map(|name| module.spelling(name))
+        }
+        TypeKind::Opaque(name) => Some(module.spelling(name)).filter(|&name| crate::builtins::reserved(name).is_none()),
+        _ => None,
+    }
+}
+
+pub fn sum_up(
+    Input { module, environment, options, .. }: Input<'_>,
+    slots: Slots<'_>,
+    references: &[Reference<'_>],
+    reaches: &[Reach],
+    signatures: &Signatures,
+    moves: bool,
+) -> Vec<KernelPlan> {
+    let (mut exporter, is_unoptimized) =
+        (Exporter::new(module, &environment.structs.structs), options.has(Options::NO_OPTIMIZE));
+    let plan = |Reach { kernel, references: reached }: &Reach| {
+        let mut uses = BTreeMap::new();
+        for reference in reached.iter().map(|&index| &references[index]) {
+            let &Reference { slot: Some(slot), reason, effect, is_divergent, form, .. } = reference else { continue };
+            let is_interleaved = form == Form::Interleaved;
+            let blank = SlotUse {
+                slot,
+                reason,
+                is_written: false,
+                escapes: false,
+                is_divergent,
+                may_write: false,
+                is_interleaved,
+            };
+            let used = uses.entry((slot, reason.passing())).or_insert(blank);
+            used.reason = used.reason.max(reason);
+            used.is_written |= effect == Effect::Write;
+            used.escapes |= effect == Effect::Escape;
+            used.is_divergent |= is_divergent;
+            used.may_write |= (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
+        }
+        let family = module.functions[*kernel].family;
+        KernelPlan {
+            name: module.spelling(module.families[family].name).to_owned(),
+            parameters: parameters(module, &mut exporter, *kernel, moves),
+            hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),
+            uses: uses.into_values().collect(),
+        }
+    };
+    reaches.iter().map(plan).collect()
+}

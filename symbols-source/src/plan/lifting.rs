@@ -1,0 +1,166 @@
+//! Chooses which static variables are taken from the driver, and whether the `constant` address space moves.
+
+use super::Input;
+use super::printing::is_printed;
+use crate::analysis::{Access, Effect, Object};
+use crate::check::{Address, Constant, Target, evaluate};
+use crate::diagnostic::{Fault, nearest};
+use crate::layout::Space;
+use crate::options::Options;
+use crate::syntax::{Class, ExprKind, Id, Length, Module, Table, TypeId, TypeKind, Value, Variable};
+
+/// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
+const LARGE_TABLES_BYTES: usize = 64 << 10;
+
+/// A table up to this size stays with the driver if nothing points into it. Compilers can fold it.
+const SMALL_BYTES: usize = 256;
+
+/// SPIR-V has no longer constant, and a driver that goes through it ends the process.
+const MOST_ELEMENTS: usize = 65_532;
+
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Fate {
+    /// The driver keeps it.
+    #[default]
+    Kept,
+    /// It is a number that needs no storage, and each use becomes its value.
+    Folded,
+    Symbol,
+    /// It goes into the buffer of tables.
+    Lifted,
+}
+
+pub struct Lifting {
+    pub fates: Table<Variable, Fate>,
+    /// Whether the `constant` address space becomes `global const`.
+    pub moves: bool,
+    /// Whether it moves only for speed.
+    pub is_by_choice: bool,
+}
+
+impl Lifting {
+    /// Where the driver is told that something in `space` is.
+    pub fn lowered(&self, space: Space) -> Space {
+        if self.moves && space == Space::Constant { Space::Global } else { space }
+    }
+}
+
+/// A variable's value, if a literal can stand for it.
+pub fn literal_value(module: &Module, id: Id<Variable>) -> Option<Value> {
+    module.variables[id].value.filter(|value| module.language.has_double_literals || !matches!(value, Value::Double(_)))
+}
+
+/// `is_free` says whether tables may be lifted for speed alone.
+pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fault>> {
+    let Input { module, facts, environment, options } = input;
+    let (types, device, may_lift) = (&module.types, environment.device, !options.has(Options::KEEP_CONSTANTS));
+    let (mut escapes, mut is_addressed) = (module.variables.blank::<bool>(), module.variables.blank::<bool>());
+    for used in &facts.uses {
+        let Object::Variable(id) = used.object else { continue };
+        escapes[id] |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
+        is_addressed[id] |=
+            module[used.access.whole].parent.is_some_and(|it| matches!(module[it].kind, ExprKind::AddressOf(_)));
+    }
+    let mut fates = module.variables.map(|id, variable| {
+        let is_number = literal_value(module, id).is_some() && !is_addressed[id];
+        match variable.class {
+            _ if !variable.is_defined => Fate::Kept,
+            Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => Fate::Folded,
+            Class::Table { is_in_portable_scope: false } if is_number => Fate::Folded,
+            Class::Mutable | Class::Constant => Fate::Symbol,
+            Class::Table { .. } if may_lift && is_risky(input, variable) => Fate::Lifted,
+            _ => Fate::Kept,
+        }
+    });
+    let faults: Vec<_> = module.variables.iter().filter_map(|(id, _)| mistake(input, id)).collect();
+    if !faults.is_empty() {
+        return Err(faults);
+    }
+
+    let tables = || module.variables.iter().filter(|(_, variable)| variable.class.is_table() && variable.is_defined);
+    let size_bytes = tables().filter_map(|(_, table)| types.size_bytes(table.ty)).fold(0, usize::saturating_add);
+    let is_needed = size_bytes > device.most_constant_bytes
+        || facts.spaces.mixed.is_some()
+        || (facts.spaces.has_mismatch && tables().next().is_some())
+        || tables().any(|(id, table)| fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty)))
+        || has_risky_pointers(input);
+    let is_by_choice =
+        may_lift && is_free && !is_needed && size_bytes > LARGE_TABLES_BYTES && !options.has(Options::GLOBAL_CONSTANTS);
+    let moves = options.has(Options::GLOBAL_CONSTANTS) || (may_lift && is_needed) || is_by_choice;
+    if let Some(mixed) = facts.spaces.mixed.as_ref().filter(|_| !moves) {
+        return Err(vec![mixed.clone()]);
+    }
+    let mut room_bytes = device.most_constant_bytes / 4;
+    for (id, table) in tables().filter(|_| moves) {
+        let size_bytes = types.size_bytes(table.ty).unwrap_or(0);
+        let can_stay = size_bytes <= SMALL_BYTES.min(room_bytes) && !escapes[id] && !types.holds_pointer(table.ty);
+        match fates[id] {
+            Fate::Kept if can_stay => room_bytes -= size_bytes,
+            Fate::Kept => fates[id] = Fate::Lifted,
+            _ => {}
+        }
+    }
+    Ok(Lifting { fates, moves, is_by_choice })
+}
+
+/// Whether some driver refuses the table or dies of it, or this one may.
+fn is_risky(Input { module, environment, .. }: Input<'_>, table: &Variable) -> bool {
+    let Some(initializer) = table.initializer.filter(|_| table.class == Class::Table { is_in_portable_scope: true })
+    else {
+        return true;
+    };
+    let is_pointed_into = |id| {
+        matches!(module[id].kind, ExprKind::CompoundLiteral(..)) && Access::of(module, id).effect == Effect::Escape
+    };
+    has_long_array(module, table.ty)
+        || (module.types.holds_pointer(table.ty)
+            && (!environment.device.initializes_pointers || initializer.expressions.ids().any(is_pointed_into)))
+}
+
+fn has_long_array(module: &Module, ty: TypeId) -> bool {
+    let types = &module.types;
+    types.size_bytes(ty).is_some_and(|size_bytes| size_bytes > MOST_ELEMENTS)
+        && match types.kind(ty) {
+            TypeKind::Array(element, Length::Known(length)) => {
+                length > MOST_ELEMENTS || has_long_array(module, element)
+            }
+            // Its members need not be searched: nothing is lost by lifting one so large.
+            _ => true,
+        }
+}
+
+/// A compiler makes a hidden table of a local array or struct whose initialiser is constant, and of a string.
+fn has_risky_pointers(Input { module, facts, environment, .. }: Input<'_>) -> bool {
+    let is_address = |value| match evaluate(module, value) {
+        Some(Constant::Address(Address { target: Target::Variable(id), .. })) => module.variables[id].class.is_table(),
+        Some(Constant::Address(Address { target, .. })) => matches!(target, Target::Text(_)),
+        _ => false,
+    };
+    facts.spaces.texts.iter().any(|&text| has_long_array(module, module[text].ty))
+        || (!environment.device.initializes_pointers
+            && facts
+                .spaces
+                .placed
+                .iter()
+                .any(|placed| module[placed.value].context.function.is_some() && is_address(placed.value)))
+}
+
+fn mistake(Input { module, environment, .. }: Input<'_>, id: Id<Variable>) -> Option<Fault> {
+    let variable = Some(&module.variables[id]).filter(|variable| variable.class.is_static())?;
+    let (name, most_bytes) = (module.variable_name(id), environment.device.most_allocation_bytes);
+    let message = match module.types.size_bytes(variable.ty) {
+        // It is probably meant for a Rust symbol.
+        _ if !variable.is_defined && !variable.class.is_table() => {
+            let known = environment.symbols.iter().map(|&index| environment.catalog.symbols[index].name);
+            let hint = nearest(name, known).map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
+            format!("`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}")
+        }
+        Some(size_bytes) if size_bytes > most_bytes && variable.is_defined => {
+            format!(
+                "`{name}` has {size_bytes} bytes, and does not fit the {most_bytes} that the device allows in one allocation"
+            )
+        }
+        _ => return None,
+    };
+    Some(module.text.fault(module.name_token(variable.declarator), message))
+}

@@ -1,0 +1,93 @@
+//! Decides where everything is kept and how it reaches each function. It makes no text.
+//!
+//! A `__device__`, `__constant__` or `global` variable becomes a symbol of the program. `constant` tables are left to
+//! the driver while they are small and it can take them. Otherwise they are *lifted* into one read-only buffer, and
+//! the program's whole `constant` address space *moves* to `global const`, so that every pointer keeps working.
+
+mod budget;
+mod initial;
+mod kernels;
+mod lifting;
+mod passing;
+mod placement;
+mod pointers;
+mod printing;
+mod references;
+mod signatures;
+
+pub use self::initial::Deferred;
+pub use self::kernels::parameters;
+pub use self::lifting::{Fate, Lifting, choose_lifting};
+pub use self::passing::is_aggregate;
+pub use self::placement::Placement;
+pub use self::pointers::{Conversion, POINTER_BIAS_BITS, StoredPointers};
+pub use self::printing::{Piece, Print, Printing};
+pub use self::references::{Form, Reference};
+pub use self::signatures::{Qualifiers, Signatures, trailing};
+
+use crate::analysis::Facts;
+use crate::catalog::Slot;
+use crate::check::Environment;
+use crate::diagnostic::Fault;
+use crate::launch::{KernelPlan, ProgramSlot};
+use crate::options::Options;
+use crate::syntax::Module;
+
+/// What a plan is made from.
+#[derive(Clone, Copy)]
+pub struct Input<'a> {
+    pub module: &'a Module,
+    pub facts: &'a Facts,
+    pub environment: &'a Environment<'a>,
+    pub options: &'a Options,
+}
+
+pub struct Plan<'a> {
+    pub lifting: Lifting,
+    pub placement: Placement,
+    pub references: Vec<Reference<'a>>,
+    pub pointers: StoredPointers,
+    pub printing: Printing,
+    pub signatures: Signatures,
+    pub kernels: Vec<KernelPlan>,
+}
+
+/// The catalog's slots, and then the program's own.
+#[derive(Clone, Copy)]
+pub struct Slots<'a> {
+    pub rust: &'a [Slot],
+    pub own: &'a [ProgramSlot],
+}
+
+impl std::ops::Index<usize> for Slots<'_> {
+    type Output = Slot;
+
+    fn index(&self, slot: usize) -> &Slot {
+        self.rust.get(slot).unwrap_or_else(|| &self.own[slot - self.rust.len()].slot)
+    }
+}
+
+/// Ends a step of the plan, if it has found mistakes.
+fn checked(faults: &mut Vec<Fault>) -> Result<(), Vec<Fault>> {
+    if faults.is_empty() { Ok(()) } else { Err(std::mem::take(faults)) }
+}
+
+/// `progress` hears how much of the tables has been evaluated.
+pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> Result<Plan<'a>, Vec<Fault>> {
+    let mut faults = Vec::new();
+    let placement = placement::place(input, &lifting, progress, &mut faults);
+    checked(&mut faults)?;
+    let slots = Slots { rust: &input.environment.catalog.slots, own: &placement.slots };
+    let mut references = references::find(input, &lifting, &placement, slots, &mut faults);
+    let pointers = pointers::find(input, &lifting, &mut faults);
+    let printing = printing::find(input, &lifting, &mut faults);
+    checked(&mut faults)?;
+
+    let readers = signatures::table_readers(input, &placement, &pointers, &printing);
+    let reaches = passing::choose(input, slots, &mut references, &readers, &mut faults);
+    checked(&mut faults)?;
+    let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
+    checked(&mut faults)?;
+    let kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, lifting.moves);
+    Ok(Plan { lifting, placement, references, pointers, printing, signatures, kernels })
+}

@@ -1,0 +1,197 @@
+//! Chooses, for each function, which small `constant` symbols it takes by value.
+//!
+//! A value among a kernel's arguments needs no transfer, and on NVIDIA's GPUs it is read from the constant bank, as
+//! CUDA's `__constant__` is. That is the fastest memory when work-items read the same address, and 25 times slower
+//! than global memory when they do not, or when a helper that is not inlined forces a copy of it. Nothing changes a
+//! `constant` symbol during a launch, so one function can take the value while another takes the pointer.
+//!
+//! A table that is read divergently gets a copy in a buffer of its own there: look-ups from a pointer that is itself
+//! an argument are 2% faster than from any offset into the symbol struct.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::budget::Budget;
+use super::{Form, Input, Reference, Slots};
+use crate::analysis::{Effect, varying};
+use crate::catalog::CACHE_LINE_BYTES;
+use crate::diagnostic::Fault;
+use crate::launch::{Hidden, Passing, Reason};
+use crate::layout::{Scalar, Type};
+use crate::options::Options;
+use crate::syntax::{ExprKind, Family, Function, Id, Table};
+
+/// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
+const MOST_CALLS: usize = 32;
+
+/// A kernel, with the indices of the references in it and in its helpers.
+pub struct Reach {
+    pub kernel: Id<Function>,
+    pub references: Vec<usize>,
+}
+
+/// Whether it is more than one number or vector, and so reaches helpers through a pointer to the kernel's copy.
+pub fn is_aggregate(ty: &Type) -> bool {
+    matches!(ty, Type::Array(..) | Type::Struct(_))
+}
+
+/// Whether the prelude can declare a kernel parameter that holds it.
+fn can_be_argument(ty: &Type) -> bool {
+    match ty.innermost() {
+        Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar != Scalar::Half && ty.size_bytes() != Some(0),
+        Type::Struct(record) => {
+            record.origin().is_some() && record.fields().iter().all(|field| can_be_argument(&field.ty))
+        }
+        _ => false,
+    }
+}
+
+/// The parameter that holds a copy of the slot, if `reason` calls for one.
+fn copy_for(slot: usize, reason: Reason) -> Option<Hidden> {
+    match reason {
+        Reason::OwnCopy => Some(Hidden::Table(slot)),
+        _ => (reason.passing() == Passing::Value).then_some(Hidden::Value(slot)),
+    }
+}
+
+/// Sets each reference's reason, and its form if it reads a copy. `extra` is what each function needs besides.
+pub fn choose(
+    input: Input<'_>,
+    slots: Slots<'_>,
+    references: &mut [Reference<'_>],
+    extra: &Table<Family, BTreeSet<Hidden>>,
+    faults: &mut Vec<Fault>,
+) -> Vec<Reach> {
+    let Input { module, facts, .. } = input;
+    find_divergence(input, slots, references);
+    let depths = facts.graph.depths();
+    let stays = module.families.map(|id, family| {
+        depths[id].is_none() || if family.is_kernel { facts.graph.is_called(id) } else { family.is_noinline }
+    });
+    let (uninlined, mut own) = (facts.graph.below(&stays), module.families.blank::<Vec<usize>>());
+    let (mut reasons, mut fits) = (FxHashMap::<_, Reason>::default(), FxHashMap::default());
+    for (index, reference) in references.iter().enumerate() {
+        let (Some(slot), Some(caller)) = (reference.slot, reference.caller) else { continue };
+        let can_be_argument = *fits.entry(slot).or_insert_with(|| can_be_argument(&slots[slot].ty));
+        let place =
+            Place { can_be_argument, is_uninlined: uninlined[caller], is_deep: depths[caller] > Some(MOST_CALLS) };
+        let reason = reason(input, &slots[slot], reference, place);
+        reasons.entry((slot, caller)).and_modify(|worst| *worst = reason.max(*worst)).or_insert(reason);
+        own[caller].push(index);
+    }
+    for reference in references.iter_mut() {
+        reference.reason = reference.slot.zip(reference.caller).map_or(reference.reason, |key| reasons[&key]);
+    }
+
+    let (mut reaches, mut budgets, mut takers) = (Vec::new(), Vec::new(), BTreeMap::<Hidden, Vec<usize>>::new());
+    for kernel in module.kernels() {
+        let families = facts.graph.reach(module.functions[kernel].family);
+        let reach = Reach { kernel, references: families.iter().flat_map(|&family| &own[family]).copied().collect() };
+        let reached = || reach.references.iter().map(|&index| &references[index]);
+        let needs = reached()
+            .filter_map(|it| it.hidden(slots))
+            .chain(families.iter().flat_map(|&family| &extra[family]).copied());
+        let mut budget = Budget::new(input, kernel);
+        let excess =
+            needs.collect::<BTreeSet<_>>().into_iter().find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
+        faults.extend(excess.map(|(limit, hidden)| {
+            too_many(input, kernel, hidden.slot().map_or("__device__", |slot| &slots[slot].name), &limit)
+        }));
+        for copy in reached().filter_map(|it| copy_for(it.slot?, it.reason)).collect::<BTreeSet<_>>() {
+            takers.entry(copy).or_default().push(budgets.len());
+        }
+        budgets.push(budget);
+        reaches.push(reach);
+    }
+    let refused = grant(input, slots, takers, budgets);
+    for reference in references {
+        match reference.slot.and_then(|slot| copy_for(slot, reference.reason)) {
+            Some(copy) if refused.contains(&copy) => reference.reason = Reason::NoRoom,
+            Some(Hidden::Table(_)) => reference.form = Form::Table,
+            Some(_) => reference.form = Form::Value,
+            None => {}
+        }
+    }
+    reaches
+}
+
+fn too_many(Input { module, .. }: Input<'_>, kernel: Id<Function>, symbol: &str, limit: &str) -> Fault {
+    let message = format!(
+        "the kernel `{}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and `{symbol}` is \
+         over the device's limit of {limit}",
+        module.spelling(module.family_of(kernel).name),
+    );
+    module.text.fault(module.name_token(module.functions[kernel].declarator), message)
+}
+
+/// Notes which uses have an index that differs between work-items.
+fn find_divergence(Input { module, environment, .. }: Input<'_>, slots: Slots<'_>, references: &mut [Reference<'_>]) {
+    let is_indexed = |it: &Reference<'_>| {
+        !it.used.access.subscripts.is_empty() && it.slot.is_some_and(|slot| slots[slot].storage.member().is_some())
+    };
+    if !references.iter().any(is_indexed) {
+        return;
+    }
+    let varies = varying(module, environment.catalog);
+    for reference in references {
+        let mut subscripts = reference.used.access.subscripts.iter();
+        reference.is_divergent =
+            subscripts.any(|&id| matches!(module[id].kind, ExprKind::Index { index, .. } if varies[index]));
+    }
+}
+
+/// What bears on a use, besides the use itself.
+#[derive(Clone, Copy)]
+struct Place {
+    can_be_argument: bool,
+    /// Under a call that may stay a call.
+    is_uninlined: bool,
+    is_deep: bool,
+}
+
+fn reason(
+    Input { module, environment, options, .. }: Input<'_>,
+    slot: &crate::catalog::Slot,
+    reference: &Reference<'_>,
+    place: Place,
+) -> Reason {
+    let (asked, size_bytes) = (options.passing(&slot.name), slot.ty.size_bytes().unwrap_or(usize::MAX));
+    let most_bytes = environment.device.most_value_bytes;
+    match () {
+        () if slot.storage.member().is_none() => Reason::OwnArgument,
+        () if options.has(Options::NO_OPTIMIZE) => Reason::Disabled,
+        () if !slot.is_constant => Reason::Mutable,
+        () if reference.effect != Effect::Read || module[reference.used.name].context.in_block => Reason::Escapes,
+        () if !place.can_be_argument => Reason::Type,
+        () if asked == Some(Passing::Pointer) => Reason::AskedForPointer,
+        () if asked == Some(Passing::Value) => Reason::AskedForValue,
+        () if place.is_deep => Reason::TooDeep,
+        () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => Reason::OwnCopy,
+        () if reference.is_divergent => Reason::Divergent,
+        () if !is_aggregate(&slot.ty) => Reason::Uniform,
+        () if size_bytes > most_bytes => Reason::NoGain,
+        () if place.is_uninlined || options.has("-cl-opt-disable") => Reason::NotInlined,
+        () => Reason::Uniform,
+    }
+}
+
+/// Grants copies, smallest first, while every kernel that would get one has room for it. Returns the others.
+fn grant(
+    input: Input<'_>,
+    slots: Slots<'_>,
+    takers: BTreeMap<Hidden, Vec<usize>>,
+    mut budgets: Vec<Budget<'_>>,
+) -> FxHashSet<Hidden> {
+    let rank = |slot: usize| (input.options.passing(&slots[slot].name).is_none(), slots[slot].ty.size_bytes());
+    let (mut copies, mut refused): (Vec<_>, _) = (takers.into_iter().collect(), FxHashSet::default());
+    copies.sort_by_key(|(copy, _)| copy.slot().map(rank));
+    for (copy, kernels) in copies {
+        if kernels.iter().all(|&kernel| { budgets[kernel] }.spend(copy, slots).is_none()) {
+            kernels.into_iter().for_each(|kernel| _ = budgets[kernel].spend(copy, slots));
+        } else {
+            refused.insert(copy);
+        }
+    }
+    refused
+}

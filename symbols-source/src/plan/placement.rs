@@ -1,0 +1,219 @@
+//! Gives each variable that is taken from the driver its bytes, and works out what they start as.
+
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::Input;
+use super::initial::{Deferred, Evaluation};
+use super::lifting::{Fate, Lifting};
+use crate::analysis::{Access, Effect};
+use crate::catalog::{CACHE_LINE_BYTES, LARGE_BYTES, Member, Slot, Storage, pack};
+use crate::check::{Target, text_bytes};
+use crate::diagnostic::Fault;
+use crate::launch::ProgramSlot;
+use crate::layout::{Layout, Scalar, Type};
+use crate::syntax::{Class, Exporter, ExprId, ExprKind, Id, Init, Module, Table, TypeId, TypeKind, Variable};
+
+/// Every buffer starts on a multiple of this, so nothing in one can be sure of more.
+const MOST_ALIGN_BYTES: usize = CACHE_LINE_BYTES;
+
+/// Tables are often read as vectors.
+const TABLE_ALIGN_BYTES: usize = 16;
+
+/// Where a variable that has been taken over is.
+#[derive(Clone, Copy)]
+pub struct Home {
+    pub slot: usize,
+    /// From the start of the buffer that holds the slot.
+    pub offset_bytes: usize,
+}
+
+pub struct Placement {
+    pub homes: Table<Variable, Option<Home>>,
+    /// They follow the catalog's.
+    pub slots: Vec<ProgramSlot>,
+    /// The slot that holds the lifted tables.
+    pub tables: Option<usize>,
+    /// Where each table, string and compound literal is in that slot.
+    pub offsets_bytes: FxHashMap<Target, usize>,
+    /// How many of that slot's first bytes are text.
+    pub text_bytes: usize,
+    /// The values that only the device can work out, by the variable whose initialiser has them.
+    pub deferred: BTreeMap<Id<Variable>, Vec<Deferred>>,
+}
+
+pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults: &mut Vec<Fault>) -> Placement {
+    let module = input.module;
+    let (slots, tables, offsets_bytes, text_bytes, deferred) = Default::default();
+    let mut placement =
+        Placement { homes: module.variables.blank(), slots, tables, offsets_bytes, text_bytes, deferred };
+    let mut with_fate = |fate| -> Vec<_> {
+        let variables = lifting.fates.iter().filter(|&(_, &other)| other == fate);
+        variables
+            .filter_map(|(id, _)| Some((id, layout(module, id, fate).map_err(|fault| faults.push(fault)).ok()?)))
+            .collect()
+    };
+    let (symbols, tables) = (with_fate(Fate::Symbol), with_fate(Fate::Lifted));
+    let mut evaluation = Evaluation::new(module);
+    place_symbols(input, symbols, &mut placement, &mut evaluation, faults);
+    if faults.is_empty() {
+        faults.extend(place_tables(input, tables, lifting.moves, &mut placement, &mut evaluation, progress).err());
+    }
+    placement.deferred = evaluation.deferred;
+    placement
+}
+
+fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault> {
+    let (variable, types, name) = (&module.variables[id], &module.types, module.variable_name(id));
+    let layout = types
+        .layout(variable.ty)
+        .and_then(|layout| Some(Layout { align_bytes: variable.alignment.at_least(layout.align_bytes)?, ..layout }));
+    let element = types.innermost(variable.ty);
+    let message = match (layout, fate) {
+        (_, Fate::Symbol) if types.holds_pointer(variable.ty) => format!(
+            "`{name}` holds a pointer, but device addresses change between launches; store an index, or declare a `Buffer` symbol in Rust"
+        ),
+        (_, Fate::Symbol) if matches!(types.kind(element), TypeKind::LongLong { .. }) => {
+            format!("`{name}` is a `long long`, which OpenCL C reserves; its `long` has 64 bits")
+        }
+        (Some(layout), _) if layout.align_bytes <= MOST_ALIGN_BYTES => return Ok(layout),
+        (Some(_), _) => format!("`{name}` asks for more than the {MOST_ALIGN_BYTES} bytes of alignment that a buffer is sure to have"),
+        (None, _) => crate::cuda::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
+            // A mistake in the initialiser is why an array has no length.
+            let cause = variable.initializer.and_then(|initializer| Evaluation::check(module, variable.ty, initializer.value));
+            let ty = Exporter::describe(module, variable.ty);
+            cause.map_or_else(
+                || format!("cannot work out the size and alignment of `{name}`, a `{ty}`; use types, lengths and alignments that the source defines"),
+                |cause| cause.message.into(),
+            )
+        }),
+    };
+    Err(module.text.fault(module.name_token(variable.declarator), message))
+}
+
+fn place_symbols(
+    Input { module, environment, .. }: Input<'_>,
+    mut symbols: Vec<(Id<Variable>, Layout)>,
+    placement: &mut Placement,
+    evaluation: &mut Evaluation<'_>,
+    faults: &mut Vec<Fault>,
+) {
+    let is_constant = |id: Id<Variable>| module.variables[id].class == Class::Constant;
+    symbols.sort_by_key(|&(id, _)| !is_constant(id));
+    let small = symbols.iter().filter(|(_, layout)| layout.size_bytes <= LARGE_BYTES);
+    let members: Vec<_> = small.map(|&(id, layout)| Member { layout, is_constant: is_constant(id) }).collect();
+    let (mut places, mut exporter) = (pack(&members).into_iter(), Exporter::new(module, &environment.structs.structs));
+    for (id, layout) in symbols {
+        let (variable, bytes) =
+            (&module.variables[id], (layout.size_bytes <= LARGE_BYTES).then(|| places.next()).flatten());
+        let index = environment.catalog.slots.len() + placement.slots.len();
+        placement.homes[id] = Some(Home { slot: index, offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start) });
+        let name = match variable.function {
+            Some(function) => {
+                format!("{}::{}", module.spelling(module.family_of(function).name), module.variable_name(id))
+            }
+            None => module.variable_name(id).to_owned(),
+        };
+        let (ty, storage) = (exporter.ty(variable.ty), bytes.map_or(Storage::Own, Storage::Member));
+        let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, ty, storage };
+        let mut own = ProgramSlot { slot, initial: Vec::new(), patches: Vec::new(), is_visible: true };
+        if let Some(initializer) = variable.initializer {
+            faults.extend(
+                evaluation.write(id, variable.ty, initializer.value, 0, &placement.offsets_bytes, &mut own).err(),
+            );
+        }
+        placement.slots.push(own);
+    }
+}
+
+/// A variable or a compound literal in the buffer of tables.
+struct Entry {
+    /// The variable that it is, or in whose initialiser it is.
+    owner: Id<Variable>,
+    target: Target,
+    ty: TypeId,
+    init: Option<Init>,
+    layout: Layout,
+}
+
+/// The compound literals that a table points into.
+fn literals(module: &Module, owner: Id<Variable>) -> impl Iterator<Item = Entry> {
+    let inside = module.variables[owner].initializer.into_iter().flat_map(|initializer| initializer.expressions.ids());
+    inside.filter_map(move |id: ExprId| match module[id].kind {
+        ExprKind::CompoundLiteral(_, init)
+            if module.types.holds_pointer(module.variables[owner].ty)
+                && Access::of(module, id).effect == Effect::Escape =>
+        {
+            Some(Entry {
+                owner,
+                target: Target::Literal(id),
+                ty: module[id].ty,
+                init: Some(init),
+                layout: module.types.layout(module[id].ty)?,
+            })
+        }
+        _ => None,
+    })
+}
+
+/// Text comes first, so that `printf` can have a copy of just that.
+fn place_tables(
+    Input { module, facts, environment, .. }: Input<'_>,
+    variables: Vec<(Id<Variable>, Layout)>,
+    moves: bool,
+    placement: &mut Placement,
+    evaluation: &mut Evaluation<'_>,
+    progress: &dyn Fn(f32),
+) -> Result<(), Fault> {
+    let (mut initial, mut known) = (Vec::new(), FxHashMap::default());
+    for &text in facts.spaces.texts.iter().filter(|_| moves) {
+        let bytes = text_bytes(module, text).ok_or_else(|| {
+            module.fault(text, "cannot work out the bytes of this string, which must be lifted with the tables")
+        })?;
+        let offset_bytes = *known.entry(bytes).or_insert_with_key(|bytes| (initial.len(), initial.extend(bytes)).0);
+        placement.offsets_bytes.insert(Target::Text(text), offset_bytes);
+    }
+    let mut tables = Vec::new();
+    for (owner, layout) in variables {
+        let Variable { ty, initializer, .. } = module.variables[owner];
+        tables.push(Entry { owner, target: Target::Variable(owner), ty, init: initializer.map(|it| it.value), layout });
+        tables.extend(literals(module, owner));
+    }
+    if tables.is_empty() && initial.is_empty() {
+        return Ok(());
+    }
+    let is_text = |table: &Entry| module.types.kind(module.types.innermost(table.ty)) == TypeKind::Scalar(Scalar::Char);
+    tables.sort_by_key(|table| !is_text(table));
+    let (slot, mut end_bytes) = (environment.catalog.slots.len() + placement.slots.len(), initial.len());
+    placement.text_bytes = end_bytes;
+    for table in &tables {
+        let (offset_bytes, most_bytes) = (
+            end_bytes.next_multiple_of(table.layout.align_bytes.max(TABLE_ALIGN_BYTES)),
+            environment.device.most_allocation_bytes,
+        );
+        end_bytes = offset_bytes.saturating_add(table.layout.size_bytes);
+        if end_bytes > most_bytes {
+            let message = format!(
+                "with this one the tables have {end_bytes} bytes, and do not fit the {most_bytes} that the device allows in one allocation"
+            );
+            return Err(module.text.fault(module.name_token(module.variables[table.owner].declarator), message));
+        }
+        placement.offsets_bytes.insert(table.target, offset_bytes);
+        placement.text_bytes = if is_text(table) { end_bytes } else { placement.text_bytes };
+        if table.target == Target::Variable(table.owner) {
+            placement.homes[table.owner] = Some(Home { slot, offset_bytes });
+        }
+    }
+    let ty = Type::array(Type::Scalar(Scalar::UChar), end_bytes.max(1));
+    let whole = Slot { name: "constants".to_owned(), is_constant: true, is_scratch: false, ty, storage: Storage::Own };
+    let mut own = ProgramSlot { slot: whole, initial, patches: Vec::new(), is_visible: false };
+    for (table, init) in tables.iter().filter_map(|table| Some((table, table.init?))) {
+        let offset_bytes = placement.offsets_bytes[&table.target];
+        progress(offset_bytes as f32 / end_bytes.max(1) as f32);
+        evaluation.write(table.owner, table.ty, init, offset_bytes, &placement.offsets_bytes, &mut own)?;
+    }
+    placement.tables = Some(slot);
+    placement.slots.push(own);
+    Ok(())
+}

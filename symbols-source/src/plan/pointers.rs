@@ -1,0 +1,199 @@
+//! Pointers that are kept in memory, in a program whose lifted tables hold some.
+//!
+//! Device addresses change between launches, so a table holds a region and an offset into it, and 0 for null. Which
+//! form a pointer is in follows from its type alone: every one that can point into a table is *stored* in that form,
+//! wherever it is, unless it is a plain variable whose address is never taken. Loads decode and stores encode, so a
+//! struct can be copied, returned or seen through `void *` as it is.
+
+use rustc_hash::FxHashMap;
+
+use super::Input;
+use super::lifting::{Fate, Lifting};
+use crate::analysis::{Access, Effect, Instance};
+use crate::check::is_null;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::names::n;
+use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Id, Init, Item, Module, Table, TypeKind, Variable};
+
+/// The stored form of the tables' first byte, for pointers of 4 and of 8 bytes. With 8, the top 16 bits are the region,
+/// which is 1, and offsets start in the middle of the rest, so that `table - 1` stays in it.
+pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, 1 << 48 | 1 << 47];
+
+pub fn encoded(offset_bytes: i64, pointer_size_bytes: usize) -> u64 {
+    POINTER_BIAS_BITS[usize::from(pointer_size_bytes == 8)].wrapping_add_signed(offset_bytes)
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Conversion {
+    /// The expression gives a stored pointer.
+    Decode(ExprId),
+    /// The expression's value is stored.
+    Encode(ExprId),
+    /// The parameter is stored, so it is encoded as the function starts.
+    Parameter(Id<Declarator>),
+}
+
+#[derive(Default)]
+pub struct StoredPointers {
+    /// Inner expressions come first.
+    pub conversions: FxHashMap<Id<Instance>, Vec<Conversion>>,
+    /// Whether a stored pointer can also lead outside the tables.
+    pub can_leave: bool,
+}
+
+struct Finder<'a> {
+    input: Input<'a>,
+    /// Whether `constant` pointers mingle with others, which must then all be stored alike.
+    is_mixed: bool,
+    is_addressed: Table<Variable, bool>,
+}
+
+pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> StoredPointers {
+    let Input { module, facts, .. } = input;
+    let types = &module.types;
+    if !module
+        .variables
+        .iter()
+        .any(|(id, variable)| lifting.fates[id] == Fate::Lifted && types.holds_pointer(variable.ty))
+    {
+        return StoredPointers::default();
+    }
+    let mut finder = Finder {
+        input,
+        is_mixed: facts.spaces.mixed.is_some() || facts.spaces.has_mismatch,
+        is_addressed: module.variables.blank(),
+    };
+    for (id, expression) in module.expressions.iter().filter(|(_, expression)| !expression.context.is_unevaluated) {
+        match expression.kind {
+            ExprKind::Variable(variable, _) if types.is_pointer(expression.ty) => {
+                finder.is_addressed[variable] |= Access::of(module, id).effect == Effect::Escape;
+            }
+            _ => faults.extend(unknown_load(module, id)),
+        }
+    }
+    let mut conversions = FxHashMap::default();
+    for (item, function) in module.items.iter().filter_map(|item| Some((item, item.function?))) {
+        conversions.extend(
+            facts.spaces.instances(function).iter().map(|&instance| (instance, finder.conversions(item, instance))),
+        );
+    }
+    let is_constant_buffer =
+        |&ty: &_| types.target(ty).is_some_and(|target| types.qualifiers(target).space == Some(Space::Constant));
+    let has_constant_buffers =
+        module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(is_constant_buffer));
+    StoredPointers { conversions, can_leave: finder.is_mixed || has_constant_buffers }
+}
+
+/// The error for a read through something whose type only the driver knows, which may give a stored pointer.
+fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
+    let types = &module.types;
+    let (base, may_be_pointer) = match module[id].kind {
+        ExprKind::Deref(base) | ExprKind::Index { base, .. } => (base, true),
+        ExprKind::Member { base, name, .. } if types.is_unknown(module[id].ty) => {
+            (base, types.records.iter().any(|(_, record)| record.holds_pointer && record.indices.contains_key(&name)))
+        }
+        _ => return None,
+    };
+    // A name that nothing declares is a mistake, which the driver reports.
+    let is_misspelt = module.driver_name(base).is_some();
+    (may_be_pointer && module[base].ty == crate::syntax::Types::UNKNOWN && !is_misspelt || may_be_pointer && matches!(types.kind(module[base].ty), TypeKind::Opaque(_))).then(|| {
+        module.fault(base, "cannot tell the type of this, which may lead to a pointer in a lifted table; cast it, or put it in a variable first")
+    })
+}
+
+impl Finder<'_> {
+    fn is_stored(&self, space: Option<Space>) -> bool {
+        space == Some(Space::Constant) || (self.is_mixed && matches!(space, Some(Space::Global | Space::Generic)))
+    }
+
+    /// Whether the expression is a stored pointer, as it lies in memory.
+    fn is_in_memory(&self, instance: Id<Instance>, id: ExprId) -> bool {
+        let Input { module, facts, .. } = self.input;
+        let is_object = match module[id].kind {
+            ExprKind::Variable(variable, _) => {
+                self.is_addressed[variable] || module.variables[variable].class.is_static()
+            }
+            ExprKind::Deref(_) | ExprKind::Index { .. } | ExprKind::Member { .. } | ExprKind::CompoundLiteral(..) => {
+                true
+            }
+            ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => {
+                return self.is_in_memory(instance, inner);
+            }
+            _ => false,
+        };
+        is_object
+            && module.types.is_pointer(module[id].ty)
+            && self.is_stored(facts.spaces.of_target(module, Some(instance), id))
+    }
+
+    fn conversions(&self, item: &Item, instance: Id<Instance>) -> Vec<Conversion> {
+        let Input { module, facts, .. } = self.input;
+        let (spaces, mut found) = (&facts.spaces, Vec::new());
+        let is_live = |id: ExprId| module[id].context.function.is_some() && !module[id].context.is_unevaluated;
+        for id in item.expressions.ids().filter(|&id| is_live(id) && module.types.is_pointer(module[id].ty)) {
+            match module[id].kind {
+                ExprKind::Paren(_) | ExprKind::Choice { .. } => {}
+                ExprKind::Assign(_, target, _) | ExprKind::Step(target) if self.is_in_memory(instance, target) => {
+                    if let ExprKind::Assign(n::ASSIGN, _, value) = module[id].kind {
+                        found.push(Conversion::Encode(value));
+                    }
+                    found.push(Conversion::Decode(id));
+                }
+                _ if self.is_in_memory(instance, id) && is_loaded(module, id) => found.push(Conversion::Decode(id)),
+                _ => {}
+            }
+        }
+        let placed = &spaces.placed[spaces.placed.partition_point(|placed| placed.value < item.expressions.start)..];
+        for &placed in placed.iter().take_while(|placed| item.expressions.contains(placed.value)) {
+            found.extend(
+                (is_live(placed.value) && self.is_stored(Some(spaces.of_placed(Some(instance), placed))))
+                    .then_some(Conversion::Encode(placed.value)),
+            );
+        }
+        for id in item.declarators.ids() {
+            let Declared::Variable(variable) = module.declarators[id].declares else { continue };
+            let Variable { class, initializer, .. } = module.variables[variable];
+            if self.is_addressed[variable]
+                && !class.is_static()
+                && self.is_stored(spaces.of_declarator(Some(instance), id).first().copied())
+            {
+                found.extend(match initializer {
+                    Some(initializer) => sole_value(module, initializer.value).map(Conversion::Encode),
+                    None => item
+                        .function
+                        .filter(|&it| module.parameters(it).contains(&id))
+                        .map(|_| Conversion::Parameter(id)),
+                });
+            }
+        }
+        found.retain(|conversion| !matches!(*conversion, Conversion::Encode(value) if is_null(module, value)));
+        found.sort_by_key(|conversion| match *conversion {
+            Conversion::Decode(id) => Some((id, false)),
+            Conversion::Encode(id) => Some((id, true)),
+            Conversion::Parameter(_) => None,
+        });
+        found
+    }
+}
+
+/// Whether the value of an lvalue is taken, and not its address.
+fn is_loaded(module: &Module, mut id: ExprId) -> bool {
+    while let Some(parent) = module[id].parent {
+        match module[parent].kind {
+            ExprKind::Paren(_) | ExprKind::Choice { .. } => id = parent,
+            ExprKind::AddressOf(_) => return false,
+            ExprKind::Assign(_, target, _) | ExprKind::Step(target) => return target != id,
+            _ => break,
+        }
+    }
+    true
+}
+
+/// The expression in the initialiser of a scalar, which may have braces.
+fn sole_value(module: &Module, init: Init) -> Option<ExprId> {
+    match init {
+        Init::Expr(value) => Some(value),
+        _ => sole_value(module, crate::check::items(module, init).next()?.1),
+    }
+}

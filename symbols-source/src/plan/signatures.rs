@@ -1,0 +1,205 @@
+//! Each function's hidden parameters, and how strictly their pointers can be qualified.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashSet;
+
+use super::{Input, Placement, Printing, Reference, Slots, StoredPointers};
+use crate::analysis::Effect;
+use crate::builtins::is_builtin_function;
+use crate::catalog::Storage;
+use crate::check::Target;
+use crate::diagnostic::Fault;
+use crate::launch::Hidden;
+use crate::options::Options;
+use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table};
+
+/// For each function, counting what its callees do.
+pub struct Signatures {
+    pub needs: Table<Family, BTreeSet<Hidden>>,
+    /// The parameters through which it may write.
+    writes: Table<Family, BTreeSet<Hidden>>,
+    /// Whether nothing but its own accesses can bear on the memory that it is given.
+    is_alone: Table<Family, bool>,
+    is_optimized: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Qualifiers {
+    pub is_const: bool,
+    pub is_restrict: bool,
+}
+
+/// The hidden parameters that come after the user's.
+pub fn trailing(family: &Family, needs: &BTreeSet<Hidden>) -> impl Iterator<Item = Hidden> {
+    needs.iter().copied().filter(|&hidden| !(family.is_kernel && hidden == Hidden::Struct))
+}
+
+/// What each function needs because it reads the lifted tables without naming one.
+pub fn table_readers(
+    Input { module, facts, .. }: Input<'_>,
+    placement: &Placement,
+    pointers: &StoredPointers,
+    printing: &Printing,
+) -> Table<Family, BTreeSet<Hidden>> {
+    let mut needs: Table<Family, BTreeSet<Hidden>> = module.families.blank();
+    let texts = facts.spaces.texts.iter().filter(|&&text| {
+        placement.offsets_bytes.contains_key(&Target::Text(text)) && !module[text].context.is_unevaluated
+    });
+    let converting = pointers.conversions.iter().filter(|(_, conversions)| !conversions.is_empty());
+    let converting = converting.map(|(&instance, _)| module.functions[facts.spaces.instance(instance).function].family);
+    for family in texts.chain(&printing.formats).filter_map(|&id| module.caller(id)).chain(converting) {
+        needs[family].extend(placement.tables.map(Hidden::Pointer));
+    }
+    needs
+}
+
+impl Signatures {
+    pub fn new(
+        input: Input<'_>,
+        slots: Slots<'_>,
+        references: &[Reference<'_>],
+        mut needs: Table<Family, BTreeSet<Hidden>>,
+        faults: &mut Vec<Fault>,
+    ) -> Self {
+        let Input { module, facts, options, .. } = input;
+        let mut writes: Table<Family, BTreeSet<Hidden>> = module.families.blank();
+        for reference in references {
+            let (Some(slot), Some(caller), Some(hidden)) = (reference.slot, reference.caller, reference.hidden(slots))
+            else {
+                continue;
+            };
+            needs[caller].insert(hidden);
+            // A row comes from a function that serves readers and writers alike.
+            if (reference.effect != Effect::Read || slots[slot].storage == Storage::Ragged) && !slots[slot].is_constant
+            {
+                writes[caller].insert(hidden);
+            }
+        }
+        // Whoever calls a kernel must give it the pointer to the symbol struct.
+        for (id, _) in module.families.iter().filter(|&(id, family)| family.is_kernel && facts.graph.is_called(id)) {
+            needs[id].insert(Hidden::Struct);
+        }
+        let signatures = Self {
+            needs: facts.graph.spread_up(needs),
+            writes: facts.graph.spread_up(writes),
+            // Oclgrind cannot run what inlining makes of a `restrict` parameter.
+            is_alone: module
+                .families
+                .map(|id, family| family.is_kernel && !facts.graph.is_called(id) && !facts.synchronizing[id]),
+            is_optimized: !options.has(Options::NO_OPTIMIZE),
+        };
+        signatures.check_declarations(module, faults);
+        faults.extend(
+            facts.graph.mentions.iter().filter_map(|&(name, family)| signatures.check_call(module, name, family)),
+        );
+        signatures.check_blocks(input, references, faults);
+        signatures
+    }
+
+    /// Whether its functions get hidden parameters.
+    pub fn is_changed(&self, module: &Module, family: Id<Family>) -> bool {
+        module.families[family].is_kernel || !self.needs[family].is_empty()
+    }
+
+    /// Nothing else points to a symbol's own memory, so `restrict` is true of it. But compilers take it to mean that
+    /// no other work-item changes the memory either, so a kernel that can synchronise goes without.
+    pub fn qualifiers(&self, family: Id<Family>, hidden: Hidden, slots: Slots<'_>) -> Qualifiers {
+        let may_alias = hidden.slot().is_some_and(|slot| slots[slot].storage == Storage::Buffer);
+        let qualifiers = Qualifiers {
+            is_const: !self.writes[family].contains(&hidden),
+            is_restrict: self.is_alone[family] && !may_alias,
+        };
+        if self.is_optimized { qualifiers } else { Qualifiers::default() }
+    }
+
+    fn check_declarations(&self, module: &Module, faults: &mut Vec<Fault>) {
+        for (id, declarator) in module.declarators.iter() {
+            let Declared::Function(function) = declarator.declares else { continue };
+            let (family, name) = (module.functions[function].family, module.spelling(module.family_of(function).name));
+            let message = match &declarator.parameters {
+                _ if !self.is_changed(module, family) => continue,
+                _ if module.families[family].is_overloadable
+                    && !self.needs[family].is_empty()
+                    && is_builtin_function(name) =>
+                {
+                    format!(
+                        "this overload of the built-in `{name}` uses a device symbol, but its calls cannot be told from the built-in's; give it another name"
+                    )
+                }
+                None => {
+                    format!("`{name}` cannot reach device symbols if a typedef declares it; write out its parameters")
+                }
+                Some(list) if list.is_old_style => format!(
+                    "`{name}` cannot reach device symbols with an old-style definition; give each parameter its type in the list"
+                ),
+                Some(list) if list.is_variadic => format!("`{name}` has `...`, which OpenCL C does not allow"),
+                Some(list) if list.declarators.len() != module.parameters(function).len() => {
+                    format!(
+                        "conflicting types for `{name}`: its declarations have {} and {} parameters",
+                        list.declarators.len(),
+                        module.parameters(function).len()
+                    )
+                }
+                Some(_) => continue,
+            };
+            faults.push(module.text.fault(module.name_token(id), message));
+        }
+    }
+
+    fn check_call(&self, module: &Module, mention: ExprId, family: Id<Family>) -> Option<Fault> {
+        let (name, functions) = (module.spelling(module.families[family].name), &module.families[family].functions);
+        let message = match module[module.outer(mention)].parent.map(|parent| module[parent].kind) {
+            _ if !self.is_changed(module, family) => return None,
+            Some(ExprKind::Call { callee, arguments, .. }) if module.inner(callee) == mention => {
+                // The driver's message would count the hidden arguments.
+                let (given, wanted) = (arguments.ids().len(), module.parameters(functions[0]).len());
+                if functions.iter().any(|&function| module.parameters(function).len() == given) {
+                    return None;
+                }
+                let (amount, plural) =
+                    (if given < wanted { "few" } else { "many" }, if wanted == 1 { "" } else { "s" });
+                format!("too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}")
+            }
+            _ => format!("`{name}` cannot reach device symbols through a pointer or attribute; call it by name"),
+        };
+        Some(module.fault(mention, message))
+    }
+
+    /// A block can capture the hidden parameters only from an enclosing function, and a kernel that the device
+    /// enqueues is out of the host's sight.
+    fn check_blocks(
+        &self,
+        Input { module, facts, .. }: Input<'_>,
+        references: &[Reference<'_>],
+        faults: &mut Vec<Fault>,
+    ) {
+        let direct =
+            references.iter().filter(|reference| reference.effect != Effect::None).map(|reference| reference.used.name);
+        let calls =
+            facts.graph.mentions.iter().filter(|&&(_, family)| !self.needs[family].is_empty()).map(|&(name, _)| name);
+        let mut enqueuers = None;
+        for name in direct.chain(calls).filter(|&name| module[name].context.in_block) {
+            let enqueuers = enqueuers.get_or_insert_with(|| {
+                let is_enqueue =
+                    |id| module.driver_name(id).is_some_and(|name| module.spelling(name) == "enqueue_kernel");
+                module
+                    .expressions
+                    .iter()
+                    .filter(|&(id, _)| is_enqueue(id))
+                    .map(|(id, _)| module.caller(id))
+                    .collect::<FxHashSet<_>>()
+            });
+            let block = match module.caller(name) {
+                None => "at file scope",
+                caller if enqueuers.contains(&caller) => "passed to `enqueue_kernel`",
+                _ => continue,
+            };
+            let text = module.text.spell(module[name].span);
+            let message = format!(
+                "a block {block} cannot reach device symbols, which `{text}` needs; give the block the value or a pointer in a variable"
+            );
+            faults.push(module.fault(name, message));
+        }
+    }
+}

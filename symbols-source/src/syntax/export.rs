@@ -1,0 +1,89 @@
+//! The source's types in the form that the host compares with Rust's.
+
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::{Id, Length, Module, Origin, Record, TypeId, TypeKind};
+use crate::layout::{Field, Qualified, Struct, Type};
+
+pub struct Exporter<'a> {
+    module: &'a Module,
+    /// Rust's structs.
+    hosts: &'a [Arc<Struct>],
+    records: FxHashMap<Id<Record>, Arc<Struct>>,
+}
+
+impl<'a> Exporter<'a> {
+    pub fn new(module: &'a Module, hosts: &'a [Arc<Struct>]) -> Self {
+        Self { module, hosts, records: FxHashMap::default() }
+    }
+
+    /// What messages call a type.
+    pub fn describe(module: &Module, ty: TypeId) -> String {
+        Exporter::new(module, &[]).within(ty, true).to_string()
+    }
+
+    pub fn qualified(&mut self, ty: TypeId) -> Qualified {
+        self.qualified_within(ty, false)
+    }
+
+    pub fn ty(&mut self, ty: TypeId) -> Type {
+        self.within(ty, false)
+    }
+
+    fn qualified_within(&mut self, ty: TypeId, is_link: bool) -> Qualified {
+        let qualifiers = self.module.types.qualifiers(ty);
+        let ty = self.within(ty, is_link);
+        Qualified { ty, space: qualifiers.space, access: qualifiers.access, is_const: qualifiers.is_const }
+    }
+
+    /// A record that a member points to is only named, since it may be the one that holds the member.
+    fn within(&mut self, ty: TypeId, is_link: bool) -> Type {
+        let module = self.module;
+        match module.types.kind(ty) {
+            TypeKind::Void => Type::Void,
+            TypeKind::Bool => Type::Bool,
+            TypeKind::Scalar(scalar) => Type::Scalar(scalar),
+            TypeKind::LongLong { .. } => Type::LongLong,
+            TypeKind::Vector(scalar, lanes) => Type::Vector(scalar, lanes.into()),
+            TypeKind::Pointer(target) => {
+                Type::Pointer(Arc::new(self.qualified_within(target, is_link)), module.types.pointer_size_bytes)
+            }
+            TypeKind::Array(element, length) => {
+                let length = if let Length::Known(length) = length { Some(length) } else { None };
+                Type::Array(Arc::new(self.within(element, is_link)), length)
+            }
+            TypeKind::Record(record) if is_link => {
+                Type::Opaque(module.types.records[record].name().map_or("struct", |name| module.spelling(name)).into())
+            }
+            TypeKind::Record(record) => Type::Struct(self.record(record)),
+            TypeKind::Function(_) | TypeKind::Block(_) => Type::Function,
+            TypeKind::Image(dimensions, _) => Type::Image(dimensions),
+            TypeKind::Sampler => Type::Sampler,
+            TypeKind::Opaque(name) => Type::Opaque(module.spelling(name).into()),
+            TypeKind::Unknown => Type::Opaque("an unknown type".into()),
+        }
+    }
+
+    pub fn record(&mut self, id: Id<Record>) -> Arc<Struct> {
+        let (module, record) = (self.module, &self.module.types.records[id]);
+        if let Origin::Host(position) = record.origin {
+            return self.hosts[position].clone();
+        }
+        if let Some(known) = self.records.get(&id) {
+            return known.clone();
+        }
+        let mut fields = Vec::with_capacity(record.members.len());
+        for member in &record.members {
+            let name = member.name.map(|name| module.spelling(name).to_owned()).unwrap_or_default();
+            let is_link = module.types.record(member.ty).is_none();
+            fields.push(Field { name, ty: self.within(member.ty, is_link), offset_bytes: member.offset_bytes });
+        }
+        let name = record.name().map(|name| module.spelling(name).to_owned());
+        let exported =
+            Arc::new(Struct { origin: None, is_union: record.is_union, name, fields, layout: record.layout });
+        self.records.insert(id, exported.clone());
+        exported
+    }
+}

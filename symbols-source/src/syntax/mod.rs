@@ -1,0 +1,220 @@
+//! The typed tree of one translation unit.
+//!
+//! Nodes live in arenas, name each other by typed ids, and keep the span of their tokens. Once a [`Module`] is
+//! parsed nothing changes it: each later phase is a function from it to a table.
+
+mod arena;
+mod declaration;
+mod export;
+mod expression;
+mod record;
+mod statement;
+mod text;
+mod types;
+mod value;
+
+use rustc_hash::FxHashMap;
+
+pub use self::arena::{Arena, Id, Run, Table};
+pub use self::declaration::*;
+pub use self::export::Exporter;
+pub use self::expression::*;
+pub use self::record::*;
+pub use self::statement::*;
+pub use self::text::{At, Span, Text};
+pub use self::types::*;
+pub use self::value::Value;
+use crate::builtins::Builtin;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::names::Name;
+
+pub struct Module {
+    pub text: Text,
+    pub types: Types,
+    pub language: Language,
+    /// Together they hold every token but the last.
+    pub items: Vec<Item>,
+    pub expressions: Arena<Expr>,
+    pub lists: Table<ExprId, ExprId>,
+    pub init_lists: Arena<InitList>,
+    pub statements: Arena<Statement>,
+    pub declarations: Arena<Declaration>,
+    pub declarators: Arena<Declarator>,
+    pub variables: Arena<Variable>,
+    pub families: Arena<Family>,
+    pub functions: Arena<Function>,
+    pub enumerators: Arena<Enumerator>,
+    /// The built-in functions that the source names.
+    pub builtins: FxHashMap<Name, Builtin>,
+    /// Where the source names one of Rust's structs.
+    pub host_mentions: Vec<HostMention>,
+    /// The tokens in static initialisers that name something declared inside a function, in order.
+    pub local_names: Vec<At>,
+    pub warnings: Vec<Fault>,
+}
+
+/// What the device and the build options make of OpenCL C.
+#[derive(Clone, Copy)]
+pub struct Language {
+    /// What a pointer with no address space points to: `private`, or `generic`.
+    pub default_space: Space,
+    /// Whether `0.1` is a `double`.
+    pub has_double_literals: bool,
+}
+
+/// A declaration or a function definition at file scope, with all the nodes in it.
+pub struct Item {
+    pub span: Span,
+    /// The function that it defines.
+    pub function: Option<Id<Function>>,
+    pub expressions: Run<Expr>,
+    pub statements: Run<Statement>,
+    pub declarations: Run<Declaration>,
+    pub declarators: Run<Declarator>,
+}
+
+#[derive(Clone, Copy)]
+pub struct HostMention {
+    pub at: At,
+    /// Among Rust's structs.
+    pub position: usize,
+    /// Whether it comes after `struct`.
+    pub is_tag: bool,
+}
+
+// A module can be kept, and lowered again on any thread.
+const _: () = {
+    const fn is_shareable<T: Send + Sync>() {}
+    is_shareable::<Module>();
+};
+
+impl std::ops::Index<ExprId> for Module {
+    type Output = Expr;
+
+    #[inline]
+    fn index(&self, id: ExprId) -> &Expr {
+        &self.expressions[id]
+    }
+}
+
+impl Module {
+    pub fn new(text: Text, types: Types, language: Language) -> Self {
+        let (items, expressions, lists, init_lists, statements, declarations, declarators) = Default::default();
+        let (variables, families, functions, enumerators, builtins) = Default::default();
+        let (host_mentions, local_names, warnings) = Default::default();
+        Self {
+            text,
+            types,
+            language,
+            items,
+            expressions,
+            lists,
+            init_lists,
+            statements,
+            declarations,
+            declarators,
+            variables,
+            families,
+            functions,
+            enumerators,
+            builtins,
+            host_mentions,
+            local_names,
+            warnings,
+        }
+    }
+
+    pub fn spelling(&self, name: Name) -> &str {
+        self.text.names.text(name)
+    }
+
+    pub fn fault(&self, id: ExprId, message: impl Into<Box<str>>) -> Fault {
+        self.text.fault(self[id].span.start, message)
+    }
+
+    /// The expression inside any parentheses.
+    pub fn inner(&self, mut id: ExprId) -> ExprId {
+        while let ExprKind::Paren(inside) = self[id].kind {
+            id = inside;
+        }
+        id
+    }
+
+    /// The expression with all the parentheses around it.
+    pub fn outer(&self, mut id: ExprId) -> ExprId {
+        while let Some(parent) = self[id].parent.filter(|&parent| matches!(self[parent].kind, ExprKind::Paren(_))) {
+            id = parent;
+        }
+        id
+    }
+
+    /// The expression and all that is inside it. It is the last.
+    pub fn subtree(&self, id: ExprId) -> Run<Expr> {
+        let inside = (0..=id.index()).rev().take_while(|&at| self[Id::new(at)].span.start >= self[id].span.start);
+        Run { start: inside.last().map_or(id, Id::new), end: Id::new(id.index() + 1) }
+    }
+
+    /// The functions of the source that a call's `callee` names.
+    pub fn family(&self, callee: ExprId) -> Option<Id<Family>> {
+        if let ExprKind::Function(family) = self[self.inner(callee)].kind { Some(family) } else { None }
+    }
+
+    /// The name that `callee` is, if only the driver declares it.
+    pub fn driver_name(&self, callee: ExprId) -> Option<Name> {
+        if let ExprKind::Driver(name) = self[self.inner(callee)].kind { Some(name) } else { None }
+    }
+
+    /// The built-in function that a call's `callee` names.
+    pub fn builtin(&self, callee: ExprId) -> Option<Builtin> {
+        self.builtins.get(&self.driver_name(callee)?).copied()
+    }
+
+    /// The functions of the name whose body evaluates an expression.
+    pub fn caller(&self, id: ExprId) -> Option<Id<Family>> {
+        self[id].context.function.map(|function| self.functions[function].family)
+    }
+
+    pub fn family_of(&self, function: Id<Function>) -> &Family {
+        &self.families[self.functions[function].family]
+    }
+
+    /// The token of a declarator's name, or where its name would be.
+    pub fn name_token(&self, declarator: Id<Declarator>) -> At {
+        let declarator = &self.declarators[declarator];
+        declarator.name.unwrap_or(declarator.core.start)
+    }
+
+    /// The token that names a family where it is defined, or else first declared.
+    pub fn family_token(&self, family: Id<Family>) -> At {
+        self.name_token(self.functions[self.families[family].functions[0]].declarator)
+    }
+
+    pub fn variable_name(&self, variable: Id<Variable>) -> &str {
+        self.text.spelling(self.name_token(self.variables[variable].declarator))
+    }
+
+    pub fn prototype(&self, function: Id<Function>) -> Option<&Prototype> {
+        self.types.prototype(self.declarators[self.functions[function].declarator].ty)
+    }
+
+    /// The declarators of a function's parameters.
+    pub fn parameters(&self, function: Id<Function>) -> &[Id<Declarator>] {
+        let list = self.declarators[self.functions[function].declarator].parameters.as_ref();
+        list.map_or(&[], |list| &list.declarators)
+    }
+
+    /// The kernels that the source defines, in its order.
+    pub fn kernels(&self) -> impl Iterator<Item = Id<Function>> {
+        self.functions.iter().filter(|&(id, it)| it.body.is_some() && self.family_of(id).is_kernel).map(|(id, _)| id)
+    }
+
+    /// The first token of an initialiser.
+    pub fn init_start(&self, init: Init) -> At {
+        match init {
+            Init::Expr(id) => self[id].span.start,
+            Init::Number(at) | Init::Numbers(at) => at,
+            Init::List(list) => self.init_lists[list].open,
+        }
+    }
+}

@@ -1,0 +1,73 @@
+//! Structs and unions.
+
+use rustc_hash::FxHashMap;
+
+use super::text::{At, Span};
+use super::types::TypeId;
+use crate::layout::Layout;
+use crate::names::Name;
+
+/// A struct or union. It has no members and no layout until it is defined.
+#[derive(Default)]
+pub struct Record {
+    pub is_union: bool,
+    pub tag: Option<Name>,
+    /// The first typedef of it.
+    pub typedef_name: Option<Name>,
+    pub origin: Origin,
+    pub members: Vec<Member>,
+    /// For each member's name, its index, or that of the anonymous member that holds it.
+    pub indices: FxHashMap<Name, usize>,
+    pub layout: Option<Layout>,
+    pub holds_pointer: bool,
+    /// How many records it nests by value, counting itself.
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, Default)]
+pub enum Origin {
+    #[default]
+    Undefined,
+    /// One of Rust's structs, by its position among them.
+    Host(usize),
+    Source(RecordDefinition),
+}
+
+#[derive(Clone, Copy)]
+pub struct RecordDefinition {
+    /// From `struct` to the attributes after the `}`.
+    pub span: Span,
+    /// The `{`.
+    pub open: At,
+    pub is_at_file_scope: bool,
+    /// Whether it is inside another record, a parameter list or an expression.
+    pub is_nested: bool,
+    /// Whether another record's definition is inside it, or an enumeration's.
+    pub has_definitions: bool,
+    /// Whether it is an anonymous member, to which no name can be given.
+    pub is_anonymous: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Member {
+    /// `None` for an anonymous struct or union.
+    pub name: Option<Name>,
+    pub ty: TypeId,
+    /// Meaningful if the record has a layout.
+    pub offset_bytes: usize,
+}
+
+impl Record {
+    /// What messages and Rust call it.
+    pub fn name(&self) -> Option<Name> {
+        self.tag.or(self.typedef_name)
+    }
+
+    pub fn definition(&self) -> Option<RecordDefinition> {
+        if let Origin::Source(definition) = self.origin { Some(definition) } else { None }
+    }
+
+    pub fn host(&self) -> Option<usize> {
+        if let Origin::Host(position) = self.origin { Some(position) } else { None }
+    }
+}

@@ -1,0 +1,86 @@
+//! The preprocessed tokens that the tree points into.
+
+use crate::diagnostic::Fault;
+use crate::names::{Name, Names, n};
+use crate::preprocess::Directive;
+use crate::sources::Pos;
+use crate::token::{Token, spell};
+
+/// The index of a token.
+pub type At = u32;
+
+/// The tokens from `start` up to `end`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Span {
+    pub start: At,
+    pub end: At,
+}
+
+impl Span {
+    pub fn new(start: At, end: At) -> Self {
+        Self { start, end }
+    }
+
+    pub fn of(at: At) -> Self {
+        Self::new(at, at + 1)
+    }
+
+    pub fn is_empty(self) -> bool {
+        self.start >= self.end
+    }
+
+    pub fn contains(self, inner: Self) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
+}
+
+pub struct Text {
+    /// The last is the end of the source.
+    pub tokens: Vec<Token>,
+    pub names: Names,
+    pub directives: Vec<Directive>,
+    /// For each bracket, the one that matches it.
+    pub partners: Vec<At>,
+}
+
+impl Text {
+    /// Past the end, this is the last token.
+    #[inline]
+    pub fn token(&self, at: At) -> Token {
+        self.tokens[(at as usize).min(self.tokens.len() - 1)]
+    }
+
+    #[inline]
+    pub fn name(&self, at: At) -> Name {
+        self.token(at).name
+    }
+
+    pub fn pos(&self, at: At) -> Pos {
+        self.token(at).pos
+    }
+
+    #[inline]
+    pub fn spelling(&self, at: At) -> &str {
+        self.names.text(self.name(at))
+    }
+
+    pub fn spell(&self, span: Span) -> String {
+        spell(&self.tokens[span.start as usize..span.end as usize], &self.names)
+    }
+
+    pub fn fault(&self, at: At, message: impl Into<Box<str>>) -> Fault {
+        Fault::new(self.pos(at), message)
+    }
+
+    pub fn partner(&self, bracket: At) -> At {
+        self.partners[bracket as usize]
+    }
+
+    /// The token after the one at `at`, or after the whole bracketed group that it opens.
+    pub fn skip(&self, at: At) -> At {
+        match self.name(at) {
+            n::LPAREN | n::LBRACKET | n::LBRACE => self.partner(at) + 1,
+            _ => at + 1,
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Shows the type of each expression, so that tests can compare it with a real compiler's.
+
+use crate::diagnostic::Diagnostic;
+use crate::layout::Space;
+use crate::parse::parse;
+use crate::preprocess::Driver;
+use crate::syntax::{Exporter, ExprKind, Length, Module, TypeId, TypeKind};
+use crate::translate::{Request, errors, run_preprocessor};
+
+/// An expression and its type.
+#[derive(Clone, Debug)]
+pub struct ExpressionType {
+    /// The offset of its first token in the source, in bytes.
+    pub first_bytes: usize,
+    /// The offset of its last token.
+    pub last_bytes: usize,
+    /// From the outside in, without its own qualifiers: `pointer to global const array of 3 float4`. An enumeration is
+    /// its integer type. `None` if only the driver knows it.
+    pub ty: Option<String>,
+}
+
+/// The expressions of a source that has no macros or includes of its own, but for the names of functions.
+pub fn expression_types(
+    request: &Request<'_>,
+    driver: &mut dyn Driver,
+) -> Result<Vec<ExpressionType>, Vec<Diagnostic>> {
+    let (preprocessed, sources) = run_preprocessor(request.source, request.headers, request.options, driver)?;
+    let structs = request.structs();
+    let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
+    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
+    let is_function =
+        |id| matches!(module[module.inner(id)].kind, ExprKind::Function(_)) || module.builtin(id).is_some();
+    let values = module.expressions.iter().filter(|&(id, _)| !is_function(id));
+    let describe = |(_, expression): (_, &crate::syntax::Expr)| ExpressionType {
+        first_bytes: module.text.pos(expression.span.start).0 as usize,
+        last_bytes: module.text.pos(expression.span.end - 1).0 as usize,
+        ty: describe(&module, expression.ty),
+    };
+    Ok(values.map(describe).collect())
+}
+
+fn describe(module: &Module, ty: TypeId) -> Option<String> {
+    Some(match module.types.kind(ty) {
+        TypeKind::Unknown | TypeKind::Opaque(_) | TypeKind::Array(_, Length::Unknown(_)) => return None,
+        TypeKind::Pointer(target) => {
+            let qualifiers = module.types.qualifiers(target);
+            let space: Space = qualifiers.space.unwrap_or(module.language.default_space);
+            let [constant, volatile] = [(qualifiers.is_const, "const "), (qualifiers.is_volatile, "volatile ")]
+                .map(|(has, word)| if has { word } else { "" });
+            format!("pointer to {} {constant}{volatile}{}", space.name(), describe(module, target)?)
+        }
+        TypeKind::Array(element, Length::Known(length)) => format!("array of {length} {}", describe(module, element)?),
+        TypeKind::Array(element, _) => format!("array of {}", describe(module, element)?),
+        TypeKind::Record(_) => format!("record {}", Exporter::describe(module, ty)),
+        TypeKind::LongLong { is_unsigned: true } => "unsigned long long".to_owned(),
+        TypeKind::Image(_, name) => module.spelling(name).to_owned(),
+        _ => Exporter::describe(module, ty),
+    })
+}
