@@ -9,11 +9,7 @@ __constant int LENGTH = 2, POINTED_AT = 10;
 __constant int *__constant rows[] = { r0, r1[1], &r2[1] + 1, 0, &POINTED_AT };
 __constant Entry entries[] = { { 3, r0 }, { .values = (__constant int *)r1, .length = 4 } };
 __constant sampler_t nearest = CLK_FILTER_NEAREST | CLK_ADDRESS_NONE | CLK_NORMALIZED_COORDS_FALSE;
-#if DRIVER_KEEPS_POINTERS
 __constant char *__constant names[] = { "one", "two" };
-#else
-__constant char names[][4] = { "one", "two" };
-#endif
 constant char word[] = "abc";
 const short plain[] = { 11, 12 };
 static const int plain_row[] = { 13 };

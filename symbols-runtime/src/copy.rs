@@ -202,6 +202,10 @@ impl Stream {
         T: Plain + ?Sized,
         U: Plain<Element = T::Element> + ?Sized,
     {
+        // Only the host can check what a `bool` is given.
+        if to.place().holds_bool() {
+            return self.memcpy_peer(to, self, from);
+        }
         self.ordered(|storage, lane| {
             let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
             storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &memory, bytes)
@@ -226,6 +230,12 @@ impl Stream {
         index: usize,
     ) -> Result<()> {
         let action = |error: Error| error.context(format_args!("cannot fill `{}`", to.name()));
+        // Only the host can check what a `bool` is given.
+        if to.place().holds_bool() {
+            let mut values = zeroed_vec(self.symbol_size(to)? / size_of::<T::Element>())?;
+            self.download_into(from, index, &mut values).map_err(action)?;
+            return self.memcpy_to_symbol_at(to, 0, &values);
+        }
         self.ordered(|storage, lane| {
             let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
             let bytes = from.select(self, index, Some(count).filter(|_| !to.place().is_resizable())).map_err(action)?;

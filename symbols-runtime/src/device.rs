@@ -46,6 +46,9 @@ impl Device {
             most_images: device.most_images,
             most_samplers: device.most_samplers,
             writes_3d_images: device.extensions.contains("cl_khr_3d_image_writes"),
+            initializes_pointers: device.profile.initializes_pointers,
+            prints_any_string: device.profile.prints_any_string,
+            crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
         };
         Self(device, limits)
     }

@@ -70,8 +70,7 @@ fn million_lines_works_at_small_sizes() {
 }
 
 #[test]
-fn million_lines_works_with_a_table_so_small_that_it_is_left_to_the_driver() {
-    skip_on(&runtime(), Quirk::NO_POINTER_TABLES);
+fn million_lines_works_with_a_table_of_one_line() {
     run(tempdir().unwrap().path(), "million_lines", &["1"], 0, &["match the CPU's"]);
 }
 

@@ -8,10 +8,12 @@ mod diagnostics;
 mod encodings;
 mod globals;
 mod golden;
+mod layouts;
 mod porting;
 mod preprocessor;
 mod scoping;
 mod tables;
+mod versions;
 
 fn main() -> std::process::ExitCode {
     support::harness::run(cases::trials().into_iter().chain(golden::trials()))

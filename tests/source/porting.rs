@@ -13,19 +13,8 @@ fn source(declarations: &str, body: &str) -> String {
 /// Asserts what `body` stores, and that there is no warning, with the tables lifted and not.
 #[track_caller]
 fn check(declarations: &str, body: &str, want: i32) {
-    check_with(&["", LIFT], declarations, body, want);
-}
-
-/// [`check`] for tables of pointers, which some drivers cannot initialise by themselves.
-#[track_caller]
-fn check_stored(declarations: &str, body: &str, want: i32) {
-    check_with(&["", LIFT][usize::from(Quirk::NO_POINTER_TABLES.affects(&runtime()))..], declarations, body, want);
-}
-
-#[track_caller]
-fn check_with(option_strings: &[&str], declarations: &str, body: &str, want: i32) {
     let rt = runtime();
-    for options in option_strings {
+    for options in ["", LIFT] {
         let program = rt.program(&source(declarations, body)).options(options).build();
         let program = program.unwrap_or_else(|error| panic!("{options}: {error}"));
         assert_eq!(output::<i32>(&rt, &program, "k", 1), [want], "{options}");
@@ -43,7 +32,7 @@ fn plain_pointers_reach_c_tables() {
         static int sum(const int *p, int n) { const int *q, *end = p + n; int t = 0; for (q = p; q < end;) t += at(q++, 0); return t; }
         static const int *row(int i) { return i < 0 ? 0 : rows[i]; }
         static int own(const int *p) { return *p; }";
-    check_stored(library, "const int *r = row(one); *out = sum(a, 3) + sum(&b[0][1], 1) + 10 * r[1] + own(&one)", 82);
+    check(library, "const int *r = row(one); *out = sum(a, 3) + sum(&b[0][1], 1) + 10 * r[1] + own(&one)", 82);
 }
 
 #[test]
@@ -100,20 +89,20 @@ fn a_string_that_fills_an_array_does_not_pin_text() {
 fn stored_pointers_are_followed_through_lists_and_steps() {
     let library = "typedef struct Node { int value; __constant struct Node *next; } Node;
         __constant Node c = { 3, 0 }, b = { 2, &c }, list[] = { { 1, &b }, { 4, &c } };";
-    check_stored(library, "*out = list[one - 1].next->next->value + !list[one].next->next", 4);
-    check_stored(library, "__constant Node *p = list; *out = p++->next->value; *out += 10 * p->next->value", 32);
+    check(library, "*out = list[one - 1].next->next->value + !list[one].next->next", 4);
+    check(library, "__constant Node *p = list; *out = p++->next->value; *out += 10 * p->next->value", 32);
     let library = "typedef struct { __constant int *values; } Entry; __constant int r[] = { 5, 6 };
         static const Entry entries[] = { { r } }; int get(const Entry *e, int i) { return e->values[i]; }";
-    check_stored(library, "*out = get(entries, one)", 6);
-    check_stored(library, "const Entry *e = entries; __constant int *v = e ? e->values : 0; *out = *v", 5);
+    check(library, "*out = get(entries, one)", 6);
+    check(library, "const Entry *e = entries; __constant int *v = e ? e->values : 0; *out = *v", 5);
 }
 
 #[test]
 fn a_stored_pointer_is_read_through_any_expression() {
     let tables = "__constant int r[] = { 5 }; __constant int *__constant rows[] = { r }; static const int *const plain[] = { 0 };";
-    check_stored(tables, "__constant void *v = rows; *out = **(__constant int *__constant *)v", 5);
-    check_stored(tables, "*out = *0[rows]", 5);
-    check_stored(tables, "const int *const *t = plain; *out = 1 + (t[0] != 0)", 1);
+    check(tables, "__constant void *v = rows; *out = **(__constant int *__constant *)v", 5);
+    check(tables, "*out = *0[rows]", 5);
+    check(tables, "const int *const *t = plain; *out = 1 + (t[0] != 0)", 1);
 }
 
 #[test]

@@ -14,8 +14,7 @@ fn with_constant_memory(size_bytes: usize) -> Runtime {
 #[test]
 fn lifting_changes_no_value() {
     let rt = runtime();
-    let keeps_pointers = !Quirk::NO_POINTER_TABLES.affects(&rt);
-    let builder = rt.program_file(kernel_path("tables.cl")).define("DRIVER_KEEPS_POINTERS", u8::from(keeps_pointers));
+    let builder = rt.program_file(kernel_path("tables.cl"));
     let lifted = builder.options("-symbols-global-constants").build().unwrap();
     assert!(!lifted.expanded_source().contains("4, 5, 6, 7"));
     assert_eq!(output::<i32>(&rt, &lifted, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
@@ -24,11 +23,10 @@ fn lifting_changes_no_value() {
 }
 
 #[test]
-fn the_same_tables_give_the_same_values_when_the_driver_keeps_them() {
+fn small_tables_are_left_to_a_driver_that_can_take_them() {
     let rt = runtime();
-    skip_on(&rt, Quirk::NO_POINTER_TABLES);
-    let kept = rt.program_file(kernel_path("tables.cl")).define("DRIVER_KEEPS_POINTERS", 1).build().unwrap();
-    assert!(kept.expanded_source().contains("4, 5, 6, 7"));
+    let kept = rt.program_file(kernel_path("tables.cl")).build().unwrap();
+    assert_eq!(kept.expanded_source().contains("4, 5, 6, 7"), !Quirk::NO_POINTER_TABLES.affects(&rt));
     assert_eq!(output::<i32>(&rt, &kept, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
 }
 

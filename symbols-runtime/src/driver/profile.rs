@@ -31,6 +31,12 @@ pub struct Profile {
     pub scatters_quickly: bool,
     /// The size up to which an array or struct is faster to read from among a kernel's arguments.
     pub most_value_bytes: usize,
+    /// Its compiler survives an address in a constant initialiser.
+    pub initializes_pointers: bool,
+    /// Its `printf` takes any string for `%s`, and not only a literal.
+    pub prints_any_string: bool,
+    /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
+    pub crashes_on_cast_structs: bool,
 }
 
 impl Profile {
@@ -47,6 +53,9 @@ impl Profile {
         queue_capacity: None,
         scatters_quickly: false,
         most_value_bytes: 0,
+        initializes_pointers: false,
+        prints_any_string: false,
+        crashes_on_cast_structs: false,
     };
 
     pub(super) fn of(platform: &str) -> Self {
@@ -65,13 +74,24 @@ impl Profile {
                 queue_capacity: Some(1020),
                 scatters_quickly: true,
                 most_value_bytes: 4000,
+                initializes_pointers: true,
+                prints_any_string: true,
+                crashes_on_cast_structs: false,
             },
-            "rusticl" => {
-                Self { accepts_null_buffers: true, queries_wait: true, waits_lock_queue: true, ..Self::UNKNOWN }
-            }
-            "Portable Computing Language" | "Oclgrind" | "Intel(R) OpenCL" => {
-                Self { accepts_null_buffers: true, ..Self::UNKNOWN }
-            }
+            "rusticl" => Self {
+                accepts_null_buffers: true,
+                queries_wait: true,
+                waits_lock_queue: true,
+                crashes_on_cast_structs: true,
+                ..Self::UNKNOWN
+            },
+            "Oclgrind" => Self { accepts_null_buffers: true, prints_any_string: true, ..Self::UNKNOWN },
+            "Portable Computing Language" | "Intel(R) OpenCL" => Self {
+                accepts_null_buffers: true,
+                initializes_pointers: true,
+                prints_any_string: true,
+                ..Self::UNKNOWN
+            },
             _ => Self::UNKNOWN,
         }
     }

@@ -57,26 +57,19 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
         Type::Pointer(target, _) => format!("`&Buffer<{}>`", rust_spelling(&target.ty)),
         Type::Image(Some(dimensions)) => format!("`&Image{}d`", *dimensions as u8),
         Type::Sampler => "`&Sampler`".to_owned(),
+        Type::Opaque(_) if matches!(argument, Argument::Value(..)) => {
+            format!("a `{ty}`, which no plain value can stand for")
+        }
         _ => format!("`{}`", rust_spelling(ty)),
     };
     let advice = match (ty, argument) {
         (Type::Pointer(target, _), Argument::Buffer(_, host)) if target.space != Some(Space::Local) => {
-            format!("{}; use `Buffer::cast` if the bytes are meant", layouts(&target.ty, &(host.device_type)()))
+            format!("{}; use `Buffer::cast` if the bytes are meant", target.ty.difference(&(host.device_type)()))
         }
-        (_, Argument::Value(_, host)) => layouts(ty, &(host.device_type)()),
+        (_, Argument::Value(_, host)) => ty.difference(&(host.device_type)()),
         _ => String::new(),
     };
     Error::invalid(format!("it takes {wanted}, but was given {}{advice}", describe(argument)))
-}
-
-/// Two structs often have the same name, so show what is in them.
-pub fn layouts(device: &Type, host: &Type) -> String {
-    let (Type::Struct(device), Type::Struct(host)) = (device, host) else { return String::new() };
-    let [device, host] = [device, host].map(|record| {
-        let fields = record.fields().iter().map(|field| format!("{} at {}", field.ty, field.offset_bytes));
-        fields.collect::<Vec<_>>().join(", ")
-    });
-    format!(" (the kernel's struct has {device}; Rust's has {host})")
 }
 
 fn describe(argument: Argument<'_>) -> String {
@@ -94,6 +87,7 @@ pub fn rust_spelling(ty: &Type) -> String {
     match ty {
         Type::Void => "T".to_owned(),
         Type::Bool => "u8".to_owned(),
+        Type::LongLong => "[u64; 2]".to_owned(),
         Type::Scalar(scalar) => scalar.rust_name().to_owned(),
         Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),
         Type::Array(element, Some(length)) => format!("[{}; {length}]", rust_spelling(element)),

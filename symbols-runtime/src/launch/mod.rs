@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
-pub(crate) use self::check::{layouts, rust_spelling};
+pub(crate) use self::check::rust_spelling;
 pub use self::grid::{Grid, Size};
 use self::hidden::{HiddenArguments, Setting};
 use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};

@@ -1,6 +1,8 @@
 //! The symbols that a program's source declares, and handles to any symbol that a program uses.
 
-use symbols_source::layout::Type;
+use std::collections::HashMap;
+
+use symbols_source::layout::{Scalar, Type};
 use symbols_source::{ProgramSlot, Slot, Storage};
 
 use super::Program;
@@ -50,6 +52,11 @@ pub struct SymbolInfo {
     pub is_from_source: bool,
 }
 
+/// Without the function that a `static` variable is in.
+fn short_name(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or_default()
+}
+
 impl Program {
     fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
         self.0.visible_slots.iter().map(|&index| (index, self.0.globals.slot(index).1))
@@ -70,8 +77,10 @@ impl Program {
     /// A handle to a variable that the source declares, such as `__device__ int counter;`, for the usual copies.
     ///
     /// `T` must hold the same numbers at the same offsets as the declared type. `[T]` suits an array of any length, and
-    /// gives a flat view of nested ones. A
-    /// function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
+    /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` is a `u8`, and a write
+    /// that would make it anything but 0 or 1 is refused.
+    ///
+    /// A function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
     /// ```
@@ -82,9 +91,16 @@ impl Program {
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn symbol<T: Plain + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
-        let short = |slot: &'_ Slot| slot.name.rsplit("::").next() == Some(name);
-        let namesakes: Vec<_> = self.slots().filter(|(_, slot)| short(slot)).collect();
-        let (index, slot) = match (self.slots().find(|(_, slot)| slot.name == name), &namesakes[..]) {
+        let by_name = self.0.slots_by_name.get_or_init(|| {
+            let mut by_name = HashMap::<_, Vec<_>>::new();
+            self.slots()
+                .for_each(|(index, slot)| by_name.entry(short_name(&slot.name).to_owned()).or_default().push(index));
+            by_name
+        });
+        let candidates =
+            by_name.get(short_name(name)).into_iter().flatten().map(|&index| (index, self.0.globals.slot(index).1));
+        let namesakes: Vec<_> = candidates.clone().filter(|_| short_name(name) == name).collect();
+        let (index, slot) = match (candidates.into_iter().find(|(_, slot)| slot.name == name), &namesakes[..]) {
             (Some(found), _) | (None, &[found]) => found,
             (None, []) if self.0.table_names.iter().any(|table| table == name) => {
                 return Err(Error::invalid(format!(
@@ -92,11 +108,7 @@ impl Program {
                 )));
             }
             (None, []) => {
-                return Err(not_found(
-                    "symbol",
-                    name,
-                    self.slots().map(|(_, slot)| slot.name.rsplit("::").next().unwrap_or_default()),
-                ));
+                return Err(not_found("symbol", name, self.slots().map(|(_, slot)| short_name(&slot.name))));
             }
             (None, _) => {
                 let names: Vec<_> = namesakes.iter().map(|(_, slot)| slot.name.as_str()).collect();
@@ -104,7 +116,15 @@ impl Program {
             }
         };
         let wanted = T::device_type();
+        let is_from_source = self.0.globals.slot(index).0.program.is_some();
         let suits = match (&slot.ty, &wanted) {
+            (declared, Type::Array(element, length))
+                if is_from_source
+                    && matches!(**element, Type::Scalar(Scalar::UChar))
+                    && (length.is_none() || *length == declared.size_bytes()) =>
+            {
+                true
+            }
             (Type::Array(row, _), Type::Array(element, None)) => {
                 let mut levels = std::iter::successors(Some(row), |ty| {
                     if let Type::Array(inner, _) = &***ty { Some(inner) } else { None }
@@ -115,9 +135,15 @@ impl Program {
         };
         if !suits || !matches!(slot.storage, Storage::Member(_) | Storage::Own | Storage::Slice) {
             let (declared, rust, given) = (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
-            let layouts = crate::launch::layouts(declared.innermost(), wanted.innermost());
+            let in_rust = if matches!(declared.innermost(), Type::Struct(_)) {
+                String::new()
+            } else {
+                format!(", which is `{rust}` in Rust")
+            };
+            let difference = declared.innermost().difference(wanted.innermost());
+            let advice = if is_from_source && !difference.is_empty() { "; `[u8]` gives its bytes" } else { "" };
             return Err(Error::invalid(format!(
-                "`{name}` is declared as `{declared}`, which is `{rust}` in Rust, and not `{given}`{layouts}"
+                "`{name}` is declared as `{declared}`{in_rust}, and does not match `{given}`{difference}{advice}"
             )));
         }
         Ok(Symbol::new(Place::found(self.0.globals.clone(), index)))

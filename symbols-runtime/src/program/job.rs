@@ -86,6 +86,7 @@ impl Job<'_> {
             kernels: kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect(),
             runtime: self.runtime.clone(),
             program,
+            slots_by_name: OnceLock::new(),
             table_names,
             text,
             warnings,

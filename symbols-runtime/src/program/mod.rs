@@ -7,6 +7,7 @@ mod probe;
 mod progress;
 mod typed;
 
+use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -31,6 +32,8 @@ struct Built {
     globals: Arc<Globals>,
     /// The slots that are symbols of the program.
     visible_slots: Vec<usize>,
+    /// Those slots by the last part of their names, once a handle has been asked for.
+    slots_by_name: OnceLock<HashMap<String, Vec<usize>>>,
     table_names: Vec<String>,
     text: String,
     warnings: Vec<Diagnostic>,

@@ -72,6 +72,12 @@ impl Place {
         Ok(())
     }
 
+    /// Whether its slot has bytes that can only be 0 or 1. Only the source can declare those.
+    #[inline]
+    pub(crate) fn holds_bool(&self) -> bool {
+        matches!(&self.root, Root::Found(globals, slot) if globals.slot(*slot).1.ty.holds_bool())
+    }
+
     pub(super) fn elements(
         &self,
         name: String,

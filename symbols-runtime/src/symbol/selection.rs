@@ -26,6 +26,25 @@ impl<'a> Selection<'a> {
     pub fn some<T>(place: &'a Place, index: usize, count: usize) -> Self {
         Self { place, index, count: Some(count), element_bytes: size_of::<T>() }
     }
+
+    /// Refuses to give a `bool` a value other than 0 or 1. `byte` gives what each selected byte is to become.
+    #[inline]
+    pub fn check_bools(self, byte: impl Fn(usize) -> Option<u8>) -> Result<()> {
+        if !self.place.holds_bool() {
+            return Ok(());
+        }
+        let ty = &self.place.slot()?.1.ty;
+        let bytes = self.place.select(ty.size_bytes().unwrap_or(0), self.index, self.count, self.element_bytes)?;
+        let given = |offset_bytes: usize| byte(offset_bytes - bytes.start).unwrap_or(0);
+        match ty.find_bool(bytes.clone(), &|offset_bytes| given(offset_bytes) > 1) {
+            Some(offset_bytes) => Err(Error::invalid(format!(
+                "cannot write to `{}`: the `bool` at byte {offset_bytes} can only be 0 or 1, but was given {}",
+                self.place.name(),
+                given(offset_bytes)
+            ))),
+            None => Ok(()),
+        }
+    }
 }
 
 /// The memory that holds a selection.
@@ -107,6 +126,7 @@ impl Storage {
 
     pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Loan<'a>> {
         selection.place.check_transferable()?;
+        selection.check_bools(|at| value.get(at).copied())?;
         if let (Block::Mirrored(small), bytes) = self.find(selection)?
             && bytes.len() == value.len()
         {
@@ -126,6 +146,7 @@ impl Storage {
         size_bytes: Option<usize>,
         byte: u8,
     ) -> Result<()> {
+        selection.check_bools(|_| Some(byte))?;
         let size_bytes = match (self.find(selection)?, size_bytes) {
             ((Block::Mirrored(small), bytes), None) => {
                 small.stage(bytes).fill(byte);

@@ -64,7 +64,9 @@ impl Type {
 
     /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
     pub fn difference(&self, host: &Self) -> String {
-        if let Some((ours, theirs)) = moved_field(self, host) {
+        if let Some((ours, theirs)) =
+            moved_field(self, host).filter(|_| self.innermost().layout() == host.innermost().layout())
+        {
             let Field { name, offset_bytes, .. } = ours;
             return format!(
                 " (the field `{name}` is at offset {offset_bytes} in the source, and at {} in Rust)",

@@ -2,6 +2,7 @@
 //!
 //! Rust's types and the source's meet in this form, so that they can be compared.
 
+mod bools;
 mod compare;
 mod record;
 

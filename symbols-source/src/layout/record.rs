@@ -14,6 +14,8 @@ pub struct Struct {
     pub(crate) fields: Vec<Field>,
     /// `None` if it is incomplete, or has something that is not understood.
     pub(crate) layout: Option<Layout>,
+    /// Whether a `bool` is certainly in it. A union may be holding another member.
+    pub(crate) holds_bool: bool,
 }
 
 /// A member that has been laid out.
@@ -59,6 +61,7 @@ impl Struct {
             name: Some(name.to_owned()),
             fields,
             layout,
+            holds_bool: false,
         }))
     }
 

@@ -90,7 +90,8 @@ fn pointer_functions(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> V
     let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]);
     let parameters = format!("{space}const volatile void *p, __global const uchar *tables");
     // Compilers take a pointer that is made from `tables` to stay inside them.
-    let start = if can_leave { "(uintptr_t)tables" } else { "tables" };
+    let start =
+        if can_leave || input.environment.device.crashes_on_cast_structs { "(uintptr_t)tables" } else { "tables" };
     vec![
         format!(
             "__global void *{prefix}encode({parameters}) {{\n  return p ? (__global void *)((uintptr_t)p - (uintptr_t)tables + {bias}) : 0;"

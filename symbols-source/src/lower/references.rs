@@ -44,7 +44,10 @@ pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut C
         (Form::Value, ..) => base,
         (_, ExprKind::Variable(variable, declarator), ..) => {
             let offset_bytes = plan.placement.homes[variable].map_or(0, |home| home.offset_bytes);
-            format!("(*(__global {} *)({base} + {offset_bytes}))", spelling.variable_type(module, declarator))
+            let avoids_cast =
+                input.environment.device.crashes_on_cast_structs && module.types.record(module[name].ty).is_some();
+            let integer = if avoids_cast { "(uintptr_t)" } else { "" };
+            format!("(*(__global {} *)({integer}{base} + {offset_bytes}))", spelling.variable_type(module, declarator))
         }
         (Form::Interleaved, ..) => return interleaved(lowering, reference, &declared.ty, &base, changes),
         (.., Storage::Ragged, length_call) => {

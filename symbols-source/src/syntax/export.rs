@@ -81,8 +81,15 @@ impl<'a> Exporter<'a> {
             fields.push(Field { name, ty: self.within(member.ty, is_link), offset_bytes: member.offset_bytes });
         }
         let name = record.name().map(|name| module.spelling(name).to_owned());
-        let exported =
-            Arc::new(Struct { origin: None, is_union: record.is_union, name, fields, layout: record.layout });
+        let holds_bool = !record.is_union && fields.iter().any(|field| field.ty.holds_bool());
+        let exported = Arc::new(Struct {
+            origin: None,
+            is_union: record.is_union,
+            name,
+            fields,
+            layout: record.layout,
+            holds_bool,
+        });
         self.records.insert(id, exported.clone());
         exported
     }
