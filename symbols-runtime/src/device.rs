@@ -48,6 +48,7 @@ impl Device {
             writes_3d_images: device.extensions.contains("cl_khr_3d_image_writes"),
             initializes_pointers: device.profile.initializes_pointers,
             prints_any_string: device.profile.prints_any_string,
+            has_zero_nulls: device.profile.has_zero_nulls,
             crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
         };
         Self(device, limits)

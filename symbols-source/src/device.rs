@@ -27,6 +27,8 @@ pub struct Device {
     pub initializes_pointers: bool,
     /// Whether its `printf` is known to take any `%s`. The specification promises only string literals.
     pub prints_any_string: bool,
+    /// Whether a null pointer to `private` or `local` memory is known to have all its bits zero.
+    pub has_zero_nulls: bool,
     /// Whether it crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -46,6 +48,7 @@ impl Default for Device {
             writes_3d_images: false,
             initializes_pointers: false,
             prints_any_string: false,
+            has_zero_nulls: true,
             crashes_on_cast_structs: false,
         }
     }

@@ -10,7 +10,7 @@ use crate::token::{Kind, Spacing, would_join};
 /// A macro's expansion is broken into lines at the first statement boundary past this.
 const LINE_BYTES: usize = 100;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Edit {
     /// Innermost first.
     before: Vec<String>,
@@ -21,15 +21,19 @@ struct Edit {
 
 /// Changes to the tokens. They are made from the inside out: each goes around, or replaces, those made before it.
 #[derive(Default)]
-pub struct Edits(BTreeMap<At, Edit>);
+pub struct Edits {
+    tokens: BTreeMap<At, Edit>,
+    /// By their position among the text's.
+    directives: BTreeMap<usize, String>,
+}
 
 impl Edits {
     pub fn insert_before(&mut self, at: At, text: String) {
-        self.0.entry(at).or_default().before.push(text);
+        self.tokens.entry(at).or_default().before.push(text);
     }
 
     pub fn insert_after(&mut self, at: At, text: &str) {
-        self.0.entry(at).or_default().after.push_str(text);
+        self.tokens.entry(at).or_default().after.push_str(text);
     }
 
     pub fn wrap(&mut self, span: Span, before: String, after: &str) {
@@ -43,13 +47,23 @@ impl Edits {
             return self.insert_after(span.start.saturating_sub(1), &text);
         }
         self.take(span);
-        self.0.entry(span.start).or_default().replacement = Some((span.end, text));
+        self.tokens.entry(span.start).or_default().replacement = Some((span.end, text));
     }
 
     /// Moves out the edits in `span`.
     pub fn take(&mut self, span: Span) -> Self {
-        let inside: Vec<_> = self.0.range(span.start..span.end).map(|(&at, _)| at).collect();
-        Self(inside.into_iter().filter_map(|at| self.0.remove_entry(&at)).collect())
+        let inside: Vec<_> = self.tokens.range(span.start..span.end).map(|(&at, _)| at).collect();
+        Self { tokens: inside.into_iter().filter_map(|at| self.tokens.remove_entry(&at)).collect(), ..Self::default() }
+    }
+
+    /// A copy of the edits in `span`.
+    pub fn copy(&self, span: Span) -> Self {
+        let inside = self.tokens.range(span.start..span.end);
+        Self { tokens: inside.map(|(&at, edit)| (at, edit.clone())).collect(), ..Self::default() }
+    }
+
+    pub fn replace_directive(&mut self, index: usize, text: String) {
+        self.directives.insert(index, text);
     }
 }
 
@@ -90,11 +104,14 @@ impl Output {
     /// Writes the tokens of `span`, and the directives between them.
     pub fn span(&mut self, text: &Text, span: Span, edits: &Edits) {
         let first = text.directives.partition_point(|directive| directive.before <= span.start as usize);
-        let mut directives = text.directives[first..].iter().take_while(|it| it.before < span.end as usize).peekable();
-        let (mut ahead, mut at) = (edits.0.range(span.start..span.end).peekable(), span.start);
+        let directives = (first..).zip(&text.directives[first..]).take_while(|(_, it)| it.before < span.end as usize);
+        let mut directives = directives
+            .map(|(index, it)| (it.before, edits.directives.get(&index).unwrap_or(&it.text), it.pos))
+            .peekable();
+        let (mut ahead, mut at) = (edits.tokens.range(span.start..span.end).peekable(), span.start);
         while at < span.end {
-            while let Some(directive) = directives.next_if(|directive| directive.before <= at as usize) {
-                self.line(&directive.text, directive.pos);
+            while let Some((_, line, pos)) = directives.next_if(|&(before, ..)| before <= at as usize) {
+                self.line(line, pos);
             }
             while ahead.next_if(|&(&index, _)| index < at).is_some() {}
             let (token, is_long) = (text.token(at), self.text.len() - self.line_start > LINE_BYTES);
@@ -112,7 +129,7 @@ impl Output {
                 }
                 Some((_, Edit { before, replacement, .. })) => {
                     let (end, middle) = replacement.as_ref().map_or((at + 1, spelling), |(end, text)| (*end, text));
-                    let after = edits.0.get(&(end - 1)).map_or("", |last| &last.after);
+                    let after = edits.tokens.get(&(end - 1)).map_or("", |last| &last.after);
                     let whole: String = before.iter().rev().map(String::as_str).chain([middle, after]).collect();
                     // Whatever the text ends with, taking it for a number gives the most careful spacing.
                     self.write(Kind::Number, &whole, token.pos, spacing);
@@ -121,7 +138,7 @@ impl Output {
             };
             self.indent += usize::from(token.name == n::LBRACE && text.name(at - 1) == n::LBRACE);
         }
-        directives.for_each(|directive| self.line(&directive.text, directive.pos));
+        directives.for_each(|(_, line, pos)| self.line(line, pos));
     }
 
     pub fn end_line(&mut self) {

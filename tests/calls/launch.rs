@@ -80,7 +80,7 @@ fn structs_are_compared_by_layout() {
     assert_error(
         try_launch(&program, "weigh", 1, (&out, &swapped, Same(0, 2.0))),
         InvalidArgument,
-        &["items", "int at 0, float at 4"],
+        &["items", "int id at 0, float weight at 4"],
     );
     assert_error(try_launch(&program, "weigh", 1, (&out, &same, Swapped(2.0, 0))), InvalidArgument, &["extra"]);
 }

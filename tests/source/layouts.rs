@@ -146,3 +146,50 @@ fn the_driver_confirms_each_offset() {
         __device__ struct S s = { 1, 2 }; kernel void k(global int *out) { *out = s.v; }";
     assert_error(runtime().build(source), Build, &["<source>:2:", "layout_of_S_differs_from_the_host"]);
 }
+
+#[derive(Clone, Copy, Debug, DeviceType)]
+#[repr(C)]
+struct Switch {
+    is_on: u8,
+    count: u8,
+}
+
+#[device_symbol]
+static SWITCH: Switch = Switch { is_on: 1, count: 7 };
+
+#[test]
+fn a_bool_stays_one_where_rusts_twin_has_a_byte() {
+    let source = "typedef struct { bool is_on; uchar count; } Switch;
+        kernel void k(global int *out) { Switch s = SWITCH; s.is_on = out[0] + 256; out[0] = s.is_on; out[1] = s.count; }";
+    let rt = runtime();
+    let out = rt.zeros::<i32>(2).unwrap();
+    launch(&rt.build(source).unwrap(), "k", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [1, 7]);
+}
+
+#[test]
+fn padding_and_anonymous_members_do_not_hide_a_difference() {
+    let rt = runtime();
+    let build =
+        |members: &str| rt.build(&format!("struct S {members}; kernel void k(global struct S *p) {{}}")).unwrap();
+    let triples = rt.zeros::<[f32; 3]>(4).unwrap();
+    for members in ["{ float3 v; }", "{ float x, y, z; } __attribute__((aligned(16)))"] {
+        assert_error(try_launch(&build(members), "k", 1, &triples), InvalidArgument, &["16 bytes", "12"]);
+    }
+    let (program, extents) = (build("{ struct { int height, width; }; }"), rt.zeros::<Extent>(1).unwrap());
+    assert_error(try_launch(&program, "k", 1, &extents), InvalidArgument, &["`height` is at offset 0"]);
+}
+
+#[test]
+fn a_null_private_pointer_in_a_table_is_null_or_refused() {
+    let source = "struct S { private int *p; int n; }; constant struct S table[] = { { 0, 5 } };
+        kernel void k(global int *out) { out[0] = table[out[0]].p ? 1 : table[0].n; }";
+    let rt = runtime();
+    let (built, out) = (rt.program(source).options("-symbols-global-constants").build(), rt.zeros::<i32>(1).unwrap());
+    if Quirk::NULL_IS_NOT_ZERO.affects(&rt) {
+        assert_error(built, Build, &["not even a null one"]);
+    } else {
+        launch(&built.unwrap(), "k", 1, &out);
+        assert_eq!(rt.download(&out).unwrap(), [5]);
+    }
+}

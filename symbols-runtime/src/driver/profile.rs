@@ -35,6 +35,8 @@ pub struct Profile {
     pub initializes_pointers: bool,
     /// Its `printf` takes any string for `%s`, and not only a literal.
     pub prints_any_string: bool,
+    /// A null pointer to `private` or `local` memory has all its bits zero.
+    pub has_zero_nulls: bool,
     /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -55,6 +57,7 @@ impl Profile {
         most_value_bytes: 0,
         initializes_pointers: false,
         prints_any_string: false,
+        has_zero_nulls: false,
         crashes_on_cast_structs: false,
     };
 
@@ -76,6 +79,7 @@ impl Profile {
                 most_value_bytes: 4000,
                 initializes_pointers: true,
                 prints_any_string: true,
+                has_zero_nulls: true,
                 crashes_on_cast_structs: false,
             },
             "rusticl" => Self {
@@ -85,11 +89,14 @@ impl Profile {
                 crashes_on_cast_structs: true,
                 ..Self::UNKNOWN
             },
-            "Oclgrind" => Self { accepts_null_buffers: true, prints_any_string: true, ..Self::UNKNOWN },
+            "Oclgrind" => {
+                Self { accepts_null_buffers: true, prints_any_string: true, has_zero_nulls: true, ..Self::UNKNOWN }
+            }
             "Portable Computing Language" | "Intel(R) OpenCL" => Self {
                 accepts_null_buffers: true,
                 initializes_pointers: true,
                 prints_any_string: true,
+                has_zero_nulls: true,
                 ..Self::UNKNOWN
             },
             _ => Self::UNKNOWN,

@@ -60,7 +60,9 @@ impl Constant {
                     values.len() == usize::from(lanes) && (scalar == Scalar::Half || values[0].scalar() == scalar);
                 is_same.then_some(Self::Vector(values))?
             }
-            (Self::Number(Value::Integer(0, _)), TypeKind::Pointer(_)) => Self::Address(Address::of(Target::Null)),
+            (Self::Number(Value::Integer(value, _)), TypeKind::Pointer(_)) => {
+                Self::Address(Address { target: Target::Null, offset_bytes: value as i64 })
+            }
             (Self::Address(address), TypeKind::Pointer(_)) => Self::Address(address),
             (Self::Address(Address { target: Target::Null, offset_bytes }), TypeKind::Scalar(scalar)) => {
                 Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?)
@@ -134,6 +136,12 @@ impl Evaluator<'_> {
             (n::PLUS, Constant::Address(_), _) => Constant::Address(self.sum(a, b, 1)?),
             (n::PLUS, _, Constant::Address(_)) => Constant::Address(self.sum(b, a, 1)?),
             (n::MINUS, Constant::Address(_), Constant::Number(_)) => Constant::Address(self.sum(a, b, -1)?),
+            (n::MINUS, Constant::Address(end), Constant::Address(start)) if end.target == start.target => {
+                let types = &self.module.types;
+                let stride_bytes = types.size_bytes(types.target(self.module[a].ty)?)?;
+                let count = end.offset_bytes.checked_sub(start.offset_bytes)?.checked_div(stride_bytes as i64)?;
+                Constant::Number(Value::Integer(count.into(), types.difference()))
+            }
             _ => return None,
         })
     }

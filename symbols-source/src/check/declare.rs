@@ -9,7 +9,7 @@ use crate::limits;
 use crate::options::Version;
 use crate::syntax::{
     Alias, Alignment, At, Class, Declarator, Declared, Exporter, Family, Function, Id, Init, Initializer, Length,
-    Module, Site, Type, TypeId, TypeKind, Types, Value, Variable,
+    Module, Qualifiers, Site, Type, TypeId, TypeKind, Types, Value, Variable,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -62,7 +62,7 @@ impl Checker<'_> {
         }
         let has_attributes =
             attributes.is_present && (attributes.alignment != Alignment::Natural || !types.holds_pointer(ty));
-        if has_attributes || types.is_unknown(ty) {
+        if has_attributes || types.is_unknown(ty) || matches!(named.kind, TypeKind::Array(_, Length::Unknown(_))) {
             let inherited = named.alias.map(|alias| alias.alignment).unwrap_or_default();
             let alignment = if attributes.alignment == Alignment::Natural { inherited } else { attributes.alignment };
             named.alias = Some(Alias { name, alignment, space: named.qualifiers.space });
@@ -248,7 +248,11 @@ impl Checker<'_> {
 
         let (family, own) = (&module.families[id], module.types.prototype(module.declarators[declarator].ty));
         let is_same = |&other: &Id<Function>| {
-            !family.is_overloadable || module.prototype(other).map(|it| &it.parameters) == own.map(|it| &it.parameters)
+            let is_same = |(&a, &b)| same_parameter(module, a, b);
+            !family.is_overloadable
+                || module.prototype(other).zip(own).is_some_and(|(a, b)| {
+                    a.parameters.len() == b.parameters.len() && a.parameters.iter().zip(&b.parameters).all(is_same)
+                })
         };
         let function = family.functions.iter().copied().find(is_same).unwrap_or_else(|| {
             let function = module.functions.push(Function { family: id, declarator, body: None });
@@ -275,4 +279,16 @@ fn same_shape(module: &Module, mut a: TypeId, mut b: TypeId) -> bool {
             (of_a, of_b) => return of_a == of_b || module.types.is_unknown(a) || module.types.is_unknown(b),
         };
     }
+}
+
+/// Whether two parameters have one type, even if only one of them writes the default address space.
+fn same_parameter(module: &Module, mut a: TypeId, mut b: TypeId) -> bool {
+    let (types, implied) = (&module.types, Qualifiers::in_space(module.language.default_space));
+    while a != b && types.qualifiers(a).and(implied) == types.qualifiers(b).and(implied) {
+        let (TypeKind::Pointer(of_a), TypeKind::Pointer(of_b)) = (types.kind(a), types.kind(b)) else {
+            return types.bare(a) == types.bare(b);
+        };
+        (a, b) = (of_a, of_b);
+    }
+    a == b
 }

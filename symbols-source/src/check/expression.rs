@@ -7,7 +7,7 @@ use crate::builtins::{builtin_function, macro_type};
 use crate::layout::{Scalar, Space};
 use crate::names::{Name, n};
 use crate::syntax::{
-    At, Declarator, Expr, ExprId, ExprKind, Id, Init, Length, List, Qualifiers, Span, TypeId, TypeKind, Types,
+    At, Declarator, Expr, ExprId, ExprKind, Id, Init, Length, List, Qualifiers, Span, TypeId, TypeKind, Types, Variety,
 };
 use crate::token::Kind;
 
@@ -281,7 +281,14 @@ impl Checker<'_> {
                 {
                     return None;
                 }
-                (a, b) => return Some(a == b),
+                (of_a, of_b) => {
+                    // An enumeration is compatible with its integer type.
+                    let is_same = match (types.get(a).variety, types.get(b).variety) {
+                        (Some(Variety::Enumeration { .. }), None) | (None, Some(Variety::Enumeration { .. })) => true,
+                        (a, b) => a == b,
+                    };
+                    return Some(of_a == of_b && is_same);
+                }
             };
         }
     }

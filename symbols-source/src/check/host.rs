@@ -84,7 +84,7 @@ impl Checker<'_> {
             }
         };
         let alias = is_alias.then_some(Alias { name, alignment: Alignment::Natural, space: None });
-        self.module.types.intern(Type { kind, qualifiers: Qualifiers::default(), alias })
+        self.module.types.intern(Type { kind, qualifiers: Qualifiers::default(), alias, variety: None })
     }
 
     fn import(&mut self, ty: &layout::Type) -> TypeId {

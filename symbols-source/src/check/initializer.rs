@@ -144,7 +144,10 @@ impl<S: Sink> Walker<'_, S> {
                 }
                 _ => match entries.next() {
                     Some(first) => self.whole(part, first),
-                    None => Ok((self.clear(part), 1).1),
+                    None => {
+                        self.clear(part);
+                        Ok(1)
+                    }
                 },
             };
         }

@@ -23,6 +23,8 @@ pub use self::overload::{Argument, resolve};
 pub use self::record::MemberDeclaration;
 pub use self::scope::{Binding, Tag};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use self::host::Hosts;
 use self::packing::Packing;
 use self::scope::Scopes;
@@ -32,8 +34,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::limits;
 use crate::names::Name;
 use crate::options::Version;
-use crate::syntax::{At, Context, Family, Function, Id, Language, Module, Text, TypeId, Types, Variable};
-use rustc_hash::FxHashMap;
+use crate::syntax::{At, Context, Family, Function, Id, Language, Module, Record, Text, TypeId, Types, Variable};
 
 /// What is known before the source's first line.
 pub struct Environment<'a> {
@@ -59,6 +60,8 @@ pub struct Checker<'a> {
     environment: &'a Environment<'a>,
     hosts: Hosts,
     packing: Packing,
+    /// The records whose layout has been given attributes outside their definitions.
+    attributed: FxHashSet<Id<Record>>,
     families: FxHashMap<Name, Id<Family>>,
     /// The variables that every declaration of their name at file scope, or with `extern`, refers to.
     linked: FxHashMap<Name, Id<Variable>>,
@@ -78,6 +81,7 @@ impl<'a> Checker<'a> {
             environment,
             hosts: Hosts::default(),
             packing,
+            attributed: FxHashSet::default(),
             families: FxHashMap::default(),
             linked: FxHashMap::default(),
         };

@@ -30,7 +30,8 @@ pub fn promoted(types: &Types, ty: TypeId) -> TypeId {
     match types.kind(ty) {
         TypeKind::Bool => Types::INT,
         TypeKind::Scalar(scalar) if scalar.is_integer() && scalar.size_bytes() < 4 => Types::INT,
-        TypeKind::Scalar(_) | TypeKind::LongLong { .. } | TypeKind::Vector(..) => ty,
+        TypeKind::Scalar(scalar) => Types::scalar(scalar),
+        TypeKind::LongLong { .. } | TypeKind::Vector(..) => ty,
         _ => Types::UNKNOWN,
     }
 }

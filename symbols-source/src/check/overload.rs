@@ -3,8 +3,8 @@
 use super::constant::is_null;
 use super::operators::promoted;
 use crate::builtins::is_builtin_function;
-use crate::layout::{Scalar, Space};
-use crate::syntax::{ExprId, Family, Function, Id, Module, TypeId, TypeKind, Types};
+use crate::layout::{ImageAccess, Scalar, Space};
+use crate::syntax::{ExprId, Family, Function, Id, Module, TypeId, TypeKind, Types, Variety};
 
 #[derive(Clone, Copy)]
 pub struct Argument {
@@ -62,8 +62,22 @@ fn rank(module: &Module, argument: Argument, parameter: TypeId, can_infer: bool)
                 () => Rank::Qualified,
             }
         }
-        (TypeKind::Image(..), TypeKind::Image(..)) => Rank::Unsure,
-        (from, to) if from == to => Rank::Exact,
+        (TypeKind::Image(_, from), TypeKind::Image(_, to)) => {
+            let access = |ty| types.qualifiers(ty).access.unwrap_or(ImageAccess::ReadOnly);
+            match () {
+                () if from != to => Rank::Refused,
+                () if access(given) == access(parameter) => Rank::Exact,
+                () => Rank::Unsure,
+            }
+        }
+        _ if types.bare(given) == types.bare(parameter) => Rank::Exact,
+        _ if [given, parameter]
+            .iter()
+            .any(|&ty| matches!(types.get(ty).variety, Some(Variety::Enumeration { .. })))
+            && types.kind(given) == types.kind(parameter) =>
+        {
+            Rank::Unsure
+        }
         (TypeKind::Record(a), TypeKind::Record(b)) if types.records[a].host().or(types.records[b].host()).is_some() => {
             Rank::Unsure
         }

@@ -43,6 +43,11 @@ impl Checker<'_> {
         ty
     }
 
+    /// Compilers disagree on attributes that come before the definition, so they leave the layout to the driver.
+    pub fn mention_attributes(&mut self, id: Id<Record>, attributes: Attributes) {
+        self.attributed.extend((attributes.is_packed || attributes.alignment != Alignment::Natural).then_some(id));
+    }
+
     pub fn define_record(
         &mut self,
         id: Id<Record>,
@@ -67,6 +72,7 @@ impl Checker<'_> {
         let placed = whole
             .alignment
             .at_least(1)
+            .filter(|_| !self.attributed.contains(&id))
             .and_then(|least| place_members(declared.iter().enumerate().map(layout), is_union, least));
         let (offsets_bytes, layout) = placed.unzip();
         let mut record = Record { origin: Origin::Source(definition), layout, depth: 1, ..Record::default() };

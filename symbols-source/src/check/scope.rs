@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::names::{Name, Names};
-use crate::syntax::{Declarator, Enumerator, Family, Id, TypeId, Variable};
+use crate::syntax::{Declarator, Enumerator, Family, Id, Shadow, Shadowed, TypeId, Variable};
 
 #[derive(Clone, Copy)]
 pub enum Binding {
@@ -59,6 +59,8 @@ pub struct Scopes {
     outermost: FxHashMap<Name, Binding>,
     /// The lengths of both logs when each open scope began.
     marks: Vec<(usize, usize)>,
+    /// The names of types that blocks have hidden, since this was last emptied.
+    pub shadows: Vec<Shadow>,
 }
 
 impl Scopes {
@@ -67,7 +69,7 @@ impl Scopes {
 
     pub fn new(names: &Names) -> Self {
         let (ordinary, tags) = (Namespace::new(names), Namespace::new(names));
-        Self { ordinary, tags, outermost: FxHashMap::default(), marks: Vec::new() }
+        Self { ordinary, tags, outermost: FxHashMap::default(), marks: Vec::new(), shadows: Vec::new() }
     }
 
     pub fn depth(&self) -> usize {
@@ -96,11 +98,26 @@ impl Scopes {
         if self.depth() <= Self::FILE {
             self.outermost.insert(name, binding);
         }
+        if let Some((Binding::Typedef(ty), depth)) = self.lookup(name) {
+            self.hide(name, Shadowed::Typedef(ty), depth);
+        }
         self.ordinary.declare(name, binding, self.marks.len());
     }
 
     pub fn declare_tag(&mut self, name: Name, tag: Tag) {
+        match self.lookup_tag(name) {
+            Some((Tag::Source(ty), depth)) => self.hide(name, Shadowed::Tag(ty), depth),
+            Some((Tag::Host(_), depth)) => self.hide(name, Shadowed::HostTag, depth),
+            None => {}
+        }
         self.tags.declare(name, tag, self.marks.len());
+    }
+
+    /// `depth` is that of the declaration that is being hidden.
+    fn hide(&mut self, name: Name, what: Shadowed, depth: usize) {
+        if self.depth() > depth.max(Self::FILE) {
+            self.shadows.push(Shadow { name, what, is_at_file_scope: depth <= Self::FILE });
+        }
     }
 
     #[inline]

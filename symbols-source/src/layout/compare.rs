@@ -45,8 +45,7 @@ impl Type {
     pub fn accepts_elements(&self, host: &Self) -> bool {
         let is_out_of_step = |a: &Self, b: &Self| {
             let sizes_bytes = a.innermost().size_bytes().zip(b.unit_bytes());
-            matches!(a.innermost(), Self::Vector(_, 3))
-                && sizes_bytes.is_some_and(|(a, b)| !a.is_multiple_of(b) && !b.is_multiple_of(a))
+            a.is_padded() && sizes_bytes.is_some_and(|(a, b)| !a.is_multiple_of(b) && !b.is_multiple_of(a))
         };
         if is_out_of_step(self, host) || is_out_of_step(host, self) || moved_field(self, host).is_some() {
             return false;
@@ -64,14 +63,10 @@ impl Type {
 
     /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
     pub fn difference(&self, host: &Self) -> String {
-        if let Some((ours, theirs)) =
+        if let Some((name, ours, theirs)) =
             moved_field(self, host).filter(|_| self.innermost().layout() == host.innermost().layout())
         {
-            let Field { name, offset_bytes, .. } = ours;
-            return format!(
-                " (the field `{name}` is at offset {offset_bytes} in the source, and at {} in Rust)",
-                theirs.offset_bytes
-            );
+            return format!(" (the field `{name}` is at offset {ours} in the source, and at {theirs} in Rust)");
         }
         let sizes = self.size_bytes().zip(host.size_bytes()).filter(|(ours, theirs)| ours != theirs);
         match (self.innermost(), host.innermost(), sizes) {
@@ -101,6 +96,18 @@ impl Type {
             Self::Array(element, _) => element.unit_bytes().or(self.size_bytes()),
             Self::Vector(..) | Self::Struct(_) => self.size_bytes(),
             _ => None,
+        }
+    }
+
+    /// Whether its elements have bytes that belong to none of their numbers or members.
+    fn is_padded(&self) -> bool {
+        match self.innermost() {
+            Self::Struct(record) if !record.is_union => {
+                let own_bytes: Option<usize> = record.fields().iter().map(|field| field.ty.size_bytes()).sum();
+                own_bytes < self.innermost().size_bytes()
+                    || record.fields().iter().any(|field| matches!(field.ty.innermost(), Self::Vector(_, 3)))
+            }
+            other => matches!(other, Self::Vector(_, 3)),
         }
     }
 
@@ -137,13 +144,27 @@ fn fields(record: &Struct, first_difference: usize) -> String {
     before.into_iter().chain(shown).chain(after).chain(size).collect::<Vec<_>>().join(", ")
 }
 
-/// A field whose name both types have, but in different places, as each has it.
-fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a Field, &'a Field)> {
+/// A struct's fields with their offsets, and in place of each anonymous one, its own.
+fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
+    let mut found = Vec::new();
+    for Field { name, ty, offset_bytes } in record.fields() {
+        match ty {
+            Type::Struct(inner) if name.is_empty() && !inner.is_union => {
+                found.extend(named_fields(inner, base_bytes + offset_bytes))
+            }
+            _ => found.push((name.as_str(), base_bytes + offset_bytes)),
+        }
+    }
+    found
+}
+
+/// The name of a field that both types have, but in different places, with its offset in each.
+fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, usize)> {
     let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else { return None };
-    let theirs: FxHashMap<_, _> = host.fields().iter().map(|field| (field.name.as_str(), field)).collect();
-    let mut namesakes = device.fields().iter().filter_map(|field| Some((field, *theirs.get(field.name.as_str())?)));
-    let moved =
-        namesakes.find(|(a, b)| a.offset_bytes != b.offset_bytes && device.layout().is_some() && !device.is_union);
+    let theirs: FxHashMap<_, _> = named_fields(host, 0).into_iter().collect();
+    let mut namesakes =
+        named_fields(device, 0).into_iter().filter_map(|(name, ours)| Some((name, ours, *theirs.get(name)?)));
+    let moved = namesakes.find(|(_, ours, theirs)| ours != theirs && device.layout().is_some() && !device.is_union);
     moved.or_else(|| device.fields().iter().zip(host.fields()).find_map(|(a, b)| moved_field(&a.ty, &b.ty)))
 }
 

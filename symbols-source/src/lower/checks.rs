@@ -6,7 +6,7 @@ use super::Lowering;
 use super::types::TypePrinter;
 use crate::layout::Space;
 use crate::sources::Pos;
-use crate::syntax::{Id, Record, TypeId};
+use crate::syntax::{ExprKind, Id, Record, TypeId};
 
 /// Declarations that fail to compile unless all `checks` hold. `number` makes their names unique.
 pub fn assertions(prefix: &str, number: usize, subject: &str, checks: &[String]) -> String {
@@ -82,6 +82,18 @@ impl Checks {
             }
         }
         here
+    }
+
+    /// A size or an offset that the host has worked out can end up in an initial value, a length or an enumerator.
+    pub fn add_queries(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
+        let (module, has_own) = (lowering.input.module, !lowering.plan.placement.slots.is_empty());
+        for (_, query) in module.expressions.iter().filter(|(_, it)| has_own && it.context.function.is_none()) {
+            if let ExprKind::Query { operand, type_name, value: Some(_) } = query.kind
+                && let Some(ty) = operand.map(|id| module[id].ty).or(type_name.map(|id| module.declarators[id].ty))
+            {
+                self.add(lowering, printer, ty, &[]);
+            }
+        }
     }
 
     /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none.

@@ -22,7 +22,9 @@ use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::options::Version;
 use crate::plan::{Conversion, Fate, Input};
-use crate::syntax::{Declaration, Declarator, Declared, Id, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind};
+use crate::syntax::{
+    Alias, Alignment, Declaration, Declarator, Declared, Id, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind,
+};
 
 /// What a declarator is to say.
 struct Wanted {
@@ -100,6 +102,11 @@ impl Editor<'_, '_> {
         if !changes_types && !declaration.has_marker && declaration.declarators.iter().all(is_plain) {
             return Ok(());
         }
+        let is_prototype = self.scope.item.function.is_none() || declaration.site != Site::File;
+        let mut further = String::new();
+        for &id in declaration.declarators.iter().filter(|id| is_prototype && is_function(id)) {
+            further += &self.further_prototypes(declaration, id, edits)?;
+        }
         let mut wanted = Vec::with_capacity(declaration.declarators.len());
         for &id in &declaration.declarators {
             let instance = match module.declarators[id].declares {
@@ -113,15 +120,8 @@ impl Editor<'_, '_> {
             wanted.push(self.declarator(declaration, id, instance, edits)?);
         }
         self.rewrite(declaration, &wanted, edits)?;
-        if self.scope.item.function.is_none() || declaration.site != Site::File {
-            for &id in declaration.declarators.iter().filter(|id| is_function(id)) {
-                let text = self.further_prototypes(declaration, id)?;
-                declaration
-                    .declarators
-                    .last()
-                    .into_iter()
-                    .for_each(|&last| edits.insert_after(module.declarators[last].separator, &text));
-            }
+        if let Some(&last) = declaration.declarators.last().filter(|_| !further.is_empty()) {
+            edits.insert_after(module.declarators[last].separator, &further);
         }
         Ok(())
     }
@@ -194,19 +194,20 @@ impl Editor<'_, '_> {
             Declared::Variable(_) | Declared::Type => {}
         }
         // `typeof` would follow an expression whose address spaces are not this one's.
-        let may_drift =
-            declaration.is_derived && types.holds_pointer(wanted.ty) && (plan.lifting.moves || facts.spaces.infers);
+        let may_drift = declaration.is_derived
+            && !types.is_unknown(wanted.ty)
+            && (facts.spaces.infers || (plan.lifting.moves && types.holds_pointer(wanted.ty)));
         wanted.differs |= wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
         Ok(wanted)
     }
 
     /// The prototypes of a function's instances after the first.
-    fn further_prototypes(&mut self, declaration: &Declaration, id: Id<Declarator>) -> Result<String> {
+    fn further_prototypes(&mut self, declaration: &Declaration, id: Id<Declarator>, edits: &Edits) -> Result<String> {
         let Input { module, facts, .. } = self.lowering.input;
         let (declarator, mut text) = (&module.declarators[id], String::new());
         let Declared::Function(function) = declarator.declares else { return Ok(text) };
         for &instance in &facts.spaces.instances(function)[1..] {
-            let mut edits = super::expressions::lower(self.lowering, self.scope, self.printer, &mut Vec::new());
+            let mut edits = edits.copy(declarator.core);
             let mut core = Output::new(String::new());
             let wanted = self.declarator(declaration, id, Some(instance), &mut edits)?;
             core.span(&module.text, declarator.core, &edits);
@@ -228,10 +229,18 @@ impl Editor<'_, '_> {
         let module = self.lowering.input.module;
         let is_kept = |kind| kind != SpecifierKind::Static || !self.drops_static(declaration);
         let kept = declaration.others.iter().filter(|other| is_kept(other.kind)).map(|other| other.span);
-        let kept: String = kept
+        let mut kept: String = kept
             .chain(module.declarators[wanted.id].attributes.iter().copied())
             .map(|span| module.text.spell(span) + " ")
             .collect();
+        // A typedef that cannot be used still has its say on alignment.
+        let is_lost = self.printer.usable_alias(wanted.ty, wanted.qualifiers, &wanted.spaces).is_none();
+        if let Some(Alias { alignment: Alignment::Bytes(bytes), .. }) = module.types.get(wanted.ty).alias
+            && is_lost
+            && matches!(declaration.site, Site::File | Site::Block | Site::Member)
+        {
+            kept += &format!("__attribute__((aligned({bytes}))) ");
+        }
         let specifiers = if wanted.becomes_typedef { "typedef ".to_owned() } else { format!("{}{kept}", wanted.added) };
         (specifiers, self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces))
     }
@@ -259,7 +268,10 @@ impl Editor<'_, '_> {
             let (head, until) = (specifiers + &base, |from| Span::new(from, declarator.core.start));
             match (separator.replace(declarator.separator), declaration.definition) {
                 (Some(comma), _) if head == shared => edits.replace(until(comma), format!(", {left}")),
-                (Some(comma), _) => (is_split, ()) = (true, edits.replace(until(comma), format!("; {head} {left}"))),
+                (Some(comma), _) => {
+                    is_split = true;
+                    edits.replace(until(comma), format!("; {head} {left}"));
+                }
                 (None, Some(definition)) => {
                     if start < definition.start {
                         edits.replace(Span::new(start, definition.start), String::new());
@@ -273,7 +285,10 @@ impl Editor<'_, '_> {
             if wanted.becomes_typedef {
                 let name = self.lowering.spelling.variable_type(module, wanted.id);
                 checks += &self.check_layout(wanted, &name);
-                edits.replace(Span::new(declarator.core.start, declarator.separator), name + &right);
+                edits.replace(
+                    Span::new(declarator.core.start, declarator.separator),
+                    name + &right + &self.own_alignment(wanted),
+                );
             } else {
                 edits.replace(Span::new(declarator.core.end, declarator.span.end), right);
             }
@@ -282,12 +297,28 @@ impl Editor<'_, '_> {
             edits.insert_after(end, checks.trim_end());
             // The head of a loop has room for only one declaration.
             if let (Site::Loop(statement), true) = (declaration.site, is_split) {
-                edits.replace(Span::new(statement.start, start), "{ ".to_owned());
-                edits.insert_after(end, " for (;");
+                let (head, hints) =
+                    (Span::new(statement.start, start), self.lowering.hints.take(statement.start, edits));
+                edits.replace(head, "{ ".to_owned());
+                edits.insert_after(end, &format!(" {hints}{};", module.text.spell(head)));
                 edits.insert_after(statement.end - 1, " }");
             }
         }
         Ok(())
+    }
+
+    /// The attribute that makes `_Alignof` of a variable's typedef what it was of the variable.
+    fn own_alignment(&self, wanted: &Wanted) -> String {
+        let module = self.lowering.input.module;
+        match (module.declarators[wanted.id].declares, module.types.layout(wanted.ty)) {
+            (Declared::Variable(id), Some(natural)) => match module.variables[id].alignment {
+                Alignment::Bytes(bytes) if bytes as usize > natural.align_bytes => {
+                    format!(" __attribute__((aligned({bytes})))")
+                }
+                _ => String::new(),
+            },
+            _ => String::new(),
+        }
     }
 
     /// The checks that go after the definition of a variable that the host lays out.

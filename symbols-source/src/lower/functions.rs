@@ -1,5 +1,7 @@
 //! The names of functions' instances, and the hidden parameters and arguments.
 
+use rustc_hash::FxHashSet;
+
 use super::expressions::Changes;
 use super::prelude::internal;
 use super::types::TypePrinter;
@@ -10,7 +12,7 @@ use crate::check::{Argument, resolve};
 use crate::diagnostic::Result;
 use crate::emit::Edits;
 use crate::launch::Hidden;
-use crate::plan::{Input, Plan, is_aggregate, trailing};
+use crate::plan::{Input, is_aggregate, trailing};
 use crate::syntax::{At, ExprId, ExprKind, Family, Function, Id, Parameters, Span, Table};
 
 pub struct FunctionNames {
@@ -20,19 +22,28 @@ pub struct FunctionNames {
 }
 
 impl FunctionNames {
-    pub fn new(Input { module, facts, .. }: Input<'_>, plan: &Plan<'_>, printer: &TypePrinter<'_>) -> Self {
-        let is_affected = |&function: &Id<Function>| {
+    pub fn new(Input { module, facts, .. }: Input<'_>, printer: &TypePrinter<'_>) -> Self {
+        let is_inferred = |&function: &Id<Function>| {
             module.parameters(function).iter().any(|&id| {
                 let (ty, mut instances) = (module.declarators[id].ty, facts.spaces.instances(function).iter());
-                (plan.lifting.moves && module.types.is_pointer(ty))
-                    || instances.any(|&instance| printer.differs(ty, &facts.spaces.of_declarator(Some(instance), id)))
+                instances.any(|&instance| printer.is_inferred(ty, &facts.spaces.of_declarator(Some(instance), id)))
             })
+        };
+        // Whether some take `constant` memory in a place where others take other memory.
+        let may_collide = |functions: &[Id<Function>]| {
+            let prototypes = functions.iter().filter_map(|&id| module.prototype(id));
+            let places: FxHashSet<_> = prototypes
+                .flat_map(|prototype| prototype.parameters.iter().enumerate())
+                .filter(|&(_, &ty)| module.types.is_pointer(ty))
+                .map(|(index, &ty)| (index, printer.differs(ty, &[])))
+                .collect();
+            places.iter().any(|&(index, moves)| places.contains(&(index, !moves)))
         };
         let is_split = module.families.map(|_, family| {
             family.functions.len() > 1
                 && !family.is_kernel
                 && !is_builtin_function(module.spelling(family.name))
-                && family.functions.iter().any(is_affected)
+                && (family.functions.iter().any(is_inferred) || may_collide(&family.functions))
         });
         Self { is_split }
     }
@@ -124,7 +135,7 @@ pub fn call(
     family: Id<Family>,
     changes: &mut Changes,
 ) -> Result<()> {
-    let &Lowering { input: Input { module, facts, .. }, plan, spelling, ref names } = lowering;
+    let &Lowering { input: Input { module, facts, .. }, plan, spelling, ref names, .. } = lowering;
     let ExprKind::Call { callee, arguments, mut function } = module[id].kind else { return Ok(()) };
     if function.is_none() && names.is_split[family] {
         let argument =

@@ -4,22 +4,28 @@
 //! of a twin is replaced by a mention of ours, so that the two are one type.
 
 use std::fmt::Write;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
 
 use super::checks::assertions;
 use super::spelling::Spelling;
 use crate::catalog::StructSet;
-use crate::layout::Type;
+use crate::layout::{Struct, Type};
 use crate::plan::Input;
+use crate::syntax::Exporter;
 
 pub struct HostNames<'a> {
     used: &'a StructSet,
     tags: Vec<String>,
     /// Whether the tag is also a typedef.
     is_plain: Vec<bool>,
+    /// The source's twins, by position. Their members can be `bool` where Rust's are bytes.
+    twins: FxHashMap<usize, Arc<Struct>>,
 }
 
 impl<'a> HostNames<'a> {
-    pub fn new(Input { module, facts, .. }: Input<'a>, prefix: &str) -> Self {
+    pub fn new(Input { module, facts, environment, .. }: Input<'a>, prefix: &str) -> Self {
         let (text, used) = (&module.text, &facts.structs.used);
         // For each word, how many tokens spell it and mean something other than a Rust struct.
         let mut others = vec![0_u32; if used.structs.is_empty() { 0 } else { text.names.words().len() }];
@@ -29,7 +35,9 @@ impl<'a> HostNames<'a> {
                 .for_each(|token| others.get_mut(token.name.index()).into_iter().for_each(|count| *count += 1));
             module.host_mentions.iter().for_each(|mention| others[text.name(mention.at).index()] -= 1);
         }
-        let mut names = Self { used, tags: Vec::new(), is_plain: Vec::new() };
+        let mut exporter = Exporter::new(module, &environment.structs.structs);
+        let twins = facts.structs.twins.iter().map(|(&twin, &position)| (position, exporter.record(twin))).collect();
+        let mut names = Self { used, twins, tags: Vec::new(), is_plain: Vec::new() };
         for (position, name) in used.structs.iter().map(|record| record.name().unwrap_or_default()).enumerate() {
             let is_plain =
                 text.names.find(name).is_none_or(|name| others[name.index()] == 0) && used.named(name).len() == 1;
@@ -64,12 +72,16 @@ impl<'a> HostNames<'a> {
 
     /// Writes the definitions, each with a check that the device lays it out as the host does.
     pub fn define(&self, out: &mut String, spelling: &Spelling<'_>) {
-        for ((record, tag), &is_plain) in self.used.structs.iter().zip(&self.tags).zip(&self.is_plain) {
+        for (position, ((record, tag), &is_plain)) in
+            self.used.structs.iter().zip(&self.tags).zip(&self.is_plain).enumerate()
+        {
             let Some(layout) = record.layout() else { continue };
             let mut checks = vec![format!("sizeof(struct {tag}) == {}", layout.size_bytes)];
             let _ = writeln!(out, "{}struct {tag} {{", if is_plain { "typedef " } else { "" });
-            for field in record.fields() {
-                let _ = writeln!(out, "  {};", spelling.declare(&field.ty, &field.name));
+            for (index, field) in record.fields().iter().enumerate() {
+                let written = self.twins.get(&position).map(|twin| &twin.fields()[index].ty);
+                let ty = written.filter(|ty| matches!(ty.innermost(), Type::Bool)).unwrap_or(&field.ty);
+                let _ = writeln!(out, "  {};", spelling.declare(ty, &field.name));
                 checks.push(format!("__builtin_offsetof(struct {tag}, {}) == {}", field.name, field.offset_bytes));
             }
             let typedef = if is_plain { format!(" {tag}") } else { String::new() };

@@ -18,10 +18,12 @@ mod checks;
 mod declarations;
 mod expressions;
 mod functions;
+mod hints;
 mod hosts;
 mod prelude;
 mod printing;
 mod references;
+mod shadows;
 mod spelling;
 mod types;
 
@@ -29,6 +31,8 @@ use std::fmt::Write;
 
 use self::checks::Checks;
 use self::functions::FunctionNames;
+use self::hints::Hints;
+use self::shadows::Shadows;
 use self::spelling::Spelling;
 use self::types::{RecordCopy, TypePrinter};
 use crate::analysis::Instance;
@@ -54,6 +58,7 @@ struct Lowering<'a> {
     plan: &'a Plan<'a>,
     spelling: &'a Spelling<'a>,
     names: FunctionNames,
+    hints: Hints<'a>,
 }
 
 /// One writing of an item.
@@ -74,6 +79,7 @@ struct Chunk {
 /// All that is written for one item.
 #[derive(Default)]
 struct Chunks {
+    typedefs: String,
     before: Vec<Chunk>,
     instances: Vec<Chunk>,
     after: Vec<Chunk>,
@@ -83,10 +89,17 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
     let Input { module, facts, .. } = input;
     let spelling = Spelling::new(input, plan);
     let (mut printer, mut checks) = (TypePrinter::new(input, plan, &spelling), Checks::default());
-    let lowering = Lowering { input, plan, spelling: &spelling, names: FunctionNames::new(input, plan, &printer) };
+    let lowering = Lowering {
+        input,
+        plan,
+        spelling: &spelling,
+        names: FunctionNames::new(input, &printer),
+        hints: Hints::new(module, plan),
+    };
     let (mut faults, mut stores, mut written) = (Vec::new(), String::new(), Vec::with_capacity(module.items.len()));
     for item in &module.items {
         let mut chunks = Chunks::default();
+        printer.shadows = Shadows::new(module, item, &spelling.prefix);
         let instances = item.function.map_or(&[][..], |function| facts.spaces.instances(function));
         for instance in instances.iter().copied().map(Some).chain(item.function.is_none().then_some(None)) {
             let scope = Scope { item, instance, copy: None };
@@ -95,12 +108,18 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
                 let constants = deferred_values(&lowering, item, &mut printer, &mut edits, &mut stores);
                 *(if item.function.is_some() { &mut chunks.before } else { &mut chunks.after }) = constants;
             }
+            lowering.hints.lower(item, &mut edits);
             declarations::lower(&lowering, scope, &mut printer, &mut checks, &mut edits, &mut faults);
             chunks.instances.push(Chunk { span: item.span, edits });
+        }
+        match std::mem::take(&mut printer.shadows).finish(module, item) {
+            Ok(typedefs) => chunks.typedefs = typedefs,
+            Err(fault) => faults.push(fault),
         }
         written.push(chunks);
     }
     checks.add_parameters(&lowering, &mut printer);
+    checks.add_queries(&lowering, &mut printer);
     let item_at = |at| module.items.partition_point(|item| item.span.end <= at);
     for number in 0.. {
         let Some(copy) = printer.copies.get(number).cloned() else { break };
@@ -121,7 +140,10 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
     }
 
     let mut output = Output::new(prelude::prelude(&lowering, &printer));
-    for (item, Chunks { before, instances, after }) in module.items.iter().zip(&written) {
+    for (item, Chunks { typedefs, before, instances, after }) in module.items.iter().zip(&written) {
+        if !typedefs.is_empty() {
+            output.line(typedefs.trim_end(), module.text.pos(item.span.start));
+        }
         output.directives(&module.text, item.span.start);
         for (index, chunk) in before.iter().chain(instances).chain(after).enumerate() {
             if index > 0 {

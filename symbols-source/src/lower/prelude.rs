@@ -10,7 +10,7 @@ use super::types::TypePrinter;
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Space, Type};
 use crate::options::Version;
-use crate::plan::{Form, POINTER_BIAS_BITS, Reference, is_aggregate};
+use crate::plan::{Form, POINTER_BIAS_BITS, Reference, SENTINELS, is_aggregate};
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -94,10 +94,10 @@ fn pointer_functions(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> V
         if can_leave || input.environment.device.crashes_on_cast_structs { "(uintptr_t)tables" } else { "tables" };
     vec![
         format!(
-            "__global void *{prefix}encode({parameters}) {{\n  return p ? (__global void *)((uintptr_t)p - (uintptr_t)tables + {bias}) : 0;"
+            "__global void *{prefix}encode({parameters}) {{\n  return (uintptr_t)p + {SENTINELS} < 2 * {SENTINELS} ? (__global void *)(uintptr_t)p : (__global void *)((uintptr_t)p - (uintptr_t)tables + {bias});"
         ),
         format!(
-            "{space}void *{prefix}decode({parameters}) {{\n  return p ? ({space}void *)({start} + (ptrdiff_t)((uintptr_t)p - {bias})) : 0;"
+            "{space}void *{prefix}decode({parameters}) {{\n  return (uintptr_t)p + {SENTINELS} < 2 * {SENTINELS} ? ({space}void *)(uintptr_t)p : ({space}void *)({start} + (ptrdiff_t)((uintptr_t)p - {bias}));"
         ),
     ]
 }

@@ -5,11 +5,15 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Chunk;
+use super::shadows::Shadows;
 use super::spelling::Spelling;
 use crate::emit::Edits;
 use crate::layout::{Space, Type as HostType};
 use crate::plan::{Input, Plan};
-use crate::syntax::{At, Id, Length, Module, Qualifiers, Record, RecordDefinition, Span, Type, TypeId, TypeKind};
+use crate::syntax::{
+    Alias, At, Exporter, Id, Length, Module, Qualifiers, Record, RecordDefinition, Shadowed, Span, Type, TypeId,
+    TypeKind, Variety,
+};
 
 /// A declaration in three parts. The name goes between `left` and `right`.
 #[derive(Default)]
@@ -51,6 +55,8 @@ pub struct TypePrinter<'a> {
     numbers: FxHashMap<(Id<Record>, Vec<Space>), usize>,
     /// The tags that records without one have been given, by the `{` of the definition.
     tags: BTreeMap<At, String>,
+    /// Those of the item that is being written.
+    pub shadows: Shadows,
 }
 
 impl<'a> TypePrinter<'a> {
@@ -62,6 +68,7 @@ impl<'a> TypePrinter<'a> {
             copies: Vec::new(),
             numbers: FxHashMap::default(),
             tags: BTreeMap::new(),
+            shadows: Shadows::default(),
         }
     }
 
@@ -70,7 +77,7 @@ impl<'a> TypePrinter<'a> {
     }
 
     /// Whether any slot has a space that the driver would not give it.
-    fn is_inferred(&self, ty: TypeId, spaces: &[Space]) -> bool {
+    pub fn is_inferred(&self, ty: TypeId, spaces: &[Space]) -> bool {
         let Input { module, facts, .. } = self.input;
         let is_other =
             |(written, &space): (Option<Space>, &Space)| written.is_none() && space != module.language.default_space;
@@ -96,6 +103,16 @@ impl<'a> TypePrinter<'a> {
         self.is_inferred(ty, spaces) || (self.moves && self.points_to_constant(ty))
     }
 
+    /// The typedef to write a type with, unless the address spaces in it may change.
+    pub fn usable_alias(&self, ty: TypeId, qualifiers: Qualifiers, spaces: &[Space]) -> Option<Alias> {
+        let types = &self.input.module.types;
+        types.get(ty).alias.filter(|alias| {
+            !types.is_pointer(types.innermost(ty))
+                && !self.is_inferred(ty, spaces)
+                && alias.space.is_none_or(|space| qualifiers.space == Some(space))
+        })
+    }
+
     /// A type name, as for a cast.
     pub fn name(&mut self, ty: TypeId, spaces: &[Space]) -> String {
         let Spelled { base, left, right } = self.spell(ty, self.input.module.types.qualifiers(ty), spaces);
@@ -107,13 +124,13 @@ impl<'a> TypePrinter<'a> {
         let (module, mut out) = (self.input.module, Spelled::default());
         let types = &module.types;
         loop {
-            let Type { kind, alias, .. } = types.get(ty);
-            if let Some(alias) = alias.filter(|alias| {
-                types.target(types.innermost(ty)).is_none()
-                    && alias.space.is_none_or(|space| qualifiers.space == Some(space))
-            }) {
+            let kind = types.kind(ty);
+            if let Some(alias) = self.usable_alias(ty, qualifiers, spaces) {
                 let space = qualifiers.space.filter(|_| alias.space.is_none());
-                out.base = words(Qualifiers { space, ..qualifiers }) + module.spelling(alias.name);
+                let is_meant = |what| matches!(what, Shadowed::Typedef(named) if types.get(named).alias == Some(alias) && types.bare(named) == types.bare(ty));
+                let name = module.spelling(alias.name);
+                out.base =
+                    words(Qualifiers { space, ..qualifiers }) + &self.shadows.avoid(name, name.to_owned(), is_meant);
                 return out;
             }
             if matches!(kind, TypeKind::Array(..) | TypeKind::Function(_)) && out.left.starts_with(['*', '^']) {
@@ -161,13 +178,30 @@ impl<'a> TypePrinter<'a> {
     }
 
     fn base(&mut self, ty: TypeId, spaces: &[Space]) -> String {
-        let module = self.input.module;
-        match module.types.kind(ty) {
-            TypeKind::Record(record) => self.record(ty, record, spaces),
-            TypeKind::LongLong { is_unsigned: true } => "unsigned long long".to_owned(),
-            TypeKind::Image(_, name) => module.spelling(name).to_owned(),
-            _ => crate::syntax::Exporter::describe(module, ty),
-        }
+        let (module, bare) = (self.input.module, self.input.module.types.bare(ty));
+        let Type { kind, variety, .. } = module.types.get(ty);
+        let text = match (kind, variety) {
+            (_, Some(Variety::SignedChar)) => "signed char".to_owned(),
+            (_, Some(Variety::Enumeration { tag: Some(tag), .. })) => format!("enum {}", module.spelling(tag)),
+            (_, Some(Variety::Enumeration { tag: None, body })) => {
+                let number = self.tags.len();
+                format!(
+                    "enum {}",
+                    self.tags.entry(body).or_insert_with(|| format!("{}enum{number}_unnamed", self.spelling.prefix))
+                )
+            }
+            (TypeKind::Record(record), _) => self.record(ty, record, spaces),
+            (TypeKind::LongLong { is_unsigned: true }, _) => "unsigned long long".to_owned(),
+            (TypeKind::Image(_, name), _) => module.spelling(name).to_owned(),
+            _ => Exporter::describe(module, ty),
+        };
+        let is_host = module.types.record(ty).is_some_and(|id| module.types.records[id].host().is_some());
+        let is_meant = |what| match what {
+            Shadowed::Tag(tagged) => tagged == bare,
+            Shadowed::HostTag => is_host,
+            Shadowed::Typedef(named) => module.types.bare(named) == bare && !text.contains(' '),
+        };
+        self.shadows.avoid(text.rsplit(' ').next().unwrap_or_default(), text.clone(), is_meant)
     }
 
     fn record(&mut self, ty: TypeId, id: Id<Record>, spaces: &[Space]) -> String {

@@ -111,8 +111,12 @@ impl Parser<'_> {
                     _ => Change::Unknown(whole),
                 }
             }
-            "vector_size" | "address_space" | "mode" | "matrix_type" | "opencl_global" | "opencl_local"
-            | "opencl_private" | "opencl_constant" | "opencl_generic" => said.change = Change::Unknown(whole),
+            "vector_size" | "address_space" if self.at < end => {
+                self.constant_operand()?;
+                said.change = Change::Unknown(whole);
+            }
+            "mode" | "matrix_type" | "opencl_global" | "opencl_local" | "opencl_private" | "opencl_constant"
+            | "opencl_generic" => said.change = Change::Unknown(whole),
             // The operands of others can be words of their own, and are left as they are.
             "reqd_work_group_size"
             | "work_group_size_hint"
@@ -167,6 +171,6 @@ impl Parser<'_> {
                 TypeKind::Opaque(module.text.names.word(&spelling))
             }
         };
-        module.types.intern(Type { kind, alias: None, ..module.types.get(ty) })
+        module.types.intern(Type { kind, alias: None, variety: None, ..module.types.get(ty) })
     }
 }

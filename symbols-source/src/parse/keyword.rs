@@ -25,6 +25,7 @@ pub enum Keyword {
     Access(ImageAccess),
     /// A word of a type such as `unsigned long int`.
     Integer(Option<Scalar>),
+    Signed,
     Unsigned,
     /// A built-in type whose name no declaration can hide.
     Base,
@@ -79,7 +80,8 @@ impl Keyword {
             "char" => Self::Integer(Some(Scalar::Char)),
             "short" => Self::Integer(Some(Scalar::Short)),
             "long" => Self::Integer(Some(Scalar::Long)),
-            "int" | "signed" | "__signed" | "__signed__" => Self::Integer(None),
+            "int" => Self::Integer(None),
+            "signed" | "__signed" | "__signed__" => Self::Signed,
             "unsigned" => Self::Unsigned,
             "void" | "bool" | "_Bool" | "half" | "float" | "double" => Self::Base,
             "_Complex" | "__complex" | "__complex__" | "__int128" | "_Float16" | "__fp16" | "_BitInt" | "_ExtInt" => {

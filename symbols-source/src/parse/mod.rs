@@ -67,6 +67,7 @@ impl Parser<'_> {
                 statements: module.statements.since(statements),
                 declarations: module.declarations.since(declarations),
                 declarators: module.declarators.since(declarators),
+                shadows: std::mem::take(&mut self.check.scopes.shadows),
             });
         }
         Ok(())

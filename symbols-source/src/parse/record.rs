@@ -6,7 +6,9 @@ use super::keyword::Keyword;
 use crate::check::{MemberDeclaration, Tag};
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::syntax::{Alignment, At, Declaration, Declared, Id, Record, RecordDefinition, Site, TypeId, TypeKind};
+use crate::syntax::{
+    Alignment, At, Declaration, Declared, Id, Record, RecordDefinition, Site, TypeId, TypeKind, Variety,
+};
 
 impl Parser<'_> {
     /// Reads the attributes and the tag after `struct`, `union` or `enum`.
@@ -32,7 +34,11 @@ impl Parser<'_> {
         let (open, has_body) = (self.at, self.peek() == n::LBRACE);
         let ty = self.check.record(tag, is_union, has_body || self.peek() == n::SEMICOLON, has_body);
         self.check.module.declarations[declaration].says_tag = true;
-        let (Some(record), true) = (self.check.module.types.record(ty), has_body) else { return Ok(ty) };
+        let Some(record) = self.check.module.types.record(ty) else { return Ok(ty) };
+        if !has_body {
+            self.check.mention_attributes(record, said.attributes);
+            return Ok(ty);
+        }
         let earlier = self.definitions;
         let members = self.members(record)?;
         self.attributes(&mut said)?;
@@ -108,7 +114,7 @@ impl Parser<'_> {
     pub(super) fn enumeration(&mut self, declaration: Id<Declaration>) -> Result<TypeId> {
         let (start, mut said) = (self.at - 1, Said::default());
         let tag = self.tag(&mut said)?;
-        let mut fixed = None;
+        let (variety, mut fixed) = (Variety::Enumeration { tag: tag.map(|at| self.name(at)), body: self.at }, None);
         if self.peek() == n::COLON && self.starts_type(self.at + 1) {
             self.at += 1;
             fixed = Some(self.type_name()?.id);
@@ -140,7 +146,8 @@ impl Parser<'_> {
         self.leave();
         self.attributes(&mut said)?;
         let fixed = fixed.map(|name| self.type_of_name(name));
-        let ty = self.check.finish_enumeration(&enumerators, fixed, said.attributes).unwrap_or(opaque);
+        let ty = self.check.finish_enumeration(&enumerators, fixed, said.attributes);
+        let ty = ty.map_or(opaque, |integer| self.check.module.types.variety(integer, variety));
         if let Some(at) = tag {
             self.check.scopes.declare_tag(self.name(at), Tag::Source(ty));
         }

@@ -7,7 +7,9 @@ use crate::check::Binding;
 use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
 use crate::names::n;
-use crate::syntax::{At, Declaration, Id, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types};
+use crate::syntax::{
+    At, Declaration, Id, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types, Variety,
+};
 use crate::token::Kind;
 
 #[derive(Clone, Copy)]
@@ -26,6 +28,7 @@ pub struct Specifiers {
 struct Gathered {
     named: Option<TypeId>,
     integer: Option<Scalar>,
+    is_signed: bool,
     is_unsigned: bool,
     longs: usize,
     /// The words of a type that only the driver knows, or of its macros.
@@ -101,6 +104,9 @@ impl Parser<'_> {
                 None if gathered.longs > 1 => {
                     module.types.plain(TypeKind::LongLong { is_unsigned: gathered.is_unsigned })
                 }
+                None if gathered.is_signed && integer == Scalar::Char => {
+                    module.types.variety(Types::scalar(integer), Variety::SignedChar)
+                }
                 None => Types::scalar(if gathered.is_unsigned { integer.unsigned() } else { integer }),
             }
         };
@@ -171,6 +177,7 @@ impl Parser<'_> {
                     );
                 }
             }
+            Keyword::Signed => (gathered.is_signed, gathered.integer) = (true, gathered.integer.or(Some(Scalar::Int))),
             Keyword::Unsigned => {
                 (gathered.is_unsigned, gathered.integer) = (true, gathered.integer.or(Some(Scalar::Int)))
             }

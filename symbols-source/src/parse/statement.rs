@@ -44,10 +44,11 @@ impl Parser<'_> {
     /// Reads a statement or a declaration.
     fn statement(&mut self) -> Result<StatementKind> {
         let (outer, mut open) = (self.check.scopes.depth(), Vec::new());
+        let mut prefixed = None;
         loop {
-            let start = self.at;
+            let start = prefixed.take().unwrap_or(self.at);
             match self.head()? {
-                Head::Prefix => {}
+                Head::Prefix => prefixed = Some(start),
                 Head::Open(kind, declaration) => open.push((start, kind, declaration)),
                 Head::Whole(kind) => break open.push((start, kind, None)),
             }

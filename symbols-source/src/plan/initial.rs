@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::pointers::encoded;
+use super::pointers::{SENTINELS, encoded};
 use crate::check::{Address, Constant, Part, Repeat, Sink, Target, evaluate_for, items, text_bytes, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::launch::{Patch, ProgramSlot};
@@ -238,17 +238,17 @@ impl Writer<'_> {
     fn put_pointer(&mut self, part: Part<()>, init: Init) -> Result<()> {
         let size_bytes = self.module.types.pointer_size_bytes;
         let bits = match self.constant(init, part.ty) {
-            Some(
-                Constant::Number(Value::Integer(0, _))
-                | Constant::Address(Address { target: Target::Null, offset_bytes: 0 }),
-            ) => Some(0),
+            Some(Constant::Number(Value::Integer(0, _))) => Some(0),
+            Some(Constant::Address(Address { target: Target::Null, offset_bytes })) => {
+                (-SENTINELS..SENTINELS).contains(&offset_bytes).then_some(offset_bytes as u64)
+            }
             Some(Constant::Address(Address { target, offset_bytes })) => self
                 .offsets_bytes
                 .get(&target)
                 .map(|&start| encoded((start as i64).wrapping_add(offset_bytes), size_bytes)),
             _ => None,
         };
-        let message = "a pointer in a table must be null, or a constant address in a table or a string, such as `row + 2` or `&row[2]`";
+        let message = "a pointer in a table must be null, a small integer, or a constant address in a table or a string, such as `row + 2` or `&row[2]`";
         let bits = bits.ok_or_else(|| self.module.text.fault(self.module.init_start(init), message))?;
         self.put(part.offset_bytes, &bits.to_le_bytes()[..size_bytes]);
         Ok(())
@@ -270,7 +270,7 @@ impl Writer<'_> {
             "this is no constant; write its values in braces"
         };
         let bytes = text_bytes(module, value).ok_or_else(|| module.fault(value, problem))?;
-        self.put(part.offset_bytes, &bytes[..bytes.len().min(module.types.size_bytes(part.ty).unwrap_or(0))]);
+        self.put(part.offset_bytes, &bytes[..bytes.len().min(module.types.size_bytes(part.ty).unwrap_or(usize::MAX))]);
         Ok(())
     }
 

@@ -3,17 +3,21 @@
 use super::Input;
 use super::printing::is_printed;
 use crate::analysis::{Access, Effect, Object};
+use crate::catalog::CACHE_LINE_BYTES;
 use crate::check::{Address, Constant, Target, evaluate};
 use crate::diagnostic::{Fault, nearest};
 use crate::layout::Space;
 use crate::options::Options;
-use crate::syntax::{Class, ExprKind, Id, Length, Module, Table, TypeId, TypeKind, Value, Variable};
+use crate::syntax::{Class, ExprId, ExprKind, Id, Length, Module, Table, TypeId, TypeKind, Value, Variable};
 
 /// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
 const LARGE_TABLES_BYTES: usize = 64 << 10;
 
 /// A table up to this size stays with the driver if nothing points into it. Compilers can fold it.
 const SMALL_BYTES: usize = 256;
+
+/// Every buffer starts on a multiple of this, so nothing in one can be sure of more.
+pub const MOST_ALIGN_BYTES: usize = CACHE_LINE_BYTES;
 
 /// SPIR-V has no longer constant, and a driver that goes through it ends the process.
 const MOST_ELEMENTS: usize = 65_532;
@@ -58,6 +62,8 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
     for used in &facts.uses {
         let Object::Variable(id) = used.object else { continue };
         escapes[id] |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
+        // Even in `sizeof`, an argument must be in its parameter's address space.
+        escapes[id] |= module[used.name].context.is_unevaluated && is_in_call(module, used.name);
         is_addressed[id] |=
             module[used.access.whole].parent.is_some_and(|it| matches!(module[it].kind, ExprKind::AddressOf(_)));
     }
@@ -96,11 +102,26 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
         let can_stay = size_bytes <= SMALL_BYTES.min(room_bytes) && !escapes[id] && !types.holds_pointer(table.ty);
         match fates[id] {
             Fate::Kept if can_stay => room_bytes -= size_bytes,
+            Fate::Kept if !escapes[id] && !types.holds_pointer(table.ty) && !can_place(module, table) => {}
             Fate::Kept => fates[id] = Fate::Lifted,
             _ => {}
         }
     }
     Ok(Lifting { fates, moves, is_by_choice })
+}
+
+/// Whether the host can give the variable its bytes.
+fn can_place(module: &Module, variable: &Variable) -> bool {
+    let align_bytes =
+        module.types.layout(variable.ty).and_then(|layout| variable.alignment.at_least(layout.align_bytes));
+    align_bytes.is_some_and(|align_bytes| align_bytes <= MOST_ALIGN_BYTES)
+}
+
+fn is_in_call(module: &Module, id: ExprId) -> bool {
+    let outward = std::iter::successors(Some(id), |&id| module[id].parent);
+    outward
+        .take_while(|&id| module[id].context.is_unevaluated)
+        .any(|id| matches!(module[id].kind, ExprKind::Call { .. }))
 }
 
 /// Whether some driver refuses the table or dies of it, or this one may.

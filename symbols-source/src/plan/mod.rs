@@ -20,7 +20,7 @@ pub use self::kernels::parameters;
 pub use self::lifting::{Fate, Lifting, choose_lifting};
 pub use self::passing::is_aggregate;
 pub use self::placement::Placement;
-pub use self::pointers::{Conversion, POINTER_BIAS_BITS, StoredPointers};
+pub use self::pointers::{Conversion, POINTER_BIAS_BITS, SENTINELS, StoredPointers};
 pub use self::printing::{Piece, Print, Printing};
 pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};

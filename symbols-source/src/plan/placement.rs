@@ -6,17 +6,14 @@ use rustc_hash::FxHashMap;
 
 use super::Input;
 use super::initial::{Deferred, Evaluation};
-use super::lifting::{Fate, Lifting};
+use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
 use crate::analysis::{Access, Effect};
-use crate::catalog::{CACHE_LINE_BYTES, LARGE_BYTES, Member, Slot, Storage, pack};
-use crate::check::{Target, text_bytes};
+use crate::catalog::{LARGE_BYTES, Member, Slot, Storage, pack};
+use crate::check::{Part, Sink, Target, text_bytes, walk};
 use crate::diagnostic::Fault;
 use crate::launch::ProgramSlot;
 use crate::layout::{Layout, Scalar, Type};
-use crate::syntax::{Class, Exporter, ExprId, ExprKind, Id, Init, Module, Table, TypeId, TypeKind, Variable};
-
-/// Every buffer starts on a multiple of this, so nothing in one can be sure of more.
-const MOST_ALIGN_BYTES: usize = CACHE_LINE_BYTES;
+use crate::syntax::{Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, TypeId, TypeKind, Variable};
 
 /// Tables are often read as vectors.
 const TABLE_ALIGN_BYTES: usize = 16;
@@ -69,8 +66,11 @@ fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault
     let layout = types
         .layout(variable.ty)
         .and_then(|layout| Some(Layout { align_bytes: variable.alignment.at_least(layout.align_bytes)?, ..layout }));
-    let element = types.innermost(variable.ty);
+    let (element, reach_bytes) = (types.innermost(variable.ty), flexible_reach_bytes(module, variable));
+    let overflows = layout.is_some_and(|layout| reach_bytes > layout.size_bytes);
+    let layout = layout.map(|layout| Layout { size_bytes: layout.size_bytes.max(reach_bytes), ..layout });
     let message = match (layout, fate) {
+        (_, Fate::Symbol) if overflows => format!("the initialiser of `{name}` goes past its size; give its last member a length"),
         (_, Fate::Symbol) if types.holds_pointer(variable.ty) => format!(
             "`{name}` holds a pointer, but device addresses change between launches; store an index, or declare a `Buffer` symbol in Rust"
         ),
@@ -90,6 +90,33 @@ fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault
         }),
     };
     Err(module.text.fault(module.name_token(variable.declarator), message))
+}
+
+/// Finds the end of the last part that is given a value.
+struct Reach<'a>(&'a Module, usize);
+
+impl Sink for Reach<'_> {
+    type Position = ();
+
+    fn leaf(&mut self, part: Part<()>, value: Init) -> Result<(), Fault> {
+        let text = || if let Init::Expr(value) = value { text_bytes(self.0, value).map(|it| it.len()) } else { None };
+        let size_bytes = self.0.types.size_bytes(part.ty).or_else(text).unwrap_or(0);
+        self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
+        Ok(())
+    }
+}
+
+/// How far the initialiser reaches, if it is of a struct, whose last member can be an array of any length.
+fn flexible_reach_bytes(module: &Module, variable: &Variable) -> usize {
+    let (types, mut reach) = (&module.types, Reach(module, 0));
+    let last = |&ty: &TypeId| Some(types.records[types.record(ty)?].members.last()?.ty);
+    let is_flexible = std::iter::successors(Some(variable.ty), last)
+        .any(|ty| matches!(types.kind(ty), TypeKind::Array(_, Length::Missing)));
+    if let Some(initializer) = variable.initializer.filter(|_| is_flexible) {
+        // A mistake in it is reported when it is evaluated.
+        let _ = walk(module, variable.ty, (), initializer.value, &mut reach);
+    }
+    reach.1
 }
 
 fn place_symbols(
@@ -171,7 +198,10 @@ fn place_tables(
         let bytes = text_bytes(module, text).ok_or_else(|| {
             module.fault(text, "cannot work out the bytes of this string, which must be lifted with the tables")
         })?;
-        let offset_bytes = *known.entry(bytes).or_insert_with_key(|bytes| (initial.len(), initial.extend(bytes)).0);
+        let offset_bytes = *known.entry(bytes).or_insert_with_key(|bytes| {
+            initial.extend(bytes);
+            initial.len() - bytes.len()
+        });
         placement.offsets_bytes.insert(Target::Text(text), offset_bytes);
     }
     let mut tables = Vec::new();

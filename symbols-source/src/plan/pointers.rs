@@ -5,7 +5,7 @@
 //! wherever it is, unless it is a plain variable whose address is never taken. Loads decode and stores encode, so a
 //! struct can be copied, returned or seen through `void *` as it is.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
 use super::lifting::{Fate, Lifting};
@@ -14,11 +14,14 @@ use crate::check::is_null;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::n;
-use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Id, Init, Item, Module, Table, TypeKind, Variable};
+use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Id, Init, Item, Module, Table, Variable};
 
 /// The stored form of the tables' first byte, for pointers of 4 and of 8 bytes. With 8, the top 16 bits are the region,
 /// which is 1, and offsets start in the middle of the rest, so that `table - 1` stays in it.
 pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, 1 << 48 | 1 << 47];
+
+/// A pointer that is made of an integer this close to 0, such as `(void *)-1`, is stored as it is.
+pub const SENTINELS: i64 = 4096;
 
 pub fn encoded(offset_bytes: i64, pointer_size_bytes: usize) -> u64 {
     POINTER_BIAS_BITS[usize::from(pointer_size_bytes == 8)].wrapping_add_signed(offset_bytes)
@@ -72,6 +75,8 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
             _ => faults.extend(unknown_load(module, id)),
         }
     }
+    faults.extend(unsure_null(input, lifting));
+    faults.extend(facts.spaces.unfollowed.iter().cloned());
     let mut conversions = FxHashMap::default();
     for (item, function) in module.items.iter().filter_map(|item| Some((item, item.function?))) {
         conversions.extend(
@@ -83,6 +88,33 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
     let has_constant_buffers =
         module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(is_constant_buffer));
     StoredPointers { conversions, can_leave: finder.is_mixed || has_constant_buffers }
+}
+
+/// The error for a table with a pointer that can only be null, where the host does not know that null's bits.
+fn unsure_null(Input { module, facts, environment, .. }: Input<'_>, lifting: &Lifting) -> Option<Fault> {
+    let tables = module.variables.iter().filter(|&(id, _)| lifting.fates[id] == Fate::Lifted);
+    let (mut pending, mut records): (Vec<_>, _) = (tables.map(|(_, table)| table.ty).collect(), FxHashSet::default());
+    while let Some(ty) = pending.pop() {
+        if let Some(record) = module.types.record(ty).filter(|&record| records.insert(record)) {
+            pending.extend(module.types.records[record].members.iter().map(|member| member.ty));
+        }
+    }
+    let is_in_table = |declares| match declares {
+        Declared::Variable(id) => lifting.fates[id] == Fate::Lifted,
+        Declared::Member(record, _) => records.contains(&record),
+        _ => false,
+    };
+    let (id, _) =
+        module.declarators.iter().filter(|_| !environment.device.has_zero_nulls).find(|&(id, declarator)| {
+            is_in_table(declarator.declares)
+                && facts
+                    .spaces
+                    .of_declarator(None, id)
+                    .iter()
+                    .any(|space| matches!(space, Space::Private | Space::Local))
+        })?;
+    let message = "on this driver a table cannot hold a pointer to `private` or `local` memory, not even a null one; make it point to `constant`";
+    Some(module.text.fault(module.name_token(id), message))
 }
 
 /// The error for a read through something whose type only the driver knows, which may give a stored pointer.
@@ -97,7 +129,7 @@ fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
     };
     // A name that nothing declares is a mistake, which the driver reports.
     let is_misspelt = module.driver_name(base).is_some();
-    (may_be_pointer && module[base].ty == crate::syntax::Types::UNKNOWN && !is_misspelt || may_be_pointer && matches!(types.kind(module[base].ty), TypeKind::Opaque(_))).then(|| {
+    (may_be_pointer && types.is_unknown(module[base].ty) && !is_misspelt).then(|| {
         module.fault(base, "cannot tell the type of this, which may lead to a pointer in a lifted table; cast it, or put it in a variable first")
     })
 }

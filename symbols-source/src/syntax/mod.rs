@@ -72,6 +72,24 @@ pub struct Item {
     pub statements: Run<Statement>,
     pub declarations: Run<Declaration>,
     pub declarators: Run<Declarator>,
+    pub shadows: Vec<Shadow>,
+}
+
+/// The name of a type, which means something else in a part of an item.
+#[derive(Clone, Copy)]
+pub struct Shadow {
+    pub name: Name,
+    pub what: Shadowed,
+    /// Whether the type can be named before the item.
+    pub is_at_file_scope: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Shadowed {
+    Typedef(TypeId),
+    Tag(TypeId),
+    /// That of one of Rust's structs.
+    HostTag,
 }
 
 #[derive(Clone, Copy)]

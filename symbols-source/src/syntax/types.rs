@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::arena::{Arena, Id, Table};
 use super::record::Record;
-use super::text::Span;
+use super::text::{At, Span};
 use crate::layout::{Dimensions, ImageAccess, Layout, Scalar, Space};
 use crate::names::Name;
 
@@ -16,6 +16,18 @@ pub struct Type {
     /// Those of an array are its elements'.
     pub qualifiers: Qualifiers,
     pub alias: Option<Alias>,
+    pub variety: Option<Variety>,
+}
+
+/// A type that is stored and computed with as its kind is, but that overloads and `_Generic` can tell from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Variety {
+    SignedChar,
+    /// `body` is the token after the place of the tag.
+    Enumeration {
+        tag: Option<Name>,
+        body: At,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -165,7 +177,11 @@ impl Types {
             return id;
         }
         let is_bare = ty.qualifiers == Qualifiers::default() && ty.alias.is_none();
-        let bare = if is_bare { self.entries.next_id() } else { self.plain(ty.kind) };
+        let bare = if is_bare {
+            self.entries.next_id()
+        } else {
+            self.intern(Type { qualifiers: Qualifiers::default(), alias: None, ..ty })
+        };
         let depth = match ty.kind {
             TypeKind::Pointer(inner) | TypeKind::Block(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
             TypeKind::Function(id) => {
@@ -180,7 +196,12 @@ impl Types {
     }
 
     pub fn plain(&mut self, kind: TypeKind) -> TypeId {
-        self.intern(Type { kind, qualifiers: Qualifiers::default(), alias: None })
+        self.intern(Type { kind, qualifiers: Qualifiers::default(), alias: None, variety: None })
+    }
+
+    /// A new type that is otherwise `id`.
+    pub fn variety(&mut self, id: TypeId, variety: Variety) -> TypeId {
+        self.intern(Type { variety: Some(variety), ..self.get(self.bare(id)) })
     }
 
     pub fn pointer(&mut self, target: TypeId) -> TypeId {
@@ -190,7 +211,12 @@ impl Types {
     pub fn array(&mut self, element: TypeId, length: Length) -> TypeId {
         let written = self.get(element);
         let element = self.intern(Type { qualifiers: Qualifiers::default(), ..written });
-        self.intern(Type { kind: TypeKind::Array(element, length), qualifiers: written.qualifiers, alias: None })
+        self.intern(Type {
+            kind: TypeKind::Array(element, length),
+            qualifiers: written.qualifiers,
+            alias: None,
+            variety: None,
+        })
     }
 
     pub fn function(&mut self, prototype: Prototype) -> TypeId {

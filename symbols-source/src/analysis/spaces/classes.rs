@@ -19,8 +19,17 @@ pub struct Class {
     pub origins: Origins,
     /// Whether it is the same in all instances of a function, because something outside the function shares it.
     pub is_shared: bool,
+    /// Whether it can hold a constant that is no address, such as `(void *)-1`.
+    pub is_sentinel: bool,
     /// Its position among the spaces that tell its function's instances apart.
     pub parameter: Option<u32>,
+}
+
+impl Class {
+    /// Whether no address has been seen to reach it.
+    pub fn is_empty(&self) -> bool {
+        self.origins.iter().all(Option::is_none)
+    }
 }
 
 /// What giving a value to a pointer came to.
@@ -57,6 +66,11 @@ impl Classes {
             id = parent;
         }
         id
+    }
+
+    /// The same term for all that are unified.
+    pub fn representative(&self, term: Term) -> Term {
+        if let Term::Variable(id) = term { Term::Variable(self.root(id)) } else { term }
     }
 
     pub fn class(&self, term: Term) -> Option<&Class> {
@@ -108,6 +122,7 @@ impl Classes {
             .any(|it| matches!(self.clash(it), Some(Clash::Conflict(_))));
         let class = &mut self.classes[root];
         class.is_shared |= other.is_shared;
+        class.is_sentinel |= other.is_sentinel;
         class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
         self.clash(&self.classes[root].origins).filter(|_| !known)
     }

@@ -8,9 +8,16 @@ use super::{Crossing, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
-use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind};
+use crate::names::Name;
+use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Length, Module, Record, Run, Table, TypeId, TypeKind};
 
 pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
+
+/// Nested structs can have exponentially many members.
+const MOST_OVERLAID: usize = 1 << 14;
+
+/// The elements of an array share their slots, so further ones would only meet further members.
+const MOST_OVERLAID_ELEMENTS: usize = 64;
 
 pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
     let at = |index: usize| Id::new(terms.start.index().saturating_add(index)).min(terms.end);
@@ -22,9 +29,8 @@ pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
 enum Hidden {
     /// By what it points to.
     Pointer(TypeId),
-    Member(Id<Record>, usize),
-    /// Any member of this union.
-    Union(Id<Record>),
+    /// By its name and its offset, which structs that start alike share.
+    Member(Option<Name>, usize),
 }
 
 pub struct Flows<'a> {
@@ -41,11 +47,12 @@ pub struct Flows<'a> {
     pub texts: Vec<ExprId>,
     pub placed: Vec<Placed>,
     pub crossings: Vec<Crossing>,
+    pub unfollowed: Vec<Fault>,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let (members, hidden, faults, mixed, has_mismatch, texts, placed, crossings) = Default::default();
+        let (members, hidden, faults, mixed, has_mismatch, texts, placed, crossings, unfollowed) = Default::default();
         let (shapes, classes) = (Shapes::new(module), Classes::new(module.language.default_space));
         let expressions = module.expressions.map(|_, _| NO_TERMS);
         let mut flows = Self {
@@ -61,17 +68,20 @@ impl<'a> Flows<'a> {
             texts,
             placed,
             crossings,
+            unfollowed,
         };
         for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
             for (index, member) in record.members.iter().enumerate() {
                 if flows.shapes.flexible(id).is_none() {
                     let terms = flows.fresh(member.ty, true);
                     flows.members.insert((id, index), terms);
-                    if record.is_union {
-                        flows.hide(Hidden::Union(id), terms, None);
-                    }
                 }
             }
+        }
+        for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer && record.is_union) {
+            let members =
+                record.members.iter().enumerate().map(|(index, it)| (it.ty, flows.member(NO_TERMS, id, index)));
+            flows.overlay(members.collect(), Id::new(0));
         }
         flows
     }
@@ -153,15 +163,18 @@ impl<'a> Flows<'a> {
     }
 
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) {
+        let is_shared = [a, b].iter().any(|&term| self.classes.class(term).is_some_and(|class| class.is_shared));
         match self.classes.unify(a, b, value) {
             Some(Clash::Mismatch) => self.has_mismatch = true,
-            Some(Clash::Mixed(origins)) if self.mixed.is_none() => self.mixed = Some(self.two_spaces(value, &origins)),
-            Some(Clash::Conflict(origins)) => self.faults.push(self.two_spaces(value, &origins)),
+            Some(Clash::Mixed(origins)) if self.mixed.is_none() => {
+                self.mixed = Some(self.two_spaces(value, &origins, is_shared))
+            }
+            Some(Clash::Conflict(origins)) => self.faults.push(self.two_spaces(value, &origins, is_shared)),
             _ => {}
         }
     }
 
-    fn two_spaces(&self, value: ExprId, origins: &Origins) -> Fault {
+    fn two_spaces(&self, value: ExprId, origins: &Origins, is_shared: bool) -> Fault {
         let module = self.module;
         let mut found: Vec<_> =
             Space::ALL.into_iter().filter_map(|space| Some((origins[space as usize]?, space.name()))).collect();
@@ -175,7 +188,11 @@ impl<'a> Flows<'a> {
             let text: String = module.text.spell(module[origin].span).chars().take(60).collect();
             module.fault(origin, format!("it is `{name}` because of `{text}`"))
         });
-        notes
+        let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive, nested or local";
+        is_shared
+            .then(|| module.fault(value, shared))
+            .into_iter()
+            .chain(notes)
             .chain([module.fault(value, message)])
             .reduce(|later, earlier| earlier.with_note(later))
             .unwrap_or_else(|| module.fault(value, ""))
@@ -193,7 +210,15 @@ impl<'a> Flows<'a> {
         if let TypeKind::Pointer(target) = types.kind(to) {
             let (Some(source), Some(&own)) = (types.target(from), self.classes.terms[terms].first()) else { return };
             let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else { return };
-            self.unify(own, head, value);
+            // Lifting must not make a table writable.
+            let is_cast =
+                self.module[value].parent.is_some_and(|it| matches!(self.module[it].kind, ExprKind::Cast(..)));
+            if (own, head) != (Term::Fixed(Space::Global), Term::Fixed(Space::Constant))
+                || is_cast
+                || types.qualifiers(target).is_const
+            {
+                self.unify(own, head, value);
+            }
             (to, terms, from, given) = (target, part_of(terms, 1, usize::MAX), source, self.pointee(value));
         }
         loop {
@@ -209,6 +234,13 @@ impl<'a> Flows<'a> {
                     if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
                         self.crossings.push(Crossing { value, from, to });
                     }
+                    if self.is_wide(to) && types.is_pointer(from) && given != self.expressions[value] {
+                        let message = "this reads a pointer as an integer, but one that can point into a lifted table is not stored as an address; read the pointer, and cast its value";
+                        self.unfollowed.push(self.module.fault(value, message));
+                    }
+                    if types.holds_pointer(to) && types.holds_pointer(from) && given != self.expressions[value] {
+                        self.overlay(vec![(to, terms), (from, given)], value);
+                    }
                     self.pun(to, terms, value);
                     // A pointer that is only tested, or made a number, hides nothing.
                     if given != self.expressions[value] || !types.is_pointer(from) {
@@ -220,11 +252,45 @@ impl<'a> Flows<'a> {
         }
     }
 
-    fn hide(&mut self, key: Hidden, terms: Terms, value: Option<ExprId>) {
+    fn is_wide(&self, ty: TypeId) -> bool {
+        let types = &self.module.types;
+        types.is_integer(ty) && types.size_bytes(ty) == Some(types.pointer_size_bytes)
+    }
+
+    /// Unifies the pointers that are at the same offset in objects that start at the same address.
+    fn overlay(&mut self, objects: Vec<(TypeId, Terms)>, value: ExprId) {
+        let (types, mut found) = (&self.module.types, FxHashMap::default());
+        let mut pending: Vec<_> = objects.into_iter().map(|(ty, terms)| (ty, terms, 0_usize)).collect();
+        for _ in 0..MOST_OVERLAID {
+            let Some((ty, terms, offset_bytes)) = pending.pop() else { break };
+            match (types.kind(ty), self.classes.terms[terms].first()) {
+                _ if !types.holds_pointer(ty) => {}
+                (TypeKind::Pointer(_), Some(&own @ Term::Variable(_))) => {
+                    let first = *found.entry(offset_bytes).or_insert(own);
+                    self.unify(first, own, value);
+                }
+                (TypeKind::Array(element, length), _) => {
+                    let count = if let Length::Known(length) = length { length.min(MOST_OVERLAID_ELEMENTS) } else { 1 };
+                    let stride_bytes = types.size_bytes(element).unwrap_or(0);
+                    pending.extend((0..count).map(|index| {
+                        (element, terms, offset_bytes.saturating_add(index.saturating_mul(stride_bytes)))
+                    }));
+                }
+                (TypeKind::Record(record), _) => {
+                    pending.extend(types.records[record].members.iter().enumerate().map(|(index, member)| {
+                        (member.ty, self.member(terms, record, index), offset_bytes.saturating_add(member.offset_bytes))
+                    }));
+                }
+                _ => {}
+            }
+        }
+    }
+
+    fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {
         let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
         let classes = &mut self.classes;
         let shared = *self.hidden.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));
-        self.unify(shared, own, value.unwrap_or(Id::new(0)));
+        self.unify(shared, own, value);
     }
 
     /// Notes that an object is reached through `void *` or a cast. Whatever takes it for its own type again must find
@@ -235,13 +301,17 @@ impl<'a> Flows<'a> {
             match types.kind(types.innermost(ty)) {
                 _ if terms.start == terms.end => {}
                 TypeKind::Pointer(target) => {
-                    self.hide(key.unwrap_or(Hidden::Pointer(types.bare(target))), terms, Some(value));
+                    self.hide(key.unwrap_or(Hidden::Pointer(types.bare(target))), terms, value);
                     pending.push((target, part_of(terms, 1, usize::MAX), None));
                 }
                 TypeKind::Record(record) => {
                     let members = types.records[record].members.iter().enumerate();
                     pending.extend(members.map(|(index, member)| {
-                        (member.ty, self.member(terms, record, index), Some(Hidden::Member(record, index)))
+                        (
+                            member.ty,
+                            self.member(terms, record, index),
+                            Some(Hidden::Member(member.name, member.offset_bytes)),
+                        )
                     }));
                 }
                 _ => {}
@@ -252,11 +322,15 @@ impl<'a> Flows<'a> {
     /// `is_variable` says that a lone pointer is a variable's, and so in no array, struct or compound literal.
     pub fn initialize(&mut self, ty: TypeId, terms: Terms, init: Init, is_variable: bool) {
         let types = &self.module.types;
-        if types.holds_pointer(ty) || (types.record(ty).is_some() && matches!(init, Init::Expr(_))) {
-            let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
-            let fault = walk(module, ty, terms, init, &mut Leaves { flows: self, places }).err();
-            // With no pointer in it, the initialiser is the driver's to judge.
-            self.faults.extend(fault.filter(|_| types.holds_pointer(ty) && !matches!(init, Init::Expr(_))));
+        match init {
+            Init::Expr(value) if matches!(types.kind(ty), TypeKind::Record(_)) => self.give(value, ty, terms),
+            _ if types.holds_pointer(ty) => {
+                let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
+                let fault = walk(module, ty, terms, init, &mut Leaves { flows: self, places }).err();
+                // A pointer that is missed keeps its space, and the driver refuses any other.
+                self.unfollowed.extend(fault);
+            }
+            _ => {}
         }
     }
 }

@@ -3,28 +3,22 @@
 use rustc_hash::FxHashMap;
 
 use super::classes::Term;
-use super::flows::{Flows, NO_TERMS};
+use super::flows::{Flows, NO_TERMS, part_of};
 use super::instances::{Call, Instances};
+use super::integers::Integers;
 use super::{Spaces, Terms};
-use crate::check::evaluate;
+use crate::check::is_null;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::n;
 use crate::syntax::{
-    Declarator, Declared, ExprId, ExprKind, Function, Id, Init, Item, List, Module, StatementKind, Table, TypeId,
-    Variable,
+    Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, StatementKind, Table, TypeId, Variable,
 };
 
 #[derive(Clone)]
 struct Signature {
     result: Terms,
     parameters: Vec<Terms>,
-}
-
-/// A cast between a pointer and an integer.
-struct IntegerCast {
-    cast: ExprId,
-    term: Term,
 }
 
 struct Inference<'a> {
@@ -37,33 +31,16 @@ struct Inference<'a> {
     type_names: FxHashMap<Id<Declarator>, Terms>,
     decayed: FxHashMap<ExprId, Term>,
     calls: Vec<Call>,
-    /// Where the integers point that were made of a pointer.
-    addresses: FxHashMap<ExprId, Term>,
-    address_variables: FxHashMap<Id<Variable>, Term>,
-    to_integers: Vec<IntegerCast>,
-    /// With the space of the pointer that the integer was made of, if that is known.
-    from_integers: Vec<(IntegerCast, Option<Space>)>,
+    integers: Integers,
 }
 
 pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
-    let (type_names, decayed, calls, addresses, address_variables, to_integers, from_integers) = Default::default();
+    let (type_names, decayed, calls, integers) = Default::default();
     let (variables, signatures, generalized) =
         (module.variables.blank(), module.functions.blank(), module.functions.blank());
     let flows = Flows::new(module);
-    let mut inference = Inference {
-        module,
-        flows,
-        variables,
-        signatures,
-        generalized,
-        type_names,
-        decayed,
-        calls,
-        addresses,
-        address_variables,
-        to_integers,
-        from_integers,
-    };
+    let mut inference =
+        Inference { module, flows, variables, signatures, generalized, type_names, decayed, calls, integers };
     let order = callees_first(module);
     module
         .items
@@ -77,9 +54,20 @@ pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
         .filter_map(|(id, declarator)| inference.declarator_terms(id, declarator))
         .flatten()
         .collect();
-    let Inference { flows, generalized, decayed, calls, to_integers, from_integers, .. } = inference;
-    let Flows { shapes, classes, expressions, mut faults, mixed, has_mismatch, texts, mut placed, crossings, .. } =
-        flows;
+    let Inference { flows, generalized, decayed, calls, integers, .. } = inference;
+    let Flows {
+        shapes,
+        classes,
+        expressions,
+        mut faults,
+        mixed,
+        has_mismatch,
+        texts,
+        mut placed,
+        crossings,
+        unfollowed,
+        ..
+    } = flows;
     if !faults.is_empty() {
         return Err(faults);
     }
@@ -103,8 +91,9 @@ pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
         texts,
         placed,
         crossings,
+        unfollowed,
     };
-    faults.extend(lost_addresses(module, &spaces, &to_integers, &from_integers));
+    faults.extend(integers.guesses(module, &spaces));
     if faults.is_empty() { Ok(spaces) } else { Err(faults) }
 }
 
@@ -135,35 +124,9 @@ fn callees_first(module: &Module) -> Vec<&Item> {
     order
 }
 
-/// An integer that becomes a pointer with no space is `private` to the driver. Where other pointers are inferred, and
-/// some that are not `private` become integers, that would be a guess.
-fn lost_addresses(
-    module: &Module,
-    spaces: &Spaces,
-    to: &[IntegerCast],
-    from: &[(IntegerCast, Option<Space>)],
-) -> Vec<Fault> {
-    let can_be = |&IntegerCast { cast, term }: &IntegerCast, is_private: bool| {
-        let instances = module[cast].context.function.map_or(&[][..], |function| spaces.instances(function));
-        instances.iter().any(|&instance| (spaces.space(Some(instance), term) == Space::Private) == is_private)
-    };
-    if !spaces.infers || !to.iter().any(|cast| can_be(cast, false)) {
-        return Vec::new();
-    }
-    let is_guess = |cast: &IntegerCast| {
-        spaces.classes.class(cast.term).is_some_and(|class| class.origins[Space::Private as usize].is_none())
-    };
-    let message =
-        "cannot tell which address space this integer points to; write it in the cast, as in `(global int *)`";
-    from.iter()
-        .filter(|(cast, _)| can_be(cast, true) && is_guess(cast))
-        .map(|(cast, _)| module.fault(cast.cast, message))
-        .collect()
-}
-
 impl Inference<'_> {
     fn item(&mut self, item: &Item) {
-        let (module, casts) = (self.module, self.from_integers.len());
+        let module = self.module;
         let signature = item.function.map(|function| self.signature(function));
         for id in item.expressions.ids() {
             self.flows.expressions[id] =
@@ -189,14 +152,7 @@ impl Inference<'_> {
                 self.flows.give(value, prototype.result, signature.result);
             }
         }
-        // Last, since to the driver such a cast leaves the space behind: it only settles what nothing else has.
-        for &(IntegerCast { cast, term }, space) in &self.from_integers[casts..] {
-            if let Some(space) = space.filter(|_| {
-                self.flows.classes.class(term).is_some_and(|class| class.origins.iter().all(Option::is_none))
-            }) {
-                self.flows.unify(term, Term::Fixed(space), cast);
-            }
-        }
+        self.integers.settle(&mut self.flows);
         let mut open = Vec::new();
         for id in signature.parameters.iter().chain([&signature.result]).flat_map(|terms| terms.ids()) {
             let term = self.flows.classes.terms[id];
@@ -285,9 +241,7 @@ impl Inference<'_> {
     /// The slots of an expression's type, unless they are as the driver has them.
     fn expression(&mut self, id: ExprId) -> Option<Terms> {
         let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
-        if !self.addresses.is_empty() && types.is_integer(ty) {
-            self.pass_address(id);
-        }
+        self.integers.follow(module, id);
         let points = |operand: ExprId| types.target(module[operand].ty).is_some();
         let terms = match module[id].kind {
             ExprKind::Variable(variable, _) if self.flows.shapes.count(types, ty) > 0 => self.variable(variable),
@@ -302,13 +256,15 @@ impl Inference<'_> {
             }
             ExprKind::Member { base, name, is_arrow } if self.flows.shapes.count(types, ty) > 0 => {
                 let record = types.record(if is_arrow { types.target(module[base].ty)? } else { module[base].ty })?;
-                types
-                    .path(record, name)
-                    .fold(self.flows.pointee(base), |whole, (record, index)| self.flows.member(whole, record, index))
+                let path = types.path(record, name);
+                let terms = path
+                    .fold(self.flows.pointee(base), |whole, (record, index)| self.flows.member(whole, record, index));
+                self.integers.read_member(&self.flows, id, record, name, terms);
+                terms
             }
             ExprKind::Binary(operator, a, b) if points(a) && points(b) => {
                 if operator == n::MINUS || operator.is_comparison() {
-                    self.relate(operator == n::MINUS, a, b);
+                    self.relate(id, operator == n::MINUS, a, b);
                 }
                 return None;
             }
@@ -345,74 +301,47 @@ impl Inference<'_> {
     }
 
     /// Pointers into different memory can be compared, but only those into one array can be subtracted.
-    fn relate(&mut self, is_difference: bool, a: ExprId, b: ExprId) {
-        if let (Some(of_a), Some(of_b)) = (self.decay(a), self.decay(b))
-            && (is_difference || matches!((of_a, of_b), (Term::Fixed(_), Term::Fixed(_))))
+    fn relate(&mut self, id: ExprId, is_difference: bool, a: ExprId, b: ExprId) {
+        let (Some(of_a), Some(of_b)) = (self.decay(a), self.decay(b)) else { return };
+        let is_sentinel =
+            |term| self.flows.classes.class(term).is_some_and(|class| class.is_sentinel && class.is_empty());
+        if is_difference
+            || matches!((of_a, of_b), (Term::Fixed(_), Term::Fixed(_)))
+            || is_sentinel(of_a)
+            || is_sentinel(of_b)
         {
             self.flows.unify(of_a, of_b, b);
+        } else if ![a, b].iter().any(|&side| is_null(self.module, side)) {
+            self.integers.compare(id, [of_a, of_b]);
         }
     }
 
     fn cast(&mut self, cast: ExprId, name: Id<Declarator>, operand: ExprId) -> Terms {
         let (module, terms) = (self.module, self.type_name(name, cast));
-        let (types, to, from) = (&module.types, module[cast].ty, module[operand].ty);
+        let (types, to) = (&module.types, module[cast].ty);
         if types.is_integer(to) {
-            if let Some(term) =
-                self.flows.head(operand).filter(|_| types.size_bytes(to) >= Some(types.pointer_size_bytes))
-            {
-                self.addresses.insert(cast, term);
-                self.to_integers.push(IntegerCast { cast, term });
-                types
-                    .target(from)
-                    .into_iter()
-                    .for_each(|target| self.flows.pun(target, self.flows.pointee(operand), cast));
-            }
+            self.integers.cast_to_integer(&mut self.flows, cast, operand);
         } else if let (Some(target), Some(&term), None) =
-            (types.target(to), self.flows.classes.terms[terms].first(), types.target(from))
+            (types.target(to), self.flows.classes.terms[terms].first(), types.target(module[operand].ty))
         {
-            self.flows.pun(target, super::flows::part_of(terms, 1, usize::MAX), cast);
-            match self.addresses.get(&operand).copied() {
-                _ if matches!(term, Term::Fixed(_)) => {}
-                None if evaluate(module, operand).is_some() => {}
-                Some(Term::Fixed(space)) => self.from_integers.push((IntegerCast { cast, term }, Some(space))),
-                Some(source) => self.flows.unify(term, source, operand),
-                None => self.from_integers.push((IntegerCast { cast, term }, None)),
-            }
+            self.flows.pun(target, part_of(terms, 1, usize::MAX), cast);
+            self.integers.cast_to_pointer(&mut self.flows, cast, term, operand);
         } else {
             self.flows.give(operand, to, terms);
         }
         terms
     }
 
-    /// Follows an address through integer arithmetic and variables, as in `(size_t)p + 15 & ~15`.
-    fn pass_address(&mut self, id: ExprId) {
-        let (module, of) = (self.module, |id: ExprId| self.addresses.get(&id).copied());
-        let address = match module[id].kind {
-            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Comma(_, inner) | ExprKind::Step(inner) => {
-                of(inner)
-            }
-            ExprKind::Binary(n::PLUS | n::MINUS | n::AMP | n::PIPE | n::STAR | n::SLASH | n::SHL | n::SHR, a, b) => {
-                of(a).xor(of(b))
-            }
-            ExprKind::Variable(variable, _) => self.address_variables.get(&variable).copied().or_else(|| {
-                if let Init::Expr(value) = module.variables[variable].initializer?.value { of(value) } else { None }
-            }),
-            ExprKind::Assign(operator, target, value) => {
-                let address = if operator == n::ASSIGN { of(value) } else { of(target) };
-                if let (ExprKind::Variable(variable, _), Some(address)) = (module[module.inner(target)].kind, address) {
-                    self.address_variables.insert(variable, address);
-                }
-                address
-            }
-            _ => None,
-        };
-        self.addresses.extend(address.map(|address| (id, address)));
-    }
-
     fn call(&mut self, call: ExprId, callee: ExprId, arguments: List, function: Option<Id<Function>>) -> Option<Terms> {
         let module = self.module;
         if module.driver_name(callee).is_none() && function.is_none() {
             module.lists[arguments].iter().for_each(|&argument| _ = self.decay(argument));
+        }
+        // A function of the driver's may copy an object as bytes.
+        for &argument in module.lists[arguments].iter().filter(|_| function.is_none()) {
+            if let Some(target) = module.types.target(module[argument].ty) {
+                self.flows.pun(target, self.flows.pointee(argument), argument);
+            }
         }
         let (function, prototype) = (function?, module.prototype(function?)?);
         let mut signature = self.signature(function);

@@ -17,6 +17,7 @@ mod classes;
 mod flows;
 mod infer;
 mod instances;
+mod integers;
 mod shapes;
 
 use rustc_hash::FxHashMap;
@@ -54,6 +55,8 @@ pub struct Spaces {
     /// The pointers that initialisers put into arrays, structs and compound literals.
     pub placed: Vec<Placed>,
     pub crossings: Vec<Crossing>,
+    /// The errors for the pointers that cannot be followed into or out of memory, if some there are not addresses.
+    pub unfollowed: Vec<Fault>,
 }
 
 #[derive(Clone, Copy)]

@@ -56,7 +56,10 @@ impl Shapes {
         let mut count = 0;
         loop {
             ty = match types.kind(ty) {
-                TypeKind::Pointer(target) => (count += 1, target).1,
+                TypeKind::Pointer(target) => {
+                    count += 1;
+                    target
+                }
                 TypeKind::Array(element, _) => element,
                 TypeKind::Record(record) => {
                     return count + self.flexible(record).map_or(0, |shape| shape.written.len());

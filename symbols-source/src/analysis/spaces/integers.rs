@@ -1,0 +1,211 @@
+//! Addresses that pass through integers, which have no address space.
+//!
+//! To the driver, an integer that is cast to a pointer with no space is `private`. An address is followed through
+//! arithmetic and variables, as in `(size_t)p + 15 & ~15`, and gives the cast its space. Where neither is sure, the
+//! cast is an error.
+
+use rustc_hash::FxHashMap;
+
+use super::classes::Term;
+use super::flows::Flows;
+use super::{Spaces, Terms};
+use crate::check::integer;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::names::{Name, n};
+use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, TypeId, Variable};
+
+/// Where the pointer that an integer was made of points.
+#[derive(Clone, Copy)]
+struct Address {
+    term: Term,
+    /// Whether it has met an integer that could be the real address, of which it is then an offset.
+    is_doubtful: bool,
+}
+
+/// A cast between a pointer and an integer, with the pointer's slot.
+#[derive(Clone, Copy)]
+struct Cast {
+    cast: ExprId,
+    term: Term,
+}
+
+#[derive(Default)]
+pub struct Integers {
+    addresses: FxHashMap<ExprId, Address>,
+    variables: FxHashMap<Id<Variable>, Address>,
+    to_integers: Vec<Cast>,
+    to_pointers: Vec<(Cast, Option<Address>)>,
+    /// How many of `to_pointers` are of functions that have been solved.
+    settled: usize,
+    /// Whether any constant but 0 becomes a pointer, as in `(void *)-1`.
+    has_sentinels: bool,
+    comparisons: Vec<(ExprId, [Term; 2])>,
+}
+
+fn is_wide(module: &Module, ty: TypeId) -> bool {
+    module.types.is_integer(ty) && module.types.size_bytes(ty) >= Some(module.types.pointer_size_bytes)
+}
+
+/// Whether `x & mask` keeps the high bits of `x`.
+fn keeps_address(module: &Module, mut mask: ExprId) -> bool {
+    if let Some(value) = integer(module, mask) {
+        return (value as i64) < 0 || value >> (module.types.pointer_size_bytes * 4 + 8) != 0;
+    }
+    while let ExprKind::Paren(inner) | ExprKind::Cast(_, inner) = module[mask].kind {
+        mask = inner;
+    }
+    matches!(module[mask].kind, ExprKind::Unary(n::TILDE | n::MINUS, _))
+}
+
+/// Whether anything in an operand is an object or a result with room for an address.
+fn could_be_address(module: &Module, operand: ExprId) -> bool {
+    module.subtree(operand).ids().any(|id| match module[id].kind {
+        ExprKind::Call { callee, .. } => module.builtin(callee).is_none() && is_wide(module, module[id].ty),
+        _ => module[id].is_lvalue && is_wide(module, module[id].ty),
+    })
+}
+
+impl Integers {
+    pub fn cast_to_integer(&mut self, flows: &mut Flows<'_>, cast: ExprId, operand: ExprId) {
+        let module = flows.module;
+        let Some(term) = flows.head(operand).filter(|_| is_wide(module, module[cast].ty)) else { return };
+        self.addresses.insert(cast, Address { term, is_doubtful: false });
+        let is_only_tested = module[module.outer(cast)].parent.is_some_and(|parent| match module[parent].kind {
+            ExprKind::Binary(n::AMP, _, mask) => integer(module, mask).is_some() && !keeps_address(module, mask),
+            ExprKind::Binary(operator, ..) => operator.is_comparison() || operator == n::PERCENT,
+            _ => false,
+        });
+        self.to_integers.extend((!is_only_tested).then_some(Cast { cast, term }));
+        if let Some(target) = module.types.target(module[operand].ty) {
+            flows.pun(target, flows.pointee(operand), cast);
+        }
+    }
+
+    pub fn cast_to_pointer(&mut self, flows: &mut Flows<'_>, cast: ExprId, term: Term, operand: ExprId) {
+        if let Some(value) = integer(flows.module, operand) {
+            self.has_sentinels |= value != 0;
+            flows.classes.class_mut(term).into_iter().for_each(|class| class.is_sentinel |= value != 0);
+        } else if let Term::Variable(_) = term {
+            let source = self.addresses.get(&operand).copied();
+            if let Some(Address { term: source @ Term::Variable(_), .. }) = source {
+                flows.unify(term, source, operand);
+            }
+            self.to_pointers.push((Cast { cast, term }, source));
+        }
+    }
+
+    /// A union can make a pointer of an integer too.
+    pub fn read_member(&mut self, flows: &Flows<'_>, member: ExprId, record: Id<Record>, name: Name, terms: Terms) {
+        let (module, types) = (flows.module, &flows.module.types);
+        let has_integer = |record: &Record| record.is_union && record.members.iter().any(|it| is_wide(module, it.ty));
+        if let Some(&term @ Term::Variable(_)) = flows.classes.terms[terms].first()
+            && types.is_pointer(module[member].ty)
+            && types.path(record, name).any(|(record, _)| has_integer(&types.records[record]))
+        {
+            self.to_pointers.push((Cast { cast: member, term }, None));
+        }
+    }
+
+    pub fn compare(&mut self, comparison: ExprId, terms: [Term; 2]) {
+        self.comparisons.push((comparison, terms));
+    }
+
+    pub fn follow(&mut self, module: &Module, id: ExprId) {
+        if self.addresses.is_empty() || !is_wide(module, module[id].ty) {
+            return;
+        }
+        let of = |id: ExprId| self.addresses.get(&id).copied();
+        let doubt = |address: Address| Address { is_doubtful: true, ..address };
+        let offset = |address, by| if could_be_address(module, by) { doubt(address) } else { address };
+        let address = match module[id].kind {
+            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Comma(_, inner) | ExprKind::Step(inner) => {
+                of(inner)
+            }
+            ExprKind::Binary(operator, a, b) => match (operator, of(a), of(b), module[module.inner(a)].kind) {
+                (n::PLUS | n::PIPE | n::MINUS, Some(address), None, _) => Some(offset(address, b)),
+                (n::PLUS | n::PIPE, None, Some(address), _) => Some(offset(address, a)),
+                (n::AMP, Some(address), None, _) => Some(address).filter(|_| keeps_address(module, b)),
+                (n::AMP, None, Some(address), _) => Some(address).filter(|_| keeps_address(module, a)),
+                (n::STAR | n::SHL, .., ExprKind::Binary(n::SLASH | n::SHR, rounded, _)) => of(rounded),
+                _ => None,
+            },
+            ExprKind::Variable(variable, _) => self.variables.get(&variable).copied().or_else(|| {
+                let Variable { ty, initializer, .. } = module.variables[variable];
+                let Init::Expr(value) = initializer?.value else { return None };
+                // A later assignment can reach this use through a loop.
+                of(value).map(|address| if module.types.qualifiers(ty).is_const { address } else { doubt(address) })
+            }),
+            ExprKind::Assign(operator, target, value) => {
+                let address = if operator == n::ASSIGN { of(value) } else { of(target) }.map(doubt);
+                if let (ExprKind::Variable(variable, _), Some(address)) = (module[module.inner(target)].kind, address) {
+                    self.variables.insert(variable, address);
+                }
+                address
+            }
+            _ => None,
+        };
+        self.addresses.extend(address.map(|address| (id, address)));
+    }
+
+    /// Comes last in a function, since to the driver a cast leaves the space behind: it only settles what nothing
+    /// else has.
+    pub fn settle(&mut self, flows: &mut Flows<'_>) {
+        for (Cast { cast, term }, source) in &mut self.to_pointers[self.settled..] {
+            match *source {
+                Some(Address { term: fixed @ Term::Fixed(_), .. })
+                    if flows.classes.class(*term).is_some_and(|it| it.is_empty()) =>
+                {
+                    flows.unify(*term, fixed, *cast)
+                }
+                Some(Address { term: Term::Fixed(_), .. }) => *source = None,
+                _ => {}
+            }
+        }
+        self.settled = self.to_pointers.len();
+    }
+
+    /// The errors for the pointers whose space would be a guess.
+    pub fn guesses(&self, module: &Module, spaces: &Spaces) -> Vec<Fault> {
+        let instances = |id: ExprId| module[id].context.function.map_or(&[][..], |function| spaces.instances(function));
+        let possible =
+            |Cast { cast, term }| instances(cast).iter().map(move |&instance| spaces.space(Some(instance), term));
+        // For each space, up to two of the slots from which its addresses become integers.
+        let mut sources: [Vec<Term>; Space::ALL.len()] = Default::default();
+        for &cast in self.to_integers.iter().filter(|_| spaces.infers) {
+            let term = spaces.classes.representative(cast.term);
+            for space in possible(cast) {
+                let known = &mut sources[space as usize];
+                known.extend((known.len() < 2 && !known.contains(&term)).then_some(term));
+            }
+        }
+        let has_other = |own: Space, source: Option<Term>| {
+            Space::ALL
+                .into_iter()
+                .any(|space| space != own && sources[space as usize].iter().any(|&term| Some(term) != source))
+        };
+        let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| match source {
+            Some(Address { term, is_doubtful }) => {
+                is_doubtful
+                    && possible(cast)
+                        .any(|own| own != Space::Generic && has_other(own, Some(spaces.classes.representative(term))))
+            }
+            None => {
+                spaces.classes.class(cast.term).is_some_and(|class| class.origins[Space::Private as usize].is_none())
+                    && possible(cast).any(|own| own == Space::Private && has_other(own, None))
+            }
+        };
+        let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`";
+        let casts = self.to_pointers.iter().filter(is_guess).map(|(cast, _)| module.fault(cast.cast, message));
+        // Pointers into different memory are compared as equal only if both are null.
+        let is_across = |&&(id, [a, b]): &&(ExprId, [Term; 2])| {
+            instances(id).iter().any(|&instance| {
+                let sides = [a, b].map(|term| spaces.space(Some(instance), term));
+                sides[0] != sides[1] && !sides.contains(&Space::Generic)
+            })
+        };
+        let message = "these point to different address spaces, and either could be a constant such as `(void *)-1`; compare them as integers";
+        let comparisons = self.comparisons.iter().filter(|it| self.has_sentinels && spaces.infers && is_across(it));
+        casts.chain(comparisons.map(|&(id, _)| module.fault(id, message))).collect()
+    }
+}
