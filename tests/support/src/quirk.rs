@@ -39,9 +39,10 @@ quirks! {
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
     NO_INDEXED_ARGUMENTS: [RUSTICL], "crashes on a run-time index into an array that is a kernel argument";
     NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
-    NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
+    NO_POINTER_TABLES: [OCLGRIND, RUSTICL], "cannot initialise a `constant` table of pointers";
     NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
     NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
+    NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
 }
