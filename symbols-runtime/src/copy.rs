@@ -259,7 +259,10 @@ impl Stream {
     }
 
     fn write<T: DeviceType>(&self, selection: Selection<'_>, values: &[T]) -> Result<()> {
-        with_bytes(values, |bytes| self.ordered(|storage, lane| storage.write(lane, selection, bytes))?.wait())
+        with_bytes(values, |bytes| {
+            let loan = self.ordered(|storage, lane| storage.write(lane, selection, bytes))?;
+            loan.wait().or_else(|error| self.ordered(|storage, _| storage.undo_first_write(selection)).and(Err(error)))
+        })
     }
 
     /// Gives `read` a symbol's number of elements, and does so again if another thread changes that meanwhile.

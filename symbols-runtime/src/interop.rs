@@ -76,7 +76,8 @@ impl Runtime {
     /// user event whose status is not yet set, so keep buffers, kernels and streams until it is.
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.context().adopt_event(event) }.map(|event| self.event(Ticket::foreign(event)))
+        unsafe { self.context().adopt_event(event) }
+            .map(|(event, is_user_event)| self.event(Ticket::foreign(event, is_user_event)))
     }
 
     /// A new reference to the runtime's context.

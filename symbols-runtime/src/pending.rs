@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
 use crate::event::Waiter;
-use crate::queue::{Completion, Lane, Lending, Loan, Role};
+use crate::queue::{Completion, Lane, Loan, Role};
 use crate::store::Storage;
 use crate::symbol::Selection;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
@@ -142,8 +142,9 @@ impl Stream {
         transfer: impl FnOnce(&mut Storage, &mut Lane) -> Result<Loan<'a>>,
     ) -> Result<Option<Completion>> {
         let loan = self.ordered(|storage, lane| {
+            lane.transfer_immediately();
             // The brake also frees the memory of transfers that were dropped.
-            (lane.lending, lane.is_due) = (Lending::Detached, true);
+            lane.is_due = true;
             transfer(storage, lane)
         })?;
         // SAFETY: the caller's promise.

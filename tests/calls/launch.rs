@@ -156,3 +156,18 @@ fn eight_threads_launch_one_kernel() {
     });
     assert_eq!(rt.memcpy_from_symbol(&TOTAL).unwrap(), 200 * 36);
 }
+
+#[test]
+fn constant_arguments_that_are_too_large_together_work_or_say_so() {
+    let rt = runtime();
+    let (threes, out) = ([(); 2].map(|()| rt.upload(&[3; 10240]).unwrap()), rt.zeros::<i32>(1).unwrap());
+    let source = "kernel void k(global int *out, constant int *a, constant int *b) { *out += a[10239] + b[10239]; }";
+    let run =
+        |options| try_launch(&rt.program(source).options(options).build()?, "k", 1, (&out, &threes[0], &threes[1]));
+    let outcome = run("");
+    if Quirk::LIMITS_ALL_CONSTANTS.affects(&rt) {
+        assert_error(outcome, DeviceLimit, &["`k`", "81920 bytes together", "65536", "-symbols-global-constants"]);
+        run("-symbols-global-constants").unwrap();
+    }
+    assert_eq!(rt.download(&out).unwrap(), [6]);
+}

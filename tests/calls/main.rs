@@ -3,6 +3,8 @@
 #[macro_use]
 extern crate test_attribute;
 
+mod failures;
+mod futures;
 mod interop;
 mod launch;
 mod load;

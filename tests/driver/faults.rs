@@ -110,8 +110,8 @@ fn work(shim: Shim, rt: &Runtime, stream: &Stream, gather: &Kernel) {
 #[test]
 fn every_call_of_steady_work_can_fail() {
     let Some(shim) = Shim::in_child_process() else { return };
-    for has_streams in [false, true] {
-        let rt = runtime();
+    for (make, has_streams) in [(runtime as fn() -> Runtime, false), (runtime, true), (like_nvidia, false)] {
+        let rt = make();
         let (program, stream) =
             (build(&rt, "faults.cl"), if has_streams { rt.stream().unwrap() } else { (*rt).clone() });
         // A stream holds on to samplers for a while, so those are counted once it is gone.

@@ -3,11 +3,17 @@
 #[macro_use]
 extern crate test_attribute;
 
+#[cfg(unix)]
+mod blocking;
 mod devices;
 #[cfg(unix)]
 mod faults;
 #[cfg(unix)]
+mod foreign;
+#[cfg(unix)]
 mod transfers;
+#[cfg(unix)]
+mod unreliable;
 
 fn main() -> std::process::ExitCode {
     support::harness::run([])

@@ -151,15 +151,18 @@ fn every_object_is_released_with_its_owner() {
 #[test]
 fn a_failed_transfer_leaves_the_table_usable() {
     let Some(shim) = Shim::in_child_process() else { return };
-    let (rt, values) = (runtime(), vec![7; LENGTH]);
-    for (nth, entry_point) in [(1, "clCreateBuffer"), (2, "clEnqueueWriteBuffer")] {
-        shim.fail_call(nth);
-        assert_eq!(shim.failed_call(), None);
-        let result = rt.memcpy_to_symbol_at(&TABLE, 0, &values);
-        assert_error(result, ErrorKind::Driver, &[entry_point, "CL_OUT_OF_RESOURCES"]);
-        assert_eq!(shim.failed_call(), Some(entry_point));
-        assert_eq!((shim.traffic().written_bytes, shim.references(Kind::Mem)), (0, 0));
+    let values = vec![7; LENGTH];
+    for rt in [runtime(), like_nvidia()] {
+        for (nth, entry_point) in [(1, "clCreateBuffer"), (2, "clEnqueueWriteBuffer")] {
+            let before = shim.traffic().written_bytes;
+            shim.fail_call(nth);
+            assert_eq!(shim.failed_call(), None);
+            let result = rt.memcpy_to_symbol_at(&TABLE, 0, &values);
+            assert_error(result, ErrorKind::Driver, &[entry_point, "CL_OUT_OF_RESOURCES"]);
+            assert_eq!(shim.failed_call(), Some(entry_point));
+            assert_eq!((shim.traffic().written_bytes, shim.references(Kind::Mem)), (before, 0));
+        }
+        rt.memcpy_to_symbol_at(&TABLE, 0, &values).unwrap();
+        assert_eq!(rt.memcpy_from_symbol(&TABLE.at(LENGTH - 1).unwrap()).unwrap(), 7);
     }
-    rt.memcpy_to_symbol_at(&TABLE, 0, &values).unwrap();
-    assert_eq!(rt.memcpy_from_symbol(&TABLE.at(LENGTH - 1).unwrap()).unwrap(), 7);
 }

@@ -132,3 +132,42 @@ fn each_launch_sees_its_own_write_when_the_host_runs_far_ahead() {
     }
     assert!(rt.download(&seen).unwrap().into_iter().eq((0..steps as i32).map(|step| 3 * step)));
 }
+
+#[test]
+fn the_largest_value_that_can_be_read_fits_a_threads_stack() {
+    #[device_symbol]
+    static MEBIBYTE: [u8; 1 << 20] = [7; 1 << 20];
+    #[device_symbol]
+    static HALF_OF_IT: [u32; 128 << 10] = [9; 128 << 10];
+    #[device_symbol]
+    static LARGEST_SMALL: [u8; 64 << 10];
+
+    let rt = runtime();
+    let on_a_thread = |read: &(dyn Fn() -> bool + Sync)| {
+        let thread = std::thread::Builder::new().stack_size(2_000_000);
+        std::thread::scope(|scope| thread.spawn_scoped(scope, read).unwrap().join().unwrap())
+    };
+    assert!(on_a_thread(
+        &|| matches!(&rt.memcpy_from_symbol(&MEBIBYTE), Ok(bytes) if bytes.iter().all(|&byte| byte == 7))
+    ));
+    assert!(on_a_thread(&|| rt.memcpy_from_symbol(&HALF_OF_IT).unwrap().iter().all(|&word| word == 9)));
+    assert!(on_a_thread(&|| rt.memcpy_from_symbol(&LARGEST_SMALL).unwrap().iter().all(|&byte| byte == 0)));
+}
+
+#[test]
+fn a_refused_read_leaves_the_slice_as_it_was() {
+    #[device_symbol]
+    static BOTH_SETTINGS: [Settings; 2];
+
+    // The struct has padding, which has to be given a value before bytes can be read into it.
+    let (rt, before) = (runtime(), [Settings { mode: 3, gain: 1.5, counts: [4, 5] }; 2]);
+    let (mut out, buffer) = (before, rt.zeros::<Settings>(2).unwrap());
+    assert_error(rt.memcpy_from_symbol_into(&BOTH_SETTINGS, 1, &mut out), ErrorKind::OutOfBounds, &["`BOTH_SETTINGS`"]);
+    let gate = Gate::failing(&rt);
+    rt.wait_for(&[&gate.1]).unwrap();
+    drop(gate);
+    assert_error(rt.download_into(&buffer, 0, &mut out), ErrorKind::Driver, &["waited for"]);
+    assert_eq!(out, before);
+    rt.memcpy_from_symbol_into(&BOTH_SETTINGS, 0, &mut out).unwrap();
+    assert_eq!(out, [Settings { mode: 0, gain: 0.0, counts: [0, 0] }; 2]);
+}

@@ -199,3 +199,18 @@ fn too_many_hidden_arguments_name_the_kernel_and_a_symbol() {
         assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = STATE.steps + 1; }", 1), [1]);
     }
 }
+
+#[test]
+fn the_border_is_opaque_only_if_pixels_have_no_alpha() {
+    let rt = runtime();
+    let source = "kernel void k(global float *out, read_only image2d_t image, sampler_t sampler) {
+        vstore4(read_imagef(image, sampler, (int2)(-5, 0)), 0, out);
+    }";
+    let (program, out) = (rt.build(source).unwrap(), rt.zeros::<f32>(4).unwrap());
+    let border = rt.sampler(SamplerOptions::default().addressing(Addressing::Border)).unwrap();
+    launch(&program, "k", 1, (&out, &rt.upload_image([1, 1], &[Float4::splat(2.0)]).unwrap(), &border));
+    assert_eq!(rt.download(&out).unwrap(), [0.0; 4]);
+    launch(&program, "k", 1, (&out, &rt.upload_image([1, 1], &[2.0_f32]).unwrap(), &border));
+    let alpha = if Quirk::TRANSPARENT_BORDER.affects(&rt) { 0.0 } else { 1.0 };
+    assert_eq!(rt.download(&out).unwrap(), [0.0, 0.0, 0.0, alpha]);
+}

@@ -8,7 +8,7 @@ use std::time::Duration;
 use cl3::error_codes::{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_PROFILING_INFO_NOT_AVAILABLE};
 use cl3::event::*;
 
-use super::call::{call, create, failure, number, query};
+use super::call::{call, create, failure};
 use super::context::Context;
 use super::handle::{self, Handle};
 use super::profile::Profile;
@@ -98,15 +98,16 @@ impl Event {
         unsafe { call!(clWaitForEvents(1, &raw const raw)) }
     }
 
+    /// Keeps the event for ever if its command has failed, on a driver that may still write to it.
+    pub fn leak_if_cancelled(&self) {
+        if self.profile.touches_cancelled_events && self.status().is_ok_and(|status| status < 0) {
+            drop(self.handle.share());
+        }
+    }
+
     /// Whether the device has been given the command, so that no user event holds it up.
     pub fn is_submitted(&self) -> bool {
         self.status().is_ok_and(|status| status <= CL_SUBMITTED)
-    }
-
-    pub fn is_user_event(&self) -> Result<bool> {
-        // SAFETY: the event is alive.
-        let kind = unsafe { query!(clGetEventInfo(self.handle.raw(), CL_EVENT_COMMAND_TYPE)) }?;
-        Ok(number(kind) == CL_COMMAND_USER as usize)
     }
 
     /// Waits for the command to end. An error means that the driver does not say whether it has.

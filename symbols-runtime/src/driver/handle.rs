@@ -127,8 +127,14 @@ impl Drop for Postponement {
     #[inline]
     fn drop(&mut self) {
         POSTPONEMENTS.set(POSTPONEMENTS.get() - 1);
-        if POSTPONEMENTS.get() == 0 && HAS_POSTPONED.replace(false) {
-            drop(POSTPONED.try_with(RefCell::take));
+        if HAS_POSTPONED.get() && POSTPONEMENTS.get() == 0 {
+            release_postponed();
         }
     }
+}
+
+#[cold]
+fn release_postponed() {
+    HAS_POSTPONED.set(false);
+    drop(POSTPONED.try_with(RefCell::take));
 }

@@ -103,7 +103,8 @@ impl Context {
         Ok(sampler)
     }
 
-    pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<Event> {
+    /// Also returns whether it is a user event.
+    pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<(Event, bool)> {
         // SAFETY: the caller's promise.
         let handle = unsafe { Handle::retain(event.get()) }?;
         let profile = self.device.profile;
@@ -119,7 +120,7 @@ impl Context {
             // SAFETY: the queue is that of a live event whose command has not ended, so the driver still has it.
             unsafe { call!(clFlush(queue)) }?;
         }
-        Ok(event)
+        Ok((event, queue.is_null()))
     }
 
     pub fn to_opencl3(&self) -> Result<opencl3::context::Context> {

@@ -18,6 +18,8 @@ pub struct Profile {
     /// A wait for an event locks its queue, which a blocking call holds for as long as it waits. So a status of complete
     /// must do as a synchronisation point, and by the driver's source it does.
     pub waits_lock_queue: bool,
+    /// It writes to a cancelled command's event some time after the commands before it have ended, even if released.
+    pub touches_cancelled_events: bool,
     /// A command starts whether or not its queue is flushed.
     pub starts_without_flush: bool,
     /// A transfer that waits inside the driver's call is faster than one with an event. It holds up every other
@@ -49,6 +51,7 @@ impl Profile {
         fault_ends_context: false,
         queries_wait: false,
         waits_lock_queue: false,
+        touches_cancelled_events: false,
         starts_without_flush: false,
         blocking_is_faster: false,
         copies_contents_late: false,
@@ -70,6 +73,7 @@ impl Profile {
                 fault_ends_context: true,
                 queries_wait: false,
                 waits_lock_queue: false,
+                touches_cancelled_events: false,
                 // Windows gathers commands into batches.
                 starts_without_flush: cfg!(target_os = "linux"),
                 blocking_is_faster: true,
@@ -93,6 +97,7 @@ impl Profile {
                 Self { accepts_null_buffers: true, prints_any_string: true, has_zero_nulls: true, ..Self::UNKNOWN }
             }
             "Portable Computing Language" | "Intel(R) OpenCL" => Self {
+                touches_cancelled_events: platform == "Portable Computing Language",
                 accepts_null_buffers: true,
                 initializes_pointers: true,
                 prints_any_string: true,

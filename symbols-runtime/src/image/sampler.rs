@@ -26,7 +26,7 @@ pub enum Addressing {
     /// The nearest pixel of the edge.
     #[default]
     ClampToEdge,
-    /// Zeros, but with an alpha of 1 if the pixels have only one or two channels.
+    /// Zeros, but with an alpha of 1 if the pixels have only one or two channels. PoCL 3.1 gives those 0 too.
     Border,
     /// The image, tiled. It needs normalised coordinates.
     Repeat,

@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use opencl3::command_queue::CommandQueue;
 
 use super::parameters::FIRST_USER_ARGUMENT;
-use super::{Grid, Kernel, Need, Prepared};
+use super::{Arguments, Grid, Kernel, Need, Prepared};
 use crate::driver::{NdRange, Queue};
 use crate::queue::{Lane, Ticket};
 use crate::store::Storage;
@@ -36,9 +36,10 @@ impl Kernel {
     ) -> Result<T> {
         let prepared = &*self.0;
         let steps = || {
-            let range = prepared.check(stream, grid.into())?;
+            prepared.check_stream(stream)?;
+            let range = grid.into().check(&prepared.limits, &stream.context().device)?;
             let queue = stream.ordered(|_, lane| lane.share())?;
-            let handles = (prepared.arguments.lock().1.kernel.to_opencl3()?, queue.to_opencl3()?);
+            let handles = (prepared.arguments.lock().bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
             let mut enqueue = Some(enqueue);
             loop {
                 let attempt = stream.as_one_call(|| {
@@ -69,7 +70,7 @@ impl Kernel {
 
 impl Prepared {
     fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange) -> Result<Option<Need>> {
-        let (parameters, bindings) = &mut *self.arguments.lock();
+        let Arguments { parameters, bindings, .. } = &mut *self.arguments.lock();
         bindings.forget(parameters.indices());
         bindings.begin();
         if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
@@ -86,7 +87,7 @@ impl Prepared {
     }
 
     fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
-        let bindings = &mut self.arguments.lock().1;
+        let bindings = &mut self.arguments.lock().bindings;
         // Without a wait list, a barrier waits for all that an out-of-order queue holds.
         let ended = queue.is_out_of_order.then(|| queue.barrier(&[])).transpose().and_then(|_| lane.fence(bindings));
         bindings.begin();

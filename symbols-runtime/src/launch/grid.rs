@@ -130,7 +130,7 @@ fn check_group(global: Size, group: [usize; 3], kernel: &KernelLimits, device: &
             "it requires the local size {required:?}, which the grid {global:?} with {local:?} does not have"
         )));
     }
-    if group.contains(&0) || (0..3).any(|axis| !global.padded(1)[axis].is_multiple_of(group[axis])) {
+    if group.contains(&0) || (0..3).any(|axis| group[axis] > 1 && !global.padded(1)[axis].is_multiple_of(group[axis])) {
         let advice = "the global size counts work-items, not groups; round it up and test the bound in the kernel";
         return Err(Error::invalid(format!(
             "the local size {local:?} does not divide the global size {global:?} ({advice})"

@@ -36,8 +36,15 @@ struct Prepared {
     limits: KernelLimits,
     hidden: HiddenArguments,
     uses: Vec<SymbolUse>,
-    arguments: Mutex<(Parameters, Bindings)>,
+    arguments: Mutex<Arguments>,
     runtime: Runtime,
+}
+
+/// What the last launch left, so that the next need not check or set it again.
+struct Arguments {
+    parameters: Parameters,
+    bindings: Bindings,
+    grid: Option<(Grid, NdRange)>,
 }
 
 impl Kernel {
@@ -55,10 +62,11 @@ impl Kernel {
             limits: kernel.limits(runtime.context())?,
             hidden: HiddenArguments::new(plan, globals),
             uses: usage::describe(plan, globals),
-            arguments: Mutex::new((
-                Parameters::new(&plan.parameters, runtime.device().1.most_constant_bytes),
-                Bindings::new(kernel, count),
-            )),
+            arguments: Mutex::new(Arguments {
+                parameters: Parameters::new(&plan.parameters, runtime.device().1.most_constant_bytes),
+                bindings: Bindings::new(kernel, count),
+                grid: None,
+            }),
             runtime: runtime.clone(),
         })))
     }
@@ -154,11 +162,9 @@ impl Prepared {
         error.context(format_args!("cannot launch `{}`", self.name))
     }
 
-    fn check(&self, stream: &Stream, grid: Grid) -> Result<NdRange> {
-        if !Arc::ptr_eq(&stream.shared, &self.runtime.shared) {
-            return Err(hidden::foreign());
-        }
-        grid.check(&self.limits, &stream.context().device)
+    #[inline]
+    fn check_stream(&self, stream: &Stream) -> Result<()> {
+        if Arc::ptr_eq(&stream.shared, &self.runtime.shared) { Ok(()) } else { Err(hidden::foreign()) }
     }
 
     /// Sets the hidden arguments. Values that the host does not have are left to `bindings.awaited()`.
@@ -187,18 +193,23 @@ impl Prepared {
         grid: Grid,
         args: &dyn Args,
     ) -> Result<()> {
-        let (range, context) = (self.check(stream, grid)?, stream.context());
+        self.check_stream(stream)?;
+        let context = stream.context();
         let (mut has_waited, mut worthwhile) = (false, None);
         loop {
             let need = stream.ordered(|storage, lane| {
-                let (parameters, bindings) = &mut *self.arguments.lock();
+                let Arguments { parameters, bindings, grid: last } = &mut *self.arguments.lock();
+                let (_, range) = match last {
+                    Some(last) if last.0 == grid => last,
+                    _ => last.insert((grid, grid.check(&self.limits, &context.device)?)),
+                };
                 bindings.begin();
                 let local_bytes = parameters.set(args, bindings, context)?;
                 check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
                 if range.global.contains(&0) {
                     return ticket.map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket)).map(|()| None);
                 }
-                if let Some(need) = self.set_hidden(storage, lane, &range, bindings)? {
+                if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
                     return Ok(Some(need));
                 }
                 // To wait for the values is quicker than to hold the launch, if nothing of the program's can delay them.
@@ -207,7 +218,7 @@ impl Prepared {
                     return Ok(Some(Need::Values(reads().cloned().collect())));
                 }
                 // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-                unsafe { lane.launch(Role::Work, bindings, &range, after, ticket.cloned()) }?;
+                unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }?;
                 bindings.begin();
                 worthwhile = std::mem::take(&mut storage.utility.is_wanted).then(|| storage.utility.program.clone());
                 Ok(None)

@@ -3,7 +3,7 @@
 //! Commands are numbered in the order of the calls, and each fact here holds for a range of those numbers. So a command
 //! meets the same fate whenever it happens to be sent.
 
-use std::collections::BTreeMap;
+use std::collections::btree_map::{BTreeMap, Entry};
 use std::ops::RangeInclusive;
 
 use super::command::Role;
@@ -33,9 +33,10 @@ struct Loss {
 
 /// A stream's failures.
 struct Failure {
-    orders: RangeInclusive<u64>,
+    /// The first command that failed.
+    since: u64,
     first: Cause,
-    /// The last wait for an event that failed, if any has.
+    /// The first wait for an event that failed, if any has.
     barred_by: Option<u64>,
 }
 
@@ -43,10 +44,6 @@ struct Failure {
 pub struct Failures {
     losses: Vec<Loss>,
     lanes: BTreeMap<LaneId, Failure>,
-}
-
-fn extend(orders: &mut RangeInclusive<u64>, order: u64) {
-    *orders = order.min(*orders.start())..=order.max(*orders.end());
 }
 
 impl Failures {
@@ -62,7 +59,7 @@ impl Failures {
     /// Why the command `order` cannot do its work, if it cannot.
     pub fn obstacle(&self, lane: LaneId, role: Role, touches: &[Touch], order: u64) -> Option<Cause> {
         let because = |root: &Error, path| Some(Cause { root: root.clone(), path: Some(path) });
-        match self.lanes.get(&lane).filter(|failure| *failure.orders.start() < order) {
+        match self.lanes.get(&lane).filter(|failure| failure.since < order) {
             Some(failure) if role == Role::Record => return because(&failure.first.root, EARLIER),
             Some(Failure { first, barred_by: Some(wait), .. }) if role != Role::Upkeep && *wait < order => {
                 return because(&first.root, BARRED);
@@ -94,11 +91,11 @@ impl Failures {
         if matches!(role, Role::Query | Role::Record) && cause.path.is_some() {
             return;
         }
-        let new = || Failure { orders: order..=order, first: cause.clone(), barred_by: None };
+        let new = || Failure { since: order, first: cause.clone(), barred_by: None };
         let failure = self.lanes.entry(lane).or_insert_with(new);
-        extend(&mut failure.orders, order);
+        failure.since = failure.since.min(order);
         if role == Role::Wait {
-            failure.barred_by = Some(order);
+            failure.barred_by.get_or_insert(order);
         }
         self.lose(Some(lane), touches, order, &cause.root);
     }
@@ -115,7 +112,7 @@ impl Failures {
                 |loss: &&mut Loss| loss.memory == memory && loss.lane == lane && loss.reported_after.is_none();
             if let Some(loss) = self.losses.iter_mut().find(is_alike) {
                 loss.bytes.insert(bytes);
-                extend(&mut loss.orders, order);
+                loss.orders = order.min(*loss.orders.start())..=order.max(*loss.orders.end());
             } else {
                 let (bytes, root) = (RangeSet::from_iter([bytes]), root.clone());
                 self.losses.push(Loss { memory, bytes, lane, orders: order..=order, reported_after: None, root });
@@ -123,19 +120,18 @@ impl Failures {
         }
     }
 
-    /// Reports a stream's failures up to the command `order`. Commands after `newest` no longer suffer from them.
+    /// If a stream has failed by the command `order`, reports that. Commands after `newest` no longer suffer from it.
+    ///
+    /// What has been cancelled since counts as reported too, or another thread's calls could keep a failure alive.
     pub fn report(&mut self, lane: LaneId, order: u64, newest: u64) -> Result<()> {
-        for loss in self.losses.iter_mut().filter(|loss| loss.lane == Some(lane) && *loss.orders.end() <= order) {
+        let Entry::Occupied(failure) = self.lanes.entry(lane) else { return Ok(()) };
+        if failure.get().since > order {
+            return Ok(());
+        }
+        for loss in self.losses.iter_mut().filter(|loss| loss.lane == Some(lane)) {
             loss.reported_after.get_or_insert(newest);
         }
-        let Some(failure) = self.lanes.get(&lane).filter(|failure| *failure.orders.start() <= order) else {
-            return Ok(());
-        };
-        let error = failure.first.error();
-        if *failure.orders.end() <= order {
-            self.lanes.remove(&lane);
-        }
-        Err(error)
+        Err(failure.remove().first.error())
     }
 
     /// Forgets what has been reported. No command may still be held.

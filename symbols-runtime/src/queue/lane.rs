@@ -18,10 +18,10 @@ use crate::driver::{Context, NdRange, Queue};
 /// What the caller does about a transfer that is too large to stage.
 #[derive(PartialEq, Eq)]
 pub enum Lending {
-    /// It waits for the [`Loan`] as soon as it has unlocked the runtime.
+    /// It waits for the [`Loan`] as soon as it has unlocked the runtime, and the transfer may start only then.
     Awaited,
-    /// It detaches the [`Loan`].
-    Detached,
+    /// The transfer must be accepted or refused during the call.
+    Immediate,
     /// It cannot wait yet. A write is made from a copy, and its ticket goes into [`Lane::deferred`].
     Deferred,
 }
@@ -31,7 +31,7 @@ pub struct Lane<'a> {
     pub context: &'a Arc<Context>,
     scheduler: &'a Arc<Scheduler>,
     id: LaneId,
-    pub lending: Lending,
+    lending: Lending,
     pub deferred: Vec<Ticket>,
     /// Whether the caller should go on to [`Scheduler::brake`], once it has unlocked the runtime.
     pub is_due: bool,
@@ -41,6 +41,13 @@ impl<'a> Lane<'a> {
     #[inline]
     pub fn new(context: &'a Arc<Context>, scheduler: &'a Arc<Scheduler>, id: LaneId, lending: Lending) -> Self {
         Self { context, scheduler, id, lending, deferred: Vec::new(), is_due: false }
+    }
+
+    /// For a caller that will not wait at once, or that changes state if its transfer is accepted.
+    pub fn transfer_immediately(&mut self) {
+        if self.lending == Lending::Awaited {
+            self.lending = Lending::Immediate;
+        }
     }
 
     /// # Safety
@@ -71,7 +78,7 @@ impl<'a> Lane<'a> {
             Some(queue) => {
                 // The brake could wait for commands that are held for this transfer.
                 self.is_due = false;
-                Terms::Claimed(queue, transfer)
+                Terms::Claimed(queue, transfer, (role == Role::Upkeep).then_some(touch))
             }
             // SAFETY: the caller's promise, and the loan keeps the borrow until the command has ended.
             None => Terms::Submitted(unsafe {
@@ -248,6 +255,33 @@ impl<'a> Lane<'a> {
         after: &[Ticket],
         ticket: Option<Ticket>,
     ) -> Result<()> {
+        // Most launches end here, and the general way costs them a twentieth of their time.
+        if after.is_empty() && ticket.is_none() && bindings.samplers.is_empty() && bindings.awaited().next().is_none() {
+            let capacity = self.context.device.profile.queue_capacity;
+            let mut schedule = self.scheduler.schedule.lock();
+            // SAFETY: the caller's promise.
+            if let Some(sent) =
+                schedule.clear_track().and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) })
+            {
+                return sent;
+            }
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.submit_launch(role, bindings, range, after, ticket) }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`launch`](Self::launch).
+    #[inline(never)]
+    unsafe fn submit_launch(
+        &mut self,
+        role: Role,
+        bindings: &Bindings,
+        range: &NdRange,
+        after: &[Ticket],
+        ticket: Option<Ticket>,
+    ) -> Result<()> {
         let operation = match bindings.awaited().next() {
             None => Operation::Launch(bindings, range),
             Some(_) => Operation::SavedLaunch(Box::new(bindings.save()?), *range),
@@ -292,10 +326,7 @@ impl<'a> Lane<'a> {
 
     /// Whether any command is held for a user event whose status has not been set.
     pub fn awaits_user_event(&self) -> bool {
-        let is_unset = |gate: &Ticket| {
-            gate.event()
-                .is_some_and(|event| matches!(event.is_user_event(), Ok(true)) && matches!(event.peek(), Ok(None)))
-        };
+        let is_unset = |gate: &Ticket| gate.is_user_event() && matches!(gate.peek(), Ok(None));
         self.scheduler.locked(|schedule| schedule.backlog.all().flat_map(|held| held.command.gates()).any(is_unset))
     }
 }

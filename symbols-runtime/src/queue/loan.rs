@@ -5,6 +5,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use super::command::Transfer;
+use super::memory::Touch;
 use super::scheduler::Scheduler;
 use super::ticket::Ticket;
 use crate::Result;
@@ -21,8 +22,9 @@ pub struct Loan<'a>(Option<(Arc<Scheduler>, Terms)>, PhantomData<&'a mut [u8]>);
 
 pub(super) enum Terms {
     Submitted(Ticket),
-    /// The waiting thread is to make the transfer itself, on a queue that it has been given to itself.
-    Claimed(Arc<Queue>, Transfer),
+    /// The waiting thread is to make the transfer itself, on a queue that it has been given to itself. With what it
+    /// writes, if it is upkeep.
+    Claimed(Arc<Queue>, Transfer, Option<Touch>),
 }
 
 impl Loan<'_> {
@@ -63,11 +65,11 @@ impl Drop for Loan<'_> {
 fn end((scheduler, terms): (Arc<Scheduler>, Terms)) -> Result<()> {
     match terms {
         Terms::Submitted(ticket) => wait_until_certain(|| scheduler.wait(&ticket)),
-        Terms::Claimed(queue, transfer) => {
+        Terms::Claimed(queue, transfer, upkeep) => {
             // SAFETY: the memory is borrowed, as `Loan::new` demands. A blocking call is done with it when it returns,
             // and a queue is claimed only where a failure on the device stops all work.
             let outcome = unsafe { queue.transfer(transfer.for_driver()) };
-            scheduler.end_claim(outcome.is_ok());
+            scheduler.end_claim(&outcome, upkeep);
             outcome
         }
     }

@@ -1,7 +1,7 @@
 //! Device memory, and the commands that reach it in the order of the calls.
 //!
 //! Drivers disagree on what becomes of a queue when an event that it waits for fails, and several lose order or hang.
-//! So no driver is given the program's events. A command that depends on one is *held* on the host until it has ended,
+//! So no driver is given the program's user events. A command that depends on one is *held* on the host until it has ended,
 //! and is then sent or cancelled here, in the same way on every driver.
 //!
 //! | File | Job |
@@ -9,7 +9,7 @@
 //! | `lane` | A stream's commands, as the layers above make them |
 //! | `scheduler` | The lock, and all waiting, which happens outside it |
 //! | `schedule` | Whether a command is held, sent or cancelled |
-//! | `backlog`, `relay` | The held commands, and their places in a queue that the program uses too |
+//! | `backlog`, `route`, `relay` | The held commands, and their places in a queue that the program uses too |
 //! | `failures`, `recovery` | What failed work has left unwritten; what follows when the driver fails a command |
 //! | `tracks`, `hazards` | The order between queues |
 //! | `track`, `staging` | One queue's commands in flight, and their host memory |
@@ -29,6 +29,7 @@ mod memory;
 mod ranges;
 mod recovery;
 mod relay;
+mod route;
 mod schedule;
 mod scheduler;
 mod staging;

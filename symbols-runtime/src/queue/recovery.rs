@@ -7,20 +7,21 @@ use std::sync::Arc;
 
 use super::command::{Command, Operation, Role, Transfer};
 use super::failures::Failures;
-use super::hazards::TrackId;
+use super::hazards::{Point, TrackId};
 use super::memory::{Access, LaneId, Memory, Touch};
 use super::ranges::RangeSet;
+use super::route::Routes;
 use super::ticket::{Cause, Ticket};
-use super::track::{Content, Flight, Redo};
+use super::track::{Content, Flight, Redo, Track};
 use super::tracks::Tracks;
 use crate::{Error, Result};
 
 /// A write that the driver has cancelled, less what later ones have replaced.
-pub struct Resend {
-    pub lane: LaneId,
-    pub order: u64,
-    pub root: Error,
-    pub command: Command<'static>,
+struct Resend {
+    lane: LaneId,
+    order: u64,
+    root: Error,
+    command: Command<'static>,
 }
 
 struct Entry {
@@ -31,9 +32,42 @@ struct Entry {
     has_failed: bool,
 }
 
-/// Blames the commands that have failed and those that used their results. Returns the writes to send again.
+/// Finds out what has ended, and how, and gives up what it borrowed.
+pub fn settle(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
+    let examine = |tracks: &mut Tracks| -> Result<Vec<Point>> {
+        tracks.all.iter_mut().map(|(&track, queue)| Ok(Point { track, position: queue.examine()? })).collect()
+    };
+    let ended = examine(tracks)?;
+    // What has ended on one queue may have come after a failure on another, which was looked at too soon.
+    if ended.len() > 1 {
+        examine(tracks)?;
+    }
+    let has_failure =
+        |track: &Track| track.flights.iter().take_while(|flight| flight.outcome.is_some()).any(Flight::has_new_failure);
+    if tracks.all.values().any(has_failure) {
+        recover(tracks, failures, routes)?;
+    }
+    tracks.retire(ended);
+    Ok(())
+}
+
+/// Notes all that has failed, and sends lost upkeep again.
 #[cold]
-pub fn recover(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
+pub fn recover(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
+    for Resend { lane, order, root, command } in blame(tracks, failures)? {
+        let track = routes[&lane].late_track();
+        // SAFETY: its bytes are its own, or kept by its ticket.
+        match unsafe { tracks.send(track, &command, order, None, Vec::new()) } {
+            // Only once, since some drivers go on failing everything.
+            Ok(_) => tracks.get(track).flights.back_mut().into_iter().for_each(|flight| flight.redo = None),
+            Err(_) => failures.lose_for_good(&command.touches, order, &root),
+        }
+    }
+    Ok(())
+}
+
+/// Blames the commands that have failed and those that used their results. Returns the writes to send again.
+fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
     let mut entries = Vec::new();
     for (&id, track) in &mut tracks.all {
         // Cancelling spreads from older commands to newer ones, so none is missed that a failed one came after.

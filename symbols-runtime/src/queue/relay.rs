@@ -23,11 +23,11 @@ impl Relay {
         let baton = UserEvent::new(context)?;
         let (end, kept) = (baton.0.try_clone()?, start.try_clone()?);
         let (sender, receiver) = std::sync::mpsc::channel();
-        // It always succeeds, since drivers do not recover from an event that fails. The events are kept until then
-        // because PoCL writes to them even if it has cancelled their commands.
+        // It always succeeds, since drivers do not recover from an event that fails. The program's own commands may
+        // have had the driver cancel the marker and the barrier.
         let lift = move || {
             baton.end(Ok(()));
-            drop((kept, receiver));
+            receiver.try_iter().chain([kept]).for_each(|event: Event| event.leak_if_cancelled());
         };
         Watch::new(ticket.clone(), lift)?.detach();
         let _ = sender.send(queue.barrier(std::slice::from_ref(&end))?);

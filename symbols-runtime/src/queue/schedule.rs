@@ -1,37 +1,21 @@
 //! Decides whether a command is held, sent or cancelled. Nothing here waits.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::backlog::{Backlog, Held};
 use super::command::{Command, Operation, Role};
 use super::failures::Failures;
-use super::hazards::{Point, TrackId};
-use super::memory::{LaneId, unique_id};
-use super::recovery::{Resend, recover};
-use super::relay::Relay;
+use super::memory::{LaneId, Touch, unique_id};
+use super::recovery::{recover, settle};
+use super::route::{Route, Routes};
 use super::ticket::{Cause, Ticket};
-use super::track::Flight;
+use super::track::Track;
 use super::tracks::Tracks;
 use super::watcher::{Watch, rouse};
-use crate::driver::{Context, Event, Queue};
+use crate::driver::{Context, Outcome, Queue};
 use crate::{Error, Result};
 
 const AWAITED: &str = "an event that it waited for has failed";
-
-/// A stream's queues.
-pub struct Route {
-    pub own: TrackId,
-    /// If the program has `own`: the queue for commands that were held.
-    detour: Option<TrackId>,
-    /// The last command that was sent.
-    last: Option<Point>,
-    /// Ends once no barrier of ours holds up the program's commands.
-    pub last_relay: Option<Event>,
-    /// Goes on with the held commands when what holds up the first has ended.
-    watch: Option<(Ticket, Watch)>,
-    pub is_closed: bool,
-}
 
 /// Whether a command can leave the host.
 enum Readiness {
@@ -43,7 +27,7 @@ enum Readiness {
 
 pub struct Schedule {
     context: Arc<Context>,
-    pub routes: BTreeMap<LaneId, Route>,
+    pub routes: Routes,
     pub tracks: Tracks,
     pub backlog: Backlog,
     pub failures: Failures,
@@ -59,7 +43,7 @@ impl Schedule {
     pub fn new(context: &Arc<Context>, resume: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self {
             context: context.clone(),
-            routes: BTreeMap::new(),
+            routes: Routes::new(),
             tracks: Tracks::new(context.device.profile),
             backlog: Backlog::default(),
             failures: Failures::default(),
@@ -82,8 +66,7 @@ impl Schedule {
         }
         let lane = LaneId(unique_id());
         let own = self.tracks.add(queue, lane);
-        self.routes
-            .insert(lane, Route { own, detour: None, last: None, last_relay: None, watch: None, is_closed: false });
+        self.routes.insert(lane, Route::new(own));
         Ok(lane)
     }
 
@@ -110,24 +93,30 @@ impl Schedule {
         }
         let route = self.routes.get_mut(&lane).expect("it was found above");
         let queue = self.tracks.get(route.own).queue.clone();
-        self.backlog.of(lane).try_for_each(|held| add_relay(&self.context, &queue, route, held))?;
+        self.backlog.of(lane).try_for_each(|held| route.add_relay(&self.context, &queue, held))?;
         Ok(queue)
     }
 
-    /// The runtime's only queue, for one blocking transfer, if nothing can come between that and the work so far.
+    /// The runtime's only queue, if there is nothing to decide about a command for it, and nothing to record.
+    #[inline]
+    pub fn clear_track(&mut self) -> Option<&mut Track> {
+        let is_clear = !self.is_claimed && self.backlog.is_empty() && self.failures.is_empty();
+        self.tracks.lone().filter(|_| is_clear)
+    }
+
+    /// That queue, for one blocking transfer.
     pub fn claim(&mut self) -> Option<Arc<Queue>> {
-        let is_alone = self.tracks.all.len() == 1 && !self.is_claimed && self.backlog.is_empty();
-        // A transfer that succeeds must show that the commands before it have.
-        let is_sure = self.context.device.profile.fault_ends_context && self.failures.is_empty();
-        let queue = self.tracks.all.values().next().filter(|_| is_alone && is_sure)?.queue.clone();
+        let queue = self.clear_track()?.queue.clone();
         self.is_claimed = true;
         Some(queue)
     }
 
-    pub fn end_claim(&mut self, has_succeeded: bool) {
+    /// `upkeep` is what the transfer was to write, if the host already takes that as done.
+    pub fn end_claim(&mut self, outcome: &Outcome, upkeep: Option<Touch>) {
         self.is_claimed = false;
-        if has_succeeded {
-            self.tracks.retire_all();
+        match outcome {
+            Ok(()) => self.tracks.retire_all(),
+            Err(error) => self.failures.lose_for_good(upkeep.as_slice(), 0, error),
         }
         if !self.backlog.is_empty() {
             self.dispatch();
@@ -163,7 +152,9 @@ impl Schedule {
             return Readiness::Waiting(None);
         }
         let mut root = None;
-        for gate in command.gates() {
+        // To hold a command on a shared queue is slow, and the program's commands can have the driver cancel it anyway.
+        let is_shared = self.route(lane).detour.is_some();
+        for gate in command.gates().filter(|gate| !(is_shared && gate.is_foreign_command())) {
             let ending = gate.peek().and_then(|ending| {
                 if ending.is_some() && !gate.is_foreign() { self.settle().map(|()| ending) } else { Ok(ending) }
             });
@@ -182,7 +173,7 @@ impl Schedule {
         let route = self.routes.get_mut(&lane).expect("a command's lane is open");
         if route.detour.is_some() {
             let queue = self.tracks.get(route.own).queue.clone();
-            if let Err(error) = add_relay(&self.context, &queue, route, &mut held) {
+            if let Err(error) = route.add_relay(&self.context, &queue, &mut held) {
                 // That lifts the barrier, if there is one.
                 held.command.ticket.iter().for_each(|ticket| ticket.release(None));
                 return Err(error);
@@ -235,11 +226,10 @@ impl Schedule {
     }
 
     fn congestion(&mut self, lane: LaneId) -> Option<Ticket> {
-        let Route { own, detour, .. } = *self.route(lane);
-        let track = detour.unwrap_or(own);
+        let track = self.route(lane).late_track();
         self.tracks.congestion(track).ok()??;
         self.settle().ok()?;
-        self.tracks.congestion(track).ok()?.map(Ticket::foreign)
+        self.tracks.congestion(track).ok()?.map(|oldest| Ticket::foreign(oldest, false))
     }
 
     fn watch(&mut self, lane: LaneId, awaited: Option<Ticket>) {
@@ -289,7 +279,7 @@ impl Schedule {
         held: Option<&Held>,
     ) -> Result<bool> {
         if self.tracks.is_exposed() && self.tracks.has_new_failure()? {
-            self.recover()?;
+            recover(&mut self.tracks, &mut self.failures, &self.routes)?;
         }
         let mut after = Vec::new();
         let start = held.and_then(|held| held.relay.as_ref()).map(|relay| &relay.start);
@@ -319,7 +309,7 @@ impl Schedule {
             ticket.fail(cause);
         }
         let route = self.routes.get_mut(&lane).expect("a command's lane is open");
-        let track = route.detour.filter(|_| held.is_some()).unwrap_or(route.own);
+        let track = if held.is_some() { route.late_track() } else { route.own };
         // SAFETY: the caller's promise. A launch whose values failed to arrive has become a marker.
         let (point, is_due) = unsafe { self.tracks.send(track, sent, order, route.last, after) }?;
         route.last = Some(point);
@@ -336,47 +326,6 @@ impl Schedule {
         if self.is_claimed {
             return Ok(());
         }
-        let examine = |tracks: &mut Tracks| -> Result<Vec<Point>> {
-            tracks.all.iter_mut().map(|(&track, queue)| Ok(Point { track, position: queue.examine()? })).collect()
-        };
-        let ended = examine(&mut self.tracks)?;
-        // What has ended on one queue may have come after a failure on another, which was looked at too soon.
-        if ended.len() > 1 {
-            examine(&mut self.tracks)?;
-        }
-        let has_failure = |flights: &std::collections::VecDeque<Flight>| {
-            flights.iter().take_while(|flight| flight.outcome.is_some()).any(Flight::has_new_failure)
-        };
-        if self.tracks.all.values().any(|track| has_failure(&track.flights)) {
-            self.recover()?;
-        }
-        self.tracks.retire(ended);
-        Ok(())
+        settle(&mut self.tracks, &mut self.failures, &self.routes)
     }
-
-    #[cold]
-    fn recover(&mut self) -> Result<()> {
-        for Resend { lane, order, root, command } in recover(&mut self.tracks, &mut self.failures)? {
-            let Route { own, detour, .. } = *self.route(lane);
-            // SAFETY: its bytes are its own, or kept by its ticket.
-            match unsafe { self.tracks.send(detour.unwrap_or(own), &command, order, None, Vec::new()) } {
-                Ok((point, _)) => {
-                    // Only once, since some drivers go on failing everything.
-                    self.tracks.get(point.track).flights.back_mut().into_iter().for_each(|flight| flight.redo = None);
-                }
-                Err(_) => self.failures.lose_for_good(&command.touches, order, &root),
-            }
-        }
-        Ok(())
-    }
-}
-
-fn add_relay(context: &Context, queue: &Queue, route: &mut Route, held: &mut Held) -> Result<()> {
-    // On an out-of-order queue, the program's commands are ordered against ours only by barriers.
-    if held.relay.is_none() && (!queue.is_out_of_order || matches!(held.command.operation, Operation::Barrier)) {
-        let relay = Relay::new(context, queue, held.command.ticket.get_or_insert_default())?;
-        route.last_relay = Some(relay.end.try_clone()?);
-        held.relay = Some(relay);
-    }
-    Ok(())
 }

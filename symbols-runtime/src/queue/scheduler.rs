@@ -6,7 +6,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::command::{Command, Operation, Role};
-use super::memory::LaneId;
+use super::memory::{LaneId, Touch};
 use super::schedule::Schedule;
 use super::ticket::Ticket;
 use crate::Result;
@@ -93,8 +93,8 @@ impl Scheduler {
         }
     }
 
-    pub(super) fn end_claim(&self, has_succeeded: bool) {
-        self.locked(|schedule| schedule.end_claim(has_succeeded));
+    pub(super) fn end_claim(&self, outcome: &Outcome, upkeep: Option<Touch>) {
+        self.locked(|schedule| schedule.end_claim(outcome, upkeep));
         self.dispatched.notify_all();
     }
 
@@ -116,8 +116,19 @@ impl Scheduler {
 
     /// A command that the driver has completed has failed all the same if it used the results of one that did not.
     fn verdict(&self, ticket: &Ticket, ending: Outcome) -> Outcome {
-        let settled = if ticket.is_foreign() { Ok(()) } else { self.locked(Schedule::settle) };
-        ticket.verdict(ending).and(settled)
+        let lags = |schedule: &mut Schedule| {
+            schedule.settle().map(|()| ending.is_ok() && !schedule.is_claimed && schedule.tracks.is_in_flight(ticket))
+        };
+        // The commands before it have ended too, but a driver may take a moment to say so.
+        let mut settled = Ok(!ticket.is_foreign());
+        while let Ok(true) = settled {
+            settled = self.locked(lags).inspect(|&lags| {
+                if lags {
+                    std::thread::yield_now()
+                }
+            });
+        }
+        ticket.verdict(ending).and(settled.map(drop))
     }
 
     /// Marks the end of one stream's work, or of all streams', those that have been dropped too.

@@ -37,12 +37,21 @@ struct Stub {
     /// Host memory that the command uses, and that nothing else owns any more.
     kept: OnceLock<Box<dyn Send + Sync>>,
     is_foreign: bool,
+    is_user_event: bool,
 }
 
 impl Ticket {
     /// For an event that is not the runtime's own.
-    pub fn foreign(event: Event) -> Self {
-        Self(Arc::new(Stub { event: Some(event).into(), is_foreign: true, ..Stub::default() }))
+    pub fn foreign(event: Event, is_user_event: bool) -> Self {
+        Self(Arc::new(Stub { event: Some(event).into(), is_foreign: true, is_user_event, ..Stub::default() }))
+    }
+
+    pub(super) fn is_user_event(&self) -> bool {
+        self.0.is_user_event
+    }
+
+    pub(super) fn is_foreign_command(&self) -> bool {
+        self.0.is_foreign && !self.0.is_user_event
     }
 
     pub(super) fn is_foreign(&self) -> bool {

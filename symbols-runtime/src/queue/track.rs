@@ -7,12 +7,13 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
+use super::bindings::Bindings;
 use super::command::{Command, Host, Operation, Role, Transfer};
 use super::memory::{LaneId, Memory, SamplerObject, Touch};
 use super::staging::Staging;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{self, Event, Outcome, Queue};
+use crate::driver::{self, Event, NdRange, Outcome, Queue};
 
 /// At least one in so many commands has an event, so that the host can tell how far the device has got.
 const CHECKPOINT_COMMANDS: u64 = 256;
@@ -90,8 +91,6 @@ pub struct Track {
     touches: VecDeque<(u64, Touch)>,
     samplers: VecDeque<(u64, Arc<SamplerObject>)>,
     staging: Staging,
-    /// PoCL still writes to a cancelled command's event when the commands before it end, so it is never released early.
-    failed: Vec<Flight>,
 }
 
 impl Track {
@@ -107,7 +106,6 @@ impl Track {
             touches: VecDeque::with_capacity(CHECKPOINT_COMMANDS as usize),
             samplers: VecDeque::new(),
             staging: Staging::default(),
-            failed: Vec::new(),
         }
     }
 
@@ -161,6 +159,27 @@ impl Track {
             self.add_flight(command, order, event, staged, manner.is_logged);
         }
         Ok(is_checkpoint)
+    }
+
+    /// Does what [`send`](Self::send) would for a launch with no event, unless it is time for one.
+    ///
+    /// # Safety
+    ///
+    /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
+    #[inline]
+    pub unsafe fn launch_unseen(
+        &mut self,
+        bindings: &Bindings,
+        range: &NdRange,
+        capacity: Option<usize>,
+    ) -> Option<Result<()>> {
+        let needs_event = (self.sent + 1).is_multiple_of(CHECKPOINT_COMMANDS) || self.sent < self.sought_until;
+        if needs_event || capacity.is_some_and(|capacity| self.is_near(capacity)) {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        let sent = unsafe { self.queue.enqueue(driver::Command::Launch { kernel: &bindings.kernel, range }, &[]) };
+        Some(sent.map(|()| self.sent += 1).map_err(|error| bindings.constant.explain(error)))
     }
 
     fn add_flight(&mut self, command: &Command<'_>, order: u64, event: Event, staged: Option<Host>, is_logged: bool) {
@@ -230,7 +249,7 @@ impl Track {
         self.ended = self.ended.max(position);
         let count = self.flights.partition_point(|flight| flight.position <= position);
         let failed = self.flights.drain(..count).filter(|flight| matches!(flight.outcome, Some(Err(_))));
-        self.failed.extend(failed);
+        failed.for_each(|flight| flight.event().leak_if_cancelled());
         self.touches.drain(..self.touches.partition_point(|(at, _)| *at <= position));
         self.samplers.drain(..self.samplers.partition_point(|(at, _)| *at <= position));
         self.staging.release(position);

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::command::{Command, Operation};
 use super::hazards::{Hazards, Point, TrackId};
 use super::memory::{LaneId, unique_id};
+use super::ticket::Ticket;
 use super::track::{Manner, Track};
 use crate::Result;
 use crate::driver::{Event, Profile, Queue};
@@ -16,7 +17,7 @@ const SOUGHT_COMMANDS: u64 = 1024;
 pub struct Tracks {
     pub all: BTreeMap<TrackId, Track>,
     hazards: Hazards,
-    /// What every command comes after. It stands in for the order that cancelled commands no longer pass on.
+    /// What every command comes after. It stands in for hazards that were not recorded, or that cancelled commands hide.
     floor: Vec<Point>,
     /// Whether the program has one of the queues. Its commands can then hold up ours, or have the driver cancel them.
     is_exposed: bool,
@@ -29,6 +30,10 @@ impl Tracks {
     }
 
     pub fn add(&mut self, queue: Queue, lane: LaneId) -> TrackId {
+        // What a lone queue's commands touch is not recorded.
+        if self.all.len() == 1 {
+            self.raise_floor();
+        }
         let id = TrackId(unique_id());
         self.all.insert(id, Track::new(queue, lane));
         id
@@ -43,6 +48,13 @@ impl Tracks {
     #[inline]
     pub fn get(&mut self, id: TrackId) -> &mut Track {
         self.all.get_mut(&id).expect("a lane's tracks are removed with it")
+    }
+
+    /// The only queue, if there is no other, and if a command on it that succeeds shows that all before it have.
+    #[inline]
+    pub fn lone(&mut self) -> Option<&mut Track> {
+        let is_lone = self.all.len() == 1 && !self.is_exposed && self.profile.fault_ends_context;
+        self.all.first_entry().filter(|_| is_lone).map(|entry| entry.into_mut())
     }
 
     #[inline]
@@ -92,7 +104,9 @@ impl Tracks {
         let is_checkpoint = unsafe { track.send(command, order, &after, manner) }?;
         let is_due = is_checkpoint || track.is_full() || capacity.is_some_and(|capacity| track.is_near(capacity));
         let point = Point { track: id, position: track.sent };
-        self.hazards.record(&command.touches, point);
+        if has_company {
+            self.hazards.record(&command.touches, point);
+        }
         Ok((point, is_due))
     }
 
@@ -155,6 +169,12 @@ impl Tracks {
             }
         }
         Ok(None)
+    }
+
+    pub fn is_in_flight(&self, ticket: &Ticket) -> bool {
+        let mut tickets =
+            self.all.values().flat_map(|track| &track.flights).filter_map(|flight| flight.ticket.as_ref());
+        tickets.any(|other| other.is(ticket))
     }
 
     /// Puts all later commands after all earlier ones.

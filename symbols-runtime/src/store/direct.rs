@@ -15,11 +15,13 @@ pub struct Direct {
     pub rows: usize,
     initial: Initial,
     was_set: bool,
+    /// Whether its buffer was made for the last write, and has had no other use.
+    is_fresh: bool,
 }
 
 impl Direct {
     pub fn new(size_bytes: usize, initial: Initial) -> Self {
-        Self { memory: None, size_bytes, rows: 0, initial, was_set: false }
+        Self { memory: None, size_bytes, rows: 0, initial, was_set: false, is_fresh: false }
     }
 
     /// Whether it is an array that has never been given a length.
@@ -30,6 +32,7 @@ impl Direct {
     /// The buffer, which is allocated and given its initial value on first use.
     #[inline]
     pub fn memory(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
+        self.is_fresh = false;
         let memory = match self.memory.take() {
             Some(memory) => memory,
             None => self.initialized(lane)?,
@@ -78,9 +81,18 @@ impl Direct {
         if let Some(kept_bytes) = kept_bytes {
             lane.fill(Role::Upkeep, &memory, kept_bytes..size_bytes, 0)?;
         }
+        if size_bytes != self.size_bytes {
+            lane.transfer_immediately();
+        }
         let written = write(lane, &memory)?;
+        self.is_fresh = self.memory.is_none() && size_bytes == self.size_bytes;
         (self.memory, self.size_bytes, self.was_set) = (Some(memory), size_bytes, true);
         Ok(written)
+    }
+
+    /// Goes back to the initial value, if the last write took its place and has since failed.
+    pub fn undo_first_write(&mut self) {
+        self.memory.take_if(|_| std::mem::take(&mut self.is_fresh));
     }
 
     /// Lets `write` set `bytes`. Setting them all skips the initial value, unless the write can be cancelled.
@@ -107,6 +119,7 @@ impl Direct {
         elements: &'a [u8],
     ) -> Result<Loan<'a>> {
         let memory = Memory::allocate(lane.context, header.len() + elements.len())?;
+        lane.transfer_immediately();
         lane.write_staged(Role::Upkeep, &memory, 0, header)?;
         let transfer = lane.write(Role::Upkeep, &memory, header.len(), elements)?;
         (self.size_bytes, self.rows, self.memory) = (memory.size_bytes, rows, Some(memory));

@@ -138,6 +138,10 @@ impl Storage {
         })
     }
 
+    pub fn undo_first_write(&mut self, selection: Selection<'_>) -> Result<()> {
+        self.direct(selection.place).map(Direct::undo_first_write)
+    }
+
     /// Sets `size_bytes` bytes, or else as many as there are.
     pub fn fill(
         &mut self,

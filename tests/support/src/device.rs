@@ -3,7 +3,10 @@
 use std::fmt::Debug;
 use std::path::PathBuf;
 
+use symbols_runtime::__private::with_profile;
 use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
+
+use crate::Quirk;
 
 /// A way of building that must not change what a program computes.
 #[derive(Clone, Copy)]
@@ -20,6 +23,17 @@ pub const MODES: [Mode; 3] = [
 
 pub fn runtime() -> Runtime {
     Runtime::new().unwrap()
+}
+
+/// A runtime that queues and waits as it does on NVIDIA's driver, on whatever device there is.
+pub fn like_nvidia() -> Runtime {
+    let rt = runtime();
+    let scatters = !Quirk::NO_INDEXED_ARGUMENTS.affects(&rt);
+    let device = with_profile(rt.device(), |profile| {
+        (profile.fault_ends_context, profile.blocking_is_faster) = (true, true);
+        (profile.copies_contents_late, profile.scatters_quickly, profile.queue_capacity) = (true, scatters, Some(1020));
+    });
+    Runtime::on_device(&device).unwrap()
 }
 
 pub fn is_optimizing() -> bool {

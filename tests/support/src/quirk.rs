@@ -8,6 +8,7 @@ use crate::skip;
 
 const NVIDIA: &str = "NVIDIA CUDA";
 const OCLGRIND: &str = "Oclgrind";
+const POCL: &str = "Portable Computing Language";
 const RUSTICL: &str = "rusticl";
 
 /// A fault, and the platforms that have it.
@@ -30,9 +31,11 @@ macro_rules! quirks {
 quirks! {
     CANNOT_HOLD_A_QUEUE: [OCLGRIND], "never returns from a flush while a command waits for a user event";
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
+    FAULT_ENDS_CONTEXT: [NVIDIA], "stops all work when a command fails on the device";
     INFINITY_IS_NOT_CONSTANT: [NVIDIA], "has an `INFINITY` that is no constant expression";
     INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
     LEAVES_PADDING: [OCLGRIND], "does not zero the padding of a `constant` variable";
+    LIMITS_ALL_CONSTANTS: [OCLGRIND], "limits what a launch's `constant` arguments take together";
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
     MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
@@ -43,8 +46,11 @@ quirks! {
     NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
     NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
+    QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
+    TRANSPARENT_BORDER: [POCL], "gives an image's border an alpha of 0 even if its pixels have none";
+    WAITS_LOCK_QUEUE: [RUSTICL], "locks a queue in every wait for one of its events";
 }
 
 impl Quirk {

@@ -1,4 +1,4 @@
-// An OpenCL library that counts calls, can fail one, and forwards the rest to a real library. See shim.rs.
+// An OpenCL library that counts calls, can fail, delay or falsify them, and forwards the rest to a real library. See shim.rs.
 //
 // It needs no OpenCL headers, since only the width of each parameter matters.
 
@@ -7,22 +7,29 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
 
 typedef void *P;
 typedef size_t Z;
 typedef uint32_t U;
 typedef uint64_t Flags;
 
+enum { EXECUTION_STATUS = 0x11D3, QUEUE_CONTEXT = 0x1090, ERROR_IN_WAIT_LIST = -14 };
 enum { OUT_OF_RESOURCES = -5, COPY_HOST_PTR = 1 << 5, IMAGE_ELEMENT_SIZE = 0x1111 };
 
 // These two are in the order of their namesakes in shim.rs.
 enum Kind { CONTEXT, QUEUE, MEM, SAMPLER, PROGRAM, KERNEL, EVENT, KINDS };
 enum Direction { WRITTEN, READ, ALLOCATED, DIRECTIONS };
 
+// What becomes of an entry point's calls. It is in the order of its namesake in shim.rs.
+enum Fate { FORWARDED, REFUSED, STALLED, NEXT_LOST, NEXT_HELD };
+
 typedef struct {
     const char *name;
     P real;
     _Atomic uint64_t calls;
+    _Atomic int fate;
 } Entry;
 
 static P library;
@@ -31,6 +38,12 @@ static Z entry_count;
 static _Atomic int64_t references[KINDS], calls_until_failure;
 static _Atomic uint64_t bytes[DIRECTIONS];
 static const char *_Atomic failed;
+static _Atomic int waiting, hides_formats;
+static _Atomic uint64_t null_arguments;
+static _Atomic P lost_event, holding_event;
+
+// What a query is told in place of the truth. Set while no other thread calls the driver.
+static struct { U name; Z size; char bytes[64]; } answers[8];
 
 // Control
 
@@ -40,6 +53,19 @@ uint64_t shim_bytes(U direction) { return bytes[direction]; }
 int64_t shim_references(U kind) { return references[kind]; }
 int64_t shim_take_references(U kind) { return atomic_exchange(&references[kind], 0); }
 const char *shim_failed(void) { return failed; }
+
+int shim_waiting(void) { return waiting; }
+uint64_t shim_null_arguments(void) { return null_arguments; }
+void shim_hide_formats(void) { hides_formats = 1; }
+void shim_set_fate(Z index, U fate) { entries[index]->fate = fate; }
+U shim_fate(Z index) { return entries[index]->fate; }
+
+void shim_answer(U name, const char *bytes, Z size) {
+    Z index = 0;
+    while (answers[index].name && answers[index].name != name) index++;
+    answers[index].name = name, answers[index].size = size;
+    memcpy(answers[index].bytes, bytes, size);
+}
 
 void shim_fail(int64_t nth) {
     failed = NULL;
@@ -68,6 +94,11 @@ static void enrol(Entry *entry) {
 static int admit(Entry *entry) {
     if (!entry->real) die(entry->name, "the real library lacks it");
     entry->calls++;
+    if (entry->fate == STALLED) {
+        for (waiting++; entry->fate == STALLED;) usleep(1000);
+        waiting--;
+    }
+    if (entry->fate == REFUSED) return 0;
     if (atomic_fetch_sub(&calls_until_failure, 1) != 1) return 1;
     failed = entry->name;
     return 0;
@@ -76,17 +107,22 @@ static int admit(Entry *entry) {
 #define LIST(...) __VA_ARGS__
 #define REAL(name) ((__typeof__(&name))name##_entry.real)
 #define ENTRY(name)                                                                                                    \
-    static Entry name##_entry = {#name, NULL, 0};                                                                      \
+    static Entry name##_entry = {#name, NULL, 0, 0};                                                                      \
     __attribute__((constructor)) static void name##_enrol(void) { enrol(&name##_entry); }
 
-// An entry point that returns a status.
-#define CALL(name, parameters, arguments, on_success)                                                                  \
+// An entry point that returns a status, which `forward` gives.
+#define CUSTOM(name, parameters, forward, on_success)                                                                  \
     ENTRY(name)                                                                                                        \
     int32_t name parameters {                                                                                          \
-        int32_t status = admit(&name##_entry) ? REAL(name) arguments : OUT_OF_RESOURCES;                               \
+        int32_t status = admit(&name##_entry) ? forward : OUT_OF_RESOURCES;                                            \
         if (status == 0) { on_success; }                                                                               \
         return status;                                                                                                 \
     }
+
+#define CALL(name, parameters, arguments, on_success) CUSTOM(name, parameters, REAL(name) arguments, on_success)
+
+// The status of `call`, during which the thread counts as waiting if `blocks`.
+#define WAITING(blocks, call) ({ waiting += !!(blocks); int32_t result = call; waiting -= !!(blocks); result; })
 
 // One that returns a new object, and gives the status through a last parameter.
 #define CREATE(name, kind, parameters, arguments, on_success)                                                          \
@@ -99,17 +135,37 @@ static int admit(Entry *entry) {
         return object;                                                                                                 \
     }
 
-// One that ends with a wait list and an event.
-#define ENQUEUE(name, parameters, arguments, on_success)                                                               \
-    CALL(name, (LIST parameters, U waits, P list, P event), (LIST arguments, waits, list, event),                      \
-         references[EVENT] += event != NULL; on_success)
+static int32_t lose(P queue, U waits, P list, P *event);
+static P hold(P queue);
+
+static int takes_fate(Entry *entry, int fate) { return atomic_compare_exchange_strong(&entry->fate, &fate, FORWARDED); }
+
+// One that starts with the queue `a`, and ends with a wait list and an event. A held command must have no wait list.
+#define ENQUEUE(name, blocks, parameters, arguments, on_success)                                                       \
+    CUSTOM(name, (LIST parameters, U waits, P list, P event),                                                          \
+           takes_fate(&name##_entry, NEXT_LOST)   ? lose(a, waits, list, event)                                        \
+           : takes_fate(&name##_entry, NEXT_HELD) ? REAL(name)(LIST arguments, 1, (P[]){hold(a)}, event)               \
+                                                  : WAITING(blocks, REAL(name)(LIST arguments, waits, list, event)),   \
+           references[EVENT] += event != NULL; on_success)
 
 #define COUNTED(object, kind)                                                                                          \
     CALL(clRetain##object, (P a), (a), references[kind]++)                                                             \
     CALL(clRelease##object, (P a), (a), references[kind]--)
 
-#define INFO(name) CALL(name, (P a, U b, Z c, P d, P e), (a, b, c, d, e), )
-#define DEVICE_INFO(name) CALL(name, (P a, P b, U c, Z d, P e, P f), (a, b, c, d, e, f), )
+// Gives the false answer to a query, if there is one.
+static int falsify(U name, Z capacity, P out, Z *size) {
+    for (Z index = 0; answers[index].name; index++) {
+        if (answers[index].name != name) continue;
+        if (out) memcpy(out, answers[index].bytes, capacity < answers[index].size ? capacity : answers[index].size);
+        if (size) *size = answers[index].size;
+        return 1;
+    }
+    return 0;
+}
+
+#define INFO(name) CUSTOM(name, (P a, U b, Z c, P d, P e), falsify(b, c, d, e) ? 0 : REAL(name)(a, b, c, d, e), )
+#define DEVICE_INFO(name)                                                                                              \
+    CUSTOM(name, (P a, P b, U c, Z d, P e, P f), falsify(c, d, e, f) ? 0 : REAL(name)(a, b, c, d, e, f), )
 
 COUNTED(Context, CONTEXT)
 COUNTED(CommandQueue, QUEUE)
@@ -128,21 +184,25 @@ INFO(clGetImageInfo)
 INFO(clGetSamplerInfo)
 INFO(clGetProgramInfo)
 INFO(clGetKernelInfo)
-INFO(clGetEventInfo)
+CALL(clGetEventInfo, (P event, U name, Z c, int32_t *out, P e), (event, name, c, out, e),
+     if (event == lost_event && name == EXECUTION_STATUS && out && *out == 0) *out = OUT_OF_RESOURCES)
 INFO(clGetEventProfilingInfo)
 DEVICE_INFO(clGetProgramBuildInfo)
 DEVICE_INFO(clGetKernelWorkGroupInfo)
 
 CALL(clGetPlatformIDs, (U a, P b, P c), (a, b, c), )
 CALL(clGetDeviceIDs, (P a, Flags b, U c, P d, P e), (a, b, c, d, e), )
-CALL(clGetSupportedImageFormats, (P a, Flags b, U c, U d, P e, P f), (a, b, c, d, e, f), )
+CALL(clGetSupportedImageFormats, (P a, Flags b, U c, U d, P e, P f), (a, b, c, d, e, f),
+     if (hides_formats && f) *(U *)f = 0)
 CALL(clBuildProgram, (P a, U b, P c, P d, P e, P f), (a, b, c, d, e, f), )
-CALL(clSetKernelArg, (P a, U b, Z c, P d), (a, b, c, d), )
+CALL(clSetKernelArg, (P a, U b, Z size, P *value), (a, b, size, value),
+     null_arguments += size == sizeof(P) && value && !memcmp(value, &(P){NULL}, size))
 CALL(clSetEventCallback, (P a, int32_t b, P c, P d), (a, b, c, d), )
 CALL(clSetUserEventStatus, (P a, int32_t b), (a, b), )
-CALL(clWaitForEvents, (U a, P b), (a, b), )
+CUSTOM(clWaitForEvents, (U count, P *events), WAITING(1, REAL(clWaitForEvents)(count, events)),
+       for (U index = 0; index < count; index++) if (events[index] == lost_event) status = ERROR_IN_WAIT_LIST)
 CALL(clFlush, (P a), (a), )
-CALL(clFinish, (P a), (a), )
+CUSTOM(clFinish, (P a), WAITING(1, REAL(clFinish)(a)), )
 
 static void count_allocation(Flags flags, Z size_bytes) {
     bytes[ALLOCATED] += size_bytes;
@@ -174,14 +234,34 @@ CREATE(clCreateProgramWithSource, PROGRAM, (P a, U b, P c, P d), (a, b, c, d), )
 CREATE(clCreateKernel, KERNEL, (P a, P b), (a, b), )
 CREATE(clCreateUserEvent, EVENT, (P a), (a), )
 
-ENQUEUE(clEnqueueWriteBuffer, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[WRITTEN] += size)
-ENQUEUE(clEnqueueReadBuffer, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[READ] += size)
-ENQUEUE(clEnqueueWriteImage, (P a, P image, U c, P d, P region, Z f, Z g, P h), (a, image, c, d, region, f, g, h),
+ENQUEUE(clEnqueueWriteBuffer, c, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[WRITTEN] += size)
+ENQUEUE(clEnqueueReadBuffer, c, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[READ] += size)
+ENQUEUE(clEnqueueWriteImage, c, (P a, P image, U c, P d, P region, Z f, Z g, P h), (a, image, c, d, region, f, g, h),
         bytes[WRITTEN] += region_bytes(image, region))
-ENQUEUE(clEnqueueReadImage, (P a, P image, U c, P d, P region, Z f, Z g, P h), (a, image, c, d, region, f, g, h),
+ENQUEUE(clEnqueueReadImage, c, (P a, P image, U c, P d, P region, Z f, Z g, P h), (a, image, c, d, region, f, g, h),
         bytes[READ] += region_bytes(image, region))
-ENQUEUE(clEnqueueCopyBuffer, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
-ENQUEUE(clEnqueueFillBuffer, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
-ENQUEUE(clEnqueueNDRangeKernel, (P a, P b, U c, P d, P e, P f), (a, b, c, d, e, f), )
-ENQUEUE(clEnqueueMarkerWithWaitList, (P a), (a), )
-ENQUEUE(clEnqueueBarrierWithWaitList, (P a), (a), )
+ENQUEUE(clEnqueueCopyBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueFillBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueNDRangeKernel, 0, (P a, P b, U c, P d, P e, P f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueMarkerWithWaitList, 0, (P a), (a), )
+ENQUEUE(clEnqueueBarrierWithWaitList, 0, (P a), (a), )
+
+// Enqueues a marker in place of a command, and makes its event look failed. Later commands and clFinish succeed.
+static int32_t lose(P queue, U waits, P list, P *event) {
+    int32_t status = REAL(clEnqueueMarkerWithWaitList)(queue, waits, list, event);
+    // It is never released, so that no other event gets its address.
+    if (status == 0 && event) REAL(clRetainEvent)(lost_event = *event);
+    return status;
+}
+
+// A user event that the library does not know of.
+static P hold(P queue) {
+    P context = NULL;
+    REAL(clGetCommandQueueInfo)(queue, QUEUE_CONTEXT, sizeof context, &context, NULL);
+    return holding_event = REAL(clCreateUserEvent)(context, NULL);
+}
+
+void shim_end_hold(void) {
+    P event = atomic_exchange(&holding_event, NULL);
+    if (event) REAL(clSetUserEventStatus)(event, 0), REAL(clReleaseEvent)(event);
+}

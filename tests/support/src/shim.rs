@@ -40,6 +40,16 @@ enum Direction {
     Allocated,
 }
 
+/// What becomes of an entry point's calls.
+#[derive(Clone, Copy)]
+enum Fate {
+    Forwarded,
+    Refused,
+    Stalled,
+    NextLost,
+    NextHeld,
+}
+
 /// What the driver was asked to do. A call that fails counts as a call, and moves no bytes.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Traffic {
@@ -72,6 +82,13 @@ pub struct Shim {
     take_references: extern "C" fn(u32) -> i64,
     fail: extern "C" fn(i64),
     failed: extern "C" fn() -> *const c_char,
+    fate: extern "C" fn(usize) -> u32,
+    set_fate: extern "C" fn(usize, u32),
+    end_hold: extern "C" fn(),
+    waiting: extern "C" fn() -> c_int,
+    answer: unsafe extern "C" fn(u32, *const u8, usize),
+    hide_formats: extern "C" fn(),
+    null_arguments: extern "C" fn() -> u64,
 }
 
 impl Shim {
@@ -108,6 +125,13 @@ impl Shim {
                 take_references: function(library, c"shim_take_references"),
                 fail: function(library, c"shim_fail"),
                 failed: function(library, c"shim_failed"),
+                fate: function(library, c"shim_fate"),
+                set_fate: function(library, c"shim_set_fate"),
+                end_hold: function(library, c"shim_end_hold"),
+                waiting: function(library, c"shim_waiting"),
+                answer: function(library, c"shim_answer"),
+                hide_formats: function(library, c"shim_hide_formats"),
+                null_arguments: function(library, c"shim_null_arguments"),
             }
         }
     }
@@ -156,6 +180,65 @@ impl Shim {
     /// The entry point that the last [`fail_call`](Self::fail_call) has hit, if it has yet.
     pub fn failed_call(&self) -> Option<&'static str> {
         text((self.failed)())
+    }
+
+    /// Gives `fate` to these entry points, and takes it from all others.
+    fn assign(&self, fate: Fate, entry_points: &[&str]) {
+        let names: Vec<_> = (0..).map_while(|index| text((self.name)(index))).collect();
+        assert!(entry_points.iter().all(|name| names.contains(name)), "the shim lacks one of {entry_points:?}");
+        for (index, name) in names.iter().enumerate() {
+            if entry_points.contains(name) {
+                (self.set_fate)(index, fate as u32);
+            } else if (self.fate)(index) == fate as u32 {
+                (self.set_fate)(index, Fate::Forwarded as u32);
+            }
+        }
+    }
+
+    /// Makes every call of just these entry points fail with `CL_OUT_OF_RESOURCES`.
+    pub fn refuse(&self, entry_points: &[&str]) {
+        self.assign(Fate::Refused, entry_points);
+    }
+
+    /// Makes the next such command fail on the device. Only its own event shows that.
+    pub fn lose_next(&self, entry_point: &str) {
+        self.assign(Fate::NextLost, &[entry_point]);
+    }
+
+    /// Makes calls of an entry point wait until [`resume`](Self::resume).
+    pub fn stall(&self, entry_point: &str) {
+        self.assign(Fate::Stalled, &[entry_point]);
+    }
+
+    /// Makes the next launch last until [`resume`](Self::resume).
+    pub fn hold_next_launch(&self) {
+        self.assign(Fate::NextHeld, &["clEnqueueNDRangeKernel"]);
+    }
+
+    pub fn resume(&self) {
+        self.assign(Fate::Stalled, &[]);
+        (self.end_hold)();
+    }
+
+    /// Whether a thread is in a stalled call, a wait or a blocking transfer.
+    pub fn is_waiting(&self) -> bool {
+        (self.waiting)() > 0
+    }
+
+    /// Gives this answer to every query for `name`. There is room for a few short ones.
+    pub fn answer(&self, name: u32, bytes: &[u8]) {
+        assert!(bytes.len() <= 64);
+        // SAFETY: the bytes are copied, and they fit.
+        unsafe { (self.answer)(name, bytes.as_ptr(), bytes.len()) };
+    }
+
+    pub fn hide_image_formats(&self) {
+        (self.hide_formats)();
+    }
+
+    /// How many kernel arguments have been set to a null pointer.
+    pub fn null_arguments(&self) -> u64 {
+        (self.null_arguments)()
     }
 }
 

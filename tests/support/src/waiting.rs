@@ -5,7 +5,7 @@ use symbols_runtime::Runtime;
 use crate::Quirk;
 
 /// An event that the test ends itself, to hold a stream up. Dropping it ends it too.
-pub struct Gate(opencl3::event::Event, pub symbols_runtime::Event);
+pub struct Gate(opencl3::event::Event, pub symbols_runtime::Event, i32);
 
 impl Gate {
     /// Where it cannot, gates are open at once.
@@ -21,12 +21,22 @@ impl Gate {
         gate
     }
 
+    /// Dropping it fails it, with `CL_OUT_OF_RESOURCES`.
+    pub fn failing(rt: &Runtime) -> Self {
+        let mut gate = Self::closed(rt);
+        gate.2 = opencl3::error_codes::CL_OUT_OF_RESOURCES;
+        if !Self::can_hold(rt) {
+            gate.end(gate.2);
+        }
+        gate
+    }
+
     pub fn closed(rt: &Runtime) -> Self {
         let raw =
             opencl3::event::Event::new(opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap());
         // SAFETY: the event has just been made.
         let event = unsafe { rt.adopt_event(&raw) }.unwrap();
-        Self(raw, event)
+        Self(raw, event, opencl3::event::CL_COMPLETE)
     }
 
     /// Gives it this status, unless it has ended.
@@ -39,8 +49,22 @@ impl Gate {
 
 impl Drop for Gate {
     fn drop(&mut self) {
-        self.end(opencl3::event::CL_COMPLETE);
+        self.end(self.2);
     }
+}
+
+/// Runs `work`, and ends the process if it hangs. A hung thread could not be failed in any other way.
+#[track_caller]
+pub fn returns<T>(work: impl FnOnce() -> T) -> T {
+    let ((_alive, watchdog), place) = (std::sync::mpsc::channel::<()>(), std::panic::Location::caller());
+    std::thread::spawn(move || {
+        if watchdog.recv_timeout(std::time::Duration::from_secs(60)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
+        {
+            eprintln!("the call at {place} has not returned after a minute");
+            std::process::abort();
+        }
+    });
+    work()
 }
 
 /// Polls a future on this thread, sleeping until it is woken.
