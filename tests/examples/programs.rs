@@ -5,7 +5,7 @@ use std::io::BufReader;
 use std::path::Path;
 
 use png::{BitDepth, ColorType};
-use support::{Quirk, runtime, skip_on};
+use support::{Quirk, runtime};
 use tempfile::tempdir;
 
 /// Runs an example in `dir`, and asserts its exit code and that it prints all of `parts`.

@@ -73,6 +73,7 @@ fn the_same_fields_in_another_order_are_refused() {
 
 #[test]
 fn elements_of_another_size_are_refused() {
+    skip_on(&runtime(), Quirk::NO_LONG_LONG);
     let rt = runtime();
     let program = rt.build(
         "kernel void points(global const float3 *p, global int *out) { *out = p[1].x; }
@@ -192,4 +193,16 @@ fn a_null_private_pointer_in_a_table_is_null_or_refused() {
         launch(&built.unwrap(), "k", 1, &out);
         assert_eq!(rt.download(&out).unwrap(), [5]);
     }
+}
+
+#[test]
+fn a_lifted_table_has_room_for_its_flexible_member() {
+    let source = "struct F { int n; int v[]; }; constant struct F f = { 3, { 1, 2, 3, 4, 5, 6, 7, 8 } };
+        constant int next[100] = { 9 };
+        kernel void k(global int *out) { constant struct F *p = &f; out[0] = p->v[3]; out[1] = next[out[1]]; }";
+    let rt = runtime();
+    skip_on(&rt, Quirk::NO_EMPTY_ARRAYS);
+    let out = rt.zeros::<i32>(2).unwrap();
+    launch(&rt.program(source).options("-symbols-global-constants").build().unwrap(), "k", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [4, 9]);
 }

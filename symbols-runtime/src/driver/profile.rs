@@ -81,7 +81,8 @@ impl Profile {
                 queue_capacity: Some(1020),
                 scatters_quickly: true,
                 most_value_bytes: 4000,
-                initializes_pointers: true,
+                // It refuses tables that point into each other, or into themselves.
+                initializes_pointers: false,
                 prints_any_string: true,
                 has_zero_nulls: true,
                 crashes_on_cast_structs: false,

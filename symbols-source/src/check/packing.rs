@@ -11,10 +11,6 @@ impl Packing {
     pub fn new(directives: &[Directive]) -> Self {
         let (mut changes, mut stack, mut current) = (Vec::new(), Vec::new(), Alignment::Natural);
         for directive in directives {
-            if ["#pragma options align", "#pragma align"].iter().any(|start| directive.text.starts_with(start)) {
-                current = Alignment::Unknown;
-                changes.push((directive.before as At, current));
-            }
             let Some(rest) = directive.text.strip_prefix("#pragma pack").map(str::trim) else { continue };
             let Some(inside) = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else { continue };
             let words: Vec<_> = inside.split(',').map(str::trim).collect();

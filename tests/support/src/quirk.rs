@@ -39,10 +39,12 @@ quirks! {
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
     MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
+    NO_EMPTY_ARRAYS: [RUSTICL], "ends the process on a struct with a flexible array member";
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
     NO_INDEXED_ARGUMENTS: [RUSTICL], "crashes on a run-time index into an array that is a kernel argument";
     NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
-    NO_POINTER_TABLES: [OCLGRIND, RUSTICL], "cannot initialise a `constant` table of pointers";
+    NO_LONG_LONG: [RUSTICL], "ends the process on an integer of 128 bits";
+    NO_POINTER_TABLES: [NVIDIA, OCLGRIND, RUSTICL], "cannot initialise every `constant` table of pointers";
     NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
     NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
