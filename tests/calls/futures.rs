@@ -82,7 +82,10 @@ fn a_task_is_woken_when_its_event_fails() {
     assert!(receiver.try_recv().is_err());
     drop(gate);
     let outcomes: Vec<_> = returns(|| receiver.into_iter().collect());
-    assert_eq!(outcomes.into_iter().map(|outcome| assert_error(outcome, Driver, &["CL_OUT_OF_RESOURCES"])).count(), 3);
+    assert_eq!(outcomes.len(), 3);
+    for outcome in outcomes {
+        assert_error(outcome, Driver, &["CL_OUT_OF_RESOURCES"]);
+    }
 }
 
 #[test]

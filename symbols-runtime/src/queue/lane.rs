@@ -260,9 +260,9 @@ impl<'a> Lane<'a> {
             let capacity = self.context.device.profile.queue_capacity;
             let mut schedule = self.scheduler.schedule.lock();
             // SAFETY: the caller's promise.
-            if let Some(sent) =
-                schedule.clear_track().and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) })
-            {
+            let sent =
+                schedule.clear_track().and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) });
+            if let Some(sent) = sent {
                 return sent;
             }
         }
