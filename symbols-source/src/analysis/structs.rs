@@ -66,7 +66,7 @@ pub fn host_structs(
         }
     }
     let mut checked = FxHashSet::default();
-    for crossing in spaces.crossings.iter().filter(|crossing| checked.insert((crossing.from, crossing.to))) {
+    for crossing in spaces.found.crossings.iter().filter(|crossing| checked.insert((crossing.from, crossing.to))) {
         let message = difference(module, &mut exporter, crossing.from, crossing.to)
             .or_else(|| difference(module, &mut exporter, crossing.to, crossing.from));
         faults.extend(message.map(|message| module.fault(crossing.value, message)));

@@ -86,14 +86,14 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
     let tables = || module.variables.iter().filter(|(_, variable)| variable.class.is_table() && variable.is_defined);
     let size_bytes = tables().filter_map(|(_, table)| types.size_bytes(table.ty)).fold(0, usize::saturating_add);
     let is_needed = size_bytes > device.most_constant_bytes
-        || facts.spaces.mixed.is_some()
-        || (facts.spaces.has_mismatch && tables().next().is_some())
+        || facts.spaces.found.mixed.is_some()
+        || (facts.spaces.found.has_mismatch && tables().next().is_some())
         || tables().any(|(id, table)| fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty)))
         || has_risky_pointers(input);
     let is_by_choice =
         may_lift && is_free && !is_needed && size_bytes > LARGE_TABLES_BYTES && !options.has(Options::GLOBAL_CONSTANTS);
     let moves = options.has(Options::GLOBAL_CONSTANTS) || (may_lift && is_needed) || is_by_choice;
-    if let Some(mixed) = facts.spaces.mixed.as_ref().filter(|_| !moves) {
+    if let Some(mixed) = facts.spaces.found.mixed.as_ref().filter(|_| !moves) {
         return Err(vec![mixed.clone()]);
     }
     let mut room_bytes = device.most_constant_bytes / 4;
@@ -157,10 +157,11 @@ fn has_risky_pointers(Input { module, facts, environment, .. }: Input<'_>) -> bo
         Some(Constant::Address(Address { target, .. })) => matches!(target, Target::Text(_)),
         _ => false,
     };
-    facts.spaces.texts.iter().any(|&text| has_long_array(module, module[text].ty))
+    facts.spaces.found.texts.iter().any(|&text| has_long_array(module, module[text].ty))
         || (!environment.device.initializes_pointers
             && facts
                 .spaces
+                .found
                 .placed
                 .iter()
                 .any(|placed| module[placed.value].context.function.is_some() && is_address(placed.value)))

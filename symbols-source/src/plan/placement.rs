@@ -194,7 +194,7 @@ fn place_tables(
     progress: &dyn Fn(f32),
 ) -> Result<(), Fault> {
     let (mut initial, mut known) = (Vec::new(), FxHashMap::default());
-    for &text in facts.spaces.texts.iter().filter(|_| moves) {
+    for &text in facts.spaces.found.texts.iter().filter(|_| moves) {
         let bytes = text_bytes(module, text).ok_or_else(|| {
             module.fault(text, "cannot work out the bytes of this string, which must be lifted with the tables")
         })?;

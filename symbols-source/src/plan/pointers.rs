@@ -64,7 +64,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
     }
     let mut finder = Finder {
         input,
-        is_mixed: facts.spaces.mixed.is_some() || facts.spaces.has_mismatch,
+        is_mixed: facts.spaces.found.mixed.is_some() || facts.spaces.found.has_mismatch,
         is_addressed: module.variables.blank(),
     };
     for (id, expression) in module.expressions.iter().filter(|(_, expression)| !expression.context.is_unevaluated) {
@@ -76,7 +76,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
         }
     }
     faults.extend(unsure_null(input, lifting));
-    faults.extend(facts.spaces.unfollowed.iter().cloned());
+    faults.extend(facts.spaces.found.unfollowed.iter().cloned());
     let mut conversions = FxHashMap::default();
     for (item, function) in module.items.iter().filter_map(|item| Some((item, item.function?))) {
         conversions.extend(
@@ -176,7 +176,8 @@ impl Finder<'_> {
                 _ => {}
             }
         }
-        let placed = &spaces.placed[spaces.placed.partition_point(|placed| placed.value < item.expressions.start)..];
+        let placed =
+            &spaces.found.placed[spaces.found.placed.partition_point(|placed| placed.value < item.expressions.start)..];
         for &placed in placed.iter().take_while(|placed| item.expressions.contains(placed.value)) {
             found.extend(
                 (is_live(placed.value) && self.is_stored(Some(spaces.of_placed(Some(instance), placed))))

@@ -43,7 +43,7 @@ pub fn table_readers(
     printing: &Printing,
 ) -> Table<Family, BTreeSet<Hidden>> {
     let mut needs: Table<Family, BTreeSet<Hidden>> = module.families.blank();
-    let texts = facts.spaces.texts.iter().filter(|&&text| {
+    let texts = facts.spaces.found.texts.iter().filter(|&&text| {
         placement.offsets_bytes.contains_key(&Target::Text(text)) && !module[text].context.is_unevaluated
     });
     let converting = pointers.conversions.iter().filter(|(_, conversions)| !conversions.is_empty());

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::classes::{Clash, Classes, Origins, Term};
 use super::shapes::Shapes;
-use super::{Crossing, Placed, Terms};
+use super::{Crossing, Findings, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
@@ -42,34 +42,15 @@ pub struct Flows<'a> {
     pub members: FxHashMap<(Id<Record>, usize), Terms>,
     hidden: FxHashMap<Hidden, Term>,
     pub faults: Vec<Fault>,
-    pub mixed: Option<Fault>,
-    pub has_mismatch: bool,
-    pub texts: Vec<ExprId>,
-    pub placed: Vec<Placed>,
-    pub crossings: Vec<Crossing>,
-    pub unfollowed: Vec<Fault>,
+    pub found: Findings,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let (members, hidden, faults, mixed, has_mismatch, texts, placed, crossings, unfollowed) = Default::default();
+        let (members, hidden, faults, found) = Default::default();
         let (shapes, classes) = (Shapes::new(module), Classes::new(module.language.default_space));
         let expressions = module.expressions.map(|_, _| NO_TERMS);
-        let mut flows = Self {
-            module,
-            shapes,
-            classes,
-            expressions,
-            members,
-            hidden,
-            faults,
-            mixed,
-            has_mismatch,
-            texts,
-            placed,
-            crossings,
-            unfollowed,
-        };
+        let mut flows = Self { module, shapes, classes, expressions, members, hidden, faults, found };
         for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
             for (index, member) in record.members.iter().enumerate() {
                 if flows.shapes.flexible(id).is_none() {
@@ -146,7 +127,7 @@ impl<'a> Flows<'a> {
                     }
                 }
                 kind => {
-                    self.texts.extend(matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id));
+                    self.found.texts.extend(matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id));
                     return Term::Fixed(module.types.qualifiers(module[id].ty).space.unwrap_or(Space::Private));
                 }
             };
@@ -165,9 +146,9 @@ impl<'a> Flows<'a> {
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) {
         let is_shared = [a, b].iter().any(|&term| self.classes.class(term).is_some_and(|class| class.is_shared));
         match self.classes.unify(a, b, value) {
-            Some(Clash::Mismatch) => self.has_mismatch = true,
-            Some(Clash::Mixed(origins)) if self.mixed.is_none() => {
-                self.mixed = Some(self.two_spaces(value, &origins, is_shared))
+            Some(Clash::Mismatch) => self.found.has_mismatch = true,
+            Some(Clash::Mixed(origins)) if self.found.mixed.is_none() => {
+                self.found.mixed = Some(self.two_spaces(value, &origins, is_shared))
             }
             Some(Clash::Conflict(origins)) => self.faults.push(self.two_spaces(value, &origins, is_shared)),
             _ => {}
@@ -232,18 +213,19 @@ impl<'a> Flows<'a> {
                 (a, b) if a == b => return self.unify_all(terms, given, value),
                 (a, b) => {
                     if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
-                        self.crossings.push(Crossing { value, from, to });
+                        self.found.crossings.push(Crossing { value, from, to });
                     }
-                    if self.is_wide(to) && types.is_pointer(from) && given != self.expressions[value] {
+                    let is_pointee = given != self.expressions[value];
+                    if self.is_wide(to) && types.is_pointer(from) && is_pointee {
                         let message = "this reads a pointer as an integer, but one that can point into a lifted table is not stored as an address; read the pointer, and cast its value";
-                        self.unfollowed.push(self.module.fault(value, message));
+                        self.found.unfollowed.push(self.module.fault(value, message));
                     }
-                    if types.holds_pointer(to) && types.holds_pointer(from) && given != self.expressions[value] {
+                    if types.holds_pointer(to) && types.holds_pointer(from) && is_pointee {
                         self.overlay(vec![(to, terms), (from, given)], value);
                     }
                     self.pun(to, terms, value);
                     // A pointer that is only tested, or made a number, hides nothing.
-                    if given != self.expressions[value] || !types.is_pointer(from) {
+                    if is_pointee || !types.is_pointer(from) {
                         self.pun(from, given, value);
                     }
                     return;
@@ -328,7 +310,7 @@ impl<'a> Flows<'a> {
                 let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
                 let fault = walk(module, ty, terms, init, &mut Leaves { flows: self, places }).err();
                 // A pointer that is missed keeps its space, and the driver refuses any other.
-                self.unfollowed.extend(fault);
+                self.found.unfollowed.extend(fault);
             }
             _ => {}
         }
@@ -353,7 +335,7 @@ impl Sink for Leaves<'_, '_> {
         if let (true, Some(&term)) =
             (self.places && self.flows.module.types.is_pointer(ty), self.flows.classes.terms[position].first())
         {
-            self.flows.placed.push(Placed { value, term });
+            self.flows.found.placed.push(Placed { value, term });
         }
         Ok(())
     }

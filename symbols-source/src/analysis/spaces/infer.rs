@@ -55,19 +55,7 @@ pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
         .flatten()
         .collect();
     let Inference { flows, generalized, decayed, calls, integers, .. } = inference;
-    let Flows {
-        shapes,
-        classes,
-        expressions,
-        mut faults,
-        mixed,
-        has_mismatch,
-        texts,
-        mut placed,
-        crossings,
-        unfollowed,
-        ..
-    } = flows;
+    let Flows { shapes, classes, expressions, mut faults, mut found, .. } = flows;
     if !faults.is_empty() {
         return Err(faults);
     }
@@ -77,22 +65,8 @@ pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
         |ty: TypeId| module.types.target(ty).is_some_and(|target| module.types.qualifiers(target).space.is_none());
     let infers = classes.has_inferred()
         || module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(|&ty| is_open(ty)));
-    placed.sort_by_key(|placed| placed.value);
-    let spaces = Spaces {
-        classes,
-        shapes,
-        instances,
-        expressions,
-        declarators,
-        decayed,
-        infers,
-        mixed,
-        has_mismatch,
-        texts,
-        placed,
-        crossings,
-        unfollowed,
-    };
+    found.placed.sort_by_key(|placed| placed.value);
+    let spaces = Spaces { classes, shapes, instances, expressions, declarators, decayed, infers, found };
     faults.extend(integers.guesses(module, &spaces));
     if faults.is_empty() { Ok(spaces) } else { Err(faults) }
 }

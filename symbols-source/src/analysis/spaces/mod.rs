@@ -7,7 +7,7 @@
 //!
 //! ```text
 //! int first(const int *p);                 int first(__global const int *p);
-//! ... first(out) + first(mine) ...         int __sym_copy1_first(const int *p);
+//! ... first(out) + first(mine) ...         int __sym_instance1_first(const int *p);
 //! ```
 //!
 //! A variable that meets no other space is `private`, or `generic` where the language has that, so a source that the
@@ -46,6 +46,12 @@ pub struct Spaces {
     decayed: FxHashMap<ExprId, Term>,
     /// Whether any pointer gets a space that the driver would not give it.
     pub infers: bool,
+    pub found: Findings,
+}
+
+/// What inference comes across, and later phases act on.
+#[derive(Default)]
+pub struct Findings {
     /// Where a pointer without a space first holds both `constant` and other addresses, which lifting makes one.
     pub mixed: Option<Fault>,
     /// Whether a pointer that is declared `constant` is given a `global` address, or the other way round.
