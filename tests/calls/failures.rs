@@ -53,9 +53,11 @@ fn a_write_outlives_the_cancelled_launch_that_carried_it() {
     rt.memcpy_to_symbol(&SECOND, &7).unwrap();
     stream.wait_for(&[&gate.1]).unwrap();
     start(&program, "second", &stream, &[], &rt.zeros::<i32>(1).unwrap());
-    // The write does not even wait for the event.
-    launch(&program, "first", 1, &out);
-    assert_eq!(rt.download(&out).unwrap(), [42]);
+    // The write does not even wait for the event. Unoptimised, both kernels count as writing, and so conflict.
+    if is_optimizing() {
+        launch(&program, "first", 1, &out);
+        assert_eq!(rt.download(&out).unwrap(), [42]);
+    }
     drop(gate);
     assert_error(rt.synchronize(), Driver, &["waited for", "CL_OUT_OF_RESOURCES"]);
     rt.synchronize().unwrap();

@@ -4,11 +4,17 @@
 
 use std::fmt::Display;
 use std::process::ExitCode;
+use std::time::Duration;
 
 pub use libtest_mimic::Trial;
 use libtest_mimic::{Arguments, Completion};
 #[doc(hidden)]
 pub use linkme;
+
+use crate::waiting::within;
+
+/// A test that takes longer has hung, and ends its process.
+const LONGEST_TEST: Duration = Duration::from_secs(600);
 
 /// What `#[test]` records.
 pub struct Test {
@@ -44,9 +50,8 @@ pub fn on_failure(note: String) -> impl Drop {
 /// A test that is made at run time. Like any other, it has a thread of its own, which bears its name.
 pub fn trial(name: String, run: impl FnOnce() + Send + 'static) -> Trial {
     Trial::ignorable_test(name.clone(), move || {
-        let Err(payload) = std::thread::Builder::new().name(name).spawn(run)?.join() else {
-            return Ok(Completion::Completed);
-        };
+        let thread = std::thread::Builder::new().name(name.clone()).spawn(run)?;
+        let Err(payload) = within(LONGEST_TEST, name, || thread.join()) else { return Ok(Completion::Completed) };
         if let Some(Skipped(reason)) = payload.downcast_ref() {
             return Ok(Completion::ignored_with(reason));
         }

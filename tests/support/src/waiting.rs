@@ -1,5 +1,8 @@
 //! Holding a stream up, and waiting for a future.
 
+use std::sync::mpsc;
+use std::time::Duration;
+
 use symbols_runtime::Runtime;
 
 use crate::Quirk;
@@ -53,14 +56,18 @@ impl Drop for Gate {
     }
 }
 
-/// Runs `work`, and ends the process if it hangs. A hung thread could not be failed in any other way.
+/// Runs `work`, which should take a moment, and ends the process if it hangs.
 #[track_caller]
 pub fn returns<T>(work: impl FnOnce() -> T) -> T {
-    let ((_alive, watchdog), place) = (std::sync::mpsc::channel::<()>(), std::panic::Location::caller());
+    within(Duration::from_secs(60), format!("the call at {}", std::panic::Location::caller()), work)
+}
+
+/// Runs `work`, and ends the process if it takes longer than `limit`. A hung thread cannot be failed in any other way.
+pub(crate) fn within<T>(limit: Duration, what: String, work: impl FnOnce() -> T) -> T {
+    let (_alive, watchdog) = mpsc::channel::<()>();
     std::thread::spawn(move || {
-        if watchdog.recv_timeout(std::time::Duration::from_secs(60)) == Err(std::sync::mpsc::RecvTimeoutError::Timeout)
-        {
-            eprintln!("the call at {place} has not returned after a minute");
+        if watchdog.recv_timeout(limit) == Err(mpsc::RecvTimeoutError::Timeout) {
+            eprintln!("{what} has not returned after {} s", limit.as_secs());
             std::process::abort();
         }
     });
