@@ -49,6 +49,7 @@ impl Device {
             initializes_pointers: device.profile.initializes_pointers,
             prints_any_string: device.profile.prints_any_string,
             has_zero_nulls: device.profile.has_zero_nulls,
+            has_generic_default: device.profile.has_generic_default,
             crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
         };
         Self(device, limits)

@@ -29,6 +29,8 @@ pub struct Device {
     pub prints_any_string: bool,
     /// Whether a null pointer to `private` or `local` memory is known to have all its bits zero.
     pub has_zero_nulls: bool,
+    /// Whether it takes a pointer with no address space to be generic, even where the language says `private`.
+    pub has_generic_default: bool,
     /// Whether it crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -49,6 +51,7 @@ impl Default for Device {
             initializes_pointers: false,
             prints_any_string: false,
             has_zero_nulls: true,
+            has_generic_default: false,
             crashes_on_cast_structs: false,
         }
     }

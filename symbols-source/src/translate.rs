@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::analysis::{Effect, analyze};
+use crate::builtins::is_likely_macro;
 use crate::catalog::{Catalog, StructSet};
 use crate::check::Environment;
 use crate::device::Device;
@@ -19,7 +20,7 @@ use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, Probe, Question, preprocess};
 use crate::sources::{Source, Sources, too_much_source};
 use crate::stage::Stage;
-use crate::syntax::{Declared, Id, Language, Span, Text, Variable};
+use crate::syntax::{Declared, ExprKind, Id, Language, Module, Span, Text, Variable};
 
 /// A program to translate.
 #[derive(Clone, Copy)]
@@ -64,6 +65,25 @@ pub struct Translation {
 
 /// Preprocesses and rewrites a program. On failure, returns the errors of the first phase that had any.
 pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Translation, Vec<Diagnostic>> {
+    let mut macros = Vec::new();
+    let errors = match translate_once(request, driver, &mut macros) {
+        Err(errors) if !macros.is_empty() && ask(driver, &macros).is_ok() => errors,
+        outcome => return outcome,
+    };
+    // The host may have needed one of the driver's macros, as for an array's length, so it is given them.
+    let mut options = request.options.clone();
+    for name in &macros {
+        driver.macros().get(name).into_iter().flatten().for_each(|value| options.define(name, value));
+    }
+    translate_once(&Request { options: &options, ..*request }, driver, &mut Vec::new()).map_err(|_| errors)
+}
+
+/// If there is no plan, `macros` gets those of the driver's that the source uses.
+fn translate_once(
+    request: &Request<'_>,
+    driver: &mut dyn Driver,
+    macros: &mut Vec<Question>,
+) -> Result<Translation, Vec<Diagnostic>> {
     let (mut preprocessed, sources) = run_preprocessor(request.source, request.headers, request.options, driver)?;
     let (Request { catalog, options, .. }, mut warnings) = (*request, std::mem::take(&mut preprocessed.warnings));
     let structs = request.structs();
@@ -72,8 +92,9 @@ pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Trans
     let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
     let facts = analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
     let input = Input { module: &module, facts: &facts, environment: &environment, options };
-    let (plan, Lowered { output, prefix, initializer }) =
-        plan_and_lower(input, driver).map_err(|faults| errors(faults, &sources))?;
+    let (plan, Lowered { output, prefix, initializer }) = plan_and_lower(input, driver)
+        .inspect_err(|_| *macros = driver_macros(&module))
+        .map_err(|faults| errors(faults, &sources))?;
 
     warnings.extend(module.warnings.iter().filter(|_| !options.has("-w")).cloned());
     let externs = module.declarators.iter().filter_map(|(_, declarator)| match declarator.declares {
@@ -105,6 +126,13 @@ pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Trans
         kernels: plan.kernels,
         slots: plan.placement.slots,
     })
+}
+
+fn driver_macros(module: &Module) -> Vec<Question> {
+    let words = module.expressions.iter().filter(|(_, it)| matches!(it.kind, ExprKind::Driver(_) | ExprKind::String));
+    let words = words.flat_map(|(_, it)| it.span.start..it.span.end).map(|at| module.text.spelling(at));
+    let names: BTreeSet<_> = words.filter(|&word| is_likely_macro(word) && word != "NULL").collect();
+    names.into_iter().map(str::to_owned).collect()
 }
 
 fn plan_and_lower<'a>(input: Input<'a>, driver: &dyn Driver) -> Result<(Plan<'a>, Lowered), Vec<Fault>> {
@@ -144,6 +172,7 @@ impl<'a> Request<'a> {
             || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
         let language = Language {
             default_space: if has_generic { Space::Generic } else { Space::Private },
+            driver_space: if has_generic || device.has_generic_default { Space::Generic } else { Space::Private },
             has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
         };
         Ok(Environment { catalog, symbols, structs, device, version, language })

@@ -20,7 +20,11 @@ fn runtime_for(seed: u64) -> Runtime {
     if (seed / 10).is_multiple_of(2) || Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) {
         return rt;
     }
-    pretend(rt.device(), |device| (device.is_gpu, device.most_value_bytes) = (true, 4000)).unwrap()
+    pretend(rt.device(), |device| {
+        (device.is_gpu, device.most_value_bytes) = (true, 4000);
+        (device.has_generic_default, device.initializes_pointers) = (true, false);
+    })
+    .unwrap()
 }
 
 /// Each wrong program's seed, and what is wrong. `printed` is what each gives as plain C.

@@ -6,21 +6,24 @@ use std::path::{Path, PathBuf};
 
 use support::case::Case;
 use support::harness::{Trial, trial};
-use support::{MODES, assert_error, in_child_process, kernel_path, launch, runtime};
+use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime};
 use symbols_runtime::{ErrorKind, Grid};
 
 const BUFFER_LENGTH: usize = 64;
 
 fn check(case: &Case, mode_options: &str) {
-    case.allow_only(&["expect", "host", "refuse", "options", "kernel", "items", "launches"]);
+    case.allow_only(&["expect", "host", "refuse", "generic", "options", "kernel", "items", "launches"]);
     let words = |key| case.values(key).into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
     let count = |key| case.value(key).map_or(1, |text| text.parse::<usize>().expect(key));
     let number = |text: &str| text.parse::<i32>().unwrap_or_else(|_| panic!("`{text}` is not an `int`"));
-    let (expected, host, refusals) = (words("expect"), words("host"), case.values("refuse"));
+    let rt = runtime();
+    let (expected, host, refusals) = match words("generic") {
+        values if !values.is_empty() && Quirk::GENERIC_BY_DEFAULT.affects(&rt) => (values, Vec::new(), Vec::new()),
+        _ => (words("expect"), words("host"), case.values("refuse")),
+    };
     let is_run = !expected.is_empty() || !host.is_empty();
     assert!(is_run == refusals.is_empty(), "a case has `expect` or `host`, or else `refuse`");
 
-    let rt = runtime();
     // The other tests' symbols stay out of sight.
     let builder = rt.program_file(&case.path).symbols(&[]);
     let built = builder.options(case.value("options").unwrap_or_default()).options(mode_options).build();

@@ -39,6 +39,8 @@ pub struct Profile {
     pub prints_any_string: bool,
     /// A null pointer to `private` or `local` memory has all its bits zero.
     pub has_zero_nulls: bool,
+    /// A pointer with no address space is generic, even in OpenCL C 1.2.
+    pub has_generic_default: bool,
     /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -61,6 +63,7 @@ impl Profile {
         initializes_pointers: false,
         prints_any_string: false,
         has_zero_nulls: false,
+        has_generic_default: false,
         crashes_on_cast_structs: false,
     };
 
@@ -85,6 +88,7 @@ impl Profile {
                 initializes_pointers: false,
                 prints_any_string: true,
                 has_zero_nulls: true,
+                has_generic_default: true,
                 crashes_on_cast_structs: false,
             },
             "rusticl" => Self {

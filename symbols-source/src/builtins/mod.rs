@@ -94,6 +94,11 @@ pub(crate) fn is_standard_macro(name: &str) -> bool {
         || after_any(&["M_"], before_any(&["_F", "_H"], name)).is_some_and(|rest| listed(MATH_CONSTANTS, rest))
 }
 
+/// Whether `name` is one of those, or is spelt as compilers spell their own.
+pub(crate) fn is_likely_macro(name: &str) -> bool {
+    is_standard_macro(name) || (name.starts_with("__") && name.ends_with("__"))
+}
+
 /// Why `name` cannot be a struct member in OpenCL C, as a phrase such as "an OpenCL C keyword".
 pub fn reserved_for_members(name: &str) -> Option<&'static str> {
     let is_part = |c: char| c.is_ascii_alphanumeric() || c == '_';

@@ -5,7 +5,7 @@
 use crate::layout::Scalar;
 use crate::literal;
 use crate::names::{Name, n};
-use crate::syntax::{ExprId, ExprKind, Id, Length, Module, TypeId, TypeKind, Types, Value, Variable};
+use crate::syntax::{Address, ExprId, ExprKind, Length, Module, Target, TypeId, TypeKind, Types, Value};
 use crate::token::Kind;
 
 #[derive(Clone)]
@@ -14,22 +14,6 @@ pub enum Constant {
     Vector(Vec<Value>),
     /// A pointer.
     Address(Address),
-}
-
-#[derive(Clone, Copy)]
-pub struct Address {
-    pub target: Target,
-    pub offset_bytes: i64,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Target {
-    Null,
-    Variable(Id<Variable>),
-    /// A string literal.
-    Text(ExprId),
-    /// A compound literal.
-    Literal(ExprId),
 }
 
 /// What a node comes to.
@@ -64,6 +48,9 @@ impl Constant {
                 Self::Address(Address { target: Target::Null, offset_bytes: value as i64 })
             }
             (Self::Address(address), TypeKind::Pointer(_)) => Self::Address(address),
+            (Self::Address(Address { target, offset_bytes }), TypeKind::Bool) => {
+                Self::Number(Value::Integer((target != Target::Null || offset_bytes != 0).into(), Scalar::UChar))
+            }
             (Self::Address(Address { target: Target::Null, offset_bytes }), TypeKind::Scalar(scalar)) => {
                 Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?)
             }
@@ -75,17 +62,6 @@ impl Constant {
 /// A `half` lane is kept exact, and is rounded when it is stored.
 fn lane(value: Value, scalar: Scalar) -> Option<Value> {
     value.convert(if scalar == Scalar::Half { Scalar::Double } else { scalar })
-}
-
-impl Address {
-    fn of(target: Target) -> Self {
-        Self { target, offset_bytes: 0 }
-    }
-
-    fn offset(self, count: i128, stride_bytes: usize) -> Option<Self> {
-        let step_bytes = i64::try_from(count.checked_mul(stride_bytes as i128)?).ok()?;
-        Some(Self { offset_bytes: self.offset_bytes.checked_add(step_bytes)?, ..self })
-    }
 }
 
 struct Evaluator<'a> {
@@ -109,13 +85,21 @@ impl Evaluator<'_> {
         match (self.node(id)?, module[module.inner(id)].kind) {
             (Node::Value(constant), _) => Some(constant),
             (Node::Place(address), _) if module.types.is_array(module[id].ty) => Some(Constant::Address(address)),
-            (_, ExprKind::Variable(variable, _)) => module.variables[variable].value.map(Constant::Number),
+            (_, ExprKind::Variable(variable, _)) => {
+                let variable = &module.variables[variable];
+                variable.value.map(Constant::Number).or(variable.address.map(Constant::Address))
+            }
             _ => None,
         }
     }
 
     fn number(&self, id: ExprId) -> Option<Value> {
         self.value(id)?.number()
+    }
+
+    /// As a condition takes it.
+    fn truth(&self, id: ExprId) -> Option<Value> {
+        self.value(id)?.convert(&self.module.types, Types::BOOL)?.number()
     }
 
     fn address(&self, id: ExprId) -> Option<Address> {
@@ -141,6 +125,15 @@ impl Evaluator<'_> {
                 let stride_bytes = types.size_bytes(types.target(self.module[a].ty)?)?;
                 let count = end.offset_bytes.checked_sub(start.offset_bytes)?.checked_div(stride_bytes as i64)?;
                 Constant::Number(Value::Integer(count.into(), types.difference()))
+            }
+            (_, Constant::Address(a), Constant::Address(b)) if a.target == b.target && operator.is_comparison() => {
+                let [a, b] = [a, b].map(|address| Value::Integer(address.offset_bytes.into(), Scalar::Long));
+                Constant::Number(a.binary(operator, b)?)
+            }
+            (n::AND | n::OR, ..) => Constant::Number(self.truth(a)?.binary(operator, self.truth(b)?)?),
+            (n::EQ | n::NE, ..) => {
+                let [a, b] = [self.truth(a)?, self.truth(b)?];
+                Constant::Number(a.binary(operator, b).filter(|_| !a.is_true() || !b.is_true())?)
             }
             _ => return None,
         })
@@ -203,10 +196,11 @@ impl Evaluator<'_> {
             ExprKind::Enumerator(enumerator) => Constant::Number(module.enumerators[enumerator].value?),
             ExprKind::Driver(_) if spelling() == "NULL" => Constant::Address(Address::of(Target::Null)),
             ExprKind::Driver(_) => Constant::Number(Value::standard_macro(spelling())?),
+            ExprKind::Unary(n::BANG, operand) => Constant::Number(self.truth(operand)?.unary(n::BANG)?),
             ExprKind::Unary(operator, operand) => Constant::Number(self.number(operand)?.unary(operator)?),
             ExprKind::Binary(operator, a, b) => self.binary(operator, a, b)?,
             ExprKind::Conditional { condition, then, otherwise } => {
-                let chosen = if self.number(condition)?.is_true() { then.unwrap_or(condition) } else { otherwise };
+                let chosen = if self.truth(condition)?.is_true() { then.unwrap_or(condition) } else { otherwise };
                 self.converted(chosen, ty)?
             }
             ExprKind::Cast(_, operand) => self.converted(operand, ty)?,

@@ -1,15 +1,14 @@
 //! Gives each declared name its meaning, and each variable its kind of storage.
 
-use super::constant::evaluate_for;
-use super::initializer::{Part, Sink, walk};
+use super::constant::{Constant, evaluate_for};
+use super::initializer::reach;
 use super::{Binding, Checker};
-use crate::diagnostic::Result;
 use crate::layout::Space;
 use crate::limits;
 use crate::options::Version;
 use crate::syntax::{
     Alias, Alignment, At, Class, Declarator, Declared, Exporter, Family, Function, Id, Init, Initializer, Length,
-    Module, Qualifiers, Site, Type, TypeId, TypeKind, Types, Value, Variable,
+    Module, Qualifiers, Site, Type, TypeId, TypeKind, Value, Variable,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -33,21 +32,6 @@ pub struct Declaring {
     pub is_marked_constant: bool,
     pub has_initializer: bool,
     pub attributes: Attributes,
-}
-
-/// Finds how far into an object its initialiser reaches.
-struct Extent<'a>(&'a Types, usize);
-
-impl Sink for Extent<'_> {
-    type Position = ();
-
-    #[inline]
-    fn leaf(&mut self, part: Part<()>, value: Init) -> Result<()> {
-        let is_one_number = matches!(value, Init::Number(_)) || self.0.is_array(part.ty);
-        let size_bytes = if is_one_number { 1 } else { self.0.size_bytes(part.ty).unwrap_or(0) };
-        self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
-        Ok(())
-    }
 }
 
 impl Checker<'_> {
@@ -131,6 +115,7 @@ impl Checker<'_> {
             alignment: declaring.attributes.alignment,
             function: self.context.function.filter(|_| !is_linked),
             value: None,
+            address: None,
         };
         let earlier = name.filter(|_| is_linked).and_then(|name| self.linked.get(&name).copied());
         let id = match earlier {
@@ -175,14 +160,13 @@ impl Checker<'_> {
 
     /// The type of an object with this initialiser, which gives an array its length.
     pub(super) fn completed(&mut self, ty: TypeId, init: Init, at: At) -> TypeId {
-        let (types, mut extent) = (&self.module.types, Extent(&self.module.types, 0));
+        let types = &self.module.types;
         let open = if let TypeKind::Array(element, Length::Missing) = types.kind(ty) { Some(element) } else { None };
         let is_small = types.size_bytes(ty).is_some_and(|size_bytes| size_bytes <= limits::INITIALIZED_BYTES);
         if is_small {
             return ty;
         }
-        // A mistake in the initialiser is reported by whoever evaluates it.
-        let (length, reach_bytes) = (walk(&self.module, ty, (), init, &mut extent).ok(), extent.1);
+        let (length, reach_bytes) = reach(&self.module, ty, init);
         let most_bytes = self.environment.device.most_allocation_bytes;
         if reach_bytes > limits::INITIALIZED_BYTES {
             let limit = match reach_bytes > most_bytes {
@@ -209,15 +193,17 @@ impl Checker<'_> {
         let is_const =
             qualifiers.space.map_or(qualifiers.is_const, |space| space == Space::Constant) && !qualifiers.is_volatile;
         let value = match (initializer.value, self.module.types.kind(ty)) {
-            (Init::Expr(value), TypeKind::Bool | TypeKind::Scalar(_)) if is_const => {
+            (Init::Expr(value), TypeKind::Bool | TypeKind::Scalar(_) | TypeKind::Pointer(_)) if is_const => {
                 evaluate_for(&self.module, value, ty)
             }
             _ => None,
         };
         let is_exact = |value: &Value| Some(value.scalar().size_bytes()) == self.module.types.size_bytes(ty);
+        let address = if let Some(Constant::Address(address)) = value { Some(address) } else { None };
         let value = value.and_then(|constant| constant.number()).filter(is_exact);
         let variable = &mut self.module.variables[id];
-        (variable.ty, variable.initializer, variable.value) = (ty, Some(initializer), value);
+        (variable.ty, variable.initializer) = (ty, Some(initializer));
+        (variable.value, variable.address) = (value, address);
     }
 
     pub fn declare_function(

@@ -54,6 +54,28 @@ pub fn walk<S: Sink>(module: &Module, ty: TypeId, position: S::Position, init: I
         .whole(Part { ty, offset_bytes: 0, position }, init)
 }
 
+/// How many elements an initialiser gives, if it has no mistake, and where the last part that it gives a value ends.
+pub fn reach(module: &Module, ty: TypeId, init: Init) -> (Option<usize>, usize) {
+    struct End<'a>(&'a Module, usize);
+    impl Sink for End<'_> {
+        type Position = ();
+
+        #[inline]
+        fn leaf(&mut self, part: Part<()>, value: Init) -> Result<()> {
+            let types = &self.0.types;
+            let size_bytes = match value {
+                Init::Expr(text) if types.is_array(part.ty) => types.size_bytes(self.0[text].ty),
+                _ => None,
+            };
+            let size_bytes = [size_bytes, types.size_bytes(part.ty)].into_iter().flatten().min().unwrap_or(0);
+            self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
+            Ok(())
+        }
+    }
+    let mut end = End(module, 0);
+    (walk(module, ty, (), init, &mut end).ok(), end.1)
+}
+
 /// The entries between a pair of braces. Any other initialiser has none.
 pub fn items(module: &Module, init: Init) -> impl Iterator<Item = (&[Designator], Init)> {
     let text = &module.text;

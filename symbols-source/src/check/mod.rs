@@ -16,9 +16,9 @@ mod packing;
 mod record;
 mod scope;
 
-pub use self::constant::{Address, Constant, Target, evaluate, evaluate_for, integer, is_null, text_bytes};
+pub use self::constant::{Constant, evaluate, evaluate_for, integer, is_null, text_bytes};
 pub use self::declare::{Attributes, Declaring};
-pub use self::initializer::{Part, Repeat, Sink, items, walk};
+pub use self::initializer::{Part, Repeat, Sink, items, reach, walk};
 pub use self::overload::{Argument, resolve};
 pub use self::record::MemberDeclaration;
 pub use self::scope::{Binding, Tag};

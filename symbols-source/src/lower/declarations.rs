@@ -24,6 +24,7 @@ use crate::options::Version;
 use crate::plan::{Conversion, Fate, Input};
 use crate::syntax::{
     Alias, Alignment, Declaration, Declarator, Declared, Id, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind,
+    Variable,
 };
 
 /// What a declarator is to say.
@@ -169,7 +170,10 @@ impl Editor<'_, '_> {
             }
             Declared::Symbol(_) => wanted.becomes_typedef = true,
             Declared::Variable(variable) if plan.lifting.fates[variable] != Fate::Kept => {
-                let (whole, class) = (module.variables[variable].ty, module.variables[variable].class);
+                let Variable { ty: defined, class, declarator: definition, .. } = module.variables[variable];
+                // The definition may use a typedef that comes after this declaration.
+                let is_early = id < definition && types.get(types.innermost(defined)).alias.is_some();
+                let whole = if is_early { ty } else { defined };
                 let is_const = types.qualifiers(whole).is_const || class != crate::syntax::Class::Mutable;
                 (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) =
                     (whole, Qualifiers { space: None, is_const, ..types.qualifiers(whole) }, true);

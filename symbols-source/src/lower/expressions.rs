@@ -2,7 +2,7 @@
 
 use super::types::TypePrinter;
 use super::{Lowering, Scope, functions, printing, references};
-use crate::check::{Target, is_null};
+use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
 use crate::emit::Edits;
 use crate::launch::Hidden;
@@ -10,7 +10,7 @@ use crate::layout::{Space, Type};
 use crate::literal::quote;
 use crate::names::{Name, n};
 use crate::plan::{Conversion, Input};
-use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, TypeKind, Types};
+use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, Target, TypeKind, Types};
 
 enum Change {
     Replace(Span, String),

@@ -86,7 +86,7 @@ fn pointer_functions(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> V
         return Vec::new();
     }
     let (prefix, can_leave) = (&spelling.prefix, plan.pointers.can_leave);
-    let space = if can_leave && input.module.language.default_space == Space::Generic { "" } else { "__global " };
+    let space = if can_leave && input.module.language.driver_space == Space::Generic { "" } else { "__global " };
     let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]);
     let parameters = format!("{space}const volatile void *p, __global const uchar *tables");
     // Compilers take a pointer that is made from `tables` to stay inside them.

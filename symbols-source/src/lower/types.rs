@@ -80,7 +80,7 @@ impl<'a> TypePrinter<'a> {
     pub fn is_inferred(&self, ty: TypeId, spaces: &[Space]) -> bool {
         let Input { module, facts, .. } = self.input;
         let is_other =
-            |(written, &space): (Option<Space>, &Space)| written.is_none() && space != module.language.default_space;
+            |(written, &space): (Option<Space>, &Space)| written.is_none() && !facts.spaces.is_implied(space);
         facts.spaces.infers && facts.spaces.written(module, ty).zip(spaces).any(is_other)
     }
 
@@ -143,8 +143,9 @@ impl<'a> TypePrinter<'a> {
                     out.left.insert_str(0, &format!("{}{}", if is_pointer { '*' } else { '^' }, words(qualifiers)));
                     qualifiers = types.qualifiers(target);
                     if let Some((&space, rest)) = spaces.split_first().filter(|_| is_pointer) {
-                        qualifiers.space =
-                            qualifiers.space.or(Some(space).filter(|&space| space != module.language.default_space));
+                        qualifiers.space = qualifiers
+                            .space
+                            .or(Some(space).filter(|&space| !self.input.facts.spaces.is_implied(space)));
                         spaces = rest;
                     }
                     if self.moves && qualifiers.space == Some(Space::Constant) {

@@ -46,7 +46,7 @@ struct Parser<'a> {
     at: At,
     /// How many statements and declarations are open.
     depth: usize,
-    /// How many structs, unions and enumerations have been defined.
+    /// How many structs, unions and enumerations have been defined, other than anonymous members.
     definitions: usize,
     /// The operators that wait for their last operand, of all the expressions that are open.
     pending: Vec<Pending>,

@@ -47,11 +47,12 @@ impl Parser<'_> {
             span,
             open,
             is_at_file_scope: self.check.scopes.is_at_file_scope(),
+            is_in_function: self.check.enclosing_function.is_some(),
             is_nested: !matches!(site, Site::File | Site::Block),
             has_definitions: self.definitions > earlier,
             is_anonymous: tag.is_none() && site == Site::Member && self.peek() == n::SEMICOLON,
         };
-        self.definitions += 1;
+        self.definitions += usize::from(!definition.is_anonymous);
         self.check.module.declarations[declaration].definition = Some(span);
         self.check.define_record(record, &members, said.attributes, definition);
         self.check.within_limits(ty, start)

@@ -6,12 +6,14 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::pointers::{SENTINELS, encoded};
-use crate::check::{Address, Constant, Part, Repeat, Sink, Target, evaluate_for, items, text_bytes, walk};
+use crate::check::{Constant, Part, Repeat, Sink, evaluate_for, items, text_bytes, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::launch::{Patch, ProgramSlot};
 use crate::layout::Scalar;
 use crate::names::n;
-use crate::syntax::{At, Exporter, ExprId, ExprKind, Id, Init, Module, Span, TypeId, TypeKind, Types, Value, Variable};
+use crate::syntax::{
+    Address, At, Exporter, ExprId, ExprKind, Id, Init, Module, Span, Target, TypeId, TypeKind, Types, Value, Variable,
+};
 use crate::{limits, literal};
 
 /// An expression that the device evaluates.
@@ -192,6 +194,11 @@ impl Writer<'_> {
             (Init::Expr(value), _) => evaluate_for(module, value, ty),
             (Init::Number(at), _) => {
                 let text = module.text.spelling(span(module, init).end - 1);
+                let is_half = matches!(kind, TypeKind::Scalar(Scalar::Half) | TypeKind::Vector(Scalar::Half, _));
+                if let Some(digits) = text.strip_suffix(['h', 'H']).filter(|_| is_half) {
+                    let sign = if module.text.name(at) == n::MINUS { -1.0 } else { 1.0 };
+                    return Some(Constant::Number(Value::Double(sign * literal::double(digits)?)));
+                }
                 // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
                 let is_double = matches!(kind, TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
                 let value = Value::number(text, module.language.has_double_literals)?;

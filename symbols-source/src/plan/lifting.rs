@@ -4,11 +4,13 @@ use super::Input;
 use super::printing::is_printed;
 use crate::analysis::{Access, Effect, Object};
 use crate::catalog::CACHE_LINE_BYTES;
-use crate::check::{Address, Constant, Target, evaluate};
+use crate::check::{Constant, evaluate};
 use crate::diagnostic::{Fault, nearest};
 use crate::layout::Space;
 use crate::options::Options;
-use crate::syntax::{Class, ExprId, ExprKind, Id, Length, Module, Table, TypeId, TypeKind, Value, Variable};
+use crate::syntax::{
+    Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value, Variable,
+};
 
 /// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
 const LARGE_TABLES_BYTES: usize = 64 << 10;
@@ -105,6 +107,21 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
             Fate::Kept if !escapes[id] && !types.holds_pointer(table.ty) && !can_place(module, table) => {}
             Fate::Kept => fates[id] = Fate::Lifted,
             _ => {}
+        }
+    }
+    // The driver cannot work out an initialiser that names what has been taken from it.
+    for (id, table) in tables().filter(|_| may_lift) {
+        let names_taken = |inner: ExprId| match module[inner].kind {
+            ExprKind::Variable(other, _) if !module[inner].context.is_unevaluated => {
+                fates[other] == Fate::Lifted && (literal_value(module, other).is_none() || is_addressed[other])
+            }
+            _ => false,
+        };
+        if fates[id] == Fate::Kept
+            && !escapes[id]
+            && table.initializer.is_some_and(|it| it.expressions.ids().any(names_taken))
+        {
+            fates[id] = Fate::Lifted;
         }
     }
     Ok(Lifting { fates, moves, is_by_choice })

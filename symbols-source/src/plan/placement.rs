@@ -9,11 +9,13 @@ use super::initial::{Deferred, Evaluation};
 use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
 use crate::analysis::{Access, Effect};
 use crate::catalog::{LARGE_BYTES, Member, Slot, Storage, pack};
-use crate::check::{Part, Sink, Target, text_bytes, walk};
+use crate::check::{reach, text_bytes};
 use crate::diagnostic::Fault;
 use crate::launch::ProgramSlot;
 use crate::layout::{Layout, Scalar, Type};
-use crate::syntax::{Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, TypeId, TypeKind, Variable};
+use crate::syntax::{
+    Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind, Variable,
+};
 
 /// Tables are often read as vectors.
 const TABLE_ALIGN_BYTES: usize = 16;
@@ -48,7 +50,7 @@ pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults
     let mut with_fate = |fate| -> Vec<_> {
         let variables = lifting.fates.iter().filter(|&(_, &other)| other == fate);
         variables
-            .filter_map(|(id, _)| Some((id, layout(module, id, fate).map_err(|fault| faults.push(fault)).ok()?)))
+            .filter_map(|(id, _)| Some((id, layout(input, id, fate).map_err(|fault| faults.push(fault)).ok()?)))
             .collect()
     };
     let (symbols, tables) = (with_fate(Fate::Symbol), with_fate(Fate::Lifted));
@@ -61,7 +63,8 @@ pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults
     placement
 }
 
-fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault> {
+fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault> {
+    let shows_addresses = facts.spaces.found.shows_addresses;
     let (variable, types, name) = (&module.variables[id], &module.types, module.variable_name(id));
     let layout = types
         .layout(variable.ty)
@@ -78,6 +81,10 @@ fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault
             format!("`{name}` is a `long long`, which OpenCL C reserves; its `long` has 64 bits")
         }
         (Some(layout), _) if layout.align_bytes <= MOST_ALIGN_BYTES => return Ok(layout),
+        // Only an address that becomes an integer could show that it has less.
+        (Some(layout), _) if types.layout(variable.ty).is_some_and(|own| own.align_bytes <= MOST_ALIGN_BYTES) && !shows_addresses => {
+            return Ok(Layout { align_bytes: MOST_ALIGN_BYTES, ..layout });
+        }
         (Some(_), _) => format!("`{name}` asks for more than the {MOST_ALIGN_BYTES} bytes of alignment that a buffer is sure to have"),
         (None, _) => crate::cuda::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
             // A mistake in the initialiser is why an array has no length.
@@ -92,31 +99,16 @@ fn layout(module: &Module, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault
     Err(module.text.fault(module.name_token(variable.declarator), message))
 }
 
-/// Finds the end of the last part that is given a value.
-struct Reach<'a>(&'a Module, usize);
-
-impl Sink for Reach<'_> {
-    type Position = ();
-
-    fn leaf(&mut self, part: Part<()>, value: Init) -> Result<(), Fault> {
-        let text = || if let Init::Expr(value) = value { text_bytes(self.0, value).map(|it| it.len()) } else { None };
-        let size_bytes = self.0.types.size_bytes(part.ty).or_else(text).unwrap_or(0);
-        self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
-        Ok(())
-    }
-}
-
 /// How far the initialiser reaches, if it is of a struct, whose last member can be an array of any length.
 fn flexible_reach_bytes(module: &Module, variable: &Variable) -> usize {
-    let (types, mut reach) = (&module.types, Reach(module, 0));
+    let types = &module.types;
     let last = |&ty: &TypeId| Some(types.records[types.record(ty)?].members.last()?.ty);
     let is_flexible = std::iter::successors(Some(variable.ty), last)
         .any(|ty| matches!(types.kind(ty), TypeKind::Array(_, Length::Missing)));
-    if let Some(initializer) = variable.initializer.filter(|_| is_flexible) {
-        // A mistake in it is reported when it is evaluated.
-        let _ = walk(module, variable.ty, (), initializer.value, &mut reach);
-    }
-    reach.1
+    variable
+        .initializer
+        .filter(|_| is_flexible)
+        .map_or(0, |initializer| reach(module, variable.ty, initializer.value).1)
 }
 
 fn place_symbols(

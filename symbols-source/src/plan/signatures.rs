@@ -8,11 +8,10 @@ use super::{Input, Placement, Printing, Reference, Slots, StoredPointers};
 use crate::analysis::Effect;
 use crate::builtins::is_builtin_function;
 use crate::catalog::Storage;
-use crate::check::Target;
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
 use crate::options::Options;
-use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table};
+use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table, Target};
 
 /// For each function, counting what its callees do.
 pub struct Signatures {

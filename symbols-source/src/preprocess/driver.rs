@@ -8,7 +8,7 @@ use std::fmt::Write;
 
 use super::Preprocessor;
 use super::definition::Entry;
-use crate::builtins::is_standard_macro;
+use crate::builtins::is_likely_macro;
 use crate::diagnostic::Result;
 use crate::lex::lex_fragment;
 use crate::names::n;
@@ -157,8 +157,7 @@ impl Preprocessor<'_> {
         let mut replaced = Vec::with_capacity(tokens.len());
         for &token in tokens {
             let text = self.text(token);
-            let is_likely = |text: &str| is_standard_macro(text) || (text.starts_with("__") && text.ends_with("__"));
-            let name = (token.expansion == Expansion::Passed && is_likely(text)).then(|| text.to_owned());
+            let name = (token.expansion == Expansion::Passed && is_likely_macro(text)).then(|| text.to_owned());
             let value = match name {
                 Some(name) if self.is_unknown(token) => self.driver_value(&name, token)?,
                 _ => None,

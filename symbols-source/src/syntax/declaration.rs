@@ -1,5 +1,6 @@
 //! Declarations as they are written, and the variables and functions that they declare.
 
+use super::address::Address;
 use super::arena::{Id, Run};
 use super::expression::{Expr, Init};
 use super::record::Record;
@@ -111,6 +112,8 @@ pub struct Variable {
     pub function: Option<Id<Function>>,
     /// The value of a `const` number, which compilers allow in constant expressions.
     pub value: Option<Value>,
+    /// The same for a `const` pointer.
+    pub address: Option<Address>,
 }
 
 #[derive(Clone, Copy)]

@@ -3,6 +3,7 @@
 //! Nodes live in arenas, name each other by typed ids, and keep the span of their tokens. Once a [`Module`] is
 //! parsed nothing changes it: each later phase is a function from it to a table.
 
+mod address;
 mod arena;
 mod declaration;
 mod export;
@@ -15,6 +16,7 @@ mod value;
 
 use rustc_hash::FxHashMap;
 
+pub use self::address::{Address, Target};
 pub use self::arena::{Arena, Id, Run, Table};
 pub use self::declaration::*;
 pub use self::export::Exporter;
@@ -59,6 +61,8 @@ pub struct Module {
 pub struct Language {
     /// What a pointer with no address space points to: `private`, or `generic`.
     pub default_space: Space,
+    /// What the driver takes it to point to. One has generic pointers even in a language without them.
+    pub driver_space: Space,
     /// Whether `0.1` is a `double`.
     pub has_double_literals: bool,
 }

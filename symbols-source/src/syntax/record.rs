@@ -40,9 +40,11 @@ pub struct RecordDefinition {
     /// The `{`.
     pub open: At,
     pub is_at_file_scope: bool,
+    /// Whether it is in a function's body.
+    pub is_in_function: bool,
     /// Whether it is inside another record, a parameter list or an expression.
     pub is_nested: bool,
-    /// Whether another record's definition is inside it, or an enumeration's.
+    /// Whether an enumeration is defined inside it, or a record that is no anonymous member.
     pub has_definitions: bool,
     /// Whether it is an anonymous member, to which no name can be given.
     pub is_anonymous: bool,

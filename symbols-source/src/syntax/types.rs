@@ -310,6 +310,11 @@ impl Types {
         }
     }
 
+    /// Whether it is an integer with room for an address.
+    pub fn is_wide(&self, id: TypeId) -> bool {
+        self.is_integer(id) && self.size_bytes(id) >= Some(self.pointer_size_bytes)
+    }
+
     /// Whether the host knows nothing of what values of the type are.
     pub fn is_unknown(&self, id: TypeId) -> bool {
         matches!(self.kind(id), TypeKind::Unknown | TypeKind::Opaque(_))

@@ -32,6 +32,7 @@ quirks! {
     CANNOT_HOLD_A_QUEUE: [OCLGRIND], "never returns from a flush while a command waits for a user event";
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
     FAULT_ENDS_CONTEXT: [NVIDIA], "stops all work when a command fails on the device";
+    GENERIC_BY_DEFAULT: [NVIDIA], "takes a pointer with no address space to be generic, even in OpenCL C 1.2";
     INFINITY_IS_NOT_CONSTANT: [NVIDIA], "has an `INFINITY` that is no constant expression";
     INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
     LEAVES_PADDING: [OCLGRIND], "does not zero the padding of a `constant` variable";

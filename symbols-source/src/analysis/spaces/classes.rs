@@ -1,7 +1,7 @@
 //! Variables that stand for address spaces, and the classes of them that must be equal.
 
 use crate::layout::Space;
-use crate::syntax::{Arena, ExprId, Id};
+use crate::syntax::{Arena, ExprId, Id, Language, Module, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Term {
@@ -45,7 +45,9 @@ pub enum Clash {
 pub struct Classes {
     classes: Arena<Class>,
     pub terms: Arena<Term>,
-    pub default_space: Space,
+    language: Language,
+    /// Whether the driver tells a pointer that says `private` from one that says nothing, and the source has both.
+    tells_private_apart: bool,
 }
 
 fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
@@ -53,8 +55,22 @@ fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
 }
 
 impl Classes {
-    pub fn new(default_space: Space) -> Self {
-        Self { classes: Arena::default(), terms: Arena::default(), default_space }
+    pub fn new(module: &Module) -> Self {
+        let (types, language) = (&module.types, module.language);
+        let says_private = |ty| {
+            let own = types.prototype(ty).map_or(ty, |prototype| prototype.result);
+            std::iter::successors(Some(own), |&ty| types.target(ty)).any(|ty| {
+                matches!(types.kind(ty), TypeKind::Pointer(to) if types.qualifiers(to).space == Some(Space::Private))
+            })
+        };
+        let tells_private_apart = language.driver_space != language.default_space
+            && module.declarators.iter().any(|(_, it)| says_private(it.ty));
+        Self { classes: Arena::default(), terms: Arena::default(), language, tells_private_apart }
+    }
+
+    /// Whether a pointer to this space needs no word to say so.
+    pub fn is_implied(&self, space: Space) -> bool {
+        space == self.language.driver_space || (space == self.language.default_space && !self.tells_private_apart)
     }
 
     pub fn fresh(&mut self, is_shared: bool, origins: Origins) -> Term {
@@ -87,7 +103,7 @@ impl Classes {
         let (spaces, has_constant) = (spaces(origins), origins[Space::Constant as usize].is_some());
         match () {
             () if spaces.clone().count() < 2 => None,
-            () if self.default_space == Space::Generic => has_constant.then_some(Clash::Mixed(*origins)),
+            () if self.language.driver_space == Space::Generic => has_constant.then_some(Clash::Mixed(*origins)),
             () if spaces.eq([Space::Global, Space::Constant]) => Some(Clash::Mixed(*origins)),
             () => Some(Clash::Conflict(*origins)),
         }
@@ -132,8 +148,9 @@ impl Classes {
         let mut spaces = spaces(origins);
         match (spaces.next(), spaces.next()) {
             (Some(Space::Constant), None) => Space::Constant,
-            (Some(first), _) if self.default_space != Space::Generic => first,
-            _ => self.default_space,
+            (Some(only), None) if self.language.default_space != Space::Generic => only,
+            (Some(first), _) if self.language.driver_space != Space::Generic => first,
+            _ => self.language.driver_space,
         }
     }
 
@@ -145,14 +162,16 @@ impl Classes {
                 given.copied().unwrap_or_else(|| self.settle(&class.origins))
             }
             (Term::Fixed(space), _) => space,
-            (Term::Variable(_), None) => self.default_space,
+            (Term::Variable(_), None) => self.language.driver_space,
         }
     }
 
     /// Whether any variable has a space that the driver would not give it.
     pub fn has_inferred(&self) -> bool {
-        self.classes
-            .iter()
-            .any(|(_, class)| class.parent.is_none() && self.settle(&class.origins) != self.default_space)
+        self.tells_private_apart
+            || self
+                .classes
+                .iter()
+                .any(|(_, class)| class.parent.is_none() && !self.is_implied(self.settle(&class.origins)))
     }
 }

@@ -48,13 +48,17 @@ pub struct Flows<'a> {
 impl<'a> Flows<'a> {
     pub fn new(module: &'a Module) -> Self {
         let (members, hidden, faults, found) = Default::default();
-        let (shapes, classes) = (Shapes::new(module), Classes::new(module.language.default_space));
+        let (shapes, classes) = (Shapes::new(module), Classes::new(module));
         let expressions = module.expressions.map(|_, _| NO_TERMS);
         let mut flows = Self { module, shapes, classes, expressions, members, hidden, faults, found };
+        let has_static_pointers = (module.variables.iter())
+            .any(|(_, it)| it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty));
         for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
+            // Each instance of a function defines its structs anew.
+            let is_shared = has_static_pointers || record.definition().is_none_or(|it| !it.is_in_function);
             for (index, member) in record.members.iter().enumerate() {
                 if flows.shapes.flexible(id).is_none() {
-                    let terms = flows.fresh(member.ty, true);
+                    let terms = flows.fresh(member.ty, is_shared);
                     flows.members.insert((id, index), terms);
                 }
             }
@@ -63,6 +67,7 @@ impl<'a> Flows<'a> {
             let members =
                 record.members.iter().enumerate().map(|(index, it)| (it.ty, flows.member(NO_TERMS, id, index)));
             flows.overlay(members.collect(), Id::new(0));
+            flows.found.shows_addresses = true;
         }
         flows
     }
@@ -83,7 +88,8 @@ impl<'a> Flows<'a> {
 
     /// The slots that the driver gives a type.
     pub fn as_written(&mut self, ty: TypeId) -> Terms {
-        self.slots(ty, |classes| Term::Fixed(classes.default_space))
+        let space = self.module.language.driver_space;
+        self.slots(ty, |_| Term::Fixed(space))
     }
 
     pub fn joined(&mut self, first: Term, rest: Terms) -> Terms {
@@ -169,7 +175,7 @@ impl<'a> Flows<'a> {
             let text: String = module.text.spell(module[origin].span).chars().take(60).collect();
             module.fault(origin, format!("it is `{name}` because of `{text}`"))
         });
-        let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive, nested or local";
+        let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive or nested";
         is_shared
             .then(|| module.fault(value, shared))
             .into_iter()
@@ -215,8 +221,10 @@ impl<'a> Flows<'a> {
                     if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
                         self.found.crossings.push(Crossing { value, from, to });
                     }
+                    self.found.shows_addresses |=
+                        types.holds_pointer(from) && !types.holds_pointer(to) && a != TypeKind::Bool;
                     let is_pointee = given != self.expressions[value];
-                    if self.is_wide(to) && types.is_pointer(from) && is_pointee {
+                    if types.is_wide(to) && types.is_pointer(from) && is_pointee {
                         let message = "this reads a pointer as an integer, but one that can point into a lifted table is not stored as an address; read the pointer, and cast its value";
                         self.found.unfollowed.push(self.module.fault(value, message));
                     }
@@ -232,11 +240,6 @@ impl<'a> Flows<'a> {
                 }
             }
         }
-    }
-
-    fn is_wide(&self, ty: TypeId) -> bool {
-        let types = &self.module.types;
-        types.is_integer(ty) && types.size_bytes(ty) == Some(types.pointer_size_bytes)
     }
 
     /// Unifies the pointers that are at the same offset in objects that start at the same address.

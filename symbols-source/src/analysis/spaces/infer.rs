@@ -294,6 +294,7 @@ impl Inference<'_> {
         let (module, terms) = (self.module, self.type_name(name, cast));
         let (types, to) = (&module.types, module[cast].ty);
         if types.is_integer(to) {
+            self.flows.found.shows_addresses |= types.target(module[operand].ty).is_some();
             self.integers.cast_to_integer(&mut self.flows, cast, operand);
         } else if let (Some(target), Some(&term), None) =
             (types.target(to), self.flows.classes.terms[terms].first(), types.target(module[operand].ty))

@@ -13,7 +13,7 @@ use crate::check::integer;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::{Name, n};
-use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, TypeId, Variable};
+use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, Variable};
 
 /// Where the pointer that an integer was made of points.
 #[derive(Clone, Copy)]
@@ -43,10 +43,6 @@ pub struct Integers {
     comparisons: Vec<(ExprId, [Term; 2])>,
 }
 
-fn is_wide(module: &Module, ty: TypeId) -> bool {
-    module.types.is_integer(ty) && module.types.size_bytes(ty) >= Some(module.types.pointer_size_bytes)
-}
-
 /// Whether `x & mask` keeps the high bits of `x`.
 fn keeps_address(module: &Module, mut mask: ExprId) -> bool {
     if let Some(value) = integer(module, mask) {
@@ -61,15 +57,15 @@ fn keeps_address(module: &Module, mut mask: ExprId) -> bool {
 /// Whether anything in an operand is an object or a result with room for an address.
 fn could_be_address(module: &Module, operand: ExprId) -> bool {
     module.subtree(operand).ids().any(|id| match module[id].kind {
-        ExprKind::Call { callee, .. } => module.builtin(callee).is_none() && is_wide(module, module[id].ty),
-        _ => module[id].is_lvalue && is_wide(module, module[id].ty),
+        ExprKind::Call { callee, .. } => module.builtin(callee).is_none() && module.types.is_wide(module[id].ty),
+        _ => module[id].is_lvalue && module.types.is_wide(module[id].ty),
     })
 }
 
 impl Integers {
     pub fn cast_to_integer(&mut self, flows: &mut Flows<'_>, cast: ExprId, operand: ExprId) {
         let module = flows.module;
-        let Some(term) = flows.head(operand).filter(|_| is_wide(module, module[cast].ty)) else { return };
+        let Some(term) = flows.head(operand).filter(|_| module.types.is_wide(module[cast].ty)) else { return };
         self.addresses.insert(cast, Address { term, is_doubtful: false });
         let is_only_tested = module[module.outer(cast)].parent.is_some_and(|parent| match module[parent].kind {
             ExprKind::Binary(n::AMP, _, mask) => integer(module, mask).is_some() && !keeps_address(module, mask),
@@ -98,7 +94,8 @@ impl Integers {
     /// A union can make a pointer of an integer too.
     pub fn read_member(&mut self, flows: &Flows<'_>, member: ExprId, record: Id<Record>, name: Name, terms: Terms) {
         let (module, types) = (flows.module, &flows.module.types);
-        let has_integer = |record: &Record| record.is_union && record.members.iter().any(|it| is_wide(module, it.ty));
+        let has_integer =
+            |record: &Record| record.is_union && record.members.iter().any(|it| module.types.is_wide(it.ty));
         if let Some(&term @ Term::Variable(_)) = flows.classes.terms[terms].first()
             && types.is_pointer(module[member].ty)
             && types.path(record, name).any(|(record, _)| has_integer(&types.records[record]))
@@ -112,7 +109,7 @@ impl Integers {
     }
 
     pub fn follow(&mut self, module: &Module, id: ExprId) {
-        if self.addresses.is_empty() || !is_wide(module, module[id].ty) {
+        if self.addresses.is_empty() || !module.types.is_wide(module[id].ty) {
             return;
         }
         let of = |id: ExprId| self.addresses.get(&id).copied();

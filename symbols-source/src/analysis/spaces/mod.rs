@@ -11,7 +11,7 @@
 //! ```
 //!
 //! A variable that meets no other space is `private`, or `generic` where the language has that, so a source that the
-//! driver accepts as it is keeps its meaning.
+//! driver accepts as it is keeps its meaning. So is one that meets two, on a driver that has generic pointers anyway.
 
 mod classes;
 mod flows;
@@ -56,6 +56,8 @@ pub struct Findings {
     pub mixed: Option<Fault>,
     /// Whether a pointer that is declared `constant` is given a `global` address, or the other way round.
     pub has_mismatch: bool,
+    /// Whether a pointer becomes an integer, by a cast, through a union or as the bytes in memory.
+    pub shows_addresses: bool,
     /// The string literals that become pointers.
     pub texts: Vec<ExprId>,
     /// The pointers that initialisers put into arrays, structs and compound literals.
@@ -85,6 +87,11 @@ impl Spaces {
 
     fn spaces(&self, instance: Option<Id<Instance>>, terms: Terms) -> Vec<Space> {
         self.classes.terms[terms].iter().map(|&term| self.space(instance, term)).collect()
+    }
+
+    /// Whether a pointer to this space needs no word to say so.
+    pub fn is_implied(&self, space: Space) -> bool {
+        self.classes.is_implied(space)
     }
 
     /// The space in each slot of a declarator's type. It is empty if they are all as written.
