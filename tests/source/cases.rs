@@ -64,8 +64,8 @@ pub fn trials() -> Vec<Trial> {
         for (case, mode) in cases.iter().flat_map(|case| MODES.map(|mode| (case.clone(), mode))) {
             let name = format!("{}::{group}::{}::{}", module_path!(), case.name(), mode.name);
             trials.push(trial(name, move || {
-                // A wrong translation can end the process.
-                if in_child_process(&[]) {
+                // A new case is likely to end the process. For the others, a process each would take five times as long.
+                if std::env::var_os("CASE").is_none() || in_child_process(&[]) {
                     check(&case, mode.options);
                 }
             }));

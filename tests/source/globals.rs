@@ -104,7 +104,7 @@ fn what_cannot_be_a_symbol_is_refused_at_its_line() {
         ("__device__ struct { int x; } a = { .y = 1 };", "no member `y`"),
         ("__device__ int a[2] = 1;", "braces"),
         ("__device__ uint32_t a;", "write `uint`"),
-        ("__device__ int a[CLK_ADDRESS_REPEAT];", "size"),
+        ("__device__ int a[sizeof(event_t)];", "size"),
         ("__device__ char a[1L << 50] = { [1L << 49] = 1 };", "one allocation"),
         ("__constant__ int a; void f(void) { a = 1; }", "cannot write to `a`"),
     ] {

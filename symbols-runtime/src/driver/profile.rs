@@ -93,6 +93,7 @@ impl Profile {
             },
             "rusticl" => Self {
                 accepts_null_buffers: true,
+                understates_group_limit: true,
                 queries_wait: true,
                 waits_lock_queue: true,
                 crashes_on_cast_structs: true,

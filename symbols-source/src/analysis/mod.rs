@@ -39,7 +39,8 @@ pub fn analyze(module: &Module, environment: &Environment<'_>, options: &Options
     let (graph, mut faults) = (CallGraph::new(module), Vec::new());
     let uses = uses::uses(module, environment.catalog, &mut faults);
     let images = images::image_accesses(module, &graph, &uses, environment, options, &mut faults);
-    let spaces = spaces::infer_spaces(module).map_err(|more| faults.drain(..).chain(more).collect::<Vec<_>>())?;
+    let spaces = spaces::infer_spaces(module, environment.device)
+        .map_err(|more| faults.drain(..).chain(more).collect::<Vec<_>>())?;
     let structs = structs::host_structs(module, environment, &uses, &spaces, &mut faults);
     let synchronizing = synchronization::synchronizing(module, &graph);
     if faults.is_empty() { Ok(Facts { graph, uses, spaces, images, structs, synchronizing }) } else { Err(faults) }

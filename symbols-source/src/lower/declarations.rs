@@ -23,8 +23,8 @@ use crate::layout::Space;
 use crate::options::Version;
 use crate::plan::{Conversion, Fate, Input};
 use crate::syntax::{
-    Alias, Alignment, Declaration, Declarator, Declared, Id, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind,
-    Variable,
+    Alias, Alignment, Declaration, Declarator, Declared, Id, Length, Qualifiers, Site, Span, SpecifierKind, TypeId,
+    TypeKind, Variable,
 };
 
 /// What a declarator is to say.
@@ -246,7 +246,14 @@ impl Editor<'_, '_> {
             kept += &format!("__attribute__((aligned({bytes}))) ");
         }
         let specifiers = if wanted.becomes_typedef { "typedef ".to_owned() } else { format!("{}{kept}", wanted.added) };
-        (specifiers, self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces))
+        let mut spelled = self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces);
+        if let (Declared::Variable(id), true) = (module.declarators[wanted.id].declares, wanted.becomes_typedef)
+            && let TypeKind::Array(_, Length::Known(length)) = module.types.kind(module.variables[id].ty)
+            && matches!(module.types.kind(wanted.ty), TypeKind::Array(_, Length::Missing))
+        {
+            spelled.right = spelled.right.replacen("[]", &format!("[{length}]"), 1);
+        }
+        (specifiers, spelled)
     }
 
     fn rewrite(&mut self, declaration: &Declaration, wanted: &[Wanted], edits: &mut Edits) -> Result<()> {

@@ -14,7 +14,7 @@ use crate::plan::{Form, POINTER_BIAS_BITS, Reference, SENTINELS, is_aggregate};
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
-    if version < Version::V1_2 { "inline __attribute__((always_inline))" } else { "static" }
+    if version < Version::V1_2 { "__attribute__((internal_linkage))" } else { "static" }
 }
 
 pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
@@ -39,9 +39,8 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     symbol_struct(&mut declarations, &slots, spelling);
     let mut functions = buffer_declarations(&mut declarations, &slots, spelling);
     functions.extend(pointer_functions(lowering));
-    let inline = if options.version() < Version::V1_2 { "" } else { " inline" };
     for function in functions {
-        let _ = writeln!(declarations, "{}{inline} {function}\n}}", internal(options.version()));
+        let _ = writeln!(declarations, "{} inline {function}\n}}", internal(options.version()));
     }
     let values: BTreeSet<_> =
         references.iter().filter(|it| matches!(it.form, Form::Value | Form::Table)).filter_map(|it| it.slot).collect();

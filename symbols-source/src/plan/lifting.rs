@@ -61,8 +61,11 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
     let Input { module, facts, environment, options } = input;
     let (types, device, may_lift) = (&module.types, environment.device, !options.has(Options::KEEP_CONSTANTS));
     let (mut escapes, mut is_addressed) = (module.variables.blank::<bool>(), module.variables.blank::<bool>());
+    // rusticl dies on the use of an array whose length comes later.
+    let mut is_used_early = module.variables.blank::<bool>();
     for used in &facts.uses {
         let Object::Variable(id) = used.object else { continue };
+        is_used_early[id] |= matches!(types.kind(module[used.name].ty), TypeKind::Array(_, Length::Missing));
         escapes[id] |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
         // Even in `sizeof`, an argument must be in its parameter's address space.
         escapes[id] |= module[used.name].context.is_unevaluated && is_in_call(module, used.name);
@@ -76,7 +79,7 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
             Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => Fate::Folded,
             Class::Table { is_in_portable_scope: false } if is_number => Fate::Folded,
             Class::Mutable | Class::Constant => Fate::Symbol,
-            Class::Table { .. } if may_lift && is_risky(input, variable) => Fate::Lifted,
+            Class::Table { .. } if may_lift && (is_used_early[id] || is_risky(input, variable)) => Fate::Lifted,
             _ => Fate::Kept,
         }
     });

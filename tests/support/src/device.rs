@@ -2,11 +2,13 @@
 
 use std::fmt::Debug;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use symbols_runtime::__private::with_profile;
 use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
 
 use crate::Quirk;
+use crate::process::is_child_process;
 
 /// A way of building that must not change what a program computes.
 #[derive(Clone, Copy)]
@@ -22,6 +24,11 @@ pub const MODES: [Mode; 3] = [
 ];
 
 pub fn runtime() -> Runtime {
+    // PoCL takes a second to load its built-ins, and does so again whenever its last context has gone.
+    static KEPT: OnceLock<Runtime> = OnceLock::new();
+    if !is_child_process() {
+        KEPT.get_or_init(|| Runtime::new().unwrap());
+    }
     Runtime::new().unwrap()
 }
 

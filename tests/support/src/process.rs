@@ -21,10 +21,14 @@ static SAVE_ICD_FILENAMES: extern "C" fn() = {
     save
 };
 
+pub(crate) fn is_child_process() -> bool {
+    std::env::var_os("SYMBOLS_TEST_CHILD").is_some()
+}
+
 /// Runs the calling test again in a child process with more environment variables, and checks that it passes there.
 /// Returns true in that child, which should then do the test's work. If it skips the test, so does the parent.
 pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
-    if std::env::var_os("SYMBOLS_TEST_CHILD").is_some() {
+    if is_child_process() {
         return true;
     }
     let test = std::thread::current().name().unwrap().to_owned();

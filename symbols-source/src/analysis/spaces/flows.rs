@@ -1,9 +1,9 @@
 //! The slots of members and expressions, and what it takes to give a value to something.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{Clash, Classes, Origins, Term};
-use super::shapes::Shapes;
+use super::shapes::{Shapes, base};
 use super::{Crossing, Findings, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
@@ -269,6 +269,23 @@ impl<'a> Flows<'a> {
                 _ => {}
             }
         }
+    }
+
+    /// The slots of a type, and of the members of every record that can be reached from it.
+    pub fn reachable(&self, ty: TypeId, terms: Terms) -> Vec<Term> {
+        let (types, mut seen) = (&self.module.types, FxHashSet::default());
+        let (mut found, mut pending) = (self.classes.terms[terms].to_vec(), vec![ty]);
+        while let Some(ty) = pending.pop() {
+            let record = types.record(base(types, ty)).filter(|&id| types.records[id].holds_pointer && seen.insert(id));
+            for (id, (index, member)) in record
+                .into_iter()
+                .flat_map(|id| std::iter::repeat(id).zip(types.records[id].members.iter().enumerate()))
+            {
+                found.extend(self.members.get(&(id, index)).into_iter().flat_map(|&own| &self.classes.terms[own]));
+                pending.push(member.ty);
+            }
+        }
+        found
     }
 
     fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {

@@ -8,6 +8,7 @@ use super::instances::{Call, Instances};
 use super::integers::Integers;
 use super::{Spaces, Terms};
 use crate::check::is_null;
+use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::n;
@@ -34,7 +35,7 @@ struct Inference<'a> {
     integers: Integers,
 }
 
-pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
+pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Fault>> {
     let (type_names, decayed, calls, integers) = Default::default();
     let (variables, signatures, generalized) =
         (module.variables.blank(), module.functions.blank(), module.functions.blank());
@@ -48,6 +49,9 @@ pub fn infer_spaces(module: &Module) -> Result<Spaces, Vec<Fault>> {
         .filter(|item| item.function.is_none())
         .chain(order.iter().copied())
         .for_each(|item| inference.item(item));
+    if !device.has_zero_nulls {
+        inference.settle_tables();
+    }
     let declarators = module
         .declarators
         .iter()
@@ -138,6 +142,18 @@ impl Inference<'_> {
             }
         }
         self.generalized[function] = Some(open);
+    }
+
+    /// A table's pointer that is only ever null is `constant`, since the bits of a `private` null are the driver's.
+    fn settle_tables(&mut self) {
+        for (id, table) in self.module.variables.iter().filter(|(_, it)| it.class.is_table()) {
+            let terms = self.variables[id].map(|terms| self.flows.reachable(table.ty, terms));
+            for term in terms.into_iter().flatten() {
+                if self.flows.classes.class(term).is_some_and(|class| class.is_empty()) {
+                    self.flows.unify(term, Term::Fixed(Space::Constant), Id::new(0));
+                }
+            }
+        }
     }
 
     fn signature(&mut self, function: Id<Function>) -> Signature {

@@ -19,7 +19,7 @@ pub struct Shape {
 pub struct Shapes(Table<Record, Option<Shape>>);
 
 /// The type under all pointers and arrays.
-fn base(types: &Types, ty: TypeId) -> TypeId {
+pub fn base(types: &Types, ty: TypeId) -> TypeId {
     std::iter::successors(Some(ty), |&ty| types.target(ty)).last().unwrap_or(ty)
 }
 
