@@ -1,6 +1,6 @@
 //! Lets tests reach every limit and path on whatever device there is.
 
-use crate::driver::Profile;
+use crate::driver::{Profile, Queue};
 use crate::{Device, Result, Runtime};
 
 /// A runtime whose programs are translated as if for another device.
@@ -15,4 +15,11 @@ pub fn with_profile(device: &Device, change: impl FnOnce(&mut Profile)) -> Devic
     let mut device = device.0.clone();
     change(&mut device.profile);
     Device::new(device)
+}
+
+/// A runtime that has only the driver's context in common with `runtime`. `device` is what it takes that one's to be.
+pub fn beside(runtime: &Runtime, device: &Device) -> Result<Runtime> {
+    let context = runtime.context().alias(device.0.clone())?;
+    let queue = Queue::new(&context, false)?;
+    Runtime::with_queue(device.clone(), context, queue)
 }

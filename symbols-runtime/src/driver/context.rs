@@ -25,6 +25,11 @@ impl Context {
         Ok(Self { handle, device })
     }
 
+    /// Another handle to the driver's context, with which its device is treated as `device`.
+    pub fn alias(&self, device: Device) -> Result<Self> {
+        Ok(Self { handle: self.handle.try_clone()?, device })
+    }
+
     /// A buffer that holds garbage. OpenCL has no empty buffers, so it has at least one byte.
     pub fn buffer(&self, size_bytes: usize) -> Result<Mem> {
         self.check_size(size_bytes)?;

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use symbols_runtime::__private::with_profile;
+use symbols_runtime::__private::{beside, with_profile};
 use symbols_runtime::{Args, DeviceType, Error, ErrorKind, Grid, Program, Result, Runtime};
 
 use crate::Quirk;
@@ -24,12 +24,13 @@ pub const MODES: [Mode; 3] = [
 ];
 
 pub fn runtime() -> Runtime {
-    // PoCL takes a second to load its built-ins, and does so again whenever its last context has gone.
-    static KEPT: OnceLock<Runtime> = OnceLock::new();
-    if !is_child_process() {
-        KEPT.get_or_init(|| Runtime::new().unwrap());
+    // A context of its own would take about a second on PoCL, which loads its built-ins, and on NVIDIA's driver.
+    static FIRST: OnceLock<Runtime> = OnceLock::new();
+    if is_child_process() {
+        return Runtime::new().unwrap();
     }
-    Runtime::new().unwrap()
+    let first = FIRST.get_or_init(|| Runtime::new().unwrap());
+    beside(first, first.device()).unwrap()
 }
 
 /// A runtime that queues and waits as it does on NVIDIA's driver, on whatever device there is.
@@ -40,7 +41,7 @@ pub fn like_nvidia() -> Runtime {
         (profile.fault_ends_context, profile.blocking_is_faster) = (true, true);
         (profile.copies_contents_late, profile.scatters_quickly, profile.queue_capacity) = (true, scatters, Some(1020));
     });
-    Runtime::on_device(&device).unwrap()
+    beside(&rt, &device).unwrap()
 }
 
 pub fn is_optimizing() -> bool {
