@@ -50,6 +50,7 @@ impl Device {
             prints_any_string: device.profile.prints_any_string,
             has_zero_nulls: device.profile.has_zero_nulls,
             has_generic_default: device.profile.has_generic_default,
+            refuses_unused_values: device.profile.refuses_unused_values,
             crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
         };
         Self(device, limits)

@@ -31,6 +31,8 @@ pub struct Device {
     pub has_zero_nulls: bool,
     /// Whether it takes a pointer with no address space to be generic, even where the language says `private`.
     pub has_generic_default: bool,
+    /// Whether an expression whose value is not used is an error to it.
+    pub refuses_unused_values: bool,
     /// Whether it crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -52,6 +54,7 @@ impl Default for Device {
             prints_any_string: false,
             has_zero_nulls: true,
             has_generic_default: false,
+            refuses_unused_values: false,
             crashes_on_cast_structs: false,
         }
     }

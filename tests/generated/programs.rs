@@ -22,7 +22,7 @@ fn runtime_for(seed: u64) -> Runtime {
     }
     pretend(rt.device(), |device| {
         (device.is_gpu, device.most_value_bytes) = (true, 4000);
-        (device.has_generic_default, device.initializes_pointers) = (true, false);
+        device.initializes_pointers = false;
     })
     .unwrap()
 }

@@ -41,6 +41,8 @@ pub struct Profile {
     pub has_zero_nulls: bool,
     /// A pointer with no address space is generic, even in OpenCL C 1.2.
     pub has_generic_default: bool,
+    /// An expression whose value is not used is an error, unless it comes from a macro.
+    pub refuses_unused_values: bool,
     /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
 }
@@ -64,6 +66,7 @@ impl Profile {
         prints_any_string: false,
         has_zero_nulls: false,
         has_generic_default: false,
+        refuses_unused_values: false,
         crashes_on_cast_structs: false,
     };
 
@@ -89,6 +92,7 @@ impl Profile {
                 prints_any_string: true,
                 has_zero_nulls: true,
                 has_generic_default: true,
+                refuses_unused_values: true,
                 crashes_on_cast_structs: false,
             },
             "rusticl" => Self {

@@ -96,7 +96,9 @@ fn tables(Lowering { input: Input { module, .. }, plan, spelling, .. }: &Lowerin
 fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes: &mut Changes) -> Result<()> {
     let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
     // Where the driver sees other types than the user wrote, it must not be the one to compare them.
-    let (span, changes_types) = (module[id].span, plan.lifting.moves || facts.spaces.infers);
+    // The one with generic pointers in every language takes `int` in `_Generic` for another type than that of `1`.
+    let is_unreliable = module.language.driver_space != module.language.default_space;
+    let (span, changes_types) = (module[id].span, plan.lifting.moves || facts.spaces.infers || is_unreliable);
     match module[id].kind {
         ExprKind::Call { callee, .. } => match (module.family(callee), plan.printing.prints.get(&id)) {
             (Some(family), _) => functions::call(lowering, scope, id, family, changes)?,

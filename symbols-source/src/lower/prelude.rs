@@ -27,7 +27,10 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     }
     if options.has("-Werror") {
         warnings.extend(["unused-value", "tautological-compare", "constant-logical-operand", "string-compare"]);
-    } else if !plan.pointers.conversions.is_empty() || !plan.printing.prints.is_empty() {
+    } else if input.environment.device.refuses_unused_values
+        || !plan.pointers.conversions.is_empty()
+        || !plan.printing.prints.is_empty()
+    {
         warnings.push("unused-value");
     }
     let mut out: String =
