@@ -32,7 +32,7 @@ fn unpadded<T: DeviceType>(values: &[T]) -> Option<&[u8]> {
     (!T::HAS_PADDING).then(|| bytemuck::cast_slice(Unpadded::wrap_slice(values)))
 }
 
-pub fn write_slice<T: DeviceType>(values: &[T], out: &mut [u8]) {
+fn write_slice<T: DeviceType>(values: &[T], out: &mut [u8]) {
     match unpadded(values) {
         Some(bytes) => out[..bytes.len()].copy_from_slice(bytes),
         None => {

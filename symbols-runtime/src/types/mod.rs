@@ -95,7 +95,7 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const HAS_PADDING: bool = T::HAS_PADDING;
 
     fn write_fields(&self, out: &mut [u8]) {
-        bytes::write_slice(self, out);
+        self.iter().zip(out.chunks_exact_mut(size_of::<T>())).for_each(|(element, out)| element.write_fields(out));
     }
 }
 
