@@ -134,6 +134,30 @@ fn failure_spreads_with_the_data_and_no_further() {
 }
 
 #[test]
+fn an_array_that_has_been_shortened_is_sound_once_its_elements_are_written_again() {
+    let (rt, program, stream, out) = setup();
+    let gate = Gate::failing(&rt);
+    rt.memcpy_to_symbol(&RESIZED, &[1; 8]).unwrap();
+    start(&program, "take", &stream, &[&gate.1], &rt.zeros::<i32>(1).unwrap());
+    drop(gate);
+    rt.memcpy_to_symbol(&RESIZED, &[9; 4]).unwrap();
+    launch(&program, "take", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [9]);
+}
+
+#[test]
+fn a_copy_that_replaces_lost_elements_with_more_is_no_failure_of_its_stream() {
+    let (rt, program, stream, out) = setup();
+    let (other, gate) = (rt.stream().unwrap(), Gate::failing(&rt));
+    rt.memcpy_to_symbol(&RESIZED, &[1; 2]).unwrap();
+    start(&program, "take", &stream, &[&gate.1], &out);
+    drop(gate);
+    other.memcpy_buffer_to_symbol(&RESIZED, &rt.upload(&[5; 3]).unwrap(), 0).unwrap();
+    assert_eq!(other.synchronize().and_then(|()| other.memcpy_from_symbol(&RESIZED)).unwrap(), [5; 3]);
+    assert_error(stream.synchronize(), Driver, &["waited for"]);
+}
+
+#[test]
 fn a_stream_that_waited_for_a_failed_event_does_nothing_until_it_is_synchronized() {
     let (rt, program, stream, out) = setup();
     let gate = Gate::failing(&rt);
@@ -229,10 +253,11 @@ fn held_commands_keep_their_places_among_the_programs_own() {
 
 #[test]
 fn thousands_of_launches_can_wait_behind_an_unset_event() {
-    for is_own_barrier in [false, true] {
+    for (is_shared, is_own_barrier) in [(false, false), (true, false), (true, true)] {
         let (rt, program, stream, _) = setup();
         skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
         let (increment, gate) = (program.kernel("increment").unwrap(), Gate::closed(&rt));
+        let _queue = is_shared.then(|| stream.opencl3_queue().unwrap());
         let _barrier = is_own_barrier.then(|| hold(&stream.opencl3_queue().unwrap(), &gate));
         if !is_own_barrier {
             stream.wait_for(&[&gate.1]).unwrap();

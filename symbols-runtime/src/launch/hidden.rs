@@ -170,7 +170,10 @@ impl Trailing {
                     "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
                 ));
             }
-            (_, Cell::Direct(direct)) => direct.memory(lane)?,
+            (_, Cell::Direct(direct)) => {
+                let (size_bytes, memory) = (direct.size_bytes, direct.memory(lane)?);
+                return bindings.set_start(self.index, memory, size_bytes, self.may_write).map(|()| Setting::Done);
+            }
             (_, Cell::Scratch(scratch)) => {
                 match scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)? {
                     Some(memory) => memory,

@@ -102,7 +102,13 @@ impl Bindings {
     /// Passes memory, any of which the kernel may use.
     #[inline]
     pub fn set_memory(&mut self, index: usize, memory: &Arc<Memory>, may_write: bool) -> Result<()> {
-        self.touch(memory, 0..memory.size_bytes, if may_write { Access::Update } else { Access::Read });
+        self.set_start(index, memory, memory.size_bytes, may_write)
+    }
+
+    /// Passes memory of which the kernel may use the first `size_bytes`.
+    #[inline]
+    pub fn set_start(&mut self, index: usize, memory: &Arc<Memory>, size_bytes: usize, may_write: bool) -> Result<()> {
+        self.touch(memory, 0..size_bytes, if may_write { Access::Update } else { Access::Read });
         self.set_untouched(index, memory)
     }
 

@@ -66,14 +66,17 @@ impl Failures {
             }
             _ => {}
         }
-        let is_needed = |loss: &Loss| {
-            let reads = |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
-            touches.iter().any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
-        };
-        let applies =
-            |loss: &&Loss| (loss.orders.start() + 1..=loss.reported_after.unwrap_or(u64::MAX)).contains(&order);
-        let loss = self.losses.iter().filter(applies).find(|loss| is_needed(loss))?;
+        let loss = self.needed_losses(touches, order).next()?;
         because(&loss.root, if loss.lane.is_some() { UNWRITTEN } else { UNSENT })
+    }
+
+    /// The losses among what the command `order` reads.
+    fn needed_losses(&self, touches: &[Touch], order: u64) -> impl Iterator<Item = &Loss> {
+        self.losses.iter().filter(move |loss| {
+            let reads = |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
+            (loss.orders.start() + 1..=loss.reported_after.unwrap_or(u64::MAX)).contains(&order)
+                && touches.iter().any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
+        })
     }
 
     /// Notes a command that does its work.
@@ -91,31 +94,40 @@ impl Failures {
         if matches!(role, Role::Query | Role::Record) && cause.path.is_some() {
             return;
         }
+        // Upkeep only moves lost data, which stays the same loss. Its stream has not failed unless work needs that.
+        if role == Role::Upkeep && cause.path.is_some() {
+            let moved =
+                self.needed_losses(touches, order).map(|loss| (loss.lane, loss.reported_after, loss.root.clone()));
+            for (lane, reported_after, root) in moved.collect::<Vec<_>>() {
+                self.lose(lane, reported_after, touches, order, &root);
+            }
+            return;
+        }
         let new = || Failure { since: order, first: cause.clone(), barred_by: None };
         let failure = self.lanes.entry(lane).or_insert_with(new);
         failure.since = failure.since.min(order);
         if role == Role::Wait {
             failure.barred_by.get_or_insert(order);
         }
-        self.lose(Some(lane), touches, order, &cause.root);
+        self.lose(Some(lane), None, touches, order, &cause.root);
     }
 
     /// Notes upkeep that the driver did not do and that cannot be sent again. The host takes it as done, so to report
     /// it once would not be enough.
     pub fn lose_for_good(&mut self, touches: &[Touch], order: u64, root: &Error) {
-        self.lose(None, touches, order, root);
+        self.lose(None, None, touches, order, root);
     }
 
-    fn lose(&mut self, lane: Option<LaneId>, touches: &[Touch], order: u64, root: &Error) {
+    fn lose(&mut self, lane: Option<LaneId>, reported_after: Option<u64>, touches: &[Touch], order: u64, root: &Error) {
         for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned() {
             let is_alike =
-                |loss: &&mut Loss| loss.memory == memory && loss.lane == lane && loss.reported_after.is_none();
+                |loss: &&mut Loss| loss.memory == memory && loss.lane == lane && loss.reported_after == reported_after;
             if let Some(loss) = self.losses.iter_mut().find(is_alike) {
                 loss.bytes.insert(bytes);
                 loss.orders = order.min(*loss.orders.start())..=order.max(*loss.orders.end());
             } else {
                 let (bytes, root) = (RangeSet::from_iter([bytes]), root.clone());
-                self.losses.push(Loss { memory, bytes, lane, orders: order..=order, reported_after: None, root });
+                self.losses.push(Loss { memory, bytes, lane, orders: order..=order, reported_after, root });
             }
         }
     }
