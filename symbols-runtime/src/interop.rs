@@ -25,7 +25,7 @@ impl Runtime {
             return Err(Error::new(ErrorKind::NoDevice, format!("{device} cannot be used: {defect}")));
         }
         let runtime = Self::with_queue(device, context, queue)?;
-        runtime.ordered(|_, lane| lane.share())?;
+        runtime.share()?;
         Ok(runtime)
     }
 
@@ -89,7 +89,7 @@ impl Runtime {
 impl Stream {
     /// A new reference to the stream's queue.
     pub fn opencl3_queue(&self) -> Result<CommandQueue> {
-        self.ordered(|_, lane| lane.share())?.to_opencl3()
+        self.share()?.to_opencl3()
     }
 }
 

@@ -83,6 +83,11 @@ impl Stream {
         writes.into_iter().try_for_each(|ticket| self.completion(ticket).wait()).and(result)
     }
 
+    /// The queue, for the program's own commands. It may wait for another thread's transfer.
+    pub(crate) fn share(&self) -> Result<Arc<Queue>> {
+        self.shared.scheduler.share(self.lane.0)
+    }
+
     pub(crate) fn completion(&self, ticket: Ticket) -> Completion {
         Completion::new(&self.shared.scheduler, ticket)
     }

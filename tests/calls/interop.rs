@@ -1,11 +1,13 @@
 //! A program that already has its own opencl3 objects.
 
 use std::ptr::{null, null_mut};
+use std::time::Duration;
 
 use support::*;
 use symbols_runtime::ErrorKind::{Driver, InvalidArgument, OutOfBounds};
 use symbols_runtime::opencl3::command_queue::{CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, CommandQueue};
 use symbols_runtime::opencl3::context::Context;
+use symbols_runtime::opencl3::event::CL_COMPLETE;
 use symbols_runtime::opencl3::memory::{self, CL_MEM_READ_WRITE};
 use symbols_runtime::opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING};
 use symbols_runtime::{Float4, Kernel, Runtime, SamplerOptions, UChar4};
@@ -79,6 +81,52 @@ fn a_foreign_buffer_is_bound_between_the_programs_own_commands() {
         }
         assert_eq!(result, [100, 126]);
     }
+}
+
+#[test]
+fn the_programs_barriers_order_a_held_launch_on_either_kind_of_queue() {
+    let (context, queues) = own_objects();
+    for queue in &queues {
+        let rt = adopt(&context, queue);
+        skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+        let (add, data) = (build(&rt, "streams.cl").kernel("add").unwrap(), rt.upload(&[1]).unwrap());
+        let (mut theirs, mut result) = (data.to_opencl3().unwrap(), [0]);
+        rt.bind(&SHARED, &rt.upload(&[100]).unwrap()).unwrap();
+        // Whichever opens first, nothing may run early.
+        for first in [0, 1] {
+            let gates = [Gate::closed(&rt), Gate::closed(&rt)];
+            let held = gates[0].1.to_opencl3().unwrap();
+            // SAFETY: barriers order the write, the launch and the read, which is waited for. The data is static.
+            let read = unsafe {
+                queue.enqueue_write_buffer(&mut theirs, CL_NON_BLOCKING, 0, &[5], &[held.get()]).unwrap();
+                queue.enqueue_barrier_with_wait_list(&[]).unwrap();
+                add.launch_after(&rt, &[&gates[1].1], 1, (&data, 10)).unwrap();
+                queue.enqueue_barrier_with_wait_list(&[]).unwrap();
+                queue.enqueue_read_buffer(&theirs, CL_NON_BLOCKING, 0, &mut result, &[]).unwrap()
+            };
+            queue.flush().unwrap();
+            gates[first].end(CL_COMPLETE);
+            std::thread::sleep(Duration::from_millis(200));
+            drop(gates);
+            read.wait().unwrap();
+            assert_eq!(result, [126]);
+        }
+    }
+}
+
+#[test]
+fn held_work_does_not_wait_for_the_programs_unordered_commands() {
+    let (context, queues) = own_objects();
+    let Some(queue) = queues.get(1) else { skip("the device has no out-of-order queues") };
+    let rt = adopt(&context, queue);
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let (data, late, gate) = (rt.upload(&[3]).unwrap(), Gate::closed(&rt), Gate::closed(&rt));
+    // SAFETY: the event is alive.
+    unsafe { queue.enqueue_marker_with_wait_list(&[late.1.to_opencl3().unwrap().get()]) }.unwrap();
+    rt.wait_for(&[&gate.1]).unwrap();
+    rt.upload_at(&data, 0, &[4]).unwrap();
+    drop(gate);
+    assert_eq!(returns(|| rt.download(&data)).unwrap(), [4]);
 }
 
 #[test]

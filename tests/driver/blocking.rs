@@ -171,6 +171,44 @@ fn a_queue_is_given_no_more_than_it_takes_without_blocking() {
 }
 
 #[test]
+fn a_queue_that_is_shared_as_a_blocking_read_starts_does_not_hold_that_up() {
+    let Some(shim) = Shim::in_child_process() else { return };
+    let rt = like_nvidia();
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let out = rt.upload(&[4]).unwrap();
+    shim.stall("clEnqueueReadBuffer");
+    returns(|| {
+        std::thread::scope(|scope| {
+            let reader = scope.spawn(|| rt.download(&out));
+            while !shim.is_waiting() {}
+            rt.upload_at(&out, 0, &[9]).unwrap();
+            scope.spawn(|| rt.opencl3_queue().map(drop).unwrap());
+            std::thread::sleep(Duration::from_millis(100));
+            shim.resume();
+            assert_eq!(reader.join().unwrap().unwrap(), [4]);
+        });
+    });
+    assert_eq!(rt.download(&out).unwrap(), [9]);
+}
+
+#[test]
+fn held_commands_on_a_shared_queue_are_not_all_watched_at_once() {
+    const LAUNCHES: u64 = 300;
+    let Some(shim) = Shim::in_child_process() else { return };
+    let rt = runtime();
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
+    let (_queue, gate) = (rt.opencl3_queue().unwrap(), Gate::closed(&rt));
+    rt.wait_for(&[&gate.1]).unwrap();
+    (0..LAUNCHES).for_each(|_| launch(&program, "slow", 1, &out));
+    let traffic = shim.during(|| {
+        drop(gate);
+        assert_eq!(rt.download(&out).unwrap(), [5]);
+    });
+    assert!(traffic.calls_of("clGetEventInfo") < 30 * LAUNCHES, "{traffic:?}");
+}
+
+#[test]
 fn while_the_librarys_own_kernels_are_built() {
     let Some(shim) = Shim::in_child_process() else { return };
     skip_on(&runtime(), Quirk::NOT_THREAD_SAFE);

@@ -69,6 +69,24 @@ fn a_staged_write_that_fails_is_sent_again_but_not_over_a_later_one() {
 }
 
 #[test]
+fn a_write_that_was_held_on_a_shared_queue_is_sent_again_too() {
+    let Some(shim) = Shim::in_child_process() else { return };
+    let rt = resilient();
+    skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
+    launch(&program, "consume", 1, &out);
+    let (_queue, gate) = (rt.opencl3_queue().unwrap(), Gate::closed(&rt));
+    rt.wait_for(&[&gate.1]).unwrap();
+    rt.memcpy_to_symbol(&GIVEN, &[20, 300]).unwrap();
+    launch(&program, "consume", 1, &out);
+    shim.lose_next("clEnqueueWriteBuffer");
+    drop(gate);
+    assert_error(rt.synchronize(), Driver, &["CL_OUT_OF_RESOURCES"]);
+    launch(&program, "consume", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [321]);
+}
+
+#[test]
 fn a_held_launch_that_the_driver_refuses_is_reported() {
     let Some(shim) = Shim::in_child_process() else { return };
     let rt = runtime();

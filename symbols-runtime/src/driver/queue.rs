@@ -132,10 +132,10 @@ impl Queue {
         unsafe { self.submit(command, &[], true, null_mut()) }
     }
 
-    /// An event that ends when all commands so far have.
-    pub fn marker(&self) -> Result<Event> {
+    /// An event that ends when `after` have, or if there are none, when all commands so far have.
+    pub fn marker(&self, after: &[Event]) -> Result<Event> {
         // SAFETY: a marker names no memory.
-        unsafe { self.enqueue_with_event(Command::Marker, &[]) }
+        unsafe { self.enqueue_with_event(Command::Marker, after) }
     }
 
     /// Holds up later commands until `after` have ended, or if there are none, until all earlier commands have.

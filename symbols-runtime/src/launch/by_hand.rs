@@ -38,7 +38,7 @@ impl Kernel {
         let steps = || {
             prepared.check_stream(stream)?;
             let range = grid.into().check(&prepared.limits, &stream.context().device)?;
-            let queue = stream.ordered(|_, lane| lane.share())?;
+            let queue = stream.share()?;
             let handles = (prepared.arguments.lock().bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
             let mut enqueue = Some(enqueue);
             loop {

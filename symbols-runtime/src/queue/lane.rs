@@ -13,7 +13,7 @@ use super::scheduler::Scheduler;
 use super::staging::ARENA_BYTES;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Context, NdRange, Queue};
+use crate::driver::{Context, NdRange};
 
 /// What the caller does about a transfer that is too large to stage.
 #[derive(PartialEq, Eq)]
@@ -312,11 +312,6 @@ impl<'a> Lane<'a> {
             Command { after: after.into(), ticket: Some(ticket.clone()), ..Command::new(Operation::Marker, role, &[]) };
         // SAFETY: it names no host memory.
         unsafe { self.submit(command) }
-    }
-
-    /// The stream's queue, for the program's own commands.
-    pub fn share(&mut self) -> Result<Arc<Queue>> {
-        self.scheduler.locked(|schedule| schedule.share(self.id))
     }
 
     /// Whether the program has one of the runtime's queues, and so can hold up any command.

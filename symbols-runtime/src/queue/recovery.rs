@@ -97,7 +97,7 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
         flight.ticket.iter().for_each(|ticket| ticket.fail(&cause));
         flight.is_blamed = matches!(flight.outcome, Some(Err(_))) || flight.role != Role::Upkeep;
         // Whoever still owns the host memory of a write learns of its failure.
-        let is_unattended = flight.ticket.as_ref().is_none_or(Ticket::keeps_memory);
+        let is_unattended = flight.ticket.as_ref().is_none_or(Ticket::is_unattended);
         if flight.role == Role::Upkeep && cause.path.is_none() && is_unattended {
             let Some(redo) = flight.redo.take() else {
                 failures.lose_for_good(touches, *order, &cause.root);
@@ -129,15 +129,13 @@ fn rewrites(redo: &Redo, owner: Option<&Ticket>, later: &[Entry]) -> Vec<Command
 fn rewrite(redo: &Redo, owner: Option<&Ticket>, to: &Arc<Memory>, bytes: std::ops::Range<usize>) -> Command<'static> {
     let touches = vec![to.touch(bytes.clone(), Access::Overwrite)];
     let (to, offset_bytes, ticket) = (to.clone(), bytes.start, Ticket::default());
+    let part = bytes.start - redo.bytes.start..bytes.end - redo.bytes.start;
     let operation = match redo.content {
         Content::Byte(byte) => Operation::Transfer(Transfer::Fill { to, bytes, byte }),
-        Content::Host(host) => {
-            let from = host.part(bytes.start - redo.bytes.start..bytes.end - redo.bytes.start);
-            match owner {
-                Some(_) => Operation::Transfer(Transfer::Write { to, offset_bytes, from }),
-                // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
-                None => Operation::Staged { to, offset_bytes, bytes: unsafe { &*from.0 }.to_vec().into() },
-            }
+        Content::Kept(host) => Operation::Transfer(Transfer::Write { to, offset_bytes, from: host.part(part) }),
+        Content::Staged(host) => {
+            // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
+            Operation::Staged { to, offset_bytes, bytes: unsafe { &*host.part(part).0 }.to_vec().into() }
         }
     };
     ticket.keep(owner.cloned());

@@ -6,7 +6,7 @@ use super::backlog::Held;
 use super::command::Operation;
 use super::hazards::{Point, TrackId};
 use super::memory::LaneId;
-use super::relay::Relay;
+use super::relay::Relays;
 use super::ticket::Ticket;
 use super::watcher::Watch;
 use crate::Result;
@@ -21,7 +21,8 @@ pub struct Route {
     pub detour: Option<TrackId>,
     /// The last command that was sent.
     pub last: Option<Point>,
-    /// Ends once no barrier of ours holds up the program's commands.
+    relays: Relays,
+    /// Ends once no stand-in of ours holds up the program's commands.
     pub last_relay: Option<Event>,
     /// Goes on with the held commands when what holds up the first has ended.
     pub watch: Option<(Ticket, Watch)>,
@@ -30,7 +31,15 @@ pub struct Route {
 
 impl Route {
     pub fn new(own: TrackId) -> Self {
-        Self { own, detour: None, last: None, last_relay: None, watch: None, is_closed: false }
+        Self {
+            own,
+            detour: None,
+            last: None,
+            relays: Relays::default(),
+            last_relay: None,
+            watch: None,
+            is_closed: false,
+        }
     }
 
     /// The queue for commands that are sent after their call has returned.
@@ -40,9 +49,10 @@ impl Route {
 
     /// Keeps a held command's place in `queue`, which is this route's own and shared with the program.
     pub fn add_relay(&mut self, context: &Context, queue: &Queue, held: &mut Held) -> Result<()> {
-        // On an out-of-order queue, the program's commands are ordered against ours only by barriers.
-        if held.relay.is_none() && (!queue.is_out_of_order || matches!(held.command.operation, Operation::Barrier)) {
-            let relay = Relay::new(context, queue, held.command.ticket.get_or_insert_default())?;
+        if held.relay.is_none() {
+            let ticket = held.command.ticket.get_or_insert_with(Ticket::unattended);
+            let relay =
+                self.relays.add(context, queue, ticket, matches!(held.command.operation, Operation::Barrier))?;
             self.last_relay = Some(relay.end.try_clone()?);
             held.relay = Some(relay);
         }

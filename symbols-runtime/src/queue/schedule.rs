@@ -82,13 +82,10 @@ impl Schedule {
         });
     }
 
-    /// Prepares for the program to enqueue its own commands on a stream's queue.
+    /// Prepares for the program to enqueue its own commands on a stream's queue, which must not be claimed.
     pub fn share(&mut self, lane: LaneId) -> Result<Arc<Queue>> {
         if self.route(lane).detour.is_none() {
-            if !self.is_claimed {
-                self.tracks.cover()?;
-            }
-            self.tracks.expose();
+            self.tracks.cover()?;
             self.route(lane).detour = Some(self.tracks.add(Queue::new(&self.context, true)?, lane));
         }
         let route = self.routes.get_mut(&lane).expect("it was found above");
@@ -174,7 +171,7 @@ impl Schedule {
         if route.detour.is_some() {
             let queue = self.tracks.get(route.own).queue.clone();
             if let Err(error) = route.add_relay(&self.context, &queue, &mut held) {
-                // That lifts the barrier, if there is one.
+                // That ends the stand-in, if there is one.
                 held.command.ticket.iter().for_each(|ticket| ticket.release(None));
                 return Err(error);
             }

@@ -53,6 +53,17 @@ impl Scheduler {
         self.locked(|schedule| schedule.route(lane).is_closed = true);
     }
 
+    /// A stream's queue, for the program's own commands.
+    pub fn share(&self, lane: LaneId) -> Result<Arc<Queue>> {
+        let _releases = Postponement::begin();
+        let mut schedule = self.schedule.lock();
+        // No queue is claimed after this. A transfer that has its claim may not be enqueued yet, and would then be
+        // behind the stand-ins of commands that are held for it.
+        schedule.tracks.expose();
+        self.dispatched.wait_while(&mut schedule, |schedule| schedule.is_claimed);
+        schedule.share(lane)
+    }
+
     fn dispatch(&self) {
         self.locked(Schedule::dispatch);
         self.dispatched.notify_all();

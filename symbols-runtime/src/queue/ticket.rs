@@ -46,6 +46,13 @@ impl Ticket {
         Self(Arc::new(Stub { event: Some(event).into(), is_foreign: true, is_user_event, ..Stub::default() }))
     }
 
+    /// For a command that no caller waits for, and that has borrowed nothing.
+    pub(super) fn unattended() -> Self {
+        let ticket = Self::default();
+        ticket.keep(());
+        ticket
+    }
+
     pub(super) fn is_user_event(&self) -> bool {
         self.0.is_user_event
     }
@@ -90,7 +97,8 @@ impl Ticket {
         }
     }
 
-    pub(super) fn keeps_memory(&self) -> bool {
+    /// Whether no caller still owns the command's host memory.
+    pub(super) fn is_unattended(&self) -> bool {
         self.0.kept.get().is_some()
     }
 

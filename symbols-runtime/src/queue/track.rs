@@ -39,8 +39,10 @@ pub struct Redo {
 
 #[derive(Clone, Copy)]
 pub enum Content {
-    /// Valid while the flight lives, if that has no ticket or one that keeps the memory.
-    Host(Host),
+    /// In an arena, and so valid while the flight lives.
+    Staged(Host),
+    /// Valid while the flight's ticket lives, if that keeps it.
+    Kept(Host),
     Byte(u8),
 }
 
@@ -287,10 +289,12 @@ impl Track {
 }
 
 fn redo(operation: &Operation<'_>, staged: Option<Host>) -> Option<Redo> {
-    let write = |to, start: usize, from: Host| (to, start..start + from.0.len(), Content::Host(from));
+    let range = |start: usize, from: Host| start..start + from.0.len();
     let (to, bytes, content) = match operation {
-        Operation::Staged { to, offset_bytes, .. } => write(to, *offset_bytes, staged?),
-        Operation::Transfer(Transfer::Write { to, offset_bytes, from }) => write(to, *offset_bytes, *from),
+        Operation::Staged { to, offset_bytes, .. } => (to, range(*offset_bytes, staged?), Content::Staged(staged?)),
+        Operation::Transfer(Transfer::Write { to, offset_bytes, from }) => {
+            (to, range(*offset_bytes, *from), Content::Kept(*from))
+        }
         Operation::Transfer(Transfer::Fill { to, bytes, byte }) => (to, bytes.clone(), Content::Byte(*byte)),
         _ => return None,
     };
