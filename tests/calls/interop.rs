@@ -165,6 +165,32 @@ fn a_kernel_can_be_enqueued_by_hand() {
 }
 
 #[test]
+fn later_calls_wait_for_a_launch_by_hand_behind_work_in_flight() {
+    let (context, queues) = own_objects();
+    for queue in &queues {
+        let rt = adopt(&context, queue);
+        skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+        let (grow, gates) = (build(&rt, "streams.cl").kernel("grow").unwrap(), [Gate::closed(&rt), Gate::closed(&rt)]);
+        let held = gates.each_ref().map(|gate| gate.1.to_opencl3().unwrap());
+        rt.memcpy_to_symbol(&VALUE, &5).unwrap();
+        // SAFETY: the events are alive, and one work-item changes a symbol.
+        unsafe {
+            let acquired = queue.enqueue_marker_with_wait_list(&[held[0].get()]).unwrap();
+            grow.launch_after(&rt, &[&rt.adopt_event(&acquired).unwrap()], 1, ()).unwrap();
+            grow.launch_by_hand(&rt, 1, |kernel, queue| {
+                queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &1, null(), &[held[1].get()])
+            })
+            .unwrap();
+        }
+        let read = rt.memcpy_from_symbol_async(&VALUE).unwrap();
+        gates[0].end(CL_COMPLETE);
+        std::thread::sleep(Duration::from_millis(500));
+        drop(gates);
+        assert_eq!(read.wait().unwrap(), [522]);
+    }
+}
+
+#[test]
 fn objects_go_both_ways_and_wrong_ones_are_refused() {
     let (rt, (context, queues)) = (runtime(), own_objects());
     let image = rt.upload_image([2, 1], &[UChar4::splat(3); 2]).unwrap().to_opencl3().unwrap();

@@ -83,13 +83,14 @@ impl Prepared {
                  event; set the event first, or build with `Passing::Pointer` for the symbol",
             ));
         }
-        if reads.is_empty() { lane.fence(bindings).map(|()| None) } else { Ok(Some(Need::Values(reads))) }
+        if reads.is_empty() { lane.fence(bindings, &[]).map(|()| None) } else { Ok(Some(Need::Values(reads))) }
     }
 
     fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
         let bindings = &mut self.arguments.lock().bindings;
-        // Without a wait list, a barrier waits for all that an out-of-order queue holds.
-        let ended = queue.is_out_of_order.then(|| queue.barrier(&[])).transpose().and_then(|_| lane.fence(bindings));
+        // Without a wait list, a barrier waits for all that an out-of-order queue holds. PoCL lets the fence overtake it.
+        let barrier = queue.is_out_of_order.then(|| queue.barrier(&[]).map(|event| Ticket::foreign(event, false)));
+        let ended = barrier.transpose().and_then(|barrier| lane.fence(bindings, barrier.as_slice()));
         bindings.begin();
         ended
     }

@@ -293,8 +293,9 @@ impl<'a> Lane<'a> {
 
     /// Stands on each side of a launch that the program enqueues itself, and so orders it. Fails if it is already
     /// clear that the launch should not run.
-    pub fn fence(&mut self, bindings: &Bindings) -> Result<()> {
-        let command = Command::new(Operation::Barrier, Role::Work, &bindings.touches);
+    pub fn fence(&mut self, bindings: &Bindings, after: &[Ticket]) -> Result<()> {
+        let command =
+            Command { after: after.into(), ..Command::new(Operation::Barrier, Role::Work, &bindings.touches) };
         // SAFETY: it names no host memory.
         let ticket = unsafe { self.submit_with_ticket(Command { samplers: bindings.samplers[..].into(), ..command }) }?;
         ticket.verdict(Ok(()))
