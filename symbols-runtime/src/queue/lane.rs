@@ -13,7 +13,7 @@ use super::scheduler::Scheduler;
 use super::staging::ARENA_BYTES;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Context, NdRange, Queue};
+use crate::driver::{Context, NdRange};
 
 /// What the caller does about a transfer that is too large to stage.
 #[derive(PartialEq, Eq)]
@@ -293,8 +293,9 @@ impl<'a> Lane<'a> {
 
     /// Stands on each side of a launch that the program enqueues itself, and so orders it. Fails if it is already
     /// clear that the launch should not run.
-    pub fn fence(&mut self, bindings: &Bindings) -> Result<()> {
-        let command = Command::new(Operation::Barrier, Role::Work, &bindings.touches);
+    pub fn fence(&mut self, bindings: &Bindings, after: &[Ticket]) -> Result<()> {
+        let command =
+            Command { after: after.into(), ..Command::new(Operation::Barrier, Role::Work, &bindings.touches) };
         // SAFETY: it names no host memory.
         let ticket = unsafe { self.submit_with_ticket(Command { samplers: bindings.samplers[..].into(), ..command }) }?;
         ticket.verdict(Ok(()))
@@ -312,11 +313,6 @@ impl<'a> Lane<'a> {
             Command { after: after.into(), ticket: Some(ticket.clone()), ..Command::new(Operation::Marker, role, &[]) };
         // SAFETY: it names no host memory.
         unsafe { self.submit(command) }
-    }
-
-    /// The stream's queue, for the program's own commands.
-    pub fn share(&mut self) -> Result<Arc<Queue>> {
-        self.scheduler.locked(|schedule| schedule.share(self.id))
     }
 
     /// Whether the program has one of the runtime's queues, and so can hold up any command.
