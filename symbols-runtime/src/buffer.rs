@@ -2,29 +2,41 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::Range;
-use std::sync::Arc;
+use std::ops::{Range, RangeBounds};
+use std::panic::{RefUnwindSafe, UnwindSafe};
+use std::sync::{Arc, Weak};
 
-use crate::queue::{Memory, Role};
-use crate::symbol::element_range;
+use crate::heap::{Allocation, View};
+use crate::queue::{Lane, Loan, Memory, Role};
+use crate::shared::Shared;
+use crate::symbol::{bounds, element_range};
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
-use crate::{DeviceType, Error, Result, Stream};
+use crate::{DeviceType, Error, Ptr, Result, Stream};
 
 /// An array of `T` in the device's global memory. A clone is another handle to the same memory.
 pub struct Buffer<T> {
-    pub(crate) memory: Arc<Memory>,
+    pub(crate) view: View,
+    pub(crate) runtime: Weak<Shared>,
     element: PhantomData<fn() -> T>,
 }
 
+// No panic leaves it half moved.
+impl<T> UnwindSafe for Buffer<T> {}
+impl<T> RefUnwindSafe for Buffer<T> {}
+
 impl<T: DeviceType> Buffer<T> {
-    pub(crate) fn new(memory: Arc<Memory>) -> Self {
+    pub(crate) fn new(stream: &Stream, memory: Arc<Memory>) -> Self {
+        Self::of(View::whole(Allocation::new(memory)), Arc::downgrade(&stream.shared))
+    }
+
+    fn of(view: View, runtime: Weak<Shared>) -> Self {
         const { assert!(size_of::<T>() > 0, "OpenCL C has no empty arrays; give the array at least one element") };
-        Self { memory, element: PhantomData }
+        Self { view, runtime, element: PhantomData }
     }
 
     /// The number of elements.
     pub fn len(&self) -> usize {
-        self.memory.size_bytes / size_of::<T>()
+        self.view.bytes.len() / size_of::<T>()
     }
 
     /// Whether it has no elements.
@@ -34,7 +46,7 @@ impl<T: DeviceType> Buffer<T> {
 
     /// The same memory as elements of another type. Its size must be a whole number of them.
     pub fn cast<U: DeviceType>(&self) -> Result<Buffer<U>> {
-        let (size_bytes, element_bytes) = (self.memory.size_bytes, size_of::<U>());
+        let (size_bytes, element_bytes) = (self.view.bytes.len(), size_of::<U>());
         if !size_bytes.is_multiple_of(element_bytes) {
             let message = format!(
                 "a buffer of {size_bytes} bytes is not a whole number of `{}`s of {element_bytes}",
@@ -42,19 +54,82 @@ impl<T: DeviceType> Buffer<T> {
             );
             return Err(Error::out_of_bounds(message));
         }
-        Ok(Buffer::new(self.memory.clone()))
+        if !self.view.bytes.start.is_multiple_of(U::ALIGN_BYTES) {
+            let (start, ty) = (self.view.bytes.start, U::device_type());
+            let message =
+                format!("the slice starts at byte {start}, but a `{ty}` needs a multiple of {}", U::ALIGN_BYTES);
+            return Err(Error::invalid(message));
+        }
+        Ok(Buffer::of(self.view.clone(), self.runtime.clone()))
+    }
+
+    /// A buffer that is these elements of this one, and keeps all its memory. It works wherever a buffer does.
+    ///
+    /// The first launch that is given a slice from the middle of a buffer builds its program once more.
+    ///
+    /// ```
+    /// # let rt = symbols_runtime::Runtime::new()?;
+    /// let buffer = rt.upload(&[1, 2, 3, 4])?;
+    /// rt.memset_buffer(&buffer.slice(1..3)?, 0)?;
+    /// assert_eq!(rt.download(&buffer)?, [1, 0, 0, 4]);
+    /// # Ok::<(), symbols_runtime::Error>(())
+    /// ```
+    pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let (start, end) = bounds(range);
+        let count = end.map(|end| count(start..end)).transpose()?;
+        let (bytes, base) = (self.bytes(start, count)?, self.view.bytes.start);
+        let view = View { allocation: self.view.allocation.clone(), bytes: base + bytes.start..base + bytes.end };
+        Ok(Self::of(view, self.runtime.clone()))
+    }
+
+    /// A pointer to its first element. It is valid for as long as this buffer, a clone or a slice of it lives.
+    ///
+    /// Buffers whose addresses are taken move into memory that they share, so work on different streams that changes
+    /// any of them no longer overlaps.
+    pub fn ptr(&self) -> Result<Ptr<T>> {
+        let shared = self.runtime.upgrade().ok_or_else(|| Error::invalid("the buffer's runtime has been dropped"))?;
+        let order = shared.storage.lock();
+        let address = order.borrow_mut().regions.address(&self.view.allocation, self.view.bytes.start);
+        address.map(Ptr::from_bits).map_err(|error| error.context("cannot take the buffer's address"))
     }
 
     /// The bytes of `count` elements from `index` on, or of all the rest.
-    pub(crate) fn select(&self, stream: &Stream, index: usize, count: Option<usize>) -> Result<Range<usize>> {
-        self.memory.check_context(stream.context())?;
+    fn bytes(&self, index: usize, count: Option<usize>) -> Result<Range<usize>> {
         element_range(self.len(), index, count, size_of::<T>(), || "the buffer".to_owned())
     }
+
+    /// Where those bytes are, for as long as the call that has `lane` lasts.
+    pub(crate) fn select(
+        &self,
+        lane: &Lane,
+        index: usize,
+        count: Option<usize>,
+    ) -> Result<(Arc<Memory>, Range<usize>)> {
+        self.view.check_context(lane.context)?;
+        Ok(self.view.locate(self.bytes(index, count)?))
+    }
+
+    pub(crate) fn write<'a>(&self, lane: &mut Lane, index: usize, bytes: &'a [u8]) -> Result<Loan<'a>> {
+        let (memory, place) = self.select(lane, index, Some(bytes.len() / size_of::<T>()))?;
+        lane.write(Role::Work, &memory, place.start, bytes)
+    }
+
+    pub(crate) fn read<'a>(&self, lane: &mut Lane, index: usize, out: &'a mut [u8]) -> Result<Loan<'a>> {
+        let (memory, place) = self.select(lane, index, Some(out.len() / size_of::<T>()))?;
+        lane.read(&memory, place.start, out)
+    }
+}
+
+fn count(range: Range<usize>) -> Result<usize> {
+    range
+        .end
+        .checked_sub(range.start)
+        .ok_or_else(|| Error::out_of_bounds(format!("the range {range:?} ends before it starts")))
 }
 
 impl<T> Clone for Buffer<T> {
     fn clone(&self) -> Self {
-        Self { memory: self.memory.clone(), element: PhantomData }
+        Self { view: self.view.clone(), runtime: self.runtime.clone(), element: PhantomData }
     }
 }
 
@@ -68,7 +143,7 @@ impl<T: DeviceType> fmt::Debug for Buffer<T> {
 impl Stream {
     /// A new buffer with a copy of `data`.
     pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
-        self.shared.loader.load(self.context(), &bytes_of_slice(data)).map(Buffer::new)
+        self.shared.loader.load(self.context(), &bytes_of_slice(data)).map(|memory| Buffer::new(self, memory))
     }
 
     /// A new buffer of `length` zeros, which are written on the device.
@@ -77,19 +152,20 @@ impl Stream {
             || Error::limit(format!("a buffer of {length} `{}`s is larger than any device", T::device_type()));
         let memory = Memory::allocate(self.context(), length.checked_mul(size_of::<T>()).ok_or_else(too_large)?)?;
         self.ordered(|_, lane| lane.fill(Role::Upkeep, &memory, 0..memory.size_bytes, 0))?;
-        Ok(Buffer::new(memory))
+        Ok(Buffer::new(self, memory))
     }
 
     /// Copies `data` into a buffer, from the element `index` on.
     pub fn upload_at<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: &[T]) -> Result<()> {
-        let (start, bytes) = (buffer.select(self, index, Some(data.len()))?.start, bytes_of_slice(data));
-        self.ordered(|_, lane| lane.write(Role::Work, &buffer.memory, start, &bytes))?.wait()
+        let bytes = bytes_of_slice(data);
+        self.ordered(|_, lane| buffer.write(lane, index, &bytes))?.wait()
     }
 
     /// Sets every byte of a buffer, as `cudaMemset` does.
     pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
-        let bytes = buffer.select(self, 0, None)?;
-        self.ordered(|_, lane| lane.fill(Role::Work, &buffer.memory, bytes, byte))
+        self.ordered(|_, lane| {
+            buffer.select(lane, 0, None).and_then(|(to, bytes)| lane.fill(Role::Work, &to, bytes, byte))
+        })
     }
 
     /// Copies the elements `range` of `from` into `to`, from the element `index` on, on the device. They may overlap.
@@ -100,27 +176,26 @@ impl Stream {
         from: &Buffer<T>,
         range: Range<usize>,
     ) -> Result<()> {
-        let backwards = || Error::out_of_bounds(format!("the range {range:?} ends before it starts"));
-        let count = Some(range.end.checked_sub(range.start).ok_or_else(backwards)?);
-        let (bytes, start) = (from.select(self, range.start, count)?, to.select(self, index, count)?.start);
-        self.ordered(|_, lane| lane.copy(Role::Work, &from.memory, bytes, &to.memory, start))
+        let count = Some(count(range.clone())?);
+        self.ordered(|_, lane| {
+            let ((from, bytes), (to, place)) = (from.select(lane, range.start, count)?, to.select(lane, index, count)?);
+            lane.copy(Role::Work, &from, bytes, &to, place.start)
+        })
     }
 
     /// A buffer's contents, once all earlier work has ended.
     pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
         let mut values = zeroed_vec(buffer.len())?;
-        let start = buffer.select(self, 0, None)?.start;
-        fill(&mut values, |out| self.read_buffer(buffer, start, out)).map(|()| values)
+        fill(&mut values, |out| self.read_buffer(buffer, 0, out)).map(|()| values)
     }
 
     /// Fills `out` from a buffer, starting at the element `index`. A read that is refused leaves `out` as it was.
     pub fn download_into<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
-        let start = buffer.select(self, index, Some(out.len()))?.start;
-        fill_or_keep(out, |out| self.read_buffer(buffer, start, out))
+        fill_or_keep(out, |out| self.read_buffer(buffer, index, out))
     }
 
-    fn read_buffer<T>(&self, buffer: &Buffer<T>, offset_bytes: usize, out: &mut [u8]) -> Result<()> {
-        self.ordered(|_, lane| lane.read(&buffer.memory, offset_bytes, out))?.wait()
+    fn read_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [u8]) -> Result<()> {
+        self.ordered(|_, lane| buffer.read(lane, index, out))?.wait()
     }
 }
 

@@ -6,7 +6,7 @@ use crate::buffer::fill_or_keep;
 use crate::queue::Role;
 use crate::symbol::{Place, Selection};
 use crate::types::{fill, with_bytes, zeroed, zeroed_vec};
-use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Result, Stream, Symbol, SymbolType};
+use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Ptr, Result, Stream, Symbol, SymbolType};
 
 /// A symbol type whose whole value the host can set.
 #[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can set")]
@@ -195,6 +195,21 @@ impl Stream {
         self.ordered(|storage, _| storage.size_bytes(symbol.place()))
     }
 
+    /// A pointer to a symbol's first element, as `cudaGetSymbolAddress` gives it. It is valid for as long as the symbol
+    /// lives, also after a reset. One to a symbol of type `[T]` is valid until the symbol's length changes.
+    pub fn symbol_address<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Ptr<T::Element>> {
+        let address = self.ordered(|storage, lane| {
+            let (slot, bytes) = storage.bytes_in_slot(symbol.place())?;
+            storage
+                .address(lane, slot)?
+                .map(|start| start + bytes.start as u64)
+                .ok_or_else(|| Error::invalid("it has no memory"))
+        });
+        address
+            .map(Ptr::from_bits)
+            .map_err(|error| error.context(format_args!("cannot take the address of `{}`", symbol.name())))
+    }
+
     /// Copies one symbol to another, on the device. They may overlap. Their lengths must agree, unless `to` is of type
     /// `[T]` and can take the other's.
     pub fn memcpy_symbol_to_symbol<T, U>(&self, to: &Symbol<T>, from: &Symbol<U>) -> Result<()>
@@ -238,8 +253,9 @@ impl Stream {
         }
         self.ordered(|storage, lane| {
             let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
-            let bytes = from.select(self, index, Some(count).filter(|_| !to.place().is_resizable())).map_err(action)?;
-            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &from.memory, bytes)
+            let (memory, bytes) =
+                from.select(lane, index, Some(count).filter(|_| !to.place().is_resizable())).map_err(action)?;
+            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &memory, bytes)
         })
     }
 
@@ -253,8 +269,8 @@ impl Stream {
         let action = |error: Error| error.context(format_args!("cannot copy `{}`", from.name()));
         self.ordered(|storage, lane| {
             let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
-            let start = to.select(self, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?.start;
-            lane.copy(Role::Work, &memory, bytes, &to.memory, start)
+            let (to, place) = to.select(lane, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?;
+            lane.copy(Role::Work, &memory, bytes, &to, place.start)
         })
     }
 

@@ -3,7 +3,7 @@
 use opencl3::command_queue::CommandQueue;
 use opencl3::memory::ClMem;
 
-use crate::driver::Context;
+use crate::driver::{Context, Queue};
 use crate::queue::{Memory, Ticket};
 use crate::{Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler, Stream};
 
@@ -42,7 +42,9 @@ impl Runtime {
     pub unsafe fn adopt_buffer<T: DeviceType>(&self, buffer: &impl ClMem) -> Result<Buffer<T>> {
         // SAFETY: the caller's promise.
         let (mem, size_bytes) = unsafe { self.context().adopt_buffer(buffer) }?;
-        Buffer::<u8>::new(Memory::new(self.context(), mem, size_bytes)).cast()
+        let buffer = Buffer::<u8>::new(self, Memory::new(self.context(), mem, size_bytes));
+        buffer.view.allocation.pin();
+        buffer.cast()
     }
 
     /// An image that can be passed, bound and copied like the runtime's own. Its format must be that of `P`, or the
@@ -95,8 +97,25 @@ impl Stream {
 
 impl<T: DeviceType> Buffer<T> {
     /// A new reference to the buffer. The runtime does not order what is done through it.
+    ///
+    /// For a [slice](Self::slice) it is a sub-buffer, which must start at an offset that the device allows for one. So it
+    /// is for a buffer whose address has been taken: this then waits for the work on that, and its memory is not used
+    /// again while the runtime lives.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
-        self.memory.mem.share().map(opencl3::memory::Buffer::new)
+        let allocation = &self.view.allocation;
+        if let Some(shared) = self.runtime.upgrade().filter(|_| !allocation.pin()) {
+            // The program cannot know of the copy that moves it, so that must have ended.
+            let stream = Stream::new(shared.clone(), Queue::new(&shared.context, false)?)?;
+            let moved = stream.ordered(|storage, lane| {
+                storage.regions.export(lane, allocation)?;
+                let (memory, bytes) = allocation.locate(0..1);
+                lane.fetch(&memory, bytes)
+            })?;
+            stream.completion(moved.ticket).wait()?;
+        }
+        let (memory, bytes) = self.view.locate(0..self.view.bytes.len());
+        let shared = if bytes == (0..memory.size_bytes) { memory.mem.share() } else { memory.mem.part(bytes)?.share() };
+        shared.map(opencl3::memory::Buffer::new)
     }
 }
 

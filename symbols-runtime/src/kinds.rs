@@ -74,8 +74,8 @@ macro_rules! bindable {
 }
 
 bindable! {
-    [T: DeviceType] Buffer<T> => |buffer| Object::Memory(buffer.memory.clone());
-    [P: Pixel, const D: usize] Image<P, D> => |image| Object::Memory(image.memory.clone());
+    [T: DeviceType] Buffer<T> => |buffer| Object::Buffer(buffer.view.clone());
+    [P: Pixel, const D: usize] Image<P, D> => |image| Object::Image(image.memory.clone());
     [] Sampler => |sampler| Object::Sampler(sampler.0.clone());
 }
 

@@ -9,6 +9,7 @@ mod device;
 mod driver;
 mod error;
 mod event;
+mod heap;
 mod image;
 mod interop;
 mod kinds;
@@ -167,7 +168,7 @@ pub use crate::runtime::Runtime;
 pub use crate::stream::Stream;
 pub use crate::symbol::Symbol;
 pub use crate::types::vector::*;
-pub use crate::types::{DeviceType, Half, Plain, SymbolType};
+pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType};
 
 /// What generated code uses. It is not part of the API.
 #[doc(hidden)]
@@ -188,7 +189,7 @@ pub mod __private {
         DeviceType, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice, write_value,
     };
     pub use crate::{
-        AnySymbol, Arg, Buffer, Grid, Half, Image, Local, Pixel, Program, ProgramBuilder, Result, Runtime, Sampler,
-        Settable, Stream,
+        AnySymbol, Arg, Buffer, Grid, Half, Image, Local, Pixel, Program, ProgramBuilder, Ptr, Result, Runtime,
+        Sampler, Settable, Stream,
     };
 }

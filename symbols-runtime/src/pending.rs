@@ -6,7 +6,7 @@ use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
 use crate::event::Waiter;
-use crate::queue::{Completion, Lane, Loan, Role};
+use crate::queue::{Completion, Lane, Loan};
 use crate::store::Storage;
 use crate::symbol::Selection;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
@@ -101,14 +101,12 @@ impl Stream {
 
     /// Starts reading a buffer.
     pub fn download_async<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Pending<T>> {
-        buffer.memory.check_context(self.context())?;
-        self.start_read(buffer.len(), |_, lane, out| lane.read(&buffer.memory, 0, out))
+        self.start_read(buffer.len(), |_, lane, out| buffer.read(lane, 0, out))
     }
 
     /// Starts copying `data` into a buffer, from the element `index` on.
     pub fn upload_async<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: Vec<T>) -> Result<Pending<T>> {
-        let start = buffer.select(self, index, Some(data.len()))?.start;
-        self.start_write(data, |_, lane, bytes| lane.write(Role::Work, &buffer.memory, start, bytes))
+        self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
     }
 
     fn start_read<T: DeviceType>(

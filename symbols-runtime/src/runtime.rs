@@ -58,12 +58,9 @@ impl Runtime {
     }
 
     /// Gives every symbol its initial value again, those that programs declare too, and unbinds every object.
-    /// Programs and buffers stay usable.
+    /// Programs and buffers stay usable, and so do pointers to symbols whose length does not change.
     pub fn reset(&self) -> Result<()> {
-        self.ordered(|storage, _| {
-            storage.stores.reset();
-            Ok(())
-        })
+        self.ordered(|storage, lane| storage.stores.reset(lane))
     }
 }
 

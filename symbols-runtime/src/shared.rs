@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 
 use crate::driver::{Context, MacroCache};
+use crate::heap::Regions;
 use crate::queue::{LaneId, Loader, Scheduler};
 use crate::store::{Storage, StorageLock};
 use crate::symbol::registry;
@@ -25,8 +26,9 @@ impl Shared {
     pub fn new(device: Device, context: Context) -> Self {
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
         let scatters = is_optimized && context.device.profile.scatters_quickly;
+        let regions = Regions::new(context.device.most_allocation_bytes);
         let (context, storage) =
-            (Arc::new(context), Storage::new(&registry().catalog.slots, &registry().initials, scatters));
+            (Arc::new(context), Storage::new(&registry().catalog.slots, &registry().initials, scatters, regions));
         Self {
             storage: Arc::new(StorageLock::new(RefCell::new(storage))),
             scheduler: Scheduler::new(&context),

@@ -181,13 +181,24 @@ pub(crate) struct StructSet {
 }
 
 impl StructSet {
-    /// Adds the Rust structs in `ty`.
+    /// Adds the Rust structs in `ty`, and those that it points to.
     pub fn add(&mut self, ty: &Type) {
-        let Type::Struct(record) = ty.innermost() else { return };
-        if record.origin().is_some() && self.position(record).is_none() {
-            record.fields().iter().for_each(|field| self.add(&field.ty));
-            self.by_name.entry(record.name().unwrap_or_default().to_owned()).or_default().push(self.structs.len());
-            self.structs.push(record.clone());
+        let mut targets = Vec::new();
+        self.add_values(ty, &mut targets);
+        while let Some(target) = targets.pop() {
+            self.add_values(&target, &mut targets);
+        }
+    }
+
+    fn add_values(&mut self, ty: &Type, targets: &mut Vec<Type>) {
+        match ty.innermost() {
+            Type::Pointer(target, _) => targets.push(target.ty.resolved().into_owned()),
+            Type::Struct(record) if record.origin().is_some() && self.position(record).is_none() => {
+                record.fields().iter().for_each(|field| self.add_values(&field.ty, targets));
+                self.by_name.entry(record.name().unwrap_or_default().to_owned()).or_default().push(self.structs.len());
+                self.structs.push(record.clone());
+            }
+            _ => {}
         }
     }
 

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::catalog::Slot;
 use crate::layout::{ImageAccess, Qualified};
+use crate::pointer::REGIONS;
 
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
 /// `parameters`, then `hidden`.
@@ -17,6 +18,19 @@ pub struct KernelPlan {
     pub hidden: Vec<Hidden>,
     /// The slots that it or its helpers use, in order. One that is taken both by value and by pointer is here twice.
     pub uses: Vec<SlotUse>,
+    /// What it does with stored pointers, if it has [`Hidden::Regions`].
+    pub pointers: Option<PointerUse>,
+}
+
+/// What a kernel that loads or stores pointers may do with them.
+#[derive(Clone, Debug, Default)]
+pub struct PointerUse {
+    /// Whether it may write through one.
+    pub may_write: bool,
+    /// The slots that it may leave a pointer to.
+    pub stored_slots: Vec<usize>,
+    /// The same for its parameters, by position.
+    pub stored_parameters: Vec<usize>,
 }
 
 /// One of the user's parameters.
@@ -32,6 +46,8 @@ pub struct Parameter {
     pub is_constant_memory: bool,
     /// The name of the struct that it holds or points to, if that is one that Rust could declare.
     pub struct_name: Option<String>,
+    /// Whether the pointers that the kernel finds in it are taken to be in the stored form.
+    pub takes_pointers: bool,
 }
 
 /// A parameter that the translation adds. Numbers are slots.
@@ -41,6 +57,8 @@ pub enum Hidden {
     Struct,
     /// The pointer to the small symbols that the source declares.
     Variables,
+    /// The pointer to each region but the first, and then each one's extent as a `ulong`.
+    Regions,
     /// The pointer to a slot's own or bound buffer.
     Pointer(usize),
     /// The number of elements or rows, as a `ulong`.
@@ -56,10 +74,15 @@ pub enum Hidden {
 }
 
 impl Hidden {
+    /// How many of a kernel's arguments it is.
+    pub fn argument_count(self) -> usize {
+        if self == Self::Regions { 2 * REGIONS - 1 } else { 1 }
+    }
+
     /// The slot that it is for, if it is for one.
     pub fn slot(self) -> Option<usize> {
         match self {
-            Self::Struct | Self::Variables => None,
+            Self::Struct | Self::Variables | Self::Regions => None,
             Self::Pointer(slot)
             | Self::Length(slot)
             | Self::Image(slot, _)
@@ -131,6 +154,7 @@ reasons! {
     NoGain Pointer "an array or struct of its size is no faster by value on this device",
     Divergent Pointer "an index into it may differ between work-items",
     AskedForPointer Pointer "the build asked for that",
+    Aliased Pointer "a kernel may write through a stored pointer, which could lead to it",
     Type Pointer "its type cannot be a kernel argument",
     Escapes Pointer "a pointer to it is made",
     Mutable Pointer "it is not `constant`",
@@ -147,6 +171,8 @@ pub struct ProgramSlot {
     pub initial: Vec<u8>,
     /// The initial bytes that only the device can work out.
     pub patches: Vec<Patch>,
+    /// The pointers among its initial bytes.
+    pub relocations: Vec<Relocation>,
     /// Whether it is a symbol, and not the buffer of lifted tables.
     pub is_visible: bool,
 }
@@ -158,4 +184,13 @@ pub struct Patch {
     pub from: Range<usize>,
     /// In the slot.
     pub to_bytes: usize,
+}
+
+/// Eight bytes of an initial value, to which the stored address of a slot is to be added.
+#[derive(Clone, Copy, Debug)]
+pub struct Relocation {
+    /// Where they are in the slot that has them.
+    pub at_bytes: usize,
+    /// The slot that they point into.
+    pub target: usize,
 }

@@ -28,7 +28,9 @@ mod names;
 mod options;
 mod parse;
 mod plan;
+pub mod pointer;
 mod preprocess;
+mod shift;
 mod sources;
 mod stage;
 mod syntax;
@@ -40,11 +42,14 @@ pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
-pub use crate::launch::{Hidden, KernelPlan, Parameter, Passing, Patch, ProgramSlot, Reason, SlotUse};
+pub use crate::launch::{
+    Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason, Relocation, SlotUse,
+};
 pub use crate::location::Location;
 pub use crate::log::SourceMap;
 pub use crate::options::{Options, Version};
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
+pub use crate::shift::{Shifted, shift};
 pub use crate::sources::Source;
 pub use crate::stage::Stage;
 pub use crate::translate::{Request, Translation, expand, translate};

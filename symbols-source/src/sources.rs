@@ -129,6 +129,11 @@ impl Sources {
         self.size_bytes
     }
 
+    /// Where a position of the first file is in its text as written.
+    pub fn offset_in_first(&self, pos: Pos) -> usize {
+        self.files[0].written_offset(pos)
+    }
+
     pub fn locate(&self, pos: Pos) -> Option<Location> {
         let file = self.files[..self.files.partition_point(|file| file.start.0 <= pos.0)].last()?;
         let line = file.line(pos);

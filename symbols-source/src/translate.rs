@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::analysis::{Effect, analyze};
+use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::catalog::{Catalog, StructSet};
 use crate::check::Environment;
@@ -57,6 +57,10 @@ pub struct Translation {
     pub table_names: Vec<String>,
     /// Whether tables were lifted that the driver could also keep.
     pub is_lifted_by_choice: bool,
+    /// Whether its kernels can follow pointers that the host or other programs have stored.
+    pub has_regions: bool,
+    /// What every hidden name starts with.
+    pub prefix: String,
     /// The preprocessor's warnings.
     pub warnings: Vec<Diagnostic>,
     /// Leads from `text` back to the user's files.
@@ -102,7 +106,9 @@ fn translate_once(
         _ => None,
     });
     let used = plan.references.iter().filter_map(|reference| reference.slot).filter(|&slot| slot < catalog.slots.len());
-    let is_table = |id: Id<Variable>| module.variables[id].class.is_table() || plan.lifting.fates[id] == Fate::Folded;
+    let is_table = |id: Id<Variable>| {
+        module.variables[id].class.is_table() || matches!(plan.lifting.fates[id], Fate::Folded | Fate::Lifted)
+    };
     let is_symbol = |slot| Some(slot) != plan.placement.tables;
     let addressed = plan.references.iter().filter(|it| it.effect == Effect::Escape && it.slot.is_some_and(is_symbol));
     let uses = addressed
@@ -121,6 +127,8 @@ fn translate_once(
             .map(|(id, _)| module.variable_name(id).to_owned())
             .collect(),
         is_lifted_by_choice: plan.lifting.is_by_choice,
+        has_regions: plan.lifting.has_regions,
+        prefix: prefix.clone(),
         warnings: locate(&warnings, Severity::Warning, &sources),
         map: SourceMap { sources, marks: output.marks, prefix, symbols, uses },
         kernels: plan.kernels,
@@ -140,10 +148,12 @@ fn plan_and_lower<'a>(input: Input<'a>, driver: &dyn Driver) -> Result<(Plan<'a>
         let plan = plan(input, lifting, &|fraction| driver.progress(Stage::Tables, fraction))?;
         lower(input, &plan).map(|lowered| (plan, lowered))
     };
-    match choose_lifting(input, true)? {
-        // Lifting is only for speed, so it must not be what stops the build.
-        lifting if lifting.is_by_choice => attempt(lifting).or_else(|_| attempt(choose_lifting(input, false)?)),
-        lifting => attempt(lifting),
+    match choose_lifting(input, true) {
+        Ok(lifting) if !lifting.is_by_choice && input.facts.spaces.memory.storing != Storing::InBuffers => {
+            attempt(lifting)
+        }
+        // What the program could do without must not be what stops the build.
+        chosen => chosen.and_then(attempt).or_else(|_| attempt(choose_lifting(input, false)?)),
     }
 }
 
@@ -187,7 +197,8 @@ pub fn expand(
     driver: &mut dyn Driver,
 ) -> Result<String, Vec<Diagnostic>> {
     let (Preprocessed { tokens, names, directives, .. }, _) = run_preprocessor(source, headers, options, driver)?;
-    let (text, mut output) = (Text { tokens, names, directives, partners: Vec::new() }, Output::new(String::new()));
+    let (text, mut output) =
+        (Text { tokens, names, directives, partners: Vec::new(), c_spans: Vec::new() }, Output::new(String::new()));
     output.directives(&text, 0);
     output.span(&text, Span::new(0, text.tokens.len() as u32), &Edits::default());
     output.end_line();

@@ -7,7 +7,9 @@ mod arrays;
 mod conformance;
 mod copies;
 mod objects;
+mod pointers;
 mod scratch;
+mod slices;
 mod types;
 
 fn main() -> std::process::ExitCode {

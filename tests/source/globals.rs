@@ -94,7 +94,7 @@ fn extern_declarations_of_rust_symbols_are_checked() {
 fn what_cannot_be_a_symbol_is_refused_at_its_line() {
     let rt = runtime();
     for (declaration, cause) in [
-        ("__device__ float *p;", "holds a pointer"),
+        ("__device__ float *p = (float *)100000;", "must be null"),
         ("__device__ int a = 1; __device__ int a = 2;", "defined twice"),
         ("__device__ int a; __device__ float a;", "declared here as `int`"),
         ("__device__ int a = get_global_id(0);", "constant"),

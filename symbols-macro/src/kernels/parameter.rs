@@ -39,6 +39,11 @@ fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<Token
             let (element, length) = (value(element, record, private)?, Literal::usize_unsuffixed((*length)?));
             quote!([#element; #length])
         }
+        Type::Pointer(target, _) => {
+            let record = if let Type::Struct(record) = target.ty.innermost() { record.name() } else { None };
+            let target = value(&target.ty, record, private)?;
+            quote!(#private::Ptr<#target>)
+        }
         _ => ident(record?).into_token_stream(),
     })
 }

@@ -1,8 +1,9 @@
 //! Contexts and memory objects.
 
+use std::ops::Range;
 use std::ptr::{null, null_mut};
 
-use cl3::memory::{CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE};
+use cl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, cl_buffer_region};
 
 use super::call::create;
 use super::device::Device;
@@ -10,6 +11,20 @@ use super::handle::{self, Handle};
 use crate::{Error, Result};
 
 pub type Mem = Handle<handle::Mem>;
+
+impl Mem {
+    /// A sub-buffer.
+    pub fn part(&self, bytes: Range<usize>) -> Result<Self> {
+        let region = cl_buffer_region { origin: bytes.start, size: bytes.len() };
+        // SAFETY: the buffer is alive, the region is read only during the call, and the call makes a memory object.
+        let part = unsafe {
+            create!(clCreateSubBuffer(self.raw(), 0, CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast()))
+        };
+        part.map_err(|error: Error| {
+            error.context(format_args!("the driver makes no sub-buffer of the bytes {bytes:?}"))
+        })
+    }
+}
 
 /// A context, and the one device of it that is used.
 pub struct Context {

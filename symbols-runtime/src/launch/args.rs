@@ -7,12 +7,15 @@ use std::sync::Arc;
 
 use symbols_source::layout::{Dimensions, Type};
 
+use crate::heap::View;
 use crate::queue::Memory;
+use crate::symbol::Place;
 use crate::types::write_value;
-use crate::{Buffer, DeviceType, Image, Pixel, Sampler};
+use crate::{Buffer, DeviceType, Image, Pixel, Plain, Sampler, Symbol};
 
 /// One argument of a kernel: a [`DeviceType`] value, a `&Buffer<T>`, an `&Image`, a `&Sampler`, a [`Local`], or [`Null`].
-/// `Option<&Buffer<T>>` is a buffer or null.
+/// `Option<&Buffer<T>>` is a buffer or null. A pointer parameter also takes a [`Ptr`](crate::Ptr), or a `&`[`Symbol`],
+/// which stands for its first element.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed to a kernel",
     note = "pass a fixed-size number such as `n as u32`, a vector, a `#[derive(DeviceType)]` struct, `&buffer`, \
@@ -43,7 +46,9 @@ pub struct Erased<'a>(pub(crate) Argument<'a>);
 #[derive(Clone, Copy)]
 pub(crate) enum Argument<'a> {
     Value(&'a dyn Value, HostType),
-    Buffer(&'a Arc<Memory>, HostType),
+    Buffer(&'a View, HostType),
+    /// With the type of its elements.
+    Symbol(&'a Place, HostType),
     Image(&'a Arc<Memory>, Dimensions),
     Sampler(&'a Sampler),
     /// With its number of elements.
@@ -101,7 +106,13 @@ impl<T: DeviceType> Arg for T {
 
 impl<T: DeviceType> Arg for &Buffer<T> {
     fn erase(&self) -> Erased<'_> {
-        Erased(Argument::Buffer(&self.memory, HostType::of::<T>()))
+        Erased(Argument::Buffer(&self.view, HostType::of::<T>()))
+    }
+}
+
+impl<T: Plain + ?Sized> Arg for &Symbol<T> {
+    fn erase(&self) -> Erased<'_> {
+        Erased(Argument::Symbol(self.place(), HostType::of::<T::Element>()))
     }
 }
 

@@ -6,7 +6,7 @@ use opencl3::command_queue::CommandQueue;
 
 use super::parameters::FIRST_USER_ARGUMENT;
 use super::{Arguments, Grid, Kernel, Need, Prepared};
-use crate::driver::{NdRange, Queue};
+use crate::driver::Queue;
 use crate::queue::{Lane, Ticket};
 use crate::store::Storage;
 use crate::{Error, ErrorKind, Result, Stream};
@@ -37,13 +37,13 @@ impl Kernel {
         let prepared = &*self.0;
         let steps = || {
             prepared.check_stream(stream)?;
-            let range = grid.into().check(&prepared.limits, &stream.context().device)?;
+            let grid = grid.into();
             let queue = stream.share()?;
-            let handles = (prepared.arguments.lock().bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
             let mut enqueue = Some(enqueue);
             loop {
                 let attempt = stream.as_one_call(|| {
-                    if let Some(need) = stream.ordered(|storage, lane| prepared.begin_by_hand(storage, lane, &range))? {
+                    let handles = (prepared.arguments.lock().bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
+                    if let Some(need) = stream.ordered(|storage, lane| prepared.begin_by_hand(storage, lane, grid))? {
                         return Ok(Err(need));
                     }
                     let enqueue = enqueue.take().expect("the loop ends once it has run");
@@ -53,7 +53,7 @@ impl Kernel {
                     Ok(Ok((result, ordered)))
                 })?;
                 match attempt {
-                    Err(need) => need.meet(stream)?,
+                    Err(need) => prepared.meet(need, stream)?,
                     Ok((result, ordered)) => {
                         let ordered = ordered.or_else(|_| queue.finish());
                         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
@@ -69,10 +69,12 @@ impl Kernel {
 }
 
 impl Prepared {
-    fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange) -> Result<Option<Need>> {
-        let Arguments { parameters, bindings, .. } = &mut *self.arguments.lock();
-        bindings.forget(parameters.indices());
+    fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, grid: Grid) -> Result<Option<Need>> {
+        let Arguments { parameters, bindings, limits, .. } = &mut *self.arguments.lock();
+        let range = &grid.check(limits, &lane.context.device)?;
         bindings.begin();
+        bindings.forget(parameters.indices())?;
+        self.hidden.follower.iter().try_for_each(|follower| follower.prepare(storage, lane, &()))?;
         if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
             return Ok(Some(need));
         }

@@ -12,29 +12,48 @@ pub enum Verdict {
     Suits,
     /// Integers of one size and different signedness: the value must mean the same in both.
     SuitsIfTopBitClear,
+    /// The value is a pointer, which must lead somewhere.
+    SuitsIfLive,
 }
 
 pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdict> {
     let ty = &parameter.ty.ty;
+    let mut verdict = Verdict::Suits;
+    let mut given = None;
     let suits = match (ty, argument) {
         (Type::Pointer(target, _), Argument::Local(_, host)) => {
             target.space == Some(Space::Local)
                 && (target.ty.accepts_elements(&(host.device_type)()) || is_byte(&(host.device_type)()))
         }
         (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => false,
-        (Type::Pointer(target, _), Argument::Buffer(_, host)) => target.ty.accepts_elements(&(host.device_type)()),
+        (Type::Pointer(target, _), Argument::Buffer(_, host) | Argument::Symbol(_, host)) => {
+            target.ty.accepts_elements(given.insert((host.device_type)()))
+        }
+        (Type::Pointer(target, _), Argument::Value(_, host)) => match (host.device_type)() {
+            Type::Pointer(host, _) => {
+                verdict = Verdict::SuitsIfLive;
+                target.ty.accepts_elements(given.insert(host.ty.resolved().into_owned()))
+            }
+            _ => false,
+        },
         (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => true,
         (Type::Image(wanted), Argument::Image(_, given)) => *wanted == Some(given),
-        (Type::Pointer(..) | Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
+        (Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
         (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
             (Type::Scalar(device), Type::Scalar(host)) if *device != host && device.unsigned() == host.unsigned() => {
                 return Ok(Verdict::SuitsIfTopBitClear);
             }
-            (_, host) => ty.accepts_value(&host),
+            (_, host) => ty.accepts_value(given.insert(host)),
         },
         _ => false,
     };
-    if suits { Ok(Verdict::Suits) } else { Err(mismatch(ty, argument)) }
+    if suits && !parameter.takes_pointers && given.is_some_and(|given| given.holds_pointer()) {
+        return Err(Error::invalid(format!(
+            "it was given {}, but the kernel does not follow stored pointers there; give the parameter a type that holds them as `global` pointers, or use `cast` if the bits are meant",
+            describe(argument)
+        )));
+    }
+    if suits { Ok(verdict) } else { Err(mismatch(ty, argument)) }
 }
 
 pub fn out_of_range(parameter: &Parameter, argument: Argument<'_>) -> Error {
@@ -76,6 +95,9 @@ fn describe(argument: Argument<'_>) -> String {
     match argument {
         Argument::Value(_, host) => format!("`{}`", rust_spelling(&(host.device_type)())),
         Argument::Buffer(_, host) => format!("`&Buffer<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Symbol(place, host) => {
+            format!("the symbol `{}`, of `{}`", place.name(), rust_spelling(&(host.device_type)()))
+        }
         Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
         Argument::Image(_, dimensions) => format!("`&Image{}d`", dimensions as u8),
         Argument::Sampler(_) => "`&Sampler`".to_owned(),
@@ -92,6 +114,7 @@ pub fn rust_spelling(ty: &Type) -> String {
         Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),
         Type::Array(element, Some(length)) => format!("[{}; {length}]", rust_spelling(element)),
         Type::Array(element, None) => format!("[{}]", rust_spelling(element)),
+        Type::Pointer(target, _) => format!("Ptr<{}>", rust_spelling(&target.ty.resolved())),
         _ => ty.to_string(),
     }
 }

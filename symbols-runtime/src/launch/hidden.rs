@@ -7,7 +7,9 @@ use symbols_source::layout::Type;
 use symbols_source::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 
 use super::parameters::FIRST_USER_ARGUMENT;
+use super::pointers::{Follower, foreign, set_absent};
 use crate::driver::NdRange;
+use crate::heap::Allocation;
 use crate::queue::{Access, Bindings, Lane, RangeSet};
 use crate::store::{Address, Cell, Object, Storage};
 use crate::symbol::Globals;
@@ -17,6 +19,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct HiddenArguments {
     structs: Vec<StructArgument>,
     trailing: Vec<Trailing>,
+    pub follower: Option<Follower>,
     /// Keeps the program's own symbols.
     _globals: Arc<Globals>,
 }
@@ -58,9 +61,20 @@ impl HiddenArguments {
             };
             StructArgument { index, program, needed: members(|_| true), written: members(|used| used.may_write) }
         };
-        let mut arguments =
-            Self { structs: vec![struct_argument(0, None)], trailing: Vec::new(), _globals: globals.clone() };
-        for (&hidden, index) in plan.hidden.iter().zip(FIRST_USER_ARGUMENT + plan.parameters.len()..) {
+        let mut arguments = Self {
+            structs: vec![struct_argument(0, None)],
+            trailing: Vec::new(),
+            follower: None,
+            _globals: globals.clone(),
+        };
+        let mut next = FIRST_USER_ARGUMENT + plan.parameters.len();
+        for &hidden in &plan.hidden {
+            let index = next;
+            next += hidden.argument_count();
+            if hidden == Hidden::Regions {
+                arguments.follower = plan.pointers.as_ref().map(|used| Follower::new(index, used, globals));
+                continue;
+            }
             let Some(number) = hidden.slot() else {
                 arguments.structs.push(struct_argument(index, Some(globals.id)));
                 continue;
@@ -100,7 +114,8 @@ impl HiddenArguments {
                 return Ok(Setting::NeedsUtility);
             }
         }
-        self.structs.iter().try_for_each(|argument| argument.set(storage, lane, bindings)).map(|()| Setting::Done)
+        self.structs.iter().try_for_each(|argument| argument.set(storage, lane, bindings))?;
+        self.follower.iter().try_for_each(|follower| follower.set(storage, lane, bindings)).map(|()| Setting::Done)
     }
 }
 
@@ -117,23 +132,18 @@ impl StructArgument {
     fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
         let Self { index, program, needed, written } = self;
         if needed.is_empty() {
-            return match lane.context.device.profile.accepts_null_buffers {
-                true => bindings.set_null(*index),
-                false => bindings.set_untouched(*index, storage.placeholder(lane.context)?),
-            };
+            return set_absent(*index, storage, lane, bindings);
         }
         let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
-        let memory = small.flushed_for(lane, &mut storage.utility, needed)?;
-        bindings.set_untouched(*index, memory)?;
-        needed.iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), Access::Read));
-        written.iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), Access::Update));
+        small.flushed_for(lane, &mut storage.utility, needed)?.with(|memory, start_bytes| {
+            let place = |bytes: &Range<usize>| start_bytes + bytes.start..start_bytes + bytes.end;
+            needed.iter().for_each(|bytes| bindings.touch(memory, place(bytes), Access::Read));
+            written.iter().for_each(|bytes| bindings.touch(memory, place(bytes), Access::Update));
+            bindings.set_untouched(*index, memory, start_bytes)
+        })?;
         written.iter().for_each(|bytes| small.invalidate(bytes.clone()));
         Ok(())
     }
-}
-
-pub fn foreign() -> Error {
-    Error::invalid("the stream belongs to another runtime")
 }
 
 impl Trailing {
@@ -157,13 +167,16 @@ impl Trailing {
                 return self
                     .set_length(self.element_bytes.map_or(direct.rows, |bytes| direct.size_bytes / bytes), bindings);
             }
-            (Hidden::Length(_), Cell::Bound(Some(Object::Memory(memory)))) => {
-                return self.set_length(memory.size_bytes / self.element_bytes.unwrap_or(1), bindings);
+            (Hidden::Length(_), Cell::Bound(Some(Object::Buffer(view)))) => {
+                return self.set_length(view.bytes.len() / self.element_bytes.unwrap_or(1), bindings);
             }
             (_, Cell::Bound(Some(Object::Sampler(sampler)))) => {
                 return bindings.set_sampler(self.index, sampler).map(|()| Setting::Done);
             }
-            (_, Cell::Bound(Some(Object::Memory(memory)))) => memory,
+            (_, Cell::Bound(Some(Object::Image(memory)))) => memory,
+            (_, Cell::Bound(Some(Object::Buffer(view)))) => {
+                return self.set_part(&view.allocation, view.bytes.clone(), bindings);
+            }
             (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => {
                 return Err(Error::new(
                     ErrorKind::Unbound,
@@ -171,8 +184,8 @@ impl Trailing {
                 ));
             }
             (_, Cell::Direct(direct)) => {
-                let (size_bytes, memory) = (direct.size_bytes, direct.memory(lane)?);
-                return bindings.set_start(self.index, memory, size_bytes, self.may_write).map(|()| Setting::Done);
+                let size_bytes = direct.size_bytes;
+                return self.set_part(direct.allocation(lane)?, 0..size_bytes, bindings);
             }
             (_, Cell::Scratch(scratch)) => {
                 match scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)? {
@@ -188,6 +201,14 @@ impl Trailing {
             }
         };
         bindings.set_memory(self.index, memory, self.may_write).map(|()| Setting::Done)
+    }
+
+    #[inline]
+    fn set_part(&self, allocation: &Allocation, bytes: Range<usize>, bindings: &mut Bindings) -> Result<Setting> {
+        let set = |memory: &_, start: usize| {
+            bindings.set_part(self.index, memory, start + bytes.start..start + bytes.end, self.may_write)
+        };
+        allocation.with(set).map(|()| Setting::Done)
     }
 
     fn set_length(&self, length: usize, bindings: &mut Bindings) -> Result<Setting> {

@@ -3,9 +3,11 @@
 mod args;
 mod by_hand;
 mod check;
+mod code;
 mod grid;
 mod hidden;
 mod parameters;
+mod pointers;
 mod usage;
 
 use std::fmt;
@@ -16,11 +18,13 @@ use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
 pub(crate) use self::check::rust_spelling;
+pub(crate) use self::code::{Code, Text, Variant};
 pub use self::grid::{Grid, Size};
 use self::hidden::{HiddenArguments, Setting};
-use self::parameters::{FIRST_USER_ARGUMENT, Parameters, check_local};
+use self::parameters::{Launch, Parameters, check_local};
+use self::pointers::Targets;
 pub use self::usage::SymbolUse;
-use crate::driver::{self, KernelLimits, NdRange};
+use crate::driver::{KernelLimits, NdRange};
 use crate::queue::{Bindings, Lane, Role, Ticket};
 use crate::store::{Storage, UtilityProgram};
 use crate::symbol::Globals;
@@ -33,7 +37,9 @@ pub struct Kernel(Arc<Prepared>);
 
 struct Prepared {
     name: String,
-    limits: KernelLimits,
+    code: Arc<Code>,
+    /// Without offsets.
+    argument_count: usize,
     hidden: HiddenArguments,
     uses: Vec<SymbolUse>,
     arguments: Mutex<Arguments>,
@@ -44,27 +50,28 @@ struct Prepared {
 struct Arguments {
     parameters: Parameters,
     bindings: Bindings,
+    limits: KernelLimits,
     grid: Option<(Grid, NdRange)>,
 }
 
 impl Kernel {
-    pub(crate) fn new(
-        runtime: &Runtime,
-        program: &driver::Program,
-        plan: &KernelPlan,
-        globals: &Arc<Globals>,
-    ) -> Result<Self> {
-        let kernel = program.kernel(&plan.name)?;
-
-        let count = FIRST_USER_ARGUMENT + plan.parameters.len() + plan.hidden.len();
+    pub(crate) fn new(runtime: &Runtime, code: &Arc<Code>, plan: &KernelPlan, globals: &Arc<Globals>) -> Result<Self> {
+        let argument_count = code::argument_count(plan);
+        let (bindings, limits) = code.first().kernel(runtime, &plan.name, argument_count)?;
         Ok(Self(Arc::new(Prepared {
             name: plan.name.clone(),
-            limits: kernel.limits(runtime.context())?,
+            code: code.clone(),
+            argument_count,
             hidden: HiddenArguments::new(plan, globals),
             uses: usage::describe(plan, globals),
             arguments: Mutex::new(Arguments {
-                parameters: Parameters::new(&plan.parameters, runtime.device().1.most_constant_bytes),
-                bindings: Bindings::new(kernel, count),
+                parameters: Parameters::new(
+                    &plan.parameters,
+                    runtime.device().1.most_constant_bytes,
+                    Targets::new(plan, globals),
+                ),
+                bindings,
+                limits,
                 grid: None,
             }),
             runtime: runtime.clone(),
@@ -104,7 +111,7 @@ impl Kernel {
     /// - stay within the bounds of every buffer, array and symbol;
     /// - have no data race, and no other undefined behaviour;
     /// - not cast `const` away to write to a `constant` symbol or through a `const` parameter;
-    /// - use no pointer that was saved by an earlier launch.
+    /// - follow no stored pointer to a buffer that has been dropped, or to a symbol that has been resized or dropped.
     pub unsafe fn launch(&self, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.launch_on(&self.0.runtime, grid, args) }
@@ -146,25 +153,35 @@ enum Need {
     Utility(UtilityProgram),
     /// Reads of symbols that are passed by value, and that a copy on the device has set.
     Values(Vec<Ticket>),
-}
-
-impl Need {
-    fn meet(self, stream: &Stream) -> Result<()> {
-        match self {
-            Self::Utility(program) => program.build(stream.context()),
-            Self::Values(reads) => reads.into_iter().try_for_each(|read| stream.completion(read).wait()),
-        }
-    }
+    /// The kernel that takes an offset for each buffer.
+    Offsets,
 }
 
 impl Prepared {
+    fn meet(&self, need: Need, stream: &Stream) -> Result<()> {
+        match need {
+            Need::Utility(program) => program.build(stream.context()),
+            Need::Values(reads) => reads.into_iter().try_for_each(|read| stream.completion(read).wait()),
+            Need::Offsets => {
+                let mut made =
+                    self.code.shifted(&self.runtime)?.kernel(&self.runtime, &self.name, self.argument_count)?;
+                // A launch by hand holds this from setting the hidden arguments until it has been enqueued.
+                let _order = stream.shared.storage.lock();
+                let Arguments { bindings, limits, grid, .. } = &mut *self.arguments.lock();
+                std::mem::swap(bindings, &mut made.0);
+                (*limits, *grid) = (made.1, None);
+                Ok(())
+            }
+        }
+    }
+
     fn blame(&self, error: Error) -> Error {
         error.context(format_args!("cannot launch `{}`", self.name))
     }
 
     #[inline]
     fn check_stream(&self, stream: &Stream) -> Result<()> {
-        if Arc::ptr_eq(&stream.shared, &self.runtime.shared) { Ok(()) } else { Err(hidden::foreign()) }
+        if Arc::ptr_eq(&stream.shared, &self.runtime.shared) { Ok(()) } else { Err(pointers::foreign()) }
     }
 
     /// Sets the hidden arguments. Values that the host does not have are left to `bindings.awaited()`.
@@ -177,7 +194,10 @@ impl Prepared {
         bindings: &mut Bindings,
     ) -> Result<Option<Need>> {
         let setting = self.hidden.set(storage, lane, range, bindings)?;
-        Ok((setting == Setting::NeedsUtility).then(|| Need::Utility(storage.utility.program.clone())))
+        Ok(match setting {
+            Setting::NeedsUtility => Some(Need::Utility(storage.utility.program.clone())),
+            Setting::Done => bindings.lacks_offsets().then_some(Need::Offsets),
+        })
     }
 
     /// `ticket` then stands for the launch.
@@ -198,14 +218,15 @@ impl Prepared {
         let (mut has_waited, mut worthwhile) = (false, None);
         loop {
             let need = stream.ordered(|storage, lane| {
-                let Arguments { parameters, bindings, grid: last } = &mut *self.arguments.lock();
+                let Arguments { parameters, bindings, limits, grid: last } = &mut *self.arguments.lock();
                 let (_, range) = match last {
                     Some(last) if last.0 == grid => last,
-                    _ => last.insert((grid, grid.check(&self.limits, &context.device)?)),
+                    _ => last.insert((grid, grid.check(limits, &context.device)?)),
                 };
                 bindings.begin();
-                let local_bytes = parameters.set(args, bindings, context)?;
-                check_local(local_bytes.saturating_add(self.limits.local_bytes), context)?;
+                self.hidden.follower.iter().try_for_each(|follower| follower.prepare(storage, lane, args))?;
+                let local_bytes = parameters.set(args, &mut Launch { storage, lane, bindings, after })?;
+                check_local(local_bytes.saturating_add(limits.local_bytes), context)?;
                 if range.global.contains(&0) {
                     return ticket.map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket)).map(|()| None);
                 }
@@ -217,6 +238,7 @@ impl Prepared {
                 if !has_waited && reads().next().is_some() && !reads().any(Ticket::is_held) && !lane.is_exposed() {
                     return Ok(Some(Need::Values(reads().cloned().collect())));
                 }
+                parameters.targets.finish(storage);
                 // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
                 unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }?;
                 bindings.begin();
@@ -227,10 +249,10 @@ impl Prepared {
                 None => break,
                 Some(values @ Need::Values(_)) => {
                     // If they have failed, the launch is cancelled like any other that needs them.
-                    drop(values.meet(stream));
+                    drop(self.meet(values, stream));
                     has_waited = true;
                 }
-                Some(need) => need.meet(stream)?,
+                Some(need) => self.meet(need, stream)?,
             }
         }
         if let Some(Err(error)) = worthwhile.map(|program| program.build(context)) {

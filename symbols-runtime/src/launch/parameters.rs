@@ -9,8 +9,10 @@ use symbols_source::{Options, Parameter};
 
 use super::args::{Args, Argument};
 use super::check::{Verdict, check_type, out_of_range};
+use super::pointers::{Target, Targets};
 use crate::driver::Context;
-use crate::queue::{Bindings, check_context};
+use crate::queue::{Access, Bindings, Lane, Memory, Role, Ticket, check_context};
+use crate::store::Storage;
 use crate::{Error, Result};
 
 /// The index of the user's first argument. The pointer to the symbol struct is before it.
@@ -22,6 +24,7 @@ type Shape = (Passing, Option<TypeId>);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Passing {
     Value,
+    /// Or a symbol.
     Buffer,
     Image(Dimensions),
     Sampler,
@@ -29,20 +32,44 @@ enum Passing {
 }
 
 pub struct Parameters {
-    /// Each with the last kind of argument that suited it.
-    list: Vec<(Parameter, Option<(Shape, Verdict)>)>,
+    list: Vec<Entry>,
     /// Holds one value's bytes.
     scratch: Vec<u8>,
     most_constant_bytes: usize,
+    pub targets: Targets,
+}
+
+struct Entry {
+    parameter: Parameter,
+    /// The last kind of argument that suited it.
+    last: Option<(Shape, Verdict)>,
+    /// What it points to needs this.
+    align_bytes: usize,
+    /// What a `constant` pointer is given in place of a part of a buffer.
+    copy: Option<Arc<Memory>>,
+}
+
+/// What setting arguments works on.
+pub struct Launch<'a, 'l> {
+    pub storage: &'a mut Storage,
+    pub lane: &'a mut Lane<'l>,
+    pub bindings: &'a mut Bindings,
+    /// The events that it waits for.
+    pub after: &'a [Ticket],
 }
 
 impl Parameters {
-    pub fn new(parameters: &[Parameter], most_constant_bytes: usize) -> Self {
-        Self {
-            list: parameters.iter().map(|parameter| (parameter.clone(), None)).collect(),
-            scratch: Vec::new(),
-            most_constant_bytes,
-        }
+    pub fn new(parameters: &[Parameter], most_constant_bytes: usize, targets: Targets) -> Self {
+        let entry = |parameter: &Parameter| {
+            let layout = if let Type::Pointer(target, _) = &parameter.ty.ty { target.ty.layout() } else { None };
+            Entry {
+                parameter: parameter.clone(),
+                last: None,
+                align_bytes: layout.map_or(1, |it| it.align_bytes),
+                copy: None,
+            }
+        };
+        Self { list: parameters.iter().map(entry).collect(), scratch: Vec::new(), most_constant_bytes, targets }
     }
 
     /// Among all the kernel's arguments.
@@ -51,14 +78,15 @@ impl Parameters {
     }
 
     /// Returns the bytes of local memory that the arguments ask for.
-    pub fn set(&mut self, args: &dyn Args, bindings: &mut Bindings, context: &Arc<Context>) -> Result<usize> {
+    pub fn set(&mut self, args: &dyn Args, launch: &mut Launch<'_, '_>) -> Result<usize> {
         if args.count() != self.list.len() {
             return Err(self.wrong_count(args.count()));
         }
+        self.targets.begin();
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
-            let size_bytes = self.set_one(index, args.get(index).0, bindings, context).map_err(|error| {
-                error.context(format_args!("argument {} (`{}`)", index + 1, self.list[index].0.text))
+            let size_bytes = self.set_one(index, args.get(index).0, launch).map_err(|error| {
+                error.context(format_args!("argument {} (`{}`)", index + 1, self.list[index].parameter.text))
             })?;
             local_bytes = local_bytes.saturating_add(size_bytes);
         }
@@ -66,7 +94,7 @@ impl Parameters {
     }
 
     fn wrong_count(&self, given: usize) -> Error {
-        let texts: Vec<_> = self.list.iter().map(|(parameter, _)| parameter.text.as_str()).collect();
+        let texts: Vec<_> = self.list.iter().map(|entry| entry.parameter.text.as_str()).collect();
         let missing = texts.get(given).map(|text| format!("; `{text}` is missing")).unwrap_or_default();
         let plural = if texts.len() == 1 { "" } else { "s" };
         Error::invalid(format!(
@@ -76,59 +104,124 @@ impl Parameters {
         ))
     }
 
-    fn set_one(
-        &mut self,
-        index: usize,
-        argument: Argument<'_>,
-        bindings: &mut Bindings,
-        context: &Arc<Context>,
-    ) -> Result<usize> {
-        let (parameter, last) = &mut self.list[index];
+    fn set_one(&mut self, position: usize, argument: Argument<'_>, launch: &mut Launch<'_, '_>) -> Result<usize> {
+        let Entry { parameter, last, .. } = &mut self.list[position];
         let shape = shape(argument);
         let verdict = match *last {
             Some((known, verdict)) if known == shape => verdict,
             _ => last.insert((shape, check_type(parameter, argument)?)).1,
         };
-        let index = FIRST_USER_ARGUMENT + index;
+        let (index, context, may_write) = (FIRST_USER_ARGUMENT + position, launch.lane.context, may_write(parameter));
         match argument {
             Argument::Value(value, host) => {
                 self.scratch.clear();
                 self.scratch.resize(host.size_bytes, 0);
                 value.write(&mut self.scratch);
-                if verdict == Verdict::SuitsIfTopBitClear && self.scratch.last().is_some_and(|&top| top >= 0x80) {
-                    return Err(out_of_range(parameter, argument));
+                match verdict {
+                    Verdict::SuitsIfTopBitClear if self.scratch.last().is_some_and(|&top| top >= 0x80) => {
+                        return Err(out_of_range(parameter, argument));
+                    }
+                    Verdict::SuitsIfLive => match bytemuck::pod_read_unaligned(&self.scratch) {
+                        0 => launch.bindings.set_null(index)?,
+                        bits => {
+                            let target = self.targets.of_pointer(launch.storage, launch.lane, bits, may_write)?;
+                            self.set_target(position, target, launch)?;
+                        }
+                    },
+                    // SAFETY: `check_type` refuses any other value for a pointer, an image or a sampler.
+                    _ => unsafe { launch.bindings.set_value(index, &self.scratch) }?,
                 }
-                // SAFETY: `check_type` refuses a value for a pointer, an image or a sampler.
-                unsafe { bindings.set_value(index, &self.scratch) }?;
             }
             Argument::Sampler(sampler) => {
                 check_context(&sampler.0.context, context)?;
-                bindings.set_sampler(index, &sampler.0)?;
+                launch.bindings.set_sampler(index, &sampler.0)?;
             }
-            Argument::Buffer(memory, _) | Argument::Image(memory, _) => {
+            Argument::Image(memory, _) => {
                 memory.check_context(context)?;
-                if parameter.is_constant_memory && memory.size_bytes > self.most_constant_bytes {
-                    return Err(Error::limit(format!(
-                        "the buffer has {} bytes, but the device's constant memory has {}; build with `{}` to move it to global memory",
-                        memory.size_bytes,
-                        self.most_constant_bytes,
-                        Options::GLOBAL_CONSTANTS
-                    )));
-                }
-                if parameter.is_constant_memory {
-                    bindings.count_constant(memory.size_bytes, self.most_constant_bytes);
-                }
-                bindings.set_memory(index, memory, may_write(parameter))?;
+                launch.bindings.set_memory(index, memory, may_write)?;
             }
-            Argument::Null => bindings.set_null(index)?,
+            Argument::Buffer(view, _) => view.allocation.with(|memory, start_bytes| {
+                memory.check_context(context)?;
+                let bytes = start_bytes + view.bytes.start..start_bytes + view.bytes.end;
+                self.set_bytes(position, memory, bytes.start, bytes, launch)
+            })?,
+            Argument::Symbol(place, _) => {
+                let target = self.targets.of_symbol(launch.storage, launch.lane, place, may_write)?;
+                self.set_target(position, target, launch)?;
+            }
+            Argument::Null => launch.bindings.set_null(index)?,
             Argument::Local(length, host) => {
                 let size_bytes = length.max(1).saturating_mul(host.size_bytes);
                 check_local(size_bytes, context)?;
-                bindings.set_local(index, size_bytes)?;
+                launch.bindings.set_local(index, size_bytes)?;
                 return Ok(size_bytes);
             }
         }
         Ok(0)
+    }
+
+    fn set_target(&mut self, position: usize, target: Target, launch: &mut Launch<'_, '_>) -> Result<()> {
+        // It may be a symbol that the kernel also names, which only the kernel with offsets allows for.
+        launch.bindings.require_offsets();
+        self.set_bytes(position, &target.memory, target.offset_bytes, target.reach, launch)
+    }
+
+    /// Passes a pointer to one byte of memory, from which the kernel may go anywhere in `reach`.
+    #[inline]
+    fn set_bytes(
+        &mut self,
+        position: usize,
+        memory: &Arc<Memory>,
+        offset_bytes: usize,
+        reach: Range<usize>,
+        launch: &mut Launch<'_, '_>,
+    ) -> Result<()> {
+        let (entry, index) = (&mut self.list[position], FIRST_USER_ARGUMENT + position);
+        if offset_bytes & (entry.align_bytes - 1) != 0 {
+            let (excess, wanted) = (offset_bytes % entry.align_bytes, entry.align_bytes);
+            return Err(Error::invalid(format!(
+                "it starts {excess} bytes after a multiple of {wanted}, which its type needs"
+            )));
+        }
+        if entry.parameter.is_constant_memory {
+            return entry.set_constant(index, memory, offset_bytes..reach.end, self.most_constant_bytes, launch);
+        }
+        launch.bindings.touch(memory, reach, if may_write(&entry.parameter) { Access::Update } else { Access::Read });
+        launch.bindings.set_untouched(index, memory, offset_bytes)
+    }
+}
+
+impl Entry {
+    /// Drivers put all of a buffer in constant memory, so a part of one is copied.
+    fn set_constant(
+        &mut self,
+        index: usize,
+        memory: &Arc<Memory>,
+        bytes: Range<usize>,
+        most_bytes: usize,
+        Launch { lane, bindings, after, .. }: &mut Launch<'_, '_>,
+    ) -> Result<()> {
+        if bytes.len() > most_bytes {
+            return Err(Error::limit(format!(
+                "the buffer has {} bytes, but the device's constant memory has {most_bytes}; build with `{}` to move it to global memory",
+                bytes.len(),
+                Options::GLOBAL_CONSTANTS
+            )));
+        }
+        bindings.count_constant(bytes.len(), most_bytes);
+        if bytes == (0..memory.size_bytes) {
+            return bindings.set_memory(index, memory, false);
+        }
+        let copy = match self.copy.take().filter(|copy| copy.size_bytes == bytes.len()) {
+            Some(copy) => self.copy.insert(copy),
+            None => self.copy.insert(Memory::allocate(lane.context, bytes.len())?),
+        };
+        // The events may be what makes the bytes ready.
+        if !after.is_empty() {
+            lane.marker(Role::Work, after, &Ticket::default())?;
+        }
+        lane.copy(Role::Work, memory, bytes, copy, 0)?;
+        bindings.set_memory(index, copy, false)
     }
 }
 
@@ -151,7 +244,7 @@ fn may_write(parameter: &Parameter) -> bool {
 fn shape(argument: Argument<'_>) -> Shape {
     match argument {
         Argument::Value(_, host) => (Passing::Value, Some(host.id)),
-        Argument::Buffer(_, host) => (Passing::Buffer, Some(host.id)),
+        Argument::Buffer(_, host) | Argument::Symbol(_, host) => (Passing::Buffer, Some(host.id)),
         Argument::Local(_, host) => (Passing::Local, Some(host.id)),
         Argument::Image(_, dimensions) => (Passing::Image(dimensions), None),
         Argument::Sampler(_) => (Passing::Sampler, None),

@@ -4,15 +4,16 @@ use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
-use symbols_source::{Hidden, Options, Request, Source, Stage, Translation, translate};
+use symbols_source::{Hidden, Options, Request, Shifted, Source, Stage, Translation, translate};
 
 use super::globals::evaluate_on_device;
 use super::probe::Prober;
 use super::progress::Reporter;
 use super::{Built, Program};
 use crate::error::not_found;
+use crate::launch::{Code, Text, Variant};
 use crate::symbol::{Globals, registry};
-use crate::{Error, ErrorKind, Result, Runtime, driver};
+use crate::{Error, ErrorKind, Result, Runtime};
 
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
@@ -47,17 +48,38 @@ impl Job<'_> {
         if let Some(name) = options.passed_names().find(|&name| !known.clone().any(|other| other == name)) {
             return Err(not_found("symbol", name, known));
         }
-        dump(&translation.text)?;
+        let (text, prefix) = (std::mem::take(&mut translation.text), translation.prefix.clone());
+        let (text, context) = (Text { text, prefix, options: options.for_driver() }, self.runtime.context());
         self.reporter.report(Stage::Compiling, 0.0);
-        let build = self.runtime.context().build(&translation.text, &options.for_driver())?;
+        // What such a program is given has nearly always been moved into a region.
+        if let Some(Ok(Shifted { text: shifted, kernels })) =
+            translation.has_regions.then(|| text.shifted(self.runtime))
+        {
+            dump(&shifted)?;
+            let build = context.build(&shifted, &text.options)?;
+            // Messages must be about the text that the map is of.
+            if let Some(program) = build.program {
+                let plain = Some(build.log)
+                    .filter(|log| log.contains("warning: "))
+                    .map(|_| context.build(&text.text, &text.options));
+                let log = plain.transpose()?.map(|build| build.log).unwrap_or_default();
+                translation.warnings.extend(translation.map.diagnostics(&text.text, &log));
+                return self.finish(
+                    Code::new(Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) }),
+                    translation,
+                );
+            }
+        }
+        dump(&text.text)?;
+        let build = context.build(&text.text, &text.options)?;
         match build.program {
             Some(program) => {
-                translation.warnings.extend(translation.map.diagnostics(&translation.text, &build.log));
-                self.finish(program, translation)
+                translation.warnings.extend(translation.map.diagnostics(&text.text, &build.log));
+                self.finish(Code::new(text, Variant { program, offsets: None }), translation)
             }
             // Lifting was only for speed, so it must not be what stops the build.
             None if translation.is_lifted_by_choice => self.run(with(options, Options::KEEP_CONSTANTS)?),
-            None => Err(Error::build(translation.map.errors(&translation.text, &build.log))),
+            None => Err(Error::build(translation.map.errors(&text.text, &build.log))),
         }
     }
 
@@ -76,19 +98,21 @@ impl Job<'_> {
         translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
     }
 
-    fn finish(&self, program: driver::Program, translation: Translation) -> Result<Program> {
-        let Translation { text, kernels, mut slots, initializer, rust_slots, table_names, warnings, .. } = translation;
-        evaluate_on_device(self.runtime, &program, &initializer, &mut slots)?;
+    fn finish(&self, code: Code, translation: Translation) -> Result<Program> {
+        let Translation { kernels, mut slots, initializer, rust_slots, table_names, warnings, .. } = translation;
+        evaluate_on_device(self.runtime, &code.first().program, &initializer, &mut slots)?;
         let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
+        let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
+        let globals = Globals::new(&self.runtime.shared.storage, &slots);
+        self.runtime.ordered(|storage, lane| globals.initialize(storage, lane, slots))?;
         let built = Built {
-            visible_slots: own.map(|(_, index)| index).chain(rust_slots).collect(),
-            globals: Globals::new(&self.runtime.shared.storage, slots),
+            visible_slots,
+            globals,
             kernels: kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect(),
             runtime: self.runtime.clone(),
-            program,
+            code: Arc::new(code),
             slots_by_name: OnceLock::new(),
             table_names,
-            text,
             warnings,
         };
         self.reporter.report(Stage::Done, 1.0);

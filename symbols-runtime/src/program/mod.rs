@@ -18,8 +18,9 @@ pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
 pub use self::typed::TypedProgram;
 use crate::error::not_found;
+use crate::launch::Code;
 use crate::symbol::Globals;
-use crate::{Kernel, Result, Runtime, driver};
+use crate::{Kernel, Result, Runtime};
 
 /// A program that has been built for a [`Runtime`]. A clone is another handle to the same program.
 #[derive(Clone)]
@@ -28,14 +29,13 @@ pub struct Program(Arc<Built>);
 struct Built {
     /// Each is made when it is first asked for.
     kernels: Vec<(KernelPlan, OnceLock<Kernel>)>,
-    program: driver::Program,
+    code: Arc<Code>,
     globals: Arc<Globals>,
     /// The slots that are symbols of the program.
     visible_slots: Vec<usize>,
     /// Those slots by the last part of their names, once a handle has been asked for.
     slots_by_name: OnceLock<HashMap<String, Vec<usize>>>,
     table_names: Vec<String>,
-    text: String,
     warnings: Vec<Diagnostic>,
     runtime: Runtime,
 }
@@ -48,7 +48,7 @@ impl Program {
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
         }
-        let made = Kernel::new(&self.0.runtime, &self.0.program, plan, &self.0.globals)
+        let made = Kernel::new(&self.0.runtime, &self.0.code, plan, &self.0.globals)
             .map_err(|error| error.context(format_args!("cannot create the kernel `{name}`")))?;
         Ok(kernel.get_or_init(|| made).clone())
     }
@@ -60,7 +60,7 @@ impl Program {
 
     /// The text that the driver was given: preprocessed, and with the hidden parameters.
     pub fn expanded_source(&self) -> &str {
-        &self.0.text
+        &self.0.code.text.text
     }
 
     /// What the preprocessor and the driver warned of, at the lines of the user's files.

@@ -31,11 +31,14 @@ pub struct Bindings {
     /// Launches that were held use this, since they are sent while other threads set arguments.
     twin: OnceLock<Arc<Mutex<driver::Kernel>>>,
     arguments: Vec<(Current, Vec<u8>)>,
+    /// For each argument that has an offset, the index of that. `None` if the kernel was built without any.
+    offsets: Option<Vec<Option<usize>>>,
     /// The rest is about the launch that is being set up.
     pub(super) touches: Vec<Touch>,
     pub(super) samplers: Vec<Arc<SamplerObject>>,
     pub(super) constant: ConstantMemory,
     awaits_values: bool,
+    lacks_offsets: bool,
 }
 
 /// What a launch's `constant` arguments take together. Some drivers limit that, and others only each one.
@@ -72,6 +75,42 @@ impl Bindings {
             samplers: Vec::new(),
             constant: ConstantMemory::default(),
             awaits_values: false,
+            offsets: None,
+            lacks_offsets: false,
+        }
+    }
+
+    /// For a kernel that takes an offset for each of `shifted`, after its `count` other arguments.
+    pub fn with_offsets(kernel: driver::Kernel, count: usize, shifted: &[usize]) -> Self {
+        let offsets = (0..count).map(|index| Some(count + shifted.binary_search(&index).ok()?)).collect();
+        Self { offsets: Some(offsets), ..Self::new(kernel, count + shifted.len()) }
+    }
+
+    /// Notes that the launch needs the kernel that takes offsets.
+    pub fn require_offsets(&mut self) {
+        self.lacks_offsets |= self.offsets.is_none();
+    }
+
+    /// Whether the launch must start again with that kernel.
+    #[inline]
+    pub fn lacks_offsets(&self) -> bool {
+        self.lacks_offsets
+    }
+
+    /// Says where in its memory an argument starts.
+    #[inline]
+    fn set_offset(&mut self, index: usize, offset_bytes: usize) -> Result<()> {
+        match self.offsets.as_ref().map(|offsets| offsets[index]) {
+            // SAFETY: an offset is a `ulong`.
+            Some(Some(own)) => unsafe { self.set_value(own, &(offset_bytes as u64).to_ne_bytes()) },
+            _ if offset_bytes == 0 => Ok(()),
+            Some(None) => {
+                Err(Error::invalid("it cannot take a part of a buffer, since only the driver knows its type"))
+            }
+            None => {
+                self.lacks_offsets = true;
+                Ok(())
+            }
         }
     }
 
@@ -80,12 +119,13 @@ impl Bindings {
     pub fn begin(&mut self) {
         self.touches.clear();
         self.samplers.clear();
-        (self.constant, self.awaits_values) = (ConstantMemory::default(), false);
+        (self.constant, self.awaits_values, self.lacks_offsets) = (ConstantMemory::default(), false, false);
     }
 
     /// Notes that someone else may set these arguments.
-    pub fn forget(&mut self, indices: Range<usize>) {
-        self.arguments[indices].iter_mut().for_each(|(current, _)| *current = Current::Unknown);
+    pub fn forget(&mut self, mut indices: Range<usize>) -> Result<()> {
+        self.arguments[indices.clone()].iter_mut().for_each(|(current, _)| *current = Current::Unknown);
+        indices.try_for_each(|index| self.set_offset(index, 0))
     }
 
     fn replace(
@@ -102,19 +142,20 @@ impl Bindings {
     /// Passes memory, any of which the kernel may use.
     #[inline]
     pub fn set_memory(&mut self, index: usize, memory: &Arc<Memory>, may_write: bool) -> Result<()> {
-        self.set_start(index, memory, memory.size_bytes, may_write)
+        self.set_part(index, memory, 0..memory.size_bytes, may_write)
     }
 
-    /// Passes memory of which the kernel may use the first `size_bytes`.
+    /// Passes some bytes of memory.
     #[inline]
-    pub fn set_start(&mut self, index: usize, memory: &Arc<Memory>, size_bytes: usize, may_write: bool) -> Result<()> {
-        self.touch(memory, 0..size_bytes, if may_write { Access::Update } else { Access::Read });
-        self.set_untouched(index, memory)
+    pub fn set_part(&mut self, index: usize, memory: &Arc<Memory>, bytes: Range<usize>, may_write: bool) -> Result<()> {
+        self.touch(memory, bytes.clone(), if may_write { Access::Update } else { Access::Read });
+        self.set_untouched(index, memory, bytes.start)
     }
 
-    /// Passes memory of which the kernel uses only what [`touch`](Self::touch) says.
+    /// Passes memory from an offset on. The kernel uses only what [`touch`](Self::touch) says.
     #[inline]
-    pub fn set_untouched(&mut self, index: usize, memory: &Arc<Memory>) -> Result<()> {
+    pub fn set_untouched(&mut self, index: usize, memory: &Arc<Memory>, offset_bytes: usize) -> Result<()> {
+        self.set_offset(index, offset_bytes)?;
         if matches!(&self.arguments[index].0, Current::Memory(current) if current.as_ptr() == Arc::as_ptr(memory)) {
             return Ok(());
         }
@@ -133,6 +174,7 @@ impl Bindings {
 
     #[inline]
     pub fn set_null(&mut self, index: usize) -> Result<()> {
+        self.set_offset(index, 0)?;
         if matches!(self.arguments[index].0, Current::Null) {
             return Ok(());
         }

@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use super::initial::Initial;
 use crate::Result;
+use crate::heap::Allocation;
 use crate::queue::{Lane, Loan, Memory, Role};
 
 pub struct Direct {
     /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
-    memory: Option<Arc<Memory>>,
+    allocation: Option<Arc<Allocation>>,
     pub size_bytes: usize,
     /// Of a ragged table.
     pub rows: usize,
@@ -21,7 +22,7 @@ pub struct Direct {
 
 impl Direct {
     pub fn new(size_bytes: usize, initial: Initial) -> Self {
-        Self { memory: None, size_bytes, rows: 0, initial, was_set: false, is_fresh: false }
+        Self { allocation: None, size_bytes, rows: 0, initial, was_set: false, is_fresh: false }
     }
 
     /// Whether it is an array that has never been given a length.
@@ -29,70 +30,82 @@ impl Direct {
         self.size_bytes == 0 && !self.was_set
     }
 
-    /// The buffer, which is allocated and given its initial value on first use.
+    /// Its memory, which is allocated and given its initial value on first use.
     #[inline]
-    pub fn memory(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
+    pub fn allocation(&mut self, lane: &mut Lane) -> Result<&Arc<Allocation>> {
         self.is_fresh = false;
-        let memory = match self.memory.take() {
-            Some(memory) => memory,
-            None => self.initialized(lane)?,
+        let allocation = match self.allocation.take() {
+            Some(allocation) => allocation,
+            None => self.initialized(lane, Allocation::allocate(lane.context, self.size_bytes)?)?,
         };
-        Ok(self.memory.insert(memory))
+        Ok(self.allocation.insert(allocation))
     }
 
-    fn initialized(&self, lane: &mut Lane) -> Result<Arc<Memory>> {
-        let (pattern, memory) = (self.initial.pattern(), Memory::allocate(lane.context, self.size_bytes)?);
+    /// Takes the place of `old`, if pointers may lead there.
+    pub fn succeed(&mut self, lane: &mut Lane, old: &Self) -> Result<()> {
+        if let Some(allocation) =
+            old.allocation.clone().filter(|it| it.has_address() && old.size_bytes == self.size_bytes)
+        {
+            self.allocation = Some(self.initialized(lane, allocation)?);
+        }
+        Ok(())
+    }
+
+    fn initialized(&self, lane: &mut Lane, allocation: Arc<Allocation>) -> Result<Arc<Allocation>> {
+        let (pattern, (memory, Range { start, end })) = (self.initial.pattern(), allocation.locate(0..self.size_bytes));
         if pattern.as_ref().iter().all(|&byte| byte == 0) {
-            return lane.fill(Role::Upkeep, &memory, 0..self.size_bytes, 0).map(|()| memory);
+            return lane.fill(Role::Upkeep, &memory, start..end, 0).map(|()| allocation);
         }
         let mut done_bytes = pattern.as_ref().len();
-        lane.write_owned(Role::Upkeep, &memory, 0, pattern)?;
+        lane.write_owned(Role::Upkeep, &memory, start, pattern)?;
         if matches!(self.initial, Initial::Leading(_)) {
-            return lane.fill(Role::Upkeep, &memory, done_bytes..self.size_bytes, 0).map(|()| memory);
+            return lane.fill(Role::Upkeep, &memory, start + done_bytes..end, 0).map(|()| allocation);
         }
         while done_bytes < self.size_bytes {
-            lane.copy(Role::Upkeep, &memory, 0..done_bytes.min(self.size_bytes - done_bytes), &memory, done_bytes)?;
+            let more_bytes = done_bytes.min(self.size_bytes - done_bytes);
+            lane.copy(Role::Upkeep, &memory, start..start + more_bytes, &memory, start + done_bytes)?;
             done_bytes *= 2;
         }
-        Ok(memory)
+        Ok(allocation)
     }
 
-    /// Gives the symbol a new size, and lets `write` set all its bytes. If that is refused, the symbol keeps its size.
+    /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is refused, the symbol keeps its size.
     pub fn replace<T>(
         &mut self,
         lane: &mut Lane,
         role: Role,
         size_bytes: usize,
-        write: impl FnOnce(&mut Lane, &Arc<Memory>) -> Result<T>,
+        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         // A write that is cancelled should leave the elements that there were, and zeros for new ones.
         let kept_bytes = (role != Role::Upkeep).then(|| size_bytes.min(self.size_bytes));
-        let old = if kept_bytes > Some(0) { Some(self.memory(lane)?.clone()) } else { self.memory.clone() };
-        let memory = match old {
+        let old = if kept_bytes > Some(0) { Some(self.allocation(lane)?.clone()) } else { self.allocation.clone() };
+        let allocation = match old {
             Some(old) if (old.size_bytes / 4..=old.size_bytes).contains(&size_bytes) => old,
             _ => {
                 let new = Memory::allocate(lane.context, size_bytes)?;
-                if let Some((old, kept_bytes)) = old.zip(kept_bytes) {
-                    lane.copy(Role::Upkeep, &old, 0..kept_bytes, &new, 0)?;
+                if let Some((from, bytes)) = old.zip(kept_bytes).map(|(old, kept_bytes)| old.locate(0..kept_bytes)) {
+                    lane.copy(Role::Upkeep, &from, bytes, &new, 0)?;
                 }
-                new
+                Allocation::new(new)
             }
         };
+        let (memory, Range { start, end }) = allocation.locate(0..size_bytes);
         if let Some(kept_bytes) = kept_bytes {
-            lane.fill(Role::Upkeep, &memory, kept_bytes..size_bytes, 0)?;
+            lane.fill(Role::Upkeep, &memory, start + kept_bytes..end, 0)?;
         }
         if size_bytes != self.size_bytes {
             lane.transfer_immediately();
         }
-        let written = write(lane, &memory)?;
-        self.is_fresh = self.memory.is_none() && size_bytes == self.size_bytes;
-        (self.memory, self.size_bytes, self.was_set) = (Some(memory), size_bytes, true);
+        let written = write(lane, &memory, start)?;
+        self.is_fresh = self.allocation.is_none() && size_bytes == self.size_bytes;
+        (self.allocation, self.size_bytes, self.was_set) = (Some(allocation), size_bytes, true);
         Ok(written)
     }
 
     /// Goes back to the initial value, if the last write took its place and has since failed.
     pub fn undo_first_write(&mut self) {
-        self.memory.take_if(|_| std::mem::take(&mut self.is_fresh));
+        self.allocation.take_if(|_| std::mem::take(&mut self.is_fresh));
     }
 
     /// Lets `write` set `bytes`. Setting them all skips the initial value, unless the write can be cancelled.
@@ -100,14 +113,14 @@ impl Direct {
         &mut self,
         lane: &mut Lane,
         role: Role,
-        bytes: &Range<usize>,
-        write: impl FnOnce(&mut Lane, &Arc<Memory>) -> Result<T>,
+        bytes: Range<usize>,
+        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         if bytes.len() == self.size_bytes {
             return self.replace(lane, role, bytes.len(), write);
         }
-        let memory = self.memory(lane)?;
-        write(lane, memory)
+        let (memory, place) = self.allocation(lane)?.locate(bytes);
+        write(lane, &memory, place.start)
     }
 
     /// A table takes two writes, so it goes to a new buffer: a failure between them must not mix two tables.
@@ -122,7 +135,7 @@ impl Direct {
         lane.transfer_immediately();
         lane.write_staged(Role::Upkeep, &memory, 0, header)?;
         let transfer = lane.write(Role::Upkeep, &memory, header.len(), elements)?;
-        (self.size_bytes, self.rows, self.memory) = (memory.size_bytes, rows, Some(memory));
+        (self.size_bytes, self.rows, self.allocation) = (memory.size_bytes, rows, Some(Allocation::new(memory)));
         Ok(transfer)
     }
 }

@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use super::utility::Utility;
 use crate::Result;
-use crate::queue::{Fetch, Lane, Loan, Memory, RangeSet, Role, unique_id};
+use crate::heap::Allocation;
+use crate::queue::{Fetch, Lane, Loan, RangeSet, Role, unique_id};
 
 /// Sending this many needless bytes costs less than another transfer.
 const MOST_GAP_BYTES: usize = 4096;
@@ -20,7 +21,9 @@ const LEAST_SCATTERED_RUNS: usize = 5;
 pub struct Mirrored {
     host: Vec<u8>,
     /// Made when the device first needs it.
-    memory: Option<Arc<Memory>>,
+    allocation: Option<Arc<Allocation>>,
+    /// The bytes that stored pointers may lead to.
+    exposed: RangeSet,
     dirty: RangeSet,
     stale: RangeSet,
     /// Which of all mirrors it is, and a count of the changes to its value.
@@ -37,7 +40,8 @@ impl Mirrored {
     pub fn new(initial: Vec<u8>) -> Self {
         Self {
             host: initial,
-            memory: None,
+            allocation: None,
+            exposed: RangeSet::default(),
             dirty: RangeSet::default(),
             stale: RangeSet::default(),
             version: (unique_id(), 0),
@@ -67,42 +71,85 @@ impl Mirrored {
         self.fetches.retain(|(fetched, _)| fetched.end <= bytes.start || bytes.end <= fetched.start);
     }
 
-    /// The device's buffer, with every staged write on its way. If this fails, they are sent again next time.
-    #[inline]
-    pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Memory>> {
-        let memory = match self.memory.take() {
-            Some(memory) => memory,
-            None => {
-                Memory::allocate(lane.context, self.host.len()).inspect(|_| self.dirty.insert(0..self.host.len()))?
-            }
-        };
-        let memory = self.memory.insert(memory);
-        for bytes in merged(self.dirty.ranges(), &self.stale) {
-            lane.write_staged(Role::Upkeep, memory, bytes.start, &self.host[bytes])?;
-        }
-        self.dirty.clear();
-        Ok(memory)
+    /// Notes that stored pointers may lead to these bytes from now on.
+    pub fn expose(&mut self, lane: &Lane, bytes: Range<usize>) -> Result<&Arc<Allocation>> {
+        self.exposed.insert(bytes);
+        self.allocation(lane)
     }
 
-    /// The device's buffer, in which at least `needed` is up to date. Other staged writes can go on waiting.
+    #[inline]
+    pub fn exposed(&self) -> &[Range<usize>] {
+        self.exposed.ranges()
+    }
+
+    pub fn is_in(&self, allocation: &Arc<Allocation>) -> bool {
+        self.allocation.as_ref().is_some_and(|own| Arc::ptr_eq(own, allocation))
+    }
+
+    /// Takes the place of `old`, if pointers may lead there.
+    pub fn succeed(&mut self, old: &Self) {
+        if !old.exposed().is_empty() {
+            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed().iter().cloned().collect());
+            self.dirty.insert(0..self.host.len());
+        }
+    }
+
+    #[inline]
+    fn allocation(&mut self, lane: &Lane) -> Result<&Arc<Allocation>> {
+        let allocation = match self.allocation.take() {
+            Some(allocation) => allocation,
+            None => Allocation::allocate(lane.context, self.host.len())
+                .inspect(|_| self.dirty.insert(0..self.host.len()))?,
+        };
+        Ok(self.allocation.insert(allocation))
+    }
+
+    /// The device's memory, with every staged write on its way. If this fails, they are sent again next time.
+    #[inline]
+    pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Allocation>> {
+        self.allocation(lane)?.clone().with(|memory, start_bytes| {
+            let send = |bytes: Range<usize>| {
+                lane.write_staged(Role::Upkeep, memory, start_bytes + bytes.start, &self.host[bytes])
+            };
+            merged(self.dirty.ranges(), &self.stale).try_for_each(send)
+        })?;
+        self.dirty.clear();
+        self.allocation(lane)
+    }
+
+    /// The device's memory, in which at least `needed` is up to date. Other staged writes can go on waiting.
     #[inline]
     pub fn flushed_for(
         &mut self,
         lane: &mut Lane,
         utility: &mut Utility,
         needed: &[Range<usize>],
-    ) -> Result<&Arc<Memory>> {
+    ) -> Result<&Arc<Allocation>> {
         let is_due = !self.dirty.ranges().is_empty() && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
-        if let Some(memory) = self.memory.as_ref().filter(|_| is_due)
+        if let Some(allocation) = self.allocation.as_ref().filter(|_| is_due)
             && merged(self.dirty.ranges(), &self.stale).nth(LEAST_SCATTERED_RUNS - 1).is_some()
-            && utility.scatter(lane, memory, &self.host, self.dirty.ranges())?
+            && let (memory, Range { start: 0, .. }) = allocation.locate(0..0)
+            && utility.scatter(lane, &memory, &self.host, self.dirty.ranges())?
         {
             self.dirty.clear();
         }
-        match self.memory.take_if(|_| !is_due) {
-            Some(memory) => Ok(self.memory.insert(memory)),
-            None => self.flushed(lane),
+        if is_due || self.allocation.is_none() { self.flushed(lane) } else { self.allocation(lane) }
+    }
+
+    /// The same for a kernel that follows pointers, which is taken to be about to run.
+    pub fn flushed_where_exposed(
+        &mut self,
+        lane: &mut Lane,
+        utility: &mut Utility,
+        may_write: bool,
+    ) -> Result<&Arc<Allocation>> {
+        let exposed = std::mem::take(&mut self.exposed);
+        let flushed = self.flushed_for(lane, utility, exposed.ranges()).map(drop);
+        if flushed.is_ok() && may_write {
+            exposed.ranges().iter().for_each(|bytes| self.invalidate(bytes.clone()));
         }
+        self.exposed = exposed;
+        flushed.and_then(|()| self.allocation(lane))
     }
 
     /// The current value of `bytes`, if the host has it.
@@ -127,8 +174,8 @@ impl Mirrored {
 
     /// Starts reading the current value of `bytes`. Once that has ended, it is [`known`](Self::known).
     pub fn fetch(&mut self, lane: &mut Lane, bytes: Range<usize>) -> Result<Fetch> {
-        let memory = self.flushed(lane)?;
-        let fetch = lane.fetch(memory, bytes.clone())?;
+        let (memory, place) = self.flushed(lane)?.locate(bytes.clone());
+        let fetch = lane.fetch(&memory, place)?;
         if !self.is_fetching(&bytes) {
             self.fetches.push((bytes, fetch.clone()));
         }
@@ -151,8 +198,8 @@ impl Mirrored {
             return Ok((Loan::default(), None));
         }
         let receipt = Receipt(self.version);
-        let memory = self.flushed(lane)?;
-        Ok((lane.read(memory, bytes.start, out)?, Some(receipt)))
+        let (memory, place) = self.flushed(lane)?.locate(bytes);
+        Ok((lane.read(&memory, place.start, out)?, Some(receipt)))
     }
 
     /// Keeps what a read returned, unless the value has changed since.

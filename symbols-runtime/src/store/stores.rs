@@ -15,6 +15,7 @@ use super::scratch::Scratch;
 use super::utility::Utility;
 use crate::Result;
 use crate::driver::Context;
+use crate::heap::{Regions, View};
 use crate::queue::{Lane, Memory, Role, SamplerObject, Ticket, check_context};
 
 /// Where a slot's value is kept.
@@ -28,14 +29,16 @@ pub struct Address {
 /// What a symbol is bound to.
 #[derive(Clone)]
 pub enum Object {
-    Memory(Arc<Memory>),
+    Buffer(View),
+    Image(Arc<Memory>),
     Sampler(Arc<SamplerObject>),
 }
 
 impl Object {
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
         match self {
-            Self::Memory(memory) => memory.check_context(context),
+            Self::Buffer(view) => view.check_context(context),
+            Self::Image(memory) => memory.check_context(context),
             Self::Sampler(sampler) => check_context(&sampler.context, context),
         }
     }
@@ -79,6 +82,20 @@ impl Store {
         Self { small: Mirrored::new(small), cells, copies: BTreeMap::new() }
     }
 
+    /// Gives each slot its initial value again. Work in flight keeps the old buffers, so nothing has to wait, but those
+    /// that pointers may lead to stay.
+    fn reset(&mut self, lane: &mut Lane, slots: &[Slot], initials: &[Initial]) -> Result<()> {
+        let mut new = Self::new(slots, initials);
+        new.small.succeed(&self.small);
+        for pair in new.cells.iter_mut().zip(&self.cells) {
+            if let (Cell::Direct(new), Cell::Direct(old)) = pair {
+                new.succeed(lane, old)?;
+            }
+        }
+        *self = new;
+        Ok(())
+    }
+
     /// A buffer that starts with the current value of the member `slot`, whose bytes these are.
     pub fn copy_of(&mut self, lane: &mut Lane, slot: usize, bytes: Range<usize>) -> Result<&Arc<Memory>> {
         let (memory, sent) = match self.copies.entry(slot) {
@@ -94,8 +111,8 @@ impl Store {
             }
             None => {
                 sent.clear();
-                let from = self.small.flushed(lane)?;
-                lane.copy(Role::Upkeep, from, bytes.clone(), memory, 0)?;
+                let (from, place) = self.small.flushed(lane)?.locate(bytes.clone());
+                lane.copy(Role::Upkeep, &from, place, memory, 0)?;
                 // Later launches then need no copy.
                 if !self.small.is_fetching(&bytes) {
                     self.small.fetch(lane, bytes)?;
@@ -114,6 +131,7 @@ pub type StorageLock = ReentrantMutex<RefCell<Storage>>;
 pub struct Storage {
     pub stores: Stores,
     pub utility: Utility,
+    pub regions: Regions,
     /// What a kernel is given in place of a null pointer, where the driver may refuse that.
     placeholder: Option<Arc<Memory>>,
     /// While one call is made of several: the writes to wait for once the runtime is unlocked.
@@ -122,9 +140,27 @@ pub struct Storage {
 
 impl Storage {
     /// Takes Rust's slots, and an initial value for each.
-    pub fn new(slots: &'static [Slot], initials: &'static [Initial], scatters: bool) -> Self {
+    pub fn new(slots: &'static [Slot], initials: &'static [Initial], scatters: bool, regions: Regions) -> Self {
         let stores = Stores { rust: (Store::new(slots, initials), slots, initials), programs: BTreeMap::new() };
-        Self { stores, utility: Utility::new(scatters), placeholder: None, deferred: None }
+        Self { stores, regions, utility: Utility::new(scatters), placeholder: None, deferred: None }
+    }
+
+    /// What memory holds for a pointer to a slot's first byte. `None` if the slot has no memory that lasts.
+    pub fn address(&mut self, lane: &mut Lane, Address { program, index }: Address) -> Result<Option<u64>> {
+        let Some(store) = self.stores.get(program) else { return Ok(None) };
+        let (allocation, offset_bytes) = match &mut store.cells[index] {
+            Cell::Member(bytes) => {
+                let allocation = store.small.expose(lane, bytes.clone())?;
+                if program.is_none() {
+                    self.regions.set_first(allocation);
+                }
+                (allocation, bytes.start)
+            }
+            Cell::Direct(direct) if !direct.is_unset() => (direct.allocation(lane)?, 0),
+            Cell::Bound(Some(Object::Buffer(view))) => (&view.allocation, view.bytes.start),
+            _ => return Ok(None),
+        };
+        self.regions.address(allocation, offset_bytes).map(Some)
     }
 
     pub fn placeholder(&mut self, context: &Arc<Context>) -> Result<&Arc<Memory>> {
@@ -152,19 +188,31 @@ impl Stores {
         }
     }
 
-    pub fn add_program(&mut self, id: u64, slots: Vec<Slot>, initials: Vec<Initial>) {
+    /// Each with the id of its program.
+    #[inline]
+    pub fn all(&mut self) -> impl Iterator<Item = (Option<u64>, &mut Store)> {
+        let programs = self.programs.iter_mut().map(|(&id, (store, ..))| (Some(id), store));
+        std::iter::once((None, &mut self.rust.0)).chain(programs)
+    }
+
+    /// The slots are zeros until [`initialize`](Self::initialize), so that their addresses can be taken first.
+    pub fn add_program(&mut self, id: u64, slots: Vec<Slot>) {
+        let initials = vec![Initial::Zero; slots.len()];
         self.programs.insert(id, (Store::new(&slots, &initials), slots, initials));
+    }
+
+    pub fn initialize(&mut self, lane: &mut Lane, id: u64, given: Vec<Initial>) -> Result<()> {
+        let Some((store, slots, initials)) = self.programs.get_mut(&id) else { return Ok(()) };
+        *initials = given;
+        store.reset(lane, slots, initials)
     }
 
     pub fn remove_program(&mut self, id: u64) {
         self.programs.remove(&id);
     }
 
-    /// Work in flight keeps the old buffers, so nothing has to wait.
-    pub fn reset(&mut self) {
-        self.rust.0 = Store::new(self.rust.1, self.rust.2);
-        for (store, slots, initials) in self.programs.values_mut() {
-            *store = Store::new(slots, initials);
-        }
+    pub fn reset(&mut self, lane: &mut Lane) -> Result<()> {
+        self.rust.0.reset(lane, self.rust.1, self.rust.2)?;
+        self.programs.values_mut().try_for_each(|(store, slots, initials)| store.reset(lane, slots, initials))
     }
 }

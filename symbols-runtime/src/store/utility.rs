@@ -73,7 +73,7 @@ impl Utility {
             empty => empty.insert(Bindings::new(program.kernel("scatter")?, 2)),
         };
         bindings.begin();
-        bindings.set_untouched(0, to)?;
+        bindings.set_untouched(0, to, 0)?;
         ranges.iter().for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
         // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
         unsafe {

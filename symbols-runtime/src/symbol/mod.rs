@@ -6,12 +6,12 @@ mod registry;
 mod selection;
 
 use std::fmt;
-use std::ops::{Bound, Deref, RangeBounds};
+use std::ops::{Deref, RangeBounds};
 use std::sync::OnceLock;
 
 pub(crate) use self::globals::Globals;
 pub use self::place::Place;
-pub(crate) use self::place::element_range;
+pub(crate) use self::place::{bounds, element_range};
 pub(crate) use self::registry::registry;
 pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor};
 pub(crate) use self::selection::Selection;
@@ -84,16 +84,7 @@ impl<T: Plain + ?Sized> Symbol<T> {
 
     /// A handle to a range of an array's elements.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Symbol<[T::Element]>> {
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => before.saturating_add(1),
-            Bound::Unbounded => 0,
-        };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => Some(last.saturating_add(1)),
-            Bound::Excluded(&end) => Some(end),
-            Bound::Unbounded => None,
-        };
+        let (start, end) = bounds(range);
         let name = format!("{}[{start}..{}]", self.name(), end.map(|end| end.to_string()).unwrap_or_default());
         if end.is_some_and(|end| end < start) {
             return Err(crate::Error::out_of_bounds(format!("the range of `{name}` ends before it starts")));

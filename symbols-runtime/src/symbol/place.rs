@@ -1,6 +1,6 @@
 //! What a handle refers to, without its type.
 
-use std::ops::Range;
+use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use symbols_source::{Slot, Storage};
@@ -164,4 +164,19 @@ pub fn element_range(
             )))
         }
     }
+}
+
+/// The first index of a range, and the one after its last if it has one.
+pub fn bounds(range: impl RangeBounds<usize>) -> (usize, Option<usize>) {
+    let start = match range.start_bound() {
+        Bound::Included(&start) => start,
+        Bound::Excluded(&before) => before.saturating_add(1),
+        Bound::Unbounded => 0,
+    };
+    let end = match range.end_bound() {
+        Bound::Included(&last) => Some(last.saturating_add(1)),
+        Bound::Excluded(&end) => Some(end),
+        Bound::Unbounded => None,
+    };
+    (start, end)
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use super::place::Place;
 use crate::queue::{Lane, Loan, Memory, Role};
-use crate::store::{Cell, Direct, Mirrored, Object, Receipt, Storage};
-use crate::{Error, Result};
+use crate::store::{Address, Cell, Direct, Mirrored, Object, Receipt, Storage};
+use crate::{Error, ErrorKind, Result};
 
 /// Some elements of a symbol.
 #[derive(Clone, Copy)]
@@ -95,16 +95,16 @@ impl Storage {
     ) -> Result<T> {
         let place = selection.place;
         let result = if selection.count.is_none() && place.is_resizable() {
-            self.direct(place)?.replace(lane, role, size_bytes, |lane, memory| write(lane, memory, 0))
+            self.direct(place)?.replace(lane, role, size_bytes, write)
         } else {
             match self.find_sized(selection, size_bytes)? {
-                (Block::Direct(direct), bytes) => {
-                    direct.update(lane, role, &bytes, |lane, memory| write(lane, memory, bytes.start))
+                (Block::Direct(direct), bytes) => direct.update(lane, role, bytes, write),
+                (Block::Mirrored(small), bytes) => {
+                    small.flushed(lane).map(|it| it.locate(bytes.clone())).and_then(|(memory, place)| {
+                        small.invalidate(bytes);
+                        write(lane, &memory, place.start)
+                    })
                 }
-                (Block::Mirrored(small), bytes) => small.flushed(lane).cloned().and_then(|memory| {
-                    small.invalidate(bytes.clone());
-                    write(lane, &memory, bytes.start)
-                }),
             }
         };
         result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
@@ -209,9 +209,10 @@ impl Storage {
         selection.place.check_transferable()?;
         let result = match self.find_sized(selection, out.len())? {
             (Block::Mirrored(small), bytes) => small.read(lane, bytes, out),
-            (Block::Direct(direct), bytes) => {
-                direct.memory(lane).and_then(|memory| Ok((lane.read(memory, bytes.start, out)?, None)))
-            }
+            (Block::Direct(direct), bytes) => direct
+                .allocation(lane)
+                .map(|it| it.locate(bytes))
+                .and_then(|(memory, place)| Ok((lane.read(&memory, place.start, out)?, None))),
         };
         result.map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))
     }
@@ -225,13 +226,27 @@ impl Storage {
 
     /// Where the device has the selection's current value.
     pub fn source(&mut self, lane: &mut Lane, selection: Selection<'_>) -> Result<(Arc<Memory>, Range<usize>)> {
-        let (memory, bytes) = match self.find(selection)? {
+        let (allocation, bytes) = match self.find(selection)? {
             (Block::Mirrored(small), bytes) => (small.flushed(lane), bytes),
-            (Block::Direct(direct), bytes) => (direct.memory(lane), bytes),
+            (Block::Direct(direct), bytes) => (direct.allocation(lane), bytes),
         };
-        Ok((
-            memory.map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))?.clone(),
-            bytes,
-        ))
+        Ok(allocation
+            .map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))?
+            .locate(bytes))
+    }
+
+    /// The slot that holds a place, and the place's bytes in that.
+    pub fn bytes_in_slot(&mut self, place: &Place) -> Result<(Address, Range<usize>)> {
+        let whole_bytes = match self.cell(place)?.0 {
+            Cell::Member(bytes) => bytes.len(),
+            Cell::Direct(direct) if !direct.is_unset() => direct.size_bytes,
+            _ => {
+                return Err(Error::new(
+                    ErrorKind::Unbound,
+                    "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
+                ));
+            }
+        };
+        Ok((place.slot()?.0, place.select(whole_bytes, 0, None, 1)?))
     }
 }

@@ -1,6 +1,7 @@
 //! The Rust types that can live on the device.
 
 mod bytes;
+mod pointer;
 mod scalar;
 pub(crate) mod vector;
 
@@ -9,6 +10,7 @@ use symbols_source::layout::Type;
 
 pub use self::bytes::{FileFits, FileHoldsElements, Holds, bytes_of, bytes_of_slice, write_value};
 pub(crate) use self::bytes::{fill, with_bytes, zeroed, zeroed_vec};
+pub use self::pointer::Ptr;
 pub use self::scalar::Half;
 use crate::symbol::Place;
 

@@ -63,7 +63,7 @@ pub fn inspect(main: &Path, options: &str, bases: &[PathBuf], package: &Path) ->
     let mut exporter = Exporter::new(&module, &[]);
     let signature = |kernel| Signature {
         name: module.spelling(module.family_of(kernel).name).to_owned(),
-        parameters: parameters(&module, &mut exporter, kernel, false),
+        parameters: parameters(&module, &mut exporter, kernel),
     };
     Ok(Inspection { kernels: module.kernels().map(signature).collect(), gathered: gatherer.finish() })
 }

@@ -5,6 +5,7 @@
 mod access;
 mod calls;
 mod images;
+mod indirection;
 mod spaces;
 mod structs;
 mod synchronization;
@@ -16,7 +17,8 @@ use rustc_hash::FxHashMap;
 pub use self::access::{Access, Effect};
 pub use self::calls::CallGraph;
 pub use self::images::ImageUse;
-pub use self::spaces::{Instance, Spaces};
+pub use self::indirection::{Indirection, indirection};
+pub use self::spaces::{Instance, Spaces, Storing, held_by_parameter};
 pub use self::structs::HostStructs;
 pub use self::uniformity::varying;
 pub use self::uses::{Object, Use};

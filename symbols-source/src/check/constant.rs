@@ -184,6 +184,7 @@ impl Evaluator<'_> {
         Some(Node::Value(match module[id].kind {
             ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => return self.node(inner),
             ExprKind::Variable(variable, _) => return Some(Node::Place(Address::of(Target::Variable(variable)))),
+            ExprKind::Slot(slot) => return Some(Node::Place(Address::of(Target::Slot(slot)))),
             ExprKind::String | ExprKind::FunctionName(_) => return Some(Node::Place(Address::of(Target::Text(id)))),
             ExprKind::CompoundLiteral(..) => return Some(Node::Place(Address::of(Target::Literal(id)))),
             ExprKind::Deref(pointer) => return self.address(pointer).map(Node::Place),

@@ -59,8 +59,6 @@ impl Checker<'_> {
         let (qualifiers, element) = (types.qualifiers(ty), types.innermost(ty));
         let is_at_file_scope = declaring.site == Site::File;
         let is_static = is_at_file_scope || declaring.is_static || declaring.is_extern;
-        let target = types.target(element).map(|target| types.qualifiers(target));
-        let points_to_constants = target.is_some_and(|to| to.is_const || to.space == Some(Space::Constant));
         // From OpenCL C 2.0 on, a variable with no address space is `global`. Before, it could only mean `constant`.
         let has_globals = self.environment.version == Version::V2_0;
         let is_in_kernel = self.context.function.is_some_and(|function| self.module.family_of(function).is_kernel);
@@ -76,7 +74,7 @@ impl Checker<'_> {
             }
             (TypeKind::Sampler, _) => Class::Automatic,
             (_, Some(Space::Constant)) => Class::Table { is_in_portable_scope },
-            (_, None) if is_static && (points_to_constants || (qualifiers.is_const && types.holds_pointer(ty))) => {
+            (_, None) if is_static && qualifiers.is_const && types.holds_pointer(ty) => {
                 Class::Table { is_in_portable_scope }
             }
             (_, None) if is_at_file_scope && qualifiers.is_const && !has_globals => {
@@ -93,6 +91,18 @@ impl Checker<'_> {
         }
     }
 
+    /// Whether a static variable is written as C's tables are, with nothing to say that it is meant for the host.
+    fn may_be_table(&self, declarator: Id<Declarator>, declaring: Declaring) -> bool {
+        let (module, types) = (&self.module, &self.module.types);
+        let Declarator { ty, declaration, span, .. } = module.declarators[declarator];
+        let target = types.target(types.innermost(ty)).map(|target| types.qualifiers(target));
+        let points_to_constants = target.is_some_and(|to| to.is_const || to.space == Some(Space::Constant));
+        let is_aggregate = types.is_array(ty) || (types.record(ty).is_some() && declaring.has_initializer);
+        !module.declarations[declaration].has_marker
+            && types.qualifiers(ty).space.is_none()
+            && ((points_to_constants && declaring.has_initializer) || (is_aggregate && module.text.is_c(span.start)))
+    }
+
     /// Declares a variable or a parameter. Returns it, unless the declaration is another name for a Rust symbol.
     pub fn declare_variable(&mut self, declarator: Id<Declarator>, declaring: Declaring) -> Option<Id<Variable>> {
         let Declarator { ty, name: token, .. } = self.module.declarators[declarator];
@@ -106,9 +116,11 @@ impl Checker<'_> {
             return None;
         }
         let is_linked = declaring.site == Site::File || declaring.is_extern;
+        let class = self.class(ty, declaring);
         let variable = Variable {
             ty,
-            class: self.class(ty, declaring),
+            class,
+            may_be_table: matches!(class, Class::Mutable | Class::Constant) && self.may_be_table(declarator, declaring),
             declarator,
             is_defined,
             initializer: None,

@@ -96,6 +96,10 @@ impl Checker<'_> {
             layout::Type::Array(element, length) => {
                 TypeKind::Array(self.import(element), length.map_or(Length::Missing, Length::Known))
             }
+            layout::Type::Pointer(target, _) => {
+                let target = self.import(&target.ty.resolved());
+                TypeKind::Pointer(self.module.types.qualified(target, Qualifiers::in_space(Space::Global)))
+            }
             layout::Type::Struct(record) => {
                 return self.environment.structs.position(record).map_or(Types::UNKNOWN, |at| self.host_struct(at));
             }
@@ -114,19 +118,19 @@ impl Checker<'_> {
         }
         let host = &self.environment.structs.structs[position];
         let tag = host.name().map(|name| self.module.text.names.word(name));
-        let mut record = Record { tag, origin: Origin::Host(position), layout: host.layout(), ..Record::default() };
-        for field in host.fields() {
-            let name = self.module.text.names.word(&field.name);
-            record.indices.insert(name, record.members.len());
-            record.members.push(Member {
-                name: Some(name),
-                ty: self.import(&field.ty),
-                offset_bytes: field.offset_bytes,
-            });
-        }
-        let record = self.module.types.records.push(record);
-        let ty = self.module.types.plain(TypeKind::Record(record));
+        let holds_pointer = layout::Type::Struct(host.clone()).holds_pointer();
+        let record =
+            Record { tag, origin: Origin::Host(position), layout: host.layout(), holds_pointer, ..Record::default() };
+        let id = self.module.types.records.push(record);
+        let ty = self.module.types.plain(TypeKind::Record(id));
+        // A field may point to the struct itself.
         self.hosts.structs.insert(position, ty);
+        for field in host.fields() {
+            let (name, ty) = (self.module.text.names.word(&field.name), self.import(&field.ty));
+            let record = &mut self.module.types.records[id];
+            record.indices.insert(name, record.members.len());
+            record.members.push(Member { name: Some(name), ty, offset_bytes: field.offset_bytes });
+        }
         ty
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Field, Scalar, Struct, Type};
+use super::{Field, Qualified, Scalar, Space, Struct, Type};
 
 /// How closely two types must agree.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -188,7 +188,7 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Bool, Type::Scalar(Scalar::UChar)) => how != Match::Identical,
         (Type::Image(a), Type::Image(b)) => a == b,
         (Type::Bool, Type::Bool) | (Type::LongLong, Type::LongLong) | (Type::Sampler, Type::Sampler) => true,
-        (Type::Pointer(a, _), Type::Pointer(b, _)) => a.ty.to_string() == b.ty.to_string(),
+        (Type::Pointer(a, m), Type::Pointer(b, n)) => m == n && targets_match(a, b, how),
         _ if matches!(how, Match::Identical | Match::SameMembers) => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,
@@ -199,6 +199,19 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
             how == Match::Loose
                 && device.only_scalar().zip(host.only_scalar()).is_some_and(|(a, b)| scalars_match(a, b, how))
         }
+    }
+}
+
+fn targets_match(device: &Qualified, host: &Qualified, how: Match) -> bool {
+    match (&device.ty, &*host.ty.resolved()) {
+        _ if matches!(device.space, Some(Space::Local | Space::Private)) => false,
+        // Both are Rust's, and to follow them might never end.
+        (Type::Linked(_), host) => device.ty.to_string() == host.to_string(),
+        // The source's struct is one that is being compared already.
+        (Type::Opaque(_), Type::Struct(_)) => true,
+        (Type::Void, _) => matches!(how, Match::SameValues | Match::Loose),
+        (device, host) if how == Match::Loose => device.accepts_elements(host),
+        (device, host) => matches(device, host, how) && moved_field(device, host).is_none(),
     }
 }
 

@@ -6,6 +6,7 @@ mod bools;
 mod compare;
 mod record;
 
+use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
@@ -123,6 +124,8 @@ pub enum Type {
     Struct(Arc<Struct>),
     /// A pointer, with its size in bytes.
     Pointer(Arc<Qualified>, usize),
+    /// What one of Rust's pointers points to. It is made when it is needed, since it may hold that pointer.
+    Linked(fn() -> Type),
     /// A function.
     Function,
     /// An image. Image arrays and other special images have no dimensions here.
@@ -161,6 +164,25 @@ impl Type {
     /// An array of a known length.
     pub fn array(element: Self, length: usize) -> Self {
         Self::Array(Arc::new(element), Some(length))
+    }
+
+    /// One of Rust's pointers, to what `target` makes.
+    pub fn pointer_to(target: fn() -> Self) -> Self {
+        let target = Qualified { space: Some(Space::Global), ..Self::Linked(target).into() };
+        Self::Pointer(Arc::new(target), size_of::<u64>())
+    }
+
+    /// The type itself, or what it stands for if it is [`Linked`](Self::Linked).
+    pub fn resolved(&self) -> Cow<'_, Self> {
+        if let Self::Linked(make) = self { Cow::Owned(make()) } else { Cow::Borrowed(self) }
+    }
+
+    /// Whether it is a pointer, or has one among its elements or members.
+    pub fn holds_pointer(&self) -> bool {
+        match self.innermost() {
+            Self::Struct(record) => record.holds_pointer,
+            element => matches!(element, Self::Pointer(..)),
+        }
     }
 
     /// Its layout on the device, if the type is complete and understood.
@@ -215,6 +237,7 @@ impl fmt::Display for Type {
             Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
             Self::Struct(record) => f.write_str(record.name().unwrap_or("struct")),
             Self::Pointer(target, _) => write!(f, "{} *", target.ty),
+            Self::Linked(make) => make().fmt(f),
             Self::Function => f.write_str("function"),
             Self::Image(Some(dimensions)) => write!(f, "image{}d_t", *dimensions as u8),
             Self::Image(None) => f.write_str("image"),

@@ -16,6 +16,7 @@ pub struct Struct {
     pub(crate) layout: Option<Layout>,
     /// Whether a `bool` is certainly in it. A union may be holding another member.
     pub(crate) holds_bool: bool,
+    pub(crate) holds_pointer: bool,
 }
 
 /// A member that has been laid out.
@@ -54,6 +55,7 @@ impl Struct {
         let offsets_bytes = offsets_bytes.into_iter().flatten().chain(std::iter::repeat(0));
         let field =
             |((name, ty), offset_bytes): ((&str, Type), usize)| Field { name: name.to_owned(), ty, offset_bytes };
+        let holds_pointer = fields.iter().any(|(_, ty)| ty.holds_pointer());
         let fields = fields.into_iter().zip(offsets_bytes).map(field).collect();
         Type::Struct(Arc::new(Self {
             origin: Some(origin),
@@ -62,6 +64,7 @@ impl Struct {
             fields,
             layout,
             holds_bool: false,
+            holds_pointer,
         }))
     }
 

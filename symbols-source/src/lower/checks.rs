@@ -96,15 +96,16 @@ impl Checks {
         }
     }
 
-    /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none.
+    /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none without regions.
     pub fn add_parameters(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
-        let module = lowering.input.module;
-        for &ty in
-            module.kernels().filter_map(|kernel| module.prototype(kernel)).flat_map(|prototype| &prototype.parameters)
+        let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+        for (kernel, &id) in
+            module.kernels().flat_map(|kernel| std::iter::repeat(kernel).zip(module.parameters(kernel)))
         {
-            let element = module.types.target(ty).unwrap_or(ty);
-            if !module.types.holds_pointer(element) {
-                self.add(lowering, printer, element, &[]);
+            let (ty, slots) = (module.declarators[id].ty, spaces.of_declarator(Some(spaces.instances(kernel)[0]), id));
+            let (element, skipped) = module.types.target(ty).map_or((ty, 0), |target| (target, 1));
+            if lowering.plan.lifting.has_regions || !module.types.holds_pointer(element) {
+                self.add(lowering, printer, element, slots.get(skipped..).unwrap_or_default());
             }
         }
     }

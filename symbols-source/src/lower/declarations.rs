@@ -13,6 +13,7 @@ use rustc_hash::FxHashSet;
 
 use super::checks::Checks;
 use super::functions::{add_parameters, added_specifiers, new_name};
+use super::pointers::{disguise, is_disguised, region_table};
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
 use crate::analysis::Instance;
@@ -21,10 +22,10 @@ use crate::emit::{Edits, Output};
 use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::options::Version;
-use crate::plan::{Conversion, Fate, Input};
+use crate::plan::{Conversion, Fate, Input, regions};
 use crate::syntax::{
-    Alias, Alignment, Declaration, Declarator, Declared, Id, Length, Qualifiers, Site, Span, SpecifierKind, TypeId,
-    TypeKind, Variable,
+    Alias, Alignment, Declaration, Declarator, Declared, Function, Id, Length, Qualifiers, Site, Span, SpecifierKind,
+    TypeId, TypeKind, Variable,
 };
 
 /// What a declarator is to say.
@@ -81,13 +82,18 @@ pub fn lower(
             edits.replace(definition.span, format!("struct {}", spelling.hosts.tag(position)));
         }
     }
-    let (Some(function), Some(tables)) = (scope.item.function, plan.placement.tables) else { return };
-    for (&parameter, body) in editor.stored.iter().zip(module.functions[function].body.into_iter().cycle()) {
-        let (name, tables) = (
-            module.text.spelling(module.name_token(parameter)),
-            spelling.argument(Hidden::Pointer(tables), Some(module.family_of(function)), false),
-        );
-        edits.insert_after(body.start, &format!(" {name} = {}encode({name}, {tables});", spelling.prefix));
+    let Some((function, body)) = scope.item.function.and_then(|id| Some((id, module.functions[id].body?))) else {
+        return;
+    };
+    let Some(regions) = regions(&plan.lifting, plan.placement.tables) else { return };
+    let family = module.functions[function].family;
+    if module.families[family].is_kernel && plan.signatures.needs[family].contains(&Hidden::Regions) {
+        edits.insert_after(body.start, &region_table(&spelling.prefix));
+    }
+    for &parameter in &editor.stored {
+        let name = module.text.spelling(module.name_token(parameter));
+        let regions = spelling.argument(regions, Some(&module.families[family]), false);
+        edits.insert_after(body.start, &format!(" {name} = {}encode((uintptr_t){name}, {regions});", spelling.prefix));
     }
 }
 
@@ -158,7 +164,10 @@ impl Editor<'_, '_> {
                     for &parameter in &list.declarators {
                         let declaration = &module.declarations[module.declarators[parameter].declaration];
                         let wanted = self.declarator(declaration, parameter, instance, edits)?;
-                        self.rewrite(declaration, &[wanted], edits)?;
+                        match module.family_of(function).is_kernel && is_disguised(self.lowering, parameter) {
+                            true => self.disguise(function, &wanted, edits),
+                            false => self.rewrite(declaration, &[wanted], edits)?,
+                        }
                     }
                     add_parameters(self.lowering, function, list, edits);
                 }
@@ -203,6 +212,23 @@ impl Editor<'_, '_> {
             && (facts.spaces.infers || (plan.lifting.moves && types.holds_pointer(wanted.ty)));
         wanted.differs |= wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
         Ok(wanted)
+    }
+
+    /// Replaces a kernel's parameter, which becomes the first variable of its body.
+    fn disguise(&mut self, kernel: Id<Function>, wanted: &Wanted, edits: &mut Edits) {
+        let &Lowering { input: Input { module, .. }, plan, spelling, .. } = self.lowering;
+        let (declarator, own) =
+            (&module.declarators[wanted.id], self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces));
+        let written = module.types.target(wanted.ty).and_then(|target| module.types.qualifiers(target).space);
+        let space = plan.lifting.lowered(written.unwrap_or(Space::Global));
+        let (parameter, variable) = disguise(module, spelling, wanted.id, own, space);
+        edits.replace(
+            Span::new(module.declarations[declarator.declaration].specifiers.start, declarator.end),
+            parameter,
+        );
+        if let Some(body) = module.functions[kernel].body.filter(|_| module.parameters(kernel).contains(&wanted.id)) {
+            edits.insert_after(body.start, &variable);
+        }
     }
 
     /// The prototypes of a function's instances after the first.

@@ -9,7 +9,7 @@ use crate::launch::Hidden;
 use crate::layout::{Space, Type};
 use crate::literal::quote;
 use crate::names::{Name, n};
-use crate::plan::{Conversion, Input};
+use crate::plan::{Conversion, Input, regions};
 use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, Target, TypeKind, Types};
 
 enum Change {
@@ -85,11 +85,20 @@ pub fn lower(
     edits
 }
 
-/// The pointer to the lifted tables, for use in an expression.
-fn tables(Lowering { input: Input { module, .. }, plan, spelling, .. }: &Lowering<'_>, user: ExprId) -> String {
+/// A hidden parameter, for use in an expression.
+fn argument(
+    Lowering { input: Input { module, .. }, spelling, .. }: &Lowering<'_>,
+    hidden: Option<Hidden>,
+    user: ExprId,
+) -> String {
     let caller =
         module.caller(user).filter(|_| !module[user].context.is_unevaluated).map(|caller| &module.families[caller]);
-    plan.placement.tables.map(|slot| spelling.argument(Hidden::Pointer(slot), caller, false)).unwrap_or_default()
+    hidden.map(|hidden| spelling.argument(hidden, caller, false)).unwrap_or_default()
+}
+
+/// The pointer to the lifted tables.
+fn tables(lowering: &Lowering<'_>, user: ExprId) -> String {
+    argument(lowering, lowering.plan.placement.tables.map(Hidden::Pointer), user)
 }
 
 #[inline]
@@ -219,22 +228,23 @@ fn convert(
     conversion: Conversion,
     changes: &mut Changes,
 ) {
-    let &Lowering { input: Input { module, facts, .. }, spelling, .. } = lowering;
+    let &Lowering { input: Input { module, facts, .. }, plan, spelling, .. } = lowering;
+    let regions = |user| argument(lowering, regions(&plan.lifting, plan.placement.tables), user);
     match conversion {
         Conversion::Decode(id) => {
             let ty = printer.name(module.types.bare(module[id].ty), &facts.spaces.of_expression(scope.instance, id));
             changes.wrap(
                 id,
                 module[id].span,
-                format!("(({ty}){}decode(", spelling.prefix),
-                format!(", {}))", tables(lowering, id)),
+                format!("(({ty}){}decode((uintptr_t)(", spelling.prefix),
+                format!("), {}))", regions(id)),
             );
         }
         Conversion::Encode(id) => changes.wrap(
             id,
             module[id].span,
-            format!("{}encode(", spelling.prefix),
-            format!(", {})", tables(lowering, id)),
+            format!("{}encode((uintptr_t)(", spelling.prefix),
+            format!("), {})", regions(id)),
         ),
         Conversion::Parameter(_) => {}
     }

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::expressions::Changes;
+use super::pointers::region_list;
 use super::prelude::internal;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
@@ -112,12 +113,13 @@ pub fn add_parameters(lowering: &Lowering<'_>, function: Id<Function>, list: &Pa
     if !plan.signatures.is_changed(module, family) {
         return;
     }
-    let declare = |hidden| {
-        spelling.parameter(
+    let declare = |hidden| match hidden {
+        Hidden::Regions if module.families[family].is_kernel => region_list(&spelling.prefix, false),
+        _ => spelling.parameter(
             hidden,
             module.families[family].is_kernel,
             plan.signatures.qualifiers(family, hidden, spelling.slots),
-        )
+        ),
     };
     let (first, last) = additions(lowering, family, list.declarators.is_empty(), declare);
     edits.replace(
@@ -159,8 +161,9 @@ pub fn call(
     if plan.signatures.is_changed(module, family) {
         let (caller, is_kernel) =
             (module.caller(id).map(|caller| &module.families[caller]), module.families[family].is_kernel);
-        let (first, last) = additions(lowering, family, arguments.ids().len() == 0, |hidden| {
-            spelling.argument(hidden, caller, is_kernel)
+        let (first, last) = additions(lowering, family, arguments.ids().len() == 0, |hidden| match hidden {
+            Hidden::Regions if is_kernel => region_list(&spelling.prefix, true),
+            _ => spelling.argument(hidden, caller, is_kernel),
         });
         let (open, close): (At, At) = (module[callee].span.end, module[id].span.end - 1);
         changes.replace(id, Span::of(open), format!("({first}"));

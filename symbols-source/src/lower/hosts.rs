@@ -64,6 +64,10 @@ impl<'a> HostNames<'a> {
         &self.tags[position]
     }
 
+    pub fn tag_of(&self, record: &Arc<Struct>) -> &str {
+        self.used.position(record).map_or("", |position| &self.tags[position])
+    }
+
     /// Writes a type that is not an array.
     pub fn spell(&self, ty: &Type) -> String {
         let position = if let Type::Struct(record) = ty { self.used.position(record) } else { None };

@@ -20,6 +20,7 @@ mod expressions;
 mod functions;
 mod hints;
 mod hosts;
+mod pointers;
 mod prelude;
 mod printing;
 mod references;

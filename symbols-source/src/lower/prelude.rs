@@ -3,14 +3,14 @@
 use std::collections::BTreeSet;
 use std::fmt::Write;
 
-use super::Lowering;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
+use super::{Lowering, pointers};
 use crate::catalog::Storage;
-use crate::layout::{Dimensions, ImageAccess, Space, Type};
+use crate::layout::{Dimensions, ImageAccess, Type};
 use crate::options::Version;
-use crate::plan::{Form, POINTER_BIAS_BITS, Reference, SENTINELS, is_aggregate};
+use crate::plan::{Form, Reference, is_aggregate};
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -40,9 +40,8 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     let slots: BTreeSet<_> =
         references.iter().filter_map(|it| it.slot).filter(|&slot| slot < spelling.slots.rust.len()).collect();
     symbol_struct(&mut declarations, &slots, spelling);
-    let mut functions = buffer_declarations(&mut declarations, &slots, spelling);
-    functions.extend(pointer_functions(lowering));
-    for function in functions {
+    let functions = buffer_declarations(&mut declarations, &slots, spelling);
+    for function in functions.into_iter().chain(pointers::declare(lowering, &mut declarations)) {
         let _ = writeln!(declarations, "{} inline {function}\n}}", internal(options.version()));
     }
     let values: BTreeSet<_> =
@@ -80,28 +79,6 @@ fn text_copy(Lowering { plan, spelling, .. }: &Lowering<'_>) -> String {
     };
     let bytes = &tables.initial[..plan.placement.text_bytes.min(tables.initial.len())];
     format!("__constant char {}text[] = {};\n", spelling.prefix, crate::literal::quote_bytes(bytes))
-}
-
-/// The functions that take a pointer to and from its stored form, each without its last `}`.
-fn pointer_functions(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> Vec<String> {
-    if plan.pointers.conversions.values().all(Vec::is_empty) {
-        return Vec::new();
-    }
-    let (prefix, can_leave) = (&spelling.prefix, plan.pointers.can_leave);
-    let space = if can_leave && input.module.language.driver_space == Space::Generic { "" } else { "__global " };
-    let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]);
-    let parameters = format!("{space}const volatile void *p, __global const uchar *tables");
-    // Compilers take a pointer that is made from `tables` to stay inside them.
-    let start =
-        if can_leave || input.environment.device.crashes_on_cast_structs { "(uintptr_t)tables" } else { "tables" };
-    vec![
-        format!(
-            "__global void *{prefix}encode({parameters}) {{\n  return (uintptr_t)p + {SENTINELS} < 2 * {SENTINELS} ? (__global void *)(uintptr_t)p : (__global void *)((uintptr_t)p - (uintptr_t)tables + {bias});"
-        ),
-        format!(
-            "{space}void *{prefix}decode({parameters}) {{\n  return (uintptr_t)p + {SENTINELS} < 2 * {SENTINELS} ? ({space}void *)(uintptr_t)p : ({space}void *)({start} + (ptrdiff_t)((uintptr_t)p - {bias}));"
-        ),
-    ]
 }
 
 fn enable(extension: &str) -> String {
@@ -160,8 +137,9 @@ fn symbol_struct(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<
         if start > end {
             let _ = writeln!(out, "  uchar {prefix}gap{end}[{}];", start - end);
         }
-        let _ =
-            writeln!(out, "  {}{};", if slot.is_constant { "const " } else { "" }, spelling.declare(&slot.ty, &member));
+        // In front of a pointer, it would apply to what that points to.
+        let is_const = slot.is_constant && !matches!(slot.ty.innermost(), Type::Pointer(..));
+        let _ = writeln!(out, "  {}{};", if is_const { "const " } else { "" }, spelling.declare(&slot.ty, &member));
         checks.push(format!("__builtin_offsetof({name}, {member}) == {start}"));
         end = next;
     }

@@ -72,11 +72,17 @@ impl<'a> Spelling<'a> {
 
     /// Declares `declarator` as a `ty`.
     pub fn declare(&self, ty: &Type, declarator: &str) -> String {
-        let element = match ty.innermost() {
-            Type::Vector(Scalar::Half, lanes) => self.half_vector(*lanes),
-            element => self.hosts.spell(element),
-        };
-        format!("{element} {declarator}{}", ty.dimensions())
+        let declarator = format!("{declarator}{}", ty.dimensions());
+        match ty.innermost() {
+            Type::Pointer(target, _) => match &*target.ty.resolved() {
+                array @ Type::Array(..) => self.declare(array, &format!("__global (*{declarator})")),
+                // Its typedef may come later.
+                Type::Struct(record) => format!("__global struct {} *{declarator}", self.hosts.tag_of(record)),
+                target => self.declare(target, &format!("__global *{declarator}")),
+            },
+            Type::Vector(Scalar::Half, lanes) => format!("{} {declarator}", self.half_vector(*lanes)),
+            element => format!("{} {declarator}", self.hosts.spell(element)),
+        }
     }
 
     /// Only devices that compute with halves have `half4` and its like, but any can store them.
@@ -88,6 +94,7 @@ impl<'a> Spelling<'a> {
         match hidden {
             Hidden::Struct => self.prefix.clone(),
             Hidden::Variables => format!("{}variables", self.prefix),
+            Hidden::Regions => format!("{}regions", self.prefix),
             Hidden::Pointer(slot) => self.hidden("data", slot),
             Hidden::Length(slot) => self.hidden("length", slot),
             Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
@@ -115,6 +122,7 @@ impl<'a> Spelling<'a> {
                 pointer(self.hidden("type", slot))
             }
             Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
+            Hidden::Regions => format!("const __private {}regiontable *{name}", self.prefix),
             Hidden::Table(slot) => pointer(self.hidden("copy", slot)),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {

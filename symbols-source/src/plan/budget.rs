@@ -15,6 +15,8 @@ pub struct Budget<'a> {
     argument_bytes: usize,
     images: [usize; 3],
     samplers: usize,
+    /// Each may come to need an offset beside it.
+    pointers: usize,
     /// Of the copies of symbols, which are only granted where they fit.
     copy_bytes: usize,
 }
@@ -23,8 +25,14 @@ impl<'a> Budget<'a> {
     /// Starts with the pointer to the symbol struct and the user's parameters.
     pub fn new(Input { module, environment, .. }: Input<'a>, kernel: Id<Function>) -> Self {
         let device = environment.device;
-        let mut budget =
-            Self { device, argument_bytes: device.pointer_size_bytes, images: [0; 3], samplers: 0, copy_bytes: 0 };
+        let mut budget = Self {
+            device,
+            argument_bytes: device.pointer_size_bytes,
+            images: [0; 3],
+            samplers: 0,
+            pointers: 0,
+            copy_bytes: 0,
+        };
         for &ty in module.prototype(kernel).iter().flat_map(|prototype| &prototype.parameters) {
             budget.add(module.types.layout(ty));
             match module.types.kind(ty) {
@@ -32,6 +40,7 @@ impl<'a> Budget<'a> {
                     budget.images[module.types.qualifiers(ty).access.unwrap_or(ImageAccess::ReadOnly) as usize] += 1
                 }
                 TypeKind::Sampler => budget.samplers += 1,
+                TypeKind::Pointer(_) => budget.pointers += 1,
                 _ => {}
             }
         }
@@ -66,15 +75,16 @@ impl<'a> Budget<'a> {
                 // Copies are granted in one order and declared in another, so allow for the most padding.
                 let Layout { size_bytes, align_bytes } = slots[slot].ty.layout()?;
                 self.copy_bytes += size_bytes + align_bytes - 1;
-                most_bytes = most_bytes.min(VALUES_BYTES);
+                most_bytes = most_bytes.saturating_sub(8 * self.pointers).min(VALUES_BYTES);
                 (0, 0, "")
             }
             Hidden::Table(_) => {
                 self.copy_bytes += 2 * device.pointer_size_bytes;
                 (0, 0, "")
             }
-            Hidden::Variables | Hidden::Pointer(_) | Hidden::Length(_) => {
-                self.add(Some(Layout { size_bytes: 8, align_bytes: 8 }));
+            Hidden::Variables | Hidden::Pointer(_) | Hidden::Length(_) | Hidden::Regions => {
+                self.add(Some(Layout { size_bytes: 8 * hidden.argument_count(), align_bytes: 8 }));
+                self.pointers += usize::from(matches!(hidden, Hidden::Variables | Hidden::Pointer(_)));
                 (0, 0, "")
             }
         };

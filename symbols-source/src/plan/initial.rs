@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::pointers::{SENTINELS, encoded};
+use super::pointers::SENTINELS;
 use crate::check::{Constant, Part, Repeat, Sink, evaluate_for, items, text_bytes, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::launch::{Patch, ProgramSlot};
@@ -24,10 +24,29 @@ pub struct Deferred {
     pub offset_bytes: usize,
 }
 
+/// A part of an initial value that cannot be written yet.
+#[derive(Clone, Copy)]
+enum Late {
+    /// The device evaluates these tokens.
+    Value(Span, TypeId),
+    /// The bytes are an offset into this, which this token names.
+    Address(Target, At),
+}
+
+/// A pointer in an initial value, whose bytes so far are an offset into `target`.
+pub struct Link {
+    /// Among the program's own slots.
+    pub slot: usize,
+    pub at_bytes: usize,
+    pub target: Target,
+    pub token: At,
+}
+
 /// The work on all of a program's initialisers.
 pub struct Evaluation<'a> {
     module: &'a Module,
     pub deferred: BTreeMap<Id<Variable>, Vec<Deferred>>,
+    pub links: Vec<Link>,
     output_bytes: usize,
     patches: usize,
     /// What ranges have filled, and designators cleared, which a short source can multiply.
@@ -36,13 +55,11 @@ pub struct Evaluation<'a> {
 
 struct Writer<'a> {
     module: &'a Module,
-    /// Where each thing that a pointer can lead to is.
-    offsets_bytes: &'a FxHashMap<Target, usize>,
     bytes: &'a mut Vec<u8>,
     /// Of the object within the slot.
     base_bytes: usize,
     /// By offset within the slot.
-    deferred: BTreeMap<usize, (Span, TypeId)>,
+    deferred: BTreeMap<usize, Late>,
     filled_bytes: &'a mut usize,
 }
 
@@ -58,7 +75,7 @@ impl Sink for Discard {
 
 impl<'a> Evaluation<'a> {
     pub fn new(module: &'a Module) -> Self {
-        Self { module, deferred: BTreeMap::new(), output_bytes: 0, patches: 0, filled_bytes: 0 }
+        Self { module, deferred: BTreeMap::new(), links: Vec::new(), output_bytes: 0, patches: 0, filled_bytes: 0 }
     }
 
     /// What is wrong with the shape of an initialiser.
@@ -73,14 +90,20 @@ impl<'a> Evaluation<'a> {
         ty: TypeId,
         init: Init,
         base_bytes: usize,
-        offsets_bytes: &FxHashMap<Target, usize>,
-        own: &mut ProgramSlot,
+        (slot, own): (usize, &mut ProgramSlot),
     ) -> Result<()> {
         let (module, bytes, filled_bytes) = (self.module, &mut own.initial, &mut self.filled_bytes);
-        let mut writer = Writer { module, offsets_bytes, bytes, base_bytes, deferred: BTreeMap::new(), filled_bytes };
+        let mut writer = Writer { module, bytes, base_bytes, deferred: BTreeMap::new(), filled_bytes };
         walk(module, ty, (), init, &mut writer)?;
         let mut outputs = FxHashMap::default();
-        for (to_bytes, (span, ty)) in writer.deferred {
+        for (to_bytes, late) in writer.deferred {
+            let (span, ty) = match late {
+                Late::Value(span, ty) => (span, ty),
+                Late::Address(target, token) => {
+                    self.links.push(Link { slot, at_bytes: to_bytes, target, token });
+                    continue;
+                }
+            };
             let (size_bytes, next_local) =
                 (module.types.size_bytes(ty).unwrap_or(0), module.local_names.partition_point(|&at| at < span.start));
             // The expression is moved out of its function, where the names around it mean nothing, or something else.
@@ -107,6 +130,11 @@ impl<'a> Evaluation<'a> {
         }
         Ok(())
     }
+}
+
+pub fn no_address(module: &Module, at: At) -> Fault {
+    let message = "a pointer in an initial value must be null, a small integer, or a constant address in a table, a string or a symbol of fixed size, such as `row + 2` or `&row[2]`";
+    module.text.fault(at, message)
 }
 
 fn too_many_deferred(module: &Module, at: At) -> Fault {
@@ -244,20 +272,20 @@ impl Writer<'_> {
 
     fn put_pointer(&mut self, part: Part<()>, init: Init) -> Result<()> {
         let size_bytes = self.module.types.pointer_size_bytes;
-        let bits = match self.constant(init, part.ty) {
-            Some(Constant::Number(Value::Integer(0, _))) => Some(0),
-            Some(Constant::Address(Address { target: Target::Null, offset_bytes })) => {
-                (-SENTINELS..SENTINELS).contains(&offset_bytes).then_some(offset_bytes as u64)
+        let token = self.module.init_start(init);
+        let Address { target, offset_bytes } = match self.constant(init, part.ty) {
+            Some(Constant::Number(Value::Integer(0, _))) => Address::of(Target::Null),
+            Some(Constant::Address(it))
+                if it.target != Target::Null || (-SENTINELS..SENTINELS).contains(&it.offset_bytes) =>
+            {
+                it
             }
-            Some(Constant::Address(Address { target, offset_bytes })) => self
-                .offsets_bytes
-                .get(&target)
-                .map(|&start| encoded((start as i64).wrapping_add(offset_bytes), size_bytes)),
-            _ => None,
+            _ => return Err(no_address(self.module, token)),
         };
-        let message = "a pointer in a table must be null, a small integer, or a constant address in a table or a string, such as `row + 2` or `&row[2]`";
-        let bits = bits.ok_or_else(|| self.module.text.fault(self.module.init_start(init), message))?;
-        self.put(part.offset_bytes, &bits.to_le_bytes()[..size_bytes]);
+        self.put(part.offset_bytes, &offset_bytes.to_le_bytes()[..size_bytes]);
+        if target != Target::Null {
+            self.deferred.insert(self.base_bytes + part.offset_bytes, Late::Address(target, token));
+        }
         Ok(())
     }
 
@@ -312,7 +340,7 @@ impl Sink for Writer<'_> {
             _ => {
                 _ = self.deferred.insert(
                     self.base_bytes + part.offset_bytes,
-                    (span(self.module, init), self.module.types.bare(part.ty)),
+                    Late::Value(span(self.module, init), self.module.types.bare(part.ty)),
                 )
             }
         }

@@ -3,15 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::passing::Reach;
-use super::{Form, Input, Reference, Signatures, Slots, trailing};
+use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
 use crate::launch::{KernelPlan, Parameter, SlotUse};
 use crate::layout::Space;
 use crate::options::Options;
 use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
 
-/// A kernel's parameters as the user wrote them. `moves` says whether the `constant` address space does.
-pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Function>, moves: bool) -> Vec<Parameter> {
+/// A kernel's parameters as the user wrote them.
+pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Function>) -> Vec<Parameter> {
     let parameter = |&id: &Id<Declarator>| {
         let (declarator, types) = (&module.declarators[id], &module.types);
         let start = module.declarations[declarator.declaration].specifiers.start;
@@ -19,8 +19,10 @@ pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Funct
             name: declarator.name.map(|at| module.text.spelling(at).to_owned()),
             text: module.text.spell(Span::new(start, declarator.end)),
             ty: exporter.qualified(declarator.ty),
-            is_constant_memory: !moves
-                && types.target(declarator.ty).is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),
+            takes_pointers: false,
+            is_constant_memory: types
+                .target(declarator.ty)
+                .is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),
             struct_name: struct_name(module, declarator).map(str::to_owned),
         }
     };
@@ -40,12 +42,12 @@ fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a st
 }
 
 pub fn sum_up(
-    Input { module, environment, options, .. }: Input<'_>,
+    Input { module, facts, environment, options }: Input<'_>,
     slots: Slots<'_>,
     references: &[Reference<'_>],
     reaches: &[Reach],
     signatures: &Signatures,
-    moves: bool,
+    lifting: &Lifting,
 ) -> Vec<KernelPlan> {
     let (mut exporter, is_unoptimized) =
         (Exporter::new(module, &environment.structs.structs), options.has(Options::NO_OPTIMIZE));
@@ -71,9 +73,15 @@ pub fn sum_up(
             used.may_write |= (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
         }
         let family = module.functions[*kernel].family;
+        let mut parameters = parameters(module, &mut exporter, *kernel);
+        for (parameter, id) in parameters.iter_mut().zip(module.parameters(*kernel)) {
+            parameter.is_constant_memory &= !lifting.moves;
+            parameter.takes_pointers = lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
+        }
         KernelPlan {
+            pointers: None,
             name: module.spelling(module.families[family].name).to_owned(),
-            parameters: parameters(module, &mut exporter, *kernel, moves),
+            parameters,
             hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),
             uses: uses.into_values().collect(),
         }

@@ -2,7 +2,7 @@
 
 use super::Input;
 use super::printing::is_printed;
-use crate::analysis::{Access, Effect, Object};
+use crate::analysis::{Access, Effect, Object, Storing};
 use crate::catalog::CACHE_LINE_BYTES;
 use crate::check::{Constant, evaluate};
 use crate::diagnostic::{Fault, nearest};
@@ -42,6 +42,8 @@ pub struct Lifting {
     pub moves: bool,
     /// Whether it moves only for speed.
     pub is_by_choice: bool,
+    /// Whether pointers in memory are all in the stored form, and can lead to any region.
+    pub has_regions: bool,
 }
 
 impl Lifting {
@@ -56,10 +58,12 @@ pub fn literal_value(module: &Module, id: Id<Variable>) -> Option<Value> {
     module.variables[id].value.filter(|value| module.language.has_double_literals || !matches!(value, Value::Double(_)))
 }
 
-/// `is_free` says whether tables may be lifted for speed alone.
+/// `is_free` says whether to do what the program could do without: lift for speed, and store the pointers in buffers.
 pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fault>> {
     let Input { module, facts, environment, options } = input;
     let (types, device, may_lift) = (&module.types, environment.device, !options.has(Options::KEEP_CONSTANTS));
+    let memory = &facts.spaces.memory;
+    let has_regions = memory.storing == Storing::Yes || (is_free && memory.storing == Storing::InBuffers);
     let (mut escapes, mut is_addressed) = (module.variables.blank::<bool>(), module.variables.blank::<bool>());
     // rusticl dies on the use of an array whose length comes later.
     let mut is_used_early = module.variables.blank::<bool>();
@@ -78,6 +82,7 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
             _ if !variable.is_defined => Fate::Kept,
             Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => Fate::Folded,
             Class::Table { is_in_portable_scope: false } if is_number => Fate::Folded,
+            _ if memory.read_only.contains(&id) || memory.pointing_out.contains(&id) => Fate::Lifted,
             Class::Mutable | Class::Constant => Fate::Symbol,
             Class::Table { .. } if may_lift && (is_used_early[id] || is_risky(input, variable)) => Fate::Lifted,
             _ => Fate::Kept,
@@ -94,12 +99,25 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
         || facts.spaces.found.mixed.is_some()
         || (facts.spaces.found.has_mismatch && tables().next().is_some())
         || tables().any(|(id, table)| fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty)))
+        || (has_regions && memory.stores_constant)
+        || memory.read_only.iter().any(|&id| types.holds_pointer(module.variables[id].ty))
         || has_risky_pointers(input);
     let is_by_choice =
         may_lift && is_free && !is_needed && size_bytes > LARGE_TABLES_BYTES && !options.has(Options::GLOBAL_CONSTANTS);
     let moves = options.has(Options::GLOBAL_CONSTANTS) || (may_lift && is_needed) || is_by_choice;
     if let Some(mixed) = facts.spaces.found.mixed.as_ref().filter(|_| !moves) {
         return Err(vec![mixed.clone()]);
+    }
+    if has_regions && (types.pointer_size_bytes != size_of::<u64>() || (memory.stores_constant && !moves)) {
+        let message = match types.pointer_size_bytes {
+            8 => format!("a symbol or a buffer cannot hold a `constant` pointer with `{}`", Options::KEEP_CONSTANTS),
+            bytes => format!(
+                "a symbol or a buffer cannot hold a pointer on this device, whose addresses have {} bits",
+                8 * bytes
+            ),
+        };
+        let holder = module.declarators.iter().find(|(_, it)| it.name.is_some() && types.holds_pointer(it.ty));
+        return Err(vec![module.text.fault(holder.map_or(0, |(id, _)| module.name_token(id)), message)]);
     }
     let mut room_bytes = device.most_constant_bytes / 4;
     for (id, table) in tables().filter(|_| moves) {
@@ -127,7 +145,7 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
             fates[id] = Fate::Lifted;
         }
     }
-    Ok(Lifting { fates, moves, is_by_choice })
+    Ok(Lifting { fates, moves, is_by_choice, has_regions })
 }
 
 /// Whether the host can give the variable its bytes.

@@ -5,6 +5,7 @@
 //! the program's whole `constant` address space *moves* to `global const`, so that every pointer keeps working.
 
 mod budget;
+mod following;
 mod initial;
 mod kernels;
 mod lifting;
@@ -20,16 +21,17 @@ pub use self::kernels::parameters;
 pub use self::lifting::{Fate, Lifting, choose_lifting};
 pub use self::passing::is_aggregate;
 pub use self::placement::Placement;
-pub use self::pointers::{Conversion, POINTER_BIAS_BITS, SENTINELS, StoredPointers};
+pub use self::pointers::{Conversion, POINTER_BIAS_BITS, SENTINELS, StoredPointers, regions};
 pub use self::printing::{Piece, Print, Printing};
 pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};
 
+use self::following::Following;
 use crate::analysis::Facts;
 use crate::catalog::Slot;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
-use crate::launch::{KernelPlan, ProgramSlot};
+use crate::launch::{Hidden, KernelPlan, ProgramSlot};
 use crate::options::Options;
 use crate::syntax::Module;
 
@@ -83,11 +85,17 @@ pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> R
     let printing = printing::find(input, &lifting, &mut faults);
     checked(&mut faults)?;
 
-    let readers = signatures::table_readers(input, &placement, &pointers, &printing);
-    let reaches = passing::choose(input, slots, &mut references, &readers, &mut faults);
+    let readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
+    let following = Following::new(input, &lifting, &pointers);
+    let reaches = passing::choose(input, slots, &mut references, &readers, following.as_ref(), &mut faults);
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
     checked(&mut faults)?;
-    let kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, lifting.moves);
+    let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
+    for ((plan, reach), following) in kernels.iter_mut().zip(&reaches).zip(following.iter().cycle()) {
+        let tables = placement.tables.filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
+        plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
+        plan.pointers.iter_mut().for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
+    }
     Ok(Plan { lifting, placement, references, pointers, printing, signatures, kernels })
 }

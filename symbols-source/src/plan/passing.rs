@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
-use super::{Form, Input, Reference, Slots};
+use super::{Following, Form, Input, Reference, Slots};
 use crate::analysis::{Effect, varying};
 use crate::catalog::CACHE_LINE_BYTES;
 use crate::diagnostic::Fault;
@@ -61,6 +61,7 @@ pub fn choose(
     slots: Slots<'_>,
     references: &mut [Reference<'_>],
     extra: &Table<Family, BTreeSet<Hidden>>,
+    following: Option<&Following>,
     faults: &mut Vec<Fault>,
 ) -> Vec<Reach> {
     let Input { module, facts, .. } = input;
@@ -74,8 +75,12 @@ pub fn choose(
     for (index, reference) in references.iter().enumerate() {
         let (Some(slot), Some(caller)) = (reference.slot, reference.caller) else { continue };
         let can_be_argument = *fits.entry(slot).or_insert_with(|| can_be_argument(&slots[slot].ty));
-        let place =
-            Place { can_be_argument, is_uninlined: uninlined[caller], is_deep: depths[caller] > Some(MOST_CALLS) };
+        let place = Place {
+            can_be_argument,
+            is_aliased: following.is_some_and(|it| it.is_aliased[caller]),
+            is_uninlined: uninlined[caller],
+            is_deep: depths[caller] > Some(MOST_CALLS),
+        };
         let reason = reason(input, &slots[slot], reference, place);
         reasons.entry((slot, caller)).and_modify(|worst| *worst = reason.max(*worst)).or_insert(reason);
         own[caller].push(index);
@@ -148,6 +153,7 @@ struct Place {
     /// Under a call that may stay a call.
     is_uninlined: bool,
     is_deep: bool,
+    is_aliased: bool,
 }
 
 fn reason(
@@ -164,6 +170,7 @@ fn reason(
         () if !slot.is_constant => Reason::Mutable,
         () if reference.effect != Effect::Read || module[reference.used.name].context.in_block => Reason::Escapes,
         () if !place.can_be_argument => Reason::Type,
+        () if place.is_aliased => Reason::Aliased,
         () if asked == Some(Passing::Pointer) => Reason::AskedForPointer,
         () if asked == Some(Passing::Value) => Reason::AskedForValue,
         () if place.is_deep => Reason::TooDeep,

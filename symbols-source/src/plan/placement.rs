@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Input;
-use super::initial::{Deferred, Evaluation};
+use super::initial::{Deferred, Evaluation, Link, no_address};
 use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
+use super::pointers::encoded;
 use crate::analysis::{Access, Effect};
 use crate::catalog::{LARGE_BYTES, Member, Slot, Storage, pack};
 use crate::check::{reach, text_bytes};
 use crate::diagnostic::Fault;
-use crate::launch::ProgramSlot;
+use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind, Variable,
@@ -55,12 +56,45 @@ pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults
     };
     let (symbols, tables) = (with_fate(Fate::Symbol), with_fate(Fate::Lifted));
     let mut evaluation = Evaluation::new(module);
+    let literals = symbols.iter().flat_map(|&(owner, _)| literals(module, owner)).collect();
     place_symbols(input, symbols, &mut placement, &mut evaluation, faults);
     if faults.is_empty() {
-        faults.extend(place_tables(input, tables, lifting.moves, &mut placement, &mut evaluation, progress).err());
+        faults.extend(
+            place_tables(input, tables, literals, lifting.moves, &mut placement, &mut evaluation, progress).err(),
+        );
+    }
+    if faults.is_empty() {
+        faults.extend(evaluation.links.iter().filter_map(|link| resolve(input, lifting, link, &mut placement).err()));
     }
     placement.deferred = evaluation.deferred;
     placement
+}
+
+/// Completes a pointer in an initial value, or leaves that to the runtime if it chooses the regions.
+fn resolve(
+    Input { module, environment, .. }: Input<'_>,
+    lifting: &Lifting,
+    link: &Link,
+    placement: &mut Placement,
+) -> Result<(), Fault> {
+    let in_tables = placement.tables.zip(placement.offsets_bytes.get(&link.target).copied());
+    let found = in_tables.or_else(|| match link.target {
+        _ if !lifting.has_regions => None,
+        Target::Variable(id) => placement.homes[id].map(|home| (home.slot, 0)),
+        Target::Slot(slot) => {
+            matches!(environment.catalog.slots[slot].storage, Storage::Member(_) | Storage::Own).then_some((slot, 0))
+        }
+        _ => None,
+    });
+    let (target, start_bytes) = found.ok_or_else(|| no_address(module, link.token))?;
+    let (own, size_bytes) = (&mut placement.slots[link.slot], module.types.pointer_size_bytes);
+    let (bytes, mut given) = (&mut own.initial[link.at_bytes..][..size_bytes], [0; 8]);
+    given[..size_bytes].copy_from_slice(bytes);
+    let offset_bytes = i64::from_le_bytes(given).wrapping_add(start_bytes as i64);
+    let bits = if lifting.has_regions { offset_bytes as u64 } else { encoded(offset_bytes, size_bytes) };
+    bytes.copy_from_slice(&bits.to_le_bytes()[..size_bytes]);
+    own.relocations.extend(lifting.has_regions.then_some(Relocation { at_bytes: link.at_bytes, target }));
+    Ok(())
 }
 
 fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault> {
@@ -74,9 +108,6 @@ fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) 
     let layout = layout.map(|layout| Layout { size_bytes: layout.size_bytes.max(reach_bytes), ..layout });
     let message = match (layout, fate) {
         (_, Fate::Symbol) if overflows => format!("the initialiser of `{name}` goes past its size; give its last member a length"),
-        (_, Fate::Symbol) if types.holds_pointer(variable.ty) => format!(
-            "`{name}` holds a pointer, but device addresses change between launches; store an index, or declare a `Buffer` symbol in Rust"
-        ),
         (_, Fate::Symbol) if matches!(types.kind(element), TypeKind::LongLong { .. }) => {
             format!("`{name}` is a `long long`, which OpenCL C reserves; its `long` has 64 bits")
         }
@@ -136,10 +167,11 @@ fn place_symbols(
         };
         let (ty, storage) = (exporter.ty(variable.ty), bytes.map_or(Storage::Own, Storage::Member));
         let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, ty, storage };
-        let mut own = ProgramSlot { slot, initial: Vec::new(), patches: Vec::new(), is_visible: true };
+        let mut own =
+            ProgramSlot { slot, initial: Vec::new(), patches: Vec::new(), relocations: Vec::new(), is_visible: true };
         if let Some(initializer) = variable.initializer {
             faults.extend(
-                evaluation.write(id, variable.ty, initializer.value, 0, &placement.offsets_bytes, &mut own).err(),
+                evaluation.write(id, variable.ty, initializer.value, 0, (placement.slots.len(), &mut own)).err(),
             );
         }
         placement.slots.push(own);
@@ -156,7 +188,7 @@ struct Entry {
     layout: Layout,
 }
 
-/// The compound literals that a table points into.
+/// The compound literals that a variable points into.
 fn literals(module: &Module, owner: Id<Variable>) -> impl Iterator<Item = Entry> {
     let inside = module.variables[owner].initializer.into_iter().flat_map(|initializer| initializer.expressions.ids());
     inside.filter_map(move |id: ExprId| match module[id].kind {
@@ -180,6 +212,7 @@ fn literals(module: &Module, owner: Id<Variable>) -> impl Iterator<Item = Entry>
 fn place_tables(
     Input { module, facts, environment, .. }: Input<'_>,
     variables: Vec<(Id<Variable>, Layout)>,
+    mut tables: Vec<Entry>,
     moves: bool,
     placement: &mut Placement,
     evaluation: &mut Evaluation<'_>,
@@ -196,7 +229,6 @@ fn place_tables(
         });
         placement.offsets_bytes.insert(Target::Text(text), offset_bytes);
     }
-    let mut tables = Vec::new();
     for (owner, layout) in variables {
         let Variable { ty, initializer, .. } = module.variables[owner];
         tables.push(Entry { owner, target: Target::Variable(owner), ty, init: initializer.map(|it| it.value), layout });
@@ -229,11 +261,11 @@ fn place_tables(
     }
     let ty = Type::array(Type::Scalar(Scalar::UChar), end_bytes.max(1));
     let whole = Slot { name: "constants".to_owned(), is_constant: true, is_scratch: false, ty, storage: Storage::Own };
-    let mut own = ProgramSlot { slot: whole, initial, patches: Vec::new(), is_visible: false };
+    let mut own = ProgramSlot { slot: whole, initial, patches: Vec::new(), relocations: Vec::new(), is_visible: false };
     for (table, init) in tables.iter().filter_map(|table| Some((table, table.init?))) {
         let offset_bytes = placement.offsets_bytes[&table.target];
         progress(offset_bytes as f32 / end_bytes.max(1) as f32);
-        evaluation.write(table.owner, table.ty, init, offset_bytes, &placement.offsets_bytes, &mut own)?;
+        evaluation.write(table.owner, table.ty, init, offset_bytes, (placement.slots.len(), &mut own))?;
     }
     placement.tables = Some(slot);
     placement.slots.push(own);

@@ -1,9 +1,10 @@
-//! Pointers that are kept in memory, in a program whose lifted tables hold some.
+//! Where pointers are converted to and from the form in which memory holds them, which [`crate::pointer`] describes.
 //!
-//! Device addresses change between launches, so a table holds a region and an offset into it, and 0 for null. Which
-//! form a pointer is in follows from its type alone: every one that can point into a table is *stored* in that form,
-//! wherever it is, unless it is a plain variable whose address is never taken. Loads decode and stores encode, so a
-//! struct can be copied, returned or seen through `void *` as it is.
+//! Which form a pointer is in follows from its type alone: every one that can point into a region is *stored* in that
+//! form, wherever it is, unless it is a plain variable whose address is never taken. Loads decode and stores encode, so
+//! a struct can be copied, returned or seen through `void *` as it is.
+//!
+//! If only its own lifted tables hold pointers, a program has those as its one region.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -12,13 +13,14 @@ use super::lifting::{Fate, Lifting};
 use crate::analysis::{Access, Effect, Instance};
 use crate::check::is_null;
 use crate::diagnostic::Fault;
+use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::names::n;
-use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Id, Init, Item, Module, Table, Variable};
+use crate::pointer::Stored;
+use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, Variable};
 
-/// The stored form of the tables' first byte, for pointers of 4 and of 8 bytes. With 8, the top 16 bits are the region,
-/// which is 1, and offsets start in the middle of the rest, so that `table - 1` stays in it.
-pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, 1 << 48 | 1 << 47];
+/// The stored form of the tables' first byte, where they are the one region, for pointers of 4 and of 8 bytes.
+pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, Stored { runtime: 0, region: 1, offset_bytes: 0 }.bits()];
 
 /// A pointer that is made of an integer this close to 0, such as `(void *)-1`, is stored as it is.
 pub const SENTINELS: i64 = 4096;
@@ -45,26 +47,52 @@ pub struct StoredPointers {
     pub can_leave: bool,
 }
 
+impl StoredPointers {
+    /// The functions that themselves have a conversion for which `is_wanted`.
+    pub fn converting(
+        &self,
+        Input { module, facts, .. }: Input<'_>,
+        is_wanted: fn(&Conversion) -> bool,
+    ) -> Table<Family, bool> {
+        let mut marked = module.families.blank();
+        for (&instance, _) in self.conversions.iter().filter(|(_, conversions)| conversions.iter().any(is_wanted)) {
+            marked[module.functions[facts.spaces.instance(instance).function].family] = true;
+        }
+        marked
+    }
+}
+
+/// The hidden parameter that conversions go by. `tables` is the slot of the lifted tables.
+pub fn regions(lifting: &Lifting, tables: Option<usize>) -> Option<Hidden> {
+    if lifting.has_regions { Some(Hidden::Regions) } else { tables.map(Hidden::Pointer) }
+}
+
 struct Finder<'a> {
     input: Input<'a>,
     /// Whether `constant` pointers mingle with others, which must then all be stored alike.
     is_mixed: bool,
+    moves: bool,
     is_addressed: Table<Variable, bool>,
 }
 
 pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> StoredPointers {
     let Input { module, facts, .. } = input;
     let types = &module.types;
-    if !module
-        .variables
-        .iter()
-        .any(|(id, variable)| lifting.fates[id] == Fate::Lifted && types.holds_pointer(variable.ty))
+    if !lifting.has_regions
+        && !module
+            .variables
+            .iter()
+            .any(|(id, variable)| lifting.fates[id] == Fate::Lifted && types.holds_pointer(variable.ty))
     {
         return StoredPointers::default();
     }
     let mut finder = Finder {
         input,
-        is_mixed: facts.spaces.found.mixed.is_some() || facts.spaces.found.has_mismatch,
+        is_mixed: lifting.has_regions
+            || facts.spaces.found.mixed.is_some()
+            || facts.spaces.found.has_mismatch
+            || !facts.spaces.memory.read_only.is_empty(),
+        moves: lifting.moves,
         is_addressed: module.variables.blank(),
     };
     for (id, expression) in module.expressions.iter().filter(|(_, expression)| !expression.context.is_unevaluated) {
@@ -130,13 +158,17 @@ fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
     // A name that nothing declares is a mistake, which the driver reports.
     let is_misspelt = module.driver_name(base).is_some();
     (may_be_pointer && types.is_unknown(module[base].ty) && !is_misspelt).then(|| {
-        module.fault(base, "cannot tell the type of this, which may lead to a pointer in a lifted table; cast it, or put it in a variable first")
+        module.fault(
+            base,
+            "cannot tell the type of this, which may lead to a stored pointer; cast it, or put it in a variable first",
+        )
     })
 }
 
 impl Finder<'_> {
     fn is_stored(&self, space: Option<Space>) -> bool {
-        space == Some(Space::Constant) || (self.is_mixed && matches!(space, Some(Space::Global | Space::Generic)))
+        (self.moves && space == Some(Space::Constant))
+            || (self.is_mixed && matches!(space, Some(Space::Global | Space::Generic)))
     }
 
     /// Whether the expression is a stored pointer, as it lies in memory.
@@ -146,9 +178,11 @@ impl Finder<'_> {
             ExprKind::Variable(variable, _) => {
                 self.is_addressed[variable] || module.variables[variable].class.is_static()
             }
-            ExprKind::Deref(_) | ExprKind::Index { .. } | ExprKind::Member { .. } | ExprKind::CompoundLiteral(..) => {
-                true
-            }
+            ExprKind::Deref(_)
+            | ExprKind::Index { .. }
+            | ExprKind::Member { .. }
+            | ExprKind::CompoundLiteral(..)
+            | ExprKind::Slot(_) => true,
             ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => {
                 return self.is_in_memory(instance, inner);
             }

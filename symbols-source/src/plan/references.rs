@@ -5,10 +5,10 @@ use rustc_hash::FxHashSet;
 use super::lifting::{Fate, Lifting, literal_value};
 use super::{Input, Placement, Slots};
 use crate::analysis::{Effect, Object, Use};
-use crate::catalog::Storage;
+use crate::catalog::{Slot, Storage};
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Reason};
-use crate::layout::ImageAccess;
+use crate::layout::{ImageAccess, Type};
 use crate::options::Options;
 use crate::syntax::{ExprKind, Family, Id, Module, Span, Value};
 
@@ -151,7 +151,9 @@ fn interleave(module: &Module, slots: Slots<'_>, references: &mut [Reference<'_>
         array != reference.used.name && reference.effect != Effect::Escape
     };
     let candidate = |reference: &Reference<'_>| {
-        reference.slot.filter(|&slot| slots[slot].storage == Storage::PerItem && reference.effect != Effect::None)
+        let is_candidate =
+            |slot: &Slot| slot.storage == Storage::PerItem && !matches!(slot.ty.innermost(), Type::Pointer(..));
+        reference.slot.filter(|&slot| is_candidate(&slots[slot]) && reference.effect != Effect::None)
     };
     let contiguous: FxHashSet<_> =
         references.iter().filter_map(|reference| candidate(reference).filter(|_| !is_element(reference))).collect();

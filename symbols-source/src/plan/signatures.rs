@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashSet;
 
-use super::{Input, Placement, Printing, Reference, Slots, StoredPointers};
+use super::{Input, Lifting, Placement, Printing, Reference, Slots, StoredPointers, regions};
 use crate::analysis::Effect;
 use crate::builtins::is_builtin_function;
 use crate::catalog::Storage;
@@ -34,9 +34,10 @@ pub fn trailing(family: &Family, needs: &BTreeSet<Hidden>) -> impl Iterator<Item
     needs.iter().copied().filter(|&hidden| !(family.is_kernel && hidden == Hidden::Struct))
 }
 
-/// What each function needs because it reads the lifted tables without naming one.
-pub fn table_readers(
-    Input { module, facts, .. }: Input<'_>,
+/// What each function needs because it converts pointers, or reads the lifted tables without naming one.
+pub fn implied_needs(
+    input @ Input { module, facts, .. }: Input<'_>,
+    lifting: &Lifting,
     placement: &Placement,
     pointers: &StoredPointers,
     printing: &Printing,
@@ -45,10 +46,11 @@ pub fn table_readers(
     let texts = facts.spaces.found.texts.iter().filter(|&&text| {
         placement.offsets_bytes.contains_key(&Target::Text(text)) && !module[text].context.is_unevaluated
     });
-    let converting = pointers.conversions.iter().filter(|(_, conversions)| !conversions.is_empty());
-    let converting = converting.map(|(&instance, _)| module.functions[facts.spaces.instance(instance).function].family);
-    for family in texts.chain(&printing.formats).filter_map(|&id| module.caller(id)).chain(converting) {
+    for family in texts.chain(&printing.formats).filter_map(|&id| module.caller(id)) {
         needs[family].extend(placement.tables.map(Hidden::Pointer));
+    }
+    for (family, _) in pointers.converting(input, |_| true).iter().filter(|&(_, &converts)| converts) {
+        needs[family].extend(regions(lifting, placement.tables));
     }
     needs
 }
@@ -79,13 +81,17 @@ impl Signatures {
         for (id, _) in module.families.iter().filter(|&(id, family)| family.is_kernel && facts.graph.is_called(id)) {
             needs[id].insert(Hidden::Struct);
         }
+        let needs = facts.graph.spread_up(needs);
         let signatures = Self {
-            needs: facts.graph.spread_up(needs),
             writes: facts.graph.spread_up(writes),
             // Oclgrind cannot run what inlining makes of a `restrict` parameter.
-            is_alone: module
-                .families
-                .map(|id, family| family.is_kernel && !facts.graph.is_called(id) && !facts.synchronizing[id]),
+            is_alone: module.families.map(|id, family| {
+                family.is_kernel
+                    && !facts.graph.is_called(id)
+                    && !facts.synchronizing[id]
+                    && !needs[id].contains(&Hidden::Regions)
+            }),
+            needs,
             is_optimized: !options.has(Options::NO_OPTIMIZE),
         };
         signatures.check_declarations(module, faults);
@@ -101,8 +107,9 @@ impl Signatures {
         module.families[family].is_kernel || !self.needs[family].is_empty()
     }
 
-    /// Nothing else points to a symbol's own memory, so `restrict` is true of it. But compilers take it to mean that
-    /// no other work-item changes the memory either, so a kernel that can synchronise goes without.
+    /// Unless a kernel follows stored pointers, nothing else points to a symbol's own memory, so `restrict` is true of
+    /// it. But compilers take it to mean that no other work-item changes the memory either, so a kernel that can
+    /// synchronise goes without.
     pub fn qualifiers(&self, family: Id<Family>, hidden: Hidden, slots: Slots<'_>) -> Qualifiers {
         let may_alias = hidden.slot().is_some_and(|slot| slots[slot].storage == Storage::Buffer);
         let qualifiers = Qualifiers {

@@ -14,6 +14,8 @@ pub struct Address {
 pub enum Target {
     Null,
     Variable(Id<Variable>),
+    /// One of the catalog's slots.
+    Slot(usize),
     /// A string literal.
     Text(ExprId),
     /// A compound literal.

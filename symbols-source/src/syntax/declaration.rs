@@ -102,6 +102,8 @@ pub struct Variable {
     /// With the length that its initialiser gives.
     pub ty: TypeId,
     pub class: Class,
+    /// Whether it is a table, and no symbol, if nothing writes to it.
+    pub may_be_table: bool,
     /// Its definition, or else its first declaration.
     pub declarator: Id<Declarator>,
     /// False if every declaration of it is `extern`.

@@ -12,11 +12,16 @@ pub struct Exporter<'a> {
     /// Rust's structs.
     hosts: &'a [Arc<Struct>],
     records: FxHashMap<Id<Record>, Arc<Struct>>,
+    /// The records that are being exported.
+    open: Vec<Id<Record>>,
 }
+
+/// A record that is this many others away is only named.
+const MOST_LINKS: usize = 8;
 
 impl<'a> Exporter<'a> {
     pub fn new(module: &'a Module, hosts: &'a [Arc<Struct>]) -> Self {
-        Self { module, hosts, records: FxHashMap::default() }
+        Self { module, hosts, records: FxHashMap::default(), open: Vec::new() }
     }
 
     /// What messages call a type.
@@ -38,7 +43,7 @@ impl<'a> Exporter<'a> {
         Qualified { ty, space: qualifiers.space, access: qualifiers.access, is_const: qualifiers.is_const }
     }
 
-    /// A record that a member points to is only named, since it may be the one that holds the member.
+    /// `is_link` says that a record is only to be named.
     fn within(&mut self, ty: TypeId, is_link: bool) -> Type {
         let module = self.module;
         match module.types.kind(ty) {
@@ -48,6 +53,8 @@ impl<'a> Exporter<'a> {
             TypeKind::LongLong { .. } => Type::LongLong,
             TypeKind::Vector(scalar, lanes) => Type::Vector(scalar, lanes.into()),
             TypeKind::Pointer(target) => {
+                let is_open = module.types.record(target).is_some_and(|record| self.open.contains(&record));
+                let is_link = is_link || is_open || self.open.len() > MOST_LINKS;
                 Type::Pointer(Arc::new(self.qualified_within(target, is_link)), module.types.pointer_size_bytes)
             }
             TypeKind::Array(element, length) => {
@@ -75,11 +82,12 @@ impl<'a> Exporter<'a> {
             return known.clone();
         }
         let mut fields = Vec::with_capacity(record.members.len());
+        self.open.push(id);
         for member in &record.members {
             let name = member.name.map(|name| module.spelling(name).to_owned()).unwrap_or_default();
-            let is_link = module.types.record(member.ty).is_none();
-            fields.push(Field { name, ty: self.within(member.ty, is_link), offset_bytes: member.offset_bytes });
+            fields.push(Field { name, ty: self.ty(member.ty), offset_bytes: member.offset_bytes });
         }
+        self.open.pop();
         let name = record.name().map(|name| module.spelling(name).to_owned());
         let holds_bool = !record.is_union && fields.iter().any(|field| field.ty.holds_bool());
         let exported = Arc::new(Struct {
@@ -89,6 +97,7 @@ impl<'a> Exporter<'a> {
             fields,
             layout: record.layout,
             holds_bool,
+            holds_pointer: record.holds_pointer,
         });
         self.records.insert(id, exported.clone());
         exported

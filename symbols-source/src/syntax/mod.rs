@@ -192,6 +192,12 @@ impl Module {
         self.builtins.get(&self.driver_name(callee)?).copied()
     }
 
+    /// Whether `callee` names a built-in that takes pointers, but writes through none and keeps none.
+    pub fn only_reads(&self, callee: ExprId) -> bool {
+        let name = self.driver_name(callee).filter(|_| self.builtin(callee).is_some()).map(|name| self.spelling(name));
+        name.is_some_and(|name| name.starts_with("vload") || matches!(name, "printf" | "prefetch"))
+    }
+
     /// The functions of the name whose body evaluates an expression.
     pub fn caller(&self, id: ExprId) -> Option<Id<Family>> {
         self[id].context.function.map(|function| self.functions[function].family)

@@ -41,6 +41,8 @@ pub struct Text {
     pub directives: Vec<Directive>,
     /// For each bracket, the one that matches it.
     pub partners: Vec<At>,
+    /// The tokens that were written as C, in order.
+    pub c_spans: Vec<Span>,
 }
 
 impl Text {
@@ -70,6 +72,10 @@ impl Text {
 
     pub fn fault(&self, at: At, message: impl Into<Box<str>>) -> Fault {
         Fault::new(self.pos(at), message)
+    }
+
+    pub fn is_c(&self, at: At) -> bool {
+        self.c_spans.get(self.c_spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
     }
 
     pub fn partner(&self, bracket: At) -> At {

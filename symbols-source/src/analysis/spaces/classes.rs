@@ -21,6 +21,8 @@ pub struct Class {
     pub is_shared: bool,
     /// Whether it can hold a constant that is no address, such as `(void *)-1`.
     pub is_sentinel: bool,
+    /// Whether anything may be written through it.
+    pub is_written: bool,
     /// Its position among the spaces that tell its function's instances apart.
     pub parameter: Option<u32>,
 }
@@ -75,6 +77,16 @@ impl Classes {
 
     pub fn fresh(&mut self, is_shared: bool, origins: Origins) -> Term {
         Term::Variable(self.classes.push(Class { is_shared, origins, ..Class::default() }))
+    }
+
+    /// A caller's own variable for one of a function's.
+    pub fn copy(&mut self, term: Term) -> Option<Term> {
+        let &Class { origins, is_written, .. } = self.class(term)?;
+        Some(Term::Variable(self.classes.push(Class { origins, is_written, ..Class::default() })))
+    }
+
+    pub fn mark_written(&mut self, term: Term) {
+        self.class_mut(term).into_iter().for_each(|class| class.is_written = true);
     }
 
     fn root(&self, mut id: Id<Class>) -> Id<Class> {
@@ -139,6 +151,7 @@ impl Classes {
         let class = &mut self.classes[root];
         class.is_shared |= other.is_shared;
         class.is_sentinel |= other.is_sentinel;
+        class.is_written |= other.is_written;
         class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
         self.clash(&self.classes[root].origins).filter(|_| !known)
     }

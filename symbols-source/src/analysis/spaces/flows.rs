@@ -9,7 +9,7 @@ use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
 use crate::names::Name;
-use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Length, Module, Record, Run, Table, TypeId, TypeKind};
+use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Length, Module, Record, Run, Table, TypeId, TypeKind, Variable};
 
 pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
 
@@ -41,16 +41,18 @@ pub struct Flows<'a> {
     /// The slots of the members of the records that are not flexible.
     pub members: FxHashMap<(Id<Record>, usize), Terms>,
     hidden: FxHashMap<Hidden, Term>,
+    /// Where each variable is that may be a table. That is `global`, but the class says whether anything writes there.
+    pub homes: FxHashMap<Id<Variable>, Term>,
     pub faults: Vec<Fault>,
     pub found: Findings,
 }
 
 impl<'a> Flows<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let (members, hidden, faults, found) = Default::default();
+        let (members, hidden, homes, faults, found) = Default::default();
         let (shapes, classes) = (Shapes::new(module), Classes::new(module));
         let expressions = module.expressions.map(|_, _| NO_TERMS);
-        let mut flows = Self { module, shapes, classes, expressions, members, hidden, faults, found };
+        let mut flows = Self { module, shapes, classes, expressions, members, hidden, homes, faults, found };
         let has_static_pointers = (module.variables.iter())
             .any(|(_, it)| it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty));
         for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
@@ -132,6 +134,11 @@ impl<'a> Flows<'a> {
                         _ => base,
                     }
                 }
+                ExprKind::Variable(variable, _) if module.variables[variable].may_be_table => {
+                    let mut origins = Origins::default();
+                    origins[Space::Global as usize] = Some(id);
+                    return *self.homes.entry(variable).or_insert_with(|| self.classes.fresh(true, origins));
+                }
                 kind => {
                     self.found.texts.extend(matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id));
                     return Term::Fixed(module.types.qualifiers(module[id].ty).space.unwrap_or(Space::Private));
@@ -187,7 +194,13 @@ impl<'a> Flows<'a> {
 
     fn unify_all(&mut self, a: Terms, b: Terms, value: ExprId) {
         for (a, b) in a.ids().zip(b.ids()) {
-            self.unify(self.classes.terms[a], self.classes.terms[b], value);
+            let (a, b) = (self.classes.terms[a], self.classes.terms[b]);
+            self.unify(a, b, value);
+            if let (Term::Fixed(Space::Global | Space::Generic), other)
+            | (other, Term::Fixed(Space::Global | Space::Generic)) = (a, b)
+            {
+                self.classes.mark_written(other);
+            }
         }
     }
 
@@ -197,6 +210,10 @@ impl<'a> Flows<'a> {
         if let TypeKind::Pointer(target) = types.kind(to) {
             let (Some(source), Some(&own)) = (types.target(from), self.classes.terms[terms].first()) else { return };
             let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else { return };
+            // What is done through a pointer whose space is written is not followed.
+            if matches!(own, Term::Fixed(Space::Global | Space::Generic)) && !types.qualifiers(target).is_const {
+                self.classes.mark_written(head);
+            }
             // Lifting must not make a table writable.
             let is_cast =
                 self.module[value].parent.is_some_and(|it| matches!(self.module[it].kind, ExprKind::Cast(..)));
@@ -207,6 +224,9 @@ impl<'a> Flows<'a> {
                 self.unify(own, head, value);
             }
             (to, terms, from, given) = (target, part_of(terms, 1, usize::MAX), source, self.pointee(value));
+        }
+        if types.is_unknown(to) {
+            self.lose_track(value);
         }
         loop {
             (to, from) = (types.innermost(to), types.innermost(from));
@@ -221,11 +241,21 @@ impl<'a> Flows<'a> {
                     if let (TypeKind::Record(to), TypeKind::Record(from)) = (a, b) {
                         self.found.crossings.push(Crossing { value, from, to });
                     }
+                    // Rust's pointers are all `global`.
+                    for ((host, _), (ty, terms)) in [((to, terms), (from, given)), ((from, given), (to, terms))] {
+                        if types.holds_pointer(host)
+                            && types.record(host).is_some_and(|it| types.records[it].host().is_some())
+                        {
+                            self.reachable(ty, terms)
+                                .into_iter()
+                                .for_each(|term| self.unify(term, Term::Fixed(Space::Global), value));
+                        }
+                    }
                     self.found.shows_addresses |=
                         types.holds_pointer(from) && !types.holds_pointer(to) && a != TypeKind::Bool;
                     let is_pointee = given != self.expressions[value];
                     if types.is_wide(to) && types.is_pointer(from) && is_pointee {
-                        let message = "this reads a pointer as an integer, but one that can point into a lifted table is not stored as an address; read the pointer, and cast its value";
+                        let message = "this reads a pointer as an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
                         self.found.unfollowed.push(self.module.fault(value, message));
                     }
                     if types.holds_pointer(to) && types.holds_pointer(from) && is_pointee {
@@ -240,6 +270,17 @@ impl<'a> Flows<'a> {
                 }
             }
         }
+    }
+
+    /// Notes that anything may be written through a value, if it is or holds a pointer.
+    pub fn lose_track(&mut self, value: ExprId) {
+        if self.module.types.is_array(self.module[value].ty)
+            && matches!(self.module[self.module.inner(value)].kind, ExprKind::String | ExprKind::FunctionName(_))
+        {
+            return;
+        }
+        let inner = self.reachable(self.module[value].ty, self.expressions[value]);
+        self.head(value).into_iter().chain(inner).for_each(|term| self.classes.mark_written(term));
     }
 
     /// Unifies the pointers that are at the same offset in objects that start at the same address.
@@ -289,6 +330,7 @@ impl<'a> Flows<'a> {
     }
 
     fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {
+        self.found.hides_pointers = true;
         let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
         let classes = &mut self.classes;
         let shared = *self.hidden.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));

@@ -6,6 +6,7 @@ use super::classes::Term;
 use super::flows::{Flows, NO_TERMS, part_of};
 use super::instances::{Call, Instances};
 use super::integers::Integers;
+use super::memory::{note_writes, settle_memory};
 use super::{Spaces, Terms};
 use crate::check::is_null;
 use crate::device::Device;
@@ -33,6 +34,8 @@ struct Inference<'a> {
     decayed: FxHashMap<ExprId, Term>,
     calls: Vec<Call>,
     integers: Integers,
+    /// Whether any variable may be a table.
+    has_candidates: bool,
 }
 
 pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Fault>> {
@@ -40,8 +43,19 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
     let (variables, signatures, generalized) =
         (module.variables.blank(), module.functions.blank(), module.functions.blank());
     let flows = Flows::new(module);
-    let mut inference =
-        Inference { module, flows, variables, signatures, generalized, type_names, decayed, calls, integers };
+    let has_candidates = module.variables.iter().any(|(_, variable)| variable.may_be_table);
+    let mut inference = Inference {
+        module,
+        flows,
+        variables,
+        signatures,
+        generalized,
+        type_names,
+        decayed,
+        calls,
+        integers,
+        has_candidates,
+    };
     let order = callees_first(module);
     module
         .items
@@ -49,9 +63,13 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
         .filter(|item| item.function.is_none())
         .chain(order.iter().copied())
         .for_each(|item| inference.item(item));
-    if !device.has_zero_nulls {
-        inference.settle_tables();
-    }
+    let statics = module.variables.iter().filter(|(_, it)| it.class.is_static() && module.types.holds_pointer(it.ty));
+    let statics: Vec<_> = statics.map(|(id, _)| (id, inference.variable(id))).collect();
+    let parameters = module
+        .kernels()
+        .flat_map(|kernel| module.parameters(kernel).iter().copied().zip(inference.signature(kernel).parameters));
+    let parameters: Vec<_> = parameters.collect();
+    let memory = settle_memory(&mut inference.flows, device, &statics, &parameters);
     let declarators = module
         .declarators
         .iter()
@@ -70,7 +88,7 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
     let infers = classes.has_inferred()
         || module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(|&ty| is_open(ty)));
     found.placed.sort_by_key(|placed| placed.value);
-    let spaces = Spaces { classes, shapes, instances, expressions, declarators, decayed, infers, found };
+    let spaces = Spaces { classes, shapes, instances, expressions, declarators, decayed, infers, found, memory };
     faults.extend(integers.guesses(module, &spaces));
     if faults.is_empty() { Ok(spaces) } else { Err(faults) }
 }
@@ -142,18 +160,6 @@ impl Inference<'_> {
             }
         }
         self.generalized[function] = Some(open);
-    }
-
-    /// A table's pointer that is only ever null is `constant`, since the bits of a `private` null are the driver's.
-    fn settle_tables(&mut self) {
-        for (id, table) in self.module.variables.iter().filter(|(_, it)| it.class.is_table()) {
-            let terms = self.variables[id].map(|terms| self.flows.reachable(table.ty, terms));
-            for term in terms.into_iter().flatten() {
-                if self.flows.classes.class(term).is_some_and(|class| class.is_empty()) {
-                    self.flows.unify(term, Term::Fixed(Space::Constant), Id::new(0));
-                }
-            }
-        }
     }
 
     fn signature(&mut self, function: Id<Function>) -> Signature {
@@ -232,6 +238,9 @@ impl Inference<'_> {
     fn expression(&mut self, id: ExprId) -> Option<Terms> {
         let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
         self.integers.follow(module, id);
+        if self.has_candidates {
+            note_writes(&mut self.flows, id);
+        }
         let points = |operand: ExprId| types.target(module[operand].ty).is_some();
         let terms = match module[id].kind {
             ExprKind::Variable(variable, _) if self.flows.shapes.count(types, ty) > 0 => self.variable(variable),
@@ -341,8 +350,7 @@ impl Inference<'_> {
         match self.generalized[function].as_deref() {
             Some([]) => {}
             Some(open) => {
-                let origins: Vec<_> = open.iter().filter_map(|&term| Some(classes.class(term)?.origins)).collect();
-                let copies: Vec<_> = origins.into_iter().map(|origins| classes.fresh(false, origins)).collect();
+                let copies: Vec<_> = open.iter().filter_map(|&term| classes.copy(term)).collect();
                 for terms in all {
                     let start = classes.terms.next_id();
                     for id in terms.ids() {

@@ -18,6 +18,7 @@ mod flows;
 mod infer;
 mod instances;
 mod integers;
+mod memory;
 mod shapes;
 
 use rustc_hash::FxHashMap;
@@ -26,6 +27,7 @@ use self::classes::{Classes, Term};
 pub use self::infer::infer_spaces;
 pub use self::instances::Instance;
 use self::instances::Instances;
+pub use self::memory::{Memory, Storing, held_by_parameter};
 use self::shapes::Shapes;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
@@ -47,6 +49,7 @@ pub struct Spaces {
     /// Whether any pointer gets a space that the driver would not give it.
     pub infers: bool,
     pub found: Findings,
+    pub memory: Memory,
 }
 
 /// What inference comes across, and later phases act on.
@@ -58,6 +61,8 @@ pub struct Findings {
     pub has_mismatch: bool,
     /// Whether a pointer becomes an integer, by a cast, through a union or as the bytes in memory.
     pub shows_addresses: bool,
+    /// Whether a pointer in memory is reached other than through its own type, and so may be copied as bytes.
+    pub hides_pointers: bool,
     /// The string literals that become pointers.
     pub texts: Vec<ExprId>,
     /// The pointers that initialisers put into arrays, structs and compound literals.

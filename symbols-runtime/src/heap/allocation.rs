@@ -1,0 +1,86 @@
+//! The bytes of a buffer or a symbol, wherever they are at present.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use symbols_source::pointer::Stored;
+
+use crate::Result;
+use crate::driver::Context;
+use crate::queue::Memory;
+
+/// It moves only under the storage's lock, so a call that holds that can rely on where it is.
+pub struct Allocation {
+    pub size_bytes: usize,
+    pub(super) home: Mutex<Home>,
+}
+
+pub(super) struct Home {
+    pub memory: Arc<Memory>,
+    pub start_bytes: usize,
+    /// Once it has been taken.
+    pub address: Option<Stored>,
+    /// Whether it has a place in a region that it is to share.
+    pub is_lodger: bool,
+    /// Whether the program has the driver's object, so that it cannot move.
+    pub is_shared: bool,
+}
+
+impl Allocation {
+    pub fn new(memory: Arc<Memory>) -> Arc<Self> {
+        let size_bytes = memory.size_bytes;
+        let home = Home { memory, start_bytes: 0, address: None, is_lodger: false, is_shared: false };
+        Arc::new(Self { size_bytes, home: Mutex::new(home) })
+    }
+
+    /// One that holds garbage.
+    pub fn allocate(context: &Arc<Context>, size_bytes: usize) -> Result<Arc<Self>> {
+        Memory::allocate(context, size_bytes).map(Self::new)
+    }
+
+    /// Gives `step` the memory that holds it, and where it starts there.
+    #[inline]
+    pub fn with<T>(&self, step: impl FnOnce(&Arc<Memory>, usize) -> T) -> T {
+        let home = self.home.lock();
+        step(&home.memory, home.start_bytes)
+    }
+
+    /// Where some of its bytes are.
+    pub fn locate(&self, bytes: Range<usize>) -> (Arc<Memory>, Range<usize>) {
+        self.with(|memory, start_bytes| (memory.clone(), start_bytes + bytes.start..start_bytes + bytes.end))
+    }
+
+    pub fn has_address(&self) -> bool {
+        self.home.lock().address.is_some()
+    }
+
+    /// Keeps it from ever moving. False if it is too late for that.
+    pub fn pin(&self) -> bool {
+        let mut home = self.home.lock();
+        home.is_shared |= !home.is_lodger;
+        home.is_shared
+    }
+}
+
+/// Some bytes of an allocation.
+#[derive(Clone)]
+pub struct View {
+    pub allocation: Arc<Allocation>,
+    pub bytes: Range<usize>,
+}
+
+impl View {
+    pub fn whole(allocation: Arc<Allocation>) -> Self {
+        Self { bytes: 0..allocation.size_bytes, allocation }
+    }
+
+    /// Where some of its bytes are.
+    pub fn locate(&self, bytes: Range<usize>) -> (Arc<Memory>, Range<usize>) {
+        self.allocation.locate(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
+    }
+
+    pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
+        self.allocation.with(|memory, _| memory.check_context(context))
+    }
+}

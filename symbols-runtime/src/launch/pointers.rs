@@ -1,0 +1,192 @@
+//! What a launch does for memory that its kernel reaches through pointers, and not by name.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use symbols_source::pointer::REGIONS;
+use symbols_source::{KernelPlan, Passing, PointerUse, Reason};
+
+use super::args::{Args, Argument};
+use crate::heap::Allocation;
+use crate::queue::{Access, Bindings, Lane, Memory};
+use crate::store::{Address, Cell, Storage};
+use crate::symbol::{Globals, Place};
+use crate::{Error, Result};
+
+/// Sets the arguments of a kernel that loads or stores pointers.
+pub struct Follower {
+    /// That of the second region, among all the kernel's arguments.
+    index: usize,
+    may_write: bool,
+    stored_slots: Vec<Address>,
+    stored_parameters: Vec<usize>,
+}
+
+impl Follower {
+    pub fn new(index: usize, used: &PointerUse, globals: &Globals) -> Self {
+        let stored_slots = used.stored_slots.iter().map(|&slot| globals.slot(slot).0).collect();
+        Self { index, may_write: used.may_write, stored_slots, stored_parameters: used.stored_parameters.clone() }
+    }
+
+    /// Gives an address to all that the kernel may store a pointer to, and moves memory. So it comes before any
+    /// argument is set.
+    pub fn prepare(&self, storage: &mut Storage, lane: &mut Lane, args: &dyn Args) -> Result<()> {
+        self.stored_slots.iter().try_for_each(|&slot| storage.address(lane, slot).map(drop))?;
+        for &position in self.stored_parameters.iter().filter(|&&position| position < args.count()) {
+            let placed = match args.get(position).0 {
+                Argument::Buffer(view, _) if view.check_context(lane.context).is_ok() => {
+                    storage.regions.address(&view.allocation, 0).map(drop)
+                }
+                Argument::Symbol(place, _) => storage.address(lane, place.slot()?.0).map(drop),
+                _ => Ok(()),
+            };
+            placed.map_err(|error| error.context(format_args!("it may store argument {}", position + 1)))?;
+        }
+        storage.regions.settle(lane)
+    }
+
+    /// Comes last, since it takes it that the kernel is about to run.
+    pub fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
+        let access = if self.may_write { Access::Update } else { Access::Read };
+        for (program, store) in storage.stores.all().filter(|(_, store)| !store.small.exposed().is_empty()) {
+            let allocation = store.small.flushed_where_exposed(lane, &mut storage.utility, self.may_write)?.clone();
+            // The others are in regions that are touched whole.
+            if program.is_none() {
+                allocation.with(|memory, _| {
+                    store.small.exposed().iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), access));
+                    bindings.set_untouched(0, memory, 0)
+                })?;
+            }
+        }
+        for region in 0..REGIONS {
+            let found = storage.regions.get(region);
+            match &found {
+                _ if region == 0 => {}
+                Some((memory, _)) => bindings.set_memory(self.index + region - 1, memory, self.may_write)?,
+                None => set_absent(self.index + region - 1, storage, lane, bindings)?,
+            }
+            let extent = found.map_or(0, |(_, extent)| extent);
+            // SAFETY: the parameter is a `ulong`.
+            unsafe { bindings.set_value(self.index + REGIONS - 1 + region, &extent.to_ne_bytes()) }?;
+        }
+        Ok(())
+    }
+}
+
+/// Where a pointer or a symbol that is given as an argument leads.
+pub struct Target {
+    pub memory: Arc<Memory>,
+    pub offset_bytes: usize,
+    /// What the kernel may use of the memory.
+    pub reach: Range<usize>,
+}
+
+/// Follows the arguments that are pointers or symbols.
+pub struct Targets {
+    /// The small symbols of which the kernel reads a copy: each one's program, bytes and name.
+    copied: Vec<(Option<u64>, Range<usize>, String)>,
+    /// What the launch that is being set up may change in the structs of small symbols.
+    written: Vec<(Option<u64>, Range<usize>)>,
+}
+
+impl Targets {
+    pub fn new(plan: &KernelPlan, globals: &Globals) -> Self {
+        let copies =
+            plan.uses.iter().filter(|used| used.reason.passing() == Passing::Value || used.reason == Reason::OwnCopy);
+        let copied = copies.map(|used| globals.slot(used.slot));
+        let copied =
+            copied.filter_map(|(address, slot)| Some((address.program, slot.storage.member()?, slot.name.clone())));
+        Self { copied: copied.collect(), written: Vec::new() }
+    }
+
+    #[inline]
+    pub fn begin(&mut self) {
+        self.written.clear();
+    }
+
+    pub fn of_symbol(
+        &mut self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        place: &Place,
+        may_write: bool,
+    ) -> Result<Target> {
+        let (Address { program, index }, bytes) = storage.bytes_in_slot(place)?;
+        match &mut storage.stores.get(program).ok_or_else(foreign)?.cells[index] {
+            Cell::Direct(direct) => Ok(within(direct.allocation(lane)?, bytes.start, bytes)),
+            Cell::Member(own) => {
+                let bytes = own.start + bytes.start..own.start + bytes.end;
+                self.in_struct(storage, lane, program, bytes.start, bytes, may_write)
+            }
+            _ => Err(Error::invalid(format!("`{}` has no bytes of its own", place.name()))),
+        }
+    }
+
+    pub fn of_pointer(&mut self, storage: &mut Storage, lane: &mut Lane, bits: u64, may_write: bool) -> Result<Target> {
+        let dangling = || {
+            Error::invalid(
+                "the pointer leads to no live memory of this runtime; its buffer may have been dropped, or it may have \
+                 been moved past either end",
+            )
+        };
+        let (allocation, offset_bytes) = storage.regions.find(bits).ok_or_else(dangling)?;
+        let Some((program, store)) = storage.stores.all().find(|(_, store)| store.small.is_in(&allocation)) else {
+            return Ok(within(&allocation, offset_bytes, 0..allocation.size_bytes));
+        };
+        let near = store.small.exposed().iter().find(|bytes| (bytes.start..=bytes.end).contains(&offset_bytes));
+        let reach = near.ok_or_else(dangling)?.clone();
+        self.in_struct(storage, lane, program, offset_bytes, reach, may_write)
+    }
+
+    fn in_struct(
+        &mut self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        program: Option<u64>,
+        offset_bytes: usize,
+        reach: Range<usize>,
+        may_write: bool,
+    ) -> Result<Target> {
+        let is_here =
+            |(owner, bytes, _): &&(_, Range<usize>, _)| may_write && *owner == program && bytes.contains(&offset_bytes);
+        if let Some((.., name)) = self.copied.iter().find(is_here) {
+            return Err(Error::invalid(format!(
+                "it leads to the `constant` symbol `{name}`, of which the kernel reads a copy; make the parameter point to `const`"
+            )));
+        }
+        let small = &mut storage.stores.get(program).ok_or_else(foreign)?.small;
+        let target = within(
+            small.flushed_for(lane, &mut storage.utility, std::slice::from_ref(&reach))?,
+            offset_bytes,
+            reach.clone(),
+        );
+        self.written.extend(may_write.then_some((program, reach)));
+        Ok(target)
+    }
+
+    /// Takes it that the kernel is about to run.
+    #[inline]
+    pub fn finish(&mut self, storage: &mut Storage) {
+        for (program, bytes) in self.written.drain(..) {
+            storage.stores.get(program).into_iter().for_each(|store| store.small.invalidate(bytes.clone()));
+        }
+    }
+}
+
+fn within(allocation: &Allocation, offset_bytes: usize, reach: Range<usize>) -> Target {
+    let (memory, place) = allocation.locate(reach.clone());
+    Target { memory, offset_bytes: place.start - reach.start + offset_bytes, reach: place }
+}
+
+/// Sets a hidden pointer that the kernel will not follow.
+#[inline]
+pub fn set_absent(index: usize, storage: &mut Storage, lane: &Lane, bindings: &mut Bindings) -> Result<()> {
+    match lane.context.device.profile.accepts_null_buffers {
+        true => bindings.set_null(index),
+        false => bindings.set_untouched(index, storage.placeholder(lane.context)?, 0),
+    }
+}
+
+pub fn foreign() -> Error {
+    Error::invalid("the stream belongs to another runtime")
+}
