@@ -3,6 +3,7 @@
 use std::fmt;
 
 use crate::location::Location;
+use crate::names::as_written;
 use crate::sources::{Pos, Sources};
 
 /// How much a [`Diagnostic`] matters.
@@ -88,7 +89,7 @@ pub(crate) fn locate(faults: &[Fault], severity: Severity, sources: &Sources) ->
         let chain = std::iter::successors(Some(first), |fault| fault.note.as_deref()).zip(severities);
         diagnostics.extend(chain.map(|(fault, severity)| Diagnostic {
             severity,
-            message: fault.message.to_string(),
+            message: as_written(&fault.message),
             location: sources.locate(fault.pos),
         }));
     }

@@ -12,6 +12,7 @@ use std::ops::Range;
 use crate::diagnostic::{Diagnostic, Severity, nearest};
 use crate::emit::Mark;
 use crate::location::Location;
+use crate::names::as_written;
 use crate::sources::{Pos, Sources};
 
 /// Leads from generated text back to the user's files.
@@ -120,7 +121,7 @@ impl SourceMap {
             }
         }
         // PoCL renames the built-in functions.
-        shown.replace("'_cl_", "'")
+        as_written(&shown).replace("'_cl_", "'")
     }
 }
 

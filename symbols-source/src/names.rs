@@ -149,3 +149,13 @@ impl Names {
         self.words.iter().map(|word| &**word)
     }
 }
+
+/// What starts a name that a linked unit has been given in place of its own. Letters or digits follow, then `_`.
+pub const UNIT_PREFIX: &str = "__unit";
+
+/// The text, with each such name as the unit has it.
+pub fn as_written(text: &str) -> String {
+    let mut parts = text.split(UNIT_PREFIX);
+    let first = parts.next().unwrap_or_default();
+    std::iter::once(first).chain(parts.map(|part| part.split_once('_').map_or(part, |(_, rest)| rest))).collect()
+}

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
 use crate::launch::Passing;
+use crate::sources::Dialect;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum MacroOption {
@@ -47,6 +48,8 @@ pub struct Options {
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) forced_includes: Vec<String>,
     pub(crate) is_memory_only: bool,
+    /// That of the main source.
+    pub(crate) dialect: Dialect,
     driver: Vec<String>,
     passing: Vec<(String, Passing)>,
 }
@@ -68,8 +71,12 @@ impl Options {
     /// Adds the options in another string.
     pub fn with(self, text: &str) -> Result<Self, Diagnostic> {
         let mut options = self;
-        let mut words = split(text)?.into_iter();
+        let mut words = split(text)?.into_iter().peekable();
         while let Some(word) = words.next() {
+            if word == "-xc" || (word == "-x" && words.next_if(|language| language == "c").is_some()) {
+                options.dialect = Dialect::C;
+                continue;
+            }
             let Some(flag) = ["-D", "-U", "-I", "-include"].into_iter().find(|flag| word.starts_with(flag)) else {
                 if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
                     return Err(Diagnostic::error(format!("`{word}`: C++ for OpenCL is not supported, only OpenCL C")));

@@ -16,11 +16,10 @@ use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
 use crate::options::Options;
-use crate::parse::parse;
 use crate::preprocess::DriverMacros;
+use crate::read::{Reader, Request};
 use crate::sources::Source;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
-use crate::translate::{Request, errors, run_preprocessor};
 
 /// A translation whose kernels take offsets.
 pub struct Shifted {
@@ -36,6 +35,7 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
     let (source, catalog, mut driver) = (Source::new("<translated>", text), Catalog::default(), DriverMacros::new());
     let request = Request {
         source: &source,
+        linked: &[],
         headers: &[],
         options: &options,
         catalog: &catalog,
@@ -43,10 +43,10 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
         types: &[],
         device,
     };
-    let ((preprocessed, sources), structs) =
-        (run_preprocessor(&source, &[], &options, &mut driver)?, request.structs());
+    let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
-    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
+    let mut reader = Reader::new(&[], &mut driver);
+    let (module, sources) = (reader.program(&request, &environment)?, reader.into_sources());
 
     let mut shifter = Shifter { module: &module, prefix, device, changes: Vec::new() };
     let shifted = module.functions.map(|id, _| shifter.positions(id));

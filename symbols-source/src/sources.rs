@@ -24,6 +24,14 @@ pub struct Source {
     pub(crate) disk: Option<Rc<dyn Disk>>,
 }
 
+/// The language that a unit is written in.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Dialect {
+    #[default]
+    OpenCl,
+    C,
+}
+
 /// Stands in for the file system.
 pub trait Disk: std::fmt::Debug {
     /// The file at `path`, if there is one. Whatever leads to a file, its source has the same `path`.
@@ -46,6 +54,18 @@ impl Source {
     /// What messages call it.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// The language of a file that is linked, by the end of its name.
+    pub(crate) fn dialect(&self) -> Result<Dialect, String> {
+        match Path::new(&self.name).extension().and_then(|extension| extension.to_str()) {
+            Some("c") => Ok(Dialect::C),
+            Some("cl" | "ocl" | "clc") => Ok(Dialect::OpenCl),
+            _ => Err(format!(
+                "cannot link `{}`: a unit's name must end with `.cl` for OpenCL C, or `.c` for C",
+                self.name
+            )),
+        }
     }
 
     /// Reads a file.

@@ -2,10 +2,9 @@
 
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
-use crate::parse::parse;
 use crate::preprocess::Driver;
+use crate::read::{Reader, Request};
 use crate::syntax::{Exporter, ExprKind, Length, Module, TypeId, TypeKind};
-use crate::translate::{Request, errors, run_preprocessor};
 
 /// An expression and its type.
 #[derive(Clone, Debug)]
@@ -24,10 +23,9 @@ pub fn expression_types(
     request: &Request<'_>,
     driver: &mut dyn Driver,
 ) -> Result<Vec<ExpressionType>, Vec<Diagnostic>> {
-    let (preprocessed, sources) = run_preprocessor(request.source, request.headers, request.options, driver)?;
     let structs = request.structs();
     let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
-    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
+    let module = Reader::new(request.headers, driver).program(request, &environment)?;
     let is_function =
         |id| matches!(module[module.inner(id)].kind, ExprKind::Function(_)) || module.builtin(id).is_some();
     let values = module.expressions.iter().filter(|&(id, _)| !is_function(id));

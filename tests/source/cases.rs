@@ -3,16 +3,20 @@
 //! `docs/tests.md` lists those lines. `CASE` names a file or a folder to run in their place.
 
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use support::case::Case;
 use support::harness::{Trial, trial};
 use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime};
-use symbols_runtime::{ErrorKind, Grid};
+use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
 
+/// What a C file is linked to.
+const CALLER: &str = "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
+
 fn check(case: &Case, mode_options: &str) {
-    case.allow_only(&["expect", "host", "refuse", "generic", "options", "kernel", "items", "launches"]);
+    case.allow_only(&["expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link"]);
     let words = |key| case.values(key).into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
     let count = |key| case.value(key).map_or(1, |text| text.parse::<usize>().expect(key));
     let number = |text: &str| text.parse::<i32>().unwrap_or_else(|_| panic!("`{text}` is not an `int`"));
@@ -25,7 +29,8 @@ fn check(case: &Case, mode_options: &str) {
     assert!(is_run == refusals.is_empty(), "a case has `expect` or `host`, or else `refuse`");
 
     // The other tests' symbols stay out of sight.
-    let builder = rt.program_file(&case.path).symbols(&[]);
+    let main = if case.is_c() { rt.program(CALLER).link_file(&case.path) } else { rt.program_file(&case.path) };
+    let builder = case.linked().fold(main.symbols(&[]), ProgramBuilder::link_file);
     let built = builder.options(case.value("options").unwrap_or_default()).options(mode_options).build();
     if !is_run {
         let error = assert_error(built, ErrorKind::Build, &[]);
@@ -48,6 +53,21 @@ fn check(case: &Case, mode_options: &str) {
     }
 }
 
+/// The host's C compiler is the judge of what a C file expects.
+fn check_on_the_host(case: &Case) {
+    const MAIN: &str =
+        "#include <stdio.h>\nint f(int); int main() { for (int i = 0; i < 3; i++) printf(\"%d \", f(i)); }";
+    let dir = tempfile::tempdir().unwrap();
+    let (main, program) = (dir.path().join("main.c"), dir.path().join("program"));
+    std::fs::write(&main, MAIN).unwrap();
+    let mut cc = Command::new("cc");
+    let built = cc.arg("-std=gnu99").args([&main, &case.path]).args(case.linked()).args(["-lm", "-o"]).arg(&program);
+    let built = built.output().unwrap();
+    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    let printed = String::from_utf8(Command::new(program).output().unwrap().stdout).unwrap();
+    assert_eq!(Some(printed.trim()), case.value("expect"));
+}
+
 /// Each group's name and cases.
 fn groups() -> Vec<(String, Vec<Case>)> {
     let folder = |dir: &Path| (dir.file_name().unwrap().display().to_string(), Case::all_in(dir));
@@ -61,6 +81,10 @@ fn groups() -> Vec<(String, Vec<Case>)> {
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (group, cases) in groups() {
+        for case in cases.iter().filter(|case| case.is_c() && case.value("expect").is_some()).cloned() {
+            let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
+            trials.push(trial(name, move || check_on_the_host(&case)));
+        }
         for (case, mode) in cases.iter().flat_map(|case| MODES.map(|mode| (case.clone(), mode))) {
             let name = format!("{}::{group}::{}::{}", module_path!(), case.name(), mode.name);
             trials.push(trial(name, move || {

@@ -15,12 +15,13 @@ use syn::{Attribute, Ident, LitStr, Token, Visibility};
 
 use crate::{private, resolve_path, search_dirs};
 
-/// `pub struct Name = "file.cl", options = "...";`
+/// `pub struct Name = "file.cl", link = ["more.c"], options = "...";`
 struct Declaration {
     attributes: Vec<Attribute>,
     vis: Visibility,
     ident: Ident,
     file: LitStr,
+    linked: Vec<LitStr>,
     options: String,
 }
 
@@ -32,19 +33,29 @@ impl Parse for Declaration {
         }
         let ident = input.parse()?;
         input.parse::<Token![=]>()?;
-        let (file, mut options) = (input.parse()?, String::new());
-        if input.parse::<Option<Token![,]>>()?.is_some() {
+        let (file, mut linked, mut options) = (input.parse()?, None, None);
+        while input.parse::<Option<Token![,]>>()?.is_some() {
             let key: Ident = input.parse()?;
-            if key != "options" {
-                return Err(syn::Error::new(key.span(), "expected `options = \"...\"`"));
+            if key == "options" && options.is_none() {
+                input.parse::<Token![=]>()?;
+                options = Some(input.parse::<LitStr>()?.value());
+            } else if key == "link" && linked.is_none() {
+                input.parse::<Token![=]>()?;
+                let list;
+                syn::bracketed!(list in input);
+                linked = Some(Vec::from_iter(list.parse_terminated(<LitStr as Parse>::parse, Token![,])?));
+            } else {
+                return Err(syn::Error::new(
+                    key.span(),
+                    "expected `options = \"...\"` or `link = [\"...\"]`, each at most once",
+                ));
             }
-            input.parse::<Token![=]>()?;
-            options = input.parse::<LitStr>()?.value();
         }
+        let (linked, options) = (linked.unwrap_or_default(), options.unwrap_or_default());
         if !input.is_empty() {
             input.parse::<Token![;]>()?;
         }
-        Ok(Self { attributes, vis, ident, file, options })
+        Ok(Self { attributes, vis, ident, file, linked, options })
     }
 }
 
@@ -62,13 +73,15 @@ pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     Ok(code)
 }
 
-fn read(Declaration { file, options, .. }: &Declaration) -> syn::Result<Inspection> {
+fn read(Declaration { file, linked, options, .. }: &Declaration) -> syn::Result<Inspection> {
     let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
-    let inspection = inspect(&resolve_path(file)?, options, &search_dirs(file), &package).map_err(|errors| {
-        // rustc says "error" itself.
-        let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
-        syn::Error::new(file.span(), errors.iter().map(show).collect::<Vec<_>>().join("\n"))
-    })?;
+    let linked: Vec<_> = linked.iter().map(resolve_path).collect::<syn::Result<_>>()?;
+    let inspection =
+        inspect(&resolve_path(file)?, &linked, options, &search_dirs(file), &package).map_err(|errors| {
+            // rustc says "error" itself.
+            let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
+            syn::Error::new(file.span(), errors.iter().map(show).collect::<Vec<_>>().join("\n"))
+        })?;
     if inspection.kernels.is_empty() {
         let message = format!("`{}` defines no kernel, on an OpenCL 1.2 device and with these options", file.value());
         return Err(syn::Error::new(file.span(), message));
@@ -87,8 +100,8 @@ fn item(Declaration { attributes, vis, ident, .. }: &Declaration) -> TokenStream
 }
 
 fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &Inspection) -> TokenStream {
-    let (Declaration { vis, ident, options, .. }, private) = (declaration, private());
-    let embedded = embed(gathered, options, &private);
+    let (Declaration { vis, ident, linked, options, .. }, private) = (declaration, private());
+    let embedded = embed(gathered, linked.len(), options, &private);
     let expected = kernels.iter().map(|kernel| {
         let name = &kernel.name;
         let signature = spell_signature(name, &kernel.parameters);
@@ -127,7 +140,12 @@ fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &
 }
 
 /// `include_bytes!` also tells cargo to rebuild when a file changes.
-fn embed(Gathered { files, routes, include_dirs }: &Gathered, options: &str, private: &TokenStream) -> TokenStream {
+fn embed(
+    Gathered { files, routes, include_dirs }: &Gathered,
+    linked: usize,
+    options: &str,
+    private: &TokenStream,
+) -> TokenStream {
     let files = files.iter().map(|(path, on_disk)| {
         let on_disk = on_disk.to_string_lossy();
         quote!((#path, ::core::include_bytes!(#on_disk)))
@@ -136,6 +154,7 @@ fn embed(Gathered { files, routes, include_dirs }: &Gathered, options: &str, pri
     quote! {
         #private::Embedded {
             files: &[#(#files),*],
+            linked: #linked,
             routes: &[#(#routes),*],
             include_dirs: &[#(#include_dirs),*],
             options: #options,

@@ -29,6 +29,7 @@ use crate::{DeviceType, Error, ErrorKind, Result, Runtime, Symbol, SymbolType};
 pub struct ProgramBuilder<'a> {
     runtime: &'a Runtime,
     source: Result<Source>,
+    linked: Vec<Result<Source>>,
     headers: Vec<Source>,
     options: Result<Options, Diagnostic>,
     /// `None` for all of them.
@@ -77,6 +78,7 @@ impl<'a> ProgramBuilder<'a> {
         Self {
             runtime,
             source,
+            linked: Vec::new(),
             headers: Vec::new(),
             options: Ok(Options::default()),
             symbols: None,
@@ -90,12 +92,26 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     fn from_file(runtime: &'a Runtime, path: &Path) -> Self {
-        let unreadable = |cause| Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display()));
-        Self::new(runtime, Source::read(path).map_err(unreadable))
+        Self::new(runtime, read(path))
     }
 
     pub(crate) fn from_embedded(runtime: &'a Runtime, embedded: &Embedded) -> Self {
-        Self { options: embedded.options(), ..Self::new(runtime, Ok(embedded.source())) }
+        let (main, linked) = embedded.sources();
+        Self {
+            options: embedded.options(),
+            linked: linked.into_iter().map(Ok).collect(),
+            ..Self::new(runtime, Ok(main))
+        }
+    }
+
+    /// Adds a translation unit: OpenCL C if its name ends with `.cl`, and C if it ends with `.c`.
+    ///
+    /// Each unit has its own macros and `static` names, and all get the build's options and headers. They are joined by
+    /// `extern` functions and variables. Only what a kernel reaches is compiled, so a C file can also hold code that no
+    /// device could run.
+    pub fn link_file(mut self, path: impl AsRef<Path>) -> Self {
+        self.linked.push(read(path.as_ref()));
+        self
     }
 
     /// Adds OpenCL build options. Quotes group words, and a backslash escapes only a quote or a space.
@@ -159,8 +175,9 @@ impl<'a> ProgramBuilder<'a> {
             let chosen: Vec<_> = self.types.iter().map(|ty| ty.innermost().to_string()).collect();
             self.types.extend(registry().types.iter().filter(|ty| !chosen.contains(&ty.to_string())).cloned());
         }
-        let Self { runtime, source, headers, options, types, reporter, .. } = self;
-        let job = Job { runtime, source: source?, headers, symbols: symbols?, types, reporter };
+        let Self { runtime, source, linked, headers, options, types, reporter, .. } = self;
+        let (source, linked) = (source?, linked.into_iter().collect::<Result<_>>()?);
+        let job = Job { runtime, source, linked, headers, symbols: symbols?, types, reporter };
         let options = options.and_then(|options| {
             if runtime.shared.is_optimized { Ok(options) } else { options.with(Options::NO_OPTIMIZE) }
         });
@@ -181,4 +198,8 @@ impl<'a> ProgramBuilder<'a> {
         let indices: std::collections::BTreeSet<_> = places.iter().map(index).collect::<Result<_>>()?;
         Ok(indices.into_iter().collect())
     }
+}
+
+fn read(path: &Path) -> Result<Source> {
+    Source::read(path).map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display())))
 }

@@ -18,6 +18,7 @@ use crate::{Error, ErrorKind, Result, Runtime};
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
     pub source: Source,
+    pub linked: Vec<Source>,
     pub headers: Vec<Source>,
     /// Indices into the catalog's symbols.
     pub symbols: Vec<usize>,
@@ -84,9 +85,10 @@ impl Job<'_> {
     }
 
     fn translate(&self, options: &Options) -> Result<Translation> {
-        let Self { runtime, source, headers, symbols, types, reporter } = self;
+        let Self { runtime, source, linked, headers, symbols, types, reporter } = self;
         let request = Request {
             source,
+            linked,
             headers,
             options,
             catalog: &registry().catalog,

@@ -32,7 +32,7 @@ impl TypedProgram {
                 "the kernels of `{}` are not those that Rust was compiled against{differences}\n\
                  `kernels!` assumes an OpenCL 1.2 device with doubles, and sees only its own `options`; make the \
                  signatures depend on those options alone",
-                embedded.source().name()
+                embedded.sources().0.name()
             );
             return Err(Error::new(ErrorKind::Build, message));
         }

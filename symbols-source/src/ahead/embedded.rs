@@ -15,6 +15,8 @@ use crate::sources::{Disk, Source};
 pub struct Embedded {
     /// Each file's path and bytes. The main file is first.
     pub files: &'static [(&'static str, &'static [u8])],
+    /// How many of the files after it are units to link.
+    pub linked: usize,
     /// Each path that leads to a file, with the file's index.
     pub routes: &'static [(&'static str, usize)],
     /// These replace the `-I` directories of `options`.
@@ -24,10 +26,11 @@ pub struct Embedded {
 }
 
 impl Embedded {
-    /// The main file, through which the others are found.
-    pub fn source(&self) -> Source {
+    /// The main file, and the units to link. The other files are found through these.
+    pub fn sources(&self) -> (Source, Vec<Source>) {
         let disk = Rc::new(EmbeddedDisk { embedded: *self, decoded: vec![OnceCell::new(); self.files.len()] });
-        Source { disk: Some(disk.clone()), ..disk.file(0) }
+        let unit = |index| Source { disk: Some(disk.clone()), ..disk.file(index) };
+        (unit(0), (1..=self.linked).map(unit).collect())
     }
 
     /// The parsed build options.

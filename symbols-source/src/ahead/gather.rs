@@ -49,6 +49,11 @@ impl Gatherer {
         Ok(files[index].0.clone())
     }
 
+    /// How many files have been read.
+    pub fn count(&self) -> usize {
+        self.files.borrow().len()
+    }
+
     pub fn finish(&self) -> Gathered {
         let file = |index: usize| self.files.borrow().get(index).map(|(source, _)| source.clone());
         // The list grows as it is read.

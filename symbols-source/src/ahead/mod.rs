@@ -20,26 +20,32 @@ use self::gather::{Gatherer, relative_to};
 use crate::catalog::Catalog;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
+use crate::names::Names;
 use crate::options::Options;
-use crate::parse::parse;
 use crate::plan::parameters;
+use crate::read::{Reader, Request};
 use crate::sources::Source;
 use crate::syntax::Exporter;
-use crate::translate::{Request, errors, run_preprocessor};
 
 /// What is known of a program before it is built.
 pub struct Inspection {
     /// In the order of the source.
     pub kernels: Vec<Signature>,
-    /// The main file and its headers.
+    /// The main file, those that are linked, and their headers.
     pub gathered: Gathered,
 }
 
-/// Preprocesses and parses the file `main` for a plain OpenCL 1.2 device with doubles.
+/// Preprocesses and parses the file `main`, and each that is `linked`, for a plain OpenCL 1.2 device with doubles.
 ///
 /// Each `-I` directory is looked for in `bases`, in order. Files are named from `package` if `main` is in it, and
 /// otherwise from `main`'s own directory.
-pub fn inspect(main: &Path, options: &str, bases: &[PathBuf], package: &Path) -> Result<Inspection, Vec<Diagnostic>> {
+pub fn inspect(
+    main: &Path,
+    linked: &[PathBuf],
+    options: &str,
+    bases: &[PathBuf],
+    package: &Path,
+) -> Result<Inspection, Vec<Diagnostic>> {
     let unreadable = |cause| vec![Diagnostic::error(format!("cannot read the file: {cause}"))];
     let dir = main.parent().unwrap_or(main).canonicalize().map_err(unreadable)?;
     let root = package.canonicalize().ok().filter(|package| dir.starts_with(package)).unwrap_or_else(|| dir.clone());
@@ -48,22 +54,44 @@ pub fn inspect(main: &Path, options: &str, bases: &[PathBuf], package: &Path) ->
     let find = |dir: &PathBuf| bases.iter().find_map(|base| base.join(dir).canonicalize().ok());
     options.include_dirs = options.include_dirs.iter().filter_map(find).map(|dir| relative_to(&root, &dir)).collect();
 
-    let path = relative_to(&root, &dir).join(main.file_name().unwrap_or_default());
-    let gatherer = Rc::new(Gatherer::new(root, options.include_dirs.clone()));
-    let source = Source { disk: Some(gatherer.clone()), ..gatherer.read(&path).map_err(unreadable)? };
-    let mut driver = AssumedDriver::new(&options);
-    let (preprocessed, sources) = run_preprocessor(&source, &[], &options, &mut driver)?;
+    let gatherer = Rc::new(Gatherer::new(root.clone(), options.include_dirs.clone()));
+    let read = |file: &Path| {
+        let path = relative_to(&root, &file.parent().unwrap_or(file).canonicalize()?)
+            .join(file.file_name().unwrap_or_default());
+        Ok(Source { disk: Some(gatherer.clone()), ..gatherer.read(&path)? })
+    };
+    let sources: std::io::Result<Vec<_>> =
+        [main].into_iter().chain(linked.iter().map(PathBuf::as_path)).map(read).collect();
+    let (sources, mut driver) = (sources.map_err(unreadable)?, AssumedDriver::new(&options));
+    if gatherer.count() < sources.len() {
+        return Err(vec![Diagnostic::error("a file is listed twice")]);
+    }
 
     let (catalog, device) = (&Catalog::default(), &Device { most_allocation_bytes: usize::MAX, ..Device::default() });
-    let request =
-        Request { source: &source, headers: &[], options: &options, catalog, symbols: &[], types: &[], device };
+    let request = Request {
+        source: &sources[0],
+        linked: &[],
+        headers: &[],
+        options: &options,
+        catalog,
+        symbols: &[],
+        types: &[],
+        device,
+    };
     let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
-    let module = parse(preprocessed, &environment).map_err(|faults| errors(faults, &sources))?;
-    let mut exporter = Exporter::new(&module, &[]);
-    let signature = |kernel| Signature {
-        name: module.spelling(module.family_of(kernel).name).to_owned(),
-        parameters: parameters(&module, &mut exporter, kernel),
-    };
-    Ok(Inspection { kernels: module.kernels().map(signature).collect(), gathered: gatherer.finish() })
+    let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());
+    // To link them would take Rust's symbols.
+    for (position, source) in sources.iter().enumerate() {
+        let dialect = if position == 0 { Ok(options.dialect) } else { source.dialect() };
+        let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
+        let preprocessed = reader.preprocess(source, dialect, &options, Names::new())?;
+        let module = reader.parse(preprocessed, &environment)?;
+        let mut exporter = Exporter::new(&module, &[]);
+        kernels.extend(module.kernels().map(|kernel| Signature {
+            name: module.spelling(module.family_of(kernel).name).to_owned(),
+            parameters: parameters(&module, &mut exporter, kernel),
+        }));
+    }
+    Ok(Inspection { kernels, gathered: gatherer.finish() })
 }

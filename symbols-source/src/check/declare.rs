@@ -6,6 +6,7 @@ use super::{Binding, Checker};
 use crate::layout::Space;
 use crate::limits;
 use crate::options::Version;
+use crate::sources::Dialect;
 use crate::syntax::{
     Alias, Alignment, At, Class, Declarator, Declared, Exporter, Family, Function, Id, Init, Initializer, Length,
     Module, Qualifiers, Site, Type, TypeId, TypeKind, Value, Variable,
@@ -100,7 +101,8 @@ impl Checker<'_> {
         let is_aggregate = types.is_array(ty) || (types.record(ty).is_some() && declaring.has_initializer);
         !module.declarations[declaration].has_marker
             && types.qualifiers(ty).space.is_none()
-            && ((points_to_constants && declaring.has_initializer) || (is_aggregate && module.text.is_c(span.start)))
+            && ((points_to_constants && declaring.has_initializer)
+                || (is_aggregate && module.text.unit(span.start).is_some_and(|unit| unit.dialect == Dialect::C)))
     }
 
     /// Declares a variable or a parameter. Returns it, unless the declaration is another name for a Rust symbol.

@@ -7,7 +7,8 @@ use crate::builtins::{builtin_function, macro_type};
 use crate::layout::{Scalar, Space};
 use crate::names::{Name, n};
 use crate::syntax::{
-    At, Declarator, Expr, ExprId, ExprKind, Id, Init, Length, List, Qualifiers, Span, TypeId, TypeKind, Types, Variety,
+    At, Declarator, Expr, ExprId, ExprKind, Id, Init, Length, List, Naming, Qualifiers, Span, TypeId, TypeKind, Types,
+    Variety,
 };
 use crate::token::Kind;
 
@@ -72,7 +73,7 @@ impl Checker<'_> {
     pub fn name(&mut self, at: At) -> ExprId {
         let name = self.module.text.name(at);
         let Some((binding, depth)) = self.scopes.lookup(name) else { return self.driver_name(at, name) };
-        self.mention(at, depth);
+        self.mention(at, depth, Naming::Ordinary);
         let (kind, ty) = match binding {
             Binding::Variable(id, declarator) => {
                 let variable = &self.module.variables[id];

@@ -34,7 +34,9 @@ use crate::diagnostic::{Fault, Result};
 use crate::limits;
 use crate::names::Name;
 use crate::options::Version;
-use crate::syntax::{At, Context, Family, Function, Id, Language, Module, Record, Text, TypeId, Types, Variable};
+use crate::syntax::{
+    At, Context, Family, FileName, Function, Id, Language, Module, Naming, Record, Text, TypeId, Types, Variable,
+};
 
 /// What is known before the source's first line.
 pub struct Environment<'a> {
@@ -45,6 +47,8 @@ pub struct Environment<'a> {
     pub device: &'a Device,
     pub version: Version,
     pub language: Language,
+    /// Whether the module is one unit of several.
+    pub is_for_linking: bool,
 }
 
 pub struct Checker<'a> {
@@ -114,9 +118,12 @@ impl<'a> Checker<'a> {
     }
 
     /// Notes that the word at `at` means something that was declared at this depth of scopes.
-    pub fn mention(&mut self, at: At, depth: usize) {
-        if self.in_static_initializer && depth > Scopes::FILE {
+    pub fn mention(&mut self, at: At, depth: usize, role: Naming) {
+        if self.in_static_initializer && depth > Scopes::FILE && matches!(role, Naming::Ordinary | Naming::Tag) {
             self.module.local_names.push(at);
+        }
+        if self.environment.is_for_linking && depth == Scopes::FILE {
+            self.module.file_names.push(FileName { at, role });
         }
     }
 }

@@ -6,8 +6,8 @@ use super::{Attributes, Binding, Checker, Tag};
 use crate::layout::{Layout, Scalar, place_members};
 use crate::names::Name;
 use crate::syntax::{
-    Alignment, At, Enumerator, ExprId, Id, Length, Member, Origin, Record, RecordDefinition, TypeId, TypeKind, Types,
-    Value,
+    Alignment, At, Enumerator, ExprId, Id, Length, Member, Naming, Origin, Record, RecordDefinition, TypeId, TypeKind,
+    Types, Value,
 };
 
 pub struct MemberDeclaration {
@@ -21,6 +21,7 @@ impl Checker<'_> {
     /// The record that `struct` or `union` and this tag mean. `is_declared` is for `struct S {` and `struct S;`.
     pub fn record(&mut self, tag: Option<At>, is_union: bool, is_declared: bool, has_body: bool) -> TypeId {
         let name = tag.map(|at| self.module.text.name(at));
+        let role = if has_body { Naming::DefinedTag } else { Naming::Tag };
         match tag.zip(name.and_then(|name| self.scopes.lookup_tag(name))) {
             Some((at, (Tag::Host(position), _)))
                 if !has_body && (!is_declared || self.scopes.depth() == Scopes::FILE) =>
@@ -31,7 +32,7 @@ impl Checker<'_> {
                 let is_open =
                     |record| matches!(self.module.types.records[record], Record { origin: Origin::Undefined, .. });
                 if self.module.types.record(ty).is_some_and(|record| !has_body || is_open(record)) {
-                    self.mention(at, depth);
+                    self.mention(at, depth, role);
                     return ty;
                 }
             }
@@ -39,7 +40,10 @@ impl Checker<'_> {
         }
         let record = self.module.types.records.push(Record { is_union, tag: name, ..Record::default() });
         let ty = self.module.types.plain(TypeKind::Record(record));
-        name.into_iter().for_each(|name| self.scopes.declare_tag(name, Tag::Source(ty)));
+        if let Some((at, name)) = tag.zip(name) {
+            self.scopes.declare_tag(name, Tag::Source(ty));
+            self.mention(at, self.scopes.depth(), role);
+        }
         ty
     }
 

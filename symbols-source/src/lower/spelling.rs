@@ -43,7 +43,11 @@ impl<'a> Spelling<'a> {
 
     /// The name of something that belongs to a slot.
     pub fn hidden(&self, role: &str, slot: usize) -> String {
-        format!("{}{role}{slot}_{}", self.prefix, self.slots[slot].name.replace("::", "_").replace('.', "_"))
+        format!(
+            "{}{role}{slot}_{}",
+            self.prefix,
+            self.slots[slot].name.replace("::", "_").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        )
     }
 
     /// What a slot's buffer holds an array of. The prelude declares a typedef of it.

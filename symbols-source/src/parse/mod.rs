@@ -29,10 +29,10 @@ use crate::token::Kind;
 use crate::{cuda, limits};
 
 pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> std::result::Result<Module, Vec<Fault>> {
-    let Preprocessed { names, tokens, directives, .. } = preprocessed;
+    let Preprocessed { names, tokens, directives, units, .. } = preprocessed;
     let partners = brackets::pair(&tokens, &names).map_err(|fault| vec![fault])?;
     let keywords = names.words().map(Keyword::named).collect();
-    let check = Checker::new(Text { tokens, names, directives, partners, c_spans: Vec::new() }, environment);
+    let check = Checker::new(Text { tokens, names, directives, partners, units }, environment);
     let mut parser = Parser { check, keywords, at: 0, depth: 0, definitions: 0, pending: Vec::new() };
     let stopped = parser.translation_unit().err();
     parser.check.finish(stopped)

@@ -7,7 +7,7 @@ use crate::check::{MemberDeclaration, Tag};
 use crate::diagnostic::Result;
 use crate::names::n;
 use crate::syntax::{
-    Alignment, At, Declaration, Declared, Id, Record, RecordDefinition, Site, TypeId, TypeKind, Variety,
+    Alignment, At, Declaration, Declared, Id, Naming, Record, RecordDefinition, Site, TypeId, TypeKind, Variety,
 };
 
 impl Parser<'_> {
@@ -129,7 +129,7 @@ impl Parser<'_> {
             else {
                 return Ok(opaque);
             };
-            self.check.mention(at, depth);
+            self.check.mention(at, depth, Naming::Tag);
             return Ok(ty);
         }
         let mut enumerators = Vec::new();
@@ -139,7 +139,9 @@ impl Parser<'_> {
             let name = self.member_name()?;
             self.attributes(&mut Said::default())?;
             let given = if self.take(n::ASSIGN) { Some(self.assignment()?) } else { None };
-            enumerators.push(self.check.enumerator(self.name(name), given, enumerators.last().copied()));
+            let enumerator = self.check.enumerator(self.name(name), given, enumerators.last().copied());
+            self.check.mention(name, self.check.scopes.depth(), Naming::Enumerator(enumerator));
+            enumerators.push(enumerator);
             if !self.take(n::COMMA) && self.peek() != n::RBRACE {
                 return Err(self.expected("`,` or `}`"));
             }
@@ -151,6 +153,7 @@ impl Parser<'_> {
         let ty = ty.map_or(opaque, |integer| self.check.module.types.variety(integer, variety));
         if let Some(at) = tag {
             self.check.scopes.declare_tag(self.name(at), Tag::Source(ty));
+            self.check.mention(at, self.check.scopes.depth(), Naming::DefinedTag);
         }
         self.definitions += 1;
         self.check.module.declarations[declaration].definition = Some(self.since(start));

@@ -8,7 +8,7 @@ use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
 use crate::names::n;
 use crate::syntax::{
-    At, Declaration, Id, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types, Variety,
+    At, Declaration, Id, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types, Variety,
 };
 use crate::token::Kind;
 
@@ -225,7 +225,7 @@ impl Parser<'_> {
             Binding::HostType(position) => self.check.mention_host_struct(at, position, false),
             _ => return None,
         };
-        self.check.mention(at, depth);
+        self.check.mention(at, depth, Naming::Ordinary);
         Some(ty)
     }
 

@@ -7,6 +7,7 @@ use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
 use crate::launch::{KernelPlan, Parameter, SlotUse};
 use crate::layout::Space;
+use crate::names::as_written;
 use crate::options::Options;
 use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
 
@@ -17,13 +18,13 @@ pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Funct
         let start = module.declarations[declarator.declaration].specifiers.start;
         Parameter {
             name: declarator.name.map(|at| module.text.spelling(at).to_owned()),
-            text: module.text.spell(Span::new(start, declarator.end)),
+            text: as_written(&module.text.spell(Span::new(start, declarator.end))),
             ty: exporter.qualified(declarator.ty),
             takes_pointers: false,
             is_constant_memory: types
                 .target(declarator.ty)
                 .is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),
-            struct_name: struct_name(module, declarator).map(str::to_owned),
+            struct_name: struct_name(module, declarator).map(as_written),
         }
     };
     module.parameters(kernel).iter().map(parameter).collect()

@@ -14,6 +14,7 @@ use crate::check::{reach, text_bytes};
 use crate::diagnostic::Fault;
 use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
+use crate::names::{UNIT_PREFIX, as_written};
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind, Variable,
 };
@@ -165,6 +166,10 @@ fn place_symbols(
             }
             None => module.variable_name(id).to_owned(),
         };
+        // Units can each have a `static` of one name.
+        let is_renamed = name.strip_prefix(UNIT_PREFIX).is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let unit = module.text.unit(module.name_token(variable.declarator)).filter(|_| is_renamed);
+        let name = unit.map(|unit| format!("{}::", unit.name)).unwrap_or_default() + &as_written(&name);
         let (ty, storage) = (exporter.ty(variable.ty), bytes.map_or(Storage::Own, Storage::Member));
         let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, ty, storage };
         let mut own =

@@ -10,6 +10,7 @@ use super::directive::Test;
 use super::driver::is_operator;
 use crate::diagnostic::{Fault, Result};
 use crate::names::n;
+use crate::sources::Dialect;
 use crate::sources::Pos;
 use crate::token::{Kind, Token, spell};
 
@@ -51,7 +52,7 @@ impl Preprocessor<'_> {
                     let name = self.header_name(&inside, token.pos)?;
                     self.find_header(&name, token.name == n::HAS_INCLUDE_NEXT, token.pos)?.is_some()
                 }
-                n::TRUE | n::FALSE => token.name == n::TRUE,
+                n::TRUE | n::FALSE => token.name == n::TRUE && self.dialect == Dialect::OpenCl,
                 _ if self.is_unknown(token) => {
                     operands.extend(self.driver_operand(token)?);
                     continue;

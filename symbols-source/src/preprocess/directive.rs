@@ -9,6 +9,7 @@ use crate::lex::Lexer;
 use crate::literal;
 use crate::names::n;
 use crate::options::MacroOption;
+use crate::sources::Dialect;
 use crate::sources::Pos;
 use crate::token::{Kind, Spacing, Token, spell};
 
@@ -205,7 +206,9 @@ impl Preprocessor<'_> {
     fn undefine(&mut self, pos: Pos, line: &[Token]) -> Result<()> {
         let name = self.macro_name(pos, line)?;
         self.macros.slot(name.name).entry = Entry::Undefined;
-        self.pass_on(format!("#undef {}", self.text(name)), name.pos);
+        if self.dialect == Dialect::OpenCl && !self.file().is_standard() {
+            self.pass_on(format!("#undef {}", self.text(name)), name.pos);
+        }
         Ok(())
     }
 

@@ -12,6 +12,7 @@ use crate::builtins::is_likely_macro;
 use crate::diagnostic::Result;
 use crate::lex::lex_fragment;
 use crate::names::n;
+use crate::sources::Dialect;
 use crate::stage::Stage;
 use crate::token::{Expansion, Kind, Token};
 
@@ -127,6 +128,7 @@ impl<'a> Questions<'a> {
 impl Preprocessor<'_> {
     pub(super) fn is_unknown(&mut self, token: Token) -> bool {
         token.kind == Kind::Word
+            && self.dialect == Dialect::OpenCl
             && !matches!(token.name, n::DEFINED | n::VA_ARGS | n::VA_OPT | n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT)
             && matches!(self.macros.slot(token.name).entry, Entry::Unknown)
             && self.text(token).bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')

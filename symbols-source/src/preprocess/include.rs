@@ -1,7 +1,7 @@
 //! Finds headers and keeps the include stack.
 //!
 //! `"name"` is looked for beside the including file first. Then both forms try the in-memory headers, each `-I`
-//! directory, and the working directory, which drivers also search.
+//! directory, the working directory, which drivers also search, and last the standard headers.
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
@@ -14,7 +14,8 @@ use crate::diagnostic::{Fault, Result};
 use crate::lex::Lexer;
 use crate::limits;
 use crate::names::n;
-use crate::sources::{Disk, File, Pos, Source, Sources, too_much_source};
+use crate::sources::{Dialect, Disk, File, Pos, Source, Sources, too_much_source};
+use crate::standard;
 use crate::token::{Kind, Spacing, Token};
 
 /// The files read so far. They outlive a pass, so that each is read once.
@@ -30,6 +31,7 @@ enum Key {
     Memory(PathBuf),
     Disk(PathBuf),
     Option(String),
+    Standard(String, Dialect),
 }
 
 impl Files {
@@ -38,7 +40,7 @@ impl Files {
         Self { sources: Sources::default(), headers, loaded: FxHashMap::default(), disk: None }
     }
 
-    /// Adds the main file, which a header may include again.
+    /// Adds a unit's main file, which a header may include again.
     pub fn main(&mut self, source: &Source) -> Option<Rc<File>> {
         let file = self.sources.add(source.clone())?;
         self.disk = source.disk.clone();
@@ -105,6 +107,12 @@ pub struct OpenFile {
 impl OpenFile {
     pub fn start(&self) -> Pos {
         self.file.start
+    }
+
+    pub fn is_standard(&self) -> bool {
+        self.file.source.path.is_none()
+            && self.file.source.name.starts_with('<')
+            && self.file.source.name.ends_with(".h>")
     }
 
     /// The bytes read, and the bytes that there are.
@@ -192,11 +200,15 @@ impl Preprocessor<'_> {
     ) -> Result<Option<(Rc<File>, Option<usize>)>> {
         self.charge_search(pos)?;
         let path = &name[1..name.len() - 1];
-        let found = self.search(Path::new(path), name.starts_with('"'), is_next, pos)?;
+        // A project's own `math.h` must not come between the standard headers.
+        let is_own = path == standard::PREDEFINED || self.file().is_standard();
+        let found = if is_own { None } else { self.search(Path::new(path), name.starts_with('"'), is_next, pos)? };
         if found.is_none() && path.contains('\\') {
             return self.search(Path::new(&path.replace('\\', "/")), name.starts_with('"'), is_next, pos);
         }
-        Ok(found)
+        let Some(header) = standard::header(path, self.dialect).filter(|_| found.is_none()) else { return Ok(found) };
+        self.out.needs_library = true;
+        Ok(Some((self.files.load(Key::Standard(path.to_owned(), self.dialect), pos, || Ok(header))?, None)))
     }
 
     fn search(

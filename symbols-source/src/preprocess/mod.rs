@@ -40,8 +40,9 @@ use crate::diagnostic::{Fault, Result};
 use crate::limits;
 use crate::names::{Name, Names, n};
 use crate::options::Options;
-use crate::sources::{File, Pos};
+use crate::sources::{Dialect, File, Pos};
 use crate::stage::Stage;
+use crate::standard::PREDEFINED;
 use crate::token::{Kind, Spacing, Token};
 
 /// The tokens between reports of progress.
@@ -61,20 +62,47 @@ pub struct Preprocessed {
     pub tokens: Vec<Token>,
     pub directives: Vec<Directive>,
     pub warnings: Vec<Fault>,
+    /// Whether it includes one of the standard headers, which may need the library behind them.
+    pub needs_library: bool,
+    /// Empty unless it was linked.
+    pub units: Vec<UnitStart>,
+}
+
+/// Where one of the units of a linked program starts.
+pub struct UnitStart {
+    pub token: usize,
+    /// Its file's, without the directory.
+    pub name: String,
+    pub dialect: Dialect,
+}
+
+impl Preprocessed {
+    pub fn new(names: Names) -> Self {
+        let (tokens, directives, warnings, units) = Default::default();
+        Self { names, tokens, directives, warnings, needs_library: false, units }
+    }
 }
 
 pub enum Outcome {
     Done(Preprocessed),
     Failed(Vec<Fault>),
     /// The pass had to guess. The first question is certain to matter; the others may.
-    Ask(Vec<Question>),
+    Ask(Vec<Question>, Names),
 }
 
-pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver: &dyn Driver) -> Outcome {
-    let mut names = Names::new();
+/// `names` are those of the units before this one.
+pub fn preprocess(
+    main: &Rc<File>,
+    dialect: Dialect,
+    mut names: Names,
+    files: &mut Files,
+    options: &Options,
+    driver: &dyn Driver,
+) -> Outcome {
     let mut preprocessor = Preprocessor {
         macros: MacroTable::new(&mut names),
-        out: Preprocessed { names, tokens: Vec::new(), directives: Vec::new(), warnings: Vec::new() },
+        out: Preprocessed::new(names),
+        dialect,
         files,
         options,
         driver,
@@ -95,7 +123,7 @@ pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver:
         preprocessor.errors.push(fault);
     }
     match preprocessor.questions.unanswered() {
-        Some(questions) => Outcome::Ask(questions),
+        Some(questions) => Outcome::Ask(questions, preprocessor.out.names),
         None if preprocessor.errors.is_empty() => Outcome::Done(preprocessor.out),
         None => Outcome::Failed(preprocessor.errors),
     }
@@ -103,6 +131,8 @@ pub fn preprocess(main: &Rc<File>, files: &mut Files, options: &Options, driver:
 
 struct Preprocessor<'a> {
     out: Preprocessed,
+    /// C has none of the driver's macros.
+    dialect: Dialect,
     files: &'a mut Files,
     options: &'a Options,
     driver: &'a dyn Driver,
@@ -131,6 +161,9 @@ impl Preprocessor<'_> {
     fn run(&mut self, main: &Rc<File>) -> Result<()> {
         self.enter(main.clone(), None, main.start)?;
         self.apply_options()?;
+        if self.dialect == Dialect::C {
+            self.include_named(&format!("<{PREDEFINED}>"), false, main.start)?;
+        }
         let mut next_report = REPORT_TOKENS;
         loop {
             let token = self.next_expanded()?;

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Id, Length, Module, Origin, Record, TypeId, TypeKind};
 use crate::layout::{Field, Qualified, Struct, Type};
+use crate::names::as_written;
 
 pub struct Exporter<'a> {
     module: &'a Module,
@@ -84,11 +85,11 @@ impl<'a> Exporter<'a> {
         let mut fields = Vec::with_capacity(record.members.len());
         self.open.push(id);
         for member in &record.members {
-            let name = member.name.map(|name| module.spelling(name).to_owned()).unwrap_or_default();
+            let name = member.name.map(|name| as_written(module.spelling(name))).unwrap_or_default();
             fields.push(Field { name, ty: self.ty(member.ty), offset_bytes: member.offset_bytes });
         }
         self.open.pop();
-        let name = record.name().map(|name| module.spelling(name).to_owned());
+        let name = record.name().map(|name| as_written(module.spelling(name)));
         let holds_bool = !record.is_union && fields.iter().any(|field| field.ty.holds_bool());
         let exported = Arc::new(Struct {
             origin: None,

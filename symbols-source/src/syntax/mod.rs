@@ -53,6 +53,8 @@ pub struct Module {
     pub host_mentions: Vec<HostMention>,
     /// The tokens in static initialisers that name something declared inside a function, in order.
     pub local_names: Vec<At>,
+    /// The tags, typedefs and enumerators of the file scope, wherever they are named. Only kept for linking.
+    pub file_names: Vec<FileName>,
     pub warnings: Vec<Fault>,
 }
 
@@ -96,6 +98,23 @@ pub enum Shadowed {
     HostTag,
 }
 
+/// A word that means something of the file scope.
+#[derive(Clone, Copy)]
+pub struct FileName {
+    pub at: At,
+    pub role: Naming,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Naming {
+    Ordinary,
+    Tag,
+    /// In front of its definition.
+    DefinedTag,
+    /// Where it is declared.
+    Enumerator(Id<Enumerator>),
+}
+
 #[derive(Clone, Copy)]
 pub struct HostMention {
     pub at: At,
@@ -124,7 +143,7 @@ impl Module {
     pub fn new(text: Text, types: Types, language: Language) -> Self {
         let (items, expressions, lists, init_lists, statements, declarations, declarators) = Default::default();
         let (variables, families, functions, enumerators, builtins) = Default::default();
-        let (host_mentions, local_names, warnings) = Default::default();
+        let (host_mentions, local_names, file_names, warnings) = Default::default();
         Self {
             text,
             types,
@@ -143,6 +162,7 @@ impl Module {
             builtins,
             host_mentions,
             local_names,
+            file_names,
             warnings,
         }
     }

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Fault;
 use crate::names::{Name, Names, n};
-use crate::preprocess::Directive;
+use crate::preprocess::{Directive, UnitStart};
 use crate::sources::Pos;
 use crate::token::{Token, spell};
 
@@ -41,8 +41,8 @@ pub struct Text {
     pub directives: Vec<Directive>,
     /// For each bracket, the one that matches it.
     pub partners: Vec<At>,
-    /// The tokens that were written as C, in order.
-    pub c_spans: Vec<Span>,
+    /// Where each unit starts, if it was linked from several.
+    pub units: Vec<UnitStart>,
 }
 
 impl Text {
@@ -74,8 +74,8 @@ impl Text {
         Fault::new(self.pos(at), message)
     }
 
-    pub fn is_c(&self, at: At) -> bool {
-        self.c_spans.get(self.c_spans.partition_point(|span| span.end <= at)).is_some_and(|span| span.start <= at)
+    pub fn unit(&self, at: At) -> Option<&UnitStart> {
+        self.units[..self.units.partition_point(|unit| unit.token <= at as usize)].last()
     }
 
     pub fn partner(&self, bracket: At) -> At {

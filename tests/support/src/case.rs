@@ -14,11 +14,12 @@ impl Case {
         Self { path, text }
     }
 
-    /// Every `.cl` file in a folder, which must have some.
+    /// Every `.cl` and `.c` file in a folder, which must have some.
     pub fn all_in(dir: &Path) -> Vec<Self> {
         let entries = dir.read_dir().unwrap_or_else(|error| panic!("{}: {error}", dir.display()));
         let paths = entries.map(|entry| entry.unwrap().path());
-        let cases: Vec<_> = paths.filter(|path| path.extension() == Some("cl".as_ref())).map(Self::read).collect();
+        let cases: Vec<_> =
+            paths.filter(|path| path.extension().is_some_and(|it| it == "cl" || it == "c")).map(Self::read).collect();
         assert!(!cases.is_empty(), "{} has no case", dir.display());
         cases
     }
@@ -26,6 +27,15 @@ impl Case {
     /// The file's name, as part of a test's.
     pub fn name(&self) -> String {
         self.path.file_stem().unwrap().to_string_lossy().replace('-', "_")
+    }
+
+    pub fn is_c(&self) -> bool {
+        self.path.extension() == Some("c".as_ref())
+    }
+
+    /// The units that its `link` line names.
+    pub fn linked(&self) -> impl Iterator<Item = PathBuf> {
+        self.value("link").unwrap_or_default().split_whitespace().map(|name| self.path.with_file_name(name))
     }
 
     /// The keys and values among the comments that the file starts with. A key is one word in lower case.

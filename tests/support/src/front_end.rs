@@ -67,7 +67,8 @@ fn translate_for(
 ) -> Outcome<Translation> {
     let catalog = catalog();
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
-    let request = Request { source, headers, options, catalog: &catalog, symbols: &symbols, types: &[], device };
+    let request =
+        Request { source, linked: &[], headers, options, catalog: &catalog, symbols: &symbols, types: &[], device };
     symbols_source::translate(&request, driver)
 }
 

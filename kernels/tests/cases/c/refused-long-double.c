@@ -1,0 +1,2 @@
+// refuse: `long double`
+int f(int i) { long double x = i; return x; }

@@ -1,0 +1,6 @@
+// expect: 111 223 337
+static int calls, history[4] = { 1 };
+int total;
+int total;
+static int next(void) { static int seed = 0; return seed += 10; }
+int f(int i) { calls++; history[calls] = 2 * history[i]; total += 100; return total + next() + history[calls] - 1; }

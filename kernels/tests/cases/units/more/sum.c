@@ -1,0 +1,1 @@
+int sum(const int *values, int count) { int total = 0; while (count--) total += *values++; return total; }

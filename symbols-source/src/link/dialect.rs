@@ -1,0 +1,73 @@
+//! Changes C's tokens so that OpenCL C reads them as gcc does on a 64-bit machine.
+
+use rustc_hash::FxHashMap;
+
+use crate::builtins::reserved_for_members;
+use crate::names::{Name, Names, UNIT_PREFIX};
+use crate::preprocess::Preprocessed;
+use crate::token::{Kind, Token};
+
+const KEYWORDS: &str = "asm auto break case char const continue default do double else enum extern float for goto if \
+    inline int long register restrict return short signed sizeof static struct switch typedef typeof union unsigned \
+    void volatile while";
+
+/// What may stand between the two words of `long long`.
+const INTEGER_WORDS: [&str; 8] = ["const", "extern", "int", "signed", "static", "typedef", "unsigned", "volatile"];
+
+pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed) {
+    let (mut renamed, mut kept, mut directives) = (FxHashMap::default(), 0, directives.iter_mut().peekable());
+    for index in 0..tokens.len() {
+        while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
+            directive.before = kept;
+        }
+        let token = tokens[index];
+        let name = match token.kind {
+            Kind::Number => number(token.name, names),
+            Kind::Word => match names.text(token.name) {
+                "auto" | "register" => continue,
+                "long" if follows_long(&tokens[..kept], names) => continue,
+                _ => *renamed.entry(token.name).or_insert_with(|| word(token.name, names)),
+            },
+            _ => token.name,
+        };
+        tokens[kept] = Token { name, ..token };
+        kept += 1;
+    }
+    tokens.truncate(kept);
+}
+
+fn follows_long(before: &[Token], names: &Names) -> bool {
+    let mut words = before.iter().rev().map(|token| names.text(token.name));
+    words.find(|word| !INTEGER_WORDS.contains(word)) == Some("long")
+}
+
+/// OpenCL C's own words are ordinary names in C.
+fn word(name: Name, names: &mut Names) -> Name {
+    let text = names.text(name);
+    let is_opencls = text.starts_with(|first: char| first.is_ascii_alphabetic())
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && reserved_for_members(text).is_some()
+        && !KEYWORDS.split(' ').any(|keyword| keyword == text);
+    if is_opencls { names.word(&format!("{UNIT_PREFIX}c_{text}")) } else { name }
+}
+
+/// `long long` is `long`, and a `long double` literal is a `double`.
+#[inline]
+fn number(name: Name, names: &mut Names) -> Name {
+    let text = names.text(name);
+    let digits = text.trim_end_matches(['l', 'L', 'u', 'U']);
+    let suffix = &text[digits.len()..];
+    if !suffix.contains(['l', 'L']) {
+        return name;
+    }
+    let is_hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
+    let is_real = digits.contains(if is_hexadecimal { ['.', 'p', 'P'] } else { ['.', 'e', 'E'] });
+    let suffix = if is_real {
+        ""
+    } else if suffix.contains(['u', 'U']) {
+        "UL"
+    } else {
+        "L"
+    };
+    names.literal(&format!("{digits}{suffix}"))
+}

@@ -1,0 +1,131 @@
+//! What OpenCL C cannot take of a C unit's code: the changes that mend some of it, and the errors for the rest.
+
+use crate::names::{Name, n};
+use crate::syntax::{At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind};
+use crate::token::Kind;
+
+/// Replaces some tokens, or goes in front of one.
+pub struct Splice {
+    pub span: Span,
+    pub pieces: Vec<Piece>,
+}
+
+#[derive(Clone)]
+pub enum Piece {
+    Word(&'static str),
+    Punctuator(Name),
+    Name(Name),
+    Text(String),
+    Tokens(Span),
+}
+
+#[derive(Default)]
+pub struct Repairs {
+    pub splices: Vec<Splice>,
+    /// What no kernel may reach, and what it is.
+    pub obstacles: Vec<(At, &'static str)>,
+}
+
+impl Repairs {
+    pub fn new(module: &Module) -> Self {
+        let mut repairs = Self::default();
+        module.expressions.iter().for_each(|(id, _)| repairs.expression(module, id));
+        module.declarators.iter().for_each(|(id, _)| repairs.declarator(module, id));
+        let text = &module.text;
+        for at in (0..text.tokens.len() as At).filter(|&at| text.token(at).kind == Kind::Word) {
+            match (text.spelling(at), text.spelling(at + 1)) {
+                ("long", "double") | ("double", "long") => repairs.obstacles.push((at, "a `long double`")),
+                ("_Complex" | "__builtin_complex", _) => repairs.obstacles.push((at, "a complex number")),
+                // A definition that is only `inline` need not be there when it is not inlined.
+                ("inline" | "__inline" | "__inline__", _) => repairs.replace(Span::of(at), Vec::new()),
+                _ => {}
+            }
+        }
+        repairs
+    }
+
+    fn replace(&mut self, span: Span, pieces: Vec<Piece>) {
+        self.splices.push(Splice { span, pieces });
+    }
+
+    fn expression(&mut self, module: &Module, id: ExprId) {
+        let is_callee =
+            |parent: ExprId| matches!(module[parent].kind, ExprKind::Call { callee, .. } if module.inner(callee) == id);
+        match module[id].kind {
+            ExprKind::Function(_) if !module[module.outer(id)].parent.is_some_and(is_callee) => {
+                self.obstacles.push((module[id].span.start, "a pointer to a function"))
+            }
+            ExprKind::Call { callee, arguments, .. } => match (module.family(callee), module.driver_name(callee)) {
+                (None, None) => self.obstacles.push((module[id].span.start, "a call through a pointer")),
+                _ if module.text.spelling(module[module.inner(callee)].span.start) == "printf" => {
+                    module.lists[arguments].first().into_iter().for_each(|&format| self.format(module, format))
+                }
+                _ => {}
+            },
+            // OpenCL C takes no real number there.
+            ExprKind::Conditional { condition, then: Some(_), .. } if matches!(module.types.kind(module[condition].ty), TypeKind::Scalar(scalar) if !scalar.is_integer()) =>
+            {
+                let Span { start, end } = module[condition].span;
+                self.replace(
+                    Span::new(start, start),
+                    vec![Piece::Punctuator(n::BANG), Piece::Punctuator(n::BANG), Piece::Punctuator(n::LPAREN)],
+                );
+                self.replace(Span::new(end, end), vec![Piece::Punctuator(n::RPAREN)]);
+            }
+            _ => {}
+        }
+    }
+
+    /// OpenCL's `printf` has only `l` for 64 bits.
+    fn format(&mut self, module: &Module, format: ExprId) {
+        let Span { start, end } = module[format].span;
+        for at in (start..end).filter(|&at| module.text.token(at).kind == Kind::String) {
+            let (mut rest, mut out) = (module.text.spelling(at), String::new());
+            while let Some(percent) = rest.find('%') {
+                let flags = rest[percent + 1..].trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
+                let after = ["ll", "z", "j", "t"].into_iter().find_map(|length| flags.strip_prefix(length));
+                let (kept, next) = flags.strip_prefix('%').map_or((flags, after.unwrap_or(flags)), |next| (next, next));
+                out.extend([&rest[..rest.len() - kept.len()], if after.is_some() { "l" } else { "" }]);
+                rest = next;
+            }
+            self.replace(Span::of(at), vec![Piece::Text(out + rest)]);
+        }
+    }
+
+    fn declarator(&mut self, module: &Module, id: Id<Declarator>) {
+        let (declarator, text) = (&module.declarators[id], &module.text);
+        // A pointer to a function that is never called need only have a pointer's size.
+        let mut at = declarator.core.end;
+        while at < declarator.span.end {
+            if text.name(at) == n::LPAREN && text.name(at - 1) == n::RPAREN {
+                self.replace(Span::new(at, text.skip(at)), Vec::new());
+            }
+            at = text.skip(at);
+        }
+        let Some(list) = &declarator.parameters else { return };
+        match declarator.declares {
+            Declared::Function(_) if list.is_variadic => {
+                self.obstacles.push((module.name_token(id), "a function with a variable number of arguments"))
+            }
+            Declared::Function(function) if list.is_old_style => {
+                let Some(body) = module.functions[function].body else { return };
+                let later = module.declarators.iter().skip(id.index() + 1).map(|(_, it)| it);
+                let later: Vec<_> = later.take_while(|it| it.span.start < body.start).collect();
+                let mut pieces = Vec::new();
+                for at in (list.open + 1..text.partner(list.open)).step_by(2) {
+                    pieces.extend((at > list.open + 1).then_some(Piece::Punctuator(n::COMMA)));
+                    pieces.extend(
+                        match later.iter().find(|it| it.name.is_some_and(|own| text.name(own) == text.name(at))) {
+                            Some(it) => [module.declarations[it.declaration].specifiers, it.span].map(Piece::Tokens),
+                            None => [Piece::Word("int"), Piece::Tokens(Span::of(at))],
+                        },
+                    );
+                }
+                self.replace(Span::new(list.open + 1, text.partner(list.open)), pieces);
+                self.replace(Span::new(declarator.end, body.start), Vec::new());
+            }
+            Declared::Function(_) => {}
+            _ => self.replace(Span::new(list.open, text.skip(list.open)), Vec::new()),
+        }
+    }
+}

@@ -1,0 +1,2 @@
+#pragma once
+typedef long jmp_buf[25];

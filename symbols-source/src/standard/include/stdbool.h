@@ -1,0 +1,7 @@
+#pragma once
+#if __IS_C__
+#define bool _Bool
+#define true 1
+#define false 0
+#endif
+#define __bool_true_false_are_defined 1
