@@ -4,7 +4,9 @@
 //! Each measurement of tables is a process of its own with empty caches, so that its memory and CPU time are too.
 //!
 //! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes most of a minute and about 3 GB.
+//! With `-- --xraylib "$(scripts/fetch-libraries)"` it measures that library in their place, against `cc -O0`.
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
@@ -15,6 +17,7 @@ use support::bare::Bare;
 use support::bench::{LINEAR_AT_TEN_TIMES, Result, Table, check, medians};
 use support::generate::growth::many_symbols;
 use support::generate::table_file::TableFile;
+use support::libraries::{INPUTS, Library};
 use symbols_runtime::Runtime;
 
 const LINES: usize = 1_000_000;
@@ -31,8 +34,13 @@ struct Cost {
 
 fn main() -> Result<()> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    if let ["--child", contender, lines, path] = arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-        return child(contender, TableFile { lines: lines.parse()? }, Path::new(path));
+    match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+        ["--child", "xraylib", root] => return xraylib_child(Path::new(root)),
+        ["--child", contender, lines, path] => {
+            return child(contender, TableFile { lines: lines.parse()? }, Path::new(path));
+        }
+        ["--xraylib", root, ..] => return compare_xraylib(Path::new(root)),
+        _ => {}
     }
     let table = Table::new(Runtime::new()?.device());
     compare_handles(&table)?;
@@ -74,24 +82,41 @@ fn compare_handles(table: &Table) -> Result<()> {
     Ok(())
 }
 
-/// The round with the median elapsed time.
+fn compare_xraylib(root: &Path) -> Result<()> {
+    let (table, library, dir) = (Table::new(Runtime::new()?.device()), Library::xraylib(root), tempfile::tempdir()?);
+    let ours = in_children(&["xraylib".as_ref(), root.as_os_str()], ROUNDS)?;
+    let start = Instant::now();
+    if !library.cc().arg("-c").arg(&library.units[0]).arg("-o").arg(dir.path().join("tables.o")).status()?.success() {
+        return Err("cc cannot compile the tables".into());
+    }
+    let times = [ours.elapsed, start.elapsed()];
+    table.times("xraylib, source to first result", "`cc -O0` on its tables", times, Some(1.0 / 3.0));
+    table.bytes("Peak memory", "the limit", [ours.peak_bytes, MOST_PEAK_BYTES], Some(1.0));
+    Ok(())
+}
+
 fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
     let dir = tempfile::tempdir()?;
     let path = dir.path().join("tables.cl");
     TableFile { lines }.write(&path)?;
+    in_children(&[contender.as_ref(), lines.to_string().as_ref(), path.as_os_str()], rounds)
+}
+
+/// The round with the median elapsed time.
+fn in_children(arguments: &[&OsStr], rounds: usize) -> Result<Cost> {
     let mut costs = Vec::new();
     for _ in 0..rounds {
         let cache = tempfile::tempdir()?;
         let output = Command::new(std::env::current_exe()?)
-            .args(["--child", contender, &lines.to_string()])
-            .arg(&path)
+            .arg("--child")
+            .args(arguments)
             .envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())))
             .envs([("CUDA_CACHE_DISABLE", "1"), ("MESA_SHADER_CACHE_DISABLE", "1")])
             .stderr(Stdio::inherit())
             .output()?;
         let numbers: Vec<u64> = String::from_utf8(output.stdout)?.split_whitespace().flat_map(str::parse).collect();
         let (true, &[elapsed, cpu, peak_bytes]) = (output.status.success(), &numbers[..]) else {
-            return Err(format!("{contender} failed on {lines} lines: {}", output.status).into());
+            return Err(format!("{arguments:?} failed: {}", output.status).into());
         };
         let [elapsed, cpu] = [elapsed, cpu].map(Duration::from_micros);
         costs.push(Cost { elapsed, cpu, peak_bytes: peak_bytes as usize });
@@ -100,16 +125,28 @@ fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
     Ok(costs[rounds / 2])
 }
 
-/// Prints its elapsed and CPU microseconds, and its peak bytes.
+/// Prints the work's elapsed and CPU microseconds, and the process's peak bytes.
+fn report<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let (start, cpu_before) = (Instant::now(), usage()?.0);
+    let result = work()?;
+    let (elapsed, (cpu, peak_bytes)) = (start.elapsed(), usage()?);
+    println!("{} {} {peak_bytes}", elapsed.as_micros(), (cpu - cpu_before).as_micros());
+    Ok(result)
+}
+
 fn child(contender: &str, tables: TableFile, path: &Path) -> Result<()> {
     let (rt, queries) = (Runtime::new()?, tables.queries());
     let look_up = if contender == "bare" { with_bare_driver } else { with_library };
-    let (start, cpu_before) = (Instant::now(), usage()?.0);
-    let got = look_up(&rt, path, &queries)?;
-    let (elapsed, (cpu, peak_bytes)) = (start.elapsed(), usage()?);
-    check(contender, &got, &queries.iter().map(|&query| tables.answer(query)).collect::<Vec<_>>())?;
-    println!("{} {} {peak_bytes}", elapsed.as_micros(), (cpu - cpu_before).as_micros());
-    Ok(())
+    let got = report(|| look_up(&rt, path, &queries))?;
+    check(contender, &got, &queries.iter().map(|&query| tables.answer(query)).collect::<Vec<_>>())
+}
+
+/// `scripts/corpus` checks all the results.
+fn xraylib_child(root: &Path) -> Result<()> {
+    const HYDROGEN_WEIGHT: f64 = 1.01;
+    let (rt, library) = (Runtime::new()?, Library::xraylib(root));
+    let got = report(|| Ok(library.on_the_device(&rt)?))?;
+    check("xraylib", &got[got.len() - INPUTS..][..1], &[HYDROGEN_WEIGHT])
 }
 
 fn with_library(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<f32>> {

@@ -130,6 +130,22 @@ __global__ void move_bodies(const float4 *__restrict__ from, float4 *__restrict_
   to[i] = make_float4(place.x, place.y, place.z, body.w);
 }
 
+struct Hop { Hop *next; unsigned value; };
+__device__ Hop *HOPS;
+__device__ float *SOURCE;
+__device__ unsigned *PARTS[2000];
+
+__global__ void chase(unsigned *__restrict__ out, int seed) {
+  const Hop *hop = HOPS + global_id();
+  unsigned sum = seed;
+  for (int step = 0; step < 64; step++, hop = hop->next) sum += hop->value;
+  out[global_id()] = sum;
+}
+
+__global__ void through(float *__restrict__ out, int seed) { out[global_id()] = SOURCE[global_id()] + seed; }
+
+__global__ void reach(unsigned *__restrict__ out, int seed) { out[global_id()] = *PARTS[(7 * global_id() + seed) % 2000]; }
+
 using Clock = std::chrono::steady_clock;
 using Symbols = std::vector<const void *>;
 struct Round { unsigned size, seed, repeats; };
@@ -305,6 +321,36 @@ static Outcome n_body(Round round) {
   return outcome;
 }
 
+static Outcome chase_hops(Round round) {
+  static unsigned *out = [&] {
+    Hop *first = allocate<Hop>(round.size);
+    std::vector<Hop> hops;
+    for (unsigned at = 0; at < round.size; at++) hops.push_back({first + word(0, at) % round.size, word(1, at)});
+    CHECK(cudaMemcpy(first, hops.data(), hops.size() * sizeof(Hop), cudaMemcpyHostToDevice));
+    set(&HOPS, &first);
+    return allocate<unsigned>(round.size);
+  }();
+  auto time = timed(round.repeats, [&](unsigned) { chase<<<round.size / GROUP, GROUP>>>(out, round.seed); });
+  return {time, samples(out, round.size)};
+}
+
+static Outcome read_through(Round round) {
+  static float *in = upload(series(fraction, 0, round.size)), *out = allocate<float>(round.size);
+  set(&SOURCE, &in);
+  auto time = timed(round.repeats, [&](unsigned) { through<<<round.size / GROUP, GROUP>>>(out, round.seed); });
+  return {time, samples(out, round.size)};
+}
+
+static Outcome reach_parts(Round round) {
+  static std::vector<unsigned *> parts;
+  while (parts.size() < round.size) parts.push_back(upload(std::vector<unsigned>{word(0, parts.size())}));
+  set(PARTS, parts.data(), parts.size());
+  unsigned *out = cleared_digests();
+  auto time = timed(round.repeats, [&](unsigned) { reach<<<1, GROUP>>>(out, round.seed); });
+  auto values = download(out, GROUP);
+  return {time, std::vector<double>(values.begin(), values.end())};
+}
+
 static Outcome run(const std::string &work, Round round) {
 #define EIGHT(name) Symbols{&name##0, &name##1, &name##2, &name##3, &name##4, &name##5, &name##6, &name##7}
   if (work == "uniform") return look_up(round, uniform_taps, UNIFORM_TAPS);
@@ -322,6 +368,9 @@ static Outcome run(const std::string &work, Round round) {
   if (work == "large") return write_large(round);
   if (work == "convolution") return convolve(round);
   if (work == "n-body") return n_body(round);
+  if (work == "chase") return chase_hops(round);
+  if (work == "through") return read_through(round);
+  if (work == "reach") return reach_parts(round);
   fprintf(stderr, "no work is called %s\n", work.c_str());
   exit(1);
 }

@@ -8,6 +8,7 @@ mod cuda;
 mod data;
 mod hand;
 mod large;
+mod pointers;
 mod race;
 mod reads;
 mod rows;

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::race::{Race, Rig, Times};
-use crate::{bodies, convolution, large, reads, taps, writes};
+use crate::{bodies, convolution, large, pointers, reads, taps, writes};
 use support::bench::Result;
 
 pub const HEADER: &str = "\
@@ -22,7 +22,7 @@ pub struct Row {
 }
 
 #[rustfmt::skip]
-pub const ROWS: [Row; 12] = [
+pub const ROWS: [Row; 15] = [
     row("uniform", "64 taps read in a helper, against `__constant__`", taps::uniform, Some(1.03), Some(1.05)),
     row("divergent", "32 hashed look-ups, against `__device__`", taps::divergent, Some(1.03), Some(1.05)),
     row("writes-constant", "8 writes to constant symbols + launch", writes::constant, Some(0.35), Some(0.6)),
@@ -35,6 +35,9 @@ pub const ROWS: [Row; 12] = [
     row("launch", "Launch alone", writes::none, None, Some(1.05)),
     row("convolution", "Separable convolution, per frame", convolution::frames, Some(1.03), Some(1.05)),
     row("n-body", "N-body, per step", bodies::steps, Some(1.03), Some(1.05)),
+    row("chase", "64 steps along a list of pointers", pointers::chase, Some(1.05), None),
+    row("through", "Read through a `__device__ float *`", pointers::through, Some(1.05), None),
+    row("reach", "A launch that reaches 2,000 buffers", pointers::reach, None, Some(1.5)),
 ];
 
 const fn row(

@@ -103,3 +103,19 @@ kernel void move_bodies(global const Physics *restrict physics, global const flo
   velocities[i] = velocity;
   to[i] = body;
 }
+
+kernel void chase(global const uint4 *restrict hops, global uint *restrict out, int seed) {
+  uint hop = get_global_id(0), sum = seed;
+  for (int step = 0; step < 64; step++, hop = hops[hop].x) sum += hops[hop].z;
+  out[get_global_id(0)] = sum;
+}
+
+kernel void through(global const float *restrict in, global float *restrict out, int seed) {
+  uint i = get_global_id(0);
+  out[i] = in[i] + seed;
+}
+
+kernel void reach(global const uint *restrict all, global uint *restrict out, int seed) {
+  uint i = get_global_id(0);
+  out[i] = all[(7 * i + seed) % 2000];
+}

@@ -11,3 +11,11 @@ kernel void spill(uint index) { BIG[index % 8] ^= B[index % 8] + K[3]; }
 kernel void look(global uint *seen) {
   for (int i = 0; i < 8; i++) mix_into(seen, A[i] + 3 * B[i] + 5 * K[i % 4] + 7 * BIG[i]);
 }
+
+#ifdef POINTERS
+kernel void aim(global uint *at) { TARGET = at; }
+
+kernel void poke(uint value) {
+  if (TARGET) mix_into(TARGET, value);
+}
+#endif

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use support::*;
 use symbols_runtime::__private::pretend;
-use symbols_runtime::{Buffer, Event, Pending, Program, Runtime, Stream, Symbol, device_symbol};
+use symbols_runtime::{Buffer, Event, Pending, Program, Ptr, Runtime, Stream, Symbol, device_symbol};
 
 #[device_symbol]
 static A: [u32; 8] = [1, 2, 3, 4, 5, 6, 7, 8];
@@ -13,6 +13,8 @@ static B: [u32; 8];
 static K: [u32; 8] = [3; 8];
 #[device_symbol]
 static BIG: [u32; 20_000] = [5; 20_000];
+#[device_symbol]
+static TARGET: Ptr<u32>;
 
 /// The first eight elements of each symbol, in the order above.
 type Values = [[u32; 8]; 4];
@@ -48,6 +50,13 @@ enum Call {
     Copy(Part, Part),
     Launch(&'static str, u32, Option<Fate>),
     Reset,
+    /// Points `TARGET` at an element, or at the buffer.
+    Aim {
+        at: Option<Part>,
+        is_by_kernel: bool,
+    },
+    /// Launches a kernel that changes what `TARGET` points at.
+    Poke(u32),
     WaitFor(Fate),
     /// Ends the user event that has this place among those that are unset.
     EndEvent(usize),
@@ -89,6 +98,18 @@ fn call(has_events: bool) -> impl Strategy<Value = Call> {
     if has_events { prop_oneof![4 => plain, 1 => eventful].boxed() } else { plain.boxed() }
 }
 
+/// With events that complete, since a launch that follows pointers is taken to write all that they can reach.
+fn call_with_pointers() -> impl Strategy<Value = Call> {
+    let at = prop::option::weighted(0.8, part(1).prop_filter("it is constant", |part| part.symbol != 2));
+    prop_oneof![
+        12 => call(false),
+        2 => (at, any::<bool>()).prop_map(|(at, is_by_kernel)| Call::Aim { at, is_by_kernel }),
+        4 => any::<u32>().prop_map(Call::Poke),
+        1 => Just(Call::WaitFor(Fate::Completes)),
+        2 => (0..2_usize).prop_map(Call::EndEvent),
+    ]
+}
+
 fn mix(to: u32, value: u32) -> u32 {
     to.wrapping_mul(31).wrapping_add(value)
 }
@@ -120,6 +141,8 @@ const SEEN: usize = 4;
 struct Model {
     values: Values,
     seen: u32,
+    /// What `TARGET` points at, as in `Call::Aim`, unless it is null.
+    target: Option<Option<Part>>,
     /// Whose unreported failures have left each element unwritten. A ninth stands for the rest of `BIG`.
     lost: [[Streams; 9]; 5],
     failed: Streams,
@@ -258,8 +281,25 @@ impl Run<'_> {
             }
             Call::Reset => {
                 self.rt.reset().unwrap();
-                self.model.values = INITIAL;
+                (self.model.values, self.model.target) = (INITIAL, None);
                 self.model.lost[..SEEN].fill([0; 9]);
+            }
+            Call::Aim { at, is_by_kernel } => {
+                let pointer = at.map_or_else(|| self.seen.ptr(), |at| self.rt.symbol_address(&at.handle())).unwrap();
+                match is_by_kernel {
+                    // SAFETY: it only stores the pointer.
+                    true => unsafe { self.program.kernel("aim").unwrap().launch_on(stream, 1, pointer) }.unwrap(),
+                    false => stream.memcpy_to_symbol(&TARGET, &pointer).unwrap(),
+                }
+                self.model.target = Some(at);
+            }
+            Call::Poke(value) => {
+                // SAFETY: `TARGET` is null, or points at an element that is alive.
+                unsafe { self.program.kernel("poke").unwrap().launch_on(stream, 1, value) }.unwrap();
+                let Model { values, seen, target, .. } = &mut self.model;
+                if let Some(element) = target.map(|at| at.map_or(seen, |at| &mut at.of(values)[0])) {
+                    *element = mix(*element, value);
+                }
             }
             Call::WaitFor(fate) => {
                 stream.wait_for(&[&self.event(fate)]).unwrap();
@@ -280,10 +320,14 @@ impl Run<'_> {
 }
 
 fn compare_with_model(rt: &Runtime, options: &str, further_streams: &[Stream]) {
+    compare_calls(rt, options, further_streams, call(!further_streams.is_empty()).boxed());
+}
+
+fn compare_calls(rt: &Runtime, options: &str, further_streams: &[Stream], call: BoxedStrategy<Call>) {
     let (program, has_events) = (rt.build_file(kernel_path("model.cl"), options).unwrap(), !further_streams.is_empty());
     let streams: Vec<&Stream> = [&**rt].into_iter().chain(further_streams).collect();
-    let is_optimized = is_optimizing() && options.is_empty();
-    proptest!(seeded(120), |(calls in prop::collection::vec((0..streams.len(), call(has_events)), 0..80))| returns(|| {
+    let is_optimized = is_optimizing() && !options.contains("-symbols-no-optimize");
+    proptest!(seeded(120), |(calls in prop::collection::vec((0..streams.len(), call.clone()), 0..80))| returns(|| {
         // A sequence that has failed its test may have left a failure behind.
         let seen = rt.reset().map(|()| drop(rt.synchronize())).and_then(|()| rt.zeros(1)).unwrap();
         let model = Model { values: INITIAL, ..Model::default() };
@@ -337,4 +381,11 @@ fn so_they_do_when_the_program_has_a_queue_too() {
     let streams = two_streams(&rt);
     let _queues = [&*rt, &streams[0]].map(|stream| stream.opencl3_queue().unwrap());
     compare_with_model(&rt, "", &streams);
+}
+
+#[test]
+fn writes_through_stored_pointers_take_their_place_in_the_order() {
+    for rt in [runtime(), like_a_gpu()] {
+        compare_calls(&rt, "-D POINTERS", &two_streams(&rt), call_with_pointers().boxed());
+    }
 }

@@ -2,9 +2,11 @@
 
 mod agreement;
 mod building;
+mod libraries;
 mod type_names;
 mod typing;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use support::corpus::{self, Case, FORCE_SYMBOL, Suite};
@@ -56,13 +58,13 @@ fn report(suite: &Suite, items: &str, tally: &Tally, (least_files, least_items):
 }
 
 fn main() -> ExitCode {
-    std::env::set_current_dir(std::env::var_os("SYMBOLS_CORPUS").expect("run scripts/corpus")).unwrap();
+    let root = PathBuf::from(std::env::var_os("SYMBOLS_CORPUS").expect("run scripts/corpus"));
     let (flags, parts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
     if let Some(flag) =
-        flags.iter().find(|flag| !["--quick", "--tokens", "--types", "--build"].contains(&flag.as_str()))
+        flags.iter().find(|flag| !["--quick", "--tokens", "--types", "--build", "--libraries"].contains(&flag.as_str()))
     {
         eprintln!(
-            "unknown option {flag}; usage: scripts/corpus [--quick] [--tokens] [--types] [--build] [PART OF A NAME]"
+            "unknown option {flag}; usage: scripts/corpus [--quick] [--tokens] [--types] [--build] [--libraries] [PART OF A NAME]"
         );
         return ExitCode::FAILURE;
     }
@@ -71,7 +73,13 @@ fn main() -> ExitCode {
     let mut oracle = wants("--tokens").then(agreement::Oracle::default);
     let builder = wants("--build").then(building::Builder::new);
     let (mut is_good, mut files) = (true, 0);
-    for suite in corpus::suites() {
+    if has("--libraries") || flags.is_empty() {
+        let checked = libraries::check(&root.join("libraries"), &parts);
+        (is_good, files) = (checked.is_some(), checked.unwrap_or(1));
+    }
+    std::env::set_current_dir(root).unwrap();
+    let has_suites = ["--tokens", "--types", "--build"].into_iter().any(wants);
+    for suite in has_suites.then(corpus::suites).into_iter().flatten() {
         assert!(suite.cases.len() >= suite.least_files, "{} has only {} files", suite.name, suite.cases.len());
         let is_named = |case: &&Case| parts.iter().all(|part| case.path.to_string_lossy().contains(part));
         let stride = if has("--quick") { suite.quick_stride } else { 1 };

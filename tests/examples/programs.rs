@@ -36,6 +36,7 @@ examples! {
     big_tables: ["20000000 bytes", "match the CPU's"],
     binomial: ["16 prices match the CPU's"],
     device: ["Device: "],
+    linked_c: ["Nitrogen at 300 K takes 29.1", "match the CPU's"],
     monte_carlo: ["102400 darts, pi is about 3.1", "match the CPU's"],
     program_state: ["match the CPU's", "back where they started", "Wrote particles.png"],
     quasirandom: ["4096 points give the unit ball a volume of 4.", "match the CPU's"],

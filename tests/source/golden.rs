@@ -75,7 +75,8 @@ fn check_driver(case: &Case) {
     assert!(!translation.kernels.is_empty());
     for plan in &translation.kernels {
         let arguments = Kernel::create(&program, &plan.name).unwrap().num_args().unwrap() as usize;
-        assert_eq!(arguments, 1 + plan.parameters.len() + plan.hidden.len(), "{}", plan.name);
+        let hidden: usize = plan.hidden.iter().map(|hidden| hidden.argument_count()).sum();
+        assert_eq!(arguments, 1 + plan.parameters.len() + hidden, "{}", plan.name);
     }
 }
 

@@ -17,6 +17,7 @@ mod device;
 pub mod generate;
 #[cfg(feature = "device")]
 pub mod harness;
+pub mod libraries;
 #[cfg(feature = "device")]
 mod process;
 #[cfg(feature = "device")]

@@ -41,6 +41,8 @@ pub struct Body {
     pub is_parallel: bool,
     /// A constant expression is being written.
     pub is_static: bool,
+    /// That expression points at variables, not at tables.
+    pub is_aiming: bool,
     /// Drivers inline every call, so the time of a build goes by the number of bodies that calls bring in.
     pub calls_left: usize,
 }

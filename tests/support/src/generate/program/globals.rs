@@ -18,6 +18,8 @@ pub enum Role {
     Variable,
     /// The same, but it is sized at run time, so it is only used as a pointer.
     Slice,
+    /// The same, but it holds pointers to variables. Many work-items cannot follow those, and the host ignores it.
+    Aim,
     /// Each work-item has a part of it.
     Parts,
     /// Many work-items add to it, and then none may read it.
@@ -40,14 +42,18 @@ impl Global {
         self.name.starts_with("rust_")
     }
 
+    pub fn is_for_the_host(&self) -> bool {
+        !matches!(self.role, Role::Table | Role::Aim)
+    }
+
     /// How a function can reach it.
     pub fn places(&self, is_parallel: bool) -> Vec<Place> {
         let whole = |space, is_writable| Place::variable(&self.name, self.ty.clone(), space, is_writable);
         match self.role {
             Role::Slice => vec![Place::value(self.name.clone(), UINT.pointer(Space::Global, is_parallel, 4))],
             Role::Parts if is_parallel => Place::own_part(&self.name, Space::Global, "ME").into(),
-            Role::Counter if is_parallel => Vec::new(),
-            Role::Variable | Role::Parts | Role::Counter => vec![whole(Space::Global, !is_parallel)],
+            Role::Counter | Role::Aim if is_parallel => Vec::new(),
+            Role::Variable | Role::Aim | Role::Parts | Role::Counter => vec![whole(Space::Global, !is_parallel)],
             Role::Setting => vec![whole(Space::Global, false)],
             Role::Table => vec![whole(Space::Constant, false)],
         }
@@ -71,6 +77,7 @@ impl Generator {
         }
         if self.features.stored_pointers {
             text.extend((0..self.rng.usize(1..=3)).map(|_| self.table_of_pointers()));
+            text.extend((0..self.rng.usize(..3)).map(|_| self.symbol_of_pointers()));
         }
         // Only variables of functions have these types.
         for space in [Space::Global, self.pick(&[Space::Private, Space::Private, Space::Local])] {
@@ -141,13 +148,13 @@ impl Generator {
             _ => (self.pick(&["__device__ ", "static __device__ ", "global ", ""]), String::new()),
         };
         let declaration = self.declare(&ty, &qualifiers, &name);
-        if role != Role::Table && self.one_in(4) {
+        if !matches!(role, Role::Table | Role::Aim) && self.one_in(4) {
             return format!("{storage}{declaration};\n");
         }
         format!("{storage}{declaration} = {};\n", self.constant_initializer(&ty, &name))
     }
 
-    /// A pointer into a table that is already declared.
+    /// A pointer into a table or a variable that is already declared.
     fn stored_pointer(&mut self) -> Type {
         self.body.is_static = true;
         let mut pointer = self.any_pointer().expect("there is a table");
@@ -179,8 +186,23 @@ impl Generator {
         }
     }
 
+    fn symbol_of_pointers(&mut self) -> String {
+        self.body.is_aiming = true;
+        let pointer = self.stored_pointer();
+        let text = match self.rng.u8(..3) {
+            0 => self.global(pointer, Role::Aim),
+            1 => self.global(pointer.array(2), Role::Aim),
+            _ => {
+                let own = Type::Record(self.records.len());
+                self.record(vec![UINT, pointer], false, "") + &self.global(own, Role::Aim)
+            }
+        };
+        self.body.is_aiming = false;
+        text
+    }
+
     pub(super) fn host_symbols(&self) -> Vec<Symbol> {
-        let symbols = self.globals.iter().filter(|global| global.role != Role::Table);
+        let symbols = self.globals.iter().filter(|global| global.is_for_the_host());
         let symbols = symbols.map(|global| self.host_symbol(global));
         symbols.filter(|symbol| symbol.view != View::Bytes || self.features.byte_copies).collect()
     }

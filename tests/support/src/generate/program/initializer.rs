@@ -32,7 +32,8 @@ impl Generator {
             }
             Type::Pointer(pointer) => {
                 let address = self.pointer(pointer, depth)?;
-                self.stored.extend(self.body.is_static.then(|| [path.to_owned(), address.clone()]));
+                self.stored
+                    .extend((self.body.is_static && !self.body.is_aiming).then(|| [path.to_owned(), address.clone()]));
                 return Some(address);
             }
             Type::Array(element, length) => {

@@ -34,7 +34,7 @@ impl Generator {
     /// To all Rust symbols, or else to a few symbols of either kind.
     fn writes(&mut self, is_start: bool) -> Vec<Step> {
         let mut steps = Vec::new();
-        for global in self.globals.clone().iter().filter(|global| global.role != Role::Table) {
+        for global in self.globals.clone().iter().filter(|global| global.is_for_the_host()) {
             let (symbol, is_chosen) = (self.host_symbol(global), self.one_in(8));
             if symbol.view != View::Bytes && if is_start { global.is_from_rust() } else { is_chosen } {
                 let words = (0..word_count(&global.ty)).map(|_| self.rng.u32(..)).collect();

@@ -106,7 +106,8 @@ impl Generator {
 
     /// From a variable or a global. The function's own come first half of the time.
     pub(super) fn route(&mut self, is_wanted: Filter<'_>) -> Option<Route> {
-        let globals = self.globals.iter().filter(|global| !self.body.is_static || global.role == Role::Table);
+        let static_role = if self.body.is_aiming { Role::Variable } else { Role::Table };
+        let globals = self.globals.iter().filter(|global| !self.body.is_static || global.role == static_role);
         let mut roots: Vec<_> = globals.flat_map(|global| global.places(self.body.is_parallel)).collect();
         let mut own = if self.body.is_static { Vec::new() } else { self.body.variables.clone() };
         self.rng.shuffle(&mut roots);

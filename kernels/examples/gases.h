@@ -1,0 +1,5 @@
+typedef struct Gas Gas;
+
+const Gas *find_gas(const char *name);
+// At constant pressure, in joules for each mole and kelvin.
+float heat_capacity(const Gas *gas, float kelvins);
