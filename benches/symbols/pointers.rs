@@ -7,6 +7,7 @@ use crate::data::{GROUP, fraction, sample_indices, series, widen, word};
 use crate::race::{Race, Rig, Round, Times, Work};
 use support::bench::Result;
 
+const KERNELS: &str = include_str!("../../kernels/benches/pointers.cl");
 const STEPS: usize = 64;
 const BUFFERS: usize = 2000;
 
@@ -25,7 +26,7 @@ static SOURCE: Ptr<f32>;
 static PARTS: [Ptr<u32>; BUFFERS];
 
 pub fn chase(rig: &Rig, race: Race) -> Result<Times> {
-    let Rig { rt, program, hand } = rig;
+    let (Rig { rt, hand, .. }, program) = (rig, rig.rt.build(KERNELS)?);
     let size = rig.pick(1 << 20, 1 << 14);
     let (next, value) = (|index| word(0, index) as usize % size, |index| word(1, index));
     let grid = Grid::new(size).local(GROUP);
@@ -59,7 +60,7 @@ pub fn chase(rig: &Rig, race: Race) -> Result<Times> {
 }
 
 pub fn through(rig: &Rig, race: Race) -> Result<Times> {
-    let Rig { rt, program, hand } = rig;
+    let (Rig { rt, hand, .. }, program) = (rig, rig.rt.build(KERNELS)?);
     let size = rig.pick(1 << 26, 1 << 16);
     let inputs = series(fraction, 0, size);
 
@@ -86,7 +87,7 @@ pub fn through(rig: &Rig, race: Race) -> Result<Times> {
 
 /// By hand it is a plain launch, with all the values in one buffer.
 pub fn reach(rig: &Rig, race: Race) -> Result<Times> {
-    let Rig { rt, program, hand } = rig;
+    let (Rig { rt, hand, .. }, program) = (rig, rig.rt.build(KERNELS)?);
     let values = series(word, 0, BUFFERS);
 
     let (kernel, out) = (program.kernel("reach")?, rt.zeros::<u32>(GROUP)?);
