@@ -57,3 +57,14 @@ impl Stored {
         self.bits() & !OFFSET_MASK | size_bytes as u64
     }
 }
+
+/// A stored pointer that is moved by some bytes. It stops at either end of its region's range, where no memory is.
+pub const fn moved(bits: u64, by_bytes: i64) -> u64 {
+    let offset = ((bits & OFFSET_MASK) as i64).saturating_add(by_bytes);
+    match offset {
+        _ if bits >> MARK_SHIFT != MARK => bits.wrapping_add_signed(by_bytes),
+        ..0 => bits & !OFFSET_MASK,
+        _ if offset as u64 > OFFSET_MASK => bits | OFFSET_MASK,
+        _ => bits & !OFFSET_MASK | offset as u64,
+    }
+}

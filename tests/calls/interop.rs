@@ -120,6 +120,7 @@ fn held_work_does_not_wait_for_the_programs_unordered_commands() {
     let Some(queue) = queues.get(1) else { skip("the device has no out-of-order queues") };
     let rt = adopt(&context, queue);
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
+    skip_on(&rt, Quirk::RUNS_EVERY_QUEUE_IN_ORDER);
     let (data, late, gate) = (rt.upload(&[3]).unwrap(), Gate::closed(&rt), Gate::closed(&rt));
     // SAFETY: the event is alive.
     unsafe { queue.enqueue_marker_with_wait_list(&[late.1.to_opencl3().unwrap().get()]) }.unwrap();

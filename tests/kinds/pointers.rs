@@ -303,3 +303,28 @@ fn read_with_opencl3(rt: &Runtime, buffer: &opencl3::memory::Buffer<i32>) -> i32
     unsafe { rt.opencl3_queue().unwrap().enqueue_read_buffer(buffer, 1, 0, &mut value, &[]) }.unwrap();
     value[0]
 }
+
+#[test]
+fn a_pointer_that_is_moved_far_never_comes_to_other_memory() {
+    let rt = runtime();
+    let (kernel, buffer) =
+        (rt.build("kernel void k(global int *a) { *a = 1; }").unwrap().kernel("k").unwrap(), rt.upload(&[0]).unwrap());
+    for elements in [1 << 38, 1 << 40, 1 << 62, -1 << 38, isize::MIN] {
+        // SAFETY: nothing is launched.
+        let launched = unsafe { kernel.launch(1, buffer.ptr().unwrap().offset(elements)) };
+        assert_error(launched, InvalidArgument, &["no live memory"]);
+    }
+}
+
+#[test]
+fn the_end_of_a_symbol_that_is_passed_by_value_cannot_be_written_through() {
+    let rt = runtime();
+    let source = "kernel void k(global int *end) { end[-1] += AIMED_CONSTANT; }";
+    let kernel = rt.program(source).passing("AIMED_CONSTANT", Passing::Value).build().unwrap().kernel("k").unwrap();
+    if !is_optimizing() {
+        skip("nothing is passed by value");
+    }
+    // SAFETY: nothing is launched.
+    let launched = unsafe { kernel.launch(1, rt.symbol_address(&AIMED_CONSTANT).unwrap().offset(1)) };
+    assert_error(launched, InvalidArgument, &["AIMED_CONSTANT", "a copy"]);
+}

@@ -147,8 +147,10 @@ impl Targets {
         reach: Range<usize>,
         may_write: bool,
     ) -> Result<Target> {
+        // A pointer just past the last symbol in reach belongs to that one.
+        let byte = if reach.is_empty() { offset_bytes } else { offset_bytes.min(reach.end - 1) };
         let is_here =
-            |(owner, bytes, _): &&(_, Range<usize>, _)| may_write && *owner == program && bytes.contains(&offset_bytes);
+            |(owner, bytes, _): &&(_, Range<usize>, _)| may_write && *owner == program && bytes.contains(&byte);
         if let Some((.., name)) = self.copied.iter().find(is_here) {
             return Err(Error::invalid(format!(
                 "it leads to the `constant` symbol `{name}`, of which the kernel reads a copy; make the parameter point to `const`"

@@ -8,6 +8,8 @@ use symbols_source::layout::Type;
 use symbols_source::pointer::Stored;
 
 use super::{DeviceType, Plain, SymbolType};
+use symbols_source::pointer::moved;
+
 use crate::symbol::Place;
 
 /// A pointer to a `T` in device memory, which kernels see as a `T *`. Symbols, structs and buffers can hold one, and it
@@ -56,7 +58,7 @@ impl<T> Ptr<T> {
     /// The pointer this many elements further on, or back. It may lie outside its array, if it is not followed there.
     #[must_use]
     pub const fn offset(self, elements: isize) -> Self {
-        Self::from_bits(self.bits.wrapping_add((elements as u64).wrapping_mul(size_of::<T>() as u64)))
+        Self::from_bits(moved(self.bits, (elements as i64).saturating_mul(size_of::<T>() as i64)))
     }
 
     /// The same address, as a pointer to another type.

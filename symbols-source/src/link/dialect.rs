@@ -24,6 +24,9 @@ pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed)
         let name = match token.kind {
             Kind::Number => number(token.name, names),
             Kind::Word => match names.text(token.name) {
+                "auto" | "register" if is_implicit_int(&tokens[..kept], &tokens[index + 1..], names) => {
+                    names.word("int")
+                }
                 "auto" | "register" => continue,
                 "long" if follows_long(&tokens[..kept], names) => continue,
                 _ => *renamed.entry(token.name).or_insert_with(|| word(token.name, names)),
@@ -34,6 +37,18 @@ pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed)
         kept += 1;
     }
     tokens.truncate(kept);
+}
+
+/// Whether a storage class is all the type that a declaration has, as in `register i;`.
+fn is_implicit_int(before: &[Token], after: &[Token], names: &Names) -> bool {
+    let text = |token: Option<&Token>| token.map_or("", |token| names.text(token.name));
+    ["{", "}", ";", "(", ")", ","].contains(&text(before.last()))
+        && (text(after.first()) == "*"
+            || (!is_keyword(text(after.first())) && ["=", ",", ";", "["].contains(&text(after.get(1)))))
+}
+
+fn is_keyword(text: &str) -> bool {
+    KEYWORDS.split(' ').any(|keyword| keyword == text)
 }
 
 fn follows_long(before: &[Token], names: &Names) -> bool {
@@ -47,7 +62,7 @@ fn word(name: Name, names: &mut Names) -> Name {
     let is_opencls = text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && reserved_for_members(text).is_some()
-        && !KEYWORDS.split(' ').any(|keyword| keyword == text);
+        && !is_keyword(text);
     if is_opencls { names.word(&format!("{UNIT_PREFIX}c_{text}")) } else { name }
 }
 

@@ -73,6 +73,7 @@ pub fn reach(units: &[Unit], types: &Types, names: &Names) -> Result<Reach, Vec<
         next += 1;
     }
     walk.find_recursion();
+    walk.find_constructor();
     if walk.faults.is_empty() { Ok(walk.reach) } else { Err(walk.faults) }
 }
 
@@ -106,6 +107,7 @@ impl Walk<'_> {
         let is_drivers = is_builtin_function(text) || text == "symbol_len";
         let exported = self.exports.get(&key.name).copied();
         match own.entities.get(&key).map(|entity| &entity.object) {
+            None if own.dialect == Dialect::C && exported.is_some() => None,
             // Compilers take C's own functions as declared.
             None if own.dialect == Dialect::C => {
                 library().or((is_drivers || text.starts_with("__")).then_some(Home::Outside))
@@ -243,6 +245,22 @@ impl Walk<'_> {
                     if let Some(&Home::Exported(other)) = self.reach.homes.get(&(unit, key)) { other } else { unit };
                 self.calls.entry(cause).or_default().push(((home, key), at));
             }
+        }
+    }
+
+    /// Nothing runs one, so no variable that it could have set may be used.
+    fn find_constructor(&mut self) {
+        let is_variable = |&&((unit, key), _): &&(Node, Home)| {
+            self.units[unit].dialect == Dialect::C && self.units[unit].object(key).is_some_and(|it| !it.is_function)
+        };
+        let constructor = self.units.iter().enumerate().find_map(|(unit, own)| Some((unit, own.repairs.constructor?)));
+        if let Some((unit, at)) = constructor
+            && let Some(&(node, _)) = self.reach.nodes.iter().find(is_variable)
+        {
+            let chain = self.chain(node);
+            let message =
+                format!("a device runs no constructor, and this one may set what a kernel reaches through {chain}");
+            self.faults.push(self.fault(unit, at, message));
         }
     }
 

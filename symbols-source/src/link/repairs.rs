@@ -1,6 +1,6 @@
 //! What OpenCL C cannot take of a C unit's code: the changes that mend some of it, and the errors for the rest.
 
-use crate::names::{Name, n};
+use crate::names::{Name, as_written, n};
 use crate::syntax::{At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind};
 use crate::token::Kind;
 
@@ -24,6 +24,8 @@ pub struct Repairs {
     pub splices: Vec<Splice>,
     /// What no kernel may reach, and what it is.
     pub obstacles: Vec<(At, &'static str)>,
+    /// An attribute that asks for a function to be run before `main`.
+    pub constructor: Option<At>,
 }
 
 impl Repairs {
@@ -36,6 +38,10 @@ impl Repairs {
             match (text.spelling(at), text.spelling(at + 1)) {
                 ("long", "double") | ("double", "long") => repairs.obstacles.push((at, "a `long double`")),
                 ("_Complex" | "__builtin_complex", _) => repairs.obstacles.push((at, "a complex number")),
+                ("__attribute__", "(") => {
+                    let is_constructor = |&at: &At| text.spelling(at).trim_matches('_') == "constructor";
+                    repairs.constructor = repairs.constructor.or((at..text.skip(at + 1)).find(is_constructor));
+                }
                 // A definition that is only `inline` need not be there when it is not inlined.
                 ("inline" | "__inline" | "__inline__", _) => repairs.replace(Span::of(at), Vec::new()),
                 _ => {}
@@ -62,6 +68,10 @@ impl Repairs {
                 }
                 _ => {}
             },
+            // The function may be given another name.
+            ExprKind::FunctionName(name) => {
+                self.replace(module[id].span, vec![Piece::Text(format!("\"{}\"", as_written(module.spelling(name))))])
+            }
             // OpenCL C takes no real number there.
             ExprKind::Conditional { condition, then: Some(_), .. } if matches!(module.types.kind(module[condition].ty), TypeKind::Scalar(scalar) if !scalar.is_integer()) =>
             {
@@ -102,7 +112,10 @@ impl Repairs {
             }
             at = text.skip(at);
         }
-        let Some(list) = &declarator.parameters else { return };
+        let Some(list) = &declarator.parameters else {
+            let at = declarator.name.filter(|_| matches!(declarator.declares, Declared::Function(_)));
+            return self.obstacles.extend(at.map(|at| (at, "a function that is declared through a typedef")));
+        };
         match declarator.declares {
             Declared::Function(_) if list.is_variadic => {
                 self.obstacles.push((module.name_token(id), "a function with a variable number of arguments"))

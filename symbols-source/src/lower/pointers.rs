@@ -67,7 +67,7 @@ fn for_regions(prefix: &str) -> Vec<String> {
     let mut starts: Vec<_> = (0..REGIONS).map(|region| format!("start{region}")).collect();
     let loads: Vec<_> = (0..REGIONS).map(|region| format!("start{region} = regions->start[{region}]")).collect();
     for bit in OFFSET_BITS..OFFSET_BITS + REGIONS.ilog2() {
-        starts = starts.chunks(2).map(|pair| format!("(bits >> {bit} & 1 ? {} : {})", pair[1], pair[0])).collect();
+        starts = starts.chunks(2).map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0])).collect();
     }
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
     let tests: String = [MARGIN_BYTES, 0]
@@ -80,7 +80,7 @@ fn for_regions(prefix: &str) -> Vec<String> {
     vec![
         format!(
             "ulong {prefix}among(ulong bits, ulong offset, ulong extent, ulong margin) {{\n  \
-             return (extent != 0) & (offset + margin <= (extent & {OFFSET_MASK:#x}) + 2 * margin) ? (extent & ~{OFFSET_MASK:#x}) + {BIAS:#x} + offset : bits;"
+             return ((extent != 0) & (offset + margin <= (extent & {OFFSET_MASK:#x}) + 2 * margin)) ? (extent & ~{OFFSET_MASK:#x}) + {BIAS:#x} + offset : bits;"
         ),
         format!(
             "ulong {prefix}decode({parameters}) {{\n  ulong {};\n  \

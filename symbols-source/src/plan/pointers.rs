@@ -11,13 +11,15 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Input;
 use super::lifting::{Fate, Lifting};
 use crate::analysis::{Access, Effect, Instance};
-use crate::check::is_null;
+use crate::check::{integer, is_null};
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::names::n;
 use crate::pointer::Stored;
-use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, Variable};
+use crate::syntax::{
+    Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind, Variable,
+};
 
 /// The stored form of the tables' first byte, where they are the one region, for pointers of 4 and of 8 bytes.
 pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, Stored { runtime: 0, region: 1, offset_bytes: 0 }.bits()];
@@ -72,6 +74,7 @@ struct Finder<'a> {
     /// Whether `constant` pointers mingle with others, which must then all be stored alike.
     is_mixed: bool,
     moves: bool,
+    has_regions: bool,
     is_addressed: Table<Variable, bool>,
 }
 
@@ -93,6 +96,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
             || facts.spaces.found.has_mismatch
             || !facts.spaces.memory.read_only.is_empty(),
         moves: lifting.moves,
+        has_regions: lifting.has_regions,
         is_addressed: module.variables.blank(),
     };
     for (id, expression) in module.expressions.iter().filter(|(_, expression)| !expression.context.is_unevaluated) {
@@ -100,6 +104,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
             ExprKind::Variable(variable, _) if types.is_pointer(expression.ty) => {
                 finder.is_addressed[variable] |= Access::of(module, id).effect == Effect::Escape;
             }
+            ExprKind::Binary(..) if lifting.has_regions => faults.extend(punned_comparison(module, id)),
             _ => faults.extend(unknown_load(module, id)),
         }
     }
@@ -165,7 +170,38 @@ fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
     })
 }
 
+/// The error for setting an address against an integer of a union, which may be the bits of a stored pointer.
+fn punned_comparison(module: &Module, id: ExprId) -> Option<Fault> {
+    let (types, ExprKind::Binary(operator, a, b)) = (&module.types, module[id].kind) else { return None };
+    let is_address =
+        |id| matches!(module[module.inner(id)].kind, ExprKind::Cast(_, of) if types.target(module[of].ty).is_some());
+    let is_punned = |id: ExprId| {
+        let ExprKind::Member { base, .. } = module[module.inner(id)].kind else { return false };
+        let record = types.record(types.target(module[base].ty).unwrap_or(module[base].ty));
+        record.is_some_and(|it| types.records[it].is_union && types.records[it].holds_pointer)
+    };
+    let is_between_integers = [a, b].iter().all(|&it| types.is_wide(module[it].ty));
+    let message = "this union may hold a pointer, and this program does not store its pointers as addresses; read the pointer, and cast its value";
+    ((operator.is_comparison() || operator == n::MINUS)
+        && is_between_integers
+        && ((is_address(a) && is_punned(b)) || (is_punned(a) && is_address(b))))
+    .then(|| module.fault(id, message))
+}
+
 impl Finder<'_> {
+    /// Whether a cast makes a pointer of an integer that may have been read from the bytes of a stored one. Decoding
+    /// leaves an address as it is. A `void *` is left alone, since people keep plain numbers in those.
+    fn may_be_punned(&self, instance: Id<Instance>, cast: ExprId, operand: ExprId) -> bool {
+        let Input { module, facts, .. } = self.input;
+        let types = &module.types;
+        self.has_regions
+            && facts.spaces.found.shows_addresses
+            && types.is_wide(module[operand].ty)
+            && integer(module, operand).is_none()
+            && types.target(module[cast].ty).is_some_and(|target| types.kind(target) != TypeKind::Void)
+            && self.is_stored(facts.spaces.of_target(module, Some(instance), cast))
+    }
+
     fn is_stored(&self, space: Option<Space>) -> bool {
         (self.moves && space == Some(Space::Constant))
             || (self.is_mixed && matches!(space, Some(Space::Global | Space::Generic)))
@@ -200,6 +236,9 @@ impl Finder<'_> {
         for id in item.expressions.ids().filter(|&id| is_live(id) && module.types.is_pointer(module[id].ty)) {
             match module[id].kind {
                 ExprKind::Paren(_) | ExprKind::Choice { .. } => {}
+                ExprKind::Cast(_, operand) if self.may_be_punned(instance, id, operand) => {
+                    found.push(Conversion::Decode(id))
+                }
                 ExprKind::Assign(_, target, _) | ExprKind::Step(target) if self.is_in_memory(instance, target) => {
                     if let ExprKind::Assign(n::ASSIGN, _, value) = module[id].kind {
                         found.push(Conversion::Encode(value));

@@ -20,7 +20,7 @@ __EACH_MATH_2(DEFINE_2)
     T C(scalbn##f)(T x, int exponent) { return ldexp(x, exponent); } \
     T C(nearbyint##f)(T x) { return rint(x); } \
     T C(nan##f)(const char *payload) { return NAN; } \
-    int C(ilogb##f)(T x) { return ilogb(x); } \
+    int C(ilogb##f)(T x) { return isnan(x) || x == 0 ? -2147483647 - 1 : ilogb(x); } \
     long C(lrint##f)(T x) { return rint(x); } \
     long C(llrint##f)(T x) { return rint(x); } \
     long C(lround##f)(T x) { return round(x); } \

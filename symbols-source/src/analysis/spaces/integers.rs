@@ -8,12 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::classes::Term;
 use super::flows::Flows;
+use super::memory::Storing;
 use super::{Spaces, Terms};
 use crate::check::integer;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::{Name, n};
-use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, Variable};
+use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, TypeKind, Variable};
 
 /// Where the pointer that an integer was made of points.
 #[derive(Clone, Copy)]
@@ -181,6 +182,12 @@ impl Integers {
                 .into_iter()
                 .any(|space| space != own && sources[space as usize].iter().any(|&term| Some(term) != source))
         };
+        // The integer may have been read from the bytes of a stored pointer. People keep plain numbers in a `void *`.
+        let may_be_stored = |Cast { cast, .. }| {
+            spaces.memory.storing == Storing::Yes
+                && spaces.found.shows_addresses
+                && module.types.target(module[cast].ty).is_some_and(|it| module.types.kind(it) != TypeKind::Void)
+        };
         let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| match source {
             Some(Address { term, is_doubtful }) => {
                 is_doubtful
@@ -189,10 +196,10 @@ impl Integers {
             }
             None => {
                 spaces.classes.class(cast.term).is_some_and(|class| class.origins[Space::Private as usize].is_none())
-                    && possible(cast).any(|own| own == Space::Private && has_other(own, None))
+                    && possible(cast).any(|own| own == Space::Private && (has_other(own, None) || may_be_stored(cast)))
             }
         };
-        let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`";
+        let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`";
         let casts = self.to_pointers.iter().filter(is_guess).map(|(cast, _)| module.fault(cast.cast, message));
         // Pointers into different memory are compared as equal only if both are null.
         let is_across = |&&(id, [a, b]): &&(ExprId, [Term; 2])| {

@@ -1,0 +1,1 @@
+int min(int a, int b) { return 100 + a + b; }
