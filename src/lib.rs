@@ -8,8 +8,10 @@ macro_rules! pages {
 }
 
 pages! {
+    c: "../docs/c.md",
     cuda: "../docs/cuda.md",
     performance: "../docs/performance.md",
+    pointers: "../docs/pointers.md",
     source_globals: "../docs/source-globals.md",
     interop: "../docs/interop.md",
     ordering: "../docs/ordering.md",

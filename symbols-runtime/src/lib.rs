@@ -120,7 +120,8 @@ pub use symbols_macro::device_symbol;
 /// # Ok::<(), symbols_runtime::Error>(())
 /// ```
 ///
-/// `options` is optional, and so is `link = ["a.c", "b.cl"]`, which adds [units](ProgramBuilder::link_file). Each path and each `-I` directory are relative to the source file, or else to the package.
+/// `options` is optional, and so is `link = ["a.c", "b.cl"]`, which adds [units](ProgramBuilder::link_file).
+/// Each path and each `-I` directory are relative to the source file, or else to the package.
 /// Editing the file or a header rebuilds the crate, and the executable runs without them.
 ///
 /// | Method | Meaning |

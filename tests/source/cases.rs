@@ -81,7 +81,8 @@ fn groups() -> Vec<(String, Vec<Case>)> {
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (group, cases) in groups() {
-        for case in cases.iter().filter(|case| case.is_c() && case.value("expect").is_some()).cloned() {
+        for case in cases.iter().filter(|case| case.is_c() && case.value("expect").is_some()) {
+            let case = case.clone();
             let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
             trials.push(trial(name, move || check_on_the_host(&case)));
         }

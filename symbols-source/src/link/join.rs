@@ -23,6 +23,9 @@ struct Changes<'a> {
     repeated: FxHashSet<At>,
 }
 
+/// A splice, after the unit that it changes and the unit whose tokens its pieces are.
+type Graft = (usize, usize, Splice);
+
 /// `tags` are those of the types that have one.
 pub fn join(
     units: &[Unit],
@@ -51,14 +54,14 @@ pub fn join(
     writer.out
 }
 
-/// Leaves only the first definition of each type. Each splice comes with its unit, twice.
+/// Leaves only the first definition of each type.
 fn merge_definitions(
     units: &[Unit],
     types: &Types,
     reach: &Reach,
     tags: &FxHashMap<Class, Name>,
     names: &mut Names,
-) -> (Vec<(usize, usize, Splice)>, Vec<FxHashSet<At>>) {
+) -> (Vec<Graft>, Vec<FxHashSet<At>>) {
     let (mut splices, mut repeated) = (Vec::new(), vec![FxHashSet::default(); units.len()]);
     let (mut firsts, mut given) = (FxHashMap::default(), FxHashMap::default());
     for (unit, own) in units.iter().enumerate() {
@@ -95,8 +98,8 @@ fn merge_definitions(
     (splices, repeated)
 }
 
-/// Gives each `int f();` the parameters of its definition. Each splice comes with its unit and the definition's.
-fn complete_prototypes(units: &[Unit], reach: &Reach) -> Vec<(usize, usize, Splice)> {
+/// Gives each `int f();` the parameters of its definition.
+fn complete_prototypes(units: &[Unit], reach: &Reach) -> Vec<Graft> {
     let mut splices = Vec::new();
     for &((unit, key), home) in &reach.nodes {
         let owner = if let Home::Exported(owner) = home { owner } else { unit };

@@ -88,7 +88,7 @@ impl Walk<'_> {
         let Some(other) = self.units[first].object(key).filter(|_| first != unit) else { return };
         if other.is_inline && !object.is_inline {
             self.exports.insert(key.name, unit);
-        } else if !other.is_inline && !object.is_inline && !(other.is_overloadable && object.is_overloadable) {
+        } else if !(other.is_inline || object.is_inline || (other.is_overloadable && object.is_overloadable)) {
             let (name, [earlier, later]) =
                 (self.names.text(key.name), [first, unit].map(|unit| &self.units[unit].name));
             let message =
@@ -125,7 +125,8 @@ impl Walk<'_> {
             Some(Some(object)) => exported.map(Home::Exported).or_else(|| {
                 let is_opencls =
                     own.dialect == Dialect::OpenCl && (is_drivers || (object.is_function && text.starts_with("__")));
-                let library = library().filter(|_| !object.is_rusts && !(own.dialect == Dialect::OpenCl && is_drivers));
+                let library =
+                    library().filter(|_| !(object.is_rusts || (own.dialect == Dialect::OpenCl && is_drivers)));
                 library.or((object.is_rusts || is_drivers || is_opencls).then_some(Home::Outside))
             }),
         }

@@ -7,7 +7,7 @@ fn first_error(source: &str) -> Option<Diagnostic> {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("k.cl");
     std::fs::write(&path, source).unwrap();
-    inspect(&path, "", &[], dir.path()).err().map(|mut errors| errors.remove(0))
+    inspect(&path, &[], "", &[], dir.path()).err().map(|mut errors| errors.remove(0))
 }
 
 /// The source must be refused at its second line.
