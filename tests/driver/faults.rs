@@ -202,7 +202,7 @@ fn objects_can_be_dropped_in_any_order_with_work_in_flight() {
             drop(object);
         }
         assert_eq!(result.wait().unwrap(), [111]);
-        assert_eq!(shim.take_references(), 0);
+        assert_eq!(shim.take_settled_references(), 0);
     }
 }
 

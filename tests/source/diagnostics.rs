@@ -140,3 +140,12 @@ fn the_generated_source_can_be_dumped() {
     assert!(texts.iter().any(|text| text == runtime().build(good).unwrap().expanded_source()));
     assert!(texts.iter().any(|text| text.contains("missing++")));
 }
+
+#[test]
+fn the_code_for_stored_pointers_causes_no_warning() {
+    // On NVIDIA's driver, later builds of the process can get the option too.
+    if in_child_process(&[]) {
+        let source = "__device__ int cell, *aim; kernel void k(global int *o) { aim = &cell; *o = *aim; }";
+        assert_eq!(runtime().program(source).options("-Werror").build().unwrap().warnings(), []);
+    }
+}

@@ -1,5 +1,9 @@
 //! The built-in functions: what each returns, and how it bears on other work-items.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
 use super::{after_any, before_any, listed, number_type};
 use crate::layout::{Scalar, Type};
 
@@ -109,6 +113,14 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
     ("read_pipe write_pipe enqueue_kernel enqueue_marker", INT, Reach::Atomic),
 ];
 
+/// Every call in a program is looked up.
+static BY_NAME: LazyLock<FxHashMap<&str, Builtin>> = LazyLock::new(|| {
+    let row = |&(names, returns, reach): &(&'static str, _, _)| {
+        names.split_ascii_whitespace().map(move |name| (name, Builtin { returns, reach }))
+    };
+    FUNCTIONS.iter().flat_map(row).collect()
+});
+
 /// The functions that have `half_` and `native_` forms.
 const APPROXIMATED: &str = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan";
 
@@ -132,8 +144,8 @@ const COLLECTIVES: &[(&str, Returns)] = &[
 /// The built-in function called `name`.
 pub fn builtin_function(name: &str) -> Option<Builtin> {
     let find = |table: &[(&str, Returns)], name| table.iter().find(|(names, _)| listed(names, name)).map(|row| row.1);
-    if let Some(&(_, returns, reach)) = FUNCTIONS.iter().find(|(names, ..)| listed(names, name)) {
-        return Some(Builtin { returns, reach });
+    if let Some(&builtin) = BY_NAME.get(name) {
+        return Some(builtin);
     }
     if let Some(rest) = after_any(&["atomic_", "atom_"], name) {
         return Some(Builtin { returns: find(ATOMICS, before_any(&["_explicit"], rest))?, reach: Reach::Atomic });

@@ -107,6 +107,13 @@ impl Checker<'_> {
         self.push(ExprKind::Paren(inner), self.module[inner].ty, span, self.module[inner].is_lvalue)
     }
 
+    /// Whether `at` is `__real` before a number that is not complex.
+    pub fn is_own_real_part(&self, at: At, operand: ExprId) -> bool {
+        let module = &self.module;
+        module.text.spelling(at).starts_with("__real")
+            && matches!(module.types.kind(module[operand].ty), TypeKind::Scalar(_))
+    }
+
     /// An operator before its operand.
     pub fn prefix(&mut self, at: At, operand: ExprId) -> ExprId {
         let (operator, span, ty) = (self.module.text.name(at), self.up_to(at, operand), self.value_type(operand));

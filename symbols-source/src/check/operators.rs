@@ -88,7 +88,7 @@ pub fn binary(types: &mut Types, operator: Name, a: TypeId, b: TypeId) -> TypeId
 pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -> TypeId {
     match (types.kind(condition), types.kind(a), types.kind(b)) {
         (_, TypeKind::Pointer(to_a), TypeKind::Pointer(to_b)) => {
-            let target = if types.bare(to_a) == types.bare(to_b) { to_a } else { Types::VOID };
+            let target = if may_be_same(types, to_a, to_b) { to_a } else { Types::VOID };
             let (of_a, of_b) = (types.qualifiers(to_a), types.qualifiers(to_b));
             let mut ty = types.get(target);
             ty.qualifiers = of_a.and(of_b);
@@ -106,6 +106,24 @@ pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -
         }
         _ => balanced(types, a, b),
     }
+}
+
+/// Whether two types are one, but for their own qualifiers, once the address spaces that are not written are inferred.
+fn may_be_same(types: &Types, mut a: TypeId, mut b: TypeId) -> bool {
+    while types.bare(a) != types.bare(b) {
+        (a, b) = match (types.kind(a), types.kind(b)) {
+            (TypeKind::Array(a, a_length), TypeKind::Array(b, b_length)) if a_length == b_length => (a, b),
+            (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
+                let (of_a, of_b) = (types.qualifiers(a), types.qualifiers(b));
+                if of_a.is_const != of_b.is_const || of_a.space.zip(of_b.space).is_some_and(|(a, b)| a != b) {
+                    return false;
+                }
+                (a, b)
+            }
+            _ => return false,
+        };
+    }
+    true
 }
 
 /// The lanes that `.name` picks from a vector.

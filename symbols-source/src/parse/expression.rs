@@ -119,6 +119,7 @@ impl Parser<'_> {
             operand = match pending {
                 Pending::Prefix(at) => match self.keyword(at) {
                     Some(Keyword::Extension) => self.check.paren(operand, span(at)),
+                    Some(_) if self.check.is_own_real_part(at, operand) => self.check.paren(operand, span(at)),
                     Some(_) => self.opaque(&[operand], span(at)),
                     None => self.check.prefix(at, operand),
                 },

@@ -171,6 +171,19 @@ impl Shim {
         Kind::ALL.into_iter().map(|kind| (self.take_references)(kind as u32).abs()).sum()
     }
 
+    /// The same, but it gives the library's own thread ten seconds to let go of the last event that it has watched.
+    pub fn take_settled_references(&self) -> i64 {
+        let mut counts = Kind::ALL.map(|_| 0);
+        for _ in 0..1000 {
+            (counts.iter_mut().zip(Kind::ALL)).for_each(|(count, kind)| *count += (self.take_references)(kind as u32));
+            if counts.iter().all(|&count| count == 0) {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        counts.into_iter().map(i64::abs).sum()
+    }
+
     /// Makes one call fail with `CL_OUT_OF_RESOURCES` without reaching the driver: the next if `nth` is 1, and none
     /// if it is 0. A release that fails leaves its reference counted.
     pub fn fail_call(&self, nth: u32) {
