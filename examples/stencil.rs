@@ -1,4 +1,5 @@
-//! Spreads heat through a periodic box by finite differences, with the stencil's weights in a constant symbol.
+//! Spreads heat through a periodic box by finite differences, with the stencil's weights in a constant symbol and
+//! the size of the box in a frozen one.
 //!
 //! Usage: `stencil [scale]`. The box has 6 x 5 x 4 cells, times the scale along each side.
 
@@ -7,7 +8,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::{Runtime, device_symbol, kernels};
+use symbols_runtime::{Int3, Runtime, device_symbol, kernels};
 
 const STEPS: usize = 8;
 /// The sixth-order central difference for a second derivative, from the centre outwards.
@@ -18,6 +19,10 @@ const RATE: f64 = 0.05;
 /// The weight of the cell itself, and then of its six neighbours at each distance.
 #[device_symbol(constant)]
 static WEIGHTS: [f32; 4];
+
+/// Each cell takes 57 remainders by these. Once they are compiled in, those are multiplications.
+#[device_symbol(constant, frozen)]
+static SIZE: Int3;
 
 kernels! {
     struct Stencil = "../kernels/examples/stencil.cl";
@@ -37,6 +42,7 @@ fn run() -> Result<()> {
     let mut weights = SECOND_DERIVATIVE.map(|coefficient| RATE * coefficient);
     weights[0] = 1.0 + 3.0 * weights[0];
     rt.memcpy_to_symbol(&WEIGHTS, &weights.map(|weight| weight as f32))?;
+    rt.memcpy_to_symbol(&SIZE, &size.map(|side| side as i32).into())?;
 
     let mut random = fastrand::Rng::with_seed(1);
     let start: Vec<_> = (0..size.iter().product()).map(|_| random.f32()).collect();

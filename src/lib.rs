@@ -10,6 +10,7 @@ macro_rules! pages {
 pages! {
     c: "../docs/c.md",
     cuda: "../docs/cuda.md",
+    freezing: "../docs/freezing.md",
     performance: "../docs/performance.md",
     pointers: "../docs/pointers.md",
     source_globals: "../docs/source-globals.md",

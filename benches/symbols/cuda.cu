@@ -77,6 +77,11 @@ __global__ void one_constant(unsigned *__restrict__ out) { out[global_id()] = ou
 
 __global__ void one_mutable(unsigned *__restrict__ out) { out[global_id()] = out[global_id()] * 31 + MUTABLE_0; }
 
+__global__ void count_eight() {
+#define COUNT_MUTABLE(n) MUTABLE_##n += 1;
+  if (global_id() == 0) { EACH(COUNT_MUTABLE) }
+}
+
 __global__ void count() {
   if (global_id() == 0) COUNTER += 1;
 }
@@ -145,6 +150,22 @@ __global__ void chase(unsigned *__restrict__ out, int seed) {
 __global__ void through(float *__restrict__ out, int seed) { out[global_id()] = SOURCE[global_id()] + seed; }
 
 __global__ void reach(unsigned *__restrict__ out, int seed) { out[global_id()] = *PARTS[(7 * global_id() + seed) % 2000]; }
+
+// The benchmark writes both files beside this one.
+#include "settings.h"
+__constant__ Settings SETTINGS;
+#define KERNEL(name) __global__ void name(const float *__restrict__ in, float *__restrict__ out, int seed)
+#define ITEM ((int)global_id())
+#define WIDE unsigned long long
+namespace frozen {
+#define SET(name) SETTINGS.name
+#include "settings.cl"
+#undef SET
+}
+namespace known {
+#define SET(name) KNOWN_##name
+#include "settings.cl"
+}
 
 using Clock = std::chrono::steady_clock;
 using Symbols = std::vector<const void *>;
@@ -268,16 +289,49 @@ template <class Launch> Outcome read_back(Round round, Symbols symbols, Launch l
   return {time, std::vector<double>(1, digest)};
 }
 
-static Outcome write_large(Round round) {
-  static auto values = series(word, 0, LARGE_LENGTH);
+static Outcome count_and_read(Round round, Symbols symbols) {
+  auto values = series(word, round.seed, symbols.size());
+  for (size_t index = 0; index < symbols.size(); index++) set(symbols[index], &values[index]);
+  unsigned digest = 0;
+  auto time = timed(round.repeats, [&](unsigned) {
+    count_eight<<<1, GROUP>>>();
+    for (const void *symbol : symbols) digest = digest * 31 + get(symbol);
+  });
+  return {time, std::vector<double>(1, digest)};
+}
+
+static unsigned *large_memory(bool is_pinned) {
+  static auto ordinary = series(word, 0, LARGE_LENGTH);
+  static unsigned *pinned;
+  if (!pinned) CHECK(cudaMallocHost(&pinned, sizeof LARGE));
+  return is_pinned ? pinned : ordinary.data();
+}
+
+static Outcome write_large(Round round, unsigned *values) {
   for (int at = 0; at < SAMPLES; at++) values[sample_index(at, LARGE_LENGTH)] = word(round.seed, at);
   auto time = timed(round.repeats, [&](unsigned) {
-    CHECK(cudaMemcpyToSymbol(LARGE, values.data(), sizeof LARGE));
+    CHECK(cudaMemcpyToSymbol(LARGE, values, sizeof LARGE));
     CHECK(cudaDeviceSynchronize());
   });
   void *large;
   CHECK(cudaGetSymbolAddress(&large, LARGE));
   return {time, samples((const unsigned *)large, LARGE_LENGTH)};
+}
+
+static Outcome read_large(Round round, unsigned *values) {
+  static std::vector<unsigned> source(LARGE_LENGTH);
+  write_large({round.size, round.seed, 1}, source.data());
+  Outcome outcome{timed(round.repeats, [&](unsigned) { CHECK(cudaMemcpyFromSymbol(values, LARGE, sizeof LARGE)); }), {}};
+  for (int at = 0; at < SAMPLES; at++) outcome.results.push_back(values[sample_index(at, LARGE_LENGTH)]);
+  return outcome;
+}
+
+static Outcome with_settings(Round round, void (*kernel)(const float *, float *, int)) {
+  static float *in = upload(series(fraction, 0, round.size)), *out = allocate<float>(round.size);
+  static const Settings settings = ALL_KNOWN;
+  set(&SETTINGS, &settings);
+  auto time = timed(round.repeats, [&](unsigned) { kernel<<<round.size / GROUP, GROUP>>>(in, out, round.seed); });
+  return {time, samples(out, round.size)};
 }
 
 static Outcome convolve(Round round) {
@@ -365,7 +419,12 @@ static Outcome run(const std::string &work, Round round) {
     return read_back(round, EIGHT(MUTABLE_), [=] { eight_mutable<<<1, GROUP>>>(out); });
   }
   if (work == "read-written") return read_back(round, Symbols(1, &COUNTER), [] { count<<<1, GROUP>>>(); });
-  if (work == "large") return write_large(round);
+  if (work == "read-eight") return count_and_read(round, EIGHT(MUTABLE_));
+  if (work == "large" || work == "pinned") return write_large(round, large_memory(work == "pinned"));
+  if (work == "large-read" || work == "pinned-read") return read_large(round, large_memory(work == "pinned-read"));
+#define BOTH(name) \
+  if (work == "frozen-" #name || work == "known-" #name) return with_settings(round, work[0] == 'f' ? frozen::name : known::name);
+  BOTH(filter) BOTH(stencil) BOTH(nearest) BOTH(power) BOTH(stream)
   if (work == "convolution") return convolve(round);
   if (work == "n-body") return n_body(round);
   if (work == "chase") return chase_hops(round);

@@ -8,6 +8,7 @@ use symbols_runtime::Device;
 use tempfile::TempDir;
 
 use crate::race::{Outcome, Round};
+use crate::settings::{self, Settings};
 use support::bench::Result;
 
 pub struct Cuda {
@@ -27,6 +28,8 @@ impl Cuda {
         let dir = tempfile::tempdir()?;
         let (source, executable) = (dir.path().join("cuda.cu"), dir.path().join("cuda"));
         std::fs::write(&source, include_str!("cuda.cu"))?;
+        std::fs::write(dir.path().join("settings.cl"), settings::SOURCE)?;
+        std::fs::write(dir.path().join("settings.h"), Settings::ON_GPU.declarations())?;
         let mut nvcc = Command::new("nvcc");
         nvcc.args(["-O3", "-arch=native", "-std=c++17", "-o"]).args([&executable, &source]);
         match nvcc.stdout(std::io::stderr()).status() {

@@ -1,10 +1,11 @@
 //! The hand-written contender: opencl3, with arguments set once and writes that do not block.
 
-use std::ptr::null;
+use std::mem::ManuallyDrop;
+use std::ptr::{null, null_mut};
 
 use opencl3::Result;
 use opencl3::kernel::Kernel;
-use opencl3::memory::Buffer;
+use opencl3::memory::{Buffer, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR};
 use opencl3::program::Program;
 use opencl3::types::{CL_BLOCKING, CL_NON_BLOCKING, cl_mem};
 
@@ -20,6 +21,11 @@ impl Hand {
     pub fn on(device: &symbols_runtime::Device) -> support::bench::Result<Self> {
         let (bare, source) = (Bare::on(device)?, include_str!("../../kernels/benches/versus_bare.cl"));
         Ok(Self { program: Program::create_and_build_from_source(&bare.context, source, "")?, bare })
+    }
+
+    /// A kernel of another source.
+    pub fn build(&self, source: &str, name: &str) -> support::bench::Result<Kernel> {
+        self.bare.kernel(source, name)
     }
 
     pub fn upload<T>(&self, values: &[T]) -> Result<Buffer<T>> {
@@ -70,9 +76,24 @@ impl Hand {
     /// `N` elements, from `index` on.
     pub fn read<T: bytemuck::Pod, const N: usize>(&self, buffer: &Buffer<T>, index: usize) -> Result<[T; N]> {
         let mut values = [T::zeroed(); N];
+        self.read_into(buffer, index, &mut values).map(|()| values)
+    }
+
+    pub fn read_into<T: bytemuck::Pod>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
         // SAFETY: the read blocks, the driver checks the range, and any bytes are a `T`.
-        unsafe { self.bare.queue.enqueue_read_buffer(buffer, CL_BLOCKING, index * size_of::<T>(), &mut values, &[])? };
-        Ok(values)
+        unsafe { self.bare.queue.enqueue_read_buffer(buffer, CL_BLOCKING, index * size_of::<T>(), out, &[]).map(drop) }
+    }
+
+    /// Zeros in page-locked memory, which is never freed.
+    pub fn pinned(&self, length: usize) -> Result<&'static mut [u32]> {
+        let (flags, access, mut start) = (CL_MEM_ALLOC_HOST_PTR, CL_MAP_READ | CL_MAP_WRITE, null_mut());
+        // SAFETY: the map blocks and is of the whole buffer, which is then leaked, so the elements stay.
+        unsafe {
+            let buffer = ManuallyDrop::new(Buffer::<u32>::create(&self.bare.context, flags, length, null_mut())?);
+            self.bare.queue.enqueue_map_buffer(&buffer, CL_BLOCKING, access, 0, 4 * length, &mut start, &[])?;
+            start.cast::<u32>().write_bytes(0, length);
+            Ok(std::slice::from_raw_parts_mut(start.cast(), length))
+        }
     }
 
     pub fn samples<T: bytemuck::Pod + Into<f64>>(&self, buffer: &Buffer<T>, length: usize) -> Result<Vec<f64>> {

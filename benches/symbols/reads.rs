@@ -67,6 +67,47 @@ pub fn written(rig: &Rig, race: Race) -> Result<Times> {
     race.run(Work { size: 1, repeats: rig.pick(1000, 200), reference, tolerance: 0.0 }, ours, by_hand)
 }
 
+/// The launch is timed too, and nothing waits for it but the first read.
+pub fn eight_written(rig: &Rig, race: Race) -> Result<Times> {
+    let Rig { rt, program, hand } = rig;
+    let (values, grid) = (|round: Round| series(word, round.seed, MUTABLES.len()), Grid::new(GROUP).local(GROUP));
+
+    let kernel = program.kernel("count_eight")?;
+    let ours = |round: Round| {
+        MUTABLES.iter().zip(values(round)).try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
+        let mut digest = 0;
+        let work = |_| {
+            // SAFETY: only the first work-item touches the counters.
+            unsafe { kernel.launch(grid, ())? };
+            MUTABLES
+                .iter()
+                .try_for_each(|symbol| rt.memcpy_from_symbol(symbol).map(|value| digest = fold(digest, value)))
+        };
+        Ok((round.time(work, || rt.synchronize())?, widen([digest])))
+    };
+
+    let mut counters = hand.upload(&[0; 8])?;
+    // SAFETY: the kernel takes one pointer.
+    let kernel = unsafe { hand.kernel("count_eight", &[counters.get()], None)? };
+    let by_hand = |round: Round| {
+        hand.write(&mut counters, &values(round))?;
+        let mut digest = 0;
+        let work = |_| {
+            // SAFETY: as for ours.
+            unsafe { hand.launch(&kernel, [GROUP], [GROUP])? };
+            (0..MUTABLES.len())
+                .try_for_each(|index| hand.read(&counters, index).map(|[value]| digest = fold(digest, value)))
+        };
+        Ok((round.time(work, || hand.finish())?, widen([digest])))
+    };
+
+    let reference = &|round: Round| {
+        let after = |launches| values(round).into_iter().map(move |value| value.wrapping_add(launches));
+        widen([(1..=round.repeats as u32).flat_map(after).fold(0, fold)])
+    };
+    race.run(Work { size: MUTABLES.len(), repeats: rig.pick(250, 50), reference, tolerance: 0.0 }, ours, by_hand)
+}
+
 /// The result is a digest of everything that was read.
 fn time_reads<E: std::error::Error + 'static>(
     round: Round,

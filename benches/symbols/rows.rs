@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::race::{Race, Rig, Times};
-use crate::{bodies, convolution, large, pointers, reads, taps, writes};
+use crate::{bodies, convolution, large, pointers, reads, settings, taps, writes};
 use support::bench::Result;
 
 pub const HEADER: &str = "\
@@ -22,7 +22,7 @@ pub struct Row {
 }
 
 #[rustfmt::skip]
-pub const ROWS: [Row; 15] = [
+pub const ROWS: [Row; 29] = [
     row("uniform", "64 taps read in a helper, against `__constant__`", taps::uniform, Some(1.03), Some(1.05)),
     row("divergent", "32 hashed look-ups, against `__device__`", taps::divergent, Some(1.03), Some(1.05)),
     row("writes-constant", "8 writes to constant symbols + launch", writes::constant, Some(0.35), Some(0.6)),
@@ -31,14 +31,31 @@ pub const ROWS: [Row; 15] = [
     row("write-one", "1 write to a constant symbol + launch", writes::one, Some(1.0), None),
     row("read-clean", "Read 8 symbols that no kernel writes", reads::clean, Some(0.02), None),
     row("read-written", "Read a symbol that a kernel wrote", reads::written, Some(1.15), None),
-    row("large", "Write 20 MiB", large::write, Some(1.05), None),
+    row("read-eight", "Launch, then read 8 symbols that it wrote", reads::eight_written, Some(0.25), None),
+    row("large", "Write 20 MiB", large::write, Some(0.6), None),
+    row("large-read", "Read 20 MiB", large::read, Some(0.6), None),
+    row("pinned", "Write 20 MiB from pinned memory", large::write, Some(1.05), None),
+    row("pinned-read", "Read 20 MiB into pinned memory", large::read, Some(1.05), None),
     row("launch", "Launch alone", writes::none, None, Some(1.05)),
     row("convolution", "Separable convolution, per frame", convolution::frames, Some(1.03), Some(1.05)),
     row("n-body", "N-body, per step", bodies::steps, Some(1.03), Some(1.05)),
     row("chase", "64 steps along a list of pointers", pointers::chase, Some(1.05), None),
     row("through", "Read through a `__device__ float *`", pointers::through, Some(1.05), None),
     row("reach", "A launch that reaches 2,000 buffers", pointers::reach, None, Some(1.5)),
+    row("frozen-filter", "2-D filter, against `__constant__`", settings::compare, None, None),
+    row("known-filter", "The same, against values compiled in", settings::compare, Some(1.1), None),
+    row("frozen-stencil", "27-point periodic stencil, against `__constant__`", settings::compare, None, None),
+    row("known-stencil", "The same, against values compiled in", settings::compare, Some(1.1), None),
+    row("frozen-nearest", "Nearest of 16 centres, against `__constant__`", settings::compare, None, None),
+    row("known-nearest", "The same, against values compiled in", settings::compare, Some(1.1), None),
+    row("frozen-power", "Modular power, against `__constant__`", settings::compare, None, None),
+    row("known-power", "The same, against values compiled in", settings::compare, Some(1.1), None),
+    row("frozen-stream", "Streaming with a bound check, against `__constant__`", settings::compare, Some(1.1), None),
+    row("known-stream", "The same, against values compiled in", settings::compare, None, None),
 ];
+
+/// The rows whose ratios to CUDA have a target together, and the highest geometric mean that will do.
+pub const FROZEN: ([&str; 4], f64) = (["frozen-filter", "frozen-stencil", "frozen-nearest", "frozen-power"], 0.5);
 
 const fn row(
     name: &'static str,

@@ -64,6 +64,11 @@ kernel void one_mutable(global uint *restrict out) {
   out[i] = out[i] * 31 + MUTABLE_0;
 }
 
+kernel void count_eight() {
+#define COUNT_MUTABLE(n) MUTABLE_##n += 1;
+  if (get_global_id(0) == 0) { EACH(COUNT_MUTABLE) }
+}
+
 kernel void count() {
   if (get_global_id(0) == 0) COUNTER += 1;
 }

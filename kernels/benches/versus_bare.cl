@@ -52,6 +52,11 @@ kernel void one(global const uint *restrict values, global uint *restrict out) {
   out[i] = out[i] * 31 + values[0];
 }
 
+kernel void count_eight(global uint *restrict counters) {
+  if (get_global_id(0) == 0)
+    for (int n = 0; n < 8; n++) counters[n] += 1;
+}
+
 kernel void count(global uint *restrict counter) {
   if (get_global_id(0) == 0) *counter += 1;
 }

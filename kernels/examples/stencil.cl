@@ -1,10 +1,9 @@
-// One step of the heat equation in a periodic box. WEIGHTS is declared in examples/stencil.rs.
+// One step of the heat equation in a periodic box. SIZE and WEIGHTS are declared in examples/stencil.rs.
 
 // The index of a cell that is less than one box outside the grid.
 int cell(int3 at) {
-    int3 size = (int3)((int)get_global_size(0), (int)get_global_size(1), (int)get_global_size(2));
-    at = (at + size) % size;
-    return (at.z * size.y + at.y) * size.x + at.x;
+    at = (at + SIZE) % SIZE;
+    return (at.z * SIZE.y + at.y) * SIZE.x + at.x;
 }
 
 // The sum of the two cells that are `away` from `at`.

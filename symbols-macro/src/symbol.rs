@@ -13,6 +13,7 @@ use crate::{Errors, initial, located_at, private, stand_in};
 struct Options {
     constant: Option<syn::Path>,
     scratch: Option<syn::Path>,
+    frozen: Option<syn::Path>,
     name: Option<LitStr>,
     file: Option<LitStr>,
 }
@@ -24,9 +25,14 @@ impl Options {
             let is_repeated = match meta.path.get_ident().map(Ident::to_string).as_deref() {
                 Some("constant") => options.constant.replace(meta.path.clone()).is_some(),
                 Some("scratch") => options.scratch.replace(meta.path.clone()).is_some(),
+                Some("frozen") => options.frozen.replace(meta.path.clone()).is_some(),
                 Some("file") => options.file.replace(meta.value()?.parse()?).is_some(),
                 Some("name") => options.name.replace(meta.value()?.parse()?).is_some(),
-                _ => return Err(meta.error("expected `constant`, `scratch`, `name = \"...\"` or `file = \"...\"`")),
+                _ => {
+                    return Err(
+                        meta.error("expected `constant`, `frozen`, `scratch`, `name = \"...\"` or `file = \"...\"`")
+                    );
+                }
             };
             if is_repeated { Err(meta.error("this option is given twice")) } else { Ok(()) }
         });
@@ -89,6 +95,11 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     if let Some(constant) = options.constant.as_ref().filter(|_| is_scratch) {
         errors.push(constant, "only kernels can write to scratch memory, so it cannot be `constant`");
     }
+    if let Some(frozen) = &options.frozen
+        && (is_scratch || check::is_object(&ty) || matches!(check::bare(&ty), Type::Slice(_)))
+    {
+        errors.push(frozen, "only a number, a vector, or a small array or struct that the host sets can be `frozen`");
+    }
     match (&options.file, initializer.first()) {
         (Some(_), Some(first)) => {
             errors.push(first, "the symbol's value comes from its `file`; remove the initialiser")
@@ -109,7 +120,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         return Ok(stand_in::symbol(&vis, &ident, error));
     }
 
-    let is_constant = options.constant.is_some();
+    let (is_constant, is_frozen) = (options.constant.is_some(), options.frozen.is_some());
 
     let handle_type = located_at(&ty, quote!(#private::Symbol<#ty>));
     let rust_name = ident.to_string();
@@ -125,6 +136,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
                 line: ::core::line!(),
                 is_constant: #is_constant,
                 is_scratch: #is_scratch,
+                is_frozen: #is_frozen,
                 parts: <#ty as #private::SymbolType>::parts,
                 initial: #initial,
                 first_slot: ::std::sync::OnceLock::new(),

@@ -143,7 +143,7 @@ impl<T: DeviceType> fmt::Debug for Buffer<T> {
 impl Stream {
     /// A new buffer with a copy of `data`.
     pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
-        self.shared.loader.load(self.context(), &bytes_of_slice(data)).map(|memory| Buffer::new(self, memory))
+        self.shared.scheduler.courier.load(&bytes_of_slice(data)).map(|memory| Buffer::new(self, memory))
     }
 
     /// A new buffer of `length` zeros, which are written on the device.

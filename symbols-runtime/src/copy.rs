@@ -301,8 +301,31 @@ impl Stream {
     }
 
     fn read_bytes(&self, selection: Selection<'_>, out: &mut [u8]) -> Result<()> {
-        let (transfer, receipt) = self.ordered(|storage, lane| storage.read(lane, selection, out))?;
+        let mut wider = Vec::new();
+        match self.read_and_remember(selection, out, Some(&mut wider)) {
+            // It may be only the other symbols that failed work should have written.
+            Err(_) if !wider.is_empty() => self.read_and_remember(selection, out, None),
+            result => result,
+        }
+    }
+
+    fn read_and_remember(
+        &self,
+        selection: Selection<'_>,
+        out: &mut [u8],
+        mut wider: Option<&mut Vec<u8>>,
+    ) -> Result<()> {
+        let (transfer, receipt) =
+            self.ordered(|storage, lane| storage.read(lane, selection, out, wider.as_deref_mut()))?;
         transfer.wait()?;
-        receipt.map_or(Ok(()), |receipt| self.ordered(|storage, _| storage.remember(selection, receipt, out)))
+        let Some(receipt) = receipt else { return Ok(()) };
+        let value = match wider.filter(|wider| !wider.is_empty()) {
+            Some(wider) => {
+                out.copy_from_slice(&wider[receipt.wanted.clone()]);
+                wider
+            }
+            None => &*out,
+        };
+        self.ordered(|storage, _| storage.remember(selection, receipt, value))
     }
 }

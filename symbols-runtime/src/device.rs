@@ -52,6 +52,7 @@ impl Device {
             has_generic_default: device.profile.has_generic_default,
             refuses_unused_values: device.profile.refuses_unused_values,
             crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
+            misreads_constant_triples: device.profile.misreads_constant_triples,
         };
         Self(device, limits)
     }

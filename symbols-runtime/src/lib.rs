@@ -15,6 +15,7 @@ mod interop;
 mod kinds;
 mod launch;
 mod pending;
+mod pinned;
 mod pretend;
 mod program;
 mod queue;
@@ -78,6 +79,7 @@ pub use symbols_macro::DeviceType;
 /// | Option | Meaning |
 /// |---|---|
 /// | `constant` | Kernels can only read it. The host can still set it. |
+/// | `frozen` | Kernels that only read it have its current value compiled in. See [`Passing::Frozen`]. |
 /// | `scratch` | Only kernels see it: it has no copy on the host, and is never transferred. |
 /// | `file = "..."` | Its initial value is this file's raw, little-endian bytes, which are embedded. The path is relative to the source file, or else to the package. |
 /// | `name = "..."` | What kernels call it, if not the name of the `static`. |
@@ -163,6 +165,7 @@ pub use crate::image::{
 pub use crate::kinds::{Bindable, PerGroup, PerItem};
 pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size, SymbolUse};
 pub use crate::pending::Pending;
+pub use crate::pinned::Pinned;
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;

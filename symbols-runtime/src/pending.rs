@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 use std::fmt;
+use std::marker::PhantomData;
+use std::ops::DerefMut;
 use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
@@ -10,24 +12,25 @@ use crate::queue::{Completion, Lane, Loan};
 use crate::store::Storage;
 use crate::symbol::Selection;
 use crate::types::{bytes_of_slice, fill, zeroed_vec};
-use crate::{Buffer, DeviceType, Error, Plain, Result, Stream, Symbol};
+use crate::{Buffer, DeviceType, Error, Pinned, Plain, Result, Stream, Symbol};
 
 /// A transfer that is under way. It owns the host's memory, and gives it up once the transfer has ended: by
-/// [`wait`](Self::wait), or as a `Future`.
+/// [`wait`](Self::wait), or as a `Future`. That memory, `M`, is a `Vec` or a [`Pinned`].
 ///
 /// Dropping it neither blocks nor cancels the transfer, and forgetting it only leaks the memory.
 #[must_use = "dropping it is safe, but loses the data and any error"]
-pub struct Pending<T: Send + 'static> {
+pub struct Pending<T: Send + 'static, M: Send + 'static = Vec<T>> {
     /// With the bytes that are sent in its place, if it has padding.
-    memory: Option<(Vec<T>, Vec<u8>)>,
+    memory: Option<(M, Vec<u8>)>,
     /// `None` if the host did it all at once.
     completion: Option<Completion>,
     waiter: Waiter,
+    element: PhantomData<T>,
 }
 
-impl<T: Send + 'static> Pending<T> {
+impl<T: Send + 'static, M: Send + 'static> Pending<T, M> {
     /// Blocks until the transfer has ended. Returns what was read, or gives back what was written.
-    pub fn wait(mut self) -> Result<Vec<T>> {
+    pub fn wait(mut self) -> Result<M> {
         self.completion.as_ref().map_or(Ok(()), Completion::wait)?;
         self.finish()
     }
@@ -37,7 +40,7 @@ impl<T: Send + 'static> Pending<T> {
         self.completion.as_ref().map_or(Ok(true), Completion::is_complete)
     }
 
-    fn finish(&mut self) -> Result<Vec<T>> {
+    fn finish(&mut self) -> Result<M> {
         self.memory
             .take()
             .map(|(values, _)| values)
@@ -46,10 +49,10 @@ impl<T: Send + 'static> Pending<T> {
 }
 
 // Its memory is on the heap, so nothing depends on where it is.
-impl<T: Send + 'static> Unpin for Pending<T> {}
+impl<T: Send + 'static, M: Send + 'static> Unpin for Pending<T, M> {}
 
-impl<T: Send + 'static> Future for Pending<T> {
-    type Output = Result<Vec<T>>;
+impl<T: Send + 'static, M: Send + 'static> Future for Pending<T, M> {
+    type Output = Result<M>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut Task<'_>) -> Poll<Self::Output> {
         if let Self { completion: Some(completion), waiter, .. } = &mut *self {
@@ -59,7 +62,7 @@ impl<T: Send + 'static> Future for Pending<T> {
     }
 }
 
-impl<T: Send + 'static> Drop for Pending<T> {
+impl<T: Send + 'static, M: Send + 'static> Drop for Pending<T, M> {
     fn drop(&mut self) {
         if let Some((memory, completion)) = self.memory.take().zip(self.completion.as_ref())
             && !matches!(completion.outcome(), Ok(Some(_)))
@@ -69,7 +72,7 @@ impl<T: Send + 'static> Drop for Pending<T> {
     }
 }
 
-impl<T: Send + 'static> fmt::Debug for Pending<T> {
+impl<T: Send + 'static, M: Send + 'static> fmt::Debug for Pending<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pending").field("is_complete", &self.is_complete()).finish()
     }
@@ -82,8 +85,8 @@ impl Stream {
     /// Starts reading all of a symbol's elements. A symbol that is not an array has one.
     pub fn memcpy_from_symbol_async<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Pending<T::Element>> {
         self.with_length(symbol.place(), size_of::<T::Element>(), |length| {
-            self.start_read(length, |storage, lane, out| {
-                Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out)?.0)
+            self.start_read(zeroed_vec(length)?, |storage, lane, out| {
+                Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
             })
         })
     }
@@ -101,7 +104,7 @@ impl Stream {
 
     /// Starts reading a buffer.
     pub fn download_async<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Pending<T>> {
-        self.start_read(buffer.len(), |_, lane, out| buffer.read(lane, 0, out))
+        self.start_read(zeroed_vec(buffer.len())?, |_, lane, out| buffer.read(lane, 0, out))
     }
 
     /// Starts copying `data` into a buffer, from the element `index` on.
@@ -109,27 +112,70 @@ impl Stream {
         self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
     }
 
-    fn start_read<T: DeviceType>(
+    /// Starts filling `out` with all of a symbol's elements. Their lengths must agree.
+    pub fn memcpy_from_symbol_pinned_async<T: Plain + ?Sized>(
         &self,
-        length: usize,
-        read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Loan<'a>>,
-    ) -> Result<Pending<T>> {
-        let mut values = zeroed_vec(length)?;
-        // SAFETY: the vector goes into the `Pending`, which leaves it alone until the transfer has ended.
-        let completion = fill(&mut values, |out| unsafe { self.start(|storage, lane| read(storage, lane, out)) })?;
-        Ok(Pending { memory: Some((values, Vec::new())), completion, waiter: Waiter::default() })
+        symbol: &Symbol<T>,
+        out: Pinned<T::Element>,
+    ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
+        self.start_read(out, |storage, lane, out| {
+            Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
+        })
     }
 
-    fn start_write<T: DeviceType>(
+    /// Like [`memcpy_to_symbol_async`](Self::memcpy_to_symbol_async), from pinned memory.
+    pub fn memcpy_to_symbol_pinned_async<T: Plain + ?Sized>(
         &self,
-        values: Vec<T>,
+        symbol: &Symbol<T>,
+        data: Pinned<T::Element>,
+    ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
+        self.start_write(data, |storage, lane, bytes| {
+            storage.write(lane, Selection::all::<T::Element>(symbol.place()), bytes)
+        })
+    }
+
+    /// Starts filling `out` from a buffer, starting at the element `index`.
+    pub fn download_pinned_async<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        out: Pinned<T>,
+    ) -> Result<Pending<T, Pinned<T>>> {
+        self.start_read(out, |_, lane, out| buffer.read(lane, index, out))
+    }
+
+    /// Like [`upload_async`](Self::upload_async), from pinned memory.
+    pub fn upload_pinned_async<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        data: Pinned<T>,
+    ) -> Result<Pending<T, Pinned<T>>> {
+        self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
+    }
+
+    /// `M` is a `Vec` or a `Pinned`, whose elements stay where they are when it moves.
+    fn start_read<T: DeviceType, M: DerefMut<Target = [T]> + Send>(
+        &self,
+        mut values: M,
+        read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Loan<'a>>,
+    ) -> Result<Pending<T, M>> {
+        // SAFETY: the memory goes into the `Pending`, which leaves it alone until the transfer has ended.
+        let completion = fill(&mut values, |out| unsafe { self.start(|storage, lane| read(storage, lane, out)) })?;
+        Ok(Pending { memory: Some((values, Vec::new())), completion, waiter: Waiter::default(), element: PhantomData })
+    }
+
+    /// `M` is as for [`start_read`](Self::start_read).
+    fn start_write<T: DeviceType, M: DerefMut<Target = [T]> + Send>(
+        &self,
+        values: M,
         write: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a [u8]) -> Result<Loan<'a>>,
-    ) -> Result<Pending<T>> {
+    ) -> Result<Pending<T, M>> {
         let bytes = bytes_of_slice(&values);
-        // SAFETY: both vectors go into the `Pending`, which leaves them alone until the transfer has ended.
+        // SAFETY: both go into the `Pending`, which leaves them alone until the transfer has ended.
         let completion = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
         let copy = if let Cow::Owned(copy) = bytes { copy } else { Vec::new() };
-        Ok(Pending { memory: Some((values, copy)), completion, waiter: Waiter::default() })
+        Ok(Pending { memory: Some((values, copy)), completion, waiter: Waiter::default(), element: PhantomData })
     }
 
     /// # Safety

@@ -109,7 +109,7 @@ impl<T: DeviceType> Gettable for Ragged<T> {
             let mut elements = zeroed_vec::<T>(length)?;
             let bounds = fill(&mut elements, |out| {
                 let (rows, (loan, _)) = stream.ordered(|storage, lane| {
-                    Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), out)?))
+                    Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), out, None)?))
                 })?;
                 loan.wait()?;
                 let header = out.chunks_exact(size_of::<u64>()).take(rows + 1).map(bytemuck::pod_read_unaligned::<u64>);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::driver::{Context, MacroCache};
 use crate::heap::Regions;
-use crate::queue::{LaneId, Loader, Scheduler};
+use crate::queue::{LaneId, Scheduler};
 use crate::store::{Storage, StorageLock};
 use crate::symbol::registry;
 use crate::{Device, Result};
@@ -16,7 +16,6 @@ pub struct Shared {
     pub storage: Arc<StorageLock>,
     /// It has a lock of its own, so that held commands can leave while a thread waits for them inside `atomically`.
     pub scheduler: Arc<Scheduler>,
-    pub loader: Loader,
     pub macros: MacroCache,
     /// False if the environment variable `SYMBOLS_OPTIMIZE` is 0.
     pub is_optimized: bool,
@@ -32,7 +31,6 @@ impl Shared {
         Self {
             storage: Arc::new(StorageLock::new(RefCell::new(storage))),
             scheduler: Scheduler::new(&context),
-            loader: Loader::default(),
             macros: MacroCache::default(),
             context,
             device,

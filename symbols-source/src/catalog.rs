@@ -26,6 +26,8 @@ pub struct Declaration {
     pub is_constant: bool,
     /// Whether the host never sees it.
     pub is_scratch: bool,
+    /// Whether its value is compiled in, unless a build says otherwise.
+    pub is_frozen: bool,
     /// One, or one for each field of a state struct.
     pub parts: Vec<Part>,
 }
@@ -74,6 +76,8 @@ pub struct Slot {
     pub is_constant: bool,
     /// Whether the host never sees it.
     pub is_scratch: bool,
+    /// Whether its value is compiled in, unless a build says otherwise.
+    pub is_frozen: bool,
     /// The type that kernels see.
     pub ty: Type,
     /// Where it is.
@@ -129,12 +133,19 @@ impl Catalog {
     /// Places the symbols.
     pub fn new(declarations: Vec<Declaration>) -> Self {
         let mut catalog = Self::default();
-        for Declaration { name, origin, is_constant, is_scratch, parts } in declarations {
+        for Declaration { name, origin, is_constant, is_scratch, is_frozen, parts } in declarations {
             let first = catalog.slots.len();
             for Part { path, ty, storage } in parts {
                 let storage =
                     storage.unwrap_or_else(|| if is_scratch { Storage::Own } else { Storage::for_value(&ty) });
-                catalog.slots.push(Slot { name: format!("{name}{path}"), is_constant, is_scratch, ty, storage });
+                catalog.slots.push(Slot {
+                    name: format!("{name}{path}"),
+                    is_constant,
+                    is_scratch,
+                    is_frozen,
+                    ty,
+                    storage,
+                });
             }
             catalog.symbols.push(Symbol { name, origin, slots: first..catalog.slots.len() });
         }

@@ -35,6 +35,8 @@ pub struct Device {
     pub refuses_unused_values: bool,
     /// Whether it crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
+    /// Whether it can lose a lane of a three-lane vector in `constant` memory.
+    pub misreads_constant_triples: bool,
 }
 
 impl Default for Device {
@@ -56,6 +58,7 @@ impl Default for Device {
             has_generic_default: false,
             refuses_unused_values: false,
             crashes_on_cast_structs: false,
+            misreads_constant_triples: false,
         }
     }
 }

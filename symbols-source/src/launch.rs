@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use crate::catalog::Slot;
+use crate::freeze::Freezable;
 use crate::layout::{ImageAccess, Qualified};
 use crate::pointer::REGIONS;
 
@@ -20,6 +21,12 @@ pub struct KernelPlan {
     pub uses: Vec<SlotUse>,
     /// What it does with stored pointers, if it has [`Hidden::Regions`].
     pub pointers: Option<PointerUse>,
+    /// What it has compiled in.
+    pub frozen: Vec<Freezable>,
+    /// What [`Options::FREEZE`](crate::Options::FREEZE) would add to that.
+    pub worth_freezing: Vec<Freezable>,
+    /// The slots that the program asked to freeze and that are not, or not at every use, each with why.
+    pub unfrozen: Vec<(usize, &'static str)>,
 }
 
 /// What a kernel that loads or stores pointers may do with them.
@@ -120,6 +127,8 @@ pub enum Passing {
     Value,
     /// The kernel reads it in global memory.
     Pointer,
+    /// Its current value is compiled in. A launch builds the kernel again for a value that it has not had lately.
+    Frozen,
 }
 
 macro_rules! reasons {

@@ -16,6 +16,7 @@ mod cuda;
 mod device;
 mod diagnostic;
 mod emit;
+mod freeze;
 mod launch;
 pub mod layout;
 mod lex;
@@ -45,6 +46,7 @@ pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
+pub use crate::freeze::{Decision, Freezable, Template};
 pub use crate::launch::{
     Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason, Relocation, SlotUse,
 };

@@ -14,7 +14,8 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 3] = [Options::GLOBAL_CONSTANTS, Options::KEEP_CONSTANTS, Options::NO_OPTIMIZE];
+const OWN_OPTIONS: [&str; 4] =
+    [Options::FREEZE, Options::GLOBAL_CONSTANTS, Options::KEEP_CONSTANTS, Options::NO_OPTIMIZE];
 
 /// A version of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -55,6 +56,8 @@ pub struct Options {
 }
 
 impl Options {
+    /// Lets the library pick symbols whose values are compiled in.
+    pub const FREEZE: &str = "-symbols-freeze";
     /// Moves the `constant` address space to global memory, however small the tables are.
     pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";
     /// Leaves `constant` tables to the driver, however large they are.

@@ -67,7 +67,8 @@ impl<'a> Request<'a> {
             driver_space: if has_generic || device.has_generic_default { Space::Generic } else { Space::Private },
             has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
         };
-        Ok(Environment { catalog, symbols, structs, device, version, language, is_for_linking: false })
+        let rounds_literals = !device.has_doubles && !options.has("-cl-single-precision-constant");
+        Ok(Environment { catalog, symbols, structs, device, version, language, rounds_literals, is_for_linking: false })
     }
 }
 
@@ -152,7 +153,7 @@ impl<'a> Reader<'a> {
         environment: &Environment<'_>,
     ) -> Read<(Unit, Names)> {
         let name = Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Unit::new(name, dialect, self.parse(preprocessed, environment)?))
+        Ok(Unit::new(name, dialect, self.parse(preprocessed, environment)?, environment))
     }
 }
 

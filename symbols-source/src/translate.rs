@@ -5,9 +5,10 @@ use std::collections::BTreeSet;
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
+use crate::freeze::Template;
 use crate::launch::{KernelPlan, ProgramSlot};
 use crate::log::SourceMap;
-use crate::lower::{Lowered, lower};
+use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
 use crate::preprocess::{Driver, Question};
@@ -21,6 +22,8 @@ pub struct Translation {
     pub text: String,
     /// The kernels that it defines.
     pub kernels: Vec<KernelPlan>,
+    /// What their variants are made from, if any has a symbol that is frozen.
+    pub template: Option<Template>,
     /// The slots that the source declares.
     pub slots: Vec<ProgramSlot>,
     /// The kernel that writes the values of their patches to its one argument, if they have any.
@@ -69,9 +72,10 @@ fn translate_once(
     let (mut warnings, sources) = (std::mem::take(&mut reader.warnings), reader.into_sources());
     let facts = analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
     let input = Input { module: &module, facts: &facts, environment: &environment, options };
-    let (plan, Lowered { output, prefix, initializer }) = plan_and_lower(input, driver)
+    let (plan, Lowered { output, prefix, initializer, .. }) = plan_and_lower(input, driver)
         .inspect_err(|_| *macros = driver_macros(&module))
         .map_err(|faults| errors(faults, &sources))?;
+    let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
 
     warnings.extend(module.warnings.iter().filter(|_| !options.has("-w")).cloned());
     let externs = module.declarators.iter().filter_map(|(_, declarator)| match declarator.declares {
@@ -91,6 +95,7 @@ fn translate_once(
     let symbols = request.symbols.iter().map(|&index| catalog.symbols[index].name.to_owned()).collect();
     Ok(Translation {
         text: output.text,
+        template,
         initializer,
         rust_slots: used.chain(externs).collect::<BTreeSet<_>>().into_iter().collect(),
         table_names: module

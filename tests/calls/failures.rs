@@ -320,3 +320,17 @@ fn one_synchronization_ends_a_failure_although_another_thread_goes_on_launching(
         assert_eq!(outcomes.map(|outcome| outcome.is_ok()), [false, true]);
     });
 }
+
+#[test]
+fn a_read_is_not_failed_by_a_launch_that_should_have_written_its_neighbour() {
+    let rt = runtime();
+    let program =
+        rt.build("__device__ int a, b; kernel void first() { a = 1; } kernel void second() { b = 2; }").unwrap();
+    let ([a, b], stream) = (["a", "b"].map(|name| program.symbol::<i32>(name).unwrap()), rt.stream().unwrap());
+    launch(&program, "first", 1, ());
+    let gate = Gate::failing(&rt);
+    start(&program, "second", &stream, &[&gate.1], ());
+    drop(gate);
+    assert_eq!(rt.memcpy_from_symbol(&a).unwrap(), 1);
+    assert_error(rt.memcpy_from_symbol(&b), Driver, UNWRITTEN);
+}

@@ -4,6 +4,7 @@
 extern crate test_attribute;
 
 mod failures;
+mod frozen;
 mod futures;
 mod interop;
 mod launch;

@@ -2,7 +2,8 @@
 
 use support::shim::{Kind, Shim, Traffic};
 use support::*;
-use symbols_runtime::{Buffer, ErrorKind, Grid, PerGroup, PerItem, SamplerOptions, UChar4, device_symbol};
+use symbols_runtime::__private::{beside, with_profile};
+use symbols_runtime::{Buffer, ErrorKind, Grid, PerGroup, PerItem, Runtime, SamplerOptions, UChar4, device_symbol};
 
 const LENGTH: usize = 5_000_000;
 const SIZE_BYTES: u64 = 4 * LENGTH as u64;
@@ -28,10 +29,15 @@ macro_rules! small_symbols {
 }
 small_symbols!(A B C D E F G H);
 
+/// A runtime like `rt` that makes a large copy one transfer.
+fn without_chunks(rt: &Runtime) -> Runtime {
+    beside(rt, &with_profile(rt.device(), |profile| profile.copying_threads = 0)).unwrap()
+}
+
 #[test]
 fn a_table_is_transferred_once_for_all_programs_and_launches() {
     let Some(shim) = Shim::in_child_process() else { return };
-    let rt = runtime();
+    let rt = without_chunks(&runtime());
     let source = |index| format!("kernel void k(global uint *out) {{ *out += TABLE[{index}]; }}");
     let programs = [1, 1000, LENGTH - 1].map(|index| rt.build(&source(index)).unwrap());
     let (values, out) = ((0..LENGTH as u32).collect::<Vec<_>>(), rt.zeros::<u32>(1).unwrap());
@@ -152,7 +158,7 @@ fn every_object_is_released_with_its_owner() {
 fn a_failed_transfer_leaves_the_table_usable() {
     let Some(shim) = Shim::in_child_process() else { return };
     let values = vec![7; LENGTH];
-    for rt in [runtime(), like_nvidia()] {
+    for rt in [runtime(), like_nvidia()].map(|rt| without_chunks(&rt)) {
         for (nth, entry_point) in [(1, "clCreateBuffer"), (2, "clEnqueueWriteBuffer")] {
             let before = shim.traffic().written_bytes;
             shim.fail_call(nth);
@@ -165,4 +171,47 @@ fn a_failed_transfer_leaves_the_table_usable() {
         rt.memcpy_to_symbol_at(&TABLE, 0, &values).unwrap();
         assert_eq!(rt.memcpy_from_symbol(&TABLE.at(LENGTH - 1).unwrap()).unwrap(), 7);
     }
+}
+
+#[test]
+fn one_read_refreshes_the_other_results() {
+    let Some(shim) = Shim::in_child_process() else { return };
+    let rt = runtime();
+    let source = "__device__ int a, b, c, set; __device__ int many[10000];
+        kernel void k() { a += 1; b += 2; c += 3; set = 4; many[9999] += 5; }";
+    let program = rt.build(source).unwrap();
+    let symbol = |name| program.symbol::<i32>(name).unwrap();
+    for round in 1..3 {
+        launch(&program, "k", 1, ());
+        rt.memcpy_to_symbol(&symbol("set"), &-round).unwrap();
+        let read = |name| rt.memcpy_from_symbol(&symbol(name)).unwrap();
+        let traffic =
+            shim.during(|| assert_eq!(["b", "a", "set", "c"].map(read), [2, 1, -1, 3].map(|step| step * round)));
+        assert!(traffic.calls_of("clEnqueueReadBuffer") == 1 && traffic.read_bytes <= 4100, "{traffic:?}");
+    }
+    assert_eq!(rt.memcpy_from_symbol_to_vec(&program.symbol::<[i32]>("many").unwrap()).unwrap()[9999], 10);
+}
+
+#[test]
+fn only_ordinary_memory_goes_through_chunks_and_those_are_bounded() {
+    let Some(shim) = Shim::in_child_process() else { return };
+    let rt = like_nvidia();
+    let (pinned, ordinary) = (rt.pinned::<u32>(LENGTH).unwrap(), vec![7; LENGTH]);
+    let write = |values: &[u32]| shim.during(|| rt.memcpy_to_symbol_at(&TABLE, 0, values).unwrap());
+    assert_eq!(write(&pinned).calls_of("clEnqueueWriteBuffer"), 1);
+    let (first, second) = (write(&ordinary), write(&ordinary));
+    assert!(first.allocated_bytes <= 16 << 20 && second.allocated_bytes == 0);
+    assert_eq!(
+        (second.calls_of("clEnqueueWriteBuffer"), second.written_bytes),
+        (SIZE_BYTES.div_ceil(1 << 20), SIZE_BYTES)
+    );
+
+    // A piece that is lost must not pass for written.
+    shim.lose_next("clEnqueueWriteBuffer");
+    assert_error(rt.memcpy_to_symbol_at(&TABLE, 0, &ordinary), ErrorKind::Driver, &[]);
+    assert_error(rt.memcpy_from_symbol(&TABLE.at(0).unwrap()), ErrorKind::Driver, &["set it again"]);
+    write(&ordinary);
+    assert!(rt.memcpy_from_symbol_to_vec(&TABLE).unwrap() == ordinary);
+    drop((rt, pinned));
+    assert_eq!(shim.references(Kind::Mem), 0);
 }

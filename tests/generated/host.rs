@@ -91,6 +91,11 @@ pub fn difference(rt: &Runtime, built: &Program, program: &program::Program, pri
             }
         };
         try_launch(built, kernel, Grid::new(items).local(items.min(GROUP_ITEMS)), (&out, &input, argument))?;
+        let uses = built.kernel(kernel)?;
+        if let Some(used) = uses.symbol_uses().iter().find(|used| used.to_string().contains("the driver cannot build"))
+        {
+            return Ok(Some(used.to_string()));
+        }
         let mut values = vec![("out", cast_slice(&rt.download(&out)?).to_vec())];
         for symbol in &program.symbols {
             values.push((&symbol.name, Handle::new(built, symbol)?.read(rt)?));

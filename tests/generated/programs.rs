@@ -10,9 +10,12 @@ use support::generate::setting;
 use support::harness::{Trial, trial};
 use support::{MODES, Mode, Quirk, in_child_process, runtime};
 use symbols_runtime::__private::pretend;
-use symbols_runtime::Runtime;
+use symbols_runtime::{Passing, Runtime};
 
 use crate::{host, plain_c};
+
+/// Most symbols are frozen, and the library picks among the rest. Nearly every launch is then a build.
+const FROZEN: Mode = Mode { name: "frozen", options: "-symbols-freeze" };
 
 /// Half of the programs get the choices that are made for NVIDIA's GPUs, where the driver can run those.
 fn runtime_for(seed: u64) -> Runtime {
@@ -30,7 +33,15 @@ fn runtime_for(seed: u64) -> Runtime {
 /// Each wrong program's seed, and what is wrong. `printed` is what each gives as plain C.
 fn failures(rt: &Runtime, mode: Mode, programs: &[Program], printed: &[&str]) -> Vec<(u64, String)> {
     let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-w -cl-opt-disable" } else { "-w" };
-    let error = match rt.program(&program::opencl(programs)).options(options).options(mode.options).build() {
+    let source = program::opencl(programs);
+    let builder = || rt.program(&source).options(options).options(mode.options);
+    let with_most_frozen = |built: symbols_runtime::Program| {
+        let symbols = built.symbols().into_iter().enumerate().filter(|(index, _)| index % 4 > 0);
+        symbols.fold(builder(), |builder, (_, symbol)| builder.passing(&symbol.name, Passing::Frozen)).build()
+    };
+    let built =
+        builder().build().and_then(|built| if mode.name == FROZEN.name { with_most_frozen(built) } else { Ok(built) });
+    let error = match built {
         Ok(built) => {
             let check = |(program, printed): (&Program, &&str)| {
                 // If the process ends, this is the last that it has said.
@@ -59,7 +70,9 @@ fn check_batch(seeds: Range<u64>) {
     let mut features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
     features.structs_from_bytes &= !Quirk::NO_STRUCTS_FROM_BYTES.affects(&rt);
     let wanted = std::env::var("GENERATOR_MODE").ok();
-    let modes: Vec<_> = MODES.into_iter().filter(|mode| wanted.as_ref().is_none_or(|name| name == mode.name)).collect();
+    let is_wanted =
+        |mode: &Mode| wanted.as_ref().map_or(mode.name != FROZEN.name || seeds.start == 0, |name| name == mode.name);
+    let modes: Vec<_> = MODES.into_iter().chain([FROZEN]).filter(is_wanted).collect();
     assert!(!modes.is_empty(), "GENERATOR_MODE names no mode");
 
     let programs: Vec<_> = seeds.clone().map(|seed| generate(seed, features)).collect();

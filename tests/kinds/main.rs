@@ -7,6 +7,7 @@ mod arrays;
 mod conformance;
 mod copies;
 mod objects;
+mod pinned;
 mod pointers;
 mod scratch;
 mod slices;

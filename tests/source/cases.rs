@@ -7,7 +7,7 @@ use std::process::Command;
 
 use support::case::Case;
 use support::harness::{Trial, trial};
-use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime};
+use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip};
 use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
@@ -42,6 +42,11 @@ fn check(case: &Case, mode_options: &str) {
         return;
     }
 
+    if !rt.device().has_extension("cl_khr_fp64")
+        && built.as_ref().is_err_and(|it| it.to_string().contains("lacks `cl_khr_fp64`"))
+    {
+        skip("the device has no doubles");
+    }
     let (program, out) = (built.unwrap(), rt.zeros::<i32>(BUFFER_LENGTH).unwrap());
     for _ in 0..count("launches") {
         launch(&program, case.value("kernel").unwrap_or("k"), Grid::new(count("items")).local(count("items")), &out);

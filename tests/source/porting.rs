@@ -144,3 +144,31 @@ fn opencl_2_programs_keep_their_meaning() {
     let (built, true) = build_opencl_2(&rt) else { skip("the device has no generic pointers") };
     assert_eq!(output::<i32>(&rt, &built.unwrap(), "k", 1), [18]);
 }
+
+#[test]
+fn c_that_needs_doubles_is_refused_where_there_are_none() {
+    let rt = symbols_runtime::__private::pretend(runtime().device(), |device| device.has_doubles = false).unwrap();
+    let build = |body: &str, options| {
+        let source = format!(
+            "double unreached = 0.1; int f(void) {{ {body} }} __kernel void k(__global int *out) {{ *out = f(); }}"
+        );
+        rt.program(&source).options("-x c").options(options).build()
+    };
+    let refused = |body, cause| {
+        assert_error(build(body, ""), symbols_runtime::ErrorKind::Build, &[cause, "`cl_khr_fp64`", "`k` -> `f`"])
+    };
+    refused("double d = 3; return d;", "a `double` if");
+    refused("return 0.5 * 6;", "a `double` literal");
+    for (body, options) in [("return 0.5f * 6;", ""), ("return 0.5 * 6;", "-cl-single-precision-constant")] {
+        assert_eq!(output::<i32>(&rt, &build(body, options).unwrap(), "k", 1), [3]);
+    }
+}
+
+#[test]
+fn a_lifted_table_of_an_unnamed_struct_draws_no_warning() {
+    let rt = runtime();
+    let source = "static const struct { const char *name; int n; } rows[] = { { \"a\", 1 }, { \"b\", 2 } };
+        __kernel void k(__global int *out) { *out = rows[*out + 1].name[0] + rows[*out].n; }";
+    let program = rt.program(source).options("-x c -symbols-global-constants").build().unwrap();
+    assert_eq!((program.warnings(), output::<i32>(&rt, &program, "k", 1)), (&[][..], vec![99]));
+}

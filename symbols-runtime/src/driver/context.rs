@@ -1,9 +1,11 @@
 //! Contexts and memory objects.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
 use cl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, cl_buffer_region};
+use parking_lot::Mutex;
 
 use super::call::create;
 use super::device::Device;
@@ -30,6 +32,8 @@ impl Mem {
 pub struct Context {
     pub(super) handle: Handle<handle::Context>,
     pub device: Device,
+    /// The size of each mapping, by its address.
+    pub(super) pinned: Mutex<BTreeMap<usize, usize>>,
 }
 
 impl Context {
@@ -37,12 +41,16 @@ impl Context {
         let id = device.raw();
         // SAFETY: the list is one device that the driver gave, and the call makes a context.
         let handle = unsafe { create!(clCreateContext(null(), 1, &raw const id, None, null_mut())) }?;
-        Ok(Self { handle, device })
+        Ok(Self::of(handle, device))
+    }
+
+    pub(super) fn of(handle: Handle<handle::Context>, device: Device) -> Self {
+        Self { handle, device, pinned: Mutex::default() }
     }
 
     /// Another handle to the driver's context, with which its device is treated as `device`.
     pub fn alias(&self, device: Device) -> Result<Self> {
-        Ok(Self { handle: self.handle.try_clone()?, device })
+        Ok(Self::of(self.handle.try_clone()?, device))
     }
 
     /// A buffer that holds garbage. OpenCL has no empty buffers, so it has at least one byte.

@@ -40,7 +40,7 @@ impl Context {
         let device = unsafe { Device::query(info(CL_QUEUE_DEVICE)? as _) }?;
         let is_out_of_order = info(CL_QUEUE_PROPERTIES)? as u64 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
         let queue = Queue::of(queue, is_out_of_order, device.profile);
-        Ok((Self { handle: context, device }, queue))
+        Ok((Self::of(context, device), queue))
     }
 
     fn check_owner(&self, owner: usize) -> Result<()> {

@@ -45,6 +45,10 @@ pub struct Profile {
     pub refuses_unused_values: bool,
     /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
     pub crashes_on_cast_structs: bool,
+    /// It can lose a lane of a three-lane vector in `constant` memory.
+    pub misreads_constant_triples: bool,
+    /// A large transfer is faster through pinned memory that up to this many threads fill. Zero if it is not.
+    pub copying_threads: usize,
 }
 
 impl Profile {
@@ -68,6 +72,8 @@ impl Profile {
         has_generic_default: false,
         refuses_unused_values: false,
         crashes_on_cast_structs: false,
+        misreads_constant_triples: false,
+        copying_threads: 0,
     };
 
     pub(super) fn of(platform: &str) -> Self {
@@ -94,6 +100,8 @@ impl Profile {
                 has_generic_default: true,
                 refuses_unused_values: true,
                 crashes_on_cast_structs: false,
+                misreads_constant_triples: true,
+                copying_threads: 8,
             },
             "rusticl" => Self {
                 accepts_null_buffers: true,

@@ -4,8 +4,10 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use opencl3::command_queue::CommandQueue;
 
+use super::code::Instance;
 use super::parameters::FIRST_USER_ARGUMENT;
-use super::{Arguments, Grid, Kernel, Need, Prepared};
+use super::steps::{Arguments, Need, Prepared};
+use super::{Grid, Kernel};
 use crate::driver::Queue;
 use crate::queue::{Lane, Ticket};
 use crate::store::Storage;
@@ -21,6 +23,8 @@ impl Kernel {
     ///
     /// Other threads' calls wait while `enqueue` runs, as in [`Stream::atomically`]. The library cannot cancel what it
     /// enqueues: if an event that the stream waits for fails later, the kernel runs, and its results count as failed.
+    ///
+    /// The kernel has no symbol [frozen](crate::Passing::Frozen), and reads their current values as it does any other's.
     ///
     /// opencl3's `ExecuteKernel` always starts at argument 0, so use `set_arg` and `enqueue_nd_range_kernel`.
     ///
@@ -42,7 +46,7 @@ impl Kernel {
             let mut enqueue = Some(enqueue);
             loop {
                 let attempt = stream.as_one_call(|| {
-                    let handles = (prepared.arguments.lock().bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
+                    let handles = (prepared.arguments.lock().plain.bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
                     if let Some(need) = stream.ordered(|storage, lane| prepared.begin_by_hand(storage, lane, grid))? {
                         return Ok(Err(need));
                     }
@@ -70,7 +74,7 @@ impl Kernel {
 
 impl Prepared {
     fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, grid: Grid) -> Result<Option<Need>> {
-        let Arguments { parameters, bindings, limits, .. } = &mut *self.arguments.lock();
+        let Arguments { parameters, plain: Instance { bindings, limits, .. }, .. } = &mut *self.arguments.lock();
         let range = &grid.check(limits, &lane.context.device)?;
         bindings.begin();
         bindings.forget(parameters.indices())?;
@@ -89,7 +93,7 @@ impl Prepared {
     }
 
     fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
-        let bindings = &mut self.arguments.lock().bindings;
+        let bindings = &mut self.arguments.lock().plain.bindings;
         // Without a wait list, a barrier waits for all that an out-of-order queue holds. PoCL lets the fence overtake it.
         let barrier = queue.is_out_of_order.then(|| queue.barrier(&[]).map(|event| Ticket::foreign(event, false)));
         let ended = barrier.transpose().and_then(|barrier| lane.fence(bindings, barrier.as_slice()));

@@ -104,6 +104,14 @@ impl Targets {
         self.written.clear();
     }
 
+    /// Whether the arguments so far let the kernel change any of these bytes of a struct of small symbols.
+    #[inline]
+    pub fn may_write(&self, program: Option<u64>, bytes: &Range<usize>) -> bool {
+        self.written
+            .iter()
+            .any(|(owner, reach)| *owner == program && reach.start < bytes.end && bytes.start < reach.end)
+    }
+
     pub fn of_symbol(
         &mut self,
         storage: &mut Storage,

@@ -1,14 +1,16 @@
 //! What the library found out about a kernel's use of each symbol, and what it chose.
 
 use std::fmt;
+use std::sync::OnceLock;
 
-use symbols_source::{KernelPlan, Passing};
+use symbols_source::{Freezable, KernelPlan, Passing, SlotUse};
 
 use crate::symbol::Globals;
 
 /// How a kernel and its helpers use a symbol, and how the symbol reaches them. It displays as one line.
 ///
-/// A symbol that one helper takes by value and another through its pointer has one of these for each.
+/// A symbol that one helper takes by value and another through its pointer has one of these for each. So has each
+/// member or element that `-symbols-freeze` has picked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SymbolUse {
@@ -24,6 +26,8 @@ pub struct SymbolUse {
     pub passing: Passing,
     /// Why.
     pub reason: &'static str,
+    /// If it is not frozen: that freezing is likely to pay, or why it is not frozen although that was wanted.
+    pub freezing: Option<String>,
 }
 
 impl fmt::Display for SymbolUse {
@@ -33,19 +37,81 @@ impl fmt::Display for SymbolUse {
             (_, true) => "address taken",
             _ => "only read",
         };
-        let passing = if self.passing == Passing::Value { "value" } else { "pointer" };
-        write!(f, "{} ({effect}): by {passing}, because {}", self.name, self.reason)
+        let passing = match self.passing {
+            Passing::Value => "by value",
+            Passing::Frozen => "frozen",
+            _ => "by pointer",
+        };
+        write!(f, "{} ({effect}): {passing}, because {}", self.name, self.reason)?;
+        self.freezing.iter().try_for_each(|remark| write!(f, "; {remark}"))
     }
 }
 
-pub fn describe(plan: &KernelPlan, globals: &Globals) -> Vec<SymbolUse> {
-    let describe = |used: &symbols_source::SlotUse| SymbolUse {
-        name: globals.slot(used.slot).1.name.clone(),
-        is_written: used.is_written,
-        escapes: used.escapes,
-        is_divergent: used.is_divergent,
-        passing: used.reason.passing(),
-        reason: used.reason.text(),
-    };
-    plan.uses.iter().map(describe).collect()
+/// A kernel's uses. Callers borrow them, and parts only ever thaw, so there is a list for each number of those that have.
+pub struct Uses {
+    /// Each with the name of its slot.
+    plain: Vec<(SlotUse, String)>,
+    frozen: Vec<Freezable>,
+    /// With the slot that each is about.
+    remarks: Vec<(usize, String)>,
+    lists: Vec<OnceLock<Vec<SymbolUse>>>,
+}
+
+impl Uses {
+    pub fn new(plan: &KernelPlan, globals: &Globals) -> Self {
+        let advice = plan.worth_freezing.iter().map(|part @ Freezable { slot, name, .. }| {
+            (*slot, format!("freezing `{name}` is likely to pay, because {}", why_frozen(part)))
+        });
+        let refusals = plan.unfrozen.iter().map(|&(slot, why)| (slot, format!("it is not frozen here, because {why}")));
+        Self {
+            plain: plan.uses.iter().map(|used| (*used, globals.slot(used.slot).1.name.clone())).collect(),
+            frozen: plan.frozen.clone(),
+            remarks: advice.chain(refusals).collect(),
+            lists: vec![OnceLock::new(); plan.frozen.len() + 1],
+        }
+    }
+
+    /// `thawed` says for each frozen part why it no longer is.
+    pub fn list(&self, thawed: &[Option<&'static str>]) -> &[SymbolUse] {
+        self.lists[thawed.iter().flatten().count()].get_or_init(|| {
+            self.plain.chunk_by(|(a, _), (b, _)| a.slot == b.slot).flat_map(|uses| self.of_slot(uses, thawed)).collect()
+        })
+    }
+
+    fn of_slot(&self, uses: &[(SlotUse, String)], thawed: &[Option<&'static str>]) -> Vec<SymbolUse> {
+        let (slot, name) = (uses[0].0.slot, &uses[0].1);
+        let parts = || self.frozen.iter().zip(thawed).filter(|(part, _)| part.slot == slot);
+        let thaws =
+            parts().filter_map(|(part, &why)| Some(format!("`{}` is no longer frozen, because {}", part.name, why?)));
+        let remarks = self.remarks.iter().filter(|(other, _)| *other == slot).map(|(_, remark)| remark.clone());
+        let freezing = remarks.chain(thaws).reduce(|all, next| format!("{all}; {next}"));
+        let plain = |(used, _): &(SlotUse, String)| SymbolUse {
+            name: name.clone(),
+            is_written: used.is_written,
+            escapes: used.escapes,
+            is_divergent: used.is_divergent,
+            passing: used.reason.passing(),
+            reason: used.reason.text(),
+            freezing: freezing.clone(),
+        };
+        let frozen = |(part, _): (&Freezable, _)| SymbolUse {
+            name: if part.decision.is_some() { &part.name } else { name }.clone(),
+            is_written: false,
+            escapes: false,
+            is_divergent: part.decision.is_none() && uses.iter().any(|(used, _)| used.is_divergent),
+            passing: Passing::Frozen,
+            reason: why_frozen(part),
+            freezing: None,
+        };
+        let mut list: Vec<_> = parts().filter(|(_, why)| why.is_none()).map(frozen).collect();
+        list.dedup();
+        if list.is_empty() || parts().any(|(part, why)| why.is_some() || !part.covers_slot) {
+            list.extend(uses.iter().map(plain));
+        }
+        list
+    }
+}
+
+fn why_frozen(part: &Freezable) -> &'static str {
+    part.decision.map_or("the program asked for that", |decision| decision.text())
 }

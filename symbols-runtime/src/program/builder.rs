@@ -155,7 +155,8 @@ impl<'a> ProgramBuilder<'a> {
     }
 
     /// Overrides how the symbol that kernels call `name` is passed. [`Passing::Value`] is granted wherever it is
-    /// correct: the symbol is `constant`, no pointer to it is made, and it fits.
+    /// correct: the symbol is `constant`, no pointer to it is made, and it fits. [`Passing::Frozen`] is granted to each
+    /// kernel that only reads the symbol, and any other choice keeps `-symbols-freeze` from picking it.
     /// [`Kernel::symbol_uses`](crate::Kernel::symbol_uses) shows the outcome.
     pub fn passing(mut self, name: &str, passing: Passing) -> Self {
         self.options.iter_mut().for_each(|options| options.pass(name, passing));

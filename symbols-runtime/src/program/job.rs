@@ -1,6 +1,5 @@
 //! Runs a build: translation, the driver's compiler, and the program's own initial values.
 
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
@@ -11,9 +10,9 @@ use super::probe::Prober;
 use super::progress::Reporter;
 use super::{Built, Program};
 use crate::error::not_found;
-use crate::launch::{Code, Text, Variant};
+use crate::launch::{Code, Text, Variant, dump};
 use crate::symbol::{Globals, registry};
-use crate::{Error, ErrorKind, Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 pub struct Job<'a> {
     pub runtime: &'a Runtime,
@@ -65,10 +64,8 @@ impl Job<'_> {
                     .map(|_| context.build(&text.text, &text.options));
                 let log = plain.transpose()?.map(|build| build.log).unwrap_or_default();
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &log));
-                return self.finish(
-                    Code::new(Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) }),
-                    translation,
-                );
+                let (text, first) = (Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) });
+                return self.finish(text, first, translation);
             }
         }
         dump(&text.text)?;
@@ -76,7 +73,7 @@ impl Job<'_> {
         match build.program {
             Some(program) => {
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &build.log));
-                self.finish(Code::new(text, Variant { program, offsets: None }), translation)
+                self.finish(text, Variant { program, offsets: None }, translation)
             }
             // Lifting was only for speed, so it must not be what stops the build.
             None if translation.is_lifted_by_choice => self.run(with(options, Options::KEEP_CONSTANTS)?),
@@ -100,8 +97,10 @@ impl Job<'_> {
         translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
     }
 
-    fn finish(&self, code: Code, translation: Translation) -> Result<Program> {
-        let Translation { kernels, mut slots, initializer, rust_slots, table_names, warnings, .. } = translation;
+    fn finish(&self, text: Text, first: Variant, translation: Translation) -> Result<Program> {
+        let Translation { kernels, template, mut slots, initializer, rust_slots, table_names, warnings, .. } =
+            translation;
+        let code = Code::new(text, first, template);
         evaluate_on_device(self.runtime, &code.first().program, &initializer, &mut slots)?;
         let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
         let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
@@ -120,13 +119,4 @@ impl Job<'_> {
         self.reporter.report(Stage::Done, 1.0);
         Ok(Program(Arc::new(built)))
     }
-}
-
-fn dump(text: &str) -> Result<()> {
-    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else { return Ok(()) };
-    let path = Path::new(&dir).join(format!("{:016x}.cl", xxhash_rust::xxh3::xxh3_64(text.as_bytes())));
-    log::info!("writing the generated source to {}", path.display());
-    std::fs::create_dir_all(&dir)
-        .and_then(|()| std::fs::write(&path, text))
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display())))
 }

@@ -43,12 +43,12 @@ struct Built {
 impl Program {
     /// The kernel called `name`. It stays usable after the program is dropped.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let found = self.0.kernels.iter().find(|(plan, _)| plan.name == name);
-        let (plan, kernel) = found.ok_or_else(|| not_found("kernel", name, self.kernel_names()))?;
+        let found = self.0.kernels.iter().enumerate().find(|(_, (plan, _))| plan.name == name);
+        let (number, (plan, kernel)) = found.ok_or_else(|| not_found("kernel", name, self.kernel_names()))?;
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
         }
-        let made = Kernel::new(&self.0.runtime, &self.0.code, plan, &self.0.globals)
+        let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals)
             .map_err(|error| error.context(format_args!("cannot create the kernel `{name}`")))?;
         Ok(kernel.get_or_init(|| made).clone())
     }

@@ -86,6 +86,10 @@ impl Bindings {
         Self { offsets: Some(offsets), ..Self::new(kernel, count + shifted.len()) }
     }
 
+    pub fn has_offsets(&self) -> bool {
+        self.offsets.is_some()
+    }
+
     /// Notes that the launch needs the kernel that takes offsets.
     pub fn require_offsets(&mut self) {
         self.lacks_offsets |= self.offsets.is_none();

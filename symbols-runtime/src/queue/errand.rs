@@ -1,32 +1,9 @@
-//! Work that is in no stream's order, and so waits for none of it. No lock may be held, since these calls wait.
-
-use std::sync::{Arc, OnceLock};
+//! A launch that is in no stream's order, and so waits for none of it. No lock may be held, since it is waited for.
 
 use super::loan::wait_until_certain;
 use super::memory::Memory;
 use crate::Result;
 use crate::driver::{Command, Context, Kernel, NdRange, Queue};
-
-/// Makes buffers that have contents from the start.
-#[derive(Default)]
-pub struct Loader(OnceLock<Queue>);
-
-impl Loader {
-    pub fn load(&self, context: &Arc<Context>, contents: &[u8]) -> Result<Arc<Memory>> {
-        if !context.device.profile.copies_contents_late || contents.is_empty() {
-            return Ok(Memory::new(context, context.buffer_with(contents)?, contents.len()));
-        }
-        let queue = match self.0.get() {
-            Some(queue) => queue,
-            None => Queue::new(context, false).map(|queue| self.0.get_or_init(|| queue))?,
-        };
-        let memory = Memory::allocate(context, contents.len())?;
-        let write = Command::Write { to: &memory.mem, offset_bytes: 0, from: contents };
-        // SAFETY: the contents are borrowed until the write has ended.
-        let event = unsafe { queue.enqueue_with_event(write, &[]) }?;
-        wait_until_certain(|| event.wait()).map(|()| memory)
-    }
-}
 
 /// Runs `kernel` as one work-item, and returns all the bytes of each of `outputs`, which start as zeros.
 ///

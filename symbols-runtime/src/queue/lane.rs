@@ -13,7 +13,7 @@ use super::scheduler::Scheduler;
 use super::staging::ARENA_BYTES;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Context, NdRange};
+use crate::driver::{Context, NdRange, UserEvent};
 
 /// What the caller does about a transfer that is too large to stage.
 #[derive(PartialEq, Eq)]
@@ -73,6 +73,11 @@ impl<'a> Lane<'a> {
     ///
     /// The transfer's host memory must be borrowed for `'b`, and hold all of an image's region.
     unsafe fn lend<'b>(&mut self, role: Role, transfer: Transfer, touch: Touch) -> Result<Loan<'b>> {
+        if self.lending == Lending::Awaited && self.scheduler.courier.suits(&transfer) && !self.is_exposed() {
+            let terms = self.reserve(role, transfer, touch)?;
+            // SAFETY: the caller's promise.
+            return Ok(unsafe { Loan::new(self.scheduler, terms) });
+        }
         let may_block = self.lending == Lending::Awaited && self.context.device.profile.blocking_is_faster;
         let terms = match may_block.then(|| self.scheduler.locked(|schedule| schedule.claim())).flatten() {
             Some(queue) => {
@@ -87,6 +92,21 @@ impl<'a> Lane<'a> {
         };
         // SAFETY: the caller's promise.
         Ok(unsafe { Loan::new(self.scheduler, terms) })
+    }
+
+    /// Keeps a place in the order for a transfer that the courier makes.
+    fn reserve(&mut self, role: Role, transfer: Transfer, touch: Touch) -> Result<Terms> {
+        let (gate, upkeep) = (UserEvent::new(self.context)?, (role == Role::Upkeep).then(|| touch.clone()));
+        let (done, mut touches) = ([Ticket::foreign(gate.0.try_clone()?, false)], [touch]);
+        // SAFETY: a marker names no host memory.
+        let turn = unsafe { self.submit_with_ticket(Command::new(Operation::Marker, role, &touches)) }?;
+        // If the bytes are lost, the marker that is sent afterwards must not count as writing them again.
+        touches.iter_mut().filter(|touch| touch.is_write()).for_each(|touch| touch.access = Access::Update);
+        // SAFETY: as above.
+        unsafe { self.submit(Command { after: done[..].into(), ..Command::new(Operation::Marker, role, &touches) }) }?;
+        // The brake could wait for commands that are held for this transfer.
+        self.is_due = false;
+        Ok(Terms::Couriered { turn, gate, transfer, upkeep })
     }
 
     /// Writes a copy of `bytes`.
@@ -318,6 +338,11 @@ impl<'a> Lane<'a> {
     /// Whether the program has one of the runtime's queues, and so can hold up any command.
     pub fn is_exposed(&self) -> bool {
         self.scheduler.locked(|schedule| schedule.tracks.is_exposed())
+    }
+
+    /// Whether no command is held, none is known to have failed, and the program has none of the queues.
+    pub fn is_untroubled(&self) -> bool {
+        self.scheduler.locked(|it| it.backlog.is_empty() && it.failures.is_empty() && !it.tracks.is_exposed())
     }
 
     /// Whether any command is held for a user event whose status has not been set.

@@ -9,7 +9,7 @@ use super::memory::Touch;
 use super::scheduler::Scheduler;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Outcome, Queue};
+use crate::driver::{Outcome, Queue, UserEvent};
 
 /// How long a driver may refuse to say whether it still uses borrowed memory.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -25,6 +25,13 @@ pub(super) enum Terms {
     /// The waiting thread is to make the transfer itself, on a queue that it has been given to itself. With what it
     /// writes, if it is upkeep.
     Claimed(Arc<Queue>, Transfer, Option<Touch>),
+    /// It is to give the transfer to the courier once `turn` has ended. Conflicting commands are held until `gate` has.
+    Couriered {
+        turn: Ticket,
+        gate: UserEvent,
+        transfer: Transfer,
+        upkeep: Option<Touch>,
+    },
 }
 
 impl Loan<'_> {
@@ -70,6 +77,17 @@ fn end((scheduler, terms): (Arc<Scheduler>, Terms)) -> Result<()> {
             // and a queue is claimed only where a failure on the device stops all work.
             let outcome = unsafe { queue.transfer(transfer.for_driver()) };
             scheduler.end_claim(&outcome, upkeep);
+            outcome
+        }
+        Terms::Couriered { turn, gate, transfer, upkeep } => {
+            // SAFETY: the memory is borrowed, as `Loan::new` demands, and it is the transfer's turn.
+            let outcome = wait_until_certain(|| scheduler.wait(&turn))
+                .and_then(|()| unsafe { scheduler.courier.transfer(&transfer) });
+            if let Err(error) = &outcome {
+                scheduler.locked(|schedule| schedule.failures.lose_for_good(upkeep.as_slice(), 0, error));
+            }
+            gate.end(outcome.clone());
+            scheduler.dispatch();
             outcome
         }
     }

@@ -13,12 +13,14 @@
 //! | `failures`, `recovery` | What failed work has left unwritten; what follows when the driver fails a command |
 //! | `tracks`, `hazards` | The order between queues |
 //! | `track`, `staging` | One queue's commands in flight, and their host memory |
+//! | `loan`, `courier` | Transfers of borrowed memory, and the pinned chunks that large ones go through |
 //! | `ticket`, `completion`, `watcher` | A command's outcome, and the thread that notices it |
 
 mod backlog;
 mod bindings;
 mod command;
 mod completion;
+mod courier;
 mod errand;
 mod failures;
 mod fetch;
@@ -41,7 +43,7 @@ mod watcher;
 pub use self::bindings::Bindings;
 pub use self::command::Role;
 pub use self::completion::Completion;
-pub use self::errand::{Loader, run_alone};
+pub use self::errand::run_alone;
 pub use self::fetch::Fetch;
 pub use self::lane::{Lane, Lending};
 pub use self::loan::Loan;

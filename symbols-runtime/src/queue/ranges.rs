@@ -28,6 +28,13 @@ impl RangeSet {
         !self.overlapping(range).is_empty()
     }
 
+    /// From the first to the last of its offsets that are in `range`. Empty if there are none.
+    pub fn hull(&self, range: Range<usize>) -> Range<usize> {
+        let inside = &self.0[self.overlapping(&range)];
+        let ends = inside.first().zip(inside.last());
+        ends.map_or(0..0, |(first, last)| first.start.max(range.start)..last.end.min(range.end))
+    }
+
     pub fn insert(&mut self, range: Range<usize>) {
         if range.is_empty() {
             return;

@@ -6,6 +6,7 @@ use std::time::Duration;
 use parking_lot::{Condvar, Mutex};
 
 use super::command::{Command, Operation, Role};
+use super::courier::Courier;
 use super::memory::{LaneId, Touch};
 use super::schedule::Schedule;
 use super::ticket::Ticket;
@@ -20,6 +21,7 @@ pub struct Scheduler {
     pub(super) schedule: Mutex<Schedule>,
     /// Notified when held commands may have left.
     dispatched: Condvar,
+    pub courier: Courier,
 }
 
 /// The end of a stream's work so far.
@@ -34,7 +36,11 @@ impl Scheduler {
         Arc::new_cyclic(|this: &Weak<Self>| {
             let this = this.clone();
             let resume = move || this.upgrade().iter().for_each(|this| this.dispatch());
-            Self { schedule: Mutex::new(Schedule::new(context, Arc::new(resume))), dispatched: Condvar::new() }
+            Self {
+                schedule: Mutex::new(Schedule::new(context, Arc::new(resume))),
+                dispatched: Condvar::new(),
+                courier: Courier::new(context),
+            }
         })
     }
 
@@ -64,7 +70,7 @@ impl Scheduler {
         schedule.share(lane)
     }
 
-    fn dispatch(&self) {
+    pub(super) fn dispatch(&self) {
         self.locked(Schedule::dispatch);
         self.dispatched.notify_all();
     }

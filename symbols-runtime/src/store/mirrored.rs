@@ -18,6 +18,9 @@ const MOST_GAP_BYTES: usize = 4096;
 /// On an H100, one more launch costs about as much as four transfers.
 const LEAST_SCATTERED_RUNS: usize = 5;
 
+/// A read also takes the stale bytes that are this near, since a transfer of a few kilobytes costs what one of a word does.
+const REFRESHED_BYTES: usize = 2048;
+
 pub struct Mirrored {
     host: Vec<u8>,
     /// Made when the device first needs it.
@@ -26,15 +29,21 @@ pub struct Mirrored {
     exposed: RangeSet,
     dirty: RangeSet,
     stale: RangeSet,
+    /// The bytes that have been stale since the host last set them.
+    from_device: RangeSet,
     /// Which of all mirrors it is, and a count of the changes to its value.
     version: (u64, u64),
     /// Reads of stale bytes that have not changed since.
     fetches: Vec<(Range<usize>, Fetch)>,
 }
 
-/// Says which value a read from the device saw.
-#[derive(Clone, Copy)]
-pub struct Receipt((u64, u64));
+/// Says what a read from the device saw.
+pub struct Receipt {
+    version: (u64, u64),
+    bytes: Range<usize>,
+    /// Those of the read's own bytes that were asked for.
+    pub wanted: Range<usize>,
+}
 
 impl Mirrored {
     pub fn new(initial: Vec<u8>) -> Self {
@@ -44,6 +53,7 @@ impl Mirrored {
             exposed: RangeSet::default(),
             dirty: RangeSet::default(),
             stale: RangeSet::default(),
+            from_device: RangeSet::default(),
             version: (unique_id(), 0),
             fetches: Vec::new(),
         }
@@ -54,6 +64,7 @@ impl Mirrored {
     pub fn stage(&mut self, bytes: Range<usize>) -> &mut [u8] {
         self.change(&bytes);
         self.stale.remove(bytes.clone());
+        self.from_device.remove(bytes.clone());
         self.dirty.insert(bytes.clone());
         &mut self.host[bytes]
     }
@@ -62,7 +73,13 @@ impl Mirrored {
     #[inline]
     pub fn invalidate(&mut self, bytes: Range<usize>) {
         self.change(&bytes);
+        self.from_device.insert(bytes.clone());
         self.stale.insert(bytes);
+    }
+
+    #[inline]
+    pub fn is_from_device(&self, bytes: &Range<usize>) -> bool {
+        self.from_device.overlaps(bytes)
     }
 
     #[inline]
@@ -186,25 +203,38 @@ impl Mirrored {
         self.fetches.iter().any(|(fetched, _)| fetched == bytes)
     }
 
-    /// There is a receipt if the device has to be asked.
+    /// There is a receipt if the device has to be asked. Given `spare`, that read may also take other stale bytes, and
+    /// then goes there in place of `out`.
     pub fn read<'a>(
         &mut self,
         lane: &mut Lane,
-        bytes: Range<usize>,
+        wanted: Range<usize>,
         out: &'a mut [u8],
+        spare: Option<&'a mut Vec<u8>>,
     ) -> Result<(Loan<'a>, Option<Receipt>)> {
-        if !self.stale.overlaps(&bytes) {
-            out.copy_from_slice(&self.host[bytes]);
+        if !self.stale.overlaps(&wanted) {
+            out.copy_from_slice(&self.host[wanted]);
             return Ok((Loan::default(), None));
         }
-        let receipt = Receipt(self.version);
+        let near = self.stale.hull(wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES);
+        let wider = near.start.min(wanted.start)..near.end.max(wanted.end);
+        // Work that is held, or has failed, must not bear on a read of what it does not write.
+        let (bytes, out) = match spare.filter(|_| wider != wanted && lane.is_untroubled()) {
+            Some(spare) => {
+                spare.resize(wider.len(), 0);
+                (wider, &mut spare[..])
+            }
+            None => (wanted.clone(), out),
+        };
+        let wanted = wanted.start - bytes.start..wanted.end - bytes.start;
+        let receipt = Receipt { version: self.version, bytes: bytes.clone(), wanted };
         let (memory, place) = self.flushed(lane)?.locate(bytes);
         Ok((lane.read(&memory, place.start, out)?, Some(receipt)))
     }
 
     /// Keeps what a read returned, unless the value has changed since.
-    pub fn remember(&mut self, bytes: Range<usize>, receipt: Receipt, value: &[u8]) {
-        if receipt.0 == self.version {
+    pub fn remember(&mut self, Receipt { version, bytes, .. }: Receipt, value: &[u8]) {
+        if version == self.version {
             self.host[bytes.clone()].copy_from_slice(value);
             self.stale.remove(bytes);
         }

@@ -17,6 +17,7 @@ pub struct Descriptor {
     pub line: u32,
     pub is_constant: bool,
     pub is_scratch: bool,
+    pub is_frozen: bool,
     pub parts: fn() -> Vec<Part>,
     pub initial: Initial,
     /// Set when the registry is made.
@@ -44,6 +45,7 @@ static PLACEHOLDER: Descriptor = Descriptor {
     line: 0,
     is_constant: false,
     is_scratch: false,
+    is_frozen: false,
     parts: Vec::new,
     initial: Initial::Zero,
     first_slot: OnceLock::new(),
@@ -86,6 +88,7 @@ impl Descriptor {
             origin: format!("`{}` ({}:{})", self.path, self.file, self.line),
             is_constant: self.is_constant,
             is_scratch: self.is_scratch,
+            is_frozen: self.is_frozen,
             parts: (self.parts)(),
         }
     }

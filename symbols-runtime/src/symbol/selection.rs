@@ -200,15 +200,17 @@ impl Storage {
         Ok(())
     }
 
+    /// As [`Mirrored::read`] does it.
     pub fn read<'a>(
         &mut self,
         lane: &mut Lane,
         selection: Selection<'_>,
         out: &'a mut [u8],
+        spare: Option<&'a mut Vec<u8>>,
     ) -> Result<(Loan<'a>, Option<Receipt>)> {
         selection.place.check_transferable()?;
         let result = match self.find_sized(selection, out.len())? {
-            (Block::Mirrored(small), bytes) => small.read(lane, bytes, out),
+            (Block::Mirrored(small), bytes) => small.read(lane, bytes, out, spare),
             (Block::Direct(direct), bytes) => direct
                 .allocation(lane)
                 .map(|it| it.locate(bytes))
@@ -218,10 +220,7 @@ impl Storage {
     }
 
     pub fn remember(&mut self, selection: Selection<'_>, receipt: Receipt, value: &[u8]) -> Result<()> {
-        if let (Block::Mirrored(small), bytes) = self.find(selection)? {
-            small.remember(bytes, receipt, value);
-        }
-        Ok(())
+        self.cell(selection.place).map(|(_, small)| small.remember(receipt, value))
     }
 
     /// Where the device has the selection's current value.

@@ -4,6 +4,7 @@
 
 mod access;
 mod calls;
+mod decisions;
 mod images;
 mod indirection;
 mod spaces;
@@ -16,6 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::access::{Access, Effect};
 pub use self::calls::CallGraph;
+pub use self::decisions::{Decisions, decisions};
 pub use self::images::ImageUse;
 pub use self::indirection::{Indirection, indirection};
 pub use self::spaces::{Instance, Spaces, Storing, held_by_parameter};

@@ -47,6 +47,8 @@ pub struct Environment<'a> {
     pub device: &'a Device,
     pub version: Version,
     pub language: Language,
+    /// Whether the driver makes `0.1` a `float` without having been asked to.
+    pub rounds_literals: bool,
     /// Whether the module is one unit of several.
     pub is_for_linking: bool,
 }

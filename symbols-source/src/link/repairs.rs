@@ -1,8 +1,14 @@
 //! What OpenCL C cannot take of a C unit's code: the changes that mend some of it, and the errors for the rest.
 
+use crate::check::Environment;
 use crate::names::{Name, as_written, n};
-use crate::syntax::{At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind};
+use crate::sources::Dialect;
+use crate::syntax::{At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind, Value};
 use crate::token::Kind;
+
+const NO_DOUBLES: &str = "a `double` if it lacks `cl_khr_fp64`, as this one does";
+const NO_DOUBLE_LITERALS: &str = "a `double` literal if it lacks `cl_khr_fp64`, as this one does; end it with `f`, or \
+                                  build with `-cl-single-precision-constant`";
 
 /// Replaces some tokens, or goes in front of one.
 pub struct Splice {
@@ -29,8 +35,14 @@ pub struct Repairs {
 }
 
 impl Repairs {
-    pub fn new(module: &Module) -> Self {
+    pub fn new(module: &Module, dialect: Dialect, environment: &Environment<'_>) -> Self {
         let mut repairs = Self::default();
+        if !environment.device.has_doubles {
+            repairs.find_doubles(module, dialect == Dialect::C && environment.rounds_literals);
+        }
+        if dialect != Dialect::C {
+            return repairs;
+        }
         module.expressions.iter().for_each(|(id, _)| repairs.expression(module, id));
         module.declarators.iter().for_each(|(id, _)| repairs.declarator(module, id));
         let text = &module.text;
@@ -48,6 +60,17 @@ impl Repairs {
             }
         }
         repairs
+    }
+
+    fn find_doubles(&mut self, Module { text, .. }: &Module, counts_literals: bool) {
+        let obstacle = |at: At| match (text.token(at).kind, text.spelling(at)) {
+            (Kind::Word, "double") => Some((at, NO_DOUBLES)),
+            (Kind::Number, number) if counts_literals => {
+                matches!(Value::number(number, true), Some(Value::Double(_))).then_some((at, NO_DOUBLE_LITERALS))
+            }
+            _ => None,
+        };
+        self.obstacles.extend((0..text.tokens.len() as At).filter_map(obstacle));
     }
 
     fn replace(&mut self, span: Span, pieces: Vec<Piece>) {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::repairs::Repairs;
 use super::shapes::{Definition, Shape, Shaper};
+use crate::check::Environment;
 use crate::names::{Name, Names};
 use crate::preprocess::Directive;
 use crate::sources::Dialect;
@@ -106,11 +107,11 @@ pub struct Unit {
 
 impl Unit {
     /// Hands back the module's names, for the next unit.
-    pub fn new(name: String, dialect: Dialect, mut module: Module) -> (Self, Names) {
+    pub fn new(name: String, dialect: Dialect, mut module: Module, environment: &Environment<'_>) -> (Self, Names) {
         module.file_names.sort_by_key(|name| name.at);
         let (shaper, (tokens, directives, items, parts, mentions, entities)) =
             (Shaper::new(&module), Default::default());
-        let repairs = if dialect == Dialect::C { Repairs::new(&module) } else { Repairs::default() };
+        let repairs = Repairs::new(&module, dialect, environment);
         let definitions = shaper.definitions(&module.file_names);
         let mut unit =
             Self { name, dialect, tokens, directives, items, parts, mentions, entities, definitions, repairs };

@@ -1,7 +1,7 @@
 //! The edits to the expressions of one item.
 
 use super::types::TypePrinter;
-use super::{Lowering, Scope, functions, printing, references};
+use super::{Lowering, Scope, functions, printing, references, template};
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
 use crate::emit::Edits;
@@ -26,7 +26,7 @@ impl Changes {
         self.0.push((owner, Change::Replace(span, text)));
     }
 
-    fn wrap(&mut self, owner: ExprId, span: Span, before: String, after: String) {
+    pub fn wrap(&mut self, owner: ExprId, span: Span, before: String, after: String) {
         self.0.push((owner, Change::Wrap(span, before, after)));
     }
 
@@ -63,6 +63,9 @@ pub fn lower(
     }
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
+    }
+    if lowering.is_template {
+        template::choices(lowering, item, printer, &mut changes);
     }
     for &conversion in
         scope.instance.and_then(|instance| plan.pointers.conversions.get(&instance)).into_iter().flatten()

@@ -14,7 +14,7 @@ pub struct Hints<'a> {
     taken: FxHashMap<&'a str, Option<i128>>,
 }
 
-fn is_hint(directive: &Directive) -> bool {
+pub fn is_hint(directive: &Directive) -> bool {
     let words: Vec<_> = directive.text.split([' ', '(']).skip(1).take(2).collect();
     matches!(
         words[..],

@@ -26,9 +26,11 @@ mod printing;
 mod references;
 mod shadows;
 mod spelling;
+mod template;
 mod types;
 
 use std::fmt::Write;
+use std::ops::Range;
 
 use self::checks::Checks;
 use self::functions::FunctionNames;
@@ -39,6 +41,7 @@ use self::types::{RecordCopy, TypePrinter};
 use crate::analysis::Instance;
 use crate::diagnostic::Fault;
 use crate::emit::{Edits, Output};
+use crate::freeze::Template;
 use crate::plan::{Deferred, Input, Plan};
 use crate::syntax::{Declared, Id, Item, Span};
 
@@ -51,6 +54,10 @@ pub struct Lowered {
     pub prefix: String,
     /// The kernel that works out the initial values that the host could not.
     pub initializer: String,
+    /// Where that is in the text.
+    initializer_bytes: Range<usize>,
+    /// Where each item's instances are.
+    items_bytes: Vec<Range<usize>>,
 }
 
 /// What every part of the lowering reads.
@@ -60,6 +67,7 @@ struct Lowering<'a> {
     spelling: &'a Spelling<'a>,
     names: FunctionNames,
     hints: Hints<'a>,
+    is_template: bool,
 }
 
 /// One writing of an item.
@@ -87,6 +95,16 @@ struct Chunks {
 }
 
 pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
+    write(input, plan, false)
+}
+
+/// `None` if the plan freezes nothing.
+pub fn lower_template(input: Input<'_>, plan: &Plan<'_>) -> Result<Option<Template>, Vec<Fault>> {
+    let lowered = (!plan.freezing.sites.is_empty()).then(|| write(input, plan, true)).transpose()?;
+    Ok(lowered.map(|lowered| template::template(input, plan, lowered)))
+}
+
+fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered, Vec<Fault>> {
     let Input { module, facts, .. } = input;
     let spelling = Spelling::new(input, plan);
     let (mut printer, mut checks) = (TypePrinter::new(input, plan, &spelling), Checks::default());
@@ -96,6 +114,7 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
         spelling: &spelling,
         names: FunctionNames::new(input, &printer),
         hints: Hints::new(module, plan),
+        is_template,
     };
     let (mut faults, mut stores, mut written) = (Vec::new(), String::new(), Vec::with_capacity(module.items.len()));
     for item in &module.items {
@@ -140,23 +159,26 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
         return Err(faults);
     }
 
-    let mut output = Output::new(prelude::prelude(&lowering, &printer));
+    let (mut output, mut items_bytes) = (Output::new(prelude::prelude(&lowering, &printer)), Vec::new());
     for (item, Chunks { typedefs, before, instances, after }) in module.items.iter().zip(&written) {
         if !typedefs.is_empty() {
             output.line(typedefs.trim_end(), module.text.pos(item.span.start));
         }
         output.directives(&module.text, item.span.start);
+        let mut start_bytes = output.text.len();
         for (index, chunk) in before.iter().chain(instances).chain(after).enumerate() {
             if index > 0 {
                 output.end_line();
             }
             output.span(&module.text, chunk.span, &chunk.edits);
+            start_bytes = if index < before.len() { output.text.len() } else { start_bytes };
         }
+        items_bytes.push(start_bytes..output.text.len());
     }
     let (end, prefix) = (module.text.tokens.len() as u32 - 1, &spelling.prefix);
     output.directives(&module.text, end);
     checks.last.iter().for_each(|(pos, text)| output.line(text, *pos));
-    let initializer = format!("{prefix}{INITIALIZER_KERNEL}");
+    let (initializer, start_bytes) = (format!("{prefix}{INITIALIZER_KERNEL}"), output.text.len());
     if !stores.is_empty() {
         output.line(
             &format!("__kernel void {initializer}(__global uchar *{prefix}out) {{\n{stores}}}"),
@@ -164,7 +186,8 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
         );
     }
     output.end_line();
-    Ok(Lowered { output, prefix: prefix.clone(), initializer })
+    let initializer_bytes = start_bytes..output.text.len();
+    Ok(Lowered { output, prefix: prefix.clone(), initializer, initializer_bytes, items_bytes })
 }
 
 /// Makes a constant of each value in the item that the device is to evaluate, so that the driver's complaints point at

@@ -23,7 +23,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     // Compilers hold these warnings back for code from a macro, but the driver no longer sees the macros.
     let mut warnings = vec!["parentheses-equality"];
     if !spelling.slots.own.is_empty() || plan.lifting.moves || input.facts.spaces.infers {
-        warnings.push("duplicate-decl-specifier");
+        warnings.extend(["duplicate-decl-specifier", "missing-declarations"]);
     }
     if options.has("-Werror") {
         warnings.extend(["unused-value", "tautological-compare", "constant-logical-operand", "string-compare"]);

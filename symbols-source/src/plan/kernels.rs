@@ -81,6 +81,9 @@ pub fn sum_up(
         }
         KernelPlan {
             pointers: None,
+            frozen: Vec::new(),
+            worth_freezing: Vec::new(),
+            unfrozen: Vec::new(),
             name: module.spelling(module.families[family].name).to_owned(),
             parameters,
             hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),

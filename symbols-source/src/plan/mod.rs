@@ -6,6 +6,7 @@
 
 mod budget;
 mod following;
+mod freezing;
 mod initial;
 mod kernels;
 mod lifting;
@@ -16,6 +17,9 @@ mod printing;
 mod references;
 mod signatures;
 
+use std::cell::LazyCell;
+
+pub use self::freezing::{Freezing, Site};
 pub use self::initial::Deferred;
 pub use self::kernels::parameters;
 pub use self::lifting::{Fate, Lifting, choose_lifting};
@@ -27,7 +31,7 @@ pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};
 
 use self::following::Following;
-use crate::analysis::Facts;
+use crate::analysis::{Facts, decisions, varying};
 use crate::catalog::Slot;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
@@ -52,6 +56,7 @@ pub struct Plan<'a> {
     pub printing: Printing,
     pub signatures: Signatures,
     pub kernels: Vec<KernelPlan>,
+    pub freezing: Freezing,
 }
 
 /// The catalog's slots, and then the program's own.
@@ -87,6 +92,8 @@ pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> R
 
     let readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
     let following = Following::new(input, &lifting, &pointers);
+    let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
+    passing::find_divergence(input, slots, &mut references, &varies);
     let reaches = passing::choose(input, slots, &mut references, &readers, following.as_ref(), &mut faults);
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
@@ -97,5 +104,8 @@ pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> R
         plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
         plan.pointers.iter_mut().for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
     }
-    Ok(Plan { lifting, placement, references, pointers, printing, signatures, kernels })
+    let may_pick = references.iter().any(|reference| freezing::may_be_picked(input, slots, reference));
+    let decisions = may_pick.then(|| decisions(input.module, &varies));
+    let freezing = freezing::choose(input, slots, &references, decisions.as_ref(), &reaches, &mut kernels);
+    Ok(Plan { lifting, placement, references, pointers, printing, signatures, kernels, freezing })
 }

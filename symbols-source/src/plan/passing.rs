@@ -9,18 +9,19 @@
 //! an argument are 2% faster than from any offset into the symbol struct.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Deref;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
 use super::{Following, Form, Input, Reference, Slots};
-use crate::analysis::{Effect, varying};
+use crate::analysis::Effect;
 use crate::catalog::CACHE_LINE_BYTES;
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
 use crate::options::Options;
-use crate::syntax::{ExprKind, Family, Function, Id, Table};
+use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
 
 /// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
 const MOST_CALLS: usize = 32;
@@ -65,7 +66,6 @@ pub fn choose(
     faults: &mut Vec<Fault>,
 ) -> Vec<Reach> {
     let Input { module, facts, .. } = input;
-    find_divergence(input, slots, references);
     let depths = facts.graph.depths();
     let stays = module.families.map(|id, family| {
         depths[id].is_none() || if family.is_kernel { facts.graph.is_called(id) } else { family.is_noinline }
@@ -131,14 +131,18 @@ fn too_many(Input { module, .. }: Input<'_>, kernel: Id<Function>, symbol: &str,
 }
 
 /// Notes which uses have an index that differs between work-items.
-fn find_divergence(Input { module, environment, .. }: Input<'_>, slots: Slots<'_>, references: &mut [Reference<'_>]) {
+pub fn find_divergence(
+    Input { module, .. }: Input<'_>,
+    slots: Slots<'_>,
+    references: &mut [Reference<'_>],
+    varies: &impl Deref<Target = Table<Expr, bool>>,
+) {
     let is_indexed = |it: &Reference<'_>| {
         !it.used.access.subscripts.is_empty() && it.slot.is_some_and(|slot| slots[slot].storage.member().is_some())
     };
     if !references.iter().any(is_indexed) {
         return;
     }
-    let varies = varying(module, environment.catalog);
     for reference in references {
         let mut subscripts = reference.used.access.subscripts.iter();
         reference.is_divergent =

@@ -171,7 +171,7 @@ fn place_symbols(
         let unit = module.text.unit(module.name_token(variable.declarator)).filter(|_| is_renamed);
         let name = unit.map(|unit| format!("{}::", unit.name)).unwrap_or_default() + &as_written(&name);
         let (ty, storage) = (exporter.ty(variable.ty), bytes.map_or(Storage::Own, Storage::Member));
-        let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, ty, storage };
+        let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, is_frozen: false, ty, storage };
         let mut own =
             ProgramSlot { slot, initial: Vec::new(), patches: Vec::new(), relocations: Vec::new(), is_visible: true };
         if let Some(initializer) = variable.initializer {
@@ -265,7 +265,14 @@ fn place_tables(
         }
     }
     let ty = Type::array(Type::Scalar(Scalar::UChar), end_bytes.max(1));
-    let whole = Slot { name: "constants".to_owned(), is_constant: true, is_scratch: false, ty, storage: Storage::Own };
+    let whole = Slot {
+        name: "constants".to_owned(),
+        is_constant: true,
+        is_scratch: false,
+        is_frozen: false,
+        ty,
+        storage: Storage::Own,
+    };
     let mut own = ProgramSlot { slot: whole, initial, patches: Vec::new(), relocations: Vec::new(), is_visible: false };
     for (table, init) in tables.iter().filter_map(|table| Some((table, table.init?))) {
         let offset_bytes = placement.offsets_bytes[&table.target];

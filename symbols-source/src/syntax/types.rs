@@ -310,6 +310,11 @@ impl Types {
         }
     }
 
+    /// Whether it is an integer, or a vector of them.
+    pub fn is_integral(&self, id: TypeId) -> bool {
+        self.is_integer(id) || matches!(self.kind(id), TypeKind::Vector(scalar, _) if scalar.is_integer())
+    }
+
     /// Whether it is an integer with room for an address.
     pub fn is_wide(&self, id: TypeId) -> bool {
         self.is_integer(id) && self.size_bytes(id) >= Some(self.pointer_size_bytes)

@@ -42,6 +42,7 @@ pub fn catalog() -> Catalog {
         name,
         origin: format!("tests::{name}"),
         is_constant: matches!(name, "TABLE" | "GAIN" | "KNOBS" | "WIDE" | "LINE"),
+        is_frozen: false,
         is_scratch: matches!(name, "NOTES" | "GROUP" | "ITEM" | "ITEMS"),
         parts,
     };

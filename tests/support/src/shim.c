@@ -232,6 +232,8 @@ CREATE(clCreateImage, MEM, (P a, Flags flags, P c, P shape, P e), (a, flags, c, 
 CREATE(clCreateSampler, SAMPLER, (P a, U b, U c, U d), (a, b, c, d), )
 CREATE(clCreateProgramWithSource, PROGRAM, (P a, U b, P c, P d), (a, b, c, d), )
 CREATE(clCreateKernel, KERNEL, (P a, P b), (a, b), )
+// A mapping counts as a reference to its buffer.
+CREATE(clEnqueueMapBuffer, MEM, (P a, P b, U c, Flags d, Z e, Z f, U g, P h, P i), (a, b, c, d, e, f, g, h, i), )
 CREATE(clCreateUserEvent, EVENT, (P a), (a), )
 
 ENQUEUE(clEnqueueWriteBuffer, c, (P a, P b, U c, Z d, Z size, P f), (a, b, c, d, size, f), bytes[WRITTEN] += size)
@@ -243,6 +245,7 @@ ENQUEUE(clEnqueueReadImage, c, (P a, P image, U c, P d, P region, Z f, Z g, P h)
 ENQUEUE(clEnqueueCopyBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
 ENQUEUE(clEnqueueFillBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
 ENQUEUE(clEnqueueNDRangeKernel, 0, (P a, P b, U c, P d, P e, P f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueUnmapMemObject, 0, (P a, P b, P c), (a, b, c), references[MEM]--)
 ENQUEUE(clEnqueueMarkerWithWaitList, 0, (P a), (a), )
 ENQUEUE(clEnqueueBarrierWithWaitList, 0, (P a), (a), )
 
