@@ -20,7 +20,7 @@ static FIRST: u32;
 static COUNTS: [u32; 10];
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -41,7 +41,7 @@ kernels! {
 }
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

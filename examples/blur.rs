@@ -30,7 +30,7 @@ Blurs the input, or a generated picture, and writes the output, or blurred.png.
 --small generates a picture that is small enough for a simulated device.";
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -13,7 +13,7 @@ use symbols_runtime::Runtime;
 const USAGE: &str = "usage: million_lines [LINES], from 1 to 10000000; the default is 1000000";
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -32,7 +32,7 @@ kernels! {
 }
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

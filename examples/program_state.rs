@@ -35,7 +35,7 @@ const SIDE: usize = 512;
 const DT: f32 = 0.002;
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -12,7 +12,7 @@ use common::Result;
 use symbols_runtime::Runtime;
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -18,7 +18,7 @@ static HIGHEST: i32 = i32::MIN;
 static BINS: [u32; 8];
 
 fn main() -> ExitCode {
-    common::report(run())
+    common::main(run)
 }
 
 fn run() -> Result<()> {

@@ -53,3 +53,8 @@ need_device() {
     # If there is still none, the library's error says what to install.
     SYMBOLS_DEVICE='' cargo run "${probe[@]}" >&2 || exit
 }
+
+need_clang() {
+    [[ -n ${CLANG:-} ]] || has clang || compgen -c clang- | grep -x 'clang-[0-9]*' >/dev/null ||
+        install_packages "Some tests compare with clang." clang
+}

@@ -11,6 +11,8 @@ pages! {
     c: "../docs/c.md",
     cuda: "../docs/cuda.md",
     freezing: "../docs/freezing.md",
+    libraries: "../docs/libraries.md",
+    snapshots: "../docs/snapshots.md",
     performance: "../docs/performance.md",
     pointers: "../docs/pointers.md",
     source_globals: "../docs/source-globals.md",

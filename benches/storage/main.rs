@@ -3,6 +3,7 @@
 mod crowd;
 mod heap;
 mod layout;
+mod state;
 mod table;
 
 use support::bench::{Result, Table};
@@ -15,6 +16,7 @@ fn main() -> Result<()> {
     }
     let report = Table::new(rt.device());
     table::compare(&rt, &report)?;
+    state::compare(rt.device(), &report)?;
     crowd::compare(&report)?;
     layout::compare(rt.device(), &report)
 }

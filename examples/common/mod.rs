@@ -8,9 +8,12 @@ use std::process::ExitCode;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-/// Ends `main`. Returning the error itself would print a message in quotes, with escapes.
-pub fn report(result: Result<()>) -> ExitCode {
-    match result {
+/// Is `main`. Returning the error itself would print a message in quotes, with escapes.
+///
+/// With the one argument `--header`, it writes `symbols.h` for an editor instead of running the example.
+pub fn main(run: fn() -> Result<()>) -> ExitCode {
+    let wants_header = std::env::args_os().skip(1).eq(["--header"]);
+    match if wants_header { symbols_runtime::write_header("symbols.h").map_err(Into::into) } else { run() } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");

@@ -30,12 +30,23 @@ pub fn last_name(ty: &Type) -> Option<String> {
     path.path.segments.last().map(|last| last.ident.to_string())
 }
 
-/// Whether it is spelled like one of the library's generic objects. A user's own struct cannot be generic.
+/// The first type among the generic arguments of a path.
+fn argument(ty: &Type) -> Option<&Type> {
+    let Type::Path(path) = bare(ty) else { return None };
+    let PathArguments::AngleBracketed(list) = &path.path.segments.last()?.arguments else { return None };
+    list.args.iter().find_map(|argument| if let GenericArgument::Type(inner) = argument { Some(inner) } else { None })
+}
+
+/// Whether it is spelled like one of the library's generic objects, or an array or an `Option` of them.
 pub fn is_object(ty: &Type) -> bool {
-    let is_generic =
-        matches!(bare(ty), Type::Path(path) if path.path.segments.last().is_some_and(|last| !last.arguments.is_none()));
-    is_generic
-        && matches!(last_name(ty).as_deref(), Some("Buffer" | "Image" | "Image1d" | "Image2d" | "Image3d" | "Ragged"))
+    const NAMES: [&str; 9] =
+        ["Buffer", "Image", "Image1d", "Image2d", "Image3d", "ImageArray", "Image1dArray", "Image2dArray", "Ragged"];
+    match (bare(ty), last_name(ty).as_deref(), argument(ty)) {
+        (Type::Array(array), ..) => is_object(&array.elem),
+        (_, Some("Option"), Some(inner)) => is_object(inner),
+        (_, Some(name), Some(_)) => NAMES.contains(&name),
+        _ => false,
+    }
 }
 
 pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
@@ -47,6 +58,7 @@ pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
         Type::Array(array) if array.len.to_token_stream().to_string() == "0" => {
             "OpenCL C has no empty arrays; give the array at least one element"
         }
+        Type::Array(array) if is_object(ty) => return device_type(&array.elem, role, errors),
         Type::Array(array) => return device_type(&array.elem, Role::Value, errors),
         Type::Slice(slice) if role == Role::Symbol => return device_type(&slice.elem, Role::Value, errors),
         Type::Slice(_) => NO_LENGTH,
@@ -60,7 +72,13 @@ pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
         Type::Path(path) => {
             let Some(last) = path.path.segments.last() else { return };
             match &*last.ident.to_string() {
-                "bool" => "`bool` has no fixed size on the device; use `u8` or `i32`, with 0 and 1",
+                "Option" if is_object(ty) => {
+                    return argument(ty).into_iter().for_each(|it| device_type(it, role, errors));
+                }
+                "Option" if argument(ty).is_some() => {
+                    "an `Option` has no fixed layout; use a `#[repr(C, u32)]` enum of your own"
+                }
+                "PerGroup" | "PerItem" => return argument(ty).into_iter().for_each(|it| device_type(it, role, errors)),
                 "usize" => "`usize` has no fixed size on the device; use `u32` or `u64`",
                 "isize" => "`isize` has no fixed size on the device; use `i32` or `i64`",
                 "char" => "Rust's `char` is not OpenCL's; use `u8` or `i8` for a byte, or `u32` for a code point",

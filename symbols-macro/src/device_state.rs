@@ -10,10 +10,13 @@ use crate::{Errors, fields, private};
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let fields = fields::parse(item, "DeviceState", Role::StateField, &mut errors)?;
+    if !item.generics.params.is_empty() {
+        errors.push(&item.generics, "program state cannot be generic; write one struct for each use");
+    }
     errors.finish()?;
 
     let (ident, name, private) = (&item.ident, item.ident.to_string(), private());
-    let handles = fields::handles(item, &fields, &private);
+    let handles = fields::handles(item, &item.generics, &fields, &private);
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();

@@ -5,27 +5,103 @@ use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{DeriveInput, LitInt, Meta, Token};
+use syn::{Data, DeriveInput, GenericParam, Generics, LitInt, Meta, Token, parse_quote};
 
 use crate::check::Role;
 use crate::fields::{self, Field};
-use crate::{Errors, located_at, private};
+use crate::{Errors, enumeration, home, located_at, private};
 
 /// OpenCL promises no more than this for the start of a buffer.
 const MOST_ALIGN_BYTES: usize = 128;
 
+/// What differs between structs and enums.
+pub struct Definition {
+    /// Further items.
+    pub items: TokenStream,
+    /// What `SymbolType` has besides `device_type`.
+    pub handles: TokenStream,
+    /// The body of that, which can use `__ORIGIN` and `__names`.
+    pub device_type: TokenStream,
+    /// The items of `DeviceType`.
+    pub layout: TokenStream,
+    /// Statements that fail to compile if the device would lay it out differently.
+    pub assertions: TokenStream,
+}
+
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
-    let mut errors = Errors::default();
-    let fields = fields::parse(item, "DeviceType", Role::Value, &mut errors)?;
-    check_repr(item, &mut errors)?;
-    let (ident, name) = (&item.ident, item.ident.unraw().to_string());
+    let (mut errors, private, ident, name) =
+        (Errors::default(), private(), &item.ident, item.ident.unraw().to_string());
+    let (hints, generics) = (repr(item, &mut errors)?, bounded(item, &private, &mut errors));
+    let Definition { items, handles, device_type, layout, assertions } = match &item.data {
+        Data::Enum(data) => enumeration::define(item, data, &hints, &private, &mut errors)?,
+        _ => define_struct(item, &generics, &hints, &private, &mut errors)?,
+    };
     if let Some(reason) = symbols_source::reserved(&name) {
-        errors.push(ident, format!("`{name}` is {reason}; give the struct another name"));
+        errors.push(ident, format!("`{name}` is {reason}; give the type another name"));
     }
     errors.finish()?;
 
-    let private = private();
-    let handles = fields::handles(item, &fields, &private);
+    let arguments = item.generics.params.iter().map(|parameter| match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(&<#ident as #private::SymbolType>::device_type()),
+        GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
+        GenericParam::Lifetime(_) => TokenStream::new(),
+    });
+    // Only a type that is not generic can be registered, or checked where it is defined.
+    let (inside, outside) = if item.generics.params.is_empty() {
+        let home = home();
+        let registration = quote! {
+            #assertions
+
+            #[#private::linkme::distributed_slice(#private::DEVICE_TYPES)]
+            #[linkme(crate = #private::linkme)]
+            static __TYPE: (&str, fn() -> #private::Type) = (#home, <#ident as #private::SymbolType>::device_type);
+        };
+        (TokenStream::new(), registration)
+    } else {
+        (quote!(const { #assertions }), TokenStream::new())
+    };
+    let (parameters, own, bounds) = generics.split_for_impl();
+    Ok(quote! {
+        const _: () = {
+            #items
+
+            impl #parameters #private::SymbolType for #ident #own #bounds {
+                #handles
+
+                fn device_type() -> #private::Type {
+                    #inside
+                    const __ORIGIN: &str = ::core::concat!(::core::module_path!(), "::", #name);
+                    let __names = [&*#private::generic_name(#name, &[#(#arguments),*]), #name];
+                    #device_type
+                }
+            }
+
+            impl #parameters #private::Plain for #ident #own #bounds {
+                type Element = Self;
+            }
+
+            // SAFETY: its `repr` fixes its layout, and its fields are device types. `device_type` describes it.
+            unsafe impl #parameters #private::DeviceType for #ident #own #bounds {
+                #layout
+            }
+
+            #outside
+        };
+    })
+}
+
+fn define_struct(
+    item: &DeriveInput,
+    generics: &Generics,
+    hints: &[String],
+    private: &TokenStream,
+    errors: &mut Errors,
+) -> syn::Result<Definition> {
+    let fields = fields::parse(item, "DeviceType", Role::Value, errors)?;
+    if !hints.iter().any(|hint| hint == "C" || hint == "transparent") {
+        errors.push(&item.ident, "add `#[repr(C)]` to this struct, so that Rust lays it out as the device does");
+    }
+    let (ident, (_, own, _)) = (&item.ident, generics.split_for_impl());
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
@@ -33,64 +109,61 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         located_at(ty, quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member))))
     });
     let alignments = fields.iter().map(|Field { member, name, ty, .. }| {
-        let message =
-            format!("the device would put `{name}` at a different offset; order the fields from largest to smallest");
+        let message = format!(
+            "the device aligns `{name}` more strictly than Rust does; order the fields from largest to smallest, and give \
+             the struct a `#[repr(align)]` of that field's size"
+        );
         let align_bytes = quote!(<#ty as #private::DeviceType>::ALIGN_BYTES);
         // With `%`, clippy would refuse the user's crate for each one-byte field.
-        let holds = quote!(::core::mem::offset_of!(#ident, #member).is_multiple_of(#align_bytes));
-        quote_spanned!(ty.span()=> ::core::assert!(#holds, #message);)
+        let places = quote!((::core::mem::offset_of!(#ident #own, #member) | ::core::mem::size_of::<#ident #own>()));
+        quote_spanned!(ty.span()=> ::core::assert!(#places.is_multiple_of(#align_bytes), #message);)
     });
-    Ok(quote! {
-        const _: () = {
-            #handles
+    Ok(Definition {
+        items: fields::handles(item, generics, &fields, private),
+        handles: quote! {
+            type Fields = __Fields #own;
 
-            impl #private::SymbolType for #ident {
-                type Fields = __Fields;
-
-                fn fields(__place: &#private::Place) -> __Fields {
-                    __Fields { #(#field_handles),* }
-                }
-
-                fn device_type() -> #private::Type {
-                    #private::Struct::from_rust(
-                        ::core::concat!(::core::module_path!(), "::", #name),
-                        #name,
-                        ::std::vec![#((#names, <#types as #private::SymbolType>::device_type())),*],
-                        ::core::mem::align_of::<Self>(),
-                    )
-                }
+            fn fields(__place: &#private::Place) -> Self::Fields {
+                __Fields { #(#field_handles),* }
             }
+        },
+        device_type: quote! {
+            let __fields = ::std::vec![#((#names, <#types as #private::SymbolType>::device_type())),*];
+            #private::Struct::from_rust(__ORIGIN, __names, __fields, ::core::mem::align_of::<Self>())
+        },
+        layout: quote! {
+            const ALIGN_BYTES: usize =
+                #private::most(&[::core::mem::align_of::<Self>() #(, <#types as #private::DeviceType>::ALIGN_BYTES)*]);
+            const HAS_PADDING: bool = #(<#types as #private::DeviceType>::HAS_PADDING ||)*
+                0 #(+ ::core::mem::size_of::<#types>())* != ::core::mem::size_of::<Self>();
+            const IS_CHECKED: bool = #(<#types as #private::DeviceType>::IS_CHECKED ||)* false;
 
-            impl #private::Plain for #ident {
-                type Element = Self;
+            fn write_fields(&self, __out: &mut [u8]) {
+                #(#private::write_value::<#types>(&self.#members, &mut __out[::core::mem::offset_of!(Self, #members)..]);)*
             }
-
-            // SAFETY: the struct is `repr(C)` and its fields are device types, so any bytes are a value of it. It
-            // has no padding exactly when no field has any and the fields fill it.
-            unsafe impl #private::DeviceType for #ident {
-                const ALIGN_BYTES: usize = ::core::mem::align_of::<Self>();
-                const HAS_PADDING: bool = #(<#types as #private::DeviceType>::HAS_PADDING ||)*
-                    #(::core::mem::size_of::<#types>())+* != ::core::mem::size_of::<Self>();
-
-                fn write_fields(&self, __out: &mut [u8]) {
-                    #(#private::write_value::<#types>(&self.#members, &mut __out[::core::mem::offset_of!(Self, #members)..]);)*
-                }
-            }
-
-            #(#alignments)*
-
-            #[#private::linkme::distributed_slice(#private::DEVICE_TYPES)]
-            #[linkme(crate = #private::linkme)]
-            static __TYPE: fn() -> #private::Type = <#ident as #private::SymbolType>::device_type;
-        };
+        },
+        assertions: alignments.collect(),
     })
 }
 
-fn check_repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<()> {
-    let mut is_c = false;
+/// Its generics, with each type a device type.
+fn bounded(item: &DeriveInput, private: &TokenStream, errors: &mut Errors) -> Generics {
+    let mut generics = item.generics.clone();
+    for lifetime in item.generics.lifetimes() {
+        errors.push(lifetime, "a device type borrows nothing; remove the lifetime");
+    }
+    for syn::TypeParam { ident, .. } in item.generics.type_params() {
+        generics.make_where_clause().predicates.push(parse_quote!(#ident: #private::DeviceType));
+    }
+    generics
+}
+
+/// The words of its `repr` attributes.
+fn repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<Vec<String>> {
+    let mut words = Vec::new();
     for attribute in item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")) {
         for hint in attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
-            is_c |= hint.path().is_ident("C") || hint.path().is_ident("transparent");
+            words.extend(hint.path().get_ident().map(ToString::to_string));
             if hint.path().is_ident("packed") {
                 errors.push(&hint, "devices cannot read unaligned fields; remove `packed`, since padding is allowed");
             }
@@ -104,8 +177,5 @@ fn check_repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<()> {
             }
         }
     }
-    if !is_c {
-        errors.push(&item.ident, "add `#[repr(C)]` to this struct, so that Rust lays it out as the device does");
-    }
-    Ok(())
+    Ok(words)
 }

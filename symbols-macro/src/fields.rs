@@ -1,9 +1,9 @@
 //! A struct's fields, and the struct of handles through which `SYMBOL.field` reaches one.
 
-use proc_macro2::{Group, Ident, TokenStream, TokenTree};
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Fields, Member, Visibility};
+use syn::{Data, DeriveInput, Fields, Generics, Member, Visibility};
 
 use crate::check::{self, Role};
 use crate::{Errors, located_at};
@@ -16,48 +16,53 @@ pub struct Field<'a> {
     vis: &'a Visibility,
 }
 
+/// Those of a struct.
 pub fn parse<'a>(item: &'a DeriveInput, derive: &str, role: Role, errors: &mut Errors) -> syn::Result<Vec<Field<'a>>> {
-    let refuse = |advice| Err(syn::Error::new_spanned(&item.ident, format!("`{derive}` is for structs; {advice}")));
+    let refuse = |advice| Err(syn::Error::new_spanned(&item.ident, format!("`{derive}` is not for {advice}")));
     let data = match &item.data {
         Data::Struct(data) => data,
-        Data::Enum(_) => return refuse("store an enum as an integer such as `u32`"),
-        Data::Union(_) => return refuse("store a union's bits as an integer, or an array of them"),
+        Data::Enum(_) => return refuse("enums; derive `DeviceType` for it, and make it a field"),
+        Data::Union(_) => return refuse("unions; use a `#[repr(C, u32)]` enum, or store the bits as integers"),
     };
-    if !item.generics.params.is_empty() {
-        errors.push(&item.generics, "OpenCL C has no generics; write one struct for each use");
-    }
     if data.fields.is_empty() {
         errors.push(&item.ident, "OpenCL C has no empty structs; add a field");
     }
+    Ok(list(item, &data.fields, role, errors))
+}
+
+/// Those of a struct or of a variant.
+pub fn list<'a>(item: &DeriveInput, own: &'a Fields, role: Role, errors: &mut Errors) -> Vec<Field<'a>> {
     let mut fields = Vec::new();
-    for (index, (field, member)) in data.fields.iter().zip(data.fields.members()).enumerate() {
+    for (index, (field, member)) in own.iter().zip(own.members()).enumerate() {
         let name = field.ident.as_ref().map_or_else(|| format!("_{index}"), |ident| ident.unraw().to_string());
         if let Some(reason) = symbols_source::reserved_for_members(&name) {
             errors.push(&field.ident, format!("`{name}` is {reason}; give the field another name"));
         }
         check::device_type(&field.ty, role, errors);
-        let ty = replace_self(field.ty.to_token_stream(), &item.ident);
+        let ty = replace_self(field.ty.to_token_stream(), item);
         fields.push(Field { member, name, ty, vis: &field.vis });
     }
-    Ok(fields)
+    fields
 }
 
 /// A type such as `[f32; Self::N]` is repeated in places where `Self` means something else.
-fn replace_self(tokens: TokenStream, name: &Ident) -> TokenStream {
+pub fn replace_self(tokens: TokenStream, item: &DeriveInput) -> TokenStream {
+    let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let arguments = arguments.as_turbofish();
     let replace = |token| match token {
-        TokenTree::Ident(ident) if ident == "Self" => name.clone().into(),
+        TokenTree::Ident(ident) if ident == "Self" => quote!(#name #arguments),
         TokenTree::Group(group) => {
-            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), name));
+            let mut replaced = Group::new(group.delimiter(), replace_self(group.stream(), item));
             replaced.set_span(group.span());
-            replaced.into()
+            replaced.into_token_stream()
         }
-        token => token,
+        token => token.into(),
     };
     tokens.into_iter().map(replace).collect()
 }
 
 /// Defines `__Fields`, with a handle for each field that is as visible as the field.
-pub fn handles(item: &DeriveInput, fields: &[Field<'_>], private: &TokenStream) -> TokenStream {
+pub fn handles(item: &DeriveInput, generics: &Generics, fields: &[Field<'_>], private: &TokenStream) -> TokenStream {
     let vis = &item.vis;
     let handles = fields.iter().map(|Field { member, ty, vis, .. }| {
         let handle = located_at(ty, quote!(#private::Symbol<#ty>));
@@ -67,10 +72,11 @@ pub fn handles(item: &DeriveInput, fields: &[Field<'_>], private: &TokenStream) 
         }
     });
     let is_tuple = matches!(&item.data, Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)));
-    let body = if is_tuple { quote!((#(#handles),*);) } else { quote!({ #(#handles),* }) };
+    let bounds = &generics.where_clause;
+    let body = if is_tuple { quote!((#(#handles),*) #bounds;) } else { quote!(#bounds { #(#handles),* }) };
     quote! {
         #[doc(hidden)]
         #[allow(dead_code, non_snake_case)]
-        #vis struct __Fields #body
+        #vis struct __Fields #generics #body
     }
 }

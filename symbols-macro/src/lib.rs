@@ -3,6 +3,7 @@
 mod check;
 mod device_state;
 mod device_type;
+mod enumeration;
 mod fields;
 mod initial;
 mod kernels;
@@ -63,6 +64,14 @@ fn private() -> proc_macro2::TokenStream {
         Ok(FoundCrate::Itself) | Err(_) => format_ident!("symbols_runtime"),
     };
     quote!(::#name::__private)
+}
+
+/// Tells the crate that is being compiled from all others in the executable, and starts with its name and a space. A
+/// package's library and its program can have the same name.
+fn home() -> String {
+    ["CARGO_CRATE_NAME", "CARGO_PKG_VERSION", "CARGO_BIN_NAME"]
+        .map(|name| std::env::var(name).unwrap_or_default())
+        .join(" ")
 }
 
 /// Locates generated code at `ty`, so that a trait that the type lacks is reported there and not at the attribute.

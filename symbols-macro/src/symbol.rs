@@ -82,7 +82,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     if let Some(mutability) = mutability {
         errors.push(mutability, "remove `mut`: kernels and `memcpy_to_symbol` can write to a symbol without it");
     }
-    if let Some(reason) = symbols_source::reserved(&name) {
+    if let Some(reason) = symbols_source::reserved_for_symbols(&name) {
         let advice = "rename the symbol, or give kernels another name for it with `#[device_symbol(name = \"...\")]`";
         match &options.name {
             Some(literal) => errors.push(literal, format!("`{name}` is {reason}; choose another name")),
@@ -123,7 +123,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
     let (is_constant, is_frozen) = (options.constant.is_some(), options.frozen.is_some());
 
     let handle_type = located_at(&ty, quote!(#private::Symbol<#ty>));
-    let rust_name = ident.to_string();
+    let (rust_name, home) = (ident.to_string(), crate::home());
     // A symbol that only kernels use is not dead.
     Ok(quote! {
         #[allow(non_upper_case_globals, dead_code)]
@@ -132,6 +132,7 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
             static __DESCRIPTOR: #private::Descriptor = #private::Descriptor {
                 name: #name,
                 path: ::core::concat!(::core::module_path!(), "::", #rust_name),
+                home: #home,
                 file: ::core::file!(),
                 line: ::core::line!(),
                 is_constant: #is_constant,

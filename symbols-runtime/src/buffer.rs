@@ -2,7 +2,7 @@
 
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::{Range, RangeBounds};
+use std::ops::{Deref, Range, RangeBounds};
 use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
 
@@ -10,10 +10,11 @@ use crate::heap::{Allocation, View};
 use crate::queue::{Lane, Loan, Memory, Role};
 use crate::shared::Shared;
 use crate::symbol::{bounds, element_range};
-use crate::types::{bytes_of_slice, fill, zeroed_vec};
+use crate::types::{Subject, bytes_of_slice, read_into, read_vec, with_bytes};
 use crate::{DeviceType, Error, Ptr, Result, Stream};
 
 /// An array of `T` in the device's global memory. A clone is another handle to the same memory.
+#[repr(C)]
 pub struct Buffer<T> {
     pub(crate) view: View,
     pub(crate) runtime: Weak<Shared>,
@@ -29,7 +30,7 @@ impl<T: DeviceType> Buffer<T> {
         Self::of(View::whole(Allocation::new(memory)), Arc::downgrade(&stream.shared))
     }
 
-    fn of(view: View, runtime: Weak<Shared>) -> Self {
+    pub(crate) fn of(view: View, runtime: Weak<Shared>) -> Self {
         const { assert!(size_of::<T>() > 0, "OpenCL C has no empty arrays; give the array at least one element") };
         Self { view, runtime, element: PhantomData }
     }
@@ -127,6 +128,16 @@ fn count(range: Range<usize>) -> Result<usize> {
         .ok_or_else(|| Error::out_of_bounds(format!("the range {range:?} ends before it starts")))
 }
 
+/// A kernel's `bool *` takes either, and so does the method that [`kernels!`](crate::kernels) makes for it.
+impl Deref for Buffer<bool> {
+    type Target = Buffer<u8>;
+
+    fn deref(&self) -> &Buffer<u8> {
+        // SAFETY: the struct is `repr(C)`, and no field's layout depends on the element. Both elements are one byte.
+        unsafe { &*std::ptr::from_ref(self).cast() }
+    }
+}
+
 impl<T> Clone for Buffer<T> {
     fn clone(&self) -> Self {
         Self { view: self.view.clone(), runtime: self.runtime.clone(), element: PhantomData }
@@ -168,6 +179,15 @@ impl Stream {
         })
     }
 
+    /// Sets every element of a buffer to `value`, on the device.
+    pub fn fill_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
+        with_bytes(std::slice::from_ref(&value), |pattern| {
+            self.ordered(|_, lane| {
+                buffer.select(lane, 0, None).and_then(|(to, bytes)| lane.repeat(Role::Work, &to, bytes, pattern))
+            })
+        })
+    }
+
     /// Copies the elements `range` of `from` into `to`, from the element `index` on, on the device. They may overlap.
     pub fn memcpy_buffer_to_buffer<T: DeviceType>(
         &self,
@@ -185,25 +205,15 @@ impl Stream {
 
     /// A buffer's contents, once all earlier work has ended.
     pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        let mut values = zeroed_vec(buffer.len())?;
-        fill(&mut values, |out| self.read_buffer(buffer, 0, out)).map(|()| values)
+        read_vec(buffer.len(), Subject::BUFFER, |out| self.read_buffer(buffer, 0, out))
     }
 
     /// Fills `out` from a buffer, starting at the element `index`. A read that is refused leaves `out` as it was.
     pub fn download_into<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
-        fill_or_keep(out, |out| self.read_buffer(buffer, index, out))
+        read_into(out, Subject { first: Some(index), ..Subject::BUFFER }, |out| self.read_buffer(buffer, index, out))
     }
 
-    fn read_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [u8]) -> Result<()> {
+    pub(crate) fn read_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [u8]) -> Result<()> {
         self.ordered(|_, lane| buffer.read(lane, index, out))?.wait()
     }
-}
-
-/// Lets `read` set the bytes of `values`, which stay as they were if it writes nothing. [`fill`] would zero padded ones.
-pub(crate) fn fill_or_keep<T: DeviceType>(values: &mut [T], read: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<()> {
-    if !T::HAS_PADDING {
-        return fill(values, read);
-    }
-    let mut fresh = zeroed_vec(values.len())?;
-    fill(&mut fresh, read).map(|()| values.copy_from_slice(&fresh))
 }

@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use crate::buffer::fill_or_keep;
 use crate::queue::Role;
 use crate::symbol::{Place, Selection};
-use crate::types::{fill, with_bytes, zeroed, zeroed_vec};
+use crate::types::{self, Subject, read_into, read_value, read_vec, with_bytes};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Ptr, Result, Stream, Symbol, SymbolType};
 
 /// A symbol type whose whole value the host can set.
-#[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can set")]
+#[diagnostic::on_unimplemented(
+    message = "a symbol of type `{Self}` has no value that the host can set",
+    note = "only kernels write to `PerGroup` and `PerItem` memory; give their first values in a kernel"
+)]
 pub trait Settable: SymbolType {
     /// Whether `set` makes several calls.
     #[doc(hidden)]
@@ -26,7 +28,12 @@ pub trait Settable: SymbolType {
 }
 
 /// A symbol type whose whole value the host can read.
-#[diagnostic::on_unimplemented(message = "a symbol of type `{Self}` has no value that the host can read")]
+#[diagnostic::on_unimplemented(
+    message = "`memcpy_from_symbol` cannot read a symbol of type `{Self}`",
+    note = "for a buffer or an image, read the object: `rt.download(&rt.bound(&SYMBOL)?)`, or `rt.download_image`",
+    note = "for program state, read one field at a time: `rt.memcpy_from_symbol(&SYMBOL.field)`",
+    note = "for `PerGroup` or `PerItem` memory, have a kernel copy it to a buffer, or print `rt.snapshot()?`"
+)]
 pub trait Gettable: SymbolType {
     /// What a read returns: the type itself, or a `Vec` for a slice.
     type Value;
@@ -35,6 +42,7 @@ pub trait Gettable: SymbolType {
     fn get(stream: &Stream, place: &Place) -> Result<Self::Value>;
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceType> Settable for T {
     const IS_COMPOSITE: bool = false;
 
@@ -43,6 +51,7 @@ impl<T: DeviceType> Settable for T {
     }
 }
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceType> Gettable for T {
     type Value = T;
 
@@ -66,17 +75,14 @@ impl<T: DeviceType> Gettable for T {
 const MOST_STACK_BYTES: usize = 64 << 10;
 
 fn get_on_stack<T: DeviceType>(stream: &Stream, place: &Place) -> Result<T> {
-    let mut value = zeroed();
-    stream.read(Selection::some::<T>(place, 0, 1), std::slice::from_mut(&mut value))?;
-    Ok(value)
+    read_value(place.subject(None), |out| stream.read(Selection::some::<T>(place, 0, 1), out))
 }
 
 /// The result then moves from the heap straight into the caller's frame. Rust cannot make a `Result` in place, so a
 /// thread with a large stack makes it.
 fn get_on_heap<T: DeviceType>(stream: &Stream, place: &Place) -> Result<Box<Result<T>>> {
     const STACK_BYTES: usize = 16 << 20;
-    let mut values = zeroed_vec::<T>(1)?;
-    stream.read(Selection::some::<T>(place, 0, 1), &mut values)?;
+    let values = read_vec::<T>(1, place.subject(None), |out| stream.read(Selection::some::<T>(place, 0, 1), out))?;
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || Box::new(Ok(values[0])));
     let thread =
         thread.map_err(|cause| Error::limit(format!("cannot start a thread to return `{}`: {cause}", place.name())))?;
@@ -96,8 +102,7 @@ impl<T: DeviceType> Gettable for [T] {
 
     fn get(stream: &Stream, place: &Place) -> Result<Vec<T>> {
         stream.with_length(place, size_of::<T>(), |length| {
-            let mut values = zeroed_vec(length)?;
-            stream.read(Selection::all::<T>(place), &mut values).map(|()| values)
+            read_vec(length, place.subject(Some(0)), |out| stream.read(Selection::all::<T>(place), out))
         })
     }
 }
@@ -149,18 +154,38 @@ impl Stream {
         out: &mut [T::Element],
     ) -> Result<()> {
         let selection = Selection::some::<T::Element>(symbol.place(), index, out.len());
-        fill_or_keep(out, |out| self.read_bytes(selection, out))
+        read_into(out, symbol.place().subject(Some(index)), |out| self.read(selection, out))
     }
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
     pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
-        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), None, byte))
+        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), None, &[byte]))
+    }
+
+    /// Sets every element of a symbol to `value`. For a part, pass a [`Symbol::slice`].
+    pub fn fill_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, value: T::Element) -> Result<()> {
+        let selection = Selection::all::<T::Element>(symbol.place());
+        with_bytes(std::slice::from_ref(&value), |bytes| {
+            self.ordered(|storage, lane| storage.fill(lane, selection, None, bytes))
+        })
+    }
+
+    /// Exchanges the values of two symbols.
+    ///
+    /// Nothing is copied if each has memory of its own: a large or run-time-sized array, a ragged table, scratch memory
+    /// or a bound object. Their lengths may then differ. An array whose address has been taken is copied all the same,
+    /// so that the pointer stays with its symbol, unless its length changes.
+    pub fn swap_symbols<T: SymbolType + ?Sized>(&self, a: &Symbol<T>, b: &Symbol<T>) -> Result<()> {
+        self.ordered(|storage, lane| storage.swap(lane, a.place(), b.place(), T::PARTS))
+            .map_err(|error| error.context(format_args!("cannot swap `{}` and `{}`", a.name(), b.name())))
     }
 
     /// Gives a symbol of type `[T]` a new length, with every element zero. Nothing is transferred.
+    ///
+    /// It also takes a `PerGroup<[T]>` or a `PerItem<[T]>`, and sets the length that each group or item has.
     pub fn resize_symbol<T: DeviceType>(&self, symbol: &Symbol<[T]>, length: usize) -> Result<()> {
         let size_bytes = length.saturating_mul(size_of::<T>());
-        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T>(symbol.place()), Some(size_bytes), 0))
+        self.ordered(|storage, lane| storage.resize(lane, Selection::all::<T>(symbol.place()), size_bytes))
     }
 
     /// Sets a symbol from a file that holds its raw, little-endian bytes. A symbol of type `[T]` takes its length
@@ -187,6 +212,8 @@ impl Stream {
         check(metadata.len())?;
         let bytes = std::fs::read(path).map_err(unreadable)?;
         check(bytes.len() as u64)?;
+        types::check::<T::Element>(&bytes, place.subject(Some(0)))
+            .map_err(|error| error.context(format_args!("`{}` cannot be loaded", path.display())))?;
         self.write(Selection::all::<T::Element>(place), &bytes)
     }
 
@@ -247,8 +274,9 @@ impl Stream {
         let action = |error: Error| error.context(format_args!("cannot fill `{}`", to.name()));
         // Only the host can check what a `bool` is given.
         if to.place().holds_bool() {
-            let mut values = zeroed_vec(self.symbol_size(to)? / size_of::<T::Element>())?;
-            self.download_into(from, index, &mut values).map_err(action)?;
+            let (length, subject) =
+                (self.symbol_size(to)? / size_of::<T::Element>(), Subject { first: Some(index), ..Subject::BUFFER });
+            let values = read_vec(length, subject, |out| self.read_buffer(from, index, out)).map_err(action)?;
             return self.memcpy_to_symbol_at(to, 0, &values);
         }
         self.ordered(|storage, lane| {
@@ -296,11 +324,7 @@ impl Stream {
         }
     }
 
-    fn read<T: DeviceType>(&self, selection: Selection<'_>, out: &mut [T]) -> Result<()> {
-        fill(out, |out| self.read_bytes(selection, out))
-    }
-
-    fn read_bytes(&self, selection: Selection<'_>, out: &mut [u8]) -> Result<()> {
+    fn read(&self, selection: Selection<'_>, out: &mut [u8]) -> Result<()> {
         let mut wider = Vec::new();
         match self.read_and_remember(selection, out, Some(&mut wider)) {
             // It may be only the other symbols that failed work should have written.

@@ -8,6 +8,32 @@ use crate::{Error, ErrorKind, Result, driver};
 #[derive(Clone)]
 pub struct Device(pub(crate) driver::Device, pub(crate) symbols_source::Device);
 
+/// What a device has, and the most that it allows. The sizes of images are zero if it has none.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct DeviceLimits {
+    /// Its cores, or its streaming multiprocessors.
+    pub compute_units: usize,
+    /// All its global memory.
+    pub memory_bytes: usize,
+    /// The size of one buffer, image or symbol.
+    pub most_allocation_bytes: usize,
+    /// A work-group's `local` memory.
+    pub most_local_bytes: usize,
+    /// A `constant` argument.
+    pub most_constant_bytes: usize,
+    /// The work-items of a group. [`Kernel::limits`](crate::Kernel::limits) may say otherwise.
+    pub most_group_items: usize,
+    /// A group's size along each axis.
+    pub most_group_size: [usize; 3],
+    /// The size of an image of one or two dimensions.
+    pub most_2d_size: [usize; 2],
+    /// The size of an image of three.
+    pub most_3d_size: [usize; 3],
+    /// The layers of an image array.
+    pub most_layers: usize,
+}
+
 impl Device {
     /// Every device that the library can use. Give one to [`Runtime::on_device`](crate::Runtime::on_device).
     pub fn all() -> Result<Vec<Self>> {
@@ -32,6 +58,23 @@ impl Device {
     /// Whether it has an extension, such as `cl_khr_fp64` for `double`.
     pub fn has_extension(&self, name: &str) -> bool {
         self.0.extensions.split_whitespace().any(|extension| extension == name)
+    }
+
+    /// What it has, and the most that it allows.
+    pub fn limits(&self) -> DeviceLimits {
+        let device = &self.0;
+        DeviceLimits {
+            compute_units: device.compute_units,
+            memory_bytes: device.memory_bytes,
+            most_allocation_bytes: device.most_allocation_bytes,
+            most_local_bytes: device.most_local_bytes,
+            most_constant_bytes: device.most_constant_bytes,
+            most_group_items: device.most_group_items,
+            most_group_size: device.most_group_sizes,
+            most_2d_size: device.most_2d_size,
+            most_3d_size: device.most_3d_size,
+            most_layers: device.most_layers,
+        }
     }
 
     pub(crate) fn new(device: driver::Device) -> Self {

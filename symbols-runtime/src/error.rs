@@ -29,6 +29,8 @@ pub enum ErrorKind {
     Unbound,
     /// The device cannot do this, or not at this size.
     DeviceLimit,
+    /// What the device holds is no value of its type, or a file is not a sound snapshot.
+    InvalidData,
     /// A call to the driver failed. See [`Error::driver_code`].
     Driver,
 }

@@ -4,7 +4,7 @@ use opencl3::command_queue::CommandQueue;
 use opencl3::memory::ClMem;
 
 use crate::driver::{Context, Queue};
-use crate::queue::{Memory, Ticket};
+use crate::queue::{ImageObject, Memory, Ticket};
 use crate::{Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler, Stream};
 
 /// # Adopting opencl3's objects
@@ -55,8 +55,8 @@ impl Runtime {
     /// As for [`adopt_buffer`](Self::adopt_buffer).
     pub unsafe fn adopt_image<P: Pixel, const D: usize>(&self, image: &impl ClMem) -> Result<Image<P, D>> {
         // SAFETY: the caller's promise.
-        let (mem, sides) = unsafe { self.context().adopt_image(image, Image::<P, D>::DIMENSIONS, P::FORMAT) }?;
-        Ok(Image::new(self.context(), mem, std::array::from_fn(|axis| sides[axis])))
+        let (mem, sides, format) = unsafe { self.context().adopt_image(image, Image::<P, D>::DIMENSIONS, P::FORMAT) }?;
+        Ok(Image::new(ImageObject::new(self.context(), mem, Image::<P, D>::DIMENSIONS, &sides[..D], format)))
     }
 
     /// A sampler that can be passed and bound like the runtime's own.
@@ -105,7 +105,7 @@ impl<T: DeviceType> Buffer<T> {
         let allocation = &self.view.allocation;
         if let Some(shared) = self.runtime.upgrade().filter(|_| !allocation.pin()) {
             // The program cannot know of the copy that moves it, so that must have ended.
-            let stream = Stream::new(shared.clone(), Queue::new(&shared.context, false)?)?;
+            let stream = Stream::new(shared.clone(), None, Queue::new(&shared.context, false)?)?;
             let moved = stream.ordered(|storage, lane| {
                 storage.regions.export(lane, allocation)?;
                 let (memory, bytes) = allocation.locate(0..1);
@@ -122,7 +122,7 @@ impl<T: DeviceType> Buffer<T> {
 impl<P: Pixel, const D: usize> Image<P, D> {
     /// A new reference to the image. The runtime does not order what is done through it.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Image> {
-        self.memory.mem.share().map(opencl3::memory::Image::new)
+        self.object.memory.mem.share().map(opencl3::memory::Image::new)
     }
 }
 

@@ -1,4 +1,5 @@
 #![doc = include_str!("../README.md")]
+#![cfg_attr(not(feature = "snapshots"), allow(dead_code))]
 
 // Generated code names this crate, in its own tests too.
 extern crate self as symbols_runtime;
@@ -22,6 +23,8 @@ mod queue;
 mod ragged;
 mod runtime;
 mod shared;
+#[cfg(feature = "snapshots")]
+mod snapshot;
 mod store;
 mod stream;
 mod symbol;
@@ -54,10 +57,14 @@ pub use opencl3;
 /// # Ok::<(), symbols_runtime::Error>(())
 /// ```
 pub use symbols_macro::DeviceState;
-/// Makes a struct a [`DeviceType`](trait@DeviceType), which symbols, buffers and kernel arguments can hold.
+/// Makes a struct or an enum a [`DeviceType`](trait@DeviceType), which symbols, buffers and kernel arguments can hold.
 ///
 /// The struct must be `#[repr(C)]` and `Copy`, and its fields must be device types. Padding is allowed. Kernels can
-/// name the struct and its fields without declaring it; a tuple struct's fields are `_0`, `_1` and so on.
+/// name the struct and its fields without declaring it; a tuple struct's fields are `_0`, `_1` and so on. They call a
+/// generic one by its name and its arguments, as `Grid_float_4`, or just `Grid` if they can see no other.
+///
+/// An enum needs an integer `repr` such as `#[repr(u32)]`, and kernels say `Mode_Metal` for `Mode::Metal`. One with data
+/// needs `#[repr(C, u32)]`, and is a struct with a `tag` and a member for each variant: `material.Metal.fuzz`.
 ///
 /// ```
 /// use symbols_runtime::{DeviceType, Float3};
@@ -132,7 +139,8 @@ pub use symbols_macro::device_symbol;
 /// | `with(&rt, \|builder\| ...)` | The same, with more settings on its [`ProgramBuilder`]. A directory of headers that is added here must be absolute. |
 /// | `program()` | The [`Program`]. |
 /// | `unsafe name(grid, ...)` | Launches the kernel `name`, as [`Kernel::launch`] does. |
-/// | `unsafe name_on(&stream, grid, ...)` | The same on a [`Stream`]. |
+/// | `unsafe name_on(&stream, grid, ...)` | The same on a [`Stream`], or on an [instance](Runtime::instance). |
+/// | `unsafe name_after(&stream, &[&event], grid, ...)` | The same after some events. It returns the launch's own [`Event`], which has its time. |
 ///
 /// A name that is a Rust keyword is written `r#name`. One that is taken, such as `new`, or that has no raw form, such
 /// as `self`, gets a trailing `_`.
@@ -140,12 +148,12 @@ pub use symbols_macro::device_symbol;
 /// | Parameter, through any typedefs | Argument |
 /// |---|---|
 /// | `int`, `float4`, an enum | `i32`, [`Float4`], `u32` (`i32` if a value is negative) |
-/// | A struct | The Rust type of that name that is in scope. Its layout is checked at the launch. |
+/// | A struct, or an enum of Rust's | The Rust type of that name that is in scope. Its layout is checked at the launch. |
 /// | `global T *`, `constant T *` | `&`[`Buffer<T>`], of any element for `void` or a union |
 /// | `local T *` | [`Local<T>`] |
 /// | `image2d_t`, `sampler_t` | `&`[`Image2d`] of any pixel, `&`[`Sampler`] |
 ///
-/// To pass [`Null`], or to get an [`Event`], launch the kernel through `program()`.
+/// To pass [`Null`], launch the kernel through `program()`. The crate's own symbols and types hide any others of their names.
 ///
 /// No driver is present at compile time, so conditionals see an OpenCL 1.2 device with doubles. Headers in the other
 /// branches are embedded too, if they exist. If a kernel is missing or has another signature on the real device, `new`
@@ -156,21 +164,24 @@ pub use symbols_source::{Diagnostic, Location, Passing, Severity, Stage};
 
 pub use crate::buffer::Buffer;
 pub use crate::copy::{Gettable, Settable};
-pub use crate::device::Device;
+pub use crate::device::{Device, DeviceLimits};
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::event::Event;
 pub use crate::image::{
-    Addressing, Filter, Image, Image1d, Image2d, Image3d, Normalized, Pixel, Sampler, SamplerOptions,
+    Addressing, Filter, Image, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, ImageArray, Normalized, Pixel,
+    Sampler, SamplerOptions,
 };
 pub use crate::kinds::{Bindable, PerGroup, PerItem};
-pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, Local, Null, Size, SymbolUse};
+pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, KernelLimits, Local, Null, Size, SymbolUse};
 pub use crate::pending::Pending;
 pub use crate::pinned::Pinned;
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
+#[cfg(feature = "snapshots")]
+pub use crate::snapshot::Snapshot;
 pub use crate::stream::Stream;
-pub use crate::symbol::Symbol;
+pub use crate::symbol::{Symbol, write_header};
 pub use crate::types::vector::*;
 pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType};
 
@@ -180,7 +191,7 @@ pub mod __private {
     pub use linkme;
     pub use symbols_source::Part;
     pub use symbols_source::ahead::Embedded;
-    pub use symbols_source::layout::{Struct, Type};
+    pub use symbols_source::layout::{Enum, Scalar, Struct, Type};
 
     pub use crate::driver::{Format, Profile};
     pub use crate::launch::Erased;
@@ -190,10 +201,11 @@ pub mod __private {
     pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place, Symbol, declared};
     pub use crate::types::vector::*;
     pub use crate::types::{
-        DeviceType, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice, write_value,
+        DeviceType, FieldLayout, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice,
+        generic_name, most, variants_agree, write_field, write_value,
     };
     pub use crate::{
-        AnySymbol, Arg, Buffer, Grid, Half, Image, Local, Pixel, Program, ProgramBuilder, Ptr, Result, Runtime,
-        Sampler, Settable, Stream,
+        AnySymbol, Arg, Buffer, Event, Grid, Half, Image, ImageArray, Local, Pixel, Program, ProgramBuilder, Ptr,
+        Result, Runtime, Sampler, Settable, Stream,
     };
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
-use std::ops::DerefMut;
+use std::ops::Deref;
 use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
@@ -11,7 +11,7 @@ use crate::event::Waiter;
 use crate::queue::{Completion, Lane, Loan};
 use crate::store::Storage;
 use crate::symbol::Selection;
-use crate::types::{bytes_of_slice, fill, zeroed_vec};
+use crate::types::{Blank, Subject, bytes_of_slice, check};
 use crate::{Buffer, DeviceType, Error, Pinned, Plain, Result, Stream, Symbol};
 
 /// A transfer that is under way. It owns the host's memory, and gives it up once the transfer has ended: by
@@ -20,8 +20,8 @@ use crate::{Buffer, DeviceType, Error, Pinned, Plain, Result, Stream, Symbol};
 /// Dropping it neither blocks nor cancels the transfer, and forgetting it only leaks the memory.
 #[must_use = "dropping it is safe, but loses the data and any error"]
 pub struct Pending<T: Send + 'static, M: Send + 'static = Vec<T>> {
-    /// With the bytes that are sent in its place, if it has padding.
-    memory: Option<(M, Vec<u8>)>,
+    /// Owns the memory, and gives it up when it is called.
+    memory: Option<Box<dyn FnOnce() -> Result<M> + Send + Sync>>,
     /// `None` if the host did it all at once.
     completion: Option<Completion>,
     waiter: Waiter,
@@ -41,10 +41,7 @@ impl<T: Send + 'static, M: Send + 'static> Pending<T, M> {
     }
 
     fn finish(&mut self) -> Result<M> {
-        self.memory
-            .take()
-            .map(|(values, _)| values)
-            .ok_or_else(|| Error::invalid("the transfer has already been awaited"))
+        self.memory.take().ok_or_else(|| Error::invalid("the transfer has already been awaited"))?()
     }
 }
 
@@ -67,7 +64,7 @@ impl<T: Send + 'static, M: Send + 'static> Drop for Pending<T, M> {
         if let Some((memory, completion)) = self.memory.take().zip(self.completion.as_ref())
             && !matches!(completion.outcome(), Ok(Some(_)))
         {
-            completion.ticket.keep(parking_lot::Mutex::new(memory));
+            completion.ticket.keep(memory);
         }
     }
 }
@@ -78,6 +75,49 @@ impl<T: Send + 'static, M: Send + 'static> fmt::Debug for Pending<T, M> {
     }
 }
 
+/// Memory that a read can go to, and that stays where it is when this moves.
+trait Landing<T>: Send + Sync + 'static {
+    type Values: Send + 'static;
+
+    /// # Safety
+    ///
+    /// Afterwards it must only be finished or dropped.
+    unsafe fn open(&mut self) -> &mut [u8];
+
+    fn finish(self, subject: Subject<'_>) -> Result<Self::Values>;
+}
+
+impl<T: DeviceType> Landing<T> for Blank<T> {
+    type Values = Vec<T>;
+
+    unsafe fn open(&mut self) -> &mut [u8] {
+        self.bytes()
+    }
+
+    fn finish(self, subject: Subject<'_>) -> Result<Vec<T>> {
+        Self::finish(self, subject)
+    }
+}
+
+impl<T: DeviceType> Landing<T> for Pinned<T> {
+    type Values = Self;
+
+    unsafe fn open(&mut self) -> &mut [u8] {
+        // SAFETY: by the caller's promise, nothing takes the bytes for values until they have been checked.
+        unsafe {
+            if T::HAS_PADDING {
+                self.zero();
+            }
+            self.bytes()
+        }
+    }
+
+    fn finish(mut self, subject: Subject<'_>) -> Result<Self> {
+        // SAFETY: it has been opened, and is dropped unless the bytes are values.
+        check::<T>(unsafe { self.bytes() }, subject).map(|()| self)
+    }
+}
+
 /// # Transfers that do not block
 ///
 /// They take effect in the order of the calls, like any other.
@@ -85,7 +125,7 @@ impl Stream {
     /// Starts reading all of a symbol's elements. A symbol that is not an array has one.
     pub fn memcpy_from_symbol_async<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Pending<T::Element>> {
         self.with_length(symbol.place(), size_of::<T::Element>(), |length| {
-            self.start_read(zeroed_vec(length)?, |storage, lane, out| {
+            self.start_read(Blank::new(length)?, symbol.place().subject(Some(0)), |storage, lane, out| {
                 Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
             })
         })
@@ -104,7 +144,7 @@ impl Stream {
 
     /// Starts reading a buffer.
     pub fn download_async<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Pending<T>> {
-        self.start_read(zeroed_vec(buffer.len())?, |_, lane, out| buffer.read(lane, 0, out))
+        self.start_read(Blank::new(buffer.len())?, Subject::BUFFER, |_, lane, out| buffer.read(lane, 0, out))
     }
 
     /// Starts copying `data` into a buffer, from the element `index` on.
@@ -118,7 +158,7 @@ impl Stream {
         symbol: &Symbol<T>,
         out: Pinned<T::Element>,
     ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
-        self.start_read(out, |storage, lane, out| {
+        self.start_read(out, symbol.place().subject(Some(0)), |storage, lane, out| {
             Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
         })
     }
@@ -141,7 +181,9 @@ impl Stream {
         index: usize,
         out: Pinned<T>,
     ) -> Result<Pending<T, Pinned<T>>> {
-        self.start_read(out, |_, lane, out| buffer.read(lane, index, out))
+        self.start_read(out, Subject { first: Some(index), ..Subject::BUFFER }, |_, lane, out| {
+            buffer.read(lane, index, out)
+        })
     }
 
     /// Like [`upload_async`](Self::upload_async), from pinned memory.
@@ -154,19 +196,24 @@ impl Stream {
         self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
     }
 
-    /// `M` is a `Vec` or a `Pinned`, whose elements stay where they are when it moves.
-    fn start_read<T: DeviceType, M: DerefMut<Target = [T]> + Send>(
+    fn start_read<T: DeviceType, L: Landing<T>>(
         &self,
-        mut values: M,
+        mut landing: L,
+        Subject { name, first }: Subject<'_>,
         read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Loan<'a>>,
-    ) -> Result<Pending<T, M>> {
-        // SAFETY: the memory goes into the `Pending`, which leaves it alone until the transfer has ended.
-        let completion = fill(&mut values, |out| unsafe { self.start(|storage, lane| read(storage, lane, out)) })?;
-        Ok(Pending { memory: Some((values, Vec::new())), completion, waiter: Waiter::default(), element: PhantomData })
+    ) -> Result<Pending<T, L::Values>> {
+        // SAFETY: the memory goes into the `Pending`, which leaves it alone until the transfer has ended, and then finishes it.
+        let completion = unsafe {
+            let out = landing.open();
+            self.start(|storage, lane| read(storage, lane, out))
+        }?;
+        let name = name.to_owned();
+        let finish = move || landing.finish(Subject { name: &name, first });
+        Ok(Pending { memory: Some(Box::new(finish)), completion, waiter: Waiter::default(), element: PhantomData })
     }
 
-    /// `M` is as for [`start_read`](Self::start_read).
-    fn start_write<T: DeviceType, M: DerefMut<Target = [T]> + Send>(
+    /// `M` is a `Vec` or a `Pinned`, whose elements stay where they are when it moves.
+    fn start_write<T: DeviceType, M: Deref<Target = [T]> + Send + Sync>(
         &self,
         values: M,
         write: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a [u8]) -> Result<Loan<'a>>,
@@ -175,7 +222,11 @@ impl Stream {
         // SAFETY: both go into the `Pending`, which leaves them alone until the transfer has ended.
         let completion = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
         let copy = if let Cow::Owned(copy) = bytes { copy } else { Vec::new() };
-        Ok(Pending { memory: Some((values, copy)), completion, waiter: Waiter::default(), element: PhantomData })
+        let finish = move || {
+            drop(copy);
+            Ok(values)
+        };
+        Ok(Pending { memory: Some(Box::new(finish)), completion, waiter: Waiter::default(), element: PhantomData })
     }
 
     /// # Safety

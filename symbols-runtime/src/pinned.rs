@@ -5,12 +5,13 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 
 use crate::driver::Mapping;
+use crate::types::{Subject, check};
 use crate::{DeviceType, Error, Result, Stream};
 
 /// An array in page-locked host memory, as `cudaMallocHost` gives. [`Stream::pinned`] makes one.
 ///
 /// It dereferences to `[T]`, so any copy takes it or a part of it, and then runs at the full speed of the bus. That does
-/// not hold for a `T` with padding, which is copied once more on the host. Transfers that do not block take it whole, as
+/// not hold for a `T` with padding, a `bool` or an enum, which is copied once more on the host. Transfers that do not block take it whole, as
 /// [`upload_pinned_async`](Stream::upload_pinned_async) does.
 ///
 /// ```
@@ -36,15 +37,36 @@ impl Stream {
         // A driver promises no alignment.
         let size_bytes = length.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>());
         let action = |error: Error| error.context(format_args!("cannot pin {length} `{}`s", T::device_type()));
-        let pinned =
+        let mut pinned =
             Pinned { mapping: Mapping::new(self.context(), size_bytes).map_err(action)?, length, element: PhantomData };
-        // SAFETY: the elements are inside the mapping, which nothing else has.
-        unsafe { pinned.elements().cast::<T>().write_bytes(0, length) };
+        // SAFETY: it is dropped unless zeros are a value.
+        let zeros = unsafe {
+            pinned.zero();
+            pinned.bytes()
+        };
+        check::<T>(&zeros[..zeros.len().min(size_of::<T>())], Subject { name: "pinned", first: Some(0) })
+            .map_err(action)?;
         Ok(pinned)
     }
 }
 
 impl<T> Pinned<T> {
+    /// # Safety
+    ///
+    /// It must not be dereferenced unless zeros are a value of `T`.
+    pub(crate) unsafe fn zero(&mut self) {
+        // SAFETY: the elements are inside the mapping, which is borrowed alone.
+        unsafe { self.elements().cast::<T>().write_bytes(0, self.length) };
+    }
+
+    /// # Safety
+    ///
+    /// They must all be initialised, padding too, and it must not be dereferenced while they are no values of `T`.
+    pub(crate) unsafe fn bytes(&mut self) -> &mut [u8] {
+        // SAFETY: the elements are inside the mapping, which is borrowed alone, and the caller vouches for the rest.
+        unsafe { std::slice::from_raw_parts_mut(self.elements().cast(), self.length * size_of::<T>()) }
+    }
+
     fn elements(&self) -> *mut [T] {
         let start = self.mapping.bytes().cast::<T>().map_addr(|address| address.next_multiple_of(align_of::<T>()));
         std::ptr::slice_from_raw_parts_mut(start, self.length)
@@ -55,7 +77,7 @@ impl<T> Deref for Pinned<T> {
     type Target = [T];
 
     fn deref(&self) -> &[T] {
-        // SAFETY: the elements are aligned and inside the mapping, and they started as zeros, which any device type can be.
+        // SAFETY: the elements are aligned and inside the mapping, and they are values of `T`.
         unsafe { &*self.elements() }
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::ops::Index;
 
 use crate::symbol::{Place, Selection};
-use crate::types::{bytes_of_slice, fill, zeroed_vec};
+use crate::types::{Blank, bytes_of_slice};
 use crate::{DeviceType, Error, Gettable, Result, Settable, Stream};
 
 /// Rows of different lengths, stored end to end. For a symbol of this type, kernels say `TABLES[row][i]`,
@@ -106,19 +106,21 @@ impl<T: DeviceType> Gettable for Ragged<T> {
     fn get(stream: &Stream, place: &Place) -> Result<Self> {
         // The bounds and the elements come in one read, so that no other thread's call comes between them.
         let (bounds, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
-            let mut elements = zeroed_vec::<T>(length)?;
-            let bounds = fill(&mut elements, |out| {
-                let (rows, (loan, _)) = stream.ordered(|storage, lane| {
-                    Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), out, None)?))
-                })?;
-                loan.wait()?;
-                let header = out.chunks_exact(size_of::<u64>()).take(rows + 1).map(bytemuck::pod_read_unaligned::<u64>);
-                Ok(header.map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows))).collect::<Vec<_>>())
-            });
-            bounds.map(|bounds| (bounds, elements))
+            let mut elements = Blank::<T>::new(length)?;
+            let (rows, (loan, _)) = stream.ordered(|storage, lane| {
+                Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), elements.bytes(), None)?))
+            })?;
+            loan.wait()?;
+            let header =
+                elements.bytes().chunks_exact(size_of::<u64>()).take(rows + 1).map(bytemuck::pod_read_unaligned::<u64>);
+            Ok((
+                header.map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows))).collect::<Vec<_>>(),
+                elements,
+            ))
         })?;
         let Some(rows @ 1..) = bounds.len().checked_sub(1) else { return Ok(Self::new()) };
-        elements.drain(..header_length::<T>(rows));
+        elements.drop_first(header_length::<T>(rows));
+        let elements = elements.finish(place.subject(None))?;
         if !bounds.is_sorted() || bounds[rows] != elements.len() {
             return Err(Error::out_of_bounds(format!("a kernel has written outside the rows of `{}`", place.name())));
         }

@@ -38,12 +38,34 @@ impl Runtime {
     }
 
     pub(crate) fn with_queue(device: Device, context: Context, queue: Queue) -> Result<Self> {
-        Stream::new(Arc::new(Shared::new(device, context)), queue).map(|stream| Self { stream })
+        Stream::new(Arc::new(Shared::new(device, context)), None, queue).map(|stream| Self { stream })
     }
 
     /// A further stream, whose work can overlap that of the others, and whose events are timed.
     pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self.shared.clone(), Queue::new(self.context(), true)?)
+        Stream::new(self.shared.clone(), self.stream.instance.clone(), Queue::new(self.context(), true)?)
+    }
+
+    /// A runtime with its own value of every symbol, those that programs declare too, each at its initial value. It shares
+    /// all else with this one: buffers, images, programs and the default stream's queue.
+    ///
+    /// A kernel uses the symbols of the instance that it is launched on. With [`launch`](crate::Kernel::launch), that is
+    /// the one that built it.
+    ///
+    /// ```
+    /// # use symbols_runtime::{Runtime, device_symbol};
+    /// #[device_symbol]
+    /// static FRAMES: u32;
+    ///
+    /// let rt = Runtime::new()?;
+    /// let (count, second) = (rt.build("kernel void count() { FRAMES++; }")?.kernel("count")?, rt.instance()?);
+    /// // SAFETY: there is one work-item.
+    /// unsafe { count.launch_on(&second, 1, ())? };
+    /// assert_eq!((rt.memcpy_from_symbol(&FRAMES)?, second.memcpy_from_symbol(&FRAMES)?), (0, 1));
+    /// # Ok::<(), symbols_runtime::Error>(())
+    /// ```
+    pub fn instance(&self) -> Result<Self> {
+        self.stream.with_new_instance().map(|stream| Self { stream })
     }
 
     /// Waits for the work so far of all streams, those that have been dropped too, and reports whether any of it
@@ -58,7 +80,8 @@ impl Runtime {
     }
 
     /// Gives every symbol its initial value again, those that programs declare too, and unbinds every object.
-    /// Programs and buffers stay usable, and so do pointers to symbols whose length does not change.
+    /// Programs and buffers stay usable, and so do pointers to symbols whose length does not change. Other
+    /// [instances](Self::instance) keep their values.
     pub fn reset(&self) -> Result<()> {
         self.ordered(|storage, lane| storage.stores.reset(lane))
     }

@@ -26,8 +26,10 @@ impl Shared {
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
         let scatters = is_optimized && context.device.profile.scatters_quickly;
         let regions = Regions::new(context.device.most_allocation_bytes);
-        let (context, storage) =
-            (Arc::new(context), Storage::new(&registry().catalog.slots, &registry().initials, scatters, regions));
+        let (context, storage) = (
+            Arc::new(context),
+            Storage::new(&registry().catalog.slots, registry().initials.clone(), scatters, regions),
+        );
         Self {
             storage: Arc::new(StorageLock::new(RefCell::new(storage))),
             scheduler: Scheduler::new(&context),

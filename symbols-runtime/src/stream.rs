@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::driver::{Context, Postponement, Queue};
 use crate::queue::{Completion, Lane, LaneId, Lending, Role, Ticket, check_context};
 use crate::shared::Shared;
-use crate::store::Storage;
+use crate::store::{InstanceId, Storage};
 use crate::{Event, Result};
 
 /// A queue of copies and launches, which take effect in the order that they are made.
@@ -21,6 +21,18 @@ use crate::{Event, Result};
 pub struct Stream {
     pub(crate) shared: Arc<Shared>,
     lane: Arc<OpenLane>,
+    /// `None` for the first.
+    pub(crate) instance: Option<Arc<Instance>>,
+}
+
+/// Keeps a further set of the symbols' values.
+pub(crate) struct Instance(InstanceId, Arc<Shared>);
+
+impl Drop for Instance {
+    fn drop(&mut self) {
+        let _releases = Postponement::begin();
+        self.1.storage.lock().borrow_mut().stores.remove_instance(self.0);
+    }
 }
 
 /// Closes the lane when the stream's last handle goes.
@@ -33,9 +45,16 @@ impl Drop for OpenLane {
 }
 
 impl Stream {
-    pub(crate) fn new(shared: Arc<Shared>, queue: Queue) -> Result<Self> {
+    pub(crate) fn new(shared: Arc<Shared>, instance: Option<Arc<Instance>>, queue: Queue) -> Result<Self> {
         let lane = Arc::new(OpenLane(shared.scheduler.open(queue)?, shared.clone()));
-        Ok(Self { shared, lane })
+        Ok(Self { shared, lane, instance })
+    }
+
+    /// The same queue, with new values for all symbols.
+    pub(crate) fn with_new_instance(&self) -> Result<Self> {
+        let instance = Arc::new(Instance(InstanceId::unique(), self.shared.clone()));
+        self.ordered(|storage, lane| storage.add_instance(lane, instance.0))?;
+        Ok(Self { instance: Some(instance), ..self.clone() })
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {
@@ -51,6 +70,7 @@ impl Stream {
         let (result, is_due) = {
             let order = storage.lock();
             let storage = &mut *order.borrow_mut();
+            storage.stores.current = self.instance.as_ref().map_or(InstanceId::FIRST, |instance| instance.0);
             let lending = if storage.deferred.is_some() { Lending::Deferred } else { Lending::Awaited };
             let mut lane = Lane::new(context, scheduler, self.lane.0, lending);
             let result = step(storage, &mut lane);

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::layout::{Layout, Struct, Type};
+use crate::layout::{Enum, Layout, Struct, Type};
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
 pub const LARGE_BYTES: usize = 64 << 10;
@@ -55,6 +55,13 @@ impl Part {
         };
         fields.into_iter().flat_map(inside).collect()
     }
+
+    /// The parts of an array of objects, each of which has those that `element` gives.
+    pub fn of_elements(length: usize, element: fn() -> Vec<Self>) -> Vec<Self> {
+        let inside =
+            |index| element().into_iter().map(move |part| Self { path: format!("[{index}]{}", part.path), ..part });
+        (0..length).flat_map(inside).collect()
+    }
 }
 
 /// A symbol that has been placed.
@@ -97,14 +104,22 @@ pub enum Storage {
     /// elements from the buffer's start, at which a row starts or the last one ends.
     Ragged,
     /// A buffer that the host binds.
-    Buffer,
-    /// An image that the host binds, with the suffix of the functions that suit its pixels: `f`, `i` or `ui`.
-    Image(&'static str),
+    Buffer {
+        /// Whether it is null while nothing is bound to it.
+        is_optional: bool,
+    },
+    /// An image that the host binds.
+    Image {
+        /// Of the functions that suit its pixels: `f`, `i` or `ui`.
+        suffix: &'static str,
+        /// OpenCL's numbers for their channel order and type.
+        format: [u32; 2],
+    },
     /// A sampler that the host binds.
     Sampler,
-    /// A buffer with one value for each work-group.
+    /// A buffer with one value for each work-group. If that is an array of no fixed length, the host sets the length.
     PerGroup,
-    /// A buffer with one value for each work-item.
+    /// The same for each work-item.
     PerItem,
 }
 
@@ -112,6 +127,11 @@ impl Storage {
     /// Its bytes in the struct, if it is a member.
     pub fn member(&self) -> Option<Range<usize>> {
         if let Self::Member(bytes) = self { Some(bytes.clone()) } else { None }
+    }
+
+    /// Whether each work-group or work-item has a value of its own.
+    pub fn is_per_launch(&self) -> bool {
+        matches!(self, Self::PerGroup | Self::PerItem)
     }
 
     /// A member still has to be given its bytes by [`pack`].
@@ -158,6 +178,11 @@ impl Catalog {
         }
         catalog
     }
+
+    /// The symbol that a slot is part of.
+    pub fn symbol_of(&self, slot: usize) -> &Symbol {
+        &self.symbols[self.symbols.partition_point(|symbol| symbol.slots.end <= slot)]
+    }
 }
 
 /// A small symbol that needs a place in a struct.
@@ -184,11 +209,15 @@ pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
     places
 }
 
-/// Distinct Rust structs, each after those that it contains.
+/// Distinct Rust structs, each after those that it contains, and the enums among them.
 #[derive(Default)]
 pub(crate) struct StructSet {
     pub structs: Vec<Arc<Struct>>,
+    pub enums: Vec<Arc<Enum>>,
     by_name: FxHashMap<String, Vec<usize>>,
+    /// How many of the first structs and enums hide others of their names.
+    pub preferred_structs: usize,
+    pub preferred_enums: usize,
 }
 
 impl StructSet {
@@ -206,11 +235,19 @@ impl StructSet {
             Type::Pointer(target, _) => targets.push(target.ty.resolved().into_owned()),
             Type::Struct(record) if record.origin().is_some() && self.position(record).is_none() => {
                 record.fields().iter().for_each(|field| self.add_values(&field.ty, targets));
-                self.by_name.entry(record.name().unwrap_or_default().to_owned()).or_default().push(self.structs.len());
+                record
+                    .names()
+                    .for_each(|name| self.by_name.entry(name.to_owned()).or_default().push(self.structs.len()));
                 self.structs.push(record.clone());
             }
+            Type::Enum(named) if !self.enums.contains(named) => self.enums.push(named.clone()),
             _ => {}
         }
+    }
+
+    /// Makes all that it has so far preferred.
+    pub fn prefer_these(&mut self) {
+        (self.preferred_structs, self.preferred_enums) = (self.structs.len(), self.enums.len());
     }
 
     /// The positions of those that are called `name`.

@@ -64,7 +64,7 @@ pub enum Hidden {
     Struct,
     /// The pointer to the small symbols that the source declares.
     Variables,
-    /// The pointer to each region but the first, and then each one's extent as a `ulong`.
+    /// The pointer to each region, and then each one's extent as a `ulong`.
     Regions,
     /// The pointer to a slot's own or bound buffer.
     Pointer(usize),
@@ -83,7 +83,7 @@ pub enum Hidden {
 impl Hidden {
     /// How many of a kernel's arguments it is.
     pub fn argument_count(self) -> usize {
-        if self == Self::Regions { 2 * REGIONS - 1 } else { 1 }
+        if self == Self::Regions { 2 * REGIONS } else { 1 }
     }
 
     /// The slot that it is for, if it is for one.

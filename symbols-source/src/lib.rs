@@ -17,6 +17,7 @@ mod device;
 mod diagnostic;
 mod emit;
 mod freeze;
+mod header;
 mod launch;
 pub mod layout;
 mod lex;
@@ -47,14 +48,16 @@ pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
 pub use crate::freeze::{Decision, Freezable, Template};
+pub use crate::header::header;
 pub use crate::launch::{
     Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason, Relocation, SlotUse,
 };
 pub use crate::location::Location;
 pub use crate::log::SourceMap;
 pub use crate::options::{Options, Version};
+pub use crate::parse::reserved_for_symbols;
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
-pub use crate::read::{Request, expand};
+pub use crate::read::{Preferred, Request, expand};
 pub use crate::shift::{Shifted, shift};
 pub use crate::sources::Source;
 pub use crate::stage::Stage;

@@ -23,6 +23,8 @@ pub struct SourceMap {
     pub(crate) prefix: String,
     /// The names of the symbols that the program can see.
     pub(crate) symbols: Vec<String>,
+    /// The names that Rust gives two meanings, each with a note that says so.
+    pub(crate) ambiguous: Vec<(String, String)>,
     /// Where each symbol's address is taken, with its name.
     pub(crate) uses: Vec<(Pos, String)>,
 }
@@ -92,13 +94,27 @@ impl SourceMap {
         if let Some(advice) = message.split('\'').nth(1).filter(|_| is_unknown).and_then(crate::cuda::advice) {
             return Some(advice);
         }
+        if let Some((_, note)) =
+            self.ambiguous.iter().find(|(name, _)| is_unknown && message.split('\'').nth(1) == Some(name))
+        {
+            return Some(note.clone());
+        }
         if message.contains("atomic_add") && message.contains("ambiguous") {
             return Some("OpenCL C's atomics take integers; add to a float in a loop on `atomic_cmpxchg`".to_owned());
         }
         if let Some(rest) = message.strip_prefix("use of undeclared identifier '") {
             let wrong = rest.split('\'').next()?;
-            let name = nearest(wrong, self.symbols.iter().map(String::as_str))?;
-            return Some(format!("did you mean the device symbol `{name}`?"));
+            if let Some(name) = nearest(wrong, self.symbols.iter().map(String::as_str)) {
+                return Some(format!("did you mean the device symbol `{name}`?"));
+            }
+        }
+        // Rust's symbols and types have capitals, and a misspelt variable seldom does.
+        if message.split('\'').nth(1).is_some_and(|name| is_unknown && name.contains(char::is_uppercase))
+            && !message.contains("implicit")
+        {
+            return Some(
+                "if another crate declares it: a crate that the program never names is not linked, so add `use that_crate as _;`".to_owned(),
+            );
         }
         let line = line.filter(|_| message.contains("address space") && message.contains("__global"))?;
         let marks = &self.marks[self.marks_before(line.start)..self.marks_before(line.end)];

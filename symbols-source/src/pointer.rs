@@ -12,7 +12,7 @@
 /// No driver's addresses start with this byte.
 pub const MARK: u64 = 0x5b;
 pub(crate) const MARK_SHIFT: u32 = 56;
-/// Region 0 is the symbol struct.
+/// Region 0 is the symbol struct of a runtime's first instance.
 pub const REGIONS: usize = 8;
 pub(crate) const OFFSET_BITS: u32 = 40;
 pub(crate) const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;

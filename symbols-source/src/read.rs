@@ -35,17 +35,33 @@ pub struct Request<'a> {
     pub symbols: &'a [usize],
     /// The Rust structs that the program can name, besides those in its symbols.
     pub types: &'a [Type],
+    /// Those among its symbols and types that hide any others of their names.
+    pub preferred: Preferred<'a>,
     /// The device.
     pub device: &'a Device,
+}
+
+/// What a program's own crate declares.
+#[derive(Clone, Copy, Default)]
+pub struct Preferred<'a> {
+    /// Indices into the catalog's symbols, in order.
+    pub symbols: &'a [usize],
+    /// Besides those in the symbols.
+    pub types: &'a [Type],
 }
 
 impl<'a> Request<'a> {
     /// The Rust structs that the program can name.
     pub(crate) fn structs(&self) -> StructSet {
         let mut structs = StructSet::default();
-        let slots =
-            self.symbols.iter().flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
-        slots.map(|slot| &slot.ty).chain(self.types).for_each(|ty| structs.add(ty));
+        let add = |structs: &mut StructSet, symbols: &[usize], types: &[Type]| {
+            let slots =
+                symbols.iter().flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
+            slots.map(|slot| &slot.ty).chain(types).for_each(|ty| structs.add(ty));
+        };
+        add(&mut structs, self.preferred.symbols, self.preferred.types);
+        structs.prefer_these();
+        add(&mut structs, self.symbols, self.types);
         structs
     }
 
@@ -55,7 +71,8 @@ impl<'a> Request<'a> {
         driver: &mut dyn Driver,
     ) -> Result<Environment<'a>, Diagnostic> {
         const GENERIC: &str = "__opencl_c_generic_address_space";
-        let Self { catalog, symbols, device, options, .. } = *self;
+        let Self { catalog, symbols, device, options, preferred: Preferred { symbols: preferred_symbols, .. }, .. } =
+            *self;
         let version = options.version();
         if version >= Version::V3_0 && !driver.macros().contains_key(GENERIC) {
             ask(driver, &[GENERIC.to_owned()])?;
@@ -68,7 +85,17 @@ impl<'a> Request<'a> {
             has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
         };
         let rounds_literals = !device.has_doubles && !options.has("-cl-single-precision-constant");
-        Ok(Environment { catalog, symbols, structs, device, version, language, rounds_literals, is_for_linking: false })
+        Ok(Environment {
+            catalog,
+            symbols,
+            preferred_symbols,
+            structs,
+            device,
+            version,
+            language,
+            rounds_literals,
+            is_for_linking: false,
+        })
     }
 }
 

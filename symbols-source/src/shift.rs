@@ -41,6 +41,7 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
         catalog: &catalog,
         symbols: &[],
         types: &[],
+        preferred: Default::default(),
         device,
     };
     let structs = request.structs();
@@ -95,7 +96,7 @@ impl Shifter<'_> {
         self.module.text.spelling(self.module.declarators[id].name?).strip_prefix(self.prefix)
     }
 
-    /// The symbol struct and the other regions are always given whole.
+    /// The regions are always given whole.
     fn positions(&self, function: Id<Function>) -> Vec<usize> {
         let (module, types) = (self.module, &self.module.types);
         let is_shifted = |id: Id<Declarator>| {
@@ -103,7 +104,7 @@ impl Shifter<'_> {
             target.is_some_and(|target| types.qualifiers(target).space == Some(Space::Global))
                 && self.role(id).is_none_or(|role| !role.starts_with("region"))
         };
-        let parameters = module.parameters(function).iter().enumerate().skip(1);
+        let parameters = module.parameters(function).iter().enumerate();
         parameters
             .filter(|&(_, &id)| module.family_of(function).is_kernel && is_shifted(id))
             .map(|(position, _)| position)

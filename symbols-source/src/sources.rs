@@ -56,6 +56,11 @@ impl Source {
         &self.name
     }
 
+    /// Its text.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// The language of a file that is linked, by the end of its name.
     pub(crate) fn dialect(&self) -> Result<Dialect, String> {
         match Path::new(&self.name).extension().and_then(|extension| extension.to_str()) {

@@ -93,6 +93,8 @@ fn translate_once(
         .map(|span| (module.text.pos(span.start), module.text.spell(span)))
         .collect();
     let symbols = request.symbols.iter().map(|&index| catalog.symbols[index].name.to_owned()).collect();
+    let ambiguous =
+        module.ambiguous_names.iter().map(|(name, note)| (module.spelling(*name).to_owned(), note.clone())).collect();
     Ok(Translation {
         text: output.text,
         template,
@@ -108,7 +110,7 @@ fn translate_once(
         has_regions: plan.lifting.has_regions,
         prefix: prefix.clone(),
         warnings: locate(&warnings, Severity::Warning, &sources),
-        map: SourceMap { sources, marks: output.marks, prefix, symbols, uses },
+        map: SourceMap { sources, marks: output.marks, prefix, symbols, ambiguous, uses },
         kernels: plan.kernels,
         slots: plan.placement.slots,
     })

@@ -171,3 +171,48 @@ fn constant_arguments_that_are_too_large_together_work_or_say_so() {
     }
     assert_eq!(rt.download(&out).unwrap(), [6]);
 }
+
+#[test]
+fn limits_are_those_that_launches_are_held_to() {
+    let rt = runtime();
+    let source = "
+        kernel void loose(global int *out) { *out = 1; }
+        __attribute__((reqd_work_group_size(2, 3, 1))) kernel void fixed(global int *out) {
+            local int cells[100];
+            cells[out[0]] = 1;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            out[1] = cells[out[2]];
+        }";
+    let (program, device, out) = (rt.build(source).unwrap(), rt.device().limits(), rt.zeros::<i32>(3).unwrap());
+    let [any, fixed] = ["loose", "fixed"].map(|name| program.kernel(name).unwrap().limits());
+    assert_eq!((any.required_group_size, fixed.required_group_size), (None, Some([2, 3, 1])));
+    assert!((400..=device.most_local_bytes).contains(&fixed.local_bytes), "{fixed:?}");
+    assert!((1..=any.most_group_items).contains(&any.preferred_group_multiple), "{any:?}");
+    let too_many = 2 * device.most_group_items.max(any.most_group_items);
+    assert!(try_launch(&program, "loose", Grid::new(too_many).local(too_many), &out).is_err());
+    assert_error(rt.zeros::<u8>(device.most_allocation_bytes + 1), symbols_runtime::ErrorKind::DeviceLimit, &[]);
+}
+
+#[derive(Clone, Copy, symbols_runtime::DeviceType)]
+#[repr(C, align(16))]
+struct Spacious([i32; 8]);
+
+#[derive(Clone, Copy, symbols_runtime::DeviceType)]
+#[repr(C)]
+struct Slight(i32);
+
+#[symbols_runtime::device_symbol(constant)]
+static SPACIOUS: Spacious = Spacious([10, 20, 30, 40, 50, 60, 70, 80]);
+
+#[test]
+fn an_aligned_struct_arrives_whole_after_a_small_one() {
+    let rt = runtime();
+    let source = "
+        kernel void k(global int *out, Slight a, Spacious b, Slight c) {
+            vstore4((int4)(a._0, b._0[1], c._0, SPACIOUS._0[2]), 0, out);
+        }";
+    let program = rt.program(source).passing("SPACIOUS", symbols_runtime::Passing::Value).build().unwrap();
+    let out = rt.zeros::<i32>(4).unwrap();
+    launch(&program, "k", 1, (&out, Slight(-1), Spacious([1, 2, 3, 4, 5, 6, 7, 8]), Slight(-2)));
+    assert_eq!(rt.download(&out).unwrap(), [-1, 2, -2, 30]);
+}

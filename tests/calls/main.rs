@@ -6,6 +6,7 @@ extern crate test_attribute;
 mod failures;
 mod frozen;
 mod futures;
+mod instances;
 mod interop;
 mod launch;
 mod load;

@@ -75,6 +75,17 @@ fn void_local_and_array_pointers_work_on_another_stream() {
 }
 
 #[test]
+fn a_launch_gives_its_event_and_its_time() {
+    let rt = runtime();
+    let (main, stream, out) = (Main::new(&rt).unwrap(), rt.stream().unwrap(), rt.zeros(8).unwrap());
+    let start = stream.record().unwrap();
+    // SAFETY: one work-item writes at most eight elements.
+    let event = unsafe { main.match_after(&stream, &[&start], 1, &out, 1, 2, 3, 4, 5, 6, 7) }.unwrap();
+    assert!(event.duration().unwrap() <= event.elapsed_since(&start).unwrap());
+    assert_eq!(stream.download(&out).unwrap()[6], 7);
+}
+
+#[test]
 fn images_and_samplers_are_passed() {
     let rt = runtime();
     let pixels = [Float4::new(0.0, 0.0, 0.0, 0.0), Float4::new(1.0, 2.0, 3.0, 4.0)];

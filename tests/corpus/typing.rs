@@ -35,7 +35,17 @@ impl Typing {
 
         let (source, options) = (&Source::new("<expanded>", &text), &Options::parse(&rest).unwrap());
         let (catalog, device) = (&Catalog::default(), &Device::default());
-        let request = Request { source, linked: &[], headers: &[], options, catalog, symbols: &[], types: &[], device };
+        let request = Request {
+            source,
+            linked: &[],
+            headers: &[],
+            options,
+            catalog,
+            symbols: &[],
+            types: &[],
+            preferred: Default::default(),
+            device,
+        };
         let ours = match expression_types(&request, driver) {
             Ok(ours) => ours,
             Err(errors) => return Verdict::Failed(errors[0].to_string()),

@@ -163,3 +163,29 @@ fn blur_never_overwrites_its_input() {
     }
     assert_eq!(fs::read(&input).unwrap(), before);
 }
+
+#[test]
+fn the_path_tracer_goes_on_from_its_checkpoint() {
+    let dir = tempdir().unwrap();
+    run(dir.path(), "path_tracer", &["6"], 0, &["the same bits", "12 x 6 pixels with 8 samples"]);
+    run(dir.path(), "path_tracer", &[], 0, &["the same bits", "12 x 6 pixels with 16 samples"]);
+    fs::write(dir.path().join("path_tracer.safetensors"), "").unwrap();
+    run(dir.path(), "path_tracer", &[], 1, &["path_tracer.safetensors", "truncated"]);
+}
+
+#[test]
+fn clang_accepts_each_examples_kernels_with_its_header() {
+    let dir = tempdir().unwrap();
+    let examples: Vec<_> = fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path()).collect();
+    let stem = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
+    for kernels in fs::read_dir("kernels/examples").unwrap().map(|entry| entry.unwrap().path()) {
+        if kernels.extension().unwrap() != "cl" {
+            continue;
+        }
+        let example = examples.iter().map(|path| stem(path)).find(|name| stem(&kernels).starts_with(name)).unwrap();
+        run(dir.path(), &example, &["--header"], 0, &[]);
+        let mut clang = support::clang::compiler("-fsyntax-only -cl-std=CL2.0 -include");
+        let output = clang.arg(dir.path().join("symbols.h")).arg(&kernels).output().unwrap();
+        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    }
+}

@@ -6,11 +6,17 @@ extern crate test_attribute;
 mod arrays;
 mod conformance;
 mod copies;
+mod enums;
+mod foreign;
+mod generics;
+mod images;
+mod object_arrays;
 mod objects;
 mod pinned;
 mod pointers;
 mod scratch;
 mod slices;
+mod swaps;
 mod types;
 
 fn main() -> std::process::ExitCode {

@@ -82,3 +82,34 @@ fn each_item_has_its_own_in_either_layout() {
         }
     }
 }
+
+#[device_symbol]
+static ITEM_STACK: PerItem<[i32]>;
+#[device_symbol]
+static GROUP_TALLIES: PerGroup<[i32]>;
+
+#[test]
+fn scratch_memory_can_be_sized_at_run_time() {
+    let rt = runtime();
+    let source = "
+        kernel void k(global int *out) {
+            int id = get_global_id(0), sum = 0;
+            for (int i = 0; i < symbol_len(ITEM_STACK); i++) ITEM_STACK[i] = id + i;
+            GROUP_TALLIES[symbol_len(GROUP_TALLIES) - 1 - get_local_id(0)] = 100 * id;
+            barrier(CLK_GLOBAL_MEM_FENCE);
+            for (int i = 0; i < symbol_len(ITEM_STACK); i++) sum += ITEM_STACK[i];
+            out[id] = sum + GROUP_TALLIES[symbol_len(GROUP_TALLIES) - 2];
+        }";
+    let (program, out) = (rt.build(source).unwrap(), rt.zeros::<i32>(4).unwrap());
+    assert_error(
+        try_launch(&program, "k", Grid::new(4).local(2), &out),
+        symbols_runtime::ErrorKind::Unbound,
+        &["resize_symbol"],
+    );
+    for (length, expected) in [(2, [101, 103, 305, 307]), (5, [110, 115, 320, 325])] {
+        rt.resize_symbol(&ITEM_STACK, length).unwrap();
+        rt.resize_symbol(&GROUP_TALLIES, length).unwrap();
+        launch(&program, "k", Grid::new(4).local(2), &out);
+        assert_eq!(rt.download(&out).unwrap(), expected);
+    }
+}

@@ -11,7 +11,7 @@ fn check_fixture(profile: &str) {
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "[42, 4, 7, 8] 142");
+    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "[42, 4, 7, 8] 4184");
 }
 
 #[test]

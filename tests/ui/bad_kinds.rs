@@ -7,7 +7,7 @@ static UNWRITABLE: i32;
 static PRESET: symbols_runtime::PerItem<i32> = 1;
 
 #[device_symbol]
-static FLAGS: Buffer<bool>;
+static SIZES: Buffer<usize>;
 
 #[device_symbol(file = "absent.bin")]
 static ABSENT: [u8; 4];

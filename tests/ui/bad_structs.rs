@@ -14,9 +14,14 @@ struct Packed(u8, i32);
 struct Overaligned(i32);
 
 #[derive(Clone, Copy, DeviceType)]
-#[repr(u32)]
 enum Mode {
     Fast,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(u32)]
+enum Shape {
+    Circle(f32),
 }
 
 #[derive(Clone, Copy, DeviceType)]
@@ -28,7 +33,7 @@ union Bits {
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
 struct Fields {
-    alive: bool,
+    initial: char,
     length: usize,
     label: &'static str,
     local: i32,
@@ -36,7 +41,7 @@ struct Fields {
 
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
-struct Generic<T>(T);
+struct Borrowing<'a>(&'a i32);
 
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
@@ -46,7 +51,7 @@ struct Empty;
 #[device_symbol]
 static ONE: NoRepr = NoRepr { a: 1 };
 #[device_symbol]
-static MANY: [Generic<i32>; 2];
+static MANY: [Shape; 2];
 
 fn main() -> symbols_runtime::Result<()> {
     let rt = Runtime::new()?;

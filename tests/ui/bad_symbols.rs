@@ -1,7 +1,7 @@
 use symbols_runtime::{Runtime, device_symbol};
 
 #[device_symbol]
-static FLAG: bool = true;
+static FLAG: char = 'y';
 #[device_symbol]
 static SIZES: [[usize; 2]; 2];
 #[device_symbol]

@@ -2,14 +2,14 @@
 
 use symbols_runtime::{DeviceType, Kernel, device_symbol};
 
-type Flag = bool;
+type Size = usize;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
 struct NotDerived(i32);
 
 #[device_symbol]
-static ALIASED: Flag = true;
+static ALIASED: Size = 1;
 #[device_symbol]
 static PLAIN: NotDerived;
 

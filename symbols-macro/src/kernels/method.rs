@@ -1,4 +1,4 @@
-//! The two methods that launch each kernel.
+//! The three methods that launch each kernel.
 
 use std::collections::BTreeSet;
 
@@ -27,12 +27,12 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
     let mut taken = TAKEN.map(str::to_owned).into();
     let plain = distinct(kernels.iter().map(|kernel| kernel.name.clone()), &mut taken);
     let on_stream = distinct(kernels.iter().map(|kernel| format!("{}_on", kernel.name)), &mut taken);
+    let with_event = distinct(kernels.iter().map(|kernel| format!("{}_after", kernel.name)), &mut taken);
     let mut all = Methods::default();
     for (index, Signature { name, parameters }) in kernels.iter().enumerate() {
         let written = parameters.iter().map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
-        let bindings = distinct(written.chain(["stream".into(), "grid".into()]), &mut BTreeSet::new());
-        let (names, stream, grid) =
-            (&bindings[..parameters.len()], &bindings[parameters.len()], &bindings[parameters.len() + 1]);
+        let bindings = distinct(written.chain(["stream", "grid", "events"].map(str::to_owned)), &mut BTreeSet::new());
+        let (names, [stream, grid, events]) = bindings.split_last_chunk().expect("they were added above");
         let types = parameters.iter().map(|parameter| rust_type(parameter, private));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
@@ -40,7 +40,9 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
         let declaration = format!("```c\nkernel void {name}({})\n```", texts.join(", "));
         let plain_doc = format!("Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}");
         let stream_doc = format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");
-        let (plain, on_stream) = (&plain[index], &on_stream[index]);
+        let event_doc =
+            format!("Launches `{name}` once `events` have ended, and returns its own.\n\n{declaration}\n\n{SAFETY}");
+        let (plain, on_stream, with_event) = (&plain[index], &on_stream[index], &with_event[index]);
         all.methods.extend(quote! {
             #[doc = #plain_doc]
             #vis unsafe fn #plain(&self, #inputs) -> #private::Result<()> {
@@ -52,6 +54,17 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
             #vis unsafe fn #on_stream(&self, #stream: &#private::Stream, #inputs) -> #private::Result<()> {
                 // SAFETY: the caller's promise.
                 unsafe { self.0.launch(#index, #stream, #grid, &[#(&#names),*]) }
+            }
+
+            #[doc = #event_doc]
+            #vis unsafe fn #with_event(
+                &self,
+                #stream: &#private::Stream,
+                #events: &[&#private::Event],
+                #inputs
+            ) -> #private::Result<#private::Event> {
+                // SAFETY: the caller's promise.
+                unsafe { self.0.launch_after(#index, #stream, #events, #grid, &[#(&#names),*]) }
             }
         });
         all.bindings.extend(bindings);

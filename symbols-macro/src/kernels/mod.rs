@@ -107,6 +107,8 @@ fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &
         let signature = spell_signature(name, &kernel.parameters);
         quote!((#name, #signature))
     });
+    let named = kernels.iter().flat_map(|kernel| &kernel.parameters).filter_map(parameter::named_type);
+    let (home, named) = (crate::home(), named.collect::<std::collections::BTreeSet<_>>().into_iter());
     let method::Methods { methods, mut bindings } = method::all(kernels, vis, &private);
     bindings.extend(["runtime", "customize"].map(naming::ident));
     // A parameter cannot have the name of a `static` or `const` that is in scope, but it can have that of a function.
@@ -126,7 +128,8 @@ fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &
                 customize: impl ::core::ops::FnOnce(#private::ProgramBuilder<'a>) -> #private::ProgramBuilder<'a>,
             ) -> #private::Result<Self> {
                 static __EMBEDDED: #private::Embedded = #embedded;
-                #private::TypedProgram::new(runtime, &__EMBEDDED, &[#(#expected),*], customize).map(Self)
+                let __builder = #private::TypedProgram::builder(runtime, &__EMBEDDED, #home) #(.with_type::<#named>())*;
+                #private::TypedProgram::new(customize(__builder), &__EMBEDDED, &[#(#expected),*]).map(Self)
             }
 
             /// The program that the kernels belong to.

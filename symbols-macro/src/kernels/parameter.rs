@@ -1,6 +1,6 @@
 //! The Rust type of a kernel's parameter.
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use symbols_source::Parameter;
 use symbols_source::layout::{Scalar, Space, Type};
@@ -19,12 +19,22 @@ pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
             }
         }
         Type::Image(Some(dimensions)) => {
-            let dimensions = Literal::usize_unsuffixed(*dimensions as usize);
-            quote!(&#private::Image<impl #private::Pixel, #dimensions>)
+            let (axes, name) = (
+                Literal::usize_unsuffixed(dimensions.axes()),
+                if dimensions.is_layered() { quote!(ImageArray) } else { quote!(Image) },
+            );
+            quote!(&#private::#name<impl #private::Pixel, #axes>)
         }
+        Type::Bool => quote!(::core::primitive::bool),
         Type::Sampler => quote!(&#private::Sampler),
         ty => value(ty, record, private).unwrap_or_else(|| quote!(impl #private::Arg)),
     }
+}
+
+/// The type in scope that its Rust type is made of, if it is made of one.
+pub fn named_type(parameter: &Parameter) -> Option<Ident> {
+    let ty = if let Type::Pointer(target, _) = &parameter.ty.ty { &target.ty } else { &parameter.ty.ty };
+    parameter.struct_name.as_deref().filter(|_| matches!(ty.innermost(), Type::Opaque(_))).map(ident)
 }
 
 fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<TokenStream> {

@@ -69,30 +69,32 @@ impl Context {
         unsafe { self.adopt_mem(buffer.get(), CL_MEM_OBJECT_BUFFER, "a buffer") }
     }
 
-    /// Returns the image and its size in pixels.
+    /// Returns the image, its size in pixels and its own format.
     pub unsafe fn adopt_image(
         &self,
         image: &impl opencl3::memory::ClMem,
         dimensions: Dimensions,
         format: Format,
-    ) -> Result<(Mem, [usize; 3])> {
+    ) -> Result<(Mem, [usize; 3], Format)> {
         // SAFETY: the caller's promise.
         let (mem, _) =
-            unsafe { self.adopt_mem(image.get(), image_type(dimensions), &format!("a {}D image", dimensions as u8)) }?;
+            unsafe { self.adopt_mem(image.get(), image_type(dimensions), &format!("a {}D image", dimensions.axes())) }?;
         // SAFETY: the object is alive, and an image.
         let info = |name| unsafe { query!(clGetImageInfo(mem.raw(), name)) };
         let given: Vec<u32> = bytemuck::pod_collect_to_vec::<u8, _>(&info(CL_IMAGE_FORMAT)?);
-        // These differ only in how kernels see the bytes.
-        let is_rgba = |order| [CL_RGBA, CL_BGRA, CL_ARGB].contains(&order);
-        let suits = |order| order == format.order || is_rgba(order) && is_rgba(format.order);
-        if !matches!(given[..], [order, channel] if channel == format.channel && suits(order)) {
+        let own = if let [order, channel] = given[..] {
+            format.in_order(order).filter(|_| channel == format.channel)
+        } else {
+            None
+        };
+        let Some(own) = own else {
             let wanted = [format.order, format.channel];
             return Err(Error::invalid(format!(
                 "the image's channel order and type are {given:x?}, but the pixel type's are {wanted:x?}"
             )));
-        }
+        };
         let size = [info(CL_IMAGE_WIDTH)?, info(CL_IMAGE_HEIGHT)?, info(CL_IMAGE_DEPTH)?].map(number);
-        Ok((mem, size))
+        Ok((mem, size, own))
     }
 
     pub unsafe fn adopt_sampler(&self, sampler: &opencl3::memory::Sampler) -> Result<Sampler> {

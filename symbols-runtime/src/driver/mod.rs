@@ -21,12 +21,12 @@ pub use self::context::{Context, Mem};
 pub use self::device::Device;
 pub use self::event::{Event, Outcome, UserEvent};
 pub use self::handle::Postponement;
-pub use self::image::{Format, Sampler};
+pub use self::image::{Format, Sampler, SamplerSettings};
 pub use self::macro_cache::MacroCache;
 pub use self::mapping::Mapping;
 pub use self::profile::Profile;
 pub use self::program::{Kernel, KernelLimits, Program};
-pub use self::queue::{Command, NdRange, Queue};
+pub use self::queue::{Block, Command, NdRange, Queue};
 
 #[cfg(all(windows, target_arch = "x86"))]
 compile_error!(

@@ -100,6 +100,9 @@ pub struct KernelLimits {
     pub local_bytes: usize,
     /// The most work-items in one of its groups, which can be fewer or more than the device reports.
     pub most_group_items: usize,
+    /// What the driver says of that, which it may understate.
+    pub sure_group_items: usize,
+    pub preferred_multiple: usize,
 }
 
 impl Program {
@@ -123,14 +126,17 @@ impl Kernel {
         // SAFETY: the kernel and the device are alive.
         let info = |name| unsafe { query!(clGetKernelWorkGroupInfo(self.handle.raw(), device.raw(), name)) };
         let required = sizes(info(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).map(|size| size.unwrap_or(0));
+        let sure_group_items = number(info(CL_KERNEL_WORK_GROUP_SIZE)?);
         Ok(KernelLimits {
             required_group: (!required.contains(&0)).then_some(required),
             local_bytes: number(info(CL_KERNEL_LOCAL_MEM_SIZE)?),
             most_group_items: if device.profile.understates_group_limit {
                 device.most_group_items
             } else {
-                number(info(CL_KERNEL_WORK_GROUP_SIZE)?)
+                sure_group_items
             },
+            sure_group_items,
+            preferred_multiple: number(info(CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)?).max(1),
         })
     }
 

@@ -30,6 +30,13 @@ impl NdRange {
     }
 }
 
+/// Some of an image's pixels.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Block {
+    pub origin: [usize; 3],
+    pub size: [usize; 3],
+}
+
 #[derive(Clone, Copy)]
 pub enum Command<'a> {
     Write {
@@ -57,13 +64,25 @@ pub enum Command<'a> {
     },
     WriteImage {
         to: &'a Mem,
-        region: [usize; 3],
+        block: Block,
         from: *const [u8],
     },
     ReadImage {
         from: &'a Mem,
-        region: [usize; 3],
+        block: Block,
         to: *mut [u8],
+    },
+    ToImage {
+        from: &'a Mem,
+        offset_bytes: usize,
+        to: &'a Mem,
+        block: Block,
+    },
+    FromImage {
+        from: &'a Mem,
+        block: Block,
+        to: &'a Mem,
+        offset_bytes: usize,
     },
     Launch {
         kernel: &'a Kernel,
@@ -74,8 +93,6 @@ pub enum Command<'a> {
     /// Holds up everything after it.
     Barrier,
 }
-
-static ORIGIN: [usize; 3] = [0; 3];
 
 pub struct Queue {
     pub(super) handle: Handle<handle::Queue>,
@@ -151,7 +168,7 @@ impl Queue {
     unsafe fn submit(&self, command: Command<'_>, after: &[Event], blocks: bool, out: *mut cl_event) -> Result<()> {
         let after: Vec<_> = after.iter().map(|event| event.handle.raw()).collect();
         let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
-        let (queue, blocks, origin) = (self.handle.raw(), u32::from(blocks), ORIGIN.as_ptr());
+        let (queue, blocks) = (self.handle.raw(), u32::from(blocks));
         macro_rules! enqueue {
             ($function:ident($($argument:expr),*)) => {
                 call!($function(queue, $($argument,)* count, list, out))
@@ -176,12 +193,30 @@ impl Queue {
                     let width = 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros();
                     enqueue!(clEnqueueFillBuffer(to.raw(), pattern.as_ptr().cast(), width, offset_bytes, size_bytes))
                 }
-                Command::WriteImage { to, region, from } => {
+                Command::WriteImage { to, block: Block { origin, size }, from } => {
                     let from = from.cast_mut().cast();
-                    enqueue!(clEnqueueWriteImage(to.raw(), blocks, origin, region.as_ptr(), 0, 0, from))
+                    enqueue!(clEnqueueWriteImage(to.raw(), blocks, origin.as_ptr(), size.as_ptr(), 0, 0, from))
                 }
-                Command::ReadImage { from, region, to } => {
-                    enqueue!(clEnqueueReadImage(from.raw(), blocks, origin, region.as_ptr(), 0, 0, to.cast()))
+                Command::ReadImage { from, block: Block { origin, size }, to } => {
+                    enqueue!(clEnqueueReadImage(from.raw(), blocks, origin.as_ptr(), size.as_ptr(), 0, 0, to.cast()))
+                }
+                Command::ToImage { from, offset_bytes, to, block: Block { origin, size } } => {
+                    enqueue!(clEnqueueCopyBufferToImage(
+                        from.raw(),
+                        to.raw(),
+                        offset_bytes,
+                        origin.as_ptr(),
+                        size.as_ptr()
+                    ))
+                }
+                Command::FromImage { from, block: Block { origin, size }, to, offset_bytes } => {
+                    enqueue!(clEnqueueCopyImageToBuffer(
+                        from.raw(),
+                        to.raw(),
+                        origin.as_ptr(),
+                        size.as_ptr(),
+                        offset_bytes
+                    ))
                 }
                 Command::Launch { kernel, range } => {
                     let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };

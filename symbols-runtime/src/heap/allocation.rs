@@ -51,8 +51,9 @@ impl Allocation {
         self.with(|memory, start_bytes| (memory.clone(), start_bytes + bytes.start..start_bytes + bytes.end))
     }
 
-    pub fn has_address(&self) -> bool {
-        self.home.lock().address.is_some()
+    /// What memory holds for a pointer to its first byte, if that has been taken.
+    pub fn address(&self) -> Option<u64> {
+        self.home.lock().address.map(Stored::bits)
     }
 
     /// Keeps it from ever moving. False if it is too late for that.

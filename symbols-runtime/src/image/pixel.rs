@@ -49,37 +49,43 @@ impl<T: DeviceType> Plain for Normalized<T> {
 unsafe impl<T: DeviceType> DeviceType for Normalized<T> {
     const ALIGN_BYTES: usize = T::ALIGN_BYTES;
     const HAS_PADDING: bool = T::HAS_PADDING;
+    const IS_CHECKED: bool = T::IS_CHECKED;
 
     fn write_fields(&self, out: &mut [u8]) {
         self.0.write_fields(out);
     }
 }
 
+// SAFETY: it is a transparent wrapper.
+unsafe impl<T: bytemuck::Zeroable> bytemuck::Zeroable for Normalized<T> {}
+// SAFETY: as above.
+unsafe impl<T: bytemuck::Pod> bytemuck::Pod for Normalized<T> {}
+
 macro_rules! pixels {
-    ($($r:ty, $rg:ty, $rgba:ty: $channel:ident $suffix:literal;)*) => {$(
-        pixels!(@one $r, CL_R $channel $suffix);
-        pixels!(@one $rg, CL_RG $channel $suffix);
-        pixels!(@one $rgba, CL_RGBA $channel $suffix);
+    ($($r:ty, $rg:ty, $rgba:ty: $channel:ident;)*) => {$(
+        pixels!(@one $r, CL_R $channel);
+        pixels!(@one $rg, CL_RG $channel);
+        pixels!(@one $rgba, CL_RGBA $channel);
     )*};
-    (@one $ty:ty, $order:ident $channel:ident $suffix:literal) => {
+    (@one $ty:ty, $order:ident $channel:ident) => {
         impl Pixel for $ty {
-            const FORMAT: Format = Format { order: $order, channel: $channel, size_bytes: size_of::<$ty>(), suffix: $suffix };
+            const FORMAT: Format = Format { order: $order, channel: $channel };
             const NAME: &'static str = stringify!($ty);
         }
     };
 }
 
 pixels! {
-    f32, Float2, Float4: CL_FLOAT "f";
-    Half, Half2, Half4: CL_HALF_FLOAT "f";
-    i8, Char2, Char4: CL_SIGNED_INT8 "i";
-    i16, Short2, Short4: CL_SIGNED_INT16 "i";
-    i32, Int2, Int4: CL_SIGNED_INT32 "i";
-    u8, UChar2, UChar4: CL_UNSIGNED_INT8 "ui";
-    u16, UShort2, UShort4: CL_UNSIGNED_INT16 "ui";
-    u32, UInt2, UInt4: CL_UNSIGNED_INT32 "ui";
-    Normalized<u8>, Normalized<UChar2>, Normalized<UChar4>: CL_UNORM_INT8 "f";
-    Normalized<u16>, Normalized<UShort2>, Normalized<UShort4>: CL_UNORM_INT16 "f";
-    Normalized<i8>, Normalized<Char2>, Normalized<Char4>: CL_SNORM_INT8 "f";
-    Normalized<i16>, Normalized<Short2>, Normalized<Short4>: CL_SNORM_INT16 "f";
+    f32, Float2, Float4: CL_FLOAT;
+    Half, Half2, Half4: CL_HALF_FLOAT;
+    i8, Char2, Char4: CL_SIGNED_INT8;
+    i16, Short2, Short4: CL_SIGNED_INT16;
+    i32, Int2, Int4: CL_SIGNED_INT32;
+    u8, UChar2, UChar4: CL_UNSIGNED_INT8;
+    u16, UShort2, UShort4: CL_UNSIGNED_INT16;
+    u32, UInt2, UInt4: CL_UNSIGNED_INT32;
+    Normalized<u8>, Normalized<UChar2>, Normalized<UChar4>: CL_UNORM_INT8;
+    Normalized<u16>, Normalized<UShort2>, Normalized<UShort4>: CL_UNORM_INT16;
+    Normalized<i8>, Normalized<Char2>, Normalized<Char4>: CL_SNORM_INT8;
+    Normalized<i16>, Normalized<Short2>, Normalized<Short4>: CL_SNORM_INT16;
 }

@@ -86,7 +86,7 @@ impl Stream {
             Addressing::MirroredRepeat => CL_ADDRESS_MIRRORED_REPEAT,
         };
         let filter = if options.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-        let handle = self.context().sampler(options.is_normalized, addressing, filter)?;
+        let handle = self.context().sampler([options.is_normalized.into(), addressing, filter])?;
         Ok(Sampler::new(self.context(), handle))
     }
 }

@@ -11,7 +11,7 @@ use crate::heap::View;
 use crate::queue::Memory;
 use crate::symbol::Place;
 use crate::types::write_value;
-use crate::{Buffer, DeviceType, Image, Pixel, Plain, Sampler, Symbol};
+use crate::{Buffer, DeviceType, Image, ImageArray, Pixel, Plain, Sampler, Symbol};
 
 /// One argument of a kernel: a [`DeviceType`] value, a `&Buffer<T>`, an `&Image`, a `&Sampler`, a [`Local`], or [`Null`].
 /// `Option<&Buffer<T>>` is a buffer or null. A pointer parameter also takes a [`Ptr`](crate::Ptr), or a `&`[`Symbol`],
@@ -30,7 +30,7 @@ pub trait Arg {
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a list of kernel arguments",
     note = "pass a tuple such as `(&buffer, 1.5_f32)`, `()` for none, or an `&ArgList`",
-    note = "a buffer goes by reference, and a number needs a fixed size: write `n as u32` for a `usize` or `bool`"
+    note = "a buffer goes by reference, and a number needs a fixed size: write `n as u32` for a `usize`"
 )]
 pub trait Args {
     #[doc(hidden)]
@@ -130,7 +130,13 @@ impl<T: DeviceType> Arg for Local<T> {
 
 impl<P: Pixel, const D: usize> Arg for &Image<P, D> {
     fn erase(&self) -> Erased<'_> {
-        Erased(Argument::Image(&self.memory, Image::<P, D>::DIMENSIONS))
+        Erased(Argument::Image(&self.object.memory, self.object.dimensions))
+    }
+}
+
+impl<P: Pixel, const D: usize> Arg for &ImageArray<P, D> {
+    fn erase(&self) -> Erased<'_> {
+        Erased(Argument::Image(&self.object.memory, self.object.dimensions))
     }
 }
 

@@ -74,7 +74,7 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
             format!("`Local<{}>`", rust_spelling(&target.ty))
         }
         Type::Pointer(target, _) => format!("`&Buffer<{}>`", rust_spelling(&target.ty)),
-        Type::Image(Some(dimensions)) => format!("`&Image{}d`", *dimensions as u8),
+        Type::Image(Some(dimensions)) => format!("`&{}`", dimensions.rust_name()),
         Type::Sampler => "`&Sampler`".to_owned(),
         Type::Opaque(_) if matches!(argument, Argument::Value(..)) => {
             format!("a `{ty}`, which no plain value can stand for")
@@ -99,7 +99,7 @@ fn describe(argument: Argument<'_>) -> String {
             format!("the symbol `{}`, of `{}`", place.name(), rust_spelling(&(host.device_type)()))
         }
         Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
-        Argument::Image(_, dimensions) => format!("`&Image{}d`", dimensions as u8),
+        Argument::Image(_, dimensions) => format!("`&{}`", dimensions.rust_name()),
         Argument::Sampler(_) => "`&Sampler`".to_owned(),
         Argument::Null => "null".to_owned(),
     }
@@ -108,7 +108,6 @@ fn describe(argument: Argument<'_>) -> String {
 pub fn rust_spelling(ty: &Type) -> String {
     match ty {
         Type::Void => "T".to_owned(),
-        Type::Bool => "u8".to_owned(),
         Type::LongLong => "[u64; 2]".to_owned(),
         Type::Scalar(scalar) => scalar.rust_name().to_owned(),
         Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),

@@ -97,7 +97,7 @@ impl Freezer {
         for part in &mut self.parts {
             let small = &mut storage.stores.get(part.program).ok_or_else(foreign)?.small;
             // Whether the host has such a value yet is a matter of timing.
-            if part.is_picked && part.thawed.is_none() && small.is_from_device(&part.bytes) {
+            if part.is_picked && part.thawed.is_none() && small.set_by_host(part.bytes.clone()).is_none() {
                 part.thawed = Some(FROM_DEVICE);
             }
             let entry = &mut self.key[part.in_key.clone()];
@@ -162,8 +162,10 @@ impl Freezer {
 
     /// Whether a launch's arguments let its kernel write to something that is compiled in.
     #[inline]
-    pub fn is_written_by(&self, targets: &Targets) -> bool {
-        self.parts.iter().any(|part| part.thawed.is_none() && targets.may_write(part.program, &part.bytes))
+    pub fn is_written_by(&self, storage: &Storage, targets: &Targets) -> bool {
+        self.parts
+            .iter()
+            .any(|part| part.thawed.is_none() && targets.may_write(storage.stores.key(part.program), &part.bytes))
     }
 
     /// Takes a new variant, or `None` if the driver has refused it. Returns what is no longer kept.

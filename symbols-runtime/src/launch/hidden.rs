@@ -47,6 +47,7 @@ struct Trailing {
     may_write: bool,
     /// Whether the kernel is also given its length.
     has_length: bool,
+    is_optional: bool,
 }
 
 impl HiddenArguments {
@@ -91,6 +92,7 @@ impl HiddenArguments {
                 element_bytes,
                 is_interleaved,
                 may_write,
+                is_optional: slot.storage == symbols_source::Storage::Buffer { is_optional: true },
                 has_length: plan.hidden.contains(&Hidden::Length(number)),
             });
         }
@@ -148,7 +150,7 @@ impl StructArgument {
 
 impl Trailing {
     fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<Setting> {
-        let store = storage.stores.get(self.address.program).ok_or_else(foreign)?;
+        let store = storage.stores.of(self.address).ok_or_else(foreign)?;
         let memory = match (self.hidden, &mut store.cells[self.address.index]) {
             (Hidden::Value(_), Cell::Member(bytes)) => {
                 match store.small.known(lane, bytes.clone()) {
@@ -173,7 +175,12 @@ impl Trailing {
             (_, Cell::Bound(Some(Object::Sampler(sampler)))) => {
                 return bindings.set_sampler(self.index, sampler).map(|()| Setting::Done);
             }
-            (_, Cell::Bound(Some(Object::Image(memory)))) => memory,
+            (Hidden::Length(_), Cell::Scratch(scratch)) => {
+                return self.set_length(scratch.value_bytes.unwrap_or(0) / self.element_bytes.unwrap_or(1), bindings);
+            }
+            (Hidden::Length(_), Cell::Bound(None)) if self.is_optional => return self.set_length(0, bindings),
+            (_, Cell::Bound(None)) if self.is_optional => return bindings.set_null(self.index).map(|()| Setting::Done),
+            (_, Cell::Bound(Some(Object::Image(image)))) => &image.memory,
             (_, Cell::Bound(Some(Object::Buffer(view)))) => {
                 return self.set_part(&view.allocation, view.bytes.clone(), bindings);
             }
@@ -196,7 +203,10 @@ impl Trailing {
             (_, Cell::Bound(None) | Cell::Member(_)) => {
                 return Err(Error::new(
                     ErrorKind::Unbound,
-                    format!("nothing is bound to it; call `bind(&{}, ...)` first", self.name),
+                    format!(
+                        "nothing is bound to it; call `bind(&{}, ...)` first",
+                        self.name.replace('[', ".at(").replace(']', ")?")
+                    ),
                 ));
             }
         };

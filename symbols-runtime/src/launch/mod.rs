@@ -38,6 +38,20 @@ use crate::{Event, Result, Runtime, Stream};
 #[derive(Clone)]
 pub struct Kernel(Arc<Prepared>);
 
+/// What a kernel needs and allows on its device.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct KernelLimits {
+    /// The largest group that the driver promises to run it in.
+    pub most_group_items: usize,
+    /// Groups do best with a multiple of this many work-items, such as a warp's 32.
+    pub preferred_group_multiple: usize,
+    /// The size that `reqd_work_group_size` demands.
+    pub required_group_size: Option<[usize; 3]>,
+    /// What its own `local` variables take, without any `local` arguments.
+    pub local_bytes: usize,
+}
+
 impl Kernel {
     /// `number` is its position among the program's kernels.
     pub(crate) fn new(
@@ -84,6 +98,17 @@ impl Kernel {
         self.0.uses.list(&self.0.arguments.lock().freezer.as_ref().map(Freezer::thawed).unwrap_or_default())
     }
 
+    /// What it needs and allows on its device.
+    pub fn limits(&self) -> KernelLimits {
+        let limits = &self.0.arguments.lock().plain.limits;
+        KernelLimits {
+            most_group_items: limits.sure_group_items,
+            preferred_group_multiple: limits.preferred_multiple,
+            required_group_size: limits.required_group,
+            local_bytes: limits.local_bytes,
+        }
+    }
+
     /// Builds the kernel for the current values of its [frozen](crate::Passing::Frozen) symbols, so that a launch that
     /// finds those values does not have to. Without such symbols it does nothing.
     pub fn prepare(&self) -> Result<()> {
@@ -110,7 +135,8 @@ impl Kernel {
         unsafe { self.launch_on(&self.0.runtime, grid, args) }
     }
 
-    /// Like [`launch`](Self::launch), on another stream of the same runtime.
+    /// Like [`launch`](Self::launch), on another stream of the same runtime, or on one of its
+    /// [instances](Runtime::instance), whose symbols it then uses.
     ///
     /// # Safety
     ///

@@ -117,6 +117,9 @@ impl Parameters {
                 self.scratch.clear();
                 self.scratch.resize(host.size_bytes, 0);
                 value.write(&mut self.scratch);
+                if let Some(offset_bytes) = parameter.ty.ty.find_bool(0..host.size_bytes, &|at| self.scratch[at] > 1) {
+                    return Err(Error::invalid(format!("its `bool` at byte {offset_bytes} can only be 0 or 1")));
+                }
                 match verdict {
                     Verdict::SuitsIfTopBitClear if self.scratch.last().is_some_and(|&top| top >= 0x80) => {
                         return Err(out_of_range(parameter, argument));

@@ -9,13 +9,13 @@ use symbols_source::{KernelPlan, Passing, PointerUse, Reason};
 use super::args::{Args, Argument};
 use crate::heap::Allocation;
 use crate::queue::{Access, Bindings, Lane, Memory};
-use crate::store::{Address, Cell, Storage};
+use crate::store::{Address, Cell, Storage, StoreKey};
 use crate::symbol::{Globals, Place};
 use crate::{Error, Result};
 
 /// Sets the arguments of a kernel that loads or stores pointers.
 pub struct Follower {
-    /// That of the second region, among all the kernel's arguments.
+    /// That of the first region, among all the kernel's arguments.
     index: usize,
     may_write: bool,
     stored_slots: Vec<Address>,
@@ -48,26 +48,25 @@ impl Follower {
     /// Comes last, since it takes it that the kernel is about to run.
     pub fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
         let access = if self.may_write { Access::Update } else { Access::Read };
-        for (program, store) in storage.stores.all().filter(|(_, store)| !store.small.exposed().is_empty()) {
+        for (key, store) in storage.stores.all().filter(|(_, store)| !store.small.exposed().is_empty()) {
             let allocation = store.small.flushed_where_exposed(lane, &mut storage.utility, self.may_write)?.clone();
             // The others are in regions that are touched whole.
-            if program.is_none() {
+            if key == StoreKey::FIRST {
                 allocation.with(|memory, _| {
-                    store.small.exposed().iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), access));
-                    bindings.set_untouched(0, memory, 0)
-                })?;
+                    store.small.exposed().iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), access))
+                });
             }
         }
         for region in 0..REGIONS {
             let found = storage.regions.get(region);
             match &found {
-                _ if region == 0 => {}
-                Some((memory, _)) => bindings.set_memory(self.index + region - 1, memory, self.may_write)?,
-                None => set_absent(self.index + region - 1, storage, lane, bindings)?,
+                Some((memory, _)) if region == 0 => bindings.set_untouched(self.index, memory, 0)?,
+                Some((memory, _)) => bindings.set_memory(self.index + region, memory, self.may_write)?,
+                None => set_absent(self.index + region, storage, lane, bindings)?,
             }
             let extent = found.map_or(0, |(_, extent)| extent);
             // SAFETY: the parameter is a `ulong`.
-            unsafe { bindings.set_value(self.index + REGIONS - 1 + region, &extent.to_ne_bytes()) }?;
+            unsafe { bindings.set_value(self.index + REGIONS + region, &extent.to_ne_bytes()) }?;
         }
         Ok(())
     }
@@ -86,7 +85,7 @@ pub struct Targets {
     /// The small symbols of which the kernel reads a copy: each one's program, bytes and name.
     copied: Vec<(Option<u64>, Range<usize>, String)>,
     /// What the launch that is being set up may change in the structs of small symbols.
-    written: Vec<(Option<u64>, Range<usize>)>,
+    written: Vec<(StoreKey, Range<usize>)>,
 }
 
 impl Targets {
@@ -106,10 +105,8 @@ impl Targets {
 
     /// Whether the arguments so far let the kernel change any of these bytes of a struct of small symbols.
     #[inline]
-    pub fn may_write(&self, program: Option<u64>, bytes: &Range<usize>) -> bool {
-        self.written
-            .iter()
-            .any(|(owner, reach)| *owner == program && reach.start < bytes.end && bytes.start < reach.end)
+    pub fn may_write(&self, key: StoreKey, bytes: &Range<usize>) -> bool {
+        self.written.iter().any(|(owner, reach)| *owner == key && reach.start < bytes.end && bytes.start < reach.end)
     }
 
     pub fn of_symbol(
@@ -119,12 +116,13 @@ impl Targets {
         place: &Place,
         may_write: bool,
     ) -> Result<Target> {
-        let (Address { program, index }, bytes) = storage.bytes_in_slot(place)?;
+        let (Address { program, index, .. }, bytes) = storage.bytes_in_slot(place)?;
         match &mut storage.stores.get(program).ok_or_else(foreign)?.cells[index] {
             Cell::Direct(direct) => Ok(within(direct.allocation(lane)?, bytes.start, bytes)),
             Cell::Member(own) => {
                 let bytes = own.start + bytes.start..own.start + bytes.end;
-                self.in_struct(storage, lane, program, bytes.start, bytes, may_write)
+                let key = storage.stores.key(program);
+                self.in_struct(storage, lane, key, bytes.start, bytes, may_write)
             }
             _ => Err(Error::invalid(format!("`{}` has no bytes of its own", place.name()))),
         }
@@ -138,47 +136,48 @@ impl Targets {
             )
         };
         let (allocation, offset_bytes) = storage.regions.find(bits).ok_or_else(dangling)?;
-        let Some((program, store)) = storage.stores.all().find(|(_, store)| store.small.is_in(&allocation)) else {
+        let Some((key, store)) = storage.stores.all().find(|(_, store)| store.small.is_in(&allocation)) else {
             return Ok(within(&allocation, offset_bytes, 0..allocation.size_bytes));
         };
         let near = store.small.exposed().iter().find(|bytes| (bytes.start..=bytes.end).contains(&offset_bytes));
         let reach = near.ok_or_else(dangling)?.clone();
-        self.in_struct(storage, lane, program, offset_bytes, reach, may_write)
+        self.in_struct(storage, lane, key, offset_bytes, reach, may_write)
     }
 
     fn in_struct(
         &mut self,
         storage: &mut Storage,
         lane: &mut Lane,
-        program: Option<u64>,
+        key: StoreKey,
         offset_bytes: usize,
         reach: Range<usize>,
         may_write: bool,
     ) -> Result<Target> {
         // A pointer just past the last symbol in reach belongs to that one.
         let byte = if reach.is_empty() { offset_bytes } else { offset_bytes.min(reach.end - 1) };
-        let is_here =
-            |(owner, bytes, _): &&(_, Range<usize>, _)| may_write && *owner == program && bytes.contains(&byte);
+        let is_here = |(owner, bytes, _): &&(_, Range<usize>, _)| {
+            may_write && storage.stores.key(*owner) == key && bytes.contains(&byte)
+        };
         if let Some((.., name)) = self.copied.iter().find(is_here) {
             return Err(Error::invalid(format!(
                 "it leads to the `constant` symbol `{name}`, of which the kernel reads a copy; make the parameter point to `const`"
             )));
         }
-        let small = &mut storage.stores.get(program).ok_or_else(foreign)?.small;
+        let small = &mut storage.stores.at(key).ok_or_else(foreign)?.small;
         let target = within(
             small.flushed_for(lane, &mut storage.utility, std::slice::from_ref(&reach))?,
             offset_bytes,
             reach.clone(),
         );
-        self.written.extend(may_write.then_some((program, reach)));
+        self.written.extend(may_write.then_some((key, reach)));
         Ok(target)
     }
 
     /// Takes it that the kernel is about to run.
     #[inline]
     pub fn finish(&mut self, storage: &mut Storage) {
-        for (program, bytes) in self.written.drain(..) {
-            storage.stores.get(program).into_iter().for_each(|store| store.small.invalidate(bytes.clone()));
+        for (key, bytes) in self.written.drain(..) {
+            storage.stores.at(key).into_iter().for_each(|store| store.small.invalidate(bytes.clone()));
         }
     }
 }

@@ -178,7 +178,7 @@ impl Prepared {
             if range.global.contains(&0) {
                 return ticket.map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket)).map(|()| None);
             }
-            if frozen.as_ref().is_some_and(|it| it.is_written_by(&parameters.targets)) {
+            if frozen.as_ref().is_some_and(|it| it.is_written_by(storage, &parameters.targets)) {
                 return Ok(Some(Need::Plain));
             }
             let bindings = &mut frozen.map_or(plain, Freezer::current).bindings;

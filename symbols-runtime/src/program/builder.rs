@@ -35,6 +35,8 @@ pub struct ProgramBuilder<'a> {
     /// `None` for all of them.
     symbols: Option<Vec<Place>>,
     types: Vec<Type>,
+    /// What the homes of the crates that it prefers start with.
+    homes: Vec<String>,
     reporter: Reporter<'a>,
 }
 
@@ -83,6 +85,7 @@ impl<'a> ProgramBuilder<'a> {
             options: Ok(Options::default()),
             symbols: None,
             types: Vec::new(),
+            homes: Vec::new(),
             reporter: Reporter::default(),
         }
     }
@@ -95,10 +98,11 @@ impl<'a> ProgramBuilder<'a> {
         Self::new(runtime, read(path))
     }
 
-    pub(crate) fn from_embedded(runtime: &'a Runtime, embedded: &Embedded) -> Self {
+    pub(crate) fn from_embedded(runtime: &'a Runtime, embedded: &Embedded, home: &str) -> Self {
         let (main, linked) = embedded.sources();
         Self {
             options: embedded.options(),
+            homes: vec![format!("{home} ")],
             linked: linked.into_iter().map(Ok).collect(),
             ..Self::new(runtime, Ok(main))
         }
@@ -147,8 +151,15 @@ impl<'a> ProgramBuilder<'a> {
         self
     }
 
-    /// Lets the program name the struct `T` although [`symbols`](Self::symbols) leaves it out, or although another
-    /// struct that is in no symbol has the same name.
+    /// Makes one crate's symbols and types hide any others of their names, so that no other crate of the executable can
+    /// break the program. A library gives `module_path!()`. [`kernels!`](crate::kernels) does this by itself.
+    pub fn prefer_crate(mut self, path: &str) -> Self {
+        self.homes.push(format!("{} ", path.split("::").next().unwrap_or_default().replace('-', "_")));
+        self
+    }
+
+    /// Lets the program name the struct or enum `T` although it is generic, although [`symbols`](Self::symbols) leaves it
+    /// out, or although another has the same name.
     pub fn with_type<T: DeviceType>(mut self) -> Self {
         self.types.push(T::device_type());
         self
@@ -170,15 +181,18 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Builds the program. If the environment variable `SYMBOLS_DUMP` names a directory, the text that the driver is
     /// given is also written there.
-    pub fn build(mut self) -> Result<Program> {
+    pub fn build(self) -> Result<Program> {
         let symbols = self.visible_symbols();
-        if self.symbols.is_none() {
-            let chosen: Vec<_> = self.types.iter().map(|ty| ty.innermost().to_string()).collect();
-            self.types.extend(registry().types.iter().filter(|ty| !chosen.contains(&ty.to_string())).cloned());
-        }
-        let Self { runtime, source, linked, headers, options, types, reporter, .. } = self;
-        let (source, linked) = (source?, linked.into_iter().collect::<Result<_>>()?);
-        let job = Job { runtime, source, linked, headers, symbols: symbols?, types, reporter };
+        let Self { runtime, source, linked, headers, options, types: mut chosen, homes, reporter, symbols: listed } =
+            self;
+        let (source, linked, symbols) = (source?, linked.into_iter().collect::<Result<_>>()?, symbols?);
+        let is_preferred = |home: &str| homes.iter().any(|start| format!("{home} ").starts_with(start));
+        let names: Vec<_> = chosen.iter().map(|ty| ty.innermost().to_string()).collect();
+        let others = registry().types.iter().filter(|(_, ty)| listed.is_none() && !names.contains(&ty.to_string()));
+        let types = others.clone().map(|(_, ty)| ty.clone()).collect();
+        chosen.extend(others.filter(|(home, _)| is_preferred(home)).map(|(_, ty)| ty.clone()));
+        let own = symbols.iter().copied().filter(|&index| is_preferred(registry().descriptors[index].home)).collect();
+        let job = Job { runtime, source, linked, headers, symbols, types, preferred: (own, chosen), reporter };
         let options = options.and_then(|options| {
             if runtime.shared.is_optimized { Ok(options) } else { options.with(Options::NO_OPTIMIZE) }
         });
@@ -190,7 +204,7 @@ impl<'a> ProgramBuilder<'a> {
         let all = &registry().catalog.symbols;
         let Some(places) = &self.symbols else { return Ok((0..all.len()).collect()) };
         let index = |place: &Place| match place.slot()?.0 {
-            Address { program: None, index } => Ok(all.partition_point(|symbol| symbol.slots.end <= index)),
+            Address { program: None, index, .. } => Ok(all.partition_point(|symbol| symbol.slots.end <= index)),
             _ => Err(Error::invalid(format!(
                 "`{}` belongs to another program, and only Rust's symbols are shared",
                 place.name()

@@ -77,8 +77,8 @@ impl Program {
     /// A handle to a variable that the source declares, such as `__device__ int counter;`, for the usual copies.
     ///
     /// `T` must hold the same numbers at the same offsets as the declared type. `[T]` suits an array of any length, and
-    /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` is a `u8`, and a write
-    /// that would make it anything but 0 or 1 is refused.
+    /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` can also be a `u8`, and a
+    /// write that would make it anything but 0 or 1 is then refused.
     ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
@@ -133,7 +133,20 @@ impl Program {
             }
             (declared, _) => declared.has_same_values(&wanted),
         };
-        if !suits || !matches!(slot.storage, Storage::Member(_) | Storage::Own | Storage::Slice) {
+        let kind = match slot.storage {
+            Storage::Member(_) | Storage::Own | Storage::Slice => None,
+            Storage::Ragged => Some("a `Ragged` table, so read it with `memcpy_from_symbol` and its own handle"),
+            Storage::PerGroup | Storage::PerItem => {
+                Some("scratch memory of each group or item, so have a kernel copy it to a buffer")
+            }
+            _ => {
+                Some("bound to an object, so give its own handle to `bind` or `bound`, and copy to or from the object")
+            }
+        };
+        if let Some(kind) = kind {
+            return Err(Error::invalid(format!("`{name}` is {kind}")));
+        }
+        if !suits {
             let (declared, rust, given) = (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
             let in_rust = if matches!(declared.innermost(), Type::Struct(_)) {
                 String::new()

@@ -3,7 +3,8 @@
 use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
-use symbols_source::{Hidden, Options, Request, Shifted, Source, Stage, Translation, translate};
+use symbols_source::{Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, translate};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::globals::evaluate_on_device;
 use super::probe::Prober;
@@ -22,6 +23,8 @@ pub struct Job<'a> {
     /// Indices into the catalog's symbols.
     pub symbols: Vec<usize>,
     pub types: Vec<Type>,
+    /// Those of the two that hide any others of their names.
+    pub preferred: (Vec<usize>, Vec<Type>),
     pub reporter: Reporter<'a>,
 }
 
@@ -65,7 +68,7 @@ impl Job<'_> {
                 let log = plain.transpose()?.map(|build| build.log).unwrap_or_default();
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &log));
                 let (text, first) = (Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) });
-                return self.finish(text, first, translation);
+                return self.finish(text, first, translation, &options);
             }
         }
         dump(&text.text)?;
@@ -73,7 +76,7 @@ impl Job<'_> {
         match build.program {
             Some(program) => {
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &build.log));
-                self.finish(text, Variant { program, offsets: None }, translation)
+                self.finish(text, Variant { program, offsets: None }, translation, &options)
             }
             // Lifting was only for speed, so it must not be what stops the build.
             None if translation.is_lifted_by_choice => self.run(with(options, Options::KEEP_CONSTANTS)?),
@@ -82,7 +85,7 @@ impl Job<'_> {
     }
 
     fn translate(&self, options: &Options) -> Result<Translation> {
-        let Self { runtime, source, linked, headers, symbols, types, reporter } = self;
+        let Self { runtime, source, linked, headers, symbols, types, preferred, reporter } = self;
         let request = Request {
             source,
             linked,
@@ -91,21 +94,40 @@ impl Job<'_> {
             catalog: &registry().catalog,
             symbols,
             types,
+            preferred: Preferred { symbols: &preferred.0, types: &preferred.1 },
             device: &runtime.device().1,
         };
         let mut prober = Prober::new(runtime, reporter, options.for_driver());
         translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
     }
 
-    fn finish(&self, text: Text, first: Variant, translation: Translation) -> Result<Program> {
-        let Translation { kernels, template, mut slots, initializer, rust_slots, table_names, warnings, .. } =
-            translation;
+    fn finish(&self, text: Text, first: Variant, translation: Translation, options: &Options) -> Result<Program> {
+        let Translation {
+            kernels,
+            template,
+            mut slots,
+            initializer,
+            rust_slots,
+            table_names,
+            warnings,
+            has_regions,
+            ..
+        } = translation;
         let code = Code::new(text, first, template);
         evaluate_on_device(self.runtime, &code.first().program, &initializer, &mut slots)?;
         let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
         let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
         let globals = Globals::new(&self.runtime.shared.storage, &slots);
-        self.runtime.ordered(|storage, lane| globals.initialize(storage, lane, slots))?;
+        if !slots.is_empty() {
+            let has_symbols = slots.iter().any(|own| own.is_visible);
+            let identity = if has_symbols {
+                xxh3_64_with_seed(self.source.text().as_bytes(), xxh3_64(format!("{options:?}").as_bytes()))
+            } else {
+                0
+            };
+            let recipe = globals.recipe(slots, self.source.name(), identity, has_regions);
+            self.runtime.ordered(|storage, lane| storage.add_program(lane, globals.id, recipe))?;
+        }
         let built = Built {
             visible_slots,
             globals,

@@ -7,7 +7,7 @@ use symbols_source::ahead::{Embedded, signatures_agree, spell_signature};
 
 use super::{Program, ProgramBuilder};
 use crate::launch::Erased;
-use crate::{Arg, Args, Error, ErrorKind, Grid, Kernel, Result, Runtime, Stream};
+use crate::{Arg, Args, Error, ErrorKind, Event, Grid, Kernel, Result, Runtime, Stream};
 
 /// A program whose kernels have the signatures that rustc checked.
 #[derive(Clone)]
@@ -17,14 +17,14 @@ pub struct TypedProgram {
 }
 
 impl TypedProgram {
+    /// Starts the build, for a `kernels!` in the crate `home`.
+    pub fn builder<'a>(runtime: &'a Runtime, embedded: &Embedded, home: &str) -> ProgramBuilder<'a> {
+        ProgramBuilder::from_embedded(runtime, embedded, home)
+    }
+
     /// Builds the program. `expected` holds each kernel's name and signature.
-    pub fn new<'a>(
-        runtime: &'a Runtime,
-        embedded: &Embedded,
-        expected: &[(&str, &str)],
-        customize: impl FnOnce(ProgramBuilder<'a>) -> ProgramBuilder<'a>,
-    ) -> Result<Self> {
-        let program = customize(ProgramBuilder::from_embedded(runtime, embedded)).build()?;
+    pub fn new(builder: ProgramBuilder<'_>, embedded: &Embedded, expected: &[(&str, &str)]) -> Result<Self> {
+        let program = builder.build()?;
         let differences: String =
             expected.iter().filter_map(|(name, signature)| difference(&program, name, signature)).collect();
         if !differences.is_empty() {
@@ -58,6 +58,23 @@ impl TypedProgram {
     pub unsafe fn launch(&self, index: usize, stream: &Stream, grid: impl Into<Grid>, args: &[&dyn Arg]) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.kernels[index].launch_on(stream, grid, Borrowed(args)) }
+    }
+
+    /// The same, as [`Kernel::launch_after`] does it.
+    ///
+    /// # Safety
+    ///
+    /// As for [`Kernel::launch`].
+    pub unsafe fn launch_after(
+        &self,
+        index: usize,
+        stream: &Stream,
+        events: &[&Event],
+        grid: impl Into<Grid>,
+        args: &[&dyn Arg],
+    ) -> Result<Event> {
+        // SAFETY: the caller's promise.
+        unsafe { self.kernels[index].launch_after(stream, events, grid, Borrowed(args)) }
     }
 }
 

@@ -8,7 +8,7 @@ use super::bindings::{Bindings, Saved};
 use super::memory::{Memory, SamplerObject, Touch};
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{self, NdRange};
+use crate::driver::{self, Block, NdRange};
 
 /// What a failure means for a command, and what its own means for others.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -51,8 +51,10 @@ pub enum Transfer {
     Read { from: Arc<Memory>, offset_bytes: usize, to: Host },
     Copy { from: Arc<Memory>, bytes: Range<usize>, to: Arc<Memory>, to_offset_bytes: usize },
     Fill { to: Arc<Memory>, bytes: Range<usize>, byte: u8 },
-    WriteImage { to: Arc<Memory>, region: [usize; 3], from: Host },
-    ReadImage { from: Arc<Memory>, region: [usize; 3], to: Host },
+    WriteImage { to: Arc<Memory>, block: Block, from: Host },
+    ReadImage { from: Arc<Memory>, block: Block, to: Host },
+    ToImage { from: Arc<Memory>, offset_bytes: usize, to: Arc<Memory>, block: Block },
+    FromImage { from: Arc<Memory>, block: Block, to: Arc<Memory>, offset_bytes: usize },
 }
 
 impl Transfer {
@@ -68,8 +70,14 @@ impl Transfer {
             Self::Fill { ref to, ref bytes, byte } => {
                 Fill { to: &to.mem, offset_bytes: bytes.start, size_bytes: bytes.len(), byte }
             }
-            Self::WriteImage { ref to, region, from } => WriteImage { to: &to.mem, region, from: from.0 },
-            Self::ReadImage { ref from, region, to } => ReadImage { from: &from.mem, region, to: to.0 },
+            Self::WriteImage { ref to, block, from } => WriteImage { to: &to.mem, block, from: from.0 },
+            Self::ReadImage { ref from, block, to } => ReadImage { from: &from.mem, block, to: to.0 },
+            Self::ToImage { ref from, offset_bytes, ref to, block } => {
+                ToImage { from: &from.mem, offset_bytes, to: &to.mem, block }
+            }
+            Self::FromImage { ref from, block, ref to, offset_bytes } => {
+                FromImage { from: &from.mem, block, to: &to.mem, offset_bytes }
+            }
         }
     }
 }

@@ -8,12 +8,12 @@ use super::bindings::Bindings;
 use super::command::{Command, Host, Operation, Role, Transfer};
 use super::fetch::Fetch;
 use super::loan::{Loan, Terms};
-use super::memory::{Access, LaneId, Memory, Touch};
+use super::memory::{Access, ImageObject, LaneId, Memory, Touch};
 use super::scheduler::Scheduler;
 use super::staging::ARENA_BYTES;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Context, NdRange, UserEvent};
+use crate::driver::{Block, Context, NdRange, UserEvent};
 
 /// What the caller does about a transfer that is too large to stage.
 #[derive(PartialEq, Eq)]
@@ -196,33 +196,54 @@ impl<'a> Lane<'a> {
         Some(outcome.map(|()| unsafe { fetch.value() }))
     }
 
-    /// # Safety
-    ///
-    /// `pixels` must hold all of `region`.
-    pub unsafe fn write_image<'b>(
+    /// `pixels` must be those of the block.
+    pub fn write_image<'b>(
         &mut self,
         role: Role,
-        to: &Arc<Memory>,
-        region: [usize; 3],
+        to: &ImageObject,
+        block: Block,
         pixels: &'b [u8],
     ) -> Result<Loan<'b>> {
-        let transfer = Transfer::WriteImage { to: to.clone(), region, from: Host::of(pixels) };
-        // SAFETY: the caller's promise, and the bytes are borrowed for as long as the result.
-        unsafe { self.lend(role, transfer, to.touch(0..to.size_bytes, Access::Overwrite)) }
+        assert_eq!(pixels.len(), to.size_bytes(block));
+        let transfer = Transfer::WriteImage { to: to.memory.clone(), block, from: Host::of(pixels) };
+        // SAFETY: the bytes hold all of the block, and are borrowed for as long as the result.
+        unsafe { self.lend(role, transfer, to.writing(block)) }
     }
 
-    /// # Safety
-    ///
-    /// `out` must hold all of `region`.
-    pub unsafe fn read_image<'b>(
+    /// `out` must be as large as the block.
+    pub fn read_image<'b>(&mut self, from: &ImageObject, block: Block, out: &'b mut [u8]) -> Result<Loan<'b>> {
+        assert_eq!(out.len(), from.size_bytes(block));
+        let transfer = Transfer::ReadImage { from: from.memory.clone(), block, to: Host(out) };
+        // SAFETY: as above.
+        unsafe { self.lend(Role::Query, transfer, from.reading()) }
+    }
+
+    pub fn copy_to_image(
         &mut self,
         from: &Arc<Memory>,
-        region: [usize; 3],
-        out: &'b mut [u8],
-    ) -> Result<Loan<'b>> {
-        let transfer = Transfer::ReadImage { from: from.clone(), region, to: Host(out) };
-        // SAFETY: the caller's promise, and the bytes are borrowed for as long as the result.
-        unsafe { self.lend(Role::Query, transfer, from.touch(0..from.size_bytes, Access::Read)) }
+        bytes: Range<usize>,
+        to: &ImageObject,
+        block: Block,
+    ) -> Result<()> {
+        let transfer =
+            Transfer::ToImage { from: from.clone(), offset_bytes: bytes.start, to: to.memory.clone(), block };
+        let touches = [from.touch(bytes, Access::Read), to.writing(block)];
+        // SAFETY: it names no host memory.
+        unsafe { self.submit(Command::new(Operation::Transfer(transfer), Role::Work, &touches)) }
+    }
+
+    pub fn copy_from_image(
+        &mut self,
+        from: &ImageObject,
+        block: Block,
+        to: &Arc<Memory>,
+        bytes: Range<usize>,
+    ) -> Result<()> {
+        let transfer =
+            Transfer::FromImage { from: from.memory.clone(), block, to: to.clone(), offset_bytes: bytes.start };
+        let touches = [from.reading(), to.touch(bytes, Access::Overwrite)];
+        // SAFETY: it names no host memory.
+        unsafe { self.submit(Command::new(Operation::Transfer(transfer), Role::Work, &touches)) }
     }
 
     pub fn fill(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, byte: u8) -> Result<()> {
@@ -233,6 +254,27 @@ impl<'a> Lane<'a> {
         let operation = Operation::Transfer(Transfer::Fill { to: to.clone(), bytes, byte });
         // SAFETY: it names no host memory.
         unsafe { self.submit(Command::new(operation, role, &touches)) }
+    }
+
+    /// Sets `bytes` to copies of `pattern`, of which they hold a whole number.
+    pub fn repeat(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, pattern: &[u8]) -> Result<()> {
+        const FIRST_BYTES: usize = 16 << 10;
+        if pattern.iter().all(|&byte| byte == pattern[0]) {
+            return self.fill(role, to, bytes, pattern[0]);
+        }
+        let first = pattern.repeat(bytes.len().min(FIRST_BYTES).div_ceil(pattern.len()));
+        self.write_staged(role, to, bytes.start, &first)?;
+        self.spread(role, to, bytes, first.len())
+    }
+
+    /// Repeats the first `done_bytes` of `bytes` over the rest.
+    pub fn spread(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, mut done_bytes: usize) -> Result<()> {
+        while done_bytes < bytes.len() {
+            let more_bytes = done_bytes.min(bytes.len() - done_bytes);
+            self.copy(role, to, bytes.start..bytes.start + more_bytes, to, bytes.start + done_bytes)?;
+            done_bytes *= 2;
+        }
+        Ok(())
     }
 
     /// The ranges may overlap.

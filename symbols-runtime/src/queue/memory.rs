@@ -4,7 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use crate::driver::{Context, Mem, Sampler};
+use symbols_source::layout::Dimensions;
+
+use crate::driver::{Block, Context, Format, Mem, Sampler};
 use crate::{Error, Result};
 
 /// A number that no other object of the process has had. The driver reuses addresses, so they will not do.
@@ -69,6 +71,46 @@ impl Memory {
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
         check_context(&self.context, context)
+    }
+}
+
+/// An image. A clone is the same one.
+#[derive(Clone)]
+pub struct ImageObject {
+    pub memory: Arc<Memory>,
+    pub dimensions: Dimensions,
+    /// Axes that it does not have are 1.
+    pub size: [usize; 3],
+    /// The one that the driver's image has.
+    pub format: Format,
+}
+
+impl ImageObject {
+    /// `size` has a number for each of its axes.
+    pub fn new(context: &Arc<Context>, mem: Mem, dimensions: Dimensions, size: &[usize], format: Format) -> Self {
+        let memory = Memory::new(context, mem, size.iter().product::<usize>() * format.size_bytes());
+        Self { memory, dimensions, size: std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1)), format }
+    }
+
+    /// One that holds garbage.
+    pub fn allocate(context: &Arc<Context>, dimensions: Dimensions, size: &[usize], format: Format) -> Result<Self> {
+        Ok(Self::new(context, context.image(dimensions, size, format)?, dimensions, size, format))
+    }
+
+    pub fn whole(&self) -> Block {
+        Block { origin: [0; 3], size: self.size }
+    }
+
+    pub fn size_bytes(&self, block: Block) -> usize {
+        block.size.iter().product::<usize>() * self.format.size_bytes()
+    }
+
+    pub(super) fn reading(&self) -> Touch {
+        self.memory.touch(0..self.memory.size_bytes, Access::Read)
+    }
+
+    pub(super) fn writing(&self, block: Block) -> Touch {
+        Touch { access: if block == self.whole() { Access::Overwrite } else { Access::Update }, ..self.reading() }
     }
 }
 

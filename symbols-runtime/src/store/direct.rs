@@ -44,7 +44,7 @@ impl Direct {
     /// Takes the place of `old`, if pointers may lead there.
     pub fn succeed(&mut self, lane: &mut Lane, old: &Self) -> Result<()> {
         if let Some(allocation) =
-            old.allocation.clone().filter(|it| it.has_address() && old.size_bytes == self.size_bytes)
+            old.allocation.clone().filter(|it| it.address().is_some() && old.size_bytes == self.size_bytes)
         {
             self.allocation = Some(self.initialized(lane, allocation)?);
         }
@@ -56,17 +56,33 @@ impl Direct {
         if pattern.as_ref().iter().all(|&byte| byte == 0) {
             return lane.fill(Role::Upkeep, &memory, start..end, 0).map(|()| allocation);
         }
-        let mut done_bytes = pattern.as_ref().len();
+        let done_bytes = pattern.as_ref().len();
         lane.write_owned(Role::Upkeep, &memory, start, pattern)?;
-        if matches!(self.initial, Initial::Leading(_)) {
-            return lane.fill(Role::Upkeep, &memory, start + done_bytes..end, 0).map(|()| allocation);
-        }
-        while done_bytes < self.size_bytes {
-            let more_bytes = done_bytes.min(self.size_bytes - done_bytes);
-            lane.copy(Role::Upkeep, &memory, start..start + more_bytes, &memory, start + done_bytes)?;
-            done_bytes *= 2;
+        match self.initial {
+            Initial::Leading(_) => lane.fill(Role::Upkeep, &memory, start + done_bytes..end, 0)?,
+            _ => lane.spread(Role::Upkeep, &memory, start..end, done_bytes)?,
         }
         Ok(allocation)
+    }
+
+    /// What memory holds for a pointer to its first byte, if that has been taken.
+    pub fn address(&self) -> Option<u64> {
+        self.allocation.as_ref()?.address()
+    }
+
+    /// Whether it is all zeros, and has not been allocated.
+    pub fn is_blank(&self) -> bool {
+        self.allocation.is_none() && self.initial.pattern().as_ref().iter().all(|&byte| byte == 0)
+    }
+
+    /// Its memory, if it has some and is of this size.
+    pub fn reusable(&self, size_bytes: usize) -> Option<Arc<Allocation>> {
+        self.allocation.clone().filter(|_| self.size_bytes == size_bytes)
+    }
+
+    /// Takes a value that has been put in `allocation`, or zeros if there is none.
+    pub fn install(&mut self, allocation: Option<Arc<Allocation>>, size_bytes: usize, rows: usize) {
+        *self = Self { allocation, rows, was_set: true, ..Self::new(size_bytes, Initial::Zero) };
     }
 
     /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is refused, the symbol keeps its size.

@@ -77,9 +77,19 @@ impl Mirrored {
         self.stale.insert(bytes);
     }
 
+    /// The value of `bytes`, unless the device may have set them since the host did. No timing bears on that.
     #[inline]
-    pub fn is_from_device(&self, bytes: &Range<usize>) -> bool {
-        self.from_device.overlaps(bytes)
+    pub fn set_by_host(&self, bytes: Range<usize>) -> Option<&[u8]> {
+        (!self.from_device.overlaps(&bytes)).then(|| &self.host[bytes])
+    }
+
+    pub fn size_bytes(&self) -> usize {
+        self.host.len()
+    }
+
+    /// What memory holds for a pointer to the first of `bytes`, if pointers may lead there.
+    pub fn address(&self, bytes: &Range<usize>) -> Option<u64> {
+        Some(self.allocation.as_ref().filter(|_| self.exposed.overlaps(bytes))?.address()? + bytes.start as u64)
     }
 
     #[inline]

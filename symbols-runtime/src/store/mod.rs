@@ -6,9 +6,11 @@ mod mirrored;
 mod scratch;
 mod stores;
 mod utility;
+mod values;
 
 pub use self::direct::Direct;
 pub use self::initial::Initial;
 pub use self::mirrored::{Mirrored, Receipt};
-pub use self::stores::{Address, Cell, Object, Storage, StorageLock};
+pub use self::stores::{Address, InstanceId, Label, Recipe, Storage, StorageLock, StoreKey};
 pub use self::utility::UtilityProgram;
+pub use self::values::{Cell, Object};

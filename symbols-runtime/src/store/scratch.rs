@@ -7,17 +7,18 @@ use symbols_source::layout::Type;
 use super::utility::Utility;
 use crate::driver::NdRange;
 use crate::queue::{Lane, Memory, Role};
-use crate::{Error, Result};
+use crate::{Error, ErrorKind, Result};
 
 /// A buffer with one value for each work-group or work-item. It only grows.
 pub struct Scratch {
-    memory: Option<Arc<Memory>>,
+    pub memory: Option<Arc<Memory>>,
     is_per_group: bool,
-    value_bytes: usize,
+    /// `None` for an array that has not been given a length.
+    pub value_bytes: Option<usize>,
     /// Of an array's innermost element.
     element_bytes: usize,
     /// The number of values and their arrangement at the last launch.
-    last: (usize, bool),
+    pub last: (usize, bool),
 }
 
 impl Scratch {
@@ -26,10 +27,14 @@ impl Scratch {
         Self {
             memory: None,
             is_per_group,
-            value_bytes: size(ty),
+            value_bytes: (!matches!(ty, Type::Array(_, None))).then(|| size(ty)),
             element_bytes: size(ty.innermost()),
             last: (0, false),
         }
+    }
+
+    pub fn resize(&mut self, value_bytes: usize) {
+        (self.memory, self.value_bytes, self.last) = (None, Some(value_bytes), (0, false));
     }
 
     /// `None` if that takes the library's own kernels, and they have yet to be built.
@@ -50,11 +55,14 @@ impl Scratch {
             }
         };
         let count: usize = (0..3).map(|axis| range.global[axis] / group[axis]).product();
-        let size_bytes = count.saturating_mul(self.value_bytes);
+        let no_length =
+            || Error::new(ErrorKind::Unbound, "it has no length yet; give it one with `resize_symbol` first");
+        let value_bytes = self.value_bytes.ok_or_else(no_length)?;
+        let size_bytes = count.saturating_mul(value_bytes);
         let memory = match &self.memory {
             // Another program left the values, and arranges them the other way.
-            Some(memory) if self.last == (count, !is_interleaved) => {
-                let length = self.value_bytes / self.element_bytes;
+            Some(memory) if self.last == (count, !is_interleaved) && size_bytes > 0 => {
+                let length = value_bytes / self.element_bytes;
                 let (rows, columns) = if is_interleaved { (count, length) } else { (length, count) };
                 let Some(memory) = utility.transposed(lane, memory, rows, columns, self.element_bytes)? else {
                     return Ok(None);

@@ -1,126 +1,81 @@
-//! The values of a set of slots, and of all such sets.
+//! All of a runtime's values: a store of Rust's symbols and one of each program's, for each of its instances.
 
 use std::cell::RefCell;
-use std::collections::btree_map::{BTreeMap, Entry};
-use std::ops::Range;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use parking_lot::ReentrantMutex;
-use symbols_source::{Slot, Storage as Kind};
+use symbols_source::Slot;
 
-use super::direct::Direct;
 use super::initial::Initial;
-use super::mirrored::Mirrored;
-use super::scratch::Scratch;
 use super::utility::Utility;
+use super::values::{Cell, Object, Store};
 use crate::Result;
 use crate::driver::Context;
-use crate::heap::{Regions, View};
-use crate::queue::{Lane, Memory, Role, SamplerObject, Ticket, check_context};
+use crate::heap::Regions;
+use crate::queue::{Lane, Memory, Ticket, unique_id};
 
-/// Where a slot's value is kept.
-#[derive(Clone, Copy)]
+/// Which instance of a runtime.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct InstanceId(u64);
+
+impl InstanceId {
+    /// The one that a runtime starts with, and has until its end.
+    pub const FIRST: Self = Self(0);
+
+    /// One that no instance has had.
+    pub fn unique() -> Self {
+        Self(1 + unique_id())
+    }
+}
+
+/// Where a slot's value is kept, in whichever instance a call is for.
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Address {
     /// The id of the program that declares it. `None` for Rust's.
     pub program: Option<u64>,
     pub index: usize,
+    /// Whether all instances use the first one's. Only tables that nothing can change, or tell apart, are so.
+    pub is_common: bool,
 }
 
-/// What a symbol is bound to.
-#[derive(Clone)]
-pub enum Object {
-    Buffer(View),
-    Image(Arc<Memory>),
-    Sampler(Arc<SamplerObject>),
-}
-
-impl Object {
-    pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
-        match self {
-            Self::Buffer(view) => view.check_context(context),
-            Self::Image(memory) => memory.check_context(context),
-            Self::Sampler(sampler) => check_context(&sampler.context, context),
-        }
+impl Address {
+    #[inline]
+    pub fn in_rust(index: usize) -> Self {
+        Self { program: None, index, is_common: false }
     }
 }
 
-/// One slot's value.
-pub enum Cell {
-    /// These bytes of [`Store::small`].
-    Member(Range<usize>),
-    Direct(Direct),
-    Bound(Option<Object>),
-    Scratch(Scratch),
+/// Which store.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StoreKey {
+    pub instance: InstanceId,
+    pub program: Option<u64>,
 }
 
-pub struct Store {
-    /// The struct of small values.
-    pub small: Mirrored,
-    pub cells: Vec<Cell>,
-    /// By slot: a buffer with a copy of a member, and the value that was last sent to it.
-    copies: BTreeMap<usize, (Arc<Memory>, Vec<u8>)>,
+impl StoreKey {
+    /// Its struct of small symbols is the first region.
+    pub const FIRST: Self = Self { instance: InstanceId::FIRST, program: None };
 }
 
-impl Store {
-    /// Gives each slot its initial value. Nothing is allocated on the device yet.
-    fn new(slots: &[Slot], initials: &[Initial]) -> Self {
-        let mut small = Vec::new();
-        let mut cell = |(slot, initial): (&Slot, &Initial)| match &slot.storage {
-            Kind::Member(bytes) => {
-                small.resize(small.len().max(bytes.end), 0);
-                initial.write(&mut small[bytes.clone()]);
-                Cell::Member(bytes.clone())
-            }
-            Kind::Own => Cell::Direct(Direct::new(slot.ty.size_bytes().unwrap_or(usize::MAX), initial.clone())),
-            Kind::Slice | Kind::Ragged => Cell::Direct(Direct::new(initial.pattern().as_ref().len(), initial.clone())),
-            Kind::Buffer | Kind::Image(_) | Kind::Sampler => Cell::Bound(None),
-            Kind::PerGroup | Kind::PerItem => Cell::Scratch(Scratch::new(&slot.ty, slot.storage == Kind::PerGroup)),
-        };
-        let cells = slots.iter().zip(initials).map(&mut cell).collect();
-        // A device may read the struct with its padding at the end.
-        small.resize(small.len().next_multiple_of(128), 0);
-        Self { small: Mirrored::new(small), cells, copies: BTreeMap::new() }
-    }
+/// What it takes to give an instance a program's symbols.
+pub struct Recipe {
+    pub slots: Arc<[Slot]>,
+    /// Those of each slot, without their pointers.
+    pub initials: Vec<Arc<Vec<u8>>>,
+    /// For each slot: where its pointers are, and the slots whose addresses are added to them.
+    pub relocations: Vec<Vec<(usize, Address)>>,
+    pub label: Label,
+}
 
-    /// Gives each slot its initial value again. Work in flight keeps the old buffers, so nothing has to wait, but those
-    /// that pointers may lead to stay.
-    fn reset(&mut self, lane: &mut Lane, slots: &[Slot], initials: &[Initial]) -> Result<()> {
-        let mut new = Self::new(slots, initials);
-        new.small.succeed(&self.small);
-        for pair in new.cells.iter_mut().zip(&self.cells) {
-            if let (Cell::Direct(new), Cell::Direct(old)) = pair {
-                new.succeed(lane, old)?;
-            }
-        }
-        *self = new;
-        Ok(())
-    }
-
-    /// A buffer that starts with the current value of the member `slot`, whose bytes these are.
-    pub fn copy_of(&mut self, lane: &mut Lane, slot: usize, bytes: Range<usize>) -> Result<&Arc<Memory>> {
-        let (memory, sent) = match self.copies.entry(slot) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert((Memory::allocate(lane.context, bytes.len())?, Vec::new())),
-        };
-        match self.small.known(lane, bytes.clone()) {
-            Some(value) if sent == value => {}
-            Some(value) => {
-                sent.clear();
-                lane.write_staged(Role::Upkeep, memory, 0, value)?;
-                sent.extend_from_slice(value);
-            }
-            None => {
-                sent.clear();
-                let (from, place) = self.small.flushed(lane)?.locate(bytes.clone());
-                lane.copy(Role::Upkeep, &from, place, memory, 0)?;
-                // Later launches then need no copy.
-                if !self.small.is_fetching(&bytes) {
-                    self.small.fetch(lane, bytes)?;
-                }
-            }
-        }
-        Ok(memory)
-    }
+/// What a snapshot knows a program by.
+pub struct Label {
+    /// That of its main file.
+    pub name: String,
+    /// A hash of that file and the options.
+    pub identity: u64,
+    /// The slot of its lifted tables, which is no symbol, with a hash of their bytes.
+    pub tables: Option<(Address, u64)>,
 }
 
 /// Its lock puts all of a runtime's calls in one order. Nothing waits for the device with it held, unless the program
@@ -138,20 +93,39 @@ pub struct Storage {
     pub deferred: Option<Vec<Ticket>>,
 }
 
+pub struct Stores {
+    /// The instance that the call at hand is for.
+    pub current: InstanceId,
+    first: Store,
+    others: BTreeMap<StoreKey, Store>,
+    instances: BTreeSet<InstanceId>,
+    rust_slots: &'static [Slot],
+    /// By id, which is in the order of their builds.
+    pub programs: BTreeMap<u64, Recipe>,
+}
+
 impl Storage {
     /// Takes Rust's slots, and an initial value for each.
-    pub fn new(slots: &'static [Slot], initials: &'static [Initial], scatters: bool, regions: Regions) -> Self {
-        let stores = Stores { rust: (Store::new(slots, initials), slots, initials), programs: BTreeMap::new() };
+    pub fn new(slots: &'static [Slot], initials: Arc<[Initial]>, scatters: bool, regions: Regions) -> Self {
+        let stores = Stores {
+            current: InstanceId::FIRST,
+            first: Store::new(slots, initials),
+            others: BTreeMap::new(),
+            instances: [InstanceId::FIRST].into(),
+            rust_slots: slots,
+            programs: BTreeMap::new(),
+        };
         Self { stores, regions, utility: Utility::new(scatters), placeholder: None, deferred: None }
     }
 
     /// What memory holds for a pointer to a slot's first byte. `None` if the slot has no memory that lasts.
-    pub fn address(&mut self, lane: &mut Lane, Address { program, index }: Address) -> Result<Option<u64>> {
-        let Some(store) = self.stores.get(program) else { return Ok(None) };
-        let (allocation, offset_bytes) = match &mut store.cells[index] {
+    pub fn address(&mut self, lane: &mut Lane, address: Address) -> Result<Option<u64>> {
+        let is_first = self.stores.key(address.program) == StoreKey::FIRST;
+        let Some(store) = self.stores.of(address) else { return Ok(None) };
+        let (allocation, offset_bytes) = match &mut store.cells[address.index] {
             Cell::Member(bytes) => {
                 let allocation = store.small.expose(lane, bytes.clone())?;
-                if program.is_none() {
+                if is_first {
                     self.regions.set_first(allocation);
                 }
                 (allocation, bytes.start)
@@ -169,50 +143,99 @@ impl Storage {
             empty => Ok(empty.insert(Memory::allocate(context, 1)?)),
         }
     }
-}
 
-/// The store of Rust's symbols, and one for each program that declares its own. Each has what it takes to make it anew.
-pub struct Stores {
-    rust: (Store, &'static [Slot], &'static [Initial]),
-    /// By id.
-    programs: BTreeMap<u64, (Store, Vec<Slot>, Vec<Initial>)>,
+    /// Gives every instance the program's symbols. If this fails, the program must be removed.
+    pub fn add_program(&mut self, lane: &mut Lane, id: u64, recipe: Recipe) -> Result<()> {
+        self.stores.programs.insert(id, recipe);
+        self.stores.instances.clone().into_iter().try_for_each(|instance| self.open(lane, instance, id))
+    }
+
+    /// Gives the instance every symbol. If this fails, it must be removed.
+    pub fn add_instance(&mut self, lane: &mut Lane, instance: InstanceId) -> Result<()> {
+        let stores = &mut self.stores;
+        stores.instances.insert(instance);
+        stores
+            .others
+            .insert(StoreKey { instance, program: None }, Store::new(stores.rust_slots, stores.first.initials.clone()));
+        let programs: Vec<_> = stores.programs.keys().copied().collect();
+        programs.into_iter().try_for_each(|id| self.open(lane, instance, id))
+    }
+
+    /// The slots are zeros at first, so that their addresses can be taken for the pointers among their initial values.
+    fn open(&mut self, lane: &mut Lane, instance: InstanceId, id: u64) -> Result<()> {
+        self.stores.current = instance;
+        let (key, Recipe { slots, label, .. }) = (self.stores.key(Some(id)), &self.stores.programs[&id]);
+        let (slots, common) = (slots.clone(), label.tables.map(|(address, _)| address).filter(|it| it.is_common));
+        let mut initials = vec![Initial::Zero; slots.len()];
+        self.stores.others.insert(key, Store::new(&slots, initials.clone().into()));
+        for (index, initial) in initials.iter_mut().enumerate() {
+            let Some(recipe) = self.stores.programs.get_mut(&id) else { break };
+            // Only the first instance needs common tables, and they may be too large to keep twice.
+            let (mut bytes, relocations) = match common.is_some_and(|it| it.index == index) {
+                true => (std::mem::take(&mut recipe.initials[index]), std::mem::take(&mut recipe.relocations[index])),
+                false => (recipe.initials[index].clone(), recipe.relocations[index].clone()),
+            };
+            for (at_bytes, target) in relocations {
+                let start = self.address(lane, target)?.unwrap_or_default();
+                let bytes = &mut Arc::make_mut(&mut bytes)[at_bytes..][..size_of::<u64>()];
+                bytes.copy_from_slice(&start.wrapping_add(bytemuck::pod_read_unaligned(bytes)).to_ne_bytes());
+            }
+            *initial = Initial::Leading(bytes);
+        }
+        let Some(store) = self.stores.at(key) else { return Ok(()) };
+        store.initials = initials.into();
+        store.reset(lane, &slots)
+    }
 }
 
 impl Stores {
+    /// That of Rust's symbols or a program's, in the current instance.
+    #[inline]
+    pub fn key(&self, program: Option<u64>) -> StoreKey {
+        StoreKey { instance: self.current, program }
+    }
+
     /// `None` for a program of another runtime.
     #[inline]
-    pub fn get(&mut self, program: Option<u64>) -> Option<&mut Store> {
-        match program {
-            None => Some(&mut self.rust.0),
-            Some(id) => self.programs.get_mut(&id).map(|(store, ..)| store),
-        }
+    pub fn at(&mut self, key: StoreKey) -> Option<&mut Store> {
+        if key == StoreKey::FIRST { Some(&mut self.first) } else { self.others.get_mut(&key) }
     }
 
-    /// Each with the id of its program.
     #[inline]
-    pub fn all(&mut self) -> impl Iterator<Item = (Option<u64>, &mut Store)> {
-        let programs = self.programs.iter_mut().map(|(&id, (store, ..))| (Some(id), store));
-        std::iter::once((None, &mut self.rust.0)).chain(programs)
+    pub fn get(&mut self, program: Option<u64>) -> Option<&mut Store> {
+        self.at(self.key(program))
     }
 
-    /// The slots are zeros until [`initialize`](Self::initialize), so that their addresses can be taken first.
-    pub fn add_program(&mut self, id: u64, slots: Vec<Slot>) {
-        let initials = vec![Initial::Zero; slots.len()];
-        self.programs.insert(id, (Store::new(&slots, &initials), slots, initials));
+    /// The one that holds a slot.
+    #[inline]
+    pub fn of(&mut self, Address { program, is_common, .. }: Address) -> Option<&mut Store> {
+        self.at(StoreKey { instance: if is_common { InstanceId::FIRST } else { self.current }, program })
     }
 
-    pub fn initialize(&mut self, lane: &mut Lane, id: u64, given: Vec<Initial>) -> Result<()> {
-        let Some((store, slots, initials)) = self.programs.get_mut(&id) else { return Ok(()) };
-        *initials = given;
-        store.reset(lane, slots, initials)
+    /// Those of all instances.
+    #[inline]
+    pub fn all(&mut self) -> impl Iterator<Item = (StoreKey, &mut Store)> {
+        std::iter::once((StoreKey::FIRST, &mut self.first))
+            .chain(self.others.iter_mut().map(|(&key, store)| (key, store)))
     }
 
     pub fn remove_program(&mut self, id: u64) {
         self.programs.remove(&id);
+        self.instances.iter().for_each(|&instance| _ = self.others.remove(&StoreKey { instance, program: Some(id) }));
     }
 
+    pub fn remove_instance(&mut self, instance: InstanceId) {
+        self.instances.remove(&instance);
+        for program in self.programs.keys().copied().map(Some).chain([None]) {
+            self.others.remove(&StoreKey { instance, program });
+        }
+    }
+
+    /// Resets the current instance.
     pub fn reset(&mut self, lane: &mut Lane) -> Result<()> {
-        self.rust.0.reset(lane, self.rust.1, self.rust.2)?;
-        self.programs.values_mut().try_for_each(|(store, slots, initials)| store.reset(lane, slots, initials))
+        let rust_slots = self.rust_slots;
+        self.get(None).map_or(Ok(()), |store| store.reset(lane, rust_slots))?;
+        let programs: Vec<_> = self.programs.iter().map(|(&id, recipe)| (id, recipe.slots.clone())).collect();
+        programs.iter().try_for_each(|(id, slots)| self.get(Some(*id)).map_or(Ok(()), |store| store.reset(lane, slots)))
     }
 }

@@ -4,6 +4,7 @@ mod globals;
 mod place;
 mod registry;
 mod selection;
+mod swap;
 
 use std::fmt;
 use std::ops::{Deref, RangeBounds};
@@ -13,7 +14,7 @@ pub(crate) use self::globals::Globals;
 pub use self::place::Place;
 pub(crate) use self::place::{bounds, element_range};
 pub(crate) use self::registry::registry;
-pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor};
+pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, write_header};
 pub(crate) use self::selection::Selection;
 use crate::{DeviceType, Plain, Result, SymbolType};
 

@@ -8,6 +8,7 @@ use symbols_source::{Slot, Storage};
 use super::globals::Globals;
 use super::registry::{Descriptor, registry};
 use crate::store::Address;
+use crate::types::Subject;
 use crate::{Error, ErrorKind, Result};
 
 /// A symbol, or some of its bytes.
@@ -58,6 +59,26 @@ impl Place {
         Self { part: self.part + part, name: Some(format!("{}.{name}", self.name()).into()), ..self.clone() }
     }
 
+    /// The element of an array of objects, or the field of a state struct, that is `part` slots after this one.
+    pub(crate) fn nth_part(&self, part: usize) -> Result<Self> {
+        let whole = Self { part: self.part + part, ..self.clone() };
+        let name: Arc<str> = whole.slot()?.1.name.as_str().into();
+        Ok(if part == 0 && self.name() == &*name { whole } else { Self { name: Some(name), ..whole } })
+    }
+
+    /// Whether it is all of its slot.
+    pub(super) fn is_whole(&self) -> bool {
+        self.offset_bytes == 0
+            && self.size_bytes.is_none()
+            && self.slot().is_ok_and(|(_, slot)| slot.name == self.name())
+    }
+
+    /// What messages call the values that are read from it. `first` is the index of the first, if they are elements.
+    #[inline]
+    pub(crate) fn subject(&self, first: Option<usize>) -> Subject<'_> {
+        Subject { name: self.name(), first }
+    }
+
     /// Whether it is all of a symbol whose length is set at run time.
     pub(crate) fn is_resizable(&self) -> bool {
         self.name.is_none() && self.slot().is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
@@ -72,7 +93,7 @@ impl Place {
         Ok(())
     }
 
-    /// Whether its slot has bytes that can only be 0 or 1. Only the source can declare those.
+    /// Whether its slot has bytes that can only be 0 or 1, and that its handle's type may not know of.
     #[inline]
     pub(crate) fn holds_bool(&self) -> bool {
         matches!(&self.root, Root::Found(globals, slot) if globals.slot(*slot).1.ty.holds_bool())
@@ -113,7 +134,7 @@ impl Place {
             Error::new(ErrorKind::NotFound, message)
         };
         let index = *descriptor.first_slot.get().ok_or_else(unlinked)? + self.part;
-        Ok((Address { program: None, index }, &slots[index]))
+        Ok((Address::in_rust(index), &slots[index]))
     }
 
     /// The bytes of `count` elements from `index` on, or of all the rest, in a slot that has `whole_bytes`.

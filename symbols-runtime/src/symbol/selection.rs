@@ -28,12 +28,11 @@ impl<'a> Selection<'a> {
     }
 
     /// Refuses to give a `bool` a value other than 0 or 1. `byte` gives what each selected byte is to become.
-    #[inline]
-    pub fn check_bools(self, byte: impl Fn(usize) -> Option<u8>) -> Result<()> {
-        if !self.place.holds_bool() {
+    fn check_bools(self, byte: impl Fn(usize) -> Option<u8>) -> Result<()> {
+        let ty = &self.place.slot()?.1.ty;
+        if !ty.holds_bool() || ty.size_bytes().is_none() {
             return Ok(());
         }
-        let ty = &self.place.slot()?.1.ty;
         let bytes = self.place.select(ty.size_bytes().unwrap_or(0), self.index, self.count, self.element_bytes)?;
         let given = |offset_bytes: usize| byte(offset_bytes - bytes.start).unwrap_or(0);
         match ty.find_bool(bytes.clone(), &|offset_bytes| given(offset_bytes) > 1) {
@@ -54,10 +53,10 @@ enum Block<'a> {
 }
 
 impl Storage {
-    fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
+    pub(super) fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
         let address = place.slot()?.0;
         let foreign = || Error::invalid(format!("`{}` belongs to a program of another runtime", place.name()));
-        let store = self.stores.get(address.program).ok_or_else(foreign)?;
+        let store = self.stores.of(address).ok_or_else(foreign)?;
         Ok((&mut store.cells[address.index], &mut store.small))
     }
 
@@ -120,13 +119,26 @@ impl Storage {
         Ok((block, bytes))
     }
 
+    /// Its bytes in the memory that holds it.
+    pub(super) fn extent(&mut self, place: &Place) -> Result<Range<usize>> {
+        Ok(self.find(Selection::all::<u8>(place))?.1)
+    }
+
+    /// Its value, if it is small and the host was the last to set it.
+    pub(super) fn on_host(&mut self, selection: Selection<'_>) -> Result<Option<Vec<u8>>> {
+        let (block, bytes) = self.find(selection)?;
+        Ok(if let Block::Mirrored(small) = block { small.set_by_host(bytes).map(Vec::from) } else { None })
+    }
+
     pub fn size_bytes(&mut self, place: &Place) -> Result<usize> {
-        Ok(self.find(Selection::all::<u8>(place))?.1.len())
+        Ok(self.extent(place)?.len())
     }
 
     pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Loan<'a>> {
         selection.place.check_transferable()?;
-        selection.check_bools(|at| value.get(at).copied())?;
+        if selection.place.holds_bool() {
+            selection.check_bools(|at| value.get(at).copied())?;
+        }
         if let (Block::Mirrored(small), bytes) = self.find(selection)?
             && bytes.len() == value.len()
         {
@@ -142,25 +154,34 @@ impl Storage {
         self.direct(selection.place).map(Direct::undo_first_write)
     }
 
-    /// Sets `size_bytes` bytes, or else as many as there are.
+    /// Repeats `pattern` over `size_bytes` bytes, or else over as many as there are.
     pub fn fill(
         &mut self,
         lane: &mut Lane,
         selection: Selection<'_>,
         size_bytes: Option<usize>,
-        byte: u8,
+        pattern: &[u8],
     ) -> Result<()> {
-        selection.check_bools(|_| Some(byte))?;
+        selection.check_bools(|at| Some(pattern[at % pattern.len()]))?;
         let size_bytes = match (self.find(selection)?, size_bytes) {
             ((Block::Mirrored(small), bytes), None) => {
-                small.stage(bytes).fill(byte);
+                small.stage(bytes).chunks_exact_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(pattern));
                 return Ok(());
             }
             ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
         };
         self.overwrite(lane, Role::Upkeep, selection, size_bytes, |lane, memory, start| {
-            lane.fill(Role::Upkeep, memory, start..start + size_bytes, byte)
+            lane.repeat(Role::Upkeep, memory, start..start + size_bytes, pattern)
         })
+    }
+
+    /// Makes it that many zeros.
+    pub fn resize(&mut self, lane: &mut Lane, selection: Selection<'_>, size_bytes: usize) -> Result<()> {
+        match self.cell(selection.place)? {
+            (Cell::Scratch(scratch), _) if selection.place.is_whole() => scratch.resize(size_bytes),
+            _ => self.fill(lane, selection, Some(size_bytes), &[0])?,
+        }
+        Ok(())
     }
 
     pub fn copy_in(
@@ -198,6 +219,10 @@ impl Storage {
             _ => return Err(Error::invalid(format!("`{}` cannot be bound", place.name()))),
         }
         Ok(())
+    }
+
+    pub fn bound(&mut self, place: &Place) -> Result<Option<Object>> {
+        Ok(if let (Cell::Bound(object), _) = self.cell(place)? { object.clone() } else { None })
     }
 
     /// As [`Mirrored::read`] does it.

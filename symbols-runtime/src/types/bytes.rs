@@ -2,23 +2,11 @@
 
 use std::borrow::Cow;
 
-use bytemuck::{AnyBitPattern, NoUninit, TransparentWrapper, Zeroable};
+use bytemuck::{NoUninit, TransparentWrapper};
 
 use super::DeviceType;
-use crate::{Error, Result};
 
 /// Lets bytemuck handle a device type without taking its traits away from the user's own derives.
-#[derive(Clone, Copy)]
-#[repr(transparent)]
-struct AnyBits<T>(T);
-
-// SAFETY: the wrapper is `repr(transparent)`, and adds no invariant.
-unsafe impl<T> TransparentWrapper<T> for AnyBits<T> {}
-// SAFETY: any bits are a value of a device type.
-unsafe impl<T: DeviceType> Zeroable for AnyBits<T> {}
-// SAFETY: as above, and a device type has no interior mutability.
-unsafe impl<T: DeviceType> AnyBitPattern for AnyBits<T> {}
-
 #[derive(Clone, Copy)]
 #[repr(transparent)]
 struct Unpadded<T>(T);
@@ -71,28 +59,6 @@ pub fn with_bytes<T: DeviceType, R>(values: &[T], read: impl FnOnce(&[u8]) -> R)
 /// The bytes that the device is given for `value`.
 pub fn bytes_of<T: DeviceType>(value: &T) -> Cow<'_, [u8]> {
     bytes_of_slice(std::slice::from_ref(value))
-}
-
-/// Lets `write` set the bytes of `values`.
-pub fn fill<T: DeviceType, R>(values: &mut [T], write: impl FnOnce(&mut [u8]) -> R) -> R {
-    let (start, size_bytes) = (values.as_mut_ptr().cast::<u8>(), size_of_val(values));
-    if T::HAS_PADDING {
-        // SAFETY: the range is that of `values`, and zeros are a value of any device type.
-        unsafe { start.write_bytes(0, size_bytes) };
-    }
-    // SAFETY: the range is borrowed for the call, every byte of it is now initialised, and any bits are a value.
-    write(unsafe { std::slice::from_raw_parts_mut(start, size_bytes) })
-}
-
-pub fn zeroed<T: DeviceType>() -> T {
-    AnyBits::<T>::zeroed().0
-}
-
-pub fn zeroed_vec<T: DeviceType>(length: usize) -> Result<Vec<T>> {
-    let no_memory =
-        |()| Error::limit(format!("the host has no memory for {length} elements of {} bytes", size_of::<T>()));
-    let values: Vec<AnyBits<T>> = bytemuck::allocation::try_zeroed_vec(length).map_err(no_memory)?;
-    Ok(bytemuck::allocation::TransparentWrapperAlloc::peel_vec(values))
 }
 
 /// A fact about an embedded file. Stating it as a trait bound lets rustc's message show the numbers.

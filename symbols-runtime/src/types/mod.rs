@@ -1,16 +1,22 @@
 //! The Rust types that can live on the device.
 
 mod bytes;
+mod derived;
+#[cfg(any(feature = "glam", feature = "mint", feature = "num-complex"))]
+mod foreign;
 mod pointer;
+mod reading;
 mod scalar;
 pub(crate) mod vector;
 
 use symbols_source::Part;
 use symbols_source::layout::Type;
 
+pub(crate) use self::bytes::with_bytes;
 pub use self::bytes::{FileFits, FileHoldsElements, Holds, bytes_of, bytes_of_slice, write_value};
-pub(crate) use self::bytes::{fill, with_bytes, zeroed, zeroed_vec};
+pub use self::derived::{FieldLayout, generic_name, most, variants_agree, write_field};
 pub use self::pointer::Ptr;
+pub(crate) use self::reading::{Blank, Subject, check, read_into, read_value, read_vec};
 pub use self::scalar::Half;
 use crate::symbol::Place;
 
@@ -47,7 +53,8 @@ pub trait Plain: SymbolType {
     type Element: DeviceType;
 }
 
-/// A value that the host and the device lay out alike: a number, a vector, an array, or a struct of these.
+/// A value that the host and the device lay out alike: a number, a `bool`, a vector, an array, or a struct or enum of
+/// these.
 ///
 /// Implement it with [`#[derive(DeviceType)]`](derive@crate::DeviceType).
 ///
@@ -55,7 +62,7 @@ pub trait Plain: SymbolType {
 ///
 /// Only the derive may implement it. It guarantees that:
 ///
-/// - every pattern of bits is a valid value;
+/// - every pattern of bits is a valid value, but for those of its `bool`s and enums, which every read checks;
 /// - the type has no interior mutability;
 /// - if it claims to have no padding, every byte of every value is initialised.
 #[diagnostic::on_unimplemented(
@@ -70,6 +77,10 @@ pub unsafe trait DeviceType: Plain + Copy + Send + Sync {
 
     #[doc(hidden)]
     const HAS_PADDING: bool = false;
+
+    /// Whether some bytes are no value of it. `device_type` then says which.
+    #[doc(hidden)]
+    const IS_CHECKED: bool = false;
 
     /// Writes each field at its offset, and leaves the padding alone. Only called if there is padding.
     #[doc(hidden)]
@@ -95,6 +106,7 @@ impl<T: DeviceType, const N: usize> Plain for [T; N] {
 unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const ALIGN_BYTES: usize = T::ALIGN_BYTES;
     const HAS_PADDING: bool = T::HAS_PADDING;
+    const IS_CHECKED: bool = T::IS_CHECKED;
 
     fn write_fields(&self, out: &mut [u8]) {
         self.iter().zip(out.chunks_exact_mut(size_of::<T>())).for_each(|(element, out)| element.write_fields(out));
@@ -105,9 +117,10 @@ impl<T: DeviceType> Plain for [T] {
     type Element = T;
 }
 
-/// Implements the traits for a [`bytemuck::Pod`] type.
+/// Implements the traits for a type that has no fields for kernels. Without further items, it must be made of numbers
+/// alone, and have no padding.
 macro_rules! leaf_type {
-    ($rust:ty, $device:expr) => {
+    ($rust:ty, $device:expr $(, { $($layout:tt)* })?) => {
         impl $crate::SymbolType for $rust {
             type Fields = ();
 
@@ -122,8 +135,8 @@ macro_rules! leaf_type {
             type Element = Self;
         }
 
-        // SAFETY: the type is made of numbers alone, with no padding, and any bits are a number.
-        unsafe impl $crate::DeviceType for $rust {}
+        // SAFETY: any bits are a number, and the items say where the type is more than numbers.
+        unsafe impl $crate::DeviceType for $rust { $($($layout)*)? }
     };
 }
 use leaf_type;

@@ -4,6 +4,9 @@ use symbols_source::layout::{Scalar, Type};
 
 use super::leaf_type;
 
+leaf_type!(bool, Type::Bool, {
+    const IS_CHECKED: bool = true;
+});
 leaf_type!(i8, Type::Scalar(Scalar::Char));
 leaf_type!(u8, Type::Scalar(Scalar::UChar));
 leaf_type!(i16, Type::Scalar(Scalar::Short));

@@ -76,6 +76,7 @@ pub fn inspect(
         catalog,
         symbols: &[],
         types: &[],
+        preferred: Default::default(),
         device,
     };
     let structs = request.structs();

@@ -16,6 +16,7 @@ pub enum Effect {
     Escape,
 }
 
+#[derive(Clone)]
 pub struct Access {
     /// The whole lvalue.
     pub whole: ExprId,

@@ -34,7 +34,7 @@ struct Demand {
 
 type Accesses = BTreeSet<(usize, ImageAccess)>;
 
-/// By the expression that names the image.
+/// By the expression that names the image, and its slot.
 pub fn image_accesses(
     module: &Module,
     graph: &CallGraph,
@@ -42,16 +42,18 @@ pub fn image_accesses(
     environment: &Environment<'_>,
     options: &Options,
     faults: &mut Vec<Fault>,
-) -> FxHashMap<ExprId, ImageUse> {
+) -> FxHashMap<(ExprId, usize), ImageUse> {
     let (slots, mut own, mut demands) = (&environment.catalog.slots, module.families.blank::<Accesses>(), Vec::new());
     for used in uses {
         let (Object::Slot(slot), Some(family)) = (used.object, module.caller(used.name)) else { continue };
-        let Storage::Image(suffix) = slots[slot].storage else { continue };
+        let Storage::Image { suffix, .. } = slots[slot].storage else { continue };
         match demand(module, used.name, &slots[slot], suffix).and_then(|it| permitted(it, &slots[slot], environment)) {
             Ok(demand) => {
                 own[family].extend(demand.access.map(|access| (slot, access)));
                 demands.push((used.name, slot, family, demand));
             }
+            // The elements of an array all have the same mistake.
+            Err(_) if !matches!(module[used.name].kind, ExprKind::Slot(first) if first == slot) => {}
             Err(message) => faults.push(module.fault(used.name, message)),
         }
     }
@@ -78,7 +80,7 @@ pub fn image_accesses(
                 )
             }));
         }
-        (name, ImageUse { access, writes: matches!(demand.access, Some(WriteOnly | ReadWrite)) })
+        ((name, slot), ImageUse { access, writes: matches!(demand.access, Some(WriteOnly | ReadWrite)) })
     };
     demands.into_iter().map(serve).collect()
 }
@@ -94,6 +96,18 @@ fn demand(module: &Module, image: ExprId, Slot { name, .. }: &Slot, suffix: &str
     else {
         return Err(format!("the image `{name}` can only be passed to a function, such as `read_image{suffix}`"));
     };
+    let is_selected = |&id: &ExprId| {
+        module.selections.contains_key(&module.inner(id))
+            && matches!(module.types.kind(module[id].ty), TypeKind::Image(..))
+    };
+    if module.selections.contains_key(&image)
+        && (argument != module.outer(image)
+            || module.lists[arguments].iter().filter(|id| is_selected(id)).count() > 1
+            || module.family(callee).is_some_and(|family| module.families[family].is_kernel))
+    {
+        return Err("an image with a run-time index must be a plain argument of a call that is not a kernel's, and the only one \
+                    of that call; pass the index to a helper instead".to_owned());
+    }
     let (arguments, types) = (&module.lists[arguments], &module.types);
     if let Some(family) = module.family(callee) {
         let position = arguments.iter().position(|&other| other == argument);

@@ -34,7 +34,7 @@ pub struct Facts {
     pub graph: CallGraph,
     pub uses: Vec<Use>,
     pub spaces: Spaces,
-    pub images: FxHashMap<ExprId, ImageUse>,
+    pub images: FxHashMap<(ExprId, usize), ImageUse>,
     pub structs: HostStructs,
     pub synchronizing: Table<Family, bool>,
 }

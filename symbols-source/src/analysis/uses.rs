@@ -18,7 +18,7 @@ pub struct Use {
     pub access: Access,
 }
 
-/// In the order of the source.
+/// In the order of the source. An element that is selected at run time is a use of each that it could be.
 pub fn uses(module: &Module, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<Use> {
     let mut uses = Vec::new();
     for (name, expression) in module.expressions.iter() {
@@ -42,7 +42,12 @@ pub fn uses(module: &Module, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<
             used.access.effect = Effect::Read;
         }
         faults.extend(mistake(module, catalog, &used, is_unsized).map(|message| module.fault(name, message)));
-        uses.push(used);
+        if let (Object::Slot(first), Some(selection)) = (object, module.selections.get(&name)) {
+            let element = |slot| Use { object: Object::Slot(slot), name, access: used.access.clone() };
+            uses.extend((first..first + selection.count).map(element));
+        } else {
+            uses.push(used);
+        }
     }
     uses
 }
@@ -53,6 +58,11 @@ fn misuse(module: &Module, catalog: &Catalog, id: ExprId) -> Option<String> {
         ExprKind::State { slot, name_bytes } => {
             let above = module[module.outer(id)].parent.map(|parent| module[parent].kind);
             let (name, path) = catalog.slots[slot].name.split_at(name_bytes.into());
+            if path.starts_with('[') {
+                return (!matches!(above, Some(ExprKind::Slot(_) | ExprKind::Length(_)))).then(|| {
+                    format!("the elements of `{name}` are stored apart, so it has no value or address of its own; use one, as `{name}[i]`")
+                });
+            }
             (!matches!(above, Some(ExprKind::State { .. } | ExprKind::Slot(_)))).then(|| {
                 format!(
                     "`{name}` is program state, whose fields are stored apart, so it has no value or address of its \

@@ -14,7 +14,7 @@ const OPAQUE_TYPES: &str = "size_t ptrdiff_t intptr_t uintptr_t event_t queue_t 
     cl_mem_fence_flags memory_order memory_scope kernel_enqueue_flags_t clk_profiling_info atomic_flag \
     atomic_size_t atomic_ptrdiff_t atomic_intptr_t atomic_uintptr_t";
 
-const OTHER_IMAGE_TYPES: &str = "image1d_array_t image1d_buffer_t image2d_array_t image2d_depth_t \
+const OTHER_IMAGE_TYPES: &str = "image1d_buffer_t image2d_depth_t \
     image2d_array_depth_t image2d_msaa_t image2d_array_msaa_t image2d_msaa_depth_t image2d_array_msaa_depth_t";
 
 const MACROS: &str = "NULL MAXFLOAT HUGE_VAL HUGE_VALF INFINITY NAN FP_ILOGB0 FP_ILOGBNAN FP_FAST_FMA FP_FAST_FMAF \
@@ -49,13 +49,12 @@ fn number_type(name: &str) -> Option<Type> {
 
 /// The type that a built-in name stands for.
 pub(crate) fn builtin_type(name: &str) -> Option<Type> {
+    let image = || Dimensions::ALL.into_iter().find(|dimensions| dimensions.name() == name);
     Some(match name {
         "void" => Type::Void,
         "bool" | "_Bool" => Type::Bool,
         "sampler_t" => Type::Sampler,
-        "image1d_t" => Type::Image(Some(Dimensions::One)),
-        "image2d_t" => Type::Image(Some(Dimensions::Two)),
-        "image3d_t" => Type::Image(Some(Dimensions::Three)),
+        _ if name.starts_with("image") && image().is_some() => Type::Image(image()),
         _ if name.starts_with("image") && listed(OTHER_IMAGE_TYPES, name) => Type::Image(None),
         _ if name.contains('_') && listed(OPAQUE_TYPES, name) => Type::Opaque(name.into()),
         _ => return number_type(name.strip_prefix("atomic_").unwrap_or(name)),

@@ -170,6 +170,15 @@ impl Checker<'_> {
     }
 
     pub fn index(&mut self, left: ExprId, right: ExprId, end: At) -> ExprId {
+        if let ExprKind::State { slot, name_bytes } = self.module[self.module.inner(left)].kind
+            && self.module.types.is_array(self.module[left].ty)
+        {
+            let (kind, ty, selection) = self.object(slot, name_bytes.into(), right);
+            let element = self.push(kind, ty, self.from(left, end), true);
+            self.module.expressions[left].parent = Some(element);
+            self.module.selections.extend(selection.map(|selection| (element, selection)));
+            return element;
+        }
         let is_reversed = self.module.types.target(self.module[right].ty).is_some();
         let (base, index) = if is_reversed { (right, left) } else { (left, right) };
         let (whole, value) = (self.module[base].ty, self.value_type(base));
@@ -187,7 +196,9 @@ impl Checker<'_> {
     /// The member's name is at `at`.
     pub fn member(&mut self, base: ExprId, at: At, is_arrow: bool) -> ExprId {
         let (name, span) = (self.module.text.name(at), self.from(base, at + 1));
-        if let (ExprKind::State { slot, name_bytes }, false) = (self.module[self.module.inner(base)].kind, is_arrow) {
+        if let (ExprKind::State { slot, name_bytes }, false) = (self.module[self.module.inner(base)].kind, is_arrow)
+            && !self.module.types.is_array(self.module[base].ty)
+        {
             let (kind, ty) = self.state_field(slot, name_bytes.into(), at);
             let field = self.push(kind, ty, span, true);
             self.module.expressions[base].parent = Some(field);

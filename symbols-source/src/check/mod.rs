@@ -7,6 +7,7 @@
 mod builtin;
 mod constant;
 mod declare;
+mod enums;
 mod expression;
 mod host;
 mod initializer;
@@ -25,6 +26,7 @@ pub use self::scope::{Binding, Tag};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::enums::Meaning;
 use self::host::Hosts;
 use self::packing::Packing;
 use self::scope::Scopes;
@@ -43,6 +45,8 @@ pub struct Environment<'a> {
     pub catalog: &'a Catalog,
     /// The indices of the catalog's symbols that the program can see.
     pub symbols: &'a [usize],
+    /// Those of them that hide any others of their names, in order.
+    pub preferred_symbols: &'a [usize],
     pub structs: &'a StructSet,
     pub device: &'a Device,
     pub version: Version,
@@ -65,6 +69,8 @@ pub struct Checker<'a> {
     faults: Vec<Fault>,
     environment: &'a Environment<'a>,
     hosts: Hosts,
+    /// The names that Rust's enums have been declared under.
+    enum_names: FxHashMap<Name, (Binding, Meaning<'a>)>,
     packing: Packing,
     /// The records whose layout has been given attributes outside their definitions.
     attributed: FxHashSet<Id<Record>>,
@@ -86,6 +92,7 @@ impl<'a> Checker<'a> {
             faults: Vec::new(),
             environment,
             hosts: Hosts::default(),
+            enum_names: FxHashMap::default(),
             packing,
             attributed: FxHashSet::default(),
             families: FxHashMap::default(),
@@ -99,6 +106,7 @@ impl<'a> Checker<'a> {
     /// `stopped` is the syntax error that ended the parse, if one did.
     pub fn finish(mut self, stopped: Option<Fault>) -> std::result::Result<Module, Vec<Fault>> {
         self.faults.extend(stopped);
+        self.keep_host_enums();
         if self.faults.is_empty() { Ok(self.module) } else { Err(self.faults) }
     }
 

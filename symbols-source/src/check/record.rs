@@ -89,6 +89,7 @@ impl Checker<'_> {
             }
             record.indices.extend(name.map(|name| (name, index)));
             record.holds_pointer |= types.holds_pointer(ty);
+            record.may_hold_bool |= types.may_hold_bool(ty);
             record.depth =
                 record.depth.max(1 + types.record(ty).map_or(0, |inner| types.records[inner].depth + types.depth(ty)));
             record.members.push(Member {

@@ -104,6 +104,12 @@ impl Scopes {
         self.ordinary.declare(name, binding, self.marks.len());
     }
 
+    /// Takes away a meaning from outside the file scope, before that has begun.
+    pub fn forget(&mut self, name: Name) {
+        self.outermost.remove(&name);
+        self.ordinary.current[name.index()] = None;
+    }
+
     pub fn declare_tag(&mut self, name: Name, tag: Tag) {
         match self.lookup_tag(name) {
             Some((Tag::Source(ty), depth)) => self.hide(name, Shadowed::Tag(ty), depth),

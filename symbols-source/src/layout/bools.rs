@@ -15,8 +15,9 @@ impl Type {
     }
 
     /// The offset of the first `bool` among `bytes` of a value for which `is_wrong`, which is given such offsets.
+    #[inline]
     pub fn find_bool(&self, bytes: Range<usize>, is_wrong: &impl Fn(usize) -> bool) -> Option<usize> {
-        self.find_bool_at(0, &bytes, is_wrong)
+        if self.holds_bool() { self.find_bool_at(0, &bytes, is_wrong) } else { None }
     }
 
     fn find_bool_at(

@@ -56,6 +56,7 @@ impl Type {
         let (device, host) = (self.innermost(), host.innermost());
         match (device.only_scalar(), host.only_scalar()) {
             _ if device.layout().is_none() => true,
+            _ if matches!((device, host), (Self::Enum(_), Self::Enum(_))) => matches(device, host, Match::Loose),
             (Some(a), Some(b)) if !(is_struct(device) && is_struct(host)) => scalars_match(a, b, Match::Loose),
             _ => matches(device, host, Match::Loose),
         }
@@ -116,6 +117,7 @@ impl Type {
         fn visit(ty: &Type, found: &mut Option<Scalar>, budget: &mut usize) -> bool {
             match ty.innermost() {
                 Type::Scalar(scalar) | Type::Vector(scalar, _) => *found.get_or_insert(*scalar) == *scalar,
+                Type::Enum(named) => *found.get_or_insert(named.scalar) == named.scalar,
                 Type::Bool => *found.get_or_insert(Scalar::UChar) == Scalar::UChar,
                 Type::Struct(record) if *budget > 0 => {
                     *budget -= 1;
@@ -186,17 +188,24 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Struct(a), Type::Struct(b)) if Arc::ptr_eq(a, b) => true,
         (Type::Struct(a), Type::Struct(b)) if a.layout() == b.layout() && fields_match(a, b, how) => true,
         (Type::Bool, Type::Scalar(Scalar::UChar)) => how != Match::Identical,
+        (Type::Scalar(a), Type::Bool) => {
+            matches!(how, Match::SameValues | Match::Loose) && scalars_match(*a, Scalar::UChar, how)
+        }
+        (Type::Enum(a), Type::Enum(b)) => (&a.name, a.scalar, &a.variants) == (&b.name, b.scalar, &b.variants),
+        (Type::Enum(a), Type::Scalar(b)) => how != Match::Identical && scalars_match(a.scalar, *b, how),
+        (Type::Scalar(a), Type::Enum(b)) => how != Match::Identical && scalars_match(*a, b.scalar, how),
         (Type::Image(a), Type::Image(b)) => a == b,
         (Type::Bool, Type::Bool) | (Type::LongLong, Type::LongLong) | (Type::Sampler, Type::Sampler) => true,
         (Type::Pointer(a, m), Type::Pointer(b, n)) => m == n && targets_match(a, b, how),
         _ if matches!(how, Match::Identical | Match::SameMembers) => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,
-        // Rust has no device unions and no `long long`, so any view of their bytes will do.
+        // Rust has no unions of its own and no `long long`, so any view of their bytes will do.
         (Type::LongLong, _) => true,
-        (Type::Struct(record), _) if record.is_union => true,
+        (Type::Struct(record), _) if record.is_union => record.origin.is_none(),
         _ => {
             how == Match::Loose
+                && !(device.is_checked() && host.is_checked())
                 && device.only_scalar().zip(host.only_scalar()).is_some_and(|(a, b)| scalars_match(a, b, how))
         }
     }

@@ -4,12 +4,16 @@
 
 mod bools;
 mod compare;
+mod enumeration;
 mod record;
+mod values;
 
 use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+pub use self::enumeration::Enum;
+pub(crate) use self::enumeration::{declare_enumerator, enumerator_type};
 pub(crate) use self::record::place_members;
 pub use self::record::{Field, Struct};
 
@@ -50,6 +54,14 @@ impl Scalar {
     /// Its size, which is also its alignment.
     pub fn size_bytes(self) -> usize {
         [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8][self as usize]
+    }
+
+    /// The integer whose little-endian bytes these start with.
+    pub fn integer(self, bytes: &[u8]) -> i128 {
+        let unused_bits = 128 - 8 * self.size_bytes();
+        let high =
+            bytes[..self.size_bytes()].iter().rfold(0_u128, |bits, &byte| bits << 8 | u128::from(byte)) << unused_bits;
+        if self.is_unsigned() { (high >> unused_bits) as i128 } else { high as i128 >> unused_bits }
     }
 
     /// Whether it is an integer.
@@ -96,13 +108,40 @@ pub enum ImageAccess {
     ReadWrite,
 }
 
-/// How many dimensions an image has.
+/// How many dimensions an image has, and whether it is an array of such layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Dimensions {
-    One = 1,
+    One,
     Two,
     Three,
+    OneLayered,
+    TwoLayered,
+}
+
+impl Dimensions {
+    /// Every kind.
+    pub const ALL: [Self; 5] = [Self::One, Self::Two, Self::Three, Self::OneLayered, Self::TwoLayered];
+
+    /// The type's name in OpenCL C.
+    pub fn name(self) -> &'static str {
+        ["image1d_t", "image2d_t", "image3d_t", "image1d_array_t", "image2d_array_t"][self as usize]
+    }
+
+    /// The type's name in Rust.
+    pub fn rust_name(self) -> &'static str {
+        ["Image1d", "Image2d", "Image3d", "Image1dArray", "Image2dArray"][self as usize]
+    }
+
+    /// How many numbers its size has. The last counts the layers, if it has those.
+    pub fn axes(self) -> usize {
+        [1, 2, 3, 2, 3][self as usize]
+    }
+
+    /// Whether it is an array of layers.
+    pub fn is_layered(self) -> bool {
+        matches!(self, Self::OneLayered | Self::TwoLayered)
+    }
 }
 
 /// A type, without qualifiers.
@@ -112,8 +151,10 @@ pub enum Type {
     Void,
     /// `bool`.
     Bool,
-    /// A number. Enumerations are `int`s.
+    /// A number. The source's enumerations are their integer types.
     Scalar(Scalar),
+    /// One of Rust's enums that has no data, or the tag of one that has.
+    Enum(Arc<Enum>),
     /// `long long`, which OpenCL C reserves and drivers give 16 bytes.
     LongLong,
     /// A vector with this many lanes.
@@ -128,7 +169,7 @@ pub enum Type {
     Linked(fn() -> Type),
     /// A function.
     Function,
-    /// An image. Image arrays and other special images have no dimensions here.
+    /// An image. Depth images and other special ones have no dimensions here.
     Image(Option<Dimensions>),
     /// `sampler_t`.
     Sampler,
@@ -191,6 +232,7 @@ impl Type {
             Self::Bool => 1,
             Self::LongLong => 16,
             Self::Scalar(scalar) => scalar.size_bytes(),
+            Self::Enum(named) => named.scalar.size_bytes(),
             Self::Vector(scalar, lanes) => scalar.size_bytes() * lanes.next_power_of_two(),
             Self::Pointer(_, size_bytes) => *size_bytes,
             Self::Array(element, length) => {
@@ -233,13 +275,14 @@ impl fmt::Display for Type {
             Self::Bool => f.write_str("bool"),
             Self::LongLong => f.write_str("long long"),
             Self::Scalar(scalar) => f.write_str(scalar.name()),
+            Self::Enum(named) => f.write_str(&named.name),
             Self::Vector(scalar, lanes) => write!(f, "{}{lanes}", scalar.name()),
             Self::Array(..) => write!(f, "{}{}", self.innermost(), self.dimensions()),
             Self::Struct(record) => f.write_str(record.name().unwrap_or("struct")),
             Self::Pointer(target, _) => write!(f, "{} *", target.ty),
             Self::Linked(make) => make().fmt(f),
             Self::Function => f.write_str("function"),
-            Self::Image(Some(dimensions)) => write!(f, "image{}d_t", *dimensions as u8),
+            Self::Image(Some(dimensions)) => f.write_str(dimensions.name()),
             Self::Image(None) => f.write_str("image"),
             Self::Sampler => f.write_str("sampler_t"),
             Self::Opaque(name) => f.write_str(name),

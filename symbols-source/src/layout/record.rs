@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Layout, Type};
+use super::{Enum, Layout, Type};
 
 /// A struct or union.
 #[derive(Debug)]
@@ -11,12 +11,16 @@ pub struct Struct {
     pub(crate) origin: Option<&'static str>,
     pub(crate) is_union: bool,
     pub(crate) name: Option<String>,
+    /// That of a generic struct without its arguments.
+    pub(crate) short_name: Option<String>,
     pub(crate) fields: Vec<Field>,
     /// `None` if it is incomplete, or has something that is not understood.
     pub(crate) layout: Option<Layout>,
     /// Whether a `bool` is certainly in it. A union may be holding another member.
     pub(crate) holds_bool: bool,
     pub(crate) holds_pointer: bool,
+    /// Whether it is Rust's, and some bytes are no value of it.
+    pub(crate) is_checked: bool,
 }
 
 /// A member that has been laid out.
@@ -48,24 +52,56 @@ pub(crate) fn place_members(
 }
 
 impl Struct {
-    /// The type of a `#[repr(C)]` struct with this path, members and alignment.
-    pub fn from_rust(origin: &'static str, name: &str, fields: Vec<(&str, Type)>, align_bytes: usize) -> Type {
+    /// The type of a `#[repr(C)]` struct with this path, members and alignment. The first of its names has any generic
+    /// arguments, and the second has none.
+    pub fn from_rust(origin: &'static str, names: [&str; 2], fields: Vec<(&str, Type)>, align_bytes: usize) -> Type {
+        Self::of_members(origin, names, fields, align_bytes, false)
+    }
+
+    pub(super) fn of_members(
+        origin: &'static str,
+        [name, short_name]: [&str; 2],
+        fields: Vec<(&str, Type)>,
+        align_bytes: usize,
+        is_union: bool,
+    ) -> Type {
         let (offsets_bytes, layout) =
-            place_members(fields.iter().map(|(_, ty)| ty.layout()), false, align_bytes).unzip();
+            place_members(fields.iter().map(|(_, ty)| ty.layout()), is_union, align_bytes).unzip();
         let offsets_bytes = offsets_bytes.into_iter().flatten().chain(std::iter::repeat(0));
         let field =
             |((name, ty), offset_bytes): ((&str, Type), usize)| Field { name: name.to_owned(), ty, offset_bytes };
-        let holds_pointer = fields.iter().any(|(_, ty)| ty.holds_pointer());
-        let fields = fields.into_iter().zip(offsets_bytes).map(field).collect();
+        let any = |has: fn(&Type) -> bool| fields.iter().any(|(_, ty)| has(ty));
         Type::Struct(Arc::new(Self {
             origin: Some(origin),
-            is_union: false,
+            is_union,
             name: Some(name.to_owned()),
-            fields,
+            short_name: (short_name != name).then(|| short_name.to_owned()),
             layout,
-            holds_bool: false,
-            holds_pointer,
+            holds_bool: !is_union && any(Type::holds_bool),
+            holds_pointer: any(Type::holds_pointer),
+            is_checked: any(Type::is_checked),
+            fields: fields.into_iter().zip(offsets_bytes).map(field).collect(),
         }))
+    }
+
+    /// Whether it is a union.
+    pub fn is_union(&self) -> bool {
+        self.is_union
+    }
+
+    /// The tag and the union of one of Rust's enums that has data.
+    pub fn as_enum(&self) -> Option<(&Enum, &Field)> {
+        match &self.fields[..] {
+            [Field { ty: Type::Enum(tag), .. }, payload] if self.origin.is_some() && payload.name.is_empty() => {
+                Some((tag, payload))
+            }
+            _ => None,
+        }
+    }
+
+    /// All that kernels can call it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.name.iter().chain(&self.short_name).map(String::as_str)
     }
 
     /// Its Rust path, if Rust declares it.

@@ -103,6 +103,8 @@ pub struct Unit {
     pub entities: FxHashMap<Key, Entity>,
     pub definitions: Vec<Definition>,
     pub repairs: Repairs,
+    /// Those of Rust's types and variants that it uses.
+    pub host_names: Vec<Key>,
 }
 
 impl Unit {
@@ -113,8 +115,22 @@ impl Unit {
             (Shaper::new(&module), Default::default());
         let repairs = Repairs::new(&module, dialect, environment);
         let definitions = shaper.definitions(&module.file_names);
-        let mut unit =
-            Self { name, dialect, tokens, directives, items, parts, mentions, entities, definitions, repairs };
+        let structs = module.host_mentions.iter().map(|it| Key { name: module.text.name(it.at), is_tag: it.is_tag });
+        let enums = module.host_enums.keys().chain(module.host_constants.iter().map(|(name, _)| name));
+        let host_names = structs.chain(enums.copied().map(Key::ordinary)).collect();
+        let mut unit = Self {
+            host_names,
+            name,
+            dialect,
+            tokens,
+            directives,
+            items,
+            parts,
+            mentions,
+            entities,
+            definitions,
+            repairs,
+        };
         unit.find_parts(&module);
         unit.find_mentions(&module);
         module.declarators.iter().for_each(|(id, _)| unit.declare(&module, &shaper, id));

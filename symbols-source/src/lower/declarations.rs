@@ -164,7 +164,7 @@ impl Editor<'_, '_> {
                     for &parameter in &list.declarators {
                         let declaration = &module.declarations[module.declarators[parameter].declaration];
                         let wanted = self.declarator(declaration, parameter, instance, edits)?;
-                        match module.family_of(function).is_kernel && is_disguised(self.lowering, parameter) {
+                        match is_disguised(self.lowering, function, parameter) {
                             true => self.disguise(function, &wanted, edits),
                             false => self.rewrite(declaration, &[wanted], edits)?,
                         }

@@ -1,7 +1,7 @@
 //! The edits to the expressions of one item.
 
 use super::types::TypePrinter;
-use super::{Lowering, Scope, functions, printing, references, template};
+use super::{Lowering, Scope, functions, printing, references, selections, template};
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
 use crate::emit::Edits;
@@ -58,12 +58,14 @@ pub fn lower(
         );
     }
     let from_here = &plan.references[plan.references.partition_point(|it| it.used.name < item.expressions.start)..];
-    for reference in from_here.iter().take_while(|it| item.expressions.contains(it.used.name)) {
+    let own = &from_here[..from_here.partition_point(|it| item.expressions.contains(it.used.name))];
+    for reference in own.iter().filter(|it| !selections::is_selection(module, it)) {
         references::lower(lowering, reference, &mut changes);
     }
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
     }
+    selections::groups(module, own).for_each(|group| selections::lower(lowering, group, &mut changes));
     if lowering.is_template {
         template::choices(lowering, item, printer, &mut changes);
     }

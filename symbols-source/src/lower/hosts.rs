@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use crate::catalog::StructSet;
+use crate::header::declare_member;
 use crate::layout::{Struct, Type};
 use crate::plan::Input;
 use crate::syntax::Exporter;
@@ -79,14 +80,19 @@ impl<'a> HostNames<'a> {
         for (position, ((record, tag), &is_plain)) in
             self.used.structs.iter().zip(&self.tags).zip(&self.is_plain).enumerate()
         {
-            let Some(layout) = record.layout() else { continue };
+            let Some(layout) = record.layout().filter(|_| !record.is_union()) else { continue };
             let mut checks = vec![format!("sizeof(struct {tag}) == {}", layout.size_bytes)];
             let _ = writeln!(out, "{}struct {tag} {{", if is_plain { "typedef " } else { "" });
             for (index, field) in record.fields().iter().enumerate() {
                 let written = self.twins.get(&position).map(|twin| &twin.fields()[index].ty);
                 let ty = written.filter(|ty| matches!(ty.innermost(), Type::Bool)).unwrap_or(&field.ty);
-                let _ = writeln!(out, "  {};", spelling.declare(ty, &field.name));
-                checks.push(format!("__builtin_offsetof(struct {tag}, {}) == {}", field.name, field.offset_bytes));
+                let _ = writeln!(out, "  {};", declare_member(&field.name, ty, &|ty, name| spelling.declare(ty, name)));
+                let name = if let (Type::Struct(union), "") = (ty, &*field.name) {
+                    &union.fields()[0].name
+                } else {
+                    &field.name
+                };
+                checks.push(format!("__builtin_offsetof(struct {tag}, {name}) == {}", field.offset_bytes));
             }
             let typedef = if is_plain { format!(" {tag}") } else { String::new() };
             let _ = writeln!(out, "}} __attribute__((aligned({}))){typedef};", layout.align_bytes);

@@ -24,6 +24,7 @@ mod pointers;
 mod prelude;
 mod printing;
 mod references;
+mod selections;
 mod shadows;
 mod spelling;
 mod template;

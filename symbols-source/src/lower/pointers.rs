@@ -9,7 +9,7 @@ use crate::analysis::held_by_parameter;
 use crate::layout::Space;
 use crate::plan::{Input, POINTER_BIAS_BITS, SENTINELS};
 use crate::pointer::{BIAS, MARK, MARK_SHIFT, OFFSET_BITS, OFFSET_MASK, REGIONS};
-use crate::syntax::{Declarator, Id, Module};
+use crate::syntax::{Declarator, Declared, Function, Id, Module, TypeId, Types};
 
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
 const MARGIN_BYTES: usize = 1 << 20;
@@ -18,15 +18,22 @@ const MARGIN_BYTES: usize = 1 << 20;
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
     let &Lowering { input: Input { module, .. }, plan, spelling, .. } = lowering;
     let (prefix, is_used) = (&spelling.prefix, plan.pointers.conversions.values().any(|it| !it.is_empty()));
-    let mut layouts: Vec<_> = (module.kernels().flat_map(|kernel| module.parameters(kernel)))
-        .filter(|&&id| is_disguised(lowering, id) && !module.types.is_pointer(module.declarators[id].ty))
-        .filter_map(|&id| module.types.layout(module.declarators[id].ty))
+    let declared = module.declarators.iter().filter_map(|(_, it)| match (it.declares, &it.parameters) {
+        (Declared::Function(function), Some(list)) => Some(list.declarators.iter().map(move |&id| (function, id))),
+        _ => None,
+    });
+    let mut layouts: Vec<_> = (declared.flatten())
+        .filter(|&(function, id)| {
+            is_disguised(lowering, function, id) && !module.types.is_pointer(module.declarators[id].ty)
+        })
+        .filter_map(|(_, id)| module.types.layout(module.declarators[id].ty))
         .map(|layout| (layout.size_bytes, layout.align_bytes))
         .collect();
     layouts.sort_unstable();
     layouts.dedup();
     for (size_bytes, align_bytes) in layouts {
         let member = match align_bytes {
+            16.. => format!("{} words[{}]", aligned_vector(align_bytes), size_bytes / align_bytes.min(128)),
             8.. => format!("ulong words[{}]", size_bytes / 8),
             _ => format!("uchar bytes[{size_bytes}]"),
         };
@@ -105,24 +112,49 @@ pub fn region_list(prefix: &str, is_call: bool) -> String {
     let extent = |region| {
         if is_call { format!("{prefix}regions->extent[{region}]") } else { format!("ulong {prefix}extent{region}") }
     };
-    (1..REGIONS).map(pointer).chain((0..REGIONS).map(extent)).collect::<Vec<_>>().join(", ")
+    (0..REGIONS).map(pointer).chain((0..REGIONS).map(extent)).collect::<Vec<_>>().join(", ")
 }
 
 /// What a kernel starts with, to gather those parameters.
 pub fn region_table(prefix: &str) -> String {
-    let starts: String = (1..REGIONS).map(|region| format!(", (uintptr_t){prefix}region{region}")).collect();
+    let starts: Vec<_> = (0..REGIONS).map(|region| format!("(uintptr_t){prefix}region{region}")).collect();
     let extents: Vec<_> = (0..REGIONS).map(|region| format!("{prefix}extent{region}")).collect();
     format!(
-        " const {prefix}regiontable {prefix}regions[1] = {{ {{ {{ (uintptr_t){prefix}{starts} }}, {{ {} }} }} }};",
+        " const {prefix}regiontable {prefix}regions[1] = {{ {{ {{ {} }}, {{ {} }} }} }};",
+        starts.join(", "),
         extents.join(", ")
     )
 }
 
-/// Whether a kernel's parameter is a pointer to a pointer or a struct with one, which OpenCL C 1.2 does not allow.
-pub fn is_disguised(Lowering { input: Input { module, .. }, plan, .. }: &Lowering<'_>, id: Id<Declarator>) -> bool {
-    let ty = module.declarators[id].ty;
+/// A vector with this alignment of 16 bytes or more.
+///
+/// PoCL reads a struct argument from the wrong place if only an attribute aligns it so, and another comes before it.
+pub fn aligned_vector(align_bytes: usize) -> String {
+    format!("ulong{}", align_bytes.min(128) / 8)
+}
+
+/// Whether it is a struct that is aligned to 16 bytes or more, and may have no vector that asks for that.
+fn is_overaligned(types: &Types, ty: TypeId) -> bool {
+    let align_bytes = |ty| types.layout(ty).map_or(0, |layout| layout.align_bytes);
+    let strictest = |&ty: &TypeId| {
+        let mut members = types.records[types.record(ty)?].members.iter().map(|member| member.ty);
+        members.find(|&member| align_bytes(types.bare(types.innermost(member))) == align_bytes(ty))
+    };
+    let last = std::iter::successors(Some(ty), strictest).last();
+    align_bytes(ty) >= 16 && last.is_some_and(|last| types.record(last).is_some())
+}
+
+/// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
+/// either. So is one that needs an [`aligned_vector`].
+pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Declarator>) -> bool {
+    let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
+    let (ty, family) = (module.declarators[id].ty, module.functions[function].family);
     let held = held_by_parameter(module, ty).filter(|_| plan.lifting.has_regions);
-    held.is_some_and(|held| held == ty || module.types.record(held).is_none())
+    let needs_bytes = (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty))
+        && module.types.layout(ty).is_some()
+        && !facts.graph.is_called(family);
+    module.families[family].is_kernel
+        && (needs_bytes || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))
 }
 
 /// The parameter that the driver sees in place of such a one, and the declaration that gives the kernel its own.

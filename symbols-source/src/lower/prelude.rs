@@ -6,9 +6,9 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, pointers};
+use super::{Lowering, pointers, selections};
 use crate::catalog::Storage;
-use crate::layout::{Dimensions, ImageAccess, Type};
+use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
 use crate::plan::{Form, Reference, is_aggregate};
 
@@ -36,6 +36,12 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     let mut out: String =
         warnings.iter().map(|name| format!("#pragma clang diagnostic ignored \"-W{name}\"\n")).collect();
     let mut declarations = String::new();
+    for (&name, named) in &input.module.host_enums {
+        let _ = writeln!(declarations, "typedef {} {};", named.scalar.name(), input.module.spelling(name));
+    }
+    let constants = input.module.host_constants.iter();
+    declarations.extend(constants.map(|&(name, value)| declare_enumerator(input.module.spelling(name), value)));
+    selections::define_macros(lowering, &mut declarations);
     spelling.hosts.define(&mut declarations, spelling);
     let slots: BTreeSet<_> =
         references.iter().filter_map(|it| it.slot).filter(|&slot| slot < spelling.slots.rust.len()).collect();
@@ -48,7 +54,14 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
         references.iter().filter(|it| matches!(it.form, Form::Value | Form::Table)).filter_map(|it| it.slot).collect();
     for slot in values.into_iter().filter(|&slot| is_aggregate(&spelling.slots[slot].ty)) {
         let member = spelling.declare(&spelling.slots[slot].ty, "value");
-        let _ = writeln!(declarations, "typedef struct {{ {member}; }} {};", spelling.hidden("copy", slot));
+        let (ty, name) = (spelling.slots[slot].ty.innermost(), spelling.hidden("copy", slot));
+        let _ = match ty.layout().filter(|layout| layout.align_bytes >= 16 && matches!(ty, Type::Struct(_))) {
+            Some(layout) if !input.environment.device.is_gpu => {
+                let vector = pointers::aligned_vector(layout.align_bytes);
+                writeln!(declarations, "typedef union {{ {member}; {vector} aligned; }} {name};")
+            }
+            _ => writeln!(declarations, "typedef struct {{ {member}; }} {name};"),
+        };
     }
     for copy in &printer.copies {
         let _ = writeln!(declarations, "struct {};", copy.tag);
@@ -92,7 +105,7 @@ fn buffer_declarations(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spe
     let mut functions = BTreeSet::new();
     for &slot in slots {
         let storage = &spelling.slots[slot].storage;
-        if matches!(storage, Storage::Member(_) | Storage::Image(_) | Storage::Sampler) {
+        if matches!(storage, Storage::Member(_) | Storage::Image { .. } | Storage::Sampler) {
             continue;
         }
         let _ = writeln!(out, "typedef {};", spelling.declare(spelling.pointee(slot), &spelling.hidden("type", slot)));

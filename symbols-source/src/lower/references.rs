@@ -9,6 +9,7 @@
 //! | slice or bound buffer | `INPUT` | `data` |
 //! | ragged | `ROWS[r]` | `row(data, (r))` |
 //! | per group or item | `WORK` | `data[group()]` |
+//! | the same, sized at run time | `WORK` | `(data + group() * length)` |
 //! | interleaved | `WORK[i]` | `((T *)data + item())[items() * (i)]` |
 
 use super::Lowering;
@@ -63,6 +64,14 @@ pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut C
         }
         (.., Storage::Member(_), _) => format!("{base}->{}", spelling.member(slot)),
         (.., Storage::Own, _) => format!("(*{base})"),
+        (.., storage, _) if storage.is_per_launch() && matches!(declared.ty, Type::Array(_, None)) => {
+            let (caller, owner) = (
+                reference.caller.map(|id| &module.families[id]),
+                if *storage == Storage::PerGroup { "group" } else { "item" },
+            );
+            let length = spelling.argument(Hidden::Length(slot), caller, false);
+            format!("(({}){base} + {prefix}{owner}() * {length})", spelling.pointer_type(slot))
+        }
         (.., Storage::PerGroup, _) => format!("{base}[{prefix}group()]"),
         (.., Storage::PerItem, _) => format!("((__global {} *){base})[{prefix}item()]", spelling.hidden("type", slot)),
         _ => base,

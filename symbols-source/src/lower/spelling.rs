@@ -38,7 +38,7 @@ impl<'a> Spelling<'a> {
     /// A slot's name in the symbol struct.
     pub fn member(&self, slot: usize) -> String {
         let name = &self.slots[slot].name;
-        if name.contains('.') { self.hidden("field", slot) } else { name.clone() }
+        if name.contains('.') || name.starts_with('_') { self.hidden("field", slot) } else { name.clone() }
     }
 
     /// The name of something that belongs to a slot.
@@ -58,7 +58,8 @@ impl<'a> Spelling<'a> {
                 Type::Array(element, _) => element,
                 other => other,
             },
-            (Storage::Slice | Storage::Buffer, Type::Array(element, _)) => element,
+            (Storage::Slice | Storage::Buffer { .. }, Type::Array(element, _)) => element,
+            (Storage::PerGroup | Storage::PerItem, Type::Array(element, None)) => element,
             _ => ty,
         }
     }
@@ -84,6 +85,7 @@ impl<'a> Spelling<'a> {
                 Type::Struct(record) => format!("__global struct {} *{declarator}", self.hosts.tag_of(record)),
                 target => self.declare(target, &format!("__global *{declarator}")),
             },
+            Type::Enum(named) => format!("{} {declarator}", named.scalar.name()),
             Type::Vector(Scalar::Half, lanes) => format!("{} {declarator}", self.half_vector(*lanes)),
             element => format!("{} {declarator}", self.hosts.spell(element)),
         }
@@ -94,7 +96,7 @@ impl<'a> Spelling<'a> {
         format!("{}vector_half{lanes}", self.prefix)
     }
 
-    fn name(&self, hidden: Hidden) -> String {
+    pub fn name(&self, hidden: Hidden) -> String {
         match hidden {
             Hidden::Struct => self.prefix.clone(),
             Hidden::Variables => format!("{}variables", self.prefix),
@@ -118,7 +120,7 @@ impl<'a> Spelling<'a> {
         };
         match hidden {
             Hidden::Struct => pointer(self.struct_type()),
-            Hidden::Pointer(slot) if matches!(self.slots[slot].storage, Storage::Slice | Storage::Buffer) => {
+            Hidden::Pointer(slot) if matches!(self.slots[slot].storage, Storage::Slice | Storage::Buffer { .. }) => {
                 // The source names this pointer itself, and must not be able to assign to it.
                 pointer(self.hidden("type", slot)).replacen('*', "*const ", 1)
             }

@@ -1,6 +1,6 @@
 //! The words that the grammar is made of.
 
-use crate::builtins::{is_builtin_function, is_standard_macro};
+use crate::builtins::{is_builtin_function, is_likely_macro, is_standard_macro, reserved};
 use crate::layout::{ImageAccess, Scalar, Space};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -140,4 +140,15 @@ pub fn is_known_value(word: &str) -> bool {
 /// Whether C leaves the word to the compiler, which may make it a macro for anything.
 pub fn is_reserved(word: &str) -> bool {
     matches!(word.as_bytes(), [b'_', b'_' | b'A'..=b'Z', ..])
+}
+
+/// Why `name` cannot be one of Rust's symbols, as [`reserved`] says it. The driver never sees a symbol's name if that
+/// starts with `_`, so most of those that C leaves to the compiler will do.
+pub fn reserved_for_symbols(name: &str) -> Option<&'static str> {
+    const COMPILERS: [&str; 8] = ["__builtin_", "__cl_", "__has_", "__opencl_", "__sym", "__unit", "_Pragma", "__VA_"];
+    let is_compilers = is_likely_macro(name) || COMPILERS.iter().any(|start| name.starts_with(start));
+    match Keyword::named(name) {
+        None if is_reserved(name) && !is_compilers => reserved(&format!("x{name}")),
+        _ => reserved(name),
+    }
 }

@@ -19,6 +19,7 @@ mod specifier;
 mod statement;
 
 use self::expression::Pending;
+pub use self::keyword::reserved_for_symbols;
 use self::keyword::{Keyword, is_known_value};
 use crate::check::{Binding, Checker, Environment};
 use crate::diagnostic::{Fault, Result};

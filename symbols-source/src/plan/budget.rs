@@ -30,7 +30,7 @@ impl<'a> Budget<'a> {
             argument_bytes: device.pointer_size_bytes,
             images: [0; 3],
             samplers: 0,
-            pointers: 0,
+            pointers: 1,
             copy_bytes: 0,
         };
         for &ty in module.prototype(kernel).iter().flat_map(|prototype| &prototype.parameters) {

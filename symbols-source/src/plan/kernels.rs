@@ -71,6 +71,7 @@ pub fn sum_up(
             used.is_written |= effect == Effect::Write;
             used.escapes |= effect == Effect::Escape;
             used.is_divergent |= is_divergent;
+            used.is_interleaved |= is_interleaved;
             used.may_write |= (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
         }
         let family = module.functions[*kernel].family;

@@ -41,6 +41,7 @@ pub fn is_aggregate(ty: &Type) -> bool {
 fn can_be_argument(ty: &Type) -> bool {
     match ty.innermost() {
         Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar != Scalar::Half && ty.size_bytes() != Some(0),
+        Type::Enum(_) => true,
         Type::Struct(record) => {
             record.origin().is_some() && record.fields().iter().all(|field| can_be_argument(&field.ty))
         }
@@ -95,7 +96,7 @@ pub fn choose(
         let reach = Reach { kernel, references: families.iter().flat_map(|&family| &own[family]).copied().collect() };
         let reached = || reach.references.iter().map(|&index| &references[index]);
         let needs = reached()
-            .filter_map(|it| it.hidden(slots))
+            .flat_map(|it| it.all_hidden(slots))
             .chain(families.iter().flat_map(|&family| &extra[family]).copied());
         let mut budget = Budget::new(input, kernel);
         let excess =

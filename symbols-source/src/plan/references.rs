@@ -49,8 +49,9 @@ impl Reference<'_> {
             (Form::Image(access), _) => Hidden::Image(slot, access),
             (Form::Value, _) => Hidden::Value(slot),
             (Form::Table, _) => Hidden::Table(slot),
-            (_, Storage::Slice | Storage::Buffer | Storage::Ragged)
-                if access.length_call.is_some() && access.subscripts.is_empty() =>
+            _ if matches!(slots[slot].ty, Type::Array(_, None))
+                && access.length_call.is_some()
+                && access.subscripts.is_empty() =>
             {
                 Hidden::Length(slot)
             }
@@ -59,6 +60,16 @@ impl Reference<'_> {
             (_, Storage::Sampler) => Hidden::Sampler(slot),
             _ => Hidden::Pointer(slot),
         })
+    }
+
+    /// That, and the length that it takes to find a group's or an item's part of scratch memory.
+    pub fn all_hidden(&self, slots: Slots<'_>) -> impl Iterator<Item = Hidden> {
+        let needs_length = |&slot: &usize| {
+            slots[slot].storage.is_per_launch()
+                && matches!(slots[slot].ty, Type::Array(_, None))
+                && self.form != Form::Interleaved
+        };
+        self.hidden(slots).into_iter().chain(self.slot.filter(needs_length).map(Hidden::Length))
     }
 }
 
@@ -116,7 +127,7 @@ pub fn find<'a>(
                 _ => reference.slot = placement.homes[id].map(|home| home.slot),
             },
         }
-        if let Some(image) = facts.images.get(&used.name) {
+        if let Some(image) = reference.slot.and_then(|slot| facts.images.get(&(used.name, slot))) {
             (reference.form, reference.effect) =
                 (Form::Image(image.access), if image.writes { Effect::Write } else { Effect::Read });
         }
@@ -153,7 +164,8 @@ fn interleave(module: &Module, slots: Slots<'_>, references: &mut [Reference<'_>
     let candidate = |reference: &Reference<'_>| {
         let is_candidate =
             |slot: &Slot| slot.storage == Storage::PerItem && !matches!(slot.ty.innermost(), Type::Pointer(..));
-        reference.slot.filter(|&slot| is_candidate(&slots[slot]) && reference.effect != Effect::None)
+        let is_reached = reference.effect != Effect::None && reference.used.access.length_call.is_none();
+        reference.slot.filter(|&slot| is_candidate(&slots[slot]) && is_reached)
     };
     let contiguous: FxHashSet<_> =
         references.iter().filter_map(|reference| candidate(reference).filter(|_| !is_element(reference))).collect();

@@ -70,7 +70,7 @@ impl Signatures {
             else {
                 continue;
             };
-            needs[caller].insert(hidden);
+            needs[caller].extend(reference.all_hidden(slots));
             // A row comes from a function that serves readers and writers alike.
             if (reference.effect != Effect::Read || slots[slot].storage == Storage::Ragged) && !slots[slot].is_constant
             {
@@ -111,7 +111,7 @@ impl Signatures {
     /// it. But compilers take it to mean that no other work-item changes the memory either, so a kernel that can
     /// synchronise goes without.
     pub fn qualifiers(&self, family: Id<Family>, hidden: Hidden, slots: Slots<'_>) -> Qualifiers {
-        let may_alias = hidden.slot().is_some_and(|slot| slots[slot].storage == Storage::Buffer);
+        let may_alias = hidden.slot().is_some_and(|slot| matches!(slots[slot].storage, Storage::Buffer { .. }));
         let qualifiers = Qualifiers {
             is_const: !self.writes[family].contains(&hidden),
             is_restrict: self.is_alone[family] && !may_alias,

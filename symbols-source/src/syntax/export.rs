@@ -50,7 +50,10 @@ impl<'a> Exporter<'a> {
         match module.types.kind(ty) {
             TypeKind::Void => Type::Void,
             TypeKind::Bool => Type::Bool,
-            TypeKind::Scalar(scalar) => Type::Scalar(scalar),
+            TypeKind::Scalar(scalar) => {
+                let named = module.types.get(ty).alias.and_then(|alias| module.host_enums.get(&alias.name));
+                named.map_or(Type::Scalar(scalar), |named| Type::Enum(named.clone()))
+            }
             TypeKind::LongLong { .. } => Type::LongLong,
             TypeKind::Vector(scalar, lanes) => Type::Vector(scalar, lanes.into()),
             TypeKind::Pointer(target) => {
@@ -95,6 +98,8 @@ impl<'a> Exporter<'a> {
             origin: None,
             is_union: record.is_union,
             name,
+            short_name: None,
+            is_checked: false,
             fields,
             layout: record.layout,
             holds_bool,

@@ -45,9 +45,9 @@ pub enum ExprKind {
     FunctionName(Name),
     /// With the declaration that is in scope.
     Variable(Id<Variable>, Id<Declarator>),
-    /// One of the catalog's slots: `N`, or all of `STATE.positions`.
+    /// One of the catalog's slots: `N`, or all of `STATE.positions` or `LAYERS[2]`. See also [`Selection`].
     Slot(usize),
-    /// A state symbol or a field of one, which exists only as its parts. It is the start of this slot's name.
+    /// A state symbol, a field of one or an array of objects, which exists only as its parts. It is the start of this slot's name.
     State {
         slot: usize,
         name_bytes: u16,
@@ -137,6 +137,14 @@ impl ExprKind {
             Function(_) | Enumerator(_) | Driver(_) | CompoundLiteral(..) | Code => {}
         }
     }
+}
+
+/// Makes an [`ExprKind::Slot`] stand for one of several slots, of which it names the first.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    /// It has no parent, like a whole expression.
+    pub index: ExprId,
+    pub count: usize,
 }
 
 /// An initialiser. Large tables are nearly all plain numbers, so those get no nodes.

@@ -14,6 +14,9 @@ mod text;
 mod types;
 mod value;
 
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 pub use self::address::{Address, Target};
@@ -28,7 +31,7 @@ pub use self::types::*;
 pub use self::value::Value;
 use crate::builtins::Builtin;
 use crate::diagnostic::Fault;
-use crate::layout::Space;
+use crate::layout::{Enum, Space};
 use crate::names::Name;
 
 pub struct Module {
@@ -51,6 +54,14 @@ pub struct Module {
     pub builtins: FxHashMap<Name, Builtin>,
     /// Where the source names one of Rust's structs.
     pub host_mentions: Vec<HostMention>,
+    /// The enums of Rust's that it names as types.
+    pub host_enums: BTreeMap<Name, Arc<Enum>>,
+    /// Their variants that it names, with their values.
+    pub host_constants: Vec<(Name, i128)>,
+    /// The names that Rust gives two meanings, and that so have none, each with a note that says so.
+    pub ambiguous_names: Vec<(Name, String)>,
+    /// The elements of arrays of objects whose index is only known at run time.
+    pub selections: FxHashMap<ExprId, Selection>,
     /// The tokens in static initialisers that name something declared inside a function, in order.
     pub local_names: Vec<At>,
     /// The tags, typedefs and enumerators of the file scope, wherever they are named. Only kept for linking.
@@ -144,6 +155,7 @@ impl Module {
         let (items, expressions, lists, init_lists, statements, declarations, declarators) = Default::default();
         let (variables, families, functions, enumerators, builtins) = Default::default();
         let (host_mentions, local_names, file_names, warnings) = Default::default();
+        let (host_enums, host_constants, ambiguous_names, selections) = Default::default();
         Self {
             text,
             types,
@@ -161,6 +173,10 @@ impl Module {
             enumerators,
             builtins,
             host_mentions,
+            host_enums,
+            host_constants,
+            ambiguous_names,
+            selections,
             local_names,
             file_names,
             warnings,

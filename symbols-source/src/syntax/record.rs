@@ -20,6 +20,8 @@ pub struct Record {
     pub indices: FxHashMap<Name, usize>,
     pub layout: Option<Layout>,
     pub holds_pointer: bool,
+    /// Those in unions count.
+    pub may_hold_bool: bool,
     /// How many records it nests by value, counting itself.
     pub depth: usize,
 }

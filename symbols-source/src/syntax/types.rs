@@ -48,7 +48,7 @@ pub enum TypeKind {
     Array(TypeId, Length),
     Record(Id<Record>),
     Function(Id<Prototype>),
-    /// With its name. Image arrays and other special images have no dimensions here.
+    /// With its name. Depth images and other special ones have no dimensions here.
     Image(Option<Dimensions>, Name),
     Sampler,
     /// A type of which only the spelling is known.
@@ -331,6 +331,11 @@ impl Types {
             TypeKind::Record(record) => self.records[record].holds_pointer,
             _ => false,
         }
+    }
+
+    pub fn may_hold_bool(&self, id: TypeId) -> bool {
+        self.kind(self.innermost(id)) == TypeKind::Bool
+            || self.record(id).is_some_and(|id| self.records[id].may_hold_bool)
     }
 
     /// Its layout on the device, if the type is complete and understood.

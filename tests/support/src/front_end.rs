@@ -12,8 +12,10 @@ pub type Outcome<T> = Result<T, Vec<Diagnostic>>;
 pub fn catalog() -> Catalog {
     let int = || Type::Scalar(Scalar::Int);
     let slice = |element: Type| Type::Array(element.into(), None);
-    let pair = Struct::from_rust("tests::Pair", "Pair", vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
-    let outer = Struct::from_rust("tests::Outer", "Outer", vec![("p", pair.clone()), ("n", Type::array(int(), 3))], 16);
+    let pair =
+        Struct::from_rust("tests::Pair", ["Pair"; 2], vec![("a", int()), ("b", Type::Vector(Scalar::Float, 4))], 16);
+    let outer =
+        Struct::from_rust("tests::Outer", ["Outer"; 2], vec![("p", pair.clone()), ("n", Type::array(int(), 3))], 16);
     let (value, stored) = (|ty| Part::only(ty, None), |ty, storage| Part::only(ty, Some(storage)));
     let symbols = [
         ("N", value(int())),
@@ -24,8 +26,8 @@ pub fn catalog() -> Catalog {
         ("LARGE", value(Type::array(int(), 1 << 20))),
         ("SLICE", stored(slice(int()), Storage::Slice)),
         ("ROWS", stored(slice(slice(int())), Storage::Ragged)),
-        ("BUFFER", stored(slice(int()), Storage::Buffer)),
-        ("IMAGE", stored(Type::Image(Some(Dimensions::Two)), Storage::Image("f"))),
+        ("BUFFER", stored(slice(int()), Storage::Buffer { is_optional: false })),
+        ("IMAGE", stored(Type::Image(Some(Dimensions::Two)), Storage::Image { suffix: "f", format: [0; 2] })),
         ("SAMPLER", stored(Type::Sampler, Storage::Sampler)),
         ("GROUP", stored(int(), Storage::PerGroup)),
         ("ITEM", stored(int(), Storage::PerItem)),
@@ -35,8 +37,8 @@ pub fn catalog() -> Catalog {
         ("WIDE", value(Type::array(int(), 200))),
         ("NOTES", value(Type::array(int(), 4))),
         ("ITEMS", stored(Type::array(int(), 4), Storage::PerItem)),
-        ("LINE", stored(Type::Image(Some(Dimensions::One)), Storage::Image("i"))),
-        ("VOLUME", stored(Type::Image(Some(Dimensions::Three)), Storage::Image("ui"))),
+        ("LINE", stored(Type::Image(Some(Dimensions::One)), Storage::Image { suffix: "i", format: [0; 2] })),
+        ("VOLUME", stored(Type::Image(Some(Dimensions::Three)), Storage::Image { suffix: "ui", format: [0; 2] })),
     ];
     let declare = |(name, parts)| Declaration {
         name,
@@ -68,8 +70,17 @@ fn translate_for(
 ) -> Outcome<Translation> {
     let catalog = catalog();
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
-    let request =
-        Request { source, linked: &[], headers, options, catalog: &catalog, symbols: &symbols, types: &[], device };
+    let request = Request {
+        source,
+        linked: &[],
+        headers,
+        options,
+        catalog: &catalog,
+        symbols: &symbols,
+        types: &[],
+        preferred: Default::default(),
+        device,
+    };
     symbols_source::translate(&request, driver)
 }
 

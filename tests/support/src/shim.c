@@ -243,6 +243,8 @@ ENQUEUE(clEnqueueWriteImage, c, (P a, P image, U c, P d, P region, Z f, Z g, P h
 ENQUEUE(clEnqueueReadImage, c, (P a, P image, U c, P d, P region, Z f, Z g, P h), (a, image, c, d, region, f, g, h),
         bytes[READ] += region_bytes(image, region))
 ENQUEUE(clEnqueueCopyBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueCopyBufferToImage, 0, (P a, P b, P c, Z d, P e, P f), (a, b, c, d, e, f), )
+ENQUEUE(clEnqueueCopyImageToBuffer, 0, (P a, P b, P c, P d, P e, Z f), (a, b, c, d, e, f), )
 ENQUEUE(clEnqueueFillBuffer, 0, (P a, P b, P c, Z d, Z e, Z f), (a, b, c, d, e, f), )
 ENQUEUE(clEnqueueNDRangeKernel, 0, (P a, P b, U c, P d, P e, P f), (a, b, c, d, e, f), )
 ENQUEUE(clEnqueueUnmapMemObject, 0, (P a, P b, P c), (a, b, c), references[MEM]--)

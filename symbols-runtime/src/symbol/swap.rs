@@ -1,0 +1,73 @@
+//! Exchanges two symbols' values.
+
+use super::place::Place;
+use super::selection::Selection;
+use crate::queue::{Lane, Memory, Role};
+use crate::store::{Cell, Storage};
+use crate::{Error, Result};
+
+impl Storage {
+    /// Each has `parts` slots, of the same types.
+    pub fn swap(&mut self, lane: &mut Lane, a: &Place, b: &Place, parts: usize) -> Result<()> {
+        (0..parts).try_for_each(|part| match parts {
+            1 => self.swap_part(lane, a, b),
+            _ => self.swap_part(lane, &a.nth_part(part)?, &b.nth_part(part)?),
+        })
+    }
+
+    fn swap_part(&mut self, lane: &mut Lane, a: &Place, b: &Place) -> Result<()> {
+        let ((first, of_first), (second, of_second)) = (a.slot()?, b.slot()?);
+        if of_first.ty.holds_bool() != of_second.ty.holds_bool() && (a.holds_bool() || b.holds_bool()) {
+            return Err(Error::invalid(
+                "only one of them is a `bool` of the source, which can hold nothing but 0 or 1",
+            ));
+        }
+        let can_move = a.is_whole() && b.is_whole() && of_first.storage == of_second.storage;
+        if can_move && self.move_cells(a, b, of_first.ty.size_bytes().is_none())? {
+            return Ok(());
+        }
+        let (bytes, others) = (self.extent(a)?, self.extent(b)?);
+        if bytes.len() != others.len() {
+            return Err(Error::out_of_bounds(format!("they have {} and {} bytes", bytes.len(), others.len())));
+        }
+        match first == second && bytes.start < others.end && others.start < bytes.end {
+            true if bytes == others => Ok(()),
+            true => Err(Error::invalid("they overlap")),
+            false => self.swap_bytes(lane, Selection::all::<u8>(a), Selection::all::<u8>(b)),
+        }
+    }
+
+    /// Returns whether the cells could change places.
+    fn move_cells(&mut self, a: &Place, b: &Place, is_resizable: bool) -> Result<bool> {
+        let mut state = |place| {
+            self.cell(place).map(|(cell, _)| match cell {
+                Cell::Member(_) => None,
+                Cell::Direct(direct) => Some((direct.size_bytes, direct.address().is_some())),
+                Cell::Bound(_) | Cell::Scratch(_) => Some((0, false)),
+            })
+        };
+        let Some(((size_bytes, is_pointed_to), other)) = state(a)?.zip(state(b)?) else { return Ok(false) };
+        let can_move = if size_bytes == other.0 { !is_pointed_to && !other.1 } else { is_resizable };
+        if can_move && a.slot()?.0 != b.slot()?.0 {
+            let mut held = Cell::Bound(None);
+            for place in [a, b, a] {
+                std::mem::swap(&mut held, self.cell(place)?.0);
+            }
+        }
+        Ok(can_move)
+    }
+
+    fn swap_bytes(&mut self, lane: &mut Lane, a: Selection<'_>, b: Selection<'_>) -> Result<()> {
+        if let Some((first, second)) = self.on_host(a)?.zip(self.on_host(b)?) {
+            // Both are small, so the writes are only noted and there is nothing to wait for.
+            self.write(lane, a, &second)?.wait()?;
+            return self.write(lane, b, &first)?.wait();
+        }
+        let (memory, bytes) = self.source(lane, a)?;
+        let held = Memory::allocate(lane.context, bytes.len())?;
+        lane.copy(Role::Work, &memory, bytes.clone(), &held, 0)?;
+        let (memory, others) = self.source(lane, b)?;
+        self.copy_in(lane, a, &memory, others)?;
+        self.copy_in(lane, b, &held, 0..bytes.len())
+    }
+}
