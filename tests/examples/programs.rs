@@ -179,7 +179,8 @@ fn clang_accepts_each_examples_kernels_with_its_header() {
     let examples: Vec<_> = fs::read_dir("examples").unwrap().map(|entry| entry.unwrap().path()).collect();
     let stem = |path: &Path| path.file_stem().unwrap().to_str().unwrap().to_owned();
     for kernels in fs::read_dir("kernels/examples").unwrap().map(|entry| entry.unwrap().path()) {
-        if kernels.extension().unwrap() != "cl" {
+        // That one is only the end of a source, whose tables its example generates.
+        if kernels.extension().unwrap() != "cl" || kernels.ends_with("million_lines.cl") {
             continue;
         }
         let example = examples.iter().map(|path| stem(path)).find(|name| stem(&kernels).starts_with(name)).unwrap();
