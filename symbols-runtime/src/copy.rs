@@ -174,7 +174,7 @@ impl Stream {
     ///
     /// Nothing is copied if each has memory of its own: a large or run-time-sized array, a ragged table, scratch memory
     /// or a bound object. Their lengths may then differ. An array whose address has been taken is copied all the same,
-    /// so that the pointer stays with its symbol, unless its length changes.
+    /// so that the pointer stays with its symbol, unless its length or its number of rows changes.
     pub fn swap_symbols<T: SymbolType + ?Sized>(&self, a: &Symbol<T>, b: &Symbol<T>) -> Result<()> {
         self.ordered(|storage, lane| storage.swap(lane, a.place(), b.place(), T::PARTS))
             .map_err(|error| error.context(format_args!("cannot swap `{}` and `{}`", a.name(), b.name())))

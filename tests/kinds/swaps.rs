@@ -61,6 +61,63 @@ fn parts_swap_unless_they_overlap() {
     assert_eq!(rt.memcpy_from_symbol(&BEFORE).unwrap(), [3, 4, 1, 2]);
 }
 
+#[derive(DeviceState)]
+struct Graph {
+    edges: Ragged<i32>,
+}
+
+#[device_symbol]
+static OLD_GRAPH: Graph;
+#[device_symbol]
+static NEW_GRAPH: Graph;
+#[device_symbol]
+static OLD_LEVELS: [Buffer<i32>; 1];
+#[device_symbol]
+static NEW_LEVELS: [Buffer<i32>; 1];
+#[device_symbol]
+static FIRST_EDGE: Ptr<i32>;
+
+#[test]
+fn an_array_of_one_object_swaps() {
+    let rt = runtime();
+    rt.memcpy_to_symbol(&OLD_LEVELS, &[rt.upload(&[5]).unwrap()]).unwrap();
+    rt.swap_symbols(&OLD_LEVELS, &NEW_LEVELS).unwrap();
+    assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = NEW_LEVELS[0][0]; }", 1), [5]);
+}
+
+#[test]
+fn tables_of_one_size_swap_their_rows_too() {
+    let tables: [Ragged<i32>; 2] = [&[vec![1, 2, 3]][..], &[vec![4], vec![]]].map(|rows| rows.iter().collect());
+    for is_pointed_to in [false, true] {
+        let rt = runtime();
+        rt.memcpy_to_symbol(&OLD_GRAPH.edges, &tables[0]).unwrap();
+        rt.memcpy_to_symbol(&NEW_GRAPH.edges, &tables[1]).unwrap();
+        if is_pointed_to {
+            launch(&rt.build("kernel void k() { FIRST_EDGE = OLD_GRAPH.edges[0]; }").unwrap(), "k", 1, ());
+        }
+        rt.swap_symbols(&OLD_GRAPH, &NEW_GRAPH).unwrap();
+        assert_eq!([&NEW_GRAPH, &OLD_GRAPH].map(|graph| rt.memcpy_from_symbol(&graph.edges).unwrap()), tables);
+    }
+}
+
+#[test]
+fn a_bool_of_the_source_swaps_only_with_a_bool() {
+    let rt = runtime();
+    let source = "
+        __device__ struct { bool is_on; uchar count; } a = { 1, 7 }, b = { 0, 9 };
+        __device__ uchar plain = 3;
+        kernel void k() { a.count++; b.count++; }";
+    let program = rt.build(source).unwrap();
+    launch(&program, "k", 1, ());
+    let [a, b, plain] = ["a", "b", "plain"].map(|name| program.symbol::<[u8]>(name).unwrap());
+    let byte = |symbol: &Symbol<[u8]>, index| symbol.at(index).unwrap();
+    assert_error(rt.swap_symbols(&byte(&a, 0), &byte(&b, 1)), InvalidArgument, &["`a`", "`bool`"]);
+    assert_error(rt.swap_symbols(&byte(&plain, 0), &byte(&b, 0)), InvalidArgument, &["`b`", "`bool`"]);
+    rt.swap_symbols(&byte(&a, 1), &byte(&plain, 0)).unwrap();
+    rt.swap_symbols(&a, &b).unwrap();
+    assert_eq!([a, b, plain].map(|it| rt.memcpy_from_symbol(&it).unwrap()), [vec![0, 10], vec![1, 3], vec![8]]);
+}
+
 #[test]
 fn a_fill_takes_an_element_of_any_size_at_any_place() {
     let rt = runtime();

@@ -66,11 +66,16 @@ impl Place {
         Ok(if part == 0 && self.name() == &*name { whole } else { Self { name: Some(name), ..whole } })
     }
 
-    /// Whether it is all of its slot.
+    /// Whether it is all of its slot. That has a longer name if it is the only field or element of a state or an array.
     pub(super) fn is_whole(&self) -> bool {
         self.offset_bytes == 0
             && self.size_bytes.is_none()
-            && self.slot().is_ok_and(|(_, slot)| slot.name == self.name())
+            && self.slot().is_ok_and(|(_, slot)| slot.name.starts_with(self.name()))
+    }
+
+    /// Where it starts in its slot.
+    pub(super) fn offset_bytes(&self) -> usize {
+        self.offset_bytes
     }
 
     /// What messages call the values that are read from it. `first` is the index of the first, if they are elements.

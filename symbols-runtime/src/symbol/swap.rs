@@ -17,11 +17,8 @@ impl Storage {
 
     fn swap_part(&mut self, lane: &mut Lane, a: &Place, b: &Place) -> Result<()> {
         let ((first, of_first), (second, of_second)) = (a.slot()?, b.slot()?);
-        if of_first.ty.holds_bool() != of_second.ty.holds_bool() && (a.holds_bool() || b.holds_bool()) {
-            return Err(Error::invalid(
-                "only one of them is a `bool` of the source, which can hold nothing but 0 or 1",
-            ));
-        }
+        check_bools(a, b)?;
+        check_bools(b, a)?;
         let can_move = a.is_whole() && b.is_whole() && of_first.storage == of_second.storage;
         if can_move && self.move_cells(a, b, of_first.ty.size_bytes().is_none())? {
             return Ok(());
@@ -42,12 +39,12 @@ impl Storage {
         let mut state = |place| {
             self.cell(place).map(|(cell, _)| match cell {
                 Cell::Member(_) => None,
-                Cell::Direct(direct) => Some((direct.size_bytes, direct.address().is_some())),
-                Cell::Bound(_) | Cell::Scratch(_) => Some((0, false)),
+                Cell::Direct(direct) => Some(((direct.size_bytes, direct.rows), direct.address().is_some())),
+                Cell::Bound(_) | Cell::Scratch(_) => Some(((0, 0), false)),
             })
         };
-        let Some(((size_bytes, is_pointed_to), other)) = state(a)?.zip(state(b)?) else { return Ok(false) };
-        let can_move = if size_bytes == other.0 { !is_pointed_to && !other.1 } else { is_resizable };
+        let Some(((length, is_pointed_to), other)) = state(a)?.zip(state(b)?) else { return Ok(false) };
+        let can_move = if length == other.0 { !is_pointed_to && !other.1 } else { is_resizable };
         if can_move && a.slot()?.0 != b.slot()?.0 {
             let mut held = Cell::Bound(None);
             for place in [a, b, a] {
@@ -70,4 +67,28 @@ impl Storage {
         self.copy_in(lane, a, &memory, others)?;
         self.copy_in(lane, b, &held, 0..bytes.len())
     }
+}
+
+/// Refuses to give a `bool` of the source a byte that is no `bool` itself.
+fn check_bools(to: &Place, from: &Place) -> Result<()> {
+    let ((address, own), (_, other)) = (to.slot()?, from.slot()?);
+    let Some(size_bytes) = own.ty.size_bytes().filter(|_| address.program.is_some() && to.holds_bool()) else {
+        return Ok(());
+    };
+    let (bytes, start_bytes) = (to.select(size_bytes, 0, None, 1)?, from.offset_bytes());
+    if bytes.start == start_bytes && own.ty.is_identical(&other.ty) {
+        return Ok(());
+    }
+    let element = other.ty.innermost();
+    let is_no_bool = |offset_bytes: usize| {
+        let at_bytes = (start_bytes + offset_bytes - bytes.start) % element.size_bytes().unwrap_or(1).max(1);
+        element.find_bool(at_bytes..at_bytes + 1, &|_| true).is_none()
+    };
+    own.ty.find_bool(bytes.clone(), &is_no_bool).map_or(Ok(()), |offset_bytes| {
+        Err(Error::invalid(format!(
+            "byte {offset_bytes} of `{}` is a `bool` of the source, which can only be 0 or 1, and `{}` has none there",
+            own.name,
+            from.name()
+        )))
+    })
 }
