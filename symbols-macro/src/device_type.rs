@@ -42,7 +42,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     errors.finish()?;
 
     let arguments = item.generics.params.iter().map(|parameter| match parameter {
-        GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(&<#ident as #private::SymbolType>::device_type()),
+        GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(&<#ident as #private::SymbolType>::device_name()),
         GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
         GenericParam::Lifetime(_) => TokenStream::new(),
     });
@@ -71,8 +71,12 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
                 fn device_type() -> #private::Type {
                     #inside
                     const __ORIGIN: &str = ::core::concat!(::core::module_path!(), "::", #name);
-                    let __names = [&*#private::generic_name(#name, &[#(#arguments),*]), #name];
+                    let __names = [&*<Self as #private::SymbolType>::device_name(), #name];
                     #device_type
+                }
+
+                fn device_name() -> ::std::string::String {
+                    #private::generic_name(#name, &[#(#arguments),*])
                 }
             }
 

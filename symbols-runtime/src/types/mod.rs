@@ -37,6 +37,12 @@ pub trait SymbolType: 'static {
     #[doc(hidden)]
     fn device_type() -> Type;
 
+    /// How `device_type` is displayed. A type that can be behind a pointer in its own fields finds that without them.
+    #[doc(hidden)]
+    fn device_name() -> String {
+        Self::device_type().to_string()
+    }
+
     /// The number of parts that are stored apart.
     #[doc(hidden)]
     const PARTS: usize = 1;
@@ -95,6 +101,13 @@ impl<T: DeviceType, const N: usize> SymbolType for [T; N] {
     fn device_type() -> Type {
         const { assert!(N > 0, "OpenCL C has no empty arrays; give the array at least one element") };
         Type::array(T::device_type(), N)
+    }
+
+    fn device_name() -> String {
+        let mut name = T::device_name();
+        let start = name.rfind('*').unwrap_or(0);
+        name.insert_str(name[start..].find('[').map_or(name.len(), |at| start + at), &format!("[{N}]"));
+        name
     }
 }
 

@@ -113,6 +113,10 @@ impl<T: DeviceType> SymbolType for Ptr<T> {
     fn device_type() -> Type {
         Type::pointer_to(T::device_type)
     }
+
+    fn device_name() -> String {
+        format!("{} *", T::device_name())
+    }
 }
 
 impl<T: DeviceType> Plain for Ptr<T> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Field, Qualified, Scalar, Space, Struct, Type};
 
@@ -20,9 +20,20 @@ enum Match {
 }
 
 impl Type {
-    /// Whether both would be declared with the same text.
+    /// Whether both would be declared with the same text, and so would all that Rust's pointers in them lead to.
     pub fn is_identical(&self, other: &Self) -> bool {
-        matches(self, other, Match::Identical)
+        let (mut pending, mut seen) = (vec![(self.clone(), other.clone())], FxHashSet::default());
+        while let Some((a, b)) = pending.pop() {
+            if !matches(&a, &b, Match::Identical) {
+                return false;
+            }
+            for_each_link(&a, &b, &mut |a, b| {
+                if a as usize != b as usize && seen.insert((a as usize, b as usize)) {
+                    pending.push((a(), b()));
+                }
+            });
+        }
+        true
     }
 
     /// Whether both have the same members, with the same names, whatever their structs are called.
@@ -168,6 +179,18 @@ fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, 
         named_fields(device, 0).into_iter().filter_map(|(name, ours)| Some((name, ours, *theirs.get(name)?)));
     let moved = namesakes.find(|(_, ours, theirs)| ours != theirs && device.layout().is_some() && !device.is_union);
     moved.or_else(|| device.fields().iter().zip(host.fields()).find_map(|(a, b)| moved_field(&a.ty, &b.ty)))
+}
+
+/// Gives `visit` what makes the targets of each two of Rust's pointers that are in the same place.
+fn for_each_link(a: &Type, b: &Type, visit: &mut impl FnMut(fn() -> Type, fn() -> Type)) {
+    match (a.innermost(), b.innermost()) {
+        (Type::Linked(a), Type::Linked(b)) => visit(*a, *b),
+        (Type::Pointer(a, _), Type::Pointer(b, _)) => for_each_link(&a.ty, &b.ty, visit),
+        (Type::Struct(a), Type::Struct(b)) if a.holds_pointer && a.origin.is_some() && !Arc::ptr_eq(a, b) => {
+            a.fields().iter().zip(b.fields()).for_each(|(a, b)| for_each_link(&a.ty, &b.ty, visit))
+        }
+        _ => {}
+    }
 }
 
 fn is_struct(ty: &Type) -> bool {
