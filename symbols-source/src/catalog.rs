@@ -224,17 +224,28 @@ impl StructSet {
     /// Adds the Rust structs in `ty`, and those that it points to.
     pub fn add(&mut self, ty: &Type) {
         let mut targets = Vec::new();
-        self.add_values(ty, &mut targets);
+        self.add_values(ty, &mut targets, &mut Vec::new());
         while let Some(target) = targets.pop() {
-            self.add_values(&target, &mut targets);
+            self.add_values(&target, &mut targets, &mut Vec::new());
         }
     }
 
-    fn add_values(&mut self, ty: &Type, targets: &mut Vec<Type>) {
+    /// `open` has the structs whose fields are being added.
+    fn add_values(&mut self, ty: &Type, targets: &mut Vec<Type>, open: &mut Vec<Type>) {
         match ty.innermost() {
-            Type::Pointer(target, _) => targets.push(target.ty.resolved().into_owned()),
-            Type::Struct(record) if record.origin().is_some() && self.position(record).is_none() => {
-                record.fields().iter().for_each(|field| self.add_values(&field.ty, targets));
+            Type::Pointer(target, _) => match target.ty.resolved().into_owned() {
+                target @ Type::Struct(_) => targets.push(target),
+                // C needs an array's element defined even to point to the array.
+                target => self.add_values(&target, targets, open),
+            },
+            whole @ Type::Struct(record)
+                if record.origin().is_some()
+                    && self.position(record).is_none()
+                    && !open.iter().any(|other| other.is_identical(whole)) =>
+            {
+                open.push(whole.clone());
+                record.fields().iter().for_each(|field| self.add_values(&field.ty, targets, open));
+                open.pop();
                 record
                     .names()
                     .for_each(|name| self.by_name.entry(name.to_owned()).or_default().push(self.structs.len()));

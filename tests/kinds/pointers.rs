@@ -328,3 +328,26 @@ fn the_end_of_a_symbol_that_is_passed_by_value_cannot_be_written_through() {
     let launched = unsafe { kernel.launch(1, rt.symbol_address(&AIMED_CONSTANT).unwrap().offset(1)) };
     assert_error(launched, InvalidArgument, &["AIMED_CONSTANT", "a copy"]);
 }
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Corner {
+    height: i32,
+}
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Terrain {
+    triangles: Ptr<[Corner; 3]>,
+}
+
+#[device_symbol]
+static TERRAIN: Terrain;
+
+#[test]
+fn a_field_points_to_arrays_of_a_struct_that_nothing_else_holds() {
+    let rt = runtime();
+    let triangles = rt.upload(&[[1, 2, 3], [4, 5, 6]].map(|row| row.map(|height| Corner { height }))).unwrap();
+    rt.memcpy_to_symbol(&TERRAIN.triangles, &triangles.ptr().unwrap()).unwrap();
+    assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = TERRAIN.triangles[1][1].height; }", 1), [5]);
+}
