@@ -155,3 +155,20 @@ fn the_sources_own_names_win() {
         kernel void k(global int *out) { int Gear_Top = 6; out[0] = Gear_Low; out[1] = Gear_Top; out[2] = GEAR; }";
     assert_eq!(ints(&runtime(), source, 3), [5, 6, 200]);
 }
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C, u8)]
+#[allow(dead_code)]
+enum Markup {
+    Text,
+    Tag(i32),
+}
+
+#[device_symbol]
+static MARKUP: Markup = Markup::Tag(4);
+
+#[test]
+fn a_variant_can_be_called_tag() {
+    let source = "kernel void k(global int *out) { *out = MARKUP.tag == Markup_Tag ? MARKUP.Tag._0 : 0; }";
+    assert_eq!(ints(&runtime(), source, 1), [4]);
+}

@@ -40,7 +40,12 @@ impl Enum {
         align_bytes: usize,
     ) -> Type {
         let Type::Enum(tag) = tag else { return tag };
-        let tag = Self { name: format!("{prefix}_Tag"), variants: tag.variants.clone(), ..*tag };
+        // The tag's type gives way to a variant of its name.
+        let mut word = "Tag".to_owned();
+        while tag.variants.iter().any(|&(variant, _)| variant == word) {
+            word.push('_');
+        }
+        let tag = Self { name: format!("{prefix}_{word}"), variants: tag.variants.clone(), ..*tag };
         let payload = |(variant, fields)| {
             let name = format!("{name}_{variant}_Fields");
             (variant, Struct::from_rust(origin, [&name, &name], fields, 1))
