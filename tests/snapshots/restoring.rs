@@ -84,3 +84,16 @@ fn debug_prints_the_values_shortened() {
         assert!(dump.contains(line), "{line:?} is not in {dump}");
     }
 }
+
+#[test]
+fn a_pointer_to_where_two_slices_meet_survives() {
+    let (rt, later) = (runtime(), runtime());
+    let whole = rt.upload(&[1, 2, 3, 4]).unwrap();
+    let tail = whole.slice(2..).unwrap();
+    rt.bind(&WORLD.bodies, &whole.slice(..2).unwrap()).unwrap();
+    rt.bind(&TAIL, &tail).unwrap();
+    rt.memcpy_to_symbol(&LINKS.at(0).unwrap(), &tail.ptr().unwrap()).unwrap();
+    later.restore(&rt.snapshot().unwrap()).unwrap();
+    let source = "kernel void k(global int *out) { out[0] = LINKS[0][-1]; out[1] = *LINKS[0]; out[2] = TAIL[1]; }";
+    assert_eq!(ints(&later, source, 3), [2, 3, 4]);
+}

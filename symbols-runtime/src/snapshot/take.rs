@@ -202,10 +202,12 @@ impl Survey {
         views.sort_by_key(|(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
         let mut runs: Vec<(View, Vec<_>)> = Vec::new();
         for (symbol, view) in views {
-            match runs
-                .last_mut()
-                .filter(|(run, _)| Arc::ptr_eq(&run.allocation, &view.allocation) && view.bytes.start < run.bytes.end)
-            {
+            // A pointer to where two symbols meet is the end of one and the start of the other, so those stay together too.
+            let joins = |run: &View| {
+                view.bytes.start < run.bytes.end
+                    || (view.bytes.start == run.bytes.end && view.allocation.address().is_some())
+            };
+            match runs.last_mut().filter(|(run, _)| Arc::ptr_eq(&run.allocation, &view.allocation) && joins(run)) {
                 Some((run, members)) => {
                     run.bytes.end = run.bytes.end.max(view.bytes.end);
                     members.push((symbol, view.bytes));
