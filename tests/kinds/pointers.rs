@@ -2,7 +2,7 @@
 
 use support::*;
 use symbols_runtime::ErrorKind::{DeviceLimit, InvalidArgument};
-use symbols_runtime::{Buffer, DeviceType, Passing, Ptr, Runtime, device_symbol};
+use symbols_runtime::{Buffer, DeviceType, Grid, Passing, PerGroup, PerItem, Ptr, Ragged, Runtime, device_symbol};
 
 #[derive(Clone, Copy, Debug, DeviceType, PartialEq)]
 #[repr(C)]
@@ -350,4 +350,46 @@ fn a_field_points_to_arrays_of_a_struct_that_nothing_else_holds() {
     let triangles = rt.upload(&[[1, 2, 3], [4, 5, 6]].map(|row| row.map(|height| Corner { height }))).unwrap();
     rt.memcpy_to_symbol(&TERRAIN.triangles, &triangles.ptr().unwrap()).unwrap();
     assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = TERRAIN.triangles[1][1].height; }", 1), [5]);
+}
+
+#[device_symbol]
+static BOUND_POINTERS: Buffer<Ptr<i32>>;
+#[device_symbol]
+static CHOSEN_POINTERS: [Buffer<Ptr<i32>>; 2];
+#[device_symbol(constant)]
+static SIZED_POINTERS: [Ptr<i32>];
+#[device_symbol]
+static RAGGED_POINTERS: Ragged<Ptr<i32>>;
+#[device_symbol(scratch)]
+static SCRATCH_POINTER: Ptr<i32>;
+#[device_symbol(scratch)]
+static GROUP_POINTER: PerGroup<Ptr<i32>>;
+#[device_symbol(scratch)]
+static ITEM_POINTERS: PerItem<[Ptr<i32>]>;
+
+/// OpenCL C 1.2 does not let a kernel take a pointer to a pointer.
+#[test]
+fn symbols_with_buffers_of_their_own_hold_pointers() {
+    let source = "
+        int first(int which) { return *CHOSEN_POINTERS[which][0] + *SIZED_POINTERS[0]; }
+        kernel void k(global int *out) {
+            SCRATCH_POINTER = BOUND_POINTERS[0] + 1;
+            GROUP_POINTER = RAGGED_POINTERS[1][0] + 2;
+            ITEM_POINTERS[1] = SIZED_POINTERS[0];
+            out[0] = *SCRATCH_POINTER + *GROUP_POINTER + *ITEM_POINTERS[1];
+            out[1] = first(get_global_id(0) + 1);
+            out[2] = sizeof BOUND_POINTERS[0] + symbol_len(RAGGED_POINTERS[1]);
+        }";
+    let rt = runtime();
+    let (numbers, out) = (rt.upload(&[1, 20, 300]).unwrap(), rt.zeros::<i32>(3).unwrap());
+    let start = numbers.ptr().unwrap();
+    rt.bind(&BOUND_POINTERS, &rt.upload(&[start]).unwrap()).unwrap();
+    rt.memcpy_to_symbol(&CHOSEN_POINTERS, &[0, 1].map(|at| rt.upload(&[start.offset(at)]).unwrap())).unwrap();
+    rt.memcpy_to_symbol(&SIZED_POINTERS, &[start]).unwrap();
+    rt.memcpy_to_symbol(&RAGGED_POINTERS, &[vec![], vec![start]].into_iter().collect()).unwrap();
+    rt.resize_symbol(&ITEM_POINTERS, 2).unwrap();
+    for mode in MODES {
+        launch(&rt.program(source).options(mode.options).build().unwrap(), "k", Grid::new(1).local(1), &out);
+        assert_eq!(rt.download(&out).unwrap(), [321, 21, 9]);
+    }
 }

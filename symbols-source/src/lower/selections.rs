@@ -33,7 +33,7 @@ fn choice(
 ) -> String {
     let (prefix, mut text) = (&spelling.prefix, String::new());
     for (position, hidden) in group.iter().filter_map(|it| it.hidden(spelling.slots)).enumerate() {
-        let branch = branch(spelling.name(hidden));
+        let branch = branch(spelling.typed(hidden));
         text += &if position + 1 < group.len() { format!("{prefix}index == {position} ? {branch} : ") } else { branch };
     }
     format!("; {text}; }})")

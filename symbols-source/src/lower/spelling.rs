@@ -110,6 +110,26 @@ impl<'a> Spelling<'a> {
         }
     }
 
+    /// The slot, if the parameter would be a pointer to a pointer. OpenCL C 1.2 lets no kernel take one, so it points to
+    /// `void` instead.
+    fn untyped(&self, hidden: Hidden) -> Option<usize> {
+        let Hidden::Pointer(slot) = hidden else { return None };
+        let is_typed = slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem;
+        (is_typed && matches!(self.pointee(slot), Type::Pointer(..))).then_some(slot)
+    }
+
+    /// The parameter, with the type that its uses need.
+    pub fn typed(&self, hidden: Hidden) -> String {
+        self.retyped(hidden, self.name(hidden))
+    }
+
+    fn retyped(&self, hidden: Hidden, text: String) -> String {
+        match self.untyped(hidden) {
+            Some(slot) => format!("(({}){text})", self.pointer_type(slot)),
+            None => text,
+        }
+    }
+
     /// A kernel holds the copy of an array or struct, and its helpers point to that.
     fn declaration(&self, hidden: Hidden, name: &str, is_kernel: bool, qualifiers: Qualifiers) -> String {
         let pointer = |pointee: String| {
@@ -120,6 +140,7 @@ impl<'a> Spelling<'a> {
         };
         match hidden {
             Hidden::Struct => pointer(self.struct_type()),
+            Hidden::Pointer(_) if self.untyped(hidden).is_some() => pointer("void".to_owned()),
             Hidden::Pointer(slot) if matches!(self.slots[slot].storage, Storage::Slice | Storage::Buffer { .. }) => {
                 // The source names this pointer itself, and must not be able to assign to it.
                 pointer(self.hidden("type", slot)).replacen('*', "*const ", 1)
@@ -153,13 +174,14 @@ impl<'a> Spelling<'a> {
     /// and the like, there is no caller and just its type counts.
     pub fn argument(&self, hidden: Hidden, caller: Option<&Family>, is_for_kernel: bool) -> String {
         let Some(caller) = caller else {
-            return format!("(({})0)", self.declaration(hidden, "", false, Qualifiers::default()));
+            return self
+                .retyped(hidden, format!("(({})0)", self.declaration(hidden, "", false, Qualifiers::default())));
         };
         let operator = match (hidden, caller.is_kernel, is_for_kernel) {
             (Hidden::Value(slot), true, false) if is_aggregate(&self.slots[slot].ty) => "&",
             (Hidden::Value(slot), false, true) if is_aggregate(&self.slots[slot].ty) => "*",
             _ => "",
         };
-        format!("{operator}{}", self.name(hidden))
+        format!("{operator}{}", self.typed(hidden))
     }
 }
