@@ -95,6 +95,7 @@ impl Device {
             has_generic_default: device.profile.has_generic_default,
             refuses_unused_values: device.profile.refuses_unused_values,
             crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
+            has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,
         };
         Self(device, limits)

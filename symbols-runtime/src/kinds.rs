@@ -201,6 +201,18 @@ impl Stream {
     /// The object that a symbol is bound to, which a swap or a restore may have changed.
     pub fn bound<T: Bindable>(&self, symbol: &Symbol<T>) -> Result<T> {
         let object = self.ordered(|storage, _| storage.bound(symbol.place()))?;
+        // The handles of a CUDA texture can be of several types.
+        let format = T::parts()
+            .pop()
+            .and_then(|part| if let Some(Storage::Image { format, .. }) = part.storage { Some(format) } else { None });
+        if let (Some([order, channel]), Some(Object::Image(image))) = (format, &object)
+            && (crate::driver::Format { order, channel }).in_order(image.format.order) != Some(image.format)
+        {
+            return Err(Error::invalid(format!(
+                "the image that is bound to `{}` has pixels of another type",
+                symbol.name()
+            )));
+        }
         T::from_object(self, object)
             .ok_or_else(|| Error::new(ErrorKind::Unbound, format!("nothing is bound to `{}`", symbol.name())))
     }

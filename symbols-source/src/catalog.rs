@@ -65,9 +65,10 @@ impl Part {
 }
 
 /// A symbol that has been placed.
+#[derive(Clone)]
 pub struct Symbol {
     /// Its name in kernels.
-    pub name: &'static str,
+    pub name: String,
     /// Its Rust path and place, for messages.
     pub origin: String,
     /// Indices into [`Catalog::slots`].
@@ -124,6 +125,9 @@ pub enum Storage {
 }
 
 impl Storage {
+    /// The format of a texture that the source declares, which takes any pixels that suit its functions.
+    pub const ANY_FORMAT: [u32; 2] = [0; 2];
+
     /// Its bytes in the struct, if it is a member.
     pub fn member(&self) -> Option<Range<usize>> {
         if let Self::Member(bytes) = self { Some(bytes.clone()) } else { None }
@@ -141,7 +145,7 @@ impl Storage {
 }
 
 /// Everything that Rust declares.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Catalog {
     /// In the order that they were given.
     pub symbols: Vec<Symbol>,
@@ -167,7 +171,7 @@ impl Catalog {
                     storage,
                 });
             }
-            catalog.symbols.push(Symbol { name, origin, slots: first..catalog.slots.len() });
+            catalog.symbols.push(Symbol { name: name.to_owned(), origin, slots: first..catalog.slots.len() });
         }
         let mut members: Vec<_> = catalog.slots.iter_mut().filter(|slot| slot.storage.member().is_some()).collect();
         let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
@@ -175,6 +179,20 @@ impl Catalog {
             members.iter().map(|slot| Member { layout: layout(slot), is_constant: slot.is_constant }).collect();
         for (slot, bytes) in members.iter_mut().zip(pack(&wanted)) {
             slot.storage = Storage::Member(bytes);
+        }
+        catalog
+    }
+
+    /// The same, with a further symbol for each of these slots, none of which is a member.
+    pub(crate) fn with(&self, slots: &[Slot]) -> Self {
+        let mut catalog = self.clone();
+        for (index, slot) in (self.slots.len()..).zip(slots) {
+            catalog.symbols.push(Symbol {
+                name: slot.name.clone(),
+                origin: "a texture".to_owned(),
+                slots: index..index + 1,
+            });
+            catalog.slots.push(slot.clone());
         }
         catalog
     }

@@ -37,6 +37,8 @@ pub struct Device {
     pub crashes_on_cast_structs: bool,
     /// Whether it can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
+    /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
+    pub has_ptx: bool,
 }
 
 impl Default for Device {
@@ -59,6 +61,7 @@ impl Default for Device {
             refuses_unused_values: false,
             crashes_on_cast_structs: false,
             misreads_constant_triples: false,
+            has_ptx: false,
         }
     }
 }

@@ -90,7 +90,7 @@ pub fn header(catalog: &Catalog, types: &[Type]) -> String {
             writeln!(out, "\n/// `{origin}`\nstruct __attribute__((aligned({align_bytes}))) {name} {{\n{members}}};");
     }
     for symbol in catalog.symbols.iter().filter(|it| !it.slots.is_empty() && taken.insert(it.name.to_owned())) {
-        let declaration = declare_slots(&catalog.slots[symbol.slots.clone()], symbol.name.len(), symbol.name);
+        let declaration = declare_slots(&catalog.slots[symbol.slots.clone()], symbol.name.len(), &symbol.name);
         // A file's name can have a line break.
         let _ = writeln!(out, "\n/// {}\nextern {declaration};", symbol.origin.replace(char::is_control, " "));
     }

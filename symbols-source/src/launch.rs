@@ -186,6 +186,20 @@ pub struct ProgramSlot {
     pub is_visible: bool,
 }
 
+impl ProgramSlot {
+    /// One that the host binds an object to.
+    pub(crate) fn bound(slot: Slot) -> Self {
+        let (initial, patches, relocations) = Default::default();
+        Self {
+            slot: Slot { name: crate::names::as_written(&slot.name), ..slot },
+            initial,
+            patches,
+            relocations,
+            is_visible: true,
+        }
+    }
+}
+
 /// Part of an initial value, to be taken from the output of [`Translation::initializer`](crate::Translation).
 #[derive(Clone, Debug)]
 pub struct Patch {

@@ -1,6 +1,6 @@
 //! Splits spliced text into preprocessing tokens (C99 6.4).
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::diagnostic::{Fault, Result};
 use crate::names::{Name, Names, n};
@@ -8,16 +8,18 @@ use crate::sources::Pos;
 use crate::token::{Kind, Spacing, Token};
 
 pub struct Lexer {
-    text: Rc<String>,
+    text: Arc<String>,
     start: Pos,
     offset: usize,
     /// What has been skipped since the last token.
     spacing: Spacing,
+    /// Whether it reads C++'s further tokens.
+    pub is_cpp: bool,
 }
 
 impl Lexer {
-    pub fn new(text: Rc<String>, start: Pos) -> Self {
-        Self { text, start, offset: 0, spacing: Spacing::Line }
+    pub fn new(text: Arc<String>, start: Pos) -> Self {
+        Self { text, start, offset: 0, spacing: Spacing::Line, is_cpp: false }
     }
 
     pub fn pos(&self) -> Pos {
@@ -74,7 +76,7 @@ impl Lexer {
             return Ok(Token::end(self.pos()));
         }
         let rest = &self.text[self.offset..];
-        let (kind, length) = scan(rest);
+        let (kind, length) = if self.is_cpp { scan_cpp(rest) } else { scan(rest) };
         let token = make(kind, &rest[..length], self.pos(), names);
         self.offset += length;
         Ok(token.spaced(std::mem::replace(&mut self.spacing, Spacing::None)))
@@ -141,12 +143,15 @@ impl Lexer {
     pub fn skip_to_directive(&mut self) -> Result<bool> {
         while self.skip_blanks(true)?.is_some() {
             let rest = &self.text[self.offset..];
-            let length = scan(rest).1;
+            let (_, length) = if self.is_cpp { scan_cpp(rest) } else { scan(rest) };
             self.offset += length;
             if std::mem::replace(&mut self.spacing, Spacing::None) == Spacing::Line
                 && matches!(&rest[..length], "#" | "%:")
             {
                 return Ok(true);
+            }
+            if self.is_cpp {
+                continue;
             }
             // Only a comment can hide the end of this line, and a quote can hide a comment.
             let rest = &self.text.as_bytes()[self.offset..];
@@ -159,7 +164,7 @@ impl Lexer {
 
 /// Lexes text that is in no file, giving every token the position `pos`.
 pub fn lex_fragment(text: &str, pos: Pos, names: &mut Names) -> Result<Vec<Token>> {
-    let mut lexer = Lexer::new(Rc::new(text.replace('\n', " ")), Pos(0));
+    let mut lexer = Lexer::new(Arc::new(text.replace('\n', " ")), Pos(0));
     lexer.spacing = Spacing::None;
     let tokens = lexer.rest_of_line(names).map_err(|fault| fault.moved_to(pos))?;
     Ok(tokens.into_iter().map(|token| Token { pos, ..token }).collect())
@@ -214,6 +219,28 @@ fn scan(text: &str) -> (Kind, usize) {
             0 => (Kind::Other, text.chars().next().map_or(0, char::len_utf8)),
             length => (Kind::Word, length),
         },
+    }
+}
+
+/// The same for C++, which has raw strings, more prefixes, and separators between digits.
+fn scan_cpp(text: &str) -> (Kind, usize) {
+    let (bytes, (kind, mut length)) = (text.as_bytes(), scan(text));
+    match (kind, &text[..length], &bytes[length..]) {
+        (Kind::Number, ..) => {
+            while matches!(bytes[length..], [b'\'', digit, ..] if digit.is_ascii_alphanumeric()) {
+                length += 1 + number_length(&bytes[length + 1..]);
+            }
+            (kind, length)
+        }
+        (_, "u" | "U" | "u8", [b'"' | b'\'', ..]) => quoted(bytes, length),
+        (_, "R" | "LR" | "uR" | "UR" | "u8R", [b'"', rest @ ..]) => {
+            let open = rest.iter().take(17).position(|&byte| byte == b'(');
+            let close = open.map(|open| format!("){}\"", &text[length + 1..][..open]));
+            let end = close.and_then(|close| Some(text[length + 1..].find(&close)? + length + 1 + close.len()));
+            end.map_or((Kind::Other, length + 1), |end| (Kind::String, end))
+        }
+        (_, "<:", [b':', ..]) => (kind, 1),
+        _ => (kind, length),
     }
 }
 

@@ -7,11 +7,13 @@
 
 #![forbid(unsafe_code)]
 
+mod advice;
 pub mod ahead;
 mod analysis;
 mod builtins;
 mod catalog;
 mod check;
+#[cfg(feature = "cuda")]
 mod cuda;
 mod device;
 mod diagnostic;
@@ -54,12 +56,13 @@ pub use crate::launch::{
 };
 pub use crate::location::Location;
 pub use crate::log::SourceMap;
+pub use crate::names::as_written;
 pub use crate::options::{Options, Version};
 pub use crate::parse::reserved_for_symbols;
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
 pub use crate::read::{Preferred, Request, expand};
 pub use crate::shift::{Shifted, shift};
-pub use crate::sources::Source;
+pub use crate::sources::{Recording, Source};
 pub use crate::stage::Stage;
 pub use crate::translate::{Translation, translate};
 pub use crate::typing::{ExpressionType, expression_types};

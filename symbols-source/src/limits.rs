@@ -40,3 +40,15 @@ pub const ERRORS: usize = 20;
 
 /// Warnings kept from preprocessing.
 pub const WARNINGS: usize = 1000;
+
+/// In CUDA: expressions, statements, declarations and templates that are read inside one another.
+pub const CUDA_NESTING: usize = 2048;
+
+/// Instances of function templates that call one another.
+pub const TEMPLATE_DEPTH: usize = 512;
+
+/// Instances of all templates.
+pub const TEMPLATE_INSTANCES: usize = 20_000;
+
+/// Tokens that are read for templates and constants, on top of a multiple of the unit's own.
+pub const TEMPLATE_TOKENS: usize = 1 << 22;

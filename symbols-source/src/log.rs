@@ -91,7 +91,7 @@ impl SourceMap {
         let is_unknown = ["undeclared identifier", "unknown type name", "implicit declaration"]
             .iter()
             .any(|words| message.contains(words));
-        if let Some(advice) = message.split('\'').nth(1).filter(|_| is_unknown).and_then(crate::cuda::advice) {
+        if let Some(advice) = message.split('\'').nth(1).filter(|_| is_unknown).and_then(crate::advice::advice) {
             return Some(advice);
         }
         if let Some((_, note)) =

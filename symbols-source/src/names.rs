@@ -153,9 +153,16 @@ impl Names {
 /// What starts a name that a linked unit has been given in place of its own. Letters or digits follow, then `_`.
 pub const UNIT_PREFIX: &str = "__unit";
 
-/// The text, with each such name as the unit has it.
+/// The parameter that a CUDA kernel gets for its `extern __shared__` memory.
+pub const DYNAMIC_SHARED: &str = "__unitcd_shared_memory";
+
+/// The text, with each such name as the unit has it. One whose letters are `x` and a hexadecimal number is that character.
 pub fn as_written(text: &str) -> String {
     let mut parts = text.split(UNIT_PREFIX);
-    let first = parts.next().unwrap_or_default();
-    std::iter::once(first).chain(parts.map(|part| part.split_once('_').map_or(part, |(_, rest)| rest))).collect()
+    let mut written = parts.next().unwrap_or_default().to_owned();
+    for (tag, rest) in parts.map(|part| part.split_once('_').unwrap_or(("", part))) {
+        written.extend(tag.strip_prefix('x').and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)));
+        written.push_str(rest);
+    }
+    written
 }

@@ -53,6 +53,8 @@ pub struct Options {
     pub(crate) dialect: Dialect,
     driver: Vec<String>,
     passing: Vec<(String, Passing)>,
+    /// The name of an instance of a kernel template, which the program is to have too.
+    pub(crate) instance: Option<String>,
 }
 
 impl Options {
@@ -76,8 +78,12 @@ impl Options {
         let mut options = self;
         let mut words = split(text)?.into_iter().peekable();
         while let Some(word) = words.next() {
-            if word == "-xc" || (word == "-x" && words.next_if(|language| language == "c").is_some()) {
-                options.dialect = Dialect::C;
+            let dialect = |name: &str| {
+                [("c", Dialect::C), ("cu", Dialect::Cuda), ("cuda", Dialect::Cuda)].into_iter().find(|it| it.0 == name)
+            };
+            let language = words.next_if(|next| word == "-x" && dialect(next).is_some());
+            if let Some((_, dialect)) = language.as_deref().or(word.strip_prefix("-x")).and_then(dialect) {
+                options.dialect = dialect;
                 continue;
             }
             let Some(flag) = ["-D", "-U", "-I", "-include"].into_iter().find(|flag| word.starts_with(flag)) else {
@@ -129,6 +135,11 @@ impl Options {
         self.passing.push((name.to_owned(), passing));
     }
 
+    /// Asks for an instance of a CUDA kernel template, such as `scale<float, 4>`.
+    pub fn with_instance(self, name: &str) -> Self {
+        Self { instance: Some(name.to_owned()), ..self }
+    }
+
     /// The names given to [`pass`](Self::pass).
     pub fn passed_names(&self) -> impl Iterator<Item = &str> {
         self.passing.iter().map(|(name, _)| name.as_str())
@@ -143,6 +154,15 @@ impl Options {
         let quoted =
             |word: &String| if word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.clone() };
         self.driver.iter().filter(|word| !word.starts_with(OWN_PREFIX)).map(quoted).collect::<Vec<_>>().join(" ")
+    }
+
+    /// What tells one build of a source from another. Snapshots hold a hash of it, so it must not change.
+    pub fn summary(&self) -> String {
+        let spell = |option: &MacroOption| match option {
+            MacroOption::Define(text) => format!("-D{text}"),
+            MacroOption::Undefine(name) => format!("-U{name}"),
+        };
+        self.macros.iter().map(spell).chain([self.for_driver()]).collect::<Vec<_>>().join(" ")
     }
 
     /// The version that `-cl-std` asks for.

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::catalog::{Catalog, StructSet};
+use crate::catalog::{Catalog, Slot, StructSet};
 use crate::check::Environment;
 use crate::device::Device;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
@@ -105,17 +105,97 @@ pub(crate) struct Reader<'a> {
     driver: &'a mut dyn Driver,
     /// The preprocessor's.
     pub warnings: Vec<Fault>,
+    pub extras: Extras,
 }
+
+/// What CUDA units have that their OpenCL C does not show.
+#[derive(Default)]
+pub(crate) struct Extras {
+    pub is_cuda: bool,
+    /// The later phases take these for symbols of the catalog.
+    pub textures: Vec<Slot>,
+    /// The names of the kernel templates.
+    pub templates: Vec<String>,
+    /// The name of the instance that the options ask for, as the translation spells it.
+    pub requested: Option<String>,
+}
+
+/// What a unit is read for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Purpose {
+    Alone,
+    Linked,
+    /// Only its kernels' signatures are wanted, and Rust's names are not known.
+    Signatures,
+}
+
+#[cfg(feature = "cuda")]
+impl Purpose {
+    pub fn is_linked(self) -> bool {
+        self != Self::Alone
+    }
+
+    pub fn guesses_types(self) -> bool {
+        self == Self::Signatures
+    }
+}
+
+/// The tokens of each unit of a program, the main one first.
+pub(crate) struct Units(Vec<(Source, Dialect, Preprocessed)>);
 
 type Read<T> = Result<T, Vec<Diagnostic>>;
 
 impl<'a> Reader<'a> {
     pub fn new(headers: &[Source], driver: &'a mut dyn Driver) -> Self {
-        Self { files: Files::new(headers), driver, warnings: Vec::new() }
+        Self { files: Files::new(headers), driver, warnings: Vec::new(), extras: Extras::default() }
     }
 
-    pub fn into_sources(self) -> Sources {
-        self.files.sources
+    pub fn into_files(self) -> Files {
+        self.files
+    }
+
+    /// The language of the main file. One that ends with `.cu` is CUDA, unless it is a program in OpenCL C.
+    pub fn main_dialect(&mut self, source: &Source, options: &Options, environment: &Environment<'_>) -> Dialect {
+        if options.dialect != Dialect::OpenCl || source.dialect() != Ok(Dialect::Cuda) {
+            return options.dialect;
+        }
+        let tokens = self.preprocess(source, Dialect::OpenCl, options, Names::new());
+        let module = tokens.and_then(|tokens| self.parse(tokens, environment));
+        self.warnings.clear();
+        let is_opencl =
+            module.is_ok_and(|module| module.kernels().next().is_some() || !source.text.contains("__global__"));
+        if is_opencl { Dialect::OpenCl } else { Dialect::Cuda }
+    }
+
+    /// A unit's tokens in OpenCL C, whatever its language.
+    pub fn tokens(
+        &mut self,
+        source: &Source,
+        dialect: Dialect,
+        options: &Options,
+        names: Names,
+        environment: &Environment<'_>,
+        purpose: Purpose,
+    ) -> Read<Preprocessed> {
+        match dialect {
+            #[cfg(feature = "cuda")]
+            Dialect::Cuda => {
+                let mut unit = self.preprocess(source, dialect, options, names)?;
+                let request = options.instance.as_deref().filter(|_| self.extras.requested.is_none());
+                self.extras.is_cuda = true;
+                let outcome = crate::cuda::from_cuda(&mut unit, environment, purpose, request, &mut self.extras);
+                outcome.map(|()| unit).map_err(|faults| errors(faults, &self.files.sources))
+            }
+            #[cfg(not(feature = "cuda"))]
+            Dialect::Cuda => {
+                let _ = (environment, purpose);
+                Err(vec![Diagnostic::error(format!(
+                    "`{}` is CUDA, which needs the crate's feature `cuda`",
+                    source.name
+                ))])
+            }
+            _ => self.preprocess(source, dialect, options, names),
+        }
     }
 
     /// Gives a unit's tokens their meaning in OpenCL C. `names` are those of the units before it.
@@ -149,25 +229,40 @@ impl<'a> Reader<'a> {
         parse(preprocessed, environment).map_err(|faults| errors(faults, &self.files.sources))
     }
 
-    /// The tree of the whole program.
-    pub fn program(&mut self, request: &Request<'_>, environment: &Environment<'_>) -> Read<Module> {
+    /// Reads every unit. All share one table of names, which the last has.
+    pub fn units(&mut self, request: &Request<'_>, environment: &Environment<'_>) -> Read<Units> {
         let Request { source, linked, options, .. } = *request;
-        let mut main = self.preprocess(source, options.dialect, options, Names::new())?;
-        if main.needs_library || !linked.is_empty() {
-            let environment = Environment { is_for_linking: true, ..*environment };
-            let (first, mut names) = self.unit(source, options.dialect, main, &environment)?;
-            let mut units = vec![first];
-            let (library, none) = (standard::library(), Options::default());
-            for (source, options) in linked.iter().map(|source| (source, options)).chain([(&library, &none)]) {
-                let dialect = source.dialect().map_err(|message| vec![Diagnostic::error(message)])?;
-                let preprocessed = self.preprocess(source, dialect, options, names)?;
+        let purpose = if linked.is_empty() { Purpose::Alone } else { Purpose::Linked };
+        let dialect = self.main_dialect(source, options, environment);
+        let mut units =
+            vec![(source.clone(), dialect, self.tokens(source, dialect, options, Names::new(), environment, purpose)?)];
+        let (library, none) = (standard::library(), Options::default());
+        let library = (units[0].2.needs_library || !linked.is_empty()).then_some((&library, &none));
+        for (source, options) in linked.iter().map(|source| (source, options)).chain(library) {
+            let dialect = source.dialect().map_err(|message| vec![Diagnostic::error(message)])?;
+            let names =
+                units.last_mut().map_or_else(Names::new, |(.., last)| std::mem::replace(&mut last.names, Names::new()));
+            units.push((source.clone(), dialect, self.tokens(source, dialect, options, names, environment, purpose)?));
+        }
+        Ok(Units(units))
+    }
+
+    /// The tree of the whole program.
+    pub fn program(&mut self, Units(mut all): Units, environment: &Environment<'_>) -> Read<Module> {
+        let last = all.len() - 1;
+        let main = if last == 0 {
+            all.remove(0).2
+        } else {
+            let (environment, mut units) = (Environment { is_for_linking: true, ..*environment }, Vec::new());
+            let mut names = std::mem::replace(&mut all[last].2.names, Names::new());
+            for (source, dialect, preprocessed) in all {
                 let unit;
-                (unit, names) = self.unit(source, dialect, preprocessed, &environment)?;
+                (unit, names) = self.unit(&source, dialect, Preprocessed { names, ..preprocessed }, &environment)?;
                 units.push(unit);
             }
             units.rotate_right(1);
-            main = link(units, names).map_err(|faults| errors(faults, &self.files.sources))?;
-        }
+            link(units, names).map_err(|faults| errors(faults, &self.files.sources))?
+        };
         self.driver.progress(Stage::Parsing, 0.0);
         self.parse(main, environment)
     }

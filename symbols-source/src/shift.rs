@@ -47,7 +47,8 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
     let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
     let mut reader = Reader::new(&[], &mut driver);
-    let (module, sources) = (reader.program(&request, &environment)?, reader.into_sources());
+    let units = reader.units(&request, &environment)?;
+    let (module, sources) = (reader.program(units, &environment)?, reader.into_files().sources);
 
     let mut shifter = Shifter { module: &module, prefix, device, changes: Vec::new() };
     let shifted = module.functions.map(|id, _| shifter.positions(id));

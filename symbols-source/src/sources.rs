@@ -4,9 +4,11 @@
 //! line splices), for the lexer. A [`Pos`] is an offset into all the spliced files laid end to end.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::limits;
 use crate::location::Location;
@@ -19,9 +21,9 @@ pub struct Pos(pub u32);
 pub struct Source {
     pub(crate) name: String,
     pub(crate) path: Option<PathBuf>,
-    pub(crate) text: Rc<String>,
+    pub(crate) text: Arc<String>,
     /// For a main file: where its headers are, if not in the file system.
-    pub(crate) disk: Option<Rc<dyn Disk>>,
+    pub(crate) disk: Option<Arc<dyn Disk>>,
 }
 
 /// The language that a unit is written in.
@@ -30,25 +32,44 @@ pub enum Dialect {
     #[default]
     OpenCl,
     C,
+    Cuda,
 }
 
 /// Stands in for the file system.
-pub trait Disk: std::fmt::Debug {
+pub trait Disk: std::fmt::Debug + Send + Sync {
     /// The file at `path`, if there is one. Whatever leads to a file, its source has the same `path`.
     fn open(&self, path: &Path) -> io::Result<Option<Source>>;
+}
+
+/// The files that a translation has read, by each path that led to one.
+#[derive(Clone, Debug, Default)]
+pub struct Recording(pub(crate) HashMap<PathBuf, Source>);
+
+impl Disk for Recording {
+    fn open(&self, path: &Path) -> io::Result<Option<Source>> {
+        Ok(self.0.get(path).cloned())
+    }
+}
+
+impl Recording {
+    /// Makes these units find the same files again, whatever has become of those.
+    pub fn replay<'a>(self, units: impl IntoIterator<Item = &'a mut Source>) {
+        let disk = Arc::new(self);
+        units.into_iter().for_each(|unit| unit.disk = Some(disk.clone()));
+    }
 }
 
 impl Source {
     /// Text that is held in memory.
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), path: None, disk: None, text: Rc::new(with_unix_lines(text.to_owned())) }
+        Self { name: name.to_owned(), path: None, disk: None, text: Arc::new(with_unix_lines(text.to_owned())) }
     }
 
     /// The bytes of a file: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
         let text = String::from_utf8(bytes)
             .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-        Self { name: name.to_owned(), path: None, disk: None, text: Rc::new(with_unix_lines(text)) }
+        Self { name: name.to_owned(), path: None, disk: None, text: Arc::new(with_unix_lines(text)) }
     }
 
     /// What messages call it.
@@ -65,9 +86,10 @@ impl Source {
     pub(crate) fn dialect(&self) -> Result<Dialect, String> {
         match Path::new(&self.name).extension().and_then(|extension| extension.to_str()) {
             Some("c") => Ok(Dialect::C),
+            Some("cu") => Ok(Dialect::Cuda),
             Some("cl" | "ocl" | "clc") => Ok(Dialect::OpenCl),
             _ => Err(format!(
-                "cannot link `{}`: a unit's name must end with `.cl` for OpenCL C, or `.c` for C",
+                "cannot link `{}`: a unit's name must end with `.cl` for OpenCL C, `.c` for C, or `.cu` for CUDA",
                 self.name
             )),
         }
@@ -102,7 +124,7 @@ fn with_unix_lines(mut text: String) -> String {
 pub struct File {
     pub source: Source,
     pub start: Pos,
-    pub spliced: Rc<String>,
+    pub spliced: Arc<String>,
     /// Offsets in the spliced and the written text, after each place where the two drift apart.
     shifts: Vec<(u32, u32)>,
     line_starts: OnceCell<Vec<u32>>,
@@ -170,7 +192,7 @@ impl Sources {
 }
 
 /// Replaces trigraphs and removes each backslash that ends a line.
-fn splice(written: &Rc<String>) -> (Rc<String>, Vec<(u32, u32)>) {
+fn splice(written: &Arc<String>) -> (Arc<String>, Vec<(u32, u32)>) {
     let bytes = written.as_bytes();
     let (mut spliced, mut shifts, mut copied) = (String::new(), Vec::new(), 0);
     for at in memchr::memchr2_iter(b'\\', b'?', bytes) {
@@ -201,5 +223,5 @@ fn splice(written: &Rc<String>) -> (Rc<String>, Vec<(u32, u32)>) {
         return (written.clone(), shifts);
     }
     spliced.push_str(&written[copied..]);
-    (Rc::new(spliced), shifts)
+    (Arc::new(spliced), shifts)
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
+use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::freeze::Template;
 use crate::launch::{KernelPlan, ProgramSlot};
@@ -11,8 +12,9 @@ use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
-use crate::preprocess::{Driver, Question};
-use crate::read::{Reader, Request, ask, errors};
+use crate::preprocess::{Driver, Files, Question};
+use crate::read::{Extras, Reader, Request, ask, errors};
+use crate::sources::Recording;
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
 
@@ -42,6 +44,12 @@ pub struct Translation {
     pub warnings: Vec<Diagnostic>,
     /// Leads from `text` back to the user's files.
     pub map: SourceMap,
+    /// Whether any of it is CUDA.
+    pub is_cuda: bool,
+    /// The names of its kernel templates, if it has any, and the files that it takes to translate it again for one.
+    pub templates: Option<(Vec<String>, Recording)>,
+    /// The kernel that [`Options::with_instance`](crate::Options::with_instance) has added, as [`as_written`] gives it.
+    pub requested: Option<String>,
 }
 
 /// Preprocesses and rewrites a program. On failure, returns the errors of the first phase that had any.
@@ -68,8 +76,18 @@ fn translate_once(
     let (Request { catalog, options, .. }, structs) = (*request, request.structs());
     let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
     let mut reader = Reader::new(request.headers, driver);
-    let module = reader.program(request, &environment)?;
-    let (mut warnings, sources) = (std::mem::take(&mut reader.warnings), reader.into_sources());
+    let units = reader.units(request, &environment)?;
+    let Extras { is_cuda, textures, templates, requested } = std::mem::take(&mut reader.extras);
+    // A CUDA file's textures are slots that are bound, as only the catalog's are otherwise. They come first among its own.
+    let wider = (!textures.is_empty()).then(|| catalog.with(&textures));
+    let (rust_slot_count, added) = (catalog.slots.len(), catalog.symbols.len()..catalog.symbols.len() + textures.len());
+    let (catalog, visible) =
+        (wider.as_ref().unwrap_or(catalog), Vec::from_iter(request.symbols.iter().copied().chain(added)));
+    let mut structs = request.structs();
+    textures.iter().for_each(|slot| structs.add(&slot.ty));
+    let environment = Environment { catalog, symbols: &visible, structs: &structs, ..environment };
+    let module = reader.program(units, &environment)?;
+    let (mut warnings, Files { sources, recording, .. }) = (std::mem::take(&mut reader.warnings), reader.into_files());
     let facts = analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
     let input = Input { module: &module, facts: &facts, environment: &environment, options };
     let (plan, Lowered { output, prefix, initializer, .. }) = plan_and_lower(input, driver)
@@ -82,7 +100,7 @@ fn translate_once(
         Declared::Symbol(index) => Some(catalog.symbols[index].slots.start),
         _ => None,
     });
-    let used = plan.references.iter().filter_map(|reference| reference.slot).filter(|&slot| slot < catalog.slots.len());
+    let used = plan.references.iter().filter_map(|reference| reference.slot).filter(|&slot| slot < rust_slot_count);
     let is_table = |id: Id<Variable>| {
         module.variables[id].class.is_table() || matches!(plan.lifting.fates[id], Fate::Folded | Fate::Lifted)
     };
@@ -112,7 +130,10 @@ fn translate_once(
         warnings: locate(&warnings, Severity::Warning, &sources),
         map: SourceMap { sources, marks: output.marks, prefix, symbols, ambiguous, uses },
         kernels: plan.kernels,
-        slots: plan.placement.slots,
+        slots: textures.into_iter().map(ProgramSlot::bound).chain(plan.placement.slots).collect(),
+        is_cuda,
+        templates: (!templates.is_empty()).then_some((templates, recording)),
+        requested,
     })
 }
 

@@ -25,7 +25,8 @@ pub fn expression_types(
 ) -> Result<Vec<ExpressionType>, Vec<Diagnostic>> {
     let structs = request.structs();
     let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
-    let module = Reader::new(request.headers, driver).program(request, &environment)?;
+    let mut reader = Reader::new(request.headers, driver);
+    let module = reader.units(request, &environment).and_then(|units| reader.program(units, &environment))?;
     let is_function =
         |id| matches!(module[module.inner(id)].kind, ExprKind::Function(_)) || module.builtin(id).is_some();
     let values = module.expressions.iter().filter(|&(id, _)| !is_function(id));

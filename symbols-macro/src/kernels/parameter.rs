@@ -54,6 +54,7 @@ fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<Token
             let target = value(&target.ty, record, private)?;
             quote!(#private::Ptr<#target>)
         }
+        Type::Struct(vector) if vector.as_lanes().is_some() => value(&vector.as_lanes()?, None, private)?,
         _ => ident(record?).into_token_stream(),
     })
 }

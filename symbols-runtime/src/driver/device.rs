@@ -24,6 +24,8 @@ pub struct Device {
     /// Why the library cannot use it, if it cannot.
     pub defect: Option<&'static str>,
     pub has_doubles: bool,
+    /// Whether an option can make its division and square root of floats exact.
+    pub can_round_correctly: bool,
     pub pointer_size_bytes: usize,
     pub most_allocation_bytes: usize,
     pub most_constant_bytes: usize,
@@ -109,6 +111,7 @@ impl Device {
             is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
             defect: defects.into_iter().find_map(|(has, defect)| has.then_some(defect)),
             has_doubles: extensions.contains("cl_khr_fp64"),
+            can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)? & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize != 0,
             pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
             most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             most_constant_bytes: count(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,

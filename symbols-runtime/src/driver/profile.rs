@@ -47,6 +47,8 @@ pub struct Profile {
     pub crashes_on_cast_structs: bool,
     /// It can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
+    /// It has warps of 32 work-items, and its compiler takes inline PTX.
+    pub has_ptx: bool,
     /// A large transfer is faster through pinned memory that up to this many threads fill. Zero if it is not.
     pub copying_threads: usize,
 }
@@ -73,6 +75,7 @@ impl Profile {
         refuses_unused_values: false,
         crashes_on_cast_structs: false,
         misreads_constant_triples: false,
+        has_ptx: false,
         copying_threads: 0,
     };
 
@@ -101,6 +104,7 @@ impl Profile {
                 refuses_unused_values: true,
                 crashes_on_cast_structs: false,
                 misreads_constant_triples: true,
+                has_ptx: true,
                 copying_threads: 8,
             },
             "rusticl" => Self {

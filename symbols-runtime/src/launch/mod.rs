@@ -65,6 +65,7 @@ impl Kernel {
             (code::argument_count(plan), runtime.device().1.most_constant_bytes);
         Ok(Self(Arc::new(Prepared {
             name: plan.name.clone(),
+            title: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),
             argument_count,
@@ -81,7 +82,7 @@ impl Kernel {
 
     /// Its name in the source.
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.0.title
     }
 
     /// The symbols that it reaches, each with how it is used, how it is passed, and why.

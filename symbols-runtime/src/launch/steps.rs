@@ -18,7 +18,9 @@ use crate::store::{Storage, UtilityProgram};
 use crate::{Error, Result, Runtime, Stream};
 
 pub struct Prepared {
+    /// The driver's name for it, and the source's.
     pub name: String,
+    pub title: String,
     /// Among the program's kernels.
     pub number: usize,
     pub code: Arc<Code>,
@@ -105,7 +107,7 @@ impl Prepared {
     }
 
     pub fn blame(&self, error: Error) -> Error {
-        error.context(format_args!("cannot launch `{}`", self.name))
+        error.context(format_args!("cannot launch `{}`", self.title))
     }
 
     #[inline]

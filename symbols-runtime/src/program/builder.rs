@@ -7,7 +7,7 @@ use symbols_source::layout::Type;
 use symbols_source::{Diagnostic, Options, Passing, Source};
 
 use super::Program;
-use super::job::Job;
+use super::job::{Inputs, build};
 use super::progress::{Progress, Reporter};
 use crate::store::Address;
 use crate::symbol::{Place, registry};
@@ -108,7 +108,7 @@ impl<'a> ProgramBuilder<'a> {
         }
     }
 
-    /// Adds a translation unit: OpenCL C if its name ends with `.cl`, and C if it ends with `.c`.
+    /// Adds a translation unit: OpenCL C if its name ends with `.cl`, C if with `.c`, and CUDA if with `.cu`.
     ///
     /// Each unit has its own macros and `static` names, and all get the build's options and headers. They are joined by
     /// `extern` functions and variables. Only what a kernel reaches is compiled, so a C file can also hold code that no
@@ -192,11 +192,11 @@ impl<'a> ProgramBuilder<'a> {
         let types = others.clone().map(|(_, ty)| ty.clone()).collect();
         chosen.extend(others.filter(|(home, _)| is_preferred(home)).map(|(_, ty)| ty.clone()));
         let own = symbols.iter().copied().filter(|&index| is_preferred(registry().descriptors[index].home)).collect();
-        let job = Job { runtime, source, linked, headers, symbols, types, preferred: (own, chosen), reporter };
+        let inputs = Inputs { source, linked, headers, symbols, types, preferred: (own, chosen) };
         let options = options.and_then(|options| {
             if runtime.shared.is_optimized { Ok(options) } else { options.with(Options::NO_OPTIMIZE) }
         });
-        job.run(options.map_err(|error| Error::build(vec![error]))?)
+        build(runtime, inputs, options.map_err(|error| Error::build(vec![error]))?, reporter)
     }
 
     /// Indices into the catalog's symbols.

@@ -10,7 +10,7 @@ use crate::error::not_found;
 use crate::launch::rust_spelling;
 use crate::queue::{Memory, run_alone};
 use crate::symbol::Place;
-use crate::{Error, Plain, Result, Runtime, Symbol, driver};
+use crate::{Error, Result, Runtime, Symbol, SymbolType, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
 pub fn evaluate_on_device(
@@ -57,6 +57,24 @@ fn short_name(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or_default()
 }
 
+/// Checks a handle to a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
+fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
+    let (suits, needed) = match (&slot.storage, &slot.ty) {
+        (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => (
+            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix) && slot.ty.is_identical(ty),
+            format!("an `{}` of pixels for `read_image{suffix}`", dimensions.rust_name()),
+        ),
+        (Storage::Sampler, _) => (storage == Some(&Storage::Sampler), "a `Sampler`".to_owned()),
+        (own, _) => (
+            storage == Some(own) && slot.ty.has_same_values(ty),
+            format!("a `Buffer<{}>`", rust_spelling(slot.ty.innermost())),
+        ),
+    };
+    suits
+        .then_some(())
+        .ok_or_else(|| Error::invalid(format!("`{}` is part of a texture, and its handle is of {needed}", slot.name)))
+}
+
 impl Program {
     fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
         self.0.visible_slots.iter().map(|&index| (index, self.0.globals.slot(index).1))
@@ -80,6 +98,9 @@ impl Program {
     /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` can also be a `u8`, and a
     /// write that would make it anything but 0 or 1 is then refused.
     ///
+    /// A CUDA texture is an [`Image`](crate::Image) or a [`Buffer`](crate::Buffer) to bind, and `name.sampler` is an image's
+    /// [`Sampler`](crate::Sampler).
+    ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
@@ -90,7 +111,7 @@ impl Program {
     /// assert_eq!(rt.memcpy_from_symbol(&counts)?, [1, 2, 3]);
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
-    pub fn symbol<T: Plain + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
+    pub fn symbol<T: SymbolType + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
         let by_name = self.0.slots_by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
             self.slots()
@@ -117,7 +138,18 @@ impl Program {
         };
         let wanted = T::device_type();
         let is_from_source = self.0.globals.slot(index).0.program.is_some();
+        // Only a plain value or a slice has no storage of its own kind.
+        let parts = T::parts();
+        let storage = match &parts[..] {
+            [part] if part.path.is_empty() => part.storage.as_ref().filter(|&storage| *storage != Storage::Slice),
+            _ => return Err(Error::invalid(format!("`{name}` is no program state, and no array of objects"))),
+        };
+        if is_from_source && matches!(slot.storage, Storage::Buffer { .. } | Storage::Image { .. } | Storage::Sampler) {
+            return check_texture(slot, storage, &wanted)
+                .map(|()| Symbol::new(Place::found(self.0.globals.clone(), index)));
+        }
         let suits = match (&slot.ty, &wanted) {
+            _ if storage.is_some() => false,
             (declared, Type::Array(element, length))
                 if is_from_source
                     && matches!(**element, Type::Scalar(Scalar::UChar))

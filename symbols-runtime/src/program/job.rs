@@ -3,20 +3,21 @@
 use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
-use symbols_source::{Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, translate};
+use symbols_source::{Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, as_written, translate};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::globals::evaluate_on_device;
 use super::probe::Prober;
 use super::progress::Reporter;
-use super::{Built, Program};
+use super::templates::Templates;
+use super::{Built, Entry, Program};
 use crate::error::not_found;
 use crate::launch::{Code, Text, Variant, dump};
 use crate::symbol::{Globals, registry};
 use crate::{Error, Result, Runtime};
 
-pub struct Job<'a> {
-    pub runtime: &'a Runtime,
+/// What a program is built from.
+pub struct Inputs {
     pub source: Source,
     pub linked: Vec<Source>,
     pub headers: Vec<Source>,
@@ -25,22 +26,36 @@ pub struct Job<'a> {
     pub types: Vec<Type>,
     /// Those of the two that hide any others of their names.
     pub preferred: (Vec<usize>, Vec<Type>),
-    pub reporter: Reporter<'a>,
+}
+
+pub struct Job<'a, 'r> {
+    pub runtime: &'a Runtime,
+    pub inputs: &'a Inputs,
+    pub reporter: &'a Reporter<'r>,
+}
+
+/// What the driver has accepted.
+pub struct Compiled {
+    pub code: Code,
+    /// Without what has gone into the code.
+    pub translation: Translation,
+    /// With any that the build has added.
+    pub options: Options,
 }
 
 fn with(options: Options, more: &str) -> Result<Options> {
     options.with(more).map_err(|error| Error::build(vec![error]))
 }
 
-impl Job<'_> {
-    pub fn run(&self, options: Options) -> Result<Program> {
+impl Job<'_, '_> {
+    pub fn compile(&self, options: Options) -> Result<Compiled> {
         self.reporter.report(Stage::Preprocessing, 0.0);
         let mut translation = self.translate(&options)?;
         let is_read_write = |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
         if options.standard().is_none() && translation.kernels.iter().flat_map(|plan| &plan.hidden).any(is_read_write) {
             // The default language has no `read_write` images. The choice changes the driver's macros.
             let is_version_2 = self.runtime.context().device.version.starts_with("OpenCL 2.");
-            return self.run(with(options, if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })?);
+            return self.compile(with(options, if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })?);
         }
         let known = registry()
             .catalog
@@ -52,7 +67,12 @@ impl Job<'_> {
             return Err(not_found("symbol", name, known));
         }
         let (text, prefix) = (std::mem::take(&mut translation.text), translation.prefix.clone());
-        let (text, context) = (Text { text, prefix, options: options.for_driver() }, self.runtime.context());
+        let context = self.runtime.context();
+        // nvcc rounds these exactly, unless it is asked not to.
+        let is_exact =
+            translation.is_cuda && context.device.can_round_correctly && !options.has("-cl-fast-relaxed-math");
+        let exact = if is_exact { " -cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
+        let text = Text { text, prefix, options: options.for_driver() + exact };
         self.reporter.report(Stage::Compiling, 0.0);
         // What such a program is given has nearly always been moved into a region.
         if let Some(Ok(Shifted { text: shifted, kernels })) =
@@ -68,7 +88,7 @@ impl Job<'_> {
                 let log = plain.transpose()?.map(|build| build.log).unwrap_or_default();
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &log));
                 let (text, first) = (Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) });
-                return self.finish(text, first, translation, &options);
+                return self.finish(text, first, translation, options);
             }
         }
         dump(&text.text)?;
@@ -76,16 +96,16 @@ impl Job<'_> {
         match build.program {
             Some(program) => {
                 translation.warnings.extend(translation.map.diagnostics(&text.text, &build.log));
-                self.finish(text, Variant { program, offsets: None }, translation, &options)
+                self.finish(text, Variant { program, offsets: None }, translation, options)
             }
             // Lifting was only for speed, so it must not be what stops the build.
-            None if translation.is_lifted_by_choice => self.run(with(options, Options::KEEP_CONSTANTS)?),
+            None if translation.is_lifted_by_choice => self.compile(with(options, Options::KEEP_CONSTANTS)?),
             None => Err(Error::build(translation.map.errors(&text.text, &build.log))),
         }
     }
 
     fn translate(&self, options: &Options) -> Result<Translation> {
-        let Self { runtime, source, linked, headers, symbols, types, preferred, reporter } = self;
+        let Self { runtime, inputs: Inputs { source, linked, headers, symbols, types, preferred }, reporter } = self;
         let request = Request {
             source,
             linked,
@@ -101,44 +121,46 @@ impl Job<'_> {
         translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
     }
 
-    fn finish(&self, text: Text, first: Variant, translation: Translation, options: &Options) -> Result<Program> {
-        let Translation {
-            kernels,
-            template,
-            mut slots,
-            initializer,
-            rust_slots,
-            table_names,
-            warnings,
-            has_regions,
-            ..
-        } = translation;
-        let code = Code::new(text, first, template);
-        evaluate_on_device(self.runtime, &code.first().program, &initializer, &mut slots)?;
-        let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
-        let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
-        let globals = Globals::new(&self.runtime.shared.storage, &slots);
-        if !slots.is_empty() {
-            let has_symbols = slots.iter().any(|own| own.is_visible);
-            let identity = if has_symbols {
-                xxh3_64_with_seed(self.source.text().as_bytes(), xxh3_64(format!("{options:?}").as_bytes()))
-            } else {
-                0
-            };
-            let recipe = globals.recipe(slots, self.source.name(), identity, has_regions);
-            self.runtime.ordered(|storage, lane| storage.add_program(lane, globals.id, recipe))?;
-        }
-        let built = Built {
-            visible_slots,
-            globals,
-            kernels: kernels.into_iter().map(|plan| (plan, OnceLock::new())).collect(),
-            runtime: self.runtime.clone(),
-            code: Arc::new(code),
-            slots_by_name: OnceLock::new(),
-            table_names,
-            warnings,
-        };
-        self.reporter.report(Stage::Done, 1.0);
-        Ok(Program(Arc::new(built)))
+    fn finish(&self, text: Text, first: Variant, mut translation: Translation, options: Options) -> Result<Compiled> {
+        let code = Code::new(text, first, translation.template.take());
+        evaluate_on_device(self.runtime, &code.first().program, &translation.initializer, &mut translation.slots)?;
+        Ok(Compiled { code, translation, options })
     }
+}
+
+/// Builds a program, and gives the runtime its symbols.
+pub fn build(runtime: &Runtime, inputs: Inputs, options: Options, reporter: Reporter<'_>) -> Result<Program> {
+    let Compiled { code, translation, options } =
+        Job { runtime, inputs: &inputs, reporter: &reporter }.compile(options)?;
+    let Translation { kernels, slots, rust_slots, table_names, warnings, has_regions, templates, .. } = translation;
+    let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
+    let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
+    let (globals, source) = (Globals::new(&runtime.shared.storage, &slots), inputs.source.clone());
+    let templates = templates.map(|(names, files)| Templates::new(names, inputs, files, options.clone(), &slots));
+    if !slots.is_empty() {
+        let has_symbols = slots.iter().any(|own| own.is_visible);
+        let identity = if has_symbols {
+            xxh3_64_with_seed(source.text().as_bytes(), xxh3_64(options.summary().as_bytes()))
+        } else {
+            0
+        };
+        let recipe = globals.recipe(slots, source.name(), identity, has_regions);
+        runtime.ordered(|storage, lane| storage.add_program(lane, globals.id, recipe))?;
+    }
+    let built = Built {
+        visible_slots,
+        globals,
+        kernels: kernels
+            .into_iter()
+            .map(|plan| Entry { title: as_written(&plan.name), plan, kernel: OnceLock::new() })
+            .collect(),
+        templates,
+        runtime: runtime.clone(),
+        code: Arc::new(code),
+        slots_by_name: OnceLock::new(),
+        table_names,
+        warnings,
+    };
+    reporter.report(Stage::Done, 1.0);
+    Ok(Program(Arc::new(built)))
 }

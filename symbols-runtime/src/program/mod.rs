@@ -5,6 +5,7 @@ mod globals;
 mod job;
 mod probe;
 mod progress;
+mod templates;
 mod typed;
 
 use std::collections::HashMap;
@@ -16,6 +17,7 @@ use symbols_source::{Diagnostic, KernelPlan};
 pub use self::builder::{AnySymbol, ProgramBuilder};
 pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
+use self::templates::Templates;
 pub use self::typed::TypedProgram;
 use crate::error::not_found;
 use crate::launch::Code;
@@ -27,8 +29,8 @@ use crate::{Kernel, Result, Runtime};
 pub struct Program(Arc<Built>);
 
 struct Built {
-    /// Each is made when it is first asked for.
-    kernels: Vec<(KernelPlan, OnceLock<Kernel>)>,
+    kernels: Vec<Entry>,
+    templates: Option<Templates>,
     code: Arc<Code>,
     globals: Arc<Globals>,
     /// The slots that are symbols of the program.
@@ -40,22 +42,46 @@ struct Built {
     runtime: Runtime,
 }
 
+struct Entry {
+    /// What the source calls it.
+    title: String,
+    plan: KernelPlan,
+    /// It is made when it is first asked for.
+    kernel: OnceLock<Kernel>,
+}
+
 impl Program {
     /// The kernel called `name`. It stays usable after the program is dropped.
+    ///
+    /// In CUDA, the name has any namespaces, as in `filters::blur`. A template's has its arguments, as in `scale<float, 4>`,
+    /// and the first call for each instance builds it. An overload's has its parameters' types, as in `fill(int*, int)`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let found = self.0.kernels.iter().enumerate().find(|(_, (plan, _))| plan.name == name);
-        let (number, (plan, kernel)) = found.ok_or_else(|| not_found("kernel", name, self.kernel_names()))?;
+        let context = |error: crate::Error| error.context(format_args!("cannot create the kernel `{name}`"));
+        let is_named = |title: &str| {
+            title
+                .bytes()
+                .filter(|&it| it != b' ')
+                .eq(name.bytes().filter(|&it| it != b' ' || !title.ends_with([')', '>'])))
+        };
+        let Some((number, Entry { plan, kernel, .. })) =
+            self.0.kernels.iter().enumerate().find(|(_, it)| is_named(&it.title))
+        else {
+            let templates = self.0.templates.iter().flat_map(|it| &it.names).map(String::as_str);
+            return match self.0.templates.as_ref().filter(|templates| templates.has(name)) {
+                Some(templates) => templates.instance(&self.0, name).map_err(context),
+                None => Err(not_found("kernel", name, self.kernel_names().chain(templates))),
+            };
+        };
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
         }
-        let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals)
-            .map_err(|error| error.context(format_args!("cannot create the kernel `{name}`")))?;
+        let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals).map_err(context)?;
         Ok(kernel.get_or_init(|| made).clone())
     }
 
-    /// The names of its kernels, in the order of the source.
+    /// The names of its kernels, in the order of the source. Templates are not among them.
     pub fn kernel_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.kernels.iter().map(|(plan, _)| plan.name.as_str())
+        self.0.kernels.iter().map(|it| it.title.as_str())
     }
 
     /// The text that the driver was given: preprocessed, and with the hidden parameters.

@@ -79,7 +79,7 @@ impl TypedProgram {
 }
 
 fn difference(program: &Program, name: &str, expected: &str) -> Option<String> {
-    let plan = program.0.kernels.iter().map(|(plan, _)| plan).find(|plan| plan.name == name);
+    let plan = program.0.kernels.iter().find(|it| it.title == name).map(|it| &it.plan);
     let built = match plan.map(|plan| spell_signature(name, &plan.parameters)) {
         Some(built) if signatures_agree(&built, expected) => return None,
         Some(built) => built,

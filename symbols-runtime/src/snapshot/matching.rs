@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use symbols_source::Slot;
+use symbols_source::{Slot, Storage};
 
 use super::manifest::{Entry, Kind, Manifest, Owner, Target};
 use super::shape::Shape;
+use crate::driver::Format;
 use crate::store::{Address, Recipe};
 use crate::symbol::registry;
 use crate::{Error, ErrorKind, Result};
@@ -148,6 +149,12 @@ fn check_type(entry: &Entry, slot: &Slot) -> Result<()> {
     let (name, kind, type_name) = (&entry.name, Kind::of(slot), slot.ty.to_string());
     let change = match (entry.kind, kind) {
         _ if entry.kind == kind && entry.shape == Shape::of(&slot.ty) => return Ok(()),
+        (Kind::Image([order, channel]), _)
+            if matches!(slot.storage, Storage::Image { suffix, format: Storage::ANY_FORMAT } if suffix == Format { order, channel }.suffix())
+                && entry.shape == Shape::of(&slot.ty) =>
+        {
+            return Ok(());
+        }
         _ if entry.type_name != type_name => format!("it was `{}`, and is `{type_name}`", entry.type_name),
         (Kind::Image(_), Kind::Image(_)) => "its pixels have another format".to_owned(),
         (was, is) if was != is => format!("it was of the kind `{was:?}`, and is of the kind `{is:?}`"),

@@ -174,7 +174,13 @@ impl Survey {
                     }
                 }),
             };
-            let (kind, type_name, shape) = (Kind::of(slot), slot.ty.to_string(), Shape::of(&slot.ty));
+            let kind = match (Kind::of(slot), &*cell) {
+                (Kind::Image(symbols_source::Storage::ANY_FORMAT), Cell::Bound(Some(Object::Image(image)))) => {
+                    Kind::Image([image.format.order, image.format.channel])
+                }
+                (kind, _) => kind,
+            };
+            let (type_name, shape) = (slot.ty.to_string(), Shape::of(&slot.ty));
             self.manifest.symbols.push(Entry {
                 name: name.clone(),
                 owner,

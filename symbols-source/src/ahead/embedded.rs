@@ -1,9 +1,8 @@
 //! A program's files, kept in the executable.
 
-use std::cell::OnceCell;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::{Arc, OnceLock};
 
 use super::gather::source_at;
 use crate::diagnostic::Diagnostic;
@@ -28,7 +27,7 @@ pub struct Embedded {
 impl Embedded {
     /// The main file, and the units to link. The other files are found through these.
     pub fn sources(&self) -> (Source, Vec<Source>) {
-        let disk = Rc::new(EmbeddedDisk { embedded: *self, decoded: vec![OnceCell::new(); self.files.len()] });
+        let disk = Arc::new(EmbeddedDisk { embedded: *self, decoded: vec![OnceLock::new(); self.files.len()] });
         let unit = |index| Source { disk: Some(disk.clone()), ..disk.file(index) };
         (unit(0), (1..=self.linked).map(unit).collect())
     }
@@ -44,7 +43,7 @@ impl Embedded {
 #[derive(Debug)]
 struct EmbeddedDisk {
     embedded: Embedded,
-    decoded: Vec<OnceCell<Source>>,
+    decoded: Vec<OnceLock<Source>>,
 }
 
 impl EmbeddedDisk {

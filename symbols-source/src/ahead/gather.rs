@@ -4,10 +4,10 @@
 //! gives the same files later, links and `..` included. Another device may take other branches, so every header that
 //! a directive names is collected too, if it exists.
 
-use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
 use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::preprocess::normalize;
 use crate::sources::{Disk, Source};
@@ -30,38 +30,44 @@ pub struct Gatherer {
     root: PathBuf,
     include_dirs: Vec<PathBuf>,
     /// With their canonical paths.
-    files: RefCell<Vec<(Source, PathBuf)>>,
-    routes: RefCell<BTreeMap<PathBuf, usize>>,
+    files: Mutex<Vec<(Source, PathBuf)>>,
+    routes: Mutex<BTreeMap<PathBuf, usize>>,
 }
 
 impl Gatherer {
     pub fn new(root: PathBuf, include_dirs: Vec<PathBuf>) -> Self {
-        Self { root, include_dirs, files: RefCell::default(), routes: RefCell::default() }
+        Self { root, include_dirs, files: Mutex::default(), routes: Mutex::default() }
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Source> {
-        let (canonical, mut files) = (self.root.join(path).canonicalize()?, self.files.borrow_mut());
+        let (canonical, mut files) = (self.root.join(path).canonicalize()?, lock(&self.files));
         let index = files.iter().position(|(_, other)| *other == canonical).unwrap_or(files.len());
         if index == files.len() {
             files.push((source_at(path, Source::read(&canonical)?), canonical));
         }
-        self.routes.borrow_mut().insert(path.to_owned(), index);
+        lock(&self.routes).insert(path.to_owned(), index);
         Ok(files[index].0.clone())
     }
 
     /// How many files have been read.
     pub fn count(&self) -> usize {
-        self.files.borrow().len()
+        lock(&self.files).len()
     }
 
     pub fn finish(&self) -> Gathered {
-        let file = |index: usize| self.files.borrow().get(index).map(|(source, _)| source.clone());
+        let file = |index: usize| lock(&self.files).get(index).map(|(source, _)| source.clone());
         // The list grows as it is read.
         (0..).map_while(file).for_each(|source| self.follow_directives(&source));
         let path_of = |source: &Source| portable(source.path.as_deref().unwrap_or(Path::new("")));
         Gathered {
-            files: self.files.take().into_iter().map(|(source, canonical)| (path_of(&source), canonical)).collect(),
-            routes: self.routes.take().into_iter().map(|(path, index)| (portable(&path), index)).collect(),
+            files: std::mem::take(&mut *lock(&self.files))
+                .into_iter()
+                .map(|(source, canonical)| (path_of(&source), canonical))
+                .collect(),
+            routes: std::mem::take(&mut *lock(&self.routes))
+                .into_iter()
+                .map(|(path, index)| (portable(&path), index))
+                .collect(),
             include_dirs: self.include_dirs.iter().map(|dir| portable(dir)).collect(),
         }
     }
@@ -82,6 +88,10 @@ impl Disk for Gatherer {
         let is_there = self.root.join(path).metadata().is_ok_and(|metadata| !metadata.is_dir());
         is_there.then(|| self.read(path)).transpose()
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// The headers that a line may name, if it is a directive.

@@ -9,7 +9,7 @@ mod gather;
 mod signature;
 
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 pub use self::embedded::Embedded;
 pub use self::gather::Gathered;
@@ -20,10 +20,10 @@ use self::gather::{Gatherer, relative_to};
 use crate::catalog::Catalog;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
-use crate::names::Names;
+use crate::names::{Names, as_written};
 use crate::options::Options;
 use crate::plan::parameters;
-use crate::read::{Reader, Request};
+use crate::read::{Purpose, Reader, Request};
 use crate::sources::Source;
 use crate::syntax::Exporter;
 
@@ -54,7 +54,7 @@ pub fn inspect(
     let find = |dir: &PathBuf| bases.iter().find_map(|base| base.join(dir).canonicalize().ok());
     options.include_dirs = options.include_dirs.iter().filter_map(find).map(|dir| relative_to(&root, &dir)).collect();
 
-    let gatherer = Rc::new(Gatherer::new(root.clone(), options.include_dirs.clone()));
+    let gatherer = Arc::new(Gatherer::new(root.clone(), options.include_dirs.clone()));
     let read = |file: &Path| {
         let path = relative_to(&root, &file.parent().unwrap_or(file).canonicalize()?)
             .join(file.file_name().unwrap_or_default());
@@ -84,13 +84,14 @@ pub fn inspect(
     let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());
     // To link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
-        let dialect = if position == 0 { Ok(options.dialect) } else { source.dialect() };
+        let dialect =
+            if position == 0 { Ok(reader.main_dialect(source, &options, &environment)) } else { source.dialect() };
         let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
-        let preprocessed = reader.preprocess(source, dialect, &options, Names::new())?;
+        let preprocessed = reader.tokens(source, dialect, &options, Names::new(), &environment, Purpose::Signatures)?;
         let module = reader.parse(preprocessed, &environment)?;
         let mut exporter = Exporter::new(&module, &[]);
         kernels.extend(module.kernels().map(|kernel| Signature {
-            name: module.spelling(module.family_of(kernel).name).to_owned(),
+            name: as_written(module.spelling(module.family_of(kernel).name)),
             parameters: parameters(&module, &mut exporter, kernel),
         }));
     }

@@ -110,7 +110,7 @@ fn check_extern(
         _ => declared.has_same_members(actual),
     };
     (!agrees).then(|| {
-        let (name, difference) = (symbol.name, declared.difference(actual));
+        let (name, difference) = (&symbol.name, declared.difference(actual));
         module.text.fault(
             at,
             format!("`{name}` is declared here as `{declared}`, but {} is `{actual}`{difference}", symbol.origin),

@@ -82,7 +82,7 @@ impl Checker<'_> {
         let environment = self.environment;
         let is_of_rank = |index: &usize| environment.preferred_symbols.binary_search(index).is_ok() == is_preferred;
         for &index in environment.symbols.iter().filter(|index| is_of_rank(index)) {
-            let Some(name) = self.module.text.names.find(environment.catalog.symbols[index].name) else { continue };
+            let Some(name) = self.module.text.names.find(&environment.catalog.symbols[index].name) else { continue };
             match self.scopes.lookup(name) {
                 Some((Binding::Symbol(other), _)) if is_of_rank(&other) => {
                     self.hosts.namesakes.entry(name).or_insert_with(|| vec![other]).push(index)

@@ -220,6 +220,9 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Image(a), Type::Image(b)) => a == b,
         (Type::Bool, Type::Bool) | (Type::LongLong, Type::LongLong) | (Type::Sampler, Type::Sampler) => true,
         (Type::Pointer(a, m), Type::Pointer(b, n)) => m == n && targets_match(a, b, how),
+        (Type::Struct(a), Type::Array(..)) if how != Match::Identical && a.as_lanes().is_some() => {
+            a.as_lanes().is_some_and(|lanes| matches(&lanes, host, how))
+        }
         _ if matches!(how, Match::Identical | Match::SameMembers) => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,

@@ -52,6 +52,14 @@ pub(crate) fn place_members(
 }
 
 impl Struct {
+    /// The array that the host has for it, if it is one of CUDA's vectors that OpenCL C lacks, such as its `float3`.
+    pub fn as_lanes(&self) -> Option<Type> {
+        let (name, first) = (crate::names::as_written(self.name()?), &self.fields.first()?.ty);
+        let lane = name.strip_suffix(&self.fields.len().to_string())?.replace("longlong", "long");
+        (first.to_string() == lane && self.fields.iter().all(|field| field.ty.is_identical(first)))
+            .then(|| Type::array(first.clone(), self.fields.len()))
+    }
+
     /// The type of a `#[repr(C)]` struct with this path, members and alignment. The first of its names has any generic
     /// arguments, and the second has none.
     pub fn from_rust(origin: &'static str, names: [&str; 2], fields: Vec<(&str, Type)>, align_bytes: usize) -> Type {

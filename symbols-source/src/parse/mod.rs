@@ -27,7 +27,7 @@ use crate::names::{Name, n};
 use crate::preprocess::Preprocessed;
 use crate::syntax::{At, Item, Module, Span, Text};
 use crate::token::Kind;
-use crate::{cuda, limits};
+use crate::{advice, limits};
 
 pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> std::result::Result<Module, Vec<Fault>> {
     let Preprocessed { names, tokens, directives, units, .. } = preprocessed;
@@ -123,7 +123,7 @@ impl Parser<'_> {
 
     /// The error for a word of CUDA's or C++'s that the source has not given a meaning.
     fn refusal(&self, at: At) -> Option<Fault> {
-        let message = self.is_undeclared(at).then(|| cuda::refusal(self.text().spelling(at)))??;
+        let message = self.is_undeclared(at).then(|| advice::refusal(self.text().spelling(at)))??;
         Some(self.text().fault(at, message))
     }
 

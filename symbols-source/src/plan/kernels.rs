@@ -7,7 +7,8 @@ use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
 use crate::launch::{KernelPlan, Parameter, SlotUse};
 use crate::layout::Space;
-use crate::names::as_written;
+use crate::layout::Type;
+use crate::names::{DYNAMIC_SHARED, as_written};
 use crate::options::Options;
 use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
 
@@ -16,10 +17,15 @@ pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Funct
     let parameter = |&id: &Id<Declarator>| {
         let (declarator, types) = (&module.declarators[id], &module.types);
         let start = module.declarations[declarator.declaration].specifiers.start;
+        let (name, mut ty) = (declarator.name.map(|at| module.text.spelling(at)), exporter.qualified(declarator.ty));
+        // Its elements are only there to align it.
+        if let (Some(DYNAMIC_SHARED), Type::Pointer(target, _)) = (name, &mut ty.ty) {
+            std::sync::Arc::make_mut(target).ty = Type::Void;
+        }
         Parameter {
-            name: declarator.name.map(|at| module.text.spelling(at).to_owned()),
+            name: name.map(as_written),
             text: as_written(&module.text.spell(Span::new(start, declarator.end))),
-            ty: exporter.qualified(declarator.ty),
+            ty,
             takes_pointers: false,
             is_constant_memory: types
                 .target(declarator.ty)

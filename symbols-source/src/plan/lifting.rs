@@ -211,7 +211,7 @@ fn mistake(Input { module, environment, .. }: Input<'_>, id: Id<Variable>) -> Op
     let message = match module.types.size_bytes(variable.ty) {
         // It is probably meant for a Rust symbol.
         _ if !variable.is_defined && !variable.class.is_table() => {
-            let known = environment.symbols.iter().map(|&index| environment.catalog.symbols[index].name);
+            let known = environment.symbols.iter().map(|&index| environment.catalog.symbols[index].name.as_str());
             let hint = nearest(name, known).map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
             format!("`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}")
         }

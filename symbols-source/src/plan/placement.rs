@@ -118,7 +118,7 @@ fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) 
             return Ok(Layout { align_bytes: MOST_ALIGN_BYTES, ..layout });
         }
         (Some(_), _) => format!("`{name}` asks for more than the {MOST_ALIGN_BYTES} bytes of alignment that a buffer is sure to have"),
-        (None, _) => crate::cuda::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
+        (None, _) => crate::advice::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
             // A mistake in the initialiser is why an array has no length.
             let cause = variable.initializer.and_then(|initializer| Evaluation::check(module, variable.ty, initializer.value));
             let ty = Exporter::describe(module, variable.ty);

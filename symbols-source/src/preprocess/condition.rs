@@ -52,7 +52,7 @@ impl Preprocessor<'_> {
                     let name = self.header_name(&inside, token.pos)?;
                     self.find_header(&name, token.name == n::HAS_INCLUDE_NEXT, token.pos)?.is_some()
                 }
-                n::TRUE | n::FALSE => token.name == n::TRUE && self.dialect == Dialect::OpenCl,
+                n::TRUE | n::FALSE => token.name == n::TRUE && self.dialect != Dialect::C,
                 _ if self.is_unknown(token) => {
                     operands.extend(self.driver_operand(token)?);
                     continue;

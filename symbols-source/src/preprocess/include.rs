@@ -5,6 +5,7 @@
 
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -14,7 +15,7 @@ use crate::diagnostic::{Fault, Result};
 use crate::lex::Lexer;
 use crate::limits;
 use crate::names::n;
-use crate::sources::{Dialect, Disk, File, Pos, Source, Sources, too_much_source};
+use crate::sources::{Dialect, Disk, File, Pos, Recording, Source, Sources, too_much_source};
 use crate::standard;
 use crate::token::{Kind, Spacing, Token};
 
@@ -23,7 +24,8 @@ pub struct Files {
     pub sources: Sources,
     headers: FxHashMap<PathBuf, Source>,
     loaded: FxHashMap<Key, Rc<File>>,
-    disk: Option<Rc<dyn Disk>>,
+    disk: Option<Arc<dyn Disk>>,
+    pub recording: Recording,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -37,7 +39,13 @@ enum Key {
 impl Files {
     pub fn new(headers: &[Source]) -> Self {
         let headers = headers.iter().map(|header| (normalize(Path::new(&header.name)), header.clone())).collect();
-        Self { sources: Sources::default(), headers, loaded: FxHashMap::default(), disk: None }
+        Self {
+            sources: Sources::default(),
+            headers,
+            loaded: FxHashMap::default(),
+            disk: None,
+            recording: Recording::default(),
+        }
     }
 
     /// Adds a unit's main file, which a header may include again.
@@ -71,6 +79,12 @@ impl Files {
     }
 
     fn on_disk(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
+        let file = self.read(path, pos)?;
+        self.recording.0.extend(file.as_ref().map(|file| (path.to_owned(), file.source.clone())));
+        Ok(file)
+    }
+
+    fn read(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
         let unreadable = |error| Fault::new(pos, format!("cannot read `{}`: {error}", path.display()));
         if let Some(disk) = &self.disk {
             let Some(source) = disk.open(path).map_err(unreadable)? else { return Ok(None) };
@@ -146,7 +160,8 @@ impl Preprocessor<'_> {
             let message = format!("includes are nested deeper than the limit of {}", limits::INCLUDE_DEPTH);
             return Err(Fault::new(pos, message + "; does a header include itself?"));
         }
-        let lexer = Lexer::new(file.spliced.clone(), file.start);
+        let mut lexer = Lexer::new(file.spliced.clone(), file.start);
+        lexer.is_cpp = self.dialect == Dialect::Cuda;
         let presumed_name = file.source.name.clone();
         self.open.push(OpenFile { file, lexer, conditionals: Vec::new(), found_in, presumed_name, line_shift: 0 });
         Ok(())
@@ -188,6 +203,15 @@ impl Preprocessor<'_> {
         match self.find_header(name, is_next, pos)? {
             Some((file, _)) if self.once.contains(&file.start.0) => Ok(()),
             Some((file, found_in)) => self.enter(file, found_in, pos),
+            None if self.dialect == Dialect::Cuda && standard::is_of_host_or_toolkit(&name[1..name.len() - 1]) => {
+                Ok(())
+            }
+            None if self.dialect == Dialect::Cuda && name.starts_with('<') => {
+                let message = format!(
+                    "the header {name} is not found, and is skipped; if device code needs it, name its directory with `-I`"
+                );
+                self.warn(Fault::new(pos, message))
+            }
             None => Err(Fault::new(pos, format!("cannot find the header {name}; name its directory with `-I`"))),
         }
     }
@@ -201,7 +225,8 @@ impl Preprocessor<'_> {
         self.charge_search(pos)?;
         let path = &name[1..name.len() - 1];
         // A project's own `math.h` must not come between the standard headers.
-        let is_own = path == standard::PREDEFINED || self.file().is_standard();
+        let is_skipped = self.dialect == Dialect::Cuda && name.starts_with('<') && standard::is_of_toolkit(path);
+        let is_own = [standard::PREDEFINED, standard::CUDA].contains(&path) || is_skipped || self.file().is_standard();
         let found = if is_own { None } else { self.search(Path::new(path), name.starts_with('"'), is_next, pos)? };
         if found.is_none() && path.contains('\\') {
             return self.search(Path::new(&path.replace('\\', "/")), name.starts_with('"'), is_next, pos);

@@ -42,7 +42,7 @@ use crate::names::{Name, Names, n};
 use crate::options::Options;
 use crate::sources::{Dialect, File, Pos};
 use crate::stage::Stage;
-use crate::standard::PREDEFINED;
+use crate::standard::{CUDA, END_OF_CUDA, PREDEFINED};
 use crate::token::{Kind, Spacing, Token};
 
 /// The tokens between reports of progress.
@@ -160,6 +160,14 @@ struct Preprocessor<'a> {
 impl Preprocessor<'_> {
     fn run(&mut self, main: &Rc<File>) -> Result<()> {
         self.enter(main.clone(), None, main.start)?;
+        if self.dialect == Dialect::Cuda {
+            // The options' macros must not change this header.
+            self.include_named(&format!("<{CUDA}>"), false, main.start)?;
+            while self.out.tokens.last().is_none_or(|&last| last.kind != Kind::End && self.text(last) != END_OF_CUDA) {
+                let token = self.next_expanded()?;
+                self.out.tokens.push(token);
+            }
+        }
         self.apply_options()?;
         if self.dialect == Dialect::C {
             self.include_named(&format!("<{PREDEFINED}>"), false, main.start)?;
@@ -177,7 +185,11 @@ impl Preprocessor<'_> {
                 }
                 _ => self.out.tokens.push(token),
             }
-            if token.kind == Kind::Number && self.contexts.is_empty() && self.carried == Spacing::None {
+            if token.kind == Kind::Number
+                && self.dialect != Dialect::Cuda
+                && self.contexts.is_empty()
+                && self.carried == Spacing::None
+            {
                 let last = self.open.len() - 1;
                 self.open[last].lexer.read_table(&mut self.out.names, &mut self.out.tokens, REPORT_TOKENS);
             }

@@ -8,21 +8,71 @@ pub const LIBRARY_PREFIX: &str = "__unitlib_";
 /// The header that every C unit starts with.
 pub const PREDEFINED: &str = "__predefined.h";
 
+/// The header that every CUDA unit starts with, and its last word.
+pub const CUDA: &str = "__cuda.h";
+pub const END_OF_CUDA: &str = "__end_of_cuda";
+
 macro_rules! headers {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("include/", $name)))),*] };
 }
 
 const HEADERS: &[(&str, &str)] = headers! {
-    "__math.h" "__predefined.h" "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "float.h" "inttypes.h"
+    "__constants.h" "__math.h" "__predefined.h" "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "float.h" "inttypes.h"
     "iso646.h" "limits.h" "locale.h" "math.h" "setjmp.h" "signal.h" "stdarg.h" "stdbool.h"
     "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "sys/types.h" "time.h" "wchar.h"
 };
 
+#[cfg(feature = "cuda")]
+const CUDA_HEADERS: &[(&str, &str)] = headers! {
+    "__cuda.h" "__cuda_atomics.h" "__cuda_integers.h" "__cuda_math.h" "__cuda_std.h" "__cuda_vectors.h" "__cuda_warps.h"
+    "cooperative_groups.h" "math_constants.h"
+};
+#[cfg(not(feature = "cuda"))]
+const CUDA_HEADERS: &[(&str, &str)] = &[];
+
+/// Those of C's that CUDA reads as they are. What it has of the others is in its own.
+const SHARED_WITH_CUDA: [&str; 7] =
+    ["__constants.h", "assert.h", "float.h", "inttypes.h", "iso646.h", "limits.h", "stdint.h"];
+
 /// A header, without what OpenCL C has of its own if it is for that. A macro could not say which: one that the source
 /// has not defined would cost a question to the driver.
 pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
-    let (_, text) = HEADERS.iter().find(|(own, _)| *own == name)?;
-    Some(Source::new(&format!("<{name}>"), &text.replace("__IS_C__", if dialect == Dialect::C { "1" } else { "0" })))
+    let is_named = |own: &str| {
+        own == name
+            || (dialect == Dialect::Cuda
+                && name.strip_prefix('c').is_some_and(|rest| own.strip_suffix(".h") == Some(rest)))
+    };
+    let of_c = HEADERS.iter().filter(|(own, _)| dialect != Dialect::Cuda || SHARED_WITH_CUDA.contains(own));
+    let (own, text) =
+        of_c.chain(CUDA_HEADERS.iter().filter(|_| dialect == Dialect::Cuda)).find(|(own, _)| is_named(own))?;
+    Some(Source::new(
+        &format!("<{own}>"),
+        &text.replace("__IS_C__", if dialect == Dialect::OpenCl { "0" } else { "1" }),
+    ))
+}
+
+/// Whether a header is one of the CUDA toolkit's, which are never read.
+pub fn is_of_toolkit(name: &str) -> bool {
+    const NAMES: &str = "cuda cudaEGL cudaGL cuda_runtime cuda_runtime_api cuda_profiler_api cuda_device_runtime_api cuda_gl_interop \
+        cuda_egl_interop cuda_fp16 cuda_bf16 cuda_fp8 cuda_pipeline cuda_texture_types cuComplex builtin_types channel_descriptor \
+        cooperative_groups device_atomic_functions device_functions device_launch_parameters device_types driver_functions \
+        driver_types host_defines math_constants math_functions mma nvml nvrtc nvToolsExt surface_functions surface_types \
+        texture_fetch_functions texture_types vector_functions vector_types cublas cublas_v2 cudnn cufft curand curand_kernel \
+        cusolverDn cusparse nccl npp";
+    let folder = name.split_once('/').map(|(folder, _)| folder);
+    matches!(folder, Some("cooperative_groups" | "crt" | "cub" | "nvtx3" | "thrust"))
+        || name.starts_with("cuda/std/")
+        || NAMES.split(' ').any(|own| name.strip_suffix(".h") == Some(own))
+}
+
+/// Whether CUDA's device code can do without a header that is not found.
+pub fn is_of_host_or_toolkit(name: &str) -> bool {
+    const NAMES: &str = "dirent dlfcn fcntl getopt malloc memory omp pthread strings unistd windows";
+    is_of_toolkit(name)
+        || !name.contains('.')
+        || name.starts_with("sys/")
+        || HEADERS.iter().any(|(own, _)| *own == name)
+        || NAMES.split(' ').any(|own| name.strip_suffix(".h") == Some(own))
 }
 
 /// A unit of OpenCL C.

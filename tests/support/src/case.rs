@@ -14,12 +14,14 @@ impl Case {
         Self { path, text }
     }
 
-    /// Every `.cl` and `.c` file in a folder, which must have some.
+    /// Every `.cl`, `.c` and `.cu` file in a folder, which must have some.
     pub fn all_in(dir: &Path) -> Vec<Self> {
         let entries = dir.read_dir().unwrap_or_else(|error| panic!("{}: {error}", dir.display()));
         let paths = entries.map(|entry| entry.unwrap().path());
-        let cases: Vec<_> =
-            paths.filter(|path| path.extension().is_some_and(|it| it == "cl" || it == "c")).map(Self::read).collect();
+        let cases: Vec<_> = paths
+            .filter(|path| path.extension().is_some_and(|it| it == "cl" || it == "c" || it == "cu"))
+            .map(Self::read)
+            .collect();
         assert!(!cases.is_empty(), "{} has no case", dir.display());
         cases
     }

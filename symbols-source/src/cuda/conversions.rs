@@ -1,0 +1,317 @@
+//! Implicit conversions: whether there is one, how good it is, and its text.
+
+use std::cmp::Ordering;
+
+use super::code::{Expr, Form, grouped};
+use super::failure::Result;
+use super::functions::Function;
+use super::initializers::Initializer;
+use super::overloads::Call;
+use super::skim::{CONSTRUCTOR, CONVERSION};
+use super::tokens::At;
+use super::translator::Translator;
+use super::types::{Kind, Number, Type};
+use crate::layout::Scalar;
+use crate::syntax::{Id, Value};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Rank {
+    Exact,
+    Promotion,
+    Conversion,
+    /// It goes through a constructor or a conversion function.
+    Custom,
+}
+
+/// Which constructors and conversion functions may be used.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Custom {
+    None,
+    Implicit,
+    Explicit,
+}
+
+#[derive(Clone)]
+pub struct Route {
+    pub rank: Rank,
+    /// The rank of its last standard conversion, and what tells two of that rank apart. Less is better.
+    standard: (Rank, u8),
+    through: Option<Id<Function>>,
+    /// What it binds a reference to, and whether that is an rvalue reference.
+    reference: Option<(Type, Option<bool>)>,
+}
+
+impl Route {
+    fn plain(standard: (Rank, u8)) -> Self {
+        Self { rank: standard.0, standard, through: None, reference: None }
+    }
+
+    /// That of the object of a member function.
+    pub fn to_object(ty: Type) -> Self {
+        Self { reference: Some((ty, None)), ..Self::plain((Rank::Exact, 0)) }
+    }
+
+    /// The better one is less.
+    pub fn compare(&self, other: &Self) -> Ordering {
+        if self.rank != other.rank || self.through != other.through {
+            return self.rank.cmp(&other.rank);
+        }
+        let references = self.reference.as_ref().zip(other.reference.as_ref());
+        let by_binding = references.map_or(Ordering::Equal, |((own, is_rvalue), (theirs, other))| {
+            let by_kind = is_rvalue.zip(*other).map_or(Ordering::Equal, |(own, other)| other.cmp(&own));
+            let is_same = own.bare() == theirs.bare();
+            by_kind.then(if is_same {
+                theirs.excess(own).is_some().cmp(&own.excess(theirs).is_some()).reverse()
+            } else {
+                Ordering::Equal
+            })
+        });
+        self.standard.cmp(&other.standard).then(by_binding)
+    }
+}
+
+/// How many qualifiers a pointer gains, if that is all that changes.
+fn qualification(from: &Type, to: &Type) -> Option<u8> {
+    let gained = to.excess(from)?;
+    match (&from.kind, &to.kind) {
+        (Kind::Pointer(from), Kind::Pointer(inner)) => {
+            qualification(from, inner).filter(|&more| more == 0 || to.is_const).map(|more| gained + more)
+        }
+        _ => (from.bare() == to.bare()).then_some(gained),
+    }
+}
+
+impl<'a> Translator<'a> {
+    fn standard(&self, value: &Expr, to: &Type) -> Option<(Rank, u8)> {
+        let (from, to) = (value.ty.decayed(), to.bare());
+        Some(match (&from.kind, &to.kind) {
+            _ if from == to => (Rank::Exact, 0),
+            (_, Kind::Pointer(_) | Kind::Null) if value.is_null() => (Rank::Conversion, 0),
+            (Kind::Pointer(_), Kind::Number(Number::Bool)) => (Rank::Conversion, 9),
+            (Kind::Pointer(from), Kind::Pointer(to)) => match qualification(from, to) {
+                Some(gained) => (Rank::Exact, gained),
+                None if to.kind == Kind::Void => (Rank::Conversion, to.excess(from)?),
+                None if matches!(value.form, Form::Text(_)) && from.bare() == **to => (Rank::Conversion, 0),
+                None => return None,
+            },
+            (_, &Kind::Number(to)) => match (self.arithmetic(&from)?, &from.kind) {
+                (Number::Float, _) if to == Number::Double => (Rank::Promotion, 0),
+                (stored, Kind::Enum(id)) if stored == to && self.enums[*id].is_fixed => (Rank::Promotion, 0),
+                (stored, kind) if stored.promoted() == to => {
+                    (Rank::Promotion, matches!(kind, Kind::Enum(id) if self.enums[*id].is_fixed).into())
+                }
+                _ => (Rank::Conversion, 0),
+            },
+            _ => return None,
+        })
+    }
+
+    /// How `value` would initialise a parameter of the type `to`.
+    pub fn route(&mut self, value: &Expr, to: &Type, custom: Custom, at: At) -> Result<Option<Route>> {
+        if let Kind::Reference { target, is_rvalue } = &to.kind {
+            let takes_temporary = *is_rvalue || (target.is_const && !target.is_volatile);
+            let route = match target.bare() == value.ty.bare() && !value.is_list() {
+                true if target.excess(&value.ty).is_some()
+                    && if value.is_lvalue { !is_rvalue } else { takes_temporary } =>
+                {
+                    Some(Route::plain((Rank::Exact, 0)))
+                }
+                true => None,
+                false if takes_temporary => self.route(value, target, custom, at)?,
+                false => return self.custom_route(value, to, custom, at),
+            };
+            return Ok(route.map(|route| Route { reference: Some(((**target).clone(), Some(*is_rvalue))), ..route }));
+        }
+        match (&value.form, &to.kind) {
+            (Form::List(items), Kind::Class(_) | Kind::Array(..)) => {
+                let initializer = Initializer::Copy(value.clone());
+                let tried =
+                    self.changed(|cursor| cursor.is_unevaluated = true, |this| this.initial(to, initializer, at));
+                let is_copy = matches!(&items[..], [(None, only)] if only.ty.bare() == to.bare());
+                let rank = if is_copy || to.is_array() { Rank::Exact } else { Rank::Custom };
+                let tried = super::templates::absent_if(tried, |cause| cause == super::failure::Cause::Invalid)?;
+                Ok(tried.filter(|_| custom != Custom::None).map(|_| Route::plain((rank, 0))))
+            }
+            (Form::List(items), _) => match &items[..] {
+                [] => Ok(Some(Route::plain((Rank::Exact, 0)))),
+                [(None, only)] => self.route(only, to, custom, at),
+                _ => Ok(None),
+            },
+            _ => match self.standard(value, to) {
+                Some(standard) => Ok(Some(Route::plain(standard))),
+                None => self.custom_route(value, to, custom, at),
+            },
+        }
+    }
+
+    fn custom_route(&mut self, value: &Expr, to: &Type, custom: Custom, at: At) -> Result<Option<Route>> {
+        if custom == Custom::None {
+            return Ok(None);
+        }
+        let (operands, mut found) = (std::slice::from_ref(value), Vec::new());
+        let call = Call { custom: Custom::None, ..Call::new(at, operands) };
+        if let Some(class) = to.class().filter(|&class| self.open(class, at).is_ok()) {
+            let mut items = self.members_named(class, CONSTRUCTOR);
+            items.retain(|&id| !self.scopes[id].item.flags.is_explicit);
+            found.extend(self.choose(&items, call)?.map(|it| (it, Route::plain((Rank::Exact, 0)))));
+        }
+        for id in self.conversion_functions(&value.ty, custom, at)? {
+            let Some(candidate) = self.choose(&[id], call)? else { continue };
+            let result = Expr::declared(&self.result_of(candidate.function, at)?, String::new(), false);
+            // An explicit one must give the very type.
+            let is_allowed =
+                |this: &Self, route: &Route| route.rank == Rank::Exact || !this.scopes[id].item.flags.is_explicit;
+            found.extend(
+                self.route(&result, to, Custom::None, at)?
+                    .filter(|it| is_allowed(self, it))
+                    .map(|route| (candidate, route)),
+            );
+        }
+        let order = |a: usize, b: usize| {
+            let first = found[a].0.routes[0].as_ref().zip(found[b].0.routes[0].as_ref());
+            first.map_or(Ordering::Equal, |(a, b)| a.compare(b)).then(found[a].1.compare(&found[b].1))
+        };
+        let best =
+            (0..found.len()).find(|&own| (0..found.len()).all(|other| own == other || order(own, other).is_lt()));
+        // One that is ambiguous still counts, and is an error only if it is used.
+        let (through, last) = (best.map(|it| found[it].0.function), found.get(best.unwrap_or(0)));
+        Ok(last.map(|(_, route)| Route { rank: Rank::Custom, through, ..route.clone() }))
+    }
+
+    pub fn conversion_functions(&mut self, ty: &Type, custom: Custom, at: At) -> Result<Vec<super::scopes::ItemId>> {
+        let Some(class) = ty.class().filter(|&class| self.open(class, at).is_ok()) else { return Ok(Vec::new()) };
+        let mut items = self.members_named(class, CONVERSION);
+        items.retain(|&id| custom == Custom::Explicit || !self.scopes[id].item.flags.is_explicit);
+        match items.iter().map(|&id| self.scopes[id].item).find(|item| item.head.is_some()) {
+            Some(item) => Err(self.refuse(item.name_at, "a conversion function that is a template")),
+            None => Ok(items),
+        }
+    }
+
+    /// Gives `value` the type `to`. For a reference, the result is what it is to refer to.
+    pub fn convert(&mut self, value: Expr, to: &Type, custom: Custom, at: At) -> Result<Expr> {
+        if value.is_list() {
+            return self.object_from(&to.referred().bare(), Initializer::Copy(value), at);
+        }
+        let Some(route) = self.route(&value, to, custom, at)? else {
+            return Err(
+                self.invalid(at, format!("cannot convert `{}` to `{}`", self.describe(&value.ty), self.describe(to)))
+            );
+        };
+        let target = to.referred();
+        match (route.rank, route.through) {
+            (Rank::Custom, Some(function)) => {
+                let made = self.invoke(function, vec![value], at)?;
+                self.convert(made, to, Custom::None, at)
+            }
+            (Rank::Custom, None) => Err(self.invalid(
+                at,
+                format!(
+                    "there is more than one way to convert `{}` to `{}`",
+                    self.describe(&value.ty),
+                    self.describe(to)
+                ),
+            )),
+            _ if to.is_reference() && value.ty.bare() == target.bare() => Ok(value),
+            _ if target.class().is_some() => self.object_from(&target.bare(), Initializer::Copy(value), at),
+            _ if value.ty.bare() == target.bare() && matches!(value.form, Form::Texture(_)) => Ok(value),
+            _ if self.stored(target).is_some() => Ok(self.converted_number(value, &target.bare())),
+            _ if value.is_null() && value.constant.is_some() => Ok(Expr::rvalue(target.bare(), "0".to_owned())),
+            _ => Ok(Expr::rvalue(target.bare(), self.read(value, at)?)),
+        }
+    }
+
+    /// The text that initialises something of the type `to`.
+    pub fn argument(&mut self, value: Expr, to: &Type, custom: Custom, at: At) -> Result<String> {
+        let converted = self.convert(value, to, custom, at)?;
+        if to.is_reference() { self.address(converted, at) } else { self.read(converted, at) }
+    }
+
+    /// `to` is a number or an enumeration, and so is the value, unless it is a pointer.
+    pub fn converted_number(&mut self, value: Expr, to: &Type) -> Expr {
+        let (from, number) = (self.stored(&value.ty), self.stored(to).unwrap_or(Number::Int));
+        let constant = value.constant.and_then(|it| match number {
+            Number::Bool => Some(Value::Integer(it.is_true().into(), Scalar::UChar)),
+            _ => it.convert(number.scalar()),
+        });
+        let is_same = from
+            .is_some_and(|from| from.scalar() == number.scalar() && (from == Number::Bool) == (number == Number::Bool));
+        // NVIDIA's GPUs give the nearest integer for a value that does not fit, and programs rely on that.
+        let saturates = from.is_some_and(|from| !from.is_integer())
+            && number.is_integer()
+            && number != Number::Bool
+            && !self.environment.device.has_ptx;
+        Expr::folded(to.clone(), constant, || match value.into_value() {
+            text if is_same => text,
+            text if saturates => {
+                let wide = if number < Number::Int && number.scalar().is_unsigned() {
+                    Number::UInt
+                } else {
+                    number.promoted()
+                };
+                self.cast(to, format!("convert_{}_sat({text})", wide.scalar().name()))
+            }
+            text if number == Number::Bool => format!("({} != 0)", grouped(text)),
+            text => self.cast(to, text),
+        })
+    }
+
+    /// The value as a condition.
+    pub fn truth(&mut self, value: Expr, at: At) -> Result<Expr> {
+        match self.arithmetic(&value.ty) {
+            Some(number) if number.is_integer() && value.constant.is_none() => {
+                Ok(Expr::rvalue(Number::Bool, value.text))
+            }
+            _ if value.ty.kind == Kind::Null => Ok(Expr::truth(false)),
+            _ => self.convert(value, &Number::Bool.into(), Custom::Explicit, at),
+        }
+    }
+
+    /// What a built-in operator sees of the value: a class goes through its conversion function.
+    pub fn scalar(&mut self, value: Expr, at: At) -> Result<Expr> {
+        let items = self.conversion_functions(&value.ty, Custom::Implicit, at)?;
+        if items.is_empty() {
+            return Ok(value);
+        }
+        match self.choose(&items, Call::new(at, std::slice::from_ref(&value)))? {
+            Some(candidate) => self.invoke(candidate.function, vec![value], at),
+            None => Ok(value),
+        }
+    }
+
+    /// What a cast makes of it. Only `reinterprets` keeps a value's bytes where a conversion would do too.
+    pub fn explicit_cast(&mut self, value: Expr, to: &Type, reinterprets: bool, at: At) -> Result<Expr> {
+        let (from, target) = (value.ty.decayed(), to.referred().clone());
+        let is_pointer = |ty: &Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Null);
+        let is_integer = |this: &Self, ty: &Type| this.stored(ty).is_some_and(Number::is_integer);
+        if let Kind::Reference { is_rvalue, .. } = to.kind {
+            let is_related = value.ty.bare() == target.bare();
+            let converts = !reinterprets && !is_related && self.route(&value, to, Custom::Explicit, at)?.is_some();
+            let value = if converts { self.convert(value, to, Custom::Explicit, at)? } else { value };
+            if value.ty == target && value.is_lvalue && !is_rvalue {
+                return Ok(value);
+            }
+            let address = self.address(value, at)?;
+            return Ok(Expr::declared(to, self.cast(&target.pointer(), address), false));
+        }
+        match &to.kind {
+            Kind::Void => Ok(Expr::rvalue(Kind::Void, format!("((void){})", grouped(value.text)))),
+            Kind::Class(_) => self.object_from(&to.bare(), Initializer::Direct(vec![value]), at),
+            _ if self.stored(to).is_some()
+                && (self.stored(&from).is_some() || (is_pointer(&from) && is_integer(self, to))) =>
+            {
+                Ok(self.converted_number(value, &to.bare()))
+            }
+            Kind::Pointer(_) if !value.is_null() && (is_pointer(&from) || is_integer(self, &from)) => {
+                let text = self.read(value, at)?;
+                Ok(Expr::rvalue(to.bare(), self.cast(to, text)))
+            }
+            // A bare 0 could not be followed, or added to.
+            Kind::Pointer(_) if value.is_null() => Ok(Expr::rvalue(to.bare(), self.cast(to, "0".to_owned()))),
+            _ => {
+                let converted = self.convert(value, to, Custom::Explicit, at)?;
+                Ok(Expr { text: grouped(converted.text), ..converted })
+            }
+        }
+    }
+}

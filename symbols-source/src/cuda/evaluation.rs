@@ -1,0 +1,120 @@
+//! Runs `constexpr` functions of numbers, by reading their statements with each variable's value known.
+
+use super::code::{Expr, Form};
+use super::conversions::Custom;
+use super::failure::{Cause, Result};
+use super::functions::{Frame, Function};
+use super::scopes::{Binding, Found};
+use super::statements::end_of_statement;
+use super::translator::{Cursor, Translator};
+use super::types::Type;
+use crate::syntax::Id;
+
+enum Flow {
+    Next,
+    Break,
+    Continue,
+    Return(Expr),
+}
+
+impl Translator<'_> {
+    /// `None` if the call has to be made on the device.
+    pub fn evaluate(&mut self, function: Id<Function>, values: &[Expr], result: &Type) -> Result<Option<Expr>> {
+        let cells: Vec<_> = values.iter().map(|value| value.constant).collect();
+        let is_number =
+            self.stored(result.referred()).is_some() && (!result.is_reference() || result.referred().is_const);
+        let Some((item, scope)) = self.definition(function)?.filter(|_| is_number && !cells.contains(&None)) else {
+            return Ok(None);
+        };
+        let (signature, scope) = (self.signature(&item, scope, false)?, self.scopes.inside(scope));
+        for (cell, parameter) in signature.parameters.iter().enumerate() {
+            if parameter.ty.is_reference() && !parameter.ty.referred().is_const {
+                return Ok(None);
+            }
+            let value = Expr::lvalue(parameter.ty.referred().clone(), String::new()).with(Form::Cell(cell));
+            parameter.name.into_iter().for_each(|at| {
+                self.scopes.bind(scope, self.tokens.text(at), 0, Binding::Known(Found::Value(value.clone())))
+            });
+        }
+        let outer = std::mem::replace(&mut self.frame, Frame { cells: Some(cells), ..Frame::default() });
+        let cursor = Cursor { wants_constant: true, ..Cursor::new(scope, item.body.unwrap_or_default()) };
+        let outcome = self.visit(cursor, |this| match this.run()? {
+            Flow::Return(value) => {
+                this.convert(value, &result.referred().bare(), Custom::Implicit, item.name_at).map(Some)
+            }
+            _ => Ok(None),
+        });
+        self.frame = outer;
+        match outcome {
+            Err(failure) if failure.cause == Cause::Exhausted => Err(failure),
+            outcome => Ok(outcome.ok().flatten().and_then(|value| Some(Expr::known(value.ty, value.constant?)))),
+        }
+    }
+
+    fn known(&mut self, value: Expr) -> Result<bool> {
+        let at = self.cursor.at;
+        Ok(self.truth(value, at)?.constant.ok_or_else(|| self.refuse(at, "this in a constant"))?.is_true())
+    }
+
+    /// Runs one statement, and moves past it.
+    fn run(&mut self) -> Result<Flow> {
+        let (start, word) = (self.cursor.at, self.peek());
+        let flow = match word {
+            "{" => self.in_block(|this| {
+                this.advance();
+                while this.peek() != "}" {
+                    match this.run()? {
+                        Flow::Next => {}
+                        flow => return Ok(flow),
+                    }
+                }
+                Ok(Flow::Next)
+            })?,
+            "if" => self.in_block(|this| {
+                let (_, value) = (this.advance(), this.eat("constexpr"), this.header()?).2;
+                if !this.known(value)? {
+                    this.cursor.at = end_of_statement(this.tokens, this.cursor.at);
+                    if !this.eat("else") {
+                        return Ok(Flow::Next);
+                    }
+                }
+                this.run()
+            })?,
+            "for" | "while" | "do" => self.in_block(Self::run_loop)?,
+            "break" => Flow::Break,
+            "continue" => Flow::Continue,
+            "return" => Flow::Return((self.advance(), self.clause_or_expression()?).1),
+            _ => return self.simple_statement().map(|_| Flow::Next),
+        };
+        self.cursor.at = end_of_statement(self.tokens, start);
+        Ok(flow)
+    }
+
+    fn run_loop(&mut self) -> Result<Flow> {
+        let (start, word) = (self.cursor.at, self.advance());
+        let (test, body) = match word {
+            "do" => (end_of_statement(self.tokens, start + 1) + 2, start + 1),
+            "for" => ((self.advance(), self.simple_statement()?, self.cursor.at).2, self.tokens.skip(start + 1)),
+            _ => (start + 2, self.tokens.skip(start + 1)),
+        };
+        for turn in 0_usize.. {
+            self.cursor.at = test;
+            if (word != "do" || turn > 0)
+                && self.peek() != ";"
+                && !self.expression().and_then(|value| self.known(value))?
+            {
+                break;
+            }
+            let step = self.cursor.at + 1;
+            self.cursor.at = body;
+            self.fuel = self.fuel.saturating_sub(16);
+            match self.nested(Self::run)? {
+                Flow::Break => break,
+                Flow::Return(value) => return Ok(Flow::Return(value)),
+                _ if word == "for" && self.tokens.text(step) != ")" => (self.cursor.at = step, self.discarded()?).0,
+                _ => {}
+            }
+        }
+        Ok(Flow::Next)
+    }
+}

@@ -1,0 +1,207 @@
+//! Reads expressions, from the comma down to the postfix operators.
+
+use super::code::{Expr, Form};
+use super::failure::Result;
+use super::scopes::Found;
+use super::tokens::At;
+use super::translator::Translator;
+use super::types::{Kind, Number, Type};
+use crate::syntax::Value;
+
+fn precedence(symbol: &str) -> Option<u8> {
+    Some(match symbol {
+        "||" => 1,
+        "&&" => 2,
+        "|" => 3,
+        "^" => 4,
+        "&" => 5,
+        "==" | "!=" => 6,
+        "<" | ">" | "<=" | ">=" => 7,
+        "<<" | ">>" => 8,
+        "+" | "-" => 9,
+        "*" | "/" | "%" => 10,
+        _ => return None,
+    })
+}
+
+impl<'a> Translator<'a> {
+    pub fn expression(&mut self) -> Result<Expr> {
+        let mut value = self.assignment()?;
+        while self.peek() == "," {
+            let (at, right) = (self.cursor.at, (self.advance(), self.assignment()?).1);
+            value = self.binary(",", value, right, at)?;
+        }
+        Ok(value)
+    }
+
+    /// Reads an integer that must be known.
+    pub fn integer(&mut self) -> Result<(i128, Number)> {
+        let at = self.cursor.at;
+        let value =
+            self.changed(|cursor| (cursor.wants_constant, cursor.is_unevaluated) = (true, false), Self::conditional)?;
+        let not_known = || {
+            self.failure(
+                at,
+                super::failure::Cause::Refused,
+                "this must be an integer that is known at compile time".to_owned(),
+            )
+        };
+        value.integer().zip(self.stored(&value.ty)).ok_or_else(not_known)
+    }
+
+    pub fn count(&mut self) -> Result<usize> {
+        let (at, (value, _)) = (self.cursor.at, self.integer()?);
+        usize::try_from(value).map_err(|_| self.invalid(at, "this cannot be negative"))
+    }
+
+    pub fn assignment(&mut self) -> Result<Expr> {
+        let left = self.conditional()?;
+        let (at, symbol) = (self.cursor.at, self.peek());
+        if !matches!(symbol, "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=") {
+            return Ok(left);
+        }
+        let right = (self.advance(), self.nested(Self::clause)?).1;
+        self.assign(symbol, left, right, at)
+    }
+
+    /// Reads an operand that is not run if `is_dead`, which matters to a constant.
+    fn unless(&mut self, is_dead: bool, read: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+        self.changed(|cursor| cursor.is_unevaluated |= is_dead, read)
+    }
+
+    fn conditional(&mut self) -> Result<Expr> {
+        let condition = self.operators(1)?;
+        let at = self.cursor.at;
+        if !self.eat("?") {
+            return Ok(condition);
+        }
+        let condition = self.truth(condition, at)?;
+        let known = condition.constant.map(Value::is_true);
+        let then = self.unless(known == Some(false), |this| (this.cursor.is_in_angles = false, this.expression()).1)?;
+        self.expect(":")?;
+        let otherwise = self.unless(known == Some(true), Self::assignment)?;
+        self.choice(condition, [then, otherwise], at)
+    }
+
+    /// Reads binary operators that bind at least as tightly as `least`.
+    fn operators(&mut self, least: u8) -> Result<Expr> {
+        let mut left = self.unary()?;
+        loop {
+            let at = self.cursor.at;
+            let symbol = match [self.peek(), self.ahead(1)] {
+                [">", _] if self.cursor.is_in_angles => return Ok(left),
+                [">", ">"] => ">>",
+                [symbol, _] => symbol,
+            };
+            let Some(level) = precedence(symbol).filter(|&level| level >= least) else { return Ok(left) };
+            self.cursor.at += 1 + usize::from(symbol == ">>");
+            let is_dead = level <= 2 && left.constant.is_some_and(|it| it.is_true() == (symbol == "||"));
+            let right = self.unless(is_dead, |this| this.operators(level + 1))?;
+            left = self.binary(symbol, left, right, at)?;
+        }
+    }
+
+    pub fn unary(&mut self) -> Result<Expr> {
+        let at = self.cursor.at;
+        match self.peek() {
+            symbol @ ("+" | "-" | "!" | "~" | "*" | "&" | "++" | "--") => {
+                let operand = (self.advance(), self.nested(Self::unary)?).1;
+                self.prefix(symbol, operand, at)
+            }
+            word @ ("sizeof" | "alignof" | "__alignof__") => {
+                self.advance();
+                let ty = self.changed(
+                    |cursor| cursor.is_unevaluated = true,
+                    |this| match this.type_in_parentheses()? {
+                        Some(ty) => Ok(ty),
+                        None => Ok(this.unary()?.ty),
+                    },
+                )?;
+                let layout = self.layout(ty.referred(), at)?;
+                Ok(Expr::size(if word == "sizeof" { layout.size_bytes } else { layout.align_bytes }))
+            }
+            "__extension__" => (self.advance(), self.nested(Self::unary)).1,
+            _ => {
+                let value = match self.type_in_parentheses()? {
+                    Some(ty) if self.peek() == "{" => {
+                        self.clause().and_then(|list| self.listed_object(ty, list, at))?
+                    }
+                    Some(ty) => {
+                        return self.nested(Self::unary).and_then(|value| self.explicit_cast(value, &ty, false, at));
+                    }
+                    None => self.primary()?,
+                };
+                self.postfix(value)
+            }
+        }
+    }
+
+    fn type_in_parentheses(&mut self) -> Result<Option<Type>> {
+        let before = self.cursor.at;
+        let ty = if self.eat("(") { self.changed(|cursor| cursor.is_in_angles = false, Self::try_type)? } else { None };
+        if ty.is_none() || !self.eat(")") {
+            self.cursor.at = before;
+            return Ok(None);
+        }
+        Ok(ty)
+    }
+
+    fn postfix(&mut self, mut value: Expr) -> Result<Expr> {
+        loop {
+            let at = self.cursor.at;
+            value = match self.peek() {
+                "[" => {
+                    let index = self.bracketed(["[", "]"], Self::expression)?;
+                    self.subscript(value, index, at)?
+                }
+                "(" => {
+                    let operands: Vec<_> = [value].into_iter().chain(self.listed(["(", ")"], Self::clause)?).collect();
+                    let Some(function) = self.overloaded("()", &operands, at)? else {
+                        return Err(
+                            self.invalid(at, format!("a `{}` cannot be called so", self.describe(&operands[0].ty)))
+                        );
+                    };
+                    self.invoke(function, operands, at)?
+                }
+                "." => (self.advance(), self.member(value)?).1,
+                "->" => {
+                    let object = self.pointee(value, at)?;
+                    (self.advance(), self.member(object)?).1
+                }
+                symbol @ ("++" | "--") => (self.advance(), self.step_after(symbol, value, at)?).1,
+                _ => return Ok(value),
+            };
+        }
+    }
+
+    /// The object in front of a `->`.
+    fn pointee(&mut self, value: Expr, at: At) -> Result<Expr> {
+        match self.overloaded("->", std::slice::from_ref(&value), at)? {
+            Some(function) => {
+                self.invoke(function, vec![value], at).and_then(|it| self.nested(|this| this.pointee(it, at)))
+            }
+            None => self.dereference(value, at),
+        }
+    }
+
+    fn member(&mut self, object: Expr) -> Result<Expr> {
+        let at = self.cursor.at;
+        if matches!(object.form, Form::State) {
+            let name = self.unqualified_name()?;
+            return self.rust_value(format!("{}.{name}", object.text), at);
+        }
+        if !matches!(object.ty.kind, Kind::Class(_)) {
+            return Err(self.invalid(at, format!("a `{}` has no members", self.describe(&object.ty))));
+        }
+        if self.peek() == "~" || (self.peek() == "operator" && self.tokens.kind(at + 1) == crate::token::Kind::Word) {
+            return Err(self.refuse(at, "calling a destructor or a conversion function by its name"));
+        }
+        let scope = self.scope_of(&object.ty, at)?;
+        let named = self.name_in(Some(scope))?;
+        match self.declared(&named)? {
+            Found::Field(_) => self.field_of(object, named.name, at),
+            Found::Value(value) => Ok(value),
+            _ => self.named_call(named, Some(object)),
+        }
+    }
+}

@@ -1,0 +1,322 @@
+//! Translates statements.
+
+use super::code::{Expr, Mark, grouped};
+use super::conversions::Custom;
+use super::deduction::deduce_auto;
+use super::failure::Result;
+use super::initializers::Initializer;
+use super::skim::CONSTRUCTOR;
+use super::tokens::{At, Tokens};
+use super::translator::{Cursor, Translator};
+use super::types::Kind;
+use crate::token::Kind as TokenKind;
+
+/// The token after the statement that starts at `at`.
+pub fn end_of_statement(tokens: &Tokens<'_>, mut at: At) -> At {
+    let mut open = Vec::new();
+    loop {
+        at = match [tokens.text(at), tokens.text(at + 1)] {
+            [word @ ("if" | "for" | "while" | "switch"), next] => {
+                (open.push(word), tokens.skip(at + 1 + usize::from(next == "constexpr"))).1
+            }
+            ["do", _] => (open.push("do"), at + 1).1,
+            ["case" | "default", _] | [_, ":"] => tokens.find(at, &[":"]) + 1,
+            [first, _] => {
+                at = if first == "{" { tokens.skip(at) } else { tokens.find(at, &[";"]) + 1 };
+                loop {
+                    match open.pop() {
+                        Some("if") if tokens.text(at) == "else" => break at + 1,
+                        Some("do") => at = tokens.find(at, &[";"]) + 1,
+                        Some(_) => {}
+                        None => return at,
+                    }
+                }
+            }
+        };
+    }
+}
+
+impl<'a> Translator<'a> {
+    /// Reads a block, and returns what is between its braces.
+    pub fn statements(&mut self) -> Result<String> {
+        let (close, mut text) = (self.tokens.skip(self.cursor.at) - 1, String::new());
+        self.expect("{")?;
+        while self.cursor.at < close {
+            let start = self.cursor.at;
+            match self.nested(Self::statement) {
+                Ok(statement) => text += &statement,
+                Err(_) if self.purpose.guesses_types() => {
+                    self.cursor.at = end_of_statement(self.tokens, start).min(close)
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        self.expect("}").map(|()| text)
+    }
+
+    /// The body of another statement, in braces.
+    fn substatement(&mut self) -> Result<String> {
+        let inside = self.in_block(|this| if this.peek() == "{" { this.statements() } else { this.statement() })?;
+        Ok(format!("{{\n{inside}}}\n"))
+    }
+
+    pub fn statement(&mut self) -> Result<String> {
+        let start = self.cursor.at;
+        if self.peek() == "[" {
+            self.cursor.at = self.tokens.skip_attributes(start);
+        }
+        let (at, word) = (self.cursor.at, self.peek());
+        let text = match word {
+            "{" => self.substatement()?,
+            ";" => self.advance().to_owned() + "\n",
+            "if" => self.in_block(Self::selection)?,
+            "for" => self.in_block(|this| this.for_loop(start))?,
+            "while" => self.in_block(|this| {
+                let (declaration, value) = (this.advance(), this.bracketed(["(", ")"], Self::condition)?).1;
+                let (test, unroll, body) =
+                    (this.truth(value, at)?.into_value(), this.unroll(start), this.substatement()?);
+                Ok(match declaration.is_empty() {
+                    true => format!("{unroll}while ({test}) {body}"),
+                    false => format!("for (;;) {{\n{declaration}if (!({test})) break;\n{body}}}\n"),
+                })
+            })?,
+            "do" => {
+                let (unroll, body) = (self.unroll(start), (self.advance(), self.substatement()?).1);
+                let value = self.expect("while").and_then(|()| self.bracketed(["(", ")"], Self::expression))?;
+                self.expect(";")?;
+                format!("{unroll}do {body}while ({});\n", self.truth(value, at)?.into_value())
+            }
+            "switch" => self.in_block(|this| {
+                let (declarations, value) = (this.advance(), this.header()?).1;
+                let value = this.scalar(value, at)?;
+                Ok(format!("{{\n{declarations}switch ({}) {}}}\n", this.read(value, at)?, this.substatement()?))
+            })?,
+            "case" => {
+                let (value, number) = (self.advance(), self.integer()?).1;
+                self.labelled(format!(
+                    "case {}",
+                    super::code::spell(crate::syntax::Value::Integer(value, number.scalar()))
+                ))?
+            }
+            "default" => (self.advance(), self.labelled(word.to_owned())?).1,
+            _ if self.tokens.is_name(at) && self.ahead(1) == ":" => {
+                (self.advance(), self.labelled(super::naming::member(word))?).1
+            }
+            "break" | "continue" => (self.advance(), self.expect(";")?, format!("{word};\n")).2,
+            "goto" => {
+                let label = (self.advance(), self.unqualified_name()?, self.expect(";")?).1;
+                format!("goto {};\n", super::naming::member(label))
+            }
+            "return" => self.return_statement()?,
+            "try" => return Err(self.refuse(at, "`try`")),
+            "asm" | "__asm__" | "__asm" => self.assembly()?,
+            _ => self.simple_statement()?,
+        };
+        Ok(Mark::Source.of(at) + &text)
+    }
+
+    /// C wants a statement after a label, and a declaration is none.
+    fn labelled(&mut self, label: String) -> Result<String> {
+        self.expect(":")?;
+        let is_next = matches!(self.peek(), "}" | "case" | "default");
+        Ok(format!("{label}: ;\n{}", if is_next { String::new() } else { self.nested(Self::statement)? }))
+    }
+
+    /// A declaration, or an expression with its `;`.
+    pub fn simple_statement(&mut self) -> Result<String> {
+        if self.eat(";") {
+            return Ok(String::new());
+        }
+        if self.starts_declaration()? {
+            return self.local_declaration();
+        }
+        let text = self.discarded()?;
+        self.expect(";").map(|()| text + ";\n")
+    }
+
+    /// An expression whose value is not used.
+    pub fn discarded(&mut self) -> Result<String> {
+        let (at, value) = (self.cursor.at, self.expression()?);
+        if self.frame.cells.is_some() && value.constant.is_none() {
+            return Err(self.refuse(at, "this in a constant"));
+        }
+        Ok(value.into_value())
+    }
+
+    /// The value that a statement tests, after the declaration that it may be.
+    pub fn condition(&mut self) -> Result<(String, Expr)> {
+        if !self.starts_declaration()? {
+            return Ok((String::new(), self.expression()?));
+        }
+        let specifiers = self.specifiers(None)?;
+        let declarator = self.declarator(specifiers.ty.clone())?;
+        let initializer = self.initializer()?;
+        self.local_variable(&specifiers, declarator, initializer)
+    }
+
+    /// The parentheses of an `if` or a `switch`.
+    pub fn header(&mut self) -> Result<(String, Expr)> {
+        self.bracketed(["(", ")"], |this| {
+            let has_statement = this.tokens.text(this.tokens.find(this.cursor.at, &[";"])) == ";";
+            let first = if has_statement { this.simple_statement()? } else { String::new() };
+            this.condition().map(|(declaration, value)| (first + &declaration, value))
+        })
+    }
+
+    fn selection(&mut self) -> Result<String> {
+        let (mut text, mut depth) = (String::new(), 0);
+        // A chain of `else if` is read in a loop, since it can be long.
+        loop {
+            let (at, is_constant) = (self.cursor.at, (self.advance(), self.eat("constexpr")).1);
+            let (declarations, value) = self.changed(|cursor| cursor.wants_constant |= is_constant, Self::header)?;
+            let test = self.truth(value, at)?;
+            if !declarations.is_empty() {
+                (text, depth) = (text + "{\n" + &declarations, depth + 1);
+            }
+            if is_constant {
+                let is_true = test
+                    .constant
+                    .ok_or_else(|| self.refuse(at, "an `if constexpr` whose condition cannot be worked out"))?
+                    .is_true();
+                let then = self.branch(is_true)?;
+                text +=
+                    &format!("{{\n{then}{}}}\n", if self.eat("else") { self.branch(!is_true)? } else { String::new() });
+                break;
+            }
+            text += &format!("{}if ({}) {}", Mark::Source.of(at), test.into_value(), self.substatement()?);
+            if !self.eat("else") {
+                break;
+            }
+            text += "else ";
+            if self.peek() != "if" {
+                text += &self.substatement()?;
+                break;
+            }
+            self.cursor.scope =
+                if declarations.is_empty() { self.cursor.scope } else { self.scopes.inside(self.cursor.scope) };
+        }
+        Ok(text + &"}\n".repeat(depth))
+    }
+
+    fn branch(&mut self, is_taken: bool) -> Result<String> {
+        if !is_taken {
+            self.cursor.at = end_of_statement(self.tokens, self.cursor.at);
+            return Ok(String::new());
+        }
+        self.substatement()
+    }
+
+    fn for_loop(&mut self, start: At) -> Result<String> {
+        let at = self.cursor.at;
+        self.advance();
+        if self.tokens.text(self.tokens.find(at + 2, &[";"])) != ";" {
+            return self.range_loop(start);
+        }
+        let (first, test, step) = self.bracketed(["(", ")"], |this| {
+            let first = this.simple_statement()?;
+            let test =
+                (this.peek() != ";").then(|| this.expression().and_then(|value| this.truth(value, at))).transpose()?;
+            this.expect(";")?;
+            Ok((
+                first,
+                test.map(Expr::into_value).unwrap_or_default(),
+                (this.peek() != ")").then(|| this.discarded()).transpose()?,
+            ))
+        })?;
+        let (unroll, step, body) = (self.unroll(start), step.unwrap_or_default(), self.substatement()?);
+        Ok(match first.trim_end() {
+            "" => format!("{unroll}for (; {test}; {step}) {body}"),
+            first if !first.contains('\n') => format!("{unroll}for ({first} {test}; {step}) {body}"),
+            _ => format!("{{\n{first}{unroll}for (; {test}; {step}) {body}}}\n"),
+        })
+    }
+
+    fn range_loop(&mut self, start: At) -> Result<String> {
+        let (specifiers, declarator, range) = self.bracketed(["(", ")"], |this| {
+            let specifiers = this.specifiers(None)?;
+            let declarator = this.declarator(specifiers.ty.clone())?;
+            this.expect(":").and_then(|()| Ok((specifiers, declarator, this.clause()?)))
+        })?;
+        let Kind::Array(element, Some(length)) = range.ty.kind.clone() else {
+            return Err(self.refuse(start, "a range-based `for` over anything but an array"));
+        };
+        let (first, index) = (self.local_name("range"), self.local_name("index"));
+        let (pointer, array) = (self.declare(&element.pointer(), &first), self.read(range, start)?);
+        let each = Initializer::Copy(Expr::lvalue((*element).clone(), format!("{first}[{index}]")));
+        let (declaration, unroll) = (self.local_variable(&specifiers, declarator, each)?.0, self.unroll(start));
+        let body = self.substatement()?;
+        Ok(format!(
+            "{{\n{pointer} = {array};\n{unroll}for (ulong {index} = 0; {index} < {length}; {index}++) {{\n{declaration}{body}}}\n}}\n"
+        ))
+    }
+
+    /// The mark of the `#pragma unroll` in front of this token. It is only a hint, so one that cannot be read is dropped.
+    fn unroll(&mut self, at: At) -> String {
+        let Some(&count) = self.tokens.unrolls.get(&at) else { return String::new() };
+        if self.tokens.text(count).is_empty() {
+            return Mark::Unroll.of(0);
+        }
+        let count = self.visit(Cursor::new(self.cursor.scope, count), Self::count).ok();
+        count.filter(|count| (1..1 << 31).contains(count)).map(|count| Mark::Unroll.of(count)).unwrap_or_default()
+    }
+
+    fn return_statement(&mut self) -> Result<String> {
+        let at = self.cursor.at;
+        let value = (
+            self.advance(),
+            (self.peek() != ";").then(|| self.changed(|_| {}, Self::clause_or_expression)).transpose()?,
+        )
+            .1;
+        self.expect(";")?;
+        let function = self.frame.function.ok_or_else(|| self.refuse(at, "`return` here"))?;
+        let (result, is_constructor) =
+            (self.functions[function].result.clone(), self.item_of(function).name == CONSTRUCTOR);
+        let value = match (value, &self.frame.object) {
+            (None, Some(object)) if is_constructor => return Ok(format!("return &{};\n", object.text)),
+            (None, _) => return Ok("return;\n".to_owned()),
+            (Some(value), _) if value.ty.kind == Kind::Void && !value.is_list() => {
+                return Ok(format!("{};\nreturn;\n", value.text));
+            }
+            (Some(value), _) => value,
+        };
+        let result = if result.is_pattern() { deduce_auto(&self.classes, &result, &value) } else { Some(result) };
+        let result = result.ok_or_else(|| self.invalid(at, "cannot deduce the function's result from this"))?;
+        self.functions.list[function].result = result.clone();
+        Ok(format!("return {};\n", self.argument(value, &result, Custom::Implicit, at)?))
+    }
+
+    pub fn clause_or_expression(&mut self) -> Result<Expr> {
+        if self.peek() == "{" { self.clause() } else { self.expression() }
+    }
+
+    fn assembly(&mut self) -> Result<String> {
+        let at = self.cursor.at;
+        self.require_ptx(at, "inline PTX")?;
+        let is_volatile = (self.advance(), self.eat("volatile") || self.eat("__volatile__")).1;
+        let inside = self.bracketed(["(", ")"], |this| {
+            let (mut text, mut colons) = (String::new(), 0);
+            while this.peek() != ")" {
+                text += &match this.peek() {
+                    _ if this.tokens.kind(this.cursor.at) == TokenKind::String => {
+                        crate::literal::quote_bytes(&this.string()?)
+                    }
+                    ":" | "::" => (colons += this.peek().len(), " : ".repeat(this.advance().len())).1,
+                    "," => this.advance().to_owned(),
+                    _ => match this.bracketed(["(", ")"], Self::expression)? {
+                        output if colons == 1 => format!("({})", this.place(output, at)?),
+                        // CUDA's pointers are generic addresses, which only those of global memory are here.
+                        input if input.ty.target().is_some() && at >= this.tokens.start => {
+                            format!("((const volatile global void *){})", grouped(this.read(input, at)?))
+                        }
+                        input if this.stored(&input.ty).is_some() => {
+                            format!("({})", this.cast(&input.ty.clone(), input.into_value()))
+                        }
+                        input => format!("({})", this.read(input, at)?),
+                    },
+                };
+            }
+            Ok(text)
+        })?;
+        self.expect(";").map(|()| format!("__asm__ {}({inside});\n", if is_volatile { "volatile" } else { "" }))
+    }
+}

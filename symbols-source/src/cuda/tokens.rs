@@ -1,0 +1,222 @@
+//! The preprocessed tokens, as C++ groups them.
+
+use rustc_hash::FxHashMap;
+
+use crate::diagnostic::Fault;
+use crate::lex::lex_fragment;
+use crate::names::{Names, n};
+use crate::preprocess::Preprocessed;
+use crate::sources::Pos;
+use crate::standard::END_OF_CUDA;
+use crate::token::{Kind, Token};
+
+/// The index of a token.
+pub type At = usize;
+
+#[derive(Clone, Copy)]
+struct Word<'a> {
+    text: &'a str,
+    kind: Kind,
+    pos: Pos,
+    /// For an opening bracket, the one that closes it.
+    partner: At,
+}
+
+/// `::` is one token, and `>>` is two.
+pub struct Tokens<'a> {
+    words: Vec<Word<'a>>,
+    names: &'a Names,
+    /// The first that is not from CUDA's own header.
+    pub start: At,
+    /// The unit's end. After it come the fragments.
+    pub end: At,
+    /// Each `#pragma unroll` by the token after it, with where its count is.
+    pub unrolls: FxHashMap<At, At>,
+    /// The limit that `#pragma pack` sets from each of these tokens on.
+    packs: Vec<(At, Option<usize>)>,
+    /// Where the name of the kernel is that the host has asked for.
+    pub request: Option<At>,
+}
+
+/// Tokens that are in no file, each list with the index of the token that it belongs in front of.
+pub type Fragments = Vec<(Option<usize>, Vec<Token>)>;
+
+/// Lexes the pragmas, and the name of a kernel.
+pub fn fragments(unit: &mut Preprocessed, request: Option<&str>) -> Result<Fragments, Fault> {
+    let (names, end) = (&mut unit.names, unit.tokens[unit.tokens.len() - 1].pos);
+    let pragmas = unit.directives.iter().map(|it| (Some(it.before), it.text.trim_start_matches("#pragma"), it.pos));
+    let all = pragmas.chain(request.map(|text| (None, text, end)));
+    all.map(|(before, text, pos)| Ok((before, [lex_fragment(text, pos, names)?, vec![Token::end(pos)]].concat())))
+        .collect()
+}
+
+impl<'a> Tokens<'a> {
+    pub fn new(unit: &'a Preprocessed, fragments: &Fragments) -> Result<Self, Fault> {
+        let (words, unrolls, packs) = Default::default();
+        let mut tokens = Self { words, names: &unit.names, start: 0, end: 0, unrolls, packs, request: None };
+        let places = tokens.add(&unit.tokens, &unit.names)?;
+        tokens.end = tokens.words.len() - 1;
+        tokens.start = tokens.words.iter().position(|word| word.text == END_OF_CUDA).map_or(0, |at| at + 1);
+        let mut pushed = Vec::new();
+        for (before, fragment) in fragments {
+            let first = tokens.words.len();
+            let added = tokens.add(fragment, &unit.names);
+            match (before.map(|index| places[index]), tokens.text(first)) {
+                (None, _) => tokens.request = added.map(|_| Some(first))?,
+                (Some(at), "unroll") if added.is_ok() => _ = tokens.unrolls.insert(at, first + 1),
+                (Some(at), "pack") => {
+                    let operands = || (first..tokens.words.len()).map(|at| tokens.text(at));
+                    let (given, current) = (operands().find_map(|text| text.parse().ok()), tokens.pack_bytes(at));
+                    let limit = match operands().find(|text| matches!(*text, "push" | "pop")) {
+                        Some("push") => (pushed.push(current), given.or(current)).1,
+                        Some(_) => given.or(pushed.pop().flatten()),
+                        None => given,
+                    };
+                    tokens.packs.push((at, limit));
+                }
+                _ => {}
+            }
+        }
+        Ok(tokens)
+    }
+
+    /// Returns where each has gone.
+    fn add(&mut self, tokens: &[Token], names: &'a Names) -> Result<Vec<At>, Fault> {
+        let (mut places, mut open) = (Vec::with_capacity(tokens.len()), Vec::new());
+        for token in tokens {
+            let at = self.words.len();
+            let word = Word { text: names.text(token.name), kind: token.kind, pos: token.pos, partner: at };
+            places.push(at);
+            match (token.name, self.words.last_mut()) {
+                (n::SHR, _) => self.words.extend([Word { text: ">", ..word }; 2]),
+                (n::COLON, Some(last)) if last.text == ":" && token.spacing == crate::token::Spacing::None => {
+                    last.text = "::"
+                }
+                _ => self.words.push(word),
+            }
+            match token.name {
+                n::LPAREN | n::LBRACKET | n::LBRACE => open.push(at),
+                n::RPAREN | n::RBRACKET | n::RBRACE => {
+                    let is_pair =
+                        |&start: &At| matches!([self.text(start), word.text], ["(", ")"] | ["[", "]"] | ["{", "}"]);
+                    let unmatched =
+                        || Fault::new(token.pos, format!("this `{}` matches no opening bracket", word.text));
+                    let start = open.pop().filter(is_pair).ok_or_else(unmatched)?;
+                    self.words[start].partner = at;
+                }
+                _ => {}
+            }
+        }
+        open.pop()
+            .map_or(Ok(places), |at| Err(Fault::new(self.pos(at), format!("this `{}` is never closed", self.text(at)))))
+    }
+
+    fn word(&self, at: At) -> &Word<'a> {
+        &self.words[at.min(self.words.len() - 1)]
+    }
+
+    /// It is empty at the end of the unit, and of each fragment.
+    pub fn text(&self, at: At) -> &'a str {
+        self.word(at).text
+    }
+
+    /// The text of any token that is spelt so.
+    pub fn spelling(&self, text: &str) -> Option<&'a str> {
+        self.names.find(text).map(|name| self.names.text(name))
+    }
+
+    pub fn kind(&self, at: At) -> Kind {
+        self.word(at).kind
+    }
+
+    pub fn pos(&self, at: At) -> Pos {
+        self.word(at).pos
+    }
+
+    /// Whether it is a word, and no keyword.
+    pub fn is_name(&self, at: At) -> bool {
+        self.kind(at) == Kind::Word && role(self.text(at)).is_none()
+    }
+
+    /// The token after this one, or after the whole group that it opens.
+    pub fn skip(&self, at: At) -> At {
+        self.word(at).partner.max(at) + 1
+    }
+
+    /// The first of `stops` from `at` on that is in no group, or else what closes the group around `at`.
+    pub fn find(&self, mut at: At, stops: &[&str]) -> At {
+        while !stops.contains(&self.text(at)) && !matches!(self.text(at), "" | ")" | "]" | "}") {
+            at = self.skip(at);
+        }
+        at
+    }
+
+    /// The token after the `>` that closes the `<` at `at`, if one does.
+    pub fn skip_angles(&self, mut at: At) -> Option<At> {
+        let mut depth = 0_usize;
+        loop {
+            match self.text(at) {
+                "<" if depth == 0 || self.kind(at - 1) == Kind::Word => depth += 1,
+                ">" if depth == 1 => return Some(at + 1),
+                ">" => depth -= 1,
+                "" | ";" | ")" | "]" | "}" => return None,
+                _ => {}
+            }
+            at = self.skip(at);
+        }
+    }
+
+    /// The token after the attribute at `at`, if there is one.
+    pub fn skip_attribute(&self, at: At) -> Option<At> {
+        match (role(self.text(at)), self.text(at), self.text(at + 1)) {
+            (Some(Role::Attribute), _, "(") => Some(self.skip(at + 1)),
+            (Some(Role::Attribute), ..) => Some(at + 1),
+            (_, "[", "[") => Some(self.skip(at)),
+            _ => None,
+        }
+    }
+
+    pub fn skip_attributes(&self, at: At) -> At {
+        std::iter::successors(Some(at), |&at| self.skip_attribute(at)).last().unwrap_or(at)
+    }
+
+    pub fn pack_bytes(&self, at: At) -> Option<usize> {
+        self.packs[..self.packs.partition_point(|&(from, _)| from <= at)].last()?.1
+    }
+}
+
+/// What a keyword does.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// It is part of the name of a fundamental type.
+    Fundamental,
+    Qualifier,
+    Specifier,
+    /// It may have operands in parentheses.
+    Attribute,
+    /// It starts the name of a type.
+    TypeStart,
+    Other,
+}
+
+pub fn role(word: &str) -> Option<Role> {
+    Some(match word {
+        "void" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned" | "float" | "double" | "auto" => {
+            Role::Fundamental
+        }
+        "const" | "volatile" | "__volatile__" | "__restrict__" | "__restrict" => Role::Qualifier,
+        "static" | "extern" | "typedef" | "inline" | "__inline__" | "__inline" | "__forceinline__" | "__noinline__"
+        | "constexpr" | "register" | "mutable" | "friend" | "explicit" | "virtual" | "thread_local"
+        | "__extension__" | "__host__" | "__device__" | "__global__" | "__constant__" | "__shared__"
+        | "__managed__" | "__grid_constant__" => Role::Specifier,
+        "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__" | "__maxnreg__" | "noexcept"
+        | "__opencl__" | "__needs_ptx__" => Role::Attribute,
+        "struct" | "class" | "union" | "enum" | "typename" | "decltype" | "typeof" | "__typeof__" => Role::TypeStart,
+        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue" | "return"
+        | "goto" | "sizeof" | "alignof" | "__alignof__" | "true" | "false" | "nullptr" | "this" | "new" | "delete"
+        | "throw" | "try" | "catch" | "operator" | "template" | "namespace" | "using" | "public" | "private"
+        | "protected" | "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" | "typeid" | "asm"
+        | "__asm__" | "__asm" | "static_assert" | "_Static_assert" => Role::Other,
+        _ => return None,
+    })
+}

@@ -1,0 +1,100 @@
+// What a CUDA unit starts with. It describes CUDA 12 on Linux, compiling for compute capability 6.0.
+//
+// Every function here is for the device. One with `__opencl__("...")` is that OpenCL C, with `$0` for its first
+// argument and so on, and a struct with it is that vector. One with `__needs_ptx__` is refused on other drivers.
+#define __cplusplus 201703L
+#define __CUDACC__ 1
+#define __NVCC__ 1
+#define __CUDA_ARCH__ 600
+#define __CUDACC_VER_MAJOR__ 12
+#define __CUDACC_VER_MINOR__ 0
+#define CUDART_VERSION 12000
+#define CUDA_VERSION 12000
+#define __CUDA_RUNTIME_H__
+#define __DRIVER_TYPES_H__
+#define __GNUC__ 12
+#define __linux__ 1
+#define __unix__ 1
+#define __STDC__ 1
+#define __LP64__ 1
+#define __CHAR_BIT__ 8
+#define __SIZEOF_INT__ 4
+#define __SIZEOF_LONG__ 8
+#define __SIZEOF_POINTER__ 8
+#define __ORDER_LITTLE_ENDIAN__ 1234
+#define __ORDER_BIG_ENDIAN__ 4321
+#define __BYTE_ORDER__ __ORDER_LITTLE_ENDIAN__
+#define __has_attribute(name) 0
+#define __has_builtin(name) 0
+#define __has_cpp_attribute(name) 0
+#define __builtin_align__(bytes) __align__(bytes)
+#define __builtin_assume(condition) ((void)0)
+#define __builtin_unreachable() ((void)0)
+#define CUDARTAPI
+#define CUDART_CB
+#define NULL 0L
+#define RAND_MAX 2147483647
+#define offsetof(type, member) __builtin_offsetof(type, member)
+
+#include <assert.h>
+#include <float.h>
+#include <iso646.h>
+#include <limits.h>
+#include <stdint.h>
+
+typedef unsigned long size_t, ulong;
+typedef long ptrdiff_t, ssize_t;
+typedef unsigned uint;
+typedef unsigned short ushort;
+
+constexpr int warpSize = 32;
+
+constexpr long __builtin_expect(long value, long expected) { return value; }
+
+#include <__cuda_vectors.h>
+#include <__cuda_std.h>
+#include <__cuda_integers.h>
+#include <__cuda_math.h>
+#include <__cuda_atomics.h>
+#include <__cuda_warps.h>
+
+enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
+enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };
+#define cudaTextureType1D 0x01
+#define cudaTextureType2D 0x02
+#define cudaTextureType3D 0x03
+#define cudaTextureType1DLayered 0xF1
+#define cudaTextureType2DLayered 0xF2
+#define cudaSurfaceType1D 0x01
+#define cudaSurfaceType2D 0x02
+#define cudaSurfaceType3D 0x03
+template <class T, int shape = 1, cudaTextureReadMode mode = cudaReadModeElementType> struct texture {};
+template <class T, int shape = 1> struct surface {};
+
+struct cudaExtent { size_t width, height, depth; };
+struct cudaPos { size_t x, y, z; };
+struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
+
+#define __LOAD(name) template <class T> T name(const T *from) { return *from; }
+__LOAD(__ldg) __LOAD(__ldca) __LOAD(__ldcs) __LOAD(__ldlu)
+#undef __LOAD
+
+void *memcpy(void *to, const void *from, size_t size) {
+    for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i];
+    return to;
+}
+
+void *memset(void *to, int byte, size_t size) {
+    for (size_t i = 0; i < size; i++) ((char *)to)[i] = byte;
+    return to;
+}
+
+__needs_ptx__ long long clock64() {
+    long long cycles;
+    asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles));
+    return cycles;
+}
+
+__needs_ptx__ void __trap() { asm volatile("trap;"); }
+
+__end_of_cuda

@@ -1,0 +1,99 @@
+// The functions of integers, and the conversions.
+#define __EXTREMES(R, A, B) \
+    constexpr R min(A a, B b) { return (R)a < (R)b ? a : b; } \
+    constexpr R max(A a, B b) { return (R)a > (R)b ? a : b; }
+#define __EACH_SIGN(T) \
+    __EXTREMES(T, T, T) __EXTREMES(unsigned T, unsigned T, unsigned T) \
+    __EXTREMES(unsigned T, T, unsigned T) __EXTREMES(unsigned T, unsigned T, T) \
+    T abs(T value) __opencl__("abs($0)");
+__EACH_SIGN(int) __EACH_SIGN(long) __EACH_SIGN(long long)
+#undef __EACH_SIGN
+#undef __EXTREMES
+
+long labs(long) __opencl__("abs($0)");
+long long llabs(long long) __opencl__("abs($0)");
+unsigned umin(unsigned, unsigned) __opencl__("min($0, $1)");
+unsigned umax(unsigned, unsigned) __opencl__("max($0, $1)");
+long long llmin(long long, long long) __opencl__("min($0, $1)");
+long long llmax(long long, long long) __opencl__("max($0, $1)");
+unsigned long long ullmin(unsigned long long, unsigned long long) __opencl__("min($0, $1)");
+unsigned long long ullmax(unsigned long long, unsigned long long) __opencl__("max($0, $1)");
+
+int __popc(unsigned) __opencl__("popcount($0)");
+int __popcll(unsigned long long) __opencl__("popcount($0)");
+int __clz(int) __opencl__("clz($0)");
+int __clzll(long long) __opencl__("clz($0)");
+int __ffs(int value) { return 32 - __clz(value & -(unsigned)value); }
+int __ffsll(long long value) { return 64 - __clzll(value & -(unsigned long long)value); }
+int __mulhi(int, int) __opencl__("mul_hi($0, $1)");
+unsigned __umulhi(unsigned, unsigned) __opencl__("mul_hi($0, $1)");
+long long __mul64hi(long long, long long) __opencl__("mul_hi($0, $1)");
+unsigned long long __umul64hi(unsigned long long, unsigned long long) __opencl__("mul_hi($0, $1)");
+int __hadd(int, int) __opencl__("hadd($0, $1)");
+int __rhadd(int, int) __opencl__("rhadd($0, $1)");
+unsigned __uhadd(unsigned, unsigned) __opencl__("hadd($0, $1)");
+unsigned __urhadd(unsigned, unsigned) __opencl__("rhadd($0, $1)");
+unsigned __sad(int, int, unsigned) __opencl__("abs_diff($0, $1) + $2");
+unsigned __usad(unsigned, unsigned, unsigned) __opencl__("abs_diff($0, $1) + $2");
+
+// OpenCL's `mul24` may do anything with the bits above.
+int __mul24(int a, int b) { return (unsigned)(a << 8 >> 8) * (unsigned)(b << 8 >> 8); }
+unsigned __umul24(unsigned a, unsigned b) { return (a & 0xffffff) * (b & 0xffffff); }
+
+unsigned __brev(unsigned bits) {
+    if constexpr (__has_ptx) {
+        asm("brev.b32 %0, %1;" : "=r"(bits) : "r"(bits));
+    } else {
+        for (unsigned width = 16, low = 0xffff; width; width /= 2, low ^= low << width) bits = (bits >> width & low) | (bits & low) << width;
+    }
+    return bits;
+}
+
+unsigned long long __brevll(unsigned long long bits) { return (unsigned long long)__brev(bits) << 32 | __brev(bits >> 32); }
+
+unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
+    unsigned long long bytes = (unsigned long long)high << 32 | low;
+    unsigned chosen = 0;
+    for (int byte = 0; byte < 4; byte++) chosen |= (bytes >> 8 * (choices >> 4 * byte & 7) & 0xff) << 8 * byte;
+    return chosen;
+}
+
+unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned count) { return ((unsigned long long)high << 32 | low) << min(count, 32u) >> 32; }
+unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned count) { return ((unsigned long long)high << 32 | low) >> min(count, 32u); }
+unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) { return __funnelshift_lc(low, high, count & 31); }
+unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) { return __funnelshift_rc(low, high, count & 31); }
+
+int __dp4a(int a, int b, int sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum = (unsigned)sum + (signed char)(a >> shift) * (signed char)(b >> shift);
+    return sum;
+}
+
+unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
+    for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xff) * (b >> shift & 0xff);
+    return sum;
+}
+
+int __float_as_int(float) __opencl__("as_int($0)");
+unsigned __float_as_uint(float) __opencl__("as_uint($0)");
+float __int_as_float(int) __opencl__("as_float($0)");
+float __uint_as_float(unsigned) __opencl__("as_float($0)");
+long long __double_as_longlong(double) __opencl__("as_long($0)");
+double __longlong_as_double(long long) __opencl__("as_double($0)");
+int __double2hiint(double) __opencl__("as_long($0) >> 32");
+int __double2loint(double) __opencl__("as_long($0)");
+double __hiloint2double(int, int) __opencl__("as_double((ulong)$0 << 32 | (uint)$1)");
+
+#define __QUOTED(text) __opencl__(#text)
+#define __ROUNDED(name, From, To, convert) \
+    To name##_rn(From) __QUOTED(convert##_rte($0)); To name##_rz(From) __QUOTED(convert##_rtz($0)); \
+    To name##_ru(From) __QUOTED(convert##_rtp($0)); To name##_rd(From) __QUOTED(convert##_rtn($0));
+#define __BOTH_WAYS(real, name, T, own) \
+    __ROUNDED(__##real##2##name, real, T, convert_##own##_sat) __ROUNDED(__##name##2##real, T, real, convert_##real)
+#define __EACH_INTEGER(real) \
+    __BOTH_WAYS(real, int, int, int) __BOTH_WAYS(real, uint, unsigned, uint) \
+    __BOTH_WAYS(real, ll, long long, long) __BOTH_WAYS(real, ull, unsigned long long, ulong)
+__EACH_INTEGER(float) __EACH_INTEGER(double)
+__ROUNDED(__double2float, double, float, convert_float)
+#undef __EACH_INTEGER
+#undef __BOTH_WAYS
+#undef __ROUNDED
