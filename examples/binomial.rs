@@ -1,6 +1,7 @@
 //! Prices a book of options on binomial trees, and then prices part of it again after a move in the market.
 //!
-//! The options are a constant array of structs and the prices a device array. Only the parts in use are copied.
+//! The kernel is CUDA. The options are a constant array of structs and the prices a device array. Only the parts
+//! in use are copied.
 //!
 //! Usage: `binomial [options]`.
 
@@ -37,7 +38,7 @@ static CALLS: [Call; CAPACITY];
 static PRICES: [f32; CAPACITY];
 
 kernels! {
-    struct Binomial = "../kernels/examples/binomial.cl";
+    struct Binomial = "../kernels/examples/binomial.cu";
 }
 
 fn main() -> ExitCode {

@@ -1,6 +1,6 @@
 //! Generates Sobol points from a constant table of direction numbers, and measures a ball with them.
 //!
-//! The kernel's source declares the symbols, with `__constant__` and `__device__`.
+//! The kernel is a CUDA template, and its file declares the symbols, with `__constant__` and `__device__`.
 //!
 //! Usage: `quasirandom [points]`.
 
@@ -9,7 +9,7 @@ mod common;
 use std::process::ExitCode;
 
 use common::Result;
-use symbols_runtime::Runtime;
+use symbols_runtime::{Grid, Runtime};
 
 fn main() -> ExitCode {
     common::main(run)
@@ -19,14 +19,14 @@ fn run() -> Result<()> {
     let count = common::size_argument("points", 4096, 1 << 24)?;
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let program = rt.build(include_str!("../kernels/examples/quasirandom.cl"))?;
+    let program = rt.program(include_str!("../kernels/examples/quasirandom.cu")).options("-x cuda").build()?;
 
     // Van der Corput's sequence, and then those of x + 1 and x^2 + x + 1.
     let table = [std::array::from_fn(|bit| 1 << (31 - bit)), directions(0b11, &[1]), directions(0b111, &[1, 3])];
     rt.memcpy_to_symbol(&program.symbol("directions")?, &table)?;
     let coordinates = rt.zeros::<u32>(table.len() * count)?;
     // SAFETY: each work-item has its own coordinate in each dimension, and `inside` is changed atomically.
-    unsafe { program.kernel("generate")?.launch(count, &coordinates)? };
+    unsafe { program.kernel("generate<3>")?.launch(Grid::covering(count, 64), (&coordinates, count as u32))? };
     let inside = rt.memcpy_from_symbol(&program.symbol::<u32>("inside")?)?;
     let volume = 8.0 * f64::from(inside) / count as f64;
     println!("{count} points give the unit ball a volume of {volume:.4}; it is {:.4}.", std::f64::consts::PI / 0.75);

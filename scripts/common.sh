@@ -54,7 +54,8 @@ need_device() {
     SYMBOLS_DEVICE='' cargo run "${probe[@]}" >&2 || exit
 }
 
-need_clang() {
+need_compilers() {
+    has c++ || install_packages "Some tests compare with a C++ compiler." g++
     [[ -n ${CLANG:-} ]] || has clang || compgen -c clang- | grep -x 'clang-[0-9]*' >/dev/null ||
         install_packages "Some tests compare with clang." clang
 }

@@ -58,15 +58,22 @@ fn check(case: &Case, mode_options: &str) {
     }
 }
 
-/// The host's C compiler is the judge of what a C file expects.
+/// The host's compiler is the judge of what a C file expects, and of a CUDA file that is only C++.
 fn check_on_the_host(case: &Case) {
-    const MAIN: &str =
-        "#include <stdio.h>\nint f(int); int main() { for (int i = 0; i < 3; i++) printf(\"%d \", f(i)); }";
     let dir = tempfile::tempdir().unwrap();
     let (main, program) = (dir.path().join("main.c"), dir.path().join("program"));
-    std::fs::write(&main, MAIN).unwrap();
-    let mut cc = Command::new("cc");
-    let built = cc.arg("-std=gnu99").args([&main, &case.path]).args(case.linked()).args(["-lm", "-o"]).arg(&program);
+    let count = case.value("expect").unwrap().split_whitespace().count();
+    let (compiler, call) = match case.is_c() {
+        true => ("cc -std=gnu99", "int f(int); for (int i = 0; i < 3; i++) out[i] = f(i);"),
+        false => ("c++ -std=c++17 -D__device__= -D__global__= -x c++", "void k(int *); k(out);"),
+    };
+    let print = format!("for (int i = 0; i < {count}; i++) printf(\"%d \", out[i]);");
+    std::fs::write(&main, format!("#include <stdio.h>\nint out[{BUFFER_LENGTH}]; int main() {{ {call} {print} }}"))
+        .unwrap();
+    let (name, options) = compiler.split_once(' ').unwrap();
+    let mut cc = Command::new(name);
+    let built =
+        cc.args(options.split(' ')).args([&main, &case.path]).args(case.linked()).args(["-lm", "-o"]).arg(&program);
     let built = built.output().unwrap();
     assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
     let printed = String::from_utf8(Command::new(program).output().unwrap().stdout).unwrap();
@@ -86,7 +93,7 @@ fn groups() -> Vec<(String, Vec<Case>)> {
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (group, cases) in groups() {
-        for case in cases.iter().filter(|case| case.is_c() && case.value("expect").is_some()) {
+        for case in cases.iter().filter(|case| (case.is_c() || group == "cpp") && case.value("expect").is_some()) {
             let case = case.clone();
             let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
             trials.push(trial(name, move || check_on_the_host(&case)));
@@ -102,4 +109,22 @@ pub fn trials() -> Vec<Trial> {
         }
     }
     trials
+}
+
+/// No driver here takes PTX, but clang can compile the text for one that does.
+#[test]
+fn an_atomic_addition_in_ptx_is_for_its_address_space() {
+    let source = "
+        __device__ float total;
+        __device__ void add(float *place) { atomicAdd(place, __shfl_down_sync(~0u, 1.0f, 1)); }
+        __global__ void k() { __shared__ float own; add(&own); add(&total); }";
+    let device = symbols_source::Device { has_ptx: true, has_generic_default: true, ..Default::default() };
+    let translation = support::front_end::input(source).options("-x cuda").device(device).translate().unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, translation.text).unwrap();
+    let output = support::clang::compiler("-target nvptx64-nvidia-nvcl -S -o -").arg(file.path()).output().unwrap();
+    let ptx = String::from_utf8_lossy(&output.stdout);
+    for instruction in ["atom.shared.add.f32", "atom.global.add.f32", "shfl.sync.down.b32"] {
+        assert!(ptx.contains(instruction), "{ptx}{}", String::from_utf8_lossy(&output.stderr));
+    }
 }

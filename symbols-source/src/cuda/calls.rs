@@ -10,7 +10,7 @@ use super::scopes::{Found, ItemId};
 use super::skim::CONSTRUCTOR;
 use super::tokens::At;
 use super::translator::{Cursor, Translator};
-use super::types::{Kind, Type};
+use super::types::Type;
 use crate::syntax::Id;
 
 impl<'a> Translator<'a> {
@@ -30,8 +30,7 @@ impl<'a> Translator<'a> {
         match owner {
             Some(class) => {
                 let this = self.frame.object.clone().filter(|this| this.ty.class() == Some(class));
-                let absent = || Expr::rvalue(Kind::Void, String::new()).with(Form::Absent);
-                operands.insert(0, object.or(this).unwrap_or_else(absent));
+                operands.insert(0, object.or(this).unwrap_or_else(Expr::absent));
             }
             None if !named.is_qualified => items.extend(self.associated(named.name, &operands, named.at)),
             None => {}
@@ -93,6 +92,10 @@ impl<'a> Translator<'a> {
     /// Calls a function that has been chosen for these operands.
     pub fn invoke(&mut self, function: Id<Function>, mut operands: Vec<Expr>, at: At) -> Result<Expr> {
         let (item, own) = (self.item_of(function), &self.functions[function]);
+        if own.object.is_none() && self.takes_object(own.item) && !matches!(operands[0].form, Form::Absent) {
+            let object = std::mem::replace(&mut operands[0], Expr::absent());
+            return self.invoke(function, operands, at).map(|result| result.after(object));
+        }
         let (signature, template, object_type) =
             (own.signature.clone(), own.attributes.opencl.clone(), own.object.clone());
         match () {
@@ -131,10 +134,6 @@ impl<'a> Translator<'a> {
                 return Err(self.invalid(at, format!("`{}` needs an object", self.title(function))));
             }
             (Some(object), Some(_)) => texts.push(self.address(object, at)?),
-            // A static function's object is evaluated all the same.
-            (Some(object), None) if object.text.contains(['=', '+', '-', super::code::MARK]) => {
-                return Err(self.refuse(at, "calling a static member function through an expression that has effects"));
-            }
             _ => {}
         }
         for (position, (value, parameter)) in values.into_iter().zip(&signature.parameters).enumerate() {

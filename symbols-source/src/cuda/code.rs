@@ -135,6 +135,21 @@ impl Expr {
         }
     }
 
+    pub fn absent() -> Self {
+        Self::rvalue(Kind::Void, String::new()).with(Form::Absent)
+    }
+
+    /// A static member, whose object is evaluated all the same. Text that may have an effect assigns, steps or calls.
+    pub fn after(self, object: Self) -> Self {
+        if !["=", "++", "--", "("].iter().any(|sign| object.text.trim_start_matches("(*").contains(sign)) {
+            return self;
+        }
+        let (first, whole) = (format!("(void){}", grouped(object.text)), self.clone());
+        let text = format!("({first}, {})", self.into_value());
+        let form = if whole.is_lvalue { Form::After(first, Box::new(whole.clone())) } else { Form::Plain };
+        Self { text, constant: None, form, ..whole }
+    }
+
     pub fn with(self, form: Form) -> Self {
         Self { form, ..self }
     }

@@ -200,7 +200,7 @@ impl<'a> Translator<'a> {
         let named = self.name_in(Some(scope))?;
         match self.declared(&named)? {
             Found::Field(_) => self.field_of(object, named.name, at),
-            Found::Value(value) => Ok(value),
+            Found::Value(value) => Ok(value.after(object)),
             _ => self.named_call(named, Some(object)),
         }
     }

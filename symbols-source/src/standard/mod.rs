@@ -25,7 +25,7 @@ const HEADERS: &[(&str, &str)] = headers! {
 #[cfg(feature = "cuda")]
 const CUDA_HEADERS: &[(&str, &str)] = headers! {
     "__cuda.h" "__cuda_atomics.h" "__cuda_integers.h" "__cuda_math.h" "__cuda_std.h" "__cuda_vectors.h" "__cuda_warps.h"
-    "cooperative_groups.h" "math_constants.h"
+    "cooperative_groups.h" "math_constants.h" "unistd.h"
 };
 #[cfg(not(feature = "cuda"))]
 const CUDA_HEADERS: &[(&str, &str)] = &[];
@@ -67,7 +67,7 @@ pub fn is_of_toolkit(name: &str) -> bool {
 
 /// Whether CUDA's device code can do without a header that is not found.
 pub fn is_of_host_or_toolkit(name: &str) -> bool {
-    const NAMES: &str = "dirent dlfcn fcntl getopt malloc memory omp pthread strings unistd windows";
+    const NAMES: &str = "dirent dlfcn fcntl getopt malloc memory omp pthread strings windows";
     is_of_toolkit(name)
         || !name.contains('.')
         || name.starts_with("sys/")

@@ -33,6 +33,7 @@ quirks! {
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
     FAULT_ENDS_CONTEXT: [NVIDIA], "stops all work when a command fails on the device";
     GENERIC_BY_DEFAULT: [NVIDIA], "takes a pointer with no address space to be generic, even in OpenCL C 1.2";
+    HAS_WARPS: [NVIDIA], "has warps, and takes inline PTX";
     INFINITY_IS_NOT_CONSTANT: [NVIDIA], "has an `INFINITY` that is no constant expression";
     INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
     LEAVES_PADDING: [OCLGRIND], "does not zero the padding of a `constant` variable";

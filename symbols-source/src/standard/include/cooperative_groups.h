@@ -13,16 +13,24 @@ struct thread_block {
     __device__ static dim3 dim_threads() { return blockDim; }
 };
 
-// Only a block converts to it.
+// A block, or a tile of `count` threads.
 struct thread_group {
-    __device__ thread_group(const thread_block &) {}
-    __device__ void sync() const { __syncthreads(); }
-    __device__ unsigned long long thread_rank() const { return thread_block::thread_rank(); }
-    __device__ unsigned long long size() const { return thread_block::size(); }
+    unsigned count;
+    __device__ thread_group(const thread_block &) : count(0) {}
+    __device__ __needs_ptx__ explicit thread_group(unsigned count) : count(count) {}
+    __device__ unsigned long long size() const { return count ? count : thread_block::size(); }
     __device__ unsigned long long num_threads() const { return size(); }
+    __device__ unsigned long long thread_rank() const { return count ? thread_block::thread_rank() % count : thread_block::thread_rank(); }
+    __device__ void sync() const {
+        if constexpr (__has_ptx) {
+            if (count) return __syncwarp(0xffffffff >> (32 - count) << thread_block::thread_rank() % 32 / count * count);
+        }
+        __syncthreads();
+    }
 };
 
 struct grid_group {
+    __device__ static void sync() { static_assert(false, "synchronising a whole grid is not supported"); }
     __device__ static unsigned long long block_rank() { return ((unsigned long long)blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
     __device__ static unsigned long long num_blocks() { return (unsigned long long)gridDim.x * gridDim.y * gridDim.z; }
     __device__ static unsigned long long thread_rank() { return block_rank() * thread_block::size() + thread_block::thread_rank(); }
@@ -41,6 +49,7 @@ template <unsigned count, class Parent = void> struct thread_block_tile {
         static_assert(count <= 32, "a tile of more than one warp is not supported");
         return 0xffffffff >> (32 - count) << __first();
     }
+    __device__ operator thread_group() const { return thread_group(count); }
     __device__ static void sync() { __syncwarp(__mask()); }
     __device__ static unsigned ballot(int predicate) { return (__ballot_sync(__mask(), predicate) & __mask()) >> __first(); }
     __device__ static int any(int predicate) { return ballot(predicate) != 0; }
@@ -54,6 +63,7 @@ template <unsigned count, class Parent = void> struct thread_block_tile {
 __device__ inline thread_block this_thread_block() { return {}; }
 __device__ inline grid_group this_grid() { return {}; }
 template <unsigned count> __device__ thread_block_tile<count> tiled_partition(const thread_block &) { return {}; }
+__device__ __needs_ptx__ inline thread_group tiled_partition(const thread_group &, unsigned count) { return thread_group(count); }
 template <class Group> __device__ void sync(const Group &group) { group.sync(); }
 template <class Group> __device__ void synchronize(const Group &group) { group.sync(); }
 

@@ -1,0 +1,1 @@
+int from_opencl(int v) { return v + 1; }

@@ -1,0 +1,3 @@
+// refuse: host variable
+int n;
+__global__ void k(int *out) { *out = n; }

@@ -1,0 +1,2 @@
+// refuse: lambda
+__global__ void k(int *out) { auto f = [] { return 1; }; *out = f(); }

@@ -1,0 +1,248 @@
+//! What the host does with a CUDA program. `kernels/tests/cases` has what its device code means.
+
+use support::*;
+use symbols_runtime::ErrorKind::{Build, InvalidArgument, NotFound, Unbound};
+use symbols_runtime::*;
+
+#[derive(Clone, Copy, DeviceType)]
+#[repr(C)]
+struct Drift {
+    by: [f32; 3],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
+#[repr(C, u32)]
+enum Signal {
+    Quiet,
+    Pulse { centre: Float3, turns: Int2 },
+}
+
+#[derive(DeviceState)]
+struct Bench {
+    offset: i32,
+    samples: Buffer<i32>,
+}
+
+#[device_symbol(constant)]
+static DRIFT_GAIN: f32 = 2.0;
+#[device_symbol]
+static SIGNAL: Signal = Signal::Quiet;
+#[device_symbol]
+static BENCH: Bench;
+
+kernels! {
+    struct Particles = "../../kernels/tests/typed/particles.cu";
+}
+
+fn cuda(rt: &Runtime, source: &str) -> Program {
+    rt.program(source).options("-x cuda").build().unwrap()
+}
+
+#[test]
+fn instances_of_a_kernel_template_share_the_programs_symbols() {
+    let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
+    let source = "
+        #include \"step.h\"
+        __device__ int total;
+        namespace maths { template <class T, int N = 1> __global__ void scale(T *data) { *data *= N; total += STEP; } }
+        template <int N> __global__ void counted() { static int calls; calls++; }";
+    std::fs::write(dir.path().join("a b.cu"), source).unwrap();
+    std::fs::write(dir.path().join("step.h"), "#define STEP 10").unwrap();
+    let program = rt.build_file(dir.path().join("a b.cu"), "").unwrap();
+    drop(dir);
+
+    let (floats, longs) = (rt.upload(&[1.5_f32]).unwrap(), rt.upload(&[7_u64]).unwrap());
+    launch(&program, "maths::scale<float, 4>", 1, &floats);
+    launch(&program, "maths::scale<float>", 1, &floats);
+    launch(&program, "maths::scale<unsigned long long, 1 << 1>", 1, &longs);
+    assert_eq!((rt.download(&floats).unwrap(), rt.download(&longs).unwrap()), (vec![6.0], vec![14]));
+    assert_eq!(rt.memcpy_from_symbol(&program.symbol::<i32>("total").unwrap()).unwrap(), 30);
+    assert_eq!(program.kernel("maths::scale<float>").unwrap().name(), "maths::scale<float, 1>");
+
+    assert_error(program.kernel("maths::scale<flaot>"), Build, &["flaot"]);
+    assert_error(program.kernel("maths::scale<float>(); int x"), Build, &["the end of the kernel's name"]);
+    assert_error(program.kernel("maths::scale"), Build, &["`T` has no argument"]);
+    assert_error(program.kernel("math::scale"), NotFound, &["maths::scale"]);
+    assert_error(program.kernel("counted<1>"), Build, &["`static`", "template __global__"]);
+}
+
+#[test]
+fn overloaded_kernels_go_by_their_parameters() {
+    let rt = runtime();
+    let program = cuda(&rt, "__global__ void k(int *p) { *p = 1; } __global__ void k(int *p, unsigned v) { *p = v; }");
+    assert_eq!(program.kernel_names().collect::<Vec<_>>(), ["k(int*)", "k(int*, unsigned)"]);
+    assert_eq!(output::<i32>(&rt, &program, "k(int *)", 1), [1]);
+}
+
+#[test]
+fn extern_shared_memory_is_the_last_argument_and_float3_has_twelve_bytes() {
+    let rt = runtime();
+    let source = "
+        struct Body { float3 velocity; int id; };
+        __constant__ float3 gravity;
+        __constant__ Body body;
+        __device__ double *doubles() { extern __shared__ double memory[]; return memory; }
+        __global__ void k(float3 *out, float3 add) {
+            __shared__ char odd[3];
+            extern __shared__ float floats[];
+            odd[threadIdx.x] = 1;
+            doubles()[threadIdx.x] = __hiloint2double(__float_as_int(threadIdx.x + 5), 0);
+            __syncthreads();
+            out[threadIdx.x] = { gravity.z + add.y, floats[3 - 2 * threadIdx.x], body.velocity.y + odd[0] };
+        }";
+    #[derive(Clone, Copy, DeviceType)]
+    #[repr(C)]
+    struct Mover([f32; 3], i32);
+    let source = if rt.device().has_extension("cl_khr_fp64") {
+        source.to_owned()
+    } else {
+        source
+            .replace("__hiloint2double(__float_as_int(threadIdx.x + 5), 0)", "{ 0, threadIdx.x + 5.0f }")
+            .replace("double ", "float2 ")
+    };
+    let (program, out) = (cuda(&rt, &source), rt.zeros::<[f32; 3]>(2).unwrap());
+    rt.memcpy_to_symbol(&program.symbol::<[f32; 3]>("gravity").unwrap(), &[1.0, 2.0, 3.0]).unwrap();
+    rt.memcpy_to_symbol(&program.symbol("body").unwrap(), &Mover([0.0, 8.0, 0.0], 0)).unwrap();
+    launch(&program, "k", Grid::groups(1, 2), (&out, [0.0_f32, 10.0, 0.0], Local::<u8>::new(16)));
+    assert_eq!(rt.download(&out).unwrap(), [[13.0, 6.0, 9.0], [13.0, 5.0, 9.0]]);
+    assert_error(try_launch(&program, "k", 2, (&out, [0.0_f32; 3])), InvalidArgument, &["shared_memory"]);
+    assert_error(program.symbol::<Float3>("gravity"), InvalidArgument, &["12 bytes"]);
+}
+
+#[test]
+fn a_texture_parameter_is_two_arguments() {
+    let rt = runtime();
+    let source = "
+        __device__ float between(cudaTextureObject_t texture) { return tex2D<float4>(texture, 1, 0.5f).x; }
+        __global__ void k(float *out, cudaTextureObject_t picture, cudaTextureObject_t list, cudaSurfaceObject_t canvas) {
+            auto same = list;
+            out[0] = between(picture);
+            for (int i = -1; i < 3; i++) out[2 + i] = tex1Dfetch<int2>(same, i).y;
+            surf2Dwrite(make_uchar4(1, 2, 3, 4), canvas, 4, 0);
+        }";
+    let (out, canvas) = (rt.zeros::<f32>(5).unwrap(), rt.zero_image::<UChar4, 2>([2, 1]).unwrap());
+    let picture = rt.upload_image([2, 1], &[2.0, 4.0].map(Float4::splat)).unwrap();
+    let blend = rt.sampler(SamplerOptions::default().filter(Filter::Linear)).unwrap();
+    let list = rt.upload(&[Int2::new(0, 5), Int2::new(0, 6)]).unwrap();
+    launch(&cuda(&rt, source), "k", 1, (&out, &picture, &blend, &list, 2_u32, &canvas));
+    assert_eq!(rt.download(&out).unwrap(), [3.0, 0.0, 5.0, 6.0, 0.0]);
+    assert_eq!(rt.download_image(&canvas).unwrap()[1], UChar4::new(1, 2, 3, 4));
+}
+
+#[test]
+fn a_texture_of_the_file_scope_is_a_symbol_to_bind() {
+    let rt = runtime();
+    let source = "
+        struct Edge { int from, to; };
+        texture<Edge> edges;
+        texture<uchar4, 2, cudaReadModeNormalizedFloat> colours;
+        __constant__ cudaTextureObject_t volume;
+        __device__ int calls = 1;
+        __device__ int corner(cudaTextureObject_t texture) { return tex3D<int4>(texture, 0, 0, 1).x; }
+        template <int N> __global__ void k(int *out) {
+            out[0] = tex1Dfetch(edges, 0).to + tex1Dfetch(edges, N).to;
+            out[1] = 10 * tex2D(colours, 0, 0).y;
+        }
+        __global__ void other(int *out) { out[0] = corner(volume) + calls; }";
+    #[derive(Clone, Copy, DeviceType)]
+    #[repr(C)]
+    struct Link(i32, i32);
+    let (program, nearest) = (cuda(&rt, source), rt.sampler(SamplerOptions::default()).unwrap());
+    assert_error(try_launch(&program, "other", 1, &rt.zeros::<i32>(1).unwrap()), Unbound, &["volume"]);
+    let colours = program.symbol("colours").unwrap();
+    rt.bind(&program.symbol("edges").unwrap(), &rt.upload(&[Link(3, 4)]).unwrap()).unwrap();
+    rt.bind(&colours, &rt.upload_image([1, 1], &[Normalized(UChar4::new(0, 255, 0, 0))]).unwrap()).unwrap();
+    rt.bind(&program.symbol("volume").unwrap(), &rt.upload_image([1, 1, 2], &[7, 8].map(Int4::splat)).unwrap())
+        .unwrap();
+    for name in ["colours.sampler", "volume.sampler"] {
+        rt.bind(&program.symbol(name).unwrap(), &nearest).unwrap();
+    }
+    let snapshot = rt.snapshot().unwrap();
+    rt.reset().unwrap();
+    rt.restore(&snapshot).unwrap();
+    assert_eq!(output::<i32>(&rt, &program, "k<1>", 2), [4, 10]);
+    assert_eq!(output::<i32>(&rt, &program, "other", 1), [9]);
+
+    assert_error(program.symbol::<Image2d<Int4>>("colours"), InvalidArgument, &["`Image2d`", "read_imagef"]);
+    assert_error(program.symbol::<[f32]>("edges"), InvalidArgument, &["Buffer<"]);
+    assert_error(program.symbol::<Buffer<i32>>("calls"), InvalidArgument, &["calls"]);
+    assert_error(rt.bound(&program.symbol::<Image2d<Float4>>("colours").unwrap()), InvalidArgument, &["another type"]);
+}
+
+#[test]
+fn device_code_names_rusts_symbols_and_types() {
+    let rt = runtime();
+    let source = "
+        extern __constant__ float DRIFT_GAIN;
+        __device__ void raise(float &lane) { lane += DRIFT_GAIN; }
+        __global__ void k(int *out) {
+            Signal signal = SIGNAL;
+            *out = signal.tag == Signal_Quiet ? BENCH.samples[symbol_len(BENCH.samples) - 1] + BENCH.offset : -1;
+            signal.tag = Signal_Pulse;
+            signal.Pulse = { { 1, 2, 3 }, make_int2(4, 5) };
+            SIGNAL = signal;
+            raise(SIGNAL.Pulse.centre.z);
+        }";
+    rt.memcpy_to_symbol(&BENCH, &Bench { offset: 100, samples: rt.upload(&[1, 2]).unwrap() }).unwrap();
+    assert_eq!(output::<i32>(&rt, &cuda(&rt, source), "k", 1), [102]);
+    let pulse = Signal::Pulse { centre: Float3::new(1.0, 2.0, 5.0), turns: Int2::new(4, 5) };
+    assert_eq!(rt.memcpy_from_symbol(&SIGNAL).unwrap(), pulse);
+}
+
+#[test]
+fn the_kernels_macro_takes_a_cuda_file() {
+    let rt = runtime();
+    let (particles, positions) =
+        (Particles::new(&rt).unwrap(), rt.upload(&[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]).unwrap());
+    let (count, value) = (rt.zeros(1).unwrap(), rt.zeros(1).unwrap());
+    // SAFETY: each buffer, and the shared memory, has an element for each thread.
+    unsafe {
+        let drift = Drift { by: [0.0, 0.0, 0.5] };
+        particles.physics__advance(Grid::groups(1, 2), &positions, drift, true, Local::<f32>::new(2)).unwrap();
+        particles.fill_7_(1, &count).unwrap();
+        particles.dot(1, &value, &rt.upload(&[1.0, 2.0]).unwrap(), 2).unwrap();
+    }
+    assert_eq!(rt.download(&positions).unwrap(), [[1.0, 0.0, 4.5], [2.0, 0.0, 2.5]]);
+    assert_eq!((rt.download(&count).unwrap(), rt.download(&value).unwrap()), (vec![7], vec![2.0]));
+}
+
+#[test]
+fn options_and_missing_headers_do_what_they_should() {
+    let rt = runtime();
+    let source = "#include <mine.h>\n#include <vector>\n__global__ void k(int *out) { *out = max(T, value); }";
+    let program = rt.program(source).options("-xcuda -DT=3 -Dvalue=4").build().unwrap();
+    assert_eq!(output::<i32>(&rt, &program, "k", 1), [4]);
+    assert!(matches!(program.warnings(), [only] if only.message.contains("<mine.h>")), "{:?}", program.warnings());
+    assert_error(rt.program("#include \"mine.h\"").options("-x cuda").build(), Build, &["cannot find"]);
+}
+
+const WARPS: &str = r#"
+    __device__ float total;
+    __device__ int lane() { int id; asm("mov.u32 %0, %%laneid;" : "=r"(id)); return id; }
+    __global__ void k(int *out) {
+        __shared__ float own;
+        int sum = lane();
+        for (int offset = 16; offset; offset /= 2) sum += __shfl_down_sync(0xffffffff, sum, offset);
+        unsigned odd = __ballot_sync(0xffffffff, threadIdx.x & 1);
+        double other = __shfl_xor_sync(0xffffffff, 0.5 * threadIdx.x, 6);
+        own = 0;
+        __syncwarp();
+        atomicAdd(&total, 1.0f);
+        atomicAdd(&own, 2.0f);
+        __threadfence();
+        __syncthreads();
+        if (!threadIdx.x) { out[0] = sum; out[1] = odd >> 24; out[2] = other; out[3] = total + own + __fmul_rz(2, 2); }
+    }"#;
+
+#[test]
+fn warps_and_ptx_work_on_nvidia_and_are_refused_elsewhere() {
+    let rt = runtime();
+    let built = rt.program(WARPS).options("-x cuda").build();
+    if !Quirk::HAS_WARPS.affects(&rt) {
+        assert_error(built, Build, &["`__shfl_down_sync` needs NVIDIA's driver", "<source>:7:"]);
+        return;
+    }
+    let out = rt.zeros::<i32>(4).unwrap();
+    launch(&built.unwrap(), "k", Grid::groups(1, 32), &out);
+    assert_eq!(rt.download(&out).unwrap(), [496, 0xaa, 3, 100]);
+}
