@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use fastrand::Rng;
+
 const SCALARS: [(&str, &str); 10] = [
     ("i8", "Char"),
     ("u8", "UChar"),
@@ -22,50 +24,41 @@ struct Shape {
     leaves: Vec<String>,
 }
 
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
-
-    fn field(&mut self, structs: &[Shape]) -> Shape {
-        let (scalar, vector) = SCALARS[self.below(SCALARS.len())];
-        let shape = match self.below(8) {
-            0 | 1 => {
-                let lanes = [2, 3, 3, 4, 8, 16][self.below(6)];
-                let lane = |index: usize| {
-                    if lanes > 4 { format!(".s{index:x}") } else { format!(".{}", &"xyzw"[index..=index]) }
-                };
-                Shape { name: format!("{vector}{lanes}"), leaves: (0..lanes).map(lane).collect() }
-            }
-            2 | 3 => {
-                let (element, length) = (self.field(structs), 1 + self.below(3));
-                let leaves =
-                    (0..length).flat_map(|index| element.leaves.iter().map(move |leaf| format!("[{index}]{leaf}")));
-                Shape { name: format!("[{}; {length}]", element.name), leaves: leaves.collect() }
-            }
-            4 if !structs.is_empty() => structs[self.below(structs.len())].clone(),
-            _ => Shape { name: scalar.to_owned(), leaves: vec![String::new()] },
-        };
-        if shape.leaves.len() <= 20 { shape } else { self.field(structs) }
-    }
+fn field(random: &mut Rng, structs: &[Shape]) -> Shape {
+    let (scalar, vector) = SCALARS[random.usize(..SCALARS.len())];
+    let shape = match random.usize(..8) {
+        0 | 1 => {
+            let lanes = [2, 3, 3, 4, 8, 16][random.usize(..6)];
+            let lane = |index: usize| {
+                if lanes > 4 { format!(".s{index:x}") } else { format!(".{}", &"xyzw"[index..=index]) }
+            };
+            Shape { name: format!("{vector}{lanes}"), leaves: (0..lanes).map(lane).collect() }
+        }
+        2 | 3 => {
+            let (element, length) = (field(random, structs), 1 + random.usize(..3));
+            let leaves =
+                (0..length).flat_map(|index| element.leaves.iter().map(move |leaf| format!("[{index}]{leaf}")));
+            Shape { name: format!("[{}; {length}]", element.name), leaves: leaves.collect() }
+        }
+        4 if !structs.is_empty() => structs[random.usize(..structs.len())].clone(),
+        _ => Shape { name: scalar.to_owned(), leaves: vec![String::new()] },
+    };
+    if shape.leaves.len() <= 20 { shape } else { field(random, structs) }
 }
 
 fn main() {
     println!("cargo::rerun-if-changed=build.rs\ncargo::rerun-if-env-changed=LAYOUT_SEED");
     let mut random =
-        Random(std::env::var("LAYOUT_SEED").map_or(1, |seed| seed.parse().expect("LAYOUT_SEED is a number")));
+        Rng::with_seed(std::env::var("LAYOUT_SEED").map_or(1, |seed| seed.parse().expect("LAYOUT_SEED is a number")));
     let (mut structs, mut out) = (Vec::new(), String::from("layouts! {\n"));
     for index in 0..40 {
         let (mut fields, mut leaves) = (String::new(), Vec::new());
-        for number in 0..1 + random.below(5) {
-            let field = random.field(&structs);
+        for number in 0..1 + random.usize(..5) {
+            let field = field(&mut random, &structs);
             let _ = write!(fields, "f{number}: {}, ", field.name);
             leaves.extend(field.leaves.iter().map(|leaf| format!(".f{number}{leaf}")));
         }
-        let align = [1, 1, 1, 1, 8, 64][random.below(6)];
+        let align = [1, 1, 1, 1, 8, 64][random.usize(..6)];
         let _ = writeln!(out, "R{index}: Random{index} align {align} {{ {fields}}} [({})]", leaves.join(") ("));
         structs.push(Shape { name: format!("Random{index}"), leaves });
     }

@@ -2,10 +2,8 @@
 //!
 //! Each time is the least of several interleaved rounds. The run fails if a ratio is past its bound.
 
-use std::alloc::{GlobalAlloc, Layout, System};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use symbols_source::{Options, Source};
@@ -20,41 +18,8 @@ const ROUNDS: usize = 15;
 const PATIENCE: Duration = Duration::from_secs(20);
 const MOST_OF_CLANG: f64 = 0.8;
 
-static LIVE_BYTES: AtomicUsize = AtomicUsize::new(0);
-static PEAK_BYTES: AtomicUsize = AtomicUsize::new(0);
-
-/// The benchmark has one thread, so plain loads and stores will do, and cost next to nothing.
-fn count(freed_bytes: usize, taken_bytes: usize) {
-    let live_bytes = LIVE_BYTES.load(Relaxed) - freed_bytes + taken_bytes;
-    LIVE_BYTES.store(live_bytes, Relaxed);
-    PEAK_BYTES.store(PEAK_BYTES.load(Relaxed).max(live_bytes), Relaxed);
-}
-
-struct Counting;
-
 #[global_allocator]
-static ALLOCATOR: Counting = Counting;
-
-// SAFETY: every call goes unchanged to the system's allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        count(0, layout.size());
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        count(layout.size(), 0);
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.dealloc(pointer, layout) }
-    }
-
-    unsafe fn realloc(&self, pointer: *mut u8, layout: Layout, size_bytes: usize) -> *mut u8 {
-        count(layout.size(), size_bytes);
-        // SAFETY: the caller's contract is the same.
-        unsafe { System.realloc(pointer, layout, size_bytes) }
-    }
-}
+static HEAP: peak_alloc::PeakAlloc = peak_alloc::PeakAlloc;
 
 struct Cost {
     ms: f64,
@@ -66,11 +31,11 @@ fn measure<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [Cost; N] {
     let begun = Instant::now();
     for _ in (0..ROUNDS).take_while(|&round| round < 2 || begun.elapsed() < PATIENCE) {
         for (job, cost) in jobs.iter_mut().zip(&mut costs) {
-            let (start, before_bytes) = (Instant::now(), LIVE_BYTES.load(Relaxed));
-            PEAK_BYTES.store(before_bytes, Relaxed);
+            let (start, before_bytes) = (Instant::now(), HEAP.current_usage());
+            HEAP.reset_peak_usage();
             job();
             cost.ms = cost.ms.min(start.elapsed().as_secs_f64() * 1e3);
-            cost.peak_bytes = PEAK_BYTES.load(Relaxed) - before_bytes;
+            cost.peak_bytes = HEAP.peak_usage() - before_bytes;
         }
     }
     costs
@@ -78,10 +43,11 @@ fn measure<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [Cost; N] {
 
 /// Translates `text`, reading its headers each time. The driver's answers are kept after the first round.
 fn translation(text: &str) -> impl FnMut() {
-    let options = Options::parse(HASHCAT_OPTIONS).unwrap();
+    let (options, name) =
+        (Options::parse(HASHCAT_OPTIONS).unwrap(), if text.contains("__global__") { "main.cu" } else { "main.cl" });
     let mut driver = Clang::new(&options.for_driver());
     move || {
-        let result = support::front_end::translate_with(&Source::new("main.cl", text), &[], &options, &mut driver);
+        let result = support::front_end::translate_with(&Source::new(name, text), &[], &options, &mut driver);
         assert!(!result.unwrap_or_else(|errors| panic!("{}", errors[0])).kernels.is_empty());
     }
 }
@@ -120,6 +86,21 @@ fn copies_of_largest(count: usize) -> String {
     format!("{FORCE_SYMBOL}{}kernel void k() {{}}", (0..count).map(copy).collect::<String>())
 }
 
+/// Each class has an operator, and is given to a template.
+fn cuda_classes(count: usize) -> String {
+    let class = |index| {
+        format!(
+            "struct S{index} {{ int v; __device__ S{index} operator+(const S{index} &o) const {{ return {{ v + o.v }}; }} }};
+            __device__ int f{index}(int v) {{ return twice(S{index}{{ v }}).v; }}\n"
+        )
+    };
+    let calls: String = (0..count).map(|index| format!("*out += f{index}(*out);\n")).collect();
+    let classes: String = (0..count).map(class).collect();
+    format!(
+        "template <class T> __device__ T twice(T v) {{ return v + v; }}\n{classes}__global__ void k(int *out) {{ {calls} }}"
+    )
+}
+
 /// Compares the source of this size with the one of a tenth of it.
 fn growth(what: &str, size: usize, source: impl Fn(usize) -> String) -> bool {
     let (small, large) = (source(size / 10), source(size));
@@ -138,6 +119,7 @@ fn main() -> ExitCode {
     std::env::set_current_dir(String::from_utf8(fetched.stdout).unwrap().trim_end()).unwrap();
     let is_good = against_clang()
         & growth("copies of inc_common.cl", 10, copies_of_largest)
+        & growth("CUDA classes and their instances", 2000, cuda_classes)
         & growth("members of a struct", 40_000, wide_struct)
         & growth("a call chain, a variable at each level", 3000, |levels| call_chain(levels, "__device__"))
         & growth("a call chain, a constant at each level", 3000, |levels| call_chain(levels, "__constant__"));

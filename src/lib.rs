@@ -8,6 +8,7 @@ macro_rules! pages {
 }
 
 pages! {
+    readme: "../README.md",
     c: "../docs/c.md",
     cuda: "../docs/cuda.md",
     freezing: "../docs/freezing.md",

@@ -6,7 +6,7 @@ use std::io::Write;
 use support::bench::{Result, Table, check, medians, time};
 use symbols_runtime::{Device, DeviceType, Runtime, Snapshot, device_symbol};
 
-use crate::heap::allocated_bytes;
+use crate::peak_bytes;
 
 /// Each of two symbols has this many bytes. Few devices allow one allocation of twice that.
 const HALF_BYTES: usize = 500_000_000;
@@ -51,14 +51,7 @@ fn snapshots(rt: &Runtime, report: &Table) -> Result<()> {
         let once = |call| time(1, call, || Ok(rt.synchronize()?));
         let times = medians(5, [&mut || once(ours), &mut || once(plain)])?;
         report.times(work, "the transfers and the file's own I/O", times, Some(1.5));
-        let before_bytes = allocated_bytes();
-        ours()?;
-        report.bytes(
-            "Host memory allocated for that",
-            "1 GB",
-            [allocated_bytes() - before_bytes, 2 * HALF_BYTES],
-            Some(1.01),
-        );
+        report.bytes("Host memory allocated for that", "1 GB", [peak_bytes(ours)?, 2 * HALF_BYTES], Some(1.01));
         Ok(())
     };
     row("Take a snapshot of 1 GB, and save it", &save, &write)?;

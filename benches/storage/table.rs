@@ -8,7 +8,7 @@ use opencl3::memory::ClMem;
 use opencl3::types::CL_BLOCKING;
 use symbols_runtime::{Runtime, device_symbol};
 
-use crate::heap::allocated_bytes;
+use crate::peak_bytes;
 use support::bare::Bare;
 use support::bench::{Result, Table, check, medians, time};
 
@@ -29,9 +29,7 @@ pub fn compare(rt: &Runtime, report: &Table) -> Result<()> {
     let write =
         |to: &mut BareBuffer| unsafe { bare.queue.enqueue_write_buffer(to, CL_BLOCKING, 0, &values, &[]).map(drop) };
 
-    let before_bytes = allocated_bytes();
-    set().and_then(|()| rt.synchronize())?;
-    let bytes = [allocated_bytes() - before_bytes, size_of_val(&values[..])];
+    let bytes = [peak_bytes(|| Ok(set().and_then(|()| rt.synchronize())?))?, size_of_val(&values[..])];
     report.bytes("Host memory allocated to set a 20 MB table", "the table", bytes, Some(1.0));
 
     let mut first = || {

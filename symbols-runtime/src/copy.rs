@@ -131,7 +131,8 @@ impl Stream {
         T::get(self, symbol.place())
     }
 
-    /// Reads all of an array's elements onto the heap.
+    /// Reads all the elements of an array of fixed length onto the heap. For a symbol of type `[T]` it is the same as
+    /// [`memcpy_from_symbol`](Self::memcpy_from_symbol).
     pub fn memcpy_from_symbol_to_vec<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Vec<T::Element>> {
         <[T::Element] as Gettable>::get(self, symbol.place())
     }

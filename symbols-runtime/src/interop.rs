@@ -88,6 +88,7 @@ impl Runtime {
     }
 }
 
+/// # opencl3
 impl Stream {
     /// A new reference to the stream's queue.
     pub fn opencl3_queue(&self) -> Result<CommandQueue> {

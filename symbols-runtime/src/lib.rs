@@ -1,4 +1,48 @@
-#![doc = include_str!("../README.md")]
+//! Device globals for OpenCL. Declare a variable once, use it by name in any kernel or helper function, and set it from the
+//! host, as CUDA's `__device__` and `cudaMemcpyToSymbol` let you.
+//!
+//! ```
+//! use symbols_runtime::{Runtime, device_symbol};
+//!
+//! #[device_symbol(constant)]
+//! static SCALE: i32 = 1;
+//! #[device_symbol]
+//! static TOTAL: i32;
+//!
+//! let rt = Runtime::new()?;
+//! let program = rt.build("kernel void sum() { atomic_add(&TOTAL, SCALE * (int)get_global_id(0)); }")?;
+//! rt.memcpy_to_symbol(&SCALE, &7)?;
+//! // SAFETY: the kernel touches only TOTAL, atomically.
+//! unsafe { program.kernel("sum")?.launch(4, ())? };
+//! assert_eq!(rt.memcpy_from_symbol(&TOTAL)?, 42);
+//! # Ok::<(), symbols_runtime::Error>(())
+//! ```
+//!
+//! # Where to look
+//!
+//! | To | See |
+//! |---|---|
+//! | Choose a device | [`Runtime`], [`Device`] |
+//! | Declare a symbol in Rust | [`device_symbol`], [`DeviceType`](macro@DeviceType), [`DeviceState`], [`vector`] |
+//! | Give it a kind other than a plain value | [`Buffer`], [`Image`], [`Sampler`], [`Ragged`], [`Ptr`], [`PerGroup`], [`PerItem`] |
+//! | Build OpenCL C, C or CUDA | [`Runtime::build`], [`ProgramBuilder`], or [`kernels!`] for launches that rustc checks |
+//! | Reach a variable that the source declares | [`Program::symbol`] |
+//! | Copy to and from the device | [`Stream`], which a [`Runtime`] dereferences to |
+//! | Launch | [`Kernel::launch`], [`Grid`], [`Arg`] |
+//! | Wait, or time work | [`Event`], [`Pending`] |
+//! | Write a library | [`Runtime::instance`], [`ProgramBuilder::prefer_crate`], [`write_header`] |
+#![cfg_attr(feature = "snapshots", doc = "| Save and restore all symbols | [`Snapshot`] |")]
+//!
+//! The folder `docs` of the repository has the manual.
+//!
+//! # Features
+//!
+//! | Feature | Default | Adds |
+//! |---|---|---|
+//! | `cuda` | Yes | The device code of CUDA files |
+//! | `snapshots` | Yes | `Runtime::snapshot` and `Runtime::restore` |
+//! | `half` | Yes | Conversions for [`Half`], and `half::f16` as a device type |
+//! | `glam`, `mint`, `num-complex` | No | Those crates' vectors as device types |
 #![cfg_attr(not(feature = "snapshots"), allow(dead_code))]
 
 // Generated code names this crate, in its own tests too.
@@ -182,8 +226,9 @@ pub use crate::runtime::Runtime;
 pub use crate::snapshot::Snapshot;
 pub use crate::stream::Stream;
 pub use crate::symbol::{Symbol, write_header};
-pub use crate::types::vector::*;
-pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType};
+pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType, vector};
+#[doc(no_inline)]
+pub use crate::vector::*;
 
 /// What generated code uses. It is not part of the API.
 #[doc(hidden)]

@@ -44,6 +44,7 @@ impl Drop for OpenLane {
     }
 }
 
+/// # Waiting, events and threads
 impl Stream {
     pub(crate) fn new(shared: Arc<Shared>, instance: Option<Arc<Instance>>, queue: Queue) -> Result<Self> {
         let lane = Arc::new(OpenLane(shared.scheduler.open(queue)?, shared.clone()));

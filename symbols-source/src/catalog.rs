@@ -9,6 +9,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use crate::layout::{Enum, Layout, Struct, Type};
+use crate::sorting::sort_by_key;
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
 pub const LARGE_BYTES: usize = 64 << 10;
@@ -215,7 +216,7 @@ pub(crate) struct Member {
 /// them merge into one transfer.
 pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
     let mut order: Vec<_> = members.iter().enumerate().collect();
-    order.sort_by_key(|(_, Member { layout, is_constant })| {
+    sort_by_key(&mut order, |(_, Member { layout, is_constant })| {
         (!is_constant, layout.size_bytes >= CACHE_LINE_BYTES, Reverse(layout.align_bytes))
     });
     let (mut places, mut end) = (vec![0..0; members.len()], 0_usize);

@@ -37,6 +37,7 @@ pub mod pointer;
 mod preprocess;
 mod read;
 mod shift;
+pub mod sorting;
 mod sources;
 mod stage;
 mod standard;

@@ -13,6 +13,7 @@ use crate::names::Names;
 use crate::options::{Options, Version};
 use crate::parse::parse;
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, Probe, Question, preprocess};
+use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Source, Sources, too_much_source};
 use crate::stage::Stage;
 use crate::syntax::{Language, Module, Span, Text};
@@ -298,7 +299,7 @@ pub fn expand(
 
 /// The first errors of a phase, in the order of the source.
 pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnostic> {
-    faults.sort_by_key(|fault| fault.pos.0);
+    sort_by_key(&mut faults, |fault| fault.pos.0);
     // Each instance of a function makes the same mistakes.
     faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
     let mut diagnostics = locate(&faults[..faults.len().min(limits::ERRORS)], Severity::Error, sources);

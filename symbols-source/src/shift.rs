@@ -8,7 +8,7 @@
 //! It works on the text of a translation, so a program need keep nothing else, and one that is never given a part pays
 //! nothing. A part may be of a symbol that the kernel also names, so the hidden pointers lose their `restrict`.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::ops::Range;
 
 use crate::catalog::Catalog;
@@ -18,6 +18,7 @@ use crate::layout::Space;
 use crate::options::Options;
 use crate::preprocess::DriverMacros;
 use crate::read::{Reader, Request};
+use crate::sorting::sort_by_key;
 use crate::sources::Source;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
 
@@ -26,7 +27,7 @@ pub struct Shifted {
     /// The text for the driver. It has the same lines.
     pub text: String,
     /// For each kernel, the arguments that have an offset. The offsets are `ulong`s that count bytes, and come last.
-    pub kernels: BTreeMap<String, Vec<usize>>,
+    pub kernels: HashMap<String, Vec<usize>>,
 }
 
 /// `text` and `prefix` are those of a [`Translation`](crate::Translation), and `options` what the driver is given.
@@ -66,7 +67,7 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
     module.kernels().for_each(|kernel| shifter.define(kernel, &shifted[kernel]));
 
     let (mut changes, mut out, mut copied) = (shifter.changes, String::with_capacity(text.len()), 0);
-    changes.sort_by_key(|(tokens, _)| (tokens.start, tokens.end));
+    sort_by_key(&mut changes, |(tokens, _)| (tokens.start, tokens.end));
     for (tokens, replacement) in changes {
         let start = sources.offset_in_first(module.text.pos(tokens.start));
         out.extend([&source.text[copied..start], &replacement]);

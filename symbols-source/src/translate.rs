@@ -1,7 +1,5 @@
 //! Runs the phases in order.
 
-use std::collections::BTreeSet;
-
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::check::Environment;
@@ -14,6 +12,7 @@ use crate::names::as_written;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
 use crate::preprocess::{Driver, Files, Question};
 use crate::read::{Extras, Reader, Request, ask, errors};
+use crate::sorting::distinct;
 use crate::sources::Recording;
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
@@ -117,7 +116,7 @@ fn translate_once(
         text: output.text,
         template,
         initializer,
-        rust_slots: used.chain(externs).collect::<BTreeSet<_>>().into_iter().collect(),
+        rust_slots: distinct(used.chain(externs)),
         table_names: module
             .variables
             .iter()
@@ -140,7 +139,7 @@ fn translate_once(
 fn driver_macros(module: &Module) -> Vec<Question> {
     let words = module.expressions.iter().filter(|(_, it)| matches!(it.kind, ExprKind::Driver(_) | ExprKind::String));
     let words = words.flat_map(|(_, it)| it.span.start..it.span.end).map(|at| module.text.spelling(at));
-    let names: BTreeSet<_> = words.filter(|&word| is_likely_macro(word) && word != "NULL").collect();
+    let names = distinct(words.filter(|&word| is_likely_macro(word) && word != "NULL"));
     names.into_iter().map(str::to_owned).collect()
 }
 

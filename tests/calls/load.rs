@@ -106,6 +106,7 @@ mod soak {
     use super::*;
 
     /// Checks that the process's peak memory grows by less than `most_kib` after the first fifth of the steps.
+    /// So each test has a process of its own.
     fn assert_flat(what: &str, steps: u32, most_kib: u64, mut step: impl FnMut(u32)) {
         let peak_kib = || getrusage(UsageWho::RUSAGE_SELF).unwrap().max_rss() as u64;
         (0..steps / 5).for_each(&mut step);
@@ -113,11 +114,14 @@ mod soak {
         (steps / 5..steps).for_each(step);
         let report = format!("{steps} {what}: peak memory {early_kib} KiB after a fifth, {} at the end", peak_kib());
         assert!(peak_kib() - early_kib < most_kib, "{report}");
-        println!("{report}");
+        println!("\nmeasured: {report}");
     }
 
     /// Nothing here waits for the device, so the host runs as far ahead as it is allowed to.
     fn launches(stream_count: usize) {
+        if !in_child_process(&[]) {
+            return;
+        }
         const LAUNCHES: u32 = 1_000_000;
         let rt = runtime();
         let add = build(&rt, "load.cl").kernel("add").unwrap();
@@ -146,6 +150,9 @@ mod soak {
     #[test]
     #[ignore = "run scripts/soak"]
     fn builds() {
+        if !in_child_process(&[]) {
+            return;
+        }
         let rt = runtime();
         // Were a program's own variable kept, this would grow by 100 kB a build.
         let source = "__device__ int own[25000]; kernel void k(global int *out) { *out = ++own[1] + SMALL; }";

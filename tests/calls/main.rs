@@ -16,9 +16,6 @@ mod optimizations;
 mod streams;
 mod typed_kernels;
 
-#[global_allocator]
-static ALLOCATOR: support::allocations::Counting = support::allocations::Counting;
-
 fn main() -> std::process::ExitCode {
     support::harness::run([])
 }

@@ -168,9 +168,8 @@ fn a_repeated_step_allocates_nothing() {
         launch(&program, "k", 1, (&out, Knobs { flag: value as u8, shift: Float3::splat(0.0) }));
     };
     (0..3).for_each(step);
-    let before = allocations::count();
-    (3..=30).for_each(step);
-    assert_eq!((allocations::count() - before, rt.download(&out).unwrap()[0]), (0, 91));
+    let allocations = allocation_counter::measure(|| (3..=30).for_each(step)).count_total;
+    assert_eq!((allocations, rt.download(&out).unwrap()[0]), (0, 91));
 }
 
 #[test]

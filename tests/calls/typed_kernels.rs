@@ -1,6 +1,6 @@
 //! The structs that `kernels!` generates, on the device.
 
-use support::{allocations, assert_error, runtime};
+use support::{assert_error, runtime};
 use symbols_runtime::{DeviceType, ErrorKind, Float4, Grid, Local, SamplerOptions, device_symbol, kernels};
 
 #[device_symbol]
@@ -153,7 +153,5 @@ fn a_launch_allocates_nothing() {
     // SAFETY: one work-item writes eight elements.
     let launch = |n| unsafe { main.r#match(1, &out, n, 2, 3, 4, 5, 6, 7) }.unwrap();
     (0..10).for_each(launch);
-    let before = allocations::count();
-    (0..10).for_each(launch);
-    assert_eq!(allocations::count(), before);
+    assert_eq!(allocation_counter::measure(|| (0..10).for_each(launch)).count_total, 0);
 }

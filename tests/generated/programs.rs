@@ -1,4 +1,4 @@
-//! Random programs about memory compute the same in every mode as they do as plain C. `docs/tests.md` has the settings.
+//! Random programs about memory compute the same in every mode as they do as plain C. `CONTRIBUTING.md` has the settings.
 //!
 //! A batch of programs is one source and one test. It has a process of its own, which a wrong translation can end.
 

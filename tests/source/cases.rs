@@ -1,6 +1,6 @@
 //! Each file in a folder of `kernels/tests/cases` gives what its first lines say, however it is built.
 //!
-//! `docs/tests.md` lists those lines. `CASE` names a file or a folder to run in their place.
+//! `CONTRIBUTING.md` lists those lines. `CASE` names a file or a folder to run in their place.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

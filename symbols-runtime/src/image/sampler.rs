@@ -71,6 +71,7 @@ impl SamplerOptions {
     }
 }
 
+/// # Samplers
 impl Stream {
     /// A new sampler.
     pub fn sampler(&self, options: SamplerOptions) -> Result<Sampler> {

@@ -1,7 +1,7 @@
 //! A program's text and what the driver has made of it, with and without offsets for its pointers, and with
 //! values compiled in.
 
-use std::collections::BTreeMap;
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::OnceLock;
 
@@ -31,7 +31,7 @@ impl Text {
 /// A build, with the arguments of each kernel that have an offset, if it is one that takes offsets.
 pub struct Variant {
     pub program: driver::Program,
-    pub offsets: Option<BTreeMap<String, Vec<usize>>>,
+    pub offsets: Option<HashMap<String, Vec<usize>>>,
 }
 
 pub struct Code {

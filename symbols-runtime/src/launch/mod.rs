@@ -64,8 +64,8 @@ impl Kernel {
         let (argument_count, most_constant_bytes) =
             (code::argument_count(plan), runtime.device().1.most_constant_bytes);
         Ok(Self(Arc::new(Prepared {
-            name: plan.name.clone(),
-            title: symbols_source::as_written(&plan.name),
+            driver_name: plan.name.clone(),
+            name: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),
             argument_count,
@@ -82,7 +82,7 @@ impl Kernel {
 
     /// Its name in the source.
     pub fn name(&self) -> &str {
-        &self.0.title
+        &self.0.name
     }
 
     /// The symbols that it reaches, each with how it is used, how it is passed, and why.

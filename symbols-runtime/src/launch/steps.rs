@@ -18,9 +18,9 @@ use crate::store::{Storage, UtilityProgram};
 use crate::{Error, Result, Runtime, Stream};
 
 pub struct Prepared {
-    /// The driver's name for it, and the source's.
+    /// As the source spells it.
     pub name: String,
-    pub title: String,
+    pub driver_name: String,
     /// Among the program's kernels.
     pub number: usize,
     pub code: Arc<Code>,
@@ -64,7 +64,7 @@ struct Tried {
 
 impl Prepared {
     pub fn meet(&self, need: Need, stream: &Stream) -> Result<()> {
-        let (runtime, name, count) = (&self.runtime, &self.name, self.argument_count);
+        let (runtime, name, count) = (&self.runtime, &self.driver_name, self.argument_count);
         match need {
             Need::Plain => Ok(()),
             Need::Utility(program) => program.build(stream.context()),
@@ -107,7 +107,7 @@ impl Prepared {
     }
 
     pub fn blame(&self, error: Error) -> Error {
-        error.context(format_args!("cannot launch `{}`", self.title))
+        error.context(format_args!("cannot launch `{}`", self.name))
     }
 
     #[inline]

@@ -210,8 +210,7 @@ impl<'a> ProgramBuilder<'a> {
                 place.name()
             ))),
         };
-        let indices: std::collections::BTreeSet<_> = places.iter().map(index).collect::<Result<_>>()?;
-        Ok(indices.into_iter().collect())
+        places.iter().map(index).collect::<Result<Vec<_>>>().map(symbols_source::sorting::distinct)
     }
 }
 

@@ -4,6 +4,7 @@
 //! late, so the commands in flight are gone through again in the order of the calls, to see what each was given.
 
 use std::sync::Arc;
+use symbols_source::sorting::sort_by_key;
 
 use super::command::{Command, Operation, Role, Transfer};
 use super::failures::Failures;
@@ -77,7 +78,7 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
             entries.push(Entry { track: id, index, order, touches: track.touches_at(position), has_failed });
         }
     }
-    entries.sort_by_key(|entry| entry.order);
+    sort_by_key(&mut entries, |entry| entry.order);
     let mut resends = Vec::new();
     for (at, Entry { track, index, order, touches, .. }) in entries.iter().enumerate() {
         let track = tracks.get(*track);

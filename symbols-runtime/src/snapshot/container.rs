@@ -1,11 +1,12 @@
 //! The safetensors format: the length of a header as a `u64`, the header in JSON, and then the tensors with no gaps.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 use symbols_source::layout::Scalar;
+use symbols_source::sorting::sort_by_key;
 
 pub const METADATA_KEY: &str = "__metadata__";
 
@@ -57,15 +58,18 @@ fn dtype(number: Scalar) -> &'static str {
 
 pub fn write(out: &mut impl Write, metadata: Metadata, mut tensors: Vec<Tensor<'_>>) -> io::Result<()> {
     // With the widest numbers first, each is aligned.
-    tensors.sort_by_key(|tensor| std::cmp::Reverse(tensor.number.size_bytes()));
+    sort_by_key(&mut tensors, |tensor| std::cmp::Reverse(tensor.number.size_bytes()));
     let Metadata { version, manifest, checksum } = metadata;
     let (symbols_snapshot_version, manifest, xxh3) = (Some(version), Some(manifest), Some(checksum));
-    let mut members =
-        BTreeMap::from([(METADATA_KEY, Member { symbols_snapshot_version, manifest, xxh3, ..Member::default() })]);
+    let mut members = BTreeMap::new();
+    members.insert(METADATA_KEY.to_owned(), Member { symbols_snapshot_version, manifest, xxh3, ..Member::default() });
     let mut end_bytes = 0;
     for Tensor { name, number, shape, bytes } in &tensors {
         let (dtype, data_offsets) = (Some(dtype(*number).to_owned()), Some([end_bytes, end_bytes + bytes.len()]));
-        members.insert(name, Member { dtype, shape: Some(shape.clone()), data_offsets, ..Member::default() });
+        members.insert(
+            (*name).to_owned(),
+            Member { dtype, shape: Some(shape.clone()), data_offsets, ..Member::default() },
+        );
         end_bytes += bytes.len();
     }
     let mut header = serde_json_wasm::to_vec(&members).map_err(io::Error::other)?;
@@ -76,7 +80,7 @@ pub fn write(out: &mut impl Write, metadata: Metadata, mut tensors: Vec<Tensor<'
 }
 
 /// The metadata, and where each tensor is in `file`. An error says what is wrong with "it", the file.
-pub fn read(file: &[u8]) -> Result<(Metadata, BTreeMap<String, Range<usize>>), String> {
+pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), String> {
     let (length, rest) = file.split_first_chunk().ok_or("it is truncated: it has no header")?;
     if rest.first().is_some_and(|&first| first != b'{') {
         return Err("it is corrupt, or no safetensors file".to_owned());
@@ -90,9 +94,9 @@ pub fn read(file: &[u8]) -> Result<(Metadata, BTreeMap<String, Range<usize>>), S
         return Err("it is corrupt, or no snapshot: its metadata has no version".to_owned());
     };
     let (first_byte, mut end_bytes) = (length.len() + header.len(), 0);
-    let mut tensors = BTreeMap::new();
+    let mut tensors = HashMap::new();
     let mut members: Vec<_> = members.into_iter().collect();
-    members.sort_by_key(|(_, member)| member.data_offsets);
+    sort_by_key(&mut members, |(_, member)| member.data_offsets);
     for (name, member) in members {
         let number = Scalar::ALL.into_iter().find(|&number| Some(dtype(number)) == member.dtype.as_deref());
         let size_bytes = number

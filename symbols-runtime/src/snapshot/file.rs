@@ -1,11 +1,12 @@
 //! A snapshot as a safetensors file. Each block is a tensor, and the file's metadata has the rest.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::sync::Arc;
 
 use symbols_source::layout::Scalar;
+use symbols_source::sorting::distinct;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::container::{self, Metadata, Tensor};
@@ -45,7 +46,7 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
 fn checksum<'a>(manifest: &str, tensors: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
     let mut hasher = Xxh3::new();
     hasher.update(manifest.as_bytes());
-    for (name, bytes) in tensors.collect::<BTreeMap<_, _>>() {
+    for (name, bytes) in distinct(tensors) {
         hasher.update(name.as_bytes());
         hasher.update(&(bytes.len() as u64).to_le_bytes());
         hasher.update(bytes);

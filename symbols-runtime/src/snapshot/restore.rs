@@ -1,7 +1,7 @@
 //! Restores a snapshot in two steps. The first checks everything and makes whatever memory is needed, and changes no
 //! symbol. The second only writes and binds.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use symbols_source::Slot;
@@ -185,7 +185,7 @@ impl<'a> Plan<'a> {
         storage: &mut Storage,
         lane: &mut Lane,
     ) -> Result<()> {
-        let (saved, mut done, mut copy) = (self.snapshot.blocks[block].as_ref(), BTreeSet::new(), Vec::new());
+        let (saved, mut done, mut copy) = (self.snapshot.blocks[block].as_ref(), HashSet::new(), Vec::new());
         for (entry, _, slot) in
             self.entries(self.users[block].iter().copied()).filter(|(.., slot)| slot.ty.holds_pointer())
         {

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use symbols_source::Slot;
 use symbols_source::layout::Type;
+use symbols_source::sorting::sort_by_key;
 
 use super::manifest::{self, Block, Entry, Kind, MOST_TARGETS, Manifest, Owner, Program, Target, Value};
 use super::shape::Shape;
@@ -205,7 +206,7 @@ impl Survey {
     /// Gives each run of bound memory one block, so that symbols which share bytes go on doing so.
     fn list_buffers(&mut self) {
         let mut views = std::mem::take(&mut self.views);
-        views.sort_by_key(|(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
+        sort_by_key(&mut views, |(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
         let mut runs: Vec<(View, Vec<_>)> = Vec::new();
         for (symbol, view) in views {
             // A pointer to where two symbols meet is the end of one and the start of the other, so those stay together too.
@@ -221,7 +222,7 @@ impl Survey {
                 None => runs.push((view.clone(), vec![(symbol, view.bytes)])),
             }
         }
-        runs.sort_by_key(|(_, members)| members[0].0);
+        sort_by_key(&mut runs, |(_, members)| members[0].0);
         for (View { allocation, bytes: whole }, members) in runs {
             let block = self.read(&self.slots[members[0].0].name.clone(), part(&allocation, whole.clone()));
             self.manifest.blocks[block].skew_bytes = whole.start % 128;
@@ -257,7 +258,7 @@ impl Survey {
 
     /// Replaces each pointer among `contents` by one that names its target.
     fn save_pointers(&mut self, contents: &mut [Vec<u8>]) -> Result<()> {
-        self.landmarks.sort_by_key(|landmark| (landmark.addresses.start, landmark.addresses.end));
+        sort_by_key(&mut self.landmarks, |landmark| (landmark.addresses.start, landmark.addresses.end));
         // Symbols can share bytes, so all are looked at before any is changed.
         let mut found = BTreeMap::new();
         for (entry, slot) in self.manifest.symbols.iter().zip(&self.slots).filter(|(_, slot)| slot.ty.holds_pointer()) {

@@ -1,6 +1,6 @@
 //! The values of one set of slots: Rust's, or a program's.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -47,7 +47,7 @@ pub struct Store {
     pub small: Mirrored,
     pub cells: Vec<Cell>,
     /// By slot: a buffer with a copy of a member, and the value that was last sent to it.
-    copies: BTreeMap<usize, (Arc<Memory>, Vec<u8>)>,
+    copies: HashMap<usize, (Arc<Memory>, Vec<u8>)>,
     pub(super) initials: Arc<[Initial]>,
 }
 
@@ -69,7 +69,7 @@ impl Store {
         let cells = slots.iter().zip(&*initials).map(&mut cell).collect();
         // A device may read the struct with its padding at the end.
         small.resize(small.len().next_multiple_of(128), 0);
-        Self { small: Mirrored::new(small), cells, copies: BTreeMap::new(), initials }
+        Self { small: Mirrored::new(small), cells, copies: HashMap::new(), initials }
     }
 
     /// Gives each slot its initial value again. Work in flight keeps the old buffers, so nothing has to wait, but those

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use linkme::distributed_slice;
 use symbols_source::layout::Type;
+use symbols_source::sorting::sort_by_key;
 use symbols_source::{Catalog, Declaration, Part};
 
 use crate::store::Initial;
@@ -72,7 +73,9 @@ pub fn registry() -> &'static Registry {
         // The linker's order changes with its options. Generated text should not.
         let mut descriptors = DEVICE_SYMBOLS.to_vec();
         descriptors.retain(|&descriptor| !std::ptr::eq(descriptor, &PLACEHOLDER));
-        descriptors.sort_by_key(|descriptor| (descriptor.path, descriptor.file, descriptor.line, descriptor.home));
+        sort_by_key(&mut descriptors, |descriptor| {
+            (descriptor.path, descriptor.file, descriptor.line, descriptor.home)
+        });
         let mut types: Vec<_> = DEVICE_TYPES.iter().map(|&(home, device_type)| (home, device_type())).collect();
         types.retain(|(_, ty)| !matches!(ty, Type::Void));
         types.sort_by_cached_key(|(home, ty)| match ty {

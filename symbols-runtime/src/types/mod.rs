@@ -7,7 +7,7 @@ mod foreign;
 mod pointer;
 mod reading;
 mod scalar;
-pub(crate) mod vector;
+pub mod vector;
 
 use symbols_source::Part;
 use symbols_source::layout::Type;

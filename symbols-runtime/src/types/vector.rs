@@ -1,4 +1,6 @@
 //! OpenCL's vectors, with OpenCL's size and alignment. One of three lanes takes the room of four.
+//!
+//! Each is also at the crate's root, as `symbols_runtime::Float4`.
 
 use std::fmt;
 use std::ops::{Index, IndexMut};

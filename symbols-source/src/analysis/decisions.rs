@@ -7,6 +7,7 @@ use rustc_hash::FxHashMap;
 
 use crate::freeze::Decision;
 use crate::names::{Name, n};
+use crate::sorting::sort_by_key;
 use crate::syntax::{Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,7 +36,7 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
     let (mut pending, values) = (starts(module), given_values(module));
     let mut found = Decisions { of_expression: module.expressions.blank(), of_holder: FxHashMap::default() };
     // The weightiest come off the stack first, and a mark is never replaced.
-    pending.sort_by_key(|&(_, decision)| decision);
+    sort_by_key(&mut pending, |&(_, decision)| decision);
     while let Some((id, decision)) = pending.pop() {
         let kind = module[id].kind;
         let is_logical =

@@ -170,7 +170,8 @@ fn kernel_accesses(
     let is_both = |&&(slot, access): &&(usize, ImageAccess)| {
         access == ReadWrite || (access == ReadOnly && needed.contains(&(slot, WriteOnly)))
     };
-    let both: Accesses = needed.iter().filter(is_both).map(|&(slot, _)| (slot, ReadWrite)).collect();
+    let mut both = Accesses::new();
+    both.extend(needed.iter().filter(is_both).map(|&(slot, _)| (slot, ReadWrite)));
     for (&(slot, _), obstacle) in both.iter().filter_map(|both| Some((both, obstacle?))) {
         let (kernel, image) = (module.spelling(module.families[family].name), &slots[slot].name);
         let message = format!(

@@ -10,6 +10,7 @@ use crate::catalog::{Storage, StructSet};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::layout::Type;
+use crate::sorting::sort_by_key;
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
 
 pub struct HostStructs {
@@ -30,7 +31,7 @@ pub fn host_structs(
     let mut exporter = Exporter::new(module, known);
     let mut slots: Vec<_> =
         uses.iter().filter_map(|used| if let Object::Slot(slot) = used.object { Some(slot) } else { None }).collect();
-    slots.sort_unstable();
+    sort_by_key(&mut slots, Clone::clone);
     slots.dedup();
     slots.into_iter().for_each(|slot| used.add(&environment.catalog.slots[slot].ty));
     let mut mentioned = FxHashSet::default();

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::{Access, Effect};
 use crate::builtins::Reach;
 use crate::catalog::{Catalog, Storage};
+use crate::sorting::sort_by_key;
 use crate::syntax::{
     At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement, StatementKind, Table, Variable,
 };
@@ -93,7 +94,7 @@ fn branches(module: &Module, flows: &mut Flows) -> Vec<(Span, Id<Statement>)> {
         condition.into_iter().for_each(|condition| flows.add(Node::Expr(condition), Node::Branch(id)));
         branches.push((statement.span, id));
     }
-    branches.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
+    sort_by_key(&mut branches, |(span, _)| std::cmp::Reverse(span.start));
     let mut sweep = Sweep { ahead: &branches, open: Vec::new() };
     for (_, jump) in module.statements.iter().filter(|(_, statement)| matches!(statement.kind, StatementKind::Jump)) {
         let around = sweep.around(jump.span.start).iter().rev().take(MOST_BRANCHES).map(|&(_, id)| id);

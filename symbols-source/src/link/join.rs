@@ -10,6 +10,7 @@ use super::types::{Class, Types};
 use super::unit::{Item, Role, Unit};
 use crate::names::{Name, Names, UNIT_PREFIX, n};
 use crate::preprocess::{Directive, Preprocessed, UnitStart};
+use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Pos};
 use crate::syntax::{At, Span};
 use crate::token::{Kind, Spacing, Token};
@@ -46,7 +47,7 @@ pub fn join(
     }
     let mut writer = Writer { units, out: Preprocessed::new(names) };
     for (index, (unit, changes)) in units.iter().zip(&mut changes).enumerate() {
-        changes.splices.sort_by_key(|(span, ..)| (span.start, !span.is_empty(), Reverse(span.end)));
+        sort_by_key(&mut changes.splices, |(span, ..)| (span.start, !span.is_empty(), Reverse(span.end)));
         writer.unit(index, unit, &reach.parts[index], changes);
     }
     let end = units.last().and_then(|unit| unit.tokens.last()).map_or(Pos(0), |token| token.pos);

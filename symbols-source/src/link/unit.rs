@@ -9,6 +9,7 @@ use super::shapes::{Definition, Shape, Shaper};
 use crate::check::Environment;
 use crate::names::{Name, Names};
 use crate::preprocess::Directive;
+use crate::sorting::sort_by_key;
 use crate::sources::Dialect;
 use crate::syntax::{
     At, Class, Declarator, Declared, ExprKind, FileName, Id, Module, Naming, Site, Span, SpecifierKind, Variable,
@@ -110,7 +111,7 @@ pub struct Unit {
 impl Unit {
     /// Hands back the module's names, for the next unit.
     pub fn new(name: String, dialect: Dialect, mut module: Module, environment: &Environment<'_>) -> (Self, Names) {
-        module.file_names.sort_by_key(|name| name.at);
+        sort_by_key(&mut module.file_names, |name| name.at);
         let (shaper, (tokens, directives, items, parts, mentions, entities)) =
             (Shaper::new(&module), Default::default());
         let repairs = Repairs::new(&module, dialect, environment);
@@ -134,13 +135,13 @@ impl Unit {
         unit.find_parts(&module);
         unit.find_mentions(&module);
         module.declarators.iter().for_each(|(id, _)| unit.declare(&module, &shaper, id));
-        unit.mentions.sort_by_key(|mention| (mention.at, mention.role));
+        sort_by_key(&mut unit.mentions, |mention| (mention.at, mention.role));
         unit.mentions.dedup_by_key(|mention| mention.at);
         for &Mention { at, key, role } in unit.mentions.iter().filter(|mention| mention.role < Role::Undeclared) {
             let part = unit.parts.partition_point(|part| part.span.start <= at).checked_sub(1);
             unit.entities.entry(key).or_default().parts.extend(part.filter(|_| role == Role::Declares));
         }
-        unit.repairs.obstacles.sort();
+        sort_by_key(&mut unit.repairs.obstacles, Clone::clone);
         (unit.tokens, unit.directives) = (module.text.tokens, module.text.directives);
         (unit, module.text.names)
     }

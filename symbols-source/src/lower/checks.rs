@@ -5,6 +5,7 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use super::types::TypePrinter;
 use crate::layout::Space;
+use crate::sorting::sort_by_key;
 use crate::sources::Pos;
 use crate::syntax::{ExprKind, Id, Record, TypeId};
 
@@ -65,7 +66,7 @@ impl Checks {
             };
             let mut members: Vec<_> =
                 record.indices.keys().map(|&name| (offset_bytes(name), module.spelling(name))).collect();
-            members.sort_unstable();
+            sort_by_key(&mut members, Clone::clone);
             let offsets = members
                 .into_iter()
                 .map(|(offset_bytes, name)| format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}"));

@@ -10,6 +10,7 @@ use crate::layout::{Space, Type};
 use crate::literal::quote;
 use crate::names::{Name, n};
 use crate::plan::{Conversion, Input, regions};
+use crate::sorting::sort_by_key;
 use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, Target, TypeKind, Types};
 
 enum Change {
@@ -80,7 +81,7 @@ pub fn lower(
         let before = format!("({}text + ((__global const uchar *)(", spelling.prefix);
         changes.wrap(format, module[format].span, before, format!(") - {}))", tables(lowering, format)));
     }
-    changes.0.sort_by_key(|&(owner, _)| owner);
+    sort_by_key(&mut changes.0, |&(owner, _)| owner);
     for (_, change) in changes.0 {
         match change {
             Change::Replace(span, text) => edits.replace(span, text),

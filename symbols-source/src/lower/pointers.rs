@@ -9,6 +9,7 @@ use crate::analysis::held_by_parameter;
 use crate::layout::Space;
 use crate::plan::{Input, POINTER_BIAS_BITS, SENTINELS};
 use crate::pointer::{BIAS, MARK, MARK_SHIFT, OFFSET_BITS, OFFSET_MASK, REGIONS};
+use crate::sorting::sort_by_key;
 use crate::syntax::{Declarator, Declared, Function, Id, Module, TypeId, Types};
 
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
@@ -29,7 +30,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
         .filter_map(|(_, id)| module.types.layout(module.declarators[id].ty))
         .map(|layout| (layout.size_bytes, layout.align_bytes))
         .collect();
-    layouts.sort_unstable();
+    sort_by_key(&mut layouts, Clone::clone);
     layouts.dedup();
     for (size_bytes, align_bytes) in layouts {
         let member = match align_bytes {

@@ -11,6 +11,7 @@ use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
 use crate::plan::{Form, Reference, is_aggregate};
+use crate::sorting::distinct;
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -43,15 +44,14 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     declarations.extend(constants.map(|&(name, value)| declare_enumerator(input.module.spelling(name), value)));
     selections::define_macros(lowering, &mut declarations);
     spelling.hosts.define(&mut declarations, spelling);
-    let slots: BTreeSet<_> =
-        references.iter().filter_map(|it| it.slot).filter(|&slot| slot < spelling.slots.rust.len()).collect();
+    let slots = distinct(references.iter().filter_map(|it| it.slot).filter(|&slot| slot < spelling.slots.rust.len()));
     symbol_struct(&mut declarations, &slots, spelling);
     let functions = buffer_declarations(&mut declarations, &slots, spelling);
     for function in functions.into_iter().chain(pointers::declare(lowering, &mut declarations)) {
         let _ = writeln!(declarations, "{} inline {function}\n}}", internal(options.version()));
     }
-    let values: BTreeSet<_> =
-        references.iter().filter(|it| matches!(it.form, Form::Value | Form::Table)).filter_map(|it| it.slot).collect();
+    let values =
+        distinct(references.iter().filter(|it| matches!(it.form, Form::Value | Form::Table)).filter_map(|it| it.slot));
     for slot in values.into_iter().filter(|&slot| is_aggregate(&spelling.slots[slot].ty)) {
         let member = spelling.declare(&spelling.slots[slot].ty, "value");
         let (ty, name) = (spelling.slots[slot].ty.innermost(), spelling.hidden("copy", slot));
@@ -100,7 +100,7 @@ fn enable(extension: &str) -> String {
 
 /// Declares the types of the slots that have buffers. Returns the functions that find a place in those buffers, each
 /// without its last `}`.
-fn buffer_declarations(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) -> BTreeSet<String> {
+fn buffer_declarations(out: &mut String, slots: &[usize], spelling: &Spelling<'_>) -> BTreeSet<String> {
     let prefix = &spelling.prefix;
     let mut functions = BTreeSet::new();
     for &slot in slots {
@@ -134,14 +134,11 @@ fn buffer_declarations(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spe
 }
 
 /// Declares only the members that the program uses, so that other symbols can neither clash nor slow the build.
-fn symbol_struct(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) {
-    let members: BTreeSet<_> = slots
-        .iter()
-        .filter_map(|&slot| match &spelling.slots[slot].storage {
-            Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
-            _ => None,
-        })
-        .collect();
+fn symbol_struct(out: &mut String, slots: &[usize], spelling: &Spelling<'_>) {
+    let members = distinct(slots.iter().filter_map(|&slot| match &spelling.slots[slot].storage {
+        Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
+        _ => None,
+    }));
     let (prefix, name) = (&spelling.prefix, spelling.struct_type());
     let (mut end, mut checks) = (0, Vec::new());
     let _ = writeln!(out, "{name} {{");

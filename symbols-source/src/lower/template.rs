@@ -1,6 +1,5 @@
 //! The text from which a kernel's variants are made. See [`Template`].
 
-use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::expressions::Changes;
@@ -10,6 +9,7 @@ use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
 use crate::freeze::{Shape, Template};
 use crate::plan::{Input, Plan, Site};
+use crate::sorting::distinct;
 use crate::syntax::{self, Item, Module};
 
 /// Makes each read of a part in `item` a choice between the symbol and its frozen value.
@@ -54,10 +54,10 @@ pub fn template(Input { module, facts, .. }: Input<'_>, plan: &Plan<'_>, lowered
     let outside = facts.graph.mentions.iter().filter(|&&(name, _)| module.caller(name).is_none()).map(|&(_, id)| id);
     let kept = module.items.iter().filter(|item| !is_self_contained(module, item)).filter_map(|item| item.function);
     let roots = overloads.chain(outside).chain(kept.map(|function| module.functions[function].family));
-    let always: BTreeSet<_> = roots.flat_map(|root| facts.graph.reach(root)).collect();
+    let always = distinct(roots.flat_map(|root| facts.graph.reach(root)));
     let needed = module.kernels().map(|kernel| {
         let reached = facts.graph.reach(module.functions[kernel].family).into_iter().chain(always.iter().copied());
-        reached.map(|family| family.index()).collect::<BTreeSet<_>>().into_iter().collect()
+        distinct(reached.map(|family| family.index()))
     });
     Template {
         optional: module

@@ -7,6 +7,7 @@ use crate::check::Binding;
 use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
 use crate::names::n;
+use crate::sorting::sort_by_key;
 use crate::syntax::{
     At, Declaration, Id, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types, Variety,
 };
@@ -96,7 +97,7 @@ impl Parser<'_> {
                 written
                     .others
                     .extend(gathered.unknown.iter().map(|&span| Specifier { span, kind: SpecifierKind::Other }));
-                written.others.sort_by_key(|other| other.span.start);
+                sort_by_key(&mut written.others, |other| other.span.start);
             }
             let integer = gathered.integer.unwrap_or(Scalar::Int);
             match gathered.named {

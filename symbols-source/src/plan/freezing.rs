@@ -3,7 +3,7 @@
 //! A read's *part* is the innermost member or element whose place is known: `P.n` for `P.n`, and `P.taps` for
 //! `P.taps[i]`. So a change to the rest of a struct costs no build.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -16,6 +16,7 @@ use crate::freeze::{Decision, Freezable, Shape};
 use crate::launch::{KernelPlan, Passing};
 use crate::layout::Scalar;
 use crate::options::Options;
+use crate::sorting::sort_by_key;
 use crate::syntax::{ExprId, ExprKind, Length, Module, TypeId, TypeKind, Types};
 
 /// A kernel's tables must fit the device's constant memory together.
@@ -111,7 +112,8 @@ pub fn choose(
                 by_slot.entry((slot, *is_asked)).or_default().push(read);
             }
         }
-        let written: BTreeSet<_> = kernel.uses.iter().filter(|it| it.may_write).map(|it| it.slot).collect();
+        let written: rustc_hash::FxHashSet<_> =
+            kernel.uses.iter().filter(|it| it.may_write).map(|it| it.slot).collect();
         for ((slot, is_asked), reads) in by_slot {
             let obstacle = match () {
                 () if input.options.has(Options::NO_OPTIMIZE) => Some(DISABLED),
@@ -143,7 +145,7 @@ pub fn choose(
     }
     let sites = reads.into_iter().filter_map(|read| read?.1.ok()).flat_map(|read| read.sites).map(|(site, ..)| site);
     let mut sites: Vec<_> = sites.filter(|site| frozen.contains(&site.part)).collect();
-    sites.sort_by_key(|site| site.expression);
+    sort_by_key(&mut sites, |site| site.expression);
     Freezing { shapes: finder.parts.iter().map(|part| part.shape).collect(), sites }
 }
 

@@ -21,6 +21,7 @@ use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
 use crate::options::Options;
+use crate::sorting::{distinct, sort_by_key};
 use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
 
 /// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
@@ -99,12 +100,11 @@ pub fn choose(
             .flat_map(|it| it.all_hidden(slots))
             .chain(families.iter().flat_map(|&family| &extra[family]).copied());
         let mut budget = Budget::new(input, kernel);
-        let excess =
-            needs.collect::<BTreeSet<_>>().into_iter().find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
+        let excess = distinct(needs).into_iter().find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
         faults.extend(excess.map(|(limit, hidden)| {
             too_many(input, kernel, hidden.slot().map_or("__device__", |slot| &slots[slot].name), &limit)
         }));
-        for copy in reached().filter_map(|it| copy_for(it.slot?, it.reason)).collect::<BTreeSet<_>>() {
+        for copy in distinct(reached().filter_map(|it| copy_for(it.slot?, it.reason))) {
             takers.entry(copy).or_default().push(budgets.len());
         }
         budgets.push(budget);
@@ -197,7 +197,7 @@ fn grant(
 ) -> FxHashSet<Hidden> {
     let rank = |slot: usize| (input.options.passing(&slots[slot].name).is_none(), slots[slot].ty.size_bytes());
     let (mut copies, mut refused): (Vec<_>, _) = (takers.into_iter().collect(), FxHashSet::default());
-    copies.sort_by_key(|(copy, _)| copy.slot().map(rank));
+    sort_by_key(&mut copies, |(copy, _)| copy.slot().map(rank));
     for (copy, kernels) in copies {
         if kernels.iter().all(|&kernel| { budgets[kernel] }.spend(copy, slots).is_none()) {
             kernels.into_iter().for_each(|kernel| _ = budgets[kernel].spend(copy, slots));

@@ -15,6 +15,7 @@ use crate::diagnostic::Fault;
 use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
 use crate::names::{UNIT_PREFIX, as_written};
+use crate::sorting::sort_by_key;
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind, Variable,
 };
@@ -151,7 +152,7 @@ fn place_symbols(
     faults: &mut Vec<Fault>,
 ) {
     let is_constant = |id: Id<Variable>| module.variables[id].class == Class::Constant;
-    symbols.sort_by_key(|&(id, _)| !is_constant(id));
+    sort_by_key(&mut symbols, |&(id, _)| !is_constant(id));
     let small = symbols.iter().filter(|(_, layout)| layout.size_bytes <= LARGE_BYTES);
     let members: Vec<_> = small.map(|&(id, layout)| Member { layout, is_constant: is_constant(id) }).collect();
     let (mut places, mut exporter) = (pack(&members).into_iter(), Exporter::new(module, &environment.structs.structs));
@@ -243,7 +244,7 @@ fn place_tables(
         return Ok(());
     }
     let is_text = |table: &Entry| module.types.kind(module.types.innermost(table.ty)) == TypeKind::Scalar(Scalar::Char);
-    tables.sort_by_key(|table| !is_text(table));
+    sort_by_key(&mut tables, |table| !is_text(table));
     let (slot, mut end_bytes) = (environment.catalog.slots.len() + placement.slots.len(), initial.len());
     placement.text_bytes = end_bytes;
     for table in &tables {

@@ -17,6 +17,7 @@ use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::names::n;
 use crate::pointer::Stored;
+use crate::sorting::sort_by_key;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind, Variable,
 };
@@ -274,7 +275,7 @@ impl Finder<'_> {
             }
         }
         found.retain(|conversion| !matches!(*conversion, Conversion::Encode(value) if is_null(module, value)));
-        found.sort_by_key(|conversion| match *conversion {
+        sort_by_key(&mut found, |conversion| match *conversion {
             Conversion::Decode(id) => Some((id, false)),
             Conversion::Encode(id) => Some((id, true)),
             Conversion::Parameter(_) => None,

@@ -7,6 +7,7 @@ use super::lifting::{Fate, Lifting};
 use crate::check::{Argument, text_bytes};
 use crate::diagnostic::Fault;
 use crate::layout::Space;
+use crate::sorting::sort_by_key;
 use crate::syntax::{ExprId, ExprKind, Module};
 
 #[derive(Default)]
@@ -75,7 +76,7 @@ pub fn find(Input { module, environment, .. }: Input<'_>, lifting: &Lifting, fau
             printing.prints.insert(call, Print { arguments: arguments.to_vec(), pieces });
         }
     }
-    printing.formats.sort();
+    sort_by_key(&mut printing.formats, Clone::clone);
     printing
 }
 

@@ -1,7 +1,6 @@
 //! What the tests, benchmarks and fuzzer share. It declares no symbol, since every executable would get it.
 #![allow(missing_docs)]
 
-pub mod allocations;
 pub mod case;
 pub mod clang;
 pub mod corpus;

@@ -27,6 +27,7 @@ pub(crate) fn is_child_process() -> bool {
 
 /// Runs the calling test again in a child process with more environment variables, and checks that it passes there.
 /// Returns true in that child, which should then do the test's work. If it skips the test, so does the parent.
+/// Only its lines that start with `measured: ` are shown.
 pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
     if is_child_process() {
         return true;
@@ -42,6 +43,7 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
     if let Some((_, rest)) = printed.split_once("... ignored (").filter(|_| output.status.success()) {
         skip(rest.lines().next().unwrap_or_default().trim_end_matches(')'));
     }
+    printed.lines().filter(|line| line.starts_with("measured: ")).for_each(|line| println!("{line}"));
     assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}", output.status);
     false
 }

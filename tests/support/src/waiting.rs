@@ -3,6 +3,7 @@
 use std::sync::mpsc;
 use std::time::Duration;
 
+pub use pollster::block_on;
 use symbols_runtime::Runtime;
 
 use crate::Quirk;
@@ -72,21 +73,4 @@ pub(crate) fn within<T>(limit: Duration, what: String, work: impl FnOnce() -> T)
         }
     });
     work()
-}
-
-/// Polls a future on this thread, sleeping until it is woken.
-pub fn block_on<F: Future>(future: F) -> F::Output {
-    struct Unpark(std::thread::Thread);
-    impl std::task::Wake for Unpark {
-        fn wake(self: std::sync::Arc<Self>) {
-            self.0.unpark();
-        }
-    }
-    let (mut future, waker) = (std::pin::pin!(future), std::sync::Arc::new(Unpark(std::thread::current())).into());
-    loop {
-        match future.as_mut().poll(&mut std::task::Context::from_waker(&waker)) {
-            std::task::Poll::Ready(output) => return output,
-            std::task::Poll::Pending => std::thread::park(),
-        }
-    }
 }

@@ -1,6 +1,7 @@
 //! Variables that stand for address spaces, and the classes of them that must be equal.
 
 use crate::layout::Space;
+use crate::sorting::sort_by_key;
 use crate::syntax::{Arena, ExprId, Id, Language, Module, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,7 +136,7 @@ impl Classes {
             }
             (Term::Variable(a), Term::Variable(b)) => {
                 let mut roots = [self.root(a), self.root(b)];
-                roots.sort_by_key(|&root| self.classes[root].rank);
+                sort_by_key(&mut roots, |&root| self.classes[root].rank);
                 let [lower, higher] = roots;
                 if lower == higher {
                     return None;

@@ -9,6 +9,7 @@ use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
 use crate::names::Name;
+use crate::sorting::sort_by_key;
 use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Length, Module, Record, Run, Table, TypeId, TypeKind, Variable};
 
 pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
@@ -172,7 +173,7 @@ impl<'a> Flows<'a> {
         let module = self.module;
         let mut found: Vec<_> =
             Space::ALL.into_iter().filter_map(|space| Some((origins[space as usize]?, space.name()))).collect();
-        found.sort();
+        sort_by_key(&mut found, Clone::clone);
         let names: Vec<_> = found.iter().map(|&(_, name)| name).collect();
         let message = format!(
             "one pointer would hold both `{}` addresses, but in OpenCL C it has one address space; use a pointer for each",

@@ -13,6 +13,7 @@ use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::n;
+use crate::sorting::sort_by_key;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, StatementKind, Table, TypeId, Variable,
 };
@@ -87,7 +88,7 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
         |ty: TypeId| module.types.target(ty).is_some_and(|target| module.types.qualifiers(target).space.is_none());
     let infers = classes.has_inferred()
         || module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(|&ty| is_open(ty)));
-    found.placed.sort_by_key(|placed| placed.value);
+    sort_by_key(&mut found.placed, |placed| placed.value);
     let spaces = Spaces { classes, shapes, instances, expressions, declarators, decayed, infers, found, memory };
     faults.extend(integers.guesses(module, &spaces));
     if faults.is_empty() { Ok(spaces) } else { Err(faults) }

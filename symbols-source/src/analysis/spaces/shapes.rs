@@ -5,6 +5,7 @@
 //! to themselves or to later ones, and for those whose definition cannot be written again under another name.
 
 use crate::layout::Space;
+use crate::sorting::sort_by_key;
 use crate::syntax::{Id, Module, Record, Table, TypeId, TypeKind, Types};
 
 /// Nested structs can have exponentially many members.
@@ -28,7 +29,7 @@ impl Shapes {
         let types = &module.types;
         let mut defined: Vec<_> =
             types.records.iter().filter_map(|(id, record)| Some((record.definition()?, id))).collect();
-        defined.sort_by_key(|(definition, _)| definition.span.end);
+        sort_by_key(&mut defined, |(definition, _)| definition.span.end);
         let (mut shapes, mut is_pointed_to) = (Self(types.records.blank()), types.records.blank::<bool>());
         for (definition, id) in defined.into_iter().filter(|&(_, id)| types.records[id].holds_pointer) {
             let (record, mut shape) = (&types.records[id], Shape { written: Vec::new(), starts: vec![0] });

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # What the scripts share. Source it; it sets $root to the checkout and leaves the working directory alone.
 
-root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+root=$(CDPATH='' cd -- "$(dirname -- "${BASH_SOURCE[0]}")/../.." && pwd)
 
 say() { printf '%s\n' "$*" >&2; }
 die() { say "error: $*"; exit 1; }
