@@ -43,7 +43,6 @@
 //! | `snapshots` | Yes | `Runtime::snapshot` and `Runtime::restore` |
 //! | `half` | Yes | Conversions for [`Half`], and `half::f16` as a device type |
 //! | `glam`, `mint`, `num-complex` | No | Those crates' vectors as device types |
-#![cfg_attr(not(feature = "snapshots"), allow(dead_code))]
 
 // Generated code names this crate, in its own tests too.
 extern crate self as symbols_runtime;

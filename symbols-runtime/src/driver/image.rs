@@ -3,10 +3,9 @@
 use std::ptr::null_mut;
 
 use cl3::memory::*;
-use cl3::sampler::{CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE, CL_SAMPLER_NORMALIZED_COORDS};
 use symbols_source::layout::Dimensions;
 
-use super::call::{create, number, query};
+use super::call::{create, query};
 use super::context::{Context, Mem};
 use super::handle::{self, Handle};
 use crate::{Error, Result};
@@ -16,8 +15,13 @@ pub type Sampler = Handle<handle::Sampler>;
 /// Whether a sampler's coordinates are normalised, its addressing mode and its filter, as OpenCL's numbers.
 pub type SamplerSettings = [u32; 3];
 
+#[cfg(feature = "snapshots")]
 impl Sampler {
     pub fn settings(&self) -> Result<SamplerSettings> {
+        use cl3::sampler::{CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE, CL_SAMPLER_NORMALIZED_COORDS};
+
+        use super::call::number;
+
         // SAFETY: the sampler is alive.
         let info = |name| unsafe { query!(clGetSamplerInfo(self.raw(), name)) }.map(|bytes| number(bytes) as u32);
         Ok([info(CL_SAMPLER_NORMALIZED_COORDS)?, info(CL_SAMPLER_ADDRESSING_MODE)?, info(CL_SAMPLER_FILTER_MODE)?])

@@ -21,7 +21,9 @@ pub use self::context::{Context, Mem};
 pub use self::device::Device;
 pub use self::event::{Event, Outcome, UserEvent};
 pub use self::handle::Postponement;
-pub use self::image::{Format, Sampler, SamplerSettings};
+#[cfg(feature = "snapshots")]
+pub use self::image::SamplerSettings;
+pub use self::image::{Format, Sampler};
 pub use self::macro_cache::MacroCache;
 pub use self::mapping::Mapping;
 pub use self::profile::Profile;

@@ -71,16 +71,19 @@ impl Direct {
     }
 
     /// Whether it is all zeros, and has not been allocated.
+    #[cfg(feature = "snapshots")]
     pub fn is_blank(&self) -> bool {
         self.allocation.is_none() && self.initial.pattern().as_ref().iter().all(|&byte| byte == 0)
     }
 
     /// Its memory, if it has some and is of this size.
+    #[cfg(feature = "snapshots")]
     pub fn reusable(&self, size_bytes: usize) -> Option<Arc<Allocation>> {
         self.allocation.clone().filter(|_| self.size_bytes == size_bytes)
     }
 
     /// Takes a value that has been put in `allocation`, or zeros if there is none.
+    #[cfg(feature = "snapshots")]
     pub fn install(&mut self, allocation: Option<Arc<Allocation>>, size_bytes: usize, rows: usize) {
         *self = Self { allocation, rows, was_set: true, ..Self::new(size_bytes, Initial::Zero) };
     }

@@ -83,11 +83,13 @@ impl Mirrored {
         (!self.from_device.overlaps(&bytes)).then(|| &self.host[bytes])
     }
 
+    #[cfg(feature = "snapshots")]
     pub fn size_bytes(&self) -> usize {
         self.host.len()
     }
 
     /// What memory holds for a pointer to the first of `bytes`, if pointers may lead there.
+    #[cfg(feature = "snapshots")]
     pub fn address(&self, bytes: &Range<usize>) -> Option<u64> {
         Some(self.allocation.as_ref().filter(|_| self.exposed.overlaps(bytes))?.address()? + bytes.start as u64)
     }

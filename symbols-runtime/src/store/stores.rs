@@ -69,6 +69,7 @@ pub struct Recipe {
 }
 
 /// What a snapshot knows a program by.
+#[cfg_attr(not(feature = "snapshots"), expect(dead_code))]
 pub struct Label {
     /// That of its main file.
     pub name: String,
