@@ -20,7 +20,9 @@ pub struct Place {
     offset_bytes: usize,
     /// `None` reaches to the symbol's end.
     size_bytes: Option<usize>,
-    /// `None` for a whole symbol.
+    /// Whether it is all of its slot, and not a member, an element or a range.
+    is_whole: bool,
+    /// `None` if it is the root's.
     name: Option<Arc<str>>,
 }
 
@@ -41,7 +43,7 @@ impl Place {
     }
 
     const fn whole(root: Root) -> Self {
-        Self { root, part: 0, offset_bytes: 0, size_bytes: None, name: None }
+        Self { root, part: 0, offset_bytes: 0, size_bytes: None, is_whole: true, name: None }
     }
 
     /// A struct's field.
@@ -49,6 +51,7 @@ impl Place {
         Self {
             offset_bytes: self.offset_bytes + offset_bytes,
             size_bytes: Some(size_bytes),
+            is_whole: false,
             name: Some(format!("{}.{name}", self.name()).into()),
             ..self.clone()
         }
@@ -61,16 +64,12 @@ impl Place {
 
     /// The element of an array of objects, or the field of a state struct, that is `part` slots after this one.
     pub(crate) fn nth_part(&self, part: usize) -> Result<Self> {
-        let whole = Self { part: self.part + part, ..self.clone() };
-        let name: Arc<str> = whole.slot()?.1.name.as_str().into();
-        Ok(if part == 0 && self.name() == &*name { whole } else { Self { name: Some(name), ..whole } })
+        let place = Self { part: self.part + part, ..self.clone() };
+        Ok(Self { name: Some(place.slot()?.1.name.as_str().into()), ..place })
     }
 
-    /// Whether it is all of its slot. That has a longer name if it is the only field or element of a state or an array.
     pub(super) fn is_whole(&self) -> bool {
-        self.offset_bytes == 0
-            && self.size_bytes.is_none()
-            && self.slot().is_ok_and(|(_, slot)| slot.name.starts_with(self.name()))
+        self.is_whole
     }
 
     /// Where it starts in its slot.
@@ -86,7 +85,7 @@ impl Place {
 
     /// Whether it is all of a symbol whose length is set at run time.
     pub(crate) fn is_resizable(&self) -> bool {
-        self.name.is_none() && self.slot().is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
+        self.is_whole && self.slot().is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
     }
 
     #[inline]
@@ -114,7 +113,7 @@ impl Place {
         let whole_bytes = self.slot()?.1.ty.size_bytes().unwrap_or(usize::MAX);
         let bytes = self.select(whole_bytes, index, count, element_bytes)?;
         let size_bytes = count.or(self.size_bytes).map(|_| bytes.len());
-        Ok(Self { offset_bytes: bytes.start, size_bytes, name: Some(name.into()), ..self.clone() })
+        Ok(Self { offset_bytes: bytes.start, size_bytes, is_whole: false, name: Some(name.into()), ..self.clone() })
     }
 
     pub(crate) fn name(&self) -> &str {
