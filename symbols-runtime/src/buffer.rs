@@ -96,7 +96,7 @@ impl<T: DeviceType> Buffer<T> {
 
     /// The bytes of `count` elements from `index` on, or of all the rest.
     fn bytes(&self, index: usize, count: Option<usize>) -> Result<Range<usize>> {
-        element_range(self.len(), index, count, size_of::<T>(), || "the buffer".to_owned())
+        element_range(self.len(), index, count, size_of::<T>(), None)
     }
 
     /// Where those bytes are, for as long as the call that has `lane` lasts.

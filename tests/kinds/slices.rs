@@ -30,6 +30,14 @@ fn copies_reach_just_its_elements() {
 }
 
 #[test]
+fn an_empty_one_gets_no_advice_about_symbols() {
+    let rt = runtime();
+    let empty = rt.zeros::<i32>(4).unwrap().slice(2..2).unwrap();
+    let message = rt.upload_at(&empty, 0, &[1]).unwrap_err().to_string();
+    assert_eq!(message, "the buffer has 0, so there is no room for 1 element from index 0");
+}
+
+#[test]
 fn kernels_take_it_at_any_offset() {
     let rt = runtime();
     let source = "

@@ -156,25 +156,26 @@ impl Place {
             return Err(Error::out_of_bounds(message));
         };
         let length = self.size_bytes.unwrap_or(rest_bytes) / element_bytes.max(1);
-        let bytes = element_range(length, index, count, element_bytes, || format!("`{}`", self.name()))?;
+        let bytes = element_range(length, index, count, element_bytes, Some(self))?;
         Ok(self.offset_bytes + bytes.start..self.offset_bytes + bytes.end)
     }
 }
 
-/// The bytes of `count` elements from `index` on, or of all the rest, in something that has `length` elements.
+/// The bytes of `count` elements from `index` on, or of all the rest, among the `length` elements of `symbol`, or
+/// else of a buffer.
 pub fn element_range(
     length: usize,
     index: usize,
     count: Option<usize>,
     element_bytes: usize,
-    name: impl FnOnce() -> String,
+    symbol: Option<&Place>,
 ) -> Result<Range<usize>> {
     let count = count.unwrap_or(length.saturating_sub(index));
     match index.checked_add(count) {
         Some(end) if end <= length => Ok(index * element_bytes..end * element_bytes),
         _ => {
             let advice = match (index / element_bytes.max(1)).checked_add(count) {
-                _ if length == 0 => {
+                _ if length == 0 && symbol.is_some() => {
                     "; a symbol of type `[T]` gets its length from `memcpy_to_symbol` or `resize_symbol`"
                 }
                 Some(end) if end <= length && index >= length && index.is_multiple_of(element_bytes) => {
@@ -183,9 +184,9 @@ pub fn element_range(
                 _ => "",
             };
             let amount = if count == 1 { "1 element".to_owned() } else { format!("{count} elements") };
+            let name = symbol.map_or_else(|| "the buffer".to_owned(), |place| format!("`{}`", place.name()));
             Err(Error::out_of_bounds(format!(
-                "{} has {length}, so there is no room for {amount} from index {index}{advice}",
-                name()
+                "{name} has {length}, so there is no room for {amount} from index {index}{advice}"
             )))
         }
     }
