@@ -11,7 +11,7 @@ use super::pointers::{Follower, foreign, set_absent};
 use crate::driver::NdRange;
 use crate::heap::Allocation;
 use crate::queue::{Access, Bindings, Lane, RangeSet};
-use crate::store::{Address, Cell, Object, Storage};
+use crate::store::{Address, Cell, Direct, Object, Storage};
 use crate::symbol::Globals;
 use crate::{Error, ErrorKind, Result};
 
@@ -184,12 +184,7 @@ impl Trailing {
             (_, Cell::Bound(Some(Object::Buffer(view)))) => {
                 return self.set_part(&view.allocation, view.bytes.clone(), bindings);
             }
-            (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => {
-                return Err(Error::new(
-                    ErrorKind::Unbound,
-                    "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
-                ));
-            }
+            (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => return Err(Direct::unset_error()),
             (_, Cell::Direct(direct)) => {
                 let size_bytes = direct.size_bytes;
                 return self.set_part(direct.allocation(lane)?, 0..size_bytes, bindings);

@@ -19,10 +19,10 @@ use crate::{Error, Result};
 pub const FIRST_USER_ARGUMENT: usize = 1;
 
 /// An argument's kind and type, which are all that `check_type` looks at.
-type Shape = (Passing, Option<TypeId>);
+type Shape = (Kind, Option<TypeId>);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Passing {
+enum Kind {
     Value,
     /// Or a symbol.
     Buffer,
@@ -246,11 +246,11 @@ fn may_write(parameter: &Parameter) -> bool {
 
 fn shape(argument: Argument<'_>) -> Shape {
     match argument {
-        Argument::Value(_, host) => (Passing::Value, Some(host.id)),
-        Argument::Buffer(_, host) | Argument::Symbol(_, host) => (Passing::Buffer, Some(host.id)),
-        Argument::Local(_, host) => (Passing::Local, Some(host.id)),
-        Argument::Image(_, dimensions) => (Passing::Image(dimensions), None),
-        Argument::Sampler(_) => (Passing::Sampler, None),
-        Argument::Null => (Passing::Buffer, None),
+        Argument::Value(_, host) => (Kind::Value, Some(host.id)),
+        Argument::Buffer(_, host) | Argument::Symbol(_, host) => (Kind::Buffer, Some(host.id)),
+        Argument::Local(_, host) => (Kind::Local, Some(host.id)),
+        Argument::Image(_, dimensions) => (Kind::Image(dimensions), None),
+        Argument::Sampler(_) => (Kind::Sampler, None),
+        Argument::Null => (Kind::Buffer, None),
     }
 }

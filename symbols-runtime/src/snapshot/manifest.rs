@@ -140,9 +140,12 @@ pub struct Program {
 pub struct Block {
     /// Its name in the file.
     pub tensor: String,
-    /// How far its first byte is from a multiple of 128 in its buffer.
+    /// How far its first byte is from a multiple of [`MOST_ALIGN_BYTES`] in its buffer.
     pub skew_bytes: usize,
 }
+
+/// No type needs more.
+pub const MOST_ALIGN_BYTES: usize = 128;
 
 /// What a pointer leads to. Numbers of symbols are among the manifest's.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]

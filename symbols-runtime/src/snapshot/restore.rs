@@ -113,7 +113,7 @@ impl<'a> Plan<'a> {
                 .reusable(size_bytes)
                 .map_or_else(|| allocate(0), |allocation| Ok(Home::Memory(View { allocation, bytes: 0..size_bytes }))),
             (Value::Buffer { .. }, ..) => self.bound_memory(block, storage).map_or_else(
-                || allocate(self.snapshot.manifest.blocks[block].skew_bytes % 128),
+                || allocate(self.snapshot.manifest.blocks[block].skew_bytes % manifest::MOST_ALIGN_BYTES),
                 |view| Ok(Home::Memory(view)),
             ),
             (&Value::Image { size, order, .. }, _, Kind::Image([own, channel]), &Type::Image(Some(dimensions))) => {

@@ -225,7 +225,7 @@ impl Survey {
         sort_by_key(&mut runs, |(_, members)| members[0].0);
         for (View { allocation, bytes: whole }, members) in runs {
             let block = self.read(&self.slots[members[0].0].name.clone(), part(&allocation, whole.clone()));
-            self.manifest.blocks[block].skew_bytes = whole.start % 128;
+            self.manifest.blocks[block].skew_bytes = whole.start % manifest::MOST_ALIGN_BYTES;
             for (symbol, bytes) in members {
                 self.manifest.symbols[symbol].value =
                     Value::Buffer { block, bytes: bytes.start - whole.start..bytes.end - whole.start };

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::initial::Initial;
-use crate::Result;
 use crate::heap::Allocation;
 use crate::queue::{Lane, Loan, Memory, Role};
+use crate::{Error, ErrorKind, Result};
 
 pub struct Direct {
     /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
@@ -28,6 +28,14 @@ impl Direct {
     /// Whether it is an array that has never been given a length.
     pub fn is_unset(&self) -> bool {
         self.size_bytes == 0 && !self.was_set
+    }
+
+    /// For a use that needs the elements of such an array.
+    pub fn unset_error() -> Error {
+        Error::new(
+            ErrorKind::Unbound,
+            "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
+        )
     }
 
     /// Its memory, which is allocated and given its initial value on first use.

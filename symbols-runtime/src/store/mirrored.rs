@@ -118,7 +118,7 @@ impl Mirrored {
     /// Takes the place of `old`, if pointers may lead there.
     pub fn succeed(&mut self, old: &Self) {
         if !old.exposed().is_empty() {
-            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed().iter().cloned().collect());
+            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed.clone());
             self.dirty.insert(0..self.host.len());
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::place::Place;
 use crate::queue::{Lane, Loan, Memory, Role};
 use crate::store::{Address, Cell, Direct, Mirrored, Object, Receipt, Storage};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, Result};
 
 /// Some elements of a symbol.
 #[derive(Clone, Copy)]
@@ -264,12 +264,7 @@ impl Storage {
         let whole_bytes = match self.cell(place)?.0 {
             Cell::Member(bytes) => bytes.len(),
             Cell::Direct(direct) if !direct.is_unset() => direct.size_bytes,
-            _ => {
-                return Err(Error::new(
-                    ErrorKind::Unbound,
-                    "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
-                ));
-            }
+            _ => return Err(Direct::unset_error()),
         };
         Ok((place.slot()?.0, place.select(whole_bytes, 0, None, 1)?))
     }

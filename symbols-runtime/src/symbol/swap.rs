@@ -43,8 +43,10 @@ impl Storage {
                 Cell::Bound(_) | Cell::Scratch(_) => Some(((0, 0), false)),
             })
         };
-        let Some(((length, is_pointed_to), other)) = state(a)?.zip(state(b)?) else { return Ok(false) };
-        let can_move = if length == other.0 { !is_pointed_to && !other.1 } else { is_resizable };
+        let Some(((length, is_pointed_to), (other_length, is_other_pointed_to))) = state(a)?.zip(state(b)?) else {
+            return Ok(false);
+        };
+        let can_move = if length == other_length { !is_pointed_to && !is_other_pointed_to } else { is_resizable };
         if can_move && a.slot()?.0 != b.slot()?.0 {
             let mut held = Cell::Bound(None);
             for place in [a, b, a] {

@@ -5,10 +5,9 @@ use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
 
 use symbols_source::layout::Type;
-use symbols_source::pointer::Stored;
+use symbols_source::pointer::{Stored, moved};
 
 use super::{DeviceType, Plain, SymbolType};
-use symbols_source::pointer::moved;
 
 use crate::symbol::Place;
 
