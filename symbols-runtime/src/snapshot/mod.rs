@@ -5,6 +5,7 @@ mod dump;
 mod file;
 mod manifest;
 mod matching;
+mod plan;
 mod restore;
 mod shape;
 mod take;
