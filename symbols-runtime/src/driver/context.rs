@@ -1,6 +1,5 @@
 //! Contexts and memory objects.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -32,8 +31,8 @@ impl Mem {
 pub struct Context {
     pub(super) handle: Handle<handle::Context>,
     pub device: Device,
-    /// The size of each mapping, by its address.
-    pub(super) pinned: Mutex<BTreeMap<usize, usize>>,
+    /// The addresses of each mapping.
+    pub(super) pinned: Mutex<Vec<Range<usize>>>,
 }
 
 impl Context {

@@ -49,7 +49,7 @@ impl Mapping {
         };
         check("clEnqueueMapBuffer", start.map(|_| status))?;
         let start = start.and_then(NonNull::new).ok_or_else(|| Error::limit("the driver has no host memory to map"))?;
-        context.pinned.lock().insert(start.addr().get(), size_bytes);
+        context.pinned.lock().push(start.addr().get()..start.addr().get() + size_bytes);
         Ok(Self {
             bytes: NonNull::slice_from_raw_parts(start.cast(), size_bytes),
             mem,
@@ -65,7 +65,7 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        self.context.pinned.lock().remove(&self.bytes.addr().get());
+        self.context.pinned.lock().retain(|addresses| addresses.start != self.bytes.addr().get());
         let (queue, mem, start) = (self.queue.handle.raw(), self.mem.raw(), self.bytes.as_ptr().cast());
         // SAFETY: the queue and the buffer are alive, and `start` is what mapping it gave. Nothing uses the bytes any more.
         let unmapped = unsafe { call!(clEnqueueUnmapMemObject(queue, mem, start, 0, null(), null_mut())) };
@@ -78,7 +78,6 @@ impl Drop for Mapping {
 impl Context {
     /// Whether the bytes start in one of its mappings.
     pub fn is_pinned(&self, bytes: *const [u8]) -> bool {
-        let (address, pinned) = (bytes.addr(), self.pinned.lock());
-        pinned.range(..=address).next_back().is_some_and(|(start, size_bytes)| address - start < *size_bytes)
+        self.pinned.lock().iter().any(|addresses| addresses.contains(&bytes.addr()))
     }
 }

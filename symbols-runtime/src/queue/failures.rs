@@ -3,7 +3,7 @@
 //! Commands are numbered in the order of the calls, and each fact here holds for a range of those numbers. So a command
 //! meets the same fate whenever it happens to be sent.
 
-use std::collections::btree_map::{BTreeMap, Entry};
+use std::collections::hash_map::{Entry, HashMap};
 use std::ops::RangeInclusive;
 
 use super::command::Role;
@@ -43,7 +43,7 @@ struct Failure {
 #[derive(Default)]
 pub struct Failures {
     losses: Vec<Loss>,
-    lanes: BTreeMap<LaneId, Failure>,
+    lanes: HashMap<LaneId, Failure>,
 }
 
 impl Failures {

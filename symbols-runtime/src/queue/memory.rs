@@ -16,7 +16,7 @@ pub fn unique_id() -> u64 {
 }
 
 /// Which stream a command was made on.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct LaneId(pub(super) u64);
 
 /// Which memory object.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use symbols_source::sorting::distinct;
 use symbols_source::{Slot, Storage};
 
 use super::manifest::{Entry, Kind, Manifest, Owner, Target};
@@ -20,7 +21,7 @@ pub struct Matches {
 
 pub fn find(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<Matches> {
     let programs = match_programs(manifest, live)?;
-    let (mut slots, mut rust) = (vec![None; manifest.symbols.len()], BTreeMap::<_, Vec<_>>::new());
+    let (mut slots, mut rust) = (vec![None; manifest.symbols.len()], HashMap::<_, Vec<_>>::new());
     let own: HashMap<_, _> = programs.iter().map(|(&program, id)| (program, by_name(&live[id]))).collect();
     let mut taken = HashMap::<_, usize>::new();
     for (number, entry) in manifest.symbols.iter().enumerate().filter(|(_, entry)| !entry.is_forgotten) {
@@ -42,7 +43,9 @@ pub fn find(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<Matches
             declared.entry(catalog.slots[index].name.as_str()).or_default().push((index, descriptor.path))
         });
     }
-    for (name, saved) in rust {
+    // In order, so that the error is the same in every run.
+    for name in distinct(rust.keys().copied()) {
+        let saved = rust.remove(name).unwrap_or_default();
         for (number, index) in match_namesakes(name, saved, declared.remove(name).unwrap_or_default())? {
             slots[number] = Some((Address::in_rust(index), catalog.slots[index].clone()));
         }
@@ -93,21 +96,25 @@ fn by_name(recipe: &Recipe) -> HashMap<&str, Vec<usize>> {
 
 /// A program is the first that was built from the same text, or else the only one that has all its symbols.
 fn match_programs(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<HashMap<usize, u64>> {
-    let mut needs = BTreeMap::<usize, (Vec<&str>, Option<u64>)>::new();
+    // For each program: the names of its symbols, and the checksum of its tables if a pointer leads there.
+    let mut needs: Vec<(Vec<&str>, Option<u64>)> = vec![(Vec::new(), None); manifest.programs.len()];
     for entry in manifest.symbols.iter().filter(|entry| !entry.is_forgotten) {
         if let Owner::Program(program) = entry.owner {
-            needs.entry(program).or_default().0.push(&entry.name);
+            needs[program].0.push(&entry.name);
         }
     }
     for &target in &manifest.targets {
         if let Target::Tables { program, checksum } = target {
-            needs.entry(program).or_default().1 = Some(checksum);
+            needs[program].1 = Some(checksum);
         }
     }
     let mut free: Vec<_> = live.iter().map(|(&id, recipe)| (id, &recipe.label, by_name(recipe))).collect();
     let mut found = HashMap::new();
     for must_be_same in [true, false] {
-        for (&program, (names, tables)) in &needs {
+        for (program, (names, tables)) in needs.iter().enumerate() {
+            if names.is_empty() && tables.is_none() {
+                continue;
+            }
             let saved = &manifest.programs[program];
             let mut suited: Vec<_> = (0..free.len())
                 .filter(|&position| {

@@ -1,6 +1,6 @@
 //! Takes a snapshot: lists the slots and starts all reads in one call, and then makes the pointers portable.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -260,12 +260,14 @@ impl Survey {
     fn save_pointers(&mut self, contents: &mut [Vec<u8>]) -> Result<()> {
         sort_by_key(&mut self.landmarks, |landmark| (landmark.addresses.start, landmark.addresses.end));
         // Symbols can share bytes, so all are looked at before any is changed.
-        let mut found = BTreeMap::new();
+        let mut found = Vec::new();
         for (entry, slot) in self.manifest.symbols.iter().zip(&self.slots).filter(|(_, slot)| slot.ty.holds_pointer()) {
             let Some((source, bytes)) = entry.value.block().map(|block| self.places[block].clone()) else { continue };
             let offsets = manifest::pointer_offsets(slot, &entry.value, &contents[source][bytes.clone()]);
             found.extend(offsets.into_iter().map(|offset_bytes| ((source, bytes.start + offset_bytes), &entry.name)));
         }
+        sort_by_key(&mut found, |&(place, _)| place);
+        found.dedup_by_key(|&mut (place, _)| place);
         let mut numbers = HashMap::new();
         for ((source, offset_bytes), name) in found {
             let bytes = &mut contents[source][offset_bytes..][..size_of::<u64>()];

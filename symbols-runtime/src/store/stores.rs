@@ -1,7 +1,7 @@
 //! All of a runtime's values: a store of Rust's symbols and one of each program's, for each of its instances.
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use parking_lot::ReentrantMutex;
@@ -99,7 +99,7 @@ pub struct Stores {
     pub current: InstanceId,
     first: Store,
     others: BTreeMap<StoreKey, Store>,
-    instances: BTreeSet<InstanceId>,
+    instances: Vec<InstanceId>,
     rust_slots: &'static [Slot],
     /// By id, which is in the order of their builds.
     pub programs: BTreeMap<u64, Recipe>,
@@ -112,7 +112,7 @@ impl Storage {
             current: InstanceId::FIRST,
             first: Store::new(slots, initials),
             others: BTreeMap::new(),
-            instances: [InstanceId::FIRST].into(),
+            instances: vec![InstanceId::FIRST],
             rust_slots: slots,
             programs: BTreeMap::new(),
         };
@@ -154,7 +154,7 @@ impl Storage {
     /// Gives the instance every symbol. If this fails, it must be removed.
     pub fn add_instance(&mut self, lane: &mut Lane, instance: InstanceId) -> Result<()> {
         let stores = &mut self.stores;
-        stores.instances.insert(instance);
+        stores.instances.push(instance);
         stores
             .others
             .insert(StoreKey { instance, program: None }, Store::new(stores.rust_slots, stores.first.initials.clone()));
@@ -226,7 +226,7 @@ impl Stores {
     }
 
     pub fn remove_instance(&mut self, instance: InstanceId) {
-        self.instances.remove(&instance);
+        self.instances.retain(|&other| other != instance);
         for program in self.programs.keys().copied().map(Some).chain([None]) {
             self.others.remove(&StoreKey { instance, program });
         }
