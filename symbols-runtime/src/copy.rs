@@ -115,6 +115,8 @@ impl<T: DeviceType> Gettable for [T] {
 impl Stream {
     /// Sets a symbol, as `cudaMemcpyToSymbol` does. A symbol of type `[T]` takes the length of `value`. To copy a
     /// slice into an array of fixed length, use [`memcpy_to_symbol_at`](Self::memcpy_to_symbol_at) with index 0.
+    ///
+    /// For a buffer, an image or a sampler it is the same as [`bind`](Self::bind).
     pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
         if T::IS_COMPOSITE {
             self.as_one_call(|| value.set(self, symbol.place()))

@@ -98,10 +98,10 @@ impl Stream {
 
 impl<T: DeviceType> Buffer<T> {
     /// A new reference to the buffer. The runtime does not order what is done through it.
+    /// A [slice](Self::slice) gives a sub-buffer, and must start at an offset that the device allows for one.
     ///
-    /// For a [slice](Self::slice) it is a sub-buffer, which must start at an offset that the device allows for one. So it
-    /// is for a buffer whose address has been taken: this then waits for the work on that, and its memory is not used
-    /// again while the runtime lives.
+    /// A buffer that has moved into shared memory, because its [address](Self::ptr) was taken, also gives a sub-buffer.
+    /// The call then waits for earlier work on that memory, and the buffer is not freed while the runtime lives.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Buffer<T>> {
         let allocation = &self.view.allocation;
         if let Some(shared) = self.runtime.upgrade().filter(|_| !allocation.pin()) {

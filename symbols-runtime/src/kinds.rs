@@ -188,7 +188,6 @@ arrays! {
 impl Stream {
     /// Makes a symbol stand for a buffer, an image or a sampler in later launches. The runtime keeps the object until
     /// it is replaced and all work that uses it has ended.
-    ///
     /// For an array of objects, bind each [element](Symbol::at), or give them all to
     /// [`memcpy_to_symbol`](Self::memcpy_to_symbol).
     pub fn bind<T: Bindable>(&self, symbol: &Symbol<T>, object: &T) -> Result<()> {

@@ -9,9 +9,8 @@ use crate::types::{Subject, check};
 use crate::{DeviceType, Error, Result, Stream};
 
 /// An array in page-locked host memory, as `cudaMallocHost` gives. [`Stream::pinned`] makes one.
-///
-/// It dereferences to `[T]`, so any copy takes it or a part of it, and then runs at the full speed of the bus. That does
-/// not hold for a `T` with padding, a `bool` or an enum, which is copied once more on the host. Transfers that do not block take it whole, as
+/// It dereferences to `[T]`, so any copy takes it or a part of it, and then runs at the full speed of the bus. A `T` with
+/// padding, a `bool` or an enum may be copied once more on the host. Transfers that do not block take it whole, as
 /// [`upload_pinned_async`](Stream::upload_pinned_async) does.
 ///
 /// ```
@@ -33,6 +32,8 @@ pub struct Pinned<T> {
 impl Stream {
     /// `length` zeros in page-locked host memory. That takes long to allocate and cannot be swapped out, so keep a few
     /// such arrays and use them again.
+    ///
+    /// It fails if zeros are no value of `T`, as for an enum that has no variant 0.
     pub fn pinned<T: DeviceType>(&self, length: usize) -> Result<Pinned<T>> {
         // A driver promises no alignment.
         let size_bytes = length.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>());

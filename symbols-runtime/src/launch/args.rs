@@ -84,7 +84,7 @@ impl<T: DeviceType> Value for T {
 #[derive(Clone, Copy, Debug)]
 pub struct Null;
 
-/// Memory for a `local T *` parameter, which each work-group gets its own of. It starts as garbage.
+/// Memory for a `local T *` parameter. Each work-group gets its own, which starts as garbage.
 #[derive(Clone, Copy, Debug)]
 pub struct Local<T> {
     length: usize,

@@ -130,7 +130,8 @@ impl Kernel {
     /// - stay within the bounds of every buffer, array and symbol;
     /// - have no data race, and no other undefined behaviour;
     /// - not cast `const` away to write to a `constant` symbol or through a `const` parameter;
-    /// - follow no stored pointer to a buffer that has been dropped, or to a symbol that has been resized or dropped.
+    /// - follow no stored pointer to a buffer that has been dropped, or to a symbol that has been resized or dropped;
+    /// - follow no address that an earlier launch kept as an integer.
     pub unsafe fn launch(&self, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.launch_on(&self.0.runtime, grid, args) }

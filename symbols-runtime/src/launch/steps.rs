@@ -20,6 +20,7 @@ use crate::{Error, Result, Runtime, Stream};
 pub struct Prepared {
     /// As the source spells it.
     pub name: String,
+    /// As the text that the driver is given spells it.
     pub driver_name: String,
     /// Among the program's kernels.
     pub number: usize,

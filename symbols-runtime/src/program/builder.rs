@@ -158,8 +158,8 @@ impl<'a> ProgramBuilder<'a> {
         self
     }
 
-    /// Lets the program name the struct or enum `T` although it is generic, although [`symbols`](Self::symbols) leaves it
-    /// out, or although another has the same name.
+    /// Lets the program name the struct or enum `T`. That is needed if `T` is generic and no symbol holds it, if
+    /// [`symbols`](Self::symbols) leaves it out, or if another type has the same name.
     pub fn with_type<T: DeviceType>(mut self) -> Self {
         self.types.push(T::device_type());
         self

@@ -7,6 +7,8 @@
 //! | File | Job |
 //! |---|---|
 //! | `lane` | A stream's commands, as the layers above make them |
+//! | `command`, `bindings` | A command that can be sent at once or kept, and a kernel's arguments |
+//! | `memory`, `ranges` | Memory objects, and the bytes of them that commands touch |
 //! | `scheduler` | The lock, and all waiting, which happens outside it |
 //! | `schedule` | Whether a command is held, sent or cancelled |
 //! | `backlog`, `route`, `relay` | The held commands, and their places in a queue that the program uses too |
@@ -14,6 +16,7 @@
 //! | `tracks`, `hazards` | The order between queues |
 //! | `track`, `staging` | One queue's commands in flight, and their host memory |
 //! | `loan`, `courier` | Transfers of borrowed memory, and the pinned chunks that large ones go through |
+//! | `fetch`, `errand` | The library's own reads, and its launches that are in no stream's order |
 //! | `ticket`, `completion`, `watcher` | A command's outcome, and the thread that notices it |
 
 mod backlog;

@@ -96,7 +96,8 @@ impl Direct {
         *self = Self { allocation, rows, was_set: true, ..Self::new(size_bytes, Initial::Zero) };
     }
 
-    /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is refused, the symbol keeps its size.
+    /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is
+    /// refused, the symbol keeps its size.
     pub fn replace<T>(
         &mut self,
         lane: &mut Lane,

@@ -41,7 +41,7 @@ pub struct Mirrored {
 pub struct Receipt {
     version: (u64, u64),
     bytes: Range<usize>,
-    /// Those of the read's own bytes that were asked for.
+    /// The part of what was read that the caller asked for.
     pub wanted: Range<usize>,
 }
 

@@ -35,7 +35,7 @@ pub struct Address {
     /// The id of the program that declares it. `None` for Rust's.
     pub program: Option<u64>,
     pub index: usize,
-    /// Whether all instances use the first one's. Only tables that nothing can change, or tell apart, are so.
+    /// Whether all instances share the first one's value. That is only for lifted tables that point to nothing else.
     pub is_common: bool,
 }
 

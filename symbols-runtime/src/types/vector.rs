@@ -31,7 +31,7 @@ macro_rules! vector {
                 Self::from_array([value; $lanes])
             }
 
-            /// The vector with these lanes.
+            /// Like [`new`](Self::new), from an array.
             pub const fn from_array([$($lane),*]: [$element; $lanes]) -> Self {
                 Self::new($($lane),*)
             }
