@@ -79,9 +79,12 @@ kinds! {
 /// A symbol of type `Option<Buffer<T>>` may stay unbound. Kernels then find that it is null, and has no elements.
 pub trait Bindable: Settable {
     #[doc(hidden)]
-    fn from_object(stream: &Stream, object: Option<Object>) -> Option<Self>
+    fn from_object(_: &Stream, _: Option<Object>) -> Option<Self>
     where
-        Self: Sized;
+        Self: Sized,
+    {
+        None
+    }
 }
 
 fn check_object(object: &Object, stream: &Stream, place: &Place) -> Result<()> {
@@ -185,7 +188,6 @@ arrays! {
 impl Stream {
     /// Makes a symbol stand for a buffer, an image or a sampler in later launches. The runtime keeps the object until
     /// it is replaced and all work that uses it has ended.
-    ///
     /// For an array of objects, bind each [element](Symbol::at), or give them all to
     /// [`memcpy_to_symbol`](Self::memcpy_to_symbol).
     pub fn bind<T: Bindable>(&self, symbol: &Symbol<T>, object: &T) -> Result<()> {

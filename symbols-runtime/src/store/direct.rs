@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::initial::Initial;
-use crate::Result;
 use crate::heap::Allocation;
 use crate::queue::{Lane, Loan, Memory, Role};
+use crate::{Error, ErrorKind, Result};
 
 pub struct Direct {
     /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
@@ -28,6 +28,14 @@ impl Direct {
     /// Whether it is an array that has never been given a length.
     pub fn is_unset(&self) -> bool {
         self.size_bytes == 0 && !self.was_set
+    }
+
+    /// For a use that needs the elements of such an array.
+    pub fn unset_error() -> Error {
+        Error::new(
+            ErrorKind::Unbound,
+            "it has no elements yet; set it with `memcpy_to_symbol` or `resize_symbol` first",
+        )
     }
 
     /// Its memory, which is allocated and given its initial value on first use.
@@ -71,21 +79,25 @@ impl Direct {
     }
 
     /// Whether it is all zeros, and has not been allocated.
+    #[cfg(feature = "snapshots")]
     pub fn is_blank(&self) -> bool {
         self.allocation.is_none() && self.initial.pattern().as_ref().iter().all(|&byte| byte == 0)
     }
 
     /// Its memory, if it has some and is of this size.
+    #[cfg(feature = "snapshots")]
     pub fn reusable(&self, size_bytes: usize) -> Option<Arc<Allocation>> {
         self.allocation.clone().filter(|_| self.size_bytes == size_bytes)
     }
 
     /// Takes a value that has been put in `allocation`, or zeros if there is none.
+    #[cfg(feature = "snapshots")]
     pub fn install(&mut self, allocation: Option<Arc<Allocation>>, size_bytes: usize, rows: usize) {
         *self = Self { allocation, rows, was_set: true, ..Self::new(size_bytes, Initial::Zero) };
     }
 
-    /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is refused, the symbol keeps its size.
+    /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is
+    /// refused, the symbol keeps its size.
     pub fn replace<T>(
         &mut self,
         lane: &mut Lane,

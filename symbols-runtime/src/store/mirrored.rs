@@ -41,7 +41,7 @@ pub struct Mirrored {
 pub struct Receipt {
     version: (u64, u64),
     bytes: Range<usize>,
-    /// Those of the read's own bytes that were asked for.
+    /// The part of what was read that the caller asked for.
     pub wanted: Range<usize>,
 }
 
@@ -83,11 +83,13 @@ impl Mirrored {
         (!self.from_device.overlaps(&bytes)).then(|| &self.host[bytes])
     }
 
+    #[cfg(feature = "snapshots")]
     pub fn size_bytes(&self) -> usize {
         self.host.len()
     }
 
     /// What memory holds for a pointer to the first of `bytes`, if pointers may lead there.
+    #[cfg(feature = "snapshots")]
     pub fn address(&self, bytes: &Range<usize>) -> Option<u64> {
         Some(self.allocation.as_ref().filter(|_| self.exposed.overlaps(bytes))?.address()? + bytes.start as u64)
     }
@@ -116,7 +118,7 @@ impl Mirrored {
     /// Takes the place of `old`, if pointers may lead there.
     pub fn succeed(&mut self, old: &Self) {
         if !old.exposed().is_empty() {
-            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed().iter().cloned().collect());
+            (self.allocation, self.exposed) = (old.allocation.clone(), old.exposed.clone());
             self.dirty.insert(0..self.host.len());
         }
     }
