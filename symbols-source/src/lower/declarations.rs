@@ -16,7 +16,7 @@ use super::functions::{add_parameters, added_specifiers, new_name};
 use super::pointers::{disguise, is_disguised, region_table};
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
-use crate::analysis::Instance;
+use crate::analysis::{Access, Effect, Instance};
 use crate::diagnostic::{Fault, Result};
 use crate::emit::{Edits, Output};
 use crate::launch::Hidden;
@@ -24,8 +24,8 @@ use crate::layout::Space;
 use crate::options::Version;
 use crate::plan::{Conversion, Fate, Input, regions};
 use crate::syntax::{
-    Alias, Alignment, Declaration, Declarator, Declared, Function, Id, Length, Qualifiers, Site, Span, SpecifierKind,
-    TypeId, TypeKind, Variable,
+    Alias, Alignment, Class, Declaration, Declarator, Declared, ExprKind, Function, Id, Item, Length, Module,
+    Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind, Variable,
 };
 
 /// What a declarator is to say.
@@ -50,6 +50,8 @@ struct Editor<'a, 'p> {
     checks: &'a mut Checks,
     /// The parameters that are encoded as the function starts.
     stored: Vec<Id<Declarator>>,
+    /// The type names that are to say `private`.
+    literals: FxHashSet<Id<Declarator>>,
 }
 
 pub fn lower(
@@ -65,7 +67,8 @@ pub fn lower(
         scope.instance.and_then(|instance| plan.pointers.conversions.get(&instance)).into_iter().flatten();
     let stored =
         conversions.map_while(|it| if let Conversion::Parameter(id) = *it { Some(id) } else { None }).collect();
-    let mut editor = Editor { lowering, scope, printer, checks, stored };
+    let mut editor =
+        Editor { lowering, scope, printer, checks, stored, literals: addressed_literals(module, scope.item) };
     // The parameters of a function are edited with it, since they belong to its instance.
     let functions =
         module.declarators[scope.item.declarators].iter().filter(|it| matches!(it.declares, Declared::Function(_)));
@@ -97,13 +100,34 @@ pub fn lower(
     }
 }
 
+/// The type names of the compound literals that a function points to. In OpenCL C 1.2, Clang puts one in no address
+/// space at all unless it says `private`, and then no pointer can take it.
+fn addressed_literals(module: &Module, item: &Item) -> FxHashSet<Id<Declarator>> {
+    let mut names = FxHashSet::default();
+    for id in item.expressions.ids() {
+        let ExprKind::CompoundLiteral(name, _) = module[id].kind else { continue };
+        let Declarator { ty, declaration, .. } = module.declarators[name];
+        if module.language.default_space == Space::Private
+            && module[id].context.function.is_some()
+            && module.types.qualifiers(ty).space.is_none()
+            && !module.types.is_unknown(module.types.innermost(ty))
+            && module.declarations[declaration].definition.is_none()
+            && Access::of(module, id).effect == Effect::Escape
+        {
+            names.insert(name);
+        }
+    }
+    names
+}
+
 impl Editor<'_, '_> {
     fn declaration(&mut self, declaration: &Declaration, edits: &mut Edits) -> Result<()> {
         let Input { module, facts, .. } = self.lowering.input;
         let is_function = |&id: &Id<Declarator>| matches!(module.declarators[id].declares, Declared::Function(_));
         let is_plain = |&id: &Id<Declarator>| match module.declarators[id].declares {
             Declared::Variable(variable) => !module.variables[variable].class.is_static(),
-            declares => matches!(declares, Declared::Type | Declared::Member(..)),
+            Declared::Type => !self.literals.contains(&id),
+            declares => matches!(declares, Declared::Member(..)),
         };
         let changes_types = self.lowering.plan.lifting.moves || facts.spaces.infers;
         if !changes_types && !declaration.has_marker && declaration.declarators.iter().all(is_plain) {
@@ -183,7 +207,7 @@ impl Editor<'_, '_> {
                 // The definition may use a typedef that comes after this declaration.
                 let is_early = id < definition && types.get(types.innermost(defined)).alias.is_some();
                 let whole = if is_early { ty } else { defined };
-                let is_const = types.qualifiers(whole).is_const || class != crate::syntax::Class::Mutable;
+                let is_const = types.qualifiers(whole).is_const || class != Class::Mutable;
                 (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) =
                     (whole, Qualifiers { space: None, is_const, ..types.qualifiers(whole) }, true);
             }
@@ -201,6 +225,9 @@ impl Editor<'_, '_> {
                 {
                     wanted.spaces = copy.spaces.get(starts[index]..starts[index + 1]).unwrap_or_default().to_vec();
                 }
+            }
+            Declared::Type if self.literals.contains(&id) => {
+                (wanted.qualifiers.space, wanted.differs) = (Some(Space::Private), true)
             }
             // Whatever is declared through a typedef has its own type written out.
             Declared::Type if declaration.has(SpecifierKind::Typedef) => return Ok(wanted),
