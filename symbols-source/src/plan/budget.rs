@@ -47,6 +47,11 @@ impl<'a> Budget<'a> {
         budget
     }
 
+    /// What the arguments so far take, with their padding.
+    pub fn argument_bytes(&self) -> usize {
+        self.argument_bytes
+    }
+
     /// Whatever has no layout is a handle.
     fn add(&mut self, layout: Option<Layout>) {
         let handle = Layout { size_bytes: self.device.pointer_size_bytes, align_bytes: self.device.pointer_size_bytes };

@@ -16,7 +16,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::Budget;
 use super::{Following, Form, Input, Reference, Slots};
 use crate::analysis::Effect;
-use crate::catalog::CACHE_LINE_BYTES;
+use crate::catalog::{CACHE_LINE_BYTES, Slot};
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
@@ -100,9 +100,10 @@ pub fn choose(
             .flat_map(|it| it.all_hidden(slots))
             .chain(families.iter().flat_map(|&family| &extra[family]).copied());
         let mut budget = Budget::new(input, kernel);
+        let own_bytes = budget.argument_bytes();
         let excess = distinct(needs).into_iter().find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
         faults.extend(excess.map(|(limit, hidden)| {
-            too_many(input, kernel, hidden.slot().map_or("__device__", |slot| &slots[slot].name), &limit)
+            over_limit(input, kernel, own_bytes, hidden.slot().map(|slot| &slots[slot]), &limit)
         }));
         for copy in distinct(reached().filter_map(|it| copy_for(it.slot?, it.reason))) {
             takers.entry(copy).or_default().push(budgets.len());
@@ -122,12 +123,26 @@ pub fn choose(
     reaches
 }
 
-fn too_many(Input { module, .. }: Input<'_>, kernel: Id<Function>, symbol: &str, limit: &str) -> Fault {
-    let message = format!(
-        "the kernel `{}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and `{symbol}` is \
-         over the device's limit of {limit}",
-        module.spelling(module.family_of(kernel).name),
-    );
+/// `own_bytes` is what the kernel takes before any trailing hidden parameter, and `slot` is that of the first one that
+/// does not fit. Those that have no slot come first, so only the kernel's own parameters can have crowded them out.
+fn over_limit(
+    Input { module, environment, .. }: Input<'_>,
+    kernel: Id<Function>,
+    own_bytes: usize,
+    slot: Option<&Slot>,
+    limit: &str,
+) -> Fault {
+    let (name, most_bytes) = (module.spelling(module.family_of(kernel).name), environment.device.most_argument_bytes);
+    let message = match slot {
+        Some(Slot { name: symbol, .. }) if own_bytes <= most_bytes => format!(
+            "the kernel `{name}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and \
+             `{symbol}` is over the device's limit of {limit}"
+        ),
+        _ => format!(
+            "the parameters of the kernel `{name}` take too many bytes: the device's limit is {most_bytes}, which must \
+             also hold the hidden arguments; pass a large struct through a `global` pointer"
+        ),
+    };
     module.text.fault(module.name_token(module.functions[kernel].declarator), message)
 }
 
@@ -163,7 +178,7 @@ struct Place {
 
 fn reason(
     Input { module, environment, options, .. }: Input<'_>,
-    slot: &crate::catalog::Slot,
+    slot: &Slot,
     reference: &Reference<'_>,
     place: Place,
 ) -> Reason {
