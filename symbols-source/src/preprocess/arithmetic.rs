@@ -1,7 +1,9 @@
-//! The integer arithmetic of `#if` (C99 6.10.1). OpenCL C's widest integer, `long long`, has 128 bits.
+//! The integer arithmetic of `#if` (C99 6.10.1). It uses the widest integer, `long long`, which has 128 bits in
+//! OpenCL C, and 64 in C and CUDA.
 
 use crate::diagnostic::{Fault, Result};
-use crate::names::{Names, n};
+use crate::names::{Name, Names, n};
+use crate::sources::Dialect;
 use crate::token::{Kind, Token};
 use crate::{limits, literal};
 
@@ -18,8 +20,8 @@ impl From<bool> for Value {
 }
 
 /// Evaluates a line that ends with [`Kind::End`] and has no macros left.
-pub fn evaluate(tokens: &[Token], names: &Names) -> Result<bool> {
-    let mut line = Line { tokens, names, depth: 0 };
+pub fn evaluate(tokens: &[Token], names: &Names, dialect: Dialect) -> Result<bool> {
+    let mut line = Line { tokens, names, depth: 0, is_narrow: dialect != Dialect::OpenCl };
     let value = line.expression(true)?;
     match line.tokens[0].kind {
         Kind::End => Ok(value.bits != 0),
@@ -32,10 +34,21 @@ struct Line<'a> {
     tokens: &'a [Token],
     names: &'a Names,
     depth: usize,
+    /// Whether integers have 64 bits.
+    is_narrow: bool,
 }
 
 impl Line<'_> {
-    fn take(&mut self, name: crate::names::Name) -> bool {
+    /// Brings a value into the range of its type.
+    fn wrapped(&self, value: Value) -> Value {
+        match value {
+            _ if !self.is_narrow => value,
+            Value { bits, is_unsigned: true } => Value { bits: (bits as u64).into(), ..value },
+            Value { bits, .. } => Value { bits: (bits as i64).into(), ..value },
+        }
+    }
+
+    fn take(&mut self, name: Name) -> bool {
         let is_next = self.tokens[0].name == name;
         self.tokens = &self.tokens[usize::from(is_next)..];
         is_next
@@ -81,7 +94,7 @@ impl Line<'_> {
         }
         let otherwise = self.nested(|line| line.conditional(is_live && !holds))?;
         let bits = if holds { then.bits } else { otherwise.bits };
-        Ok(Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned })
+        Ok(self.wrapped(Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned }))
     }
 
     fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
@@ -90,9 +103,13 @@ impl Line<'_> {
             let operator = self.tokens[0];
             self.tokens = &self.tokens[1..];
             let is_decided = matches!((operator.name, left.bits != 0), (n::AND, false) | (n::OR, true));
-            let right = self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
+            let mut right = self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
+            if (left.is_unsigned || right.is_unsigned) && !matches!(operator.name, n::SHL | n::SHR) {
+                left = self.wrapped(Value { is_unsigned: true, ..left });
+                right = self.wrapped(Value { is_unsigned: true, ..right });
+            }
             left = match apply(operator, left, right) {
-                Some(value) => value,
+                Some(value) => self.wrapped(value),
                 None if is_live => return Err(Fault::new(operator.pos, "division by zero in the condition")),
                 None => left,
             };
@@ -111,17 +128,18 @@ impl Line<'_> {
             return if self.take(n::RPAREN) { Ok(value) } else { Err(self.unexpected("`)`")) };
         }
         let value = self.nested(|line| line.unary(is_live))?;
-        Ok(match token.name {
+        Ok(self.wrapped(match token.name {
             n::MINUS => Value { bits: value.bits.wrapping_neg(), ..value },
             n::TILDE => Value { bits: !value.bits, ..value },
             n::BANG => (value.bits == 0).into(),
             _ => value,
-        })
+        }))
     }
 
     fn primary(&mut self) -> Result<Value> {
         let token = self.tokens[0];
         let text = self.names.text(token.name);
+        let most_signed = if self.is_narrow { i64::MAX as u128 } else { i128::MAX as u128 };
         let value = match token.kind {
             Kind::Word if self.tokens[1].name == n::LPAREN => {
                 return Err(Fault::new(token.pos, format!("the condition calls `{text}`, which is not a macro")));
@@ -129,7 +147,7 @@ impl Line<'_> {
             Kind::Word => Some((token.name == n::TRUE).into()),
             Kind::Number => literal::integer(text).map(|integer| Value {
                 bits: integer.value as i128,
-                is_unsigned: integer.is_unsigned || integer.value > i128::MAX as u128,
+                is_unsigned: integer.is_unsigned || integer.value > most_signed,
             }),
             Kind::Char => literal::character(text.trim_start_matches('L'))
                 .map(|value| Value { bits: value.into(), is_unsigned: false }),
@@ -141,10 +159,10 @@ impl Line<'_> {
     }
 }
 
-/// Returns `None` for a division by zero.
+/// Both operands have one type, unless it is a shift. Returns `None` for a division by zero.
 fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
     let (a, b) = (left.bits, right.bits);
-    let is_unsigned = left.is_unsigned || right.is_unsigned;
+    let is_unsigned = left.is_unsigned;
     let order = if is_unsigned { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) };
     let shift = u32::try_from(b).unwrap_or(u32::MAX);
     let bits = match operator.name {

@@ -21,7 +21,7 @@ impl Preprocessor<'_> {
             return Ok(self.is_defined(name) == (test == Test::Defined));
         }
         let operands = self.isolated(line, pos, Self::operands)?;
-        match evaluate(&operands, &self.out.names) {
+        match evaluate(&operands, &self.out.names, self.dialect) {
             // A wrong guess can make a good line look bad, and later lines may have more to ask.
             Err(_) if self.questions.is_guessing() => Ok(false),
             result => result,
