@@ -1,14 +1,11 @@
-//! The symbols and types that Rust declares, and where each symbol is stored.
+//! The symbols that Rust declares, and where each symbol is stored.
 //!
 //! Placement is a pure function of the declarations, so every program and every runtime agrees on it.
 
 use std::cmp::Reverse;
 use std::ops::Range;
-use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
-use crate::layout::{Enum, Layout, Struct, Type};
+use crate::layout::{Layout, Type};
 use crate::sorting::sort_by_key;
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
@@ -140,7 +137,7 @@ impl Storage {
     }
 
     /// A member still has to be given its bytes by [`pack`].
-    pub(crate) fn for_value(ty: &Type) -> Self {
+    fn for_value(ty: &Type) -> Self {
         if ty.size_bytes().is_some_and(|size_bytes| size_bytes <= LARGE_BYTES) { Self::Member(0..0) } else { Self::Own }
     }
 }
@@ -184,8 +181,8 @@ impl Catalog {
         catalog
     }
 
-    /// The same, with a further symbol for each of these slots, none of which is a member.
-    pub(crate) fn with(&self, slots: &[Slot]) -> Self {
+    /// The same, with a further symbol for each texture that the source declares.
+    pub(crate) fn with_textures(&self, slots: &[Slot]) -> Self {
         let mut catalog = self.clone();
         for (index, slot) in (self.slots.len()..).zip(slots) {
             catalog.symbols.push(Symbol {
@@ -226,67 +223,4 @@ pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
         places[index] = start..end;
     }
     places
-}
-
-/// Distinct Rust structs, each after those that it contains, and the enums among them.
-#[derive(Default)]
-pub(crate) struct StructSet {
-    pub structs: Vec<Arc<Struct>>,
-    pub enums: Vec<Arc<Enum>>,
-    by_name: FxHashMap<String, Vec<usize>>,
-    /// How many of the first structs and enums hide others of their names.
-    pub preferred_structs: usize,
-    pub preferred_enums: usize,
-}
-
-impl StructSet {
-    /// Adds the Rust structs in `ty`, and those that it points to.
-    pub fn add(&mut self, ty: &Type) {
-        let mut targets = Vec::new();
-        self.add_values(ty, &mut targets, &mut Vec::new());
-        while let Some(target) = targets.pop() {
-            self.add_values(&target, &mut targets, &mut Vec::new());
-        }
-    }
-
-    /// `open` has the structs whose fields are being added.
-    fn add_values(&mut self, ty: &Type, targets: &mut Vec<Type>, open: &mut Vec<Type>) {
-        match ty.innermost() {
-            Type::Pointer(target, _) => match target.ty.resolved().into_owned() {
-                target @ Type::Struct(_) => targets.push(target),
-                // C needs an array's element defined even to point to the array.
-                target => self.add_values(&target, targets, open),
-            },
-            whole @ Type::Struct(record)
-                if record.origin().is_some()
-                    && self.position(record).is_none()
-                    && !open.iter().any(|other| other.is_identical(whole)) =>
-            {
-                open.push(whole.clone());
-                record.fields().iter().for_each(|field| self.add_values(&field.ty, targets, open));
-                open.pop();
-                record
-                    .names()
-                    .for_each(|name| self.by_name.entry(name.to_owned()).or_default().push(self.structs.len()));
-                self.structs.push(record.clone());
-            }
-            Type::Enum(named) if !self.enums.contains(named) => self.enums.push(named.clone()),
-            _ => {}
-        }
-    }
-
-    /// Makes all that it has so far preferred.
-    pub fn prefer_these(&mut self) {
-        (self.preferred_structs, self.preferred_enums) = (self.structs.len(), self.enums.len());
-    }
-
-    /// The positions of those that are called `name`.
-    pub fn named(&self, name: &str) -> &[usize] {
-        self.by_name.get(name).map_or(&[], Vec::as_slice)
-    }
-
-    pub fn position(&self, record: &Arc<Struct>) -> Option<usize> {
-        let ty = Type::Struct(record.clone());
-        self.named(record.name()?).iter().copied().find(|&at| ty.is_identical(&Type::Struct(self.structs[at].clone())))
-    }
 }

@@ -7,8 +7,8 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use crate::catalog::{Catalog, Slot, Storage, StructSet};
-use crate::layout::{Type, declare_enumerator};
+use crate::catalog::{Catalog, Slot, Storage};
+use crate::layout::{StructSet, Type, declare_enumerator};
 
 /// A member of one of Rust's structs, without its `;`. One with no name is a union of an enum's variants.
 pub(crate) fn declare_member(name: &str, ty: &Type, declare: &dyn Fn(&Type, &str) -> String) -> String {

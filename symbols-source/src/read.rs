@@ -2,103 +2,21 @@
 
 use std::path::Path;
 
-use crate::catalog::{Catalog, Slot, StructSet};
+use crate::catalog::Slot;
 use crate::check::Environment;
-use crate::device::Device;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::emit::{Edits, Output};
-use crate::layout::{Space, Type};
 use crate::link::{Unit, from_c, link};
 use crate::names::Names;
-use crate::options::{Options, Version};
+use crate::options::Options;
 use crate::parse::parse;
-use crate::preprocess::{Driver, Files, Outcome, Preprocessed, Probe, Question, preprocess};
+use crate::preprocess::{Driver, Files, Outcome, Preprocessed, ask, preprocess};
+use crate::request::Request;
 use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Source, Sources, too_much_source};
 use crate::stage::Stage;
-use crate::syntax::{Language, Module, Span, Text};
+use crate::syntax::{Module, Span, Text};
 use crate::{limits, standard};
-
-/// A program to translate.
-#[derive(Clone, Copy)]
-pub struct Request<'a> {
-    /// The main file.
-    pub source: &'a Source,
-    /// Further units, each in the language that its name ends with.
-    pub linked: &'a [Source],
-    /// In-memory headers.
-    pub headers: &'a [Source],
-    /// The build options.
-    pub options: &'a Options,
-    /// All Rust symbols.
-    pub catalog: &'a Catalog,
-    /// The indices of those that the program can see.
-    pub symbols: &'a [usize],
-    /// The Rust structs that the program can name, besides those in its symbols.
-    pub types: &'a [Type],
-    /// Those among its symbols and types that hide any others of their names.
-    pub preferred: Preferred<'a>,
-    /// The device.
-    pub device: &'a Device,
-}
-
-/// What a program's own crate declares.
-#[derive(Clone, Copy, Default)]
-pub struct Preferred<'a> {
-    /// Indices into the catalog's symbols, in order.
-    pub symbols: &'a [usize],
-    /// Besides those in the symbols.
-    pub types: &'a [Type],
-}
-
-impl<'a> Request<'a> {
-    /// The Rust structs that the program can name.
-    pub(crate) fn structs(&self) -> StructSet {
-        let mut structs = StructSet::default();
-        let add = |structs: &mut StructSet, symbols: &[usize], types: &[Type]| {
-            let slots =
-                symbols.iter().flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
-            slots.map(|slot| &slot.ty).chain(types).for_each(|ty| structs.add(ty));
-        };
-        add(&mut structs, self.preferred.symbols, self.preferred.types);
-        structs.prefer_these();
-        add(&mut structs, self.symbols, self.types);
-        structs
-    }
-
-    pub(crate) fn environment(
-        &self,
-        structs: &'a StructSet,
-        driver: &mut dyn Driver,
-    ) -> Result<Environment<'a>, Diagnostic> {
-        const GENERIC: &str = "__opencl_c_generic_address_space";
-        let Self { catalog, symbols, device, options, preferred: Preferred { symbols: preferred_symbols, .. }, .. } =
-            *self;
-        let version = options.version();
-        if version >= Version::V3_0 && !driver.macros().contains_key(GENERIC) {
-            ask(driver, &[GENERIC.to_owned()])?;
-        }
-        let has_generic = version == Version::V2_0
-            || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
-        let language = Language {
-            default_space: if has_generic { Space::Generic } else { Space::Private },
-            driver_space: if has_generic || device.has_generic_default { Space::Generic } else { Space::Private },
-            has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
-        };
-        let rounds_literals = !device.has_doubles && !options.has("-cl-single-precision-constant");
-        Ok(Environment {
-            catalog,
-            symbols,
-            preferred_symbols,
-            structs,
-            device,
-            version,
-            language,
-            rounds_literals,
-            is_for_linking: false,
-        })
-    }
-}
 
 /// Reads the files of one program.
 pub(crate) struct Reader<'a> {
@@ -142,7 +60,25 @@ impl Purpose {
 }
 
 /// The tokens of each unit of a program, the main one first.
-pub(crate) struct Units(Vec<(Source, Dialect, Preprocessed)>);
+pub(crate) struct Units(Vec<UnitTokens>);
+
+struct UnitTokens {
+    /// Its file's, without the directory.
+    name: String,
+    dialect: Dialect,
+    tokens: Preprocessed,
+}
+
+impl UnitTokens {
+    fn new(source: &Source, dialect: Dialect, tokens: Preprocessed) -> Self {
+        let name = Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
+        Self { name, dialect, tokens }
+    }
+
+    fn take_names(&mut self) -> Names {
+        std::mem::replace(&mut self.tokens.names, Names::new())
+    }
+}
 
 type Read<T> = Result<T, Vec<Diagnostic>>;
 
@@ -199,7 +135,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// Gives a unit's tokens their meaning in OpenCL C. `names` are those of the units before it.
+    /// A unit's tokens, which are still C++ if it is CUDA. `names` are those of the units before it.
     pub fn preprocess(
         &mut self,
         source: &Source,
@@ -235,15 +171,15 @@ impl<'a> Reader<'a> {
         let Request { source, linked, options, .. } = *request;
         let purpose = if linked.is_empty() { Purpose::Alone } else { Purpose::Linked };
         let dialect = self.main_dialect(source, options, environment);
-        let mut units =
-            vec![(source.clone(), dialect, self.tokens(source, dialect, options, Names::new(), environment, purpose)?)];
+        let main = self.tokens(source, dialect, options, Names::new(), environment, purpose)?;
         let (library, none) = (standard::library(), Options::default());
-        let library = (units[0].2.needs_library || !linked.is_empty()).then_some((&library, &none));
+        let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
+        let mut units = vec![UnitTokens::new(source, dialect, main)];
         for (source, options) in linked.iter().map(|source| (source, options)).chain(library) {
             let dialect = source.dialect().map_err(|message| vec![Diagnostic::error(message)])?;
-            let names =
-                units.last_mut().map_or_else(Names::new, |(.., last)| std::mem::replace(&mut last.names, Names::new()));
-            units.push((source.clone(), dialect, self.tokens(source, dialect, options, names, environment, purpose)?));
+            let names = units.last_mut().map_or_else(Names::new, UnitTokens::take_names);
+            let tokens = self.tokens(source, dialect, options, names, environment, purpose)?;
+            units.push(UnitTokens::new(source, dialect, tokens));
         }
         Ok(Units(units))
     }
@@ -252,31 +188,22 @@ impl<'a> Reader<'a> {
     pub fn program(&mut self, Units(mut all): Units, environment: &Environment<'_>) -> Read<Module> {
         let last = all.len() - 1;
         let main = if last == 0 {
-            all.remove(0).2
+            all.remove(0).tokens
         } else {
-            let (environment, mut units) = (Environment { is_for_linking: true, ..*environment }, Vec::new());
-            let mut names = std::mem::replace(&mut all[last].2.names, Names::new());
-            for (source, dialect, preprocessed) in all {
+            let environment = Environment { is_for_linking: true, ..*environment };
+            let (mut names, mut units) = (all[last].take_names(), Vec::new());
+            for UnitTokens { name, dialect, tokens } in all {
+                let module = self.parse(Preprocessed { names, ..tokens }, &environment)?;
                 let unit;
-                (unit, names) = self.unit(&source, dialect, Preprocessed { names, ..preprocessed }, &environment)?;
+                (unit, names) = Unit::new(name, dialect, module, &environment);
                 units.push(unit);
             }
+            // The library is read last, and linked first.
             units.rotate_right(1);
             link(units, names).map_err(|faults| errors(faults, &self.files.sources))?
         };
         self.driver.progress(Stage::Parsing, 0.0);
         self.parse(main, environment)
-    }
-
-    fn unit(
-        &self,
-        source: &Source,
-        dialect: Dialect,
-        preprocessed: Preprocessed,
-        environment: &Environment<'_>,
-    ) -> Read<(Unit, Names)> {
-        let name = Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Ok(Unit::new(name, dialect, self.parse(preprocessed, environment)?, environment))
     }
 }
 
@@ -305,15 +232,4 @@ pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnosti
     let mut diagnostics = locate(&faults[..faults.len().min(limits::ERRORS)], Severity::Error, sources);
     diagnostics.truncate(limits::ERRORS);
     diagnostics
-}
-
-pub(crate) fn ask(driver: &mut dyn Driver, questions: &[Question]) -> Result<(), Diagnostic> {
-    // A call that was only reached by a wrong guess can be malformed, and break the probe for all the questions.
-    let mut result = driver.ask(Probe(questions));
-    if result.is_err() && questions.len() > 1 {
-        result = driver.ask(Probe(&questions[..1]));
-    }
-    result.map_err(|cause| {
-        Diagnostic::error(format!("cannot ask the driver for the value of `{}`: {cause}", questions[0]))
-    })
 }

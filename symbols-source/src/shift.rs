@@ -11,13 +11,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::catalog::Catalog;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
 use crate::options::Options;
 use crate::preprocess::DriverMacros;
-use crate::read::{Reader, Request};
+use crate::read::Reader;
+use crate::request::Request;
 use crate::sorting::sort_by_key;
 use crate::sources::Source;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
@@ -33,18 +33,8 @@ pub struct Shifted {
 /// `text` and `prefix` are those of a [`Translation`](crate::Translation), and `options` what the driver is given.
 pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result<Shifted, Vec<Diagnostic>> {
     let options = Options::parse(options).map_err(|error| vec![error])?.memory_only();
-    let (source, catalog, mut driver) = (Source::new("<translated>", text), Catalog::default(), DriverMacros::new());
-    let request = Request {
-        source: &source,
-        linked: &[],
-        headers: &[],
-        options: &options,
-        catalog: &catalog,
-        symbols: &[],
-        types: &[],
-        preferred: Default::default(),
-        device,
-    };
+    let (source, mut driver) = (Source::new("<translated>", text), DriverMacros::new());
+    let request = Request::alone(&source, &options, device);
     let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
     let mut reader = Reader::new(&[], &mut driver);

@@ -10,8 +10,9 @@ use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
-use crate::preprocess::{Driver, Files, Question};
-use crate::read::{Extras, Reader, Request, ask, errors};
+use crate::preprocess::{Driver, Files, Question, ask};
+use crate::read::{Extras, Reader, errors};
+use crate::request::Request;
 use crate::sorting::distinct;
 use crate::sources::Recording;
 use crate::stage::Stage;
@@ -78,7 +79,7 @@ fn translate_once(
     let units = reader.units(request, &environment)?;
     let Extras { is_cuda, textures, templates, requested } = std::mem::take(&mut reader.extras);
     // A CUDA file's textures are slots that are bound, as only the catalog's are otherwise. They come first among its own.
-    let wider = (!textures.is_empty()).then(|| catalog.with(&textures));
+    let wider = (!textures.is_empty()).then(|| catalog.with_textures(&textures));
     let (rust_slot_count, added) = (catalog.slots.len(), catalog.symbols.len()..catalog.symbols.len() + textures.len());
     let (catalog, visible) =
         (wider.as_ref().unwrap_or(catalog), Vec::from_iter(request.symbols.iter().copied().chain(added)));

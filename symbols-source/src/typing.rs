@@ -3,7 +3,8 @@
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
 use crate::preprocess::Driver;
-use crate::read::{Reader, Request};
+use crate::read::Reader;
+use crate::request::Request;
 use crate::syntax::{Exporter, ExprKind, Length, Module, TypeId, TypeKind};
 
 /// An expression and its type.

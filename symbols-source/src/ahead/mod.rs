@@ -17,13 +17,13 @@ pub use self::signature::{Signature, signatures_agree, spell_signature};
 
 use self::assumed::AssumedDriver;
 use self::gather::{Gatherer, relative_to};
-use crate::catalog::Catalog;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::names::{Names, as_written};
 use crate::options::Options;
 use crate::plan::parameters;
-use crate::read::{Purpose, Reader, Request};
+use crate::read::{Purpose, Reader};
+use crate::request::Request;
 use crate::sources::Source;
 use crate::syntax::Exporter;
 
@@ -67,18 +67,8 @@ pub fn inspect(
         return Err(vec![Diagnostic::error("a file is listed twice")]);
     }
 
-    let (catalog, device) = (&Catalog::default(), &Device { most_allocation_bytes: usize::MAX, ..Device::default() });
-    let request = Request {
-        source: &sources[0],
-        linked: &[],
-        headers: &[],
-        options: &options,
-        catalog,
-        symbols: &[],
-        types: &[],
-        preferred: Default::default(),
-        device,
-    };
+    let device = Device { most_allocation_bytes: usize::MAX, ..Device::default() };
+    let request = Request::alone(&sources[0], &options, &device);
     let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
     let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());

@@ -6,10 +6,10 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Object, Spaces, Use};
-use crate::catalog::{Storage, StructSet};
+use crate::catalog::Storage;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
-use crate::layout::Type;
+use crate::layout::{StructSet, Type};
 use crate::sorting::sort_by_key;
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
 

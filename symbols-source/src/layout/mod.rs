@@ -6,6 +6,7 @@ mod bools;
 mod compare;
 mod enumeration;
 mod record;
+mod set;
 mod values;
 
 use std::borrow::Cow;
@@ -16,6 +17,7 @@ pub use self::enumeration::Enum;
 pub(crate) use self::enumeration::{declare_enumerator, enumerator_type};
 pub(crate) use self::record::place_members;
 pub use self::record::{Field, Struct};
+pub(crate) use self::set::StructSet;
 
 /// OpenCL C's number types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

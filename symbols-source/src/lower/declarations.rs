@@ -12,8 +12,9 @@
 use rustc_hash::FxHashSet;
 
 use super::checks::Checks;
+use super::disguises::{disguise, is_disguised};
 use super::functions::{add_parameters, added_specifiers, new_name};
-use super::pointers::{disguise, is_disguised, region_table};
+use super::pointers::region_table;
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect, Instance};

@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::checks::assertions;
 use super::spelling::Spelling;
-use crate::catalog::StructSet;
 use crate::header::declare_member;
-use crate::layout::{Struct, Type};
+use crate::layout::{Struct, StructSet, Type};
 use crate::plan::Input;
 use crate::syntax::Exporter;
 

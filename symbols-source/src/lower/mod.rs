@@ -16,6 +16,7 @@
 
 mod checks;
 mod declarations;
+mod disguises;
 mod expressions;
 mod functions;
 mod hints;

@@ -1,46 +1,18 @@
-//! The code that takes a pointer to and from its stored form, and the parameters that drivers refuse for holding one.
+//! The code that takes a pointer to and from its stored form.
 
 use std::fmt::Write;
 
 use super::Lowering;
-use super::spelling::Spelling;
-use super::types::Spelled;
-use crate::analysis::held_by_parameter;
-use crate::layout::Space;
-use crate::plan::{Input, POINTER_BIAS_BITS, SENTINELS};
+use crate::plan::{POINTER_BIAS_BITS, SENTINELS};
 use crate::pointer::{BIAS, MARK, MARK_SHIFT, OFFSET_BITS, OFFSET_MASK, REGIONS};
-use crate::sorting::sort_by_key;
-use crate::syntax::{Declarator, Declared, Function, Id, Module, TypeId, Types};
 
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
 const MARGIN_BYTES: usize = 1 << 20;
 
 /// Writes the types that the rest needs. Returns the functions, each without its last `}`.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
-    let &Lowering { input: Input { module, .. }, plan, spelling, .. } = lowering;
+    let &Lowering { plan, spelling, .. } = lowering;
     let (prefix, is_used) = (&spelling.prefix, plan.pointers.conversions.values().any(|it| !it.is_empty()));
-    let declared = module.declarators.iter().filter_map(|(_, it)| match (it.declares, &it.parameters) {
-        (Declared::Function(function), Some(list)) => Some(list.declarators.iter().map(move |&id| (function, id))),
-        _ => None,
-    });
-    let mut layouts: Vec<_> = (declared.flatten())
-        .filter(|&(function, id)| {
-            is_disguised(lowering, function, id) && !module.types.is_pointer(module.declarators[id].ty)
-        })
-        .filter_map(|(_, id)| module.types.layout(module.declarators[id].ty))
-        .map(|layout| (layout.size_bytes, layout.align_bytes))
-        .collect();
-    sort_by_key(&mut layouts, Clone::clone);
-    layouts.dedup();
-    for (size_bytes, align_bytes) in layouts {
-        let member = match align_bytes {
-            16.. => format!("{} words[{}]", aligned_vector(align_bytes), size_bytes / align_bytes.min(128)),
-            8.. => format!("ulong words[{}]", size_bytes / 8),
-            _ => format!("uchar bytes[{size_bytes}]"),
-        };
-        let name = format!("{prefix}bytes{size_bytes}x{align_bytes}");
-        let _ = writeln!(out, "typedef struct __attribute__((aligned({align_bytes}))) {{ {member}; }} {name};");
-    }
     match (is_used, plan.lifting.has_regions) {
         (false, _) => Vec::new(),
         (true, false) => for_tables(lowering),
@@ -125,65 +97,4 @@ pub fn region_table(prefix: &str) -> String {
         starts.join(", "),
         extents.join(", ")
     )
-}
-
-/// A vector with this alignment of 16 bytes or more.
-///
-/// PoCL reads a struct argument from the wrong place if only an attribute aligns it so, and another comes before it.
-pub fn aligned_vector(align_bytes: usize) -> String {
-    format!("ulong{}", align_bytes.min(128) / 8)
-}
-
-/// Whether it is a struct that is aligned to 16 bytes or more, and may have no vector that asks for that.
-fn is_overaligned(types: &Types, ty: TypeId) -> bool {
-    let align_bytes = |ty| types.layout(ty).map_or(0, |layout| layout.align_bytes);
-    let strictest = |&ty: &TypeId| {
-        let mut members = types.records[types.record(ty)?].members.iter().map(|member| member.ty);
-        members.find(|&member| align_bytes(types.bare(types.innermost(member))) == align_bytes(ty))
-    };
-    let last = std::iter::successors(Some(ty), strictest).last();
-    align_bytes(ty) >= 16 && last.is_some_and(|last| types.record(last).is_some())
-}
-
-/// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
-/// either. So is one that needs an [`aligned_vector`].
-pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Declarator>) -> bool {
-    let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
-    let (ty, family) = (module.declarators[id].ty, module.functions[function].family);
-    let held = held_by_parameter(module, ty).filter(|_| plan.lifting.has_regions);
-    let needs_bytes = (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty))
-        && module.types.layout(ty).is_some()
-        && !facts.graph.is_called(family);
-    module.families[family].is_kernel
-        && (needs_bytes || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))
-}
-
-/// The parameter that the driver sees in place of such a one, and the declaration that gives the kernel its own.
-/// `space` is where a pointer points.
-pub fn disguise(
-    module: &Module,
-    spelling: &Spelling<'_>,
-    id: Id<Declarator>,
-    own: Spelled,
-    space: Space,
-) -> (String, String) {
-    let (prefix, declarator, Spelled { base, left, right }) = (&spelling.prefix, &module.declarators[id], own);
-    let name = declarator.name.map_or("unnamed", |at| module.text.spelling(at));
-    let given = format!("{prefix}given{}_{name}", id.index());
-    let (parameter, before, value) = match module.types.layout(declarator.ty) {
-        Some(layout) if !module.types.is_pointer(declarator.ty) => {
-            let (bytes, both) = (
-                format!("{prefix}bytes{}x{}", layout.size_bytes, layout.align_bytes),
-                format!("{prefix}both{}", id.index()),
-            );
-            let union = format!(" union {{ {bytes} bytes; {base} value; }} {both} = {{ {given} }};");
-            (format!("{bytes} {given}"), union, format!("{both}.value"))
-        }
-        _ => (
-            format!("__{0} const void *{given}", space.name()),
-            String::new(),
-            format!("(__{} void *){given}", space.name()),
-        ),
-    };
-    (parameter, declarator.name.map(|_| format!("{before} {base} {left}{name}{right} = {value};")).unwrap_or_default())
 }

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, pointers, selections};
+use super::{Lowering, disguises, pointers, selections};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
@@ -47,6 +47,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     let slots = distinct(references.iter().filter_map(|it| it.slot).filter(|&slot| slot < spelling.slots.rust.len()));
     symbol_struct(&mut declarations, &slots, spelling);
     let functions = buffer_declarations(&mut declarations, &slots, spelling);
+    disguises::declare(lowering, &mut declarations);
     for function in functions.into_iter().chain(pointers::declare(lowering, &mut declarations)) {
         let _ = writeln!(declarations, "{} inline {function}\n}}", internal(options.version()));
     }
@@ -57,7 +58,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
         let (ty, name) = (spelling.slots[slot].ty.innermost(), spelling.hidden("copy", slot));
         let _ = match ty.layout().filter(|layout| layout.align_bytes >= 16 && matches!(ty, Type::Struct(_))) {
             Some(layout) if !input.environment.device.is_gpu => {
-                let vector = pointers::aligned_vector(layout.align_bytes);
+                let vector = disguises::aligned_vector(layout.align_bytes);
                 writeln!(declarations, "typedef union {{ {member}; {vector} aligned; }} {name};")
             }
             _ => writeln!(declarations, "typedef struct {{ {member}; }} {name};"),

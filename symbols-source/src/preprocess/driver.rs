@@ -9,7 +9,7 @@ use std::fmt::Write;
 use super::Preprocessor;
 use super::definition::Entry;
 use crate::builtins::is_likely_macro;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Diagnostic, Result};
 use crate::lex::lex_fragment;
 use crate::names::n;
 use crate::sources::Dialect;
@@ -90,6 +90,18 @@ impl Driver for DriverMacros {
         self.extend(probe.0.iter().map(|question| (question.clone(), None)));
         Ok(())
     }
+}
+
+/// Has the driver answer at least the first question.
+pub fn ask(driver: &mut dyn Driver, questions: &[Question]) -> std::result::Result<(), Diagnostic> {
+    // A call that was only reached by a wrong guess can be malformed, and break the probe for all the questions.
+    let mut result = driver.ask(Probe(questions));
+    if result.is_err() && questions.len() > 1 {
+        result = driver.ask(Probe(&questions[..1]));
+    }
+    result.map_err(|cause| {
+        Diagnostic::error(format!("cannot ask the driver for the value of `{}`: {cause}", questions[0]))
+    })
 }
 
 /// The questions of one pass.

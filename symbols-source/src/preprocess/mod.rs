@@ -27,7 +27,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use self::driver::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
+pub use self::driver::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question, ask};
 pub use self::include::{Files, normalize};
 
 use self::budget::Budget;
