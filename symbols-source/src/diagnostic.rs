@@ -72,6 +72,15 @@ impl Fault {
         Self { note: Some(Box::new(note)), ..self }
     }
 
+    /// Puts these notes after the message, in order.
+    pub fn with_notes(self, notes: Vec<Self>) -> Self {
+        let mut chain = None;
+        for note in notes.into_iter().rev() {
+            chain = Some(Box::new(Self { note: chain, ..note }));
+        }
+        Self { note: chain, ..self }
+    }
+
     pub fn moved_to(self, pos: Pos) -> Self {
         Self { pos, ..self }
     }

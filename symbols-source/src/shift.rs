@@ -63,7 +63,7 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
         out.extend([&source.text[copied..start], &replacement]);
         copied = start + tokens.map(|at| module.text.spelling(at).len()).sum::<usize>();
     }
-    let name = |kernel| module.spelling(module.family_of(kernel).name).to_owned();
+    let name = |kernel| module.function_name(kernel).to_owned();
     Ok(Shifted {
         text: out + &source.text[copied..],
         kernels: module.kernels().map(|id| (name(id), shifted[id].clone())).collect(),

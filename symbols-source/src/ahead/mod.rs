@@ -81,7 +81,7 @@ pub fn inspect(
         let module = reader.parse(preprocessed, &environment)?;
         let mut exporter = Exporter::new(&module, &[]);
         kernels.extend(module.kernels().map(|kernel| Signature {
-            name: as_written(module.spelling(module.family_of(kernel).name)),
+            name: as_written(module.function_name(kernel)),
             parameters: parameters(&module, &mut exporter, kernel),
         }));
     }

@@ -54,10 +54,7 @@ fn effect(module: &Module, whole: ExprId) -> Effect {
         Some(Length(_)) => Effect::None,
         Some(Assign(_, target, _) | Step(target)) if target == whole => Effect::Write,
         _ if types.is_array(ty) || types.is_unknown(ty) => Effect::Escape,
-        // A word that only the driver knows may be a macro, or an operator that takes an lvalue.
-        Some(Call { callee, .. }) if module.driver_name(callee).is_some() && module.builtin(callee).is_none() => {
-            Effect::Escape
-        }
+        Some(Call { callee, .. }) if module.may_be_macro(callee) => Effect::Escape,
         None | Some(Unary(..) | Deref(_) | Binary(..) | Assign(..) | Comma(..) | Conditional { .. } | Call { .. }) => {
             Effect::Read
         }

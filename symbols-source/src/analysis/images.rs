@@ -173,7 +173,7 @@ fn kernel_accesses(
     let mut both = Accesses::new();
     both.extend(needed.iter().filter(is_both).map(|&(slot, _)| (slot, ReadWrite)));
     for (&(slot, _), obstacle) in both.iter().filter_map(|both| Some((both, obstacle?))) {
-        let (kernel, image) = (module.spelling(module.families[family].name), &slots[slot].name);
+        let (kernel, image) = (module.family_name(family), &slots[slot].name);
         let message = format!(
             "the kernel `{kernel}` both reads and writes the image `{image}`, which {obstacle}; use two kernels or two images"
         );

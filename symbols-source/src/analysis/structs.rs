@@ -10,7 +10,7 @@ use crate::catalog::Storage;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::layout::{StructSet, Type};
-use crate::sorting::sort_by_key;
+use crate::sorting::distinct;
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
 
 pub struct HostStructs {
@@ -29,11 +29,10 @@ pub fn host_structs(
 ) -> HostStructs {
     let (known, mut used) = (&environment.structs.structs, StructSet::default());
     let mut exporter = Exporter::new(module, known);
-    let mut slots: Vec<_> =
-        uses.iter().filter_map(|used| if let Object::Slot(slot) = used.object { Some(slot) } else { None }).collect();
-    sort_by_key(&mut slots, Clone::clone);
-    slots.dedup();
-    slots.into_iter().for_each(|slot| used.add(&environment.catalog.slots[slot].ty));
+    let slots = uses.iter().filter_map(|used| if let Object::Slot(slot) = used.object { Some(slot) } else { None });
+    for slot in distinct(slots) {
+        used.add(&environment.catalog.slots[slot].ty);
+    }
     let mut mentioned = FxHashSet::default();
     for mention in module.host_mentions.iter().filter(|mention| mentioned.insert(mention.position)) {
         used.add(&Type::Struct(known[mention.position].clone()));

@@ -19,9 +19,9 @@ pub fn synchronizing(module: &Module, graph: &CallGraph) -> Table<Family, bool> 
             ExprKind::Opaque(_) => false,
             ExprKind::Call { callee, function: None, .. } => {
                 module.driver_name(callee).is_some()
-                    || module.family(callee).is_some_and(|family| {
-                        !crate::builtins::is_builtin_function(module.spelling(module.families[family].name))
-                    })
+                    || module
+                        .family(callee)
+                        .is_some_and(|family| !crate::builtins::is_builtin_function(module.family_name(family)))
             }
             _ => {
                 !expression.is_lvalue

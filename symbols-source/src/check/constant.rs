@@ -147,9 +147,7 @@ impl Evaluator<'_> {
         };
         let record = types.record(ty).filter(|&record| types.records[record].indices.contains_key(&name))?;
         types.records[record].layout?;
-        let offset_bytes =
-            types.path(record, name).map(|(record, index)| types.records[record].members[index].offset_bytes);
-        address.offset(1, offset_bytes.sum())
+        address.offset(1, types.offset_bytes(record, name))
     }
 
     fn vector(&self, parts: &[ExprId], ty: TypeId) -> Option<Constant> {
@@ -222,15 +220,13 @@ impl Evaluator<'_> {
 fn run(module: &Module, id: ExprId, has_double: bool) -> Option<Evaluator<'_>> {
     let nodes = module.subtree(id);
     // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
-    let is_double =
-        |ty| matches!(module.types.kind(ty), TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
     let is_rounded = |id: ExprId| {
         matches!(module[id].kind, ExprKind::Number)
             && literal::double(module.text.spelling(module[id].span.start))
                 .is_some_and(|exact| f64::from(exact as f32) != exact)
     };
     if !module.language.has_double_literals
-        && (has_double || nodes.ids().any(|id| is_double(module[id].ty)))
+        && (has_double || nodes.ids().any(|id| module.types.has_lanes_of(module[id].ty, Scalar::Double)))
         && nodes.ids().any(is_rounded)
     {
         return None;
@@ -251,10 +247,7 @@ pub fn evaluate(module: &Module, id: ExprId) -> Option<Constant> {
 pub fn evaluate_for(module: &Module, id: ExprId, ty: TypeId) -> Option<Constant> {
     match module.types.kind(ty) {
         TypeKind::Scalar(Scalar::Half) | TypeKind::LongLong { .. } => evaluate(module, id),
-        kind => {
-            let is_double = matches!(kind, TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
-            run(module, id, is_double)?.converted(id, ty)
-        }
+        _ => run(module, id, module.types.has_lanes_of(ty, Scalar::Double))?.converted(id, ty),
     }
 }
 

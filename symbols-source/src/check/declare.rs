@@ -122,7 +122,7 @@ impl Checker<'_> {
         let variable = Variable {
             ty,
             class,
-            may_be_table: matches!(class, Class::Mutable | Class::Constant) && self.may_be_table(declarator, declaring),
+            may_be_table: class.is_symbol() && self.may_be_table(declarator, declaring),
             declarator,
             is_defined,
             initializer: None,

@@ -48,7 +48,10 @@ impl Checker<'_> {
         for (name, all) in meanings {
             let module = &mut self.module;
             let rival = all.iter().copied().find(|&other| !other.agrees_with(all[0])).map(Meaning::origin);
-            let is_struct = matches!(self.scopes.lookup(name), Some((Binding::HostType(position), _)) if (position < set.preferred_structs) == is_preferred);
+            let is_struct = match self.scopes.lookup(name) {
+                Some((Binding::HostType(position), _)) => (position < set.preferred_structs) == is_preferred,
+                _ => false,
+            };
             if let Some(rival) = rival.or(is_struct.then_some("a struct")) {
                 let note = format!(
                     "both `{}` and `{rival}` declare it in Rust; rename one, or choose with `ProgramBuilder::with_type` or \

@@ -131,7 +131,7 @@ impl Checker<'_> {
         self.value(kind, ty, span)
     }
 
-    pub fn address_of(&mut self, operand: ExprId, span: Span) -> ExprId {
+    fn address_of(&mut self, operand: ExprId, span: Span) -> ExprId {
         let target = self.module[operand].ty;
         let ty = if target == Types::UNKNOWN { target } else { self.module.types.pointer(target) };
         self.value(ExprKind::AddressOf(operand), ty, span)
@@ -241,7 +241,7 @@ impl Checker<'_> {
             let arguments: Vec<_> = operands.iter().map(|&value| Argument::as_written(module, value)).collect();
             function = resolve(module, family, &arguments);
             // Where the overload is in doubt, the type is still sure if all have the same.
-            let is_open = builtin_function(module.spelling(module.families[family].name)).is_some();
+            let is_open = builtin_function(module.family_name(family)).is_some();
             let candidates =
                 module.families[family].functions.iter().filter(|&&id| function.map_or(!is_open, |it| it == id));
             let mut results = candidates.filter_map(|&id| Some(module.prototype(id)?.result));

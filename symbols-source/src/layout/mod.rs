@@ -110,6 +110,12 @@ pub enum ImageAccess {
     ReadWrite,
 }
 
+impl ImageAccess {
+    pub(crate) fn keyword(self) -> &'static str {
+        ["__read_only", "__write_only", "__read_write"][self as usize]
+    }
+}
+
 /// How many dimensions an image has, and whether it is an array of such layers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]

@@ -123,8 +123,7 @@ impl Walk<'_> {
             }
             Some(Some(object)) if object.is_static => None,
             Some(Some(object)) => exported.map(Home::Exported).or_else(|| {
-                let is_opencls =
-                    own.dialect == Dialect::OpenCl && (is_drivers || (object.is_function && text.starts_with("__")));
+                let is_opencls = own.dialect == Dialect::OpenCl && object.is_function && text.starts_with("__");
                 let library =
                     library().filter(|_| !(object.is_rusts || (own.dialect == Dialect::OpenCl && is_drivers)));
                 library.or((object.is_rusts || is_drivers || is_opencls).then_some(Home::Outside))
@@ -169,8 +168,7 @@ impl Walk<'_> {
                 )
             }),
         ];
-        let all = std::iter::once(self.fault(unit, at, message)).chain(notes.into_iter().flatten());
-        all.rev().reduce(|later, earlier| earlier.with_note(later)).unwrap_or_else(|| self.fault(unit, at, ""))
+        self.fault(unit, at, message).with_notes(notes.into_iter().flatten().collect())
     }
 
     /// The names that lead from a kernel to this one.

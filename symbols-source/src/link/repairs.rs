@@ -80,6 +80,7 @@ impl Repairs {
     fn expression(&mut self, module: &Module, id: ExprId) {
         let is_callee =
             |parent: ExprId| matches!(module[parent].kind, ExprKind::Call { callee, .. } if module.inner(callee) == id);
+        let is_real = |id: ExprId| matches!(module.types.kind(module[id].ty), TypeKind::Scalar(it) if !it.is_integer());
         match module[id].kind {
             ExprKind::Function(_) if !module[module.outer(id)].parent.is_some_and(is_callee) => {
                 self.obstacles.push((module[id].span.start, "a pointer to a function"))
@@ -96,8 +97,7 @@ impl Repairs {
                 self.replace(module[id].span, vec![Piece::Text(format!("\"{}\"", as_written(module.spelling(name))))])
             }
             // OpenCL C takes no real number there.
-            ExprKind::Conditional { condition, then: Some(_), .. } if matches!(module.types.kind(module[condition].ty), TypeKind::Scalar(scalar) if !scalar.is_integer()) =>
-            {
+            ExprKind::Conditional { condition, then: Some(_), .. } if is_real(condition) => {
                 let Span { start, end } = module[condition].span;
                 self.replace(
                     Span::new(start, start),

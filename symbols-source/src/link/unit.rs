@@ -12,7 +12,7 @@ use crate::preprocess::Directive;
 use crate::sorting::sort_by_key;
 use crate::sources::Dialect;
 use crate::syntax::{
-    At, Class, Declarator, Declared, ExprKind, FileName, Id, Module, Naming, Site, Span, SpecifierKind, Variable,
+    At, Declarator, Declared, ExprKind, FileName, Id, Module, Naming, Site, Span, SpecifierKind, Variable,
 };
 use crate::token::Token;
 
@@ -203,7 +203,7 @@ impl Unit {
         let list = declarator.parameters.as_ref();
         let parameters = list.map(|list| Span::new(list.open + 1, text.partner(list.open))).unwrap_or_default();
         let is_open = self.dialect == Dialect::C && list.is_some() && parameters.is_empty() && !is_defined;
-        let is_symbol = |id: Id<Variable>| matches!(module.variables[id].class, Class::Mutable | Class::Constant);
+        let is_symbol = |id: Id<Variable>| module.variables[id].class.is_symbol();
         let new = Object {
             at,
             is_defined,

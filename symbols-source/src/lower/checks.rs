@@ -58,14 +58,8 @@ impl Checks {
                 continue;
             }
             let spelled = printer.name(types.bare(types.innermost(ty)), spaces);
-            let offset_bytes = |name| {
-                types
-                    .path(id, name)
-                    .map(|(record, index)| types.records[record].members[index].offset_bytes)
-                    .sum::<usize>()
-            };
             let mut members: Vec<_> =
-                record.indices.keys().map(|&name| (offset_bytes(name), module.spelling(name))).collect();
+                record.indices.keys().map(|&name| (types.offset_bytes(id, name), module.spelling(name))).collect();
             sort_by_key(&mut members, Clone::clone);
             let offsets = members
                 .into_iter()

@@ -56,7 +56,7 @@ pub fn new_name(
     instance: Id<Instance>,
 ) -> Option<String> {
     let &Instance { function, number, .. } = facts.spaces.instance(instance);
-    let (family, name) = (module.functions[function].family, module.spelling(module.family_of(function).name));
+    let (family, name) = (module.functions[function].family, module.function_name(function));
     let position = module.families[family]
         .functions
         .iter()
@@ -143,7 +143,7 @@ pub fn call(
         let argument =
             |&value: &ExprId| Argument { value, space: facts.spaces.of_target(module, scope.instance, value) };
         function = resolve(module, family, &module.lists[arguments].iter().map(argument).collect::<Vec<_>>());
-        let name = module.spelling(module.families[family].name);
+        let name = module.family_name(family);
         function.ok_or_else(|| {
             module.fault(
                 id,

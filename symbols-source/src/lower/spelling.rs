@@ -153,11 +153,7 @@ impl<'a> Spelling<'a> {
             Hidden::Table(slot) => pointer(self.hidden("copy", slot)),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {
-                format!(
-                    "{} {} {name}",
-                    ["__read_only", "__write_only", "__read_write"][access as usize],
-                    self.slots[slot].ty
-                )
+                format!("{} {} {name}", access.keyword(), self.slots[slot].ty)
             }
             Hidden::Sampler(_) => format!("sampler_t {name}"),
             Hidden::Value(slot) if !is_aggregate(&self.slots[slot].ty) => self.declare(&self.slots[slot].ty, name),

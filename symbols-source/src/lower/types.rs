@@ -127,7 +127,12 @@ impl<'a> TypePrinter<'a> {
             let kind = types.kind(ty);
             if let Some(alias) = self.usable_alias(ty, qualifiers, spaces) {
                 let space = qualifiers.space.filter(|_| alias.space.is_none());
-                let is_meant = |what| matches!(what, Shadowed::Typedef(named) if types.get(named).alias == Some(alias) && types.bare(named) == types.bare(ty));
+                let is_meant = |what| match what {
+                    Shadowed::Typedef(named) => {
+                        types.get(named).alias == Some(alias) && types.bare(named) == types.bare(ty)
+                    }
+                    _ => false,
+                };
                 let name = module.spelling(alias.name);
                 out.base =
                     words(Qualifiers { space, ..qualifiers }) + &self.shadows.avoid(name, name.to_owned(), is_meant);
@@ -240,7 +245,7 @@ impl<'a> TypePrinter<'a> {
 /// Each with a space after it.
 fn words(Qualifiers { space, access, is_const, is_volatile, is_restrict }: Qualifiers) -> String {
     let mut words = space.map(|space| format!("__{} ", space.name())).unwrap_or_default();
-    words.extend(access.map(|access| ["__read_only ", "__write_only ", "__read_write "][access as usize]));
+    words.extend(access.map(|access| format!("{} ", access.keyword())));
     words.extend(
         [(is_const, "const "), (is_volatile, "volatile "), (is_restrict, "restrict ")]
             .into_iter()

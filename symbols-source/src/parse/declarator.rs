@@ -227,7 +227,10 @@ impl Parser<'_> {
             match self.peek() {
                 n::RPAREN => {}
                 n::COMMA if self.at + 1 < close => self.at += 1,
-                n::COMMA => return Err((self.at += 1, self.expected("a parameter")).1),
+                n::COMMA => {
+                    self.at += 1;
+                    return Err(self.expected("a parameter"));
+                }
                 n::SEMICOLON => return Err(self.text().fault(self.at, "unexpected `;` in a parameter list")),
                 n::ASSIGN => return Err(self.text().fault(self.at, "a parameter cannot have a default value")),
                 _ => return Err(self.expected("`,` or `)`")),

@@ -149,19 +149,14 @@ impl Parser<'_> {
             .map(|id| module[id].ty)
             .or(type_name.map(|name| module.declarators[name].ty))
             .unwrap_or(Types::UNKNOWN);
-        let (value, ty) = match (self.keyword(span.start), module.types.kind(of)) {
-            (Some(Keyword::Sizeof), _) => (module.types.size_bytes(of), module.types.size()),
-            (Some(Keyword::VecStep), TypeKind::Vector(_, lanes)) => {
-                (Some(lanes.next_power_of_two().into()), module.types.size())
-            }
-            (Some(Keyword::VecStep), kind) => (matches!(kind, TypeKind::Scalar(_)).then_some(1), module.types.size()),
+        let value = match (self.keyword(span.start), module.types.kind(of)) {
+            (Some(Keyword::Sizeof), _) => module.types.size_bytes(of),
+            (Some(Keyword::VecStep), TypeKind::Vector(_, lanes)) => Some(lanes.next_power_of_two().into()),
+            (Some(Keyword::VecStep), kind) => matches!(kind, TypeKind::Scalar(_)).then_some(1),
             // A variable or a member can have an alignment that its type does not show.
-            _ => (
-                module.types.layout(of).filter(|_| operand.is_none()).map(|layout| layout.align_bytes),
-                module.types.size(),
-            ),
+            _ => module.types.layout(of).filter(|_| operand.is_none()).map(|layout| layout.align_bytes),
         };
-        self.check.value(ExprKind::Query { operand, type_name, value }, ty, span)
+        self.check.value(ExprKind::Query { operand, type_name, value }, module.types.size(), span)
     }
 
     /// Whether the `(` at `open` holds a type. `(U)` of an unknown word does if `before_operand` and one can follow.
@@ -285,7 +280,7 @@ impl Parser<'_> {
 
     fn call(&mut self, callee: ExprId) -> Result<ExprId> {
         let module = &self.check.module;
-        let may_be_macro = module.driver_name(callee).is_some() && module.builtin(callee).is_none();
+        let may_be_macro = module.may_be_macro(callee);
         if may_be_macro && let Some(operands) = self.loose_tokens(module[callee].span.start) {
             return Ok(self.opaque(&operands, self.since(self.check.module[callee].span.start)));
         }

@@ -39,7 +39,10 @@ impl Following {
         let family = module.functions[kernel].family;
         let mut used = PointerUse { may_write: self.indirection.writes[family], ..PointerUse::default() };
         if self.encodes[family] && self.indirection.keeps[family] {
-            let escapes = |id: Id<Declarator>| matches!(module.declarators[id].declares, Declared::Variable(variable) if self.indirection.escapes[variable]);
+            let escapes = |id: Id<Declarator>| match module.declarators[id].declares {
+                Declared::Variable(variable) => self.indirection.escapes[variable],
+                _ => false,
+            };
             let parameters = module.parameters(kernel).iter().enumerate();
             used.stored_parameters = parameters.filter(|&(_, &id)| escapes(id)).map(|(position, _)| position).collect();
             used.stored_slots = uses.iter().filter(|it| it.escapes).map(|it| it.slot).chain(tables).collect();

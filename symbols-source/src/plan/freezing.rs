@@ -56,10 +56,17 @@ struct Part {
     shape: Shape,
 }
 
+/// A site whose part a kernel may freeze.
+struct Candidate {
+    site: Site,
+    /// How kernels spell the part.
+    name: String,
+    decision: Option<Decision>,
+}
+
 /// The sites of one reference.
 struct Read {
-    /// Each with its part's name, and what it decides.
-    sites: Vec<(Site, String, Option<Decision>)>,
+    sites: Vec<Candidate>,
     /// Whether the symbol is not needed there once they are frozen.
     is_covered: bool,
 }
@@ -112,8 +119,7 @@ pub fn choose(
                 by_slot.entry((slot, *is_asked)).or_default().push(read);
             }
         }
-        let written: rustc_hash::FxHashSet<_> =
-            kernel.uses.iter().filter(|it| it.may_write).map(|it| it.slot).collect();
+        let written: FxHashSet<_> = kernel.uses.iter().filter(|it| it.may_write).map(|it| it.slot).collect();
         for ((slot, is_asked), reads) in by_slot {
             let obstacle = match () {
                 () if input.options.has(Options::NO_OPTIMIZE) => Some(DISABLED),
@@ -124,12 +130,14 @@ pub fn choose(
             kernel.unfrozen.extend(flaw.filter(|_| is_asked).map(|why| (slot, why)));
             let sites = || reads.iter().filter_map(|read| read.as_ref().ok()).flat_map(|read| &read.sites);
             let mut chosen = BTreeMap::new();
-            for (site, name, decision) in sites().filter(|it| obstacle.is_none() && (is_asked || it.2.is_some())) {
+            for Candidate { site, name, decision } in
+                sites().filter(|it| obstacle.is_none() && (is_asked || it.decision.is_some()))
+            {
                 let weightiest = &mut chosen.entry(site.part).or_insert((name, None)).1;
                 *weightiest = (*weightiest).max(*decision);
             }
             let covers_slot = reads.iter().all(|read| read.as_ref().is_ok_and(|read| read.is_covered))
-                && sites().all(|(site, ..)| chosen.contains_key(&site.part));
+                && sites().all(|it| chosen.contains_key(&it.site.part));
             let is_frozen = is_asked || input.options.has(Options::FREEZE);
             frozen.extend(chosen.keys().copied().filter(|_| is_frozen));
             let list = if is_frozen { &mut kernel.frozen } else { &mut kernel.worth_freezing };
@@ -143,7 +151,7 @@ pub fn choose(
             }));
         }
     }
-    let sites = reads.into_iter().filter_map(|read| read?.1.ok()).flat_map(|read| read.sites).map(|(site, ..)| site);
+    let sites = reads.into_iter().filter_map(|read| read?.1.ok()).flat_map(|read| read.sites).map(|it| it.site);
     let mut sites: Vec<_> = sites.filter(|site| frozen.contains(&site.part)).collect();
     sort_by_key(&mut sites, |site| site.expression);
     Freezing { shapes: finder.parts.iter().map(|part| part.shape).collect(), sites }
@@ -162,7 +170,7 @@ impl Finder<'_> {
     fn asked(&mut self, slot: usize, reference: &Reference<'_>) -> Result<Read, &'static str> {
         let fixed = self.fixed(slot, reference)?;
         let site = self.site(slot, &fixed, String::new())?;
-        Ok(Read { sites: vec![(site, fixed.name, None)], is_covered: true })
+        Ok(Read { sites: vec![Candidate { site, name: fixed.name, decision: None }], is_covered: true })
     }
 
     fn picked(&mut self, slot: usize, reference: &Reference<'_>) -> Result<Read, &'static str> {
@@ -172,8 +180,8 @@ impl Finder<'_> {
         if types.is_integral(types.innermost(fixed.ty)) {
             let is_small = types.size_bytes(fixed.ty) <= Some(MOST_PICKED_BYTES);
             let site = self.site(slot, &fixed, String::new()).ok().filter(|_| is_small && !reference.is_divergent);
-            let decision = decisions.of_expression[whole];
-            return Ok(Read { sites: vec![(site.ok_or(NOT_SMALL)?, fixed.name, decision)], is_covered: true });
+            let (site, decision) = (site.ok_or(NOT_SMALL)?, decisions.of_expression[whole]);
+            return Ok(Read { sites: vec![Candidate { site, name: fixed.name, decision }], is_covered: true });
         }
         // The struct is copied, and the copy is given the members that decide something wherever they are read.
         let (mut sites, mut pending) = (Vec::new(), vec![fixed.clone()]);
@@ -191,7 +199,7 @@ impl Finder<'_> {
                 match decisions.of_member(id, name).filter(|_| types.is_integral(member.ty)) {
                     Some(decision) if !types.holds_pointer(fixed.ty) => {
                         let site = self.site(slot, &inner, inner.name[fixed.name.len()..].to_owned())?;
-                        sites.push((site, inner.name, Some(decision)));
+                        sites.push(Candidate { site, name: inner.name, decision: Some(decision) });
                     }
                     _ => pending.push(inner),
                 }
@@ -250,11 +258,9 @@ fn step(module: &Module, id: ExprId, whole: TypeId) -> Option<(usize, String)> {
     let types = &module.types;
     match (module[id].kind, types.kind(whole)) {
         (ExprKind::Paren(_), _) => Some((0, String::new())),
-        (ExprKind::Member { name, .. }, TypeKind::Record(record)) => {
-            let offsets =
-                types.path(record, name).map(|(record, index)| types.records[record].members[index].offset_bytes);
-            types.records[record].layout.map(|_| (offsets.sum(), format!(".{}", module.spelling(name))))
-        }
+        (ExprKind::Member { name, .. }, TypeKind::Record(record)) => types.records[record]
+            .layout
+            .map(|_| (types.offset_bytes(record, name), format!(".{}", module.spelling(name)))),
         (ExprKind::Index { index, .. }, TypeKind::Array(element, Length::Known(length))) => {
             let index = usize::try_from(integer(module, index)?).ok().filter(|&index| index < length)?;
             Some((index * types.size_bytes(element)?, format!("[{index}]")))

@@ -108,9 +108,7 @@ impl<'a> Evaluation<'a> {
                 (module.types.size_bytes(ty).unwrap_or(0), module.local_names.partition_point(|&at| at < span.start));
             // The expression is moved out of its function, where the names around it mean nothing, or something else.
             let is_local = module.local_names.get(next_local).is_some_and(|&at| at < span.end);
-            if is_local
-                || matches!(module.types.kind(ty), TypeKind::Scalar(Scalar::Half) | TypeKind::Vector(Scalar::Half, _))
-            {
+            if is_local || module.types.has_lanes_of(ty, Scalar::Half) {
                 let (text, ty) = (module.text.spell(span), Exporter::describe(module, ty));
                 return Err(module
                     .text
@@ -222,13 +220,13 @@ impl Writer<'_> {
             (Init::Expr(value), _) => evaluate_for(module, value, ty),
             (Init::Number(at), _) => {
                 let text = module.text.spelling(span(module, init).end - 1);
-                let is_half = matches!(kind, TypeKind::Scalar(Scalar::Half) | TypeKind::Vector(Scalar::Half, _));
+                let is_half = module.types.has_lanes_of(ty, Scalar::Half);
                 if let Some(digits) = text.strip_suffix(['h', 'H']).filter(|_| is_half) {
                     let sign = if module.text.name(at) == n::MINUS { -1.0 } else { 1.0 };
                     return Some(Constant::Number(Value::Double(sign * literal::double(digits)?)));
                 }
                 // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
-                let is_double = matches!(kind, TypeKind::Scalar(Scalar::Double) | TypeKind::Vector(Scalar::Double, _));
+                let is_double = module.types.has_lanes_of(ty, Scalar::Double);
                 let value = Value::number(text, module.language.has_double_literals)?;
                 let is_sure = module.language.has_double_literals
                     || !is_double

@@ -6,8 +6,7 @@ use super::passing::Reach;
 use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
 use crate::launch::{KernelPlan, Parameter, SlotUse};
-use crate::layout::Space;
-use crate::layout::Type;
+use crate::layout::{Space, Type};
 use crate::names::{DYNAMIC_SHARED, as_written};
 use crate::options::Options;
 use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
@@ -91,7 +90,7 @@ pub fn sum_up(
             frozen: Vec::new(),
             worth_freezing: Vec::new(),
             unfrozen: Vec::new(),
-            name: module.spelling(module.families[family].name).to_owned(),
+            name: module.family_name(family).to_owned(),
             parameters,
             hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),
             uses: uses.into_values().collect(),

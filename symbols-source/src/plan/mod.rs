@@ -99,10 +99,12 @@ pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> R
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
     checked(&mut faults)?;
     let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
-    for ((plan, reach), following) in kernels.iter_mut().zip(&reaches).zip(following.iter().cycle()) {
-        let tables = placement.tables.filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
-        plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
-        plan.pointers.iter_mut().for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
+    if let Some(following) = &following {
+        for (plan, reach) in kernels.iter_mut().zip(&reaches) {
+            let tables = placement.tables.filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
+            plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
+            plan.pointers.iter_mut().for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
+        }
     }
     let may_pick = references.iter().any(|reference| freezing::may_be_picked(input, slots, reference));
     let decisions = may_pick.then(|| decisions(input.module, &varies));

@@ -132,7 +132,7 @@ fn over_limit(
     slot: Option<&Slot>,
     limit: &str,
 ) -> Fault {
-    let (name, most_bytes) = (module.spelling(module.family_of(kernel).name), environment.device.most_argument_bytes);
+    let (name, most_bytes) = (module.function_name(kernel), environment.device.most_argument_bytes);
     let message = match slot {
         Some(Slot { name: symbol, .. }) if own_bytes <= most_bytes => format!(
             "the kernel `{name}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and \

@@ -163,7 +163,7 @@ fn place_symbols(
         placement.homes[id] = Some(Home { slot: index, offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start) });
         let name = match variable.function {
             Some(function) => {
-                format!("{}::{}", module.spelling(module.family_of(function).name), module.variable_name(id))
+                format!("{}::{}", module.function_name(function), module.variable_name(id))
             }
             None => module.variable_name(id).to_owned(),
         };

@@ -156,7 +156,10 @@ fn interleave(module: &Module, slots: Slots<'_>, references: &mut [Reference<'_>
     let is_element = |reference: &Reference<'_>| {
         let mut array = reference.used.name;
         while module.types.is_array(module[array].ty) {
-            let is_subscript = |&above: &_| matches!(module[above].kind, ExprKind::Index { base, .. } if base == array && module[above].span.start == module[array].span.start);
+            let is_subscript = |&above: &_| {
+                matches!(module[above].kind, ExprKind::Index { base, .. } if base == array)
+                    && module[above].span.start == module[array].span.start
+            };
             let Some(element) = module[array].parent.filter(is_subscript) else { return false };
             array = element;
         }

@@ -122,7 +122,7 @@ impl Signatures {
     fn check_declarations(&self, module: &Module, faults: &mut Vec<Fault>) {
         for (id, declarator) in module.declarators.iter() {
             let Declared::Function(function) = declarator.declares else { continue };
-            let (family, name) = (module.functions[function].family, module.spelling(module.family_of(function).name));
+            let (family, name) = (module.functions[function].family, module.function_name(function));
             let message = match &declarator.parameters {
                 _ if !self.is_changed(module, family) => continue,
                 _ if module.families[family].is_overloadable
@@ -154,7 +154,7 @@ impl Signatures {
     }
 
     fn check_call(&self, module: &Module, mention: ExprId, family: Id<Family>) -> Option<Fault> {
-        let (name, functions) = (module.spelling(module.families[family].name), &module.families[family].functions);
+        let (name, functions) = (module.family_name(family), &module.families[family].functions);
         let message = match module[module.outer(mention)].parent.map(|parent| module[parent].kind) {
             _ if !self.is_changed(module, family) => return None,
             Some(ExprKind::Call { callee, arguments, .. }) if module.inner(callee) == mention => {

@@ -10,8 +10,7 @@ use super::directive::Test;
 use super::driver::is_operator;
 use crate::diagnostic::{Fault, Result};
 use crate::names::n;
-use crate::sources::Dialect;
-use crate::sources::Pos;
+use crate::sources::{Dialect, Pos};
 use crate::token::{Kind, Token, spell};
 
 impl Preprocessor<'_> {

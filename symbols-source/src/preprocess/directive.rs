@@ -9,8 +9,7 @@ use crate::lex::Lexer;
 use crate::literal;
 use crate::names::n;
 use crate::options::MacroOption;
-use crate::sources::Dialect;
-use crate::sources::Pos;
+use crate::sources::{Dialect, Pos};
 use crate::token::{Kind, Spacing, Token, spell};
 
 /// An `#if` whose `#endif` is still to come.

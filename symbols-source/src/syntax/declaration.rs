@@ -148,6 +148,10 @@ impl Class {
         matches!(self, Self::Table { .. })
     }
 
+    pub fn is_symbol(self) -> bool {
+        matches!(self, Self::Mutable | Self::Constant)
+    }
+
     /// Whether it is data that outlives a call.
     pub fn is_static(self) -> bool {
         matches!(self, Self::Mutable | Self::Constant | Self::Table { .. })

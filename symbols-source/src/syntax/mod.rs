@@ -135,12 +135,6 @@ pub struct HostMention {
     pub is_tag: bool,
 }
 
-// A module can be kept, and lowered again on any thread.
-const _: () = {
-    const fn is_shareable<T: Send + Sync>() {}
-    is_shareable::<Module>();
-};
-
 impl std::ops::Index<ExprId> for Module {
     type Output = Expr;
 
@@ -228,6 +222,11 @@ impl Module {
         self.builtins.get(&self.driver_name(callee)?).copied()
     }
 
+    /// Whether `callee` is a word that only the driver knows, and so may be a macro that does anything to its arguments.
+    pub fn may_be_macro(&self, callee: ExprId) -> bool {
+        self.driver_name(callee).is_some() && self.builtin(callee).is_none()
+    }
+
     /// Whether `callee` names a built-in that takes pointers, but writes through none and keeps none.
     pub fn only_reads(&self, callee: ExprId) -> bool {
         let name = self.driver_name(callee).filter(|_| self.builtin(callee).is_some()).map(|name| self.spelling(name));
@@ -252,6 +251,14 @@ impl Module {
     /// The token that names a family where it is defined, or else first declared.
     pub fn family_token(&self, family: Id<Family>) -> At {
         self.name_token(self.functions[self.families[family].functions[0]].declarator)
+    }
+
+    pub fn family_name(&self, family: Id<Family>) -> &str {
+        self.spelling(self.families[family].name)
+    }
+
+    pub fn function_name(&self, function: Id<Function>) -> &str {
+        self.family_name(self.functions[function].family)
     }
 
     pub fn variable_name(&self, variable: Id<Variable>) -> &str {

@@ -315,6 +315,11 @@ impl Types {
         self.is_integer(id) || matches!(self.kind(id), TypeKind::Vector(scalar, _) if scalar.is_integer())
     }
 
+    /// Whether it is this number type, or a vector of it.
+    pub fn has_lanes_of(&self, id: TypeId, scalar: Scalar) -> bool {
+        matches!(self.kind(id), TypeKind::Scalar(own) | TypeKind::Vector(own, _) if own == scalar)
+    }
+
     /// Whether it is an integer with room for an address.
     pub fn is_wide(&self, id: TypeId) -> bool {
         self.is_integer(id) && self.size_bytes(id) >= Some(self.pointer_size_bytes)
@@ -365,6 +370,11 @@ impl Types {
 
     pub fn size_bytes(&self, id: TypeId) -> Option<usize> {
         self.layout(id).map(|layout| layout.size_bytes)
+    }
+
+    /// Where the member `name` is, if the record has a layout and such a member.
+    pub fn offset_bytes(&self, record: Id<Record>, name: Name) -> usize {
+        self.path(record, name).map(|(record, index)| self.records[record].members[index].offset_bytes).sum()
     }
 
     /// The members that lead from `record` to its member `name`, through any anonymous ones.

@@ -1,7 +1,6 @@
 //! Variables that stand for address spaces, and the classes of them that must be equal.
 
 use crate::layout::Space;
-use crate::sorting::sort_by_key;
 use crate::syntax::{Arena, ExprId, Id, Language, Module, TypeKind};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -135,9 +134,8 @@ impl Classes {
                 (self.root(id), other)
             }
             (Term::Variable(a), Term::Variable(b)) => {
-                let mut roots = [self.root(a), self.root(b)];
-                sort_by_key(&mut roots, |&root| self.classes[root].rank);
-                let [lower, higher] = roots;
+                let (a, b) = (self.root(a), self.root(b));
+                let (lower, higher) = if self.classes[a].rank <= self.classes[b].rank { (a, b) } else { (b, a) };
                 if lower == higher {
                     return None;
                 }
@@ -158,7 +156,7 @@ impl Classes {
     }
 
     /// The space of a class that has these origins.
-    pub fn settle(&self, origins: &Origins) -> Space {
+    fn settle(&self, origins: &Origins) -> Space {
         let mut spaces = spaces(origins);
         match (spaces.next(), spaces.next()) {
             (Some(Space::Constant), None) => Space::Constant,

@@ -179,18 +179,13 @@ impl<'a> Flows<'a> {
             "one pointer would hold both `{}` addresses, but in OpenCL C it has one address space; use a pointer for each",
             names.join("` and `")
         );
-        let notes = found.into_iter().rev().map(|(origin, name)| {
+        let because = found.into_iter().map(|(origin, name)| {
             let text: String = module.text.spell(module[origin].span).chars().take(60).collect();
             module.fault(origin, format!("it is `{name}` because of `{text}`"))
         });
         let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive or nested";
-        is_shared
-            .then(|| module.fault(value, shared))
-            .into_iter()
-            .chain(notes)
-            .chain([module.fault(value, message)])
-            .reduce(|later, earlier| earlier.with_note(later))
-            .unwrap_or_else(|| module.fault(value, ""))
+        let notes = because.chain(is_shared.then(|| module.fault(value, shared))).collect();
+        module.fault(value, message).with_notes(notes)
     }
 
     fn unify_all(&mut self, a: Terms, b: Terms, value: ExprId) {

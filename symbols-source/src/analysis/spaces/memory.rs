@@ -8,7 +8,7 @@ use super::flows::{Flows, part_of};
 use crate::analysis::access::{Access, Effect};
 use crate::device::Device;
 use crate::layout::Space;
-use crate::syntax::{Class, Declarator, Expr, ExprId, ExprKind, Id, Module, Record, TypeId, Variable};
+use crate::syntax::{Declarator, Expr, ExprId, ExprKind, Id, Module, Record, TypeId, Variable};
 
 #[derive(Default)]
 pub struct Memory {
@@ -46,7 +46,7 @@ pub fn note_writes(flows: &mut Flows<'_>, id: ExprId) {
             flows.lose_track(operand)
         }
         ExprKind::Call { callee, arguments, function: None } if !module.only_reads(callee) => {
-            let is_macro = module.driver_name(callee).is_some() && module.builtin(callee).is_none();
+            let is_macro = module.may_be_macro(callee);
             for &argument in &module.lists[arguments] {
                 flows.lose_track(argument);
                 if is_macro && module[argument].is_lvalue && module.types.target(module[argument].ty).is_none() {
@@ -80,7 +80,7 @@ pub fn settle_memory(
         |id| flows.homes.get(&id).and_then(|&home| flows.classes.class(home)).is_some_and(|it| it.is_written);
     let candidates = module.variables.iter().filter(|&(id, it)| it.may_be_table && it.is_defined && !is_written(id));
     let mut memory = Memory { read_only: candidates.map(|(id, _)| id).collect(), ..Memory::default() };
-    let is_symbol = |id: Id<Variable>| matches!(module.variables[id].class, Class::Mutable | Class::Constant);
+    let is_symbol = |id: Id<Variable>| module.variables[id].class.is_symbol();
 
     let named = |(id, it): (ExprId, &Expr)| {
         if let ExprKind::Variable(variable, _) = it.kind { Some((variable, id)) } else { None }
