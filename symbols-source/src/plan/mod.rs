@@ -5,6 +5,7 @@
 //! the program's whole `constant` address space *moves* to `global const`, so that every pointer keeps working.
 
 mod budget;
+mod bytes;
 mod following;
 mod freezing;
 mod initial;

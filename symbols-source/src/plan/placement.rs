@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Input;
-use super::initial::{Deferred, Evaluation, Link, no_address};
+use super::bytes::no_address;
+use super::initial::{Deferred, Evaluation, Link};
 use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
 use super::pointers::encoded;
 use crate::analysis::{Access, Effect};
