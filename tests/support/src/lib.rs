@@ -16,6 +16,7 @@ mod device;
 pub mod generate;
 #[cfg(feature = "device")]
 pub mod harness;
+#[cfg(feature = "device")]
 pub mod libraries;
 #[cfg(feature = "device")]
 mod process;
