@@ -125,7 +125,7 @@ impl<'a> Reader<'a> {
             }
             #[cfg(not(feature = "cuda"))]
             Dialect::Cuda => {
-                let _ = (environment, purpose);
+                let _ = (environment, purpose, &options.instance);
                 Err(vec![Diagnostic::error(format!(
                     "`{}` is CUDA, which needs the crate's feature `cuda`",
                     source.name
