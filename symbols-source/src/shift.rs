@@ -11,13 +11,13 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::catalog::Catalog;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
 use crate::options::Options;
 use crate::preprocess::DriverMacros;
-use crate::read::{Reader, Request};
+use crate::read::Reader;
+use crate::request::Request;
 use crate::sorting::sort_by_key;
 use crate::sources::Source;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
@@ -33,18 +33,8 @@ pub struct Shifted {
 /// `text` and `prefix` are those of a [`Translation`](crate::Translation), and `options` what the driver is given.
 pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result<Shifted, Vec<Diagnostic>> {
     let options = Options::parse(options).map_err(|error| vec![error])?.memory_only();
-    let (source, catalog, mut driver) = (Source::new("<translated>", text), Catalog::default(), DriverMacros::new());
-    let request = Request {
-        source: &source,
-        linked: &[],
-        headers: &[],
-        options: &options,
-        catalog: &catalog,
-        symbols: &[],
-        types: &[],
-        preferred: Default::default(),
-        device,
-    };
+    let (source, mut driver) = (Source::new("<translated>", text), DriverMacros::new());
+    let request = Request::alone(&source, &options, device);
     let structs = request.structs();
     let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
     let mut reader = Reader::new(&[], &mut driver);
@@ -73,7 +63,7 @@ pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result
         out.extend([&source.text[copied..start], &replacement]);
         copied = start + tokens.map(|at| module.text.spelling(at).len()).sum::<usize>();
     }
-    let name = |kernel| module.spelling(module.family_of(kernel).name).to_owned();
+    let name = |kernel| module.function_name(kernel).to_owned();
     Ok(Shifted {
         text: out + &source.text[copied..],
         kernels: module.kernels().map(|id| (name(id), shifted[id].clone())).collect(),

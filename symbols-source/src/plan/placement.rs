@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::Input;
-use super::initial::{Deferred, Evaluation, Link, no_address};
+use super::bytes::no_address;
+use super::initial::{Deferred, Evaluation, Link};
 use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
 use super::pointers::encoded;
 use crate::analysis::{Access, Effect};
@@ -163,7 +164,7 @@ fn place_symbols(
         placement.homes[id] = Some(Home { slot: index, offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start) });
         let name = match variable.function {
             Some(function) => {
-                format!("{}::{}", module.spelling(module.family_of(function).name), module.variable_name(id))
+                format!("{}::{}", module.function_name(function), module.variable_name(id))
             }
             None => module.variable_name(id).to_owned(),
         };

@@ -10,8 +10,7 @@ use super::directive::Test;
 use super::driver::is_operator;
 use crate::diagnostic::{Fault, Result};
 use crate::names::n;
-use crate::sources::Dialect;
-use crate::sources::Pos;
+use crate::sources::{Dialect, Pos};
 use crate::token::{Kind, Token, spell};
 
 impl Preprocessor<'_> {
@@ -21,7 +20,7 @@ impl Preprocessor<'_> {
             return Ok(self.is_defined(name) == (test == Test::Defined));
         }
         let operands = self.isolated(line, pos, Self::operands)?;
-        match evaluate(&operands, &self.out.names) {
+        match evaluate(&operands, &self.out.names, self.dialect) {
             // A wrong guess can make a good line look bad, and later lines may have more to ask.
             Err(_) if self.questions.is_guessing() => Ok(false),
             result => result,
