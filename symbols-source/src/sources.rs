@@ -86,7 +86,7 @@ impl Source {
     pub(crate) fn dialect(&self) -> Result<Dialect, String> {
         match Path::new(&self.name).extension().and_then(|extension| extension.to_str()) {
             Some("c") => Ok(Dialect::C),
-            Some("cu") => Ok(Dialect::Cuda),
+            Some("cu" | "CU") => Ok(Dialect::Cuda),
             Some("cl" | "ocl" | "clc") => Ok(Dialect::OpenCl),
             _ => Err(format!(
                 "cannot link `{}`: a unit's name must end with `.cl` for OpenCL C, `.c` for C, or `.cu` for CUDA",

@@ -64,7 +64,7 @@ impl Program {
                 .eq(name.bytes().filter(|&it| it != b' ' || !title.ends_with([')', '>'])))
         };
         let Some((number, Entry { plan, kernel, .. })) =
-            self.0.kernels.iter().enumerate().find(|(_, it)| is_named(&it.title))
+            self.0.kernels.iter().enumerate().find(|(_, it)| is_named(&it.title) || it.plan.name == name)
         else {
             let templates = self.0.templates.iter().flat_map(|it| &it.names).map(String::as_str);
             return match self.0.templates.as_ref().filter(|templates| templates.has(name)) {
