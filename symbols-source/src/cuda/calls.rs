@@ -1,6 +1,6 @@
 //! Calls of functions, member functions and overloaded operators.
 
-use super::code::{Expr, Form, Mark, fill, grouped};
+use super::code::{Expr, Form, Mark, fill, grouped, is_order_seen};
 use super::conversions::{Custom, Rank};
 use super::failure::Result;
 use super::functions::Function;
@@ -167,7 +167,16 @@ impl<'a> Translator<'a> {
         if result.class().is_some() {
             self.layout(&result, at)?;
         }
+        // The right side of an assignment comes first.
+        let assigns = item.name.ends_with('=') && !matches!(item.name, "==" | "!=" | "<=" | ">=");
+        let first = match (&mut texts[..], signature.parameters.last()) {
+            ([left, right], Some(last)) if assigns && is_order_seen(left, right) => {
+                Some(self.hoist(right, &last.ty, at)?)
+            }
+            _ => None,
+        };
         let text = format!("{}{}({}{shared})", Mark::Source.of(at), self.functions[function].name, texts.join(", "));
+        let text = if let Some(first) = first { format!("({first}, {text})") } else { text };
         Ok(Expr::declared(&if result.class().is_some() { result } else { result.bare() }, text, false))
     }
 

@@ -139,15 +139,19 @@ impl Expr {
         Self::rvalue(Kind::Void, String::new()).with(Form::Absent)
     }
 
-    /// A static member, whose object is evaluated all the same. Text that may have an effect assigns, steps or calls.
+    /// A static member, whose object is evaluated all the same.
     pub fn after(self, object: Self) -> Self {
-        if !["=", "++", "--", "("].iter().any(|sign| object.text.trim_start_matches("(*").contains(sign)) {
+        if !may_have_effect(&object.text) {
             return self;
         }
         let (first, whole) = (format!("(void){}", grouped(object.text)), self.clone());
         let text = format!("({first}, {})", self.into_value());
         let form = if whole.is_lvalue { Form::After(first, Box::new(whole.clone())) } else { Form::Plain };
         Self { text, constant: None, form, ..whole }
+    }
+
+    pub fn grouped(self) -> Self {
+        Self { text: grouped(self.text), ..self }
     }
 
     pub fn with(self, form: Form) -> Self {
@@ -191,7 +195,28 @@ pub fn spell(value: Value) -> String {
 
 /// The text, fit to be any operand.
 pub fn grouped(text: String) -> String {
-    if text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') { text } else { format!("({text})") }
+    let mut depth = 0;
+    let mut is_inside = |byte| (depth += i32::from(byte == b'(') - i32::from(byte == b')'), depth > 0).1;
+    let is_enclosed = text.starts_with('(')
+        && text.ends_with(')')
+        && !text.contains('"')
+        && text[..text.len() - 1].bytes().all(&mut is_inside);
+    if is_enclosed || text.bytes().all(is_of_word) { text } else { format!("({text})") }
+}
+
+fn is_of_word(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || byte == b'_'
+}
+
+/// Whether it may assign, step or call.
+pub fn may_have_effect(text: &str) -> bool {
+    ["=", "++", "--"].iter().any(|sign| text.contains(sign))
+        || text.as_bytes().windows(2).any(|pair| is_of_word(pair[0]) && pair[1] == b'(')
+}
+
+/// Whether it can matter which side of an assignment is evaluated first.
+pub fn is_order_seen(left: &str, right: &str) -> bool {
+    may_have_effect(left) || (left.contains(['[', '*', '?']) && may_have_effect(right))
 }
 
 /// Replaces each `$0`, `$1` and so on in `template`.

@@ -281,6 +281,11 @@ impl<'a> Translator<'a> {
 
     /// What a cast makes of it. Only `reinterprets` keeps a value's bytes where a conversion would do too.
     pub fn explicit_cast(&mut self, value: Expr, to: &Type, reinterprets: bool, at: At) -> Result<Expr> {
+        // One that changes nothing leaves its operand's text, which `T(a + b)` has not put in parentheses.
+        self.cast_value(value, to, reinterprets, at).map(Expr::grouped)
+    }
+
+    fn cast_value(&mut self, value: Expr, to: &Type, reinterprets: bool, at: At) -> Result<Expr> {
         let (from, target) = (value.ty.decayed(), to.referred().clone());
         let is_pointer = |ty: &Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Null);
         let is_integer = |this: &Self, ty: &Type| this.stored(ty).is_some_and(Number::is_integer);
@@ -308,10 +313,7 @@ impl<'a> Translator<'a> {
             }
             // A bare 0 could not be followed, or added to.
             Kind::Pointer(_) if value.is_null() => Ok(Expr::rvalue(to.bare(), self.cast(to, "0".to_owned()))),
-            _ => {
-                let converted = self.convert(value, to, Custom::Explicit, at)?;
-                Ok(Expr { text: grouped(converted.text), ..converted })
-            }
+            _ => self.convert(value, to, Custom::Explicit, at),
         }
     }
 }

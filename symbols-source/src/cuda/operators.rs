@@ -1,6 +1,6 @@
 //! What each operator gives. C's arithmetic is C++'s, so a built-in one keeps its text.
 
-use super::code::{Expr, Form, grouped};
+use super::code::{Expr, Form, grouped, is_order_seen};
 use super::conversions::Custom;
 use super::failure::{Failure, Result};
 use super::tokens::At;
@@ -171,8 +171,17 @@ impl<'a> Translator<'a> {
             }
         };
         let constant = right.constant;
-        let after = format!(" {symbol} {}", self.read(right, at)?);
-        self.update(left, String::new(), after, &symbol[..symbol.len() - 1], constant, at)
+        let mut right = self.read(right, at)?;
+        // The right side comes first. Compilers for C only keep to that for numbers, pointers and vectors.
+        let first = match class.is_some_and(|it| !self.classes[it].is_vector) && is_order_seen(&left.text, &right) {
+            true => Some(self.hoist(&mut right, &left.ty, at)?),
+            false => None,
+        };
+        let (after, operator) = (format!(" {symbol} {right}"), &symbol[..symbol.len() - 1]);
+        let updated = self.update(left, String::new(), after, operator, constant, at)?;
+        let Some(first) = first else { return Ok(updated) };
+        let whole = Expr::lvalue(updated.ty.clone(), format!("({first}, {})", updated.text));
+        Ok(whole.with(Form::After(first, Box::new(updated))))
     }
 
     /// Changes `target` by the text around it, which applies the operator `symbol` to it and to `operand`.

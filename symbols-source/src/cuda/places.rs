@@ -26,6 +26,13 @@ impl Translator<'_> {
         Ok(name)
     }
 
+    /// Puts a temporary in the place of `text`, and returns the assignment that must come before.
+    pub fn hoist(&mut self, text: &mut String, ty: &Type, at: At) -> Result<String> {
+        let name = self.temporary(ty, at)?;
+        let value = grouped(std::mem::replace(text, name));
+        Ok(format!("{text} = {value}"))
+    }
+
     pub fn require_function(&self, at: At) -> Result<()> {
         self.frame
             .function

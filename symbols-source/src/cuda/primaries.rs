@@ -1,6 +1,6 @@
 //! Reads literals, names and the other expressions that need no operator.
 
-use super::code::{Expr, Form, grouped};
+use super::code::{Expr, Form};
 use super::failure::Result;
 use super::initializers::Initializer;
 use super::scopes::Found;
@@ -29,7 +29,7 @@ impl<'a> Translator<'a> {
             (_, "(") => {
                 let inside = self.bracketed(["(", ")"], Self::expression)?;
                 let is_primary = matches!(inside.form, Form::Text(_) | Form::State);
-                Ok(if is_primary { inside } else { Expr { text: grouped(inside.text), ..inside } })
+                Ok(if is_primary { inside } else { inside.grouped() })
             }
             (_, "true" | "false") => Ok(Expr::truth(self.advance() == "true")),
             (_, "nullptr") => Ok((self.advance(), Expr::known(Kind::Null, Value::int(0))).1),
@@ -132,14 +132,13 @@ impl<'a> Translator<'a> {
             Initializer::Direct(_) if ty.kind == Kind::Void => Ok(Expr::rvalue(Kind::Void, "((void)0)".to_owned())),
             Initializer::Copy(list) => self.listed_object(ty, list, at),
             Initializer::Default => Err(self.unexpected("`(` after a type")),
-            direct => self.object_from(&ty, direct, at),
+            direct => self.object_from(&ty, direct, at).map(Expr::grouped),
         }
     }
 
     /// `T{...}`.
     pub fn listed_object(&mut self, ty: Type, list: Expr, at: At) -> Result<Expr> {
-        let made = self.object_from(&ty, Initializer::Copy(list), at)?;
-        Ok(Expr { text: grouped(made.text), ..made })
+        self.object_from(&ty, Initializer::Copy(list), at).map(Expr::grouped)
     }
 }
 
