@@ -152,7 +152,7 @@ impl<'a> Translator<'a> {
     }
 
     /// `class` is the object's, or that of an anonymous member of it. `listed` has each name with its list.
-    fn initialize_members(
+    pub fn initialize_members(
         &mut self,
         object: &Expr,
         class: Id<super::classes::Class>,

@@ -173,8 +173,6 @@ impl<'a> Translator<'a> {
             return Err(self.refuse(colon, "inheritance"));
         }
         let (name, mut members) = (head.name.map(|at| tokens.text(at)), Vec::new());
-        name.into_iter()
-            .for_each(|name| self.scopes.bind(scope, name, 0, Binding::Known(Found::Type(Kind::Class(class).into()))));
         self.fuel = self.fuel.saturating_sub(tokens.skip(open) - open);
         for item in self.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
             match item.what {
@@ -195,6 +193,9 @@ impl<'a> Translator<'a> {
                 _ => _ = self.enter(scope, item)?,
             }
         }
+        // It comes last, since a data member can have its class's name.
+        name.into_iter()
+            .for_each(|name| self.scopes.bind(scope, name, 0, Binding::Known(Found::Type(Kind::Class(class).into()))));
         Ok(members)
     }
 
@@ -312,19 +313,15 @@ impl<'a> Translator<'a> {
     }
 
     /// Whether it has a constructor or an assignment that takes one of its own kind.
-    pub fn copies_by(&self, class: Id<Class>, name: &str) -> bool {
-        let own =
-            self.classes[class].keyword.and_then(|at| tag_head(self.tokens, at).name).map(|at| self.tokens.text(at));
+    pub fn copies_by(&mut self, class: Id<Class>, name: &str) -> bool {
         self.members_named(class, name).into_iter().any(|id| {
-            let (tokens, item) = (self.tokens, self.scopes[id].item);
-            let open = tokens.find(item.name_at, &["("]);
-            let words = || (open + 1..tokens.skip(open) - 1).map(|at| tokens.text(at));
-            let has_one = tokens.text(tokens.find(open + 1, &[",", "<"])) != "," || words().any(|word| word == "=");
+            let (item, is_own) = (self.scopes[id].item, |ty: &Type| ty.referred().class() == Some(class));
             item.head.is_none()
                 && !item.flags.is_deleted
-                && has_one
-                && words().find(|word| !matches!(*word, "const" | "volatile" | "struct" | "class")) == own
-                && words().all(|word| word != "*")
+                && self.pattern(id).is_ok_and(|it| {
+                    matches!(&it.parameters[..], [first, rest @ ..]
+                        if is_own(&first.ty) && rest.iter().all(|it| it.default.is_some()))
+                })
         })
     }
 

@@ -80,6 +80,8 @@ pub struct Frame {
     /// `*this`.
     pub object: Option<Expr>,
     pub identifiers: Identifiers,
+    /// The variable whose initialiser is being read, and its identifier.
+    pub announced: Option<(At, String)>,
     /// Their declarations.
     pub temporaries: String,
     pub calls: Vec<(Id<Function>, At)>,

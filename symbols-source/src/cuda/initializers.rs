@@ -8,7 +8,7 @@ use super::conversions::Custom;
 use super::failure::Result;
 use super::functions::Function;
 use super::overloads::Call;
-use super::skim::CONSTRUCTOR;
+use super::skim::{CONSTRUCTOR, Item};
 use super::tokens::At;
 use super::translator::{Cursor, Translator};
 use super::types::{Kind, Type};
@@ -105,14 +105,12 @@ impl<'a> Translator<'a> {
             return Ok(false);
         }
         if let Some(constructor) = self.choose(&self.members_named(class, CONSTRUCTOR), Call::new(at, &[]))? {
-            let open = self.definition(constructor.function)?.and_then(|(item, _)| item.body);
-            let has_list = |open: At| {
-                self.tokens.text(open - 1) != ")"
-                    || self.tokens.text(open - 2) != "("
-                    || self.tokens.text(open - 4) == ":"
-                    || self.tokens.text(open - 4) == ","
+            let (tokens, definition) = (self.tokens, self.definition(constructor.function)?);
+            let is_empty = |(item, _): (Item<'a>, _)| {
+                let rest = tokens.find(tokens.skip(self.parameter_list(&item)), &[":", "{"]);
+                [tokens.text(rest), tokens.text(rest + 1)] == ["{", "}"]
             };
-            if open.is_none_or(|open| self.tokens.text(open + 1) != "}" || has_list(open)) {
+            if !self.functions[constructor.function].defaults.is_empty() || !definition.is_some_and(is_empty) {
                 return Ok(true);
             }
         }
@@ -306,8 +304,32 @@ impl<'a> Translator<'a> {
         format!("{}({address}{arguments})", self.functions[constructor].name)
     }
 
+    /// Statements that construct an object with no initialiser. Each part is made where it lies, so it may point to itself.
+    pub fn default_place(&mut self, place: Expr, at: At) -> Result<String> {
+        if !self.needs_construction(&place.ty, at)? {
+            return Ok(String::new());
+        }
+        if let Kind::Array(element, Some(length)) = &place.ty.kind {
+            let index = self.local_name("index");
+            let body = self.default_place(Expr::lvalue((**element).clone(), format!("{}[{index}]", place.text)), at)?;
+            return Ok(format!("for (uint {index} = 0; {index} < {length}; {index}++) {{\n{body}}}\n"));
+        }
+        let class = place.ty.class().ok_or_else(|| self.unexpected("a class"))?;
+        if self.choose(&self.members_named(class, CONSTRUCTOR), Call::new(at, &[]))?.is_some() {
+            return self.initialize_place(place, Initializer::Direct(Vec::new()), at);
+        }
+        let object = Expr { ty: place.ty.bare(), ..place };
+        let outer = self.frame.object.replace(object.clone());
+        let text = self.nested(|this| this.initialize_members(&object, class, &[], at));
+        self.frame.object = outer;
+        text
+    }
+
     /// Statements that initialise an object that exists.
     pub fn initialize_place(&mut self, place: Expr, initializer: Initializer, at: At) -> Result<String> {
+        if matches!(initializer, Initializer::Default) {
+            return self.default_place(place, at);
+        }
         let Expr { ty, text: name, .. } = place;
         Ok(match self.initial(&ty, initializer, at)? {
             Initial::Nothing => String::new(),

@@ -6,7 +6,7 @@ use super::deduction::deduce_auto;
 use super::failure::Result;
 use super::initializers::{Initial, Initializer};
 use super::scopes::{Binding, Found};
-use super::skim::What;
+use super::skim::{Flags, What};
 use super::specifiers::Specifiers;
 use super::spelling::aligned;
 use super::tokens::{At, Role, role};
@@ -63,11 +63,24 @@ impl<'a> Translator<'a> {
                 return Err(self.refuse(start, "declaring a function in a block"));
             }
             let wants_constant = specifiers.flags.is_constexpr || specifiers.flags.is_static || declarator.ty.is_const;
+            self.announce(&specifiers, &declarator);
             let initializer = self.changed(|cursor| cursor.wants_constant |= wants_constant, Self::initializer)?;
             text += &self.local_variable(&specifiers, declarator, initializer)?.0;
             if !self.eat(",") {
                 return self.expect(";").map(|()| text);
             }
+        }
+    }
+
+    /// Lets a variable's initialiser name it, until [`local_variable`](Self::local_variable) binds it for good.
+    fn announce(&mut self, specifiers: &Specifiers, Declarator { ty, name, .. }: &Declarator) {
+        let Flags { is_static, is_shared, is_device, is_constant, .. } = specifiers.flags;
+        let is_automatic = !(is_static || is_shared || is_device || is_constant) && self.frame.cells.is_none();
+        if let Some(at) = name.filter(|_| is_automatic && !ty.is_pattern()) {
+            let (written, name) = (self.tokens.text(at), self.local_name(self.tokens.text(at)));
+            let value = Expr::declared(ty, name.clone(), true);
+            self.scopes.bind(self.cursor.scope, written, at, Binding::Known(Found::Value(value)));
+            self.frame.announced = Some((at, name));
         }
     }
 
@@ -141,7 +154,8 @@ impl<'a> Translator<'a> {
             }
             _ => self.automatic_variable(written, ty, align_bytes, initializer, at)?,
         };
-        self.scopes.bind(self.cursor.scope, written, 0, Binding::Known(Found::Value(value.clone())));
+        self.scopes[self.cursor.scope].names.entry(written).or_default().pop_if(|(from, _)| *from == at);
+        self.scopes.bind(self.cursor.scope, written, at, Binding::Known(Found::Value(value.clone())));
         Ok((text, value))
     }
 
@@ -153,9 +167,16 @@ impl<'a> Translator<'a> {
         initializer: Initializer,
         at: At,
     ) -> Result<(String, Expr)> {
+        if let Initializer::Copy(value @ Expr { form: Form::Cell(_), .. }) = &initializer
+            && ty.is_reference()
+            && ty.referred().bare() == value.ty.bare()
+        {
+            return Ok((String::new(), Expr { ty: ty.referred().clone(), ..value.clone() }));
+        }
         // A reference to a constant needs no address while a function is evaluated.
         let ty = if self.frame.cells.is_some() && ty.referred().is_const { ty.referred().clone() } else { ty };
-        let initial = self.initial(&ty, initializer, at)?;
+        let is_default = matches!(initializer, Initializer::Default) && !ty.is_reference();
+        let initial = if is_default { Initial::Nothing } else { self.initial(&ty, initializer, at)? };
         let ty = sized(ty, &initial);
         let constant = if let Initial::Value(value) = &initial { value.constant } else { None };
         let is_number = self.stored(&ty).is_some();
@@ -168,10 +189,13 @@ impl<'a> Translator<'a> {
                 .ok_or_else(|| self.refuse(at, "this variable in a constant"));
         }
         self.check_object(&ty, at)?;
-        let name = self.local_name(written);
+        let announced = self.frame.announced.take().filter(|&(own, _)| own == at);
+        let name = announced.map_or_else(|| self.local_name(written), |(_, name)| name);
         let declaration = self.declare(&ty, &name) + &aligned(align_bytes);
         let text = match initial {
-            Initial::Nothing => format!("{declaration};\n"),
+            Initial::Nothing => {
+                format!("{declaration};\n") + &self.default_place(Expr::lvalue(ty.clone(), name.clone()), at)?
+            }
             Initial::Value(Expr { form: Form::Constructed(constructor, arguments), .. }) => {
                 format!("{declaration};\n{};\n", self.construction(constructor, &format!("&{name}"), &arguments))
             }
