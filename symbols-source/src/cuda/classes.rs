@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::failure::{Failure, Result};
 use super::naming;
 use super::scopes::{Binding, Found, ItemId, Scope, ScopeId, Scopes};
-use super::skim::{CONSTRUCTOR, DESTRUCTOR, What, tag_head};
+use super::skim::{CONSTRUCTOR, DESTRUCTOR, Item, What, tag_head};
 use super::specifiers::Attributes;
 use super::spelling::aligned;
 use super::tokens::At;
@@ -91,6 +91,11 @@ impl<'a> Translator<'a> {
     /// The type that a skimmed class or enumeration is, in whichever declaration of its name has the body.
     pub fn declared_tag(&mut self, id: ItemId) -> Result<Type> {
         let (item, scope) = (self.scopes[id].item, self.scopes[id].scope);
+        if let Some((Item { what: What::Class(keyword), .. }, inside)) = self.outside_definition(id)? {
+            let known = self.tags.get(&(scope, keyword)).cloned();
+            let ty = known.map_or_else(|| self.elsewhere(inside, keyword, |this| this.tag_at(keyword)), Ok)?;
+            return Ok(self.tags.entry((scope, keyword)).or_insert(ty).clone());
+        }
         let keyword = |id: ItemId| match self.scopes[id].item.what {
             What::Class(keyword) | What::Enum(keyword) => Some(keyword),
             _ => None,

@@ -257,7 +257,7 @@ impl<'a> Translator<'a> {
             if self.signature(&item, scope, false).is_ok_and(|it| it.agrees_with(&self.functions[function].signature))
                 && (own.name != CONVERSION
                     || same.contains(&other)
-                    || self.tokens.text(item.name_at + 1) == self.tokens.text(own.name_at + 1))
+                    || self.converted_type(&item, scope).is_ok_and(|ty| ty == self.functions[function].result))
             {
                 return Ok(Some((item, scope)));
             }
@@ -266,7 +266,7 @@ impl<'a> Translator<'a> {
     }
 
     /// The scope to read a declaration in, if it is of a member of `home`.
-    fn home_of(&mut self, id: ItemId, home: ScopeId, is_template: bool) -> Result<Option<ScopeId>> {
+    pub fn home_of(&mut self, id: ItemId, home: ScopeId, is_template: bool) -> Result<Option<ScopeId>> {
         let (item, outer) = (self.scopes[id].item, self.scopes[id].scope);
         let Some(qualifier) = item.qualifier else { return Ok(Some(home)) };
         let head =

@@ -27,6 +27,15 @@ impl<'a> Translator<'a> {
         }
         let (at, flags, title) = (item.name_at, item.flags, format!("{}{}", self.scopes.path(home), item.name));
         let (specifiers, declarator) = self.declaration_of(&item)?;
+        if self.tokens.text(at + 1) == "<" {
+            self.cursor.at = self.tokens.find(at, &["=", "{", ";"]);
+        }
+        if let Some((other, scope)) = self.outside_definition(id)? {
+            let value = self.tokens.find(other.name_at, &["=", "{", ",", ";"]);
+            if matches!(self.tokens.text(value), "=" | "{") {
+                (self.cursor.at, self.cursor.scope) = (value, scope);
+            }
+        }
         let align_bytes = specifiers.attributes.align_bytes.max(declarator.attributes.align_bytes);
         let is_on_device = flags.is_device || flags.is_constant;
         if flags.is_shared {

@@ -31,6 +31,9 @@ impl<'a> Translator<'a> {
     }
 
     pub fn enter(&mut self, scope: ScopeId, item: Item<'a>) -> Result<ItemId> {
+        if let Some(home) = self.named_namespace(scope, &item) {
+            return self.enter(home, Item { qualifier: None, ..item });
+        }
         let id = self.scopes.add_item(item, scope);
         // A class's members can use each other in any order.
         let from = if self.scopes[scope].class.is_some() { 0 } else { item.name_at };
@@ -57,6 +60,29 @@ impl<'a> Translator<'a> {
             _ => self.scopes.bind(scope, item.name, from, Binding::Item(id)),
         }
         Ok(id)
+    }
+
+    /// The namespace in front of the name of a class or of a variable template, as in `template <> struct a::B<int>`.
+    fn named_namespace(&mut self, scope: ScopeId, item: &Item<'a>) -> Option<ScopeId> {
+        let is_wanted = matches!(item.what, What::Class(_)) || (item.what == What::Variable && item.head.is_some());
+        let start = item.qualifier.filter(|&at| is_wanted && self.tokens.find(at, &["<", "{", ";"]) > item.name_at)?;
+        let named = self.elsewhere(scope, start, |this| (this.cursor.name_end = item.name_at - 1, this.name()).1);
+        if let Found::Namespace(home) = named.ok()?.found? { Some(home) } else { None }
+    }
+
+    /// What defines or specialises a class's nested class or static variable outside it, and the scope to read that in.
+    pub fn outside_definition(&mut self, id: ItemId) -> Result<Option<(Item<'a>, ScopeId)>> {
+        let (own, home) = (self.scopes[id].item, self.scopes[id].scope);
+        let is_member = self.scopes[home].class.is_some() && own.head.is_none();
+        let mut others = self.scopes.qualified.get(own.name).filter(|_| is_member).cloned().unwrap_or_default();
+        others.retain(|&it| std::mem::discriminant(&self.scopes[it].item.what) == std::mem::discriminant(&own.what));
+        others.sort_by_key(|&it| !self.is_specialization(it));
+        for other in others {
+            if let Some(scope) = self.home_of(other, home, false)? {
+                return Ok(Some((self.scopes[other].item, scope)));
+            }
+        }
+        Ok(None)
     }
 
     /// Opens the namespace that is named at `at`. The names of one that `is_open` need no qualifier.

@@ -95,7 +95,7 @@ impl<'a> Translator<'a> {
         let ty = if matches!(ty.kind, Kind::Array(..) | Kind::ArrayOf(..)) { ty.decayed() } else { ty };
         // `decltype` can name it.
         if let Some(at) = name {
-            let value = Found::Value(Expr::lvalue(ty.referred().clone(), String::new()));
+            let value = Found::Value(Expr::declared(&ty, String::new(), true));
             self.scopes.bind(self.cursor.scope, self.tokens.text(at), 0, Binding::Known(value));
         }
         self.cursor.at = if default.is_some() || ty.kind == Kind::Dependent { end } else { self.cursor.at };
@@ -110,21 +110,27 @@ impl<'a> Translator<'a> {
             this.cursor.at = item.declarator.unwrap_or(this.cursor.at);
             let mut result = this.indirections(specifiers.ty, &mut attributes)?;
             if item.name == CONVERSION {
-                this.cursor.at = item.name_at + 1;
-                let base = this.specifiers(None)?.ty;
-                result = this.indirections(base, &mut attributes)?;
+                result = this.converted_type(item, scope)?;
             }
             this.cursor.at = this.tokens.skip(this.parameter_list(item));
             this.attributes(&mut attributes)?;
             if this.tokens.text(signature.rest) == "->" {
                 (this.cursor.at, this.cursor.scope) = (signature.rest + 1, this.scopes.inside(scope));
                 for (at, ty) in signature.parameters.iter().filter_map(|it| Some((it.name?, &it.ty))) {
-                    let value = Found::Value(Expr::lvalue(ty.referred().clone(), String::new()));
+                    let value = Found::Value(Expr::declared(ty, String::new(), true));
                     this.scopes.bind(this.cursor.scope, this.tokens.text(at), 0, Binding::Known(value));
                 }
                 result = this.type_id()?;
             }
             Ok((result, attributes))
+        })
+    }
+
+    /// The type that a conversion function is named for.
+    pub fn converted_type(&mut self, item: &Item<'a>, scope: ScopeId) -> Result<Type> {
+        self.elsewhere(scope, item.name_at + 1, |this| {
+            let base = this.specifiers(None)?.ty;
+            this.indirections(base, &mut Attributes::default())
         })
     }
 

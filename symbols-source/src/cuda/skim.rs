@@ -232,11 +232,10 @@ impl<'a> Skimmer<'a, '_> {
     fn tag(&mut self, item: Item<'a>, keyword: At, head: TagHead) {
         let (tokens, is_enum) = (self.tokens, self.tokens.text(keyword) == "enum");
         let is_declared = head.body.is_some() || (tokens.text(head.end) == ";" && !item.flags.is_friend);
-        if let Some(name_at) =
-            head.name.filter(|&at| is_declared && !item.is_instantiation && tokens.text(at - 1) != "::")
-        {
+        if let Some(name_at) = head.name.filter(|_| is_declared && !item.is_instantiation) {
+            let qualifier = (tokens.text(name_at - 1) == "::").then(|| tokens.skip_attributes(keyword + 1));
             let what = if is_enum { What::Enum(keyword) } else { What::Class(keyword) };
-            self.add(Item { what, name: tokens.text(name_at), name_at, ..item });
+            self.add(Item { what, name: tokens.text(name_at), name_at, qualifier, ..item });
         }
         let is_open = is_enum && !matches!(tokens.text(keyword + 1), "class" | "struct");
         let mut before = head.body.filter(|_| is_open);
