@@ -3,6 +3,7 @@
 use super::code::{Expr, Form};
 use super::failure::Result;
 use super::initializers::Initializer;
+use super::lookup::Named;
 use super::scopes::Found;
 use super::tokens::{At, Role, role};
 use super::translator::Translator;
@@ -27,6 +28,9 @@ impl<'a> Translator<'a> {
             (TokenKind::String, _) => self.string().map(text),
             (_, "(") if self.ahead(1) == "{" => Err(self.refuse(at, "a statement inside an expression")),
             (_, "(") => {
+                if let Some(named) = self.function_in_parentheses()? {
+                    return self.named_call(named, None);
+                }
                 let inside = self.bracketed(["(", ")"], Self::expression)?;
                 let is_primary = matches!(inside.form, Form::Text(_) | Form::State);
                 Ok(if is_primary { inside } else { inside.grouped() })
@@ -53,6 +57,16 @@ impl<'a> Translator<'a> {
             _ if self.starts_name() => self.named_value(),
             _ => Err(self.unexpected("an expression")),
         }
+    }
+
+    /// Reads the `(f)` of `(f)(x)`, which is how a macro of that name is avoided. Its arguments bring no overloads.
+    fn function_in_parentheses(&mut self) -> Result<Option<Named<'a>>> {
+        let (open, after) = (self.cursor.at, self.tokens.skip(self.cursor.at));
+        self.cursor.at += 1;
+        let named = (self.tokens.text(after) == "(" && self.starts_name()).then(|| self.name()).transpose()?;
+        let named = named.filter(|it| matches!(it.found, Some(Found::Functions(_))) && self.cursor.at + 1 == after);
+        self.cursor.at = if named.is_some() { after } else { open };
+        Ok(named.map(|named| Named { is_qualified: true, ..named }))
     }
 
     /// The bytes of the string literals that follow.

@@ -195,8 +195,9 @@ impl<'a> Translator<'a> {
             },
             _ => return Ok(None),
         };
-        let is_declarator =
-            matches!(self.ahead(1), "*" | "&") && !self.tokens.is_name(self.cursor.at + 2) && self.ahead(2) != "(";
+        let is_sign = |word| matches!(word, "*" | "&" | "&&") || role(word) == Some(Role::Qualifier);
+        let signs = (1..).take_while(|&count| is_sign(self.ahead(count))).count();
+        let is_declarator = signs > 0 && matches!(self.ahead(signs + 1), ")" | "[");
         if self.peek() == "{" || (self.peek() == "(" && !is_declarator) {
             self.cursor = before;
             return Ok(None);

@@ -1,6 +1,6 @@
 //! The preprocessed tokens, as C++ groups them.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::diagnostic::Fault;
 use crate::lex::lex_fragment;
@@ -20,6 +20,8 @@ struct Word<'a> {
     pos: Pos,
     /// For an opening bracket, the one that closes it.
     partner: At,
+    /// Whether it is a `<` that is known to be no bracket.
+    compares: bool,
 }
 
 /// `::` is one token, and `>>` is two.
@@ -57,6 +59,7 @@ impl<'a> Tokens<'a> {
         let places = tokens.add(&unit.tokens, &unit.names)?;
         tokens.end = tokens.words.len() - 1;
         tokens.start = tokens.words.iter().position(|word| word.text == END_OF_CUDA).map_or(0, |at| at + 1);
+        tokens.find_comparisons();
         let mut pushed = Vec::new();
         for (before, fragment) in fragments {
             let first = tokens.words.len();
@@ -85,7 +88,8 @@ impl<'a> Tokens<'a> {
         let (mut places, mut open) = (Vec::with_capacity(tokens.len()), Vec::new());
         for token in tokens {
             let at = self.words.len();
-            let word = Word { text: names.text(token.name), kind: token.kind, pos: token.pos, partner: at };
+            let word =
+                Word { text: names.text(token.name), kind: token.kind, pos: token.pos, partner: at, compares: false };
             places.push(at);
             match (token.name, self.words.last_mut()) {
                 (n::SHR, _) => self.words.extend([Word { text: ">", ..word }; 2]),
@@ -109,6 +113,24 @@ impl<'a> Tokens<'a> {
         }
         open.pop()
             .map_or(Ok(places), |at| Err(Fault::new(self.pos(at), format!("this `{}` is never closed", self.text(at)))))
+    }
+
+    /// Notes each `<` after a template's integer parameter, up to the template's body.
+    fn find_comparisons(&mut self) {
+        let (mut integers, mut is_in_template) = (FxHashSet::default(), false);
+        for at in 1..self.end {
+            let before = self.text(at - 1);
+            match self.text(at) {
+                "template" => is_in_template = true,
+                "{" | ";" => (integers, is_in_template) = Default::default(),
+                "<" => self.words[at].compares = integers.contains(before),
+                word if is_in_template && self.is_name(at) && matches!(self.text(at + 1), "," | ">" | "=") => {
+                    let is_integer = role(before) == Some(Role::Fundamental) || before.ends_with("_t");
+                    integers.extend(is_integer.then_some(word));
+                }
+                _ => {}
+            }
+        }
     }
 
     fn word(&self, at: At) -> &Word<'a> {
@@ -156,6 +178,8 @@ impl<'a> Tokens<'a> {
         let mut depth = 0_usize;
         loop {
             match self.text(at) {
+                "<" if self.word(at).compares && depth == 0 => return None,
+                "<" if self.word(at).compares => {}
                 "<" if depth == 0 || self.kind(at - 1) == Kind::Word => depth += 1,
                 ">" if depth == 1 => return Some(at + 1),
                 ">" => depth -= 1,

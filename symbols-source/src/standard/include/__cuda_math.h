@@ -56,6 +56,9 @@ __TWO(remainder)
     T normcdf##f(T x) { return erfc(-x * (T)M_SQRT1_2) / 2; }
 __OTHERS(double, ) __OTHERS(float, ) __OTHERS(float, f)
 template <class A, class B, class C> __if_numbers<double, A, B> fma(A a, B b, C c) { return fma((double)a, (double)b, (double)c); }
+template <class T> __if_numbers<double, T> ldexp(T x, int exponent) { return ldexp((double)x, exponent); }
+template <class T> __if_numbers<double, T> scalbn(T x, int exponent) { return ldexp((double)x, exponent); }
+template <class T> __if_numbers<double, T> frexp(T x, int *exponent) { return frexp((double)x, exponent); }
 float nanf(const char *) __opencl__("NAN");
 double nan(const char *) __opencl__("NAN");
 
