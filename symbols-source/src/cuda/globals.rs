@@ -150,9 +150,10 @@ impl<'a> Translator<'a> {
             Some(element) if is_dynamic && matches!(ty.kind, super::types::Kind::Array(_, None)) => {
                 self.cast(&element.pointer(), name)
             }
-            _ if is_dynamic => format!("(*{})", self.cast(&ty.pointer(), name)),
+            _ if is_dynamic => self.cast(&ty.pointer(), name) + "[0]",
             _ if self.frame.function.is_some_and(|function| self.functions[function].is_kernel) => name,
-            _ => format!("(*{name})"),
+            // `decltype` would take `(*name)` for a reference.
+            _ => name + "[0]",
         };
         Expr::lvalue(ty, text)
     }

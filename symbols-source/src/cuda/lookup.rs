@@ -30,7 +30,8 @@ impl<'a> Translator<'a> {
         items.into_iter().try_for_each(|item| self.enter(scope, item).map(drop))
     }
 
-    pub fn enter(&mut self, scope: ScopeId, item: Item<'a>) -> Result<ItemId> {
+    pub fn enter(&mut self, scope: ScopeId, mut item: Item<'a>) -> Result<ItemId> {
+        item.flags.is_static |= self.scopes[scope].is_internal;
         if let Some(home) = self.named_namespace(scope, &item) {
             return self.enter(home, Item { qualifier: None, ..item });
         }
@@ -94,7 +95,9 @@ impl<'a> Translator<'a> {
             return *known;
         }
         let path = format!("{}{}", self.scopes[outer].path, if is_open { String::new() } else { format!("{name}::") });
-        let scope = self.scopes.add(Scope { parent: Some(outer), is_namespace: true, path, ..Scope::default() });
+        let is_internal = self.scopes[outer].is_internal || name == "{";
+        let scope =
+            self.scopes.add(Scope { parent: Some(outer), is_namespace: true, is_internal, path, ..Scope::default() });
         self.scopes.bind(outer, name, at, Binding::Known(Found::Namespace(scope)));
         self.scopes[outer].nominated.extend(is_open.then_some((at, scope)));
         scope

@@ -52,6 +52,8 @@ pub struct Scope<'a> {
     /// The class whose members it has.
     pub class: Option<Id<Class>>,
     pub is_namespace: bool,
+    /// Whether it is in a namespace with no name, so that other units cannot see what it declares.
+    pub is_internal: bool,
     /// What qualifies its names, such as `a::b::`.
     pub path: String,
 }
