@@ -114,11 +114,14 @@ impl<'a> Translator<'a> {
                 return Ok(true);
             }
         }
-        let each = body
-            .fields
-            .iter()
-            .map(|field| Ok(field.default.is_some() || self.nested(|this| this.needs_construction(&field.ty, at))?));
-        Ok(each.collect::<Result<Vec<_>>>()?.contains(&true))
+        // Members can double at each level.
+        self.fuel = self.fuel.saturating_sub(16);
+        for field in &body.fields {
+            if field.default.is_some() || self.nested(|this| this.needs_construction(&field.ty, at))? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     fn class_initial(
@@ -241,6 +244,7 @@ impl<'a> Translator<'a> {
     }
 
     fn missing(&mut self, class: Id<Class>, field: &Field, at: At) -> Result<String> {
+        self.fuel = self.fuel.saturating_sub(4);
         let initializer = match field.default {
             Some(default) => {
                 let object = self.frame.object.take();

@@ -312,7 +312,10 @@ impl<'a> Translator<'a> {
     }
 
     pub fn undeclared(&self, name: &str, at: At) -> Failure {
-        let advice = match (name, nearest(name, self.outer_names.iter().copied().filter(|&other| other != name))) {
+        // Most failures are never shown, and each search goes through all the names.
+        let may_search = self.searches_left.replace(self.searches_left.get().saturating_sub(1)) > 0;
+        let others = may_search.then_some(&self.outer_names).into_iter().flatten().copied();
+        let advice = match (name, nearest(name, others.filter(|&other| other != name))) {
             ("malloc" | "free", _) => return self.refuse(at, &format!("`{name}`")),
             (_, Some(other)) if name.len() > 4 && !name.starts_with("__") => format!("did you mean `{other}`?"),
             _ => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in"

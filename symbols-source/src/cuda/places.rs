@@ -45,6 +45,7 @@ impl Translator<'_> {
         self.layout(ty, at)?;
         let Some(class) = ty.innermost().class() else { return Ok(()) };
         let body = self.body(class, at)?;
+        self.fuel = self.fuel.saturating_sub(1);
         match self.destructor(class) {
             Some(destructor) => Err(self.refuse(destructor, "a destructor that does something")),
             None => body
@@ -119,8 +120,11 @@ impl Translator<'_> {
     pub fn field_of(&mut self, object: Expr, name: &str, at: At) -> Result<Expr> {
         let class = object.ty.class().ok_or_else(|| self.unexpected("an object"))?;
         let (mut bodies, mut found) = (vec![self.body(class, at)?], None);
-        while let Some(body) = bodies.pop().filter(|_| found.is_none()) {
-            found = body.fields.iter().cloned().enumerate().find(|(_, field)| field.name == name);
+        while let Some(body) = bodies.pop() {
+            found = body.fields.iter().position(|field| field.name == name).map(|it| (it, body.fields[it].clone()));
+            if found.is_some() {
+                break;
+            }
             for inner in body.fields.iter().filter(|field| field.name.is_empty()).filter_map(|field| field.ty.class()) {
                 bodies.push(self.body(inner, at)?);
             }

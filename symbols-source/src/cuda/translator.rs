@@ -1,5 +1,7 @@
 //! The state of a translation, and the cursor that reads the tokens.
 
+use std::cell::Cell;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Class;
@@ -44,6 +46,8 @@ pub struct Translator<'a> {
     pub depth: usize,
     /// How many more tokens may be read.
     pub fuel: usize,
+    /// For a name that is like an undeclared one.
+    pub searches_left: Cell<usize>,
 }
 
 /// Where and how tokens are being read.
@@ -99,6 +103,7 @@ impl<'a> Translator<'a> {
             output,
             depth,
             fuel,
+            searches_left: Cell::new(32),
         }
     }
 

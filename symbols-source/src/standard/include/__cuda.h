@@ -43,7 +43,7 @@
 #include <stdint.h>
 
 typedef unsigned long size_t, ulong;
-typedef long ptrdiff_t, ssize_t;
+typedef long ptrdiff_t, ssize_t, clock_t;
 typedef unsigned uint;
 typedef unsigned short ushort;
 
@@ -97,6 +97,8 @@ __needs_ptx__ long long clock64() {
     asm volatile("mov.u64 %0, %%clock64;" : "=l"(cycles));
     return cycles;
 }
+
+__needs_ptx__ clock_t clock() { return clock64(); }
 
 __needs_ptx__ void __trap() { asm volatile("trap;"); }
 
