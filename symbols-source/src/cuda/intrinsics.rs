@@ -212,6 +212,7 @@ impl<'a> Translator<'a> {
         let (mut own, mut is_inside) = (Vec::new(), false);
         for &byte in format {
             match byte {
+                b'*' if is_inside => return Err(self.refuse(at, "a `*` as a width or a precision in `printf`")),
                 // OpenCL C's `long` is every integer of 64 bits, and a real number needs no length.
                 b'l' | b'z' | b't' | b'j' if is_inside => own.extend((own.last() != Some(&b'l')).then_some(b'l')),
                 b'f' | b'e' | b'g' | b'a' | b'F' | b'E' | b'G' | b'A' if is_inside => {

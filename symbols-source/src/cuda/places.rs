@@ -139,8 +139,13 @@ impl Translator<'_> {
             let (whole, address) = (object.ty.bare().pointer(), self.address(object, at)?);
             return Ok(Expr::declared(&ty, format!("{}->{name}", self.cast(&whole, address)), true));
         }
+        // An array is used through its address, so its object needs one.
+        if ty.is_array() && !object.is_lvalue {
+            return Ok(Expr::rvalue(ty, format!("{}->{name}", self.address(object, at)?)));
+        }
         let member = Expr::declared(&ty, format!("{}.{name}", object.text), object.is_lvalue || ty.is_reference());
         Ok(match object.form {
+            Form::Expiring if !ty.is_reference() && !self.classes[class].is_vector => member.with(Form::Expiring),
             _ if ty.is_reference() || !object.is_lvalue => member,
             _ if self.classes[class].is_vector => member.with(Form::Lane(Box::new(object), index)),
             Form::Plain => member,
