@@ -7,7 +7,7 @@ use std::rc::Rc;
 use super::failure::{Failure, Result};
 use super::naming;
 use super::scopes::{Binding, Found, ItemId, Scope, ScopeId, Scopes};
-use super::skim::{CONSTRUCTOR, DESTRUCTOR, What, tag_head};
+use super::skim::{CONSTRUCTOR, DESTRUCTOR, Item, What, tag_head};
 use super::specifiers::Attributes;
 use super::spelling::aligned;
 use super::tokens::At;
@@ -91,6 +91,11 @@ impl<'a> Translator<'a> {
     /// The type that a skimmed class or enumeration is, in whichever declaration of its name has the body.
     pub fn declared_tag(&mut self, id: ItemId) -> Result<Type> {
         let (item, scope) = (self.scopes[id].item, self.scopes[id].scope);
+        if let Some((Item { what: What::Class(keyword), .. }, inside)) = self.outside_definition(id)? {
+            let known = self.tags.get(&(scope, keyword)).cloned();
+            let ty = known.map_or_else(|| self.elsewhere(inside, keyword, |this| this.tag_at(keyword)), Ok)?;
+            return Ok(self.tags.entry((scope, keyword)).or_insert(ty).clone());
+        }
         let keyword = |id: ItemId| match self.scopes[id].item.what {
             What::Class(keyword) | What::Enum(keyword) => Some(keyword),
             _ => None,
@@ -173,8 +178,6 @@ impl<'a> Translator<'a> {
             return Err(self.refuse(colon, "inheritance"));
         }
         let (name, mut members) = (head.name.map(|at| tokens.text(at)), Vec::new());
-        name.into_iter()
-            .for_each(|name| self.scopes.bind(scope, name, 0, Binding::Known(Found::Type(Kind::Class(class).into()))));
         self.fuel = self.fuel.saturating_sub(tokens.skip(open) - open);
         for item in self.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
             match item.what {
@@ -195,6 +198,9 @@ impl<'a> Translator<'a> {
                 _ => _ = self.enter(scope, item)?,
             }
         }
+        // It comes last, since a data member can have its class's name.
+        name.into_iter()
+            .for_each(|name| self.scopes.bind(scope, name, 0, Binding::Known(Found::Type(Kind::Class(class).into()))));
         Ok(members)
     }
 
@@ -312,19 +318,15 @@ impl<'a> Translator<'a> {
     }
 
     /// Whether it has a constructor or an assignment that takes one of its own kind.
-    pub fn copies_by(&self, class: Id<Class>, name: &str) -> bool {
-        let own =
-            self.classes[class].keyword.and_then(|at| tag_head(self.tokens, at).name).map(|at| self.tokens.text(at));
+    pub fn copies_by(&mut self, class: Id<Class>, name: &str) -> bool {
         self.members_named(class, name).into_iter().any(|id| {
-            let (tokens, item) = (self.tokens, self.scopes[id].item);
-            let open = tokens.find(item.name_at, &["("]);
-            let words = || (open + 1..tokens.skip(open) - 1).map(|at| tokens.text(at));
-            let has_one = tokens.text(tokens.find(open + 1, &[",", "<"])) != "," || words().any(|word| word == "=");
+            let (item, is_own) = (self.scopes[id].item, |ty: &Type| ty.referred().class() == Some(class));
             item.head.is_none()
                 && !item.flags.is_deleted
-                && has_one
-                && words().find(|word| !matches!(*word, "const" | "volatile" | "struct" | "class")) == own
-                && words().all(|word| word != "*")
+                && self.pattern(id).is_ok_and(|it| {
+                    matches!(&it.parameters[..], [first, rest @ ..]
+                        if is_own(&first.ty) && rest.iter().all(|it| it.default.is_some()))
+                })
         })
     }
 

@@ -30,7 +30,11 @@ impl<'a> Translator<'a> {
         items.into_iter().try_for_each(|item| self.enter(scope, item).map(drop))
     }
 
-    pub fn enter(&mut self, scope: ScopeId, item: Item<'a>) -> Result<ItemId> {
+    pub fn enter(&mut self, scope: ScopeId, mut item: Item<'a>) -> Result<ItemId> {
+        item.flags.is_static |= self.scopes[scope].is_internal;
+        if let Some(home) = self.named_namespace(scope, &item) {
+            return self.enter(home, Item { qualifier: None, ..item });
+        }
         let id = self.scopes.add_item(item, scope);
         // A class's members can use each other in any order.
         let from = if self.scopes[scope].class.is_some() { 0 } else { item.name_at };
@@ -59,6 +63,29 @@ impl<'a> Translator<'a> {
         Ok(id)
     }
 
+    /// The namespace in front of the name of a class or of a variable template, as in `template <> struct a::B<int>`.
+    fn named_namespace(&mut self, scope: ScopeId, item: &Item<'a>) -> Option<ScopeId> {
+        let is_wanted = matches!(item.what, What::Class(_)) || (item.what == What::Variable && item.head.is_some());
+        let start = item.qualifier.filter(|&at| is_wanted && self.tokens.find(at, &["<", "{", ";"]) > item.name_at)?;
+        let named = self.elsewhere(scope, start, |this| (this.cursor.name_end = item.name_at - 1, this.name()).1);
+        if let Found::Namespace(home) = named.ok()?.found? { Some(home) } else { None }
+    }
+
+    /// What defines or specialises a class's nested class or static variable outside it, and the scope to read that in.
+    pub fn outside_definition(&mut self, id: ItemId) -> Result<Option<(Item<'a>, ScopeId)>> {
+        let (own, home) = (self.scopes[id].item, self.scopes[id].scope);
+        let is_member = self.scopes[home].class.is_some() && own.head.is_none();
+        let mut others = self.scopes.qualified.get(own.name).filter(|_| is_member).cloned().unwrap_or_default();
+        others.retain(|&it| std::mem::discriminant(&self.scopes[it].item.what) == std::mem::discriminant(&own.what));
+        others.sort_by_key(|&it| !self.is_specialization(it));
+        for other in others {
+            if let Some(scope) = self.home_of(other, home, false)? {
+                return Ok(Some((self.scopes[other].item, scope)));
+            }
+        }
+        Ok(None)
+    }
+
     /// Opens the namespace that is named at `at`. The names of one that `is_open` need no qualifier.
     fn namespace(&mut self, outer: ScopeId, at: At, is_open: bool) -> ScopeId {
         let name = self.tokens.text(at);
@@ -68,7 +95,9 @@ impl<'a> Translator<'a> {
             return *known;
         }
         let path = format!("{}{}", self.scopes[outer].path, if is_open { String::new() } else { format!("{name}::") });
-        let scope = self.scopes.add(Scope { parent: Some(outer), is_namespace: true, path, ..Scope::default() });
+        let is_internal = self.scopes[outer].is_internal || name == "{";
+        let scope =
+            self.scopes.add(Scope { parent: Some(outer), is_namespace: true, is_internal, path, ..Scope::default() });
         self.scopes.bind(outer, name, at, Binding::Known(Found::Namespace(scope)));
         self.scopes[outer].nominated.extend(is_open.then_some((at, scope)));
         scope
@@ -283,7 +312,10 @@ impl<'a> Translator<'a> {
     }
 
     pub fn undeclared(&self, name: &str, at: At) -> Failure {
-        let advice = match (name, nearest(name, self.outer_names.iter().copied().filter(|&other| other != name))) {
+        // Most failures are never shown, and each search goes through all the names.
+        let may_search = self.searches_left.replace(self.searches_left.get().saturating_sub(1)) > 0;
+        let others = may_search.then_some(&self.outer_names).into_iter().flatten().copied();
+        let advice = match (name, nearest(name, others.filter(|&other| other != name))) {
             ("malloc" | "free", _) => return self.refuse(at, &format!("`{name}`")),
             (_, Some(other)) if name.len() > 4 && !name.starts_with("__") => format!("did you mean `{other}`?"),
             _ => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in"

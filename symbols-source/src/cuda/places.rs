@@ -26,6 +26,13 @@ impl Translator<'_> {
         Ok(name)
     }
 
+    /// Puts a temporary in the place of `text`, and returns the assignment that must come before.
+    pub fn hoist(&mut self, text: &mut String, ty: &Type, at: At) -> Result<String> {
+        let name = self.temporary(ty, at)?;
+        let value = grouped(std::mem::replace(text, name));
+        Ok(format!("{text} = {value}"))
+    }
+
     pub fn require_function(&self, at: At) -> Result<()> {
         self.frame
             .function
@@ -38,6 +45,7 @@ impl Translator<'_> {
         self.layout(ty, at)?;
         let Some(class) = ty.innermost().class() else { return Ok(()) };
         let body = self.body(class, at)?;
+        self.fuel = self.fuel.saturating_sub(1);
         match self.destructor(class) {
             Some(destructor) => Err(self.refuse(destructor, "a destructor that does something")),
             None => body
@@ -112,8 +120,11 @@ impl Translator<'_> {
     pub fn field_of(&mut self, object: Expr, name: &str, at: At) -> Result<Expr> {
         let class = object.ty.class().ok_or_else(|| self.unexpected("an object"))?;
         let (mut bodies, mut found) = (vec![self.body(class, at)?], None);
-        while let Some(body) = bodies.pop().filter(|_| found.is_none()) {
-            found = body.fields.iter().cloned().enumerate().find(|(_, field)| field.name == name);
+        while let Some(body) = bodies.pop() {
+            found = body.fields.iter().position(|field| field.name == name).map(|it| (it, body.fields[it].clone()));
+            if found.is_some() {
+                break;
+            }
             for inner in body.fields.iter().filter(|field| field.name.is_empty()).filter_map(|field| field.ty.class()) {
                 bodies.push(self.body(inner, at)?);
             }
@@ -128,8 +139,13 @@ impl Translator<'_> {
             let (whole, address) = (object.ty.bare().pointer(), self.address(object, at)?);
             return Ok(Expr::declared(&ty, format!("{}->{name}", self.cast(&whole, address)), true));
         }
+        // An array is used through its address, so its object needs one.
+        if ty.is_array() && !object.is_lvalue {
+            return Ok(Expr::rvalue(ty, format!("{}->{name}", self.address(object, at)?)));
+        }
         let member = Expr::declared(&ty, format!("{}.{name}", object.text), object.is_lvalue || ty.is_reference());
         Ok(match object.form {
+            Form::Expiring if !ty.is_reference() && !self.classes[class].is_vector => member.with(Form::Expiring),
             _ if ty.is_reference() || !object.is_lvalue => member,
             _ if self.classes[class].is_vector => member.with(Form::Lane(Box::new(object), index)),
             Form::Plain => member,

@@ -1,8 +1,9 @@
 //! Reads literals, names and the other expressions that need no operator.
 
-use super::code::{Expr, Form, grouped};
+use super::code::{Expr, Form};
 use super::failure::Result;
 use super::initializers::Initializer;
+use super::lookup::Named;
 use super::scopes::Found;
 use super::tokens::{At, Role, role};
 use super::translator::Translator;
@@ -27,9 +28,12 @@ impl<'a> Translator<'a> {
             (TokenKind::String, _) => self.string().map(text),
             (_, "(") if self.ahead(1) == "{" => Err(self.refuse(at, "a statement inside an expression")),
             (_, "(") => {
+                if let Some(named) = self.function_in_parentheses()? {
+                    return self.named_call(named, None);
+                }
                 let inside = self.bracketed(["(", ")"], Self::expression)?;
                 let is_primary = matches!(inside.form, Form::Text(_) | Form::State);
-                Ok(if is_primary { inside } else { Expr { text: grouped(inside.text), ..inside } })
+                Ok(if is_primary { inside } else { inside.grouped() })
             }
             (_, "true" | "false") => Ok(Expr::truth(self.advance() == "true")),
             (_, "nullptr") => Ok((self.advance(), Expr::known(Kind::Null, Value::int(0))).1),
@@ -53,6 +57,16 @@ impl<'a> Translator<'a> {
             _ if self.starts_name() => self.named_value(),
             _ => Err(self.unexpected("an expression")),
         }
+    }
+
+    /// Reads the `(f)` of `(f)(x)`, which is how a macro of that name is avoided. Its arguments bring no overloads.
+    fn function_in_parentheses(&mut self) -> Result<Option<Named<'a>>> {
+        let (open, after) = (self.cursor.at, self.tokens.skip(self.cursor.at));
+        self.cursor.at += 1;
+        let named = (self.tokens.text(after) == "(" && self.starts_name()).then(|| self.name()).transpose()?;
+        let named = named.filter(|it| matches!(it.found, Some(Found::Functions(_))) && self.cursor.at + 1 == after);
+        self.cursor.at = if named.is_some() { after } else { open };
+        Ok(named.map(|named| Named { is_qualified: true, ..named }))
     }
 
     /// The bytes of the string literals that follow.
@@ -132,14 +146,13 @@ impl<'a> Translator<'a> {
             Initializer::Direct(_) if ty.kind == Kind::Void => Ok(Expr::rvalue(Kind::Void, "((void)0)".to_owned())),
             Initializer::Copy(list) => self.listed_object(ty, list, at),
             Initializer::Default => Err(self.unexpected("`(` after a type")),
-            direct => self.object_from(&ty, direct, at),
+            direct => self.object_from(&ty, direct, at).map(Expr::grouped),
         }
     }
 
     /// `T{...}`.
     pub fn listed_object(&mut self, ty: Type, list: Expr, at: At) -> Result<Expr> {
-        let made = self.object_from(&ty, Initializer::Copy(list), at)?;
-        Ok(Expr { text: grouped(made.text), ..made })
+        self.object_from(&ty, Initializer::Copy(list), at).map(Expr::grouped)
     }
 }
 
