@@ -94,7 +94,7 @@ impl Device {
             has_zero_nulls: device.profile.has_zero_nulls,
             has_generic_default: device.profile.has_generic_default,
             refuses_unused_values: device.profile.refuses_unused_values,
-            crashes_on_cast_structs: device.profile.crashes_on_cast_structs,
+            misreads_cast_pointers: device.profile.misreads_cast_pointers,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,
         };

@@ -33,8 +33,8 @@ pub struct Device {
     pub has_generic_default: bool,
     /// Whether an expression whose value is not used is an error to it.
     pub refuses_unused_values: bool,
-    /// Whether it crashes on copying a struct whose address is a cast of a pointer to bytes.
-    pub crashes_on_cast_structs: bool,
+    /// Whether it can crash, or reach the wrong bytes, through a pointer that is a direct cast of one of another type.
+    pub misreads_cast_pointers: bool,
     /// Whether it can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
@@ -59,7 +59,7 @@ impl Default for Device {
             has_zero_nulls: true,
             has_generic_default: false,
             refuses_unused_values: false,
-            crashes_on_cast_structs: false,
+            misreads_cast_pointers: false,
             misreads_constant_triples: false,
             has_ptx: false,
         }

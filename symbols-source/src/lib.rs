@@ -46,6 +46,7 @@ mod syntax;
 mod token;
 mod translate;
 mod typing;
+mod units;
 
 pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::catalog::Slot;
 use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::emit::{Edits, Output};
@@ -16,6 +15,7 @@ use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Source, Sources, too_much_source};
 use crate::stage::Stage;
 use crate::syntax::{Module, Span, Text};
+use crate::units::{Extras, Purpose};
 use crate::{limits, standard};
 
 /// Reads the files of one program.
@@ -25,38 +25,6 @@ pub(crate) struct Reader<'a> {
     /// The preprocessor's.
     pub warnings: Vec<Fault>,
     pub extras: Extras,
-}
-
-/// What CUDA units have that their OpenCL C does not show.
-#[derive(Default)]
-pub(crate) struct Extras {
-    pub is_cuda: bool,
-    /// The later phases take these for symbols of the catalog.
-    pub textures: Vec<Slot>,
-    /// The names of the kernel templates.
-    pub templates: Vec<String>,
-    /// The name of the instance that the options ask for, as the translation spells it.
-    pub requested: Option<String>,
-}
-
-/// What a unit is read for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Purpose {
-    Alone,
-    Linked,
-    /// Only its kernels' signatures are wanted, and Rust's names are not known.
-    Signatures,
-}
-
-#[cfg(feature = "cuda")]
-impl Purpose {
-    pub fn is_linked(self) -> bool {
-        self != Self::Alone
-    }
-
-    pub fn guesses_types(self) -> bool {
-        self == Self::Signatures
-    }
 }
 
 /// The tokens of each unit of a program, the main one first.

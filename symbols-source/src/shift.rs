@@ -112,7 +112,7 @@ impl Shifter<'_> {
             }
             if positions.contains(&position) {
                 let (name, base) = (module.text.spelling(at), format!("{prefix}base{position}"));
-                let bytes = if self.device.crashes_on_cast_structs { "uintptr_t" } else { "__global uchar *" };
+                let bytes = if self.device.misreads_cast_pointers { "uintptr_t" } else { "__global uchar *" };
                 declarations += &format!(
                     " __typeof__({base}) {name} = (__global void *)(({bytes}){base} + {prefix}shift{position});"
                 );

@@ -11,12 +11,13 @@ use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
 use crate::preprocess::{Driver, Files, Question, ask};
-use crate::read::{Extras, Reader, errors};
+use crate::read::{Reader, errors};
 use crate::request::Request;
 use crate::sorting::distinct;
 use crate::sources::Recording;
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
+use crate::units::Extras;
 
 /// A translated program.
 pub struct Translation {

@@ -77,6 +77,7 @@ fn void_local_and_array_pointers_work_on_another_stream() {
 #[test]
 fn a_launch_gives_its_event_and_its_time() {
     let rt = runtime();
+    support::skip_on(&rt, support::Quirk::MAKES_UP_TIMES);
     let (main, stream, out) = (Main::new(&rt).unwrap(), rt.stream().unwrap(), rt.zeros(8).unwrap());
     let start = stream.record().unwrap();
     // SAFETY: one work-item writes at most eight elements.

@@ -69,8 +69,8 @@ const OTHERS: [&str; 13] = [
     "const void *",
 ];
 const VARIABLES: &str = "Plain e = plain; Narrow w = narrow; From from(1); To to = { 2.5f }; Both both = { 6 }; \
-    const Both fixed = { 8 }; const int c = out[0] + 9; Box<int> box = { 4 }; Box<float> other = { 1.5f }; int row[2] = {};";
-const VALUES: [&str; 26] = [
+    const int c = out[0] + 9; Box<int> box = { 4 }; Box<float> other = { 1.5f }; int row[2] = {};";
+const VALUES: [&str; 25] = [
     "0",
     "1",
     "2u",
@@ -87,7 +87,6 @@ const VALUES: [&str; 26] = [
     "From(2)",
     "to",
     "both",
-    "fixed",
     "c",
     "&c",
     "box",

@@ -31,6 +31,10 @@ fn check(case: &Case, mode_options: &str) {
     // The other tests' symbols stay out of sight.
     let main = if case.is_c() { rt.program(CALLER).link_file(&case.path) } else { rt.program_file(&case.path) };
     let builder = case.linked().fold(main.symbols(&[]), ProgramBuilder::link_file);
+    // C++ returns structs from helpers, which Oclgrind cannot run once it has inlined them.
+    let is_cpp = case.path.parent().is_some_and(|folder| folder.ends_with("cpp"));
+    let builder =
+        builder.options(if is_cpp && Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) { "-cl-opt-disable" } else { "" });
     let built = builder.options(case.value("options").unwrap_or_default()).options(mode_options).build();
     if !is_run {
         let error = assert_error(built, ErrorKind::Build, &[]);

@@ -43,8 +43,8 @@ pub struct Profile {
     pub has_generic_default: bool,
     /// An expression whose value is not used is an error, unless it comes from a macro.
     pub refuses_unused_values: bool,
-    /// Its compiler crashes on copying a struct whose address is a cast of a pointer to bytes.
-    pub crashes_on_cast_structs: bool,
+    /// Its compiler can crash, or reach the wrong bytes, through a pointer that is a direct cast of one of another type.
+    pub misreads_cast_pointers: bool,
     /// It can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
     /// It has warps of 32 work-items, and its compiler takes inline PTX.
@@ -73,7 +73,7 @@ impl Profile {
         has_zero_nulls: false,
         has_generic_default: false,
         refuses_unused_values: false,
-        crashes_on_cast_structs: false,
+        misreads_cast_pointers: false,
         misreads_constant_triples: false,
         has_ptx: false,
         copying_threads: 0,
@@ -102,7 +102,7 @@ impl Profile {
                 has_zero_nulls: true,
                 has_generic_default: true,
                 refuses_unused_values: true,
-                crashes_on_cast_structs: false,
+                misreads_cast_pointers: false,
                 misreads_constant_triples: true,
                 has_ptx: true,
                 copying_threads: 8,
@@ -112,7 +112,7 @@ impl Profile {
                 understates_group_limit: true,
                 queries_wait: true,
                 waits_lock_queue: true,
-                crashes_on_cast_structs: true,
+                misreads_cast_pointers: true,
                 ..Self::UNKNOWN
             },
             "Oclgrind" => {

@@ -22,10 +22,11 @@ use crate::diagnostic::Diagnostic;
 use crate::names::{Names, as_written};
 use crate::options::Options;
 use crate::plan::parameters;
-use crate::read::{Purpose, Reader};
+use crate::read::Reader;
 use crate::request::Request;
 use crate::sources::Source;
 use crate::syntax::Exporter;
+use crate::units::Purpose;
 
 /// What is known of a program before it is built.
 pub struct Inspection {

@@ -10,8 +10,8 @@ use super::skim::CONSTRUCTOR;
 use super::tokens::At;
 use super::translator::{Cursor, Translator};
 use super::types::{Kind, Type};
-use crate::read::Purpose;
 use crate::syntax::Id;
+use crate::units::Purpose;
 
 impl<'a> Translator<'a> {
     pub fn translate(&mut self, function: Id<Function>) {

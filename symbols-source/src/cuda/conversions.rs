@@ -285,6 +285,17 @@ impl<'a> Translator<'a> {
         self.cast_value(value, to, reinterprets, at).map(Expr::grouped)
     }
 
+    /// A driver that misreads through a cast gets an address that it cannot trace: there are never four dimensions.
+    fn pointer_cast(&mut self, from: &Type, to: &Type, text: String) -> String {
+        let [old, new] = [from, to].map(|pointer| pointer.target().map(|target| target.innermost().bare()));
+        let is_hidden = self.environment.device.misreads_cast_pointers
+            && self.frame.function.is_some()
+            && !self.cursor.is_static
+            && old.is_some()
+            && old != new;
+        self.cast(to, if is_hidden { format!("((uintptr_t){} + get_work_dim() / 4)", grouped(text)) } else { text })
+    }
+
     fn cast_value(&mut self, value: Expr, to: &Type, reinterprets: bool, at: At) -> Result<Expr> {
         let (from, target) = (value.ty.decayed(), to.referred().clone());
         let is_pointer = |ty: &Type| matches!(ty.kind, Kind::Pointer(_) | Kind::Null);
@@ -296,8 +307,9 @@ impl<'a> Translator<'a> {
             if value.ty == target && value.is_lvalue && !is_rvalue {
                 return Ok(value);
             }
+            let from = value.ty.pointer();
             let address = self.address(value, at)?;
-            return Ok(Expr::declared(to, self.cast(&target.pointer(), address), false));
+            return Ok(Expr::declared(to, self.pointer_cast(&from, &target.pointer(), address), false));
         }
         match &to.kind {
             Kind::Void => Ok(Expr::rvalue(Kind::Void, format!("((void){})", grouped(value.text)))),
@@ -309,7 +321,7 @@ impl<'a> Translator<'a> {
             }
             Kind::Pointer(_) if !value.is_null() && (is_pointer(&from) || is_integer(self, &from)) => {
                 let text = self.read(value, at)?;
-                Ok(Expr::rvalue(to.bare(), self.cast(to, text)))
+                Ok(Expr::rvalue(to.bare(), self.pointer_cast(&from, to, text)))
             }
             // A bare 0 could not be followed, or added to.
             Kind::Pointer(_) if value.is_null() => Ok(Expr::rvalue(to.bare(), self.cast(to, "0".to_owned()))),

@@ -10,7 +10,7 @@ use super::skim::{Flags, What};
 use super::specifiers::Specifiers;
 use super::spelling::aligned;
 use super::tokens::{At, Role, role};
-use super::translator::Translator;
+use super::translator::{Cursor, Translator};
 use super::types::{Kind, Type};
 
 impl<'a> Translator<'a> {
@@ -64,7 +64,11 @@ impl<'a> Translator<'a> {
             }
             let wants_constant = specifiers.flags.is_constexpr || specifiers.flags.is_static || declarator.ty.is_const;
             self.announce(&specifiers, &declarator);
-            let initializer = self.changed(|cursor| cursor.wants_constant |= wants_constant, Self::initializer)?;
+            let change = |cursor: &mut Cursor| {
+                cursor.wants_constant |= wants_constant;
+                cursor.is_static = specifiers.flags.is_static;
+            };
+            let initializer = self.changed(change, Self::initializer)?;
             text += &self.local_variable(&specifiers, declarator, initializer)?.0;
             if !self.eat(",") {
                 return self.expect(";").map(|()| text);

@@ -64,9 +64,9 @@ use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::lex::Lexer;
 use crate::preprocess::{Directive, Preprocessed};
-use crate::read::{Extras, Purpose};
 use crate::sources::Pos;
 use crate::token::{Kind, Token};
+use crate::units::{Extras, Purpose};
 
 /// Declarations are read inside one another, as deeply as templates nest. Only what is used of it is ever touched.
 const STACK_BYTES: usize = 256 << 20;

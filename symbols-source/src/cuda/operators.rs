@@ -261,6 +261,15 @@ impl<'a> Translator<'a> {
         match (self.route(then, &b, Custom::Implicit, at)?, self.route(otherwise, &a, Custom::Implicit, at)?) {
             (Some(_), None) => Ok(b),
             (None, Some(_)) => Ok(a),
+            // The built-in operator takes whatever converts to numbers.
+            (None, None) if a.class().or(b.class()).is_some() => {
+                let number = |this: &mut Self, value: &Expr| {
+                    this.changed(|it| it.is_unevaluated = true, |this| this.scalar(value.clone(), at))
+                };
+                let (left, right) = (number(self, then)?.ty, number(self, otherwise)?.ty);
+                let numbers = self.arithmetic(&left).zip(self.arithmetic(&right));
+                numbers.map(|(a, b)| a.balanced(b).into()).ok_or_else(|| self.no_operator("?:", &[then, otherwise], at))
+            }
             _ => Err(self.no_operator("?:", &[then, otherwise], at)),
         }
     }

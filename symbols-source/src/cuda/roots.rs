@@ -9,8 +9,8 @@ use super::tokens::At;
 use super::translator::Translator;
 use crate::diagnostic::Fault;
 use crate::names::as_written;
-use crate::read::Extras;
 use crate::syntax::Id;
+use crate::units::Extras;
 
 impl<'a> Translator<'a> {
     pub fn translate_unit(mut self, extras: &mut Extras) -> std::result::Result<Text, Vec<Fault>> {

@@ -17,8 +17,8 @@ use super::types::{Argument, Kind, Type};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::limits;
-use crate::read::Purpose;
 use crate::syntax::Arena;
+use crate::units::Purpose;
 
 pub struct Translator<'a> {
     pub tokens: &'a Tokens<'a>,
@@ -59,6 +59,8 @@ pub struct Cursor {
     pub is_in_angles: bool,
     /// Whether `constexpr` functions are run.
     pub wants_constant: bool,
+    /// Whether it is the initial value of a function's `static` variable, which no code computes.
+    pub is_static: bool,
     /// Whether only the type counts, so that nothing is reached.
     pub is_unevaluated: bool,
     /// A `::` that a name does not go past.
@@ -67,7 +69,15 @@ pub struct Cursor {
 
 impl Cursor {
     pub fn new(scope: ScopeId, at: At) -> Self {
-        Self { at, scope, is_in_angles: false, wants_constant: false, is_unevaluated: false, name_end: 0 }
+        Self {
+            at,
+            scope,
+            is_in_angles: false,
+            wants_constant: false,
+            is_static: false,
+            is_unevaluated: false,
+            name_end: 0,
+        }
     }
 }
 

@@ -29,7 +29,7 @@ fn for_tables(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> Vec<Stri
     let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]);
     let is_sentinel = format!("bits + {SENTINELS} < 2 * {SENTINELS}");
     // Compilers take a pointer that is made from `tables` to stay inside them.
-    let decode = match plan.pointers.can_leave || input.environment.device.crashes_on_cast_structs {
+    let decode = match plan.pointers.can_leave || input.environment.device.misreads_cast_pointers {
         true => format!(
             "uintptr_t {prefix}decode({parameters}) {{\n  return {is_sentinel} ? bits : (uintptr_t)tables + (bits - {bias});"
         ),

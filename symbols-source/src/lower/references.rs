@@ -46,7 +46,7 @@ pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut C
         (_, ExprKind::Variable(variable, declarator), ..) => {
             let offset_bytes = plan.placement.homes[variable].map_or(0, |home| home.offset_bytes);
             let avoids_cast =
-                input.environment.device.crashes_on_cast_structs && module.types.record(module[name].ty).is_some();
+                input.environment.device.misreads_cast_pointers && module.types.record(module[name].ty).is_some();
             let integer = if avoids_cast { "(uintptr_t)" } else { "" };
             format!("(*(__global {} *)({integer}{base} + {offset_bytes}))", spelling.variable_type(module, declarator))
         }

@@ -22,7 +22,7 @@ pub fn choices(lowering: &Lowering<'_>, item: &Item, printer: &mut TypePrinter<'
         let mut frozen = |&Site { ty, part, .. }: &Site| match (plan.freezing.shapes[part], printer.name(ty, &[])) {
             (Shape::Numbers(..), ty) => format!("(({ty}){prefix}frozen{part})"),
             (Shape::Table, ty) => {
-                let integer = if environment.device.crashes_on_cast_structs { "(uintptr_t)" } else { "" };
+                let integer = if environment.device.misreads_cast_pointers { "(uintptr_t)" } else { "" };
                 format!("(*(__constant __typeof__({ty}) *){integer}{prefix}frozen{part})")
             }
         };

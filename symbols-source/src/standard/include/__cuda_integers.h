@@ -1,12 +1,13 @@
 // The functions of integers, and the conversions.
-#define __EXTREMES(R, A, B) \
-    constexpr R min(A a, B b) { return (R)a < (R)b ? a : b; } \
-    constexpr R max(A a, B b) { return (R)a > (R)b ? a : b; }
-#define __EACH_SIGN(T) \
-    __EXTREMES(T, T, T) __EXTREMES(unsigned T, unsigned T, unsigned T) \
-    __EXTREMES(unsigned T, T, unsigned T) __EXTREMES(unsigned T, unsigned T, T) \
+#define __QUOTED(text) __opencl__(#text)
+#define __EXTREMES(R, A, B, own) \
+    constexpr R min(A a, B b) __QUOTED(min((own)$0, (own)$1)) { return (R)a < (R)b ? a : b; } \
+    constexpr R max(A a, B b) __QUOTED(max((own)$0, (own)$1)) { return (R)a > (R)b ? a : b; }
+#define __EACH_SIGN(T, own) \
+    __EXTREMES(T, T, T, own) __EXTREMES(unsigned T, unsigned T, unsigned T, u##own) \
+    __EXTREMES(unsigned T, T, unsigned T, u##own) __EXTREMES(unsigned T, unsigned T, T, u##own) \
     T abs(T value) __opencl__("abs($0)");
-__EACH_SIGN(int) __EACH_SIGN(long) __EACH_SIGN(long long)
+__EACH_SIGN(int, int) __EACH_SIGN(long, long) __EACH_SIGN(long long, long)
 #undef __EACH_SIGN
 #undef __EXTREMES
 
@@ -83,7 +84,6 @@ int __double2hiint(double) __opencl__("as_long($0) >> 32");
 int __double2loint(double) __opencl__("as_long($0)");
 double __hiloint2double(int, int) __opencl__("as_double((ulong)$0 << 32 | (uint)$1)");
 
-#define __QUOTED(text) __opencl__(#text)
 #define __ROUNDED(name, From, To, convert) \
     To name##_rn(From) __QUOTED(convert##_rte($0)); To name##_rz(From) __QUOTED(convert##_rtz($0)); \
     To name##_ru(From) __QUOTED(convert##_rtp($0)); To name##_rd(From) __QUOTED(convert##_rtn($0));
