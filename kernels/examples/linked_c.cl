@@ -2,6 +2,5 @@
 
 kernel void heat_capacities(global const float *kelvins, global float *out) {
   size_t i = get_global_id(0);
-  char name[] = "nitrogen";
-  out[i] = heat_capacity(find_gas(name), kelvins[i]);
+  out[i] = heat_capacity(find_gas("nitrogen"), kelvins[i]);
 }

@@ -112,7 +112,9 @@ impl Shifter<'_> {
             }
             if positions.contains(&position) {
                 let (name, base) = (module.text.spelling(at), format!("{prefix}base{position}"));
-                let bytes = if self.device.misreads_cast_pointers { "uintptr_t" } else { "__global uchar *" };
+                // LLVM turns a plain `uchar *` into an index of a struct's first array, which Oclgrind finds out of bounds.
+                let bytes =
+                    if self.device.misreads_cast_pointers { "uintptr_t" } else { "__global struct { uchar byte; } *" };
                 declarations += &format!(
                     " __typeof__({base}) {name} = (__global void *)(({bytes}){base} + {prefix}shift{position});"
                 );

@@ -285,15 +285,10 @@ impl<'a> Translator<'a> {
         self.cast_value(value, to, reinterprets, at).map(Expr::grouped)
     }
 
-    /// A driver that misreads through a cast gets an address that it cannot trace: there are never four dimensions.
     fn pointer_cast(&mut self, from: &Type, to: &Type, text: String) -> String {
         let [old, new] = [from, to].map(|pointer| pointer.target().map(|target| target.innermost().bare()));
-        let is_hidden = self.environment.device.misreads_cast_pointers
-            && self.frame.function.is_some()
-            && !self.cursor.is_static
-            && old.is_some()
-            && old != new;
-        self.cast(to, if is_hidden { format!("((uintptr_t){} + get_work_dim() / 4)", grouped(text)) } else { text })
+        let reinterprets = old.is_some() && old != new && self.frame.function.is_some() && !self.cursor.is_static;
+        self.cast(to, if reinterprets { self.environment.device.address_to_cast(grouped(text)) } else { text })
     }
 
     fn cast_value(&mut self, value: Expr, to: &Type, reinterprets: bool, at: At) -> Result<Expr> {

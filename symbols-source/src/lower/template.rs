@@ -22,8 +22,8 @@ pub fn choices(lowering: &Lowering<'_>, item: &Item, printer: &mut TypePrinter<'
         let mut frozen = |&Site { ty, part, .. }: &Site| match (plan.freezing.shapes[part], printer.name(ty, &[])) {
             (Shape::Numbers(..), ty) => format!("(({ty}){prefix}frozen{part})"),
             (Shape::Table, ty) => {
-                let integer = if environment.device.misreads_cast_pointers { "(uintptr_t)" } else { "" };
-                format!("(*(__constant __typeof__({ty}) *){integer}{prefix}frozen{part})")
+                let address = environment.device.address_to_cast(format!("{prefix}frozen{part}"));
+                format!("(*(__constant __typeof__({ty}) *){address})")
             }
         };
         let (first, id) = (&group[0], group[0].expression);
