@@ -21,6 +21,8 @@ const Gas *find_gas(const char *name) {
     return NULL;
 }
 
+const Gas *most_of_air(void) { return find_gas("nitrogen"); }
+
 float heat_capacity(const Gas *gas, float kelvins) {
     float sum = 3.5f;
     for (int mode = 0; mode < gas->count; mode++) {

@@ -2,5 +2,5 @@
 
 kernel void heat_capacities(global const float *kelvins, global float *out) {
   size_t i = get_global_id(0);
-  out[i] = heat_capacity(find_gas("nitrogen"), kelvins[i]);
+  out[i] = heat_capacity(most_of_air(), kelvins[i]);
 }
