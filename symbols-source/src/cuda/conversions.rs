@@ -117,7 +117,14 @@ impl<'a> Translator<'a> {
                     Some(Route::plain((Rank::Exact, 0)))
                 }
                 true => None,
-                false if takes_temporary => self.route(value, target, custom, at)?,
+                false if takes_temporary => match self.route(value, target, custom, at)? {
+                    // A conversion function can give an lvalue, which such a reference does not take.
+                    Some(route @ Route { through: Some(function), .. }) if *is_rvalue && value.ty.class().is_some() => {
+                        let result = Expr::declared(&self.result_of(function, at)?, String::new(), false);
+                        Some(route).filter(|_| !result.is_lvalue || result.ty.bare() != target.bare())
+                    }
+                    route => route,
+                },
                 false => return self.custom_route(value, to, custom, at),
             };
             return Ok(route.map(|route| Route { reference: Some(((**target).clone(), Some(*is_rvalue))), ..route }));
