@@ -8,7 +8,7 @@ use symbols_source::{KernelPlan, Passing, PointerUse, Reason};
 
 use super::args::{Args, Argument};
 use crate::heap::Allocation;
-use crate::queue::{Access, Bindings, Lane, Memory};
+use crate::queue::{Access, Bindings, Lane, Memory, overlap};
 use crate::store::{Address, Cell, Storage, StoreKey};
 use crate::symbol::{Globals, Place};
 use crate::{Error, Result};
@@ -106,7 +106,7 @@ impl Targets {
     /// Whether the arguments so far let the kernel change any of these bytes of a struct of small symbols.
     #[inline]
     pub fn may_write(&self, key: StoreKey, bytes: &Range<usize>) -> bool {
-        self.written.iter().any(|(owner, reach)| *owner == key && reach.start < bytes.end && bytes.start < reach.end)
+        self.written.iter().any(|(owner, reach)| *owner == key && overlap(reach, bytes))
     }
 
     pub fn of_symbol(

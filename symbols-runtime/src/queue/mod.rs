@@ -51,7 +51,7 @@ pub use self::fetch::Fetch;
 pub use self::lane::{Lane, Lending};
 pub use self::loan::Loan;
 pub use self::memory::{Access, ImageObject, LaneId, Memory, SamplerObject, check_context, unique_id};
-pub use self::ranges::RangeSet;
+pub use self::ranges::{RangeSet, overlap};
 pub use self::scheduler::Scheduler;
 pub use self::ticket::Ticket;
 pub use self::watcher::Watch;

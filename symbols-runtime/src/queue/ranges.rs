@@ -2,6 +2,12 @@
 
 use std::ops::Range;
 
+/// Whether each starts before the other ends.
+#[inline]
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start < b.end && b.start < a.end
+}
+
 /// Sorted ranges that neither overlap nor touch.
 #[derive(Clone, Debug, Default)]
 pub struct RangeSet(Vec<Range<usize>>);

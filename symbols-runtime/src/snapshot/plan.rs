@@ -11,7 +11,7 @@ use super::matching::{self, Matches};
 use super::{Bytes, Snapshot};
 use crate::driver::Format;
 use crate::heap::{Allocation, View};
-use crate::queue::{ImageObject, Lane, SamplerObject};
+use crate::queue::{ImageObject, Lane, SamplerObject, overlap};
 use crate::store::{Address, Cell, Object, Storage};
 use crate::{Error, ErrorKind, Result};
 
@@ -151,7 +151,7 @@ impl<'a> Plan<'a> {
         };
         let overlaps = |home: &Home| {
             matches!(home, Home::Memory(other) if Arc::ptr_eq(&other.allocation, &whole.allocation)
-                && other.bytes.start < whole.bytes.end && whole.bytes.start < other.bytes.end)
+                && overlap(&other.bytes, &whole.bytes))
         };
         // A forgotten symbol's bytes would go where nothing says that they belong.
         let is_complete = self

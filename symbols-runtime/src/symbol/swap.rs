@@ -2,7 +2,7 @@
 
 use super::place::Place;
 use super::selection::Selection;
-use crate::queue::{Lane, Memory, Role};
+use crate::queue::{Lane, Memory, Role, overlap};
 use crate::store::{Cell, Storage};
 use crate::{Error, Result};
 
@@ -27,7 +27,7 @@ impl Storage {
         if bytes.len() != others.len() {
             return Err(Error::out_of_bounds(format!("they have {} and {} bytes", bytes.len(), others.len())));
         }
-        match first == second && bytes.start < others.end && others.start < bytes.end {
+        match first == second && overlap(&bytes, &others) {
             true if bytes == others => Ok(()),
             true => Err(Error::invalid("they overlap")),
             false => self.swap_bytes(lane, Selection::all::<u8>(a), Selection::all::<u8>(b)),
