@@ -34,6 +34,14 @@ pub struct Class {
     pub is_anonymous: bool,
 }
 
+impl Class {
+    /// One that has no definition, and has not been opened.
+    pub fn new(name: String, spelling: String, scope: ScopeId) -> Self {
+        let (keyword, origin, members, body, is_vector, is_anonymous) = Default::default();
+        Self { name, spelling, scope, keyword, origin, members, body, is_vector, is_anonymous }
+    }
+}
+
 pub struct Body {
     pub fields: Vec<Field>,
     pub layout: Layout,
@@ -136,18 +144,7 @@ impl<'a> Translator<'a> {
         });
         let (class, path) = (Some(self.classes.next_id()), format!("{name}::"));
         let scope = self.scopes.add(Scope { parent: Some(outer), class, path, ..Scope::default() });
-        let (origin, members, body) = (None, None, None);
-        Ok(self.classes.push(Class {
-            name,
-            spelling,
-            scope,
-            keyword,
-            origin,
-            members,
-            body,
-            is_vector,
-            is_anonymous: false,
-        }))
+        Ok(self.classes.push(Class { keyword, is_vector, ..Class::new(name, spelling, scope) }))
     }
 
     pub fn open(&mut self, class: Id<Class>, at: At) -> Result<()> {
@@ -178,7 +175,7 @@ impl<'a> Translator<'a> {
             return Err(self.refuse(colon, "inheritance"));
         }
         let (name, mut members) = (head.name.map(|at| tokens.text(at)), Vec::new());
-        self.fuel = self.fuel.saturating_sub(tokens.skip(open) - open);
+        self.spend(tokens.skip(open) - open);
         for item in self.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
             match item.what {
                 _ if item.flags.is_virtual => return Err(self.refuse(item.start, "a virtual function")),

@@ -107,7 +107,7 @@ impl Translator<'_> {
             }
             let step = self.cursor.at + 1;
             self.cursor.at = body;
-            self.fuel = self.fuel.saturating_sub(16);
+            self.spend(16);
             match self.nested(Self::run)? {
                 Flow::Break => break,
                 Flow::Return(value) => return Ok(Flow::Return(value)),

@@ -103,6 +103,12 @@ impl<'a> Translator<'a> {
         self.scopes[self.functions[function].item].item
     }
 
+    /// Whether a template's arguments, or a block, lie around its declaration.
+    pub fn is_instance(&self, function: Id<Function>) -> bool {
+        let mut around = self.scopes.outwards(self.functions[function].scope);
+        around.any(|it| !self.scopes[it].is_namespace && self.scopes[it].class.is_none())
+    }
+
     /// The class that a declaration is a member of.
     pub fn owner(&self, id: ItemId) -> Option<Id<Class>> {
         self.scopes[self.scopes[id].scope].class.filter(|_| !self.scopes[id].item.flags.is_friend)
@@ -185,10 +191,7 @@ impl<'a> Translator<'a> {
             return Ok(());
         }
         let item = self.item_of(function);
-        let is_instance = self
-            .scopes
-            .outwards(self.functions[function].scope)
-            .any(|it| !self.scopes[it].is_namespace && self.scopes[it].class.is_none());
+        let is_instance = self.is_instance(function);
         let instance_depth = self.frame.instance_depth + usize::from(is_instance);
         if instance_depth > limits::TEMPLATE_DEPTH {
             let message = format!("templates are instantiated deeper than the limit of {}", limits::TEMPLATE_DEPTH);

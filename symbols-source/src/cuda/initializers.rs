@@ -115,7 +115,7 @@ impl<'a> Translator<'a> {
             }
         }
         // Members can double at each level.
-        self.fuel = self.fuel.saturating_sub(16);
+        self.spend(16);
         for field in &body.fields {
             if field.default.is_some() || self.nested(|this| this.needs_construction(&field.ty, at))? {
                 return Ok(true);
@@ -244,7 +244,7 @@ impl<'a> Translator<'a> {
     }
 
     fn missing(&mut self, class: Id<Class>, field: &Field, at: At) -> Result<String> {
-        self.fuel = self.fuel.saturating_sub(4);
+        self.spend(4);
         let initializer = match field.default {
             Some(default) => {
                 let object = self.frame.object.take();

@@ -141,9 +141,9 @@ impl<'a> Translator<'a> {
     }
 
     pub fn step_after(&mut self, symbol: &'a str, operand: Expr, at: At) -> Result<Expr> {
-        let tag = Expr::known(Number::Int, Value::int(0));
-        overloaded!(self, symbol, at, operand, tag);
-        let before = operand.constant.filter(|_| tag.constant.is_some());
+        let _tag = Expr::known(Number::Int, Value::int(0));
+        overloaded!(self, symbol, at, operand, _tag);
+        let before = operand.constant;
         let updated = self.update(operand, String::new(), symbol.to_owned(), &symbol[..1], Some(Value::int(1)), at)?;
         Ok(Expr::folded(updated.ty.bare(), updated.constant.and(before), || updated.text))
     }
@@ -240,9 +240,7 @@ impl<'a> Translator<'a> {
         }
         let (condition, kept) = (condition.text, is_lvalue.then(|| Box::new(branches.clone())));
         let [then, otherwise] = branches;
-        let is_assignment = matches!(otherwise.form, Form::Updated { .. })
-            || otherwise.text.contains(" = ")
-            || otherwise.text.contains("= ");
+        let is_assignment = matches!(otherwise.form, Form::Updated { .. }) || otherwise.text.contains("= ");
         let (then, otherwise) = (self.read(then, at)?, self.read(otherwise, at)?);
         // C does not let an assignment follow the `:`.
         let text = format!("{condition} ? {then} : {}", if is_assignment { grouped(otherwise) } else { otherwise });

@@ -45,7 +45,7 @@ impl<'a> Translator<'a> {
             if !self.is_for_device(id) || self.is_specialization(id) {
                 continue;
             }
-            self.fuel = self.fuel.saturating_sub(1);
+            self.spend(1);
             match self.nested(|this| this.candidate(id, call)) {
                 Ok(found) => viable.extend(found.filter(|it| viable.iter().all(|other| other.function != it.function))),
                 Err(failure) if failure.cause == Cause::Invalid && self.scopes[id].item.head.is_some() => {}
@@ -163,11 +163,7 @@ impl<'a> Translator<'a> {
     /// The functions of this name that the operands' types bring with them.
     pub fn associated(&mut self, name: &str, operands: &[Expr], at: At) -> Vec<ItemId> {
         // A template is instantiated after all that the unit declares.
-        let is_late = self.frame.function.is_some_and(|it| {
-            self.scopes
-                .outwards(self.functions[it].scope)
-                .any(|it| !self.scopes[it].is_namespace && self.scopes[it].class.is_none())
-        });
+        let is_late = self.frame.function.is_some_and(|it| self.is_instance(it));
         let (mut types, mut homes, mut found): (Vec<_>, Vec<_>, Vec<_>) =
             (operands.iter().map(|it| it.ty.clone()).collect(), Vec::new(), Vec::new());
         while let Some(ty) = types.pop() {

@@ -45,7 +45,7 @@ impl Translator<'_> {
         self.layout(ty, at)?;
         let Some(class) = ty.innermost().class() else { return Ok(()) };
         let body = self.body(class, at)?;
-        self.fuel = self.fuel.saturating_sub(1);
+        self.spend(1);
         match self.destructor(class) {
             Some(destructor) => Err(self.refuse(destructor, "a destructor that does something")),
             None => body

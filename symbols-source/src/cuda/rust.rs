@@ -146,19 +146,8 @@ impl<'a> Translator<'a> {
             return class;
         }
         let scope = self.scopes.add(Scope { class: Some(self.classes.next_id()), ..Scope::default() });
-        let (keyword, origin, body, is_vector, is_anonymous) = Default::default();
-        let (spelling, members) = (name.clone(), Some(Ok(Vec::new())));
-        let class = self.classes.push(Class {
-            name: name.clone(),
-            spelling,
-            scope,
-            keyword,
-            origin,
-            members,
-            body,
-            is_vector,
-            is_anonymous,
-        });
+        let opened = Class { members: Some(Ok(Vec::new())), ..Class::new(name.clone(), name.clone(), scope) };
+        let class = self.classes.push(opened);
         self.imported.insert(name, Kind::Class(class).into());
         class
     }

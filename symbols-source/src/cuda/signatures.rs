@@ -53,7 +53,7 @@ impl<'a> Translator<'a> {
     pub fn parameter_list(&self, item: &Item<'a>) -> At {
         let (tokens, at) = (self.tokens, item.name_at);
         let after = if tokens.text(at) == "operator" { operator_name(tokens, at).1 } else { at + 1 };
-        let after = (tokens.text(after) == "<").then(|| tokens.skip_angles(after)).flatten().unwrap_or(after);
+        let after = tokens.skip_arguments(after);
         tokens.find(after, &["("])
     }
 

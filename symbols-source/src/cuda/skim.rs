@@ -115,7 +115,7 @@ pub fn tag_head(tokens: &Tokens<'_>, keyword: At) -> TagHead {
     let (mut at, mut name) = (tokens.skip_attributes(keyword + 1 + usize::from(is_scoped)), None);
     while tokens.is_name(at) && (name.is_none() || tokens.text(at - 1) == "::") {
         name = Some(at);
-        at = (tokens.text(at + 1) == "<").then(|| tokens.skip_angles(at + 1)).flatten().unwrap_or(at + 1);
+        at = tokens.skip_arguments(at + 1);
         at += usize::from(tokens.text(at) == "::");
     }
     at += usize::from(tokens.text(at) == "final" && matches!(tokens.text(at + 1), "{" | ":"));
@@ -280,7 +280,7 @@ impl<'a> Skimmer<'a, '_> {
                     } else {
                         word
                     });
-                    (tokens.text(at + 1) == "<").then(|| tokens.skip_angles(at + 1)).flatten().unwrap_or(at + 1)
+                    tokens.skip_arguments(at + 1)
                 }
                 "(" if matches!(tokens.text(at + 1), "*" | "&") => {
                     item.name_at = (at..tokens.skip(at)).find(|&it| tokens.is_name(it)).unwrap_or(at);

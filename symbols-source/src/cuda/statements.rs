@@ -262,11 +262,8 @@ impl<'a> Translator<'a> {
 
     fn return_statement(&mut self) -> Result<String> {
         let at = self.cursor.at;
-        let value = (
-            self.advance(),
-            (self.peek() != ";").then(|| self.changed(|_| {}, Self::clause_or_expression)).transpose()?,
-        )
-            .1;
+        let value =
+            (self.advance(), (self.peek() != ";").then(|| self.nested(Self::clause_or_expression)).transpose()?).1;
         self.expect(";")?;
         let function = self.frame.function.ok_or_else(|| self.refuse(at, "`return` here"))?;
         let (result, is_constructor) =

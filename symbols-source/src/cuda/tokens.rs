@@ -190,6 +190,11 @@ impl<'a> Tokens<'a> {
         }
     }
 
+    /// The token after the template's arguments that start at `at`, or `at` itself if none do.
+    pub fn skip_arguments(&self, at: At) -> At {
+        (self.text(at) == "<").then(|| self.skip_angles(at)).flatten().unwrap_or(at)
+    }
+
     /// The token after the attribute at `at`, if there is one.
     pub fn skip_attribute(&self, at: At) -> Option<At> {
         match (role(self.text(at)), self.text(at), self.text(at + 1)) {

@@ -45,7 +45,7 @@ pub struct Translator<'a> {
     pub output: Output,
     pub depth: usize,
     /// How many more tokens may be read.
-    pub fuel: usize,
+    fuel: usize,
     /// For a name that is like an undeclared one.
     pub searches_left: Cell<usize>,
 }
@@ -128,8 +128,13 @@ impl<'a> Translator<'a> {
     pub fn advance(&mut self) -> &'a str {
         let text = self.peek();
         self.cursor.at += usize::from(!text.is_empty());
-        self.fuel = self.fuel.saturating_sub(1);
+        self.spend(1);
         text
+    }
+
+    /// Counts work that is like reading this many tokens.
+    pub fn spend(&mut self, tokens: usize) {
+        self.fuel = self.fuel.saturating_sub(tokens);
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
