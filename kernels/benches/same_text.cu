@@ -37,7 +37,7 @@ __device__ float dot(const float3 &a, const float3 &b) { return a.x * b.x + a.y 
 __global__ void attract(const float *__restrict__ in, float *out, int n) {
     const float3 *bodies = reinterpret_cast<const float3 *>(in);
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
-    float3 own = bodies[i / 3], pull = {};
+    float3 own = bodies[i / 4], pull = {};
     for (int other = 0; other < BODIES; other++) {
         float3 apart = bodies[other] - own;
         float near = rsqrtf(dot(apart, apart) + 0.01f);

@@ -34,7 +34,8 @@ fn runtime_for(seed: u64) -> Runtime {
 fn failures(rt: &Runtime, mode: Mode, programs: &[Program], printed: &[&str]) -> Vec<(u64, String)> {
     let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-w -cl-opt-disable" } else { "-w" };
     let source = program::opencl(programs);
-    let builder = || rt.program(&source).options(options).options(mode.options);
+    let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
+    let builder = || rt.program(&source).options(options).options(mode.options).options(&more);
     let with_most_frozen = |built: symbols_runtime::Program| {
         let symbols = built.symbols().into_iter().enumerate().filter(|(index, _)| index % 4 > 0);
         symbols.fold(builder(), |builder, (_, symbol)| builder.passing(&symbol.name, Passing::Frozen)).build()

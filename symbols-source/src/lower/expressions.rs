@@ -62,6 +62,7 @@ pub fn lower(
     let own = &from_here[..from_here.partition_point(|it| item.expressions.contains(it.used.name))];
     for reference in own.iter().filter(|it| !selections::is_selection(module, it)) {
         references::lower(lowering, reference, &mut changes);
+        references::restore_variety(module, reference, printer, &mut changes);
     }
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());

@@ -14,11 +14,12 @@
 
 use super::Lowering;
 use super::expressions::Changes;
+use super::types::TypePrinter;
 use crate::catalog::Storage;
 use crate::launch::Hidden;
 use crate::layout::Type;
 use crate::plan::{Form, Reference, is_aggregate};
-use crate::syntax::{Exporter, ExprId, ExprKind, Span, Value};
+use crate::syntax::{Exporter, ExprId, ExprKind, Module, Span, Value};
 
 pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut Changes) {
     let &Lowering { input, plan, spelling, .. } = lowering;
@@ -77,6 +78,14 @@ pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut C
         _ => base,
     };
     changes.replace(name, span, text);
+}
+
+/// A copy or a literal is of a plain type, which an overload could tell from the variable's own.
+pub fn restore_variety(module: &Module, reference: &Reference<'_>, printer: &mut TypePrinter<'_>, changes: &mut Changes) {
+    let (read, types) = (reference.used.access.whole, &module.types);
+    if matches!(reference.form, Form::Literal(_) | Form::Value | Form::Table) && types.get(module[read].ty).variety.is_some() {
+        changes.wrap(read, module[read].span, format!("(({})", printer.name(types.bare(module[read].ty), &[])), ")".to_owned());
+    }
 }
 
 fn literal(value: Value) -> String {

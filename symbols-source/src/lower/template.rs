@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use super::expressions::Changes;
 use super::hints::is_hint;
-use super::types::TypePrinter;
+use super::types::{Spelled, TypePrinter};
 use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
 use crate::freeze::{Shape, Template};
+use crate::layout::Space;
 use crate::plan::{Input, Plan, Site};
 use crate::sorting::distinct;
-use crate::syntax::{self, Item, Module};
+use crate::syntax::{self, Item, Module, Qualifiers};
 
 /// Makes each read of a part in `item` a choice between the symbol and its frozen value.
 pub fn choices(lowering: &Lowering<'_>, item: &Item, printer: &mut TypePrinter<'_>, changes: &mut Changes) {
@@ -19,11 +20,12 @@ pub fn choices(lowering: &Lowering<'_>, item: &Item, printer: &mut TypePrinter<'
     let own =
         [item.expressions.start, item.expressions.end].map(|id| sites.partition_point(|site| site.expression < id));
     for group in sites[own[0]..own[1]].chunk_by(|a, b| a.expression == b.expression) {
-        let mut frozen = |&Site { ty, part, .. }: &Site| match (plan.freezing.shapes[part], printer.name(ty, &[])) {
-            (Shape::Numbers(..), ty) => format!("(({ty}){prefix}frozen{part})"),
-            (Shape::Table, ty) => {
+        let mut frozen = |&Site { ty, part, .. }: &Site| match plan.freezing.shapes[part] {
+            Shape::Numbers(..) => format!("(({}){prefix}frozen{part})", printer.name(ty, &[])),
+            Shape::Table => {
+                let Spelled { base, left, right } = printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
                 let address = environment.device.address_to_cast(format!("{prefix}frozen{part}"));
-                format!("(*(__constant __typeof__({ty}) *){address})")
+                format!("(*({base} {left}(*){right}){address})")
             }
         };
         let (first, id) = (&group[0], group[0].expression);
