@@ -131,7 +131,8 @@ impl Editor<'_, '_> {
             declares => matches!(declares, Declared::Member(..)),
         };
         let changes_types = self.lowering.plan.lifting.moves || facts.spaces.infers;
-        if !changes_types && !declaration.has_marker && declaration.declarators.iter().all(is_plain) {
+        let has_own_words = !declaration.has_marker && !self.may_drift(declaration);
+        if !changes_types && has_own_words && declaration.declarators.iter().all(is_plain) {
             return Ok(());
         }
         let is_prototype = self.scope.item.function.is_none() || declaration.site != Site::File;
@@ -156,6 +157,12 @@ impl Editor<'_, '_> {
             edits.insert_after(module.declarators[last].separator, &further);
         }
         Ok(())
+    }
+
+    /// Whether `typeof` or `__auto_type` could give the driver another type than the one that the declaration has here.
+    fn may_drift(&self, declaration: &Declaration) -> bool {
+        let Lowering { input, plan, .. } = self.lowering;
+        declaration.drops_space || (declaration.is_derived && (input.facts.spaces.infers || plan.lifting.has_regions))
     }
 
     /// Edits a function's name and parameters for `instance`, and says what the rest is to be.
@@ -234,10 +241,8 @@ impl Editor<'_, '_> {
             Declared::Type if declaration.has(SpecifierKind::Typedef) => return Ok(wanted),
             Declared::Variable(_) | Declared::Type => {}
         }
-        // `typeof` would follow an expression whose address spaces are not this one's.
-        let may_drift = declaration.is_derived
-            && !types.is_unknown(wanted.ty)
-            && (facts.spaces.infers || (plan.lifting.moves && types.holds_pointer(wanted.ty)));
+        let is_moved = declaration.is_derived && plan.lifting.moves && types.holds_pointer(wanted.ty);
+        let may_drift = (is_moved || self.may_drift(declaration)) && !types.is_unknown(wanted.ty);
         wanted.differs |= wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
         Ok(wanted)
     }

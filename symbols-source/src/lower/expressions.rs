@@ -10,8 +10,8 @@ use crate::layout::{Space, Type};
 use crate::literal::quote;
 use crate::names::{Name, n};
 use crate::plan::{Conversion, Input, regions};
-use crate::sorting::sort_by_key;
-use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Site, Span, Target, TypeKind, Types};
+use crate::sorting::{distinct, sort_by_key};
+use crate::syntax::{Declaration, ExprId, ExprKind, Id, Length, Module, Site, Span, Target, TypeKind, Types};
 
 enum Change {
     Replace(Span, String),
@@ -82,6 +82,9 @@ pub fn lower(
         let before = format!("({}text + ((__global const uchar *)(", spelling.prefix);
         changes.wrap(format, module[format].span, before, format!(") - {}))", tables(lowering, format)));
     }
+    for (cast, operand) in changed_splats(module, &changes) {
+        changes.wrap(cast, module[operand].span, "__extension__ ".to_owned(), String::new());
+    }
     sort_by_key(&mut changes.0, |&(owner, _)| owner);
     for (_, change) in changes.0 {
         match change {
@@ -90,6 +93,19 @@ pub fn lower(
         }
     }
     edits
+}
+
+/// The casts to vectors whose operands get another start, each with its operand. A `(` there would open a vector literal.
+fn changed_splats(module: &Module, changes: &Changes) -> Vec<(ExprId, ExprId)> {
+    let splat = |&(owner, Change::Replace(span, _) | Change::Wrap(span, ..)): &(ExprId, Change)| {
+        let outwards = std::iter::successors(Some(owner), |&id| module[id].parent);
+        let operand = outwards.take_while(|&id| module[id].span.start == span.start).last()?;
+        let cast = module[operand].parent.filter(|&id| matches!(module[id].kind, ExprKind::Cast(..)))?;
+        let ty = module[cast].ty;
+        (matches!(module.types.kind(ty), TypeKind::Vector(..)) || module.types.is_unknown(ty))
+            .then_some((cast, operand))
+    };
+    distinct(changes.0.iter().filter_map(splat))
 }
 
 /// A hidden parameter, for use in an expression.

@@ -81,10 +81,22 @@ pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut C
 }
 
 /// A copy or a literal is of a plain type, which an overload could tell from the variable's own.
-pub fn restore_variety(module: &Module, reference: &Reference<'_>, printer: &mut TypePrinter<'_>, changes: &mut Changes) {
+pub fn restore_variety(
+    module: &Module,
+    reference: &Reference<'_>,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
     let (read, types) = (reference.used.access.whole, &module.types);
-    if matches!(reference.form, Form::Literal(_) | Form::Value | Form::Table) && types.get(module[read].ty).variety.is_some() {
-        changes.wrap(read, module[read].span, format!("(({})", printer.name(types.bare(module[read].ty), &[])), ")".to_owned());
+    if matches!(reference.form, Form::Literal(_) | Form::Value | Form::Table)
+        && types.get(module[read].ty).variety.is_some()
+    {
+        changes.wrap(
+            read,
+            module[read].span,
+            format!("(({})", printer.name(types.bare(module[read].ty), &[])),
+            ")".to_owned(),
+        );
     }
 }
 

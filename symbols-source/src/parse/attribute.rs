@@ -104,6 +104,11 @@ impl Parser<'_> {
             "aligned" => self.alignment(said)?,
             "overloadable" => said.attributes.is_overloadable = true,
             "noinline" | "optnone" => said.attributes.is_noinline = true,
+            // The promise to read no memory would not hold for hidden arguments.
+            "const" => {
+                let text = &mut self.check.module.text;
+                text.tokens[word as usize].name = text.names.word("__pure__");
+            }
             "packed" => said.attributes.is_packed = true,
             "ext_vector_type" => {
                 said.change = match self.constant_operand()? {

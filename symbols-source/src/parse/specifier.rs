@@ -9,7 +9,8 @@ use crate::layout::{Scalar, Space};
 use crate::names::n;
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    At, Declaration, Id, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId, TypeKind, Types, Variety,
+    At, Declaration, ExprId, ExprKind, Id, Module, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, Type,
+    TypeId, TypeKind, Types, Variety,
 };
 use crate::token::Kind;
 
@@ -57,8 +58,17 @@ impl Parser<'_> {
     pub(super) fn specifiers(&mut self, site: Site) -> Result<Specifiers> {
         let (start, (others, definition, declarators)) = (self.at, Default::default());
         let (says_tag, has_marker, is_derived, specifiers) = (false, false, false, Span::default());
-        let declaration =
-            Declaration { site, specifiers, others, definition, says_tag, has_marker, is_derived, declarators };
+        let declaration = Declaration {
+            site,
+            specifiers,
+            others,
+            definition,
+            says_tag,
+            has_marker,
+            is_derived,
+            drops_space: false,
+            declarators,
+        };
         let (declaration, mut gathered) =
             (self.check.module.declarations.push(declaration), Box::<Gathered>::default());
         while self.specifier(declaration, &mut gathered)? {}
@@ -284,7 +294,25 @@ impl Parser<'_> {
             ty if ty == Types::UNKNOWN => {
                 module.types.plain(TypeKind::Opaque(module.text.names.word(&module.text.spell(span))))
             }
+            // A variable's space is no part of its type, unless the user has written it there.
+            ty if has_implied_space(module, operand) => {
+                let own = module.types.get(ty);
+                module.declarations[declaration].drops_space = own.qualifiers.space.is_some();
+                module.types.intern(Type { qualifiers: Qualifiers { space: None, ..own.qualifiers }, ..own })
+            }
             ty => ty,
         })
+    }
+}
+
+/// Whether it is a symbol or a variable that is declared with no address space, or a part of one.
+fn has_implied_space(module: &Module, mut place: ExprId) -> bool {
+    loop {
+        place = match module[place].kind {
+            ExprKind::Paren(inner) | ExprKind::Member { base: inner, is_arrow: false, .. } => inner,
+            ExprKind::Index { base, .. } | ExprKind::Deref(base) if module.types.is_array(module[base].ty) => base,
+            ExprKind::Variable(id, _) => return module.types.qualifiers(module.variables[id].ty).space.is_none(),
+            kind => return matches!(kind, ExprKind::Slot(_)),
+        };
     }
 }

@@ -24,6 +24,8 @@ pub struct Declaration {
     pub has_marker: bool,
     /// Whether `typeof` or `__auto_type` takes the type from an expression.
     pub is_derived: bool,
+    /// Whether that expression has an address space that the type does not take.
+    pub drops_space: bool,
     pub declarators: Vec<Id<Declarator>>,
 }
 
