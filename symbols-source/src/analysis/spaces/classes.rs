@@ -19,10 +19,12 @@ pub struct Class {
     pub origins: Origins,
     /// Whether it is the same in all instances of a function, because something outside the function shares it.
     pub is_shared: bool,
-    /// Whether it can hold a constant that is no address, such as `(void *)-1`.
+    /// Whether it can hold a number that is not known to be an address, such as `(void *)-1`.
     pub is_sentinel: bool,
     /// Whether anything may be written through it.
     pub is_written: bool,
+    /// Whether anything may be read or written through it.
+    pub is_followed: bool,
     /// Its position among the spaces that tell its function's instances apart.
     pub parameter: Option<u32>,
 }
@@ -81,12 +83,29 @@ impl Classes {
 
     /// A caller's own variable for one of a function's.
     pub fn copy(&mut self, term: Term) -> Option<Term> {
-        let &Class { origins, is_written, .. } = self.class(term)?;
-        Some(Term::Variable(self.classes.push(Class { origins, is_written, ..Class::default() })))
+        let &Class { origins, is_sentinel, is_written, is_followed, .. } = self.class(term)?;
+        Some(Term::Variable(self.classes.push(Class {
+            origins,
+            is_sentinel,
+            is_written,
+            is_followed,
+            ..Class::default()
+        })))
     }
 
     pub fn mark_written(&mut self, term: Term) {
         self.class_mut(term).into_iter().for_each(|class| class.is_written = true);
+    }
+
+    pub fn mark_followed(&mut self, term: Term) {
+        self.class_mut(term).into_iter().for_each(|class| class.is_followed = true);
+    }
+
+    /// The classes that only ever hold numbers, and whose space no caller decides.
+    pub fn numbers(&self) -> Vec<Term> {
+        let holds_numbers = |it: &Class| it.is_sentinel && it.is_empty() && !it.is_followed && it.parameter.is_none();
+        let found = self.classes.iter().filter(|(_, class)| class.parent.is_none() && holds_numbers(class));
+        found.map(|(id, _)| Term::Variable(id)).collect()
     }
 
     fn root(&self, mut id: Id<Class>) -> Id<Class> {
@@ -151,6 +170,7 @@ impl Classes {
         class.is_shared |= other.is_shared;
         class.is_sentinel |= other.is_sentinel;
         class.is_written |= other.is_written;
+        class.is_followed |= other.is_followed;
         class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
         self.clash(&self.classes[root].origins).filter(|_| !known)
     }

@@ -42,6 +42,10 @@ pub struct Flows<'a> {
     /// The slots of the members of the records that are not flexible.
     pub members: FxHashMap<(Id<Record>, usize), Terms>,
     hidden: FxHashMap<Hidden, Term>,
+    /// Each slot that is reached other than through its own type, and where.
+    pub punned: Vec<(Term, ExprId)>,
+    /// The records whose members, which all their objects share, are among those.
+    punned_records: FxHashSet<Id<Record>>,
     /// Where each variable is that may be a table. That is `global`, but the class says whether anything writes there.
     pub homes: FxHashMap<Id<Variable>, Term>,
     pub faults: Vec<Fault>,
@@ -50,10 +54,19 @@ pub struct Flows<'a> {
 
 impl<'a> Flows<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let (members, hidden, homes, faults, found) = Default::default();
-        let (shapes, classes) = (Shapes::new(module), Classes::new(module));
-        let expressions = module.expressions.map(|_, _| NO_TERMS);
-        let mut flows = Self { module, shapes, classes, expressions, members, hidden, homes, faults, found };
+        let mut flows = Self {
+            module,
+            shapes: Shapes::new(module),
+            classes: Classes::new(module),
+            expressions: module.expressions.map(|_, _| NO_TERMS),
+            members: FxHashMap::default(),
+            hidden: FxHashMap::default(),
+            punned: Vec::new(),
+            punned_records: FxHashSet::default(),
+            homes: FxHashMap::default(),
+            faults: Vec::new(),
+            found: Findings::default(),
+        };
         let has_static_pointers = (module.variables.iter())
             .any(|(_, it)| it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty));
         for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
@@ -203,6 +216,7 @@ impl<'a> Flows<'a> {
     /// Gives `value` to something of the type `to`, which has the slots `terms`.
     pub fn give(&mut self, value: ExprId, mut to: TypeId, mut terms: Terms) {
         let (types, mut from, mut given) = (&self.module.types, self.module[value].ty, self.expressions[value]);
+        let is_pointee = types.is_pointer(to);
         if let TypeKind::Pointer(target) = types.kind(to) {
             let (Some(source), Some(&own)) = (types.target(from), self.classes.terms[terms].first()) else { return };
             let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else { return };
@@ -249,7 +263,6 @@ impl<'a> Flows<'a> {
                     }
                     self.found.shows_addresses |=
                         types.holds_pointer(from) && !types.holds_pointer(to) && a != TypeKind::Bool;
-                    let is_pointee = given != self.expressions[value];
                     if types.is_wide(to) && types.is_pointer(from) && is_pointee {
                         let message = "this reads a pointer as an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
                         self.found.unfollowed.push(self.module.fault(value, message));
@@ -327,6 +340,7 @@ impl<'a> Flows<'a> {
 
     fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {
         self.found.hides_pointers = true;
+        self.punned.extend(self.classes.terms[terms].first().map(|&term| (term, value)));
         let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
         let classes = &mut self.classes;
         let shared = *self.hidden.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));
@@ -339,6 +353,12 @@ impl<'a> Flows<'a> {
         let (types, mut pending) = (&self.module.types, vec![(ty, terms, None)]);
         while let Some((ty, terms, key)) = pending.pop() {
             match types.kind(types.innermost(ty)) {
+                TypeKind::Record(record) if self.shapes.flexible(record).is_none() => {
+                    if self.punned_records.insert(record) {
+                        let members = self.reachable(ty, terms);
+                        self.punned.extend(members.into_iter().map(|term| (term, value)));
+                    }
+                }
                 _ if terms.start == terms.end => {}
                 TypeKind::Pointer(target) => {
                     self.hide(key.unwrap_or(Hidden::Pointer(types.bare(target))), terms, value);

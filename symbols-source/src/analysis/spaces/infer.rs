@@ -7,6 +7,7 @@ use super::flows::{Flows, NO_TERMS, part_of};
 use super::instances::{Call, Instances};
 use super::integers::Integers;
 use super::memory::{note_writes, settle_memory};
+use super::strays::{note_stray_writes, place_strays};
 use super::{Spaces, Terms};
 use crate::check::is_null;
 use crate::device::Device;
@@ -70,7 +71,9 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
         .kernels()
         .flat_map(|kernel| module.parameters(kernel).iter().copied().zip(inference.signature(kernel).parameters));
     let parameters: Vec<_> = parameters.collect();
+    note_stray_writes(&mut inference.flows);
     let memory = settle_memory(&mut inference.flows, device, &statics, &parameters);
+    place_strays(&mut inference.flows, &memory);
     let declarators = module
         .declarators
         .iter()
@@ -235,12 +238,27 @@ impl Inference<'_> {
         Some(head)
     }
 
+    fn follow(&mut self, pointer: ExprId) {
+        let (flows, used) = (&mut self.flows, &self.module[pointer]);
+        if let Some(&term) = flows.classes.terms[flows.expressions[pointer]].first()
+            && self.module.types.is_pointer(used.ty)
+            && !used.context.is_unevaluated
+        {
+            flows.classes.mark_followed(term);
+        }
+    }
+
     /// The slots of an expression's type, unless they are as the driver has them.
     fn expression(&mut self, id: ExprId) -> Option<Terms> {
         let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
         self.integers.follow(module, id);
         if self.has_candidates {
             note_writes(&mut self.flows, id);
+        }
+        if let ExprKind::Deref(base) | ExprKind::Index { base, .. } | ExprKind::Member { base, is_arrow: true, .. } =
+            module[id].kind
+        {
+            self.follow(base);
         }
         let points = |operand: ExprId| types.target(module[operand].ty).is_some();
         let terms = match module[id].kind {
@@ -341,6 +359,7 @@ impl Inference<'_> {
         // A function of the driver's may copy an object as bytes.
         for &argument in module.lists[arguments].iter().filter(|_| function.is_none()) {
             if let Some(target) = module.types.target(module[argument].ty) {
+                self.follow(argument);
                 self.flows.pun(target, self.flows.pointee(argument), argument);
             }
         }

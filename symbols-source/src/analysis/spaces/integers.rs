@@ -39,7 +39,7 @@ pub struct Integers {
     to_pointers: Vec<(Cast, Option<Address>)>,
     /// How many of `to_pointers` are of functions that have been solved.
     settled: usize,
-    /// Whether any constant but 0 becomes a pointer, as in `(void *)-1`.
+    /// Whether any number but 0 becomes a pointer, as in `(void *)-1`.
     has_sentinels: bool,
     comparisons: Vec<(ExprId, [Term; 2])>,
 }
@@ -87,6 +87,13 @@ impl Integers {
             let source = self.addresses.get(&operand).copied();
             if let Some(Address { term: source @ Term::Variable(_), .. }) = source {
                 flows.unify(term, source, operand);
+            }
+            let types = &flows.module.types;
+            if source.is_none()
+                && types.target(flows.module[cast].ty).is_some_and(|it| types.kind(it) == TypeKind::Void)
+            {
+                self.has_sentinels = true;
+                flows.classes.class_mut(term).into_iter().for_each(|class| class.is_sentinel = true);
             }
             self.to_pointers.push((Cast { cast, term }, source));
         }
@@ -149,15 +156,11 @@ impl Integers {
     /// Comes last in a function, since to the driver a cast leaves the space behind: it only settles what nothing
     /// else has.
     pub fn settle(&mut self, flows: &mut Flows<'_>) {
-        for (Cast { cast, term }, source) in &mut self.to_pointers[self.settled..] {
-            match *source {
-                Some(Address { term: fixed @ Term::Fixed(_), .. })
-                    if flows.classes.class(*term).is_some_and(|it| it.is_empty()) =>
-                {
-                    flows.unify(*term, fixed, *cast)
-                }
-                Some(Address { term: Term::Fixed(_), .. }) => *source = None,
-                _ => {}
+        for &(Cast { cast, term }, source) in &self.to_pointers[self.settled..] {
+            if let Some(Address { term: fixed @ Term::Fixed(_), .. }) = source
+                && flows.classes.class(term).is_some_and(|it| it.is_empty())
+            {
+                flows.unify(term, fixed, cast)
             }
         }
         self.settled = self.to_pointers.len();
@@ -188,16 +191,18 @@ impl Integers {
                 && spaces.found.shows_addresses
                 && module.types.target(module[cast].ty).is_some_and(|it| module.types.kind(it) != TypeKind::Void)
         };
-        let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| match source {
-            Some(Address { term, is_doubtful }) => {
-                is_doubtful
-                    && possible(cast)
-                        .any(|own| own != Space::Generic && has_other(own, Some(spaces.classes.representative(term))))
-            }
-            None => {
-                spaces.classes.class(cast.term).is_some_and(|class| class.origins[Space::Private as usize].is_none())
-                    && possible(cast).any(|own| own == Space::Private && (has_other(own, None) || may_be_stored(cast)))
-            }
+        let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| {
+            let Some(class) = spaces.classes.class(cast.term) else { return false };
+            possible(cast).filter(|&own| own != Space::Generic).any(|own| match source {
+                Some(Address { term: Term::Fixed(space), .. }) if space != own => spaces.infers && class.is_followed,
+                Some(Address { term, is_doubtful }) => {
+                    is_doubtful && has_other(own, Some(spaces.classes.representative(term)))
+                }
+                None if own == Space::Private && class.origins[Space::Private as usize].is_none() => {
+                    has_other(own, None) || may_be_stored(cast)
+                }
+                None => class.is_followed && has_other(own, None),
+            })
         };
         let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`";
         let casts = self.to_pointers.iter().filter(is_guess).map(|(cast, _)| module.fault(cast.cast, message));
@@ -208,7 +213,7 @@ impl Integers {
                 sides[0] != sides[1] && !sides.contains(&Space::Generic)
             })
         };
-        let message = "these point to different address spaces, and either could be a constant such as `(void *)-1`; compare them as integers";
+        let message = "these point to different address spaces, and either could be a number such as `(void *)-1`; compare them as integers";
         let comparisons = self.comparisons.iter().filter(|it| self.has_sentinels && spaces.infers && is_across(it));
         casts.chain(comparisons.map(|&(id, _)| module.fault(id, message))).collect()
     }

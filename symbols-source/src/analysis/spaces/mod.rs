@@ -20,6 +20,7 @@ mod instances;
 mod integers;
 mod memory;
 mod shapes;
+mod strays;
 
 use rustc_hash::FxHashMap;
 
