@@ -82,12 +82,12 @@ impl<'a> Reader<'a> {
         environment: &Environment<'_>,
         purpose: Purpose,
     ) -> Read<Preprocessed> {
+        self.extras.divides_exactly |= dialect != Dialect::OpenCl;
         match dialect {
             #[cfg(feature = "cuda")]
             Dialect::Cuda => {
                 let mut unit = self.preprocess(source, dialect, options, names)?;
                 let request = options.instance.as_deref().filter(|_| self.extras.requested.is_none());
-                self.extras.is_cuda = true;
                 let outcome = crate::cuda::from_cuda(&mut unit, environment, purpose, request, &mut self.extras);
                 outcome.map(|()| unit).map_err(|faults| errors(faults, &self.files.sources))
             }

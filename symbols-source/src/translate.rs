@@ -45,8 +45,8 @@ pub struct Translation {
     pub warnings: Vec<Diagnostic>,
     /// Leads from `text` back to the user's files.
     pub map: SourceMap,
-    /// Whether any of it is CUDA.
-    pub is_cuda: bool,
+    /// Whether any of it is CUDA or C, whose compilers round the division and the square root of a `float` correctly.
+    pub divides_exactly: bool,
     /// The names of its kernel templates, if it has any, and the files that it takes to translate it again for one.
     pub templates: Option<(Vec<String>, Recording)>,
     /// The kernel that [`Options::with_instance`](crate::Options::with_instance) has added, as [`as_written`] gives it.
@@ -78,7 +78,7 @@ fn translate_once(
     let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
     let mut reader = Reader::new(request.headers, driver);
     let units = reader.units(request, &environment)?;
-    let Extras { is_cuda, textures, templates, requested } = std::mem::take(&mut reader.extras);
+    let Extras { divides_exactly, textures, templates, requested } = std::mem::take(&mut reader.extras);
     // A CUDA file's textures are slots that are bound, as only the catalog's are otherwise. They come first among its own.
     let wider = (!textures.is_empty()).then(|| catalog.with_textures(&textures));
     let (rust_slot_count, added) = (catalog.slots.len(), catalog.symbols.len()..catalog.symbols.len() + textures.len());
@@ -132,7 +132,7 @@ fn translate_once(
         map: SourceMap { sources, marks: output.marks, prefix, symbols, ambiguous, uses },
         kernels: plan.kernels,
         slots: textures.into_iter().map(ProgramSlot::bound).chain(plan.placement.slots).collect(),
-        is_cuda,
+        divides_exactly,
         templates: (!templates.is_empty()).then_some((templates, recording)),
         requested,
     })

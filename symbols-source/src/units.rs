@@ -5,7 +5,8 @@ use crate::catalog::Slot;
 /// What CUDA units have that their OpenCL C does not show.
 #[derive(Default)]
 pub struct Extras {
-    pub is_cuda: bool,
+    /// Whether any unit is CUDA or C.
+    pub divides_exactly: bool,
     /// The later phases take these for symbols of the catalog.
     pub textures: Vec<Slot>,
     /// The names of the kernel templates.

@@ -68,9 +68,8 @@ impl Job<'_, '_> {
         }
         let (text, prefix) = (std::mem::take(&mut translation.text), translation.prefix.clone());
         let context = self.runtime.context();
-        // nvcc rounds these exactly, unless it is asked not to.
         let is_exact =
-            translation.is_cuda && context.device.can_round_correctly && !options.has("-cl-fast-relaxed-math");
+            translation.divides_exactly && context.device.can_round_correctly && !options.has("-cl-fast-relaxed-math");
         let exact = if is_exact { " -cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
         let text = Text { text, prefix, options: options.for_driver() + exact };
         self.reporter.report(Stage::Compiling, 0.0);

@@ -14,6 +14,10 @@ const KEYWORDS: &str = "asm auto break case char const continue default do doubl
 /// What may stand between the two words of `long long`.
 const INTEGER_WORDS: [&str; 8] = ["const", "extern", "int", "signed", "static", "typedef", "unsigned", "volatile"];
 
+/// The driver's would work on 128 bits. Each has a form for `long`, with one `l` less.
+const LONG_LONG_BUILTINS: &str = "clzll ctzll clrsbll ffsll parityll popcountll llabs llrint llrintf llround llroundf \
+    saddll_overflow ssubll_overflow smulll_overflow uaddll_overflow usubll_overflow umulll_overflow addcll subcll";
+
 pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed) {
     let (mut renamed, mut kept, mut directives) = (FxHashMap::default(), 0, directives.iter_mut().peekable());
     for index in 0..tokens.len() {
@@ -59,6 +63,11 @@ fn follows_long(before: &[Token], names: &Names) -> bool {
 /// OpenCL C's own words are ordinary names in C.
 fn word(name: Name, names: &mut Names) -> Name {
     let text = names.text(name);
+    if let Some(builtin) =
+        text.strip_prefix("__builtin_").filter(|it| LONG_LONG_BUILTINS.split(' ').any(|own| own == *it))
+    {
+        return names.word(&format!("__builtin_{}", builtin.replacen("ll", "l", 1)));
+    }
     let is_opencls = text.starts_with(|first: char| first.is_ascii_alphabetic())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && reserved_for_members(text).is_some()

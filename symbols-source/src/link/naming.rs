@@ -43,7 +43,7 @@ pub fn rename(units: &mut [Unit], types: &Types, reach: &Reach, names: &mut Name
     let outside =
         mentions.iter().filter(|&&(unit, it)| it.role == Role::Rusts || home(&(unit, it.key)) == Home::Outside);
     let mut taken: FxHashSet<Key> = outside.map(|(_, mention)| mention.key).collect();
-    taken.extend(units.iter().flat_map(|unit| &unit.host_names));
+    taken.extend(units.iter().flat_map(|unit| &unit.reserved_names));
     let mut namesakes: FxHashMap<Key, usize> = FxHashMap::default();
     for &((unit, key), home) in &reach.nodes {
         let is_defined = units[unit].object(key).is_some_and(|object| object.is_defined);

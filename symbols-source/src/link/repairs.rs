@@ -92,6 +92,11 @@ impl Repairs {
                 }
                 _ => {}
             },
+            // To OpenCL C, a function's name in parentheses is its address.
+            ExprKind::Paren(_) if matches!(module[module.inner(id)].kind, ExprKind::Function(_)) => {
+                let Span { start, end } = module[id].span;
+                [start, end - 1].into_iter().for_each(|at| self.replace(Span::of(at), Vec::new()));
+            }
             // The function may be given another name.
             ExprKind::FunctionName(name) => {
                 self.replace(module[id].span, vec![Piece::Text(format!("\"{}\"", as_written(module.spelling(name))))])
@@ -116,6 +121,7 @@ impl Repairs {
             let (mut rest, mut out) = (module.text.spelling(at), String::new());
             while let Some(percent) = rest.find('%') {
                 let flags = rest[percent + 1..].trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
+                self.obstacles.extend(flags.starts_with('*').then_some((at, "a `*` in a format of `printf`")));
                 let after = ["ll", "z", "j", "t"].into_iter().find_map(|length| flags.strip_prefix(length));
                 let (kept, next) = flags.strip_prefix('%').map_or((flags, after.unwrap_or(flags)), |next| (next, next));
                 out.extend([&rest[..rest.len() - kept.len()], if after.is_some() { "l" } else { "" }]);

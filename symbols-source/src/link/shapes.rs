@@ -5,7 +5,9 @@ use std::fmt::Write;
 use rustc_hash::FxHashMap;
 
 use crate::names::{Name, n};
-use crate::syntax::{At, FileName, Id, Length, Module, Naming, Origin, Record, Span, TypeId, TypeKind};
+use crate::syntax::{
+    At, FileName, Id, Length, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind, Variety,
+};
 
 /// A type without its qualifiers.
 #[derive(Default)]
@@ -92,6 +94,15 @@ impl<'a> Shaper<'a> {
         for member in &record.members {
             let _ = write!(shape.text, "{:?} {} ", member.name, member.offset_bytes);
             self.add(member.ty, shape);
+            // One definition stands for all that are alike, so it must allow and declare what each does.
+            let (types, text) = (&self.module.types, &self.module.text);
+            for ty in std::iter::successors(Some(member.ty), |&ty| types.target(ty)) {
+                let Qualifiers { is_const, is_volatile, .. } = types.qualifiers(ty);
+                let _ = write!(shape.text, "{is_const}{is_volatile}");
+                if let Some(Variety::Enumeration { tag: None, body }) = types.get(ty).variety {
+                    shape.text += &text.spell(Span::new(body, text.skip(body)));
+                }
+            }
         }
         shape.text.push('}');
     }

@@ -104,8 +104,8 @@ pub struct Unit {
     pub entities: FxHashMap<Key, Entity>,
     pub definitions: Vec<Definition>,
     pub repairs: Repairs,
-    /// Those of Rust's types and variants that it uses.
-    pub host_names: Vec<Key>,
+    /// What no file scope may declare: Rust's types and variants that it uses, and tags that its blocks name early.
+    pub reserved_names: Vec<Key>,
 }
 
 impl Unit {
@@ -118,9 +118,9 @@ impl Unit {
         let definitions = shaper.definitions(&module.file_names);
         let structs = module.host_mentions.iter().map(|it| Key { name: module.text.name(it.at), is_tag: it.is_tag });
         let enums = module.host_enums.keys().chain(module.host_constants.iter().map(|(name, _)| name));
-        let host_names = structs.chain(enums.copied().map(Key::ordinary)).collect();
+        let reserved_names = structs.chain(enums.copied().map(Key::ordinary)).chain(early_tags(&module)).collect();
         let mut unit = Self {
-            host_names,
+            reserved_names,
             name,
             dialect,
             tokens,
@@ -239,6 +239,17 @@ impl Unit {
         let rest = &self.mentions[self.mentions.partition_point(|mention| mention.at < span.start)..];
         rest.iter().copied().take_while(move |mention| mention.at < span.end)
     }
+}
+
+/// The tags that a function names before it defines them. Another unit's tag would be taken for that mention.
+fn early_tags(module: &Module) -> impl Iterator<Item = Key> {
+    module.types.records.iter().filter_map(|(_, record)| {
+        let (name, span) = (record.tag?, record.definition().filter(|it| it.is_in_function)?.span);
+        let item = module.items[..module.items.partition_point(|item| item.span.start <= span.start)].last()?;
+        let is_mention =
+            |at| module.text.name(at + 1) == name && matches!(module.text.spelling(at), "struct" | "union");
+        (item.span.start..span.start).any(is_mention).then_some(Key { name, is_tag: true })
+    })
 }
 
 /// Whether a variable is of the file scope, wherever it is declared.

@@ -18,6 +18,7 @@ __EACH_MATH_2(DEFINE_2)
     T C(remquo##f)(T x, T y, int *quotient) { int own; x = remquo(x, y, &own); *quotient = own; return x; } \
     T C(ldexp##f)(T x, int exponent) { return ldexp(x, exponent); } \
     T C(scalbn##f)(T x, int exponent) { return ldexp(x, exponent); } \
+    T C(scalbln##f)(T x, long exponent) { return ldexp(x, convert_int_sat(exponent)); } \
     T C(nearbyint##f)(T x) { return rint(x); } \
     T C(nan##f)(const char *payload) { return NAN; } \
     int C(ilogb##f)(T x) { return isnan(x) || x == 0 ? -2147483647 - 1 : ilogb(x); } \
@@ -63,6 +64,7 @@ long C(atol)(const char *text) {
     return sign * value;
 }
 
+long C(atoll)(const char *text) { return C(atol)(text); }
 int C(atoi)(const char *text) { return C(atol)(text); }
 
 void *C(memcpy)(void *to, const void *from, ulong size) {

@@ -51,7 +51,8 @@ __EACH_MATH_1(__DECLARE_FLOAT_1)
 __EACH_MATH_2(__DECLARE_FLOAT_2)
 float fmaf(float, float, float), frexpf(float, int *), ldexpf(float, int), modff(float, float *);
 float remquof(float, float, int *), nanf(const char *), nearbyintf(float), scalbnf(float, int);
-double nearbyint(double), scalbn(double, int);
+double nearbyint(double), scalbn(double, int), scalbln(double, long);
+float scalblnf(float, long);
 int ilogbf(float);
 long lrint(double), llrint(double), lround(double), llround(double);
 long lrintf(float), llrintf(float), lroundf(float), llroundf(float);
