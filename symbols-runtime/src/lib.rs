@@ -130,7 +130,7 @@ pub use symbols_macro::DeviceType;
 /// |---|---|
 /// | `constant` | Kernels can only read it. The host can still set it. |
 /// | `frozen` | Kernels that only read it have its current value compiled in. See [`Passing::Frozen`]. |
-/// | `scratch` | Only kernels see it: it has no copy on the host, and is never transferred. |
+/// | `scratch` | Copies between it and the host are refused. Copies on the device and snapshots still reach it. |
 /// | `file = "..."` | Its initial value is this file's raw, little-endian bytes, which are embedded. The path is relative to the source file, or else to the package. |
 /// | `name = "..."` | What kernels call it, if not the name of the `static`. |
 ///
@@ -237,7 +237,7 @@ pub mod __private {
     pub use symbols_source::ahead::Embedded;
     pub use symbols_source::layout::{Enum, Scalar, Struct, Type};
 
-    pub use crate::driver::{Format, Profile};
+    pub use crate::driver::Format;
     pub use crate::launch::Erased;
     pub use crate::pretend::{beside, pretend, with_profile};
     pub use crate::program::TypedProgram;

@@ -111,7 +111,8 @@ fn without_the_option_it_only_advises() {
     assert_eq!(frozen(&program, "member"), [""; 0]);
     assert_says(&program, "member", "freezing `SETTINGS.radius` is likely to pay, because it decides a loop's length");
     let kernel = program.kernel("deciding").unwrap();
-    let quiet: Vec<_> = kernel.symbol_uses().iter().filter(|it| it.freezing.is_none()).map(|it| &it.name).collect();
+    let quiet: Vec<_> =
+        kernel.symbol_uses().iter().filter(|it| !it.to_string().contains("freezing")).map(|it| &it.name).collect();
     assert_eq!(quiet, ["bound", "offset"]);
 
     let builder = || rt.program_file(kernel_path("frozen.cl"));

@@ -27,7 +27,7 @@ pub struct SymbolUse {
     /// Why.
     pub reason: &'static str,
     /// If it is not frozen: that freezing is likely to pay, or why it is not frozen although that was wanted.
-    pub freezing: Option<String>,
+    freezing: Option<String>,
 }
 
 impl fmt::Display for SymbolUse {
