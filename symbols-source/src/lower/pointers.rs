@@ -9,6 +9,9 @@ use crate::pointer::{BIAS, MARK, MARK_SHIFT, OFFSET_BITS, OFFSET_MASK, REGIONS};
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
 const MARGIN_BYTES: usize = 1 << 20;
 
+/// The regions that are given out first. On a GPU, a branch for each is quicker than picking among all.
+const LIKELY_REGIONS: [u64; 2] = [1, 2];
+
 /// Writes the types that the rest needs. Returns the functions, each without its last `}`.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
     let &Lowering { plan, spelling, .. } = lowering;
@@ -19,7 +22,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
         (true, true) => {
             let _ =
                 writeln!(out, "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;");
-            for_regions(prefix)
+            for_regions(prefix, if lowering.input.environment.device.is_gpu { &LIKELY_REGIONS } else { &[] })
         }
     }
 }
@@ -42,13 +45,20 @@ fn for_tables(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> Vec<Stri
 }
 
 /// Every index is a constant, so that the table stays in registers.
-fn for_regions(prefix: &str) -> Vec<String> {
+fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
     let parameters = format!("ulong bits, const __private {prefix}regiontable *regions");
     let mut starts: Vec<_> = (0..REGIONS).map(|region| format!("start{region}")).collect();
     let loads: Vec<_> = (0..REGIONS).map(|region| format!("start{region} = regions->start[{region}]")).collect();
     for bit in OFFSET_BITS..OFFSET_BITS + REGIONS.ilog2() {
         starts = starts.chunks(2).map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0])).collect();
     }
+    let offset = format!("(bits & {OFFSET_MASK:#x}) - {BIAS:#x}");
+    let high_word = |mark: u64, region: u64| (mark << MARK_SHIFT | region << OFFSET_BITS) >> 32;
+    let shortcut = |&region: &u64| {
+        let (mask, wanted) = (high_word(0xff, REGIONS as u64 - 1), high_word(MARK, region));
+        format!("if (((uint)(bits >> 32) & {mask:#x}) == {wanted:#x}) return start{region} + {offset};\n  ")
+    };
+    let shortcuts: String = likely.iter().map(shortcut).collect();
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
     let tests: String = [MARGIN_BYTES, 0]
         .into_iter()
@@ -64,7 +74,7 @@ fn for_regions(prefix: &str) -> Vec<String> {
         ),
         format!(
             "ulong {prefix}decode({parameters}) {{\n  ulong {};\n  \
-             ulong address = {} + (bits & {OFFSET_MASK:#x}) - {BIAS:#x};\n  \
+             {shortcuts}ulong address = {} + {offset};\n  \
              return bits >> {MARK_SHIFT} == {MARK:#x} ? address : bits;",
             loads.join(", "),
             starts[0]
