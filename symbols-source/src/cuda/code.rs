@@ -28,15 +28,22 @@ pub enum Mark {
     Pack = b'k' as isize,
     /// The two parameters that are this texture.
     TextureParameter = b'p' as isize,
-    /// The end of a function, with 1 for a kernel.
-    End = b'e' as isize,
+    /// The start of a function, with 1 for a kernel.
+    Function = b'f' as isize,
 }
 
 impl Mark {
     /// Reads what is between the two [`MARK`]s.
     pub fn read(text: &str) -> Option<(Self, usize)> {
-        let all =
-            [Self::Source, Self::Shared, Self::Texture, Self::Unroll, Self::Pack, Self::TextureParameter, Self::End];
+        let all = [
+            Self::Source,
+            Self::Shared,
+            Self::Texture,
+            Self::Unroll,
+            Self::Pack,
+            Self::TextureParameter,
+            Self::Function,
+        ];
         all.into_iter().find_map(|mark| Some((mark, text.strip_prefix(char::from(mark as u8))?.parse().ok()?)))
     }
 

@@ -159,22 +159,17 @@ impl Translator<'_> {
             () => "static ",
         };
         let rest = body.map_or(";\n".to_owned(), |body| format!(" {{\n{variables}{body}}}\n"));
-        format!("{}{linkage}{head}{rest}{}", Mark::Source.of(at), Mark::End.of(usize::from(is_kernel)))
+        format!("{}{}{linkage}{head}{rest}", Mark::Function.of(usize::from(is_kernel)), Mark::Source.of(at))
     }
 
     fn resolve_marks(&mut self, marked: &str, needs: &Needs) -> Text {
-        // Each function is followed by a mark that says whether it is a kernel.
-        let ends = marked
-            .match_indices(&format!("{MARK}{}", char::from(Mark::End as u8)))
-            .map(|(at, _)| marked.as_bytes()[at + 2] == b'1')
-            .collect::<Vec<_>>();
-        let (mut out, mut parts, mut ended) = (Text::default(), marked.split(MARK), 0);
+        let (mut out, mut parts, mut is_in_kernel) = (Text::default(), marked.split(MARK), false);
         while let Some(text) = parts.next() {
             out.text += text;
             let Some((mark, number)) = parts.next().and_then(Mark::read) else { continue };
             match mark {
                 Mark::Source => out.places.push((out.text.len(), self.tokens.pos(number))),
-                Mark::End => ended += 1,
+                Mark::Function => is_in_kernel = number == 1,
                 Mark::Unroll | Mark::Pack => {
                     let (count, pragma) =
                         (if number == 0 { String::new() } else { number.to_string() }, &mut out.pragmas);
@@ -188,7 +183,7 @@ impl Translator<'_> {
                 Mark::Shared => {
                     for &index in needs.get(&Id::new(number)).into_iter().flatten() {
                         out.text += if out.text.ends_with('(') { "" } else { ", " };
-                        out.text += if index != Shared::DYNAMIC && ends.get(ended) == Some(&true) { "&" } else { "" };
+                        out.text += if index != Shared::DYNAMIC && is_in_kernel { "&" } else { "" };
                         out.text += self.output.shared.get(index).map_or(DYNAMIC_SHARED, |it| &it.name);
                     }
                 }
