@@ -58,6 +58,7 @@ impl Translator<'_> {
 
     /// Runs one statement, and moves past it.
     fn run(&mut self) -> Result<Flow> {
+        self.skip_statement_attributes()?;
         let (start, word) = (self.cursor.at, self.peek());
         let flow = match word {
             "{" => self.in_block(|this| {

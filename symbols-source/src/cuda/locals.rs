@@ -22,6 +22,7 @@ impl<'a> Translator<'a> {
                 "using" | "namespace" | "static_assert" | "_Static_assert" | "struct" | "class" | "union" | "enum"
             )
             || (tokens.is_name(at) && tokens.is_name(at + 1))
+            || [self.peek(), self.ahead(1)] == ["[", "["]
         {
             return Ok(true);
         }

@@ -1,6 +1,6 @@
 //! Translates statements.
 
-use super::code::{Expr, Mark, grouped};
+use super::code::{Expr, Mark, grouped, spell};
 use super::conversions::Custom;
 use super::deduction::deduce_auto;
 use super::failure::Result;
@@ -9,12 +9,14 @@ use super::skim::CONSTRUCTOR;
 use super::tokens::{At, Tokens};
 use super::translator::{Cursor, Translator};
 use super::types::Kind;
+use crate::syntax::Value;
 use crate::token::Kind as TokenKind;
 
 /// The token after the statement that starts at `at`.
 pub fn end_of_statement(tokens: &Tokens<'_>, mut at: At) -> At {
     let mut open = Vec::new();
     loop {
+        at = tokens.skip_attributes(at);
         at = match [tokens.text(at), tokens.text(at + 1)] {
             [word @ ("if" | "for" | "while" | "switch"), next] => {
                 (open.push(word), tokens.skip(at + 1 + usize::from(next == "constexpr"))).1
@@ -62,9 +64,7 @@ impl<'a> Translator<'a> {
 
     pub fn statement(&mut self) -> Result<String> {
         let start = self.cursor.at;
-        if self.peek() == "[" {
-            self.cursor.at = self.tokens.skip_attributes(start);
-        }
+        self.skip_statement_attributes()?;
         let (at, word) = (self.cursor.at, self.peek());
         let text = match word {
             "{" => self.substatement()?,
@@ -91,17 +91,7 @@ impl<'a> Translator<'a> {
                 let value = this.scalar(value, at)?;
                 Ok(format!("{{\n{declarations}switch ({}) {}}}\n", this.read(value, at)?, this.substatement()?))
             })?,
-            "case" => {
-                let (value, number) = (self.advance(), self.integer()?).1;
-                self.labelled(format!(
-                    "case {}",
-                    super::code::spell(crate::syntax::Value::Integer(value, number.scalar()))
-                ))?
-            }
-            "default" => (self.advance(), self.labelled(word.to_owned())?).1,
-            _ if self.tokens.is_name(at) && self.ahead(1) == ":" => {
-                (self.advance(), self.labelled(super::naming::member(word))?).1
-            }
+            _ if self.starts_label() => self.labelled()?,
             "break" | "continue" => (self.advance(), self.expect(";")?, format!("{word};\n")).2,
             "goto" => {
                 let label = (self.advance(), self.unqualified_name()?, self.expect(";")?).1;
@@ -115,11 +105,43 @@ impl<'a> Translator<'a> {
         Ok(Mark::Source.of(at) + &text)
     }
 
-    /// C wants a statement after a label, and a declaration is none.
-    fn labelled(&mut self, label: String) -> Result<String> {
-        self.expect(":")?;
-        let is_next = matches!(self.peek(), "}" | "case" | "default");
-        Ok(format!("{label}: ;\n{}", if is_next { String::new() } else { self.nested(Self::statement)? }))
+    /// Those of a declaration are left for its specifiers.
+    pub fn skip_statement_attributes(&mut self) -> Result<()> {
+        let start = self.cursor.at;
+        if self.peek() == "[" {
+            self.cursor.at = self.tokens.skip_attributes(start);
+            if self.starts_declaration()? {
+                self.cursor.at = start;
+            }
+        }
+        Ok(())
+    }
+
+    fn starts_label(&self) -> bool {
+        matches!(self.peek(), "case" | "default") || (self.tokens.is_name(self.cursor.at) && self.ahead(1) == ":")
+    }
+
+    /// Reads labels, in a loop since there can be many, and the statement that has them.
+    fn labelled(&mut self) -> Result<String> {
+        let mut text = String::new();
+        while self.starts_label() {
+            text += &Mark::Source.of(self.cursor.at);
+            text += &match self.advance() {
+                "case" => {
+                    let (value, number) = self.integer()?;
+                    format!("case {}", spell(Value::Integer(value, number.scalar())))
+                }
+                "default" => "default".to_owned(),
+                name => super::naming::member(name),
+            };
+            self.expect(":")?;
+            // C wants a statement after a label, and a declaration is none.
+            text += ": ;\n";
+        }
+        if self.peek() != "}" {
+            text += &self.nested(Self::statement)?;
+        }
+        Ok(text)
     }
 
     /// A declaration, or an expression with its `;`.
