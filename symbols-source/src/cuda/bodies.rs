@@ -116,7 +116,7 @@ impl<'a> Translator<'a> {
                 // Compilers for CPUs move a `restrict` pointer's stores across barriers.
                 let is_restrict = parameter.is_restrict && ty.target().is_some_and(|target| target.is_const);
                 let declaration = self.declare(ty, &format!("{}{name}", if is_restrict { "restrict " } else { "" }));
-                (Expr::declared(ty, name, true), declaration)
+                (Expr::automatic(ty, name), declaration)
             }
         };
         parameter

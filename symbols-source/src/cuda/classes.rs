@@ -28,6 +28,8 @@ pub struct Class {
     pub origin: Option<(ItemId, Vec<Argument>)>,
     /// Its data members' declarations, once it has been opened.
     pub members: Option<Result<Vec<ItemId>>>,
+    /// Its member functions that are `= default`, which no lookup finds.
+    pub defaulted: Vec<ItemId>,
     pub body: Option<Result<Rc<Body>>>,
     /// Whether it is one of OpenCL's vectors.
     pub is_vector: bool,
@@ -37,8 +39,18 @@ pub struct Class {
 impl Class {
     /// One that has no definition, and has not been opened.
     pub fn new(name: String, spelling: String, scope: ScopeId) -> Self {
-        let (keyword, origin, members, body, is_vector, is_anonymous) = Default::default();
-        Self { name, spelling, scope, keyword, origin, members, body, is_vector, is_anonymous }
+        Self {
+            name,
+            spelling,
+            scope,
+            keyword: None,
+            origin: None,
+            members: None,
+            defaulted: Vec::new(),
+            body: None,
+            is_vector: false,
+            is_anonymous: false,
+        }
     }
 }
 
@@ -179,7 +191,10 @@ impl<'a> Translator<'a> {
         for item in self.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
             match item.what {
                 _ if item.flags.is_virtual => return Err(self.refuse(item.start, "a virtual function")),
-                What::Function if item.flags.is_defaulted || (item.flags.is_friend && item.body.is_none()) => {}
+                What::Function if item.flags.is_friend && item.body.is_none() => {}
+                What::Function if item.flags.is_defaulted => {
+                    self.classes[class].defaulted.push(self.scopes.add_item(item, scope))
+                }
                 What::Variable | What::Anonymous(_) if !item.flags.is_static && !item.flags.is_friend => {
                     members.push(self.scopes.add_item(item, scope));
                     let inner = match item.what {
@@ -312,19 +327,6 @@ impl<'a> Translator<'a> {
     pub fn members_named(&self, class: Id<Class>, name: &str) -> Vec<ItemId> {
         let all = self.functions_in(self.classes[class].scope, name, 0);
         all.into_iter().filter(|&id| !self.scopes[id].item.flags.is_friend && self.is_for_device(id)).collect()
-    }
-
-    /// Whether it has a constructor or an assignment that takes one of its own kind.
-    pub fn copies_by(&mut self, class: Id<Class>, name: &str) -> bool {
-        self.members_named(class, name).into_iter().any(|id| {
-            let (item, is_own) = (self.scopes[id].item, |ty: &Type| ty.referred().class() == Some(class));
-            item.head.is_none()
-                && !item.flags.is_deleted
-                && self.pattern(id).is_ok_and(|it| {
-                    matches!(&it.parameters[..], [first, rest @ ..]
-                        if is_own(&first.ty) && rest.iter().all(|it| it.default.is_some()))
-                })
-        })
     }
 
     /// Its destructor, if that does something.

@@ -61,6 +61,16 @@ pub struct Expr {
     pub is_lvalue: bool,
     pub constant: Option<Value>,
     pub form: Form,
+    /// It only counts for an expression that is a name, or an access to a member.
+    pub entity: Option<Entity>,
+}
+
+/// A variable or a data member, as it is declared.
+#[derive(Clone)]
+pub struct Entity {
+    pub ty: Type,
+    /// Whether it is a parameter or a variable that each call has for itself.
+    pub is_automatic: bool,
 }
 
 /// What else there is to know of an expression.
@@ -104,7 +114,7 @@ pub enum Form {
 
 impl Expr {
     pub fn rvalue(ty: impl Into<Type>, text: String) -> Self {
-        Self { ty: ty.into(), text, is_lvalue: false, constant: None, form: Form::Plain }
+        Self { ty: ty.into(), text, is_lvalue: false, constant: None, form: Form::Plain, entity: None }
     }
 
     pub fn lvalue(ty: Type, text: String) -> Self {
@@ -120,6 +130,11 @@ impl Expr {
             }
             _ => Self { is_lvalue, ..Self::rvalue(ty.clone(), text) },
         }
+    }
+
+    /// A parameter, or a variable that each call has for itself.
+    pub fn automatic(ty: &Type, name: String) -> Self {
+        Self { entity: Some(Entity { ty: ty.clone(), is_automatic: true }), ..Self::declared(ty, name, true) }
     }
 
     pub fn known(ty: impl Into<Type>, value: Value) -> Self {

@@ -135,14 +135,17 @@ impl<'a> Translator<'a> {
         let (body, is_alone) = (self.body(class, at)?, items.len() == 1);
         let (constructors, has_copier) = (self.members_named(class, CONSTRUCTOR), self.copies_by(class, CONSTRUCTOR));
         let is_temporary = |value: &Expr| !value.is_lvalue && !matches!(value.form, Form::Expiring);
-        let is_copy = |(_, value): &(_, Expr)| {
-            is_alone && value.ty.class() == Some(class) && (is_temporary(value) || !has_copier)
-        };
-        if let Some((_, value)) = items.next_if(is_copy) {
+        if let Some((_, value)) = items.next_if(|(_, value)| is_alone && value.ty.class() == Some(class)) {
+            if has_copier
+                && !is_temporary(&value)
+                && let Some(copier) = self.own_copier(class, CONSTRUCTOR, std::slice::from_ref(&value), at)?
+            {
+                return self.invoke(copier, vec![value], at).map(Initial::Value);
+            }
             return match value.form {
                 Form::Constructed(..) => Ok(Initial::Value(value)),
                 _ if body.has_inner_copying && !is_temporary(&value) => Err(self.implicit_copy(class, at)),
-                _ if has_copier && body.holds_pointer => {
+                _ if has_copier && body.holds_pointer && is_temporary(&value) => {
                     Err(self.refuse(at, "moving an object that has both a copy constructor and pointers"))
                 }
                 _ => Ok(Initial::Value(Expr::rvalue(ty.bare(), self.read(value, at)?))),
@@ -163,16 +166,6 @@ impl<'a> Translator<'a> {
             None if is_alone => self.convert(values.remove(0), ty, Custom::Explicit, at).map(Initial::Value),
             _ => Err(self.no_overload(&self.describe(&ty.bare()), &constructors, call)),
         }
-    }
-
-    pub fn implicit_copy(&self, class: Id<Class>, at: At) -> super::failure::Failure {
-        self.refuse(
-            at,
-            &format!(
-                "copying `{}`, a member of which has its own copy constructor or assignment,",
-                self.classes[class].name
-            ),
-        )
     }
 
     /// Initialises an aggregate from all the items.

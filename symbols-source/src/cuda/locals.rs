@@ -83,7 +83,7 @@ impl<'a> Translator<'a> {
         let is_automatic = !(is_static || is_shared || is_device || is_constant) && self.frame.cells.is_none();
         if let Some(at) = name.filter(|_| is_automatic && !ty.is_pattern()) {
             let (written, name) = (self.tokens.text(at), self.local_name(self.tokens.text(at)));
-            let value = Expr::declared(ty, name.clone(), true);
+            let value = Expr::automatic(ty, name.clone());
             self.scopes.bind(self.cursor.scope, written, at, Binding::Known(Found::Value(value)));
             self.frame.announced = Some((at, name));
         }
@@ -207,7 +207,7 @@ impl<'a> Translator<'a> {
             initial => format!("{declaration} = {};\n", self.initial_text(initial, at)?),
         };
         let constant = constant.filter(|_| is_number && ty.is_const && !ty.is_volatile);
-        Ok((text, Expr { constant, ..Expr::declared(&ty, name, true) }))
+        Ok((text, Expr { constant, ..Expr::automatic(&ty, name) }))
     }
 }
 

@@ -14,7 +14,7 @@
 //! |---|---|
 //! | `tokens`, `skim`, `scopes`, `lookup` | What is declared where, and what a name means |
 //! | `types`, `specifiers`, `declarators`, `enums`, `classes`, `spelling` | Types |
-//! | `templates`, `deduction`, `signatures`, `functions`, `overloads` | Which function or instance is meant |
+//! | `templates`, `deduction`, `signatures`, `functions`, `overloads`, `copying` | Which function or instance is meant |
 //! | `code`, `expressions`, `primaries`, `operators`, `calls`, `conversions`, `places`, `initializers` | Expressions |
 //! | `bodies`, `statements`, `locals`, `globals`, `evaluation` | Definitions |
 //! | `intrinsics`, `textures`, `rust` | What `standard/include/__cuda*.h` cannot declare |
@@ -25,6 +25,7 @@ mod calls;
 mod classes;
 mod code;
 mod conversions;
+mod copying;
 mod declarators;
 mod deduction;
 mod enums;

@@ -50,7 +50,14 @@ impl<'a> Translator<'a> {
                 Form::Plain
             };
             let (ty, is_lvalue) = (right.ty.clone(), right.is_lvalue);
-            return Ok(Expr { ty, text: first + ", " + &self.read(right, at)?, is_lvalue, constant, form });
+            return Ok(Expr {
+                ty,
+                text: first + ", " + &self.read(right, at)?,
+                is_lvalue,
+                constant,
+                form,
+                entity: None,
+            });
         }
         let name = operator(symbol);
         let (left, right) = match name {
@@ -151,9 +158,12 @@ impl<'a> Translator<'a> {
     pub fn assign(&mut self, symbol: &'a str, left: Expr, right: Expr, at: At) -> Result<Expr> {
         let class = left.ty.class().filter(|_| symbol == "=");
         let body = class.map(|class| self.body(class, at)).transpose()?;
-        let is_implicit = class.is_some_and(|class| right.ty.class() == Some(class) && !self.copies_by(class, "="));
         let operands = [left, right];
-        if let Some(function) = (!is_implicit).then(|| self.overloaded(symbol, &operands, at)).transpose()?.flatten() {
+        let own = match class {
+            Some(class) => self.own_copier(class, symbol, &operands, at)?,
+            None => self.overloaded(symbol, &operands, at)?,
+        };
+        if let Some(function) = own {
             return self.invoke(function, operands.into(), at);
         }
         let [left, right] = operands;
@@ -161,7 +171,7 @@ impl<'a> Translator<'a> {
             (_, Some(class)) if body.is_some_and(|body| body.has_inner_copying) => {
                 return Err(self.implicit_copy(class, at));
             }
-            (_, Some(_)) if is_implicit => right,
+            (_, Some(_)) if right.ty.class() == class => right,
             ("=", _) => self.convert(right, &left.ty.bare(), Custom::Implicit, at)?,
             _ => {
                 let right = self.scalar(right, at)?;

@@ -83,7 +83,7 @@ impl Translator<'_> {
 
     /// A pointer to it, fit to be any operand. An rvalue gets a temporary.
     pub fn address(&mut self, value: Expr, at: At) -> Result<String> {
-        let Expr { ty, text, is_lvalue, form, constant } = value;
+        let Expr { ty, text, is_lvalue, form, constant, .. } = value;
         Ok(match form {
             Form::Constructed(constructor, arguments) => {
                 let name = self.temporary(&ty, at)?;

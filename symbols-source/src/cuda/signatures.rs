@@ -95,7 +95,7 @@ impl<'a> Translator<'a> {
         let ty = if matches!(ty.kind, Kind::Array(..) | Kind::ArrayOf(..)) { ty.decayed() } else { ty };
         // `decltype` can name it.
         if let Some(at) = name {
-            let value = Found::Value(Expr::declared(&ty, String::new(), true));
+            let value = Found::Value(Expr::automatic(&ty, String::new()));
             self.scopes.bind(self.cursor.scope, self.tokens.text(at), 0, Binding::Known(value));
         }
         self.cursor.at = if default.is_some() || ty.kind == Kind::Dependent { end } else { self.cursor.at };
@@ -117,7 +117,7 @@ impl<'a> Translator<'a> {
             if this.tokens.text(signature.rest) == "->" {
                 (this.cursor.at, this.cursor.scope) = (signature.rest + 1, this.scopes.inside(scope));
                 for (at, ty) in signature.parameters.iter().filter_map(|it| Some((it.name?, &it.ty))) {
-                    let value = Found::Value(Expr::declared(ty, String::new(), true));
+                    let value = Found::Value(Expr::automatic(ty, String::new()));
                     this.scopes.bind(this.cursor.scope, this.tokens.text(at), 0, Binding::Known(value));
                 }
                 result = this.type_id()?;

@@ -284,8 +284,9 @@ impl<'a> Translator<'a> {
 
     fn return_statement(&mut self) -> Result<String> {
         let at = self.cursor.at;
-        let value =
-            (self.advance(), (self.peek() != ";").then(|| self.nested(Self::clause_or_expression)).transpose()?).1;
+        self.advance();
+        let value = (self.peek() != ";").then(|| self.nested(Self::clause_or_expression)).transpose()?;
+        let is_name = (at + 1..self.cursor.at).filter(|&it| !matches!(self.tokens.text(it), "(" | ")")).count() == 1;
         self.expect(";")?;
         let function = self.frame.function.ok_or_else(|| self.refuse(at, "`return` here"))?;
         let (result, is_constructor) =
@@ -301,6 +302,8 @@ impl<'a> Translator<'a> {
         let result = if result.is_pattern() { deduce_auto(&self.classes, &result, &value) } else { Some(result) };
         let result = result.ok_or_else(|| self.invalid(at, "cannot deduce the function's result from this"))?;
         self.functions.list[function].result = result.clone();
+        let is_own = value.entity.as_ref().is_some_and(|it| it.is_automatic && !it.ty.is_reference());
+        let value = if is_name && is_own && !result.is_reference() { self.returned(value) } else { value };
         Ok(format!("return {};\n", self.argument(value, &result, Custom::Implicit, at)?))
     }
 
