@@ -121,19 +121,19 @@ impl<'a> Translator<'a> {
                 Ok(Expr::size(if word == "sizeof" { layout.size_bytes } else { layout.align_bytes }))
             }
             "__extension__" => (self.advance(), self.nested(Self::unary)).1,
-            _ => {
-                let value = match self.type_in_parentheses()? {
-                    Some(ty) if self.peek() == "{" => {
-                        self.clause().and_then(|list| self.listed_object(ty, list, at))?
-                    }
-                    Some(ty) => {
-                        return self.nested(Self::unary).and_then(|value| self.explicit_cast(value, &ty, false, at));
-                    }
-                    None => self.primary()?,
-                };
-                self.postfix(value)
-            }
+            _ => match self.type_in_parentheses()? {
+                Some(ty) if self.peek() == "{" => {
+                    let list = self.clause()?;
+                    self.listed_object(ty, list, at).and_then(|object| self.postfix(object))
+                }
+                Some(ty) => self.nested(Self::unary).and_then(|value| self.explicit_cast(value, &ty, false, at)),
+                None => self.postfix_expression(),
+            },
         }
+    }
+
+    pub fn postfix_expression(&mut self) -> Result<Expr> {
+        self.primary().and_then(|value| self.postfix(value))
     }
 
     fn type_in_parentheses(&mut self) -> Result<Option<Type>> {

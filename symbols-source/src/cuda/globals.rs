@@ -152,7 +152,6 @@ impl<'a> Translator<'a> {
             }
             _ if is_dynamic => self.cast(&ty.pointer(), name) + "[0]",
             _ if self.frame.function.is_some_and(|function| self.functions[function].is_kernel) => name,
-            // `decltype` would take `(*name)` for a reference.
             _ => name + "[0]",
         };
         Expr::lvalue(ty, text)

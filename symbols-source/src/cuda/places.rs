@@ -1,6 +1,7 @@
 //! Reads, writes and takes the addresses of expressions, also where C++ has an lvalue and C has none.
 
-use super::code::{Expr, Form, grouped};
+use super::classes::Field;
+use super::code::{Entity, Expr, Form, grouped};
 use super::failure::Result;
 use super::naming;
 use super::tokens::At;
@@ -130,11 +131,18 @@ impl Translator<'_> {
             }
         }
         let (index, field) = found.ok_or_else(|| self.no_member(at, class, name))?;
+        let entity = Some(Entity { ty: field.ty.clone(), is_automatic: false });
+        Ok(Expr { entity, ..self.access(object, field, index, at)? })
+    }
+
+    /// `index` is the field's position in its class.
+    fn access(&mut self, object: Expr, field: Field, index: usize, at: At) -> Result<Expr> {
+        let is_vector = object.ty.class().is_some_and(|class| self.classes[class].is_vector);
         if let Form::Position(function) = object.form {
             return Ok(Expr::rvalue(field.ty, format!("((uint){function}({index}))")));
         }
         let (ty, name) =
-            (field.ty.and(object.ty.is_const && !field.is_mutable, object.ty.is_volatile), naming::member(name));
+            (field.ty.and(object.ty.is_const && !field.is_mutable, object.ty.is_volatile), naming::member(&field.name));
         if field.is_mutable && object.ty.is_const {
             let (whole, address) = (object.ty.bare().pointer(), self.address(object, at)?);
             return Ok(Expr::declared(&ty, format!("{}->{name}", self.cast(&whole, address)), true));
@@ -145,9 +153,9 @@ impl Translator<'_> {
         }
         let member = Expr::declared(&ty, format!("{}.{name}", object.text), object.is_lvalue || ty.is_reference());
         Ok(match object.form {
-            Form::Expiring if !ty.is_reference() && !self.classes[class].is_vector => member.with(Form::Expiring),
+            Form::Expiring if !ty.is_reference() && !is_vector => member.with(Form::Expiring),
             _ if ty.is_reference() || !object.is_lvalue => member,
-            _ if self.classes[class].is_vector => member.with(Form::Lane(Box::new(object), index)),
+            _ if is_vector => member.with(Form::Lane(Box::new(object), index)),
             Form::Plain => member,
             _ => member.with(Form::Member(Box::new(object), name)),
         })

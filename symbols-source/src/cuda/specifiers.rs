@@ -1,10 +1,11 @@
 //! Reads the specifiers of a declaration.
 
+use super::code::Form;
 use super::failure::Result;
 use super::scopes::Found;
 use super::skim::Flags;
 use super::tokens::{At, Role, role};
-use super::translator::Translator;
+use super::translator::{Cursor, Translator};
 use super::types::{Kind, Number, Type};
 use crate::literal;
 use crate::token::Kind as TokenKind;
@@ -110,17 +111,16 @@ impl<'a> Translator<'a> {
     /// The operand of `decltype`.
     fn declared_type(&mut self) -> Result<Type> {
         let (start, value) = (self.cursor.at, self.expression()?);
-        let last = self.cursor.at - 1;
-        let is_name =
-            self.tokens.is_name(last) && (start == last || matches!(self.tokens.text(last - 1), "." | "->" | "::"));
-        let is_member = matches!(self.tokens.text(last - 1), "." | "->");
-        // A reference is held as a pointer, which its text follows.
-        let is_reference = value.text.starts_with("(*") && value.text.ends_with(')');
-        Ok(match (is_name && !is_reference, value.is_lvalue) {
-            (true, _) if is_member && (value.ty.is_const || value.ty.is_volatile) => {
-                return Err(self.refuse(start, "`decltype` of a member of a `const` object"));
-            }
-            (false, true) => value.ty.reference(false),
+        let end = self.cursor.at;
+        // A name or an access to a member is a postfix expression that ends with a name.
+        let is_entity = (self.tokens.is_name(end - 1) || self.tokens.text(end - 1) == ">")
+            && self
+                .visit(Cursor { at: start, ..self.cursor }, |this| this.postfix_expression().map(|_| this.cursor.at))
+                .is_ok_and(|after| after == end);
+        Ok(match value.form {
+            _ if is_entity => value.entity.map_or(value.ty, |entity| entity.ty),
+            _ if value.is_lvalue => value.ty.reference(false),
+            Form::Expiring => value.ty.reference(true),
             _ => value.ty,
         })
     }
