@@ -107,7 +107,7 @@ pub enum Form {
     /// The object of a member function that is called without one.
     Absent,
     /// A variable of a function that is being evaluated.
-    Cell(usize),
+    Cell(Id<Option<Value>>),
     /// Program state of Rust's, whose text is its name.
     State,
 }

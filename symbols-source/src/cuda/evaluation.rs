@@ -8,7 +8,7 @@ use super::scopes::{Binding, Found};
 use super::statements::end_of_statement;
 use super::translator::{Cursor, Translator};
 use super::types::Type;
-use crate::syntax::Id;
+use crate::syntax::{Id, Value};
 
 enum Flow {
     Next,
@@ -20,23 +20,23 @@ enum Flow {
 impl Translator<'_> {
     /// `None` if the call has to be made on the device.
     pub fn evaluate(&mut self, function: Id<Function>, values: &[Expr], result: &Type) -> Result<Option<Expr>> {
-        let cells: Vec<_> = values.iter().map(|value| value.constant).collect();
+        let is_known = values.iter().all(|value| value.constant.is_some());
         let is_number =
             self.stored(result.referred()).is_some() && (!result.is_reference() || result.referred().is_const);
-        let Some((item, scope)) = self.definition(function)?.filter(|_| is_number && !cells.contains(&None)) else {
+        let Some((item, scope)) = self.definition(function)?.filter(|_| is_number && is_known) else {
             return Ok(None);
         };
         let (signature, scope) = (self.signature(&item, scope, false)?, self.scopes.inside(scope));
-        for (cell, parameter) in signature.parameters.iter().enumerate() {
+        for (parameter, given) in signature.parameters.iter().zip(values) {
             if parameter.ty.is_reference() && !parameter.ty.referred().is_const {
                 return Ok(None);
             }
-            let value = Expr::lvalue(parameter.ty.referred().clone(), String::new()).with(Form::Cell(cell));
-            parameter.name.into_iter().for_each(|at| {
-                self.scopes.bind(scope, self.tokens.text(at), 0, Binding::Known(Found::Value(value.clone())))
-            });
+            if let Some(at) = parameter.name {
+                let value = self.cell(&parameter.ty, given.constant);
+                self.scopes.bind(scope, self.tokens.text(at), 0, Binding::Known(Found::Value(value)));
+            }
         }
-        let outer = std::mem::replace(&mut self.frame, Frame { cells: Some(cells), ..Frame::default() });
+        let outer = std::mem::replace(&mut self.frame, Frame { is_evaluated: true, ..Frame::default() });
         let cursor = Cursor { wants_constant: true, ..Cursor::new(scope, item.body.unwrap_or_default()) };
         let outcome = self.visit(cursor, |this| match this.run()? {
             Flow::Return(value) => {
@@ -49,6 +49,11 @@ impl Translator<'_> {
             Err(failure) if failure.cause == Cause::Exhausted => Err(failure),
             outcome => Ok(outcome.ok().flatten().and_then(|value| Some(Expr::known(value.ty, value.constant?)))),
         }
+    }
+
+    /// A new variable of the function that is being evaluated.
+    pub fn cell(&mut self, ty: &Type, constant: Option<Value>) -> Expr {
+        Expr { constant, ..Expr::automatic(ty, String::new()) }.with(Form::Cell(self.cells.push(constant)))
     }
 
     fn known(&mut self, value: Expr) -> Result<bool> {

@@ -20,7 +20,7 @@ use super::tokens::At;
 use super::translator::Translator;
 use super::types::{Argument, Kind, Type};
 use crate::limits;
-use crate::syntax::{Arena, Id, Value};
+use crate::syntax::{Arena, Id};
 
 #[derive(Default)]
 pub struct Functions {
@@ -86,8 +86,8 @@ pub struct Frame {
     pub temporaries: String,
     pub calls: Vec<(Id<Function>, At)>,
     pub shared: Vec<usize>,
-    /// The values of its variables, if it is being evaluated.
-    pub cells: Option<Vec<Option<Value>>>,
+    /// Whether it is being run, and not translated.
+    pub is_evaluated: bool,
 }
 
 impl std::ops::Index<Id<Function>> for Functions {

@@ -80,7 +80,7 @@ impl<'a> Translator<'a> {
     /// Lets a variable's initialiser name it, until [`local_variable`](Self::local_variable) binds it for good.
     fn announce(&mut self, specifiers: &Specifiers, Declarator { ty, name, .. }: &Declarator) {
         let Flags { is_static, is_shared, is_device, is_constant, .. } = specifiers.flags;
-        let is_automatic = !(is_static || is_shared || is_device || is_constant) && self.frame.cells.is_none();
+        let is_automatic = !(is_static || is_shared || is_device || is_constant) && !self.frame.is_evaluated;
         if let Some(at) = name.filter(|_| is_automatic && !ty.is_pattern()) {
             let (written, name) = (self.tokens.text(at), self.local_name(self.tokens.text(at)));
             let value = Expr::automatic(ty, name.clone());
@@ -176,18 +176,19 @@ impl<'a> Translator<'a> {
             && ty.is_reference()
             && ty.referred().bare() == value.ty.bare()
         {
-            return Ok((String::new(), Expr { ty: ty.referred().clone(), ..value.clone() }));
+            let alias = Expr { constant: value.constant, ..Expr::automatic(&ty, String::new()) };
+            return Ok((String::new(), alias.with(value.form.clone())));
         }
         // A reference to a constant needs no address while a function is evaluated.
-        let ty = if self.frame.cells.is_some() && ty.referred().is_const { ty.referred().clone() } else { ty };
+        let declared = ty.clone();
+        let ty = if self.frame.is_evaluated && ty.referred().is_const { ty.referred().clone() } else { ty };
         let is_default = matches!(initializer, Initializer::Default) && !ty.is_reference();
         let initial = if is_default { Initial::Nothing } else { self.initial(&ty, initializer, at)? };
         let ty = sized(ty, &initial);
         let constant = if let Initial::Value(value) = &initial { value.constant } else { None };
         let is_number = self.stored(&ty).is_some();
-        if let Some(cells) = &mut self.frame.cells {
-            cells.push(constant);
-            let value = Expr { constant, ..Expr::lvalue(ty, String::new()) }.with(Form::Cell(cells.len() - 1));
+        if self.frame.is_evaluated {
+            let value = self.cell(&declared, constant);
             let is_known = is_number && (constant.is_some() || matches!(initial, Initial::Nothing));
             return is_known
                 .then_some((String::new(), value))

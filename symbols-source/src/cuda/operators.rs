@@ -218,11 +218,9 @@ impl<'a> Translator<'a> {
             };
             let number = value.and_then(|value| Some(Expr::known(Number::of(value.scalar())?, value)));
             let constant = number.and_then(|it| self.converted_number(it, &target.ty.bare()).constant);
-            self.frame
-                .cells
-                .iter_mut()
-                .filter(|_| !self.cursor.is_unevaluated)
-                .for_each(|cells| cells[cell] = constant);
+            if !self.cursor.is_unevaluated {
+                self.cells[cell] = constant;
+            }
             return Ok(Expr { constant, ..target });
         }
         let (ty, target) = (target.ty.clone(), Box::new(target));

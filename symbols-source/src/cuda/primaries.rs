@@ -113,8 +113,8 @@ impl<'a> Translator<'a> {
         let named = self.name()?;
         match named.found {
             Some(Found::Value(mut value)) => {
-                if let (Form::Cell(cell), Some(cells)) = (&value.form, &self.frame.cells) {
-                    value.constant = cells[*cell];
+                if let Form::Cell(cell) = value.form {
+                    value.constant = self.cells[cell];
                 }
                 Ok(value)
             }

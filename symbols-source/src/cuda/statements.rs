@@ -159,7 +159,7 @@ impl<'a> Translator<'a> {
     /// An expression whose value is not used.
     pub fn discarded(&mut self) -> Result<String> {
         let (at, value) = (self.cursor.at, self.expression()?);
-        if self.frame.cells.is_some() && value.constant.is_none() {
+        if self.frame.is_evaluated && value.constant.is_none() {
             return Err(self.refuse(at, "this in a constant"));
         }
         Ok(value.into_value())

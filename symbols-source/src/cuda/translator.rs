@@ -17,7 +17,7 @@ use super::types::{Argument, Kind, Type};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::limits;
-use crate::syntax::Arena;
+use crate::syntax::{Arena, Value};
 use crate::units::Purpose;
 
 pub struct Translator<'a> {
@@ -41,6 +41,8 @@ pub struct Translator<'a> {
     pub template_names: FxHashSet<&'a str>,
     /// All that namespaces declare, which a local variable must not hide in OpenCL C.
     pub outer_names: FxHashSet<&'a str>,
+    /// The variables of the functions that are evaluated.
+    pub cells: Arena<Option<Value>>,
     pub identifiers: Identifiers,
     pub output: Output,
     pub depth: usize,
@@ -83,8 +85,6 @@ impl Cursor {
 
 impl<'a> Translator<'a> {
     pub fn new(tokens: &'a Tokens<'a>, environment: &'a Environment<'a>, purpose: Purpose) -> Self {
-        let (frame, classes, enums, functions, textures, tags, instances, imported) = Default::default();
-        let (template_names, outer_names, identifiers, output, depth) = Default::default();
         let (mut scopes, cursor) = (Scopes::default(), Cursor::new(Scopes::GLOBAL, 0));
         for parent in [None, Some(Scopes::BUILT_IN)] {
             scopes.add(Scope { parent, is_namespace: true, ..Scope::default() });
@@ -98,20 +98,21 @@ impl<'a> Translator<'a> {
             environment,
             purpose,
             cursor,
-            frame,
+            frame: Frame::default(),
             scopes,
-            classes,
-            enums,
-            functions,
-            textures,
-            tags,
-            instances,
-            imported,
-            template_names,
-            outer_names,
-            identifiers,
-            output,
-            depth,
+            classes: Arena::default(),
+            enums: Arena::default(),
+            functions: Functions::default(),
+            textures: Arena::default(),
+            tags: FxHashMap::default(),
+            instances: FxHashMap::default(),
+            imported: FxHashMap::default(),
+            template_names: FxHashSet::default(),
+            outer_names: FxHashSet::default(),
+            cells: Arena::default(),
+            identifiers: Identifiers::default(),
+            output: Output::default(),
+            depth: 0,
             fuel,
             searches_left: Cell::new(32),
         }
