@@ -21,6 +21,7 @@ pub use self::constant::{Constant, evaluate, evaluate_for, integer, is_null, tex
 pub use self::declare::{Attributes, Declaring};
 pub use self::initializer::{Part, Repeat, Sink, items, reach, walk};
 pub use self::overload::{Argument, resolve};
+pub use self::packing::Packing;
 pub use self::record::MemberDeclaration;
 pub use self::scope::{Binding, Tag};
 
@@ -28,7 +29,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::enums::Meaning;
 use self::host::Hosts;
-use self::packing::Packing;
 use self::scope::Scopes;
 use crate::catalog::Catalog;
 use crate::device::Device;

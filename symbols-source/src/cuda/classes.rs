@@ -14,7 +14,7 @@ use super::tokens::At;
 use super::translator::Translator;
 use super::types::{Argument, Kind, Type};
 use crate::layout::{Layout, place_members};
-use crate::syntax::Id;
+use crate::syntax::{Alignment, Id};
 
 pub struct Class {
     /// As C++ says it, with its namespaces and its arguments.
@@ -234,33 +234,31 @@ impl<'a> Translator<'a> {
         }
         self.open(class, at)?;
         let Class { scope, keyword, ref name, .. } = self.classes[class];
-        self.classes[class].body = Some(Err(self.invalid(at, format!("`{name}` holds itself"))));
-        let body = self.elsewhere(scope, keyword.unwrap_or(at) + 1, |this| this.lay_out(class)).map(Rc::new);
+        let (keyword, holds_itself) = (keyword.unwrap_or(at), self.invalid(at, format!("`{name}` holds itself")));
+        let pack_bytes = match self.tokens.packing(keyword) {
+            Alignment::Natural => None,
+            Alignment::Bytes(bytes) => Some(bytes as usize),
+            Alignment::Unknown => return Err(self.refuse(keyword, "a struct after a `#pragma pack` that is not valid")),
+        };
+        self.classes[class].body = Some(Err(holds_itself));
+        let body = self.elsewhere(scope, keyword, |this| this.lay_out(class, keyword, pack_bytes)).map(Rc::new);
         let Class { is_vector, is_anonymous, ref spelling, .. } = self.classes[class];
         if let Some(body) = body.as_ref().ok().filter(|_| !is_vector && !is_anonymous) {
-            let pack = keyword.and_then(|at| self.tokens.pack_bytes(at));
-            self.output.define(keyword.unwrap_or(at), &format!("{spelling} {};\n", body.text), pack);
+            self.output.define(keyword, &format!("{spelling} {};\n", body.text), pack_bytes);
             self.output.mention(class);
         }
         self.classes[class].body.insert(body).clone()
     }
 
-    /// The cursor is after the class's keyword.
-    fn lay_out(&mut self, class: Id<Class>) -> Result<Body> {
-        let (keyword, mut own) = (self.cursor.at - 1, Attributes::default());
-        self.attributes(&mut own)?;
-        self.cursor.at = self.definition_of(class).map_or(keyword, |open| self.tokens.skip(open));
-        self.attributes(&mut own)?;
+    fn lay_out(&mut self, class: Id<Class>, keyword: At, pack_bytes: Option<usize>) -> Result<Body> {
+        let own = self.tag_attributes(keyword)?;
         let (mut fields, mut layouts, mut text) = (Vec::new(), Vec::new(), "{\n".to_owned());
         for id in self.classes[class].members.clone().transpose()?.unwrap_or_default() {
             let (field, attributes) = self.field(id)?;
             let layout = self.layout(&field.ty, self.scopes[id].item.name_at)?;
             let natural_bytes = if own.is_packed || attributes.is_packed { 1 } else { layout.align_bytes };
             let align_bytes = natural_bytes.max(attributes.align_bytes.unwrap_or(1));
-            layouts.push(Layout {
-                align_bytes: align_bytes.min(self.tokens.pack_bytes(keyword).unwrap_or(align_bytes)),
-                ..layout
-            });
+            layouts.push(Layout { align_bytes: align_bytes.min(pack_bytes.unwrap_or(align_bytes)), ..layout });
             let declaration = match field.ty.class().filter(|_| field.name.is_empty()) {
                 Some(inner) => {
                     let body = self.body(inner, keyword)?;
@@ -314,6 +312,7 @@ impl<'a> Translator<'a> {
         self.cursor.at = item.start;
         let (specifiers, mut declarator) = self.declaration_of(&item)?;
         declarator.attributes.align_bytes = declarator.attributes.align_bytes.max(specifiers.attributes.align_bytes);
+        declarator.attributes.is_packed |= specifiers.attributes.is_packed;
         match self.peek() {
             ":" => Err(self.refuse(item.name_at, "a bit-field")),
             next => Ok((

@@ -13,7 +13,7 @@ pub struct Enum {
     pub name: String,
     /// It has the enumerators.
     pub scope: ScopeId,
-    /// The type that it was given, or else the one that it promotes to.
+    /// The type that it was given, or else the first that holds its values: from `int` on, unless it is packed.
     pub stored: Number,
     pub is_fixed: bool,
     pub is_scoped: bool,
@@ -27,8 +27,10 @@ impl<'a> Translator<'a> {
             return Ok(known.clone());
         }
         let given = head.colon.map(|colon| self.elsewhere(outer, colon + 1, Self::type_id)).transpose()?;
-        let (is_scoped, scope) =
-            (matches!(self.tokens.text(keyword + 1), "class" | "struct"), self.scopes.inside(outer));
+        let (is_scoped, scope, attributes) = (head.is_scoped, self.scopes.inside(outer), self.tag_attributes(keyword)?);
+        if attributes.align_bytes.is_some() {
+            return Err(self.refuse(keyword, "an alignment on an enumeration"));
+        }
         let name = head
             .name
             .or(Some(head.end).filter(|&at| self.tokens.is_name(at)))
@@ -38,17 +40,17 @@ impl<'a> Translator<'a> {
         let id = self.enums.push(Enum { name, scope, stored: stored.unwrap_or(Number::Int), is_fixed, is_scoped });
         self.tags.insert((outer, keyword), Kind::Enum(id).into());
         if let Some(open) = head.body {
-            self.elsewhere(scope, open, |this| this.enumerators(id))
+            self.elsewhere(scope, open, |this| this.enumerators(id, attributes.is_packed))
                 .inspect_err(|_| _ = self.tags.remove(&(outer, keyword)))?;
         }
         Ok(Kind::Enum(id).into())
     }
 
-    fn enumerators(&mut self, id: Id<Enum>) -> Result<()> {
+    fn enumerators(&mut self, id: Id<Enum>, is_packed: bool) -> Result<()> {
         let (scope, is_fixed, mut next) = (self.enums[id].scope, self.enums[id].is_fixed, (0, self.enums[id].stored));
         // Until the list ends, each has the type of its value.
         let values = self.listed(["{", "}"], |this| {
-            let (at, name) = (this.cursor.at, this.unqualified_name()?);
+            let name = this.unqualified_name()?;
             this.cursor.at = this.tokens.skip_attributes(this.cursor.at);
             if this.eat("=") {
                 let (value, number) = this.integer()?;
@@ -62,18 +64,18 @@ impl<'a> Translator<'a> {
                 Binding::Known(Found::Value(Expr::known(number, Value::Integer(value, number.scalar())))),
             );
             next.0 += 1;
-            Ok((name, value, at))
+            Ok((name, value))
         })?;
-        let choices = if is_fixed {
-            vec![self.enums[id].stored]
-        } else {
-            vec![Number::Int, Number::UInt, Number::Long, Number::ULong]
+        let narrow = [Number::UChar, Number::SChar, Number::UShort, Number::Short].into_iter().filter(|_| is_packed);
+        let choices = match is_fixed {
+            true => vec![self.enums[id].stored],
+            false => narrow.chain([Number::Int, Number::UInt, Number::Long, Number::ULong]).collect(),
         };
-        let stored = choices.into_iter().find(|&number| values.iter().all(|&(_, value, _)| fits(value, number)));
+        let stored = choices.into_iter().find(|&number| values.iter().all(|&(_, value)| fits(value, number)));
         let stored = stored.ok_or_else(|| self.invalid(self.cursor.at - 1, "an enumerator does not fit its type"))?;
         self.enums[id].stored = stored;
         self.scopes[scope].names.clear();
-        for (name, value, _) in values {
+        for (name, value) in values {
             let value = Expr::known(Kind::Enum(id), Value::Integer(value, stored.scalar()));
             self.scopes.bind(scope, name, 0, Binding::Known(Found::Value(value)));
         }

@@ -225,7 +225,9 @@ impl<'a> Translator<'a> {
             }
             What::Alias => {
                 self.cursor.at = item.name_at + 2;
-                self.type_id().map(Found::Type)
+                let specifiers = self.specifiers(None)?;
+                let declarator = self.declarator(specifiers.ty.clone())?;
+                self.aliased(&specifiers, declarator).map(Found::Type)
             }
             What::Using | What::NamespaceAlias => {
                 self.cursor.at = if item.what == What::Using { item.start + 1 } else { item.name_at + 2 };

@@ -102,6 +102,8 @@ impl Flags {
 /// What follows `struct`, `class`, `union` or `enum`.
 #[derive(Clone, Copy)]
 pub struct TagHead {
+    /// Whether it is an `enum class`.
+    pub is_scoped: bool,
     pub name: Option<At>,
     /// The `:` in front of its bases, or of an enumeration's type.
     pub colon: Option<At>,
@@ -122,7 +124,7 @@ pub fn tag_head(tokens: &Tokens<'_>, keyword: At) -> TagHead {
     let colon = (tokens.text(at) == ":").then_some(at);
     at = colon.map_or(at, |colon| tokens.find(colon, &["{", ";"]));
     let body = (tokens.text(at) == "{").then_some(at);
-    TagHead { name, colon, body, end: body.map_or(at, |body| tokens.skip_attributes(tokens.skip(body))) }
+    TagHead { is_scoped, name, colon, body, end: body.map_or(at, |body| tokens.skip_attributes(tokens.skip(body))) }
 }
 
 /// The name under which the function is kept whose `operator` is at `at`, and the token after its symbol.
@@ -237,7 +239,7 @@ impl<'a> Skimmer<'a, '_> {
             let what = if is_enum { What::Enum(keyword) } else { What::Class(keyword) };
             self.add(Item { what, name: tokens.text(name_at), name_at, qualifier, ..item });
         }
-        let is_open = is_enum && !matches!(tokens.text(keyword + 1), "class" | "struct");
+        let is_open = is_enum && !head.is_scoped;
         let mut before = head.body.filter(|_| is_open);
         while let Some(name_at) = before.map(|at| at + 1).filter(|&at| tokens.is_name(at)) {
             self.add(Item { what: What::Enumerator(keyword), name: tokens.text(name_at), name_at, ..item });

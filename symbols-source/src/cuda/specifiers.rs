@@ -3,7 +3,7 @@
 use super::code::Form;
 use super::failure::Result;
 use super::scopes::Found;
-use super::skim::Flags;
+use super::skim::{Flags, tag_head};
 use super::tokens::{At, Role, role};
 use super::translator::{Cursor, Translator};
 use super::types::{Kind, Number, Type};
@@ -136,14 +136,15 @@ impl<'a> Translator<'a> {
                 "__attribute__" | "__declspec" => {
                     self.cursor.at += 1 + usize::from(self.ahead(1) == "(");
                     while self.cursor.at < end {
-                        match self.advance().trim_matches('_') {
-                            "aligned" | "align" if self.peek() == "(" => self.alignment(into)?,
-                            "aligned" => into.align_bytes = into.align_bytes.max(Some(16)),
-                            "packed" => into.is_packed = true,
-                            name @ ("vector_size" | "ext_vector_type" | "mode" | "cleanup") => {
-                                return Err(self.refuse(self.cursor.at - 1, &format!("the attribute `{name}`")));
-                            }
-                            _ => {}
+                        self.gnu_attribute(into)?;
+                    }
+                }
+                "[" => {
+                    let is_gnu = |word: &str| word.trim_matches('_') == "gnu";
+                    let are_all_gnu = self.ahead(1) == "using" && is_gnu(self.ahead(2));
+                    while self.cursor.at < end {
+                        if are_all_gnu || (is_gnu(self.advance()) && self.eat("::")) {
+                            self.gnu_attribute(into)?;
                         }
                     }
                 }
@@ -152,6 +153,31 @@ impl<'a> Translator<'a> {
             self.cursor.at = end;
         }
         Ok(())
+    }
+
+    /// Reads one word of a list of attributes, with its operand if that matters.
+    fn gnu_attribute(&mut self, into: &mut Attributes) -> Result<()> {
+        match self.advance().trim_matches('_') {
+            "aligned" | "align" if self.peek() == "(" => self.alignment(into)?,
+            "aligned" => into.align_bytes = into.align_bytes.max(Some(16)),
+            "packed" => into.is_packed = true,
+            name @ ("vector_size" | "ext_vector_type" | "mode" | "cleanup") => {
+                return Err(self.refuse(self.cursor.at - 1, &format!("the attribute `{name}`")));
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Those of the class or the enumeration that is defined at this keyword.
+    pub fn tag_attributes(&mut self, keyword: At) -> Result<Attributes> {
+        let (head, mut attributes) = (tag_head(self.tokens, keyword), Attributes::default());
+        // After the body, `[[...]]` applies to nothing.
+        let after = head.body.map(|open| self.tokens.skip(open)).filter(|&at| self.tokens.text(at) != "[");
+        for at in [keyword + 1 + usize::from(head.is_scoped)].into_iter().chain(after) {
+            self.elsewhere(self.cursor.scope, at, |this| this.attributes(&mut attributes))?;
+        }
+        Ok(attributes)
     }
 
     fn alignment(&mut self, into: &mut Attributes) -> Result<()> {

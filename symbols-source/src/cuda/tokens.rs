@@ -2,12 +2,14 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::check::Packing;
 use crate::diagnostic::Fault;
 use crate::lex::lex_fragment;
 use crate::names::{Names, n};
 use crate::preprocess::Preprocessed;
 use crate::sources::Pos;
 use crate::standard::END_OF_CUDA;
+use crate::syntax::Alignment;
 use crate::token::{Kind, Token};
 
 /// The index of a token.
@@ -34,8 +36,9 @@ pub struct Tokens<'a> {
     pub end: At,
     /// Each `#pragma unroll` by the token after it, with where its count is.
     pub unrolls: FxHashMap<At, At>,
-    /// The limit that `#pragma pack` sets from each of these tokens on.
-    packs: Vec<(At, Option<usize>)>,
+    /// Where each of the unit's tokens has gone.
+    places: Vec<At>,
+    packing: Packing,
     /// Where the name of the kernel is that the host has asked for.
     pub request: Option<At>,
 }
@@ -54,29 +57,26 @@ pub fn fragments(unit: &mut Preprocessed, request: Option<&str>) -> Result<Fragm
 
 impl<'a> Tokens<'a> {
     pub fn new(unit: &'a Preprocessed, fragments: &Fragments) -> Result<Self, Fault> {
-        let (words, unrolls, packs) = Default::default();
-        let mut tokens = Self { words, names: &unit.names, start: 0, end: 0, unrolls, packs, request: None };
-        let places = tokens.add(&unit.tokens, &unit.names)?;
+        let mut tokens = Self {
+            words: Vec::new(),
+            names: &unit.names,
+            start: 0,
+            end: 0,
+            unrolls: FxHashMap::default(),
+            places: Vec::new(),
+            packing: Packing::new(&unit.directives),
+            request: None,
+        };
+        tokens.places = tokens.add(&unit.tokens, &unit.names)?;
         tokens.end = tokens.words.len() - 1;
         tokens.start = tokens.words.iter().position(|word| word.text == END_OF_CUDA).map_or(0, |at| at + 1);
         tokens.find_comparisons();
-        let mut pushed = Vec::new();
         for (before, fragment) in fragments {
             let first = tokens.words.len();
             let added = tokens.add(fragment, &unit.names);
-            match (before.map(|index| places[index]), tokens.text(first)) {
+            match (before.map(|index| tokens.places[index]), tokens.text(first)) {
                 (None, _) => tokens.request = added.map(|_| Some(first))?,
                 (Some(at), "unroll") if added.is_ok() => _ = tokens.unrolls.insert(at, first + 1),
-                (Some(at), "pack") => {
-                    let operands = || (first..tokens.words.len()).map(|at| tokens.text(at));
-                    let (given, current) = (operands().find_map(|text| text.parse().ok()), tokens.pack_bytes(at));
-                    let limit = match operands().find(|text| matches!(*text, "push" | "pop")) {
-                        Some("push") => (pushed.push(current), given.or(current)).1,
-                        Some(_) => given.or(pushed.pop().flatten()),
-                        None => given,
-                    };
-                    tokens.packs.push((at, limit));
-                }
                 _ => {}
             }
         }
@@ -209,8 +209,9 @@ impl<'a> Tokens<'a> {
         std::iter::successors(Some(at), |&at| self.skip_attribute(at)).last().unwrap_or(at)
     }
 
-    pub fn pack_bytes(&self, at: At) -> Option<usize> {
-        self.packs[..self.packs.partition_point(|&(from, _)| from <= at)].last()?.1
+    /// What `#pragma pack` asks for at this token.
+    pub fn packing(&self, at: At) -> Alignment {
+        self.packing.at(self.places.partition_point(|&place| place < at) as crate::syntax::At)
     }
 }
 
