@@ -285,7 +285,7 @@ impl<'a> Translator<'a> {
             Some(Found::Type(ty)) => ty.class().map(|class| self.classes[class].scope),
             _ => None,
         };
-        Ok((scope == Some(home)).then_some(inside))
+        Ok(scope.is_some_and(|scope| self.scopes.with_inline(scope).contains(&home)).then_some(inside))
     }
 
     /// The instance of the template `id` that an explicit specialisation or instantiation declares.

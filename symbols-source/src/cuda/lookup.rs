@@ -35,6 +35,7 @@ impl<'a> Translator<'a> {
         if let Some(home) = self.named_namespace(scope, &item) {
             return self.enter(home, Item { qualifier: None, ..item });
         }
+        let scope = self.specialized_namespace(scope, &item).unwrap_or(scope);
         let id = self.scopes.add_item(item, scope);
         // A class's members can use each other in any order.
         let from = if self.scopes[scope].class.is_some() { 0 } else { item.name_at };
@@ -45,6 +46,7 @@ impl<'a> Translator<'a> {
                 let is_open = is_inline || names.is_empty();
                 names.extend(names.is_empty().then_some(open));
                 let inner = names.into_iter().fold(scope, |outer, at| self.namespace(outer, at, is_open));
+                self.scopes[inner].is_inline |= is_inline;
                 self.visit(self.cursor, |this| this.enter_namespace(inner, open + 1, this.tokens.skip(open) - 1))?;
             }
             What::UsingNamespace => {
@@ -69,6 +71,18 @@ impl<'a> Translator<'a> {
         let start = item.qualifier.filter(|&at| is_wanted && self.tokens.find(at, &["<", "{", ";"]) > item.name_at)?;
         let named = self.elsewhere(scope, start, |this| (this.cursor.name_end = item.name_at - 1, this.name()).1);
         if let Found::Namespace(home) = named.ok()?.found? { Some(home) } else { None }
+    }
+
+    /// Where the template is that an item specialises, which may be in an inline namespace.
+    fn specialized_namespace(&self, scope: ScopeId, item: &Item<'a>) -> Option<ScopeId> {
+        let specializes = self.tokens.text(item.head? + 1) == ">"
+            || (item.what != What::Function && self.tokens.text(item.name_at + 1) == "<");
+        if !specializes || item.qualifier.is_some() {
+            return None;
+        }
+        let has_template =
+            |&home: &ScopeId| self.scopes.items(home, item.name).iter().any(|&id| self.scopes[id].item.head.is_some());
+        self.scopes.with_inline(scope).into_iter().find(has_template)
     }
 
     /// What defines or specialises a class's nested class or static variable outside it, and the scope to read that in.
@@ -155,7 +169,7 @@ impl<'a> Translator<'a> {
     pub fn lookup_in(&mut self, scope: ScopeId, name: &'a str, at: At) -> Result<Option<Found>> {
         let all = self.with_nominated(scope, at);
         let built_in = (scope == Scopes::GLOBAL).then(|| vec![Scopes::BUILT_IN]);
-        let mut tries = [vec![scope], all].into_iter().chain(built_in);
+        let mut tries = [self.scopes.with_inline(scope), all].into_iter().chain(built_in);
         tries.find_map(|scopes| self.find_in(scopes, name, at, false).transpose()).transpose()
     }
 

@@ -7,8 +7,8 @@ use super::conversions::{Custom, Rank, Route};
 use super::deduction::Deduction;
 use super::failure::{Cause, Failure, Result};
 use super::functions::Function;
-use super::scopes::{ItemId, Scopes};
-use super::skim::CONSTRUCTOR;
+use super::scopes::{Found, ItemId, ScopeId, Scopes};
+use super::skim::{CONSTRUCTOR, What};
 use super::tokens::At;
 use super::translator::Translator;
 use super::types::{Argument, Kind, Type};
@@ -164,11 +164,30 @@ impl<'a> Translator<'a> {
     pub fn associated(&mut self, name: &str, operands: &[Expr], at: At) -> Vec<ItemId> {
         // A template is instantiated after all that the unit declares.
         let is_late = self.frame.function.is_some_and(|it| self.is_instance(it));
-        let (mut types, mut homes, mut found): (Vec<_>, Vec<_>, Vec<_>) =
-            (operands.iter().map(|it| it.ty.clone()).collect(), Vec::new(), Vec::new());
+        let (before, mut found) = (if is_late { At::MAX } else { at }, Vec::new());
+        for home in self.associated_scopes(operands, at) {
+            found.extend(self.functions_in(home, name, before).into_iter().filter(|&id| self.owner(id).is_none()));
+            for id in self.scopes.items(home, name) {
+                let item = self.scopes[id].item;
+                if item.what == What::Using
+                    && item.name_at < before
+                    && let Ok(Found::Functions(more)) = self.resolve(id)
+                {
+                    found.extend(more);
+                }
+            }
+        }
+        found
+    }
+
+    /// The classes and the namespaces of the operands' types, and of those types' template arguments.
+    fn associated_scopes(&mut self, operands: &[Expr], at: At) -> Vec<ScopeId> {
+        let mut types: Vec<_> = operands.iter().map(|it| it.ty.clone()).collect();
+        let (mut seen, mut homes) = (Vec::new(), Vec::new());
         while let Some(ty) = types.pop() {
             let scope = match ty.layers().last().map(|it| &it.kind) {
-                Some(&Kind::Class(class)) if !homes.contains(&self.classes[class].scope) => {
+                Some(&Kind::Class(class)) if !seen.contains(&class) => {
+                    seen.push(class);
                     let arguments = self.classes[class].origin.iter().flat_map(|(_, arguments)| arguments);
                     types.extend(
                         arguments.filter_map(|it| if let Argument::Type(ty) = it { Some(ty.clone()) } else { None }),
@@ -179,17 +198,21 @@ impl<'a> Translator<'a> {
                 Some(&Kind::Enum(id)) => self.enums[id].scope,
                 _ => continue,
             };
-            let namespace = self.scopes.outwards(scope).find(|&it| self.scopes[it].is_namespace);
+            let scopes = &self.scopes;
+            let outer_class = scopes.outwards(scope).skip(1).find(|&it| scopes[it].class.is_some());
+            let namespace = scopes.outwards(scope).find(|&it| scopes[it].is_namespace && !scopes[it].is_inline);
             let global = namespace.filter(|&it| it == Scopes::BUILT_IN).map(|_| Scopes::GLOBAL);
-            for home in [Some(scope), namespace, global].into_iter().flatten() {
+            for home in [Some(scope), outer_class, namespace, global]
+                .into_iter()
+                .flatten()
+                .flat_map(|it| scopes.with_inline(it))
+            {
                 if !homes.contains(&home) {
-                    let all = self.functions_in(home, name, if is_late { At::MAX } else { at });
-                    found.extend(all.into_iter().filter(|&id| self.owner(id).is_none()));
                     homes.push(home);
                 }
             }
         }
-        found
+        homes
     }
 
     pub fn no_overload(&mut self, name: &str, items: &[ItemId], call: Call<'_>) -> Failure {

@@ -52,6 +52,7 @@ pub struct Scope<'a> {
     /// The class whose members it has.
     pub class: Option<Id<Class>>,
     pub is_namespace: bool,
+    pub is_inline: bool,
     /// Whether it is in a namespace with no name, so that other units cannot see what it declares.
     pub is_internal: bool,
     /// What qualifies its names, such as `a::b::`.
@@ -93,6 +94,20 @@ impl<'a> Scopes<'a> {
     /// The scope itself, and then each that is around it.
     pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
         std::iter::successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    /// The scope itself, and the inline namespaces whose names count as its own.
+    pub fn with_inline(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let (mut all, mut next) = (vec![scope], 0);
+        while let Some(&outer) = all.get(next) {
+            for &(_, inner) in &self[outer].nominated {
+                if self[inner].is_inline && self[inner].parent == Some(outer) && !all.contains(&inner) {
+                    all.push(inner);
+                }
+            }
+            next += 1;
+        }
+        all
     }
 
     /// What skimming found of this name in this very scope.
