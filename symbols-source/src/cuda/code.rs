@@ -172,6 +172,12 @@ impl Expr {
         Self { text, constant: None, form, ..whole }
     }
 
+    /// The same lvalue, after any text that must be evaluated first.
+    pub fn preceded_by(self, first: Option<String>) -> Self {
+        let Some(first) = first else { return self };
+        Self::lvalue(self.ty.clone(), format!("({first}, {})", self.text)).with(Form::After(first, Box::new(self)))
+    }
+
     pub fn grouped(self) -> Self {
         Self { text: grouped(self.text), ..self }
     }

@@ -243,11 +243,7 @@ impl<'a> Translator<'a> {
         });
         let is_same = from
             .is_some_and(|from| from.scalar() == number.scalar() && (from == Number::Bool) == (number == Number::Bool));
-        // NVIDIA's GPUs give the nearest integer for a value that does not fit, and programs rely on that.
-        let saturates = from.is_some_and(|from| !from.is_integer())
-            && number.is_integer()
-            && number != Number::Bool
-            && !self.environment.device.has_ptx;
+        let saturates = from.is_some_and(|from| self.saturates(from, number));
         Expr::folded(to.clone(), constant, || match value.into_value() {
             text if is_same => text,
             text if saturates => {
@@ -261,6 +257,12 @@ impl<'a> Translator<'a> {
             text if number == Number::Bool => format!("({} != 0)", grouped(text)),
             text => self.cast(to, text),
         })
+    }
+
+    /// NVIDIA's GPUs give the nearest integer for a real number that does not fit, and programs rely on that. Whether
+    /// this conversion has to ask for it.
+    pub fn saturates(&self, from: Number, to: Number) -> bool {
+        !from.is_integer() && to.is_integer() && to != Number::Bool && !self.environment.device.has_ptx
     }
 
     /// The value as a condition.

@@ -1,6 +1,6 @@
 //! What each operator gives. C's arithmetic is C++'s, so a built-in one keeps its text.
 
-use super::code::{Expr, Form, grouped, is_order_seen};
+use super::code::{Expr, Form, grouped, is_order_seen, may_have_effect};
 use super::conversions::Custom;
 use super::failure::{Failure, Result};
 use super::tokens::At;
@@ -177,6 +177,11 @@ impl<'a> Translator<'a> {
                 let right = self.scalar(right, at)?;
                 let ty = self.result_type(operator(&symbol[..symbol.len() - 1]), &left, &right, at)?;
                 ty.filter(|_| !left.ty.is_custom()).ok_or_else(|| self.no_operator(symbol, &[&left, &right], at))?;
+                let saturates =
+                    right.ty.number().zip(left.ty.number()).is_some_and(|(from, to)| self.saturates(from, to));
+                if saturates && left.is_lvalue && !matches!(left.form, Form::Cell(_)) {
+                    return self.assign_in_two_steps(&symbol[..symbol.len() - 1], left, right, at);
+                }
                 right
             }
         };
@@ -189,9 +194,22 @@ impl<'a> Translator<'a> {
         };
         let (after, operator) = (format!(" {symbol} {right}"), &symbol[..symbol.len() - 1]);
         let updated = self.update(left, String::new(), after, operator, constant, at)?;
-        let Some(first) = first else { return Ok(updated) };
-        let whole = Expr::lvalue(updated.ty.clone(), format!("({first}, {})", updated.text));
-        Ok(whole.with(Form::After(first, Box::new(updated))))
+        Ok(updated.preceded_by(first))
+    }
+
+    /// Writes `a += b` as `a = a + b`, with each side evaluated once and the right one first.
+    fn assign_in_two_steps(&mut self, symbol: &'a str, mut left: Expr, right: Expr, at: At) -> Result<Expr> {
+        let (ty, mut operand, mut first) = (right.ty.bare(), self.read(right, at)?, Vec::new());
+        if may_have_effect(&left.text) || may_have_effect(&operand) {
+            first.push(self.hoist(&mut operand, &ty, at)?);
+        }
+        if may_have_effect(&left.text) {
+            let (ty, mut address) = (left.ty.clone(), self.address(left, at)?);
+            first.push(self.hoist(&mut address, &ty.pointer(), at)?);
+            left = Expr::lvalue(ty, format!("(*{address})"));
+        }
+        let value = self.binary(symbol, left.clone(), Expr::rvalue(ty, grouped(operand)), at)?;
+        Ok(self.assign("=", left, value, at)?.preceded_by((!first.is_empty()).then(|| first.join(", "))))
     }
 
     /// Changes `target` by the text around it, which applies the operator `symbol` to it and to `operand`.
