@@ -96,7 +96,15 @@ impl<'a> Translator<'a> {
             let Some(level) = precedence(symbol).filter(|&level| level >= least) else { return Ok(left) };
             self.cursor.at += 1 + usize::from(symbol == ">>");
             let is_dead = level <= 2 && left.constant.is_some_and(|it| it.is_true() == (symbol == "||"));
-            let right = self.unless(is_dead, |this| this.operators(level + 1))?;
+            let (start, mut right) = (self.cursor.at, self.unless(is_dead, |this| this.operators(level + 1))?);
+            // The program's own operator evaluates both sides.
+            if is_dead
+                && !self.cursor.is_unevaluated
+                && self.overloaded(symbol, &[left.clone(), right.clone()], at)?.is_some()
+            {
+                self.cursor.at = start;
+                right = self.operators(level + 1)?;
+            }
             left = self.binary(symbol, left, right, at)?;
         }
     }
