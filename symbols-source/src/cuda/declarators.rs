@@ -70,6 +70,9 @@ impl<'a> Translator<'a> {
         let mut attributes = Attributes::default();
         let ty = self.indirections(base, &mut attributes)?;
         let start = self.cursor.at;
+        if self.peek() == "[" && ty.referred().kind == Kind::Parameter(Type::AUTO) {
+            return Err(self.refuse(start, "a structured binding"));
+        }
         if self.peek() == "(" && matches!(self.ahead(1), "*" | "&" | "&&") {
             self.cursor.at = self.tokens.skip(start);
             if self.peek() == "(" {

@@ -136,9 +136,7 @@ impl<'a> Translator<'a> {
         declarator: Declarator,
         initializer: Initializer,
     ) -> Result<(String, Expr)> {
-        let at = declarator
-            .name
-            .ok_or_else(|| self.refuse(self.cursor.at, "a structured binding, or a declaration with no name,"))?;
+        let at = declarator.name.ok_or_else(|| self.refuse(self.cursor.at, "a declaration with no name"))?;
         let (written, flags) = (self.tokens.text(at), specifiers.flags);
         let align_bytes = specifiers.attributes.align_bytes.max(declarator.attributes.align_bytes);
         let ty = self.variable_type(specifiers, declarator.ty, &initializer, at)?;

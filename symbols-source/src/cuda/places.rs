@@ -35,10 +35,13 @@ impl Translator<'_> {
     }
 
     pub fn require_function(&self, at: At) -> Result<()> {
-        self.frame
-            .function
-            .map(drop)
-            .ok_or_else(|| self.refuse(at, "running code for a constant, or for a global's initial value,"))
+        match self.frame.function {
+            _ if self.cursor.is_static => {
+                Err(self.refuse(at, "a `static` variable whose initial value is no constant"))
+            }
+            Some(_) => Ok(()),
+            None => Err(self.refuse(at, "running code for a constant, or for a global's initial value,")),
+        }
     }
 
     /// Checks that device code can have an object of this type.

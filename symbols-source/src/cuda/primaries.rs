@@ -54,7 +54,7 @@ impl<'a> Translator<'a> {
                 self.functional_cast(ty, at)
             }
             _ if role(word) == Some(Role::TypeStart) => self.keyword_type().and_then(|ty| self.functional_cast(ty, at)),
-            _ if self.starts_name() => self.named_value(),
+            _ if self.starts_name() => self.named_value().and_then(|value| self.check_static(value, at)),
             _ => Err(self.unexpected("an expression")),
         }
     }
@@ -107,6 +107,22 @@ impl<'a> Translator<'a> {
                 offset_bytes.checked_add(more_bytes).ok_or_else(|| self.invalid(at, "this offset is too large"))?;
         }
         Ok(Expr::size(offset_bytes))
+    }
+
+    /// Refuses a name in a `static` variable's initial value, if only the running function knows what it gives.
+    fn check_static(&self, value: Expr, at: At) -> Result<Expr> {
+        if self.cursor.is_static && !self.cursor.is_unevaluated && value.constant.is_none() {
+            let is_read = value.is_lvalue
+                && !value.ty.is_const
+                && !value.ty.is_array()
+                && value.ty.class().is_none()
+                && (0..at).rev().map(|it| self.tokens.text(it)).find(|&text| text != "(") != Some("&");
+            let is_automatic = value.entity.as_ref().is_some_and(|it| it.is_automatic);
+            if is_read || is_automatic || matches!(value.form, Form::Position(_)) {
+                self.require_function(at)?;
+            }
+        }
+        Ok(value)
     }
 
     fn named_value(&mut self) -> Result<Expr> {

@@ -294,6 +294,13 @@ impl<'a> Skimmer<'a, '_> {
                         && tokens.text(at + 1) != "-";
                     break;
                 }
+                // A structured binding.
+                "[" if item.name.is_empty() => {
+                    for name_at in (at..tokens.skip(at)).filter(|&it| tokens.is_name(it)) {
+                        self.add(Item { name: tokens.text(name_at), name_at, ..item });
+                    }
+                    break;
+                }
                 "" | ";" | "," | "=" | "[" | "{" | ":" | "}" | ")" | "]" => break,
                 _ => (item.flags.note(word), at + 1).1,
             };
