@@ -37,6 +37,12 @@ pub struct Candidate {
     pub routes: Vec<Option<Route>>,
 }
 
+impl Candidate {
+    fn worst_rank(&self) -> Rank {
+        self.routes.iter().flatten().map(|route| route.rank).max().unwrap_or(Rank::Exact)
+    }
+}
+
 impl<'a> Translator<'a> {
     /// `None` if no function can take the operands.
     pub fn choose(&mut self, items: &[ItemId], call: Call<'_>) -> Result<Option<Candidate>> {
@@ -55,8 +61,10 @@ impl<'a> Translator<'a> {
         }
         let best = (0..viable.len())
             .reduce(|best, next| if self.is_better(&viable[next], &viable[best]) { next } else { best });
-        let worst =
-            best.map(|best| viable[best].routes.iter().flatten().map(|route| route.rank).max().unwrap_or(Rank::Exact));
+        let rival = best.and_then(|best| {
+            (0..viable.len()).find(|&other| other != best && !self.is_better(&viable[best], &viable[other]))
+        });
+        let worst = best.map(|best| viable[best].worst_rank());
         let is_template = best.is_some_and(|best| self.item_of(viable[best].function).head.is_some());
         // One that cannot be read must not be one that would have been chosen. No operand has a type that is unknown.
         let could_win = |failure: &Failure| match (failure.cause, worst) {
@@ -67,13 +75,14 @@ impl<'a> Translator<'a> {
             return Err(failure);
         }
         let Some(best) = best else { return Ok(None) };
-        if let Some(rival) =
-            (0..viable.len()).find(|&other| other != best && !self.is_better(&viable[best], &viable[other]))
-        {
-            let [a, b] = [best, rival].map(|index| self.describe_function(viable[index].function));
-            return Err(self.invalid(call.at, format!("this call is ambiguous: it could be `{a}` or `{b}`")));
+        let Some(rival) = rival else { return Ok(Some(viable.swap_remove(best))) };
+        // C++ calls this ambiguous. nvcc, like g++, takes the function whose worst conversion is better than any other's.
+        let least = viable.iter().map(Candidate::worst_rank).min();
+        if let [only] = (0..viable.len()).filter(|&it| Some(viable[it].worst_rank()) == least).collect::<Vec<_>>()[..] {
+            return Ok(Some(viable.swap_remove(only)));
         }
-        Ok(Some(viable.swap_remove(best)))
+        let [a, b] = [best, rival].map(|index| self.describe_function(viable[index].function));
+        Err(self.invalid(call.at, format!("this call is ambiguous: it could be `{a}` or `{b}`")))
     }
 
     pub fn takes_object(&self, id: ItemId) -> bool {
