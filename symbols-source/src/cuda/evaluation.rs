@@ -47,7 +47,11 @@ impl Translator<'_> {
         self.frame = outer;
         match outcome {
             Err(failure) if failure.cause == Cause::Exhausted => Err(failure),
-            outcome => Ok(outcome.ok().flatten().and_then(|value| Some(Expr::known(value.ty, value.constant?)))),
+            Err(failure) => {
+                self.obstacle.get_or_insert(failure);
+                Ok(None)
+            }
+            Ok(value) => Ok(value.and_then(|value| Some(Expr::known(value.ty, value.constant?)))),
         }
     }
 
@@ -87,6 +91,7 @@ impl Translator<'_> {
                 this.run()
             })?,
             "for" | "while" | "do" => self.in_block(Self::run_loop)?,
+            "switch" => return Err(self.refuse(start, "`switch` in a constant")),
             "break" => Flow::Break,
             "continue" => Flow::Continue,
             "return" => Flow::Return((self.advance(), self.clause_or_expression()?).1),

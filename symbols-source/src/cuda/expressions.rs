@@ -1,10 +1,10 @@
 //! Reads expressions, from the comma down to the postfix operators.
 
 use super::code::{Expr, Form};
-use super::failure::Result;
+use super::failure::{Cause, Failure, Result};
 use super::scopes::Found;
 use super::tokens::At;
-use super::translator::Translator;
+use super::translator::{Cursor, Translator};
 use super::types::{Kind, Number, Type};
 use crate::syntax::Value;
 
@@ -36,17 +36,20 @@ impl<'a> Translator<'a> {
 
     /// Reads an integer that must be known.
     pub fn integer(&mut self) -> Result<(i128, Number)> {
-        let at = self.cursor.at;
-        let value =
-            self.changed(|cursor| (cursor.wants_constant, cursor.is_unevaluated) = (true, false), Self::conditional)?;
-        let not_known = || {
-            self.failure(
-                at,
-                super::failure::Cause::Refused,
-                "this must be an integer that is known at compile time".to_owned(),
-            )
+        let (at, outer) = (self.cursor.at, self.obstacle.take());
+        let change = |cursor: &mut Cursor| (cursor.wants_constant, cursor.is_unevaluated) = (true, false);
+        let unknown = |this: &Self| {
+            this.failure(at, Cause::Refused, "this must be an integer that is known at compile time".to_owned())
         };
-        value.integer().zip(self.stored(&value.ty)).ok_or_else(not_known)
+        let integer = self
+            .changed(change, Self::conditional)
+            .and_then(|value| value.integer().zip(self.stored(&value.ty)).ok_or_else(|| unknown(self)));
+        match (integer, std::mem::replace(&mut self.obstacle, outer)) {
+            (Err(Failure { cause: Cause::Refused, .. }), Some(Failure { fault, cause: Cause::Refused })) => {
+                Err(Failure { fault: fault.with_note(unknown(self).fault), cause: Cause::Refused })
+            }
+            (integer, _) => integer,
+        }
     }
 
     pub fn count(&mut self) -> Result<usize> {

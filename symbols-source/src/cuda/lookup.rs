@@ -332,7 +332,7 @@ impl<'a> Translator<'a> {
         let may_search = self.searches_left.replace(self.searches_left.get().saturating_sub(1)) > 0;
         let others = may_search.then_some(&self.outer_names).into_iter().flatten().copied();
         let advice = match (name, nearest(name, others.filter(|&other| other != name))) {
-            ("malloc" | "free", _) => return self.refuse(at, &format!("`{name}`")),
+            ("malloc" | "free" | "wchar_t", _) => return self.refuse(at, &format!("`{name}`")),
             (_, Some(other)) if name.len() > 4 && !name.starts_with("__") => format!("did you mean `{other}`?"),
             _ => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in"
                 .to_owned(),

@@ -152,6 +152,13 @@ impl<'a> Translator<'a> {
         if self.starts_declaration()? {
             return self.local_declaration();
         }
+        if let Some(open) = self.starts_type()?
+            && self.tokens.is_name(open + 1)
+            && matches!([0, 2, 3].map(|it| self.tokens.text(open + it)), ["(", ")", "=" | ";"])
+            && self.peek() != "void"
+        {
+            return Err(self.refuse(open, "declaring a name in parentheses"));
+        }
         let text = self.discarded()?;
         self.expect(";").map(|()| text + ";\n")
     }
@@ -236,6 +243,9 @@ impl<'a> Translator<'a> {
         }
         let (first, test, step) = self.bracketed(["(", ")"], |this| {
             let first = this.simple_statement()?;
+            if this.starts_declaration()? {
+                return Err(this.refuse(this.cursor.at, "a declaration as the condition of a `for`"));
+            }
             let test =
                 (this.peek() != ";").then(|| this.expression().and_then(|value| this.truth(value, at))).transpose()?;
             this.expect(";")?;

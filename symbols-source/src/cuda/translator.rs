@@ -43,6 +43,8 @@ pub struct Translator<'a> {
     pub outer_names: FxHashSet<&'a str>,
     /// The variables of the functions that are evaluated.
     pub cells: Arena<Option<Value>>,
+    /// What first stopped an evaluation, since a constant was last asked for.
+    pub obstacle: Option<Failure>,
     pub identifiers: Identifiers,
     pub output: Output,
     pub depth: usize,
@@ -110,6 +112,7 @@ impl<'a> Translator<'a> {
             template_names: FxHashSet::default(),
             outer_names: FxHashSet::default(),
             cells: Arena::default(),
+            obstacle: None,
             identifiers: Identifiers::default(),
             output: Output::default(),
             depth: 0,
