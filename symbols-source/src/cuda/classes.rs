@@ -80,6 +80,12 @@ pub struct Field {
     pub is_mutable: bool,
 }
 
+impl Field {
+    pub fn new(name: &str, ty: Type, offset_bytes: usize) -> Self {
+        Self { name: name.to_owned(), ty, offset_bytes, default: None, is_mutable: false }
+    }
+}
+
 impl<'a> Translator<'a> {
     /// Reads what follows `struct`, `class`, `union` or `enum` in specifiers.
     pub fn tag_specifier(&mut self, keyword: At) -> Result<Type> {
@@ -95,7 +101,10 @@ impl<'a> Translator<'a> {
         self.cursor.at = self.tokens.skip_attributes(self.cursor.at);
         let name = self.tokens.text(name_at);
         let found = match head.end == name_at + 1 && self.cursor.at == name_at {
-            true => (self.advance(), self.lookup(name, name_at + 1, true)?).1,
+            true => {
+                self.advance();
+                self.lookup(name, name_at + 1, true)?
+            }
             false => self.name()?.found,
         };
         if let Some(Found::Type(ty)) = found {
@@ -299,13 +308,7 @@ impl<'a> Translator<'a> {
 
     fn field(&mut self, id: ItemId) -> Result<(Field, Attributes)> {
         let item = self.scopes[id].item;
-        let field = |name: &str, ty, default| Field {
-            name: name.to_owned(),
-            ty,
-            offset_bytes: 0,
-            default,
-            is_mutable: item.flags.is_mutable,
-        };
+        let field = |name, ty, default| Field { default, is_mutable: item.flags.is_mutable, ..Field::new(name, ty, 0) };
         if let What::Anonymous(keyword) = item.what {
             return Ok((field("", self.tag_at(keyword)?, None), Attributes::default()));
         }

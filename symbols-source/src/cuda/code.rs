@@ -224,7 +224,10 @@ pub fn spell(value: Value) -> String {
 /// The text, fit to be any operand.
 pub fn grouped(text: String) -> String {
     let mut depth = 0;
-    let mut is_inside = |byte| (depth += i32::from(byte == b'(') - i32::from(byte == b')'), depth > 0).1;
+    let mut is_inside = |byte| {
+        depth += i32::from(byte == b'(') - i32::from(byte == b')');
+        depth > 0
+    };
     let is_enclosed = text.starts_with('(')
         && text.ends_with(')')
         && !text.contains('"')

@@ -44,10 +44,16 @@ impl<'a> Translator<'a> {
                 "&" | "&&" if ty.kind == Kind::Void => {
                     return Err(self.invalid(at, "there are no references to `void`"));
                 }
-                "*" => (self.advance(), ty.pointer()).1,
+                "*" => {
+                    self.advance();
+                    ty.pointer()
+                }
                 "&" | "&&" => ty.reference(self.advance() == "&&"),
                 "..." => return Err(self.refuse(at, "a variable number of arguments")),
-                word if role(word) == Some(Role::Specifier) => (self.advance(), ty).1,
+                word if role(word) == Some(Role::Specifier) => {
+                    self.advance();
+                    ty
+                }
                 word if role(word) == Some(Role::Qualifier) => {
                     let (mut is_const, mut is_volatile) = (false, false);
                     self.qualifier(&mut is_const, &mut is_volatile, attributes);
@@ -82,7 +88,10 @@ impl<'a> Translator<'a> {
             inside.at = start + 1;
             return self.visit(inside, |this| this.declarator(outer));
         }
-        let name = self.tokens.is_name(start).then(|| (self.advance(), start).1);
+        let name = self.tokens.is_name(start).then_some(start);
+        if name.is_some() {
+            self.advance();
+        }
         if self.peek() == "::" && self.ahead(1) == "*" {
             return Err(self.refuse(start, "a pointer to a member"));
         }

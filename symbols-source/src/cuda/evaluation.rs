@@ -81,7 +81,9 @@ impl Translator<'_> {
                 Ok(Flow::Next)
             })?,
             "if" => self.in_block(|this| {
-                let (_, value) = (this.advance(), this.eat("constexpr"), this.header()?).2;
+                this.advance();
+                this.eat("constexpr");
+                let (_, value) = this.header()?;
                 if !this.known(value)? {
                     this.cursor.at = end_of_statement(this.tokens, this.cursor.at);
                     if !this.eat("else") {
@@ -94,7 +96,10 @@ impl Translator<'_> {
             "switch" => return Err(self.refuse(start, "`switch` in a constant")),
             "break" => Flow::Break,
             "continue" => Flow::Continue,
-            "return" => Flow::Return((self.advance(), self.clause_or_expression()?).1),
+            "return" => {
+                self.advance();
+                Flow::Return(self.clause_or_expression()?)
+            }
             _ => return self.simple_statement().map(|_| Flow::Next),
         };
         self.cursor.at = end_of_statement(self.tokens, start);
@@ -105,7 +110,11 @@ impl Translator<'_> {
         let (start, word) = (self.cursor.at, self.advance());
         let (test, body) = match word {
             "do" => (end_of_statement(self.tokens, start + 1) + 2, start + 1),
-            "for" => ((self.advance(), self.simple_statement()?, self.cursor.at).2, self.tokens.skip(start + 1)),
+            "for" => {
+                self.advance();
+                self.simple_statement()?;
+                (self.cursor.at, self.tokens.skip(start + 1))
+            }
             _ => (start + 2, self.tokens.skip(start + 1)),
         };
         for turn in 0_usize.. {
@@ -122,7 +131,10 @@ impl Translator<'_> {
             match self.nested(Self::run)? {
                 Flow::Break => break,
                 Flow::Return(value) => return Ok(Flow::Return(value)),
-                _ if word == "for" && self.tokens.text(step) != ")" => (self.cursor.at = step, self.discarded()?).0,
+                _ if word == "for" && self.tokens.text(step) != ")" => {
+                    self.cursor.at = step;
+                    self.discarded()?;
+                }
                 _ => {}
             }
         }

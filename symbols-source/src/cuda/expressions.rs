@@ -28,7 +28,9 @@ impl<'a> Translator<'a> {
     pub fn expression(&mut self) -> Result<Expr> {
         let mut value = self.assignment()?;
         while self.peek() == "," {
-            let (at, right) = (self.cursor.at, (self.advance(), self.assignment()?).1);
+            let at = self.cursor.at;
+            self.advance();
+            let right = self.assignment()?;
             value = self.binary(",", value, right, at)?;
         }
         Ok(value)
@@ -63,7 +65,8 @@ impl<'a> Translator<'a> {
         if !matches!(symbol, "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=") {
             return Ok(left);
         }
-        let right = (self.advance(), self.nested(Self::clause)?).1;
+        self.advance();
+        let right = self.nested(Self::clause)?;
         self.assign(symbol, left, right, at)
     }
 
@@ -80,7 +83,10 @@ impl<'a> Translator<'a> {
         }
         let condition = self.truth(condition, at)?;
         let known = condition.constant.map(Value::is_true);
-        let then = self.unless(known == Some(false), |this| (this.cursor.is_in_angles = false, this.expression()).1)?;
+        let then = self.unless(known == Some(false), |this| {
+            this.cursor.is_in_angles = false;
+            this.expression()
+        })?;
         self.expect(":")?;
         let otherwise = self.unless(known == Some(true), Self::assignment)?;
         self.choice(condition, [then, otherwise], at)
@@ -116,7 +122,8 @@ impl<'a> Translator<'a> {
         let at = self.cursor.at;
         match self.peek() {
             symbol @ ("+" | "-" | "!" | "~" | "*" | "&" | "++" | "--") => {
-                let operand = (self.advance(), self.nested(Self::unary)?).1;
+                self.advance();
+                let operand = self.nested(Self::unary)?;
                 self.prefix(symbol, operand, at)
             }
             word @ ("sizeof" | "alignof" | "__alignof__") => {
@@ -131,7 +138,10 @@ impl<'a> Translator<'a> {
                 let layout = self.layout(ty.referred(), at)?;
                 Ok(Expr::size(if word == "sizeof" { layout.size_bytes } else { layout.align_bytes }))
             }
-            "__extension__" => (self.advance(), self.nested(Self::unary)).1,
+            "__extension__" => {
+                self.advance();
+                self.nested(Self::unary)
+            }
             _ => match self.type_in_parentheses()? {
                 Some(ty) if self.peek() == "{" => {
                     let list = self.clause()?;
@@ -174,12 +184,19 @@ impl<'a> Translator<'a> {
                     };
                     self.invoke(function, operands, at)?
                 }
-                "." => (self.advance(), self.member(value)?).1,
+                "." => {
+                    self.advance();
+                    self.member(value)?
+                }
                 "->" => {
                     let object = self.pointee(value, at)?;
-                    (self.advance(), self.member(object)?).1
+                    self.advance();
+                    self.member(object)?
                 }
-                symbol @ ("++" | "--") => (self.advance(), self.step_after(symbol, value, at)?).1,
+                symbol @ ("++" | "--") => {
+                    self.advance();
+                    self.step_after(symbol, value, at)?
+                }
                 _ => return Ok(value),
             };
         }

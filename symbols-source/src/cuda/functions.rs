@@ -146,7 +146,6 @@ impl<'a> Translator<'a> {
         let object = self.owner(id).filter(|_| !item.flags.is_static);
         let object = object.map(|class| Type::from(Kind::Class(class)).with(signature.is_const, signature.is_volatile));
         let result = object.as_ref().filter(|_| item.name == CONSTRUCTOR).map_or(result, Type::pointer);
-        let (name, is_exported, textures, caller, instance_depth, translation) = Default::default();
         Ok(self.functions.list.push(Function {
             item: id,
             is_kernel: item.flags.is_kernel,
@@ -157,12 +156,12 @@ impl<'a> Translator<'a> {
             result,
             attributes,
             object,
-            name,
-            is_exported,
-            textures,
-            caller,
-            instance_depth,
-            translation,
+            name: String::new(),
+            is_exported: false,
+            textures: Vec::new(),
+            caller: None,
+            instance_depth: 0,
+            translation: None,
         }))
     }
 
@@ -279,7 +278,7 @@ impl<'a> Translator<'a> {
         let mut bind =
             |scope| head.map_or(Some(scope), |open| Some(self.argument_scope(scope, open, &given, qualifier).ok()?.0));
         let Some((outside, inside)) = bind(outer).zip(bind(home)) else { return Ok(None) };
-        let named = self.elsewhere(outside, qualifier, |this| (this.cursor.name_end = item.name_at - 1, this.name()).1);
+        let named = self.qualifier_of(&item, outside, qualifier);
         let scope = match named.ok().and_then(|named| named.found) {
             Some(Found::Namespace(scope)) => Some(scope),
             Some(Found::Type(ty)) => ty.class().map(|class| self.classes[class].scope),

@@ -132,7 +132,10 @@ impl<'a> Translator<'a> {
         }
         let name = match is_dynamic {
             true => DYNAMIC_SHARED.to_owned(),
-            false => (self.layout(&ty, at)?, self.identifiers.fresh(written, false)).1,
+            false => {
+                self.layout(&ty, at)?;
+                self.identifiers.fresh(written, false)
+            }
         };
         self.output.shared.push(Shared { name, ty, align_bytes, is_dynamic });
         Ok(self.output.shared.len() - 1)

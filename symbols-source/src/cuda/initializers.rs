@@ -41,7 +41,10 @@ impl<'a> Translator<'a> {
     /// Reads whatever follows a declarator.
     pub fn initializer(&mut self) -> Result<Initializer> {
         Ok(match self.peek() {
-            "=" => Initializer::Copy((self.advance(), self.clause()?).1),
+            "=" => {
+                self.advance();
+                Initializer::Copy(self.clause()?)
+            }
             "{" => Initializer::Copy(self.clause()?),
             "(" => Initializer::Direct(self.listed(["(", ")"], Self::clause)?),
             _ => Initializer::Default,
@@ -54,7 +57,10 @@ impl<'a> Translator<'a> {
             return self.assignment();
         }
         let items = self.listed(["{", "}"], |this| {
-            let name = this.eat(".").then(|| (this.advance().to_owned(), this.eat("=")).0);
+            let name = this.eat(".").then(|| this.advance().to_owned());
+            if name.is_some() {
+                this.eat("=");
+            }
             Ok((name, this.clause()?))
         })?;
         Ok(Expr::rvalue(Kind::Void, String::new()).with(Form::List(items)))
@@ -210,8 +216,10 @@ impl<'a> Translator<'a> {
         let class = ty.class().ok_or_else(|| self.unexpected("an aggregate"))?;
         let (body, is_vector) = (self.body(class, at)?, self.classes[class].is_vector);
         for field in &body.fields {
-            let is_given =
-                items.peek_mut().is_some_and(|(name, _)| (name.take_if(|name| *name == field.name), name.is_none()).1);
+            let is_given = items.peek_mut().is_some_and(|(name, _)| {
+                name.take_if(|name| *name == field.name);
+                name.is_none()
+            });
             let text = match is_given {
                 true => self.element(&field.ty, items, at)?,
                 false if body.is_union && (field.default.is_none() || items.len() > 0) => continue,

@@ -216,7 +216,8 @@ impl<'a> Translator<'a> {
                 // OpenCL C's `long` is every integer of 64 bits, and a real number needs no length.
                 b'l' | b'z' | b't' | b'j' if is_inside => own.extend((own.last() != Some(&b'l')).then_some(b'l')),
                 b'f' | b'e' | b'g' | b'a' | b'F' | b'E' | b'G' | b'A' if is_inside => {
-                    (own.pop_if(|last| *last == b'l'), own.push(byte)).1
+                    own.pop_if(|last| *last == b'l');
+                    own.push(byte);
                 }
                 _ => own.push(byte),
             }

@@ -69,8 +69,16 @@ impl<'a> Translator<'a> {
     fn named_namespace(&mut self, scope: ScopeId, item: &Item<'a>) -> Option<ScopeId> {
         let is_wanted = matches!(item.what, What::Class(_)) || (item.what == What::Variable && item.head.is_some());
         let start = item.qualifier.filter(|&at| is_wanted && self.tokens.find(at, &["<", "{", ";"]) > item.name_at)?;
-        let named = self.elsewhere(scope, start, |this| (this.cursor.name_end = item.name_at - 1, this.name()).1);
+        let named = self.qualifier_of(item, scope, start);
         if let Found::Namespace(home) = named.ok()?.found? { Some(home) } else { None }
+    }
+
+    /// Reads the `A::B` that starts at `start`, in front of an item's name.
+    pub fn qualifier_of(&mut self, item: &Item<'a>, scope: ScopeId, start: At) -> Result<Named<'a>> {
+        self.elsewhere(scope, start, |this| {
+            this.cursor.name_end = item.name_at - 1;
+            this.name()
+        })
     }
 
     /// Where the template is that an item specialises, which may be in an inline namespace.

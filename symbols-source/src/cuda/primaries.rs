@@ -36,21 +36,30 @@ impl<'a> Translator<'a> {
                 Ok(if is_primary { inside } else { inside.grouped() })
             }
             (_, "true" | "false") => Ok(Expr::truth(self.advance() == "true")),
-            (_, "nullptr") => Ok((self.advance(), Expr::known(Kind::Null, Value::int(0))).1),
+            (_, "nullptr") => {
+                self.advance();
+                Ok(Expr::known(Kind::Null, Value::int(0)))
+            }
             (_, "this") => {
                 let object = self.frame.object.clone().ok_or_else(|| self.invalid(at, "there is no `this` here"))?;
-                Ok((self.advance(), Expr::rvalue(object.ty.pointer(), format!("(&{})", object.text))).1)
+                self.advance();
+                Ok(Expr::rvalue(object.ty.pointer(), format!("(&{})", object.text)))
             }
             (_, "static_cast" | "const_cast" | "reinterpret_cast") => {
-                let ty = (self.advance(), self.bracketed(["<", ">"], Self::type_id)?).1;
+                self.advance();
+                let ty = self.bracketed(["<", ">"], Self::type_id)?;
                 let value = self.bracketed(["(", ")"], Self::expression)?;
                 self.explicit_cast(value, &ty, word != "static_cast", at)
             }
-            (_, "__builtin_offsetof") => (self.advance(), self.bracketed(["(", ")"], Self::offset)).1,
+            (_, "__builtin_offsetof") => {
+                self.advance();
+                self.bracketed(["(", ")"], Self::offset)
+            }
             (_, "[") => Err(self.refuse(at, "a lambda")),
             (_, "new" | "delete" | "throw" | "typeid" | "dynamic_cast") => Err(self.refuse(at, &format!("`{word}`"))),
             _ if role(word) == Some(Role::Fundamental) => {
-                let ty = (self.advance(), self.fundamental(&[word], at)?).1;
+                self.advance();
+                let ty = self.fundamental(&[word], at)?;
                 self.functional_cast(ty, at)
             }
             _ if role(word) == Some(Role::TypeStart) => self.keyword_type().and_then(|ty| self.functional_cast(ty, at)),
@@ -86,23 +95,19 @@ impl<'a> Translator<'a> {
     fn offset(&mut self) -> Result<Expr> {
         let (mut ty, mut offset_bytes) = (self.type_id()?, 0_usize);
         while self.peek() != ")" {
-            let (at, more_bytes) = (
-                self.cursor.at,
-                if let Some(element) = ty.target().filter(|_| self.peek() == "[").cloned() {
-                    ty = element;
-                    self.bracketed(["[", "]"], Self::count)?
-                        .saturating_mul(self.layout(&ty, self.cursor.at)?.size_bytes)
-                } else {
-                    let (class, name) = (
-                        ty.class().ok_or_else(|| self.unexpected("`)`"))?,
-                        (self.advance(), self.unqualified_name()?).1,
-                    );
-                    let field =
-                        self.body(class, self.cursor.at)?.fields.iter().find(|field| field.name == name).cloned();
-                    let field = field.ok_or_else(|| self.no_member(self.cursor.at - 1, class, name))?;
-                    (ty = field.ty, field.offset_bytes).1
-                },
-            );
+            let at = self.cursor.at;
+            let more_bytes = if let Some(element) = ty.target().filter(|_| self.peek() == "[").cloned() {
+                ty = element;
+                self.bracketed(["[", "]"], Self::count)?.saturating_mul(self.layout(&ty, at)?.size_bytes)
+            } else {
+                let class = ty.class().ok_or_else(|| self.unexpected("`)`"))?;
+                self.advance();
+                let name = self.unqualified_name()?;
+                let field = self.body(class, at)?.fields.iter().find(|field| field.name == name).cloned();
+                let field = field.ok_or_else(|| self.no_member(at + 1, class, name))?;
+                ty = field.ty;
+                field.offset_bytes
+            };
             offset_bytes =
                 offset_bytes.checked_add(more_bytes).ok_or_else(|| self.invalid(at, "this offset is too large"))?;
         }

@@ -67,8 +67,14 @@ impl<'a> Translator<'a> {
         self.translate_reached();
         // Only another unit could reach these, and it is then told that there is no definition.
         kernels.extend(exports.into_iter().filter(|&function| self.callees_first(&[function]).is_ok()));
-        let order = self.callees_first(&kernels).unwrap_or_else(|more| (faults.extend(more), Vec::new()).1);
-        extras.textures.extend(self.texture_slots().unwrap_or_else(|it| (faults.push(it.fault), Vec::new()).1));
+        let order = self.callees_first(&kernels).unwrap_or_else(|more| {
+            faults.extend(more);
+            Vec::new()
+        });
+        match self.texture_slots() {
+            Ok(slots) => extras.textures.extend(slots),
+            Err(failure) => faults.push(failure.fault),
+        }
         if faults.is_empty() { Ok(self.write(&order)) } else { Err(faults) }
     }
 

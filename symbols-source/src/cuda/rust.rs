@@ -99,8 +99,9 @@ impl<'a> Translator<'a> {
     /// A vector that is laid out as none of CUDA's is.
     fn padded_vector(&mut self, scalar: Scalar, lanes: usize, ty: &layout::Type, at: At) -> Result<Type> {
         let lane = self.import(&layout::Type::Scalar(scalar), at)?;
-        let fields =
-            (0..lanes).map(|index| (&"xyzw"[index..=index], lane.clone(), index * scalar.size_bytes())).collect();
+        let fields = (0..lanes)
+            .map(|index| Field::new(&"xyzw"[index..=index], lane.clone(), index * scalar.size_bytes()))
+            .collect();
         let class = self.foreign_class(ty.to_string());
         (self.classes[class].is_vector, self.classes[class].name) = (true, format!("{scalar:?}{lanes}"));
         self.give_body(class, fields, ty.layout(), false);
@@ -132,7 +133,7 @@ impl<'a> Translator<'a> {
                 _ => std::slice::from_ref(field),
             });
             let fields = members
-                .map(|it| Ok((it.name.as_str(), self.import(&it.ty, at)?, it.offset_bytes)))
+                .map(|it| Ok(Field::new(&it.name, self.import(&it.ty, at)?, it.offset_bytes)))
                 .collect::<Result<_>>();
             let fields = fields.inspect_err(|_| _ = self.imported.remove(name))?;
             self.give_body(class, fields, record.layout(), layout::Type::Struct(record.clone()).holds_pointer());
@@ -164,37 +165,21 @@ impl<'a> Translator<'a> {
         Kind::Class(class).into()
     }
 
-    fn give_body(
-        &mut self,
-        class: Id<Class>,
-        fields: Vec<(&str, Type, usize)>,
-        layout: Option<Layout>,
-        holds_pointer: bool,
-    ) {
+    fn give_body(&mut self, class: Id<Class>, fields: Vec<Field>, layout: Option<Layout>, holds_pointer: bool) {
         let scope = self.classes[class].scope;
         // A field that the source never spells needs no binding.
-        for name in fields.iter().filter_map(|(name, ..)| self.tokens.spelling(name)) {
+        for name in fields.iter().filter_map(|field| self.tokens.spelling(&field.name)) {
             self.scopes.bind(scope, name, 0, Binding::Known(Found::Field(class)));
         }
-        let field = |(name, ty, offset_bytes): (&str, _, _)| Field {
-            name: name.to_owned(),
-            ty,
-            offset_bytes,
-            default: None,
-            is_mutable: false,
-        };
-        let (fields, layout) =
-            (fields.into_iter().map(field).collect(), layout.unwrap_or(Layout { size_bytes: 1, align_bytes: 1 }));
-        let (is_union, needs_construction, has_own_copying, has_inner_copying, text) = Default::default();
         let body = Body {
             fields,
-            layout,
-            is_union,
-            needs_construction,
-            has_own_copying,
-            has_inner_copying,
+            layout: layout.unwrap_or(Layout { size_bytes: 1, align_bytes: 1 }),
+            is_union: false,
+            needs_construction: false,
+            has_own_copying: false,
+            has_inner_copying: false,
             holds_pointer,
-            text,
+            text: String::new(),
         };
         self.classes[class].body = Some(Ok(Rc::new(body)));
     }

@@ -172,10 +172,19 @@ impl<'a> Skimmer<'a, '_> {
                 None => (is_instantiation, at) = (true, at + 1),
             }
         }
-        let (declarator, qualifier, body, flags) = Default::default();
-        let (what, name, name_at, start) = (What::Variable, "", at, at);
-        let item =
-            Item { what, name, name_at, start, declarator, head, outer_head, is_instantiation, qualifier, body, flags };
+        let item = Item {
+            what: What::Variable,
+            name: "",
+            name_at: at,
+            start: at,
+            declarator: None,
+            head,
+            outer_head,
+            is_instantiation,
+            qualifier: None,
+            body: None,
+            flags: Flags::default(),
+        };
         let is_inline = tokens.text(at) == "inline" && tokens.text(at + 1) == "namespace";
         at += usize::from(is_inline);
         let end = || tokens.find(at, &[";"]);
@@ -211,7 +220,10 @@ impl<'a> Skimmer<'a, '_> {
                     self.tag(item, at, head);
                     head.end
                 }
-                (Some(Role::Specifier | Role::Qualifier | Role::Fundamental), _) => (item.flags.note(word), at + 1).1,
+                (Some(Role::Specifier | Role::Qualifier | Role::Fundamental), _) => {
+                    item.flags.note(word);
+                    at + 1
+                }
                 _ => break,
             };
         }
@@ -302,7 +314,10 @@ impl<'a> Skimmer<'a, '_> {
                     break;
                 }
                 "" | ";" | "," | "=" | "[" | "{" | ":" | "}" | ")" | "]" => break,
-                _ => (item.flags.note(word), at + 1).1,
+                _ => {
+                    item.flags.note(word);
+                    at + 1
+                }
             };
         }
         item.what = match (item.flags.is_typedef, is_function) {

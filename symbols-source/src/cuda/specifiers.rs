@@ -213,11 +213,15 @@ impl<'a> Translator<'a> {
             _ if self.starts_name() => match self.name()?.found {
                 Some(Found::Type(mut ty)) => {
                     while role(self.peek()) == Some(Role::Qualifier) {
-                        ty = (ty.and(self.peek() == "const", self.peek() == "volatile"), self.advance()).0;
+                        let word = self.advance();
+                        ty = ty.and(word == "const", word == "volatile");
                     }
                     ty
                 }
-                _ => return Ok((self.cursor = before, None).1),
+                _ => {
+                    self.cursor = before;
+                    return Ok(None);
+                }
             },
             _ => return Ok(None),
         };

@@ -19,9 +19,13 @@ pub fn end_of_statement(tokens: &Tokens<'_>, mut at: At) -> At {
         at = tokens.skip_attributes(at);
         at = match [tokens.text(at), tokens.text(at + 1)] {
             [word @ ("if" | "for" | "while" | "switch"), next] => {
-                (open.push(word), tokens.skip(at + 1 + usize::from(next == "constexpr"))).1
+                open.push(word);
+                tokens.skip(at + 1 + usize::from(next == "constexpr"))
             }
-            ["do", _] => (open.push("do"), at + 1).1,
+            ["do", _] => {
+                open.push("do");
+                at + 1
+            }
             ["case" | "default", _] | [_, ":"] => tokens.find(at, &[":"]) + 1,
             [first, _] => {
                 at = if first == "{" { tokens.skip(at) } else { tokens.find(at, &[";"]) + 1 };
@@ -72,7 +76,8 @@ impl<'a> Translator<'a> {
             "if" => self.in_block(Self::selection)?,
             "for" => self.in_block(|this| this.for_loop(start))?,
             "while" => self.in_block(|this| {
-                let (declaration, value) = (this.advance(), this.bracketed(["(", ")"], Self::condition)?).1;
+                this.advance();
+                let (declaration, value) = this.bracketed(["(", ")"], Self::condition)?;
                 let (test, unroll, body) =
                     (this.truth(value, at)?.into_value(), this.unroll(start), this.substatement()?);
                 Ok(match declaration.is_empty() {
@@ -81,20 +86,28 @@ impl<'a> Translator<'a> {
                 })
             })?,
             "do" => {
-                let (unroll, body) = (self.unroll(start), (self.advance(), self.substatement()?).1);
+                self.advance();
+                let (unroll, body) = (self.unroll(start), self.substatement()?);
                 let value = self.expect("while").and_then(|()| self.bracketed(["(", ")"], Self::expression))?;
                 self.expect(";")?;
                 format!("{unroll}do {body}while ({});\n", self.truth(value, at)?.into_value())
             }
             "switch" => self.in_block(|this| {
-                let (declarations, value) = (this.advance(), this.header()?).1;
+                this.advance();
+                let (declarations, value) = this.header()?;
                 let value = this.scalar(value, at)?;
                 Ok(format!("{{\n{declarations}switch ({}) {}}}\n", this.read(value, at)?, this.substatement()?))
             })?,
             _ if self.starts_label() => self.labelled()?,
-            "break" | "continue" => (self.advance(), self.expect(";")?, format!("{word};\n")).2,
+            "break" | "continue" => {
+                self.advance();
+                self.expect(";")?;
+                format!("{word};\n")
+            }
             "goto" => {
-                let label = (self.advance(), self.unqualified_name()?, self.expect(";")?).1;
+                self.advance();
+                let label = self.unqualified_name()?;
+                self.expect(";")?;
                 format!("goto {};\n", super::naming::member(label))
             }
             "return" => self.return_statement()?,
@@ -196,7 +209,9 @@ impl<'a> Translator<'a> {
         let (mut text, mut depth) = (String::new(), 0);
         // A chain of `else if` is read in a loop, since it can be long.
         loop {
-            let (at, is_constant) = (self.cursor.at, (self.advance(), self.eat("constexpr")).1);
+            let at = self.cursor.at;
+            self.advance();
+            let is_constant = self.eat("constexpr");
             let (declarations, value) = self.changed(|cursor| cursor.wants_constant |= is_constant, Self::header)?;
             let test = self.truth(value, at)?;
             if !declarations.is_empty() {
@@ -324,7 +339,8 @@ impl<'a> Translator<'a> {
     fn assembly(&mut self) -> Result<String> {
         let at = self.cursor.at;
         self.require_ptx(at, "inline PTX")?;
-        let is_volatile = (self.advance(), self.eat("volatile") || self.eat("__volatile__")).1;
+        self.advance();
+        let is_volatile = self.eat("volatile") || self.eat("__volatile__");
         let inside = self.bracketed(["(", ")"], |this| {
             let (mut text, mut colons) = (String::new(), 0);
             while this.peek() != ")" {
@@ -332,7 +348,10 @@ impl<'a> Translator<'a> {
                     _ if this.tokens.kind(this.cursor.at) == TokenKind::String => {
                         crate::literal::quote_bytes(&this.string()?)
                     }
-                    ":" | "::" => (colons += this.peek().len(), " : ".repeat(this.advance().len())).1,
+                    ":" | "::" => {
+                        colons += this.peek().len();
+                        " : ".repeat(this.advance().len())
+                    }
                     "," => this.advance().to_owned(),
                     _ => match this.bracketed(["(", ")"], Self::expression)? {
                         output if colons == 1 => format!("({})", this.place(output, at)?),

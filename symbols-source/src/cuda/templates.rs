@@ -135,7 +135,10 @@ impl<'a> Translator<'a> {
         match self.try_type() {
             Ok(Some(ty)) if matches!(self.peek(), "," | ">") => Ok(Argument::Type(ty)),
             Err(failure) if failure.cause != Cause::Refused || !self.is_dependent(start) => Err(failure),
-            _ => (self.cursor.at = start, self.value_argument()).1,
+            _ => {
+                self.cursor.at = start;
+                self.value_argument()
+            }
         }
     }
 
@@ -256,8 +259,10 @@ impl<'a> Translator<'a> {
                 continue;
             }
             let scope = self.pattern_scope(outer, item.head)?;
-            let pattern = self
-                .elsewhere(scope, item.name_at + 1, |this| (this.frame.is_pattern = true, this.template_arguments()).1);
+            let pattern = self.elsewhere(scope, item.name_at + 1, |this| {
+                this.frame.is_pattern = true;
+                this.template_arguments()
+            });
             // One for a type of a skipped header cannot be the one.
             let Some(pattern) = absent_if(pattern, |cause| cause == Cause::Unknown)? else { continue };
             let mut deduction = Deduction::new(&self.classes, Vec::new());

@@ -122,7 +122,10 @@ impl<'a> Tokens<'a> {
             let before = self.text(at - 1);
             match self.text(at) {
                 "template" => is_in_template = true,
-                "{" | ";" => (integers, is_in_template) = Default::default(),
+                "{" | ";" => {
+                    integers.clear();
+                    is_in_template = false;
+                }
                 "<" => self.words[at].compares = integers.contains(before),
                 word if is_in_template && self.is_name(at) && matches!(self.text(at + 1), "," | ">" | "=") => {
                     let is_integer = role(before) == Some(Role::Fundamental) || before.ends_with("_t");

@@ -142,7 +142,11 @@ impl<'a> Translator<'a> {
     }
 
     pub fn eat(&mut self, text: &str) -> bool {
-        self.peek() == text && (self.advance(), true).1
+        let is_next = self.peek() == text;
+        if is_next {
+            self.advance();
+        }
+        is_next
     }
 
     pub fn expect(&mut self, text: &str) -> Result<()> {
