@@ -34,21 +34,46 @@ pub enum Custom {
 #[derive(Clone)]
 pub struct Route {
     pub rank: Rank,
-    /// The rank of its last standard conversion, and what tells two of that rank apart. Less is better.
-    standard: (Rank, u8),
+    /// Its last standard conversion.
+    standard: Standard,
     through: Option<Id<Function>>,
-    /// What it binds a reference to, and whether that is an rvalue reference.
-    reference: Option<(Type, Option<bool>)>,
+    reference: Option<Bound>,
+}
+
+/// How good a standard conversion is. Less is better.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Standard {
+    rank: Rank,
+    /// What tells two of one rank apart, such as the number of qualifiers that a pointer gains.
+    cost: u8,
+}
+
+impl Standard {
+    const EXACT: Self = Self::of(Rank::Exact);
+    /// It is worse than any other of its rank.
+    const POINTER_TO_BOOL: Self = Self { rank: Rank::Conversion, cost: u8::MAX };
+
+    const fn of(rank: Rank) -> Self {
+        Self { rank, cost: 0 }
+    }
+}
+
+/// A reference that a route binds.
+#[derive(Clone)]
+struct Bound {
+    target: Type,
+    /// `None` for the object of a member function, which is neither kind.
+    is_rvalue: Option<bool>,
 }
 
 impl Route {
-    fn plain(standard: (Rank, u8)) -> Self {
-        Self { rank: standard.0, standard, through: None, reference: None }
+    fn plain(standard: Standard) -> Self {
+        Self { rank: standard.rank, standard, through: None, reference: None }
     }
 
     /// That of the object of a member function.
     pub fn to_object(ty: Type) -> Self {
-        Self { reference: Some((ty, None)), ..Self::plain((Rank::Exact, 0)) }
+        Self { reference: Some(Bound { target: ty, is_rvalue: None }), ..Self::plain(Standard::EXACT) }
     }
 
     /// The better one is less.
@@ -57,14 +82,13 @@ impl Route {
             return self.rank.cmp(&other.rank);
         }
         let references = self.reference.as_ref().zip(other.reference.as_ref());
-        let by_binding = references.map_or(Ordering::Equal, |((own, is_rvalue), (theirs, other))| {
-            let by_kind = is_rvalue.zip(*other).map_or(Ordering::Equal, |(own, other)| other.cmp(&own));
-            let is_same = own.bare() == theirs.bare();
-            by_kind.then(if is_same {
-                theirs.excess(own).is_some().cmp(&own.excess(theirs).is_some()).reverse()
-            } else {
-                Ordering::Equal
-            })
+        let by_binding = references.map_or(Ordering::Equal, |(own, theirs)| {
+            let by_kind = theirs.is_rvalue.zip(own.is_rvalue).map_or(Ordering::Equal, |(theirs, own)| theirs.cmp(&own));
+            let (own, theirs) = (&own.target, &theirs.target);
+            match own.bare() == theirs.bare() {
+                true => by_kind.then(own.excess(theirs).is_some().cmp(&theirs.excess(own).is_some())),
+                false => by_kind,
+            }
         });
         self.standard.cmp(&other.standard).then(by_binding)
     }
@@ -82,25 +106,26 @@ fn qualification(from: &Type, to: &Type) -> Option<u8> {
 }
 
 impl<'a> Translator<'a> {
-    fn standard(&self, value: &Expr, to: &Type) -> Option<(Rank, u8)> {
+    fn standard(&self, value: &Expr, to: &Type) -> Option<Standard> {
         let (from, to) = (value.ty.decayed(), to.bare());
         Some(match (&from.kind, &to.kind) {
-            _ if from == to => (Rank::Exact, 0),
-            (_, Kind::Pointer(_) | Kind::Null) if value.is_null() => (Rank::Conversion, 0),
-            (Kind::Pointer(_), Kind::Number(Number::Bool)) => (Rank::Conversion, 9),
+            _ if from == to => Standard::EXACT,
+            (_, Kind::Pointer(_) | Kind::Null) if value.is_null() => Standard::of(Rank::Conversion),
+            (Kind::Pointer(_), Kind::Number(Number::Bool)) => Standard::POINTER_TO_BOOL,
             (Kind::Pointer(from), Kind::Pointer(to)) => match qualification(from, to) {
-                Some(gained) => (Rank::Exact, gained),
-                None if to.kind == Kind::Void => (Rank::Conversion, to.excess(from)?),
-                None if matches!(value.form, Form::Text(_)) && from.bare() == **to => (Rank::Conversion, 0),
+                Some(gained) => Standard { rank: Rank::Exact, cost: gained },
+                None if to.kind == Kind::Void => Standard { rank: Rank::Conversion, cost: to.excess(from)? },
+                None if matches!(value.form, Form::Text(_)) && from.bare() == **to => Standard::of(Rank::Conversion),
                 None => return None,
             },
             (_, &Kind::Number(to)) => match (self.arithmetic(&from)?, &from.kind) {
-                (Number::Float, _) if to == Number::Double => (Rank::Promotion, 0),
-                (stored, Kind::Enum(id)) if stored == to && self.enums[*id].is_fixed => (Rank::Promotion, 0),
+                (Number::Float, _) if to == Number::Double => Standard::of(Rank::Promotion),
+                (stored, Kind::Enum(id)) if stored == to && self.enums[*id].is_fixed => Standard::of(Rank::Promotion),
                 (stored, kind) if stored.promoted() == to => {
-                    (Rank::Promotion, matches!(kind, Kind::Enum(id) if self.enums[*id].is_fixed).into())
+                    let is_fixed = matches!(kind, Kind::Enum(id) if self.enums[*id].is_fixed);
+                    Standard { rank: Rank::Promotion, cost: is_fixed.into() }
                 }
-                _ => (Rank::Conversion, 0),
+                _ => Standard::of(Rank::Conversion),
             },
             _ => return None,
         })
@@ -114,7 +139,7 @@ impl<'a> Translator<'a> {
                 true if target.excess(&value.ty).is_some()
                     && if value.is_lvalue { !is_rvalue } else { takes_temporary } =>
                 {
-                    Some(Route::plain((Rank::Exact, 0)))
+                    Some(Route::plain(Standard::EXACT))
                 }
                 true => None,
                 false if takes_temporary => match self.route(value, target, custom, at)? {
@@ -127,7 +152,8 @@ impl<'a> Translator<'a> {
                 },
                 false => return self.custom_route(value, to, custom, at),
             };
-            return Ok(route.map(|route| Route { reference: Some(((**target).clone(), Some(*is_rvalue))), ..route }));
+            let reference = Some(Bound { target: (**target).clone(), is_rvalue: Some(*is_rvalue) });
+            return Ok(route.map(|route| Route { reference, ..route }));
         }
         match (&value.form, &to.kind) {
             (Form::List(items), Kind::Class(_) | Kind::Array(..)) => {
@@ -137,10 +163,10 @@ impl<'a> Translator<'a> {
                 let is_copy = matches!(&items[..], [(None, only)] if only.ty.bare() == to.bare());
                 let rank = if is_copy || to.is_array() { Rank::Exact } else { Rank::Custom };
                 let tried = super::templates::absent_if(tried, |cause| cause == super::failure::Cause::Invalid)?;
-                Ok(tried.filter(|_| custom != Custom::None).map(|_| Route::plain((rank, 0))))
+                Ok(tried.filter(|_| custom != Custom::None).map(|_| Route::plain(Standard::of(rank))))
             }
             (Form::List(items), _) => match &items[..] {
-                [] => Ok(Some(Route::plain((Rank::Exact, 0)))),
+                [] => Ok(Some(Route::plain(Standard::EXACT))),
                 [(None, only)] => self.route(only, to, custom, at),
                 _ => Ok(None),
             },
@@ -160,7 +186,7 @@ impl<'a> Translator<'a> {
         if let Some(class) = to.class().filter(|&class| self.open(class, at).is_ok()) {
             let mut items = self.members_named(class, CONSTRUCTOR);
             items.retain(|&id| !self.scopes[id].item.flags.is_explicit);
-            found.extend(self.choose(&items, call)?.map(|it| (it, Route::plain((Rank::Exact, 0)))));
+            found.extend(self.choose(&items, call)?.map(|it| (it, Route::plain(Standard::EXACT))));
         }
         for id in self.conversion_functions(&value.ty, custom, at)? {
             let Some(candidate) = self.choose(&[id], call)? else { continue };

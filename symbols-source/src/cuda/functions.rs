@@ -10,6 +10,7 @@ use super::code::Expr;
 use super::deduction::Deduction;
 use super::failure::{Cause, Failure, Result};
 use super::naming::Identifiers;
+use super::output::Memory;
 use super::scopes::{Found, ItemId, ScopeId};
 use super::signatures::Signature;
 use super::skim::{CONSTRUCTOR, CONVERSION, Item};
@@ -68,7 +69,7 @@ pub struct Translation {
     pub body: Option<String>,
     pub calls: Vec<(Id<Function>, At)>,
     /// The `__shared__` variables that it names.
-    pub shared: Vec<usize>,
+    pub shared: Vec<Memory>,
 }
 
 /// What is gathered while a function's body is read. Outside any, `function` is `None`.
@@ -85,7 +86,7 @@ pub struct Frame {
     /// Their declarations.
     pub temporaries: String,
     pub calls: Vec<(Id<Function>, At)>,
-    pub shared: Vec<usize>,
+    pub shared: Vec<Memory>,
     /// Whether it is being run, and not translated.
     pub is_evaluated: bool,
 }

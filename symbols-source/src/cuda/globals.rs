@@ -4,7 +4,7 @@ use super::code::{Expr, Form};
 use super::failure::Result;
 use super::initializers::{Initial, Initializer};
 use super::locals::sized;
-use super::output::Shared;
+use super::output::{Memory, Shared};
 use super::scopes::{Found, ItemId};
 use super::skim::{Flags, What};
 use super::spelling::aligned;
@@ -144,11 +144,9 @@ impl<'a> Translator<'a> {
     /// A kernel declares all the shared memory that it reaches, and its helpers get pointers to theirs.
     pub fn shared_value(&mut self, index: usize) -> Expr {
         let Shared { name, ty, is_dynamic, .. } = self.output.shared[index].clone();
-        self.frame.shared.extend((!self.cursor.is_unevaluated).then_some(if is_dynamic {
-            Shared::DYNAMIC
-        } else {
-            index
-        }));
+        if !self.cursor.is_unevaluated {
+            self.frame.shared.push(if is_dynamic { Memory::Dynamic } else { Memory::Variable(index) });
+        }
         let text = match ty.target().filter(|_| ty.is_array()) {
             Some(element) if is_dynamic && matches!(ty.kind, super::types::Kind::Array(_, None)) => {
                 self.cast(&element.pointer(), name)

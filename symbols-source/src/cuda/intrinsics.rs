@@ -5,7 +5,7 @@ use super::conversions::Custom;
 use super::failure::Result;
 use super::lookup::Named;
 use super::scopes::{Found, Scopes};
-use super::textures::{Reference, Usage};
+use super::textures::{Image, Reference, Usage};
 use super::tokens::At;
 use super::translator::Translator;
 use super::types::{Argument, Kind, Number, Type};
@@ -172,11 +172,8 @@ impl<'a> Translator<'a> {
     ) -> Result<Expr> {
         let ((number, lanes), axes) = (self.lanes(element, at)?, dimensions.axes());
         let (suffix, wide) = suffix(number);
-        self.use_texture(
-            texture,
-            Usage::Image(dimensions, suffix, [access != Access::Write, access == Access::Write]),
-            at,
-        )?;
+        let is_written = access == Access::Write;
+        self.use_texture(texture, Usage::Image(Image { dimensions, suffix, is_read: !is_written, is_written }), at)?;
         // `cudaBoundaryModeTrap` is the default, under which no access is outside.
         operands.pop_if(|mode| {
             matches!(mode.ty.kind, Kind::Enum(_)) && mode.integer() == Some(2) && access != Access::Sample

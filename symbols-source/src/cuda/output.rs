@@ -38,9 +38,13 @@ pub struct Shared {
     pub is_dynamic: bool,
 }
 
-impl Shared {
-    /// What stands for all `extern __shared__` variables, which are one memory.
-    pub const DYNAMIC: usize = usize::MAX;
+/// Shared memory that a function names. That of a launch comes last, since it is a kernel's last parameter.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Memory {
+    /// By its position among the shared variables.
+    Variable(usize),
+    /// All `extern __shared__` variables, which are one memory.
+    Dynamic,
 }
 
 impl Output {
@@ -70,7 +74,7 @@ pub struct Text {
 }
 
 /// The shared variables that each function or its callees name.
-type Needs = FxHashMap<Id<Function>, BTreeSet<usize>>;
+type Needs = FxHashMap<Id<Function>, BTreeSet<Memory>>;
 
 impl Translator<'_> {
     fn translation(&self, function: Id<Function>) -> Option<&Translation> {
@@ -131,17 +135,18 @@ impl Translator<'_> {
         self.resolve_marks(&[tags, types, variables, atomic_additions(&functions), functions].concat(), &needs)
     }
 
-    fn function_text(&mut self, function: Id<Function>, shared: &BTreeSet<usize>) -> String {
+    fn function_text(&mut self, function: Id<Function>, shared: &BTreeSet<Memory>) -> String {
         let Some(Ok(Translation { parameters, body, .. })) = &mut self.functions.list[function].translation else {
             return String::new();
         };
         let (mut parameters, body, mut variables) = (std::mem::take(parameters), body.take(), String::new());
         let Function { is_kernel, is_exported, .. } = self.functions[function];
-        for &index in shared {
-            let Some(Shared { name, ty, align_bytes, .. }) = self.output.shared.get(index).cloned() else {
+        for &memory in shared {
+            let Memory::Variable(index) = memory else {
                 parameters.push(format!("local ulong2 *{DYNAMIC_SHARED}"));
                 continue;
             };
+            let Shared { name, ty, align_bytes, .. } = self.output.shared[index].clone();
             match (is_kernel, &ty.innermost().kind) {
                 (false, _) => parameters.push(self.declare(&ty.with(false, ty.is_volatile).pointer(), &name)),
                 (_, Kind::Pointer(_)) => {
@@ -181,10 +186,13 @@ impl Translator<'_> {
                 Mark::Texture => out.text += &self.texture_arguments(Id::new(number)),
                 Mark::TextureParameter => out.text += &self.texture_parameters(Id::new(number)),
                 Mark::Shared => {
-                    for &index in needs.get(&Id::new(number)).into_iter().flatten() {
+                    for &memory in needs.get(&Id::new(number)).into_iter().flatten() {
                         out.text += if out.text.ends_with('(') { "" } else { ", " };
-                        out.text += if index != Shared::DYNAMIC && is_in_kernel { "&" } else { "" };
-                        out.text += self.output.shared.get(index).map_or(DYNAMIC_SHARED, |it| &it.name);
+                        out.text += if memory != Memory::Dynamic && is_in_kernel { "&" } else { "" };
+                        out.text += match memory {
+                            Memory::Variable(index) => &self.output.shared[index].name,
+                            Memory::Dynamic => DYNAMIC_SHARED,
+                        };
                     }
                 }
             }

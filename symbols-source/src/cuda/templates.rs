@@ -25,6 +25,14 @@ pub struct Parameter {
     default: Option<At>,
 }
 
+/// A specialisation that suits some arguments.
+struct Match {
+    item: ItemId,
+    /// It has the specialisation's own arguments.
+    scope: ScopeId,
+    pattern: Vec<Argument>,
+}
+
 impl<'a> Translator<'a> {
     /// The parameters after the `<` at `open`.
     pub fn template_parameters(&self, open: At) -> Result<Vec<Parameter>> {
@@ -248,7 +256,7 @@ impl<'a> Translator<'a> {
 
     /// The definition among `all` that these arguments choose, with its scope.
     fn specialization(&mut self, all: &[ItemId], arguments: &[Argument], at: At) -> Result<Option<(ItemId, ScopeId)>> {
-        let (mut matches, mut general) = (Vec::<(ItemId, ScopeId, Vec<Argument>)>::new(), None);
+        let (mut matches, mut general) = (Vec::new(), None);
         for &id in all {
             let (item, outer) = (self.scopes[id].item, self.scopes[id].scope);
             let Some(head) = item.head else { continue };
@@ -277,14 +285,19 @@ impl<'a> Translator<'a> {
                 Ok((scope, self.argument_scope(outer, primary, &own, at)?.1))
             });
             let read = absent_if(read, |cause| cause == Cause::Invalid)?;
-            matches.extend(read.filter(|(_, own)| own == arguments).map(|(scope, _)| (id, scope, pattern)));
+            matches.extend(read.filter(|(_, own)| own == arguments).map(|(scope, _)| Match {
+                item: id,
+                scope,
+                pattern,
+            }));
         }
         let covers = |general: &[Argument], special: &[Argument]| {
             let mut deduction = Deduction::new(&self.classes, Vec::new());
             general.iter().zip(special).all(|(general, special)| deduction.argument(general, special))
         };
-        if let Some(&(id, scope, _)) = matches.iter().find(|own| matches.iter().all(|other| covers(&other.2, &own.2))) {
-            return Ok(Some((id, scope)));
+        if let Some(best) = matches.iter().find(|own| matches.iter().all(|other| covers(&other.pattern, &own.pattern)))
+        {
+            return Ok(Some((best.item, best.scope)));
         }
         if !matches.is_empty() {
             return Err(self.invalid(at, "more than one specialisation suits these arguments"));

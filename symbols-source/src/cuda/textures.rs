@@ -41,8 +41,22 @@ pub struct Reference {
 #[derive(Clone, PartialEq)]
 pub enum Usage {
     Buffer(Type),
-    /// With the suffix of the functions that suit its pixels, and whether it is read and written.
-    Image(Dimensions, &'static str, [bool; 2]),
+    Image(Image),
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub struct Image {
+    pub dimensions: Dimensions,
+    /// That of the functions that suit its pixels.
+    pub suffix: &'static str,
+    pub is_read: bool,
+    pub is_written: bool,
+}
+
+impl Usage {
+    fn read_image(dimensions: Dimensions, suffix: &'static str) -> Self {
+        Self::Image(Image { dimensions, suffix, is_read: true, is_written: false })
+    }
 }
 
 impl<'a> Translator<'a> {
@@ -112,10 +126,14 @@ impl<'a> Translator<'a> {
     pub fn use_texture(&mut self, texture: Id<Texture>, usage: Usage, at: At) -> Result<()> {
         let root = self.root(texture);
         self.textures[root].usage = Some(match (self.textures[root].usage.clone(), usage) {
-            (Some(Usage::Image(own, suffix, [reads, writes])), Usage::Image(other, theirs, more))
-                if (own, suffix) == (other, theirs) =>
+            (Some(Usage::Image(own)), Usage::Image(more))
+                if (own.dimensions, own.suffix) == (more.dimensions, more.suffix) =>
             {
-                Usage::Image(own, suffix, [reads || more[0], writes || more[1]])
+                Usage::Image(Image {
+                    is_read: own.is_read || more.is_read,
+                    is_written: own.is_written || more.is_written,
+                    ..own
+                })
             }
             (Some(known), usage) if known != usage => {
                 return Err(self.refuse(at, "using one texture with two shapes or types"));
@@ -127,7 +145,7 @@ impl<'a> Translator<'a> {
 
     /// One that nothing reads can be of any kind.
     fn usage(&self, texture: Id<Texture>) -> Usage {
-        self.textures[self.root(texture)].usage.clone().unwrap_or(Usage::Image(Dimensions::Two, "f", [true, false]))
+        self.textures[self.root(texture)].usage.clone().unwrap_or(Usage::read_image(Dimensions::Two, "f"))
     }
 
     /// What gives the number of elements of one that is a buffer.
@@ -151,8 +169,8 @@ impl<'a> Translator<'a> {
             Usage::Buffer(element) => {
                 format!("{}, uint {second}", self.declare(&element.and(true, false).pointer(), &first))
             }
-            Usage::Image(dimensions, _, access) => {
-                let access = match access {
+            Usage::Image(Image { dimensions, is_read, is_written, .. }) => {
+                let access = match [is_read, is_written] {
                     [true, true] => "read_write",
                     [_, true] => "write_only",
                     _ => "read_only",
@@ -194,11 +212,9 @@ impl<'a> Translator<'a> {
                     .ok()
                     .map(|(lane, _)| if is_normalized { super::types::Number::Float } else { lane });
                 match dimensions.zip(lane) {
-                    Some((dimensions, lane)) if shape != 1 || is_normalized => self.use_texture(
-                        id,
-                        Usage::Image(dimensions, super::intrinsics::suffix(lane).0, [true, false]),
-                        at,
-                    )?,
+                    Some((dimensions, lane)) if shape != 1 || is_normalized => {
+                        self.use_texture(id, Usage::read_image(dimensions, super::intrinsics::suffix(lane).0), at)?
+                    }
                     _ if self.export(&element, at).is_ok() => self.use_texture(id, Usage::Buffer(element), at)?,
                     _ => {}
                 }
@@ -209,7 +225,7 @@ impl<'a> Translator<'a> {
                     let ty = layout::Type::Array(self.export(&element, at)?.into(), None);
                     slots.push(slot(first, true, ty, Storage::Buffer { is_optional: false }));
                 }
-                Usage::Image(dimensions, suffix, _) => {
+                Usage::Image(Image { dimensions, suffix, .. }) => {
                     slots.push(slot(
                         first,
                         !is_surface,
