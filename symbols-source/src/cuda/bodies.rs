@@ -1,6 +1,6 @@
 //! Translates the definition of a function that has been reached.
 
-use super::code::{Expr, Form, Mark};
+use super::code::{Expr, Mark};
 use super::failure::Result;
 use super::functions::{Frame, Function, Translation};
 use super::initializers::Initializer;
@@ -177,7 +177,7 @@ impl<'a> Translator<'a> {
             let place =
                 Expr::lvalue(field.ty.clone(), format!("{}.{}", object.text, super::naming::member(&field.name)));
             let at = list(&field.name).unwrap_or(at);
-            text += &(Mark::Source.of(at) + &self.initialize_place(place.with(Form::Plain), initializer, at)?);
+            text += &(Mark::Source.of(at) + &self.initialize_place(place, initializer, at)?);
         }
         Ok(text)
     }

@@ -153,7 +153,7 @@ impl<'a> Translator<'a> {
 
     pub fn new_class(&mut self, name: String, outer: ScopeId, keyword: Option<At>) -> Result<Id<Class>> {
         let mut attributes = Attributes::default();
-        if let Some(keyword) = keyword.filter(|&at| at < self.tokens.start) {
+        if let Some(keyword) = keyword.filter(|&at| self.tokens.is_built_in(at)) {
             self.elsewhere(outer, keyword + 1, |this| this.attributes(&mut attributes))?;
         }
         let (is_vector, is_union) =

@@ -2,27 +2,12 @@
 
 use super::code::{Expr, Form};
 use super::failure::{Cause, Failure, Result};
+use super::operators::operator;
 use super::scopes::Found;
 use super::tokens::At;
 use super::translator::{Cursor, Translator};
 use super::types::{Kind, Number, Type};
 use crate::syntax::Value;
-
-fn precedence(symbol: &str) -> Option<u8> {
-    Some(match symbol {
-        "||" => 1,
-        "&&" => 2,
-        "|" => 3,
-        "^" => 4,
-        "&" => 5,
-        "==" | "!=" => 6,
-        "<" | ">" | "<=" | ">=" => 7,
-        "<<" | ">>" => 8,
-        "+" | "-" => 9,
-        "*" | "/" | "%" => 10,
-        _ => return None,
-    })
-}
 
 impl<'a> Translator<'a> {
     pub fn expression(&mut self) -> Result<Expr> {
@@ -102,9 +87,10 @@ impl<'a> Translator<'a> {
                 [">", ">"] => ">>",
                 [symbol, _] => symbol,
             };
-            let Some(level) = precedence(symbol).filter(|&level| level >= least) else { return Ok(left) };
+            let Some(level) = operator(symbol).precedence().filter(|&level| level >= least) else { return Ok(left) };
             self.cursor.at += 1 + usize::from(symbol == ">>");
-            let is_dead = level <= 2 && left.constant.is_some_and(|it| it.is_true() == (symbol == "||"));
+            let is_dead =
+                matches!(symbol, "||" | "&&") && left.constant.is_some_and(|it| it.is_true() == (symbol == "||"));
             let (start, mut right) = (self.cursor.at, self.unless(is_dead, |this| this.operators(level + 1))?);
             // The program's own operator evaluates both sides.
             if is_dead

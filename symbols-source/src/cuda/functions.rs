@@ -200,7 +200,8 @@ impl<'a> Translator<'a> {
         let (name, signature) =
             (self.function_name(function, is_instance)?, self.functions[function].signature.clone());
         let textures = signature.parameters.iter().map(|it| self.parameter_texture(it)).collect();
-        let is_own = is_instance || item.flags.is_inline || item.flags.is_constexpr || item.name_at < self.tokens.start;
+        let is_own =
+            is_instance || item.flags.is_inline || item.flags.is_constexpr || self.tokens.is_built_in(item.name_at);
         let is_member = self.owner(self.functions[function].item).is_some();
         let own = &mut self.functions.list[function];
         own.is_exported = !is_own && if is_member { item.body.is_none() } else { !item.flags.is_static };
@@ -220,7 +221,7 @@ impl<'a> Translator<'a> {
         let (title, whole) = (self.title(function), self.describe_function(function));
         Ok(match (item.flags.is_kernel, is_overloaded) {
             (true, _) => self.identifiers.fresh(if is_overloaded { &whole } else { &title }, true),
-            _ if is_instance || item.name_at < self.tokens.start => {
+            _ if is_instance || self.tokens.is_built_in(item.name_at) => {
                 self.identifiers.fresh(self.tokens.text(item.name_at), false)
             }
             (_, false) => self.identifiers.fresh(&title, true),
@@ -313,7 +314,7 @@ impl<'a> Translator<'a> {
     /// Adds the calls that lead to a failure. One in CUDA's own header is moved to the call of that.
     pub fn blame(&self, function: Id<Function>, mut failure: Failure) -> crate::diagnostic::Fault {
         let chain: Vec<_> = std::iter::successors(Some(function), |&it| Some(self.functions[it].caller?.0)).collect();
-        let built_in = chain.iter().take_while(|&&it| self.item_of(it).name_at < self.tokens.start).last();
+        let built_in = chain.iter().take_while(|&&it| self.tokens.is_built_in(self.item_of(it).name_at)).last();
         if let Some((_, at)) = built_in.and_then(|&it| self.functions[it].caller) {
             failure.fault = failure.fault.moved_to(self.tokens.pos(at));
         }

@@ -9,17 +9,19 @@ use super::types::{Kind, Number, Type};
 use crate::names::{Name, n};
 use crate::syntax::Value;
 
-fn operator(symbol: &str) -> Name {
-    match symbol {
-        "||" => n::OR,
-        "&&" => n::AND,
-        "==" => n::EQ,
-        "!=" => n::NE,
-        "<=" => n::LE,
-        ">=" => n::GE,
-        "<<" => n::SHL,
-        ">>" => n::SHR,
-        _ => Name::punctuator(symbol.as_bytes()[0]),
+/// The name of a unary or a binary operator. Any other text has the empty name.
+pub fn operator(symbol: &str) -> Name {
+    match symbol.as_bytes() {
+        b"||" => n::OR,
+        b"&&" => n::AND,
+        b"==" => n::EQ,
+        b"!=" => n::NE,
+        b"<=" => n::LE,
+        b">=" => n::GE,
+        b"<<" => n::SHL,
+        b">>" => n::SHR,
+        &[character] => Name::punctuator(character),
+        _ => n::EMPTY,
     }
 }
 

@@ -133,7 +133,7 @@ impl<'a> Translator<'a> {
                 self.specializes(a.function, b.function, count) && !self.specializes(b.function, a.function, count)
             }
             // A program's own definition replaces CUDA's.
-            (false, false) => other.name_at < self.tokens.start && own.name_at >= self.tokens.start,
+            (false, false) => self.tokens.is_built_in(other.name_at) && !self.tokens.is_built_in(own.name_at),
             (is_template, _) => !is_template,
         }
     }

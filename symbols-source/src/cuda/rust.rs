@@ -19,7 +19,7 @@ impl<'a> Translator<'a> {
     /// What Rust declares by this name.
     pub fn rust_name(&mut self, name: &'a str, at: At) -> Result<Option<Found>> {
         let environment = self.environment;
-        if at < self.tokens.start || !self.tokens.is_name(at) {
+        if self.tokens.is_built_in(at) || !self.tokens.is_name(at) {
             return Ok(None);
         }
         if environment.symbols.iter().any(|&index| environment.catalog.symbols[index].name == name) {

@@ -41,7 +41,7 @@ impl<'a> Translator<'a> {
     /// nvcc lets device code call `constexpr` functions if it is asked to.
     pub fn is_for_device(&self, id: ItemId) -> bool {
         let Item { flags, name_at, .. } = self.scopes[id].item;
-        flags.is_device || flags.is_kernel || flags.is_constexpr || flags.is_deleted || name_at < self.tokens.start
+        flags.is_device || flags.is_kernel || flags.is_constexpr || flags.is_deleted || self.tokens.is_built_in(name_at)
     }
 
     /// Whether it starts with `template <>`.

@@ -356,7 +356,7 @@ impl<'a> Translator<'a> {
                     _ => match this.bracketed(["(", ")"], Self::expression)? {
                         output if colons == 1 => format!("({})", this.place(output, at)?),
                         // CUDA's pointers are generic addresses, which only those of global memory are here.
-                        input if input.ty.target().is_some() && at >= this.tokens.start => {
+                        input if input.ty.target().is_some() && !this.tokens.is_built_in(at) => {
                             format!("((const volatile global void *){})", grouped(this.read(input, at)?))
                         }
                         input if this.stored(&input.ty).is_some() => {

@@ -68,7 +68,7 @@ impl<'a> Translator<'a> {
                 let (template, arguments) = self.classes[*class].origin.as_ref()?;
                 let item = self.scopes[*template].item;
                 match (item.name, &arguments[..]) {
-                    _ if item.name_at >= self.tokens.start => return None,
+                    _ if !self.tokens.is_built_in(item.name_at) => return None,
                     ("texture", [Argument::Type(element), Argument::Value(shape), Argument::Value(mode)]) => {
                         (false, Some(Reference { element: element.clone(), shape: *shape, is_normalized: *mode != 0 }))
                     }

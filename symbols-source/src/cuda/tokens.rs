@@ -158,6 +158,11 @@ impl<'a> Tokens<'a> {
         self.word(at).pos
     }
 
+    /// Whether it is in CUDA's own header.
+    pub fn is_built_in(&self, at: At) -> bool {
+        at < self.start
+    }
+
     /// Whether it is a word, and no keyword.
     pub fn is_name(&self, at: At) -> bool {
         self.kind(at) == Kind::Word && role(self.text(at)).is_none()
