@@ -168,6 +168,27 @@ impl<'a> Translator<'a> {
         Ok(self.classes.push(Class { keyword, is_vector, ..Class::new(name, spelling, scope) }))
     }
 
+    /// A class that the output names and does not define.
+    pub fn foreign_class(&mut self, name: String) -> Id<Class> {
+        if let Some(class) = self.imported.get(&name).and_then(Type::class) {
+            return class;
+        }
+        let scope = self.scopes.add(Scope { class: Some(self.classes.next_id()), ..Scope::default() });
+        let opened = Class { members: Some(Ok(Vec::new())), ..Class::new(name.clone(), name.clone(), scope) };
+        let class = self.classes.push(opened);
+        self.imported.insert(name, Kind::Class(class).into());
+        class
+    }
+
+    /// A type that nothing defines.
+    pub fn opaque_class(&mut self, name: &str) -> Type {
+        let spelling =
+            if self.purpose.guesses_types() { name.to_owned() } else { format!("struct {}", naming::member(name)) };
+        let class = self.foreign_class(spelling);
+        self.classes[class].name = name.to_owned();
+        Kind::Class(class).into()
+    }
+
     pub fn open(&mut self, class: Id<Class>, at: At) -> Result<()> {
         if self.classes[class].members.is_none() {
             self.classes[class].members = Some(Ok(Vec::new()));

@@ -15,13 +15,14 @@
 //! | `tokens`, `skim`, `scopes`, `lookup` | What is declared where, and what a name means |
 //! | `types`, `specifiers`, `declarators`, `enums`, `classes`, `spelling` | Types |
 //! | `templates`, `deduction`, `signatures`, `functions`, `overloads`, `copying` | Which function or instance is meant |
-//! | `code`, `expressions`, `primaries`, `operators`, `calls`, `conversions`, `places`, `initializers` | Expressions |
+//! | `code`, `expressions`, `primaries`, `operators`, `calls`, `conversions`, `casts`, `places`, `initializers` | Expressions |
 //! | `bodies`, `statements`, `locals`, `globals`, `evaluation` | Definitions |
-//! | `intrinsics`, `textures`, `rust` | What `standard/include/__cuda*.h` cannot declare |
+//! | `intrinsics`, `textures`, `pixels`, `rust` | What `standard/include/__cuda*.h` cannot declare |
 //! | `naming`, `output`, `roots` | What is written, and under which names |
 
 mod bodies;
 mod calls;
+mod casts;
 mod classes;
 mod code;
 mod conversions;
@@ -42,6 +43,7 @@ mod naming;
 mod operators;
 mod output;
 mod overloads;
+mod pixels;
 mod places;
 mod primaries;
 mod roots;

@@ -13,7 +13,6 @@ use super::spelling::aligned;
 use super::tokens::At;
 use super::translator::Translator;
 use super::types::{Kind, Type};
-use crate::diagnostic::Fault;
 use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX};
 use crate::sources::Pos;
 use crate::syntax::Id;
@@ -77,35 +76,8 @@ pub struct Text {
 type Needs = FxHashMap<Id<Function>, BTreeSet<Memory>>;
 
 impl Translator<'_> {
-    fn translation(&self, function: Id<Function>) -> Option<&Translation> {
+    pub fn translation(&self, function: Id<Function>) -> Option<&Translation> {
         self.functions[function].translation.as_ref()?.as_ref().ok()
-    }
-
-    /// What these functions reach, each after those that it calls, or else what is wrong with that.
-    pub fn callees_first(&self, roots: &[Id<Function>]) -> Result<Vec<Id<Function>>, Vec<Fault>> {
-        let (mut order, mut is_done, mut faults) = (Vec::new(), FxHashMap::default(), Vec::new());
-        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, 0)).collect();
-        while let Some((function, next)) = stack.pop() {
-            if next == 0 && *is_done.entry(function).or_insert(false) {
-                continue;
-            }
-            if let Some(Err(failure)) = &self.functions[function].translation {
-                faults.push(self.blame(function, failure.clone()));
-            }
-            let Some(&(callee, at)) = self.translation(function).and_then(|it| it.calls.get(next)) else {
-                is_done.insert(function, true);
-                order.push(function);
-                continue;
-            };
-            stack.push((function, next + 1));
-            match is_done.get(&callee) {
-                Some(false) => faults.push(
-                    self.blame(function, self.refuse(at, &format!("recursion, here of `{}`,", self.title(callee)))),
-                ),
-                _ => stack.push((callee, 0)),
-            }
-        }
-        if faults.is_empty() { Ok(order) } else { Err(faults) }
     }
 
     pub fn write(&mut self, order: &[Id<Function>]) -> Text {

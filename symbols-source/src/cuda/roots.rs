@@ -1,5 +1,7 @@
 //! Starts from what the host can ask for, the kernels and the symbols, and translates all that they reach.
 
+use rustc_hash::FxHashMap;
+
 use super::failure::{Cause, Result};
 use super::functions::Function;
 use super::output::Text;
@@ -132,5 +134,32 @@ impl<'a> Translator<'a> {
                 Err(self.invalid(at, format!("not exactly one kernel template `{}` takes these arguments", named.name)))
             }
         }
+    }
+
+    /// What these functions reach, each after those that it calls, or else what is wrong with that.
+    fn callees_first(&self, roots: &[Id<Function>]) -> std::result::Result<Vec<Id<Function>>, Vec<Fault>> {
+        let (mut order, mut is_done, mut faults) = (Vec::new(), FxHashMap::default(), Vec::new());
+        let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, 0)).collect();
+        while let Some((function, next)) = stack.pop() {
+            if next == 0 && *is_done.entry(function).or_insert(false) {
+                continue;
+            }
+            if let Some(Err(failure)) = &self.functions[function].translation {
+                faults.push(self.blame(function, failure.clone()));
+            }
+            let Some(&(callee, at)) = self.translation(function).and_then(|it| it.calls.get(next)) else {
+                is_done.insert(function, true);
+                order.push(function);
+                continue;
+            };
+            stack.push((function, next + 1));
+            match is_done.get(&callee) {
+                Some(false) => faults.push(
+                    self.blame(function, self.refuse(at, &format!("recursion, here of `{}`,", self.title(callee)))),
+                ),
+                _ => stack.push((callee, 0)),
+            }
+        }
+        if faults.is_empty() { Ok(order) } else { Err(faults) }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::classes::{Body, Class, Field};
 use super::code::{Expr, Form};
 use super::failure::Result;
-use super::scopes::{Binding, Found, Scope, Scopes};
+use super::scopes::{Binding, Found, Scopes};
 use super::skim::What;
 use super::tokens::At;
 use super::translator::Translator;
@@ -139,30 +139,6 @@ impl<'a> Translator<'a> {
             self.give_body(class, fields, record.layout(), layout::Type::Struct(record.clone()).holds_pointer());
         }
         Ok(Kind::Class(class).into())
-    }
-
-    /// A class that the output names and does not define.
-    fn foreign_class(&mut self, name: String) -> Id<Class> {
-        if let Some(class) = self.imported.get(&name).and_then(Type::class) {
-            return class;
-        }
-        let scope = self.scopes.add(Scope { class: Some(self.classes.next_id()), ..Scope::default() });
-        let opened = Class { members: Some(Ok(Vec::new())), ..Class::new(name.clone(), name.clone(), scope) };
-        let class = self.classes.push(opened);
-        self.imported.insert(name, Kind::Class(class).into());
-        class
-    }
-
-    /// A type that nothing defines.
-    pub fn opaque_class(&mut self, name: &str) -> Type {
-        let spelling = if self.purpose.guesses_types() {
-            name.to_owned()
-        } else {
-            format!("struct {}", super::naming::member(name))
-        };
-        let class = self.foreign_class(spelling);
-        self.classes[class].name = name.to_owned();
-        Kind::Class(class).into()
     }
 
     fn give_body(&mut self, class: Id<Class>, fields: Vec<Field>, layout: Option<Layout>, holds_pointer: bool) {

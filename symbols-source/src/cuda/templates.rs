@@ -196,7 +196,7 @@ impl<'a> Translator<'a> {
                 _ => return Ok(()),
             },
             Some(Found::Functions(ids)) if ids.iter().all(|&id| self.scopes[id].item.head.is_none()) => return Ok(()),
-            None if !super::intrinsics::takes_type(named.name) => return Ok(()),
+            None if !super::pixels::is_texture_access(named.name) => return Ok(()),
             Some(Found::Functions(_)) | None => {
                 return self.template_arguments().map(|arguments| named.arguments = Some(arguments));
             }

@@ -213,7 +213,7 @@ impl<'a> Translator<'a> {
                     .map(|(lane, _)| if is_normalized { super::types::Number::Float } else { lane });
                 match dimensions.zip(lane) {
                     Some((dimensions, lane)) if shape != 1 || is_normalized => {
-                        self.use_texture(id, Usage::read_image(dimensions, super::intrinsics::suffix(lane).0), at)?
+                        self.use_texture(id, Usage::read_image(dimensions, super::pixels::suffix(lane).0), at)?
                     }
                     _ if self.export(&element, at).is_ok() => self.use_texture(id, Usage::Buffer(element), at)?,
                     _ => {}
