@@ -188,7 +188,7 @@ fn program(declarations: &str, calls: &[String]) -> String {
     text + &format!("__global__ void k(int *out) {{ {all}}}\n")
 }
 
-/// nvcc builds it for the host, since that takes no device. It is the front end that chooses overloads.
+/// nvcc builds it for the host, since that takes no device. Its front end must accept each call.
 fn compile(dir: &Path, text: &str, options: &[&str]) -> Output {
     let compiler = std::env::var("CXX").unwrap_or("c++".into());
     let (name, own) = if compiler.ends_with("nvcc") {
