@@ -41,6 +41,7 @@ impl<'a> Translator<'a> {
                 Ok(Expr::known(Kind::Null, Value::int(0)))
             }
             (_, "this") => {
+                self.refuse_if_static(at)?;
                 let object = self.frame.object.clone().ok_or_else(|| self.invalid(at, "there is no `this` here"))?;
                 self.advance();
                 Ok(Expr::rvalue(object.ty.pointer(), format!("(&{})", object.text)))
@@ -63,7 +64,7 @@ impl<'a> Translator<'a> {
                 self.functional_cast(ty, at)
             }
             _ if role(word) == Some(Role::TypeStart) => self.keyword_type().and_then(|ty| self.functional_cast(ty, at)),
-            _ if self.starts_name() => self.named_value().and_then(|value| self.check_static(value, at)),
+            _ if self.starts_name() => self.named_value(),
             _ => Err(self.unexpected("an expression")),
         }
     }
@@ -114,20 +115,9 @@ impl<'a> Translator<'a> {
         Ok(Expr::size(offset_bytes))
     }
 
-    /// Refuses a name in a `static` variable's initial value, if only the running function knows what it gives.
-    fn check_static(&self, value: Expr, at: At) -> Result<Expr> {
-        if self.cursor.is_static && !self.cursor.is_unevaluated && value.constant.is_none() {
-            let is_read = value.is_lvalue
-                && !value.ty.is_const
-                && !value.ty.is_array()
-                && value.ty.class().is_none()
-                && (0..at).rev().map(|it| self.tokens.text(it)).find(|&text| text != "(") != Some("&");
-            let is_automatic = value.entity.as_ref().is_some_and(|it| it.is_automatic);
-            if is_read || is_automatic || matches!(value.form, Form::Position(_)) {
-                self.require_function(at)?;
-            }
-        }
-        Ok(value)
+    /// Refuses what only a running function has, in a `static` variable's initial value.
+    fn refuse_if_static(&self, at: At) -> Result<()> {
+        if self.cursor.is_static && !self.cursor.is_unevaluated { self.require_function(at) } else { Ok(()) }
     }
 
     fn named_value(&mut self) -> Result<Expr> {
@@ -137,11 +127,15 @@ impl<'a> Translator<'a> {
                 if let Form::Cell(cell) = value.form {
                     value.constant = self.cells[cell];
                 }
+                if value.constant.is_none() && value.entity.as_ref().is_some_and(|it| it.is_automatic) {
+                    self.refuse_if_static(named.at)?;
+                }
                 Ok(value)
             }
             Some(Found::Type(ty)) => self.functional_cast(ty, named.at),
             Some(Found::Shared(index)) => Ok(self.shared_value(index)),
             Some(Found::Field(class)) => {
+                self.refuse_if_static(named.at)?;
                 let this = self.frame.object.clone().filter(|this| this.ty.class() == Some(class));
                 let absent = self.cursor.is_unevaluated.then(|| Expr::lvalue(Kind::Class(class).into(), String::new()));
                 let object = this.or(absent).ok_or_else(|| {
@@ -149,12 +143,17 @@ impl<'a> Translator<'a> {
                 })?;
                 self.field_of(object, named.name, named.at)
             }
+            Some(Found::Template(_)) if self.cursor.is_in_angles => {
+                Err(self.refuse(named.at, "a template as a template's argument"))
+            }
             Some(Found::Namespace(_) | Found::Template(_)) => {
                 Err(self.refuse(named.at, &format!("`{}` without arguments or a member", named.name)))
             }
-            None if self.peek() != "(" => {
-                self.built_in_value(named.name).map_or_else(|| self.named_call(named, None), Ok)
-            }
+            None if self.peek() != "(" => match self.built_in_value(named.name) {
+                Some(value @ Expr { form: Form::Position(_), .. }) => self.refuse_if_static(named.at).map(|()| value),
+                Some(value) => Ok(value),
+                None => self.named_call(named, None),
+            },
             _ => self.named_call(named, None),
         }
     }
