@@ -4,6 +4,7 @@
 //! for what is only known at the end.
 
 use std::fmt::Write;
+use std::rc::Rc;
 
 use super::functions::Function;
 use super::textures::Texture;
@@ -62,11 +63,10 @@ pub struct Expr {
     pub constant: Option<Value>,
     pub form: Form,
     /// It only counts for an expression that is a name, or an access to a member.
-    pub entity: Option<Entity>,
+    pub entity: Option<Rc<Entity>>,
 }
 
 /// A variable or a data member, as it is declared.
-#[derive(Clone)]
 pub struct Entity {
     pub ty: Type,
     /// Whether it is a parameter or a variable that each call has for itself.
@@ -134,7 +134,7 @@ impl Expr {
 
     /// A parameter, or a variable that each call has for itself.
     pub fn automatic(ty: &Type, name: String) -> Self {
-        Self { entity: Some(Entity { ty: ty.clone(), is_automatic: true }), ..Self::declared(ty, name, true) }
+        Self { entity: Some(Entity { ty: ty.clone(), is_automatic: true }.into()), ..Self::declared(ty, name, true) }
     }
 
     pub fn known(ty: impl Into<Type>, value: Value) -> Self {

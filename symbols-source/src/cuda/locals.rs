@@ -80,7 +80,7 @@ impl<'a> Translator<'a> {
     /// Lets a variable's initialiser name it, until [`local_variable`](Self::local_variable) binds it for good.
     fn announce(&mut self, specifiers: &Specifiers, Declarator { ty, name, .. }: &Declarator) {
         let Flags { is_static, is_shared, is_device, is_constant, .. } = specifiers.flags;
-        let is_automatic = !(is_static || is_shared || is_device || is_constant) && !self.frame.is_evaluated;
+        let is_automatic = !(is_static || is_shared || is_device || is_constant || self.frame.is_evaluated);
         if let Some(at) = name.filter(|_| is_automatic && !ty.is_pattern()) {
             let (written, name) = (self.tokens.text(at), self.local_name(self.tokens.text(at)));
             let value = Expr::automatic(ty, name.clone());

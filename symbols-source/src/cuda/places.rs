@@ -134,7 +134,7 @@ impl Translator<'_> {
             }
         }
         let (index, field) = found.ok_or_else(|| self.no_member(at, class, name))?;
-        let entity = Some(Entity { ty: field.ty.clone(), is_automatic: false });
+        let entity = Some(Entity { ty: field.ty.clone(), is_automatic: false }.into());
         Ok(Expr { entity, ..self.access(object, field, index, at)? })
     }
 

@@ -118,7 +118,7 @@ impl<'a> Translator<'a> {
                 .visit(Cursor { at: start, ..self.cursor }, |this| this.postfix_expression().map(|_| this.cursor.at))
                 .is_ok_and(|after| after == end);
         Ok(match value.form {
-            _ if is_entity => value.entity.map_or(value.ty, |entity| entity.ty),
+            _ if is_entity => value.entity.map_or(value.ty, |entity| entity.ty.clone()),
             _ if value.is_lvalue => value.ty.reference(false),
             Form::Expiring => value.ty.reference(true),
             _ => value.ty,
