@@ -124,7 +124,7 @@ impl<'a> Translator<'a> {
         written: &str,
         ty: Type,
         is_dynamic: bool,
-        align_bytes: Option<usize>,
+        mut align_bytes: Option<usize>,
         at: At,
     ) -> Result<usize> {
         if is_dynamic && self.layout(ty.innermost(), at)?.align_bytes.max(align_bytes.unwrap_or(1)) > 16 {
@@ -133,7 +133,11 @@ impl<'a> Translator<'a> {
         let name = match is_dynamic {
             true => DYNAMIC_SHARED.to_owned(),
             false => {
-                self.layout(&ty, at)?;
+                // NVIDIA's OpenCL starts this memory at an odd word, where CUDA's arrays can be read 16 bytes at a time.
+                let layout = self.layout(&ty, at)?;
+                if layout.size_bytes >= 16 && layout.align_bytes < 16 {
+                    align_bytes = align_bytes.max(Some(16));
+                }
                 self.identifiers.fresh(written, false)
             }
         };
