@@ -7,7 +7,7 @@ use std::process::Command;
 
 use support::case::Case;
 use support::harness::{Trial, trial};
-use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip};
+use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip, skip_on};
 use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
@@ -16,11 +16,16 @@ const BUFFER_LENGTH: usize = 64;
 const CALLER: &str = "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
 
 fn check(case: &Case, mode_options: &str) {
-    case.allow_only(&["expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link"]);
+    case.allow_only(&[
+        "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link", "casts",
+    ]);
     let words = |key| case.values(key).into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
     let count = |key| case.value(key).map_or(1, |text| text.parse::<usize>().expect(key));
     let number = |text: &str| text.parse::<i32>().unwrap_or_else(|_| panic!("`{text}` is not an `int`"));
     let rt = runtime();
+    if case.value("casts") == Some("private") {
+        skip_on(&rt, Quirk::NO_PRIVATE_CASTS);
+    }
     let (expected, host, refusals) = match words("generic") {
         values if !values.is_empty() && Quirk::GENERIC_BY_DEFAULT.affects(&rt) => (values, Vec::new(), Vec::new()),
         _ => (words("expect"), words("host"), case.values("refuse")),

@@ -47,6 +47,7 @@ quirks! {
     NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
     NO_LONG_LONG: [RUSTICL], "ends the process on an integer of 128 bits";
     NO_POINTER_TABLES: [NVIDIA, OCLGRIND, RUSTICL], "cannot initialise every `constant` table of pointers";
+    NO_PRIVATE_CASTS: [RUSTICL], "can crash on a `private` struct of pointers that is reached through bytes";
     NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
     NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";

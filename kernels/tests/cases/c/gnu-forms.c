@@ -14,5 +14,5 @@ int f(int i) {
     int overflows = __builtin_umulll_overflow(1ULL << 63, 2 + i, &product[0]);
     SWAP(low, high);
     if (low != 2 - i % 2 || (twice)(one) != scalbln(1, atoll("1"))) return -1;
-    return 1000 * overflows + 100 * product[1] + (i == 0 ? __builtin_clzll(1) : i == 1 ? __builtin_popcountll(-1) : __builtin_clrsbll(1));
+    return 1000 * overflows + 100 * product[1] + (i == 0 ? __builtin_clzll(1) : i == 1 ? __builtin_popcountll(-1) : __builtin_ctzll(1ULL << 62));
 }

@@ -25,6 +25,8 @@ pub struct Class {
     pub is_written: bool,
     /// Whether anything may be read or written through it.
     pub is_followed: bool,
+    /// Whether it is compared with anything but null.
+    pub is_compared: bool,
     /// Its position among the spaces that tell its function's instances apart.
     pub parameter: Option<u32>,
 }
@@ -83,14 +85,8 @@ impl Classes {
 
     /// A caller's own variable for one of a function's.
     pub fn copy(&mut self, term: Term) -> Option<Term> {
-        let &Class { origins, is_sentinel, is_written, is_followed, .. } = self.class(term)?;
-        Some(Term::Variable(self.classes.push(Class {
-            origins,
-            is_sentinel,
-            is_written,
-            is_followed,
-            ..Class::default()
-        })))
+        let own = Class { parent: None, rank: 0, is_shared: false, parameter: None, ..*self.class(term)? };
+        Some(Term::Variable(self.classes.push(own)))
     }
 
     pub fn mark_written(&mut self, term: Term) {
@@ -171,6 +167,7 @@ impl Classes {
         class.is_sentinel |= other.is_sentinel;
         class.is_written |= other.is_written;
         class.is_followed |= other.is_followed;
+        class.is_compared |= other.is_compared;
         class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
         self.clash(&self.classes[root].origins).filter(|_| !known)
     }

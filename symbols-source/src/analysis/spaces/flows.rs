@@ -3,35 +3,20 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::{Clash, Classes, Origins, Term};
+use super::puns::{Puns, Side};
 use super::shapes::{Shapes, base};
 use super::{Crossing, Findings, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
-use crate::names::Name;
 use crate::sorting::sort_by_key;
-use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Length, Module, Record, Run, Table, TypeId, TypeKind, Variable};
+use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable};
 
 pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
-
-/// Nested structs can have exponentially many members.
-const MOST_OVERLAID: usize = 1 << 14;
-
-/// The elements of an array share their slots, so further ones would only meet further members.
-const MOST_OVERLAID_ELEMENTS: usize = 64;
 
 pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
     let at = |index: usize| Id::new(terms.start.index().saturating_add(index)).min(terms.end);
     Run { start: at(start), end: at(end.min(terms.ids().len())) }
-}
-
-/// The first slot of a pointer that is reached other than through its own type.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Hidden {
-    /// By what it points to.
-    Pointer(TypeId),
-    /// By its name and its offset, which structs that start alike share.
-    Member(Option<Name>, usize),
 }
 
 pub struct Flows<'a> {
@@ -41,11 +26,7 @@ pub struct Flows<'a> {
     pub expressions: Table<Expr, Terms>,
     /// The slots of the members of the records that are not flexible.
     pub members: FxHashMap<(Id<Record>, usize), Terms>,
-    hidden: FxHashMap<Hidden, Term>,
-    /// Each slot that is reached other than through its own type, and where.
-    pub punned: Vec<(Term, ExprId)>,
-    /// The records whose members, which all their objects share, are among those.
-    punned_records: FxHashSet<Id<Record>>,
+    pub puns: Puns,
     /// Where each variable is that may be a table. That is `global`, but the class says whether anything writes there.
     pub homes: FxHashMap<Id<Variable>, Term>,
     pub faults: Vec<Fault>,
@@ -60,9 +41,7 @@ impl<'a> Flows<'a> {
             classes: Classes::new(module),
             expressions: module.expressions.map(|_, _| NO_TERMS),
             members: FxHashMap::default(),
-            hidden: FxHashMap::default(),
-            punned: Vec::new(),
-            punned_records: FxHashSet::default(),
+            puns: Puns::default(),
             homes: FxHashMap::default(),
             faults: Vec::new(),
             found: Findings::default(),
@@ -270,10 +249,10 @@ impl<'a> Flows<'a> {
                     if types.holds_pointer(to) && types.holds_pointer(from) && is_pointee {
                         self.overlay(vec![(to, terms), (from, given)], value);
                     }
-                    self.pun(to, terms, value);
+                    self.pun(to, terms, value, Side::View);
                     // A pointer that is only tested, or made a number, hides nothing.
                     if is_pointee || !types.is_pointer(from) {
-                        self.pun(from, given, value);
+                        self.pun(from, given, value, Side::Object);
                     }
                     return;
                 }
@@ -292,35 +271,6 @@ impl<'a> Flows<'a> {
         self.head(value).into_iter().chain(inner).for_each(|term| self.classes.mark_written(term));
     }
 
-    /// Unifies the pointers that are at the same offset in objects that start at the same address.
-    fn overlay(&mut self, objects: Vec<(TypeId, Terms)>, value: ExprId) {
-        let (types, mut found) = (&self.module.types, FxHashMap::default());
-        let mut pending: Vec<_> = objects.into_iter().map(|(ty, terms)| (ty, terms, 0_usize)).collect();
-        for _ in 0..MOST_OVERLAID {
-            let Some((ty, terms, offset_bytes)) = pending.pop() else { break };
-            match (types.kind(ty), self.classes.terms[terms].first()) {
-                _ if !types.holds_pointer(ty) => {}
-                (TypeKind::Pointer(_), Some(&own @ Term::Variable(_))) => {
-                    let first = *found.entry(offset_bytes).or_insert(own);
-                    self.unify(first, own, value);
-                }
-                (TypeKind::Array(element, length), _) => {
-                    let count = if let Length::Known(length) = length { length.min(MOST_OVERLAID_ELEMENTS) } else { 1 };
-                    let stride_bytes = types.size_bytes(element).unwrap_or(0);
-                    pending.extend((0..count).map(|index| {
-                        (element, terms, offset_bytes.saturating_add(index.saturating_mul(stride_bytes)))
-                    }));
-                }
-                (TypeKind::Record(record), _) => {
-                    pending.extend(types.records[record].members.iter().enumerate().map(|(index, member)| {
-                        (member.ty, self.member(terms, record, index), offset_bytes.saturating_add(member.offset_bytes))
-                    }));
-                }
-                _ => {}
-            }
-        }
-    }
-
     /// The slots of a type, and of the members of every record that can be reached from it.
     pub fn reachable(&self, ty: TypeId, terms: Terms) -> Vec<Term> {
         let (types, mut seen) = (&self.module.types, FxHashSet::default());
@@ -336,47 +286,6 @@ impl<'a> Flows<'a> {
             }
         }
         found
-    }
-
-    fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {
-        self.found.hides_pointers = true;
-        self.punned.extend(self.classes.terms[terms].first().map(|&term| (term, value)));
-        let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
-        let classes = &mut self.classes;
-        let shared = *self.hidden.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));
-        self.unify(shared, own, value);
-    }
-
-    /// Notes that an object is reached through `void *` or a cast. Whatever takes it for its own type again must find
-    /// the same spaces, so all such objects share them.
-    pub fn pun(&mut self, ty: TypeId, terms: Terms, value: ExprId) {
-        let (types, mut pending) = (&self.module.types, vec![(ty, terms, None)]);
-        while let Some((ty, terms, key)) = pending.pop() {
-            match types.kind(types.innermost(ty)) {
-                TypeKind::Record(record) if self.shapes.flexible(record).is_none() => {
-                    if self.punned_records.insert(record) {
-                        let members = self.reachable(ty, terms);
-                        self.punned.extend(members.into_iter().map(|term| (term, value)));
-                    }
-                }
-                _ if terms.start == terms.end => {}
-                TypeKind::Pointer(target) => {
-                    self.hide(key.unwrap_or(Hidden::Pointer(types.bare(target))), terms, value);
-                    pending.push((target, part_of(terms, 1, usize::MAX), None));
-                }
-                TypeKind::Record(record) => {
-                    let members = types.records[record].members.iter().enumerate();
-                    pending.extend(members.map(|(index, member)| {
-                        (
-                            member.ty,
-                            self.member(terms, record, index),
-                            Some(Hidden::Member(member.name, member.offset_bytes)),
-                        )
-                    }));
-                }
-                _ => {}
-            }
-        }
     }
 
     /// `is_variable` says that a lone pointer is a variable's, and so in no array, struct or compound literal.

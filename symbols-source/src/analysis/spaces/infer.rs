@@ -1,22 +1,24 @@
 //! Goes through each function, helpers first, and unifies the slots that its expressions tie together.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Term;
 use super::flows::{Flows, NO_TERMS, part_of};
 use super::instances::{Call, Instances};
 use super::integers::Integers;
 use super::memory::{note_writes, settle_memory};
+use super::puns::Side;
 use super::strays::{note_stray_writes, place_strays};
 use super::{Spaces, Terms};
 use crate::check::is_null;
 use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
-use crate::names::n;
+use crate::names::{Name, n};
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, StatementKind, Table, TypeId, Variable,
+    Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, Record, StatementKind, Table, TypeId,
+    Variable,
 };
 
 #[derive(Clone)]
@@ -38,33 +40,18 @@ struct Inference<'a> {
     integers: Integers,
     /// Whether any variable may be a table.
     has_candidates: bool,
+    /// The records that count as hidden once a member's address is taken.
+    containers: FxHashSet<Id<Record>>,
 }
 
 pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Fault>> {
-    let (type_names, decayed, calls, integers) = Default::default();
-    let (variables, signatures, generalized) =
-        (module.variables.blank(), module.functions.blank(), module.functions.blank());
-    let flows = Flows::new(module);
-    let has_candidates = module.variables.iter().any(|(_, variable)| variable.may_be_table);
-    let mut inference = Inference {
-        module,
-        flows,
-        variables,
-        signatures,
-        generalized,
-        type_names,
-        decayed,
-        calls,
-        integers,
-        has_candidates,
-    };
     let order = callees_first(module);
-    module
-        .items
-        .iter()
-        .filter(|item| item.function.is_none())
-        .chain(order.iter().copied())
-        .for_each(|item| inference.item(item));
+    let mut inference = Inference::run(module, &order, FxHashSet::default());
+    // Which records have views is only known now.
+    let containers = inference.flows.puns.containers(module);
+    if !containers.is_empty() {
+        inference = Inference::run(module, &order, containers);
+    }
     let statics = module.variables.iter().filter(|(_, it)| it.class.is_static() && module.types.holds_pointer(it.ty));
     let statics: Vec<_> = statics.map(|(id, _)| (id, inference.variable(id))).collect();
     let parameters = module
@@ -97,6 +84,10 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
     if faults.is_empty() { Ok(spaces) } else { Err(faults) }
 }
 
+fn is_indexed(module: &Module, array: ExprId) -> bool {
+    module[module.outer(array)].parent.is_some_and(|parent| matches!(module[parent].kind, ExprKind::Index { .. }))
+}
+
 /// The definitions, each after those that it calls, but for cycles.
 fn callees_first(module: &Module) -> Vec<&Item> {
     let mut definitions: Table<Function, Option<&Item>> = module.functions.blank();
@@ -124,7 +115,26 @@ fn callees_first(module: &Module) -> Vec<&Item> {
     order
 }
 
-impl Inference<'_> {
+impl<'a> Inference<'a> {
+    fn run(module: &'a Module, functions: &[&Item], containers: FxHashSet<Id<Record>>) -> Self {
+        let mut inference = Self {
+            module,
+            flows: Flows::new(module),
+            variables: module.variables.blank(),
+            signatures: module.functions.blank(),
+            generalized: module.functions.blank(),
+            type_names: FxHashMap::default(),
+            decayed: FxHashMap::default(),
+            calls: Vec::new(),
+            integers: Integers::default(),
+            has_candidates: module.variables.iter().any(|(_, variable)| variable.may_be_table),
+            containers,
+        };
+        let others = module.items.iter().filter(|item| item.function.is_none());
+        others.chain(functions.iter().copied()).for_each(|item| inference.item(item));
+        inference
+    }
+
     fn item(&mut self, item: &Item) {
         let module = self.module;
         let signature = item.function.map(|function| self.signature(function));
@@ -248,6 +258,27 @@ impl Inference<'_> {
         }
     }
 
+    /// Notes the objects around a member whose address is taken.
+    fn open(&mut self, mut part: ExprId) {
+        let (module, types) = (self.module, &self.module.types);
+        while !module[part].context.is_unevaluated {
+            part = match module[part].kind {
+                ExprKind::Paren(inner) => inner,
+                ExprKind::Index { base, .. } if types.is_array(module[base].ty) => base,
+                ExprKind::Member { base, is_arrow, .. } => {
+                    let ty = types.target(module[base].ty).unwrap_or(module[base].ty);
+                    let record = types.record(ty).filter(|&id| types.records[id].holds_pointer);
+                    self.flows.puns.opened.extend(record);
+                    if record.is_some_and(|record| self.containers.contains(&record)) {
+                        self.flows.pun(ty, self.flows.pointee(base), part, Side::Object);
+                    }
+                    if is_arrow { return } else { base }
+                }
+                _ => return,
+            };
+        }
+    }
+
     /// The slots of an expression's type, unless they are as the driver has them.
     fn expression(&mut self, id: ExprId) -> Option<Terms> {
         let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
@@ -259,6 +290,11 @@ impl Inference<'_> {
             module[id].kind
         {
             self.follow(base);
+        }
+        match module[id].kind {
+            ExprKind::AddressOf(operand) => self.open(operand),
+            ExprKind::Member { .. } if types.is_array(ty) && !is_indexed(module, id) => self.open(id),
+            _ => {}
         }
         let points = |operand: ExprId| types.target(module[operand].ty).is_some();
         let terms = match module[id].kind {
@@ -282,7 +318,7 @@ impl Inference<'_> {
             }
             ExprKind::Binary(operator, a, b) if points(a) && points(b) => {
                 if operator == n::MINUS || operator.is_comparison() {
-                    self.relate(id, operator == n::MINUS, a, b);
+                    self.relate(id, operator, a, b);
                 }
                 return None;
             }
@@ -290,6 +326,9 @@ impl Inference<'_> {
             ExprKind::Assign(operator, target, value) => {
                 if operator == n::ASSIGN {
                     self.flows.give(value, ty, self.flows.expressions[target]);
+                }
+                if let ExprKind::Deref(_) | ExprKind::Index { .. } = module[module.inner(target)].kind {
+                    self.flows.puns.stored.extend(types.target(ty).map(|target| types.bare(target)));
                 }
                 self.flows.expressions[target]
             }
@@ -309,7 +348,7 @@ impl Inference<'_> {
             // Pointers can differ in size, and this may be the size of something that is copied as bytes.
             ExprKind::Query { type_name: Some(name), .. } if types.record(module.declarators[name].ty).is_some() => {
                 let terms = self.type_name(name, id);
-                self.flows.pun(module.declarators[name].ty, terms, id);
+                self.flows.pun(module.declarators[name].ty, terms, id, Side::Object);
                 return None;
             }
             ExprKind::Call { callee, arguments, function } => self.call(id, callee, arguments, function)?,
@@ -319,18 +358,23 @@ impl Inference<'_> {
     }
 
     /// Pointers into different memory can be compared, but only those into one array can be subtracted.
-    fn relate(&mut self, id: ExprId, is_difference: bool, a: ExprId, b: ExprId) {
+    fn relate(&mut self, id: ExprId, operator: Name, a: ExprId, b: ExprId) {
         let (Some(of_a), Some(of_b)) = (self.decay(a), self.decay(b)) else { return };
         let is_sentinel =
             |term| self.flows.classes.class(term).is_some_and(|class| class.is_sentinel && class.is_empty());
-        if is_difference
+        if operator == n::MINUS
             || matches!((of_a, of_b), (Term::Fixed(_), Term::Fixed(_)))
             || is_sentinel(of_a)
             || is_sentinel(of_b)
         {
             self.flows.unify(of_a, of_b, b);
         } else if ![a, b].iter().any(|&side| is_null(self.module, side)) {
-            self.integers.compare(id, [of_a, of_b]);
+            for term in [of_a, of_b] {
+                self.flows.classes.class_mut(term).into_iter().for_each(|class| class.is_compared = true);
+            }
+            if matches!(operator, n::EQ | n::NE) {
+                self.integers.compare(id, [of_a, of_b]);
+            }
         }
     }
 
@@ -343,7 +387,7 @@ impl Inference<'_> {
         } else if let (Some(target), Some(&term), None) =
             (types.target(to), self.flows.classes.terms[terms].first(), types.target(module[operand].ty))
         {
-            self.flows.pun(target, part_of(terms, 1, usize::MAX), cast);
+            self.flows.pun(target, part_of(terms, 1, usize::MAX), cast, Side::View);
             self.integers.cast_to_pointer(&mut self.flows, cast, term, operand);
         } else {
             self.flows.give(operand, to, terms);
@@ -360,7 +404,7 @@ impl Inference<'_> {
         for &argument in module.lists[arguments].iter().filter(|_| function.is_none()) {
             if let Some(target) = module.types.target(module[argument].ty) {
                 self.follow(argument);
-                self.flows.pun(target, self.flows.pointee(argument), argument);
+                self.flows.pun(target, self.flows.pointee(argument), argument, Side::Object);
             }
         }
         let (function, prototype) = (function?, module.prototype(function?)?);

@@ -9,6 +9,7 @@ use rustc_hash::FxHashMap;
 use super::classes::Term;
 use super::flows::Flows;
 use super::memory::Storing;
+use super::puns::Side;
 use super::{Spaces, Terms};
 use crate::check::integer;
 use crate::diagnostic::Fault;
@@ -39,7 +40,7 @@ pub struct Integers {
     to_pointers: Vec<(Cast, Option<Address>)>,
     /// How many of `to_pointers` are of functions that have been solved.
     settled: usize,
-    /// Whether any number but 0 becomes a pointer, as in `(void *)-1`.
+    /// Whether any constant but 0 becomes a pointer, as in `(void *)-1`.
     has_sentinels: bool,
     comparisons: Vec<(ExprId, [Term; 2])>,
 }
@@ -75,7 +76,7 @@ impl Integers {
         });
         self.to_integers.extend((!is_only_tested).then_some(Cast { cast, term }));
         if let Some(target) = module.types.target(module[operand].ty) {
-            flows.pun(target, flows.pointee(operand), cast);
+            flows.pun(target, flows.pointee(operand), cast, Side::Object);
         }
     }
 
@@ -92,7 +93,6 @@ impl Integers {
             if source.is_none()
                 && types.target(flows.module[cast].ty).is_some_and(|it| types.kind(it) == TypeKind::Void)
             {
-                self.has_sentinels = true;
                 flows.classes.class_mut(term).into_iter().for_each(|class| class.is_sentinel = true);
             }
             self.to_pointers.push((Cast { cast, term }, source));
@@ -201,7 +201,9 @@ impl Integers {
                 None if own == Space::Private && class.origins[Space::Private as usize].is_none() => {
                     has_other(own, None) || may_be_stored(cast)
                 }
-                None => class.is_followed && has_other(own, None),
+                None => {
+                    matches!(module[cast.cast].kind, ExprKind::Cast(..)) && class.is_followed && has_other(own, None)
+                }
             })
         };
         let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`";
@@ -214,7 +216,10 @@ impl Integers {
             })
         };
         let message = "these point to different address spaces, and either could be a number such as `(void *)-1`; compare them as integers";
-        let comparisons = self.comparisons.iter().filter(|it| self.has_sentinels && spaces.infers && is_across(it));
+        let may_be_number = |&term: &Term| spaces.classes.class(term).is_some_and(|class| class.is_sentinel);
+        let comparisons = self.comparisons.iter().filter(|it @ (_, terms)| {
+            (self.has_sentinels || terms.iter().any(may_be_number)) && spaces.infers && is_across(it)
+        });
         casts.chain(comparisons.map(|&(id, _)| module.fault(id, message))).collect()
     }
 }

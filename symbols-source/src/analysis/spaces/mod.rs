@@ -19,6 +19,7 @@ mod infer;
 mod instances;
 mod integers;
 mod memory;
+mod puns;
 mod shapes;
 mod strays;
 
