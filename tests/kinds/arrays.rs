@@ -26,6 +26,18 @@ static SQUARES: [u32; 4];
 static SQUARE_PAIRS: [[u32; 2]];
 
 #[test]
+fn the_address_of_a_slice_or_a_row_is_that_of_its_first_element() {
+    let rt = runtime();
+    let source = "int first(const void *array) { return *(const int *)array; }
+        kernel void k(global int *out) {
+            out[0] = first(&PRIMES), out[1] = (*&PRIMES)[1], out[2] = (size_t)&(PRIMES) == (size_t)PRIMES;
+            out[3] = first(&TABLES[1]);
+        }";
+    rt.memcpy_to_symbol(&TABLES, &[vec![1], vec![7, 8]].into_iter().collect()).unwrap();
+    assert_eq!(output::<i32>(&rt, &rt.build(source).unwrap(), "k", 4), [2, 3, 1, 7]);
+}
+
+#[test]
 fn a_slice_takes_the_length_of_what_it_is_given() {
     let rt = runtime();
     let source =

@@ -238,7 +238,7 @@ impl Editor<'_, '_> {
                 (wanted.qualifiers.space, wanted.differs) = (Some(Space::Private), true)
             }
             // Whatever is declared through a typedef has its own type written out.
-            Declared::Type if declaration.has(SpecifierKind::Typedef) => return Ok(wanted),
+            Declared::Type if declaration.has(SpecifierKind::Typedef) && !declaration.drops_space => return Ok(wanted),
             Declared::Variable(_) | Declared::Type => {}
         }
         let is_moved = declaration.is_derived && plan.lifting.moves && types.holds_pointer(wanted.ty);

@@ -63,6 +63,7 @@ pub fn lower(
     for reference in own.iter().filter(|it| !selections::is_selection(module, it)) {
         references::lower(lowering, reference, &mut changes);
         references::restore_variety(module, reference, printer, &mut changes);
+        references::take_address(module, reference, printer, &mut changes);
     }
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());

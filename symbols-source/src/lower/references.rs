@@ -19,7 +19,7 @@ use crate::catalog::Storage;
 use crate::launch::Hidden;
 use crate::layout::Type;
 use crate::plan::{Form, Reference, is_aggregate};
-use crate::syntax::{Exporter, ExprId, ExprKind, Module, Span, Value};
+use crate::syntax::{Exporter, ExprId, ExprKind, Length, Module, Span, TypeKind, Value};
 
 pub fn lower(lowering: &Lowering<'_>, reference: &Reference<'_>, changes: &mut Changes) {
     let &Lowering { input, plan, spelling, .. } = lowering;
@@ -97,6 +97,19 @@ pub fn restore_variety(
             format!("(({})", printer.name(types.bare(module[read].ty), &[])),
             ")".to_owned(),
         );
+    }
+}
+
+/// An array whose length is set at run time becomes a pointer to its first element, which is its address already.
+pub fn take_address(module: &Module, reference: &Reference<'_>, printer: &mut TypePrinter<'_>, changes: &mut Changes) {
+    let array = module.outer(reference.used.access.whole);
+    if let Some(address) = module[array].parent.filter(|&id| matches!(module[id].kind, ExprKind::AddressOf(_)))
+        && matches!(module[reference.used.name].kind, ExprKind::Slot(_) | ExprKind::State { .. })
+        && matches!(module.types.kind(module[array].ty), TypeKind::Array(_, Length::Missing))
+    {
+        // rusticl ends the process on an array of no length.
+        let cast = format!("(({})", printer.name(module[address].ty, &[]).replacen("[]", "[1]", 1));
+        changes.keep_only(address, module[address].span, module[array].span, cast, ")");
     }
 }
 

@@ -279,6 +279,9 @@ impl Parser<'_> {
 
     fn type_of(&mut self, declaration: Id<Declaration>) -> Result<TypeId> {
         let start = self.at - 1;
+        // Most drivers know only this spelling.
+        let text = &mut self.check.module.text;
+        text.tokens[start as usize].name = text.names.word("__typeof__");
         self.check.module.declarations[declaration].is_derived = true;
         if self.peek() == n::LPAREN && self.starts_type(self.at + 1) {
             let name = self.parenthesized_type()?;
@@ -305,14 +308,25 @@ impl Parser<'_> {
     }
 }
 
-/// Whether it is a symbol or a variable that is declared with no address space, or a part of one.
+/// Whether a place has its address space from a symbol, or from a variable that is declared with none.
 fn has_implied_space(module: &Module, mut place: ExprId) -> bool {
+    let (types, mut is_behind_pointer) = (&module.types, false);
     loop {
         place = match module[place].kind {
-            ExprKind::Paren(inner) | ExprKind::Member { base: inner, is_arrow: false, .. } => inner,
-            ExprKind::Index { base, .. } | ExprKind::Deref(base) if module.types.is_array(module[base].ty) => base,
-            ExprKind::Variable(id, _) => return module.types.qualifiers(module.variables[id].ty).space.is_none(),
-            kind => return matches!(kind, ExprKind::Slot(_)),
+            ExprKind::Paren(inner) | ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => inner,
+            ExprKind::Member { base, .. } | ExprKind::Index { base, .. } => base,
+            ExprKind::Binary(_, a, b) => {
+                if types.target(module[a].ty).is_some() {
+                    a
+                } else {
+                    b
+                }
+            }
+            ExprKind::Variable(id, _) => {
+                return !is_behind_pointer && types.qualifiers(module.variables[id].ty).space.is_none();
+            }
+            kind => return matches!(kind, ExprKind::Slot(_) | ExprKind::State { .. }),
         };
+        is_behind_pointer |= module[place].is_lvalue && types.is_pointer(module[place].ty);
     }
 }
