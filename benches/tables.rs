@@ -107,7 +107,7 @@ fn in_children(arguments: &[&OsStr], rounds: usize) -> Result<Cost> {
     let mut costs = Vec::new();
     for _ in 0..rounds {
         let cache = tempfile::tempdir()?;
-        let output = Command::new(std::env::current_exe()?)
+        let output = support::command(std::env::current_exe()?)
             .arg("--child")
             .args(arguments)
             .envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())))

@@ -6,7 +6,7 @@
 
 use std::io::{BufRead, BufReader, Write};
 use std::marker::PhantomData;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use symbols_runtime::__private::{Part, Place, Type};
@@ -98,7 +98,7 @@ struct Worker(Child);
 
 impl Worker {
     fn start(role: &str) -> Result<Self> {
-        let mut command = Command::new(std::env::current_exe()?);
+        let mut command = support::command(std::env::current_exe()?);
         Ok(Self(command.env(ROLE, role).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?))
     }
 
