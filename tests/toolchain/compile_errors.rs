@@ -1,12 +1,10 @@
-//! What the macros accept, and what they say about the rest.
+//! What the macros say about what they refuse.
 //!
 //! After changing a message, run with `TRYBUILD=overwrite` and read the difference.
 
 #[test]
 fn mistakes_are_reported_at_the_users_tokens() {
-    let cases = trybuild::TestCases::new();
-    cases.pass("tests/ui/accepted.rs");
-    cases.compile_fail("tests/ui/bad_*.rs");
+    trybuild::TestCases::new().compile_fail("tests/ui/bad_*.rs");
 }
 
 #[rustversion::attr(not(stable(1.95)), ignore = "these messages are rustc's, and change with its version")]

@@ -1,27 +1,36 @@
-//! A library's symbols and structs reach the kernels of the program that links it.
+//! Programs of their own: their symbols, those of the libraries that they link, and their files.
 
 use std::process::Command;
 
+/// Runs an example of `tests/fixtures/application`, and gives what it printed.
 #[track_caller]
-fn check_fixture(profile: &str) {
+fn run_fixture(example: &str, options: &[&str]) -> String {
     let output = Command::new(env!("CARGO"))
-        .args(["run", "--quiet", "--offline", "--package", "fixture-application", "--profile", profile])
-        .args(["--example", "fixture-application"])
+        .args(["run", "--quiet", "--offline", "--example", example])
+        .args(options)
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    assert_eq!(String::from_utf8_lossy(&output.stdout).trim(), "[42, 4, 7, 8] 4184");
+    String::from_utf8(output.stdout).unwrap()
 }
+
+const APPLICATION_OUTPUT: &str = "[42, 4, 7, 8] 4184\n";
 
 #[test]
 fn symbols_cross_crates_in_debug() {
-    check_fixture("dev");
+    assert_eq!(run_fixture("fixture-application", &[]), APPLICATION_OUTPUT);
 }
 
 #[test]
 fn symbols_cross_crates_with_fat_lto() {
-    check_fixture("fat-lto");
+    let options = ["--package", "fixture-application", "--profile", "fat-lto"];
+    assert_eq!(run_fixture("fixture-application", &options), APPLICATION_OUTPUT);
+}
+
+#[test]
+fn unusual_declarations_have_their_names_and_values() {
+    assert_eq!(run_fixture("fixture-declarations", &[]), "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n");
 }
 
 /// A package outside the workspace, whose one kernel gives a number that a header of a header defines.
