@@ -38,7 +38,7 @@ fn write_package(dir: &std::path::Path) {
     let runtime = concat!(env!("CARGO_MANIFEST_DIR"), "/symbols-runtime");
     let manifest = format!(
         "package = {{ name = 'embedding', edition = '2024' }}
-        dependencies.gpu = {{ package = 'symbols-runtime', path = '{runtime}' }}
+        dependencies.gpu = {{ package = 'symbols-runtime', path = '{runtime}', default-features = false }}
         profile.dev.debug = 'line-tables-only'
         [workspace]"
     );
