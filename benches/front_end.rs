@@ -27,7 +27,10 @@ struct Cost {
 }
 
 fn measure<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [Cost; N] {
-    let mut costs = [(); N].map(|()| Cost { ms: f64::INFINITY, peak_bytes: 0 });
+    let mut costs = [(); N].map(|()| Cost {
+        ms: f64::INFINITY,
+        peak_bytes: 0,
+    });
     let begun = Instant::now();
     for _ in (0..ROUNDS).take_while(|&round| round < 2 || begun.elapsed() < PATIENCE) {
         for (job, cost) in jobs.iter_mut().zip(&mut costs) {
@@ -43,12 +46,28 @@ fn measure<const N: usize>(mut jobs: [&mut dyn FnMut(); N]) -> [Cost; N] {
 
 /// Translates `text`, reading its headers each time. The driver's answers are kept after the first round.
 fn translation(text: &str) -> impl FnMut() {
-    let (options, name) =
-        (Options::parse(HASHCAT_OPTIONS).unwrap(), if text.contains("__global__") { "main.cu" } else { "main.cl" });
+    let (options, name) = (
+        Options::parse(HASHCAT_OPTIONS).unwrap(),
+        if text.contains("__global__") {
+            "main.cu"
+        } else {
+            "main.cl"
+        },
+    );
     let mut driver = Clang::new(&options.for_driver());
     move || {
-        let result = support::front_end::translate_with(&Source::new(name, text), &[], &options, &mut driver);
-        assert!(!result.unwrap_or_else(|errors| panic!("{}", errors[0])).kernels.is_empty());
+        let result = support::front_end::translate_with(
+            &Source::new(name, text),
+            &[],
+            &options,
+            &mut driver,
+        );
+        assert!(
+            !result
+                .unwrap_or_else(|errors| panic!("{}", errors[0]))
+                .kernels
+                .is_empty()
+        );
     }
 }
 
@@ -65,25 +84,55 @@ fn against_clang() -> bool {
     let mut command = clang::command(HASHCAT_OPTIONS);
     command.arg(&path).stdout(Stdio::null());
     let mut run_clang = || assert!(command.status().unwrap().success());
-    let [plain, forced, clang] = measure([&mut translation(&plain), &mut translation(&forced), &mut run_clang]);
-    report("m00000_a3-pure.cl / clang -E", plain.ms, clang.ms, "ms", MOST_OF_CLANG)
-        & report("the same with a symbol throughout / clang -E", forced.ms, clang.ms, "ms", MOST_OF_CLANG)
+    let [plain, forced, clang] = measure([
+        &mut translation(&plain),
+        &mut translation(&forced),
+        &mut run_clang,
+    ]);
+    report(
+        "m00000_a3-pure.cl / clang -E",
+        plain.ms,
+        clang.ms,
+        "ms",
+        MOST_OF_CLANG,
+    ) & report(
+        "the same with a symbol throughout / clang -E",
+        forced.ms,
+        clang.ms,
+        "ms",
+        MOST_OF_CLANG,
+    )
 }
 
 /// The corpus's largest file, many times over. Each copy's functions have names of their own.
 fn copies_of_largest(count: usize) -> String {
     let largest = std::fs::read_to_string(Path::new(HASHCAT).join("inc_common.cl")).unwrap();
-    let names =
-        largest.lines().filter_map(|line| line.strip_prefix("DECLSPEC ")?.split(" (").next()?.rsplit(' ').next());
+    let names = largest.lines().filter_map(|line| {
+        line.strip_prefix("DECLSPEC ")?
+            .split(" (")
+            .next()?
+            .rsplit(' ')
+            .next()
+    });
     let names: std::collections::BTreeSet<_> = names.collect();
     let copy = |index: usize| {
         let words = largest.split_inclusive(' ');
         let rename = |word: &str| {
-            format!("{}{word}", if names.contains(word.trim_end()) { format!("c{index}_") } else { String::new() })
+            format!(
+                "{}{word}",
+                if names.contains(word.trim_end()) {
+                    format!("c{index}_")
+                } else {
+                    String::new()
+                }
+            )
         };
         words.map(rename).collect::<String>()
     };
-    format!("{FORCE_SYMBOL}{}kernel void k() {{}}", (0..count).map(copy).collect::<String>())
+    format!(
+        "{FORCE_SYMBOL}{}kernel void k() {{}}",
+        (0..count).map(copy).collect::<String>()
+    )
 }
 
 /// Each class has an operator, and is given to a template.
@@ -94,7 +143,9 @@ fn cuda_classes(count: usize) -> String {
             __device__ int f{index}(int v) {{ return twice(S{index}{{ v }}).v; }}\n"
         )
     };
-    let calls: String = (0..count).map(|index| format!("*out += f{index}(*out);\n")).collect();
+    let calls: String = (0..count)
+        .map(|index| format!("*out += f{index}(*out);\n"))
+        .collect();
     let classes: String = (0..count).map(class).collect();
     format!(
         "template <class T> __device__ T twice(T v) {{ return v + v; }}\n{classes}__global__ void k(int *out) {{ {calls} }}"
@@ -106,22 +157,47 @@ fn growth(what: &str, size: usize, source: impl Fn(usize) -> String) -> bool {
     let (small, large) = (source(size / 10), source(size));
     // Jobs of the same length suffer alike from whatever else the machine is doing.
     let mut translate_small = translation(&small);
-    let [small, large] = measure([&mut || (0..10).for_each(|_| translate_small()), &mut translation(&large)]);
+    let [small, large] = measure([
+        &mut || (0..10).for_each(|_| translate_small()),
+        &mut translation(&large),
+    ]);
     let row = |unit| format!("{what}, {size} / {}: {unit}", size / 10);
     let [small_mb, large_mb] = [small.peak_bytes, large.peak_bytes].map(|bytes| bytes as f64 / 1e6);
-    report(&row("time"), large.ms, small.ms / 10.0, "ms", LINEAR_AT_TEN_TIMES)
-        & report(&row("peak heap"), large_mb, small_mb, "MB", LINEAR_AT_TEN_TIMES)
+    report(
+        &row("time"),
+        large.ms,
+        small.ms / 10.0,
+        "ms",
+        LINEAR_AT_TEN_TIMES,
+    ) & report(
+        &row("peak heap"),
+        large_mb,
+        small_mb,
+        "MB",
+        LINEAR_AT_TEN_TIMES,
+    )
 }
 
 fn main() -> ExitCode {
-    let fetched = Command::new("scripts/fetch-corpus").stderr(Stdio::inherit()).output().unwrap();
+    let fetched = Command::new("scripts/fetch-corpus")
+        .stderr(Stdio::inherit())
+        .output()
+        .unwrap();
     assert!(fetched.status.success(), "cannot fetch the corpus");
     std::env::set_current_dir(String::from_utf8(fetched.stdout).unwrap().trim_end()).unwrap();
     let is_good = against_clang()
         & growth("copies of inc_common.cl", 10, copies_of_largest)
         & growth("CUDA classes and their instances", 2000, cuda_classes)
         & growth("members of a struct", 40_000, wide_struct)
-        & growth("a call chain, a variable at each level", 3000, |levels| call_chain(levels, "__device__"))
-        & growth("a call chain, a constant at each level", 3000, |levels| call_chain(levels, "__constant__"));
-    if is_good { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+        & growth("a call chain, a variable at each level", 3000, |levels| {
+            call_chain(levels, "__device__")
+        })
+        & growth("a call chain, a constant at each level", 3000, |levels| {
+            call_chain(levels, "__constant__")
+        });
+    if is_good {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

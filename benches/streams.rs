@@ -20,15 +20,22 @@ const LAUNCHES: u32 = 2000;
 const HELD_LAUNCHES: u32 = 50;
 
 /// If `is_held`, they are all made behind a user event, which is then set.
-fn launches(rt: &Runtime, stream: Stream, is_held: bool) -> Result<impl FnMut() -> Result<Duration> + use<>> {
+fn launches(
+    rt: &Runtime,
+    stream: Stream,
+    is_held: bool,
+) -> Result<impl FnMut() -> Result<Duration> + use<>> {
     let (rt, count) = (rt.clone(), if is_held { HELD_LAUNCHES } else { LAUNCHES });
-    let kernel = rt.build("kernel void k(global uint *out) { out[get_global_id(0)] += STEP; }")?.kernel("k")?;
+    let kernel = rt
+        .build("kernel void k(global uint *out) { out[get_global_id(0)] += STEP; }")?
+        .kernel("k")?;
     let out = stream.zeros::<u32>(ITEMS)?;
     Ok(move || {
         stream.upload_at(&out, 0, &[0; ITEMS])?;
         stream.synchronize()?;
         let gate = is_held.then(|| Gate::new(&rt));
-        gate.iter().try_for_each(|gate| stream.wait_for(&[&gate.1]))?;
+        gate.iter()
+            .try_for_each(|gate| stream.wait_for(&[&gate.1]))?;
         // SAFETY: each work-item changes its own element.
         let launch = || unsafe { kernel.launch_on(&stream, Grid::new(ITEMS).local(ITEMS), &out) };
         let elapsed = time(count, launch, || {
@@ -48,7 +55,11 @@ fn writes_beside_a_wait(rt: &Runtime) -> Result<[Duration; 2]> {
         for (uint i = 0; i < rounds; i++) value = value * value + i;
         *out = value;
     }";
-    let (spin, out, other) = (rt.build(source)?.kernel("k")?, rt.zeros::<u32>(1)?, rt.zeros::<u32>(1)?);
+    let (spin, out, other) = (
+        rt.build(source)?.kernel("k")?,
+        rt.zeros::<u32>(1)?,
+        rt.zeros::<u32>(1)?,
+    );
     let wait = |rounds: u32| -> symbols_runtime::Result<Duration> {
         let start = Instant::now();
         // SAFETY: one work-item writes one element.
@@ -56,17 +67,23 @@ fn writes_beside_a_wait(rt: &Runtime) -> Result<[Duration; 2]> {
         rt.download(&out).map(|_| start.elapsed())
     };
     let sample = 50_000_000;
-    let rounds = wait(1).and_then(|_| wait(sample)).map(|time| f64::from(sample) * WAIT.div_duration_f64(time))?;
+    let rounds = wait(1)
+        .and_then(|_| wait(sample))
+        .map(|time| f64::from(sample) * WAIT.div_duration_f64(time))?;
     std::thread::scope(|scope| {
         let (waiter, mut slowest) = (scope.spawn(|| wait(rounds as u32)), Duration::ZERO);
         for value in 1..=20 {
             std::thread::sleep(WAIT / 40);
             let start = Instant::now();
-            rt.memcpy_to_symbol(&STEP, &value).and_then(|()| rt.upload_at(&other, 0, &[value]))?;
+            rt.memcpy_to_symbol(&STEP, &value)
+                .and_then(|()| rt.upload_at(&other, 0, &[value]))?;
             slowest = slowest.max(start.elapsed());
         }
         check("the writes", &rt.download(&other)?, &[20])?;
-        Ok([slowest, waiter.join().map_err(|_| "the waiting thread panicked")??])
+        Ok([
+            slowest,
+            waiter.join().map_err(|_| "the waiting thread panicked")??,
+        ])
     })
 }
 
@@ -81,15 +98,21 @@ fn main() -> Result<()> {
     let mut shared_and_held = launches(&sharing, Stream::clone(&sharing), true)?;
 
     let bare = Bare::on(single.device())?;
-    let kernel =
-        bare.kernel("kernel void k(global uint *step, global uint *out) { out[get_global_id(0)] += *step; }", "k")?;
+    let kernel = bare.kernel(
+        "kernel void k(global uint *step, global uint *out) { out[get_global_id(0)] += *step; }",
+        "k",
+    )?;
     let (mut step, mut out) = (bare.buffer::<u32>(1)?, bare.buffer::<u32>(ITEMS)?);
     let library = cl3::load_library().as_ref().map_err(ToString::to_string)?;
     // SAFETY: the kernel takes these two buffers, and the transfers block.
     let mut driver = || unsafe {
-        bare.queue.enqueue_write_buffer(&mut step, 1, 0, &[1], &[])?;
-        bare.queue.enqueue_write_buffer(&mut out, 1, 0, &[0; ITEMS], &[])?;
-        kernel.set_arg(0, &step.get()).and_then(|()| kernel.set_arg(1, &out.get()))?;
+        bare.queue
+            .enqueue_write_buffer(&mut step, 1, 0, &[1], &[])?;
+        bare.queue
+            .enqueue_write_buffer(&mut out, 1, 0, &[0; ITEMS], &[])?;
+        kernel
+            .set_arg(0, &step.get())
+            .and_then(|()| kernel.set_arg(1, &out.get()))?;
         let launch = || match library.clEnqueueNDRangeKernel(
             bare.queue.get(),
             kernel.get(),
@@ -104,28 +127,60 @@ fn main() -> Result<()> {
             Some(0) => Ok(()),
             status => Err(format!("clEnqueueNDRangeKernel gave {status:?}")),
         };
-        let elapsed = time(LAUNCHES, launch, || bare.queue.finish().map_err(|error| error.to_string()))?;
+        let elapsed = time(LAUNCHES, launch, || {
+            bare.queue.finish().map_err(|error| error.to_string())
+        })?;
         let mut values = [0; ITEMS];
-        bare.queue.enqueue_read_buffer(&out, 1, 0, &mut values, &[])?;
+        bare.queue
+            .enqueue_read_buffer(&out, 1, 0, &mut values, &[])?;
         check("the driver", &values, &[LAUNCHES; ITEMS]).map(|()| elapsed)
     };
 
-    let [one, further, baseline] = medians(101, [&mut one_stream, &mut further_stream, &mut driver])?;
+    let [one, further, baseline] =
+        medians(101, [&mut one_stream, &mut further_stream, &mut driver])?;
     let table = Table::new(single.device());
     let bare = "`clEnqueueNDRangeKernel` with the same arguments and no event";
     table.times("Launch, with one stream", bare, [one, baseline], Some(1.05));
-    table.times("Launch on a further stream", bare, [further, baseline], Some(1.3));
-    let [held, shared, shared_and_held, baseline] =
-        medians(11, [&mut held, &mut shared, &mut shared_and_held, &mut driver])?;
-    table.times("Launch that is held behind a user event", bare, [held, baseline], None);
-    table.times("Launch on a queue that the program has too", bare, [shared, baseline], None);
-    table.times("The same, held behind a user event", bare, [shared_and_held, baseline], None);
+    table.times(
+        "Launch on a further stream",
+        bare,
+        [further, baseline],
+        Some(1.3),
+    );
+    let [held, shared, shared_and_held, baseline] = medians(
+        11,
+        [&mut held, &mut shared, &mut shared_and_held, &mut driver],
+    )?;
+    table.times(
+        "Launch that is held behind a user event",
+        bare,
+        [held, baseline],
+        None,
+    );
+    table.times(
+        "Launch on a queue that the program has too",
+        bare,
+        [shared, baseline],
+        None,
+    );
+    table.times(
+        "The same, held behind a user event",
+        bare,
+        [shared_and_held, baseline],
+        None,
+    );
     for (streams, has_further) in [("one stream", false), ("two streams", true)] {
         let rt = Runtime::new()?;
         let _further = has_further.then(|| rt.stream()).transpose()?;
         let [slowest, waited] = writes_beside_a_wait(&rt)?;
-        let work = format!("Slowest small write while another thread waits {waited:.1?}, with {streams}");
-        table.times(&work, "a millisecond", [slowest, Duration::from_millis(1)], Some(1.0));
+        let work =
+            format!("Slowest small write while another thread waits {waited:.1?}, with {streams}");
+        table.times(
+            &work,
+            "a millisecond",
+            [slowest, Duration::from_millis(1)],
+            Some(1.0),
+        );
     }
     Ok(())
 }

@@ -37,7 +37,13 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--child", "xraylib", root] => return xraylib_child(Path::new(root)),
         ["--child", contender, lines, path] => {
-            return child(contender, TableFile { lines: lines.parse()? }, Path::new(path));
+            return child(
+                contender,
+                TableFile {
+                    lines: lines.parse()?,
+                },
+                Path::new(path),
+            );
         }
         ["--xraylib", root, ..] => return compare_xraylib(Path::new(root)),
         _ => {}
@@ -45,19 +51,49 @@ fn main() -> Result<()> {
     let table = Table::new(Runtime::new()?.device());
     compare_handles(&table)?;
     let ours = measure("library", LINES, ROUNDS)?;
-    table.bytes("Peak memory", "the limit", [ours.peak_bytes, MOST_PEAK_BYTES], Some(1.0));
+    table.bytes(
+        "Peak memory",
+        "the limit",
+        [ours.peak_bytes, MOST_PEAK_BYTES],
+        Some(1.0),
+    );
     if !arguments.iter().any(|argument| argument == "--no-bare") {
         let bare = measure("bare", LINES, 1)?;
-        table.times("Source to first result", "bare driver", [ours.elapsed, bare.elapsed], Some(1.0 / 15.0));
-        table.times("CPU time", "bare driver", [ours.cpu, bare.cpu], Some(1.0 / 15.0));
-        table.bytes("Peak memory", "bare driver", [ours.peak_bytes, bare.peak_bytes], None);
+        table.times(
+            "Source to first result",
+            "bare driver",
+            [ours.elapsed, bare.elapsed],
+            Some(1.0 / 15.0),
+        );
+        table.times(
+            "CPU time",
+            "bare driver",
+            [ours.cpu, bare.cpu],
+            Some(1.0 / 15.0),
+        );
+        table.bytes(
+            "Peak memory",
+            "bare driver",
+            [ours.peak_bytes, bare.peak_bytes],
+            None,
+        );
     }
     for factor in [3, 10] {
         let (larger, most) = (measure("library", factor * LINES, 1)?, Some(factor as f64));
         let work = |what| format!("{what}, {factor} million lines");
-        table.times(&work("Source to first result"), "1 million", [larger.elapsed, ours.elapsed], most);
+        table.times(
+            &work("Source to first result"),
+            "1 million",
+            [larger.elapsed, ours.elapsed],
+            most,
+        );
         table.times(&work("CPU time"), "1 million", [larger.cpu, ours.cpu], most);
-        table.bytes(&work("Peak memory"), "1 million", [larger.peak_bytes, ours.peak_bytes], most);
+        table.bytes(
+            &work("Peak memory"),
+            "1 million",
+            [larger.peak_bytes, ours.peak_bytes],
+            most,
+        );
     }
     Ok(())
 }
@@ -69,29 +105,67 @@ fn compare_handles(table: &Table) -> Result<()> {
         let program = rt.build(&many_symbols(count))?;
         let names: Vec<_> = (0..count).map(|index| format!("s{index}")).collect();
         let start = Instant::now();
-        let handles =
-            names.iter().map(|name| program.symbol::<i32>(name)).collect::<symbols_runtime::Result<Vec<_>>>()?;
+        let handles = names
+            .iter()
+            .map(|name| program.symbol::<i32>(name))
+            .collect::<symbols_runtime::Result<Vec<_>>>()?;
         let elapsed = start.elapsed();
-        let values =
-            handles.iter().map(|handle| rt.memcpy_from_symbol(handle)).collect::<symbols_runtime::Result<Vec<_>>>()?;
-        check("the symbols", &values, &(0..count as i32).collect::<Vec<_>>())?;
+        let values = handles
+            .iter()
+            .map(|handle| rt.memcpy_from_symbol(handle))
+            .collect::<symbols_runtime::Result<Vec<_>>>()?;
+        check(
+            "the symbols",
+            &values,
+            &(0..count as i32).collect::<Vec<_>>(),
+        )?;
         Ok(elapsed)
     };
-    let times = medians(ROUNDS, [&mut || handles(SYMBOLS), &mut || handles(SYMBOLS / 10)])?;
-    table.times("A handle for each of 10,000 symbols", "1,000", times, Some(LINEAR_AT_TEN_TIMES));
+    let times = medians(
+        ROUNDS,
+        [&mut || handles(SYMBOLS), &mut || handles(SYMBOLS / 10)],
+    )?;
+    table.times(
+        "A handle for each of 10,000 symbols",
+        "1,000",
+        times,
+        Some(LINEAR_AT_TEN_TIMES),
+    );
     Ok(())
 }
 
 fn compare_xraylib(root: &Path) -> Result<()> {
-    let (table, library, dir) = (Table::new(Runtime::new()?.device()), Library::xraylib(root), tempfile::tempdir()?);
+    let (table, library, dir) = (
+        Table::new(Runtime::new()?.device()),
+        Library::xraylib(root),
+        tempfile::tempdir()?,
+    );
     let ours = in_children(&["xraylib".as_ref(), root.as_os_str()], ROUNDS)?;
     let start = Instant::now();
-    if !library.cc().arg("-c").arg(&library.units[0]).arg("-o").arg(dir.path().join("tables.o")).status()?.success() {
+    if !library
+        .cc()
+        .arg("-c")
+        .arg(&library.units[0])
+        .arg("-o")
+        .arg(dir.path().join("tables.o"))
+        .status()?
+        .success()
+    {
         return Err("cc cannot compile the tables".into());
     }
     let times = [ours.elapsed, start.elapsed()];
-    table.times("xraylib, source to first result", "`cc -O0` on its tables", times, Some(1.0 / 3.0));
-    table.bytes("Peak memory", "the limit", [ours.peak_bytes, MOST_PEAK_BYTES], Some(1.0));
+    table.times(
+        "xraylib, source to first result",
+        "`cc -O0` on its tables",
+        times,
+        Some(1.0 / 3.0),
+    );
+    table.bytes(
+        "Peak memory",
+        "the limit",
+        [ours.peak_bytes, MOST_PEAK_BYTES],
+        Some(1.0),
+    );
     Ok(())
 }
 
@@ -99,7 +173,14 @@ fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
     let dir = tempfile::tempdir()?;
     let path = dir.path().join("tables.cl");
     TableFile { lines }.write(&path)?;
-    in_children(&[contender.as_ref(), lines.to_string().as_ref(), path.as_os_str()], rounds)
+    in_children(
+        &[
+            contender.as_ref(),
+            lines.to_string().as_ref(),
+            path.as_os_str(),
+        ],
+        rounds,
+    )
 }
 
 /// The round with the median elapsed time.
@@ -111,15 +192,25 @@ fn in_children(arguments: &[&OsStr], rounds: usize) -> Result<Cost> {
             .arg("--child")
             .args(arguments)
             .envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())))
-            .envs([("CUDA_CACHE_DISABLE", "1"), ("MESA_SHADER_CACHE_DISABLE", "1")])
+            .envs([
+                ("CUDA_CACHE_DISABLE", "1"),
+                ("MESA_SHADER_CACHE_DISABLE", "1"),
+            ])
             .stderr(Stdio::inherit())
             .output()?;
-        let numbers: Vec<u64> = String::from_utf8(output.stdout)?.split_whitespace().flat_map(str::parse).collect();
+        let numbers: Vec<u64> = String::from_utf8(output.stdout)?
+            .split_whitespace()
+            .flat_map(str::parse)
+            .collect();
         let (true, &[elapsed, cpu, peak_bytes]) = (output.status.success(), &numbers[..]) else {
             return Err(format!("{arguments:?} failed: {}", output.status).into());
         };
         let [elapsed, cpu] = [elapsed, cpu].map(Duration::from_micros);
-        costs.push(Cost { elapsed, cpu, peak_bytes: peak_bytes as usize });
+        costs.push(Cost {
+            elapsed,
+            cpu,
+            peak_bytes: peak_bytes as usize,
+        });
     }
     costs.sort();
     Ok(costs[rounds / 2])
@@ -130,15 +221,30 @@ fn report<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let (start, cpu_before) = (Instant::now(), usage()?.0);
     let result = work()?;
     let (elapsed, (cpu, peak_bytes)) = (start.elapsed(), usage()?);
-    println!("{} {} {peak_bytes}", elapsed.as_micros(), (cpu - cpu_before).as_micros());
+    println!(
+        "{} {} {peak_bytes}",
+        elapsed.as_micros(),
+        (cpu - cpu_before).as_micros()
+    );
     Ok(result)
 }
 
 fn child(contender: &str, tables: TableFile, path: &Path) -> Result<()> {
     let (rt, queries) = (Runtime::new()?, tables.queries());
-    let look_up = if contender == "bare" { with_bare_driver } else { with_library };
+    let look_up = if contender == "bare" {
+        with_bare_driver
+    } else {
+        with_library
+    };
     let got = report(|| look_up(&rt, path, &queries))?;
-    check(contender, &got, &queries.iter().map(|&query| tables.answer(query)).collect::<Vec<_>>())
+    check(
+        contender,
+        &got,
+        &queries
+            .iter()
+            .map(|&query| tables.answer(query))
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// `scripts/corpus` checks all the results.
@@ -146,28 +252,48 @@ fn xraylib_child(root: &Path) -> Result<()> {
     const HYDROGEN_WEIGHT: f64 = 1.01;
     let (rt, library) = (Runtime::new()?, Library::xraylib(root));
     let got = report(|| Ok(library.on_the_device(&rt)?))?;
-    check("xraylib", &got[got.len() - INPUTS..][..1], &[HYDROGEN_WEIGHT])
+    check(
+        "xraylib",
+        &got[got.len() - INPUTS..][..1],
+        &[HYDROGEN_WEIGHT],
+    )
 }
 
 fn with_library(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<f32>> {
     let program = rt.build_file(path, "")?;
-    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<f32>(queries.len())?);
+    let (input, out) = (
+        rt.upload(queries.as_flattened())?,
+        rt.zeros::<f32>(queries.len())?,
+    );
     // SAFETY: there is a query and an output for each work-item, and each query names a row that exists.
-    unsafe { program.kernel("look_up")?.launch(queries.len(), (&input, &out))? };
+    unsafe {
+        program
+            .kernel("look_up")?
+            .launch(queries.len(), (&input, &out))?
+    };
     Ok(rt.download(&out)?)
 }
 
 fn with_bare_driver(rt: &Runtime, path: &Path, queries: &[[u32; 2]]) -> Result<Vec<f32>> {
     let bare = Bare::on(rt.device())?;
     let kernel = bare.kernel(&std::fs::read_to_string(path)?, "look_up")?;
-    let (mut input, out) = (bare.buffer::<[u32; 2]>(queries.len())?, bare.buffer::<f32>(queries.len())?);
+    let (mut input, out) = (
+        bare.buffer::<[u32; 2]>(queries.len())?,
+        bare.buffer::<f32>(queries.len())?,
+    );
     let mut got = vec![0.0; queries.len()];
     // SAFETY: the copies block and fit their buffers, and the launch is as in `with_library`.
     unsafe {
-        bare.queue.enqueue_write_buffer(&mut input, CL_BLOCKING, 0, queries, &[])?;
+        bare.queue
+            .enqueue_write_buffer(&mut input, CL_BLOCKING, 0, queries, &[])?;
         let mut launch = ExecuteKernel::new(&kernel);
-        launch.set_arg(&input).set_arg(&out).set_global_work_size(queries.len()).enqueue_nd_range(&bare.queue)?;
-        bare.queue.enqueue_read_buffer(&out, CL_BLOCKING, 0, &mut got, &[])?;
+        launch
+            .set_arg(&input)
+            .set_arg(&out)
+            .set_global_work_size(queries.len())
+            .enqueue_nd_range(&bare.queue)?;
+        bare.queue
+            .enqueue_read_buffer(&out, CL_BLOCKING, 0, &mut got, &[])?;
     }
     Ok(got)
 }
@@ -178,10 +304,20 @@ fn usage() -> Result<(Duration, usize)> {
     use nix::sys::resource::{UsageWho, getrusage};
     use nix::sys::time::TimeValLike;
 
-    let (own, children) = (getrusage(UsageWho::RUSAGE_SELF)?, getrusage(UsageWho::RUSAGE_CHILDREN)?);
+    let (own, children) = (
+        getrusage(UsageWho::RUSAGE_SELF)?,
+        getrusage(UsageWho::RUSAGE_CHILDREN)?,
+    );
     let cpu = own.user_time() + own.system_time() + children.user_time() + children.system_time();
-    let unit_bytes = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    Ok((Duration::from_micros(cpu.num_microseconds() as u64), own.max_rss() as usize * unit_bytes))
+    let unit_bytes = if cfg!(target_vendor = "apple") {
+        1
+    } else {
+        1024
+    };
+    Ok((
+        Duration::from_micros(cpu.num_microseconds() as u64),
+        own.max_rss() as usize * unit_bytes,
+    ))
 }
 
 #[cfg(not(unix))]

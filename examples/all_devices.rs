@@ -24,7 +24,10 @@ fn main() -> ExitCode {
 }
 
 fn run() -> Result<()> {
-    let runtimes = Device::all()?.iter().map(Runtime::on_device).collect::<symbols_runtime::Result<Vec<_>>>()?;
+    let runtimes = Device::all()?
+        .iter()
+        .map(Runtime::on_device)
+        .collect::<symbols_runtime::Result<Vec<_>>>()?;
     let (first, others) = runtimes.split_first().ok_or("no device can be used")?;
     first.memcpy_to_symbol(&DIVISORS, &primes(END.isqrt() + 1).collect::<Vec<_>>())?;
     for rt in others {
@@ -35,7 +38,9 @@ fn run() -> Result<()> {
     let (share, mut reads) = (END.div_ceil(runtimes.len() as u32), Vec::new());
     for (rt, index) in runtimes.iter().zip(0..) {
         let numbers = index * share..END.min((index + 1) * share);
-        let kernel = rt.build(include_str!("../kernels/examples/all_devices.cl"))?.kernel("count_primes")?;
+        let kernel = rt
+            .build(include_str!("../kernels/examples/all_devices.cl"))?
+            .kernel("count_primes")?;
         rt.memcpy_to_symbol(&FIRST, &numbers.start)?;
         // SAFETY: the kernel stays within DIVISORS, and changes COUNTS atomically.
         unsafe { kernel.launch(numbers.len(), ())? };
@@ -45,8 +50,14 @@ fn run() -> Result<()> {
     let mut totals = [0; 10];
     for (device, numbers, read) in reads {
         let counts = read.wait()?;
-        println!("{} primes in {numbers:?}, on {device}", counts.iter().sum::<u32>());
-        totals.iter_mut().zip(counts).for_each(|(total, count)| *total += count);
+        println!(
+            "{} primes in {numbers:?}, on {device}",
+            counts.iter().sum::<u32>()
+        );
+        totals
+            .iter_mut()
+            .zip(counts)
+            .for_each(|(total, count)| *total += count);
     }
     println!("By last digit: {totals:?}");
 
@@ -55,7 +66,10 @@ fn run() -> Result<()> {
     if totals != expected {
         return Err(format!("the CPU counts {expected:?}").into());
     }
-    println!("The counts of {} device(s) match the CPU's.", runtimes.len());
+    println!(
+        "The counts of {} device(s) match the CPU's.",
+        runtimes.len()
+    );
     Ok(())
 }
 

@@ -31,8 +31,13 @@ fn run() -> Result<()> {
     let factors = Factors::new(&rt)?;
 
     let mut random = fastrand::Rng::with_seed(1);
-    let families: Ragged<u32> =
-        (0..ROWS).map(|row| (0..row % 7).map(|_| random.u32(2..LIMIT as u32)).collect::<Vec<_>>()).collect();
+    let families: Ragged<u32> = (0..ROWS)
+        .map(|row| {
+            (0..row % 7)
+                .map(|_| random.u32(2..LIMIT as u32))
+                .collect::<Vec<_>>()
+        })
+        .collect();
     rt.memcpy_to_symbol(&FAMILIES, &families)?;
     // As a slice, the table never crosses the stack.
     rt.memcpy_to_symbol_at(&SMALLEST_FACTOR, 0, &sieve())?;
@@ -43,12 +48,22 @@ fn run() -> Result<()> {
     unsafe { factors.largest_in_family(ROWS, &out)? };
     let largest = rt.download(&out)?;
     for (family, &got) in families.rows().zip(&largest) {
-        let want = family.iter().copied().map(largest_factor).max().unwrap_or(0);
+        let want = family
+            .iter()
+            .copied()
+            .map(largest_factor)
+            .max()
+            .unwrap_or(0);
         if got != want {
-            return Err(format!("{family:?} gives {got} on the device and {want} on the CPU").into());
+            return Err(
+                format!("{family:?} gives {got} on the device and {want} on the CPU").into(),
+            );
         }
     }
-    println!("The largest prime factor in {:?} is {}.", &families[3], largest[3]);
+    println!(
+        "The largest prime factor in {:?} is {}.",
+        &families[3], largest[3]
+    );
     println!("All {ROWS} rows match the CPU's.");
     Ok(())
 }
@@ -57,7 +72,10 @@ fn sieve() -> Vec<u32> {
     let mut smallest: Vec<_> = (0..LIMIT as u32).collect();
     for prime in 2..=LIMIT.isqrt() {
         if smallest[prime] == prime as u32 {
-            smallest[prime * prime..].iter_mut().step_by(prime).for_each(|entry| *entry = (prime as u32).min(*entry));
+            smallest[prime * prime..]
+                .iter_mut()
+                .step_by(prime)
+                .for_each(|entry| *entry = (prime as u32).min(*entry));
         }
     }
     smallest
@@ -65,5 +83,7 @@ fn sieve() -> Vec<u32> {
 
 /// By trial division, so that the check does not depend on the table.
 fn largest_factor(n: u32) -> u32 {
-    (2..=n.isqrt()).find(|&divisor| n.is_multiple_of(divisor)).map_or(n, |divisor| largest_factor(n / divisor))
+    (2..=n.isqrt())
+        .find(|&divisor| n.is_multiple_of(divisor))
+        .map_or(n, |divisor| largest_factor(n / divisor))
 }

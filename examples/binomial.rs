@@ -55,16 +55,26 @@ fn run() -> Result<()> {
     let mut prices = vec![0.0; count];
     for (first, spot) in [(0, 100.0), (count / 2, 110.0)] {
         calls.truncate(first);
-        calls.extend((first..count).map(|n| Call::new(spot, 80.0 + (7 * n % 41) as f32, 0.25 * (1 + n % 8) as f64)));
+        calls.extend(
+            (first..count)
+                .map(|n| Call::new(spot, 80.0 + (7 * n % 41) as f32, 0.25 * (1 + n % 8) as f64)),
+        );
         rt.memcpy_to_symbol_at(&CALLS, first, &calls[first..])?;
         let grid = Grid::groups(count - first, GROUP_ITEMS);
         // SAFETY: the groups' indices end at `count`, which is at most CAPACITY, and each writes its own price.
         unsafe { binomial.price(grid, first as u32)? };
         rt.memcpy_from_symbol_into(&PRICES, first, &mut prices[first..])?;
-        println!("With a spot price of {spot}, the last option is worth {:.3}.", prices[count - 1]);
+        println!(
+            "With a spot price of {spot}, the last option is worth {:.3}.",
+            prices[count - 1]
+        );
     }
 
-    common::check_close(&prices, &calls.iter().map(Call::price).collect::<Vec<_>>(), 2e-3)?;
+    common::check_close(
+        &prices,
+        &calls.iter().map(Call::price).collect::<Vec<_>>(),
+        2e-3,
+    )?;
     println!("The {count} prices match the CPU's.");
     Ok(())
 }
@@ -72,16 +82,32 @@ fn run() -> Result<()> {
 impl Call {
     fn new(spot: f32, strike: f32, years: f64) -> Self {
         let step_years = years / f64::from(STEPS);
-        let (log_up, growth) = (VOLATILITY * step_years.sqrt(), (INTEREST_PER_YEAR * step_years).exp());
+        let (log_up, growth) = (
+            VOLATILITY * step_years.sqrt(),
+            (INTEREST_PER_YEAR * step_years).exp(),
+        );
         let chance = (growth - (-log_up).exp()) / (2.0 * log_up.sinh());
-        let [up_weight, down_weight] = [chance, 1.0 - chance].map(|chance| (chance / growth) as f32);
-        Self { spot, strike, log_up: log_up as f32, up_weight, down_weight }
+        let [up_weight, down_weight] =
+            [chance, 1.0 - chance].map(|chance| (chance / growth) as f32);
+        Self {
+            spot,
+            strike,
+            log_up: log_up as f32,
+            up_weight,
+            down_weight,
+        }
     }
 
     /// The sum over the tree's leaves, which the kernel reaches level by level.
     fn price(&self) -> f64 {
-        let [spot, strike, log_up, up, down] =
-            [self.spot, self.strike, self.log_up, self.up_weight, self.down_weight].map(f64::from);
+        let [spot, strike, log_up, up, down] = [
+            self.spot,
+            self.strike,
+            self.log_up,
+            self.up_weight,
+            self.down_weight,
+        ]
+        .map(f64::from);
         let (mut paths, mut sum) = (1.0, 0.0);
         for ups in 0..=STEPS {
             let payoff = (spot * (log_up * f64::from(2 * ups - STEPS)).exp() - strike).max(0.0);

@@ -35,14 +35,19 @@ fn main() -> ExitCode {
 
 fn run() -> Result<()> {
     let paths: Vec<_> = std::env::args_os().skip(1).map(PathBuf::from).collect();
-    if paths.iter().any(|path| matches!(path.to_str(), Some("-h" | "--help"))) {
+    if paths
+        .iter()
+        .any(|path| matches!(path.to_str(), Some("-h" | "--help")))
+    {
         println!("{USAGE}");
         return Ok(());
     }
     if paths.len() > 2 {
         return Err(format!("too many arguments\n{USAGE}").into());
     }
-    let output = paths.get(1).map_or(Path::new("blurred.png"), PathBuf::as_path);
+    let output = paths
+        .get(1)
+        .map_or(Path::new("blurred.png"), PathBuf::as_path);
     let picture = match paths.first() {
         Some(option) if option == Path::new("--small") && paths.len() == 1 => rings_on_checks(16),
         Some(input) => protect_input(input, output).and_then(|()| Picture::read(input))?,
@@ -54,7 +59,12 @@ fn run() -> Result<()> {
     let taps = gaussian(SIGMA_PIXELS);
     let blurred = blur_on_device(&rt, &picture, &taps)?;
     let histogram = rt.memcpy_from_symbol(&HISTOGRAM)?;
-    println!("Blurred {} x {} pixels with {} taps.", picture.width, picture.height, 2 * taps.len() - 1);
+    println!(
+        "Blurred {} x {} pixels with {} taps.",
+        picture.width,
+        picture.height,
+        2 * taps.len() - 1
+    );
     print_histogram(&histogram);
 
     check(&blurred, &histogram, &blur_on_cpu(&picture, &taps))?;
@@ -78,13 +88,18 @@ fn blur_on_device(rt: &Runtime, picture: &Picture, taps: &[f32]) -> Result<Pictu
         blur.blur_rows(grid, &pixels, &rows)?;
         blur.blur_columns(grid, &rows, &pixels)?;
     }
-    Ok(Picture { pixels: rt.download(&pixels)?, ..*picture })
+    Ok(Picture {
+        pixels: rt.download(&pixels)?,
+        ..*picture
+    })
 }
 
 /// The centre and one side of a bell curve whose weights add up to 1.
 fn gaussian(sigma: f32) -> Vec<f32> {
     let radius = (3.0 * sigma).ceil() as usize;
-    let bell: Vec<_> = (0..=radius).map(|distance| (-0.5 * (distance as f32 / sigma).powi(2)).exp()).collect();
+    let bell: Vec<_> = (0..=radius)
+        .map(|distance| (-0.5 * (distance as f32 / sigma).powi(2)).exp())
+        .collect();
     let total = 2.0 * bell.iter().sum::<f32>() - bell[0];
     bell.iter().map(|weight| weight / total).collect()
 }
@@ -94,7 +109,9 @@ fn blur_on_cpu(picture: &Picture, taps: &[f32]) -> Picture {
     let rows: Vec<_> = (0..width * height)
         .map(|index| {
             convolve(taps, index % width, width, |x| {
-                let [red, green, blue, alpha] = picture.pixels[index / width * width + x].to_array().map(f32::from);
+                let [red, green, blue, alpha] = picture.pixels[index / width * width + x]
+                    .to_array()
+                    .map(f32::from);
                 [red * alpha, green * alpha, blue * alpha, alpha]
             })
         })
@@ -107,7 +124,12 @@ fn blur_on_cpu(picture: &Picture, taps: &[f32]) -> Picture {
 }
 
 /// The weighted sum around `centre` in a line of `length` samples, whose ends repeat.
-fn convolve(taps: &[f32], centre: usize, length: usize, sample: impl Fn(usize) -> [f32; 4]) -> [f32; 4] {
+fn convolve(
+    taps: &[f32],
+    centre: usize,
+    length: usize,
+    sample: impl Fn(usize) -> [f32; 4],
+) -> [f32; 4] {
     let radius = taps.len() as isize - 1;
     (-radius..=radius).fold([0.0; 4], |sum, offset| {
         let pixel = sample(centre.saturating_add_signed(offset).min(length - 1));
@@ -121,7 +143,10 @@ fn check(blurred: &Picture, histogram: &[u32; 256], expected: &Picture) -> Resul
         // A device may fuse a multiplication with an addition, and so round the other way.
         if (0..4).any(|channel| got[channel].abs_diff(want[channel]) > 1) {
             let (x, y) = (index % blurred.width, index / blurred.width);
-            return Err(format!("pixel ({x}, {y}) is {got:?} on the device and {want:?} on the CPU").into());
+            return Err(format!(
+                "pixel ({x}, {y}) is {got:?} on the device and {want:?} on the CPU"
+            )
+            .into());
         }
         counts[brightness(got)] += 1;
     }
@@ -136,7 +161,10 @@ fn brightness(pixel: UChar4) -> usize {
 }
 
 fn print_histogram(histogram: &[u32; 256]) {
-    let bands: Vec<u64> = histogram.chunks(32).map(|band| band.iter().copied().map(u64::from).sum()).collect();
+    let bands: Vec<u64> = histogram
+        .chunks(32)
+        .map(|band| band.iter().copied().map(u64::from).sum())
+        .collect();
     let most = bands.iter().copied().fold(1, u64::max);
     println!("Brightness   Pixels");
     for (band, count) in bands.iter().enumerate() {
@@ -153,5 +181,7 @@ fn rings_on_checks(shrink: usize) -> Picture {
         _ if (x / 64 + y / 64).is_multiple_of(2) => [245, 245, 235, 255],
         _ => [25, 25, 35, 255],
     };
-    Picture::from_fn(768 / shrink, 512 / shrink, |x, y| colour(x * shrink, y * shrink))
+    Picture::from_fn(768 / shrink, 512 / shrink, |x, y| {
+        colour(x * shrink, y * shrink)
+    })
 }

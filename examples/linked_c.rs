@@ -26,7 +26,9 @@ fn run() -> Result<()> {
         let half = 3374.0 / kelvins / 2.0;
         let want = 8.314 * (3.5 + (half / half.sinh()).powi(2));
         if (got - want).abs() > 1e-3 {
-            return Err(format!("{kelvins} K gives {got} on the device and {want} on the CPU").into());
+            return Err(
+                format!("{kelvins} K gives {got} on the device and {want} on the CPU").into(),
+            );
         }
         println!("Nitrogen at {kelvins} K takes {got:.1} J/(mol K).");
     }

@@ -26,7 +26,11 @@ fn run() -> Result<()> {
         [lines] => lines.to_str().and_then(|lines| lines.parse().ok()),
         _ => None,
     };
-    let tables = TableFile { lines: lines.filter(|lines| (1..=10_000_000).contains(lines)).ok_or(USAGE)? };
+    let tables = TableFile {
+        lines: lines
+            .filter(|lines| (1..=10_000_000).contains(lines))
+            .ok_or(USAGE)?,
+    };
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
 
@@ -34,11 +38,17 @@ fn run() -> Result<()> {
     let path = dir.path().join("tables.cl");
     tables.write(&path)?;
     let megabytes = path.metadata()?.len() as f64 / 1e6;
-    println!("Generated {} lines in {} rows: {megabytes:.1} MB of source.", tables.lines, tables.rows());
+    println!(
+        "Generated {} lines in {} rows: {megabytes:.1} MB of source.",
+        tables.lines,
+        tables.rows()
+    );
 
     let start = Instant::now();
     let style = ProgressStyle::with_template("{msg:13} {bar:40} {percent:>3}%")?;
-    let bar = ProgressBar::new(1000).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(1000)
+        .with_style(style)
+        .with_finish(ProgressFinish::AndClear);
     let program = rt
         .program_file(&path)
         .progress(move |progress| {
@@ -46,16 +56,29 @@ fn run() -> Result<()> {
             bar.set_position((progress.fraction * 1000.0) as u64);
         })
         .build()?;
-    println!("Built in {:.2?}; the driver was given {} bytes.", start.elapsed(), program.expanded_source().len());
+    println!(
+        "Built in {:.2?}; the driver was given {} bytes.",
+        start.elapsed(),
+        program.expanded_source().len()
+    );
 
     let queries = tables.queries();
-    let (input, out) = (rt.upload(queries.as_flattened())?, rt.zeros::<f32>(queries.len())?);
+    let (input, out) = (
+        rt.upload(queries.as_flattened())?,
+        rt.zeros::<f32>(queries.len())?,
+    );
     // SAFETY: there is a query and an output for each work-item, and each query names a row that exists.
-    unsafe { program.kernel("look_up")?.launch(queries.len(), (&input, &out))? };
+    unsafe {
+        program
+            .kernel("look_up")?
+            .launch(queries.len(), (&input, &out))?
+    };
     for (&query, got) in queries.iter().zip(rt.download(&out)?) {
         let want = tables.answer(query);
         if got != want {
-            return Err(format!("{query:?} gives {got} on the device and {want} on the CPU").into());
+            return Err(
+                format!("{query:?} gives {got} on the device and {want} on the CPU").into(),
+            );
         }
     }
     println!("All {} look-ups match the CPU's.", queries.len());

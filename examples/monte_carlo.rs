@@ -42,18 +42,28 @@ fn run() -> Result<()> {
     let monte_carlo = MonteCarlo::new(&rt)?;
 
     let mut seeds = fastrand::Rng::with_seed(1);
-    let mut generators: Vec<_> =
-        (0..count).map(|_| Generator { state: seeds.u64(..), increment: seeds.u64(..) | 1 }).collect();
+    let mut generators: Vec<_> = (0..count)
+        .map(|_| Generator {
+            state: seeds.u64(..),
+            increment: seeds.u64(..) | 1,
+        })
+        .collect();
     rt.memcpy_to_symbol(&GENERATORS, &generators[..])?;
     for launch in 1..=LAUNCHES {
         // SAFETY: each work-item has its own generator, and HITS is changed atomically.
         unsafe { monte_carlo.throw_darts(count, DARTS)? };
         let darts = count as f64 * f64::from(launch * DARTS);
-        println!("After {darts:9} darts, pi is about {:.4}.", 4.0 * f64::from(rt.memcpy_from_symbol(&HITS)?) / darts);
+        println!(
+            "After {darts:9} darts, pi is about {:.4}.",
+            4.0 * f64::from(rt.memcpy_from_symbol(&HITS)?) / darts
+        );
     }
 
     // The CPU runs each generator without a break.
-    let hits: u32 = generators.iter_mut().map(|generator| generator.hits(LAUNCHES * DARTS)).sum();
+    let hits: u32 = generators
+        .iter_mut()
+        .map(|generator| generator.hits(LAUNCHES * DARTS))
+        .sum();
     if rt.memcpy_from_symbol(&HITS)? != hits {
         return Err(format!("the CPU counts {hits} hits, and the device does not").into());
     }
@@ -67,11 +77,16 @@ fn run() -> Result<()> {
 impl Generator {
     /// A number of 31 bits.
     fn coordinate(&mut self) -> u64 {
-        self.state = self.state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(self.increment);
+        self.state = self
+            .state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(self.increment);
         self.state >> 33
     }
 
     fn hits(&mut self, darts: u32) -> u32 {
-        (0..darts).map(|_| u32::from(self.coordinate().pow(2) + self.coordinate().pow(2) < 1 << 62)).sum()
+        (0..darts)
+            .map(|_| u32::from(self.coordinate().pow(2) + self.coordinate().pow(2) < 1 << 62))
+            .sum()
     }
 }

@@ -12,7 +12,9 @@ use bytemuck::{Pod, Zeroable};
 use common::Result;
 use common::picture::Picture;
 use glam::{Vec3A, Vec4};
-use symbols_runtime::{DeviceType, Image2d, Normalized, Runtime, Snapshot, UChar4, device_symbol, kernels};
+use symbols_runtime::{
+    DeviceType, Image2d, Normalized, Runtime, Snapshot, UChar4, device_symbol, kernels,
+};
 
 const CHECKPOINT: &str = "path_tracer.safetensors";
 /// How many samples a run adds before its checkpoint, and again after it.
@@ -74,7 +76,9 @@ fn run() -> Result<()> {
         true => rt.restore(&Snapshot::load(CHECKPOINT)?)?,
         false => set_scene(&rt, [2 * height, height])?,
     }
-    let [width, height] = rt.memcpy_from_symbol(&CAMERA.size)?.map(|side| side as usize);
+    let [width, height] = rt
+        .memcpy_from_symbol(&CAMERA.size)?
+        .map(|side| side as usize);
     let render = |rt: &Runtime| -> Result<Vec<Vec4>> {
         for _ in 0..SAMPLES {
             // SAFETY: `LIGHT` and `SEEDS` have an element for each work-item, and materials name only textures that exist.
@@ -88,36 +92,97 @@ fn run() -> Result<()> {
     let resumed = rt.instance()?;
     resumed.restore(&Snapshot::load(CHECKPOINT)?)?;
     let light = render(&rt)?;
-    let bits = |light: &[Vec4]| light.iter().map(|sum| sum.to_array().map(f32::to_bits)).collect::<Vec<_>>();
+    let bits = |light: &[Vec4]| {
+        light
+            .iter()
+            .map(|sum| sum.to_array().map(f32::to_bits))
+            .collect::<Vec<_>>()
+    };
     if bits(&render(&resumed)?) != bits(&light) {
         return Err("the picture that was resumed is not the same".into());
     }
     println!("Resuming from the snapshot gave the same bits.");
 
     rt.snapshot()?.save(CHECKPOINT)?;
-    let shown = |sum: Vec4| (sum / sum.w).to_array().map(|mean| (255.0 * mean.sqrt()) as u8);
-    Picture::from_fn(width, height, |x, y| shown(light[y * width + x])).write(Path::new("path_tracer.png"))?;
-    println!("Wrote path_tracer.png, of {width} x {height} pixels with {} samples each.", light[0].w);
+    let shown = |sum: Vec4| {
+        (sum / sum.w)
+            .to_array()
+            .map(|mean| (255.0 * mean.sqrt()) as u8)
+    };
+    Picture::from_fn(width, height, |x, y| shown(light[y * width + x]))
+        .write(Path::new("path_tracer.png"))?;
+    println!(
+        "Wrote path_tracer.png, of {width} x {height} pixels with {} samples each.",
+        light[0].w
+    );
     Ok(())
 }
 
 fn set_scene(rt: &Runtime, [width, height]: [usize; 2]) -> Result<()> {
     let size = [width as u32, height as u32];
-    rt.memcpy_to_symbol(&CAMERA, &Camera { position: [0.0, 1.2, 7.0], zoom: 1.7, size, bounces: 8 })?;
-    let ball = |centre: [f32; 3], radius, material| Ball { centre: centre.into(), radius, material };
+    rt.memcpy_to_symbol(
+        &CAMERA,
+        &Camera {
+            position: [0.0, 1.2, 7.0],
+            zoom: 1.7,
+            size,
+            bounces: 8,
+        },
+    )?;
+    let ball = |centre: [f32; 3], radius, material| Ball {
+        centre: centre.into(),
+        radius,
+        material,
+    };
     let balls = [
-        ball([0.0, -100.0, 0.0], 100.0, Material::Matte { texture: 0, scale: 0.5 }),
-        ball([-2.2, 0.98, 0.0], 1.0, Material::Matte { texture: 1, scale: 2.0 }),
+        ball(
+            [0.0, -100.0, 0.0],
+            100.0,
+            Material::Matte {
+                texture: 0,
+                scale: 0.5,
+            },
+        ),
+        ball(
+            [-2.2, 0.98, 0.0],
+            1.0,
+            Material::Matte {
+                texture: 1,
+                scale: 2.0,
+            },
+        ),
         ball([0.0, 1.0, 0.5], 1.0, Material::Glass { index: 1.5 }),
-        ball([2.2, 0.98, 0.0], 1.0, Material::Metal { tint: Vec3A::new(0.9, 0.7, 0.4), fuzz: 0.05 }),
-        ball([-1.0, 0.28, 1.8], 0.3, Material::Lamp(Vec3A::new(5.0, 3.5, 1.5))),
+        ball(
+            [2.2, 0.98, 0.0],
+            1.0,
+            Material::Metal {
+                tint: Vec3A::new(0.9, 0.7, 0.4),
+                fuzz: 0.05,
+            },
+        ),
+        ball(
+            [-1.0, 0.28, 1.8],
+            0.3,
+            Material::Lamp(Vec3A::new(5.0, 3.5, 1.5)),
+        ),
     ];
     rt.memcpy_to_symbol(&BALLS, &balls)?;
     let [white, grey, red] = [[220, 220, 220], [50, 55, 65], [200, 40, 30]]
         .map(|[red, green, blue]| Normalized(UChar4::new(red, green, blue, 255)));
-    rt.bind(&TEXTURES.at(0)?, &rt.upload_image([2, 2], &[white, grey, grey, white])?)?;
-    rt.bind(&TEXTURES.at(1)?, &rt.upload_image([3, 1], &[red, red, white])?)?;
+    rt.bind(
+        &TEXTURES.at(0)?,
+        &rt.upload_image([2, 2], &[white, grey, grey, white])?,
+    )?;
+    rt.bind(
+        &TEXTURES.at(1)?,
+        &rt.upload_image([3, 1], &[red, red, white])?,
+    )?;
     rt.resize_symbol(&LIGHT, width * height)?;
     let mut random = fastrand::Rng::with_seed(1);
-    Ok(rt.memcpy_to_symbol(&SEEDS, &(0..width * height).map(|_| random.u32(..)).collect::<Vec<_>>())?)
+    Ok(rt.memcpy_to_symbol(
+        &SEEDS,
+        &(0..width * height)
+            .map(|_| random.u32(..))
+            .collect::<Vec<_>>(),
+    )?)
 }

@@ -10,7 +10,8 @@ use std::process::ExitCode;
 use common::Result;
 use common::picture::Picture;
 use symbols_runtime::{
-    Buffer, DeviceState, Filter, Float2, Float4, Image2d, Runtime, Sampler, SamplerOptions, device_symbol,
+    Buffer, DeviceState, Filter, Float2, Float4, Image2d, Runtime, Sampler, SamplerOptions,
+    device_symbol,
 };
 
 #[derive(DeviceState)]
@@ -41,19 +42,28 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let advance = rt.build(include_str!("../kernels/examples/program_state.cl"))?.kernel("advance")?;
+    let advance = rt
+        .build(include_str!("../kernels/examples/program_state.cl"))?
+        .kernel("advance")?;
 
     let centre = |index: usize| (index as f32 + 0.5) / FIELD_SIDE as f32;
-    let field: Vec<_> =
-        (0..FIELD_SIDE.pow(2)).map(|i| eddies(centre(i % FIELD_SIDE), centre(i / FIELD_SIDE))).collect();
+    let field: Vec<_> = (0..FIELD_SIDE.pow(2))
+        .map(|i| eddies(centre(i % FIELD_SIDE), centre(i / FIELD_SIDE)))
+        .collect();
     let mut random = fastrand::Rng::with_seed(1);
     let mut coordinate = || 0.02 + 0.96 * random.f32();
-    let starts: Vec<_> = (0..PARTICLES).map(|_| Float2::new(coordinate(), coordinate())).collect();
+    let starts: Vec<_> = (0..PARTICLES)
+        .map(|_| Float2::new(coordinate(), coordinate()))
+        .collect();
     let state = State {
         dt: DT,
         positions: rt.upload(&starts)?,
         field: rt.upload_image([FIELD_SIDE; 2], &field)?,
-        blend: rt.sampler(SamplerOptions::default().normalized().filter(Filter::Linear))?,
+        blend: rt.sampler(
+            SamplerOptions::default()
+                .normalized()
+                .filter(Filter::Linear),
+        )?,
         trails: rt.zeros(SIDE * SIDE)?,
         side: SIDE as i32,
     };
@@ -62,7 +72,9 @@ fn run() -> Result<()> {
     // SAFETY: there is a position for each work-item, and the kernel clamps its index into the trails.
     let run_steps = || (0..STEPS).try_for_each(|_| unsafe { advance.launch(PARTICLES, ()) });
     run_steps()?;
-    let ends = starts.iter().map(|&start| (0..STEPS).fold(start, |position, _| step_on_cpu(position)));
+    let ends = starts
+        .iter()
+        .map(|&start| (0..STEPS).fold(start, |position, _| step_on_cpu(position)));
     check(&rt.download(&state.positions)?, ends)?;
     println!("After {STEPS} steps, {PARTICLES} particles match the CPU's.");
 
@@ -76,9 +88,11 @@ fn run() -> Result<()> {
         return Err("the trails do not have one visit for each step".into());
     }
     let colour = |visits: u32| {
-        [(15, 35), (20, 65), (45, 70), (255, 0)].map(|(dark, gain)| (dark + gain * visits).min(255) as u8)
+        [(15, 35), (20, 65), (45, 70), (255, 0)]
+            .map(|(dark, gain)| (dark + gain * visits).min(255) as u8)
     };
-    Picture::from_fn(SIDE, SIDE, |x, y| colour(trails[y * SIDE + x])).write(Path::new("particles.png"))?;
+    Picture::from_fn(SIDE, SIDE, |x, y| colour(trails[y * SIDE + x]))
+        .write(Path::new("particles.png"))?;
     println!("Wrote particles.png");
     Ok(())
 }
@@ -97,8 +111,13 @@ fn step_on_cpu(Float2 { x, y }: Float2) -> Float2 {
 
 /// The device blends samples of the field, so it may be off by a pixel.
 fn check(positions: &[Float2], expected: impl IntoIterator<Item = Float2>) -> Result<()> {
-    let is_near = |got: &Float2, want: &Float2| (got.x - want.x).hypot(got.y - want.y) < 1.0 / SIDE as f32;
-    match positions.iter().zip(expected).find(|(got, want)| !is_near(got, want)) {
+    let is_near =
+        |got: &Float2, want: &Float2| (got.x - want.x).hypot(got.y - want.y) < 1.0 / SIDE as f32;
+    match positions
+        .iter()
+        .zip(expected)
+        .find(|(got, want)| !is_near(got, want))
+    {
         Some((got, want)) => Err(format!("a particle is at {got:?}, not {want:?}").into()),
         None => Ok(()),
     }

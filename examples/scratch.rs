@@ -36,7 +36,10 @@ fn run() -> Result<()> {
         return Err("SEEN is too small for these peaks".into());
     }
 
-    let (grid, counts) = (Grid::new(peaks.len()).local(GROUP_ITEMS), rt.zeros::<u32>(GROUPS)?);
+    let (grid, counts) = (
+        Grid::new(peaks.len()).local(GROUP_ITEMS),
+        rt.zeros::<u32>(GROUPS)?,
+    );
     // SAFETY: there is a count for each work-group, and SEEN has a bit for every peak.
     unsafe {
         kernels.find_peaks(grid)?;
@@ -45,7 +48,10 @@ fn run() -> Result<()> {
     let counts = rt.download(&counts)?;
     println!("Different peaks in each run of {GROUP_ITEMS} starting numbers: {counts:?}");
 
-    let expected: Vec<_> = peaks.chunks(GROUP_ITEMS).map(|group| BTreeSet::from_iter(group).len() as u32).collect();
+    let expected: Vec<_> = peaks
+        .chunks(GROUP_ITEMS)
+        .map(|group| BTreeSet::from_iter(group).len() as u32)
+        .collect();
     if counts != expected {
         return Err(format!("the CPU counts {expected:?}").into());
     }
@@ -54,5 +60,9 @@ fn run() -> Result<()> {
 }
 
 fn peak(n: usize) -> usize {
-    if n == 1 { 1 } else { n.max(peak(if n % 2 == 1 { 3 * n + 1 } else { n / 2 })) }
+    if n == 1 {
+        1
+    } else {
+        n.max(peak(if n % 2 == 1 { 3 * n + 1 } else { n / 2 }))
+    }
 }

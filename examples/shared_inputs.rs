@@ -24,12 +24,20 @@ fn main() -> ExitCode {
 fn run() -> Result<()> {
     let rt = Runtime::new()?;
     println!("Device: {}", rt.device());
-    let find_range = rt.build(include_str!("../kernels/examples/shared_inputs_range.cl"))?.kernel("find_range")?;
-    let count = rt.build(include_str!("../kernels/examples/shared_inputs_histogram.cl"))?.kernel("count")?;
+    let find_range = rt
+        .build(include_str!("../kernels/examples/shared_inputs_range.cl"))?
+        .kernel("find_range")?;
+    let count = rt
+        .build(include_str!(
+            "../kernels/examples/shared_inputs_histogram.cl"
+        ))?
+        .kernel("count")?;
 
     let mut random = fastrand::Rng::with_seed(1);
     for length in [100, 10_000] {
-        let input: Vec<i32> = (0..length).map(|_| random.i32(-500..500) + random.i32(-500..500)).collect();
+        let input: Vec<i32> = (0..length)
+            .map(|_| random.i32(-500..500) + random.i32(-500..500))
+            .collect();
         rt.reset()?;
         rt.memcpy_to_symbol(&INPUT, &input[..])?;
         // SAFETY: `find_range` has a work-item for each input, and within that range every value has a bin.
@@ -37,7 +45,10 @@ fn run() -> Result<()> {
             find_range.launch(length, ())?;
             count.launch(256, ())?;
         }
-        let (lowest, highest) = (rt.memcpy_from_symbol(&LOWEST)?, rt.memcpy_from_symbol(&HIGHEST)?);
+        let (lowest, highest) = (
+            rt.memcpy_from_symbol(&LOWEST)?,
+            rt.memcpy_from_symbol(&HIGHEST)?,
+        );
         let bins = rt.memcpy_from_symbol(&BINS)?;
         println!("{length} values from {lowest} to {highest}: {bins:?}");
 
@@ -51,8 +62,12 @@ fn run() -> Result<()> {
 }
 
 fn on_cpu(input: &[i32]) -> (i32, i32, [u32; 8]) {
-    let (lowest, highest) = input.iter().fold((i32::MAX, i32::MIN), |(low, high), &v| (low.min(v), high.max(v)));
+    let (lowest, highest) = input.iter().fold((i32::MAX, i32::MIN), |(low, high), &v| {
+        (low.min(v), high.max(v))
+    });
     let mut bins = [0; 8];
-    input.iter().for_each(|value| bins[((value - lowest) * 8 / (highest - lowest + 1)) as usize] += 1);
+    input
+        .iter()
+        .for_each(|value| bins[((value - lowest) * 8 / (highest - lowest + 1)) as usize] += 1);
     (lowest, highest, bins)
 }

@@ -57,7 +57,11 @@ fn run() -> Result<()> {
     println!("In {STEPS} steps, the hottest of {size:?} cells went from {was:.3} to {is:.3}.");
 
     let start = start.into_iter().map(f64::from).collect();
-    common::check_close(&end, &(0..STEPS).fold(start, |field: Vec<_>, _| step_on_cpu(&field, size)), 1e-5)?;
+    common::check_close(
+        &end,
+        &(0..STEPS).fold(start, |field: Vec<_>, _| step_on_cpu(&field, size)),
+        1e-5,
+    )?;
     println!("The temperatures match the CPU's.");
     Ok(())
 }
@@ -69,7 +73,9 @@ fn step_on_cpu(field: &[f64], size: [usize; 3]) -> Vec<f64> {
             let at = cell / stride % length;
             for away in -3..=3_isize {
                 let other = (at + length).wrapping_add_signed(away) % length;
-                *heat += RATE * SECOND_DERIVATIVE[away.unsigned_abs()] * field[cell - at * stride + other * stride];
+                *heat += RATE
+                    * SECOND_DERIVATIVE[away.unsigned_abs()]
+                    * field[cell - at * stride + other * stride];
             }
         }
     }

@@ -10,7 +10,9 @@ use std::process::{Child, Stdio};
 use std::time::Duration;
 
 use symbols_runtime::__private::{Part, Place, Type};
-use symbols_runtime::{Buffer, Float4, Image2d, PerItem, Ragged, Runtime, SymbolType, device_symbol};
+use symbols_runtime::{
+    Buffer, Float4, Image2d, PerItem, Ragged, Runtime, SymbolType, device_symbol,
+};
 
 use support::bench::{Result, Table, check, median, medians, time};
 
@@ -78,17 +80,35 @@ fn is_crowded() -> bool {
 
 /// Answers each line of input with the time of a launch, in nanoseconds.
 pub fn serve(rt: &Runtime) -> Result<()> {
-    let declared = symbols_runtime::__private::DEVICE_SYMBOLS.iter().filter(|symbol| symbol.name.starts_with("OTHER_"));
-    let stored = declared.filter(|symbol| !(symbol.parts)().is_empty()).count();
-    check("the other symbols", &[stored], &[if is_crowded() { 1000 } else { 0 }])?;
+    let declared = symbols_runtime::__private::DEVICE_SYMBOLS
+        .iter()
+        .filter(|symbol| symbol.name.starts_with("OTHER_"));
+    let stored = declared
+        .filter(|symbol| !(symbol.parts)().is_empty())
+        .count();
+    check(
+        "the other symbols",
+        &[stored],
+        &[if is_crowded() { 1000 } else { 0 }],
+    )?;
 
-    let kernel = rt.build("kernel void count() { LAUNCHED++; }")?.kernel("count")?;
+    let kernel = rt
+        .build("kernel void count() { LAUNCHED++; }")?
+        .kernel("count")?;
     for request in std::io::stdin().lines() {
         request?;
         rt.memcpy_to_symbol(&LAUNCHED, &0)?;
         // SAFETY: one work-item touches only LAUNCHED.
-        let each = time(LAUNCHES, || unsafe { kernel.launch(1, ()) }, || rt.synchronize())?;
-        check("the launches", &[rt.memcpy_from_symbol(&LAUNCHED)?], &[LAUNCHES])?;
+        let each = time(
+            LAUNCHES,
+            || unsafe { kernel.launch(1, ()) },
+            || rt.synchronize(),
+        )?;
+        check(
+            "the launches",
+            &[rt.memcpy_from_symbol(&LAUNCHED)?],
+            &[LAUNCHES],
+        )?;
         println!("{}", each.as_nanos());
     }
     Ok(())
@@ -99,13 +119,27 @@ struct Worker(Child);
 impl Worker {
     fn start(role: &str) -> Result<Self> {
         let mut command = support::command(std::env::current_exe()?);
-        Ok(Self(command.env(ROLE, role).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?))
+        Ok(Self(
+            command
+                .env(ROLE, role)
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()?,
+        ))
     }
 
     fn measure(&mut self) -> Result<Duration> {
-        let (requests, answers) = self.0.stdin.as_mut().zip(self.0.stdout.as_mut()).ok_or("a worker has no pipes")?;
+        let (requests, answers) = self
+            .0
+            .stdin
+            .as_mut()
+            .zip(self.0.stdout.as_mut())
+            .ok_or("a worker has no pipes")?;
         writeln!(requests)?;
-        let answer = BufReader::new(answers).lines().next().ok_or("a worker has failed")??;
+        let answer = BufReader::new(answers)
+            .lines()
+            .next()
+            .ok_or("a worker has failed")??;
         Ok(Duration::from_nanos(answer.parse()?))
     }
 }
@@ -121,9 +155,13 @@ pub fn compare(report: &Table) -> Result<()> {
     let mut pairs = Vec::new();
     for _ in 0..PAIRS {
         let (mut crowded, mut alone) = (Worker::start("crowded")?, Worker::start("alone")?);
-        pairs.push(medians(ROUNDS, [&mut || crowded.measure(), &mut || alone.measure()])?);
+        pairs.push(medians(
+            ROUNDS,
+            [&mut || crowded.measure(), &mut || alone.measure()],
+        )?);
     }
-    let times = [0, 1].map(|side| median(&mut pairs.iter().map(|pair| pair[side]).collect::<Vec<_>>()));
+    let times =
+        [0, 1].map(|side| median(&mut pairs.iter().map(|pair| pair[side]).collect::<Vec<_>>()));
     report.times("Launch with 1,000 other symbols", "none", times, Some(1.05));
     Ok(())
 }

@@ -19,8 +19,15 @@ pub fn frames(rig: &Rig, race: Race) -> Result<Times> {
     let side = rig.pick(4096, 512);
     let picture = series(fraction, 0, side * side);
 
-    let (rows, columns) = (program.kernel("convolve_rows")?, program.kernel("convolve_columns")?);
-    let (input, between, out) = (rt.upload(&picture)?, rt.upload(&picture)?, rt.upload(&picture)?);
+    let (rows, columns) = (
+        program.kernel("convolve_rows")?,
+        program.kernel("convolve_columns")?,
+    );
+    let (input, between, out) = (
+        rt.upload(&picture)?,
+        rt.upload(&picture)?,
+        rt.upload(&picture)?,
+    );
     let ours = |round| {
         let (weights, grid) = (weights(round), Grid::new([side; 2]).local(GROUP));
         let frame = |frame: usize| {
@@ -35,9 +42,14 @@ pub fn frames(rig: &Rig, race: Race) -> Result<Times> {
     };
 
     let mut table = hand.upload(&[0.0; WIDTH])?;
-    let (input, between, out) = (hand.upload(&picture)?, hand.upload(&picture)?, hand.upload(&picture)?);
+    let (input, between, out) = (
+        hand.upload(&picture)?,
+        hand.upload(&picture)?,
+        hand.upload(&picture)?,
+    );
     // SAFETY: both kernels take three pointers and an `int`.
-    let kernel = |name, from, to| unsafe { hand.kernel(name, &[table.get(), from, to], Some(side)) };
+    let kernel =
+        |name, from, to| unsafe { hand.kernel(name, &[table.get(), from, to], Some(side)) };
     let rows = kernel("convolve_rows", input.get(), between.get())?;
     let columns = kernel("convolve_columns", between.get(), out.get())?;
     let by_hand = |round| {
@@ -48,22 +60,44 @@ pub fn frames(rig: &Rig, race: Race) -> Result<Times> {
             hand.launch(&rows, [side; 2], GROUP)?;
             hand.launch(&columns, [side; 2], GROUP)
         };
-        Ok((round.time(frame, || hand.finish())?, hand.samples(&out, picture.len())?))
+        Ok((
+            round.time(frame, || hand.finish())?,
+            hand.samples(&out, picture.len())?,
+        ))
     };
 
     let reference = &|round: Round| {
         let last = weights(round)[round.repeats - 1];
-        let pixel = |x, y| convolved(&last, y, side, |y| convolved(&last, x, side, |x| picture[y * side + x]));
+        let pixel = |x, y| {
+            convolved(&last, y, side, |y| {
+                convolved(&last, x, side, |x| picture[y * side + x])
+            })
+        };
         widen(sample_indices(picture.len()).map(|index| pixel(index % side, index / side)))
     };
-    race.run(Work { size: side, repeats: rig.pick(100, 8), reference, tolerance: 0.0 }, ours, by_hand)
+    race.run(
+        Work {
+            size: side,
+            repeats: rig.pick(100, 8),
+            reference,
+            tolerance: 0.0,
+        },
+        ours,
+        by_hand,
+    )
 }
 
 /// Each frame's.
 fn weights(round: Round) -> Vec<[f32; WIDTH]> {
-    series(|seed, frame| std::array::from_fn(|tap| fraction(seed, frame * WIDTH + tap)), round.seed, round.repeats)
+    series(
+        |seed, frame| std::array::from_fn(|tap| fraction(seed, frame * WIDTH + tap)),
+        round.seed,
+        round.repeats,
+    )
 }
 
 fn convolved(weights: &[f32; WIDTH], at: usize, side: usize, line: impl Fn(usize) -> f32) -> f32 {
-    (0..WIDTH).fold(0.0, |sum, tap| weights[tap].mul_add(line((at + tap).saturating_sub(RADIUS).min(side - 1)), sum))
+    (0..WIDTH).fold(0.0, |sum, tap| {
+        weights[tap].mul_add(line((at + tap).saturating_sub(RADIUS).min(side - 1)), sum)
+    })
 }

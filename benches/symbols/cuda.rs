@@ -29,9 +29,13 @@ impl Cuda {
         let (source, executable) = (dir.path().join("cuda.cu"), dir.path().join("cuda"));
         std::fs::write(&source, include_str!("cuda.cu"))?;
         std::fs::write(dir.path().join("settings.cl"), settings::SOURCE)?;
-        std::fs::write(dir.path().join("settings.h"), Settings::ON_GPU.declarations())?;
+        std::fs::write(
+            dir.path().join("settings.h"),
+            Settings::ON_GPU.declarations(),
+        )?;
         let mut nvcc = Command::new("nvcc");
-        nvcc.args(["-O3", "-arch=native", "-std=c++17", "-o"]).args([&executable, &source]);
+        nvcc.args(["-O3", "-arch=native", "-std=c++17", "-o"])
+            .args([&executable, &source]);
         match nvcc.stdout(std::io::stderr()).status() {
             Ok(status) if status.success() => {}
             Ok(status) => return Err(format!("nvcc failed ({status})").into()),
@@ -39,10 +43,23 @@ impl Cuda {
             Err(error) => return Err(format!("cannot run nvcc: {error}").into()),
         }
 
-        let mut child = Command::new(executable).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (requests, answers) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");
+        let mut child = Command::new(executable)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (requests, answers) = child
+            .stdin
+            .take()
+            .zip(child.stdout.take())
+            .expect("both are piped");
         let answers = BufReader::new(answers);
-        let mut cuda = Self { child, requests, answers, description: String::new(), _executable: dir };
+        let mut cuda = Self {
+            child,
+            requests,
+            answers,
+            description: String::new(),
+            _executable: dir,
+        };
         cuda.description = cuda.answer()?;
         Ok(Some(cuda))
     }
@@ -53,11 +70,19 @@ impl Cuda {
     }
 
     pub fn run(&mut self, work: &str, size: usize, Round { seed, repeats }: Round) -> Outcome {
-        self.requests.write_all(format!("{work} {size} {seed} {repeats}\n").as_bytes())?;
+        self.requests
+            .write_all(format!("{work} {size} {seed} {repeats}\n").as_bytes())?;
         let answer = self.answer()?;
-        let mut numbers = answer.split_whitespace().map(|number| Ok(number.parse::<f64>()?));
-        let nanoseconds = numbers.next().unwrap_or_else(|| Result::Err("the answer is empty".into()))?;
-        Ok((Duration::from_nanos(nanoseconds as u64), numbers.collect::<Result<_>>()?))
+        let mut numbers = answer
+            .split_whitespace()
+            .map(|number| Ok(number.parse::<f64>()?));
+        let nanoseconds = numbers
+            .next()
+            .unwrap_or_else(|| Result::Err("the answer is empty".into()))?;
+        Ok((
+            Duration::from_nanos(nanoseconds as u64),
+            numbers.collect::<Result<_>>()?,
+        ))
     }
 
     fn answer(&mut self) -> Result<String> {

@@ -5,7 +5,10 @@ pub const SAMPLES: usize = 256;
 pub const GROUP: usize = 256;
 
 pub fn word(seed: u32, index: usize) -> u32 {
-    let hash = seed.wrapping_mul(0x9e37_79b9).wrapping_add(index as u32 + 1).wrapping_mul(0x85eb_ca6b);
+    let hash = seed
+        .wrapping_mul(0x9e37_79b9)
+        .wrapping_add(index as u32 + 1)
+        .wrapping_mul(0x85eb_ca6b);
     let hash = (hash ^ hash >> 15).wrapping_mul(0xc2b2_ae35);
     hash ^ hash >> 16
 }

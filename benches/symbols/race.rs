@@ -21,8 +21,15 @@ pub struct Rig {
 impl Rig {
     pub fn new(rt: Runtime) -> Result<Self> {
         let source = include_str!("../../kernels/benches/versus.cl");
-        let program = rt.program(source).define("LARGE_LENGTH", crate::large::LENGTH).build()?;
-        Ok(Self { hand: Hand::on(rt.device())?, rt, program })
+        let program = rt
+            .program(source)
+            .define("LARGE_LENGTH", crate::large::LENGTH)
+            .build()?;
+        Ok(Self {
+            hand: Hand::on(rt.device())?,
+            rt,
+            program,
+        })
     }
 
     /// The figure that suits the device.
@@ -30,7 +37,10 @@ impl Rig {
         if self.rt.device().is_gpu() { gpu } else { cpu }
     }
 
-    pub fn samples<T: DeviceType + Default + Into<f64>>(&self, buffer: &Buffer<T>) -> Result<Vec<f64>> {
+    pub fn samples<T: DeviceType + Default + Into<f64>>(
+        &self,
+        buffer: &Buffer<T>,
+    ) -> Result<Vec<f64>> {
         let read = |index| {
             let mut value = [T::default()];
             self.rt.download_into(buffer, index, &mut value)?;
@@ -98,23 +108,36 @@ impl Race<'_> {
         let (mut ours, mut hand) = (work.checked("symbols", ours), work.checked("opencl3", hand));
         let Some(cuda) = self.cuda else {
             let [ours, hand] = medians(ROUNDS, [&mut ours, &mut hand])?;
-            return Ok(Times { ours, hand, cuda: None });
+            return Ok(Times {
+                ours,
+                hand,
+                cuda: None,
+            });
         };
         let mut cuda = work.checked("CUDA", |round| cuda.run(self.name, work.size, round));
         let [ours, hand, cuda] = medians(ROUNDS, [&mut ours, &mut hand, &mut cuda])?;
-        Ok(Times { ours, hand, cuda: Some(cuda) })
+        Ok(Times {
+            ours,
+            hand,
+            cuda: Some(cuda),
+        })
     }
 }
 
 impl Work<'_> {
     /// Each timed round follows a short one, which pays for the device's switch from another contender's context.
-    fn checked(&self, who: &str, mut contender: impl FnMut(Round) -> Outcome) -> impl FnMut() -> Result<Duration> {
+    fn checked(
+        &self,
+        who: &str,
+        mut contender: impl FnMut(Round) -> Outcome,
+    ) -> impl FnMut() -> Result<Duration> {
         let mut seed = 0;
         move || {
             let mut run = |repeats| -> Result<Duration> {
                 seed += 1;
                 let round = Round { seed, repeats };
-                let checked = contender(round).and_then(|(time, got)| self.check(round, &got).map(|()| time));
+                let checked =
+                    contender(round).and_then(|(time, got)| self.check(round, &got).map(|()| time));
                 Ok(checked.map_err(|error| format!("{who}: {error}"))? / repeats as u32)
             };
             run(self.repeats.div_ceil(16))?;
@@ -129,7 +152,9 @@ impl Work<'_> {
         }
         let is_close = |index: usize| (got[index] - want[index]).abs() <= self.tolerance;
         match (0..want.len()).find(|&index| !is_close(index)) {
-            Some(index) => Err(format!("result {index} is {}, not {}", got[index], want[index]).into()),
+            Some(index) => {
+                Err(format!("result {index} is {}, not {}", got[index], want[index]).into())
+            }
             None => Ok(()),
         }
     }

@@ -20,10 +20,18 @@ pub fn clean(rig: &Rig, race: Race) -> Result<Times> {
 
     let (kernel, out) = (program.kernel("eight_mutable")?, rt.zeros::<u32>(GROUP)?);
     let ours = |round| {
-        MUTABLES.iter().zip(values(round)).try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
+        MUTABLES
+            .iter()
+            .zip(values(round))
+            .try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
         // SAFETY: each work-item touches its own element of `out`.
-        let launch = || unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), &out) }.and_then(|()| rt.synchronize());
-        time_reads(round, MUTABLES.len(), launch, |index| rt.memcpy_from_symbol(MUTABLES[index]))
+        let launch = || {
+            unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), &out) }
+                .and_then(|()| rt.synchronize())
+        };
+        time_reads(round, MUTABLES.len(), launch, |index| {
+            rt.memcpy_from_symbol(MUTABLES[index])
+        })
     };
 
     let (mut globals, out) = (hand.upload(&[0; 8])?, hand.upload(&[0_u32; GROUP])?);
@@ -32,12 +40,29 @@ pub fn clean(rig: &Rig, race: Race) -> Result<Times> {
     let by_hand = |round| {
         hand.write(&mut globals, &values(round))?;
         // SAFETY: as for ours.
-        let launch = || unsafe { hand.launch(&kernel, [GROUP], [GROUP]) }.and_then(|()| hand.finish());
-        time_reads(round, MUTABLES.len(), launch, |index| hand.read(&globals, index).map(|[value]| value))
+        let launch =
+            || unsafe { hand.launch(&kernel, [GROUP], [GROUP]) }.and_then(|()| hand.finish());
+        time_reads(round, MUTABLES.len(), launch, |index| {
+            hand.read(&globals, index).map(|[value]| value)
+        })
     };
 
-    let reference = &|round: Round| widen([values(round).repeat(round.repeats).into_iter().fold(0, fold)]);
-    race.run(Work { size: MUTABLES.len(), repeats: rig.pick(250, 50), reference, tolerance: 0.0 }, ours, by_hand)
+    let reference = &|round: Round| {
+        widen([values(round)
+            .repeat(round.repeats)
+            .into_iter()
+            .fold(0, fold)])
+    };
+    race.run(
+        Work {
+            size: MUTABLES.len(),
+            repeats: rig.pick(250, 50),
+            reference,
+            tolerance: 0.0,
+        },
+        ours,
+        by_hand,
+    )
 }
 
 pub fn written(rig: &Rig, race: Race) -> Result<Times> {
@@ -47,7 +72,10 @@ pub fn written(rig: &Rig, race: Race) -> Result<Times> {
     let ours = |round: Round| {
         rt.memcpy_to_symbol(&COUNTER, &word(round.seed, 0))?;
         // SAFETY: only the first work-item touches the counter.
-        let launch = || unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), ()) }.and_then(|()| rt.synchronize());
+        let launch = || {
+            unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), ()) }
+                .and_then(|()| rt.synchronize())
+        };
         time_reads(round, 1, launch, |_| rt.memcpy_from_symbol(&COUNTER))
     };
 
@@ -57,31 +85,52 @@ pub fn written(rig: &Rig, race: Race) -> Result<Times> {
     let by_hand = |round: Round| {
         hand.write(&mut counter, &[word(round.seed, 0)])?;
         // SAFETY: as for ours.
-        let launch = || unsafe { hand.launch(&kernel, [GROUP], [GROUP]) }.and_then(|()| hand.finish());
-        time_reads(round, 1, launch, |_| hand.read(&counter, 0).map(|[value]| value))
+        let launch =
+            || unsafe { hand.launch(&kernel, [GROUP], [GROUP]) }.and_then(|()| hand.finish());
+        time_reads(round, 1, launch, |_| {
+            hand.read(&counter, 0).map(|[value]| value)
+        })
     };
 
     let reference = &|Round { seed, repeats }| {
-        widen([(1..=repeats as u32).map(|launches| word(seed, 0).wrapping_add(launches)).fold(0, fold)])
+        widen([(1..=repeats as u32)
+            .map(|launches| word(seed, 0).wrapping_add(launches))
+            .fold(0, fold)])
     };
-    race.run(Work { size: 1, repeats: rig.pick(1000, 200), reference, tolerance: 0.0 }, ours, by_hand)
+    race.run(
+        Work {
+            size: 1,
+            repeats: rig.pick(1000, 200),
+            reference,
+            tolerance: 0.0,
+        },
+        ours,
+        by_hand,
+    )
 }
 
 /// The launch is timed too, and nothing waits for it but the first read.
 pub fn eight_written(rig: &Rig, race: Race) -> Result<Times> {
     let Rig { rt, program, hand } = rig;
-    let (values, grid) = (|round: Round| series(word, round.seed, MUTABLES.len()), Grid::new(GROUP).local(GROUP));
+    let (values, grid) = (
+        |round: Round| series(word, round.seed, MUTABLES.len()),
+        Grid::new(GROUP).local(GROUP),
+    );
 
     let kernel = program.kernel("count_eight")?;
     let ours = |round: Round| {
-        MUTABLES.iter().zip(values(round)).try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
+        MUTABLES
+            .iter()
+            .zip(values(round))
+            .try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
         let mut digest = 0;
         let work = |_| {
             // SAFETY: only the first work-item touches the counters.
             unsafe { kernel.launch(grid, ())? };
-            MUTABLES
-                .iter()
-                .try_for_each(|symbol| rt.memcpy_from_symbol(symbol).map(|value| digest = fold(digest, value)))
+            MUTABLES.iter().try_for_each(|symbol| {
+                rt.memcpy_from_symbol(symbol)
+                    .map(|value| digest = fold(digest, value))
+            })
         };
         Ok((round.time(work, || rt.synchronize())?, widen([digest])))
     };
@@ -95,17 +144,32 @@ pub fn eight_written(rig: &Rig, race: Race) -> Result<Times> {
         let work = |_| {
             // SAFETY: as for ours.
             unsafe { hand.launch(&kernel, [GROUP], [GROUP])? };
-            (0..MUTABLES.len())
-                .try_for_each(|index| hand.read(&counters, index).map(|[value]| digest = fold(digest, value)))
+            (0..MUTABLES.len()).try_for_each(|index| {
+                hand.read(&counters, index)
+                    .map(|[value]| digest = fold(digest, value))
+            })
         };
         Ok((round.time(work, || hand.finish())?, widen([digest])))
     };
 
     let reference = &|round: Round| {
-        let after = |launches| values(round).into_iter().map(move |value| value.wrapping_add(launches));
+        let after = |launches| {
+            values(round)
+                .into_iter()
+                .map(move |value| value.wrapping_add(launches))
+        };
         widen([(1..=round.repeats as u32).flat_map(after).fold(0, fold)])
     };
-    race.run(Work { size: MUTABLES.len(), repeats: rig.pick(250, 50), reference, tolerance: 0.0 }, ours, by_hand)
+    race.run(
+        Work {
+            size: MUTABLES.len(),
+            repeats: rig.pick(250, 50),
+            reference,
+            tolerance: 0.0,
+        },
+        ours,
+        by_hand,
+    )
 }
 
 /// The result is a digest of everything that was read.

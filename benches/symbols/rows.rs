@@ -55,7 +55,15 @@ pub const ROWS: [Row; 29] = [
 ];
 
 /// The rows whose ratios to CUDA have a target together, and the highest geometric mean that will do.
-pub const FROZEN: ([&str; 4], f64) = (["frozen-filter", "frozen-stencil", "frozen-nearest", "frozen-power"], 0.5);
+pub const FROZEN: ([&str; 4], f64) = (
+    [
+        "frozen-filter",
+        "frozen-stencil",
+        "frozen-nearest",
+        "frozen-power",
+    ],
+    0.5,
+);
 
 const fn row(
     name: &'static str,
@@ -64,7 +72,13 @@ const fn row(
     of_cuda: Option<f64>,
     of_hand: Option<f64>,
 ) -> Row {
-    Row { name, work, run, of_cuda, of_hand }
+    Row {
+        name,
+        work,
+        run,
+        of_cuda,
+        of_hand,
+    }
 }
 
 impl Row {
@@ -73,12 +87,20 @@ impl Row {
         let ratio = |other: Duration| ours.div_duration_f64(other);
         let judge = |rival, time: Option<Duration>, most: Option<f64>| {
             let (time, most) = time.zip(most)?;
-            Some(format!("≤ {most:.2} of {rival} | {}", if ratio(time) <= most { "met" } else { "missed" }))
+            Some(format!(
+                "≤ {most:.2} of {rival} | {}",
+                if ratio(time) <= most { "met" } else { "missed" }
+            ))
         };
-        let verdict = judge("CUDA", cuda, self.of_cuda).or_else(|| judge("opencl3", Some(hand), self.of_hand));
-        let (cuda, to_cuda) =
-            cuda.map(|time| (format!("{time:.2?}"), format!("{:.3}", ratio(time)))).unwrap_or_default();
-        let (Self { name, work, .. }, to_hand, verdict) = (self, ratio(hand), verdict.as_deref().unwrap_or("|"));
-        format!("| {name} | {work} | {ours:.2?} | {hand:.2?} | {cuda} | {to_hand:.3} | {to_cuda} | {verdict} |")
+        let verdict = judge("CUDA", cuda, self.of_cuda)
+            .or_else(|| judge("opencl3", Some(hand), self.of_hand));
+        let (cuda, to_cuda) = cuda
+            .map(|time| (format!("{time:.2?}"), format!("{:.3}", ratio(time))))
+            .unwrap_or_default();
+        let (Self { name, work, .. }, to_hand, verdict) =
+            (self, ratio(hand), verdict.as_deref().unwrap_or("|"));
+        format!(
+            "| {name} | {work} | {ours:.2?} | {hand:.2?} | {cuda} | {to_hand:.3} | {to_cuda} | {verdict} |"
+        )
     }
 }

@@ -35,26 +35,64 @@ struct Case<'a> {
     totals: &'a [&'a Symbol<u32>],
 }
 
-const EIGHT: Case = Case { kernel: "", hand_kernel: "eight", inputs: &[], writes: 8, totals: &[] };
+const EIGHT: Case = Case {
+    kernel: "",
+    hand_kernel: "eight",
+    inputs: &[],
+    writes: 8,
+    totals: &[],
+};
 
 pub fn constant(rig: &Rig, race: Race) -> Result<Times> {
-    compare(rig, race, Case { kernel: "eight_constant", inputs: &CONSTANTS, ..EIGHT })
+    compare(
+        rig,
+        race,
+        Case {
+            kernel: "eight_constant",
+            inputs: &CONSTANTS,
+            ..EIGHT
+        },
+    )
 }
 
 pub fn mutable(rig: &Rig, race: Race) -> Result<Times> {
-    compare(rig, race, Case { kernel: "eight_mutable", inputs: &MUTABLES, ..EIGHT })
+    compare(
+        rig,
+        race,
+        Case {
+            kernel: "eight_mutable",
+            inputs: &MUTABLES,
+            ..EIGHT
+        },
+    )
 }
 
 pub fn woven(rig: &Rig, race: Race) -> Result<Times> {
     let kernel = "eight_woven";
-    compare(rig, race, Case { kernel, hand_kernel: kernel, inputs: &WOVEN_INPUTS, writes: 8, totals: &WOVEN_TOTALS })
+    compare(
+        rig,
+        race,
+        Case {
+            kernel,
+            hand_kernel: kernel,
+            inputs: &WOVEN_INPUTS,
+            writes: 8,
+            totals: &WOVEN_TOTALS,
+        },
+    )
 }
 
 pub fn one(rig: &Rig, race: Race) -> Result<Times> {
     compare(
         rig,
         race,
-        Case { kernel: "one_constant", hand_kernel: "one", inputs: &[&CONSTANT_0], writes: 1, totals: &[] },
+        Case {
+            kernel: "one_constant",
+            hand_kernel: "one",
+            inputs: &[&CONSTANT_0],
+            writes: 1,
+            totals: &[],
+        },
     )
 }
 
@@ -62,11 +100,27 @@ pub fn none(rig: &Rig, race: Race) -> Result<Times> {
     compare(
         rig,
         race,
-        Case { kernel: "one_mutable", hand_kernel: "one", inputs: &[&MUTABLE_0], writes: 0, totals: &[] },
+        Case {
+            kernel: "one_mutable",
+            hand_kernel: "one",
+            inputs: &[&MUTABLE_0],
+            writes: 0,
+            totals: &[],
+        },
     )
 }
 
-fn compare(rig: &Rig, race: Race, Case { kernel, hand_kernel, inputs, writes, totals }: Case) -> Result<Times> {
+fn compare(
+    rig: &Rig,
+    race: Race,
+    Case {
+        kernel,
+        hand_kernel,
+        inputs,
+        writes,
+        totals,
+    }: Case,
+) -> Result<Times> {
     let Rig { rt, program, hand } = rig;
     let values = |round: Round| series(word, round.seed, round.repeats * inputs.len());
 
@@ -74,7 +128,9 @@ fn compare(rig: &Rig, race: Race, Case { kernel, hand_kernel, inputs, writes, to
     let ours = |round| {
         let values = values(round);
         rt.upload_at(&out, 0, &[0; GROUP])?;
-        totals.iter().try_for_each(|total| rt.memcpy_to_symbol(total, &0))?;
+        totals
+            .iter()
+            .try_for_each(|total| rt.memcpy_to_symbol(total, &0))?;
         rt.memcpy_to_symbol(inputs[0], &values[0])?;
         let step = |repeat| {
             for (input, value) in inputs.iter().zip(&values[repeat * writes..][..writes]) {
@@ -102,19 +158,54 @@ fn compare(rig: &Rig, race: Race, Case { kernel, hand_kernel, inputs, writes, to
         // SAFETY: the values outlive the round, and the kernel is as ours.
         let step = |repeat| unsafe {
             for input in 0..writes {
-                hand.send(&mut globals, input * stride, &values[repeat * writes + input..][..1])?;
+                hand.send(
+                    &mut globals,
+                    input * stride,
+                    &values[repeat * writes + input..][..1],
+                )?;
             }
             hand.launch(&kernel, [GROUP], [GROUP])
         };
         let time = round.time(step, || hand.finish())?;
-        let (digests, words): ([_; GROUP], [_; 16]) = (hand.read(&out, 0)?, hand.read(&globals, 0)?);
-        Ok((time, widen(digests.into_iter().chain((0..totals.len()).map(|total| words[2 * total + 1])))))
+        let (digests, words): ([_; GROUP], [_; 16]) =
+            (hand.read(&out, 0)?, hand.read(&globals, 0)?);
+        Ok((
+            time,
+            widen(
+                digests
+                    .into_iter()
+                    .chain((0..totals.len()).map(|total| words[2 * total + 1])),
+            ),
+        ))
     };
 
     let reference = &|round: Round| {
-        let seen = if writes == 0 { vec![word(round.seed, 0); round.repeats] } else { values(round) };
-        let total = |input| seen.iter().copied().skip(input).step_by(writes).fold(0, u32::wrapping_add);
-        widen([seen.iter().copied().fold(0, fold); GROUP].into_iter().chain((0..totals.len()).map(total)))
+        let seen = if writes == 0 {
+            vec![word(round.seed, 0); round.repeats]
+        } else {
+            values(round)
+        };
+        let total = |input| {
+            seen.iter()
+                .copied()
+                .skip(input)
+                .step_by(writes)
+                .fold(0, u32::wrapping_add)
+        };
+        widen(
+            [seen.iter().copied().fold(0, fold); GROUP]
+                .into_iter()
+                .chain((0..totals.len()).map(total)),
+        )
     };
-    race.run(Work { size: writes, repeats: rig.pick(2000, 200), reference, tolerance: 0.0 }, ours, by_hand)
+    race.run(
+        Work {
+            size: writes,
+            repeats: rig.pick(2000, 200),
+            reference,
+            tolerance: 0.0,
+        },
+        ours,
+        by_hand,
+    )
 }

@@ -13,7 +13,11 @@ pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 /// With the one argument `--header`, it writes `symbols.h` for an editor instead of running the example.
 pub fn main(run: fn() -> Result<()>) -> ExitCode {
     let wants_header = std::env::args_os().skip(1).eq(["--header"]);
-    match if wants_header { symbols_runtime::write_header("symbols.h").map_err(Into::into) } else { run() } {
+    match if wants_header {
+        symbols_runtime::write_header("symbols.h").map_err(Into::into)
+    } else {
+        run()
+    } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error}");
@@ -27,17 +31,34 @@ pub fn size_argument(what: &str, default: usize, most: usize) -> Result<usize> {
     let args: Vec<_> = std::env::args_os().skip(1).collect();
     let size = match &args[..] {
         [] => Some(default),
-        [text] => text.to_str().and_then(|text| text.parse().ok()).filter(|size| (1..=most).contains(size)),
+        [text] => text
+            .to_str()
+            .and_then(|text| text.parse().ok())
+            .filter(|size| (1..=most).contains(size)),
         _ => None,
     };
-    size.ok_or_else(|| format!("usage: {} [{what}, from 1 to {most}]", env!("CARGO_CRATE_NAME")).into())
+    size.ok_or_else(|| {
+        format!(
+            "usage: {} [{what}, from 1 to {most}]",
+            env!("CARGO_CRATE_NAME")
+        )
+        .into()
+    })
 }
 
 /// Checks that each of the device's numbers is within `tolerance` of the CPU's.
 pub fn check_close(device: &[f32], cpu: &[f64], tolerance: f64) -> Result<()> {
     assert_eq!(device.len(), cpu.len());
-    match device.iter().zip(cpu).position(|(&got, want)| got.is_nan() || (f64::from(got) - want).abs() > tolerance) {
-        Some(at) => Err(format!("value {at} is {} on the device and {} on the CPU", device[at], cpu[at]).into()),
+    match device
+        .iter()
+        .zip(cpu)
+        .position(|(&got, want)| got.is_nan() || (f64::from(got) - want).abs() > tolerance)
+    {
+        Some(at) => Err(format!(
+            "value {at} is {} on the device and {} on the CPU",
+            device[at], cpu[at]
+        )
+        .into()),
         None => Ok(()),
     }
 }

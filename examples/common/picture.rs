@@ -21,17 +21,25 @@ pub struct Picture {
 
 impl Picture {
     pub fn from_fn(width: usize, height: usize, pixel: impl Fn(usize, usize) -> [u8; 4]) -> Self {
-        let pixels = (0..width * height).map(|index| pixel(index % width, index / width).into()).collect();
-        Self { width, height, pixels }
+        let pixels = (0..width * height)
+            .map(|index| pixel(index % width, index / width).into())
+            .collect();
+        Self {
+            width,
+            height,
+            pixels,
+        }
     }
 
     /// Reads a PNG of any colour type and bit depth, at 8 bits a channel.
     pub fn read(path: &Path) -> Result<Self> {
-        Self::decode(path).map_err(|error| format!("cannot read {}: {error}", path.display()).into())
+        Self::decode(path)
+            .map_err(|error| format!("cannot read {}: {error}", path.display()).into())
     }
 
     pub fn write(&self, path: &Path) -> Result<()> {
-        self.encode(path).map_err(|error| format!("cannot write {}: {error}", path.display()).into())
+        self.encode(path)
+            .map_err(|error| format!("cannot write {}: {error}", path.display()).into())
     }
 
     fn decode(path: &Path) -> Result<Self> {
@@ -44,15 +52,24 @@ impl Picture {
         decoder.set_transformations(Transformations::ALPHA | Transformations::STRIP_16);
         let mut reader = decoder.read_info().map_err(damaged)?;
         let (width, height) = reader.info().size();
-        let size_bytes = reader.output_buffer_size().filter(|_| u64::from(width) * u64::from(height) <= MOST_PIXELS);
-        let mut bytes = vec![0; size_bytes.ok_or_else(|| format!("{width} x {height} pixels are too many"))?];
+        let size_bytes = reader
+            .output_buffer_size()
+            .filter(|_| u64::from(width) * u64::from(height) <= MOST_PIXELS);
+        let mut bytes =
+            vec![0; size_bytes.ok_or_else(|| format!("{width} x {height} pixels are too many"))?];
         let frame = reader.next_frame(&mut bytes).map_err(damaged)?;
-        let pixels = bytes[..frame.buffer_size()].chunks_exact(frame.color_type.samples()).map(|pixel| match *pixel {
-            [grey, alpha] => UChar4::new(grey, grey, grey, alpha),
-            [red, green, blue, alpha] => UChar4::new(red, green, blue, alpha),
-            _ => unreachable!("the decoder adds alpha"),
-        });
-        Ok(Self { width: frame.width as usize, height: frame.height as usize, pixels: pixels.collect() })
+        let pixels = bytes[..frame.buffer_size()]
+            .chunks_exact(frame.color_type.samples())
+            .map(|pixel| match *pixel {
+                [grey, alpha] => UChar4::new(grey, grey, grey, alpha),
+                [red, green, blue, alpha] => UChar4::new(red, green, blue, alpha),
+                _ => unreachable!("the decoder adds alpha"),
+            });
+        Ok(Self {
+            width: frame.width as usize,
+            height: frame.height as usize,
+            pixels: pixels.collect(),
+        })
     }
 
     fn encode(&self, path: &Path) -> Result<()> {
@@ -70,7 +87,11 @@ impl Picture {
 /// Refuses an output that is the input, under any spelling or link.
 pub fn protect_input(input: &Path, output: &Path) -> Result<()> {
     if same_file::is_same_file(input, output).unwrap_or(false) {
-        return Err(format!("writing {} would overwrite the input; name another output", output.display()).into());
+        return Err(format!(
+            "writing {} would overwrite the input; name another output",
+            output.display()
+        )
+        .into());
     }
     Ok(())
 }

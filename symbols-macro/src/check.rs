@@ -26,21 +26,42 @@ pub fn bare(ty: &Type) -> &Type {
 }
 
 pub fn last_name(ty: &Type) -> Option<String> {
-    let Type::Path(path) = bare(ty) else { return None };
+    let Type::Path(path) = bare(ty) else {
+        return None;
+    };
     path.path.segments.last().map(|last| last.ident.to_string())
 }
 
 /// The first type among the generic arguments of a path.
 fn argument(ty: &Type) -> Option<&Type> {
-    let Type::Path(path) = bare(ty) else { return None };
-    let PathArguments::AngleBracketed(list) = &path.path.segments.last()?.arguments else { return None };
-    list.args.iter().find_map(|argument| if let GenericArgument::Type(inner) = argument { Some(inner) } else { None })
+    let Type::Path(path) = bare(ty) else {
+        return None;
+    };
+    let PathArguments::AngleBracketed(list) = &path.path.segments.last()?.arguments else {
+        return None;
+    };
+    list.args.iter().find_map(|argument| {
+        if let GenericArgument::Type(inner) = argument {
+            Some(inner)
+        } else {
+            None
+        }
+    })
 }
 
 /// Whether it is spelled like one of the library's generic objects, or an array or an `Option` of them.
 pub fn is_object(ty: &Type) -> bool {
-    const NAMES: [&str; 9] =
-        ["Buffer", "Image", "Image1d", "Image2d", "Image3d", "ImageArray", "Image1dArray", "Image2dArray", "Ragged"];
+    const NAMES: [&str; 9] = [
+        "Buffer",
+        "Image",
+        "Image1d",
+        "Image2d",
+        "Image3d",
+        "ImageArray",
+        "Image1dArray",
+        "Image2dArray",
+        "Ragged",
+    ];
     match (bare(ty), last_name(ty).as_deref(), argument(ty)) {
         (Type::Array(array), ..) => is_object(&array.elem),
         (_, Some("Option"), Some(inner)) => is_object(inner),
@@ -60,7 +81,9 @@ pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
         }
         Type::Array(array) if is_object(ty) => return device_type(&array.elem, role, errors),
         Type::Array(array) => return device_type(&array.elem, Role::Value, errors),
-        Type::Slice(slice) if role == Role::Symbol => return device_type(&slice.elem, Role::Value, errors),
+        Type::Slice(slice) if role == Role::Symbol => {
+            return device_type(&slice.elem, Role::Value, errors);
+        }
         Type::Slice(_) => NO_LENGTH,
 
         Type::Reference(_) | Type::Ptr(_) => {
@@ -70,24 +93,40 @@ pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
             "a tuple has no fixed layout; use an array, a vector such as `Float2`, or a `#[derive(DeviceType)]` struct"
         }
         Type::Path(path) => {
-            let Some(last) = path.path.segments.last() else { return };
+            let Some(last) = path.path.segments.last() else {
+                return;
+            };
             match &*last.ident.to_string() {
                 "Option" if is_object(ty) => {
-                    return argument(ty).into_iter().for_each(|it| device_type(it, role, errors));
+                    return argument(ty)
+                        .into_iter()
+                        .for_each(|it| device_type(it, role, errors));
                 }
                 "Option" if argument(ty).is_some() => {
                     "an `Option` has no fixed layout; use a `#[repr(C, u32)]` enum of your own"
                 }
-                "PerGroup" | "PerItem" => return argument(ty).into_iter().for_each(|it| device_type(it, role, errors)),
+                "PerGroup" | "PerItem" => {
+                    return argument(ty)
+                        .into_iter()
+                        .for_each(|it| device_type(it, role, errors));
+                }
                 "usize" => "`usize` has no fixed size on the device; use `u32` or `u64`",
                 "isize" => "`isize` has no fixed size on the device; use `i32` or `i64`",
-                "char" => "Rust's `char` is not OpenCL's; use `u8` or `i8` for a byte, or `u32` for a code point",
-                "Vec" if role == Role::Symbol => "for a length that is set at run time, use a slice such as `[f32]`",
-                "Vec" if role == Role::StateField => "for a length that is set at run time, use a `Buffer`",
+                "char" => {
+                    "Rust's `char` is not OpenCL's; use `u8` or `i8` for a byte, or `u32` for a code point"
+                }
+                "Vec" if role == Role::Symbol => {
+                    "for a length that is set at run time, use a slice such as `[f32]`"
+                }
+                "Vec" if role == Role::StateField => {
+                    "for a length that is set at run time, use a `Buffer`"
+                }
                 "Vec" | "String" => NO_LENGTH,
                 "u128" | "i128" => "OpenCL has no 128-bit integers; use `ULong2` or `[u64; 2]`",
                 _ => {
-                    let PathArguments::AngleBracketed(list) = &last.arguments else { return };
+                    let PathArguments::AngleBracketed(list) = &last.arguments else {
+                        return;
+                    };
                     for argument in &list.args {
                         if let GenericArgument::Type(inner) = argument {
                             device_type(inner, Role::Value, errors);

@@ -11,7 +11,10 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
     let fields = fields::parse(item, "DeviceState", Role::StateField, &mut errors)?;
     if !item.generics.params.is_empty() {
-        errors.push(&item.generics, "program state cannot be generic; write one struct for each use");
+        errors.push(
+            &item.generics,
+            "program state cannot be generic; write one struct for each use",
+        );
     }
     errors.finish()?;
 
@@ -24,8 +27,10 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         let earlier = &types[..index];
         quote!(0 #(+ <#earlier as #private::SymbolType>::PARTS)*)
     };
-    let (first_parts, all_parts): (Vec<_>, _) =
-        ((0..types.len()).map(parts_before).collect(), parts_before(types.len()));
+    let (first_parts, all_parts): (Vec<_>, _) = (
+        (0..types.len()).map(parts_before).collect(),
+        parts_before(types.len()),
+    );
     let places: Vec<_> = (0..types.len())
         .map(|index| {
             let (ty, name, part) = (types[index], names[index], &first_parts[index]);

@@ -29,23 +29,45 @@ pub struct Definition {
 }
 
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
-    let (mut errors, private, ident, name) =
-        (Errors::default(), private(), &item.ident, item.ident.unraw().to_string());
-    let (hints, generics) = (repr(item, &mut errors)?, bounded(item, &private, &mut errors));
-    let Definition { items, handles, device_type, layout, assertions } = match &item.data {
+    let (mut errors, private, ident, name) = (
+        Errors::default(),
+        private(),
+        &item.ident,
+        item.ident.unraw().to_string(),
+    );
+    let (hints, generics) = (
+        repr(item, &mut errors)?,
+        bounded(item, &private, &mut errors),
+    );
+    let Definition {
+        items,
+        handles,
+        device_type,
+        layout,
+        assertions,
+    } = match &item.data {
         Data::Enum(data) => enumeration::define(item, data, &hints, &private, &mut errors)?,
         _ => define_struct(item, &generics, &hints, &private, &mut errors)?,
     };
     if let Some(reason) = symbols_source::reserved(&name) {
-        errors.push(ident, format!("`{name}` is {reason}; give the type another name"));
+        errors.push(
+            ident,
+            format!("`{name}` is {reason}; give the type another name"),
+        );
     }
     errors.finish()?;
 
-    let arguments = item.generics.params.iter().map(|parameter| match parameter {
-        GenericParam::Type(syn::TypeParam { ident, .. }) => quote!(&<#ident as #private::SymbolType>::device_name()),
-        GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
-        GenericParam::Lifetime(_) => TokenStream::new(),
-    });
+    let arguments = item
+        .generics
+        .params
+        .iter()
+        .map(|parameter| match parameter {
+            GenericParam::Type(syn::TypeParam { ident, .. }) => {
+                quote!(&<#ident as #private::SymbolType>::device_name())
+            }
+            GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
+            GenericParam::Lifetime(_) => TokenStream::new(),
+        });
     // Only a type that is not generic can be registered, or checked where it is defined.
     let (inside, outside) = if item.generics.params.is_empty() {
         let home = home();
@@ -102,16 +124,29 @@ fn define_struct(
     errors: &mut Errors,
 ) -> syn::Result<Definition> {
     let fields = fields::parse(item, "DeviceType", Role::Value, errors)?;
-    if !hints.iter().any(|hint| hint == "C" || hint == "transparent") {
-        errors.push(&item.ident, "add `#[repr(C)]` to this struct, so that Rust lays it out as the device does");
+    if !hints
+        .iter()
+        .any(|hint| hint == "C" || hint == "transparent")
+    {
+        errors.push(
+            &item.ident,
+            "add `#[repr(C)]` to this struct, so that Rust lays it out as the device does",
+        );
     }
     let (ident, (_, own, _)) = (&item.ident, generics.split_for_impl());
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
-    let field_handles = fields.iter().map(|Field { member, name, ty, .. }| {
-        located_at(ty, quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member))))
-    });
+    let field_handles = fields.iter().map(
+        |Field {
+             member, name, ty, ..
+         }| {
+            located_at(
+                ty,
+                quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member))),
+            )
+        },
+    );
     let alignments = fields.iter().map(|Field { member, name, ty, .. }| {
         let message = format!(
             "the device aligns `{name}` more strictly than Rust does; order the fields from largest to smallest, and give \
@@ -154,10 +189,16 @@ fn define_struct(
 fn bounded(item: &DeriveInput, private: &TokenStream, errors: &mut Errors) -> Generics {
     let mut generics = item.generics.clone();
     for lifetime in item.generics.lifetimes() {
-        errors.push(lifetime, "a device type borrows nothing; remove the lifetime");
+        errors.push(
+            lifetime,
+            "a device type borrows nothing; remove the lifetime",
+        );
     }
     for syn::TypeParam { ident, .. } in item.generics.type_params() {
-        generics.make_where_clause().predicates.push(parse_quote!(#ident: #private::DeviceType));
+        generics
+            .make_where_clause()
+            .predicates
+            .push(parse_quote!(#ident: #private::DeviceType));
     }
     generics
 }
@@ -165,14 +206,22 @@ fn bounded(item: &DeriveInput, private: &TokenStream, errors: &mut Errors) -> Ge
 /// The words of its `repr` attributes.
 fn repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<Vec<String>> {
     let mut words = Vec::new();
-    for attribute in item.attrs.iter().filter(|attribute| attribute.path().is_ident("repr")) {
+    for attribute in item
+        .attrs
+        .iter()
+        .filter(|attribute| attribute.path().is_ident("repr"))
+    {
         for hint in attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
             words.extend(hint.path().get_ident().map(ToString::to_string));
             if hint.path().is_ident("packed") {
                 errors.push(&hint, "devices cannot read unaligned fields; remove `packed`, since padding is allowed");
             }
             if hint.path().is_ident("align")
-                && hint.require_list()?.parse_args::<LitInt>()?.base10_parse::<usize>()? > MOST_ALIGN_BYTES
+                && hint
+                    .require_list()?
+                    .parse_args::<LitInt>()?
+                    .base10_parse::<usize>()?
+                    > MOST_ALIGN_BYTES
             {
                 errors.push(
                     &hint,

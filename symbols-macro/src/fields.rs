@@ -17,12 +17,24 @@ pub struct Field<'a> {
 }
 
 /// Those of a struct.
-pub fn parse<'a>(item: &'a DeriveInput, derive: &str, role: Role, errors: &mut Errors) -> syn::Result<Vec<Field<'a>>> {
-    let refuse = |advice| Err(syn::Error::new_spanned(&item.ident, format!("`{derive}` is not for {advice}")));
+pub fn parse<'a>(
+    item: &'a DeriveInput,
+    derive: &str,
+    role: Role,
+    errors: &mut Errors,
+) -> syn::Result<Vec<Field<'a>>> {
+    let refuse = |advice| {
+        Err(syn::Error::new_spanned(
+            &item.ident,
+            format!("`{derive}` is not for {advice}"),
+        ))
+    };
     let data = match &item.data {
         Data::Struct(data) => data,
         Data::Enum(_) => return refuse("enums; derive `DeviceType` for it, and make it a field"),
-        Data::Union(_) => return refuse("unions; use a `#[repr(C, u32)]` enum, or store the bits as integers"),
+        Data::Union(_) => {
+            return refuse("unions; use a `#[repr(C, u32)]` enum, or store the bits as integers");
+        }
     };
     if data.fields.is_empty() {
         errors.push(&item.ident, "OpenCL C has no empty structs; add a field");
@@ -31,16 +43,32 @@ pub fn parse<'a>(item: &'a DeriveInput, derive: &str, role: Role, errors: &mut E
 }
 
 /// Those of a struct or of a variant.
-pub fn list<'a>(item: &DeriveInput, own: &'a Fields, role: Role, errors: &mut Errors) -> Vec<Field<'a>> {
+pub fn list<'a>(
+    item: &DeriveInput,
+    own: &'a Fields,
+    role: Role,
+    errors: &mut Errors,
+) -> Vec<Field<'a>> {
     let mut fields = Vec::new();
     for (index, (field, member)) in own.iter().zip(own.members()).enumerate() {
-        let name = field.ident.as_ref().map_or_else(|| format!("_{index}"), |ident| ident.unraw().to_string());
+        let name = field
+            .ident
+            .as_ref()
+            .map_or_else(|| format!("_{index}"), |ident| ident.unraw().to_string());
         if let Some(reason) = symbols_source::reserved_for_members(&name) {
-            errors.push(&field.ident, format!("`{name}` is {reason}; give the field another name"));
+            errors.push(
+                &field.ident,
+                format!("`{name}` is {reason}; give the field another name"),
+            );
         }
         check::device_type(&field.ty, role, errors);
         let ty = replace_self(field.ty.to_token_stream(), item);
-        fields.push(Field { member, name, ty, vis: &field.vis });
+        fields.push(Field {
+            member,
+            name,
+            ty,
+            vis: &field.vis,
+        });
     }
     fields
 }
@@ -62,18 +90,32 @@ pub fn replace_self(tokens: TokenStream, item: &DeriveInput) -> TokenStream {
 }
 
 /// Defines `__Fields`, with a handle for each field that is as visible as the field.
-pub fn handles(item: &DeriveInput, generics: &Generics, fields: &[Field<'_>], private: &TokenStream) -> TokenStream {
+pub fn handles(
+    item: &DeriveInput,
+    generics: &Generics,
+    fields: &[Field<'_>],
+    private: &TokenStream,
+) -> TokenStream {
     let vis = &item.vis;
-    let handles = fields.iter().map(|Field { member, ty, vis, .. }| {
-        let handle = located_at(ty, quote!(#private::Symbol<#ty>));
-        match member {
-            Member::Named(name) => quote!(#vis #name: #handle),
-            Member::Unnamed(_) => quote!(#vis #handle),
-        }
-    });
-    let is_tuple = matches!(&item.data, Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)));
+    let handles = fields.iter().map(
+        |Field {
+             member, ty, vis, ..
+         }| {
+            let handle = located_at(ty, quote!(#private::Symbol<#ty>));
+            match member {
+                Member::Named(name) => quote!(#vis #name: #handle),
+                Member::Unnamed(_) => quote!(#vis #handle),
+            }
+        },
+    );
+    let is_tuple =
+        matches!(&item.data, Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)));
     let bounds = &generics.where_clause;
-    let body = if is_tuple { quote!((#(#handles),*) #bounds;) } else { quote!(#bounds { #(#handles),* }) };
+    let body = if is_tuple {
+        quote!((#(#handles),*) #bounds;)
+    } else {
+        quote!(#bounds { #(#handles),* })
+    };
     quote! {
         #[doc(hidden)]
         #[allow(dead_code, non_snake_case)]

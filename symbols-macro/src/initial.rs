@@ -20,10 +20,15 @@ pub fn from_file(ty: &Type, file: &LitStr, private: &TokenStream) -> syn::Result
                 quote!(__FILE_BYTES.is_multiple_of(__BYTES)),
             )
         }
-        _ => (quote!(FileFits), quote!(::core::mem::size_of::<#ty>()), quote!(__FILE_BYTES == __BYTES)),
+        _ => (
+            quote!(FileFits),
+            quote!(::core::mem::size_of::<#ty>()),
+            quote!(__FILE_BYTES == __BYTES),
+        ),
     };
     let holds = located_at(file, quote!(#private::Holds<{ #holds }>));
-    let check = quote_spanned!(file.span()=> <#holds as #private::#rule<__FILE_BYTES, __BYTES>>::CHECK);
+    let check =
+        quote_spanned!(file.span()=> <#holds as #private::#rule<__FILE_BYTES, __BYTES>>::CHECK);
     Ok(quote!({
         const __FILE_BYTES: usize = #file_bytes;
         const __BYTES: usize = #size_bytes;
@@ -44,8 +49,11 @@ pub fn from_expression(ty: &Type, initializer: &[TokenTree], private: &TokenStre
             #private::Initial::Repeated(|| #private::bytes_of_slice(__VALUE))
         });
     }
-    let (element_type, element, shape) =
-        innermost(ty.to_token_stream(), initializer.iter().cloned().collect(), private);
+    let (element_type, element, shape) = innermost(
+        ty.to_token_stream(),
+        initializer.iter().cloned().collect(),
+        private,
+    );
     let bytes_of = located_at(ty, quote!(#private::bytes_of::<#element_type>));
     quote!({
         static __VALUE: #element_type = #element;
@@ -56,18 +64,27 @@ pub fn from_expression(ty: &Type, initializer: &[TokenTree], private: &TokenStre
 
 /// Finds the `x` of `[[x; 2]; 3]`: storing it alone keeps `[0; 5_000_000]` out of the binary. Returns its type, itself,
 /// and `[[__VALUE; 2]; 3]`, with which rustc checks the lengths.
-fn innermost(ty: TokenStream, value: TokenStream, private: &TokenStream) -> (TokenStream, TokenStream, TokenStream) {
+fn innermost(
+    ty: TokenStream,
+    value: TokenStream,
+    private: &TokenStream,
+) -> (TokenStream, TokenStream, TokenStream) {
     let mut tokens = value.clone().into_iter();
     let (Some(TokenTree::Group(group)), None) = (tokens.next(), tokens.next()) else {
         return (ty, value, quote!(__VALUE));
     };
-    let is_semicolon = |token: TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
-    match (group.delimiter(), group.stream().into_iter().position(is_semicolon)) {
+    let is_semicolon =
+        |token: TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
+    match (
+        group.delimiter(),
+        group.stream().into_iter().position(is_semicolon),
+    ) {
         // This is how `macro_rules` passes an expression.
         (Delimiter::None, _) => innermost(ty, group.stream(), private),
         (Delimiter::Bracket, Some(at)) => {
             let element = group.stream().into_iter().take(at).collect();
-            let (ty, element, mut shape) = innermost(quote!(<#ty as #private::Plain>::Element), element, private);
+            let (ty, element, mut shape) =
+                innermost(quote!(<#ty as #private::Plain>::Element), element, private);
             shape.extend(group.stream().into_iter().skip(at));
             let mut shape = Group::new(Delimiter::Bracket, shape);
             shape.set_span(group.span());

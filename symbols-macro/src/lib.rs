@@ -21,20 +21,26 @@ use syn::spanned::Spanned;
 #[allow(missing_docs)]
 #[proc_macro_attribute]
 pub fn device_symbol(options: TokenStream, item: TokenStream) -> TokenStream {
-    symbol::expand(options.into(), item.into()).unwrap_or_else(syn::Error::into_compile_error).into()
+    symbol::expand(options.into(), item.into())
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 #[allow(missing_docs)]
 #[proc_macro_derive(DeviceType)]
 pub fn device_type(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item);
-    device_type::expand(&item).unwrap_or_else(|error| stand_in::device_type(&item, error)).into()
+    device_type::expand(&item)
+        .unwrap_or_else(|error| stand_in::device_type(&item, error))
+        .into()
 }
 
 #[allow(missing_docs)]
 #[proc_macro_derive(DeviceState)]
 pub fn device_state(item: TokenStream) -> TokenStream {
-    device_state::expand(&syn::parse_macro_input!(item)).unwrap_or_else(syn::Error::into_compile_error).into()
+    device_state::expand(&syn::parse_macro_input!(item))
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 #[allow(missing_docs)]
@@ -45,16 +51,32 @@ pub fn kernels(input: TokenStream) -> TokenStream {
 
 /// The directory of the source file that `literal` is in, and the package's root.
 fn search_dirs(literal: &syn::LitStr) -> Vec<PathBuf> {
-    let beside = literal.span().unwrap().local_file().and_then(|file| file.parent().map(PathBuf::from));
-    beside.into_iter().chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from)).collect()
+    let beside = literal
+        .span()
+        .unwrap()
+        .local_file()
+        .and_then(|file| file.parent().map(PathBuf::from));
+    beside
+        .into_iter()
+        .chain(std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from))
+        .collect()
 }
 
 /// Finds a file beside the source file that names it, as `include_bytes!` does, or else from the package's root.
 fn resolve_path(literal: &syn::LitStr) -> syn::Result<PathBuf> {
-    let found = search_dirs(literal).into_iter().map(|dir| dir.join(literal.value())).find(|path| path.is_file());
-    let message =
-        || format!("cannot find the file `{}`, beside this source file or from the package's root", literal.value());
-    found.and_then(|path| std::path::absolute(path).ok()).ok_or_else(|| syn::Error::new(literal.span(), message()))
+    let found = search_dirs(literal)
+        .into_iter()
+        .map(|dir| dir.join(literal.value()))
+        .find(|path| path.is_file());
+    let message = || {
+        format!(
+            "cannot find the file `{}`, beside this source file or from the package's root",
+            literal.value()
+        )
+    };
+    found
+        .and_then(|path| std::path::absolute(path).ok())
+        .ok_or_else(|| syn::Error::new(literal.span(), message()))
 }
 
 /// The one module that generated code names, under whatever the user calls the dependency.

@@ -34,7 +34,11 @@ impl Options {
                     );
                 }
             };
-            if is_repeated { Err(meta.error("this option is given twice")) } else { Ok(()) }
+            if is_repeated {
+                Err(meta.error("this option is given twice"))
+            } else {
+                Ok(())
+            }
         });
         parser.parse2(tokens)?;
         Ok(options)
@@ -58,7 +62,8 @@ impl Parse for Static {
         let (attributes, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
         let constness: Option<_> = input.parse()?;
         if constness.is_none() && input.parse::<Option<Token![static]>>()?.is_none() {
-            return Err(input.error("a device symbol is a `static`, as in `#[device_symbol] static N: i32;`"));
+            return Err(input
+                .error("a device symbol is a `static`, as in `#[device_symbol] static N: i32;`"));
         }
         let (mutability, ident) = (input.parse()?, input.parse()?);
         input.parse::<Token![:]>()?;
@@ -66,34 +71,70 @@ impl Parse for Static {
         input.parse::<Option<Token![=]>>()?;
         let mut initializer: Vec<_> = input.parse::<TokenStream>()?.into_iter().collect();
         initializer.pop();
-        Ok(Self { attributes, vis, constness, mutability, ident, ty, initializer })
+        Ok(Self {
+            attributes,
+            vis,
+            constness,
+            mutability,
+            ident,
+            ty,
+            initializer,
+        })
     }
 }
 
 pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStream> {
-    let Static { attributes, vis, constness, mutability, ident, ty, initializer } = syn::parse2(item)?;
+    let Static {
+        attributes,
+        vis,
+        constness,
+        mutability,
+        ident,
+        ty,
+        initializer,
+    } = syn::parse2(item)?;
     let mut errors = Errors::default();
-    let options = Options::parse(options).map_err(|error| errors.add(error)).unwrap_or_default();
-    let name = options.name.as_ref().map_or_else(|| ident.unraw().to_string(), LitStr::value);
+    let options = Options::parse(options)
+        .map_err(|error| errors.add(error))
+        .unwrap_or_default();
+    let name = options
+        .name
+        .as_ref()
+        .map_or_else(|| ident.unraw().to_string(), LitStr::value);
 
     if let Some(constness) = constness {
-        errors.push(constness, "write `static`; for one that kernels only read, use `#[device_symbol(constant)]`");
+        errors.push(
+            constness,
+            "write `static`; for one that kernels only read, use `#[device_symbol(constant)]`",
+        );
     }
     if let Some(mutability) = mutability {
-        errors.push(mutability, "remove `mut`: kernels and `memcpy_to_symbol` can write to a symbol without it");
+        errors.push(
+            mutability,
+            "remove `mut`: kernels and `memcpy_to_symbol` can write to a symbol without it",
+        );
     }
     if let Some(reason) = symbols_source::reserved_for_symbols(&name) {
         let advice = "rename the symbol, or give kernels another name for it with `#[device_symbol(name = \"...\")]`";
         match &options.name {
-            Some(literal) => errors.push(literal, format!("`{name}` is {reason}; choose another name")),
+            Some(literal) => errors.push(
+                literal,
+                format!("`{name}` is {reason}; choose another name"),
+            ),
             None => errors.push(&ident, format!("`{name}` is {reason}; {advice}")),
         }
     }
     check::device_type(&ty, Role::Symbol, &mut errors);
-    let is_per_launch = matches!(check::last_name(&ty).as_deref(), Some("PerGroup" | "PerItem"));
+    let is_per_launch = matches!(
+        check::last_name(&ty).as_deref(),
+        Some("PerGroup" | "PerItem")
+    );
     let is_scratch = options.scratch.is_some() || is_per_launch;
     if let Some(constant) = options.constant.as_ref().filter(|_| is_scratch) {
-        errors.push(constant, "only kernels can write to scratch memory, so it cannot be `constant`");
+        errors.push(
+            constant,
+            "only kernels can write to scratch memory, so it cannot be `constant`",
+        );
     }
     if let Some(frozen) = &options.frozen
         && (is_scratch || check::is_object(&ty) || matches!(check::bare(&ty), Type::Slice(_)))
@@ -101,19 +142,28 @@ pub fn expand(options: TokenStream, item: TokenStream) -> syn::Result<TokenStrea
         errors.push(frozen, "only a number, a vector, or a small array or struct that the host sets can be `frozen`");
     }
     match (&options.file, initializer.first()) {
-        (Some(_), Some(first)) => {
-            errors.push(first, "the symbol's value comes from its `file`; remove the initialiser")
+        (Some(_), Some(first)) => errors.push(
+            first,
+            "the symbol's value comes from its `file`; remove the initialiser",
+        ),
+        (Some(file), _) if is_scratch => {
+            errors.push(file, "scratch memory starts as zeros; remove the `file`")
         }
-        (Some(file), _) if is_scratch => errors.push(file, "scratch memory starts as zeros; remove the `file`"),
-        (_, Some(first)) if is_scratch => errors.push(first, "scratch memory starts as zeros; remove the initialiser"),
-        (_, Some(first)) if check::is_object(&ty) => {
-            errors.push(first, "remove the initialiser, and set the symbol at run time")
-        }
+        (_, Some(first)) if is_scratch => errors.push(
+            first,
+            "scratch memory starts as zeros; remove the initialiser",
+        ),
+        (_, Some(first)) if check::is_object(&ty) => errors.push(
+            first,
+            "remove the initialiser, and set the symbol at run time",
+        ),
         _ => {}
     }
     let private = private();
     let initial = match &options.file {
-        Some(file) => initial::from_file(&ty, file, &private).map_err(|error| errors.add(error)).unwrap_or_default(),
+        Some(file) => initial::from_file(&ty, file, &private)
+            .map_err(|error| errors.add(error))
+            .unwrap_or_default(),
         None => initial::from_expression(&ty, &initializer, &private),
     };
     if let Err(error) = errors.finish() {

@@ -27,12 +27,24 @@ impl<T> RefUnwindSafe for Buffer<T> {}
 
 impl<T: DeviceType> Buffer<T> {
     pub(crate) fn new(stream: &Stream, memory: Arc<Memory>) -> Self {
-        Self::of(View::whole(Allocation::new(memory)), Arc::downgrade(&stream.shared))
+        Self::of(
+            View::whole(Allocation::new(memory)),
+            Arc::downgrade(&stream.shared),
+        )
     }
 
     pub(crate) fn of(view: View, runtime: Weak<Shared>) -> Self {
-        const { assert!(size_of::<T>() > 0, "OpenCL C has no empty arrays; give the array at least one element") };
-        Self { view, runtime, element: PhantomData }
+        const {
+            assert!(
+                size_of::<T>() > 0,
+                "OpenCL C has no empty arrays; give the array at least one element"
+            )
+        };
+        Self {
+            view,
+            runtime,
+            element: PhantomData,
+        }
     }
 
     /// The number of elements.
@@ -57,8 +69,10 @@ impl<T: DeviceType> Buffer<T> {
         }
         if !self.view.bytes.start.is_multiple_of(U::ALIGN_BYTES) {
             let (start, ty) = (self.view.bytes.start, U::device_type());
-            let message =
-                format!("the slice starts at byte {start}, but a `{ty}` needs a multiple of {}", U::ALIGN_BYTES);
+            let message = format!(
+                "the slice starts at byte {start}, but a `{ty}` needs a multiple of {}",
+                U::ALIGN_BYTES
+            );
             return Err(Error::invalid(message));
         }
         Ok(Buffer::of(self.view.clone(), self.runtime.clone()))
@@ -79,7 +93,10 @@ impl<T: DeviceType> Buffer<T> {
         let (start, end) = bounds(range);
         let count = end.map(|end| count(start..end)).transpose()?;
         let (bytes, base) = (self.bytes(start, count)?, self.view.bytes.start);
-        let view = View { allocation: self.view.allocation.clone(), bytes: base + bytes.start..base + bytes.end };
+        let view = View {
+            allocation: self.view.allocation.clone(),
+            bytes: base + bytes.start..base + bytes.end,
+        };
         Ok(Self::of(view, self.runtime.clone()))
     }
 
@@ -88,10 +105,18 @@ impl<T: DeviceType> Buffer<T> {
     /// Buffers whose addresses are taken move into memory that they share, so work on different streams that changes
     /// any of them no longer overlaps.
     pub fn ptr(&self) -> Result<Ptr<T>> {
-        let shared = self.runtime.upgrade().ok_or_else(|| Error::invalid("the buffer's runtime has been dropped"))?;
+        let shared = self
+            .runtime
+            .upgrade()
+            .ok_or_else(|| Error::invalid("the buffer's runtime has been dropped"))?;
         let order = shared.storage.lock();
-        let address = order.borrow_mut().regions.address(&self.view.allocation, self.view.bytes.start);
-        address.map(Ptr::from_bits).map_err(|error| error.context("cannot take the buffer's address"))
+        let address = order
+            .borrow_mut()
+            .regions
+            .address(&self.view.allocation, self.view.bytes.start);
+        address
+            .map(Ptr::from_bits)
+            .map_err(|error| error.context("cannot take the buffer's address"))
     }
 
     /// The bytes of `count` elements from `index` on, or of all the rest.
@@ -110,12 +135,22 @@ impl<T: DeviceType> Buffer<T> {
         Ok(self.view.locate(self.bytes(index, count)?))
     }
 
-    pub(crate) fn write<'a>(&self, lane: &mut Lane, index: usize, bytes: &'a [u8]) -> Result<Loan<'a>> {
+    pub(crate) fn write<'a>(
+        &self,
+        lane: &mut Lane,
+        index: usize,
+        bytes: &'a [u8],
+    ) -> Result<Loan<'a>> {
         let (memory, place) = self.select(lane, index, Some(bytes.len() / size_of::<T>()))?;
         lane.write(Role::Work, &memory, place.start, bytes)
     }
 
-    pub(crate) fn read<'a>(&self, lane: &mut Lane, index: usize, out: &'a mut [u8]) -> Result<Loan<'a>> {
+    pub(crate) fn read<'a>(
+        &self,
+        lane: &mut Lane,
+        index: usize,
+        out: &'a mut [u8],
+    ) -> Result<Loan<'a>> {
         let (memory, place) = self.select(lane, index, Some(out.len() / size_of::<T>()))?;
         lane.read(&memory, place.start, out)
     }
@@ -140,13 +175,22 @@ impl Deref for Buffer<bool> {
 
 impl<T> Clone for Buffer<T> {
     fn clone(&self) -> Self {
-        Self { view: self.view.clone(), runtime: self.runtime.clone(), element: PhantomData }
+        Self {
+            view: self.view.clone(),
+            runtime: self.runtime.clone(),
+            element: PhantomData,
+        }
     }
 }
 
 impl<T: DeviceType> fmt::Debug for Buffer<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Buffer<{}>({} elements)", std::any::type_name::<T>(), self.len())
+        write!(
+            f,
+            "Buffer<{}>({} elements)",
+            std::any::type_name::<T>(),
+            self.len()
+        )
     }
 }
 
@@ -154,28 +198,47 @@ impl<T: DeviceType> fmt::Debug for Buffer<T> {
 impl Stream {
     /// A new buffer with a copy of `data`.
     pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
-        self.shared.scheduler.courier.load(&bytes_of_slice(data)).map(|memory| Buffer::new(self, memory))
+        self.shared
+            .scheduler
+            .courier
+            .load(&bytes_of_slice(data))
+            .map(|memory| Buffer::new(self, memory))
     }
 
     /// A new buffer of `length` zeros, which are written on the device.
     pub fn zeros<T: DeviceType>(&self, length: usize) -> Result<Buffer<T>> {
-        let too_large =
-            || Error::limit(format!("a buffer of {length} `{}`s is larger than any device", T::device_type()));
-        let memory = Memory::allocate(self.context(), length.checked_mul(size_of::<T>()).ok_or_else(too_large)?)?;
+        let too_large = || {
+            Error::limit(format!(
+                "a buffer of {length} `{}`s is larger than any device",
+                T::device_type()
+            ))
+        };
+        let memory = Memory::allocate(
+            self.context(),
+            length.checked_mul(size_of::<T>()).ok_or_else(too_large)?,
+        )?;
         self.ordered(|_, lane| lane.fill(Role::Upkeep, &memory, 0..memory.size_bytes, 0))?;
         Ok(Buffer::new(self, memory))
     }
 
     /// Copies `data` into a buffer, from the element `index` on.
-    pub fn upload_at<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: &[T]) -> Result<()> {
+    pub fn upload_at<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        data: &[T],
+    ) -> Result<()> {
         let bytes = bytes_of_slice(data);
-        self.ordered(|_, lane| buffer.write(lane, index, &bytes))?.wait()
+        self.ordered(|_, lane| buffer.write(lane, index, &bytes))?
+            .wait()
     }
 
     /// Sets every byte of a buffer, as `cudaMemset` does.
     pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
         self.ordered(|_, lane| {
-            buffer.select(lane, 0, None).and_then(|(to, bytes)| lane.fill(Role::Work, &to, bytes, byte))
+            buffer
+                .select(lane, 0, None)
+                .and_then(|(to, bytes)| lane.fill(Role::Work, &to, bytes, byte))
         })
     }
 
@@ -183,7 +246,9 @@ impl Stream {
     pub fn fill_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
         with_bytes(std::slice::from_ref(&value), |pattern| {
             self.ordered(|_, lane| {
-                buffer.select(lane, 0, None).and_then(|(to, bytes)| lane.repeat(Role::Work, &to, bytes, pattern))
+                buffer
+                    .select(lane, 0, None)
+                    .and_then(|(to, bytes)| lane.repeat(Role::Work, &to, bytes, pattern))
             })
         })
     }
@@ -198,22 +263,45 @@ impl Stream {
     ) -> Result<()> {
         let count = Some(count(range.clone())?);
         self.ordered(|_, lane| {
-            let ((from, bytes), (to, place)) = (from.select(lane, range.start, count)?, to.select(lane, index, count)?);
+            let ((from, bytes), (to, place)) = (
+                from.select(lane, range.start, count)?,
+                to.select(lane, index, count)?,
+            );
             lane.copy(Role::Work, &from, bytes, &to, place.start)
         })
     }
 
     /// A buffer's contents, once all earlier work has ended.
     pub fn download<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Vec<T>> {
-        read_vec(buffer.len(), Subject::BUFFER, |out| self.read_buffer(buffer, 0, out))
+        read_vec(buffer.len(), Subject::BUFFER, |out| {
+            self.read_buffer(buffer, 0, out)
+        })
     }
 
     /// Fills `out` from a buffer, starting at the element `index`. A read that is refused leaves `out` as it was.
-    pub fn download_into<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [T]) -> Result<()> {
-        read_into(out, Subject { first: Some(index), ..Subject::BUFFER }, |out| self.read_buffer(buffer, index, out))
+    pub fn download_into<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        out: &mut [T],
+    ) -> Result<()> {
+        read_into(
+            out,
+            Subject {
+                first: Some(index),
+                ..Subject::BUFFER
+            },
+            |out| self.read_buffer(buffer, index, out),
+        )
     }
 
-    pub(crate) fn read_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, out: &mut [u8]) -> Result<()> {
-        self.ordered(|_, lane| buffer.read(lane, index, out))?.wait()
+    pub(crate) fn read_buffer<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        out: &mut [u8],
+    ) -> Result<()> {
+        self.ordered(|_, lane| buffer.read(lane, index, out))?
+            .wait()
     }
 }

@@ -75,18 +75,30 @@ impl<T: DeviceType> Gettable for T {
 const MOST_STACK_BYTES: usize = 64 << 10;
 
 fn get_on_stack<T: DeviceType>(stream: &Stream, place: &Place) -> Result<T> {
-    read_value(place.subject(None), |out| stream.read(Selection::some::<T>(place, 0, 1), out))
+    read_value(place.subject(None), |out| {
+        stream.read(Selection::some::<T>(place, 0, 1), out)
+    })
 }
 
 /// The result then moves from the heap straight into the caller's frame. Rust cannot make a `Result` in place, so a
 /// thread with a large stack makes it.
 fn get_on_heap<T: DeviceType>(stream: &Stream, place: &Place) -> Result<Box<Result<T>>> {
     const STACK_BYTES: usize = 16 << 20;
-    let values = read_vec::<T>(1, place.subject(None), |out| stream.read(Selection::some::<T>(place, 0, 1), out))?;
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(move || Box::new(Ok(values[0])));
-    let thread =
-        thread.map_err(|cause| Error::limit(format!("cannot start a thread to return `{}`: {cause}", place.name())))?;
-    Ok(thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    let values = read_vec::<T>(1, place.subject(None), |out| {
+        stream.read(Selection::some::<T>(place, 0, 1), out)
+    })?;
+    let thread = std::thread::Builder::new()
+        .stack_size(STACK_BYTES)
+        .spawn(move || Box::new(Ok(values[0])));
+    let thread = thread.map_err(|cause| {
+        Error::limit(format!(
+            "cannot start a thread to return `{}`: {cause}",
+            place.name()
+        ))
+    })?;
+    Ok(thread
+        .join()
+        .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
 }
 
 impl<T: DeviceType> Settable for [T] {
@@ -102,7 +114,9 @@ impl<T: DeviceType> Gettable for [T] {
 
     fn get(stream: &Stream, place: &Place) -> Result<Vec<T>> {
         stream.with_length(place, size_of::<T>(), |length| {
-            read_vec(length, place.subject(Some(0)), |out| stream.read(Selection::all::<T>(place), out))
+            read_vec(length, place.subject(Some(0)), |out| {
+                stream.read(Selection::all::<T>(place), out)
+            })
         })
     }
 }
@@ -117,7 +131,11 @@ impl Stream {
     /// slice into an array of fixed length, use [`memcpy_to_symbol_at`](Self::memcpy_to_symbol_at) with index 0.
     ///
     /// For a buffer, an image or a sampler it is the same as [`bind`](Self::bind).
-    pub fn memcpy_to_symbol<T: Settable + ?Sized>(&self, symbol: &Symbol<T>, value: &T) -> Result<()> {
+    pub fn memcpy_to_symbol<T: Settable + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        value: &T,
+    ) -> Result<()> {
         if T::IS_COMPOSITE {
             self.as_one_call(|| value.set(self, symbol.place()))
         } else {
@@ -135,7 +153,10 @@ impl Stream {
 
     /// Reads all the elements of an array of fixed length onto the heap. For a symbol of type `[T]` it is the same as
     /// [`memcpy_from_symbol`](Self::memcpy_from_symbol).
-    pub fn memcpy_from_symbol_to_vec<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Vec<T::Element>> {
+    pub fn memcpy_from_symbol_to_vec<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+    ) -> Result<Vec<T::Element>> {
         <[T::Element] as Gettable>::get(self, symbol.place())
     }
 
@@ -146,7 +167,10 @@ impl Stream {
         index: usize,
         data: &[T::Element],
     ) -> Result<()> {
-        self.write(Selection::some::<T::Element>(symbol.place(), index, data.len()), data)
+        self.write(
+            Selection::some::<T::Element>(symbol.place(), index, data.len()),
+            data,
+        )
     }
 
     /// Fills `out` from an array, starting at the element `index`. A read that is refused leaves `out` as it was.
@@ -157,16 +181,29 @@ impl Stream {
         out: &mut [T::Element],
     ) -> Result<()> {
         let selection = Selection::some::<T::Element>(symbol.place(), index, out.len());
-        read_into(out, symbol.place().subject(Some(index)), |out| self.read(selection, out))
+        read_into(out, symbol.place().subject(Some(index)), |out| {
+            self.read(selection, out)
+        })
     }
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
     pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
-        self.ordered(|storage, lane| storage.fill(lane, Selection::all::<T::Element>(symbol.place()), None, &[byte]))
+        self.ordered(|storage, lane| {
+            storage.fill(
+                lane,
+                Selection::all::<T::Element>(symbol.place()),
+                None,
+                &[byte],
+            )
+        })
     }
 
     /// Sets every element of a symbol to `value`. For a part, pass a [`Symbol::slice`].
-    pub fn fill_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, value: T::Element) -> Result<()> {
+    pub fn fill_symbol<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        value: T::Element,
+    ) -> Result<()> {
         let selection = Selection::all::<T::Element>(symbol.place());
         with_bytes(std::slice::from_ref(&value), |bytes| {
             self.ordered(|storage, lane| storage.fill(lane, selection, None, bytes))
@@ -180,7 +217,13 @@ impl Stream {
     /// so that the pointer stays with its symbol, unless its length or its number of rows changes.
     pub fn swap_symbols<T: SymbolType + ?Sized>(&self, a: &Symbol<T>, b: &Symbol<T>) -> Result<()> {
         self.ordered(|storage, lane| storage.swap(lane, a.place(), b.place(), T::PARTS))
-            .map_err(|error| error.context(format_args!("cannot swap `{}` and `{}`", a.name(), b.name())))
+            .map_err(|error| {
+                error.context(format_args!(
+                    "cannot swap `{}` and `{}`",
+                    a.name(),
+                    b.name()
+                ))
+            })
     }
 
     /// Gives a symbol of type `[T]` a new length, with every element zero. Nothing is transferred.
@@ -188,35 +231,54 @@ impl Stream {
     /// It also takes a `PerGroup<[T]>` or a `PerItem<[T]>`, and sets the length that each group or item has.
     pub fn resize_symbol<T: DeviceType>(&self, symbol: &Symbol<[T]>, length: usize) -> Result<()> {
         let size_bytes = length.saturating_mul(size_of::<T>());
-        self.ordered(|storage, lane| storage.resize(lane, Selection::all::<T>(symbol.place()), size_bytes))
+        self.ordered(|storage, lane| {
+            storage.resize(lane, Selection::all::<T>(symbol.place()), size_bytes)
+        })
     }
 
     /// Sets a symbol from a file that holds its raw, little-endian bytes. A symbol of type `[T]` takes its length
     /// from the file; for any other, the sizes must agree.
-    pub fn memcpy_file_to_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, path: impl AsRef<Path>) -> Result<()> {
+    pub fn memcpy_file_to_symbol<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+        path: impl AsRef<Path>,
+    ) -> Result<()> {
         let (name, path, place) = (symbol.name(), path.as_ref(), symbol.place());
-        let unreadable =
-            |cause| Error::new(ErrorKind::Io, format!("cannot read `{}` for `{name}`: {cause}", path.display()));
+        let unreadable = |cause| {
+            Error::new(
+                ErrorKind::Io,
+                format!("cannot read `{}` for `{name}`: {cause}", path.display()),
+            )
+        };
         let check = |file_bytes: u64| {
-            let wanted = match (place.is_resizable(), size_of::<T::Element>() as u64, self.symbol_size(symbol)? as u64)
-            {
+            let wanted = match (
+                place.is_resizable(),
+                size_of::<T::Element>() as u64,
+                self.symbol_size(symbol)? as u64,
+            ) {
                 (true, element_bytes, _) if !file_bytes.is_multiple_of(element_bytes) => {
                     format!("elements of {element_bytes}")
                 }
                 (false, _, size_bytes) if size_bytes != file_bytes => size_bytes.to_string(),
                 _ => return Ok(()),
             };
-            Err(Error::out_of_bounds(format!("`{}` has {file_bytes} bytes, but `{name}` has {wanted}", path.display())))
+            Err(Error::out_of_bounds(format!(
+                "`{}` has {file_bytes} bytes, but `{name}` has {wanted}",
+                path.display()
+            )))
         };
         let metadata = path.metadata().map_err(unreadable)?;
         if !metadata.is_file() {
-            return Err(unreadable(std::io::Error::other("it is not a regular file")));
+            return Err(unreadable(std::io::Error::other(
+                "it is not a regular file",
+            )));
         }
         check(metadata.len())?;
         let bytes = std::fs::read(path).map_err(unreadable)?;
         check(bytes.len() as u64)?;
-        types::check::<T::Element>(&bytes, place.subject(Some(0)))
-            .map_err(|error| error.context(format_args!("`{}` cannot be loaded", path.display())))?;
+        types::check::<T::Element>(&bytes, place.subject(Some(0))).map_err(|error| {
+            error.context(format_args!("`{}` cannot be loaded", path.display()))
+        })?;
         self.write(Selection::all::<T::Element>(place), &bytes)
     }
 
@@ -235,9 +297,12 @@ impl Stream {
                 .map(|start| start + bytes.start as u64)
                 .ok_or_else(|| Error::invalid("it has no memory"))
         });
-        address
-            .map(Ptr::from_bits)
-            .map_err(|error| error.context(format_args!("cannot take the address of `{}`", symbol.name())))
+        address.map(Ptr::from_bits).map_err(|error| {
+            error.context(format_args!(
+                "cannot take the address of `{}`",
+                symbol.name()
+            ))
+        })
     }
 
     /// Copies one symbol to another, on the device. They may overlap. Their lengths must agree, unless `to` is of type
@@ -252,8 +317,14 @@ impl Stream {
             return self.memcpy_peer(to, self, from);
         }
         self.ordered(|storage, lane| {
-            let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
-            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &memory, bytes)
+            let (memory, bytes) =
+                storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+            storage.copy_in(
+                lane,
+                Selection::all::<T::Element>(to.place()),
+                &memory,
+                bytes,
+            )
         })
     }
 
@@ -277,16 +348,32 @@ impl Stream {
         let action = |error: Error| error.context(format_args!("cannot fill `{}`", to.name()));
         // Only the host can check what a `bool` is given.
         if to.place().holds_bool() {
-            let (length, subject) =
-                (self.symbol_size(to)? / size_of::<T::Element>(), Subject { first: Some(index), ..Subject::BUFFER });
-            let values = read_vec(length, subject, |out| self.read_buffer(from, index, out)).map_err(action)?;
+            let (length, subject) = (
+                self.symbol_size(to)? / size_of::<T::Element>(),
+                Subject {
+                    first: Some(index),
+                    ..Subject::BUFFER
+                },
+            );
+            let values = read_vec(length, subject, |out| self.read_buffer(from, index, out))
+                .map_err(action)?;
             return self.memcpy_to_symbol_at(to, 0, &values);
         }
         self.ordered(|storage, lane| {
             let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
-            let (memory, bytes) =
-                from.select(lane, index, Some(count).filter(|_| !to.place().is_resizable())).map_err(action)?;
-            storage.copy_in(lane, Selection::all::<T::Element>(to.place()), &memory, bytes)
+            let (memory, bytes) = from
+                .select(
+                    lane,
+                    index,
+                    Some(count).filter(|_| !to.place().is_resizable()),
+                )
+                .map_err(action)?;
+            storage.copy_in(
+                lane,
+                Selection::all::<T::Element>(to.place()),
+                &memory,
+                bytes,
+            )
         })
     }
 
@@ -299,8 +386,11 @@ impl Stream {
     ) -> Result<()> {
         let action = |error: Error| error.context(format_args!("cannot copy `{}`", from.name()));
         self.ordered(|storage, lane| {
-            let (memory, bytes) = storage.source(lane, Selection::all::<T::Element>(from.place()))?;
-            let (to, place) = to.select(lane, index, Some(bytes.len() / size_of::<T::Element>())).map_err(action)?;
+            let (memory, bytes) =
+                storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+            let (to, place) = to
+                .select(lane, index, Some(bytes.len() / size_of::<T::Element>()))
+                .map_err(action)?;
             lane.copy(Role::Work, &memory, bytes, &to, place.start)
         })
     }
@@ -308,7 +398,10 @@ impl Stream {
     fn write<T: DeviceType>(&self, selection: Selection<'_>, values: &[T]) -> Result<()> {
         with_bytes(values, |bytes| {
             let loan = self.ordered(|storage, lane| storage.write(lane, selection, bytes))?;
-            loan.wait().or_else(|error| self.ordered(|storage, _| storage.undo_first_write(selection)).and(Err(error)))
+            loan.wait().or_else(|error| {
+                self.ordered(|storage, _| storage.undo_first_write(selection))
+                    .and(Err(error))
+            })
         })
     }
 
@@ -345,7 +438,9 @@ impl Stream {
         let (transfer, receipt) =
             self.ordered(|storage, lane| storage.read(lane, selection, out, wider.as_deref_mut()))?;
         transfer.wait()?;
-        let Some(receipt) = receipt else { return Ok(()) };
+        let Some(receipt) = receipt else {
+            return Ok(());
+        };
         let value = match wider.filter(|wider| !wider.is_empty()) {
             Some(wider) => {
                 out.copy_from_slice(&wider[receipt.wanted.clone()]);

@@ -37,7 +37,11 @@ pub struct DeviceLimits {
 impl Device {
     /// Every device that the library can use. Give one to [`Runtime::on_device`](crate::Runtime::on_device).
     pub fn all() -> Result<Vec<Self>> {
-        Ok(driver::Device::all()?.into_iter().filter(|device| device.defect.is_none()).map(Self::new).collect())
+        Ok(driver::Device::all()?
+            .into_iter()
+            .filter(|device| device.defect.is_none())
+            .map(Self::new)
+            .collect())
     }
 
     /// The device's name.
@@ -57,7 +61,10 @@ impl Device {
 
     /// Whether it has an extension, such as `cl_khr_fp64` for `double`.
     pub fn has_extension(&self, name: &str) -> bool {
-        self.0.extensions.split_whitespace().any(|extension| extension == name)
+        self.0
+            .extensions
+            .split_whitespace()
+            .any(|extension| extension == name)
     }
 
     /// What it has, and the most that it allows.
@@ -107,18 +114,35 @@ impl Device {
         let devices: Vec<_> = driver::Device::all()?.into_iter().map(Self::new).collect();
         let wanted = text.trim().to_lowercase();
         let rank = |device: &Self| {
-            let names = [device.platform(), device.name(), &device.0.platform_version, &device.to_string()];
-            let closeness = names.iter().position(|name| name.to_lowercase().contains(&wanted))?;
-            device.0.defect.is_none().then_some((closeness, !device.is_gpu()))
+            let names = [
+                device.platform(),
+                device.name(),
+                &device.0.platform_version,
+                &device.to_string(),
+            ];
+            let closeness = names
+                .iter()
+                .position(|name| name.to_lowercase().contains(&wanted))?;
+            device
+                .0
+                .defect
+                .is_none()
+                .then_some((closeness, !device.is_gpu()))
         };
-        let best = devices.iter().filter_map(|device| Some((rank(device)?, device))).min_by_key(|&(rank, _)| rank);
+        let best = devices
+            .iter()
+            .filter_map(|device| Some((rank(device)?, device)))
+            .min_by_key(|&(rank, _)| rank);
         best.map(|(_, device)| device.clone()).ok_or_else(|| {
             let line = |device: &Self| match device.0.defect {
                 Some(defect) => format!("\n  {device}, which cannot be used: {defect}"),
                 None => format!("\n  {device}"),
             };
             let list: String = devices.iter().map(line).collect();
-            Error::new(ErrorKind::NoDevice, format!("no usable OpenCL device matches {text:?}. The devices are:{list}"))
+            Error::new(
+                ErrorKind::NoDevice,
+                format!("no usable OpenCL device matches {text:?}. The devices are:{list}"),
+            )
         })
     }
 }

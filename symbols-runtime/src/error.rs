@@ -65,7 +65,12 @@ impl Error {
 
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), driver_code: None, diagnostics: Vec::new() }))
+        Self(Box::new(Details {
+            kind,
+            message: message.into(),
+            driver_code: None,
+            diagnostics: Vec::new(),
+        }))
     }
 
     pub(crate) fn invalid(message: impl Into<String>) -> Self {
@@ -81,8 +86,14 @@ impl Error {
     }
 
     pub(crate) fn build(diagnostics: Vec<Diagnostic>) -> Self {
-        let lines: String = diagnostics.iter().map(|diagnostic| format!("\n{diagnostic}")).collect();
-        let mut error = Self::new(ErrorKind::Build, format!("the OpenCL program does not build{lines}"));
+        let lines: String = diagnostics
+            .iter()
+            .map(|diagnostic| format!("\n{diagnostic}"))
+            .collect();
+        let mut error = Self::new(
+            ErrorKind::Build,
+            format!("the OpenCL program does not build{lines}"),
+        );
         error.0.diagnostics = diagnostics;
         error
     }
@@ -115,15 +126,30 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 /// The error for a name that is not among `known`.
-pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> Error {
+pub(crate) fn not_found<'a>(
+    what: &str,
+    name: &str,
+    known: impl Iterator<Item = &'a str> + Clone,
+) -> Error {
     const MOST_LISTED: usize = 12;
     let listed: Vec<_> = known.clone().take(MOST_LISTED).collect();
     let hint = match symbols_source::nearest(name, known.clone()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if listed.is_empty() => "it has none".to_owned(),
         None => {
-            format!("it has `{}`{}", listed.join("`, `"), if known.count() > MOST_LISTED { " and more" } else { "" })
+            format!(
+                "it has `{}`{}",
+                listed.join("`, `"),
+                if known.count() > MOST_LISTED {
+                    " and more"
+                } else {
+                    ""
+                }
+            )
         }
     };
-    Error::new(ErrorKind::NotFound, format!("the program has no {what} `{name}`; {hint}"))
+    Error::new(
+        ErrorKind::NotFound,
+        format!("the program has no {what} `{name}`; {hint}"),
+    )
 }

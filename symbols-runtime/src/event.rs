@@ -20,7 +20,11 @@ pub struct Event {
 
 impl Event {
     pub(crate) fn new(context: &Arc<Context>, completion: Completion) -> Self {
-        Self { completion, context: context.clone(), waiter: Waiter::default() }
+        Self {
+            completion,
+            context: context.clone(),
+            waiter: Waiter::default(),
+        }
     }
 
     /// Blocks until the work has ended, and reports whether it failed.
@@ -37,13 +41,21 @@ impl Event {
     /// does. Both must be from streams made by [`Runtime::stream`](crate::Runtime::stream).
     pub fn elapsed_since(&self, start: &Event) -> Result<Duration> {
         check_context(&start.context, &self.context)?;
-        let nanoseconds = self.completion.times()?.end.checked_sub(start.completion.times()?.end);
-        nanoseconds.map(Duration::from_nanos).ok_or_else(|| Error::invalid("the start event ended after this one"))
+        let nanoseconds = self
+            .completion
+            .times()?
+            .end
+            .checked_sub(start.completion.times()?.end);
+        nanoseconds
+            .map(Duration::from_nanos)
+            .ok_or_else(|| Error::invalid("the start event ended after this one"))
     }
 
     /// Waits, and gives the time that the device spent on the launch that this event is from.
     pub fn duration(&self) -> Result<Duration> {
-        self.completion.times().map(|times| Duration::from_nanos(times.end.saturating_sub(times.start)))
+        self.completion
+            .times()
+            .map(|times| Duration::from_nanos(times.end.saturating_sub(times.start)))
     }
 }
 
@@ -51,14 +63,18 @@ impl Future for Event {
     type Output = Result<()>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut Task<'_>) -> Poll<Result<()>> {
-        let Self { completion, waiter, .. } = &mut *self;
+        let Self {
+            completion, waiter, ..
+        } = &mut *self;
         waiter.poll(completion, task.waker())
     }
 }
 
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Event").field("is_complete", &self.is_complete()).finish()
+        f.debug_struct("Event")
+            .field("is_complete", &self.is_complete())
+            .finish()
     }
 }
 

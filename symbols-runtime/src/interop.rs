@@ -5,7 +5,10 @@ use opencl3::memory::ClMem;
 
 use crate::driver::{Context, Queue};
 use crate::queue::{ImageObject, Memory, Ticket};
-use crate::{Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler, Stream};
+use crate::{
+    Buffer, Device, DeviceType, Error, ErrorKind, Event, Image, Pixel, Result, Runtime, Sampler,
+    Stream,
+};
 
 /// # Adopting opencl3's objects
 ///
@@ -17,12 +20,18 @@ impl Runtime {
     /// # Safety
     ///
     /// Both must hold valid handles.
-    pub unsafe fn from_opencl3(context: &opencl3::context::Context, queue: &CommandQueue) -> Result<Self> {
+    pub unsafe fn from_opencl3(
+        context: &opencl3::context::Context,
+        queue: &CommandQueue,
+    ) -> Result<Self> {
         // SAFETY: the caller's promise.
         let (context, queue) = unsafe { Context::adopt(context, queue) }?;
         let device = Device::new(context.device.clone());
         if let Some(defect) = context.device.defect {
-            return Err(Error::new(ErrorKind::NoDevice, format!("{device} cannot be used: {defect}")));
+            return Err(Error::new(
+                ErrorKind::NoDevice,
+                format!("{device} cannot be used: {defect}"),
+            ));
         }
         let runtime = Self::with_queue(device, context, queue)?;
         runtime.share()?;
@@ -53,10 +62,22 @@ impl Runtime {
     /// # Safety
     ///
     /// As for [`adopt_buffer`](Self::adopt_buffer).
-    pub unsafe fn adopt_image<P: Pixel, const D: usize>(&self, image: &impl ClMem) -> Result<Image<P, D>> {
+    pub unsafe fn adopt_image<P: Pixel, const D: usize>(
+        &self,
+        image: &impl ClMem,
+    ) -> Result<Image<P, D>> {
         // SAFETY: the caller's promise.
-        let (mem, sides, format) = unsafe { self.context().adopt_image(image, Image::<P, D>::DIMENSIONS, P::FORMAT) }?;
-        Ok(Image::new(ImageObject::new(self.context(), mem, Image::<P, D>::DIMENSIONS, &sides[..D], format)))
+        let (mem, sides, format) = unsafe {
+            self.context()
+                .adopt_image(image, Image::<P, D>::DIMENSIONS, P::FORMAT)
+        }?;
+        Ok(Image::new(ImageObject::new(
+            self.context(),
+            mem,
+            Image::<P, D>::DIMENSIONS,
+            &sides[..D],
+            format,
+        )))
     }
 
     /// A sampler that can be passed and bound like the runtime's own.
@@ -66,7 +87,8 @@ impl Runtime {
     /// It must hold a valid handle.
     pub unsafe fn adopt_sampler(&self, sampler: &opencl3::memory::Sampler) -> Result<Sampler> {
         // SAFETY: the caller's promise.
-        unsafe { self.context().adopt_sampler(sampler) }.map(|handle| Sampler::new(self.context(), handle))
+        unsafe { self.context().adopt_sampler(sampler) }
+            .map(|handle| Sampler::new(self.context(), handle))
     }
 
     /// An event for [`Stream::wait_for`] and [`Kernel::launch_after`](crate::Kernel::launch_after). Its queue is
@@ -115,7 +137,11 @@ impl<T: DeviceType> Buffer<T> {
             stream.completion(moved.ticket).wait()?;
         }
         let (memory, bytes) = self.view.locate(0..self.view.bytes.len());
-        let shared = if bytes == (0..memory.size_bytes) { memory.mem.share() } else { memory.mem.part(bytes)?.share() };
+        let shared = if bytes == (0..memory.size_bytes) {
+            memory.mem.share()
+        } else {
+            memory.mem.part(bytes)?.share()
+        };
         shared.map(opencl3::memory::Buffer::new)
     }
 }
@@ -123,7 +149,11 @@ impl<T: DeviceType> Buffer<T> {
 impl<P: Pixel, const D: usize> Image<P, D> {
     /// A new reference to the image. The runtime does not order what is done through it.
     pub fn to_opencl3(&self) -> Result<opencl3::memory::Image> {
-        self.object.memory.mem.share().map(opencl3::memory::Image::new)
+        self.object
+            .memory
+            .mem
+            .share()
+            .map(opencl3::memory::Image::new)
     }
 }
 

@@ -9,8 +9,8 @@ use symbols_source::{Part, Storage};
 use crate::store::Object;
 use crate::symbol::Place;
 use crate::{
-    Buffer, DeviceType, Error, ErrorKind, Image, ImageArray, Pixel, Ragged, Result, Sampler, Settable, Stream, Symbol,
-    SymbolType,
+    Buffer, DeviceType, Error, ErrorKind, Image, ImageArray, Pixel, Ragged, Result, Sampler,
+    Settable, Stream, Symbol, SymbolType,
 };
 
 /// Scratch memory of which each work-group has its own `T`. In a kernel, the symbol's name means this group's.
@@ -57,7 +57,10 @@ macro_rules! kinds {
 }
 
 fn images<P: Pixel>() -> Storage {
-    Storage::Image { suffix: P::FORMAT.suffix(), format: [P::FORMAT.order, P::FORMAT.channel] }
+    Storage::Image {
+        suffix: P::FORMAT.suffix(),
+        format: [P::FORMAT.order, P::FORMAT.channel],
+    }
 }
 
 kinds! {
@@ -89,9 +92,13 @@ pub trait Bindable: Settable {
 
 fn check_object(object: &Object, stream: &Stream, place: &Place) -> Result<()> {
     let checked = match (object, &place.slot()?.1.ty) {
-        (Object::Image(image), &Type::Image(Some(wanted))) if image.dimensions != wanted => Err(Error::invalid(
-            format!("it takes an `{}`, and not an `{}`", wanted.rust_name(), image.dimensions.rust_name()),
-        )),
+        (Object::Image(image), &Type::Image(Some(wanted))) if image.dimensions != wanted => {
+            Err(Error::invalid(format!(
+                "it takes an `{}`, and not an `{}`",
+                wanted.rust_name(),
+                image.dimensions.rust_name()
+            )))
+        }
         _ => object.check_context(stream.context()),
     };
     checked.map_err(|error| error.context(format_args!("cannot bind `{}`", place.name())))
@@ -204,18 +211,27 @@ impl Stream {
     pub fn bound<T: Bindable>(&self, symbol: &Symbol<T>) -> Result<T> {
         let object = self.ordered(|storage, _| storage.bound(symbol.place()))?;
         // The handles of a CUDA texture can be of several types.
-        let format = T::parts()
-            .pop()
-            .and_then(|part| if let Some(Storage::Image { format, .. }) = part.storage { Some(format) } else { None });
+        let format = T::parts().pop().and_then(|part| {
+            if let Some(Storage::Image { format, .. }) = part.storage {
+                Some(format)
+            } else {
+                None
+            }
+        });
         if let (Some([order, channel]), Some(Object::Image(image))) = (format, &object)
-            && (crate::driver::Format { order, channel }).in_order(image.format.order) != Some(image.format)
+            && (crate::driver::Format { order, channel }).in_order(image.format.order)
+                != Some(image.format)
         {
             return Err(Error::invalid(format!(
                 "the image that is bound to `{}` has pixels of another type",
                 symbol.name()
             )));
         }
-        T::from_object(self, object)
-            .ok_or_else(|| Error::new(ErrorKind::Unbound, format!("nothing is bound to `{}`", symbol.name())))
+        T::from_object(self, object).ok_or_else(|| {
+            Error::new(
+                ErrorKind::Unbound,
+                format!("nothing is bound to `{}`", symbol.name()),
+            )
+        })
     }
 }

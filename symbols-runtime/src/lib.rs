@@ -31,7 +31,10 @@
 //! | Launch | [`Kernel::launch`], [`Grid`], [`Arg`] |
 //! | Wait, or time work | [`Event`], [`Pending`] |
 //! | Write a library | [`Runtime::instance`], [`ProgramBuilder::prefer_crate`], [`write_header`] |
-#![cfg_attr(feature = "snapshots", doc = "| Save and restore all symbols | [`Snapshot`] |")]
+#![cfg_attr(
+    feature = "snapshots",
+    doc = "| Save and restore all symbols | [`Snapshot`] |"
+)]
 //!
 //! The folder `docs` of the repository has the manual.
 //!
@@ -211,11 +214,13 @@ pub use crate::device::{Device, DeviceLimits};
 pub use crate::error::{Error, ErrorKind, Result};
 pub use crate::event::Event;
 pub use crate::image::{
-    Addressing, Filter, Image, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, ImageArray, Normalized, Pixel,
-    Sampler, SamplerOptions,
+    Addressing, Filter, Image, Image1d, Image1dArray, Image2d, Image2dArray, Image3d, ImageArray,
+    Normalized, Pixel, Sampler, SamplerOptions,
 };
 pub use crate::kinds::{Bindable, PerGroup, PerItem};
-pub use crate::launch::{Arg, ArgList, Args, Grid, Kernel, KernelLimits, Local, Null, Size, SymbolUse};
+pub use crate::launch::{
+    Arg, ArgList, Args, Grid, Kernel, KernelLimits, Local, Null, Size, SymbolUse,
+};
 pub use crate::pending::Pending;
 pub use crate::pinned::Pinned;
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
@@ -245,11 +250,11 @@ pub mod __private {
     pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place, Symbol, declared};
     pub use crate::types::vector::*;
     pub use crate::types::{
-        DeviceType, FieldLayout, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of, bytes_of_slice,
-        generic_name, most, variants_agree, write_field, write_value,
+        DeviceType, FieldLayout, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of,
+        bytes_of_slice, generic_name, most, variants_agree, write_field, write_value,
     };
     pub use crate::{
-        AnySymbol, Arg, Buffer, Event, Grid, Half, Image, ImageArray, Local, Pixel, Program, ProgramBuilder, Ptr,
-        Result, Runtime, Sampler, Settable, Stream,
+        AnySymbol, Arg, Buffer, Event, Grid, Half, Image, ImageArray, Local, Pixel, Program,
+        ProgramBuilder, Ptr, Result, Runtime, Sampler, Settable, Stream,
     };
 }

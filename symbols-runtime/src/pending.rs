@@ -37,11 +37,15 @@ impl<T: Send + 'static, M: Send + 'static> Pending<T, M> {
 
     /// Whether [`wait`](Self::wait) would return at once. If the transfer failed, this is an error.
     pub fn is_complete(&self) -> Result<bool> {
-        self.completion.as_ref().map_or(Ok(true), Completion::is_complete)
+        self.completion
+            .as_ref()
+            .map_or(Ok(true), Completion::is_complete)
     }
 
     fn finish(&mut self) -> Result<M> {
-        self.memory.take().ok_or_else(|| Error::invalid("the transfer has already been awaited"))?()
+        self.memory
+            .take()
+            .ok_or_else(|| Error::invalid("the transfer has already been awaited"))?()
     }
 }
 
@@ -52,7 +56,12 @@ impl<T: Send + 'static, M: Send + 'static> Future for Pending<T, M> {
     type Output = Result<M>;
 
     fn poll(mut self: Pin<&mut Self>, task: &mut Task<'_>) -> Poll<Self::Output> {
-        if let Self { completion: Some(completion), waiter, .. } = &mut *self {
+        if let Self {
+            completion: Some(completion),
+            waiter,
+            ..
+        } = &mut *self
+        {
             ready!(waiter.poll(completion, task.waker()))?;
         }
         Poll::Ready(self.finish())
@@ -71,7 +80,9 @@ impl<T: Send + 'static, M: Send + 'static> Drop for Pending<T, M> {
 
 impl<T: Send + 'static, M: Send + 'static> fmt::Debug for Pending<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Pending").field("is_complete", &self.is_complete()).finish()
+        f.debug_struct("Pending")
+            .field("is_complete", &self.is_complete())
+            .finish()
     }
 }
 
@@ -123,11 +134,25 @@ impl<T: DeviceType> Landing<T> for Pinned<T> {
 /// They take effect in the order of the calls, like any other.
 impl Stream {
     /// Starts reading all of a symbol's elements. A symbol that is not an array has one.
-    pub fn memcpy_from_symbol_async<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Pending<T::Element>> {
+    pub fn memcpy_from_symbol_async<T: Plain + ?Sized>(
+        &self,
+        symbol: &Symbol<T>,
+    ) -> Result<Pending<T::Element>> {
         self.with_length(symbol.place(), size_of::<T::Element>(), |length| {
-            self.start_read(Blank::new(length)?, symbol.place().subject(Some(0)), |storage, lane, out| {
-                Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
-            })
+            self.start_read(
+                Blank::new(length)?,
+                symbol.place().subject(Some(0)),
+                |storage, lane, out| {
+                    Ok(storage
+                        .read(
+                            lane,
+                            Selection::all::<T::Element>(symbol.place()),
+                            out,
+                            None,
+                        )?
+                        .0)
+                },
+            )
         })
     }
 
@@ -144,11 +169,20 @@ impl Stream {
 
     /// Starts reading a buffer.
     pub fn download_async<T: DeviceType>(&self, buffer: &Buffer<T>) -> Result<Pending<T>> {
-        self.start_read(Blank::new(buffer.len())?, Subject::BUFFER, |_, lane, out| buffer.read(lane, 0, out))
+        self.start_read(
+            Blank::new(buffer.len())?,
+            Subject::BUFFER,
+            |_, lane, out| buffer.read(lane, 0, out),
+        )
     }
 
     /// Starts copying `data` into a buffer, from the element `index` on.
-    pub fn upload_async<T: DeviceType>(&self, buffer: &Buffer<T>, index: usize, data: Vec<T>) -> Result<Pending<T>> {
+    pub fn upload_async<T: DeviceType>(
+        &self,
+        buffer: &Buffer<T>,
+        index: usize,
+        data: Vec<T>,
+    ) -> Result<Pending<T>> {
         self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
     }
 
@@ -158,9 +192,20 @@ impl Stream {
         symbol: &Symbol<T>,
         out: Pinned<T::Element>,
     ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
-        self.start_read(out, symbol.place().subject(Some(0)), |storage, lane, out| {
-            Ok(storage.read(lane, Selection::all::<T::Element>(symbol.place()), out, None)?.0)
-        })
+        self.start_read(
+            out,
+            symbol.place().subject(Some(0)),
+            |storage, lane, out| {
+                Ok(storage
+                    .read(
+                        lane,
+                        Selection::all::<T::Element>(symbol.place()),
+                        out,
+                        None,
+                    )?
+                    .0)
+            },
+        )
     }
 
     /// Like [`memcpy_to_symbol_async`](Self::memcpy_to_symbol_async), from pinned memory.
@@ -181,9 +226,14 @@ impl Stream {
         index: usize,
         out: Pinned<T>,
     ) -> Result<Pending<T, Pinned<T>>> {
-        self.start_read(out, Subject { first: Some(index), ..Subject::BUFFER }, |_, lane, out| {
-            buffer.read(lane, index, out)
-        })
+        self.start_read(
+            out,
+            Subject {
+                first: Some(index),
+                ..Subject::BUFFER
+            },
+            |_, lane, out| buffer.read(lane, index, out),
+        )
     }
 
     /// Like [`upload_async`](Self::upload_async), from pinned memory.
@@ -209,7 +259,12 @@ impl Stream {
         }?;
         let name = name.to_owned();
         let finish = move || landing.finish(Subject { name: &name, first });
-        Ok(Pending { memory: Some(Box::new(finish)), completion, waiter: Waiter::default(), element: PhantomData })
+        Ok(Pending {
+            memory: Some(Box::new(finish)),
+            completion,
+            waiter: Waiter::default(),
+            element: PhantomData,
+        })
     }
 
     /// `M` is a `Vec` or a `Pinned`, whose elements stay where they are when it moves.
@@ -221,12 +276,21 @@ impl Stream {
         let bytes = bytes_of_slice(&values);
         // SAFETY: both go into the `Pending`, which leaves them alone until the transfer has ended.
         let completion = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
-        let copy = if let Cow::Owned(copy) = bytes { copy } else { Vec::new() };
+        let copy = if let Cow::Owned(copy) = bytes {
+            copy
+        } else {
+            Vec::new()
+        };
         let finish = move || {
             drop(copy);
             Ok(values)
         };
-        Ok(Pending { memory: Some(Box::new(finish)), completion, waiter: Waiter::default(), element: PhantomData })
+        Ok(Pending {
+            memory: Some(Box::new(finish)),
+            completion,
+            waiter: Waiter::default(),
+            element: PhantomData,
+        })
     }
 
     /// # Safety

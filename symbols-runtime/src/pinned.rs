@@ -36,17 +36,30 @@ impl Stream {
     /// It fails if zeros are no value of `T`, as for an enum that has no variant 0.
     pub fn pinned<T: DeviceType>(&self, length: usize) -> Result<Pinned<T>> {
         // A driver promises no alignment.
-        let size_bytes = length.saturating_mul(size_of::<T>()).saturating_add(align_of::<T>());
-        let action = |error: Error| error.context(format_args!("cannot pin {length} `{}`s", T::device_type()));
-        let mut pinned =
-            Pinned { mapping: Mapping::new(self.context(), size_bytes).map_err(action)?, length, element: PhantomData };
+        let size_bytes = length
+            .saturating_mul(size_of::<T>())
+            .saturating_add(align_of::<T>());
+        let action = |error: Error| {
+            error.context(format_args!("cannot pin {length} `{}`s", T::device_type()))
+        };
+        let mut pinned = Pinned {
+            mapping: Mapping::new(self.context(), size_bytes).map_err(action)?,
+            length,
+            element: PhantomData,
+        };
         // SAFETY: it is dropped unless zeros are a value.
         let zeros = unsafe {
             pinned.zero();
             pinned.bytes()
         };
-        check::<T>(&zeros[..zeros.len().min(size_of::<T>())], Subject { name: "pinned", first: Some(0) })
-            .map_err(action)?;
+        check::<T>(
+            &zeros[..zeros.len().min(size_of::<T>())],
+            Subject {
+                name: "pinned",
+                first: Some(0),
+            },
+        )
+        .map_err(action)?;
         Ok(pinned)
     }
 }
@@ -65,11 +78,17 @@ impl<T> Pinned<T> {
     /// They must all be initialised, padding too, and it must not be dereferenced while they are no values of `T`.
     pub(crate) unsafe fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the elements are inside the mapping, which is borrowed alone, and the caller vouches for the rest.
-        unsafe { std::slice::from_raw_parts_mut(self.elements().cast(), self.length * size_of::<T>()) }
+        unsafe {
+            std::slice::from_raw_parts_mut(self.elements().cast(), self.length * size_of::<T>())
+        }
     }
 
     fn elements(&self) -> *mut [T] {
-        let start = self.mapping.bytes().cast::<T>().map_addr(|address| address.next_multiple_of(align_of::<T>()));
+        let start = self
+            .mapping
+            .bytes()
+            .cast::<T>()
+            .map_addr(|address| address.next_multiple_of(align_of::<T>()));
         std::ptr::slice_from_raw_parts_mut(start, self.length)
     }
 }
@@ -92,6 +111,11 @@ impl<T> DerefMut for Pinned<T> {
 
 impl<T> fmt::Debug for Pinned<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Pinned<{}>({} elements)", std::any::type_name::<T>(), self.length)
+        write!(
+            f,
+            "Pinned<{}>({} elements)",
+            std::any::type_name::<T>(),
+            self.length
+        )
     }
 }

@@ -4,7 +4,10 @@ use crate::driver::{Profile, Queue};
 use crate::{Device, Result, Runtime};
 
 /// A runtime whose programs are translated as if for another device.
-pub fn pretend(device: &Device, change: impl FnOnce(&mut symbols_source::Device)) -> Result<Runtime> {
+pub fn pretend(
+    device: &Device,
+    change: impl FnOnce(&mut symbols_source::Device),
+) -> Result<Runtime> {
     let mut device = device.clone();
     change(&mut device.1);
     Runtime::on_device(&device)

@@ -30,7 +30,10 @@ pub struct Ragged<T> {
 impl<T: Clone> Ragged<T> {
     /// A table with no rows.
     pub fn new() -> Self {
-        Self { elements: Vec::new(), bounds: vec![0] }
+        Self {
+            elements: Vec::new(),
+            bounds: vec![0],
+        }
     }
 
     /// Appends a row.
@@ -93,10 +96,16 @@ impl<T: DeviceType> Settable for Ragged<T> {
 
     fn set(&self, stream: &Stream, place: &Place) -> Result<()> {
         let first = header_length::<T>(self.len());
-        let mut header: Vec<u8> = self.bounds.iter().flat_map(|bound| ((first + bound) as u64).to_le_bytes()).collect();
+        let mut header: Vec<u8> = self
+            .bounds
+            .iter()
+            .flat_map(|bound| ((first + bound) as u64).to_le_bytes())
+            .collect();
         header.resize(first * size_of::<T>(), 0);
         let elements = bytes_of_slice(&self.elements);
-        stream.ordered(|storage, lane| storage.set_rows(lane, place, self.len(), &header, &elements))?.wait()
+        stream
+            .ordered(|storage, lane| storage.set_rows(lane, place, self.len(), &header, &elements))?
+            .wait()
     }
 }
 
@@ -108,21 +117,34 @@ impl<T: DeviceType> Gettable for Ragged<T> {
         let (bounds, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
             let mut elements = Blank::<T>::new(length)?;
             let (rows, (loan, _)) = stream.ordered(|storage, lane| {
-                Ok((storage.rows(place)?, storage.read(lane, Selection::all::<T>(place), elements.bytes(), None)?))
+                Ok((
+                    storage.rows(place)?,
+                    storage.read(lane, Selection::all::<T>(place), elements.bytes(), None)?,
+                ))
             })?;
             loan.wait()?;
-            let header =
-                elements.bytes().chunks_exact(size_of::<u64>()).take(rows + 1).map(bytemuck::pod_read_unaligned::<u64>);
+            let header = elements
+                .bytes()
+                .chunks_exact(size_of::<u64>())
+                .take(rows + 1)
+                .map(bytemuck::pod_read_unaligned::<u64>);
             Ok((
-                header.map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows))).collect::<Vec<_>>(),
+                header
+                    .map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows)))
+                    .collect::<Vec<_>>(),
                 elements,
             ))
         })?;
-        let Some(rows @ 1..) = bounds.len().checked_sub(1) else { return Ok(Self::new()) };
+        let Some(rows @ 1..) = bounds.len().checked_sub(1) else {
+            return Ok(Self::new());
+        };
         elements.drop_first(header_length::<T>(rows));
         let elements = elements.finish(place.subject(None))?;
         if !bounds.is_sorted() || bounds[rows] != elements.len() {
-            return Err(Error::out_of_bounds(format!("a kernel has written outside the rows of `{}`", place.name())));
+            return Err(Error::out_of_bounds(format!(
+                "a kernel has written outside the rows of `{}`",
+                place.name()
+            )));
         }
         Ok(Self { elements, bounds })
     }

@@ -21,7 +21,13 @@ impl Runtime {
     /// set, it chooses as the argument of [`on`](Self::on) does.
     pub fn new() -> Result<Self> {
         let wanted = std::env::var_os("SYMBOLS_DEVICE").unwrap_or_default();
-        let blame = |error: crate::Error| if wanted.is_empty() { error } else { error.context("SYMBOLS_DEVICE") };
+        let blame = |error: crate::Error| {
+            if wanted.is_empty() {
+                error
+            } else {
+                error.context("SYMBOLS_DEVICE")
+            }
+        };
         Self::on_device(&Device::matching(&wanted.to_string_lossy()).map_err(blame)?)
     }
 
@@ -38,12 +44,17 @@ impl Runtime {
     }
 
     pub(crate) fn with_queue(device: Device, context: Context, queue: Queue) -> Result<Self> {
-        Stream::new(Arc::new(Shared::new(device, context)), None, queue).map(|stream| Self { stream })
+        Stream::new(Arc::new(Shared::new(device, context)), None, queue)
+            .map(|stream| Self { stream })
     }
 
     /// A further stream, whose work can overlap that of the others, and whose events are timed.
     pub fn stream(&self) -> Result<Stream> {
-        Stream::new(self.shared.clone(), self.stream.instance.clone(), Queue::new(self.context(), true)?)
+        Stream::new(
+            self.shared.clone(),
+            self.stream.instance.clone(),
+            Queue::new(self.context(), true)?,
+        )
     }
 
     /// A runtime with its own value of every symbol, those that programs declare too, each at its initial value. It shares
@@ -65,7 +76,9 @@ impl Runtime {
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn instance(&self) -> Result<Self> {
-        self.stream.with_new_instance().map(|stream| Self { stream })
+        self.stream
+            .with_new_instance()
+            .map(|stream| Self { stream })
     }
 
     /// Waits for the work so far of all streams, those that have been dropped too, and reports whether any of it
@@ -97,6 +110,8 @@ impl Deref for Runtime {
 
 impl fmt::Debug for Runtime {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Runtime").field("device", self.device()).finish_non_exhaustive()
+        f.debug_struct("Runtime")
+            .field("device", self.device())
+            .finish_non_exhaustive()
     }
 }

@@ -28,7 +28,12 @@ impl Shared {
         let regions = Regions::new(context.device.most_allocation_bytes);
         let (context, storage) = (
             Arc::new(context),
-            Storage::new(&registry().catalog.slots, registry().initials.clone(), scatters, regions),
+            Storage::new(
+                &registry().catalog.slots,
+                registry().initials.clone(),
+                scatters,
+                regions,
+            ),
         );
         Self {
             storage: Arc::new(StorageLock::new(RefCell::new(storage))),

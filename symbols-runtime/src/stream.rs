@@ -31,7 +31,12 @@ pub(crate) struct Instance(InstanceId, Arc<Shared>);
 impl Drop for Instance {
     fn drop(&mut self) {
         let _releases = Postponement::begin();
-        self.1.storage.lock().borrow_mut().stores.remove_instance(self.0);
+        self.1
+            .storage
+            .lock()
+            .borrow_mut()
+            .stores
+            .remove_instance(self.0);
     }
 }
 
@@ -46,16 +51,27 @@ impl Drop for OpenLane {
 
 /// # Waiting, events and threads
 impl Stream {
-    pub(crate) fn new(shared: Arc<Shared>, instance: Option<Arc<Instance>>, queue: Queue) -> Result<Self> {
+    pub(crate) fn new(
+        shared: Arc<Shared>,
+        instance: Option<Arc<Instance>>,
+        queue: Queue,
+    ) -> Result<Self> {
         let lane = Arc::new(OpenLane(shared.scheduler.open(queue)?, shared.clone()));
-        Ok(Self { shared, lane, instance })
+        Ok(Self {
+            shared,
+            lane,
+            instance,
+        })
     }
 
     /// The same queue, with new values for all symbols.
     pub(crate) fn with_new_instance(&self) -> Result<Self> {
         let instance = Arc::new(Instance(InstanceId::unique(), self.shared.clone()));
         self.ordered(|storage, lane| storage.add_instance(lane, instance.0))?;
-        Ok(Self { instance: Some(instance), ..self.clone() })
+        Ok(Self {
+            instance: Some(instance),
+            ..self.clone()
+        })
     }
 
     pub(crate) fn context(&self) -> &Arc<Context> {
@@ -65,14 +81,29 @@ impl Stream {
     /// Runs `step` as one call in the runtime's order. It must not wait for the device, or compile: it hands back
     /// what is to be waited for.
     #[inline]
-    pub(crate) fn ordered<T>(&self, step: impl FnOnce(&mut Storage, &mut Lane) -> Result<T>) -> Result<T> {
-        let Shared { context, scheduler, storage, .. } = &*self.shared;
+    pub(crate) fn ordered<T>(
+        &self,
+        step: impl FnOnce(&mut Storage, &mut Lane) -> Result<T>,
+    ) -> Result<T> {
+        let Shared {
+            context,
+            scheduler,
+            storage,
+            ..
+        } = &*self.shared;
         let releases = Postponement::begin();
         let (result, is_due) = {
             let order = storage.lock();
             let storage = &mut *order.borrow_mut();
-            storage.stores.current = self.instance.as_ref().map_or(InstanceId::FIRST, |instance| instance.0);
-            let lending = if storage.deferred.is_some() { Lending::Deferred } else { Lending::Awaited };
+            storage.stores.current = self
+                .instance
+                .as_ref()
+                .map_or(InstanceId::FIRST, |instance| instance.0);
+            let lending = if storage.deferred.is_some() {
+                Lending::Deferred
+            } else {
+                Lending::Awaited
+            };
             let mut lane = Lane::new(context, scheduler, self.lane.0, lending);
             let result = step(storage, &mut lane);
             if let Some(deferred) = &mut storage.deferred {
@@ -101,7 +132,10 @@ impl Stream {
         drop((order, releases));
         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
         self.shared.scheduler.brake(self.lane.0);
-        writes.into_iter().try_for_each(|ticket| self.completion(ticket).wait()).and(result)
+        writes
+            .into_iter()
+            .try_for_each(|ticket| self.completion(ticket).wait())
+            .and(result)
     }
 
     /// The queue, for the program's own commands. It may wait for another thread's transfer.
@@ -118,8 +152,9 @@ impl Stream {
     }
 
     pub(crate) fn wait_list(&self, events: &[&Event]) -> Result<Vec<Ticket>> {
-        let ticket =
-            |event: &&Event| check_context(&event.context, self.context()).map(|()| event.completion.ticket.clone());
+        let ticket = |event: &&Event| {
+            check_context(&event.context, self.context()).map(|()| event.completion.ticket.clone())
+        };
         events.iter().map(ticket).collect()
     }
 
@@ -136,7 +171,8 @@ impl Stream {
     /// the work starts, which some drivers put off until something waits for it.
     pub fn record(&self) -> Result<Event> {
         let ticket = Ticket::default();
-        self.ordered(|_, lane| lane.marker(Role::Record, &[], &ticket)).map(|()| self.event(ticket))
+        self.ordered(|_, lane| lane.marker(Role::Record, &[], &ticket))
+            .map(|()| self.event(ticket))
     }
 
     /// Makes this stream's later work wait for `events`, as `cudaStreamWaitEvent` does. It does not block.
@@ -158,6 +194,8 @@ impl Stream {
 
 impl fmt::Debug for Stream {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Stream").field("device", &self.context().device.name).finish_non_exhaustive()
+        f.debug_struct("Stream")
+            .field("device", &self.context().device.name)
+            .finish_non_exhaustive()
     }
 }

@@ -4,21 +4,36 @@ use crate::builtins::{builtin_type, is_builtin_function};
 
 /// CUDA's and C's words that OpenCL C lacks, each with what to write.
 const SPELLINGS: &[(&str, &str)] = &[
-    ("__launch_bounds__", "nothing, or `__attribute__((reqd_work_group_size(x, y, z)))` for a group of one size"),
+    (
+        "__launch_bounds__",
+        "nothing, or `__attribute__((reqd_work_group_size(x, y, z)))` for a group of one size",
+    ),
     ("__noinline__", "`__attribute__((noinline))`"),
     ("__align__", "`__attribute__((aligned(bytes)))`"),
     ("nullptr", "`0`"),
     ("constexpr", "`const`"),
-    ("__global__", "`kernel`, with `global` on each pointer parameter"),
+    (
+        "__global__",
+        "`kernel`, with `global` on each pointer parameter",
+    ),
     ("__shared__", "`local`"),
     ("__managed__", "`__device__`, and copy it from the host"),
     ("__host__", "nothing"),
     ("__forceinline__", "`static inline`"),
-    ("threadIdx", "`get_local_id(0)` for `threadIdx.x`; the index in the whole grid is `get_global_id(0)`"),
-    ("blockIdx", "`get_group_id(0)` for `blockIdx.x`; the index in the whole grid is `get_global_id(0)`"),
+    (
+        "threadIdx",
+        "`get_local_id(0)` for `threadIdx.x`; the index in the whole grid is `get_global_id(0)`",
+    ),
+    (
+        "blockIdx",
+        "`get_group_id(0)` for `blockIdx.x`; the index in the whole grid is `get_global_id(0)`",
+    ),
     ("blockDim", "`get_local_size(0)` for `blockDim.x`"),
     ("gridDim", "`get_num_groups(0)` for `gridDim.x`"),
-    ("__syncthreads", "`barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)`"),
+    (
+        "__syncthreads",
+        "`barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)`",
+    ),
     ("__threadfence", "`mem_fence(CLK_GLOBAL_MEM_FENCE)`"),
     ("atomicAdd", "`atomic_add`"),
     ("atomicSub", "`atomic_sub`"),
@@ -37,34 +52,47 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 /// Advice for a word that nothing declares, if it is one that people bring from CUDA or C.
 pub fn advice(word: &str) -> Option<String> {
-    let listed = |word| SPELLINGS.iter().find(|(theirs, _)| *theirs == word).map(|(_, ours)| (*ours).to_owned());
+    let listed = |word| {
+        SPELLINGS
+            .iter()
+            .find(|(theirs, _)| *theirs == word)
+            .map(|(_, ours)| (*ours).to_owned())
+    };
     let unsigned = || {
         word.strip_prefix('u')
             .filter(|_| word.ends_with("_t"))
             .and_then(listed)
             .map(|signed| signed.replacen('`', "`u", 1))
     };
-    let vector =
-        || word.strip_prefix("make_").filter(|ty| builtin_type(ty).is_some()).map(|ty| format!("`({ty})(...)`"));
+    let vector = || {
+        word.strip_prefix("make_")
+            .filter(|ty| builtin_type(ty).is_some())
+            .map(|ty| format!("`({ty})(...)`"))
+    };
     let math = || {
         word.trim_start_matches("__")
             .strip_suffix('f')
             .filter(|name| is_builtin_function(name))
             .map(|name| format!("`{name}`"))
     };
-    let ours = listed(word).or_else(unsigned).or_else(vector).or_else(math)?;
+    let ours = listed(word)
+        .or_else(unsigned)
+        .or_else(vector)
+        .or_else(math)?;
     Some(format!("OpenCL C has no `{word}`; write {ours}"))
 }
 
 /// Why a declaration cannot have `word`, which nothing declares, if it is CUDA's or C++'s.
 pub fn refusal(word: &str) -> Option<String> {
     match word {
-        "template" | "typename" | "namespace" | "using" | "class" | "virtual" | "operator" | "public" | "protected" => {
+        "template" | "typename" | "namespace" | "using" | "class" | "virtual" | "operator"
+        | "public" | "protected" => {
             Some(format!("`{word}` is C++, and the source must be OpenCL C"))
         }
-        _ if word.ends_with("__") || word == "constexpr" => {
-            SPELLINGS.iter().any(|(theirs, _)| *theirs == word).then(|| advice(word))?
-        }
+        _ if word.ends_with("__") || word == "constexpr" => SPELLINGS
+            .iter()
+            .any(|(theirs, _)| *theirs == word)
+            .then(|| advice(word))?,
         _ => None,
     }
 }

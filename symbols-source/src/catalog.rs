@@ -43,21 +43,32 @@ pub struct Part {
 impl Part {
     /// The parts of a symbol that has just one.
     pub fn only(ty: Type, storage: Option<Storage>) -> Vec<Self> {
-        vec![Self { path: String::new(), ty, storage }]
+        vec![Self {
+            path: String::new(),
+            ty,
+            storage,
+        }]
     }
 
     /// The parts of a state struct, from each field's name and parts.
     pub fn of_fields(fields: impl IntoIterator<Item = (&'static str, Vec<Self>)>) -> Vec<Self> {
         let inside = |(field, parts): (&'static str, Vec<Self>)| {
-            parts.into_iter().map(move |part| Self { path: format!(".{field}{}", part.path), ..part })
+            parts.into_iter().map(move |part| Self {
+                path: format!(".{field}{}", part.path),
+                ..part
+            })
         };
         fields.into_iter().flat_map(inside).collect()
     }
 
     /// The parts of an array of objects, each of which has those that `element` gives.
     pub fn of_elements(length: usize, element: fn() -> Vec<Self>) -> Vec<Self> {
-        let inside =
-            |index| element().into_iter().map(move |part| Self { path: format!("[{index}]{}", part.path), ..part });
+        let inside = |index| {
+            element().into_iter().map(move |part| Self {
+                path: format!("[{index}]{}", part.path),
+                ..part
+            })
+        };
         (0..length).flat_map(inside).collect()
     }
 }
@@ -128,7 +139,11 @@ impl Storage {
 
     /// Its bytes in the struct, if it is a member.
     pub fn member(&self) -> Option<Range<usize>> {
-        if let Self::Member(bytes) = self { Some(bytes.clone()) } else { None }
+        if let Self::Member(bytes) = self {
+            Some(bytes.clone())
+        } else {
+            None
+        }
     }
 
     /// Whether each work-group or work-item has a value of its own.
@@ -138,7 +153,14 @@ impl Storage {
 
     /// A member still has to be given its bytes by [`pack`].
     fn for_value(ty: &Type) -> Self {
-        if ty.size_bytes().is_some_and(|size_bytes| size_bytes <= LARGE_BYTES) { Self::Member(0..0) } else { Self::Own }
+        if ty
+            .size_bytes()
+            .is_some_and(|size_bytes| size_bytes <= LARGE_BYTES)
+        {
+            Self::Member(0..0)
+        } else {
+            Self::Own
+        }
     }
 }
 
@@ -155,11 +177,24 @@ impl Catalog {
     /// Places the symbols.
     pub fn new(declarations: Vec<Declaration>) -> Self {
         let mut catalog = Self::default();
-        for Declaration { name, origin, is_constant, is_scratch, is_frozen, parts } in declarations {
+        for Declaration {
+            name,
+            origin,
+            is_constant,
+            is_scratch,
+            is_frozen,
+            parts,
+        } in declarations
+        {
             let first = catalog.slots.len();
             for Part { path, ty, storage } in parts {
-                let storage =
-                    storage.unwrap_or_else(|| if is_scratch { Storage::Own } else { Storage::for_value(&ty) });
+                let storage = storage.unwrap_or_else(|| {
+                    if is_scratch {
+                        Storage::Own
+                    } else {
+                        Storage::for_value(&ty)
+                    }
+                });
                 catalog.slots.push(Slot {
                     name: format!("{name}{path}"),
                     is_constant,
@@ -169,12 +204,30 @@ impl Catalog {
                     storage,
                 });
             }
-            catalog.symbols.push(Symbol { name: name.to_owned(), origin, slots: first..catalog.slots.len() });
+            catalog.symbols.push(Symbol {
+                name: name.to_owned(),
+                origin,
+                slots: first..catalog.slots.len(),
+            });
         }
-        let mut members: Vec<_> = catalog.slots.iter_mut().filter(|slot| slot.storage.member().is_some()).collect();
-        let layout = |slot: &Slot| slot.ty.layout().unwrap_or(Layout { size_bytes: 0, align_bytes: 1 });
-        let wanted: Vec<_> =
-            members.iter().map(|slot| Member { layout: layout(slot), is_constant: slot.is_constant }).collect();
+        let mut members: Vec<_> = catalog
+            .slots
+            .iter_mut()
+            .filter(|slot| slot.storage.member().is_some())
+            .collect();
+        let layout = |slot: &Slot| {
+            slot.ty.layout().unwrap_or(Layout {
+                size_bytes: 0,
+                align_bytes: 1,
+            })
+        };
+        let wanted: Vec<_> = members
+            .iter()
+            .map(|slot| Member {
+                layout: layout(slot),
+                is_constant: slot.is_constant,
+            })
+            .collect();
         for (slot, bytes) in members.iter_mut().zip(pack(&wanted)) {
             slot.storage = Storage::Member(bytes);
         }
@@ -197,7 +250,9 @@ impl Catalog {
 
     /// The symbol that a slot is part of.
     pub fn symbol_of(&self, slot: usize) -> &Symbol {
-        &self.symbols[self.symbols.partition_point(|symbol| symbol.slots.end <= slot)]
+        &self.symbols[self
+            .symbols
+            .partition_point(|symbol| symbol.slots.end <= slot)]
     }
 }
 
@@ -213,12 +268,39 @@ pub(crate) struct Member {
 /// them merge into one transfer.
 pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
     let mut order: Vec<_> = members.iter().enumerate().collect();
-    sort_by_key(&mut order, |(_, Member { layout, is_constant })| {
-        (!is_constant, layout.size_bytes >= CACHE_LINE_BYTES, Reverse(layout.align_bytes))
-    });
+    sort_by_key(
+        &mut order,
+        |(
+            _,
+            Member {
+                layout,
+                is_constant,
+            },
+        )| {
+            (
+                !is_constant,
+                layout.size_bytes >= CACHE_LINE_BYTES,
+                Reverse(layout.align_bytes),
+            )
+        },
+    );
     let (mut places, mut end) = (vec![0..0; members.len()], 0_usize);
-    for (index, &Member { layout: Layout { size_bytes, align_bytes }, .. }) in order {
-        let start = end.next_multiple_of(if size_bytes >= CACHE_LINE_BYTES { CACHE_LINE_BYTES } else { align_bytes });
+    for (
+        index,
+        &Member {
+            layout: Layout {
+                size_bytes,
+                align_bytes,
+            },
+            ..
+        },
+    ) in order
+    {
+        let start = end.next_multiple_of(if size_bytes >= CACHE_LINE_BYTES {
+            CACHE_LINE_BYTES
+        } else {
+            align_bytes
+        });
         end = start + size_bytes;
         places[index] = start..end;
     }

@@ -69,6 +69,10 @@ impl Default for Device {
 impl Device {
     /// A driver that misreads through a cast gets an address that it cannot trace: there are never four dimensions.
     pub(crate) fn address_to_cast(&self, pointer: String) -> String {
-        if self.misreads_cast_pointers { format!("((uintptr_t){pointer} + get_work_dim() / 4)") } else { pointer }
+        if self.misreads_cast_pointers {
+            format!("((uintptr_t){pointer} + get_work_dim() / 4)")
+        } else {
+            pointer
+        }
     }
 }

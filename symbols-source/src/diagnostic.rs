@@ -32,7 +32,11 @@ pub struct Diagnostic {
 
 impl Diagnostic {
     pub(crate) fn error(message: impl Into<String>) -> Self {
-        Self { severity: Severity::Error, message: message.into(), location: None }
+        Self {
+            severity: Severity::Error,
+            message: message.into(),
+            location: None,
+        }
     }
 }
 
@@ -43,12 +47,27 @@ impl fmt::Display for Diagnostic {
             Severity::Warning => "warning",
             Severity::Note => "note",
         };
-        let Some(Location { file, line, column, text, lead }) = &self.location else {
+        let Some(Location {
+            file,
+            line,
+            column,
+            text,
+            lead,
+        }) = &self.location
+        else {
             return write!(f, "{severity}: {}", self.message);
         };
-        let indent: String = text.chars().take(*lead).map(|c| if c == '\t' { c } else { ' ' }).collect();
+        let indent: String = text
+            .chars()
+            .take(*lead)
+            .map(|c| if c == '\t' { c } else { ' ' })
+            .collect();
         let width = line.to_string().len();
-        write!(f, "{file}:{line}:{column}: {severity}: {}\n {line} | {text}\n {:width$} | {indent}^", self.message, "")
+        write!(
+            f,
+            "{file}:{line}:{column}: {severity}: {}\n {line} | {text}\n {:width$} | {indent}^",
+            self.message, ""
+        )
     }
 }
 
@@ -64,21 +83,34 @@ pub(crate) type Result<T> = std::result::Result<T, Fault>;
 
 impl Fault {
     pub fn new(pos: Pos, message: impl Into<Box<str>>) -> Self {
-        Self { pos, message: message.into(), note: None }
+        Self {
+            pos,
+            message: message.into(),
+            note: None,
+        }
     }
 
     /// Puts a note, which may have its own, after the message.
     pub fn with_note(self, note: Self) -> Self {
-        Self { note: Some(Box::new(note)), ..self }
+        Self {
+            note: Some(Box::new(note)),
+            ..self
+        }
     }
 
     /// Puts these notes after the message, in order.
     pub fn with_notes(self, notes: Vec<Self>) -> Self {
         let mut chain = None;
         for note in notes.into_iter().rev() {
-            chain = Some(Box::new(Self { note: chain, ..note }));
+            chain = Some(Box::new(Self {
+                note: chain,
+                ..note
+            }));
         }
-        Self { note: chain, ..self }
+        Self {
+            note: chain,
+            ..self
+        }
     }
 
     pub fn moved_to(self, pos: Pos) -> Self {
@@ -86,7 +118,13 @@ impl Fault {
     }
 
     pub fn too_deep(pos: Pos, what: &str) -> Self {
-        Self::new(pos, format!("{what} are nested deeper than the limit of {}", crate::limits::NESTING))
+        Self::new(
+            pos,
+            format!(
+                "{what} are nested deeper than the limit of {}",
+                crate::limits::NESTING
+            ),
+        )
     }
 }
 
@@ -95,7 +133,8 @@ pub(crate) fn locate(faults: &[Fault], severity: Severity, sources: &Sources) ->
     let mut diagnostics = Vec::new();
     for first in faults {
         let severities = std::iter::once(severity).chain(std::iter::repeat(Severity::Note));
-        let chain = std::iter::successors(Some(first), |fault| fault.note.as_deref()).zip(severities);
+        let chain =
+            std::iter::successors(Some(first), |fault| fault.note.as_deref()).zip(severities);
         diagnostics.extend(chain.map(|(fault, severity)| Diagnostic {
             severity,
             message: as_written(&fault.message),
@@ -112,7 +151,12 @@ pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -
     candidates
         .into_iter()
         .filter(|candidate| candidate.len().abs_diff(wrong.len()) <= allowed)
-        .map(|candidate| (strsim::osa_distance(&wrong, &candidate.to_lowercase()), candidate))
+        .map(|candidate| {
+            (
+                strsim::osa_distance(&wrong, &candidate.to_lowercase()),
+                candidate,
+            )
+        })
         .filter(|&(distance, _)| distance <= allowed)
         .min()
         .map(|(_, candidate)| candidate)

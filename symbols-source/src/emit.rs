@@ -52,14 +52,27 @@ impl Edits {
 
     /// Moves out the edits in `span`.
     pub fn take(&mut self, span: Span) -> Self {
-        let inside: Vec<_> = self.tokens.range(span.start..span.end).map(|(&at, _)| at).collect();
-        Self { tokens: inside.into_iter().filter_map(|at| self.tokens.remove_entry(&at)).collect(), ..Self::default() }
+        let inside: Vec<_> = self
+            .tokens
+            .range(span.start..span.end)
+            .map(|(&at, _)| at)
+            .collect();
+        Self {
+            tokens: inside
+                .into_iter()
+                .filter_map(|at| self.tokens.remove_entry(&at))
+                .collect(),
+            ..Self::default()
+        }
     }
 
     /// A copy of the edits in `span`.
     pub fn copy(&self, span: Span) -> Self {
         let inside = self.tokens.range(span.start..span.end);
-        Self { tokens: inside.map(|(&at, edit)| (at, edit.clone())).collect(), ..Self::default() }
+        Self {
+            tokens: inside.map(|(&at, edit)| (at, edit.clone())).collect(),
+            ..Self::default()
+        }
     }
 
     pub fn replace_directive(&mut self, index: usize, text: String) {
@@ -84,13 +97,24 @@ pub struct Output {
 
 impl Output {
     pub fn new(prelude: String) -> Self {
-        Self { line_start: prelude.len(), text: prelude, marks: Vec::new(), indent: 0, last: Kind::End }
+        Self {
+            line_start: prelude.len(),
+            text: prelude,
+            marks: Vec::new(),
+            indent: 0,
+            last: Kind::End,
+        }
     }
 
     /// Writes the directives that come just before the token at `at`.
     pub fn directives(&mut self, text: &Text, at: At) {
-        let rest = &text.directives[text.directives.partition_point(|directive| directive.before < at as usize)..];
-        for directive in rest.iter().take_while(|directive| directive.before == at as usize) {
+        let rest = &text.directives[text
+            .directives
+            .partition_point(|directive| directive.before < at as usize)..];
+        for directive in rest
+            .iter()
+            .take_while(|directive| directive.before == at as usize)
+        {
             self.line(&directive.text, directive.pos);
         }
     }
@@ -103,34 +127,69 @@ impl Output {
 
     /// Writes the tokens of `span`, and the directives between them.
     pub fn span(&mut self, text: &Text, span: Span, edits: &Edits) {
-        let first = text.directives.partition_point(|directive| directive.before <= span.start as usize);
-        let directives = (first..).zip(&text.directives[first..]).take_while(|(_, it)| it.before < span.end as usize);
+        let first = text
+            .directives
+            .partition_point(|directive| directive.before <= span.start as usize);
+        let directives = (first..)
+            .zip(&text.directives[first..])
+            .take_while(|(_, it)| it.before < span.end as usize);
         let mut directives = directives
-            .map(|(index, it)| (it.before, edits.directives.get(&index).unwrap_or(&it.text), it.pos))
+            .map(|(index, it)| {
+                (
+                    it.before,
+                    edits.directives.get(&index).unwrap_or(&it.text),
+                    it.pos,
+                )
+            })
             .peekable();
-        let (mut ahead, mut at) = (edits.tokens.range(span.start..span.end).peekable(), span.start);
+        let (mut ahead, mut at) = (
+            edits.tokens.range(span.start..span.end).peekable(),
+            span.start,
+        );
         while at < span.end {
-            while let Some((_, line, pos)) = directives.next_if(|&(before, ..)| before <= at as usize) {
+            while let Some((_, line, pos)) =
+                directives.next_if(|&(before, ..)| before <= at as usize)
+            {
                 self.line(line, pos);
             }
             while ahead.next_if(|&(&index, _)| index < at).is_some() {}
-            let (token, is_long) = (text.token(at), self.text.len() - self.line_start > LINE_BYTES);
-            let spacing = if is_long && at > 0 && matches!(text.name(at - 1), n::SEMICOLON | n::LBRACE) {
-                Spacing::Line
-            } else {
-                token.spacing
-            };
-            self.indent = self.indent.saturating_sub(usize::from(token.name == n::RBRACE));
+            let (token, is_long) = (
+                text.token(at),
+                self.text.len() - self.line_start > LINE_BYTES,
+            );
+            let spacing =
+                if is_long && at > 0 && matches!(text.name(at - 1), n::SEMICOLON | n::LBRACE) {
+                    Spacing::Line
+                } else {
+                    token.spacing
+                };
+            self.indent = self
+                .indent
+                .saturating_sub(usize::from(token.name == n::RBRACE));
             let spelling = text.names.text(token.name);
             at = match ahead.next_if(|&(&index, _)| index == at) {
                 None => {
                     self.write(token.kind, spelling, token.pos, spacing);
                     at + 1
                 }
-                Some((_, Edit { before, replacement, .. })) => {
-                    let (end, middle) = replacement.as_ref().map_or((at + 1, spelling), |(end, text)| (*end, text));
+                Some((
+                    _,
+                    Edit {
+                        before,
+                        replacement,
+                        ..
+                    },
+                )) => {
+                    let (end, middle) = replacement
+                        .as_ref()
+                        .map_or((at + 1, spelling), |(end, text)| (*end, text));
                     let after = edits.tokens.get(&(end - 1)).map_or("", |last| &last.after);
-                    let whole: String = before.iter().rev().map(String::as_str).chain([middle, after]).collect();
+                    let whole: String = before
+                        .iter()
+                        .rev()
+                        .map(String::as_str)
+                        .chain([middle, after])
+                        .collect();
                     // Whatever the text ends with, taking it for a number gives the most careful spacing.
                     self.write(Kind::Number, &whole, token.pos, spacing);
                     end
@@ -157,12 +216,16 @@ impl Output {
             return;
         }
         if self.text.len() == self.line_start {
-            self.text.extend(std::iter::repeat_n("  ", self.indent.min(16)));
+            self.text
+                .extend(std::iter::repeat_n("  ", self.indent.min(16)));
         } else if spacing != Spacing::None || would_join(self.last, &self.text, text) {
             self.text.push(' ');
         }
         if self.marks.last().is_none_or(|mark| mark.pos != pos) {
-            self.marks.push(Mark { offset_bytes: self.text.len() as u32, pos });
+            self.marks.push(Mark {
+                offset_bytes: self.text.len() as u32,
+                pos,
+            });
         }
         self.text.push_str(text);
         self.last = kind;

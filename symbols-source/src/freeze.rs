@@ -27,8 +27,12 @@ pub enum Decision {
 impl Decision {
     /// A clause to follow "because".
     pub fn text(self) -> &'static str {
-        ["it decides a branch", "it decides a shift", "it decides a divisor", "it decides a loop's length"]
-            [self as usize]
+        [
+            "it decides a branch",
+            "it decides a shift",
+            "it decides a divisor",
+            "it decides a loop's length",
+        ][self as usize]
     }
 }
 
@@ -73,18 +77,39 @@ impl Template {
     /// The text of the program's kernel number `kernel`, in which these parts have these bytes.
     pub fn variant(&self, kernel: usize, values: &[(usize, &[u8])]) -> String {
         // A value can draw warnings that its symbol did not, as zero does for a divisor.
-        let (prefix, mut out) = (&self.prefix, "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned());
+        let (prefix, mut out) = (
+            &self.prefix,
+            "#pragma clang diagnostic ignored \"-Weverything\"\n".to_owned(),
+        );
         for (part, &shape) in self.shapes.iter().enumerate() {
-            let value = values.iter().find(|&&(other, _)| other == part).map(|&(_, bytes)| bytes);
-            let _ = writeln!(out, "#define {prefix}pick{part}(live, frozen) {}", value.map_or("live", |_| "frozen"));
+            let value = values
+                .iter()
+                .find(|&&(other, _)| other == part)
+                .map(|&(_, bytes)| bytes);
+            let _ = writeln!(
+                out,
+                "#define {prefix}pick{part}(live, frozen) {}",
+                value.map_or("live", |_| "frozen")
+            );
             let _ = match (value, shape) {
                 (None, _) => Ok(()),
                 (Some(bytes), Shape::Numbers(scalar, lanes)) => {
-                    let lanes = bytes.chunks(scalar.size_bytes()).take(lanes).map(|lane| literal(scalar, lane));
-                    writeln!(out, "#define {prefix}frozen{part} ({})", lanes.collect::<Vec<_>>().join(", "))
+                    let lanes = bytes
+                        .chunks(scalar.size_bytes())
+                        .take(lanes)
+                        .map(|lane| literal(scalar, lane));
+                    writeln!(
+                        out,
+                        "#define {prefix}frozen{part} ({})",
+                        lanes.collect::<Vec<_>>().join(", ")
+                    )
                 }
                 (Some(bytes), Shape::Table) => {
-                    let bytes = bytes.iter().map(u8::to_string).collect::<Vec<_>>().join(", ");
+                    let bytes = bytes
+                        .iter()
+                        .map(u8::to_string)
+                        .collect::<Vec<_>>()
+                        .join(", ");
                     writeln!(
                         out,
                         "__constant uchar {prefix}frozen{part}[] __attribute__((aligned(128))) = {{ {bytes} }};"
@@ -94,7 +119,11 @@ impl Template {
         }
         let is_needed = |family: &usize| self.needed[kernel].binary_search(family).is_ok();
         let mut copied = 0;
-        for (bytes, _) in self.optional.iter().filter(|(_, family)| !family.as_ref().is_some_and(is_needed)) {
+        for (bytes, _) in self
+            .optional
+            .iter()
+            .filter(|(_, family)| !family.as_ref().is_some_and(is_needed))
+        {
             out.extend([&self.text[copied..bytes.start], "\n"]);
             copied = bytes.end;
         }
@@ -104,7 +133,10 @@ impl Template {
 
 /// A float goes by its bits, so that a NaN keeps its own and no option can round it.
 fn literal(scalar: Scalar, bytes: &[u8]) -> String {
-    let bits = bytes.iter().rev().fold(0_u64, |bits, &byte| bits << 8 | u64::from(byte));
+    let bits = bytes
+        .iter()
+        .rev()
+        .fold(0_u64, |bits, &byte| bits << 8 | u64::from(byte));
     match scalar {
         Scalar::Float => format!("as_float({bits:#x}U)"),
         Scalar::Double => format!("as_double({bits:#x}UL)"),

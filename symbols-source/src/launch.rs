@@ -83,7 +83,11 @@ pub enum Hidden {
 impl Hidden {
     /// How many of a kernel's arguments it is.
     pub fn argument_count(self) -> usize {
-        if self == Self::Regions { 2 * REGIONS } else { 1 }
+        if self == Self::Regions {
+            2 * REGIONS
+        } else {
+            1
+        }
     }
 
     /// The slot that it is for, if it is for one.
@@ -191,7 +195,10 @@ impl ProgramSlot {
     pub(crate) fn bound(slot: Slot) -> Self {
         let (initial, patches, relocations) = Default::default();
         Self {
-            slot: Slot { name: crate::names::as_written(&slot.name), ..slot },
+            slot: Slot {
+                name: crate::names::as_written(&slot.name),
+                ..slot
+            },
             initial,
             patches,
             relocations,

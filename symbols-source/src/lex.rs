@@ -19,7 +19,13 @@ pub struct Lexer {
 
 impl Lexer {
     pub fn new(text: Arc<String>, start: Pos) -> Self {
-        Self { text, start, offset: 0, spacing: Spacing::Line, is_cpp: false }
+        Self {
+            text,
+            start,
+            offset: 0,
+            spacing: Spacing::Line,
+            is_cpp: false,
+        }
     }
 
     pub fn pos(&self) -> Pos {
@@ -50,7 +56,9 @@ impl Lexer {
         loop {
             let rest = &self.text.as_bytes()[self.offset..];
             self.offset += match rest {
-                [b' ' | b'\t' | 0x0b | 0x0c, more @ ..] => 1 + more.iter().take_while(|&&byte| byte == b' ').count(),
+                [b' ' | b'\t' | 0x0b | 0x0c, more @ ..] => {
+                    1 + more.iter().take_while(|&&byte| byte == b' ').count()
+                }
                 [b'\n', ..] if cross_lines => {
                     self.spacing = Spacing::Line;
                     1
@@ -76,7 +84,11 @@ impl Lexer {
             return Ok(Token::end(self.pos()));
         }
         let rest = &self.text[self.offset..];
-        let (kind, length) = if self.is_cpp { scan_cpp(rest) } else { scan(rest) };
+        let (kind, length) = if self.is_cpp {
+            scan_cpp(rest)
+        } else {
+            scan(rest)
+        };
         let token = make(kind, &rest[..length], self.pos(), names);
         self.offset += length;
         Ok(token.spaced(std::mem::replace(&mut self.spacing, Spacing::None)))
@@ -91,13 +103,21 @@ impl Lexer {
             let (kind, name, length) = match text.as_bytes()[offset..] {
                 ref rest @ [b'0'..=b'9', ..] => {
                     let length = number_length(rest);
-                    (Kind::Number, names.literal(&text[offset..offset + length]), length)
+                    (
+                        Kind::Number,
+                        names.literal(&text[offset..offset + length]),
+                        length,
+                    )
                 }
                 [first @ (b',' | b'{' | b'}'), ..] | [first @ b'-', b'0'..=b'9', ..] => {
                     (Kind::Punct, Name::punctuator(first), 1)
                 }
                 [blank @ (b' ' | b'\t' | b'\n'), ..] => {
-                    spacing = spacing.max(if blank == b'\n' { Spacing::Line } else { Spacing::Space });
+                    spacing = spacing.max(if blank == b'\n' {
+                        Spacing::Line
+                    } else {
+                        Spacing::Space
+                    });
                     offset += 1;
                     continue;
                 }
@@ -132,7 +152,10 @@ impl Lexer {
             _ => return Ok(None),
         };
         let rest = &self.text[self.offset..];
-        let Some(length) = rest[1..].find([close, '\n']).filter(|&at| rest[1 + at..].starts_with(close)) else {
+        let Some(length) = rest[1..]
+            .find([close, '\n'])
+            .filter(|&at| rest[1 + at..].starts_with(close))
+        else {
             return Ok(None);
         };
         self.offset += length + 2;
@@ -143,7 +166,11 @@ impl Lexer {
     pub fn skip_to_directive(&mut self) -> Result<bool> {
         while self.skip_blanks(true)?.is_some() {
             let rest = &self.text[self.offset..];
-            let (_, length) = if self.is_cpp { scan_cpp(rest) } else { scan(rest) };
+            let (_, length) = if self.is_cpp {
+                scan_cpp(rest)
+            } else {
+                scan(rest)
+            };
             self.offset += length;
             if std::mem::replace(&mut self.spacing, Spacing::None) == Spacing::Line
                 && matches!(&rest[..length], "#" | "%:")
@@ -155,7 +182,9 @@ impl Lexer {
             }
             // Only a comment can hide the end of this line, and a quote can hide a comment.
             let rest = &self.text.as_bytes()[self.offset..];
-            let plain = rest.iter().position(|byte| matches!(byte, b'\n' | b'/' | b'"' | b'\''));
+            let plain = rest
+                .iter()
+                .position(|byte| matches!(byte, b'\n' | b'/' | b'"' | b'\''));
             self.offset += plain.unwrap_or(rest.len());
         }
         Ok(false)
@@ -166,8 +195,13 @@ impl Lexer {
 pub fn lex_fragment(text: &str, pos: Pos, names: &mut Names) -> Result<Vec<Token>> {
     let mut lexer = Lexer::new(Arc::new(text.replace('\n', " ")), Pos(0));
     lexer.spacing = Spacing::None;
-    let tokens = lexer.rest_of_line(names).map_err(|fault| fault.moved_to(pos))?;
-    Ok(tokens.into_iter().map(|token| Token { pos, ..token }).collect())
+    let tokens = lexer
+        .rest_of_line(names)
+        .map_err(|fault| fault.moved_to(pos))?;
+    Ok(tokens
+        .into_iter()
+        .map(|token| Token { pos, ..token })
+        .collect())
 }
 
 /// The token that `text` spells, if it spells exactly one.
@@ -208,13 +242,26 @@ fn scan(text: &str) -> (Kind, usize) {
         [b'"' | b'\'', ..] => quoted(bytes, 0),
         [b'L', b'"' | b'\'', ..] => quoted(bytes, 1),
         [b'%', b':', b'%', b':', ..] => (Kind::Punct, 4),
-        [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => (Kind::Punct, 3),
-        [b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!', b'=', ..]
+        [b'.', b'.', b'.', ..] | [b'<', b'<', b'=', ..] | [b'>', b'>', b'=', ..] => {
+            (Kind::Punct, 3)
+        }
+        [
+            b'+' | b'-' | b'*' | b'/' | b'%' | b'&' | b'|' | b'^' | b'<' | b'>' | b'=' | b'!',
+            b'=',
+            ..,
+        ]
         | [b'-' | b':' | b'%', b'>', ..]
         | [b'<', b':' | b'%', ..]
         | [b'%', b':', ..] => (Kind::Punct, 2),
-        [first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b'#'), second, ..] if first == second => (Kind::Punct, 2),
-        [b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'^' | b'{'..=b'~', ..] => (Kind::Punct, 1),
+        [
+            first @ (b'+' | b'-' | b'&' | b'|' | b'<' | b'>' | b'#'),
+            second,
+            ..,
+        ] if first == second => (Kind::Punct, 2),
+        [
+            b'!' | b'#' | b'%' | b'&' | b'('..=b'/' | b':'..=b'?' | b'^' | b'{'..=b'~',
+            ..,
+        ] => (Kind::Punct, 1),
         _ => match word_length(text) {
             0 => (Kind::Other, text.chars().next().map_or(0, char::len_utf8)),
             length => (Kind::Word, length),
@@ -236,7 +283,9 @@ fn scan_cpp(text: &str) -> (Kind, usize) {
         (_, "R" | "LR" | "uR" | "UR" | "u8R", [b'"', rest @ ..]) => {
             let open = rest.iter().take(17).position(|&byte| byte == b'(');
             let close = open.map(|open| format!("){}\"", &text[length + 1..][..open]));
-            let end = close.and_then(|close| Some(text[length + 1..].find(&close)? + length + 1 + close.len()));
+            let end = close.and_then(|close| {
+                Some(text[length + 1..].find(&close)? + length + 1 + close.len())
+            });
             end.map_or((Kind::Other, length + 1), |end| (Kind::String, end))
         }
         (_, "<:", [b':', ..]) => (kind, 1),

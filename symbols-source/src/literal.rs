@@ -12,14 +12,23 @@ pub struct Integer {
 
 pub fn integer(text: &str) -> Option<Integer> {
     if let (Some(b'1'..=b'9'), Ok(value)) = (text.bytes().next(), text.parse::<u64>()) {
-        return Some(Integer { value: value.into(), is_decimal: true, is_unsigned: false, longs: 0 });
+        return Some(Integer {
+            value: value.into(),
+            is_decimal: true,
+            is_unsigned: false,
+            longs: 0,
+        });
     }
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
     let (is_unsigned, longs) = match &text[digits.len()..] {
         "" => (false, 0),
         suffix => {
-            let length = suffix.strip_prefix(['u', 'U']).or(suffix.strip_suffix(['u', 'U'])).unwrap_or(suffix);
-            matches!(length, "" | "l" | "L" | "ll" | "LL").then_some((length.len() < suffix.len(), length.len()))?
+            let length = suffix
+                .strip_prefix(['u', 'U'])
+                .or(suffix.strip_suffix(['u', 'U']))
+                .unwrap_or(suffix);
+            matches!(length, "" | "l" | "L" | "ll" | "LL")
+                .then_some((length.len() < suffix.len(), length.len()))?
         }
     };
     let (radix, digits) = match digits.as_bytes() {
@@ -29,16 +38,23 @@ pub fn integer(text: &str) -> Option<Integer> {
         _ => (10, digits),
     };
     let value = u128::from_str_radix(digits, radix).ok()?;
-    Some(Integer { value, is_decimal: radix == 10, is_unsigned, longs })
+    Some(Integer {
+        value,
+        is_decimal: radix == 10,
+        is_unsigned,
+        longs,
+    })
 }
 
 /// The value of a character constant. `char` is signed in OpenCL C.
 pub fn character(text: &str) -> Option<i32> {
     match unquote(text, '\'')?[..] {
         [byte] => Some(i32::from(byte as i8)),
-        ref bytes @ [_, _, ..] if text.is_ascii() => {
-            Some(bytes.iter().fold(0, |value, &byte| value << 8 | i32::from(byte)))
-        }
+        ref bytes @ [_, _, ..] if text.is_ascii() => Some(
+            bytes
+                .iter()
+                .fold(0, |value, &byte| value << 8 | i32::from(byte)),
+        ),
         _ => None,
     }
 }
@@ -56,7 +72,9 @@ pub fn quote(text: &str) -> String {
             '"' | '\\' => literal.extend(['\\', character]),
             // The driver would read two question marks as the start of a trigraph.
             '?' if literal.ends_with('?') => literal.push_str("\\?"),
-            _ if character.is_ascii_control() => literal.push_str(&format!("\\{:03o}", character as u32)),
+            _ if character.is_ascii_control() => {
+                literal.push_str(&format!("\\{:03o}", character as u32))
+            }
             _ => literal.push(character),
         }
     }
@@ -81,14 +99,20 @@ fn unquote(text: &str, quote: char) -> Option<Vec<u8>> {
             b'0'..=b'7' => leading_digits(escape, 8, 3)?,
             b'x' => leading_digits(&escape[1..], 16, usize::MAX)?,
             letter @ (b'u' | b'U') => {
-                let (code, after) = leading_digits(&escape[1..], 16, if letter == b'u' { 4 } else { 8 })?;
+                let (code, after) =
+                    leading_digits(&escape[1..], 16, if letter == b'u' { 4 } else { 8 })?;
                 bytes.extend(char::from_u32(code)?.encode_utf8(&mut [0; 4]).bytes());
                 rest = after;
                 continue;
             }
             letter => {
-                let index = b"abefnrtv\\'\"?".iter().position(|&known| known == letter)?;
-                (u32::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]), &escape[1..])
+                let index = b"abefnrtv\\'\"?"
+                    .iter()
+                    .position(|&known| known == letter)?;
+                (
+                    u32::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]),
+                    &escape[1..],
+                )
             }
         };
         bytes.push(u8::try_from(value).ok()?);
@@ -99,14 +123,21 @@ fn unquote(text: &str, quote: char) -> Option<Vec<u8>> {
 }
 
 fn leading_digits(text: &str, radix: u32, most: usize) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(text.chars().take(most).take_while(|c| c.is_digit(radix)).count());
+    let (digits, rest) = text.split_at(
+        text.chars()
+            .take(most)
+            .take_while(|c| c.is_digit(radix))
+            .count(),
+    );
     Some((u32::from_str_radix(digits, radix).ok()?, rest))
 }
 
 /// A floating literal without its suffix, rounded once to a float.
 pub fn float(text: &str) -> Option<f32> {
     match hex_digits(text) {
-        Some(digits) => hex_float(digits, f32::MANTISSA_DIGITS, 8).map(|bits| f32::from_bits(bits as u32)),
+        Some(digits) => {
+            hex_float(digits, f32::MANTISSA_DIGITS, 8).map(|bits| f32::from_bits(bits as u32))
+        }
         None => decimal(text),
     }
 }
@@ -123,12 +154,18 @@ pub fn double(text: &str) -> Option<f64> {
 pub fn half(value: f64) -> Option<u16> {
     let (bits, fraction_bits) = (value.abs().to_bits(), f64::MANTISSA_DIGITS - 1);
     let exponent = (bits >> fraction_bits) as i32 - 1023;
-    let magnitude = hex_float(&format!("1.{:013x}p{exponent}", bits & ((1 << fraction_bits) - 1)), 11, 5)?;
+    let magnitude = hex_float(
+        &format!("1.{:013x}p{exponent}", bits & ((1 << fraction_bits) - 1)),
+        11,
+        5,
+    )?;
     Some(magnitude as u16 | u16::from(value.is_sign_negative()) << 15)
 }
 
 fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
-    text.bytes().any(|byte| matches!(byte, b'.' | b'e' | b'E')).then(|| text.parse().ok())?
+    text.bytes()
+        .any(|byte| matches!(byte, b'.' | b'e' | b'E'))
+        .then(|| text.parse().ok())?
 }
 
 fn hex_digits(text: &str) -> Option<&str> {
@@ -156,10 +193,13 @@ fn hex_float(text: &str, precision: u32, exponent_bits: u32) -> Option<u64> {
     }
     let infinity = ((1_u128 << exponent_bits) - 1) << (precision - 1);
     let least_unit = 3 - (1 << (exponent_bits - 1)) - i64::from(precision);
-    let unit = (exponent + i64::from(significand.ilog2() + 1) - i64::from(precision)).max(least_unit);
+    let unit =
+        (exponent + i64::from(significand.ilog2() + 1) - i64::from(precision)).max(least_unit);
     let rounded = match unit - exponent {
         dropped @ ..=0 => significand << -dropped,
-        dropped @ 1..120 => (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped,
+        dropped @ 1..120 => {
+            (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped
+        }
         _ => 0,
     };
     // The significand's leading bit adds one to the exponent field, and so does a carry out of it.
@@ -175,7 +215,10 @@ mod tests {
         assert_eq!(float("0x1.8p1"), Some(3.0));
         assert_eq!(float("0x1.000001p0"), Some(1.0));
         assert_eq!(float("0x1.000003p0"), Some(1.0 + 2.0 * f32::EPSILON));
-        assert_eq!(float("0x1.00000100000000000000000000000000000001p0"), Some(1.0 + f32::EPSILON));
+        assert_eq!(
+            float("0x1.00000100000000000000000000000000000001p0"),
+            Some(1.0 + f32::EPSILON)
+        );
         assert_eq!(float("0x1p-149").map(f32::to_bits), Some(1));
         assert_eq!(float("0x1p-150"), Some(0.0));
         assert_eq!(float("0x1.fffffep127"), Some(f32::MAX));

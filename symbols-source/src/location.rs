@@ -22,8 +22,25 @@ impl Location {
     pub(crate) fn new(file: &str, line: usize, before: &str, after: &str) -> Self {
         let before_chars = before.chars().count();
         let lead = before_chars.min(Self::CONTEXT_CHARS);
-        let shown = before.chars().skip(before_chars - lead).chain(after.chars().take(Self::CONTEXT_CHARS));
-        let text = shown.map(|c| if c.is_control() && c != '\t' { '\u{fffd}' } else { c }).collect();
-        Self { file: file.to_owned(), line, column: before_chars + 1, text, lead }
+        let shown = before
+            .chars()
+            .skip(before_chars - lead)
+            .chain(after.chars().take(Self::CONTEXT_CHARS));
+        let text = shown
+            .map(|c| {
+                if c.is_control() && c != '\t' {
+                    '\u{fffd}'
+                } else {
+                    c
+                }
+            })
+            .collect();
+        Self {
+            file: file.to_owned(),
+            line,
+            column: before_chars + 1,
+            text,
+            lead,
+        }
     }
 }

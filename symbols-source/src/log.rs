@@ -42,15 +42,21 @@ struct Entry<'a> {
 impl SourceMap {
     /// The messages in `log`, which the driver wrote about `text`.
     pub fn diagnostics(&self, text: &str, log: &str) -> Vec<Diagnostic> {
-        let line_starts: Vec<_> =
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1)).collect();
+        let line_starts: Vec<_> = std::iter::once(0)
+            .chain(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1))
+            .collect();
         let mut diagnostics = Vec::new();
         for entry in log.lines().filter_map(parse_entry) {
             let line = entry.place.and_then(|(line, column)| {
                 let line = *line_starts.get(line.checked_sub(1)?)?..*line_starts.get(line)?;
-                Some(((line.start + column.saturating_sub(1)).min(line.end - 1), line))
+                Some((
+                    (line.start + column.saturating_sub(1)).min(line.end - 1),
+                    line,
+                ))
             });
-            let location = line.as_ref().and_then(|(offset_bytes, _)| self.locate(*offset_bytes));
+            let location = line
+                .as_ref()
+                .and_then(|(offset_bytes, _)| self.locate(*offset_bytes));
             let is_noise = entry.is_foreign || (entry.place.is_some() && location.is_none());
             // Such a note counts the hidden arguments, and follows an error that names the call.
             let is_noise = is_noise || entry.message.contains("not viable: requires");
@@ -58,9 +64,19 @@ impl SourceMap {
                 continue;
             }
             let message = self.without_hidden_names(entry.message);
-            let hint = self.hint(&message, line.map(|(_, line)| line)).filter(|_| entry.severity != Severity::Note);
-            diagnostics.push(Diagnostic { severity: entry.severity, message, location });
-            diagnostics.extend(hint.map(|message| Diagnostic { severity: Severity::Note, message, location: None }));
+            let hint = self
+                .hint(&message, line.map(|(_, line)| line))
+                .filter(|_| entry.severity != Severity::Note);
+            diagnostics.push(Diagnostic {
+                severity: entry.severity,
+                message,
+                location,
+            });
+            diagnostics.extend(hint.map(|message| Diagnostic {
+                severity: Severity::Note,
+                message,
+                location: None,
+            }));
         }
         diagnostics
     }
@@ -68,7 +84,10 @@ impl SourceMap {
     /// The messages of a failed build. There is always an error among them.
     pub fn errors(&self, text: &str, log: &str) -> Vec<Diagnostic> {
         let mut diagnostics = self.diagnostics(text, log);
-        if !diagnostics.iter().any(|diagnostic| diagnostic.severity == Severity::Error) {
+        if !diagnostics
+            .iter()
+            .any(|diagnostic| diagnostic.severity == Severity::Error)
+        {
             let log = self.without_hidden_names(log.trim());
             diagnostics.push(Diagnostic::error(if log.is_empty() {
                 "the driver gave no reason".to_owned()
@@ -80,27 +99,46 @@ impl SourceMap {
     }
 
     fn marks_before(&self, offset_bytes: usize) -> usize {
-        self.marks.partition_point(|mark| (mark.offset_bytes as usize) < offset_bytes)
+        self.marks
+            .partition_point(|mark| (mark.offset_bytes as usize) < offset_bytes)
     }
 
     fn locate(&self, offset_bytes: usize) -> Option<Location> {
-        self.sources.locate(self.marks[..self.marks_before(offset_bytes + 1)].last()?.pos)
+        self.sources.locate(
+            self.marks[..self.marks_before(offset_bytes + 1)]
+                .last()?
+                .pos,
+        )
     }
 
     fn hint(&self, message: &str, line: Option<Range<usize>>) -> Option<String> {
-        let is_unknown = ["undeclared identifier", "unknown type name", "implicit declaration"]
-            .iter()
-            .any(|words| message.contains(words));
-        if let Some(advice) = message.split('\'').nth(1).filter(|_| is_unknown).and_then(crate::advice::advice) {
+        let is_unknown = [
+            "undeclared identifier",
+            "unknown type name",
+            "implicit declaration",
+        ]
+        .iter()
+        .any(|words| message.contains(words));
+        if let Some(advice) = message
+            .split('\'')
+            .nth(1)
+            .filter(|_| is_unknown)
+            .and_then(crate::advice::advice)
+        {
             return Some(advice);
         }
-        if let Some((_, note)) =
-            self.ambiguous.iter().find(|(name, _)| is_unknown && message.split('\'').nth(1) == Some(name))
+        if let Some((_, note)) = self
+            .ambiguous
+            .iter()
+            .find(|(name, _)| is_unknown && message.split('\'').nth(1) == Some(name))
         {
             return Some(note.clone());
         }
         if message.contains("atomic_add") && message.contains("ambiguous") {
-            return Some("OpenCL C's atomics take integers; add to a float in a loop on `atomic_cmpxchg`".to_owned());
+            return Some(
+                "OpenCL C's atomics take integers; add to a float in a loop on `atomic_cmpxchg`"
+                    .to_owned(),
+            );
         }
         if let Some(rest) = message.strip_prefix("use of undeclared identifier '") {
             let wrong = rest.split('\'').next()?;
@@ -109,16 +147,23 @@ impl SourceMap {
             }
         }
         // Rust's symbols and types have capitals, and a misspelt variable seldom does.
-        if message.split('\'').nth(1).is_some_and(|name| is_unknown && name.contains(char::is_uppercase))
+        if message
+            .split('\'')
+            .nth(1)
+            .is_some_and(|name| is_unknown && name.contains(char::is_uppercase))
             && !message.contains("implicit")
         {
             return Some(
                 "if another crate declares it: a crate that the program never names is not linked, so add `use that_crate as _;`".to_owned(),
             );
         }
-        let line = line.filter(|_| message.contains("address space") && message.contains("__global"))?;
+        let line =
+            line.filter(|_| message.contains("address space") && message.contains("__global"))?;
         let marks = &self.marks[self.marks_before(line.start)..self.marks_before(line.end)];
-        let (_, name) = self.uses.iter().find(|(pos, _)| marks.iter().any(|mark| mark.pos == *pos))?;
+        let (_, name) = self
+            .uses
+            .iter()
+            .find(|(pos, _)| marks.iter().any(|mark| mark.pos == *pos))?;
         Some(format!(
             "`{name}` is a device symbol, and symbols are in `global` memory, even `constant` ones: \
              declare a pointer to one `global`, or with no address space"
@@ -130,7 +175,8 @@ impl SourceMap {
         let mut parts = message.split(&self.prefix);
         let mut shown = parts.next().unwrap_or_default().to_owned();
         for part in parts {
-            let rest = part.trim_start_matches(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
+            let rest =
+                part.trim_start_matches(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
             match rest.strip_prefix('_').or_else(|| rest.strip_prefix("->")) {
                 Some(name) => shown.push_str(name),
                 None => shown.extend(["(device symbols)", rest]),
@@ -149,7 +195,9 @@ fn parse_entry(line: &str) -> Option<Entry<'_>> {
         ("warning: ", Severity::Warning),
         ("note: ", Severity::Note),
     ];
-    let labelled = LABELS.iter().filter_map(|&(label, severity)| Some((line.find(label)?, label, severity)));
+    let labelled = LABELS
+        .iter()
+        .filter_map(|&(label, severity)| Some((line.find(label)?, label, severity)));
     let (at, label, severity) = labelled.min_by_key(|&(at, ..)| at)?;
     let (before, after) = (&line[..at], &line[at + label.len()..]);
     let (place, message) = match split_place(if before.is_empty() { after } else { before }) {
@@ -161,8 +209,15 @@ fn parse_entry(line: &str) -> Option<Entry<'_>> {
     let is_foreign = place.is_some_and(|(file, ..)| {
         file.ends_with(".h") || matches!(file, "<built-in>" | "<command line>" | "<scratch space>")
     });
-    let place = place.filter(|_| !is_foreign).map(|(_, line, column)| (line, column));
-    Some(Entry { severity, place, is_foreign, message })
+    let place = place
+        .filter(|_| !is_foreign)
+        .map(|(_, line, column)| (line, column));
+    Some(Entry {
+        severity,
+        place,
+        is_foreign,
+        message,
+    })
 }
 
 /// Splits `file:line:column: rest`.

@@ -161,11 +161,20 @@ pub fn as_written(text: &str) -> String {
     let mut written = String::new();
     for word in text.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
         // A name such as `per__unit` is the user's own.
-        let mut parts = word.splitn(if word.starts_with("__") { usize::MAX } else { 1 }, UNIT_PREFIX);
+        let mut parts = word.splitn(
+            if word.starts_with("__") {
+                usize::MAX
+            } else {
+                1
+            },
+            UNIT_PREFIX,
+        );
         written.extend(parts.next());
         for (tag, rest) in parts.map(|part| part.split_once('_').unwrap_or(("", part))) {
-            written
-                .extend(tag.strip_prefix('x').and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)));
+            written.extend(
+                tag.strip_prefix('x')
+                    .and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)),
+            );
             written.push_str(rest);
         }
     }

@@ -14,8 +14,12 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 4] =
-    [Options::FREEZE, Options::GLOBAL_CONSTANTS, Options::KEEP_CONSTANTS, Options::NO_OPTIMIZE];
+const OWN_OPTIONS: [&str; 4] = [
+    Options::FREEZE,
+    Options::GLOBAL_CONSTANTS,
+    Options::KEEP_CONSTANTS,
+    Options::NO_OPTIMIZE,
+];
 
 /// A version of OpenCL C.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -32,8 +36,15 @@ impl Version {
     /// Reads the value of `-cl-std`, such as `CL1.2`.
     fn parse(text: &str) -> Option<Self> {
         let number = text.strip_prefix("CL").or(text.strip_prefix("cl"))?;
-        let (major, minor) = if number.is_empty() { ("1", "0") } else { number.split_once('.')? };
-        Some(Self { major: major.parse().ok()?, minor: minor.parse().ok()? })
+        let (major, minor) = if number.is_empty() {
+            ("1", "0")
+        } else {
+            number.split_once('.')?
+        };
+        Some(Self {
+            major: major.parse().ok()?,
+            minor: minor.parse().ok()?,
+        })
     }
 
     /// As `__OPENCL_C_VERSION__` gives it.
@@ -79,16 +90,31 @@ impl Options {
         let mut words = split(text)?.into_iter().peekable();
         while let Some(word) = words.next() {
             let dialect = |name: &str| {
-                [("c", Dialect::C), ("cu", Dialect::Cuda), ("cuda", Dialect::Cuda)].into_iter().find(|it| it.0 == name)
+                [
+                    ("c", Dialect::C),
+                    ("cu", Dialect::Cuda),
+                    ("cuda", Dialect::Cuda),
+                ]
+                .into_iter()
+                .find(|it| it.0 == name)
             };
             let language = words.next_if(|next| word == "-x" && dialect(next).is_some());
-            if let Some((_, dialect)) = language.as_deref().or(word.strip_prefix("-x")).and_then(dialect) {
+            if let Some((_, dialect)) = language
+                .as_deref()
+                .or(word.strip_prefix("-x"))
+                .and_then(dialect)
+            {
                 options.dialect = dialect;
                 continue;
             }
-            let Some(flag) = ["-D", "-U", "-I", "-include"].into_iter().find(|flag| word.starts_with(flag)) else {
+            let Some(flag) = ["-D", "-U", "-I", "-include"]
+                .into_iter()
+                .find(|flag| word.starts_with(flag))
+            else {
                 if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
-                    return Err(Diagnostic::error(format!("`{word}`: C++ for OpenCL is not supported, only OpenCL C")));
+                    return Err(Diagnostic::error(format!(
+                        "`{word}`: C++ for OpenCL is not supported, only OpenCL C"
+                    )));
                 }
                 if word.starts_with(OWN_PREFIX) && !OWN_OPTIONS.contains(&&*word) {
                     return Err(Diagnostic::error(format!(
@@ -100,9 +126,9 @@ impl Options {
                 continue;
             };
             let value = match &word[flag.len()..] {
-                "" => {
-                    words.next().ok_or_else(|| Diagnostic::error(format!("the build option `{flag}` needs a value")))?
-                }
+                "" => words.next().ok_or_else(|| {
+                    Diagnostic::error(format!("the build option `{flag}` needs a value"))
+                })?,
                 joined => joined.to_owned(),
             };
             match flag {
@@ -117,7 +143,8 @@ impl Options {
 
     /// Adds `-D name=value`, with nothing to quote.
     pub fn define(&mut self, name: &str, value: &str) {
-        self.macros.push(MacroOption::Define(format!("{name}={value}")));
+        self.macros
+            .push(MacroOption::Define(format!("{name}={value}")));
     }
 
     /// Adds `-I dir`, with nothing to quote.
@@ -127,7 +154,10 @@ impl Options {
 
     /// Looks for headers only among those in memory, so that no source can cause a file to be opened.
     pub fn memory_only(self) -> Self {
-        Self { is_memory_only: true, ..self }
+        Self {
+            is_memory_only: true,
+            ..self
+        }
     }
 
     /// Asks for a symbol to be passed one way, wherever that is correct.
@@ -137,7 +167,10 @@ impl Options {
 
     /// Asks for an instance of a CUDA kernel template, such as `scale<float, 4>`.
     pub fn with_instance(self, name: &str) -> Self {
-        Self { instance: Some(name.to_owned()), ..self }
+        Self {
+            instance: Some(name.to_owned()),
+            ..self
+        }
     }
 
     /// The names given to [`pass`](Self::pass).
@@ -146,14 +179,27 @@ impl Options {
     }
 
     pub(crate) fn passing(&self, name: &str) -> Option<Passing> {
-        self.passing.iter().rfind(|(other, _)| other == name).map(|&(_, passing)| passing)
+        self.passing
+            .iter()
+            .rfind(|(other, _)| other == name)
+            .map(|&(_, passing)| passing)
     }
 
     /// The options that the driver is given.
     pub fn for_driver(&self) -> String {
-        let quoted =
-            |word: &String| if word.contains(char::is_whitespace) { format!("\"{word}\"") } else { word.clone() };
-        self.driver.iter().filter(|word| !word.starts_with(OWN_PREFIX)).map(quoted).collect::<Vec<_>>().join(" ")
+        let quoted = |word: &String| {
+            if word.contains(char::is_whitespace) {
+                format!("\"{word}\"")
+            } else {
+                word.clone()
+            }
+        };
+        self.driver
+            .iter()
+            .filter(|word| !word.starts_with(OWN_PREFIX))
+            .map(quoted)
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// What tells one build of a source from another. Snapshots hold a hash of it, so it must not change.
@@ -162,12 +208,22 @@ impl Options {
             MacroOption::Define(text) => format!("-D{text}"),
             MacroOption::Undefine(name) => format!("-U{name}"),
         };
-        self.macros.iter().map(spell).chain([self.for_driver()]).collect::<Vec<_>>().join(" ")
+        self.macros
+            .iter()
+            .map(spell)
+            .chain([self.for_driver()])
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     /// The version that `-cl-std` asks for.
     pub fn standard(&self) -> Option<Version> {
-        Version::parse(self.driver.iter().rev().find_map(|word| word.strip_prefix("-cl-std="))?)
+        Version::parse(
+            self.driver
+                .iter()
+                .rev()
+                .find_map(|word| word.strip_prefix("-cl-std="))?,
+        )
     }
 
     /// The version that the source is read as.
@@ -183,7 +239,9 @@ impl Options {
 
 fn split(text: &str) -> Result<Vec<String>, Diagnostic> {
     if text.contains('\0') {
-        return Err(Diagnostic::error("the build options contain a NUL character"));
+        return Err(Diagnostic::error(
+            "the build options contain a NUL character",
+        ));
     }
     let mut words = Vec::new();
     let mut word: Option<String> = None;
@@ -228,7 +286,9 @@ fn split(text: &str) -> Result<Vec<String>, Diagnostic> {
         rest = &rest[length..];
     }
     if let Some(quote) = open_quote {
-        return Err(Diagnostic::error(format!("a {quote} in the build options is never closed: {text}")));
+        return Err(Diagnostic::error(format!(
+            "a {quote} in the build options is never closed: {text}"
+        )));
     }
     words.extend(word);
     Ok(words)
@@ -240,7 +300,10 @@ mod tests {
 
     #[test]
     fn quotes_group_and_backslashes_stay() {
-        let words = split(r#" -I "a b\c" -IC:\x\y -DS=\"hi\" -D 'T="a b"' -DC=' ' -DN='\n' -Ia\ b -Ibob's"#).unwrap();
+        let words = split(
+            r#" -I "a b\c" -IC:\x\y -DS=\"hi\" -D 'T="a b"' -DC=' ' -DN='\n' -Ia\ b -Ibob's"#,
+        )
+        .unwrap();
         let expected = [
             "-I",
             r"a b\c",
@@ -260,15 +323,27 @@ mod tests {
     fn the_driver_gets_only_its_own_options() {
         let options = Options::parse("-D A=1 -cl-mad-enable -UB -I dir -w").unwrap();
         assert_eq!(options.for_driver(), "-cl-mad-enable -w");
-        assert_eq!(options.macros, [MacroOption::Define("A=1".into()), MacroOption::Undefine("B".into())]);
+        assert_eq!(
+            options.macros,
+            [
+                MacroOption::Define("A=1".into()),
+                MacroOption::Undefine("B".into())
+            ]
+        );
     }
 
     #[test]
     fn malformed_options_name_the_cause() {
-        for (text, cause) in
-            [("-D", "needs a value"), ("-I \"a", "never closed"), ("-w\0", "NUL"), ("-cl-std=CLC++", "C++")]
-        {
-            assert!(Options::parse(text).unwrap_err().message.contains(cause), "{text}");
+        for (text, cause) in [
+            ("-D", "needs a value"),
+            ("-I \"a", "never closed"),
+            ("-w\0", "NUL"),
+            ("-cl-std=CLC++", "C++"),
+        ] {
+            assert!(
+                Options::parse(text).unwrap_err().message.contains(cause),
+                "{text}"
+            );
         }
     }
 }

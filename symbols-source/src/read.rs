@@ -39,8 +39,16 @@ struct UnitTokens {
 
 impl UnitTokens {
     fn new(source: &Source, dialect: Dialect, tokens: Preprocessed) -> Self {
-        let name = Path::new(&source.name).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Self { name, dialect, tokens }
+        let name = Path::new(&source.name)
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned();
+        Self {
+            name,
+            dialect,
+            tokens,
+        }
     }
 
     fn take_names(&mut self) -> Names {
@@ -52,7 +60,12 @@ type Read<T> = Result<T, Vec<Diagnostic>>;
 
 impl<'a> Reader<'a> {
     pub fn new(headers: &[Source], driver: &'a mut dyn Driver) -> Self {
-        Self { files: Files::new(headers), driver, warnings: Vec::new(), extras: Extras::default() }
+        Self {
+            files: Files::new(headers),
+            driver,
+            warnings: Vec::new(),
+            extras: Extras::default(),
+        }
     }
 
     pub fn into_files(self) -> Files {
@@ -60,16 +73,26 @@ impl<'a> Reader<'a> {
     }
 
     /// The language of the main file. One that ends with `.cu` is CUDA, unless it is a program in OpenCL C.
-    pub fn main_dialect(&mut self, source: &Source, options: &Options, environment: &Environment<'_>) -> Dialect {
+    pub fn main_dialect(
+        &mut self,
+        source: &Source,
+        options: &Options,
+        environment: &Environment<'_>,
+    ) -> Dialect {
         if options.dialect != Dialect::OpenCl || source.dialect() != Ok(Dialect::Cuda) {
             return options.dialect;
         }
         let tokens = self.preprocess(source, Dialect::OpenCl, options, Names::new());
         let module = tokens.and_then(|tokens| self.parse(tokens, environment));
         self.warnings.clear();
-        let is_opencl =
-            module.is_ok_and(|module| module.kernels().next().is_some() || !source.text.contains("__global__"));
-        if is_opencl { Dialect::OpenCl } else { Dialect::Cuda }
+        let is_opencl = module.is_ok_and(|module| {
+            module.kernels().next().is_some() || !source.text.contains("__global__")
+        });
+        if is_opencl {
+            Dialect::OpenCl
+        } else {
+            Dialect::Cuda
+        }
     }
 
     /// A unit's tokens in OpenCL C, whatever its language.
@@ -87,9 +110,20 @@ impl<'a> Reader<'a> {
             #[cfg(feature = "cuda")]
             Dialect::Cuda => {
                 let mut unit = self.preprocess(source, dialect, options, names)?;
-                let request = options.instance.as_deref().filter(|_| self.extras.requested.is_none());
-                let outcome = crate::cuda::from_cuda(&mut unit, environment, purpose, request, &mut self.extras);
-                outcome.map(|()| unit).map_err(|faults| errors(faults, &self.files.sources))
+                let request = options
+                    .instance
+                    .as_deref()
+                    .filter(|_| self.extras.requested.is_none());
+                let outcome = crate::cuda::from_cuda(
+                    &mut unit,
+                    environment,
+                    purpose,
+                    request,
+                    &mut self.extras,
+                );
+                outcome
+                    .map(|()| unit)
+                    .map_err(|faults| errors(faults, &self.files.sources))
             }
             #[cfg(not(feature = "cuda"))]
             Dialect::Cuda => {
@@ -111,7 +145,10 @@ impl<'a> Reader<'a> {
         options: &Options,
         mut names: Names,
     ) -> Read<Preprocessed> {
-        let main = self.files.main(source).ok_or_else(|| vec![Diagnostic::error(too_much_source())])?;
+        let main = self
+            .files
+            .main(source)
+            .ok_or_else(|| vec![Diagnostic::error(too_much_source())])?;
         loop {
             match preprocess(&main, dialect, names, &mut self.files, options, self.driver) {
                 Outcome::Done(mut preprocessed) => {
@@ -121,7 +158,9 @@ impl<'a> Reader<'a> {
                     }
                     return Ok(preprocessed);
                 }
-                Outcome::Failed(faults) => return Err(locate(&faults, Severity::Error, &self.files.sources)),
+                Outcome::Failed(faults) => {
+                    return Err(locate(&faults, Severity::Error, &self.files.sources));
+                }
                 Outcome::Ask(questions, so_far) => {
                     ask(self.driver, &questions).map_err(|error| vec![error])?;
                     names = so_far;
@@ -136,16 +175,29 @@ impl<'a> Reader<'a> {
 
     /// Reads every unit. All share one table of names, which the last has.
     pub fn units(&mut self, request: &Request<'_>, environment: &Environment<'_>) -> Read<Units> {
-        let Request { source, linked, options, .. } = *request;
-        let purpose = if linked.is_empty() { Purpose::Alone } else { Purpose::Linked };
+        let Request {
+            source,
+            linked,
+            options,
+            ..
+        } = *request;
+        let purpose = if linked.is_empty() {
+            Purpose::Alone
+        } else {
+            Purpose::Linked
+        };
         let dialect = self.main_dialect(source, options, environment);
         let main = self.tokens(source, dialect, options, Names::new(), environment, purpose)?;
         let (library, none) = (standard::library(), Options::default());
         let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
         let mut units = vec![UnitTokens::new(source, dialect, main)];
         for (source, options) in linked.iter().map(|source| (source, options)).chain(library) {
-            let dialect = source.dialect().map_err(|message| vec![Diagnostic::error(message)])?;
-            let names = units.last_mut().map_or_else(Names::new, UnitTokens::take_names);
+            let dialect = source
+                .dialect()
+                .map_err(|message| vec![Diagnostic::error(message)])?;
+            let names = units
+                .last_mut()
+                .map_or_else(Names::new, UnitTokens::take_names);
             let tokens = self.tokens(source, dialect, options, names, environment, purpose)?;
             units.push(UnitTokens::new(source, dialect, tokens));
         }
@@ -153,14 +205,26 @@ impl<'a> Reader<'a> {
     }
 
     /// The tree of the whole program.
-    pub fn program(&mut self, Units(mut all): Units, environment: &Environment<'_>) -> Read<Module> {
+    pub fn program(
+        &mut self,
+        Units(mut all): Units,
+        environment: &Environment<'_>,
+    ) -> Read<Module> {
         let last = all.len() - 1;
         let main = if last == 0 {
             all.remove(0).tokens
         } else {
-            let environment = Environment { is_for_linking: true, ..*environment };
+            let environment = Environment {
+                is_for_linking: true,
+                ..*environment
+            };
             let (mut names, mut units) = (all[last].take_names(), Vec::new());
-            for UnitTokens { name, dialect, tokens } in all {
+            for UnitTokens {
+                name,
+                dialect,
+                tokens,
+            } in all
+            {
                 let module = self.parse(Preprocessed { names, ..tokens }, &environment)?;
                 let unit;
                 (unit, names) = Unit::new(name, dialect, module, &environment);
@@ -182,12 +246,29 @@ pub fn expand(
     options: &Options,
     driver: &mut dyn Driver,
 ) -> Result<String, Vec<Diagnostic>> {
-    let Preprocessed { tokens, names, directives, units, .. } =
-        Reader::new(headers, driver).preprocess(source, options.dialect, options, Names::new())?;
-    let (text, mut output) =
-        (Text { tokens, names, directives, partners: Vec::new(), units }, Output::new(String::new()));
+    let Preprocessed {
+        tokens,
+        names,
+        directives,
+        units,
+        ..
+    } = Reader::new(headers, driver).preprocess(source, options.dialect, options, Names::new())?;
+    let (text, mut output) = (
+        Text {
+            tokens,
+            names,
+            directives,
+            partners: Vec::new(),
+            units,
+        },
+        Output::new(String::new()),
+    );
     output.directives(&text, 0);
-    output.span(&text, Span::new(0, text.tokens.len() as u32), &Edits::default());
+    output.span(
+        &text,
+        Span::new(0, text.tokens.len() as u32),
+        &Edits::default(),
+    );
     output.end_line();
     Ok(output.text)
 }
@@ -197,7 +278,11 @@ pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnosti
     sort_by_key(&mut faults, |fault| fault.pos.0);
     // Each instance of a function makes the same mistakes.
     faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
-    let mut diagnostics = locate(&faults[..faults.len().min(limits::ERRORS)], Severity::Error, sources);
+    let mut diagnostics = locate(
+        &faults[..faults.len().min(limits::ERRORS)],
+        Severity::Error,
+        sources,
+    );
     diagnostics.truncate(limits::ERRORS);
     diagnostics
 }

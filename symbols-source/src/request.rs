@@ -45,7 +45,10 @@ pub struct Preferred<'a> {
 impl<'a> Request<'a> {
     /// One unit that sees nothing of Rust's.
     pub(crate) fn alone(source: &'a Source, options: &'a Options, device: &'a Device) -> Self {
-        static EMPTY: Catalog = Catalog { symbols: Vec::new(), slots: Vec::new() };
+        static EMPTY: Catalog = Catalog {
+            symbols: Vec::new(),
+            slots: Vec::new(),
+        };
         Self {
             source,
             linked: &[],
@@ -63,9 +66,13 @@ impl<'a> Request<'a> {
     pub(crate) fn structs(&self) -> StructSet {
         let mut structs = StructSet::default();
         let add = |structs: &mut StructSet, symbols: &[usize], types: &[Type]| {
-            let slots =
-                symbols.iter().flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
-            slots.map(|slot| &slot.ty).chain(types).for_each(|ty| structs.add(ty));
+            let slots = symbols
+                .iter()
+                .flat_map(|&index| &self.catalog.slots[self.catalog.symbols[index].slots.clone()]);
+            slots
+                .map(|slot| &slot.ty)
+                .chain(types)
+                .for_each(|ty| structs.add(ty));
         };
         add(&mut structs, self.preferred.symbols, self.preferred.types);
         structs.prefer_these();
@@ -79,8 +86,18 @@ impl<'a> Request<'a> {
         driver: &mut dyn Driver,
     ) -> Result<Environment<'a>, Diagnostic> {
         const GENERIC: &str = "__opencl_c_generic_address_space";
-        let Self { catalog, symbols, device, options, preferred: Preferred { symbols: preferred_symbols, .. }, .. } =
-            *self;
+        let Self {
+            catalog,
+            symbols,
+            device,
+            options,
+            preferred:
+                Preferred {
+                    symbols: preferred_symbols,
+                    ..
+                },
+            ..
+        } = *self;
         let version = options.version();
         if version >= Version::V3_0 && !driver.macros().contains_key(GENERIC) {
             ask(driver, &[GENERIC.to_owned()])?;
@@ -88,9 +105,18 @@ impl<'a> Request<'a> {
         let has_generic = version == Version::V2_0
             || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
         let language = Language {
-            default_space: if has_generic { Space::Generic } else { Space::Private },
-            driver_space: if has_generic || device.has_generic_default { Space::Generic } else { Space::Private },
-            has_double_literals: device.has_doubles && !options.has("-cl-single-precision-constant"),
+            default_space: if has_generic {
+                Space::Generic
+            } else {
+                Space::Private
+            },
+            driver_space: if has_generic || device.has_generic_default {
+                Space::Generic
+            } else {
+                Space::Private
+            },
+            has_double_literals: device.has_doubles
+                && !options.has("-cl-single-precision-constant"),
         };
         let rounds_literals = !device.has_doubles && !options.has("-cl-single-precision-constant");
         Ok(Environment {

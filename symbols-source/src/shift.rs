@@ -31,42 +31,76 @@ pub struct Shifted {
 }
 
 /// `text` and `prefix` are those of a [`Translation`](crate::Translation), and `options` what the driver is given.
-pub fn shift(text: &str, prefix: &str, options: &str, device: &Device) -> Result<Shifted, Vec<Diagnostic>> {
-    let options = Options::parse(options).map_err(|error| vec![error])?.memory_only();
+pub fn shift(
+    text: &str,
+    prefix: &str,
+    options: &str,
+    device: &Device,
+) -> Result<Shifted, Vec<Diagnostic>> {
+    let options = Options::parse(options)
+        .map_err(|error| vec![error])?
+        .memory_only();
     let (source, mut driver) = (Source::new("<translated>", text), DriverMacros::new());
     let request = Request::alone(&source, &options, device);
     let structs = request.structs();
-    let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
+    let environment = request
+        .environment(&structs, &mut driver)
+        .map_err(|error| vec![error])?;
     let mut reader = Reader::new(&[], &mut driver);
     let units = reader.units(&request, &environment)?;
-    let (module, sources) = (reader.program(units, &environment)?, reader.into_files().sources);
+    let (module, sources) = (
+        reader.program(units, &environment)?,
+        reader.into_files().sources,
+    );
 
-    let mut shifter = Shifter { module: &module, prefix, device, changes: Vec::new() };
+    let mut shifter = Shifter {
+        module: &module,
+        prefix,
+        device,
+        changes: Vec::new(),
+    };
     let shifted = module.functions.map(|id, _| shifter.positions(id));
     for (_, declarator) in module.declarators.iter() {
-        if let (Declared::Function(function), Some(list)) = (declarator.declares, &declarator.parameters) {
-            let added = shifted[function].iter().map(|position| format!(", ulong {prefix}shift{position}"));
+        if let (Declared::Function(function), Some(list)) =
+            (declarator.declares, &declarator.parameters)
+        {
+            let added = shifted[function]
+                .iter()
+                .map(|position| format!(", ulong {prefix}shift{position}"));
             shifter.insert(module.text.partner(list.open), added.collect());
         }
     }
     for (_, call) in module.expressions.iter() {
-        if let ExprKind::Call { function: Some(function), .. } = call.kind {
+        if let ExprKind::Call {
+            function: Some(function),
+            ..
+        } = call.kind
+        {
             shifter.insert(call.span.end - 1, ", 0".repeat(shifted[function].len()));
         }
     }
-    module.kernels().for_each(|kernel| shifter.define(kernel, &shifted[kernel]));
+    module
+        .kernels()
+        .for_each(|kernel| shifter.define(kernel, &shifted[kernel]));
 
-    let (mut changes, mut out, mut copied) = (shifter.changes, String::with_capacity(text.len()), 0);
+    let (mut changes, mut out, mut copied) =
+        (shifter.changes, String::with_capacity(text.len()), 0);
     sort_by_key(&mut changes, |(tokens, _)| (tokens.start, tokens.end));
     for (tokens, replacement) in changes {
         let start = sources.offset_in_first(module.text.pos(tokens.start));
         out.extend([&source.text[copied..start], &replacement]);
-        copied = start + tokens.map(|at| module.text.spelling(at).len()).sum::<usize>();
+        copied = start
+            + tokens
+                .map(|at| module.text.spelling(at).len())
+                .sum::<usize>();
     }
     let name = |kernel| module.function_name(kernel).to_owned();
     Ok(Shifted {
         text: out + &source.text[copied..],
-        kernels: module.kernels().map(|id| (name(id), shifted[id].clone())).collect(),
+        kernels: module
+            .kernels()
+            .map(|id| (name(id), shifted[id].clone()))
+            .collect(),
     })
 }
 
@@ -80,12 +114,16 @@ struct Shifter<'a> {
 
 impl Shifter<'_> {
     fn insert(&mut self, at: At, text: String) {
-        self.changes.extend((!text.is_empty()).then_some((at..at, text)));
+        self.changes
+            .extend((!text.is_empty()).then_some((at..at, text)));
     }
 
     /// What follows the prefix in a hidden parameter's name.
     fn role(&self, id: Id<Declarator>) -> Option<&str> {
-        self.module.text.spelling(self.module.declarators[id].name?).strip_prefix(self.prefix)
+        self.module
+            .text
+            .spelling(self.module.declarators[id].name?)
+            .strip_prefix(self.prefix)
     }
 
     /// The regions are always given whole.
@@ -106,15 +144,20 @@ impl Shifter<'_> {
     fn define(&mut self, kernel: Id<Function>, positions: &[usize]) {
         let (module, prefix, mut declarations) = (self.module, self.prefix, String::new());
         for (position, &id) in module.parameters(kernel).iter().enumerate() {
-            let Some(at) = module.declarators[id].name else { continue };
+            let Some(at) = module.declarators[id].name else {
+                continue;
+            };
             if self.role(id).is_some() && module.text.spelling(at - 1) == "restrict" {
                 self.changes.push((at - 1..at, String::new()));
             }
             if positions.contains(&position) {
                 let (name, base) = (module.text.spelling(at), format!("{prefix}base{position}"));
                 // LLVM turns a plain `uchar *` into an index of a struct's first array, which Oclgrind finds out of bounds.
-                let bytes =
-                    if self.device.misreads_cast_pointers { "uintptr_t" } else { "__global struct { uchar byte; } *" };
+                let bytes = if self.device.misreads_cast_pointers {
+                    "uintptr_t"
+                } else {
+                    "__global struct { uchar byte; } *"
+                };
                 declarations += &format!(
                     " __typeof__({base}) {name} = (__global void *)(({bytes}){base} + {prefix}shift{position});"
                 );
@@ -122,7 +165,8 @@ impl Shifter<'_> {
             }
         }
         if let Some(body) = module.functions[kernel].body {
-            self.changes.push((body.start..body.start + 1, format!("{{{declarations}")));
+            self.changes
+                .push((body.start..body.start + 1, format!("{{{declarations}")));
         }
     }
 }

@@ -47,7 +47,9 @@ mod tests {
     #[test]
     fn it_agrees_with_the_standard_sort() {
         for length in 0..40 {
-            let mut items: Vec<_> = (0..length).map(|index| (index * length % 7 + index % 3, index)).collect();
+            let mut items: Vec<_> = (0..length)
+                .map(|index| (index * length % 7 + index % 3, index))
+                .collect();
             let mut expected = items.clone();
             expected.sort_by_key(|item| item.0);
             sort_by_key(&mut items, |item| item.0);

@@ -55,21 +55,37 @@ impl Recording {
     /// Makes these units find the same files again, whatever has become of those.
     pub fn replay<'a>(self, units: impl IntoIterator<Item = &'a mut Source>) {
         let disk = Arc::new(self);
-        units.into_iter().for_each(|unit| unit.disk = Some(disk.clone()));
+        units
+            .into_iter()
+            .for_each(|unit| unit.disk = Some(disk.clone()));
     }
 }
 
 impl Source {
     /// Text that is held in memory.
     pub fn new(name: &str, text: &str) -> Self {
-        Self { name: name.to_owned(), path: None, disk: None, text: Arc::new(with_unix_lines(text.to_owned())) }
+        Self {
+            name: name.to_owned(),
+            path: None,
+            disk: None,
+            text: Arc::new(with_unix_lines(text.to_owned())),
+        }
     }
 
     /// The bytes of a file: UTF-8, UTF-16 with a byte order mark, or else Latin-1.
     pub fn from_bytes(name: &str, bytes: Vec<u8>) -> Self {
-        let text = String::from_utf8(bytes)
-            .unwrap_or_else(|error| encoding_rs::WINDOWS_1252.decode(error.as_bytes()).0.into_owned());
-        Self { name: name.to_owned(), path: None, disk: None, text: Arc::new(with_unix_lines(text)) }
+        let text = String::from_utf8(bytes).unwrap_or_else(|error| {
+            encoding_rs::WINDOWS_1252
+                .decode(error.as_bytes())
+                .0
+                .into_owned()
+        });
+        Self {
+            name: name.to_owned(),
+            path: None,
+            disk: None,
+            text: Arc::new(with_unix_lines(text)),
+        }
     }
 
     /// What messages call it.
@@ -84,7 +100,10 @@ impl Source {
 
     /// The language of a file that is linked, by the end of its name.
     pub(crate) fn dialect(&self) -> Result<Dialect, String> {
-        match Path::new(&self.name).extension().and_then(|extension| extension.to_str()) {
+        match Path::new(&self.name)
+            .extension()
+            .and_then(|extension| extension.to_str())
+        {
             Some("c") => Ok(Dialect::C),
             Some("cu" | "CU") => Ok(Dialect::Cuda),
             Some("cl" | "ocl" | "clc") => Ok(Dialect::OpenCl),
@@ -106,19 +125,29 @@ impl Source {
             return Err(io::Error::other(too_much_source()));
         }
         let source = Self::from_bytes(&path.to_string_lossy(), std::fs::read(path)?);
-        Ok(Self { path: Some(path.to_owned()), ..source })
+        Ok(Self {
+            path: Some(path.to_owned()),
+            ..source
+        })
     }
 }
 
 pub fn too_much_source() -> String {
-    format!("the source is larger than the limit of {} MiB", limits::SOURCE_BYTES >> 20)
+    format!(
+        "the source is larger than the limit of {} MiB",
+        limits::SOURCE_BYTES >> 20
+    )
 }
 
 /// Drops the marks that editors put at either end of a file, and turns CRLF and CR into LF.
 fn with_unix_lines(mut text: String) -> String {
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     text.truncate(text.trim_end_matches('\x1a').len());
-    if text.contains('\r') { text.replace("\r\n", "\n").replace('\r', "\n") } else { text }
+    if text.contains('\r') {
+        text.replace("\r\n", "\n").replace('\r', "\n")
+    } else {
+        text
+    }
 }
 
 pub struct File {
@@ -133,14 +162,17 @@ pub struct File {
 impl File {
     fn written_offset(&self, pos: Pos) -> usize {
         let offset = pos.0 - self.start.0;
-        let shifts = &self.shifts[..self.shifts.partition_point(|&(spliced, _)| spliced <= offset)];
+        let shifts = &self.shifts[..self
+            .shifts
+            .partition_point(|&(spliced, _)| spliced <= offset)];
         let (spliced, written) = shifts.last().copied().unwrap_or_default();
         (written + (offset - spliced)) as usize
     }
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let after_newlines = memchr::memchr_iter(b'\n', self.source.text.as_bytes()).map(|at| at as u32 + 1);
+            let after_newlines =
+                memchr::memchr_iter(b'\n', self.source.text.as_bytes()).map(|at| at as u32 + 1);
             std::iter::once(0).chain(after_newlines).collect()
         })
     }
@@ -148,7 +180,8 @@ impl File {
     /// The line of `pos`, from 1.
     pub fn line(&self, pos: Pos) -> usize {
         let offset = self.written_offset(pos);
-        self.line_starts().partition_point(|&start| start as usize <= offset)
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset)
     }
 }
 
@@ -167,7 +200,13 @@ impl Sources {
         let (spliced, shifts) = splice(&source.text);
         let start = Pos(self.size_bytes as u32);
         self.size_bytes += spliced.len() + 1;
-        let file = Rc::new(File { source, start, spliced, shifts, line_starts: OnceCell::new() });
+        let file = Rc::new(File {
+            source,
+            start,
+            spliced,
+            shifts,
+            line_starts: OnceCell::new(),
+        });
         self.files.push(file.clone());
         Some(file)
     }
@@ -187,7 +226,12 @@ impl Sources {
         let line_start = file.line_starts()[line - 1] as usize;
         let text = file.source.text[line_start..].split('\n').next()?;
         let before = text.get(..file.written_offset(pos) - line_start)?;
-        Some(Location::new(&file.source.name, line, before, &text[before.len()..]))
+        Some(Location::new(
+            &file.source.name,
+            line,
+            before,
+            &text[before.len()..],
+        ))
     }
 }
 
@@ -199,13 +243,18 @@ fn splice(written: &Arc<String>) -> (Arc<String>, Vec<(u32, u32)>) {
         let (character, mut end) = match bytes[at..] {
             _ if at < copied => continue,
             [b'\\', ..] => ('\\', at + 1),
-            [b'?', b'?', third, ..] => match b"=/'()!<>-".iter().position(|&known| known == third) {
-                Some(index) => (char::from(b"#\\^[]|{}~"[index]), at + 3),
-                None => continue,
-            },
+            [b'?', b'?', third, ..] => {
+                match b"=/'()!<>-".iter().position(|&known| known == third) {
+                    Some(index) => (char::from(b"#\\^[]|{}~"[index]), at + 3),
+                    None => continue,
+                }
+            }
             _ => continue,
         };
-        let blanks = bytes[end..].iter().take_while(|&&byte| byte == b' ' || byte == b'\t').count();
+        let blanks = bytes[end..]
+            .iter()
+            .take_while(|&&byte| byte == b' ' || byte == b'\t')
+            .count();
         let joins_lines = character == '\\' && bytes.get(end + blanks) == Some(&b'\n');
         if !joins_lines && end == at + 1 {
             continue;

@@ -45,7 +45,13 @@ pub enum Expansion {
 
 impl Token {
     pub fn new(kind: Kind, name: Name, pos: Pos) -> Self {
-        Self { name, pos, kind, spacing: Spacing::None, expansion: Expansion::Pending }
+        Self {
+            name,
+            pos,
+            kind,
+            spacing: Spacing::None,
+            expansion: Expansion::Pending,
+        }
     }
 
     pub fn end(pos: Pos) -> Self {
@@ -60,18 +66,22 @@ impl Token {
 /// Whether `right` written straight after `left` could be read as other tokens.
 #[inline]
 pub fn would_join(left: Kind, left_text: &str, right_text: &str) -> bool {
-    let (Some(last), Some(first)) = (left_text.bytes().next_back(), right_text.bytes().next()) else {
+    let (Some(last), Some(first)) = (left_text.bytes().next_back(), right_text.bytes().next())
+    else {
         return false;
     };
-    let wordlike = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\' | 0x80..);
+    let wordlike =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'$' | b'\\' | 0x80..);
     match (last, first) {
         _ if wordlike(last) && (wordlike(first) || matches!(first, b'"' | b'\'')) => true,
         (_, b'.') if left == Kind::Number => true,
         (b'e' | b'E' | b'p' | b'P', b'+' | b'-') => left == Kind::Number,
         (b'.' | b'+' | b'-', _) if left == Kind::Number => wordlike(first),
-        (b'.', b'.' | b'0'..=b'9') | (b'/', b'*') | (b'-' | b':' | b'%', b'>') | (b'<' | b'%', b':') | (b'<', b'%') => {
-            true
-        }
+        (b'.', b'.' | b'0'..=b'9')
+        | (b'/', b'*')
+        | (b'-' | b':' | b'%', b'>')
+        | (b'<' | b'%', b':')
+        | (b'<', b'%') => true,
         (_, b'=') => b"+-*/%&|^<>=!".contains(&last),
         _ => last == first && b"+-&|<>#/:?^".contains(&last),
     }
@@ -83,7 +93,9 @@ pub fn spell(tokens: &[Token], names: &Names) -> String {
     let mut previous = Kind::End;
     for token in tokens {
         let spelling = names.text(token.name);
-        if !text.is_empty() && (token.spacing != Spacing::None || would_join(previous, &text, spelling)) {
+        if !text.is_empty()
+            && (token.spacing != Spacing::None || would_join(previous, &text, spelling))
+        {
             text.push(' ');
         }
         text.push_str(spelling);

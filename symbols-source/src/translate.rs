@@ -54,7 +54,10 @@ pub struct Translation {
 }
 
 /// Preprocesses and rewrites a program. On failure, returns the errors of the first phase that had any.
-pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Translation, Vec<Diagnostic>> {
+pub fn translate(
+    request: &Request<'_>,
+    driver: &mut dyn Driver,
+) -> Result<Translation, Vec<Diagnostic>> {
     let mut macros = Vec::new();
     let errors = match translate_once(request, driver, &mut macros) {
         Err(errors) if !macros.is_empty() && ask(driver, &macros).is_ok() => errors,
@@ -63,9 +66,22 @@ pub fn translate(request: &Request<'_>, driver: &mut dyn Driver) -> Result<Trans
     // The host may have needed one of the driver's macros, as for an array's length, so it is given them.
     let mut options = request.options.clone();
     for name in &macros {
-        driver.macros().get(name).into_iter().flatten().for_each(|value| options.define(name, value));
+        driver
+            .macros()
+            .get(name)
+            .into_iter()
+            .flatten()
+            .for_each(|value| options.define(name, value));
     }
-    translate_once(&Request { options: &options, ..*request }, driver, &mut Vec::new()).map_err(|_| errors)
+    translate_once(
+        &Request {
+            options: &options,
+            ..*request
+        },
+        driver,
+        &mut Vec::new(),
+    )
+    .map_err(|_| errors)
 }
 
 /// If there is no plan, `macros` gets those of the driver's that the source uses.
@@ -74,46 +90,112 @@ fn translate_once(
     driver: &mut dyn Driver,
     macros: &mut Vec<Question>,
 ) -> Result<Translation, Vec<Diagnostic>> {
-    let (Request { catalog, options, .. }, structs) = (*request, request.structs());
-    let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
+    let (
+        Request {
+            catalog, options, ..
+        },
+        structs,
+    ) = (*request, request.structs());
+    let environment = request
+        .environment(&structs, driver)
+        .map_err(|error| vec![error])?;
     let mut reader = Reader::new(request.headers, driver);
     let units = reader.units(request, &environment)?;
-    let Extras { divides_exactly, textures, templates, requested } = std::mem::take(&mut reader.extras);
+    let Extras {
+        divides_exactly,
+        textures,
+        templates,
+        requested,
+    } = std::mem::take(&mut reader.extras);
     // A CUDA file's textures are slots that are bound, as only the catalog's are otherwise. They come first among its own.
     let wider = (!textures.is_empty()).then(|| catalog.with_textures(&textures));
-    let (rust_slot_count, added) = (catalog.slots.len(), catalog.symbols.len()..catalog.symbols.len() + textures.len());
-    let (catalog, visible) =
-        (wider.as_ref().unwrap_or(catalog), Vec::from_iter(request.symbols.iter().copied().chain(added)));
+    let (rust_slot_count, added) = (
+        catalog.slots.len(),
+        catalog.symbols.len()..catalog.symbols.len() + textures.len(),
+    );
+    let (catalog, visible) = (
+        wider.as_ref().unwrap_or(catalog),
+        Vec::from_iter(request.symbols.iter().copied().chain(added)),
+    );
     let mut structs = request.structs();
     textures.iter().for_each(|slot| structs.add(&slot.ty));
-    let environment = Environment { catalog, symbols: &visible, structs: &structs, ..environment };
+    let environment = Environment {
+        catalog,
+        symbols: &visible,
+        structs: &structs,
+        ..environment
+    };
     let module = reader.program(units, &environment)?;
-    let (mut warnings, Files { sources, recording, .. }) = (std::mem::take(&mut reader.warnings), reader.into_files());
-    let facts = analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
-    let input = Input { module: &module, facts: &facts, environment: &environment, options };
-    let (plan, Lowered { output, prefix, initializer, .. }) = plan_and_lower(input, driver)
+    let (
+        mut warnings,
+        Files {
+            sources, recording, ..
+        },
+    ) = (std::mem::take(&mut reader.warnings), reader.into_files());
+    let facts =
+        analyze(&module, &environment, options).map_err(|faults| errors(faults, &sources))?;
+    let input = Input {
+        module: &module,
+        facts: &facts,
+        environment: &environment,
+        options,
+    };
+    let (
+        plan,
+        Lowered {
+            output,
+            prefix,
+            initializer,
+            ..
+        },
+    ) = plan_and_lower(input, driver)
         .inspect_err(|_| *macros = driver_macros(&module))
         .map_err(|faults| errors(faults, &sources))?;
     let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
 
-    warnings.extend(module.warnings.iter().filter(|_| !options.has("-w")).cloned());
-    let externs = module.declarators.iter().filter_map(|(_, declarator)| match declarator.declares {
-        Declared::Symbol(index) => Some(catalog.symbols[index].slots.start),
-        _ => None,
-    });
-    let used = plan.references.iter().filter_map(|reference| reference.slot).filter(|&slot| slot < rust_slot_count);
+    warnings.extend(
+        module
+            .warnings
+            .iter()
+            .filter(|_| !options.has("-w"))
+            .cloned(),
+    );
+    let externs =
+        module
+            .declarators
+            .iter()
+            .filter_map(|(_, declarator)| match declarator.declares {
+                Declared::Symbol(index) => Some(catalog.symbols[index].slots.start),
+                _ => None,
+            });
+    let used = plan
+        .references
+        .iter()
+        .filter_map(|reference| reference.slot)
+        .filter(|&slot| slot < rust_slot_count);
     let is_table = |id: Id<Variable>| {
-        module.variables[id].class.is_table() || matches!(plan.lifting.fates[id], Fate::Folded | Fate::Lifted)
+        module.variables[id].class.is_table()
+            || matches!(plan.lifting.fates[id], Fate::Folded | Fate::Lifted)
     };
     let is_symbol = |slot| Some(slot) != plan.placement.tables;
-    let addressed = plan.references.iter().filter(|it| it.effect == Effect::Escape && it.slot.is_some_and(is_symbol));
+    let addressed = plan
+        .references
+        .iter()
+        .filter(|it| it.effect == Effect::Escape && it.slot.is_some_and(is_symbol));
     let uses = addressed
         .map(|it| module[it.used.name].span)
         .map(|span| (module.text.pos(span.start), module.text.spell(span)))
         .collect();
-    let symbols = request.symbols.iter().map(|&index| catalog.symbols[index].name.to_owned()).collect();
-    let ambiguous =
-        module.ambiguous_names.iter().map(|(name, note)| (module.spelling(*name).to_owned(), note.clone())).collect();
+    let symbols = request
+        .symbols
+        .iter()
+        .map(|&index| catalog.symbols[index].name.to_owned())
+        .collect();
+    let ambiguous = module
+        .ambiguous_names
+        .iter()
+        .map(|(name, note)| (module.spelling(*name).to_owned(), note.clone()))
+        .collect();
     Ok(Translation {
         text: output.text,
         template,
@@ -129,9 +211,20 @@ fn translate_once(
         has_regions: plan.lifting.has_regions,
         prefix: prefix.clone(),
         warnings: locate(&warnings, Severity::Warning, &sources),
-        map: SourceMap { sources, marks: output.marks, prefix, symbols, ambiguous, uses },
+        map: SourceMap {
+            sources,
+            marks: output.marks,
+            prefix,
+            symbols,
+            ambiguous,
+            uses,
+        },
         kernels: plan.kernels,
-        slots: textures.into_iter().map(ProgramSlot::bound).chain(plan.placement.slots).collect(),
+        slots: textures
+            .into_iter()
+            .map(ProgramSlot::bound)
+            .chain(plan.placement.slots)
+            .collect(),
         divides_exactly,
         templates: (!templates.is_empty()).then_some((templates, recording)),
         requested,
@@ -139,22 +232,36 @@ fn translate_once(
 }
 
 fn driver_macros(module: &Module) -> Vec<Question> {
-    let words = module.expressions.iter().filter(|(_, it)| matches!(it.kind, ExprKind::Driver(_) | ExprKind::String));
-    let words = words.flat_map(|(_, it)| it.span.start..it.span.end).map(|at| module.text.spelling(at));
+    let words = module
+        .expressions
+        .iter()
+        .filter(|(_, it)| matches!(it.kind, ExprKind::Driver(_) | ExprKind::String));
+    let words = words
+        .flat_map(|(_, it)| it.span.start..it.span.end)
+        .map(|at| module.text.spelling(at));
     let names = distinct(words.filter(|&word| is_likely_macro(word) && word != "NULL"));
     names.into_iter().map(str::to_owned).collect()
 }
 
-fn plan_and_lower<'a>(input: Input<'a>, driver: &dyn Driver) -> Result<(Plan<'a>, Lowered), Vec<Fault>> {
+fn plan_and_lower<'a>(
+    input: Input<'a>,
+    driver: &dyn Driver,
+) -> Result<(Plan<'a>, Lowered), Vec<Fault>> {
     let attempt = |lifting| {
-        let plan = plan(input, lifting, &|fraction| driver.progress(Stage::Tables, fraction))?;
+        let plan = plan(input, lifting, &|fraction| {
+            driver.progress(Stage::Tables, fraction)
+        })?;
         lower(input, &plan).map(|lowered| (plan, lowered))
     };
     match choose_lifting(input, true) {
-        Ok(lifting) if !lifting.is_by_choice && input.facts.spaces.memory.storing != Storing::InBuffers => {
+        Ok(lifting)
+            if !lifting.is_by_choice && input.facts.spaces.memory.storing != Storing::InBuffers =>
+        {
             attempt(lifting)
         }
         // What the program could do without must not be what stops the build.
-        chosen => chosen.and_then(attempt).or_else(|_| attempt(choose_lifting(input, false)?)),
+        chosen => chosen
+            .and_then(attempt)
+            .or_else(|_| attempt(choose_lifting(input, false)?)),
     }
 }

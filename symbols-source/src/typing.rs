@@ -25,12 +25,21 @@ pub fn expression_types(
     driver: &mut dyn Driver,
 ) -> Result<Vec<ExpressionType>, Vec<Diagnostic>> {
     let structs = request.structs();
-    let environment = request.environment(&structs, driver).map_err(|error| vec![error])?;
+    let environment = request
+        .environment(&structs, driver)
+        .map_err(|error| vec![error])?;
     let mut reader = Reader::new(request.headers, driver);
-    let module = reader.units(request, &environment).and_then(|units| reader.program(units, &environment))?;
-    let is_function =
-        |id| matches!(module[module.inner(id)].kind, ExprKind::Function(_)) || module.builtin(id).is_some();
-    let values = module.expressions.iter().filter(|&(id, _)| !is_function(id));
+    let module = reader
+        .units(request, &environment)
+        .and_then(|units| reader.program(units, &environment))?;
+    let is_function = |id| {
+        matches!(module[module.inner(id)].kind, ExprKind::Function(_))
+            || module.builtin(id).is_some()
+    };
+    let values = module
+        .expressions
+        .iter()
+        .filter(|&(id, _)| !is_function(id));
     let describe = |(_, expression): (_, &crate::syntax::Expr)| ExpressionType {
         first_bytes: module.text.pos(expression.span.start).0 as usize,
         last_bytes: module.text.pos(expression.span.end - 1).0 as usize,
@@ -41,15 +50,26 @@ pub fn expression_types(
 
 fn describe(module: &Module, ty: TypeId) -> Option<String> {
     Some(match module.types.kind(ty) {
-        TypeKind::Unknown | TypeKind::Opaque(_) | TypeKind::Array(_, Length::Unknown(_)) => return None,
+        TypeKind::Unknown | TypeKind::Opaque(_) | TypeKind::Array(_, Length::Unknown(_)) => {
+            return None;
+        }
         TypeKind::Pointer(target) => {
             let qualifiers = module.types.qualifiers(target);
             let space: Space = qualifiers.space.unwrap_or(module.language.default_space);
-            let [constant, volatile] = [(qualifiers.is_const, "const "), (qualifiers.is_volatile, "volatile ")]
-                .map(|(has, word)| if has { word } else { "" });
-            format!("pointer to {} {constant}{volatile}{}", space.name(), describe(module, target)?)
+            let [constant, volatile] = [
+                (qualifiers.is_const, "const "),
+                (qualifiers.is_volatile, "volatile "),
+            ]
+            .map(|(has, word)| if has { word } else { "" });
+            format!(
+                "pointer to {} {constant}{volatile}{}",
+                space.name(),
+                describe(module, target)?
+            )
         }
-        TypeKind::Array(element, Length::Known(length)) => format!("array of {length} {}", describe(module, element)?),
+        TypeKind::Array(element, Length::Known(length)) => {
+            format!("array of {length} {}", describe(module, element)?)
+        }
         TypeKind::Array(element, _) => format!("array of {}", describe(module, element)?),
         TypeKind::Record(_) => format!("record {}", Exporter::describe(module, ty)),
         TypeKind::LongLong { is_unsigned: true } => "unsigned long long".to_owned(),

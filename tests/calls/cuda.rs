@@ -54,23 +54,56 @@ fn instances_of_a_kernel_template_share_the_programs_symbols() {
     let (floats, longs) = (rt.upload(&[1.5_f32]).unwrap(), rt.upload(&[7_u64]).unwrap());
     launch(&program, "maths::scale<float, 4>", 1, &floats);
     launch(&program, "maths::scale<float>", 1, &floats);
-    launch(&program, "maths::scale<unsigned long long, 1 << 1>", 1, &longs);
-    assert_eq!((rt.download(&floats).unwrap(), rt.download(&longs).unwrap()), (vec![6.0], vec![14]));
-    assert_eq!(rt.memcpy_from_symbol(&program.symbol::<i32>("total").unwrap()).unwrap(), 30);
-    assert_eq!(program.kernel("maths::scale<float>").unwrap().name(), "maths::scale<float, 1>");
+    launch(
+        &program,
+        "maths::scale<unsigned long long, 1 << 1>",
+        1,
+        &longs,
+    );
+    assert_eq!(
+        (rt.download(&floats).unwrap(), rt.download(&longs).unwrap()),
+        (vec![6.0], vec![14])
+    );
+    assert_eq!(
+        rt.memcpy_from_symbol(&program.symbol::<i32>("total").unwrap())
+            .unwrap(),
+        30
+    );
+    assert_eq!(
+        program.kernel("maths::scale<float>").unwrap().name(),
+        "maths::scale<float, 1>"
+    );
 
     assert_error(program.kernel("maths::scale<flaot>"), Build, &["flaot"]);
-    assert_error(program.kernel("maths::scale<float>(); int x"), Build, &["the end of the kernel's name"]);
-    assert_error(program.kernel("maths::scale"), Build, &["`T` has no argument"]);
+    assert_error(
+        program.kernel("maths::scale<float>(); int x"),
+        Build,
+        &["the end of the kernel's name"],
+    );
+    assert_error(
+        program.kernel("maths::scale"),
+        Build,
+        &["`T` has no argument"],
+    );
     assert_error(program.kernel("math::scale"), NotFound, &["maths::scale"]);
-    assert_error(program.kernel("counted<1>"), Build, &["`static`", "template __global__"]);
+    assert_error(
+        program.kernel("counted<1>"),
+        Build,
+        &["`static`", "template __global__"],
+    );
 }
 
 #[test]
 fn overloaded_kernels_go_by_their_parameters() {
     let rt = runtime();
-    let program = cuda(&rt, "__global__ void k(int *p) { *p = 1; } __global__ void k(int *p, unsigned v) { *p = v; }");
-    assert_eq!(program.kernel_names().collect::<Vec<_>>(), ["k(int*)", "k(int*, unsigned)"]);
+    let program = cuda(
+        &rt,
+        "__global__ void k(int *p) { *p = 1; } __global__ void k(int *p, unsigned v) { *p = v; }",
+    );
+    assert_eq!(
+        program.kernel_names().collect::<Vec<_>>(),
+        ["k(int*)", "k(int*, unsigned)"]
+    );
     assert_eq!(output::<i32>(&rt, &program, "k(int *)", 1), [1]);
 }
 
@@ -97,16 +130,40 @@ fn extern_shared_memory_is_the_last_argument_and_float3_has_twelve_bytes() {
         source.to_owned()
     } else {
         source
-            .replace("__hiloint2double(__float_as_int(threadIdx.x + 5), 0)", "{ 0, threadIdx.x + 5.0f }")
+            .replace(
+                "__hiloint2double(__float_as_int(threadIdx.x + 5), 0)",
+                "{ 0, threadIdx.x + 5.0f }",
+            )
             .replace("double ", "float2 ")
     };
     let (program, out) = (cuda(&rt, &source), rt.zeros::<[f32; 3]>(2).unwrap());
-    rt.memcpy_to_symbol(&program.symbol::<[f32; 3]>("gravity").unwrap(), &[1.0, 2.0, 3.0]).unwrap();
-    rt.memcpy_to_symbol(&program.symbol("body").unwrap(), &Mover([0.0, 8.0, 0.0], 0)).unwrap();
-    launch(&program, "k", Grid::groups(1, 2), (&out, [0.0_f32, 10.0, 0.0], Local::<u8>::new(16)));
-    assert_eq!(rt.download(&out).unwrap(), [[13.0, 6.0, 9.0], [13.0, 5.0, 9.0]]);
-    assert_error(try_launch(&program, "k", 2, (&out, [0.0_f32; 3])), InvalidArgument, &["shared_memory"]);
-    assert_error(program.symbol::<Float3>("gravity"), InvalidArgument, &["12 bytes"]);
+    rt.memcpy_to_symbol(
+        &program.symbol::<[f32; 3]>("gravity").unwrap(),
+        &[1.0, 2.0, 3.0],
+    )
+    .unwrap();
+    rt.memcpy_to_symbol(&program.symbol("body").unwrap(), &Mover([0.0, 8.0, 0.0], 0))
+        .unwrap();
+    launch(
+        &program,
+        "k",
+        Grid::groups(1, 2),
+        (&out, [0.0_f32, 10.0, 0.0], Local::<u8>::new(16)),
+    );
+    assert_eq!(
+        rt.download(&out).unwrap(),
+        [[13.0, 6.0, 9.0], [13.0, 5.0, 9.0]]
+    );
+    assert_error(
+        try_launch(&program, "k", 2, (&out, [0.0_f32; 3])),
+        InvalidArgument,
+        &["shared_memory"],
+    );
+    assert_error(
+        program.symbol::<Float3>("gravity"),
+        InvalidArgument,
+        &["12 bytes"],
+    );
 }
 
 #[test]
@@ -120,13 +177,28 @@ fn a_texture_parameter_is_two_arguments() {
             for (int i = -1; i < 3; i++) out[2 + i] = tex1Dfetch<int2>(same, i).y;
             surf2Dwrite(make_uchar4(1, 2, 3, 4), canvas, 4, 0);
         }";
-    let (out, canvas) = (rt.zeros::<f32>(5).unwrap(), rt.zero_image::<UChar4, 2>([2, 1]).unwrap());
-    let picture = rt.upload_image([2, 1], &[2.0, 4.0].map(Float4::splat)).unwrap();
-    let blend = rt.sampler(SamplerOptions::default().filter(Filter::Linear)).unwrap();
+    let (out, canvas) = (
+        rt.zeros::<f32>(5).unwrap(),
+        rt.zero_image::<UChar4, 2>([2, 1]).unwrap(),
+    );
+    let picture = rt
+        .upload_image([2, 1], &[2.0, 4.0].map(Float4::splat))
+        .unwrap();
+    let blend = rt
+        .sampler(SamplerOptions::default().filter(Filter::Linear))
+        .unwrap();
     let list = rt.upload(&[Int2::new(0, 5), Int2::new(0, 6)]).unwrap();
-    launch(&cuda(&rt, source), "k", 1, (&out, &picture, &blend, &list, 2_u32, &canvas));
+    launch(
+        &cuda(&rt, source),
+        "k",
+        1,
+        (&out, &picture, &blend, &list, 2_u32, &canvas),
+    );
     assert_eq!(rt.download(&out).unwrap(), [3.0, 0.0, 5.0, 6.0, 0.0]);
-    assert_eq!(rt.download_image(&canvas).unwrap()[1], UChar4::new(1, 2, 3, 4));
+    assert_eq!(
+        rt.download_image(&canvas).unwrap()[1],
+        UChar4::new(1, 2, 3, 4)
+    );
 }
 
 #[test]
@@ -147,13 +219,33 @@ fn a_texture_of_the_file_scope_is_a_symbol_to_bind() {
     #[derive(Clone, Copy, DeviceType)]
     #[repr(C)]
     struct Link(i32, i32);
-    let (program, nearest) = (cuda(&rt, source), rt.sampler(SamplerOptions::default()).unwrap());
-    assert_error(try_launch(&program, "other", 1, &rt.zeros::<i32>(1).unwrap()), Unbound, &["volume"]);
+    let (program, nearest) = (
+        cuda(&rt, source),
+        rt.sampler(SamplerOptions::default()).unwrap(),
+    );
+    assert_error(
+        try_launch(&program, "other", 1, &rt.zeros::<i32>(1).unwrap()),
+        Unbound,
+        &["volume"],
+    );
     let colours = program.symbol("colours").unwrap();
-    rt.bind(&program.symbol("edges").unwrap(), &rt.upload(&[Link(3, 4)]).unwrap()).unwrap();
-    rt.bind(&colours, &rt.upload_image([1, 1], &[Normalized(UChar4::new(0, 255, 0, 0))]).unwrap()).unwrap();
-    rt.bind(&program.symbol("volume").unwrap(), &rt.upload_image([1, 1, 2], &[7, 8].map(Int4::splat)).unwrap())
-        .unwrap();
+    rt.bind(
+        &program.symbol("edges").unwrap(),
+        &rt.upload(&[Link(3, 4)]).unwrap(),
+    )
+    .unwrap();
+    rt.bind(
+        &colours,
+        &rt.upload_image([1, 1], &[Normalized(UChar4::new(0, 255, 0, 0))])
+            .unwrap(),
+    )
+    .unwrap();
+    rt.bind(
+        &program.symbol("volume").unwrap(),
+        &rt.upload_image([1, 1, 2], &[7, 8].map(Int4::splat))
+            .unwrap(),
+    )
+    .unwrap();
     for name in ["colours.sampler", "volume.sampler"] {
         rt.bind(&program.symbol(name).unwrap(), &nearest).unwrap();
     }
@@ -163,10 +255,26 @@ fn a_texture_of_the_file_scope_is_a_symbol_to_bind() {
     assert_eq!(output::<i32>(&rt, &program, "k<1>", 2), [4, 10]);
     assert_eq!(output::<i32>(&rt, &program, "other", 1), [9]);
 
-    assert_error(program.symbol::<Image2d<Int4>>("colours"), InvalidArgument, &["`Image2d`", "read_imagef"]);
-    assert_error(program.symbol::<[f32]>("edges"), InvalidArgument, &["Buffer<"]);
-    assert_error(program.symbol::<Buffer<i32>>("calls"), InvalidArgument, &["calls"]);
-    assert_error(rt.bound(&program.symbol::<Image2d<Float4>>("colours").unwrap()), InvalidArgument, &["another type"]);
+    assert_error(
+        program.symbol::<Image2d<Int4>>("colours"),
+        InvalidArgument,
+        &["`Image2d`", "read_imagef"],
+    );
+    assert_error(
+        program.symbol::<[f32]>("edges"),
+        InvalidArgument,
+        &["Buffer<"],
+    );
+    assert_error(
+        program.symbol::<Buffer<i32>>("calls"),
+        InvalidArgument,
+        &["calls"],
+    );
+    assert_error(
+        rt.bound(&program.symbol::<Image2d<Float4>>("colours").unwrap()),
+        InvalidArgument,
+        &["another type"],
+    );
 }
 
 #[test]
@@ -183,37 +291,79 @@ fn device_code_names_rusts_symbols_and_types() {
             SIGNAL = signal;
             raise(SIGNAL.Pulse.centre.z);
         }";
-    rt.memcpy_to_symbol(&BENCH, &Bench { offset: 100, samples: rt.upload(&[1, 2]).unwrap() }).unwrap();
+    rt.memcpy_to_symbol(
+        &BENCH,
+        &Bench {
+            offset: 100,
+            samples: rt.upload(&[1, 2]).unwrap(),
+        },
+    )
+    .unwrap();
     assert_eq!(output::<i32>(&rt, &cuda(&rt, source), "k", 1), [102]);
-    let pulse = Signal::Pulse { centre: Float3::new(1.0, 2.0, 5.0), turns: Int2::new(4, 5) };
+    let pulse = Signal::Pulse {
+        centre: Float3::new(1.0, 2.0, 5.0),
+        turns: Int2::new(4, 5),
+    };
     assert_eq!(rt.memcpy_from_symbol(&SIGNAL).unwrap(), pulse);
 }
 
 #[test]
 fn the_kernels_macro_takes_a_cuda_file() {
     let rt = runtime();
-    let (particles, positions) =
-        (Particles::new(&rt).unwrap(), rt.upload(&[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]).unwrap());
+    let (particles, positions) = (
+        Particles::new(&rt).unwrap(),
+        rt.upload(&[[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]]).unwrap(),
+    );
     let (count, value) = (rt.zeros(1).unwrap(), rt.zeros(1).unwrap());
     // SAFETY: each buffer, and the shared memory, has an element for each thread.
     unsafe {
-        let drift = Drift { by: [0.0, 0.0, 0.5] };
-        particles.physics__advance(Grid::groups(1, 2), &positions, drift, true, Local::<f32>::new(2)).unwrap();
+        let drift = Drift {
+            by: [0.0, 0.0, 0.5],
+        };
+        particles
+            .physics__advance(
+                Grid::groups(1, 2),
+                &positions,
+                drift,
+                true,
+                Local::<f32>::new(2),
+            )
+            .unwrap();
         particles.fill_7_(1, &count).unwrap();
-        particles.dot(1, &value, &rt.upload(&[1.0, 2.0]).unwrap(), 2).unwrap();
+        particles
+            .dot(1, &value, &rt.upload(&[1.0, 2.0]).unwrap(), 2)
+            .unwrap();
     }
-    assert_eq!(rt.download(&positions).unwrap(), [[1.0, 0.0, 4.5], [2.0, 0.0, 2.5]]);
-    assert_eq!((rt.download(&count).unwrap(), rt.download(&value).unwrap()), (vec![7], vec![2.0]));
+    assert_eq!(
+        rt.download(&positions).unwrap(),
+        [[1.0, 0.0, 4.5], [2.0, 0.0, 2.5]]
+    );
+    assert_eq!(
+        (rt.download(&count).unwrap(), rt.download(&value).unwrap()),
+        (vec![7], vec![2.0])
+    );
 }
 
 #[test]
 fn options_and_missing_headers_do_what_they_should() {
     let rt = runtime();
     let source = "#include <mine.h>\n#include <vector>\n__global__ void k(int *out) { *out = max(T, value); }";
-    let program = rt.program(source).options("-xcuda -DT=3 -Dvalue=4").build().unwrap();
+    let program = rt
+        .program(source)
+        .options("-xcuda -DT=3 -Dvalue=4")
+        .build()
+        .unwrap();
     assert_eq!(output::<i32>(&rt, &program, "k", 1), [4]);
-    assert!(matches!(program.warnings(), [only] if only.message.contains("<mine.h>")), "{:?}", program.warnings());
-    assert_error(rt.program("#include \"mine.h\"").options("-x cuda").build(), Build, &["cannot find"]);
+    assert!(
+        matches!(program.warnings(), [only] if only.message.contains("<mine.h>")),
+        "{:?}",
+        program.warnings()
+    );
+    assert_error(
+        rt.program("#include \"mine.h\"").options("-x cuda").build(),
+        Build,
+        &["cannot find"],
+    );
 }
 
 const WARPS: &str = r#"
@@ -239,7 +389,11 @@ fn warps_and_ptx_work_on_nvidia_and_are_refused_elsewhere() {
     let rt = runtime();
     let built = rt.program(WARPS).options("-x cuda").build();
     if !Quirk::HAS_WARPS.affects(&rt) {
-        assert_error(built, Build, &["`__shfl_down_sync` needs NVIDIA's driver", "<source>:7:"]);
+        assert_error(
+            built,
+            Build,
+            &["`__shfl_down_sync` needs NVIDIA's driver", "<source>:7:"],
+        );
         return;
     }
     let out = rt.zeros::<i32>(4).unwrap();

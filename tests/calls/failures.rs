@@ -21,25 +21,51 @@ static INITIALIZED: [i32; 20_000] = [6; 20_000];
 #[device_symbol]
 static RESIZED: [i32];
 
-const UNWRITTEN: &[&str] = &["should have written", "`synchronize`", "CL_OUT_OF_RESOURCES"];
+const UNWRITTEN: &[&str] = &[
+    "should have written",
+    "`synchronize`",
+    "CL_OUT_OF_RESOURCES",
+];
 
 fn setup() -> (Runtime, Program, Stream, Buffer<i32>) {
     let rt = runtime();
-    let rounds = if Quirk::INTERPRETS.affects(&rt) { 10 } else { 100_000_000 };
-    let program = rt.program_file(kernel_path("failures.cl")).define("ROUNDS", rounds).build().unwrap();
+    let rounds = if Quirk::INTERPRETS.affects(&rt) {
+        10
+    } else {
+        100_000_000
+    };
+    let program = rt
+        .program_file(kernel_path("failures.cl"))
+        .define("ROUNDS", rounds)
+        .build()
+        .unwrap();
     let (stream, out) = (rt.stream().unwrap(), rt.zeros(1).unwrap());
     (rt, program, stream, out)
 }
 
-fn start(program: &Program, kernel: &str, stream: &Stream, after: &[&Event], args: impl Args) -> Event {
+fn start(
+    program: &Program,
+    kernel: &str,
+    stream: &Stream,
+    after: &[&Event],
+    args: impl Args,
+) -> Event {
     // SAFETY: each kernel is given one work-item and one element.
-    unsafe { program.kernel(kernel).unwrap().launch_after(stream, after, 1, args) }.unwrap()
+    unsafe {
+        program
+            .kernel(kernel)
+            .unwrap()
+            .launch_after(stream, after, 1, args)
+    }
+    .unwrap()
 }
 
 /// Enqueues a barrier of the program's own.
 fn hold(queue: &CommandQueue, gate: &Gate) -> opencl3::event::Event {
     // SAFETY: the event is alive.
-    let barrier = unsafe { queue.enqueue_barrier_with_wait_list(&[gate.1.to_opencl3().unwrap().get()]) }.unwrap();
+    let barrier =
+        unsafe { queue.enqueue_barrier_with_wait_list(&[gate.1.to_opencl3().unwrap().get()]) }
+            .unwrap();
     queue.flush().unwrap();
     barrier
 }
@@ -52,17 +78,33 @@ fn a_write_outlives_the_cancelled_launch_that_carried_it() {
     rt.memcpy_to_symbol(&FIRST, &42).unwrap();
     rt.memcpy_to_symbol(&SECOND, &7).unwrap();
     stream.wait_for(&[&gate.1]).unwrap();
-    start(&program, "second", &stream, &[], &rt.zeros::<i32>(1).unwrap());
+    start(
+        &program,
+        "second",
+        &stream,
+        &[],
+        &rt.zeros::<i32>(1).unwrap(),
+    );
     // The write does not even wait for the event. Unoptimised, both kernels count as writing, and so conflict.
     if is_optimizing() {
         launch(&program, "first", 1, &out);
         assert_eq!(rt.download(&out).unwrap(), [42]);
     }
     drop(gate);
-    assert_error(rt.synchronize(), Driver, &["waited for", "CL_OUT_OF_RESOURCES"]);
+    assert_error(
+        rt.synchronize(),
+        Driver,
+        &["waited for", "CL_OUT_OF_RESOURCES"],
+    );
     rt.synchronize().unwrap();
     start(&program, "second", &stream, &[], &out);
-    assert_eq!((rt.download(&out).unwrap()[0], rt.memcpy_from_symbol(&FIRST).unwrap()), (7, 42));
+    assert_eq!(
+        (
+            rt.download(&out).unwrap()[0],
+            rt.memcpy_from_symbol(&FIRST).unwrap()
+        ),
+        (7, 42)
+    );
 }
 
 #[test]
@@ -72,9 +114,13 @@ fn initial_values_and_new_buffers_outlive_a_cancelled_first_use() {
     stream.wait_for(&[&gate.1]).unwrap();
     start(&program, "increment", &stream, &[], ());
     let zeros = stream.zeros::<i32>(20_000).unwrap();
-    stream.memcpy_buffer_to_symbol(&INITIALIZED, &zeros, 0).unwrap();
+    stream
+        .memcpy_buffer_to_symbol(&INITIALIZED, &zeros, 0)
+        .unwrap();
     stream.memcpy_to_symbol(&RESIZED, &[4, 5]).unwrap();
-    stream.memcpy_buffer_to_symbol(&RESIZED, &rt.upload(&[9; 3]).unwrap(), 0).unwrap();
+    stream
+        .memcpy_buffer_to_symbol(&RESIZED, &rt.upload(&[9; 3]).unwrap(), 0)
+        .unwrap();
     stream.upload_at(&out, 0, &[3]).unwrap();
     drop((gate, stream));
     assert_error(rt.synchronize(), Driver, &["waited for"]);
@@ -83,7 +129,13 @@ fn initial_values_and_new_buffers_outlive_a_cancelled_first_use() {
             && rt.download(&zeros).unwrap() == [0; 20_000]
     );
     assert_eq!(rt.memcpy_from_symbol(&RESIZED).unwrap(), [4, 5, 0]);
-    assert_eq!((rt.memcpy_from_symbol(&FIRST).unwrap(), rt.download(&out).unwrap()[0]), (1, 0));
+    assert_eq!(
+        (
+            rt.memcpy_from_symbol(&FIRST).unwrap(),
+            rt.download(&out).unwrap()[0]
+        ),
+        (1, 0)
+    );
 }
 
 #[test]
@@ -122,7 +174,9 @@ fn failure_spreads_with_the_data_and_no_further() {
 
     // A neighbour in the same struct, and whatever is written again, are sound.
     rt.memset_buffer(&out, 0).unwrap();
-    start(&program, "second", &stream, &[], &out).wait().unwrap();
+    start(&program, "second", &stream, &[], &out)
+        .wait()
+        .unwrap();
     rt.memcpy_to_symbol(&FIRST, &8).unwrap();
     launch(&program, "first", 1, &out);
     assert_eq!(rt.download(&out).unwrap(), [8]);
@@ -130,7 +184,10 @@ fn failure_spreads_with_the_data_and_no_further() {
     assert_error(stream.synchronize(), Driver, &["waited for"]);
     assert_error(stream.download(&copy), Driver, UNWRITTEN);
     assert_error(rt.synchronize(), Driver, UNWRITTEN);
-    assert_eq!((rt.synchronize().ok(), rt.download(&copy).unwrap()), (Some(()), vec![0]));
+    assert_eq!(
+        (rt.synchronize().ok(), rt.download(&copy).unwrap()),
+        (Some(()), vec![0])
+    );
 }
 
 #[test]
@@ -138,7 +195,13 @@ fn an_array_that_has_been_shortened_is_sound_once_its_elements_are_written_again
     let (rt, program, stream, out) = setup();
     let gate = Gate::failing(&rt);
     rt.memcpy_to_symbol(&RESIZED, &[1; 8]).unwrap();
-    start(&program, "take", &stream, &[&gate.1], &rt.zeros::<i32>(1).unwrap());
+    start(
+        &program,
+        "take",
+        &stream,
+        &[&gate.1],
+        &rt.zeros::<i32>(1).unwrap(),
+    );
     drop(gate);
     rt.memcpy_to_symbol(&RESIZED, &[9; 4]).unwrap();
     launch(&program, "take", 1, &out);
@@ -152,8 +215,16 @@ fn a_copy_that_replaces_lost_elements_with_more_is_no_failure_of_its_stream() {
     rt.memcpy_to_symbol(&RESIZED, &[1; 2]).unwrap();
     start(&program, "take", &stream, &[&gate.1], &out);
     drop(gate);
-    other.memcpy_buffer_to_symbol(&RESIZED, &rt.upload(&[5; 3]).unwrap(), 0).unwrap();
-    assert_eq!(other.synchronize().and_then(|()| other.memcpy_from_symbol(&RESIZED)).unwrap(), [5; 3]);
+    other
+        .memcpy_buffer_to_symbol(&RESIZED, &rt.upload(&[5; 3]).unwrap(), 0)
+        .unwrap();
+    assert_eq!(
+        other
+            .synchronize()
+            .and_then(|()| other.memcpy_from_symbol(&RESIZED))
+            .unwrap(),
+        [5; 3]
+    );
     assert_error(stream.synchronize(), Driver, &["waited for"]);
 }
 
@@ -165,13 +236,33 @@ fn a_stream_that_waited_for_a_failed_event_does_nothing_until_it_is_synchronized
     drop(gate);
     stream.wait_for(&[&failed]).unwrap();
     let cancelled = start(&program, "increment", &stream, &[], ());
-    assert_error(cancelled.wait(), Driver, &["the stream has waited", "`synchronize`"]);
+    assert_error(
+        cancelled.wait(),
+        Driver,
+        &["the stream has waited", "`synchronize`"],
+    );
     assert_error(stream.download(&out), Driver, &["the stream has waited"]);
-    assert_error(start(&program, "second", &rt, &[&cancelled], &out).wait(), Driver, &["waited for"]);
-    assert!(cancelled.to_opencl3().unwrap().command_execution_status().unwrap().0 < 0);
+    assert_error(
+        start(&program, "second", &rt, &[&cancelled], &out).wait(),
+        Driver,
+        &["waited for"],
+    );
+    assert!(
+        cancelled
+            .to_opencl3()
+            .unwrap()
+            .command_execution_status()
+            .unwrap()
+            .0
+            < 0
+    );
     // SAFETY: nothing is enqueued.
     let by_hand = unsafe {
-        program.kernel("increment").unwrap().launch_by_hand(&stream, 1, |_, _| -> opencl3::Result<()> { panic!() })
+        program.kernel("increment").unwrap().launch_by_hand(
+            &stream,
+            1,
+            |_, _| -> opencl3::Result<()> { panic!() },
+        )
     };
     assert_error(by_hand, Driver, &["`increment`", "the stream has waited"]);
     assert_error(rt.synchronize(), Driver, &["waited for"]);
@@ -191,7 +282,9 @@ fn a_launch_behind_an_unset_event_returns_although_the_device_sets_its_value() {
         }
         let last = returns(|| {
             for index in [0, 1] {
-                stream.memcpy_buffer_to_symbol(&FACTOR, &factors, index).unwrap();
+                stream
+                    .memcpy_buffer_to_symbol(&FACTOR, &factors, index)
+                    .unwrap();
                 start(&program, "append", &stream, &[], &out);
                 start(&program, "append", &rt, &[], &out);
             }
@@ -200,7 +293,13 @@ fn a_launch_behind_an_unset_event_returns_although_the_device_sets_its_value() {
         });
         assert!(!last.is_complete().unwrap());
         drop(gate);
-        assert_eq!((rt.download(&out).unwrap()[0], rt.memcpy_from_symbol(&FACTOR).unwrap()), (33557, 7));
+        assert_eq!(
+            (
+                rt.download(&out).unwrap()[0],
+                rt.memcpy_from_symbol(&FACTOR).unwrap()
+            ),
+            (33557, 7)
+        );
     }
 }
 
@@ -213,14 +312,23 @@ fn a_launch_by_hand_refuses_to_wait_for_a_value_behind_an_unset_event() {
     }
     let (scale, gate) = (program.kernel("scale").unwrap(), Gate::closed(&rt));
     stream.wait_for(&[&gate.1]).unwrap();
-    stream.upload_at(&out, 0, &[9]).and_then(|()| stream.memcpy_buffer_to_symbol(&FACTOR, &out, 0)).unwrap();
+    stream
+        .upload_at(&out, 0, &[9])
+        .and_then(|()| stream.memcpy_buffer_to_symbol(&FACTOR, &out, 0))
+        .unwrap();
     // SAFETY: one work-item changes one symbol.
     let by_hand = || unsafe {
         scale.launch_by_hand(&stream, 1, |kernel, queue| {
-            queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &1, null(), &[]).map(drop)
+            queue
+                .enqueue_nd_range_kernel(kernel.get(), 1, null(), &1, null(), &[])
+                .map(drop)
         })
     };
-    assert_error(returns(by_hand), InvalidArgument, &["`scale`", "user event", "`Passing::Pointer`"]);
+    assert_error(
+        returns(by_hand),
+        InvalidArgument,
+        &["`scale`", "user event", "`Passing::Pointer`"],
+    );
     drop(gate);
     by_hand().unwrap();
     assert_eq!(rt.memcpy_from_symbol(&FIRST).unwrap(), 9);
@@ -240,11 +348,17 @@ fn held_commands_keep_their_places_among_the_programs_own() {
     let mut seen = [[0]; 2];
     // SAFETY: the queue is in order, and is finished before `seen` is used. The written data is static.
     let exported = unsafe {
-        queue.enqueue_read_buffer(&theirs, 0, 0, &mut seen[0], &[]).unwrap();
-        queue.enqueue_write_buffer(&mut theirs, 0, 0, &[2], &[]).unwrap();
+        queue
+            .enqueue_read_buffer(&theirs, 0, 0, &mut seen[0], &[])
+            .unwrap();
+        queue
+            .enqueue_write_buffer(&mut theirs, 0, 0, &[2], &[])
+            .unwrap();
         let exported = append(3).to_opencl3().unwrap();
         drop(gate);
-        queue.enqueue_read_buffer(&theirs, CL_BLOCKING, 0, &mut seen[1], &[]).unwrap();
+        queue
+            .enqueue_read_buffer(&theirs, CL_BLOCKING, 0, &mut seen[1], &[])
+            .unwrap();
         exported
     };
     assert_eq!(seen, [[1], [23]]);
@@ -263,7 +377,8 @@ fn thousands_of_launches_can_wait_behind_an_unset_event() {
             stream.wait_for(&[&gate.1]).unwrap();
         }
         // SAFETY: one work-item changes one symbol.
-        returns(|| (0..3000).try_for_each(|_| unsafe { increment.launch_on(&stream, 1, ()) })).unwrap();
+        returns(|| (0..3000).try_for_each(|_| unsafe { increment.launch_on(&stream, 1, ()) }))
+            .unwrap();
         drop(gate);
         assert_eq!(rt.memcpy_from_symbol(&FIRST).unwrap(), 3001);
     }
@@ -287,8 +402,14 @@ fn a_failure_among_the_programs_own_commands_loses_no_earlier_work() {
     let (rt, program, stream, out) = setup();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     skip_on(&rt, Quirk::QUEUE_STAYS_FAILED);
-    let (queue, gate, other) = (stream.opencl3_queue().unwrap(), Gate::failing(&rt), rt.zeros::<i32>(1).unwrap());
-    start(&program, "first", &stream, &[], &other).wait().unwrap();
+    let (queue, gate, other) = (
+        stream.opencl3_queue().unwrap(),
+        Gate::failing(&rt),
+        rt.zeros::<i32>(1).unwrap(),
+    );
+    start(&program, "first", &stream, &[], &other)
+        .wait()
+        .unwrap();
     start(&program, "slow", &stream, &[], &out);
     // PoCL may write to a cancelled event after it has been released.
     std::mem::forget(hold(&queue, &gate));
@@ -298,7 +419,10 @@ fn a_failure_among_the_programs_own_commands_loses_no_earlier_work() {
     let (has_run, is_reported) = (incremented.wait().is_ok(), rt.synchronize().is_err());
     assert!(has_run || is_reported);
     start(&program, "first", &stream, &[], &other);
-    assert_eq!([&out, &other].map(|buffer| stream.download(buffer).unwrap()[0]), [77, 41 + i32::from(has_run)]);
+    assert_eq!(
+        [&out, &other].map(|buffer| stream.download(buffer).unwrap()[0]),
+        [77, 41 + i32::from(has_run)]
+    );
 }
 
 #[test]
@@ -314,7 +438,14 @@ fn one_synchronization_ends_a_failure_although_another_thread_goes_on_launching(
                 start(&program, "increment", &stream, &[], ());
             }
         });
-        returns(|| while stream.memcpy_from_symbol_async(&FIRST).unwrap().wait().is_ok() {});
+        returns(|| {
+            while stream
+                .memcpy_from_symbol_async(&FIRST)
+                .unwrap()
+                .wait()
+                .is_ok()
+            {}
+        });
         let outcomes = [stream.synchronize(), stream.synchronize()];
         is_over.store(true, Relaxed);
         assert_eq!(outcomes.map(|outcome| outcome.is_ok()), [false, true]);
@@ -324,9 +455,15 @@ fn one_synchronization_ends_a_failure_although_another_thread_goes_on_launching(
 #[test]
 fn a_read_is_not_failed_by_a_launch_that_should_have_written_its_neighbour() {
     let rt = runtime();
-    let program =
-        rt.build("__device__ int a, b; kernel void first() { a = 1; } kernel void second() { b = 2; }").unwrap();
-    let ([a, b], stream) = (["a", "b"].map(|name| program.symbol::<i32>(name).unwrap()), rt.stream().unwrap());
+    let program = rt
+        .build(
+            "__device__ int a, b; kernel void first() { a = 1; } kernel void second() { b = 2; }",
+        )
+        .unwrap();
+    let ([a, b], stream) = (
+        ["a", "b"].map(|name| program.symbol::<i32>(name).unwrap()),
+        rt.stream().unwrap(),
+    );
     launch(&program, "first", 1, ());
     let gate = Gate::failing(&rt);
     start(&program, "second", &stream, &[&gate.1], ());

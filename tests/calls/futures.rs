@@ -22,12 +22,21 @@ struct Task {
 
 impl Task {
     fn spawn(polls: bool, future: impl Future<Output = ()> + Send + 'static) {
-        Arc::new(Self { future: Mutex::new(Some(Box::pin(future))), polls }).poll();
+        Arc::new(Self {
+            future: Mutex::new(Some(Box::pin(future))),
+            polls,
+        })
+        .poll();
     }
 
     fn poll(self: Arc<Self>) {
         let waker = Waker::from(self.clone());
-        self.future.lock().unwrap().take_if(|future| future.as_mut().poll(&mut Context::from_waker(&waker)).is_ready());
+        self.future.lock().unwrap().take_if(|future| {
+            future
+                .as_mut()
+                .poll(&mut Context::from_waker(&waker))
+                .is_ready()
+        });
     }
 }
 
@@ -50,7 +59,9 @@ fn run_owning_task(polls: bool) -> Vec<u32> {
         for _ in 0..2 {
             launch(&program, "k", 1, 50_000_000_u32);
             rt.record().unwrap().await.unwrap();
-            sender.send(rt.memcpy_from_symbol(&AWAITED).unwrap()).unwrap();
+            sender
+                .send(rt.memcpy_from_symbol(&AWAITED).unwrap())
+                .unwrap();
         }
     });
     returns(|| receiver.into_iter().collect())
@@ -71,14 +82,23 @@ fn a_waker_can_own_the_last_handle_to_the_runtime() {
 fn a_task_is_woken_when_its_event_fails() {
     let rt = runtime();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
-    let (kernel, gate) = (rt.build(SOURCE).unwrap().kernel("k").unwrap(), Gate::failing(&rt));
+    let (kernel, gate) = (
+        rt.build(SOURCE).unwrap().kernel("k").unwrap(),
+        Gate::failing(&rt),
+    );
     // SAFETY: one work-item changes one symbol.
     let launched = unsafe { kernel.launch_after(&rt, &[&gate.1], 1, 1_u32) }.unwrap();
-    let (read, (sender, receiver)) = (rt.memcpy_from_symbol_async(&AWAITED).unwrap(), mpsc::channel());
+    let (read, (sender, receiver)) = (
+        rt.memcpy_from_symbol_async(&AWAITED).unwrap(),
+        mpsc::channel(),
+    );
     for (event, sender) in [(gate.1.clone(), sender.clone()), (launched, sender.clone())] {
         Task::spawn(true, async move { sender.send(event.await).unwrap() });
     }
-    Task::spawn(true, async move { sender.send(read.await.map(drop)).unwrap() });
+    Task::spawn(
+        true,
+        async move { sender.send(read.await.map(drop)).unwrap() },
+    );
     assert!(receiver.try_recv().is_err());
     drop(gate);
     let outcomes: Vec<_> = returns(|| receiver.into_iter().collect());
@@ -93,8 +113,11 @@ fn a_waker_that_blocks_delays_no_other() {
     let rt = runtime();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (first, second) = (Gate::closed(&rt), Gate::closed(&rt));
-    let (events, (to_first, from_second), (to_test, from_first)) =
-        ((first.1.clone(), second.1.clone()), mpsc::channel(), mpsc::channel());
+    let (events, (to_first, from_second), (to_test, from_first)) = (
+        (first.1.clone(), second.1.clone()),
+        mpsc::channel(),
+        mpsc::channel(),
+    );
     Task::spawn(true, async move {
         events.0.await.unwrap();
         drop(second);
@@ -109,12 +132,22 @@ fn a_waker_that_blocks_delays_no_other() {
 fn tokio_runs_many_tasks_of_which_some_fail() {
     let rt = runtime();
     skip_on(&rt, Quirk::NOT_THREAD_SAFE);
-    let double =
-        rt.build("kernel void k(global int *data) { data[get_global_id(0)] *= 2; }").unwrap().kernel("k").unwrap();
+    let double = rt
+        .build("kernel void k(global int *data) { data[get_global_id(0)] *= 2; }")
+        .unwrap()
+        .kernel("k")
+        .unwrap();
     let task = |index: i32| {
         let (rt, double) = (rt.clone(), double.clone());
         async move {
-            let (stream, gate) = (rt.stream()?, if index % 4 == 3 { Gate::failing(&rt) } else { Gate::closed(&rt) });
+            let (stream, gate) = (
+                rt.stream()?,
+                if index % 4 == 3 {
+                    Gate::failing(&rt)
+                } else {
+                    Gate::closed(&rt)
+                },
+            );
             let data = stream.zeros(20_000)?;
             stream.upload_async(&data, 0, vec![index; 20_000])?.await?;
             // SAFETY: each work-item changes its own element.
@@ -123,10 +156,14 @@ fn tokio_runs_many_tasks_of_which_some_fail() {
             Result::Ok(stream.download_async(&data)?.await?[19_999])
         }
     };
-    let executors =
-        [tokio::runtime::Builder::new_current_thread().build(), tokio::runtime::Builder::new_multi_thread().build()];
+    let executors = [
+        tokio::runtime::Builder::new_current_thread().build(),
+        tokio::runtime::Builder::new_multi_thread().build(),
+    ];
     for executor in executors.map(std::io::Result::unwrap) {
-        let tasks: Vec<_> = (0..16).map(|index| (index, executor.spawn(task(index)))).collect();
+        let tasks: Vec<_> = (0..16)
+            .map(|index| (index, executor.spawn(task(index))))
+            .collect();
         for (index, task) in tasks {
             let outcome: Result<i32> = returns(|| executor.block_on(task)).unwrap();
             assert_eq!(outcome.ok(), (index % 4 != 3).then_some(2 * index));

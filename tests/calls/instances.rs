@@ -42,12 +42,22 @@ fn instances_share_kernels_and_buffers_and_no_values() {
         let calls = program.symbol::<i32>("calls").unwrap();
         let state = |rt: &Runtime| {
             let table = rt.memcpy_from_symbol(&OWN_TABLE).unwrap();
-            [rt.memcpy_from_symbol(&OWN_COUNT).unwrap(), rt.memcpy_from_symbol(&calls).unwrap(), table[0]]
+            [
+                rt.memcpy_from_symbol(&OWN_COUNT).unwrap(),
+                rt.memcpy_from_symbol(&calls).unwrap(),
+                table[0],
+            ]
         };
-        assert_eq!([state(&first), state(&second)], [[4, 102, 203], [270, 103, 306]]);
+        assert_eq!(
+            [state(&first), state(&second)],
+            [[4, 102, 203], [270, 103, 306]]
+        );
         assert_eq!(first.download(&shared).unwrap(), [5]);
         second.reset().unwrap();
-        assert_eq!([&first, &second].map(|rt| rt.memcpy_from_symbol(&OWN_COUNT).unwrap()), [4, 10]);
+        assert_eq!(
+            [&first, &second].map(|rt| rt.memcpy_from_symbol(&OWN_COUNT).unwrap()),
+            [4, 10]
+        );
     }
 }
 
@@ -62,12 +72,20 @@ fn a_pointer_leads_to_the_instance_that_it_came_from() {
         kernel void add() { *OWN_POINTER += *to_cell += 1; }";
     let program = first.build(source).unwrap();
     let [point, add] = ["point", "add"].map(|name| program.kernel(name).unwrap());
-    for (kernel, on) in [(&point, &first), (&point, &second), (&add, &second), (&add, &second), (&add, &first)] {
+    for (kernel, on) in [
+        (&point, &first),
+        (&point, &second),
+        (&add, &second),
+        (&add, &second),
+        (&add, &first),
+    ] {
         launch_on(kernel, on);
     }
     let counts = || [&first, &second].map(|rt| rt.memcpy_from_symbol(&OWN_COUNT).unwrap());
     assert_eq!(counts(), [12, 15]);
-    first.memcpy_to_symbol(&OWN_POINTER, &second.symbol_address(&OWN_COUNT).unwrap()).unwrap();
+    first
+        .memcpy_to_symbol(&OWN_POINTER, &second.symbol_address(&OWN_COUNT).unwrap())
+        .unwrap();
     launch_on(&add, &first);
     assert_eq!(counts(), [12, 18]);
 }
@@ -75,7 +93,11 @@ fn a_pointer_leads_to_the_instance_that_it_came_from() {
 #[test]
 fn an_instance_outlives_the_runtime_that_made_it() {
     let first = runtime();
-    let kernel = first.build("kernel void k() { OWN_COUNT++; }").unwrap().kernel("k").unwrap();
+    let kernel = first
+        .build("kernel void k() { OWN_COUNT++; }")
+        .unwrap()
+        .kernel("k")
+        .unwrap();
     let second = first.instance().unwrap();
     drop(first);
     launch_on(&kernel, &second);

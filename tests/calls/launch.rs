@@ -3,7 +3,8 @@
 use support::*;
 use symbols_runtime::ErrorKind::{DeviceLimit, InvalidArgument, NotFound};
 use symbols_runtime::{
-    ArgList, Buffer, DeviceType, Error, Float4, Grid, Kernel, Local, Null, Program, Runtime, device_symbol,
+    ArgList, Buffer, DeviceType, Error, Float4, Grid, Kernel, Local, Null, Program, Runtime,
+    device_symbol,
 };
 
 #[device_symbol]
@@ -11,8 +12,11 @@ static TOTAL: i32;
 
 fn setup() -> (Runtime, Program, Buffer<f32>, Buffer<i32>) {
     let rt = runtime();
-    let (program, floats, ints) =
-        (build(&rt, "arguments.cl"), rt.upload(&[1.0, 2.0, 3.0, 4.0]), rt.upload(&[1, 2, 3, 4]));
+    let (program, floats, ints) = (
+        build(&rt, "arguments.cl"),
+        rt.upload(&[1.0, 2.0, 3.0, 4.0]),
+        rt.upload(&[1, 2, 3, 4]),
+    );
     (rt, program, floats.unwrap(), ints.unwrap())
 }
 
@@ -21,22 +25,59 @@ fn a_wrong_argument_names_its_parameter_and_runs_nothing() {
     let (rt, program, floats, ints) = setup();
     let foreign = runtime().upload(&[0.0_f32; 4]).unwrap();
     let refused = |args: &ArgList<'_>, parts: &[&str]| {
-        assert_error(try_launch(&program, "scale", 4, args), InvalidArgument, parts)
+        assert_error(
+            try_launch(&program, "scale", 4, args),
+            InvalidArgument,
+            parts,
+        )
     };
     launch(&program, "scale", 4, (&floats, 2.0_f32));
-    refused(ArgList::new().push(&floats).push(2.0_f64), &["`scale`", "argument 2 (`real factor`)", "`f32`", "`f64`"]);
+    refused(
+        ArgList::new().push(&floats).push(2.0_f64),
+        &["`scale`", "argument 2 (`real factor`)", "`f32`", "`f64`"],
+    );
     refused(ArgList::new().push(&floats).push(2), &["factor", "`i32`"]);
-    refused(ArgList::new().push(&floats).push(&floats), &["factor", "`&Buffer<f32>`"]);
+    refused(
+        ArgList::new().push(&floats).push(&floats),
+        &["factor", "`&Buffer<f32>`"],
+    );
     refused(ArgList::new().push(&floats).push(Null), &["factor", "null"]);
-    refused(ArgList::new().push(&ints).push(2.0_f32), &["argument 1 (`global float *data`)", "`&Buffer<i32>`"]);
+    refused(
+        ArgList::new().push(&ints).push(2.0_f32),
+        &["argument 1 (`global float *data`)", "`&Buffer<i32>`"],
+    );
     refused(ArgList::new().push(7_u64).push(2.0_f32), &["data", "`u64`"]);
-    refused(ArgList::new().push(Local::<f32>::new(4)).push(2.0_f32), &["data", "`Local<f32>`"]);
-    refused(ArgList::new().push(&floats), &["takes 2 arguments", "given 1", "`real factor` is missing"]);
-    refused(ArgList::new().push(&floats).push(2.0_f32).push(1), &["takes 2 arguments", "given 3"]);
-    refused(ArgList::new().push(&foreign).push(2.0_f32), &["data", "another runtime"]);
-    assert_error(try_launch(&program, "reverse", 4, (&ints, &ints)), InvalidArgument, &["shared", "`Local<i32>`"]);
-    assert_error(try_launch(&program, "reverse", 4, (&ints, Null)), InvalidArgument, &["shared"]);
-    assert_error(try_launch(&program, "reverse", 4, (&ints, Local::<f32>::new(4))), InvalidArgument, &["shared"]);
+    refused(
+        ArgList::new().push(Local::<f32>::new(4)).push(2.0_f32),
+        &["data", "`Local<f32>`"],
+    );
+    refused(
+        ArgList::new().push(&floats),
+        &["takes 2 arguments", "given 1", "`real factor` is missing"],
+    );
+    refused(
+        ArgList::new().push(&floats).push(2.0_f32).push(1),
+        &["takes 2 arguments", "given 3"],
+    );
+    refused(
+        ArgList::new().push(&foreign).push(2.0_f32),
+        &["data", "another runtime"],
+    );
+    assert_error(
+        try_launch(&program, "reverse", 4, (&ints, &ints)),
+        InvalidArgument,
+        &["shared", "`Local<i32>`"],
+    );
+    assert_error(
+        try_launch(&program, "reverse", 4, (&ints, Null)),
+        InvalidArgument,
+        &["shared"],
+    );
+    assert_error(
+        try_launch(&program, "reverse", 4, (&ints, Local::<f32>::new(4))),
+        InvalidArgument,
+        &["shared"],
+    );
     launch(&program, "scale", 4, (&floats, 0.25_f32));
     assert_eq!(rt.download(&floats).unwrap(), [0.5, 1.0, 1.5, 2.0]);
 }
@@ -44,12 +85,25 @@ fn a_wrong_argument_names_its_parameter_and_runs_nothing() {
 #[test]
 fn ordinary_opencl_is_not_refused() {
     let (rt, program, floats, ints) = setup();
-    let (out, wide) = (rt.zeros::<f32>(1).unwrap(), rt.upload(&[Float4::splat(10.0)]).unwrap());
+    let (out, wide) = (
+        rt.zeros::<f32>(1).unwrap(),
+        rt.upload(&[Float4::splat(10.0)]).unwrap(),
+    );
     launch(&program, "first", 1, (&out, &wide, &ints, &floats));
     assert_eq!(rt.download(&out).unwrap(), [14.0]);
-    launch(&program, "first", 1, (&out, None::<&Buffer<f32>>, Null, Null));
+    launch(
+        &program,
+        "first",
+        1,
+        (&out, None::<&Buffer<f32>>, Null, Null),
+    );
     assert_eq!(rt.download(&out).unwrap(), [-1.0]);
-    launch(&program, "scale", 4, (&ints.cast::<f32>().unwrap(), 0.0_f32));
+    launch(
+        &program,
+        "scale",
+        4,
+        (&ints.cast::<f32>().unwrap(), 0.0_f32),
+    );
     assert_eq!(rt.download(&ints).unwrap(), [0; 4]);
 }
 
@@ -59,9 +113,21 @@ fn signedness_may_differ_while_the_value_fits() {
     let out = rt.zeros::<i64>(1).unwrap();
     launch(&program, "integers", 1, (&out, 40, 1, 1_u8));
     assert_eq!(rt.download(&out).unwrap(), [42]);
-    assert_error(try_launch(&program, "integers", 1, (&out, -1, 1, 1_u8)), InvalidArgument, &["count", "range"]);
-    assert_error(try_launch(&program, "integers", 1, (&out, 1, 1, 200_u8)), InvalidArgument, &["small", "range"]);
-    assert_error(try_launch(&program, "integers", 1, (&out, 1_u64, 1, 1_i8)), InvalidArgument, &["count", "`u64`"]);
+    assert_error(
+        try_launch(&program, "integers", 1, (&out, -1, 1, 1_u8)),
+        InvalidArgument,
+        &["count", "range"],
+    );
+    assert_error(
+        try_launch(&program, "integers", 1, (&out, 1, 1, 200_u8)),
+        InvalidArgument,
+        &["small", "range"],
+    );
+    assert_error(
+        try_launch(&program, "integers", 1, (&out, 1_u64, 1, 1_i8)),
+        InvalidArgument,
+        &["count", "`u64`"],
+    );
 }
 
 #[test]
@@ -74,7 +140,10 @@ fn structs_are_compared_by_layout() {
     struct Swapped(f32, i32);
 
     let (rt, program, out, _) = setup();
-    let (same, swapped) = (rt.upload(&[Same(1, 0.5); 2]).unwrap(), rt.upload(&[Swapped(0.5, 1); 2]).unwrap());
+    let (same, swapped) = (
+        rt.upload(&[Same(1, 0.5); 2]).unwrap(),
+        rt.upload(&[Swapped(0.5, 1); 2]).unwrap(),
+    );
     launch(&program, "weigh", 1, (&out, &same, Same(0, 2.0)));
     assert_eq!(rt.download(&out).unwrap()[0], 2.5);
     assert_error(
@@ -82,13 +151,22 @@ fn structs_are_compared_by_layout() {
         InvalidArgument,
         &["items", "int id at 0, float weight at 4"],
     );
-    assert_error(try_launch(&program, "weigh", 1, (&out, &same, Swapped(2.0, 0))), InvalidArgument, &["extra"]);
+    assert_error(
+        try_launch(&program, "weigh", 1, (&out, &same, Swapped(2.0, 0))),
+        InvalidArgument,
+        &["extra"],
+    );
 }
 
 #[test]
 fn local_memory_is_sized_by_the_argument() {
     let (rt, program, _, ints) = setup();
-    launch(&program, "reverse", Grid::new(4).local(2), (&ints, Local::<i32>::new(2)));
+    launch(
+        &program,
+        "reverse",
+        Grid::new(4).local(2),
+        (&ints, Local::<i32>::new(2)),
+    );
     assert_eq!(rt.download(&ints).unwrap(), [2, 1, 4, 3]);
     for length in [1 << 28, usize::MAX] {
         assert_error(
@@ -103,13 +181,22 @@ fn local_memory_is_sized_by_the_argument() {
 fn grids_have_offsets_and_may_be_empty() {
     let (rt, program, ..) = setup();
     let out = rt.zeros::<i32>(4).unwrap();
-    launch(&program, "ids", Grid::new([2, 2, 2]).offset([5, 6, 7]), &out);
+    launch(
+        &program,
+        "ids",
+        Grid::new([2, 2, 2]).offset([5, 6, 7]),
+        &out,
+    );
     assert_eq!(rt.download(&out).unwrap(), [6, 7, 8, 3]);
     rt.upload_at(&out, 0, &[0; 4]).unwrap();
     launch(&program, "ids", 0, &out);
     launch(&program, "ids", Grid::new([4, 0]).local([2, 2]), &out);
     assert_eq!(rt.download(&out).unwrap(), [0; 4]);
-    assert_error(try_launch(&program, "ids", 0, ()), InvalidArgument, &["takes 1 argument"]);
+    assert_error(
+        try_launch(&program, "ids", 0, ()),
+        InvalidArgument,
+        &["takes 1 argument"],
+    );
     launch(&program, "fixed", 4, &out);
     assert_eq!(rt.download(&out).unwrap(), [4; 4]);
 }
@@ -118,19 +205,61 @@ fn grids_have_offsets_and_may_be_empty() {
 fn a_wrong_grid_says_why() {
     let (_rt, program, _, out) = setup();
     for (kernel, grid, kind, cause) in [
-        ("ids", Grid::new(10).local(4), InvalidArgument, "does not divide"),
-        ("ids", Grid::new(4).local(0), InvalidArgument, "does not divide"),
-        ("ids", Grid::new([4, 4]).local(4), InvalidArgument, "dimensions"),
-        ("ids", Grid::new(4).offset([1, 1]), InvalidArgument, "dimensions"),
-        ("ids", Grid::new(1 << 20).local(1 << 20), DeviceLimit, "limit"),
-        ("ids", Grid::new(2).offset(usize::MAX), DeviceLimit, "too large"),
+        (
+            "ids",
+            Grid::new(10).local(4),
+            InvalidArgument,
+            "does not divide",
+        ),
+        (
+            "ids",
+            Grid::new(4).local(0),
+            InvalidArgument,
+            "does not divide",
+        ),
+        (
+            "ids",
+            Grid::new([4, 4]).local(4),
+            InvalidArgument,
+            "dimensions",
+        ),
+        (
+            "ids",
+            Grid::new(4).offset([1, 1]),
+            InvalidArgument,
+            "dimensions",
+        ),
+        (
+            "ids",
+            Grid::new(1 << 20).local(1 << 20),
+            DeviceLimit,
+            "limit",
+        ),
+        (
+            "ids",
+            Grid::new(2).offset(usize::MAX),
+            DeviceLimit,
+            "too large",
+        ),
         ("ids", Grid::new([usize::MAX, 2]), DeviceLimit, "too large"),
         ("fixed", Grid::new(4).local(2), InvalidArgument, "requires"),
     ] {
-        assert_error(try_launch(&program, kernel, grid, &out), kind, &[kernel, cause]);
+        assert_error(
+            try_launch(&program, kernel, grid, &out),
+            kind,
+            &[kernel, cause],
+        );
     }
-    assert_error(program.kernel("revrese"), NotFound, &["did you mean `reverse`?"]);
-    assert_error(program.kernel("nothing\0like it"), NotFound, &["`scale`, `first`"]);
+    assert_error(
+        program.kernel("revrese"),
+        NotFound,
+        &["did you mean `reverse`?"],
+    );
+    assert_error(
+        program.kernel("nothing\0like it"),
+        NotFound,
+        &["`scale`, `first`"],
+    );
 }
 
 #[test]
@@ -160,13 +289,31 @@ fn eight_threads_launch_one_kernel() {
 #[test]
 fn constant_arguments_that_are_too_large_together_work_or_say_so() {
     let rt = runtime();
-    let (threes, out) = ([(); 2].map(|()| rt.upload(&[3; 10240]).unwrap()), rt.zeros::<i32>(1).unwrap());
+    let (threes, out) = (
+        [(); 2].map(|()| rt.upload(&[3; 10240]).unwrap()),
+        rt.zeros::<i32>(1).unwrap(),
+    );
     let source = "kernel void k(global int *out, constant int *a, constant int *b) { *out += a[10239] + b[10239]; }";
-    let run =
-        |options| try_launch(&rt.program(source).options(options).build()?, "k", 1, (&out, &threes[0], &threes[1]));
+    let run = |options| {
+        try_launch(
+            &rt.program(source).options(options).build()?,
+            "k",
+            1,
+            (&out, &threes[0], &threes[1]),
+        )
+    };
     let outcome = run("");
     if Quirk::LIMITS_ALL_CONSTANTS.affects(&rt) {
-        assert_error(outcome, DeviceLimit, &["`k`", "81920 bytes together", "65536", "-symbols-global-constants"]);
+        assert_error(
+            outcome,
+            DeviceLimit,
+            &[
+                "`k`",
+                "81920 bytes together",
+                "65536",
+                "-symbols-global-constants",
+            ],
+        );
         run("-symbols-global-constants").unwrap();
     }
     assert_eq!(rt.download(&out).unwrap(), [6]);
@@ -183,14 +330,31 @@ fn limits_are_those_that_launches_are_held_to() {
             barrier(CLK_LOCAL_MEM_FENCE);
             out[1] = cells[out[2]];
         }";
-    let (program, device, out) = (rt.build(source).unwrap(), rt.device().limits(), rt.zeros::<i32>(3).unwrap());
+    let (program, device, out) = (
+        rt.build(source).unwrap(),
+        rt.device().limits(),
+        rt.zeros::<i32>(3).unwrap(),
+    );
     let [any, fixed] = ["loose", "fixed"].map(|name| program.kernel(name).unwrap().limits());
-    assert_eq!((any.required_group_size, fixed.required_group_size), (None, Some([2, 3, 1])));
-    assert!((400..=device.most_local_bytes).contains(&fixed.local_bytes), "{fixed:?}");
-    assert!((1..=any.most_group_items).contains(&any.preferred_group_multiple), "{any:?}");
+    assert_eq!(
+        (any.required_group_size, fixed.required_group_size),
+        (None, Some([2, 3, 1]))
+    );
+    assert!(
+        (400..=device.most_local_bytes).contains(&fixed.local_bytes),
+        "{fixed:?}"
+    );
+    assert!(
+        (1..=any.most_group_items).contains(&any.preferred_group_multiple),
+        "{any:?}"
+    );
     let too_many = 2 * device.most_group_items.max(any.most_group_items);
     assert!(try_launch(&program, "loose", Grid::new(too_many).local(too_many), &out).is_err());
-    assert_error(rt.zeros::<u8>(device.most_allocation_bytes + 1), symbols_runtime::ErrorKind::DeviceLimit, &[]);
+    assert_error(
+        rt.zeros::<u8>(device.most_allocation_bytes + 1),
+        symbols_runtime::ErrorKind::DeviceLimit,
+        &[],
+    );
 }
 
 #[derive(Clone, Copy, symbols_runtime::DeviceType)]
@@ -211,8 +375,22 @@ fn an_aligned_struct_arrives_whole_after_a_small_one() {
         kernel void k(global int *out, Slight a, Spacious b, Slight c) {
             vstore4((int4)(a._0, b._0[1], c._0, SPACIOUS._0[2]), 0, out);
         }";
-    let program = rt.program(source).passing("SPACIOUS", symbols_runtime::Passing::Value).build().unwrap();
+    let program = rt
+        .program(source)
+        .passing("SPACIOUS", symbols_runtime::Passing::Value)
+        .build()
+        .unwrap();
     let out = rt.zeros::<i32>(4).unwrap();
-    launch(&program, "k", 1, (&out, Slight(-1), Spacious([1, 2, 3, 4, 5, 6, 7, 8]), Slight(-2)));
+    launch(
+        &program,
+        "k",
+        1,
+        (
+            &out,
+            Slight(-1),
+            Spacious([1, 2, 3, 4, 5, 6, 7, 8]),
+            Slight(-2),
+        ),
+    );
     assert_eq!(rt.download(&out).unwrap(), [-1, 2, -2, 30]);
 }

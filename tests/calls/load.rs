@@ -73,7 +73,12 @@ fn eight_threads_on_four_streams_match_a_model() {
     let rt = runtime();
     let (program, model) = (build(&rt, "load.cl"), Mutex::new(Model::default()));
     let kernels = ["mix_small", "mix_large", "mix_both"].map(|name| program.kernel(name).unwrap());
-    let streams = [(*rt).clone(), rt.stream().unwrap(), rt.stream().unwrap(), rt.stream().unwrap()];
+    let streams = [
+        (*rt).clone(),
+        rt.stream().unwrap(),
+        rt.stream().unwrap(),
+        rt.stream().unwrap(),
+    ];
     let thread = |seed| {
         let (_turn, mut random) = (take_turn(&rt), fastrand::Rng::with_seed(seed));
         let out = rt.zeros(1).unwrap();
@@ -81,10 +86,21 @@ fn eight_threads_on_four_streams_match_a_model() {
             let step = |_| {
                 let stream = &streams[random.usize(..streams.len())];
                 // Only `atomically` keeps two threads from wanting the model at once.
-                stream.atomically(|| model.try_lock().unwrap().step(&mut random, stream, &kernels, &out)).unwrap()
+                stream
+                    .atomically(|| {
+                        model
+                            .try_lock()
+                            .unwrap()
+                            .step(&mut random, stream, &kernels, &out)
+                    })
+                    .unwrap()
             };
             for (read, expected) in (0..8).map(step).collect::<Vec<_>>() {
-                assert_eq!(read.wait().unwrap()[0], expected, "seed {seed}, round {round}");
+                assert_eq!(
+                    read.wait().unwrap()[0],
+                    expected,
+                    "seed {seed}, round {round}"
+                );
             }
             // Outside a step, this races with the others' writes. It must not leave an old value in the host's copy.
             rt.memcpy_from_symbol(&SMALL).unwrap();
@@ -96,7 +112,10 @@ fn eight_threads_on_four_streams_match_a_model() {
         }
     });
     let Model { small, large } = model.into_inner().unwrap();
-    assert_eq!([&SMALL, &BULK.at(0).unwrap()].map(|symbol| rt.memcpy_from_symbol(symbol).unwrap()), [small, large]);
+    assert_eq!(
+        [&SMALL, &BULK.at(0).unwrap()].map(|symbol| rt.memcpy_from_symbol(symbol).unwrap()),
+        [small, large]
+    );
 }
 
 #[cfg(target_os = "linux")]
@@ -112,7 +131,10 @@ mod soak {
         (0..steps / 5).for_each(&mut step);
         let early_kib = peak_kib();
         (steps / 5..steps).for_each(step);
-        let report = format!("{steps} {what}: peak memory {early_kib} KiB after a fifth, {} at the end", peak_kib());
+        let report = format!(
+            "{steps} {what}: peak memory {early_kib} KiB after a fifth, {} at the end",
+            peak_kib()
+        );
         assert!(peak_kib() - early_kib < most_kib, "{report}");
         println!("\nmeasured: {report}");
     }
@@ -125,14 +147,23 @@ mod soak {
         const LAUNCHES: u32 = 1_000_000;
         let rt = runtime();
         let add = build(&rt, "load.cl").kernel("add").unwrap();
-        let streams: Vec<_> = (1..stream_count).map(|_| rt.stream().unwrap()).chain([(*rt).clone()]).collect();
+        let streams: Vec<_> = (1..stream_count)
+            .map(|_| rt.stream().unwrap())
+            .chain([(*rt).clone()])
+            .collect();
         assert_flat("launches", LAUNCHES, 32 << 10, |index| {
             let stream = &streams[index as usize % stream_count];
-            stream.memcpy_to_symbol(&SALT, &1).and_then(|()| stream.memcpy_to_symbol(&ADDEND, &index)).unwrap();
+            stream
+                .memcpy_to_symbol(&SALT, &1)
+                .and_then(|()| stream.memcpy_to_symbol(&ADDEND, &index))
+                .unwrap();
             // SAFETY: one work-item changes one symbol.
             unsafe { add.launch_on(stream, 1, ()) }.unwrap();
         });
-        assert_eq!(rt.memcpy_from_symbol(&SMALL).unwrap(), (1..=LAUNCHES).fold(0, u32::wrapping_add));
+        assert_eq!(
+            rt.memcpy_from_symbol(&SMALL).unwrap(),
+            (1..=LAUNCHES).fold(0, u32::wrapping_add)
+        );
     }
 
     #[test]

@@ -3,7 +3,9 @@
 use proptest::prelude::*;
 use support::*;
 use symbols_runtime::__private::pretend;
-use symbols_runtime::{Buffer, Event, Pending, Program, Ptr, Runtime, Stream, Symbol, device_symbol};
+use symbols_runtime::{
+    Buffer, Event, Pending, Program, Ptr, Runtime, Stream, Symbol, device_symbol,
+};
 
 #[device_symbol]
 static A: [u32; 8] = [1, 2, 3, 4, 5, 6, 7, 8];
@@ -73,13 +75,22 @@ enum Fate {
 }
 
 fn part(length: usize) -> impl Strategy<Value = Part> {
-    (0..4_usize, 0..=8 - length).prop_map(move |(symbol, start)| Part { symbol, start, length })
+    (0..4_usize, 0..=8 - length).prop_map(move |(symbol, start)| Part {
+        symbol,
+        start,
+        length,
+    })
 }
 
 fn call(has_events: bool) -> impl Strategy<Value = Call> {
     let length = || prop_oneof![1..=1_usize, 0..=8_usize];
     let any_part = || length().prop_flat_map(part);
-    let kernel = || (prop::sample::select(&["bump", "fold", "spill", "look"][..]), 0..8_u32);
+    let kernel = || {
+        (
+            prop::sample::select(&["bump", "fold", "spill", "look"][..]),
+            0..8_u32,
+        )
+    };
     let fate = || prop::sample::select(&[Fate::Completes, Fate::Fails][..]);
     let plain = prop_oneof![
         10 => (any_part(), any::<u32>()).prop_map(|(part, value)| Call::Write(part, value)),
@@ -95,12 +106,19 @@ fn call(has_events: bool) -> impl Strategy<Value = Call> {
         3 => (0..4_usize).prop_map(Call::EndEvent),
         3 => any::<bool>().prop_map(|is_of_all| Call::Synchronize { is_of_all }),
     ];
-    if has_events { prop_oneof![4 => plain, 1 => eventful].boxed() } else { plain.boxed() }
+    if has_events {
+        prop_oneof![4 => plain, 1 => eventful].boxed()
+    } else {
+        plain.boxed()
+    }
 }
 
 /// With events that complete, since a launch that follows pointers is taken to write all that they can reach.
 fn call_with_pointers() -> impl Strategy<Value = Call> {
-    let at = prop::option::weighted(0.8, part(1).prop_filter("it is constant", |part| part.symbol != 2));
+    let at = prop::option::weighted(
+        0.8,
+        part(1).prop_filter("it is constant", |part| part.symbol != 2),
+    );
     prop_oneof![
         12 => call(false),
         2 => (at, any::<bool>()).prop_map(|(at, is_by_kernel)| Call::Aim { at, is_by_kernel }),
@@ -126,7 +144,9 @@ fn look([a, b, k, big]: &Values, seen: u32) -> u32 {
     let term = |i: usize| {
         [(a[i], 1), (b[i], 3), (k[i % 4], 5), (big[i], 7)]
             .iter()
-            .fold(0_u32, |sum, (value, factor)| sum.wrapping_add(value.wrapping_mul(*factor)))
+            .fold(0_u32, |sum, (value, factor)| {
+                sum.wrapping_add(value.wrapping_mul(*factor))
+            })
     };
     (0..8).map(term).fold(seen, mix)
 }
@@ -152,7 +172,14 @@ struct Model {
 
 impl Model {
     /// Returns whether the launch runs.
-    fn launch(&mut self, stream: Streams, name: &str, index: usize, fate: Option<Fate>, is_optimized: bool) -> bool {
+    fn launch(
+        &mut self,
+        stream: Streams,
+        name: &str,
+        index: usize,
+        fate: Option<Fate>,
+        is_optimized: bool,
+    ) -> bool {
         let (read, written): (&[usize], usize) = match name {
             "bump" => (&[0, 2], 0),
             "fold" => (&[0, 1, 2], 1),
@@ -167,8 +194,13 @@ impl Model {
             _ if runs => run_kernel(&mut self.values, name, index),
             _ => {
                 self.failed |= stream;
-                for &symbol in read.iter().filter(|&&symbol| symbol == written || !is_optimized) {
-                    self.lost[symbol][..if symbol == 3 { 9 } else { 8 }].iter_mut().for_each(|lost| *lost |= stream);
+                for &symbol in read
+                    .iter()
+                    .filter(|&&symbol| symbol == written || !is_optimized)
+                {
+                    self.lost[symbol][..if symbol == 3 { 9 } else { 8 }]
+                        .iter_mut()
+                        .for_each(|lost| *lost |= stream);
                 }
             }
         }
@@ -181,7 +213,10 @@ impl Model {
     }
 
     fn get(&mut self, part: Part) -> Option<Vec<u32>> {
-        part.of(&mut self.lost).iter().all(|&lost| lost == 0).then(|| part.of(&mut self.values).to_vec())
+        part.of(&mut self.lost)
+            .iter()
+            .all(|&lost| lost == 0)
+            .then(|| part.of(&mut self.values).to_vec())
     }
 
     fn copy(&mut self, stream: Streams, to: Part, from: Part) {
@@ -190,7 +225,9 @@ impl Model {
             None if to.length == 0 => {}
             None => {
                 self.failed |= stream;
-                to.of(&mut self.lost).iter_mut().for_each(|lost| *lost |= stream);
+                to.of(&mut self.lost)
+                    .iter_mut()
+                    .for_each(|lost| *lost |= stream);
             }
         }
     }
@@ -238,7 +275,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn event(&mut self, fate: Fate) -> Event {
-        let gate = if fate == Fate::Fails { Gate::failing(self.rt) } else { Gate::new(self.rt) };
+        let gate = if fate == Fate::Fails {
+            Gate::failing(self.rt)
+        } else {
+            Gate::new(self.rt)
+        };
         let event = gate.1.clone();
         self.unset.push(gate);
         event
@@ -253,27 +294,48 @@ impl Run<'_> {
             }
             Call::Memset(part, byte) => {
                 stream.memset_symbol(&part.handle(), byte).unwrap();
-                self.model.set(part, &vec![u32::from_ne_bytes([byte; 4]); part.length]);
+                self.model
+                    .set(part, &vec![u32::from_ne_bytes([byte; 4]); part.length]);
             }
             Call::Read(part) => {
-                let expected = Expected { values: self.model.get(part), may_fail: self.model.barred & bit != 0 };
+                let expected = Expected {
+                    values: self.model.get(part),
+                    may_fail: self.model.barred & bit != 0,
+                };
                 match self.unset.is_empty() {
                     true => expected.check(stream.memcpy_from_symbol(&part.handle())),
-                    false => self.reads.push((stream.memcpy_from_symbol_async(&part.handle()).unwrap(), expected)),
+                    false => self.reads.push((
+                        stream.memcpy_from_symbol_async(&part.handle()).unwrap(),
+                        expected,
+                    )),
                 }
             }
             Call::Copy(to, from) => {
-                stream.memcpy_symbol_to_symbol(&to.handle(), &from.handle()).unwrap();
+                stream
+                    .memcpy_symbol_to_symbol(&to.handle(), &from.handle())
+                    .unwrap();
                 self.model.copy(bit, to, from);
             }
             Call::Launch(name, index, fate) => {
-                let (kernel, event) = (self.program.kernel(name).unwrap(), fate.map(|fate| self.event(fate)));
+                let (kernel, event) = (
+                    self.program.kernel(name).unwrap(),
+                    fate.map(|fate| self.event(fate)),
+                );
                 let (after, mut args) = (Vec::from_iter(&event), symbols_runtime::ArgList::new());
-                _ = if name == "look" { args.push(&self.seen) } else { args.push(index) };
-                let runs = self.model.launch(bit, name, index as usize, fate, self.is_optimized);
+                _ = if name == "look" {
+                    args.push(&self.seen)
+                } else {
+                    args.push(index)
+                };
+                let runs = self
+                    .model
+                    .launch(bit, name, index as usize, fate, self.is_optimized);
                 if fate.is_some() || has_events && index % 2 == 0 {
                     // SAFETY: one work-item stays within the symbols and `seen`.
-                    self.launches.push((unsafe { kernel.launch_after(stream, &after, 1, &args) }.unwrap(), runs));
+                    self.launches.push((
+                        unsafe { kernel.launch_after(stream, &after, 1, &args) }.unwrap(),
+                        runs,
+                    ));
                 } else {
                     // SAFETY: as above.
                     unsafe { kernel.launch_on(stream, 1, &args) }.unwrap();
@@ -285,19 +347,42 @@ impl Run<'_> {
                 self.model.lost[..SEEN].fill([0; 9]);
             }
             Call::Aim { at, is_by_kernel } => {
-                let pointer = at.map_or_else(|| self.seen.ptr(), |at| self.rt.symbol_address(&at.handle())).unwrap();
+                let pointer = at
+                    .map_or_else(
+                        || self.seen.ptr(),
+                        |at| self.rt.symbol_address(&at.handle()),
+                    )
+                    .unwrap();
                 match is_by_kernel {
                     // SAFETY: it only stores the pointer.
-                    true => unsafe { self.program.kernel("aim").unwrap().launch_on(stream, 1, pointer) }.unwrap(),
+                    true => unsafe {
+                        self.program
+                            .kernel("aim")
+                            .unwrap()
+                            .launch_on(stream, 1, pointer)
+                    }
+                    .unwrap(),
                     false => stream.memcpy_to_symbol(&TARGET, &pointer).unwrap(),
                 }
                 self.model.target = Some(at);
             }
             Call::Poke(value) => {
                 // SAFETY: `TARGET` is null, or points at an element that is alive.
-                unsafe { self.program.kernel("poke").unwrap().launch_on(stream, 1, value) }.unwrap();
-                let Model { values, seen, target, .. } = &mut self.model;
-                if let Some(element) = target.map(|at| at.map_or(seen, |at| &mut at.of(values)[0])) {
+                unsafe {
+                    self.program
+                        .kernel("poke")
+                        .unwrap()
+                        .launch_on(stream, 1, value)
+                }
+                .unwrap();
+                let Model {
+                    values,
+                    seen,
+                    target,
+                    ..
+                } = &mut self.model;
+                if let Some(element) = target.map(|at| at.map_or(seen, |at| &mut at.of(values)[0]))
+                {
                     *element = mix(*element, value);
                 }
             }
@@ -308,23 +393,45 @@ impl Run<'_> {
                     self.model.failed |= bit;
                 }
             }
-            Call::EndEvent(place) => drop((place < self.unset.len()).then(|| self.unset.remove(place))),
+            Call::EndEvent(place) => {
+                drop((place < self.unset.len()).then(|| self.unset.remove(place)))
+            }
             Call::Synchronize { is_of_all } => {
                 self.unset.clear();
-                let (outcome, streams) =
-                    if is_of_all { (self.rt.synchronize(), !0) } else { (stream.synchronize(), bit) };
-                assert_eq!(outcome.is_ok(), self.model.synchronize(streams), "{outcome:?}");
+                let (outcome, streams) = if is_of_all {
+                    (self.rt.synchronize(), !0)
+                } else {
+                    (stream.synchronize(), bit)
+                };
+                assert_eq!(
+                    outcome.is_ok(),
+                    self.model.synchronize(streams),
+                    "{outcome:?}"
+                );
             }
         }
     }
 }
 
 fn compare_with_model(rt: &Runtime, options: &str, further_streams: &[Stream]) {
-    compare_calls(rt, options, further_streams, call(!further_streams.is_empty()).boxed());
+    compare_calls(
+        rt,
+        options,
+        further_streams,
+        call(!further_streams.is_empty()).boxed(),
+    );
 }
 
-fn compare_calls(rt: &Runtime, options: &str, further_streams: &[Stream], call: BoxedStrategy<Call>) {
-    let (program, has_events) = (rt.build_file(kernel_path("model.cl"), options).unwrap(), !further_streams.is_empty());
+fn compare_calls(
+    rt: &Runtime,
+    options: &str,
+    further_streams: &[Stream],
+    call: BoxedStrategy<Call>,
+) {
+    let (program, has_events) = (
+        rt.build_file(kernel_path("model.cl"), options).unwrap(),
+        !further_streams.is_empty(),
+    );
     let streams: Vec<&Stream> = [&**rt].into_iter().chain(further_streams).collect();
     let is_optimized = is_optimizing() && !options.contains("-symbols-no-optimize");
     proptest!(seeded(120), |(calls in prop::collection::vec((0..streams.len(), call.clone()), 0..80))| returns(|| {
@@ -344,8 +451,15 @@ fn compare_calls(rt: &Runtime, options: &str, further_streams: &[Stream], call: 
 
 fn like_a_gpu() -> Runtime {
     let rt = like_nvidia();
-    let most_value_bytes = if Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) { 0 } else { 4000 };
-    pretend(rt.device(), |device| (device.is_gpu, device.most_value_bytes) = (true, most_value_bytes)).unwrap()
+    let most_value_bytes = if Quirk::NO_INDEXED_ARGUMENTS.affects(&rt) {
+        0
+    } else {
+        4000
+    };
+    pretend(rt.device(), |device| {
+        (device.is_gpu, device.most_value_bytes) = (true, most_value_bytes)
+    })
+    .unwrap()
 }
 
 fn two_streams(rt: &Runtime) -> [Stream; 2] {
@@ -369,7 +483,11 @@ fn so_they_do_with_none() {
 
 #[test]
 fn events_that_fail_cancel_just_what_depends_on_them() {
-    for (rt, options) in [(runtime(), ""), (like_a_gpu(), ""), (runtime(), "-symbols-no-optimize")] {
+    for (rt, options) in [
+        (runtime(), ""),
+        (like_a_gpu(), ""),
+        (runtime(), "-symbols-no-optimize"),
+    ] {
         compare_with_model(&rt, options, &two_streams(&rt));
     }
 }
@@ -386,6 +504,11 @@ fn so_they_do_when_the_program_has_a_queue_too() {
 #[test]
 fn writes_through_stored_pointers_take_their_place_in_the_order() {
     for rt in [runtime(), like_a_gpu()] {
-        compare_calls(&rt, "-D POINTERS", &two_streams(&rt), call_with_pointers().boxed());
+        compare_calls(
+            &rt,
+            "-D POINTERS",
+            &two_streams(&rt),
+            call_with_pointers().boxed(),
+        );
     }
 }

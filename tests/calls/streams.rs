@@ -17,7 +17,11 @@ pub static SHARED: Buffer<i32>;
 
 fn setup() -> (Runtime, Program, Stream, Stream) {
     let rt = runtime();
-    let (program, a, b) = (build(&rt, "streams.cl"), rt.stream().unwrap(), rt.stream().unwrap());
+    let (program, a, b) = (
+        build(&rt, "streams.cl"),
+        rt.stream().unwrap(),
+        rt.stream().unwrap(),
+    );
     (rt, program, a, b)
 }
 
@@ -29,7 +33,11 @@ fn on(stream: &Stream, program: &Program, kernel: &str, args: impl Args) {
 #[test]
 fn conflicting_calls_keep_their_order_while_a_stream_is_held_up() {
     let (rt, program, a, b) = setup();
-    let (early, late, gate) = (rt.zeros::<i32>(1).unwrap(), rt.zeros::<i32>(1).unwrap(), Gate::new(&rt));
+    let (early, late, gate) = (
+        rt.zeros::<i32>(1).unwrap(),
+        rt.zeros::<i32>(1).unwrap(),
+        Gate::new(&rt),
+    );
     a.wait_for(&[&gate.1]).unwrap();
     on(&a, &program, "grow", ());
     on(&a, &program, "report", &early);
@@ -40,7 +48,14 @@ fn conflicting_calls_keep_their_order_while_a_stream_is_held_up() {
     on(&rt, &program, "report", &late);
     assert_ne!(between.is_complete().unwrap(), Gate::can_hold(&rt));
     drop((gate, a));
-    assert_eq!([rt.download(&early).unwrap(), between.wait().unwrap(), b.download(&late).unwrap()], [[12], [123], [7]]);
+    assert_eq!(
+        [
+            rt.download(&early).unwrap(),
+            between.wait().unwrap(),
+            b.download(&late).unwrap()
+        ],
+        [[12], [123], [7]]
+    );
 }
 
 #[test]
@@ -71,19 +86,33 @@ fn a_new_stream_follows_what_came_before_it() {
         InvalidArgument,
         &["`grow`", "another runtime"],
     );
-    assert_error(runtime().wait_for(&[&rt.record().unwrap()]), InvalidArgument, &["another runtime"]);
+    assert_error(
+        runtime().wait_for(&[&rt.record().unwrap()]),
+        InvalidArgument,
+        &["another runtime"],
+    );
 }
 
 #[test]
 fn events_order_and_time_launches() {
     let (rt, program, a, b) = setup();
-    let (spin, out, gate) = (program.kernel("spin").unwrap(), a.zeros::<u32>(1).unwrap(), Gate::new(&rt));
+    let (spin, out, gate) = (
+        program.kernel("spin").unwrap(),
+        a.zeros::<u32>(1).unwrap(),
+        Gate::new(&rt),
+    );
     // SAFETY: one work-item changes the one element.
     let (launched, empty) = unsafe {
-        (spin.launch_after(&a, &[&gate.1], 1, &out).unwrap(), spin.launch_after(&b, &[&gate.1], 0, &out).unwrap())
+        (
+            spin.launch_after(&a, &[&gate.1], 1, &out).unwrap(),
+            spin.launch_after(&b, &[&gate.1], 0, &out).unwrap(),
+        )
     };
     let end = a.record().unwrap();
-    assert_eq!([&launched, &empty].map(|event| event.is_complete().unwrap()), [!Gate::can_hold(&rt); 2]);
+    assert_eq!(
+        [&launched, &empty].map(|event| event.is_complete().unwrap()),
+        [!Gate::can_hold(&rt); 2]
+    );
     drop(gate);
     block_on(end).unwrap();
     empty.wait().unwrap();
@@ -94,7 +123,11 @@ fn events_order_and_time_launches() {
 fn a_launch_is_timed_within_the_events_around_it() {
     let (rt, program, a, _) = setup();
     skip_on(&rt, Quirk::MAKES_UP_TIMES);
-    let (spin, out, gate) = (program.kernel("spin").unwrap(), a.zeros::<u32>(1).unwrap(), Gate::new(&rt));
+    let (spin, out, gate) = (
+        program.kernel("spin").unwrap(),
+        a.zeros::<u32>(1).unwrap(),
+        Gate::new(&rt),
+    );
     let start = a.record().unwrap();
     // SAFETY: one work-item changes the one element.
     let launched = unsafe { spin.launch_after(&a, &[&gate.1], 1, &out) }.unwrap();
@@ -109,7 +142,11 @@ fn a_launch_is_timed_within_the_events_around_it() {
 fn the_default_stream_is_not_timed() {
     let rt = runtime();
     skip_on(&rt, Quirk::TIMES_EVERY_QUEUE);
-    assert_error(rt.record().unwrap().duration(), Driver, &["`Runtime::stream`"]);
+    assert_error(
+        rt.record().unwrap().duration(),
+        Driver,
+        &["`Runtime::stream`"],
+    );
 }
 
 #[test]
@@ -119,27 +156,46 @@ fn transfers_can_be_awaited_dropped_or_forgotten() {
     a.wait_for(&[&gate.1]).unwrap();
     drop(a.memcpy_to_symbol_async(&LARGE, vec![5; 50_000]).unwrap());
     drop(b.memcpy_from_symbol_async(&LARGE).unwrap());
-    let (read, written) =
-        (b.memcpy_from_symbol_async(&LARGE).unwrap(), a.upload_async(&buffer, 1, vec![6; 49_999]).unwrap());
+    let (read, written) = (
+        b.memcpy_from_symbol_async(&LARGE).unwrap(),
+        a.upload_async(&buffer, 1, vec![6; 49_999]).unwrap(),
+    );
     std::mem::forget(a.memcpy_to_symbol_async(&LARGE, vec![7; 50_000]).unwrap());
     // Had the dropped transfers freed their memory, this would now be in it.
     let litter = vec![vec![-1; 50_000]; 4];
     drop(gate);
     assert!(block_on(read).unwrap() == [5; 50_000] && block_on(written).unwrap().len() == 49_999);
-    assert_eq!(block_on(b.download_async(&buffer).unwrap()).unwrap()[..2], [0, 6]);
-    assert_eq!(block_on(rt.memcpy_from_symbol_async(&STEP).unwrap()).unwrap(), [2]);
-    assert!(rt.memcpy_from_symbol_to_vec(&LARGE).unwrap() == [7; 50_000] && litter.concat() == [-1; 200_000]);
-    assert_error(a.memcpy_to_symbol_async(&LARGE, vec![0; 3]), OutOfBounds, &["`LARGE`"]);
+    assert_eq!(
+        block_on(b.download_async(&buffer).unwrap()).unwrap()[..2],
+        [0, 6]
+    );
+    assert_eq!(
+        block_on(rt.memcpy_from_symbol_async(&STEP).unwrap()).unwrap(),
+        [2]
+    );
+    assert!(
+        rt.memcpy_from_symbol_to_vec(&LARGE).unwrap() == [7; 50_000]
+            && litter.concat() == [-1; 200_000]
+    );
+    assert_error(
+        a.memcpy_to_symbol_async(&LARGE, vec![0; 3]),
+        OutOfBounds,
+        &["`LARGE`"],
+    );
 }
 
 #[test]
 fn a_symbol_is_copied_between_runtimes() {
     let (rt, other) = (runtime(), runtime());
     other.memcpy_to_symbol(&VALUE, &9).unwrap();
-    rt.memcpy_peer(&LARGE.at(3).unwrap(), &other, &VALUE).unwrap();
+    rt.memcpy_peer(&LARGE.at(3).unwrap(), &other, &VALUE)
+        .unwrap();
     other.memcpy_peer(&LARGE, &rt, &LARGE).unwrap();
     assert_eq!(
-        (other.memcpy_from_symbol(&LARGE.at(3).unwrap()).unwrap(), rt.memcpy_from_symbol(&VALUE).unwrap()),
+        (
+            other.memcpy_from_symbol(&LARGE.at(3).unwrap()).unwrap(),
+            rt.memcpy_from_symbol(&VALUE).unwrap()
+        ),
         (9, 1)
     );
 }

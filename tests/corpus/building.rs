@@ -21,7 +21,10 @@ impl Builder {
         let runtime = Runtime::new().unwrap();
         let chosen = runtime.device();
         println!("building on {chosen}");
-        Self { bare: Bare::on(chosen).unwrap().context, runtime }
+        Self {
+            bare: Bare::on(chosen).unwrap().context,
+            runtime,
+        }
     }
 
     /// Counts the kernels. The bare driver's verdict matters only when we fail, so only then is it asked.
@@ -30,7 +33,11 @@ impl Builder {
             Ok(count) => return Verdict::Passed(count),
             Err(error) => error,
         };
-        match Program::create_and_build_from_source(&self.bare, &format!("{PLAIN_ZERO}{source}"), options) {
+        match Program::create_and_build_from_source(
+            &self.bare,
+            &format!("{PLAIN_ZERO}{source}"),
+            options,
+        ) {
             Ok(_) => Verdict::Failed(error.to_string()),
             Err(_) => Verdict::Refused,
         }
@@ -38,7 +45,9 @@ impl Builder {
 
     fn kernels(&self, source: &str, options: &str) -> Result<usize> {
         let program = self.runtime.program(source).options(options).build()?;
-        program.kernel_names().try_for_each(|name| program.kernel(name).map(drop))?;
+        program
+            .kernel_names()
+            .try_for_each(|name| program.kernel(name).map(drop))?;
         Ok(program.kernel_names().len())
     }
 }

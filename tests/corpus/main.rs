@@ -27,12 +27,23 @@ struct Tally {
     failed: usize,
 }
 
-fn run<'a>(cases: impl Iterator<Item = &'a Case>, mut check: impl FnMut(&str, &str) -> Verdict) -> Tally {
+fn run<'a>(
+    cases: impl Iterator<Item = &'a Case>,
+    mut check: impl FnMut(&str, &str) -> Verdict,
+) -> Tally {
     let mut tally = Tally::default();
     for Case { path, options } in cases {
         assert!(path.is_file(), "{} is missing", path.display());
-        match check(&format!("{FORCE_SYMBOL}#include <{}>\n", path.file_name().unwrap().display()), options) {
-            Verdict::Passed(items) => (tally.passed, tally.items) = (tally.passed + 1, tally.items + items),
+        match check(
+            &format!(
+                "{FORCE_SYMBOL}#include <{}>\n",
+                path.file_name().unwrap().display()
+            ),
+            options,
+        ) {
+            Verdict::Passed(items) => {
+                (tally.passed, tally.items) = (tally.passed + 1, tally.items + items)
+            }
             Verdict::Refused => {
                 println!("  the oracle refuses {}", path.display());
                 tally.refused += 1;
@@ -47,9 +58,22 @@ fn run<'a>(cases: impl Iterator<Item = &'a Case>, mut check: impl FnMut(&str, &s
 }
 
 /// Prints the tally, and returns whether it is good. A run that the oracle mostly refuses has checked nothing.
-fn report(suite: &Suite, items: &str, tally: &Tally, (least_files, least_items): (usize, usize)) -> bool {
-    let Tally { passed, items: count, refused, failed } = *tally;
-    println!("{}: {passed} files pass with {count} {items}, {failed} fail, the oracle refuses {refused}", suite.name);
+fn report(
+    suite: &Suite,
+    items: &str,
+    tally: &Tally,
+    (least_files, least_items): (usize, usize),
+) -> bool {
+    let Tally {
+        passed,
+        items: count,
+        refused,
+        failed,
+    } = *tally;
+    println!(
+        "{}: {passed} files pass with {count} {items}, {failed} fail, the oracle refuses {refused}",
+        suite.name
+    );
     let is_enough = passed >= least_files && count >= least_items;
     if !is_enough {
         println!("FAILED: expected at least {least_files} files and {least_items} {items}");
@@ -59,10 +83,12 @@ fn report(suite: &Suite, items: &str, tally: &Tally, (least_files, least_items):
 
 fn main() -> ExitCode {
     let root = PathBuf::from(std::env::var_os("SYMBOLS_CORPUS").expect("run scripts/corpus"));
-    let (flags, parts): (Vec<_>, Vec<_>) = std::env::args().skip(1).partition(|word| word.starts_with('-'));
-    if let Some(flag) =
-        flags.iter().find(|flag| !["--quick", "--tokens", "--types", "--build", "--libraries"].contains(&flag.as_str()))
-    {
+    let (flags, parts): (Vec<_>, Vec<_>) = std::env::args()
+        .skip(1)
+        .partition(|word| word.starts_with('-'));
+    if let Some(flag) = flags.iter().find(|flag| {
+        !["--quick", "--tokens", "--types", "--build", "--libraries"].contains(&flag.as_str())
+    }) {
         eprintln!(
             "unknown option {flag}; usage: scripts/corpus [--quick] [--tokens] [--types] [--build] [--libraries] [PART OF A NAME]"
         );
@@ -80,9 +106,22 @@ fn main() -> ExitCode {
     std::env::set_current_dir(root).unwrap();
     let has_suites = ["--tokens", "--types", "--build"].into_iter().any(wants);
     for suite in has_suites.then(corpus::suites).into_iter().flatten() {
-        assert!(suite.cases.len() >= suite.least_files, "{} has only {} files", suite.name, suite.cases.len());
-        let is_named = |case: &&Case| parts.iter().all(|part| case.path.to_string_lossy().contains(part));
-        let stride = if has("--quick") { suite.quick_stride } else { 1 };
+        assert!(
+            suite.cases.len() >= suite.least_files,
+            "{} has only {} files",
+            suite.name,
+            suite.cases.len()
+        );
+        let is_named = |case: &&Case| {
+            parts
+                .iter()
+                .all(|part| case.path.to_string_lossy().contains(part))
+        };
+        let stride = if has("--quick") {
+            suite.quick_stride
+        } else {
+            1
+        };
         let cases = || suite.cases.iter().filter(is_named).step_by(stride);
         let least = match cases().count() {
             0 => continue,
@@ -97,7 +136,12 @@ fn main() -> ExitCode {
         if wants("--types") {
             let mut typing = typing::Typing::default();
             let tally = run(cases(), |source, options| typing.check(source, options));
-            is_good &= report(&suite, "typed expressions", &tally, (least.0 * 9 / 10, least.1));
+            is_good &= report(
+                &suite,
+                "typed expressions",
+                &tally,
+                (least.0 * 9 / 10, least.1),
+            );
             println!(
                 "  {} more have a type that only the driver knows, and {} start or end with its macros",
                 typing.unknown, typing.unmatched
@@ -113,5 +157,9 @@ fn main() -> ExitCode {
     if files == 0 {
         println!("FAILED: no file matches {parts:?}");
     }
-    if is_good && files > 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+    if is_good && files > 0 {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    }
 }

@@ -31,7 +31,9 @@ struct Reader<'a> {
 /// `None` for a function or a block.
 pub fn read(text: &str, typedefs: &Typedefs) -> Option<Qualified> {
     // The place in `struct (unnamed at file:1:2)` can hold anything.
-    let unnamed = ["(unnamed", "(anonymous"].into_iter().find_map(|start| text.split_once(start));
+    let unnamed = ["(unnamed", "(anonymous"]
+        .into_iter()
+        .find_map(|start| text.split_once(start));
     let text = match unnamed {
         Some((before, after)) => {
             let before = before.rsplit_once(' ').map_or(before, |(words, _)| words);
@@ -39,14 +41,22 @@ pub fn read(text: &str, typedefs: &Typedefs) -> Option<Qualified> {
         }
         None => text.to_owned(),
     };
-    let mut reader = Reader { words: clang::tokens(&text).into_iter().rev().collect(), typedefs };
+    let mut reader = Reader {
+        words: clang::tokens(&text).into_iter().rev().collect(),
+        typedefs,
+    };
     let base = reader.specifiers()?;
     reader.declarator(base)
 }
 
 impl Qualified {
     fn new(shape: Shape) -> Self {
-        Self { shape, space: None, is_const: false, is_volatile: false }
+        Self {
+            shape,
+            space: None,
+            is_const: false,
+            is_volatile: false,
+        }
     }
 
     fn qualify(&mut self, word: &str) -> bool {
@@ -63,14 +73,24 @@ impl Qualified {
     }
 
     fn with(self, outer: &Self) -> Self {
-        let (is_const, is_volatile) = (self.is_const || outer.is_const, self.is_volatile || outer.is_volatile);
-        Self { space: outer.space.clone().or(self.space), is_const, is_volatile, ..self }
+        let (is_const, is_volatile) = (
+            self.is_const || outer.is_const,
+            self.is_volatile || outer.is_volatile,
+        );
+        Self {
+            space: outer.space.clone().or(self.space),
+            is_const,
+            is_volatile,
+            ..self
+        }
     }
 
     pub fn describe(&self) -> String {
         match &self.shape {
             Shape::Named(name) => name.clone(),
-            Shape::Array(Some(length), element) => format!("array of {length} {}", element.describe()),
+            Shape::Array(Some(length), element) => {
+                format!("array of {length} {}", element.describe())
+            }
             Shape::Array(None, element) => format!("array of {}", element.describe()),
             Shape::Pointer(target) => {
                 let mut whole = (**target).clone();
@@ -78,8 +98,16 @@ impl Qualified {
                     whole = (**element).clone().with(&whole);
                 }
                 let word = |has, word| if has { word } else { "" };
-                let qualifiers = [word(whole.is_const, "const "), word(whole.is_volatile, "volatile ")].concat();
-                format!("pointer to {} {qualifiers}{}", whole.space.as_deref().unwrap_or("private"), target.describe())
+                let qualifiers = [
+                    word(whole.is_const, "const "),
+                    word(whole.is_volatile, "volatile "),
+                ]
+                .concat();
+                format!(
+                    "pointer to {} {qualifiers}{}",
+                    whole.space.as_deref().unwrap_or("private"),
+                    target.describe()
+                )
             }
         }
     }
@@ -104,7 +132,8 @@ impl<'a> Reader<'a> {
     }
 
     fn specifiers(&mut self) -> Option<Qualified> {
-        let (mut own, mut names, mut lanes) = (Qualified::new(Shape::Named(String::new())), Vec::new(), "");
+        let (mut own, mut names, mut lanes) =
+            (Qualified::new(Shape::Named(String::new())), Vec::new(), "");
         while let Some(word) = self.words.pop_if(|next| !matches!(*next, "*" | "(" | "[")) {
             match word {
                 "__attribute__" if self.take("(") => lanes = self.group()?.get(3).copied()?,
@@ -132,19 +161,26 @@ impl<'a> Reader<'a> {
             ty = Qualified::new(Shape::Pointer(Box::new(ty)));
             while self.words.pop_if(|next| ty.qualify(next)).is_some() {}
         }
-        let inner = if self.take("(") { Some(self.group().filter(|words| words.first() == Some(&"*"))?) } else { None };
+        let inner = if self.take("(") {
+            Some(self.group().filter(|words| words.first() == Some(&"*"))?)
+        } else {
+            None
+        };
         let mut lengths = Vec::new();
         while self.take("[") {
             lengths.push(self.words.pop_if(|next| *next != "]").map(str::to_owned));
             self.take("]");
         }
-        ty = lengths
-            .into_iter()
-            .rev()
-            .fold(ty, |element, length| Qualified::new(Shape::Array(length, Box::new(element))));
+        ty = lengths.into_iter().rev().fold(ty, |element, length| {
+            Qualified::new(Shape::Array(length, Box::new(element)))
+        });
         self.words.is_empty().then_some(())?;
         match inner {
-            Some(words) => Reader { words: words.into_iter().rev().collect(), typedefs: self.typedefs }.declarator(ty),
+            Some(words) => Reader {
+                words: words.into_iter().rev().collect(),
+                typedefs: self.typedefs,
+            }
+            .declarator(ty),
             None => Some(ty),
         }
     }

@@ -6,7 +6,9 @@ use std::process::Stdio;
 
 use support::clang::{self, Clang};
 use support::corpus::PLAIN_ZERO;
-use symbols_source::{Catalog, Device, ExpressionType, Options, Request, Source, expand, expression_types};
+use symbols_source::{
+    Catalog, Device, ExpressionType, Options, Request, Source, expand, expression_types,
+};
 
 use crate::Verdict;
 use crate::type_names::{self, Typedefs};
@@ -26,14 +28,26 @@ pub struct Typing {
 impl Typing {
     /// Counts the expressions that agree.
     pub fn check(&mut self, source: &str, options: &str) -> Verdict {
-        let Ok(options) = Options::parse(options) else { return Verdict::Refused };
+        let Ok(options) = Options::parse(options) else {
+            return Verdict::Refused;
+        };
         let rest = options.for_driver();
-        let driver = self.drivers.entry(rest.clone()).or_insert_with(|| Clang::new(&rest));
+        let driver = self
+            .drivers
+            .entry(rest.clone())
+            .or_insert_with(|| Clang::new(&rest));
         let source = Source::new("<stdin>", &format!("{PLAIN_ZERO}{source}"));
-        let Ok(text) = expand(&source, &[], &options, driver) else { return Verdict::Refused };
-        let Some(theirs) = clang_types(&text, &rest) else { return Verdict::Refused };
+        let Ok(text) = expand(&source, &[], &options, driver) else {
+            return Verdict::Refused;
+        };
+        let Some(theirs) = clang_types(&text, &rest) else {
+            return Verdict::Refused;
+        };
 
-        let (source, options) = (&Source::new("<expanded>", &text), &Options::parse(&rest).unwrap());
+        let (source, options) = (
+            &Source::new("<expanded>", &text),
+            &Options::parse(&rest).unwrap(),
+        );
         let (catalog, device) = (&Catalog::default(), &Device::default());
         let request = Request {
             source,
@@ -51,14 +65,24 @@ impl Typing {
             Err(errors) => return Verdict::Failed(errors[0].to_string()),
         };
         let (mut agreeing, mut wrong) = (0, Vec::new());
-        for ExpressionType { first_bytes, last_bytes, ty } in ours {
+        for ExpressionType {
+            first_bytes,
+            last_bytes,
+            ty,
+        } in ours
+        {
             match (ty, theirs.get(&(first_bytes, last_bytes))) {
                 (_, None) => self.unmatched += 1,
                 (None, _) => self.unknown += 1,
-                (Some(ty), Some(theirs)) if theirs.iter().any(|theirs| agree(&ty, theirs)) => agreeing += 1,
+                (Some(ty), Some(theirs)) if theirs.iter().any(|theirs| agree(&ty, theirs)) => {
+                    agreeing += 1
+                }
                 (Some(ty), Some(theirs)) => {
                     let shown: String = text[first_bytes..=last_bytes].chars().take(100).collect();
-                    wrong.push(format!("  `{shown}`: ours is {ty}, clang's is {}", theirs.join(" or ")));
+                    wrong.push(format!(
+                        "  `{shown}`: ours is {ty}, clang's is {}",
+                        theirs.join(" or ")
+                    ));
                 }
             }
         }
@@ -75,7 +99,11 @@ fn agree(ours: &str, theirs: &str) -> bool {
     let is_enumeration = |(ours, theirs)| theirs == "enum" && matches!(ours, "int" | "uint");
     let (ours, theirs) = (ours.replace("record ", ""), theirs.replace("record ", ""));
     let (ours, theirs): (Vec<_>, Vec<_>) = (ours.split(' ').collect(), theirs.split(' ').collect());
-    ours.len() == theirs.len() && ours.into_iter().zip(theirs).all(|pair| pair.0 == pair.1 || is_enumeration(pair))
+    ours.len() == theirs.len()
+        && ours
+            .into_iter()
+            .zip(theirs)
+            .all(|pair| pair.0 == pair.1 || is_enumeration(pair))
 }
 
 /// `None` if clang refuses the text.
@@ -83,9 +111,17 @@ fn clang_types(text: &str, options: &str) -> Option<Types> {
     let file = tempfile::Builder::new().suffix(".cl").tempfile().unwrap();
     std::fs::write(&file, text).unwrap();
     let mut command = clang::compiler(options);
-    command.args(["-fsyntax-only", "-w", "-Xclang", "-ast-dump"]).arg(file.path());
-    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(at, _)| at + 1)).collect();
+    command
+        .args(["-fsyntax-only", "-w", "-Xclang", "-ast-dump"])
+        .arg(file.path());
+    let mut child = command
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null())
+        .spawn()
+        .unwrap();
+    let line_starts = std::iter::once(0)
+        .chain(text.match_indices('\n').map(|(at, _)| at + 1))
+        .collect();
     let mut dump = Dump {
         path: file.path().to_str().unwrap(),
         line_starts,
@@ -115,28 +151,69 @@ impl Dump<'_> {
         let (rest, column) = word.trim_matches(['<', '>', ',']).rsplit_once(':')?;
         let column: usize = column.parse().ok()?;
         if let Some((file, line)) = rest.rsplit_once(':') {
-            let is_ours = if file == "line" { self.line.is_some() } else { file == self.path };
+            let is_ours = if file == "line" {
+                self.line.is_some()
+            } else {
+                file == self.path
+            };
             self.line = line.parse().ok().filter(|_| is_ours);
         }
-        Some(self.line.map(|line| self.line_starts[line - 1] + column - 1))
+        Some(
+            self.line
+                .map(|line| self.line_starts[line - 1] + column - 1),
+        )
     }
 
     fn read(&mut self, line: &str) {
-        let line = line.trim_start_matches(['|', '`', '-', ' ']).trim_start_matches("array_filler: ");
-        let (head, mut quoted) = (line.split('\'').next().unwrap_or_default(), line.split('\'').skip(1));
-        let places: Vec<_> = head.split(' ').filter_map(|word| self.place(word)).collect();
-        let (kind, Some(written)) = (head.split(' ').next().unwrap_or_default(), quoted.next()) else { return };
-        let plain = quoted.next().filter(|&between| between == ":").and_then(|_| quoted.next());
-        let is_expression = ["Expr", "Operator", "Literal"].iter().any(|end| kind.ends_with(end))
-            && !matches!(kind, "ImplicitCastExpr" | "InitListExpr" | "ImplicitValueInitExpr" | "DesignatedInitExpr");
+        let line = line
+            .trim_start_matches(['|', '`', '-', ' '])
+            .trim_start_matches("array_filler: ");
+        let (head, mut quoted) = (
+            line.split('\'').next().unwrap_or_default(),
+            line.split('\'').skip(1),
+        );
+        let places: Vec<_> = head
+            .split(' ')
+            .filter_map(|word| self.place(word))
+            .collect();
+        let (kind, Some(written)) = (head.split(' ').next().unwrap_or_default(), quoted.next())
+        else {
+            return;
+        };
+        let plain = quoted
+            .next()
+            .filter(|&between| between == ":")
+            .and_then(|_| quoted.next());
+        let is_expression = ["Expr", "Operator", "Literal"]
+            .iter()
+            .any(|end| kind.ends_with(end))
+            && !matches!(
+                kind,
+                "ImplicitCastExpr"
+                    | "InitListExpr"
+                    | "ImplicitValueInitExpr"
+                    | "DesignatedInitExpr"
+            );
         if kind == "TypedefDecl" {
-            let name = head.trim_end().rsplit(' ').next().unwrap_or_default().to_owned();
+            let name = head
+                .trim_end()
+                .rsplit(' ')
+                .next()
+                .unwrap_or_default()
+                .to_owned();
             let ty = type_names::read(written, &self.typedefs);
             self.typedefs.extend(ty.map(|ty| (name, ty)));
-        } else if let (true, Some(&Some(first)), Some(&Some(last))) = (is_expression, places.first(), places.last()) {
-            let read =
-                |text| type_names::read(text, &self.typedefs).map_or_else(|| text.to_owned(), |ty| ty.describe());
-            self.types.entry((first, last)).or_default().push(read(plain.unwrap_or(written)));
+        } else if let (true, Some(&Some(first)), Some(&Some(last))) =
+            (is_expression, places.first(), places.last())
+        {
+            let read = |text| {
+                type_names::read(text, &self.typedefs)
+                    .map_or_else(|| text.to_owned(), |ty| ty.describe())
+            };
+            self.types
+                .entry((first, last))
+                .or_default()
+                .push(read(plain.unwrap_or(written)));
         }
     }
 }

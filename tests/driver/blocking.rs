@@ -7,7 +7,9 @@ use std::time::Duration;
 use support::shim::Shim;
 use support::*;
 use symbols_runtime::__private::{pretend, with_profile};
-use symbols_runtime::{Buffer, DeviceState, PerItem, Program, Ragged, Result, Runtime, UChar4, device_symbol};
+use symbols_runtime::{
+    Buffer, DeviceState, PerItem, Program, Ragged, Result, Runtime, UChar4, device_symbol,
+};
 
 #[derive(DeviceState)]
 struct Scene {
@@ -47,7 +49,15 @@ fn while_stuck<T: Send>(
     std::thread::scope(|scope| {
         let waiter = scope.spawn(waiter);
         // Twice, since a wait for what has ended is seen for a moment.
-        let is_stuck = || (0..2).all(|_| (std::thread::sleep(Duration::from_millis(10)), shim.is_waiting()).1);
+        let is_stuck = || {
+            (0..2).all(|_| {
+                (
+                    std::thread::sleep(Duration::from_millis(10)),
+                    shim.is_waiting(),
+                )
+                    .1
+            })
+        };
         returns(|| while !is_stuck() && !waiter.is_finished() {});
         assert!(!waiter.is_finished(), "it had nothing to wait for");
         returns(|| {
@@ -62,24 +72,47 @@ fn while_stuck<T: Send>(
 }
 
 /// Checks `wait` behind a slow launch, on one stream and on several, and with NVIDIA's way of waiting.
-fn behind_a_slow_launch(can_enqueue: bool, wait: impl Fn(&Runtime, &Program, &Buffer<i32>) -> Result<bool> + Sync) {
-    let Some(shim) = Shim::in_child_process() else { return };
+fn behind_a_slow_launch(
+    can_enqueue: bool,
+    wait: impl Fn(&Runtime, &Program, &Buffer<i32>) -> Result<bool> + Sync,
+) {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     skip_on(&runtime(), Quirk::CANNOT_HOLD_A_QUEUE);
-    for (rt, has_streams) in [(runtime(), false), (runtime(), true), (like_nvidia(), false)] {
-        let (program, stream) = (rt.build(SOURCE).unwrap(), has_streams.then(|| rt.stream().unwrap()));
+    for (rt, has_streams) in [
+        (runtime(), false),
+        (runtime(), true),
+        (like_nvidia(), false),
+    ] {
+        let (program, stream) = (
+            rt.build(SOURCE).unwrap(),
+            has_streams.then(|| rt.stream().unwrap()),
+        );
         let (out, apart) = (rt.zeros(1).unwrap(), rt.zeros::<i32>(1).unwrap());
-        rt.memcpy_to_symbol(&ROWS, &[[1, 2]].into_iter().collect()).and_then(|()| rt.synchronize()).unwrap();
+        rt.memcpy_to_symbol(&ROWS, &[[1, 2]].into_iter().collect())
+            .and_then(|()| rt.synchronize())
+            .unwrap();
         shim.hold_next_launch();
         launch(&program, "slow", 1, &out);
         let bystander = || match &stream {
             Some(stream) => {
-                assert_eq!(stream.upload_at(&apart, 0, &[9]).and_then(|()| stream.download(&apart)).unwrap(), [9])
+                assert_eq!(
+                    stream
+                        .upload_at(&apart, 0, &[9])
+                        .and_then(|()| stream.download(&apart))
+                        .unwrap(),
+                    [9]
+                )
             }
             None if can_enqueue => rt.upload_at(&apart, 0, &[9]).unwrap(),
             None => {}
         };
         assert!(while_stuck(shim, &rt, || wait(&rt, &program, &out), bystander).unwrap());
-        assert_eq!(rt.download(&apart).unwrap(), [if can_enqueue || has_streams { 9 } else { 0 }]);
+        assert_eq!(
+            rt.download(&apart).unwrap(),
+            [if can_enqueue || has_streams { 9 } else { 0 }]
+        );
     }
 }
 
@@ -94,7 +127,9 @@ fn during_a_read_of_a_buffer() {
 
 #[test]
 fn during_a_read_of_a_symbol() {
-    behind_a_slow_launch(true, |rt, _, _| Ok(rt.memcpy_from_symbol(&SLOW_RESULT)? == 5));
+    behind_a_slow_launch(true, |rt, _, _| {
+        Ok(rt.memcpy_from_symbol(&SLOW_RESULT)? == 5)
+    });
 }
 
 #[test]
@@ -108,12 +143,16 @@ fn during_a_large_write() {
 #[test]
 fn during_a_write_of_an_image() {
     let pixels = [UChar4::splat(8); 4];
-    behind_a_slow_launch(true, |rt, _, _| Ok(rt.download_image(&rt.upload_image([2, 2], &pixels)?)? == pixels));
+    behind_a_slow_launch(true, |rt, _, _| {
+        Ok(rt.download_image(&rt.upload_image([2, 2], &pixels)?)? == pixels)
+    });
 }
 
 #[test]
 fn during_a_read_of_a_ragged_table() {
-    behind_a_slow_launch(true, |rt, _, _| Ok(rt.memcpy_from_symbol(&ROWS)?[0] == [1, 2]));
+    behind_a_slow_launch(true, |rt, _, _| {
+        Ok(rt.memcpy_from_symbol(&ROWS)?[0] == [1, 2])
+    });
 }
 
 #[test]
@@ -149,13 +188,17 @@ fn during_a_synchronization() {
 #[test]
 fn during_back_pressure() {
     behind_a_slow_launch(false, |rt, _, _| {
-        (0..40).try_for_each(|round| rt.memcpy_to_symbol_at(&BULK, 0, &[round; 16_000])).map(|()| true)
+        (0..40)
+            .try_for_each(|round| rt.memcpy_to_symbol_at(&BULK, 0, &[round; 16_000]))
+            .map(|()| true)
     });
 }
 
 #[test]
 fn a_queue_is_given_no_more_than_it_takes_without_blocking() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = like_nvidia();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
@@ -172,7 +215,9 @@ fn a_queue_is_given_no_more_than_it_takes_without_blocking() {
 
 #[test]
 fn a_queue_that_is_shared_as_a_blocking_read_starts_does_not_hold_that_up() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = like_nvidia();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let out = rt.upload(&[4]).unwrap();
@@ -194,7 +239,9 @@ fn a_queue_that_is_shared_as_a_blocking_read_starts_does_not_hold_that_up() {
 #[test]
 fn held_commands_on_a_shared_queue_are_not_all_watched_at_once() {
     const LAUNCHES: u64 = 300;
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = runtime();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
@@ -205,22 +252,32 @@ fn held_commands_on_a_shared_queue_are_not_all_watched_at_once() {
         drop(gate);
         assert_eq!(rt.download(&out).unwrap(), [5]);
     });
-    assert!(traffic.calls_of("clGetEventInfo") < 30 * LAUNCHES, "{traffic:?}");
+    assert!(
+        traffic.calls_of("clGetEventInfo") < 30 * LAUNCHES,
+        "{traffic:?}"
+    );
 }
 
 #[test]
 fn while_the_librarys_own_kernels_are_built() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     skip_on(&runtime(), Quirk::NOT_THREAD_SAFE);
     skip_on(&runtime(), Quirk::NO_INDEXED_ARGUMENTS);
     if !is_optimizing() {
         skip("they are not used with optimisations off");
     }
-    let rt = pretend(&with_profile(runtime().device(), |profile| profile.scatters_quickly = true), |device| {
-        device.is_gpu = true
-    })
+    let rt = pretend(
+        &with_profile(runtime().device(), |profile| {
+            profile.scatters_quickly = true
+        }),
+        |device| device.is_gpu = true,
+    )
     .unwrap();
-    let pairs = rt.build("kernel void k() { for (int i = 0; i < 16; i += 2) PAIRS[i + 1] += PAIRS[i]; }").unwrap();
+    let pairs = rt
+        .build("kernel void k() { for (int i = 0; i < 16; i += 2) PAIRS[i + 1] += PAIRS[i]; }")
+        .unwrap();
     shim.stall("clBuildProgram");
     let step = |_| {
         (0..8).for_each(|pair| rt.memcpy_to_symbol_at(&PAIRS, 2 * pair, &[1]).unwrap());
@@ -230,23 +287,42 @@ fn while_the_librarys_own_kernels_are_built() {
     assert_eq!(rt.memcpy_from_symbol(&PAIRS.at(15).unwrap()).unwrap(), 101);
 
     let rt = pretend(rt.device(), |_| {}).unwrap();
-    launch(&rt.build("kernel void k() { OWN_ROW[2] = 7 + get_global_id(0); }").unwrap(), "k", 2, ());
+    launch(
+        &rt.build("kernel void k() { OWN_ROW[2] = 7 + get_global_id(0); }")
+            .unwrap(),
+        "k",
+        2,
+        (),
+    );
     let (pointing, out) = (
         rt.build("kernel void k(global int *out) { global int *row = OWN_ROW; out[get_global_id(0)] = row[2]; }"),
         rt.zeros::<i32>(2).unwrap(),
     );
     shim.stall("clBuildProgram");
-    while_stuck(shim, &rt, || launch(&pointing.unwrap(), "k", 2, &out), || rt.synchronize().unwrap());
+    while_stuck(
+        shim,
+        &rt,
+        || launch(&pointing.unwrap(), "k", 2, &out),
+        || rt.synchronize().unwrap(),
+    );
     assert_eq!(rt.download(&out).unwrap(), [7, 8]);
 }
 
 /// NVIDIA's driver waits for the device to be idle in that call.
 #[test]
 fn while_a_replaced_buffer_is_released() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = runtime();
     skip_on(&rt, Quirk::NOT_THREAD_SAFE);
     rt.bind(&REPLACED, &rt.upload(&[1]).unwrap()).unwrap();
     shim.stall("clReleaseMemObject");
-    while_stuck(shim, &rt, || rt.unbind(&REPLACED), || rt.synchronize().unwrap()).unwrap();
+    while_stuck(
+        shim,
+        &rt,
+        || rt.unbind(&REPLACED),
+        || rt.synchronize().unwrap(),
+    )
+    .unwrap();
 }

@@ -7,16 +7,31 @@ use symbols_runtime::{ErrorKind, Runtime};
 fn part_of_either_name_picks_a_device_in_any_case() {
     let device = runtime().device().clone();
     let _note = on_failure(format!("testing on {device}"));
-    for text in [device.name()[1..].to_uppercase(), device.platform().to_lowercase(), device.to_string()] {
-        assert_eq!(Runtime::on(&text).unwrap().device().platform(), device.platform());
+    for text in [
+        device.name()[1..].to_uppercase(),
+        device.platform().to_lowercase(),
+        device.to_string(),
+    ] {
+        assert_eq!(
+            Runtime::on(&text).unwrap().device().platform(),
+            device.platform()
+        );
     }
-    assert_error(Runtime::on("abacus"), ErrorKind::NoDevice, &["\"abacus\"", device.name(), device.platform()]);
+    assert_error(
+        Runtime::on("abacus"),
+        ErrorKind::NoDevice,
+        &["\"abacus\"", device.name(), device.platform()],
+    );
 }
 
 #[test]
 fn the_environment_picks_a_device() {
     if in_child_process(&[("SYMBOLS_DEVICE", "abacus".as_ref())]) {
-        assert_error(Runtime::new(), ErrorKind::NoDevice, &["SYMBOLS_DEVICE", "\"abacus\"", "The devices are"]);
+        assert_error(
+            Runtime::new(),
+            ErrorKind::NoDevice,
+            &["SYMBOLS_DEVICE", "\"abacus\"", "The devices are"],
+        );
     }
 }
 

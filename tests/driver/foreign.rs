@@ -17,15 +17,28 @@ fn renamed(shim: Shim, platform: &str) -> Runtime {
 
 #[test]
 fn an_unknown_driver_is_given_no_null_buffer() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let source = "__device__ int own = 2; kernel void k(global int *out) { *out = 7; } kernel void other() { own++; }";
-    assert_eq!((ints(&runtime(), source, 1), shim.null_arguments()), (vec![7], 1));
-    assert_eq!((ints(&renamed(shim, "clvk"), source, 1), shim.null_arguments()), (vec![7], 1));
+    assert_eq!(
+        (ints(&runtime(), source, 1), shim.null_arguments()),
+        (vec![7], 1)
+    );
+    assert_eq!(
+        (
+            ints(&renamed(shim, "clvk"), source, 1),
+            shim.null_arguments()
+        ),
+        (vec![7], 1)
+    );
 }
 
 #[test]
 fn a_group_is_limited_by_the_kernel_and_not_by_the_device() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     shim.answer(CL_DEVICE_MAX_WORK_GROUP_SIZE, &4_usize.to_ne_bytes());
     shim.answer(CL_KERNEL_WORK_GROUP_SIZE, &16_usize.to_ne_bytes());
     let rt = renamed(shim, "AMD Accelerated Parallel Processing");
@@ -34,12 +47,18 @@ fn a_group_is_limited_by_the_kernel_and_not_by_the_device() {
     let out = rt.zeros::<i32>(1).unwrap();
     launch(&program, "k", Grid::groups(1, 16), &out);
     assert_eq!(rt.download(&out).unwrap(), [16]);
-    assert_error(try_launch(&program, "k", Grid::groups(1, 32), &out), DeviceLimit, &["[32]", "16 in all"]);
+    assert_error(
+        try_launch(&program, "k", Grid::groups(1, 32), &out),
+        DeviceLimit,
+        &["[32]", "16 in all"],
+    );
 }
 
 #[test]
 fn a_device_without_64_bit_integers_is_refused() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     shim.answer(CL_DEVICE_PROFILE, b"EMBEDDED_PROFILE");
     shim.answer(CL_DEVICE_EXTENSIONS, b"cl_khr_icd");
     assert_error(Runtime::new(), NoDevice, &["no 64-bit integers"]);
@@ -50,7 +69,9 @@ fn a_device_without_64_bit_integers_is_refused() {
 
 #[test]
 fn a_missing_image_format_is_named_as_rust_spells_it() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     shim.hide_image_formats();
     let rt = runtime();
     assert_error(
@@ -58,5 +79,9 @@ fn a_missing_image_format_is_named_as_rust_spells_it() {
         DeviceLimit,
         &["`Normalized<Char4>`", "requires no signed"],
     );
-    assert_error(rt.zero_image::<f32, 2>([1, 1]), DeviceLimit, &["`f32`", "four channels"]);
+    assert_error(
+        rt.zero_image::<f32, 2>([1, 1]),
+        DeviceLimit,
+        &["`f32`", "four channels"],
+    );
 }

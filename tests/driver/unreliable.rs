@@ -25,25 +25,50 @@ fn resilient() -> Runtime {
 
 #[test]
 fn a_launch_that_fails_is_reported_although_later_commands_succeed() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     for later_launches in [0, 600] {
         let rt = resilient();
-        let (program, out, apart) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap(), rt.upload(&[4]).unwrap());
+        let (program, out, apart) = (
+            rt.build(SOURCE).unwrap(),
+            rt.zeros::<i32>(1).unwrap(),
+            rt.upload(&[4]).unwrap(),
+        );
         launch(&program, "produce", 1, ());
         shim.lose_next("clEnqueueNDRangeKernel");
         launch(&program, "produce", 1, ());
         (0..=later_launches).for_each(|_| launch(&program, "consume", 1, &out));
-        assert_error(rt.download(&out), Driver, &["should have written", "CL_OUT_OF_RESOURCES"]);
+        assert_error(
+            rt.download(&out),
+            Driver,
+            &["should have written", "CL_OUT_OF_RESOURCES"],
+        );
         assert_eq!(rt.download(&apart).unwrap(), [4]);
-        assert_error(rt.memcpy_from_symbol(&PRODUCED), Driver, &["should have written"]);
-        assert_error(rt.synchronize(), Driver, &["a command on the device failed with CL_OUT_OF_RESOURCES"]);
-        assert_eq!(rt.synchronize().and_then(|()| rt.memcpy_from_symbol(&PRODUCED)).unwrap(), 11);
+        assert_error(
+            rt.memcpy_from_symbol(&PRODUCED),
+            Driver,
+            &["should have written"],
+        );
+        assert_error(
+            rt.synchronize(),
+            Driver,
+            &["a command on the device failed with CL_OUT_OF_RESOURCES"],
+        );
+        assert_eq!(
+            rt.synchronize()
+                .and_then(|()| rt.memcpy_from_symbol(&PRODUCED))
+                .unwrap(),
+            11
+        );
     }
 }
 
 #[test]
 fn synchronize_alone_reports_a_failed_launch() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = resilient();
     let program = rt.build(SOURCE).unwrap();
     shim.lose_next("clEnqueueNDRangeKernel");
@@ -53,7 +78,9 @@ fn synchronize_alone_reports_a_failed_launch() {
 
 #[test]
 fn a_staged_write_that_fails_is_sent_again_but_not_over_a_later_one() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = resilient();
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
     launch(&program, "consume", 1, &out);
@@ -70,7 +97,9 @@ fn a_staged_write_that_fails_is_sent_again_but_not_over_a_later_one() {
 
 #[test]
 fn a_write_that_was_held_on_a_shared_queue_is_sent_again_too() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = resilient();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
@@ -88,22 +117,33 @@ fn a_write_that_was_held_on_a_shared_queue_is_sent_again_too() {
 
 #[test]
 fn a_held_launch_that_the_driver_refuses_is_reported() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = runtime();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
-    let (produce, gate) = (rt.build(SOURCE).unwrap().kernel("produce").unwrap(), Gate::closed(&rt));
+    let (produce, gate) = (
+        rt.build(SOURCE).unwrap().kernel("produce").unwrap(),
+        Gate::closed(&rt),
+    );
     // SAFETY: one work-item changes one symbol.
     let launched = unsafe { produce.launch_after(&rt, &[&gate.1], 1, ()) }.unwrap();
     shim.refuse(&["clEnqueueNDRangeKernel"]);
     drop(gate);
-    for outcome in [launched.wait(), rt.memcpy_from_symbol(&PRODUCED).map(drop), rt.synchronize()] {
+    for outcome in [
+        launched.wait(),
+        rt.memcpy_from_symbol(&PRODUCED).map(drop),
+        rt.synchronize(),
+    ] {
         assert_error(outcome, Driver, &["clEnqueueNDRangeKernel failed"]);
     }
 }
 
 #[test]
 fn borrowed_memory_is_not_given_back_until_the_driver_says_that_it_is_done() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = resilient();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
@@ -124,11 +164,16 @@ fn borrowed_memory_is_not_given_back_until_the_driver_says_that_it_is_done() {
 
 #[test]
 fn staged_and_owned_memory_outlast_a_wait_that_fails() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = resilient();
     skip_on(&rt, Quirk::CANNOT_HOLD_A_QUEUE);
     let (program, out) = (rt.build(SOURCE).unwrap(), rt.zeros::<i32>(1).unwrap());
-    let (staged, owned) = (rt.zeros::<i32>(30 * 16_000).unwrap(), rt.zeros::<i32>(20_000).unwrap());
+    let (staged, owned) = (
+        rt.zeros::<i32>(30 * 16_000).unwrap(),
+        rt.zeros::<i32>(20_000).unwrap(),
+    );
     shim.hold_next_launch();
     launch(&program, "consume", 1, &out);
     let pending = rt.upload_async(&owned, 0, vec![5; 20_000]).unwrap();
@@ -136,24 +181,49 @@ fn staged_and_owned_memory_outlast_a_wait_that_fails() {
     assert_error(pending.wait(), Driver, &["clGetEventInfo"]);
     // Had the transfer's memory been freed, this would now be in it.
     let litter = vec![vec![-1; 20_000]; 4];
-    (0..30).for_each(|part| rt.upload_at(&staged, part * 16_000, &[part as i32; 16_000]).unwrap());
+    (0..30).for_each(|part| {
+        rt.upload_at(&staged, part * 16_000, &[part as i32; 16_000])
+            .unwrap()
+    });
     assert_error(rt.synchronize(), Driver, &["clGetEventInfo"]);
     shim.refuse(&[]);
     shim.resume();
-    assert!(rt.download(&staged).unwrap().into_iter().eq((0..30).flat_map(|part| [part; 16_000])));
+    assert!(
+        rt.download(&staged)
+            .unwrap()
+            .into_iter()
+            .eq((0..30).flat_map(|part| [part; 16_000]))
+    );
     assert!(rt.download(&owned).unwrap() == [5; 20_000] && litter.concat() == [-1; 80_000]);
 }
 
 #[test]
 fn a_status_of_complete_is_not_taken_for_a_synchronization_point() {
-    let Some(shim) = Shim::in_child_process() else { return };
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
     let rt = runtime();
     skip_on(&rt, Quirk::WAITS_LOCK_QUEUE);
-    let (program, stream, out) = (rt.build(SOURCE).unwrap(), rt.stream().unwrap(), rt.upload(&[0]).unwrap());
+    let (program, stream, out) = (
+        rt.build(SOURCE).unwrap(),
+        rt.stream().unwrap(),
+        rt.upload(&[0]).unwrap(),
+    );
     // SAFETY: one work-item changes one symbol.
-    let produced =
-        unsafe { program.kernel("produce").unwrap().launch_after(&stream, &[], 1, ()) }.unwrap().to_opencl3().unwrap();
+    let produced = unsafe {
+        program
+            .kernel("produce")
+            .unwrap()
+            .launch_after(&stream, &[], 1, ())
+    }
+    .unwrap()
+    .to_opencl3()
+    .unwrap();
     returns(|| while produced.command_execution_status().unwrap().0 > 0 {});
-    assert_eq!(shim.during(|| launch(&program, "consume", 1, &out)).calls_of("clWaitForEvents"), 1);
+    assert_eq!(
+        shim.during(|| launch(&program, "consume", 1, &out))
+            .calls_of("clWaitForEvents"),
+        1
+    );
     assert_eq!(rt.download(&out).unwrap(), [11]);
 }

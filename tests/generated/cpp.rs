@@ -109,12 +109,19 @@ fn parameter(random: &mut Rng, is_template: bool) -> String {
         3..7 => pick(random, &NUMBERS),
         _ => pick(random, &OTHERS),
     };
-    format!("{base}{}", pick(random, &["", "", "", " &", " const &", " const &", " &&"]))
+    format!(
+        "{base}{}",
+        pick(random, &["", "", "", " &", " const &", " const &", " &&"])
+    )
 }
 
 fn number(random: &mut Rng) -> String {
     match random.u8(..8) {
-        0 => pick(random, &["e", "w", "to", "c", "'a'", "2u", "-3", "1.5f", "true"]).to_owned(),
+        0 => pick(
+            random,
+            &["e", "w", "to", "c", "'a'", "2u", "-3", "1.5f", "true"],
+        )
+        .to_owned(),
         _ => format!("n{}", random.usize(..NUMBERS.len())),
     }
 }
@@ -132,8 +139,16 @@ fn value(random: &mut Rng) -> String {
             random.usize(..NUMBERS.len())
         ),
         6 => format!("(n0 ? {a} : {b})"),
-        7 => format!("{}n{}", pick(random, &["+", "~", "!"]), random.usize(..NUMBERS.len() - 1)),
-        8 => format!("({})n{}", pick(random, &NUMBERS), random.usize(..NUMBERS.len())),
+        7 => format!(
+            "{}n{}",
+            pick(random, &["+", "~", "!"]),
+            random.usize(..NUMBERS.len() - 1)
+        ),
+        8 => format!(
+            "({})n{}",
+            pick(random, &NUMBERS),
+            random.usize(..NUMBERS.len())
+        ),
         _ => pick(random, &VALUES).to_owned(),
     }
 }
@@ -142,7 +157,12 @@ fn value(random: &mut Rng) -> String {
 fn generate(random: &mut Rng) -> (String, Vec<String>) {
     let (mut text, mut calls) = (START.to_owned(), Vec::new());
     for (position, name) in NUMBERS.iter().chain(&OTHERS[..6]).enumerate() {
-        writeln!(text, "template <> struct Tag<{name}> {{ static const int v = {}; }};", position + 2).unwrap();
+        writeln!(
+            text,
+            "template <> struct Tag<{name}> {{ static const int v = {}; }};",
+            position + 2
+        )
+        .unwrap();
     }
     // The specialisations must come before the functions that use them.
     let functions = text.find("template <class T> __device__").unwrap()..START.len();
@@ -156,13 +176,38 @@ fn generate(random: &mut Rng) -> (String, Vec<String>) {
             if !seen.insert(types.clone()) {
                 continue;
             }
-            let is_template = types.iter().any(|ty| ty.split(|it: char| !it.is_alphabetic()).any(|word| word == "T"));
-            let (head, tag) = if is_template { ("template <class T> ", "Tag<T>::v") } else { ("", "0") };
-            let list: Vec<_> = types.iter().enumerate().map(|(index, ty)| format!("{ty} p{index}")).collect();
-            let step =
-                if types[0].strip_suffix(" &").is_some_and(|ty| NUMBERS[1..].contains(&ty)) { "p0 += 1; " } else { "" };
-            let sum = format!("{overload} + 8 * ({tag} + 50 * (number(p0) + 3 * number(p{})))", count - 1);
-            writeln!(text, "{head}__device__ int f{set}({}) {{ {step}return {sum}; }}", list.join(", ")).unwrap();
+            let is_template = types.iter().any(|ty| {
+                ty.split(|it: char| !it.is_alphabetic())
+                    .any(|word| word == "T")
+            });
+            let (head, tag) = if is_template {
+                ("template <class T> ", "Tag<T>::v")
+            } else {
+                ("", "0")
+            };
+            let list: Vec<_> = types
+                .iter()
+                .enumerate()
+                .map(|(index, ty)| format!("{ty} p{index}"))
+                .collect();
+            let step = if types[0]
+                .strip_suffix(" &")
+                .is_some_and(|ty| NUMBERS[1..].contains(&ty))
+            {
+                "p0 += 1; "
+            } else {
+                ""
+            };
+            let sum = format!(
+                "{overload} + 8 * ({tag} + 50 * (number(p0) + 3 * number(p{})))",
+                count - 1
+            );
+            writeln!(
+                text,
+                "{head}__device__ int f{set}({}) {{ {step}return {sum}; }}",
+                list.join(", ")
+            )
+            .unwrap();
         }
         for _ in 0..CALLS_OF_EACH {
             let values: Vec<_> = (0..count).map(|_| value(random)).collect();
@@ -176,15 +221,22 @@ fn generate(random: &mut Rng) -> (String, Vec<String>) {
 
 /// Each call has a function of its own, with fresh variables, on the lines after the declarations.
 fn program(declarations: &str, calls: &[String]) -> String {
-    let numbers: String =
-        NUMBERS.iter().enumerate().map(|(index, ty)| format!("{ty} n{index} = out[0] + {}; ", 1 + index % 5)).collect();
-    let total: Vec<_> = (1..NUMBERS.len()).map(|index| format!("{index} * (int)n{index}")).collect();
+    let numbers: String = NUMBERS
+        .iter()
+        .enumerate()
+        .map(|(index, ty)| format!("{ty} n{index} = out[0] + {}; ", 1 + index % 5))
+        .collect();
+    let total: Vec<_> = (1..NUMBERS.len())
+        .map(|index| format!("{index} * (int)n{index}"))
+        .collect();
     let mut text = declarations.to_owned();
     for (index, call) in calls.iter().enumerate() {
         let total = total.join(" + ");
         writeln!(text, "__device__ int c{index}(int *out) {{ {numbers}{VARIABLES} int r = {call}; return r * 7u + both.v + {total}; }}").unwrap();
     }
-    let all: String = (0..calls.len()).map(|index| format!("out[{}] = c{index}(out); ", index + 1)).collect();
+    let all: String = (0..calls.len())
+        .map(|index| format!("out[{}] = c{index}(out); ", index + 1))
+        .collect();
     text + &format!("__global__ void k(int *out) {{ {all}}}\n")
 }
 
@@ -196,13 +248,26 @@ fn compile(dir: &Path, text: &str, options: &[&str]) -> Output {
     } else {
         ("main.cpp", ["-pedantic-errors", "-Wno-return-type"])
     };
-    std::fs::write(dir.join(name), text.replace("__device__", "").replace("__global__", "")).unwrap();
-    Command::new(compiler).current_dir(dir).args(["-std=c++17", name]).args(own).args(options).output().unwrap()
+    std::fs::write(
+        dir.join(name),
+        text.replace("__device__", "").replace("__global__", ""),
+    )
+    .unwrap();
+    Command::new(compiler)
+        .current_dir(dir)
+        .args(["-std=c++17", name])
+        .args(own)
+        .args(options)
+        .output()
+        .unwrap()
 }
 
 fn check(seed: u64) {
     let _note = on_failure(format!("CPP_SEED={seed} CPP_PROGRAMS=1"));
-    let (dir, (declarations, mut calls)) = (tempfile::tempdir().unwrap(), generate(&mut Rng::with_seed(seed)));
+    let (dir, (declarations, mut calls)) = (
+        tempfile::tempdir().unwrap(),
+        generate(&mut Rng::with_seed(seed)),
+    );
     let text = loop {
         let text = program(&declarations, &calls);
         let main = format!(
@@ -214,19 +279,48 @@ fn check(seed: u64) {
             break text;
         }
         let log = String::from_utf8_lossy(&built.stderr);
-        let numbers = log.split("main.c").filter_map(|rest| rest.split([':', '(', ')']).nth(1)?.parse::<usize>().ok());
-        let refused: BTreeSet<_> =
-            numbers.filter_map(|line| line.checked_sub(declarations.lines().count() + 1)).collect();
+        let numbers = log
+            .split("main.c")
+            .filter_map(|rest| rest.split([':', '(', ')']).nth(1)?.parse::<usize>().ok());
+        let refused: BTreeSet<_> = numbers
+            .filter_map(|line| line.checked_sub(declarations.lines().count() + 1))
+            .collect();
         assert!(!refused.is_empty(), "{log}");
-        calls =
-            calls.into_iter().enumerate().filter(|(index, _)| !refused.contains(index)).map(|(_, call)| call).collect();
+        calls = calls
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| !refused.contains(index))
+            .map(|(_, call)| call)
+            .collect();
     };
-    assert!(calls.len() > 2 * SETS, "only {} calls are valid", calls.len());
-    let printed = String::from_utf8(Command::new(dir.path().join("main")).output().unwrap().stdout).unwrap();
-    let expected: Vec<i32> = printed.split_whitespace().map(|number| number.parse().unwrap()).collect();
+    assert!(
+        calls.len() > 2 * SETS,
+        "only {} calls are valid",
+        calls.len()
+    );
+    let printed = String::from_utf8(
+        Command::new(dir.path().join("main"))
+            .output()
+            .unwrap()
+            .stdout,
+    )
+    .unwrap();
+    let expected: Vec<i32> = printed
+        .split_whitespace()
+        .map(|number| number.parse().unwrap())
+        .collect();
     let rt = runtime();
-    let built = rt.program(&text).symbols(&[]).options("-x cuda -cl-opt-disable").build();
-    let got = output::<i32>(&rt, &built.unwrap_or_else(|error| panic!("{error}")), "k", calls.len() + 1);
+    let built = rt
+        .program(&text)
+        .symbols(&[])
+        .options("-x cuda -cl-opt-disable")
+        .build();
+    let got = output::<i32>(
+        &rt,
+        &built.unwrap_or_else(|error| panic!("{error}")),
+        "k",
+        calls.len() + 1,
+    );
     assert_eq!(got.len(), expected.len());
     for ((call, got), expected) in calls.iter().zip(&got[1..]).zip(&expected[1..]) {
         let name = format!(" {}(", call.split('(').next().unwrap());
@@ -234,14 +328,19 @@ fn check(seed: u64) {
             got,
             expected,
             "{call} among {:#?}",
-            declarations.lines().filter(|line| line.contains(&name)).collect::<Vec<_>>()
+            declarations
+                .lines()
+                .filter(|line| line.contains(&name))
+                .collect::<Vec<_>>()
         );
     }
 }
 
 #[test]
 fn calls_mean_what_they_do_to_the_hosts_compiler() {
-    let setting = |name, default| std::env::var(name).map_or(default, |text: String| text.parse::<u64>().expect(name));
+    let setting = |name, default| {
+        std::env::var(name).map_or(default, |text: String| text.parse::<u64>().expect(name))
+    };
     let first = setting("CPP_SEED", 0);
     (first..first + setting("CPP_PROGRAMS", 2)).for_each(check);
 }

@@ -76,23 +76,53 @@ impl Handle {
 /// In the form of `expected`, which says where the padding is.
 fn hexadecimal(bytes: &[u8], expected: &str) -> String {
     let is_padding = |index: usize| expected.as_bytes().get(2 * index) == Some(&b'.');
-    (0..).zip(bytes).map(|(index, byte)| if is_padding(index) { "..".into() } else { format!("{byte:02x}") }).collect()
+    (0..)
+        .zip(bytes)
+        .map(|(index, byte)| {
+            if is_padding(index) {
+                "..".into()
+            } else {
+                format!("{byte:02x}")
+            }
+        })
+        .collect()
 }
 
 /// Describes the first difference from `printed`, if there is one.
-pub fn difference(rt: &Runtime, built: &Program, program: &program::Program, printed: &str) -> Result<Option<String>> {
-    let (out, input, mut lines) = (rt.zeros::<u32>(OUT_LENGTH)?, rt.upload(&INPUT)?, printed.lines());
+pub fn difference(
+    rt: &Runtime,
+    built: &Program,
+    program: &program::Program,
+    printed: &str,
+) -> Result<Option<String>> {
+    let (out, input, mut lines) = (
+        rt.zeros::<u32>(OUT_LENGTH)?,
+        rt.upload(&INPUT)?,
+        printed.lines(),
+    );
     for (step, number) in program.steps.iter().zip(1..) {
         let (kernel, items, argument) = match step {
-            Step::Launch { kernel, items, argument } => (kernel, *items, *argument),
+            Step::Launch {
+                kernel,
+                items,
+                argument,
+            } => (kernel, *items, *argument),
             Step::Write { symbol, words } => {
                 Handle::new(built, symbol)?.write(rt, words)?;
                 continue;
             }
         };
-        try_launch(built, kernel, Grid::new(items).local(items.min(GROUP_ITEMS)), (&out, &input, argument))?;
+        try_launch(
+            built,
+            kernel,
+            Grid::new(items).local(items.min(GROUP_ITEMS)),
+            (&out, &input, argument),
+        )?;
         let uses = built.kernel(kernel)?;
-        if let Some(used) = uses.symbol_uses().iter().find(|used| used.to_string().contains("the driver cannot build"))
+        if let Some(used) = uses
+            .symbol_uses()
+            .iter()
+            .find(|used| used.to_string().contains("the driver cannot build"))
         {
             return Ok(Some(used.to_string()));
         }
@@ -104,7 +134,9 @@ pub fn difference(rt: &Runtime, built: &Program, program: &program::Program, pri
             let expected = lines.next().expect("C prints a line for each symbol");
             let actual = hexadecimal(&bytes, expected);
             if actual != expected {
-                return Ok(Some(format!("`{name}` after step {number}, `{kernel}`\n   C: {expected}\nours: {actual}")));
+                return Ok(Some(format!(
+                    "`{name}` after step {number}, `{kernel}`\n   C: {expected}\nours: {actual}"
+                )));
             }
         }
     }

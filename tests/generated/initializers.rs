@@ -12,8 +12,15 @@ const VARIABLES: usize = 80;
 const MOST_BYTES: usize = 1 << 15;
 
 /// Each variable's bytes, when `STORAGE` declares it and `SPACE` points to it.
-fn read(rt: &Runtime, declarations: &[Declaration], [storage, space]: [&str; 2], options: &str) -> Vec<Vec<u8>> {
-    let copies: String = (0..VARIABLES).map(|index| format!("COPY(v{index}) ")).collect();
+fn read(
+    rt: &Runtime,
+    declarations: &[Declaration],
+    [storage, space]: [&str; 2],
+    options: &str,
+) -> Vec<Vec<u8>> {
+    let copies: String = (0..VARIABLES)
+        .map(|index| format!("COPY(v{index}) "))
+        .collect();
     let source = format!(
         "{PRELUDE}{}
         __attribute__((noinline)) global uchar *copy(global uchar *to, SPACE const uchar *from, uint size) {{
@@ -25,16 +32,22 @@ fn read(rt: &Runtime, declarations: &[Declaration], [storage, space]: [&str; 2],
         kernel void k(global uchar *out) {{ {copies} }}",
         declarations.iter().map(|declaration| &*declaration.text).collect::<Vec<_>>().join("\n")
     );
-    let infinity =
-        if Quirk::INFINITY_IS_NOT_CONSTANT.affects(rt) { "#undef INFINITY\n#define INFINITY 0x1p200f\n" } else { "" };
+    let infinity = if Quirk::INFINITY_IS_NOT_CONSTANT.affects(rt) {
+        "#undef INFINITY\n#define INFINITY 0x1p200f\n"
+    } else {
+        ""
+    };
     let builder = rt
         .program(&[infinity, &source].concat())
         .define("STORAGE", storage)
         .define("SPACE", space)
         .options("-w")
         .options(options);
-    let program = builder.build().unwrap_or_else(|error| panic!("{storage} {options}: {error}"));
-    let is_left_to_driver = program.expanded_source().contains(" v0 ") || program.expanded_source().contains(" v0[");
+    let program = builder
+        .build()
+        .unwrap_or_else(|error| panic!("{storage} {options}: {error}"));
+    let is_left_to_driver =
+        program.expanded_source().contains(" v0 ") || program.expanded_source().contains(" v0[");
     assert_eq!(is_left_to_driver, options.contains("keep"));
 
     let bytes = output::<u8>(rt, &program, "k", VARIABLES * MOST_BYTES);
@@ -50,7 +63,11 @@ fn read(rt: &Runtime, declarations: &[Declaration], [storage, space]: [&str; 2],
 #[test]
 fn the_library_reads_initialisers_as_the_driver_does() {
     let rt = runtime();
-    let has_doubles = ints(&rt, "kernel void k(global int *out) {\n#ifdef cl_khr_fp64\n*out = 1;\n#endif\n}", 1) == [1];
+    let has_doubles = ints(
+        &rt,
+        "kernel void k(global int *out) {\n#ifdef cl_khr_fp64\n*out = 1;\n#endif\n}",
+        1,
+    ) == [1];
     let zeroes_padding = !Quirk::LEAVES_PADDING.affects(&rt);
     let mut differences = Vec::new();
     let first = setting("INITIALIZER_SEED", 0);
@@ -59,13 +76,31 @@ fn the_library_reads_initialisers_as_the_driver_does() {
         if Quirk::LOSES_THIRD_LANE.affects(&rt) {
             generator.lane_counts = &[2, 2, 4, 4, 4, 8, 16];
         }
-        let declarations: Vec<_> = (0..VARIABLES).map(|index| generator.declaration(index)).collect();
-        let literals = if seed % 4 == 3 { "-cl-single-precision-constant" } else { "" };
-        let read = |spelling, option| read(&rt, &declarations, spelling, &format!("{option} {literals}"));
+        let declarations: Vec<_> = (0..VARIABLES)
+            .map(|index| generator.declaration(index))
+            .collect();
+        let literals = if seed % 4 == 3 {
+            "-cl-single-precision-constant"
+        } else {
+            ""
+        };
+        let read = |spelling, option| {
+            read(
+                &rt,
+                &declarations,
+                spelling,
+                &format!("{option} {literals}"),
+            )
+        };
 
         let want = read(["__constant"; 2], "-symbols-keep-constants");
-        for (spelling, option) in [(["__device__", "__global"], ""), (["__constant"; 2], "-symbols-global-constants")] {
-            for ((got, want), Declaration { text, .. }) in read(spelling, option).iter().zip(&want).zip(&declarations) {
+        for (spelling, option) in [
+            (["__device__", "__global"], ""),
+            (["__constant"; 2], "-symbols-global-constants"),
+        ] {
+            for ((got, want), Declaration { text, .. }) in
+                read(spelling, option).iter().zip(&want).zip(&declarations)
+            {
                 if got != want {
                     let storage = spelling[0];
                     differences.push(format!(

@@ -15,7 +15,10 @@ use symbols_runtime::{Passing, Runtime};
 use crate::{host, plain_c};
 
 /// Most symbols are frozen, and the library picks among the rest. Nearly every launch is then a build.
-const FROZEN: Mode = Mode { name: "frozen", options: "-symbols-freeze" };
+const FROZEN: Mode = Mode {
+    name: "frozen",
+    options: "-symbols-freeze",
+};
 
 /// Half of the programs get the choices that are made for NVIDIA's GPUs, where the driver can run those.
 fn runtime_for(seed: u64) -> Runtime {
@@ -31,38 +34,81 @@ fn runtime_for(seed: u64) -> Runtime {
 }
 
 /// Each wrong program's seed, and what is wrong. `printed` is what each gives as plain C.
-fn failures(rt: &Runtime, mode: Mode, programs: &[Program], printed: &[&str]) -> Vec<(u64, String)> {
-    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-w -cl-opt-disable" } else { "-w" };
+fn failures(
+    rt: &Runtime,
+    mode: Mode,
+    programs: &[Program],
+    printed: &[&str],
+) -> Vec<(u64, String)> {
+    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) {
+        "-w -cl-opt-disable"
+    } else {
+        "-w"
+    };
     let source = program::opencl(programs);
     let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
-    let builder = || rt.program(&source).options(options).options(mode.options).options(&more);
-    let with_most_frozen = |built: symbols_runtime::Program| {
-        let symbols = built.symbols().into_iter().enumerate().filter(|(index, _)| index % 4 > 0);
-        symbols.fold(builder(), |builder, (_, symbol)| builder.passing(&symbol.name, Passing::Frozen)).build()
+    let builder = || {
+        rt.program(&source)
+            .options(options)
+            .options(mode.options)
+            .options(&more)
     };
-    let built =
-        builder().build().and_then(|built| if mode.name == FROZEN.name { with_most_frozen(built) } else { Ok(built) });
+    let with_most_frozen = |built: symbols_runtime::Program| {
+        let symbols = built
+            .symbols()
+            .into_iter()
+            .enumerate()
+            .filter(|(index, _)| index % 4 > 0);
+        symbols
+            .fold(builder(), |builder, (_, symbol)| {
+                builder.passing(&symbol.name, Passing::Frozen)
+            })
+            .build()
+    };
+    let built = builder().build().and_then(|built| {
+        if mode.name == FROZEN.name {
+            with_most_frozen(built)
+        } else {
+            Ok(built)
+        }
+    });
     let error = match built {
         Ok(built) => {
             let check = |(program, printed): (&Program, &&str)| {
                 // If the process ends, this is the last that it has said.
                 eprintln!("running seed {}, {}", program.seed, mode.name);
                 let difference = host::difference(rt, &built, program, printed);
-                Some((program.seed, difference.unwrap_or_else(|error| Some(error.to_string()))?))
+                Some((
+                    program.seed,
+                    difference.unwrap_or_else(|error| Some(error.to_string()))?,
+                ))
             };
             return programs.iter().zip(printed).filter_map(check).collect();
         }
         Err(error) => error,
     };
-    let alone = programs.chunks(1).zip(printed.chunks(1)).filter(|_| programs.len() > 1);
-    let found: Vec<_> = alone.flat_map(|(program, printed)| failures(rt, mode, program, printed)).collect();
-    if found.is_empty() { vec![(programs[0].seed, error.to_string())] } else { found }
+    let alone = programs
+        .chunks(1)
+        .zip(printed.chunks(1))
+        .filter(|_| programs.len() > 1);
+    let found: Vec<_> = alone
+        .flat_map(|(program, printed)| failures(rt, mode, program, printed))
+        .collect();
+    if found.is_empty() {
+        vec![(programs[0].seed, error.to_string())]
+    } else {
+        found
+    }
 }
 
 fn keep_sources(programs: &[Program], dir: &Path) {
     std::fs::write(dir.join("batch.cl"), program::opencl(programs)).unwrap();
     for program in programs.chunks(1) {
-        std::fs::write(dir.join(format!("{}.cl", program[0].seed)), program::opencl(program)).unwrap();
+        std::fs::write(
+            dir.join(format!("{}.cl", program[0].seed)),
+            program::opencl(program),
+        )
+        .unwrap();
     }
 }
 
@@ -71,13 +117,26 @@ fn check_batch(seeds: Range<u64>) {
     let mut features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
     features.structs_from_bytes &= !Quirk::NO_STRUCTS_FROM_BYTES.affects(&rt);
     let wanted = std::env::var("GENERATOR_MODE").ok();
-    let is_wanted =
-        |mode: &Mode| wanted.as_ref().map_or(mode.name != FROZEN.name || seeds.start == 0, |name| name == mode.name);
-    let modes: Vec<_> = MODES.into_iter().chain([FROZEN]).filter(is_wanted).collect();
+    let is_wanted = |mode: &Mode| {
+        wanted
+            .as_ref()
+            .map_or(mode.name != FROZEN.name || seeds.start == 0, |name| {
+                name == mode.name
+            })
+    };
+    let modes: Vec<_> = MODES
+        .into_iter()
+        .chain([FROZEN])
+        .filter(is_wanted)
+        .collect();
     assert!(!modes.is_empty(), "GENERATOR_MODE names no mode");
 
     let programs: Vec<_> = seeds.clone().map(|seed| generate(seed, features)).collect();
-    let dir = tempfile::Builder::new().prefix(&format!("seed-{}-", seeds.start)).tempdir().unwrap().keep();
+    let dir = tempfile::Builder::new()
+        .prefix(&format!("seed-{}-", seeds.start))
+        .tempdir()
+        .unwrap()
+        .keep();
     keep_sources(&programs, &dir);
     eprintln!("the sources are kept in {}", dir.display());
     let printed = plain_c::output(&program::plain_c(&programs), &dir);
@@ -88,27 +147,54 @@ fn check_batch(seeds: Range<u64>) {
     for mode in modes {
         eprintln!("building, {}", mode.name);
         for (seed, what) in failures(&rt, mode, &programs, &printed) {
-            report += &format!("GENERATOR_SEED={seed} GENERATOR_MODE={}: {what}\n", mode.name);
+            report += &format!(
+                "GENERATOR_SEED={seed} GENERATOR_MODE={}: {what}\n",
+                mode.name
+            );
         }
     }
-    assert!(report.is_empty(), "{report}The sources are in {}", dir.display());
+    assert!(
+        report.is_empty(),
+        "{report}The sources are in {}",
+        dir.display()
+    );
     std::fs::remove_dir_all(dir).unwrap();
 }
 
 pub fn trials() -> Vec<Trial> {
-    let (first, count) = (setting("GENERATOR_SEED", 0), setting("GENERATOR_PROGRAMS", 20));
+    let (first, count) = (
+        setting("GENERATOR_SEED", 0),
+        setting("GENERATOR_PROGRAMS", 20),
+    );
     let (end, batch) = (first + count, setting("GENERATOR_BATCH", 10));
-    assert!(count > 0 && batch > 0, "GENERATOR_PROGRAMS or GENERATOR_BATCH is 0");
+    assert!(
+        count > 0 && batch > 0,
+        "GENERATOR_PROGRAMS or GENERATOR_BATCH is 0"
+    );
     let one = |start: u64| {
         let seeds = start..end.min(start + batch);
-        trial(format!("{}::seeds_{start:04}_to_{:04}", module_path!(), seeds.end - 1), move || {
-            // Thousands of programs would fill the driver's cache.
-            let cache = tempfile::tempdir().unwrap();
-            let cache_off = [("CUDA_CACHE_DISABLE", "1".as_ref()), ("MESA_SHADER_CACHE_DISABLE", "1".as_ref())];
-            if in_child_process(&[("POCL_CACHE_DIR", cache.path().as_os_str()), cache_off[0], cache_off[1]]) {
-                check_batch(seeds);
-            }
-        })
+        trial(
+            format!(
+                "{}::seeds_{start:04}_to_{:04}",
+                module_path!(),
+                seeds.end - 1
+            ),
+            move || {
+                // Thousands of programs would fill the driver's cache.
+                let cache = tempfile::tempdir().unwrap();
+                let cache_off = [
+                    ("CUDA_CACHE_DISABLE", "1".as_ref()),
+                    ("MESA_SHADER_CACHE_DISABLE", "1".as_ref()),
+                ];
+                if in_child_process(&[
+                    ("POCL_CACHE_DIR", cache.path().as_os_str()),
+                    cache_off[0],
+                    cache_off[1],
+                ]) {
+                    check_batch(seeds);
+                }
+            },
+        )
     };
     (first..end).step_by(batch as usize).map(one).collect()
 }

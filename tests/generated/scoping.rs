@@ -44,14 +44,32 @@ fn as_plain_c(program: &Generated, dir: &Path) -> String {
         Some(name) => format!("#define {name} hidden\n{C_PRELUDE}#undef {name}\n"),
         None => C_PRELUDE.to_owned(),
     };
-    let calls: String = program.kernels.iter().map(|kernel| format!("{kernel}(&out); report(out); ")).collect();
-    plain_c::output(&format!("{prelude}{}int main(void) {{ uint out = 0; {calls}}}\n", program.text), dir)
+    let calls: String = program
+        .kernels
+        .iter()
+        .map(|kernel| format!("{kernel}(&out); report(out); "))
+        .collect();
+    plain_c::output(
+        &format!(
+            "{prelude}{}int main(void) {{ uint out = 0; {calls}}}\n",
+            program.text
+        ),
+        dir,
+    )
 }
 
 fn with_symbols(rt: &Runtime, mode: Mode, program: &Generated) -> Result<String> {
     rt.reset()?;
-    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) { "-cl-opt-disable" } else { "" };
-    let built = rt.program(&program.text).options(options).options(mode.options).build()?;
+    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) {
+        "-cl-opt-disable"
+    } else {
+        ""
+    };
+    let built = rt
+        .program(&program.text)
+        .options(options)
+        .options(mode.options)
+        .build()?;
     let (out, mut lines) = (rt.zeros::<u32>(1)?, String::new());
     for kernel in &program.kernels {
         try_launch(&built, kernel, 1, &out)?;
@@ -60,26 +78,37 @@ fn with_symbols(rt: &Runtime, mode: Mode, program: &Generated) -> Result<String>
             values.push(rt.memcpy_from_symbol(symbol)?);
         }
         values.extend(rt.memcpy_from_symbol(&ROW)?);
-        lines += &(values.iter().map(u32::to_string).collect::<Vec<_>>().join(" ") + "\n");
+        lines += &(values
+            .iter()
+            .map(u32::to_string)
+            .collect::<Vec<_>>()
+            .join(" ")
+            + "\n");
     }
     Ok(lines)
 }
 
 #[test]
 fn random_programs_agree_with_plain_c() {
-    let (first, count) = (setting("GENERATOR_SEED", 1), setting("GENERATOR_PROGRAMS", 4));
+    let (first, count) = (
+        setting("GENERATOR_SEED", 1),
+        setting("GENERATOR_PROGRAMS", 4),
+    );
     assert!(count > 0, "GENERATOR_PROGRAMS is 0");
     let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
     for seed in (0..count).map(|index| first.wrapping_add(index)) {
         let program = generate(seed);
         let expected = as_plain_c(&program, dir.path());
         for mode in MODES {
-            let actual = with_symbols(&rt, mode, &program).unwrap_or_else(|error| format!("{error}\n"));
+            let actual =
+                with_symbols(&rt, mode, &program).unwrap_or_else(|error| format!("{error}\n"));
             if actual != expected {
                 let kept = dir.keep();
                 std::fs::write(kept.join("program.cl"), program.text).unwrap();
                 let (kept, mode) = (kept.display(), mode.name);
-                panic!("GENERATOR_SEED={seed}, {mode}, kept in {kept}:\nC gives\n{expected}but we give\n{actual}");
+                panic!(
+                    "GENERATOR_SEED={seed}, {mode}, kept in {kept}:\nC gives\n{expected}but we give\n{actual}"
+                );
             }
         }
     }

@@ -3,7 +3,8 @@
 use support::*;
 use symbols_runtime::ErrorKind::{Build, OutOfBounds};
 use symbols_runtime::{
-    Device, Half, Half2, Half3, Half4, Half8, Half16, Plain, Program, Runtime, Symbol, device_symbol,
+    Device, Half, Half2, Half3, Half4, Half8, Half16, Plain, Program, Runtime, Symbol,
+    device_symbol,
 };
 
 #[device_symbol]
@@ -12,8 +13,10 @@ pub static ROW: [i32; 4] = [1, 2, 3, 4];
 static TABLE: [i32; 4] = [1, 2, 3, 4];
 
 /// Each of those, with the declaration by which a source makes its own of that name.
-static ARRAYS: [(&Symbol<[i32; 4]>, &str); 2] =
-    [(&ROW, "__device__ int ROW[4] = { 1, 2, 3, 4 };"), (&TABLE, "__constant__ int TABLE[4] = { 1, 2, 3, 4 };")];
+static ARRAYS: [(&Symbol<[i32; 4]>, &str); 2] = [
+    (&ROW, "__device__ int ROW[4] = { 1, 2, 3, 4 };"),
+    (&TABLE, "__constant__ int TABLE[4] = { 1, 2, 3, 4 };"),
+];
 
 /// Runs `check` on a Rust symbol, and then on one of the same name that the source declares.
 fn both<T: Plain + ?Sized>(
@@ -36,8 +39,10 @@ fn both<T: Plain + ?Sized>(
 /// Runs `check` on 1, 2, 3, 4 declared in all four ways. It returns what the host and a kernel must then find.
 fn each_array(check: impl Fn(&Runtime, &Symbol<[i32; 4]>) -> [i32; 4]) {
     for (rust, declaration) in ARRAYS {
-        let read =
-            format!("kernel void read(global int *out) {{ for (int i = 0; i < 4; i++) out[i] = {}[i]; }}", rust.name());
+        let read = format!(
+            "kernel void read(global int *out) {{ for (int i = 0; i < 4; i++) out[i] = {}[i]; }}",
+            rust.name()
+        );
         both(rust, declaration, &read, |rt, program, symbol| {
             let expected = check(rt, symbol);
             assert_eq!(rt.memcpy_from_symbol(symbol).unwrap(), expected);
@@ -71,13 +76,32 @@ fn halves_are_written_and_read_at_offsets() {
 fn an_oversized_copy_or_offset_is_refused_and_changes_nothing() {
     each_array(|rt, symbol| {
         let name = format!("`{}`", symbol.name());
-        for (index, length) in [(0, 5), (3, 2), (4, 1), (5, 0), (usize::MAX, 2), (usize::MAX / 4 + 1, 1)] {
+        for (index, length) in [
+            (0, 5),
+            (3, 2),
+            (4, 1),
+            (5, 0),
+            (usize::MAX, 2),
+            (usize::MAX / 4 + 1, 1),
+        ] {
             let mut host = vec![-1; length];
-            assert_error(rt.memcpy_to_symbol_at(symbol, index, &host), OutOfBounds, &[&name, "has 4"]);
-            assert_error(rt.memcpy_from_symbol_into(symbol, index, &mut host), OutOfBounds, &[&name]);
+            assert_error(
+                rt.memcpy_to_symbol_at(symbol, index, &host),
+                OutOfBounds,
+                &[&name, "has 4"],
+            );
+            assert_error(
+                rt.memcpy_from_symbol_into(symbol, index, &mut host),
+                OutOfBounds,
+                &[&name],
+            );
             assert_eq!(host, vec![-1; length]);
         }
-        assert_error(rt.memcpy_to_symbol_async(symbol, vec![-1; 5]), OutOfBounds, &[&name]);
+        assert_error(
+            rt.memcpy_to_symbol_async(symbol, vec![-1; 5]),
+            OutOfBounds,
+            &[&name],
+        );
         [1, 2, 3, 4]
     });
 }
@@ -90,8 +114,17 @@ fn zero_length_copies_succeed_and_change_nothing() {
             rt.memcpy_from_symbol_into(symbol, index, &mut []).unwrap();
             let nothing = symbol.slice(index..index).unwrap();
             rt.memset_symbol(&nothing, 0xff).unwrap();
-            rt.memcpy_to_symbol_async(&nothing, vec![]).unwrap().wait().unwrap();
-            assert_eq!(rt.memcpy_from_symbol_async(&nothing).unwrap().wait().unwrap(), []);
+            rt.memcpy_to_symbol_async(&nothing, vec![])
+                .unwrap()
+                .wait()
+                .unwrap();
+            assert_eq!(
+                rt.memcpy_from_symbol_async(&nothing)
+                    .unwrap()
+                    .wait()
+                    .unwrap(),
+                []
+            );
         }
         [1, 2, 3, 4]
     });
@@ -108,23 +141,33 @@ fn a_reset_undoes_the_writes_of_the_host() {
 
 #[test]
 fn a_reset_undoes_the_writes_of_kernels() {
-    both(&ROW, ARRAYS[0].1, "kernel void k(global int *out) { *out = ++ROW[3]; }", |rt, program, symbol| {
-        let next = || output::<i32>(rt, program, "k", 1)[0];
-        assert_eq!([next(), next()], [5, 6]);
-        rt.reset().unwrap();
-        assert_eq!(rt.memcpy_from_symbol(symbol).unwrap(), [1, 2, 3, 4]);
-        assert_eq!(next(), 5);
-    });
+    both(
+        &ROW,
+        ARRAYS[0].1,
+        "kernel void k(global int *out) { *out = ++ROW[3]; }",
+        |rt, program, symbol| {
+            let next = || output::<i32>(rt, program, "k", 1)[0];
+            assert_eq!([next(), next()], [5, 6]);
+            rt.reset().unwrap();
+            assert_eq!(rt.memcpy_from_symbol(symbol).unwrap(), [1, 2, 3, 4]);
+            assert_eq!(next(), 5);
+        },
+    );
 }
 
 #[test]
 fn a_symbol_that_no_kernel_uses_keeps_its_value() {
     for (rust, declaration) in ARRAYS {
-        both(rust, declaration, "kernel void k(global int *out) { *out = 7; }", |rt, program, symbol| {
-            rt.memcpy_to_symbol_at(symbol, 1, &[20]).unwrap();
-            assert_eq!(output::<i32>(rt, program, "k", 1), [7]);
-            assert_eq!(rt.memcpy_from_symbol(symbol).unwrap(), [1, 20, 3, 4]);
-        });
+        both(
+            rust,
+            declaration,
+            "kernel void k(global int *out) { *out = 7; }",
+            |rt, program, symbol| {
+                rt.memcpy_to_symbol_at(symbol, 1, &[20]).unwrap();
+                assert_eq!(output::<i32>(rt, program, "k", 1), [7]);
+                assert_eq!(rt.memcpy_from_symbol(symbol).unwrap(), [1, 20, 3, 4]);
+            },
+        );
     }
 }
 
@@ -133,21 +176,30 @@ fn a_symbol_can_have_a_million_elements() {
     #[device_symbol]
     static MILLION: [u32; 1_000_000];
 
-    let kernel = "kernel void k() { size_t i = 1000 * get_global_id(0); MILLION[i + 999] += MILLION[i]; }";
-    both(&MILLION, "__device__ uint MILLION[1000000];", kernel, |rt, program, symbol| {
-        assert!(rt.memcpy_from_symbol_to_vec(symbol).unwrap() == vec![0; 1_000_000]);
-        let mut values: Vec<u32> = (0..1_000_000).collect();
-        rt.memcpy_to_symbol_at(symbol, 0, &values).unwrap();
-        launch(program, "k", 1000, ());
-        values.chunks_mut(1000).for_each(|run| run[999] += run[0]);
-        assert!(rt.memcpy_from_symbol_to_vec(symbol).unwrap() == values);
-    });
+    let kernel =
+        "kernel void k() { size_t i = 1000 * get_global_id(0); MILLION[i + 999] += MILLION[i]; }";
+    both(
+        &MILLION,
+        "__device__ uint MILLION[1000000];",
+        kernel,
+        |rt, program, symbol| {
+            assert!(rt.memcpy_from_symbol_to_vec(symbol).unwrap() == vec![0; 1_000_000]);
+            let mut values: Vec<u32> = (0..1_000_000).collect();
+            rt.memcpy_to_symbol_at(symbol, 0, &values).unwrap();
+            launch(program, "k", 1000, ());
+            values.chunks_mut(1000).for_each(|run| run[999] += run[0]);
+            assert!(rt.memcpy_from_symbol_to_vec(symbol).unwrap() == values);
+        },
+    );
 }
 
 #[test]
 fn each_device_has_its_own_value() {
     // A second runtime on the default device makes it a test on a machine that has only one.
-    let others = Device::all().unwrap().into_iter().map(|device| Runtime::on_device(&device).unwrap());
+    let others = Device::all()
+        .unwrap()
+        .into_iter()
+        .map(|device| Runtime::on_device(&device).unwrap());
     let runtimes: Vec<_> = others.chain([runtime()]).collect();
     for declaration in ["", ARRAYS[0].1] {
         let source = format!("{declaration} kernel void k(int n) {{ ROW[1] += n * ROW[0]; }}");
@@ -160,7 +212,12 @@ fn each_device_has_its_own_value() {
             rows.push((rt, row, [10 * n, 2 + 10 * n * n, 3, 4]));
         }
         for (rt, row, expected) in rows {
-            assert_eq!(rt.memcpy_from_symbol(&row).unwrap(), expected, "{} {declaration}", rt.device());
+            assert_eq!(
+                rt.memcpy_from_symbol(&row).unwrap(),
+                expected,
+                "{} {declaration}",
+                rt.device()
+            );
             rt.reset().unwrap();
         }
     }
@@ -168,7 +225,13 @@ fn each_device_has_its_own_value() {
 
 /// No declarations, and then the source's own of symbols that are named after their types.
 fn declarations(names: &[&str]) -> [String; 2] {
-    [String::new(), names.iter().map(|name| format!("__device__ {} {name};", name.to_lowercase())).collect()]
+    [
+        String::new(),
+        names
+            .iter()
+            .map(|name| format!("__device__ {} {name};", name.to_lowercase()))
+            .collect(),
+    ]
 }
 
 /// Declares a symbol of each type. One kernel adds to them, and another doubles what it left.

@@ -49,7 +49,10 @@ static CARS: [Car; 2];
 #[device_symbol(constant, frozen)]
 static FROZEN_FINISH: Finish = Finish::Glass(1.5, true);
 
-const METAL: Finish = Finish::Metal { tint: Float3::new(1.0, 2.0, 3.0), fuzz: 4.0 };
+const METAL: Finish = Finish::Metal {
+    tint: Float3::new(1.0, 2.0, 3.0),
+    fuzz: 4.0,
+};
 
 #[test]
 fn kernels_name_variants_wherever_a_constant_can_stand() {
@@ -77,8 +80,15 @@ fn kernels_name_variants_wherever_a_constant_can_stand() {
 #[test]
 fn an_enum_with_data_is_a_tag_and_a_union() {
     let rt = runtime();
-    let first = Car { is_running: true, gear: Gear::Top, finish: METAL };
-    assert_eq!(rt.memcpy_from_symbol(&CARS).unwrap()[0].finish, Finish::Plain);
+    let first = Car {
+        is_running: true,
+        gear: Gear::Top,
+        finish: METAL,
+    };
+    assert_eq!(
+        rt.memcpy_from_symbol(&CARS).unwrap()[0].finish,
+        Finish::Plain
+    );
     rt.memcpy_to_symbol_at(&CARS, 0, &[first]).unwrap();
     let source = "
         kernel void k(global int *out) {
@@ -90,7 +100,11 @@ fn an_enum_with_data_is_a_tag_and_a_union() {
             CARS[1].finish = (Finish){ .tag = Finish_Glass, .Glass = { 0.5f, true } };
         }";
     assert_eq!(ints(&rt, source, 3), [43, size_of::<Car>() as i32, 3]);
-    let second = Car { is_running: true, gear: Gear::Low, finish: Finish::Glass(0.5, true) };
+    let second = Car {
+        is_running: true,
+        gear: Gear::Low,
+        finish: Finish::Glass(0.5, true),
+    };
     assert_eq!(rt.memcpy_from_symbol(&CARS).unwrap(), [first, second]);
 }
 
@@ -102,10 +116,21 @@ fn they_are_arguments_and_elements_of_buffers() {
             flags[1] = flag;
             cars[0] = (Car){ flags[0], gear, finish };
         }";
-    let (program, flags, cars) = (rt.build(source).unwrap(), rt.upload(&[true, false]).unwrap(), rt.zeros(1).unwrap());
+    let (program, flags, cars) = (
+        rt.build(source).unwrap(),
+        rt.upload(&[true, false]).unwrap(),
+        rt.zeros(1).unwrap(),
+    );
     launch(&program, "k", 1, (true, Gear::High, METAL, &flags, &cars));
     assert_eq!(rt.download(&flags).unwrap(), [true, true]);
-    assert_eq!(rt.download::<Car>(&cars).unwrap(), [Car { is_running: true, gear: Gear::High, finish: METAL }]);
+    assert_eq!(
+        rt.download::<Car>(&cars).unwrap(),
+        [Car {
+            is_running: true,
+            gear: Gear::High,
+            finish: METAL
+        }]
+    );
     let swapped = try_launch(&program, "k", 1, (Gear::High, true, METAL, &flags, &cars));
     assert_error(swapped, InvalidArgument, &["flag"]);
 }
@@ -124,18 +149,43 @@ fn every_read_of_an_invalid_value_is_an_error_that_names_it() {
         }";
     let out = rt.zeros::<u8>(2).unwrap();
     launch(&rt.build(source).unwrap(), "k", 1, &out);
-    assert_error(rt.memcpy_from_symbol(&GEAR), InvalidData, &["GEAR", "7", "Gear"]);
-    assert_error(rt.memcpy_from_symbol(&IS_LIT), InvalidData, &["IS_LIT", "2"]);
+    assert_error(
+        rt.memcpy_from_symbol(&GEAR),
+        InvalidData,
+        &["GEAR", "7", "Gear"],
+    );
+    assert_error(
+        rt.memcpy_from_symbol(&IS_LIT),
+        InvalidData,
+        &["IS_LIT", "2"],
+    );
     assert_error(rt.memcpy_from_symbol(&GEARS), InvalidData, &["GEARS[2]"]);
     assert_error(rt.memcpy_from_symbol(&CARS), InvalidData, &["CARS[0]", "9"]);
-    assert_error(rt.memcpy_from_symbol(&CARS.at(1).unwrap()), InvalidData, &["CARS[1]", "3"]);
-    assert_error(rt.memcpy_from_symbol_async(&GEARS).unwrap().wait(), InvalidData, &["GEARS[2]"]);
-    assert_error(rt.download(&out.cast::<Gear>().unwrap()), InvalidData, &["7"]);
+    assert_error(
+        rt.memcpy_from_symbol(&CARS.at(1).unwrap()),
+        InvalidData,
+        &["CARS[1]", "3"],
+    );
+    assert_error(
+        rt.memcpy_from_symbol_async(&GEARS).unwrap().wait(),
+        InvalidData,
+        &["GEARS[2]"],
+    );
+    assert_error(
+        rt.download(&out.cast::<Gear>().unwrap()),
+        InvalidData,
+        &["7"],
+    );
 
     let mut gears = [Gear::Top; 3];
-    assert_error(rt.memcpy_from_symbol_into(&GEARS, 0, &mut gears), InvalidData, &["GEARS[2]"]);
+    assert_error(
+        rt.memcpy_from_symbol_into(&GEARS, 0, &mut gears),
+        InvalidData,
+        &["GEARS[2]"],
+    );
     assert_eq!(gears, [Gear::Top; 3]);
-    rt.memcpy_from_symbol_into(&GEARS, 0, &mut gears[..2]).unwrap();
+    rt.memcpy_from_symbol_into(&GEARS, 0, &mut gears[..2])
+        .unwrap();
     assert_eq!(gears, [Gear::Low, Gear::Low, Gear::Top]);
 }
 
@@ -169,6 +219,7 @@ static MARKUP: Markup = Markup::Tag(4);
 
 #[test]
 fn a_variant_can_be_called_tag() {
-    let source = "kernel void k(global int *out) { *out = MARKUP.tag == Markup_Tag ? MARKUP.Tag._0 : 0; }";
+    let source =
+        "kernel void k(global int *out) { *out = MARKUP.tag == Markup_Tag ? MARKUP.Tag._0 : 0; }";
     assert_eq!(ints(&runtime(), source, 1), [4]);
 }

@@ -16,7 +16,10 @@ struct Ring<T, const N: usize> {
 struct Span<T>(T, T);
 
 #[device_symbol]
-static FLOAT_RING: Ring<f32, 4> = Ring { head: 2, items: [1.0, 2.0, 3.0, 4.0] };
+static FLOAT_RING: Ring<f32, 4> = Ring {
+    head: 2,
+    items: [1.0, 2.0, 3.0, 4.0],
+};
 #[device_symbol]
 static SPAN_RING: Ring<Span<i16>, 2>;
 #[device_symbol]
@@ -36,16 +39,29 @@ fn each_instance_is_a_type_of_its_own() {
             SPAN_RING.items[SPAN_RING.head = 1] = span;
         }";
     assert_eq!(ints(&rt, source, 2), [3, 10]);
-    assert_eq!(rt.memcpy_from_symbol(&SPAN_RING).unwrap(), Ring { head: 1, items: [Span(0, 0), Span(-1, 9)] });
+    assert_eq!(
+        rt.memcpy_from_symbol(&SPAN_RING).unwrap(),
+        Ring {
+            head: 1,
+            items: [Span(0, 0), Span(-1, 9)]
+        }
+    );
     assert_eq!(rt.memcpy_from_symbol(&FLOAT_RING.head).unwrap(), 2);
-    assert_error(rt.build("kernel void k(global Ring *ring) {}"), Build, &["Ring_float_4"]);
+    assert_error(
+        rt.build("kernel void k(global Ring *ring) {}"),
+        Build,
+        &["Ring_float_4"],
+    );
 }
 
 #[test]
 fn an_instance_that_no_symbol_has_is_named_to_the_builder() {
     let rt = runtime();
     let source = "kernel void k(Span_long span, global long *out) { *out = span._1 - span._0; }";
-    let (program, out) = (rt.program(source).with_type::<Span<i64>>().build().unwrap(), rt.zeros::<i64>(1).unwrap());
+    let (program, out) = (
+        rt.program(source).with_type::<Span<i64>>().build().unwrap(),
+        rt.zeros::<i64>(1).unwrap(),
+    );
     launch(&program, "k", 1, (Span(1_i64, 1 << 40), &out));
     assert_eq!(rt.download(&out).unwrap(), [(1 << 40) - 1]);
 }
@@ -53,7 +69,14 @@ fn an_instance_that_no_symbol_has_is_named_to_the_builder() {
 #[test]
 fn a_name_can_start_with_an_underscore() {
     let rt = runtime();
-    assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = _UNDERSCORED++ * _lower_case[1]; }", 1), [35]);
+    assert_eq!(
+        ints(
+            &rt,
+            "kernel void k(global int *out) { *out = _UNDERSCORED++ * _lower_case[1]; }",
+            1
+        ),
+        [35]
+    );
     assert_eq!(rt.memcpy_from_symbol(&_UNDERSCORED).unwrap(), 6);
 }
 
@@ -118,9 +141,13 @@ static BY_COLUMNS: Ring<Ptr<by_columns::Square>, 1>;
 fn structs_that_point_to_different_namesakes_are_different() {
     let rt = runtime();
     let first = rt.upload(&[by_rows::Square { row: 1, column: 2 }]).unwrap();
-    let second = rt.upload(&[by_columns::Square { row: 3, column: 4 }]).unwrap();
-    rt.memcpy_to_symbol(&BY_ROWS.items, &[first.ptr().unwrap()]).unwrap();
-    rt.memcpy_to_symbol(&BY_COLUMNS.items, &[second.ptr().unwrap()]).unwrap();
+    let second = rt
+        .upload(&[by_columns::Square { row: 3, column: 4 }])
+        .unwrap();
+    rt.memcpy_to_symbol(&BY_ROWS.items, &[first.ptr().unwrap()])
+        .unwrap();
+    rt.memcpy_to_symbol(&BY_COLUMNS.items, &[second.ptr().unwrap()])
+        .unwrap();
     let source = "
         kernel void k(global int *out) { out[0] = BY_ROWS.items[0]->row; out[1] = BY_COLUMNS.items[0]->row; }";
     assert_eq!(ints(&rt, source, 2), [1, 3]);

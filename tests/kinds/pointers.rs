@@ -2,7 +2,9 @@
 
 use support::*;
 use symbols_runtime::ErrorKind::{DeviceLimit, InvalidArgument};
-use symbols_runtime::{Buffer, DeviceType, Grid, Passing, PerGroup, PerItem, Ptr, Ragged, Runtime, device_symbol};
+use symbols_runtime::{
+    Buffer, DeviceType, Grid, Passing, PerGroup, PerItem, Ptr, Ragged, Runtime, device_symbol,
+};
 
 #[derive(Clone, Copy, Debug, DeviceType, PartialEq)]
 #[repr(C)]
@@ -44,7 +46,10 @@ static AIMED_BUFFER: Buffer<i32>;
 static AIMED_CONSTANT: i32 = 5;
 
 fn strip(buffer: &Buffer<i32>) -> Strip {
-    Strip { data: buffer.ptr().unwrap(), length: buffer.len() as i32 }
+    Strip {
+        data: buffer.ptr().unwrap(),
+        length: buffer.len() as i32,
+    }
 }
 
 const INCREMENT: &str = "kernel void k(global int *out) { *out = ++*AIM; }";
@@ -53,11 +58,23 @@ const INCREMENT: &str = "kernel void k(global int *out) { *out = ++*AIM; }";
 fn the_host_sets_pointers_of_every_form() {
     let rt = runtime();
     let (a, b) = (rt.upload(&[10, 11, 12]).unwrap(), rt.upload(&[20]).unwrap());
-    rt.memcpy_to_symbol(&AIM, &a.ptr().unwrap().offset(2)).unwrap();
-    rt.memcpy_to_symbol(&FIXED_AIM, &b.ptr().unwrap()).unwrap();
-    rt.memcpy_to_symbol(&AIMS, &[Ptr::null(), a.ptr().unwrap().offset(-1), a.slice(1..).unwrap().ptr().unwrap()])
+    rt.memcpy_to_symbol(&AIM, &a.ptr().unwrap().offset(2))
         .unwrap();
-    rt.memcpy_to_symbol(&AIM_AT_AIM, &rt.symbol_address(&AIMS.at(2).unwrap()).unwrap()).unwrap();
+    rt.memcpy_to_symbol(&FIXED_AIM, &b.ptr().unwrap()).unwrap();
+    rt.memcpy_to_symbol(
+        &AIMS,
+        &[
+            Ptr::null(),
+            a.ptr().unwrap().offset(-1),
+            a.slice(1..).unwrap().ptr().unwrap(),
+        ],
+    )
+    .unwrap();
+    rt.memcpy_to_symbol(
+        &AIM_AT_AIM,
+        &rt.symbol_address(&AIMS.at(2).unwrap()).unwrap(),
+    )
+    .unwrap();
     rt.memcpy_to_symbol(&ONE_STRIP, &strip(&a)).unwrap();
     let source = "
         int sum(Strip strip) { int total = 0; for (int *p = strip.data; p < strip.data + strip.length; p++) total += *p; return total; }
@@ -67,8 +84,14 @@ fn the_host_sets_pointers_of_every_form() {
         }";
     assert_eq!(ints(&rt, source, 7), [12, 21, 1, 10, 11, 33, 1]);
     assert_eq!(rt.download(&b).unwrap(), [21]);
-    assert_eq!(rt.memcpy_from_symbol(&AIMS).unwrap()[0], a.ptr().unwrap().offset(2));
-    assert_eq!(rt.memcpy_from_symbol(&AIM).unwrap(), a.ptr().unwrap().offset(1));
+    assert_eq!(
+        rt.memcpy_from_symbol(&AIMS).unwrap()[0],
+        a.ptr().unwrap().offset(2)
+    );
+    assert_eq!(
+        rt.memcpy_from_symbol(&AIM).unwrap(),
+        a.ptr().unwrap().offset(1)
+    );
 }
 
 #[test]
@@ -79,16 +102,34 @@ fn a_write_through_a_pointer_is_seen_by_every_reader_of_a_symbol() {
     let reader = rt.build("__device__ int own = 30; kernel void k(global int *out) {
         out[0] = AIMED_SMALL[0]; out[1] = AIMED_LARGE[0]; out[2] = AIMED_SLICE[0]; out[3] = AIMED_CONSTANT; out[4] = own; }").unwrap();
     assert_eq!(output::<i32>(&rt, &reader, "k", 5), [1, 9, 7, 5, 30]);
-    let firsts = [AIMED_SMALL.at(0), AIMED_LARGE.at(0), AIMED_SLICE.at(0), AIMED_CONSTANT.at(0), reader.symbol("own")]
-        .map(Result::unwrap);
+    let firsts = [
+        AIMED_SMALL.at(0),
+        AIMED_LARGE.at(0),
+        AIMED_SLICE.at(0),
+        AIMED_CONSTANT.at(0),
+        reader.symbol("own"),
+    ]
+    .map(Result::unwrap);
     for (first, value) in firsts.iter().zip(100..) {
-        rt.memcpy_to_symbol(&AIM, &rt.symbol_address(first).unwrap()).unwrap();
+        rt.memcpy_to_symbol(&AIM, &rt.symbol_address(first).unwrap())
+            .unwrap();
         rt.memcpy_to_symbol(first, &value).unwrap();
-        assert_eq!(output::<i32>(&rt, &increment, "k", 1), [value + 1], "{first:?}");
-        assert_eq!(rt.memcpy_from_symbol(first).unwrap(), value + 1, "{first:?}");
+        assert_eq!(
+            output::<i32>(&rt, &increment, "k", 1),
+            [value + 1],
+            "{first:?}"
+        );
+        assert_eq!(
+            rt.memcpy_from_symbol(first).unwrap(),
+            value + 1,
+            "{first:?}"
+        );
         launch(&increment, "k", 1, &rt.zeros::<i32>(1).unwrap());
     }
-    assert_eq!(output::<i32>(&rt, &reader, "k", 5), [102, 103, 104, 105, 106]);
+    assert_eq!(
+        output::<i32>(&rt, &reader, "k", 5),
+        [102, 103, 104, 105, 106]
+    );
 }
 
 #[test]
@@ -100,10 +141,24 @@ fn a_kernel_that_writes_through_pointers_takes_nothing_by_value() {
         kernel void reads(global int *out) { *out = *AIM + AIMED_CONSTANT; }",
         )
         .unwrap();
-    rt.memcpy_to_symbol(&AIM, &rt.symbol_address(&AIMED_CONSTANT).unwrap()).unwrap();
-    assert_eq!(["reads", "writes", "reads"].map(|name| output::<i32>(&rt, &program, name, 1)[0]), [10, 8, 16]);
-    let is_by_value = |name| program.kernel(name).unwrap().symbol_uses().iter().any(|it| it.passing == Passing::Value);
-    assert_eq!((is_by_value("writes"), is_by_value("reads")), (false, is_optimizing()));
+    rt.memcpy_to_symbol(&AIM, &rt.symbol_address(&AIMED_CONSTANT).unwrap())
+        .unwrap();
+    assert_eq!(
+        ["reads", "writes", "reads"].map(|name| output::<i32>(&rt, &program, name, 1)[0]),
+        [10, 8, 16]
+    );
+    let is_by_value = |name| {
+        program
+            .kernel(name)
+            .unwrap()
+            .symbol_uses()
+            .iter()
+            .any(|it| it.passing == Passing::Value)
+    };
+    assert_eq!(
+        (is_by_value("writes"), is_by_value("reads")),
+        (false, is_optimizing())
+    );
 }
 
 #[test]
@@ -116,7 +171,10 @@ fn a_kernel_stores_whatever_it_is_given_or_names() {
     let increment = rt.build(INCREMENT).unwrap();
     let next = || output::<i32>(&rt, &increment, "k", 1)[0];
     launch(&program, "given", 1, &buffer.slice(1..).unwrap());
-    assert_eq!((next(), rt.memcpy_from_symbol(&AIM).unwrap()), (51, buffer.ptr().unwrap().offset(1)));
+    assert_eq!(
+        (next(), rt.memcpy_from_symbol(&AIM).unwrap()),
+        (51, buffer.ptr().unwrap().offset(1))
+    );
     launch(&program, "given", 1, &AIMED_SMALL);
     assert_eq!(next(), 2);
     launch(&program, "given", 1, buffer.ptr().unwrap());
@@ -125,7 +183,10 @@ fn a_kernel_stores_whatever_it_is_given_or_names() {
         launch(&program, "named", 1, which);
         assert_eq!(next(), value);
     }
-    assert_eq!([&buffer, &bound].map(|it| rt.download(it).unwrap()), [[41, 51], [60, 71]]);
+    assert_eq!(
+        [&buffer, &bound].map(|it| rt.download(it).unwrap()),
+        [[41, 51], [60, 71]]
+    );
     assert_eq!(rt.memcpy_from_symbol(&AIMED_SMALL).unwrap(), [2, 2, 3, 5]);
 }
 
@@ -139,11 +200,21 @@ fn arguments_hold_pointers() {
             out[0] = one.data[1]; out[1] = many[1].start[0]; out[2] = rows[1][0]; out[3] = last.start[last.count - 1];
             rows[0] = one.data + 1;
         }";
-    let (strips, rows) =
-        (rt.upload(&[strip(&a), strip(&b)]).unwrap(), rt.upload(&[Ptr::null(), a.ptr().unwrap()]).unwrap());
+    let (strips, rows) = (
+        rt.upload(&[strip(&a), strip(&b)]).unwrap(),
+        rt.upload(&[Ptr::null(), a.ptr().unwrap()]).unwrap(),
+    );
     for mode in MODES {
-        let (program, out) = (rt.program(source).options(mode.options).build().unwrap(), rt.zeros::<i32>(4).unwrap());
-        launch(&program, "k", 1, (strip(&a), &strips, &rows, strip(&b), &out));
+        let (program, out) = (
+            rt.program(source).options(mode.options).build().unwrap(),
+            rt.zeros::<i32>(4).unwrap(),
+        );
+        launch(
+            &program,
+            "k",
+            1,
+            (strip(&a), &strips, &rows, strip(&b), &out),
+        );
         assert_eq!(rt.download(&out).unwrap(), [2, 30, 1, 30]);
         assert_eq!(rt.download(&rows).unwrap()[0], a.ptr().unwrap().offset(1));
         assert_eq!(program.warnings(), []);
@@ -154,9 +225,22 @@ fn arguments_hold_pointers() {
 fn a_struct_can_point_to_its_own_kind() {
     let rt = runtime();
     let links = rt.zeros::<ChainLink>(2).unwrap();
-    let last = rt.upload(&[ChainLink { value: 3, next: Ptr::null() }]).unwrap();
-    let chain = [(1, links.ptr().unwrap().offset(1)), (2, last.ptr().unwrap())];
-    rt.upload_at(&links, 0, &chain.map(|(value, next)| ChainLink { value, next })).unwrap();
+    let last = rt
+        .upload(&[ChainLink {
+            value: 3,
+            next: Ptr::null(),
+        }])
+        .unwrap();
+    let chain = [
+        (1, links.ptr().unwrap().offset(1)),
+        (2, last.ptr().unwrap()),
+    ];
+    rt.upload_at(
+        &links,
+        0,
+        &chain.map(|(value, next)| ChainLink { value, next }),
+    )
+    .unwrap();
     rt.memcpy_to_symbol(&CHAIN, &links.ptr().unwrap()).unwrap();
     let walk = "kernel void k(global int *out) { for (ChainLink *at = CHAIN; at; at = at->next) *out = *out * 10 + at->value; }";
     assert_eq!(ints(&rt, walk, 1), [123]);
@@ -174,10 +258,23 @@ fn the_sources_pointers_have_handles_and_outlive_a_reset() {
         kernel void k(global int *out) { out[0] = ++*span.at; out[1] = ++*large; out[2] = AIM ? ++*AIM : 0; }",
         )
         .unwrap();
-    let (span, cells) = (program.symbol::<Strip>("span").unwrap(), program.symbol::<[i32]>("cells").unwrap());
+    let (span, cells) = (
+        program.symbol::<Strip>("span").unwrap(),
+        program.symbol::<[i32]>("cells").unwrap(),
+    );
     let address = rt.symbol_address(&cells).unwrap();
-    assert_eq!(rt.memcpy_from_symbol(&span).unwrap(), Strip { data: address.offset(1), length: 1 });
-    assert_error(program.symbol::<Ptr<f32>>("large"), InvalidArgument, &["`Ptr<i32>`", "`Ptr<f32>`"]);
+    assert_eq!(
+        rt.memcpy_from_symbol(&span).unwrap(),
+        Strip {
+            data: address.offset(1),
+            length: 1
+        }
+    );
+    assert_error(
+        program.symbol::<Ptr<f32>>("large"),
+        InvalidArgument,
+        &["`Ptr<i32>`", "`Ptr<f32>`"],
+    );
     assert_eq!(output::<i32>(&rt, &program, "k", 3), [3, 10, 0]);
     rt.reset().unwrap();
     rt.memcpy_to_symbol(&AIM, &address).unwrap();
@@ -193,12 +290,18 @@ fn structs_point_to_two_thousand_buffers() {
     let mut buffers = Vec::new();
     // The second round makes their region grow.
     for round in 0..2 {
-        buffers.extend((0..1000).map(|index| rt.upload(&vec![index; 1 + round * index as usize]).unwrap()));
-        rt.memcpy_to_symbol(&STRIPS, &buffers.iter().map(strip).collect::<Vec<_>>()).unwrap();
+        buffers.extend(
+            (0..1000).map(|index| rt.upload(&vec![index; 1 + round * index as usize]).unwrap()),
+        );
+        rt.memcpy_to_symbol(&STRIPS, &buffers.iter().map(strip).collect::<Vec<_>>())
+            .unwrap();
         launch(&program, "k", buffers.len(), ());
     }
     for (index, buffer) in (0..).zip(&buffers) {
-        assert_eq!(rt.download(buffer).unwrap().last(), Some(&(index % 1000 + 2 - index / 1000)));
+        assert_eq!(
+            rt.download(buffer).unwrap().last(),
+            Some(&(index % 1000 + 2 - index / 1000))
+        );
     }
 }
 
@@ -220,20 +323,44 @@ fn freed_memory_is_used_again() {
 #[test]
 fn an_argument_that_leads_nowhere_is_refused() {
     let rt = runtime();
-    let program = rt.build("kernel void k(global int *p, global int *out) { *out = p ? p[-1] : -1; }").unwrap();
-    let (buffer, out, other) = (rt.upload(&[3, 4]).unwrap(), rt.zeros::<i32>(1).unwrap(), runtime());
+    let program = rt
+        .build("kernel void k(global int *p, global int *out) { *out = p ? p[-1] : -1; }")
+        .unwrap();
+    let (buffer, out, other) = (
+        rt.upload(&[3, 4]).unwrap(),
+        rt.zeros::<i32>(1).unwrap(),
+        runtime(),
+    );
     let (start, foreign) = (buffer.ptr().unwrap(), other.zeros::<i32>(2).unwrap());
-    for (pointer, value) in [(start.offset(1), 3), (start.offset(2), 4), (Ptr::null(), -1)] {
+    for (pointer, value) in [
+        (start.offset(1), 3),
+        (start.offset(2), 4),
+        (Ptr::null(), -1),
+    ] {
         launch(&program, "k", 1, (pointer, &out));
         assert_eq!(rt.download(&out).unwrap(), [value]);
     }
     let dropped = rt.zeros::<i32>(2).unwrap().ptr().unwrap();
     let between = rt.symbol_address(&AIMED_SMALL).unwrap().offset(5);
-    for pointer in [dropped, start.offset(3), start.offset(-1), foreign.ptr().unwrap(), Ptr::null().offset(1), between]
-    {
-        assert_error(try_launch(&program, "k", 1, (pointer, &out)), InvalidArgument, &["argument 1", "no live memory"]);
+    for pointer in [
+        dropped,
+        start.offset(3),
+        start.offset(-1),
+        foreign.ptr().unwrap(),
+        Ptr::null().offset(1),
+        between,
+    ] {
+        assert_error(
+            try_launch(&program, "k", 1, (pointer, &out)),
+            InvalidArgument,
+            &["argument 1", "no live memory"],
+        );
     }
-    assert_error(try_launch(&program, "k", 1, (start.cast::<f32>(), &out)), InvalidArgument, &["`Ptr<f32>`"]);
+    assert_error(
+        try_launch(&program, "k", 1, (start.cast::<f32>(), &out)),
+        InvalidArgument,
+        &["`Ptr<f32>`"],
+    );
 }
 
 #[test]
@@ -246,7 +373,12 @@ fn a_symbol_is_an_argument_although_the_kernel_also_names_it() {
     assert_eq!(rt.download(&out).unwrap(), [0, 7, 5]);
     launch(&program, "k", 1, (&AIMED_SMALL.slice(1..).unwrap(), &out));
     assert_eq!(rt.download(&out).unwrap(), [7, 0, 5]);
-    launch(&program, "k", 1, (rt.symbol_address(&AIMED_SMALL).unwrap().offset(2), &out));
+    launch(
+        &program,
+        "k",
+        1,
+        (rt.symbol_address(&AIMED_SMALL).unwrap().offset(2), &out),
+    );
     assert_eq!(rt.memcpy_from_symbol(&AIMED_SMALL).unwrap(), [1, 0, 7, 4]);
     if is_optimizing() {
         assert_error(
@@ -260,9 +392,15 @@ fn a_symbol_is_an_argument_although_the_kernel_also_names_it() {
 #[test]
 fn pointers_are_refused_where_the_kernel_would_take_them_for_addresses() {
     let rt = runtime();
-    let program = rt.build("kernel void k(global void *rows) { **(global int *global *)rows = 1; }").unwrap();
+    let program = rt
+        .build("kernel void k(global void *rows) { **(global int *global *)rows = 1; }")
+        .unwrap();
     let rows = rt.upload(&[Ptr::<i32>::null()]).unwrap();
-    assert_error(try_launch(&program, "k", 1, &rows), InvalidArgument, &["does not follow stored pointers"]);
+    assert_error(
+        try_launch(&program, "k", 1, &rows),
+        InvalidArgument,
+        &["does not follow stored pointers"],
+    );
 }
 
 #[test]
@@ -290,7 +428,10 @@ fn a_buffer_can_be_shared_after_its_address_was_taken() {
     let (program, out) = (rt.build(INCREMENT).unwrap(), rt.zeros::<i32>(1).unwrap());
     let buffer = rt.upload(&[4]).unwrap();
     rt.memcpy_to_symbol(&AIM, &buffer.ptr().unwrap()).unwrap();
-    let (theirs, more) = (buffer.to_opencl3().unwrap(), rt.zeros::<i32>(1 << 20).unwrap());
+    let (theirs, more) = (
+        buffer.to_opencl3().unwrap(),
+        rt.zeros::<i32>(1 << 20).unwrap(),
+    );
     more.ptr().unwrap();
     launch(&program, "k", 1, &out);
     assert_eq!(read_with_opencl3(&rt, &theirs), 5);
@@ -300,15 +441,25 @@ fn read_with_opencl3(rt: &Runtime, buffer: &opencl3::memory::Buffer<i32>) -> i32
     let mut value = [0];
     rt.synchronize().unwrap();
     // SAFETY: the read blocks, and nothing else uses the buffer meanwhile.
-    unsafe { rt.opencl3_queue().unwrap().enqueue_read_buffer(buffer, 1, 0, &mut value, &[]) }.unwrap();
+    unsafe {
+        rt.opencl3_queue()
+            .unwrap()
+            .enqueue_read_buffer(buffer, 1, 0, &mut value, &[])
+    }
+    .unwrap();
     value[0]
 }
 
 #[test]
 fn a_pointer_that_is_moved_far_never_comes_to_other_memory() {
     let rt = runtime();
-    let (kernel, buffer) =
-        (rt.build("kernel void k(global int *a) { *a = 1; }").unwrap().kernel("k").unwrap(), rt.upload(&[0]).unwrap());
+    let (kernel, buffer) = (
+        rt.build("kernel void k(global int *a) { *a = 1; }")
+            .unwrap()
+            .kernel("k")
+            .unwrap(),
+        rt.upload(&[0]).unwrap(),
+    );
     for elements in [1 << 38, 1 << 40, 1 << 62, -1 << 38, isize::MIN] {
         // SAFETY: nothing is launched.
         let launched = unsafe { kernel.launch(1, buffer.ptr().unwrap().offset(elements)) };
@@ -320,12 +471,19 @@ fn a_pointer_that_is_moved_far_never_comes_to_other_memory() {
 fn the_end_of_a_symbol_that_is_passed_by_value_cannot_be_written_through() {
     let rt = runtime();
     let source = "kernel void k(global int *end) { end[-1] += AIMED_CONSTANT; }";
-    let kernel = rt.program(source).passing("AIMED_CONSTANT", Passing::Value).build().unwrap().kernel("k").unwrap();
+    let kernel = rt
+        .program(source)
+        .passing("AIMED_CONSTANT", Passing::Value)
+        .build()
+        .unwrap()
+        .kernel("k")
+        .unwrap();
     if !is_optimizing() {
         skip("nothing is passed by value");
     }
     // SAFETY: nothing is launched.
-    let launched = unsafe { kernel.launch(1, rt.symbol_address(&AIMED_CONSTANT).unwrap().offset(1)) };
+    let launched =
+        unsafe { kernel.launch(1, rt.symbol_address(&AIMED_CONSTANT).unwrap().offset(1)) };
     assert_error(launched, InvalidArgument, &["AIMED_CONSTANT", "a copy"]);
 }
 
@@ -347,9 +505,19 @@ static TERRAIN: Terrain;
 #[test]
 fn a_field_points_to_arrays_of_a_struct_that_nothing_else_holds() {
     let rt = runtime();
-    let triangles = rt.upload(&[[1, 2, 3], [4, 5, 6]].map(|row| row.map(|height| Corner { height }))).unwrap();
-    rt.memcpy_to_symbol(&TERRAIN.triangles, &triangles.ptr().unwrap()).unwrap();
-    assert_eq!(ints(&rt, "kernel void k(global int *out) { *out = TERRAIN.triangles[1][1].height; }", 1), [5]);
+    let triangles = rt
+        .upload(&[[1, 2, 3], [4, 5, 6]].map(|row| row.map(|height| Corner { height })))
+        .unwrap();
+    rt.memcpy_to_symbol(&TERRAIN.triangles, &triangles.ptr().unwrap())
+        .unwrap();
+    assert_eq!(
+        ints(
+            &rt,
+            "kernel void k(global int *out) { *out = TERRAIN.triangles[1][1].height; }",
+            1
+        ),
+        [5]
+    );
 }
 
 #[device_symbol]
@@ -381,15 +549,32 @@ fn symbols_with_buffers_of_their_own_hold_pointers() {
             out[2] = sizeof BOUND_POINTERS[0] + symbol_len(RAGGED_POINTERS[1]);
         }";
     let rt = runtime();
-    let (numbers, out) = (rt.upload(&[1, 20, 300]).unwrap(), rt.zeros::<i32>(3).unwrap());
+    let (numbers, out) = (
+        rt.upload(&[1, 20, 300]).unwrap(),
+        rt.zeros::<i32>(3).unwrap(),
+    );
     let start = numbers.ptr().unwrap();
-    rt.bind(&BOUND_POINTERS, &rt.upload(&[start]).unwrap()).unwrap();
-    rt.memcpy_to_symbol(&CHOSEN_POINTERS, &[0, 1].map(|at| rt.upload(&[start.offset(at)]).unwrap())).unwrap();
+    rt.bind(&BOUND_POINTERS, &rt.upload(&[start]).unwrap())
+        .unwrap();
+    rt.memcpy_to_symbol(
+        &CHOSEN_POINTERS,
+        &[0, 1].map(|at| rt.upload(&[start.offset(at)]).unwrap()),
+    )
+    .unwrap();
     rt.memcpy_to_symbol(&SIZED_POINTERS, &[start]).unwrap();
-    rt.memcpy_to_symbol(&RAGGED_POINTERS, &[vec![], vec![start]].into_iter().collect()).unwrap();
+    rt.memcpy_to_symbol(
+        &RAGGED_POINTERS,
+        &[vec![], vec![start]].into_iter().collect(),
+    )
+    .unwrap();
     rt.resize_symbol(&ITEM_POINTERS, 2).unwrap();
     for mode in MODES {
-        launch(&rt.program(source).options(mode.options).build().unwrap(), "k", Grid::new(1).local(1), &out);
+        launch(
+            &rt.program(source).options(mode.options).build().unwrap(),
+            "k",
+            Grid::new(1).local(1),
+            &out,
+        );
         assert_eq!(rt.download(&out).unwrap(), [321, 21, 9]);
     }
 }

@@ -34,8 +34,16 @@ fn scratch_carries_between_kernels_but_never_to_the_host() {
     let source = "kernel void k(global int *out) { *out = ++NOTES[3] + (SIZED[symbol_len(SIZED) - 1] += 10); }";
     rt.resize_symbol(&SIZED, 50).unwrap();
     assert_eq!([ints(&rt, source, 1), ints(&rt, source, 1)], [[11], [22]]);
-    assert_error(rt.memcpy_from_symbol(&NOTES), InvalidArgument, &["`NOTES`", "scratch"]);
-    assert_error(rt.memcpy_to_symbol(&SIZED, &[1]), InvalidArgument, &["`SIZED`", "scratch"]);
+    assert_error(
+        rt.memcpy_from_symbol(&NOTES),
+        InvalidArgument,
+        &["`NOTES`", "scratch"],
+    );
+    assert_error(
+        rt.memcpy_to_symbol(&SIZED, &[1]),
+        InvalidArgument,
+        &["`SIZED`", "scratch"],
+    );
     rt.memset_symbol(&NOTES, 0).unwrap();
     assert_eq!(ints(&rt, source, 1), [31]);
 }
@@ -47,7 +55,11 @@ fn each_group_has_its_own() {
         kernel void put() { WORK[mine()] = ME; }
         kernel void get(global int *out) { out[ME] = WORK[mine()] + sizeof WORK - 400000; }";
     let program = rt.build(&[INDEX, source].concat()).unwrap();
-    assert_error(try_launch(&program, "put", 8, ()), InvalidArgument, &["`put`", "`WORK`", "local size"]);
+    assert_error(
+        try_launch(&program, "put", 8, ()),
+        InvalidArgument,
+        &["`put`", "`WORK`", "local size"],
+    );
     assert_error(
         try_launch(&program, "put", Grid::new(1 << 30).local(1), ()),
         DeviceLimit,
@@ -57,7 +69,10 @@ fn each_group_has_its_own() {
         let out = rt.zeros::<i32>(items).unwrap();
         launch(&program, "put", grid, ());
         launch(&program, "get", grid, &out);
-        assert!(rt.download(&out).unwrap().into_iter().eq(0..items as i32), "{grid:?}");
+        assert!(
+            rt.download(&out).unwrap().into_iter().eq(0..items as i32),
+            "{grid:?}"
+        );
     }
 }
 
@@ -68,17 +83,30 @@ fn each_item_has_its_own_in_either_layout() {
     let subscripts =
         "kernel void put() { COUNTER = ME; for (int i = 0; i < 6; i++) OWN[i / 3][i % 3] = 10 * COUNTER + i; }
         kernel void get(global int *out) { out[ME] = OWN[1][OWN[0][2] % 10] + symbol_len(OWN[0]); }";
-    let pointers = "void add(global int *row) { row[2] += 1000; } kernel void change() { add(OWN[1]); }";
+    let pointers =
+        "void add(global int *row) { row[2] += 1000; } kernel void change() { add(OWN[1]); }";
     for is_gpu in [false, true] {
         let rt = pretend(runtime().device(), |device| device.is_gpu = is_gpu).unwrap();
-        let (first, second) = (rt.build(&[INDEX, subscripts].concat()).unwrap(), rt.build(pointers).unwrap());
-        assert_eq!(first.expanded_source().contains("items() * ("), is_gpu && is_optimizing());
+        let (first, second) = (
+            rt.build(&[INDEX, subscripts].concat()).unwrap(),
+            rt.build(pointers).unwrap(),
+        );
+        assert_eq!(
+            first.expanded_source().contains("items() * ("),
+            is_gpu && is_optimizing()
+        );
         for (grid, items) in grids() {
             let out = rt.zeros::<i32>(items).unwrap();
             launch(&first, "put", grid, ());
             launch(&second, "change", grid, ());
             launch(&first, "get", grid, &out);
-            assert!(rt.download(&out).unwrap().into_iter().eq((0..items as i32).map(|me| 10 * me + 1008)), "{grid:?}");
+            assert!(
+                rt.download(&out)
+                    .unwrap()
+                    .into_iter()
+                    .eq((0..items as i32).map(|me| 10 * me + 1008)),
+                "{grid:?}"
+            );
         }
     }
 }

@@ -13,10 +13,12 @@ fn halves_are_storage_on_any_device() {
     static FOUR: Half4 = Half4::splat(Half::from_f32(0.25));
 
     let rt = runtime();
-    let source =
-        "kernel void k() { vstore_half(2 * vload_half(0, &ONE) + vloada_half4(0, (global half *)&FOUR).w, 1, MANY); }";
+    let source = "kernel void k() { vstore_half(2 * vload_half(0, &ONE) + vloada_half4(0, (global half *)&FOUR).w, 1, MANY); }";
     launch(&rt.build(source).unwrap(), "k", 1, ());
-    assert_eq!(rt.memcpy_from_symbol(&MANY).unwrap().map(f32::from), [0.0, 3.25, 0.0]);
+    assert_eq!(
+        rt.memcpy_from_symbol(&MANY).unwrap().map(f32::from),
+        [0.0, 3.25, 0.0]
+    );
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, DeviceType)]
@@ -38,10 +40,17 @@ struct Nest {
 #[repr(C)]
 struct Pair(i32, f32);
 
-const PADDED: Padded = Padded { before: 1, middle: symbols_runtime::Float3::new(2.0, 3.0, 4.0), after: 5 };
+const PADDED: Padded = Padded {
+    before: 1,
+    middle: symbols_runtime::Float3::new(2.0, 3.0, 4.0),
+    after: 5,
+};
 
 #[device_symbol]
-static NEST: Nest = Nest { step: 9, items: [PADDED; 2] };
+static NEST: Nest = Nest {
+    step: 9,
+    items: [PADDED; 2],
+};
 
 #[test]
 fn kernels_name_structs_without_declaring_them() {
@@ -55,7 +64,10 @@ fn kernels_name_structs_without_declaring_them() {
         }";
     let rt = runtime();
     assert_eq!(ints(&rt, source, 3), [48, 14, 7]);
-    assert_eq!(rt.memcpy_from_symbol(&NEST).unwrap().items, [PADDED, Padded { after: 9, ..PADDED }]);
+    assert_eq!(
+        rt.memcpy_from_symbol(&NEST).unwrap().items,
+        [PADDED, Padded { after: 9, ..PADDED }]
+    );
 }
 
 #[test]
@@ -67,9 +79,14 @@ fn the_source_may_define_the_same_struct_or_reuse_its_name() {
         "typedef struct Padded Padded; struct Padded { int before; float3 middle; int after; };",
         "typedef struct padded_s { int before; float3 middle; int after; } Padded;",
     ] {
-        assert_eq!(ints(&rt, &format!("{definition}\n{body}"), 1), [5], "{definition}");
+        assert_eq!(
+            ints(&rt, &format!("{definition}\n{body}"), 1),
+            [5],
+            "{definition}"
+        );
     }
-    let other = "typedef struct Padded { char c; } Padded; int Nest(void) { return NEST.items[1].after; }
+    let other =
+        "typedef struct Padded { char c; } Padded; int Nest(void) { return NEST.items[1].after; }
         kernel void k(global int *out) { out[0] = sizeof(Padded); out[1] = Nest(); }";
     assert_eq!(ints(&rt, other, 2), [1, 5]);
 }
@@ -85,9 +102,20 @@ fn structs_that_share_a_name_are_told_apart() {
     #[repr(C)]
     struct Twin(u64);
 
-    let (rt, source) = (runtime(), "kernel void k(global int *out) { *out = sizeof(Twin); }");
-    assert_error(rt.build(source), ErrorKind::Build, &["types::other::Twin", "types::Twin"]);
-    let chosen = rt.program(source).with_type::<other::Twin>().build().unwrap();
+    let (rt, source) = (
+        runtime(),
+        "kernel void k(global int *out) { *out = sizeof(Twin); }",
+    );
+    assert_error(
+        rt.build(source),
+        ErrorKind::Build,
+        &["types::other::Twin", "types::Twin"],
+    );
+    let chosen = rt
+        .program(source)
+        .with_type::<other::Twin>()
+        .build()
+        .unwrap();
     assert_eq!(output::<i32>(&rt, &chosen, "k", 1), [1]);
 }
 
@@ -101,8 +129,15 @@ fn padding_reaches_the_device_as_zeros() {
     };
     (dirty.before, dirty.middle, dirty.after) = (1, symbols_runtime::Float3::splat(0.0), 2);
     let rt = runtime();
-    let words = rt.upload(std::slice::from_ref(dirty)).unwrap().cast::<i32>().unwrap();
-    assert_eq!(rt.download(&words).unwrap(), [1, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0]);
+    let words = rt
+        .upload(std::slice::from_ref(dirty))
+        .unwrap()
+        .cast::<i32>()
+        .unwrap();
+    assert_eq!(
+        rt.download(&words).unwrap(),
+        [1, 0, 0, 0, 0, 0, 0, 0, 2, 0, 0, 0]
+    );
 }
 
 #[test]

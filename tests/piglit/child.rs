@@ -29,7 +29,9 @@ pub fn serve<R: Runner>(path: &str, first: &str) -> Result<()> {
     match R::build(Runtime::new()?, &file) {
         Ok(runner) => {
             print(Ok(BUILT));
-            file.tests[first.parse()?..].iter().for_each(|test| print(runner.run(test).map(|()| PASSED)));
+            file.tests[first.parse()?..]
+                .iter()
+                .for_each(|test| print(runner.run(test).map(|()| PASSED)));
         }
         Err(error) => print(Err(error)),
     }
@@ -42,20 +44,30 @@ pub fn outcomes(side: &str, path: &Path, count: usize) -> Result<Vec<Outcome>> {
     while outcomes.len() < count {
         let mut command = Command::new(std::env::current_exe()?);
         command.arg(side).arg(path).arg(outcomes.len().to_string());
-        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()?;
         let (sender, receiver) = mpsc::channel();
         let output = BufReader::new(child.stdout.take().expect("it is piped"));
         std::thread::spawn(move || {
             let lines = output.split(b'\n').map_while(std::io::Result::ok);
-            let mut lines =
-                lines.filter_map(|line| Some(String::from_utf8_lossy(&line).strip_prefix(MARK)?.to_owned()));
+            let mut lines = lines.filter_map(|line| {
+                Some(
+                    String::from_utf8_lossy(&line)
+                        .strip_prefix(MARK)?
+                        .to_owned(),
+                )
+            });
             lines.try_for_each(|line| sender.send(line))
         });
         let next = || {
-            receiver.recv_timeout(PATIENCE).map_err(|error| match error {
-                RecvTimeoutError::Timeout => "hung".to_owned(),
-                RecvTimeoutError::Disconnected => "crashed".to_owned(),
-            })
+            receiver
+                .recv_timeout(PATIENCE)
+                .map_err(|error| match error {
+                    RecvTimeoutError::Timeout => "hung".to_owned(),
+                    RecvTimeoutError::Disconnected => "crashed".to_owned(),
+                })
         };
 
         match next() {
@@ -63,7 +75,9 @@ pub fn outcomes(side: &str, path: &Path, count: usize) -> Result<Vec<Outcome>> {
                 while outcomes.len() < count {
                     let line = next();
                     let is_lost = line.is_err();
-                    outcomes.push(line.and_then(|line| if line == PASSED { Ok(()) } else { Err(line) }));
+                    outcomes.push(
+                        line.and_then(|line| if line == PASSED { Ok(()) } else { Err(line) }),
+                    );
                     if is_lost {
                         break;
                     }

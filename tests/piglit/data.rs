@@ -60,16 +60,23 @@ impl Scalar {
 
 fn integer(word: &str) -> Result<i128> {
     let word = word.to_lowercase();
-    Ok(if word.contains("0x") { i128::from_str_radix(&word.replacen("0x", "", 1), 16)? } else { word.parse()? })
+    Ok(if word.contains("0x") {
+        i128::from_str_radix(&word.replacen("0x", "", 1), 16)?
+    } else {
+        word.parse()?
+    })
 }
 
 fn real(word: &str) -> Result<f64> {
     let word = word.to_lowercase();
-    let Some((sign, digits)) = word.split_once("0x") else { return Ok(word.parse()?) };
+    let Some((sign, digits)) = word.split_once("0x") else {
+        return Ok(word.parse()?);
+    };
     let (mantissa, exponent) = digits.split_once('p').unwrap_or((digits, "0"));
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let scale = exponent.parse::<i32>()? - 4 * fraction.len() as i32;
-    let size = u64::from_str_radix(&[whole, fraction].concat(), 16)? as f64 * f64::from(scale).exp2();
+    let size =
+        u64::from_str_radix(&[whole, fraction].concat(), 16)? as f64 * f64::from(scale).exp2();
     Ok(if sign == "-" { -size } else { size })
 }
 
@@ -88,12 +95,20 @@ pub struct Type {
 impl Type {
     pub fn parse(name: &str) -> Result<Self> {
         use Scalar::*;
-        let (base, lanes) = name.split_at(name.find(|c: char| c.is_ascii_digit()).unwrap_or(name.len()));
-        let scalar = [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
-            .into_iter()
-            .find(|scalar| format!("{scalar:?}").eq_ignore_ascii_case(base))
-            .ok_or(format!("unknown type `{name}`"))?;
-        Ok(Self { scalar, lanes: if lanes.is_empty() { 1 } else { lanes.parse()? } })
+        let (base, lanes) = name.split_at(
+            name.find(|c: char| c.is_ascii_digit())
+                .unwrap_or(name.len()),
+        );
+        let scalar = [
+            Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double,
+        ]
+        .into_iter()
+        .find(|scalar| format!("{scalar:?}").eq_ignore_ascii_case(base))
+        .ok_or(format!("unknown type `{name}`"))?;
+        Ok(Self {
+            scalar,
+            lanes: if lanes.is_empty() { 1 } else { lanes.parse()? },
+        })
     }
 
     pub fn size_bytes(self) -> usize {
@@ -103,22 +118,33 @@ impl Type {
     /// Where the numbers of `length` elements lie. A vector of three has a gap after it.
     fn places(self, length: usize) -> impl Iterator<Item = std::ops::Range<usize>> {
         let size_bytes = self.scalar.size_bytes();
-        let start = move |index| index / self.lanes * self.size_bytes() + index % self.lanes * size_bytes;
-        (0..length * self.lanes).map(start).map(move |start| start..start + size_bytes)
+        let start =
+            move |index| index / self.lanes * self.size_bytes() + index % self.lanes * size_bytes;
+        (0..length * self.lanes)
+            .map(start)
+            .map(move |start| start..start + size_bytes)
     }
 
     /// `length` elements, with `words` repeated to fill them.
     pub fn encode(self, length: usize, words: &[&str]) -> Result<Vec<u8>> {
         let mut bytes = vec![0; length * self.size_bytes()];
         for (place, word) in self.places(length).zip(words.iter().cycle()) {
-            let bits = self.scalar.encode(word).map_err(|error| format!("`{word}`: {error}"))?;
+            let bits = self
+                .scalar
+                .encode(word)
+                .map_err(|error| format!("`{word}`: {error}"))?;
             bytes[place.clone()].copy_from_slice(&bits.to_le_bytes()[..place.len()]);
         }
         Ok(bytes)
     }
 
     pub fn compare(self, actual: &[u8], expected: &[u8], tolerance: Tolerance) -> Result<()> {
-        let bits = |bytes: &[u8]| bytes.iter().rev().fold(0, |bits, &byte| bits << 8 | u64::from(byte));
+        let bits = |bytes: &[u8]| {
+            bytes
+                .iter()
+                .rev()
+                .fold(0, |bits, &byte| bits << 8 | u64::from(byte))
+        };
         for (index, place) in self.places(expected.len() / self.size_bytes()).enumerate() {
             let (actual, expected) = (bits(&actual[place.clone()]), bits(&expected[place]));
             if !self.scalar.agrees(actual, expected, tolerance) {

@@ -37,17 +37,33 @@ impl Runner for Driver {
         let context = Bare::on(rt.device())?.context;
         let source = [PLAIN_ZERO, FORCE_SYMBOL, &file.source].concat();
         let program = Program::create_and_build_from_source(&context, &source, &file.options)?;
-        Ok(Self { program, queue: CommandQueue::create_default(&context, 0)?, context })
+        Ok(Self {
+            program,
+            queue: CommandQueue::create_default(&context, 0)?,
+            context,
+        })
     }
 
     fn run(&self, test: &Test) -> Result<()> {
         let kernel = Kernel::create(&self.program, &test.kernel)?;
-        let held = (0..).zip(&test.arguments).map(|(index, argument)| self.set(&kernel, index, argument));
+        let held = (0..)
+            .zip(&test.arguments)
+            .map(|(index, argument)| self.set(&kernel, index, argument));
         let held = held.collect::<Result<Vec<_>>>()?;
-        let [offset, local] = [&test.offset, &test.local].map(|size| size.as_ref().map_or(null(), Vec::as_ptr));
+        let [offset, local] =
+            [&test.offset, &test.local].map(|size| size.as_ref().map_or(null(), Vec::as_ptr));
         let (dimensions, global) = (test.global.len() as u32, test.global.as_ptr());
         // SAFETY: each size has a number for each dimension, and the header gives what the kernel is written for.
-        unsafe { self.queue.enqueue_nd_range_kernel(kernel.get(), dimensions, offset, global, local, &[])? };
+        unsafe {
+            self.queue.enqueue_nd_range_kernel(
+                kernel.get(),
+                dimensions,
+                offset,
+                global,
+                local,
+                &[],
+            )?
+        };
         self.queue.finish()?;
         test.check(|index| self.read(&held[index]))
     }
@@ -68,7 +84,12 @@ impl Driver {
                     Held::Nothing
                 }
                 Argument::Buffer(_, bytes) => {
-                    let buffer = Buffer::create(&self.context, FLAGS, bytes.len(), bytes.as_ptr().cast_mut().cast())?;
+                    let buffer = Buffer::create(
+                        &self.context,
+                        FLAGS,
+                        bytes.len(),
+                        bytes.as_ptr().cast_mut().cast(),
+                    )?;
                     kernel.set_arg(index, &buffer.get())?;
                     Held::Buffer(buffer, bytes.len())
                 }
@@ -79,18 +100,40 @@ impl Driver {
                         Scalar::Float => CL_FLOAT,
                         other => return Err(format!("no image format for {other:?}").into()),
                     };
-                    let format = cl_image_format { image_channel_order: CL_RGBA, image_channel_data_type };
+                    let format = cl_image_format {
+                        image_channel_order: CL_RGBA,
+                        image_channel_data_type,
+                    };
                     let mut shape: cl_image_desc = std::mem::zeroed();
                     shape.image_type = CL_MEM_OBJECT_IMAGE2D;
                     [shape.image_width, shape.image_height] = *size;
-                    let image = Image::create(&self.context, FLAGS, &format, &shape, bytes.as_ptr().cast_mut().cast())?;
+                    let image = Image::create(
+                        &self.context,
+                        FLAGS,
+                        &format,
+                        &shape,
+                        bytes.as_ptr().cast_mut().cast(),
+                    )?;
                     kernel.set_arg(index, &image.get())?;
                     Held::Image(image, *size, bytes.len())
                 }
-                &Argument::Sampler { is_normalized, clamps_to_edge, is_linear } => {
-                    let addressing = if clamps_to_edge { CL_ADDRESS_CLAMP_TO_EDGE } else { CL_ADDRESS_NONE };
-                    let filter = if is_linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-                    let sampler = Sampler::create(&self.context, is_normalized.into(), addressing, filter)?;
+                &Argument::Sampler {
+                    is_normalized,
+                    clamps_to_edge,
+                    is_linear,
+                } => {
+                    let addressing = if clamps_to_edge {
+                        CL_ADDRESS_CLAMP_TO_EDGE
+                    } else {
+                        CL_ADDRESS_NONE
+                    };
+                    let filter = if is_linear {
+                        CL_FILTER_LINEAR
+                    } else {
+                        CL_FILTER_NEAREST
+                    };
+                    let sampler =
+                        Sampler::create(&self.context, is_normalized.into(), addressing, filter)?;
                     kernel.set_arg(index, &sampler.get())?;
                     Held::Sampler(sampler)
                 }
@@ -105,12 +148,24 @@ impl Driver {
         let mut bytes = vec![0; *size_bytes];
         if let Held::Buffer(buffer, _) = held {
             // SAFETY: the read blocks, and `bytes` is of the buffer's size.
-            unsafe { self.queue.enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])? };
+            unsafe {
+                self.queue
+                    .enqueue_read_buffer(buffer, CL_BLOCKING, 0, &mut bytes, &[])?
+            };
         } else if let Held::Image(image, [width, height], _) = held {
             let (origin, region, out) = ([0; 3], [*width, *height, 1], bytes.as_mut_ptr().cast());
             // SAFETY: the read blocks, and `bytes` is of the image's size.
             unsafe {
-                self.queue.enqueue_read_image(image, CL_BLOCKING, origin.as_ptr(), region.as_ptr(), 0, 0, out, &[])?
+                self.queue.enqueue_read_image(
+                    image,
+                    CL_BLOCKING,
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    0,
+                    0,
+                    out,
+                    &[],
+                )?
             };
         }
         Ok(bytes)

@@ -51,27 +51,43 @@ pub enum Argument {
 type Section<'a> = Vec<(&'a str, &'a str)>;
 
 fn setting<'a>(section: &Section<'a>, key: &str) -> Option<&'a str> {
-    section.iter().rev().find(|(other, _)| *other == key).map(|&(_, value)| value)
+    section
+        .iter()
+        .rev()
+        .find(|(other, _)| *other == key)
+        .map(|&(_, value)| value)
 }
 
 impl TestFile {
     pub fn read(path: &Path) -> Result<Self> {
         let text = fs::read_to_string(path)?;
-        let comment = text.split_once("/*!").and_then(|(_, rest)| rest.split_once("!*/"));
+        let comment = text
+            .split_once("/*!")
+            .and_then(|(_, rest)| rest.split_once("!*/"));
         let lines = comment.map_or(&*text, |(header, _)| header).lines();
-        let lines: Vec<_> = lines.map(|line| line.split('#').next().unwrap_or_default().trim()).collect();
+        let lines: Vec<_> = lines
+            .map(|line| line.split('#').next().unwrap_or_default().trim())
+            .collect();
         let header = lines.join("\n").replace("\\\n", " ");
 
         let mut sections = vec![Section::new()];
-        for line in header.lines().filter(|line| !matches!(line.trim(), "" | "[config]")) {
+        for line in header
+            .lines()
+            .filter(|line| !matches!(line.trim(), "" | "[config]"))
+        {
             match line.split_once(':') {
-                Some((key, value)) => sections.last_mut().unwrap().push((key.trim(), value.trim())),
+                Some((key, value)) => sections
+                    .last_mut()
+                    .unwrap()
+                    .push((key.trim(), value.trim())),
                 None if line == "[test]" => sections.push(sections[0].clone()),
                 None => return Err(format!("cannot understand `{line}`").into()),
             }
         }
         let config = &sections[0];
-        let mut options = setting(config, "build_options").unwrap_or_default().to_owned();
+        let mut options = setting(config, "build_options")
+            .unwrap_or_default()
+            .to_owned();
         if setting(config, "clc_version_min") == Some("20") {
             options += " -cl-std=CL2.0";
         }
@@ -83,7 +99,10 @@ impl TestFile {
             path: path.to_owned(),
             source,
             options,
-            tests: sections[1..].iter().map(Test::parse).collect::<Result<_>>()?,
+            tests: sections[1..]
+                .iter()
+                .map(Test::parse)
+                .collect::<Result<_>>()?,
         })
     }
 }
@@ -92,7 +111,12 @@ impl Test {
     fn parse(section: &Section) -> Result<Self> {
         let dimensions = setting(section, "dimensions").unwrap_or("1").parse()?;
         let size = |key| -> Result<Option<Vec<usize>>> {
-            let numbers = |text: &str| text.split_whitespace().take(dimensions).map(str::parse).collect();
+            let numbers = |text: &str| {
+                text.split_whitespace()
+                    .take(dimensions)
+                    .map(str::parse)
+                    .collect()
+            };
             Ok(setting(section, key).map(numbers).transpose()?)
         };
         let (mut arguments, mut expected) = (BTreeMap::new(), BTreeMap::new());
@@ -101,7 +125,11 @@ impl Test {
             let (index, mut argument) = (words[0].parse()?, Argument::parse(&words[1..])?);
             if key == "arg_in" {
                 arguments.insert(index, argument);
-            } else if let Argument::Buffer(ty, bytes) | Argument::Image { pixel: ty, bytes, .. } = &mut argument {
+            } else if let Argument::Buffer(ty, bytes)
+            | Argument::Image {
+                pixel: ty, bytes, ..
+            } = &mut argument
+            {
                 expected.insert(index, (*ty, bytes.clone(), tolerance(&words)?));
                 bytes.fill(UNWRITTEN);
                 arguments.entry(index).or_insert(argument);
@@ -111,7 +139,9 @@ impl Test {
         }
         Ok(Self {
             name: setting(section, "name").unwrap_or_default().to_owned(),
-            kernel: setting(section, "kernel_name").ok_or("a test names no kernel")?.to_owned(),
+            kernel: setting(section, "kernel_name")
+                .ok_or("a test names no kernel")?
+                .to_owned(),
             global: size("global_size")?.unwrap_or(vec![1]),
             local: size("local_size")?,
             offset: size("global_offset")?,
@@ -122,9 +152,12 @@ impl Test {
 
     /// Compares each output, which `read` gets by its argument's index, with what the header expects.
     pub fn check(&self, read: impl Fn(usize) -> Result<Vec<u8>>) -> Result<()> {
-        self.expected.iter().try_for_each(|(&index, (ty, expected, tolerance))| {
-            ty.compare(&read(index)?, expected, *tolerance).map_err(|error| format!("argument {index}: {error}").into())
-        })
+        self.expected
+            .iter()
+            .try_for_each(|(&index, (ty, expected, tolerance))| {
+                ty.compare(&read(index)?, expected, *tolerance)
+                    .map_err(|error| format!("argument {index}: {error}").into())
+            })
     }
 }
 
@@ -138,21 +171,43 @@ fn tolerance(words: &[&str]) -> Result<Tolerance> {
 
 impl Argument {
     fn parse(words: &[&str]) -> Result<Self> {
-        let after = |key| words.windows(2).find(|pair| pair[0] == key).map(|pair| pair[1]).ok_or(format!("no {key}"));
-        let end = words.iter().position(|&word| word == "tolerance" || word.starts_with("image_"));
+        let after = |key| {
+            words
+                .windows(2)
+                .find(|pair| pair[0] == key)
+                .map(|pair| pair[1])
+                .ok_or(format!("no {key}"))
+        };
+        let end = words
+            .iter()
+            .position(|&word| word == "tolerance" || word.starts_with("image_"));
         Ok(match &words[..end.unwrap_or(words.len())] {
             ["buffer", array, values @ ..] => {
-                let (ty, length) = array.trim_end_matches(']').split_once('[').ok_or("a buffer has no length")?;
+                let (ty, length) = array
+                    .trim_end_matches(']')
+                    .split_once('[')
+                    .ok_or("a buffer has no length")?;
                 let (ty, length) = (Type::parse(ty)?, length.parse()?);
                 match values {
                     ["NULL"] => Self::Local(ty, length),
-                    ["repeat", values @ ..] | values => Self::Buffer(ty, ty.encode(length, values)?),
+                    ["repeat", values @ ..] | values => {
+                        Self::Buffer(ty, ty.encode(length, values)?)
+                    }
                 }
             }
             ["image", pixel, values @ ..] => {
-                let (pixel, size) =
-                    (Type::parse(pixel)?, [after("image_width")?.parse()?, after("image_height")?.parse()?]);
-                Self::Image { pixel, size, bytes: pixel.encode(size[0] * size[1], values)? }
+                let (pixel, size) = (
+                    Type::parse(pixel)?,
+                    [
+                        after("image_width")?.parse()?,
+                        after("image_height")?.parse()?,
+                    ],
+                );
+                Self::Image {
+                    pixel,
+                    size,
+                    bytes: pixel.encode(size[0] * size[1], values)?,
+                }
             }
             ["sampler", ..] => Self::Sampler {
                 is_normalized: after("normalized_coords")? == "1",

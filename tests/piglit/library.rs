@@ -19,9 +19,16 @@ pub struct Library {
 
 impl Runner for Library {
     fn build(rt: Runtime, file: &TestFile) -> Result<Self> {
-        let program = rt.program(&[FORCE_SYMBOL, &file.source].concat()).options(&file.options).build()?;
+        let program = rt
+            .program(&[FORCE_SYMBOL, &file.source].concat())
+            .options(&file.options)
+            .build()?;
         // This file gives bit patterns to `int` parameters as `uint`s, which a user would have to cast.
-        Ok(Self { rt, program, casts_to_int: file.path.ends_with("scalar-bitwise-int.cl") })
+        Ok(Self {
+            rt,
+            program,
+            casts_to_int: file.path.ends_with("scalar-bitwise-int.cl"),
+        })
     }
 
     fn run(&self, test: &Test) -> Result<()> {
@@ -99,8 +106,15 @@ impl Held for Sampler {
     }
 }
 
-fn hold_image<P: Pixel + Pod>(rt: &Runtime, size: [usize; 2], bytes: &[u8]) -> Result<Box<dyn Held>> {
-    let pixels: Vec<P> = bytes.chunks(size_of::<P>()).map(bytemuck::pod_read_unaligned).collect();
+fn hold_image<P: Pixel + Pod>(
+    rt: &Runtime,
+    size: [usize; 2],
+    bytes: &[u8],
+) -> Result<Box<dyn Held>> {
+    let pixels: Vec<P> = bytes
+        .chunks(size_of::<P>())
+        .map(bytemuck::pod_read_unaligned)
+        .collect();
     Ok(Box::new(rt.upload_image(size, &pixels)?))
 }
 
@@ -125,9 +139,21 @@ fn hold(rt: &Runtime, argument: &Argument) -> Result<Box<dyn Held>> {
             };
         }
         // The default, clamping to the edge, also does for tests that ask for no addressing, as they stay inside.
-        &Argument::Sampler { is_normalized, is_linear, .. } => {
-            let options = SamplerOptions::default().filter(if is_linear { Filter::Linear } else { Filter::Nearest });
-            return Ok(Box::new(rt.sampler(if is_normalized { options.normalized() } else { options })?));
+        &Argument::Sampler {
+            is_normalized,
+            is_linear,
+            ..
+        } => {
+            let options = SamplerOptions::default().filter(if is_linear {
+                Filter::Linear
+            } else {
+                Filter::Nearest
+            });
+            return Ok(Box::new(rt.sampler(if is_normalized {
+                options.normalized()
+            } else {
+                options
+            })?));
         }
     };
     macro_rules! by_type {

@@ -15,7 +15,8 @@ use crate::header::{Test, TestFile};
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
-const USAGE: &str = "usage: cargo test --test piglit -- [--quick] CORPUS_ROOT [part of a file's name]";
+const USAGE: &str =
+    "usage: cargo test --test piglit -- [--quick] CORPUS_ROOT [part of a file's name]";
 
 /// Between them these have every kind of argument, grids with offsets, structs and chains of calls.
 const QUICK_FILES: [&str; 10] = [
@@ -54,7 +55,9 @@ fn main() -> Result<()> {
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         ["--library", path, first] => child::serve::<library::Library>(path, first),
         ["--driver", path, first] => child::serve::<driver::Driver>(path, first),
-        ["--quick", root] | [root, "--quick"] => compare(root, |name| QUICK_FILES.contains(&name), LEAST_QUICK_PASSES),
+        ["--quick", root] | [root, "--quick"] => {
+            compare(root, |name| QUICK_FILES.contains(&name), LEAST_QUICK_PASSES)
+        }
         [root] if !root.starts_with('-') => compare(root, |_| true, LEAST_PASSES),
         [root, part] => compare(root, |name| name.contains(part), 1),
         _ => Err(USAGE.into()),
@@ -70,8 +73,11 @@ fn compare(root: &str, is_wanted: impl Fn(&str) -> bool, least_passes: usize) ->
             continue;
         }
         files += 1;
-        let tests = TestFile::read(&path).map_err(|error| format!("{}: {error}", path.display()))?.tests;
-        let [ours, theirs] = ["--library", "--driver"].map(|side| child::outcomes(side, &path, tests.len()));
+        let tests = TestFile::read(&path)
+            .map_err(|error| format!("{}: {error}", path.display()))?
+            .tests;
+        let [ours, theirs] =
+            ["--library", "--driver"].map(|side| child::outcomes(side, &path, tests.len()));
         let mut driver_errors = Vec::new();
         for ((test, ours), theirs) in tests.iter().zip(ours?).zip(theirs?) {
             match (ours, &theirs) {
@@ -86,11 +92,20 @@ fn compare(root: &str, is_wanted: impl Fn(&str) -> bool, least_passes: usize) ->
             driver_errors.extend(theirs.err());
         }
         if let Some(first) = driver_errors.first() {
-            println!("note: {name}: the bare driver fails {} of {}; {first:.160}", driver_errors.len(), tests.len());
+            println!(
+                "note: {name}: the bare driver fails {} of {}; {first:.160}",
+                driver_errors.len(),
+                tests.len()
+            );
         }
     }
 
-    let Counts { both, neither, library_only, driver_only } = counts;
+    let Counts {
+        both,
+        neither,
+        library_only,
+        driver_only,
+    } = counts;
     println!(
         "{} tests in {files} files: {both} pass both ways, {neither} neither way, {library_only} only through the \
          library, {driver_only} only on the bare driver",
@@ -107,9 +122,16 @@ fn compare(root: &str, is_wanted: impl Fn(&str) -> bool, least_passes: usize) ->
 
 /// Debian keeps piglit in a directory that is named after the architecture.
 fn execute_dir(root: &str) -> Result<PathBuf> {
-    let entries = Path::new(root).join("usr/lib").read_dir().into_iter().flatten().flatten();
+    let entries = Path::new(root)
+        .join("usr/lib")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
     let mut candidates = entries.map(|entry| entry.path().join("piglit/tests/cl/program/execute"));
-    Ok(candidates.find(|dir| dir.is_dir()).ok_or(format!("piglit is not unpacked in {root}"))?)
+    Ok(candidates
+        .find(|dir| dir.is_dir())
+        .ok_or(format!("piglit is not unpacked in {root}"))?)
 }
 
 fn test_files(dir: &Path) -> Result<Vec<PathBuf>> {
@@ -118,7 +140,10 @@ fn test_files(dir: &Path) -> Result<Vec<PathBuf>> {
         let path = entry?.path();
         if path.is_dir() {
             files.extend(test_files(&path)?);
-        } else if path.extension().is_some_and(|extension| extension == "cl" || extension == "program_test") {
+        } else if path
+            .extension()
+            .is_some_and(|extension| extension == "cl" || extension == "program_test")
+        {
             files.push(path);
         }
     }

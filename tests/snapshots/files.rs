@@ -49,10 +49,19 @@ fn the_safetensors_library_reads_it() {
     filled().save(&file).unwrap();
     let bytes = fs::read(file.path()).unwrap();
     let tensors = SafeTensors::deserialize(&bytes).unwrap();
-    let (points, count) = (tensors.tensor("POINTS").unwrap(), tensors.tensor("COUNT").unwrap());
+    let (points, count) = (
+        tensors.tensor("POINTS").unwrap(),
+        tensors.tensor("COUNT").unwrap(),
+    );
     assert_eq!((points.dtype(), points.shape()), (Dtype::F32, &[2, 2][..]));
-    assert_eq!(bytemuck::pod_read_unaligned::<[f32; 4]>(points.data()), [1.0, 2.0, 3.0, 4.0]);
-    assert_eq!((count.dtype(), count.data()), (Dtype::I32, &700_i32.to_le_bytes()[..]));
+    assert_eq!(
+        bytemuck::pod_read_unaligned::<[f32; 4]>(points.data()),
+        [1.0, 2.0, 3.0, 4.0]
+    );
+    assert_eq!(
+        (count.dtype(), count.data()),
+        (Dtype::I32, &700_i32.to_le_bytes()[..])
+    );
 }
 
 #[test]
@@ -61,30 +70,55 @@ fn a_programs_name_can_be_any_text() {
     let source = dir.path().join("a \"b\" \u{1} 🦀\\");
     fs::write(&source, "__device__ int only = 4; kernel void k() {}").unwrap();
     let _program = rt.build_file(&source, "").unwrap();
-    rt.snapshot().unwrap().save(dir.path().join("state")).unwrap();
+    rt.snapshot()
+        .unwrap()
+        .save(dir.path().join("state"))
+        .unwrap();
     let loaded = Snapshot::load(dir.path().join("state")).unwrap();
-    assert_error(runtime().restore(&loaded), ErrorKind::NotFound, &[source.file_name().unwrap().to_str().unwrap()]);
+    assert_error(
+        runtime().restore(&loaded),
+        ErrorKind::NotFound,
+        &[source.file_name().unwrap().to_str().unwrap()],
+    );
 }
 
 #[test]
 fn a_file_that_is_cut_or_changed_anywhere_is_refused() {
     let header_bytes = 8 + bytemuck::pod_read_unaligned::<u64>(&VERSION_1[..8]) as usize;
     let whole = format!("{:?}", load(VERSION_1).unwrap());
-    for at in (0..header_bytes).step_by(3).chain((header_bytes..VERSION_1.len()).step_by(997)) {
+    for at in (0..header_bytes)
+        .step_by(3)
+        .chain((header_bytes..VERSION_1.len()).step_by(997))
+    {
         assert_error(load(&VERSION_1[..at]), InvalidData, &["truncated"]);
         let mut changed = VERSION_1.to_vec();
         changed[at] ^= 1 << (at % 8);
         match load(&changed) {
             // JSON has several ways to say one thing, and nothing here reads a tensor's type.
-            Ok(snapshot) => assert!(at < header_bytes && format!("{snapshot:?}") == whole, "byte {at}"),
+            Ok(snapshot) => assert!(
+                at < header_bytes && format!("{snapshot:?}") == whole,
+                "byte {at}"
+            ),
             Err(error) => assert_eq!(error.kind(), InvalidData, "{error}"),
         }
     }
-    assert_error(load(&[VERSION_1, b"\0"].concat()), InvalidData, &["corrupt"]);
-    assert_error(load(b"kernel void k() {}"), InvalidData, &["no safetensors file"]);
+    assert_error(
+        load(&[VERSION_1, b"\0"].concat()),
+        InvalidData,
+        &["corrupt"],
+    );
+    assert_error(
+        load(b"kernel void k() {}"),
+        InvalidData,
+        &["no safetensors file"],
+    );
     let mut later = VERSION_1.to_vec();
     let key = br#"symbols_snapshot_version":""#;
-    later[VERSION_1.windows(key.len()).position(|bytes| bytes == key).unwrap() + key.len()] = b'2';
+    later[VERSION_1
+        .windows(key.len())
+        .position(|bytes| bytes == key)
+        .unwrap()
+        + key.len()] = b'2';
     assert_error(load(&later), InvalidData, &["version 2"]);
 }
 

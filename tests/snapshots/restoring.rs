@@ -39,7 +39,9 @@ fn a_snapshot_restores_into_an_instance() {
 #[test]
 fn a_program_that_has_gained_symbols_is_found() {
     let rt = runtime();
-    let program = rt.build(&format!("__device__ long extra[3] = {{ 1 }};\n{SOURCE}")).unwrap();
+    let program = rt
+        .build(&format!("__device__ long extra[3] = {{ 1 }};\n{SOURCE}"))
+        .unwrap();
     rt.restore(&filled()).unwrap();
     check(&rt, &program).unwrap();
 }
@@ -47,11 +49,25 @@ fn a_program_that_has_gained_symbols_is_found() {
 #[test]
 fn a_changed_or_missing_symbol_changes_nothing() {
     let (mut snapshot, rt) = (filled(), runtime());
-    assert_error(rt.restore(&snapshot), NotFound, &["steps", "build it first"]);
-    let _program = rt.build("__device__ float steps; __device__ int *to_steps; kernel void k() {}").unwrap();
-    assert_error(rt.restore(&snapshot), InvalidArgument, &["`steps`", "`int`", "`float`"]);
+    assert_error(
+        rt.restore(&snapshot),
+        NotFound,
+        &["steps", "build it first"],
+    );
+    let _program = rt
+        .build("__device__ float steps; __device__ int *to_steps; kernel void k() {}")
+        .unwrap();
+    assert_error(
+        rt.restore(&snapshot),
+        InvalidArgument,
+        &["`steps`", "`int`", "`float`"],
+    );
     assert!(snapshot.forget("steps") && !snapshot.forget("steps"));
-    assert_error(rt.restore(&snapshot), InvalidArgument, &["`to_steps`", "forgotten"]);
+    assert_error(
+        rt.restore(&snapshot),
+        InvalidArgument,
+        &["`to_steps`", "forgotten"],
+    );
     assert_eq!(rt.memcpy_from_symbol(&COUNT).unwrap(), 1);
     assert!(rt.bound(&TAIL).is_err());
     assert!(snapshot.forget("to_steps"));
@@ -63,7 +79,8 @@ fn a_changed_or_missing_symbol_changes_nothing() {
 fn a_pointer_that_could_not_be_restored_is_refused_by_name() {
     let rt = runtime();
     let loose = rt.zeros::<i32>(4).unwrap();
-    rt.memcpy_to_symbol(&LINKS.at(2).unwrap(), &loose.ptr().unwrap()).unwrap();
+    rt.memcpy_to_symbol(&LINKS.at(2).unwrap(), &loose.ptr().unwrap())
+        .unwrap();
     assert_error(rt.snapshot(), InvalidArgument, &["`LINKS`", "no symbol"]);
 }
 
@@ -92,7 +109,8 @@ fn a_pointer_to_where_two_slices_meet_survives() {
     let tail = whole.slice(2..).unwrap();
     rt.bind(&WORLD.bodies, &whole.slice(..2).unwrap()).unwrap();
     rt.bind(&TAIL, &tail).unwrap();
-    rt.memcpy_to_symbol(&LINKS.at(0).unwrap(), &tail.ptr().unwrap()).unwrap();
+    rt.memcpy_to_symbol(&LINKS.at(0).unwrap(), &tail.ptr().unwrap())
+        .unwrap();
     later.restore(&rt.snapshot().unwrap()).unwrap();
     let source = "kernel void k(global int *out) { out[0] = LINKS[0][-1]; out[1] = *LINKS[0]; out[2] = TAIL[1]; }";
     assert_eq!(ints(&later, source, 3), [2, 3, 4]);

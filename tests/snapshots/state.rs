@@ -68,7 +68,10 @@ pub const SOURCE: &str = r#"
         out[5] = ++TAIL[0] + WORLD.bodies[0] + (ABSENT == 0);
     }"#;
 
-const TINTED: Shade = Shade::Tinted { colour: Float3::new(0.25, 0.5, 1.0), is_glossy: true };
+const TINTED: Shade = Shade::Tinted {
+    colour: Float3::new(0.25, 0.5, 1.0),
+    is_glossy: true,
+};
 
 pub fn setup() -> (Runtime, Program) {
     let rt = runtime();
@@ -87,8 +90,18 @@ pub fn fill(rt: &Runtime, program: &Program) -> Result<()> {
     rt.memcpy_to_symbol(&LINKS.at(1)?, &bodies.ptr()?.offset(2))?;
     rt.memcpy_to_symbol(&WORLD, &World { time: 0.5, bodies })?;
     let pixels = [61, 62].map(|value| Int4::new(value, 0, 0, 0));
-    rt.memcpy_to_symbol(&TEXTURES, &[rt.zero_image([1, 1])?, rt.upload_image([2, 1], &pixels)?])?;
-    rt.bind(&WRAP, &rt.sampler(SamplerOptions::default().normalized().addressing(Addressing::Repeat))?)?;
+    rt.memcpy_to_symbol(
+        &TEXTURES,
+        &[rt.zero_image([1, 1])?, rt.upload_image([2, 1], &pixels)?],
+    )?;
+    rt.bind(
+        &WRAP,
+        &rt.sampler(
+            SamplerOptions::default()
+                .normalized()
+                .addressing(Addressing::Repeat),
+        )?,
+    )?;
     try_launch(program, "fill", 2, ())
 }
 
@@ -96,13 +109,29 @@ pub fn fill(rt: &Runtime, program: &Program) -> Result<()> {
 pub fn check(rt: &Runtime, program: &Program) -> Result<()> {
     let out = rt.zeros::<i32>(6)?;
     try_launch(program, "show", 2, &out)?;
-    assert_eq!(rt.download(&out)?, [200, 231, 751, 7 + i32::from(b'o'), 62, 72]);
+    assert_eq!(
+        rt.download(&out)?,
+        [200, 231, 751, 7 + i32::from(b'o'), 62, 72]
+    );
     assert_eq!(rt.download(&rt.bound(&WORLD.bodies)?)?, [30, 41, 50]);
-    assert_eq!((rt.memcpy_from_symbol(&SHADE)?, rt.memcpy_from_symbol(&WORLD.time)?), (TINTED, 0.5));
+    assert_eq!(
+        (
+            rt.memcpy_from_symbol(&SHADE)?,
+            rt.memcpy_from_symbol(&WORLD.time)?
+        ),
+        (TINTED, 0.5)
+    );
     assert_eq!(rt.memcpy_from_symbol(&LARGE.slice(69_997..)?)?, [0, 8, 9]);
     assert_eq!(rt.memcpy_from_symbol(&UNTOUCHED.at(9)?)?, 0.0);
-    assert_eq!(rt.memcpy_from_symbol(&POINTS)?, [Float2::new(1.0, 2.0), Float2::new(3.0, 4.0)]);
-    assert!(rt.memcpy_from_symbol(&ROWS)?.rows().eq([&[1, 2][..], &[], &[3]]));
+    assert_eq!(
+        rt.memcpy_from_symbol(&POINTS)?,
+        [Float2::new(1.0, 2.0), Float2::new(3.0, 4.0)]
+    );
+    assert!(
+        rt.memcpy_from_symbol(&ROWS)?
+            .rows()
+            .eq([&[1, 2][..], &[], &[3]])
+    );
     Ok(())
 }
 

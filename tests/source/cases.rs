@@ -7,63 +7,122 @@ use std::process::Command;
 
 use support::case::Case;
 use support::harness::{Trial, trial};
-use support::{MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip, skip_on};
+use support::{
+    MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip, skip_on,
+};
 use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
 
 /// What a C file is linked to.
-const CALLER: &str = "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
+const CALLER: &str =
+    "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
 
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
-        "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link", "casts",
+        "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link",
+        "casts",
     ]);
-    let words = |key| case.values(key).into_iter().flat_map(str::split_whitespace).collect::<Vec<_>>();
-    let count = |key| case.value(key).map_or(1, |text| text.parse::<usize>().expect(key));
-    let number = |text: &str| text.parse::<i32>().unwrap_or_else(|_| panic!("`{text}` is not an `int`"));
+    let words = |key| {
+        case.values(key)
+            .into_iter()
+            .flat_map(str::split_whitespace)
+            .collect::<Vec<_>>()
+    };
+    let count = |key| {
+        case.value(key)
+            .map_or(1, |text| text.parse::<usize>().expect(key))
+    };
+    let number = |text: &str| {
+        text.parse::<i32>()
+            .unwrap_or_else(|_| panic!("`{text}` is not an `int`"))
+    };
     let rt = runtime();
     if case.value("casts") == Some("private") {
         skip_on(&rt, Quirk::NO_PRIVATE_CASTS);
     }
     let (expected, host, refusals) = match words("generic") {
-        values if !values.is_empty() && Quirk::GENERIC_BY_DEFAULT.affects(&rt) => (values, Vec::new(), Vec::new()),
+        values if !values.is_empty() && Quirk::GENERIC_BY_DEFAULT.affects(&rt) => {
+            (values, Vec::new(), Vec::new())
+        }
         _ => (words("expect"), words("host"), case.values("refuse")),
     };
     let is_run = !expected.is_empty() || !host.is_empty();
-    assert!(is_run == refusals.is_empty(), "a case has `expect` or `host`, or else `refuse`");
+    assert!(
+        is_run == refusals.is_empty(),
+        "a case has `expect` or `host`, or else `refuse`"
+    );
 
     // The other tests' symbols stay out of sight.
-    let main = if case.is_c() { rt.program(CALLER).link_file(&case.path) } else { rt.program_file(&case.path) };
-    let builder = case.linked().fold(main.symbols(&[]), ProgramBuilder::link_file);
+    let main = if case.is_c() {
+        rt.program(CALLER).link_file(&case.path)
+    } else {
+        rt.program_file(&case.path)
+    };
+    let builder = case
+        .linked()
+        .fold(main.symbols(&[]), ProgramBuilder::link_file);
     // C++ returns structs from helpers, which Oclgrind cannot run once it has inlined them.
-    let is_cpp = case.path.parent().is_some_and(|folder| folder.ends_with("cpp"));
-    let builder =
-        builder.options(if is_cpp && Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) { "-cl-opt-disable" } else { "" });
-    let built = builder.options(case.value("options").unwrap_or_default()).options(mode_options).build();
+    let is_cpp = case
+        .path
+        .parent()
+        .is_some_and(|folder| folder.ends_with("cpp"));
+    let builder = builder.options(
+        if is_cpp && Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
+            "-cl-opt-disable"
+        } else {
+            ""
+        },
+    );
+    let built = builder
+        .options(case.value("options").unwrap_or_default())
+        .options(mode_options)
+        .build();
     if !is_run {
         let error = assert_error(built, ErrorKind::Build, &[]);
         // The whole text also has the file's name and a line of it, where a word could be found by chance.
         for word in refusals {
-            let is_said = error.diagnostics().iter().any(|diagnostic| diagnostic.message.contains(word));
+            let is_said = error
+                .diagnostics()
+                .iter()
+                .any(|diagnostic| diagnostic.message.contains(word));
             assert!(is_said, "{word:?} is in no message of: {error}");
         }
         return;
     }
 
     if !rt.device().has_extension("cl_khr_fp64")
-        && built.as_ref().is_err_and(|it| it.to_string().contains("lacks `cl_khr_fp64`"))
+        && built
+            .as_ref()
+            .is_err_and(|it| it.to_string().contains("lacks `cl_khr_fp64`"))
     {
         skip("the device has no doubles");
     }
     let (program, out) = (built.unwrap(), rt.zeros::<i32>(BUFFER_LENGTH).unwrap());
     for _ in 0..count("launches") {
-        launch(&program, case.value("kernel").unwrap_or("k"), Grid::new(count("items")).local(count("items")), &out);
+        launch(
+            &program,
+            case.value("kernel").unwrap_or("k"),
+            Grid::new(count("items")).local(count("items")),
+            &out,
+        );
     }
     let expected: Vec<_> = expected.into_iter().map(number).collect();
-    assert_eq!(rt.download(&out).unwrap()[..expected.len()], expected, "the buffer");
-    for (name, value) in host.into_iter().map(|pair| pair.split_once('=').expect("`host` takes `name=value`")) {
-        assert_eq!(rt.memcpy_from_symbol(&program.symbol::<i32>(name).unwrap()).unwrap(), number(value), "`{name}`");
+    assert_eq!(
+        rt.download(&out).unwrap()[..expected.len()],
+        expected,
+        "the buffer"
+    );
+    for (name, value) in host
+        .into_iter()
+        .map(|pair| pair.split_once('=').expect("`host` takes `name=value`"))
+    {
+        assert_eq!(
+            rt.memcpy_from_symbol(&program.symbol::<i32>(name).unwrap())
+                .unwrap(),
+            number(value),
+            "`{name}`"
+        );
     }
 }
 
@@ -73,42 +132,79 @@ fn check_on_the_host(case: &Case) {
     let (main, program) = (dir.path().join("main.c"), dir.path().join("program"));
     let count = case.value("expect").unwrap().split_whitespace().count();
     let (compiler, call) = match case.is_c() {
-        true => ("cc -std=gnu99", "int f(int); for (int i = 0; i < 3; i++) out[i] = f(i);"),
-        false => ("c++ -std=c++17 -D__device__= -D__global__= -x c++", "void k(int *); k(out);"),
+        true => (
+            "cc -std=gnu99",
+            "int f(int); for (int i = 0; i < 3; i++) out[i] = f(i);",
+        ),
+        false => (
+            "c++ -std=c++17 -D__device__= -D__global__= -x c++",
+            "void k(int *); k(out);",
+        ),
     };
     let print = format!("for (int i = 0; i < {count}; i++) printf(\"%d \", out[i]);");
-    std::fs::write(&main, format!("#include <stdio.h>\nint out[{BUFFER_LENGTH}]; int main() {{ {call} {print} }}"))
-        .unwrap();
+    std::fs::write(
+        &main,
+        format!("#include <stdio.h>\nint out[{BUFFER_LENGTH}]; int main() {{ {call} {print} }}"),
+    )
+    .unwrap();
     let (name, options) = compiler.split_once(' ').unwrap();
     let mut cc = Command::new(name);
-    let built =
-        cc.args(options.split(' ')).args([&main, &case.path]).args(case.linked()).args(["-lm", "-o"]).arg(&program);
+    let built = cc
+        .args(options.split(' '))
+        .args([&main, &case.path])
+        .args(case.linked())
+        .args(["-lm", "-o"])
+        .arg(&program);
     let built = built.output().unwrap();
-    assert!(built.status.success(), "{}", String::from_utf8_lossy(&built.stderr));
+    assert!(
+        built.status.success(),
+        "{}",
+        String::from_utf8_lossy(&built.stderr)
+    );
     let printed = String::from_utf8(Command::new(program).output().unwrap().stdout).unwrap();
     assert_eq!(Some(printed.trim()), case.value("expect"));
 }
 
 /// Each group's name and cases.
 fn groups() -> Vec<(String, Vec<Case>)> {
-    let folder = |dir: &Path| (dir.file_name().unwrap().display().to_string(), Case::all_in(dir));
+    let folder = |dir: &Path| {
+        (
+            dir.file_name().unwrap().display().to_string(),
+            Case::all_in(dir),
+        )
+    };
     match std::env::var_os("CASE").map(PathBuf::from) {
         Some(dir) if dir.is_dir() => vec![("given".into(), Case::all_in(&dir))],
         Some(file) => vec![("given".into(), vec![Case::read(file)])],
-        None => kernel_path("cases").read_dir().unwrap().map(|entry| folder(&entry.unwrap().path())).collect(),
+        None => kernel_path("cases")
+            .read_dir()
+            .unwrap()
+            .map(|entry| folder(&entry.unwrap().path()))
+            .collect(),
     }
 }
 
 pub fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for (group, cases) in groups() {
-        for case in cases.iter().filter(|case| (case.is_c() || group == "cpp") && case.value("expect").is_some()) {
+        for case in cases
+            .iter()
+            .filter(|case| (case.is_c() || group == "cpp") && case.value("expect").is_some())
+        {
             let case = case.clone();
             let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
             trials.push(trial(name, move || check_on_the_host(&case)));
         }
-        for (case, mode) in cases.iter().flat_map(|case| MODES.map(|mode| (case.clone(), mode))) {
-            let name = format!("{}::{group}::{}::{}", module_path!(), case.name(), mode.name);
+        for (case, mode) in cases
+            .iter()
+            .flat_map(|case| MODES.map(|mode| (case.clone(), mode)))
+        {
+            let name = format!(
+                "{}::{group}::{}::{}",
+                module_path!(),
+                case.name(),
+                mode.name
+            );
             trials.push(trial(name, move || {
                 // A new case is likely to end the process. For the others, a process each would take five times as long.
                 if std::env::var_os("CASE").is_none() || in_child_process(&[]) {
@@ -127,13 +223,32 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
         __device__ float total;
         __device__ void add(float *place) { atomicAdd(place, __shfl_down_sync(~0u, 1.0f, 1)); }
         __global__ void k() { __shared__ float own; add(&own); add(&total); }";
-    let device = symbols_source::Device { has_ptx: true, has_generic_default: true, ..Default::default() };
-    let translation = support::front_end::input(source).options("-x cuda").device(device).translate().unwrap();
+    let device = symbols_source::Device {
+        has_ptx: true,
+        has_generic_default: true,
+        ..Default::default()
+    };
+    let translation = support::front_end::input(source)
+        .options("-x cuda")
+        .device(device)
+        .translate()
+        .unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, translation.text).unwrap();
-    let output = support::clang::compiler("-target nvptx64-nvidia-nvcl -S -o -").arg(file.path()).output().unwrap();
+    let output = support::clang::compiler("-target nvptx64-nvidia-nvcl -S -o -")
+        .arg(file.path())
+        .output()
+        .unwrap();
     let ptx = String::from_utf8_lossy(&output.stdout);
-    for instruction in ["atom.shared.add.f32", "atom.global.add.f32", "shfl.sync.down.b32"] {
-        assert!(ptx.contains(instruction), "{ptx}{}", String::from_utf8_lossy(&output.stderr));
+    for instruction in [
+        "atom.shared.add.f32",
+        "atom.global.add.f32",
+        "shfl.sync.down.b32",
+    ] {
+        assert!(
+            ptx.contains(instruction),
+            "{ptx}{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
     }
 }

@@ -50,7 +50,10 @@ fn crlf(text: &str) -> String {
 }
 
 fn utf16(text: &str, to_bytes: fn(u16) -> [u8; 2]) -> Vec<u8> {
-    format!("\u{feff}{text}").encode_utf16().flat_map(to_bytes).collect()
+    format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(to_bytes)
+        .collect()
 }
 
 fn latin1(text: &str) -> Vec<u8> {
@@ -60,27 +63,55 @@ fn latin1(text: &str) -> Vec<u8> {
 /// Checks the values, and then where an error of the driver's and one of ours are reported in each file.
 #[track_caller]
 fn check(rt: &Runtime, names: [&Path; 2], build: impl Fn(&str, &str) -> Result<Program>) {
-    assert_eq!(output::<i32>(rt, &build(MAIN, HEADER).unwrap(), "k", VALUES.len()), VALUES, "{names:?}");
-    for (name, clean, mark) in [(names[0], MAIN, "/*MAIN*/"), (names[1], HEADER, "/*HEADER*/")] {
+    assert_eq!(
+        output::<i32>(rt, &build(MAIN, HEADER).unwrap(), "k", VALUES.len()),
+        VALUES,
+        "{names:?}"
+    );
+    for (name, clean, mark) in [
+        (names[0], MAIN, "/*MAIN*/"),
+        (names[1], HEADER, "/*HEADER*/"),
+    ] {
         for (mistake, culprit) in [("+ missing;", "missing"), ("+ SUM(1);", "SUM(1)")] {
             let error = build(&MAIN.replace(mark, mistake), &HEADER.replace(mark, mistake));
             let error = assert_error(error, ErrorKind::Build, &[]);
-            let first = error.diagnostics().iter().find(|diagnostic| diagnostic.severity == Severity::Error);
-            let location = first.and_then(|diagnostic| diagnostic.location.as_ref()).expect("the error has a place");
+            let first = error
+                .diagnostics()
+                .iter()
+                .find(|diagnostic| diagnostic.severity == Severity::Error);
+            let location = first
+                .and_then(|diagnostic| diagnostic.location.as_ref())
+                .expect("the error has a place");
 
             let wrong = clean.replace(mark, mistake);
-            let (line, text) = (1..).zip(wrong.lines()).find(|(_, text)| text.contains(mistake)).unwrap();
+            let (line, text) = (1..)
+                .zip(wrong.lines())
+                .find(|(_, text)| text.contains(mistake))
+                .unwrap();
             let column = text[..text.find(culprit).unwrap()].chars().count() + 1;
-            let actual = (Path::new(&location.file), location.line, location.column, &*location.text);
+            let actual = (
+                Path::new(&location.file),
+                location.line,
+                location.column,
+                &*location.text,
+            );
             assert_eq!(actual, (name, line, column, text), "{error}");
         }
     }
 }
 
 #[track_caller]
-fn check_files(rt: &Runtime, [main, header]: [PathBuf; 2], [save_main, save_header]: [Save; 2], options: &str) {
+fn check_files(
+    rt: &Runtime,
+    [main, header]: [PathBuf; 2],
+    [save_main, save_header]: [Save; 2],
+    options: &str,
+) {
     check(rt, [&main, &header], |main_text, header_text| {
-        for (path, bytes) in [(&main, save_main(main_text)), (&header, save_header(header_text))] {
+        for (path, bytes) in [
+            (&main, save_main(main_text)),
+            (&header, save_header(header_text)),
+        ] {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, bytes).unwrap();
         }
@@ -116,18 +147,32 @@ encodings! {
 fn text_in_memory_is_treated_as_a_file_is() {
     let rt = runtime();
     let messy = |text: &str| format!("\u{feff}{}", crlf(text.trim_end()));
-    check(&rt, ["<source>", "header.h"].map(Path::new), |main, header| {
-        rt.program(&messy(main)).header("header.h", &messy(header)).build()
-    });
+    check(
+        &rt,
+        ["<source>", "header.h"].map(Path::new),
+        |main, header| {
+            rt.program(&messy(main))
+                .header("header.h", &messy(header))
+                .build()
+        },
+    );
 }
 
 #[test]
 fn paths_may_have_any_characters() {
     let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
     let unix_only = ["say \"hi\"", r"back\new\table", "a.cl:3:4: error"];
-    for name in ["two  words", "it's", "Zoë 図"].iter().chain(if cfg!(unix) { &unix_only[..] } else { &[] }) {
+    for name in ["two  words", "it's", "Zoë 図"]
+        .iter()
+        .chain(if cfg!(unix) { &unix_only[..] } else { &[] })
+    {
         let (odd, plain) = (dir.path().join(name), dir.path().join("main.cl"));
-        check_files(&rt, [odd.join(format!("{name}.cl")), odd.join("header.h")], [utf8; 2], "");
+        check_files(
+            &rt,
+            [odd.join(format!("{name}.cl")), odd.join("header.h")],
+            [utf8; 2],
+            "",
+        );
         let option = format!("-I \"{}\"", odd.display().to_string().replace('"', "\\\""));
         check_files(&rt, [plain, odd.join("header.h")], [utf8; 2], &option);
     }

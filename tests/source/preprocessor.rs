@@ -15,13 +15,20 @@ fn holds(rt: &Runtime, definitions: &str, options: &str, conditions: &[&str]) ->
     let body: String = conditions.iter().enumerate().map(store).collect();
     let source = format!("{definitions}\nkernel void k(global int *out) {{\n{body}}}");
     let program = rt.program(&source).options(options).build().unwrap();
-    output::<i32>(rt, &program, "k", conditions.len()).into_iter().map(|value| value == 7).collect()
+    output::<i32>(rt, &program, "k", conditions.len())
+        .into_iter()
+        .map(|value| value == 7)
+        .collect()
 }
 
 #[test]
 fn conditionals_see_what_code_sees() {
     let rt = runtime();
-    let version = ints(&rt, "kernel void k(global int *out) { *out = __OPENCL_C_VERSION__; }", 1)[0];
+    let version = ints(
+        &rt,
+        "kernel void k(global int *out) { *out = __OPENCL_C_VERSION__; }",
+        1,
+    )[0];
     let conditions = [
         &format!("__OPENCL_C_VERSION__ == {version}"),
         "CL_VERSION_1_2 == 120 && INT_MAX == 0x7fffffff && INT_MIN < 0",
@@ -31,18 +38,28 @@ fn conditionals_see_what_code_sees() {
         "defined cl_khr_fp64",
     ];
     let has_doubles = rt.device().has_extension("cl_khr_fp64");
-    assert_eq!(holds(&rt, "", "", &conditions), [true, true, true, false, false, has_doubles]);
+    assert_eq!(
+        holds(&rt, "", "", &conditions),
+        [true, true, true, false, false, has_doubles]
+    );
 }
 
 #[test]
 fn one_answer_can_lead_to_the_next_question() {
     let definitions = "#ifdef CHAR_BIT\n#define LIMIT SHRT_MAX\n#else\n#error no\n#endif";
-    assert_eq!(holds(&runtime(), definitions, "", &["LIMIT == 32767"]), [true]);
+    assert_eq!(
+        holds(&runtime(), definitions, "", &["LIMIT == 32767"]),
+        [true]
+    );
 }
 
 #[test]
 fn has_builtin_asks_the_compiler() {
-    let conditions = ["__has_builtin(__builtin_expect)", "__has_builtin(__builtin_absent)", "__has_attribute(aligned)"];
+    let conditions = [
+        "__has_builtin(__builtin_expect)",
+        "__has_builtin(__builtin_absent)",
+        "__has_attribute(aligned)",
+    ];
     assert_eq!(holds(&runtime(), "", "", &conditions), [true, false, true]);
 }
 
@@ -50,10 +67,21 @@ fn has_builtin_asks_the_compiler() {
 fn options_change_the_answers() {
     let rt = runtime();
     let is_relaxed = !Quirk::DROPS_RELAXED_MATH.affects(&rt);
-    for (options, expected) in [("", false), ("-cl-fast-relaxed-math", is_relaxed), ("", false)] {
-        assert_eq!(holds(&rt, "", options, &["defined __FAST_RELAXED_MATH__"]), [expected], "{options:?}");
+    for (options, expected) in [
+        ("", false),
+        ("-cl-fast-relaxed-math", is_relaxed),
+        ("", false),
+    ] {
+        assert_eq!(
+            holds(&rt, "", options, &["defined __FAST_RELAXED_MATH__"]),
+            [expected],
+            "{options:?}"
+        );
     }
-    assert_eq!(holds(&rt, "", "-cl-std=CL1.2", &["__OPENCL_C_VERSION__ == 120"]), [true]);
+    assert_eq!(
+        holds(&rt, "", "-cl-std=CL1.2", &["__OPENCL_C_VERSION__ == 120"]),
+        [true]
+    );
 }
 
 #[test]
@@ -87,7 +115,10 @@ fn a_driver_macro_can_be_undefined_and_brought_back() {
         kernel void k(global int *out) { out[0] = own(); out[1] = CHAR_BIT; }
         #endif"#;
     assert_eq!(ints(&runtime(), source, 2), [7, 8]);
-    assert_eq!(holds(&runtime(), "", "-U CHAR_BIT", &["defined CHAR_BIT"]), [false]);
+    assert_eq!(
+        holds(&runtime(), "", "-U CHAR_BIT", &["defined CHAR_BIT"]),
+        [false]
+    );
 }
 
 #[test]
@@ -121,12 +152,26 @@ fn asm_operands_reach_symbols_and_their_labels_do_not() {
 #[test]
 fn werror_fails_for_the_users_warnings_and_not_for_ours() {
     let rt = runtime();
-    let conditions = ["CHAR_BIT == 8", "__has_builtin(__builtin_expect)", "UNKNOWN"];
-    assert_eq!(holds(&rt, "#define A\n#undef A", "-Werror", &conditions), [true, true, false]);
+    let conditions = [
+        "CHAR_BIT == 8",
+        "__has_builtin(__builtin_expect)",
+        "UNKNOWN",
+    ];
+    assert_eq!(
+        holds(&rt, "#define A\n#undef A", "-Werror", &conditions),
+        [true, true, false]
+    );
 
     let source = "#warning careful\nkernel void k() {}";
-    assert_eq!(rt.build(source).unwrap().warnings()[0].message, "#warning careful");
-    assert_error(rt.program(source).options("-Werror").build(), ErrorKind::Build, &["1:2", "careful"]);
+    assert_eq!(
+        rt.build(source).unwrap().warnings()[0].message,
+        "#warning careful"
+    );
+    assert_error(
+        rt.program(source).options("-Werror").build(),
+        ErrorKind::Build,
+        &["1:2", "careful"],
+    );
 }
 
 thread_local!(static PROBES: Cell<usize> = const { Cell::new(0) });
@@ -139,7 +184,9 @@ impl log::Log for ProbeCounter {
     }
 
     fn log(&self, record: &log::Record<'_>) {
-        PROBES.set(PROBES.get() + usize::from(record.args().to_string().starts_with("probing the driver")));
+        PROBES.set(
+            PROBES.get() + usize::from(record.args().to_string().starts_with("probing the driver")),
+        );
     }
 
     fn flush(&self) {}
@@ -149,11 +196,15 @@ fn probes(rt: &Runtime, directives: &str) -> usize {
     // Only the first call installs it.
     let _ = log::set_logger(&ProbeCounter);
     log::set_max_level(log::LevelFilter::Debug);
-    rt.build(&format!("{directives}\nkernel void k(global float *out) {{ *out = M_PI_F * SEVEN; }}")).unwrap();
+    rt.build(&format!(
+        "{directives}\nkernel void k(global float *out) {{ *out = M_PI_F * SEVEN; }}"
+    ))
+    .unwrap();
     PROBES.take()
 }
 
-const THREE_QUESTIONS: &str = "#ifdef CHAR_BIT\n#if INT_MAX > 0\n#endif\n#elif defined OTHER\n#endif";
+const THREE_QUESTIONS: &str =
+    "#ifdef CHAR_BIT\n#if INT_MAX > 0\n#endif\n#elif defined OTHER\n#endif";
 
 #[test]
 fn only_a_new_question_causes_a_probe() {
@@ -161,7 +212,10 @@ fn only_a_new_question_causes_a_probe() {
     if in_child_process(&[("SYMBOLS_CACHE_DIR", cache.path().as_os_str())]) {
         let rt = runtime();
         assert_eq!(
-            probes(&rt, "#define A 1\n#undef B\n#if A && !defined B\n#elif C\n#endif\n#if 0\n#if D\n#endif\n#endif"),
+            probes(
+                &rt,
+                "#define A 1\n#undef B\n#if A && !defined B\n#elif C\n#endif\n#if 0\n#if D\n#endif\n#endif"
+            ),
             0
         );
         assert_eq!(probes(&rt, THREE_QUESTIONS), 1);
@@ -175,6 +229,9 @@ fn only_a_new_question_causes_a_probe() {
 fn an_empty_cache_dir_keeps_answers_only_in_the_runtime() {
     if in_child_process(&[("SYMBOLS_CACHE_DIR", "".as_ref())]) {
         let rt = runtime();
-        assert_eq!([&rt, &rt, &runtime()].map(|rt| probes(rt, THREE_QUESTIONS)), [1, 0, 1]);
+        assert_eq!(
+            [&rt, &rt, &runtime()].map(|rt| probes(rt, THREE_QUESTIONS)),
+            [1, 0, 1]
+        );
     }
 }

@@ -8,26 +8,45 @@ use symbols_runtime::ErrorKind::{Build, DeviceLimit, InvalidArgument};
 use symbols_runtime::Runtime;
 
 fn with_constant_memory(size_bytes: usize) -> Runtime {
-    pretend(runtime().device(), |device| device.most_constant_bytes = size_bytes).unwrap()
+    pretend(runtime().device(), |device| {
+        device.most_constant_bytes = size_bytes
+    })
+    .unwrap()
 }
 
 #[test]
 fn lifting_changes_no_value() {
     let rt = runtime();
     let builder = rt.program_file(kernel_path("tables.cl"));
-    let lifted = builder.options("-symbols-global-constants").build().unwrap();
+    let lifted = builder
+        .options("-symbols-global-constants")
+        .build()
+        .unwrap();
     assert!(!lifted.expanded_source().contains("4, 5, 6, 7"));
-    assert_eq!(output::<i32>(&rt, &lifted, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
+    assert_eq!(
+        output::<i32>(&rt, &lifted, "k", 7),
+        [56, 7, 9, 9, 15, 116, 25]
+    );
     assert_eq!(lifted.warnings(), []);
-    assert_error(lifted.symbol::<[i32]>("r0"), InvalidArgument, &["`__constant__`"]);
+    assert_error(
+        lifted.symbol::<[i32]>("r0"),
+        InvalidArgument,
+        &["`__constant__`"],
+    );
 }
 
 #[test]
 fn small_tables_are_left_to_a_driver_that_can_take_them() {
     let rt = runtime();
     let kept = rt.program_file(kernel_path("tables.cl")).build().unwrap();
-    assert_eq!(kept.expanded_source().contains("4, 5, 6, 7"), !Quirk::NO_POINTER_TABLES.affects(&rt));
-    assert_eq!(output::<i32>(&rt, &kept, "k", 7), [56, 7, 9, 9, 15, 116, 25]);
+    assert_eq!(
+        kept.expanded_source().contains("4, 5, 6, 7"),
+        !Quirk::NO_POINTER_TABLES.affects(&rt)
+    );
+    assert_eq!(
+        output::<i32>(&rt, &kept, "k", 7),
+        [56, 7, 9, 9, 15, 116, 25]
+    );
 }
 
 #[test]
@@ -48,7 +67,9 @@ fn tables_are_lifted_when_they_do_not_fit() {
 fn thousands_of_rows_take_one_argument() {
     let (mut source, mut names) = (String::new(), String::new());
     for row in 0..3000 {
-        let values: String = (0..=row % 20).map(|column| format!("{}, ", 100 * row + column)).collect();
+        let values: String = (0..=row % 20)
+            .map(|column| format!("{}, ", 100 * row + column))
+            .collect();
         writeln!(source, "__constant int r{row}[] = {{ {values} }};").unwrap();
         write!(names, "r{row}, ").unwrap();
     }
@@ -59,7 +80,12 @@ fn thousands_of_rows_take_one_argument() {
     let (program, out) = (rt.build(&source).unwrap(), rt.zeros::<i32>(3000).unwrap());
     assert!(!program.expanded_source().contains("299919"));
     launch(&program, "k", 3000, &out);
-    assert!(rt.download(&out).unwrap().into_iter().eq((0..3000).map(|row| 100 * row + row % 20)));
+    assert!(
+        rt.download(&out)
+            .unwrap()
+            .into_iter()
+            .eq((0..3000).map(|row| 100 * row + row % 20))
+    );
 }
 
 #[test]
@@ -81,13 +107,25 @@ fn a_table_of_pointers_gives_the_same_on_either_side_of_the_limit() {
 fn a_constant_parameter_above_the_limit_names_the_option_that_helps() {
     let (rt, option) = (with_constant_memory(1024), "-symbols-global-constants");
     let source = "int at(constant int *p, int i) { return p[i]; } kernel void k(global int *out, constant int *in) { *out = at(in, 256); }";
-    let (out, input) = (rt.zeros::<i32>(1).unwrap(), rt.upload(&(0..100_000).collect::<Vec<_>>()).unwrap());
+    let (out, input) = (
+        rt.zeros::<i32>(1).unwrap(),
+        rt.upload(&(0..100_000).collect::<Vec<_>>()).unwrap(),
+    );
     assert_error(
         try_launch(&rt.build(source).unwrap(), "k", 1, (&out, &input)),
         DeviceLimit,
         &["*in", "400000", "1024", option],
     );
-    launch(&rt.program(source).options(option).build().unwrap(), "k", 1, (&out, &input));
+    launch(
+        &rt.program(source).options(option).build().unwrap(),
+        "k",
+        1,
+        (&out, &input),
+    );
     assert_eq!(rt.download(&out).unwrap(), [256]);
-    assert_error(rt.program(source).options("-symbols-global").build(), Build, &[option]);
+    assert_error(
+        rt.program(source).options("-symbols-global").build(),
+        Build,
+        &[option],
+    );
 }

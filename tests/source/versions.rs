@@ -2,7 +2,8 @@
 
 use support::*;
 use symbols_runtime::{
-    Buffer, DeviceState, Float4, Grid, Image2d, PerGroup, PerItem, Ragged, Sampler, SamplerOptions, device_symbol,
+    Buffer, DeviceState, Float4, Grid, Image2d, PerGroup, PerItem, Ragged, Sampler, SamplerOptions,
+    device_symbol,
 };
 
 #[derive(DeviceState)]
@@ -52,15 +53,41 @@ const EVERY_KIND: &str = "
 fn opencl_c_1_1_has_every_kind_of_symbol() {
     let rt = runtime();
     rt.memcpy_to_symbol(&OLD_SLICE, &[0, 4][..]).unwrap();
-    rt.memcpy_to_symbol(&OLD_ROWS, &[vec![], vec![0, 5]].into_iter().collect()).unwrap();
-    rt.memcpy_to_symbol(&OLD_STATE, &Era { year: 2, events: rt.upload(&[4]).unwrap() }).unwrap();
-    rt.bind(&OLD_IMAGE, &rt.upload_image([1, 1], &[Float4::splat(7.0)]).unwrap()).unwrap();
-    rt.bind(&OLD_SAMPLER, &rt.sampler(SamplerOptions::default()).unwrap()).unwrap();
+    rt.memcpy_to_symbol(&OLD_ROWS, &[vec![], vec![0, 5]].into_iter().collect())
+        .unwrap();
+    rt.memcpy_to_symbol(
+        &OLD_STATE,
+        &Era {
+            year: 2,
+            events: rt.upload(&[4]).unwrap(),
+        },
+    )
+    .unwrap();
+    rt.bind(
+        &OLD_IMAGE,
+        &rt.upload_image([1, 1], &[Float4::splat(7.0)]).unwrap(),
+    )
+    .unwrap();
+    rt.bind(
+        &OLD_SAMPLER,
+        &rt.sampler(SamplerOptions::default()).unwrap(),
+    )
+    .unwrap();
     for mode in MODES {
-        let program = rt.program(EVERY_KIND).options("-cl-std=CL1.1").options(mode.options).build().unwrap();
+        let program = rt
+            .program(EVERY_KIND)
+            .options("-cl-std=CL1.1")
+            .options(mode.options)
+            .build()
+            .unwrap();
         let out = rt.zeros::<i32>(13).unwrap();
         launch(&program, "k", Grid::groups(1, 1), &out);
-        assert_eq!(rt.download(&out).unwrap()[..12], [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12], "{}", mode.name);
+        assert_eq!(
+            rt.download(&out).unwrap()[..12],
+            [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12],
+            "{}",
+            mode.name
+        );
     }
 }
 
@@ -72,9 +99,16 @@ fn a_lock_of_atomics_guards_a_symbol() {
     if build("kernel void k(global atomic_flag *lock) { atomic_flag_clear(lock); }").is_err() {
         skip("the device has no sequentially consistent atomics");
     }
-    let turn = "while (atomic_flag_test_and_set(lock)) {} LOCKED_COUNT += 1; atomic_flag_clear(lock);";
-    let source =
-        format!("kernel void k(global atomic_flag *lock) {{ for (int i = 0; i < 25000; i++) {{ {turn} {turn} }} }}");
-    launch(&build(&source).unwrap(), "k", Grid::groups(4, 1), &rt.zeros::<i32>(1).unwrap());
+    let turn =
+        "while (atomic_flag_test_and_set(lock)) {} LOCKED_COUNT += 1; atomic_flag_clear(lock);";
+    let source = format!(
+        "kernel void k(global atomic_flag *lock) {{ for (int i = 0; i < 25000; i++) {{ {turn} {turn} }} }}"
+    );
+    launch(
+        &build(&source).unwrap(),
+        "k",
+        Grid::groups(4, 1),
+        &rt.zeros::<i32>(1).unwrap(),
+    );
     assert_eq!(rt.memcpy_from_symbol(&LOCKED_COUNT).unwrap(), 200_000);
 }

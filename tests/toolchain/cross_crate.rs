@@ -11,7 +11,11 @@ fn run_fixture(example: &str, options: &[&str]) -> String {
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .output()
         .unwrap();
-    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     String::from_utf8(output.stdout).unwrap()
 }
 
@@ -25,12 +29,18 @@ fn symbols_cross_crates_in_debug() {
 #[test]
 fn symbols_cross_crates_with_fat_lto() {
     let options = ["--package", "fixture-application", "--profile", "fat-lto"];
-    assert_eq!(run_fixture("fixture-application", &options), APPLICATION_OUTPUT);
+    assert_eq!(
+        run_fixture("fixture-application", &options),
+        APPLICATION_OUTPUT
+    );
 }
 
 #[test]
 fn unusual_declarations_have_their_names_and_values() {
-    assert_eq!(run_fixture("fixture-declarations", &[]), "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n");
+    assert_eq!(
+        run_fixture("fixture-declarations", &[]),
+        "[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]\n"
+    );
 }
 
 /// A package outside the workspace, whose one kernel gives a number that a header of a header defines.
@@ -56,7 +66,10 @@ fn write_package(dir: &std::path::Path) {
         ("Cargo.toml", manifest.as_str()),
         ("Cargo.lock", include_str!("../../Cargo.lock")),
         ("src/main.rs", main),
-        ("cl/answer.cl", "#include \"outer.h\"\nkernel void answer(global int *out) { *out = ANSWER; }"),
+        (
+            "cl/answer.cl",
+            "#include \"outer.h\"\nkernel void answer(global int *out) { *out = ANSWER; }",
+        ),
         ("cl/outer.h", "#include <inner.h>"),
         ("include/inner.h", "#define ANSWER 41"),
     ] {
@@ -72,11 +85,18 @@ fn editing_a_header_rebuilds_and_the_executable_needs_no_file() {
     let (dir, target) = (scratch.join("embedding"), scratch.parent().unwrap());
     let run = |command: &mut Command| {
         let output = command.current_dir(&dir).output().unwrap();
-        assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        assert!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         String::from_utf8(output.stdout).unwrap()
     };
-    let cargo_run =
-        || run(Command::new(env!("CARGO")).args(["run", "--quiet", "--offline", "--target-dir"]).arg(target));
+    let cargo_run = || {
+        run(Command::new(env!("CARGO"))
+            .args(["run", "--quiet", "--offline", "--target-dir"])
+            .arg(target))
+    };
 
     write_package(&dir);
     assert_eq!(cargo_run(), "41");

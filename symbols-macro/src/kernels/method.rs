@@ -26,22 +26,45 @@ pub struct Methods {
 pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Methods {
     let mut taken = TAKEN.map(str::to_owned).into();
     let plain = distinct(kernels.iter().map(|kernel| kernel.name.clone()), &mut taken);
-    let on_stream = distinct(kernels.iter().map(|kernel| format!("{}_on", kernel.name)), &mut taken);
-    let with_event = distinct(kernels.iter().map(|kernel| format!("{}_after", kernel.name)), &mut taken);
+    let on_stream = distinct(
+        kernels.iter().map(|kernel| format!("{}_on", kernel.name)),
+        &mut taken,
+    );
+    let with_event = distinct(
+        kernels
+            .iter()
+            .map(|kernel| format!("{}_after", kernel.name)),
+        &mut taken,
+    );
     let mut all = Methods::default();
     for (index, Signature { name, parameters }) in kernels.iter().enumerate() {
-        let written = parameters.iter().map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
-        let bindings = distinct(written.chain(["stream", "grid", "events"].map(str::to_owned)), &mut BTreeSet::new());
-        let (names, [stream, grid, events]) = bindings.split_last_chunk().expect("they were added above");
-        let types = parameters.iter().map(|parameter| rust_type(parameter, private));
+        let written = parameters
+            .iter()
+            .map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
+        let bindings = distinct(
+            written.chain(["stream", "grid", "events"].map(str::to_owned)),
+            &mut BTreeSet::new(),
+        );
+        let (names, [stream, grid, events]) =
+            bindings.split_last_chunk().expect("they were added above");
+        let types = parameters
+            .iter()
+            .map(|parameter| rust_type(parameter, private));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
-        let texts: Vec<_> = parameters.iter().map(|parameter| parameter.text.as_str()).collect();
+        let texts: Vec<_> = parameters
+            .iter()
+            .map(|parameter| parameter.text.as_str())
+            .collect();
         let declaration = format!("```c\nkernel void {name}({})\n```", texts.join(", "));
-        let plain_doc = format!("Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}");
-        let stream_doc = format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");
-        let event_doc =
-            format!("Launches `{name}` once `events` have ended, and returns its own.\n\n{declaration}\n\n{SAFETY}");
+        let plain_doc = format!(
+            "Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}"
+        );
+        let stream_doc =
+            format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");
+        let event_doc = format!(
+            "Launches `{name}` once `events` have ended, and returns its own.\n\n{declaration}\n\n{SAFETY}"
+        );
         let (plain, on_stream, with_event) = (&plain[index], &on_stream[index], &with_event[index]);
         all.methods.extend(quote! {
             #[doc = #plain_doc]

@@ -43,7 +43,9 @@ impl Parse for Declaration {
                 input.parse::<Token![=]>()?;
                 let list;
                 syn::bracketed!(list in input);
-                linked = Some(Vec::from_iter(list.parse_terminated(<LitStr as Parse>::parse, Token![,])?));
+                linked = Some(Vec::from_iter(
+                    list.parse_terminated(<LitStr as Parse>::parse, Token![,])?,
+                ));
             } else {
                 return Err(syn::Error::new(
                     key.span(),
@@ -55,7 +57,14 @@ impl Parse for Declaration {
         if !input.is_empty() {
             input.parse::<Token![;]>()?;
         }
-        Ok(Self { attributes, vis, ident, file, linked, options })
+        Ok(Self {
+            attributes,
+            vis,
+            ident,
+            file,
+            linked,
+            options,
+        })
     }
 }
 
@@ -63,9 +72,16 @@ pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     let mut code = TokenStream::new();
     while !input.is_empty() {
         let declaration: Declaration = input.parse()?;
-        let conditions: Vec<_> = declaration.attributes.iter().filter(|it| it.path().is_ident("cfg")).collect();
+        let conditions: Vec<_> = declaration
+            .attributes
+            .iter()
+            .filter(|it| it.path().is_ident("cfg"))
+            .collect();
         let (item, rest) = match read(&declaration) {
-            Ok(inspection) => (item(&declaration), implementation(&declaration, &inspection)),
+            Ok(inspection) => (
+                item(&declaration),
+                implementation(&declaration, &inspection),
+            ),
             Err(error) => (TokenStream::new(), error.into_compile_error()),
         };
         code.extend(quote!(#item #(#conditions)* const _: () = { #rest };));
@@ -73,23 +89,54 @@ pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     Ok(code)
 }
 
-fn read(Declaration { file, linked, options, .. }: &Declaration) -> syn::Result<Inspection> {
-    let package = std::env::var_os("CARGO_MANIFEST_DIR").map(PathBuf::from).unwrap_or_default();
-    let linked: Vec<_> = linked.iter().map(resolve_path).collect::<syn::Result<_>>()?;
-    let inspection =
-        inspect(&resolve_path(file)?, &linked, options, &search_dirs(file), &package).map_err(|errors| {
-            // rustc says "error" itself.
-            let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
-            syn::Error::new(file.span(), errors.iter().map(show).collect::<Vec<_>>().join("\n"))
-        })?;
+fn read(
+    Declaration {
+        file,
+        linked,
+        options,
+        ..
+    }: &Declaration,
+) -> syn::Result<Inspection> {
+    let package = std::env::var_os("CARGO_MANIFEST_DIR")
+        .map(PathBuf::from)
+        .unwrap_or_default();
+    let linked: Vec<_> = linked
+        .iter()
+        .map(resolve_path)
+        .collect::<syn::Result<_>>()?;
+    let inspection = inspect(
+        &resolve_path(file)?,
+        &linked,
+        options,
+        &search_dirs(file),
+        &package,
+    )
+    .map_err(|errors| {
+        // rustc says "error" itself.
+        let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
+        syn::Error::new(
+            file.span(),
+            errors.iter().map(show).collect::<Vec<_>>().join("\n"),
+        )
+    })?;
     if inspection.kernels.is_empty() {
-        let message = format!("`{}` defines no kernel, on an OpenCL 1.2 device and with these options", file.value());
+        let message = format!(
+            "`{}` defines no kernel, on an OpenCL 1.2 device and with these options",
+            file.value()
+        );
         return Err(syn::Error::new(file.span(), message));
     }
     Ok(inspection)
 }
 
-fn item(Declaration { attributes, vis, ident, .. }: &Declaration) -> TokenStream {
+fn item(
+    Declaration {
+        attributes,
+        vis,
+        ident,
+        ..
+    }: &Declaration,
+) -> TokenStream {
     let private = private();
     quote! {
         #(#attributes)*
@@ -99,17 +146,38 @@ fn item(Declaration { attributes, vis, ident, .. }: &Declaration) -> TokenStream
     }
 }
 
-fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &Inspection) -> TokenStream {
-    let (Declaration { vis, ident, linked, options, .. }, private) = (declaration, private());
+fn implementation(
+    declaration: &Declaration,
+    Inspection { kernels, gathered }: &Inspection,
+) -> TokenStream {
+    let (
+        Declaration {
+            vis,
+            ident,
+            linked,
+            options,
+            ..
+        },
+        private,
+    ) = (declaration, private());
     let embedded = embed(gathered, linked.len(), options, &private);
     let expected = kernels.iter().map(|kernel| {
         let name = &kernel.name;
         let signature = spell_signature(name, &kernel.parameters);
         quote!((#name, #signature))
     });
-    let named = kernels.iter().flat_map(|kernel| &kernel.parameters).filter_map(parameter::named_type);
-    let (home, named) = (crate::home(), named.collect::<std::collections::BTreeSet<_>>().into_iter());
-    let method::Methods { methods, mut bindings } = method::all(kernels, vis, &private);
+    let named = kernels
+        .iter()
+        .flat_map(|kernel| &kernel.parameters)
+        .filter_map(parameter::named_type);
+    let (home, named) = (
+        crate::home(),
+        named.collect::<std::collections::BTreeSet<_>>().into_iter(),
+    );
+    let method::Methods {
+        methods,
+        mut bindings,
+    } = method::all(kernels, vis, &private);
     bindings.extend(["runtime", "customize"].map(naming::ident));
     // A parameter cannot have the name of a `static` or `const` that is in scope, but it can have that of a function.
     quote! {
@@ -144,7 +212,11 @@ fn implementation(declaration: &Declaration, Inspection { kernels, gathered }: &
 
 /// `include_bytes!` also tells cargo to rebuild when a file changes.
 fn embed(
-    Gathered { files, routes, include_dirs }: &Gathered,
+    Gathered {
+        files,
+        routes,
+        include_dirs,
+    }: &Gathered,
     linked: usize,
     options: &str,
     private: &TokenStream,

@@ -12,7 +12,8 @@ pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
     let record = parameter.struct_name.as_deref();
     match &parameter.ty.ty {
         Type::Pointer(target, _) => {
-            let element = value(&target.ty, record, private).unwrap_or_else(|| quote!(impl #private::DeviceType));
+            let element = value(&target.ty, record, private)
+                .unwrap_or_else(|| quote!(impl #private::DeviceType));
             match target.space {
                 Some(Space::Local) => quote!(#private::Local<#element>),
                 _ => quote!(&#private::Buffer<#element>),
@@ -21,7 +22,11 @@ pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
         Type::Image(Some(dimensions)) => {
             let (axes, name) = (
                 Literal::usize_unsuffixed(dimensions.axes()),
-                if dimensions.is_layered() { quote!(ImageArray) } else { quote!(Image) },
+                if dimensions.is_layered() {
+                    quote!(ImageArray)
+                } else {
+                    quote!(Image)
+                },
             );
             quote!(&#private::#name<impl #private::Pixel, #axes>)
         }
@@ -33,8 +38,16 @@ pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
 
 /// The type in scope that its Rust type is made of, if it is made of one.
 pub fn named_type(parameter: &Parameter) -> Option<Ident> {
-    let ty = if let Type::Pointer(target, _) = &parameter.ty.ty { &target.ty } else { &parameter.ty.ty };
-    parameter.struct_name.as_deref().filter(|_| matches!(ty.innermost(), Type::Opaque(_))).map(ident)
+    let ty = if let Type::Pointer(target, _) = &parameter.ty.ty {
+        &target.ty
+    } else {
+        &parameter.ty.ty
+    };
+    parameter
+        .struct_name
+        .as_deref()
+        .filter(|_| matches!(ty.innermost(), Type::Opaque(_)))
+        .map(ident)
 }
 
 fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<TokenStream> {
@@ -46,20 +59,33 @@ fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<Token
             quote!(#private::#name)
         }
         Type::Array(element, length) => {
-            let (element, length) = (value(element, record, private)?, Literal::usize_unsuffixed((*length)?));
+            let (element, length) = (
+                value(element, record, private)?,
+                Literal::usize_unsuffixed((*length)?),
+            );
             quote!([#element; #length])
         }
         Type::Pointer(target, _) => {
-            let record = if let Type::Struct(record) = target.ty.innermost() { record.name() } else { None };
+            let record = if let Type::Struct(record) = target.ty.innermost() {
+                record.name()
+            } else {
+                None
+            };
             let target = value(&target.ty, record, private)?;
             quote!(#private::Ptr<#target>)
         }
-        Type::Struct(vector) if vector.as_lanes().is_some() => value(&vector.as_lanes()?, None, private)?,
+        Type::Struct(vector) if vector.as_lanes().is_some() => {
+            value(&vector.as_lanes()?, None, private)?
+        }
         _ => ident(record?).into_token_stream(),
     })
 }
 
 fn scalar(scalar: Scalar, private: &TokenStream) -> TokenStream {
     let name = format_ident!("{}", scalar.rust_name());
-    if scalar == Scalar::Half { quote!(#private::#name) } else { quote!(::core::primitive::#name) }
+    if scalar == Scalar::Half {
+        quote!(#private::#name)
+    } else {
+        quote!(::core::primitive::#name)
+    }
 }

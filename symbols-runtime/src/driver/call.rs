@@ -46,7 +46,8 @@ pub(super) use {call, create, query};
 #[inline]
 pub unsafe fn entry_points() -> Result<&'static cl3::OpenClRuntime> {
     cl3::load_library().as_ref().map_err(|cause| {
-        no_driver(&format!("the OpenCL library cannot be loaded ({cause})")).with_code(DLOPEN_RUNTIME_LOAD_FAILED)
+        no_driver(&format!("the OpenCL library cannot be loaded ({cause})"))
+            .with_code(DLOPEN_RUNTIME_LOAD_FAILED)
     })
 }
 
@@ -74,18 +75,27 @@ pub fn no_driver(cause: &str) -> Error {
 pub fn check(function: &str, status: Option<i32>) -> Result<()> {
     match status {
         Some(0) => Ok(()),
-        _ => Err(failure(function, status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE))),
+        _ => Err(failure(
+            function,
+            status.unwrap_or(DLOPEN_FUNCTION_NOT_AVAILABLE),
+        )),
     }
 }
 
 #[cold]
 pub fn failure(function: &str, code: i32) -> Error {
-    Error::new(ErrorKind::Driver, format!("{function} failed with {} ({code})", error_text(code))).with_code(code)
+    Error::new(
+        ErrorKind::Driver,
+        format!("{function} failed with {} ({code})", error_text(code)),
+    )
+    .with_code(code)
 }
 
 /// The bytes of a query, as text.
 pub fn text(bytes: Vec<u8>) -> String {
-    String::from_utf8_lossy(&bytes).trim_matches(|c: char| c == '\0' || c.is_whitespace()).to_owned()
+    String::from_utf8_lossy(&bytes)
+        .trim_matches(|c: char| c == '\0' || c.is_whitespace())
+        .to_owned()
 }
 
 /// The bytes of a query, as a number of whatever width the driver gave. Clamped to `usize`.
@@ -100,6 +110,8 @@ pub fn number(bytes: Vec<u8>) -> usize {
 
 /// The bytes of a query, as a size for each dimension.
 pub fn sizes(bytes: Vec<u8>) -> [Option<usize>; 3] {
-    let mut sizes = bytes.chunks_exact(size_of::<usize>()).map(bytemuck::pod_read_unaligned);
+    let mut sizes = bytes
+        .chunks_exact(size_of::<usize>())
+        .map(bytemuck::pod_read_unaligned);
     std::array::from_fn(|_| sizes.next())
 }

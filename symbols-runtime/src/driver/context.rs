@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
-use cl3::memory::{CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, cl_buffer_region};
+use cl3::memory::{
+    CL_BUFFER_CREATE_TYPE_REGION, CL_MEM_COPY_HOST_PTR, CL_MEM_READ_WRITE, cl_buffer_region,
+};
 use parking_lot::Mutex;
 
 use super::call::create;
@@ -16,13 +18,23 @@ pub type Mem = Handle<handle::Mem>;
 impl Mem {
     /// A sub-buffer.
     pub fn part(&self, bytes: Range<usize>) -> Result<Self> {
-        let region = cl_buffer_region { origin: bytes.start, size: bytes.len() };
+        let region = cl_buffer_region {
+            origin: bytes.start,
+            size: bytes.len(),
+        };
         // SAFETY: the buffer is alive, the region is read only during the call, and the call makes a memory object.
         let part = unsafe {
-            create!(clCreateSubBuffer(self.raw(), 0, CL_BUFFER_CREATE_TYPE_REGION, (&raw const region).cast()))
+            create!(clCreateSubBuffer(
+                self.raw(),
+                0,
+                CL_BUFFER_CREATE_TYPE_REGION,
+                (&raw const region).cast()
+            ))
         };
         part.map_err(|error: Error| {
-            error.context(format_args!("the driver makes no sub-buffer of the bytes {bytes:?}"))
+            error.context(format_args!(
+                "the driver makes no sub-buffer of the bytes {bytes:?}"
+            ))
         })
     }
 }
@@ -39,12 +51,17 @@ impl Context {
     pub fn new(device: Device) -> Result<Self> {
         let id = device.raw();
         // SAFETY: the list is one device that the driver gave, and the call makes a context.
-        let handle = unsafe { create!(clCreateContext(null(), 1, &raw const id, None, null_mut())) }?;
+        let handle =
+            unsafe { create!(clCreateContext(null(), 1, &raw const id, None, null_mut())) }?;
         Ok(Self::of(handle, device))
     }
 
     pub(super) fn of(handle: Handle<handle::Context>, device: Device) -> Self {
-        Self { handle, device, pinned: Mutex::default() }
+        Self {
+            handle,
+            device,
+            pinned: Mutex::default(),
+        }
     }
 
     /// Another handle to the driver's context, with which its device is treated as `device`.
@@ -56,7 +73,14 @@ impl Context {
     pub fn buffer(&self, size_bytes: usize) -> Result<Mem> {
         self.check_size(size_bytes)?;
         // SAFETY: the context is alive, there is no host memory, and the call makes a memory object.
-        unsafe { create!(clCreateBuffer(self.handle.raw(), CL_MEM_READ_WRITE, size_bytes.max(1), null_mut())) }
+        unsafe {
+            create!(clCreateBuffer(
+                self.handle.raw(),
+                CL_MEM_READ_WRITE,
+                size_bytes.max(1),
+                null_mut()
+            ))
+        }
     }
 
     pub fn buffer_with(&self, contents: &[u8]) -> Result<Mem> {
@@ -67,7 +91,14 @@ impl Context {
         let flags = CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR;
         let start = contents.as_ptr().cast_mut().cast();
         // SAFETY: as above, but with these flags the driver reads `contents`, and only during the call.
-        unsafe { create!(clCreateBuffer(self.handle.raw(), flags, contents.len(), start)) }
+        unsafe {
+            create!(clCreateBuffer(
+                self.handle.raw(),
+                flags,
+                contents.len(),
+                start
+            ))
+        }
     }
 
     pub(super) fn check_size(&self, size_bytes: usize) -> Result<()> {

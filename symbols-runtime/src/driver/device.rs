@@ -57,11 +57,11 @@ impl Device {
         let (mut devices, mut first_error) = (Vec::new(), None);
         for platform in platforms {
             // SAFETY: the loader has just given the platform.
-            let found: Result<Vec<cl_device_id>> = match unsafe { query!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL)) }
-            {
-                Err(error) if error.driver_code() == Some(CL_DEVICE_NOT_FOUND) => continue,
-                ids => ids,
-            };
+            let found: Result<Vec<cl_device_id>> =
+                match unsafe { query!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL)) } {
+                    Err(error) if error.driver_code() == Some(CL_DEVICE_NOT_FOUND) => continue,
+                    ids => ids,
+                };
             // SAFETY: the driver has just given the device.
             let describe = |id| unsafe { Self::query(id) };
             // One broken driver should not hide the others.
@@ -74,7 +74,8 @@ impl Device {
             }
         }
         if devices.is_empty() {
-            return Err(first_error.unwrap_or_else(|| no_driver("no OpenCL driver with a device is installed")));
+            return Err(first_error
+                .unwrap_or_else(|| no_driver("no OpenCL driver with a device is installed")));
         }
         Ok(devices)
     }
@@ -91,27 +92,47 @@ impl Device {
         let of_platform = |name| unsafe { query!(clGetPlatformInfo(platform_id, name)) }.map(text);
         let (version, extensions) = (string(CL_DEVICE_VERSION)?, string(CL_DEVICE_EXTENSIONS)?);
         let platform = of_platform(CL_PLATFORM_NAME)?;
-        let has_longs = string(CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE" || extensions.contains("cles_khr_int64");
+        let has_longs = string(CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE"
+            || extensions.contains("cles_khr_int64");
         let defects = [
-            (version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"), "it is older than OpenCL 1.2"),
+            (
+                version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"),
+                "it is older than OpenCL 1.2",
+            ),
             (count(CL_DEVICE_AVAILABLE)? == 0, "it is not available"),
-            (count(CL_DEVICE_COMPILER_AVAILABLE)? == 0, "it has no compiler"),
-            (count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"), "it or the host is big-endian"),
-            (!has_longs, "it has no 64-bit integers, which the library's generated code needs"),
+            (
+                count(CL_DEVICE_COMPILER_AVAILABLE)? == 0,
+                "it has no compiler",
+            ),
+            (
+                count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"),
+                "it or the host is big-endian",
+            ),
+            (
+                !has_longs,
+                "it has no 64-bit integers, which the library's generated code needs",
+            ),
         ];
         let has_images = count(CL_DEVICE_IMAGE_SUPPORT)? != 0;
         let image_limit = |name| if has_images { count(name) } else { Ok(0) };
-        let most_updated_images =
-            if version.starts_with("OpenCL 1.") { 0 } else { image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)? };
+        let most_updated_images = if version.starts_with("OpenCL 1.") {
+            0
+        } else {
+            image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
+        };
         Ok(Self {
             id: id as usize,
             name: string(CL_DEVICE_NAME)?,
             platform_version: of_platform(CL_PLATFORM_VERSION)?,
             driver_version: string(CL_DRIVER_VERSION)?,
             is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
-            defect: defects.into_iter().find_map(|(has, defect)| has.then_some(defect)),
+            defect: defects
+                .into_iter()
+                .find_map(|(has, defect)| has.then_some(defect)),
             has_doubles: extensions.contains("cl_khr_fp64"),
-            can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)? & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize != 0,
+            can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)?
+                & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize
+                != 0,
             pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
             most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
             most_constant_bytes: count(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
@@ -123,7 +144,10 @@ impl Device {
                 most_updated_images,
             ],
             most_samplers: image_limit(CL_DEVICE_MAX_SAMPLERS)?,
-            most_2d_size: [image_limit(CL_DEVICE_IMAGE2D_MAX_WIDTH)?, image_limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)?],
+            most_2d_size: [
+                image_limit(CL_DEVICE_IMAGE2D_MAX_WIDTH)?,
+                image_limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)?,
+            ],
             most_3d_size: [
                 image_limit(CL_DEVICE_IMAGE3D_MAX_WIDTH)?,
                 image_limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
@@ -133,7 +157,8 @@ impl Device {
             compute_units: count(CL_DEVICE_MAX_COMPUTE_UNITS)?,
             memory_bytes: count(CL_DEVICE_GLOBAL_MEM_SIZE)?,
             most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
-            most_group_sizes: sizes(bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?).map(|size| size.unwrap_or(1)),
+            most_group_sizes: sizes(bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?)
+                .map(|size| size.unwrap_or(1)),
             profile: Profile::of(&platform),
             platform,
             version,

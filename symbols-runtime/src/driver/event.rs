@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::ptr::null_mut;
 use std::time::Duration;
 
-use cl3::error_codes::{CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_PROFILING_INFO_NOT_AVAILABLE};
+use cl3::error_codes::{
+    CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, CL_PROFILING_INFO_NOT_AVAILABLE,
+};
 use cl3::event::*;
 
 use super::call::{call, create, failure};
@@ -34,7 +36,11 @@ pub struct Event {
 
 impl Event {
     pub fn try_clone(&self) -> Result<Self> {
-        Ok(Self { handle: self.handle.try_clone()?, milestone: self.milestone.clone(), ..*self })
+        Ok(Self {
+            handle: self.handle.try_clone()?,
+            milestone: self.milestone.clone(),
+            ..*self
+        })
     }
 
     /// `None` while the command is still to end. An error means that the driver does not say.
@@ -46,7 +52,9 @@ impl Event {
                 self.milestone.iter().for_each(Milestone::reach);
                 Ok(Some(outcome))
             }
-            Err(error) if self.profile.fault_ends_context => Ok(Some(Err(error.context("the device has stopped")))),
+            Err(error) if self.profile.fault_ends_context => {
+                Ok(Some(Err(error.context("the device has stopped"))))
+            }
             answer => answer,
         }
     }
@@ -54,7 +62,11 @@ impl Event {
     /// Like [`outcome`](Self::outcome), but it waits on no driver, so it can be called with a lock held. It may not
     /// know of an end until some thread has waited or asked without the lock.
     pub fn peek(&self) -> Result<Option<Outcome>> {
-        if self.milestone.as_ref().is_none_or(Milestone::is_reached) { self.outcome() } else { Ok(None) }
+        if self.milestone.as_ref().is_none_or(Milestone::is_reached) {
+            self.outcome()
+        } else {
+            Ok(None)
+        }
     }
 
     /// Lets [`peek`](Self::peek) learn of the end although no thread waits. The command must not have been flushed.
@@ -66,7 +78,14 @@ impl Event {
         if let Some(milestone) = self.milestone.clone() {
             let data = Box::into_raw(Box::new(milestone)).cast();
             // SAFETY: the event is alive, and the callback owns the data. If it never runs, that is only leaked.
-            let _ = unsafe { call!(clSetEventCallback(self.handle.raw(), CL_COMPLETE, Some(reach), data)) };
+            let _ = unsafe {
+                call!(clSetEventCallback(
+                    self.handle.raw(),
+                    CL_COMPLETE,
+                    Some(reach),
+                    data
+                ))
+            };
         }
     }
 
@@ -76,7 +95,12 @@ impl Event {
             // That status is no synchronisation point, and Intel's CPU runtime gives it to cancelled commands too.
             // A wait settles both, and returns at once.
             CL_COMPLETE => match self.block() {
-                Err(error) if error.driver_code() != Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) => Err(error),
+                Err(error)
+                    if error.driver_code()
+                        != Some(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST) =>
+                {
+                    Err(error)
+                }
                 outcome => Ok(Some(outcome)),
             },
             code @ ..0 => Ok(Some(Err(failure("a command on the device", code)))),
@@ -88,7 +112,15 @@ impl Event {
         let mut status = 0_i32;
         let (name, out) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
         // SAFETY: the event is alive, and `out` has the size that is given.
-        unsafe { call!(clGetEventInfo(self.handle.raw(), name, size_of::<i32>(), out, null_mut())) }?;
+        unsafe {
+            call!(clGetEventInfo(
+                self.handle.raw(),
+                name,
+                size_of::<i32>(),
+                out,
+                null_mut()
+            ))
+        }?;
         Ok(status)
     }
 
@@ -128,7 +160,15 @@ impl Event {
             let mut nanoseconds = 0_u64;
             let out = (&raw mut nanoseconds).cast();
             // SAFETY: the event is alive, and `out` has the size that is given.
-            unsafe { call!(clGetEventProfilingInfo(self.handle.raw(), name, size_of::<u64>(), out, null_mut())) }?;
+            unsafe {
+                call!(clGetEventProfilingInfo(
+                    self.handle.raw(),
+                    name,
+                    size_of::<u64>(),
+                    out,
+                    null_mut()
+                ))
+            }?;
             Ok(nanoseconds)
         };
         let explain = |error: Error| match error.driver_code() {
@@ -151,7 +191,14 @@ impl Event {
         }
         let data = std::ptr::from_ref(hint).cast_mut().cast();
         // SAFETY: the event is alive, and the data lives for ever.
-        unsafe { call!(clSetEventCallback(self.handle.raw(), CL_COMPLETE, Some(trampoline), data)) }
+        unsafe {
+            call!(clSetEventCallback(
+                self.handle.raw(),
+                CL_COMPLETE,
+                Some(trampoline),
+                data
+            ))
+        }
     }
 }
 
@@ -162,15 +209,27 @@ impl UserEvent {
     pub fn new(context: &Context) -> Result<Self> {
         // SAFETY: the context is alive, and the call makes an event.
         let handle = unsafe { create!(clCreateUserEvent(context.handle.raw())) }?;
-        Ok(Self(Event { handle, profile: context.device.profile, milestone: None }))
+        Ok(Self(Event {
+            handle,
+            profile: context.device.profile,
+            milestone: None,
+        }))
     }
 
     pub fn end(self, outcome: Outcome) {
-        let code = |error: Error| error.driver_code().unwrap_or(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+        let code = |error: Error| {
+            error
+                .driver_code()
+                .unwrap_or(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+        };
         let status = outcome.map_or_else(code, |()| CL_COMPLETE);
         // SAFETY: the event is alive.
-        if let Err(error) = insist(|| unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) }) {
-            log::error!("commands that wait for one of the library's events will never start: {error}");
+        if let Err(error) =
+            insist(|| unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) })
+        {
+            log::error!(
+                "commands that wait for one of the library's events will never start: {error}"
+            );
         }
     }
 }

@@ -75,7 +75,8 @@ impl<K: Kind> Handle<K> {
 
     /// A new reference, for someone else to release.
     pub fn share(&self) -> Result<*mut c_void> {
-        self.try_clone().map(|handle| std::mem::ManuallyDrop::new(handle).0)
+        self.try_clone()
+            .map(|handle| std::mem::ManuallyDrop::new(handle).0)
     }
 
     pub fn raw(&self) -> *mut c_void {

@@ -18,13 +18,21 @@ pub type SamplerSettings = [u32; 3];
 #[cfg(feature = "snapshots")]
 impl Sampler {
     pub fn settings(&self) -> Result<SamplerSettings> {
-        use cl3::sampler::{CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE, CL_SAMPLER_NORMALIZED_COORDS};
+        use cl3::sampler::{
+            CL_SAMPLER_ADDRESSING_MODE, CL_SAMPLER_FILTER_MODE, CL_SAMPLER_NORMALIZED_COORDS,
+        };
 
         use super::call::number;
 
         // SAFETY: the sampler is alive.
-        let info = |name| unsafe { query!(clGetSamplerInfo(self.raw(), name)) }.map(|bytes| number(bytes) as u32);
-        Ok([info(CL_SAMPLER_NORMALIZED_COORDS)?, info(CL_SAMPLER_ADDRESSING_MODE)?, info(CL_SAMPLER_FILTER_MODE)?])
+        let info = |name| {
+            unsafe { query!(clGetSamplerInfo(self.raw(), name)) }.map(|bytes| number(bytes) as u32)
+        };
+        Ok([
+            info(CL_SAMPLER_NORMALIZED_COORDS)?,
+            info(CL_SAMPLER_ADDRESSING_MODE)?,
+            info(CL_SAMPLER_FILTER_MODE)?,
+        ])
     }
 }
 
@@ -62,7 +70,8 @@ impl Format {
     /// The same pixels in `order`, if that differs only in how kernels see the bytes.
     pub(crate) fn in_order(self, order: u32) -> Option<Self> {
         let is_rgba = |order| [CL_RGBA, CL_BGRA, CL_ARGB].contains(&order);
-        (order == self.order || (is_rgba(order) && is_rgba(self.order))).then_some(Self { order, ..self })
+        (order == self.order || (is_rgba(order) && is_rgba(self.order)))
+            .then_some(Self { order, ..self })
     }
 }
 
@@ -78,7 +87,11 @@ pub const fn image_type(dimensions: Dimensions) -> cl_mem_object_type {
 
 impl Context {
     fn check_images(&self) -> Result<()> {
-        if self.device.most_images[0] == 0 { Err(Error::limit("the device has no images")) } else { Ok(()) }
+        if self.device.most_images[0] == 0 {
+            Err(Error::limit("the device has no images"))
+        } else {
+            Ok(())
+        }
     }
 
     /// An image that holds garbage.
@@ -97,19 +110,33 @@ impl Context {
         if size.iter().zip(most).any(|(side, most)| side > most) {
             return Err(Error::limit(format!("the device's largest is {most:?}")));
         }
-        self.check_size(size.iter().fold(format.size_bytes(), |bytes, &side| bytes.saturating_mul(side)))?;
+        self.check_size(size.iter().fold(format.size_bytes(), |bytes, &side| {
+            bytes.saturating_mul(side)
+        }))?;
         let image_type = image_type(dimensions);
         // SAFETY: the context is alive, and each element of the answer is a channel order and a channel type.
-        let supported: Vec<[u32; 2]> =
-            unsafe { query!(clGetSupportedImageFormats(self.handle.raw(), CL_MEM_READ_WRITE, image_type)) }?;
+        let supported: Vec<[u32; 2]> = unsafe {
+            query!(clGetSupportedImageFormats(
+                self.handle.raw(),
+                CL_MEM_READ_WRITE,
+                image_type
+            ))
+        }?;
         if !supported.contains(&[format.order, format.channel]) {
             let advice = match format.channel {
-                CL_SNORM_INT8 | CL_SNORM_INT16 => "OpenCL 1.2 requires no signed `Normalized` format",
+                CL_SNORM_INT8 | CL_SNORM_INT16 => {
+                    "OpenCL 1.2 requires no signed `Normalized` format"
+                }
                 _ => "four channels are the most widely supported",
             };
-            return Err(Error::limit(format!("the device does not have this format; {advice}")));
+            return Err(Error::limit(format!(
+                "the device does not have this format; {advice}"
+            )));
         }
-        let format = cl_image_format { image_channel_order: format.order, image_channel_data_type: format.channel };
+        let format = cl_image_format {
+            image_channel_order: format.order,
+            image_channel_data_type: format.channel,
+        };
         let (sides, layers) = size.split_at(size.len() - usize::from(dimensions.is_layered()));
         let side = |axis: usize| sides.get(axis).copied().unwrap_or(1);
         let description = cl_image_desc {
@@ -126,12 +153,27 @@ impl Context {
         };
         let (format, description) = (&raw const format, &raw const description);
         // SAFETY: the context and both structs are alive, there is no host memory, and the call makes a memory object.
-        unsafe { create!(clCreateImage(self.handle.raw(), CL_MEM_READ_WRITE, format, description, null_mut())) }
+        unsafe {
+            create!(clCreateImage(
+                self.handle.raw(),
+                CL_MEM_READ_WRITE,
+                format,
+                description,
+                null_mut()
+            ))
+        }
     }
 
     pub fn sampler(&self, [is_normalized, addressing, filter]: SamplerSettings) -> Result<Sampler> {
         self.check_images()?;
         // SAFETY: the context is alive, and the call makes a sampler.
-        unsafe { create!(clCreateSampler(self.handle.raw(), is_normalized, addressing, filter)) }
+        unsafe {
+            create!(clCreateSampler(
+                self.handle.raw(),
+                is_normalized,
+                addressing,
+                filter
+            ))
+        }
     }
 }

@@ -30,7 +30,8 @@ impl Context {
         queue: &opencl3::command_queue::CommandQueue,
     ) -> Result<(Self, Queue)> {
         // SAFETY: the caller vouches for both handles.
-        let (context, queue) = unsafe { (Handle::retain(context.get())?, Handle::retain(queue.get())?) };
+        let (context, queue) =
+            unsafe { (Handle::retain(context.get())?, Handle::retain(queue.get())?) };
         // SAFETY: the queue is alive.
         let info = |name| unsafe { query!(clGetCommandQueueInfo(queue.raw(), name)) }.map(number);
         if info(CL_QUEUE_CONTEXT)? != context.raw() as usize {
@@ -38,7 +39,8 @@ impl Context {
         }
         // SAFETY: the context keeps its devices alive.
         let device = unsafe { Device::query(info(CL_QUEUE_DEVICE)? as _) }?;
-        let is_out_of_order = info(CL_QUEUE_PROPERTIES)? as u64 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
+        let is_out_of_order =
+            info(CL_QUEUE_PROPERTIES)? as u64 & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE != 0;
         let queue = Queue::of(queue, is_out_of_order, device.profile);
         Ok((Self::of(context, device), queue))
     }
@@ -52,7 +54,12 @@ impl Context {
     }
 
     /// Returns the object and its size in bytes.
-    unsafe fn adopt_mem(&self, raw: cl_mem, wanted: cl_mem_object_type, what: &str) -> Result<(Mem, usize)> {
+    unsafe fn adopt_mem(
+        &self,
+        raw: cl_mem,
+        wanted: cl_mem_object_type,
+        what: &str,
+    ) -> Result<(Mem, usize)> {
         // SAFETY: the caller's promise.
         let mem = unsafe { Mem::retain(raw) }?;
         // SAFETY: the object is alive.
@@ -64,7 +71,10 @@ impl Context {
         Ok((mem, info(CL_MEM_SIZE)?))
     }
 
-    pub unsafe fn adopt_buffer(&self, buffer: &impl opencl3::memory::ClMem) -> Result<(Mem, usize)> {
+    pub unsafe fn adopt_buffer(
+        &self,
+        buffer: &impl opencl3::memory::ClMem,
+    ) -> Result<(Mem, usize)> {
         // SAFETY: the caller's promise.
         unsafe { self.adopt_mem(buffer.get(), CL_MEM_OBJECT_BUFFER, "a buffer") }
     }
@@ -77,8 +87,13 @@ impl Context {
         format: Format,
     ) -> Result<(Mem, [usize; 3], Format)> {
         // SAFETY: the caller's promise.
-        let (mem, _) =
-            unsafe { self.adopt_mem(image.get(), image_type(dimensions), &format!("a {}D image", dimensions.axes())) }?;
+        let (mem, _) = unsafe {
+            self.adopt_mem(
+                image.get(),
+                image_type(dimensions),
+                &format!("a {}D image", dimensions.axes()),
+            )
+        }?;
         // SAFETY: the object is alive, and an image.
         let info = |name| unsafe { query!(clGetImageInfo(mem.raw(), name)) };
         let given: Vec<u32> = bytemuck::pod_collect_to_vec::<u8, _>(&info(CL_IMAGE_FORMAT)?);
@@ -93,7 +108,12 @@ impl Context {
                 "the image's channel order and type are {given:x?}, but the pixel type's are {wanted:x?}"
             )));
         };
-        let size = [info(CL_IMAGE_WIDTH)?, info(CL_IMAGE_HEIGHT)?, info(CL_IMAGE_DEPTH)?].map(number);
+        let size = [
+            info(CL_IMAGE_WIDTH)?,
+            info(CL_IMAGE_HEIGHT)?,
+            info(CL_IMAGE_DEPTH)?,
+        ]
+        .map(number);
         Ok((mem, size, own))
     }
 
@@ -101,7 +121,9 @@ impl Context {
         // SAFETY: the caller's promise.
         let sampler = unsafe { Sampler::retain(sampler.get()) }?;
         // SAFETY: the sampler is alive.
-        self.check_owner(number(unsafe { query!(clGetSamplerInfo(sampler.raw(), CL_SAMPLER_CONTEXT)) }?))?;
+        self.check_owner(number(unsafe {
+            query!(clGetSamplerInfo(sampler.raw(), CL_SAMPLER_CONTEXT))
+        }?))?;
         Ok(sampler)
     }
 
@@ -110,14 +132,19 @@ impl Context {
         // SAFETY: the caller's promise.
         let handle = unsafe { Handle::retain(event.get()) }?;
         let profile = self.device.profile;
-        let mut event = Event { handle, profile, milestone: None };
+        let mut event = Event {
+            handle,
+            profile,
+            milestone: None,
+        };
         let raw = event.handle.raw();
         // SAFETY: the event is alive.
         let info = |name| unsafe { query!(clGetEventInfo(raw, name)) }.map(number);
         self.check_owner(info(CL_EVENT_CONTEXT)?)?;
         // A command that has not been flushed may never start. A user event has no queue.
         let queue = info(CL_EVENT_COMMAND_QUEUE)? as cl3::types::cl_command_queue;
-        event.milestone = (profile.queries_wait && !queue.is_null()).then(|| Arc::<Progress>::default().next());
+        event.milestone =
+            (profile.queries_wait && !queue.is_null()).then(|| Arc::<Progress>::default().next());
         if !queue.is_null() && event.outcome()?.is_none() {
             // SAFETY: the queue is that of a live event whose command has not ended, so the driver still has it.
             unsafe { call!(clFlush(queue)) }?;
@@ -126,13 +153,19 @@ impl Context {
     }
 
     pub fn to_opencl3(&self) -> Result<opencl3::context::Context> {
-        Ok(opencl3::context::Context::new(self.handle.share()?, &[self.device.raw()]))
+        Ok(opencl3::context::Context::new(
+            self.handle.share()?,
+            &[self.device.raw()],
+        ))
     }
 }
 
 impl Queue {
     pub fn to_opencl3(&self) -> Result<opencl3::command_queue::CommandQueue> {
-        Ok(opencl3::command_queue::CommandQueue::new(self.handle.share()?, 3))
+        Ok(opencl3::command_queue::CommandQueue::new(
+            self.handle.share()?,
+            3,
+        ))
     }
 }
 

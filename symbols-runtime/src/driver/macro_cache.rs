@@ -30,8 +30,18 @@ pub struct MacroCache(Mutex<HashMap<String, Arc<DriverMacros>>>);
 
 impl MacroCache {
     pub fn get(&self, device: &Device, options: &str) -> Arc<DriverMacros> {
-        let load = || Arc::new(File::of(device, options).map(|file| file.load()).unwrap_or_default());
-        self.0.lock().entry(options.to_owned()).or_insert_with(load).clone()
+        let load = || {
+            Arc::new(
+                File::of(device, options)
+                    .map(|file| file.load())
+                    .unwrap_or_default(),
+            )
+        };
+        self.0
+            .lock()
+            .entry(options.to_owned())
+            .or_insert_with(load)
+            .clone()
     }
 
     /// Returns all that is now known.
@@ -58,13 +68,37 @@ impl File {
             Some(dir) => PathBuf::from(dir),
             None => dirs::cache_dir()?.join("symbols-runtime"),
         };
-        let Device { name, platform, platform_version, version, driver_version, extensions, .. } = device;
-        let identity = [name, platform, platform_version, version, driver_version, extensions];
-        Some(Self::new(&dir, format!("{identity:?} {options:?} {:?}", DRIVER_VARIABLES.map(std::env::var_os))))
+        let Device {
+            name,
+            platform,
+            platform_version,
+            version,
+            driver_version,
+            extensions,
+            ..
+        } = device;
+        let identity = [
+            name,
+            platform,
+            platform_version,
+            version,
+            driver_version,
+            extensions,
+        ];
+        Some(Self::new(
+            &dir,
+            format!(
+                "{identity:?} {options:?} {:?}",
+                DRIVER_VARIABLES.map(std::env::var_os)
+            ),
+        ))
     }
 
     fn new(dir: &Path, key: String) -> Self {
-        Self { path: dir.join(format!("macros-1-{:032x}", xxh3_128(key.as_bytes()))), key }
+        Self {
+            path: dir.join(format!("macros-1-{:032x}", xxh3_128(key.as_bytes()))),
+            key,
+        }
     }
 
     fn hash(&self, body: &str) -> String {
@@ -72,9 +106,15 @@ impl File {
     }
 
     fn load(&self) -> DriverMacros {
-        let text =
-            if self.path.is_file() { std::fs::read_to_string(&self.path).unwrap_or_default() } else { String::new() };
-        let body = text.split_once('\n').filter(|(hash, body)| *hash == self.hash(body)).map_or("", |(_, body)| body);
+        let text = if self.path.is_file() {
+            std::fs::read_to_string(&self.path).unwrap_or_default()
+        } else {
+            String::new()
+        };
+        let body = text
+            .split_once('\n')
+            .filter(|(hash, body)| *hash == self.hash(body))
+            .map_or("", |(_, body)| body);
         let answer = |line: &str| match line.split_once('\t') {
             Some((question, expansion)) => (question.to_owned(), Some(expansion.to_owned())),
             None => (line.to_owned(), None),
@@ -86,7 +126,8 @@ impl File {
         let mut all = self.load();
         all.extend(answers.clone());
         all.retain(|question, _| {
-            !question.contains('\t') && !matches!(&**question, "__DATE__" | "__TIME__" | "__TIMESTAMP__")
+            !question.contains('\t')
+                && !matches!(&**question, "__DATE__" | "__TIME__" | "__TIMESTAMP__")
         });
         let line = |(question, answer): (&String, &Option<String>)| match answer {
             Some(expansion) => format!("{question}\t{expansion}\n"),
@@ -97,7 +138,9 @@ impl File {
         std::fs::create_dir_all(dir)?;
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
         file.write_all(format!("{}\n{body}", self.hash(&body)).as_bytes())?;
-        file.persist(&self.path).map(drop).map_err(|error| error.error)
+        file.persist(&self.path)
+            .map(drop)
+            .map_err(|error| error.error)
     }
 }
 
@@ -109,10 +152,13 @@ mod tests {
     fn answers_accumulate_and_any_damage_drops_them_all() {
         let dir = tempfile::tempdir().unwrap();
         let file = File::new(dir.path(), "key".into());
-        let mut answers =
-            DriverMacros::from([("A".into(), Some("1 + 2".into())), ("EMPTY".into(), Some(String::new()))]);
+        let mut answers = DriverMacros::from([
+            ("A".into(), Some("1 + 2".into())),
+            ("EMPTY".into(), Some(String::new())),
+        ]);
         file.save(&answers).unwrap();
-        file.save(&DriverMacros::from([("B".into(), None)])).unwrap();
+        file.save(&DriverMacros::from([("B".into(), None)]))
+            .unwrap();
         answers.insert("B".into(), None);
         assert_eq!(file.load(), answers);
 

@@ -28,9 +28,20 @@ impl Mapping {
     /// `size_bytes` must not be zero.
     pub fn new(context: &Arc<Context>, size_bytes: usize) -> Result<Self> {
         context.check_size(size_bytes)?;
-        let (queue, flags, mut status) = (Queue::new(context, false)?, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR, 0);
+        let (queue, flags, mut status) = (
+            Queue::new(context, false)?,
+            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
+            0,
+        );
         // SAFETY: the context is alive, there is no host memory, and the call makes a memory object.
-        let mem: Mem = unsafe { create!(clCreateBuffer(context.handle.raw(), flags, size_bytes, null_mut())) }?;
+        let mem: Mem = unsafe {
+            create!(clCreateBuffer(
+                context.handle.raw(),
+                flags,
+                size_bytes,
+                null_mut()
+            ))
+        }?;
         // SAFETY: the queue and the buffer are alive, the range is the buffer's, and the call blocks and makes no event.
         let start = unsafe {
             let (queue, access) = (queue.handle.raw(), CL_MAP_READ | CL_MAP_WRITE);
@@ -48,8 +59,13 @@ impl Mapping {
             )
         };
         check("clEnqueueMapBuffer", start.map(|_| status))?;
-        let start = start.and_then(NonNull::new).ok_or_else(|| Error::limit("the driver has no host memory to map"))?;
-        context.pinned.lock().push(start.addr().get()..start.addr().get() + size_bytes);
+        let start = start
+            .and_then(NonNull::new)
+            .ok_or_else(|| Error::limit("the driver has no host memory to map"))?;
+        context
+            .pinned
+            .lock()
+            .push(start.addr().get()..start.addr().get() + size_bytes);
         Ok(Self {
             bytes: NonNull::slice_from_raw_parts(start.cast(), size_bytes),
             mem,
@@ -65,10 +81,26 @@ impl Mapping {
 
 impl Drop for Mapping {
     fn drop(&mut self) {
-        self.context.pinned.lock().retain(|addresses| addresses.start != self.bytes.addr().get());
-        let (queue, mem, start) = (self.queue.handle.raw(), self.mem.raw(), self.bytes.as_ptr().cast());
+        self.context
+            .pinned
+            .lock()
+            .retain(|addresses| addresses.start != self.bytes.addr().get());
+        let (queue, mem, start) = (
+            self.queue.handle.raw(),
+            self.mem.raw(),
+            self.bytes.as_ptr().cast(),
+        );
         // SAFETY: the queue and the buffer are alive, and `start` is what mapping it gave. Nothing uses the bytes any more.
-        let unmapped = unsafe { call!(clEnqueueUnmapMemObject(queue, mem, start, 0, null(), null_mut())) };
+        let unmapped = unsafe {
+            call!(clEnqueueUnmapMemObject(
+                queue,
+                mem,
+                start,
+                0,
+                null(),
+                null_mut()
+            ))
+        };
         if let Err(error) = unmapped.and_then(|()| self.queue.flush()) {
             log::warn!("pinned memory may be leaked: {error}");
         }
@@ -78,6 +110,9 @@ impl Drop for Mapping {
 impl Context {
     /// Whether the bytes start in one of its mappings.
     pub fn is_pinned(&self, bytes: *const [u8]) -> bool {
-        self.pinned.lock().iter().any(|addresses| addresses.contains(&bytes.addr()))
+        self.pinned
+            .lock()
+            .iter()
+            .any(|addresses| addresses.contains(&bytes.addr()))
     }
 }

@@ -115,9 +115,12 @@ impl Profile {
                 misreads_cast_pointers: true,
                 ..Self::UNKNOWN
             },
-            "Oclgrind" => {
-                Self { accepts_null_buffers: true, prints_any_string: true, has_zero_nulls: true, ..Self::UNKNOWN }
-            }
+            "Oclgrind" => Self {
+                accepts_null_buffers: true,
+                prints_any_string: true,
+                has_zero_nulls: true,
+                ..Self::UNKNOWN
+            },
             "Portable Computing Language" | "Intel(R) OpenCL" => Self {
                 touches_cancelled_events: platform == "Portable Computing Language",
                 accepts_null_buffers: true,

@@ -15,7 +15,11 @@ use super::image::Sampler;
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
-const COMPILER_STACK_BYTES: usize = if usize::BITS < 64 { 32 << 20 } else { 512 << 20 };
+const COMPILER_STACK_BYTES: usize = if usize::BITS < 64 {
+    32 << 20
+} else {
+    512 << 20
+};
 
 #[derive(Clone)]
 pub struct Program(Arc<Handle<handle::Program>>);
@@ -30,14 +34,22 @@ pub struct Build {
 impl Context {
     pub fn build(&self, source: &str, options: &str) -> Result<Build> {
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _alone = self.device.profile.builds_interfere.then(|| ONE_AT_A_TIME.lock());
+        let _alone = self
+            .device
+            .profile
+            .builds_interfere
+            .then(|| ONE_AT_A_TIME.lock());
         if !may_nest_deeply(source) {
             return self.build_here(source, options);
         }
         std::thread::scope(|scope| {
-            let compiler = std::thread::Builder::new().name("OpenCL build".into()).stack_size(COMPILER_STACK_BYTES);
+            let compiler = std::thread::Builder::new()
+                .name("OpenCL build".into())
+                .stack_size(COMPILER_STACK_BYTES);
             match compiler.spawn_scoped(scope, || self.build_here(source, options)) {
-                Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+                Ok(thread) => thread
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
                 Err(_) => self.build_here(source, options),
             }
         })
@@ -47,21 +59,44 @@ impl Context {
         let (start, length, device) = (source.as_ptr().cast(), source.len(), self.device.raw());
         // SAFETY: the context is alive, the list is one string with its length, and the call makes a program.
         let program = Program(Arc::new(unsafe {
-            create!(clCreateProgramWithSource(self.handle.raw(), 1, &raw const start, &raw const length))
+            create!(clCreateProgramWithSource(
+                self.handle.raw(),
+                1,
+                &raw const start,
+                &raw const length
+            ))
         }?));
         let (raw, c_options) = (program.0.raw(), c_string(options)?);
         // SAFETY: the program and the one device are alive, the options end with a NUL, and there is no callback.
-        let built = unsafe { call!(clBuildProgram(raw, 1, &raw const device, c_options.as_ptr(), None, null_mut())) };
+        let built = unsafe {
+            call!(clBuildProgram(
+                raw,
+                1,
+                &raw const device,
+                c_options.as_ptr(),
+                None,
+                null_mut()
+            ))
+        };
         // SAFETY: the program and the device are alive.
-        let log = unsafe { query!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG)) }.map(text);
+        let log =
+            unsafe { query!(clGetProgramBuildInfo(raw, device, CL_PROGRAM_BUILD_LOG)) }.map(text);
         match built {
-            Ok(()) => Ok(Build { program: Some(program), log: log? }),
-            Err(error) if error.driver_code() == Some(CL_BUILD_PROGRAM_FAILURE) => {
-                Ok(Build { program: None, log: log? })
-            }
+            Ok(()) => Ok(Build {
+                program: Some(program),
+                log: log?,
+            }),
+            Err(error) if error.driver_code() == Some(CL_BUILD_PROGRAM_FAILURE) => Ok(Build {
+                program: None,
+                log: log?,
+            }),
             Err(error) if error.driver_code() == Some(CL_INVALID_BUILD_OPTIONS) => {
-                let message = format!("the driver refuses the build options `{options}`. {}", log.unwrap_or_default());
-                Err(Error::new(ErrorKind::Build, message.trim_end()).with_code(CL_INVALID_BUILD_OPTIONS))
+                let message = format!(
+                    "the driver refuses the build options `{options}`. {}",
+                    log.unwrap_or_default()
+                );
+                Err(Error::new(ErrorKind::Build, message.trim_end())
+                    .with_code(CL_INVALID_BUILD_OPTIONS))
             }
             Err(error) => Err(error),
         }
@@ -71,14 +106,25 @@ impl Context {
 /// A new thread costs a build a tenth of its time in fresh heap, so only such a source gets one.
 fn may_nest_deeply(source: &str) -> bool {
     const SHALLOW: usize = 256;
-    let operators = |statement: &str| statement.bytes().filter(|byte| b"+-*/%&|^?<>,!~=([".contains(byte)).count();
+    let operators = |statement: &str| {
+        statement
+            .bytes()
+            .filter(|byte| b"+-*/%&|^?<>,!~=([".contains(byte))
+            .count()
+    };
     let mut depths = source.bytes().scan(0_usize, |depth, byte| {
         *depth = (*depth + usize::from(byte == b'{')).saturating_sub(usize::from(byte == b'}'));
         Some(*depth)
     });
-    source.matches("else if").chain(source.matches("case ")).count() > SHALLOW
+    source
+        .matches("else if")
+        .chain(source.matches("case "))
+        .count()
+        > SHALLOW
         || source.matches("else").count() > 4 * SHALLOW
-        || source.split(';').any(|statement| operators(statement) > SHALLOW)
+        || source
+            .split(';')
+            .any(|statement| operators(statement) > SHALLOW)
         || depths.any(|depth| depth > SHALLOW / 8)
 }
 
@@ -110,7 +156,11 @@ impl Program {
         let c_name = c_string(name)?;
         // SAFETY: the program is alive, the name ends with a NUL, and the call makes a kernel.
         let handle = unsafe { create!(clCreateKernel(self.0.raw(), c_name.as_ptr())) }?;
-        Ok(Kernel { handle, program: self.clone(), name: name.to_owned() })
+        Ok(Kernel {
+            handle,
+            program: self.clone(),
+            name: name.to_owned(),
+        })
     }
 }
 
@@ -124,8 +174,15 @@ impl Kernel {
     pub fn limits(&self, context: &Context) -> Result<KernelLimits> {
         let device = &context.device;
         // SAFETY: the kernel and the device are alive.
-        let info = |name| unsafe { query!(clGetKernelWorkGroupInfo(self.handle.raw(), device.raw(), name)) };
-        let required = sizes(info(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).map(|size| size.unwrap_or(0));
+        let info = |name| unsafe {
+            query!(clGetKernelWorkGroupInfo(
+                self.handle.raw(),
+                device.raw(),
+                name
+            ))
+        };
+        let required =
+            sizes(info(CL_KERNEL_COMPILE_WORK_GROUP_SIZE)?).map(|size| size.unwrap_or(0));
         let sure_group_items = number(info(CL_KERNEL_WORK_GROUP_SIZE)?);
         Ok(KernelLimits {
             required_group: (!required.contains(&0)).then_some(required),
@@ -145,7 +202,14 @@ impl Kernel {
     /// The parameter must be a plain value. For any other, the driver would take the bytes for an object's address.
     pub unsafe fn set_value(&mut self, index: usize, bytes: &[u8]) -> Result<()> {
         // SAFETY: no other thread has the kernel, and the driver only copies the bytes, by the caller's promise.
-        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, bytes.len(), bytes.as_ptr().cast())) }
+        unsafe {
+            call!(clSetKernelArg(
+                self.handle.raw(),
+                index as u32,
+                bytes.len(),
+                bytes.as_ptr().cast()
+            ))
+        }
     }
 
     /// The kernel does not retain `mem`: it must be alive when the kernel is enqueued.
@@ -158,15 +222,33 @@ impl Kernel {
         self.set_object(index, Some(sampler))
     }
 
-    fn set_object<K: handle::Kind>(&mut self, index: usize, object: Option<&Handle<K>>) -> Result<()> {
+    fn set_object<K: handle::Kind>(
+        &mut self,
+        index: usize,
+        object: Option<&Handle<K>>,
+    ) -> Result<()> {
         let raw = object.map_or(null_mut(), Handle::raw);
         // SAFETY: no other thread has the kernel, and the value is null or a live object, whose kind the driver checks.
-        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, size_of_val(&raw), (&raw const raw).cast())) }
+        unsafe {
+            call!(clSetKernelArg(
+                self.handle.raw(),
+                index as u32,
+                size_of_val(&raw),
+                (&raw const raw).cast()
+            ))
+        }
     }
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
         // SAFETY: no other thread has the kernel, and there is no value to read.
-        unsafe { call!(clSetKernelArg(self.handle.raw(), index as u32, size_bytes, null())) }
+        unsafe {
+            call!(clSetKernelArg(
+                self.handle.raw(),
+                index as u32,
+                size_bytes,
+                null()
+            ))
+        }
     }
 }
 
@@ -176,7 +258,9 @@ mod tests {
 
     #[test]
     fn only_long_chains_and_deep_blocks_need_a_large_stack() {
-        assert!(!may_nest_deeply(&"void f() { if (a) { b = c + d; } else { e(); } }".repeat(500)));
+        assert!(!may_nest_deeply(
+            &"void f() { if (a) { b = c + d; } else { e(); } }".repeat(500)
+        ));
         for deep in ["if (a) b; else if (c) d;", "case 1: ;", "1 + ", "{ a;"] {
             assert!(may_nest_deeply(&deep.repeat(300)), "{deep}");
         }

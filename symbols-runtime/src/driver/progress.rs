@@ -14,7 +14,10 @@ pub struct Progress {
 
 impl Progress {
     pub fn next(self: &Arc<Self>) -> Milestone {
-        Milestone { progress: self.clone(), number: self.made.fetch_add(1, Relaxed) + 1 }
+        Milestone {
+            progress: self.clone(),
+            number: self.made.fetch_add(1, Relaxed) + 1,
+        }
     }
 }
 

@@ -26,7 +26,12 @@ pub struct NdRange {
 
 impl NdRange {
     pub fn linear(items: usize) -> Self {
-        Self { dimensions: 1, global: [items, 1, 1], local: None, offset: [0; 3] }
+        Self {
+            dimensions: 1,
+            global: [items, 1, 1],
+            local: None,
+            offset: [0; 3],
+        }
     }
 }
 
@@ -103,15 +108,34 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(context: &Context, is_timed: bool) -> Result<Self> {
-        let properties = if is_timed { cl3::command_queue::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+        let properties = if is_timed {
+            cl3::command_queue::CL_QUEUE_PROFILING_ENABLE
+        } else {
+            0
+        };
         // SAFETY: the context and its device are alive, and the call makes a queue.
-        let handle = unsafe { create!(clCreateCommandQueue(context.handle.raw(), context.device.raw(), properties)) }?;
+        let handle = unsafe {
+            create!(clCreateCommandQueue(
+                context.handle.raw(),
+                context.device.raw(),
+                properties
+            ))
+        }?;
         Ok(Self::of(handle, false, context.device.profile))
     }
 
-    pub(super) fn of(handle: Handle<handle::Queue>, is_out_of_order: bool, profile: Profile) -> Self {
+    pub(super) fn of(
+        handle: Handle<handle::Queue>,
+        is_out_of_order: bool,
+        profile: Profile,
+    ) -> Self {
         let progress = profile.queries_wait.then(Arc::default);
-        Self { handle, is_out_of_order, profile, progress }
+        Self {
+            handle,
+            is_out_of_order,
+            profile,
+            progress,
+        }
     }
 
     /// Enqueues `command`, to start once `after` have ended.
@@ -130,13 +154,21 @@ impl Queue {
     /// # Safety
     ///
     /// As for [`enqueue`](Self::enqueue).
-    pub unsafe fn enqueue_with_event(&self, command: Command<'_>, after: &[Event]) -> Result<Event> {
+    pub unsafe fn enqueue_with_event(
+        &self,
+        command: Command<'_>,
+        after: &[Event],
+    ) -> Result<Event> {
         let mut raw = null_mut();
         // SAFETY: the caller's promise.
         unsafe { self.submit(command, after, false, &raw mut raw) }?;
         // SAFETY: an enqueue that succeeds gives a new event.
         let handle = unsafe { Handle::adopt(raw) };
-        Ok(Event { handle, profile: self.profile, milestone: self.progress.as_ref().map(Progress::next) })
+        Ok(Event {
+            handle,
+            profile: self.profile,
+            milestone: self.progress.as_ref().map(Progress::next),
+        })
     }
 
     /// Returns once the transfer has ended.
@@ -165,9 +197,22 @@ impl Queue {
     ///
     /// As for [`enqueue`](Self::enqueue), and `out` must be null or a place for an event.
     #[inline]
-    unsafe fn submit(&self, command: Command<'_>, after: &[Event], blocks: bool, out: *mut cl_event) -> Result<()> {
+    unsafe fn submit(
+        &self,
+        command: Command<'_>,
+        after: &[Event],
+        blocks: bool,
+        out: *mut cl_event,
+    ) -> Result<()> {
         let after: Vec<_> = after.iter().map(|event| event.handle.raw()).collect();
-        let (count, list) = (after.len() as u32, if after.is_empty() { null() } else { after.as_ptr() });
+        let (count, list) = (
+            after.len() as u32,
+            if after.is_empty() {
+                null()
+            } else {
+                after.as_ptr()
+            },
+        );
         let (queue, blocks) = (self.handle.raw(), u32::from(blocks));
         macro_rules! enqueue {
             ($function:ident($($argument:expr),*)) => {
@@ -178,29 +223,101 @@ impl Queue {
         // grids have three numbers. The driver checks ranges of device memory, and the caller vouches for the rest.
         unsafe {
             match command {
-                Command::Write { to, offset_bytes, from } => {
-                    enqueue!(clEnqueueWriteBuffer(to.raw(), blocks, offset_bytes, from.len(), from.cast()))
+                Command::Write {
+                    to,
+                    offset_bytes,
+                    from,
+                } => {
+                    enqueue!(clEnqueueWriteBuffer(
+                        to.raw(),
+                        blocks,
+                        offset_bytes,
+                        from.len(),
+                        from.cast()
+                    ))
                 }
-                Command::Read { from, offset_bytes, to } => {
-                    enqueue!(clEnqueueReadBuffer(from.raw(), blocks, offset_bytes, to.len(), to.cast()))
+                Command::Read {
+                    from,
+                    offset_bytes,
+                    to,
+                } => {
+                    enqueue!(clEnqueueReadBuffer(
+                        from.raw(),
+                        blocks,
+                        offset_bytes,
+                        to.len(),
+                        to.cast()
+                    ))
                 }
-                Command::Copy { from, from_offset_bytes, to, to_offset_bytes, size_bytes } => {
-                    enqueue!(clEnqueueCopyBuffer(from.raw(), to.raw(), from_offset_bytes, to_offset_bytes, size_bytes))
+                Command::Copy {
+                    from,
+                    from_offset_bytes,
+                    to,
+                    to_offset_bytes,
+                    size_bytes,
+                } => {
+                    enqueue!(clEnqueueCopyBuffer(
+                        from.raw(),
+                        to.raw(),
+                        from_offset_bytes,
+                        to_offset_bytes,
+                        size_bytes
+                    ))
                 }
-                Command::Fill { to, offset_bytes, size_bytes, byte } => {
+                Command::Fill {
+                    to,
+                    offset_bytes,
+                    size_bytes,
+                    byte,
+                } => {
                     // Drivers store one pattern at a time, so use the widest that the range is aligned to.
                     let pattern = [byte; 16];
                     let width = 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros();
-                    enqueue!(clEnqueueFillBuffer(to.raw(), pattern.as_ptr().cast(), width, offset_bytes, size_bytes))
+                    enqueue!(clEnqueueFillBuffer(
+                        to.raw(),
+                        pattern.as_ptr().cast(),
+                        width,
+                        offset_bytes,
+                        size_bytes
+                    ))
                 }
-                Command::WriteImage { to, block: Block { origin, size }, from } => {
+                Command::WriteImage {
+                    to,
+                    block: Block { origin, size },
+                    from,
+                } => {
                     let from = from.cast_mut().cast();
-                    enqueue!(clEnqueueWriteImage(to.raw(), blocks, origin.as_ptr(), size.as_ptr(), 0, 0, from))
+                    enqueue!(clEnqueueWriteImage(
+                        to.raw(),
+                        blocks,
+                        origin.as_ptr(),
+                        size.as_ptr(),
+                        0,
+                        0,
+                        from
+                    ))
                 }
-                Command::ReadImage { from, block: Block { origin, size }, to } => {
-                    enqueue!(clEnqueueReadImage(from.raw(), blocks, origin.as_ptr(), size.as_ptr(), 0, 0, to.cast()))
+                Command::ReadImage {
+                    from,
+                    block: Block { origin, size },
+                    to,
+                } => {
+                    enqueue!(clEnqueueReadImage(
+                        from.raw(),
+                        blocks,
+                        origin.as_ptr(),
+                        size.as_ptr(),
+                        0,
+                        0,
+                        to.cast()
+                    ))
                 }
-                Command::ToImage { from, offset_bytes, to, block: Block { origin, size } } => {
+                Command::ToImage {
+                    from,
+                    offset_bytes,
+                    to,
+                    block: Block { origin, size },
+                } => {
                     enqueue!(clEnqueueCopyBufferToImage(
                         from.raw(),
                         to.raw(),
@@ -209,7 +326,12 @@ impl Queue {
                         size.as_ptr()
                     ))
                 }
-                Command::FromImage { from, block: Block { origin, size }, to, offset_bytes } => {
+                Command::FromImage {
+                    from,
+                    block: Block { origin, size },
+                    to,
+                    offset_bytes,
+                } => {
                     enqueue!(clEnqueueCopyImageToBuffer(
                         from.raw(),
                         to.raw(),
@@ -219,10 +341,20 @@ impl Queue {
                     ))
                 }
                 Command::Launch { kernel, range } => {
-                    let offset = if range.offset == [0; 3] { null() } else { range.offset.as_ptr() };
+                    let offset = if range.offset == [0; 3] {
+                        null()
+                    } else {
+                        range.offset.as_ptr()
+                    };
                     let local = range.local.as_ref().map_or(null(), |local| local.as_ptr());
                     let (kernel, dimensions) = (kernel.handle.raw(), range.dimensions as u32);
-                    enqueue!(clEnqueueNDRangeKernel(kernel, dimensions, offset, range.global.as_ptr(), local))
+                    enqueue!(clEnqueueNDRangeKernel(
+                        kernel,
+                        dimensions,
+                        offset,
+                        range.global.as_ptr(),
+                        local
+                    ))
                 }
                 Command::Barrier => enqueue!(clEnqueueBarrierWithWaitList()),
                 Command::Marker => enqueue!(clEnqueueMarkerWithWaitList()),

@@ -30,8 +30,17 @@ pub(super) struct Home {
 impl Allocation {
     pub fn new(memory: Arc<Memory>) -> Arc<Self> {
         let size_bytes = memory.size_bytes;
-        let home = Home { memory, start_bytes: 0, address: None, is_lodger: false, is_shared: false };
-        Arc::new(Self { size_bytes, home: Mutex::new(home) })
+        let home = Home {
+            memory,
+            start_bytes: 0,
+            address: None,
+            is_lodger: false,
+            is_shared: false,
+        };
+        Arc::new(Self {
+            size_bytes,
+            home: Mutex::new(home),
+        })
     }
 
     /// One that holds garbage.
@@ -48,7 +57,12 @@ impl Allocation {
 
     /// Where some of its bytes are.
     pub fn locate(&self, bytes: Range<usize>) -> (Arc<Memory>, Range<usize>) {
-        self.with(|memory, start_bytes| (memory.clone(), start_bytes + bytes.start..start_bytes + bytes.end))
+        self.with(|memory, start_bytes| {
+            (
+                memory.clone(),
+                start_bytes + bytes.start..start_bytes + bytes.end,
+            )
+        })
     }
 
     /// What memory holds for a pointer to its first byte, if that has been taken.
@@ -73,15 +87,20 @@ pub struct View {
 
 impl View {
     pub fn whole(allocation: Arc<Allocation>) -> Self {
-        Self { bytes: 0..allocation.size_bytes, allocation }
+        Self {
+            bytes: 0..allocation.size_bytes,
+            allocation,
+        }
     }
 
     /// Where some of its bytes are.
     pub fn locate(&self, bytes: Range<usize>) -> (Arc<Memory>, Range<usize>) {
-        self.allocation.locate(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
+        self.allocation
+            .locate(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
     }
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
-        self.allocation.with(|memory, _| memory.check_context(context))
+        self.allocation
+            .with(|memory, _| memory.check_context(context))
     }
 }

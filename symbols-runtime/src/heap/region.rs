@@ -42,12 +42,23 @@ fn room_bytes(size_bytes: usize) -> usize {
 impl Region {
     /// For an allocation that stays in the memory that it has.
     pub fn of(allocation: &Arc<Allocation>, memory: &Arc<Memory>) -> Self {
-        let (members, memory) = ([(0, Arc::downgrade(allocation))].into(), Arc::downgrade(memory));
-        Self { memory, members, size_bytes: allocation.size_bytes, is_fixed: true, ..Self::default() }
+        let (members, memory) = (
+            [(0, Arc::downgrade(allocation))].into(),
+            Arc::downgrade(memory),
+        );
+        Self {
+            memory,
+            members,
+            size_bytes: allocation.size_bytes,
+            is_fixed: true,
+            ..Self::default()
+        }
     }
 
     pub fn is_unused(&self) -> bool {
-        self.members.values().all(|member| member.strong_count() == 0)
+        self.members
+            .values()
+            .all(|member| member.strong_count() == 0)
     }
 
     /// Finds a place for the allocation, if the region has one or can grow to have one within `most_bytes`.
@@ -56,15 +67,20 @@ impl Region {
         let best = |gaps: &BTreeSet<_>| gaps.range((room_bytes, 0)..).next().copied();
         if best(&self.gaps).is_none() {
             let end_bytes = self.sweep();
-            if best(&self.gaps).is_none() && !self.is_fixed && end_bytes + room_bytes <= most_bytes {
-                self.size_bytes = ((end_bytes + room_bytes) / 2 * 3).max(LEAST_BYTES).min(most_bytes);
+            if best(&self.gaps).is_none() && !self.is_fixed && end_bytes + room_bytes <= most_bytes
+            {
+                self.size_bytes = ((end_bytes + room_bytes) / 2 * 3)
+                    .max(LEAST_BYTES)
+                    .min(most_bytes);
                 self.find_gaps();
             }
         }
         let (gap_bytes, offset_bytes) = best(&self.gaps)?;
         self.gaps.remove(&(gap_bytes, offset_bytes));
-        self.gaps.insert((gap_bytes - room_bytes, offset_bytes + room_bytes));
-        self.members.insert(offset_bytes, Arc::downgrade(allocation));
+        self.gaps
+            .insert((gap_bytes - room_bytes, offset_bytes + room_bytes));
+        self.members
+            .insert(offset_bytes, Arc::downgrade(allocation));
         self.arrivals.push(offset_bytes);
         Some(offset_bytes)
     }
@@ -72,7 +88,8 @@ impl Region {
     /// Forgets the allocations that have gone. Returns where the last of the others ends.
     fn sweep(&mut self) -> usize {
         self.members.retain(|_, member| member.strong_count() > 0);
-        self.arrivals.retain(|offset_bytes| self.members.contains_key(offset_bytes));
+        self.arrivals
+            .retain(|offset_bytes| self.members.contains_key(offset_bytes));
         if self.members.is_empty() {
             *self = Self::default();
         }
@@ -85,17 +102,23 @@ impl Region {
         for (&offset_bytes, member) in &self.members {
             // One that has just gone is taken for a small one, and is forgotten the next time.
             let size_bytes = member.upgrade().map_or(0, |member| member.size_bytes);
-            self.gaps.insert((offset_bytes.saturating_sub(end_bytes), end_bytes));
+            self.gaps
+                .insert((offset_bytes.saturating_sub(end_bytes), end_bytes));
             end_bytes = offset_bytes + room_bytes(size_bytes);
         }
-        self.gaps.insert((self.size_bytes.saturating_sub(end_bytes), end_bytes));
+        self.gaps
+            .insert((self.size_bytes.saturating_sub(end_bytes), end_bytes));
         end_bytes
     }
 
     /// Moves in the allocations that have been admitted.
     #[inline]
     pub fn settle(&mut self, lane: &mut Lane) -> Result<()> {
-        if self.arrivals.is_empty() { Ok(()) } else { self.move_in(lane) }
+        if self.arrivals.is_empty() {
+            Ok(())
+        } else {
+            self.move_in(lane)
+        }
     }
 
     fn move_in(&mut self, lane: &mut Lane) -> Result<()> {
@@ -107,7 +130,13 @@ impl Region {
         while let Some(&offset_bytes) = self.arrivals.last() {
             if let Some(member) = self.members[&offset_bytes].upgrade() {
                 let mut home = member.home.lock();
-                lane.copy(Role::Upkeep, &home.memory, 0..member.size_bytes, &memory, offset_bytes)?;
+                lane.copy(
+                    Role::Upkeep,
+                    &home.memory,
+                    0..member.size_bytes,
+                    &memory,
+                    offset_bytes,
+                )?;
                 (home.memory, home.start_bytes) = (memory.clone(), offset_bytes);
             }
             self.arrivals.pop();
@@ -122,7 +151,13 @@ impl Region {
         self.find_gaps();
         let memory = Memory::allocate(lane.context, self.size_bytes)?;
         if let Some(old) = old {
-            lane.copy(Role::Upkeep, &old, 0..old.size_bytes.min(end_bytes).min(self.size_bytes), &memory, 0)?;
+            lane.copy(
+                Role::Upkeep,
+                &old,
+                0..old.size_bytes.min(end_bytes).min(self.size_bytes),
+                &memory,
+                0,
+            )?;
             for member in self.members.values().filter_map(Weak::upgrade) {
                 let mut home = member.home.lock();
                 if Arc::ptr_eq(&home.memory, &old) {

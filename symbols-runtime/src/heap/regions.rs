@@ -29,18 +29,27 @@ impl Regions {
     pub fn new(most_bytes: usize) -> Self {
         static RUNTIMES: AtomicU16 = AtomicU16::new(0);
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed) % Stored::RUNTIMES;
-        Self { runtime, all: Default::default(), most_bytes: (most_bytes as u64).min(MOST_REGION_BYTES) as usize }
+        Self {
+            runtime,
+            all: Default::default(),
+            most_bytes: (most_bytes as u64).min(MOST_REGION_BYTES) as usize,
+        }
     }
 
     fn at(&self, region: usize, offset_bytes: usize) -> Stored {
-        Stored { runtime: self.runtime, region, offset_bytes: offset_bytes as i64 }
+        Stored {
+            runtime: self.runtime,
+            region,
+            offset_bytes: offset_bytes as i64,
+        }
     }
 
     /// Makes the struct of Rust's small symbols the first region.
     pub fn set_first(&mut self, allocation: &Arc<Allocation>) {
         let mut home = allocation.home.lock();
         if home.address.is_none() {
-            (self.all[0], home.address) = (Region::of(allocation, &home.memory), Some(self.at(0, 0)));
+            (self.all[0], home.address) =
+                (Region::of(allocation, &home.memory), Some(self.at(0, 0)));
         }
     }
 
@@ -50,14 +59,23 @@ impl Regions {
         let start = match home.address {
             Some(start) => start,
             None => {
-                let unused: Vec<_> = (1..REGIONS).filter(|&region| self.all[region].is_unused()).collect();
-                let stays = home.is_shared || (allocation.size_bytes >= LARGE_BYTES && unused.len() > SPARE_REGIONS);
+                let unused: Vec<_> = (1..REGIONS)
+                    .filter(|&region| self.all[region].is_unused())
+                    .collect();
+                let stays = home.is_shared
+                    || (allocation.size_bytes >= LARGE_BYTES && unused.len() > SPARE_REGIONS);
                 let others = (1..REGIONS).filter(|region| !unused.contains(region));
-                let admit = |region: usize| Some((region, self.all[region].admit(allocation, self.most_bytes)?));
-                let place = others.chain(unused.first().copied()).filter(|_| !stays).find_map(admit);
+                let admit = |region: usize| {
+                    Some((region, self.all[region].admit(allocation, self.most_bytes)?))
+                };
+                let place = others
+                    .chain(unused.first().copied())
+                    .filter(|_| !stays)
+                    .find_map(admit);
                 home.is_lodger = place.is_some();
-                let (region, start_bytes) =
-                    place.or(unused.first().map(|&region| (region, 0))).ok_or_else(exhausted)?;
+                let (region, start_bytes) = place
+                    .or(unused.first().map(|&region| (region, 0)))
+                    .ok_or_else(exhausted)?;
                 if !home.is_lodger {
                     self.all[region] = Region::of(allocation, &home.memory);
                 }
@@ -70,15 +88,21 @@ impl Regions {
     /// Moves every allocation to where its address says that it is.
     #[inline]
     pub fn settle(&mut self, lane: &mut Lane) -> Result<()> {
-        let settled = self.all.iter_mut().try_for_each(|region| region.settle(lane));
-        settled.map_err(|error| error.context("cannot gather the buffers whose addresses were taken"))
+        let settled = self
+            .all
+            .iter_mut()
+            .try_for_each(|region| region.settle(lane));
+        settled
+            .map_err(|error| error.context("cannot gather the buffers whose addresses were taken"))
     }
 
     /// Keeps an allocation that shares a region where it is for good.
     pub fn export(&mut self, lane: &mut Lane, allocation: &Arc<Allocation>) -> Result<()> {
         self.settle(lane)?;
         let address = allocation.home.lock().address;
-        address.into_iter().for_each(|address| self.all[address.region].export(allocation));
+        address
+            .into_iter()
+            .for_each(|address| self.all[address.region].export(allocation));
         Ok(())
     }
 
@@ -92,7 +116,11 @@ impl Regions {
 
     /// The live allocation that a stored pointer leads to, and the offset in that.
     pub fn find(&self, bits: u64) -> Option<(Arc<Allocation>, usize)> {
-        let Stored { region, offset_bytes, .. } = Stored::from_bits(bits).filter(|it| it.runtime == self.runtime)?;
+        let Stored {
+            region,
+            offset_bytes,
+            ..
+        } = Stored::from_bits(bits).filter(|it| it.runtime == self.runtime)?;
         self.all[region].find(offset_bytes.try_into().ok()?)
     }
 }

@@ -9,8 +9,14 @@ use crate::types::{Blank, Subject, bytes_of_slice, read_vec};
 use crate::{Buffer, Error, Result, Stream};
 
 fn check_count(size: &[usize], given: usize) -> Result<()> {
-    if size.iter().try_fold(1_usize, |count, &side| count.checked_mul(side)) != Some(given) {
-        return Err(Error::out_of_bounds(format!("an image of size {size:?} cannot be filled with {given} pixels")));
+    if size
+        .iter()
+        .try_fold(1_usize, |count, &side| count.checked_mul(side))
+        != Some(given)
+    {
+        return Err(Error::out_of_bounds(format!(
+            "an image of size {size:?} cannot be filled with {given} pixels"
+        )));
     }
     Ok(())
 }
@@ -20,7 +26,11 @@ fn check_count(size: &[usize], given: usize) -> Result<()> {
 /// A *part* of an image is given by the coordinates of its first pixel and by its size. Its pixels go row by row.
 impl Stream {
     /// A new image with a copy of `pixels`.
-    pub fn upload_image<P: Pixel, const D: usize>(&self, size: [usize; D], pixels: &[P]) -> Result<Image<P, D>> {
+    pub fn upload_image<P: Pixel, const D: usize>(
+        &self,
+        size: [usize; D],
+        pixels: &[P],
+    ) -> Result<Image<P, D>> {
         self.new_image(Image::<P, D>::DIMENSIONS, size, Some(pixels))
     }
 
@@ -35,16 +45,25 @@ impl Stream {
         size: [usize; D],
         pixels: &[P],
     ) -> Result<ImageArray<P, D>> {
-        self.new_image(ImageArray::<P, D>::DIMENSIONS, size, Some(pixels)).map(ImageArray)
+        self.new_image(ImageArray::<P, D>::DIMENSIONS, size, Some(pixels))
+            .map(ImageArray)
     }
 
     /// A new image array of zeros.
-    pub fn zero_image_array<P: Pixel, const D: usize>(&self, size: [usize; D]) -> Result<ImageArray<P, D>> {
-        self.new_image(ImageArray::<P, D>::DIMENSIONS, size, None).map(ImageArray)
+    pub fn zero_image_array<P: Pixel, const D: usize>(
+        &self,
+        size: [usize; D],
+    ) -> Result<ImageArray<P, D>> {
+        self.new_image(ImageArray::<P, D>::DIMENSIONS, size, None)
+            .map(ImageArray)
     }
 
     /// Replaces all of an image's pixels.
-    pub fn upload_to_image<P: Pixel, const D: usize>(&self, image: &Image<P, D>, pixels: &[P]) -> Result<()> {
+    pub fn upload_to_image<P: Pixel, const D: usize>(
+        &self,
+        image: &Image<P, D>,
+        pixels: &[P],
+    ) -> Result<()> {
         self.upload_to_image_part(image, [0; D], image.size(), pixels)
     }
 
@@ -59,7 +78,8 @@ impl Stream {
         let (block, bytes) = (self.part(image, origin, size)?, bytes_of_slice(pixels));
         check_count(&size, pixels.len())?;
         block.map_or(Ok(()), |block| {
-            self.ordered(|_, lane| lane.write_image(Role::Work, &image.object, block, &bytes))?.wait()
+            self.ordered(|_, lane| lane.write_image(Role::Work, &image.object, block, &bytes))?
+                .wait()
         })
     }
 
@@ -75,10 +95,20 @@ impl Stream {
         origin: [usize; D],
         size: [usize; D],
     ) -> Result<Vec<P>> {
-        let Some(block) = self.part(image, origin, size)? else { return Ok(Vec::new()) };
-        read_vec(size.iter().product(), Subject { name: "image", first: Some(0) }, |out| {
-            self.ordered(|_, lane| lane.read_image(&image.object, block, out))?.wait()
-        })
+        let Some(block) = self.part(image, origin, size)? else {
+            return Ok(Vec::new());
+        };
+        read_vec(
+            size.iter().product(),
+            Subject {
+                name: "image",
+                first: Some(0),
+            },
+            |out| {
+                self.ordered(|_, lane| lane.read_image(&image.object, block, out))?
+                    .wait()
+            },
+        )
     }
 
     /// Fills a part of an image from the start of a buffer or a [slice](Buffer::slice) of one, on the device.
@@ -89,7 +119,9 @@ impl Stream {
         size: [usize; D],
         from: &Buffer<P>,
     ) -> Result<()> {
-        let Some(block) = self.part(to, origin, size)? else { return Ok(()) };
+        let Some(block) = self.part(to, origin, size)? else {
+            return Ok(());
+        };
         self.ordered(|_, lane| {
             let (memory, bytes) = from.select(lane, 0, Some(size.iter().product()))?;
             lane.copy_to_image(&memory, bytes, &to.object, block)
@@ -104,7 +136,9 @@ impl Stream {
         origin: [usize; D],
         size: [usize; D],
     ) -> Result<()> {
-        let Some(block) = self.part(from, origin, size)? else { return Ok(()) };
+        let Some(block) = self.part(from, origin, size)? else {
+            return Ok(());
+        };
         self.ordered(|_, lane| {
             let (memory, bytes) = to.select(lane, 0, Some(size.iter().product()))?;
             lane.copy_from_image(&from.object, block, &memory, bytes)
@@ -125,9 +159,13 @@ impl Stream {
                 "an image of size {whole:?} has no part of size {size:?} at {origin:?}"
             )));
         }
-        let widened =
-            |numbers: [usize; D], rest| std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(rest));
-        Ok((!size.contains(&0)).then(|| Block { origin: widened(origin, 0), size: widened(size, 1) }))
+        let widened = |numbers: [usize; D], rest| {
+            std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(rest))
+        };
+        Ok((!size.contains(&0)).then(|| Block {
+            origin: widened(origin, 0),
+            size: widened(size, 1),
+        }))
     }
 
     /// Without `pixels`, it has zeros.
@@ -138,11 +176,17 @@ impl Stream {
         pixels: Option<&[P]>,
     ) -> Result<Image<P, D>> {
         pixels.map_or(Ok(()), |pixels| check_count(&size, pixels.len()))?;
-        let name = || format!("cannot make an image of size {size:?} with `{}` pixels", P::NAME);
+        let name = || {
+            format!(
+                "cannot make an image of size {size:?} with `{}` pixels",
+                P::NAME
+            )
+        };
         let object = ImageObject::allocate(self.context(), dimensions, &size, P::FORMAT)
             .map_err(|error| error.context(name()))?;
         let write = |bytes: &[u8]| {
-            self.ordered(|_, lane| lane.write_image(Role::Upkeep, &object, object.whole(), bytes))?.wait()
+            self.ordered(|_, lane| lane.write_image(Role::Upkeep, &object, object.whole(), bytes))?
+                .wait()
         };
         match pixels {
             Some(pixels) => write(&bytes_of_slice(pixels))?,

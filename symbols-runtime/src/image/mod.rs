@@ -41,7 +41,10 @@ impl<P: Pixel, const D: usize> Image<P, D> {
     pub(crate) fn new(object: ImageObject) -> Self {
         // Anyone can implement `Pixel`.
         const { assert!(P::FORMAT.size_bytes() == size_of::<P>()) };
-        Self { object, pixel: PhantomData }
+        Self {
+            object,
+            pixel: PhantomData,
+        }
     }
 
     /// Its size in pixels.
@@ -52,13 +55,21 @@ impl<P: Pixel, const D: usize> Image<P, D> {
 
 impl<P, const D: usize> Clone for Image<P, D> {
     fn clone(&self) -> Self {
-        Self { object: self.object.clone(), pixel: PhantomData }
+        Self {
+            object: self.object.clone(),
+            pixel: PhantomData,
+        }
     }
 }
 
 impl<P, const D: usize> fmt::Debug for Image<P, D> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Image<{}>({:?})", std::any::type_name::<P>(), &self.object.size[..D])
+        write!(
+            f,
+            "Image<{}>({:?})",
+            std::any::type_name::<P>(),
+            &self.object.size[..D]
+        )
     }
 }
 

@@ -15,7 +15,10 @@ pub struct Sampler(pub(crate) Arc<SamplerObject>);
 
 impl Sampler {
     pub(crate) fn new(context: &Arc<Context>, handle: driver::Sampler) -> Self {
-        Self(Arc::new(SamplerObject { handle, context: context.clone() }))
+        Self(Arc::new(SamplerObject {
+            handle,
+            context: context.clone(),
+        }))
     }
 }
 
@@ -57,7 +60,10 @@ pub struct SamplerOptions {
 impl SamplerOptions {
     /// Takes coordinates from 0 to 1.
     pub fn normalized(self) -> Self {
-        Self { is_normalized: true, ..self }
+        Self {
+            is_normalized: true,
+            ..self
+        }
     }
 
     /// Sets what a coordinate outside the image gives.
@@ -86,8 +92,14 @@ impl Stream {
             Addressing::Repeat => CL_ADDRESS_REPEAT,
             Addressing::MirroredRepeat => CL_ADDRESS_MIRRORED_REPEAT,
         };
-        let filter = if options.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
-        let handle = self.context().sampler([options.is_normalized.into(), addressing, filter])?;
+        let filter = if options.filter == Filter::Linear {
+            CL_FILTER_LINEAR
+        } else {
+            CL_FILTER_NEAREST
+        };
+        let handle = self
+            .context()
+            .sampler([options.is_normalized.into(), addressing, filter])?;
         Ok(Sampler::new(self.context(), handle))
     }
 }

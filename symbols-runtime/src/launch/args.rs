@@ -66,7 +66,11 @@ pub(crate) struct HostType {
 
 impl HostType {
     pub fn of<T: DeviceType>() -> Self {
-        Self { id: TypeId::of::<T>(), size_bytes: size_of::<T>(), device_type: T::device_type }
+        Self {
+            id: TypeId::of::<T>(),
+            size_bytes: size_of::<T>(),
+            device_type: T::device_type,
+        }
     }
 }
 
@@ -94,7 +98,10 @@ pub struct Local<T> {
 impl<T: DeviceType> Local<T> {
     /// Room for `length` elements.
     pub const fn new(length: usize) -> Self {
-        Self { length, element: PhantomData }
+        Self {
+            length,
+            element: PhantomData,
+        }
     }
 }
 

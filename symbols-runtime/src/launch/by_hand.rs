@@ -46,8 +46,19 @@ impl Kernel {
             let mut enqueue = Some(enqueue);
             loop {
                 let attempt = stream.as_one_call(|| {
-                    let handles = (prepared.arguments.lock().plain.bindings.kernel.to_opencl3()?, queue.to_opencl3()?);
-                    if let Some(need) = stream.ordered(|storage, lane| prepared.begin_by_hand(storage, lane, grid))? {
+                    let handles = (
+                        prepared
+                            .arguments
+                            .lock()
+                            .plain
+                            .bindings
+                            .kernel
+                            .to_opencl3()?,
+                        queue.to_opencl3()?,
+                    );
+                    if let Some(need) = stream
+                        .ordered(|storage, lane| prepared.begin_by_hand(storage, lane, grid))?
+                    {
                         return Ok(Err(need));
                     }
                     let enqueue = enqueue.take().expect("the loop ends once it has run");
@@ -62,8 +73,9 @@ impl Kernel {
                         let ordered = ordered.or_else(|_| queue.finish());
                         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
                         ordered?;
-                        return result
-                            .map_err(|cause| Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0));
+                        return result.map_err(|cause| {
+                            Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0)
+                        });
                     }
                 }
             }
@@ -73,30 +85,57 @@ impl Kernel {
 }
 
 impl Prepared {
-    fn begin_by_hand(&self, storage: &mut Storage, lane: &mut Lane, grid: Grid) -> Result<Option<Need>> {
-        let Arguments { parameters, plain: Instance { bindings, limits, .. }, .. } = &mut *self.arguments.lock();
+    fn begin_by_hand(
+        &self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        grid: Grid,
+    ) -> Result<Option<Need>> {
+        let Arguments {
+            parameters,
+            plain: Instance {
+                bindings, limits, ..
+            },
+            ..
+        } = &mut *self.arguments.lock();
         let range = &grid.check(limits, &lane.context.device)?;
         bindings.begin();
         bindings.forget(parameters.indices())?;
-        self.hidden.follower.iter().try_for_each(|follower| follower.prepare(storage, lane, &()))?;
+        self.hidden
+            .follower
+            .iter()
+            .try_for_each(|follower| follower.prepare(storage, lane, &()))?;
         if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
             return Ok(Some(need));
         }
-        let reads: Vec<_> = bindings.awaited().map(|fetch| fetch.ticket.clone()).collect();
+        let reads: Vec<_> = bindings
+            .awaited()
+            .map(|fetch| fetch.ticket.clone())
+            .collect();
         if reads.iter().any(Ticket::is_held) && lane.awaits_user_event() {
             return Err(Error::invalid(
                 "it takes a symbol by value, and the copy on the device that sets that symbol may be waiting for a user \
                  event; set the event first, or build with `Passing::Pointer` for the symbol",
             ));
         }
-        if reads.is_empty() { lane.fence(bindings, &[]).map(|()| None) } else { Ok(Some(Need::Values(reads))) }
+        if reads.is_empty() {
+            lane.fence(bindings, &[]).map(|()| None)
+        } else {
+            Ok(Some(Need::Values(reads)))
+        }
     }
 
     fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
         let bindings = &mut self.arguments.lock().plain.bindings;
         // Without a wait list, a barrier waits for all that an out-of-order queue holds. PoCL lets the fence overtake it.
-        let barrier = queue.is_out_of_order.then(|| queue.barrier(&[]).map(|event| Ticket::foreign(event, false)));
-        let ended = barrier.transpose().and_then(|barrier| lane.fence(bindings, barrier.as_slice()));
+        let barrier = queue.is_out_of_order.then(|| {
+            queue
+                .barrier(&[])
+                .map(|event| Ticket::foreign(event, false))
+        });
+        let ended = barrier
+            .transpose()
+            .and_then(|barrier| lane.fence(bindings, barrier.as_slice()));
         bindings.begin();
         ended
     }

@@ -23,16 +23,19 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
     let suits = match (ty, argument) {
         (Type::Pointer(target, _), Argument::Local(_, host)) => {
             target.space == Some(Space::Local)
-                && (target.ty.accepts_elements(&(host.device_type)()) || is_byte(&(host.device_type)()))
+                && (target.ty.accepts_elements(&(host.device_type)())
+                    || is_byte(&(host.device_type)()))
         }
         (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => false,
-        (Type::Pointer(target, _), Argument::Buffer(_, host) | Argument::Symbol(_, host)) => {
-            target.ty.accepts_elements(given.insert((host.device_type)()))
-        }
+        (Type::Pointer(target, _), Argument::Buffer(_, host) | Argument::Symbol(_, host)) => target
+            .ty
+            .accepts_elements(given.insert((host.device_type)())),
         (Type::Pointer(target, _), Argument::Value(_, host)) => match (host.device_type)() {
             Type::Pointer(host, _) => {
                 verdict = Verdict::SuitsIfLive;
-                target.ty.accepts_elements(given.insert(host.ty.resolved().into_owned()))
+                target
+                    .ty
+                    .accepts_elements(given.insert(host.ty.resolved().into_owned()))
             }
             _ => false,
         },
@@ -40,7 +43,9 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
         (Type::Image(wanted), Argument::Image(_, given)) => *wanted == Some(given),
         (Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
         (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
-            (Type::Scalar(device), Type::Scalar(host)) if *device != host && device.unsigned() == host.unsigned() => {
+            (Type::Scalar(device), Type::Scalar(host))
+                if *device != host && device.unsigned() == host.unsigned() =>
+            {
                 return Ok(Verdict::SuitsIfTopBitClear);
             }
             (_, host) => ty.accepts_value(given.insert(host)),
@@ -53,7 +58,11 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
             describe(argument)
         )));
     }
-    if suits { Ok(verdict) } else { Err(mismatch(ty, argument)) }
+    if suits {
+        Ok(verdict)
+    } else {
+        Err(mismatch(ty, argument))
+    }
 }
 
 pub fn out_of_range(parameter: &Parameter, argument: Argument<'_>) -> Error {
@@ -82,13 +91,21 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
         _ => format!("`{}`", rust_spelling(ty)),
     };
     let advice = match (ty, argument) {
-        (Type::Pointer(target, _), Argument::Buffer(_, host)) if target.space != Some(Space::Local) => {
-            format!("{}; use `Buffer::cast` if the bytes are meant", target.ty.difference(&(host.device_type)()))
+        (Type::Pointer(target, _), Argument::Buffer(_, host))
+            if target.space != Some(Space::Local) =>
+        {
+            format!(
+                "{}; use `Buffer::cast` if the bytes are meant",
+                target.ty.difference(&(host.device_type)())
+            )
         }
         (_, Argument::Value(_, host)) => ty.difference(&(host.device_type)()),
         _ => String::new(),
     };
-    Error::invalid(format!("it takes {wanted}, but was given {}{advice}", describe(argument)))
+    Error::invalid(format!(
+        "it takes {wanted}, but was given {}{advice}",
+        describe(argument)
+    ))
 }
 
 fn describe(argument: Argument<'_>) -> String {
@@ -96,7 +113,11 @@ fn describe(argument: Argument<'_>) -> String {
         Argument::Value(_, host) => format!("`{}`", rust_spelling(&(host.device_type)())),
         Argument::Buffer(_, host) => format!("`&Buffer<{}>`", rust_spelling(&(host.device_type)())),
         Argument::Symbol(place, host) => {
-            format!("the symbol `{}`, of `{}`", place.name(), rust_spelling(&(host.device_type)()))
+            format!(
+                "the symbol `{}`, of `{}`",
+                place.name(),
+                rust_spelling(&(host.device_type)())
+            )
         }
         Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
         Argument::Image(_, dimensions) => format!("`&{}`", dimensions.rust_name()),

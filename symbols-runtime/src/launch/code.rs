@@ -52,7 +52,12 @@ pub struct Instance {
 
 impl Code {
     pub fn new(text: Text, first: Variant, template: Option<Template>) -> Self {
-        Self { text, first, shifted: OnceLock::new(), template }
+        Self {
+            text,
+            first,
+            shifted: OnceLock::new(),
+            template,
+        }
     }
 
     pub fn first(&self) -> &Variant {
@@ -61,7 +66,13 @@ impl Code {
 
     /// The build that takes offsets. This may compile, so no lock may be held.
     pub fn shifted(&self, runtime: &Runtime) -> Result<&Variant> {
-        if let Some(variant) = self.first.offsets.as_ref().map(|_| &self.first).or(self.shifted.get()) {
+        if let Some(variant) = self
+            .first
+            .offsets
+            .as_ref()
+            .map(|_| &self.first)
+            .or(self.shifted.get())
+        {
             return Ok(variant);
         }
         let Shifted { text, kernels } = self.text.shifted(runtime)?;
@@ -74,7 +85,10 @@ impl Code {
             Error::new(ErrorKind::Build, message)
         };
         let program = build.program.ok_or_else(refused)?;
-        Ok(self.shifted.get_or_init(|| Variant { program, offsets: Some(kernels) }))
+        Ok(self.shifted.get_or_init(|| Variant {
+            program,
+            offsets: Some(kernels),
+        }))
     }
 
     /// Builds the kernel number `kernel` alone, with these parts of symbols compiled in. `None` if the driver refuses it.
@@ -85,9 +99,15 @@ impl Code {
         values: &[(usize, &[u8])],
         has_offsets: bool,
     ) -> Result<Option<Variant>> {
-        let Some(template) = &self.template else { return Ok(None) };
+        let Some(template) = &self.template else {
+            return Ok(None);
+        };
         let (prefix, options) = (self.text.prefix.clone(), self.text.options.clone());
-        let whole = Text { text: template.variant(kernel, values), prefix, options };
+        let whole = Text {
+            text: template.variant(kernel, values),
+            prefix,
+            options,
+        };
         let (text, offsets) = match has_offsets.then(|| whole.shifted(runtime)).transpose()? {
             Some(Shifted { text, kernels }) => (text, Some(kernels)),
             None => (whole.text, None),
@@ -95,7 +115,10 @@ impl Code {
         dump(&text)?;
         let build = runtime.context().build(&text, &self.text.options)?;
         if build.program.is_none() {
-            log::warn!("the driver refuses a kernel with values compiled in: {}", build.log);
+            log::warn!(
+                "the driver refuses a kernel with values compiled in: {}",
+                build.log
+            );
         }
         Ok(build.program.map(|program| Variant { program, offsets }))
     }
@@ -110,22 +133,40 @@ impl Variant {
             Some(shifted) => Bindings::with_offsets(kernel, count, shifted),
             None => Bindings::new(kernel, count),
         };
-        Ok(Instance { bindings, limits, grid: None })
+        Ok(Instance {
+            bindings,
+            limits,
+            grid: None,
+        })
     }
 }
 
 pub fn argument_count(plan: &KernelPlan) -> usize {
     FIRST_USER_ARGUMENT
         + plan.parameters.len()
-        + plan.hidden.iter().map(|hidden| hidden.argument_count()).sum::<usize>()
+        + plan
+            .hidden
+            .iter()
+            .map(|hidden| hidden.argument_count())
+            .sum::<usize>()
 }
 
 /// Writes the text where `SYMBOLS_DUMP` says, if that is set.
 pub fn dump(text: &str) -> Result<()> {
-    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else { return Ok(()) };
-    let path = Path::new(&dir).join(format!("{:016x}.cl", xxhash_rust::xxh3::xxh3_64(text.as_bytes())));
+    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else {
+        return Ok(());
+    };
+    let path = Path::new(&dir).join(format!(
+        "{:016x}.cl",
+        xxhash_rust::xxh3::xxh3_64(text.as_bytes())
+    ));
     log::info!("writing the generated source to {}", path.display());
     std::fs::create_dir_all(&dir)
         .and_then(|()| std::fs::write(&path, text))
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display())))
+        .map_err(|cause| {
+            Error::new(
+                ErrorKind::Io,
+                format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display()),
+            )
+        })
 }

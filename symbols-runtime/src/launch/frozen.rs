@@ -65,7 +65,10 @@ pub struct Wanted {
 
 impl Wanted {
     pub fn values(&self) -> Vec<(usize, &[u8])> {
-        self.parts.iter().map(|(number, bytes)| (*number, &self.key[bytes.clone()])).collect()
+        self.parts
+            .iter()
+            .map(|(number, bytes)| (*number, &self.key[bytes.clone()]))
+            .collect()
     }
 }
 
@@ -73,7 +76,14 @@ impl Freezer {
     /// `None` if nothing is frozen.
     pub fn new(frozen: &[Freezable], globals: &Globals) -> Option<Self> {
         let (mut parts, mut end) = (Vec::new(), 0);
-        for Freezable { part, slot, bytes, decision, .. } in frozen {
+        for Freezable {
+            part,
+            slot,
+            bytes,
+            decision,
+            ..
+        } in frozen
+        {
             let (address, slot) = globals.slot(*slot);
             let (start_bytes, in_key) = (slot.storage.member()?.start, end..end + 1 + bytes.len());
             end = in_key.end;
@@ -87,17 +97,29 @@ impl Freezer {
                 thawed: None,
             });
         }
-        (end > 0).then(|| Self { parts, variants: Vec::new(), key: vec![0; end] })
+        (end > 0).then(|| Self {
+            parts,
+            variants: Vec::new(),
+            key: vec![0; end],
+        })
     }
 
     /// Unless `may_wait`, a value that the host does not have leaves the launch to the plain kernel.
     #[inline]
-    pub fn choose(&mut self, storage: &mut Storage, lane: &mut Lane, may_wait: bool) -> Result<Choice> {
+    pub fn choose(
+        &mut self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        may_wait: bool,
+    ) -> Result<Choice> {
         let mut reads = Vec::new();
         for part in &mut self.parts {
             let small = &mut storage.stores.get(part.program).ok_or_else(foreign)?.small;
             // Whether the host has such a value yet is a matter of timing.
-            if part.is_picked && part.thawed.is_none() && small.set_by_host(part.bytes.clone()).is_none() {
+            if part.is_picked
+                && part.thawed.is_none()
+                && small.set_by_host(part.bytes.clone()).is_none()
+            {
                 part.thawed = Some(FROM_DEVICE);
             }
             let entry = &mut self.key[part.in_key.clone()];
@@ -113,7 +135,11 @@ impl Freezer {
             }
         }
         if !reads.is_empty() {
-            return Ok(if reads.iter().any(Ticket::is_held) { Choice::Plain } else { Choice::Unknown(reads) });
+            return Ok(if reads.iter().any(Ticket::is_held) {
+                Choice::Plain
+            } else {
+                Choice::Unknown(reads)
+            });
         }
         Ok(self.find().unwrap_or_else(|| self.miss()))
     }
@@ -124,24 +150,50 @@ impl Freezer {
             self.variants[..=position].rotate_right(1);
             return Some(Choice::Current);
         }
-        self.parts.iter().all(|part| part.thawed.is_some()).then_some(Choice::Plain)
+        self.parts
+            .iter()
+            .all(|part| part.thawed.is_some())
+            .then_some(Choice::Plain)
     }
 
     /// Blames the parts whose values no variant has, or if there are none, those that differ from the last launch's.
     #[cold]
     fn miss(&mut self) -> Choice {
-        let Self { parts, variants, key } = self;
+        let Self {
+            parts,
+            variants,
+            key,
+        } = self;
         let is_new_to = |variants: &[(Vec<u8>, Instance)], Part { in_key, thawed, .. }: &Part| {
-            thawed.is_none() && variants.iter().all(|(other, _)| other[in_key.clone()] != key[in_key.clone()])
+            thawed.is_none()
+                && variants
+                    .iter()
+                    .all(|(other, _)| other[in_key.clone()] != key[in_key.clone()])
         };
         // To leave out a part that has thawed takes a build whatever the others are.
-        let has_thawed =
-            |part: &Part| part.thawed.is_some() && variants.iter().all(|(other, _)| other[part.in_key.start] == 1);
-        let is_any_new = parts.iter().any(|part| is_new_to(variants, part) || has_thawed(part));
-        let known = if is_any_new { &variants[..] } else { &variants[..1] };
-        let is_blamed: Vec<_> =
-            parts.iter().map(|part| part.is_picked && !known.is_empty() && is_new_to(known, part)).collect();
-        for (part, _) in parts.iter_mut().zip(is_blamed).filter(|&(_, is_blamed)| is_blamed) {
+        let has_thawed = |part: &Part| {
+            part.thawed.is_some()
+                && variants
+                    .iter()
+                    .all(|(other, _)| other[part.in_key.start] == 1)
+        };
+        let is_any_new = parts
+            .iter()
+            .any(|part| is_new_to(variants, part) || has_thawed(part));
+        let known = if is_any_new {
+            &variants[..]
+        } else {
+            &variants[..1]
+        };
+        let is_blamed: Vec<_> = parts
+            .iter()
+            .map(|part| part.is_picked && !known.is_empty() && is_new_to(known, part))
+            .collect();
+        for (part, _) in parts
+            .iter_mut()
+            .zip(is_blamed)
+            .filter(|&(_, is_blamed)| is_blamed)
+        {
             part.rebuilds += 1;
             if part.rebuilds > MOST_REBUILDS {
                 part.thawed = Some(CHANGES);
@@ -150,8 +202,13 @@ impl Freezer {
         }
         self.find().unwrap_or_else(|| {
             let frozen = self.parts.iter().filter(|part| part.thawed.is_none());
-            let parts = frozen.map(|part| (part.number, part.in_key.start + 1..part.in_key.end)).collect();
-            Choice::Missing(Wanted { key: self.key.clone(), parts })
+            let parts = frozen
+                .map(|part| (part.number, part.in_key.start + 1..part.in_key.end))
+                .collect();
+            Choice::Missing(Wanted {
+                key: self.key.clone(),
+                parts,
+            })
         })
     }
 
@@ -163,15 +220,18 @@ impl Freezer {
     /// Whether a launch's arguments let its kernel write to something that is compiled in.
     #[inline]
     pub fn is_written_by(&self, storage: &Storage, targets: &Targets) -> bool {
-        self.parts
-            .iter()
-            .any(|part| part.thawed.is_none() && targets.may_write(storage.stores.key(part.program), &part.bytes))
+        self.parts.iter().any(|part| {
+            part.thawed.is_none()
+                && targets.may_write(storage.stores.key(part.program), &part.bytes)
+        })
     }
 
     /// Takes a new variant, or `None` if the driver has refused it. Returns what is no longer kept.
     pub fn add(&mut self, wanted: Wanted, variant: Option<Instance>) -> Option<Instance> {
         let Some(variant) = variant else {
-            self.parts.iter_mut().for_each(|part| _ = part.thawed.get_or_insert(REFUSED));
+            self.parts
+                .iter_mut()
+                .for_each(|part| _ = part.thawed.get_or_insert(REFUSED));
             return None;
         };
         // Another thread may have built the same.

@@ -30,7 +30,13 @@ pub struct Size {
 
 impl Size {
     fn padded(self, unused: usize) -> [usize; 3] {
-        std::array::from_fn(|axis| if axis < self.dimensions { self.values[axis] } else { unused })
+        std::array::from_fn(|axis| {
+            if axis < self.dimensions {
+                self.values[axis]
+            } else {
+                unused
+            }
+        })
     }
 }
 
@@ -66,7 +72,11 @@ sizes! {
 impl Grid {
     /// A grid of this many work-items. The driver chooses the size of a group, unless the kernel requires one.
     pub fn new(global: impl Into<Size>) -> Self {
-        Self { global: global.into(), local: None, offset: None }
+        Self {
+            global: global.into(),
+            local: None,
+            offset: None,
+        }
     }
 
     /// A grid of `groups` work-groups of `local` work-items, as CUDA's `<<<groups, local>>>` is.
@@ -82,22 +92,35 @@ impl Grid {
     }
 
     fn scaled(size: Size, local: Size, global: fn(usize, usize) -> usize) -> Self {
-        Self::new(Size { values: std::array::from_fn(|axis| global(size.values[axis], local.values[axis])), ..size })
-            .local(local)
+        Self::new(Size {
+            values: std::array::from_fn(|axis| global(size.values[axis], local.values[axis])),
+            ..size
+        })
+        .local(local)
     }
 
     /// Sets the size of a work-group, which must divide the global size.
     pub fn local(self, local: impl Into<Size>) -> Self {
-        Self { local: Some(local.into()), ..self }
+        Self {
+            local: Some(local.into()),
+            ..self
+        }
     }
 
     /// Sets the first value of `get_global_id`.
     pub fn offset(self, offset: impl Into<Size>) -> Self {
-        Self { offset: Some(offset.into()), ..self }
+        Self {
+            offset: Some(offset.into()),
+            ..self
+        }
     }
 
     pub(super) fn check(self, kernel: &KernelLimits, device: &Device) -> Result<NdRange> {
-        let Self { global: size, local, offset } = self;
+        let Self {
+            global: size,
+            local,
+            offset,
+        } = self;
         for (what, other) in [("local size", local), ("offset", offset)] {
             if let Some(other) = other.filter(|other| other.dimensions != size.dimensions) {
                 return Err(Error::invalid(format!(
@@ -105,17 +128,30 @@ impl Grid {
                 )));
             }
         }
-        let (global, offset) = (size.padded(1), offset.map_or([0; 3], |offset| offset.padded(0)));
-        let most = usize::MAX >> (usize::BITS as usize).saturating_sub(8 * device.pointer_size_bytes);
+        let (global, offset) = (
+            size.padded(1),
+            offset.map_or([0; 3], |offset| offset.padded(0)),
+        );
+        let most =
+            usize::MAX >> (usize::BITS as usize).saturating_sub(8 * device.pointer_size_bytes);
         let fits = |value: Option<usize>| value.is_some_and(|value| value <= most);
-        if !fits(product(global)) || !(0..3).all(|axis| fits(global[axis].checked_add(offset[axis]))) {
-            return Err(Error::limit(format!("the grid {self:?} is too large for the device's `size_t`")));
+        if !fits(product(global))
+            || !(0..3).all(|axis| fits(global[axis].checked_add(offset[axis])))
+        {
+            return Err(Error::limit(format!(
+                "the grid {self:?} is too large for the device's `size_t`"
+            )));
         }
         let group = local.map(|local| local.padded(1)).or(kernel.required_group);
         if let Some(group) = group {
             check_group(size, group, kernel, device)?;
         }
-        Ok(NdRange { dimensions: size.dimensions, global, local: group, offset })
+        Ok(NdRange {
+            dimensions: size.dimensions,
+            global,
+            local: group,
+            offset,
+        })
     }
 }
 
@@ -123,21 +159,36 @@ fn product(sizes: [usize; 3]) -> Option<usize> {
     sizes.into_iter().try_fold(1, usize::checked_mul)
 }
 
-fn check_group(global: Size, group: [usize; 3], kernel: &KernelLimits, device: &Device) -> Result<()> {
-    let local = Size { values: group, ..global };
-    if let Some(required) = kernel.required_group.filter(|&required| required != local.padded(1)) {
+fn check_group(
+    global: Size,
+    group: [usize; 3],
+    kernel: &KernelLimits,
+    device: &Device,
+) -> Result<()> {
+    let local = Size {
+        values: group,
+        ..global
+    };
+    if let Some(required) = kernel
+        .required_group
+        .filter(|&required| required != local.padded(1))
+    {
         return Err(Error::invalid(format!(
             "it requires the local size {required:?}, which the grid {global:?} with {local:?} does not have"
         )));
     }
-    if group.contains(&0) || (0..3).any(|axis| group[axis] > 1 && !global.padded(1)[axis].is_multiple_of(group[axis])) {
+    if group.contains(&0)
+        || (0..3).any(|axis| group[axis] > 1 && !global.padded(1)[axis].is_multiple_of(group[axis]))
+    {
         let advice = "the global size counts work-items, not groups; round it up and test the bound in the kernel";
         return Err(Error::invalid(format!(
             "the local size {local:?} does not divide the global size {global:?} ({advice})"
         )));
     }
     let (most_items, most_sizes) = (kernel.most_group_items, device.most_group_sizes);
-    if product(group).is_none_or(|items| items > most_items) || (0..3).any(|axis| group[axis] > most_sizes[axis]) {
+    if product(group).is_none_or(|items| items > most_items)
+        || (0..3).any(|axis| group[axis] > most_sizes[axis])
+    {
         let message = format!(
             "the local size {local:?} is over the device's limit of {most_sizes:?}, or of {most_items} in all for this kernel"
         );

@@ -55,12 +55,24 @@ impl HiddenArguments {
         let struct_argument = |index, program| {
             let members = |is_wanted: fn(&SlotUse) -> bool| {
                 let slots = plan.uses.iter().filter(|used| {
-                    used.reason.passing() == Passing::Pointer && used.reason != Reason::OwnCopy && is_wanted(used)
+                    used.reason.passing() == Passing::Pointer
+                        && used.reason != Reason::OwnCopy
+                        && is_wanted(used)
                 });
-                let own = slots.map(|used| globals.slot(used.slot)).filter(|(address, _)| address.program == program);
-                own.filter_map(|(_, slot)| slot.storage.member()).collect::<RangeSet>().ranges().to_vec()
+                let own = slots
+                    .map(|used| globals.slot(used.slot))
+                    .filter(|(address, _)| address.program == program);
+                own.filter_map(|(_, slot)| slot.storage.member())
+                    .collect::<RangeSet>()
+                    .ranges()
+                    .to_vec()
             };
-            StructArgument { index, program, needed: members(|_| true), written: members(|used| used.may_write) }
+            StructArgument {
+                index,
+                program,
+                needed: members(|_| true),
+                written: members(|used| used.may_write),
+            }
         };
         let mut arguments = Self {
             structs: vec![struct_argument(0, None)],
@@ -73,17 +85,31 @@ impl HiddenArguments {
             let index = next;
             next += hidden.argument_count();
             if hidden == Hidden::Regions {
-                arguments.follower = plan.pointers.as_ref().map(|used| Follower::new(index, used, globals));
+                arguments.follower = plan
+                    .pointers
+                    .as_ref()
+                    .map(|used| Follower::new(index, used, globals));
                 continue;
             }
             let Some(number) = hidden.slot() else {
-                arguments.structs.push(struct_argument(index, Some(globals.id)));
+                arguments
+                    .structs
+                    .push(struct_argument(index, Some(globals.id)));
                 continue;
             };
             let (address, slot) = globals.slot(number);
-            let element_bytes = if let Type::Array(element, _) = &slot.ty { element.size_bytes() } else { None };
-            let any = |has: fn(&SlotUse) -> bool| plan.uses.iter().any(|used| used.slot == number && has(used));
-            let (is_interleaved, may_write) = (any(|used| used.is_interleaved), any(|used| used.may_write));
+            let element_bytes = if let Type::Array(element, _) = &slot.ty {
+                element.size_bytes()
+            } else {
+                None
+            };
+            let any = |has: fn(&SlotUse) -> bool| {
+                plan.uses
+                    .iter()
+                    .any(|used| used.slot == number && has(used))
+            };
+            let (is_interleaved, may_write) =
+                (any(|used| used.is_interleaved), any(|used| used.may_write));
             arguments.trailing.push(Trailing {
                 index,
                 hidden,
@@ -110,14 +136,20 @@ impl HiddenArguments {
     ) -> Result<Setting> {
         for argument in &self.trailing {
             let setting = argument.set(storage, lane, range, bindings);
-            if setting.map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?
+            if setting
+                .map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?
                 == Setting::NeedsUtility
             {
                 return Ok(Setting::NeedsUtility);
             }
         }
-        self.structs.iter().try_for_each(|argument| argument.set(storage, lane, bindings))?;
-        self.follower.iter().try_for_each(|follower| follower.set(storage, lane, bindings)).map(|()| Setting::Done)
+        self.structs
+            .iter()
+            .try_for_each(|argument| argument.set(storage, lane, bindings))?;
+        self.follower
+            .iter()
+            .try_for_each(|follower| follower.set(storage, lane, bindings))
+            .map(|()| Setting::Done)
     }
 }
 
@@ -132,24 +164,44 @@ pub enum Setting {
 impl StructArgument {
     #[inline]
     fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
-        let Self { index, program, needed, written } = self;
+        let Self {
+            index,
+            program,
+            needed,
+            written,
+        } = self;
         if needed.is_empty() {
             return set_absent(*index, storage, lane, bindings);
         }
         let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
-        small.flushed_for(lane, &mut storage.utility, needed)?.with(|memory, start_bytes| {
-            let place = |bytes: &Range<usize>| start_bytes + bytes.start..start_bytes + bytes.end;
-            needed.iter().for_each(|bytes| bindings.touch(memory, place(bytes), Access::Read));
-            written.iter().for_each(|bytes| bindings.touch(memory, place(bytes), Access::Update));
-            bindings.set_untouched(*index, memory, start_bytes)
-        })?;
-        written.iter().for_each(|bytes| small.invalidate(bytes.clone()));
+        small
+            .flushed_for(lane, &mut storage.utility, needed)?
+            .with(|memory, start_bytes| {
+                let place =
+                    |bytes: &Range<usize>| start_bytes + bytes.start..start_bytes + bytes.end;
+                needed
+                    .iter()
+                    .for_each(|bytes| bindings.touch(memory, place(bytes), Access::Read));
+                written
+                    .iter()
+                    .for_each(|bytes| bindings.touch(memory, place(bytes), Access::Update));
+                bindings.set_untouched(*index, memory, start_bytes)
+            })?;
+        written
+            .iter()
+            .for_each(|bytes| small.invalidate(bytes.clone()));
         Ok(())
     }
 }
 
 impl Trailing {
-    fn set(&self, storage: &mut Storage, lane: &mut Lane, range: &NdRange, bindings: &mut Bindings) -> Result<Setting> {
+    fn set(
+        &self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        range: &NdRange,
+        bindings: &mut Bindings,
+    ) -> Result<Setting> {
         let store = storage.stores.of(self.address).ok_or_else(foreign)?;
         let memory = match (self.hidden, &mut store.cells[self.address.index]) {
             (Hidden::Value(_), Cell::Member(bytes)) => {
@@ -157,7 +209,9 @@ impl Trailing {
                     // SAFETY: the parameter is a copy of the symbol.
                     Some(value) => unsafe { bindings.set_value(self.index, value) }?,
                     // SAFETY: as above.
-                    None => unsafe { bindings.set_awaited(self.index, store.small.fetch(lane, bytes.clone())?) },
+                    None => unsafe {
+                        bindings.set_awaited(self.index, store.small.fetch(lane, bytes.clone())?)
+                    },
                 }
                 return Ok(Setting::Done);
             }
@@ -166,25 +220,40 @@ impl Trailing {
                 store.copy_of(lane, self.address.index, bytes)?
             }
             (Hidden::Length(_), Cell::Direct(direct)) => {
-                return self
-                    .set_length(self.element_bytes.map_or(direct.rows, |bytes| direct.size_bytes / bytes), bindings);
+                return self.set_length(
+                    self.element_bytes
+                        .map_or(direct.rows, |bytes| direct.size_bytes / bytes),
+                    bindings,
+                );
             }
             (Hidden::Length(_), Cell::Bound(Some(Object::Buffer(view)))) => {
-                return self.set_length(view.bytes.len() / self.element_bytes.unwrap_or(1), bindings);
+                return self
+                    .set_length(view.bytes.len() / self.element_bytes.unwrap_or(1), bindings);
             }
             (_, Cell::Bound(Some(Object::Sampler(sampler)))) => {
-                return bindings.set_sampler(self.index, sampler).map(|()| Setting::Done);
+                return bindings
+                    .set_sampler(self.index, sampler)
+                    .map(|()| Setting::Done);
             }
             (Hidden::Length(_), Cell::Scratch(scratch)) => {
-                return self.set_length(scratch.value_bytes.unwrap_or(0) / self.element_bytes.unwrap_or(1), bindings);
+                return self.set_length(
+                    scratch.value_bytes.unwrap_or(0) / self.element_bytes.unwrap_or(1),
+                    bindings,
+                );
             }
-            (Hidden::Length(_), Cell::Bound(None)) if self.is_optional => return self.set_length(0, bindings),
-            (_, Cell::Bound(None)) if self.is_optional => return bindings.set_null(self.index).map(|()| Setting::Done),
+            (Hidden::Length(_), Cell::Bound(None)) if self.is_optional => {
+                return self.set_length(0, bindings);
+            }
+            (_, Cell::Bound(None)) if self.is_optional => {
+                return bindings.set_null(self.index).map(|()| Setting::Done);
+            }
             (_, Cell::Bound(Some(Object::Image(image)))) => &image.memory,
             (_, Cell::Bound(Some(Object::Buffer(view)))) => {
                 return self.set_part(&view.allocation, view.bytes.clone(), bindings);
             }
-            (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => return Err(Direct::unset_error()),
+            (_, Cell::Direct(direct)) if direct.is_unset() && !self.has_length => {
+                return Err(Direct::unset_error());
+            }
             (_, Cell::Direct(direct)) => {
                 let size_bytes = direct.size_bytes;
                 return self.set_part(direct.allocation(lane)?, 0..size_bytes, bindings);
@@ -205,19 +274,32 @@ impl Trailing {
                 ));
             }
         };
-        bindings.set_memory(self.index, memory, self.may_write).map(|()| Setting::Done)
+        bindings
+            .set_memory(self.index, memory, self.may_write)
+            .map(|()| Setting::Done)
     }
 
     #[inline]
-    fn set_part(&self, allocation: &Allocation, bytes: Range<usize>, bindings: &mut Bindings) -> Result<Setting> {
+    fn set_part(
+        &self,
+        allocation: &Allocation,
+        bytes: Range<usize>,
+        bindings: &mut Bindings,
+    ) -> Result<Setting> {
         let set = |memory: &_, start: usize| {
-            bindings.set_part(self.index, memory, start + bytes.start..start + bytes.end, self.may_write)
+            bindings.set_part(
+                self.index,
+                memory,
+                start + bytes.start..start + bytes.end,
+                self.may_write,
+            )
         };
         allocation.with(set).map(|()| Setting::Done)
     }
 
     fn set_length(&self, length: usize, bindings: &mut Bindings) -> Result<Setting> {
         // SAFETY: the parameter is a `ulong`.
-        unsafe { bindings.set_value(self.index, &(length as u64).to_ne_bytes()) }.map(|()| Setting::Done)
+        unsafe { bindings.set_value(self.index, &(length as u64).to_ne_bytes()) }
+            .map(|()| Setting::Done)
     }
 }

@@ -61,8 +61,10 @@ impl Kernel {
         plan: &KernelPlan,
         globals: &Arc<Globals>,
     ) -> Result<Self> {
-        let (argument_count, most_constant_bytes) =
-            (code::argument_count(plan), runtime.device().1.most_constant_bytes);
+        let (argument_count, most_constant_bytes) = (
+            code::argument_count(plan),
+            runtime.device().1.most_constant_bytes,
+        );
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.name.clone(),
             name: symbols_source::as_written(&plan.name),
@@ -72,7 +74,11 @@ impl Kernel {
             hidden: HiddenArguments::new(plan, globals),
             uses: Uses::new(plan, globals),
             arguments: Mutex::new(Arguments {
-                parameters: Parameters::new(&plan.parameters, most_constant_bytes, Targets::new(plan, globals)),
+                parameters: Parameters::new(
+                    &plan.parameters,
+                    most_constant_bytes,
+                    Targets::new(plan, globals),
+                ),
                 plain: code.first().kernel(runtime, &plan.name, argument_count)?,
                 freezer: Freezer::new(&plan.frozen, globals),
             }),
@@ -96,7 +102,16 @@ impl Kernel {
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn symbol_uses(&self) -> &[SymbolUse] {
-        self.0.uses.list(&self.0.arguments.lock().freezer.as_ref().map(Freezer::thawed).unwrap_or_default())
+        self.0.uses.list(
+            &self
+                .0
+                .arguments
+                .lock()
+                .freezer
+                .as_ref()
+                .map(Freezer::thawed)
+                .unwrap_or_default(),
+        )
     }
 
     /// What it needs and allows on its device.
@@ -113,7 +128,9 @@ impl Kernel {
     /// Builds the kernel for the current values of its [frozen](crate::Passing::Frozen) symbols, so that a launch that
     /// finds those values does not have to. Without such symbols it does nothing.
     pub fn prepare(&self) -> Result<()> {
-        self.0.prepare().map_err(|error| error.context(format_args!("cannot prepare `{}`", self.name())))
+        self.0
+            .prepare()
+            .map_err(|error| error.context(format_args!("cannot prepare `{}`", self.name())))
     }
 
     /// Starts the kernel over `grid`, and returns without waiting for it. It sees every earlier write to a symbol,
@@ -143,9 +160,15 @@ impl Kernel {
     /// # Safety
     ///
     /// As for [`launch`](Self::launch).
-    pub unsafe fn launch_on(&self, stream: &Stream, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+    pub unsafe fn launch_on(
+        &self,
+        stream: &Stream,
+        grid: impl Into<Grid>,
+        args: impl Args,
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.0.launch(stream, &[], None, grid.into(), &args) }.map_err(|error| self.0.blame(error))
+        unsafe { self.0.launch(stream, &[], None, grid.into(), &args) }
+            .map_err(|error| self.0.blame(error))
     }
 
     /// Like [`launch_on`](Self::launch_on), but the kernel also waits for `events`, and its own event is returned.
@@ -163,7 +186,11 @@ impl Kernel {
         let steps = || {
             let (after, ticket) = (stream.wait_list(events)?, Ticket::default());
             // SAFETY: the caller's promise.
-            unsafe { self.0.launch(stream, &after, Some(&ticket), grid.into(), &args) }.map(|()| stream.event(ticket))
+            unsafe {
+                self.0
+                    .launch(stream, &after, Some(&ticket), grid.into(), &args)
+            }
+            .map(|()| stream.event(ticket))
         };
         steps().map_err(|error| self.0.blame(error))
     }

@@ -61,7 +61,11 @@ pub struct Launch<'a, 'l> {
 impl Parameters {
     pub fn new(parameters: &[Parameter], most_constant_bytes: usize, targets: Targets) -> Self {
         let entry = |parameter: &Parameter| {
-            let layout = if let Type::Pointer(target, _) = &parameter.ty.ty { target.ty.layout() } else { None };
+            let layout = if let Type::Pointer(target, _) = &parameter.ty.ty {
+                target.ty.layout()
+            } else {
+                None
+            };
             Entry {
                 parameter: parameter.clone(),
                 last: None,
@@ -69,7 +73,12 @@ impl Parameters {
                 copy: None,
             }
         };
-        Self { list: parameters.iter().map(entry).collect(), scratch: Vec::new(), most_constant_bytes, targets }
+        Self {
+            list: parameters.iter().map(entry).collect(),
+            scratch: Vec::new(),
+            most_constant_bytes,
+            targets,
+        }
     }
 
     /// Among all the kernel's arguments.
@@ -85,17 +94,30 @@ impl Parameters {
         self.targets.begin();
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
-            let size_bytes = self.set_one(index, args.get(index).0, launch).map_err(|error| {
-                error.context(format_args!("argument {} (`{}`)", index + 1, self.list[index].parameter.text))
-            })?;
+            let size_bytes = self
+                .set_one(index, args.get(index).0, launch)
+                .map_err(|error| {
+                    error.context(format_args!(
+                        "argument {} (`{}`)",
+                        index + 1,
+                        self.list[index].parameter.text
+                    ))
+                })?;
             local_bytes = local_bytes.saturating_add(size_bytes);
         }
         Ok(local_bytes)
     }
 
     fn wrong_count(&self, given: usize) -> Error {
-        let texts: Vec<_> = self.list.iter().map(|entry| entry.parameter.text.as_str()).collect();
-        let missing = texts.get(given).map(|text| format!("; `{text}` is missing")).unwrap_or_default();
+        let texts: Vec<_> = self
+            .list
+            .iter()
+            .map(|entry| entry.parameter.text.as_str())
+            .collect();
+        let missing = texts
+            .get(given)
+            .map(|text| format!("; `{text}` is missing"))
+            .unwrap_or_default();
         let plural = if texts.len() == 1 { "" } else { "s" };
         Error::invalid(format!(
             "it takes {} argument{plural} ({}), but was given {given}{missing}",
@@ -104,30 +126,54 @@ impl Parameters {
         ))
     }
 
-    fn set_one(&mut self, position: usize, argument: Argument<'_>, launch: &mut Launch<'_, '_>) -> Result<usize> {
-        let Entry { parameter, last, .. } = &mut self.list[position];
+    fn set_one(
+        &mut self,
+        position: usize,
+        argument: Argument<'_>,
+        launch: &mut Launch<'_, '_>,
+    ) -> Result<usize> {
+        let Entry {
+            parameter, last, ..
+        } = &mut self.list[position];
         let shape = shape(argument);
         let verdict = match *last {
             Some((known, verdict)) if known == shape => verdict,
             _ => last.insert((shape, check_type(parameter, argument)?)).1,
         };
-        let (index, context, may_write) = (FIRST_USER_ARGUMENT + position, launch.lane.context, may_write(parameter));
+        let (index, context, may_write) = (
+            FIRST_USER_ARGUMENT + position,
+            launch.lane.context,
+            may_write(parameter),
+        );
         match argument {
             Argument::Value(value, host) => {
                 self.scratch.clear();
                 self.scratch.resize(host.size_bytes, 0);
                 value.write(&mut self.scratch);
-                if let Some(offset_bytes) = parameter.ty.ty.find_bool(0..host.size_bytes, &|at| self.scratch[at] > 1) {
-                    return Err(Error::invalid(format!("its `bool` at byte {offset_bytes} can only be 0 or 1")));
+                if let Some(offset_bytes) = parameter
+                    .ty
+                    .ty
+                    .find_bool(0..host.size_bytes, &|at| self.scratch[at] > 1)
+                {
+                    return Err(Error::invalid(format!(
+                        "its `bool` at byte {offset_bytes} can only be 0 or 1"
+                    )));
                 }
                 match verdict {
-                    Verdict::SuitsIfTopBitClear if self.scratch.last().is_some_and(|&top| top >= 0x80) => {
+                    Verdict::SuitsIfTopBitClear
+                        if self.scratch.last().is_some_and(|&top| top >= 0x80) =>
+                    {
                         return Err(out_of_range(parameter, argument));
                     }
                     Verdict::SuitsIfLive => match bytemuck::pod_read_unaligned(&self.scratch) {
                         0 => launch.bindings.set_null(index)?,
                         bits => {
-                            let target = self.targets.of_pointer(launch.storage, launch.lane, bits, may_write)?;
+                            let target = self.targets.of_pointer(
+                                launch.storage,
+                                launch.lane,
+                                bits,
+                                may_write,
+                            )?;
                             self.set_target(position, target, launch)?;
                         }
                     },
@@ -149,7 +195,9 @@ impl Parameters {
                 self.set_bytes(position, memory, bytes.start, bytes, launch)
             })?,
             Argument::Symbol(place, _) => {
-                let target = self.targets.of_symbol(launch.storage, launch.lane, place, may_write)?;
+                let target =
+                    self.targets
+                        .of_symbol(launch.storage, launch.lane, place, may_write)?;
                 self.set_target(position, target, launch)?;
             }
             Argument::Null => launch.bindings.set_null(index)?,
@@ -163,10 +211,21 @@ impl Parameters {
         Ok(0)
     }
 
-    fn set_target(&mut self, position: usize, target: Target, launch: &mut Launch<'_, '_>) -> Result<()> {
+    fn set_target(
+        &mut self,
+        position: usize,
+        target: Target,
+        launch: &mut Launch<'_, '_>,
+    ) -> Result<()> {
         // It may be a symbol that the kernel also names, which only the kernel with offsets allows for.
         launch.bindings.require_offsets();
-        self.set_bytes(position, &target.memory, target.offset_bytes, target.reach, launch)
+        self.set_bytes(
+            position,
+            &target.memory,
+            target.offset_bytes,
+            target.reach,
+            launch,
+        )
     }
 
     /// Passes a pointer to one byte of memory, from which the kernel may go anywhere in `reach`.
@@ -187,9 +246,23 @@ impl Parameters {
             )));
         }
         if entry.parameter.is_constant_memory {
-            return entry.set_constant(index, memory, offset_bytes..reach.end, self.most_constant_bytes, launch);
+            return entry.set_constant(
+                index,
+                memory,
+                offset_bytes..reach.end,
+                self.most_constant_bytes,
+                launch,
+            );
         }
-        launch.bindings.touch(memory, reach, if may_write(&entry.parameter) { Access::Update } else { Access::Read });
+        launch.bindings.touch(
+            memory,
+            reach,
+            if may_write(&entry.parameter) {
+                Access::Update
+            } else {
+                Access::Read
+            },
+        );
         launch.bindings.set_untouched(index, memory, offset_bytes)
     }
 }
@@ -202,7 +275,12 @@ impl Entry {
         memory: &Arc<Memory>,
         bytes: Range<usize>,
         most_bytes: usize,
-        Launch { lane, bindings, after, .. }: &mut Launch<'_, '_>,
+        Launch {
+            lane,
+            bindings,
+            after,
+            ..
+        }: &mut Launch<'_, '_>,
     ) -> Result<()> {
         if bytes.len() > most_bytes {
             return Err(Error::limit(format!(
@@ -215,9 +293,15 @@ impl Entry {
         if bytes == (0..memory.size_bytes) {
             return bindings.set_memory(index, memory, false);
         }
-        let copy = match self.copy.take().filter(|copy| copy.size_bytes == bytes.len()) {
+        let copy = match self
+            .copy
+            .take()
+            .filter(|copy| copy.size_bytes == bytes.len())
+        {
             Some(copy) => self.copy.insert(copy),
-            None => self.copy.insert(Memory::allocate(lane.context, bytes.len())?),
+            None => self
+                .copy
+                .insert(Memory::allocate(lane.context, bytes.len())?),
         };
         // The events may be what makes the bytes ready.
         if !after.is_empty() {
@@ -232,7 +316,9 @@ impl Entry {
 pub fn check_local(size_bytes: usize, context: &Context) -> Result<()> {
     let most = context.device.most_local_bytes;
     if size_bytes > most {
-        return Err(Error::limit(format!("it needs {size_bytes} bytes of local memory, but the device has {most}")));
+        return Err(Error::limit(format!(
+            "it needs {size_bytes} bytes of local memory, but the device has {most}"
+        )));
     }
     Ok(())
 }
@@ -240,7 +326,10 @@ pub fn check_local(size_bytes: usize, context: &Context) -> Result<()> {
 fn may_write(parameter: &Parameter) -> bool {
     match &parameter.ty.ty {
         Type::Pointer(target, _) => !target.is_const && target.space != Some(Space::Constant),
-        _ => parameter.ty.access.is_some_and(|access| access != ImageAccess::ReadOnly),
+        _ => parameter
+            .ty
+            .access
+            .is_some_and(|access| access != ImageAccess::ReadOnly),
     }
 }
 

@@ -24,15 +24,30 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(index: usize, used: &PointerUse, globals: &Globals) -> Self {
-        let stored_slots = used.stored_slots.iter().map(|&slot| globals.slot(slot).0).collect();
-        Self { index, may_write: used.may_write, stored_slots, stored_parameters: used.stored_parameters.clone() }
+        let stored_slots = used
+            .stored_slots
+            .iter()
+            .map(|&slot| globals.slot(slot).0)
+            .collect();
+        Self {
+            index,
+            may_write: used.may_write,
+            stored_slots,
+            stored_parameters: used.stored_parameters.clone(),
+        }
     }
 
     /// Gives an address to all that the kernel may store a pointer to, and moves memory. So it comes before any
     /// argument is set.
     pub fn prepare(&self, storage: &mut Storage, lane: &mut Lane, args: &dyn Args) -> Result<()> {
-        self.stored_slots.iter().try_for_each(|&slot| storage.address(lane, slot).map(drop))?;
-        for &position in self.stored_parameters.iter().filter(|&&position| position < args.count()) {
+        self.stored_slots
+            .iter()
+            .try_for_each(|&slot| storage.address(lane, slot).map(drop))?;
+        for &position in self
+            .stored_parameters
+            .iter()
+            .filter(|&&position| position < args.count())
+        {
             let placed = match args.get(position).0 {
                 Argument::Buffer(view, _) if view.check_context(lane.context).is_ok() => {
                     storage.regions.address(&view.allocation, 0).map(drop)
@@ -40,28 +55,54 @@ impl Follower {
                 Argument::Symbol(place, _) => storage.address(lane, place.slot()?.0).map(drop),
                 _ => Ok(()),
             };
-            placed.map_err(|error| error.context(format_args!("it may store argument {}", position + 1)))?;
+            placed.map_err(|error| {
+                error.context(format_args!("it may store argument {}", position + 1))
+            })?;
         }
         storage.regions.settle(lane)
     }
 
     /// Comes last, since it takes it that the kernel is about to run.
-    pub fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
-        let access = if self.may_write { Access::Update } else { Access::Read };
-        for (key, store) in storage.stores.all().filter(|(_, store)| !store.small.exposed().is_empty()) {
-            let allocation = store.small.flushed_where_exposed(lane, &mut storage.utility, self.may_write)?.clone();
+    pub fn set(
+        &self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        bindings: &mut Bindings,
+    ) -> Result<()> {
+        let access = if self.may_write {
+            Access::Update
+        } else {
+            Access::Read
+        };
+        for (key, store) in storage
+            .stores
+            .all()
+            .filter(|(_, store)| !store.small.exposed().is_empty())
+        {
+            let allocation = store
+                .small
+                .flushed_where_exposed(lane, &mut storage.utility, self.may_write)?
+                .clone();
             // The others are in regions that are touched whole.
             if key == StoreKey::FIRST {
                 allocation.with(|memory, _| {
-                    store.small.exposed().iter().for_each(|bytes| bindings.touch(memory, bytes.clone(), access))
+                    store
+                        .small
+                        .exposed()
+                        .iter()
+                        .for_each(|bytes| bindings.touch(memory, bytes.clone(), access))
                 });
             }
         }
         for region in 0..REGIONS {
             let found = storage.regions.get(region);
             match &found {
-                Some((memory, _)) if region == 0 => bindings.set_untouched(self.index, memory, 0)?,
-                Some((memory, _)) => bindings.set_memory(self.index + region, memory, self.may_write)?,
+                Some((memory, _)) if region == 0 => {
+                    bindings.set_untouched(self.index, memory, 0)?
+                }
+                Some((memory, _)) => {
+                    bindings.set_memory(self.index + region, memory, self.may_write)?
+                }
                 None => set_absent(self.index + region, storage, lane, bindings)?,
             }
             let extent = found.map_or(0, |(_, extent)| extent);
@@ -90,12 +131,17 @@ pub struct Targets {
 
 impl Targets {
     pub fn new(plan: &KernelPlan, globals: &Globals) -> Self {
-        let copies =
-            plan.uses.iter().filter(|used| used.reason.passing() == Passing::Value || used.reason == Reason::OwnCopy);
+        let copies = plan.uses.iter().filter(|used| {
+            used.reason.passing() == Passing::Value || used.reason == Reason::OwnCopy
+        });
         let copied = copies.map(|used| globals.slot(used.slot));
-        let copied =
-            copied.filter_map(|(address, slot)| Some((address.program, slot.storage.member()?, slot.name.clone())));
-        Self { copied: copied.collect(), written: Vec::new() }
+        let copied = copied.filter_map(|(address, slot)| {
+            Some((address.program, slot.storage.member()?, slot.name.clone()))
+        });
+        Self {
+            copied: copied.collect(),
+            written: Vec::new(),
+        }
     }
 
     #[inline]
@@ -106,7 +152,9 @@ impl Targets {
     /// Whether the arguments so far let the kernel change any of these bytes of a struct of small symbols.
     #[inline]
     pub fn may_write(&self, key: StoreKey, bytes: &Range<usize>) -> bool {
-        self.written.iter().any(|(owner, reach)| *owner == key && overlap(reach, bytes))
+        self.written
+            .iter()
+            .any(|(owner, reach)| *owner == key && overlap(reach, bytes))
     }
 
     pub fn of_symbol(
@@ -124,11 +172,20 @@ impl Targets {
                 let key = storage.stores.key(program);
                 self.in_struct(storage, lane, key, bytes.start, bytes, may_write)
             }
-            _ => Err(Error::invalid(format!("`{}` has no bytes of its own", place.name()))),
+            _ => Err(Error::invalid(format!(
+                "`{}` has no bytes of its own",
+                place.name()
+            ))),
         }
     }
 
-    pub fn of_pointer(&mut self, storage: &mut Storage, lane: &mut Lane, bits: u64, may_write: bool) -> Result<Target> {
+    pub fn of_pointer(
+        &mut self,
+        storage: &mut Storage,
+        lane: &mut Lane,
+        bits: u64,
+        may_write: bool,
+    ) -> Result<Target> {
         let dangling = || {
             Error::invalid(
                 "the pointer leads to no live memory of this runtime; its buffer may have been dropped, or it may have \
@@ -136,10 +193,18 @@ impl Targets {
             )
         };
         let (allocation, offset_bytes) = storage.regions.find(bits).ok_or_else(dangling)?;
-        let Some((key, store)) = storage.stores.all().find(|(_, store)| store.small.is_in(&allocation)) else {
+        let Some((key, store)) = storage
+            .stores
+            .all()
+            .find(|(_, store)| store.small.is_in(&allocation))
+        else {
             return Ok(within(&allocation, offset_bytes, 0..allocation.size_bytes));
         };
-        let near = store.small.exposed().iter().find(|bytes| (bytes.start..=bytes.end).contains(&offset_bytes));
+        let near = store
+            .small
+            .exposed()
+            .iter()
+            .find(|bytes| (bytes.start..=bytes.end).contains(&offset_bytes));
         let reach = near.ok_or_else(dangling)?.clone();
         self.in_struct(storage, lane, key, offset_bytes, reach, may_write)
     }
@@ -154,7 +219,11 @@ impl Targets {
         may_write: bool,
     ) -> Result<Target> {
         // A pointer just past the last symbol in reach belongs to that one.
-        let byte = if reach.is_empty() { offset_bytes } else { offset_bytes.min(reach.end - 1) };
+        let byte = if reach.is_empty() {
+            offset_bytes
+        } else {
+            offset_bytes.min(reach.end - 1)
+        };
         let is_here = |(owner, bytes, _): &&(_, Range<usize>, _)| {
             may_write && storage.stores.key(*owner) == key && bytes.contains(&byte)
         };
@@ -177,19 +246,32 @@ impl Targets {
     #[inline]
     pub fn finish(&mut self, storage: &mut Storage) {
         for (key, bytes) in self.written.drain(..) {
-            storage.stores.at(key).into_iter().for_each(|store| store.small.invalidate(bytes.clone()));
+            storage
+                .stores
+                .at(key)
+                .into_iter()
+                .for_each(|store| store.small.invalidate(bytes.clone()));
         }
     }
 }
 
 fn within(allocation: &Allocation, offset_bytes: usize, reach: Range<usize>) -> Target {
     let (memory, place) = allocation.locate(reach.clone());
-    Target { memory, offset_bytes: place.start - reach.start + offset_bytes, reach: place }
+    Target {
+        memory,
+        offset_bytes: place.start - reach.start + offset_bytes,
+        reach: place,
+    }
 }
 
 /// Sets a hidden pointer that the kernel will not follow.
 #[inline]
-pub fn set_absent(index: usize, storage: &mut Storage, lane: &Lane, bindings: &mut Bindings) -> Result<()> {
+pub fn set_absent(
+    index: usize,
+    storage: &mut Storage,
+    lane: &Lane,
+    bindings: &mut Bindings,
+) -> Result<()> {
     match lane.context.device.profile.accepts_null_buffers {
         true => bindings.set_null(index),
         false => bindings.set_untouched(index, storage.placeholder(lane.context)?, 0),

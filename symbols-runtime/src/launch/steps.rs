@@ -69,9 +69,9 @@ impl Prepared {
         match need {
             Need::Plain => Ok(()),
             Need::Utility(program) => program.build(stream.context()),
-            Need::Values(reads) | Need::FrozenValues(reads) => {
-                reads.into_iter().try_for_each(|read| stream.completion(read).wait())
-            }
+            Need::Values(reads) | Need::FrozenValues(reads) => reads
+                .into_iter()
+                .try_for_each(|read| stream.completion(read).wait()),
             Need::Offsets => {
                 let mut made = self.code.shifted(runtime)?.kernel(runtime, name, count)?;
                 let _releases = Postponement::begin();
@@ -84,9 +84,18 @@ impl Prepared {
             }
             Need::Variant(wanted) => {
                 let has_offsets = self.arguments.lock().plain.bindings.has_offsets();
-                let built = self.code.frozen(runtime, self.number, &wanted.values(), has_offsets)?;
-                let made = built.map(|built| built.kernel(runtime, name, count)).transpose()?;
-                let spare = self.arguments.lock().freezer.as_mut().and_then(|freezer| freezer.add(wanted, made));
+                let built =
+                    self.code
+                        .frozen(runtime, self.number, &wanted.values(), has_offsets)?;
+                let made = built
+                    .map(|built| built.kernel(runtime, name, count))
+                    .transpose()?;
+                let spare = self
+                    .arguments
+                    .lock()
+                    .freezer
+                    .as_mut()
+                    .and_then(|freezer| freezer.add(wanted, made));
                 drop(spare);
                 Ok(())
             }
@@ -104,7 +113,8 @@ impl Prepared {
             Need::Utility(_) => {}
         }
         // If a read has failed, the launch is cancelled like any other that needs the value.
-        self.meet(need, stream).or_else(|error| if is_read { Ok(()) } else { Err(error) })
+        self.meet(need, stream)
+            .or_else(|error| if is_read { Ok(()) } else { Err(error) })
     }
 
     pub fn blame(&self, error: Error) -> Error {
@@ -113,7 +123,11 @@ impl Prepared {
 
     #[inline]
     pub fn check_stream(&self, stream: &Stream) -> Result<()> {
-        if Arc::ptr_eq(&stream.shared, &self.runtime.shared) { Ok(()) } else { Err(foreign()) }
+        if Arc::ptr_eq(&stream.shared, &self.runtime.shared) {
+            Ok(())
+        } else {
+            Err(foreign())
+        }
     }
 
     /// Sets the hidden arguments. Values that the host does not have are left to `bindings.awaited()`.
@@ -134,9 +148,9 @@ impl Prepared {
 
     pub fn prepare(&self) -> Result<()> {
         let mut tried = Tried::default();
-        while let Err(need) =
-            self.runtime.ordered(|storage, lane| tried.choose(&mut self.arguments.lock().freezer, storage, lane))?
-        {
+        while let Err(need) = self.runtime.ordered(|storage, lane| {
+            tried.choose(&mut self.arguments.lock().freezer, storage, lane)
+        })? {
             self.meet_once(need, &self.runtime, &mut tried)?;
         }
         Ok(())
@@ -159,13 +173,21 @@ impl Prepared {
         let context = stream.context();
         let (mut tried, mut worthwhile) = (Tried::default(), None);
         while let Some(need) = stream.ordered(|storage, lane| {
-            let Arguments { parameters, plain, freezer } = &mut *self.arguments.lock();
+            let Arguments {
+                parameters,
+                plain,
+                freezer,
+            } = &mut *self.arguments.lock();
             let mut frozen = match tried.choose(freezer, storage, lane)? {
                 Ok(is_frozen) => freezer.as_mut().filter(|_| is_frozen),
                 Err(need) => return Ok(Some(need)),
             };
             let is_frozen = frozen.is_some();
-            let Instance { bindings, limits, grid: last } = frozen.as_mut().map_or(&mut *plain, |it| it.current());
+            let Instance {
+                bindings,
+                limits,
+                grid: last,
+            } = frozen.as_mut().map_or(&mut *plain, |it| it.current());
             let range = &match last {
                 Some(last) if last.0 == grid => last.1,
                 _ => match grid.check(limits, &context.device) {
@@ -175,13 +197,29 @@ impl Prepared {
                 },
             };
             bindings.begin();
-            self.hidden.follower.iter().try_for_each(|follower| follower.prepare(storage, lane, args))?;
-            let local_bytes = parameters.set(args, &mut Launch { storage, lane, bindings, after })?;
+            self.hidden
+                .follower
+                .iter()
+                .try_for_each(|follower| follower.prepare(storage, lane, args))?;
+            let local_bytes = parameters.set(
+                args,
+                &mut Launch {
+                    storage,
+                    lane,
+                    bindings,
+                    after,
+                },
+            )?;
             check_local(local_bytes.saturating_add(limits.local_bytes), context)?;
             if range.global.contains(&0) {
-                return ticket.map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket)).map(|()| None);
+                return ticket
+                    .map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket))
+                    .map(|()| None);
             }
-            if frozen.as_ref().is_some_and(|it| it.is_written_by(storage, &parameters.targets)) {
+            if frozen
+                .as_ref()
+                .is_some_and(|it| it.is_written_by(storage, &parameters.targets))
+            {
                 return Ok(Some(Need::Plain));
             }
             let bindings = &mut frozen.map_or(plain, Freezer::current).bindings;
@@ -190,14 +228,19 @@ impl Prepared {
             }
             // To wait for the values is quicker than to hold the launch, if nothing of the program's can delay them.
             let reads = || bindings.awaited().map(|fetch| &fetch.ticket);
-            if !tried.values && reads().next().is_some() && !reads().any(Ticket::is_held) && !lane.is_exposed() {
+            if !tried.values
+                && reads().next().is_some()
+                && !reads().any(Ticket::is_held)
+                && !lane.is_exposed()
+            {
                 return Ok(Some(Need::Values(reads().cloned().collect())));
             }
             parameters.targets.finish(storage);
             // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
             unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }?;
             bindings.begin();
-            worthwhile = std::mem::take(&mut storage.utility.is_wanted).then(|| storage.utility.program.clone());
+            worthwhile = std::mem::take(&mut storage.utility.is_wanted)
+                .then(|| storage.utility.program.clone());
             Ok(None)
         })? {
             self.meet_once(need, stream, &mut tried)?;
@@ -218,7 +261,9 @@ impl Tried {
         storage: &mut Storage,
         lane: &mut Lane,
     ) -> Result<Result<bool, Need>> {
-        let Some(freezer) = freezer.as_mut().filter(|_| !self.is_plain) else { return Ok(Ok(false)) };
+        let Some(freezer) = freezer.as_mut().filter(|_| !self.is_plain) else {
+            return Ok(Ok(false));
+        };
         Ok(match freezer.choose(storage, lane, !self.frozen_values)? {
             Choice::Current => Ok(true),
             Choice::Missing(wanted) if !self.variant => Err(Need::Variant(wanted)),

@@ -42,8 +42,14 @@ impl fmt::Display for SymbolUse {
             Passing::Frozen => "frozen",
             _ => "by pointer",
         };
-        write!(f, "{} ({effect}): {passing}, because {}", self.name, self.reason)?;
-        self.freezing.iter().try_for_each(|remark| write!(f, "; {remark}"))
+        write!(
+            f,
+            "{} ({effect}): {passing}, because {}",
+            self.name, self.reason
+        )?;
+        self.freezing
+            .iter()
+            .try_for_each(|remark| write!(f, "; {remark}"))
     }
 }
 
@@ -59,12 +65,28 @@ pub struct Uses {
 
 impl Uses {
     pub fn new(plan: &KernelPlan, globals: &Globals) -> Self {
-        let advice = plan.worth_freezing.iter().map(|part @ Freezable { slot, name, .. }| {
-            (*slot, format!("freezing `{name}` is likely to pay, because {}", why_frozen(part)))
-        });
-        let refusals = plan.unfrozen.iter().map(|&(slot, why)| (slot, format!("it is not frozen here, because {why}")));
+        let advice = plan
+            .worth_freezing
+            .iter()
+            .map(|part @ Freezable { slot, name, .. }| {
+                (
+                    *slot,
+                    format!(
+                        "freezing `{name}` is likely to pay, because {}",
+                        why_frozen(part)
+                    ),
+                )
+            });
+        let refusals = plan
+            .unfrozen
+            .iter()
+            .map(|&(slot, why)| (slot, format!("it is not frozen here, because {why}")));
         Self {
-            plain: plan.uses.iter().map(|used| (*used, globals.slot(used.slot).1.name.clone())).collect(),
+            plain: plan
+                .uses
+                .iter()
+                .map(|used| (*used, globals.slot(used.slot).1.name.clone()))
+                .collect(),
             frozen: plan.frozen.clone(),
             remarks: advice.chain(refusals).collect(),
             lists: vec![OnceLock::new(); plan.frozen.len() + 1],
@@ -74,17 +96,39 @@ impl Uses {
     /// `thawed` says for each frozen part why it no longer is.
     pub fn list(&self, thawed: &[Option<&'static str>]) -> &[SymbolUse] {
         self.lists[thawed.iter().flatten().count()].get_or_init(|| {
-            self.plain.chunk_by(|(a, _), (b, _)| a.slot == b.slot).flat_map(|uses| self.of_slot(uses, thawed)).collect()
+            self.plain
+                .chunk_by(|(a, _), (b, _)| a.slot == b.slot)
+                .flat_map(|uses| self.of_slot(uses, thawed))
+                .collect()
         })
     }
 
-    fn of_slot(&self, uses: &[(SlotUse, String)], thawed: &[Option<&'static str>]) -> Vec<SymbolUse> {
+    fn of_slot(
+        &self,
+        uses: &[(SlotUse, String)],
+        thawed: &[Option<&'static str>],
+    ) -> Vec<SymbolUse> {
         let (slot, name) = (uses[0].0.slot, &uses[0].1);
-        let parts = || self.frozen.iter().zip(thawed).filter(|(part, _)| part.slot == slot);
-        let thaws =
-            parts().filter_map(|(part, &why)| Some(format!("`{}` is no longer frozen, because {}", part.name, why?)));
-        let remarks = self.remarks.iter().filter(|(other, _)| *other == slot).map(|(_, remark)| remark.clone());
-        let freezing = remarks.chain(thaws).reduce(|all, next| format!("{all}; {next}"));
+        let parts = || {
+            self.frozen
+                .iter()
+                .zip(thawed)
+                .filter(|(part, _)| part.slot == slot)
+        };
+        let thaws = parts().filter_map(|(part, &why)| {
+            Some(format!(
+                "`{}` is no longer frozen, because {}",
+                part.name, why?
+            ))
+        });
+        let remarks = self
+            .remarks
+            .iter()
+            .filter(|(other, _)| *other == slot)
+            .map(|(_, remark)| remark.clone());
+        let freezing = remarks
+            .chain(thaws)
+            .reduce(|all, next| format!("{all}; {next}"));
         let plain = |(used, _): &(SlotUse, String)| SymbolUse {
             name: name.clone(),
             is_written: used.is_written,
@@ -95,7 +139,12 @@ impl Uses {
             freezing: freezing.clone(),
         };
         let frozen = |(part, _): (&Freezable, _)| SymbolUse {
-            name: if part.decision.is_some() { &part.name } else { name }.clone(),
+            name: if part.decision.is_some() {
+                &part.name
+            } else {
+                name
+            }
+            .clone(),
             is_written: false,
             escapes: false,
             is_divergent: part.decision.is_none() && uses.iter().any(|(used, _)| used.is_divergent),
@@ -103,7 +152,10 @@ impl Uses {
             reason: why_frozen(part),
             freezing: None,
         };
-        let mut list: Vec<_> = parts().filter(|(_, why)| why.is_none()).map(frozen).collect();
+        let mut list: Vec<_> = parts()
+            .filter(|(_, why)| why.is_none())
+            .map(frozen)
+            .collect();
         list.dedup();
         if list.is_empty() || parts().any(|(part, why)| why.is_some() || !part.covers_slot) {
             list.extend(uses.iter().map(plain));
@@ -113,5 +165,6 @@ impl Uses {
 }
 
 fn why_frozen(part: &Freezable) -> &'static str {
-    part.decision.map_or("the program asked for that", |decision| decision.text())
+    part.decision
+        .map_or("the program asked for that", |decision| decision.text())
 }

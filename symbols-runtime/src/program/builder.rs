@@ -126,7 +126,9 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Defines a macro, as `-D name=value` does, with nothing to quote.
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
-        self.options.iter_mut().for_each(|options| options.define(name, &value.to_string()));
+        self.options
+            .iter_mut()
+            .for_each(|options| options.define(name, &value.to_string()));
         self
     }
 
@@ -147,14 +149,22 @@ impl<'a> ProgramBuilder<'a> {
     /// Lets the program see only these symbols and the structs in them, and not all that the executable has. This
     /// chooses between symbols or structs that share a name.
     pub fn symbols(mut self, symbols: &[&dyn AnySymbol]) -> Self {
-        self.symbols.get_or_insert_default().extend(symbols.iter().map(|symbol| symbol.any_place().clone()));
+        self.symbols
+            .get_or_insert_default()
+            .extend(symbols.iter().map(|symbol| symbol.any_place().clone()));
         self
     }
 
     /// Makes one crate's symbols and types hide any others of their names, so that no other crate of the executable can
     /// break the program. A library gives `module_path!()`. [`kernels!`](crate::kernels) does this by itself.
     pub fn prefer_crate(mut self, path: &str) -> Self {
-        self.homes.push(format!("{} ", path.split("::").next().unwrap_or_default().replace('-', "_")));
+        self.homes.push(format!(
+            "{} ",
+            path.split("::")
+                .next()
+                .unwrap_or_default()
+                .replace('-', "_")
+        ));
         self
     }
 
@@ -170,50 +180,114 @@ impl<'a> ProgramBuilder<'a> {
     /// kernel that only reads the symbol, and any other choice keeps `-symbols-freeze` from picking it.
     /// [`Kernel::symbol_uses`](crate::Kernel::symbol_uses) shows the outcome.
     pub fn passing(mut self, name: &str, passing: Passing) -> Self {
-        self.options.iter_mut().for_each(|options| options.pass(name, passing));
+        self.options
+            .iter_mut()
+            .for_each(|options| options.pass(name, passing));
         self
     }
 
     /// Calls `callback` as the build goes on, on the calling thread. A build that succeeds ends with [`Stage::Done`](crate::Stage).
     pub fn progress(self, callback: impl FnMut(Progress) + 'a) -> Self {
-        Self { reporter: Reporter::new(Box::new(callback)), ..self }
+        Self {
+            reporter: Reporter::new(Box::new(callback)),
+            ..self
+        }
     }
 
     /// Builds the program. If the environment variable `SYMBOLS_DUMP` names a directory, the text that the driver is
     /// given is also written there.
     pub fn build(self) -> Result<Program> {
         let symbols = self.visible_symbols();
-        let Self { runtime, source, linked, headers, options, types: mut chosen, homes, reporter, symbols: listed } =
-            self;
-        let (source, linked, symbols) = (source?, linked.into_iter().collect::<Result<_>>()?, symbols?);
-        let is_preferred = |home: &str| homes.iter().any(|start| format!("{home} ").starts_with(start));
+        let Self {
+            runtime,
+            source,
+            linked,
+            headers,
+            options,
+            types: mut chosen,
+            homes,
+            reporter,
+            symbols: listed,
+        } = self;
+        let (source, linked, symbols) = (
+            source?,
+            linked.into_iter().collect::<Result<_>>()?,
+            symbols?,
+        );
+        let is_preferred = |home: &str| {
+            homes
+                .iter()
+                .any(|start| format!("{home} ").starts_with(start))
+        };
         let names: Vec<_> = chosen.iter().map(|ty| ty.innermost().to_string()).collect();
-        let others = registry().types.iter().filter(|(_, ty)| listed.is_none() && !names.contains(&ty.to_string()));
+        let others = registry()
+            .types
+            .iter()
+            .filter(|(_, ty)| listed.is_none() && !names.contains(&ty.to_string()));
         let types = others.clone().map(|(_, ty)| ty.clone()).collect();
-        chosen.extend(others.filter(|(home, _)| is_preferred(home)).map(|(_, ty)| ty.clone()));
-        let own = symbols.iter().copied().filter(|&index| is_preferred(registry().descriptors[index].home)).collect();
-        let inputs = Inputs { source, linked, headers, symbols, types, preferred: (own, chosen) };
+        chosen.extend(
+            others
+                .filter(|(home, _)| is_preferred(home))
+                .map(|(_, ty)| ty.clone()),
+        );
+        let own = symbols
+            .iter()
+            .copied()
+            .filter(|&index| is_preferred(registry().descriptors[index].home))
+            .collect();
+        let inputs = Inputs {
+            source,
+            linked,
+            headers,
+            symbols,
+            types,
+            preferred: (own, chosen),
+        };
         let options = options.and_then(|options| {
-            if runtime.shared.is_optimized { Ok(options) } else { options.with(Options::NO_OPTIMIZE) }
+            if runtime.shared.is_optimized {
+                Ok(options)
+            } else {
+                options.with(Options::NO_OPTIMIZE)
+            }
         });
-        build(runtime, inputs, options.map_err(|error| Error::build(vec![error]))?, reporter)
+        build(
+            runtime,
+            inputs,
+            options.map_err(|error| Error::build(vec![error]))?,
+            reporter,
+        )
     }
 
     /// Indices into the catalog's symbols.
     fn visible_symbols(&self) -> Result<Vec<usize>> {
         let all = &registry().catalog.symbols;
-        let Some(places) = &self.symbols else { return Ok((0..all.len()).collect()) };
+        let Some(places) = &self.symbols else {
+            return Ok((0..all.len()).collect());
+        };
         let index = |place: &Place| match place.slot()?.0 {
-            Address { program: None, index, .. } => Ok(all.partition_point(|symbol| symbol.slots.end <= index)),
+            Address {
+                program: None,
+                index,
+                ..
+            } => Ok(all.partition_point(|symbol| symbol.slots.end <= index)),
             _ => Err(Error::invalid(format!(
                 "`{}` belongs to another program, and only Rust's symbols are shared",
                 place.name()
             ))),
         };
-        places.iter().map(index).collect::<Result<Vec<_>>>().map(symbols_source::sorting::distinct)
+        places
+            .iter()
+            .map(index)
+            .collect::<Result<Vec<_>>>()
+            .map(symbols_source::sorting::distinct)
     }
 }
 
 fn read(path: &Path) -> Result<Source> {
-    Source::read(path).map_err(|cause| Error::new(ErrorKind::Io, format!("cannot read `{}`: {cause}", path.display())))
+    Source::read(path).map_err(|cause| {
+        Error::new(
+            ErrorKind::Io,
+            format!("cannot read `{}`: {cause}", path.display()),
+        )
+    })
 }

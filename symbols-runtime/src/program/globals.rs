@@ -19,14 +19,25 @@ pub fn evaluate_on_device(
     kernel: &str,
     slots: &mut [ProgramSlot],
 ) -> Result<()> {
-    let Some(size_bytes) = slots.iter().flat_map(|own| &own.patches).map(|patch| patch.from.end).max() else {
+    let Some(size_bytes) = slots
+        .iter()
+        .flat_map(|own| &own.patches)
+        .map(|patch| patch.from.end)
+        .max()
+    else {
         return Ok(());
     };
-    let (mut kernel, memory) = (program.kernel(kernel)?, Memory::allocate(runtime.context(), size_bytes)?);
+    let (mut kernel, memory) = (
+        program.kernel(kernel)?,
+        Memory::allocate(runtime.context(), size_bytes)?,
+    );
     kernel.set_mem(0, Some(&memory.mem))?;
     // SAFETY: the kernel only stores constants, at the offsets that the patches name.
     let [values] = unsafe { run_alone(runtime.context(), &kernel, [&memory]) }?;
-    for ProgramSlot { initial, patches, .. } in slots {
+    for ProgramSlot {
+        initial, patches, ..
+    } in slots
+    {
         for patch in patches {
             let to = patch.to_bytes..patch.to_bytes + patch.from.len();
             initial.resize(initial.len().max(to.end), 0);
@@ -61,8 +72,12 @@ fn short_name(name: &str) -> &str {
 fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
     let (suits, needed) = match (&slot.storage, &slot.ty) {
         (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => (
-            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix) && slot.ty.is_identical(ty),
-            format!("an `{}` of pixels for `read_image{suffix}`", dimensions.rust_name()),
+            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix)
+                && slot.ty.is_identical(ty),
+            format!(
+                "an `{}` of pixels for `read_image{suffix}`",
+                dimensions.rust_name()
+            ),
         ),
         (Storage::Sampler, _) => (storage == Some(&Storage::Sampler), "a `Sampler`".to_owned()),
         (own, _) => (
@@ -70,14 +85,20 @@ fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()
             format!("a `Buffer<{}>`", rust_spelling(slot.ty.innermost())),
         ),
     };
-    suits
-        .then_some(())
-        .ok_or_else(|| Error::invalid(format!("`{}` is part of a texture, and its handle is of {needed}", slot.name)))
+    suits.then_some(()).ok_or_else(|| {
+        Error::invalid(format!(
+            "`{}` is part of a texture, and its handle is of {needed}",
+            slot.name
+        ))
+    })
 }
 
 impl Program {
     fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
-        self.0.visible_slots.iter().map(|&index| (index, self.0.globals.slot(index).1))
+        self.0
+            .visible_slots
+            .iter()
+            .map(|&index| (index, self.0.globals.slot(index).1))
     }
 
     /// The symbols that the source declares, and then those of Rust that it uses.
@@ -114,14 +135,27 @@ impl Program {
     pub fn symbol<T: SymbolType + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
         let by_name = self.0.slots_by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
-            self.slots()
-                .for_each(|(index, slot)| by_name.entry(short_name(&slot.name).to_owned()).or_default().push(index));
+            self.slots().for_each(|(index, slot)| {
+                by_name
+                    .entry(short_name(&slot.name).to_owned())
+                    .or_default()
+                    .push(index)
+            });
             by_name
         });
-        let candidates =
-            by_name.get(short_name(name)).into_iter().flatten().map(|&index| (index, self.0.globals.slot(index).1));
-        let namesakes: Vec<_> = candidates.clone().filter(|_| short_name(name) == name).collect();
-        let (index, slot) = match (candidates.into_iter().find(|(_, slot)| slot.name == name), &namesakes[..]) {
+        let candidates = by_name
+            .get(short_name(name))
+            .into_iter()
+            .flatten()
+            .map(|&index| (index, self.0.globals.slot(index).1));
+        let namesakes: Vec<_> = candidates
+            .clone()
+            .filter(|_| short_name(name) == name)
+            .collect();
+        let (index, slot) = match (
+            candidates.into_iter().find(|(_, slot)| slot.name == name),
+            &namesakes[..],
+        ) {
             (Some(found), _) | (None, &[found]) => found,
             (None, []) if self.0.table_names.iter().any(|table| table == name) => {
                 return Err(Error::invalid(format!(
@@ -129,11 +163,21 @@ impl Program {
                 )));
             }
             (None, []) => {
-                return Err(not_found("symbol", name, self.slots().map(|(_, slot)| short_name(&slot.name))));
+                return Err(not_found(
+                    "symbol",
+                    name,
+                    self.slots().map(|(_, slot)| short_name(&slot.name)),
+                ));
             }
             (None, _) => {
-                let names: Vec<_> = namesakes.iter().map(|(_, slot)| slot.name.as_str()).collect();
-                return Err(Error::invalid(format!("`{name}` could be `{}`", names.join("` or `"))));
+                let names: Vec<_> = namesakes
+                    .iter()
+                    .map(|(_, slot)| slot.name.as_str())
+                    .collect();
+                return Err(Error::invalid(format!(
+                    "`{name}` could be `{}`",
+                    names.join("` or `")
+                )));
             }
         };
         let wanted = T::device_type();
@@ -141,10 +185,22 @@ impl Program {
         // Only a plain value or a slice has no storage of its own kind.
         let parts = T::parts();
         let storage = match &parts[..] {
-            [part] if part.path.is_empty() => part.storage.as_ref().filter(|&storage| *storage != Storage::Slice),
-            _ => return Err(Error::invalid(format!("`{name}` is no program state, and no array of objects"))),
+            [part] if part.path.is_empty() => part
+                .storage
+                .as_ref()
+                .filter(|&storage| *storage != Storage::Slice),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "`{name}` is no program state, and no array of objects"
+                )));
+            }
         };
-        if is_from_source && matches!(slot.storage, Storage::Buffer { .. } | Storage::Image { .. } | Storage::Sampler) {
+        if is_from_source
+            && matches!(
+                slot.storage,
+                Storage::Buffer { .. } | Storage::Image { .. } | Storage::Sampler
+            )
+        {
             return check_texture(slot, storage, &wanted)
                 .map(|()| Symbol::new(Place::found(self.0.globals.clone(), index)));
         }
@@ -159,7 +215,11 @@ impl Program {
             }
             (Type::Array(row, _), Type::Array(element, None)) => {
                 let mut levels = std::iter::successors(Some(row), |ty| {
-                    if let Type::Array(inner, _) = &***ty { Some(inner) } else { None }
+                    if let Type::Array(inner, _) = &***ty {
+                        Some(inner)
+                    } else {
+                        None
+                    }
                 });
                 levels.any(|declared| declared.has_same_values(element))
             }
@@ -167,26 +227,33 @@ impl Program {
         };
         let kind = match slot.storage {
             Storage::Member(_) | Storage::Own | Storage::Slice => None,
-            Storage::Ragged => Some("a `Ragged` table, so read it with `memcpy_from_symbol` and its own handle"),
+            Storage::Ragged => {
+                Some("a `Ragged` table, so read it with `memcpy_from_symbol` and its own handle")
+            }
             Storage::PerGroup | Storage::PerItem => {
                 Some("scratch memory of each group or item, so have a kernel copy it to a buffer")
             }
-            _ => {
-                Some("bound to an object, so give its own handle to `bind` or `bound`, and copy to or from the object")
-            }
+            _ => Some(
+                "bound to an object, so give its own handle to `bind` or `bound`, and copy to or from the object",
+            ),
         };
         if let Some(kind) = kind {
             return Err(Error::invalid(format!("`{name}` is {kind}")));
         }
         if !suits {
-            let (declared, rust, given) = (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
+            let (declared, rust, given) =
+                (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
             let in_rust = if matches!(declared.innermost(), Type::Struct(_)) {
                 String::new()
             } else {
                 format!(", which is `{rust}` in Rust")
             };
             let difference = declared.innermost().difference(wanted.innermost());
-            let advice = if is_from_source && !difference.is_empty() { "; `[u8]` gives its bytes" } else { "" };
+            let advice = if is_from_source && !difference.is_empty() {
+                "; `[u8]` gives its bytes"
+            } else {
+                ""
+            };
             return Err(Error::invalid(format!(
                 "`{name}` is declared as `{declared}`{in_rust}, and does not match `{given}`{difference}{advice}"
             )));

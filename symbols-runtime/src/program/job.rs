@@ -3,7 +3,9 @@
 use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
-use symbols_source::{Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, as_written, translate};
+use symbols_source::{
+    Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, as_written, translate,
+};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::globals::evaluate_on_device;
@@ -44,18 +46,39 @@ pub struct Compiled {
 }
 
 fn with(options: Options, more: &str) -> Result<Options> {
-    options.with(more).map_err(|error| Error::build(vec![error]))
+    options
+        .with(more)
+        .map_err(|error| Error::build(vec![error]))
 }
 
 impl Job<'_, '_> {
     pub fn compile(&self, options: Options) -> Result<Compiled> {
         self.reporter.report(Stage::Preprocessing, 0.0);
         let mut translation = self.translate(&options)?;
-        let is_read_write = |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
-        if options.standard().is_none() && translation.kernels.iter().flat_map(|plan| &plan.hidden).any(is_read_write) {
+        let is_read_write =
+            |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
+        if options.standard().is_none()
+            && translation
+                .kernels
+                .iter()
+                .flat_map(|plan| &plan.hidden)
+                .any(is_read_write)
+        {
             // The default language has no `read_write` images. The choice changes the driver's macros.
-            let is_version_2 = self.runtime.context().device.version.starts_with("OpenCL 2.");
-            return self.compile(with(options, if is_version_2 { "-cl-std=CL2.0" } else { "-cl-std=CL3.0" })?);
+            let is_version_2 = self
+                .runtime
+                .context()
+                .device
+                .version
+                .starts_with("OpenCL 2.");
+            return self.compile(with(
+                options,
+                if is_version_2 {
+                    "-cl-std=CL2.0"
+                } else {
+                    "-cl-std=CL3.0"
+                },
+            )?);
         }
         let known = registry()
             .catalog
@@ -63,19 +86,36 @@ impl Job<'_, '_> {
             .iter()
             .chain(translation.slots.iter().map(|own| &own.slot))
             .map(|slot| slot.name.as_str());
-        if let Some(name) = options.passed_names().find(|&name| !known.clone().any(|other| other == name)) {
+        if let Some(name) = options
+            .passed_names()
+            .find(|&name| !known.clone().any(|other| other == name))
+        {
             return Err(not_found("symbol", name, known));
         }
-        let (text, prefix) = (std::mem::take(&mut translation.text), translation.prefix.clone());
+        let (text, prefix) = (
+            std::mem::take(&mut translation.text),
+            translation.prefix.clone(),
+        );
         let context = self.runtime.context();
-        let is_exact =
-            translation.divides_exactly && context.device.can_round_correctly && !options.has("-cl-fast-relaxed-math");
-        let exact = if is_exact { " -cl-fp32-correctly-rounded-divide-sqrt" } else { "" };
-        let text = Text { text, prefix, options: options.for_driver() + exact };
+        let is_exact = translation.divides_exactly
+            && context.device.can_round_correctly
+            && !options.has("-cl-fast-relaxed-math");
+        let exact = if is_exact {
+            " -cl-fp32-correctly-rounded-divide-sqrt"
+        } else {
+            ""
+        };
+        let text = Text {
+            text,
+            prefix,
+            options: options.for_driver() + exact,
+        };
         self.reporter.report(Stage::Compiling, 0.0);
         // What such a program is given has nearly always been moved into a region.
-        if let Some(Ok(Shifted { text: shifted, kernels })) =
-            translation.has_regions.then(|| text.shifted(self.runtime))
+        if let Some(Ok(Shifted {
+            text: shifted,
+            kernels,
+        })) = translation.has_regions.then(|| text.shifted(self.runtime))
         {
             dump(&shifted)?;
             let build = context.build(&shifted, &text.options)?;
@@ -84,9 +124,23 @@ impl Job<'_, '_> {
                 let plain = Some(build.log)
                     .filter(|log| log.contains("warning: "))
                     .map(|_| context.build(&text.text, &text.options));
-                let log = plain.transpose()?.map(|build| build.log).unwrap_or_default();
-                translation.warnings.extend(translation.map.diagnostics(&text.text, &log));
-                let (text, first) = (Text { text: shifted, ..text }, Variant { program, offsets: Some(kernels) });
+                let log = plain
+                    .transpose()?
+                    .map(|build| build.log)
+                    .unwrap_or_default();
+                translation
+                    .warnings
+                    .extend(translation.map.diagnostics(&text.text, &log));
+                let (text, first) = (
+                    Text {
+                        text: shifted,
+                        ..text
+                    },
+                    Variant {
+                        program,
+                        offsets: Some(kernels),
+                    },
+                );
                 return self.finish(text, first, translation, options);
             }
         }
@@ -94,17 +148,41 @@ impl Job<'_, '_> {
         let build = context.build(&text.text, &text.options)?;
         match build.program {
             Some(program) => {
-                translation.warnings.extend(translation.map.diagnostics(&text.text, &build.log));
-                self.finish(text, Variant { program, offsets: None }, translation, options)
+                translation
+                    .warnings
+                    .extend(translation.map.diagnostics(&text.text, &build.log));
+                self.finish(
+                    text,
+                    Variant {
+                        program,
+                        offsets: None,
+                    },
+                    translation,
+                    options,
+                )
             }
             // Lifting was only for speed, so it must not be what stops the build.
-            None if translation.is_lifted_by_choice => self.compile(with(options, Options::KEEP_CONSTANTS)?),
+            None if translation.is_lifted_by_choice => {
+                self.compile(with(options, Options::KEEP_CONSTANTS)?)
+            }
             None => Err(Error::build(translation.map.errors(&text.text, &build.log))),
         }
     }
 
     fn translate(&self, options: &Options) -> Result<Translation> {
-        let Self { runtime, inputs: Inputs { source, linked, headers, symbols, types, preferred }, reporter } = self;
+        let Self {
+            runtime,
+            inputs:
+                Inputs {
+                    source,
+                    linked,
+                    headers,
+                    symbols,
+                    types,
+                    preferred,
+                },
+            reporter,
+        } = self;
         let request = Request {
             source,
             linked,
@@ -113,33 +191,88 @@ impl Job<'_, '_> {
             catalog: &registry().catalog,
             symbols,
             types,
-            preferred: Preferred { symbols: &preferred.0, types: &preferred.1 },
+            preferred: Preferred {
+                symbols: &preferred.0,
+                types: &preferred.1,
+            },
             device: &runtime.device().1,
         };
         let mut prober = Prober::new(runtime, reporter, options.for_driver());
-        translate(&request, &mut prober).map_err(|errors| prober.failure.take().unwrap_or_else(|| Error::build(errors)))
+        translate(&request, &mut prober).map_err(|errors| {
+            prober
+                .failure
+                .take()
+                .unwrap_or_else(|| Error::build(errors))
+        })
     }
 
-    fn finish(&self, text: Text, first: Variant, mut translation: Translation, options: Options) -> Result<Compiled> {
+    fn finish(
+        &self,
+        text: Text,
+        first: Variant,
+        mut translation: Translation,
+        options: Options,
+    ) -> Result<Compiled> {
         let code = Code::new(text, first, translation.template.take());
-        evaluate_on_device(self.runtime, &code.first().program, &translation.initializer, &mut translation.slots)?;
-        Ok(Compiled { code, translation, options })
+        evaluate_on_device(
+            self.runtime,
+            &code.first().program,
+            &translation.initializer,
+            &mut translation.slots,
+        )?;
+        Ok(Compiled {
+            code,
+            translation,
+            options,
+        })
     }
 }
 
 /// Builds a program, and gives the runtime its symbols.
-pub fn build(runtime: &Runtime, inputs: Inputs, options: Options, reporter: Reporter<'_>) -> Result<Program> {
-    let Compiled { code, translation, options } =
-        Job { runtime, inputs: &inputs, reporter: &reporter }.compile(options)?;
-    let Translation { kernels, slots, rust_slots, table_names, warnings, has_regions, templates, .. } = translation;
-    let own = slots.iter().zip(registry().catalog.slots.len()..).filter(|(own, _)| own.is_visible);
+pub fn build(
+    runtime: &Runtime,
+    inputs: Inputs,
+    options: Options,
+    reporter: Reporter<'_>,
+) -> Result<Program> {
+    let Compiled {
+        code,
+        translation,
+        options,
+    } = Job {
+        runtime,
+        inputs: &inputs,
+        reporter: &reporter,
+    }
+    .compile(options)?;
+    let Translation {
+        kernels,
+        slots,
+        rust_slots,
+        table_names,
+        warnings,
+        has_regions,
+        templates,
+        ..
+    } = translation;
+    let own = slots
+        .iter()
+        .zip(registry().catalog.slots.len()..)
+        .filter(|(own, _)| own.is_visible);
     let visible_slots = own.map(|(_, index)| index).chain(rust_slots).collect();
-    let (globals, source) = (Globals::new(&runtime.shared.storage, &slots), inputs.source.clone());
-    let templates = templates.map(|(names, files)| Templates::new(names, inputs, files, options.clone(), &slots));
+    let (globals, source) = (
+        Globals::new(&runtime.shared.storage, &slots),
+        inputs.source.clone(),
+    );
+    let templates = templates
+        .map(|(names, files)| Templates::new(names, inputs, files, options.clone(), &slots));
     if !slots.is_empty() {
         let has_symbols = slots.iter().any(|own| own.is_visible);
         let identity = if has_symbols {
-            xxh3_64_with_seed(source.text().as_bytes(), xxh3_64(options.summary().as_bytes()))
+            xxh3_64_with_seed(
+                source.text().as_bytes(),
+                xxh3_64(options.summary().as_bytes()),
+            )
         } else {
             0
         };
@@ -151,7 +284,11 @@ pub fn build(runtime: &Runtime, inputs: Inputs, options: Options, reporter: Repo
         globals,
         kernels: kernels
             .into_iter()
-            .map(|plan| Entry { title: as_written(&plan.name), plan, kernel: OnceLock::new() })
+            .map(|plan| Entry {
+                title: as_written(&plan.name),
+                plan,
+                kernel: OnceLock::new(),
+            })
             .collect(),
         templates,
         runtime: runtime.clone(),

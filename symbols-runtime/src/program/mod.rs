@@ -56,26 +56,45 @@ impl Program {
     /// In CUDA, the name has any namespaces, as in `filters::blur`. A template's has its arguments, as in `scale<float, 4>`,
     /// and the first call for each instance builds it. An overload's has its parameters' types, as in `fill(int*, int)`.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let context = |error: crate::Error| error.context(format_args!("cannot create the kernel `{name}`"));
+        let context =
+            |error: crate::Error| error.context(format_args!("cannot create the kernel `{name}`"));
         let is_named = |title: &str| {
-            title
+            title.bytes().filter(|&it| it != b' ').eq(name
                 .bytes()
-                .filter(|&it| it != b' ')
-                .eq(name.bytes().filter(|&it| it != b' ' || !title.ends_with([')', '>'])))
+                .filter(|&it| it != b' ' || !title.ends_with([')', '>'])))
         };
-        let Some((number, Entry { plan, kernel, .. })) =
-            self.0.kernels.iter().enumerate().find(|(_, it)| is_named(&it.title) || it.plan.name == name)
+        let Some((number, Entry { plan, kernel, .. })) = self
+            .0
+            .kernels
+            .iter()
+            .enumerate()
+            .find(|(_, it)| is_named(&it.title) || it.plan.name == name)
         else {
-            let templates = self.0.templates.iter().flat_map(|it| &it.names).map(String::as_str);
-            return match self.0.templates.as_ref().filter(|templates| templates.has(name)) {
+            let templates = self
+                .0
+                .templates
+                .iter()
+                .flat_map(|it| &it.names)
+                .map(String::as_str);
+            return match self
+                .0
+                .templates
+                .as_ref()
+                .filter(|templates| templates.has(name))
+            {
                 Some(templates) => templates.instance(&self.0, name).map_err(context),
-                None => Err(not_found("kernel", name, self.kernel_names().chain(templates))),
+                None => Err(not_found(
+                    "kernel",
+                    name,
+                    self.kernel_names().chain(templates),
+                )),
             };
         };
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
         }
-        let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals).map_err(context)?;
+        let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals)
+            .map_err(context)?;
         Ok(kernel.get_or_init(|| made).clone())
     }
 
@@ -97,6 +116,8 @@ impl Program {
 
 impl fmt::Debug for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Program").field("kernels", &self.kernel_names().collect::<Vec<_>>()).finish_non_exhaustive()
+        f.debug_struct("Program")
+            .field("kernels", &self.kernel_names().collect::<Vec<_>>())
+            .finish_non_exhaustive()
     }
 }

@@ -21,14 +21,22 @@ pub struct Prober<'a, 'b> {
 
 impl<'a, 'b> Prober<'a, 'b> {
     pub fn new(runtime: &'a Runtime, reporter: &'a Reporter<'b>, options: String) -> Self {
-        Self { runtime, reporter, options, macros: OnceCell::new(), failure: None }
+        Self {
+            runtime,
+            reporter,
+            options,
+            macros: OnceCell::new(),
+            failure: None,
+        }
     }
 
     /// The probe's output, or else its build log.
     fn run(&self, source: &str) -> Result<Result<String, String>> {
         let context = self.runtime.context();
         let build = context.build(source, &self.options)?;
-        let Some(program) = build.program else { return Ok(Err(build.log)) };
+        let Some(program) = build.program else {
+            return Ok(Err(build.log));
+        };
         let mut kernel = program.kernel(PROBE_KERNEL)?;
         let size = Memory::allocate(context, size_of::<u32>())?;
         let mut capacity = source.len() as u32;
@@ -56,7 +64,12 @@ impl Driver for Prober<'_, '_> {
     }
 
     fn macros(&self) -> &DriverMacros {
-        self.macros.get_or_init(|| self.runtime.shared.macros.get(&self.runtime.context().device, &self.options))
+        self.macros.get_or_init(|| {
+            self.runtime
+                .shared
+                .macros
+                .get(&self.runtime.context().device, &self.options)
+        })
     }
 
     fn ask(&mut self, probe: Probe<'_>) -> Result<(), String> {
@@ -64,8 +77,15 @@ impl Driver for Prober<'_, '_> {
         let output = self.run(&probe.source());
         self.failure = output.as_ref().err().cloned();
         let output = output.map_err(|error| error.to_string())??;
-        let answers = probe.answers(&output).ok_or_else(|| format!("the probe gave {output:?}"))?;
-        self.macros = self.runtime.shared.macros.add(&self.runtime.context().device, &self.options, answers).into();
+        let answers = probe
+            .answers(&output)
+            .ok_or_else(|| format!("the probe gave {output:?}"))?;
+        self.macros = self
+            .runtime
+            .shared
+            .macros
+            .add(&self.runtime.context().device, &self.options, answers)
+            .into();
         Ok(())
     }
 }

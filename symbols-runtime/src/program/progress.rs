@@ -21,7 +21,13 @@ pub struct Reporter<'a>(Option<RefCell<(Callback<'a>, Progress)>>);
 
 impl<'a> Reporter<'a> {
     pub fn new(callback: Callback<'a>) -> Self {
-        Self(Some(RefCell::new((callback, Progress { stage: Stage::Preprocessing, fraction: -1.0 }))))
+        Self(Some(RefCell::new((
+            callback,
+            Progress {
+                stage: Stage::Preprocessing,
+                fraction: -1.0,
+            },
+        ))))
     }
 
     /// `fraction` is of the stage. A stage that is run again stays quiet until it passes where it was.
@@ -34,7 +40,10 @@ impl<'a> Reporter<'a> {
             Stage::Compiling => (0.75, 1.0),
             _ => (1.0, 1.0),
         };
-        let progress = Progress { stage, fraction: start + (end - start) * fraction.clamp(0.0, 1.0) };
+        let progress = Progress {
+            stage,
+            fraction: start + (end - start) * fraction.clamp(0.0, 1.0),
+        };
         let (callback, last) = &mut *state.borrow_mut();
         if stage > last.stage || progress.fraction >= last.fraction + 0.005 {
             *last = progress;

@@ -26,8 +26,20 @@ pub struct Templates {
 
 fn fingerprint(slots: &[ProgramSlot]) -> u64 {
     let mut hasher = Xxh3::new();
-    for ProgramSlot { slot, initial, relocations, .. } in slots {
-        hasher.update(format!("{} {} {:?} {relocations:?}", slot.name, slot.ty, slot.storage).as_bytes());
+    for ProgramSlot {
+        slot,
+        initial,
+        relocations,
+        ..
+    } in slots
+    {
+        hasher.update(
+            format!(
+                "{} {} {:?} {relocations:?}",
+                slot.name, slot.ty, slot.storage
+            )
+            .as_bytes(),
+        );
         hasher.update(initial);
     }
     hasher.digest()
@@ -42,12 +54,23 @@ impl Templates {
         slots: &[ProgramSlot],
     ) -> Self {
         files.replay([&mut inputs.source].into_iter().chain(&mut inputs.linked));
-        Self { names, inputs, options, fingerprint: fingerprint(slots), instances: Mutex::default() }
+        Self {
+            names,
+            inputs,
+            options,
+            fingerprint: fingerprint(slots),
+            instances: Mutex::default(),
+        }
     }
 
     /// Whether `name` is one of the templates', with or without arguments.
     pub fn has(&self, name: &str) -> bool {
-        let name = name.split('<').next().unwrap_or_default().trim().trim_start_matches("::");
+        let name = name
+            .split('<')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .trim_start_matches("::");
         self.names.iter().any(|own| own == name)
     }
 
@@ -56,8 +79,14 @@ impl Templates {
         if let Some(known) = self.instances.lock().get(name) {
             return Ok(known.clone());
         }
-        let job = Job { runtime: &program.runtime, inputs: &self.inputs, reporter: &Reporter::default() };
-        let Compiled { code, translation, .. } = job.compile(self.options.clone().with_instance(name))?;
+        let job = Job {
+            runtime: &program.runtime,
+            inputs: &self.inputs,
+            reporter: &Reporter::default(),
+        };
+        let Compiled {
+            code, translation, ..
+        } = job.compile(self.options.clone().with_instance(name))?;
         if fingerprint(&translation.slots) != self.fingerprint {
             let message = format!(
                 "it has a `static` variable, a texture or a table that the rest of the program does not; instantiate it in \
@@ -70,9 +99,20 @@ impl Templates {
             .iter()
             .enumerate()
             .find(|(_, plan)| Some(as_written(&plan.name)) == translation.requested);
-        let (number, plan) =
-            found.ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))?;
-        let kernel = Kernel::new(&program.runtime, &Arc::new(code), number, plan, &program.globals)?;
-        Ok(self.instances.lock().entry(name.to_owned()).or_insert(kernel).clone())
+        let (number, plan) = found
+            .ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))?;
+        let kernel = Kernel::new(
+            &program.runtime,
+            &Arc::new(code),
+            number,
+            plan,
+            &program.globals,
+        )?;
+        Ok(self
+            .instances
+            .lock()
+            .entry(name.to_owned())
+            .or_insert(kernel)
+            .clone())
     }
 }

@@ -18,15 +18,25 @@ pub struct TypedProgram {
 
 impl TypedProgram {
     /// Starts the build, for a `kernels!` in the crate `home`.
-    pub fn builder<'a>(runtime: &'a Runtime, embedded: &Embedded, home: &str) -> ProgramBuilder<'a> {
+    pub fn builder<'a>(
+        runtime: &'a Runtime,
+        embedded: &Embedded,
+        home: &str,
+    ) -> ProgramBuilder<'a> {
         ProgramBuilder::from_embedded(runtime, embedded, home)
     }
 
     /// Builds the program. `expected` holds each kernel's name and signature.
-    pub fn new(builder: ProgramBuilder<'_>, embedded: &Embedded, expected: &[(&str, &str)]) -> Result<Self> {
+    pub fn new(
+        builder: ProgramBuilder<'_>,
+        embedded: &Embedded,
+        expected: &[(&str, &str)],
+    ) -> Result<Self> {
         let program = builder.build()?;
-        let differences: String =
-            expected.iter().filter_map(|(name, signature)| difference(&program, name, signature)).collect();
+        let differences: String = expected
+            .iter()
+            .filter_map(|(name, signature)| difference(&program, name, signature))
+            .collect();
         if !differences.is_empty() {
             let message = format!(
                 "the kernels of `{}` are not those that Rust was compiled against{differences}\n\
@@ -36,7 +46,10 @@ impl TypedProgram {
             );
             return Err(Error::new(ErrorKind::Build, message));
         }
-        let kernels = expected.iter().map(|(name, _)| program.kernel(name)).collect::<Result<_>>()?;
+        let kernels = expected
+            .iter()
+            .map(|(name, _)| program.kernel(name))
+            .collect::<Result<_>>()?;
         Ok(Self { program, kernels })
     }
 
@@ -55,7 +68,13 @@ impl TypedProgram {
     /// # Safety
     ///
     /// As for [`Kernel::launch`].
-    pub unsafe fn launch(&self, index: usize, stream: &Stream, grid: impl Into<Grid>, args: &[&dyn Arg]) -> Result<()> {
+    pub unsafe fn launch(
+        &self,
+        index: usize,
+        stream: &Stream,
+        grid: impl Into<Grid>,
+        args: &[&dyn Arg],
+    ) -> Result<()> {
         // SAFETY: the caller's promise.
         unsafe { self.kernels[index].launch_on(stream, grid, Borrowed(args)) }
     }
@@ -79,13 +98,20 @@ impl TypedProgram {
 }
 
 fn difference(program: &Program, name: &str, expected: &str) -> Option<String> {
-    let plan = program.0.kernels.iter().find(|it| it.title == name).map(|it| &it.plan);
+    let plan = program
+        .0
+        .kernels
+        .iter()
+        .find(|it| it.title == name)
+        .map(|it| &it.plan);
     let built = match plan.map(|plan| spell_signature(name, &plan.parameters)) {
         Some(built) if signatures_agree(&built, expected) => return None,
         Some(built) => built,
         None => "no such kernel".to_owned(),
     };
-    Some(format!("\n  at compile time: {expected}\n  in this build:   {built}"))
+    Some(format!(
+        "\n  at compile time: {expected}\n  in this build:   {built}"
+    ))
 }
 
 impl fmt::Debug for TypedProgram {

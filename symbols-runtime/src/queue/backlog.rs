@@ -53,27 +53,44 @@ impl Backlog {
     }
 
     pub fn of(&mut self, lane: LaneId) -> impl Iterator<Item = &mut Held> {
-        self.lists.get_mut(&lane).into_iter().flat_map(|list| &mut list.commands)
+        self.lists
+            .get_mut(&lane)
+            .into_iter()
+            .flat_map(|list| &mut list.commands)
     }
 
     pub fn is_full(&self, lane: LaneId) -> bool {
-        let is_full = |list: &List| list.commands.len() > MOST_COMMANDS || list.staged_bytes > MOST_STAGED_BYTES;
+        let is_full = |list: &List| {
+            list.commands.len() > MOST_COMMANDS || list.staged_bytes > MOST_STAGED_BYTES
+        };
         self.lists.get(&lane).is_some_and(is_full)
     }
 
     /// Whether a command before `order` conflicts with these touches.
     pub fn conflicts(&self, touches: &[Touch], order: u64) -> bool {
-        let is_claimed =
-            |memory, is_write| self.claims.range((memory, is_write, 0)..(memory, is_write, order)).next().is_some();
-        objects(touches).any(|(memory, is_write)| is_claimed(memory, true) || is_write && is_claimed(memory, false))
+        let is_claimed = |memory, is_write| {
+            self.claims
+                .range((memory, is_write, 0)..(memory, is_write, order))
+                .next()
+                .is_some()
+        };
+        objects(touches).any(|(memory, is_write)| {
+            is_claimed(memory, true) || is_write && is_claimed(memory, false)
+        })
     }
 
     /// Adds a new command, or puts back one that was popped.
     pub fn insert(&mut self, lane: LaneId, held: Held) {
-        self.claims.extend(objects(&held.command.touches).map(|(memory, is_write)| (memory, is_write, held.order)));
+        self.claims.extend(
+            objects(&held.command.touches).map(|(memory, is_write)| (memory, is_write, held.order)),
+        );
         let list = self.lists.entry(lane).or_default();
         list.staged_bytes += held.command.staged_bytes();
-        list.commands.insert(list.commands.partition_point(|other| other.order < held.order), held);
+        list.commands.insert(
+            list.commands
+                .partition_point(|other| other.order < held.order),
+            held,
+        );
     }
 
     pub fn pop(&mut self, lane: LaneId) -> Option<Held> {

@@ -52,7 +52,10 @@ impl ConstantMemory {
     /// Names the cause of a launch's refusal, if it is this.
     #[cold]
     pub fn explain(self, error: Error) -> Error {
-        let Self { used_bytes, most_bytes } = self;
+        let Self {
+            used_bytes,
+            most_bytes,
+        } = self;
         if used_bytes <= most_bytes || error.driver_code() != Some(CL_OUT_OF_RESOURCES) {
             return error;
         }
@@ -82,8 +85,13 @@ impl Bindings {
 
     /// For a kernel that takes an offset for each of `shifted`, after its `count` other arguments.
     pub fn with_offsets(kernel: driver::Kernel, count: usize, shifted: &[usize]) -> Self {
-        let offsets = (0..count).map(|index| Some(count + shifted.binary_search(&index).ok()?)).collect();
-        Self { offsets: Some(offsets), ..Self::new(kernel, count + shifted.len()) }
+        let offsets = (0..count)
+            .map(|index| Some(count + shifted.binary_search(&index).ok()?))
+            .collect();
+        Self {
+            offsets: Some(offsets),
+            ..Self::new(kernel, count + shifted.len())
+        }
     }
 
     pub fn has_offsets(&self) -> bool {
@@ -108,9 +116,9 @@ impl Bindings {
             // SAFETY: an offset is a `ulong`.
             Some(Some(own)) => unsafe { self.set_value(own, &(offset_bytes as u64).to_ne_bytes()) },
             _ if offset_bytes == 0 => Ok(()),
-            Some(None) => {
-                Err(Error::invalid("it cannot take a part of a buffer, since only the driver knows its type"))
-            }
+            Some(None) => Err(Error::invalid(
+                "it cannot take a part of a buffer, since only the driver knows its type",
+            )),
             None => {
                 self.lacks_offsets = true;
                 Ok(())
@@ -123,12 +131,15 @@ impl Bindings {
     pub fn begin(&mut self) {
         self.touches.clear();
         self.samplers.clear();
-        (self.constant, self.awaits_values, self.lacks_offsets) = (ConstantMemory::default(), false, false);
+        (self.constant, self.awaits_values, self.lacks_offsets) =
+            (ConstantMemory::default(), false, false);
     }
 
     /// Notes that someone else may set these arguments.
     pub fn forget(&mut self, mut indices: Range<usize>) -> Result<()> {
-        self.arguments[indices.clone()].iter_mut().for_each(|(current, _)| *current = Current::Unknown);
+        self.arguments[indices.clone()]
+            .iter_mut()
+            .for_each(|(current, _)| *current = Current::Unknown);
         indices.try_for_each(|index| self.set_offset(index, 0))
     }
 
@@ -145,25 +156,52 @@ impl Bindings {
 
     /// Passes memory, any of which the kernel may use.
     #[inline]
-    pub fn set_memory(&mut self, index: usize, memory: &Arc<Memory>, may_write: bool) -> Result<()> {
+    pub fn set_memory(
+        &mut self,
+        index: usize,
+        memory: &Arc<Memory>,
+        may_write: bool,
+    ) -> Result<()> {
         self.set_part(index, memory, 0..memory.size_bytes, may_write)
     }
 
     /// Passes some bytes of memory.
     #[inline]
-    pub fn set_part(&mut self, index: usize, memory: &Arc<Memory>, bytes: Range<usize>, may_write: bool) -> Result<()> {
-        self.touch(memory, bytes.clone(), if may_write { Access::Update } else { Access::Read });
+    pub fn set_part(
+        &mut self,
+        index: usize,
+        memory: &Arc<Memory>,
+        bytes: Range<usize>,
+        may_write: bool,
+    ) -> Result<()> {
+        self.touch(
+            memory,
+            bytes.clone(),
+            if may_write {
+                Access::Update
+            } else {
+                Access::Read
+            },
+        );
         self.set_untouched(index, memory, bytes.start)
     }
 
     /// Passes memory from an offset on. The kernel uses only what [`touch`](Self::touch) says.
     #[inline]
-    pub fn set_untouched(&mut self, index: usize, memory: &Arc<Memory>, offset_bytes: usize) -> Result<()> {
+    pub fn set_untouched(
+        &mut self,
+        index: usize,
+        memory: &Arc<Memory>,
+        offset_bytes: usize,
+    ) -> Result<()> {
         self.set_offset(index, offset_bytes)?;
-        if matches!(&self.arguments[index].0, Current::Memory(current) if current.as_ptr() == Arc::as_ptr(memory)) {
+        if matches!(&self.arguments[index].0, Current::Memory(current) if current.as_ptr() == Arc::as_ptr(memory))
+        {
             return Ok(());
         }
-        self.replace(index, Current::Memory(Arc::downgrade(memory)), |kernel| kernel.set_mem(index, Some(&memory.mem)))
+        self.replace(index, Current::Memory(Arc::downgrade(memory)), |kernel| {
+            kernel.set_mem(index, Some(&memory.mem))
+        })
     }
 
     #[inline]
@@ -173,7 +211,10 @@ impl Bindings {
 
     /// Notes an argument in constant memory, of which the device has `most_bytes`.
     pub fn count_constant(&mut self, size_bytes: usize, most_bytes: usize) {
-        self.constant = ConstantMemory { used_bytes: self.constant.used_bytes.saturating_add(size_bytes), most_bytes };
+        self.constant = ConstantMemory {
+            used_bytes: self.constant.used_bytes.saturating_add(size_bytes),
+            most_bytes,
+        };
     }
 
     #[inline]
@@ -187,18 +228,23 @@ impl Bindings {
 
     pub fn set_sampler(&mut self, index: usize, sampler: &Arc<SamplerObject>) -> Result<()> {
         self.samplers.push(sampler.clone());
-        if matches!(&self.arguments[index].0, Current::Sampler(current) if current.as_ptr() == Arc::as_ptr(sampler)) {
+        if matches!(&self.arguments[index].0, Current::Sampler(current) if current.as_ptr() == Arc::as_ptr(sampler))
+        {
             return Ok(());
         }
         let wanted = Current::Sampler(Arc::downgrade(sampler));
-        self.replace(index, wanted, |kernel| kernel.set_sampler(index, &sampler.handle))
+        self.replace(index, wanted, |kernel| {
+            kernel.set_sampler(index, &sampler.handle)
+        })
     }
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
         if matches!(self.arguments[index].0, Current::Local(current) if current == size_bytes) {
             return Ok(());
         }
-        self.replace(index, Current::Local(size_bytes), |kernel| kernel.set_local(index, size_bytes))
+        self.replace(index, Current::Local(size_bytes), |kernel| {
+            kernel.set_local(index, size_bytes)
+        })
     }
 
     /// # Safety
@@ -212,7 +258,9 @@ impl Bindings {
         }
         bytes.clone_into(last);
         // SAFETY: the caller's promise.
-        self.replace(index, Current::Value, |kernel| unsafe { kernel.set_value(index, bytes) })
+        self.replace(index, Current::Value, |kernel| unsafe {
+            kernel.set_value(index, bytes)
+        })
     }
 
     /// Passes a value that the host does not have yet. The launch is held until it does.
@@ -227,30 +275,48 @@ impl Bindings {
     /// The values that the launch is yet to be given.
     #[inline]
     pub fn awaited(&self) -> impl Iterator<Item = &Fetch> {
-        let arguments = if self.awaits_values { &self.arguments[..] } else { &[] };
-        arguments
-            .iter()
-            .filter_map(|(current, _)| if let Current::Awaited(fetch) = current { Some(fetch) } else { None })
+        let arguments = if self.awaits_values {
+            &self.arguments[..]
+        } else {
+            &[]
+        };
+        arguments.iter().filter_map(|(current, _)| {
+            if let Current::Awaited(fetch) = current {
+                Some(fetch)
+            } else {
+                None
+            }
+        })
     }
 
     /// A copy of the arguments, which must all have been set from objects that are still alive.
     pub(super) fn save(&self) -> Result<Saved> {
         let kernel = match self.twin.get() {
             Some(twin) => twin,
-            None => self.kernel.twin().map(|twin| self.twin.get_or_init(|| Arc::new(Mutex::new(twin))))?,
+            None => self
+                .kernel
+                .twin()
+                .map(|twin| self.twin.get_or_init(|| Arc::new(Mutex::new(twin))))?,
         };
         let save = |(current, bytes): &(Current, Vec<u8>)| match current {
             Current::Unknown => None,
             Current::Null => Some(Argument::Memory(None)),
-            Current::Memory(memory) => memory.upgrade().map(|memory| Argument::Memory(Some(memory))),
+            Current::Memory(memory) => memory
+                .upgrade()
+                .map(|memory| Argument::Memory(Some(memory))),
             Current::Sampler(sampler) => sampler.upgrade().map(Argument::Sampler),
             Current::Local(size_bytes) => Some(Argument::Local(*size_bytes)),
             Current::Value => Some(Argument::Value(bytes.clone())),
             Current::Awaited(fetch) => Some(Argument::Awaited(fetch.clone())),
         };
         let arguments: Option<_> = self.arguments.iter().map(save).collect();
-        let arguments = arguments.ok_or_else(|| Error::invalid("one of the kernel's arguments has not been set"))?;
-        Ok(Saved { kernel: kernel.clone(), arguments, constant: self.constant })
+        let arguments = arguments
+            .ok_or_else(|| Error::invalid("one of the kernel's arguments has not been set"))?;
+        Ok(Saved {
+            kernel: kernel.clone(),
+            arguments,
+            constant: self.constant,
+        })
     }
 }
 
@@ -271,9 +337,13 @@ pub(super) struct Saved {
 
 impl Saved {
     pub fn awaited(&self) -> impl Iterator<Item = &Fetch> {
-        self.arguments
-            .iter()
-            .filter_map(|argument| if let Argument::Awaited(fetch) = argument { Some(fetch) } else { None })
+        self.arguments.iter().filter_map(|argument| {
+            if let Argument::Awaited(fetch) = argument {
+                Some(fetch)
+            } else {
+                None
+            }
+        })
     }
 
     /// Gives `launch` the kernel with these arguments.
@@ -281,11 +351,16 @@ impl Saved {
     /// # Safety
     ///
     /// The reads of the awaited values must have ended.
-    pub unsafe fn with_kernel<T>(&self, launch: impl FnOnce(&driver::Kernel) -> Result<T>) -> Result<T> {
+    pub unsafe fn with_kernel<T>(
+        &self,
+        launch: impl FnOnce(&driver::Kernel) -> Result<T>,
+    ) -> Result<T> {
         let mut kernel = self.kernel.lock();
         for (index, argument) in self.arguments.iter().enumerate() {
             match argument {
-                Argument::Memory(memory) => kernel.set_mem(index, memory.as_ref().map(|memory| &memory.mem)),
+                Argument::Memory(memory) => {
+                    kernel.set_mem(index, memory.as_ref().map(|memory| &memory.mem))
+                }
                 Argument::Sampler(sampler) => kernel.set_sampler(index, &sampler.handle),
                 Argument::Local(size_bytes) => kernel.set_local(index, *size_bytes),
                 // SAFETY: whoever set the argument vouched that the parameter is a plain value.

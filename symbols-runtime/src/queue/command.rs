@@ -41,43 +41,147 @@ impl Host {
     }
 
     pub fn part(self, bytes: Range<usize>) -> Self {
-        Self(std::ptr::slice_from_raw_parts_mut(self.0.cast::<u8>().wrapping_add(bytes.start), bytes.len()))
+        Self(std::ptr::slice_from_raw_parts_mut(
+            self.0.cast::<u8>().wrapping_add(bytes.start),
+            bytes.len(),
+        ))
     }
 }
 
 /// What moves or sets bytes.
 pub enum Transfer {
-    Write { to: Arc<Memory>, offset_bytes: usize, from: Host },
-    Read { from: Arc<Memory>, offset_bytes: usize, to: Host },
-    Copy { from: Arc<Memory>, bytes: Range<usize>, to: Arc<Memory>, to_offset_bytes: usize },
-    Fill { to: Arc<Memory>, bytes: Range<usize>, byte: u8 },
-    WriteImage { to: Arc<Memory>, block: Block, from: Host },
-    ReadImage { from: Arc<Memory>, block: Block, to: Host },
-    ToImage { from: Arc<Memory>, offset_bytes: usize, to: Arc<Memory>, block: Block },
-    FromImage { from: Arc<Memory>, block: Block, to: Arc<Memory>, offset_bytes: usize },
+    Write {
+        to: Arc<Memory>,
+        offset_bytes: usize,
+        from: Host,
+    },
+    Read {
+        from: Arc<Memory>,
+        offset_bytes: usize,
+        to: Host,
+    },
+    Copy {
+        from: Arc<Memory>,
+        bytes: Range<usize>,
+        to: Arc<Memory>,
+        to_offset_bytes: usize,
+    },
+    Fill {
+        to: Arc<Memory>,
+        bytes: Range<usize>,
+        byte: u8,
+    },
+    WriteImage {
+        to: Arc<Memory>,
+        block: Block,
+        from: Host,
+    },
+    ReadImage {
+        from: Arc<Memory>,
+        block: Block,
+        to: Host,
+    },
+    ToImage {
+        from: Arc<Memory>,
+        offset_bytes: usize,
+        to: Arc<Memory>,
+        block: Block,
+    },
+    FromImage {
+        from: Arc<Memory>,
+        block: Block,
+        to: Arc<Memory>,
+        offset_bytes: usize,
+    },
 }
 
 impl Transfer {
     pub fn for_driver(&self) -> driver::Command<'_> {
         use driver::Command::*;
         match *self {
-            Self::Write { ref to, offset_bytes, from } => Write { to: &to.mem, offset_bytes, from: from.0 },
-            Self::Read { ref from, offset_bytes, to } => Read { from: &from.mem, offset_bytes, to: to.0 },
-            Self::Copy { ref from, ref bytes, ref to, to_offset_bytes } => {
+            Self::Write {
+                ref to,
+                offset_bytes,
+                from,
+            } => Write {
+                to: &to.mem,
+                offset_bytes,
+                from: from.0,
+            },
+            Self::Read {
+                ref from,
+                offset_bytes,
+                to,
+            } => Read {
+                from: &from.mem,
+                offset_bytes,
+                to: to.0,
+            },
+            Self::Copy {
+                ref from,
+                ref bytes,
+                ref to,
+                to_offset_bytes,
+            } => {
                 let (from_offset_bytes, size_bytes) = (bytes.start, bytes.len());
-                Copy { from: &from.mem, from_offset_bytes, to: &to.mem, to_offset_bytes, size_bytes }
+                Copy {
+                    from: &from.mem,
+                    from_offset_bytes,
+                    to: &to.mem,
+                    to_offset_bytes,
+                    size_bytes,
+                }
             }
-            Self::Fill { ref to, ref bytes, byte } => {
-                Fill { to: &to.mem, offset_bytes: bytes.start, size_bytes: bytes.len(), byte }
-            }
-            Self::WriteImage { ref to, block, from } => WriteImage { to: &to.mem, block, from: from.0 },
-            Self::ReadImage { ref from, block, to } => ReadImage { from: &from.mem, block, to: to.0 },
-            Self::ToImage { ref from, offset_bytes, ref to, block } => {
-                ToImage { from: &from.mem, offset_bytes, to: &to.mem, block }
-            }
-            Self::FromImage { ref from, block, ref to, offset_bytes } => {
-                FromImage { from: &from.mem, block, to: &to.mem, offset_bytes }
-            }
+            Self::Fill {
+                ref to,
+                ref bytes,
+                byte,
+            } => Fill {
+                to: &to.mem,
+                offset_bytes: bytes.start,
+                size_bytes: bytes.len(),
+                byte,
+            },
+            Self::WriteImage {
+                ref to,
+                block,
+                from,
+            } => WriteImage {
+                to: &to.mem,
+                block,
+                from: from.0,
+            },
+            Self::ReadImage {
+                ref from,
+                block,
+                to,
+            } => ReadImage {
+                from: &from.mem,
+                block,
+                to: to.0,
+            },
+            Self::ToImage {
+                ref from,
+                offset_bytes,
+                ref to,
+                block,
+            } => ToImage {
+                from: &from.mem,
+                offset_bytes,
+                to: &to.mem,
+                block,
+            },
+            Self::FromImage {
+                ref from,
+                block,
+                ref to,
+                offset_bytes,
+            } => FromImage {
+                from: &from.mem,
+                block,
+                to: &to.mem,
+                offset_bytes,
+            },
         }
     }
 }
@@ -131,28 +235,64 @@ impl<'a> Command<'a> {
 
     /// What must have ended before it can be sent: the program's events, and reads of its arguments.
     pub fn gates(&self) -> impl Iterator<Item = &Ticket> {
-        let saved = if let Operation::SavedLaunch(saved, _) = &self.operation { Some(saved) } else { None };
-        let values = saved.into_iter().flat_map(|saved| saved.awaited()).map(|fetch| &fetch.ticket);
-        self.after.iter().filter(|ticket| ticket.is_foreign()).chain(values)
+        let saved = if let Operation::SavedLaunch(saved, _) = &self.operation {
+            Some(saved)
+        } else {
+            None
+        };
+        let values = saved
+            .into_iter()
+            .flat_map(|saved| saved.awaited())
+            .map(|fetch| &fetch.ticket);
+        self.after
+            .iter()
+            .filter(|ticket| ticket.is_foreign())
+            .chain(values)
     }
 
     pub fn staged_bytes(&self) -> usize {
-        if let Operation::Staged { bytes, .. } = &self.operation { bytes.len() } else { 0 }
+        if let Operation::Staged { bytes, .. } = &self.operation {
+            bytes.len()
+        } else {
+            0
+        }
     }
 
     pub fn into_owned(self) -> Result<Command<'static>> {
-        let Self { operation, role, touches, samplers, after, ticket } = self;
+        let Self {
+            operation,
+            role,
+            touches,
+            samplers,
+            after,
+            ticket,
+        } = self;
         let operation = match operation {
             Operation::Transfer(transfer) => Operation::Transfer(transfer),
-            Operation::Staged { to, offset_bytes, bytes } => {
-                Operation::Staged { to, offset_bytes, bytes: owned(bytes) }
+            Operation::Staged {
+                to,
+                offset_bytes,
+                bytes,
+            } => Operation::Staged {
+                to,
+                offset_bytes,
+                bytes: owned(bytes),
+            },
+            Operation::Launch(bindings, range) => {
+                Operation::SavedLaunch(Box::new(bindings.save()?), *range)
             }
-            Operation::Launch(bindings, range) => Operation::SavedLaunch(Box::new(bindings.save()?), *range),
             Operation::SavedLaunch(saved, range) => Operation::SavedLaunch(saved, range),
             Operation::Marker => Operation::Marker,
             Operation::Barrier => Operation::Barrier,
         };
-        Ok(Command { operation, role, touches: owned(touches), samplers: owned(samplers), after: owned(after), ticket })
+        Ok(Command {
+            operation,
+            role,
+            touches: owned(touches),
+            samplers: owned(samplers),
+            after: owned(after),
+            ticket,
+        })
     }
 }
 

@@ -18,7 +18,11 @@ pub struct Completion {
 
 impl Completion {
     pub fn new(scheduler: &Arc<Scheduler>, ticket: Ticket) -> Self {
-        let scheduler = if ticket.is_foreign() { Weak::new() } else { Arc::downgrade(scheduler) };
+        let scheduler = if ticket.is_foreign() {
+            Weak::new()
+        } else {
+            Arc::downgrade(scheduler)
+        };
         Self { ticket, scheduler }
     }
 
@@ -26,7 +30,10 @@ impl Completion {
     pub fn outcome(&self) -> Result<Option<Outcome>> {
         match self.scheduler.upgrade() {
             Some(scheduler) => scheduler.outcome(&self.ticket),
-            None => Ok(self.ticket.ending()?.map(|ending| self.ticket.verdict(ending))),
+            None => Ok(self
+                .ticket
+                .ending()?
+                .map(|ending| self.ticket.verdict(ending))),
         }
     }
 
@@ -39,19 +46,28 @@ impl Completion {
     pub fn wait(&self) -> Result<()> {
         match self.scheduler.upgrade() {
             Some(scheduler) => scheduler.wait(&self.ticket)?,
-            None => self.ticket.verdict(self.ticket.event().map_or(Ok(Ok(())), Event::wait)?),
+            None => self
+                .ticket
+                .verdict(self.ticket.event().map_or(Ok(Ok(())), Event::wait)?),
         }
     }
 
     /// Waits, and returns when the command started and ended, in the device's nanoseconds.
     pub fn times(&self) -> Result<Range<u64>> {
         self.wait()?;
-        self.ticket.event().ok_or_else(|| Error::invalid("the command never reached the device"))?.times()
+        self.ticket
+            .event()
+            .ok_or_else(|| Error::invalid("the command never reached the device"))?
+            .times()
     }
 
     /// An event of the driver's that ends as the command does.
     pub fn export(&self, context: &Context) -> Result<Event> {
-        if let Some(event) = self.ticket.event().filter(|_| self.ticket.cause().is_none()) {
+        if let Some(event) = self
+            .ticket
+            .event()
+            .filter(|_| self.ticket.cause().is_none())
+        {
             return event.try_clone();
         }
         let proxy = UserEvent::new(context)?;

@@ -43,24 +43,41 @@ unsafe impl Sync for Job<'_> {}
 
 impl Courier {
     pub fn new(context: &Arc<Context>) -> Self {
-        Self { context: context.clone(), queue: OnceLock::new(), chunks: Mutex::new(None) }
+        Self {
+            context: context.clone(),
+            queue: OnceLock::new(),
+            chunks: Mutex::new(None),
+        }
     }
 
     /// Makes a buffer that has contents from the start.
     pub fn load(&self, contents: &[u8]) -> Result<Arc<Memory>> {
         let context = &self.context;
         if !context.device.profile.copies_contents_late || contents.is_empty() {
-            return Ok(Memory::new(context, context.buffer_with(contents)?, contents.len()));
+            return Ok(Memory::new(
+                context,
+                context.buffer_with(contents)?,
+                contents.len(),
+            ));
         }
         let to = Memory::allocate(context, contents.len())?;
         // SAFETY: the contents are borrowed for the call, and nothing else has the buffer.
-        unsafe { self.transfer(&Transfer::Write { to: to.clone(), offset_bytes: 0, from: Host::of(contents) }) }
-            .map(|()| to)
+        unsafe {
+            self.transfer(&Transfer::Write {
+                to: to.clone(),
+                offset_bytes: 0,
+                from: Host::of(contents),
+            })
+        }
+        .map(|()| to)
     }
 
     /// Whether the transfer is faster through the chunks.
     pub fn suits(&self, transfer: &Transfer) -> bool {
-        let (Transfer::Write { from: host, .. } | Transfer::Read { to: host, .. }) = transfer else { return false };
+        let (Transfer::Write { from: host, .. } | Transfer::Read { to: host, .. }) = transfer
+        else {
+            return false;
+        };
         self.context.device.profile.copying_threads > 0
             && host.0.len() >= LEAST_CHUNKED_BYTES
             && !self.context.is_pinned(host.0)
@@ -74,10 +91,20 @@ impl Courier {
     pub(super) unsafe fn transfer(&self, transfer: &Transfer) -> Outcome {
         let queue = match self.queue.get() {
             Some(queue) => queue,
-            None => Queue::new(&self.context, false).map(|queue| self.queue.get_or_init(|| queue))?,
+            None => {
+                Queue::new(&self.context, false).map(|queue| self.queue.get_or_init(|| queue))?
+            }
         };
-        if let Transfer::Write { to: memory, offset_bytes, from: host }
-        | Transfer::Read { from: memory, offset_bytes, to: host } = transfer
+        if let Transfer::Write {
+            to: memory,
+            offset_bytes,
+            from: host,
+        }
+        | Transfer::Read {
+            from: memory,
+            offset_bytes,
+            to: host,
+        } = transfer
             && self.suits(transfer)
             && let mut chunks = self.chunks.lock()
             && let Some(chunks) = self.pinned(&mut chunks)
@@ -103,9 +130,13 @@ impl Courier {
     fn pinned<'a>(&self, chunks: &'a mut Option<Mapping>) -> Option<&'a Mapping> {
         if chunks.is_none() {
             let cores = std::thread::available_parallelism().map_or(1, usize::from);
-            let size_bytes = 2 * CHUNK_BYTES * cores.min(self.context.device.profile.copying_threads);
-            let warn = |error: &_| log::warn!("a large transfer goes without pinned memory: {error}");
-            *chunks = Mapping::new(&self.context, size_bytes).inspect_err(warn).ok();
+            let size_bytes =
+                2 * CHUNK_BYTES * cores.min(self.context.device.profile.copying_threads);
+            let warn =
+                |error: &_| log::warn!("a large transfer goes without pinned memory: {error}");
+            *chunks = Mapping::new(&self.context, size_bytes)
+                .inspect_err(warn)
+                .ok();
         }
         chunks.as_ref()
     }
@@ -116,19 +147,24 @@ impl Job<'_> {
     ///
     /// As for [`Courier::transfer`], and nothing else may use `chunks`.
     unsafe fn run(&self, chunks: Host) -> Outcome {
-        let pair = |thread: usize| chunks.part(2 * thread * CHUNK_BYTES..2 * (thread + 1) * CHUNK_BYTES);
+        let pair =
+            |thread: usize| chunks.part(2 * thread * CHUNK_BYTES..2 * (thread + 1) * CHUNK_BYTES);
         let threads = chunks.0.len().min(self.host.0.len()) / (2 * CHUNK_BYTES);
         std::thread::scope(|scope| {
             let spawn = |pair: Host| {
                 // SAFETY: the caller's promise, and each thread has a pair of its own.
-                std::thread::Builder::new().spawn_scoped(scope, move || unsafe { self.work(pair) }).ok()
+                std::thread::Builder::new()
+                    .spawn_scoped(scope, move || unsafe { self.work(pair) })
+                    .ok()
             };
             // The pieces of a thread that cannot be started fall to the others.
             let helpers: Vec<_> = (1..threads).map(pair).filter_map(spawn).collect();
             // SAFETY: as above.
             let own = unsafe { self.work(pair(0)) };
-            let outcomes =
-                helpers.into_iter().map(|it| it.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            let outcomes = helpers.into_iter().map(|it| {
+                it.join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+            });
             outcomes.fold(own, Result::and)
         })
     }
@@ -173,9 +209,17 @@ impl Job<'_> {
         let command = if self.is_write {
             // SAFETY: the caller's promise.
             unsafe { copy(self.host.part(piece), chunk) };
-            Command::Write { to: mem, offset_bytes, from: chunk.0 }
+            Command::Write {
+                to: mem,
+                offset_bytes,
+                from: chunk.0,
+            }
         } else {
-            Command::Read { from: mem, offset_bytes, to: chunk.0 }
+            Command::Read {
+                from: mem,
+                offset_bytes,
+                to: chunk.0,
+            }
         };
         // SAFETY: the caller's promise.
         let event = unsafe { self.queue.enqueue_with_event(command, &[]) }?;

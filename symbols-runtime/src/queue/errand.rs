@@ -21,13 +21,28 @@ pub unsafe fn run_alone<const N: usize>(
         let event = unsafe { queue.enqueue_with_event(command, &[]) }?;
         wait_until_certain(|| event.wait())
     };
-    for Memory { mem, size_bytes, .. } in outputs {
-        run(Command::Fill { to: mem, offset_bytes: 0, size_bytes: *size_bytes, byte: 0 })?;
+    for Memory {
+        mem, size_bytes, ..
+    } in outputs
+    {
+        run(Command::Fill {
+            to: mem,
+            offset_bytes: 0,
+            size_bytes: *size_bytes,
+            byte: 0,
+        })?;
     }
-    run(Command::Launch { kernel, range: &NdRange::linear(1) })?;
+    run(Command::Launch {
+        kernel,
+        range: &NdRange::linear(1),
+    })?;
     let mut results = outputs.map(|memory| vec![0; memory.size_bytes]);
     for (memory, bytes) in outputs.iter().zip(&mut results) {
-        run(Command::Read { from: &memory.mem, offset_bytes: 0, to: &raw mut bytes[..] })?;
+        run(Command::Read {
+            from: &memory.mem,
+            offset_bytes: 0,
+            to: &raw mut bytes[..],
+        })?;
     }
     Ok(results)
 }

@@ -12,10 +12,10 @@ use super::ranges::RangeSet;
 use super::ticket::Cause;
 use crate::{Error, Result};
 
-const UNWRITTEN: &str =
-    "work that should have written this data has failed, and no `synchronize` has reported that yet";
+const UNWRITTEN: &str = "work that should have written this data has failed, and no `synchronize` has reported that yet";
 const UNSENT: &str = "the driver has lost a write of this data; set it again, or reset the runtime";
-const BARRED: &str = "the stream has waited for an event that failed, and no `synchronize` has reported that yet";
+const BARRED: &str =
+    "the stream has waited for an event that failed, and no `synchronize` has reported that yet";
 const EARLIER: &str = "earlier work of the stream has failed";
 
 /// Bytes that do not hold what they should.
@@ -57,33 +57,67 @@ impl Failures {
     }
 
     /// Why the command `order` cannot do its work, if it cannot.
-    pub fn obstacle(&self, lane: LaneId, role: Role, touches: &[Touch], order: u64) -> Option<Cause> {
-        let because = |root: &Error, path| Some(Cause { root: root.clone(), path: Some(path) });
-        match self.lanes.get(&lane).filter(|failure| failure.since < order) {
+    pub fn obstacle(
+        &self,
+        lane: LaneId,
+        role: Role,
+        touches: &[Touch],
+        order: u64,
+    ) -> Option<Cause> {
+        let because = |root: &Error, path| {
+            Some(Cause {
+                root: root.clone(),
+                path: Some(path),
+            })
+        };
+        match self
+            .lanes
+            .get(&lane)
+            .filter(|failure| failure.since < order)
+        {
             Some(failure) if role == Role::Record => return because(&failure.first.root, EARLIER),
-            Some(Failure { first, barred_by: Some(wait), .. }) if role != Role::Upkeep && *wait < order => {
+            Some(Failure {
+                first,
+                barred_by: Some(wait),
+                ..
+            }) if role != Role::Upkeep && *wait < order => {
                 return because(&first.root, BARRED);
             }
             _ => {}
         }
         let loss = self.needed_losses(touches, order).next()?;
-        because(&loss.root, if loss.lane.is_some() { UNWRITTEN } else { UNSENT })
+        because(
+            &loss.root,
+            if loss.lane.is_some() {
+                UNWRITTEN
+            } else {
+                UNSENT
+            },
+        )
     }
 
     /// The losses among what the command `order` reads.
     fn needed_losses(&self, touches: &[Touch], order: u64) -> impl Iterator<Item = &Loss> {
         self.losses.iter().filter(move |loss| {
-            let reads = |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
+            let reads =
+                |touch: &Touch| touch.access != Access::Overwrite && touch.memory == loss.memory;
             (loss.orders.start() + 1..=loss.reported_after.unwrap_or(u64::MAX)).contains(&order)
-                && touches.iter().any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
+                && touches
+                    .iter()
+                    .any(|touch| reads(touch) && loss.bytes.overlaps(&touch.bytes))
         })
     }
 
     /// Notes a command that does its work.
     pub fn succeed(&mut self, touches: &[Touch], order: u64) {
-        for touch in touches.iter().filter(|touch| touch.access == Access::Overwrite) {
-            let earlier =
-                self.losses.iter_mut().filter(|loss| loss.memory == touch.memory && *loss.orders.end() < order);
+        for touch in touches
+            .iter()
+            .filter(|touch| touch.access == Access::Overwrite)
+        {
+            let earlier = self
+                .losses
+                .iter_mut()
+                .filter(|loss| loss.memory == touch.memory && *loss.orders.end() < order);
             earlier.for_each(|loss| loss.bytes.remove(touch.bytes.clone()));
         }
         self.losses.retain(|loss| !loss.bytes.ranges().is_empty());
@@ -96,14 +130,19 @@ impl Failures {
         }
         // Upkeep only moves lost data, which stays the same loss. Its stream has not failed unless work needs that.
         if role == Role::Upkeep && cause.path.is_some() {
-            let moved =
-                self.needed_losses(touches, order).map(|loss| (loss.lane, loss.reported_after, loss.root.clone()));
+            let moved = self
+                .needed_losses(touches, order)
+                .map(|loss| (loss.lane, loss.reported_after, loss.root.clone()));
             for (lane, reported_after, root) in moved.collect::<Vec<_>>() {
                 self.lose(lane, reported_after, touches, order, &root);
             }
             return;
         }
-        let new = || Failure { since: order, first: cause.clone(), barred_by: None };
+        let new = || Failure {
+            since: order,
+            first: cause.clone(),
+            barred_by: None,
+        };
         let failure = self.lanes.entry(lane).or_insert_with(new);
         failure.since = failure.since.min(order);
         if role == Role::Wait {
@@ -118,16 +157,32 @@ impl Failures {
         self.lose(None, None, touches, order, root);
     }
 
-    fn lose(&mut self, lane: Option<LaneId>, reported_after: Option<u64>, touches: &[Touch], order: u64, root: &Error) {
-        for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned() {
-            let is_alike =
-                |loss: &&mut Loss| loss.memory == memory && loss.lane == lane && loss.reported_after == reported_after;
+    fn lose(
+        &mut self,
+        lane: Option<LaneId>,
+        reported_after: Option<u64>,
+        touches: &[Touch],
+        order: u64,
+        root: &Error,
+    ) {
+        for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned()
+        {
+            let is_alike = |loss: &&mut Loss| {
+                loss.memory == memory && loss.lane == lane && loss.reported_after == reported_after
+            };
             if let Some(loss) = self.losses.iter_mut().find(is_alike) {
                 loss.bytes.insert(bytes);
                 loss.orders = order.min(*loss.orders.start())..=order.max(*loss.orders.end());
             } else {
                 let (bytes, root) = (RangeSet::from_iter([bytes]), root.clone());
-                self.losses.push(Loss { memory, bytes, lane, orders: order..=order, reported_after, root });
+                self.losses.push(Loss {
+                    memory,
+                    bytes,
+                    lane,
+                    orders: order..=order,
+                    reported_after,
+                    root,
+                });
             }
         }
     }
@@ -136,11 +191,17 @@ impl Failures {
     ///
     /// What has been cancelled since counts as reported too, or another thread's calls could keep a failure alive.
     pub fn report(&mut self, lane: LaneId, order: u64, newest: u64) -> Result<()> {
-        let Entry::Occupied(failure) = self.lanes.entry(lane) else { return Ok(()) };
+        let Entry::Occupied(failure) = self.lanes.entry(lane) else {
+            return Ok(());
+        };
         if failure.get().since > order {
             return Ok(());
         }
-        for loss in self.losses.iter_mut().filter(|loss| loss.lane == Some(lane)) {
+        for loss in self
+            .losses
+            .iter_mut()
+            .filter(|loss| loss.lane == Some(lane))
+        {
             loss.reported_after.get_or_insert(newest);
         }
         Err(failure.remove().first.error())

@@ -37,9 +37,14 @@ impl Hazards {
     /// What a command must come after.
     #[inline]
     pub fn conflicts<'a>(&'a self, touches: &'a [Touch]) -> impl Iterator<Item = Point> {
-        let earlier = objects(touches).filter_map(|(memory, is_write)| Some((self.uses.get(&memory)?, is_write)));
+        let earlier = objects(touches)
+            .filter_map(|(memory, is_write)| Some((self.uses.get(&memory)?, is_write)));
         earlier
-            .flat_map(|(uses, is_write)| uses.write.iter().chain(if is_write { &uses.reads[..] } else { &[] }))
+            .flat_map(|(uses, is_write)| {
+                uses.write
+                    .iter()
+                    .chain(if is_write { &uses.reads[..] } else { &[] })
+            })
             .copied()
     }
 
@@ -50,7 +55,8 @@ impl Hazards {
             if is_write {
                 uses.reads.clear();
                 uses.write = Some(point);
-            } else if let Some(last) = uses.reads.iter_mut().find(|last| last.track == point.track) {
+            } else if let Some(last) = uses.reads.iter_mut().find(|last| last.track == point.track)
+            {
                 *last = point;
             } else {
                 uses.reads.push(point);
@@ -62,19 +68,29 @@ impl Hazards {
     pub fn prune(&mut self, has_ended: impl Fn(Point) -> bool) {
         const FEW: usize = 64;
         if self.uses.len() > FEW + 2 * self.kept {
-            self.uses.retain(|_, uses| !uses.write.iter().chain(&uses.reads).all(|&point| has_ended(point)));
+            self.uses.retain(|_, uses| {
+                !uses
+                    .write
+                    .iter()
+                    .chain(&uses.reads)
+                    .all(|&point| has_ended(point))
+            });
             self.kept = self.uses.len();
         }
     }
 
     /// Forgets the reads of a queue that is gone. Streams can come and go while an object is only read.
     pub fn forget(&mut self, track: TrackId) {
-        self.uses.values_mut().for_each(|uses| uses.reads.retain(|point| point.track != track));
+        self.uses
+            .values_mut()
+            .for_each(|uses| uses.reads.retain(|point| point.track != track));
     }
 }
 
 /// Each object that is touched, with whether it may be changed.
 #[inline]
 pub fn objects(touches: &[Touch]) -> impl Iterator<Item = (MemoryId, bool)> {
-    touches.chunk_by(|a, b| a.memory == b.memory).map(|run| (run[0].memory, run.iter().any(Touch::is_write)))
+    touches
+        .chunk_by(|a, b| a.memory == b.memory)
+        .map(|run| (run[0].memory, run.iter().any(Touch::is_write)))
 }

@@ -39,8 +39,20 @@ pub struct Lane<'a> {
 
 impl<'a> Lane<'a> {
     #[inline]
-    pub fn new(context: &'a Arc<Context>, scheduler: &'a Arc<Scheduler>, id: LaneId, lending: Lending) -> Self {
-        Self { context, scheduler, id, lending, deferred: Vec::new(), is_due: false }
+    pub fn new(
+        context: &'a Arc<Context>,
+        scheduler: &'a Arc<Scheduler>,
+        id: LaneId,
+        lending: Lending,
+    ) -> Self {
+        Self {
+            context,
+            scheduler,
+            id,
+            lending,
+            deferred: Vec::new(),
+            is_due: false,
+        }
     }
 
     /// For a caller that will not wait at once, or that changes state if its transfer is accepted.
@@ -56,7 +68,9 @@ impl<'a> Lane<'a> {
     #[inline]
     unsafe fn submit(&mut self, command: Command<'_>) -> Result<()> {
         // SAFETY: the caller's promise.
-        self.is_due |= self.scheduler.locked(|schedule| unsafe { schedule.submit(self.id, command) })?;
+        self.is_due |= self
+            .scheduler
+            .locked(|schedule| unsafe { schedule.submit(self.id, command) })?;
         Ok(())
     }
 
@@ -66,20 +80,38 @@ impl<'a> Lane<'a> {
     unsafe fn submit_with_ticket(&mut self, command: Command<'_>) -> Result<Ticket> {
         let ticket = Ticket::default();
         // SAFETY: the caller's promise.
-        unsafe { self.submit(Command { ticket: Some(ticket.clone()), ..command }) }.map(|()| ticket)
+        unsafe {
+            self.submit(Command {
+                ticket: Some(ticket.clone()),
+                ..command
+            })
+        }
+        .map(|()| ticket)
     }
 
     /// # Safety
     ///
     /// The transfer's host memory must be borrowed for `'b`, and hold all of an image's region.
-    unsafe fn lend<'b>(&mut self, role: Role, transfer: Transfer, touch: Touch) -> Result<Loan<'b>> {
-        if self.lending == Lending::Awaited && self.scheduler.courier.suits(&transfer) && !self.is_exposed() {
+    unsafe fn lend<'b>(
+        &mut self,
+        role: Role,
+        transfer: Transfer,
+        touch: Touch,
+    ) -> Result<Loan<'b>> {
+        if self.lending == Lending::Awaited
+            && self.scheduler.courier.suits(&transfer)
+            && !self.is_exposed()
+        {
             let terms = self.reserve(role, transfer, touch)?;
             // SAFETY: the caller's promise.
             return Ok(unsafe { Loan::new(self.scheduler, terms) });
         }
-        let may_block = self.lending == Lending::Awaited && self.context.device.profile.blocking_is_faster;
-        let terms = match may_block.then(|| self.scheduler.locked(|schedule| schedule.claim())).flatten() {
+        let may_block =
+            self.lending == Lending::Awaited && self.context.device.profile.blocking_is_faster;
+        let terms = match may_block
+            .then(|| self.scheduler.locked(|schedule| schedule.claim()))
+            .flatten()
+        {
             Some(queue) => {
                 // The brake could wait for commands that are held for this transfer.
                 self.is_due = false;
@@ -96,29 +128,58 @@ impl<'a> Lane<'a> {
 
     /// Keeps a place in the order for a transfer that the courier makes.
     fn reserve(&mut self, role: Role, transfer: Transfer, touch: Touch) -> Result<Terms> {
-        let (gate, upkeep) = (UserEvent::new(self.context)?, (role == Role::Upkeep).then(|| touch.clone()));
+        let (gate, upkeep) = (
+            UserEvent::new(self.context)?,
+            (role == Role::Upkeep).then(|| touch.clone()),
+        );
         let (done, mut touches) = ([Ticket::foreign(gate.0.try_clone()?, false)], [touch]);
         // SAFETY: a marker names no host memory.
-        let turn = unsafe { self.submit_with_ticket(Command::new(Operation::Marker, role, &touches)) }?;
+        let turn =
+            unsafe { self.submit_with_ticket(Command::new(Operation::Marker, role, &touches)) }?;
         // If the bytes are lost, the marker that is sent afterwards must not count as writing them again.
-        touches.iter_mut().filter(|touch| touch.is_write()).for_each(|touch| touch.access = Access::Update);
+        touches
+            .iter_mut()
+            .filter(|touch| touch.is_write())
+            .for_each(|touch| touch.access = Access::Update);
         // SAFETY: as above.
-        unsafe { self.submit(Command { after: done[..].into(), ..Command::new(Operation::Marker, role, &touches) }) }?;
+        unsafe {
+            self.submit(Command {
+                after: done[..].into(),
+                ..Command::new(Operation::Marker, role, &touches)
+            })
+        }?;
         // The brake could wait for commands that are held for this transfer.
         self.is_due = false;
-        Ok(Terms::Couriered { turn, gate, transfer, upkeep })
+        Ok(Terms::Couriered {
+            turn,
+            gate,
+            transfer,
+            upkeep,
+        })
     }
 
     /// Writes a copy of `bytes`.
-    pub fn write_staged(&mut self, role: Role, to: &Arc<Memory>, offset_bytes: usize, bytes: &[u8]) -> Result<()> {
+    pub fn write_staged(
+        &mut self,
+        role: Role,
+        to: &Arc<Memory>,
+        offset_bytes: usize,
+        bytes: &[u8],
+    ) -> Result<()> {
         if bytes.len() > ARENA_BYTES {
-            return self.write_owned(role, to, offset_bytes, bytes.to_vec()).map(drop);
+            return self
+                .write_owned(role, to, offset_bytes, bytes.to_vec())
+                .map(drop);
         }
         if bytes.is_empty() {
             return Ok(());
         }
         let touches = [to.touch(offset_bytes..offset_bytes + bytes.len(), Access::Overwrite)];
-        let operation = Operation::Staged { to: to.clone(), offset_bytes, bytes: Cow::Borrowed(bytes) };
+        let operation = Operation::Staged {
+            to: to.clone(),
+            offset_bytes,
+            bytes: Cow::Borrowed(bytes),
+        };
         // SAFETY: the command's only host memory is a copy that is made for it.
         unsafe { self.submit(Command::new(operation, role, &touches)) }
     }
@@ -135,9 +196,18 @@ impl<'a> Lane<'a> {
         let bytes = (*owner).as_ref();
         ticket.keep(owner.clone());
         let touches = [to.touch(offset_bytes..offset_bytes + bytes.len(), Access::Overwrite)];
-        let operation = Operation::Transfer(Transfer::Write { to: to.clone(), offset_bytes, from: Host::of(bytes) });
+        let operation = Operation::Transfer(Transfer::Write {
+            to: to.clone(),
+            offset_bytes,
+            from: Host::of(bytes),
+        });
         // SAFETY: the ticket keeps the owner where it is, and nothing can change it.
-        unsafe { self.submit(Command { ticket: Some(ticket.clone()), ..Command::new(operation, role, &touches) }) }?;
+        unsafe {
+            self.submit(Command {
+                ticket: Some(ticket.clone()),
+                ..Command::new(operation, role, &touches)
+            })
+        }?;
         // That frees what earlier such writes have kept.
         self.is_due = true;
         Ok(ticket)
@@ -152,7 +222,9 @@ impl<'a> Lane<'a> {
         bytes: &'b [u8],
     ) -> Result<Loan<'b>> {
         if bytes.len() <= ARENA_BYTES {
-            return self.write_staged(role, to, offset_bytes, bytes).map(|()| Loan::default());
+            return self
+                .write_staged(role, to, offset_bytes, bytes)
+                .map(|()| Loan::default());
         }
         if self.lending == Lending::Deferred {
             let ticket = self.write_owned(role, to, offset_bytes, bytes.to_vec())?;
@@ -161,23 +233,51 @@ impl<'a> Lane<'a> {
         }
         let touch = to.touch(offset_bytes..offset_bytes + bytes.len(), Access::Overwrite);
         // SAFETY: the bytes are borrowed for as long as the result.
-        unsafe { self.lend(role, Transfer::Write { to: to.clone(), offset_bytes, from: Host::of(bytes) }, touch) }
+        unsafe {
+            self.lend(
+                role,
+                Transfer::Write {
+                    to: to.clone(),
+                    offset_bytes,
+                    from: Host::of(bytes),
+                },
+                touch,
+            )
+        }
     }
 
-    pub fn read<'b>(&mut self, from: &Arc<Memory>, offset_bytes: usize, out: &'b mut [u8]) -> Result<Loan<'b>> {
+    pub fn read<'b>(
+        &mut self,
+        from: &Arc<Memory>,
+        offset_bytes: usize,
+        out: &'b mut [u8],
+    ) -> Result<Loan<'b>> {
         if out.is_empty() {
             return Ok(Loan::default());
         }
         let touch = from.touch(offset_bytes..offset_bytes + out.len(), Access::Read);
         // SAFETY: the bytes are borrowed for as long as the result.
-        unsafe { self.lend(Role::Query, Transfer::Read { from: from.clone(), offset_bytes, to: Host(out) }, touch) }
+        unsafe {
+            self.lend(
+                Role::Query,
+                Transfer::Read {
+                    from: from.clone(),
+                    offset_bytes,
+                    to: Host(out),
+                },
+                touch,
+            )
+        }
     }
 
     /// Starts reading bytes for the library's own use.
     pub fn fetch(&mut self, from: &Arc<Memory>, bytes: Range<usize>) -> Result<Fetch> {
         let (fetch, to) = Fetch::new(bytes.len());
-        let operation =
-            Operation::Transfer(Transfer::Read { from: from.clone(), offset_bytes: bytes.start, to: Host(to) });
+        let operation = Operation::Transfer(Transfer::Read {
+            from: from.clone(),
+            offset_bytes: bytes.start,
+            to: Host(to),
+        });
         let touches = [from.touch(bytes, Access::Read)];
         // SAFETY: the ticket keeps the bytes, which are not looked at until it has ended.
         unsafe {
@@ -191,7 +291,11 @@ impl<'a> Lane<'a> {
 
     /// What a fetch has read. `None` while it is under way.
     pub fn fetched<'f>(&self, fetch: &'f Fetch) -> Option<Result<&'f [u8]>> {
-        let outcome = self.scheduler.outcome(&fetch.ticket).transpose()?.and_then(|outcome| outcome);
+        let outcome = self
+            .scheduler
+            .outcome(&fetch.ticket)
+            .transpose()?
+            .and_then(|outcome| outcome);
         // SAFETY: the read has ended.
         Some(outcome.map(|()| unsafe { fetch.value() }))
     }
@@ -205,15 +309,28 @@ impl<'a> Lane<'a> {
         pixels: &'b [u8],
     ) -> Result<Loan<'b>> {
         assert_eq!(pixels.len(), to.size_bytes(block));
-        let transfer = Transfer::WriteImage { to: to.memory.clone(), block, from: Host::of(pixels) };
+        let transfer = Transfer::WriteImage {
+            to: to.memory.clone(),
+            block,
+            from: Host::of(pixels),
+        };
         // SAFETY: the bytes hold all of the block, and are borrowed for as long as the result.
         unsafe { self.lend(role, transfer, to.writing(block)) }
     }
 
     /// `out` must be as large as the block.
-    pub fn read_image<'b>(&mut self, from: &ImageObject, block: Block, out: &'b mut [u8]) -> Result<Loan<'b>> {
+    pub fn read_image<'b>(
+        &mut self,
+        from: &ImageObject,
+        block: Block,
+        out: &'b mut [u8],
+    ) -> Result<Loan<'b>> {
         assert_eq!(out.len(), from.size_bytes(block));
-        let transfer = Transfer::ReadImage { from: from.memory.clone(), block, to: Host(out) };
+        let transfer = Transfer::ReadImage {
+            from: from.memory.clone(),
+            block,
+            to: Host(out),
+        };
         // SAFETY: as above.
         unsafe { self.lend(Role::Query, transfer, from.reading()) }
     }
@@ -225,11 +342,21 @@ impl<'a> Lane<'a> {
         to: &ImageObject,
         block: Block,
     ) -> Result<()> {
-        let transfer =
-            Transfer::ToImage { from: from.clone(), offset_bytes: bytes.start, to: to.memory.clone(), block };
+        let transfer = Transfer::ToImage {
+            from: from.clone(),
+            offset_bytes: bytes.start,
+            to: to.memory.clone(),
+            block,
+        };
         let touches = [from.touch(bytes, Access::Read), to.writing(block)];
         // SAFETY: it names no host memory.
-        unsafe { self.submit(Command::new(Operation::Transfer(transfer), Role::Work, &touches)) }
+        unsafe {
+            self.submit(Command::new(
+                Operation::Transfer(transfer),
+                Role::Work,
+                &touches,
+            ))
+        }
     }
 
     pub fn copy_from_image(
@@ -239,25 +366,51 @@ impl<'a> Lane<'a> {
         to: &Arc<Memory>,
         bytes: Range<usize>,
     ) -> Result<()> {
-        let transfer =
-            Transfer::FromImage { from: from.memory.clone(), block, to: to.clone(), offset_bytes: bytes.start };
+        let transfer = Transfer::FromImage {
+            from: from.memory.clone(),
+            block,
+            to: to.clone(),
+            offset_bytes: bytes.start,
+        };
         let touches = [from.reading(), to.touch(bytes, Access::Overwrite)];
         // SAFETY: it names no host memory.
-        unsafe { self.submit(Command::new(Operation::Transfer(transfer), Role::Work, &touches)) }
+        unsafe {
+            self.submit(Command::new(
+                Operation::Transfer(transfer),
+                Role::Work,
+                &touches,
+            ))
+        }
     }
 
-    pub fn fill(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, byte: u8) -> Result<()> {
+    pub fn fill(
+        &mut self,
+        role: Role,
+        to: &Arc<Memory>,
+        bytes: Range<usize>,
+        byte: u8,
+    ) -> Result<()> {
         if bytes.is_empty() {
             return Ok(());
         }
         let touches = [to.touch(bytes.clone(), Access::Overwrite)];
-        let operation = Operation::Transfer(Transfer::Fill { to: to.clone(), bytes, byte });
+        let operation = Operation::Transfer(Transfer::Fill {
+            to: to.clone(),
+            bytes,
+            byte,
+        });
         // SAFETY: it names no host memory.
         unsafe { self.submit(Command::new(operation, role, &touches)) }
     }
 
     /// Sets `bytes` to copies of `pattern`, of which they hold a whole number.
-    pub fn repeat(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, pattern: &[u8]) -> Result<()> {
+    pub fn repeat(
+        &mut self,
+        role: Role,
+        to: &Arc<Memory>,
+        bytes: Range<usize>,
+        pattern: &[u8],
+    ) -> Result<()> {
         const FIRST_BYTES: usize = 16 << 10;
         if pattern.iter().all(|&byte| byte == pattern[0]) {
             return self.fill(role, to, bytes, pattern[0]);
@@ -268,10 +421,22 @@ impl<'a> Lane<'a> {
     }
 
     /// Repeats the first `done_bytes` of `bytes` over the rest.
-    pub fn spread(&mut self, role: Role, to: &Arc<Memory>, bytes: Range<usize>, mut done_bytes: usize) -> Result<()> {
+    pub fn spread(
+        &mut self,
+        role: Role,
+        to: &Arc<Memory>,
+        bytes: Range<usize>,
+        mut done_bytes: usize,
+    ) -> Result<()> {
         while done_bytes < bytes.len() {
             let more_bytes = done_bytes.min(bytes.len() - done_bytes);
-            self.copy(role, to, bytes.start..bytes.start + more_bytes, to, bytes.start + done_bytes)?;
+            self.copy(
+                role,
+                to,
+                bytes.start..bytes.start + more_bytes,
+                to,
+                bytes.start + done_bytes,
+            )?;
             done_bytes *= 2;
         }
         Ok(())
@@ -295,10 +460,17 @@ impl<'a> Lane<'a> {
             self.copy(role, from, bytes, &between, 0)?;
             return self.copy(role, &between, 0..size_bytes, to, to_offset_bytes);
         }
-        let written = to.touch(to_offset_bytes..to_offset_bytes + size_bytes, Access::Overwrite);
+        let written = to.touch(
+            to_offset_bytes..to_offset_bytes + size_bytes,
+            Access::Overwrite,
+        );
         let touches = [from.touch(bytes.clone(), Access::Read), written];
-        let operation =
-            Operation::Transfer(Transfer::Copy { from: from.clone(), bytes, to: to.clone(), to_offset_bytes });
+        let operation = Operation::Transfer(Transfer::Copy {
+            from: from.clone(),
+            bytes,
+            to: to.clone(),
+            to_offset_bytes,
+        });
         // SAFETY: it names no host memory.
         unsafe { self.submit(Command::new(operation, role, &touches)) }
     }
@@ -318,12 +490,17 @@ impl<'a> Lane<'a> {
         ticket: Option<Ticket>,
     ) -> Result<()> {
         // Most launches end here, and the general way costs them a twentieth of their time.
-        if after.is_empty() && ticket.is_none() && bindings.samplers.is_empty() && bindings.awaited().next().is_none() {
+        if after.is_empty()
+            && ticket.is_none()
+            && bindings.samplers.is_empty()
+            && bindings.awaited().next().is_none()
+        {
             let capacity = self.context.device.profile.queue_capacity;
             let mut schedule = self.scheduler.schedule.lock();
             // SAFETY: the caller's promise.
-            let sent =
-                schedule.clear_track().and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) });
+            let sent = schedule
+                .clear_track()
+                .and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) });
             if let Some(sent) = sent {
                 return sent;
             }
@@ -348,48 +525,83 @@ impl<'a> Lane<'a> {
             None => Operation::Launch(bindings, range),
             Some(_) => Operation::SavedLaunch(Box::new(bindings.save()?), *range),
         };
-        let (touches, samplers) = (Cow::Borrowed(&bindings.touches[..]), Cow::Borrowed(&bindings.samplers[..]));
+        let (touches, samplers) = (
+            Cow::Borrowed(&bindings.touches[..]),
+            Cow::Borrowed(&bindings.samplers[..]),
+        );
         // SAFETY: the caller's promise.
-        unsafe { self.submit(Command { operation, role, touches, samplers, after: after.into(), ticket }) }
+        unsafe {
+            self.submit(Command {
+                operation,
+                role,
+                touches,
+                samplers,
+                after: after.into(),
+                ticket,
+            })
+        }
     }
 
     /// Stands on each side of a launch that the program enqueues itself, and so orders it. Fails if it is already
     /// clear that the launch should not run.
     pub fn fence(&mut self, bindings: &Bindings, after: &[Ticket]) -> Result<()> {
-        let command =
-            Command { after: after.into(), ..Command::new(Operation::Barrier, Role::Work, &bindings.touches) };
+        let command = Command {
+            after: after.into(),
+            ..Command::new(Operation::Barrier, Role::Work, &bindings.touches)
+        };
         // SAFETY: it names no host memory.
-        let ticket = unsafe { self.submit_with_ticket(Command { samplers: bindings.samplers[..].into(), ..command }) }?;
+        let ticket = unsafe {
+            self.submit_with_ticket(Command {
+                samplers: bindings.samplers[..].into(),
+                ..command
+            })
+        }?;
         ticket.verdict(Ok(()))
     }
 
     /// Makes the stream's later work wait for `after`.
     pub fn wait_for(&mut self, after: &[Ticket]) -> Result<()> {
         // SAFETY: it names no host memory.
-        unsafe { self.submit(Command { after: after.into(), ..Command::new(Operation::Barrier, Role::Wait, &[]) }) }
+        unsafe {
+            self.submit(Command {
+                after: after.into(),
+                ..Command::new(Operation::Barrier, Role::Wait, &[])
+            })
+        }
     }
 
     /// Has `ticket` end when all work so far and `after` have. NVIDIA's driver times markers, but not barriers.
     pub fn marker(&mut self, role: Role, after: &[Ticket], ticket: &Ticket) -> Result<()> {
-        let command =
-            Command { after: after.into(), ticket: Some(ticket.clone()), ..Command::new(Operation::Marker, role, &[]) };
+        let command = Command {
+            after: after.into(),
+            ticket: Some(ticket.clone()),
+            ..Command::new(Operation::Marker, role, &[])
+        };
         // SAFETY: it names no host memory.
         unsafe { self.submit(command) }
     }
 
     /// Whether the program has one of the runtime's queues, and so can hold up any command.
     pub fn is_exposed(&self) -> bool {
-        self.scheduler.locked(|schedule| schedule.tracks.is_exposed())
+        self.scheduler
+            .locked(|schedule| schedule.tracks.is_exposed())
     }
 
     /// Whether no command is held, none is known to have failed, and the program has none of the queues.
     pub fn is_untroubled(&self) -> bool {
-        self.scheduler.locked(|it| it.backlog.is_empty() && it.failures.is_empty() && !it.tracks.is_exposed())
+        self.scheduler
+            .locked(|it| it.backlog.is_empty() && it.failures.is_empty() && !it.tracks.is_exposed())
     }
 
     /// Whether any command is held for a user event whose status has not been set.
     pub fn awaits_user_event(&self) -> bool {
         let is_unset = |gate: &Ticket| gate.is_user_event() && matches!(gate.peek(), Ok(None));
-        self.scheduler.locked(|schedule| schedule.backlog.all().flat_map(|held| held.command.gates()).any(is_unset))
+        self.scheduler.locked(|schedule| {
+            schedule
+                .backlog
+                .all()
+                .flat_map(|held| held.command.gates())
+                .any(is_unset)
+        })
     }
 }

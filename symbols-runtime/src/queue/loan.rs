@@ -79,12 +79,19 @@ fn end((scheduler, terms): (Arc<Scheduler>, Terms)) -> Result<()> {
             scheduler.end_claim(&outcome, upkeep);
             outcome
         }
-        Terms::Couriered { turn, gate, transfer, upkeep } => {
+        Terms::Couriered {
+            turn,
+            gate,
+            transfer,
+            upkeep,
+        } => {
             // SAFETY: the memory is borrowed, as `Loan::new` demands, and it is the transfer's turn.
             let outcome = wait_until_certain(|| scheduler.wait(&turn))
                 .and_then(|()| unsafe { scheduler.courier.transfer(&transfer) });
             if let Err(error) = &outcome {
-                scheduler.locked(|schedule| schedule.failures.lose_for_good(upkeep.as_slice(), 0, error));
+                scheduler.locked(|schedule| {
+                    schedule.failures.lose_for_good(upkeep.as_slice(), 0, error)
+                });
             }
             gate.end(outcome.clone());
             scheduler.dispatch();
@@ -103,7 +110,9 @@ pub(super) fn wait_until_certain(wait: impl Fn() -> Result<Outcome>) -> Outcome 
         match wait() {
             Ok(outcome) => return outcome,
             Err(error) if first_refusal.get_or_insert_with(Instant::now).elapsed() > PATIENCE => {
-                eprintln!("symbols-runtime: the driver will not say whether it still uses borrowed memory: {error}");
+                eprintln!(
+                    "symbols-runtime: the driver will not say whether it still uses borrowed memory: {error}"
+                );
                 std::process::abort();
             }
             Err(_) => std::thread::sleep(Duration::from_millis(1)),

@@ -57,7 +57,12 @@ pub struct Memory {
 
 impl Memory {
     pub fn new(context: &Arc<Context>, mem: Mem, size_bytes: usize) -> Arc<Self> {
-        Arc::new(Self { id: MemoryId(unique_id()), mem, size_bytes, context: context.clone() })
+        Arc::new(Self {
+            id: MemoryId(unique_id()),
+            mem,
+            size_bytes,
+            context: context.clone(),
+        })
     }
 
     /// A buffer that holds garbage.
@@ -66,7 +71,11 @@ impl Memory {
     }
 
     pub(super) fn touch(&self, bytes: Range<usize>, access: Access) -> Touch {
-        Touch { memory: self.id, bytes, access }
+        Touch {
+            memory: self.id,
+            bytes,
+            access,
+        }
     }
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {
@@ -87,18 +96,47 @@ pub struct ImageObject {
 
 impl ImageObject {
     /// `size` has a number for each of its axes.
-    pub fn new(context: &Arc<Context>, mem: Mem, dimensions: Dimensions, size: &[usize], format: Format) -> Self {
-        let memory = Memory::new(context, mem, size.iter().product::<usize>() * format.size_bytes());
-        Self { memory, dimensions, size: std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1)), format }
+    pub fn new(
+        context: &Arc<Context>,
+        mem: Mem,
+        dimensions: Dimensions,
+        size: &[usize],
+        format: Format,
+    ) -> Self {
+        let memory = Memory::new(
+            context,
+            mem,
+            size.iter().product::<usize>() * format.size_bytes(),
+        );
+        Self {
+            memory,
+            dimensions,
+            size: std::array::from_fn(|axis| size.get(axis).copied().unwrap_or(1)),
+            format,
+        }
     }
 
     /// One that holds garbage.
-    pub fn allocate(context: &Arc<Context>, dimensions: Dimensions, size: &[usize], format: Format) -> Result<Self> {
-        Ok(Self::new(context, context.image(dimensions, size, format)?, dimensions, size, format))
+    pub fn allocate(
+        context: &Arc<Context>,
+        dimensions: Dimensions,
+        size: &[usize],
+        format: Format,
+    ) -> Result<Self> {
+        Ok(Self::new(
+            context,
+            context.image(dimensions, size, format)?,
+            dimensions,
+            size,
+            format,
+        ))
     }
 
     pub fn whole(&self) -> Block {
-        Block { origin: [0; 3], size: self.size }
+        Block {
+            origin: [0; 3],
+            size: self.size,
+        }
     }
 
     pub fn size_bytes(&self, block: Block) -> usize {
@@ -110,7 +148,14 @@ impl ImageObject {
     }
 
     pub(super) fn writing(&self, block: Block) -> Touch {
-        Touch { access: if block == self.whole() { Access::Overwrite } else { Access::Update }, ..self.reading() }
+        Touch {
+            access: if block == self.whole() {
+                Access::Overwrite
+            } else {
+                Access::Update
+            },
+            ..self.reading()
+        }
     }
 }
 

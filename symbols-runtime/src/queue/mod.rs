@@ -50,7 +50,9 @@ pub use self::errand::run_alone;
 pub use self::fetch::Fetch;
 pub use self::lane::{Lane, Lending};
 pub use self::loan::Loan;
-pub use self::memory::{Access, ImageObject, LaneId, Memory, SamplerObject, check_context, unique_id};
+pub use self::memory::{
+    Access, ImageObject, LaneId, Memory, SamplerObject, check_context, unique_id,
+};
 pub use self::ranges::{RangeSet, overlap};
 pub use self::scheduler::Scheduler;
 pub use self::ticket::Ticket;

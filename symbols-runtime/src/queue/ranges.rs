@@ -38,7 +38,9 @@ impl RangeSet {
     pub fn hull(&self, range: Range<usize>) -> Range<usize> {
         let inside = &self.0[self.overlapping(&range)];
         let ends = inside.first().zip(inside.last());
-        ends.map_or(0..0, |(first, last)| first.start.max(range.start)..last.end.min(range.end))
+        ends.map_or(0..0, |(first, last)| {
+            first.start.max(range.start)..last.end.min(range.end)
+        })
     }
 
     pub fn insert(&mut self, range: Range<usize>) {
@@ -49,8 +51,8 @@ impl RangeSet {
         if touching.is_empty() {
             return self.0.insert(touching.start, range);
         }
-        self.0[touching.start] =
-            range.start.min(self.0[touching.start].start)..range.end.max(self.0[touching.end - 1].end);
+        self.0[touching.start] = range.start.min(self.0[touching.start].start)
+            ..range.end.max(self.0[touching.end - 1].end);
         self.0.drain(touching.start + 1..touching.end);
     }
 
@@ -59,7 +61,10 @@ impl RangeSet {
         if overlapping.is_empty() {
             return;
         }
-        let ends = [self.0[overlapping.start].start..range.start, range.end..self.0[overlapping.end - 1].end];
+        let ends = [
+            self.0[overlapping.start].start..range.start,
+            range.end..self.0[overlapping.end - 1].end,
+        ];
         self.0.drain(overlapping.clone());
         for end in ends.into_iter().rev().filter(|end| !end.is_empty()) {
             self.0.insert(overlapping.start, end);
@@ -84,15 +89,24 @@ mod tests {
         let ranges = || (0..6).flat_map(|start| (start..=6).map(move |end| start..end));
         let mask = |range: &Range<usize>| (1_u32 << range.end) - (1 << range.start);
         for (a, b, c) in ranges().flat_map(|a| {
-            ranges().flat_map(move |b| ranges().map(move |c| (b.clone(), c))).map(move |(b, c)| (a.clone(), b, c))
+            ranges()
+                .flat_map(move |b| ranges().map(move |c| (b.clone(), c)))
+                .map(move |(b, c)| (a.clone(), b, c))
         }) {
             let mut set = RangeSet::default();
             set.insert(a.clone());
             set.remove(b.clone());
             assert_eq!(set.overlaps(&c), mask(&a) & !mask(&b) & mask(&c) != 0);
             set.insert(c.clone());
-            assert_eq!(set.ranges().iter().map(mask).sum::<u32>(), mask(&a) & !mask(&b) | mask(&c));
-            assert!(set.ranges().windows(2).all(|pair| pair[0].end < pair[1].start));
+            assert_eq!(
+                set.ranges().iter().map(mask).sum::<u32>(),
+                mask(&a) & !mask(&b) | mask(&c)
+            );
+            assert!(
+                set.ranges()
+                    .windows(2)
+                    .all(|pair| pair[0].end < pair[1].start)
+            );
         }
     }
 }

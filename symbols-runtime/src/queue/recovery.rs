@@ -36,15 +36,29 @@ struct Entry {
 /// Finds out what has ended, and how, and gives up what it borrowed.
 pub fn settle(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
     let examine = |tracks: &mut Tracks| -> Result<Vec<Point>> {
-        tracks.all.iter_mut().map(|(&track, queue)| Ok(Point { track, position: queue.examine()? })).collect()
+        tracks
+            .all
+            .iter_mut()
+            .map(|(&track, queue)| {
+                Ok(Point {
+                    track,
+                    position: queue.examine()?,
+                })
+            })
+            .collect()
     };
     let ended = examine(tracks)?;
     // What has ended on one queue may have come after a failure on another, which was looked at too soon.
     if ended.len() > 1 {
         examine(tracks)?;
     }
-    let has_failure =
-        |track: &Track| track.flights.iter().take_while(|flight| flight.outcome.is_some()).any(Flight::has_new_failure);
+    let has_failure = |track: &Track| {
+        track
+            .flights
+            .iter()
+            .take_while(|flight| flight.outcome.is_some())
+            .any(Flight::has_new_failure)
+    };
     if tracks.all.values().any(has_failure) {
         recover(tracks, failures, routes)?;
     }
@@ -55,12 +69,23 @@ pub fn settle(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> 
 /// Notes all that has failed, and sends lost upkeep again.
 #[cold]
 pub fn recover(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
-    for Resend { lane, order, root, command } in blame(tracks, failures)? {
+    for Resend {
+        lane,
+        order,
+        root,
+        command,
+    } in blame(tracks, failures)?
+    {
         let track = routes[&lane].late_track();
         // SAFETY: its bytes are its own, or kept by its ticket.
         match unsafe { tracks.send(track, &command, order, None, Vec::new()) } {
             // Only once, since some drivers go on failing everything.
-            Ok(_) => tracks.get(track).flights.back_mut().into_iter().for_each(|flight| flight.redo = None),
+            Ok(_) => tracks
+                .get(track)
+                .flights
+                .back_mut()
+                .into_iter()
+                .for_each(|flight| flight.redo = None),
             Err(_) => failures.lose_for_good(&command.touches, order, &root),
         }
     }
@@ -74,13 +99,31 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
         // Cancelling spreads from older commands to newer ones, so none is missed that a failed one came after.
         for index in (0..track.flights.len()).rev() {
             let has_failed = track.flights[index].examine()? == Some(false);
-            let Flight { position, order, .. } = track.flights[index];
-            entries.push(Entry { track: id, index, order, touches: track.touches_at(position), has_failed });
+            let Flight {
+                position, order, ..
+            } = track.flights[index];
+            entries.push(Entry {
+                track: id,
+                index,
+                order,
+                touches: track.touches_at(position),
+                has_failed,
+            });
         }
     }
     sort_by_key(&mut entries, |entry| entry.order);
     let mut resends = Vec::new();
-    for (at, Entry { track, index, order, touches, .. }) in entries.iter().enumerate() {
+    for (
+        at,
+        Entry {
+            track,
+            index,
+            order,
+            touches,
+            ..
+        },
+    ) in entries.iter().enumerate()
+    {
         let track = tracks.get(*track);
         let (lane, flight) = (track.lane, &mut track.flights[*index]);
         if flight.is_blamed {
@@ -118,27 +161,53 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
 }
 
 fn rewrites(redo: &Redo, owner: Option<&Ticket>, later: &[Entry]) -> Vec<Command<'static>> {
-    let Some(to) = redo.to.upgrade() else { return Vec::new() };
+    let Some(to) = redo.to.upgrade() else {
+        return Vec::new();
+    };
     let mut left = RangeSet::from_iter([redo.bytes.clone()]);
-    let touches = later.iter().filter(|entry| !entry.has_failed).flat_map(|entry| &entry.touches);
-    for touch in touches.filter(|touch| touch.memory == to.id && touch.access == Access::Overwrite) {
+    let touches = later
+        .iter()
+        .filter(|entry| !entry.has_failed)
+        .flat_map(|entry| &entry.touches);
+    for touch in touches.filter(|touch| touch.memory == to.id && touch.access == Access::Overwrite)
+    {
         left.remove(touch.bytes.clone());
     }
-    left.ranges().iter().map(|bytes| rewrite(redo, owner, &to, bytes.clone())).collect()
+    left.ranges()
+        .iter()
+        .map(|bytes| rewrite(redo, owner, &to, bytes.clone()))
+        .collect()
 }
 
-fn rewrite(redo: &Redo, owner: Option<&Ticket>, to: &Arc<Memory>, bytes: std::ops::Range<usize>) -> Command<'static> {
+fn rewrite(
+    redo: &Redo,
+    owner: Option<&Ticket>,
+    to: &Arc<Memory>,
+    bytes: std::ops::Range<usize>,
+) -> Command<'static> {
     let touches = vec![to.touch(bytes.clone(), Access::Overwrite)];
     let (to, offset_bytes, ticket) = (to.clone(), bytes.start, Ticket::default());
     let part = bytes.start - redo.bytes.start..bytes.end - redo.bytes.start;
     let operation = match redo.content {
         Content::Byte(byte) => Operation::Transfer(Transfer::Fill { to, bytes, byte }),
-        Content::Kept(host) => Operation::Transfer(Transfer::Write { to, offset_bytes, from: host.part(part) }),
+        Content::Kept(host) => Operation::Transfer(Transfer::Write {
+            to,
+            offset_bytes,
+            from: host.part(part),
+        }),
         Content::Staged(host) => {
             // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
-            Operation::Staged { to, offset_bytes, bytes: unsafe { &*host.part(part).0 }.to_vec().into() }
+            Operation::Staged {
+                to,
+                offset_bytes,
+                bytes: unsafe { &*host.part(part).0 }.to_vec().into(),
+            }
         }
     };
     ticket.keep(owner.cloned());
-    Command { touches: touches.into(), ticket: Some(ticket), ..Command::new(operation, Role::Upkeep, &[]) }
+    Command {
+        touches: touches.into(),
+        ticket: Some(ticket),
+        ..Command::new(operation, Role::Upkeep, &[])
+    }
 }

@@ -33,20 +33,39 @@ pub struct Relays {
 
 impl Relays {
     /// The stand-in ends when `ticket` does, even if this fails. It is a barrier if the command is one.
-    pub fn add(&mut self, context: &Context, queue: &Queue, ticket: &Ticket, is_barrier: bool) -> Result<Relay> {
+    pub fn add(
+        &mut self,
+        context: &Context,
+        queue: &Queue,
+        ticket: &Ticket,
+        is_barrier: bool,
+    ) -> Result<Relay> {
         // Some drivers complete the commands of one flush together.
-        let start = self.mark(context, queue).and_then(|marker| queue.flush().map(|()| marker))?;
+        let start = self
+            .mark(context, queue)
+            .and_then(|marker| queue.flush().map(|()| marker))?;
         let event = UserEvent::new(context)?;
         let (end, mut enqueued) = (event.0.try_clone()?, vec![start.try_clone()?]);
         let mut batons = self.batons.0.lock();
         if batons.is_empty() {
             self.batons.watch(ticket)?;
         }
-        let enqueue = if is_barrier || !queue.is_out_of_order { Queue::barrier } else { Queue::marker };
-        let stand_in = enqueue(queue, slice::from_ref(&end)).map(|stand_in| enqueued.push(stand_in));
-        batons.push_back(Baton { ticket: ticket.clone(), event, enqueued });
+        let enqueue = if is_barrier || !queue.is_out_of_order {
+            Queue::barrier
+        } else {
+            Queue::marker
+        };
+        let stand_in =
+            enqueue(queue, slice::from_ref(&end)).map(|stand_in| enqueued.push(stand_in));
+        batons.push_back(Baton {
+            ticket: ticket.clone(),
+            event,
+            enqueued,
+        });
         drop(batons);
-        stand_in.and_then(|()| queue.flush()).map(|()| Relay { start, end })
+        stand_in
+            .and_then(|()| queue.flush())
+            .map(|()| Relay { start, end })
     }
 
     /// Enqueues a marker that waits for just what any other command in its place would.
@@ -60,7 +79,17 @@ impl Relays {
             empty => empty.insert(context.buffer(1)?),
         };
         // SAFETY: it names no host memory.
-        unsafe { queue.enqueue_with_event(Command::Fill { to, offset_bytes: 0, size_bytes: 1, byte: 0 }, &[]) }
+        unsafe {
+            queue.enqueue_with_event(
+                Command::Fill {
+                    to,
+                    offset_bytes: 0,
+                    size_bytes: 1,
+                    byte: 0,
+                },
+                &[],
+            )
+        }
     }
 }
 
@@ -97,7 +126,9 @@ impl Batons {
     /// Returns the next baton's ticket.
     fn end_oldest(&self) -> Option<Ticket> {
         let mut batons = self.0.lock();
-        let Baton { event, enqueued, .. } = batons.pop_front()?;
+        let Baton {
+            event, enqueued, ..
+        } = batons.pop_front()?;
         let next = batons.front().map(|next| next.ticket.clone());
         drop(batons);
         // It always succeeds, since drivers do not recover from an event that fails.

@@ -51,8 +51,12 @@ impl Route {
     pub fn add_relay(&mut self, context: &Context, queue: &Queue, held: &mut Held) -> Result<()> {
         if held.relay.is_none() {
             let ticket = held.command.ticket.get_or_insert_with(Ticket::unattended);
-            let relay =
-                self.relays.add(context, queue, ticket, matches!(held.command.operation, Operation::Barrier))?;
+            let relay = self.relays.add(
+                context,
+                queue,
+                ticket,
+                matches!(held.command.operation, Operation::Barrier),
+            )?;
             self.last_relay = Some(relay.end.try_clone()?);
             held.relay = Some(relay);
         }

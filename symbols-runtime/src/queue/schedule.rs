@@ -55,7 +55,9 @@ impl Schedule {
 
     #[inline]
     pub fn route(&mut self, lane: LaneId) -> &mut Route {
-        self.routes.get_mut(&lane).expect("a lane is removed only once it is closed and idle")
+        self.routes
+            .get_mut(&lane)
+            .expect("a lane is removed only once it is closed and idle")
     }
 
     pub fn open(&mut self, queue: Queue) -> Result<LaneId> {
@@ -71,15 +73,29 @@ impl Schedule {
     }
 
     fn remove_idle_lanes(&mut self) {
-        let Self { routes, tracks, backlog, failures, .. } = self;
-        routes.retain(|&lane, Route { own, detour, is_closed, .. }| {
-            let ids = || [*own].into_iter().chain(*detour);
-            let is_idle =
-                ids().all(|id| tracks.all[&id].ended == tracks.all[&id].sent) && backlog.front(lane).is_none();
-            let goes = *is_closed && is_idle && !failures.has_unreported(lane);
-            ids().filter(|_| goes).for_each(|id| tracks.remove(id));
-            !goes
-        });
+        let Self {
+            routes,
+            tracks,
+            backlog,
+            failures,
+            ..
+        } = self;
+        routes.retain(
+            |&lane,
+             Route {
+                 own,
+                 detour,
+                 is_closed,
+                 ..
+             }| {
+                let ids = || [*own].into_iter().chain(*detour);
+                let is_idle = ids().all(|id| tracks.all[&id].ended == tracks.all[&id].sent)
+                    && backlog.front(lane).is_none();
+                let goes = *is_closed && is_idle && !failures.has_unreported(lane);
+                ids().filter(|_| goes).for_each(|id| tracks.remove(id));
+                !goes
+            },
+        );
     }
 
     /// Prepares for the program to enqueue its own commands on a stream's queue, which must not be claimed.
@@ -90,7 +106,9 @@ impl Schedule {
         }
         let route = self.routes.get_mut(&lane).expect("it was found above");
         let queue = self.tracks.get(route.own).queue.clone();
-        self.backlog.of(lane).try_for_each(|held| route.add_relay(&self.context, &queue, held))?;
+        self.backlog
+            .of(lane)
+            .try_for_each(|held| route.add_relay(&self.context, &queue, held))?;
         Ok(queue)
     }
 
@@ -130,7 +148,11 @@ impl Schedule {
         self.newest += 1;
         let order = self.newest;
         let is_plain = self.backlog.is_empty() && !self.is_claimed && !command.has_conditions();
-        let readiness = if is_plain { Readiness::Ready(None) } else { self.readiness(lane, &command, order) };
+        let readiness = if is_plain {
+            Readiness::Ready(None)
+        } else {
+            self.readiness(lane, &command, order)
+        };
         match readiness {
             // SAFETY: the caller's promise, and it is ready.
             Readiness::Ready(cause) => unsafe { self.send(lane, &command, order, cause, None) },
@@ -140,7 +162,11 @@ impl Schedule {
 
     fn readiness(&mut self, lane: LaneId, command: &Command<'_>, order: u64) -> Readiness {
         let may_overtake = command.role == Role::Upkeep && self.route(lane).detour.is_none();
-        let is_behind = !may_overtake && self.backlog.front(lane).is_some_and(|first| first.order < order);
+        let is_behind = !may_overtake
+            && self
+                .backlog
+                .front(lane)
+                .is_some_and(|first| first.order < order);
         if self.is_claimed
             || is_behind
             || self.backlog.conflicts(&command.touches, order)
@@ -151,28 +177,52 @@ impl Schedule {
         let mut root = None;
         // To hold a command on a shared queue is slow, and the program's commands can have the driver cancel it anyway.
         let is_shared = self.route(lane).detour.is_some();
-        for gate in command.gates().filter(|gate| !(is_shared && gate.is_foreign_command())) {
+        for gate in command
+            .gates()
+            .filter(|gate| !(is_shared && gate.is_foreign_command()))
+        {
             let ending = gate.peek().and_then(|ending| {
-                if ending.is_some() && !gate.is_foreign() { self.settle().map(|()| ending) } else { Ok(ending) }
+                if ending.is_some() && !gate.is_foreign() {
+                    self.settle().map(|()| ending)
+                } else {
+                    Ok(ending)
+                }
             });
             match ending.transpose() {
                 None => return Readiness::Waiting(Some(gate.clone())),
                 Some(outcome) => root = root.or(outcome.and_then(|outcome| outcome).err()),
             }
         }
-        let failed = command.after.iter().chain(command.gates()).find_map(Ticket::cause);
+        let failed = command
+            .after
+            .iter()
+            .chain(command.gates())
+            .find_map(Ticket::cause);
         let root = failed.map(|cause| cause.root.clone()).or(root);
-        Readiness::Ready(root.map(|root| Cause { root, path: Some(AWAITED) }))
+        Readiness::Ready(root.map(|root| Cause {
+            root,
+            path: Some(AWAITED),
+        }))
     }
 
     fn hold(&mut self, lane: LaneId, command: Command<'_>, order: u64) -> Result<bool> {
-        let mut held = Held { order, command: command.into_owned()?, relay: None };
-        let route = self.routes.get_mut(&lane).expect("a command's lane is open");
+        let mut held = Held {
+            order,
+            command: command.into_owned()?,
+            relay: None,
+        };
+        let route = self
+            .routes
+            .get_mut(&lane)
+            .expect("a command's lane is open");
         if route.detour.is_some() {
             let queue = self.tracks.get(route.own).queue.clone();
             if let Err(error) = route.add_relay(&self.context, &queue, &mut held) {
                 // That ends the stand-in, if there is one.
-                held.command.ticket.iter().for_each(|ticket| ticket.release(None));
+                held.command
+                    .ticket
+                    .iter()
+                    .for_each(|ticket| ticket.release(None));
                 return Err(error);
             }
         }
@@ -187,11 +237,21 @@ impl Schedule {
     /// Sends or cancels every held command that is ready.
     pub fn dispatch(&mut self) {
         let mut has_sent = false;
-        while self.backlog.lanes().into_iter().fold(false, |any, lane| self.dispatch_lane(lane) | any) {
+        while self
+            .backlog
+            .lanes()
+            .into_iter()
+            .fold(false, |any, lane| self.dispatch_lane(lane) | any)
+        {
             has_sent = true;
         }
         if has_sent {
-            if let Err(error) = self.tracks.all.values_mut().try_for_each(|track| track.flush()) {
+            if let Err(error) = self
+                .tracks
+                .all
+                .values_mut()
+                .try_for_each(|track| track.flush())
+            {
                 log::warn!("a command may start late: {error}");
             }
             rouse();
@@ -203,9 +263,11 @@ impl Schedule {
         let mut has_sent = false;
         while let Some(held) = self.backlog.pop(lane) {
             let readiness = match self.readiness(lane, &held.command, held.order) {
-                Readiness::Ready(cause) => {
-                    self.congestion(lane).map_or(Readiness::Ready(cause), |oldest| Readiness::Waiting(Some(oldest)))
-                }
+                Readiness::Ready(cause) => self
+                    .congestion(lane)
+                    .map_or(Readiness::Ready(cause), |oldest| {
+                        Readiness::Waiting(Some(oldest))
+                    }),
                 waiting => waiting,
             };
             match readiness {
@@ -226,16 +288,29 @@ impl Schedule {
         let track = self.route(lane).late_track();
         self.tracks.congestion(track).ok()??;
         self.settle().ok()?;
-        self.tracks.congestion(track).ok()?.map(|oldest| Ticket::foreign(oldest, false))
+        self.tracks
+            .congestion(track)
+            .ok()?
+            .map(|oldest| Ticket::foreign(oldest, false))
     }
 
     fn watch(&mut self, lane: LaneId, awaited: Option<Ticket>) {
         let resume = self.resume.clone();
         let current = &mut self.route(lane).watch;
-        let Some(ticket) = awaited else { return *current = None };
-        if !current.as_ref().is_some_and(|(watched, _)| watched.is(&ticket)) {
-            let warn = |error: &Error| log::warn!("held commands will start only when something waits: {error}");
-            *current = Watch::new(ticket.clone(), move || resume()).inspect_err(warn).ok().map(|watch| (ticket, watch));
+        let Some(ticket) = awaited else {
+            return *current = None;
+        };
+        if !current
+            .as_ref()
+            .is_some_and(|(watched, _)| watched.is(&ticket))
+        {
+            let warn = |error: &Error| {
+                log::warn!("held commands will start only when something waits: {error}")
+            };
+            *current = Watch::new(ticket.clone(), move || resume())
+                .inspect_err(warn)
+                .ok()
+                .map(|watch| (ticket, watch));
         }
     }
 
@@ -251,9 +326,11 @@ impl Schedule {
 
     /// Notes a command that the driver has refused after its call returned.
     fn abandon(&mut self, lane: LaneId, command: &Command<'_>, order: u64, cause: &Cause) {
-        self.failures.fail(lane, command.role, &command.touches, order, cause);
+        self.failures
+            .fail(lane, command.role, &command.touches, order, cause);
         if command.role == Role::Upkeep {
-            self.failures.lose_for_good(&command.touches, order, &cause.root);
+            self.failures
+                .lose_for_good(&command.touches, order, &cause.root);
         }
         if let Some(ticket) = &command.ticket {
             ticket.fail(cause);
@@ -279,25 +356,36 @@ impl Schedule {
             recover(&mut self.tracks, &mut self.failures, &self.routes)?;
         }
         let mut after = Vec::new();
-        let start = held.and_then(|held| held.relay.as_ref()).map(|relay| &relay.start);
+        let start = held
+            .and_then(|held| held.relay.as_ref())
+            .map(|relay| &relay.start);
         for event in command.after.iter().filter_map(Ticket::event).chain(start) {
             match event.peek()? {
                 None => after.push(event.try_clone()?),
-                Some(outcome) => cause = cause.or(outcome.err().map(|root| Cause { root, path: Some(AWAITED) })),
+                Some(outcome) => {
+                    cause = cause.or(outcome.err().map(|root| Cause {
+                        root,
+                        path: Some(AWAITED),
+                    }))
+                }
             }
         }
         if command.role == Role::Upkeep {
             cause = None;
         }
         if cause.is_none() && !self.failures.is_empty() {
-            cause = self.failures.obstacle(lane, command.role, &command.touches, order);
+            cause = self
+                .failures
+                .obstacle(lane, command.role, &command.touches, order);
         }
         let marker;
         let sent = match &cause {
             Some(_) if command.role != Role::Upkeep => {
                 // So whoever waits for it also waits for the work before it.
-                marker =
-                    Command { ticket: command.ticket.clone(), ..Command::new(Operation::Marker, Role::Query, &[]) };
+                marker = Command {
+                    ticket: command.ticket.clone(),
+                    ..Command::new(Operation::Marker, Role::Query, &[])
+                };
                 &marker
             }
             _ => command,
@@ -305,13 +393,22 @@ impl Schedule {
         if let Some((ticket, cause)) = command.ticket.as_ref().zip(cause.as_ref()) {
             ticket.fail(cause);
         }
-        let route = self.routes.get_mut(&lane).expect("a command's lane is open");
-        let track = if held.is_some() { route.late_track() } else { route.own };
+        let route = self
+            .routes
+            .get_mut(&lane)
+            .expect("a command's lane is open");
+        let track = if held.is_some() {
+            route.late_track()
+        } else {
+            route.own
+        };
         // SAFETY: the caller's promise. A launch whose values failed to arrive has become a marker.
         let (point, is_due) = unsafe { self.tracks.send(track, sent, order, route.last, after) }?;
         route.last = Some(point);
         match &cause {
-            Some(cause) => self.failures.fail(lane, command.role, &command.touches, order, cause),
+            Some(cause) => self
+                .failures
+                .fail(lane, command.role, &command.touches, order, cause),
             None if self.failures.is_empty() => {}
             None => self.failures.succeed(&command.touches, order),
         }

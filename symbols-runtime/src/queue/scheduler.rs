@@ -66,7 +66,8 @@ impl Scheduler {
         // No queue is claimed after this. A transfer that has its claim may not be enqueued yet, and would then be
         // behind the stand-ins of commands that are held for it.
         schedule.tracks.expose();
-        self.dispatched.wait_while(&mut schedule, |schedule| schedule.is_claimed);
+        self.dispatched
+            .wait_while(&mut schedule, |schedule| schedule.is_claimed);
         schedule.share(lane)
     }
 
@@ -95,7 +96,11 @@ impl Scheduler {
         let congestion = |schedule: &mut Schedule| {
             schedule.settle()?;
             let own = schedule.route(lane).own;
-            if schedule.is_claimed { Ok(None) } else { schedule.tracks.congestion(own) }
+            if schedule.is_claimed {
+                Ok(None)
+            } else {
+                schedule.tracks.congestion(own)
+            }
         };
         let steps = || -> Result<()> {
             while let Some(oldest) = self.locked(congestion)? {
@@ -134,7 +139,9 @@ impl Scheduler {
     /// A command that the driver has completed has failed all the same if it used the results of one that did not.
     fn verdict(&self, ticket: &Ticket, ending: Outcome) -> Outcome {
         let lags = |schedule: &mut Schedule| {
-            schedule.settle().map(|()| ending.is_ok() && !schedule.is_claimed && schedule.tracks.is_in_flight(ticket))
+            schedule.settle().map(|()| {
+                ending.is_ok() && !schedule.is_claimed && schedule.tracks.is_in_flight(ticket)
+            })
         };
         // The commands before it have ended too, but a driver may take a moment to say so.
         let mut settled = Ok(!ticket.is_foreign());
@@ -151,14 +158,23 @@ impl Scheduler {
     /// Marks the end of one stream's work, or of all streams', those that have been dropped too.
     pub fn checkpoints(&self, only: Option<LaneId>) -> Result<Vec<Checkpoint>> {
         self.locked(|schedule| {
-            let lanes: Vec<_> = only.map_or_else(|| schedule.routes.keys().copied().collect(), |lane| vec![lane]);
+            let lanes: Vec<_> = only.map_or_else(
+                || schedule.routes.keys().copied().collect(),
+                |lane| vec![lane],
+            );
             let mark = |lane| {
                 let marker = Ticket::default();
-                let command =
-                    Command { ticket: Some(marker.clone()), ..Command::new(Operation::Marker, Role::Query, &[]) };
+                let command = Command {
+                    ticket: Some(marker.clone()),
+                    ..Command::new(Operation::Marker, Role::Query, &[])
+                };
                 // SAFETY: a marker names no memory.
                 unsafe { schedule.submit(lane, command) }?;
-                Ok(Checkpoint { lane, order: schedule.newest, marker })
+                Ok(Checkpoint {
+                    lane,
+                    order: schedule.newest,
+                    marker,
+                })
             };
             lanes.into_iter().map(mark).collect()
         })
@@ -167,7 +183,12 @@ impl Scheduler {
     /// Waits for the work before the checkpoints. If any of it has failed, this reports that, and later work goes on.
     pub fn synchronize(&self, checkpoints: &[Checkpoint]) -> Result<()> {
         let mut outcome = Ok(());
-        for &Checkpoint { lane, order, ref marker } in checkpoints {
+        for &Checkpoint {
+            lane,
+            order,
+            ref marker,
+        } in checkpoints
+        {
             if let Err(error) = self.wait(marker)? {
                 // The driver may have cancelled the marker while earlier commands run on.
                 self.wait_for_flights(|other, at| other == lane && at <= order)?;
@@ -175,8 +196,11 @@ impl Scheduler {
             }
         }
         let report = |schedule: &mut Schedule| {
-            let reports =
-                checkpoints.iter().map(|point| schedule.failures.report(point.lane, point.order, schedule.newest));
+            let reports = checkpoints.iter().map(|point| {
+                schedule
+                    .failures
+                    .report(point.lane, point.order, schedule.newest)
+            });
             let report = reports.fold(Ok(()), Result::and);
             if schedule.backlog.is_empty() {
                 schedule.failures.forget_reported();
@@ -188,7 +212,9 @@ impl Scheduler {
 
     /// Waits for the commands with events that `is_wanted` picks by lane and order.
     fn wait_for_flights(&self, is_wanted: impl Fn(LaneId, u64) -> bool) -> Result<()> {
-        while let Some(event) = self.locked(|schedule| schedule.tracks.newest_unended(&is_wanted))? {
+        while let Some(event) =
+            self.locked(|schedule| schedule.tracks.newest_unended(&is_wanted))?
+        {
             drop(event.wait()?);
         }
         self.locked(Schedule::settle)
@@ -197,13 +223,18 @@ impl Scheduler {
     /// Waits for all work, and releases the queues. No command may follow.
     pub fn shut_down(self: &Arc<Self>) {
         self.wait_for_backlog(|schedule| schedule.backlog.is_empty());
-        if let Err(error) =
-            self.locked(|schedule| schedule.tracks.cover()).and_then(|()| self.wait_for_flights(|_, _| true))
+        if let Err(error) = self
+            .locked(|schedule| schedule.tracks.cover())
+            .and_then(|()| self.wait_for_flights(|_, _| true))
         {
             log::debug!("the runtime's last commands cannot be waited for one by one: {error}");
         }
-        let (routes, tracks) =
-            self.locked(|schedule| (std::mem::take(&mut schedule.routes), std::mem::take(&mut schedule.tracks.all)));
+        let (routes, tracks) = self.locked(|schedule| {
+            (
+                std::mem::take(&mut schedule.routes),
+                std::mem::take(&mut schedule.tracks.all),
+            )
+        });
         for relay in routes.into_values().filter_map(|route| route.last_relay) {
             drop(relay.wait());
         }

@@ -29,7 +29,10 @@ impl Staging {
     pub fn stage(&mut self, bytes: &[u8], sent: u64) -> Host {
         assert!(bytes.len() <= ARENA_BYTES);
         if !self.has_room(bytes.len()) {
-            self.full.push_back((sent, std::mem::replace(&mut self.open, std::mem::take(&mut self.spare))));
+            self.full.push_back((
+                sent,
+                std::mem::replace(&mut self.open, std::mem::take(&mut self.spare)),
+            ));
         }
         if self.open.is_empty() {
             self.open.reserve_exact(ARENA_BYTES);
@@ -37,7 +40,10 @@ impl Staging {
         let start = self.open.len();
         self.open.extend_from_slice(bytes);
         // No reference is made, since the driver may be reading the arena's earlier bytes.
-        Host(std::ptr::slice_from_raw_parts_mut(self.open.as_mut_ptr().wrapping_add(start), bytes.len()))
+        Host(std::ptr::slice_from_raw_parts_mut(
+            self.open.as_mut_ptr().wrapping_add(start),
+            bytes.len(),
+        ))
     }
 
     pub fn full_arenas(&self) -> usize {

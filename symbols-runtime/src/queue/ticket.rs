@@ -20,7 +20,9 @@ impl Cause {
     }
 
     pub fn error(&self) -> Error {
-        self.path.into_iter().fold(self.root.clone(), Error::context)
+        self.path
+            .into_iter()
+            .fold(self.root.clone(), Error::context)
     }
 }
 
@@ -43,7 +45,12 @@ struct Stub {
 impl Ticket {
     /// For an event that is not the runtime's own.
     pub fn foreign(event: Event, is_user_event: bool) -> Self {
-        Self(Arc::new(Stub { event: Some(event).into(), is_foreign: true, is_user_event, ..Stub::default() }))
+        Self(Arc::new(Stub {
+            event: Some(event).into(),
+            is_foreign: true,
+            is_user_event,
+            ..Stub::default()
+        }))
     }
 
     /// For a command that no caller waits for, and that has borrowed nothing.

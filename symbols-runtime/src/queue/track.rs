@@ -63,7 +63,10 @@ pub struct Flight {
 
 impl Flight {
     pub fn event(&self) -> &Event {
-        self.event.as_ref().or_else(|| self.ticket.as_ref()?.event()).expect("a flight has an event")
+        self.event
+            .as_ref()
+            .or_else(|| self.ticket.as_ref()?.event())
+            .expect("a flight has an event")
     }
 
     /// Whether it has ended, and if so whether well.
@@ -117,12 +120,21 @@ impl Track {
     ///
     /// The command must be as its type demands, and its gates must have ended.
     #[inline]
-    pub unsafe fn send(&mut self, command: &Command<'_>, order: u64, after: &[Event], manner: Manner) -> Result<bool> {
+    pub unsafe fn send(
+        &mut self,
+        command: &Command<'_>,
+        order: u64,
+        after: &[Event],
+        manner: Manner,
+    ) -> Result<bool> {
         let position = self.sent + 1;
-        let is_checkpoint =
-            position.is_multiple_of(CHECKPOINT_COMMANDS) || !self.staging.has_room(command.staged_bytes());
+        let is_checkpoint = position.is_multiple_of(CHECKPOINT_COMMANDS)
+            || !self.staging.has_room(command.staged_bytes());
         let is_flushed = manner.is_flushed || is_checkpoint || command.ticket.is_some();
-        let has_event = manner.has_event || is_checkpoint || command.ticket.is_some() || position <= self.sought_until;
+        let has_event = manner.has_event
+            || is_checkpoint
+            || command.ticket.is_some()
+            || position <= self.sought_until;
         // SAFETY: the caller's promise. Staged bytes are kept until this position has ended.
         let enqueue = |what: driver::Command<'_>| unsafe {
             if has_event {
@@ -133,16 +145,29 @@ impl Track {
         };
         let mut staged = None;
         let event = match &command.operation {
-            Operation::Launch(bindings, range) => enqueue(driver::Command::Launch { kernel: &bindings.kernel, range })
-                .map_err(|error| bindings.constant.explain(error)),
+            Operation::Launch(bindings, range) => enqueue(driver::Command::Launch {
+                kernel: &bindings.kernel,
+                range,
+            })
+            .map_err(|error| bindings.constant.explain(error)),
             Operation::SavedLaunch(saved, range) => {
                 // SAFETY: the reads of its values are among its gates.
-                unsafe { saved.with_kernel(|kernel| enqueue(driver::Command::Launch { kernel, range })) }
-                    .map_err(|error| saved.constant.explain(error))
+                unsafe {
+                    saved.with_kernel(|kernel| enqueue(driver::Command::Launch { kernel, range }))
+                }
+                .map_err(|error| saved.constant.explain(error))
             }
-            &Operation::Staged { ref to, offset_bytes, ref bytes } => {
+            &Operation::Staged {
+                ref to,
+                offset_bytes,
+                ref bytes,
+            } => {
                 let from = staged.insert(self.staging.stage(bytes, self.sent)).0;
-                enqueue(driver::Command::Write { to: &to.mem, offset_bytes, from })
+                enqueue(driver::Command::Write {
+                    to: &to.mem,
+                    offset_bytes,
+                    from,
+                })
             }
             Operation::Transfer(transfer) => enqueue(transfer.for_driver()),
             Operation::Marker => enqueue(driver::Command::Marker),
@@ -150,9 +175,17 @@ impl Track {
         }?;
         self.sent = position;
         if !command.samplers.is_empty() {
-            self.samplers.extend(command.samplers.iter().map(|sampler| (position, sampler.clone())));
+            self.samplers.extend(
+                command
+                    .samplers
+                    .iter()
+                    .map(|sampler| (position, sampler.clone())),
+            );
         }
-        event.iter().filter(|_| is_flushed).for_each(Event::announce_end);
+        event
+            .iter()
+            .filter(|_| is_flushed)
+            .for_each(Event::announce_end);
         // The command is on its way, so this is no error of the call. It is tried again when something depends on it.
         if is_flushed && let Err(error) = self.flush() {
             log::warn!("a command may start late: {error}");
@@ -175,25 +208,61 @@ impl Track {
         range: &NdRange,
         capacity: Option<usize>,
     ) -> Option<Result<()>> {
-        let needs_event = (self.sent + 1).is_multiple_of(CHECKPOINT_COMMANDS) || self.sent < self.sought_until;
+        let needs_event =
+            (self.sent + 1).is_multiple_of(CHECKPOINT_COMMANDS) || self.sent < self.sought_until;
         if needs_event || capacity.is_some_and(|capacity| self.is_near(capacity)) {
             return None;
         }
         // SAFETY: the caller's promise.
-        let sent = unsafe { self.queue.enqueue(driver::Command::Launch { kernel: &bindings.kernel, range }, &[]) };
-        Some(sent.map(|()| self.sent += 1).map_err(|error| bindings.constant.explain(error)))
+        let sent = unsafe {
+            self.queue.enqueue(
+                driver::Command::Launch {
+                    kernel: &bindings.kernel,
+                    range,
+                },
+                &[],
+            )
+        };
+        Some(
+            sent.map(|()| self.sent += 1)
+                .map_err(|error| bindings.constant.explain(error)),
+        )
     }
 
-    fn add_flight(&mut self, command: &Command<'_>, order: u64, event: Event, staged: Option<Host>, is_logged: bool) {
-        let (position, role, ticket, mut event) = (self.sent, command.role, command.ticket.clone(), Some(event));
+    fn add_flight(
+        &mut self,
+        command: &Command<'_>,
+        order: u64,
+        event: Event,
+        staged: Option<Host>,
+        is_logged: bool,
+    ) {
+        let (position, role, ticket, mut event) =
+            (self.sent, command.role, command.ticket.clone(), Some(event));
         if let Some(ticket) = &ticket {
             ticket.release(event.take());
         }
         if is_logged {
-            self.touches.extend(command.touches.iter().map(|touch| (position, touch.clone())));
+            self.touches.extend(
+                command
+                    .touches
+                    .iter()
+                    .map(|touch| (position, touch.clone())),
+            );
         }
-        let redo = (is_logged && role == Role::Upkeep).then(|| redo(&command.operation, staged)).flatten();
-        self.flights.push_back(Flight { position, order, role, ticket, event, outcome: None, is_blamed: false, redo });
+        let redo = (is_logged && role == Role::Upkeep)
+            .then(|| redo(&command.operation, staged))
+            .flatten();
+        self.flights.push_back(Flight {
+            position,
+            order,
+            role,
+            ticket,
+            event,
+            outcome: None,
+            is_blamed: false,
+            redo,
+        });
     }
 
     pub fn flush(&mut self) -> Result<()> {
@@ -208,9 +277,20 @@ impl Track {
     pub fn cover(&mut self, position: u64) -> Result<()> {
         if position > self.flights.back().map_or(self.ended, |last| last.position) {
             let order = self.flights.back().map_or(0, |last| last.order);
-            let manner = Manner { has_event: true, is_flushed: true, ..Manner::default() };
+            let manner = Manner {
+                has_event: true,
+                is_flushed: true,
+                ..Manner::default()
+            };
             // SAFETY: a marker names no memory.
-            unsafe { self.send(&Command::new(Operation::Marker, Role::Query, &[]), order, &[], manner) }?;
+            unsafe {
+                self.send(
+                    &Command::new(Operation::Marker, Role::Query, &[]),
+                    order,
+                    &[],
+                    manner,
+                )
+            }?;
         }
         Ok(())
     }
@@ -221,14 +301,21 @@ impl Track {
             return Ok(None);
         }
         self.cover(position)?;
-        let index = self.flights.partition_point(|flight| flight.position < position);
+        let index = self
+            .flights
+            .partition_point(|flight| flight.position < position);
         // To wait for a command that has failed would fail the next, or hang. And those before it may still be running.
         for index in (0..=index).rev() {
             match self.flights[index].examine()? {
                 Some(true) => break,
                 Some(false) => {}
                 // Another queue may only wait for a command that has been flushed.
-                None => return self.flush().and_then(|()| self.flights[index].event().try_clone()).map(Some),
+                None => {
+                    return self
+                        .flush()
+                        .and_then(|()| self.flights[index].event().try_clone())
+                        .map(Some);
+                }
             }
         }
         Ok(None)
@@ -249,18 +336,29 @@ impl Track {
     /// Gives up what the commands up to `position` have borrowed. They must be known to have ended.
     pub fn retire(&mut self, position: u64) {
         self.ended = self.ended.max(position);
-        let count = self.flights.partition_point(|flight| flight.position <= position);
-        let failed = self.flights.drain(..count).filter(|flight| matches!(flight.outcome, Some(Err(_))));
+        let count = self
+            .flights
+            .partition_point(|flight| flight.position <= position);
+        let failed = self
+            .flights
+            .drain(..count)
+            .filter(|flight| matches!(flight.outcome, Some(Err(_))));
         failed.for_each(|flight| flight.event().leak_if_cancelled());
-        self.touches.drain(..self.touches.partition_point(|(at, _)| *at <= position));
-        self.samplers.drain(..self.samplers.partition_point(|(at, _)| *at <= position));
+        self.touches
+            .drain(..self.touches.partition_point(|(at, _)| *at <= position));
+        self.samplers
+            .drain(..self.samplers.partition_point(|(at, _)| *at <= position));
         self.staging.release(position);
     }
 
     /// What a logged command touches.
     pub fn touches_at(&self, position: u64) -> Vec<Touch> {
-        let from = self.touches.range(self.touches.partition_point(|(at, _)| *at < position)..);
-        from.take_while(|(at, _)| *at == position).map(|(_, touch)| touch.clone()).collect()
+        let from = self
+            .touches
+            .range(self.touches.partition_point(|(at, _)| *at < position)..);
+        from.take_while(|(at, _)| *at == position)
+            .map(|(_, touch)| touch.clone())
+            .collect()
     }
 
     /// Whether more commands would take too much memory.
@@ -278,9 +376,11 @@ impl Track {
     /// Waits for everything. If the driver does not say that it has ended, its host memory is leaked.
     pub fn close(mut self) {
         // The program's own commands on a shared queue may never end, so it is finished only as a last resort.
-        let waited = self
-            .cover(self.sent)
-            .and_then(|()| self.flights.iter().try_for_each(|flight| flight.event().wait().map(drop)));
+        let waited = self.cover(self.sent).and_then(|()| {
+            self.flights
+                .iter()
+                .try_for_each(|flight| flight.event().wait().map(drop))
+        });
         if let Err(error) = waited.or_else(|_| self.queue.finish()) {
             log::warn!("work may still be running, so its host memory is leaked: {error}");
             std::mem::forget((self.staging, self.flights, self.samplers));
@@ -291,12 +391,22 @@ impl Track {
 fn redo(operation: &Operation<'_>, staged: Option<Host>) -> Option<Redo> {
     let range = |start: usize, from: Host| start..start + from.0.len();
     let (to, bytes, content) = match operation {
-        Operation::Staged { to, offset_bytes, .. } => (to, range(*offset_bytes, staged?), Content::Staged(staged?)),
-        Operation::Transfer(Transfer::Write { to, offset_bytes, from }) => {
-            (to, range(*offset_bytes, *from), Content::Kept(*from))
+        Operation::Staged {
+            to, offset_bytes, ..
+        } => (to, range(*offset_bytes, staged?), Content::Staged(staged?)),
+        Operation::Transfer(Transfer::Write {
+            to,
+            offset_bytes,
+            from,
+        }) => (to, range(*offset_bytes, *from), Content::Kept(*from)),
+        Operation::Transfer(Transfer::Fill { to, bytes, byte }) => {
+            (to, bytes.clone(), Content::Byte(*byte))
         }
-        Operation::Transfer(Transfer::Fill { to, bytes, byte }) => (to, bytes.clone(), Content::Byte(*byte)),
         _ => return None,
     };
-    Some(Redo { to: Arc::downgrade(to), bytes, content })
+    Some(Redo {
+        to: Arc::downgrade(to),
+        bytes,
+        content,
+    })
 }

@@ -26,7 +26,13 @@ pub struct Tracks {
 
 impl Tracks {
     pub fn new(profile: Profile) -> Self {
-        Self { all: BTreeMap::new(), hazards: Hazards::default(), floor: Vec::new(), is_exposed: false, profile }
+        Self {
+            all: BTreeMap::new(),
+            hazards: Hazards::default(),
+            floor: Vec::new(),
+            is_exposed: false,
+            profile,
+        }
     }
 
     pub fn add(&mut self, queue: Queue, lane: LaneId) -> TrackId {
@@ -47,14 +53,19 @@ impl Tracks {
 
     #[inline]
     pub fn get(&mut self, id: TrackId) -> &mut Track {
-        self.all.get_mut(&id).expect("a lane's tracks are removed with it")
+        self.all
+            .get_mut(&id)
+            .expect("a lane's tracks are removed with it")
     }
 
     /// The only queue, if there is no other, and if a command on it that succeeds shows that all before it have.
     #[inline]
     pub fn lone(&mut self) -> Option<&mut Track> {
         let is_lone = self.all.len() == 1 && !self.is_exposed && self.profile.fault_ends_context;
-        self.all.first_entry().filter(|_| is_lone).map(|entry| entry.into_mut())
+        self.all
+            .first_entry()
+            .filter(|_| is_lone)
+            .map(|entry| entry.into_mut())
     }
 
     #[inline]
@@ -68,7 +79,9 @@ impl Tracks {
 
     /// Marks the end of every queue's work so far, so that it can be waited for apart from what follows.
     pub fn cover(&mut self) -> Result<()> {
-        self.all.values_mut().try_for_each(|track| track.cover(track.sent))
+        self.all
+            .values_mut()
+            .try_for_each(|track| track.cover(track.sent))
     }
 
     /// Enqueues `command` after `after`, the `previous` one of its stream, and those that it conflicts with. Returns its
@@ -91,7 +104,10 @@ impl Tracks {
             self.add_dependencies(id, command, previous, &mut after)?;
         }
         let is_logged = self.is_exposed || !self.profile.fault_ends_context;
-        let is_launch = matches!(command.operation, Operation::Launch(..) | Operation::SavedLaunch(..));
+        let is_launch = matches!(
+            command.operation,
+            Operation::Launch(..) | Operation::SavedLaunch(..)
+        );
         let manner = Manner {
             // Another queue is likely to want a transfer's result, and should not wait for the launches after it.
             has_event: is_logged || has_company && !is_launch && command.staged_bytes() == 0,
@@ -102,8 +118,13 @@ impl Tracks {
         let track = self.get(id);
         // SAFETY: the caller's promise.
         let is_checkpoint = unsafe { track.send(command, order, &after, manner) }?;
-        let is_due = is_checkpoint || track.is_full() || capacity.is_some_and(|capacity| track.is_near(capacity));
-        let point = Point { track: id, position: track.sent };
+        let is_due = is_checkpoint
+            || track.is_full()
+            || capacity.is_some_and(|capacity| track.is_near(capacity));
+        let point = Point {
+            track: id,
+            position: track.sent,
+        };
         if has_company {
             self.hazards.record(&command.touches, point);
         }
@@ -119,12 +140,24 @@ impl Tracks {
         after: &mut Vec<Event>,
     ) -> Result<()> {
         let mut last: BTreeMap<TrackId, u64> = BTreeMap::new();
-        let earlier = self.hazards.conflicts(&command.touches).chain(previous).chain(self.floor.iter().copied());
-        earlier.filter(|point| point.track != id).for_each(|Point { track, position }| {
-            last.entry(track).and_modify(|last| *last = position.max(*last)).or_insert(position);
-        });
+        let earlier = self
+            .hazards
+            .conflicts(&command.touches)
+            .chain(previous)
+            .chain(self.floor.iter().copied());
+        earlier
+            .filter(|point| point.track != id)
+            .for_each(|Point { track, position }| {
+                last.entry(track)
+                    .and_modify(|last| *last = position.max(*last))
+                    .or_insert(position);
+            });
         for (other, position) in last {
-            if let Some(track) = self.all.get_mut(&other).filter(|track| track.ended < position) {
+            if let Some(track) = self
+                .all
+                .get_mut(&other)
+                .filter(|track| track.ended < position)
+            {
                 track.sought_until = track.sent + SOUGHT_COMMANDS;
                 after.extend(track.event_after(position)?);
             }
@@ -141,16 +174,24 @@ impl Tracks {
     pub fn congestion(&mut self, id: TrackId) -> Result<Option<Event>> {
         let (capacity, is_exposed) = (self.profile.queue_capacity, self.is_exposed);
         let track = self.get(id);
-        let Some(oldest) = track.flights.front().map(|flight| flight.event()) else { return Ok(None) };
+        let Some(oldest) = track.flights.front().map(|flight| flight.event()) else {
+            return Ok(None);
+        };
         // Commands behind one of the program's user events take no room in the driver, and may be there for long.
-        let is_crowded =
-            capacity.is_some_and(|capacity| track.is_near(capacity)) && (!is_exposed || oldest.is_submitted());
-        (is_crowded || track.is_full()).then(|| oldest.try_clone()).transpose()
+        let is_crowded = capacity.is_some_and(|capacity| track.is_near(capacity))
+            && (!is_exposed || oldest.is_submitted());
+        (is_crowded || track.is_full())
+            .then(|| oldest.try_clone())
+            .transpose()
     }
 
     /// Whether the newest command of any queue has failed, as it will have if the driver is cancelling them.
     pub fn has_new_failure(&mut self) -> Result<bool> {
-        for flight in self.all.values_mut().filter_map(|track| track.flights.back_mut()) {
+        for flight in self
+            .all
+            .values_mut()
+            .filter_map(|track| track.flights.back_mut())
+        {
             if flight.examine()?.is_some() && flight.has_new_failure() {
                 return Ok(true);
             }
@@ -159,10 +200,18 @@ impl Tracks {
     }
 
     /// The event of a command that has not ended, among those that `is_wanted` picks by lane and order.
-    pub fn newest_unended(&mut self, is_wanted: impl Fn(LaneId, u64) -> bool) -> Result<Option<Event>> {
+    pub fn newest_unended(
+        &mut self,
+        is_wanted: impl Fn(LaneId, u64) -> bool,
+    ) -> Result<Option<Event>> {
         for track in self.all.values_mut() {
             track.flush()?;
-            for flight in track.flights.iter_mut().rev().filter(|flight| is_wanted(track.lane, flight.order)) {
+            for flight in track
+                .flights
+                .iter_mut()
+                .rev()
+                .filter(|flight| is_wanted(track.lane, flight.order))
+            {
                 if flight.examine()?.is_none() {
                     return flight.event().try_clone().map(Some);
                 }
@@ -172,26 +221,44 @@ impl Tracks {
     }
 
     pub fn is_in_flight(&self, ticket: &Ticket) -> bool {
-        let mut tickets =
-            self.all.values().flat_map(|track| &track.flights).filter_map(|flight| flight.ticket.as_ref());
+        let mut tickets = self
+            .all
+            .values()
+            .flat_map(|track| &track.flights)
+            .filter_map(|flight| flight.ticket.as_ref());
         tickets.any(|other| other.is(ticket))
     }
 
     /// Puts all later commands after all earlier ones.
     pub fn raise_floor(&mut self) {
-        self.floor = self.all.iter().map(|(&track, Track { sent, .. })| Point { track, position: *sent }).collect();
+        self.floor = self
+            .all
+            .iter()
+            .map(|(&track, Track { sent, .. })| Point {
+                track,
+                position: *sent,
+            })
+            .collect();
     }
 
     /// Every command must be known to have succeeded.
     pub fn retire_all(&mut self) {
-        self.all.values_mut().for_each(|track| track.retire(track.sent));
+        self.all
+            .values_mut()
+            .for_each(|track| track.retire(track.sent));
         self.retire([]);
     }
 
     /// Gives up what the commands up to these points have borrowed. They must be known to have ended.
     pub fn retire(&mut self, ended: impl IntoIterator<Item = Point>) {
-        ended.into_iter().for_each(|point| self.get(point.track).retire(point.position));
-        let has_ended = |point: Point| self.all.get(&point.track).is_none_or(|track| point.position <= track.ended);
+        ended
+            .into_iter()
+            .for_each(|point| self.get(point.track).retire(point.position));
+        let has_ended = |point: Point| {
+            self.all
+                .get(&point.track)
+                .is_none_or(|track| point.position <= track.ended)
+        };
         self.floor.retain(|&point| !has_ended(point));
         self.hazards.prune(has_ended);
     }

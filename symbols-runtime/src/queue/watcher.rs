@@ -33,7 +33,11 @@ struct Inbox {
 }
 
 /// The driver is never called with this locked, since its callbacks lock it.
-static INBOX: Mutex<Inbox> = Mutex::new(Inbox { slots: Vec::new(), has_news: false, has_thread: false });
+static INBOX: Mutex<Inbox> = Mutex::new(Inbox {
+    slots: Vec::new(),
+    has_news: false,
+    has_thread: false,
+});
 static NEWS: Condvar = Condvar::new();
 
 /// An action that waits for a command to end. Dropping this calls it off.
@@ -42,10 +46,15 @@ pub struct Watch(Option<Slot>);
 impl Watch {
     /// `action` also runs if the driver no longer says whether the command has ended.
     pub fn new(ticket: Ticket, action: impl FnOnce() + Send + 'static) -> Result<Self> {
-        let slot = Arc::new(Mutex::new(Some(Order { ticket, action: Box::new(action) })));
+        let slot = Arc::new(Mutex::new(Some(Order {
+            ticket,
+            action: Box::new(action),
+        })));
         let mut inbox = INBOX.lock();
         if !inbox.has_thread {
-            spawn(watch).map_err(|cause| Error::limit(format!("cannot start a thread to watch events: {cause}")))?;
+            spawn(watch).map_err(|cause| {
+                Error::limit(format!("cannot start a thread to watch events: {cause}"))
+            })?;
         }
         inbox.slots.push(slot.clone());
         (inbox.has_thread, inbox.has_news) = (true, true);
@@ -73,14 +82,21 @@ pub fn rouse() {
 }
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
-    std::thread::Builder::new().name("symbols events".into()).spawn(work).map(drop)
+    std::thread::Builder::new()
+        .name("symbols events".into())
+        .spawn(work)
+        .map(drop)
 }
 
 fn watch() {
     let (mut slots, mut pause) = (Vec::new(), SHORTEST_PAUSE);
     loop {
         let mut inbox = INBOX.lock();
-        NEWS.wait_while_for(&mut inbox, |inbox| !inbox.has_news, if slots.is_empty() { LINGERING } else { pause });
+        NEWS.wait_while_for(
+            &mut inbox,
+            |inbox| !inbox.has_news,
+            if slots.is_empty() { LINGERING } else { pause },
+        );
         slots.extend(inbox.slots.drain(..).map(|slot| (slot, false)));
         let has_news = std::mem::take(&mut inbox.has_news);
         if slots.is_empty() && !has_news {
@@ -88,14 +104,20 @@ fn watch() {
             return;
         }
         drop(inbox);
-        pause = if has_news { SHORTEST_PAUSE } else { LONGEST_PAUSE.min(2 * pause) };
+        pause = if has_news {
+            SHORTEST_PAUSE
+        } else {
+            LONGEST_PAUSE.min(2 * pause)
+        };
         slots.retain_mut(|(slot, has_callback)| look(slot, has_callback));
     }
 }
 
 /// Whether to go on watching. The slot is not locked meanwhile, since the driver may take long to answer.
 fn look(slot: &Slot, has_callback: &mut bool) -> bool {
-    let Some(ticket) = slot.lock().as_ref().map(|order| order.ticket.clone()) else { return false };
+    let Some(ticket) = slot.lock().as_ref().map(|order| order.ticket.clone()) else {
+        return false;
+    };
     if !matches!(ticket.ending(), Ok(None)) {
         drop(ticket);
         let slot = slot.clone();

@@ -56,19 +56,52 @@ fn dtype(number: Scalar) -> &'static str {
     }
 }
 
-pub fn write(out: &mut impl Write, metadata: Metadata, mut tensors: Vec<Tensor<'_>>) -> io::Result<()> {
+pub fn write(
+    out: &mut impl Write,
+    metadata: Metadata,
+    mut tensors: Vec<Tensor<'_>>,
+) -> io::Result<()> {
     // With the widest numbers first, each is aligned.
-    sort_by_key(&mut tensors, |tensor| std::cmp::Reverse(tensor.number.size_bytes()));
-    let Metadata { version, manifest, checksum } = metadata;
-    let (symbols_snapshot_version, manifest, xxh3) = (Some(version), Some(manifest), Some(checksum));
+    sort_by_key(&mut tensors, |tensor| {
+        std::cmp::Reverse(tensor.number.size_bytes())
+    });
+    let Metadata {
+        version,
+        manifest,
+        checksum,
+    } = metadata;
+    let (symbols_snapshot_version, manifest, xxh3) =
+        (Some(version), Some(manifest), Some(checksum));
     let mut members = BTreeMap::new();
-    members.insert(METADATA_KEY.to_owned(), Member { symbols_snapshot_version, manifest, xxh3, ..Member::default() });
+    members.insert(
+        METADATA_KEY.to_owned(),
+        Member {
+            symbols_snapshot_version,
+            manifest,
+            xxh3,
+            ..Member::default()
+        },
+    );
     let mut end_bytes = 0;
-    for Tensor { name, number, shape, bytes } in &tensors {
-        let (dtype, data_offsets) = (Some(dtype(*number).to_owned()), Some([end_bytes, end_bytes + bytes.len()]));
+    for Tensor {
+        name,
+        number,
+        shape,
+        bytes,
+    } in &tensors
+    {
+        let (dtype, data_offsets) = (
+            Some(dtype(*number).to_owned()),
+            Some([end_bytes, end_bytes + bytes.len()]),
+        );
         members.insert(
             (*name).to_owned(),
-            Member { dtype, shape: Some(shape.clone()), data_offsets, ..Member::default() },
+            Member {
+                dtype,
+                shape: Some(shape.clone()),
+                data_offsets,
+                ..Member::default()
+            },
         );
         end_bytes += bytes.len();
     }
@@ -76,20 +109,31 @@ pub fn write(out: &mut impl Write, metadata: Metadata, mut tensors: Vec<Tensor<'
     header.resize(header.len().next_multiple_of(size_of::<u64>()), b' ');
     out.write_all(&(header.len() as u64).to_le_bytes())?;
     out.write_all(&header)?;
-    tensors.iter().try_for_each(|tensor| out.write_all(tensor.bytes))
+    tensors
+        .iter()
+        .try_for_each(|tensor| out.write_all(tensor.bytes))
 }
 
 /// The metadata, and where each tensor is in `file`. An error says what is wrong with "it", the file.
 pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), String> {
-    let (length, rest) = file.split_first_chunk().ok_or("it is truncated: it has no header")?;
+    let (length, rest) = file
+        .split_first_chunk()
+        .ok_or("it is truncated: it has no header")?;
     if rest.first().is_some_and(|&first| first != b'{') {
         return Err("it is corrupt, or no safetensors file".to_owned());
     }
-    let header = usize::try_from(u64::from_le_bytes(*length)).ok().and_then(|length| rest.get(..length));
+    let header = usize::try_from(u64::from_le_bytes(*length))
+        .ok()
+        .and_then(|length| rest.get(..length));
     let header = header.ok_or("it is truncated, or the length of its header is corrupt")?;
-    let mut members: BTreeMap<String, Member> =
-        serde_json_wasm::from_slice(header).map_err(|cause| format!("its header is corrupt: {cause}"))?;
-    let Some(Member { symbols_snapshot_version: Some(version), manifest, xxh3, .. }) = members.remove(METADATA_KEY)
+    let mut members: BTreeMap<String, Member> = serde_json_wasm::from_slice(header)
+        .map_err(|cause| format!("its header is corrupt: {cause}"))?;
+    let Some(Member {
+        symbols_snapshot_version: Some(version),
+        manifest,
+        xxh3,
+        ..
+    }) = members.remove(METADATA_KEY)
     else {
         return Err("it is corrupt, or no snapshot: its metadata has no version".to_owned());
     };
@@ -98,16 +142,24 @@ pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), St
     let mut members: Vec<_> = members.into_iter().collect();
     sort_by_key(&mut members, |(_, member)| member.data_offsets);
     for (name, member) in members {
-        let number = Scalar::ALL.into_iter().find(|&number| Some(dtype(number)) == member.dtype.as_deref());
-        let size_bytes = number
-            .zip(member.shape)
-            .and_then(|(number, shape)| shape.into_iter().try_fold(number.size_bytes(), usize::checked_mul));
+        let number = Scalar::ALL
+            .into_iter()
+            .find(|&number| Some(dtype(number)) == member.dtype.as_deref());
+        let size_bytes = number.zip(member.shape).and_then(|(number, shape)| {
+            shape
+                .into_iter()
+                .try_fold(number.size_bytes(), usize::checked_mul)
+        });
         let [start, end] = member
             .data_offsets
-            .filter(|&[start, end]| start == end_bytes && start <= end && Some(end - start) == size_bytes)
+            .filter(|&[start, end]| {
+                start == end_bytes && start <= end && Some(end - start) == size_bytes
+            })
             .ok_or_else(|| format!("its header is corrupt: `{name}` has a wrong place or size"))?;
         if end > file.len() - first_byte {
-            return Err(format!("it is truncated: it ends before the end of `{name}`"));
+            return Err(format!(
+                "it is truncated: it ends before the end of `{name}`"
+            ));
         }
         end_bytes = end;
         tensors.insert(name, first_byte + start..first_byte + end);
@@ -115,5 +167,12 @@ pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), St
     if first_byte + end_bytes != file.len() {
         return Err("it is corrupt: it goes on after its last tensor".to_owned());
     }
-    Ok((Metadata { version, manifest: manifest.unwrap_or_default(), checksum: xxh3.unwrap_or_default() }, tensors))
+    Ok((
+        Metadata {
+            version,
+            manifest: manifest.unwrap_or_default(),
+            checksum: xxh3.unwrap_or_default(),
+        },
+        tensors,
+    ))
 }

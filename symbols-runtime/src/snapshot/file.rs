@@ -19,7 +19,11 @@ const VERSION: &str = "1";
 
 /// The type and shape of an entry's tensor, if it is an array of nothing but numbers.
 fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
-    if let Value::Image { size: [width, height, depth], .. } = entry.value {
+    if let Value::Image {
+        size: [width, height, depth],
+        ..
+    } = entry.value
+    {
         let pixel_bytes = size_bytes.checked_div(width.checked_mul(height)?.checked_mul(depth)?)?;
         return Some((Scalar::UChar, vec![depth, height, width, pixel_bytes]));
     }
@@ -28,10 +32,15 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
         lengths.push(*length);
         shape = element;
     }
-    let (Shape::Number(name) | Shape::Vector(name, _) | Shape::Enum(name, _)) = shape else { return None };
+    let (Shape::Number(name) | Shape::Vector(name, _) | Shape::Enum(name, _)) = shape else {
+        return None;
+    };
     let (number, element_bytes) = (scalar(name)?, entry.shape.element().size_bytes()?);
     lengths.extend(
-        shape.size_bytes().filter(|_| matches!(shape, Shape::Vector(..))).map(|bytes| bytes / number.size_bytes()),
+        shape
+            .size_bytes()
+            .filter(|_| matches!(shape, Shape::Vector(..)))
+            .map(|bytes| bytes / number.size_bytes()),
     );
     match entry.kind {
         _ if !size_bytes.is_multiple_of(element_bytes) => return None,
@@ -55,60 +64,121 @@ fn checksum<'a>(manifest: &str, tensors: impl Iterator<Item = (&'a str, &'a [u8]
 }
 
 pub fn save(Snapshot { manifest, blocks }: &Snapshot, path: &Path) -> Result<()> {
-    let users: HashMap<_, _> =
-        manifest.symbols.iter().rev().filter_map(|entry| Some((entry.value.block()?, entry))).collect();
+    let users: HashMap<_, _> = manifest
+        .symbols
+        .iter()
+        .rev()
+        .filter_map(|entry| Some((entry.value.block()?, entry)))
+        .collect();
     let tensor = |block: usize| {
         let bytes = blocks[block].as_ref();
-        let typed = users.get(&block).and_then(|entry| numbers(entry, bytes.len()));
+        let typed = users
+            .get(&block)
+            .and_then(|entry| numbers(entry, bytes.len()));
         let (number, shape) = typed.unwrap_or((Scalar::UChar, vec![bytes.len()]));
-        Tensor { name: &manifest.blocks[block].tensor, number, shape, bytes }
+        Tensor {
+            name: &manifest.blocks[block].tensor,
+            number,
+            shape,
+            bytes,
+        }
     };
     let write = || -> io::Result<()> {
         let tensors: Vec<_> = (0..blocks.len()).map(tensor).collect();
         let manifest = serde_json_wasm::to_string(manifest).map_err(io::Error::other)?;
-        let checksum = checksum(&manifest, tensors.iter().map(|tensor| (tensor.name, tensor.bytes)));
+        let checksum = checksum(
+            &manifest,
+            tensors.iter().map(|tensor| (tensor.name, tensor.bytes)),
+        );
         let create = |path: &Path| std::fs::File::create_new(path);
         let temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
         let file = temporary.as_file();
-        path.metadata().map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+        path.metadata()
+            .map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
         let mut out = BufWriter::new(file);
-        container::write(&mut out, Metadata { version: VERSION.to_owned(), manifest, checksum }, tensors)?;
+        container::write(
+            &mut out,
+            Metadata {
+                version: VERSION.to_owned(),
+                manifest,
+                checksum,
+            },
+            tensors,
+        )?;
         out.flush()?;
         drop(out);
         file.sync_all()?;
         Ok(temporary.into_temp_path().persist(path)?)
     };
-    write()
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot save a snapshot as `{}`: {cause}", path.display())))
+    write().map_err(|cause| {
+        Error::new(
+            ErrorKind::Io,
+            format!("cannot save a snapshot as `{}`: {cause}", path.display()),
+        )
+    })
 }
 
 pub fn load(path: &Path) -> Result<Snapshot> {
-    let error = |kind, cause| Error::new(kind, format!("cannot load the snapshot `{}`: {cause}", path.display()));
+    let error = |kind, cause| {
+        Error::new(
+            kind,
+            format!("cannot load the snapshot `{}`: {cause}", path.display()),
+        )
+    };
     let bytes = std::fs::read(path).map_err(|cause| error(ErrorKind::Io, cause.to_string()))?;
     parse(Arc::new(bytes)).map_err(|cause| error(ErrorKind::InvalidData, cause))
 }
 
 fn parse(file: Arc<Vec<u8>>) -> Result<Snapshot, String> {
-    let (Metadata { version, manifest, checksum: saved }, tensors) = container::read(&file)?;
+    let (
+        Metadata {
+            version,
+            manifest,
+            checksum: saved,
+        },
+        tensors,
+    ) = container::read(&file)?;
     if version != VERSION {
-        return Err(format!("it has the version {version}, and this release reads only {VERSION}"));
+        return Err(format!(
+            "it has the version {version}, and this release reads only {VERSION}"
+        ));
     }
-    if saved != checksum(&manifest, tensors.iter().map(|(name, bytes)| (name.as_str(), &file[bytes.clone()]))) {
+    if saved
+        != checksum(
+            &manifest,
+            tensors
+                .iter()
+                .map(|(name, bytes)| (name.as_str(), &file[bytes.clone()])),
+        )
+    {
         return Err("it is corrupt: its checksum is wrong".to_owned());
     }
-    let manifest: Manifest =
-        serde_json_wasm::from_str(&manifest).map_err(|cause| format!("its manifest is corrupt: {cause}"))?;
+    let manifest: Manifest = serde_json_wasm::from_str(&manifest)
+        .map_err(|cause| format!("its manifest is corrupt: {cause}"))?;
     let block = |name: &String| {
-        let bytes = tensors.get(name).ok_or_else(|| format!("it is corrupt: the tensor `{name}` is missing"))?;
+        let bytes = tensors
+            .get(name)
+            .ok_or_else(|| format!("it is corrupt: the tensor `{name}` is missing"))?;
         Ok(Bytes(file.clone(), bytes.clone()))
     };
-    let blocks = manifest.blocks.iter().map(|it| block(&it.tensor)).collect::<Result<Vec<_>, String>>()?;
+    let blocks = manifest
+        .blocks
+        .iter()
+        .map(|it| block(&it.tensor))
+        .collect::<Result<Vec<_>, String>>()?;
     is_consistent(&manifest)
         .then_some(Snapshot { manifest, blocks })
         .ok_or_else(|| "its manifest is corrupt: it names a part that it does not have".to_owned())
 }
 
-fn is_consistent(Manifest { symbols, programs, blocks, targets }: &Manifest) -> bool {
+fn is_consistent(
+    Manifest {
+        symbols,
+        programs,
+        blocks,
+        targets,
+    }: &Manifest,
+) -> bool {
     let is_sound = |entry: &Entry| {
         entry.value.block().is_none_or(|block| block < blocks.len())
             && !matches!(entry.owner, Owner::Program(program) if program >= programs.len())

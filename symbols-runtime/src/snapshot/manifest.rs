@@ -109,7 +109,9 @@ pub enum Value {
 impl Value {
     pub fn block(&self) -> Option<usize> {
         match *self {
-            Self::Bytes { block, .. } | Self::Buffer { block, .. } | Self::Image { block, .. } => Some(block),
+            Self::Bytes { block, .. } | Self::Buffer { block, .. } | Self::Image { block, .. } => {
+                Some(block)
+            }
             Self::Scratch { block, .. } => block,
             Self::Unset | Self::Zeros { .. } | Self::Sampler(_) => None,
         }
@@ -119,9 +121,13 @@ impl Value {
     pub fn elements(&self, size_bytes: usize, element_bytes: usize) -> Range<usize> {
         match *self {
             Self::Buffer { ref bytes, .. } => bytes.clone(),
-            Self::Bytes { rows: rows @ 1.., .. } => {
+            Self::Bytes {
+                rows: rows @ 1.., ..
+            } => {
                 let header_bytes = rows.saturating_add(1).saturating_mul(size_of::<u64>());
-                header_bytes.checked_next_multiple_of(element_bytes).unwrap_or(usize::MAX)..size_bytes
+                header_bytes
+                    .checked_next_multiple_of(element_bytes)
+                    .unwrap_or(usize::MAX)..size_bytes
             }
             _ => 0..size_bytes,
         }
@@ -170,7 +176,10 @@ pub fn saved_pointer(target: usize, offset_bytes: u64) -> u64 {
 
 /// The target and the offset of a saved pointer. `None` for null, and whatever else is kept as it is.
 pub fn read_pointer(bits: u64) -> Option<(usize, u64)> {
-    (bits >> 56 == MARK).then_some(((bits >> OFFSET_BITS) as usize % MOST_TARGETS, bits & ((1 << OFFSET_BITS) - 1)))
+    (bits >> 56 == MARK).then_some((
+        (bits >> OFFSET_BITS) as usize % MOST_TARGETS,
+        bits & ((1 << OFFSET_BITS) - 1),
+    ))
 }
 
 /// Where the pointers that need saving are among a slot's bytes in `block`.
@@ -179,9 +188,13 @@ pub fn pointer_offsets(slot: &Slot, value: &Value, block: &[u8]) -> Vec<usize> {
     while let symbols_source::layout::Type::Array(inner, None) = element {
         element = inner;
     }
-    let elements = block.get(value.elements(block.len(), element.size_bytes().unwrap_or(1))).unwrap_or_default();
+    let elements = block
+        .get(value.elements(block.len(), element.size_bytes().unwrap_or(1)))
+        .unwrap_or_default();
     slot.ty.for_each_pointer(elements, &mut |bytes| {
-        let is_marked = bytes.try_into().is_ok_and(|bytes| read_pointer(u64::from_ne_bytes(bytes)).is_some());
+        let is_marked = bytes
+            .try_into()
+            .is_ok_and(|bytes| read_pointer(u64::from_ne_bytes(bytes)).is_some());
         offsets.extend(is_marked.then(|| bytes.as_ptr().addr() - block.as_ptr().addr()));
     });
     offsets

@@ -21,42 +21,79 @@ pub struct Matches {
 
 pub fn find(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<Matches> {
     let programs = match_programs(manifest, live)?;
-    let (mut slots, mut rust) = (vec![None; manifest.symbols.len()], HashMap::<_, Vec<_>>::new());
-    let own: HashMap<_, _> = programs.iter().map(|(&program, id)| (program, by_name(&live[id]))).collect();
+    let (mut slots, mut rust) = (
+        vec![None; manifest.symbols.len()],
+        HashMap::<_, Vec<_>>::new(),
+    );
+    let own: HashMap<_, _> = programs
+        .iter()
+        .map(|(&program, id)| (program, by_name(&live[id])))
+        .collect();
     let mut taken = HashMap::<_, usize>::new();
-    for (number, entry) in manifest.symbols.iter().enumerate().filter(|(_, entry)| !entry.is_forgotten) {
+    for (number, entry) in manifest
+        .symbols
+        .iter()
+        .enumerate()
+        .filter(|(_, entry)| !entry.is_forgotten)
+    {
         match &entry.owner {
-            Owner::Rust(path) => rust.entry(entry.name.as_str()).or_default().push((number, path.as_str())),
+            Owner::Rust(path) => rust
+                .entry(entry.name.as_str())
+                .or_default()
+                .push((number, path.as_str())),
             Owner::Program(program) => {
                 // Blocks of one function can each have a `static` of one name.
-                let (id, earlier) = (programs[program], taken.entry((*program, &entry.name)).or_default());
-                let index = *own[program][entry.name.as_str()].get(*earlier).ok_or_else(|| missing(&entry.name))?;
+                let (id, earlier) = (
+                    programs[program],
+                    taken.entry((*program, &entry.name)).or_default(),
+                );
+                let index = *own[program][entry.name.as_str()]
+                    .get(*earlier)
+                    .ok_or_else(|| missing(&entry.name))?;
                 *earlier += 1;
-                slots[number] =
-                    Some((Address { program: Some(id), index, is_common: false }, live[&id].slots[index].clone()));
+                slots[number] = Some((
+                    Address {
+                        program: Some(id),
+                        index,
+                        is_common: false,
+                    },
+                    live[&id].slots[index].clone(),
+                ));
             }
         }
     }
     let (catalog, mut declared) = (&registry().catalog, HashMap::<_, Vec<_>>::new());
     for (symbol, descriptor) in catalog.symbols.iter().zip(&registry().descriptors) {
         symbol.slots.clone().for_each(|index| {
-            declared.entry(catalog.slots[index].name.as_str()).or_default().push((index, descriptor.path))
+            declared
+                .entry(catalog.slots[index].name.as_str())
+                .or_default()
+                .push((index, descriptor.path))
         });
     }
     // In order, so that the error is the same in every run.
     for name in distinct(rust.keys().copied()) {
         let saved = rust.remove(name).unwrap_or_default();
-        for (number, index) in match_namesakes(name, saved, declared.remove(name).unwrap_or_default())? {
+        for (number, index) in
+            match_namesakes(name, saved, declared.remove(name).unwrap_or_default())?
+        {
             slots[number] = Some((Address::in_rust(index), catalog.slots[index].clone()));
         }
     }
-    let mut pairs = manifest.symbols.iter().zip(&slots).filter_map(|(entry, found)| Some((entry, &found.as_ref()?.1)));
+    let mut pairs = manifest
+        .symbols
+        .iter()
+        .zip(&slots)
+        .filter_map(|(entry, found)| Some((entry, &found.as_ref()?.1)));
     pairs.try_for_each(|(entry, slot)| check_type(entry, slot))?;
     Ok(Matches { slots, programs })
 }
 
 fn missing(name: &str) -> Error {
-    Error::new(ErrorKind::NotFound, format!("this build has no symbol `{name}`; `Snapshot::forget` leaves it out"))
+    Error::new(
+        ErrorKind::NotFound,
+        format!("this build has no symbol `{name}`; `Snapshot::forget` leaves it out"),
+    )
 }
 
 /// Each is a number with a Rust path. A symbol whose path has changed is still found if it can be no other.
@@ -88,16 +125,27 @@ fn match_namesakes(
 }
 
 fn by_name(recipe: &Recipe) -> HashMap<&str, Vec<usize>> {
-    let (mut indices, tables) = (HashMap::<_, Vec<_>>::new(), recipe.label.tables.map(|(address, _)| address.index));
-    let symbols = recipe.slots.iter().enumerate().filter(|&(index, _)| Some(index) != tables);
+    let (mut indices, tables) = (
+        HashMap::<_, Vec<_>>::new(),
+        recipe.label.tables.map(|(address, _)| address.index),
+    );
+    let symbols = recipe
+        .slots
+        .iter()
+        .enumerate()
+        .filter(|&(index, _)| Some(index) != tables);
     symbols.for_each(|(index, slot)| indices.entry(slot.name.as_str()).or_default().push(index));
     indices
 }
 
 /// A program is the first that was built from the same text, or else the only one that has all its symbols.
-fn match_programs(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<HashMap<usize, u64>> {
+fn match_programs(
+    manifest: &Manifest,
+    live: &BTreeMap<u64, Recipe>,
+) -> Result<HashMap<usize, u64>> {
     // For each program: the names of its symbols, and the checksum of its tables if a pointer leads there.
-    let mut needs: Vec<(Vec<&str>, Option<u64>)> = vec![(Vec::new(), None); manifest.programs.len()];
+    let mut needs: Vec<(Vec<&str>, Option<u64>)> =
+        vec![(Vec::new(), None); manifest.programs.len()];
     for entry in manifest.symbols.iter().filter(|entry| !entry.is_forgotten) {
         if let Owner::Program(program) = entry.owner {
             needs[program].0.push(&entry.name);
@@ -108,7 +156,10 @@ fn match_programs(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<H
             needs[program].1 = Some(checksum);
         }
     }
-    let mut free: Vec<_> = live.iter().map(|(&id, recipe)| (id, &recipe.label, by_name(recipe))).collect();
+    let mut free: Vec<_> = live
+        .iter()
+        .map(|(&id, recipe)| (id, &recipe.label, by_name(recipe)))
+        .collect();
     let mut found = HashMap::new();
     for must_be_same in [true, false] {
         for (program, (names, tables)) in needs.iter().enumerate() {
@@ -119,13 +170,17 @@ fn match_programs(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<H
             let mut suited: Vec<_> = (0..free.len())
                 .filter(|&position| {
                     let (_, label, own) = &free[position];
-                    let has_tables = !names.is_empty() || label.tables.map(|(_, checksum)| checksum) == *tables;
+                    let has_tables =
+                        !names.is_empty() || label.tables.map(|(_, checksum)| checksum) == *tables;
                     (!must_be_same || label.identity == saved.identity)
                         && has_tables
                         && names.iter().all(|name| own.contains_key(name))
                 })
                 .collect();
-            if suited.iter().any(|&position| free[position].1.name == saved.name) {
+            if suited
+                .iter()
+                .any(|&position| free[position].1.name == saved.name)
+            {
                 suited.retain(|&position| free[position].1.name == saved.name);
             }
             match suited[..] {
@@ -137,13 +192,16 @@ fn match_programs(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<H
                 _ if must_be_same || names.is_empty() => {}
                 [] => {
                     let (name, list) = (&saved.name, names[..names.len().min(8)].join("`, `"));
-                    let message =
-                        format!("no live program has the symbols of `{name}`, which has `{list}`; build it first");
+                    let message = format!(
+                        "no live program has the symbols of `{name}`, which has `{list}`; build it first"
+                    );
                     return Err(Error::new(ErrorKind::NotFound, message));
                 }
                 _ => {
-                    let message =
-                        format!("several live programs have the symbols of `{}`, and none has its text", saved.name);
+                    let message = format!(
+                        "several live programs have the symbols of `{}`, and none has its text",
+                        saved.name
+                    );
                     return Err(Error::invalid(message));
                 }
             }
@@ -162,10 +220,16 @@ fn check_type(entry: &Entry, slot: &Slot) -> Result<()> {
         {
             return Ok(());
         }
-        _ if entry.type_name != type_name => format!("it was `{}`, and is `{type_name}`", entry.type_name),
+        _ if entry.type_name != type_name => {
+            format!("it was `{}`, and is `{type_name}`", entry.type_name)
+        }
         (Kind::Image(_), Kind::Image(_)) => "its pixels have another format".to_owned(),
-        (was, is) if was != is => format!("it was of the kind `{was:?}`, and is of the kind `{is:?}`"),
+        (was, is) if was != is => {
+            format!("it was of the kind `{was:?}`, and is of the kind `{is:?}`")
+        }
         _ => format!("the fields or the variants of `{type_name}` are not the same"),
     };
-    Err(Error::invalid(format!("the type of `{name}` has changed: {change}")))
+    Err(Error::invalid(format!(
+        "the type of `{name}` has changed: {change}"
+    )))
 }

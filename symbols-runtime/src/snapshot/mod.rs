@@ -67,9 +67,15 @@ impl Snapshot {
     /// Leaves out the symbols that kernels call `name`, for a build that no longer has them or has changed their type.
     /// Returns whether there were any.
     pub fn forget(&mut self, name: &str) -> bool {
-        let is_named =
-            |own: &str| own.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']));
-        let named = self.manifest.symbols.iter_mut().filter(|entry| !entry.is_forgotten && is_named(&entry.name));
+        let is_named = |own: &str| {
+            own.strip_prefix(name)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        let named = self
+            .manifest
+            .symbols
+            .iter_mut()
+            .filter(|entry| !entry.is_forgotten && is_named(&entry.name));
         named.map(|entry| entry.is_forgotten = true).count() > 0
     }
 }
@@ -88,6 +94,7 @@ impl Runtime {
     /// type, is an error, and nothing is then changed. A bound buffer or image of the right size is written to; any other
     /// is replaced by a new one, which [`bound`](crate::Stream::bound) gives.
     pub fn restore(&self, snapshot: &Snapshot) -> Result<()> {
-        restore::restore(self, snapshot).map_err(|error| error.context("cannot restore the snapshot"))
+        restore::restore(self, snapshot)
+            .map_err(|error| error.context("cannot restore the snapshot"))
     }
 }

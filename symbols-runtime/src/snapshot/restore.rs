@@ -20,18 +20,34 @@ pub fn restore(runtime: &Runtime, snapshot: &Snapshot) -> Result<()> {
         install(&plan, storage, lane, samplers)
     })?;
     loans.into_iter().try_for_each(Loan::wait)?;
-    tickets.into_iter().try_for_each(|ticket| runtime.completion(ticket).wait())
+    tickets
+        .into_iter()
+        .try_for_each(|ticket| runtime.completion(ticket).wait())
 }
 
-fn write<'a>(plan: &Plan<'a>, lane: &mut Lane, tickets: &mut Vec<Ticket>, loans: &mut Vec<Loan<'a>>) -> Result<()> {
-    for (block, (home, bytes)) in
-        plan.homes.iter().zip(&plan.contents).enumerate().filter(|(_, (_, bytes))| !bytes.1.is_empty())
+fn write<'a>(
+    plan: &Plan<'a>,
+    lane: &mut Lane,
+    tickets: &mut Vec<Ticket>,
+    loans: &mut Vec<Loan<'a>>,
+) -> Result<()> {
+    for (block, (home, bytes)) in plan
+        .homes
+        .iter()
+        .zip(&plan.contents)
+        .enumerate()
+        .filter(|(_, (_, bytes))| !bytes.1.is_empty())
     {
         match home {
             Home::Apart => {}
             Home::Memory(view) => {
                 let (memory, place) = view.locate(0..0);
-                tickets.push(lane.write_owned(Role::Upkeep, &memory, place.start, bytes.clone())?);
+                tickets.push(lane.write_owned(
+                    Role::Upkeep,
+                    &memory,
+                    place.start,
+                    bytes.clone(),
+                )?);
             }
             Home::Image(image) => loans.push(lane.write_image(
                 Role::Upkeep,
@@ -44,14 +60,30 @@ fn write<'a>(plan: &Plan<'a>, lane: &mut Lane, tickets: &mut Vec<Ticket>, loans:
     Ok(())
 }
 
-fn install(plan: &Plan<'_>, storage: &mut Storage, lane: &mut Lane, samplers: Vec<Arc<SamplerObject>>) -> Result<()> {
+fn install(
+    plan: &Plan<'_>,
+    storage: &mut Storage,
+    lane: &mut Lane,
+    samplers: Vec<Arc<SamplerObject>>,
+) -> Result<()> {
     let mut samplers = samplers.into_iter();
     for (entry, address, _) in plan.all_entries() {
-        let (block, store) =
-            (entry.value.block(), storage.stores.of(address).expect("the slot was found in this call"));
-        let (bytes, home) =
-            (block.map_or(&[][..], |block| plan.contents[block].as_ref()), block.map(|block| &plan.homes[block]));
-        let view = if let Some(Home::Memory(view)) = home { Some(view) } else { None };
+        let (block, store) = (
+            entry.value.block(),
+            storage
+                .stores
+                .of(address)
+                .expect("the slot was found in this call"),
+        );
+        let (bytes, home) = (
+            block.map_or(&[][..], |block| plan.contents[block].as_ref()),
+            block.map(|block| &plan.homes[block]),
+        );
+        let view = if let Some(Home::Memory(view)) = home {
+            Some(view)
+        } else {
+            None
+        };
         match (&mut store.cells[address.index], &entry.value) {
             (Cell::Member(own), Value::Zeros { .. }) => store.small.stage(own.clone()).fill(0),
             (Cell::Member(own), _) => store.small.stage(own.clone()).copy_from_slice(bytes),
@@ -67,19 +99,39 @@ fn install(plan: &Plan<'_>, storage: &mut Storage, lane: &mut Lane, samplers: Ve
             }
             (Cell::Direct(direct), _) => *direct = Direct::new(0, Initial::Zero),
             (Cell::Bound(object), Value::Buffer { bytes, .. }) => {
-                let part = |View { allocation, bytes: whole }: &View| View {
+                let part = |View {
+                                allocation,
+                                bytes: whole,
+                            }: &View| View {
                     allocation: allocation.clone(),
                     bytes: whole.start + bytes.start..whole.start + bytes.end,
                 };
                 *object = view.map(part).map(Object::Buffer);
             }
-            (Cell::Bound(object), Value::Sampler(_)) => *object = samplers.next().map(Object::Sampler),
-            (Cell::Bound(object), _) => {
-                *object = if let Some(Home::Image(image)) = home { Some(Object::Image(image.clone())) } else { None }
+            (Cell::Bound(object), Value::Sampler(_)) => {
+                *object = samplers.next().map(Object::Sampler)
             }
-            (Cell::Scratch(scratch), &Value::Scratch { value_bytes, count, is_interleaved, .. }) => {
-                (scratch.memory, scratch.value_bytes, scratch.last) =
-                    (view.map(|it| it.locate(0..0).0), Some(value_bytes), (count, is_interleaved));
+            (Cell::Bound(object), _) => {
+                *object = if let Some(Home::Image(image)) = home {
+                    Some(Object::Image(image.clone()))
+                } else {
+                    None
+                }
+            }
+            (
+                Cell::Scratch(scratch),
+                &Value::Scratch {
+                    value_bytes,
+                    count,
+                    is_interleaved,
+                    ..
+                },
+            ) => {
+                (scratch.memory, scratch.value_bytes, scratch.last) = (
+                    view.map(|it| it.locate(0..0).0),
+                    Some(value_bytes),
+                    (count, is_interleaved),
+                );
             }
             (Cell::Scratch(scratch), _) => {
                 (scratch.memory, scratch.value_bytes, scratch.last) = (None, None, (0, false))

@@ -38,17 +38,25 @@ impl Shape {
     }
 
     fn within(ty: &Type, depth: usize) -> Self {
-        let (size_bytes, inner) = (ty.size_bytes().unwrap_or(0), |ty| Self::within(ty, depth + 1));
+        let (size_bytes, inner) = (ty.size_bytes().unwrap_or(0), |ty| {
+            Self::within(ty, depth + 1)
+        });
         match ty {
             Type::Array(..) | Type::Struct(_) if depth == MOST_DEPTH => {
                 let text = serde_json_wasm::to_vec(&Self::of(ty)).unwrap_or_default();
-                Self::Other { size_bytes, name: format!("{:016x}", xxh3_64(&text)) }
+                Self::Other {
+                    size_bytes,
+                    name: format!("{:016x}", xxh3_64(&text)),
+                }
             }
             Type::Bool => Self::Bool,
             Type::Scalar(scalar) => Self::Number(scalar.name().to_owned()),
             Type::Vector(scalar, lanes) => Self::Vector(scalar.name().to_owned(), *lanes),
             Type::Enum(named) => {
-                let variants = named.variants.iter().map(|(name, value)| ((*name).to_owned(), value.to_string()));
+                let variants = named
+                    .variants
+                    .iter()
+                    .map(|(name, value)| ((*name).to_owned(), value.to_string()));
                 Self::Enum(named.scalar.name().to_owned(), variants.collect())
             }
             Type::Pointer(target, _) => Self::Pointer(target.ty.to_string()),
@@ -57,19 +65,39 @@ impl Shape {
                 let mut fields = Vec::new();
                 for field in record.fields() {
                     let own = match &field.ty {
-                        Type::Struct(union) if field.name.is_empty() && union.origin().is_some() => union.fields(),
+                        Type::Struct(union)
+                            if field.name.is_empty() && union.origin().is_some() =>
+                        {
+                            union.fields()
+                        }
                         _ => std::slice::from_ref(field),
                     };
-                    fields.extend(own.iter().map(|it| (it.name.clone(), field.offset_bytes, inner(&it.ty))));
+                    fields.extend(
+                        own.iter()
+                            .map(|it| (it.name.clone(), field.offset_bytes, inner(&it.ty))),
+                    );
                 }
-                Self::Struct { size_bytes, is_enum: record.as_enum().is_some(), fields }
+                Self::Struct {
+                    size_bytes,
+                    is_enum: record.as_enum().is_some(),
+                    fields,
+                }
             }
             Type::Struct(union) => {
-                let members: Vec<_> =
-                    union.fields().iter().map(|field| format!("{} {}", field.ty, field.name)).collect();
-                Self::Other { size_bytes, name: format!("union of {}", members.join(", ")) }
+                let members: Vec<_> = union
+                    .fields()
+                    .iter()
+                    .map(|field| format!("{} {}", field.ty, field.name))
+                    .collect();
+                Self::Other {
+                    size_bytes,
+                    name: format!("union of {}", members.join(", ")),
+                }
             }
-            _ => Self::Other { size_bytes, name: ty.to_string() },
+            _ => Self::Other {
+                size_bytes,
+                name: ty.to_string(),
+            },
         }
     }
 
@@ -78,7 +106,9 @@ impl Shape {
         match self {
             Self::Bool => Some(1),
             Self::Number(name) | Self::Enum(name, _) => Some(scalar(name)?.size_bytes()),
-            Self::Vector(name, lanes) => scalar(name)?.size_bytes().checked_mul(lanes.checked_next_power_of_two()?),
+            Self::Vector(name, lanes) => scalar(name)?
+                .size_bytes()
+                .checked_mul(lanes.checked_next_power_of_two()?),
             Self::Pointer(_) => Some(size_of::<u64>()),
             Self::Array(element, length) => element.size_bytes()?.checked_mul((*length)?),
             Self::Struct { size_bytes, .. } | Self::Other { size_bytes, .. } => Some(*size_bytes),
@@ -87,7 +117,11 @@ impl Shape {
 
     /// What is left without the dimensions whose length is set at run time.
     pub fn element(&self) -> &Self {
-        if let Self::Array(element, None) = self { element.element() } else { self }
+        if let Self::Array(element, None) = self {
+            element.element()
+        } else {
+            self
+        }
     }
 }
 

@@ -22,7 +22,14 @@ pub struct Direct {
 
 impl Direct {
     pub fn new(size_bytes: usize, initial: Initial) -> Self {
-        Self { allocation: None, size_bytes, rows: 0, initial, was_set: false, is_fresh: false }
+        Self {
+            allocation: None,
+            size_bytes,
+            rows: 0,
+            initial,
+            was_set: false,
+            is_fresh: false,
+        }
     }
 
     /// Whether it is an array that has never been given a length.
@@ -51,8 +58,10 @@ impl Direct {
 
     /// Takes the place of `old`, if pointers may lead there.
     pub fn succeed(&mut self, lane: &mut Lane, old: &Self) -> Result<()> {
-        if let Some(allocation) =
-            old.allocation.clone().filter(|it| it.address().is_some() && old.size_bytes == self.size_bytes)
+        if let Some(allocation) = old
+            .allocation
+            .clone()
+            .filter(|it| it.address().is_some() && old.size_bytes == self.size_bytes)
         {
             self.allocation = Some(self.initialized(lane, allocation)?);
         }
@@ -60,9 +69,14 @@ impl Direct {
     }
 
     fn initialized(&self, lane: &mut Lane, allocation: Arc<Allocation>) -> Result<Arc<Allocation>> {
-        let (pattern, (memory, Range { start, end })) = (self.initial.pattern(), allocation.locate(0..self.size_bytes));
+        let (pattern, (memory, Range { start, end })) = (
+            self.initial.pattern(),
+            allocation.locate(0..self.size_bytes),
+        );
         if pattern.as_ref().iter().all(|&byte| byte == 0) {
-            return lane.fill(Role::Upkeep, &memory, start..end, 0).map(|()| allocation);
+            return lane
+                .fill(Role::Upkeep, &memory, start..end, 0)
+                .map(|()| allocation);
         }
         let done_bytes = pattern.as_ref().len();
         lane.write_owned(Role::Upkeep, &memory, start, pattern)?;
@@ -81,19 +95,32 @@ impl Direct {
     /// Whether it is all zeros, and has not been allocated.
     #[cfg(feature = "snapshots")]
     pub fn is_blank(&self) -> bool {
-        self.allocation.is_none() && self.initial.pattern().as_ref().iter().all(|&byte| byte == 0)
+        self.allocation.is_none()
+            && self
+                .initial
+                .pattern()
+                .as_ref()
+                .iter()
+                .all(|&byte| byte == 0)
     }
 
     /// Its memory, if it has some and is of this size.
     #[cfg(feature = "snapshots")]
     pub fn reusable(&self, size_bytes: usize) -> Option<Arc<Allocation>> {
-        self.allocation.clone().filter(|_| self.size_bytes == size_bytes)
+        self.allocation
+            .clone()
+            .filter(|_| self.size_bytes == size_bytes)
     }
 
     /// Takes a value that has been put in `allocation`, or zeros if there is none.
     #[cfg(feature = "snapshots")]
     pub fn install(&mut self, allocation: Option<Arc<Allocation>>, size_bytes: usize, rows: usize) {
-        *self = Self { allocation, rows, was_set: true, ..Self::new(size_bytes, Initial::Zero) };
+        *self = Self {
+            allocation,
+            rows,
+            was_set: true,
+            ..Self::new(size_bytes, Initial::Zero)
+        };
     }
 
     /// Gives the symbol a new size, and lets `write` set all its bytes, from the offset that it is given. If that is
@@ -107,12 +134,19 @@ impl Direct {
     ) -> Result<T> {
         // A write that is cancelled should leave the elements that there were, and zeros for new ones.
         let kept_bytes = (role != Role::Upkeep).then(|| size_bytes.min(self.size_bytes));
-        let old = if kept_bytes > Some(0) { Some(self.allocation(lane)?.clone()) } else { self.allocation.clone() };
+        let old = if kept_bytes > Some(0) {
+            Some(self.allocation(lane)?.clone())
+        } else {
+            self.allocation.clone()
+        };
         let allocation = match old {
             Some(old) if (old.size_bytes / 4..=old.size_bytes).contains(&size_bytes) => old,
             _ => {
                 let new = Memory::allocate(lane.context, size_bytes)?;
-                if let Some((from, bytes)) = old.zip(kept_bytes).map(|(old, kept_bytes)| old.locate(0..kept_bytes)) {
+                if let Some((from, bytes)) = old
+                    .zip(kept_bytes)
+                    .map(|(old, kept_bytes)| old.locate(0..kept_bytes))
+                {
                     lane.copy(Role::Upkeep, &from, bytes, &new, 0)?;
                 }
                 Allocation::new(new)
@@ -133,7 +167,8 @@ impl Direct {
 
     /// Goes back to the initial value, if the last write took its place and has since failed.
     pub fn undo_first_write(&mut self) {
-        self.allocation.take_if(|_| std::mem::take(&mut self.is_fresh));
+        self.allocation
+            .take_if(|_| std::mem::take(&mut self.is_fresh));
     }
 
     /// Lets `write` set `bytes`. Setting them all skips the initial value, unless the write can be cancelled.
@@ -163,7 +198,8 @@ impl Direct {
         lane.transfer_immediately();
         lane.write_staged(Role::Upkeep, &memory, 0, header)?;
         let transfer = lane.write(Role::Upkeep, &memory, header.len(), elements)?;
-        (self.size_bytes, self.rows, self.allocation) = (memory.size_bytes, rows, Some(Allocation::new(memory)));
+        (self.size_bytes, self.rows, self.allocation) =
+            (memory.size_bytes, rows, Some(Allocation::new(memory)));
         Ok(transfer)
     }
 }

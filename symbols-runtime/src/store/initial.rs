@@ -29,9 +29,9 @@ impl Initial {
         let pattern = self.pattern();
         let bytes = pattern.as_ref();
         match self {
-            Self::Repeated(_) if !bytes.is_empty() => {
-                out.chunks_exact_mut(bytes.len()).for_each(|chunk| chunk.copy_from_slice(bytes))
-            }
+            Self::Repeated(_) if !bytes.is_empty() => out
+                .chunks_exact_mut(bytes.len())
+                .for_each(|chunk| chunk.copy_from_slice(bytes)),
             _ => out[..bytes.len()].copy_from_slice(bytes),
         }
     }

@@ -91,13 +91,20 @@ impl Mirrored {
     /// What memory holds for a pointer to the first of `bytes`, if pointers may lead there.
     #[cfg(feature = "snapshots")]
     pub fn address(&self, bytes: &Range<usize>) -> Option<u64> {
-        Some(self.allocation.as_ref().filter(|_| self.exposed.overlaps(bytes))?.address()? + bytes.start as u64)
+        Some(
+            self.allocation
+                .as_ref()
+                .filter(|_| self.exposed.overlaps(bytes))?
+                .address()?
+                + bytes.start as u64,
+        )
     }
 
     #[inline]
     fn change(&mut self, bytes: &Range<usize>) {
         self.version.1 += 1;
-        self.fetches.retain(|(fetched, _)| fetched.end <= bytes.start || bytes.end <= fetched.start);
+        self.fetches
+            .retain(|(fetched, _)| fetched.end <= bytes.start || bytes.end <= fetched.start);
     }
 
     /// Notes that stored pointers may lead to these bytes from now on.
@@ -112,7 +119,9 @@ impl Mirrored {
     }
 
     pub fn is_in(&self, allocation: &Arc<Allocation>) -> bool {
-        self.allocation.as_ref().is_some_and(|own| Arc::ptr_eq(own, allocation))
+        self.allocation
+            .as_ref()
+            .is_some_and(|own| Arc::ptr_eq(own, allocation))
     }
 
     /// Takes the place of `old`, if pointers may lead there.
@@ -138,7 +147,12 @@ impl Mirrored {
     pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Allocation>> {
         self.allocation(lane)?.clone().with(|memory, start_bytes| {
             let send = |bytes: Range<usize>| {
-                lane.write_staged(Role::Upkeep, memory, start_bytes + bytes.start, &self.host[bytes])
+                lane.write_staged(
+                    Role::Upkeep,
+                    memory,
+                    start_bytes + bytes.start,
+                    &self.host[bytes],
+                )
             };
             merged(self.dirty.ranges(), &self.stale).try_for_each(send)
         })?;
@@ -154,15 +168,22 @@ impl Mirrored {
         utility: &mut Utility,
         needed: &[Range<usize>],
     ) -> Result<&Arc<Allocation>> {
-        let is_due = !self.dirty.ranges().is_empty() && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
+        let is_due = !self.dirty.ranges().is_empty()
+            && needed.iter().any(|bytes| self.dirty.overlaps(bytes));
         if let Some(allocation) = self.allocation.as_ref().filter(|_| is_due)
-            && merged(self.dirty.ranges(), &self.stale).nth(LEAST_SCATTERED_RUNS - 1).is_some()
+            && merged(self.dirty.ranges(), &self.stale)
+                .nth(LEAST_SCATTERED_RUNS - 1)
+                .is_some()
             && let (memory, Range { start: 0, .. }) = allocation.locate(0..0)
             && utility.scatter(lane, &memory, &self.host, self.dirty.ranges())?
         {
             self.dirty.clear();
         }
-        if is_due || self.allocation.is_none() { self.flushed(lane) } else { self.allocation(lane) }
+        if is_due || self.allocation.is_none() {
+            self.flushed(lane)
+        } else {
+            self.allocation(lane)
+        }
     }
 
     /// The same for a kernel that follows pointers, which is taken to be about to run.
@@ -175,7 +196,10 @@ impl Mirrored {
         let exposed = std::mem::take(&mut self.exposed);
         let flushed = self.flushed_for(lane, utility, exposed.ranges()).map(drop);
         if flushed.is_ok() && may_write {
-            exposed.ranges().iter().for_each(|bytes| self.invalidate(bytes.clone()));
+            exposed
+                .ranges()
+                .iter()
+                .for_each(|bytes| self.invalidate(bytes.clone()));
         }
         self.exposed = exposed;
         flushed.and_then(|()| self.allocation(lane))
@@ -228,7 +252,9 @@ impl Mirrored {
             out.copy_from_slice(&self.host[wanted]);
             return Ok((Loan::default(), None));
         }
-        let near = self.stale.hull(wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES);
+        let near = self
+            .stale
+            .hull(wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES);
         let wider = near.start.min(wanted.start)..near.end.max(wanted.end);
         // Work that is held, or has failed, must not bear on a read of what it does not write.
         let (bytes, out) = match spare.filter(|_| wider != wanted && lane.is_untroubled()) {
@@ -239,7 +265,11 @@ impl Mirrored {
             None => (wanted.clone(), out),
         };
         let wanted = wanted.start - bytes.start..wanted.end - bytes.start;
-        let receipt = Receipt { version: self.version, bytes: bytes.clone(), wanted };
+        let receipt = Receipt {
+            version: self.version,
+            bytes: bytes.clone(),
+            wanted,
+        };
         let (memory, place) = self.flushed(lane)?.locate(bytes);
         Ok((lane.read(&memory, place.start, out)?, Some(receipt)))
     }
@@ -253,13 +283,16 @@ impl Mirrored {
     }
 }
 
-fn merged<'a>(dirty: &'a [Range<usize>], stale: &'a RangeSet) -> impl Iterator<Item = Range<usize>> + 'a {
+fn merged<'a>(
+    dirty: &'a [Range<usize>],
+    stale: &'a RangeSet,
+) -> impl Iterator<Item = Range<usize>> + 'a {
     let mut dirty = dirty.iter().cloned().peekable();
     std::iter::from_fn(move || {
         let mut run = dirty.next()?;
-        while let Some(next) =
-            dirty.next_if(|next| next.start - run.end <= MOST_GAP_BYTES && !stale.overlaps(&(run.end..next.start)))
-        {
+        while let Some(next) = dirty.next_if(|next| {
+            next.start - run.end <= MOST_GAP_BYTES && !stale.overlaps(&(run.end..next.start))
+        }) {
             run.end = next.end;
         }
         Some(run)
@@ -275,6 +308,9 @@ mod tests {
         let mut stale = RangeSet::default();
         stale.insert(21..22);
         let dirty = [0..4, 8..12, 16..20, 24..28, 40..44, 10_000..10_004];
-        assert_eq!(merged(&dirty, &stale).collect::<Vec<_>>(), [0..20, 24..44, 10_000..10_004]);
+        assert_eq!(
+            merged(&dirty, &stale).collect::<Vec<_>>(),
+            [0..20, 24..44, 10_000..10_004]
+        );
     }
 }

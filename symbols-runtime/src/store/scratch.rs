@@ -54,17 +54,29 @@ impl Scratch {
                 ));
             }
         };
-        let count: usize = (0..3).map(|axis| range.global[axis] / group[axis]).product();
-        let no_length =
-            || Error::new(ErrorKind::Unbound, "it has no length yet; give it one with `resize_symbol` first");
+        let count: usize = (0..3)
+            .map(|axis| range.global[axis] / group[axis])
+            .product();
+        let no_length = || {
+            Error::new(
+                ErrorKind::Unbound,
+                "it has no length yet; give it one with `resize_symbol` first",
+            )
+        };
         let value_bytes = self.value_bytes.ok_or_else(no_length)?;
         let size_bytes = count.saturating_mul(value_bytes);
         let memory = match &self.memory {
             // Another program left the values, and arranges them the other way.
             Some(memory) if self.last == (count, !is_interleaved) && size_bytes > 0 => {
                 let length = value_bytes / self.element_bytes;
-                let (rows, columns) = if is_interleaved { (count, length) } else { (length, count) };
-                let Some(memory) = utility.transposed(lane, memory, rows, columns, self.element_bytes)? else {
+                let (rows, columns) = if is_interleaved {
+                    (count, length)
+                } else {
+                    (length, count)
+                };
+                let Some(memory) =
+                    utility.transposed(lane, memory, rows, columns, self.element_bytes)?
+                else {
                     return Ok(None);
                 };
                 memory

@@ -42,7 +42,11 @@ pub struct Address {
 impl Address {
     #[inline]
     pub fn in_rust(index: usize) -> Self {
-        Self { program: None, index, is_common: false }
+        Self {
+            program: None,
+            index,
+            is_common: false,
+        }
     }
 }
 
@@ -55,7 +59,10 @@ pub struct StoreKey {
 
 impl StoreKey {
     /// Its struct of small symbols is the first region.
-    pub const FIRST: Self = Self { instance: InstanceId::FIRST, program: None };
+    pub const FIRST: Self = Self {
+        instance: InstanceId::FIRST,
+        program: None,
+    };
 }
 
 /// What it takes to give an instance a program's symbols.
@@ -107,7 +114,12 @@ pub struct Stores {
 
 impl Storage {
     /// Takes Rust's slots, and an initial value for each.
-    pub fn new(slots: &'static [Slot], initials: Arc<[Initial]>, scatters: bool, regions: Regions) -> Self {
+    pub fn new(
+        slots: &'static [Slot],
+        initials: Arc<[Initial]>,
+        scatters: bool,
+        regions: Regions,
+    ) -> Self {
         let stores = Stores {
             current: InstanceId::FIRST,
             first: Store::new(slots, initials),
@@ -116,13 +128,21 @@ impl Storage {
             rust_slots: slots,
             programs: BTreeMap::new(),
         };
-        Self { stores, regions, utility: Utility::new(scatters), placeholder: None, deferred: None }
+        Self {
+            stores,
+            regions,
+            utility: Utility::new(scatters),
+            placeholder: None,
+            deferred: None,
+        }
     }
 
     /// What memory holds for a pointer to a slot's first byte. `None` if the slot has no memory that lasts.
     pub fn address(&mut self, lane: &mut Lane, address: Address) -> Result<Option<u64>> {
         let is_first = self.stores.key(address.program) == StoreKey::FIRST;
-        let Some(store) = self.stores.of(address) else { return Ok(None) };
+        let Some(store) = self.stores.of(address) else {
+            return Ok(None);
+        };
         let (allocation, offset_bytes) = match &mut store.cells[address.index] {
             Cell::Member(bytes) => {
                 let allocation = store.small.expose(lane, bytes.clone())?;
@@ -148,42 +168,75 @@ impl Storage {
     /// Gives every instance the program's symbols. If this fails, the program must be removed.
     pub fn add_program(&mut self, lane: &mut Lane, id: u64, recipe: Recipe) -> Result<()> {
         self.stores.programs.insert(id, recipe);
-        self.stores.instances.clone().into_iter().try_for_each(|instance| self.open(lane, instance, id))
+        self.stores
+            .instances
+            .clone()
+            .into_iter()
+            .try_for_each(|instance| self.open(lane, instance, id))
     }
 
     /// Gives the instance every symbol. If this fails, it must be removed.
     pub fn add_instance(&mut self, lane: &mut Lane, instance: InstanceId) -> Result<()> {
         let stores = &mut self.stores;
         stores.instances.push(instance);
-        stores
-            .others
-            .insert(StoreKey { instance, program: None }, Store::new(stores.rust_slots, stores.first.initials.clone()));
+        stores.others.insert(
+            StoreKey {
+                instance,
+                program: None,
+            },
+            Store::new(stores.rust_slots, stores.first.initials.clone()),
+        );
         let programs: Vec<_> = stores.programs.keys().copied().collect();
-        programs.into_iter().try_for_each(|id| self.open(lane, instance, id))
+        programs
+            .into_iter()
+            .try_for_each(|id| self.open(lane, instance, id))
     }
 
     /// The slots are zeros at first, so that their addresses can be taken for the pointers among their initial values.
     fn open(&mut self, lane: &mut Lane, instance: InstanceId, id: u64) -> Result<()> {
         self.stores.current = instance;
-        let (key, Recipe { slots, label, .. }) = (self.stores.key(Some(id)), &self.stores.programs[&id]);
-        let (slots, common) = (slots.clone(), label.tables.map(|(address, _)| address).filter(|it| it.is_common));
+        let (key, Recipe { slots, label, .. }) =
+            (self.stores.key(Some(id)), &self.stores.programs[&id]);
+        let (slots, common) = (
+            slots.clone(),
+            label
+                .tables
+                .map(|(address, _)| address)
+                .filter(|it| it.is_common),
+        );
         let mut initials = vec![Initial::Zero; slots.len()];
-        self.stores.others.insert(key, Store::new(&slots, initials.clone().into()));
+        self.stores
+            .others
+            .insert(key, Store::new(&slots, initials.clone().into()));
         for (index, initial) in initials.iter_mut().enumerate() {
-            let Some(recipe) = self.stores.programs.get_mut(&id) else { break };
+            let Some(recipe) = self.stores.programs.get_mut(&id) else {
+                break;
+            };
             // Only the first instance needs common tables, and they may be too large to keep twice.
             let (mut bytes, relocations) = match common.is_some_and(|it| it.index == index) {
-                true => (std::mem::take(&mut recipe.initials[index]), std::mem::take(&mut recipe.relocations[index])),
-                false => (recipe.initials[index].clone(), recipe.relocations[index].clone()),
+                true => (
+                    std::mem::take(&mut recipe.initials[index]),
+                    std::mem::take(&mut recipe.relocations[index]),
+                ),
+                false => (
+                    recipe.initials[index].clone(),
+                    recipe.relocations[index].clone(),
+                ),
             };
             for (at_bytes, target) in relocations {
                 let start = self.address(lane, target)?.unwrap_or_default();
                 let bytes = &mut Arc::make_mut(&mut bytes)[at_bytes..][..size_of::<u64>()];
-                bytes.copy_from_slice(&start.wrapping_add(bytemuck::pod_read_unaligned(bytes)).to_ne_bytes());
+                bytes.copy_from_slice(
+                    &start
+                        .wrapping_add(bytemuck::pod_read_unaligned(bytes))
+                        .to_ne_bytes(),
+                );
             }
             *initial = Initial::Leading(bytes);
         }
-        let Some(store) = self.stores.at(key) else { return Ok(()) };
+        let Some(store) = self.stores.at(key) else {
+            return Ok(());
+        };
         store.initials = initials.into();
         store.reset(lane, &slots)
     }
@@ -193,13 +246,20 @@ impl Stores {
     /// That of Rust's symbols or a program's, in the current instance.
     #[inline]
     pub fn key(&self, program: Option<u64>) -> StoreKey {
-        StoreKey { instance: self.current, program }
+        StoreKey {
+            instance: self.current,
+            program,
+        }
     }
 
     /// `None` for a program of another runtime.
     #[inline]
     pub fn at(&mut self, key: StoreKey) -> Option<&mut Store> {
-        if key == StoreKey::FIRST { Some(&mut self.first) } else { self.others.get_mut(&key) }
+        if key == StoreKey::FIRST {
+            Some(&mut self.first)
+        } else {
+            self.others.get_mut(&key)
+        }
     }
 
     #[inline]
@@ -209,8 +269,20 @@ impl Stores {
 
     /// The one that holds a slot.
     #[inline]
-    pub fn of(&mut self, Address { program, is_common, .. }: Address) -> Option<&mut Store> {
-        self.at(StoreKey { instance: if is_common { InstanceId::FIRST } else { self.current }, program })
+    pub fn of(
+        &mut self,
+        Address {
+            program, is_common, ..
+        }: Address,
+    ) -> Option<&mut Store> {
+        self.at(StoreKey {
+            instance: if is_common {
+                InstanceId::FIRST
+            } else {
+                self.current
+            },
+            program,
+        })
     }
 
     /// Those of all instances.
@@ -222,7 +294,12 @@ impl Stores {
 
     pub fn remove_program(&mut self, id: u64) {
         self.programs.remove(&id);
-        self.instances.iter().for_each(|&instance| _ = self.others.remove(&StoreKey { instance, program: Some(id) }));
+        self.instances.iter().for_each(|&instance| {
+            _ = self.others.remove(&StoreKey {
+                instance,
+                program: Some(id),
+            })
+        });
     }
 
     pub fn remove_instance(&mut self, instance: InstanceId) {
@@ -235,8 +312,16 @@ impl Stores {
     /// Resets the current instance.
     pub fn reset(&mut self, lane: &mut Lane) -> Result<()> {
         let rust_slots = self.rust_slots;
-        self.get(None).map_or(Ok(()), |store| store.reset(lane, rust_slots))?;
-        let programs: Vec<_> = self.programs.iter().map(|(&id, recipe)| (id, recipe.slots.clone())).collect();
-        programs.iter().try_for_each(|(id, slots)| self.get(Some(*id)).map_or(Ok(()), |store| store.reset(lane, slots)))
+        self.get(None)
+            .map_or(Ok(()), |store| store.reset(lane, rust_slots))?;
+        let programs: Vec<_> = self
+            .programs
+            .iter()
+            .map(|(&id, recipe)| (id, recipe.slots.clone()))
+            .collect();
+        programs.iter().try_for_each(|(id, slots)| {
+            self.get(Some(*id))
+                .map_or(Ok(()), |store| store.reset(lane, slots))
+        })
     }
 }

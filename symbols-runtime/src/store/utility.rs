@@ -24,7 +24,10 @@ impl UtilityProgram {
             let refused = || {
                 Error::new(
                     ErrorKind::Driver,
-                    format!("the driver cannot build the library's own kernels: {}", build.log),
+                    format!(
+                        "the driver cannot build the library's own kernels: {}",
+                        build.log
+                    ),
                 )
             };
             let program = build.program.ok_or_else(refused)?;
@@ -45,15 +48,30 @@ pub struct Utility {
 
 impl Utility {
     pub fn new(scatters: bool) -> Self {
-        Self { program: UtilityProgram::default(), is_wanted: false, scatter: None, unscattered: scatters.then_some(0) }
+        Self {
+            program: UtilityProgram::default(),
+            is_wanted: false,
+            scatter: None,
+            unscattered: scatters.then_some(0),
+        }
     }
 
     /// Copies `ranges` of `host` to the same offsets in `to`, with one launch. Returns false if it declines.
-    pub fn scatter(&mut self, lane: &mut Lane, to: &Arc<Memory>, host: &[u8], ranges: &[Range<usize>]) -> Result<bool> {
+    pub fn scatter(
+        &mut self,
+        lane: &mut Lane,
+        to: &Arc<Memory>,
+        host: &[u8],
+        ranges: &[Range<usize>],
+    ) -> Result<bool> {
         let count: usize = ranges.iter().map(|bytes| bytes.len().div_ceil(4)).sum();
         let fits = count <= SCATTER_ENTRIES && host.len() <= to.size_bytes.min(1 << 30);
         // The program's commands could have the driver cancel the launch, and only a transfer can be sent again.
-        let Some(unscattered) = self.unscattered.as_mut().filter(|_| fits && !lane.is_exposed()) else {
+        let Some(unscattered) = self
+            .unscattered
+            .as_mut()
+            .filter(|_| fits && !lane.is_exposed())
+        else {
             return Ok(false);
         };
         let Some(program) = self.program.0.get() else {
@@ -62,10 +80,16 @@ impl Utility {
             return Ok(false);
         };
         let mut entries = [[0_u32; 2]; SCATTER_ENTRIES];
-        let words =
-            ranges.iter().flat_map(|bytes| bytes.clone().step_by(4).map(|start| start..bytes.end.min(start + 4)));
+        let words = ranges.iter().flat_map(|bytes| {
+            bytes
+                .clone()
+                .step_by(4)
+                .map(|start| start..bytes.end.min(start + 4))
+        });
         for (entry, bytes) in entries.iter_mut().zip(words) {
-            let value = host[bytes.clone()].iter().rfold(0, |value, &byte| value << 8 | u32::from(byte));
+            let value = host[bytes.clone()]
+                .iter()
+                .rfold(0, |value, &byte| value << 8 | u32::from(byte));
             *entry = [(4 * bytes.start + bytes.len() - 1) as u32, value];
         }
         let bindings = match &mut self.scatter {
@@ -74,7 +98,9 @@ impl Utility {
         };
         bindings.begin();
         bindings.set_untouched(0, to, 0)?;
-        ranges.iter().for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
+        ranges
+            .iter()
+            .for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
         // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
         unsafe {
             bindings.set_value(1, bytemuck::bytes_of(&entries))?;
@@ -93,7 +119,9 @@ impl Utility {
         element_bytes: usize,
     ) -> Result<Option<Arc<Memory>>> {
         assert!(rows * columns * element_bytes <= from.size_bytes);
-        let Some(program) = self.program.0.get() else { return Ok(None) };
+        let Some(program) = self.program.0.get() else {
+            return Ok(None);
+        };
         let mut bindings = Bindings::new(program.kernel("transpose")?, 4);
         let to = Memory::allocate(lane.context, from.size_bytes)?;
         bindings.set_memory(0, from, false)?;
@@ -102,7 +130,13 @@ impl Utility {
         unsafe {
             bindings.set_value(2, &(rows as u64).to_ne_bytes())?;
             bindings.set_value(3, &(element_bytes as u64).to_ne_bytes())?;
-            lane.launch(Role::Upkeep, &bindings, &NdRange::linear(rows * columns), &[], None)?;
+            lane.launch(
+                Role::Upkeep,
+                &bindings,
+                &NdRange::linear(rows * columns),
+                &[],
+                None,
+            )?;
         }
         Ok(Some(to))
     }

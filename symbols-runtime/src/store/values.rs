@@ -61,15 +61,28 @@ impl Store {
                 initial.write(&mut small[bytes.clone()]);
                 Cell::Member(bytes.clone())
             }
-            Kind::Own => Cell::Direct(Direct::new(slot.ty.size_bytes().unwrap_or(usize::MAX), initial.clone())),
-            Kind::Slice | Kind::Ragged => Cell::Direct(Direct::new(initial.pattern().as_ref().len(), initial.clone())),
+            Kind::Own => Cell::Direct(Direct::new(
+                slot.ty.size_bytes().unwrap_or(usize::MAX),
+                initial.clone(),
+            )),
+            Kind::Slice | Kind::Ragged => Cell::Direct(Direct::new(
+                initial.pattern().as_ref().len(),
+                initial.clone(),
+            )),
             Kind::Buffer { .. } | Kind::Image { .. } | Kind::Sampler => Cell::Bound(None),
-            Kind::PerGroup | Kind::PerItem => Cell::Scratch(Scratch::new(&slot.ty, slot.storage == Kind::PerGroup)),
+            Kind::PerGroup | Kind::PerItem => {
+                Cell::Scratch(Scratch::new(&slot.ty, slot.storage == Kind::PerGroup))
+            }
         };
         let cells = slots.iter().zip(&*initials).map(&mut cell).collect();
         // A device may read the struct with its padding at the end.
         small.resize(small.len().next_multiple_of(128), 0);
-        Self { small: Mirrored::new(small), cells, copies: HashMap::new(), initials }
+        Self {
+            small: Mirrored::new(small),
+            cells,
+            copies: HashMap::new(),
+            initials,
+        }
     }
 
     /// Gives each slot its initial value again. Work in flight keeps the old buffers, so nothing has to wait, but those
@@ -87,10 +100,17 @@ impl Store {
     }
 
     /// A buffer that starts with the current value of the member `slot`, whose bytes these are.
-    pub fn copy_of(&mut self, lane: &mut Lane, slot: usize, bytes: Range<usize>) -> Result<&Arc<Memory>> {
+    pub fn copy_of(
+        &mut self,
+        lane: &mut Lane,
+        slot: usize,
+        bytes: Range<usize>,
+    ) -> Result<&Arc<Memory>> {
         let (memory, sent) = match self.copies.entry(slot) {
             Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => entry.insert((Memory::allocate(lane.context, bytes.len())?, Vec::new())),
+            Entry::Vacant(entry) => {
+                entry.insert((Memory::allocate(lane.context, bytes.len())?, Vec::new()))
+            }
         };
         match self.small.known(lane, bytes.clone()) {
             Some(value) if sent == value => {}

@@ -24,24 +24,61 @@ impl Globals {
     pub fn new(storage: &Arc<StorageLock>, own: &[ProgramSlot]) -> Arc<Self> {
         let first = registry().catalog.slots.len();
         let is_common = |&index: &usize| {
-            !own[index].is_visible && own[index].relocations.iter().all(|it| it.target == first + index)
+            !own[index].is_visible
+                && own[index]
+                    .relocations
+                    .iter()
+                    .all(|it| it.target == first + index)
         };
-        let (slots, common) = (own.iter().map(|own| own.slot.clone()).collect(), (0..own.len()).find(is_common));
-        Arc::new(Self { id: unique_id(), slots, common, storage: Arc::downgrade(storage) })
+        let (slots, common) = (
+            own.iter().map(|own| own.slot.clone()).collect(),
+            (0..own.len()).find(is_common),
+        );
+        Arc::new(Self {
+            id: unique_id(),
+            slots,
+            common,
+            storage: Arc::downgrade(storage),
+        })
     }
 
     /// `name` and `identity` are for its [`Label`]. `is_pointed_to` says whether stored pointers can lead to its tables.
-    pub fn recipe(&self, own: Vec<ProgramSlot>, name: &str, identity: u64, is_pointed_to: bool) -> Recipe {
+    pub fn recipe(
+        &self,
+        own: Vec<ProgramSlot>,
+        name: &str,
+        identity: u64,
+        is_pointed_to: bool,
+    ) -> Recipe {
         let label_tables = |(index, own): (usize, &ProgramSlot)| {
-            (self.slot(registry().catalog.slots.len() + index).0, if is_pointed_to { xxh3_64(&own.initial) } else { 0 })
+            (
+                self.slot(registry().catalog.slots.len() + index).0,
+                if is_pointed_to {
+                    xxh3_64(&own.initial)
+                } else {
+                    0
+                },
+            )
         };
-        let tables = own.iter().enumerate().find(|(_, own)| !own.is_visible).map(label_tables);
-        let relocate = |&Relocation { at_bytes, target }: &Relocation| (at_bytes, self.slot(target).0);
+        let tables = own
+            .iter()
+            .enumerate()
+            .find(|(_, own)| !own.is_visible)
+            .map(label_tables);
+        let relocate =
+            |&Relocation { at_bytes, target }: &Relocation| (at_bytes, self.slot(target).0);
         Recipe {
             slots: self.slots.clone(),
-            relocations: own.iter().map(|own| own.relocations.iter().map(relocate).collect()).collect(),
+            relocations: own
+                .iter()
+                .map(|own| own.relocations.iter().map(relocate).collect())
+                .collect(),
             initials: own.into_iter().map(|own| Arc::new(own.initial)).collect(),
-            label: Label { name: name.to_owned(), identity, tables },
+            label: Label {
+                name: name.to_owned(),
+                identity,
+                tables,
+            },
         }
     }
 
@@ -50,9 +87,14 @@ impl Globals {
     pub fn slot(&self, index: usize) -> (Address, &Slot) {
         let rust = &registry().catalog.slots;
         match index.checked_sub(rust.len()) {
-            Some(own) => {
-                (Address { program: Some(self.id), index: own, is_common: self.common == Some(own) }, &self.slots[own])
-            }
+            Some(own) => (
+                Address {
+                    program: Some(self.id),
+                    index: own,
+                    is_common: self.common == Some(own),
+                },
+                &self.slots[own],
+            ),
             None => (Address::in_rust(index), &rust[index]),
         }
     }

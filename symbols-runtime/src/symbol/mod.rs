@@ -63,7 +63,10 @@ impl Place {
 
 impl<T: SymbolType + ?Sized> Symbol<T> {
     pub(crate) const fn new(place: Place) -> Self {
-        Self { place, fields: OnceLock::new() }
+        Self {
+            place,
+            fields: OnceLock::new(),
+        }
     }
 
     pub(crate) fn place(&self) -> &Place {
@@ -80,17 +83,32 @@ impl<T: Plain + ?Sized> Symbol<T> {
     /// A handle to one element of an array.
     pub fn at(&self, index: usize) -> Result<Symbol<T::Element>> {
         let name = format!("{}[{index}]", self.name());
-        self.place.elements(name, index, Some(1), size_of::<T::Element>()).map(Symbol::new)
+        self.place
+            .elements(name, index, Some(1), size_of::<T::Element>())
+            .map(Symbol::new)
     }
 
     /// A handle to a range of an array's elements.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Symbol<[T::Element]>> {
         let (start, end) = bounds(range);
-        let name = format!("{}[{start}..{}]", self.name(), end.map(|end| end.to_string()).unwrap_or_default());
+        let name = format!(
+            "{}[{start}..{}]",
+            self.name(),
+            end.map(|end| end.to_string()).unwrap_or_default()
+        );
         if end.is_some_and(|end| end < start) {
-            return Err(crate::Error::out_of_bounds(format!("the range of `{name}` ends before it starts")));
+            return Err(crate::Error::out_of_bounds(format!(
+                "the range of `{name}` ends before it starts"
+            )));
         }
-        self.place.elements(name, start, end.map(|end| end - start), size_of::<T::Element>()).map(Symbol::new)
+        self.place
+            .elements(
+                name,
+                start,
+                end.map(|end| end - start),
+                size_of::<T::Element>(),
+            )
+            .map(Symbol::new)
     }
 }
 

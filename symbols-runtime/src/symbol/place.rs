@@ -43,7 +43,14 @@ impl Place {
     }
 
     const fn whole(root: Root) -> Self {
-        Self { root, part: 0, offset_bytes: 0, size_bytes: None, is_whole: true, name: None }
+        Self {
+            root,
+            part: 0,
+            offset_bytes: 0,
+            size_bytes: None,
+            is_whole: true,
+            name: None,
+        }
     }
 
     /// A struct's field.
@@ -59,13 +66,23 @@ impl Place {
 
     /// A state struct's field, which is `part` slots after this one.
     pub(super) fn state_member(&self, name: &str, part: usize) -> Self {
-        Self { part: self.part + part, name: Some(format!("{}.{name}", self.name()).into()), ..self.clone() }
+        Self {
+            part: self.part + part,
+            name: Some(format!("{}.{name}", self.name()).into()),
+            ..self.clone()
+        }
     }
 
     /// The element of an array of objects, or the field of a state struct, that is `part` slots after this one.
     pub(crate) fn nth_part(&self, part: usize) -> Result<Self> {
-        let place = Self { part: self.part + part, ..self.clone() };
-        Ok(Self { name: Some(place.slot()?.1.name.as_str().into()), ..place })
+        let place = Self {
+            part: self.part + part,
+            ..self.clone()
+        };
+        Ok(Self {
+            name: Some(place.slot()?.1.name.as_str().into()),
+            ..place
+        })
     }
 
     pub(super) fn is_whole(&self) -> bool {
@@ -80,18 +97,27 @@ impl Place {
     /// What messages call the values that are read from it. `first` is the index of the first, if they are elements.
     #[inline]
     pub(crate) fn subject(&self, first: Option<usize>) -> Subject<'_> {
-        Subject { name: self.name(), first }
+        Subject {
+            name: self.name(),
+            first,
+        }
     }
 
     /// Whether it is all of a symbol whose length is set at run time.
     pub(crate) fn is_resizable(&self) -> bool {
-        self.is_whole && self.slot().is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
+        self.is_whole
+            && self
+                .slot()
+                .is_ok_and(|(_, slot)| slot.storage == Storage::Slice)
     }
 
     #[inline]
     pub(crate) fn check_transferable(&self) -> Result<()> {
         if self.slot()?.1.is_scratch {
-            let message = format!("`{}` is a `scratch` symbol, which is never copied to or from the host", self.name());
+            let message = format!(
+                "`{}` is a `scratch` symbol, which is never copied to or from the host",
+                self.name()
+            );
             return Err(Error::invalid(message));
         }
         Ok(())
@@ -113,7 +139,13 @@ impl Place {
         let whole_bytes = self.slot()?.1.ty.size_bytes().unwrap_or(usize::MAX);
         let bytes = self.select(whole_bytes, index, count, element_bytes)?;
         let size_bytes = count.or(self.size_bytes).map(|_| bytes.len());
-        Ok(Self { offset_bytes: bytes.start, size_bytes, is_whole: false, name: Some(name.into()), ..self.clone() })
+        Ok(Self {
+            offset_bytes: bytes.start,
+            size_bytes,
+            is_whole: false,
+            name: Some(name.into()),
+            ..self.clone()
+        })
     }
 
     pub(crate) fn name(&self) -> &str {
@@ -133,8 +165,10 @@ impl Place {
         };
         let slots = &registry().catalog.slots;
         let unlinked = || {
-            let message =
-                format!("`{}` is declared in a separately linked library, which has its own symbols", descriptor.path);
+            let message = format!(
+                "`{}` is declared in a separately linked library, which has its own symbols",
+                descriptor.path
+            );
             Error::new(ErrorKind::NotFound, message)
         };
         let index = *descriptor.first_slot.get().ok_or_else(unlinked)? + self.part;
@@ -149,10 +183,14 @@ impl Place {
         count: Option<usize>,
         element_bytes: usize,
     ) -> Result<Range<usize>> {
-        let rest_bytes =
-            whole_bytes.checked_sub(self.offset_bytes).filter(|&rest| rest >= self.size_bytes.unwrap_or(0));
+        let rest_bytes = whole_bytes
+            .checked_sub(self.offset_bytes)
+            .filter(|&rest| rest >= self.size_bytes.unwrap_or(0));
         let Some(rest_bytes) = rest_bytes else {
-            let message = format!("`{}` is out of bounds: the symbol has {whole_bytes} bytes", self.name());
+            let message = format!(
+                "`{}` is out of bounds: the symbol has {whole_bytes} bytes",
+                self.name()
+            );
             return Err(Error::out_of_bounds(message));
         };
         let length = self.size_bytes.unwrap_or(rest_bytes) / element_bytes.max(1);
@@ -178,13 +216,22 @@ pub fn element_range(
                 _ if length == 0 && symbol.is_some() => {
                     "; a symbol of type `[T]` gets its length from `memcpy_to_symbol` or `resize_symbol`"
                 }
-                Some(end) if end <= length && index >= length && index.is_multiple_of(element_bytes) => {
+                Some(end)
+                    if end <= length && index >= length && index.is_multiple_of(element_bytes) =>
+                {
                     "; an index counts elements, not bytes"
                 }
                 _ => "",
             };
-            let amount = if count == 1 { "1 element".to_owned() } else { format!("{count} elements") };
-            let name = symbol.map_or_else(|| "the buffer".to_owned(), |place| format!("`{}`", place.name()));
+            let amount = if count == 1 {
+                "1 element".to_owned()
+            } else {
+                format!("{count} elements")
+            };
+            let name = symbol.map_or_else(
+                || "the buffer".to_owned(),
+                |place| format!("`{}`", place.name()),
+            );
             Err(Error::out_of_bounds(format!(
                 "{name} has {length}, so there is no room for {amount} from index {index}{advice}"
             )))

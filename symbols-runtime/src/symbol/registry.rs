@@ -74,22 +74,40 @@ pub fn registry() -> &'static Registry {
         let mut descriptors = DEVICE_SYMBOLS.to_vec();
         descriptors.retain(|&descriptor| !std::ptr::eq(descriptor, &PLACEHOLDER));
         sort_by_key(&mut descriptors, |descriptor| {
-            (descriptor.path, descriptor.file, descriptor.line, descriptor.home)
+            (
+                descriptor.path,
+                descriptor.file,
+                descriptor.line,
+                descriptor.home,
+            )
         });
-        let mut types: Vec<_> = DEVICE_TYPES.iter().map(|&(home, device_type)| (home, device_type())).collect();
+        let mut types: Vec<_> = DEVICE_TYPES
+            .iter()
+            .map(|&(home, device_type)| (home, device_type()))
+            .collect();
         types.retain(|(_, ty)| !matches!(ty, Type::Void));
         types.sort_by_cached_key(|(home, ty)| match ty {
             Type::Struct(record) => (record.origin(), *home),
             Type::Enum(named) => (Some(named.origin), *home),
             _ => (None, *home),
         });
-        let catalog = Catalog::new(descriptors.iter().map(|descriptor| descriptor.declaration()).collect());
+        let catalog = Catalog::new(
+            descriptors
+                .iter()
+                .map(|descriptor| descriptor.declaration())
+                .collect(),
+        );
         let mut initials = Vec::new();
         for (descriptor, symbol) in descriptors.iter().zip(&catalog.symbols) {
             descriptor.first_slot.get_or_init(|| symbol.slots.start);
             initials.resize(symbol.slots.end, descriptor.initial.clone());
         }
-        Registry { catalog, initials: initials.into(), descriptors, types }
+        Registry {
+            catalog,
+            initials: initials.into(),
+            descriptors,
+            types,
+        }
     })
 }
 
@@ -99,9 +117,16 @@ pub fn registry() -> &'static Registry {
 /// The header is for `clang -fsyntax-only -cl-std=CL2.0 -include symbols.h kernels.cl`, and for clangd with those
 /// options. Programs are built without it.
 pub fn write_header(path: impl AsRef<Path>) -> Result<()> {
-    let (path, types): (_, Vec<_>) = (path.as_ref(), registry().types.iter().map(|(_, ty)| ty.clone()).collect());
-    std::fs::write(path, symbols_source::header(&registry().catalog, &types))
-        .map_err(|cause| Error::new(ErrorKind::Io, format!("cannot write `{}`: {cause}", path.display())))
+    let (path, types): (_, Vec<_>) = (
+        path.as_ref(),
+        registry().types.iter().map(|(_, ty)| ty.clone()).collect(),
+    );
+    std::fs::write(path, symbols_source::header(&registry().catalog, &types)).map_err(|cause| {
+        Error::new(
+            ErrorKind::Io,
+            format!("cannot write `{}`: {cause}", path.display()),
+        )
+    })
 }
 
 impl Descriptor {

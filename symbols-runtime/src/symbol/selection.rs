@@ -20,11 +20,21 @@ pub struct Selection<'a> {
 
 impl<'a> Selection<'a> {
     pub fn all<T>(place: &'a Place) -> Self {
-        Self { place, index: 0, count: None, element_bytes: size_of::<T>() }
+        Self {
+            place,
+            index: 0,
+            count: None,
+            element_bytes: size_of::<T>(),
+        }
     }
 
     pub fn some<T>(place: &'a Place, index: usize, count: usize) -> Self {
-        Self { place, index, count: Some(count), element_bytes: size_of::<T>() }
+        Self {
+            place,
+            index,
+            count: Some(count),
+            element_bytes: size_of::<T>(),
+        }
     }
 
     /// Refuses to give a `bool` a value other than 0 or 1. `byte` gives what each selected byte is to become.
@@ -33,7 +43,12 @@ impl<'a> Selection<'a> {
         if !ty.holds_bool() || ty.size_bytes().is_none() {
             return Ok(());
         }
-        let bytes = self.place.select(ty.size_bytes().unwrap_or(0), self.index, self.count, self.element_bytes)?;
+        let bytes = self.place.select(
+            ty.size_bytes().unwrap_or(0),
+            self.index,
+            self.count,
+            self.element_bytes,
+        )?;
         let given = |offset_bytes: usize| byte(offset_bytes - bytes.start).unwrap_or(0);
         match ty.find_bool(bytes.clone(), &|offset_bytes| given(offset_bytes) > 1) {
             Some(offset_bytes) => Err(Error::invalid(format!(
@@ -55,14 +70,24 @@ enum Block<'a> {
 impl Storage {
     pub(super) fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
         let address = place.slot()?.0;
-        let foreign = || Error::invalid(format!("`{}` belongs to a program of another runtime", place.name()));
+        let foreign = || {
+            Error::invalid(format!(
+                "`{}` belongs to a program of another runtime",
+                place.name()
+            ))
+        };
         let store = self.stores.of(address).ok_or_else(foreign)?;
         Ok((&mut store.cells[address.index], &mut store.small))
     }
 
     fn find(
         &mut self,
-        Selection { place, index, count, element_bytes }: Selection<'_>,
+        Selection {
+            place,
+            index,
+            count,
+            element_bytes,
+        }: Selection<'_>,
     ) -> Result<(Block<'_>, Range<usize>)> {
         let (block, whole) = match self.cell(place)? {
             (Cell::Member(bytes), small) => (Block::Mirrored(small), bytes.clone()),
@@ -70,7 +95,12 @@ impl Storage {
                 let whole = 0..direct.size_bytes;
                 (Block::Direct(direct), whole)
             }
-            _ => return Err(Error::invalid(format!("`{}` has no bytes of its own to copy", place.name()))),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "`{}` has no bytes of its own to copy",
+                    place.name()
+                )));
+            }
         };
         let bytes = place.select(whole.len(), index, count, element_bytes)?;
         Ok((block, whole.start + bytes.start..whole.start + bytes.end))
@@ -79,7 +109,10 @@ impl Storage {
     fn direct(&mut self, place: &Place) -> Result<&mut Direct> {
         match self.cell(place)? {
             (Cell::Direct(direct), _) => Ok(direct),
-            _ => Err(Error::invalid(format!("`{}` has a fixed size", place.name()))),
+            _ => Err(Error::invalid(format!(
+                "`{}` has a fixed size",
+                place.name()
+            ))),
         }
     }
 
@@ -98,23 +131,33 @@ impl Storage {
         } else {
             match self.find_sized(selection, size_bytes)? {
                 (Block::Direct(direct), bytes) => direct.update(lane, role, bytes, write),
-                (Block::Mirrored(small), bytes) => {
-                    small.flushed(lane).map(|it| it.locate(bytes.clone())).and_then(|(memory, place)| {
+                (Block::Mirrored(small), bytes) => small
+                    .flushed(lane)
+                    .map(|it| it.locate(bytes.clone()))
+                    .and_then(|(memory, place)| {
                         small.invalidate(bytes);
                         write(lane, &memory, place.start)
-                    })
-                }
+                    }),
             }
         };
         result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
     }
 
-    fn find_sized(&mut self, selection: Selection<'_>, size_bytes: usize) -> Result<(Block<'_>, Range<usize>)> {
+    fn find_sized(
+        &mut self,
+        selection: Selection<'_>,
+        size_bytes: usize,
+    ) -> Result<(Block<'_>, Range<usize>)> {
         let (block, bytes) = self.find(selection)?;
         if bytes.len() != size_bytes {
-            let (name, has, given) =
-                (selection.place.name(), bytes.len() / selection.element_bytes, size_bytes / selection.element_bytes);
-            return Err(Error::out_of_bounds(format!("`{name}` has {has} elements, but was given {given}")));
+            let (name, has, given) = (
+                selection.place.name(),
+                bytes.len() / selection.element_bytes,
+                size_bytes / selection.element_bytes,
+            );
+            return Err(Error::out_of_bounds(format!(
+                "`{name}` has {has} elements, but was given {given}"
+            )));
         }
         Ok((block, bytes))
     }
@@ -127,14 +170,23 @@ impl Storage {
     /// Its value, if it is small and the host was the last to set it.
     pub(super) fn on_host(&mut self, selection: Selection<'_>) -> Result<Option<Vec<u8>>> {
         let (block, bytes) = self.find(selection)?;
-        Ok(if let Block::Mirrored(small) = block { small.set_by_host(bytes).map(Vec::from) } else { None })
+        Ok(if let Block::Mirrored(small) = block {
+            small.set_by_host(bytes).map(Vec::from)
+        } else {
+            None
+        })
     }
 
     pub fn size_bytes(&mut self, place: &Place) -> Result<usize> {
         Ok(self.extent(place)?.len())
     }
 
-    pub fn write<'a>(&mut self, lane: &mut Lane, selection: Selection<'_>, value: &'a [u8]) -> Result<Loan<'a>> {
+    pub fn write<'a>(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+        value: &'a [u8],
+    ) -> Result<Loan<'a>> {
         selection.place.check_transferable()?;
         if selection.place.holds_bool() {
             selection.check_bools(|at| value.get(at).copied())?;
@@ -145,9 +197,13 @@ impl Storage {
             small.stage(bytes).copy_from_slice(value);
             return Ok(Loan::default());
         }
-        self.overwrite(lane, Role::Upkeep, selection, value.len(), |lane, memory, start| {
-            lane.write(Role::Upkeep, memory, start, value)
-        })
+        self.overwrite(
+            lane,
+            Role::Upkeep,
+            selection,
+            value.len(),
+            |lane, memory, start| lane.write(Role::Upkeep, memory, start, value),
+        )
     }
 
     pub fn undo_first_write(&mut self, selection: Selection<'_>) -> Result<()> {
@@ -165,18 +221,32 @@ impl Storage {
         selection.check_bools(|at| Some(pattern[at % pattern.len()]))?;
         let size_bytes = match (self.find(selection)?, size_bytes) {
             ((Block::Mirrored(small), bytes), None) => {
-                small.stage(bytes).chunks_exact_mut(pattern.len()).for_each(|chunk| chunk.copy_from_slice(pattern));
+                small
+                    .stage(bytes)
+                    .chunks_exact_mut(pattern.len())
+                    .for_each(|chunk| chunk.copy_from_slice(pattern));
                 return Ok(());
             }
             ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
         };
-        self.overwrite(lane, Role::Upkeep, selection, size_bytes, |lane, memory, start| {
-            lane.repeat(Role::Upkeep, memory, start..start + size_bytes, pattern)
-        })
+        self.overwrite(
+            lane,
+            Role::Upkeep,
+            selection,
+            size_bytes,
+            |lane, memory, start| {
+                lane.repeat(Role::Upkeep, memory, start..start + size_bytes, pattern)
+            },
+        )
     }
 
     /// Makes it that many zeros.
-    pub fn resize(&mut self, lane: &mut Lane, selection: Selection<'_>, size_bytes: usize) -> Result<()> {
+    pub fn resize(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+        size_bytes: usize,
+    ) -> Result<()> {
         match self.cell(selection.place)? {
             (Cell::Scratch(scratch), _) if selection.place.is_whole() => scratch.resize(size_bytes),
             _ => self.fill(lane, selection, Some(size_bytes), &[0])?,
@@ -191,9 +261,13 @@ impl Storage {
         from: &Arc<Memory>,
         bytes: Range<usize>,
     ) -> Result<()> {
-        self.overwrite(lane, Role::Work, selection, bytes.len(), |lane, memory, start| {
-            lane.copy(Role::Work, from, bytes, memory, start)
-        })
+        self.overwrite(
+            lane,
+            Role::Work,
+            selection,
+            bytes.len(),
+            |lane, memory, start| lane.copy(Role::Work, from, bytes, memory, start),
+        )
     }
 
     pub fn set_rows<'a>(
@@ -216,13 +290,22 @@ impl Storage {
     pub fn bind(&mut self, place: &Place, object: Option<Object>) -> Result<()> {
         match self.cell(place)? {
             (Cell::Bound(bound), _) => *bound = object,
-            _ => return Err(Error::invalid(format!("`{}` cannot be bound", place.name()))),
+            _ => {
+                return Err(Error::invalid(format!(
+                    "`{}` cannot be bound",
+                    place.name()
+                )));
+            }
         }
         Ok(())
     }
 
     pub fn bound(&mut self, place: &Place) -> Result<Option<Object>> {
-        Ok(if let (Cell::Bound(object), _) = self.cell(place)? { object.clone() } else { None })
+        Ok(if let (Cell::Bound(object), _) = self.cell(place)? {
+            object.clone()
+        } else {
+            None
+        })
     }
 
     /// As [`Mirrored::read`] does it.
@@ -241,21 +324,35 @@ impl Storage {
                 .map(|it| it.locate(bytes))
                 .and_then(|(memory, place)| Ok((lane.read(&memory, place.start, out)?, None))),
         };
-        result.map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))
+        result.map_err(|error| {
+            error.context(format_args!("cannot read `{}`", selection.place.name()))
+        })
     }
 
-    pub fn remember(&mut self, selection: Selection<'_>, receipt: Receipt, value: &[u8]) -> Result<()> {
-        self.cell(selection.place).map(|(_, small)| small.remember(receipt, value))
+    pub fn remember(
+        &mut self,
+        selection: Selection<'_>,
+        receipt: Receipt,
+        value: &[u8],
+    ) -> Result<()> {
+        self.cell(selection.place)
+            .map(|(_, small)| small.remember(receipt, value))
     }
 
     /// Where the device has the selection's current value.
-    pub fn source(&mut self, lane: &mut Lane, selection: Selection<'_>) -> Result<(Arc<Memory>, Range<usize>)> {
+    pub fn source(
+        &mut self,
+        lane: &mut Lane,
+        selection: Selection<'_>,
+    ) -> Result<(Arc<Memory>, Range<usize>)> {
         let (allocation, bytes) = match self.find(selection)? {
             (Block::Mirrored(small), bytes) => (small.flushed(lane), bytes),
             (Block::Direct(direct), bytes) => (direct.allocation(lane), bytes),
         };
         Ok(allocation
-            .map_err(|error| error.context(format_args!("cannot read `{}`", selection.place.name())))?
+            .map_err(|error| {
+                error.context(format_args!("cannot read `{}`", selection.place.name()))
+            })?
             .locate(bytes))
     }
 

@@ -25,7 +25,11 @@ impl Storage {
         }
         let (bytes, others) = (self.extent(a)?, self.extent(b)?);
         if bytes.len() != others.len() {
-            return Err(Error::out_of_bounds(format!("they have {} and {} bytes", bytes.len(), others.len())));
+            return Err(Error::out_of_bounds(format!(
+                "they have {} and {} bytes",
+                bytes.len(),
+                others.len()
+            )));
         }
         match first == second && overlap(&bytes, &others) {
             true if bytes == others => Ok(()),
@@ -39,14 +43,22 @@ impl Storage {
         let mut state = |place| {
             self.cell(place).map(|(cell, _)| match cell {
                 Cell::Member(_) => None,
-                Cell::Direct(direct) => Some(((direct.size_bytes, direct.rows), direct.address().is_some())),
+                Cell::Direct(direct) => {
+                    Some(((direct.size_bytes, direct.rows), direct.address().is_some()))
+                }
                 Cell::Bound(_) | Cell::Scratch(_) => Some(((0, 0), false)),
             })
         };
-        let Some(((length, is_pointed_to), (other_length, is_other_pointed_to))) = state(a)?.zip(state(b)?) else {
+        let Some(((length, is_pointed_to), (other_length, is_other_pointed_to))) =
+            state(a)?.zip(state(b)?)
+        else {
             return Ok(false);
         };
-        let can_move = if length == other_length { !is_pointed_to && !is_other_pointed_to } else { is_resizable };
+        let can_move = if length == other_length {
+            !is_pointed_to && !is_other_pointed_to
+        } else {
+            is_resizable
+        };
         if can_move && a.slot()?.0 != b.slot()?.0 {
             let mut held = Cell::Bound(None);
             for place in [a, b, a] {
@@ -74,7 +86,11 @@ impl Storage {
 /// Refuses to give a `bool` of the source a byte that is no `bool` itself.
 fn check_bools(to: &Place, from: &Place) -> Result<()> {
     let ((address, own), (_, other)) = (to.slot()?, from.slot()?);
-    let Some(size_bytes) = own.ty.size_bytes().filter(|_| address.program.is_some() && to.holds_bool()) else {
+    let Some(size_bytes) = own
+        .ty
+        .size_bytes()
+        .filter(|_| address.program.is_some() && to.holds_bool())
+    else {
         return Ok(());
     };
     let (bytes, start_bytes) = (to.select(size_bytes, 0, None, 1)?, from.offset_bytes());
@@ -83,8 +99,11 @@ fn check_bools(to: &Place, from: &Place) -> Result<()> {
     }
     let element = other.ty.innermost();
     let is_no_bool = |offset_bytes: usize| {
-        let at_bytes = (start_bytes + offset_bytes - bytes.start) % element.size_bytes().unwrap_or(1).max(1);
-        element.find_bool(at_bytes..at_bytes + 1, &|_| true).is_none()
+        let at_bytes =
+            (start_bytes + offset_bytes - bytes.start) % element.size_bytes().unwrap_or(1).max(1);
+        element
+            .find_bool(at_bytes..at_bytes + 1, &|_| true)
+            .is_none()
     };
     own.ty.find_bool(bytes.clone(), &is_no_bool).map_or(Ok(()), |offset_bytes| {
         Err(Error::invalid(format!(

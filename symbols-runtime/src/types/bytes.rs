@@ -23,9 +23,10 @@ fn unpadded<T: DeviceType>(values: &[T]) -> Option<&[u8]> {
 fn write_slice<T: DeviceType>(values: &[T], out: &mut [u8]) {
     match unpadded(values) {
         Some(bytes) => out[..bytes.len()].copy_from_slice(bytes),
-        None => {
-            values.iter().zip(out.chunks_exact_mut(size_of::<T>())).for_each(|(value, out)| value.write_fields(out))
-        }
+        None => values
+            .iter()
+            .zip(out.chunks_exact_mut(size_of::<T>()))
+            .for_each(|(value, out)| value.write_fields(out)),
     }
 }
 
@@ -47,7 +48,10 @@ pub fn bytes_of_slice<T: DeviceType>(values: &[T]) -> Cow<'_, [u8]> {
 #[inline]
 pub fn with_bytes<T: DeviceType, R>(values: &[T], read: impl FnOnce(&[u8]) -> R) -> R {
     let mut small = [0; 256];
-    match small.get_mut(..size_of_val(values)).filter(|_| T::HAS_PADDING) {
+    match small
+        .get_mut(..size_of_val(values))
+        .filter(|_| T::HAS_PADDING)
+    {
         Some(bytes) => {
             write_slice(values, bytes);
             read(bytes)
@@ -87,4 +91,7 @@ pub trait FileHoldsElements<const FILE_BYTES: usize, const BYTES: usize> {
 #[diagnostic::do_not_recommend]
 impl<const FILE_BYTES: usize, const BYTES: usize> FileFits<FILE_BYTES, BYTES> for Holds<true> {}
 #[diagnostic::do_not_recommend]
-impl<const FILE_BYTES: usize, const BYTES: usize> FileHoldsElements<FILE_BYTES, BYTES> for Holds<true> {}
+impl<const FILE_BYTES: usize, const BYTES: usize> FileHoldsElements<FILE_BYTES, BYTES>
+    for Holds<true>
+{
+}

@@ -6,10 +6,17 @@ use super::{DeviceType, write_value};
 
 /// What kernels call a generic type, such as `Grid_float_4` for `Grid<f32, 4>`.
 pub fn generic_name(name: &str, arguments: &[&dyn Display]) -> String {
-    let spell = |argument: &&dyn Display| argument.to_string().replace('*', "ptr").replace('-', "minus ");
+    let spell = |argument: &&dyn Display| {
+        argument
+            .to_string()
+            .replace('*', "ptr")
+            .replace('-', "minus ")
+    };
     let texts: Vec<_> = arguments.iter().map(spell).collect();
-    let words =
-        texts.iter().flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric())).filter(|word| !word.is_empty());
+    let words = texts
+        .iter()
+        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()))
+        .filter(|word| !word.is_empty());
     words.fold(name.to_owned(), |name, word| format!("{name}_{word}"))
 }
 
@@ -17,7 +24,11 @@ pub fn generic_name(name: &str, arguments: &[&dyn Display]) -> String {
 pub const fn most(numbers: &[usize]) -> usize {
     let (mut most, mut index) = (0, 0);
     while index < numbers.len() {
-        most = if numbers[index] > most { numbers[index] } else { most };
+        most = if numbers[index] > most {
+            numbers[index]
+        } else {
+            most
+        };
         index += 1;
     }
     most
@@ -25,7 +36,10 @@ pub const fn most(numbers: &[usize]) -> usize {
 
 /// Writes a field of `whole` at its offset.
 pub fn write_field<W, T: DeviceType>(whole: &W, field: &T, out: &mut [u8]) {
-    write_value(field, &mut out[std::ptr::from_ref(field).addr() - std::ptr::from_ref(whole).addr()..]);
+    write_value(
+        field,
+        &mut out[std::ptr::from_ref(field).addr() - std::ptr::from_ref(whole).addr()..],
+    );
 }
 
 /// A field of an enum's variant.
@@ -38,7 +52,11 @@ pub struct FieldLayout {
 impl FieldLayout {
     /// That of a `T`.
     pub const fn of<T: DeviceType>() -> Self {
-        Self { size_bytes: size_of::<T>(), host_align_bytes: align_of::<T>(), device_align_bytes: T::ALIGN_BYTES }
+        Self {
+            size_bytes: size_of::<T>(),
+            host_align_bytes: align_of::<T>(),
+            device_align_bytes: T::ALIGN_BYTES,
+        }
     }
 }
 
@@ -60,5 +78,6 @@ pub const fn variants_agree<E, Tag>(variants: &[&[FieldLayout]]) -> bool {
         }
         variant += 1;
     }
-    (size_of::<Tag>().next_multiple_of(host_align_bytes) | size_of::<E>()).is_multiple_of(device_align_bytes)
+    (size_of::<Tag>().next_multiple_of(host_align_bytes) | size_of::<E>())
+        .is_multiple_of(device_align_bytes)
 }

@@ -28,8 +28,10 @@ macro_rules! convert {
 /// Makes a type that is nothing but the lanes of `$ours` a device type.
 macro_rules! same_layout {
     ($foreign:ty, $ours:ident) => {
-        const _: () =
-            assert!(size_of::<$foreign>() == size_of::<$ours>() && align_of::<$foreign>() <= align_of::<$ours>());
+        const _: () = assert!(
+            size_of::<$foreign>() == size_of::<$ours>()
+                && align_of::<$foreign>() <= align_of::<$ours>()
+        );
         leaf_type!($foreign, <$ours as crate::SymbolType>::device_type());
     };
 }
@@ -58,17 +60,25 @@ mod of_glam {
         UVec2 UVec3 UVec4: UInt2 UInt3 UInt4;
     }
 
-    convert!(Quat, Float4, |value| value.to_array(), |lanes| Self::from_array(lanes));
+    convert!(Quat, Float4, |value| value.to_array(), |lanes| {
+        Self::from_array(lanes)
+    });
     same_layout!(Quat, Float4);
-    convert!(Mat2, Float4, |value| value.to_cols_array(), |lanes| Self::from_cols_array(&lanes));
+    convert!(Mat2, Float4, |value| value.to_cols_array(), |lanes| {
+        Self::from_cols_array(&lanes)
+    });
     same_layout!(Mat2, Float4);
-    convert!(Mat4, Float16, |value| value.to_cols_array(), |lanes| Self::from_cols_array(&lanes));
+    convert!(Mat4, Float16, |value| value.to_cols_array(), |lanes| {
+        Self::from_cols_array(&lanes)
+    });
     leaf_type!(Mat4, Type::array(Type::Vector(Scalar::Float, 4), 4), {
         const ALIGN_BYTES: usize = 16;
     });
 
     // Without SIMD, the fourth lane is padding.
-    convert!(Vec3A, Float3, |value| value.to_array(), |lanes| Self::from_array(lanes));
+    convert!(Vec3A, Float3, |value| value.to_array(), |lanes| {
+        Self::from_array(lanes)
+    });
     leaf_type!(Vec3A, Type::Vector(Scalar::Float, 3), {
         const HAS_PADDING: bool = true;
 
@@ -84,7 +94,8 @@ mod of_glam {
             crate::types::write_value(&[self.x_axis, self.y_axis, self.z_axis], out);
         }
     });
-    const _: () = assert!(size_of::<Vec3A>() == 16 && size_of::<Mat3A>() == 48 && size_of::<Mat4>() == 64);
+    const _: () =
+        assert!(size_of::<Vec3A>() == 16 && size_of::<Mat3A>() == 48 && size_of::<Mat4>() == 64);
 }
 
 #[cfg(feature = "mint")]
@@ -122,8 +133,18 @@ mod of_num_complex {
 
     use super::*;
 
-    convert!(Complex<f32>, Float2, |value| [value.re, value.im], |lanes| Self::new(lanes[0], lanes[1]));
-    convert!(Complex<f64>, Double2, |value| [value.re, value.im], |lanes| Self::new(lanes[0], lanes[1]));
+    convert!(
+        Complex<f32>,
+        Float2,
+        |value| [value.re, value.im],
+        |lanes| Self::new(lanes[0], lanes[1])
+    );
+    convert!(
+        Complex<f64>,
+        Double2,
+        |value| [value.re, value.im],
+        |lanes| Self::new(lanes[0], lanes[1])
+    );
     same_layout!(Complex<f32>, Float2);
     same_layout!(Complex<f64>, Double2);
 }

@@ -99,14 +99,22 @@ impl<T: DeviceType, const N: usize> SymbolType for [T; N] {
     fn fields(_: &Place) {}
 
     fn device_type() -> Type {
-        const { assert!(N > 0, "OpenCL C has no empty arrays; give the array at least one element") };
+        const {
+            assert!(
+                N > 0,
+                "OpenCL C has no empty arrays; give the array at least one element"
+            )
+        };
         Type::array(T::device_type(), N)
     }
 
     fn device_name() -> String {
         let mut name = T::device_name();
         let start = name.rfind('*').unwrap_or(0);
-        name.insert_str(name[start..].find('[').map_or(name.len(), |at| start + at), &format!("[{N}]"));
+        name.insert_str(
+            name[start..].find('[').map_or(name.len(), |at| start + at),
+            &format!("[{N}]"),
+        );
         name
     }
 }
@@ -122,7 +130,9 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const IS_CHECKED: bool = T::IS_CHECKED;
 
     fn write_fields(&self, out: &mut [u8]) {
-        self.iter().zip(out.chunks_exact_mut(size_of::<T>())).for_each(|(element, out)| element.write_fields(out));
+        self.iter()
+            .zip(out.chunks_exact_mut(size_of::<T>()))
+            .for_each(|(element, out)| element.write_fields(out));
     }
 }
 

@@ -41,7 +41,10 @@ pub struct Ptr<T> {
 
 impl<T> Ptr<T> {
     pub(crate) const fn from_bits(bits: u64) -> Self {
-        Self { bits, target: PhantomData }
+        Self {
+            bits,
+            target: PhantomData,
+        }
     }
 
     /// The null pointer, which is all zeros.
@@ -57,7 +60,10 @@ impl<T> Ptr<T> {
     /// The pointer this many elements further on, or back. It may lie outside its array, if it is not followed there.
     #[must_use]
     pub const fn offset(self, elements: isize) -> Self {
-        Self::from_bits(moved(self.bits, (elements as i64).saturating_mul(size_of::<T>() as i64)))
+        Self::from_bits(moved(
+            self.bits,
+            (elements as i64).saturating_mul(size_of::<T>() as i64),
+        ))
     }
 
     /// The same address, as a pointer to another type.
@@ -97,7 +103,11 @@ impl<T> Hash for Ptr<T> {
 impl<T> fmt::Debug for Ptr<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match Stored::from_bits(self.bits) {
-            Some(Stored { region, offset_bytes, .. }) => write!(f, "Ptr(byte {offset_bytes} of region {region})"),
+            Some(Stored {
+                region,
+                offset_bytes,
+                ..
+            }) => write!(f, "Ptr(byte {offset_bytes} of region {region})"),
             None if self.is_null() => f.write_str("Ptr(null)"),
             None => write!(f, "Ptr({:#x})", self.bits),
         }

@@ -17,7 +17,10 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    pub const BUFFER: Self = Self { name: "buffer", first: Some(0) };
+    pub const BUFFER: Self = Self {
+        name: "buffer",
+        first: Some(0),
+    };
 }
 
 /// Fails unless `bytes` are values of `T`.
@@ -27,16 +30,29 @@ pub fn check<T: DeviceType>(bytes: &[u8], subject: Subject<'_>) -> Result<()> {
         return Ok(());
     }
     let ty = T::device_type();
-    if Type::Array(ty.clone().into(), None).find_invalid(bytes).is_none() {
+    if Type::Array(ty.clone().into(), None)
+        .find_invalid(bytes)
+        .is_none()
+    {
         return Ok(());
     }
     let mut elements = bytes.chunks_exact(size_of::<T>()).enumerate();
-    elements.find_map(|(index, bytes)| Some((index, ty.find_invalid(bytes)?))).map_or(Ok(()), |(index, invalid)| {
-        let (name, element) =
-            (subject.name, subject.first.map(|first| format!("[{}]", first + index)).unwrap_or_default());
-        let message = format!("`{name}{element}{}` is {}, which is no `{}`", invalid.path, invalid.value, invalid.ty);
-        Err(Error::new(ErrorKind::InvalidData, message))
-    })
+    elements
+        .find_map(|(index, bytes)| Some((index, ty.find_invalid(bytes)?)))
+        .map_or(Ok(()), |(index, invalid)| {
+            let (name, element) = (
+                subject.name,
+                subject
+                    .first
+                    .map(|first| format!("[{}]", first + index))
+                    .unwrap_or_default(),
+            );
+            let message = format!(
+                "`{name}{element}{}` is {}, which is no `{}`",
+                invalid.path, invalid.value, invalid.ty
+            );
+            Err(Error::new(ErrorKind::InvalidData, message))
+        })
 }
 
 #[repr(transparent)]
@@ -50,15 +66,23 @@ pub struct Blank<T>(Vec<Room<T>>);
 
 impl<T: DeviceType> Blank<T> {
     pub fn new(length: usize) -> Result<Self> {
-        let no_memory =
-            |()| Error::limit(format!("the host has no memory for {length} elements of {} bytes", size_of::<T>()));
-        bytemuck::allocation::try_zeroed_vec(length).map(Self).map_err(no_memory)
+        let no_memory = |()| {
+            Error::limit(format!(
+                "the host has no memory for {length} elements of {} bytes",
+                size_of::<T>()
+            ))
+        };
+        bytemuck::allocation::try_zeroed_vec(length)
+            .map(Self)
+            .map_err(no_memory)
     }
 
     /// They stay where they are when it moves.
     pub fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the range is the vector's, which started as zeros and has only ever been written as bytes.
-        unsafe { std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), size_of_val(&self.0[..])) }
+        unsafe {
+            std::slice::from_raw_parts_mut(self.0.as_mut_ptr().cast(), size_of_val(&self.0[..]))
+        }
     }
 
     pub fn drop_first(&mut self, count: usize) {
@@ -70,7 +94,11 @@ impl<T: DeviceType> Blank<T> {
         check::<T>(self.bytes(), subject)?;
         let mut rooms = ManuallyDrop::new(self.0);
         // SAFETY: a `Room` has the layout of a `T`, and each holds a valid one.
-        Ok(unsafe { Vec::from_raw_parts(rooms.as_mut_ptr().cast(), rooms.len(), rooms.capacity()) })
+        Ok(
+            unsafe {
+                Vec::from_raw_parts(rooms.as_mut_ptr().cast(), rooms.len(), rooms.capacity())
+            },
+        )
     }
 }
 
@@ -85,7 +113,10 @@ pub fn read_vec<T: DeviceType>(
 
 /// Reads onto the stack.
 #[inline]
-pub fn read_value<T: DeviceType>(subject: Subject<'_>, read: impl FnOnce(&mut [u8]) -> Result<()>) -> Result<T> {
+pub fn read_value<T: DeviceType>(
+    subject: Subject<'_>,
+    read: impl FnOnce(&mut [u8]) -> Result<()>,
+) -> Result<T> {
     let mut value = MaybeUninit::<T>::uninit();
     // SAFETY: the range is the value's, and it is initialised before the slice is made.
     let bytes = unsafe {

@@ -28,25 +28,33 @@ pub struct AssumedDriver(DriverMacros);
 impl AssumedDriver {
     pub fn new(options: &Options) -> Self {
         let mut macros = DriverMacros::new();
-        let mut define = |name: &str, value: &str| drop(macros.insert(name.to_owned(), Some(value.to_owned())));
+        let mut define =
+            |name: &str, value: &str| drop(macros.insert(name.to_owned(), Some(value.to_owned())));
         for entry in MACROS.split_whitespace() {
             let (name, value) = entry.split_once('=').unwrap_or((entry, "1"));
             define(name, value);
         }
-        let twins = MATH_MACROS.split_whitespace().flat_map(|name| [name.to_owned(), format!("{name}_F")]);
+        let twins = MATH_MACROS
+            .split_whitespace()
+            .flat_map(|name| [name.to_owned(), format!("{name}_F")]);
         for name in twins.chain(OTHER_MACROS.split_whitespace().map(str::to_owned)) {
             define(&name, &name);
         }
         // A program that asks for a later language only builds on a device that has it.
         let language = options.version();
         define("__OPENCL_C_VERSION__", &language.number().to_string());
-        define("__OPENCL_VERSION__", &language.max(Version::V1_2).number().to_string());
+        define(
+            "__OPENCL_VERSION__",
+            &language.max(Version::V1_2).number().to_string(),
+        );
         if language >= Version::V2_0 {
             define("CL_VERSION_2_0", "200");
         }
         if language >= Version::V3_0 {
             define("CL_VERSION_3_0", "300");
-            ["__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images"].into_iter().for_each(|name| define(name, "1"));
+            ["__opencl_c_fp64", "__opencl_c_int64", "__opencl_c_images"]
+                .into_iter()
+                .for_each(|name| define(name, "1"));
         }
         if options.has("-cl-fast-relaxed-math") {
             define("__FAST_RELAXED_MATH__", "1");
@@ -63,8 +71,14 @@ impl Driver for AssumedDriver {
     fn ask(&mut self, probe: Probe<'_>) -> Result<(), String> {
         for question in probe.0 {
             // Operators such as `__has_builtin` exist, and always say no.
-            let no = if question.contains('(') { "0" } else { question };
-            self.0.entry(question.clone()).or_insert_with(|| question.starts_with("__has_").then(|| no.to_owned()));
+            let no = if question.contains('(') {
+                "0"
+            } else {
+                question
+            };
+            self.0
+                .entry(question.clone())
+                .or_insert_with(|| question.starts_with("__has_").then(|| no.to_owned()));
         }
         Ok(())
     }

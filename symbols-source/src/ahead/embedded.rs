@@ -27,8 +27,14 @@ pub struct Embedded {
 impl Embedded {
     /// The main file, and the units to link. The other files are found through these.
     pub fn sources(&self) -> (Source, Vec<Source>) {
-        let disk = Arc::new(EmbeddedDisk { embedded: *self, decoded: vec![OnceLock::new(); self.files.len()] });
-        let unit = |index| Source { disk: Some(disk.clone()), ..disk.file(index) };
+        let disk = Arc::new(EmbeddedDisk {
+            embedded: *self,
+            decoded: vec![OnceLock::new(); self.files.len()],
+        });
+        let unit = |index| Source {
+            disk: Some(disk.clone()),
+            ..disk.file(index)
+        };
         (unit(0), (1..=self.linked).map(unit).collect())
     }
 
@@ -49,16 +55,25 @@ struct EmbeddedDisk {
 impl EmbeddedDisk {
     fn file(&self, index: usize) -> Source {
         let (path, bytes) = self.embedded.files[index];
-        self.decoded[index].get_or_init(|| source_at(Path::new(path), Source::from_bytes("", bytes.to_vec()))).clone()
+        self.decoded[index]
+            .get_or_init(|| source_at(Path::new(path), Source::from_bytes("", bytes.to_vec())))
+            .clone()
     }
 }
 
 impl Disk for EmbeddedDisk {
     fn open(&self, path: &Path) -> io::Result<Option<Source>> {
-        match self.embedded.routes.iter().find(|(route, _)| Path::new(route) == path) {
+        match self
+            .embedded
+            .routes
+            .iter()
+            .find(|(route, _)| Path::new(route) == path)
+        {
             Some(&(_, index)) => Ok(Some(self.file(index))),
             // What happens to be in the working directory must not change the program.
-            None if path.is_absolute() && path.is_file() => Source::read(&path.canonicalize()?).map(Some),
+            None if path.is_absolute() && path.is_file() => {
+                Source::read(&path.canonicalize()?).map(Some)
+            }
             None => Ok(None),
         }
     }

@@ -36,12 +36,20 @@ pub struct Gatherer {
 
 impl Gatherer {
     pub fn new(root: PathBuf, include_dirs: Vec<PathBuf>) -> Self {
-        Self { root, include_dirs, files: Mutex::default(), routes: Mutex::default() }
+        Self {
+            root,
+            include_dirs,
+            files: Mutex::default(),
+            routes: Mutex::default(),
+        }
     }
 
     pub fn read(&self, path: &Path) -> io::Result<Source> {
         let (canonical, mut files) = (self.root.join(path).canonicalize()?, lock(&self.files));
-        let index = files.iter().position(|(_, other)| *other == canonical).unwrap_or(files.len());
+        let index = files
+            .iter()
+            .position(|(_, other)| *other == canonical)
+            .unwrap_or(files.len());
         if index == files.len() {
             files.push((source_at(path, Source::read(&canonical)?), canonical));
         }
@@ -55,9 +63,15 @@ impl Gatherer {
     }
 
     pub fn finish(&self) -> Gathered {
-        let file = |index: usize| lock(&self.files).get(index).map(|(source, _)| source.clone());
+        let file = |index: usize| {
+            lock(&self.files)
+                .get(index)
+                .map(|(source, _)| source.clone())
+        };
         // The list grows as it is read.
-        (0..).map_while(file).for_each(|source| self.follow_directives(&source));
+        (0..)
+            .map_while(file)
+            .for_each(|source| self.follow_directives(&source));
         let path_of = |source: &Source| portable(source.path.as_deref().unwrap_or(Path::new("")));
         Gathered {
             files: std::mem::take(&mut *lock(&self.files))
@@ -74,8 +88,18 @@ impl Gatherer {
 
     fn follow_directives(&self, source: &Source) {
         let beside = source.path.as_deref().and_then(Path::parent);
-        for name in source.text.replace("\\\n", "").lines().flat_map(header_names) {
-            let dirs = self.include_dirs.iter().map(PathBuf::as_path).chain(beside).chain([Path::new("")]);
+        for name in source
+            .text
+            .replace("\\\n", "")
+            .lines()
+            .flat_map(header_names)
+        {
+            let dirs = self
+                .include_dirs
+                .iter()
+                .map(PathBuf::as_path)
+                .chain(beside)
+                .chain([Path::new("")]);
             // Every match is kept, since `#include_next` goes past the first. One that cannot be read is only an
             // error for a device that includes it.
             dirs.for_each(|dir| drop(self.open(&dir.join(name.replace('\\', "/")))));
@@ -85,7 +109,11 @@ impl Gatherer {
 
 impl Disk for Gatherer {
     fn open(&self, path: &Path) -> io::Result<Option<Source>> {
-        let is_there = self.root.join(path).metadata().is_ok_and(|metadata| !metadata.is_dir());
+        let is_there = self
+            .root
+            .join(path)
+            .metadata()
+            .is_ok_and(|metadata| !metadata.is_dir());
         is_there.then(|| self.read(path)).transpose()
     }
 }
@@ -96,28 +124,49 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// The headers that a line may name, if it is a directive.
 fn header_names(line: &str) -> Vec<&str> {
-    let Some((_, directive)) = line.split_once('#') else { return Vec::new() };
-    let is_include = directive.trim_start().starts_with("include") || directive.contains("__has_include");
+    let Some((_, directive)) = line.split_once('#') else {
+        return Vec::new();
+    };
+    let is_include =
+        directive.trim_start().starts_with("include") || directive.contains("__has_include");
     let is_header = |name: &&str| {
-        is_include || name.rsplit_once('.').is_some_and(|(_, extension)| HEADER_EXTENSIONS.contains(&extension))
+        is_include
+            || name
+                .rsplit_once('.')
+                .is_some_and(|(_, extension)| HEADER_EXTENSIONS.contains(&extension))
     };
     let quoted = directive.split('"').skip(1).step_by(2);
-    let angled = directive.split('<').skip(1).filter_map(|rest| Some(rest.split_once('>')?.0));
+    let angled = directive
+        .split('<')
+        .skip(1)
+        .filter_map(|rest| Some(rest.split_once('>')?.0));
     quoted.chain(angled).filter(is_header).collect()
 }
 
 /// The source, as a file at `path`.
 pub fn source_at(path: &Path, source: Source) -> Source {
-    Source { name: portable(&normalize(path)), path: Some(path.to_owned()), ..source }
+    Source {
+        name: portable(&normalize(path)),
+        path: Some(path.to_owned()),
+        ..source
+    }
 }
 
 /// The way from one canonical path to another.
 pub fn relative_to(root: &Path, path: &Path) -> PathBuf {
-    let shared = root.components().zip(path.components()).take_while(|(a, b)| a == b).count();
+    let shared = root
+        .components()
+        .zip(path.components())
+        .take_while(|(a, b)| a == b)
+        .count();
     if shared == 0 {
         return path.to_owned();
     }
-    root.components().skip(shared).map(|_| Component::ParentDir).chain(path.components().skip(shared)).collect()
+    root.components()
+        .skip(shared)
+        .map(|_| Component::ParentDir)
+        .chain(path.components().skip(shared))
+        .collect()
 }
 
 fn portable(path: &Path) -> String {

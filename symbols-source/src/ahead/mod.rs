@@ -48,37 +48,75 @@ pub fn inspect(
     package: &Path,
 ) -> Result<Inspection, Vec<Diagnostic>> {
     let unreadable = |cause| vec![Diagnostic::error(format!("cannot read the file: {cause}"))];
-    let dir = main.parent().unwrap_or(main).canonicalize().map_err(unreadable)?;
-    let root = package.canonicalize().ok().filter(|package| dir.starts_with(package)).unwrap_or_else(|| dir.clone());
+    let dir = main
+        .parent()
+        .unwrap_or(main)
+        .canonicalize()
+        .map_err(unreadable)?;
+    let root = package
+        .canonicalize()
+        .ok()
+        .filter(|package| dir.starts_with(package))
+        .unwrap_or_else(|| dir.clone());
 
     let mut options = Options::parse(options).map_err(|error| vec![error])?;
-    let find = |dir: &PathBuf| bases.iter().find_map(|base| base.join(dir).canonicalize().ok());
-    options.include_dirs = options.include_dirs.iter().filter_map(find).map(|dir| relative_to(&root, &dir)).collect();
+    let find = |dir: &PathBuf| {
+        bases
+            .iter()
+            .find_map(|base| base.join(dir).canonicalize().ok())
+    };
+    options.include_dirs = options
+        .include_dirs
+        .iter()
+        .filter_map(find)
+        .map(|dir| relative_to(&root, &dir))
+        .collect();
 
     let gatherer = Arc::new(Gatherer::new(root.clone(), options.include_dirs.clone()));
     let read = |file: &Path| {
         let path = relative_to(&root, &file.parent().unwrap_or(file).canonicalize()?)
             .join(file.file_name().unwrap_or_default());
-        Ok(Source { disk: Some(gatherer.clone()), ..gatherer.read(&path)? })
+        Ok(Source {
+            disk: Some(gatherer.clone()),
+            ..gatherer.read(&path)?
+        })
     };
-    let sources: std::io::Result<Vec<_>> =
-        [main].into_iter().chain(linked.iter().map(PathBuf::as_path)).map(read).collect();
+    let sources: std::io::Result<Vec<_>> = [main]
+        .into_iter()
+        .chain(linked.iter().map(PathBuf::as_path))
+        .map(read)
+        .collect();
     let (sources, mut driver) = (sources.map_err(unreadable)?, AssumedDriver::new(&options));
     if gatherer.count() < sources.len() {
         return Err(vec![Diagnostic::error("a file is listed twice")]);
     }
 
-    let device = Device { most_allocation_bytes: usize::MAX, ..Device::default() };
+    let device = Device {
+        most_allocation_bytes: usize::MAX,
+        ..Device::default()
+    };
     let request = Request::alone(&sources[0], &options, &device);
     let structs = request.structs();
-    let environment = request.environment(&structs, &mut driver).map_err(|error| vec![error])?;
+    let environment = request
+        .environment(&structs, &mut driver)
+        .map_err(|error| vec![error])?;
     let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());
     // To link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
-        let dialect =
-            if position == 0 { Ok(reader.main_dialect(source, &options, &environment)) } else { source.dialect() };
+        let dialect = if position == 0 {
+            Ok(reader.main_dialect(source, &options, &environment))
+        } else {
+            source.dialect()
+        };
         let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
-        let preprocessed = reader.tokens(source, dialect, &options, Names::new(), &environment, Purpose::Signatures)?;
+        let preprocessed = reader.tokens(
+            source,
+            dialect,
+            &options,
+            Names::new(),
+            &environment,
+            Purpose::Signatures,
+        )?;
         let module = reader.parse(preprocessed, &environment)?;
         let mut exporter = Exporter::new(&module, &[]);
         kernels.extend(module.kernels().map(|kernel| Signature {
@@ -86,5 +124,8 @@ pub fn inspect(
             parameters: parameters(&module, &mut exporter, kernel),
         }));
     }
-    Ok(Inspection { kernels, gathered: gatherer.finish() })
+    Ok(Inspection {
+        kernels,
+        gathered: gatherer.finish(),
+    })
 }

@@ -12,25 +12,45 @@ pub struct Signature {
 }
 
 fn element(ty: &Type) -> &Type {
-    if let Type::Pointer(target, _) = ty { target.ty.innermost() } else { ty }
+    if let Type::Pointer(target, _) = ty {
+        target.ty.innermost()
+    } else {
+        ty
+    }
 }
 
 /// Such as `scale(global float *data, float factor)`, with typedefs resolved.
-pub fn spell_signature<'a>(name: &str, parameters: impl IntoIterator<Item = &'a Parameter>) -> String {
+pub fn spell_signature<'a>(
+    name: &str,
+    parameters: impl IntoIterator<Item = &'a Parameter>,
+) -> String {
     let spell = |Parameter { name, ty, .. }: &Parameter| {
         let (name, element) = (name.as_deref().unwrap_or_default(), element(&ty.ty));
         match &ty.ty {
-            Type::Pointer(target, _) if target.space == Some(Space::Local) => format!("local {element} *{name}"),
-            Type::Pointer(target, _) if target.space == Some(Space::Constant) => format!("constant {element} *{name}"),
+            Type::Pointer(target, _) if target.space == Some(Space::Local) => {
+                format!("local {element} *{name}")
+            }
+            Type::Pointer(target, _) if target.space == Some(Space::Constant) => {
+                format!("constant {element} *{name}")
+            }
             Type::Pointer(..) => format!("global {element} *{name}"),
             _ => format!("{element} {name}"),
         }
     };
-    format!("{name}({})", parameters.into_iter().map(spell).collect::<Vec<_>>().join(", "))
+    format!(
+        "{name}({})",
+        parameters
+            .into_iter()
+            .map(spell)
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 /// Whether two results of [`spell_signature`] take the same arguments. A buffer suits `global` and `constant` alike.
 pub fn signatures_agree(a: &str, b: &str) -> bool {
-    let words = |text| str::split(text, [' ', '(']).map(|word| if word == "constant" { "global" } else { word });
+    let words = |text| {
+        str::split(text, [' ', '(']).map(|word| if word == "constant" { "global" } else { word })
+    };
     words(a).eq(words(b))
 }

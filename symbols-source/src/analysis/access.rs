@@ -31,19 +31,37 @@ impl Access {
     pub fn of(module: &Module, name: ExprId) -> Self {
         let (mut whole, mut subscripts) = (name, Vec::new());
         while let Some(parent) = module[whole].parent {
-            let is_aggregate =
-                matches!(module.types.kind(module[whole].ty), TypeKind::Array(..) | TypeKind::Vector(..));
+            let is_aggregate = matches!(
+                module.types.kind(module[whole].ty),
+                TypeKind::Array(..) | TypeKind::Vector(..)
+            );
             match module[parent].kind {
-                ExprKind::Paren(_) | ExprKind::Member { is_arrow: false, .. } => {}
+                ExprKind::Paren(_)
+                | ExprKind::Member {
+                    is_arrow: false, ..
+                } => {}
                 ExprKind::Choice { chosen, .. } if chosen == Some(whole) => {}
-                ExprKind::Index { base, .. } if base == whole && is_aggregate => subscripts.push(parent),
+                ExprKind::Index { base, .. } if base == whole && is_aggregate => {
+                    subscripts.push(parent)
+                }
                 _ => break,
             }
             whole = parent;
         }
-        let length_call = module[whole].parent.filter(|&parent| matches!(module[parent].kind, ExprKind::Length(_)));
-        let effect = if module[name].context.is_unevaluated { Effect::None } else { effect(module, whole) };
-        Self { whole, subscripts, effect, length_call }
+        let length_call = module[whole]
+            .parent
+            .filter(|&parent| matches!(module[parent].kind, ExprKind::Length(_)));
+        let effect = if module[name].context.is_unevaluated {
+            Effect::None
+        } else {
+            effect(module, whole)
+        };
+        Self {
+            whole,
+            subscripts,
+            effect,
+            length_call,
+        }
     }
 }
 
@@ -55,10 +73,19 @@ fn effect(module: &Module, whole: ExprId) -> Effect {
         Some(Assign(_, target, _) | Step(target)) if target == whole => Effect::Write,
         _ if types.is_array(ty) || types.is_unknown(ty) => Effect::Escape,
         Some(Call { callee, .. }) if module.may_be_macro(callee) => Effect::Escape,
-        None | Some(Unary(..) | Deref(_) | Binary(..) | Assign(..) | Comma(..) | Conditional { .. } | Call { .. }) => {
+        None
+        | Some(
+            Unary(..)
+            | Deref(_)
+            | Binary(..)
+            | Assign(..)
+            | Comma(..)
+            | Conditional { .. }
+            | Call { .. },
+        ) => Effect::Read,
+        Some(Index { .. } | Member { .. } | Cast(..) | VectorLiteral(_) | Statements(_)) => {
             Effect::Read
         }
-        Some(Index { .. } | Member { .. } | Cast(..) | VectorLiteral(_) | Statements(_)) => Effect::Read,
         Some(_) => Effect::Escape,
     }
 }

@@ -8,7 +8,9 @@ use rustc_hash::FxHashMap;
 use crate::freeze::Decision;
 use crate::names::{Name, n};
 use crate::sorting::sort_by_key;
-use crate::syntax::{Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable};
+use crate::syntax::{
+    Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
+};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {
@@ -34,14 +36,21 @@ impl Decisions {
 /// `N` of `if (get_global_id(0) < N)` does not count.
 pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
     let (mut pending, values) = (starts(module), given_values(module));
-    let mut found = Decisions { of_expression: module.expressions.blank(), of_holder: FxHashMap::default() };
+    let mut found = Decisions {
+        of_expression: module.expressions.blank(),
+        of_holder: FxHashMap::default(),
+    };
     // The weightiest come off the stack first, and a mark is never replaced.
     sort_by_key(&mut pending, |&(_, decision)| decision);
     while let Some((id, decision)) = pending.pop() {
         let kind = module[id].kind;
-        let is_logical =
-            matches!(kind, ExprKind::Paren(_) | ExprKind::Unary(n::BANG, _) | ExprKind::Binary(n::AND | n::OR, ..));
-        if found.of_expression[id].is_some() || (varies[id] && decision != Decision::Loop && !is_logical) {
+        let is_logical = matches!(
+            kind,
+            ExprKind::Paren(_) | ExprKind::Unary(n::BANG, _) | ExprKind::Binary(n::AND | n::OR, ..)
+        );
+        if found.of_expression[id].is_some()
+            || (varies[id] && decision != Decision::Loop && !is_logical)
+        {
             continue;
         }
         found.of_expression[id] = Some(decision);
@@ -49,7 +58,13 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
             (Some(holder), _) if found.of_holder.contains_key(&holder) => {}
             (Some(holder), _) => {
                 found.of_holder.insert(holder, decision);
-                pending.extend(values.get(&holder).into_iter().flatten().map(|&value| (value, decision)));
+                pending.extend(
+                    values
+                        .get(&holder)
+                        .into_iter()
+                        .flatten()
+                        .map(|&value| (value, decision)),
+                );
             }
             (_, ExprKind::Index { base, .. }) => pending.push((base, decision)),
             _ => kind.for_each_operand(&module.lists, |operand| pending.push((operand, decision))),
@@ -59,24 +74,34 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
 }
 
 fn starts(module: &Module) -> Vec<(ExprId, Decision)> {
-    let statements = module.statements.iter().filter_map(|(_, statement)| match statement.kind {
-        StatementKind::Loop(condition) => Some((condition?, Decision::Loop)),
-        StatementKind::If(condition) | StatementKind::Switch(condition) => Some((condition, Decision::Branch)),
-        _ => None,
-    });
-    let operators = module.expressions.iter().filter_map(|(id, expression)| match expression.kind {
-        ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)
-        | ExprKind::Assign(n::DIV_ASSIGN | n::REM_ASSIGN, _, divisor) => {
-            module.types.is_integral(module[id].ty).then_some((divisor, Decision::Divisor))
-        }
-        ExprKind::Binary(n::SHL | n::SHR, _, count) | ExprKind::Assign(n::SHL_ASSIGN | n::SHR_ASSIGN, _, count) => {
-            Some((count, Decision::Shift))
-        }
-        ExprKind::Binary(n::AND | n::OR, condition, _) | ExprKind::Conditional { condition, .. } => {
-            Some((condition, Decision::Branch))
-        }
-        _ => None,
-    });
+    let statements = module
+        .statements
+        .iter()
+        .filter_map(|(_, statement)| match statement.kind {
+            StatementKind::Loop(condition) => Some((condition?, Decision::Loop)),
+            StatementKind::If(condition) | StatementKind::Switch(condition) => {
+                Some((condition, Decision::Branch))
+            }
+            _ => None,
+        });
+    let operators =
+        module
+            .expressions
+            .iter()
+            .filter_map(|(id, expression)| match expression.kind {
+                ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)
+                | ExprKind::Assign(n::DIV_ASSIGN | n::REM_ASSIGN, _, divisor) => module
+                    .types
+                    .is_integral(module[id].ty)
+                    .then_some((divisor, Decision::Divisor)),
+                ExprKind::Binary(n::SHL | n::SHR, _, count)
+                | ExprKind::Assign(n::SHL_ASSIGN | n::SHR_ASSIGN, _, count) => {
+                    Some((count, Decision::Shift))
+                }
+                ExprKind::Binary(n::AND | n::OR, condition, _)
+                | ExprKind::Conditional { condition, .. } => Some((condition, Decision::Branch)),
+                _ => None,
+            });
     statements.chain(operators).collect()
 }
 
@@ -85,9 +110,20 @@ fn holder(module: &Module, id: ExprId) -> Option<Holder> {
     match module[id].kind {
         ExprKind::Variable(variable, _) => Some(Holder::Variable(variable)),
         ExprKind::Call { callee, .. } => module.family(callee).map(Holder::Result),
-        ExprKind::Member { base, name, is_arrow } => {
-            let whole = if is_arrow { module.types.target(module[base].ty)? } else { module[base].ty };
-            module.types.record(whole).map(|record| Holder::Member(record, name))
+        ExprKind::Member {
+            base,
+            name,
+            is_arrow,
+        } => {
+            let whole = if is_arrow {
+                module.types.target(module[base].ty)?
+            } else {
+                module[base].ty
+            };
+            module
+                .types
+                .record(whole)
+                .map(|record| Holder::Member(record, name))
         }
         _ => None,
     }
@@ -100,14 +136,28 @@ fn given_values(module: &Module) -> FxHashMap<Holder, Vec<ExprId>> {
     for (_, expression) in module.expressions.iter() {
         match expression.kind {
             ExprKind::Assign(_, target, value) => {
-                let mut wholes = std::iter::successors(Some(target), |&part| match module[part].kind {
-                    ExprKind::Paren(base) | ExprKind::Index { base, .. } | ExprKind::Member { base, .. } => Some(base),
-                    _ => None,
-                });
-                wholes.find_map(|whole| holder(module, whole)).into_iter().for_each(|holder| give(holder, value));
+                let mut wholes =
+                    std::iter::successors(Some(target), |&part| match module[part].kind {
+                        ExprKind::Paren(base)
+                        | ExprKind::Index { base, .. }
+                        | ExprKind::Member { base, .. } => Some(base),
+                        _ => None,
+                    });
+                wholes
+                    .find_map(|whole| holder(module, whole))
+                    .into_iter()
+                    .for_each(|holder| give(holder, value));
             }
-            ExprKind::Call { function: Some(function), arguments, .. } => {
-                for (&parameter, &argument) in module.parameters(function).iter().zip(&module.lists[arguments]) {
+            ExprKind::Call {
+                function: Some(function),
+                arguments,
+                ..
+            } => {
+                for (&parameter, &argument) in module
+                    .parameters(function)
+                    .iter()
+                    .zip(&module.lists[arguments])
+                {
                     if let Declared::Variable(variable) = module.declarators[parameter].declares {
                         give(Holder::Variable(variable), argument);
                     }
@@ -116,14 +166,23 @@ fn given_values(module: &Module) -> FxHashMap<Holder, Vec<ExprId>> {
             _ => {}
         }
     }
-    for (variable, initializer) in module.variables.iter().filter_map(|(id, it)| Some((id, it.initializer?))) {
-        let roots =
-            initializer.expressions.ids().filter(|&id| module[id].parent.is_none() && module.caller(id).is_some());
+    for (variable, initializer) in module
+        .variables
+        .iter()
+        .filter_map(|(id, it)| Some((id, it.initializer?)))
+    {
+        let roots = initializer
+            .expressions
+            .ids()
+            .filter(|&id| module[id].parent.is_none() && module.caller(id).is_some());
         roots.for_each(|root| give(Holder::Variable(variable), root));
     }
     for (_, statement) in module.statements.iter() {
         if let StatementKind::Return(Some(value)) = statement.kind {
-            module.caller(value).into_iter().for_each(|family| give(Holder::Result(family), value));
+            module
+                .caller(value)
+                .into_iter()
+                .for_each(|family| give(Holder::Result(family), value));
         }
     }
     values

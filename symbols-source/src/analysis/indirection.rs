@@ -16,15 +16,26 @@ pub struct Indirection {
 }
 
 pub fn indirection(module: &Module, graph: &CallGraph, spaces: &Spaces) -> Indirection {
-    let (mut is_given, mut escapes) = (module.variables.blank::<bool>(), module.variables.blank::<bool>());
-    for kernel in module.kernels().filter(|&kernel| !graph.is_called(module.functions[kernel].family)) {
+    let (mut is_given, mut escapes) = (
+        module.variables.blank::<bool>(),
+        module.variables.blank::<bool>(),
+    );
+    for kernel in module
+        .kernels()
+        .filter(|&kernel| !graph.is_called(module.functions[kernel].family))
+    {
         for &parameter in module.parameters(kernel) {
             if let Declared::Variable(variable) = module.declarators[parameter].declares {
                 is_given[variable] = true;
             }
         }
     }
-    let evaluated = || module.expressions.iter().filter(|(_, it)| !it.context.is_unevaluated);
+    let evaluated = || {
+        module
+            .expressions
+            .iter()
+            .filter(|(_, it)| !it.context.is_unevaluated)
+    };
     for (id, expression) in evaluated() {
         if let ExprKind::Variable(variable, _) = expression.kind
             && module.variables[variable].class == Class::Parameter
@@ -35,21 +46,32 @@ pub fn indirection(module: &Module, graph: &CallGraph, spaces: &Spaces) -> Indir
         }
     }
     let is_global = |pointer: ExprId| {
-        let instances = module[pointer].context.function.map_or(&[][..], |function| spaces.instances(function));
-        instances
-            .iter()
-            .any(|&it| !matches!(spaces.of_target(module, Some(it), pointer), Some(Space::Private | Space::Local)))
+        let instances = module[pointer]
+            .context
+            .function
+            .map_or(&[][..], |function| spaces.instances(function));
+        instances.iter().any(|&it| {
+            !matches!(
+                spaces.of_target(module, Some(it), pointer),
+                Some(Space::Private | Space::Local)
+            )
+        })
     };
     let is_loaded = |root: Root| match root {
         Root::Pointer(pointer) => {
-            is_global(pointer) && !matches!(module[pointer].kind, ExprKind::Variable(variable, _) if is_given[variable])
+            is_global(pointer)
+                && !matches!(module[pointer].kind, ExprKind::Variable(variable, _) if is_given[variable])
         }
         Root::Object(_) => false,
     };
-    let (mut writes, mut keeps) =
-        (module.families.blank::<bool>(), module.families.map(|_, _| spaces.found.hides_pointers));
+    let (mut writes, mut keeps) = (
+        module.families.blank::<bool>(),
+        module.families.map(|_, _| spaces.found.hides_pointers),
+    );
     for (id, expression) in evaluated() {
-        let Some(caller) = module.caller(id) else { continue };
+        let Some(caller) = module.caller(id) else {
+            continue;
+        };
         match expression.kind {
             ExprKind::Assign(_, target, _) | ExprKind::Step(target) => {
                 let root = root(module, target, true);
@@ -57,20 +79,34 @@ pub fn indirection(module: &Module, graph: &CallGraph, spaces: &Spaces) -> Indir
                 keeps[caller] |= module.types.holds_pointer(module[target].ty)
                     && match root {
                         Root::Pointer(pointer) => is_global(pointer),
-                        Root::Object(object) => module.types.qualifiers(module[object].ty).space == Some(Space::Global),
+                        Root::Object(object) => {
+                            module.types.qualifiers(module[object].ty).space == Some(Space::Global)
+                        }
                     };
             }
-            ExprKind::Call { callee, arguments, .. } if module.builtin(callee).is_some() => {
-                let mut pointers =
-                    module.lists[arguments].iter().filter(|&&it| module.types.target(module[it].ty).is_some());
-                writes[caller] |= !module.only_reads(callee) && pointers.any(|&it| is_loaded(root(module, it, false)));
+            ExprKind::Call {
+                callee, arguments, ..
+            } if module.builtin(callee).is_some() => {
+                let mut pointers = module.lists[arguments]
+                    .iter()
+                    .filter(|&&it| module.types.target(module[it].ty).is_some());
+                writes[caller] |= !module.only_reads(callee)
+                    && pointers.any(|&it| is_loaded(root(module, it, false)));
             }
-            ExprKind::Call { function: Some(_), .. } => {}
-            ExprKind::Call { .. } | ExprKind::Opaque(_) => (writes[caller], keeps[caller]) = (true, true),
+            ExprKind::Call {
+                function: Some(_), ..
+            } => {}
+            ExprKind::Call { .. } | ExprKind::Opaque(_) => {
+                (writes[caller], keeps[caller]) = (true, true)
+            }
             _ => {}
         }
     }
-    Indirection { writes: graph.above(&writes), keeps: graph.above(&keeps), escapes }
+    Indirection {
+        writes: graph.above(&writes),
+        keeps: graph.above(&keeps),
+        escapes,
+    }
 }
 
 /// What some memory is reached from.
@@ -88,10 +124,20 @@ fn root(module: &Module, mut id: ExprId, mut is_place: bool) -> Root {
     loop {
         is_place |= module.types.is_array(module[id].ty);
         (id, is_place) = match (module[id].kind, is_place) {
-            (ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. }, _) => (inner, is_place),
+            (
+                ExprKind::Paren(inner)
+                | ExprKind::Choice {
+                    chosen: Some(inner),
+                    ..
+                },
+                _,
+            ) => (inner, is_place),
             (ExprKind::Member { base, is_arrow, .. }, true) => (base, !is_arrow),
             (ExprKind::Deref(base), true) => (base, false),
-            (ExprKind::Index { base, .. }, true) => (base, !points(base) && !module.types.is_unknown(module[base].ty)),
+            (ExprKind::Index { base, .. }, true) => (
+                base,
+                !points(base) && !module.types.is_unknown(module[base].ty),
+            ),
             (ExprKind::Choice { .. }, true) => return Root::Pointer(id),
             (_, true) => return Root::Object(id),
             (ExprKind::AddressOf(operand), false) => (operand, true),
@@ -107,7 +153,9 @@ fn root(module: &Module, mut id: ExprId, mut is_place: bool) -> Root {
 /// Whether the pointer `id` is only used to read or write there, or in a test.
 fn is_only_followed(module: &Module, mut id: ExprId) -> bool {
     loop {
-        let Some(parent) = module[id].parent else { return false };
+        let Some(parent) = module[id].parent else {
+            return false;
+        };
         id = match module[parent].kind {
             ExprKind::Paren(_) | ExprKind::Cast(..) | ExprKind::Binary(n::PLUS | n::MINUS, ..)
                 if module.types.is_pointer(module[parent].ty) =>
@@ -117,12 +165,18 @@ fn is_only_followed(module: &Module, mut id: ExprId) -> bool {
             ExprKind::Deref(_) | ExprKind::Index { .. } | ExprKind::Member { .. } => {
                 let Access { whole, effect, .. } = Access::of(module, parent);
                 match (effect, module[whole].parent) {
-                    (Effect::Escape, Some(above)) if matches!(module[above].kind, ExprKind::AddressOf(_)) => above,
+                    (Effect::Escape, Some(above))
+                        if matches!(module[above].kind, ExprKind::AddressOf(_)) =>
+                    {
+                        above
+                    }
                     _ => return effect != Effect::Escape,
                 }
             }
             ExprKind::Binary(..) | ExprKind::Unary(..) => return true,
-            ExprKind::Conditional { condition, then, .. } => return condition == id && then.is_some(),
+            ExprKind::Conditional {
+                condition, then, ..
+            } => return condition == id && then.is_some(),
             ExprKind::Call { callee, .. } => {
                 return module.builtin(callee).is_some()
                     && !module.types.holds_pointer(module[parent].ty)

@@ -39,7 +39,11 @@ pub struct Facts {
     pub synchronizing: Table<Family, bool>,
 }
 
-pub fn analyze(module: &Module, environment: &Environment<'_>, options: &Options) -> Result<Facts, Vec<Fault>> {
+pub fn analyze(
+    module: &Module,
+    environment: &Environment<'_>,
+    options: &Options,
+) -> Result<Facts, Vec<Fault>> {
     let (graph, mut faults) = (CallGraph::new(module), Vec::new());
     let uses = uses::uses(module, environment.catalog, &mut faults);
     let images = images::image_accesses(module, &graph, &uses, environment, options, &mut faults);
@@ -47,5 +51,16 @@ pub fn analyze(module: &Module, environment: &Environment<'_>, options: &Options
         .map_err(|more| faults.drain(..).chain(more).collect::<Vec<_>>())?;
     let structs = structs::host_structs(module, environment, &uses, &spaces, &mut faults);
     let synchronizing = synchronization::synchronizing(module, &graph);
-    if faults.is_empty() { Ok(Facts { graph, uses, spaces, images, structs, synchronizing }) } else { Err(faults) }
+    if faults.is_empty() {
+        Ok(Facts {
+            graph,
+            uses,
+            spaces,
+            images,
+            structs,
+            synchronizing,
+        })
+    } else {
+        Err(faults)
+    }
 }

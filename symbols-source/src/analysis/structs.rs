@@ -29,44 +29,70 @@ pub fn host_structs(
 ) -> HostStructs {
     let (known, mut used) = (&environment.structs.structs, StructSet::default());
     let mut exporter = Exporter::new(module, known);
-    let slots = uses.iter().filter_map(|used| if let Object::Slot(slot) = used.object { Some(slot) } else { None });
+    let slots = uses.iter().filter_map(|used| {
+        if let Object::Slot(slot) = used.object {
+            Some(slot)
+        } else {
+            None
+        }
+    });
     for slot in distinct(slots) {
         used.add(&environment.catalog.slots[slot].ty);
     }
     let mut mentioned = FxHashSet::default();
-    for mention in module.host_mentions.iter().filter(|mention| mentioned.insert(mention.position)) {
+    for mention in module
+        .host_mentions
+        .iter()
+        .filter(|mention| mentioned.insert(mention.position))
+    {
         used.add(&Type::Struct(known[mention.position].clone()));
     }
 
     // An `extern` declaration says which of the source's structs is which of Rust's.
     let mut declared_as: FxHashMap<Id<Record>, usize> = FxHashMap::default();
     for (id, declarator) in module.declarators.iter() {
-        let Declared::Symbol(symbol) = declarator.declares else { continue };
+        let Declared::Symbol(symbol) = declarator.declares else {
+            continue;
+        };
         faults.extend(check_extern(module, environment, &mut exporter, id, symbol));
-        let slot = environment.catalog.slots[environment.catalog.symbols[symbol].slots.clone()].first();
+        let slot =
+            environment.catalog.slots[environment.catalog.symbols[symbol].slots.clone()].first();
         let element = module.types.target(declarator.ty).unwrap_or(declarator.ty);
-        if let (Some(record), Some(Type::Struct(host))) =
-            (module.types.record(element), slot.map(|slot| slot.ty.innermost()))
-        {
+        if let (Some(record), Some(Type::Struct(host))) = (
+            module.types.record(element),
+            slot.map(|slot| slot.ty.innermost()),
+        ) {
             declared_as.extend(used.position(host).map(|position| (record, position)));
         }
     }
     let (mut twins, mut taken) = (FxHashMap::default(), FxHashSet::default());
     for (id, record) in module.types.records.iter() {
-        if record.definition().is_some_and(|definition| definition.is_at_file_scope && !definition.has_definitions) {
+        if record
+            .definition()
+            .is_some_and(|definition| definition.is_at_file_scope && !definition.has_definitions)
+        {
             let namesakes = [record.tag, record.typedef_name]
                 .into_iter()
                 .flatten()
                 .flat_map(|name| used.named(module.spelling(name)));
             let is_same = |&position: &usize| {
-                Type::Struct(exporter.record(id)).has_same_members(&Type::Struct(used.structs[position].clone()))
+                Type::Struct(exporter.record(id))
+                    .has_same_members(&Type::Struct(used.structs[position].clone()))
             };
             let twin = namesakes.chain(declared_as.get(&id)).copied().find(is_same);
-            twins.extend(twin.filter(|&position| taken.insert(position)).map(|position| (id, position)));
+            twins.extend(
+                twin.filter(|&position| taken.insert(position))
+                    .map(|position| (id, position)),
+            );
         }
     }
     let mut checked = FxHashSet::default();
-    for crossing in spaces.found.crossings.iter().filter(|crossing| checked.insert((crossing.from, crossing.to))) {
+    for crossing in spaces
+        .found
+        .crossings
+        .iter()
+        .filter(|crossing| checked.insert((crossing.from, crossing.to)))
+    {
         let message = difference(module, &mut exporter, crossing.from, crossing.to)
             .or_else(|| difference(module, &mut exporter, crossing.to, crossing.from));
         faults.extend(message.map(|message| module.fault(crossing.value, message)));
@@ -75,15 +101,29 @@ pub fn host_structs(
 }
 
 /// Why `own` cannot be used as `host`, if they are the source's and Rust's struct of one name.
-fn difference(module: &Module, exporter: &mut Exporter<'_>, own: Id<Record>, host: Id<Record>) -> Option<String> {
+fn difference(
+    module: &Module,
+    exporter: &mut Exporter<'_>,
+    own: Id<Record>,
+    host: Id<Record>,
+) -> Option<String> {
     let (of_own, of_host) = (&module.types.records[own], &module.types.records[host]);
-    let name =
-        of_host.host().and(of_host.tag).filter(|&name| [of_own.tag, of_own.typedef_name].contains(&Some(name)))?;
+    let name = of_host
+        .host()
+        .and(of_host.tag)
+        .filter(|&name| [of_own.tag, of_own.typedef_name].contains(&Some(name)))?;
     of_own.definition()?;
-    let (own, host) = (Type::Struct(exporter.record(own)), Type::Struct(exporter.record(host)));
+    let (own, host) = (
+        Type::Struct(exporter.record(own)),
+        Type::Struct(exporter.record(host)),
+    );
     let is_same = own.layout().is_some() && own.accepts_value(&host);
     (!is_same).then(|| {
-        format!("the source's `{}` is used as Rust's, but they differ{}", module.spelling(name), own.difference(&host))
+        format!(
+            "the source's `{}` is used as Rust's, but they differ{}",
+            module.spelling(name),
+            own.difference(&host)
+        )
     })
 }
 
@@ -98,9 +138,13 @@ fn check_extern(
     let actual = match &environment.catalog.slots[symbol.slots.clone()] {
         [slot] if slot.name == symbol.name && slot.storage != Storage::Ragged => &slot.ty,
         _ => {
-            return Some(
-                module.text.fault(at, format!("{} has no C type; use it without declaring it", symbol.origin)),
-            );
+            return Some(module.text.fault(
+                at,
+                format!(
+                    "{} has no C type; use it without declaring it",
+                    symbol.origin
+                ),
+            ));
         }
     };
     let declared = exporter.ty(module.declarators[id].ty);
@@ -113,7 +157,10 @@ fn check_extern(
         let (name, difference) = (&symbol.name, declared.difference(actual));
         module.text.fault(
             at,
-            format!("`{name}` is declared here as `{declared}`, but {} is `{actual}`{difference}", symbol.origin),
+            format!(
+                "`{name}` is declared here as `{declared}`, but {} is `{actual}`{difference}",
+                symbol.origin
+            ),
         )
     })
 }

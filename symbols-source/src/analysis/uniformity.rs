@@ -11,7 +11,8 @@ use crate::builtins::Reach;
 use crate::catalog::{Catalog, Storage};
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement, StatementKind, Table, Variable,
+    At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement,
+    StatementKind, Table, Variable,
 };
 
 /// A variable that is assigned under more branches than this is taken to vary.
@@ -49,8 +50,16 @@ struct Sweep<'a> {
 
 impl Sweep<'_> {
     fn around(&mut self, at: At) -> &[(Span, Id<Statement>)] {
-        while let Some((&next, rest)) = self.ahead.split_last().filter(|((span, _), _)| span.start <= at) {
-            while self.open.pop_if(|(span, _)| span.end <= next.0.start).is_some() {}
+        while let Some((&next, rest)) = self
+            .ahead
+            .split_last()
+            .filter(|((span, _), _)| span.start <= at)
+        {
+            while self
+                .open
+                .pop_if(|(span, _)| span.end <= next.0.start)
+                .is_some()
+            {}
             self.ahead = rest;
             self.open.push(next);
         }
@@ -65,14 +74,22 @@ pub fn varying(module: &Module, catalog: &Catalog) -> Table<Expr, bool> {
     values(module, catalog, &mut flows);
     assignments(module, &branches, &mut flows);
 
-    let (mut varies, mut others, mut pending) =
-        (module.expressions.blank::<bool>(), FxHashSet::default(), flows.sources);
+    let (mut varies, mut others, mut pending) = (
+        module.expressions.blank::<bool>(),
+        FxHashSet::default(),
+        flows.sources,
+    );
     while let Some(node) = pending.pop() {
         match node {
             Node::Expr(id) if varies[id] || module[id].context.is_unevaluated => continue,
             Node::Expr(id) => {
                 varies[id] = true;
-                pending.extend(module[id].parent.map(Node::Expr).or(module.caller(id).map(Node::Result)));
+                pending.extend(
+                    module[id]
+                        .parent
+                        .map(Node::Expr)
+                        .or(module.caller(id).map(Node::Result)),
+                );
             }
             _ if !others.insert(node) => continue,
             _ => {}
@@ -91,16 +108,33 @@ fn branches(module: &Module, flows: &mut Flows) -> Vec<(Span, Id<Statement>)> {
             StatementKind::Loop(condition) => condition,
             _ => continue,
         };
-        condition.into_iter().for_each(|condition| flows.add(Node::Expr(condition), Node::Branch(id)));
+        condition
+            .into_iter()
+            .for_each(|condition| flows.add(Node::Expr(condition), Node::Branch(id)));
         branches.push((statement.span, id));
     }
     sort_by_key(&mut branches, |(span, _)| std::cmp::Reverse(span.start));
-    let mut sweep = Sweep { ahead: &branches, open: Vec::new() };
-    for (_, jump) in module.statements.iter().filter(|(_, statement)| matches!(statement.kind, StatementKind::Jump)) {
-        let around = sweep.around(jump.span.start).iter().rev().take(MOST_BRANCHES).map(|&(_, id)| id);
-        let is_loop = |&id: &Id<Statement>| matches!(module.statements[id].kind, StatementKind::Loop(_));
+    let mut sweep = Sweep {
+        ahead: &branches,
+        open: Vec::new(),
+    };
+    for (_, jump) in module
+        .statements
+        .iter()
+        .filter(|(_, statement)| matches!(statement.kind, StatementKind::Jump))
+    {
+        let around = sweep
+            .around(jump.span.start)
+            .iter()
+            .rev()
+            .take(MOST_BRANCHES)
+            .map(|&(_, id)| id);
+        let is_loop =
+            |&id: &Id<Statement>| matches!(module.statements[id].kind, StatementKind::Loop(_));
         if let Some(left) = around.clone().find(is_loop) {
-            around.take_while(|&id| id != left).for_each(|id| flows.add(Node::Branch(id), Node::Branch(left)));
+            around
+                .take_while(|&id| id != left)
+                .for_each(|id| flows.add(Node::Branch(id), Node::Branch(left)));
         }
     }
     branches
@@ -113,14 +147,25 @@ fn values(module: &Module, catalog: &Catalog, flows: &mut Flows) {
         match expression.kind {
             ExprKind::Variable(variable, _) => flows.add(Node::Variable(variable), node),
             ExprKind::Function(family) => flows.add(Node::Result(family), node),
-            ExprKind::Slot(slot) if catalog.slots[slot].storage == Storage::PerItem => flows.sources.push(node),
-            ExprKind::CompoundLiteral(..) | ExprKind::Opaque(_) | ExprKind::Code => flows.sources.push(node),
-            ExprKind::Call { callee, arguments, .. } => match module.family(callee) {
+            ExprKind::Slot(slot) if catalog.slots[slot].storage == Storage::PerItem => {
+                flows.sources.push(node)
+            }
+            ExprKind::CompoundLiteral(..) | ExprKind::Opaque(_) | ExprKind::Code => {
+                flows.sources.push(node)
+            }
+            ExprKind::Call {
+                callee, arguments, ..
+            } => match module.family(callee) {
                 Some(family) => {
                     for &function in &module.families[family].functions {
-                        for (&parameter, &argument) in module.parameters(function).iter().zip(&module.lists[arguments])
+                        for (&parameter, &argument) in module
+                            .parameters(function)
+                            .iter()
+                            .zip(&module.lists[arguments])
                         {
-                            if let Declared::Variable(variable) = module.declarators[parameter].declares {
+                            if let Declared::Variable(variable) =
+                                module.declarators[parameter].declares
+                            {
                                 flows.add(Node::Expr(argument), Node::Variable(variable));
                             }
                         }
@@ -134,8 +179,15 @@ fn values(module: &Module, catalog: &Catalog, flows: &mut Flows) {
             _ => {}
         }
     }
-    for (variable, initializer) in module.variables.iter().filter_map(|(id, it)| Some((id, it.initializer?))) {
-        let roots = initializer.expressions.ids().filter(|&id| module[id].parent.is_none());
+    for (variable, initializer) in module
+        .variables
+        .iter()
+        .filter_map(|(id, it)| Some((id, it.initializer?)))
+    {
+        let roots = initializer
+            .expressions
+            .ids()
+            .filter(|&id| module[id].parent.is_none());
         roots.for_each(|root| flows.add(Node::Expr(root), Node::Variable(variable)));
     }
 }
@@ -144,25 +196,40 @@ fn assignments(module: &Module, branches: &[(Span, Id<Statement>)], flows: &mut 
     let is_private = |variable: Id<Variable>| {
         let variable = &module.variables[variable];
         matches!(variable.class, Class::Parameter | Class::Automatic)
-            && module.types.qualifiers(variable.ty).space.is_none_or(|space| space == variable.class.space())
+            && module
+                .types
+                .qualifiers(variable.ty)
+                .space
+                .is_none_or(|space| space == variable.class.space())
     };
-    let names = module.expressions.iter().filter_map(|(id, expression)| match expression.kind {
-        ExprKind::Variable(variable, _) if is_private(variable) => Some((id, variable)),
-        _ => None,
-    });
+    let names = module
+        .expressions
+        .iter()
+        .filter_map(|(id, expression)| match expression.kind {
+            ExprKind::Variable(variable, _) if is_private(variable) => Some((id, variable)),
+            _ => None,
+        });
     let mut lives: Table<Variable, Option<Span>> = module.variables.blank();
     for (name, variable) in names.clone() {
         lives[variable].get_or_insert(module[name].span).end = module[name].span.end;
     }
-    let mut sweep = Sweep { ahead: branches, open: Vec::new() };
+    let mut sweep = Sweep {
+        ahead: branches,
+        open: Vec::new(),
+    };
     for (name, variable) in names {
         let (access, node) = (Access::of(module, name), Node::Variable(variable));
-        match (access.effect, module[access.whole].parent, sweep.around(module[name].span.start)) {
+        match (
+            access.effect,
+            module[access.whole].parent,
+            sweep.around(module[name].span.start),
+        ) {
             (Effect::Write, Some(assignment), around) if around.len() <= MOST_BRANCHES => {
                 flows.add(Node::Expr(assignment), node);
                 // Work-items that take a branch together agree on a variable that is not seen outside it.
-                let outlived =
-                    around.iter().filter(|(span, _)| lives[variable].is_some_and(|life| !span.contains(life)));
+                let outlived = around
+                    .iter()
+                    .filter(|(span, _)| lives[variable].is_some_and(|life| !span.contains(life)));
                 outlived.for_each(|&(_, branch)| flows.add(Node::Branch(branch), node));
             }
             (Effect::Write | Effect::Escape, ..) => flows.sources.push(node),

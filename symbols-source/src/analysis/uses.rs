@@ -28,12 +28,21 @@ pub fn uses(module: &Module, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<
                 Object::Variable(variable)
             }
             _ => {
-                faults.extend(misuse(module, catalog, name).map(|message| module.fault(name, message)));
+                faults.extend(
+                    misuse(module, catalog, name).map(|message| module.fault(name, message)),
+                );
                 continue;
             }
         };
-        let mut used = Use { object, name, access: Access::of(module, name) };
-        let is_unsized = matches!(module.types.kind(module[used.access.whole].ty), TypeKind::Array(_, Length::Missing));
+        let mut used = Use {
+            object,
+            name,
+            access: Access::of(module, name),
+        };
+        let is_unsized = matches!(
+            module.types.kind(module[used.access.whole].ty),
+            TypeKind::Array(_, Length::Missing)
+        );
         if matches!(object, Object::Slot(_))
             && is_unsized
             && used.access.length_call.is_some()
@@ -41,9 +50,15 @@ pub fn uses(module: &Module, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<
         {
             used.access.effect = Effect::Read;
         }
-        faults.extend(mistake(module, catalog, &used, is_unsized).map(|message| module.fault(name, message)));
+        faults.extend(
+            mistake(module, catalog, &used, is_unsized).map(|message| module.fault(name, message)),
+        );
         if let (Object::Slot(first), Some(selection)) = (object, module.selections.get(&name)) {
-            let element = |slot| Use { object: Object::Slot(slot), name, access: used.access.clone() };
+            let element = |slot| Use {
+                object: Object::Slot(slot),
+                name,
+                access: used.access.clone(),
+            };
             uses.extend((first..first + selection.count).map(element));
         } else {
             uses.push(used);
@@ -56,7 +71,9 @@ pub fn uses(module: &Module, catalog: &Catalog, faults: &mut Vec<Fault>) -> Vec<
 fn misuse(module: &Module, catalog: &Catalog, id: ExprId) -> Option<String> {
     match module[id].kind {
         ExprKind::State { slot, name_bytes } => {
-            let above = module[module.outer(id)].parent.map(|parent| module[parent].kind);
+            let above = module[module.outer(id)]
+                .parent
+                .map(|parent| module[parent].kind);
             let (name, path) = catalog.slots[slot].name.split_at(name_bytes.into());
             if path.starts_with('[') {
                 return (!matches!(above, Some(ExprKind::Slot(_) | ExprKind::Length(_)))).then(|| {
@@ -74,42 +91,58 @@ fn misuse(module: &Module, catalog: &Catalog, id: ExprId) -> Option<String> {
         ExprKind::Length(operand) => {
             let (types, ty) = (&module.types, module[operand].ty);
             let is_state = matches!(module[module.inner(operand)].kind, ExprKind::State { .. });
-            let advice = if types.is_pointer(ty) { "; a pointer has no length" } else { "" };
+            let advice = if types.is_pointer(ty) {
+                "; a pointer has no length"
+            } else {
+                ""
+            };
             (!types.is_array(ty) && !is_state).then(|| {
                 let (text, ty) = (module.text.spell(module[operand].span), Exporter::describe(module, ty));
                 format!("`symbol_len` takes an array or buffer symbol, or a row of one, but `{text}` is `{ty}`{advice}")
             })
         }
-        ExprKind::Driver(name) if module.spelling(name) == "symbol_len" => {
-            module[id].parent.map(|_| "`symbol_len` takes one array or buffer symbol, or a row of one".to_owned())
-        }
+        ExprKind::Driver(name) if module.spelling(name) == "symbol_len" => module[id]
+            .parent
+            .map(|_| "`symbol_len` takes one array or buffer symbol, or a row of one".to_owned()),
         _ => None,
     }
 }
 
-fn mistake(module: &Module, catalog: &Catalog, Use { object, access, .. }: &Use, is_unsized: bool) -> Option<String> {
+fn mistake(
+    module: &Module,
+    catalog: &Catalog,
+    Use { object, access, .. }: &Use,
+    is_unsized: bool,
+) -> Option<String> {
     let (text, is_constant, storage) = match *object {
-        Object::Slot(slot) => {
-            (catalog.slots[slot].name.as_str(), catalog.slots[slot].is_constant, Some(&catalog.slots[slot].storage))
-        }
-        Object::Variable(id) => (module.variable_name(id), module.variables[id].class == Class::Constant, None),
+        Object::Slot(slot) => (
+            catalog.slots[slot].name.as_str(),
+            catalog.slots[slot].is_constant,
+            Some(&catalog.slots[slot].storage),
+        ),
+        Object::Variable(id) => (
+            module.variable_name(id),
+            module.variables[id].class == Class::Constant,
+            None,
+        ),
     };
-    let is_measured =
-        module[access.whole].parent.is_some_and(|parent| matches!(module[parent].kind, ExprKind::Query { .. }));
+    let is_measured = module[access.whole]
+        .parent
+        .is_some_and(|parent| matches!(module[parent].kind, ExprKind::Query { .. }));
     match (access.effect, *object) {
         _ if access.length_call.is_some() => None,
-        _ if storage == Some(&Storage::Ragged) && access.subscripts.is_empty() => {
-            Some(format!("`{text}` has rows of different lengths; name one, as `{text}[row]`"))
-        }
-        (_, Object::Slot(_)) if is_unsized && is_measured => {
-            Some(format!("the size of `{text}` is only known at run time; use `symbol_len`, which counts elements"))
-        }
-        (Effect::Write, _) if is_constant => {
-            Some(format!("cannot write to `{text}`: it is a `constant` device symbol, which only the host can set"))
-        }
-        (Effect::Write, Object::Variable(id)) if module.variables[id].class.is_table() => {
-            Some(format!("cannot write to `{text}`: it is a `constant` table"))
-        }
+        _ if storage == Some(&Storage::Ragged) && access.subscripts.is_empty() => Some(format!(
+            "`{text}` has rows of different lengths; name one, as `{text}[row]`"
+        )),
+        (_, Object::Slot(_)) if is_unsized && is_measured => Some(format!(
+            "the size of `{text}` is only known at run time; use `symbol_len`, which counts elements"
+        )),
+        (Effect::Write, _) if is_constant => Some(format!(
+            "cannot write to `{text}`: it is a `constant` device symbol, which only the host can set"
+        )),
+        (Effect::Write, Object::Variable(id)) if module.variables[id].class.is_table() => Some(
+            format!("cannot write to `{text}`: it is a `constant` table"),
+        ),
         _ => None,
     }
 }

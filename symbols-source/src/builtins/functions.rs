@@ -62,15 +62,38 @@ pub enum Reach {
 
 const INT: Returns = Returns::Fixed(Scalar::Int, 1);
 const UINT: Returns = Returns::Fixed(Scalar::UInt, 1);
-const LOADED: Returns = Returns::Loaded { argument: 0, lanes: 1 };
+const LOADED: Returns = Returns::Loaded {
+    argument: 0,
+    lanes: 1,
+};
 
 const FUNCTIONS: &[(&str, Returns, Reach)] = &[
-    ("get_global_id get_local_id get_global_linear_id get_local_linear_id", Returns::Size, Reach::Varying),
-    ("get_global_size get_local_size get_enqueued_local_size get_num_groups", Returns::Size, Reach::Uniform),
-    ("get_group_id get_global_offset get_image_array_size symbol_len", Returns::Size, Reach::Uniform),
+    (
+        "get_global_id get_local_id get_global_linear_id get_local_linear_id",
+        Returns::Size,
+        Reach::Varying,
+    ),
+    (
+        "get_global_size get_local_size get_enqueued_local_size get_num_groups",
+        Returns::Size,
+        Reach::Uniform,
+    ),
+    (
+        "get_group_id get_global_offset get_image_array_size symbol_len",
+        Returns::Size,
+        Reach::Uniform,
+    ),
     ("get_work_dim", UINT, Reach::Uniform),
-    ("get_sub_group_size get_max_sub_group_size get_num_sub_groups", UINT, Reach::Varying),
-    ("get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id", UINT, Reach::Varying),
+    (
+        "get_sub_group_size get_max_sub_group_size get_num_sub_groups",
+        UINT,
+        Reach::Varying,
+    ),
+    (
+        "get_enqueued_num_sub_groups get_sub_group_id get_sub_group_local_id",
+        UINT,
+        Reach::Varying,
+    ),
     (
         "acos acosh acospi asin asinh asinpi atan atanh atanpi cbrt ceil cos cosh cospi erfc erf exp exp2 exp10 expm1 \
          fabs floor fract frexp ldexp lgamma lgamma_r log log2 log10 log1p logb modf pown rint rootn round rsqrt sin \
@@ -85,10 +108,22 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
     ),
     ("fma mad mix smoothstep", Returns::Real(3), Reach::Uniform),
     ("clz ctz popcount", Returns::Shared(1), Reach::Uniform),
-    ("add_sat hadd rhadd max min mul_hi rotate sub_sat mul24 select", Returns::Shared(2), Reach::Uniform),
-    ("clamp mad_hi mad_sat mad24 bitselect", Returns::Shared(3), Reach::Uniform),
+    (
+        "add_sat hadd rhadd max min mul_hi rotate sub_sat mul24 select",
+        Returns::Shared(2),
+        Reach::Uniform,
+    ),
+    (
+        "clamp mad_hi mad_sat mad24 bitselect",
+        Returns::Shared(3),
+        Reach::Uniform,
+    ),
     ("abs abs_diff", Returns::Unsigned, Reach::Uniform),
-    ("dot distance length fast_distance fast_length", Returns::Lane, Reach::Uniform),
+    (
+        "dot distance length fast_distance fast_length",
+        Returns::Lane,
+        Reach::Uniform,
+    ),
     (
         "isequal isnotequal isgreater isgreaterequal isless islessequal islessgreater isfinite isinf isnan isnormal \
          isordered isunordered signbit",
@@ -99,24 +134,74 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
     ("upsample", Returns::Wider, Reach::Uniform),
     ("nan", Returns::RealOfSize, Reach::Uniform),
     ("shuffle shuffle2", Returns::Shuffled, Reach::Uniform),
-    ("any all printf get_image_width get_image_height get_image_depth", INT, Reach::Uniform),
-    ("get_image_channel_data_type get_image_channel_order", INT, Reach::Uniform),
-    ("read_imagef", Returns::Fixed(Scalar::Float, 4), Reach::Uniform),
-    ("read_imageh", Returns::Fixed(Scalar::Half, 4), Reach::Uniform),
-    ("read_imagei", Returns::Fixed(Scalar::Int, 4), Reach::Uniform),
-    ("read_imageui", Returns::Fixed(Scalar::UInt, 4), Reach::Uniform),
-    ("write_imagef write_imagei write_imageui write_imageh prefetch", Returns::Void, Reach::Uniform),
-    ("to_global to_local to_private get_fence get_image_dim get_default_queue", Returns::Unknown, Reach::Uniform),
-    ("ndrange_1D ndrange_2D ndrange_3D", Returns::Unknown, Reach::Uniform),
-    ("barrier mem_fence read_mem_fence write_mem_fence wait_group_events", Returns::Void, Reach::Collective),
-    ("async_work_group_copy async_work_group_strided_copy", Returns::Unknown, Reach::Collective),
-    ("read_pipe write_pipe enqueue_kernel enqueue_marker", INT, Reach::Atomic),
+    (
+        "any all printf get_image_width get_image_height get_image_depth",
+        INT,
+        Reach::Uniform,
+    ),
+    (
+        "get_image_channel_data_type get_image_channel_order",
+        INT,
+        Reach::Uniform,
+    ),
+    (
+        "read_imagef",
+        Returns::Fixed(Scalar::Float, 4),
+        Reach::Uniform,
+    ),
+    (
+        "read_imageh",
+        Returns::Fixed(Scalar::Half, 4),
+        Reach::Uniform,
+    ),
+    (
+        "read_imagei",
+        Returns::Fixed(Scalar::Int, 4),
+        Reach::Uniform,
+    ),
+    (
+        "read_imageui",
+        Returns::Fixed(Scalar::UInt, 4),
+        Reach::Uniform,
+    ),
+    (
+        "write_imagef write_imagei write_imageui write_imageh prefetch",
+        Returns::Void,
+        Reach::Uniform,
+    ),
+    (
+        "to_global to_local to_private get_fence get_image_dim get_default_queue",
+        Returns::Unknown,
+        Reach::Uniform,
+    ),
+    (
+        "ndrange_1D ndrange_2D ndrange_3D",
+        Returns::Unknown,
+        Reach::Uniform,
+    ),
+    (
+        "barrier mem_fence read_mem_fence write_mem_fence wait_group_events",
+        Returns::Void,
+        Reach::Collective,
+    ),
+    (
+        "async_work_group_copy async_work_group_strided_copy",
+        Returns::Unknown,
+        Reach::Collective,
+    ),
+    (
+        "read_pipe write_pipe enqueue_kernel enqueue_marker",
+        INT,
+        Reach::Atomic,
+    ),
 ];
 
 /// Every call in a program is looked up.
 static BY_NAME: LazyLock<FxHashMap<&str, Builtin>> = LazyLock::new(|| {
     let row = |&(names, returns, reach): &(&'static str, _, _)| {
-        names.split_ascii_whitespace().map(move |name| (name, Builtin { returns, reach }))
+        names
+            .split_ascii_whitespace()
+            .map(move |name| (name, Builtin { returns, reach }))
     };
     FUNCTIONS.iter().flat_map(row).collect()
 });
@@ -126,36 +211,72 @@ const APPROXIMATED: &str = "cos divide exp exp2 exp10 log log2 log10 powr recip 
 
 /// After `atomic_` or `atom_`.
 const ATOMICS: &[(&str, Returns)] = &[
-    ("add sub xchg inc dec cmpxchg min max and or xor load exchange", LOADED),
-    ("fetch_add fetch_sub fetch_or fetch_xor fetch_and fetch_min fetch_max", LOADED),
+    (
+        "add sub xchg inc dec cmpxchg min max and or xor load exchange",
+        LOADED,
+    ),
+    (
+        "fetch_add fetch_sub fetch_or fetch_xor fetch_and fetch_min fetch_max",
+        LOADED,
+    ),
     ("init store flag_clear work_item_fence", Returns::Void),
-    ("compare_exchange_strong compare_exchange_weak flag_test_and_set", Returns::Unknown),
+    (
+        "compare_exchange_strong compare_exchange_weak flag_test_and_set",
+        Returns::Unknown,
+    ),
 ];
 
 /// After `work_group_` or `sub_group_`.
 const COLLECTIVES: &[(&str, Returns)] = &[
     ("all any", INT),
     ("barrier", Returns::Void),
-    ("broadcast reduce_add reduce_min reduce_max", Returns::Shared(1)),
-    ("scan_exclusive_add scan_exclusive_min scan_exclusive_max", Returns::Shared(1)),
-    ("scan_inclusive_add scan_inclusive_min scan_inclusive_max", Returns::Shared(1)),
+    (
+        "broadcast reduce_add reduce_min reduce_max",
+        Returns::Shared(1),
+    ),
+    (
+        "scan_exclusive_add scan_exclusive_min scan_exclusive_max",
+        Returns::Shared(1),
+    ),
+    (
+        "scan_inclusive_add scan_inclusive_min scan_inclusive_max",
+        Returns::Shared(1),
+    ),
 ];
 
 /// The built-in function called `name`.
 pub fn builtin_function(name: &str) -> Option<Builtin> {
-    let find = |table: &[(&str, Returns)], name| table.iter().find(|(names, _)| listed(names, name)).map(|row| row.1);
+    let find = |table: &[(&str, Returns)], name| {
+        table
+            .iter()
+            .find(|(names, _)| listed(names, name))
+            .map(|row| row.1)
+    };
     if let Some(&builtin) = BY_NAME.get(name) {
         return Some(builtin);
     }
     if let Some(rest) = after_any(&["atomic_", "atom_"], name) {
-        return Some(Builtin { returns: find(ATOMICS, before_any(&["_explicit"], rest))?, reach: Reach::Atomic });
+        return Some(Builtin {
+            returns: find(ATOMICS, before_any(&["_explicit"], rest))?,
+            reach: Reach::Atomic,
+        });
     }
     if let Some(rest) = after_any(&["work_group_", "sub_group_"], name) {
         let is_uniform = name.starts_with("work") && !rest.starts_with("scan");
-        let reach = if is_uniform { Reach::Collective } else { Reach::Atomic };
-        return Some(Builtin { returns: find(COLLECTIVES, rest)?, reach });
+        let reach = if is_uniform {
+            Reach::Collective
+        } else {
+            Reach::Atomic
+        };
+        return Some(Builtin {
+            returns: find(COLLECTIVES, rest)?,
+            reach,
+        });
     }
-    Some(Builtin { returns: of_family(name)?, reach: Reach::Uniform })
+    Some(Builtin {
+        returns: of_family(name)?,
+        reach: Reach::Uniform,
+    })
 }
 
 /// The functions whose names say what they return.
@@ -179,8 +300,13 @@ fn of_family(name: &str) -> Option<Returns> {
     if let Some(width) = after_any(&["vloada_half", "vload_half"], unrounded) {
         return Some(Returns::Fixed(Scalar::Float, lanes(width)?));
     }
-    if let Some(width) = after_any(&["vstorea_half", "vstore_half"], unrounded).or(name.strip_prefix("vstore")) {
+    if let Some(width) =
+        after_any(&["vstorea_half", "vstore_half"], unrounded).or(name.strip_prefix("vstore"))
+    {
         return lanes(width).map(|_| Returns::Void);
     }
-    Some(Returns::Loaded { argument: 1, lanes: lanes(name.strip_prefix("vload")?)? })
+    Some(Returns::Loaded {
+        argument: 1,
+        lanes: lanes(name.strip_prefix("vload")?)?,
+    })
 }

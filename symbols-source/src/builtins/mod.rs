@@ -21,9 +21,11 @@ const MACROS: &str = "NULL MAXFLOAT HUGE_VAL HUGE_VALF INFINITY NAN FP_ILOGB0 FP
     FP_FAST_FMA_HALF CHAR_BIT CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX \
     INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX ATOMIC_VAR_INIT ATOMIC_FLAG_INIT";
 
-const FLOAT_PROPERTIES: &str = "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";
+const FLOAT_PROPERTIES: &str =
+    "DIG MANT_DIG MAX_10_EXP MAX_EXP MIN_10_EXP MIN_EXP RADIX MAX MIN EPSILON";
 
-const MATH_CONSTANTS: &str = "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2";
+const MATH_CONSTANTS: &str =
+    "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2";
 
 fn listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|entry| entry == name)
@@ -34,12 +36,17 @@ fn after_any<'a>(prefixes: &[&str], name: &'a str) -> Option<&'a str> {
 }
 
 fn before_any<'a>(suffixes: &[&str], name: &'a str) -> &'a str {
-    suffixes.iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(name)
+    suffixes
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(name)
 }
 
 fn number_type(name: &str) -> Option<Type> {
     let element = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let scalar = Scalar::ALL.into_iter().find(|scalar| scalar.name() == element)?;
+    let scalar = Scalar::ALL
+        .into_iter()
+        .find(|scalar| scalar.name() == element)?;
     match &name[element.len()..] {
         "" => Some(Type::Scalar(scalar)),
         lanes @ ("2" | "3" | "4" | "8" | "16") => Some(Type::Vector(scalar, lanes.parse().ok()?)),
@@ -49,7 +56,11 @@ fn number_type(name: &str) -> Option<Type> {
 
 /// The type that a built-in name stands for.
 pub(crate) fn builtin_type(name: &str) -> Option<Type> {
-    let image = || Dimensions::ALL.into_iter().find(|dimensions| dimensions.name() == name);
+    let image = || {
+        Dimensions::ALL
+            .into_iter()
+            .find(|dimensions| dimensions.name() == name)
+    };
     Some(match name {
         "void" => Type::Void,
         "bool" | "_Bool" => Type::Bool,
@@ -67,13 +78,23 @@ pub(crate) fn is_builtin_function(name: &str) -> bool {
 
 /// The type of one of the specification's macros, if it is a number whose type every driver agrees on.
 pub(crate) fn macro_type(name: &str) -> Option<Scalar> {
-    let property = |prefix| name.strip_prefix(prefix).filter(|rest| listed(FLOAT_PROPERTIES, rest));
-    let real = |scalar, rest| if matches!(rest, "MAX" | "MIN" | "EPSILON") { scalar } else { Scalar::Int };
+    let property = |prefix| {
+        name.strip_prefix(prefix)
+            .filter(|rest| listed(FLOAT_PROPERTIES, rest))
+    };
+    let real = |scalar, rest| {
+        if matches!(rest, "MAX" | "MIN" | "EPSILON") {
+            scalar
+        } else {
+            Scalar::Int
+        }
+    };
     Some(match name {
         _ if !is_standard_macro(name) => return None,
         "MAXFLOAT" | "HUGE_VALF" | "INFINITY" | "NAN" => Scalar::Float,
-        "CHAR_BIT" | "CHAR_MAX" | "CHAR_MIN" | "SCHAR_MAX" | "SCHAR_MIN" | "UCHAR_MAX" | "SHRT_MAX" | "SHRT_MIN"
-        | "USHRT_MAX" | "INT_MAX" | "INT_MIN" | "FP_ILOGB0" | "FP_ILOGBNAN" => Scalar::Int,
+        "CHAR_BIT" | "CHAR_MAX" | "CHAR_MIN" | "SCHAR_MAX" | "SCHAR_MIN" | "UCHAR_MAX"
+        | "SHRT_MAX" | "SHRT_MIN" | "USHRT_MAX" | "INT_MAX" | "INT_MIN" | "FP_ILOGB0"
+        | "FP_ILOGBNAN" => Scalar::Int,
         "UINT_MAX" => Scalar::UInt,
         "LONG_MAX" | "LONG_MIN" => Scalar::Long,
         "ULONG_MAX" => Scalar::ULong,
@@ -89,8 +110,10 @@ pub(crate) fn macro_type(name: &str) -> Option<Scalar> {
 pub(crate) fn is_standard_macro(name: &str) -> bool {
     listed(MACROS, name)
         || after_any(&["CLK_", "CL_VERSION_", "cl_khr_", "__opencl_c_"], name).is_some()
-        || after_any(&["FLT_", "DBL_", "HALF_"], name).is_some_and(|rest| listed(FLOAT_PROPERTIES, rest))
-        || after_any(&["M_"], before_any(&["_F", "_H"], name)).is_some_and(|rest| listed(MATH_CONSTANTS, rest))
+        || after_any(&["FLT_", "DBL_", "HALF_"], name)
+            .is_some_and(|rest| listed(FLOAT_PROPERTIES, rest))
+        || after_any(&["M_"], before_any(&["_F", "_H"], name))
+            .is_some_and(|rest| listed(MATH_CONSTANTS, rest))
 }
 
 /// Whether `name` is one of those, or is spelt as compilers spell their own.
@@ -128,8 +151,7 @@ mod tests {
 
     #[test]
     fn families_are_reserved_and_their_neighbours_are_not() {
-        let taken =
-            "kernel float16 M_PI_F FLT_MAX convert_int4_sat_rte vstorea_half4_rtz native_sin atomic_int __x 1a é";
+        let taken = "kernel float16 M_PI_F FLT_MAX convert_int4_sat_rte vstorea_half4_rtz native_sin atomic_int __x 1a é";
         for name in taken.split(' ') {
             assert!(reserved(name).is_some(), "{name}");
         }

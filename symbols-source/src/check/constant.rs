@@ -5,7 +5,9 @@
 use crate::layout::Scalar;
 use crate::literal;
 use crate::names::{Name, n};
-use crate::syntax::{Address, ExprId, ExprKind, Length, Module, Target, TypeId, TypeKind, Types, Value};
+use crate::syntax::{
+    Address, ExprId, ExprKind, Length, Module, Target, TypeId, TypeKind, Types, Value,
+};
 use crate::token::Kind;
 
 #[derive(Clone)]
@@ -26,7 +28,11 @@ enum Node {
 
 impl Constant {
     pub fn number(self) -> Option<Value> {
-        if let Self::Number(value) = self { Some(value) } else { None }
+        if let Self::Number(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     /// As a cast or an assignment converts it.
@@ -40,20 +46,34 @@ impl Constant {
                 Self::Vector(vec![lane(value, scalar)?; lanes.into()])
             }
             (Self::Vector(values), TypeKind::Vector(scalar, lanes)) => {
-                let is_same =
-                    values.len() == usize::from(lanes) && (scalar == Scalar::Half || values[0].scalar() == scalar);
+                let is_same = values.len() == usize::from(lanes)
+                    && (scalar == Scalar::Half || values[0].scalar() == scalar);
                 is_same.then_some(Self::Vector(values))?
             }
             (Self::Number(Value::Integer(value, _)), TypeKind::Pointer(_)) => {
-                Self::Address(Address { target: Target::Null, offset_bytes: value as i64 })
+                Self::Address(Address {
+                    target: Target::Null,
+                    offset_bytes: value as i64,
+                })
             }
             (Self::Address(address), TypeKind::Pointer(_)) => Self::Address(address),
-            (Self::Address(Address { target, offset_bytes }), TypeKind::Bool) => {
-                Self::Number(Value::Integer((target != Target::Null || offset_bytes != 0).into(), Scalar::UChar))
-            }
-            (Self::Address(Address { target: Target::Null, offset_bytes }), TypeKind::Scalar(scalar)) => {
-                Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?)
-            }
+            (
+                Self::Address(Address {
+                    target,
+                    offset_bytes,
+                }),
+                TypeKind::Bool,
+            ) => Self::Number(Value::Integer(
+                (target != Target::Null || offset_bytes != 0).into(),
+                Scalar::UChar,
+            )),
+            (
+                Self::Address(Address {
+                    target: Target::Null,
+                    offset_bytes,
+                }),
+                TypeKind::Scalar(scalar),
+            ) => Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?),
             _ => return None,
         })
     }
@@ -61,7 +81,11 @@ impl Constant {
 
 /// A `half` lane is kept exact, and is rounded when it is stored.
 fn lane(value: Value, scalar: Scalar) -> Option<Value> {
-    value.convert(if scalar == Scalar::Half { Scalar::Double } else { scalar })
+    value.convert(if scalar == Scalar::Half {
+        Scalar::Double
+    } else {
+        scalar
+    })
 }
 
 struct Evaluator<'a> {
@@ -77,17 +101,26 @@ impl Evaluator<'_> {
     }
 
     fn place(&self, id: ExprId) -> Option<Address> {
-        if let Node::Place(address) = self.node(id)? { Some(address) } else { None }
+        if let Node::Place(address) = self.node(id)? {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     fn value(&self, id: ExprId) -> Option<Constant> {
         let module = self.module;
         match (self.node(id)?, module[module.inner(id)].kind) {
             (Node::Value(constant), _) => Some(constant),
-            (Node::Place(address), _) if module.types.is_array(module[id].ty) => Some(Constant::Address(address)),
+            (Node::Place(address), _) if module.types.is_array(module[id].ty) => {
+                Some(Constant::Address(address))
+            }
             (_, ExprKind::Variable(variable, _)) => {
                 let variable = &module.variables[variable];
-                variable.value.map(Constant::Number).or(variable.address.map(Constant::Address))
+                variable
+                    .value
+                    .map(Constant::Number)
+                    .or(variable.address.map(Constant::Address))
             }
             _ => None,
         }
@@ -99,41 +132,70 @@ impl Evaluator<'_> {
 
     /// As a condition takes it.
     fn truth(&self, id: ExprId) -> Option<Value> {
-        self.value(id)?.convert(&self.module.types, Types::BOOL)?.number()
+        self.value(id)?
+            .convert(&self.module.types, Types::BOOL)?
+            .number()
     }
 
     fn address(&self, id: ExprId) -> Option<Address> {
-        if let Constant::Address(address) = self.value(id)? { Some(address) } else { None }
+        if let Constant::Address(address) = self.value(id)? {
+            Some(address)
+        } else {
+            None
+        }
     }
 
     /// `pointer + sign * count`.
     fn sum(&self, pointer: ExprId, count: ExprId, sign: i128) -> Option<Address> {
-        let (types, Value::Integer(count, _)) = (&self.module.types, self.number(count)?) else { return None };
+        let (types, Value::Integer(count, _)) = (&self.module.types, self.number(count)?) else {
+            return None;
+        };
         let target = types.target(self.module[pointer].ty)?;
-        let stride_bytes = if types.kind(target) == TypeKind::Void { 1 } else { types.size_bytes(target)? };
+        let stride_bytes = if types.kind(target) == TypeKind::Void {
+            1
+        } else {
+            types.size_bytes(target)?
+        };
         self.address(pointer)?.offset(sign * count, stride_bytes)
     }
 
     fn binary(&self, operator: Name, a: ExprId, b: ExprId) -> Option<Constant> {
         Some(match (operator, self.value(a)?, self.value(b)?) {
-            (_, Constant::Number(a), Constant::Number(b)) => Constant::Number(a.binary(operator, b)?),
-            (n::PLUS, Constant::Address(_), _) => Constant::Address(self.sum(a, b, 1)?),
-            (n::PLUS, _, Constant::Address(_)) => Constant::Address(self.sum(b, a, 1)?),
-            (n::MINUS, Constant::Address(_), Constant::Number(_)) => Constant::Address(self.sum(a, b, -1)?),
-            (n::MINUS, Constant::Address(end), Constant::Address(start)) if end.target == start.target => {
-                let types = &self.module.types;
-                let stride_bytes = types.size_bytes(types.target(self.module[a].ty)?)?;
-                let count = end.offset_bytes.checked_sub(start.offset_bytes)?.checked_div(stride_bytes as i64)?;
-                Constant::Number(Value::Integer(count.into(), types.difference()))
-            }
-            (_, Constant::Address(a), Constant::Address(b)) if a.target == b.target && operator.is_comparison() => {
-                let [a, b] = [a, b].map(|address| Value::Integer(address.offset_bytes.into(), Scalar::Long));
+            (_, Constant::Number(a), Constant::Number(b)) => {
                 Constant::Number(a.binary(operator, b)?)
             }
-            (n::AND | n::OR, ..) => Constant::Number(self.truth(a)?.binary(operator, self.truth(b)?)?),
+            (n::PLUS, Constant::Address(_), _) => Constant::Address(self.sum(a, b, 1)?),
+            (n::PLUS, _, Constant::Address(_)) => Constant::Address(self.sum(b, a, 1)?),
+            (n::MINUS, Constant::Address(_), Constant::Number(_)) => {
+                Constant::Address(self.sum(a, b, -1)?)
+            }
+            (n::MINUS, Constant::Address(end), Constant::Address(start))
+                if end.target == start.target =>
+            {
+                let types = &self.module.types;
+                let stride_bytes = types.size_bytes(types.target(self.module[a].ty)?)?;
+                let count = end
+                    .offset_bytes
+                    .checked_sub(start.offset_bytes)?
+                    .checked_div(stride_bytes as i64)?;
+                Constant::Number(Value::Integer(count.into(), types.difference()))
+            }
+            (_, Constant::Address(a), Constant::Address(b))
+                if a.target == b.target && operator.is_comparison() =>
+            {
+                let [a, b] =
+                    [a, b].map(|address| Value::Integer(address.offset_bytes.into(), Scalar::Long));
+                Constant::Number(a.binary(operator, b)?)
+            }
+            (n::AND | n::OR, ..) => {
+                Constant::Number(self.truth(a)?.binary(operator, self.truth(b)?)?)
+            }
             (n::EQ | n::NE, ..) => {
                 let [a, b] = [self.truth(a)?, self.truth(b)?];
-                Constant::Number(a.binary(operator, b).filter(|_| !a.is_true() || !b.is_true())?)
+                Constant::Number(
+                    a.binary(operator, b)
+                        .filter(|_| !a.is_true() || !b.is_true())?,
+                )
             }
             _ => return None,
         })
@@ -145,20 +207,29 @@ impl Evaluator<'_> {
             true => (self.address(base)?, types.target(self.module[base].ty)?),
             false => (self.place(base)?, self.module[base].ty),
         };
-        let record = types.record(ty).filter(|&record| types.records[record].indices.contains_key(&name))?;
+        let record = types
+            .record(ty)
+            .filter(|&record| types.records[record].indices.contains_key(&name))?;
         types.records[record].layout?;
         address.offset(1, types.offset_bytes(record, name))
     }
 
     fn vector(&self, parts: &[ExprId], ty: TypeId) -> Option<Constant> {
-        let TypeKind::Vector(scalar, _) = self.module.types.kind(ty) else { return None };
+        let TypeKind::Vector(scalar, _) = self.module.types.kind(ty) else {
+            return None;
+        };
         if let &[only] = parts {
             return self.converted(only, ty);
         }
         let mut values = Vec::new();
         for &part in parts {
-            match (self.value(part)?, self.module.types.kind(self.module[part].ty)) {
-                (Constant::Vector(lanes), TypeKind::Vector(of_part, _)) if of_part == scalar => values.extend(lanes),
+            match (
+                self.value(part)?,
+                self.module.types.kind(self.module[part].ty),
+            ) {
+                (Constant::Vector(lanes), TypeKind::Vector(of_part, _)) if of_part == scalar => {
+                    values.extend(lanes)
+                }
                 (constant, _) => values.push(lane(constant.number()?, scalar)?),
             }
         }
@@ -170,7 +241,9 @@ impl Evaluator<'_> {
         match (types.kind(from), types.kind(to)) {
             // Whether `true` fills the lanes with 1 or with -1 depends on how it is written, and on the driver.
             (TypeKind::Bool, TypeKind::Vector(..)) => None,
-            (TypeKind::Vector(..), TypeKind::Vector(..)) if types.bare(from) != types.bare(to) => None,
+            (TypeKind::Vector(..), TypeKind::Vector(..)) if types.bare(from) != types.bare(to) => {
+                None
+            }
             _ => self.value(id)?.convert(types, to),
         }
     }
@@ -180,31 +253,66 @@ impl Evaluator<'_> {
         let spelling = || module.text.spelling(module[id].span.start);
         let size = |bytes: usize| Value::Integer(bytes as i128, Scalar::ULong);
         Some(Node::Value(match module[id].kind {
-            ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => return self.node(inner),
-            ExprKind::Variable(variable, _) => return Some(Node::Place(Address::of(Target::Variable(variable)))),
+            ExprKind::Paren(inner)
+            | ExprKind::Choice {
+                chosen: Some(inner),
+                ..
+            } => return self.node(inner),
+            ExprKind::Variable(variable, _) => {
+                return Some(Node::Place(Address::of(Target::Variable(variable))));
+            }
             ExprKind::Slot(slot) => return Some(Node::Place(Address::of(Target::Slot(slot)))),
-            ExprKind::String | ExprKind::FunctionName(_) => return Some(Node::Place(Address::of(Target::Text(id)))),
-            ExprKind::CompoundLiteral(..) => return Some(Node::Place(Address::of(Target::Literal(id)))),
+            ExprKind::String | ExprKind::FunctionName(_) => {
+                return Some(Node::Place(Address::of(Target::Text(id))));
+            }
+            ExprKind::CompoundLiteral(..) => {
+                return Some(Node::Place(Address::of(Target::Literal(id))));
+            }
             ExprKind::Deref(pointer) => return self.address(pointer).map(Node::Place),
             ExprKind::Index { base, index } => return self.sum(base, index, 1).map(Node::Place),
-            ExprKind::Member { base, name, is_arrow } => return self.member(base, name, is_arrow).map(Node::Place),
+            ExprKind::Member {
+                base,
+                name,
+                is_arrow,
+            } => return self.member(base, name, is_arrow).map(Node::Place),
             ExprKind::AddressOf(operand) => Constant::Address(self.place(operand)?),
-            ExprKind::Number => Constant::Number(Value::number(spelling(), module.language.has_double_literals)?),
+            ExprKind::Number => Constant::Number(Value::number(
+                spelling(),
+                module.language.has_double_literals,
+            )?),
             ExprKind::Character => Constant::Number(Value::int(literal::character(spelling())?)),
             ExprKind::Boolean(truth) => Constant::Number(Value::int(truth.into())),
-            ExprKind::Enumerator(enumerator) => Constant::Number(module.enumerators[enumerator].value?),
-            ExprKind::Driver(_) if spelling() == "NULL" => Constant::Address(Address::of(Target::Null)),
+            ExprKind::Enumerator(enumerator) => {
+                Constant::Number(module.enumerators[enumerator].value?)
+            }
+            ExprKind::Driver(_) if spelling() == "NULL" => {
+                Constant::Address(Address::of(Target::Null))
+            }
             ExprKind::Driver(_) => Constant::Number(Value::standard_macro(spelling())?),
-            ExprKind::Unary(n::BANG, operand) => Constant::Number(self.truth(operand)?.unary(n::BANG)?),
-            ExprKind::Unary(operator, operand) => Constant::Number(self.number(operand)?.unary(operator)?),
+            ExprKind::Unary(n::BANG, operand) => {
+                Constant::Number(self.truth(operand)?.unary(n::BANG)?)
+            }
+            ExprKind::Unary(operator, operand) => {
+                Constant::Number(self.number(operand)?.unary(operator)?)
+            }
             ExprKind::Binary(operator, a, b) => self.binary(operator, a, b)?,
-            ExprKind::Conditional { condition, then, otherwise } => {
-                let chosen = if self.truth(condition)?.is_true() { then.unwrap_or(condition) } else { otherwise };
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
+                let chosen = if self.truth(condition)?.is_true() {
+                    then.unwrap_or(condition)
+                } else {
+                    otherwise
+                };
                 self.converted(chosen, ty)?
             }
             ExprKind::Cast(_, operand) => self.converted(operand, ty)?,
             ExprKind::VectorLiteral(parts) => self.vector(&module.lists[parts], ty)?,
-            ExprKind::Query { value, .. } => Constant::Number(size(value?)).convert(&module.types, ty)?,
+            ExprKind::Query { value, .. } => {
+                Constant::Number(size(value?)).convert(&module.types, ty)?
+            }
             ExprKind::Length(array) => match module.types.kind(module[array].ty) {
                 TypeKind::Array(_, Length::Known(length)) => {
                     Constant::Number(size(length)).convert(&module.types, ty)?
@@ -226,12 +334,19 @@ fn run(module: &Module, id: ExprId, has_double: bool) -> Option<Evaluator<'_>> {
                 .is_some_and(|exact| f64::from(exact as f32) != exact)
     };
     if !module.language.has_double_literals
-        && (has_double || nodes.ids().any(|id| module.types.has_lanes_of(module[id].ty, Scalar::Double)))
+        && (has_double
+            || nodes
+                .ids()
+                .any(|id| module.types.has_lanes_of(module[id].ty, Scalar::Double)))
         && nodes.ids().any(is_rounded)
     {
         return None;
     }
-    let mut evaluator = Evaluator { module, first: nodes.start.index(), nodes: Vec::with_capacity(nodes.ids().len()) };
+    let mut evaluator = Evaluator {
+        module,
+        first: nodes.start.index(),
+        nodes: Vec::with_capacity(nodes.ids().len()),
+    };
     for id in nodes.ids() {
         let node = evaluator.evaluate(id);
         evaluator.nodes.push(node);
@@ -252,17 +367,24 @@ pub fn evaluate_for(module: &Module, id: ExprId, ty: TypeId) -> Option<Constant>
 }
 
 pub fn integer(module: &Module, id: ExprId) -> Option<i128> {
-    if let Value::Integer(value, _) = evaluate(module, id)?.number()? { Some(value) } else { None }
+    if let Value::Integer(value, _) = evaluate(module, id)?.number()? {
+        Some(value)
+    } else {
+        None
+    }
 }
 
 /// Whether it is a null pointer constant, which suits a pointer to any address space.
 pub fn is_null(module: &Module, id: ExprId) -> bool {
     let (types, id) = (&module.types, module.inner(id));
-    let is_zero =
-        |id: ExprId| types.is_integer(module[id].ty) && !module[id].is_lvalue && integer(module, id) == Some(0);
+    let is_zero = |id: ExprId| {
+        types.is_integer(module[id].ty) && !module[id].is_lvalue && integer(module, id) == Some(0)
+    };
     match module[id].kind {
         ExprKind::Driver(name) => module.spelling(name) == "NULL",
-        ExprKind::Cast(_, operand) if types.target(module[id].ty) == Some(Types::VOID) => is_zero(operand),
+        ExprKind::Cast(_, operand) if types.target(module[id].ty) == Some(Types::VOID) => {
+            is_zero(operand)
+        }
         ExprKind::Conditional { .. } => false,
         _ => is_zero(id),
     }
@@ -276,7 +398,10 @@ pub fn text_bytes(module: &Module, id: ExprId) -> Option<Vec<u8>> {
         ExprKind::FunctionName(name) => bytes.extend(module.spelling(name).bytes()),
         ExprKind::String => {
             for at in expression.span.start..expression.span.end {
-                bytes.extend((text.token(at).kind == Kind::String).then(|| literal::string(text.spelling(at)))??);
+                bytes.extend(
+                    (text.token(at).kind == Kind::String)
+                        .then(|| literal::string(text.spelling(at)))??,
+                );
             }
         }
         _ => return None,

@@ -8,8 +8,8 @@ use crate::limits;
 use crate::options::Version;
 use crate::sources::Dialect;
 use crate::syntax::{
-    Alias, Alignment, At, Class, Declarator, Declared, Exporter, Family, Function, Id, Init, Initializer, Length,
-    Module, Qualifiers, Site, Type, TypeId, TypeKind, Value, Variable,
+    Alias, Alignment, At, Class, Declarator, Declared, Exporter, Family, Function, Id, Init,
+    Initializer, Length, Module, Qualifiers, Site, Type, TypeId, TypeKind, Value, Variable,
 };
 
 #[derive(Clone, Copy, Default)]
@@ -37,22 +37,38 @@ pub struct Declaring {
 
 impl Checker<'_> {
     pub fn declare_typedef(&mut self, declarator: Id<Declarator>, attributes: Attributes) {
-        let (name, ty) =
-            (self.module.text.name(self.module.name_token(declarator)), self.module.declarators[declarator].ty);
+        let (name, ty) = (
+            self.module.text.name(self.module.name_token(declarator)),
+            self.module.declarators[declarator].ty,
+        );
         let types = &mut self.module.types;
         let mut named = types.get(ty);
         if let TypeKind::Record(record) = named.kind {
             let record = &mut types.records[record];
-            record.typedef_name = record.typedef_name.or(Some(name).filter(|_| record.host().is_none()));
+            record.typedef_name = record
+                .typedef_name
+                .or(Some(name).filter(|_| record.host().is_none()));
         }
-        let has_attributes =
-            attributes.is_present && (attributes.alignment != Alignment::Natural || !types.holds_pointer(ty));
-        if has_attributes || types.is_unknown(ty) || matches!(named.kind, TypeKind::Array(_, Length::Unknown(_))) {
+        let has_attributes = attributes.is_present
+            && (attributes.alignment != Alignment::Natural || !types.holds_pointer(ty));
+        if has_attributes
+            || types.is_unknown(ty)
+            || matches!(named.kind, TypeKind::Array(_, Length::Unknown(_)))
+        {
             let inherited = named.alias.map(|alias| alias.alignment).unwrap_or_default();
-            let alignment = if attributes.alignment == Alignment::Natural { inherited } else { attributes.alignment };
-            named.alias = Some(Alias { name, alignment, space: named.qualifiers.space });
+            let alignment = if attributes.alignment == Alignment::Natural {
+                inherited
+            } else {
+                attributes.alignment
+            };
+            named.alias = Some(Alias {
+                name,
+                alignment,
+                space: named.qualifiers.space,
+            });
         }
-        self.scopes.declare(name, Binding::Typedef(types.intern(named)));
+        self.scopes
+            .declare(name, Binding::Typedef(types.intern(named)));
     }
 
     fn class(&self, ty: TypeId, declaring: Declaring) -> Class {
@@ -62,7 +78,10 @@ impl Checker<'_> {
         let is_static = is_at_file_scope || declaring.is_static || declaring.is_extern;
         // From OpenCL C 2.0 on, a variable with no address space is `global`. Before, it could only mean `constant`.
         let has_globals = self.environment.version == Version::V2_0;
-        let is_in_kernel = self.context.function.is_some_and(|function| self.module.family_of(function).is_kernel);
+        let is_in_kernel = self
+            .context
+            .function
+            .is_some_and(|function| self.module.family_of(function).is_kernel);
         let is_in_portable_scope = is_at_file_scope
             || match declaring.is_static {
                 true => self.environment.version >= Version::V2_0,
@@ -70,20 +89,28 @@ impl Checker<'_> {
             };
         match (types.kind(element), qualifiers.space) {
             _ if declaring.site == Site::Parameter => Class::Parameter,
-            (TypeKind::Sampler | TypeKind::Image(..) | TypeKind::Void | TypeKind::Block(_), _) if is_static => {
+            (TypeKind::Sampler | TypeKind::Image(..) | TypeKind::Void | TypeKind::Block(_), _)
+                if is_static =>
+            {
                 Class::Special
             }
             (TypeKind::Sampler, _) => Class::Automatic,
-            (_, Some(Space::Constant)) => Class::Table { is_in_portable_scope },
+            (_, Some(Space::Constant)) => Class::Table {
+                is_in_portable_scope,
+            },
             (_, None) if is_static && qualifiers.is_const && types.holds_pointer(ty) => {
-                Class::Table { is_in_portable_scope }
+                Class::Table {
+                    is_in_portable_scope,
+                }
             }
-            (_, None) if is_at_file_scope && qualifiers.is_const && !has_globals => {
-                Class::Table { is_in_portable_scope }
-            }
+            (_, None) if is_at_file_scope && qualifiers.is_const && !has_globals => Class::Table {
+                is_in_portable_scope,
+            },
             // Most likely a misspelt or unfinished declaration, about which the driver has more to say.
             (TypeKind::Opaque(_) | TypeKind::Unknown, None) if is_static => Class::Special,
-            (_, None | Some(Space::Global)) if is_static && (qualifiers.is_const || declaring.is_marked_constant) => {
+            (_, None | Some(Space::Global))
+                if is_static && (qualifiers.is_const || declaring.is_marked_constant) =>
+            {
                 Class::Constant
             }
             (_, None | Some(Space::Global)) if is_static => Class::Mutable,
@@ -95,23 +122,43 @@ impl Checker<'_> {
     /// Whether a static variable is written as C's tables are, with nothing to say that it is meant for the host.
     fn may_be_table(&self, declarator: Id<Declarator>, declaring: Declaring) -> bool {
         let (module, types) = (&self.module, &self.module.types);
-        let Declarator { ty, declaration, span, .. } = module.declarators[declarator];
-        let target = types.target(types.innermost(ty)).map(|target| types.qualifiers(target));
-        let points_to_constants = target.is_some_and(|to| to.is_const || to.space == Some(Space::Constant));
-        let is_aggregate = types.is_array(ty) || (types.record(ty).is_some() && declaring.has_initializer);
+        let Declarator {
+            ty,
+            declaration,
+            span,
+            ..
+        } = module.declarators[declarator];
+        let target = types
+            .target(types.innermost(ty))
+            .map(|target| types.qualifiers(target));
+        let points_to_constants =
+            target.is_some_and(|to| to.is_const || to.space == Some(Space::Constant));
+        let is_aggregate =
+            types.is_array(ty) || (types.record(ty).is_some() && declaring.has_initializer);
         !module.declarations[declaration].has_marker
             && types.qualifiers(ty).space.is_none()
             && ((points_to_constants && declaring.has_initializer)
-                || (is_aggregate && module.text.unit(span.start).is_some_and(|unit| unit.dialect == Dialect::C)))
+                || (is_aggregate
+                    && module
+                        .text
+                        .unit(span.start)
+                        .is_some_and(|unit| unit.dialect == Dialect::C)))
     }
 
     /// Declares a variable or a parameter. Returns it, unless the declaration is another name for a Rust symbol.
-    pub fn declare_variable(&mut self, declarator: Id<Declarator>, declaring: Declaring) -> Option<Id<Variable>> {
-        let Declarator { ty, name: token, .. } = self.module.declarators[declarator];
+    pub fn declare_variable(
+        &mut self,
+        declarator: Id<Declarator>,
+        declaring: Declaring,
+    ) -> Option<Id<Variable>> {
+        let Declarator {
+            ty, name: token, ..
+        } = self.module.declarators[declarator];
         let name = token.map(|at| self.module.text.name(at));
         let is_defined = !declaring.is_extern || declaring.has_initializer;
-        if let Some((name, Binding::Symbol(index))) =
-            name.filter(|_| !is_defined).and_then(|name| Some((name, self.scopes.lookup_outermost(name)?)))
+        if let Some((name, Binding::Symbol(index))) = name
+            .filter(|_| !is_defined)
+            .and_then(|name| Some((name, self.scopes.lookup_outermost(name)?)))
         {
             self.module.declarators[declarator].declares = Declared::Symbol(index);
             self.scopes.declare(name, Binding::Symbol(index));
@@ -131,7 +178,9 @@ impl Checker<'_> {
             value: None,
             address: None,
         };
-        let earlier = name.filter(|_| is_linked).and_then(|name| self.linked.get(&name).copied());
+        let earlier = name
+            .filter(|_| is_linked)
+            .and_then(|name| self.linked.get(&name).copied());
         let id = match earlier {
             Some(id) => {
                 self.redeclare(id, variable, declaring.has_initializer);
@@ -151,32 +200,51 @@ impl Checker<'_> {
         let (module, first) = (&self.module, &self.module.variables[id]);
         let (name, has_value) = (module.variable_name(id), first.initializer.is_some());
         let replaces = !has_value && (again.is_defined || !first.is_defined);
-        let (definition, other) = if replaces { (&again, first) } else { (first, &again) };
+        let (definition, other) = if replaces {
+            (&again, first)
+        } else {
+            (first, &again)
+        };
         if has_value && has_initializer {
             let message = format!("`{name}` is defined twice");
             return self.error(module.name_token(again.declarator), message);
         }
         if !same_shape(module, first.ty, again.ty) {
-            let [declared, defined] = [other.ty, definition.ty].map(|ty| Exporter::describe(module, ty));
-            let message = format!("`{name}` is declared here as `{declared}`, but its definition is `{defined}`");
+            let [declared, defined] =
+                [other.ty, definition.ty].map(|ty| Exporter::describe(module, ty));
+            let message = format!(
+                "`{name}` is declared here as `{declared}`, but its definition is `{defined}`"
+            );
             return self.error(module.name_token(other.declarator), message);
         }
         again.alignment = again.alignment.max(first.alignment);
         if let (TypeKind::Array(element, Length::Missing), TypeKind::Array(_, length)) =
             (module.types.kind(again.ty), module.types.kind(first.ty))
         {
-            again.ty =
-                self.module.types.intern(Type { kind: TypeKind::Array(element, length), ..module.types.get(again.ty) });
+            again.ty = self.module.types.intern(Type {
+                kind: TypeKind::Array(element, length),
+                ..module.types.get(again.ty)
+            });
         }
         let first = &mut self.module.variables[id];
-        if replaces { *first = again } else { first.alignment = again.alignment }
+        if replaces {
+            *first = again
+        } else {
+            first.alignment = again.alignment
+        }
     }
 
     /// The type of an object with this initialiser, which gives an array its length.
     pub(super) fn completed(&mut self, ty: TypeId, init: Init, at: At) -> TypeId {
         let types = &self.module.types;
-        let open = if let TypeKind::Array(element, Length::Missing) = types.kind(ty) { Some(element) } else { None };
-        let is_small = types.size_bytes(ty).is_some_and(|size_bytes| size_bytes <= limits::INITIALIZED_BYTES);
+        let open = if let TypeKind::Array(element, Length::Missing) = types.kind(ty) {
+            Some(element)
+        } else {
+            None
+        };
+        let is_small = types
+            .size_bytes(ty)
+            .is_some_and(|size_bytes| size_bytes <= limits::INITIALIZED_BYTES);
         if is_small {
             return ty;
         }
@@ -186,15 +254,25 @@ impl Checker<'_> {
             let limit = match reach_bytes > most_bytes {
                 true => format!("the {most_bytes} that the device allows in one allocation"),
                 false => {
-                    format!("the limit of {} for an initialiser; set the rest from the host", limits::INITIALIZED_BYTES)
+                    format!(
+                        "the limit of {} for an initialiser; set the rest from the host",
+                        limits::INITIALIZED_BYTES
+                    )
                 }
             };
-            self.error(at, format!("this initialiser reaches {reach_bytes} bytes, which is more than {limit}"));
+            self.error(
+                at,
+                format!("this initialiser reaches {reach_bytes} bytes, which is more than {limit}"),
+            );
         }
         match open.zip(length) {
             Some((element, length)) => {
                 let kind = TypeKind::Array(element, Length::Known(length));
-                self.module.types.intern(Type { kind, alias: None, ..self.module.types.get(ty) })
+                self.module.types.intern(Type {
+                    kind,
+                    alias: None,
+                    ..self.module.types.get(ty)
+                })
             }
             None => ty,
         }
@@ -204,17 +282,28 @@ impl Checker<'_> {
         let at = self.module.name_token(self.module.variables[id].declarator);
         let ty = self.completed(self.module.variables[id].ty, initializer.value, at);
         let qualifiers = self.module.types.qualifiers(ty);
-        let is_const =
-            qualifiers.space.map_or(qualifiers.is_const, |space| space == Space::Constant) && !qualifiers.is_volatile;
+        let is_const = qualifiers
+            .space
+            .map_or(qualifiers.is_const, |space| space == Space::Constant)
+            && !qualifiers.is_volatile;
         let value = match (initializer.value, self.module.types.kind(ty)) {
-            (Init::Expr(value), TypeKind::Bool | TypeKind::Scalar(_) | TypeKind::Pointer(_)) if is_const => {
+            (Init::Expr(value), TypeKind::Bool | TypeKind::Scalar(_) | TypeKind::Pointer(_))
+                if is_const =>
+            {
                 evaluate_for(&self.module, value, ty)
             }
             _ => None,
         };
-        let is_exact = |value: &Value| Some(value.scalar().size_bytes()) == self.module.types.size_bytes(ty);
-        let address = if let Some(Constant::Address(address)) = value { Some(address) } else { None };
-        let value = value.and_then(|constant| constant.number()).filter(is_exact);
+        let is_exact =
+            |value: &Value| Some(value.scalar().size_bytes()) == self.module.types.size_bytes(ty);
+        let address = if let Some(Constant::Address(address)) = value {
+            Some(address)
+        } else {
+            None
+        };
+        let value = value
+            .and_then(|constant| constant.number())
+            .filter(is_exact);
         let variable = &mut self.module.variables[id];
         (variable.ty, variable.initializer) = (ty, Some(initializer));
         (variable.value, variable.address) = (value, address);
@@ -246,19 +335,32 @@ impl Checker<'_> {
         family.is_noinline |= declaring.attributes.is_noinline;
         family.has_linkage |= declaring.is_static || declaring.is_extern;
 
-        let (family, own) = (&module.families[id], module.types.prototype(module.declarators[declarator].ty));
+        let (family, own) = (
+            &module.families[id],
+            module.types.prototype(module.declarators[declarator].ty),
+        );
         let is_same = |&other: &Id<Function>| {
             let is_same = |(&a, &b)| same_parameter(module, a, b);
             !family.is_overloadable
                 || module.prototype(other).zip(own).is_some_and(|(a, b)| {
-                    a.parameters.len() == b.parameters.len() && a.parameters.iter().zip(&b.parameters).all(is_same)
+                    a.parameters.len() == b.parameters.len()
+                        && a.parameters.iter().zip(&b.parameters).all(is_same)
                 })
         };
-        let function = family.functions.iter().copied().find(is_same).unwrap_or_else(|| {
-            let function = module.functions.push(Function { family: id, declarator, body: None });
-            module.families[id].functions.push(function);
-            function
-        });
+        let function = family
+            .functions
+            .iter()
+            .copied()
+            .find(is_same)
+            .unwrap_or_else(|| {
+                let function = module.functions.push(Function {
+                    family: id,
+                    declarator,
+                    body: None,
+                });
+                module.families[id].functions.push(function);
+                function
+            });
         module.declarators[declarator].declares = Declared::Function(function);
         if has_body && module.functions[function].body.is_some() {
             let message = format!("`{}` is defined twice", module.spelling(name));
@@ -274,18 +376,29 @@ impl Checker<'_> {
 fn same_shape(module: &Module, mut a: TypeId, mut b: TypeId) -> bool {
     loop {
         (a, b) = match (module.types.kind(a), module.types.kind(b)) {
-            (TypeKind::Array(_, Length::Known(m)), TypeKind::Array(_, Length::Known(n))) if m != n => return false,
-            (TypeKind::Array(a, _), TypeKind::Array(b, _)) | (TypeKind::Pointer(a), TypeKind::Pointer(b)) => (a, b),
-            (of_a, of_b) => return of_a == of_b || module.types.is_unknown(a) || module.types.is_unknown(b),
+            (TypeKind::Array(_, Length::Known(m)), TypeKind::Array(_, Length::Known(n)))
+                if m != n =>
+            {
+                return false;
+            }
+            (TypeKind::Array(a, _), TypeKind::Array(b, _))
+            | (TypeKind::Pointer(a), TypeKind::Pointer(b)) => (a, b),
+            (of_a, of_b) => {
+                return of_a == of_b || module.types.is_unknown(a) || module.types.is_unknown(b);
+            }
         };
     }
 }
 
 /// Whether two parameters have one type, even if only one of them writes the default address space.
 fn same_parameter(module: &Module, mut a: TypeId, mut b: TypeId) -> bool {
-    let (types, implied) = (&module.types, Qualifiers::in_space(module.language.default_space));
+    let (types, implied) = (
+        &module.types,
+        Qualifiers::in_space(module.language.default_space),
+    );
     while a != b && types.qualifiers(a).and(implied) == types.qualifiers(b).and(implied) {
-        let (TypeKind::Pointer(of_a), TypeKind::Pointer(of_b)) = (types.kind(a), types.kind(b)) else {
+        let (TypeKind::Pointer(of_a), TypeKind::Pointer(of_b)) = (types.kind(a), types.kind(b))
+        else {
             return types.bare(a) == types.bare(b);
         };
         (a, b) = (of_a, of_b);

@@ -40,16 +40,27 @@ impl Checker<'_> {
         let (preferred, others) = set.enums.split_at(set.preferred_enums);
         let mut meanings = FxHashMap::<Name, Vec<_>>::default();
         for named in if is_preferred { preferred } else { others } {
-            let constants = named.constants().map(|(text, value)| (text, Meaning::Constant(named, value)));
+            let constants = named
+                .constants()
+                .map(|(text, value)| (text, Meaning::Constant(named, value)));
             for (text, meaning) in constants.chain([(named.name.clone(), Meaning::Type(named))]) {
-                names.find(&text).into_iter().for_each(|name| meanings.entry(name).or_default().push(meaning));
+                names
+                    .find(&text)
+                    .into_iter()
+                    .for_each(|name| meanings.entry(name).or_default().push(meaning));
             }
         }
         for (name, all) in meanings {
             let module = &mut self.module;
-            let rival = all.iter().copied().find(|&other| !other.agrees_with(all[0])).map(Meaning::origin);
+            let rival = all
+                .iter()
+                .copied()
+                .find(|&other| !other.agrees_with(all[0]))
+                .map(Meaning::origin);
             let is_struct = match self.scopes.lookup(name) {
-                Some((Binding::HostType(position), _)) => (position < set.preferred_structs) == is_preferred,
+                Some((Binding::HostType(position), _)) => {
+                    (position < set.preferred_structs) == is_preferred
+                }
                 _ => false,
             };
             if let Some(rival) = rival.or(is_struct.then_some("a struct")) {
@@ -64,7 +75,11 @@ impl Checker<'_> {
             }
             let binding = match all[0] {
                 Meaning::Type(named) => {
-                    let alias = Some(Alias { name, alignment: Alignment::Natural, space: None });
+                    let alias = Some(Alias {
+                        name,
+                        alignment: Alignment::Natural,
+                        space: None,
+                    });
                     let kind = TypeKind::Scalar(named.scalar);
                     Binding::Typedef(module.types.intern(Type {
                         kind,
@@ -76,7 +91,10 @@ impl Checker<'_> {
                 Meaning::Constant(_, value) => {
                     let scalar = enumerator_type(value);
                     let value = Some(Value::Integer(value, scalar));
-                    Binding::Enumerator(module.enumerators.push(Enumerator { ty: Types::scalar(scalar), value }))
+                    Binding::Enumerator(module.enumerators.push(Enumerator {
+                        ty: Types::scalar(scalar),
+                        value,
+                    }))
                 }
             };
             self.scopes.declare(name, binding);
@@ -91,12 +109,20 @@ impl Checker<'_> {
                 return;
             }
             let name = self.module.text.name(at);
-            let Some((ours, meaning)) = self.enum_names.remove(&name) else { continue };
+            let Some((ours, meaning)) = self.enum_names.remove(&name) else {
+                continue;
+            };
             match (self.scopes.lookup_outermost(name), ours, meaning) {
-                (Some(Binding::Typedef(a)), Binding::Typedef(b), Meaning::Type(named)) if a == b => {
+                (Some(Binding::Typedef(a)), Binding::Typedef(b), Meaning::Type(named))
+                    if a == b =>
+                {
                     self.module.host_enums.insert(name, named.clone());
                 }
-                (Some(Binding::Enumerator(a)), Binding::Enumerator(b), Meaning::Constant(named, value)) => {
+                (
+                    Some(Binding::Enumerator(a)),
+                    Binding::Enumerator(b),
+                    Meaning::Constant(named, value),
+                ) => {
                     match self.module.enumerators[a].value {
                         _ if a == b => self.module.host_constants.push((name, value)),
                         Some(Value::Integer(own, _)) if own != value => {

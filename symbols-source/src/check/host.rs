@@ -11,8 +11,8 @@ use crate::diagnostic::nearest;
 use crate::layout::{self, Space};
 use crate::names::{Name, n};
 use crate::syntax::{
-    Alias, Alignment, At, ExprId, ExprKind, HostMention, Length, Member, Origin, Qualifiers, Record, Selection, Text,
-    Type, TypeId, TypeKind, Types,
+    Alias, Alignment, At, ExprId, ExprKind, HostMention, Length, Member, Origin, Qualifiers,
+    Record, Selection, Text, Type, TypeId, TypeKind, Types,
 };
 use crate::token::Kind;
 
@@ -40,8 +40,13 @@ fn file_scope_tags(text: &Text) -> FxHashSet<Name> {
             at += u32::from(text.name(at) == n::LBRACE);
         } else {
             let before = text.name(at.wrapping_sub(1));
-            let is_body_or_value = (text.name(at) == n::LBRACE && before == n::RPAREN) || before == n::ASSIGN;
-            at = if is_body_or_value { text.skip(at) } else { at + 1 };
+            let is_body_or_value =
+                (text.name(at) == n::LBRACE && before == n::RPAREN) || before == n::ASSIGN;
+            at = if is_body_or_value {
+                text.skip(at)
+            } else {
+                at + 1
+            };
         }
     }
     tags
@@ -50,8 +55,10 @@ fn file_scope_tags(text: &Text) -> FxHashSet<Name> {
 impl Checker<'_> {
     pub(super) fn declare_outer_names(&mut self) {
         let names = &self.module.text.names;
-        let builtins: Vec<_> =
-            names.words().filter_map(|word| Some((builtin_type(word)?, names.find(word)?))).collect();
+        let builtins: Vec<_> = names
+            .words()
+            .filter_map(|word| Some((builtin_type(word)?, names.find(word)?)))
+            .collect();
         for (ty, name) in builtins {
             let ty = self.builtin_typedef(&ty, name);
             self.scopes.declare(name, Binding::Typedef(ty));
@@ -66,12 +73,18 @@ impl Checker<'_> {
 
     fn declare_host_structs(&mut self, is_preferred: bool, own_tags: &OnceCell<FxHashSet<Name>>) {
         let (text, set) = (&self.module.text, self.environment.structs);
-        let records =
-            set.structs.iter().enumerate().filter(|&(position, _)| (position < set.preferred_structs) == is_preferred);
+        let records = set
+            .structs
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| (position < set.preferred_structs) == is_preferred);
         for (position, record) in records.filter(|(_, record)| !record.is_union()) {
             for name in record.names().filter_map(|name| text.names.find(name)) {
                 self.scopes.declare(name, Binding::HostType(position));
-                if !own_tags.get_or_init(|| file_scope_tags(text)).contains(&name) {
+                if !own_tags
+                    .get_or_init(|| file_scope_tags(text))
+                    .contains(&name)
+                {
                     self.scopes.declare_tag(name, Tag::Host(position));
                 }
             }
@@ -80,13 +93,25 @@ impl Checker<'_> {
 
     fn declare_symbols(&mut self, is_preferred: bool) {
         let environment = self.environment;
-        let is_of_rank = |index: &usize| environment.preferred_symbols.binary_search(index).is_ok() == is_preferred;
+        let is_of_rank = |index: &usize| {
+            environment.preferred_symbols.binary_search(index).is_ok() == is_preferred
+        };
         for &index in environment.symbols.iter().filter(|index| is_of_rank(index)) {
-            let Some(name) = self.module.text.names.find(&environment.catalog.symbols[index].name) else { continue };
+            let Some(name) = self
+                .module
+                .text
+                .names
+                .find(&environment.catalog.symbols[index].name)
+            else {
+                continue;
+            };
             match self.scopes.lookup(name) {
-                Some((Binding::Symbol(other), _)) if is_of_rank(&other) => {
-                    self.hosts.namesakes.entry(name).or_insert_with(|| vec![other]).push(index)
-                }
+                Some((Binding::Symbol(other), _)) if is_of_rank(&other) => self
+                    .hosts
+                    .namesakes
+                    .entry(name)
+                    .or_insert_with(|| vec![other])
+                    .push(index),
                 _ => _ = self.hosts.namesakes.remove(&name),
             }
             self.scopes.declare(name, Binding::Symbol(index));
@@ -105,8 +130,17 @@ impl Checker<'_> {
                 (self.module.types.kind(plain), is_atomic)
             }
         };
-        let alias = is_alias.then_some(Alias { name, alignment: Alignment::Natural, space: None });
-        self.module.types.intern(Type { kind, qualifiers: Qualifiers::default(), alias, variety: None })
+        let alias = is_alias.then_some(Alias {
+            name,
+            alignment: Alignment::Natural,
+            space: None,
+        });
+        self.module.types.intern(Type {
+            kind,
+            qualifiers: Qualifiers::default(),
+            alias,
+            variety: None,
+        })
     }
 
     fn import(&mut self, ty: &layout::Type) -> TypeId {
@@ -116,15 +150,24 @@ impl Checker<'_> {
             layout::Type::Scalar(scalar) => TypeKind::Scalar(*scalar),
             layout::Type::Enum(named) => TypeKind::Scalar(named.scalar),
             layout::Type::Vector(scalar, lanes) => TypeKind::Vector(*scalar, *lanes as u8),
-            layout::Type::Array(element, length) => {
-                TypeKind::Array(self.import(element), length.map_or(Length::Missing, Length::Known))
-            }
+            layout::Type::Array(element, length) => TypeKind::Array(
+                self.import(element),
+                length.map_or(Length::Missing, Length::Known),
+            ),
             layout::Type::Pointer(target, _) => {
                 let target = self.import(&target.ty.resolved());
-                TypeKind::Pointer(self.module.types.qualified(target, Qualifiers::in_space(Space::Global)))
+                TypeKind::Pointer(
+                    self.module
+                        .types
+                        .qualified(target, Qualifiers::in_space(Space::Global)),
+                )
             }
             layout::Type::Struct(record) => {
-                return self.environment.structs.position(record).map_or(Types::UNKNOWN, |at| self.host_struct(at));
+                return self
+                    .environment
+                    .structs
+                    .position(record)
+                    .map_or(Types::UNKNOWN, |at| self.host_struct(at));
             }
             layout::Type::Image(dimensions) => {
                 TypeKind::Image(*dimensions, self.module.text.names.word(&ty.to_string()))
@@ -143,7 +186,14 @@ impl Checker<'_> {
         let tag = host.name().map(|name| self.module.text.names.word(name));
         let holds_pointer = layout::Type::Struct(host.clone()).holds_pointer();
         let (origin, layout, is_union) = (Origin::Host(position), host.layout(), host.is_union());
-        let record = Record { tag, origin, layout, is_union, holds_pointer, ..Record::default() };
+        let record = Record {
+            tag,
+            origin,
+            layout,
+            is_union,
+            holds_pointer,
+            ..Record::default()
+        };
         let id = self.module.types.records.push(record);
         let ty = self.module.types.plain(TypeKind::Record(id));
         // A field may point to the struct itself.
@@ -151,28 +201,52 @@ impl Checker<'_> {
         for field in host.fields() {
             let name = (!field.name.is_empty()).then(|| self.module.text.names.word(&field.name));
             let (ty, types) = (self.import(&field.ty), &mut self.module.types);
-            let anonymous = types.record(ty).filter(|_| name.is_none()).map(|inner| &types.records[inner].indices);
-            let names: Vec<_> =
-                name.iter().chain(anonymous.into_iter().flat_map(|inner| inner.keys())).copied().collect();
+            let anonymous = types
+                .record(ty)
+                .filter(|_| name.is_none())
+                .map(|inner| &types.records[inner].indices);
+            let names: Vec<_> = name
+                .iter()
+                .chain(anonymous.into_iter().flat_map(|inner| inner.keys()))
+                .copied()
+                .collect();
             let (holds_bool, record) = (types.may_hold_bool(ty), &mut types.records[id]);
             record.may_hold_bool |= holds_bool;
-            record.indices.extend(names.into_iter().map(|name| (name, record.members.len())));
-            record.members.push(Member { name, ty, offset_bytes: field.offset_bytes });
+            record
+                .indices
+                .extend(names.into_iter().map(|name| (name, record.members.len())));
+            record.members.push(Member {
+                name,
+                ty,
+                offset_bytes: field.offset_bytes,
+            });
         }
         ty
     }
 
     /// The Rust struct that the word at `at` names.
     pub fn mention_host_struct(&mut self, at: At, position: usize, is_tag: bool) -> TypeId {
-        self.module.host_mentions.push(HostMention { at, position, is_tag });
+        self.module.host_mentions.push(HostMention {
+            at,
+            position,
+            is_tag,
+        });
         let (structs, name) = (self.environment.structs, self.module.text.spelling(at));
-        let is_rival = |&&other: &&usize| (other < structs.preferred_structs) == (position < structs.preferred_structs);
-        let rivals = || structs.named(name).iter().filter(is_rival).map(|&at| &structs.structs[at]);
+        let is_rival = |&&other: &&usize| {
+            (other < structs.preferred_structs) == (position < structs.preferred_structs)
+        };
+        let rivals = || {
+            structs
+                .named(name)
+                .iter()
+                .filter(is_rival)
+                .map(|&at| &structs.structs[at])
+        };
         if self.hosts.mentioned.insert(self.module.text.name(at)) && rivals().count() > 1 {
             let list = |names: Vec<&str>| names.join("` and `");
-            let message = match rivals()
-                .all(|record| record.origin() == structs.structs[position].origin() && record.name() != Some(name))
-            {
+            let message = match rivals().all(|record| {
+                record.origin() == structs.structs[position].origin() && record.name() != Some(name)
+            }) {
                 true => format!(
                     "`{name}` is generic; say which of `{}` is meant",
                     list(rivals().filter_map(|it| it.name()).collect())
@@ -192,7 +266,10 @@ impl Checker<'_> {
     pub(super) fn symbol(&mut self, at: At, index: usize) -> (ExprKind, TypeId) {
         let symbols = &self.environment.catalog.symbols;
         if let Some(namesakes) = self.hosts.namesakes.remove(&self.module.text.name(at)) {
-            let origins: Vec<_> = namesakes.iter().map(|&index| symbols[index].origin.as_str()).collect();
+            let origins: Vec<_> = namesakes
+                .iter()
+                .map(|&index| symbols[index].origin.as_str())
+                .collect();
             let message = format!(
                 "more than one device symbol is called `{}`: {}; give one another name with \
                  `#[device_symbol(name = \"...\")]`, or choose with `ProgramBuilder::symbols` or \
@@ -203,7 +280,10 @@ impl Checker<'_> {
             self.error(at, message);
         }
         if symbols[index].slots.is_empty() {
-            self.error(at, format!("`{}` is program state with no fields", symbols[index].name));
+            self.error(
+                at,
+                format!("`{}` is program state with no fields", symbols[index].name),
+            );
             return (ExprKind::Code, Types::UNKNOWN);
         }
         self.slot_or_state(symbols[index].slots.start, symbols[index].name.len())
@@ -215,15 +295,31 @@ impl Checker<'_> {
         if slot.name.len() > name_bytes {
             let ty = match self.objects(index, name_bytes) {
                 0 => Types::UNKNOWN,
-                count => self.module.types.array(Types::UNKNOWN, Length::Known(count)),
+                count => self
+                    .module
+                    .types
+                    .array(Types::UNKNOWN, Length::Known(count)),
             };
-            return (ExprKind::State { slot: index, name_bytes: name_bytes as u16 }, ty);
+            return (
+                ExprKind::State {
+                    slot: index,
+                    name_bytes: name_bytes as u16,
+                },
+                ty,
+            );
         }
         let ty = self.hosts.slots.get(&index).copied().unwrap_or_else(|| {
             let ty = self.import(&slot.ty);
-            let qualifiers = Qualifiers { is_const: slot.is_constant, ..Qualifiers::in_space(Space::Global) };
+            let qualifiers = Qualifiers {
+                is_const: slot.is_constant,
+                ..Qualifiers::in_space(Space::Global)
+            };
             let is_object = matches!(slot.ty, layout::Type::Image(_) | layout::Type::Sampler);
-            if is_object { ty } else { self.module.types.qualified(ty, qualifiers) }
+            if is_object {
+                ty
+            } else {
+                self.module.types.qualified(ty, qualifiers)
+            }
         });
         self.hosts.slots.insert(index, ty);
         (ExprKind::Slot(index), ty)
@@ -232,9 +328,19 @@ impl Checker<'_> {
     /// The length of the array of objects whose name the slot `first` starts with, or 0 if that is no such array.
     pub(super) fn objects(&self, first: usize, name_bytes: usize) -> usize {
         let catalog = self.environment.catalog;
-        let (name, end) = (&catalog.slots[first].name[..name_bytes], catalog.symbol_of(first).slots.end);
-        let is_element = |slot: &&Slot| slot.name.strip_prefix(name).is_some_and(|rest| rest.starts_with('['));
-        catalog.slots[first..end].iter().take_while(is_element).count()
+        let (name, end) = (
+            &catalog.slots[first].name[..name_bytes],
+            catalog.symbol_of(first).slots.end,
+        );
+        let is_element = |slot: &&Slot| {
+            slot.name
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with('['))
+        };
+        catalog.slots[first..end]
+            .iter()
+            .take_while(is_element)
+            .count()
     }
 
     /// An element of such an array. It is its own slot if the index is a constant, and else the first, with a selection.
@@ -244,12 +350,17 @@ impl Checker<'_> {
         name_bytes: usize,
         index: ExprId,
     ) -> (ExprKind, TypeId, Option<Selection>) {
-        let (count, slots) = (self.objects(first, name_bytes), &self.environment.catalog.slots);
+        let (count, slots) = (
+            self.objects(first, name_bytes),
+            &self.environment.catalog.slots,
+        );
         let (slot, selection) = match integer(&self.module, index) {
             Some(known) if (0..count as i128).contains(&known) => (first + known as usize, None),
             Some(known) => {
-                let message =
-                    format!("`{}` has {count} elements, and so no index {known}", &slots[first].name[..name_bytes]);
+                let message = format!(
+                    "`{}` has {count} elements, and so no index {known}",
+                    &slots[first].name[..name_bytes]
+                );
                 self.error(self.module[index].span.start, message);
                 (first, None)
             }
@@ -257,19 +368,38 @@ impl Checker<'_> {
         };
         let types = &self.module.types;
         if !types.is_integer(self.module[index].ty) && !types.is_unknown(self.module[index].ty) {
-            self.error(self.module[index].span.start, "an array's subscript must be an integer");
+            self.error(
+                self.module[index].span.start,
+                "an array's subscript must be an integer",
+            );
         }
         let (kind, ty) = self.slot_or_state(slot, slots[slot].name.len());
         (kind, ty, selection)
     }
 
     /// The field of a state symbol that the word at `at` names. `first` is the state's first slot.
-    pub(super) fn state_field(&mut self, first: usize, name_bytes: usize, at: At) -> (ExprKind, TypeId) {
+    pub(super) fn state_field(
+        &mut self,
+        first: usize,
+        name_bytes: usize,
+        at: At,
+    ) -> (ExprKind, TypeId) {
         let catalog = self.environment.catalog;
-        let (name, field) = (&catalog.slots[first].name[..name_bytes], self.module.text.spelling(at));
+        let (name, field) = (
+            &catalog.slots[first].name[..name_bytes],
+            self.module.text.spelling(at),
+        );
         let end = catalog.symbol_of(first).slots.end;
         let fields = (first..end).map_while(|slot| {
-            Some((slot, catalog.slots[slot].name.strip_prefix(name)?.strip_prefix('.')?.split(['.', '[']).next()?))
+            Some((
+                slot,
+                catalog.slots[slot]
+                    .name
+                    .strip_prefix(name)?
+                    .strip_prefix('.')?
+                    .split(['.', '['])
+                    .next()?,
+            ))
         });
         if let Some((slot, field)) = fields.clone().find(|&(_, other)| other == field) {
             return self.slot_or_state(slot, name_bytes + 1 + field.len());
@@ -278,7 +408,10 @@ impl Checker<'_> {
         fields.dedup();
         let message = match nearest(field, fields.iter().copied()) {
             Some(nearest) => format!("`{name}` has no field `{field}`; did you mean `{nearest}`?"),
-            None => format!("`{name}` has no field `{field}`; it has `{}`", fields.join("`, `")),
+            None => format!(
+                "`{name}` has no field `{field}`; it has `{}`",
+                fields.join("`, `")
+            ),
         };
         self.error(at, message);
         (ExprKind::Code, Types::UNKNOWN)

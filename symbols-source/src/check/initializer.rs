@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
 use crate::names::n;
-use crate::syntax::{At, Designator, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Record, TypeId, TypeKind};
+use crate::syntax::{
+    At, Designator, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Record, TypeId, TypeKind,
+};
 
 /// An object, or a part of one, that is being given a value.
 #[derive(Clone, Copy)]
@@ -31,7 +33,12 @@ pub trait Sink {
     type Position: Copy;
 
     /// Where a member of the record at `position` is. An array's elements are all at the array's position.
-    fn member(&self, position: Self::Position, _record: Id<Record>, _index: usize) -> Self::Position {
+    fn member(
+        &self,
+        position: Self::Position,
+        _record: Id<Record>,
+        _index: usize,
+    ) -> Self::Position {
         position
     }
 
@@ -48,10 +55,29 @@ pub trait Sink {
 }
 
 /// Walks the initialiser of a `ty`. Returns how many elements it gives, if that is an array.
-pub fn walk<S: Sink>(module: &Module, ty: TypeId, position: S::Position, init: Init, sink: &mut S) -> Result<usize> {
+pub fn walk<S: Sink>(
+    module: &Module,
+    ty: TypeId,
+    position: S::Position,
+    init: Init,
+    sink: &mut S,
+) -> Result<usize> {
     let (union_members, strings) = Default::default();
-    Walker { module, sink, has_designators: false, union_members, strings }
-        .whole(Part { ty, offset_bytes: 0, position }, init)
+    Walker {
+        module,
+        sink,
+        has_designators: false,
+        union_members,
+        strings,
+    }
+    .whole(
+        Part {
+            ty,
+            offset_bytes: 0,
+            position,
+        },
+        init,
+    )
 }
 
 /// How many elements an initialiser gives, if it has no mistake, and where the last part that it gives a value ends.
@@ -67,7 +93,11 @@ pub fn reach(module: &Module, ty: TypeId, init: Init) -> (Option<usize>, usize) 
                 Init::Expr(text) if types.is_array(part.ty) => types.size_bytes(self.0[text].ty),
                 _ => None,
             };
-            let size_bytes = [size_bytes, types.size_bytes(part.ty)].into_iter().flatten().min().unwrap_or(0);
+            let size_bytes = [size_bytes, types.size_bytes(part.ty)]
+                .into_iter()
+                .flatten()
+                .min()
+                .unwrap_or(0);
             self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
             Ok(())
         }
@@ -94,7 +124,10 @@ pub fn items(module: &Module, init: Init) -> impl Iterator<Item = (&[Designator]
         at = end + 1;
         Some((&[][..], value))
     });
-    listed.iter().map(|item| (&*item.designators, item.value)).chain(numbers)
+    listed
+        .iter()
+        .map(|item| (&*item.designators, item.value))
+        .chain(numbers)
 }
 
 /// An aggregate that is being filled in.
@@ -123,12 +156,20 @@ impl<S: Sink> Walker<'_, S> {
     }
 
     fn is_aggregate(&self, ty: TypeId) -> bool {
-        matches!(self.module.types.kind(ty), TypeKind::Array(..) | TypeKind::Record(_))
+        matches!(
+            self.module.types.kind(ty),
+            TypeKind::Array(..) | TypeKind::Record(_)
+        )
     }
 
     fn is_text(&self, ty: TypeId) -> bool {
         let types = &self.module.types;
-        let is_character = |element| matches!(types.kind(element), TypeKind::Scalar(Scalar::Char | Scalar::UChar));
+        let is_character = |element| {
+            matches!(
+                types.kind(element),
+                TypeKind::Scalar(Scalar::Char | Scalar::UChar)
+            )
+        };
         matches!(types.kind(ty), TypeKind::Array(element, _) if is_character(element))
     }
 
@@ -141,15 +182,19 @@ impl<S: Sink> Walker<'_, S> {
             (TypeKind::Record(a), TypeKind::Record(b), _) => {
                 let (of_a, of_b) = (&types.records[a], &types.records[b]);
                 // Rust's struct and the source's copy of it are one type.
-                a == b || (of_a.host().is_some() != of_b.host().is_some() && of_a.layout == of_b.layout)
+                a == b
+                    || (of_a.host().is_some() != of_b.host().is_some()
+                        && of_a.layout == of_b.layout)
             }
             _ => false,
         }
     }
 
     fn clear(&mut self, part: Part<S::Position>) {
-        let bytes =
-            part.offset_bytes..part.offset_bytes.saturating_add(self.module.types.size_bytes(part.ty).unwrap_or(0));
+        let bytes = part.offset_bytes
+            ..part
+                .offset_bytes
+                .saturating_add(self.module.types.size_bytes(part.ty).unwrap_or(0));
         while let Some(&string) = self.strings.range(bytes.clone()).next() {
             self.strings.remove(&string);
         }
@@ -184,15 +229,23 @@ impl<S: Sink> Walker<'_, S> {
                 self.sink.leaf(part, init)?;
                 match module.types.kind(module[value].ty) {
                     TypeKind::Array(_, Length::Known(length)) => Ok(length),
-                    TypeKind::Array(..) => Err(module.fault(value, "cannot work out the length of this")),
+                    TypeKind::Array(..) => {
+                        Err(module.fault(value, "cannot work out the length of this"))
+                    }
                     _ => Ok(1),
                 }
             }
-            (_, Some(first @ Init::Expr(value))) if self.is_text(part.ty) && self.covers(part.ty, value) => {
+            (_, Some(first @ Init::Expr(value)))
+                if self.is_text(part.ty) && self.covers(part.ty, value) =>
+            {
                 self.whole(part, first)
             }
             (Init::List(_) | Init::Numbers(_), _) => self.list(part, init),
-            _ => Err(self.fault(module.init_start(init), "a `{}` needs a list of values in braces", part.ty)),
+            _ => Err(self.fault(
+                module.init_start(init),
+                "a `{}` needs a list of values in braces",
+                part.ty,
+            )),
         }
     }
 
@@ -201,37 +254,74 @@ impl<S: Sink> Walker<'_, S> {
         let (stride_bytes, end) = match types.kind(part.ty) {
             TypeKind::Array(element, length) => (
                 types.size_bytes(element).unwrap_or(0),
-                if let Length::Known(length) = length { length } else { usize::MAX },
+                if let Length::Known(length) = length {
+                    length
+                } else {
+                    usize::MAX
+                },
             ),
             TypeKind::Record(record) => {
                 let record = &types.records[record];
-                (0, record.members.len().min(if record.is_union { 1 } else { usize::MAX }))
+                (
+                    0,
+                    record
+                        .members
+                        .len()
+                        .min(if record.is_union { 1 } else { usize::MAX }),
+                )
             }
             _ => return Err(self.fault(at, "a `{}` has no such part", part.ty)),
         };
-        Ok(Cursor { part, stride_bytes, next: 0, end })
+        Ok(Cursor {
+            part,
+            stride_bytes,
+            next: 0,
+            end,
+        })
     }
 
     #[inline]
-    fn child(&self, &Cursor { part, stride_bytes, next, end }: &Cursor<S::Position>) -> Option<Part<S::Position>> {
+    fn child(
+        &self,
+        &Cursor {
+            part,
+            stride_bytes,
+            next,
+            end,
+        }: &Cursor<S::Position>,
+    ) -> Option<Part<S::Position>> {
         let types = &self.module.types;
         let (ty, inner_bytes, position) = match types.kind(part.ty) {
             _ if next >= end => return None,
-            TypeKind::Array(element, _) => (element, next.saturating_mul(stride_bytes), part.position),
+            TypeKind::Array(element, _) => {
+                (element, next.saturating_mul(stride_bytes), part.position)
+            }
             TypeKind::Record(record) => {
                 let member = types.records[record].members[next];
-                (member.ty, member.offset_bytes, self.sink.member(part.position, record, next))
+                (
+                    member.ty,
+                    member.offset_bytes,
+                    self.sink.member(part.position, record, next),
+                )
             }
             _ => return None,
         };
-        Some(Part { ty, offset_bytes: part.offset_bytes.saturating_add(inner_bytes), position })
+        Some(Part {
+            ty,
+            offset_bytes: part.offset_bytes.saturating_add(inner_bytes),
+            position,
+        })
     }
 
     fn list(&mut self, root: Part<S::Position>, init: Init) -> Result<usize> {
         let module = self.module;
-        let (mut cursor, mut entries) = (self.enter(root, module.init_start(init))?, items(module, init).peekable());
+        let (mut cursor, mut entries) = (
+            self.enter(root, module.init_start(init))?,
+            items(module, init).peekable(),
+        );
         // The plain numbers at the start of a list are nearly all of a large table.
-        while let (Some(&([], number @ Init::Number(_))), Some(part)) = (entries.peek(), self.child(&cursor))
+        while let (Some(&([], number @ Init::Number(_))), Some(part)) =
+            (entries.peek(), self.child(&cursor))
             && !self.is_aggregate(part.ty)
             && !self.has_designators
         {
@@ -246,12 +336,17 @@ impl<S: Sink> Walker<'_, S> {
         for (designators, value) in entries {
             let (ranges, designated) = (self.designate(&mut stack, designators)?, stack.len());
             // Compilers ignore values past the end.
-            let Some(part) = self.descend(&mut stack, value)? else { continue };
+            let Some(part) = self.descend(&mut stack, value)? else {
+                continue;
+            };
             self.whole(part, value)?;
             if !ranges.is_empty() {
                 let at = module.init_start(value);
                 if stack.len() != designated {
-                    return Err(module.text.fault(at, "a range of elements needs a whole value for each; add braces"));
+                    return Err(module.text.fault(
+                        at,
+                        "a range of elements needs a whole value for each; add braces",
+                    ));
                 }
                 self.sink.repeat(part, &ranges, at)?;
             }
@@ -263,14 +358,22 @@ impl<S: Sink> Walker<'_, S> {
     }
 
     /// Moves to the part that the next value is for, going into aggregates whose braces are left out.
-    fn descend(&mut self, stack: &mut Vec<Cursor<S::Position>>, value: Init) -> Result<Option<Part<S::Position>>> {
+    fn descend(
+        &mut self,
+        stack: &mut Vec<Cursor<S::Position>>,
+        value: Init,
+    ) -> Result<Option<Part<S::Position>>> {
         let (module, at) = (self.module, self.module.init_start(value));
         loop {
             let depth = stack.len() - 1;
             let Some(part) = self.child(&stack[depth]) else {
                 match stack[depth].end {
                     _ if depth == 0 => return Ok(None),
-                    0 => return Err(module.text.fault(at, "an empty struct or array needs its own braces")),
+                    0 => {
+                        return Err(module
+                            .text
+                            .fault(at, "an empty struct or array needs its own braces"));
+                    }
                     _ => stack.truncate(depth),
                 }
                 stack[depth - 1].next += 1;
@@ -281,10 +384,15 @@ impl<S: Sink> Walker<'_, S> {
                 _ if !self.is_aggregate(part.ty) => return Ok(Some(part)),
                 Init::List(_) | Init::Numbers(_) => return Ok(Some(part)),
                 Init::Expr(value) if self.covers(part.ty, value) => return Ok(Some(part)),
-                _ if matches!(module.types.kind(part.ty), TypeKind::Array(_, Length::Unknown(_))) => {
-                    return Err(module
-                        .text
-                        .fault(at, "an array whose length only the driver knows needs its own braces"));
+                _ if matches!(
+                    module.types.kind(part.ty),
+                    TypeKind::Array(_, Length::Unknown(_))
+                ) =>
+                {
+                    return Err(module.text.fault(
+                        at,
+                        "an array whose length only the driver knows needs its own braces",
+                    ));
                 }
                 _ => {}
             }
@@ -301,14 +409,22 @@ impl<S: Sink> Walker<'_, S> {
         if let TypeKind::Record(record) = self.module.types.kind(cursor.part.ty)
             && self.has_designators
             && self.module.types.records[record].is_union
-            && self.union_members.insert((cursor.part.offset_bytes, record), cursor.next).unwrap_or(0) != cursor.next
+            && self
+                .union_members
+                .insert((cursor.part.offset_bytes, record), cursor.next)
+                .unwrap_or(0)
+                != cursor.next
         {
             self.clear(cursor.part);
         }
     }
 
     /// Moves to the part that the designators name. Of a range, that is the last element.
-    fn designate(&mut self, stack: &mut Vec<Cursor<S::Position>>, designators: &[Designator]) -> Result<Vec<Repeat>> {
+    fn designate(
+        &mut self,
+        stack: &mut Vec<Cursor<S::Position>>,
+        designators: &[Designator],
+    ) -> Result<Vec<Repeat>> {
         let (module, mut ranges) = (self.module, Vec::new());
         for (index, &designator) in designators.iter().enumerate() {
             let (Designator::Member(at) | Designator::Elements { open: at, .. }) = designator;
@@ -319,30 +435,56 @@ impl<S: Sink> Walker<'_, S> {
                 self.step_in(stack, at)?
             }
             let depth = stack.len() - 1;
-            let Cursor { part: Part { ty, .. }, stride_bytes, end, .. } = stack[depth];
+            let Cursor {
+                part: Part { ty, .. },
+                stride_bytes,
+                end,
+                ..
+            } = stack[depth];
             match (designator, module.types.kind(ty)) {
-                (Designator::Elements { bounds: Some((first, last)), .. }, TypeKind::Array(..))
-                    if first <= last && last < end =>
-                {
+                (
+                    Designator::Elements {
+                        bounds: Some((first, last)),
+                        ..
+                    },
+                    TypeKind::Array(..),
+                ) if first <= last && last < end => {
                     stack[depth].next = last;
-                    ranges.extend((first < last).then_some(Repeat { count: last - first + 1, stride_bytes }));
+                    ranges.extend((first < last).then_some(Repeat {
+                        count: last - first + 1,
+                        stride_bytes,
+                    }));
                 }
                 (Designator::Elements { .. }, _) => {
                     return Err(self.fault(at, "this is not a known index of a `{}`", ty));
                 }
                 (Designator::Member(_), TypeKind::Record(record))
-                    if module.types.records[record].indices.contains_key(&module.text.name(at)) =>
+                    if module.types.records[record]
+                        .indices
+                        .contains_key(&module.text.name(at)) =>
                 {
-                    for (level, (record, index)) in module.types.path(record, module.text.name(at)).enumerate() {
+                    for (level, (record, index)) in
+                        module.types.path(record, module.text.name(at)).enumerate()
+                    {
                         if level > 0 {
                             self.step_in(stack, at)?;
                         }
                         let cursor = &mut stack[depth + level];
                         cursor.next = index;
-                        cursor.end = if module.types.records[record].is_union { index + 1 } else { cursor.end };
+                        cursor.end = if module.types.records[record].is_union {
+                            index + 1
+                        } else {
+                            cursor.end
+                        };
                     }
                 }
-                _ => return Err(self.fault(at, &format!("`{{}}` has no member `{}`", module.text.spelling(at)), ty)),
+                _ => {
+                    return Err(self.fault(
+                        at,
+                        &format!("`{{}}` has no member `{}`", module.text.spelling(at)),
+                        ty,
+                    ));
+                }
             }
         }
         Ok(ranges)
@@ -351,7 +493,11 @@ impl<S: Sink> Walker<'_, S> {
     fn step_in(&mut self, stack: &mut Vec<Cursor<S::Position>>, at: At) -> Result<()> {
         let cursor = &stack[stack.len() - 1];
         self.choose_member(cursor);
-        let part = self.child(cursor).ok_or_else(|| self.module.text.fault(at, "this designator is out of bounds"))?;
+        let part = self.child(cursor).ok_or_else(|| {
+            self.module
+                .text
+                .fault(at, "this designator is out of bounds")
+        })?;
         stack.push(self.enter(part, at)?);
         Ok(())
     }

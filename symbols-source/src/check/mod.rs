@@ -38,7 +38,8 @@ use crate::limits;
 use crate::names::Name;
 use crate::options::Version;
 use crate::syntax::{
-    At, Context, Family, FileName, Function, Id, Language, Module, Naming, Record, Text, TypeId, Types, Variable,
+    At, Context, Family, FileName, Function, Id, Language, Module, Naming, Record, Text, TypeId,
+    Types, Variable,
 };
 
 /// What is known before the source's first line.
@@ -108,7 +109,11 @@ impl<'a> Checker<'a> {
     pub fn finish(mut self, stopped: Option<Fault>) -> std::result::Result<Module, Vec<Fault>> {
         self.faults.extend(stopped);
         self.keep_host_enums();
-        if self.faults.is_empty() { Ok(self.module) } else { Err(self.faults) }
+        if self.faults.is_empty() {
+            Ok(self.module)
+        } else {
+            Err(self.faults)
+        }
     }
 
     pub fn error(&mut self, at: At, message: impl Into<Box<str>>) {
@@ -117,20 +122,32 @@ impl<'a> Checker<'a> {
 
     pub fn warn(&mut self, at: At, message: &str) {
         if self.module.warnings.len() < limits::WARNINGS {
-            self.module.warnings.push(self.module.text.fault(at, message));
+            self.module
+                .warnings
+                .push(self.module.text.fault(at, message));
         }
     }
 
     /// Refuses a type that later phases could not walk within their stack.
     pub fn within_limits(&self, ty: TypeId, at: At) -> Result<TypeId> {
         let types = &self.module.types;
-        let depth = types.depth(ty) + types.record(ty).map_or(0, |record| types.records[record].depth);
-        if depth > limits::NESTING { Err(Fault::too_deep(self.module.text.pos(at), "types")) } else { Ok(ty) }
+        let depth = types.depth(ty)
+            + types
+                .record(ty)
+                .map_or(0, |record| types.records[record].depth);
+        if depth > limits::NESTING {
+            Err(Fault::too_deep(self.module.text.pos(at), "types"))
+        } else {
+            Ok(ty)
+        }
     }
 
     /// Notes that the word at `at` means something that was declared at this depth of scopes.
     pub fn mention(&mut self, at: At, depth: usize, role: Naming) {
-        if self.in_static_initializer && depth > Scopes::FILE && matches!(role, Naming::Ordinary | Naming::Tag) {
+        if self.in_static_initializer
+            && depth > Scopes::FILE
+            && matches!(role, Naming::Ordinary | Naming::Tag)
+        {
             self.module.local_names.push(at);
         }
         if self.environment.is_for_linking && depth == Scopes::FILE {

@@ -11,7 +11,9 @@ pub fn number(types: &mut Types, text: &str, has_double_literals: bool) -> TypeI
     if let Some(integer) = literal::integer(text) {
         return match Value::number(text, has_double_literals) {
             Some(value) => Types::scalar(value.scalar()),
-            None if integer.longs == 2 => types.plain(TypeKind::LongLong { is_unsigned: integer.is_unsigned }),
+            None if integer.longs == 2 => types.plain(TypeKind::LongLong {
+                is_unsigned: integer.is_unsigned,
+            }),
             None => Types::UNKNOWN,
         };
     }
@@ -19,7 +21,11 @@ pub fn number(types: &mut Types, text: &str, has_double_literals: bool) -> TypeI
         [.., b'f' | b'F'] => Types::scalar(Scalar::Float),
         [.., b'h' | b'H'] => Types::scalar(Scalar::Half),
         [.., b'0'..=b'9' | b'.'] if !text.ends_with("f16") => {
-            Types::scalar(if has_double_literals { Scalar::Double } else { Scalar::Float })
+            Types::scalar(if has_double_literals {
+                Scalar::Double
+            } else {
+                Scalar::Float
+            })
         }
         _ => Types::UNKNOWN,
     }
@@ -41,7 +47,9 @@ pub fn balanced(types: &Types, a: TypeId, b: TypeId) -> TypeId {
     // `Scalar` lists the promoted types in order of rank.
     let rank = |ty| match types.kind(ty) {
         TypeKind::Scalar(scalar) => Some(3 * scalar as usize),
-        TypeKind::LongLong { is_unsigned } => Some(3 * Scalar::ULong as usize + 1 + usize::from(is_unsigned)),
+        TypeKind::LongLong { is_unsigned } => {
+            Some(3 * Scalar::ULong as usize + 1 + usize::from(is_unsigned))
+        }
         TypeKind::Vector(..) => Some(usize::MAX),
         _ => None,
     };
@@ -77,7 +85,11 @@ pub fn binary(types: &mut Types, operator: Name, a: TypeId, b: TypeId) -> TypeId
         (n::SHL | n::SHR, ..) => promoted(types, a),
         _ if operator.is_comparison() || matches!(operator, n::AND | n::OR) => {
             let deciding =
-                if is_vector(a) || types.is_pointer(a) || (types.is_unknown(a) && !is_vector(b)) { a } else { b };
+                if is_vector(a) || types.is_pointer(a) || (types.is_unknown(a) && !is_vector(b)) {
+                    a
+                } else {
+                    b
+                };
             truth(types, deciding)
         }
         _ => balanced(types, a, b),
@@ -88,7 +100,11 @@ pub fn binary(types: &mut Types, operator: Name, a: TypeId, b: TypeId) -> TypeId
 pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -> TypeId {
     match (types.kind(condition), types.kind(a), types.kind(b)) {
         (_, TypeKind::Pointer(to_a), TypeKind::Pointer(to_b)) => {
-            let target = if may_be_same(types, to_a, to_b) { to_a } else { Types::VOID };
+            let target = if may_be_same(types, to_a, to_b) {
+                to_a
+            } else {
+                Types::VOID
+            };
             let (of_a, of_b) = (types.qualifiers(to_a), types.qualifiers(to_b));
             let mut ty = types.get(target);
             ty.qualifiers = of_a.and(of_b);
@@ -101,9 +117,11 @@ pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -
         (_, TypeKind::Void, _) | (_, _, TypeKind::Void) => Types::VOID,
         // The two may be Rust's struct and the source's copy of it.
         (_, TypeKind::Record(_), TypeKind::Record(_)) => a,
-        (TypeKind::Vector(_, lanes), TypeKind::Scalar(of_a), TypeKind::Scalar(of_b)) => {
-            types.plain(TypeKind::Vector(Scalar::ALL[(of_a as usize).max(of_b as usize)], lanes))
-        }
+        (TypeKind::Vector(_, lanes), TypeKind::Scalar(of_a), TypeKind::Scalar(of_b)) => types
+            .plain(TypeKind::Vector(
+                Scalar::ALL[(of_a as usize).max(of_b as usize)],
+                lanes,
+            )),
         _ => balanced(types, a, b),
     }
 }
@@ -112,10 +130,16 @@ pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -
 fn may_be_same(types: &Types, mut a: TypeId, mut b: TypeId) -> bool {
     while types.bare(a) != types.bare(b) {
         (a, b) = match (types.kind(a), types.kind(b)) {
-            (TypeKind::Array(a, a_length), TypeKind::Array(b, b_length)) if a_length == b_length => (a, b),
+            (TypeKind::Array(a, a_length), TypeKind::Array(b, b_length))
+                if a_length == b_length =>
+            {
+                (a, b)
+            }
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
                 let (of_a, of_b) = (types.qualifiers(a), types.qualifiers(b));
-                if of_a.is_const != of_b.is_const || of_a.space.zip(of_b.space).is_some_and(|(a, b)| a != b) {
+                if of_a.is_const != of_b.is_const
+                    || of_a.space.zip(of_b.space).is_some_and(|(a, b)| a != b)
+                {
                     return false;
                 }
                 (a, b)

@@ -11,8 +11,15 @@ impl Packing {
     pub fn new(directives: &[Directive]) -> Self {
         let (mut changes, mut stack, mut current) = (Vec::new(), Vec::new(), Alignment::Natural);
         for directive in directives {
-            let Some(rest) = directive.text.strip_prefix("#pragma pack").map(str::trim) else { continue };
-            let Some(inside) = rest.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) else { continue };
+            let Some(rest) = directive.text.strip_prefix("#pragma pack").map(str::trim) else {
+                continue;
+            };
+            let Some(inside) = rest
+                .strip_prefix('(')
+                .and_then(|rest| rest.strip_suffix(')'))
+            else {
+                continue;
+            };
             let words: Vec<_> = inside.split(',').map(str::trim).collect();
             current = apply(&words, current, &mut stack).unwrap_or(Alignment::Unknown);
             changes.push((directive.before as At, current));
@@ -22,7 +29,9 @@ impl Packing {
 
     pub fn at(&self, token: At) -> Alignment {
         let earlier = &self.0[..self.0.partition_point(|&(before, _)| before <= token)];
-        earlier.last().map_or(Alignment::Natural, |&(_, packing)| packing)
+        earlier
+            .last()
+            .map_or(Alignment::Natural, |&(_, packing)| packing)
     }
 }
 
@@ -32,7 +41,10 @@ fn apply<'a>(
     current: Alignment,
     stack: &mut Vec<(Option<&'a str>, Alignment)>,
 ) -> Option<Alignment> {
-    let (words, given) = match words.split_last().and_then(|(last, rest)| Some((rest, literal::integer(last)?.value))) {
+    let (words, given) = match words
+        .split_last()
+        .and_then(|(last, rest)| Some((rest, literal::integer(last)?.value)))
+    {
         Some((rest, 0)) => (rest, Some(Alignment::Natural)),
         Some((rest, bytes @ (1 | 2 | 4 | 8 | 16))) => (rest, Some(Alignment::Bytes(bytes as u32))),
         Some(_) => return None,

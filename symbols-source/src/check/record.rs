@@ -6,8 +6,8 @@ use super::{Attributes, Binding, Checker, Tag};
 use crate::layout::{Layout, Scalar, place_members};
 use crate::names::Name;
 use crate::syntax::{
-    Alignment, At, Enumerator, ExprId, Id, Length, Member, Naming, Origin, Record, RecordDefinition, TypeId, TypeKind,
-    Types, Value,
+    Alignment, At, Enumerator, ExprId, Id, Length, Member, Naming, Origin, Record,
+    RecordDefinition, TypeId, TypeKind, Types, Value,
 };
 
 pub struct MemberDeclaration {
@@ -19,26 +19,54 @@ pub struct MemberDeclaration {
 
 impl Checker<'_> {
     /// The record that `struct` or `union` and this tag mean. `is_declared` is for `struct S {` and `struct S;`.
-    pub fn record(&mut self, tag: Option<At>, is_union: bool, is_declared: bool, has_body: bool) -> TypeId {
+    pub fn record(
+        &mut self,
+        tag: Option<At>,
+        is_union: bool,
+        is_declared: bool,
+        has_body: bool,
+    ) -> TypeId {
         let name = tag.map(|at| self.module.text.name(at));
-        let role = if has_body { Naming::DefinedTag } else { Naming::Tag };
+        let role = if has_body {
+            Naming::DefinedTag
+        } else {
+            Naming::Tag
+        };
         match tag.zip(name.and_then(|name| self.scopes.lookup_tag(name))) {
             Some((at, (Tag::Host(position), _)))
                 if !has_body && (!is_declared || self.scopes.depth() == Scopes::FILE) =>
             {
                 return self.mention_host_struct(at, position, true);
             }
-            Some((at, (Tag::Source(ty), depth))) if !is_declared || depth == self.scopes.depth() => {
-                let is_open =
-                    |record| matches!(self.module.types.records[record], Record { origin: Origin::Undefined, .. });
-                if self.module.types.record(ty).is_some_and(|record| !has_body || is_open(record)) {
+            Some((at, (Tag::Source(ty), depth)))
+                if !is_declared || depth == self.scopes.depth() =>
+            {
+                let is_open = |record| {
+                    matches!(
+                        self.module.types.records[record],
+                        Record {
+                            origin: Origin::Undefined,
+                            ..
+                        }
+                    )
+                };
+                if self
+                    .module
+                    .types
+                    .record(ty)
+                    .is_some_and(|record| !has_body || is_open(record))
+                {
                     self.mention(at, depth, role);
                     return ty;
                 }
             }
             _ => {}
         }
-        let record = self.module.types.records.push(Record { is_union, tag: name, ..Record::default() });
+        let record = self.module.types.records.push(Record {
+            is_union,
+            tag: name,
+            ..Record::default()
+        });
         let ty = self.module.types.plain(TypeKind::Record(record));
         if let Some((at, name)) = tag.zip(name) {
             self.scopes.declare_tag(name, Tag::Source(ty));
@@ -49,7 +77,9 @@ impl Checker<'_> {
 
     /// Compilers disagree on attributes that come before the definition, so they leave the layout to the driver.
     pub fn mention_attributes(&mut self, id: Id<Record>, attributes: Attributes) {
-        self.attributed.extend((attributes.is_packed || attributes.alignment != Alignment::Natural).then_some(id));
+        self.attributed.extend(
+            (attributes.is_packed || attributes.alignment != Alignment::Natural).then_some(id),
+        );
     }
 
     pub fn define_record(
@@ -63,35 +93,64 @@ impl Checker<'_> {
         let layout = |(index, member): (usize, &MemberDeclaration)| {
             let natural = match types.kind(member.ty) {
                 TypeKind::Array(element, Length::Missing) if index + 1 == declared.len() => {
-                    Layout { size_bytes: 0, ..types.layout(element)? }
+                    Layout {
+                        size_bytes: 0,
+                        ..types.layout(element)?
+                    }
                 }
                 _ => types.layout(member.ty)?,
             };
             let is_packed = whole.is_packed || member.attributes.is_packed;
-            let asked_bytes = member.attributes.alignment.at_least(if is_packed { 1 } else { natural.align_bytes })?;
-            let most_bytes = if packing == Alignment::Natural { usize::MAX } else { packing.at_least(1)? };
-            Some(Layout { align_bytes: asked_bytes.min(most_bytes), ..natural })
+            let asked_bytes = member.attributes.alignment.at_least(if is_packed {
+                1
+            } else {
+                natural.align_bytes
+            })?;
+            let most_bytes = if packing == Alignment::Natural {
+                usize::MAX
+            } else {
+                packing.at_least(1)?
+            };
+            Some(Layout {
+                align_bytes: asked_bytes.min(most_bytes),
+                ..natural
+            })
         };
         let is_union = types.records[id].is_union;
         let placed = whole
             .alignment
             .at_least(1)
             .filter(|_| !self.attributed.contains(&id))
-            .and_then(|least| place_members(declared.iter().enumerate().map(layout), is_union, least));
+            .and_then(|least| {
+                place_members(declared.iter().enumerate().map(layout), is_union, least)
+            });
         let (offsets_bytes, layout) = placed.unzip();
-        let mut record = Record { origin: Origin::Source(definition), layout, depth: 1, ..Record::default() };
+        let mut record = Record {
+            origin: Origin::Source(definition),
+            layout,
+            depth: 1,
+            ..Record::default()
+        };
         for (index, &MemberDeclaration { name, mut ty, .. }) in declared.iter().enumerate() {
             match types.record(ty).map(|inner| &types.records[inner]) {
                 // A record cannot hold itself, and no walk over members may go round in a circle.
-                Some(Record { origin: Origin::Undefined, .. }) => ty = Types::UNKNOWN,
-                Some(inner) if name.is_none() => record.indices.extend(inner.indices.keys().map(|&name| (name, index))),
+                Some(Record {
+                    origin: Origin::Undefined,
+                    ..
+                }) => ty = Types::UNKNOWN,
+                Some(inner) if name.is_none() => record
+                    .indices
+                    .extend(inner.indices.keys().map(|&name| (name, index))),
                 _ => {}
             }
             record.indices.extend(name.map(|name| (name, index)));
             record.holds_pointer |= types.holds_pointer(ty);
             record.may_hold_bool |= types.may_hold_bool(ty);
-            record.depth =
-                record.depth.max(1 + types.record(ty).map_or(0, |inner| types.records[inner].depth + types.depth(ty)));
+            record.depth = record.depth.max(
+                1 + types
+                    .record(ty)
+                    .map_or(0, |inner| types.records[inner].depth + types.depth(ty)),
+            );
             record.members.push(Member {
                 name,
                 ty,
@@ -100,7 +159,12 @@ impl Checker<'_> {
         }
         let old = &mut self.module.types.records[id];
         if matches!(old.origin, Origin::Undefined) {
-            *old = Record { is_union, tag: old.tag, typedef_name: old.typedef_name, ..record };
+            *old = Record {
+                is_union,
+                tag: old.tag,
+                typedef_name: old.typedef_name,
+                ..record
+            };
         }
     }
 
@@ -112,13 +176,18 @@ impl Checker<'_> {
         previous: Option<Id<Enumerator>>,
     ) -> Id<Enumerator> {
         let value = match (given, previous) {
-            (Some(given), _) => evaluate(&self.module, given).and_then(|constant| constant.number()),
-            (None, Some(previous)) => self.module.enumerators[previous].value.and_then(|value| match value {
-                Value::Integer(value, scalar) => {
-                    Some(Value::Integer(value + 1, scalar)).filter(|next| next.convert(scalar) == Some(*next))
-                }
-                _ => None,
-            }),
+            (Some(given), _) => {
+                evaluate(&self.module, given).and_then(|constant| constant.number())
+            }
+            (None, Some(previous)) => {
+                self.module.enumerators[previous]
+                    .value
+                    .and_then(|value| match value {
+                        Value::Integer(value, scalar) => Some(Value::Integer(value + 1, scalar))
+                            .filter(|next| next.convert(scalar) == Some(*next)),
+                        _ => None,
+                    })
+            }
             (None, None) => Some(Value::int(0)),
         };
         let value = match value {
@@ -142,27 +211,48 @@ impl Checker<'_> {
     ) -> Option<TypeId> {
         if let Some(ty) = fixed {
             for &id in enumerators {
-                let scalar =
-                    if let TypeKind::Scalar(scalar) = self.module.types.kind(ty) { Some(scalar) } else { None };
-                let value =
-                    self.module.enumerators[id].value.zip(scalar).and_then(|(value, scalar)| value.convert(scalar));
+                let scalar = if let TypeKind::Scalar(scalar) = self.module.types.kind(ty) {
+                    Some(scalar)
+                } else {
+                    None
+                };
+                let value = self.module.enumerators[id]
+                    .value
+                    .zip(scalar)
+                    .and_then(|(value, scalar)| value.convert(scalar));
                 self.module.enumerators[id] = Enumerator { ty, value };
             }
             return fixed;
         }
         let value = |&id: &Id<Enumerator>| self.module.enumerators[id].value;
         let values: Vec<_> = enumerators.iter().map(value).collect::<Option<_>>()?;
-        let number = |value: Value| if let Value::Integer(number, _) = value { Some(number) } else { None };
+        let number = |value: Value| {
+            if let Value::Integer(number, _) = value {
+                Some(number)
+            } else {
+                None
+            }
+        };
         let is_signed = values.iter().any(|&value| number(value) < Some(0));
         let mut candidates = Scalar::ALL.into_iter().filter(|scalar| {
             scalar.is_integer()
                 && scalar.is_unsigned() != is_signed
                 && (attributes.is_packed || scalar.size_bytes() >= 4)
         });
-        let scalar = candidates
-            .find(|&scalar| values.iter().all(|&value| value.convert(scalar).and_then(number) == number(value)))?;
-        for (&id, value) in enumerators.iter().zip(values).filter(|(_, value)| value.scalar() != Scalar::Int) {
-            self.module.enumerators[id] = Enumerator { ty: Types::scalar(scalar), value: value.convert(scalar) };
+        let scalar = candidates.find(|&scalar| {
+            values
+                .iter()
+                .all(|&value| value.convert(scalar).and_then(number) == number(value))
+        })?;
+        for (&id, value) in enumerators
+            .iter()
+            .zip(values)
+            .filter(|(_, value)| value.scalar() != Scalar::Int)
+        {
+            self.module.enumerators[id] = Enumerator {
+                ty: Types::scalar(scalar),
+                value: value.convert(scalar),
+            };
         }
         (attributes.alignment == Alignment::Natural).then_some(Types::scalar(scalar))
     }

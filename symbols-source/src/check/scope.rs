@@ -38,11 +38,15 @@ struct Namespace<T> {
 
 impl<T: Copy> Namespace<T> {
     fn new(names: &Names) -> Self {
-        Self { current: vec![None; names.words().len()], hidden: Vec::new() }
+        Self {
+            current: vec![None; names.words().len()],
+            hidden: Vec::new(),
+        }
     }
 
     fn declare(&mut self, name: Name, meaning: T, depth: usize) {
-        self.hidden.push((name, self.current[name.index()].replace((meaning, depth))));
+        self.hidden
+            .push((name, self.current[name.index()].replace((meaning, depth))));
     }
 
     fn unwind(&mut self, length: usize) {
@@ -69,7 +73,13 @@ impl Scopes {
 
     pub fn new(names: &Names) -> Self {
         let (ordinary, tags) = (Namespace::new(names), Namespace::new(names));
-        Self { ordinary, tags, outermost: FxHashMap::default(), marks: Vec::new(), shadows: Vec::new() }
+        Self {
+            ordinary,
+            tags,
+            outermost: FxHashMap::default(),
+            marks: Vec::new(),
+            shadows: Vec::new(),
+        }
     }
 
     pub fn depth(&self) -> usize {
@@ -82,7 +92,8 @@ impl Scopes {
 
     /// Opens a scope, and returns the depth to go back to.
     pub fn push(&mut self) -> usize {
-        self.marks.push((self.ordinary.hidden.len(), self.tags.hidden.len()));
+        self.marks
+            .push((self.ordinary.hidden.len(), self.tags.hidden.len()));
         self.marks.len() - 1
     }
 
@@ -122,7 +133,11 @@ impl Scopes {
     /// `depth` is that of the declaration that is being hidden.
     fn hide(&mut self, name: Name, what: Shadowed, depth: usize) {
         if self.depth() > depth.max(Self::FILE) {
-            self.shadows.push(Shadow { name, what, is_at_file_scope: depth <= Self::FILE });
+            self.shadows.push(Shadow {
+                name,
+                what,
+                is_at_file_scope: depth <= Self::FILE,
+            });
         }
     }
 
@@ -143,6 +158,9 @@ impl Scopes {
     /// The ordinary identifiers that the innermost scope declares.
     pub fn innermost(&self) -> Vec<(Name, Binding)> {
         let declared = &self.ordinary.hidden[self.marks.last().map_or(0, |mark| mark.0)..];
-        declared.iter().filter_map(|&(name, _)| Some((name, self.lookup(name)?.0))).collect()
+        declared
+            .iter()
+            .filter_map(|&(name, _)| Some((name, self.lookup(name)?.0)))
+            .collect()
     }
 }

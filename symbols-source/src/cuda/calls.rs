@@ -16,7 +16,11 @@ use crate::syntax::Id;
 impl<'a> Translator<'a> {
     /// Reads the arguments after a name. `object` is what stands before its `.` or `->`.
     pub fn named_call(&mut self, named: Named<'a>, object: Option<Expr>) -> Result<Expr> {
-        let mut items = if let Some(Found::Functions(items)) = &named.found { items.clone() } else { Vec::new() };
+        let mut items = if let Some(Found::Functions(items)) = &named.found {
+            items.clone()
+        } else {
+            Vec::new()
+        };
         match self.peek() {
             "(" => {}
             "<<" if self.ahead(1) == "<" => {
@@ -29,13 +33,22 @@ impl<'a> Translator<'a> {
         let owner = items.first().and_then(|&id| self.owner(id));
         match owner {
             Some(class) => {
-                let this = self.frame.object.clone().filter(|this| this.ty.class() == Some(class));
+                let this = self
+                    .frame
+                    .object
+                    .clone()
+                    .filter(|this| this.ty.class() == Some(class));
                 operands.insert(0, object.or(this).unwrap_or_else(Expr::absent));
             }
-            None if !named.is_qualified => items.extend(self.associated(named.name, &operands, named.at)),
+            None if !named.is_qualified => {
+                items.extend(self.associated(named.name, &operands, named.at))
+            }
             None => {}
         }
-        let call = Call { arguments: named.arguments.as_deref(), ..Call::new(named.at, &operands) };
+        let call = Call {
+            arguments: named.arguments.as_deref(),
+            ..Call::new(named.at, &operands)
+        };
         match self.choose(&items, call)? {
             Some(chosen) => self.invoke(chosen.function, operands, named.at),
             None if super::intrinsics::is_intrinsic(named.name) => self.intrinsic(&named, operands),
@@ -45,27 +58,53 @@ impl<'a> Translator<'a> {
     }
 
     /// The function that the program has for an operator, if one takes these operands.
-    pub fn overloaded(&mut self, symbol: &'a str, operands: &[Expr], at: At) -> Result<Option<Id<Function>>> {
+    pub fn overloaded(
+        &mut self,
+        symbol: &'a str,
+        operands: &[Expr],
+        at: At,
+    ) -> Result<Option<Id<Function>>> {
         if !operands.iter().any(|operand| operand.ty.is_custom()) {
             return Ok(None);
         }
         let mut items = self.member_operators(&operands[0].ty, symbol, at)?;
         if !matches!(symbol, "=" | "[]" | "()" | "->") {
             // Members do not hide the operators of namespaces.
-            let mut outer = self.scopes.outwards(self.cursor.scope).take_while(|&it| !self.scopes[it].is_namespace);
-            let class = outer.by_ref().filter(|&it| self.scopes[it].class.is_some()).last();
+            let mut outer = self
+                .scopes
+                .outwards(self.cursor.scope)
+                .take_while(|&it| !self.scopes[it].is_namespace);
+            let class = outer
+                .by_ref()
+                .filter(|&it| self.scopes[it].class.is_some())
+                .last();
             drop(outer);
-            let scope = class.and_then(|it| self.scopes[it].parent).unwrap_or(self.cursor.scope);
-            if let Some(Found::Functions(more)) =
-                self.visit(Cursor { scope, ..self.cursor }, |this| this.lookup(symbol, at, false))?
-            {
+            let scope = class
+                .and_then(|it| self.scopes[it].parent)
+                .unwrap_or(self.cursor.scope);
+            if let Some(Found::Functions(more)) = self.visit(
+                Cursor {
+                    scope,
+                    ..self.cursor
+                },
+                |this| this.lookup(symbol, at, false),
+            )? {
                 items.extend(more);
             }
             items.extend(self.associated(symbol, operands, at));
         }
         let has_class = operands.iter().any(|operand| operand.ty.class().is_some());
-        let call = Call { custom: if has_class { Custom::Implicit } else { Custom::None }, ..Call::new(at, operands) };
-        let Some(chosen) = self.choose(&items, call)? else { return Ok(None) };
+        let call = Call {
+            custom: if has_class {
+                Custom::Implicit
+            } else {
+                Custom::None
+            },
+            ..Call::new(at, operands)
+        };
+        let Some(chosen) = self.choose(&items, call)? else {
+            return Ok(None);
+        };
         let ranks = || {
             operands
                 .iter()
@@ -74,47 +113,91 @@ impl<'a> Translator<'a> {
                 .filter_map(|(_, it)| Some(it.as_ref()?.rank))
         };
         if !has_class {
-            return Ok(ranks().any(|rank| rank == Rank::Exact).then_some(chosen.function));
+            return Ok(ranks()
+                .any(|rank| rank == Rank::Exact)
+                .then_some(chosen.function));
         }
         // A built-in operator competes if it too can take every operand.
         let mut is_rivalled = ranks().all(|rank| rank == Rank::Custom);
         for operand in operands.iter().filter(|it| it.ty.class().is_some()) {
-            is_rivalled = is_rivalled && !self.conversion_functions(&operand.ty, Custom::Implicit, at)?.is_empty();
+            is_rivalled = is_rivalled
+                && !self
+                    .conversion_functions(&operand.ty, Custom::Implicit, at)?
+                    .is_empty();
         }
         Ok((!is_rivalled).then_some(chosen.function))
     }
 
     fn member_operators(&mut self, ty: &Type, symbol: &str, at: At) -> Result<Vec<ItemId>> {
-        let Some(class) = ty.class() else { return Ok(Vec::new()) };
-        self.open(class, at).map(|()| self.members_named(class, symbol))
+        let Some(class) = ty.class() else {
+            return Ok(Vec::new());
+        };
+        self.open(class, at)
+            .map(|()| self.members_named(class, symbol))
     }
 
     /// Calls a function that has been chosen for these operands.
-    pub fn invoke(&mut self, function: Id<Function>, mut operands: Vec<Expr>, at: At) -> Result<Expr> {
+    pub fn invoke(
+        &mut self,
+        function: Id<Function>,
+        mut operands: Vec<Expr>,
+        at: At,
+    ) -> Result<Expr> {
         let (item, own) = (self.item_of(function), &self.functions[function]);
-        if own.object.is_none() && self.takes_object(own.item) && !matches!(operands[0].form, Form::Absent) {
+        if own.object.is_none()
+            && self.takes_object(own.item)
+            && !matches!(operands[0].form, Form::Absent)
+        {
             let object = std::mem::replace(&mut operands[0], Expr::absent());
-            return self.invoke(function, operands, at).map(|result| result.after(object));
+            return self
+                .invoke(function, operands, at)
+                .map(|result| result.after(object));
         }
-        let (signature, template, object_type) =
-            (own.signature.clone(), own.attributes.opencl.clone(), own.object.clone());
+        let (signature, template, object_type) = (
+            own.signature.clone(),
+            own.attributes.opencl.clone(),
+            own.object.clone(),
+        );
         match () {
             () if item.flags.is_deleted => {
-                return Err(self.invalid(at, format!("`{}` is deleted", self.describe_function(function))));
+                return Err(self.invalid(
+                    at,
+                    format!("`{}` is deleted", self.describe_function(function)),
+                ));
             }
-            () if own.is_kernel => return Err(self.refuse(at, "dynamic parallelism, a call of a kernel,")),
-            () if own.attributes.needs_ptx => self.require_ptx(at, &format!("`{}`", self.title(function)))?,
+            () if own.is_kernel => {
+                return Err(self.refuse(at, "dynamic parallelism, a call of a kernel,"));
+            }
+            () if own.attributes.needs_ptx => {
+                self.require_ptx(at, &format!("`{}`", self.title(function)))?
+            }
             () => {}
         }
-        let object = self.takes_object(self.functions[function].item).then(|| operands.remove(0));
+        let object = self
+            .takes_object(self.functions[function].item)
+            .then(|| operands.remove(0));
         for position in operands.len()..signature.parameters.len() {
-            let Function { scope, ref defaults, .. } = self.functions[function];
-            let default = defaults[position].ok_or_else(|| self.invalid(at, "an argument is missing"))?;
-            operands.push(self.visit(Cursor { at: default, scope, is_in_angles: false, ..self.cursor }, Self::clause)?);
+            let Function {
+                scope,
+                ref defaults,
+                ..
+            } = self.functions[function];
+            let default =
+                defaults[position].ok_or_else(|| self.invalid(at, "an argument is missing"))?;
+            operands.push(self.visit(
+                Cursor {
+                    at: default,
+                    scope,
+                    is_in_angles: false,
+                    ..self.cursor
+                },
+                Self::clause,
+            )?);
         }
         let pairs = operands.into_iter().zip(&signature.parameters);
-        let values =
-            pairs.map(|(value, it)| self.convert(value, &it.ty, Custom::Implicit, at)).collect::<Result<Vec<_>>>()?;
+        let values = pairs
+            .map(|(value, it)| self.convert(value, &it.ty, Custom::Implicit, at))
+            .collect::<Result<Vec<_>>>()?;
         let result = self.result_of(function, at)?;
         if self.cursor.wants_constant
             && item.flags.is_constexpr
@@ -130,14 +213,25 @@ impl<'a> Translator<'a> {
         }
         let mut texts = Vec::new();
         match (object, &object_type) {
-            (Some(Expr { form: Form::Absent, .. }), Some(_)) => {
+            (
+                Some(Expr {
+                    form: Form::Absent, ..
+                }),
+                Some(_),
+            ) => {
                 return Err(self.invalid(at, format!("`{}` needs an object", self.title(function))));
             }
             (Some(object), Some(_)) => texts.push(self.address(object, at)?),
             _ => {}
         }
-        for (position, (value, parameter)) in values.into_iter().zip(&signature.parameters).enumerate() {
-            let texture = self.functions[function].textures.get(position).copied().flatten();
+        for (position, (value, parameter)) in
+            values.into_iter().zip(&signature.parameters).enumerate()
+        {
+            let texture = self.functions[function]
+                .textures
+                .get(position)
+                .copied()
+                .flatten();
             texts.push(match texture {
                 _ if self.cursor.is_unevaluated => String::new(),
                 Some(texture) => self.pass_texture(&value, texture, at)?,
@@ -154,14 +248,25 @@ impl<'a> Translator<'a> {
             let text = Mark::Source.of(at) + &fill(&template, &texts);
             return Ok(Expr::rvalue(
                 result.bare(),
-                if self.stored(&result).is_some() { self.cast(&result, text) } else { format!("({text})") },
+                if self.stored(&result).is_some() {
+                    self.cast(&result, text)
+                } else {
+                    format!("({text})")
+                },
             ));
         }
         let shared = Mark::Shared.of(function.index());
         if let Some(ty) = object_type.filter(|_| item.name == CONSTRUCTOR) {
-            let arguments = texts.iter().map(|text| format!(", {text}")).collect::<String>() + &shared;
+            let arguments = texts
+                .iter()
+                .map(|text| format!(", {text}"))
+                .collect::<String>()
+                + &shared;
             let name = self.temporary(&ty, at)?;
-            let text = format!("(*{})", self.construction(function, &format!("&{name}"), &arguments));
+            let text = format!(
+                "(*{})",
+                self.construction(function, &format!("&{name}"), &arguments)
+            );
             return Ok(Expr::rvalue(ty, text).with(Form::Constructed(function, arguments)));
         }
         if result.class().is_some() {
@@ -175,9 +280,26 @@ impl<'a> Translator<'a> {
             }
             _ => None,
         };
-        let text = format!("{}{}({}{shared})", Mark::Source.of(at), self.functions[function].name, texts.join(", "));
-        let text = if let Some(first) = first { format!("({first}, {text})") } else { text };
-        Ok(Expr::declared(&if result.class().is_some() { result } else { result.bare() }, text, false))
+        let text = format!(
+            "{}{}({}{shared})",
+            Mark::Source.of(at),
+            self.functions[function].name,
+            texts.join(", ")
+        );
+        let text = if let Some(first) = first {
+            format!("({first}, {text})")
+        } else {
+            text
+        };
+        Ok(Expr::declared(
+            &if result.class().is_some() {
+                result
+            } else {
+                result.bare()
+            },
+            text,
+            false,
+        ))
     }
 
     pub fn require_ptx(&self, at: At, what: &str) -> Result<()> {

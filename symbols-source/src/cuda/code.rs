@@ -45,7 +45,12 @@ impl Mark {
             Self::TextureParameter,
             Self::Function,
         ];
-        all.into_iter().find_map(|mark| Some((mark, text.strip_prefix(char::from(mark as u8))?.parse().ok()?)))
+        all.into_iter().find_map(|mark| {
+            Some((
+                mark,
+                text.strip_prefix(char::from(mark as u8))?.parse().ok()?,
+            ))
+        })
     }
 
     pub fn of(self, number: usize) -> String {
@@ -114,11 +119,21 @@ pub enum Form {
 
 impl Expr {
     pub fn rvalue(ty: impl Into<Type>, text: String) -> Self {
-        Self { ty: ty.into(), text, is_lvalue: false, constant: None, form: Form::Plain, entity: None }
+        Self {
+            ty: ty.into(),
+            text,
+            is_lvalue: false,
+            constant: None,
+            form: Form::Plain,
+            entity: None,
+        }
     }
 
     pub fn lvalue(ty: Type, text: String) -> Self {
-        Self { is_lvalue: true, ..Self::rvalue(ty, text) }
+        Self {
+            is_lvalue: true,
+            ..Self::rvalue(ty, text)
+        }
     }
 
     /// What a variable, a member or a call of this type gives. A reference is held as a pointer.
@@ -126,19 +141,42 @@ impl Expr {
         match &ty.kind {
             Kind::Reference { target, is_rvalue } => {
                 let place = Self::lvalue((**target).clone(), format!("(*{text})"));
-                if is_lvalue || !is_rvalue { place } else { Self { is_lvalue, form: Form::Expiring, ..place } }
+                if is_lvalue || !is_rvalue {
+                    place
+                } else {
+                    Self {
+                        is_lvalue,
+                        form: Form::Expiring,
+                        ..place
+                    }
+                }
             }
-            _ => Self { is_lvalue, ..Self::rvalue(ty.clone(), text) },
+            _ => Self {
+                is_lvalue,
+                ..Self::rvalue(ty.clone(), text)
+            },
         }
     }
 
     /// A parameter, or a variable that each call has for itself.
     pub fn automatic(ty: &Type, name: String) -> Self {
-        Self { entity: Some(Entity { ty: ty.clone(), is_automatic: true }.into()), ..Self::declared(ty, name, true) }
+        Self {
+            entity: Some(
+                Entity {
+                    ty: ty.clone(),
+                    is_automatic: true,
+                }
+                .into(),
+            ),
+            ..Self::declared(ty, name, true)
+        }
     }
 
     pub fn known(ty: impl Into<Type>, value: Value) -> Self {
-        Self { constant: Some(value), ..Self::rvalue(ty, spell(value)) }
+        Self {
+            constant: Some(value),
+            ..Self::rvalue(ty, spell(value))
+        }
     }
 
     pub fn truth(is_true: bool) -> Self {
@@ -150,7 +188,11 @@ impl Expr {
     }
 
     /// It is `constant` if that is known.
-    pub fn folded(ty: impl Into<Type>, constant: Option<Value>, text: impl FnOnce() -> String) -> Self {
+    pub fn folded(
+        ty: impl Into<Type>,
+        constant: Option<Value>,
+        text: impl FnOnce() -> String,
+    ) -> Self {
         match constant {
             Some(value) => Self::known(ty, value),
             None => Self::rvalue(ty, text()),
@@ -168,18 +210,31 @@ impl Expr {
         }
         let (first, whole) = (format!("(void){}", grouped(object.text)), self.clone());
         let text = format!("({first}, {})", self.into_value());
-        let form = if whole.is_lvalue { Form::After(first, Box::new(whole.clone())) } else { Form::Plain };
-        Self { text, constant: None, form, ..whole }
+        let form = if whole.is_lvalue {
+            Form::After(first, Box::new(whole.clone()))
+        } else {
+            Form::Plain
+        };
+        Self {
+            text,
+            constant: None,
+            form,
+            ..whole
+        }
     }
 
     /// The same lvalue, after any text that must be evaluated first.
     pub fn preceded_by(self, first: Option<String>) -> Self {
         let Some(first) = first else { return self };
-        Self::lvalue(self.ty.clone(), format!("({first}, {})", self.text)).with(Form::After(first, Box::new(self)))
+        Self::lvalue(self.ty.clone(), format!("({first}, {})", self.text))
+            .with(Form::After(first, Box::new(self)))
     }
 
     pub fn grouped(self) -> Self {
-        Self { text: grouped(self.text), ..self }
+        Self {
+            text: grouped(self.text),
+            ..self
+        }
     }
 
     pub fn with(self, form: Form) -> Self {
@@ -192,7 +247,11 @@ impl Expr {
     }
 
     pub fn integer(&self) -> Option<i128> {
-        if let Some(Value::Integer(value, _)) = self.constant { Some(value) } else { None }
+        if let Some(Value::Integer(value, _)) = self.constant {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn is_list(&self) -> bool {
@@ -208,14 +267,20 @@ impl Expr {
 pub fn spell(value: Value) -> String {
     let sign = |is_negative| if is_negative { "-" } else { "" };
     match value {
-        Value::Integer(least, Scalar::Int) if least == i32::MIN.into() => "(-2147483647 - 1)".to_owned(),
-        Value::Integer(least, _) if least == i64::MIN.into() => "(-9223372036854775807L - 1)".to_owned(),
+        Value::Integer(least, Scalar::Int) if least == i32::MIN.into() => {
+            "(-2147483647 - 1)".to_owned()
+        }
+        Value::Integer(least, _) if least == i64::MIN.into() => {
+            "(-9223372036854775807L - 1)".to_owned()
+        }
         Value::Integer(value, Scalar::UInt) => format!("{value}U"),
         Value::Integer(value, Scalar::Long) => format!("{value}L"),
         Value::Integer(value, Scalar::ULong) => format!("{value}UL"),
         Value::Integer(value, _) => value.to_string(),
         Value::Float(value) if value.is_infinite() => format!("{}INFINITY", sign(value < 0.0)),
-        Value::Double(value) if value.is_infinite() => format!("{}(double)INFINITY", sign(value < 0.0)),
+        Value::Double(value) if value.is_infinite() => {
+            format!("{}(double)INFINITY", sign(value < 0.0))
+        }
         Value::Float(value) => format!("{value:?}f"),
         Value::Double(value) => format!("{value:?}"),
     }
@@ -232,7 +297,11 @@ pub fn grouped(text: String) -> String {
         && text.ends_with(')')
         && !text.contains('"')
         && text[..text.len() - 1].bytes().all(&mut is_inside);
-    if is_enclosed || text.bytes().all(is_of_word) { text } else { format!("({text})") }
+    if is_enclosed || text.bytes().all(is_of_word) {
+        text
+    } else {
+        format!("({text})")
+    }
 }
 
 fn is_of_word(byte: u8) -> bool {
@@ -242,7 +311,10 @@ fn is_of_word(byte: u8) -> bool {
 /// Whether it may assign, step or call.
 pub fn may_have_effect(text: &str) -> bool {
     ["=", "++", "--"].iter().any(|sign| text.contains(sign))
-        || text.as_bytes().windows(2).any(|pair| is_of_word(pair[0]) && pair[1] == b'(')
+        || text
+            .as_bytes()
+            .windows(2)
+            .any(|pair| is_of_word(pair[0]) && pair[1] == b'(')
 }
 
 /// Whether it can matter which side of an assignment is evaluated first.
@@ -255,7 +327,9 @@ pub fn fill(template: &str, arguments: &[String]) -> String {
     let mut parts = template.split('$');
     let mut text = parts.next().unwrap_or_default().to_owned();
     for part in parts {
-        let argument = part.get(..1).and_then(|digit| arguments.get(digit.parse::<usize>().ok()?));
+        let argument = part
+            .get(..1)
+            .and_then(|digit| arguments.get(digit.parse::<usize>().ok()?));
         let _ = match argument {
             Some(argument) => write!(text, "{argument}{}", &part[1..]),
             None => write!(text, "${part}"),

@@ -51,7 +51,10 @@ struct Standard {
 impl Standard {
     const EXACT: Self = Self::of(Rank::Exact);
     /// It is worse than any other of its rank.
-    const POINTER_TO_BOOL: Self = Self { rank: Rank::Conversion, cost: u8::MAX };
+    const POINTER_TO_BOOL: Self = Self {
+        rank: Rank::Conversion,
+        cost: u8::MAX,
+    };
 
     const fn of(rank: Rank) -> Self {
         Self { rank, cost: 0 }
@@ -68,12 +71,23 @@ struct Bound {
 
 impl Route {
     fn plain(standard: Standard) -> Self {
-        Self { rank: standard.rank, standard, through: None, reference: None }
+        Self {
+            rank: standard.rank,
+            standard,
+            through: None,
+            reference: None,
+        }
     }
 
     /// That of the object of a member function.
     pub fn to_object(ty: Type) -> Self {
-        Self { reference: Some(Bound { target: ty, is_rvalue: None }), ..Self::plain(Standard::EXACT) }
+        Self {
+            reference: Some(Bound {
+                target: ty,
+                is_rvalue: None,
+            }),
+            ..Self::plain(Standard::EXACT)
+        }
     }
 
     /// The better one is less.
@@ -83,10 +97,17 @@ impl Route {
         }
         let references = self.reference.as_ref().zip(other.reference.as_ref());
         let by_binding = references.map_or(Ordering::Equal, |(own, theirs)| {
-            let by_kind = theirs.is_rvalue.zip(own.is_rvalue).map_or(Ordering::Equal, |(theirs, own)| theirs.cmp(&own));
+            let by_kind = theirs
+                .is_rvalue
+                .zip(own.is_rvalue)
+                .map_or(Ordering::Equal, |(theirs, own)| theirs.cmp(&own));
             let (own, theirs) = (&own.target, &theirs.target);
             match own.bare() == theirs.bare() {
-                true => by_kind.then(own.excess(theirs).is_some().cmp(&theirs.excess(own).is_some())),
+                true => by_kind.then(
+                    own.excess(theirs)
+                        .is_some()
+                        .cmp(&theirs.excess(own).is_some()),
+                ),
                 false => by_kind,
             }
         });
@@ -98,9 +119,9 @@ impl Route {
 fn qualification(from: &Type, to: &Type) -> Option<u8> {
     let gained = to.excess(from)?;
     match (&from.kind, &to.kind) {
-        (Kind::Pointer(from), Kind::Pointer(inner)) => {
-            qualification(from, inner).filter(|&more| more == 0 || to.is_const).map(|more| gained + more)
-        }
+        (Kind::Pointer(from), Kind::Pointer(inner)) => qualification(from, inner)
+            .filter(|&more| more == 0 || to.is_const)
+            .map(|more| gained + more),
         _ => (from.bare() == to.bare()).then_some(gained),
     }
 }
@@ -113,17 +134,30 @@ impl<'a> Translator<'a> {
             (_, Kind::Pointer(_) | Kind::Null) if value.is_null() => Standard::of(Rank::Conversion),
             (Kind::Pointer(_), Kind::Number(Number::Bool)) => Standard::POINTER_TO_BOOL,
             (Kind::Pointer(from), Kind::Pointer(to)) => match qualification(from, to) {
-                Some(gained) => Standard { rank: Rank::Exact, cost: gained },
-                None if to.kind == Kind::Void => Standard { rank: Rank::Conversion, cost: to.excess(from)? },
-                None if matches!(value.form, Form::Text(_)) && from.bare() == **to => Standard::of(Rank::Conversion),
+                Some(gained) => Standard {
+                    rank: Rank::Exact,
+                    cost: gained,
+                },
+                None if to.kind == Kind::Void => Standard {
+                    rank: Rank::Conversion,
+                    cost: to.excess(from)?,
+                },
+                None if matches!(value.form, Form::Text(_)) && from.bare() == **to => {
+                    Standard::of(Rank::Conversion)
+                }
                 None => return None,
             },
             (_, &Kind::Number(to)) => match (self.arithmetic(&from)?, &from.kind) {
                 (Number::Float, _) if to == Number::Double => Standard::of(Rank::Promotion),
-                (stored, Kind::Enum(id)) if stored == to && self.enums[*id].is_fixed => Standard::of(Rank::Promotion),
+                (stored, Kind::Enum(id)) if stored == to && self.enums[*id].is_fixed => {
+                    Standard::of(Rank::Promotion)
+                }
                 (stored, kind) if stored.promoted() == to => {
                     let is_fixed = matches!(kind, Kind::Enum(id) if self.enums[*id].is_fixed);
-                    Standard { rank: Rank::Promotion, cost: is_fixed.into() }
+                    Standard {
+                        rank: Rank::Promotion,
+                        cost: is_fixed.into(),
+                    }
                 }
                 _ => Standard::of(Rank::Conversion),
             },
@@ -132,38 +166,68 @@ impl<'a> Translator<'a> {
     }
 
     /// How `value` would initialise a parameter of the type `to`.
-    pub fn route(&mut self, value: &Expr, to: &Type, custom: Custom, at: At) -> Result<Option<Route>> {
+    pub fn route(
+        &mut self,
+        value: &Expr,
+        to: &Type,
+        custom: Custom,
+        at: At,
+    ) -> Result<Option<Route>> {
         if let Kind::Reference { target, is_rvalue } = &to.kind {
             let takes_temporary = *is_rvalue || (target.is_const && !target.is_volatile);
             let route = match target.bare() == value.ty.bare() && !value.is_list() {
                 true if target.excess(&value.ty).is_some()
-                    && if value.is_lvalue { !is_rvalue } else { takes_temporary } =>
+                    && if value.is_lvalue {
+                        !is_rvalue
+                    } else {
+                        takes_temporary
+                    } =>
                 {
                     Some(Route::plain(Standard::EXACT))
                 }
                 true => None,
                 false if takes_temporary => match self.route(value, target, custom, at)? {
                     // A conversion function can give an lvalue, which such a reference does not take.
-                    Some(route @ Route { through: Some(function), .. }) if *is_rvalue && value.ty.class().is_some() => {
-                        let result = Expr::declared(&self.result_of(function, at)?, String::new(), false);
-                        Some(route).filter(|_| !result.is_lvalue || result.ty.bare() != target.bare())
+                    Some(
+                        route @ Route {
+                            through: Some(function),
+                            ..
+                        },
+                    ) if *is_rvalue && value.ty.class().is_some() => {
+                        let result =
+                            Expr::declared(&self.result_of(function, at)?, String::new(), false);
+                        Some(route)
+                            .filter(|_| !result.is_lvalue || result.ty.bare() != target.bare())
                     }
                     route => route,
                 },
                 false => return self.custom_route(value, to, custom, at),
             };
-            let reference = Some(Bound { target: (**target).clone(), is_rvalue: Some(*is_rvalue) });
+            let reference = Some(Bound {
+                target: (**target).clone(),
+                is_rvalue: Some(*is_rvalue),
+            });
             return Ok(route.map(|route| Route { reference, ..route }));
         }
         match (&value.form, &to.kind) {
             (Form::List(items), Kind::Class(_) | Kind::Array(..)) => {
                 let initializer = Initializer::Copy(value.clone());
-                let tried =
-                    self.changed(|cursor| cursor.is_unevaluated = true, |this| this.initial(to, initializer, at));
+                let tried = self.changed(
+                    |cursor| cursor.is_unevaluated = true,
+                    |this| this.initial(to, initializer, at),
+                );
                 let is_copy = matches!(&items[..], [(None, only)] if only.ty.bare() == to.bare());
-                let rank = if is_copy || to.is_array() { Rank::Exact } else { Rank::Custom };
-                let tried = super::templates::absent_if(tried, |cause| cause == super::failure::Cause::Invalid)?;
-                Ok(tried.filter(|_| custom != Custom::None).map(|_| Route::plain(Standard::of(rank))))
+                let rank = if is_copy || to.is_array() {
+                    Rank::Exact
+                } else {
+                    Rank::Custom
+                };
+                let tried = super::templates::absent_if(tried, |cause| {
+                    cause == super::failure::Cause::Invalid
+                })?;
+                Ok(tried
+                    .filter(|_| custom != Custom::None)
+                    .map(|_| Route::plain(Standard::of(rank))))
             }
             (Form::List(items), _) => match &items[..] {
                 [] => Ok(Some(Route::plain(Standard::EXACT))),
@@ -177,23 +241,42 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn custom_route(&mut self, value: &Expr, to: &Type, custom: Custom, at: At) -> Result<Option<Route>> {
+    fn custom_route(
+        &mut self,
+        value: &Expr,
+        to: &Type,
+        custom: Custom,
+        at: At,
+    ) -> Result<Option<Route>> {
         if custom == Custom::None {
             return Ok(None);
         }
         let (operands, mut found) = (std::slice::from_ref(value), Vec::new());
-        let call = Call { custom: Custom::None, ..Call::new(at, operands) };
+        let call = Call {
+            custom: Custom::None,
+            ..Call::new(at, operands)
+        };
         if let Some(class) = to.class().filter(|&class| self.open(class, at).is_ok()) {
             let mut items = self.members_named(class, CONSTRUCTOR);
             items.retain(|&id| !self.scopes[id].item.flags.is_explicit);
-            found.extend(self.choose(&items, call)?.map(|it| (it, Route::plain(Standard::EXACT))));
+            found.extend(
+                self.choose(&items, call)?
+                    .map(|it| (it, Route::plain(Standard::EXACT))),
+            );
         }
         for id in self.conversion_functions(&value.ty, custom, at)? {
-            let Some(candidate) = self.choose(&[id], call)? else { continue };
-            let result = Expr::declared(&self.result_of(candidate.function, at)?, String::new(), false);
+            let Some(candidate) = self.choose(&[id], call)? else {
+                continue;
+            };
+            let result = Expr::declared(
+                &self.result_of(candidate.function, at)?,
+                String::new(),
+                false,
+            );
             // An explicit one must give the very type.
-            let is_allowed =
-                |this: &Self, route: &Route| route.rank == Rank::Exact || !this.scopes[id].item.flags.is_explicit;
+            let is_allowed = |this: &Self, route: &Route| {
+                route.rank == Rank::Exact || !this.scopes[id].item.flags.is_explicit
+            };
             found.extend(
                 self.route(&result, to, Custom::None, at)?
                     .filter(|it| is_allowed(self, it))
@@ -201,22 +284,46 @@ impl<'a> Translator<'a> {
             );
         }
         let order = |a: usize, b: usize| {
-            let first = found[a].0.routes[0].as_ref().zip(found[b].0.routes[0].as_ref());
-            first.map_or(Ordering::Equal, |(a, b)| a.compare(b)).then(found[a].1.compare(&found[b].1))
+            let first = found[a].0.routes[0]
+                .as_ref()
+                .zip(found[b].0.routes[0].as_ref());
+            first
+                .map_or(Ordering::Equal, |(a, b)| a.compare(b))
+                .then(found[a].1.compare(&found[b].1))
         };
-        let best =
-            (0..found.len()).find(|&own| (0..found.len()).all(|other| own == other || order(own, other).is_lt()));
+        let best = (0..found.len())
+            .find(|&own| (0..found.len()).all(|other| own == other || order(own, other).is_lt()));
         // One that is ambiguous still counts, and is an error only if it is used.
-        let (through, last) = (best.map(|it| found[it].0.function), found.get(best.unwrap_or(0)));
-        Ok(last.map(|(_, route)| Route { rank: Rank::Custom, through, ..route.clone() }))
+        let (through, last) = (
+            best.map(|it| found[it].0.function),
+            found.get(best.unwrap_or(0)),
+        );
+        Ok(last.map(|(_, route)| Route {
+            rank: Rank::Custom,
+            through,
+            ..route.clone()
+        }))
     }
 
-    pub fn conversion_functions(&mut self, ty: &Type, custom: Custom, at: At) -> Result<Vec<super::scopes::ItemId>> {
-        let Some(class) = ty.class().filter(|&class| self.open(class, at).is_ok()) else { return Ok(Vec::new()) };
+    pub fn conversion_functions(
+        &mut self,
+        ty: &Type,
+        custom: Custom,
+        at: At,
+    ) -> Result<Vec<super::scopes::ItemId>> {
+        let Some(class) = ty.class().filter(|&class| self.open(class, at).is_ok()) else {
+            return Ok(Vec::new());
+        };
         let mut items = self.members_named(class, CONVERSION);
         items.retain(|&id| custom == Custom::Explicit || !self.scopes[id].item.flags.is_explicit);
-        match items.iter().map(|&id| self.scopes[id].item).find(|item| item.head.is_some()) {
-            Some(item) => Err(self.refuse(item.name_at, "a conversion function that is a template")),
+        match items
+            .iter()
+            .map(|&id| self.scopes[id].item)
+            .find(|item| item.head.is_some())
+        {
+            Some(item) => {
+                Err(self.refuse(item.name_at, "a conversion function that is a template"))
+            }
             None => Ok(items),
         }
     }
@@ -227,9 +334,14 @@ impl<'a> Translator<'a> {
             return self.object_from(&to.referred().bare(), Initializer::Copy(value), at);
         }
         let Some(route) = self.route(&value, to, custom, at)? else {
-            return Err(
-                self.invalid(at, format!("cannot convert `{}` to `{}`", self.describe(&value.ty), self.describe(to)))
-            );
+            return Err(self.invalid(
+                at,
+                format!(
+                    "cannot convert `{}` to `{}`",
+                    self.describe(&value.ty),
+                    self.describe(to)
+                ),
+            ));
         };
         let target = to.referred();
         match (route.rank, route.through) {
@@ -246,10 +358,16 @@ impl<'a> Translator<'a> {
                 ),
             )),
             _ if to.is_reference() && value.ty.bare() == target.bare() => Ok(value),
-            _ if target.class().is_some() => self.object_from(&target.bare(), Initializer::Copy(value), at),
-            _ if value.ty.bare() == target.bare() && matches!(value.form, Form::Texture(_)) => Ok(value),
+            _ if target.class().is_some() => {
+                self.object_from(&target.bare(), Initializer::Copy(value), at)
+            }
+            _ if value.ty.bare() == target.bare() && matches!(value.form, Form::Texture(_)) => {
+                Ok(value)
+            }
             _ if self.stored(target).is_some() => Ok(self.converted_number(value, &target.bare())),
-            _ if value.is_null() && value.constant.is_some() => Ok(Expr::rvalue(target.bare(), "0".to_owned())),
+            _ if value.is_null() && value.constant.is_some() => {
+                Ok(Expr::rvalue(target.bare(), "0".to_owned()))
+            }
             _ => Ok(Expr::rvalue(target.bare(), self.read(value, at)?)),
         }
     }
@@ -257,18 +375,26 @@ impl<'a> Translator<'a> {
     /// The text that initialises something of the type `to`.
     pub fn argument(&mut self, value: Expr, to: &Type, custom: Custom, at: At) -> Result<String> {
         let converted = self.convert(value, to, custom, at)?;
-        if to.is_reference() { self.address(converted, at) } else { self.read(converted, at) }
+        if to.is_reference() {
+            self.address(converted, at)
+        } else {
+            self.read(converted, at)
+        }
     }
 
     /// `to` is a number or an enumeration, and so is the value, unless it is a pointer.
     pub fn converted_number(&mut self, value: Expr, to: &Type) -> Expr {
-        let (from, number) = (self.stored(&value.ty), self.stored(to).unwrap_or(Number::Int));
+        let (from, number) = (
+            self.stored(&value.ty),
+            self.stored(to).unwrap_or(Number::Int),
+        );
         let constant = value.constant.and_then(|it| match number {
             Number::Bool => Some(Value::Integer(it.is_true().into(), Scalar::UChar)),
             _ => it.convert(number.scalar()),
         });
-        let is_same = from
-            .is_some_and(|from| from.scalar() == number.scalar() && (from == Number::Bool) == (number == Number::Bool));
+        let is_same = from.is_some_and(|from| {
+            from.scalar() == number.scalar() && (from == Number::Bool) == (number == Number::Bool)
+        });
         let saturates = from.is_some_and(|from| self.saturates(from, number));
         Expr::folded(to.clone(), constant, || match value.into_value() {
             text if is_same => text,
@@ -288,7 +414,10 @@ impl<'a> Translator<'a> {
     /// NVIDIA's GPUs give the nearest integer for a real number that does not fit, and programs rely on that. Whether
     /// this conversion has to ask for it.
     pub fn saturates(&self, from: Number, to: Number) -> bool {
-        !from.is_integer() && to.is_integer() && to != Number::Bool && !self.environment.device.has_ptx
+        !from.is_integer()
+            && to.is_integer()
+            && to != Number::Bool
+            && !self.environment.device.has_ptx
     }
 
     /// The value as a condition.

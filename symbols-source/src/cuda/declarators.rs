@@ -27,9 +27,19 @@ impl<'a> Translator<'a> {
 
     /// The type that a typedef's name stands for.
     pub fn aliased(&self, specifiers: &Specifiers, declarator: Declarator) -> Result<Type> {
-        match specifiers.attributes.align_bytes.or(declarator.attributes.align_bytes) {
-            _ if self.peek() == "(" => Err(self.refuse(self.cursor.at, "a function's type, as in a function pointer,")),
-            Some(_) => Err(self.refuse(self.cursor.at - 1, "an alignment on a typedef, and not on its struct,")),
+        match specifiers
+            .attributes
+            .align_bytes
+            .or(declarator.attributes.align_bytes)
+        {
+            _ if self.peek() == "(" => Err(self.refuse(
+                self.cursor.at,
+                "a function's type, as in a function pointer,",
+            )),
+            Some(_) => Err(self.refuse(
+                self.cursor.at - 1,
+                "an alignment on a typedef, and not on its struct,",
+            )),
             None => Ok(declarator.ty),
         }
     }
@@ -40,7 +50,9 @@ impl<'a> Translator<'a> {
             let at = self.cursor.at;
             self.attributes(attributes)?;
             ty = match self.peek() {
-                "*" if ty.is_reference() => return Err(self.invalid(at, "there are no pointers to references")),
+                "*" if ty.is_reference() => {
+                    return Err(self.invalid(at, "there are no pointers to references"));
+                }
                 "&" | "&&" if ty.kind == Kind::Void => {
                     return Err(self.invalid(at, "there are no references to `void`"));
                 }
@@ -67,7 +79,10 @@ impl<'a> Translator<'a> {
 
     fn check_depth(&self, ty: &Type) -> Result<()> {
         match ty.layers().nth(limits::NESTING) {
-            Some(_) => Err(self.refuse(self.cursor.at, &format!("a type of more than {} layers", limits::NESTING))),
+            Some(_) => Err(self.refuse(
+                self.cursor.at,
+                &format!("a type of more than {} layers", limits::NESTING),
+            )),
             None => Ok(()),
         }
     }
@@ -98,7 +113,11 @@ impl<'a> Translator<'a> {
         self.attributes(&mut attributes)?;
         let ty = self.dimensions(ty)?;
         self.attributes(&mut attributes)?;
-        Ok(Declarator { ty, name, attributes })
+        Ok(Declarator {
+            ty,
+            name,
+            attributes,
+        })
     }
 
     fn dimensions(&mut self, element: Type) -> Result<Type> {
@@ -106,8 +125,11 @@ impl<'a> Translator<'a> {
         if self.peek() != "[" || self.ahead(1) == "[" {
             return Ok(element);
         }
-        let length =
-            self.bracketed(["[", "]"], |this| (this.peek() != "]").then(|| this.value_argument()).transpose())?;
+        let length = self.bracketed(["[", "]"], |this| {
+            (this.peek() != "]")
+                .then(|| this.value_argument())
+                .transpose()
+        })?;
         let element = self.nested(|this| this.dimensions(element))?;
         let ty = match length {
             _ if element.is_reference() || element.kind == Kind::Void => {
@@ -116,11 +138,17 @@ impl<'a> Translator<'a> {
             None => element.array(None),
             Some(Argument::Value(length)) => {
                 let length = usize::try_from(length).ok().filter(|&length| length > 0);
-                element.array(Some(length.ok_or_else(|| self.invalid(at, "an array's length must be above zero"))?))
+                element.array(Some(length.ok_or_else(|| {
+                    self.invalid(at, "an array's length must be above zero")
+                })?))
             }
-            Some(Argument::Type(Type { kind: Kind::Parameter(position), .. })) => {
-                Type { kind: Kind::ArrayOf(Rc::new(element.clone()), position), ..element }
-            }
+            Some(Argument::Type(Type {
+                kind: Kind::Parameter(position),
+                ..
+            })) => Type {
+                kind: Kind::ArrayOf(Rc::new(element.clone()), position),
+                ..element
+            },
             Some(Argument::Type(dependent)) => dependent,
         };
         self.check_depth(&ty).map(|()| ty)

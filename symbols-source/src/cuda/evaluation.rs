@@ -19,29 +19,57 @@ enum Flow {
 
 impl Translator<'_> {
     /// `None` if the call has to be made on the device.
-    pub fn evaluate(&mut self, function: Id<Function>, values: &[Expr], result: &Type) -> Result<Option<Expr>> {
+    pub fn evaluate(
+        &mut self,
+        function: Id<Function>,
+        values: &[Expr],
+        result: &Type,
+    ) -> Result<Option<Expr>> {
         let is_known = values.iter().all(|value| value.constant.is_some());
-        let is_number =
-            self.stored(result.referred()).is_some() && (!result.is_reference() || result.referred().is_const);
-        let Some((item, scope)) = self.definition(function)?.filter(|_| is_number && is_known) else {
+        let is_number = self.stored(result.referred()).is_some()
+            && (!result.is_reference() || result.referred().is_const);
+        let Some((item, scope)) = self.definition(function)?.filter(|_| is_number && is_known)
+        else {
             return Ok(None);
         };
-        let (signature, scope) = (self.signature(&item, scope, false)?, self.scopes.inside(scope));
+        let (signature, scope) = (
+            self.signature(&item, scope, false)?,
+            self.scopes.inside(scope),
+        );
         for (parameter, given) in signature.parameters.iter().zip(values) {
             if parameter.ty.is_reference() && !parameter.ty.referred().is_const {
                 return Ok(None);
             }
             if let Some(at) = parameter.name {
                 let value = self.cell(&parameter.ty, given.constant);
-                self.scopes.bind(scope, self.tokens.text(at), 0, Binding::Known(Found::Value(value)));
+                self.scopes.bind(
+                    scope,
+                    self.tokens.text(at),
+                    0,
+                    Binding::Known(Found::Value(value)),
+                );
             }
         }
-        let outer = std::mem::replace(&mut self.frame, Frame { is_evaluated: true, ..Frame::default() });
-        let cursor = Cursor { wants_constant: true, ..Cursor::new(scope, item.body.unwrap_or_default()) };
+        let outer = std::mem::replace(
+            &mut self.frame,
+            Frame {
+                is_evaluated: true,
+                ..Frame::default()
+            },
+        );
+        let cursor = Cursor {
+            wants_constant: true,
+            ..Cursor::new(scope, item.body.unwrap_or_default())
+        };
         let outcome = self.visit(cursor, |this| match this.run()? {
-            Flow::Return(value) => {
-                this.convert(value, &result.referred().bare(), Custom::Implicit, item.name_at).map(Some)
-            }
+            Flow::Return(value) => this
+                .convert(
+                    value,
+                    &result.referred().bare(),
+                    Custom::Implicit,
+                    item.name_at,
+                )
+                .map(Some),
             _ => Ok(None),
         });
         self.frame = outer;
@@ -57,12 +85,20 @@ impl Translator<'_> {
 
     /// A new variable of the function that is being evaluated.
     pub fn cell(&mut self, ty: &Type, constant: Option<Value>) -> Expr {
-        Expr { constant, ..Expr::automatic(ty, String::new()) }.with(Form::Cell(self.cells.push(constant)))
+        Expr {
+            constant,
+            ..Expr::automatic(ty, String::new())
+        }
+        .with(Form::Cell(self.cells.push(constant)))
     }
 
     fn known(&mut self, value: Expr) -> Result<bool> {
         let at = self.cursor.at;
-        Ok(self.truth(value, at)?.constant.ok_or_else(|| self.refuse(at, "this in a constant"))?.is_true())
+        Ok(self
+            .truth(value, at)?
+            .constant
+            .ok_or_else(|| self.refuse(at, "this in a constant"))?
+            .is_true())
     }
 
     /// Runs one statement, and moves past it.

@@ -24,17 +24,35 @@ impl<'a> Translator<'a> {
     /// Reads an integer that must be known.
     pub fn integer(&mut self) -> Result<(i128, Number)> {
         let (at, outer) = (self.cursor.at, self.obstacle.take());
-        let change = |cursor: &mut Cursor| (cursor.wants_constant, cursor.is_unevaluated) = (true, false);
+        let change =
+            |cursor: &mut Cursor| (cursor.wants_constant, cursor.is_unevaluated) = (true, false);
         let unknown = |this: &Self| {
-            this.failure(at, Cause::Refused, "this must be an integer that is known at compile time".to_owned())
+            this.failure(
+                at,
+                Cause::Refused,
+                "this must be an integer that is known at compile time".to_owned(),
+            )
         };
-        let integer = self
-            .changed(change, Self::conditional)
-            .and_then(|value| value.integer().zip(self.stored(&value.ty)).ok_or_else(|| unknown(self)));
+        let integer = self.changed(change, Self::conditional).and_then(|value| {
+            value
+                .integer()
+                .zip(self.stored(&value.ty))
+                .ok_or_else(|| unknown(self))
+        });
         match (integer, std::mem::replace(&mut self.obstacle, outer)) {
-            (Err(Failure { cause: Cause::Refused, .. }), Some(Failure { fault, cause: Cause::Refused })) => {
-                Err(Failure { fault: fault.with_note(unknown(self).fault), cause: Cause::Refused })
-            }
+            (
+                Err(Failure {
+                    cause: Cause::Refused,
+                    ..
+                }),
+                Some(Failure {
+                    fault,
+                    cause: Cause::Refused,
+                }),
+            ) => Err(Failure {
+                fault: fault.with_note(unknown(self).fault),
+                cause: Cause::Refused,
+            }),
             (integer, _) => integer,
         }
     }
@@ -47,7 +65,10 @@ impl<'a> Translator<'a> {
     pub fn assignment(&mut self) -> Result<Expr> {
         let left = self.conditional()?;
         let (at, symbol) = (self.cursor.at, self.peek());
-        if !matches!(symbol, "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>=") {
+        if !matches!(
+            symbol,
+            "=" | "+=" | "-=" | "*=" | "/=" | "%=" | "&=" | "|=" | "^=" | "<<=" | ">>="
+        ) {
             return Ok(left);
         }
         self.advance();
@@ -56,7 +77,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Reads an operand that is not run if `is_dead`, which matters to a constant.
-    fn unless(&mut self, is_dead: bool, read: impl FnOnce(&mut Self) -> Result<Expr>) -> Result<Expr> {
+    fn unless(
+        &mut self,
+        is_dead: bool,
+        read: impl FnOnce(&mut Self) -> Result<Expr>,
+    ) -> Result<Expr> {
         self.changed(|cursor| cursor.is_unevaluated |= is_dead, read)
     }
 
@@ -87,15 +112,27 @@ impl<'a> Translator<'a> {
                 [">", ">"] => ">>",
                 [symbol, _] => symbol,
             };
-            let Some(level) = operator(symbol).precedence().filter(|&level| level >= least) else { return Ok(left) };
+            let Some(level) = operator(symbol)
+                .precedence()
+                .filter(|&level| level >= least)
+            else {
+                return Ok(left);
+            };
             self.cursor.at += 1 + usize::from(symbol == ">>");
-            let is_dead =
-                matches!(symbol, "||" | "&&") && left.constant.is_some_and(|it| it.is_true() == (symbol == "||"));
-            let (start, mut right) = (self.cursor.at, self.unless(is_dead, |this| this.operators(level + 1))?);
+            let is_dead = matches!(symbol, "||" | "&&")
+                && left
+                    .constant
+                    .is_some_and(|it| it.is_true() == (symbol == "||"));
+            let (start, mut right) = (
+                self.cursor.at,
+                self.unless(is_dead, |this| this.operators(level + 1))?,
+            );
             // The program's own operator evaluates both sides.
             if is_dead
                 && !self.cursor.is_unevaluated
-                && self.overloaded(symbol, &[left.clone(), right.clone()], at)?.is_some()
+                && self
+                    .overloaded(symbol, &[left.clone(), right.clone()], at)?
+                    .is_some()
             {
                 self.cursor.at = start;
                 right = self.operators(level + 1)?;
@@ -122,7 +159,11 @@ impl<'a> Translator<'a> {
                     },
                 )?;
                 let layout = self.layout(ty.referred(), at)?;
-                Ok(Expr::size(if word == "sizeof" { layout.size_bytes } else { layout.align_bytes }))
+                Ok(Expr::size(if word == "sizeof" {
+                    layout.size_bytes
+                } else {
+                    layout.align_bytes
+                }))
             }
             "__extension__" => {
                 self.advance();
@@ -131,9 +172,12 @@ impl<'a> Translator<'a> {
             _ => match self.type_in_parentheses()? {
                 Some(ty) if self.peek() == "{" => {
                     let list = self.clause()?;
-                    self.listed_object(ty, list, at).and_then(|object| self.postfix(object))
+                    self.listed_object(ty, list, at)
+                        .and_then(|object| self.postfix(object))
                 }
-                Some(ty) => self.nested(Self::unary).and_then(|value| self.explicit_cast(value, &ty, false, at)),
+                Some(ty) => self
+                    .nested(Self::unary)
+                    .and_then(|value| self.explicit_cast(value, &ty, false, at)),
                 None => self.postfix_expression(),
             },
         }
@@ -145,7 +189,11 @@ impl<'a> Translator<'a> {
 
     fn type_in_parentheses(&mut self) -> Result<Option<Type>> {
         let before = self.cursor.at;
-        let ty = if self.eat("(") { self.changed(|cursor| cursor.is_in_angles = false, Self::try_type)? } else { None };
+        let ty = if self.eat("(") {
+            self.changed(|cursor| cursor.is_in_angles = false, Self::try_type)?
+        } else {
+            None
+        };
         if ty.is_none() || !self.eat(")") {
             self.cursor.at = before;
             return Ok(None);
@@ -162,11 +210,15 @@ impl<'a> Translator<'a> {
                     self.subscript(value, index, at)?
                 }
                 "(" => {
-                    let operands: Vec<_> = [value].into_iter().chain(self.listed(["(", ")"], Self::clause)?).collect();
+                    let operands: Vec<_> = [value]
+                        .into_iter()
+                        .chain(self.listed(["(", ")"], Self::clause)?)
+                        .collect();
                     let Some(function) = self.overloaded("()", &operands, at)? else {
-                        return Err(
-                            self.invalid(at, format!("a `{}` cannot be called so", self.describe(&operands[0].ty)))
-                        );
+                        return Err(self.invalid(
+                            at,
+                            format!("a `{}` cannot be called so", self.describe(&operands[0].ty)),
+                        ));
                     };
                     self.invoke(function, operands, at)?
                 }
@@ -191,9 +243,9 @@ impl<'a> Translator<'a> {
     /// The object in front of a `->`.
     fn pointee(&mut self, value: Expr, at: At) -> Result<Expr> {
         match self.overloaded("->", std::slice::from_ref(&value), at)? {
-            Some(function) => {
-                self.invoke(function, vec![value], at).and_then(|it| self.nested(|this| this.pointee(it, at)))
-            }
+            Some(function) => self
+                .invoke(function, vec![value], at)
+                .and_then(|it| self.nested(|this| this.pointee(it, at))),
             None => self.dereference(value, at),
         }
     }
@@ -205,10 +257,18 @@ impl<'a> Translator<'a> {
             return self.rust_value(format!("{}.{name}", object.text), at);
         }
         if !matches!(object.ty.kind, Kind::Class(_)) {
-            return Err(self.invalid(at, format!("a `{}` has no members", self.describe(&object.ty))));
+            return Err(self.invalid(
+                at,
+                format!("a `{}` has no members", self.describe(&object.ty)),
+            ));
         }
-        if self.peek() == "~" || (self.peek() == "operator" && self.tokens.kind(at + 1) == crate::token::Kind::Word) {
-            return Err(self.refuse(at, "calling a destructor or a conversion function by its name"));
+        if self.peek() == "~"
+            || (self.peek() == "operator" && self.tokens.kind(at + 1) == crate::token::Kind::Word)
+        {
+            return Err(self.refuse(
+                at,
+                "calling a destructor or a conversion function by its name",
+            ));
         }
         let scope = self.scope_of(&object.ty, at)?;
         let named = self.name_in(Some(scope))?;

@@ -18,14 +18,23 @@ impl<'a> Translator<'a> {
     pub fn outer_variable(&mut self, id: ItemId) -> Result<Found> {
         let (item, home) = (self.scopes[id].item, self.scopes[id].scope);
         let is_definition = |&other: &ItemId| {
-            self.scopes[other].item.what == What::Variable && !self.scopes[other].item.flags.is_extern
+            self.scopes[other].item.what == What::Variable
+                && !self.scopes[other].item.flags.is_extern
         };
-        if let Some(other) =
-            self.scopes.items(home, item.name).into_iter().find(is_definition).filter(|_| item.flags.is_extern)
+        if let Some(other) = self
+            .scopes
+            .items(home, item.name)
+            .into_iter()
+            .find(is_definition)
+            .filter(|_| item.flags.is_extern)
         {
             return self.resolve(other);
         }
-        let (at, flags, title) = (item.name_at, item.flags, format!("{}{}", self.scopes.path(home), item.name));
+        let (at, flags, title) = (
+            item.name_at,
+            item.flags,
+            format!("{}{}", self.scopes.path(home), item.name),
+        );
         let (specifiers, declarator) = self.declaration_of(&item)?;
         if self.tokens.text(at + 1) == "<" {
             self.cursor.at = self.tokens.find(at, &["=", "{", ";"]);
@@ -36,10 +45,15 @@ impl<'a> Translator<'a> {
                 (self.cursor.at, self.cursor.scope) = (value, scope);
             }
         }
-        let align_bytes = specifiers.attributes.align_bytes.max(declarator.attributes.align_bytes);
+        let align_bytes = specifiers
+            .attributes
+            .align_bytes
+            .max(declarator.attributes.align_bytes);
         let is_on_device = flags.is_device || flags.is_constant;
         if flags.is_shared {
-            return self.shared_variable(item.name, declarator.ty, flags.is_extern, align_bytes, at).map(Found::Shared);
+            return self
+                .shared_variable(item.name, declarator.ty, flags.is_extern, align_bytes, at)
+                .map(Found::Shared);
         }
         if let Some(texture) = self.texture_symbol(&title, &declarator.ty, is_on_device, at)? {
             return Ok(Found::Value(texture));
@@ -58,19 +72,29 @@ impl<'a> Translator<'a> {
             let declaration = self.declare(&ty, &name);
             self.output.variable(
                 at,
-                format!("extern {} {declaration};\n", if flags.is_constant { "__constant__" } else { "__device__" }),
+                format!(
+                    "extern {} {declaration};\n",
+                    if flags.is_constant {
+                        "__constant__"
+                    } else {
+                        "__device__"
+                    }
+                ),
             );
             return Ok(Found::Value(Expr::lvalue(ty, name)));
         }
         // Its initialiser can point to it.
         if is_on_device && item.head.is_none() && !declarator.ty.is_pattern() {
-            self.scopes[id].meaning =
-                Some(Ok(Found::Value(Expr::lvalue(declarator.ty.clone(), self.identifiers.next(&title)))));
+            self.scopes[id].meaning = Some(Ok(Found::Value(Expr::lvalue(
+                declarator.ty.clone(),
+                self.identifiers.next(&title),
+            ))));
         }
         let initializer = self.changed(|cursor| cursor.wants_constant = true, Self::initializer)?;
         let ty = self.variable_type(&specifiers, declarator.ty, &initializer, at)?;
         self.cursor.at = at;
-        self.static_variable(&title, flags, ty, align_bytes, initializer).map(Found::Value)
+        self.static_variable(&title, flags, ty, align_bytes, initializer)
+            .map(Found::Value)
     }
 
     /// The cursor is at its name.
@@ -82,7 +106,10 @@ impl<'a> Translator<'a> {
         align_bytes: Option<usize>,
         initializer: Initializer,
     ) -> Result<Expr> {
-        let (at, is_symbol) = (self.cursor.at, flags.is_device || flags.is_constant || !ty.is_const);
+        let (at, is_symbol) = (
+            self.cursor.at,
+            flags.is_device || flags.is_constant || !ty.is_const,
+        );
         if ty.is_reference() {
             return Err(self.refuse(at, "a reference that is a global"));
         }
@@ -90,12 +117,19 @@ impl<'a> Translator<'a> {
         let (ty, is_number) = (sized(ty.clone(), &initial), self.stored(&ty).is_some());
         self.layout(&ty, at)?;
         let constant = match &initial {
-            Initial::Value(Expr { form: Form::Constructed(..), .. }) => {
+            Initial::Value(Expr {
+                form: Form::Constructed(..),
+                ..
+            }) => {
                 return Err(self.refuse(at, "a global that a constructor initialises"));
             }
-            Initial::Value(value) => value.constant.filter(|_| is_number && ty.is_const && !ty.is_volatile),
+            Initial::Value(value) => value
+                .constant
+                .filter(|_| is_number && ty.is_const && !ty.is_volatile),
             Initial::Nothing if !is_symbol => {
-                return Err(self.refuse(at, "a constant whose value is given in another declaration"));
+                return Err(
+                    self.refuse(at, "a constant whose value is given in another declaration")
+                );
             }
             _ => None,
         };
@@ -108,14 +142,27 @@ impl<'a> Translator<'a> {
             true => ("__device__", self.declare(&ty, &name)),
             false => ("", self.declare_exactly(&ty, &name)),
         };
-        let linkage = if flags.is_static || !is_symbol { "static " } else { "" };
+        let linkage = if flags.is_static || !is_symbol {
+            "static "
+        } else {
+            ""
+        };
         let value = if matches!(initial, Initial::Nothing) {
             String::new()
         } else {
             format!(" = {}", self.initial_text(initial, at)?)
         };
-        self.output.variable(at, format!("{linkage}{marker} {declaration}{}{value};\n", aligned(align_bytes)));
-        Ok(Expr { constant, ..Expr::lvalue(ty, name) })
+        self.output.variable(
+            at,
+            format!(
+                "{linkage}{marker} {declaration}{}{value};\n",
+                aligned(align_bytes)
+            ),
+        );
+        Ok(Expr {
+            constant,
+            ..Expr::lvalue(ty, name)
+        })
     }
 
     /// Returns its position among the shared variables.
@@ -127,8 +174,17 @@ impl<'a> Translator<'a> {
         mut align_bytes: Option<usize>,
         at: At,
     ) -> Result<usize> {
-        if is_dynamic && self.layout(ty.innermost(), at)?.align_bytes.max(align_bytes.unwrap_or(1)) > 16 {
-            return Err(self.refuse(at, "`extern __shared__` memory that is aligned to more than 16 bytes"));
+        if is_dynamic
+            && self
+                .layout(ty.innermost(), at)?
+                .align_bytes
+                .max(align_bytes.unwrap_or(1))
+                > 16
+        {
+            return Err(self.refuse(
+                at,
+                "`extern __shared__` memory that is aligned to more than 16 bytes",
+            ));
         }
         let name = match is_dynamic {
             true => DYNAMIC_SHARED.to_owned(),
@@ -141,22 +197,44 @@ impl<'a> Translator<'a> {
                 self.identifiers.fresh(written, false)
             }
         };
-        self.output.shared.push(Shared { name, ty, align_bytes, is_dynamic });
+        self.output.shared.push(Shared {
+            name,
+            ty,
+            align_bytes,
+            is_dynamic,
+        });
         Ok(self.output.shared.len() - 1)
     }
 
     /// A kernel declares all the shared memory that it reaches, and its helpers get pointers to theirs.
     pub fn shared_value(&mut self, index: usize) -> Expr {
-        let Shared { name, ty, is_dynamic, .. } = self.output.shared[index].clone();
+        let Shared {
+            name,
+            ty,
+            is_dynamic,
+            ..
+        } = self.output.shared[index].clone();
         if !self.cursor.is_unevaluated {
-            self.frame.shared.push(if is_dynamic { Memory::Dynamic } else { Memory::Variable(index) });
+            self.frame.shared.push(if is_dynamic {
+                Memory::Dynamic
+            } else {
+                Memory::Variable(index)
+            });
         }
         let text = match ty.target().filter(|_| ty.is_array()) {
-            Some(element) if is_dynamic && matches!(ty.kind, super::types::Kind::Array(_, None)) => {
+            Some(element)
+                if is_dynamic && matches!(ty.kind, super::types::Kind::Array(_, None)) =>
+            {
                 self.cast(&element.pointer(), name)
             }
             _ if is_dynamic => self.cast(&ty.pointer(), name) + "[0]",
-            _ if self.frame.function.is_some_and(|function| self.functions[function].is_kernel) => name,
+            _ if self
+                .frame
+                .function
+                .is_some_and(|function| self.functions[function].is_kernel) =>
+            {
+                name
+            }
             _ => name + "[0]",
         };
         Expr::lvalue(ty, text)

@@ -22,19 +22,28 @@ impl<'a> Translator<'a> {
             "gridDim" => ("dim3", "get_num_groups"),
             "__has_ptx" => return Some(Expr::truth(self.environment.device.has_ptx)),
             "__func__" | "__FUNCTION__" => {
-                return Some(super::primaries::text(self.item_of(self.frame.function?).name.into()));
+                return Some(super::primaries::text(
+                    self.item_of(self.frame.function?).name.into(),
+                ));
             }
             _ => return None,
         };
         let ty = self.built_in_type(ty)?;
         self.layout(&ty, 0).ok()?;
-        let text = format!("(({}){{{function}(0), {function}(1), {function}(2)}})", self.declare(&ty, ""));
+        let text = format!(
+            "(({}){{{function}(0), {function}(1), {function}(2)}})",
+            self.declare(&ty, "")
+        );
         Some(Expr::rvalue(ty.and(true, false), text).with(Form::Position(function)))
     }
 
     pub fn built_in_type(&mut self, name: &str) -> Option<Type> {
         let id = *self.scopes.items(Scopes::BUILT_IN, name).first()?;
-        if let Ok(Found::Type(ty)) = self.resolve(id) { Some(ty) } else { None }
+        if let Ok(Found::Type(ty)) = self.resolve(id) {
+            Some(ty)
+        } else {
+            None
+        }
     }
 
     pub fn intrinsic(&mut self, named: &Named<'a>, operands: Vec<Expr>) -> Result<Expr> {
@@ -46,7 +55,10 @@ impl<'a> Translator<'a> {
             return self.print(operands, at);
         }
         if name == "symbol_len" {
-            return Ok(Expr::rvalue(Number::ULong, format!("symbol_len({})", operands[0].text)));
+            return Ok(Expr::rvalue(
+                Number::ULong,
+                format!("symbol_len({})", operands[0].text),
+            ));
         }
         self.texture_access(named, operands)
     }
@@ -59,9 +71,13 @@ impl<'a> Translator<'a> {
         let (mut own, mut is_inside) = (Vec::new(), false);
         for &byte in format {
             match byte {
-                b'*' if is_inside => return Err(self.refuse(at, "a `*` as a width or a precision in `printf`")),
+                b'*' if is_inside => {
+                    return Err(self.refuse(at, "a `*` as a width or a precision in `printf`"));
+                }
                 // OpenCL C's `long` is every integer of 64 bits, and a real number needs no length.
-                b'l' | b'z' | b't' | b'j' if is_inside => own.extend((own.last() != Some(&b'l')).then_some(b'l')),
+                b'l' | b'z' | b't' | b'j' if is_inside => {
+                    own.extend((own.last() != Some(&b'l')).then_some(b'l'))
+                }
                 b'f' | b'e' | b'g' | b'a' | b'F' | b'E' | b'G' | b'A' if is_inside => {
                     own.pop_if(|last| *last == b'l');
                     own.push(byte);
@@ -82,6 +98,9 @@ impl<'a> Translator<'a> {
             };
             text += &format!(", {}", self.read(value, at)?);
         }
-        Ok(Expr::rvalue(Number::Int, format!("({}printf({text}), {count})", Mark::Source.of(at))))
+        Ok(Expr::rvalue(
+            Number::Int,
+            format!("({}printf({text}), {count})", Mark::Source.of(at)),
+        ))
     }
 }

@@ -16,17 +16,27 @@ use super::types::{Kind, Type};
 impl<'a> Translator<'a> {
     pub fn starts_declaration(&mut self) -> Result<bool> {
         let (tokens, at) = (self.tokens, self.cursor.at);
-        if matches!(role(self.peek()), Some(Role::Specifier | Role::Attribute | Role::Qualifier))
-            || matches!(
-                self.peek(),
-                "using" | "namespace" | "static_assert" | "_Static_assert" | "struct" | "class" | "union" | "enum"
-            )
-            || (tokens.is_name(at) && tokens.is_name(at + 1))
+        if matches!(
+            role(self.peek()),
+            Some(Role::Specifier | Role::Attribute | Role::Qualifier)
+        ) || matches!(
+            self.peek(),
+            "using"
+                | "namespace"
+                | "static_assert"
+                | "_Static_assert"
+                | "struct"
+                | "class"
+                | "union"
+                | "enum"
+        ) || (tokens.is_name(at) && tokens.is_name(at + 1))
             || [self.peek(), self.ahead(1)] == ["[", "["]
         {
             return Ok(true);
         }
-        let Some(after) = self.starts_type()? else { return Ok(false) };
+        let Some(after) = self.starts_type()? else {
+            return Ok(false);
+        };
         Ok(match tokens.text(after) {
             // `T (*p)[3]` declares `p`, and `T(*p).f()` does not.
             "(" => {
@@ -51,7 +61,10 @@ impl<'a> Translator<'a> {
                 _ => _ = self.enter(scope, item)?,
             }
         }
-        if !items.iter().any(|item| matches!(item.what, What::Variable | What::Function)) {
+        if !items
+            .iter()
+            .any(|item| matches!(item.what, What::Variable | What::Function))
+        {
             self.cursor.at = end;
             return self.expect(";").map(|()| text);
         }
@@ -59,11 +72,15 @@ impl<'a> Translator<'a> {
         loop {
             let declarator = self.declarator(specifiers.ty.clone())?;
             let is_function = self.peek() == "("
-                && (self.ahead(1) == ")" || specifiers.flags.is_extern || specifiers.flags.is_device);
+                && (self.ahead(1) == ")"
+                    || specifiers.flags.is_extern
+                    || specifiers.flags.is_device);
             if is_function {
                 return Err(self.refuse(start, "declaring a function in a block"));
             }
-            let wants_constant = specifiers.flags.is_constexpr || specifiers.flags.is_static || declarator.ty.is_const;
+            let wants_constant = specifiers.flags.is_constexpr
+                || specifiers.flags.is_static
+                || declarator.ty.is_const;
             self.announce(&specifiers, &declarator);
             let change = |cursor: &mut Cursor| {
                 cursor.wants_constant |= wants_constant;
@@ -79,12 +96,24 @@ impl<'a> Translator<'a> {
 
     /// Lets a variable's initialiser name it, until [`local_variable`](Self::local_variable) binds it for good.
     fn announce(&mut self, specifiers: &Specifiers, Declarator { ty, name, .. }: &Declarator) {
-        let Flags { is_static, is_shared, is_device, is_constant, .. } = specifiers.flags;
-        let is_automatic = !(is_static || is_shared || is_device || is_constant || self.frame.is_evaluated);
+        let Flags {
+            is_static,
+            is_shared,
+            is_device,
+            is_constant,
+            ..
+        } = specifiers.flags;
+        let is_automatic =
+            !(is_static || is_shared || is_device || is_constant || self.frame.is_evaluated);
         if let Some(at) = name.filter(|_| is_automatic && !ty.is_pattern()) {
             let (written, name) = (self.tokens.text(at), self.local_name(self.tokens.text(at)));
             let value = Expr::automatic(ty, name.clone());
-            self.scopes.bind(self.cursor.scope, written, at, Binding::Known(Found::Value(value)));
+            self.scopes.bind(
+                self.cursor.scope,
+                written,
+                at,
+                Binding::Known(Found::Value(value)),
+            );
             self.frame.announced = Some((at, name));
         }
     }
@@ -94,8 +123,18 @@ impl<'a> Translator<'a> {
         // It only guards the program, so one that cannot be worked out is no reason to refuse that.
         match self.integer() {
             Ok((0, _)) => {
-                let message = if self.eat(",") { self.string()? } else { Vec::new() };
-                Err(self.invalid(at, format!("this static assertion fails: {}", String::from_utf8_lossy(&message))))
+                let message = if self.eat(",") {
+                    self.string()?
+                } else {
+                    Vec::new()
+                };
+                Err(self.invalid(
+                    at,
+                    format!(
+                        "this static assertion fails: {}",
+                        String::from_utf8_lossy(&message)
+                    ),
+                ))
             }
             _ => Ok(()),
         }
@@ -110,22 +149,40 @@ impl<'a> Translator<'a> {
         }
         for member in self.anonymous_names(keyword)? {
             let value = self.field_of(Expr::lvalue(ty.clone(), name.clone()), member, keyword)?;
-            self.scopes.bind(self.cursor.scope, member, 0, Binding::Known(Found::Value(value)));
+            self.scopes.bind(
+                self.cursor.scope,
+                member,
+                0,
+                Binding::Known(Found::Value(value)),
+            );
         }
         Ok(self.declare(&ty, &name) + ";\n")
     }
 
     /// The type with any `auto` deduced.
-    pub fn variable_type(&self, specifiers: &Specifiers, ty: Type, initializer: &Initializer, at: At) -> Result<Type> {
+    pub fn variable_type(
+        &self,
+        specifiers: &Specifiers,
+        ty: Type,
+        initializer: &Initializer,
+        at: At,
+    ) -> Result<Type> {
         let value = match initializer {
-            Initializer::Copy(Expr { form: Form::List(items), .. }) if items.len() == 1 => Some(&items[0].1),
+            Initializer::Copy(Expr {
+                form: Form::List(items),
+                ..
+            }) if items.len() == 1 => Some(&items[0].1),
             Initializer::Copy(value) => Some(value),
             Initializer::Direct(values) => values.first(),
             Initializer::Default => None,
         };
+        let ty = if ty.is_pattern() {
+            value.and_then(|value| deduce_auto(&self.classes, &ty, value))
+        } else {
+            Some(ty)
+        };
         let ty =
-            if ty.is_pattern() { value.and_then(|value| deduce_auto(&self.classes, &ty, value)) } else { Some(ty) };
-        let ty = ty.ok_or_else(|| self.refuse(at, "an `auto` that is not deduced from one value"))?;
+            ty.ok_or_else(|| self.refuse(at, "an `auto` that is not deduced from one value"))?;
         Ok(ty.and(specifiers.flags.is_constexpr, false))
     }
 
@@ -136,29 +193,54 @@ impl<'a> Translator<'a> {
         declarator: Declarator,
         initializer: Initializer,
     ) -> Result<(String, Expr)> {
-        let at = declarator.name.ok_or_else(|| self.refuse(self.cursor.at, "a declaration with no name"))?;
+        let at = declarator
+            .name
+            .ok_or_else(|| self.refuse(self.cursor.at, "a declaration with no name"))?;
         let (written, flags) = (self.tokens.text(at), specifiers.flags);
-        let align_bytes = specifiers.attributes.align_bytes.max(declarator.attributes.align_bytes);
+        let align_bytes = specifiers
+            .attributes
+            .align_bytes
+            .max(declarator.attributes.align_bytes);
         let ty = self.variable_type(specifiers, declarator.ty, &initializer, at)?;
         let (text, value) = match initializer {
-            Initializer::Copy(value @ Expr { form: Form::Texture(_), .. }) => (String::new(), value),
+            Initializer::Copy(
+                value @ Expr {
+                    form: Form::Texture(_),
+                    ..
+                },
+            ) => (String::new(), value),
             _ if flags.is_shared => {
                 let index = self.shared_variable(written, ty, flags.is_extern, align_bytes, at)?;
                 (String::new(), self.shared_value(index))
             }
             _ if flags.is_extern => return Err(self.refuse(at, "an `extern` variable in a block")),
             _ if flags.is_static || flags.is_device || flags.is_constant => {
-                let function = self.frame.function.map(|function| self.title(function)).unwrap_or_default();
+                let function = self
+                    .frame
+                    .function
+                    .map(|function| self.title(function))
+                    .unwrap_or_default();
                 let (name, scope) = (format!("{function}::{written}"), self.cursor.scope);
                 (
                     String::new(),
-                    self.elsewhere(scope, at, |this| this.static_variable(&name, flags, ty, align_bytes, initializer))?,
+                    self.elsewhere(scope, at, |this| {
+                        this.static_variable(&name, flags, ty, align_bytes, initializer)
+                    })?,
                 )
             }
             _ => self.automatic_variable(written, ty, align_bytes, initializer, at)?,
         };
-        self.scopes[self.cursor.scope].names.entry(written).or_default().pop_if(|(from, _)| *from == at);
-        self.scopes.bind(self.cursor.scope, written, at, Binding::Known(Found::Value(value.clone())));
+        self.scopes[self.cursor.scope]
+            .names
+            .entry(written)
+            .or_default()
+            .pop_if(|(from, _)| *from == at);
+        self.scopes.bind(
+            self.cursor.scope,
+            written,
+            at,
+            Binding::Known(Found::Value(value.clone())),
+        );
         Ok((text, value))
     }
 
@@ -170,20 +252,40 @@ impl<'a> Translator<'a> {
         initializer: Initializer,
         at: At,
     ) -> Result<(String, Expr)> {
-        if let Initializer::Copy(value @ Expr { form: Form::Cell(_), .. }) = &initializer
+        if let Initializer::Copy(
+            value @ Expr {
+                form: Form::Cell(_),
+                ..
+            },
+        ) = &initializer
             && ty.is_reference()
             && ty.referred().bare() == value.ty.bare()
         {
-            let alias = Expr { constant: value.constant, ..Expr::automatic(&ty, String::new()) };
+            let alias = Expr {
+                constant: value.constant,
+                ..Expr::automatic(&ty, String::new())
+            };
             return Ok((String::new(), alias.with(value.form.clone())));
         }
         // A reference to a constant needs no address while a function is evaluated.
         let declared = ty.clone();
-        let ty = if self.frame.is_evaluated && ty.referred().is_const { ty.referred().clone() } else { ty };
+        let ty = if self.frame.is_evaluated && ty.referred().is_const {
+            ty.referred().clone()
+        } else {
+            ty
+        };
         let is_default = matches!(initializer, Initializer::Default) && !ty.is_reference();
-        let initial = if is_default { Initial::Nothing } else { self.initial(&ty, initializer, at)? };
+        let initial = if is_default {
+            Initial::Nothing
+        } else {
+            self.initial(&ty, initializer, at)?
+        };
         let ty = sized(ty, &initial);
-        let constant = if let Initial::Value(value) = &initial { value.constant } else { None };
+        let constant = if let Initial::Value(value) = &initial {
+            value.constant
+        } else {
+            None
+        };
         let is_number = self.stored(&ty).is_some();
         if self.frame.is_evaluated {
             let value = self.cell(&declared, constant);
@@ -198,15 +300,28 @@ impl<'a> Translator<'a> {
         let declaration = self.declare(&ty, &name) + &aligned(align_bytes);
         let text = match initial {
             Initial::Nothing => {
-                format!("{declaration};\n") + &self.default_place(Expr::lvalue(ty.clone(), name.clone()), at)?
+                format!("{declaration};\n")
+                    + &self.default_place(Expr::lvalue(ty.clone(), name.clone()), at)?
             }
-            Initial::Value(Expr { form: Form::Constructed(constructor, arguments), .. }) => {
-                format!("{declaration};\n{};\n", self.construction(constructor, &format!("&{name}"), &arguments))
+            Initial::Value(Expr {
+                form: Form::Constructed(constructor, arguments),
+                ..
+            }) => {
+                format!(
+                    "{declaration};\n{};\n",
+                    self.construction(constructor, &format!("&{name}"), &arguments)
+                )
             }
             initial => format!("{declaration} = {};\n", self.initial_text(initial, at)?),
         };
         let constant = constant.filter(|_| is_number && ty.is_const && !ty.is_volatile);
-        Ok((text, Expr { constant, ..Expr::automatic(&ty, name) }))
+        Ok((
+            text,
+            Expr {
+                constant,
+                ..Expr::automatic(&ty, name)
+            },
+        ))
     }
 }
 

@@ -93,49 +93,98 @@ pub fn from_cuda(
     request: Option<&str>,
     extras: &mut Extras,
 ) -> Result<(), Vec<Fault>> {
-    let (fragments, end) =
-        (tokens::fragments(unit, request).map_err(|it| vec![it])?, unit.tokens[unit.tokens.len() - 1]);
+    let (fragments, end) = (
+        tokens::fragments(unit, request).map_err(|it| vec![it])?,
+        unit.tokens[unit.tokens.len() - 1],
+    );
     let translate = || {
         let tokens = Tokens::new(unit, &fragments).map_err(|it| vec![it])?;
         Translator::new(&tokens, environment, purpose).translate_unit(extras)
     };
     let text = std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, translate);
-        let thread = thread.map_err(|cause| vec![Fault::new(end.pos, format!("cannot start a thread: {cause}"))])?;
-        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+        let thread = std::thread::Builder::new()
+            .stack_size(STACK_BYTES)
+            .spawn_scoped(scope, translate);
+        let thread = thread.map_err(|cause| {
+            vec![Fault::new(
+                end.pos,
+                format!("cannot start a thread: {cause}"),
+            )]
+        })?;
+        thread
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })?;
     lex(text, unit, end).map_err(|it| vec![it])?;
     let is_double = |token: &&Token| match (token.kind, unit.names.text(token.name)) {
-        (Kind::Number, text) => environment.rounds_literals && text.contains(['.', 'e']) && !text.ends_with('f'),
-        (_, text) => text.strip_prefix("double").is_some_and(|lanes| matches!(lanes, "" | "2")),
+        (Kind::Number, text) => {
+            environment.rounds_literals && text.contains(['.', 'e']) && !text.ends_with('f')
+        }
+        (_, text) => text
+            .strip_prefix("double")
+            .is_some_and(|lanes| matches!(lanes, "" | "2")),
     };
-    match unit.tokens.iter().filter(|_| !environment.device.has_doubles).find(is_double) {
-        Some(token) => Err(vec![Fault::new(token.pos, "this needs a `double`, and the device lacks `cl_khr_fp64`")]),
+    match unit
+        .tokens
+        .iter()
+        .filter(|_| !environment.device.has_doubles)
+        .find(is_double)
+    {
+        Some(token) => Err(vec![Fault::new(
+            token.pos,
+            "this needs a `double`, and the device lacks `cl_khr_fp64`",
+        )]),
         None => Ok(()),
     }
 }
 
-fn lex(Text { text, places, pragmas }: Text, unit: &mut Preprocessed, end: Token) -> Result<(), Fault> {
+fn lex(
+    Text {
+        text,
+        places,
+        pragmas,
+    }: Text,
+    unit: &mut Preprocessed,
+    end: Token,
+) -> Result<(), Fault> {
     let start = places.first().map_or(end.pos, |&(_, pos)| pos);
-    let extensions = [("atom_", "int64_base_atomics"), ("write_only image3d_t", "3d_image_writes")];
+    let extensions = [
+        ("atom_", "int64_base_atomics"),
+        ("write_only image3d_t", "3d_image_writes"),
+    ];
     let extensions = extensions
         .iter()
         .filter(|(word, _)| text.contains(word))
         .map(|(_, name)| format!("OPENCL EXTENSION cl_khr_{name} : enable"));
-    let first = IGNORED_WARNINGS.iter().map(|name| format!("clang diagnostic ignored \"-W{name}\"")).chain(extensions);
+    let first = IGNORED_WARNINGS
+        .iter()
+        .map(|name| format!("clang diagnostic ignored \"-W{name}\""))
+        .chain(extensions);
     let pragmas: Vec<_> = first.map(|text| (0, text)).chain(pragmas).collect();
     let (mut lexer, mut pos) = (Lexer::new(text.into(), Pos(0)), start);
-    let (mut places, mut pragmas) = (places.into_iter().peekable(), pragmas.into_iter().peekable());
+    let (mut places, mut pragmas) = (
+        places.into_iter().peekable(),
+        pragmas.into_iter().peekable(),
+    );
     (unit.tokens, unit.directives, unit.needs_library) = (Vec::new(), Vec::new(), false);
     loop {
         let token = lexer.next(&mut unit.names)?;
         let offset_bytes = token.pos.0 as usize;
-        pos =
-            std::iter::from_fn(|| places.next_if(|&(from, _)| from <= offset_bytes)).last().map_or(pos, |(_, pos)| pos);
+        pos = std::iter::from_fn(|| places.next_if(|&(from, _)| from <= offset_bytes))
+            .last()
+            .map_or(pos, |(_, pos)| pos);
         while let Some((_, text)) = pragmas.next_if(|&(from, _)| from <= offset_bytes) {
-            unit.directives.push(Directive { before: unit.tokens.len(), text: format!("#pragma {text}"), pos });
+            unit.directives.push(Directive {
+                before: unit.tokens.len(),
+                text: format!("#pragma {text}"),
+                pos,
+            });
         }
-        unit.tokens.push(if token.kind == Kind::End { end } else { Token { pos, ..token } });
+        unit.tokens.push(if token.kind == Kind::End {
+            end
+        } else {
+            Token { pos, ..token }
+        });
         if token.kind == Kind::End {
             return Ok(());
         }

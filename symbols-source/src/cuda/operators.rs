@@ -39,7 +39,13 @@ macro_rules! overloaded {
 impl<'a> Translator<'a> {
     fn no_operator(&self, symbol: &str, operands: &[&Expr], at: At) -> Failure {
         let types: Vec<_> = operands.iter().map(|it| self.describe_value(it)).collect();
-        self.invalid(at, format!("there is no operator `{symbol}` for `{}`", types.join("` and `")))
+        self.invalid(
+            at,
+            format!(
+                "there is no operator `{symbol}` for `{}`",
+                types.join("` and `")
+            ),
+        )
     }
 
     pub fn binary(&mut self, symbol: &'a str, left: Expr, right: Expr, at: At) -> Result<Expr> {
@@ -66,18 +72,33 @@ impl<'a> Translator<'a> {
             n::AND | n::OR => (self.truth(left, at)?, self.truth(right, at)?),
             _ => (self.scalar(left, at)?, self.scalar(right, at)?),
         };
-        if matches!(name, n::AND | n::OR) && left.constant.is_some_and(|it| it.is_true() == (name == n::OR)) {
+        if matches!(name, n::AND | n::OR)
+            && left
+                .constant
+                .is_some_and(|it| it.is_true() == (name == n::OR))
+        {
             return Ok(Expr::truth(name == n::OR));
         }
-        let ty =
-            self.result_type(name, &left, &right, at)?.ok_or_else(|| self.no_operator(symbol, &[&left, &right], at))?;
-        let constant =
-            left.constant.zip(right.constant).and_then(|(a, b)| a.binary(name, b)?.convert(ty.number()?.scalar()));
+        let ty = self
+            .result_type(name, &left, &right, at)?
+            .ok_or_else(|| self.no_operator(symbol, &[&left, &right], at))?;
+        let constant = left
+            .constant
+            .zip(right.constant)
+            .and_then(|(a, b)| a.binary(name, b)?.convert(ty.number()?.scalar()));
         let (left, right) = (self.read(left, at)?, self.read(right, at)?);
-        Ok(Expr::folded(ty, constant, || left + " " + symbol + " " + &right))
+        Ok(Expr::folded(ty, constant, || {
+            left + " " + symbol + " " + &right
+        }))
     }
 
-    fn result_type(&mut self, name: Name, left: &Expr, right: &Expr, at: At) -> Result<Option<Type>> {
+    fn result_type(
+        &mut self,
+        name: Name,
+        left: &Expr,
+        right: &Expr,
+        at: At,
+    ) -> Result<Option<Type>> {
         let (a, b) = (left.ty.decayed(), right.ty.decayed());
         let is_address = |value: &Expr| value.ty.target().is_some() || value.is_null();
         let is_integer = |number: Option<Number>| number.is_some_and(Number::is_integer);
@@ -90,12 +111,22 @@ impl<'a> Translator<'a> {
                     || (a == b && self.stored(&a).is_some());
                 is_alike.then(|| Number::Bool.into())
             }
-            (n::PLUS | n::MINUS | n::STAR | n::SLASH, (Some(a), Some(b))) => Some(a.balanced(b).into()),
-            (n::SHL | n::SHR, (Some(a), b)) => (a.is_integer() && is_integer(b)).then(|| a.promoted().into()),
-            (_, (Some(a), Some(b))) => (a.is_integer() && b.is_integer()).then(|| a.balanced(b).into()),
+            (n::PLUS | n::MINUS | n::STAR | n::SLASH, (Some(a), Some(b))) => {
+                Some(a.balanced(b).into())
+            }
+            (n::SHL | n::SHR, (Some(a), b)) => {
+                (a.is_integer() && is_integer(b)).then(|| a.promoted().into())
+            }
+            (_, (Some(a), Some(b))) => {
+                (a.is_integer() && b.is_integer()).then(|| a.balanced(b).into())
+            }
             (n::PLUS, (index, None)) if is_integer(index) => self.steps(&b, at)?.then_some(b),
-            (n::PLUS | n::MINUS, (None, index)) if is_integer(index) => self.steps(&a, at)?.then_some(a),
-            (n::MINUS, (None, None)) => (self.steps(&a, at)? && self.steps(&b, at)?).then(|| Number::Long.into()),
+            (n::PLUS | n::MINUS, (None, index)) if is_integer(index) => {
+                self.steps(&a, at)?.then_some(a)
+            }
+            (n::MINUS, (None, None)) => {
+                (self.steps(&a, at)? && self.steps(&b, at)?).then(|| Number::Long.into())
+            }
             _ => None,
         })
     }
@@ -104,22 +135,57 @@ impl<'a> Translator<'a> {
     fn steps(&mut self, ty: &Type, at: At) -> Result<bool> {
         match ty.target() {
             // The rows of one of Rust's ragged tables have no size.
-            Some(Type { kind: Kind::Array(_, None), .. }) => Ok(true),
-            target => Ok(target.map(|target| self.layout(target, at)).transpose()?.is_some()),
+            Some(Type {
+                kind: Kind::Array(_, None),
+                ..
+            }) => Ok(true),
+            target => Ok(target
+                .map(|target| self.layout(target, at))
+                .transpose()?
+                .is_some()),
         }
     }
 
     pub fn prefix(&mut self, symbol: &'a str, operand: Expr, at: At) -> Result<Expr> {
-        if symbol == "&" && operand.ty.class().is_some_and(|class| self.open(class, at).is_err()) {
-            return Ok(Expr::rvalue(operand.ty.pointer(), self.address(operand, at)?));
+        if symbol == "&"
+            && operand
+                .ty
+                .class()
+                .is_some_and(|class| self.open(class, at).is_err())
+        {
+            return Ok(Expr::rvalue(
+                operand.ty.pointer(),
+                self.address(operand, at)?,
+            ));
         }
         overloaded!(self, symbol, at, operand);
         let operand = match symbol {
-            "&" if operand.is_lvalue => return Ok(Expr::rvalue(operand.ty.pointer(), self.address(operand, at)?)),
-            "&" => return Err(self.refuse(at, "the address of a temporary, a constant or a built-in variable")),
-            "*" => return self.scalar(operand, at).and_then(|it| self.dereference(it, at)),
+            "&" if operand.is_lvalue => {
+                return Ok(Expr::rvalue(
+                    operand.ty.pointer(),
+                    self.address(operand, at)?,
+                ));
+            }
+            "&" => {
+                return Err(self.refuse(
+                    at,
+                    "the address of a temporary, a constant or a built-in variable",
+                ));
+            }
+            "*" => {
+                return self
+                    .scalar(operand, at)
+                    .and_then(|it| self.dereference(it, at));
+            }
             "++" | "--" => {
-                return self.update(operand, symbol.to_owned(), String::new(), &symbol[..1], Some(Value::int(1)), at);
+                return self.update(
+                    operand,
+                    symbol.to_owned(),
+                    String::new(),
+                    &symbol[..1],
+                    Some(Value::int(1)),
+                    at,
+                );
             }
             "!" => self.truth(operand, at)?,
             _ => self.scalar(operand, at)?,
@@ -129,32 +195,68 @@ impl<'a> Translator<'a> {
             Some(number) if symbol != "~" || number.is_integer() => number.promoted(),
             _ => return Err(self.no_operator(symbol, &[&operand], at)),
         };
-        let constant = operand.constant.and_then(|it| it.unary(operator(symbol))?.convert(ty.scalar()));
+        let constant = operand
+            .constant
+            .and_then(|it| it.unary(operator(symbol))?.convert(ty.scalar()));
         let text = operand.into_value();
-        Ok(Expr::folded(ty, constant, || format!("{symbol}{}{text}", if text.starts_with(symbol) { " " } else { "" })))
+        Ok(Expr::folded(ty, constant, || {
+            format!(
+                "{symbol}{}{text}",
+                if text.starts_with(symbol) { " " } else { "" }
+            )
+        }))
     }
 
     pub fn dereference(&mut self, pointer: Expr, at: At) -> Result<Expr> {
-        let target = pointer.ty.target().cloned().ok_or_else(|| self.no_operator("*", &[&pointer], at))?;
-        Ok(Expr::lvalue(target, format!("(*{})", self.read(pointer, at)?)))
+        let target = pointer
+            .ty
+            .target()
+            .cloned()
+            .ok_or_else(|| self.no_operator("*", &[&pointer], at))?;
+        Ok(Expr::lvalue(
+            target,
+            format!("(*{})", self.read(pointer, at)?),
+        ))
     }
 
     pub fn subscript(&mut self, base: Expr, index: Expr, at: At) -> Result<Expr> {
         overloaded!(self, "[]", at, base, index);
         let (base, index) = (self.scalar(base, at)?, self.scalar(index, at)?);
         let pointer = self.result_type(n::PLUS, &base, &index, at)?;
-        let element =
-            pointer.as_ref().and_then(Type::target).ok_or_else(|| self.no_operator("[]", &[&base, &index], at))?;
+        let element = pointer
+            .as_ref()
+            .and_then(Type::target)
+            .ok_or_else(|| self.no_operator("[]", &[&base, &index], at))?;
         let (base, index) = (self.read(base, at)?, self.read(index, at)?);
-        Ok(Expr::lvalue(element.clone(), if base.starts_with('-') { grouped(base) } else { base } + "[" + &index + "]"))
+        Ok(Expr::lvalue(
+            element.clone(),
+            if base.starts_with('-') {
+                grouped(base)
+            } else {
+                base
+            } + "["
+                + &index
+                + "]",
+        ))
     }
 
     pub fn step_after(&mut self, symbol: &'a str, operand: Expr, at: At) -> Result<Expr> {
         let _tag = Expr::known(Number::Int, Value::int(0));
         overloaded!(self, symbol, at, operand, _tag);
         let before = operand.constant;
-        let updated = self.update(operand, String::new(), symbol.to_owned(), &symbol[..1], Some(Value::int(1)), at)?;
-        Ok(Expr::folded(updated.ty.bare(), updated.constant.and(before), || updated.text))
+        let updated = self.update(
+            operand,
+            String::new(),
+            symbol.to_owned(),
+            &symbol[..1],
+            Some(Value::int(1)),
+            at,
+        )?;
+        Ok(Expr::folded(
+            updated.ty.bare(),
+            updated.constant.and(before),
+            || updated.text,
+        ))
     }
 
     pub fn assign(&mut self, symbol: &'a str, left: Expr, right: Expr, at: At) -> Result<Expr> {
@@ -177,10 +279,15 @@ impl<'a> Translator<'a> {
             ("=", _) => self.convert(right, &left.ty.bare(), Custom::Implicit, at)?,
             _ => {
                 let right = self.scalar(right, at)?;
-                let ty = self.result_type(operator(&symbol[..symbol.len() - 1]), &left, &right, at)?;
-                ty.filter(|_| !left.ty.is_custom()).ok_or_else(|| self.no_operator(symbol, &[&left, &right], at))?;
-                let saturates =
-                    right.ty.number().zip(left.ty.number()).is_some_and(|(from, to)| self.saturates(from, to));
+                let ty =
+                    self.result_type(operator(&symbol[..symbol.len() - 1]), &left, &right, at)?;
+                ty.filter(|_| !left.ty.is_custom())
+                    .ok_or_else(|| self.no_operator(symbol, &[&left, &right], at))?;
+                let saturates = right
+                    .ty
+                    .number()
+                    .zip(left.ty.number())
+                    .is_some_and(|(from, to)| self.saturates(from, to));
                 if saturates && left.is_lvalue && !matches!(left.form, Form::Cell(_)) {
                     return self.assign_in_two_steps(&symbol[..symbol.len() - 1], left, right, at);
                 }
@@ -190,7 +297,9 @@ impl<'a> Translator<'a> {
         let constant = right.constant;
         let mut right = self.read(right, at)?;
         // The right side comes first. Compilers for C only keep to that for numbers, pointers and vectors.
-        let first = match class.is_some_and(|it| !self.classes[it].is_vector) && is_order_seen(&left.text, &right) {
+        let first = match class.is_some_and(|it| !self.classes[it].is_vector)
+            && is_order_seen(&left.text, &right)
+        {
             true => Some(self.hoist(&mut right, &left.ty, at)?),
             false => None,
         };
@@ -200,7 +309,13 @@ impl<'a> Translator<'a> {
     }
 
     /// Writes `a += b` as `a = a + b`, with each side evaluated once and the right one first.
-    fn assign_in_two_steps(&mut self, symbol: &'a str, mut left: Expr, right: Expr, at: At) -> Result<Expr> {
+    fn assign_in_two_steps(
+        &mut self,
+        symbol: &'a str,
+        mut left: Expr,
+        right: Expr,
+        at: At,
+    ) -> Result<Expr> {
         let (ty, mut operand, mut first) = (right.ty.bare(), self.read(right, at)?, Vec::new());
         if may_have_effect(&left.text) || may_have_effect(&operand) {
             first.push(self.hoist(&mut operand, &ty, at)?);
@@ -211,7 +326,9 @@ impl<'a> Translator<'a> {
             left = Expr::lvalue(ty, format!("(*{address})"));
         }
         let value = self.binary(symbol, left.clone(), Expr::rvalue(ty, grouped(operand)), at)?;
-        Ok(self.assign("=", left, value, at)?.preceded_by((!first.is_empty()).then(|| first.join(", "))))
+        Ok(self
+            .assign("=", left, value, at)?
+            .preceded_by((!first.is_empty()).then(|| first.join(", "))))
     }
 
     /// Changes `target` by the text around it, which applies the operator `symbol` to it and to `operand`.
@@ -225,7 +342,10 @@ impl<'a> Translator<'a> {
         at: At,
     ) -> Result<Expr> {
         if !target.is_lvalue || target.ty.is_const || target.ty.is_array() {
-            return Err(self.invalid(at, format!("this `{}` cannot be changed", self.describe(&target.ty))));
+            return Err(self.invalid(
+                at,
+                format!("this `{}` cannot be changed", self.describe(&target.ty)),
+            ));
         }
         if !symbol.is_empty() && target.ty.number().is_none() && !self.steps(&target.ty, at)? {
             return Err(self.no_operator(&format!("{symbol}{symbol}"), &[&target], at));
@@ -234,10 +354,15 @@ impl<'a> Translator<'a> {
             let value = if symbol.is_empty() {
                 operand
             } else {
-                target.constant.zip(operand).and_then(|(a, b)| a.binary(operator(symbol), b))
+                target
+                    .constant
+                    .zip(operand)
+                    .and_then(|(a, b)| a.binary(operator(symbol), b))
             };
-            let number = value.and_then(|value| Some(Expr::known(Number::of(value.scalar())?, value)));
-            let constant = number.and_then(|it| self.converted_number(it, &target.ty.bare()).constant);
+            let number =
+                value.and_then(|value| Some(Expr::known(Number::of(value.scalar())?, value)));
+            let constant =
+                number.and_then(|it| self.converted_number(it, &target.ty.bare()).constant);
             if !self.cursor.is_unevaluated {
                 self.cells[cell] = constant;
             }
@@ -245,12 +370,22 @@ impl<'a> Translator<'a> {
         }
         let (ty, target) = (target.ty.clone(), Box::new(target));
         let text = format!("{before}{}{after}", self.place((*target).clone(), at)?);
-        Ok(Expr::lvalue(ty, text).with(Form::Updated { target, before, after }))
+        Ok(Expr::lvalue(ty, text).with(Form::Updated {
+            target,
+            before,
+            after,
+        }))
     }
 
-    pub fn choice(&mut self, condition: Expr, [then, otherwise]: [Expr; 2], at: At) -> Result<Expr> {
+    pub fn choice(
+        &mut self,
+        condition: Expr,
+        [then, otherwise]: [Expr; 2],
+        at: At,
+    ) -> Result<Expr> {
         let known = condition.constant.map(Value::is_true);
-        let is_lvalue = then.is_lvalue && otherwise.is_lvalue && then.ty.bare() == otherwise.ty.bare();
+        let is_lvalue =
+            then.is_lvalue && otherwise.is_lvalue && then.ty.bare() == otherwise.ty.bare();
         let ty = if is_lvalue {
             then.ty.and(otherwise.ty.is_const, otherwise.ty.is_volatile)
         } else {
@@ -260,20 +395,41 @@ impl<'a> Translator<'a> {
             _ if is_lvalue || is_dead || ty.kind == Kind::Void => Ok(value),
             _ => self.convert(value, &ty, Custom::Implicit, at),
         };
-        let branches = [branch(then, known == Some(false))?, branch(otherwise, known == Some(true))?];
+        let branches = [
+            branch(then, known == Some(false))?,
+            branch(otherwise, known == Some(true))?,
+        ];
         if let Some(is_true) = known {
             let [then, otherwise] = branches;
             let chosen = if is_true { then } else { otherwise };
-            return Ok(Expr { ty, text: grouped(chosen.text), ..chosen });
+            return Ok(Expr {
+                ty,
+                text: grouped(chosen.text),
+                ..chosen
+            });
         }
-        let (condition, kept) = (condition.text, is_lvalue.then(|| Box::new(branches.clone())));
+        let (condition, kept) = (
+            condition.text,
+            is_lvalue.then(|| Box::new(branches.clone())),
+        );
         let [then, otherwise] = branches;
-        let is_assignment = matches!(otherwise.form, Form::Updated { .. }) || otherwise.text.contains("= ");
+        let is_assignment =
+            matches!(otherwise.form, Form::Updated { .. }) || otherwise.text.contains("= ");
         let (then, otherwise) = (self.read(then, at)?, self.read(otherwise, at)?);
         // C does not let an assignment follow the `:`.
-        let text = format!("{condition} ? {then} : {}", if is_assignment { grouped(otherwise) } else { otherwise });
-        Ok(Expr { is_lvalue, ..Expr::rvalue(ty, text) }
-            .with(kept.map_or(Form::Plain, |it| Form::Choice(condition, it))))
+        let text = format!(
+            "{condition} ? {then} : {}",
+            if is_assignment {
+                grouped(otherwise)
+            } else {
+                otherwise
+            }
+        );
+        Ok(Expr {
+            is_lvalue,
+            ..Expr::rvalue(ty, text)
+        }
+        .with(kept.map_or(Form::Plain, |it| Form::Choice(condition, it))))
     }
 
     fn common_type(&mut self, then: &Expr, otherwise: &Expr, at: At) -> Result<Type> {
@@ -284,17 +440,25 @@ impl<'a> Translator<'a> {
         if let Some((a, b)) = self.arithmetic(&a).zip(self.arithmetic(&b)) {
             return Ok(a.balanced(b).into());
         }
-        match (self.route(then, &b, Custom::Implicit, at)?, self.route(otherwise, &a, Custom::Implicit, at)?) {
+        match (
+            self.route(then, &b, Custom::Implicit, at)?,
+            self.route(otherwise, &a, Custom::Implicit, at)?,
+        ) {
             (Some(_), None) => Ok(b),
             (None, Some(_)) => Ok(a),
             // The built-in operator takes whatever converts to numbers.
             (None, None) if a.class().or(b.class()).is_some() => {
                 let number = |this: &mut Self, value: &Expr| {
-                    this.changed(|it| it.is_unevaluated = true, |this| this.scalar(value.clone(), at))
+                    this.changed(
+                        |it| it.is_unevaluated = true,
+                        |this| this.scalar(value.clone(), at),
+                    )
                 };
                 let (left, right) = (number(self, then)?.ty, number(self, otherwise)?.ty);
                 let numbers = self.arithmetic(&left).zip(self.arithmetic(&right));
-                numbers.map(|(a, b)| a.balanced(b).into()).ok_or_else(|| self.no_operator("?:", &[then, otherwise], at))
+                numbers
+                    .map(|(a, b)| a.balanced(b).into())
+                    .ok_or_else(|| self.no_operator("?:", &[then, otherwise], at))
             }
             _ => Err(self.no_operator("?:", &[then, otherwise], at)),
         }

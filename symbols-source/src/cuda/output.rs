@@ -48,12 +48,18 @@ pub enum Memory {
 
 impl Output {
     pub fn mention(&mut self, class: Id<Class>) {
-        self.mentioned.extend(self.is_mentioned.insert(class).then_some(class));
+        self.mentioned
+            .extend(self.is_mentioned.insert(class).then_some(class));
     }
 
     pub fn define(&mut self, at: At, text: &str, pack_bytes: Option<usize>) {
         self.types += &match pack_bytes {
-            Some(bytes) => format!("{}{}{text}{}", Mark::Pack.of(bytes), Mark::Source.of(at), Mark::Pack.of(0)),
+            Some(bytes) => format!(
+                "{}{}{text}{}",
+                Mark::Pack.of(bytes),
+                Mark::Source.of(at),
+                Mark::Pack.of(0)
+            ),
             None => Mark::Source.of(at) + text,
         };
     }
@@ -83,9 +89,18 @@ impl Translator<'_> {
     pub fn write(&mut self, order: &[Id<Function>]) -> Text {
         let (mut needs, mut functions) = (Needs::default(), String::new());
         for &function in order {
-            let Some(own) = self.translation(function) else { continue };
-            let inherited = own.calls.iter().filter_map(|(callee, _)| needs.get(callee)).flatten();
-            needs.insert(function, own.shared.iter().chain(inherited).copied().collect());
+            let Some(own) = self.translation(function) else {
+                continue;
+            };
+            let inherited = own
+                .calls
+                .iter()
+                .filter_map(|(callee, _)| needs.get(callee))
+                .flatten();
+            needs.insert(
+                function,
+                own.shared.iter().chain(inherited).copied().collect(),
+            );
             functions += &self.function_text(function, &needs[&function]);
         }
         // The host compares what pointers lead to with its own types.
@@ -103,56 +118,119 @@ impl Translator<'_> {
             .map(|&class| &self.classes[class])
             .filter(|it| it.spelling.contains(' ') && !it.is_anonymous);
         let tags: String = tags.map(|class| format!("{};\n", class.spelling)).collect();
-        let (types, variables) = (std::mem::take(&mut self.output.types), std::mem::take(&mut self.output.variables));
-        self.resolve_marks(&[tags, types, variables, atomic_additions(&functions), functions].concat(), &needs)
+        let (types, variables) = (
+            std::mem::take(&mut self.output.types),
+            std::mem::take(&mut self.output.variables),
+        );
+        self.resolve_marks(
+            &[
+                tags,
+                types,
+                variables,
+                atomic_additions(&functions),
+                functions,
+            ]
+            .concat(),
+            &needs,
+        )
     }
 
     fn function_text(&mut self, function: Id<Function>, shared: &BTreeSet<Memory>) -> String {
-        let Some(Ok(Translation { parameters, body, .. })) = &mut self.functions.list[function].translation else {
+        let Some(Ok(Translation {
+            parameters, body, ..
+        })) = &mut self.functions.list[function].translation
+        else {
             return String::new();
         };
-        let (mut parameters, body, mut variables) = (std::mem::take(parameters), body.take(), String::new());
-        let Function { is_kernel, is_exported, .. } = self.functions[function];
+        let (mut parameters, body, mut variables) =
+            (std::mem::take(parameters), body.take(), String::new());
+        let Function {
+            is_kernel,
+            is_exported,
+            ..
+        } = self.functions[function];
         for &memory in shared {
             let Memory::Variable(index) = memory else {
                 parameters.push(format!("local ulong2 *{DYNAMIC_SHARED}"));
                 continue;
             };
-            let Shared { name, ty, align_bytes, .. } = self.output.shared[index].clone();
+            let Shared {
+                name,
+                ty,
+                align_bytes,
+                ..
+            } = self.output.shared[index].clone();
             match (is_kernel, &ty.innermost().kind) {
-                (false, _) => parameters.push(self.declare(&ty.with(false, ty.is_volatile).pointer(), &name)),
-                (_, Kind::Pointer(_)) => {
-                    _ = writeln!(variables, "{}{};", self.declare(&ty, &format!("local {name}")), aligned(align_bytes))
+                (false, _) => {
+                    parameters.push(self.declare(&ty.with(false, ty.is_volatile).pointer(), &name))
                 }
-                _ => _ = writeln!(variables, "local {}{};", self.declare(&ty, &name), aligned(align_bytes)),
+                (_, Kind::Pointer(_)) => {
+                    _ = writeln!(
+                        variables,
+                        "{}{};",
+                        self.declare(&ty, &format!("local {name}")),
+                        aligned(align_bytes)
+                    )
+                }
+                _ => {
+                    _ = writeln!(
+                        variables,
+                        "local {}{};",
+                        self.declare(&ty, &name),
+                        aligned(align_bytes)
+                    )
+                }
             }
         }
-        let list = if parameters.is_empty() { "void".to_owned() } else { parameters.join(", ") };
-        let (Function { name, result, .. }, at) = (&self.functions[function], self.item_of(function).name_at);
+        let list = if parameters.is_empty() {
+            "void".to_owned()
+        } else {
+            parameters.join(", ")
+        };
+        let (Function { name, result, .. }, at) =
+            (&self.functions[function], self.item_of(function).name_at);
         let head = self.declare(&result.bare(), &format!("{name}({list})"));
         let linkage = match () {
             () if is_kernel => "kernel ",
             () if is_exported && self.purpose.is_linked() => "",
             () => "static ",
         };
-        let rest = body.map_or(";\n".to_owned(), |body| format!(" {{\n{variables}{body}}}\n"));
-        format!("{}{}{linkage}{head}{rest}", Mark::Function.of(usize::from(is_kernel)), Mark::Source.of(at))
+        let rest = body.map_or(";\n".to_owned(), |body| {
+            format!(" {{\n{variables}{body}}}\n")
+        });
+        format!(
+            "{}{}{linkage}{head}{rest}",
+            Mark::Function.of(usize::from(is_kernel)),
+            Mark::Source.of(at)
+        )
     }
 
     fn resolve_marks(&mut self, marked: &str, needs: &Needs) -> Text {
         let (mut out, mut parts, mut is_in_kernel) = (Text::default(), marked.split(MARK), false);
         while let Some(text) = parts.next() {
             out.text += text;
-            let Some((mark, number)) = parts.next().and_then(Mark::read) else { continue };
+            let Some((mark, number)) = parts.next().and_then(Mark::read) else {
+                continue;
+            };
             match mark {
                 Mark::Source => out.places.push((out.text.len(), self.tokens.pos(number))),
                 Mark::Function => is_in_kernel = number == 1,
                 Mark::Unroll | Mark::Pack => {
-                    let (count, pragma) =
-                        (if number == 0 { String::new() } else { number.to_string() }, &mut out.pragmas);
+                    let (count, pragma) = (
+                        if number == 0 {
+                            String::new()
+                        } else {
+                            number.to_string()
+                        },
+                        &mut out.pragmas,
+                    );
                     pragma.push((
                         out.text.len(),
-                        if matches!(mark, Mark::Pack) { format!("pack({count})") } else { format!("unroll {count}") },
+                        if matches!(mark, Mark::Pack) {
+                            format!("pack({count})")
+                        } else {
+                            format!("unroll {count}")
+                        },
                     ));
                 }
                 Mark::Texture => out.text += &self.texture_arguments(Id::new(number)),
@@ -160,7 +238,11 @@ impl Translator<'_> {
                 Mark::Shared => {
                     for &memory in needs.get(&Id::new(number)).into_iter().flatten() {
                         out.text += if out.text.ends_with('(') { "" } else { ", " };
-                        out.text += if memory != Memory::Dynamic && is_in_kernel { "&" } else { "" };
+                        out.text += if memory != Memory::Dynamic && is_in_kernel {
+                            "&"
+                        } else {
+                            ""
+                        };
                         out.text += match memory {
                             Memory::Variable(index) => &self.output.shared[index].name,
                             Memory::Dynamic => DYNAMIC_SHARED,
@@ -179,7 +261,10 @@ fn atomic_additions(text: &str) -> String {
     let mut functions = String::new();
     for (ty, bits, letter) in [("float", 32, 'f'), ("double", 64, 'd')] {
         let name = format!("{UNIT_PREFIX}cp_add_{ty}");
-        for (space, own) in [("global", "global"), ("local", "shared")].into_iter().filter(|_| text.contains(&name)) {
+        for (space, own) in [("global", "global"), ("local", "shared")]
+            .into_iter()
+            .filter(|_| text.contains(&name))
+        {
             let _ = writeln!(
                 functions,
                 "static __attribute__((overloadable)) {ty} {name}({space} {ty} *place, {ty} value) {{\n{ty} old;\n\

@@ -17,15 +17,19 @@ use crate::units::Extras;
 impl<'a> Translator<'a> {
     pub fn translate_unit(mut self, extras: &mut Extras) -> std::result::Result<Text, Vec<Fault>> {
         let (start, end) = (self.tokens.start, self.tokens.end);
-        self.enter_namespace(Scopes::BUILT_IN, 0, start - 1).map_err(|it| vec![it.fault])?;
+        self.enter_namespace(Scopes::BUILT_IN, 0, start - 1)
+            .map_err(|it| vec![it.fault])?;
         let first = self.scopes.item_count();
-        self.enter_namespace(Scopes::GLOBAL, start, end).map_err(|it| vec![it.fault])?;
+        self.enter_namespace(Scopes::GLOBAL, start, end)
+            .map_err(|it| vec![it.fault])?;
         let items: Vec<ItemId> = (first..self.scopes.item_count()).map(Id::new).collect();
         // Symbols come first and in order, so that each translation of the unit gives them the same places. One that
         // cannot be read is an error for a kernel that names it.
         for &id in &items {
             let item = self.scopes[id].item;
-            let is_texture = (item.start..item.name_at).take(2).any(|at| self.tokens.text(at) == "texture");
+            let is_texture = (item.start..item.name_at)
+                .take(2)
+                .any(|at| self.tokens.text(at) == "texture");
             if item.what == What::Variable
                 && (item.flags.is_device || item.flags.is_constant || is_texture)
                 && !item.flags.is_extern
@@ -38,19 +42,31 @@ impl<'a> Translator<'a> {
             let item = self.scopes[id].item;
             match (item.what, item.flags.is_kernel) {
                 (What::Function, true) if item.head.is_some() && !self.is_specialization(id) => {
-                    extras.templates.push(format!("{}{}", self.scopes.path(self.scopes[id].scope), item.name));
+                    extras.templates.push(format!(
+                        "{}{}",
+                        self.scopes.path(self.scopes[id].scope),
+                        item.name
+                    ));
                 }
-                (What::Function, true) if item.body.is_some() || item.is_instantiation => match self.defined_by(id) {
-                    Ok(function) => kernels.extend((!kernels.contains(&function)).then_some(function)),
-                    Err(failure) => faults.push(failure.fault),
-                },
+                (What::Function, true) if item.body.is_some() || item.is_instantiation => {
+                    match self.defined_by(id) {
+                        Ok(function) => {
+                            kernels.extend((!kernels.contains(&function)).then_some(function))
+                        }
+                        Err(failure) => faults.push(failure.fault),
+                    }
+                }
                 (What::Function, _)
                     if self.purpose.is_linked()
                         && item.flags.is_device
                         && item.head.is_none()
                         && item.body.is_some() =>
                 {
-                    exports.extend(self.defined_by(id).ok().filter(|&it| self.functions[it].is_exported));
+                    exports.extend(
+                        self.defined_by(id)
+                            .ok()
+                            .filter(|&it| self.functions[it].is_exported),
+                    );
                 }
                 _ => {}
             }
@@ -68,7 +84,11 @@ impl<'a> Translator<'a> {
         }
         self.translate_reached();
         // Only another unit could reach these, and it is then told that there is no definition.
-        kernels.extend(exports.into_iter().filter(|&function| self.callees_first(&[function]).is_ok()));
+        kernels.extend(
+            exports
+                .into_iter()
+                .filter(|&function| self.callees_first(&[function]).is_ok()),
+        );
         let order = self.callees_first(&kernels).unwrap_or_else(|more| {
             faults.extend(more);
             Vec::new()
@@ -77,7 +97,11 @@ impl<'a> Translator<'a> {
             Ok(slots) => extras.textures.extend(slots),
             Err(failure) => faults.push(failure.fault),
         }
-        if faults.is_empty() { Ok(self.write(&order)) } else { Err(faults) }
+        if faults.is_empty() {
+            Ok(self.write(&order))
+        } else {
+            Err(faults)
+        }
     }
 
     fn translate_reached(&mut self) {
@@ -93,19 +117,33 @@ impl<'a> Translator<'a> {
         let (item, scope) = (self.scopes[id].item, self.scopes[id].scope);
         let mut found = None;
         if item.is_instantiation || item.head.is_some() || item.qualifier.is_some() {
-            let named = self.elsewhere(scope, item.qualifier.unwrap_or(item.name_at), Self::name)?;
-            let others = if let Some(Found::Functions(items)) = named.found { items } else { Vec::new() };
-            for other in others.into_iter().filter(|&it| !self.is_specialization(it)).collect::<Vec<_>>() {
+            let named =
+                self.elsewhere(scope, item.qualifier.unwrap_or(item.name_at), Self::name)?;
+            let others = if let Some(Found::Functions(items)) = named.found {
+                items
+            } else {
+                Vec::new()
+            };
+            for other in others
+                .into_iter()
+                .filter(|&it| !self.is_specialization(it))
+                .collect::<Vec<_>>()
+            {
                 let is_template = self.scopes[other].item.head.is_some();
-                if found.is_none() && is_template == (item.is_instantiation || item.head.is_some()) {
+                if found.is_none() && is_template == (item.is_instantiation || item.head.is_some())
+                {
                     found = self.specialized(other, &item, self.scopes[other].scope)?;
                 }
             }
         } else {
             found = Some(self.function(id, Vec::new(), item.name_at)?);
         }
-        let function =
-            found.ok_or_else(|| self.invalid(item.name_at, format!("no declaration of `{}` suits this", item.name)))?;
+        let function = found.ok_or_else(|| {
+            self.invalid(
+                item.name_at,
+                format!("no declaration of `{}` suits this", item.name),
+            )
+        })?;
         self.reach(function, item.name_at).map(|()| function)
     }
 
@@ -119,25 +157,41 @@ impl<'a> Translator<'a> {
                 Err(this.unexpected("the end of the kernel's name"))
             }
         })?;
-        let mut items = if let Found::Functions(items) = self.declared(&named)? { items } else { Vec::new() };
+        let mut items = if let Found::Functions(items) = self.declared(&named)? {
+            items
+        } else {
+            Vec::new()
+        };
         items.retain(|&id| {
-            self.scopes[id].item.flags.is_kernel && self.scopes[id].item.head.is_some() && !self.is_specialization(id)
+            self.scopes[id].item.flags.is_kernel
+                && self.scopes[id].item.head.is_some()
+                && !self.is_specialization(id)
         });
         let given: Vec<_> = named.arguments.into_iter().flatten().map(Some).collect();
-        let outcomes: Vec<_> = items.into_iter().map(|id| self.function(id, given.clone(), at)).collect();
+        let outcomes: Vec<_> = items
+            .into_iter()
+            .map(|id| self.function(id, given.clone(), at))
+            .collect();
         let mut found: Vec<_> = outcomes.iter().flatten().copied().collect();
         found.dedup();
         match (&found[..], outcomes.into_iter().find_map(Result::err)) {
             (&[function], _) => self.reach(function, at).map(|()| function),
             ([], Some(failure)) => Err(failure),
-            _ => {
-                Err(self.invalid(at, format!("not exactly one kernel template `{}` takes these arguments", named.name)))
-            }
+            _ => Err(self.invalid(
+                at,
+                format!(
+                    "not exactly one kernel template `{}` takes these arguments",
+                    named.name
+                ),
+            )),
         }
     }
 
     /// What these functions reach, each after those that it calls, or else what is wrong with that.
-    fn callees_first(&self, roots: &[Id<Function>]) -> std::result::Result<Vec<Id<Function>>, Vec<Fault>> {
+    fn callees_first(
+        &self,
+        roots: &[Id<Function>],
+    ) -> std::result::Result<Vec<Id<Function>>, Vec<Fault>> {
         let (mut order, mut is_done, mut faults) = (Vec::new(), FxHashMap::default(), Vec::new());
         let mut stack: Vec<_> = roots.iter().rev().map(|&root| (root, 0)).collect();
         while let Some((function, next)) = stack.pop() {
@@ -147,19 +201,25 @@ impl<'a> Translator<'a> {
             if let Some(Err(failure)) = &self.functions[function].translation {
                 faults.push(self.blame(function, failure.clone()));
             }
-            let Some(&(callee, at)) = self.translation(function).and_then(|it| it.calls.get(next)) else {
+            let Some(&(callee, at)) = self.translation(function).and_then(|it| it.calls.get(next))
+            else {
                 is_done.insert(function, true);
                 order.push(function);
                 continue;
             };
             stack.push((function, next + 1));
             match is_done.get(&callee) {
-                Some(false) => faults.push(
-                    self.blame(function, self.refuse(at, &format!("recursion, here of `{}`,", self.title(callee)))),
-                ),
+                Some(false) => faults.push(self.blame(
+                    function,
+                    self.refuse(at, &format!("recursion, here of `{}`,", self.title(callee))),
+                )),
                 _ => stack.push((callee, 0)),
             }
         }
-        if faults.is_empty() { Ok(order) } else { Err(faults) }
+        if faults.is_empty() {
+            Ok(order)
+        } else {
+            Err(faults)
+        }
     }
 }

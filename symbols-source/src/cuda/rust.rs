@@ -22,20 +22,35 @@ impl<'a> Translator<'a> {
         if self.tokens.is_built_in(at) || !self.tokens.is_name(at) {
             return Ok(None);
         }
-        if environment.symbols.iter().any(|&index| environment.catalog.symbols[index].name == name) {
-            return self.rust_value(name.to_owned(), at).map(|value| Some(Found::Value(value)));
+        if environment
+            .symbols
+            .iter()
+            .any(|&index| environment.catalog.symbols[index].name == name)
+        {
+            return self
+                .rust_value(name.to_owned(), at)
+                .map(|value| Some(Found::Value(value)));
         }
         if let Some(&position) = environment.structs.named(name).first() {
             return self
-                .import(&layout::Type::Struct(environment.structs.structs[position].clone()), at)
+                .import(
+                    &layout::Type::Struct(environment.structs.structs[position].clone()),
+                    at,
+                )
                 .map(|ty| Some(Found::Type(ty)));
         }
-        for named in
-            environment.structs.enums.iter().filter(|named| name.starts_with(named.prefix) || named.name == name)
+        for named in environment
+            .structs
+            .enums
+            .iter()
+            .filter(|named| name.starts_with(named.prefix) || named.name == name)
         {
             let number = Number::of(named.scalar).unwrap_or(Number::Int);
             if let Some((_, value)) = named.constants().find(|(own, _)| own == name) {
-                return Ok(Some(Found::Value(Expr::known(number, Value::Integer(value, named.scalar)))));
+                return Ok(Some(Found::Value(Expr::known(
+                    number,
+                    Value::Integer(value, named.scalar),
+                ))));
             }
             if named.name == name {
                 return Ok(Some(Found::Type(number.into())));
@@ -54,9 +69,16 @@ impl<'a> Translator<'a> {
             .map(|&index| &environment.catalog.symbols[index]);
         let slots = symbols
             .find(|symbol| symbol.name == first)
-            .map_or(&[][..], |symbol| &environment.catalog.slots[symbol.slots.clone()]);
+            .map_or(&[][..], |symbol| {
+                &environment.catalog.slots[symbol.slots.clone()]
+            });
         let Some((slot, rest)) = slots.iter().find_map(|slot| {
-            Some((slot, slot.name.strip_prefix(&path).filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))?))
+            Some((
+                slot,
+                slot.name
+                    .strip_prefix(&path)
+                    .filter(|rest| rest.is_empty() || rest.starts_with(['.', '[']))?,
+            ))
         }) else {
             return Err(self.invalid(at, format!("there is no field `{path}`")));
         };
@@ -78,14 +100,19 @@ impl<'a> Translator<'a> {
         let unknown = |this: &Self| this.refuse(at, &format!("Rust's `{ty}`"));
         Ok(match ty {
             layout::Type::Bool => Number::Bool.into(),
-            layout::Type::Scalar(scalar) => Number::of(*scalar).ok_or_else(|| unknown(self))?.into(),
-            layout::Type::Enum(named) => return self.import(&layout::Type::Scalar(named.scalar), at),
+            layout::Type::Scalar(scalar) => {
+                Number::of(*scalar).ok_or_else(|| unknown(self))?.into()
+            }
+            layout::Type::Enum(named) => {
+                return self.import(&layout::Type::Scalar(named.scalar), at);
+            }
             layout::Type::Array(element, length) => self.import(element, at)?.array(*length),
             layout::Type::Pointer(target, _) => self.import(&target.ty.resolved(), at)?.pointer(),
             &layout::Type::Vector(scalar, lanes @ ..=4) => {
-                let own = self
-                    .built_in_type(&ty.to_string())
-                    .filter(|own| own.class().is_some_and(|class| self.classes[class].is_vector));
+                let own = self.built_in_type(&ty.to_string()).filter(|own| {
+                    own.class()
+                        .is_some_and(|class| self.classes[class].is_vector)
+                });
                 match own {
                     Some(own) => own,
                     None => self.padded_vector(scalar, lanes, ty, at)?,
@@ -97,13 +124,26 @@ impl<'a> Translator<'a> {
     }
 
     /// A vector that is laid out as none of CUDA's is.
-    fn padded_vector(&mut self, scalar: Scalar, lanes: usize, ty: &layout::Type, at: At) -> Result<Type> {
+    fn padded_vector(
+        &mut self,
+        scalar: Scalar,
+        lanes: usize,
+        ty: &layout::Type,
+        at: At,
+    ) -> Result<Type> {
         let lane = self.import(&layout::Type::Scalar(scalar), at)?;
         let fields = (0..lanes)
-            .map(|index| Field::new(&"xyzw"[index..=index], lane.clone(), index * scalar.size_bytes()))
+            .map(|index| {
+                Field::new(
+                    &"xyzw"[index..=index],
+                    lane.clone(),
+                    index * scalar.size_bytes(),
+                )
+            })
             .collect();
         let class = self.foreign_class(ty.to_string());
-        (self.classes[class].is_vector, self.classes[class].name) = (true, format!("{scalar:?}{lanes}"));
+        (self.classes[class].is_vector, self.classes[class].name) =
+            (true, format!("{scalar:?}{lanes}"));
         self.give_body(class, fields, ty.layout(), false);
         Ok(Kind::Class(class).into())
     }
@@ -117,13 +157,18 @@ impl<'a> Translator<'a> {
             .into_iter()
             .find(|&id| matches!(self.scopes[id].item.what, What::Class(_) | What::Typedef));
         if let Some(Found::Type(ty)) = own.map(|id| self.resolve(id)).transpose()? {
-            let ours =
-                self.export(&ty, at).is_ok_and(|ours| ours.has_same_members(&layout::Type::Struct(record.clone())));
-            let has_pointers =
-                ty.class().is_some_and(|class| self.body(class, at).is_ok_and(|body| body.holds_pointer));
-            return (ours || has_pointers)
-                .then_some(ty)
-                .ok_or_else(|| self.invalid(at, format!("the source's `{name}` is not the same as Rust's")));
+            let ours = self
+                .export(&ty, at)
+                .is_ok_and(|ours| ours.has_same_members(&layout::Type::Struct(record.clone())));
+            let has_pointers = ty
+                .class()
+                .is_some_and(|class| self.body(class, at).is_ok_and(|body| body.holds_pointer));
+            return (ours || has_pointers).then_some(ty).ok_or_else(|| {
+                self.invalid(
+                    at,
+                    format!("the source's `{name}` is not the same as Rust's"),
+                )
+            });
         }
         let is_new = !self.imported.contains_key(name);
         let class = self.foreign_class(name.to_owned());
@@ -133,23 +178,47 @@ impl<'a> Translator<'a> {
                 _ => std::slice::from_ref(field),
             });
             let fields = members
-                .map(|it| Ok(Field::new(&it.name, self.import(&it.ty, at)?, it.offset_bytes)))
+                .map(|it| {
+                    Ok(Field::new(
+                        &it.name,
+                        self.import(&it.ty, at)?,
+                        it.offset_bytes,
+                    ))
+                })
                 .collect::<Result<_>>();
             let fields = fields.inspect_err(|_| _ = self.imported.remove(name))?;
-            self.give_body(class, fields, record.layout(), layout::Type::Struct(record.clone()).holds_pointer());
+            self.give_body(
+                class,
+                fields,
+                record.layout(),
+                layout::Type::Struct(record.clone()).holds_pointer(),
+            );
         }
         Ok(Kind::Class(class).into())
     }
 
-    fn give_body(&mut self, class: Id<Class>, fields: Vec<Field>, layout: Option<Layout>, holds_pointer: bool) {
+    fn give_body(
+        &mut self,
+        class: Id<Class>,
+        fields: Vec<Field>,
+        layout: Option<Layout>,
+        holds_pointer: bool,
+    ) {
         let scope = self.classes[class].scope;
         // A field that the source never spells needs no binding.
-        for name in fields.iter().filter_map(|field| self.tokens.spelling(&field.name)) {
-            self.scopes.bind(scope, name, 0, Binding::Known(Found::Field(class)));
+        for name in fields
+            .iter()
+            .filter_map(|field| self.tokens.spelling(&field.name))
+        {
+            self.scopes
+                .bind(scope, name, 0, Binding::Known(Found::Field(class)));
         }
         let body = Body {
             fields,
-            layout: layout.unwrap_or(Layout { size_bytes: 1, align_bytes: 1 }),
+            layout: layout.unwrap_or(Layout {
+                size_bytes: 1,
+                align_bytes: 1,
+            }),
             is_union: false,
             needs_construction: false,
             has_own_copying: false,
@@ -165,18 +234,28 @@ impl<'a> Translator<'a> {
         Ok(match (&ty.kind, self.stored(ty)) {
             (_, Some(Number::Bool)) => layout::Type::Bool,
             (_, Some(number)) => layout::Type::Scalar(number.scalar()),
-            (Kind::Array(element, length), _) => layout::Type::Array(self.export(element, at)?.into(), *length),
+            (Kind::Array(element, length), _) => {
+                layout::Type::Array(self.export(element, at)?.into(), *length)
+            }
             (&Kind::Class(class), _) => {
                 let body = self.body(class, at)?;
-                let fields =
-                    body.fields.iter().map(|it| Ok((it.name.as_str(), self.nested(|this| this.export(&it.ty, at))?)));
-                let (fields, name) =
-                    (fields.collect::<Result<Vec<_>>>()?, super::naming::member(&self.classes[class].name));
+                let fields = body.fields.iter().map(|it| {
+                    Ok((
+                        it.name.as_str(),
+                        self.nested(|this| this.export(&it.ty, at))?,
+                    ))
+                });
+                let (fields, name) = (
+                    fields.collect::<Result<Vec<_>>>()?,
+                    super::naming::member(&self.classes[class].name),
+                );
                 let made = match fields.first() {
                     Some((_, layout::Type::Scalar(lane))) if self.classes[class].is_vector => {
                         layout::Type::Vector(*lane, fields.len())
                     }
-                    _ => Struct::from_rust("the source", [&name; 2], fields, body.layout.align_bytes),
+                    _ => {
+                        Struct::from_rust("the source", [&name; 2], fields, body.layout.align_bytes)
+                    }
                 };
                 Some(made)
                     .filter(|made| made.layout() == Some(body.layout) && !body.is_union)

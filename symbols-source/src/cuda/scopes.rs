@@ -79,16 +79,27 @@ impl<'a> Scopes<'a> {
 
     /// A block, or the scope of a template's arguments.
     pub fn inside(&mut self, parent: ScopeId) -> ScopeId {
-        self.add(Scope { parent: Some(parent), ..Scope::default() })
+        self.add(Scope {
+            parent: Some(parent),
+            ..Scope::default()
+        })
     }
 
     pub fn add_item(&mut self, item: Item<'a>, scope: ScopeId) -> ItemId {
-        self.items.push(Declared { item, scope, meaning: None });
+        self.items.push(Declared {
+            item,
+            scope,
+            meaning: None,
+        });
         Id::new(self.items.len() - 1)
     }
 
     pub fn bind(&mut self, scope: ScopeId, name: &'a str, from: At, binding: Binding) {
-        self[scope].names.entry(name).or_default().push((from, binding));
+        self[scope]
+            .names
+            .entry(name)
+            .or_default()
+            .push((from, binding));
     }
 
     /// The scope itself, and then each that is around it.
@@ -101,7 +112,10 @@ impl<'a> Scopes<'a> {
         let (mut all, mut next) = (vec![scope], 0);
         while let Some(&outer) = all.get(next) {
             for &(_, inner) in &self[outer].nominated {
-                if self[inner].is_inline && self[inner].parent == Some(outer) && !all.contains(&inner) {
+                if self[inner].is_inline
+                    && self[inner].parent == Some(outer)
+                    && !all.contains(&inner)
+                {
                     all.push(inner);
                 }
             }
@@ -113,7 +127,15 @@ impl<'a> Scopes<'a> {
     /// What skimming found of this name in this very scope.
     pub fn items(&self, scope: ScopeId, name: &str) -> Vec<ItemId> {
         let bindings = self[scope].names.get(name).into_iter().flatten();
-        bindings.filter_map(|(_, it)| if let Binding::Item(id) = it { Some(*id) } else { None }).collect()
+        bindings
+            .filter_map(|(_, it)| {
+                if let Binding::Item(id) = it {
+                    Some(*id)
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 
     pub fn item_count(&self) -> usize {
@@ -122,7 +144,9 @@ impl<'a> Scopes<'a> {
 
     /// The path of the nearest class or namespace.
     pub fn path(&self, scope: ScopeId) -> &str {
-        let named = self.outwards(scope).find(|&it| self[it].is_namespace || self[it].class.is_some());
+        let named = self
+            .outwards(scope)
+            .find(|&it| self[it].is_namespace || self[it].class.is_some());
         named.map_or("", |it| &self[it].path)
     }
 }

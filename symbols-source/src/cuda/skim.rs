@@ -113,8 +113,12 @@ pub struct TagHead {
 }
 
 pub fn tag_head(tokens: &Tokens<'_>, keyword: At) -> TagHead {
-    let is_scoped = tokens.text(keyword) == "enum" && matches!(tokens.text(keyword + 1), "class" | "struct");
-    let (mut at, mut name) = (tokens.skip_attributes(keyword + 1 + usize::from(is_scoped)), None);
+    let is_scoped =
+        tokens.text(keyword) == "enum" && matches!(tokens.text(keyword + 1), "class" | "struct");
+    let (mut at, mut name) = (
+        tokens.skip_attributes(keyword + 1 + usize::from(is_scoped)),
+        None,
+    );
     while tokens.is_name(at) && (name.is_none() || tokens.text(at - 1) == "::") {
         name = Some(at);
         at = tokens.skip_arguments(at + 1);
@@ -124,7 +128,13 @@ pub fn tag_head(tokens: &Tokens<'_>, keyword: At) -> TagHead {
     let colon = (tokens.text(at) == ":").then_some(at);
     at = colon.map_or(at, |colon| tokens.find(colon, &["{", ";"]));
     let body = (tokens.text(at) == "{").then_some(at);
-    TagHead { is_scoped, name, colon, body, end: body.map_or(at, |body| tokens.skip_attributes(tokens.skip(body))) }
+    TagHead {
+        is_scoped,
+        name,
+        colon,
+        body,
+        end: body.map_or(at, |body| tokens.skip_attributes(tokens.skip(body))),
+    }
 }
 
 /// The name under which the function is kept whose `operator` is at `at`, and the token after its symbol.
@@ -151,7 +161,11 @@ pub struct Skimmer<'a, 's> {
 impl<'a> Skimmer<'a, '_> {
     pub fn run(mut self, mut at: At, end: At) -> Vec<Item<'a>> {
         while at < end {
-            at = match [self.tokens.text(at), self.tokens.text(at + 1), self.tokens.text(at + 2)] {
+            at = match [
+                self.tokens.text(at),
+                self.tokens.text(at + 1),
+                self.tokens.text(at + 2),
+            ] {
                 // The only `}` that is met here closes such a group.
                 ["extern", language, "{"] if language.starts_with('"') => at + 3,
                 [";" | "}", ..] => at + 1,
@@ -167,7 +181,10 @@ impl<'a> Skimmer<'a, '_> {
         let tokens = self.tokens;
         let (mut head, mut outer_head, mut is_instantiation) = (None, None, false);
         while tokens.text(at) == "template" {
-            match (tokens.text(at + 1) == "<").then(|| tokens.skip_angles(at + 1)).flatten() {
+            match (tokens.text(at + 1) == "<")
+                .then(|| tokens.skip_angles(at + 1))
+                .flatten()
+            {
                 Some(after) => (outer_head, head, at) = (head, Some(at + 1), after),
                 None => (is_instantiation, at) = (true, at + 1),
             }
@@ -188,16 +205,26 @@ impl<'a> Skimmer<'a, '_> {
         let is_inline = tokens.text(at) == "inline" && tokens.text(at + 1) == "namespace";
         at += usize::from(is_inline);
         let end = || tokens.find(at, &[";"]);
-        let (what, name_at, after) = match [tokens.text(at), tokens.text(at + 1), tokens.text(at + 2)] {
-            ["namespace", _, "="] => (What::NamespaceAlias, at + 1, end()),
-            ["namespace", ..] => (What::Namespace { is_inline }, at + 1, tokens.skip(tokens.find(at, &["{", ";"]))),
-            ["using", "namespace", _] => (What::UsingNamespace, at + 2, end()),
-            ["using", _, "="] => (What::Alias, at + 1, end()),
-            ["using", ..] => (What::Using, end() - 1, end()),
-            ["static_assert" | "_Static_assert", ..] => (What::Assertion, at, end()),
-            _ => return self.specifiers(item),
-        };
-        self.add(Item { what, name: tokens.text(name_at), name_at, ..item });
+        let (what, name_at, after) =
+            match [tokens.text(at), tokens.text(at + 1), tokens.text(at + 2)] {
+                ["namespace", _, "="] => (What::NamespaceAlias, at + 1, end()),
+                ["namespace", ..] => (
+                    What::Namespace { is_inline },
+                    at + 1,
+                    tokens.skip(tokens.find(at, &["{", ";"])),
+                ),
+                ["using", "namespace", _] => (What::UsingNamespace, at + 2, end()),
+                ["using", _, "="] => (What::Alias, at + 1, end()),
+                ["using", ..] => (What::Using, end() - 1, end()),
+                ["static_assert" | "_Static_assert", ..] => (What::Assertion, at, end()),
+                _ => return self.specifiers(item),
+            };
+        self.add(Item {
+            what,
+            name: tokens.text(name_at),
+            name_at,
+            ..item
+        });
         after
     }
 
@@ -227,11 +254,21 @@ impl<'a> Skimmer<'a, '_> {
                 _ => break,
             };
         }
-        if let Some((keyword, TagHead { name: None, body: Some(_), .. })) = tag
+        if let Some((
+            keyword,
+            TagHead {
+                name: None,
+                body: Some(_),
+                ..
+            },
+        )) = tag
             && tokens.text(at) == ";"
             && tokens.text(keyword) != "enum"
         {
-            self.add(Item { what: What::Anonymous(keyword), ..item });
+            self.add(Item {
+                what: What::Anonymous(keyword),
+                ..item
+            });
         }
         loop {
             at = self.declarator(item, at);
@@ -245,16 +282,33 @@ impl<'a> Skimmer<'a, '_> {
 
     fn tag(&mut self, item: Item<'a>, keyword: At, head: TagHead) {
         let (tokens, is_enum) = (self.tokens, self.tokens.text(keyword) == "enum");
-        let is_declared = head.body.is_some() || (tokens.text(head.end) == ";" && !item.flags.is_friend);
+        let is_declared =
+            head.body.is_some() || (tokens.text(head.end) == ";" && !item.flags.is_friend);
         if let Some(name_at) = head.name.filter(|_| is_declared && !item.is_instantiation) {
-            let qualifier = (tokens.text(name_at - 1) == "::").then(|| tokens.skip_attributes(keyword + 1));
-            let what = if is_enum { What::Enum(keyword) } else { What::Class(keyword) };
-            self.add(Item { what, name: tokens.text(name_at), name_at, qualifier, ..item });
+            let qualifier =
+                (tokens.text(name_at - 1) == "::").then(|| tokens.skip_attributes(keyword + 1));
+            let what = if is_enum {
+                What::Enum(keyword)
+            } else {
+                What::Class(keyword)
+            };
+            self.add(Item {
+                what,
+                name: tokens.text(name_at),
+                name_at,
+                qualifier,
+                ..item
+            });
         }
         let is_open = is_enum && !head.is_scoped;
         let mut before = head.body.filter(|_| is_open);
         while let Some(name_at) = before.map(|at| at + 1).filter(|&at| tokens.is_name(at)) {
-            self.add(Item { what: What::Enumerator(keyword), name: tokens.text(name_at), name_at, ..item });
+            self.add(Item {
+                what: What::Enumerator(keyword),
+                name: tokens.text(name_at),
+                name_at,
+                ..item
+            });
             before = Some(self.end_of_value(name_at)).filter(|&at| tokens.text(at) == ",");
         }
     }
@@ -265,12 +319,17 @@ impl<'a> Skimmer<'a, '_> {
         let (mut is_function, mut chain) = (false, at);
         loop {
             let (word, before) = (tokens.text(at), tokens.text(at.wrapping_sub(1)));
-            if !matches!(before, "::" | "~") && (word != "::" || !(tokens.is_name(at - 1) || before == ">")) {
+            if !matches!(before, "::" | "~")
+                && (word != "::" || !(tokens.is_name(at - 1) || before == ">"))
+            {
                 chain = at;
             }
             let mut named = |name| {
-                (item.name, item.name_at, item.qualifier) =
-                    (name, at, (chain < at - usize::from(before == "~")).then_some(chain))
+                (item.name, item.name_at, item.qualifier) = (
+                    name,
+                    at,
+                    (chain < at - usize::from(before == "~")).then_some(chain),
+                )
             };
             at = match word {
                 _ if tokens.skip_attribute(at).is_some() => tokens.skip_attributes(at),
@@ -286,7 +345,8 @@ impl<'a> Skimmer<'a, '_> {
                         || (before == "::"
                             && tokens.text(chain) != "::"
                             && (chain..at).any(|it| tokens.text(it) == word));
-                    let is_called = tokens.text(at + 1) == "(" && !matches!(tokens.text(at + 2), "*" | "&");
+                    let is_called =
+                        tokens.text(at + 1) == "(" && !matches!(tokens.text(at + 2), "*" | "&");
                     named(if before == "~" {
                         DESTRUCTOR
                     } else if is_class && is_called {
@@ -297,19 +357,27 @@ impl<'a> Skimmer<'a, '_> {
                     tokens.skip_arguments(at + 1)
                 }
                 "(" if matches!(tokens.text(at + 1), "*" | "&") => {
-                    item.name_at = (at..tokens.skip(at)).find(|&it| tokens.is_name(it)).unwrap_or(at);
+                    item.name_at = (at..tokens.skip(at))
+                        .find(|&it| tokens.is_name(it))
+                        .unwrap_or(at);
                     (item.name, item.qualifier) = (tokens.text(item.name_at), None);
                     break;
                 }
                 "(" => {
-                    is_function = !matches!(tokens.kind(at + 1), Kind::Number | Kind::String | Kind::Char)
-                        && tokens.text(at + 1) != "-";
+                    is_function = !matches!(
+                        tokens.kind(at + 1),
+                        Kind::Number | Kind::String | Kind::Char
+                    ) && tokens.text(at + 1) != "-";
                     break;
                 }
                 // A structured binding.
                 "[" if item.name.is_empty() => {
                     for name_at in (at..tokens.skip(at)).filter(|&it| tokens.is_name(it)) {
-                        self.add(Item { name: tokens.text(name_at), name_at, ..item });
+                        self.add(Item {
+                            name: tokens.text(name_at),
+                            name_at,
+                            ..item
+                        });
                     }
                     break;
                 }
@@ -325,7 +393,11 @@ impl<'a> Skimmer<'a, '_> {
             (_, true) => What::Function,
             _ => What::Variable,
         };
-        at = if is_function { self.rest_of_function(&mut item, at) } else { self.end_of_value(at) };
+        at = if is_function {
+            self.rest_of_function(&mut item, at)
+        } else {
+            self.end_of_value(at)
+        };
         if !item.name.is_empty() {
             self.add(item);
         }
@@ -336,7 +408,9 @@ impl<'a> Skimmer<'a, '_> {
         let (tokens, mut has_initializers) = (self.tokens, false);
         loop {
             match [tokens.text(at), tokens.text(at + 1)] {
-                ["{", _] if !has_initializers || matches!(tokens.text(at - 1), ")" | "}" | "...") => {
+                ["{", _]
+                    if !has_initializers || matches!(tokens.text(at - 1), ")" | "}" | "...") =>
+                {
                     item.body = Some(at);
                     return tokens.skip(at);
                 }
@@ -344,11 +418,13 @@ impl<'a> Skimmer<'a, '_> {
                 ["=", "default"] => item.flags.is_defaulted = true,
                 ["=", "delete"] => item.flags.is_deleted = true,
                 [",", _] if has_initializers => {}
-                [_, "<"] if tokens.is_name(at) => at = tokens.skip_angles(at + 1).map_or(at, |after| after - 1),
+                [_, "<"] if tokens.is_name(at) => {
+                    at = tokens.skip_angles(at + 1).map_or(at, |after| after - 1)
+                }
                 // It was a macro of a skipped header, with no `;`, and the next declaration has begun.
                 [
-                    "__global__" | "__device__" | "__constant__" | "__host__" | "static" | "extern" | "typedef"
-                    | "namespace",
+                    "__global__" | "__device__" | "__constant__" | "__host__" | "static" | "extern"
+                    | "typedef" | "namespace",
                     _,
                 ]
                 | ["template", "<"]
@@ -377,8 +453,12 @@ impl<'a> Skimmer<'a, '_> {
             if tokens.text(at) != "<" {
                 return at;
             }
-            let is_bracket = self.templates.contains(tokens.text(at - 1)) || tokens.text(at - 1).ends_with("_cast");
-            at = is_bracket.then(|| tokens.skip_angles(at)).flatten().unwrap_or(at + 1);
+            let is_bracket = self.templates.contains(tokens.text(at - 1))
+                || tokens.text(at - 1).ends_with("_cast");
+            at = is_bracket
+                .then(|| tokens.skip_angles(at))
+                .flatten()
+                .unwrap_or(at + 1);
         }
     }
 }

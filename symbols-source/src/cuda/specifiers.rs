@@ -30,16 +30,26 @@ pub struct Attributes {
 impl<'a> Translator<'a> {
     /// Reads specifiers up to the token `stop` at most. The type is `void` if they have none, as a constructor's do.
     pub fn specifiers(&mut self, stop: Option<At>) -> Result<Specifiers> {
-        let (mut flags, mut attributes, start) = (Flags::default(), Attributes::default(), self.cursor.at);
-        let (mut named, mut words, mut is_const, mut is_volatile) = (None, Vec::new(), false, false);
+        let (mut flags, mut attributes, start) =
+            (Flags::default(), Attributes::default(), self.cursor.at);
+        let (mut named, mut words, mut is_const, mut is_volatile) =
+            (None, Vec::new(), false, false);
         while Some(self.cursor.at) != stop {
             let (word, has_type) = (self.peek(), named.is_some() || !words.is_empty());
             match role(word) {
-                _ if self.tokens.skip_attribute(self.cursor.at).is_some() => self.attributes(&mut attributes)?,
+                _ if self.tokens.skip_attribute(self.cursor.at).is_some() => {
+                    self.attributes(&mut attributes)?
+                }
                 Some(Role::Fundamental) if named.is_none() => words.push(self.advance()),
-                Some(Role::Qualifier) => self.qualifier(&mut is_const, &mut is_volatile, &mut attributes),
-                _ if word == "thread_local" => return Err(self.refuse(self.cursor.at, "`thread_local`")),
-                _ if word == "extern" && self.tokens.kind(self.cursor.at + 1) == TokenKind::String => {
+                Some(Role::Qualifier) => {
+                    self.qualifier(&mut is_const, &mut is_volatile, &mut attributes)
+                }
+                _ if word == "thread_local" => {
+                    return Err(self.refuse(self.cursor.at, "`thread_local`"));
+                }
+                _ if word == "extern"
+                    && self.tokens.kind(self.cursor.at + 1) == TokenKind::String =>
+                {
                     self.cursor.at += 2
                 }
                 Some(Role::Specifier) => flags.note(self.advance()),
@@ -50,10 +60,19 @@ impl<'a> Translator<'a> {
             }
         }
         let ty = named.map_or_else(|| self.fundamental(&words, start), Ok)?;
-        Ok(Specifiers { ty: ty.and(is_const, is_volatile), flags, attributes })
+        Ok(Specifiers {
+            ty: ty.and(is_const, is_volatile),
+            flags,
+            attributes,
+        })
     }
 
-    pub fn qualifier(&mut self, is_const: &mut bool, is_volatile: &mut bool, attributes: &mut Attributes) {
+    pub fn qualifier(
+        &mut self,
+        is_const: &mut bool,
+        is_volatile: &mut bool,
+        attributes: &mut Attributes,
+    ) {
         *match self.advance() {
             "const" => is_const,
             "volatile" | "__volatile__" => is_volatile,
@@ -81,11 +100,16 @@ impl<'a> Translator<'a> {
 
     fn type_name(&mut self) -> Result<Type> {
         let named = self.name()?;
-        match (&named.found, self.purpose.guesses_types() && !named.is_qualified) {
+        match (
+            &named.found,
+            self.purpose.guesses_types() && !named.is_qualified,
+        ) {
             (None, true) => Ok(self.opaque_class(named.name)),
             _ => match self.declared(&named)? {
                 Found::Type(ty) => Ok(ty),
-                Found::Template(_) => Err(self.refuse(named.at, "leaving out the arguments of a class template")),
+                Found::Template(_) => {
+                    Err(self.refuse(named.at, "leaving out the arguments of a class template"))
+                }
                 _ => Err(self.invalid(named.at, format!("`{}` is no type", named.name))),
             },
         }
@@ -102,7 +126,10 @@ impl<'a> Translator<'a> {
                     None if word == "decltype" => this.declared_type(),
                     None => Ok(this.expression()?.ty),
                 };
-                self.changed(|cursor| cursor.is_unevaluated = true, |this| this.bracketed(["(", ")"], operand))
+                self.changed(
+                    |cursor| cursor.is_unevaluated = true,
+                    |this| this.bracketed(["(", ")"], operand),
+                )
             }
             _ => self.tag_specifier(keyword),
         }
@@ -115,7 +142,13 @@ impl<'a> Translator<'a> {
         // A name or an access to a member is a postfix expression that ends with a name.
         let is_entity = (self.tokens.is_name(end - 1) || self.tokens.text(end - 1) == ">")
             && self
-                .visit(Cursor { at: start, ..self.cursor }, |this| this.postfix_expression().map(|_| this.cursor.at))
+                .visit(
+                    Cursor {
+                        at: start,
+                        ..self.cursor
+                    },
+                    |this| this.postfix_expression().map(|_| this.cursor.at),
+                )
                 .is_ok_and(|after| after == end);
         Ok(match value.form {
             _ if is_entity => value.entity.map_or(value.ty, |entity| entity.ty.clone()),
@@ -130,7 +163,8 @@ impl<'a> Translator<'a> {
             match self.advance() {
                 "__align__" | "alignas" => self.alignment(into)?,
                 "__opencl__" => {
-                    into.opencl = literal::string(self.ahead(1)).and_then(|bytes| String::from_utf8(bytes).ok())
+                    into.opencl = literal::string(self.ahead(1))
+                        .and_then(|bytes| String::from_utf8(bytes).ok())
                 }
                 "__needs_ptx__" => into.needs_ptx = true,
                 "__attribute__" | "__declspec" => {
@@ -173,9 +207,17 @@ impl<'a> Translator<'a> {
     pub fn tag_attributes(&mut self, keyword: At) -> Result<Attributes> {
         let (head, mut attributes) = (tag_head(self.tokens, keyword), Attributes::default());
         // After the body, `[[...]]` applies to nothing.
-        let after = head.body.map(|open| self.tokens.skip(open)).filter(|&at| self.tokens.text(at) != "[");
-        for at in [keyword + 1 + usize::from(head.is_scoped)].into_iter().chain(after) {
-            self.elsewhere(self.cursor.scope, at, |this| this.attributes(&mut attributes))?;
+        let after = head
+            .body
+            .map(|open| self.tokens.skip(open))
+            .filter(|&at| self.tokens.text(at) != "[");
+        for at in [keyword + 1 + usize::from(head.is_scoped)]
+            .into_iter()
+            .chain(after)
+        {
+            self.elsewhere(self.cursor.scope, at, |this| {
+                this.attributes(&mut attributes)
+            })?;
         }
         Ok(attributes)
     }
@@ -195,21 +237,32 @@ impl<'a> Translator<'a> {
 
     /// If a type's specifiers start here, the token after its name, or after its first keyword.
     pub fn starts_type(&mut self) -> Result<Option<At>> {
-        if matches!(role(self.peek()), Some(Role::Fundamental | Role::Qualifier | Role::TypeStart)) {
+        if matches!(
+            role(self.peek()),
+            Some(Role::Fundamental | Role::Qualifier | Role::TypeStart)
+        ) {
             let has_operand = matches!(self.peek(), "decltype" | "typeof" | "__typeof__");
-            return Ok(Some(if has_operand { self.tokens.skip(self.cursor.at + 1) } else { self.cursor.at + 1 }));
+            return Ok(Some(if has_operand {
+                self.tokens.skip(self.cursor.at + 1)
+            } else {
+                self.cursor.at + 1
+            }));
         }
         if !self.starts_name() {
             return Ok(None);
         }
-        self.visit(self.cursor, |this| Ok(matches!(this.name()?.found, Some(Found::Type(_))).then_some(this.cursor.at)))
+        self.visit(self.cursor, |this| {
+            Ok(matches!(this.name()?.found, Some(Found::Type(_))).then_some(this.cursor.at))
+        })
     }
 
     /// Reads a type, unless an expression is here. That may start with a type too, as `int(x) + 1` does.
     pub fn try_type(&mut self) -> Result<Option<Type>> {
         let before = self.cursor;
         let ty = match role(self.peek()) {
-            Some(Role::Fundamental | Role::Qualifier | Role::TypeStart) => self.specifiers(None)?.ty,
+            Some(Role::Fundamental | Role::Qualifier | Role::TypeStart) => {
+                self.specifiers(None)?.ty
+            }
             _ if self.starts_name() => match self.name()?.found {
                 Some(Found::Type(mut ty)) => {
                     while role(self.peek()) == Some(Role::Qualifier) {
@@ -225,8 +278,11 @@ impl<'a> Translator<'a> {
             },
             _ => return Ok(None),
         };
-        let is_sign = |word| matches!(word, "*" | "&" | "&&") || role(word) == Some(Role::Qualifier);
-        let signs = (1..).take_while(|&count| is_sign(self.ahead(count))).count();
+        let is_sign =
+            |word| matches!(word, "*" | "&" | "&&") || role(word) == Some(Role::Qualifier);
+        let signs = (1..)
+            .take_while(|&count| is_sign(self.ahead(count)))
+            .count();
         let is_declarator = signs > 0 && matches!(self.ahead(signs + 1), ")" | "[");
         if self.peek() == "{" || (self.peek() == "(" && !is_declarator) {
             self.cursor = before;

@@ -17,7 +17,14 @@ impl Translator<'_> {
         let base = match &ty.kind {
             Kind::Pointer(target) | Kind::Reference { target, .. } => {
                 let inner = format!("*{qualifiers}{name}");
-                return self.declare_exactly(target, &if target.is_array() { format!("({inner})") } else { inner });
+                return self.declare_exactly(
+                    target,
+                    &if target.is_array() {
+                        format!("({inner})")
+                    } else {
+                        inner
+                    },
+                );
             }
             Kind::Array(element, length) => {
                 let length = length.map(|length| length.to_string()).unwrap_or_default();
@@ -37,21 +44,35 @@ impl Translator<'_> {
     }
 
     pub fn cast(&mut self, ty: &Type, text: String) -> String {
-        format!("(({}){})", self.declare(&ty.bare(), ""), super::code::grouped(text))
+        format!(
+            "(({}){})",
+            self.declare(&ty.bare(), ""),
+            super::code::grouped(text)
+        )
     }
 
     pub fn describe(&self, ty: &Type) -> String {
         let qualifiers = qualifiers(ty);
         let name = match &ty.kind {
-            Kind::Pointer(target) => return format!("{}* {qualifiers}", self.describe(target)).trim_end().to_owned(),
+            Kind::Pointer(target) => {
+                return format!("{}* {qualifiers}", self.describe(target))
+                    .trim_end()
+                    .to_owned();
+            }
             Kind::Reference { target, is_rvalue } => {
                 return self.describe(target) + if *is_rvalue { "&&" } else { "&" };
             }
             Kind::Array(..) => {
-                let lengths =
-                    ty.layers().map_while(|it| if let Kind::Array(_, length) = it.kind { Some(length) } else { None });
-                let lengths =
-                    lengths.map(|length| format!("[{}]", length.map(|it| it.to_string()).unwrap_or_default()));
+                let lengths = ty.layers().map_while(|it| {
+                    if let Kind::Array(_, length) = it.kind {
+                        Some(length)
+                    } else {
+                        None
+                    }
+                });
+                let lengths = lengths.map(|length| {
+                    format!("[{}]", length.map(|it| it.to_string()).unwrap_or_default())
+                });
                 return self.describe(ty.innermost()) + &lengths.collect::<String>();
             }
             Kind::Void => "void",
@@ -72,23 +93,38 @@ impl Translator<'_> {
             Argument::Type(ty) => self.describe(ty),
             Argument::Value(value) => value.to_string(),
         };
-        let text = arguments.iter().map(describe).collect::<Vec<_>>().join(", ");
+        let text = arguments
+            .iter()
+            .map(describe)
+            .collect::<Vec<_>>()
+            .join(", ");
         format!("<{}>", if text.len() > 200 { "..." } else { &text })
     }
 
     pub fn layout(&mut self, ty: &Type, at: At) -> Result<Layout> {
-        let natural = |size_bytes| Ok(Layout { size_bytes, align_bytes: size_bytes });
+        let natural = |size_bytes| {
+            Ok(Layout {
+                size_bytes,
+                align_bytes: size_bytes,
+            })
+        };
         match &ty.kind {
             Kind::Number(number) => natural(number.scalar().size_bytes()),
             Kind::Enum(id) => natural(self.enums[*id].stored.scalar().size_bytes()),
-            Kind::Pointer(_) | Kind::Reference { .. } => natural(self.environment.device.pointer_size_bytes),
+            Kind::Pointer(_) | Kind::Reference { .. } => {
+                natural(self.environment.device.pointer_size_bytes)
+            }
             Kind::Null | Kind::Handle { .. } => natural(size_of::<u64>()),
             Kind::Class(class) => self.complete(*class, at),
             Kind::Array(element, Some(length)) => {
                 let layout = self.layout(element, at)?;
-                let size_bytes = layout.size_bytes.checked_mul(*length).filter(|&bytes| bytes < 1 << 60);
+                let size_bytes = layout
+                    .size_bytes
+                    .checked_mul(*length)
+                    .filter(|&bytes| bytes < 1 << 60);
                 Ok(Layout {
-                    size_bytes: size_bytes.ok_or_else(|| self.invalid(at, "this array is too large"))?,
+                    size_bytes: size_bytes
+                        .ok_or_else(|| self.invalid(at, "this array is too large"))?,
                     ..layout
                 })
             }
@@ -106,5 +142,7 @@ fn qualifiers(ty: &Type) -> String {
 
 /// The attribute that asks for an alignment, after a space.
 pub fn aligned(align_bytes: Option<usize>) -> String {
-    align_bytes.map(|bytes| format!(" __attribute__((aligned({bytes})))")).unwrap_or_default()
+    align_bytes
+        .map(|bytes| format!(" __attribute__((aligned({bytes})))"))
+        .unwrap_or_default()
 }

@@ -28,7 +28,11 @@ pub fn end_of_statement(tokens: &Tokens<'_>, mut at: At) -> At {
             }
             ["case" | "default", _] | [_, ":"] => tokens.find(at, &[":"]) + 1,
             [first, _] => {
-                at = if first == "{" { tokens.skip(at) } else { tokens.find(at, &[";"]) + 1 };
+                at = if first == "{" {
+                    tokens.skip(at)
+                } else {
+                    tokens.find(at, &[";"]) + 1
+                };
                 loop {
                     match open.pop() {
                         Some("if") if tokens.text(at) == "else" => break at + 1,
@@ -62,7 +66,13 @@ impl<'a> Translator<'a> {
 
     /// The body of another statement, in braces.
     fn substatement(&mut self) -> Result<String> {
-        let inside = self.in_block(|this| if this.peek() == "{" { this.statements() } else { this.statement() })?;
+        let inside = self.in_block(|this| {
+            if this.peek() == "{" {
+                this.statements()
+            } else {
+                this.statement()
+            }
+        })?;
         Ok(format!("{{\n{inside}}}\n"))
     }
 
@@ -78,8 +88,11 @@ impl<'a> Translator<'a> {
             "while" => self.in_block(|this| {
                 this.advance();
                 let (declaration, value) = this.bracketed(["(", ")"], Self::condition)?;
-                let (test, unroll, body) =
-                    (this.truth(value, at)?.into_value(), this.unroll(start), this.substatement()?);
+                let (test, unroll, body) = (
+                    this.truth(value, at)?.into_value(),
+                    this.unroll(start),
+                    this.substatement()?,
+                );
                 Ok(match declaration.is_empty() {
                     true => format!("{unroll}while ({test}) {body}"),
                     false => format!("for (;;) {{\n{declaration}if (!({test})) break;\n{body}}}\n"),
@@ -88,15 +101,24 @@ impl<'a> Translator<'a> {
             "do" => {
                 self.advance();
                 let (unroll, body) = (self.unroll(start), self.substatement()?);
-                let value = self.expect("while").and_then(|()| self.bracketed(["(", ")"], Self::expression))?;
+                let value = self
+                    .expect("while")
+                    .and_then(|()| self.bracketed(["(", ")"], Self::expression))?;
                 self.expect(";")?;
-                format!("{unroll}do {body}while ({});\n", self.truth(value, at)?.into_value())
+                format!(
+                    "{unroll}do {body}while ({});\n",
+                    self.truth(value, at)?.into_value()
+                )
             }
             "switch" => self.in_block(|this| {
                 this.advance();
                 let (declarations, value) = this.header()?;
                 let value = this.scalar(value, at)?;
-                Ok(format!("{{\n{declarations}switch ({}) {}}}\n", this.read(value, at)?, this.substatement()?))
+                Ok(format!(
+                    "{{\n{declarations}switch ({}) {}}}\n",
+                    this.read(value, at)?,
+                    this.substatement()?
+                ))
             })?,
             _ if self.starts_label() => self.labelled()?,
             "break" | "continue" => {
@@ -131,7 +153,8 @@ impl<'a> Translator<'a> {
     }
 
     fn starts_label(&self) -> bool {
-        matches!(self.peek(), "case" | "default") || (self.tokens.is_name(self.cursor.at) && self.ahead(1) == ":")
+        matches!(self.peek(), "case" | "default")
+            || (self.tokens.is_name(self.cursor.at) && self.ahead(1) == ":")
     }
 
     /// Reads labels, in a loop since there can be many, and the statement that has them.
@@ -167,7 +190,10 @@ impl<'a> Translator<'a> {
         }
         if let Some(open) = self.starts_type()?
             && self.tokens.is_name(open + 1)
-            && matches!([0, 2, 3].map(|it| self.tokens.text(open + it)), ["(", ")", "=" | ";"])
+            && matches!(
+                [0, 2, 3].map(|it| self.tokens.text(open + it)),
+                ["(", ")", "=" | ";"]
+            )
             && self.peek() != "void"
         {
             return Err(self.refuse(open, "declaring a name in parentheses"));
@@ -200,8 +226,13 @@ impl<'a> Translator<'a> {
     pub fn header(&mut self) -> Result<(String, Expr)> {
         self.bracketed(["(", ")"], |this| {
             let has_statement = this.tokens.text(this.tokens.find(this.cursor.at, &[";"])) == ";";
-            let first = if has_statement { this.simple_statement()? } else { String::new() };
-            this.condition().map(|(declaration, value)| (first + &declaration, value))
+            let first = if has_statement {
+                this.simple_statement()?
+            } else {
+                String::new()
+            };
+            this.condition()
+                .map(|(declaration, value)| (first + &declaration, value))
         })
     }
 
@@ -212,7 +243,8 @@ impl<'a> Translator<'a> {
             let at = self.cursor.at;
             self.advance();
             let is_constant = self.eat("constexpr");
-            let (declarations, value) = self.changed(|cursor| cursor.wants_constant |= is_constant, Self::header)?;
+            let (declarations, value) =
+                self.changed(|cursor| cursor.wants_constant |= is_constant, Self::header)?;
             let test = self.truth(value, at)?;
             if !declarations.is_empty() {
                 (text, depth) = (text + "{\n" + &declarations, depth + 1);
@@ -220,14 +252,27 @@ impl<'a> Translator<'a> {
             if is_constant {
                 let is_true = test
                     .constant
-                    .ok_or_else(|| self.refuse(at, "an `if constexpr` whose condition cannot be worked out"))?
+                    .ok_or_else(|| {
+                        self.refuse(at, "an `if constexpr` whose condition cannot be worked out")
+                    })?
                     .is_true();
                 let then = self.branch(is_true)?;
-                text +=
-                    &format!("{{\n{then}{}}}\n", if self.eat("else") { self.branch(!is_true)? } else { String::new() });
+                text += &format!(
+                    "{{\n{then}{}}}\n",
+                    if self.eat("else") {
+                        self.branch(!is_true)?
+                    } else {
+                        String::new()
+                    }
+                );
                 break;
             }
-            text += &format!("{}if ({}) {}", Mark::Source.of(at), test.into_value(), self.substatement()?);
+            text += &format!(
+                "{}if ({}) {}",
+                Mark::Source.of(at),
+                test.into_value(),
+                self.substatement()?
+            );
             if !self.eat("else") {
                 break;
             }
@@ -236,8 +281,11 @@ impl<'a> Translator<'a> {
                 text += &self.substatement()?;
                 break;
             }
-            self.cursor.scope =
-                if declarations.is_empty() { self.cursor.scope } else { self.scopes.inside(self.cursor.scope) };
+            self.cursor.scope = if declarations.is_empty() {
+                self.cursor.scope
+            } else {
+                self.scopes.inside(self.cursor.scope)
+            };
         }
         Ok(text + &"}\n".repeat(depth))
     }
@@ -259,10 +307,13 @@ impl<'a> Translator<'a> {
         let (first, test, step) = self.bracketed(["(", ")"], |this| {
             let first = this.simple_statement()?;
             if this.starts_declaration()? {
-                return Err(this.refuse(this.cursor.at, "a declaration as the condition of a `for`"));
+                return Err(
+                    this.refuse(this.cursor.at, "a declaration as the condition of a `for`")
+                );
             }
-            let test =
-                (this.peek() != ";").then(|| this.expression().and_then(|value| this.truth(value, at))).transpose()?;
+            let test = (this.peek() != ";")
+                .then(|| this.expression().and_then(|value| this.truth(value, at)))
+                .transpose()?;
             this.expect(";")?;
             Ok((
                 first,
@@ -270,10 +321,16 @@ impl<'a> Translator<'a> {
                 (this.peek() != ")").then(|| this.discarded()).transpose()?,
             ))
         })?;
-        let (unroll, step, body) = (self.unroll(start), step.unwrap_or_default(), self.substatement()?);
+        let (unroll, step, body) = (
+            self.unroll(start),
+            step.unwrap_or_default(),
+            self.substatement()?,
+        );
         Ok(match first.trim_end() {
             "" => format!("{unroll}for (; {test}; {step}) {body}"),
-            first if !first.contains('\n') => format!("{unroll}for ({first} {test}; {step}) {body}"),
+            first if !first.contains('\n') => {
+                format!("{unroll}for ({first} {test}; {step}) {body}")
+            }
             _ => format!("{{\n{first}{unroll}for (; {test}; {step}) {body}}}\n"),
         })
     }
@@ -282,15 +339,25 @@ impl<'a> Translator<'a> {
         let (specifiers, declarator, range) = self.bracketed(["(", ")"], |this| {
             let specifiers = this.specifiers(None)?;
             let declarator = this.declarator(specifiers.ty.clone())?;
-            this.expect(":").and_then(|()| Ok((specifiers, declarator, this.clause()?)))
+            this.expect(":")
+                .and_then(|()| Ok((specifiers, declarator, this.clause()?)))
         })?;
         let Kind::Array(element, Some(length)) = range.ty.kind.clone() else {
             return Err(self.refuse(start, "a range-based `for` over anything but an array"));
         };
         let (first, index) = (self.local_name("range"), self.local_name("index"));
-        let (pointer, array) = (self.declare(&element.pointer(), &first), self.read(range, start)?);
-        let each = Initializer::Copy(Expr::lvalue((*element).clone(), format!("{first}[{index}]")));
-        let (declaration, unroll) = (self.local_variable(&specifiers, declarator, each)?.0, self.unroll(start));
+        let (pointer, array) = (
+            self.declare(&element.pointer(), &first),
+            self.read(range, start)?,
+        );
+        let each = Initializer::Copy(Expr::lvalue(
+            (*element).clone(),
+            format!("{first}[{index}]"),
+        ));
+        let (declaration, unroll) = (
+            self.local_variable(&specifiers, declarator, each)?.0,
+            self.unroll(start),
+        );
         let body = self.substatement()?;
         Ok(format!(
             "{{\n{pointer} = {array};\n{unroll}for (ulong {index} = 0; {index} < {length}; {index}++) {{\n{declaration}{body}}}\n}}\n"
@@ -299,41 +366,79 @@ impl<'a> Translator<'a> {
 
     /// The mark of the `#pragma unroll` in front of this token. It is only a hint, so one that cannot be read is dropped.
     fn unroll(&mut self, at: At) -> String {
-        let Some(&count) = self.tokens.unrolls.get(&at) else { return String::new() };
+        let Some(&count) = self.tokens.unrolls.get(&at) else {
+            return String::new();
+        };
         if self.tokens.text(count).is_empty() {
             return Mark::Unroll.of(0);
         }
-        let count = self.visit(Cursor::new(self.cursor.scope, count), Self::count).ok();
-        count.filter(|count| (1..1 << 31).contains(count)).map(|count| Mark::Unroll.of(count)).unwrap_or_default()
+        let count = self
+            .visit(Cursor::new(self.cursor.scope, count), Self::count)
+            .ok();
+        count
+            .filter(|count| (1..1 << 31).contains(count))
+            .map(|count| Mark::Unroll.of(count))
+            .unwrap_or_default()
     }
 
     fn return_statement(&mut self) -> Result<String> {
         let at = self.cursor.at;
         self.advance();
-        let value = (self.peek() != ";").then(|| self.nested(Self::clause_or_expression)).transpose()?;
-        let is_name = (at + 1..self.cursor.at).filter(|&it| !matches!(self.tokens.text(it), "(" | ")")).count() == 1;
+        let value = (self.peek() != ";")
+            .then(|| self.nested(Self::clause_or_expression))
+            .transpose()?;
+        let is_name = (at + 1..self.cursor.at)
+            .filter(|&it| !matches!(self.tokens.text(it), "(" | ")"))
+            .count()
+            == 1;
         self.expect(";")?;
-        let function = self.frame.function.ok_or_else(|| self.refuse(at, "`return` here"))?;
-        let (result, is_constructor) =
-            (self.functions[function].result.clone(), self.item_of(function).name == CONSTRUCTOR);
+        let function = self
+            .frame
+            .function
+            .ok_or_else(|| self.refuse(at, "`return` here"))?;
+        let (result, is_constructor) = (
+            self.functions[function].result.clone(),
+            self.item_of(function).name == CONSTRUCTOR,
+        );
         let value = match (value, &self.frame.object) {
-            (None, Some(object)) if is_constructor => return Ok(format!("return &{};\n", object.text)),
+            (None, Some(object)) if is_constructor => {
+                return Ok(format!("return &{};\n", object.text));
+            }
             (None, _) => return Ok("return;\n".to_owned()),
             (Some(value), _) if value.ty.kind == Kind::Void && !value.is_list() => {
                 return Ok(format!("{};\nreturn;\n", value.text));
             }
             (Some(value), _) => value,
         };
-        let result = if result.is_pattern() { deduce_auto(&self.classes, &result, &value) } else { Some(result) };
-        let result = result.ok_or_else(|| self.invalid(at, "cannot deduce the function's result from this"))?;
+        let result = if result.is_pattern() {
+            deduce_auto(&self.classes, &result, &value)
+        } else {
+            Some(result)
+        };
+        let result = result
+            .ok_or_else(|| self.invalid(at, "cannot deduce the function's result from this"))?;
         self.functions.list[function].result = result.clone();
-        let is_own = value.entity.as_ref().is_some_and(|it| it.is_automatic && !it.ty.is_reference());
-        let value = if is_name && is_own && !result.is_reference() { self.returned(value) } else { value };
-        Ok(format!("return {};\n", self.argument(value, &result, Custom::Implicit, at)?))
+        let is_own = value
+            .entity
+            .as_ref()
+            .is_some_and(|it| it.is_automatic && !it.ty.is_reference());
+        let value = if is_name && is_own && !result.is_reference() {
+            self.returned(value)
+        } else {
+            value
+        };
+        Ok(format!(
+            "return {};\n",
+            self.argument(value, &result, Custom::Implicit, at)?
+        ))
     }
 
     pub fn clause_or_expression(&mut self) -> Result<Expr> {
-        if self.peek() == "{" { self.clause() } else { self.expression() }
+        if self.peek() == "{" {
+            self.clause()
+        } else {
+            self.expression()
+        }
     }
 
     fn assembly(&mut self) -> Result<String> {
@@ -357,7 +462,10 @@ impl<'a> Translator<'a> {
                         output if colons == 1 => format!("({})", this.place(output, at)?),
                         // CUDA's pointers are generic addresses, which only those of global memory are here.
                         input if input.ty.target().is_some() && !this.tokens.is_built_in(at) => {
-                            format!("((const volatile global void *){})", grouped(this.read(input, at)?))
+                            format!(
+                                "((const volatile global void *){})",
+                                grouped(this.read(input, at)?)
+                            )
                         }
                         input if this.stored(&input.ty).is_some() => {
                             format!("({})", this.cast(&input.ty.clone(), input.into_value()))
@@ -368,6 +476,11 @@ impl<'a> Translator<'a> {
             }
             Ok(text)
         })?;
-        self.expect(";").map(|()| format!("__asm__ {}({inside});\n", if is_volatile { "volatile" } else { "" }))
+        self.expect(";").map(|()| {
+            format!(
+                "__asm__ {}({inside});\n",
+                if is_volatile { "volatile" } else { "" }
+            )
+        })
     }
 }

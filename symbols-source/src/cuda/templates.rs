@@ -43,7 +43,9 @@ impl<'a> Translator<'a> {
             while at < close && tokens.text(at) != "," {
                 match tokens.text(at) {
                     "..." => return Err(self.refuse(at, "a variadic template")),
-                    "template" if at == start => return Err(self.refuse(at, "a template as a template's parameter")),
+                    "template" if at == start => {
+                        return Err(self.refuse(at, "a template as a template's parameter"));
+                    }
                     "=" => equals = equals.or(Some(at)),
                     _ => {}
                 }
@@ -54,9 +56,16 @@ impl<'a> Translator<'a> {
                     .unwrap_or(tokens.skip(at));
             }
             let last = equals.unwrap_or(at) - 1;
-            let name = Some(last).filter(|&last| last > start && tokens.is_name(last) && tokens.text(last - 1) != "::");
+            let name = Some(last).filter(|&last| {
+                last > start && tokens.is_name(last) && tokens.text(last - 1) != "::"
+            });
             let is_type = matches!(tokens.text(start), "typename" | "class") && last <= start + 1;
-            list.push(Parameter { start, name, is_type, default: equals.map(|at| at + 1) });
+            list.push(Parameter {
+                start,
+                name,
+                is_type,
+                default: equals.map(|at| at + 1),
+            });
             at += 1;
         }
         Ok(list)
@@ -68,11 +77,19 @@ impl<'a> Translator<'a> {
         let scope = self.scopes.inside(outer);
         for (position, parameter) in self.template_parameters(open)?.into_iter().enumerate() {
             let ty = Type::from(Kind::Parameter(position));
-            let found = if parameter.is_type { Found::Type(ty) } else { Found::Value(Expr::rvalue(ty, String::new())) };
-            parameter
-                .name
-                .into_iter()
-                .for_each(|at| self.scopes.bind(scope, self.tokens.text(at), 0, Binding::Known(found.clone())));
+            let found = if parameter.is_type {
+                Found::Type(ty)
+            } else {
+                Found::Value(Expr::rvalue(ty, String::new()))
+            };
+            parameter.name.into_iter().for_each(|at| {
+                self.scopes.bind(
+                    scope,
+                    self.tokens.text(at),
+                    0,
+                    Binding::Known(found.clone()),
+                )
+            });
         }
         Ok(scope)
     }
@@ -85,11 +102,20 @@ impl<'a> Translator<'a> {
         given: &[Option<Argument>],
         at: At,
     ) -> Result<(ScopeId, Vec<Argument>)> {
-        let (scope, parameters, mut arguments) =
-            (self.scopes.inside(outer), self.template_parameters(open)?, Vec::new());
+        let (scope, parameters, mut arguments) = (
+            self.scopes.inside(outer),
+            self.template_parameters(open)?,
+            Vec::new(),
+        );
         if given.len() > parameters.len() {
-            return Err(self
-                .invalid(at, format!("this template takes {} arguments, and not {}", parameters.len(), given.len())));
+            return Err(self.invalid(
+                at,
+                format!(
+                    "this template takes {} arguments, and not {}",
+                    parameters.len(),
+                    given.len()
+                ),
+            ));
         }
         for (position, parameter) in parameters.into_iter().enumerate() {
             let name = parameter.name.map_or("", |at| self.tokens.text(at));
@@ -99,33 +125,45 @@ impl<'a> Translator<'a> {
                     this.changed(|it| it.is_in_angles = true, Self::template_argument)
                 })?,
                 (None, None) => {
-                    return Err(self.invalid(at, format!("the template's parameter `{name}` has no argument")));
+                    return Err(self.invalid(
+                        at,
+                        format!("the template's parameter `{name}` has no argument"),
+                    ));
                 }
             };
             let (found, argument) = match (argument, parameter.is_type) {
                 (Argument::Type(ty), true) => (Found::Type(ty.clone()), Argument::Type(ty)),
                 (Argument::Value(value), false) => {
-                    let ty = self.elsewhere(scope, parameter.start, Self::type_id)?.bare();
+                    let ty = self
+                        .elsewhere(scope, parameter.start, Self::type_id)?
+                        .bare();
                     let value = match self.stored(&ty) {
                         Some(_) => self.converted_number(
-                            Expr::known(super::types::Number::Long, Value::Integer(value, Scalar::Long)),
+                            Expr::known(
+                                super::types::Number::Long,
+                                Value::Integer(value, Scalar::Long),
+                            ),
                             &ty,
                         ),
                         // As in `enable_if_t<...> * = nullptr`.
-                        None if value == 0 && ty.target().is_some() => Expr::known(ty, Value::int(0)),
+                        None if value == 0 && ty.target().is_some() => {
+                            Expr::known(ty, Value::int(0))
+                        }
                         None => {
-                            return Err(
-                                self.refuse(parameter.start, "a template's parameter that is no type or integer")
-                            );
+                            return Err(self.refuse(
+                                parameter.start,
+                                "a template's parameter that is no type or integer",
+                            ));
                         }
                     };
                     let argument = Argument::Value(value.integer().unwrap_or_default());
                     (Found::Value(value), argument)
                 }
                 _ => {
-                    return Err(
-                        self.invalid(at, format!("the template's parameter `{name}` has the wrong kind of argument"))
-                    );
+                    return Err(self.invalid(
+                        at,
+                        format!("the template's parameter `{name}` has the wrong kind of argument"),
+                    ));
                 }
             };
             self.scopes.bind(scope, name, 0, Binding::Known(found));
@@ -142,7 +180,9 @@ impl<'a> Translator<'a> {
         let start = self.cursor.at;
         match self.try_type() {
             Ok(Some(ty)) if matches!(self.peek(), "," | ">") => Ok(Argument::Type(ty)),
-            Err(failure) if failure.cause != Cause::Refused || !self.is_dependent(start) => Err(failure),
+            Err(failure) if failure.cause != Cause::Refused || !self.is_dependent(start) => {
+                Err(failure)
+            }
             _ => {
                 self.cursor.at = start;
                 self.value_argument()
@@ -153,26 +193,46 @@ impl<'a> Translator<'a> {
     /// The end of the argument or the length that starts at `at`.
     fn end_of_argument(&self, mut at: At) -> At {
         loop {
-            at = self.tokens.find(at, if self.cursor.is_in_angles { &[",", "<", ">"] } else { &[] });
+            at = self.tokens.find(
+                at,
+                if self.cursor.is_in_angles {
+                    &[",", "<", ">"]
+                } else {
+                    &[]
+                },
+            );
             if self.tokens.text(at) != "<" {
                 return at;
             }
             let is_bracket = self.template_names.contains(self.tokens.text(at - 1));
-            at = is_bracket.then(|| self.tokens.skip_angles(at)).flatten().unwrap_or(at + 1);
+            at = is_bracket
+                .then(|| self.tokens.skip_angles(at))
+                .flatten()
+                .unwrap_or(at + 1);
         }
     }
 
     /// The parameter that the word at `at` names, while a pattern is read.
     fn parameter_at(&self, at: At) -> Option<Type> {
         let name = self.tokens.text(at);
-        match self.scopes.outwards(self.cursor.scope).find_map(|scope| self.scopes[scope].names.get(name))?.first()? {
-            (_, Binding::Known(Found::Type(ty) | Found::Value(Expr { ty, .. }))) if ty.is_pattern() => Some(ty.clone()),
+        match self
+            .scopes
+            .outwards(self.cursor.scope)
+            .find_map(|scope| self.scopes[scope].names.get(name))?
+            .first()?
+        {
+            (_, Binding::Known(Found::Type(ty) | Found::Value(Expr { ty, .. })))
+                if ty.is_pattern() =>
+            {
+                Some(ty.clone())
+            }
             _ => None,
         }
     }
 
     fn is_dependent(&self, start: At) -> bool {
-        self.frame.is_pattern && (start..self.end_of_argument(start)).any(|at| self.parameter_at(at).is_some())
+        self.frame.is_pattern
+            && (start..self.end_of_argument(start)).any(|at| self.parameter_at(at).is_some())
     }
 
     /// Reads a constant, which in a pattern may not be known.
@@ -180,10 +240,16 @@ impl<'a> Translator<'a> {
         let start = self.cursor.at;
         if self.is_dependent(start) {
             self.cursor.at = self.end_of_argument(start);
-            let alone = self.parameter_at(start).filter(|_| self.cursor.at == start + 1);
+            let alone = self
+                .parameter_at(start)
+                .filter(|_| self.cursor.at == start + 1);
             return Ok(Argument::Type(alone.unwrap_or(Kind::Dependent.into())));
         }
-        if self.eat("nullptr") { Ok(Argument::Value(0)) } else { Ok(Argument::Value(self.integer()?.0)) }
+        if self.eat("nullptr") {
+            Ok(Argument::Value(0))
+        } else {
+            Ok(Argument::Value(self.integer()?.0))
+        }
     }
 
     /// Reads the `<...>` after a name, if the name is a template's.
@@ -191,14 +257,23 @@ impl<'a> Translator<'a> {
         let template = match &named.found {
             Some(Found::Template(id)) => *id,
             // Inside a class template, its name is also the template's.
-            Some(Found::Type(Type { kind: Kind::Class(class), .. })) => match &self.classes[*class].origin {
+            Some(Found::Type(Type {
+                kind: Kind::Class(class),
+                ..
+            })) => match &self.classes[*class].origin {
                 Some((id, _)) if self.scopes[*id].item.name == named.name => *id,
                 _ => return Ok(()),
             },
-            Some(Found::Functions(ids)) if ids.iter().all(|&id| self.scopes[id].item.head.is_none()) => return Ok(()),
+            Some(Found::Functions(ids))
+                if ids.iter().all(|&id| self.scopes[id].item.head.is_none()) =>
+            {
+                return Ok(());
+            }
             None if !super::pixels::is_texture_access(named.name) => return Ok(()),
             Some(Found::Functions(_)) | None => {
-                return self.template_arguments().map(|arguments| named.arguments = Some(arguments));
+                return self
+                    .template_arguments()
+                    .map(|arguments| named.arguments = Some(arguments));
             }
             _ => return Ok(()),
         };
@@ -213,56 +288,85 @@ impl<'a> Translator<'a> {
         let (id, is_class) = (all[0], matches!(item.what, What::Class(_)));
         let head = self.scopes[id].item.head.unwrap_or(at);
         if given.iter().any(Argument::is_pattern) {
-            let kind = if is_class { Kind::Applied(id, given.into()) } else { Kind::Dependent };
+            let kind = if is_class {
+                Kind::Applied(id, given.into())
+            } else {
+                Kind::Dependent
+            };
             return Ok(Found::Type(kind.into()));
         }
         if let Some(known) = self.instances.get(&(id, given.clone())) {
             return Ok(known.clone());
         }
         self.count_instance(at)?;
-        let (scope, arguments) =
-            self.argument_scope(outer, head, &given.iter().cloned().map(Some).collect::<Vec<_>>(), at)?;
+        let (scope, arguments) = self.argument_scope(
+            outer,
+            head,
+            &given.iter().cloned().map(Some).collect::<Vec<_>>(),
+            at,
+        )?;
         let found = match self.instances.get(&(id, arguments.clone())).cloned() {
             Some(known) => known,
-            None => match self.specialization(&all, &arguments, at)?.unwrap_or((id, scope)) {
+            None => match self
+                .specialization(&all, &arguments, at)?
+                .unwrap_or((id, scope))
+            {
                 (chosen, scope) if is_class => {
-                    let name =
-                        format!("{}{}{}", self.scopes.path(outer), item.name, self.describe_arguments(&arguments));
-                    let keyword =
-                        if let What::Class(keyword) = self.scopes[chosen].item.what { Some(keyword) } else { None };
+                    let name = format!(
+                        "{}{}{}",
+                        self.scopes.path(outer),
+                        item.name,
+                        self.describe_arguments(&arguments)
+                    );
+                    let keyword = if let What::Class(keyword) = self.scopes[chosen].item.what {
+                        Some(keyword)
+                    } else {
+                        None
+                    };
                     let class = self.new_class(name, scope, keyword)?;
                     self.classes[class].origin = Some((id, arguments.clone()));
                     Found::Type(Kind::Class(class).into())
                 }
                 (chosen, scope) => {
-                    self.elsewhere(scope, self.scopes[chosen].item.start, |this| this.read_item(chosen))?
+                    self.elsewhere(scope, self.scopes[chosen].item.start, |this| {
+                        this.read_item(chosen)
+                    })?
                 }
             },
         };
-        self.instances.extend([given, arguments].map(|arguments| ((id, arguments), found.clone())));
+        self.instances
+            .extend([given, arguments].map(|arguments| ((id, arguments), found.clone())));
         Ok(found)
     }
 
     pub fn count_instance(&self, at: At) -> Result<()> {
-        match self.instances.len() / 2 + self.functions.instance_count > limits::TEMPLATE_INSTANCES {
+        match self.instances.len() / 2 + self.functions.instance_count > limits::TEMPLATE_INSTANCES
+        {
             true => Err(self.failure(
                 at,
                 Cause::Exhausted,
-                format!("templates have more instances than the limit of {}", limits::TEMPLATE_INSTANCES),
+                format!(
+                    "templates have more instances than the limit of {}",
+                    limits::TEMPLATE_INSTANCES
+                ),
             )),
             false => Ok(()),
         }
     }
 
     /// The definition among `all` that these arguments choose, with its scope.
-    fn specialization(&mut self, all: &[ItemId], arguments: &[Argument], at: At) -> Result<Option<(ItemId, ScopeId)>> {
+    fn specialization(
+        &mut self,
+        all: &[ItemId],
+        arguments: &[Argument],
+        at: At,
+    ) -> Result<Option<(ItemId, ScopeId)>> {
         let (mut matches, mut general) = (Vec::new(), None);
         for &id in all {
             let (item, outer) = (self.scopes[id].item, self.scopes[id].scope);
             let Some(head) = item.head else { continue };
             if self.tokens.text(item.name_at + 1) != "<" {
-                let is_defined =
-                    matches!(item.what, What::Class(keyword) if tag_head(self.tokens, keyword).body.is_some());
+                let is_defined = matches!(item.what, What::Class(keyword) if tag_head(self.tokens, keyword).body.is_some());
                 general = general.or(is_defined.then_some((id, outer, head)));
                 continue;
             }
@@ -272,38 +376,60 @@ impl<'a> Translator<'a> {
                 this.template_arguments()
             });
             // One for a type of a skipped header cannot be the one.
-            let Some(pattern) = absent_if(pattern, |cause| cause == Cause::Unknown)? else { continue };
+            let Some(pattern) = absent_if(pattern, |cause| cause == Cause::Unknown)? else {
+                continue;
+            };
             let mut deduction = Deduction::new(&self.classes, Vec::new());
-            if !pattern.iter().zip(arguments).all(|(pattern, argument)| deduction.argument(pattern, argument)) {
+            if !pattern
+                .iter()
+                .zip(arguments)
+                .all(|(pattern, argument)| deduction.argument(pattern, argument))
+            {
                 continue;
             }
             let deduced = deduction.found;
-            let read = self.argument_scope(outer, head, &deduced, at).and_then(|(scope, _)| {
-                let own: Vec<_> =
-                    self.elsewhere(scope, item.name_at + 1, Self::template_arguments)?.into_iter().map(Some).collect();
-                let primary = self.scopes[all[0]].item.head.unwrap_or(head);
-                Ok((scope, self.argument_scope(outer, primary, &own, at)?.1))
-            });
+            let read = self
+                .argument_scope(outer, head, &deduced, at)
+                .and_then(|(scope, _)| {
+                    let own: Vec<_> = self
+                        .elsewhere(scope, item.name_at + 1, Self::template_arguments)?
+                        .into_iter()
+                        .map(Some)
+                        .collect();
+                    let primary = self.scopes[all[0]].item.head.unwrap_or(head);
+                    Ok((scope, self.argument_scope(outer, primary, &own, at)?.1))
+                });
             let read = absent_if(read, |cause| cause == Cause::Invalid)?;
-            matches.extend(read.filter(|(_, own)| own == arguments).map(|(scope, _)| Match {
-                item: id,
-                scope,
-                pattern,
-            }));
+            matches.extend(
+                read.filter(|(_, own)| own == arguments)
+                    .map(|(scope, _)| Match {
+                        item: id,
+                        scope,
+                        pattern,
+                    }),
+            );
         }
         let covers = |general: &[Argument], special: &[Argument]| {
             let mut deduction = Deduction::new(&self.classes, Vec::new());
-            general.iter().zip(special).all(|(general, special)| deduction.argument(general, special))
+            general
+                .iter()
+                .zip(special)
+                .all(|(general, special)| deduction.argument(general, special))
         };
-        if let Some(best) = matches.iter().find(|own| matches.iter().all(|other| covers(&other.pattern, &own.pattern)))
-        {
+        if let Some(best) = matches.iter().find(|own| {
+            matches
+                .iter()
+                .all(|other| covers(&other.pattern, &own.pattern))
+        }) {
             return Ok(Some((best.item, best.scope)));
         }
         if !matches.is_empty() {
             return Err(self.invalid(at, "more than one specialisation suits these arguments"));
         }
         let given: Vec<_> = arguments.iter().cloned().map(Some).collect();
-        general.map(|(id, outer, head)| Ok((id, self.argument_scope(outer, head, &given, at)?.0))).transpose()
+        general
+            .map(|(id, outer, head)| Ok((id, self.argument_scope(outer, head, &given, at)?.0)))
+            .transpose()
     }
 }
 

@@ -55,30 +55,61 @@ pub struct Image {
 
 impl Usage {
     fn read_image(dimensions: Dimensions, suffix: &'static str) -> Self {
-        Self::Image(Image { dimensions, suffix, is_read: true, is_written: false })
+        Self::Image(Image {
+            dimensions,
+            suffix,
+            is_read: true,
+            is_written: false,
+        })
     }
 }
 
 impl<'a> Translator<'a> {
     /// What a handle of this type starts as. `None` for any other type.
-    fn new_texture(&mut self, ty: &Type, names: [String; 2], symbol: Option<At>) -> Option<Id<Texture>> {
+    fn new_texture(
+        &mut self,
+        ty: &Type,
+        names: [String; 2],
+        symbol: Option<At>,
+    ) -> Option<Id<Texture>> {
         let (is_surface, declared) = match &ty.referred().kind {
-            Kind::Handle { is_surface } if !ty.is_reference() || ty.referred().is_const => (*is_surface, None),
+            Kind::Handle { is_surface } if !ty.is_reference() || ty.referred().is_const => {
+                (*is_surface, None)
+            }
             Kind::Class(class) => {
                 let (template, arguments) = self.classes[*class].origin.as_ref()?;
                 let item = self.scopes[*template].item;
                 match (item.name, &arguments[..]) {
                     _ if !self.tokens.is_built_in(item.name_at) => return None,
-                    ("texture", [Argument::Type(element), Argument::Value(shape), Argument::Value(mode)]) => {
-                        (false, Some(Reference { element: element.clone(), shape: *shape, is_normalized: *mode != 0 }))
-                    }
+                    (
+                        "texture",
+                        [
+                            Argument::Type(element),
+                            Argument::Value(shape),
+                            Argument::Value(mode),
+                        ],
+                    ) => (
+                        false,
+                        Some(Reference {
+                            element: element.clone(),
+                            shape: *shape,
+                            is_normalized: *mode != 0,
+                        }),
+                    ),
                     ("surface", _) => (true, None),
                     _ => return None,
                 }
             }
             _ => return None,
         };
-        Some(self.textures.push(Texture { link: None, usage: None, is_surface, names, symbol, declared }))
+        Some(self.textures.push(Texture {
+            link: None,
+            usage: None,
+            is_surface,
+            names,
+            symbol,
+            declared,
+        }))
     }
 
     pub fn parameter_texture(&mut self, parameter: &Parameter) -> Option<Id<Texture>> {
@@ -86,14 +117,27 @@ impl<'a> Translator<'a> {
             parameter.name.map_or("texture", |at| self.tokens.text(at)),
             format!("t{}", self.textures.next_id().index()),
         );
-        self.new_texture(&parameter.ty, [encoded(&tag, name), encoded(&tag, &format!("{name}_with"))], None)
+        self.new_texture(
+            &parameter.ty,
+            [encoded(&tag, name), encoded(&tag, &format!("{name}_with"))],
+            None,
+        )
     }
 
-    pub fn texture_symbol(&mut self, title: &str, ty: &Type, is_on_device: bool, at: At) -> Result<Option<Expr>> {
+    pub fn texture_symbol(
+        &mut self,
+        title: &str,
+        ty: &Type,
+        is_on_device: bool,
+        at: At,
+    ) -> Result<Option<Expr>> {
         if !is_on_device && ty.class().is_none() {
             return Ok(None);
         }
-        let names = [encoded("t", title), encoded("t", &format!("{title}.sampler"))];
+        let names = [
+            encoded("t", title),
+            encoded("t", &format!("{title}.sampler")),
+        ];
         let texture = self.new_texture(ty, names, Some(at));
         Ok(texture.map(|texture| self.texture_value(texture, ty.clone())))
     }
@@ -110,7 +154,9 @@ impl<'a> Translator<'a> {
     }
 
     fn root(&self, texture: Id<Texture>) -> Id<Texture> {
-        std::iter::successors(Some(texture), |&it| self.textures[it].link).last().unwrap_or(texture)
+        std::iter::successors(Some(texture), |&it| self.textures[it].link)
+            .last()
+            .unwrap_or(texture)
     }
 
     pub fn pass_texture(&mut self, value: &Expr, parameter: Id<Texture>, at: At) -> Result<String> {
@@ -118,7 +164,11 @@ impl<'a> Translator<'a> {
         let (from, to) = (self.root(parameter), self.root(given));
         if from != to {
             self.textures[from].link = Some(to);
-            self.textures[from].usage.take().into_iter().try_for_each(|usage| self.use_texture(to, usage, at))?;
+            self.textures[from]
+                .usage
+                .take()
+                .into_iter()
+                .try_for_each(|usage| self.use_texture(to, usage, at))?;
         }
         Ok(Mark::Texture.of(given.index()))
     }
@@ -145,17 +195,32 @@ impl<'a> Translator<'a> {
 
     /// One that nothing reads can be of any kind.
     fn usage(&self, texture: Id<Texture>) -> Usage {
-        self.textures[self.root(texture)].usage.clone().unwrap_or(Usage::read_image(Dimensions::Two, "f"))
+        self.textures[self.root(texture)]
+            .usage
+            .clone()
+            .unwrap_or(Usage::read_image(Dimensions::Two, "f"))
     }
 
     /// What gives the number of elements of one that is a buffer.
     pub fn texture_length(&self, texture: Id<Texture>) -> String {
-        let Texture { names: [buffer, length], symbol, .. } = &self.textures[texture];
-        if symbol.is_some() { format!("(uint)symbol_len({buffer})") } else { length.clone() }
+        let Texture {
+            names: [buffer, length],
+            symbol,
+            ..
+        } = &self.textures[texture];
+        if symbol.is_some() {
+            format!("(uint)symbol_len({buffer})")
+        } else {
+            length.clone()
+        }
     }
 
     pub fn texture_arguments(&self, texture: Id<Texture>) -> String {
-        let Texture { names: [first, second], is_surface, .. } = &self.textures[texture];
+        let Texture {
+            names: [first, second],
+            is_surface,
+            ..
+        } = &self.textures[texture];
         match self.usage(texture) {
             Usage::Buffer(_) => format!("{first}, {}", self.texture_length(texture)),
             _ if *is_surface => first.clone(),
@@ -164,12 +229,23 @@ impl<'a> Translator<'a> {
     }
 
     pub fn texture_parameters(&mut self, texture: Id<Texture>) -> String {
-        let ([first, second], is_surface) = (self.textures[texture].names.clone(), self.textures[texture].is_surface);
+        let ([first, second], is_surface) = (
+            self.textures[texture].names.clone(),
+            self.textures[texture].is_surface,
+        );
         match self.usage(texture) {
             Usage::Buffer(element) => {
-                format!("{}, uint {second}", self.declare(&element.and(true, false).pointer(), &first))
+                format!(
+                    "{}, uint {second}",
+                    self.declare(&element.and(true, false).pointer(), &first)
+                )
             }
-            Usage::Image(Image { dimensions, is_read, is_written, .. }) => {
+            Usage::Image(Image {
+                dimensions,
+                is_read,
+                is_written,
+                ..
+            }) => {
                 let access = match [is_read, is_written] {
                     [true, true] => "read_write",
                     [_, true] => "write_only",
@@ -178,7 +254,11 @@ impl<'a> Translator<'a> {
                 format!(
                     "{access} {} {first}{}",
                     dimensions.name(),
-                    if is_surface { String::new() } else { format!(", sampler_t {second}") }
+                    if is_surface {
+                        String::new()
+                    } else {
+                        format!(", sampler_t {second}")
+                    }
                 )
             }
         }
@@ -186,11 +266,18 @@ impl<'a> Translator<'a> {
 
     /// The slots of the textures that are symbols, in the order of the source. An object that no kernel reads has none.
     pub fn texture_slots(&mut self) -> Result<Vec<Slot>> {
-        let mut symbols: Vec<_> = self.textures.iter().filter_map(|(id, it)| Some((it.symbol?, id))).collect();
+        let mut symbols: Vec<_> = self
+            .textures
+            .iter()
+            .filter_map(|(id, it)| Some((it.symbol?, id)))
+            .collect();
         symbols.sort();
         let mut slots = Vec::new();
         for (at, id) in symbols {
-            let ([first, second], is_surface) = (self.textures[id].names.clone(), self.textures[id].is_surface);
+            let ([first, second], is_surface) = (
+                self.textures[id].names.clone(),
+                self.textures[id].is_surface,
+            );
             let slot = |name, is_constant, ty, storage| Slot {
                 name,
                 is_constant,
@@ -199,23 +286,41 @@ impl<'a> Translator<'a> {
                 ty,
                 storage,
             };
-            let is_passed =
-                self.textures.iter().any(|(_, other)| other.link == Some(id)) || self.textures[id].link.is_some();
+            let is_passed = self
+                .textures
+                .iter()
+                .any(|(_, other)| other.link == Some(id))
+                || self.textures[id].link.is_some();
             // A kernel template may yet read a reference.
-            if let Some(Reference { element, shape, is_normalized }) =
-                self.textures[id].declared.clone().filter(|_| self.textures[self.root(id)].usage.is_none())
+            if let Some(Reference {
+                element,
+                shape,
+                is_normalized,
+            }) = self.textures[id]
+                .declared
+                .clone()
+                .filter(|_| self.textures[self.root(id)].usage.is_none())
             {
-                let dimensions =
-                    [1, 2, 3, 0xf1, 0xf2].iter().position(|&it| it == shape).map(|position| Dimensions::ALL[position]);
-                let lane = self
-                    .lanes(&element, at)
-                    .ok()
-                    .map(|(lane, _)| if is_normalized { super::types::Number::Float } else { lane });
-                match dimensions.zip(lane) {
-                    Some((dimensions, lane)) if shape != 1 || is_normalized => {
-                        self.use_texture(id, Usage::read_image(dimensions, super::pixels::suffix(lane).0), at)?
+                let dimensions = [1, 2, 3, 0xf1, 0xf2]
+                    .iter()
+                    .position(|&it| it == shape)
+                    .map(|position| Dimensions::ALL[position]);
+                let lane = self.lanes(&element, at).ok().map(|(lane, _)| {
+                    if is_normalized {
+                        super::types::Number::Float
+                    } else {
+                        lane
                     }
-                    _ if self.export(&element, at).is_ok() => self.use_texture(id, Usage::Buffer(element), at)?,
+                });
+                match dimensions.zip(lane) {
+                    Some((dimensions, lane)) if shape != 1 || is_normalized => self.use_texture(
+                        id,
+                        Usage::read_image(dimensions, super::pixels::suffix(lane).0),
+                        at,
+                    )?,
+                    _ if self.export(&element, at).is_ok() => {
+                        self.use_texture(id, Usage::Buffer(element), at)?
+                    }
                     _ => {}
                 }
             }
@@ -223,16 +328,29 @@ impl<'a> Translator<'a> {
                 _ if self.textures[id].usage.is_none() && !is_passed => {}
                 Usage::Buffer(element) => {
                     let ty = layout::Type::Array(self.export(&element, at)?.into(), None);
-                    slots.push(slot(first, true, ty, Storage::Buffer { is_optional: false }));
+                    slots.push(slot(
+                        first,
+                        true,
+                        ty,
+                        Storage::Buffer { is_optional: false },
+                    ));
                 }
-                Usage::Image(Image { dimensions, suffix, .. }) => {
+                Usage::Image(Image {
+                    dimensions, suffix, ..
+                }) => {
                     slots.push(slot(
                         first,
                         !is_surface,
                         layout::Type::Image(Some(dimensions)),
-                        Storage::Image { suffix, format: Storage::ANY_FORMAT },
+                        Storage::Image {
+                            suffix,
+                            format: Storage::ANY_FORMAT,
+                        },
                     ));
-                    slots.extend((!is_surface).then(|| slot(second, true, layout::Type::Sampler, Storage::Sampler)));
+                    slots.extend(
+                        (!is_surface)
+                            .then(|| slot(second, true, layout::Type::Sampler, Storage::Sampler)),
+                    );
                 }
             }
         }

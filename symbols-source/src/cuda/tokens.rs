@@ -49,10 +49,21 @@ pub type Fragments = Vec<(Option<usize>, Vec<Token>)>;
 /// Lexes the pragmas, and the name of a kernel.
 pub fn fragments(unit: &mut Preprocessed, request: Option<&str>) -> Result<Fragments, Fault> {
     let (names, end) = (&mut unit.names, unit.tokens[unit.tokens.len() - 1].pos);
-    let pragmas = unit.directives.iter().map(|it| (Some(it.before), it.text.trim_start_matches("#pragma"), it.pos));
+    let pragmas = unit.directives.iter().map(|it| {
+        (
+            Some(it.before),
+            it.text.trim_start_matches("#pragma"),
+            it.pos,
+        )
+    });
     let all = pragmas.chain(request.map(|text| (None, text, end)));
-    all.map(|(before, text, pos)| Ok((before, [lex_fragment(text, pos, names)?, vec![Token::end(pos)]].concat())))
-        .collect()
+    all.map(|(before, text, pos)| {
+        Ok((
+            before,
+            [lex_fragment(text, pos, names)?, vec![Token::end(pos)]].concat(),
+        ))
+    })
+    .collect()
 }
 
 impl<'a> Tokens<'a> {
@@ -69,7 +80,11 @@ impl<'a> Tokens<'a> {
         };
         tokens.places = tokens.add(&unit.tokens, &unit.names)?;
         tokens.end = tokens.words.len() - 1;
-        tokens.start = tokens.words.iter().position(|word| word.text == END_OF_CUDA).map_or(0, |at| at + 1);
+        tokens.start = tokens
+            .words
+            .iter()
+            .position(|word| word.text == END_OF_CUDA)
+            .map_or(0, |at| at + 1);
         tokens.find_comparisons();
         for (before, fragment) in fragments {
             let first = tokens.words.len();
@@ -88,12 +103,19 @@ impl<'a> Tokens<'a> {
         let (mut places, mut open) = (Vec::with_capacity(tokens.len()), Vec::new());
         for token in tokens {
             let at = self.words.len();
-            let word =
-                Word { text: names.text(token.name), kind: token.kind, pos: token.pos, partner: at, compares: false };
+            let word = Word {
+                text: names.text(token.name),
+                kind: token.kind,
+                pos: token.pos,
+                partner: at,
+                compares: false,
+            };
             places.push(at);
             match (token.name, self.words.last_mut()) {
                 (n::SHR, _) => self.words.extend([Word { text: ">", ..word }; 2]),
-                (n::COLON, Some(last)) if last.text == ":" && token.spacing == crate::token::Spacing::None => {
+                (n::COLON, Some(last))
+                    if last.text == ":" && token.spacing == crate::token::Spacing::None =>
+                {
                     last.text = "::"
                 }
                 _ => self.words.push(word),
@@ -101,18 +123,30 @@ impl<'a> Tokens<'a> {
             match token.name {
                 n::LPAREN | n::LBRACKET | n::LBRACE => open.push(at),
                 n::RPAREN | n::RBRACKET | n::RBRACE => {
-                    let is_pair =
-                        |&start: &At| matches!([self.text(start), word.text], ["(", ")"] | ["[", "]"] | ["{", "}"]);
-                    let unmatched =
-                        || Fault::new(token.pos, format!("this `{}` matches no opening bracket", word.text));
+                    let is_pair = |&start: &At| {
+                        matches!(
+                            [self.text(start), word.text],
+                            ["(", ")"] | ["[", "]"] | ["{", "}"]
+                        )
+                    };
+                    let unmatched = || {
+                        Fault::new(
+                            token.pos,
+                            format!("this `{}` matches no opening bracket", word.text),
+                        )
+                    };
                     let start = open.pop().filter(is_pair).ok_or_else(unmatched)?;
                     self.words[start].partner = at;
                 }
                 _ => {}
             }
         }
-        open.pop()
-            .map_or(Ok(places), |at| Err(Fault::new(self.pos(at), format!("this `{}` is never closed", self.text(at)))))
+        open.pop().map_or(Ok(places), |at| {
+            Err(Fault::new(
+                self.pos(at),
+                format!("this `{}` is never closed", self.text(at)),
+            ))
+        })
     }
 
     /// Notes each `<` after a template's integer parameter, up to the template's body.
@@ -127,8 +161,12 @@ impl<'a> Tokens<'a> {
                     is_in_template = false;
                 }
                 "<" => self.words[at].compares = integers.contains(before),
-                word if is_in_template && self.is_name(at) && matches!(self.text(at + 1), "," | ">" | "=") => {
-                    let is_integer = role(before) == Some(Role::Fundamental) || before.ends_with("_t");
+                word if is_in_template
+                    && self.is_name(at)
+                    && matches!(self.text(at + 1), "," | ">" | "=") =>
+                {
+                    let is_integer =
+                        role(before) == Some(Role::Fundamental) || before.ends_with("_t");
                     integers.extend(is_integer.then_some(word));
                 }
                 _ => {}
@@ -200,7 +238,10 @@ impl<'a> Tokens<'a> {
 
     /// The token after the template's arguments that start at `at`, or `at` itself if none do.
     pub fn skip_arguments(&self, at: At) -> At {
-        (self.text(at) == "<").then(|| self.skip_angles(at)).flatten().unwrap_or(at)
+        (self.text(at) == "<")
+            .then(|| self.skip_angles(at))
+            .flatten()
+            .unwrap_or(at)
     }
 
     /// The token after the attribute at `at`, if there is one.
@@ -214,12 +255,15 @@ impl<'a> Tokens<'a> {
     }
 
     pub fn skip_attributes(&self, at: At) -> At {
-        std::iter::successors(Some(at), |&at| self.skip_attribute(at)).last().unwrap_or(at)
+        std::iter::successors(Some(at), |&at| self.skip_attribute(at))
+            .last()
+            .unwrap_or(at)
     }
 
     /// What `#pragma pack` asks for at this token.
     pub fn packing(&self, at: At) -> Alignment {
-        self.packing.at(self.places.partition_point(|&place| place < at) as crate::syntax::At)
+        self.packing
+            .at(self.places.partition_point(|&place| place < at) as crate::syntax::At)
     }
 }
 
@@ -239,21 +283,24 @@ pub enum Role {
 
 pub fn role(word: &str) -> Option<Role> {
     Some(match word {
-        "void" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned" | "float" | "double" | "auto" => {
-            Role::Fundamental
-        }
+        "void" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned" | "float"
+        | "double" | "auto" => Role::Fundamental,
         "const" | "volatile" | "__volatile__" | "__restrict__" | "__restrict" => Role::Qualifier,
-        "static" | "extern" | "typedef" | "inline" | "__inline__" | "__inline" | "__forceinline__" | "__noinline__"
-        | "constexpr" | "register" | "mutable" | "friend" | "explicit" | "virtual" | "thread_local"
-        | "__extension__" | "__host__" | "__device__" | "__global__" | "__constant__" | "__shared__"
-        | "__managed__" | "__grid_constant__" => Role::Specifier,
-        "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__" | "__maxnreg__" | "noexcept"
-        | "__opencl__" | "__needs_ptx__" => Role::Attribute,
-        "struct" | "class" | "union" | "enum" | "typename" | "decltype" | "typeof" | "__typeof__" => Role::TypeStart,
-        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break" | "continue" | "return"
-        | "goto" | "sizeof" | "alignof" | "__alignof__" | "true" | "false" | "nullptr" | "this" | "new" | "delete"
-        | "throw" | "try" | "catch" | "operator" | "template" | "namespace" | "using" | "public" | "private"
-        | "protected" | "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" | "typeid" | "asm"
+        "static" | "extern" | "typedef" | "inline" | "__inline__" | "__inline"
+        | "__forceinline__" | "__noinline__" | "constexpr" | "register" | "mutable" | "friend"
+        | "explicit" | "virtual" | "thread_local" | "__extension__" | "__host__" | "__device__"
+        | "__global__" | "__constant__" | "__shared__" | "__managed__" | "__grid_constant__" => {
+            Role::Specifier
+        }
+        "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__"
+        | "__maxnreg__" | "noexcept" | "__opencl__" | "__needs_ptx__" => Role::Attribute,
+        "struct" | "class" | "union" | "enum" | "typename" | "decltype" | "typeof"
+        | "__typeof__" => Role::TypeStart,
+        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break"
+        | "continue" | "return" | "goto" | "sizeof" | "alignof" | "__alignof__" | "true"
+        | "false" | "nullptr" | "this" | "new" | "delete" | "throw" | "try" | "catch"
+        | "operator" | "template" | "namespace" | "using" | "public" | "private" | "protected"
+        | "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" | "typeid" | "asm"
         | "__asm__" | "__asm" | "static_assert" | "_Static_assert" => Role::Other,
         _ => return None,
     })

@@ -89,10 +89,22 @@ impl<'a> Translator<'a> {
     pub fn new(tokens: &'a Tokens<'a>, environment: &'a Environment<'a>, purpose: Purpose) -> Self {
         let (mut scopes, cursor) = (Scopes::default(), Cursor::new(Scopes::GLOBAL, 0));
         for parent in [None, Some(Scopes::BUILT_IN)] {
-            scopes.add(Scope { parent, is_namespace: true, ..Scope::default() });
+            scopes.add(Scope {
+                parent,
+                is_namespace: true,
+                ..Scope::default()
+            });
         }
-        for (name, is_surface) in [("cudaTextureObject_t", false), ("cudaSurfaceObject_t", true)] {
-            scopes.bind(Scopes::BUILT_IN, name, 0, Binding::Known(Found::Type(Kind::Handle { is_surface }.into())));
+        for (name, is_surface) in [
+            ("cudaTextureObject_t", false),
+            ("cudaSurfaceObject_t", true),
+        ] {
+            scopes.bind(
+                Scopes::BUILT_IN,
+                name,
+                0,
+                Binding::Known(Found::Type(Kind::Handle { is_surface }.into())),
+            );
         }
         let fuel = limits::TEMPLATE_TOKENS + limits::EXPANSION_PER_SOURCE_BYTE * tokens.end;
         Self {
@@ -150,17 +162,32 @@ impl<'a> Translator<'a> {
     }
 
     pub fn expect(&mut self, text: &str) -> Result<()> {
-        if self.eat(text) { Ok(()) } else { Err(self.unexpected(&format!("`{text}`"))) }
+        if self.eat(text) {
+            Ok(())
+        } else {
+            Err(self.unexpected(&format!("`{text}`")))
+        }
     }
 
     pub fn unexpected(&self, wanted: &str) -> Failure {
-        let found = if self.peek().is_empty() { "the end".to_owned() } else { format!("`{}`", self.peek()) };
+        let found = if self.peek().is_empty() {
+            "the end".to_owned()
+        } else {
+            format!("`{}`", self.peek())
+        };
         // It may be valid C++ that is not understood here.
-        self.failure(self.cursor.at, Cause::Refused, format!("expected {wanted}, and found {found}"))
+        self.failure(
+            self.cursor.at,
+            Cause::Refused,
+            format!("expected {wanted}, and found {found}"),
+        )
     }
 
     pub fn failure(&self, at: At, cause: Cause, message: String) -> Failure {
-        Failure { fault: Fault::new(self.tokens.pos(at), message), cause }
+        Failure {
+            fault: Fault::new(self.tokens.pos(at), message),
+            cause,
+        }
     }
 
     pub fn invalid(&self, at: At, message: impl Into<String>) -> Failure {
@@ -169,16 +196,25 @@ impl<'a> Translator<'a> {
 
     /// `what` is a noun phrase.
     pub fn refuse(&self, at: At, what: &str) -> Failure {
-        self.failure(at, Cause::Refused, format!("{what} is not supported in device code"))
+        self.failure(
+            at,
+            Cause::Refused,
+            format!("{what} is not supported in device code"),
+        )
     }
 
     /// Reads something that can hold more of its kind.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         let problem = match () {
             () if self.depth >= limits::CUDA_NESTING => {
-                format!("templates, calls or brackets are nested deeper than the limit of {}", limits::CUDA_NESTING)
+                format!(
+                    "templates, calls or brackets are nested deeper than the limit of {}",
+                    limits::CUDA_NESTING
+                )
             }
-            () if self.fuel == 0 => "templates and constants take more work than the limit allows".to_owned(),
+            () if self.fuel == 0 => {
+                "templates and constants take more work than the limit allows".to_owned()
+            }
             () => {
                 self.depth += 1;
                 let result = read(self);
@@ -190,7 +226,11 @@ impl<'a> Translator<'a> {
     }
 
     /// Reads tokens of another place, and comes back.
-    pub fn visit<T>(&mut self, cursor: Cursor, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn visit<T>(
+        &mut self,
+        cursor: Cursor,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let here = std::mem::replace(&mut self.cursor, cursor);
         let result = self.nested(read);
         self.cursor = here;
@@ -198,8 +238,16 @@ impl<'a> Translator<'a> {
     }
 
     /// The same for a place that is outside the function at hand.
-    pub fn elsewhere<T>(&mut self, scope: ScopeId, at: At, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
-        let outside = Frame { instance_depth: self.frame.instance_depth, ..Frame::default() };
+    pub fn elsewhere<T>(
+        &mut self,
+        scope: ScopeId,
+        at: At,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outside = Frame {
+            instance_depth: self.frame.instance_depth,
+            ..Frame::default()
+        };
         let frame = std::mem::replace(&mut self.frame, outside);
         let result = self.visit(Cursor::new(scope, at), read);
         self.frame = frame;
@@ -215,19 +263,30 @@ impl<'a> Translator<'a> {
         let before = self.cursor;
         change(&mut self.cursor);
         let result = self.nested(read);
-        self.cursor = Cursor { at: self.cursor.at, ..before };
+        self.cursor = Cursor {
+            at: self.cursor.at,
+            ..before
+        };
         result
     }
 
     /// Reads what is between two brackets.
-    pub fn bracketed<T>(&mut self, [open, close]: [&str; 2], read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn bracketed<T>(
+        &mut self,
+        [open, close]: [&str; 2],
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         self.expect(open)?;
         let inside = self.changed(|cursor| cursor.is_in_angles = open == "<", read)?;
         self.expect(close).map(|()| inside)
     }
 
     /// The same for things with commas between them.
-    pub fn listed<T>(&mut self, brackets: [&str; 2], mut read: impl FnMut(&mut Self) -> Result<T>) -> Result<Vec<T>> {
+    pub fn listed<T>(
+        &mut self,
+        brackets: [&str; 2],
+        mut read: impl FnMut(&mut Self) -> Result<T>,
+    ) -> Result<Vec<T>> {
         self.bracketed(brackets, |this| {
             let mut list = Vec::new();
             while this.peek() != brackets[1] {

@@ -31,7 +31,10 @@ pub enum Number {
 impl Number {
     pub fn scalar(self) -> Scalar {
         use Scalar::*;
-        [UChar, Char, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Long, ULong, Float, Double][self as usize]
+        [
+            UChar, Char, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Long, ULong, Float,
+            Double,
+        ][self as usize]
     }
 
     pub fn name(self) -> &'static str {
@@ -42,9 +45,11 @@ impl Number {
 
     pub fn of(scalar: Scalar) -> Option<Self> {
         use Number::*;
-        [SChar, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double]
-            .into_iter()
-            .find(|it| it.scalar() == scalar)
+        [
+            SChar, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double,
+        ]
+        .into_iter()
+        .find(|it| it.scalar() == scalar)
     }
 
     pub fn is_integer(self) -> bool {
@@ -111,7 +116,11 @@ pub enum Argument {
 
 impl From<Kind> for Type {
     fn from(kind: Kind) -> Self {
-        Self { kind, is_const: false, is_volatile: false }
+        Self {
+            kind,
+            is_const: false,
+            is_volatile: false,
+        }
     }
 }
 
@@ -131,12 +140,26 @@ impl Type {
 
     /// A reference to a reference is one reference.
     pub fn reference(&self, is_rvalue: bool) -> Self {
-        let is_rvalue = is_rvalue && !matches!(self.kind, Kind::Reference { is_rvalue: false, .. });
-        Kind::Reference { target: Rc::new(self.referred().clone()), is_rvalue }.into()
+        let is_rvalue = is_rvalue
+            && !matches!(
+                self.kind,
+                Kind::Reference {
+                    is_rvalue: false,
+                    ..
+                }
+            );
+        Kind::Reference {
+            target: Rc::new(self.referred().clone()),
+            is_rvalue,
+        }
+        .into()
     }
 
     pub fn array(&self, length: Option<usize>) -> Self {
-        Self { kind: Kind::Array(Rc::new(self.clone()), length), ..*self }
+        Self {
+            kind: Kind::Array(Rc::new(self.clone()), length),
+            ..*self
+        }
     }
 
     /// Without its own qualifiers.
@@ -148,11 +171,19 @@ impl Type {
     pub fn with(&self, is_const: bool, is_volatile: bool) -> Self {
         let kind = match &self.kind {
             Kind::Reference { .. } => return self.clone(),
-            Kind::Array(element, length) => Kind::Array(Rc::new(element.with(is_const, is_volatile)), *length),
-            Kind::ArrayOf(element, length) => Kind::ArrayOf(Rc::new(element.with(is_const, is_volatile)), *length),
+            Kind::Array(element, length) => {
+                Kind::Array(Rc::new(element.with(is_const, is_volatile)), *length)
+            }
+            Kind::ArrayOf(element, length) => {
+                Kind::ArrayOf(Rc::new(element.with(is_const, is_volatile)), *length)
+            }
             kind => kind.clone(),
         };
-        Self { kind, is_const, is_volatile }
+        Self {
+            kind,
+            is_const,
+            is_volatile,
+        }
     }
 
     /// With these qualifiers too.
@@ -168,7 +199,11 @@ impl Type {
 
     /// What a reference refers to. Any other type is itself.
     pub fn referred(&self) -> &Self {
-        if let Kind::Reference { target, .. } = &self.kind { target } else { self }
+        if let Kind::Reference { target, .. } = &self.kind {
+            target
+        } else {
+            self
+        }
     }
 
     /// The type of its value.
@@ -182,11 +217,19 @@ impl Type {
 
     /// What a pointer points to, or an array holds.
     pub fn target(&self) -> Option<&Self> {
-        if let Kind::Pointer(target) | Kind::Array(target, _) = &self.kind { Some(target) } else { None }
+        if let Kind::Pointer(target) | Kind::Array(target, _) = &self.kind {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     pub fn innermost(&self) -> &Self {
-        if let Kind::Array(element, _) = &self.kind { element.innermost() } else { self }
+        if let Kind::Array(element, _) = &self.kind {
+            element.innermost()
+        } else {
+            self
+        }
     }
 
     /// The types that it is built from, starting with itself.
@@ -198,11 +241,19 @@ impl Type {
     }
 
     pub fn number(&self) -> Option<Number> {
-        if let Kind::Number(number) = self.kind { Some(number) } else { None }
+        if let Kind::Number(number) = self.kind {
+            Some(number)
+        } else {
+            None
+        }
     }
 
     pub fn class(&self) -> Option<Id<Class>> {
-        if let Kind::Class(class) = self.kind { Some(class) } else { None }
+        if let Kind::Class(class) = self.kind {
+            Some(class)
+        } else {
+            None
+        }
     }
 
     pub fn is_reference(&self) -> bool {
@@ -219,8 +270,12 @@ impl Type {
     }
 
     pub fn is_pattern(&self) -> bool {
-        self.layers()
-            .any(|ty| matches!(ty.kind, Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent))
+        self.layers().any(|ty| {
+            matches!(
+                ty.kind,
+                Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent
+            )
+        })
     }
 }
 

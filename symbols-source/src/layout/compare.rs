@@ -56,9 +56,13 @@ impl Type {
     pub fn accepts_elements(&self, host: &Self) -> bool {
         let is_out_of_step = |a: &Self, b: &Self| {
             let sizes_bytes = a.innermost().size_bytes().zip(b.unit_bytes());
-            a.is_padded() && sizes_bytes.is_some_and(|(a, b)| !a.is_multiple_of(b) && !b.is_multiple_of(a))
+            a.is_padded()
+                && sizes_bytes.is_some_and(|(a, b)| !a.is_multiple_of(b) && !b.is_multiple_of(a))
         };
-        if is_out_of_step(self, host) || is_out_of_step(host, self) || moved_field(self, host).is_some() {
+        if is_out_of_step(self, host)
+            || is_out_of_step(host, self)
+            || moved_field(self, host).is_some()
+        {
             return false;
         }
         if let Self::LongLong = self.innermost() {
@@ -67,29 +71,51 @@ impl Type {
         let (device, host) = (self.innermost(), host.innermost());
         match (device.only_scalar(), host.only_scalar()) {
             _ if device.layout().is_none() => true,
-            _ if matches!((device, host), (Self::Enum(_), Self::Enum(_))) => matches(device, host, Match::Loose),
-            (Some(a), Some(b)) if !(is_struct(device) && is_struct(host)) => scalars_match(a, b, Match::Loose),
+            _ if matches!((device, host), (Self::Enum(_), Self::Enum(_))) => {
+                matches(device, host, Match::Loose)
+            }
+            (Some(a), Some(b)) if !(is_struct(device) && is_struct(host)) => {
+                scalars_match(a, b, Match::Loose)
+            }
             _ => matches(device, host, Match::Loose),
         }
     }
 
     /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
     pub fn difference(&self, host: &Self) -> String {
-        if let Some((name, ours, theirs)) =
-            moved_field(self, host).filter(|_| self.innermost().layout() == host.innermost().layout())
+        if let Some((name, ours, theirs)) = moved_field(self, host)
+            .filter(|_| self.innermost().layout() == host.innermost().layout())
         {
-            return format!(" (the field `{name}` is at offset {ours} in the source, and at {theirs} in Rust)");
+            return format!(
+                " (the field `{name}` is at offset {ours} in the source, and at {theirs} in Rust)"
+            );
         }
-        let sizes = self.size_bytes().zip(host.size_bytes()).filter(|(ours, theirs)| ours != theirs);
+        let sizes = self
+            .size_bytes()
+            .zip(host.size_bytes())
+            .filter(|(ours, theirs)| ours != theirs);
         match (self.innermost(), host.innermost(), sizes) {
             (Self::Struct(ours), Self::Struct(theirs), _) => {
                 let is_same = |(a, b): &(&Field, &Field)| {
-                    a.offset_bytes == b.offset_bytes && a.name == b.name && a.ty.has_same_members(&b.ty)
+                    a.offset_bytes == b.offset_bytes
+                        && a.name == b.name
+                        && a.ty.has_same_members(&b.ty)
                 };
-                let same = ours.fields().iter().zip(theirs.fields()).take_while(is_same).count();
-                format!(" (the source's struct has {}; Rust's has {})", fields(ours, same), fields(theirs, same))
+                let same = ours
+                    .fields()
+                    .iter()
+                    .zip(theirs.fields())
+                    .take_while(is_same)
+                    .count();
+                format!(
+                    " (the source's struct has {}; Rust's has {})",
+                    fields(ours, same),
+                    fields(theirs, same)
+                )
             }
-            (.., Some((ours, theirs))) => format!(" (`{self}` has {ours} bytes, and Rust's type has {theirs})"),
+            (.., Some((ours, theirs))) => {
+                format!(" (`{self}` has {ours} bytes, and Rust's type has {theirs})")
+            }
             _ => String::new(),
         }
     }
@@ -97,7 +123,9 @@ impl Type {
     /// Whether a value of it stands for an object of the driver's, so that no bytes of the host's can be one.
     fn is_handle(&self) -> bool {
         match self {
-            Self::Opaque(name) => name.ends_with("_t") || name.split(' ').any(|word| word == "pipe"),
+            Self::Opaque(name) => {
+                name.ends_with("_t") || name.split(' ').any(|word| word == "pipe")
+            }
             _ => matches!(self, Self::Function | Self::Void),
         }
     }
@@ -115,9 +143,16 @@ impl Type {
     fn is_padded(&self) -> bool {
         match self.innermost() {
             Self::Struct(record) if !record.is_union => {
-                let own_bytes: Option<usize> = record.fields().iter().map(|field| field.ty.size_bytes()).sum();
+                let own_bytes: Option<usize> = record
+                    .fields()
+                    .iter()
+                    .map(|field| field.ty.size_bytes())
+                    .sum();
                 own_bytes < self.innermost().size_bytes()
-                    || record.fields().iter().any(|field| matches!(field.ty.innermost(), Self::Vector(_, 3)))
+                    || record
+                        .fields()
+                        .iter()
+                        .any(|field| matches!(field.ty.innermost(), Self::Vector(_, 3)))
             }
             other => matches!(other, Self::Vector(_, 3)),
         }
@@ -127,12 +162,17 @@ impl Type {
     fn only_scalar(&self) -> Option<Scalar> {
         fn visit(ty: &Type, found: &mut Option<Scalar>, budget: &mut usize) -> bool {
             match ty.innermost() {
-                Type::Scalar(scalar) | Type::Vector(scalar, _) => *found.get_or_insert(*scalar) == *scalar,
+                Type::Scalar(scalar) | Type::Vector(scalar, _) => {
+                    *found.get_or_insert(*scalar) == *scalar
+                }
                 Type::Enum(named) => *found.get_or_insert(named.scalar) == named.scalar,
                 Type::Bool => *found.get_or_insert(Scalar::UChar) == Scalar::UChar,
                 Type::Struct(record) if *budget > 0 => {
                     *budget -= 1;
-                    record.fields().iter().all(|field| visit(&field.ty, found, budget))
+                    record
+                        .fields()
+                        .iter()
+                        .all(|field| visit(&field.ty, found, budget))
                 }
                 _ => false,
             }
@@ -152,15 +192,29 @@ fn fields(record: &Struct, first_difference: usize) -> String {
         .skip(start)
         .take(SHOWN)
         .map(|field| format!("{} {} at {}", field.ty, field.name, field.offset_bytes));
-    let [before, after] = [start > 0, start + SHOWN < all.len()].map(|is_cut| is_cut.then(|| "...".to_owned()));
-    let size = record.layout().map(|layout| format!("{} bytes in all", layout.size_bytes));
-    before.into_iter().chain(shown).chain(after).chain(size).collect::<Vec<_>>().join(", ")
+    let [before, after] =
+        [start > 0, start + SHOWN < all.len()].map(|is_cut| is_cut.then(|| "...".to_owned()));
+    let size = record
+        .layout()
+        .map(|layout| format!("{} bytes in all", layout.size_bytes));
+    before
+        .into_iter()
+        .chain(shown)
+        .chain(after)
+        .chain(size)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A struct's fields with their offsets, and in place of each anonymous one, its own.
 fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
     let mut found = Vec::new();
-    for Field { name, ty, offset_bytes } in record.fields() {
+    for Field {
+        name,
+        ty,
+        offset_bytes,
+    } in record.fields()
+    {
         match ty {
             Type::Struct(inner) if name.is_empty() && !inner.is_union => {
                 found.extend(named_fields(inner, base_bytes + offset_bytes))
@@ -173,12 +227,22 @@ fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
 
 /// The name of a field that both types have, but in different places, with its offset in each.
 fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, usize)> {
-    let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else { return None };
+    let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else {
+        return None;
+    };
     let theirs: FxHashMap<_, _> = named_fields(host, 0).into_iter().collect();
-    let mut namesakes =
-        named_fields(device, 0).into_iter().filter_map(|(name, ours)| Some((name, ours, *theirs.get(name)?)));
-    let moved = namesakes.find(|(_, ours, theirs)| ours != theirs && device.layout().is_some() && !device.is_union);
-    moved.or_else(|| device.fields().iter().zip(host.fields()).find_map(|(a, b)| moved_field(&a.ty, &b.ty)))
+    let mut namesakes = named_fields(device, 0)
+        .into_iter()
+        .filter_map(|(name, ours)| Some((name, ours, *theirs.get(name)?)));
+    let moved = namesakes
+        .find(|(_, ours, theirs)| ours != theirs && device.layout().is_some() && !device.is_union);
+    moved.or_else(|| {
+        device
+            .fields()
+            .iter()
+            .zip(host.fields())
+            .find_map(|(a, b)| moved_field(&a.ty, &b.ty))
+    })
 }
 
 /// Gives `visit` what makes the targets of each two of Rust's pointers that are in the same place.
@@ -186,8 +250,13 @@ fn for_each_link(a: &Type, b: &Type, visit: &mut impl FnMut(fn() -> Type, fn() -
     match (a.innermost(), b.innermost()) {
         (Type::Linked(a), Type::Linked(b)) => visit(*a, *b),
         (Type::Pointer(a, _), Type::Pointer(b, _)) => for_each_link(&a.ty, &b.ty, visit),
-        (Type::Struct(a), Type::Struct(b)) if a.holds_pointer && a.origin.is_some() && !Arc::ptr_eq(a, b) => {
-            a.fields().iter().zip(b.fields()).for_each(|(a, b)| for_each_link(&a.ty, &b.ty, visit))
+        (Type::Struct(a), Type::Struct(b))
+            if a.holds_pointer && a.origin.is_some() && !Arc::ptr_eq(a, b) =>
+        {
+            a.fields()
+                .iter()
+                .zip(b.fields())
+                .for_each(|(a, b)| for_each_link(&a.ty, &b.ty, visit))
         }
         _ => {}
     }
@@ -200,7 +269,8 @@ fn is_struct(ty: &Type) -> bool {
 fn scalars_match(device: Scalar, host: Scalar, how: Match) -> bool {
     device == host
         || (how == Match::Loose
-            && (device.unsigned() == host.unsigned() || (device, host) == (Scalar::Half, Scalar::UShort)))
+            && (device.unsigned() == host.unsigned()
+                || (device, host) == (Scalar::Half, Scalar::UShort)))
 }
 
 fn matches(device: &Type, host: &Type, how: Match) -> bool {
@@ -209,16 +279,28 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Vector(a, m), Type::Vector(b, n)) if m == n => scalars_match(*a, *b, how),
         (Type::Array(a, m), Type::Array(b, n)) if m == n => matches(a, b, how),
         (Type::Struct(a), Type::Struct(b)) if Arc::ptr_eq(a, b) => true,
-        (Type::Struct(a), Type::Struct(b)) if a.layout() == b.layout() && fields_match(a, b, how) => true,
+        (Type::Struct(a), Type::Struct(b))
+            if a.layout() == b.layout() && fields_match(a, b, how) =>
+        {
+            true
+        }
         (Type::Bool, Type::Scalar(Scalar::UChar)) => how != Match::Identical,
         (Type::Scalar(a), Type::Bool) => {
             matches!(how, Match::SameValues | Match::Loose) && scalars_match(*a, Scalar::UChar, how)
         }
-        (Type::Enum(a), Type::Enum(b)) => (&a.name, a.scalar, &a.variants) == (&b.name, b.scalar, &b.variants),
-        (Type::Enum(a), Type::Scalar(b)) => how != Match::Identical && scalars_match(a.scalar, *b, how),
-        (Type::Scalar(a), Type::Enum(b)) => how != Match::Identical && scalars_match(*a, b.scalar, how),
+        (Type::Enum(a), Type::Enum(b)) => {
+            (&a.name, a.scalar, &a.variants) == (&b.name, b.scalar, &b.variants)
+        }
+        (Type::Enum(a), Type::Scalar(b)) => {
+            how != Match::Identical && scalars_match(a.scalar, *b, how)
+        }
+        (Type::Scalar(a), Type::Enum(b)) => {
+            how != Match::Identical && scalars_match(*a, b.scalar, how)
+        }
         (Type::Image(a), Type::Image(b)) => a == b,
-        (Type::Bool, Type::Bool) | (Type::LongLong, Type::LongLong) | (Type::Sampler, Type::Sampler) => true,
+        (Type::Bool, Type::Bool)
+        | (Type::LongLong, Type::LongLong)
+        | (Type::Sampler, Type::Sampler) => true,
         (Type::Pointer(a, m), Type::Pointer(b, n)) => m == n && targets_match(a, b, how),
         (Type::Struct(a), Type::Array(..)) if how != Match::Identical && a.as_lanes().is_some() => {
             a.as_lanes().is_some_and(|lanes| matches(&lanes, host, how))
@@ -232,7 +314,10 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         _ => {
             how == Match::Loose
                 && !(device.is_checked() && host.is_checked())
-                && device.only_scalar().zip(host.only_scalar()).is_some_and(|(a, b)| scalars_match(a, b, how))
+                && device
+                    .only_scalar()
+                    .zip(host.only_scalar())
+                    .is_some_and(|(a, b)| scalars_match(a, b, how))
         }
     }
 }

@@ -27,7 +27,13 @@ impl Enum {
         scalar: Scalar,
         variants: Vec<(&'static str, i128)>,
     ) -> Type {
-        Type::Enum(Arc::new(Self { origin, name: name.to_owned(), prefix: name, scalar, variants }))
+        Type::Enum(Arc::new(Self {
+            origin,
+            name: name.to_owned(),
+            prefix: name,
+            scalar,
+            variants,
+        }))
     }
 
     /// The type of a `#[repr(C, u32)]` enum or the like: a member `tag`, and then an anonymous union with a struct for
@@ -45,10 +51,17 @@ impl Enum {
         while tag.variants.iter().any(|&(variant, _)| variant == word) {
             word.push('_');
         }
-        let tag = Self { name: format!("{prefix}_{word}"), variants: tag.variants.clone(), ..*tag };
+        let tag = Self {
+            name: format!("{prefix}_{word}"),
+            variants: tag.variants.clone(),
+            ..*tag
+        };
         let payload = |(variant, fields)| {
             let name = format!("{name}_{variant}_Fields");
-            (variant, Struct::from_rust(origin, [&name, &name], fields, 1))
+            (
+                variant,
+                Struct::from_rust(origin, [&name, &name], fields, 1),
+            )
         };
         let union = Struct::of_members(
             origin,
@@ -57,17 +70,27 @@ impl Enum {
             1,
             true,
         );
-        Struct::from_rust(origin, [name, prefix], vec![("tag", Type::Enum(Arc::new(tag))), ("", union)], align_bytes)
+        Struct::from_rust(
+            origin,
+            [name, prefix],
+            vec![("tag", Type::Enum(Arc::new(tag))), ("", union)],
+            align_bytes,
+        )
     }
 
     /// The name of the variant that has this value.
     pub fn variant(&self, value: i128) -> Option<&'static str> {
-        self.variants.iter().find(|&&(_, other)| other == value).map(|&(name, _)| name)
+        self.variants
+            .iter()
+            .find(|&&(_, other)| other == value)
+            .map(|&(name, _)| name)
     }
 
     /// What kernels call each variant, and its value.
     pub fn constants(&self) -> impl Iterator<Item = (String, i128)> {
-        self.variants.iter().map(|(variant, value)| (format!("{}_{variant}", self.prefix), *value))
+        self.variants
+            .iter()
+            .map(|(variant, value)| (format!("{}_{variant}", self.prefix), *value))
     }
 }
 
@@ -85,6 +108,10 @@ pub(crate) fn enumerator_type(value: i128) -> Scalar {
 pub(crate) fn declare_enumerator(name: &str, value: i128) -> String {
     match enumerator_type(value) {
         Scalar::Int if value > i32::MIN.into() => format!("enum {{ {name} = {value} }};\n"),
-        scalar => format!("enum {{ {name} = ({}){:#x}UL }};\n", scalar.name(), value as u64),
+        scalar => format!(
+            "enum {{ {name} = ({}){:#x}UL }};\n",
+            scalar.name(),
+            value as u64
+        ),
     }
 }

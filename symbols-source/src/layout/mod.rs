@@ -40,17 +40,24 @@ impl Scalar {
     /// Every scalar. Each unsigned integer follows its signed one.
     pub const ALL: [Self; 11] = {
         use Scalar::*;
-        [Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double]
+        [
+            Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double,
+        ]
     };
 
     /// Its name in OpenCL C.
     pub fn name(self) -> &'static str {
-        ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double"][self as usize]
+        [
+            "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float",
+            "double",
+        ][self as usize]
     }
 
     /// Its name in Rust.
     pub fn rust_name(self) -> &'static str {
-        ["i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "Half", "f32", "f64"][self as usize]
+        [
+            "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "Half", "f32", "f64",
+        ][self as usize]
     }
 
     /// Its size, which is also its alignment.
@@ -61,9 +68,15 @@ impl Scalar {
     /// The integer whose little-endian bytes these start with.
     pub fn integer(self, bytes: &[u8]) -> i128 {
         let unused_bits = 128 - 8 * self.size_bytes();
-        let high =
-            bytes[..self.size_bytes()].iter().rfold(0_u128, |bits, &byte| bits << 8 | u128::from(byte)) << unused_bits;
-        if self.is_unsigned() { (high >> unused_bits) as i128 } else { high as i128 >> unused_bits }
+        let high = bytes[..self.size_bytes()]
+            .iter()
+            .rfold(0_u128, |bits, &byte| bits << 8 | u128::from(byte))
+            << unused_bits;
+        if self.is_unsigned() {
+            (high >> unused_bits) as i128
+        } else {
+            high as i128 >> unused_bits
+        }
     }
 
     /// Whether it is an integer.
@@ -78,7 +91,11 @@ impl Scalar {
 
     /// The unsigned integer of the same size, or itself if it is no integer.
     pub fn unsigned(self) -> Self {
-        if self.is_integer() { Self::ALL[self as usize | 1] } else { self }
+        if self.is_integer() {
+            Self::ALL[self as usize | 1]
+        } else {
+            self
+        }
     }
 }
 
@@ -94,7 +111,13 @@ pub enum Space {
 }
 
 impl Space {
-    pub(crate) const ALL: [Self; 5] = [Self::Global, Self::Constant, Self::Local, Self::Private, Self::Generic];
+    pub(crate) const ALL: [Self; 5] = [
+        Self::Global,
+        Self::Constant,
+        Self::Local,
+        Self::Private,
+        Self::Generic,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         ["global", "constant", "local", "private", "generic"][self as usize]
@@ -129,16 +152,34 @@ pub enum Dimensions {
 
 impl Dimensions {
     /// Every kind.
-    pub const ALL: [Self; 5] = [Self::One, Self::Two, Self::Three, Self::OneLayered, Self::TwoLayered];
+    pub const ALL: [Self; 5] = [
+        Self::One,
+        Self::Two,
+        Self::Three,
+        Self::OneLayered,
+        Self::TwoLayered,
+    ];
 
     /// The type's name in OpenCL C.
     pub fn name(self) -> &'static str {
-        ["image1d_t", "image2d_t", "image3d_t", "image1d_array_t", "image2d_array_t"][self as usize]
+        [
+            "image1d_t",
+            "image2d_t",
+            "image3d_t",
+            "image1d_array_t",
+            "image2d_array_t",
+        ][self as usize]
     }
 
     /// The type's name in Rust.
     pub fn rust_name(self) -> &'static str {
-        ["Image1d", "Image2d", "Image3d", "Image1dArray", "Image2dArray"][self as usize]
+        [
+            "Image1d",
+            "Image2d",
+            "Image3d",
+            "Image1dArray",
+            "Image2dArray",
+        ][self as usize]
     }
 
     /// How many numbers its size has. The last counts the layers, if it has those.
@@ -197,7 +238,12 @@ pub struct Qualified {
 
 impl From<Type> for Qualified {
     fn from(ty: Type) -> Self {
-        Self { ty, space: None, access: None, is_const: false }
+        Self {
+            ty,
+            space: None,
+            access: None,
+            is_const: false,
+        }
     }
 }
 
@@ -217,13 +263,20 @@ impl Type {
 
     /// One of Rust's pointers, to what `target` makes.
     pub fn pointer_to(target: fn() -> Self) -> Self {
-        let target = Qualified { space: Some(Space::Global), ..Self::Linked(target).into() };
+        let target = Qualified {
+            space: Some(Space::Global),
+            ..Self::Linked(target).into()
+        };
         Self::Pointer(Arc::new(target), size_of::<u64>())
     }
 
     /// The type itself, or what it stands for if it is [`Linked`](Self::Linked).
     pub fn resolved(&self) -> Cow<'_, Self> {
-        if let Self::Linked(make) = self { Cow::Owned(make()) } else { Cow::Borrowed(self) }
+        if let Self::Linked(make) = self {
+            Cow::Owned(make())
+        } else {
+            Cow::Borrowed(self)
+        }
     }
 
     /// Whether it is a pointer, or has one among its elements or members.
@@ -245,12 +298,18 @@ impl Type {
             Self::Pointer(_, size_bytes) => *size_bytes,
             Self::Array(element, length) => {
                 let element = element.layout()?;
-                return Some(Layout { size_bytes: element.size_bytes.checked_mul((*length)?)?, ..element });
+                return Some(Layout {
+                    size_bytes: element.size_bytes.checked_mul((*length)?)?,
+                    ..element
+                });
             }
             Self::Struct(record) => return record.layout(),
             _ => return None,
         };
-        Some(Layout { size_bytes, align_bytes: size_bytes })
+        Some(Layout {
+            size_bytes,
+            align_bytes: size_bytes,
+        })
     }
 
     /// Its size on the device, if the type is complete and understood.

@@ -40,29 +40,50 @@ pub(crate) fn place_members(
     is_union: bool,
     least_align_bytes: usize,
 ) -> Option<(Vec<usize>, Layout)> {
-    let (mut offsets_bytes, mut end_bytes, mut align_bytes) = (Vec::new(), 0_usize, least_align_bytes);
+    let (mut offsets_bytes, mut end_bytes, mut align_bytes) =
+        (Vec::new(), 0_usize, least_align_bytes);
     for member in members {
         let member = member?;
-        let offset_bytes = if is_union { 0 } else { end_bytes.checked_next_multiple_of(member.align_bytes)? };
+        let offset_bytes = if is_union {
+            0
+        } else {
+            end_bytes.checked_next_multiple_of(member.align_bytes)?
+        };
         end_bytes = end_bytes.max(offset_bytes.checked_add(member.size_bytes)?);
         align_bytes = align_bytes.max(member.align_bytes);
         offsets_bytes.push(offset_bytes);
     }
-    Some((offsets_bytes, Layout { size_bytes: end_bytes.checked_next_multiple_of(align_bytes)?, align_bytes }))
+    Some((
+        offsets_bytes,
+        Layout {
+            size_bytes: end_bytes.checked_next_multiple_of(align_bytes)?,
+            align_bytes,
+        },
+    ))
 }
 
 impl Struct {
     /// The array that the host has for it, if it is one of CUDA's vectors that OpenCL C lacks, such as its `float3`.
     pub fn as_lanes(&self) -> Option<Type> {
-        let (name, first) = (crate::names::as_written(self.name()?), &self.fields.first()?.ty);
-        let lane = name.strip_suffix(&self.fields.len().to_string())?.replace("longlong", "long");
+        let (name, first) = (
+            crate::names::as_written(self.name()?),
+            &self.fields.first()?.ty,
+        );
+        let lane = name
+            .strip_suffix(&self.fields.len().to_string())?
+            .replace("longlong", "long");
         (first.to_string() == lane && self.fields.iter().all(|field| field.ty.is_identical(first)))
             .then(|| Type::array(first.clone(), self.fields.len()))
     }
 
     /// The type of a `#[repr(C)]` struct with this path, members and alignment. The first of its names has any generic
     /// arguments, and the second has none.
-    pub fn from_rust(origin: &'static str, names: [&str; 2], fields: Vec<(&str, Type)>, align_bytes: usize) -> Type {
+    pub fn from_rust(
+        origin: &'static str,
+        names: [&str; 2],
+        fields: Vec<(&str, Type)>,
+        align_bytes: usize,
+    ) -> Type {
         Self::of_members(origin, names, fields, align_bytes, false)
     }
 
@@ -73,11 +94,21 @@ impl Struct {
         align_bytes: usize,
         is_union: bool,
     ) -> Type {
-        let (offsets_bytes, layout) =
-            place_members(fields.iter().map(|(_, ty)| ty.layout()), is_union, align_bytes).unzip();
-        let offsets_bytes = offsets_bytes.into_iter().flatten().chain(std::iter::repeat(0));
-        let field =
-            |((name, ty), offset_bytes): ((&str, Type), usize)| Field { name: name.to_owned(), ty, offset_bytes };
+        let (offsets_bytes, layout) = place_members(
+            fields.iter().map(|(_, ty)| ty.layout()),
+            is_union,
+            align_bytes,
+        )
+        .unzip();
+        let offsets_bytes = offsets_bytes
+            .into_iter()
+            .flatten()
+            .chain(std::iter::repeat(0));
+        let field = |((name, ty), offset_bytes): ((&str, Type), usize)| Field {
+            name: name.to_owned(),
+            ty,
+            offset_bytes,
+        };
         let any = |has: fn(&Type) -> bool| fields.iter().any(|(_, ty)| has(ty));
         Type::Struct(Arc::new(Self {
             origin: Some(origin),
@@ -100,9 +131,13 @@ impl Struct {
     /// The tag and the union of one of Rust's enums that has data.
     pub fn as_enum(&self) -> Option<(&Enum, &Field)> {
         match &self.fields[..] {
-            [Field { ty: Type::Enum(tag), .. }, payload] if self.origin.is_some() && payload.name.is_empty() => {
-                Some((tag, payload))
-            }
+            [
+                Field {
+                    ty: Type::Enum(tag),
+                    ..
+                },
+                payload,
+            ] if self.origin.is_some() && payload.name.is_empty() => Some((tag, payload)),
             _ => None,
         }
     }

@@ -41,11 +41,17 @@ impl StructSet {
                     && !open.iter().any(|other| other.is_identical(whole)) =>
             {
                 open.push(whole.clone());
-                record.fields().iter().for_each(|field| self.add_values(&field.ty, targets, open));
-                open.pop();
                 record
-                    .names()
-                    .for_each(|name| self.by_name.entry(name.to_owned()).or_default().push(self.structs.len()));
+                    .fields()
+                    .iter()
+                    .for_each(|field| self.add_values(&field.ty, targets, open));
+                open.pop();
+                record.names().for_each(|name| {
+                    self.by_name
+                        .entry(name.to_owned())
+                        .or_default()
+                        .push(self.structs.len())
+                });
                 self.structs.push(record.clone());
             }
             Type::Enum(named) if !self.enums.contains(named) => self.enums.push(named.clone()),
@@ -65,6 +71,9 @@ impl StructSet {
 
     pub fn position(&self, record: &Arc<Struct>) -> Option<usize> {
         let ty = Type::Struct(record.clone());
-        self.named(record.name()?).iter().copied().find(|&at| ty.is_identical(&Type::Struct(self.structs[at].clone())))
+        self.named(record.name()?)
+            .iter()
+            .copied()
+            .find(|&at| ty.is_identical(&Type::Struct(self.structs[at].clone())))
     }
 }

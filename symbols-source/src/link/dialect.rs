@@ -12,14 +12,24 @@ const KEYWORDS: &str = "asm auto break case char const continue default do doubl
     void volatile while";
 
 /// What may stand between the two words of `long long`.
-const INTEGER_WORDS: [&str; 8] = ["const", "extern", "int", "signed", "static", "typedef", "unsigned", "volatile"];
+const INTEGER_WORDS: [&str; 8] = [
+    "const", "extern", "int", "signed", "static", "typedef", "unsigned", "volatile",
+];
 
 /// The driver's would work on 128 bits. Each has a form for `long`, with one `l` less.
 const LONG_LONG_BUILTINS: &str = "clzll ctzll clrsbll ffsll parityll popcountll llabs llrint llrintf llround llroundf \
     saddll_overflow ssubll_overflow smulll_overflow uaddll_overflow usubll_overflow umulll_overflow addcll subcll";
 
-pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed) {
-    let (mut renamed, mut kept, mut directives) = (FxHashMap::default(), 0, directives.iter_mut().peekable());
+pub fn from_c(
+    Preprocessed {
+        names,
+        tokens,
+        directives,
+        ..
+    }: &mut Preprocessed,
+) {
+    let (mut renamed, mut kept, mut directives) =
+        (FxHashMap::default(), 0, directives.iter_mut().peekable());
     for index in 0..tokens.len() {
         while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
             directive.before = kept;
@@ -28,12 +38,16 @@ pub fn from_c(Preprocessed { names, tokens, directives, .. }: &mut Preprocessed)
         let name = match token.kind {
             Kind::Number => number(token.name, names),
             Kind::Word => match names.text(token.name) {
-                "auto" | "register" if is_implicit_int(&tokens[..kept], &tokens[index + 1..], names) => {
+                "auto" | "register"
+                    if is_implicit_int(&tokens[..kept], &tokens[index + 1..], names) =>
+                {
                     names.word("int")
                 }
                 "auto" | "register" => continue,
                 "long" if follows_long(&tokens[..kept], names) => continue,
-                _ => *renamed.entry(token.name).or_insert_with(|| word(token.name, names)),
+                _ => *renamed
+                    .entry(token.name)
+                    .or_insert_with(|| word(token.name, names)),
             },
             _ => token.name,
         };
@@ -48,7 +62,8 @@ fn is_implicit_int(before: &[Token], after: &[Token], names: &Names) -> bool {
     let text = |token: Option<&Token>| token.map_or("", |token| names.text(token.name));
     ["{", "}", ";", "(", ")", ","].contains(&text(before.last()))
         && (text(after.first()) == "*"
-            || (!is_keyword(text(after.first())) && ["=", ",", ";", "["].contains(&text(after.get(1)))))
+            || (!is_keyword(text(after.first()))
+                && ["=", ",", ";", "["].contains(&text(after.get(1)))))
 }
 
 fn is_keyword(text: &str) -> bool {
@@ -63,16 +78,23 @@ fn follows_long(before: &[Token], names: &Names) -> bool {
 /// OpenCL C's own words are ordinary names in C.
 fn word(name: Name, names: &mut Names) -> Name {
     let text = names.text(name);
-    if let Some(builtin) =
-        text.strip_prefix("__builtin_").filter(|it| LONG_LONG_BUILTINS.split(' ').any(|own| own == *it))
+    if let Some(builtin) = text
+        .strip_prefix("__builtin_")
+        .filter(|it| LONG_LONG_BUILTINS.split(' ').any(|own| own == *it))
     {
         return names.word(&format!("__builtin_{}", builtin.replacen("ll", "l", 1)));
     }
     let is_opencls = text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && reserved_for_members(text).is_some()
         && !is_keyword(text);
-    if is_opencls { names.word(&format!("{UNIT_PREFIX}c_{text}")) } else { name }
+    if is_opencls {
+        names.word(&format!("{UNIT_PREFIX}c_{text}"))
+    } else {
+        name
+    }
 }
 
 /// `long long` is `long`, and a `long double` literal is a `double`.
@@ -85,7 +107,11 @@ fn number(name: Name, names: &mut Names) -> Name {
         return name;
     }
     let is_hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
-    let is_real = digits.contains(if is_hexadecimal { ['.', 'p', 'P'] } else { ['.', 'e', 'E'] });
+    let is_real = digits.contains(if is_hexadecimal {
+        ['.', 'p', 'P']
+    } else {
+        ['.', 'e', 'E']
+    });
     let suffix = if is_real {
         ""
     } else if suffix.contains(['u', 'U']) {

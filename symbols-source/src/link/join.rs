@@ -37,20 +37,41 @@ pub fn join(
 ) -> Preprocessed {
     let (merges, repeated) = merge_definitions(units, types, reach, tags, &mut names);
     let prototypes = complete_prototypes(units, reach);
-    let mut changes: Vec<_> = repeated.into_iter().map(|repeated| Changes { repeated, ..Changes::default() }).collect();
-    let repairs =
-        units.iter().enumerate().flat_map(|(unit, own)| own.repairs.splices.iter().map(move |it| (unit, unit, it)));
-    for (unit, from, splice) in
-        merges.iter().chain(&prototypes).map(|(unit, from, it)| (*unit, *from, it)).chain(repairs)
+    let mut changes: Vec<_> = repeated
+        .into_iter()
+        .map(|repeated| Changes {
+            repeated,
+            ..Changes::default()
+        })
+        .collect();
+    let repairs = units
+        .iter()
+        .enumerate()
+        .flat_map(|(unit, own)| own.repairs.splices.iter().map(move |it| (unit, unit, it)));
+    for (unit, from, splice) in merges
+        .iter()
+        .chain(&prototypes)
+        .map(|(unit, from, it)| (*unit, *from, it))
+        .chain(repairs)
     {
-        changes[unit].splices.push((splice.span, from, &splice.pieces));
+        changes[unit]
+            .splices
+            .push((splice.span, from, &splice.pieces));
     }
-    let mut writer = Writer { units, out: Preprocessed::new(names) };
+    let mut writer = Writer {
+        units,
+        out: Preprocessed::new(names),
+    };
     for (index, (unit, changes)) in units.iter().zip(&mut changes).enumerate() {
-        sort_by_key(&mut changes.splices, |(span, ..)| (span.start, !span.is_empty(), Reverse(span.end)));
+        sort_by_key(&mut changes.splices, |(span, ..)| {
+            (span.start, !span.is_empty(), Reverse(span.end))
+        });
         writer.unit(index, unit, &reach.parts[index], changes);
     }
-    let end = units.last().and_then(|unit| unit.tokens.last()).map_or(Pos(0), |token| token.pos);
+    let end = units
+        .last()
+        .and_then(|unit| unit.tokens.last())
+        .map_or(Pos(0), |token| token.pos);
     writer.out.tokens.push(Token::end(end));
     writer.out
 }
@@ -82,17 +103,29 @@ fn merge_definitions(
             }
             let tag = tags.get(&class).copied().unwrap_or_else(|| {
                 *given.entry(class).or_insert_with(|| {
-                    let own = definition.typedef_name.map_or("unnamed", |name| names.text(name));
+                    let own = definition
+                        .typedef_name
+                        .map_or("unnamed", |name| names.text(name));
                     let tag = names.word(&format!("{UNIT_PREFIX}type{class}_{own}"));
                     splices.push((
                         first_unit,
                         first_unit,
-                        Splice { span: Span::new(open, open), pieces: vec![Piece::Name(tag)] },
+                        Splice {
+                            span: Span::new(open, open),
+                            pieces: vec![Piece::Name(tag)],
+                        },
                     ));
                     tag
                 })
             });
-            splices.push((unit, unit, Splice { span: Span::new(start + 1, end), pieces: vec![Piece::Name(tag)] }));
+            splices.push((
+                unit,
+                unit,
+                Splice {
+                    span: Span::new(start + 1, end),
+                    pieces: vec![Piece::Name(tag)],
+                },
+            ));
             repeated[unit].insert(start);
         }
     }
@@ -103,10 +136,25 @@ fn merge_definitions(
 fn complete_prototypes(units: &[Unit], reach: &Reach) -> Vec<Graft> {
     let mut splices = Vec::new();
     for &((unit, key), home) in &reach.nodes {
-        let owner = if let Home::Exported(owner) = home { owner } else { unit };
-        let Some((declared, defined)) = units[unit].object(key).zip(units[owner].object(key)) else { continue };
-        let splice = |&at: &At| Splice { span: Span::new(at, at), pieces: vec![Piece::Tokens(defined.parameters)] };
-        splices.extend(declared.open_lists.iter().map(|at| (unit, owner, splice(at))));
+        let owner = if let Home::Exported(owner) = home {
+            owner
+        } else {
+            unit
+        };
+        let Some((declared, defined)) = units[unit].object(key).zip(units[owner].object(key))
+        else {
+            continue;
+        };
+        let splice = |&at: &At| Splice {
+            span: Span::new(at, at),
+            pieces: vec![Piece::Tokens(defined.parameters)],
+        };
+        splices.extend(
+            declared
+                .open_lists
+                .iter()
+                .map(|at| (unit, owner, splice(at))),
+        );
     }
     splices
 }
@@ -119,7 +167,11 @@ struct Writer<'a> {
 impl Writer<'_> {
     fn unit(&mut self, index: usize, unit: &Unit, kept: &[bool], changes: &Changes<'_>) {
         let (start, pos) = (self.out.tokens.len(), unit.tokens[0].pos);
-        self.out.units.push(UnitStart { token: start, name: unit.name.clone(), dialect: unit.dialect });
+        self.out.units.push(UnitStart {
+            token: start,
+            name: unit.name.clone(),
+            dialect: unit.dialect,
+        });
         // gcc fuses no multiplication with an addition unless it is told of a machine that can.
         let is_c = unit.dialect == Dialect::C && kept.contains(&true);
         is_c.then(|| self.directive("#pragma OPENCL FP_CONTRACT OFF", pos));
@@ -128,11 +180,19 @@ impl Writer<'_> {
             self.directives(unit, item.span.start..item.span.start + 1);
             let first = self.out.tokens.len();
             self.item(unit, item, kept, changes);
-            self.out.tokens.get_mut(first).into_iter().for_each(|token| token.spacing = Spacing::Line);
+            self.out
+                .tokens
+                .get_mut(first)
+                .into_iter()
+                .for_each(|token| token.spacing = Spacing::Line);
         }
         self.directives(unit, unit.tokens.len() as At - 1..At::MAX);
         is_c.then(|| self.directive("#pragma OPENCL FP_CONTRACT DEFAULT", pos));
-        if unit.directives.iter().any(|directive| directive.text.starts_with("#pragma pack")) {
+        if unit
+            .directives
+            .iter()
+            .any(|directive| directive.text.starts_with("#pragma pack"))
+        {
             self.directive("#pragma pack()", pos);
         }
     }
@@ -142,7 +202,10 @@ impl Writer<'_> {
         let (own, mut seen) = (&self.units[unit], FxHashSet::default());
         let parts = own.parts.iter().zip(kept).filter(|(_, is_kept)| **is_kept);
         for mention in parts.flat_map(|(part, _)| own.mentions_in(part.span)) {
-            let (keyword, tag) = (own.tokens[(mention.at as usize).saturating_sub(1)], own.tokens[mention.at as usize]);
+            let (keyword, tag) = (
+                own.tokens[(mention.at as usize).saturating_sub(1)],
+                own.tokens[mention.at as usize],
+            );
             let is_first = mention.key.is_tag && seen.insert(mention.key);
             if is_first
                 && mention.role != Role::Declares
@@ -158,8 +221,16 @@ impl Writer<'_> {
     }
 
     fn item(&mut self, unit: &Unit, item: &Item, kept: &[bool], changes: &Changes<'_>) {
-        let mut parts = item.parts.clone().filter(|&part| kept[part]).map(|part| unit.parts[part].span).peekable();
-        let (Some(specifiers), last) = (parts.next(), unit.tokens[item.span.end as usize - 1]) else { return };
+        let mut parts = item
+            .parts
+            .clone()
+            .filter(|&part| kept[part])
+            .map(|part| unit.parts[part].span)
+            .peekable();
+        let (Some(specifiers), last) = (parts.next(), unit.tokens[item.span.end as usize - 1])
+        else {
+            return;
+        };
         match (parts.peek(), item.definition) {
             (Some(_), _) => self.copy(unit, specifiers, changes),
             (None, Some(definition)) if !changes.repeated.contains(&definition.start) => {
@@ -169,12 +240,16 @@ impl Writer<'_> {
         }
         for (position, span) in parts.enumerate() {
             self.out.tokens.extend(
-                (position > 0).then(|| Token::new(Kind::Punct, n::COMMA, unit.tokens[span.start as usize].pos)),
+                (position > 0).then(|| {
+                    Token::new(Kind::Punct, n::COMMA, unit.tokens[span.start as usize].pos)
+                }),
             );
             self.copy(unit, span, changes);
         }
         let is_cut = item.is_function && !kept[item.parts.end - 1];
-        self.out.tokens.extend((!item.is_function || is_cut).then(|| Token::new(Kind::Punct, n::SEMICOLON, last.pos)));
+        self.out.tokens.extend(
+            (!item.is_function || is_cut).then(|| Token::new(Kind::Punct, n::SEMICOLON, last.pos)),
+        );
     }
 
     fn copy(&mut self, unit: &Unit, span: Span, changes: &Changes<'_>) {
@@ -183,7 +258,9 @@ impl Writer<'_> {
         for &(replaced, from, pieces) in inside.take_while(|(it, ..)| it.start < span.end) {
             if replaced.start >= at {
                 self.plain(unit, Span::new(at, replaced.start), span.start);
-                pieces.iter().for_each(|piece| self.piece(piece, from, unit.tokens[replaced.start as usize].pos));
+                pieces.iter().for_each(|piece| {
+                    self.piece(piece, from, unit.tokens[replaced.start as usize].pos)
+                });
                 at = replaced.end.max(replaced.start);
             }
         }
@@ -193,8 +270,12 @@ impl Writer<'_> {
     /// Copies tokens with the directives among them, but for those in front of `start`, which begins a part.
     fn plain(&mut self, unit: &Unit, span: Span, start: At) {
         let (first, offset) = (span.start.max(start + 1) as usize, self.out.tokens.len());
-        let later = &unit.directives[unit.directives.partition_point(|directive| directive.before < first)..];
-        for Directive { before, text, pos } in later.iter().take_while(|directive| directive.before < span.end as usize)
+        let later = &unit.directives[unit
+            .directives
+            .partition_point(|directive| directive.before < first)..];
+        for Directive { before, text, pos } in later
+            .iter()
+            .take_while(|directive| directive.before < span.end as usize)
         {
             self.out.directives.push(Directive {
                 before: offset + before - span.start as usize,
@@ -202,7 +283,9 @@ impl Writer<'_> {
                 pos: *pos,
             });
         }
-        self.out.tokens.extend_from_slice(&unit.tokens[span.start as usize..span.end.max(span.start) as usize]);
+        self.out.tokens.extend_from_slice(
+            &unit.tokens[span.start as usize..span.end.max(span.start) as usize],
+        );
     }
 
     fn piece(&mut self, piece: &Piece, from: usize, pos: Pos) {
@@ -212,21 +295,34 @@ impl Writer<'_> {
             Piece::Name(name) => (Kind::Word, *name),
             Piece::Text(text) => (Kind::String, self.out.names.literal(text)),
             Piece::Tokens(span) => {
-                return self.out.tokens.extend(&self.units[from].tokens[span.start as usize..span.end as usize]);
+                return self
+                    .out
+                    .tokens
+                    .extend(&self.units[from].tokens[span.start as usize..span.end as usize]);
             }
         };
-        self.out.tokens.push(Token::new(kind, name, pos).spaced(Spacing::Space));
+        self.out
+            .tokens
+            .push(Token::new(kind, name, pos).spaced(Spacing::Space));
     }
 
     fn directive(&mut self, text: &str, pos: Pos) {
-        self.out.directives.push(Directive { before: self.out.tokens.len(), text: text.to_owned(), pos });
+        self.out.directives.push(Directive {
+            before: self.out.tokens.len(),
+            text: text.to_owned(),
+            pos,
+        });
     }
 
     /// Copies the directives that are in front of these tokens.
     fn directives(&mut self, unit: &Unit, tokens: std::ops::Range<At>) {
-        let later =
-            &unit.directives[unit.directives.partition_point(|directive| directive.before < tokens.start as usize)..];
-        for directive in later.iter().take_while(|directive| directive.before < tokens.end as usize) {
+        let later = &unit.directives[unit
+            .directives
+            .partition_point(|directive| directive.before < tokens.start as usize)..];
+        for directive in later
+            .iter()
+            .take_while(|directive| directive.before < tokens.end as usize)
+        {
             self.directive(&directive.text, directive.pos);
         }
     }

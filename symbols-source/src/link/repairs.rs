@@ -3,7 +3,9 @@
 use crate::check::Environment;
 use crate::names::{Name, as_written, n};
 use crate::sources::Dialect;
-use crate::syntax::{At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind, Value};
+use crate::syntax::{
+    At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind, Value,
+};
 use crate::token::Kind;
 
 const NO_DOUBLES: &str = "a `double` if it lacks `cl_khr_fp64`, as this one does";
@@ -43,19 +45,34 @@ impl Repairs {
         if dialect != Dialect::C {
             return repairs;
         }
-        module.expressions.iter().for_each(|(id, _)| repairs.expression(module, id));
-        module.declarators.iter().for_each(|(id, _)| repairs.declarator(module, id));
+        module
+            .expressions
+            .iter()
+            .for_each(|(id, _)| repairs.expression(module, id));
+        module
+            .declarators
+            .iter()
+            .for_each(|(id, _)| repairs.declarator(module, id));
         let text = &module.text;
         for at in (0..text.tokens.len() as At).filter(|&at| text.token(at).kind == Kind::Word) {
             match (text.spelling(at), text.spelling(at + 1)) {
-                ("long", "double") | ("double", "long") => repairs.obstacles.push((at, "a `long double`")),
-                ("_Complex" | "__builtin_complex", _) => repairs.obstacles.push((at, "a complex number")),
+                ("long", "double") | ("double", "long") => {
+                    repairs.obstacles.push((at, "a `long double`"))
+                }
+                ("_Complex" | "__builtin_complex", _) => {
+                    repairs.obstacles.push((at, "a complex number"))
+                }
                 ("__attribute__", "(") => {
-                    let is_constructor = |&at: &At| text.spelling(at).trim_matches('_') == "constructor";
-                    repairs.constructor = repairs.constructor.or((at..text.skip(at + 1)).find(is_constructor));
+                    let is_constructor =
+                        |&at: &At| text.spelling(at).trim_matches('_') == "constructor";
+                    repairs.constructor = repairs
+                        .constructor
+                        .or((at..text.skip(at + 1)).find(is_constructor));
                 }
                 // A definition that is only `inline` need not be there when it is not inlined.
-                ("inline" | "__inline" | "__inline__", _) => repairs.replace(Span::of(at), Vec::new()),
+                ("inline" | "__inline" | "__inline__", _) => {
+                    repairs.replace(Span::of(at), Vec::new())
+                }
                 _ => {}
             }
         }
@@ -66,11 +83,13 @@ impl Repairs {
         let obstacle = |at: At| match (text.token(at).kind, text.spelling(at)) {
             (Kind::Word, "double") => Some((at, NO_DOUBLES)),
             (Kind::Number, number) if counts_literals => {
-                matches!(Value::number(number, true), Some(Value::Double(_))).then_some((at, NO_DOUBLE_LITERALS))
+                matches!(Value::number(number, true), Some(Value::Double(_)))
+                    .then_some((at, NO_DOUBLE_LITERALS))
             }
             _ => None,
         };
-        self.obstacles.extend((0..text.tokens.len() as At).filter_map(obstacle));
+        self.obstacles
+            .extend((0..text.tokens.len() as At).filter_map(obstacle));
     }
 
     fn replace(&mut self, span: Span, pieces: Vec<Piece>) {
@@ -78,35 +97,62 @@ impl Repairs {
     }
 
     fn expression(&mut self, module: &Module, id: ExprId) {
-        let is_callee =
-            |parent: ExprId| matches!(module[parent].kind, ExprKind::Call { callee, .. } if module.inner(callee) == id);
+        let is_callee = |parent: ExprId| matches!(module[parent].kind, ExprKind::Call { callee, .. } if module.inner(callee) == id);
         let is_real = |id: ExprId| matches!(module.types.kind(module[id].ty), TypeKind::Scalar(it) if !it.is_integer());
         match module[id].kind {
             ExprKind::Function(_) if !module[module.outer(id)].parent.is_some_and(is_callee) => {
-                self.obstacles.push((module[id].span.start, "a pointer to a function"))
+                self.obstacles
+                    .push((module[id].span.start, "a pointer to a function"))
             }
-            ExprKind::Call { callee, arguments, .. } => match (module.family(callee), module.driver_name(callee)) {
-                (None, None) => self.obstacles.push((module[id].span.start, "a call through a pointer")),
-                _ if module.text.spelling(module[module.inner(callee)].span.start) == "printf" => {
-                    module.lists[arguments].first().into_iter().for_each(|&format| self.format(module, format))
+            ExprKind::Call {
+                callee, arguments, ..
+            } => match (module.family(callee), module.driver_name(callee)) {
+                (None, None) => self
+                    .obstacles
+                    .push((module[id].span.start, "a call through a pointer")),
+                _ if module
+                    .text
+                    .spelling(module[module.inner(callee)].span.start)
+                    == "printf" =>
+                {
+                    module.lists[arguments]
+                        .first()
+                        .into_iter()
+                        .for_each(|&format| self.format(module, format))
                 }
                 _ => {}
             },
             // To OpenCL C, a function's name in parentheses is its address.
-            ExprKind::Paren(_) if matches!(module[module.inner(id)].kind, ExprKind::Function(_)) => {
+            ExprKind::Paren(_)
+                if matches!(module[module.inner(id)].kind, ExprKind::Function(_)) =>
+            {
                 let Span { start, end } = module[id].span;
-                [start, end - 1].into_iter().for_each(|at| self.replace(Span::of(at), Vec::new()));
+                [start, end - 1]
+                    .into_iter()
+                    .for_each(|at| self.replace(Span::of(at), Vec::new()));
             }
             // The function may be given another name.
-            ExprKind::FunctionName(name) => {
-                self.replace(module[id].span, vec![Piece::Text(format!("\"{}\"", as_written(module.spelling(name))))])
-            }
+            ExprKind::FunctionName(name) => self.replace(
+                module[id].span,
+                vec![Piece::Text(format!(
+                    "\"{}\"",
+                    as_written(module.spelling(name))
+                ))],
+            ),
             // OpenCL C takes no real number there.
-            ExprKind::Conditional { condition, then: Some(_), .. } if is_real(condition) => {
+            ExprKind::Conditional {
+                condition,
+                then: Some(_),
+                ..
+            } if is_real(condition) => {
                 let Span { start, end } = module[condition].span;
                 self.replace(
                     Span::new(start, start),
-                    vec![Piece::Punctuator(n::BANG), Piece::Punctuator(n::BANG), Piece::Punctuator(n::LPAREN)],
+                    vec![
+                        Piece::Punctuator(n::BANG),
+                        Piece::Punctuator(n::BANG),
+                        Piece::Punctuator(n::LPAREN),
+                    ],
                 );
                 self.replace(Span::new(end, end), vec![Piece::Punctuator(n::RPAREN)]);
             }
@@ -120,11 +166,23 @@ impl Repairs {
         for at in (start..end).filter(|&at| module.text.token(at).kind == Kind::String) {
             let (mut rest, mut out) = (module.text.spelling(at), String::new());
             while let Some(percent) = rest.find('%') {
-                let flags = rest[percent + 1..].trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
-                self.obstacles.extend(flags.starts_with('*').then_some((at, "a `*` in a format of `printf`")));
-                let after = ["ll", "z", "j", "t"].into_iter().find_map(|length| flags.strip_prefix(length));
-                let (kept, next) = flags.strip_prefix('%').map_or((flags, after.unwrap_or(flags)), |next| (next, next));
-                out.extend([&rest[..rest.len() - kept.len()], if after.is_some() { "l" } else { "" }]);
+                let flags = rest[percent + 1..]
+                    .trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
+                self.obstacles.extend(
+                    flags
+                        .starts_with('*')
+                        .then_some((at, "a `*` in a format of `printf`")),
+                );
+                let after = ["ll", "z", "j", "t"]
+                    .into_iter()
+                    .find_map(|length| flags.strip_prefix(length));
+                let (kept, next) = flags
+                    .strip_prefix('%')
+                    .map_or((flags, after.unwrap_or(flags)), |next| (next, next));
+                out.extend([
+                    &rest[..rest.len() - kept.len()],
+                    if after.is_some() { "l" } else { "" },
+                ]);
                 rest = next;
             }
             self.replace(Span::of(at), vec![Piece::Text(out + rest)]);
@@ -142,23 +200,38 @@ impl Repairs {
             at = text.skip(at);
         }
         let Some(list) = &declarator.parameters else {
-            let at = declarator.name.filter(|_| matches!(declarator.declares, Declared::Function(_)));
-            return self.obstacles.extend(at.map(|at| (at, "a function that is declared through a typedef")));
+            let at = declarator
+                .name
+                .filter(|_| matches!(declarator.declares, Declared::Function(_)));
+            return self
+                .obstacles
+                .extend(at.map(|at| (at, "a function that is declared through a typedef")));
         };
         match declarator.declares {
-            Declared::Function(_) if list.is_variadic => {
-                self.obstacles.push((module.name_token(id), "a function with a variable number of arguments"))
-            }
+            Declared::Function(_) if list.is_variadic => self.obstacles.push((
+                module.name_token(id),
+                "a function with a variable number of arguments",
+            )),
             Declared::Function(function) if list.is_old_style => {
-                let Some(body) = module.functions[function].body else { return };
-                let later = module.declarators.iter().skip(id.index() + 1).map(|(_, it)| it);
+                let Some(body) = module.functions[function].body else {
+                    return;
+                };
+                let later = module
+                    .declarators
+                    .iter()
+                    .skip(id.index() + 1)
+                    .map(|(_, it)| it);
                 let later: Vec<_> = later.take_while(|it| it.span.start < body.start).collect();
                 let mut pieces = Vec::new();
                 for at in (list.open + 1..text.partner(list.open)).step_by(2) {
                     pieces.extend((at > list.open + 1).then_some(Piece::Punctuator(n::COMMA)));
                     pieces.extend(
-                        match later.iter().find(|it| it.name.is_some_and(|own| text.name(own) == text.name(at))) {
-                            Some(it) => [module.declarations[it.declaration].specifiers, it.span].map(Piece::Tokens),
+                        match later
+                            .iter()
+                            .find(|it| it.name.is_some_and(|own| text.name(own) == text.name(at)))
+                        {
+                            Some(it) => [module.declarations[it.declaration].specifiers, it.span]
+                                .map(Piece::Tokens),
                             None => [Piece::Word("int"), Piece::Tokens(Span::of(at))],
                         },
                     );

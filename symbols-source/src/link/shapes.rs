@@ -6,7 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::names::{Name, n};
 use crate::syntax::{
-    At, FileName, Id, Length, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind, Variety,
+    At, FileName, Id, Length, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind,
+    Variety,
 };
 
 /// A type without its qualifiers.
@@ -48,30 +49,73 @@ pub struct Shaper<'a> {
 
 /// Whether it has a definition of its own. One with no tag inside another is only a part of that.
 fn stands_alone(record: &Record) -> bool {
-    record.definition().is_some_and(|it| it.is_at_file_scope && (!it.is_nested || record.tag.is_some()))
+    record
+        .definition()
+        .is_some_and(|it| it.is_at_file_scope && (!it.is_nested || record.tag.is_some()))
 }
 
 impl<'a> Shaper<'a> {
     pub fn new(module: &'a Module) -> Self {
-        let records = module.types.records.iter().filter(|(_, record)| stands_alone(record));
-        Self { module, positions: records.enumerate().map(|(position, (id, _))| (id, position)).collect() }
+        let records = module
+            .types
+            .records
+            .iter()
+            .filter(|(_, record)| stands_alone(record));
+        Self {
+            module,
+            positions: records
+                .enumerate()
+                .map(|(position, (id, _))| (id, position))
+                .collect(),
+        }
     }
 
     /// `names` are the module's, in order.
     pub fn definitions(&self, names: &[FileName]) -> Vec<Definition> {
         let (module, mut found) = (self.module, Vec::new());
-        for (_, record) in module.types.records.iter().filter(|(_, record)| stands_alone(record)) {
-            let (Some(definition), mut shape) = (record.definition(), Shape::default()) else { continue };
+        for (_, record) in module
+            .types
+            .records
+            .iter()
+            .filter(|(_, record)| stands_alone(record))
+        {
+            let (Some(definition), mut shape) = (record.definition(), Shape::default()) else {
+                continue;
+            };
             let _ = write!(shape.text, "{:?} ", record.name());
             self.members(record, &mut shape);
-            let (span, open, tag, typedef_name) = (definition.span, definition.open, record.tag, record.typedef_name);
-            found.push(Definition { span, open, tag, typedef_name, enumerators: Vec::new(), shape });
+            let (span, open, tag, typedef_name) = (
+                definition.span,
+                definition.open,
+                record.tag,
+                record.typedef_name,
+            );
+            found.push(Definition {
+                span,
+                open,
+                tag,
+                typedef_name,
+                enumerators: Vec::new(),
+                shape,
+            });
         }
-        let spans = module.declarations.iter().filter_map(|(_, declaration)| declaration.definition);
+        let spans = module
+            .declarations
+            .iter()
+            .filter_map(|(_, declaration)| declaration.definition);
         for span in spans.filter(|span| module.text.spelling(span.start) == "enum") {
-            let open = (span.start..span.end).find(|&at| module.text.name(at) == n::LBRACE).unwrap_or(span.start);
+            let open = (span.start..span.end)
+                .find(|&at| module.text.name(at) == n::LBRACE)
+                .unwrap_or(span.start);
             let (shape, enumerators) = Default::default();
-            let mut own = Definition { span, open, tag: None, typedef_name: None, enumerators, shape };
+            let mut own = Definition {
+                span,
+                open,
+                tag: None,
+                typedef_name: None,
+                enumerators,
+                shape,
+            };
             let inside = &names[names.partition_point(|name| name.at < span.start)..];
             for &FileName { at, role } in inside.iter().take_while(|name| name.at < span.end) {
                 match role {
@@ -97,7 +141,11 @@ impl<'a> Shaper<'a> {
             // One definition stands for all that are alike, so it must allow and declare what each does.
             let (types, text) = (&self.module.types, &self.module.text);
             for ty in std::iter::successors(Some(member.ty), |&ty| types.target(ty)) {
-                let Qualifiers { is_const, is_volatile, .. } = types.qualifiers(ty);
+                let Qualifiers {
+                    is_const,
+                    is_volatile,
+                    ..
+                } = types.qualifiers(ty);
                 let _ = write!(shape.text, "{is_const}{is_volatile}");
                 if let Some(Variety::Enumeration { tag: None, body }) = types.get(ty).variety {
                     shape.text += &text.spell(Span::new(body, text.skip(body)));
@@ -128,23 +176,43 @@ impl<'a> Shaper<'a> {
                 self.add(target, shape);
             }
             TypeKind::Array(element, length) => {
-                let _ = write!(shape.text, "[{}]", if let Length::Known(length) = length { length } else { 0 });
+                let _ = write!(
+                    shape.text,
+                    "[{}]",
+                    if let Length::Known(length) = length {
+                        length
+                    } else {
+                        0
+                    }
+                );
                 self.add(element, shape);
             }
             TypeKind::Function(prototype) => {
                 let prototype = &types.prototypes[prototype];
                 shape.text.push('(');
-                prototype.parameters.iter().chain([&prototype.result]).for_each(|&part| self.add(part, shape));
+                prototype
+                    .parameters
+                    .iter()
+                    .chain([&prototype.result])
+                    .for_each(|&part| self.add(part, shape));
                 shape.text.push(')');
             }
             TypeKind::Record(id) => match (&types.records[id], self.positions.get(&id)) {
-                (record, None) if record.tag.is_none() && record.definition().is_some() => self.members(record, shape),
+                (record, None) if record.tag.is_none() && record.definition().is_some() => {
+                    self.members(record, shape)
+                }
                 (record, position) => {
-                    let tag = record.tag.filter(|_| matches!(record.origin, Origin::Undefined));
+                    let tag = record
+                        .tag
+                        .filter(|_| matches!(record.origin, Origin::Undefined));
                     shape.text.push('?');
-                    shape
-                        .links
-                        .push(position.copied().map(Link::Defined).or(tag.map(Link::Tag)).unwrap_or(Link::Other));
+                    shape.links.push(
+                        position
+                            .copied()
+                            .map(Link::Defined)
+                            .or(tag.map(Link::Tag))
+                            .unwrap_or(Link::Other),
+                    );
                 }
             },
             TypeKind::Block(_) => shape.text.push('^'),

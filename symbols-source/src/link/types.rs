@@ -21,24 +21,49 @@ impl Types {
     pub fn new(units: &[Unit]) -> Self {
         let mut tags = FxHashMap::default();
         for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
-            for (position, tag) in definitions.iter().enumerate().filter_map(|(position, it)| Some((position, it.tag?)))
+            for (position, tag) in definitions
+                .iter()
+                .enumerate()
+                .filter_map(|(position, it)| Some((position, it.tag?)))
             {
                 tags.entry(tag).or_insert((unit, position));
             }
         }
-        let (mut types, mut count) =
-            (Self { classes: units.iter().map(|it| vec![0; it.definitions.len()]).collect(), tags }, 0);
+        let (mut types, mut count) = (
+            Self {
+                classes: units
+                    .iter()
+                    .map(|it| vec![0; it.definitions.len()])
+                    .collect(),
+                tags,
+            },
+            0,
+        );
         loop {
             let (mut numbers, mut classes) = (FxHashMap::default(), Vec::new());
             for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
                 // Two in one unit are never the same, however alike.
                 let mut seen: FxHashMap<_, usize> = FxHashMap::default();
-                let own = definitions.iter().zip(&types.classes[unit]).map(|(definition, &class)| {
-                    let links: Vec<_> = definition.shape.links.iter().map(|&link| types.of_link(unit, link)).collect();
-                    let twins = seen.entry(&definition.shape.text).and_modify(|count| *count += 1).or_default();
-                    let next = numbers.len();
-                    *numbers.entry((class, &definition.shape.text, *twins, links)).or_insert(next)
-                });
+                let own =
+                    definitions
+                        .iter()
+                        .zip(&types.classes[unit])
+                        .map(|(definition, &class)| {
+                            let links: Vec<_> = definition
+                                .shape
+                                .links
+                                .iter()
+                                .map(|&link| types.of_link(unit, link))
+                                .collect();
+                            let twins = seen
+                                .entry(&definition.shape.text)
+                                .and_modify(|count| *count += 1)
+                                .or_default();
+                            let next = numbers.len();
+                            *numbers
+                                .entry((class, &definition.shape.text, *twins, links))
+                                .or_insert(next)
+                        });
                 classes.push(own.collect());
             }
             types.classes = classes;
@@ -49,7 +74,9 @@ impl Types {
     }
 
     pub fn of_tag(&self, tag: Name) -> Option<Class> {
-        self.tags.get(&tag).map(|&(unit, position)| self.classes[unit][position])
+        self.tags
+            .get(&tag)
+            .map(|&(unit, position)| self.classes[unit][position])
     }
 
     fn of_link(&self, unit: usize, link: Link) -> Option<Class> {

@@ -12,9 +12,16 @@ use crate::syntax::{ExprKind, Id, Record, TypeId};
 /// Declarations that fail to compile unless all `checks` hold. `number` makes their names unique.
 pub fn assertions(prefix: &str, number: usize, subject: &str, checks: &[String]) -> String {
     let declare = |(part, chunk): (usize, &[String])| {
-        let part = if part == 0 { String::new() } else { format!("x{part}") };
+        let part = if part == 0 {
+            String::new()
+        } else {
+            format!("x{part}")
+        };
         let name = format!("{prefix}check{number}{part}_layout_of_{subject}_differs_from_the_host");
-        format!("typedef char {name}[\n  (({})) ? 1 : -1];\n", chunk.join(") &\n  ("))
+        format!(
+            "typedef char {name}[\n  (({})) ? 1 : -1];\n",
+            chunk.join(") &\n  (")
+        )
     };
     checks.chunks(64).enumerate().map(declare).collect()
 }
@@ -41,38 +48,60 @@ impl Checks {
         ty: TypeId,
         spaces: &[Space],
     ) -> String {
-        let (module, facts, mut here) = (lowering.input.module, lowering.input.facts, String::new());
+        let (module, facts, mut here) =
+            (lowering.input.module, lowering.input.facts, String::new());
         let (types, mut pending) = (&module.types, vec![(ty, spaces)]);
         while let Some((ty, spaces)) = pending.pop() {
-            let Some((id, record)) = types.record(ty).map(|id| (id, &types.records[id])) else { continue };
-            let Some((definition, layout)) = record.definition().zip(record.layout) else { continue };
+            let Some((id, record)) = types.record(ty).map(|id| (id, &types.records[id])) else {
+                continue;
+            };
+            let Some((definition, layout)) = record.definition().zip(record.layout) else {
+                continue;
+            };
             if facts.structs.twins.contains_key(&id) || !self.checked.insert(id) {
                 continue;
             }
             let starts = facts.spaces.member_slots(id).unwrap_or_default();
             let of_member = |index: usize| {
-                starts.get(index + 1).and_then(|&end| spaces.get(starts[index]..end)).unwrap_or_default()
+                starts
+                    .get(index + 1)
+                    .and_then(|&end| spaces.get(starts[index]..end))
+                    .unwrap_or_default()
             };
-            pending.extend(record.members.iter().enumerate().map(|(index, member)| (member.ty, of_member(index))));
+            pending.extend(
+                record
+                    .members
+                    .iter()
+                    .enumerate()
+                    .map(|(index, member)| (member.ty, of_member(index))),
+            );
             if definition.is_anonymous {
                 continue;
             }
             let spelled = printer.name(types.bare(types.innermost(ty)), spaces);
-            let mut members: Vec<_> =
-                record.indices.keys().map(|&name| (types.offset_bytes(id, name), module.spelling(name))).collect();
+            let mut members: Vec<_> = record
+                .indices
+                .keys()
+                .map(|&name| (types.offset_bytes(id, name), module.spelling(name)))
+                .collect();
             sort_by_key(&mut members, Clone::clone);
-            let offsets = members
-                .into_iter()
-                .map(|(offset_bytes, name)| format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}"));
+            let offsets = members.into_iter().map(|(offset_bytes, name)| {
+                format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}")
+            });
             let checks: Vec<_> =
-                std::iter::once(format!("sizeof({spelled}) == {}", layout.size_bytes)).chain(offsets).collect();
+                std::iter::once(format!("sizeof({spelled}) == {}", layout.size_bytes))
+                    .chain(offsets)
+                    .collect();
             let text = self.assertions(
                 &lowering.spelling.prefix,
                 record.name().map_or("struct", |name| module.spelling(name)),
                 &checks,
             );
             match definition.is_at_file_scope {
-                true => self.last.push((module.text.pos(definition.span.start), text.trim_end().to_owned())),
+                true => self.last.push((
+                    module.text.pos(definition.span.start),
+                    text.trim_end().to_owned(),
+                )),
                 false => here += &text,
             }
         }
@@ -81,10 +110,23 @@ impl Checks {
 
     /// A size or an offset that the host has worked out can end up in an initial value, a length or an enumerator.
     pub fn add_queries(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
-        let (module, has_own) = (lowering.input.module, !lowering.plan.placement.slots.is_empty());
-        for (_, query) in module.expressions.iter().filter(|(_, it)| has_own && it.context.function.is_none()) {
-            if let ExprKind::Query { operand, type_name, value: Some(_) } = query.kind
-                && let Some(ty) = operand.map(|id| module[id].ty).or(type_name.map(|id| module.declarators[id].ty))
+        let (module, has_own) = (
+            lowering.input.module,
+            !lowering.plan.placement.slots.is_empty(),
+        );
+        for (_, query) in module
+            .expressions
+            .iter()
+            .filter(|(_, it)| has_own && it.context.function.is_none())
+        {
+            if let ExprKind::Query {
+                operand,
+                type_name,
+                value: Some(_),
+            } = query.kind
+                && let Some(ty) = operand
+                    .map(|id| module[id].ty)
+                    .or(type_name.map(|id| module.declarators[id].ty))
             {
                 self.add(lowering, printer, ty, &[]);
             }
@@ -94,13 +136,25 @@ impl Checks {
     /// The host compares a kernel's structs with Rust's. One that holds a pointer matches none without regions.
     pub fn add_parameters(&mut self, lowering: &Lowering<'_>, printer: &mut TypePrinter<'_>) {
         let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-        for (kernel, &id) in
-            module.kernels().flat_map(|kernel| std::iter::repeat(kernel).zip(module.parameters(kernel)))
+        for (kernel, &id) in module
+            .kernels()
+            .flat_map(|kernel| std::iter::repeat(kernel).zip(module.parameters(kernel)))
         {
-            let (ty, slots) = (module.declarators[id].ty, spaces.of_declarator(Some(spaces.instances(kernel)[0]), id));
-            let (element, skipped) = module.types.target(ty).map_or((ty, 0), |target| (target, 1));
+            let (ty, slots) = (
+                module.declarators[id].ty,
+                spaces.of_declarator(Some(spaces.instances(kernel)[0]), id),
+            );
+            let (element, skipped) = module
+                .types
+                .target(ty)
+                .map_or((ty, 0), |target| (target, 1));
             if lowering.plan.lifting.has_regions || !module.types.holds_pointer(element) {
-                self.add(lowering, printer, element, slots.get(skipped..).unwrap_or_default());
+                self.add(
+                    lowering,
+                    printer,
+                    element,
+                    slots.get(skipped..).unwrap_or_default(),
+                );
             }
         }
     }

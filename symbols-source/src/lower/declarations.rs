@@ -25,8 +25,8 @@ use crate::layout::Space;
 use crate::options::Version;
 use crate::plan::{Conversion, Fate, Input, regions};
 use crate::syntax::{
-    Alias, Alignment, Class, Declaration, Declarator, Declared, ExprKind, Function, Id, Item, Length, Module,
-    Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind, Variable,
+    Alias, Alignment, Class, Declaration, Declarator, Declared, ExprKind, Function, Id, Item,
+    Length, Module, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind, Variable,
 };
 
 /// What a declarator is to say.
@@ -63,41 +63,90 @@ pub fn lower(
     edits: &mut Edits,
     faults: &mut Vec<Fault>,
 ) {
-    let &Lowering { input: Input { module, facts, .. }, plan, spelling, .. } = lowering;
-    let conversions =
-        scope.instance.and_then(|instance| plan.pointers.conversions.get(&instance)).into_iter().flatten();
-    let stored =
-        conversions.map_while(|it| if let Conversion::Parameter(id) = *it { Some(id) } else { None }).collect();
-    let mut editor =
-        Editor { lowering, scope, printer, checks, stored, literals: addressed_literals(module, scope.item) };
+    let &Lowering {
+        input: Input { module, facts, .. },
+        plan,
+        spelling,
+        ..
+    } = lowering;
+    let conversions = scope
+        .instance
+        .and_then(|instance| plan.pointers.conversions.get(&instance))
+        .into_iter()
+        .flatten();
+    let stored = conversions
+        .map_while(|it| {
+            if let Conversion::Parameter(id) = *it {
+                Some(id)
+            } else {
+                None
+            }
+        })
+        .collect();
+    let mut editor = Editor {
+        lowering,
+        scope,
+        printer,
+        checks,
+        stored,
+        literals: addressed_literals(module, scope.item),
+    };
     // The parameters of a function are edited with it, since they belong to its instance.
-    let functions =
-        module.declarators[scope.item.declarators].iter().filter(|it| matches!(it.declares, Declared::Function(_)));
-    let parameters = functions.filter_map(|function| function.parameters.as_ref()).flat_map(|list| &list.declarators);
-    let parameters: FxHashSet<_> = parameters.map(|&id| module.declarators[id].declaration).collect();
+    let functions = module.declarators[scope.item.declarators]
+        .iter()
+        .filter(|it| matches!(it.declares, Declared::Function(_)));
+    let parameters = functions
+        .filter_map(|function| function.parameters.as_ref())
+        .flat_map(|list| &list.declarators);
+    let parameters: FxHashSet<_> = parameters
+        .map(|&id| module.declarators[id].declaration)
+        .collect();
     // An inner declaration is after the one that holds it.
-    for id in scope.item.declarations.ids().rev().filter(|id| !parameters.contains(id)) {
+    for id in scope
+        .item
+        .declarations
+        .ids()
+        .rev()
+        .filter(|id| !parameters.contains(id))
+    {
         faults.extend(editor.declaration(&module.declarations[id], edits).err());
     }
     for (&twin, &position) in facts.structs.twins.iter() {
-        if let Some(definition) =
-            module.types.records[twin].definition().filter(|definition| scope.item.span.contains(definition.span))
+        if let Some(definition) = module.types.records[twin]
+            .definition()
+            .filter(|definition| scope.item.span.contains(definition.span))
         {
-            edits.replace(definition.span, format!("struct {}", spelling.hosts.tag(position)));
+            edits.replace(
+                definition.span,
+                format!("struct {}", spelling.hosts.tag(position)),
+            );
         }
     }
-    let Some((function, body)) = scope.item.function.and_then(|id| Some((id, module.functions[id].body?))) else {
+    let Some((function, body)) = scope
+        .item
+        .function
+        .and_then(|id| Some((id, module.functions[id].body?)))
+    else {
         return;
     };
-    let Some(regions) = regions(&plan.lifting, plan.placement.tables) else { return };
+    let Some(regions) = regions(&plan.lifting, plan.placement.tables) else {
+        return;
+    };
     let family = module.functions[function].family;
-    if module.families[family].is_kernel && plan.signatures.needs[family].contains(&Hidden::Regions) {
+    if module.families[family].is_kernel && plan.signatures.needs[family].contains(&Hidden::Regions)
+    {
         edits.insert_after(body.start, &region_table(&spelling.prefix));
     }
     for &parameter in &editor.stored {
         let name = module.text.spelling(module.name_token(parameter));
         let regions = spelling.argument(regions, Some(&module.families[family]), false);
-        edits.insert_after(body.start, &format!(" {name} = {}encode((uintptr_t){name}, {regions});", spelling.prefix));
+        edits.insert_after(
+            body.start,
+            &format!(
+                " {name} = {}encode((uintptr_t){name}, {regions});",
+                spelling.prefix
+            ),
+        );
     }
 }
 
@@ -106,8 +155,12 @@ pub fn lower(
 fn addressed_literals(module: &Module, item: &Item) -> FxHashSet<Id<Declarator>> {
     let mut names = FxHashSet::default();
     for id in item.expressions.ids() {
-        let ExprKind::CompoundLiteral(name, _) = module[id].kind else { continue };
-        let Declarator { ty, declaration, .. } = module.declarators[name];
+        let ExprKind::CompoundLiteral(name, _) = module[id].kind else {
+            continue;
+        };
+        let Declarator {
+            ty, declaration, ..
+        } = module.declarators[name];
         if module.language.default_space == Space::Private
             && module[id].context.function.is_some()
             && module.types.qualifiers(ty).space.is_none()
@@ -124,7 +177,8 @@ fn addressed_literals(module: &Module, item: &Item) -> FxHashSet<Id<Declarator>>
 impl Editor<'_, '_> {
     fn declaration(&mut self, declaration: &Declaration, edits: &mut Edits) -> Result<()> {
         let Input { module, facts, .. } = self.lowering.input;
-        let is_function = |&id: &Id<Declarator>| matches!(module.declarators[id].declares, Declared::Function(_));
+        let is_function =
+            |&id: &Id<Declarator>| matches!(module.declarators[id].declares, Declared::Function(_));
         let is_plain = |&id: &Id<Declarator>| match module.declarators[id].declares {
             Declared::Variable(variable) => !module.variables[variable].class.is_static(),
             Declared::Type => !self.literals.contains(&id),
@@ -137,14 +191,19 @@ impl Editor<'_, '_> {
         }
         let is_prototype = self.scope.item.function.is_none() || declaration.site != Site::File;
         let mut further = String::new();
-        for &id in declaration.declarators.iter().filter(|id| is_prototype && is_function(id)) {
+        for &id in declaration
+            .declarators
+            .iter()
+            .filter(|id| is_prototype && is_function(id))
+        {
             further += &self.further_prototypes(declaration, id, edits)?;
         }
         let mut wanted = Vec::with_capacity(declaration.declarators.len());
         for &id in &declaration.declarators {
             let instance = match module.declarators[id].declares {
                 Declared::Function(function)
-                    if self.scope.item.function != Some(function) || declaration.site != Site::File =>
+                    if self.scope.item.function != Some(function)
+                        || declaration.site != Site::File =>
                 {
                     Some(facts.spaces.instances(function)[0])
                 }
@@ -153,7 +212,11 @@ impl Editor<'_, '_> {
             wanted.push(self.declarator(declaration, id, instance, edits)?);
         }
         self.rewrite(declaration, &wanted, edits)?;
-        if let Some(&last) = declaration.declarators.last().filter(|_| !further.is_empty()) {
+        if let Some(&last) = declaration
+            .declarators
+            .last()
+            .filter(|_| !further.is_empty())
+        {
             edits.insert_after(module.declarators[last].separator, &further);
         }
         Ok(())
@@ -162,7 +225,8 @@ impl Editor<'_, '_> {
     /// Whether `typeof` or `__auto_type` could give the driver another type than the one that the declaration has here.
     fn may_drift(&self, declaration: &Declaration) -> bool {
         let Lowering { input, plan, .. } = self.lowering;
-        declaration.drops_space || (declaration.is_derived && (input.facts.spaces.infers || plan.lifting.has_regions))
+        declaration.drops_space
+            || (declaration.is_derived && (input.facts.spaces.infers || plan.lifting.has_regions))
     }
 
     /// Edits a function's name and parameters for `instance`, and says what the rest is to be.
@@ -173,14 +237,21 @@ impl Editor<'_, '_> {
         instance: Option<Id<Instance>>,
         edits: &mut Edits,
     ) -> Result<Wanted> {
-        let &Lowering { input: Input { module, facts, .. }, plan, .. } = self.lowering;
+        let &Lowering {
+            input: Input { module, facts, .. },
+            plan,
+            ..
+        } = self.lowering;
         let (declarator, types) = (&module.declarators[id], &module.types);
         let ty = declarator
             .parameters
             .as_ref()
             .and(types.prototype(declarator.ty))
             .map_or(declarator.ty, |prototype| prototype.result);
-        let (qualifiers, spaces) = (types.qualifiers(ty), facts.spaces.of_declarator(instance, id));
+        let (qualifiers, spaces) = (
+            types.qualifiers(ty),
+            facts.spaces.of_declarator(instance, id),
+        );
         let mut wanted = Wanted {
             id,
             ty,
@@ -194,7 +265,8 @@ impl Editor<'_, '_> {
             Declared::Function(function) => {
                 if let Some(list) = &declarator.parameters {
                     for &parameter in &list.declarators {
-                        let declaration = &module.declarations[module.declarators[parameter].declaration];
+                        let declaration =
+                            &module.declarations[module.declarators[parameter].declaration];
                         let wanted = self.declarator(declaration, parameter, instance, edits)?;
                         match is_disguised(self.lowering, function, parameter) {
                             true => self.disguise(function, &wanted, edits),
@@ -203,7 +275,8 @@ impl Editor<'_, '_> {
                     }
                     add_parameters(self.lowering, function, list, edits);
                 }
-                if let Some(name) = instance.and_then(|instance| new_name(self.lowering, instance)) {
+                if let Some(name) = instance.and_then(|instance| new_name(self.lowering, instance))
+                {
                     edits.replace(Span::of(module.name_token(id)), name);
                 }
                 wanted.added = added_specifiers(self.lowering, function);
@@ -211,72 +284,126 @@ impl Editor<'_, '_> {
             }
             Declared::Symbol(_) => wanted.becomes_typedef = true,
             Declared::Variable(variable) if plan.lifting.fates[variable] != Fate::Kept => {
-                let Variable { ty: defined, class, declarator: definition, .. } = module.variables[variable];
+                let Variable {
+                    ty: defined,
+                    class,
+                    declarator: definition,
+                    ..
+                } = module.variables[variable];
                 // The definition may use a typedef that comes after this declaration.
-                let is_early = id < definition && types.get(types.innermost(defined)).alias.is_some();
+                let is_early =
+                    id < definition && types.get(types.innermost(defined)).alias.is_some();
                 let whole = if is_early { ty } else { defined };
                 let is_const = types.qualifiers(whole).is_const || class != Class::Mutable;
-                (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) =
-                    (whole, Qualifiers { space: None, is_const, ..types.qualifiers(whole) }, true);
+                (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) = (
+                    whole,
+                    Qualifiers {
+                        space: None,
+                        is_const,
+                        ..types.qualifiers(whole)
+                    },
+                    true,
+                );
             }
             // A table as C writes it has no address space, which the driver requires.
             Declared::Variable(variable) if module.variables[variable].class.is_table() => {
-                wanted.differs |=
-                    wanted.qualifiers.space.replace(Space::Constant).is_none() || self.drops_static(declaration);
+                wanted.differs |= wanted.qualifiers.space.replace(Space::Constant).is_none()
+                    || self.drops_static(declaration);
             }
             Declared::Variable(_) if self.stored.contains(&id) => {
                 (wanted.qualifiers.is_const, wanted.differs) = (false, true)
             }
             Declared::Member(record, index) => {
-                if let (Some(copy), Some(starts)) =
-                    (self.scope.copy.filter(|copy| copy.record == record), facts.spaces.member_slots(record))
-                {
-                    wanted.spaces = copy.spaces.get(starts[index]..starts[index + 1]).unwrap_or_default().to_vec();
+                if let (Some(copy), Some(starts)) = (
+                    self.scope.copy.filter(|copy| copy.record == record),
+                    facts.spaces.member_slots(record),
+                ) {
+                    wanted.spaces = copy
+                        .spaces
+                        .get(starts[index]..starts[index + 1])
+                        .unwrap_or_default()
+                        .to_vec();
                 }
             }
             Declared::Type if self.literals.contains(&id) => {
                 (wanted.qualifiers.space, wanted.differs) = (Some(Space::Private), true)
             }
             // Whatever is declared through a typedef has its own type written out.
-            Declared::Type if declaration.has(SpecifierKind::Typedef) && !declaration.drops_space => return Ok(wanted),
+            Declared::Type
+                if declaration.has(SpecifierKind::Typedef) && !declaration.drops_space =>
+            {
+                return Ok(wanted);
+            }
             Declared::Variable(_) | Declared::Type => {}
         }
-        let is_moved = declaration.is_derived && plan.lifting.moves && types.holds_pointer(wanted.ty);
+        let is_moved =
+            declaration.is_derived && plan.lifting.moves && types.holds_pointer(wanted.ty);
         let may_drift = (is_moved || self.may_drift(declaration)) && !types.is_unknown(wanted.ty);
-        wanted.differs |= wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
+        wanted.differs |=
+            wanted.becomes_typedef || may_drift || self.printer.differs(wanted.ty, &wanted.spaces);
         Ok(wanted)
     }
 
     /// Replaces a kernel's parameter, which becomes the first variable of its body.
     fn disguise(&mut self, kernel: Id<Function>, wanted: &Wanted, edits: &mut Edits) {
-        let &Lowering { input: Input { module, .. }, plan, spelling, .. } = self.lowering;
-        let (declarator, own) =
-            (&module.declarators[wanted.id], self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces));
-        let written = module.types.target(wanted.ty).and_then(|target| module.types.qualifiers(target).space);
+        let &Lowering {
+            input: Input { module, .. },
+            plan,
+            spelling,
+            ..
+        } = self.lowering;
+        let (declarator, own) = (
+            &module.declarators[wanted.id],
+            self.printer
+                .spell(wanted.ty, wanted.qualifiers, &wanted.spaces),
+        );
+        let written = module
+            .types
+            .target(wanted.ty)
+            .and_then(|target| module.types.qualifiers(target).space);
         let space = plan.lifting.lowered(written.unwrap_or(Space::Global));
         let (parameter, variable) = disguise(module, spelling, wanted.id, own, space);
         edits.replace(
-            Span::new(module.declarations[declarator.declaration].specifiers.start, declarator.end),
+            Span::new(
+                module.declarations[declarator.declaration].specifiers.start,
+                declarator.end,
+            ),
             parameter,
         );
-        if let Some(body) = module.functions[kernel].body.filter(|_| module.parameters(kernel).contains(&wanted.id)) {
+        if let Some(body) = module.functions[kernel]
+            .body
+            .filter(|_| module.parameters(kernel).contains(&wanted.id))
+        {
             edits.insert_after(body.start, &variable);
         }
     }
 
     /// The prototypes of a function's instances after the first.
-    fn further_prototypes(&mut self, declaration: &Declaration, id: Id<Declarator>, edits: &Edits) -> Result<String> {
+    fn further_prototypes(
+        &mut self,
+        declaration: &Declaration,
+        id: Id<Declarator>,
+        edits: &Edits,
+    ) -> Result<String> {
         let Input { module, facts, .. } = self.lowering.input;
         let (declarator, mut text) = (&module.declarators[id], String::new());
-        let Declared::Function(function) = declarator.declares else { return Ok(text) };
+        let Declared::Function(function) = declarator.declares else {
+            return Ok(text);
+        };
         for &instance in &facts.spaces.instances(function)[1..] {
             let mut edits = edits.copy(declarator.core);
             let mut core = Output::new(String::new());
             let wanted = self.declarator(declaration, id, Some(instance), &mut edits)?;
             core.span(&module.text, declarator.core, &edits);
             let (specifiers, Spelled { base, left, right }) = self.words(declaration, &wanted);
-            let attributes = module.text.spell(Span::new(declarator.span.end, declarator.end));
-            text += format!(" {specifiers}{base} {left}{}{right} {attributes}", core.text).trim_end();
+            let attributes = module
+                .text
+                .spell(Span::new(declarator.span.end, declarator.end));
+            text += format!(
+                " {specifiers}{base} {left}{}{right} {attributes}",
+                core.text
+            )
+            .trim_end();
             text.push(';');
         }
         Ok(text)
@@ -284,38 +411,66 @@ impl Editor<'_, '_> {
 
     /// OpenCL C 1.1 has no `static`.
     fn drops_static(&self, declaration: &Declaration) -> bool {
-        self.lowering.input.options.version() < Version::V1_2 && declaration.has(SpecifierKind::Static)
+        self.lowering.input.options.version() < Version::V1_2
+            && declaration.has(SpecifierKind::Static)
     }
 
     /// The specifiers that are no part of the type, and the type.
     fn words(&mut self, declaration: &Declaration, wanted: &Wanted) -> (String, Spelled) {
         let module = self.lowering.input.module;
         let is_kept = |kind| kind != SpecifierKind::Static || !self.drops_static(declaration);
-        let kept = declaration.others.iter().filter(|other| is_kept(other.kind)).map(|other| other.span);
+        let kept = declaration
+            .others
+            .iter()
+            .filter(|other| is_kept(other.kind))
+            .map(|other| other.span);
         let mut kept: String = kept
             .chain(module.declarators[wanted.id].attributes.iter().copied())
             .map(|span| module.text.spell(span) + " ")
             .collect();
         // A typedef that cannot be used still has its say on alignment.
-        let is_lost = self.printer.usable_alias(wanted.ty, wanted.qualifiers, &wanted.spaces).is_none();
-        if let Some(Alias { alignment: Alignment::Bytes(bytes), .. }) = module.types.get(wanted.ty).alias
+        let is_lost = self
+            .printer
+            .usable_alias(wanted.ty, wanted.qualifiers, &wanted.spaces)
+            .is_none();
+        if let Some(Alias {
+            alignment: Alignment::Bytes(bytes),
+            ..
+        }) = module.types.get(wanted.ty).alias
             && is_lost
             && matches!(declaration.site, Site::File | Site::Block | Site::Member)
         {
             kept += &format!("__attribute__((aligned({bytes}))) ");
         }
-        let specifiers = if wanted.becomes_typedef { "typedef ".to_owned() } else { format!("{}{kept}", wanted.added) };
-        let mut spelled = self.printer.spell(wanted.ty, wanted.qualifiers, &wanted.spaces);
-        if let (Declared::Variable(id), true) = (module.declarators[wanted.id].declares, wanted.becomes_typedef)
-            && let TypeKind::Array(_, Length::Known(length)) = module.types.kind(module.variables[id].ty)
-            && matches!(module.types.kind(wanted.ty), TypeKind::Array(_, Length::Missing))
+        let specifiers = if wanted.becomes_typedef {
+            "typedef ".to_owned()
+        } else {
+            format!("{}{kept}", wanted.added)
+        };
+        let mut spelled = self
+            .printer
+            .spell(wanted.ty, wanted.qualifiers, &wanted.spaces);
+        if let (Declared::Variable(id), true) = (
+            module.declarators[wanted.id].declares,
+            wanted.becomes_typedef,
+        ) && let TypeKind::Array(_, Length::Known(length)) =
+            module.types.kind(module.variables[id].ty)
+            && matches!(
+                module.types.kind(wanted.ty),
+                TypeKind::Array(_, Length::Missing)
+            )
         {
             spelled.right = spelled.right.replacen("[]", &format!("[{length}]"), 1);
         }
         (specifiers, spelled)
     }
 
-    fn rewrite(&mut self, declaration: &Declaration, wanted: &[Wanted], edits: &mut Edits) -> Result<()> {
+    fn rewrite(
+        &mut self,
+        declaration: &Declaration,
+        wanted: &[Wanted],
+        edits: &mut Edits,
+    ) -> Result<()> {
         let (module, start) = (self.lowering.input.module, declaration.specifiers.start);
         if !wanted.iter().any(|wanted| wanted.differs) {
             wanted
@@ -324,20 +479,35 @@ impl Editor<'_, '_> {
                 .for_each(|wanted| edits.insert_before(start, wanted.added.clone()));
             return Ok(());
         }
-        if declaration.definition.is_some() && matches!(declaration.site, Site::Parameter | Site::TypeName) {
+        if declaration.definition.is_some()
+            && matches!(declaration.site, Site::Parameter | Site::TypeName)
+        {
             return Err(module.text.fault(
                 start,
                 "the address spaces in this type change, so define its struct or enumeration beforehand",
             ));
         }
-        let (mut shared, mut separator, mut is_split, mut checks) =
-            (String::new(), None, declaration.definition.is_some(), String::new());
+        let (mut shared, mut separator, mut is_split, mut checks) = (
+            String::new(),
+            None,
+            declaration.definition.is_some(),
+            String::new(),
+        );
         for wanted in wanted {
-            let (declarator, (specifiers, Spelled { base, left, right })) =
-                (&module.declarators[wanted.id], self.words(declaration, wanted));
-            let (head, until) = (specifiers + &base, |from| Span::new(from, declarator.core.start));
-            match (separator.replace(declarator.separator), declaration.definition) {
-                (Some(comma), _) if head == shared => edits.replace(until(comma), format!(", {left}")),
+            let (declarator, (specifiers, Spelled { base, left, right })) = (
+                &module.declarators[wanted.id],
+                self.words(declaration, wanted),
+            );
+            let (head, until) = (specifiers + &base, |from| {
+                Span::new(from, declarator.core.start)
+            });
+            match (
+                separator.replace(declarator.separator),
+                declaration.definition,
+            ) {
+                (Some(comma), _) if head == shared => {
+                    edits.replace(until(comma), format!(", {left}"))
+                }
                 (Some(comma), _) => {
                     is_split = true;
                     edits.replace(until(comma), format!("; {head} {left}"));
@@ -348,8 +518,12 @@ impl Editor<'_, '_> {
                     }
                     edits.replace(until(definition.end), format!("; {head} {left}"));
                 }
-                (None, None) if until(start).is_empty() => edits.insert_before(start, format!("{head} {left}")),
-                (None, None) => edits.replace(until(start), format!("{head} {left}").trim_end().to_owned()),
+                (None, None) if until(start).is_empty() => {
+                    edits.insert_before(start, format!("{head} {left}"))
+                }
+                (None, None) => {
+                    edits.replace(until(start), format!("{head} {left}").trim_end().to_owned())
+                }
             }
             shared = head;
             if wanted.becomes_typedef {
@@ -367,8 +541,10 @@ impl Editor<'_, '_> {
             edits.insert_after(end, checks.trim_end());
             // The head of a loop has room for only one declaration.
             if let (Site::Loop(statement), true) = (declaration.site, is_split) {
-                let (head, hints) =
-                    (Span::new(statement.start, start), self.lowering.hints.take(statement.start, edits));
+                let (head, hints) = (
+                    Span::new(statement.start, start),
+                    self.lowering.hints.take(statement.start, edits),
+                );
                 edits.replace(head, "{ ".to_owned());
                 edits.insert_after(end, &format!(" {hints}{};", module.text.spell(head)));
                 edits.insert_after(statement.end - 1, " }");
@@ -380,7 +556,10 @@ impl Editor<'_, '_> {
     /// The attribute that makes `_Alignof` of a variable's typedef what it was of the variable.
     fn own_alignment(&self, wanted: &Wanted) -> String {
         let module = self.lowering.input.module;
-        match (module.declarators[wanted.id].declares, module.types.layout(wanted.ty)) {
+        match (
+            module.declarators[wanted.id].declares,
+            module.types.layout(wanted.ty),
+        ) {
             (Declared::Variable(id), Some(natural)) => match module.variables[id].alignment {
                 Alignment::Bytes(bytes) if bytes as usize > natural.align_bytes => {
                     format!(" __attribute__((aligned({bytes})))")
@@ -395,11 +574,14 @@ impl Editor<'_, '_> {
     fn check_layout(&mut self, wanted: &Wanted, typedef: &str) -> String {
         let (module, prefix) = (self.lowering.input.module, &self.lowering.spelling.prefix);
         let (types, declarator) = (&module.types, &module.declarators[wanted.id]);
-        let is_definition =
-            matches!(declarator.declares, Declared::Variable(id) if module.variables[id].declarator == wanted.id);
+        let is_definition = matches!(declarator.declares, Declared::Variable(id) if module.variables[id].declarator == wanted.id);
         let element = types.get(types.innermost(wanted.ty));
-        let is_certain = element.alias.is_none() && matches!(element.kind, TypeKind::Scalar(_) | TypeKind::Vector(..));
-        let Some(size_bytes) = types.size_bytes(wanted.ty).filter(|_| is_definition && !is_certain) else {
+        let is_certain = element.alias.is_none()
+            && matches!(element.kind, TypeKind::Scalar(_) | TypeKind::Vector(..));
+        let Some(size_bytes) = types
+            .size_bytes(wanted.ty)
+            .filter(|_| is_definition && !is_certain)
+        else {
             return String::new();
         };
         let whole = self.checks.assertions(
@@ -407,6 +589,10 @@ impl Editor<'_, '_> {
             module.text.spelling(module.name_token(wanted.id)),
             &[format!("sizeof({typedef}) == {size_bytes}")],
         );
-        format!(" {whole}{}", self.checks.add(self.lowering, self.printer, wanted.ty, &wanted.spaces))
+        format!(
+            " {whole}{}",
+            self.checks
+                .add(self.lowering, self.printer, wanted.ty, &wanted.spaces)
+        )
     }
 }

@@ -14,9 +14,12 @@ use crate::syntax::{Declarator, Declared, Function, Id, Module, TypeId, Types};
 
 /// Writes a struct of plain bytes for each layout that a disguised value has.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
-    let (module, prefix, mut layouts) = (lowering.input.module, &lowering.spelling.prefix, Vec::new());
+    let (module, prefix, mut layouts) =
+        (lowering.input.module, &lowering.spelling.prefix, Vec::new());
     for (_, declarator) in module.declarators.iter() {
-        let (Declared::Function(function), Some(list)) = (declarator.declares, &declarator.parameters) else {
+        let (Declared::Function(function), Some(list)) =
+            (declarator.declares, &declarator.parameters)
+        else {
             continue;
         };
         for &id in &list.declarators {
@@ -31,12 +34,19 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     }
     for (size_bytes, align_bytes) in distinct(layouts) {
         let member = match align_bytes {
-            16.. => format!("{} words[{}]", aligned_vector(align_bytes), size_bytes / align_bytes.min(128)),
+            16.. => format!(
+                "{} words[{}]",
+                aligned_vector(align_bytes),
+                size_bytes / align_bytes.min(128)
+            ),
             8.. => format!("ulong words[{}]", size_bytes / 8),
             _ => format!("uchar bytes[{size_bytes}]"),
         };
         let name = format!("{prefix}bytes{size_bytes}x{align_bytes}");
-        let _ = writeln!(out, "typedef struct __attribute__((aligned({align_bytes}))) {{ {member}; }} {name};");
+        let _ = writeln!(
+            out,
+            "typedef struct __attribute__((aligned({align_bytes}))) {{ {member}; }} {name};"
+        );
     }
 }
 
@@ -51,7 +61,10 @@ pub fn aligned_vector(align_bytes: usize) -> String {
 fn is_overaligned(types: &Types, ty: TypeId) -> bool {
     let align_bytes = |ty| types.layout(ty).map_or(0, |layout| layout.align_bytes);
     let strictest = |&ty: &TypeId| {
-        let mut members = types.records[types.record(ty)?].members.iter().map(|member| member.ty);
+        let mut members = types.records[types.record(ty)?]
+            .members
+            .iter()
+            .map(|member| member.ty);
         members.find(|&member| align_bytes(types.bare(types.innermost(member))) == align_bytes(ty))
     };
     let last = std::iter::successors(Some(ty), strictest).last();
@@ -61,14 +74,19 @@ fn is_overaligned(types: &Types, ty: TypeId) -> bool {
 /// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
 /// either. So is one that needs an [`aligned_vector`].
 pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Declarator>) -> bool {
-    let &Lowering { input: Input { module, facts, .. }, plan, .. } = lowering;
+    let &Lowering {
+        input: Input { module, facts, .. },
+        plan,
+        ..
+    } = lowering;
     let (ty, family) = (module.declarators[id].ty, module.functions[function].family);
     let held = held_by_parameter(module, ty).filter(|_| plan.lifting.has_regions);
     let needs_bytes = (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty))
         && module.types.layout(ty).is_some()
         && !facts.graph.is_called(family);
     module.families[family].is_kernel
-        && (needs_bytes || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))
+        && (needs_bytes
+            || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))
 }
 
 /// The parameter that the driver sees in place of such a one, and the declaration that gives the kernel its own.
@@ -80,8 +98,11 @@ pub fn disguise(
     own: Spelled,
     space: Space,
 ) -> (String, String) {
-    let (prefix, declarator, Spelled { base, left, right }) = (&spelling.prefix, &module.declarators[id], own);
-    let name = declarator.name.map_or("unnamed", |at| module.text.spelling(at));
+    let (prefix, declarator, Spelled { base, left, right }) =
+        (&spelling.prefix, &module.declarators[id], own);
+    let name = declarator
+        .name
+        .map_or("unnamed", |at| module.text.spelling(at));
     let given = format!("{prefix}given{}_{name}", id.index());
     let (parameter, before, value) = match module.types.layout(declarator.ty) {
         Some(layout) if !module.types.is_pointer(declarator.ty) => {
@@ -89,7 +110,8 @@ pub fn disguise(
                 format!("{prefix}bytes{}x{}", layout.size_bytes, layout.align_bytes),
                 format!("{prefix}both{}", id.index()),
             );
-            let union = format!(" union {{ {bytes} bytes; {base} value; }} {both} = {{ {given} }};");
+            let union =
+                format!(" union {{ {bytes} bytes; {base} value; }} {both} = {{ {given} }};");
             (format!("{bytes} {given}"), union, format!("{both}.value"))
         }
         _ => (
@@ -98,5 +120,11 @@ pub fn disguise(
             format!("(__{} void *){given}", space.name()),
         ),
     };
-    (parameter, declarator.name.map(|_| format!("{before} {base} {left}{name}{right} = {value};")).unwrap_or_default())
+    (
+        parameter,
+        declarator
+            .name
+            .map(|_| format!("{before} {base} {left}{name}{right} = {value};"))
+            .unwrap_or_default(),
+    )
 }

@@ -26,8 +26,13 @@ impl FunctionNames {
     pub fn new(Input { module, facts, .. }: Input<'_>, printer: &TypePrinter<'_>) -> Self {
         let is_inferred = |&function: &Id<Function>| {
             module.parameters(function).iter().any(|&id| {
-                let (ty, mut instances) = (module.declarators[id].ty, facts.spaces.instances(function).iter());
-                instances.any(|&instance| printer.is_inferred(ty, &facts.spaces.of_declarator(Some(instance), id)))
+                let (ty, mut instances) = (
+                    module.declarators[id].ty,
+                    facts.spaces.instances(function).iter(),
+                );
+                instances.any(|&instance| {
+                    printer.is_inferred(ty, &facts.spaces.of_declarator(Some(instance), id))
+                })
             })
         };
         // Whether some take `constant` memory in a place where others take other memory.
@@ -38,7 +43,9 @@ impl FunctionNames {
                 .filter(|&(_, &ty)| module.types.is_pointer(ty))
                 .map(|(index, &ty)| (index, printer.differs(ty, &[])))
                 .collect();
-            places.iter().any(|&(index, moves)| places.contains(&(index, !moves)))
+            places
+                .iter()
+                .any(|&(index, moves)| places.contains(&(index, !moves)))
         };
         let is_split = module.families.map(|_, family| {
             family.functions.len() > 1
@@ -52,38 +59,65 @@ impl FunctionNames {
 
 /// The name of an instance, unless it keeps the function's.
 pub fn new_name(
-    Lowering { input: Input { module, facts, .. }, spelling, names, .. }: &Lowering<'_>,
+    Lowering {
+        input: Input { module, facts, .. },
+        spelling,
+        names,
+        ..
+    }: &Lowering<'_>,
     instance: Id<Instance>,
 ) -> Option<String> {
-    let &Instance { function, number, .. } = facts.spaces.instance(instance);
-    let (family, name) = (module.functions[function].family, module.function_name(function));
+    let &Instance {
+        function, number, ..
+    } = facts.spaces.instance(instance);
+    let (family, name) = (
+        module.functions[function].family,
+        module.function_name(function),
+    );
     let position = module.families[family]
         .functions
         .iter()
         .position(|&other| other == function)
         .filter(|_| names.is_split[family]);
     match position {
-        Some(position) => Some(format!("{}overload{position}x{number}_{name}", spelling.prefix)),
+        Some(position) => Some(format!(
+            "{}overload{position}x{number}_{name}",
+            spelling.prefix
+        )),
         // An overload of a built-in keeps its name, by which the driver finds it.
-        None => {
-            (number > 0 && !is_builtin_function(name)).then(|| format!("{}instance{number}_{name}", spelling.prefix))
-        }
+        None => (number > 0 && !is_builtin_function(name))
+            .then(|| format!("{}instance{number}_{name}", spelling.prefix)),
     }
 }
 
 /// What goes before a helper's own specifiers.
-pub fn added_specifiers(Lowering { input, plan, spelling, .. }: &Lowering<'_>, function: Id<Function>) -> String {
+pub fn added_specifiers(
+    Lowering {
+        input,
+        plan,
+        spelling,
+        ..
+    }: &Lowering<'_>,
+    function: Id<Function>,
+) -> String {
     let (family, mut added) = (input.module.family_of(function), String::new());
     let needs = &plan.signatures.needs[input.module.functions[function].family];
     // A pointer to a kernel's argument must vanish, or the argument is copied for each work-item.
     if !family.is_kernel
         && !family.is_noinline
-        && needs.iter().any(|it| matches!(*it, Hidden::Value(slot) if is_aggregate(&spelling.slots[slot].ty)))
+        && needs
+            .iter()
+            .any(|it| matches!(*it, Hidden::Value(slot) if is_aggregate(&spelling.slots[slot].ty)))
     {
         added += "__attribute__((always_inline)) ";
     }
     // rusticl aborts on a sampler parameter of a function that others could link to.
-    if !family.is_kernel && !family.has_linkage && needs.iter().any(|hidden| matches!(hidden, Hidden::Sampler(_))) {
+    if !family.is_kernel
+        && !family.has_linkage
+        && needs
+            .iter()
+            .any(|hidden| matches!(hidden, Hidden::Sampler(_)))
+    {
         added = format!("{added}{} ", internal(input.options.version()));
     }
     added
@@ -102,19 +136,40 @@ fn additions(
         trailing(family, &lowering.plan.signatures.needs[id]).map(&spell),
     );
     match is_empty {
-        true => (first.into_iter().chain(last).collect::<Vec<_>>().join(", "), String::new()),
-        false => (first.map(|first| first + ", ").unwrap_or_default(), last.map(|text| format!(", {text}")).collect()),
+        true => (
+            first.into_iter().chain(last).collect::<Vec<_>>().join(", "),
+            String::new(),
+        ),
+        false => (
+            first.map(|first| first + ", ").unwrap_or_default(),
+            last.map(|text| format!(", {text}")).collect(),
+        ),
     }
 }
 
-pub fn add_parameters(lowering: &Lowering<'_>, function: Id<Function>, list: &Parameters, edits: &mut Edits) {
-    let &Lowering { input: Input { module, .. }, plan, spelling, .. } = lowering;
-    let (family, close) = (module.functions[function].family, module.text.partner(list.open));
+pub fn add_parameters(
+    lowering: &Lowering<'_>,
+    function: Id<Function>,
+    list: &Parameters,
+    edits: &mut Edits,
+) {
+    let &Lowering {
+        input: Input { module, .. },
+        plan,
+        spelling,
+        ..
+    } = lowering;
+    let (family, close) = (
+        module.functions[function].family,
+        module.text.partner(list.open),
+    );
     if !plan.signatures.is_changed(module, family) {
         return;
     }
     let declare = |hidden| match hidden {
-        Hidden::Regions if module.families[family].is_kernel => region_list(&spelling.prefix, false),
+        Hidden::Regions if module.families[family].is_kernel => {
+            region_list(&spelling.prefix, false)
+        }
         _ => spelling.parameter(
             hidden,
             module.families[family].is_kernel,
@@ -123,7 +178,14 @@ pub fn add_parameters(lowering: &Lowering<'_>, function: Id<Function>, list: &Pa
     };
     let (first, last) = additions(lowering, family, list.declarators.is_empty(), declare);
     edits.replace(
-        Span::new(list.open, if list.declarators.is_empty() { close } else { list.open + 1 }),
+        Span::new(
+            list.open,
+            if list.declarators.is_empty() {
+                close
+            } else {
+                list.open + 1
+            },
+        ),
         format!("({first}"),
     );
     edits.insert_before(close, last);
@@ -137,12 +199,34 @@ pub fn call(
     family: Id<Family>,
     changes: &mut Changes,
 ) -> Result<()> {
-    let &Lowering { input: Input { module, facts, .. }, plan, spelling, ref names, .. } = lowering;
-    let ExprKind::Call { callee, arguments, mut function } = module[id].kind else { return Ok(()) };
+    let &Lowering {
+        input: Input { module, facts, .. },
+        plan,
+        spelling,
+        ref names,
+        ..
+    } = lowering;
+    let ExprKind::Call {
+        callee,
+        arguments,
+        mut function,
+    } = module[id].kind
+    else {
+        return Ok(());
+    };
     if function.is_none() && names.is_split[family] {
-        let argument =
-            |&value: &ExprId| Argument { value, space: facts.spaces.of_target(module, scope.instance, value) };
-        function = resolve(module, family, &module.lists[arguments].iter().map(argument).collect::<Vec<_>>());
+        let argument = |&value: &ExprId| Argument {
+            value,
+            space: facts.spaces.of_target(module, scope.instance, value),
+        };
+        function = resolve(
+            module,
+            family,
+            &module.lists[arguments]
+                .iter()
+                .map(argument)
+                .collect::<Vec<_>>(),
+        );
         let name = module.family_name(family);
         function.ok_or_else(|| {
             module.fault(
@@ -153,18 +237,26 @@ pub fn call(
             )
         })?;
     }
-    if let Some(name) =
-        function.and_then(|function| new_name(lowering, facts.spaces.callee(scope.instance, id, function)))
+    if let Some(name) = function
+        .and_then(|function| new_name(lowering, facts.spaces.callee(scope.instance, id, function)))
     {
         changes.replace(id, module[module.inner(callee)].span, name);
     }
     if plan.signatures.is_changed(module, family) {
-        let (caller, is_kernel) =
-            (module.caller(id).map(|caller| &module.families[caller]), module.families[family].is_kernel);
-        let (first, last) = additions(lowering, family, arguments.ids().len() == 0, |hidden| match hidden {
-            Hidden::Regions if is_kernel => region_list(&spelling.prefix, true),
-            _ => spelling.argument(hidden, caller, is_kernel),
-        });
+        let (caller, is_kernel) = (
+            module.caller(id).map(|caller| &module.families[caller]),
+            module.families[family].is_kernel,
+        );
+        let (first, last) =
+            additions(
+                lowering,
+                family,
+                arguments.ids().len() == 0,
+                |hidden| match hidden {
+                    Hidden::Regions if is_kernel => region_list(&spelling.prefix, true),
+                    _ => spelling.argument(hidden, caller, is_kernel),
+                },
+            );
         let (open, close): (At, At) = (module[callee].span.end, module[id].span.end - 1);
         changes.replace(id, Span::of(open), format!("({first}"));
         changes.replace(id, Span::of(close), format!("{last})"));

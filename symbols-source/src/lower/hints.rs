@@ -18,8 +18,16 @@ pub fn is_hint(directive: &Directive) -> bool {
     let words: Vec<_> = directive.text.split([' ', '(']).skip(1).take(2).collect();
     matches!(
         words[..],
-        ["unroll" | "nounroll" | "unroll_and_jam" | "nounroll_and_jam" | "ivdep" | "ii" | "loop_coalesce", ..]
-            | ["clang", "loop"]
+        [
+            "unroll"
+                | "nounroll"
+                | "unroll_and_jam"
+                | "nounroll_and_jam"
+                | "ivdep"
+                | "ii"
+                | "loop_coalesce",
+            ..
+        ] | ["clang", "loop"]
             | ["GCC", "unroll" | "nounroll"]
     )
 }
@@ -27,8 +35,16 @@ pub fn is_hint(directive: &Directive) -> bool {
 impl<'a> Hints<'a> {
     pub fn new(module: &'a Module, plan: &Plan<'_>) -> Self {
         let mut taken = FxHashMap::default();
-        for (id, variable) in module.variables.iter().filter(|&(id, _)| plan.lifting.fates[id] != Fate::Kept) {
-            let value = if let Some(Value::Integer(value, _)) = variable.value { Some(value) } else { None };
+        for (id, variable) in module
+            .variables
+            .iter()
+            .filter(|&(id, _)| plan.lifting.fates[id] != Fate::Kept)
+        {
+            let value = if let Some(Value::Integer(value, _)) = variable.value {
+                Some(value)
+            } else {
+                None
+            };
             let known = taken.entry(module.variable_name(id)).or_insert(value);
             *known = known.filter(|_| *known == value);
         }
@@ -47,15 +63,24 @@ impl<'a> Hints<'a> {
     /// The hint with values for the variables that are gone. It is empty if one has no value.
     fn text(&self, hint: &Directive) -> String {
         let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-        let (head, operands) =
-            hint.text.split_at(hint.text.match_indices([' ', '(']).nth(1).map_or(hint.text.len(), |it| it.0));
+        let (head, operands) = hint.text.split_at(
+            hint.text
+                .match_indices([' ', '('])
+                .nth(1)
+                .map_or(hint.text.len(), |it| it.0),
+        );
         let pieces = operands.split_inclusive(|c| !is_in_word(c)).map(|piece| {
             let word = piece.trim_end_matches(|c| !is_in_word(c));
             self.taken
                 .get(word)
-                .map_or(Some(piece.to_owned()), |&value| Some(format!("{}{}", value?, &piece[word.len()..])))
+                .map_or(Some(piece.to_owned()), |&value| {
+                    Some(format!("{}{}", value?, &piece[word.len()..]))
+                })
         });
-        pieces.collect::<Option<String>>().map(|operands| format!("{head}{operands}")).unwrap_or_default()
+        pieces
+            .collect::<Option<String>>()
+            .map(|operands| format!("{head}{operands}"))
+            .unwrap_or_default()
     }
 
     pub fn lower(&self, item: &Item, edits: &mut Edits) {
@@ -69,7 +94,11 @@ impl<'a> Hints<'a> {
         let mut moved = String::new();
         for (index, hint) in self.within(Span::of(at)) {
             edits.replace_directive(index, String::new());
-            moved.extend(self.text(hint).strip_prefix("#pragma ").map(|text| format!("_Pragma({}) ", quote(text))));
+            moved.extend(
+                self.text(hint)
+                    .strip_prefix("#pragma ")
+                    .map(|text| format!("_Pragma({}) ", quote(text))),
+            );
         }
         moved
     }

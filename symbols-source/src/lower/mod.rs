@@ -102,7 +102,9 @@ pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
 
 /// `None` if the plan freezes nothing.
 pub fn lower_template(input: Input<'_>, plan: &Plan<'_>) -> Result<Option<Template>, Vec<Fault>> {
-    let lowered = (!plan.freezing.sites.is_empty()).then(|| write(input, plan, true)).transpose()?;
+    let lowered = (!plan.freezing.sites.is_empty())
+        .then(|| write(input, plan, true))
+        .transpose()?;
     Ok(lowered.map(|lowered| template::template(input, plan, lowered)))
 }
 
@@ -118,21 +120,51 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
         hints: Hints::new(module, plan),
         is_template,
     };
-    let (mut faults, mut stores, mut written) = (Vec::new(), String::new(), Vec::with_capacity(module.items.len()));
+    let (mut faults, mut stores, mut written) = (
+        Vec::new(),
+        String::new(),
+        Vec::with_capacity(module.items.len()),
+    );
     for item in &module.items {
         let mut chunks = Chunks::default();
         printer.shadows = Shadows::new(module, item, &spelling.prefix);
-        let instances = item.function.map_or(&[][..], |function| facts.spaces.instances(function));
-        for instance in instances.iter().copied().map(Some).chain(item.function.is_none().then_some(None)) {
-            let scope = Scope { item, instance, copy: None };
+        let instances = item
+            .function
+            .map_or(&[][..], |function| facts.spaces.instances(function));
+        for instance in instances
+            .iter()
+            .copied()
+            .map(Some)
+            .chain(item.function.is_none().then_some(None))
+        {
+            let scope = Scope {
+                item,
+                instance,
+                copy: None,
+            };
             let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
             if chunks.instances.is_empty() {
-                let constants = deferred_values(&lowering, item, &mut printer, &mut edits, &mut stores);
-                *(if item.function.is_some() { &mut chunks.before } else { &mut chunks.after }) = constants;
+                let constants =
+                    deferred_values(&lowering, item, &mut printer, &mut edits, &mut stores);
+                *(if item.function.is_some() {
+                    &mut chunks.before
+                } else {
+                    &mut chunks.after
+                }) = constants;
             }
             lowering.hints.lower(item, &mut edits);
-            declarations::lower(&lowering, scope, &mut printer, &mut checks, &mut edits, &mut faults);
-            chunks.instances.push(Chunk { span: item.span, edits });
+            declarations::lower(
+                &lowering,
+                scope,
+                &mut printer,
+                &mut checks,
+                &mut edits,
+                &mut faults,
+            );
+            chunks.instances.push(Chunk {
+                span: item.span,
+                edits,
+            });
         }
         match std::mem::take(&mut printer.shadows).finish(module, item) {
             Ok(typedefs) => chunks.typedefs = typedefs,
@@ -144,11 +176,24 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
     checks.add_queries(&lowering, &mut printer);
     let item_at = |at| module.items.partition_point(|item| item.span.end <= at);
     for number in 0.. {
-        let Some(copy) = printer.copies.get(number).cloned() else { break };
+        let Some(copy) = printer.copies.get(number).cloned() else {
+            break;
+        };
         let index = item_at(copy.definition.open);
-        let scope = Scope { item: &module.items[index], instance: None, copy: Some(&copy) };
+        let scope = Scope {
+            item: &module.items[index],
+            instance: None,
+            copy: Some(&copy),
+        };
         let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
-        declarations::lower(&lowering, scope, &mut printer, &mut checks, &mut edits, &mut faults);
+        declarations::lower(
+            &lowering,
+            scope,
+            &mut printer,
+            &mut checks,
+            &mut edits,
+            &mut faults,
+        );
         written[index].before.push(copy.chunk(module, edits));
     }
     for (open, tag) in printer.given_tags() {
@@ -161,8 +206,20 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
         return Err(faults);
     }
 
-    let (mut output, mut items_bytes) = (Output::new(prelude::prelude(&lowering, &printer)), Vec::new());
-    for (item, Chunks { typedefs, before, instances, after }) in module.items.iter().zip(&written) {
+    let (mut output, mut items_bytes) = (
+        Output::new(prelude::prelude(&lowering, &printer)),
+        Vec::new(),
+    );
+    for (
+        item,
+        Chunks {
+            typedefs,
+            before,
+            instances,
+            after,
+        },
+    ) in module.items.iter().zip(&written)
+    {
         if !typedefs.is_empty() {
             output.line(typedefs.trim_end(), module.text.pos(item.span.start));
         }
@@ -173,13 +230,20 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 output.end_line();
             }
             output.span(&module.text, chunk.span, &chunk.edits);
-            start_bytes = if index < before.len() { output.text.len() } else { start_bytes };
+            start_bytes = if index < before.len() {
+                output.text.len()
+            } else {
+                start_bytes
+            };
         }
         items_bytes.push(start_bytes..output.text.len());
     }
     let (end, prefix) = (module.text.tokens.len() as u32 - 1, &spelling.prefix);
     output.directives(&module.text, end);
-    checks.last.iter().for_each(|(pos, text)| output.line(text, *pos));
+    checks
+        .last
+        .iter()
+        .for_each(|(pos, text)| output.line(text, *pos));
     let (initializer, start_bytes) = (format!("{prefix}{INITIALIZER_KERNEL}"), output.text.len());
     if !stores.is_empty() {
         output.line(
@@ -189,7 +253,13 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
     }
     output.end_line();
     let initializer_bytes = start_bytes..output.text.len();
-    Ok(Lowered { output, prefix: prefix.clone(), initializer, initializer_bytes, items_bytes })
+    Ok(Lowered {
+        output,
+        prefix: prefix.clone(),
+        initializer,
+        initializer_bytes,
+        items_bytes,
+    })
 }
 
 /// Makes a constant of each value in the item that the device is to evaluate, so that the driver's complaints point at
@@ -201,18 +271,42 @@ fn deferred_values(
     edits: &mut Edits,
     stores: &mut String,
 ) -> Vec<Chunk> {
-    let (module, prefix, mut chunks) = (lowering.input.module, &lowering.spelling.prefix, Vec::new());
-    for id in item.declarators.ids().filter(|_| !lowering.plan.placement.deferred.is_empty()) {
-        let Declared::Variable(variable) = module.declarators[id].declares else { continue };
-        let values =
-            lowering.plan.placement.deferred.get(&variable).filter(|_| module.variables[variable].declarator == id);
-        for &Deferred { span, ty, offset_bytes } in values.into_iter().flatten() {
-            let (name, ty) =
-                (format!("{prefix}value{offset_bytes}_{}", module.variable_name(variable)), printer.name(ty, &[]));
+    let (module, prefix, mut chunks) =
+        (lowering.input.module, &lowering.spelling.prefix, Vec::new());
+    for id in item
+        .declarators
+        .ids()
+        .filter(|_| !lowering.plan.placement.deferred.is_empty())
+    {
+        let Declared::Variable(variable) = module.declarators[id].declares else {
+            continue;
+        };
+        let values = lowering
+            .plan
+            .placement
+            .deferred
+            .get(&variable)
+            .filter(|_| module.variables[variable].declarator == id);
+        for &Deferred {
+            span,
+            ty,
+            offset_bytes,
+        } in values.into_iter().flatten()
+        {
+            let (name, ty) = (
+                format!(
+                    "{prefix}value{offset_bytes}_{}",
+                    module.variable_name(variable)
+                ),
+                printer.name(ty, &[]),
+            );
             let mut edits = edits.take(span);
             edits.wrap(span, format!("__constant {ty} {name} = "), ";");
             chunks.push(Chunk { span, edits });
-            let _ = writeln!(stores, "  *(__global {ty} *)({prefix}out + {offset_bytes}) = {name};");
+            let _ = writeln!(
+                stores,
+                "  *(__global {ty} *)({prefix}out + {offset_bytes}) = {name};"
+            );
         }
     }
     chunks

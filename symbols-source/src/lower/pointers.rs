@@ -15,21 +15,46 @@ const LIKELY_REGIONS: [u64; 2] = [1, 2];
 /// Writes the types that the rest needs. Returns the functions, each without its last `}`.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
     let &Lowering { plan, spelling, .. } = lowering;
-    let (prefix, is_used) = (&spelling.prefix, plan.pointers.conversions.values().any(|it| !it.is_empty()));
+    let (prefix, is_used) = (
+        &spelling.prefix,
+        plan.pointers.conversions.values().any(|it| !it.is_empty()),
+    );
     match (is_used, plan.lifting.has_regions) {
         (false, _) => Vec::new(),
         (true, false) => for_tables(lowering),
         (true, true) => {
-            let _ =
-                writeln!(out, "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;");
-            for_regions(prefix, if lowering.input.environment.device.is_gpu { &LIKELY_REGIONS } else { &[] })
+            let _ = writeln!(
+                out,
+                "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;"
+            );
+            for_regions(
+                prefix,
+                if lowering.input.environment.device.is_gpu {
+                    &LIKELY_REGIONS
+                } else {
+                    &[]
+                },
+            )
         }
     }
 }
 
-fn for_tables(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> Vec<String> {
-    let (prefix, parameters) = (&spelling.prefix, "uintptr_t bits, __global const uchar *tables");
-    let bias = format!("(uintptr_t){:#x}", POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]);
+fn for_tables(
+    Lowering {
+        input,
+        plan,
+        spelling,
+        ..
+    }: &Lowering<'_>,
+) -> Vec<String> {
+    let (prefix, parameters) = (
+        &spelling.prefix,
+        "uintptr_t bits, __global const uchar *tables",
+    );
+    let bias = format!(
+        "(uintptr_t){:#x}",
+        POINTER_BIAS_BITS[usize::from(input.module.types.pointer_size_bytes == 8)]
+    );
     let is_sentinel = format!("bits + {SENTINELS} < 2 * {SENTINELS}");
     // Compilers take a pointer that is made from `tables` to stay inside them.
     let decode = match plan.pointers.can_leave || input.environment.device.misreads_cast_pointers {
@@ -40,23 +65,36 @@ fn for_tables(Lowering { input, plan, spelling, .. }: &Lowering<'_>) -> Vec<Stri
             "__global void *{prefix}decode({parameters}) {{\n  return {is_sentinel} ? (__global void *)bits : (__global void *)(tables + (ptrdiff_t)(bits - {bias}));"
         ),
     };
-    let encoded = format!("(__global void *)({is_sentinel} ? bits : bits - (uintptr_t)tables + {bias})");
-    vec![decode, format!("__global void *{prefix}encode({parameters}) {{\n  return {encoded};")]
+    let encoded =
+        format!("(__global void *)({is_sentinel} ? bits : bits - (uintptr_t)tables + {bias})");
+    vec![
+        decode,
+        format!("__global void *{prefix}encode({parameters}) {{\n  return {encoded};"),
+    ]
 }
 
 /// Every index is a constant, so that the table stays in registers.
 fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
     let parameters = format!("ulong bits, const __private {prefix}regiontable *regions");
-    let mut starts: Vec<_> = (0..REGIONS).map(|region| format!("start{region}")).collect();
-    let loads: Vec<_> = (0..REGIONS).map(|region| format!("start{region} = regions->start[{region}]")).collect();
+    let mut starts: Vec<_> = (0..REGIONS)
+        .map(|region| format!("start{region}"))
+        .collect();
+    let loads: Vec<_> = (0..REGIONS)
+        .map(|region| format!("start{region} = regions->start[{region}]"))
+        .collect();
     for bit in OFFSET_BITS..OFFSET_BITS + REGIONS.ilog2() {
-        starts = starts.chunks(2).map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0])).collect();
+        starts = starts
+            .chunks(2)
+            .map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0]))
+            .collect();
     }
     let offset = format!("(bits & {OFFSET_MASK:#x}) - {BIAS:#x}");
     let high_word = |mark: u64, region: u64| (mark << MARK_SHIFT | region << OFFSET_BITS) >> 32;
     let shortcut = |&region: &u64| {
         let (mask, wanted) = (high_word(0xff, REGIONS as u64 - 1), high_word(MARK, region));
-        format!("if (((uint)(bits >> 32) & {mask:#x}) == {wanted:#x}) return start{region} + {offset};\n  ")
+        format!(
+            "if (((uint)(bits >> 32) & {mask:#x}) == {wanted:#x}) return start{region} + {offset};\n  "
+        )
     };
     let shortcuts: String = likely.iter().map(shortcut).collect();
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
@@ -93,15 +131,27 @@ pub fn region_list(prefix: &str, is_call: bool) -> String {
         false => format!("__global uchar *{prefix}region{region}"),
     };
     let extent = |region| {
-        if is_call { format!("{prefix}regions->extent[{region}]") } else { format!("ulong {prefix}extent{region}") }
+        if is_call {
+            format!("{prefix}regions->extent[{region}]")
+        } else {
+            format!("ulong {prefix}extent{region}")
+        }
     };
-    (0..REGIONS).map(pointer).chain((0..REGIONS).map(extent)).collect::<Vec<_>>().join(", ")
+    (0..REGIONS)
+        .map(pointer)
+        .chain((0..REGIONS).map(extent))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// What a kernel starts with, to gather those parameters.
 pub fn region_table(prefix: &str) -> String {
-    let starts: Vec<_> = (0..REGIONS).map(|region| format!("(uintptr_t){prefix}region{region}")).collect();
-    let extents: Vec<_> = (0..REGIONS).map(|region| format!("{prefix}extent{region}")).collect();
+    let starts: Vec<_> = (0..REGIONS)
+        .map(|region| format!("(uintptr_t){prefix}region{region}"))
+        .collect();
+    let extents: Vec<_> = (0..REGIONS)
+        .map(|region| format!("{prefix}extent{region}"))
+        .collect();
     format!(
         " const {prefix}regiontable {prefix}regions[1] = {{ {{ {{ {} }}, {{ {} }} }} }};",
         starts.join(", "),

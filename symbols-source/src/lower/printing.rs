@@ -8,17 +8,29 @@ use crate::literal::quote_bytes;
 use crate::plan::{Piece, Print};
 use crate::syntax::{ExprId, ExprKind, Span};
 
-pub fn lower(lowering: &Lowering<'_>, call: ExprId, Print { arguments, pieces }: &Print, changes: &mut Changes) {
+pub fn lower(
+    lowering: &Lowering<'_>,
+    call: ExprId,
+    Print { arguments, pieces }: &Print,
+    changes: &mut Changes,
+) {
     let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
-    let [status, length, at] = ["status", "length", "at"].map(|role| format!("{prefix}{role}{}", call.index()));
-    let is_literal = |argument: ExprId| matches!(module[module.inner(argument)].kind, ExprKind::String);
+    let [status, length, at] =
+        ["status", "length", "at"].map(|role| format!("{prefix}{role}{}", call.index()));
+    let is_literal =
+        |argument: ExprId| matches!(module[module.inner(argument)].kind, ExprKind::String);
     let name = |position: usize| match arguments[position] {
         literal if is_literal(literal) => module.text.spell(module[literal].span),
         _ => format!("{prefix}argument{}x{position}", call.index()),
     };
     // Each argument is evaluated once, before anything is printed.
     let (mut start, mut text) = (module[call].span.start, format!("({{ int {status} = 0"));
-    for (position, &argument) in arguments.iter().enumerate().skip(1).filter(|&(_, &argument)| !is_literal(argument)) {
+    for (position, &argument) in arguments
+        .iter()
+        .enumerate()
+        .skip(1)
+        .filter(|&(_, &argument)| !is_literal(argument))
+    {
         changes.replace(
             call,
             Span::new(start, module[argument].span.start),
@@ -30,14 +42,36 @@ pub fn lower(lowering: &Lowering<'_>, call: ExprId, Print { arguments, pieces }:
     for piece in pieces {
         let _ = match *piece {
             Piece::Format(ref format, ref positions) => {
-                let arguments: String = positions.iter().map(|&position| format!(", {}", name(position))).collect();
-                write!(text, " {status} |= printf({}{arguments});", quote_bytes(format))
+                let arguments: String = positions
+                    .iter()
+                    .map(|&position| format!(", {}", name(position)))
+                    .collect();
+                write!(
+                    text,
+                    " {status} |= printf({}{arguments});",
+                    quote_bytes(format)
+                )
             }
-            Piece::Text { argument, width, precision, is_left_aligned } => {
-                let (string, limit) =
-                    (name(argument), precision.map(|most| format!("{length} < {most} && ")).unwrap_or_default());
-                let padding = format!(" for (int {at} = {length}; {at} < {width}; {at}++) {status} |= printf(\" \");");
-                let (before, after) = if is_left_aligned { ("", &*padding) } else { (&*padding, "") };
+            Piece::Text {
+                argument,
+                width,
+                precision,
+                is_left_aligned,
+            } => {
+                let (string, limit) = (
+                    name(argument),
+                    precision
+                        .map(|most| format!("{length} < {most} && "))
+                        .unwrap_or_default(),
+                );
+                let padding = format!(
+                    " for (int {at} = {length}; {at} < {width}; {at}++) {status} |= printf(\" \");"
+                );
+                let (before, after) = if is_left_aligned {
+                    ("", &*padding)
+                } else {
+                    (&*padding, "")
+                };
                 write!(
                     text,
                     " {{ int {length} = 0; while ({limit}{string}[{length}]) {length}++;{before} \
@@ -46,5 +80,9 @@ pub fn lower(lowering: &Lowering<'_>, call: ExprId, Print { arguments, pieces }:
             }
         };
     }
-    changes.replace(call, Span::new(start, module[call].span.end), format!("{text} {status}; }})"));
+    changes.replace(
+        call,
+        Span::new(start, module[call].span.end),
+        format!("{text} {status}; }})"),
+    );
 }

@@ -22,7 +22,11 @@ impl Shadows {
     pub fn new(module: &Module, item: &Item, prefix: &str) -> Self {
         let mut shadows = Self::default();
         for &shadow in &item.shadows {
-            shadows.by_name.entry(module.spelling(shadow.name).to_owned()).or_default().push(shadow);
+            shadows
+                .by_name
+                .entry(module.spelling(shadow.name).to_owned())
+                .or_default()
+                .push(shadow);
         }
         if !item.shadows.is_empty() {
             shadows.prefix = format!("{prefix}outer{}x", item.span.start);
@@ -31,9 +35,23 @@ impl Shadows {
     }
 
     /// Another way to write `text`, if the item hides its `name`. `is_meant` says whether a hidden type is this one.
-    pub fn avoid(&mut self, name: &str, text: String, is_meant: impl Fn(Shadowed) -> bool) -> String {
-        match self.by_name.get(name).into_iter().flatten().find(|shadow| is_meant(shadow.what)) {
-            Some(Shadow { is_at_file_scope: true, .. }) => {
+    pub fn avoid(
+        &mut self,
+        name: &str,
+        text: String,
+        is_meant: impl Fn(Shadowed) -> bool,
+    ) -> String {
+        match self
+            .by_name
+            .get(name)
+            .into_iter()
+            .flatten()
+            .find(|shadow| is_meant(shadow.what))
+        {
+            Some(Shadow {
+                is_at_file_scope: true,
+                ..
+            }) => {
                 let number = self.renamed.len();
                 let hidden = self.renamed.entry(text).or_insert_with_key(|text| {
                     let hidden = format!("{}{number}_{name}", self.prefix);
@@ -49,7 +67,9 @@ impl Shadows {
 
     /// The typedefs that go before the item.
     pub fn finish(self, module: &Module, item: &Item) -> Result<String, Fault> {
-        let Some(text) = self.lost else { return Ok(self.typedefs) };
+        let Some(text) = self.lost else {
+            return Ok(self.typedefs);
+        };
         let message = format!(
             "this function defines `{text}` and hides it in an inner block, where it may have to be written; rename one of the two"
         );

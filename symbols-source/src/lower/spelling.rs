@@ -15,7 +15,10 @@ fn unused_prefix(names: &Names) -> String {
         .words()
         .flat_map(|word| word.split("__sym").skip(1))
         .map(|rest| rest.bytes().take_while(|&byte| byte == b'x').count());
-    format!("__sym{}_", "x".repeat(longest.max().map_or(0, |count| count + 1)))
+    format!(
+        "__sym{}_",
+        "x".repeat(longest.max().map_or(0, |count| count + 1))
+    )
 }
 
 pub struct Spelling<'a> {
@@ -27,8 +30,15 @@ pub struct Spelling<'a> {
 impl<'a> Spelling<'a> {
     pub fn new(input: Input<'a>, plan: &'a Plan<'a>) -> Self {
         let prefix = unused_prefix(&input.module.text.names);
-        let slots = Slots { rust: &input.environment.catalog.slots, own: &plan.placement.slots };
-        Self { hosts: HostNames::new(input, &prefix), prefix, slots }
+        let slots = Slots {
+            rust: &input.environment.catalog.slots,
+            own: &plan.placement.slots,
+        };
+        Self {
+            hosts: HostNames::new(input, &prefix),
+            prefix,
+            slots,
+        }
     }
 
     pub fn struct_type(&self) -> String {
@@ -38,7 +48,11 @@ impl<'a> Spelling<'a> {
     /// A slot's name in the symbol struct.
     pub fn member(&self, slot: usize) -> String {
         let name = &self.slots[slot].name;
-        if name.contains('.') || name.starts_with('_') { self.hidden("field", slot) } else { name.clone() }
+        if name.contains('.') || name.starts_with('_') {
+            self.hidden("field", slot)
+        } else {
+            name.clone()
+        }
     }
 
     /// The name of something that belongs to a slot.
@@ -46,7 +60,10 @@ impl<'a> Spelling<'a> {
         format!(
             "{}{role}{slot}_{}",
             self.prefix,
-            self.slots[slot].name.replace("::", "_").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+            self.slots[slot]
+                .name
+                .replace("::", "_")
+                .replace(|c: char| !c.is_ascii_alphanumeric(), "_")
         )
     }
 
@@ -67,12 +84,24 @@ impl<'a> Spelling<'a> {
     /// The type of a pointer into a slot's buffer, ending with its `*`.
     pub fn pointer_type(&self, slot: usize) -> String {
         let pointee = self.hidden("type", slot);
-        format!("__global {}{pointee} *", if self.slots[slot].is_constant { "const " } else { "" })
+        format!(
+            "__global {}{pointee} *",
+            if self.slots[slot].is_constant {
+                "const "
+            } else {
+                ""
+            }
+        )
     }
 
     /// The typedef that a variable's declaration becomes.
     pub fn variable_type(&self, module: &Module, id: Id<Declarator>) -> String {
-        format!("{}var{}_{}", self.prefix, id.index(), module.text.spelling(module.name_token(id)))
+        format!(
+            "{}var{}_{}",
+            self.prefix,
+            id.index(),
+            module.text.spelling(module.name_token(id))
+        )
     }
 
     /// Declares `declarator` as a `ty`.
@@ -80,13 +109,20 @@ impl<'a> Spelling<'a> {
         let declarator = format!("{declarator}{}", ty.dimensions());
         match ty.innermost() {
             Type::Pointer(target, _) => match &*target.ty.resolved() {
-                array @ Type::Array(..) => self.declare(array, &format!("__global (*{declarator})")),
+                array @ Type::Array(..) => {
+                    self.declare(array, &format!("__global (*{declarator})"))
+                }
                 // Its typedef may come later.
-                Type::Struct(record) => format!("__global struct {} *{declarator}", self.hosts.tag_of(record)),
+                Type::Struct(record) => format!(
+                    "__global struct {} *{declarator}",
+                    self.hosts.tag_of(record)
+                ),
                 target => self.declare(target, &format!("__global *{declarator}")),
             },
             Type::Enum(named) => format!("{} {declarator}", named.scalar.name()),
-            Type::Vector(Scalar::Half, lanes) => format!("{} {declarator}", self.half_vector(*lanes)),
+            Type::Vector(Scalar::Half, lanes) => {
+                format!("{} {declarator}", self.half_vector(*lanes))
+            }
             element => format!("{} {declarator}", self.hosts.spell(element)),
         }
     }
@@ -103,7 +139,9 @@ impl<'a> Spelling<'a> {
             Hidden::Regions => format!("{}regions", self.prefix),
             Hidden::Pointer(slot) => self.hidden("data", slot),
             Hidden::Length(slot) => self.hidden("length", slot),
-            Hidden::Image(slot, access) => self.hidden(["read", "write", "update"][access as usize], slot),
+            Hidden::Image(slot, access) => {
+                self.hidden(["read", "write", "update"][access as usize], slot)
+            }
             Hidden::Sampler(slot) => self.hidden("sampler", slot),
             Hidden::Value(slot) => self.hidden("value", slot),
             Hidden::Table(slot) => self.hidden("table", slot),
@@ -113,7 +151,9 @@ impl<'a> Spelling<'a> {
     /// The slot, if the parameter would be a pointer to a pointer. OpenCL C 1.2 lets no kernel take one, so it points to
     /// `void` instead.
     fn untyped(&self, hidden: Hidden) -> Option<usize> {
-        let Hidden::Pointer(slot) = hidden else { return None };
+        let Hidden::Pointer(slot) = hidden else {
+            return None;
+        };
         let is_typed = slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem;
         (is_typed && matches!(self.pointee(slot), Type::Pointer(..))).then_some(slot)
     }
@@ -131,21 +171,43 @@ impl<'a> Spelling<'a> {
     }
 
     /// A kernel holds the copy of an array or struct, and its helpers point to that.
-    fn declaration(&self, hidden: Hidden, name: &str, is_kernel: bool, qualifiers: Qualifiers) -> String {
+    fn declaration(
+        &self,
+        hidden: Hidden,
+        name: &str,
+        is_kernel: bool,
+        qualifiers: Qualifiers,
+    ) -> String {
         let pointer = |pointee: String| {
-            let is_const = qualifiers.is_const || hidden.slot().is_some_and(|slot| self.slots[slot].is_constant);
-            let (constness, restrict) =
-                (if is_const { "const " } else { "" }, if qualifiers.is_restrict { "restrict " } else { "" });
+            let is_const = qualifiers.is_const
+                || hidden
+                    .slot()
+                    .is_some_and(|slot| self.slots[slot].is_constant);
+            let (constness, restrict) = (
+                if is_const { "const " } else { "" },
+                if qualifiers.is_restrict {
+                    "restrict "
+                } else {
+                    ""
+                },
+            );
             format!("__global {constness}{pointee} *{restrict}{name}")
         };
         match hidden {
             Hidden::Struct => pointer(self.struct_type()),
             Hidden::Pointer(_) if self.untyped(hidden).is_some() => pointer("void".to_owned()),
-            Hidden::Pointer(slot) if matches!(self.slots[slot].storage, Storage::Slice | Storage::Buffer { .. }) => {
+            Hidden::Pointer(slot)
+                if matches!(
+                    self.slots[slot].storage,
+                    Storage::Slice | Storage::Buffer { .. }
+                ) =>
+            {
                 // The source names this pointer itself, and must not be able to assign to it.
                 pointer(self.hidden("type", slot)).replacen('*', "*const ", 1)
             }
-            Hidden::Pointer(slot) if slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem => {
+            Hidden::Pointer(slot)
+                if slot < self.slots.rust.len() && self.slots[slot].storage != Storage::PerItem =>
+            {
                 pointer(self.hidden("type", slot))
             }
             Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
@@ -156,8 +218,12 @@ impl<'a> Spelling<'a> {
                 format!("{} {} {name}", access.keyword(), self.slots[slot].ty)
             }
             Hidden::Sampler(_) => format!("sampler_t {name}"),
-            Hidden::Value(slot) if !is_aggregate(&self.slots[slot].ty) => self.declare(&self.slots[slot].ty, name),
-            Hidden::Value(slot) if is_kernel => format!("const {} {name}", self.hidden("copy", slot)),
+            Hidden::Value(slot) if !is_aggregate(&self.slots[slot].ty) => {
+                self.declare(&self.slots[slot].ty, name)
+            }
+            Hidden::Value(slot) if is_kernel => {
+                format!("const {} {name}", self.hidden("copy", slot))
+            }
             Hidden::Value(slot) => format!("const __private {} *{name}", self.hidden("copy", slot)),
         }
     }
@@ -170,8 +236,13 @@ impl<'a> Spelling<'a> {
     /// and the like, there is no caller and just its type counts.
     pub fn argument(&self, hidden: Hidden, caller: Option<&Family>, is_for_kernel: bool) -> String {
         let Some(caller) = caller else {
-            return self
-                .retyped(hidden, format!("(({})0)", self.declaration(hidden, "", false, Qualifiers::default())));
+            return self.retyped(
+                hidden,
+                format!(
+                    "(({})0)",
+                    self.declaration(hidden, "", false, Qualifiers::default())
+                ),
+            );
         };
         let operator = match (hidden, caller.is_kernel, is_for_kernel) {
             (Hidden::Value(slot), true, false) if is_aggregate(&self.slots[slot].ty) => "&",

@@ -14,51 +14,105 @@ use crate::sorting::distinct;
 use crate::syntax::{self, Item, Module, Qualifiers};
 
 /// Makes each read of a part in `item` a choice between the symbol and its frozen value.
-pub fn choices(lowering: &Lowering<'_>, item: &Item, printer: &mut TypePrinter<'_>, changes: &mut Changes) {
-    let &Lowering { input: Input { module, environment, .. }, plan, spelling, .. } = lowering;
+pub fn choices(
+    lowering: &Lowering<'_>,
+    item: &Item,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let &Lowering {
+        input: Input {
+            module,
+            environment,
+            ..
+        },
+        plan,
+        spelling,
+        ..
+    } = lowering;
     let (prefix, sites) = (&spelling.prefix, &plan.freezing.sites);
-    let own =
-        [item.expressions.start, item.expressions.end].map(|id| sites.partition_point(|site| site.expression < id));
+    let own = [item.expressions.start, item.expressions.end]
+        .map(|id| sites.partition_point(|site| site.expression < id));
     for group in sites[own[0]..own[1]].chunk_by(|a, b| a.expression == b.expression) {
         let mut frozen = |&Site { ty, part, .. }: &Site| match plan.freezing.shapes[part] {
             Shape::Numbers(..) => format!("(({}){prefix}frozen{part})", printer.name(ty, &[])),
             Shape::Table => {
-                let Spelled { base, left, right } = printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
-                let address = environment.device.address_to_cast(format!("{prefix}frozen{part}"));
+                let Spelled { base, left, right } =
+                    printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
+                let address = environment
+                    .device
+                    .address_to_cast(format!("{prefix}frozen{part}"));
                 format!("(*({base} {left}(*){right}){address})")
             }
         };
         let (first, id) = (&group[0], group[0].expression);
         let (before, after) = if first.inside.is_empty() {
-            (format!("{prefix}pick{}((", first.part), format!("), {})", frozen(first)))
+            (
+                format!("{prefix}pick{}((", first.part),
+                format!("), {})", frozen(first)),
+            )
         } else {
             let copy = format!("{prefix}copy");
             let set = |site @ Site { part, inside, .. }: &Site| {
-                format!(" {copy}{inside} = {prefix}pick{part}({copy}{inside}, {});", frozen(site))
+                format!(
+                    " {copy}{inside} = {prefix}pick{part}({copy}{inside}, {});",
+                    frozen(site)
+                )
             };
             let sets: String = group.iter().map(set).collect();
             let ty = printer.name(module.types.bare(module[id].ty), &[]);
-            (format!("({{ {ty} {copy} = "), format!(";{sets} {copy}; }})"))
+            (
+                format!("({{ {ty} {copy} = "),
+                format!(";{sets} {copy}; }})"),
+            )
         };
         changes.wrap(id, module[id].span, before, after);
     }
 }
 
-pub fn template(Input { module, facts, .. }: Input<'_>, plan: &Plan<'_>, lowered: Lowered) -> Template {
-    let Lowered { output, prefix, items_bytes, initializer_bytes, .. } = lowered;
+pub fn template(
+    Input { module, facts, .. }: Input<'_>,
+    plan: &Plan<'_>,
+    lowered: Lowered,
+) -> Template {
+    let Lowered {
+        output,
+        prefix,
+        items_bytes,
+        initializer_bytes,
+        ..
+    } = lowered;
     let optional = |(item, bytes): (&Item, Range<usize>)| {
         let family = module.functions[item.function?].family;
         is_self_contained(module, item).then_some((bytes, Some(family.index())))
     };
     // A call of a built-in's overload is not seen, and nor is what a block at file scope is used for.
-    let overloads =
-        module.families.iter().filter(|(_, it)| is_builtin_function(module.spelling(it.name))).map(|(id, _)| id);
-    let outside = facts.graph.mentions.iter().filter(|&&(name, _)| module.caller(name).is_none()).map(|&(_, id)| id);
-    let kept = module.items.iter().filter(|item| !is_self_contained(module, item)).filter_map(|item| item.function);
-    let roots = overloads.chain(outside).chain(kept.map(|function| module.functions[function].family));
+    let overloads = module
+        .families
+        .iter()
+        .filter(|(_, it)| is_builtin_function(module.spelling(it.name)))
+        .map(|(id, _)| id);
+    let outside = facts
+        .graph
+        .mentions
+        .iter()
+        .filter(|&&(name, _)| module.caller(name).is_none())
+        .map(|&(_, id)| id);
+    let kept = module
+        .items
+        .iter()
+        .filter(|item| !is_self_contained(module, item))
+        .filter_map(|item| item.function);
+    let roots = overloads
+        .chain(outside)
+        .chain(kept.map(|function| module.functions[function].family));
     let always = distinct(roots.flat_map(|root| facts.graph.reach(root)));
     let needed = module.kernels().map(|kernel| {
-        let reached = facts.graph.reach(module.functions[kernel].family).into_iter().chain(always.iter().copied());
+        let reached = facts
+            .graph
+            .reach(module.functions[kernel].family)
+            .into_iter()
+            .chain(always.iter().copied());
         distinct(reached.map(|family| family.index()))
     });
     Template {
@@ -79,8 +133,11 @@ pub fn template(Input { module, facts, .. }: Input<'_>, plan: &Plan<'_>, lowered
 /// Whether the text after the item means the same without it, if that does not name its function.
 fn is_self_contained(module: &Module, item: &Item) -> bool {
     let (directives, span) = (&module.text.directives, item.span);
-    let inside = directives[directives.partition_point(|it| it.before <= span.start as usize)..].iter();
+    let inside =
+        directives[directives.partition_point(|it| it.before <= span.start as usize)..].iter();
     let mut declarations = module.declarations[item.declarations].iter();
-    inside.take_while(|it| it.before < span.end as usize).all(is_hint)
+    inside
+        .take_while(|it| it.before < span.end as usize)
+        .all(is_hint)
         && !declarations.any(|it| it.site == syntax::Site::File && it.definition.is_some())
 }

@@ -27,8 +27,12 @@ enum Change {
 impl Said {
     /// Notes a macro of the driver's, which may be any attribute.
     pub fn add_unknown(&mut self) {
-        self.attributes =
-            Attributes { alignment: Alignment::Unknown, is_overloadable: true, is_present: true, ..self.attributes };
+        self.attributes = Attributes {
+            alignment: Alignment::Unknown,
+            is_overloadable: true,
+            is_present: true,
+            ..self.attributes
+        };
     }
 }
 
@@ -83,7 +87,11 @@ impl Parser<'_> {
 
     /// The token after a word and any parentheses that follow it.
     pub(super) fn after_macro(&self, at: At) -> At {
-        if self.name(at + 1) == n::LPAREN { self.text().skip(at + 1) } else { at + 1 }
+        if self.name(at + 1) == n::LPAREN {
+            self.text().skip(at + 1)
+        } else {
+            at + 1
+        }
     }
 
     /// Steps over a macro of the driver's and its arguments.
@@ -120,8 +128,8 @@ impl Parser<'_> {
                 self.constant_operand()?;
                 said.change = Change::Unknown(whole);
             }
-            "mode" | "matrix_type" | "opencl_global" | "opencl_local" | "opencl_private" | "opencl_constant"
-            | "opencl_generic" => said.change = Change::Unknown(whole),
+            "mode" | "matrix_type" | "opencl_global" | "opencl_local" | "opencl_private"
+            | "opencl_constant" | "opencl_generic" => said.change = Change::Unknown(whole),
             // The operands of others can be words of their own, and are left as they are.
             "reqd_work_group_size"
             | "work_group_size_hint"
@@ -143,14 +151,18 @@ impl Parser<'_> {
     fn constant_operand(&mut self) -> Result<Option<i128>> {
         self.expect(n::LPAREN)?;
         let operand = self.assignment()?;
-        self.expect(n::RPAREN).map(|()| integer(&self.check.module, operand))
+        self.expect(n::RPAREN)
+            .map(|()| integer(&self.check.module, operand))
     }
 
     fn alignment(&mut self, said: &mut Said) -> Result<()> {
         let bytes = match self.peek() {
             n::LPAREN if self.starts_type(self.at + 1) => {
                 let (name, module) = (self.parenthesized_type()?, &self.check.module);
-                module.types.layout(module.declarators[name].ty).map(|layout| layout.align_bytes as i128)
+                module
+                    .types
+                    .layout(module.declarators[name].ty)
+                    .map(|layout| layout.align_bytes as i128)
             }
             n::LPAREN => self.constant_operand()?,
             _ => None,
@@ -172,10 +184,19 @@ impl Parser<'_> {
             (Change::Lanes(lanes), TypeKind::Scalar(scalar)) => TypeKind::Vector(scalar, lanes),
             (Change::Lanes(_), _) => TypeKind::Unknown,
             (Change::Unknown(span), _) => {
-                let spelling = format!("{} {}", crate::syntax::Exporter::describe(module, ty), module.text.spell(span));
+                let spelling = format!(
+                    "{} {}",
+                    crate::syntax::Exporter::describe(module, ty),
+                    module.text.spell(span)
+                );
                 TypeKind::Opaque(module.text.names.word(&spelling))
             }
         };
-        module.types.intern(Type { kind, alias: None, variety: None, ..module.types.get(ty) })
+        module.types.intern(Type {
+            kind,
+            alias: None,
+            variety: None,
+            ..module.types.get(ty)
+        })
     }
 }

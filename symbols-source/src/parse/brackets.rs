@@ -32,7 +32,12 @@ pub fn pair(tokens: &[Token], names: &Names) -> Result<Vec<u32>> {
                 (partners[start], partners[index]) = (index as u32, start as u32);
             }
             Some((start, _)) if depths[kind] > 0 => return Err(unclosed(tokens[start], names)),
-            _ => return Err(Fault::new(token.pos, format!("this `{text}` closes nothing"))),
+            _ => {
+                return Err(Fault::new(
+                    token.pos,
+                    format!("this `{text}` closes nothing"),
+                ));
+            }
         }
     }
     match open.pop() {
@@ -42,5 +47,8 @@ pub fn pair(tokens: &[Token], names: &Names) -> Result<Vec<u32>> {
 }
 
 fn unclosed(bracket: Token, names: &Names) -> Fault {
-    Fault::new(bracket.pos, format!("this `{}` is never closed", names.text(bracket.name)))
+    Fault::new(
+        bracket.pos,
+        format!("this `{}` is never closed", names.text(bracket.name)),
+    )
 }

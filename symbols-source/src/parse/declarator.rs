@@ -8,8 +8,8 @@ use crate::check::{Attributes, Binding, Declaring, integer};
 use crate::diagnostic::Result;
 use crate::names::{Name, n};
 use crate::syntax::{
-    At, Declaration, Declarator, Declared, Id, Length, Parameters, Prototype, Qualifiers, Site, Span, SpecifierKind,
-    TypeId, TypeKind, Types,
+    At, Declaration, Declarator, Declared, Id, Length, Parameters, Prototype, Qualifiers, Site,
+    Span, SpecifierKind, TypeId, TypeKind, Types,
 };
 
 /// A declarator that has been read, and not yet given its meaning.
@@ -65,17 +65,42 @@ impl Parser<'_> {
     }
 
     #[inline(never)]
-    fn finish_declarator(&mut self, specifiers: &Specifiers, shape: Shape, span: Span) -> Result<Read> {
-        let Shape { declaration, core, steps, attributes, said } = shape;
-        let (mut core, written) = (core.unwrap_or_default(), &self.check.module.declarations[declaration]);
+    fn finish_declarator(
+        &mut self,
+        specifiers: &Specifiers,
+        shape: Shape,
+        span: Span,
+    ) -> Result<Read> {
+        let Shape {
+            declaration,
+            core,
+            steps,
+            attributes,
+            said,
+        } = shape;
+        let (mut core, written) = (
+            core.unwrap_or_default(),
+            &self.check.module.declarations[declaration],
+        );
         let (name, site) = ((!core.is_empty()).then_some(core.start), written.site);
-        let is_static = site == Site::File || written.has(SpecifierKind::Static) || written.has(SpecifierKind::Extern);
+        let is_static = site == Site::File
+            || written.has(SpecifierKind::Static)
+            || written.has(SpecifierKind::Extern);
         let is_on_variable = is_static && !written.has(SpecifierKind::Typedef);
         let is_function = matches!(steps.first(), Some(Derivation::Function(_)));
-        let (mut ty, mut list, mut in_brackets) = (self.changed(specifiers.ty, said), None, Qualifiers::default());
-        let holds_pointer = steps.iter().any(|step| matches!(step, Derivation::Pointer { .. }))
+        let (mut ty, mut list, mut in_brackets) = (
+            self.changed(specifiers.ty, said),
+            None,
+            Qualifiers::default(),
+        );
+        let holds_pointer = steps
+            .iter()
+            .any(|step| matches!(step, Derivation::Pointer { .. }))
             || self.check.module.types.is_pointer(ty);
-        if let Some(marker) = specifiers.marker.filter(|_| !(is_function || (is_on_variable && holds_pointer))) {
+        if let Some(marker) = specifiers
+            .marker
+            .filter(|_| !(is_function || (is_on_variable && holds_pointer)))
+        {
             ty = self.check.module.types.qualified(ty, marker);
         }
         for step in steps.into_iter().rev() {
@@ -83,7 +108,11 @@ impl Parser<'_> {
             (list, in_brackets) = (None, Qualifiers::default());
             ty = match step {
                 Derivation::Pointer { own, is_block } => {
-                    let pointer = types.plain(if is_block { TypeKind::Block(ty) } else { TypeKind::Pointer(ty) });
+                    let pointer = types.plain(if is_block {
+                        TypeKind::Block(ty)
+                    } else {
+                        TypeKind::Pointer(ty)
+                    });
                     types.qualified(pointer, own)
                 }
                 Derivation::Array(length, own) => {
@@ -93,9 +122,17 @@ impl Parser<'_> {
                 Derivation::Function(read) => {
                     let declarators = &self.check.module.declarators;
                     let parameters = read.parameters.declarators.iter().map(|&id| {
-                        let (bare, access) =
-                            (types.bare(declarators[id].ty), types.qualifiers(declarators[id].ty).access);
-                        types.qualified(bare, Qualifiers { access, ..Qualifiers::default() })
+                        let (bare, access) = (
+                            types.bare(declarators[id].ty),
+                            types.qualifiers(declarators[id].ty).access,
+                        );
+                        types.qualified(
+                            bare,
+                            Qualifiers {
+                                access,
+                                ..Qualifiers::default()
+                            },
+                        )
                     });
                     let prototype = Prototype {
                         result: ty,
@@ -116,23 +153,48 @@ impl Parser<'_> {
         let (parameters, bindings) = list.map(|list| (list.parameters, list.bindings)).unzip();
         if let Some(Parameters { open, .. }) = parameters {
             // In `(name)(void)`, the parentheses around the name go with it.
-            core = Span::new(core.start.saturating_sub(open - core.end).max(span.start), self.text().skip(open));
+            core = Span::new(
+                core.start.saturating_sub(open - core.end).max(span.start),
+                self.text().skip(open),
+            );
         }
         let (declares, end) = (Declared::Type, self.at);
-        let declarator =
-            Declarator { declaration, declares, ty, name, span, core, attributes, end, separator: end, parameters };
+        let declarator = Declarator {
+            declaration,
+            declares,
+            ty,
+            name,
+            span,
+            core,
+            attributes,
+            end,
+            separator: end,
+            parameters,
+        };
         let id = self.check.module.declarators.push(declarator);
-        self.check.module.declarations[declaration].declarators.push(id);
-        Ok(Read { id, attributes: said.attributes, bindings: bindings.unwrap_or_default() })
+        self.check.module.declarations[declaration]
+            .declarators
+            .push(id);
+        Ok(Read {
+            id,
+            attributes: said.attributes,
+            bindings: bindings.unwrap_or_default(),
+        })
     }
 
     /// Reads what can stand before or after a `*`.
-    fn pointer_qualifiers(&mut self, shape: &mut Shape, own: Option<&mut Qualifiers>) -> Result<()> {
+    fn pointer_qualifiers(
+        &mut self,
+        shape: &mut Shape,
+        own: Option<&mut Qualifiers>,
+    ) -> Result<()> {
         let (is_after_star, mut ignored) = (own.is_some(), Qualifiers::default());
         let own = own.unwrap_or(&mut ignored);
         loop {
             let start = self.at;
-            if let (true, Some(Keyword::Marker { is_constant })) = (is_after_star, self.keyword(start)) {
+            if let (true, Some(Keyword::Marker { is_constant })) =
+                (is_after_star, self.keyword(start))
+            {
                 (*own, self.at) = (marker_qualifiers(is_constant).and(*own), start + 1);
                 self.check.module.declarations[shape.declaration].has_marker = true;
             } else if is_after_star
@@ -140,7 +202,9 @@ impl Parser<'_> {
                 && (self.is_identifier(start + 1) || self.starts_type(start + 1))
             {
                 self.driver_macro(&mut shape.said)?;
-            } else if self.keyword(start) == Some(Keyword::Attribute) && self.attribute(&mut shape.said)? {
+            } else if self.keyword(start) == Some(Keyword::Attribute)
+                && self.attribute(&mut shape.said)?
+            {
                 shape.attributes.push(self.since(start));
             } else if !(is_after_star && self.qualifier(own)) {
                 return Ok(());
@@ -149,13 +213,19 @@ impl Parser<'_> {
     }
 
     fn derivations(&mut self, shape: &mut Shape) -> Result<()> {
-        let (mut pointers, site) = (Vec::new(), self.check.module.declarations[shape.declaration].site);
+        let (mut pointers, site) = (
+            Vec::new(),
+            self.check.module.declarations[shape.declaration].site,
+        );
         self.pointer_qualifiers(shape, None)?;
         while let star @ (n::STAR | n::CARET) = self.peek() {
             let mut own = Qualifiers::default();
             self.at += 1;
             self.pointer_qualifiers(shape, Some(&mut own))?;
-            pointers.push(Derivation::Pointer { own, is_block: star == n::CARET });
+            pointers.push(Derivation::Pointer {
+                own,
+                is_block: star == n::CARET,
+            });
         }
         let needs_name = !matches!(site, Site::Parameter | Site::TypeName);
         if site != Site::TypeName && self.is_identifier(self.at) {
@@ -165,19 +235,22 @@ impl Parser<'_> {
             self.derivations(shape)?;
             self.expect(n::RPAREN)?;
         } else if self.peek() == n::AMP && self.is_identifier(self.at + 1) {
-            return Err(self
-                .text()
-                .fault(self.at, "a reference is C++, and the source must be OpenCL C; use a pointer"));
+            return Err(self.text().fault(
+                self.at,
+                "a reference is C++, and the source must be OpenCL C; use a pointer",
+            ));
         } else if needs_name && !(site == Site::Member && self.peek() == n::COLON) {
             return Err(self.expected("a name"));
         }
         shape.core.get_or_insert(self.since(self.at));
         loop {
-            shape.steps.push(match (self.peek(), self.name(self.at + 1)) {
-                (n::LPAREN, _) => Derivation::Function(self.parameters()?),
-                (n::LBRACKET, next) if next != n::LBRACKET => self.array_length()?,
-                _ => break,
-            });
+            shape
+                .steps
+                .push(match (self.peek(), self.name(self.at + 1)) {
+                    (n::LPAREN, _) => Derivation::Function(self.parameters()?),
+                    (n::LBRACKET, next) if next != n::LBRACKET => self.array_length()?,
+                    _ => break,
+                });
         }
         shape.steps.extend(pointers.into_iter().rev());
         Ok(())
@@ -185,26 +258,39 @@ impl Parser<'_> {
 
     fn starts_parameters(&self) -> bool {
         let first = self.at + 1;
-        self.name(first) == n::RPAREN || (self.starts_type(first) && self.keyword(first) != Some(Keyword::Attribute))
+        self.name(first) == n::RPAREN
+            || (self.starts_type(first) && self.keyword(first) != Some(Keyword::Attribute))
     }
 
     fn array_length(&mut self) -> Result<Derivation> {
         let mut own = Qualifiers::default();
         self.at += 1;
-        while self.qualifier(&mut own) || (self.keyword(self.at) == Some(Keyword::Static) && self.take(self.peek())) {}
+        while self.qualifier(&mut own)
+            || (self.keyword(self.at) == Some(Keyword::Static) && self.take(self.peek()))
+        {}
         self.at += At::from(self.peek() == n::STAR && self.name(self.at + 1) == n::RBRACKET);
         let mut length = Length::Missing;
         if self.peek() != n::RBRACKET {
             let given = self.expression()?;
-            let known = integer(&self.check.module, given).and_then(|length| usize::try_from(length).ok());
-            length = known.map_or(Length::Unknown(self.check.module[given].span), Length::Known);
+            let known =
+                integer(&self.check.module, given).and_then(|length| usize::try_from(length).ok());
+            length = known.map_or(
+                Length::Unknown(self.check.module[given].span),
+                Length::Known,
+            );
         }
-        self.expect(n::RBRACKET).map(|()| Derivation::Array(length, own))
+        self.expect(n::RBRACKET)
+            .map(|()| Derivation::Array(length, own))
     }
 
     fn parameters(&mut self) -> Result<Box<ParameterList>> {
         let (open, close) = (self.at, self.text().partner(self.at));
-        let mut parameters = Parameters { open, declarators: Vec::new(), is_old_style: false, is_variadic: false };
+        let mut parameters = Parameters {
+            open,
+            declarators: Vec::new(),
+            is_old_style: false,
+            is_variadic: false,
+        };
         let is_name_or_comma = |at| {
             if (at - open) % 2 == 1 {
                 self.is_identifier(at) && !self.starts_type(at)
@@ -216,7 +302,11 @@ impl Parser<'_> {
             && (open + 1..close).all(is_name_or_comma)
             && self.starts_type(close + 1)
             && self.keyword(close + 1) != Some(Keyword::Attribute);
-        self.at = if parameters.is_old_style { close } else { open + 1 };
+        self.at = if parameters.is_old_style {
+            close
+        } else {
+            open + 1
+        };
         self.enter()?;
         let outer = self.check.scopes.push();
         while self.at < close {
@@ -231,8 +321,16 @@ impl Parser<'_> {
                     self.at += 1;
                     return Err(self.expected("a parameter"));
                 }
-                n::SEMICOLON => return Err(self.text().fault(self.at, "unexpected `;` in a parameter list")),
-                n::ASSIGN => return Err(self.text().fault(self.at, "a parameter cannot have a default value")),
+                n::SEMICOLON => {
+                    return Err(self
+                        .text()
+                        .fault(self.at, "unexpected `;` in a parameter list"));
+                }
+                n::ASSIGN => {
+                    return Err(self
+                        .text()
+                        .fault(self.at, "a parameter cannot have a default value"));
+                }
                 _ => return Err(self.expected("`,` or `)`")),
             }
         }
@@ -240,7 +338,10 @@ impl Parser<'_> {
         let bindings = self.check.scopes.innermost();
         self.check.scopes.pop_to(outer);
         self.leave();
-        Ok(Box::new(ParameterList { parameters, bindings }))
+        Ok(Box::new(ParameterList {
+            parameters,
+            bindings,
+        }))
     }
 
     /// Gives nothing for a lone `void`.

@@ -57,7 +57,10 @@ impl Parser<'_> {
         self.operators(false)
     }
 
-    pub(super) fn unevaluated<T>(&mut self, read: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+    pub(super) fn unevaluated<T>(
+        &mut self,
+        read: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
         let outer = std::mem::replace(&mut self.check.context.is_unevaluated, true);
         let result = read(self);
         self.check.context.is_unevaluated = outer;
@@ -95,12 +98,17 @@ impl Parser<'_> {
             }
             (n::COLON, _) if *open_questions > 0 => {
                 let then = self.reduce(base, operand, COMMA);
-                let Some(Pending::Question(condition)) = self.pending.pop() else { return Err(self.expected("`?`")) };
+                let Some(Pending::Question(condition)) = self.pending.pop() else {
+                    return Err(self.expected("`?`"));
+                };
                 *open_questions -= 1;
                 Pending::Colon(condition, Some(then))
             }
             (_, Some(level)) if level > COMMA || takes_comma || *open_questions > 0 => {
-                Pending::Infix(operator, self.reduce(base, operand, level + u8::from(level == ASSIGNMENT)))
+                Pending::Infix(
+                    operator,
+                    self.reduce(base, operand, level + u8::from(level == ASSIGNMENT)),
+                )
             }
             _ if *open_questions > 0 => return Err(self.expected("`:`")),
             _ => return Ok(Some(self.reduce(base, operand, COMMA))),
@@ -119,7 +127,9 @@ impl Parser<'_> {
             operand = match pending {
                 Pending::Prefix(at) => match self.keyword(at) {
                     Some(Keyword::Extension) => self.check.paren(operand, span(at)),
-                    Some(_) if self.check.is_own_real_part(at, operand) => self.check.paren(operand, span(at)),
+                    Some(_) if self.check.is_own_real_part(at, operand) => {
+                        self.check.paren(operand, span(at))
+                    }
                     Some(_) => self.opaque(&[operand], span(at)),
                     None => self.check.prefix(at, operand),
                 },
@@ -139,11 +149,17 @@ impl Parser<'_> {
 
     pub(super) fn opaque(&mut self, operands: &[ExprId], span: Span) -> ExprId {
         let operands = self.check.list(operands);
-        self.check.value(ExprKind::Opaque(operands), Types::UNKNOWN, span)
+        self.check
+            .value(ExprKind::Opaque(operands), Types::UNKNOWN, span)
     }
 
     /// `sizeof` or the like, of an expression or else a type.
-    fn query(&mut self, span: Span, operand: Option<ExprId>, type_name: Option<Id<Declarator>>) -> ExprId {
+    fn query(
+        &mut self,
+        span: Span,
+        operand: Option<ExprId>,
+        type_name: Option<Id<Declarator>>,
+    ) -> ExprId {
         let module = &self.check.module;
         let of = operand
             .map(|id| module[id].ty)
@@ -151,12 +167,26 @@ impl Parser<'_> {
             .unwrap_or(Types::UNKNOWN);
         let value = match (self.keyword(span.start), module.types.kind(of)) {
             (Some(Keyword::Sizeof), _) => module.types.size_bytes(of),
-            (Some(Keyword::VecStep), TypeKind::Vector(_, lanes)) => Some(lanes.next_power_of_two().into()),
+            (Some(Keyword::VecStep), TypeKind::Vector(_, lanes)) => {
+                Some(lanes.next_power_of_two().into())
+            }
             (Some(Keyword::VecStep), kind) => matches!(kind, TypeKind::Scalar(_)).then_some(1),
             // A variable or a member can have an alignment that its type does not show.
-            _ => module.types.layout(of).filter(|_| operand.is_none()).map(|layout| layout.align_bytes),
+            _ => module
+                .types
+                .layout(of)
+                .filter(|_| operand.is_none())
+                .map(|layout| layout.align_bytes),
         };
-        self.check.value(ExprKind::Query { operand, type_name, value }, module.types.size(), span)
+        self.check.value(
+            ExprKind::Query {
+                operand,
+                type_name,
+                value,
+            },
+            module.types.size(),
+            span,
+        )
     }
 
     /// Whether the `(` at `open` holds a type. `(U)` of an unknown word does if `before_operand` and one can follow.
@@ -167,8 +197,14 @@ impl Parser<'_> {
         if !self.is_undeclared(open + 1) {
             return false;
         }
-        let after = (open + 2..).find(|&at| self.name(at) != n::STAR).unwrap_or(open);
-        let is_type = match (self.name(after), self.name(after + 1), self.text().token(after + 1).kind) {
+        let after = (open + 2..)
+            .find(|&at| self.name(at) != n::STAR)
+            .unwrap_or(open);
+        let is_type = match (
+            self.name(after),
+            self.name(after + 1),
+            self.text().token(after + 1).kind,
+        ) {
             (n::RPAREN, ..) if after > open + 2 => true,
             (n::RPAREN, ..) if !before_operand => false,
             (n::RPAREN, n::LBRACE | n::TILDE | n::BANG | n::AMP | n::STAR, _) => true,
@@ -176,9 +212,9 @@ impl Parser<'_> {
             (n::RPAREN, n::INCREMENT | n::DECREMENT, _) => {
                 self.is_identifier(after + 2) || self.name(after + 2) == n::LPAREN
             }
-            (n::RPAREN, _, Kind::Word) => {
-                self.keyword(after + 1).is_none_or(|word| !word.is_specifier() && word != Keyword::Statement)
-            }
+            (n::RPAREN, _, Kind::Word) => self
+                .keyword(after + 1)
+                .is_none_or(|word| !word.is_specifier() && word != Keyword::Statement),
             (n::RPAREN, _, kind) => matches!(kind, Kind::Number | Kind::Char | Kind::String),
             _ => self.starts_type(after),
         };
@@ -190,13 +226,28 @@ impl Parser<'_> {
         loop {
             let start = self.at;
             let pending = match (self.peek(), self.keyword(start)) {
-                (n::PLUS | n::MINUS | n::TILDE | n::BANG | n::STAR | n::AMP | n::INCREMENT | n::DECREMENT, _)
+                (
+                    n::PLUS
+                    | n::MINUS
+                    | n::TILDE
+                    | n::BANG
+                    | n::STAR
+                    | n::AMP
+                    | n::INCREMENT
+                    | n::DECREMENT,
+                    _,
+                )
                 | (_, Some(Keyword::Extension | Keyword::Component)) => Pending::Prefix(start),
                 (_, Some(Keyword::Sizeof | Keyword::Alignof | Keyword::VecStep)) => {
-                    if self.holds_type(start + 1, false) && self.name(self.text().skip(start + 1)) != n::LBRACE {
+                    if self.holds_type(start + 1, false)
+                        && self.name(self.text().skip(start + 1)) != n::LBRACE
+                    {
                         return self.type_query();
                     }
-                    Pending::Query(start, std::mem::replace(&mut self.check.context.is_unevaluated, true))
+                    Pending::Query(
+                        start,
+                        std::mem::replace(&mut self.check.context.is_unevaluated, true),
+                    )
                 }
                 (n::LPAREN, _) if self.holds_type(start, true) => {
                     let name = self.parenthesized_type()?;
@@ -228,7 +279,11 @@ impl Parser<'_> {
     fn typed_literal(&mut self, start: At, name: Id<Declarator>) -> Result<Option<ExprId>> {
         if self.peek() == n::LBRACE {
             let init = self.initializer()?;
-            return Ok(Some(self.check.compound_literal(name, init, self.since(start))));
+            return Ok(Some(self.check.compound_literal(
+                name,
+                init,
+                self.since(start),
+            )));
         }
         let ty = self.check.module.types.bare(self.type_of_name(name));
         let is_vector = matches!(self.check.module.types.kind(ty), TypeKind::Vector(..));
@@ -242,7 +297,11 @@ impl Parser<'_> {
         self.at += 1;
         let parts = self.arguments(false)?;
         let parts = self.check.list(&parts);
-        Ok(Some(self.check.value(ExprKind::VectorLiteral(parts), ty, self.since(start))))
+        Ok(Some(self.check.value(
+            ExprKind::VectorLiteral(parts),
+            ty,
+            self.since(start),
+        )))
     }
 
     fn postfix(&mut self, mut operand: ExprId) -> Result<ExprId> {

@@ -35,7 +35,9 @@ impl Parser<'_> {
                 return Err(self.expected("`,` or `}`"));
             }
         }
-        Ok(Init::List(self.check.module.init_lists.push(InitList { open, items })))
+        Ok(Init::List(
+            self.check.module.init_lists.push(InitList { open, items }),
+        ))
     }
 
     /// Whether the braces that open here hold a well-formed table of plain numbers.
@@ -47,16 +49,20 @@ impl Parser<'_> {
             Value,
         }
         let mut after = After::Separator;
-        self.text().tokens[self.at as usize..=self.text().partner(self.at) as usize].iter().all(|token| {
-            after = match (token.name, after) {
-                (_, After::Separator | After::Sign) if token.kind == Kind::Number => After::Value,
-                (n::COMMA, After::Value) | (n::LBRACE, After::Separator) => After::Separator,
-                (n::RBRACE, After::Separator | After::Value) => After::Value,
-                (n::MINUS, After::Separator) => After::Sign,
-                _ => return false,
-            };
-            true
-        })
+        self.text().tokens[self.at as usize..=self.text().partner(self.at) as usize]
+            .iter()
+            .all(|token| {
+                after = match (token.name, after) {
+                    (_, After::Separator | After::Sign) if token.kind == Kind::Number => {
+                        After::Value
+                    }
+                    (n::COMMA, After::Value) | (n::LBRACE, After::Separator) => After::Separator,
+                    (n::RBRACE, After::Separator | After::Value) => After::Value,
+                    (n::MINUS, After::Separator) => After::Sign,
+                    _ => return false,
+                };
+                true
+            })
     }
 
     fn designators(&mut self) -> Result<Box<[Designator]>> {
@@ -72,9 +78,16 @@ impl Parser<'_> {
                 designators.push(Designator::Member(self.member_name()?));
             } else if self.take(n::LBRACKET) {
                 let first = self.bound()?;
-                let last = if self.take(n::ELLIPSIS) { self.bound()? } else { first };
+                let last = if self.take(n::ELLIPSIS) {
+                    self.bound()?
+                } else {
+                    first
+                };
                 self.expect(n::RBRACKET)?;
-                designators.push(Designator::Elements { open, bounds: first.zip(last) });
+                designators.push(Designator::Elements {
+                    open,
+                    bounds: first.zip(last),
+                });
             } else {
                 self.at += At::from(!designators.is_empty() && self.peek() == n::ASSIGN);
                 return Ok(designators.into());

@@ -73,7 +73,9 @@ impl Keyword {
             "local" | "__local" => Self::Space(Space::Local),
             "private" | "__private" => Self::Space(Space::Private),
             "generic" | "__generic" => Self::Space(Space::Generic),
-            "__device__" | "__constant__" => Self::Marker { is_constant: word == "__constant__" },
+            "__device__" | "__constant__" => Self::Marker {
+                is_constant: word == "__constant__",
+            },
             "read_only" | "__read_only" => Self::Access(ImageAccess::ReadOnly),
             "write_only" | "__write_only" => Self::Access(ImageAccess::WriteOnly),
             "read_write" | "__read_write" => Self::Access(ImageAccess::ReadWrite),
@@ -84,9 +86,8 @@ impl Keyword {
             "signed" | "__signed" | "__signed__" => Self::Signed,
             "unsigned" => Self::Unsigned,
             "void" | "bool" | "_Bool" | "half" | "float" | "double" => Self::Base,
-            "_Complex" | "__complex" | "__complex__" | "__int128" | "_Float16" | "__fp16" | "_BitInt" | "_ExtInt" => {
-                Self::Exotic
-            }
+            "_Complex" | "__complex" | "__complex__" | "__int128" | "_Float16" | "__fp16"
+            | "_BitInt" | "_ExtInt" => Self::Exotic,
             "__auto_type" => Self::AutoType,
             "struct" => Self::Struct,
             "union" => Self::Union,
@@ -106,8 +107,8 @@ impl Keyword {
             "_Generic" => Self::Generic,
             "__func__" | "__FUNCTION__" => Self::FunctionName,
             "_Static_assert" => Self::StaticAssert,
-            "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "goto" | "return" | "break"
-            | "continue" | "__label__" => Self::Statement,
+            "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "goto"
+            | "return" | "break" | "continue" | "__label__" => Self::Statement,
             _ => return None,
         })
     }
@@ -145,8 +146,18 @@ pub fn is_reserved(word: &str) -> bool {
 /// Why `name` cannot be one of Rust's symbols, as [`reserved`] says it. The driver never sees a symbol's name if that
 /// starts with `_`, so most of those that C leaves to the compiler will do.
 pub fn reserved_for_symbols(name: &str) -> Option<&'static str> {
-    const COMPILERS: [&str; 8] = ["__builtin_", "__cl_", "__has_", "__opencl_", "__sym", "__unit", "_Pragma", "__VA_"];
-    let is_compilers = is_likely_macro(name) || COMPILERS.iter().any(|start| name.starts_with(start));
+    const COMPILERS: [&str; 8] = [
+        "__builtin_",
+        "__cl_",
+        "__has_",
+        "__opencl_",
+        "__sym",
+        "__unit",
+        "_Pragma",
+        "__VA_",
+    ];
+    let is_compilers =
+        is_likely_macro(name) || COMPILERS.iter().any(|start| name.starts_with(start));
     match Keyword::named(name) {
         None if is_reserved(name) && !is_compilers => reserved(&format!("x{name}")),
         _ => reserved(name),

@@ -29,12 +29,37 @@ use crate::syntax::{At, Item, Module, Span, Text};
 use crate::token::Kind;
 use crate::{advice, limits};
 
-pub fn parse(preprocessed: Preprocessed, environment: &Environment<'_>) -> std::result::Result<Module, Vec<Fault>> {
-    let Preprocessed { names, tokens, directives, units, .. } = preprocessed;
+pub fn parse(
+    preprocessed: Preprocessed,
+    environment: &Environment<'_>,
+) -> std::result::Result<Module, Vec<Fault>> {
+    let Preprocessed {
+        names,
+        tokens,
+        directives,
+        units,
+        ..
+    } = preprocessed;
     let partners = brackets::pair(&tokens, &names).map_err(|fault| vec![fault])?;
     let keywords = names.words().map(Keyword::named).collect();
-    let check = Checker::new(Text { tokens, names, directives, partners, units }, environment);
-    let mut parser = Parser { check, keywords, at: 0, depth: 0, definitions: 0, pending: Vec::new() };
+    let check = Checker::new(
+        Text {
+            tokens,
+            names,
+            directives,
+            partners,
+            units,
+        },
+        environment,
+    );
+    let mut parser = Parser {
+        check,
+        keywords,
+        at: 0,
+        depth: 0,
+        definitions: 0,
+        pending: Vec::new(),
+    };
     let stopped = parser.translation_unit().err();
     parser.check.finish(stopped)
 }
@@ -57,8 +82,10 @@ impl Parser<'_> {
     fn translation_unit(&mut self) -> Result<()> {
         while self.text().token(self.at).kind != Kind::End {
             let (start, module) = (self.at, &self.check.module);
-            let (expressions, statements) = (module.expressions.next_id(), module.statements.next_id());
-            let (declarations, declarators) = (module.declarations.next_id(), module.declarators.next_id());
+            let (expressions, statements) =
+                (module.expressions.next_id(), module.statements.next_id());
+            let (declarations, declarators) =
+                (module.declarations.next_id(), module.declarators.next_id());
             let function = self.external_declaration()?;
             let module = &mut self.check.module;
             module.items.push(Item {
@@ -100,19 +127,29 @@ impl Parser<'_> {
     }
 
     fn expect(&mut self, name: Name) -> Result<()> {
-        if self.take(name) { Ok(()) } else { Err(self.expected(&format!("`{}`", self.text().names.text(name)))) }
+        if self.take(name) {
+            Ok(())
+        } else {
+            Err(self.expected(&format!("`{}`", self.text().names.text(name))))
+        }
     }
 
     /// The error for finding something else here. It is at the token before, where the mistake usually is.
     #[cold]
     fn expected(&self, what: &str) -> Fault {
         let (text, before) = (self.text(), self.at.saturating_sub(1));
-        if let Some(refusal) = [before, self.at].into_iter().find_map(|at| self.refusal(at)) {
+        if let Some(refusal) = [before, self.at]
+            .into_iter()
+            .find_map(|at| self.refusal(at))
+        {
             return refusal;
         }
         let shown = |at| text.spelling(at).chars().take(40).collect::<String>();
-        let found =
-            if self.peek() == n::EMPTY { "the end of the file".into() } else { format!("`{}`", shown(self.at)) };
+        let found = if self.peek() == n::EMPTY {
+            "the end of the file".into()
+        } else {
+            format!("`{}`", shown(self.at))
+        };
         let message = match (self.at, self.peek(), self.name(self.at + 1)) {
             (_, n::COLON, n::COLON) => "`::` is C++, and the source must be OpenCL C".to_owned(),
             (0, ..) => format!("expected {what}, but found {found}"),
@@ -123,7 +160,9 @@ impl Parser<'_> {
 
     /// The error for a word of CUDA's or C++'s that the source has not given a meaning.
     fn refusal(&self, at: At) -> Option<Fault> {
-        let message = self.is_undeclared(at).then(|| advice::refusal(self.text().spelling(at)))??;
+        let message = self
+            .is_undeclared(at)
+            .then(|| advice::refusal(self.text().spelling(at)))??;
         Some(self.text().fault(at, message))
     }
 
@@ -150,15 +189,23 @@ impl Parser<'_> {
 
     /// Whether it is certainly the first word of a type.
     fn starts_type(&self, at: At) -> bool {
-        let is_type_name =
-            || matches!(self.check.scopes.lookup(self.name(at)), Some((Binding::Typedef(_) | Binding::HostType(_), _)));
-        self.keyword(at).map_or_else(is_type_name, Keyword::is_specifier)
+        let is_type_name = || {
+            matches!(
+                self.check.scopes.lookup(self.name(at)),
+                Some((Binding::Typedef(_) | Binding::HostType(_), _))
+            )
+        };
+        self.keyword(at)
+            .map_or_else(is_type_name, Keyword::is_specifier)
     }
 
     /// Goes one level further into statements or declarations. [`Parser::leave`] comes back.
     fn enter(&mut self) -> Result<()> {
         if self.depth > limits::NESTING {
-            return Err(Fault::too_deep(self.text().pos(self.at), "statements and declarations"));
+            return Err(Fault::too_deep(
+                self.text().pos(self.at),
+                "statements and declarations",
+            ));
         }
         self.depth += 1;
         Ok(())

@@ -32,18 +32,29 @@ impl Parser<'_> {
         let (start, token) = (self.at, self.text().token(self.at));
         self.at += 1;
         match (token.kind, token.name, self.keyword(start)) {
-            (Kind::Number | Kind::Char, ..) | (_, n::TRUE | n::FALSE, _) => Ok(self.check.literal(start)),
+            (Kind::Number | Kind::Char, ..) | (_, n::TRUE | n::FALSE, _) => {
+                Ok(self.check.literal(start))
+            }
             (Kind::String, ..) => Ok(self.string(start)),
             (_, n::AND, _) if self.is_identifier(self.at) => {
                 self.at += 1;
-                Ok(self.check.value(ExprKind::Code, Types::UNKNOWN, self.since(start)))
+                Ok(self
+                    .check
+                    .value(ExprKind::Code, Types::UNKNOWN, self.since(start)))
             }
             (.., Some(Keyword::FunctionName)) => {
                 let function = self.check.enclosing_function;
-                let name = function.map_or(n::EMPTY, |function| self.check.module.family_of(function).name);
-                Ok(self.check.text(ExprKind::FunctionName(name), Span::of(start)))
+                let name = function.map_or(n::EMPTY, |function| {
+                    self.check.module.family_of(function).name
+                });
+                Ok(self
+                    .check
+                    .text(ExprKind::FunctionName(name), Span::of(start)))
             }
-            (Kind::Word, _, None) if self.text().token(self.at).kind == Kind::String && self.is_driver_word(start) => {
+            (Kind::Word, _, None)
+                if self.text().token(self.at).kind == Kind::String
+                    && self.is_driver_word(start) =>
+            {
                 Ok(self.string(start))
             }
             (Kind::Word, _, None) if !self.starts_type(start) => Ok(self.check.name(start)),
@@ -68,29 +79,42 @@ impl Parser<'_> {
         let start = self.at;
         self.at += 1;
         let (value, ty) = match self.block()? {
-            Some(StatementKind::Expression(Some(value))) => (Some(value), self.check.value_type(value)),
+            Some(StatementKind::Expression(Some(value))) => {
+                (Some(value), self.check.value_type(value))
+            }
             Some(StatementKind::Labelled) => (None, Types::UNKNOWN),
             _ => (None, Types::VOID),
         };
         self.expect(n::RPAREN)?;
-        Ok(self.check.value(ExprKind::Statements(value), ty, self.since(start)))
+        Ok(self
+            .check
+            .value(ExprKind::Statements(value), ty, self.since(start)))
     }
 
     fn block_literal(&mut self) -> Result<ExprId> {
         let start = self.at;
         self.at += 1;
-        let bindings = if self.peek() == n::LBRACE { Vec::new() } else { self.type_name()?.bindings };
+        let bindings = if self.peek() == n::LBRACE {
+            Vec::new()
+        } else {
+            self.type_name()?.bindings
+        };
         self.enter()?;
         let (depth, outer) = (self.check.scopes.push(), self.check.context);
         for (name, binding) in bindings {
             self.check.scopes.declare(name, binding);
         }
-        self.check.context = Context { in_block: true, ..outer };
+        self.check.context = Context {
+            in_block: true,
+            ..outer
+        };
         self.block()?;
         self.check.context = outer;
         self.check.scopes.pop_to(depth);
         self.leave();
-        Ok(self.check.value(ExprKind::Code, Types::UNKNOWN, self.since(start)))
+        Ok(self
+            .check
+            .value(ExprKind::Code, Types::UNKNOWN, self.since(start)))
     }
 
     fn generic_selection(&mut self) -> Result<ExprId> {
@@ -101,7 +125,11 @@ impl Parser<'_> {
         let (ty, mut options) = (self.check.value_type(deciding), Vec::new());
         let (mut matching, mut default, mut is_sure) = (None, None, true);
         while self.take(n::COMMA) {
-            let name = if self.take(n::DEFAULT) { None } else { Some(self.type_name()?.id) };
+            let name = if self.take(n::DEFAULT) {
+                None
+            } else {
+                Some(self.type_name()?.id)
+            };
             self.expect(n::COLON)?;
             let option = self.assignment()?;
             options.push(option);
@@ -112,7 +140,11 @@ impl Parser<'_> {
             }
         }
         self.expect(n::RPAREN)?;
-        Ok(self.check.choice(&options, matching.or(default.filter(|_| is_sure)), self.since(start)))
+        Ok(self.check.choice(
+            &options,
+            matching.or(default.filter(|_| is_sure)),
+            self.since(start),
+        ))
     }
 
     fn types_compatible(&mut self) -> Result<ExprId> {
@@ -123,9 +155,18 @@ impl Parser<'_> {
         self.expect(n::COMMA)?;
         let second = self.type_name()?.id;
         self.expect(n::RPAREN)?;
-        let [a, b] = [first, second].map(|name| self.check.module.types.bare(self.type_of_name(name)));
+        let [a, b] =
+            [first, second].map(|name| self.check.module.types.bare(self.type_of_name(name)));
         let value = self.check.are_compatible(a, b).map(usize::from);
-        Ok(self.check.value(ExprKind::Query { operand: None, type_name: None, value }, Types::INT, self.since(start)))
+        Ok(self.check.value(
+            ExprKind::Query {
+                operand: None,
+                type_name: None,
+                value,
+            },
+            Types::INT,
+            self.since(start),
+        ))
     }
 
     fn offset_of(&mut self) -> Result<ExprId> {
@@ -143,19 +184,26 @@ impl Parser<'_> {
                     .path(types.record(ty)?, self.name(at))
                     .map(|(record, index)| types.records[record].members[index]);
                 members.fold(None, |so_far, member| {
-                    Some((member.ty, so_far.map_or(offset_bytes, |(_, at)| at) + member.offset_bytes))
+                    Some((
+                        member.ty,
+                        so_far.map_or(offset_bytes, |(_, at)| at) + member.offset_bytes,
+                    ))
                 })
             });
             while self.take(n::LBRACKET) {
                 let (index, module) = (self.expression()?, &self.check.module);
                 place = place.and_then(|(ty, offset_bytes)| {
-                    let TypeKind::Array(element, _) = module.types.kind(ty) else { return None };
+                    let TypeKind::Array(element, _) = module.types.kind(ty) else {
+                        return None;
+                    };
                     let inner_bytes = usize::try_from(integer(module, index)?)
                         .ok()?
                         .checked_mul(module.types.size_bytes(element)?)?;
                     Some((
                         element,
-                        offset_bytes.checked_add(inner_bytes).filter(|&bytes| bytes <= isize::MAX as usize)?,
+                        offset_bytes
+                            .checked_add(inner_bytes)
+                            .filter(|&bytes| bytes <= isize::MAX as usize)?,
                     ))
                 });
                 self.expect(n::RBRACKET)?;
@@ -170,7 +218,9 @@ impl Parser<'_> {
             type_name: Some(name),
             value: place.map(|(_, offset_bytes)| offset_bytes),
         };
-        Ok(self.check.value(kind, self.check.module.types.size(), self.since(start)))
+        Ok(self
+            .check
+            .value(kind, self.check.module.types.size(), self.since(start)))
     }
 
     /// `asm qualifiers (template : operands : ...)`, whose expressions are each in parentheses.
@@ -196,8 +246,8 @@ impl Parser<'_> {
     pub(super) fn loose_tokens(&mut self, word: At) -> Option<Vec<ExprId>> {
         let (text, open) = (self.text(), self.at - 1);
         let close = text.partner(open);
-        let mut outermost =
-            std::iter::successors(Some(self.at), |&at| Some(text.skip(at))).take_while(|&at| at < close);
+        let mut outermost = std::iter::successors(Some(self.at), |&at| Some(text.skip(at)))
+            .take_while(|&at| at < close);
         let is_loose = |at| {
             text.name(at) == n::SEMICOLON
                 || (text.name(at) == n::COMMA && matches!(text.name(at + 1), n::COMMA | n::RPAREN))
@@ -206,7 +256,9 @@ impl Parser<'_> {
             return None;
         }
         let is_name = |&at: &At| {
-            self.is_identifier(at) && !self.starts_type(at) && !matches!(self.name(at - 1), n::DOT | n::ARROW)
+            self.is_identifier(at)
+                && !self.starts_type(at)
+                && !matches!(self.name(at - 1), n::DOT | n::ARROW)
         };
         let names: Vec<_> = (self.at..close).filter(is_name).collect();
         self.at = close + 1;

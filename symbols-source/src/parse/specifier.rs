@@ -9,8 +9,8 @@ use crate::layout::{Scalar, Space};
 use crate::names::n;
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    At, Declaration, ExprId, ExprKind, Id, Module, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, Type,
-    TypeId, TypeKind, Types, Variety,
+    At, Declaration, ExprId, ExprKind, Id, Module, Naming, Qualifiers, Site, Span, Specifier,
+    SpecifierKind, Type, TypeId, TypeKind, Types, Variety,
 };
 use crate::token::Kind;
 
@@ -50,7 +50,10 @@ impl Gathered {
 }
 
 pub fn marker_qualifiers(is_constant: bool) -> Qualifiers {
-    Qualifiers { is_const: is_constant, ..Qualifiers::in_space(Space::Global) }
+    Qualifiers {
+        is_const: is_constant,
+        ..Qualifiers::in_space(Space::Global)
+    }
 }
 
 impl Parser<'_> {
@@ -69,23 +72,48 @@ impl Parser<'_> {
             drops_space: false,
             declarators,
         };
-        let (declaration, mut gathered) =
-            (self.check.module.declarations.push(declaration), Box::<Gathered>::default());
+        let (declaration, mut gathered) = (
+            self.check.module.declarations.push(declaration),
+            Box::<Gathered>::default(),
+        );
         while self.specifier(declaration, &mut gathered)? {}
         self.check.module.declarations[declaration].specifiers = self.since(start);
         let ty = self.base_type(declaration, &mut gathered);
-        let Gathered { said, marker, is_kernel, is_auto, .. } = *gathered;
-        Ok(Specifiers { declaration, ty, said, marker, is_kernel, is_auto })
+        let Gathered {
+            said,
+            marker,
+            is_kernel,
+            is_auto,
+            ..
+        } = *gathered;
+        Ok(Specifiers {
+            declaration,
+            ty,
+            said,
+            marker,
+            is_kernel,
+            is_auto,
+        })
     }
 
     fn base_type(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> TypeId {
         let (module, has_type) = (&mut self.check.module, gathered.has_type());
         let written = &mut module.declarations[declaration];
-        let is_exotic = gathered.is_exotic || (gathered.named.is_some() && gathered.integer.is_some());
+        let is_exotic =
+            gathered.is_exotic || (gathered.named.is_some() && gathered.integer.is_some());
         let ty = if is_exotic || (!has_type && !gathered.unknown.is_empty()) {
-            let is_other = |at| written.others.iter().any(|other| other.span.contains(Span::of(at)));
+            let is_other = |at| {
+                written
+                    .others
+                    .iter()
+                    .any(|other| other.span.contains(Span::of(at)))
+            };
             let is_qualifier = |at: At| {
-                let keyword = self.keywords.get(module.text.name(at).index()).copied().flatten();
+                let keyword = self
+                    .keywords
+                    .get(module.text.name(at).index())
+                    .copied()
+                    .flatten();
                 matches!(
                     keyword,
                     Some(
@@ -97,28 +125,40 @@ impl Parser<'_> {
                     )
                 )
             };
-            let words =
-                (written.specifiers.start..written.specifiers.end).filter(|&at| !is_other(at) && !is_qualifier(at));
-            let spelling = words.map(|at| module.text.spelling(at)).collect::<Vec<_>>().join(" ");
-            module.types.plain(TypeKind::Opaque(module.text.names.word(&spelling)))
+            let words = (written.specifiers.start..written.specifiers.end)
+                .filter(|&at| !is_other(at) && !is_qualifier(at));
+            let spelling = words
+                .map(|at| module.text.spelling(at))
+                .collect::<Vec<_>>()
+                .join(" ");
+            module
+                .types
+                .plain(TypeKind::Opaque(module.text.names.word(&spelling)))
         } else {
             if !gathered.unknown.is_empty() {
                 gathered.said.add_unknown();
                 written
                     .others
-                    .extend(gathered.unknown.iter().map(|&span| Specifier { span, kind: SpecifierKind::Other }));
+                    .extend(gathered.unknown.iter().map(|&span| Specifier {
+                        span,
+                        kind: SpecifierKind::Other,
+                    }));
                 sort_by_key(&mut written.others, |other| other.span.start);
             }
             let integer = gathered.integer.unwrap_or(Scalar::Int);
             match gathered.named {
                 Some(named) => named,
-                None if gathered.longs > 1 => {
-                    module.types.plain(TypeKind::LongLong { is_unsigned: gathered.is_unsigned })
-                }
-                None if gathered.is_signed && integer == Scalar::Char => {
-                    module.types.variety(Types::scalar(integer), Variety::SignedChar)
-                }
-                None => Types::scalar(if gathered.is_unsigned { integer.unsigned() } else { integer }),
+                None if gathered.longs > 1 => module.types.plain(TypeKind::LongLong {
+                    is_unsigned: gathered.is_unsigned,
+                }),
+                None if gathered.is_signed && integer == Scalar::Char => module
+                    .types
+                    .variety(Types::scalar(integer), Variety::SignedChar),
+                None => Types::scalar(if gathered.is_unsigned {
+                    integer.unsigned()
+                } else {
+                    integer
+                }),
             }
         };
         module.types.qualified(ty, gathered.qualifiers)
@@ -133,19 +173,30 @@ impl Parser<'_> {
             None => return self.named_type(declaration, gathered),
             Some(Keyword::Marker { is_constant }) => {
                 self.at += 1;
-                gathered.marker = Some(marker_qualifiers(is_constant).and(gathered.marker.unwrap_or_default()));
+                gathered.marker =
+                    Some(marker_qualifiers(is_constant).and(gathered.marker.unwrap_or_default()));
                 self.check.module.declarations[declaration].has_marker = true;
                 return Ok(true);
             }
-            Some(keyword @ (Keyword::Kernel | Keyword::KernelExec | Keyword::Inert | Keyword::Extension)) => {
+            Some(
+                keyword @ (Keyword::Kernel
+                | Keyword::KernelExec
+                | Keyword::Inert
+                | Keyword::Extension),
+            ) => {
                 gathered.is_kernel |= matches!(keyword, Keyword::Kernel | Keyword::KernelExec);
-                self.at = if keyword == Keyword::KernelExec { self.after_macro(start) } else { start + 1 };
+                self.at = if keyword == Keyword::KernelExec {
+                    self.after_macro(start)
+                } else {
+                    start + 1
+                };
                 SpecifierKind::Other
             }
             Some(Keyword::Extern) if self.text().token(start + 1).kind == Kind::String => {
-                return Err(self
-                    .text()
-                    .fault(start, "`extern \"C\"` is C++, and the source must be OpenCL C; remove it"));
+                return Err(self.text().fault(
+                    start,
+                    "`extern \"C\"` is C++, and the source must be OpenCL C; remove it",
+                ));
             }
             Some(keyword @ (Keyword::Typedef | Keyword::Extern | Keyword::Static)) => {
                 self.at += 1;
@@ -156,12 +207,16 @@ impl Parser<'_> {
                 }
             }
             Some(keyword) if keyword.is_specifier() => {
-                return self.type_specifier(keyword, declaration, gathered).map(|()| true);
+                return self
+                    .type_specifier(keyword, declaration, gathered)
+                    .map(|()| true);
             }
             Some(_) => return Ok(false),
         };
         let span = self.since(start);
-        self.check.module.declarations[declaration].others.push(Specifier { span, kind });
+        self.check.module.declarations[declaration]
+            .others
+            .push(Specifier { span, kind });
         Ok(true)
     }
 
@@ -188,9 +243,13 @@ impl Parser<'_> {
                     );
                 }
             }
-            Keyword::Signed => (gathered.is_signed, gathered.integer) = (true, gathered.integer.or(Some(Scalar::Int))),
+            Keyword::Signed => {
+                (gathered.is_signed, gathered.integer) =
+                    (true, gathered.integer.or(Some(Scalar::Int)))
+            }
             Keyword::Unsigned => {
-                (gathered.is_unsigned, gathered.integer) = (true, gathered.integer.or(Some(Scalar::Int)))
+                (gathered.is_unsigned, gathered.integer) =
+                    (true, gathered.integer.or(Some(Scalar::Int)))
             }
             Keyword::Base => {
                 gathered.is_exotic |= gathered.named.is_some();
@@ -206,8 +265,13 @@ impl Parser<'_> {
                 self.check.module.declarations[declaration].is_derived = true;
             }
             _ => {
-                let has_operand = keyword == Keyword::Atomic || self.text().spelling(start).ends_with("Int");
-                self.at = if has_operand { self.after_macro(start) } else { self.at };
+                let has_operand =
+                    keyword == Keyword::Atomic || self.text().spelling(start).ends_with("Int");
+                self.at = if has_operand {
+                    self.after_macro(start)
+                } else {
+                    self.at
+                };
                 gathered.is_exotic = true;
             }
         }
@@ -241,7 +305,11 @@ impl Parser<'_> {
     }
 
     /// Reads a word that is no keyword, unless it is the name that is being declared.
-    fn named_type(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> Result<bool> {
+    fn named_type(
+        &mut self,
+        declaration: Id<Declaration>,
+        gathered: &mut Gathered,
+    ) -> Result<bool> {
         let start = self.at;
         if !gathered.has_type()
             && let Some(ty) = self.typedef(start)
@@ -255,23 +323,30 @@ impl Parser<'_> {
         let is_first = !gathered.has_type() && gathered.unknown.is_empty();
         let is_before_word = |at| {
             self.text().token(at).kind == Kind::Word
-                && self.keyword(at).is_none_or(|keyword| keyword.is_specifier() && keyword != Keyword::Attribute)
+                && self
+                    .keyword(at)
+                    .is_none_or(|keyword| keyword.is_specifier() && keyword != Keyword::Attribute)
         };
-        let needs_no_name =
-            matches!(self.check.module.declarations[declaration].site, Site::Parameter | Site::TypeName);
+        let needs_no_name = matches!(
+            self.check.module.declarations[declaration].site,
+            Site::Parameter | Site::TypeName
+        );
         let end = match self.name(start + 1) {
             _ if !is_first && !self.is_driver_word(start) => return Ok(false),
             n::LPAREN if self.is_driver_word(start) && is_before_word(self.after_macro(start)) => {
                 self.after_macro(start)
             }
-            n::LPAREN if is_first && matches!(self.name(start + 2), n::STAR | n::CARET) => start + 1,
+            n::LPAREN if is_first && matches!(self.name(start + 2), n::STAR | n::CARET) => {
+                start + 1
+            }
             n::STAR => start + 1,
             _ if is_before_word(start + 1) || (is_first && needs_no_name) => start + 1,
             _ => return Ok(false),
         };
         self.refusal(start).map_or(Ok(()), Err)?;
-        gathered.is_exotic |=
-            self.text().spelling(start) == "pipe" && self.starts_type(end) && self.keyword(end).is_none();
+        gathered.is_exotic |= self.text().spelling(start) == "pipe"
+            && self.starts_type(end)
+            && self.keyword(end).is_none();
         self.at = end + At::from(gathered.is_exotic && self.text().spelling(start) == "pipe");
         gathered.unknown.push(Span::new(start, end));
         Ok(true)
@@ -294,14 +369,20 @@ impl Parser<'_> {
         self.leave();
         let (span, module) = (self.since(start), &mut self.check.module);
         Ok(match module[operand].ty {
-            ty if ty == Types::UNKNOWN => {
-                module.types.plain(TypeKind::Opaque(module.text.names.word(&module.text.spell(span))))
-            }
+            ty if ty == Types::UNKNOWN => module.types.plain(TypeKind::Opaque(
+                module.text.names.word(&module.text.spell(span)),
+            )),
             // A variable's space is no part of its type, unless the user has written it there.
             ty if has_implied_space(module, operand) => {
                 let own = module.types.get(ty);
                 module.declarations[declaration].drops_space = own.qualifiers.space.is_some();
-                module.types.intern(Type { qualifiers: Qualifiers { space: None, ..own.qualifiers }, ..own })
+                module.types.intern(Type {
+                    qualifiers: Qualifiers {
+                        space: None,
+                        ..own.qualifiers
+                    },
+                    ..own
+                })
             }
             ty => ty,
         })
@@ -323,7 +404,8 @@ fn has_implied_space(module: &Module, mut place: ExprId) -> bool {
                 }
             }
             ExprKind::Variable(id, _) => {
-                return !is_behind_pointer && types.qualifiers(module.variables[id].ty).space.is_none();
+                return !is_behind_pointer
+                    && types.qualifiers(module.variables[id].ty).space.is_none();
             }
             kind => return matches!(kind, ExprKind::Slot(_) | ExprKind::State { .. }),
         };

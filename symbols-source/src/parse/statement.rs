@@ -56,7 +56,9 @@ impl Parser<'_> {
         for &(start, kind, declaration) in open.iter().rev() {
             let (span, module) = (self.since(start), &mut self.check.module);
             module.statements.push(Statement { kind, span });
-            declaration.into_iter().for_each(|id| module.declarations[id].site = Site::Loop(span));
+            declaration
+                .into_iter()
+                .for_each(|id| module.declarations[id].site = Site::Loop(span));
         }
         self.check.scopes.pop_to(outer);
         Ok(open[0].1)
@@ -81,15 +83,19 @@ impl Parser<'_> {
             n::IF => self.if_head(),
             n::DO => self.do_statement(),
             n::FOR => self.for_head(),
-            n::WHILE => self.condition().map(|condition| Head::Open(StatementKind::Loop(Some(condition)), None)),
-            n::SWITCH => self.condition().map(|condition| Head::Open(StatementKind::Switch(condition), None)),
+            n::WHILE => self
+                .condition()
+                .map(|condition| Head::Open(StatementKind::Loop(Some(condition)), None)),
+            n::SWITCH => self
+                .condition()
+                .map(|condition| Head::Open(StatementKind::Switch(condition), None)),
             n::CASE | n::DEFAULT => self.label(),
             n::GOTO | n::BREAK | n::CONTINUE | n::RETURN | n::LABEL => self.jump(),
             _ if self.name(self.at + 1) == n::COLON && self.is_identifier(self.at) => self.label(),
             _ if self.statement_prefix()? => Ok(Head::Prefix),
-            _ if self.starts_declaration() => {
-                self.declaration(Site::Block).map(|_| Head::Whole(StatementKind::Declaration))
-            }
+            _ if self.starts_declaration() => self
+                .declaration(Site::Block)
+                .map(|_| Head::Whole(StatementKind::Declaration)),
             _ => self.expression_statement(),
         }
     }
@@ -100,8 +106,10 @@ impl Parser<'_> {
             Some(Keyword::Asm) => Some(self.assembly()?),
             _ => Some(self.expression()?),
         };
-        let is_macro =
-            |id: ExprId| self.is_driver_word(self.check.module[id].span.start) && self.name(self.at - 1) == n::RPAREN;
+        let is_macro = |id: ExprId| {
+            self.is_driver_word(self.check.module[id].span.start)
+                && self.name(self.at - 1) == n::RPAREN
+        };
         // A macro of the driver's may bring its own `;`, or be the head of a loop.
         if !value.is_some_and(is_macro) || self.peek() == n::SEMICOLON {
             self.expect(n::SEMICOLON)?;
@@ -119,7 +127,8 @@ impl Parser<'_> {
             return self.attribute(&mut Said::default());
         }
         let is_prefix = self.keyword(self.at) == Some(Keyword::Extension)
-            || (self.keyword(self.at + 1) == Some(Keyword::Statement) && self.is_driver_word(self.at));
+            || (self.keyword(self.at + 1) == Some(Keyword::Statement)
+                && self.is_driver_word(self.at));
         self.at += At::from(is_prefix);
         Ok(is_prefix)
     }
@@ -139,7 +148,11 @@ impl Parser<'_> {
     fn if_head(&mut self) -> Result<Head> {
         let kind = StatementKind::If(self.condition()?);
         self.substatement()?;
-        Ok(if self.take(n::ELSE) { Head::Open(kind, None) } else { Head::Whole(kind) })
+        Ok(if self.take(n::ELSE) {
+            Head::Open(kind, None)
+        } else {
+            Head::Whole(kind)
+        })
     }
 
     fn do_statement(&mut self) -> Result<Head> {
@@ -149,7 +162,8 @@ impl Parser<'_> {
             return Err(self.expected("`while`"));
         }
         let condition = self.condition()?;
-        self.expect(n::SEMICOLON).map(|()| Head::Whole(StatementKind::Loop(Some(condition))))
+        self.expect(n::SEMICOLON)
+            .map(|()| Head::Whole(StatementKind::Loop(Some(condition))))
     }
 
     fn for_head(&mut self) -> Result<Head> {
@@ -157,25 +171,40 @@ impl Parser<'_> {
         self.check.scopes.push();
         self.expect(n::LPAREN)?;
         let (text, open) = (self.text(), self.at - 1);
-        let outermost =
-            std::iter::successors(Some(self.at), |&at| Some(text.skip(at))).take_while(|&at| at < text.partner(open));
-        let count = outermost.filter(|&at| text.name(at) == n::SEMICOLON).count();
+        let outermost = std::iter::successors(Some(self.at), |&at| Some(text.skip(at)))
+            .take_while(|&at| at < text.partner(open));
+        let count = outermost
+            .filter(|&at| text.name(at) == n::SEMICOLON)
+            .count();
         if count != 2 {
-            return Err(text.fault(open, format!("the head of a `for` loop needs two `;`, and this one has {count}")));
+            return Err(text.fault(
+                open,
+                format!("the head of a `for` loop needs two `;`, and this one has {count}"),
+            ));
         }
         let next = self.check.module.declarations.next_id();
-        let is_declaration = self.starts_declaration() && self.keyword(self.at) != Some(Keyword::StaticAssert);
+        let is_declaration =
+            self.starts_declaration() && self.keyword(self.at) != Some(Keyword::StaticAssert);
         if is_declaration {
             self.declaration(Site::Loop(Span::default()))?;
         } else {
             self.expression_statement()?;
         }
-        let condition = if self.peek() == n::SEMICOLON { None } else { Some(self.expression()?) };
+        let condition = if self.peek() == n::SEMICOLON {
+            None
+        } else {
+            Some(self.expression()?)
+        };
         self.expect(n::SEMICOLON)?;
         if self.peek() != n::RPAREN {
             self.expression()?;
         }
-        self.expect(n::RPAREN).map(|()| Head::Open(StatementKind::Loop(condition), is_declaration.then_some(next)))
+        self.expect(n::RPAREN).map(|()| {
+            Head::Open(
+                StatementKind::Loop(condition),
+                is_declaration.then_some(next),
+            )
+        })
     }
 
     fn label(&mut self) -> Result<Head> {

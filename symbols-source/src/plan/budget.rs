@@ -23,7 +23,14 @@ pub struct Budget<'a> {
 
 impl<'a> Budget<'a> {
     /// Starts with the pointer to the symbol struct and the user's parameters.
-    pub fn new(Input { module, environment, .. }: Input<'a>, kernel: Id<Function>) -> Self {
+    pub fn new(
+        Input {
+            module,
+            environment,
+            ..
+        }: Input<'a>,
+        kernel: Id<Function>,
+    ) -> Self {
         let device = environment.device;
         let mut budget = Self {
             device,
@@ -33,11 +40,20 @@ impl<'a> Budget<'a> {
             pointers: 1,
             copy_bytes: 0,
         };
-        for &ty in module.prototype(kernel).iter().flat_map(|prototype| &prototype.parameters) {
+        for &ty in module
+            .prototype(kernel)
+            .iter()
+            .flat_map(|prototype| &prototype.parameters)
+        {
             budget.add(module.types.layout(ty));
             match module.types.kind(ty) {
                 TypeKind::Image(..) => {
-                    budget.images[module.types.qualifiers(ty).access.unwrap_or(ImageAccess::ReadOnly) as usize] += 1
+                    budget.images[module
+                        .types
+                        .qualifiers(ty)
+                        .access
+                        .unwrap_or(ImageAccess::ReadOnly)
+                        as usize] += 1
                 }
                 TypeKind::Sampler => budget.samplers += 1,
                 TypeKind::Pointer(_) => budget.pointers += 1,
@@ -54,10 +70,19 @@ impl<'a> Budget<'a> {
 
     /// Whatever has no layout is a handle.
     fn add(&mut self, layout: Option<Layout>) {
-        let handle = Layout { size_bytes: self.device.pointer_size_bytes, align_bytes: self.device.pointer_size_bytes };
-        let Layout { size_bytes, align_bytes } = layout.unwrap_or(handle);
-        self.argument_bytes =
-            self.argument_bytes.checked_next_multiple_of(align_bytes).unwrap_or(usize::MAX).saturating_add(size_bytes);
+        let handle = Layout {
+            size_bytes: self.device.pointer_size_bytes,
+            align_bytes: self.device.pointer_size_bytes,
+        };
+        let Layout {
+            size_bytes,
+            align_bytes,
+        } = layout.unwrap_or(handle);
+        self.argument_bytes = self
+            .argument_bytes
+            .checked_next_multiple_of(align_bytes)
+            .unwrap_or(usize::MAX)
+            .saturating_add(size_bytes);
     }
 
     /// Returns the limit that `hidden` passes, if it passes one.
@@ -68,8 +93,16 @@ impl<'a> Budget<'a> {
             Hidden::Image(_, access) => {
                 self.add(None);
                 self.images[access as usize] += 1;
-                let what = ["images to read", "images to write", "images to read and write"][access as usize];
-                (self.images[access as usize], device.most_images[access as usize], what)
+                let what = [
+                    "images to read",
+                    "images to write",
+                    "images to read and write",
+                ][access as usize];
+                (
+                    self.images[access as usize],
+                    device.most_images[access as usize],
+                    what,
+                )
             }
             Hidden::Sampler(_) => {
                 self.add(None);
@@ -78,9 +111,14 @@ impl<'a> Budget<'a> {
             }
             Hidden::Value(slot) => {
                 // Copies are granted in one order and declared in another, so allow for the most padding.
-                let Layout { size_bytes, align_bytes } = slots[slot].ty.layout()?;
+                let Layout {
+                    size_bytes,
+                    align_bytes,
+                } = slots[slot].ty.layout()?;
                 self.copy_bytes += size_bytes + align_bytes - 1;
-                most_bytes = most_bytes.saturating_sub(8 * self.pointers).min(VALUES_BYTES);
+                most_bytes = most_bytes
+                    .saturating_sub(8 * self.pointers)
+                    .min(VALUES_BYTES);
                 (0, 0, "")
             }
             Hidden::Table(_) => {
@@ -88,15 +126,26 @@ impl<'a> Budget<'a> {
                 (0, 0, "")
             }
             Hidden::Variables | Hidden::Pointer(_) | Hidden::Length(_) | Hidden::Regions => {
-                self.add(Some(Layout { size_bytes: 8 * hidden.argument_count(), align_bytes: 8 }));
-                self.pointers += usize::from(matches!(hidden, Hidden::Variables | Hidden::Pointer(_)));
+                self.add(Some(Layout {
+                    size_bytes: 8 * hidden.argument_count(),
+                    align_bytes: 8,
+                }));
+                self.pointers +=
+                    usize::from(matches!(hidden, Hidden::Variables | Hidden::Pointer(_)));
                 (0, 0, "")
             }
         };
         let limits = [
             (count, most, what),
-            (self.argument_bytes.saturating_add(self.copy_bytes), most_bytes, "bytes of arguments"),
+            (
+                self.argument_bytes.saturating_add(self.copy_bytes),
+                most_bytes,
+                "bytes of arguments",
+            ),
         ];
-        limits.into_iter().find(|(count, most, _)| count > most).map(|(_, most, what)| format!("{most} {what}"))
+        limits
+            .into_iter()
+            .find(|(count, most, _)| count > most)
+            .map(|(_, most, what)| format!("{most} {what}"))
     }
 }

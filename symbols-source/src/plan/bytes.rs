@@ -8,7 +8,9 @@ use crate::check::{Constant, Part, Repeat, Sink, evaluate_for, items, text_bytes
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
 use crate::names::n;
-use crate::syntax::{Address, At, ExprId, ExprKind, Init, Module, Span, Target, TypeId, TypeKind, Types, Value};
+use crate::syntax::{
+    Address, At, ExprId, ExprKind, Init, Module, Span, Target, TypeId, TypeKind, Types, Value,
+};
 use crate::{limits, literal};
 
 /// A part of an initial value that cannot be written yet.
@@ -49,7 +51,10 @@ fn span(module: &Module, init: Init) -> Span {
     let start = module.init_start(init);
     match init {
         Init::Expr(id) => module[id].span,
-        Init::Number(_) => Span::new(start, start + 1 + At::from(module.text.name(start) == n::MINUS)),
+        Init::Number(_) => Span::new(
+            start,
+            start + 1 + At::from(module.text.name(start) == n::MINUS),
+        ),
         Init::List(_) | Init::Numbers(_) => Span::new(start, module.text.skip(start)),
     }
 }
@@ -65,7 +70,8 @@ impl Writer<'_> {
             self.bytes.resize(start, 0);
             return self.bytes.extend_from_slice(bytes);
         }
-        self.bytes.resize(self.bytes.len().max(start + bytes.len()), 0);
+        self.bytes
+            .resize(self.bytes.len().max(start + bytes.len()), 0);
         self.bytes[start..][..bytes.len()].copy_from_slice(bytes);
     }
 
@@ -95,7 +101,8 @@ impl Writer<'_> {
         let text = self.module.text.spelling(at + At::from(is_negative));
         let size_bytes = match kind {
             TypeKind::Scalar(Scalar::Float) => {
-                let bits = literal::float(text.strip_suffix('f')?)?.to_bits() | u32::from(is_negative) << 31;
+                let bits = literal::float(text.strip_suffix('f')?)?.to_bits()
+                    | u32::from(is_negative) << 31;
                 self.put(offset_bytes, &bits.to_le_bytes());
                 return Some(());
             }
@@ -107,8 +114,14 @@ impl Writer<'_> {
         // `uint`: that stays positive when it is widened.
         let literal = literal::integer(text)?;
         let may_be_uint = literal.longs == 0 && (literal.is_unsigned || !literal.is_decimal);
-        let value = u64::try_from(literal.value).ok().filter(|_| !(is_negative && may_be_uint))?;
-        let bits = if is_negative { value.wrapping_neg() } else { value };
+        let value = u64::try_from(literal.value)
+            .ok()
+            .filter(|_| !(is_negative && may_be_uint))?;
+        let bits = if is_negative {
+            value.wrapping_neg()
+        } else {
+            value
+        };
         self.put(offset_bytes, &u128::from(bits).to_le_bytes()[..size_bytes]);
         Some(())
     }
@@ -122,8 +135,14 @@ impl Writer<'_> {
                 let text = module.text.spelling(span(module, init).end - 1);
                 let is_half = module.types.has_lanes_of(ty, Scalar::Half);
                 if let Some(digits) = text.strip_suffix(['h', 'H']).filter(|_| is_half) {
-                    let sign = if module.text.name(at) == n::MINUS { -1.0 } else { 1.0 };
-                    return Some(Constant::Number(Value::Double(sign * literal::double(digits)?)));
+                    let sign = if module.text.name(at) == n::MINUS {
+                        -1.0
+                    } else {
+                        1.0
+                    };
+                    return Some(Constant::Number(Value::Double(
+                        sign * literal::double(digits)?,
+                    )));
                 }
                 // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
                 let is_double = module.types.has_lanes_of(ty, Scalar::Double);
@@ -131,17 +150,31 @@ impl Writer<'_> {
                 let is_sure = module.language.has_double_literals
                     || !is_double
                     || literal::double(text).is_none_or(|exact| f64::from(exact as f32) == exact);
-                let value = if module.text.name(at) == n::MINUS { value.unary(n::MINUS)? } else { value };
+                let value = if module.text.name(at) == n::MINUS {
+                    value.unary(n::MINUS)?
+                } else {
+                    value
+                };
                 is_sure.then_some(Constant::Number(value))
             }
             (_, TypeKind::Vector(scalar, lanes)) => {
                 let mut values = Vec::new();
                 for (designators, part) in items(module, init) {
-                    let own =
-                        if let Init::Expr(part) = part { module.types.bare(module[part].ty) } else { Types::UNKNOWN };
+                    let own = if let Init::Expr(part) = part {
+                        module.types.bare(module[part].ty)
+                    } else {
+                        Types::UNKNOWN
+                    };
                     let is_vector = matches!(module.types.kind(own), TypeKind::Vector(of_part, _) if of_part == scalar);
                     match self
-                        .constant(part, if is_vector { own } else { Types::scalar(scalar) })
+                        .constant(
+                            part,
+                            if is_vector {
+                                own
+                            } else {
+                                Types::scalar(scalar)
+                            },
+                        )
                         .filter(|_| designators.is_empty())?
                     {
                         Constant::Number(value) => values.push(value),
@@ -149,32 +182,52 @@ impl Writer<'_> {
                         Constant::Address(_) => return None,
                     }
                 }
-                let values = if values.is_empty() { vec![Value::int(0); lanes.into()] } else { values };
+                let values = if values.is_empty() {
+                    vec![Value::int(0); lanes.into()]
+                } else {
+                    values
+                };
                 (values.len() == usize::from(lanes)).then_some(Constant::Vector(values))
             }
             _ => None,
         }
     }
 
-    fn put_constant(&mut self, Part { ty, offset_bytes, .. }: Part<()>, init: Init) -> Option<()> {
+    fn put_constant(
+        &mut self,
+        Part {
+            ty, offset_bytes, ..
+        }: Part<()>,
+        init: Init,
+    ) -> Option<()> {
         let (values, scalar) = match (self.constant(init, ty)?, self.module.types.kind(ty)) {
-            (Constant::Number(value), TypeKind::Vector(scalar, lanes)) => (vec![value; lanes.into()], scalar),
+            (Constant::Number(value), TypeKind::Vector(scalar, lanes)) => {
+                (vec![value; lanes.into()], scalar)
+            }
             (Constant::Vector(values), TypeKind::Vector(scalar, _)) => (values, scalar),
             (constant, kind) => return self.put_number(offset_bytes, constant.number()?, kind),
         };
         let mut lanes = values.into_iter().enumerate();
         lanes.try_for_each(|(lane, value)| {
-            self.put_number(offset_bytes + lane * scalar.size_bytes(), value, TypeKind::Scalar(scalar))
+            self.put_number(
+                offset_bytes + lane * scalar.size_bytes(),
+                value,
+                TypeKind::Scalar(scalar),
+            )
         })
     }
 
     fn put_pointer(&mut self, part: Part<()>, init: Init) -> Result<()> {
         let size_bytes = self.module.types.pointer_size_bytes;
         let token = self.module.init_start(init);
-        let Address { target, offset_bytes } = match self.constant(init, part.ty) {
+        let Address {
+            target,
+            offset_bytes,
+        } = match self.constant(init, part.ty) {
             Some(Constant::Number(Value::Integer(0, _))) => Address::of(Target::Null),
             Some(Constant::Address(it))
-                if it.target != Target::Null || (-SENTINELS..SENTINELS).contains(&it.offset_bytes) =>
+                if it.target != Target::Null
+                    || (-SENTINELS..SENTINELS).contains(&it.offset_bytes) =>
             {
                 it
             }
@@ -182,7 +235,10 @@ impl Writer<'_> {
         };
         self.put(part.offset_bytes, &offset_bytes.to_le_bytes()[..size_bytes]);
         if target != Target::Null {
-            self.deferred.insert(self.base_bytes + part.offset_bytes, Late::Address(target, token));
+            self.deferred.insert(
+                self.base_bytes + part.offset_bytes,
+                Late::Address(target, token),
+            );
         }
         Ok(())
     }
@@ -203,7 +259,12 @@ impl Writer<'_> {
             "this is no constant; write its values in braces"
         };
         let bytes = text_bytes(module, value).ok_or_else(|| module.fault(value, problem))?;
-        self.put(part.offset_bytes, &bytes[..bytes.len().min(module.types.size_bytes(part.ty).unwrap_or(usize::MAX))]);
+        self.put(
+            part.offset_bytes,
+            &bytes[..bytes
+                .len()
+                .min(module.types.size_bytes(part.ty).unwrap_or(usize::MAX))],
+        );
         Ok(())
     }
 
@@ -220,8 +281,16 @@ impl Writer<'_> {
 
     fn check_filled(&self, at: At) -> Result<()> {
         let most_bytes = limits::INITIALIZED_BYTES.saturating_mul(2);
-        let message = || format!("the designators in initialisers fill more than the limit of {most_bytes} bytes");
-        if *self.filled_bytes > most_bytes { Err(self.module.text.fault(at, message())) } else { Ok(()) }
+        let message = || {
+            format!(
+                "the designators in initialisers fill more than the limit of {most_bytes} bytes"
+            )
+        };
+        if *self.filled_bytes > most_bytes {
+            Err(self.module.text.fault(at, message()))
+        } else {
+            Ok(())
+        }
     }
 }
 
@@ -231,8 +300,12 @@ impl Sink for Writer<'_> {
     #[inline]
     fn leaf(&mut self, part: Part<()>, init: Init) -> Result<()> {
         match (init, self.module.types.kind(part.ty)) {
-            (Init::Number(at), kind) if self.put_literal(part.offset_bytes, kind, at).is_some() => return Ok(()),
-            (Init::Expr(value), TypeKind::Array(..) | TypeKind::Record(_)) => self.put_aggregate(part, value)?,
+            (Init::Number(at), kind) if self.put_literal(part.offset_bytes, kind, at).is_some() => {
+                return Ok(());
+            }
+            (Init::Expr(value), TypeKind::Array(..) | TypeKind::Record(_)) => {
+                self.put_aggregate(part, value)?
+            }
             (_, TypeKind::Pointer(_)) => self.put_pointer(part, init)?,
             _ if self.put_constant(part, init).is_some() => {}
             _ => {
@@ -257,37 +330,59 @@ impl Sink for Writer<'_> {
 
     fn repeat(&mut self, part: Part<()>, ranges: &[Repeat], at: At) -> Result<()> {
         let last = self.range(part);
-        let count = ranges.iter().fold(1_usize, |count, range| count.saturating_mul(range.count));
-        *self.filled_bytes = self.filled_bytes.saturating_add(count.saturating_mul(last.len().max(1)));
+        let count = ranges
+            .iter()
+            .fold(1_usize, |count, range| count.saturating_mul(range.count));
+        *self.filled_bytes = self
+            .filled_bytes
+            .saturating_add(count.saturating_mul(last.len().max(1)));
         self.check_filled(at)?;
-        let deferred: Vec<_> =
-            self.deferred.range(last.clone()).map(|(&offset_bytes, &leaf)| (offset_bytes, leaf)).collect();
-        if count.saturating_mul(deferred.len()).saturating_add(self.deferred.len()) > limits::DEFERRED_VALUES {
+        let deferred: Vec<_> = self
+            .deferred
+            .range(last.clone())
+            .map(|(&offset_bytes, &leaf)| (offset_bytes, leaf))
+            .collect();
+        if count
+            .saturating_mul(deferred.len())
+            .saturating_add(self.deferred.len())
+            > limits::DEFERRED_VALUES
+        {
             return Err(too_many_deferred(self.module, at));
         }
         self.bytes.resize(self.bytes.len().max(last.end), 0);
         // Elements that lie side by side are filled by doubling.
         let (mut block, mut rest) = (last, ranges);
-        while let Some((range, outer)) =
-            rest.split_last().filter(|(range, _)| range.stride_bytes == block.len() && deferred.is_empty())
+        while let Some((range, outer)) = rest
+            .split_last()
+            .filter(|(range, _)| range.stride_bytes == block.len() && deferred.is_empty())
         {
             let start = block.end - range.count * range.stride_bytes;
             self.forget_deferred(start..block.end);
             while block.start > start {
                 let more_bytes = block.len().min(block.start - start);
-                self.bytes.copy_within(block.start..block.start + more_bytes, block.start - more_bytes);
+                self.bytes.copy_within(
+                    block.start..block.start + more_bytes,
+                    block.start - more_bytes,
+                );
                 block.start -= more_bytes;
             }
             rest = outer;
         }
         for copy in 1..rest.iter().map(|range| range.count).product::<usize>() {
             let digits = rest.iter().scan(copy, |left, range| {
-                Some(std::mem::replace(left, *left / range.count) % range.count * range.stride_bytes)
+                Some(
+                    std::mem::replace(left, *left / range.count) % range.count * range.stride_bytes,
+                )
             });
             let back_bytes: usize = digits.sum();
             self.forget_deferred(block.start - back_bytes..block.end - back_bytes);
-            self.bytes.copy_within(block.clone(), block.start - back_bytes);
-            self.deferred.extend(deferred.iter().map(|&(offset_bytes, leaf)| (offset_bytes - back_bytes, leaf)));
+            self.bytes
+                .copy_within(block.clone(), block.start - back_bytes);
+            self.deferred.extend(
+                deferred
+                    .iter()
+                    .map(|&(offset_bytes, leaf)| (offset_bytes - back_bytes, leaf)),
+            );
         }
         Ok(())
     }

@@ -22,9 +22,18 @@ impl Following {
         lifting.has_regions.then(|| {
             let indirection = indirection(module, &facts.graph, &facts.spaces);
             let converts = facts.graph.above(&pointers.converting(input, |_| true));
-            let encodes = facts.graph.above(&pointers.converting(input, |it| !matches!(it, Conversion::Decode(_))));
-            let is_aliased = facts.graph.below(&converts.map(|id, &converts| converts && indirection.writes[id]));
-            Self { indirection, converts, encodes, is_aliased }
+            let encodes = facts
+                .graph
+                .above(&pointers.converting(input, |it| !matches!(it, Conversion::Decode(_))));
+            let is_aliased = facts
+                .graph
+                .below(&converts.map(|id, &converts| converts && indirection.writes[id]));
+            Self {
+                indirection,
+                converts,
+                encodes,
+                is_aliased,
+            }
         })
     }
 
@@ -37,15 +46,26 @@ impl Following {
         tables: Option<usize>,
     ) -> Option<PointerUse> {
         let family = module.functions[kernel].family;
-        let mut used = PointerUse { may_write: self.indirection.writes[family], ..PointerUse::default() };
+        let mut used = PointerUse {
+            may_write: self.indirection.writes[family],
+            ..PointerUse::default()
+        };
         if self.encodes[family] && self.indirection.keeps[family] {
             let escapes = |id: Id<Declarator>| match module.declarators[id].declares {
                 Declared::Variable(variable) => self.indirection.escapes[variable],
                 _ => false,
             };
             let parameters = module.parameters(kernel).iter().enumerate();
-            used.stored_parameters = parameters.filter(|&(_, &id)| escapes(id)).map(|(position, _)| position).collect();
-            used.stored_slots = uses.iter().filter(|it| it.escapes).map(|it| it.slot).chain(tables).collect();
+            used.stored_parameters = parameters
+                .filter(|&(_, &id)| escapes(id))
+                .map(|(position, _)| position)
+                .collect();
+            used.stored_slots = uses
+                .iter()
+                .filter(|it| it.escapes)
+                .map(|it| it.slot)
+                .chain(tables)
+                .collect();
         }
         self.converts[family].then_some(used)
     }

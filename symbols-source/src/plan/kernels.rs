@@ -12,11 +12,18 @@ use crate::options::Options;
 use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
 
 /// A kernel's parameters as the user wrote them.
-pub fn parameters(module: &Module, exporter: &mut Exporter<'_>, kernel: Id<Function>) -> Vec<Parameter> {
+pub fn parameters(
+    module: &Module,
+    exporter: &mut Exporter<'_>,
+    kernel: Id<Function>,
+) -> Vec<Parameter> {
     let parameter = |&id: &Id<Declarator>| {
         let (declarator, types) = (&module.declarators[id], &module.types);
         let start = module.declarations[declarator.declaration].specifiers.start;
-        let (name, mut ty) = (declarator.name.map(|at| module.text.spelling(at)), exporter.qualified(declarator.ty));
+        let (name, mut ty) = (
+            declarator.name.map(|at| module.text.spelling(at)),
+            exporter.qualified(declarator.ty),
+        );
         // Its elements are only there to align it.
         if let (Some(DYNAMIC_SHARED), Type::Pointer(target, _)) = (name, &mut ty.ty) {
             std::sync::Arc::make_mut(target).ty = Type::Void;
@@ -39,28 +46,57 @@ fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a st
     let types = &module.types;
     match types.kind(types.innermost(types.target(declarator.ty).unwrap_or(declarator.ty))) {
         TypeKind::Record(record) if !types.records[record].is_union => {
-            let (record, says_tag) = (&types.records[record], module.declarations[declarator.declaration].says_tag);
-            record.typedef_name.filter(|_| !says_tag).or(record.name()).map(|name| module.spelling(name))
+            let (record, says_tag) = (
+                &types.records[record],
+                module.declarations[declarator.declaration].says_tag,
+            );
+            record
+                .typedef_name
+                .filter(|_| !says_tag)
+                .or(record.name())
+                .map(|name| module.spelling(name))
         }
-        TypeKind::Opaque(name) => Some(module.spelling(name)).filter(|&name| crate::builtins::reserved(name).is_none()),
+        TypeKind::Opaque(name) => {
+            Some(module.spelling(name)).filter(|&name| crate::builtins::reserved(name).is_none())
+        }
         _ => None,
     }
 }
 
 pub fn sum_up(
-    Input { module, facts, environment, options }: Input<'_>,
+    Input {
+        module,
+        facts,
+        environment,
+        options,
+    }: Input<'_>,
     slots: Slots<'_>,
     references: &[Reference<'_>],
     reaches: &[Reach],
     signatures: &Signatures,
     lifting: &Lifting,
 ) -> Vec<KernelPlan> {
-    let (mut exporter, is_unoptimized) =
-        (Exporter::new(module, &environment.structs.structs), options.has(Options::NO_OPTIMIZE));
-    let plan = |Reach { kernel, references: reached }: &Reach| {
+    let (mut exporter, is_unoptimized) = (
+        Exporter::new(module, &environment.structs.structs),
+        options.has(Options::NO_OPTIMIZE),
+    );
+    let plan = |Reach {
+                    kernel,
+                    references: reached,
+                }: &Reach| {
         let mut uses = BTreeMap::new();
         for reference in reached.iter().map(|&index| &references[index]) {
-            let &Reference { slot: Some(slot), reason, effect, is_divergent, form, .. } = reference else { continue };
+            let &Reference {
+                slot: Some(slot),
+                reason,
+                effect,
+                is_divergent,
+                form,
+                ..
+            } = reference
+            else {
+                continue;
+            };
             let is_interleaved = form == Form::Interleaved;
             let blank = SlotUse {
                 slot,
@@ -77,13 +113,15 @@ pub fn sum_up(
             used.escapes |= effect == Effect::Escape;
             used.is_divergent |= is_divergent;
             used.is_interleaved |= is_interleaved;
-            used.may_write |= (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
+            used.may_write |=
+                (effect != Effect::Read && !slots[slot].is_constant) || is_unoptimized;
         }
         let family = module.functions[*kernel].family;
         let mut parameters = parameters(module, &mut exporter, *kernel);
         for (parameter, id) in parameters.iter_mut().zip(module.parameters(*kernel)) {
             parameter.is_constant_memory &= !lifting.moves;
-            parameter.takes_pointers = lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
+            parameter.takes_pointers =
+                lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
         }
         KernelPlan {
             pointers: None,

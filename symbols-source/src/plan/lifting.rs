@@ -9,7 +9,8 @@ use crate::diagnostic::{Fault, nearest};
 use crate::layout::Space;
 use crate::options::Options;
 use crate::syntax::{
-    Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value, Variable,
+    Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value,
+    Variable,
 };
 
 /// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
@@ -49,83 +50,150 @@ pub struct Lifting {
 impl Lifting {
     /// Where the driver is told that something in `space` is.
     pub fn lowered(&self, space: Space) -> Space {
-        if self.moves && space == Space::Constant { Space::Global } else { space }
+        if self.moves && space == Space::Constant {
+            Space::Global
+        } else {
+            space
+        }
     }
 }
 
 /// A variable's value, if a literal can stand for it.
 pub fn literal_value(module: &Module, id: Id<Variable>) -> Option<Value> {
-    module.variables[id].value.filter(|value| module.language.has_double_literals || !matches!(value, Value::Double(_)))
+    module.variables[id]
+        .value
+        .filter(|value| module.language.has_double_literals || !matches!(value, Value::Double(_)))
 }
 
 /// `is_free` says whether to do what the program could do without: lift for speed, and store the pointers in buffers.
 pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fault>> {
-    let Input { module, facts, environment, options } = input;
-    let (types, device, may_lift) = (&module.types, environment.device, !options.has(Options::KEEP_CONSTANTS));
+    let Input {
+        module,
+        facts,
+        environment,
+        options,
+    } = input;
+    let (types, device, may_lift) = (
+        &module.types,
+        environment.device,
+        !options.has(Options::KEEP_CONSTANTS),
+    );
     let memory = &facts.spaces.memory;
-    let has_regions = memory.storing == Storing::Yes || (is_free && memory.storing == Storing::InBuffers);
-    let (mut escapes, mut is_addressed) = (module.variables.blank::<bool>(), module.variables.blank::<bool>());
+    let has_regions =
+        memory.storing == Storing::Yes || (is_free && memory.storing == Storing::InBuffers);
+    let (mut escapes, mut is_addressed) = (
+        module.variables.blank::<bool>(),
+        module.variables.blank::<bool>(),
+    );
     // rusticl dies on the use of an array whose length comes later.
     let mut is_used_early = module.variables.blank::<bool>();
     for used in &facts.uses {
-        let Object::Variable(id) = used.object else { continue };
-        is_used_early[id] |= matches!(types.kind(module[used.name].ty), TypeKind::Array(_, Length::Missing));
+        let Object::Variable(id) = used.object else {
+            continue;
+        };
+        is_used_early[id] |= matches!(
+            types.kind(module[used.name].ty),
+            TypeKind::Array(_, Length::Missing)
+        );
         escapes[id] |= used.access.effect == Effect::Escape && !is_printed(module, used.name);
         // Even in `sizeof`, an argument must be in its parameter's address space.
         escapes[id] |= module[used.name].context.is_unevaluated && is_in_call(module, used.name);
-        is_addressed[id] |=
-            module[used.access.whole].parent.is_some_and(|it| matches!(module[it].kind, ExprKind::AddressOf(_)));
+        is_addressed[id] |= module[used.access.whole]
+            .parent
+            .is_some_and(|it| matches!(module[it].kind, ExprKind::AddressOf(_)));
     }
     let mut fates = module.variables.map(|id, variable| {
         let is_number = literal_value(module, id).is_some() && !is_addressed[id];
         match variable.class {
             _ if !variable.is_defined => Fate::Kept,
-            Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => Fate::Folded,
-            Class::Table { is_in_portable_scope: false } if is_number => Fate::Folded,
-            _ if memory.read_only.contains(&id) || memory.pointing_out.contains(&id) => Fate::Lifted,
+            Class::Constant if is_number && types.qualifiers(variable.ty).space.is_none() => {
+                Fate::Folded
+            }
+            Class::Table {
+                is_in_portable_scope: false,
+            } if is_number => Fate::Folded,
+            _ if memory.read_only.contains(&id) || memory.pointing_out.contains(&id) => {
+                Fate::Lifted
+            }
             Class::Mutable | Class::Constant => Fate::Symbol,
-            Class::Table { .. } if may_lift && (is_used_early[id] || is_risky(input, variable)) => Fate::Lifted,
+            Class::Table { .. } if may_lift && (is_used_early[id] || is_risky(input, variable)) => {
+                Fate::Lifted
+            }
             _ => Fate::Kept,
         }
     });
-    let faults: Vec<_> = module.variables.iter().filter_map(|(id, _)| mistake(input, id)).collect();
+    let faults: Vec<_> = module
+        .variables
+        .iter()
+        .filter_map(|(id, _)| mistake(input, id))
+        .collect();
     if !faults.is_empty() {
         return Err(faults);
     }
 
-    let tables = || module.variables.iter().filter(|(_, variable)| variable.class.is_table() && variable.is_defined);
-    let size_bytes = tables().filter_map(|(_, table)| types.size_bytes(table.ty)).fold(0, usize::saturating_add);
+    let tables = || {
+        module
+            .variables
+            .iter()
+            .filter(|(_, variable)| variable.class.is_table() && variable.is_defined)
+    };
+    let size_bytes = tables()
+        .filter_map(|(_, table)| types.size_bytes(table.ty))
+        .fold(0, usize::saturating_add);
     let is_needed = size_bytes > device.most_constant_bytes
         || facts.spaces.found.mixed.is_some()
         || (facts.spaces.found.has_mismatch && tables().next().is_some())
-        || tables().any(|(id, table)| fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty)))
+        || tables().any(|(id, table)| {
+            fates[id] == Fate::Lifted && (escapes[id] || types.holds_pointer(table.ty))
+        })
         || (has_regions && memory.stores_constant)
-        || memory.read_only.iter().any(|&id| types.holds_pointer(module.variables[id].ty))
+        || memory
+            .read_only
+            .iter()
+            .any(|&id| types.holds_pointer(module.variables[id].ty))
         || has_risky_pointers(input);
-    let is_by_choice =
-        may_lift && is_free && !is_needed && size_bytes > LARGE_TABLES_BYTES && !options.has(Options::GLOBAL_CONSTANTS);
+    let is_by_choice = may_lift
+        && is_free
+        && !is_needed
+        && size_bytes > LARGE_TABLES_BYTES
+        && !options.has(Options::GLOBAL_CONSTANTS);
     let moves = options.has(Options::GLOBAL_CONSTANTS) || (may_lift && is_needed) || is_by_choice;
     if let Some(mixed) = facts.spaces.found.mixed.as_ref().filter(|_| !moves) {
         return Err(vec![mixed.clone()]);
     }
-    if has_regions && (types.pointer_size_bytes != size_of::<u64>() || (memory.stores_constant && !moves)) {
+    if has_regions
+        && (types.pointer_size_bytes != size_of::<u64>() || (memory.stores_constant && !moves))
+    {
         let message = match types.pointer_size_bytes {
-            8 => format!("a symbol or a buffer cannot hold a `constant` pointer with `{}`", Options::KEEP_CONSTANTS),
+            8 => format!(
+                "a symbol or a buffer cannot hold a `constant` pointer with `{}`",
+                Options::KEEP_CONSTANTS
+            ),
             bytes => format!(
                 "a symbol or a buffer cannot hold a pointer on this device, whose addresses have {} bits",
                 8 * bytes
             ),
         };
-        let holder = module.declarators.iter().find(|(_, it)| it.name.is_some() && types.holds_pointer(it.ty));
-        return Err(vec![module.text.fault(holder.map_or(0, |(id, _)| module.name_token(id)), message)]);
+        let holder = module
+            .declarators
+            .iter()
+            .find(|(_, it)| it.name.is_some() && types.holds_pointer(it.ty));
+        return Err(vec![
+            module
+                .text
+                .fault(holder.map_or(0, |(id, _)| module.name_token(id)), message),
+        ]);
     }
     let mut room_bytes = device.most_constant_bytes / 4;
     for (id, table) in tables().filter(|_| moves) {
         let size_bytes = types.size_bytes(table.ty).unwrap_or(0);
-        let can_stay = size_bytes <= SMALL_BYTES.min(room_bytes) && !escapes[id] && !types.holds_pointer(table.ty);
+        let can_stay = size_bytes <= SMALL_BYTES.min(room_bytes)
+            && !escapes[id]
+            && !types.holds_pointer(table.ty);
         match fates[id] {
             Fate::Kept if can_stay => room_bytes -= size_bytes,
-            Fate::Kept if !escapes[id] && !types.holds_pointer(table.ty) && !can_place(module, table) => {}
+            Fate::Kept
+                if !escapes[id] && !types.holds_pointer(table.ty) && !can_place(module, table) => {}
             Fate::Kept => fates[id] = Fate::Lifted,
             _ => {}
         }
@@ -134,24 +202,34 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
     for (id, table) in tables().filter(|_| may_lift) {
         let names_taken = |inner: ExprId| match module[inner].kind {
             ExprKind::Variable(other, _) if !module[inner].context.is_unevaluated => {
-                fates[other] == Fate::Lifted && (literal_value(module, other).is_none() || is_addressed[other])
+                fates[other] == Fate::Lifted
+                    && (literal_value(module, other).is_none() || is_addressed[other])
             }
             _ => false,
         };
         if fates[id] == Fate::Kept
             && !escapes[id]
-            && table.initializer.is_some_and(|it| it.expressions.ids().any(names_taken))
+            && table
+                .initializer
+                .is_some_and(|it| it.expressions.ids().any(names_taken))
         {
             fates[id] = Fate::Lifted;
         }
     }
-    Ok(Lifting { fates, moves, is_by_choice, has_regions })
+    Ok(Lifting {
+        fates,
+        moves,
+        is_by_choice,
+        has_regions,
+    })
 }
 
 /// Whether the host can give the variable its bytes.
 fn can_place(module: &Module, variable: &Variable) -> bool {
-    let align_bytes =
-        module.types.layout(variable.ty).and_then(|layout| variable.alignment.at_least(layout.align_bytes));
+    let align_bytes = module
+        .types
+        .layout(variable.ty)
+        .and_then(|layout| variable.alignment.at_least(layout.align_bytes));
     align_bytes.is_some_and(|align_bytes| align_bytes <= MOST_ALIGN_BYTES)
 }
 
@@ -163,22 +241,37 @@ fn is_in_call(module: &Module, id: ExprId) -> bool {
 }
 
 /// Whether some driver refuses the table or dies of it, or this one may.
-fn is_risky(Input { module, environment, .. }: Input<'_>, table: &Variable) -> bool {
-    let Some(initializer) = table.initializer.filter(|_| table.class == Class::Table { is_in_portable_scope: true })
-    else {
+fn is_risky(
+    Input {
+        module,
+        environment,
+        ..
+    }: Input<'_>,
+    table: &Variable,
+) -> bool {
+    let Some(initializer) = table.initializer.filter(|_| {
+        table.class
+            == Class::Table {
+                is_in_portable_scope: true,
+            }
+    }) else {
         return true;
     };
     let is_pointed_into = |id| {
-        matches!(module[id].kind, ExprKind::CompoundLiteral(..)) && Access::of(module, id).effect == Effect::Escape
+        matches!(module[id].kind, ExprKind::CompoundLiteral(..))
+            && Access::of(module, id).effect == Effect::Escape
     };
     has_long_array(module, table.ty)
         || (module.types.holds_pointer(table.ty)
-            && (!environment.device.initializes_pointers || initializer.expressions.ids().any(is_pointed_into)))
+            && (!environment.device.initializes_pointers
+                || initializer.expressions.ids().any(is_pointed_into)))
 }
 
 fn has_long_array(module: &Module, ty: TypeId) -> bool {
     let types = &module.types;
-    types.size_bytes(ty).is_some_and(|size_bytes| size_bytes > MOST_ELEMENTS)
+    types
+        .size_bytes(ty)
+        .is_some_and(|size_bytes| size_bytes > MOST_ELEMENTS)
         && match types.kind(ty) {
             TypeKind::Array(element, Length::Known(length)) => {
                 length > MOST_ELEMENTS || has_long_array(module, element)
@@ -189,31 +282,60 @@ fn has_long_array(module: &Module, ty: TypeId) -> bool {
 }
 
 /// A compiler makes a hidden table of a local array or struct whose initialiser is constant, and of a string.
-fn has_risky_pointers(Input { module, facts, environment, .. }: Input<'_>) -> bool {
+fn has_risky_pointers(
+    Input {
+        module,
+        facts,
+        environment,
+        ..
+    }: Input<'_>,
+) -> bool {
     let is_address = |value| match evaluate(module, value) {
-        Some(Constant::Address(Address { target: Target::Variable(id), .. })) => module.variables[id].class.is_table(),
+        Some(Constant::Address(Address {
+            target: Target::Variable(id),
+            ..
+        })) => module.variables[id].class.is_table(),
         Some(Constant::Address(Address { target, .. })) => matches!(target, Target::Text(_)),
         _ => false,
     };
-    facts.spaces.found.texts.iter().any(|&text| has_long_array(module, module[text].ty))
+    facts
+        .spaces
+        .found
+        .texts
+        .iter()
+        .any(|&text| has_long_array(module, module[text].ty))
         || (!environment.device.initializes_pointers
-            && facts
-                .spaces
-                .found
-                .placed
-                .iter()
-                .any(|placed| module[placed.value].context.function.is_some() && is_address(placed.value)))
+            && facts.spaces.found.placed.iter().any(|placed| {
+                module[placed.value].context.function.is_some() && is_address(placed.value)
+            }))
 }
 
-fn mistake(Input { module, environment, .. }: Input<'_>, id: Id<Variable>) -> Option<Fault> {
+fn mistake(
+    Input {
+        module,
+        environment,
+        ..
+    }: Input<'_>,
+    id: Id<Variable>,
+) -> Option<Fault> {
     let variable = Some(&module.variables[id]).filter(|variable| variable.class.is_static())?;
-    let (name, most_bytes) = (module.variable_name(id), environment.device.most_allocation_bytes);
+    let (name, most_bytes) = (
+        module.variable_name(id),
+        environment.device.most_allocation_bytes,
+    );
     let message = match module.types.size_bytes(variable.ty) {
         // It is probably meant for a Rust symbol.
         _ if !variable.is_defined && !variable.class.is_table() => {
-            let known = environment.symbols.iter().map(|&index| environment.catalog.symbols[index].name.as_str());
-            let hint = nearest(name, known).map(|nearest| format!("; did you mean `{nearest}`?")).unwrap_or_default();
-            format!("`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}")
+            let known = environment
+                .symbols
+                .iter()
+                .map(|&index| environment.catalog.symbols[index].name.as_str());
+            let hint = nearest(name, known)
+                .map(|nearest| format!("; did you mean `{nearest}`?"))
+                .unwrap_or_default();
+            format!(
+                "`{name}` is declared `extern`, but neither the source nor Rust defines it{hint}"
+            )
         }
         Some(size_bytes) if size_bytes > most_bytes && variable.is_defined => {
             format!(
@@ -222,5 +344,9 @@ fn mistake(Input { module, environment, .. }: Input<'_>, id: Id<Variable>) -> Op
         }
         _ => return None,
     };
-    Some(module.text.fault(module.name_token(variable.declarator), message))
+    Some(
+        module
+            .text
+            .fault(module.name_token(variable.declarator), message),
+    )
 }

@@ -71,21 +71,34 @@ impl std::ops::Index<usize> for Slots<'_> {
     type Output = Slot;
 
     fn index(&self, slot: usize) -> &Slot {
-        self.rust.get(slot).unwrap_or_else(|| &self.own[slot - self.rust.len()].slot)
+        self.rust
+            .get(slot)
+            .unwrap_or_else(|| &self.own[slot - self.rust.len()].slot)
     }
 }
 
 /// Ends a step of the plan, if it has found mistakes.
 fn checked(faults: &mut Vec<Fault>) -> Result<(), Vec<Fault>> {
-    if faults.is_empty() { Ok(()) } else { Err(std::mem::take(faults)) }
+    if faults.is_empty() {
+        Ok(())
+    } else {
+        Err(std::mem::take(faults))
+    }
 }
 
 /// `progress` hears how much of the tables has been evaluated.
-pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> Result<Plan<'a>, Vec<Fault>> {
+pub fn plan<'a>(
+    input: Input<'a>,
+    lifting: Lifting,
+    progress: &dyn Fn(f32),
+) -> Result<Plan<'a>, Vec<Fault>> {
     let mut faults = Vec::new();
     let placement = placement::place(input, &lifting, progress, &mut faults);
     checked(&mut faults)?;
-    let slots = Slots { rust: &input.environment.catalog.slots, own: &placement.slots };
+    let slots = Slots {
+        rust: &input.environment.catalog.slots,
+        own: &placement.slots,
+    };
     let mut references = references::find(input, &lifting, &placement, slots, &mut faults);
     let pointers = pointers::find(input, &lifting, &mut faults);
     let printing = printing::find(input, &lifting, &mut faults);
@@ -95,20 +108,49 @@ pub fn plan<'a>(input: Input<'a>, lifting: Lifting, progress: &dyn Fn(f32)) -> R
     let following = Following::new(input, &lifting, &pointers);
     let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
     passing::find_divergence(input, slots, &mut references, &varies);
-    let reaches = passing::choose(input, slots, &mut references, &readers, following.as_ref(), &mut faults);
+    let reaches = passing::choose(
+        input,
+        slots,
+        &mut references,
+        &readers,
+        following.as_ref(),
+        &mut faults,
+    );
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
     checked(&mut faults)?;
     let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
     if let Some(following) = &following {
         for (plan, reach) in kernels.iter_mut().zip(&reaches) {
-            let tables = placement.tables.filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
+            let tables = placement
+                .tables
+                .filter(|&slot| plan.hidden.contains(&Hidden::Pointer(slot)));
             plan.pointers = following.of_kernel(input, reach.kernel, &plan.uses, tables);
-            plan.pointers.iter_mut().for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
+            plan.pointers
+                .iter_mut()
+                .for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
         }
     }
-    let may_pick = references.iter().any(|reference| freezing::may_be_picked(input, slots, reference));
+    let may_pick = references
+        .iter()
+        .any(|reference| freezing::may_be_picked(input, slots, reference));
     let decisions = may_pick.then(|| decisions(input.module, &varies));
-    let freezing = freezing::choose(input, slots, &references, decisions.as_ref(), &reaches, &mut kernels);
-    Ok(Plan { lifting, placement, references, pointers, printing, signatures, kernels, freezing })
+    let freezing = freezing::choose(
+        input,
+        slots,
+        &references,
+        decisions.as_ref(),
+        &reaches,
+        &mut kernels,
+    );
+    Ok(Plan {
+        lifting,
+        placement,
+        references,
+        pointers,
+        printing,
+        signatures,
+        kernels,
+        freezing,
+    })
 }

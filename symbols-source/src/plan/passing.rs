@@ -41,10 +41,16 @@ pub fn is_aggregate(ty: &Type) -> bool {
 /// Whether the prelude can declare a kernel parameter that holds it.
 fn can_be_argument(ty: &Type) -> bool {
     match ty.innermost() {
-        Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar != Scalar::Half && ty.size_bytes() != Some(0),
+        Type::Scalar(scalar) | Type::Vector(scalar, _) => {
+            *scalar != Scalar::Half && ty.size_bytes() != Some(0)
+        }
         Type::Enum(_) => true,
         Type::Struct(record) => {
-            record.origin().is_some() && record.fields().iter().all(|field| can_be_argument(&field.ty))
+            record.origin().is_some()
+                && record
+                    .fields()
+                    .iter()
+                    .all(|field| can_be_argument(&field.ty))
         }
         _ => false,
     }
@@ -70,13 +76,25 @@ pub fn choose(
     let Input { module, facts, .. } = input;
     let depths = facts.graph.depths();
     let stays = module.families.map(|id, family| {
-        depths[id].is_none() || if family.is_kernel { facts.graph.is_called(id) } else { family.is_noinline }
+        depths[id].is_none()
+            || if family.is_kernel {
+                facts.graph.is_called(id)
+            } else {
+                family.is_noinline
+            }
     });
-    let (uninlined, mut own) = (facts.graph.below(&stays), module.families.blank::<Vec<usize>>());
+    let (uninlined, mut own) = (
+        facts.graph.below(&stays),
+        module.families.blank::<Vec<usize>>(),
+    );
     let (mut reasons, mut fits) = (FxHashMap::<_, Reason>::default(), FxHashMap::default());
     for (index, reference) in references.iter().enumerate() {
-        let (Some(slot), Some(caller)) = (reference.slot, reference.caller) else { continue };
-        let can_be_argument = *fits.entry(slot).or_insert_with(|| can_be_argument(&slots[slot].ty));
+        let (Some(slot), Some(caller)) = (reference.slot, reference.caller) else {
+            continue;
+        };
+        let can_be_argument = *fits
+            .entry(slot)
+            .or_insert_with(|| can_be_argument(&slots[slot].ty));
         let place = Place {
             can_be_argument,
             is_aliased: following.is_some_and(|it| it.is_aliased[caller]),
@@ -84,26 +102,51 @@ pub fn choose(
             is_deep: depths[caller] > Some(MOST_CALLS),
         };
         let reason = reason(input, &slots[slot], reference, place);
-        reasons.entry((slot, caller)).and_modify(|worst| *worst = reason.max(*worst)).or_insert(reason);
+        reasons
+            .entry((slot, caller))
+            .and_modify(|worst| *worst = reason.max(*worst))
+            .or_insert(reason);
         own[caller].push(index);
     }
     for reference in references.iter_mut() {
-        reference.reason = reference.slot.zip(reference.caller).map_or(reference.reason, |key| reasons[&key]);
+        reference.reason = reference
+            .slot
+            .zip(reference.caller)
+            .map_or(reference.reason, |key| reasons[&key]);
     }
 
-    let (mut reaches, mut budgets, mut takers) = (Vec::new(), Vec::new(), BTreeMap::<Hidden, Vec<usize>>::new());
+    let (mut reaches, mut budgets, mut takers) = (
+        Vec::new(),
+        Vec::new(),
+        BTreeMap::<Hidden, Vec<usize>>::new(),
+    );
     for kernel in module.kernels() {
         let families = facts.graph.reach(module.functions[kernel].family);
-        let reach = Reach { kernel, references: families.iter().flat_map(|&family| &own[family]).copied().collect() };
+        let reach = Reach {
+            kernel,
+            references: families
+                .iter()
+                .flat_map(|&family| &own[family])
+                .copied()
+                .collect(),
+        };
         let reached = || reach.references.iter().map(|&index| &references[index]);
         let needs = reached()
             .flat_map(|it| it.all_hidden(slots))
             .chain(families.iter().flat_map(|&family| &extra[family]).copied());
         let mut budget = Budget::new(input, kernel);
         let own_bytes = budget.argument_bytes();
-        let excess = distinct(needs).into_iter().find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
+        let excess = distinct(needs)
+            .into_iter()
+            .find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
         faults.extend(excess.map(|(limit, hidden)| {
-            over_limit(input, kernel, own_bytes, hidden.slot().map(|slot| &slots[slot]), &limit)
+            over_limit(
+                input,
+                kernel,
+                own_bytes,
+                hidden.slot().map(|slot| &slots[slot]),
+                &limit,
+            )
         }));
         for copy in distinct(reached().filter_map(|it| copy_for(it.slot?, it.reason))) {
             takers.entry(copy).or_default().push(budgets.len());
@@ -113,7 +156,10 @@ pub fn choose(
     }
     let refused = grant(input, slots, takers, budgets);
     for reference in references {
-        match reference.slot.and_then(|slot| copy_for(slot, reference.reason)) {
+        match reference
+            .slot
+            .and_then(|slot| copy_for(slot, reference.reason))
+        {
             Some(copy) if refused.contains(&copy) => reference.reason = Reason::NoRoom,
             Some(Hidden::Table(_)) => reference.form = Form::Table,
             Some(_) => reference.form = Form::Value,
@@ -126,13 +172,20 @@ pub fn choose(
 /// `own_bytes` is what the kernel takes before any trailing hidden parameter, and `slot` is that of the first one that
 /// does not fit. Those that have no slot come first, so only the kernel's own parameters can have crowded them out.
 fn over_limit(
-    Input { module, environment, .. }: Input<'_>,
+    Input {
+        module,
+        environment,
+        ..
+    }: Input<'_>,
     kernel: Id<Function>,
     own_bytes: usize,
     slot: Option<&Slot>,
     limit: &str,
 ) -> Fault {
-    let (name, most_bytes) = (module.function_name(kernel), environment.device.most_argument_bytes);
+    let (name, most_bytes) = (
+        module.function_name(kernel),
+        environment.device.most_argument_bytes,
+    );
     let message = match slot {
         Some(Slot { name: symbol, .. }) if own_bytes <= most_bytes => format!(
             "the kernel `{name}` uses too many buffer, array, image or sampler symbols: each is a hidden argument, and \
@@ -143,7 +196,10 @@ fn over_limit(
              also hold the hidden arguments; pass a large struct through a `global` pointer"
         ),
     };
-    module.text.fault(module.name_token(module.functions[kernel].declarator), message)
+    module.text.fault(
+        module.name_token(module.functions[kernel].declarator),
+        message,
+    )
 }
 
 /// Notes which uses have an index that differs between work-items.
@@ -154,15 +210,18 @@ pub fn find_divergence(
     varies: &impl Deref<Target = Table<Expr, bool>>,
 ) {
     let is_indexed = |it: &Reference<'_>| {
-        !it.used.access.subscripts.is_empty() && it.slot.is_some_and(|slot| slots[slot].storage.member().is_some())
+        !it.used.access.subscripts.is_empty()
+            && it
+                .slot
+                .is_some_and(|slot| slots[slot].storage.member().is_some())
     };
     if !references.iter().any(is_indexed) {
         return;
     }
     for reference in references {
         let mut subscripts = reference.used.access.subscripts.iter();
-        reference.is_divergent =
-            subscripts.any(|&id| matches!(module[id].kind, ExprKind::Index { index, .. } if varies[index]));
+        reference.is_divergent = subscripts
+            .any(|&id| matches!(module[id].kind, ExprKind::Index { index, .. } if varies[index]));
     }
 }
 
@@ -177,24 +236,36 @@ struct Place {
 }
 
 fn reason(
-    Input { module, environment, options, .. }: Input<'_>,
+    Input {
+        module,
+        environment,
+        options,
+        ..
+    }: Input<'_>,
     slot: &Slot,
     reference: &Reference<'_>,
     place: Place,
 ) -> Reason {
-    let (asked, size_bytes) = (options.passing(&slot.name), slot.ty.size_bytes().unwrap_or(usize::MAX));
+    let (asked, size_bytes) = (
+        options.passing(&slot.name),
+        slot.ty.size_bytes().unwrap_or(usize::MAX),
+    );
     let most_bytes = environment.device.most_value_bytes;
     match () {
         () if slot.storage.member().is_none() => Reason::OwnArgument,
         () if options.has(Options::NO_OPTIMIZE) => Reason::Disabled,
         () if !slot.is_constant => Reason::Mutable,
-        () if reference.effect != Effect::Read || module[reference.used.name].context.in_block => Reason::Escapes,
+        () if reference.effect != Effect::Read || module[reference.used.name].context.in_block => {
+            Reason::Escapes
+        }
         () if !place.can_be_argument => Reason::Type,
         () if place.is_aliased => Reason::Aliased,
         () if asked == Some(Passing::Pointer) => Reason::AskedForPointer,
         () if asked == Some(Passing::Value) => Reason::AskedForValue,
         () if place.is_deep => Reason::TooDeep,
-        () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => Reason::OwnCopy,
+        () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => {
+            Reason::OwnCopy
+        }
         () if reference.is_divergent => Reason::Divergent,
         () if !is_aggregate(&slot.ty) => Reason::Uniform,
         () if size_bytes > most_bytes => Reason::NoGain,
@@ -210,12 +281,23 @@ fn grant(
     takers: BTreeMap<Hidden, Vec<usize>>,
     mut budgets: Vec<Budget<'_>>,
 ) -> FxHashSet<Hidden> {
-    let rank = |slot: usize| (input.options.passing(&slots[slot].name).is_none(), slots[slot].ty.size_bytes());
-    let (mut copies, mut refused): (Vec<_>, _) = (takers.into_iter().collect(), FxHashSet::default());
+    let rank = |slot: usize| {
+        (
+            input.options.passing(&slots[slot].name).is_none(),
+            slots[slot].ty.size_bytes(),
+        )
+    };
+    let (mut copies, mut refused): (Vec<_>, _) =
+        (takers.into_iter().collect(), FxHashSet::default());
     sort_by_key(&mut copies, |(copy, _)| copy.slot().map(rank));
     for (copy, kernels) in copies {
-        if kernels.iter().all(|&kernel| { budgets[kernel] }.spend(copy, slots).is_none()) {
-            kernels.into_iter().for_each(|kernel| _ = budgets[kernel].spend(copy, slots));
+        if kernels
+            .iter()
+            .all(|&kernel| { budgets[kernel] }.spend(copy, slots).is_none())
+        {
+            kernels
+                .into_iter()
+                .for_each(|kernel| _ = budgets[kernel].spend(copy, slots));
         } else {
             refused.insert(copy);
         }

@@ -18,7 +18,8 @@ use crate::layout::{Layout, Scalar, Type};
 use crate::names::{UNIT_PREFIX, as_written};
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind, Variable,
+    Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind,
+    Variable,
 };
 
 /// Tables are often read as vectors.
@@ -46,28 +47,63 @@ pub struct Placement {
     pub deferred: BTreeMap<Id<Variable>, Vec<Deferred>>,
 }
 
-pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults: &mut Vec<Fault>) -> Placement {
+pub fn place(
+    input: Input<'_>,
+    lifting: &Lifting,
+    progress: &dyn Fn(f32),
+    faults: &mut Vec<Fault>,
+) -> Placement {
     let module = input.module;
     let (slots, tables, offsets_bytes, text_bytes, deferred) = Default::default();
-    let mut placement =
-        Placement { homes: module.variables.blank(), slots, tables, offsets_bytes, text_bytes, deferred };
+    let mut placement = Placement {
+        homes: module.variables.blank(),
+        slots,
+        tables,
+        offsets_bytes,
+        text_bytes,
+        deferred,
+    };
     let mut with_fate = |fate| -> Vec<_> {
         let variables = lifting.fates.iter().filter(|&(_, &other)| other == fate);
         variables
-            .filter_map(|(id, _)| Some((id, layout(input, id, fate).map_err(|fault| faults.push(fault)).ok()?)))
+            .filter_map(|(id, _)| {
+                Some((
+                    id,
+                    layout(input, id, fate)
+                        .map_err(|fault| faults.push(fault))
+                        .ok()?,
+                ))
+            })
             .collect()
     };
     let (symbols, tables) = (with_fate(Fate::Symbol), with_fate(Fate::Lifted));
     let mut evaluation = Evaluation::new(module);
-    let literals = symbols.iter().flat_map(|&(owner, _)| literals(module, owner)).collect();
+    let literals = symbols
+        .iter()
+        .flat_map(|&(owner, _)| literals(module, owner))
+        .collect();
     place_symbols(input, symbols, &mut placement, &mut evaluation, faults);
     if faults.is_empty() {
         faults.extend(
-            place_tables(input, tables, literals, lifting.moves, &mut placement, &mut evaluation, progress).err(),
+            place_tables(
+                input,
+                tables,
+                literals,
+                lifting.moves,
+                &mut placement,
+                &mut evaluation,
+                progress,
+            )
+            .err(),
         );
     }
     if faults.is_empty() {
-        faults.extend(evaluation.links.iter().filter_map(|link| resolve(input, lifting, link, &mut placement).err()));
+        faults.extend(
+            evaluation
+                .links
+                .iter()
+                .filter_map(|link| resolve(input, lifting, link, &mut placement).err()),
+        );
     }
     placement.deferred = evaluation.deferred;
     placement
@@ -75,40 +111,76 @@ pub fn place(input: Input<'_>, lifting: &Lifting, progress: &dyn Fn(f32), faults
 
 /// Completes a pointer in an initial value, or leaves that to the runtime if it chooses the regions.
 fn resolve(
-    Input { module, environment, .. }: Input<'_>,
+    Input {
+        module,
+        environment,
+        ..
+    }: Input<'_>,
     lifting: &Lifting,
     link: &Link,
     placement: &mut Placement,
 ) -> Result<(), Fault> {
-    let in_tables = placement.tables.zip(placement.offsets_bytes.get(&link.target).copied());
+    let in_tables = placement
+        .tables
+        .zip(placement.offsets_bytes.get(&link.target).copied());
     let found = in_tables.or_else(|| match link.target {
         _ if !lifting.has_regions => None,
         Target::Variable(id) => placement.homes[id].map(|home| (home.slot, 0)),
-        Target::Slot(slot) => {
-            matches!(environment.catalog.slots[slot].storage, Storage::Member(_) | Storage::Own).then_some((slot, 0))
-        }
+        Target::Slot(slot) => matches!(
+            environment.catalog.slots[slot].storage,
+            Storage::Member(_) | Storage::Own
+        )
+        .then_some((slot, 0)),
         _ => None,
     });
     let (target, start_bytes) = found.ok_or_else(|| no_address(module, link.token))?;
-    let (own, size_bytes) = (&mut placement.slots[link.slot], module.types.pointer_size_bytes);
+    let (own, size_bytes) = (
+        &mut placement.slots[link.slot],
+        module.types.pointer_size_bytes,
+    );
     let (bytes, mut given) = (&mut own.initial[link.at_bytes..][..size_bytes], [0; 8]);
     given[..size_bytes].copy_from_slice(bytes);
     let offset_bytes = i64::from_le_bytes(given).wrapping_add(start_bytes as i64);
-    let bits = if lifting.has_regions { offset_bytes as u64 } else { encoded(offset_bytes, size_bytes) };
+    let bits = if lifting.has_regions {
+        offset_bytes as u64
+    } else {
+        encoded(offset_bytes, size_bytes)
+    };
     bytes.copy_from_slice(&bits.to_le_bytes()[..size_bytes]);
-    own.relocations.extend(lifting.has_regions.then_some(Relocation { at_bytes: link.at_bytes, target }));
+    own.relocations
+        .extend(lifting.has_regions.then_some(Relocation {
+            at_bytes: link.at_bytes,
+            target,
+        }));
     Ok(())
 }
 
-fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) -> Result<Layout, Fault> {
+fn layout(
+    Input { module, facts, .. }: Input<'_>,
+    id: Id<Variable>,
+    fate: Fate,
+) -> Result<Layout, Fault> {
     let shows_addresses = facts.spaces.found.shows_addresses;
-    let (variable, types, name) = (&module.variables[id], &module.types, module.variable_name(id));
-    let layout = types
-        .layout(variable.ty)
-        .and_then(|layout| Some(Layout { align_bytes: variable.alignment.at_least(layout.align_bytes)?, ..layout }));
-    let (element, reach_bytes) = (types.innermost(variable.ty), flexible_reach_bytes(module, variable));
+    let (variable, types, name) = (
+        &module.variables[id],
+        &module.types,
+        module.variable_name(id),
+    );
+    let layout = types.layout(variable.ty).and_then(|layout| {
+        Some(Layout {
+            align_bytes: variable.alignment.at_least(layout.align_bytes)?,
+            ..layout
+        })
+    });
+    let (element, reach_bytes) = (
+        types.innermost(variable.ty),
+        flexible_reach_bytes(module, variable),
+    );
     let overflows = layout.is_some_and(|layout| reach_bytes > layout.size_bytes);
-    let layout = layout.map(|layout| Layout { size_bytes: layout.size_bytes.max(reach_bytes), ..layout });
+    let layout = layout.map(|layout| Layout {
+        size_bytes: layout.size_bytes.max(reach_bytes),
+        ..layout
+    });
     let message = match (layout, fate) {
         (_, Fate::Symbol) if overflows => format!("the initialiser of `{name}` goes past its size; give its last member a length"),
         (_, Fate::Symbol) if matches!(types.kind(element), TypeKind::LongLong { .. }) => {
@@ -130,7 +202,9 @@ fn layout(Input { module, facts, .. }: Input<'_>, id: Id<Variable>, fate: Fate) 
             )
         }),
     };
-    Err(module.text.fault(module.name_token(variable.declarator), message))
+    Err(module
+        .text
+        .fault(module.name_token(variable.declarator), message))
 }
 
 /// How far the initialiser reaches, if it is of a struct, whose last member can be an array of any length.
@@ -142,11 +216,17 @@ fn flexible_reach_bytes(module: &Module, variable: &Variable) -> usize {
     variable
         .initializer
         .filter(|_| is_flexible)
-        .map_or(0, |initializer| reach(module, variable.ty, initializer.value).1)
+        .map_or(0, |initializer| {
+            reach(module, variable.ty, initializer.value).1
+        })
 }
 
 fn place_symbols(
-    Input { module, environment, .. }: Input<'_>,
+    Input {
+        module,
+        environment,
+        ..
+    }: Input<'_>,
     mut symbols: Vec<(Id<Variable>, Layout)>,
     placement: &mut Placement,
     evaluation: &mut Evaluation<'_>,
@@ -154,31 +234,83 @@ fn place_symbols(
 ) {
     let is_constant = |id: Id<Variable>| module.variables[id].class == Class::Constant;
     sort_by_key(&mut symbols, |&(id, _)| !is_constant(id));
-    let small = symbols.iter().filter(|(_, layout)| layout.size_bytes <= LARGE_BYTES);
-    let members: Vec<_> = small.map(|&(id, layout)| Member { layout, is_constant: is_constant(id) }).collect();
-    let (mut places, mut exporter) = (pack(&members).into_iter(), Exporter::new(module, &environment.structs.structs));
+    let small = symbols
+        .iter()
+        .filter(|(_, layout)| layout.size_bytes <= LARGE_BYTES);
+    let members: Vec<_> = small
+        .map(|&(id, layout)| Member {
+            layout,
+            is_constant: is_constant(id),
+        })
+        .collect();
+    let (mut places, mut exporter) = (
+        pack(&members).into_iter(),
+        Exporter::new(module, &environment.structs.structs),
+    );
     for (id, layout) in symbols {
-        let (variable, bytes) =
-            (&module.variables[id], (layout.size_bytes <= LARGE_BYTES).then(|| places.next()).flatten());
+        let (variable, bytes) = (
+            &module.variables[id],
+            (layout.size_bytes <= LARGE_BYTES)
+                .then(|| places.next())
+                .flatten(),
+        );
         let index = environment.catalog.slots.len() + placement.slots.len();
-        placement.homes[id] = Some(Home { slot: index, offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start) });
+        placement.homes[id] = Some(Home {
+            slot: index,
+            offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start),
+        });
         let name = match variable.function {
             Some(function) => {
-                format!("{}::{}", module.function_name(function), module.variable_name(id))
+                format!(
+                    "{}::{}",
+                    module.function_name(function),
+                    module.variable_name(id)
+                )
             }
             None => module.variable_name(id).to_owned(),
         };
         // Units can each have a `static` of one name.
-        let is_renamed = name.strip_prefix(UNIT_PREFIX).is_some_and(|rest| rest.starts_with(char::is_numeric));
-        let unit = module.text.unit(module.name_token(variable.declarator)).filter(|_| is_renamed);
-        let name = unit.map(|unit| format!("{}::", unit.name)).unwrap_or_default() + &as_written(&name);
-        let (ty, storage) = (exporter.ty(variable.ty), bytes.map_or(Storage::Own, Storage::Member));
-        let slot = Slot { name, is_constant: is_constant(id), is_scratch: false, is_frozen: false, ty, storage };
-        let mut own =
-            ProgramSlot { slot, initial: Vec::new(), patches: Vec::new(), relocations: Vec::new(), is_visible: true };
+        let is_renamed = name
+            .strip_prefix(UNIT_PREFIX)
+            .is_some_and(|rest| rest.starts_with(char::is_numeric));
+        let unit = module
+            .text
+            .unit(module.name_token(variable.declarator))
+            .filter(|_| is_renamed);
+        let name = unit
+            .map(|unit| format!("{}::", unit.name))
+            .unwrap_or_default()
+            + &as_written(&name);
+        let (ty, storage) = (
+            exporter.ty(variable.ty),
+            bytes.map_or(Storage::Own, Storage::Member),
+        );
+        let slot = Slot {
+            name,
+            is_constant: is_constant(id),
+            is_scratch: false,
+            is_frozen: false,
+            ty,
+            storage,
+        };
+        let mut own = ProgramSlot {
+            slot,
+            initial: Vec::new(),
+            patches: Vec::new(),
+            relocations: Vec::new(),
+            is_visible: true,
+        };
         if let Some(initializer) = variable.initializer {
             faults.extend(
-                evaluation.write(id, variable.ty, initializer.value, 0, (placement.slots.len(), &mut own)).err(),
+                evaluation
+                    .write(
+                        id,
+                        variable.ty,
+                        initializer.value,
+                        0,
+                        (placement.slots.len(), &mut own),
+                    )
+                    .err(),
             );
         }
         placement.slots.push(own);
@@ -197,7 +329,10 @@ struct Entry {
 
 /// The compound literals that a variable points into.
 fn literals(module: &Module, owner: Id<Variable>) -> impl Iterator<Item = Entry> {
-    let inside = module.variables[owner].initializer.into_iter().flat_map(|initializer| initializer.expressions.ids());
+    let inside = module.variables[owner]
+        .initializer
+        .into_iter()
+        .flat_map(|initializer| initializer.expressions.ids());
     inside.filter_map(move |id: ExprId| match module[id].kind {
         ExprKind::CompoundLiteral(_, init)
             if module.types.holds_pointer(module.variables[owner].ty)
@@ -217,7 +352,12 @@ fn literals(module: &Module, owner: Id<Variable>) -> impl Iterator<Item = Entry>
 
 /// Text comes first, so that `printf` can have a copy of just that.
 fn place_tables(
-    Input { module, facts, environment, .. }: Input<'_>,
+    Input {
+        module,
+        facts,
+        environment,
+        ..
+    }: Input<'_>,
     variables: Vec<(Id<Variable>, Layout)>,
     mut tables: Vec<Entry>,
     moves: bool,
@@ -228,25 +368,43 @@ fn place_tables(
     let (mut initial, mut known) = (Vec::new(), FxHashMap::default());
     for &text in facts.spaces.found.texts.iter().filter(|_| moves) {
         let bytes = text_bytes(module, text).ok_or_else(|| {
-            module.fault(text, "cannot work out the bytes of this string, which must be lifted with the tables")
+            module.fault(
+                text,
+                "cannot work out the bytes of this string, which must be lifted with the tables",
+            )
         })?;
         let offset_bytes = *known.entry(bytes).or_insert_with_key(|bytes| {
             initial.extend(bytes);
             initial.len() - bytes.len()
         });
-        placement.offsets_bytes.insert(Target::Text(text), offset_bytes);
+        placement
+            .offsets_bytes
+            .insert(Target::Text(text), offset_bytes);
     }
     for (owner, layout) in variables {
-        let Variable { ty, initializer, .. } = module.variables[owner];
-        tables.push(Entry { owner, target: Target::Variable(owner), ty, init: initializer.map(|it| it.value), layout });
+        let Variable {
+            ty, initializer, ..
+        } = module.variables[owner];
+        tables.push(Entry {
+            owner,
+            target: Target::Variable(owner),
+            ty,
+            init: initializer.map(|it| it.value),
+            layout,
+        });
         tables.extend(literals(module, owner));
     }
     if tables.is_empty() && initial.is_empty() {
         return Ok(());
     }
-    let is_text = |table: &Entry| module.types.kind(module.types.innermost(table.ty)) == TypeKind::Scalar(Scalar::Char);
+    let is_text = |table: &Entry| {
+        module.types.kind(module.types.innermost(table.ty)) == TypeKind::Scalar(Scalar::Char)
+    };
     sort_by_key(&mut tables, |table| !is_text(table));
-    let (slot, mut end_bytes) = (environment.catalog.slots.len() + placement.slots.len(), initial.len());
+    let (slot, mut end_bytes) = (
+        environment.catalog.slots.len() + placement.slots.len(),
+        initial.len(),
+    );
     placement.text_bytes = end_bytes;
     for table in &tables {
         let (offset_bytes, most_bytes) = (
@@ -258,10 +416,17 @@ fn place_tables(
             let message = format!(
                 "with this one the tables have {end_bytes} bytes, and do not fit the {most_bytes} that the device allows in one allocation"
             );
-            return Err(module.text.fault(module.name_token(module.variables[table.owner].declarator), message));
+            return Err(module.text.fault(
+                module.name_token(module.variables[table.owner].declarator),
+                message,
+            ));
         }
         placement.offsets_bytes.insert(table.target, offset_bytes);
-        placement.text_bytes = if is_text(table) { end_bytes } else { placement.text_bytes };
+        placement.text_bytes = if is_text(table) {
+            end_bytes
+        } else {
+            placement.text_bytes
+        };
         if table.target == Target::Variable(table.owner) {
             placement.homes[table.owner] = Some(Home { slot, offset_bytes });
         }
@@ -275,11 +440,23 @@ fn place_tables(
         ty,
         storage: Storage::Own,
     };
-    let mut own = ProgramSlot { slot: whole, initial, patches: Vec::new(), relocations: Vec::new(), is_visible: false };
+    let mut own = ProgramSlot {
+        slot: whole,
+        initial,
+        patches: Vec::new(),
+        relocations: Vec::new(),
+        is_visible: false,
+    };
     for (table, init) in tables.iter().filter_map(|table| Some((table, table.init?))) {
         let offset_bytes = placement.offsets_bytes[&table.target];
         progress(offset_bytes as f32 / end_bytes.max(1) as f32);
-        evaluation.write(table.owner, table.ty, init, offset_bytes, (placement.slots.len(), &mut own))?;
+        evaluation.write(
+            table.owner,
+            table.ty,
+            init,
+            offset_bytes,
+            (placement.slots.len(), &mut own),
+        )?;
     }
     placement.tables = Some(slot);
     placement.slots.push(own);

@@ -19,11 +19,20 @@ use crate::names::n;
 use crate::pointer::Stored;
 use crate::sorting::sort_by_key;
 use crate::syntax::{
-    Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind, Variable,
+    Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind,
+    Variable,
 };
 
 /// The stored form of the tables' first byte, where they are the one region, for pointers of 4 and of 8 bytes.
-pub const POINTER_BIAS_BITS: [u64; 2] = [1 << 31, Stored { runtime: 0, region: 1, offset_bytes: 0 }.bits()];
+pub const POINTER_BIAS_BITS: [u64; 2] = [
+    1 << 31,
+    Stored {
+        runtime: 0,
+        region: 1,
+        offset_bytes: 0,
+    }
+    .bits(),
+];
 
 /// A pointer that is made of an integer this close to 0, such as `(void *)-1`, is stored as it is.
 pub const SENTINELS: i64 = 4096;
@@ -58,7 +67,11 @@ impl StoredPointers {
         is_wanted: fn(&Conversion) -> bool,
     ) -> Table<Family, bool> {
         let mut marked = module.families.blank();
-        for (&instance, _) in self.conversions.iter().filter(|(_, conversions)| conversions.iter().any(is_wanted)) {
+        for (&instance, _) in self
+            .conversions
+            .iter()
+            .filter(|(_, conversions)| conversions.iter().any(is_wanted))
+        {
             marked[module.functions[facts.spaces.instance(instance).function].family] = true;
         }
         marked
@@ -67,7 +80,11 @@ impl StoredPointers {
 
 /// The hidden parameter that conversions go by. `tables` is the slot of the lifted tables.
 pub fn regions(lifting: &Lifting, tables: Option<usize>) -> Option<Hidden> {
-    if lifting.has_regions { Some(Hidden::Regions) } else { tables.map(Hidden::Pointer) }
+    if lifting.has_regions {
+        Some(Hidden::Regions)
+    } else {
+        tables.map(Hidden::Pointer)
+    }
 }
 
 struct Finder<'a> {
@@ -83,10 +100,9 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
     let Input { module, facts, .. } = input;
     let types = &module.types;
     if !lifting.has_regions
-        && !module
-            .variables
-            .iter()
-            .any(|(id, variable)| lifting.fates[id] == Fate::Lifted && types.holds_pointer(variable.ty))
+        && !module.variables.iter().any(|(id, variable)| {
+            lifting.fates[id] == Fate::Lifted && types.holds_pointer(variable.ty)
+        })
     {
         return StoredPointers::default();
     }
@@ -100,37 +116,82 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
         has_regions: lifting.has_regions,
         is_addressed: module.variables.blank(),
     };
-    for (id, expression) in module.expressions.iter().filter(|(_, expression)| !expression.context.is_unevaluated) {
+    for (id, expression) in module
+        .expressions
+        .iter()
+        .filter(|(_, expression)| !expression.context.is_unevaluated)
+    {
         match expression.kind {
             ExprKind::Variable(variable, _) if types.is_pointer(expression.ty) => {
                 finder.is_addressed[variable] |= Access::of(module, id).effect == Effect::Escape;
             }
-            ExprKind::Binary(..) if lifting.has_regions => faults.extend(punned_comparison(module, id)),
+            ExprKind::Binary(..) if lifting.has_regions => {
+                faults.extend(punned_comparison(module, id))
+            }
             _ => faults.extend(unknown_load(module, id)),
         }
     }
     faults.extend(unsure_null(input, lifting));
     faults.extend(facts.spaces.found.unfollowed.iter().cloned());
     let mut conversions = FxHashMap::default();
-    for (item, function) in module.items.iter().filter_map(|item| Some((item, item.function?))) {
+    for (item, function) in module
+        .items
+        .iter()
+        .filter_map(|item| Some((item, item.function?)))
+    {
         conversions.extend(
-            facts.spaces.instances(function).iter().map(|&instance| (instance, finder.conversions(item, instance))),
+            facts
+                .spaces
+                .instances(function)
+                .iter()
+                .map(|&instance| (instance, finder.conversions(item, instance))),
         );
     }
-    let is_constant_buffer =
-        |&ty: &_| types.target(ty).is_some_and(|target| types.qualifiers(target).space == Some(Space::Constant));
-    let has_constant_buffers =
-        module.kernels().filter_map(|id| module.prototype(id)).any(|it| it.parameters.iter().any(is_constant_buffer));
-    StoredPointers { conversions, can_leave: finder.is_mixed || has_constant_buffers }
+    let is_constant_buffer = |&ty: &_| {
+        types
+            .target(ty)
+            .is_some_and(|target| types.qualifiers(target).space == Some(Space::Constant))
+    };
+    let has_constant_buffers = module
+        .kernels()
+        .filter_map(|id| module.prototype(id))
+        .any(|it| it.parameters.iter().any(is_constant_buffer));
+    StoredPointers {
+        conversions,
+        can_leave: finder.is_mixed || has_constant_buffers,
+    }
 }
 
 /// The error for a table with a pointer that can only be null, where the host does not know that null's bits.
-fn unsure_null(Input { module, facts, environment, .. }: Input<'_>, lifting: &Lifting) -> Option<Fault> {
-    let tables = module.variables.iter().filter(|&(id, _)| lifting.fates[id] == Fate::Lifted);
-    let (mut pending, mut records): (Vec<_>, _) = (tables.map(|(_, table)| table.ty).collect(), FxHashSet::default());
+fn unsure_null(
+    Input {
+        module,
+        facts,
+        environment,
+        ..
+    }: Input<'_>,
+    lifting: &Lifting,
+) -> Option<Fault> {
+    let tables = module
+        .variables
+        .iter()
+        .filter(|&(id, _)| lifting.fates[id] == Fate::Lifted);
+    let (mut pending, mut records): (Vec<_>, _) = (
+        tables.map(|(_, table)| table.ty).collect(),
+        FxHashSet::default(),
+    );
     while let Some(ty) = pending.pop() {
-        if let Some(record) = module.types.record(ty).filter(|&record| records.insert(record)) {
-            pending.extend(module.types.records[record].members.iter().map(|member| member.ty));
+        if let Some(record) = module
+            .types
+            .record(ty)
+            .filter(|&record| records.insert(record))
+        {
+            pending.extend(
+                module.types.records[record]
+                    .members
+                    .iter()
+                    .map(|member| member.ty),
+            );
         }
     }
     let is_in_table = |declares| match declares {
@@ -138,8 +199,11 @@ fn unsure_null(Input { module, facts, environment, .. }: Input<'_>, lifting: &Li
         Declared::Member(record, _) => records.contains(&record),
         _ => false,
     };
-    let (id, _) =
-        module.declarators.iter().filter(|_| !environment.device.has_zero_nulls).find(|&(id, declarator)| {
+    let (id, _) = module
+        .declarators
+        .iter()
+        .filter(|_| !environment.device.has_zero_nulls)
+        .find(|&(id, declarator)| {
             is_in_table(declarator.declares)
                 && facts
                     .spaces
@@ -156,9 +220,13 @@ fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
     let types = &module.types;
     let (base, may_be_pointer) = match module[id].kind {
         ExprKind::Deref(base) | ExprKind::Index { base, .. } => (base, true),
-        ExprKind::Member { base, name, .. } if types.is_unknown(module[id].ty) => {
-            (base, types.records.iter().any(|(_, record)| record.holds_pointer && record.indices.contains_key(&name)))
-        }
+        ExprKind::Member { base, name, .. } if types.is_unknown(module[id].ty) => (
+            base,
+            types
+                .records
+                .iter()
+                .any(|(_, record)| record.holds_pointer && record.indices.contains_key(&name)),
+        ),
         _ => return None,
     };
     // A name that nothing declares is a mistake, which the driver reports.
@@ -173,11 +241,14 @@ fn unknown_load(module: &Module, id: ExprId) -> Option<Fault> {
 
 /// The error for setting an address against an integer of a union, which may be the bits of a stored pointer.
 fn punned_comparison(module: &Module, id: ExprId) -> Option<Fault> {
-    let (types, ExprKind::Binary(operator, a, b)) = (&module.types, module[id].kind) else { return None };
-    let is_address =
-        |id| matches!(module[module.inner(id)].kind, ExprKind::Cast(_, of) if types.target(module[of].ty).is_some());
+    let (types, ExprKind::Binary(operator, a, b)) = (&module.types, module[id].kind) else {
+        return None;
+    };
+    let is_address = |id| matches!(module[module.inner(id)].kind, ExprKind::Cast(_, of) if types.target(module[of].ty).is_some());
     let is_punned = |id: ExprId| {
-        let ExprKind::Member { base, .. } = module[module.inner(id)].kind else { return false };
+        let ExprKind::Member { base, .. } = module[module.inner(id)].kind else {
+            return false;
+        };
         let record = types.record(types.target(module[base].ty).unwrap_or(module[base].ty));
         record.is_some_and(|it| types.records[it].is_union && types.records[it].holds_pointer)
     };
@@ -199,7 +270,9 @@ impl Finder<'_> {
             && facts.spaces.found.shows_addresses
             && types.is_wide(module[operand].ty)
             && integer(module, operand).is_none()
-            && types.target(module[cast].ty).is_some_and(|target| types.kind(target) != TypeKind::Void)
+            && types
+                .target(module[cast].ty)
+                .is_some_and(|target| types.kind(target) != TypeKind::Void)
             && self.is_stored(facts.spaces.of_target(module, Some(instance), cast))
     }
 
@@ -220,7 +293,11 @@ impl Finder<'_> {
             | ExprKind::Member { .. }
             | ExprKind::CompoundLiteral(..)
             | ExprKind::Slot(_) => true,
-            ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => {
+            ExprKind::Paren(inner)
+            | ExprKind::Choice {
+                chosen: Some(inner),
+                ..
+            } => {
                 return self.is_in_memory(instance, inner);
             }
             _ => false,
@@ -233,40 +310,62 @@ impl Finder<'_> {
     fn conversions(&self, item: &Item, instance: Id<Instance>) -> Vec<Conversion> {
         let Input { module, facts, .. } = self.input;
         let (spaces, mut found) = (&facts.spaces, Vec::new());
-        let is_live = |id: ExprId| module[id].context.function.is_some() && !module[id].context.is_unevaluated;
-        for id in item.expressions.ids().filter(|&id| is_live(id) && module.types.is_pointer(module[id].ty)) {
+        let is_live = |id: ExprId| {
+            module[id].context.function.is_some() && !module[id].context.is_unevaluated
+        };
+        for id in item
+            .expressions
+            .ids()
+            .filter(|&id| is_live(id) && module.types.is_pointer(module[id].ty))
+        {
             match module[id].kind {
                 ExprKind::Paren(_) | ExprKind::Choice { .. } => {}
                 ExprKind::Cast(_, operand) if self.may_be_punned(instance, id, operand) => {
                     found.push(Conversion::Decode(id))
                 }
-                ExprKind::Assign(_, target, _) | ExprKind::Step(target) if self.is_in_memory(instance, target) => {
+                ExprKind::Assign(_, target, _) | ExprKind::Step(target)
+                    if self.is_in_memory(instance, target) =>
+                {
                     if let ExprKind::Assign(n::ASSIGN, _, value) = module[id].kind {
                         found.push(Conversion::Encode(value));
                     }
                     found.push(Conversion::Decode(id));
                 }
-                _ if self.is_in_memory(instance, id) && is_loaded(module, id) => found.push(Conversion::Decode(id)),
+                _ if self.is_in_memory(instance, id) && is_loaded(module, id) => {
+                    found.push(Conversion::Decode(id))
+                }
                 _ => {}
             }
         }
-        let placed =
-            &spaces.found.placed[spaces.found.placed.partition_point(|placed| placed.value < item.expressions.start)..];
-        for &placed in placed.iter().take_while(|placed| item.expressions.contains(placed.value)) {
+        let placed = &spaces.found.placed[spaces
+            .found
+            .placed
+            .partition_point(|placed| placed.value < item.expressions.start)..];
+        for &placed in placed
+            .iter()
+            .take_while(|placed| item.expressions.contains(placed.value))
+        {
             found.extend(
-                (is_live(placed.value) && self.is_stored(Some(spaces.of_placed(Some(instance), placed))))
-                    .then_some(Conversion::Encode(placed.value)),
+                (is_live(placed.value)
+                    && self.is_stored(Some(spaces.of_placed(Some(instance), placed))))
+                .then_some(Conversion::Encode(placed.value)),
             );
         }
         for id in item.declarators.ids() {
-            let Declared::Variable(variable) = module.declarators[id].declares else { continue };
-            let Variable { class, initializer, .. } = module.variables[variable];
+            let Declared::Variable(variable) = module.declarators[id].declares else {
+                continue;
+            };
+            let Variable {
+                class, initializer, ..
+            } = module.variables[variable];
             if self.is_addressed[variable]
                 && !class.is_static()
                 && self.is_stored(spaces.of_declarator(Some(instance), id).first().copied())
             {
                 found.extend(match initializer {
-                    Some(initializer) => sole_value(module, initializer.value).map(Conversion::Encode),
+                    Some(initializer) => {
+                        sole_value(module, initializer.value).map(Conversion::Encode)
+                    }
                     None => item
                         .function
                         .filter(|&it| module.parameters(it).contains(&id))

@@ -70,7 +70,9 @@ impl Reference<'_> {
                 && matches!(slots[slot].ty, Type::Array(_, None))
                 && self.form != Form::Interleaved
         };
-        self.hidden(slots).into_iter().chain(self.slot.filter(needs_length).map(Hidden::Length))
+        self.hidden(slots)
+            .into_iter()
+            .chain(self.slot.filter(needs_length).map(Hidden::Length))
     }
 }
 
@@ -99,16 +101,26 @@ pub fn find<'a>(
     faults: &mut Vec<Fault>,
 ) -> Vec<Reference<'a>> {
     let Input { module, facts, .. } = input;
-    let taken = module.variables.iter().filter(|&(id, _)| lifting.fates[id] != Fate::Kept);
-    let removed =
-        Spans::new(taken.map(|(_, it)| &module.declarators[it.declarator]).map(|it| Span::new(it.end, it.separator)));
-    let deferred = Spans::new(placement.deferred.values().flatten().map(|deferred| deferred.span));
-    let mut references = Vec::new();
-    for used in facts
-        .uses
+    let taken = module
+        .variables
         .iter()
-        .filter(|used| !removed.contain(module[used.name].span) || deferred.contain(module[used.name].span))
-    {
+        .filter(|&(id, _)| lifting.fates[id] != Fate::Kept);
+    let removed = Spans::new(
+        taken
+            .map(|(_, it)| &module.declarators[it.declarator])
+            .map(|it| Span::new(it.end, it.separator)),
+    );
+    let deferred = Spans::new(
+        placement
+            .deferred
+            .values()
+            .flatten()
+            .map(|deferred| deferred.span),
+    );
+    let mut references = Vec::new();
+    for used in facts.uses.iter().filter(|used| {
+        !removed.contain(module[used.name].span) || deferred.contain(module[used.name].span)
+    }) {
         let mut reference = Reference {
             used,
             form: Form::Plain,
@@ -120,7 +132,11 @@ pub fn find<'a>(
         };
         match used.object {
             Object::Slot(slot) => reference.slot = Some(slot),
-            Object::Variable(id) => match (lifting.fates[id], literal_value(module, id), reference.effect) {
+            Object::Variable(id) => match (
+                lifting.fates[id],
+                literal_value(module, id),
+                reference.effect,
+            ) {
                 (Fate::Kept, ..) => continue,
                 (Fate::Folded, Some(value), _) | (Fate::Lifted, Some(value), Effect::Read) => {
                     (reference.form, reference.effect) = (Form::Literal(value), Effect::None);
@@ -128,20 +144,38 @@ pub fn find<'a>(
                 _ => reference.slot = placement.homes[id].map(|home| home.slot),
             },
         }
-        if let Some(image) = reference.slot.and_then(|slot| facts.images.get(&(used.name, slot))) {
-            (reference.form, reference.effect) =
-                (Form::Image(image.access), if image.writes { Effect::Write } else { Effect::Read });
+        if let Some(image) = reference
+            .slot
+            .and_then(|slot| facts.images.get(&(used.name, slot)))
+        {
+            (reference.form, reference.effect) = (
+                Form::Image(image.access),
+                if image.writes {
+                    Effect::Write
+                } else {
+                    Effect::Read
+                },
+            );
         }
-        if reference.effect != Effect::None && reference.caller.is_none() && !module[used.name].context.in_block {
+        if reference.effect != Effect::None
+            && reference.caller.is_none()
+            && !module[used.name].context.in_block
+        {
             let name = module.text.spell(module[used.name].span);
             let is_table = matches!(used.object, Object::Variable(id) if module.variables[id].class.is_table());
-            let what = if is_table { "the lifted table" } else { "the device symbol" };
+            let what = if is_table {
+                "the lifted table"
+            } else {
+                "the device symbol"
+            };
             faults.push(module.fault(
                 used.name,
                 format!("{what} `{name}` has no value or address until a kernel runs; use it inside a function"),
             ));
         }
-        reference.caller = reference.caller.filter(|_| reference.effect != Effect::None);
+        reference.caller = reference
+            .caller
+            .filter(|_| reference.effect != Effect::None);
         references.push(reference);
     }
     if input.environment.device.is_gpu && !input.options.has(Options::NO_OPTIMIZE) {
@@ -160,21 +194,30 @@ fn interleave(module: &Module, slots: Slots<'_>, references: &mut [Reference<'_>
                 matches!(module[above].kind, ExprKind::Index { base, .. } if base == array)
                     && module[above].span.start == module[array].span.start
             };
-            let Some(element) = module[array].parent.filter(is_subscript) else { return false };
+            let Some(element) = module[array].parent.filter(is_subscript) else {
+                return false;
+            };
             array = element;
         }
         array != reference.used.name && reference.effect != Effect::Escape
     };
     let candidate = |reference: &Reference<'_>| {
-        let is_candidate =
-            |slot: &Slot| slot.storage == Storage::PerItem && !matches!(slot.ty.innermost(), Type::Pointer(..));
-        let is_reached = reference.effect != Effect::None && reference.used.access.length_call.is_none();
-        reference.slot.filter(|&slot| is_candidate(&slots[slot]) && is_reached)
+        let is_candidate = |slot: &Slot| {
+            slot.storage == Storage::PerItem && !matches!(slot.ty.innermost(), Type::Pointer(..))
+        };
+        let is_reached =
+            reference.effect != Effect::None && reference.used.access.length_call.is_none();
+        reference
+            .slot
+            .filter(|&slot| is_candidate(&slots[slot]) && is_reached)
     };
-    let contiguous: FxHashSet<_> =
-        references.iter().filter_map(|reference| candidate(reference).filter(|_| !is_element(reference))).collect();
-    for reference in
-        references.iter_mut().filter(|reference| candidate(reference).is_some_and(|slot| !contiguous.contains(&slot)))
+    let contiguous: FxHashSet<_> = references
+        .iter()
+        .filter_map(|reference| candidate(reference).filter(|_| !is_element(reference)))
+        .collect();
+    for reference in references
+        .iter_mut()
+        .filter(|reference| candidate(reference).is_some_and(|slot| !contiguous.contains(&slot)))
     {
         reference.form = Form::Interleaved;
     }

@@ -31,7 +31,10 @@ pub struct Qualifiers {
 
 /// The hidden parameters that come after the user's.
 pub fn trailing(family: &Family, needs: &BTreeSet<Hidden>) -> impl Iterator<Item = Hidden> {
-    needs.iter().copied().filter(|&hidden| !(family.is_kernel && hidden == Hidden::Struct))
+    needs
+        .iter()
+        .copied()
+        .filter(|&hidden| !(family.is_kernel && hidden == Hidden::Struct))
 }
 
 /// What each function needs because it converts pointers, or reads the lifted tables without naming one.
@@ -44,12 +47,20 @@ pub fn implied_needs(
 ) -> Table<Family, BTreeSet<Hidden>> {
     let mut needs: Table<Family, BTreeSet<Hidden>> = module.families.blank();
     let texts = facts.spaces.found.texts.iter().filter(|&&text| {
-        placement.offsets_bytes.contains_key(&Target::Text(text)) && !module[text].context.is_unevaluated
+        placement.offsets_bytes.contains_key(&Target::Text(text))
+            && !module[text].context.is_unevaluated
     });
-    for family in texts.chain(&printing.formats).filter_map(|&id| module.caller(id)) {
+    for family in texts
+        .chain(&printing.formats)
+        .filter_map(|&id| module.caller(id))
+    {
         needs[family].extend(placement.tables.map(Hidden::Pointer));
     }
-    for (family, _) in pointers.converting(input, |_| true).iter().filter(|&(_, &converts)| converts) {
+    for (family, _) in pointers
+        .converting(input, |_| true)
+        .iter()
+        .filter(|&(_, &converts)| converts)
+    {
         needs[family].extend(regions(lifting, placement.tables));
     }
     needs
@@ -63,22 +74,33 @@ impl Signatures {
         mut needs: Table<Family, BTreeSet<Hidden>>,
         faults: &mut Vec<Fault>,
     ) -> Self {
-        let Input { module, facts, options, .. } = input;
+        let Input {
+            module,
+            facts,
+            options,
+            ..
+        } = input;
         let mut writes: Table<Family, BTreeSet<Hidden>> = module.families.blank();
         for reference in references {
-            let (Some(slot), Some(caller), Some(hidden)) = (reference.slot, reference.caller, reference.hidden(slots))
+            let (Some(slot), Some(caller), Some(hidden)) =
+                (reference.slot, reference.caller, reference.hidden(slots))
             else {
                 continue;
             };
             needs[caller].extend(reference.all_hidden(slots));
             // A row comes from a function that serves readers and writers alike.
-            if (reference.effect != Effect::Read || slots[slot].storage == Storage::Ragged) && !slots[slot].is_constant
+            if (reference.effect != Effect::Read || slots[slot].storage == Storage::Ragged)
+                && !slots[slot].is_constant
             {
                 writes[caller].insert(hidden);
             }
         }
         // Whoever calls a kernel must give it the pointer to the symbol struct.
-        for (id, _) in module.families.iter().filter(|&(id, family)| family.is_kernel && facts.graph.is_called(id)) {
+        for (id, _) in module
+            .families
+            .iter()
+            .filter(|&(id, family)| family.is_kernel && facts.graph.is_called(id))
+        {
             needs[id].insert(Hidden::Struct);
         }
         let needs = facts.graph.spread_up(needs);
@@ -96,7 +118,11 @@ impl Signatures {
         };
         signatures.check_declarations(module, faults);
         faults.extend(
-            facts.graph.mentions.iter().filter_map(|&(name, family)| signatures.check_call(module, name, family)),
+            facts
+                .graph
+                .mentions
+                .iter()
+                .filter_map(|&(name, family)| signatures.check_call(module, name, family)),
         );
         signatures.check_blocks(input, references, faults);
         signatures
@@ -111,18 +137,29 @@ impl Signatures {
     /// it. But compilers take it to mean that no other work-item changes the memory either, so a kernel that can
     /// synchronise goes without.
     pub fn qualifiers(&self, family: Id<Family>, hidden: Hidden, slots: Slots<'_>) -> Qualifiers {
-        let may_alias = hidden.slot().is_some_and(|slot| matches!(slots[slot].storage, Storage::Buffer { .. }));
+        let may_alias = hidden
+            .slot()
+            .is_some_and(|slot| matches!(slots[slot].storage, Storage::Buffer { .. }));
         let qualifiers = Qualifiers {
             is_const: !self.writes[family].contains(&hidden),
             is_restrict: self.is_alone[family] && !may_alias,
         };
-        if self.is_optimized { qualifiers } else { Qualifiers::default() }
+        if self.is_optimized {
+            qualifiers
+        } else {
+            Qualifiers::default()
+        }
     }
 
     fn check_declarations(&self, module: &Module, faults: &mut Vec<Fault>) {
         for (id, declarator) in module.declarators.iter() {
-            let Declared::Function(function) = declarator.declares else { continue };
-            let (family, name) = (module.functions[function].family, module.function_name(function));
+            let Declared::Function(function) = declarator.declares else {
+                continue;
+            };
+            let (family, name) = (
+                module.functions[function].family,
+                module.function_name(function),
+            );
             let message = match &declarator.parameters {
                 _ if !self.is_changed(module, family) => continue,
                 _ if module.families[family].is_overloadable
@@ -134,12 +171,16 @@ impl Signatures {
                     )
                 }
                 None => {
-                    format!("`{name}` cannot reach device symbols if a typedef declares it; write out its parameters")
+                    format!(
+                        "`{name}` cannot reach device symbols if a typedef declares it; write out its parameters"
+                    )
                 }
                 Some(list) if list.is_old_style => format!(
                     "`{name}` cannot reach device symbols with an old-style definition; give each parameter its type in the list"
                 ),
-                Some(list) if list.is_variadic => format!("`{name}` has `...`, which OpenCL C does not allow"),
+                Some(list) if list.is_variadic => {
+                    format!("`{name}` has `...`, which OpenCL C does not allow")
+                }
                 Some(list) if list.declarators.len() != module.parameters(function).len() => {
                     format!(
                         "conflicting types for `{name}`: its declarations have {} and {} parameters",
@@ -154,20 +195,38 @@ impl Signatures {
     }
 
     fn check_call(&self, module: &Module, mention: ExprId, family: Id<Family>) -> Option<Fault> {
-        let (name, functions) = (module.family_name(family), &module.families[family].functions);
-        let message = match module[module.outer(mention)].parent.map(|parent| module[parent].kind) {
+        let (name, functions) = (
+            module.family_name(family),
+            &module.families[family].functions,
+        );
+        let message = match module[module.outer(mention)]
+            .parent
+            .map(|parent| module[parent].kind)
+        {
             _ if !self.is_changed(module, family) => return None,
-            Some(ExprKind::Call { callee, arguments, .. }) if module.inner(callee) == mention => {
+            Some(ExprKind::Call {
+                callee, arguments, ..
+            }) if module.inner(callee) == mention => {
                 // The driver's message would count the hidden arguments.
-                let (given, wanted) = (arguments.ids().len(), module.parameters(functions[0]).len());
-                if functions.iter().any(|&function| module.parameters(function).len() == given) {
+                let (given, wanted) =
+                    (arguments.ids().len(), module.parameters(functions[0]).len());
+                if functions
+                    .iter()
+                    .any(|&function| module.parameters(function).len() == given)
+                {
                     return None;
                 }
-                let (amount, plural) =
-                    (if given < wanted { "few" } else { "many" }, if wanted == 1 { "" } else { "s" });
-                format!("too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}")
+                let (amount, plural) = (
+                    if given < wanted { "few" } else { "many" },
+                    if wanted == 1 { "" } else { "s" },
+                );
+                format!(
+                    "too {amount} arguments: `{name}` takes {wanted} argument{plural}, but was given {given}"
+                )
             }
-            _ => format!("`{name}` cannot reach device symbols through a pointer or attribute; call it by name"),
+            _ => format!(
+                "`{name}` cannot reach device symbols through a pointer or attribute; call it by name"
+            ),
         };
         Some(module.fault(mention, message))
     }
@@ -180,15 +239,27 @@ impl Signatures {
         references: &[Reference<'_>],
         faults: &mut Vec<Fault>,
     ) {
-        let direct =
-            references.iter().filter(|reference| reference.effect != Effect::None).map(|reference| reference.used.name);
-        let calls =
-            facts.graph.mentions.iter().filter(|&&(_, family)| !self.needs[family].is_empty()).map(|&(name, _)| name);
+        let direct = references
+            .iter()
+            .filter(|reference| reference.effect != Effect::None)
+            .map(|reference| reference.used.name);
+        let calls = facts
+            .graph
+            .mentions
+            .iter()
+            .filter(|&&(_, family)| !self.needs[family].is_empty())
+            .map(|&(name, _)| name);
         let mut enqueuers = None;
-        for name in direct.chain(calls).filter(|&name| module[name].context.in_block) {
+        for name in direct
+            .chain(calls)
+            .filter(|&name| module[name].context.in_block)
+        {
             let enqueuers = enqueuers.get_or_insert_with(|| {
-                let is_enqueue =
-                    |id| module.driver_name(id).is_some_and(|name| module.spelling(name) == "enqueue_kernel");
+                let is_enqueue = |id| {
+                    module
+                        .driver_name(id)
+                        .is_some_and(|name| module.spelling(name) == "enqueue_kernel")
+                };
                 module
                     .expressions
                     .iter()

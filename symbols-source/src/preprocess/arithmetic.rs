@@ -15,13 +15,21 @@ struct Value {
 
 impl From<bool> for Value {
     fn from(truth: bool) -> Self {
-        Self { bits: truth.into(), is_unsigned: false }
+        Self {
+            bits: truth.into(),
+            is_unsigned: false,
+        }
     }
 }
 
 /// Evaluates a line that ends with [`Kind::End`] and has no macros left.
 pub fn evaluate(tokens: &[Token], names: &Names, dialect: Dialect) -> Result<bool> {
-    let mut line = Line { tokens, names, depth: 0, is_narrow: dialect != Dialect::OpenCl };
+    let mut line = Line {
+        tokens,
+        names,
+        depth: 0,
+        is_narrow: dialect != Dialect::OpenCl,
+    };
     let value = line.expression(true)?;
     match line.tokens[0].kind {
         Kind::End => Ok(value.bits != 0),
@@ -43,8 +51,17 @@ impl Line<'_> {
     fn wrapped(&self, value: Value) -> Value {
         match value {
             _ if !self.is_narrow => value,
-            Value { bits, is_unsigned: true } => Value { bits: (bits as u64).into(), ..value },
-            Value { bits, .. } => Value { bits: (bits as i64).into(), ..value },
+            Value {
+                bits,
+                is_unsigned: true,
+            } => Value {
+                bits: (bits as u64).into(),
+                ..value
+            },
+            Value { bits, .. } => Value {
+                bits: (bits as i64).into(),
+                ..value
+            },
         }
     }
 
@@ -60,12 +77,18 @@ impl Line<'_> {
             Kind::End => "the end of the line".to_owned(),
             _ => format!("`{}`", self.names.text(token.name)),
         };
-        Fault::new(token.pos, format!("expected {wanted} in the condition, but found {found}"))
+        Fault::new(
+            token.pos,
+            format!("expected {wanted} in the condition, but found {found}"),
+        )
     }
 
     fn nested(&mut self, read: impl FnOnce(&mut Self) -> Result<Value>) -> Result<Value> {
         if self.depth >= limits::NESTING {
-            return Err(Fault::too_deep(self.tokens[0].pos, "the operators of this condition"));
+            return Err(Fault::too_deep(
+                self.tokens[0].pos,
+                "the operators of this condition",
+            ));
         }
         self.depth += 1;
         let value = read(self);
@@ -94,23 +117,46 @@ impl Line<'_> {
         }
         let otherwise = self.nested(|line| line.conditional(is_live && !holds))?;
         let bits = if holds { then.bits } else { otherwise.bits };
-        Ok(self.wrapped(Value { bits, is_unsigned: then.is_unsigned || otherwise.is_unsigned }))
+        Ok(self.wrapped(Value {
+            bits,
+            is_unsigned: then.is_unsigned || otherwise.is_unsigned,
+        }))
     }
 
     fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
         let mut left = self.unary(is_live)?;
-        while let Some(precedence) = self.tokens[0].name.precedence().filter(|&precedence| precedence >= least) {
+        while let Some(precedence) = self.tokens[0]
+            .name
+            .precedence()
+            .filter(|&precedence| precedence >= least)
+        {
             let operator = self.tokens[0];
             self.tokens = &self.tokens[1..];
-            let is_decided = matches!((operator.name, left.bits != 0), (n::AND, false) | (n::OR, true));
-            let mut right = self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
-            if (left.is_unsigned || right.is_unsigned) && !matches!(operator.name, n::SHL | n::SHR) {
-                left = self.wrapped(Value { is_unsigned: true, ..left });
-                right = self.wrapped(Value { is_unsigned: true, ..right });
+            let is_decided = matches!(
+                (operator.name, left.bits != 0),
+                (n::AND, false) | (n::OR, true)
+            );
+            let mut right =
+                self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
+            if (left.is_unsigned || right.is_unsigned) && !matches!(operator.name, n::SHL | n::SHR)
+            {
+                left = self.wrapped(Value {
+                    is_unsigned: true,
+                    ..left
+                });
+                right = self.wrapped(Value {
+                    is_unsigned: true,
+                    ..right
+                });
             }
             left = match apply(operator, left, right) {
                 Some(value) => self.wrapped(value),
-                None if is_live => return Err(Fault::new(operator.pos, "division by zero in the condition")),
+                None if is_live => {
+                    return Err(Fault::new(
+                        operator.pos,
+                        "division by zero in the condition",
+                    ));
+                }
                 None => left,
             };
         }
@@ -119,18 +165,31 @@ impl Line<'_> {
 
     fn unary(&mut self, is_live: bool) -> Result<Value> {
         let token = self.tokens[0];
-        if !matches!(token.name, n::PLUS | n::MINUS | n::TILDE | n::BANG | n::LPAREN) {
+        if !matches!(
+            token.name,
+            n::PLUS | n::MINUS | n::TILDE | n::BANG | n::LPAREN
+        ) {
             return self.primary();
         }
         self.tokens = &self.tokens[1..];
         if token.name == n::LPAREN {
             let value = self.nested(|line| line.expression(is_live))?;
-            return if self.take(n::RPAREN) { Ok(value) } else { Err(self.unexpected("`)`")) };
+            return if self.take(n::RPAREN) {
+                Ok(value)
+            } else {
+                Err(self.unexpected("`)`"))
+            };
         }
         let value = self.nested(|line| line.unary(is_live))?;
         Ok(self.wrapped(match token.name {
-            n::MINUS => Value { bits: value.bits.wrapping_neg(), ..value },
-            n::TILDE => Value { bits: !value.bits, ..value },
+            n::MINUS => Value {
+                bits: value.bits.wrapping_neg(),
+                ..value
+            },
+            n::TILDE => Value {
+                bits: !value.bits,
+                ..value
+            },
             n::BANG => (value.bits == 0).into(),
             _ => value,
         }))
@@ -139,18 +198,27 @@ impl Line<'_> {
     fn primary(&mut self) -> Result<Value> {
         let token = self.tokens[0];
         let text = self.names.text(token.name);
-        let most_signed = if self.is_narrow { i64::MAX as u128 } else { i128::MAX as u128 };
+        let most_signed = if self.is_narrow {
+            i64::MAX as u128
+        } else {
+            i128::MAX as u128
+        };
         let value = match token.kind {
             Kind::Word if self.tokens[1].name == n::LPAREN => {
-                return Err(Fault::new(token.pos, format!("the condition calls `{text}`, which is not a macro")));
+                return Err(Fault::new(
+                    token.pos,
+                    format!("the condition calls `{text}`, which is not a macro"),
+                ));
             }
             Kind::Word => Some((token.name == n::TRUE).into()),
             Kind::Number => literal::integer(text).map(|integer| Value {
                 bits: integer.value as i128,
                 is_unsigned: integer.is_unsigned || integer.value > most_signed,
             }),
-            Kind::Char => literal::character(text.trim_start_matches('L'))
-                .map(|value| Value { bits: value.into(), is_unsigned: false }),
+            Kind::Char => literal::character(text.trim_start_matches('L')).map(|value| Value {
+                bits: value.into(),
+                is_unsigned: false,
+            }),
             _ => None,
         };
         let value = value.ok_or_else(|| self.unexpected("an integer"))?;
@@ -163,7 +231,11 @@ impl Line<'_> {
 fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
     let (a, b) = (left.bits, right.bits);
     let is_unsigned = left.is_unsigned;
-    let order = if is_unsigned { (a as u128).cmp(&(b as u128)) } else { a.cmp(&b) };
+    let order = if is_unsigned {
+        (a as u128).cmp(&(b as u128))
+    } else {
+        a.cmp(&b)
+    };
     let shift = u32::try_from(b).unwrap_or(u32::MAX);
     let bits = match operator.name {
         n::OR => return Some((a != 0 || b != 0).into()),
@@ -174,9 +246,24 @@ fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
         n::GT => return Some(order.is_gt().into()),
         n::LE => return Some(order.is_le().into()),
         n::GE => return Some(order.is_ge().into()),
-        n::SHL => return Some(Value { bits: a.checked_shl(shift).unwrap_or(0), ..left }),
-        n::SHR if left.is_unsigned => return Some(Value { bits: (a as u128 >> shift.min(127)) as i128, ..left }),
-        n::SHR => return Some(Value { bits: a >> shift.min(127), ..left }),
+        n::SHL => {
+            return Some(Value {
+                bits: a.checked_shl(shift).unwrap_or(0),
+                ..left
+            });
+        }
+        n::SHR if left.is_unsigned => {
+            return Some(Value {
+                bits: (a as u128 >> shift.min(127)) as i128,
+                ..left
+            });
+        }
+        n::SHR => {
+            return Some(Value {
+                bits: a >> shift.min(127),
+                ..left
+            });
+        }
         n::SLASH | n::PERCENT if b == 0 => return None,
         n::SLASH if is_unsigned => (a as u128 / b as u128) as i128,
         n::PERCENT if is_unsigned => (a as u128 % b as u128) as i128,

@@ -30,25 +30,38 @@ impl Budget {
 
 impl Preprocessor<'_> {
     fn limit(&self, base: usize) -> usize {
-        let allowance = self.files.sources.size_bytes().saturating_mul(limits::EXPANSION_PER_SOURCE_BYTE);
+        let allowance = self
+            .files
+            .sources
+            .size_bytes()
+            .saturating_mul(limits::EXPANSION_PER_SOURCE_BYTE);
         base.saturating_add(allowance).min(CEILING)
     }
 
     pub(super) fn charge(&mut self, tokens: usize, text_bytes: usize, pos: Pos) -> Result<()> {
         self.budget.tokens += tokens;
         self.budget.text_bytes += text_bytes;
-        let (limit, unit) = match (self.limit(limits::EXPANSION_TOKENS), self.limit(limits::EXPANSION_BYTES)) {
+        let (limit, unit) = match (
+            self.limit(limits::EXPANSION_TOKENS),
+            self.limit(limits::EXPANSION_BYTES),
+        ) {
             (most, _) if self.budget.tokens > most => (most, "tokens"),
             (_, most) if self.budget.text_bytes > most => (most, "bytes"),
             _ => return Ok(()),
         };
-        Err(Fault::new(pos, format!("macro expansion passes the limit of {limit} {unit}")))
+        Err(Fault::new(
+            pos,
+            format!("macro expansion passes the limit of {limit} {unit}"),
+        ))
     }
 
     pub(super) fn charge_search(&mut self, pos: Pos) -> Result<()> {
         self.budget.includes += 1;
         if self.budget.includes > limits::INCLUDES {
-            let message = format!("the program has more includes than the limit of {}", limits::INCLUDES);
+            let message = format!(
+                "the program has more includes than the limit of {}",
+                limits::INCLUDES
+            );
             return Err(Fault::new(pos, message));
         }
         Ok(())
@@ -60,8 +73,12 @@ impl Preprocessor<'_> {
         }
         let limit = self.limit(limits::REREAD_BYTES);
         if self.budget.reread_bytes > limit {
-            let message = format!("headers that are included again pass the limit of {limit} bytes");
-            return Err(Fault::new(pos, message + "; does one lack an include guard?"));
+            let message =
+                format!("headers that are included again pass the limit of {limit} bytes");
+            return Err(Fault::new(
+                pos,
+                message + "; does one lack an include guard?",
+            ));
         }
         Ok(())
     }

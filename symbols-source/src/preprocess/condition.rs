@@ -32,7 +32,10 @@ impl Preprocessor<'_> {
             Entry::Defined(_) | Entry::Dynamic(_) => true,
             Entry::Undefined => false,
             Entry::Unknown if matches!(name.name, n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT) => true,
-            Entry::Unknown => self.is_unknown(name) && self.questions.ask(self.out.names.text(name.name)).is_some(),
+            Entry::Unknown => {
+                self.is_unknown(name)
+                    && self.questions.ask(self.out.names.text(name.name)).is_some()
+            }
         }
     }
 
@@ -49,7 +52,8 @@ impl Preprocessor<'_> {
                 n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT => {
                     let inside = self.parenthesized(token, true)?;
                     let name = self.header_name(&inside, token.pos)?;
-                    self.find_header(&name, token.name == n::HAS_INCLUDE_NEXT, token.pos)?.is_some()
+                    self.find_header(&name, token.name == n::HAS_INCLUDE_NEXT, token.pos)?
+                        .is_some()
                 }
                 n::TRUE | n::FALSE => token.name == n::TRUE && self.dialect != Dialect::C,
                 _ if self.is_unknown(token) => {
@@ -61,7 +65,11 @@ impl Preprocessor<'_> {
                     continue;
                 }
             };
-            operands.push(Token::new(Kind::Word, if truth { n::TRUE } else { n::FALSE }, token.pos));
+            operands.push(Token::new(
+                Kind::Word,
+                if truth { n::TRUE } else { n::FALSE },
+                token.pos,
+            ));
         }
     }
 
@@ -72,7 +80,10 @@ impl Preprocessor<'_> {
         }
         let name = self.next_raw()?;
         if name.kind != Kind::Word || (has_parens && self.next_raw()?.name != n::RPAREN) {
-            return Err(Fault::new(operator.pos, "`defined` takes the name of one macro"));
+            return Err(Fault::new(
+                operator.pos,
+                "`defined` takes the name of one macro",
+            ));
         }
         Ok(self.is_defined(name))
     }
@@ -95,7 +106,11 @@ impl Preprocessor<'_> {
     fn parenthesized(&mut self, operator: Token, mut expand: bool) -> Result<Vec<Token>> {
         let (mut inside, mut depth) = (Vec::new(), 0);
         loop {
-            let token = if expand { self.next_expanded()? } else { self.next_raw()? };
+            let token = if expand {
+                self.next_expanded()?
+            } else {
+                self.next_raw()?
+            };
             match token.name {
                 n::LPAREN => depth += 1,
                 _ if depth == 0 || token.kind == Kind::End => {

@@ -81,47 +81,91 @@ impl Macro {
     /// Parses what follows the name in a `#define`.
     pub fn parse(name: Token, mut rest: &[Token]) -> Result<Self> {
         let mut parameters = FxHashMap::default();
-        let is_function = rest.first().is_some_and(|first| first.name == n::LPAREN && first.spacing == Spacing::None);
+        let is_function = rest
+            .first()
+            .is_some_and(|first| first.name == n::LPAREN && first.spacing == Spacing::None);
         let mut is_variadic = false;
         if is_function {
             let close = rest.iter().position(|token| token.name == n::RPAREN);
-            let close = close.ok_or_else(|| Fault::new(name.pos, "the macro's parameter list has no `)`"))?;
-            for parameter in rest[1..close].split(|token| token.name == n::COMMA).filter(|_| close > 1) {
+            let close = close
+                .ok_or_else(|| Fault::new(name.pos, "the macro's parameter list has no `)`"))?;
+            for parameter in rest[1..close]
+                .split(|token| token.name == n::COMMA)
+                .filter(|_| close > 1)
+            {
                 let (parameter_name, is_last) = match parameter {
-                    _ if is_variadic => return Err(Fault::new(name.pos, "`...` must be the macro's last parameter")),
+                    _ if is_variadic => {
+                        return Err(Fault::new(
+                            name.pos,
+                            "`...` must be the macro's last parameter",
+                        ));
+                    }
                     [word] if word.kind == Kind::Word => (word.name, false),
                     [dots] if dots.name == n::ELLIPSIS => (n::VA_ARGS, true),
-                    [word, dots] if word.kind == Kind::Word && dots.name == n::ELLIPSIS => (word.name, true),
-                    _ => return Err(Fault::new(parameter.first().unwrap_or(&name).pos, "expected a parameter name")),
+                    [word, dots] if word.kind == Kind::Word && dots.name == n::ELLIPSIS => {
+                        (word.name, true)
+                    }
+                    _ => {
+                        return Err(Fault::new(
+                            parameter.first().unwrap_or(&name).pos,
+                            "expected a parameter name",
+                        ));
+                    }
                 };
                 is_variadic = is_last;
-                if parameters.insert(parameter_name, parameters.len()).is_some() {
-                    return Err(Fault::new(parameter[0].pos, "the macro has two parameters with this name"));
+                if parameters
+                    .insert(parameter_name, parameters.len())
+                    .is_some()
+                {
+                    return Err(Fault::new(
+                        parameter[0].pos,
+                        "the macro has two parameters with this name",
+                    ));
                 }
             }
             rest = &rest[close + 1..];
         }
-        let mut body: Vec<_> =
-            rest.iter().map(|&token| Piece { token, parameter: parameters.get(&token.name).copied() }).collect();
+        let mut body: Vec<_> = rest
+            .iter()
+            .map(|&token| Piece {
+                token,
+                parameter: parameters.get(&token.name).copied(),
+            })
+            .collect();
         if let Some(first) = body.first_mut() {
             first.token.spacing = Spacing::None;
         }
-        let definition = Self { parameters: is_function.then_some(parameters.len()), is_variadic, body };
+        let definition = Self {
+            parameters: is_function.then_some(parameters.len()),
+            is_variadic,
+            body,
+        };
         definition.check_operators()?;
         Ok(definition)
     }
 
     fn check_operators(&self) -> Result<()> {
-        if let Some(end) =
-            [self.body.first(), self.body.last()].into_iter().flatten().find(|end| end.token.name == n::PASTE)
+        if let Some(end) = [self.body.first(), self.body.last()]
+            .into_iter()
+            .flatten()
+            .find(|end| end.token.name == n::PASTE)
         {
-            return Err(Fault::new(end.token.pos, "`##` cannot be at either end of a macro"));
+            return Err(Fault::new(
+                end.token.pos,
+                "`##` cannot be at either end of a macro",
+            ));
         }
         let mut optional_end = 0;
         for (index, Piece { token, .. }) in self.body.iter().enumerate() {
             let is_operand = |next: &Piece| next.parameter.is_some() || self.is_optional(next);
-            if token.name == n::HASH && self.parameters.is_some() && !self.body.get(index + 1).is_some_and(is_operand) {
-                return Err(Fault::new(token.pos, "`#` must be followed by a parameter of the macro"));
+            if token.name == n::HASH
+                && self.parameters.is_some()
+                && !self.body.get(index + 1).is_some_and(is_operand)
+            {
+                return Err(Fault::new(
+                    token.pos,
+                    "`#` must be followed by a parameter of the macro",
+                ));
             }
             if self.is_optional(&self.body[index]) {
                 let length = optional_length(&self.body[index..]).filter(|_| index >= optional_end);
@@ -141,7 +185,8 @@ impl Macro {
             a.parameter == b.parameter
                 && (a.parameter.is_some() || names.text(a.token.name) == names.text(b.token.name))
         };
-        (self.parameters, self.is_variadic, self.body.len()) == (other.parameters, other.is_variadic, other.body.len())
+        (self.parameters, self.is_variadic, self.body.len())
+            == (other.parameters, other.is_variadic, other.body.len())
             && self.body.iter().zip(&other.body).all(is_same_piece)
     }
 }

@@ -72,7 +72,11 @@ impl Preprocessor<'_> {
     pub(super) fn next_from_file(&mut self) -> Result<Token> {
         let last = self.open.len() - 1;
         let token = self.open[last].lexer.next(&mut self.out.names)?;
-        if matches!(token.name, n::HASH | n::EMPTY) { self.past_directives(token) } else { Ok(token) }
+        if matches!(token.name, n::HASH | n::EMPTY) {
+            self.past_directives(token)
+        } else {
+            Ok(token)
+        }
     }
 
     /// The first token from `first` on that is not part of a directive, or the end of an included file.
@@ -88,7 +92,10 @@ impl Preprocessor<'_> {
                 return Ok(token);
             }
             if let Some(conditional) = self.file().conditionals.last() {
-                return Err(Fault::new(conditional.pos, "this conditional has no `#endif`"));
+                return Err(Fault::new(
+                    conditional.pos,
+                    "this conditional has no `#endif`",
+                ));
             }
             if self.open.len() == 1 || self.in_arguments {
                 return Ok(token);
@@ -98,9 +105,15 @@ impl Preprocessor<'_> {
     }
 
     fn directive(&mut self) -> Result<()> {
-        let Some(name) = self.lex(Lexer::next_in_line)? else { return Ok(()) };
+        let Some(name) = self.lex(Lexer::next_in_line)? else {
+            return Ok(());
+        };
         if let Some(branch) = Branch::named(self.text(name)) {
-            return if self.branch(branch, name.pos)? { Ok(()) } else { self.skip_group() };
+            return if self.branch(branch, name.pos)? {
+                Ok(())
+            } else {
+                self.skip_group()
+            };
         }
         let directive = self.text(name).to_owned();
         if matches!(&*directive, "include" | "include_next") {
@@ -112,14 +125,23 @@ impl Preprocessor<'_> {
             "undef" => self.undefine(name.pos, &line),
             "pragma" => self.pragma(name.pos, line),
             "line" => self.line(name.pos, line),
-            "error" => self.error(Fault::new(name.pos, format!("#error {}", spell(&line, &self.out.names)))),
-            "warning" => self.warn(Fault::new(name.pos, format!("#warning {}", spell(&line, &self.out.names)))),
+            "error" => self.error(Fault::new(
+                name.pos,
+                format!("#error {}", spell(&line, &self.out.names)),
+            )),
+            "warning" => self.warn(Fault::new(
+                name.pos,
+                format!("#warning {}", spell(&line, &self.out.names)),
+            )),
             "ident" | "sccs" => Ok(()),
             _ if name.kind == Kind::Number => {
                 line.insert(0, name);
                 self.line(name.pos, line)
             }
-            _ => self.error(Fault::new(name.pos, format!("unknown directive `#{directive}`"))),
+            _ => self.error(Fault::new(
+                name.pos,
+                format!("unknown directive `#{directive}`"),
+            )),
         }
     }
 
@@ -127,12 +149,22 @@ impl Preprocessor<'_> {
     fn branch(&mut self, branch: Branch, pos: Pos) -> Result<bool> {
         let line = self.rest_of_line()?;
         let mut conditional = match branch {
-            Branch::If(_) => Conditional { pos, is_taken: false, has_else: false },
-            _ => self.file().conditionals.pop().ok_or_else(|| Fault::new(pos, "this directive has no `#if`"))?,
+            Branch::If(_) => Conditional {
+                pos,
+                is_taken: false,
+                has_else: false,
+            },
+            _ => self
+                .file()
+                .conditionals
+                .pop()
+                .ok_or_else(|| Fault::new(pos, "this directive has no `#if`"))?,
         };
         let is_kept = match branch {
             Branch::Endif => return Ok(true),
-            _ if conditional.has_else => return Err(Fault::new(pos, "this branch comes after the `#else`")),
+            _ if conditional.has_else => {
+                return Err(Fault::new(pos, "this branch comes after the `#else`"));
+            }
             _ if conditional.is_taken => {
                 self.anticipate(&line);
                 false
@@ -165,10 +197,16 @@ impl Preprocessor<'_> {
         }
         let mut depth = 0_usize;
         while self.file().lexer.skip_to_directive()? {
-            let Some(name) = self.lex(Lexer::next_in_line)? else { continue };
+            let Some(name) = self.lex(Lexer::next_in_line)? else {
+                continue;
+            };
             match Branch::named(self.text(name)) {
                 Some(branch @ (Branch::Elif(_) | Branch::Else | Branch::Endif)) if depth == 0 => {
-                    let end = GroupEnd { branch, pos: name.pos, after: self.file().lexer.pos() };
+                    let end = GroupEnd {
+                        branch,
+                        pos: name.pos,
+                        after: self.file().lexer.pos(),
+                    };
                     self.group_ends.insert(start.0, end);
                     return Ok(Some(end));
                 }
@@ -187,16 +225,25 @@ impl Preprocessor<'_> {
     pub(super) fn macro_name(&self, pos: Pos, line: &[Token]) -> Result<Token> {
         match line.first() {
             Some(&name) if name.kind == Kind::Word && name.name != n::DEFINED => Ok(name),
-            other => Err(Fault::new(other.map_or(pos, |token| token.pos), "expected the name of a macro")),
+            other => Err(Fault::new(
+                other.map_or(pos, |token| token.pos),
+                "expected the name of a macro",
+            )),
         }
     }
 
     fn define(&mut self, pos: Pos, line: &[Token]) -> Result<()> {
         let name = self.macro_name(pos, line)?;
         let definition = Rc::new(Macro::parse(name, &line[1..])?);
-        match std::mem::replace(&mut self.macros.slot(name.name).entry, Entry::Defined(definition.clone())) {
+        match std::mem::replace(
+            &mut self.macros.slot(name.name).entry,
+            Entry::Defined(definition.clone()),
+        ) {
             Entry::Defined(old) if !old.is_same(&definition, &self.out.names) => {
-                self.warn(Fault::new(name.pos, format!("the macro `{}` is redefined", self.text(name))))
+                self.warn(Fault::new(
+                    name.pos,
+                    format!("the macro `{}` is redefined", self.text(name)),
+                ))
             }
             _ => Ok(()),
         }
@@ -213,10 +260,17 @@ impl Preprocessor<'_> {
 
     fn line(&mut self, pos: Pos, line: Vec<Token>) -> Result<()> {
         let line = self.expand_all(line, pos)?;
-        let number = line.first().and_then(|&number| self.text(number).parse::<u32>().ok());
+        let number = line
+            .first()
+            .and_then(|&number| self.text(number).parse::<u32>().ok());
         let number = number.ok_or_else(|| Fault::new(pos, "`#line` needs a line number"))?;
-        let name = line.get(1).and_then(|&name| literal::string(self.text(name)));
-        self.file().renumber(number, name.map(|name| String::from_utf8_lossy(&name).into_owned()));
+        let name = line
+            .get(1)
+            .and_then(|&name| literal::string(self.text(name)));
+        self.file().renumber(
+            number,
+            name.map(|name| String::from_utf8_lossy(&name).into_owned()),
+        );
         Ok(())
     }
 
@@ -230,7 +284,8 @@ impl Preprocessor<'_> {
                 MacroOption::Undefine(name) => name.clone(),
             };
             let file = self.files.option(&text.replace(['\n', '\r'], " "), start)?;
-            let line = Lexer::new(file.spliced.clone(), file.start).rest_of_line(&mut self.out.names)?;
+            let line =
+                Lexer::new(file.spliced.clone(), file.start).rest_of_line(&mut self.out.names)?;
             match option {
                 MacroOption::Define(_) => self.define(file.start, &line)?,
                 MacroOption::Undefine(_) => self.undefine(file.start, &line)?,

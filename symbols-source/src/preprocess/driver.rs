@@ -65,7 +65,10 @@ impl Probe<'_> {
 
 /// Whether `name` is like `__has_builtin`: it counts as defined, but is an error without its operand.
 pub fn is_operator(name: &str) -> bool {
-    ["__has_", "__is_"].iter().any(|prefix| name.starts_with(prefix)) || matches!(name, "__building_module" | "_Pragma")
+    ["__has_", "__is_"]
+        .iter()
+        .any(|prefix| name.starts_with(prefix))
+        || matches!(name, "__building_module" | "_Pragma")
 }
 
 /// The driver's preprocessor, and whoever waits for the translation.
@@ -100,7 +103,10 @@ pub fn ask(driver: &mut dyn Driver, questions: &[Question]) -> std::result::Resu
         result = driver.ask(Probe(&questions[..1]));
     }
     result.map_err(|cause| {
-        Diagnostic::error(format!("cannot ask the driver for the value of `{}`: {cause}", questions[0]))
+        Diagnostic::error(format!(
+            "cannot ask the driver for the value of `{}`: {cause}",
+            questions[0]
+        ))
     })
 }
 
@@ -113,7 +119,11 @@ pub struct Questions<'a> {
 
 impl<'a> Questions<'a> {
     pub fn new(known: &'a DriverMacros) -> Self {
-        Self { known, first: None, open: BTreeSet::new() }
+        Self {
+            known,
+            first: None,
+            open: BTreeSet::new(),
+        }
     }
 
     /// The driver's expansion. Guesses that there is none if the driver has not been asked yet.
@@ -133,7 +143,11 @@ impl<'a> Questions<'a> {
     pub fn unanswered(&mut self) -> Option<Vec<Question>> {
         let first = self.first.take()?;
         self.open.remove(&first);
-        Some(std::iter::once(first).chain(std::mem::take(&mut self.open)).collect())
+        Some(
+            std::iter::once(first)
+                .chain(std::mem::take(&mut self.open))
+                .collect(),
+        )
     }
 }
 
@@ -141,9 +155,15 @@ impl Preprocessor<'_> {
     pub(super) fn is_unknown(&mut self, token: Token) -> bool {
         token.kind == Kind::Word
             && self.dialect == Dialect::OpenCl
-            && !matches!(token.name, n::DEFINED | n::VA_ARGS | n::VA_OPT | n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT)
+            && !matches!(
+                token.name,
+                n::DEFINED | n::VA_ARGS | n::VA_OPT | n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT
+            )
             && matches!(self.macros.slot(token.name).entry, Entry::Unknown)
-            && self.text(token).bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+            && self
+                .text(token)
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
     }
 
     /// Adds the names in a skipped conditional to the probe, in case it was skipped on a wrong guess.
@@ -156,8 +176,14 @@ impl Preprocessor<'_> {
     }
 
     /// The driver's expansion of `question`, as tokens in the place of `token`.
-    pub(super) fn driver_value(&mut self, question: &str, token: Token) -> Result<Option<Vec<Token>>> {
-        let Some(text) = self.questions.ask(question) else { return Ok(None) };
+    pub(super) fn driver_value(
+        &mut self,
+        question: &str,
+        token: Token,
+    ) -> Result<Option<Vec<Token>>> {
+        let Some(text) = self.questions.ask(question) else {
+            return Ok(None);
+        };
         let mut tokens = lex_fragment(text, token.pos, &mut self.out.names)?;
         self.charge(tokens.len(), text.len(), token.pos)?;
         if let Some(first) = tokens.first_mut() {
@@ -171,7 +197,8 @@ impl Preprocessor<'_> {
         let mut replaced = Vec::with_capacity(tokens.len());
         for &token in tokens {
             let text = self.text(token);
-            let name = (token.expansion == Expansion::Passed && is_likely_macro(text)).then(|| text.to_owned());
+            let name = (token.expansion == Expansion::Passed && is_likely_macro(text))
+                .then(|| text.to_owned());
             let value = match name {
                 Some(name) if self.is_unknown(token) => self.driver_value(&name, token)?,
                 _ => None,

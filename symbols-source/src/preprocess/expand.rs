@@ -38,7 +38,9 @@ impl Preprocessor<'_> {
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn read(&mut self) -> Result<Token> {
         let mut token = loop {
-            let Some(context) = self.contexts.last_mut() else { break self.next_from_file()? };
+            let Some(context) = self.contexts.last_mut() else {
+                break self.next_from_file()?;
+            };
             match (context.tokens.next(), context.origin) {
                 (Some(token), _) => break token,
                 (None, Origin::Isolated(end)) => break Token::end(end),
@@ -49,7 +51,9 @@ impl Preprocessor<'_> {
                 }
             }
         };
-        token.spacing = token.spacing.max(std::mem::replace(&mut self.carried, Spacing::None));
+        token.spacing = token
+            .spacing
+            .max(std::mem::replace(&mut self.carried, Spacing::None));
         if token.kind == Kind::Word && self.macros.slot(token.name).is_active {
             token.expansion = Expansion::Blocked;
         }
@@ -69,7 +73,9 @@ impl Preprocessor<'_> {
 
     /// Whether the last token came straight from a directive's line, and not from a macro in it.
     pub(super) fn is_reading_line(&self) -> bool {
-        self.contexts.last().is_some_and(|context| matches!(context.origin, Origin::Isolated(_)))
+        self.contexts
+            .last()
+            .is_some_and(|context| matches!(context.origin, Origin::Isolated(_)))
     }
 
     /// The next token that is not a macro call.
@@ -80,7 +86,9 @@ impl Preprocessor<'_> {
                 return Ok(token);
             }
             match self.macros.slot(token.name).entry.clone() {
-                Entry::Defined(definition) if definition.parameters.is_none() || self.next_is_paren()? => {
+                Entry::Defined(definition)
+                    if definition.parameters.is_none() || self.next_is_paren()? =>
+                {
                     self.call(token, &definition)?;
                 }
                 Entry::Dynamic(dynamic) => return self.dynamic(token, dynamic),
@@ -97,15 +105,24 @@ impl Preprocessor<'_> {
         let (tokens, trailing) = self.substitute(name.pos, end, definition, arguments)?;
         self.carried = name.spacing;
         self.macros.slot(name.name).is_active = true;
-        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Macro(name.name, trailing) });
+        self.contexts.push(Context {
+            tokens: tokens.into_iter(),
+            origin: Origin::Macro(name.name, trailing),
+        });
         Ok(())
     }
 
     /// Reads `(a, b, ...)`, and returns the arguments and the position of the `)`.
-    fn arguments(&mut self, name: Token, count: usize, is_variadic: bool) -> Result<(Vec<Vec<Token>>, Pos)> {
+    fn arguments(
+        &mut self,
+        name: Token,
+        count: usize,
+        is_variadic: bool,
+    ) -> Result<(Vec<Vec<Token>>, Pos)> {
         let was_in_arguments = std::mem::replace(&mut self.in_arguments, true);
         self.next_raw()?;
-        let (mut arguments, mut argument, mut depth) = (Vec::with_capacity(count), Vec::new(), 0_usize);
+        let (mut arguments, mut argument, mut depth) =
+            (Vec::with_capacity(count), Vec::new(), 0_usize);
         let end = loop {
             let token = self.next_raw()?;
             match token.name {
@@ -133,11 +150,17 @@ impl Preprocessor<'_> {
         self.charge(arguments.iter().map(Vec::len).sum(), 0, name.pos)?;
         if arguments.len() != count && !(is_variadic && arguments.len() + 1 == count) {
             let (text, given) = (self.text(name), arguments.len());
-            let (bound, wanted) = if is_variadic { ("at least ", count - 1) } else { ("", count) };
+            let (bound, wanted) = if is_variadic {
+                ("at least ", count - 1)
+            } else {
+                ("", count)
+            };
             let plural = if wanted == 1 { "" } else { "s" };
             return Err(Fault::new(
                 name.pos,
-                format!("the macro `{text}` takes {bound}{wanted} argument{plural}, but was given {given}"),
+                format!(
+                    "the macro `{text}` takes {bound}{wanted} argument{plural}, but was given {given}"
+                ),
             ));
         }
         Ok((arguments, end))
@@ -155,7 +178,10 @@ impl Preprocessor<'_> {
         }
         self.argument_depth += 1;
         let carried = std::mem::replace(&mut self.carried, Spacing::None);
-        self.contexts.push(Context { tokens: tokens.into_iter(), origin: Origin::Isolated(end) });
+        self.contexts.push(Context {
+            tokens: tokens.into_iter(),
+            origin: Origin::Isolated(end),
+        });
         let result = read(self)?;
         self.contexts.pop();
         self.carried = carried;
@@ -180,7 +206,10 @@ impl Preprocessor<'_> {
 
     fn dynamic(&mut self, token: Token, dynamic: Dynamic) -> Result<Token> {
         let (kind, text) = match dynamic {
-            Dynamic::Line => (Kind::Number, self.file().presumed_line(token.pos).to_string()),
+            Dynamic::Line => (
+                Kind::Number,
+                self.file().presumed_line(token.pos).to_string(),
+            ),
             Dynamic::IncludeLevel => (Kind::Number, (self.open.len() - 1).to_string()),
             Dynamic::Counter => {
                 self.counter += 1;
@@ -189,11 +218,17 @@ impl Preprocessor<'_> {
             Dynamic::File => (Kind::String, literal::quote(&self.file().presumed_name)),
             Dynamic::BaseFile => (Kind::String, literal::quote(&self.open[0].presumed_name)),
             Dynamic::FileName => {
-                let name = Path::new(&self.file().presumed_name).file_name().unwrap_or_default();
+                let name = Path::new(&self.file().presumed_name)
+                    .file_name()
+                    .unwrap_or_default();
                 (Kind::String, literal::quote(&name.to_string_lossy()))
             }
         };
         self.charge(0, text.len(), token.pos)?;
-        Ok(Token { kind, name: self.out.names.literal(&text), ..token })
+        Ok(Token {
+            kind,
+            name: self.out.names.literal(&text),
+            ..token
+        })
     }
 }

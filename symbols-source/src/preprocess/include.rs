@@ -38,7 +38,10 @@ enum Key {
 
 impl Files {
     pub fn new(headers: &[Source]) -> Self {
-        let headers = headers.iter().map(|header| (normalize(Path::new(&header.name)), header.clone())).collect();
+        let headers = headers
+            .iter()
+            .map(|header| (normalize(Path::new(&header.name)), header.clone()))
+            .collect();
         Self {
             sources: Sources::default(),
             headers,
@@ -52,46 +55,85 @@ impl Files {
     pub fn main(&mut self, source: &Source) -> Option<Rc<File>> {
         let file = self.sources.add(source.clone())?;
         self.disk = source.disk.clone();
-        let identity = |path: PathBuf| if self.disk.is_some() { Some(path) } else { path.canonicalize().ok() };
+        let identity = |path: PathBuf| {
+            if self.disk.is_some() {
+                Some(path)
+            } else {
+                path.canonicalize().ok()
+            }
+        };
         if let Some(path) = source.path.clone().and_then(identity) {
             self.loaded.insert(Key::Disk(path), file.clone());
         }
         Some(file)
     }
 
-    fn load(&mut self, key: Key, pos: Pos, read: impl FnOnce() -> Result<Source>) -> Result<Rc<File>> {
+    fn load(
+        &mut self,
+        key: Key,
+        pos: Pos,
+        read: impl FnOnce() -> Result<Source>,
+    ) -> Result<Rc<File>> {
         if let Some(file) = self.loaded.get(&key) {
             return Ok(file.clone());
         }
-        let file = self.sources.add(read()?).ok_or_else(|| Fault::new(pos, too_much_source()))?;
+        let file = self
+            .sources
+            .add(read()?)
+            .ok_or_else(|| Fault::new(pos, too_much_source()))?;
         self.loaded.insert(key, file.clone());
         Ok(file)
     }
 
     pub(super) fn option(&mut self, text: &str, pos: Pos) -> Result<Rc<File>> {
-        self.load(Key::Option(text.to_owned()), pos, || Ok(Source::new("<build options>", text)))
+        self.load(Key::Option(text.to_owned()), pos, || {
+            Ok(Source::new("<build options>", text))
+        })
     }
 
     fn in_memory(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
         let path = normalize(path);
-        let Some(header) = self.headers.get(&path).cloned() else { return Ok(None) };
+        let Some(header) = self.headers.get(&path).cloned() else {
+            return Ok(None);
+        };
         self.load(Key::Memory(path), pos, || Ok(header)).map(Some)
     }
 
     fn on_disk(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
         let file = self.read(path, pos)?;
-        self.recording.0.extend(file.as_ref().map(|file| (path.to_owned(), file.source.clone())));
+        self.recording.0.extend(
+            file.as_ref()
+                .map(|file| (path.to_owned(), file.source.clone())),
+        );
         Ok(file)
     }
 
     fn read(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
-        let unreadable = |error| Fault::new(pos, format!("cannot read `{}`: {error}", path.display()));
+        let unreadable =
+            |error| Fault::new(pos, format!("cannot read `{}`: {error}", path.display()));
         if let Some(disk) = &self.disk {
-            let Some(source) = disk.open(path).map_err(unreadable)? else { return Ok(None) };
-            return self.load(Key::Disk(source.path.clone().unwrap_or_default()), pos, || Ok(source)).map(Some);
+            let Some(source) = disk.open(path).map_err(unreadable)? else {
+                return Ok(None);
+            };
+            return self
+                .load(
+                    Key::Disk(source.path.clone().unwrap_or_default()),
+                    pos,
+                    || Ok(source),
+                )
+                .map(Some);
         }
-        let Some(canonical) = path.canonicalize().ok().filter(|canonical| !canonical.is_dir()) else { return Ok(None) };
-        self.load(Key::Disk(canonical), pos, || Source::read(path).map_err(unreadable)).map(Some)
+        let Some(canonical) = path
+            .canonicalize()
+            .ok()
+            .filter(|canonical| !canonical.is_dir())
+        else {
+            return Ok(None);
+        };
+        self.load(Key::Disk(canonical), pos, || {
+            Source::read(path).map_err(unreadable)
+        })
+        .map(Some)
     }
 }
 
@@ -131,7 +173,10 @@ impl OpenFile {
 
     /// The bytes read, and the bytes that there are.
     pub fn progress(&self) -> (usize, usize) {
-        ((self.lexer.pos().0 - self.file.start.0) as usize, self.file.spliced.len().max(1))
+        (
+            (self.lexer.pos().0 - self.file.start.0) as usize,
+            self.file.spliced.len().max(1),
+        )
     }
 
     pub fn presumed_line(&self, pos: Pos) -> i64 {
@@ -154,16 +199,31 @@ impl Preprocessor<'_> {
         &mut self.open[last]
     }
 
-    pub(super) fn enter(&mut self, file: Rc<File>, found_in: Option<usize>, pos: Pos) -> Result<()> {
+    pub(super) fn enter(
+        &mut self,
+        file: Rc<File>,
+        found_in: Option<usize>,
+        pos: Pos,
+    ) -> Result<()> {
         self.charge_reading(&file, pos)?;
         if self.open.len() > limits::INCLUDE_DEPTH {
-            let message = format!("includes are nested deeper than the limit of {}", limits::INCLUDE_DEPTH);
+            let message = format!(
+                "includes are nested deeper than the limit of {}",
+                limits::INCLUDE_DEPTH
+            );
             return Err(Fault::new(pos, message + "; does a header include itself?"));
         }
         let mut lexer = Lexer::new(file.spliced.clone(), file.start);
         lexer.is_cpp = self.dialect == Dialect::Cuda;
         let presumed_name = file.source.name.clone();
-        self.open.push(OpenFile { file, lexer, conditionals: Vec::new(), found_in, presumed_name, line_shift: 0 });
+        self.open.push(OpenFile {
+            file,
+            lexer,
+            conditionals: Vec::new(),
+            found_in,
+            presumed_name,
+            line_shift: 0,
+        });
         Ok(())
     }
 
@@ -171,7 +231,10 @@ impl Preprocessor<'_> {
         let written = self.file().lexer.header_name()?;
         let line = self.rest_of_line()?;
         if self.in_arguments {
-            return Err(Fault::new(pos, "`#include` cannot be inside the arguments of a macro"));
+            return Err(Fault::new(
+                pos,
+                "`#include` cannot be inside the arguments of a macro",
+            ));
         }
         let name = match written {
             Some(name) => name,
@@ -185,17 +248,33 @@ impl Preprocessor<'_> {
 
     /// The header name that expanded tokens spell, with its delimiters.
     pub(super) fn header_name(&self, tokens: &[Token], pos: Pos) -> Result<String> {
-        match (tokens.first(), tokens.iter().position(|token| token.name == n::GT)) {
-            (Some(&string), _) if string.kind == Kind::String && self.text(string).starts_with('"') => {
+        match (
+            tokens.first(),
+            tokens.iter().position(|token| token.name == n::GT),
+        ) {
+            (Some(&string), _)
+                if string.kind == Kind::String && self.text(string).starts_with('"') =>
+            {
                 Ok(self.text(string).to_owned())
             }
             (Some(open), Some(close)) if open.name == n::LT => {
-                let space = |token: &Token| if token.spacing == Spacing::None { "" } else { " " };
-                let inside: String =
-                    tokens[1..close].iter().flat_map(|token| [space(token), self.text(*token)]).collect();
+                let space = |token: &Token| {
+                    if token.spacing == Spacing::None {
+                        ""
+                    } else {
+                        " "
+                    }
+                };
+                let inside: String = tokens[1..close]
+                    .iter()
+                    .flat_map(|token| [space(token), self.text(*token)])
+                    .collect();
                 Ok(format!("<{inside}>"))
             }
-            _ => Err(Fault::new(pos, "expected a header name, as \"name\" or <name>")),
+            _ => Err(Fault::new(
+                pos,
+                "expected a header name, as \"name\" or <name>",
+            )),
         }
     }
 
@@ -203,7 +282,9 @@ impl Preprocessor<'_> {
         match self.find_header(name, is_next, pos)? {
             Some((file, _)) if self.once.contains(&file.start.0) => Ok(()),
             Some((file, found_in)) => self.enter(file, found_in, pos),
-            None if self.dialect == Dialect::Cuda && standard::is_of_host_or_toolkit(&name[1..name.len() - 1]) => {
+            None if self.dialect == Dialect::Cuda
+                && standard::is_of_host_or_toolkit(&name[1..name.len() - 1]) =>
+            {
                 Ok(())
             }
             None if self.dialect == Dialect::Cuda && name.starts_with('<') => {
@@ -212,7 +293,10 @@ impl Preprocessor<'_> {
                 );
                 self.warn(Fault::new(pos, message))
             }
-            None => Err(Fault::new(pos, format!("cannot find the header {name}; name its directory with `-I`"))),
+            None => Err(Fault::new(
+                pos,
+                format!("cannot find the header {name}; name its directory with `-I`"),
+            )),
         }
     }
 
@@ -225,15 +309,35 @@ impl Preprocessor<'_> {
         self.charge_search(pos)?;
         let path = &name[1..name.len() - 1];
         // A project's own `math.h` must not come between the standard headers.
-        let is_skipped = self.dialect == Dialect::Cuda && name.starts_with('<') && standard::is_of_toolkit(path);
-        let is_own = [standard::PREDEFINED, standard::CUDA].contains(&path) || is_skipped || self.file().is_standard();
-        let found = if is_own { None } else { self.search(Path::new(path), name.starts_with('"'), is_next, pos)? };
+        let is_skipped =
+            self.dialect == Dialect::Cuda && name.starts_with('<') && standard::is_of_toolkit(path);
+        let is_own = [standard::PREDEFINED, standard::CUDA].contains(&path)
+            || is_skipped
+            || self.file().is_standard();
+        let found = if is_own {
+            None
+        } else {
+            self.search(Path::new(path), name.starts_with('"'), is_next, pos)?
+        };
         if found.is_none() && path.contains('\\') {
-            return self.search(Path::new(&path.replace('\\', "/")), name.starts_with('"'), is_next, pos);
+            return self.search(
+                Path::new(&path.replace('\\', "/")),
+                name.starts_with('"'),
+                is_next,
+                pos,
+            );
         }
-        let Some(header) = standard::header(path, self.dialect).filter(|_| found.is_none()) else { return Ok(found) };
+        let Some(header) = standard::header(path, self.dialect).filter(|_| found.is_none()) else {
+            return Ok(found);
+        };
         self.out.needs_library = true;
-        Ok(Some((self.files.load(Key::Standard(path.to_owned(), self.dialect), pos, || Ok(header))?, None)))
+        Ok(Some((
+            self.files
+                .load(Key::Standard(path.to_owned(), self.dialect), pos, || {
+                    Ok(header)
+                })?,
+            None,
+        )))
     }
 
     fn search(
@@ -249,7 +353,9 @@ impl Preprocessor<'_> {
             _ if !is_quoted || is_next => None,
             Some(_) if self.options.is_memory_only => None,
             Some(includer) => self.files.on_disk(&beside(includer), pos)?,
-            None => self.files.in_memory(&beside(Path::new(&includer.source.name)), pos)?,
+            None => self
+                .files
+                .in_memory(&beside(Path::new(&includer.source.name)), pos)?,
         };
         if near.is_none() && !is_next {
             near = self.files.in_memory(path, pos)?;
@@ -257,8 +363,17 @@ impl Preprocessor<'_> {
         if near.is_some() || self.options.is_memory_only {
             return Ok(near.map(|file| (file, None)));
         }
-        let first = self.file().found_in.filter(|_| is_next).map_or(0, |index| index + 1);
-        let dirs = self.options.include_dirs.iter().map(PathBuf::as_path).chain([Path::new("")]);
+        let first = self
+            .file()
+            .found_in
+            .filter(|_| is_next)
+            .map_or(0, |index| index + 1);
+        let dirs = self
+            .options
+            .include_dirs
+            .iter()
+            .map(PathBuf::as_path)
+            .chain([Path::new("")]);
         for (index, dir) in dirs.enumerate().skip(first) {
             if let Some(file) = self.files.on_disk(&dir.join(path), pos)? {
                 return Ok(Some((file, Some(index))));

@@ -79,7 +79,14 @@ pub struct UnitStart {
 impl Preprocessed {
     pub fn new(names: Names) -> Self {
         let (tokens, directives, warnings, units) = Default::default();
-        Self { names, tokens, directives, warnings, needs_library: false, units }
+        Self {
+            names,
+            tokens,
+            directives,
+            warnings,
+            needs_library: false,
+            units,
+        }
     }
 }
 
@@ -163,7 +170,12 @@ impl Preprocessor<'_> {
         if self.dialect == Dialect::Cuda {
             // The options' macros must not change this header.
             self.include_named(&format!("<{CUDA}>"), false, main.start)?;
-            while self.out.tokens.last().is_none_or(|&last| last.kind != Kind::End && self.text(last) != END_OF_CUDA) {
+            while self
+                .out
+                .tokens
+                .last()
+                .is_none_or(|&last| last.kind != Kind::End && self.text(last) != END_OF_CUDA)
+            {
                 let token = self.next_expanded()?;
                 self.out.tokens.push(token);
             }
@@ -178,7 +190,9 @@ impl Preprocessor<'_> {
             match token.kind {
                 Kind::Word if token.name == n::PRAGMA_OPERATOR => self.pragma_operator(token)?,
                 Kind::Other => self.error(self.stray(token))?,
-                Kind::Punct if matches!(token.name, n::HASH | n::PASTE) => self.error(self.stray(token))?,
+                Kind::Punct if matches!(token.name, n::HASH | n::PASTE) => {
+                    self.error(self.stray(token))?
+                }
                 Kind::End => {
                     self.out.tokens.push(token);
                     return Ok(());
@@ -191,14 +205,24 @@ impl Preprocessor<'_> {
                 && self.carried == Spacing::None
             {
                 let last = self.open.len() - 1;
-                self.open[last].lexer.read_table(&mut self.out.names, &mut self.out.tokens, REPORT_TOKENS);
+                self.open[last].lexer.read_table(
+                    &mut self.out.names,
+                    &mut self.out.tokens,
+                    REPORT_TOKENS,
+                );
             }
             if self.out.tokens.len() >= next_report {
                 next_report = self.out.tokens.len() + REPORT_TOKENS;
-                let file = self.open.iter().map(OpenFile::progress).max_by_key(|&(_, size_bytes)| size_bytes);
+                let file = self
+                    .open
+                    .iter()
+                    .map(OpenFile::progress)
+                    .max_by_key(|&(_, size_bytes)| size_bytes);
                 self.driver.progress(
                     Stage::Preprocessing,
-                    file.map_or(0.0, |(read_bytes, size_bytes)| read_bytes as f32 / size_bytes as f32),
+                    file.map_or(0.0, |(read_bytes, size_bytes)| {
+                        read_bytes as f32 / size_bytes as f32
+                    }),
                 );
             }
         }
@@ -241,6 +265,10 @@ impl Preprocessor<'_> {
     }
 
     fn pass_on(&mut self, text: String, pos: Pos) {
-        self.out.directives.push(Directive { before: self.out.tokens.len(), text, pos });
+        self.out.directives.push(Directive {
+            before: self.out.tokens.len(),
+            text,
+            pos,
+        });
     }
 }

@@ -23,24 +23,35 @@ impl Preprocessor<'_> {
                 self.move_macro(&name, is_push, pos);
                 line.len()
             }
-            ["unroll" | "unroll_and_jam" | "pack" | "message" | "ivdep" | "ii" | "loop_coalesce", ..] => 1,
+            [
+                "unroll" | "unroll_and_jam" | "pack" | "message" | "ivdep" | "ii" | "loop_coalesce",
+                ..,
+            ] => 1,
             ["clang", "loop", ..] | ["GCC", "unroll" | "warning" | "error", ..] => 2,
             _ => line.len(),
         };
         let operands = line.split_off(unexpanded);
         line.extend(self.expand_all(operands, pos)?);
         if let Some(&stray) = line.iter().find(|token| token.kind == Kind::Other) {
-            return self.warn(Fault::new(stray.pos, format!("this pragma is ignored: {}", self.stray(stray).message)));
+            return self.warn(Fault::new(
+                stray.pos,
+                format!("this pragma is ignored: {}", self.stray(stray).message),
+            ));
         }
         self.pass_on(format!("#pragma {}", spell(&line, &self.out.names)), pos);
         Ok(())
     }
 
     fn move_macro(&mut self, name: &str, is_push: bool, pos: Pos) {
-        let Some(token) = lex_one(name, pos, &mut self.out.names).filter(|token| token.kind == Kind::Word) else {
+        let Some(token) =
+            lex_one(name, pos, &mut self.out.names).filter(|token| token.kind == Kind::Word)
+        else {
             return;
         };
-        let (stack, entry) = (self.pushed.entry(token.name).or_default(), &mut self.macros.slot(token.name).entry);
+        let (stack, entry) = (
+            self.pushed.entry(token.name).or_default(),
+            &mut self.macros.slot(token.name).entry,
+        );
         if is_push {
             stack.push(entry.clone());
         } else if let Some(saved) = stack.pop() {
@@ -49,12 +60,22 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn pragma_operator(&mut self, operator: Token) -> Result<()> {
-        let (open, string, close) = (self.next_expanded()?, self.next_expanded()?, self.next_expanded()?);
+        let (open, string, close) = (
+            self.next_expanded()?,
+            self.next_expanded()?,
+            self.next_expanded()?,
+        );
         if (open.name, string.kind, close.name) != (n::LPAREN, Kind::String, n::RPAREN) {
-            return Err(Fault::new(operator.pos, "`_Pragma` takes one string in parentheses"));
+            return Err(Fault::new(
+                operator.pos,
+                "`_Pragma` takes one string in parentheses",
+            ));
         }
         let literal = self.text(string).trim_start_matches('L');
-        let parts: Vec<_> = literal[1..literal.len() - 1].split(r"\\").map(|part| part.replace("\\\"", "\"")).collect();
+        let parts: Vec<_> = literal[1..literal.len() - 1]
+            .split(r"\\")
+            .map(|part| part.replace("\\\"", "\""))
+            .collect();
         let line = lex_fragment(&parts.join("\\"), operator.pos, &mut self.out.names)?;
         self.pragma(operator.pos, line)
     }

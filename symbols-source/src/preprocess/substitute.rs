@@ -39,7 +39,13 @@ impl Preprocessor<'_> {
         written: Vec<Vec<Token>>,
     ) -> Result<(Vec<Token>, Spacing)> {
         let expanded = vec![None; definition.parameters.unwrap_or(0)];
-        let mut call = Call { pos, end, definition, written, expanded };
+        let mut call = Call {
+            pos,
+            end,
+            definition,
+            written,
+            expanded,
+        };
         let mut out = Vec::with_capacity(definition.body.len());
         self.charge(definition.body.len() + 1, 0, pos)?;
         let trailing = self.replace(&mut call, &definition.body, &mut out)?;
@@ -50,7 +56,12 @@ impl Preprocessor<'_> {
         Ok((out, trailing))
     }
 
-    fn replace(&mut self, call: &mut Call<'_>, mut pieces: &[Piece], out: &mut Vec<Token>) -> Result<Spacing> {
+    fn replace(
+        &mut self,
+        call: &mut Call<'_>,
+        mut pieces: &[Piece],
+        out: &mut Vec<Token>,
+    ) -> Result<Spacing> {
         // Where the operands joined by `##` so far begin. They may all have been empty.
         let mut chain_start = out.len();
         let mut spacing = Spacing::None;
@@ -66,7 +77,10 @@ impl Preprocessor<'_> {
             let follows_comma = start > chain_start && out[start - 1].name == n::COMMA;
             let is_comma_elision = pastes && follows_comma && call.is_rest(&pieces[0]);
             pieces = &pieces[self.operand(call, pieces, pastes, out)?..];
-            let text_bytes = out[start..].iter().map(|&token| self.text(token).len()).sum();
+            let text_bytes = out[start..]
+                .iter()
+                .map(|&token| self.text(token).len())
+                .sum();
             self.charge(out.len().saturating_sub(start + 1), text_bytes, call.pos)?;
             if is_comma_elision {
                 // GNU: `, ## __VA_ARGS__` drops the comma when there are no variable arguments.
@@ -97,7 +111,12 @@ impl Preprocessor<'_> {
             out.push(self.stringify(&operand, call.pos)?);
             return Ok(length + 1);
         }
-        if let Some(length) = call.definition.is_optional(first).then(|| optional_length(pieces)).flatten() {
+        if let Some(length) = call
+            .definition
+            .is_optional(first)
+            .then(|| optional_length(pieces))
+            .flatten()
+        {
             if !self.expanded(call, call.expanded.len() - 1)?.is_empty() {
                 self.replace(call, &pieces[2..length - 1], out)?;
             }
@@ -105,9 +124,20 @@ impl Preprocessor<'_> {
         }
         match first.parameter {
             // In a call that spans lines, compilers give `__LINE__` the line of the `)`.
-            None if first.token.name == n::LINE => out.push(Token { pos: call.end, ..first.token }),
-            None => out.push(Token { pos: call.pos, ..first.token }),
-            Some(index) if after_paste || pieces.get(1).is_some_and(|next| next.token.name == n::PASTE) => {
+            None if first.token.name == n::LINE => out.push(Token {
+                pos: call.end,
+                ..first.token
+            }),
+            None => out.push(Token {
+                pos: call.pos,
+                ..first.token
+            }),
+            Some(index)
+                if after_paste
+                    || pieces
+                        .get(1)
+                        .is_some_and(|next| next.token.name == n::PASTE) =>
+            {
                 out.extend(call.written.get(index).into_iter().flatten());
             }
             Some(index) => out.extend_from_slice(self.expanded(call, index)?),
@@ -135,7 +165,10 @@ impl Preprocessor<'_> {
             self.charge(0, text.len(), pos)?;
             let Some(token) = lex_one(&text, pos, &mut self.out.names) else {
                 let (a, b) = text.split_at(split);
-                return Err(Fault::new(pos, format!("pasting `{a}` and `{b}` does not give one token")));
+                return Err(Fault::new(
+                    pos,
+                    format!("pasting `{a}` and `{b}` does not give one token"),
+                ));
             };
             *last = token.spaced(last.spacing);
             right = rest;
@@ -152,7 +185,9 @@ impl Preprocessor<'_> {
                 text.push(' ');
             }
             for character in self.text(token).chars() {
-                if matches!(character, '"' | '\\') && matches!(token.kind, Kind::String | Kind::Char) {
+                if matches!(character, '"' | '\\')
+                    && matches!(token.kind, Kind::String | Kind::Char)
+                {
                     text.push('\\');
                 }
                 text.push(character);

@@ -31,8 +31,15 @@ const CUDA_HEADERS: &[(&str, &str)] = headers! {
 const CUDA_HEADERS: &[(&str, &str)] = &[];
 
 /// Those of C's that CUDA reads as they are. What it has of the others is in its own.
-const SHARED_WITH_CUDA: [&str; 7] =
-    ["__constants.h", "assert.h", "float.h", "inttypes.h", "iso646.h", "limits.h", "stdint.h"];
+const SHARED_WITH_CUDA: [&str; 7] = [
+    "__constants.h",
+    "assert.h",
+    "float.h",
+    "inttypes.h",
+    "iso646.h",
+    "limits.h",
+    "stdint.h",
+];
 
 /// A header, without what OpenCL C has of its own if it is for that. A macro could not say which: one that the source
 /// has not defined would cost a question to the driver.
@@ -40,14 +47,22 @@ pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
     let is_named = |own: &str| {
         own == name
             || (dialect == Dialect::Cuda
-                && name.strip_prefix('c').is_some_and(|rest| own.strip_suffix(".h") == Some(rest)))
+                && name
+                    .strip_prefix('c')
+                    .is_some_and(|rest| own.strip_suffix(".h") == Some(rest)))
     };
-    let of_c = HEADERS.iter().filter(|(own, _)| dialect != Dialect::Cuda || SHARED_WITH_CUDA.contains(own));
-    let (own, text) =
-        of_c.chain(CUDA_HEADERS.iter().filter(|_| dialect == Dialect::Cuda)).find(|(own, _)| is_named(own))?;
+    let of_c = HEADERS
+        .iter()
+        .filter(|(own, _)| dialect != Dialect::Cuda || SHARED_WITH_CUDA.contains(own));
+    let (own, text) = of_c
+        .chain(CUDA_HEADERS.iter().filter(|_| dialect == Dialect::Cuda))
+        .find(|(own, _)| is_named(own))?;
     Some(Source::new(
         &format!("<{own}>"),
-        &text.replace("__IS_C__", if dialect == Dialect::OpenCl { "0" } else { "1" }),
+        &text.replace(
+            "__IS_C__",
+            if dialect == Dialect::OpenCl { "0" } else { "1" },
+        ),
     ))
 }
 
@@ -60,9 +75,13 @@ pub fn is_of_toolkit(name: &str) -> bool {
         texture_fetch_functions texture_types vector_functions vector_types cublas cublas_v2 cudnn cufft curand curand_kernel \
         cusolverDn cusparse nccl npp";
     let folder = name.split_once('/').map(|(folder, _)| folder);
-    matches!(folder, Some("cooperative_groups" | "crt" | "cub" | "nvtx3" | "thrust"))
-        || name.starts_with("cuda/std/")
-        || NAMES.split(' ').any(|own| name.strip_suffix(".h") == Some(own))
+    matches!(
+        folder,
+        Some("cooperative_groups" | "crt" | "cub" | "nvtx3" | "thrust")
+    ) || name.starts_with("cuda/std/")
+        || NAMES
+            .split(' ')
+            .any(|own| name.strip_suffix(".h") == Some(own))
 }
 
 /// Whether CUDA's device code can do without a header that is not found.
@@ -72,7 +91,9 @@ pub fn is_of_host_or_toolkit(name: &str) -> bool {
         || !name.contains('.')
         || name.starts_with("sys/")
         || HEADERS.iter().any(|(own, _)| *own == name)
-        || NAMES.split(' ').any(|own| name.strip_suffix(".h") == Some(own))
+        || NAMES
+            .split(' ')
+            .any(|own| name.strip_suffix(".h") == Some(own))
 }
 
 /// A unit of OpenCL C.

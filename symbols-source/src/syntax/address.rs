@@ -24,11 +24,17 @@ pub enum Target {
 
 impl Address {
     pub fn of(target: Target) -> Self {
-        Self { target, offset_bytes: 0 }
+        Self {
+            target,
+            offset_bytes: 0,
+        }
     }
 
     pub fn offset(self, count: i128, stride_bytes: usize) -> Option<Self> {
         let step_bytes = i64::try_from(count.checked_mul(stride_bytes as i128)?).ok()?;
-        Some(Self { offset_bytes: self.offset_bytes.checked_add(step_bytes)?, ..self })
+        Some(Self {
+            offset_bytes: self.offset_bytes.checked_add(step_bytes)?,
+            ..self
+        })
     }
 }

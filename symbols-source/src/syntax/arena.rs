@@ -114,16 +114,25 @@ impl<T, V> Table<T, V> {
 
     /// The items from `start` on.
     pub fn since(&self, start: Id<T>) -> Run<T> {
-        Run { start, end: self.next_id() }
+        Run {
+            start,
+            end: self.next_id(),
+        }
     }
 
     pub fn iter(&self) -> impl DoubleEndedIterator<Item = (Id<T>, &V)> + Clone {
-        self.0.iter().enumerate().map(|(index, value)| (Id::new(index), value))
+        self.0
+            .iter()
+            .enumerate()
+            .map(|(index, value)| (Id::new(index), value))
     }
 
     /// A table with an entry for each of this one's.
     pub fn map<W>(&self, mut entry: impl FnMut(Id<T>, &V) -> W) -> Table<T, W> {
-        Table(self.iter().map(|(id, value)| entry(id, value)).collect(), PhantomData)
+        Table(
+            self.iter().map(|(id, value)| entry(id, value)).collect(),
+            PhantomData,
+        )
     }
 
     /// A table with the default for each of this one's entries.

@@ -22,7 +22,12 @@ const MOST_LINKS: usize = 8;
 
 impl<'a> Exporter<'a> {
     pub fn new(module: &'a Module, hosts: &'a [Arc<Struct>]) -> Self {
-        Self { module, hosts, records: FxHashMap::default(), open: Vec::new() }
+        Self {
+            module,
+            hosts,
+            records: FxHashMap::default(),
+            open: Vec::new(),
+        }
     }
 
     /// What messages call a type.
@@ -41,7 +46,12 @@ impl<'a> Exporter<'a> {
     fn qualified_within(&mut self, ty: TypeId, is_link: bool) -> Qualified {
         let qualifiers = self.module.types.qualifiers(ty);
         let ty = self.within(ty, is_link);
-        Qualified { ty, space: qualifiers.space, access: qualifiers.access, is_const: qualifiers.is_const }
+        Qualified {
+            ty,
+            space: qualifiers.space,
+            access: qualifiers.access,
+            is_const: qualifiers.is_const,
+        }
     }
 
     /// `is_link` says that a record is only to be named.
@@ -51,23 +61,40 @@ impl<'a> Exporter<'a> {
             TypeKind::Void => Type::Void,
             TypeKind::Bool => Type::Bool,
             TypeKind::Scalar(scalar) => {
-                let named = module.types.get(ty).alias.and_then(|alias| module.host_enums.get(&alias.name));
+                let named = module
+                    .types
+                    .get(ty)
+                    .alias
+                    .and_then(|alias| module.host_enums.get(&alias.name));
                 named.map_or(Type::Scalar(scalar), |named| Type::Enum(named.clone()))
             }
             TypeKind::LongLong { .. } => Type::LongLong,
             TypeKind::Vector(scalar, lanes) => Type::Vector(scalar, lanes.into()),
             TypeKind::Pointer(target) => {
-                let is_open = module.types.record(target).is_some_and(|record| self.open.contains(&record));
+                let is_open = module
+                    .types
+                    .record(target)
+                    .is_some_and(|record| self.open.contains(&record));
                 let is_link = is_link || is_open || self.open.len() > MOST_LINKS;
-                Type::Pointer(Arc::new(self.qualified_within(target, is_link)), module.types.pointer_size_bytes)
+                Type::Pointer(
+                    Arc::new(self.qualified_within(target, is_link)),
+                    module.types.pointer_size_bytes,
+                )
             }
             TypeKind::Array(element, length) => {
-                let length = if let Length::Known(length) = length { Some(length) } else { None };
+                let length = if let Length::Known(length) = length {
+                    Some(length)
+                } else {
+                    None
+                };
                 Type::Array(Arc::new(self.within(element, is_link)), length)
             }
-            TypeKind::Record(record) if is_link => {
-                Type::Opaque(module.types.records[record].name().map_or("struct", |name| module.spelling(name)).into())
-            }
+            TypeKind::Record(record) if is_link => Type::Opaque(
+                module.types.records[record]
+                    .name()
+                    .map_or("struct", |name| module.spelling(name))
+                    .into(),
+            ),
             TypeKind::Record(record) => Type::Struct(self.record(record)),
             TypeKind::Function(_) | TypeKind::Block(_) => Type::Function,
             TypeKind::Image(dimensions, _) => Type::Image(dimensions),
@@ -88,8 +115,15 @@ impl<'a> Exporter<'a> {
         let mut fields = Vec::with_capacity(record.members.len());
         self.open.push(id);
         for member in &record.members {
-            let name = member.name.map(|name| as_written(module.spelling(name))).unwrap_or_default();
-            fields.push(Field { name, ty: self.ty(member.ty), offset_bytes: member.offset_bytes });
+            let name = member
+                .name
+                .map(|name| as_written(module.spelling(name)))
+                .unwrap_or_default();
+            fields.push(Field {
+                name,
+                ty: self.ty(member.ty),
+                offset_bytes: member.offset_bytes,
+            });
         }
         self.open.pop();
         let name = record.name().map(|name| as_written(module.spelling(name)));

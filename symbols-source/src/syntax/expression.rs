@@ -118,22 +118,38 @@ impl ExprKind {
     pub fn for_each_operand(self, lists: &Table<ExprId, ExprId>, mut visit: impl FnMut(ExprId)) {
         use ExprKind::*;
         match self {
-            Paren(a) | Unary(_, a) | Step(a) | AddressOf(a) | Deref(a) | Cast(_, a) | Length(a) => visit(a),
+            Paren(a) | Unary(_, a) | Step(a) | AddressOf(a) | Deref(a) | Cast(_, a) | Length(a) => {
+                visit(a)
+            }
             Member { base, .. } => visit(base),
             Binary(_, a, b) | Assign(_, a, b) | Comma(a, b) | Index { base: a, index: b } => {
                 [a, b].into_iter().for_each(visit)
             }
-            Conditional { condition, then, otherwise } => {
-                [Some(condition), then, Some(otherwise)].into_iter().flatten().for_each(visit)
-            }
-            Call { callee, arguments, .. } => {
-                std::iter::once(callee).chain(lists[arguments].iter().copied()).for_each(visit)
-            }
+            Conditional {
+                condition,
+                then,
+                otherwise,
+            } => [Some(condition), then, Some(otherwise)]
+                .into_iter()
+                .flatten()
+                .for_each(visit),
+            Call {
+                callee, arguments, ..
+            } => std::iter::once(callee)
+                .chain(lists[arguments].iter().copied())
+                .for_each(visit),
             VectorLiteral(list) | Choice { options: list, .. } | Opaque(list) => {
                 lists[list].iter().copied().for_each(visit)
             }
             Query { operand, .. } | Statements(operand) => operand.into_iter().for_each(visit),
-            Number | Character | Boolean(_) | String | FunctionName(_) | Variable(..) | Slot(_) | State { .. } => {}
+            Number
+            | Character
+            | Boolean(_)
+            | String
+            | FunctionName(_)
+            | Variable(..)
+            | Slot(_)
+            | State { .. } => {}
             Function(_) | Enumerator(_) | Driver(_) | CompoundLiteral(..) | Code => {}
         }
     }
@@ -173,5 +189,8 @@ pub enum Designator {
     /// With the token of its name.
     Member(At),
     /// `[first]` or `[first ... last]`, with the bounds if the host knows them.
-    Elements { open: At, bounds: Option<(usize, usize)> },
+    Elements {
+        open: At,
+        bounds: Option<(usize, usize)>,
+    },
 }

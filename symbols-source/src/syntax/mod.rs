@@ -146,7 +146,8 @@ impl std::ops::Index<ExprId> for Module {
 
 impl Module {
     pub fn new(text: Text, types: Types, language: Language) -> Self {
-        let (items, expressions, lists, init_lists, statements, declarations, declarators) = Default::default();
+        let (items, expressions, lists, init_lists, statements, declarations, declarators) =
+            Default::default();
         let (variables, families, functions, enumerators, builtins) = Default::default();
         let (host_mentions, local_names, file_names, warnings) = Default::default();
         let (host_enums, host_constants, ambiguous_names, selections) = Default::default();
@@ -195,7 +196,10 @@ impl Module {
 
     /// The expression with all the parentheses around it.
     pub fn outer(&self, mut id: ExprId) -> ExprId {
-        while let Some(parent) = self[id].parent.filter(|&parent| matches!(self[parent].kind, ExprKind::Paren(_))) {
+        while let Some(parent) = self[id]
+            .parent
+            .filter(|&parent| matches!(self[parent].kind, ExprKind::Paren(_)))
+        {
             id = parent;
         }
         id
@@ -203,18 +207,31 @@ impl Module {
 
     /// The expression and all that is inside it. It is the last.
     pub fn subtree(&self, id: ExprId) -> Run<Expr> {
-        let inside = (0..=id.index()).rev().take_while(|&at| self[Id::new(at)].span.start >= self[id].span.start);
-        Run { start: inside.last().map_or(id, Id::new), end: Id::new(id.index() + 1) }
+        let inside = (0..=id.index())
+            .rev()
+            .take_while(|&at| self[Id::new(at)].span.start >= self[id].span.start);
+        Run {
+            start: inside.last().map_or(id, Id::new),
+            end: Id::new(id.index() + 1),
+        }
     }
 
     /// The functions of the source that a call's `callee` names.
     pub fn family(&self, callee: ExprId) -> Option<Id<Family>> {
-        if let ExprKind::Function(family) = self[self.inner(callee)].kind { Some(family) } else { None }
+        if let ExprKind::Function(family) = self[self.inner(callee)].kind {
+            Some(family)
+        } else {
+            None
+        }
     }
 
     /// The name that `callee` is, if only the driver declares it.
     pub fn driver_name(&self, callee: ExprId) -> Option<Name> {
-        if let ExprKind::Driver(name) = self[self.inner(callee)].kind { Some(name) } else { None }
+        if let ExprKind::Driver(name) = self[self.inner(callee)].kind {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     /// The built-in function that a call's `callee` names.
@@ -229,13 +246,19 @@ impl Module {
 
     /// Whether `callee` names a built-in that takes pointers, but writes through none and keeps none.
     pub fn only_reads(&self, callee: ExprId) -> bool {
-        let name = self.driver_name(callee).filter(|_| self.builtin(callee).is_some()).map(|name| self.spelling(name));
+        let name = self
+            .driver_name(callee)
+            .filter(|_| self.builtin(callee).is_some())
+            .map(|name| self.spelling(name));
         name.is_some_and(|name| name.starts_with("vload") || matches!(name, "printf" | "prefetch"))
     }
 
     /// The functions of the name whose body evaluates an expression.
     pub fn caller(&self, id: ExprId) -> Option<Id<Family>> {
-        self[id].context.function.map(|function| self.functions[function].family)
+        self[id]
+            .context
+            .function
+            .map(|function| self.functions[function].family)
     }
 
     pub fn family_of(&self, function: Id<Function>) -> &Family {
@@ -262,22 +285,29 @@ impl Module {
     }
 
     pub fn variable_name(&self, variable: Id<Variable>) -> &str {
-        self.text.spelling(self.name_token(self.variables[variable].declarator))
+        self.text
+            .spelling(self.name_token(self.variables[variable].declarator))
     }
 
     pub fn prototype(&self, function: Id<Function>) -> Option<&Prototype> {
-        self.types.prototype(self.declarators[self.functions[function].declarator].ty)
+        self.types
+            .prototype(self.declarators[self.functions[function].declarator].ty)
     }
 
     /// The declarators of a function's parameters.
     pub fn parameters(&self, function: Id<Function>) -> &[Id<Declarator>] {
-        let list = self.declarators[self.functions[function].declarator].parameters.as_ref();
+        let list = self.declarators[self.functions[function].declarator]
+            .parameters
+            .as_ref();
         list.map_or(&[], |list| &list.declarators)
     }
 
     /// The kernels that the source defines, in its order.
     pub fn kernels(&self) -> impl Iterator<Item = Id<Function>> {
-        self.functions.iter().filter(|&(id, it)| it.body.is_some() && self.family_of(id).is_kernel).map(|(id, _)| id)
+        self.functions
+            .iter()
+            .filter(|&(id, it)| it.body.is_some() && self.family_of(id).is_kernel)
+            .map(|(id, _)| id)
     }
 
     /// The first token of an initialiser.

@@ -68,10 +68,18 @@ impl Record {
     }
 
     pub fn definition(&self) -> Option<RecordDefinition> {
-        if let Origin::Source(definition) = self.origin { Some(definition) } else { None }
+        if let Origin::Source(definition) = self.origin {
+            Some(definition)
+        } else {
+            None
+        }
     }
 
     pub fn host(&self) -> Option<usize> {
-        if let Origin::Host(position) = self.origin { Some(position) } else { None }
+        if let Origin::Host(position) = self.origin {
+            Some(position)
+        } else {
+            None
+        }
     }
 }

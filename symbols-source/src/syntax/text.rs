@@ -67,7 +67,10 @@ impl Text {
     }
 
     pub fn spell(&self, span: Span) -> String {
-        spell(&self.tokens[span.start as usize..span.end as usize], &self.names)
+        spell(
+            &self.tokens[span.start as usize..span.end as usize],
+            &self.names,
+        )
     }
 
     pub fn fault(&self, at: At, message: impl Into<Box<str>>) -> Fault {

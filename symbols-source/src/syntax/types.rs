@@ -74,7 +74,10 @@ pub struct Qualifiers {
 
 impl Qualifiers {
     pub fn in_space(space: Space) -> Self {
-        Self { space: Some(space), ..Self::default() }
+        Self {
+            space: Some(space),
+            ..Self::default()
+        }
     }
 
     /// Adds `inner`'s to these.
@@ -154,9 +157,17 @@ impl Types {
 
     pub fn new(pointer_size_bytes: usize) -> Self {
         let (entries, ids, prototype_ids, prototypes, records) = Default::default();
-        let mut types = Self { entries, ids, prototype_ids, prototypes, records, pointer_size_bytes };
-        for kind in
-            [TypeKind::Unknown, TypeKind::Void, TypeKind::Bool].into_iter().chain(Scalar::ALL.map(TypeKind::Scalar))
+        let mut types = Self {
+            entries,
+            ids,
+            prototype_ids,
+            prototypes,
+            records,
+            pointer_size_bytes,
+        };
+        for kind in [TypeKind::Unknown, TypeKind::Void, TypeKind::Bool]
+            .into_iter()
+            .chain(Scalar::ALL.map(TypeKind::Scalar))
         {
             types.plain(kind);
         }
@@ -165,7 +176,11 @@ impl Types {
 
     /// The integer type of `ptrdiff_t`.
     pub fn difference(&self) -> Scalar {
-        if self.pointer_size_bytes == 4 { Scalar::Int } else { Scalar::Long }
+        if self.pointer_size_bytes == 4 {
+            Scalar::Int
+        } else {
+            Scalar::Long
+        }
     }
 
     pub fn size(&self) -> TypeId {
@@ -180,13 +195,26 @@ impl Types {
         let bare = if is_bare {
             self.entries.next_id()
         } else {
-            self.intern(Type { qualifiers: Qualifiers::default(), alias: None, ..ty })
+            self.intern(Type {
+                qualifiers: Qualifiers::default(),
+                alias: None,
+                ..ty
+            })
         };
         let depth = match ty.kind {
-            TypeKind::Pointer(inner) | TypeKind::Block(inner) | TypeKind::Array(inner, _) => self.depth(inner) + 1,
+            TypeKind::Pointer(inner) | TypeKind::Block(inner) | TypeKind::Array(inner, _) => {
+                self.depth(inner) + 1
+            }
             TypeKind::Function(id) => {
-                let Prototype { result, parameters, .. } = &self.prototypes[id];
-                parameters.iter().chain([result]).map(|&part| self.depth(part)).max().unwrap_or(0)
+                let Prototype {
+                    result, parameters, ..
+                } = &self.prototypes[id];
+                parameters
+                    .iter()
+                    .chain([result])
+                    .map(|&part| self.depth(part))
+                    .max()
+                    .unwrap_or(0)
             }
             _ => 0,
         };
@@ -196,12 +224,20 @@ impl Types {
     }
 
     pub fn plain(&mut self, kind: TypeKind) -> TypeId {
-        self.intern(Type { kind, qualifiers: Qualifiers::default(), alias: None, variety: None })
+        self.intern(Type {
+            kind,
+            qualifiers: Qualifiers::default(),
+            alias: None,
+            variety: None,
+        })
     }
 
     /// A new type that is otherwise `id`.
     pub fn variety(&mut self, id: TypeId, variety: Variety) -> TypeId {
-        self.intern(Type { variety: Some(variety), ..self.get(self.bare(id)) })
+        self.intern(Type {
+            variety: Some(variety),
+            ..self.get(self.bare(id))
+        })
     }
 
     pub fn pointer(&mut self, target: TypeId) -> TypeId {
@@ -210,7 +246,10 @@ impl Types {
 
     pub fn array(&mut self, element: TypeId, length: Length) -> TypeId {
         let written = self.get(element);
-        let element = self.intern(Type { qualifiers: Qualifiers::default(), ..written });
+        let element = self.intern(Type {
+            qualifiers: Qualifiers::default(),
+            ..written
+        });
         self.intern(Type {
             kind: TypeKind::Array(element, length),
             qualifiers: written.qualifiers,
@@ -221,8 +260,10 @@ impl Types {
 
     pub fn function(&mut self, prototype: Prototype) -> TypeId {
         let prototypes = &mut self.prototypes;
-        let id =
-            *self.prototype_ids.entry(prototype).or_insert_with_key(|prototype| prototypes.push(prototype.clone()));
+        let id = *self
+            .prototype_ids
+            .entry(prototype)
+            .or_insert_with_key(|prototype| prototypes.push(prototype.clone()));
         self.plain(TypeKind::Function(id))
     }
 
@@ -230,7 +271,11 @@ impl Types {
     pub fn qualified(&mut self, id: TypeId, qualifiers: Qualifiers) -> TypeId {
         let ty = self.get(id);
         let qualifiers = qualifiers.and(ty.qualifiers);
-        if qualifiers == ty.qualifiers { id } else { self.intern(Type { qualifiers, ..ty }) }
+        if qualifiers == ty.qualifiers {
+            id
+        } else {
+            self.intern(Type { qualifiers, ..ty })
+        }
     }
 
     /// The type of the value that an expression of this type gives: an array decays, and qualifiers go.
@@ -279,12 +324,20 @@ impl Types {
 
     /// What a pointer points to, or an array holds.
     pub fn target(&self, id: TypeId) -> Option<TypeId> {
-        if let TypeKind::Pointer(target) | TypeKind::Array(target, _) = self.kind(id) { Some(target) } else { None }
+        if let TypeKind::Pointer(target) | TypeKind::Array(target, _) = self.kind(id) {
+            Some(target)
+        } else {
+            None
+        }
     }
 
     /// The struct or union that it is, or is an array of.
     pub fn record(&self, id: TypeId) -> Option<Id<Record>> {
-        if let TypeKind::Record(record) = self.kind(self.innermost(id)) { Some(record) } else { None }
+        if let TypeKind::Record(record) = self.kind(self.innermost(id)) {
+            Some(record)
+        } else {
+            None
+        }
     }
 
     pub fn prototype(&self, id: TypeId) -> Option<&Prototype> {
@@ -312,7 +365,8 @@ impl Types {
 
     /// Whether it is an integer, or a vector of them.
     pub fn is_integral(&self, id: TypeId) -> bool {
-        self.is_integer(id) || matches!(self.kind(id), TypeKind::Vector(scalar, _) if scalar.is_integer())
+        self.is_integer(id)
+            || matches!(self.kind(id), TypeKind::Vector(scalar, _) if scalar.is_integer())
     }
 
     /// Whether it is this number type, or a vector of it.
@@ -340,30 +394,45 @@ impl Types {
 
     pub fn may_hold_bool(&self, id: TypeId) -> bool {
         self.kind(self.innermost(id)) == TypeKind::Bool
-            || self.record(id).is_some_and(|id| self.records[id].may_hold_bool)
+            || self
+                .record(id)
+                .is_some_and(|id| self.records[id].may_hold_bool)
     }
 
     /// Its layout on the device, if the type is complete and understood.
     pub fn layout(&self, id: TypeId) -> Option<Layout> {
-        let natural = |size_bytes| Layout { size_bytes, align_bytes: size_bytes };
+        let natural = |size_bytes| Layout {
+            size_bytes,
+            align_bytes: size_bytes,
+        };
         let Type { kind, alias, .. } = self.get(id);
         let layout = match kind {
             TypeKind::Bool => natural(1),
             TypeKind::Scalar(scalar) => natural(scalar.size_bytes()),
             TypeKind::LongLong { .. } => crate::layout::Type::LongLong.layout()?,
-            TypeKind::Vector(scalar, lanes) => crate::layout::Type::Vector(scalar, lanes.into()).layout()?,
+            TypeKind::Vector(scalar, lanes) => {
+                crate::layout::Type::Vector(scalar, lanes.into()).layout()?
+            }
             TypeKind::Pointer(_) => natural(self.pointer_size_bytes),
             TypeKind::Array(element, Length::Known(length)) => {
                 // Compilers disagree on an array whose elements cannot all be aligned.
-                let element = self.layout(element).filter(|it| it.size_bytes.is_multiple_of(it.align_bytes))?;
-                Layout { size_bytes: element.size_bytes.checked_mul(length)?, ..element }
+                let element = self
+                    .layout(element)
+                    .filter(|it| it.size_bytes.is_multiple_of(it.align_bytes))?;
+                Layout {
+                    size_bytes: element.size_bytes.checked_mul(length)?,
+                    ..element
+                }
             }
             TypeKind::Record(record) => self.records[record].layout?,
             _ => return None,
         };
         match alias.map(|alias| alias.alignment).unwrap_or_default() {
             Alignment::Natural => Some(layout),
-            Alignment::Bytes(bytes) => Some(Layout { align_bytes: bytes as usize, ..layout }),
+            Alignment::Bytes(bytes) => Some(Layout {
+                align_bytes: bytes as usize,
+                ..layout
+            }),
             Alignment::Unknown => None,
         }
     }
@@ -374,12 +443,19 @@ impl Types {
 
     /// Where the member `name` is, if the record has a layout and such a member.
     pub fn offset_bytes(&self, record: Id<Record>, name: Name) -> usize {
-        self.path(record, name).map(|(record, index)| self.records[record].members[index].offset_bytes).sum()
+        self.path(record, name)
+            .map(|(record, index)| self.records[record].members[index].offset_bytes)
+            .sum()
     }
 
     /// The members that lead from `record` to its member `name`, through any anonymous ones.
-    pub fn path(&self, record: Id<Record>, name: Name) -> impl Iterator<Item = (Id<Record>, usize)> {
-        let step = move |record: Id<Record>| Some((record, *self.records[record].indices.get(&name)?));
+    pub fn path(
+        &self,
+        record: Id<Record>,
+        name: Name,
+    ) -> impl Iterator<Item = (Id<Record>, usize)> {
+        let step =
+            move |record: Id<Record>| Some((record, *self.records[record].indices.get(&name)?));
         std::iter::successors(step(record), move |&(record, index)| {
             let member = &self.records[record].members[index];
             step(self.record(member.ty).filter(|_| member.name.is_none())?)

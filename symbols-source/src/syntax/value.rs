@@ -18,7 +18,11 @@ pub enum Value {
 /// `value` modulo the range of an integer type.
 fn wrap(value: i128, scalar: Scalar) -> i128 {
     let unused = 128 - 8 * scalar.size_bytes();
-    if scalar.is_unsigned() { ((value << unused) as u128 >> unused) as i128 } else { value << unused >> unused }
+    if scalar.is_unsigned() {
+        ((value << unused) as u128 >> unused) as i128
+    } else {
+        value << unused >> unused
+    }
 }
 
 impl Value {
@@ -32,11 +36,25 @@ impl Value {
 
     /// A number literal. Without `has_doubles`, compilers read `0.1` as a double and then round it to a float.
     pub fn number(text: &str, has_doubles: bool) -> Option<Self> {
-        if let Some(literal::Integer { value, is_decimal, is_unsigned, longs }) = literal::integer(text) {
+        if let Some(literal::Integer {
+            value,
+            is_decimal,
+            is_unsigned,
+            longs,
+        }) = literal::integer(text)
+        {
             let value = i128::try_from(value).ok()?;
-            let candidates = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong].into_iter().skip(2 * longs);
+            let candidates = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong]
+                .into_iter()
+                .skip(2 * longs);
             return candidates
-                .filter(|scalar| if scalar.is_unsigned() { is_unsigned || !is_decimal } else { !is_unsigned })
+                .filter(|scalar| {
+                    if scalar.is_unsigned() {
+                        is_unsigned || !is_decimal
+                    } else {
+                        !is_unsigned
+                    }
+                })
                 .find_map(|scalar| Self::exact(value, scalar));
         }
         Some(match text.strip_suffix(['f', 'F']) {
@@ -101,7 +119,11 @@ impl Value {
 
     /// Its type after the integer promotions.
     fn promoted_type(self) -> Scalar {
-        if self.scalar().size_bytes() < 4 { Scalar::Int } else { self.scalar() }
+        if self.scalar().size_bytes() < 4 {
+            Scalar::Int
+        } else {
+            self.scalar()
+        }
     }
 
     /// The usual arithmetic conversions. [`Scalar`] lists the promoted types in order of rank.
@@ -111,7 +133,14 @@ impl Value {
     }
 
     fn integer_result(value: i128, scalar: Scalar) -> Option<Self> {
-        Self::exact(if scalar.is_unsigned() { wrap(value, scalar) } else { value }, scalar)
+        Self::exact(
+            if scalar.is_unsigned() {
+                wrap(value, scalar)
+            } else {
+                value
+            },
+            scalar,
+        )
     }
 
     pub fn unary(self, operator: Name) -> Option<Self> {
@@ -150,10 +179,24 @@ impl Value {
     }
 
     fn shift(self, operator: Name, count: Self) -> Option<Self> {
-        let (Self::Integer(value, _), Self::Integer(count, _)) = (self, count) else { return None };
+        let (Self::Integer(value, _), Self::Integer(count, _)) = (self, count) else {
+            return None;
+        };
         let scalar = self.promoted_type();
-        let count = usize::try_from(count).ok().filter(|&count| count < 8 * scalar.size_bytes())?;
-        Some(Self::Integer(wrap(if operator == n::SHL { value << count } else { value >> count }, scalar), scalar))
+        let count = usize::try_from(count)
+            .ok()
+            .filter(|&count| count < 8 * scalar.size_bytes())?;
+        Some(Self::Integer(
+            wrap(
+                if operator == n::SHL {
+                    value << count
+                } else {
+                    value >> count
+                },
+                scalar,
+            ),
+            scalar,
+        ))
     }
 
     fn arithmetic(self, operator: Name, right: Self) -> Option<Self> {

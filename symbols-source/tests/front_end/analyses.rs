@@ -7,13 +7,18 @@ use symbols_source::{Device, Passing};
 #[test]
 fn restrict_is_added_only_where_nothing_can_synchronise() {
     let has_restrict = |statement: &str| {
-        let helpers =
-            "void wait(void) { barrier(0); } void elsewhere(void); int pure(int v) { return min(v, INT_MAX); }";
-        input(&format!("{helpers} kernel void k(global int *p, volatile global int *v) {{ {statement}; N++; }}"))
-            .text()
-            .contains("restrict")
+        let helpers = "void wait(void) { barrier(0); } void elsewhere(void); int pure(int v) { return min(v, INT_MAX); }";
+        input(&format!(
+            "{helpers} kernel void k(global int *p, volatile global int *v) {{ {statement}; N++; }}"
+        ))
+        .text()
+        .contains("restrict")
     };
-    for statement in ["*p = pure(get_global_id(0))", "vstore2(vload2(0, p), 1, p)", "*p = sizeof(*v + atomic_inc(p))"] {
+    for statement in [
+        "*p = pure(get_global_id(0))",
+        "vstore2(vload2(0, p), 1, p)",
+        "*p = sizeof(*v + atomic_inc(p))",
+    ] {
         assert!(has_restrict(statement), "{statement}");
     }
     for statement in [
@@ -39,8 +44,13 @@ fn restrict_is_added_only_where_nothing_can_synchronise() {
 #[test]
 fn only_what_is_known_to_read_counts_as_reading() {
     let may_write = |statement: &str| {
-        let translation = input(&format!("kernel void k(global int *p) {{ {statement}; }}")).translate().unwrap();
-        translation.kernels[0].uses.iter().any(|used| used.may_write)
+        let translation = input(&format!("kernel void k(global int *p) {{ {statement}; }}"))
+            .translate()
+            .unwrap();
+        translation.kernels[0]
+            .uses
+            .iter()
+            .any(|used| used.may_write)
     };
     for statement in [
         "*p = -N & (N)",
@@ -70,8 +80,13 @@ fn only_what_is_known_to_read_counts_as_reading() {
 
 #[test]
 fn a_long_long_in_a_table_has_sixteen_bytes() {
-    let translation = input("constant long long t[5000] = { 3ULL, -1, 1L << 40 };").translate().unwrap();
-    let values: Vec<_> = [3, -1, 1 << 40].into_iter().flat_map(i128::to_le_bytes).collect();
+    let translation = input("constant long long t[5000] = { 3ULL, -1, 1L << 40 };")
+        .translate()
+        .unwrap();
+    let values: Vec<_> = [3, -1, 1 << 40]
+        .into_iter()
+        .flat_map(i128::to_le_bytes)
+        .collect();
     assert_eq!(translation.slots[0].initial, values);
 }
 
@@ -80,9 +95,15 @@ fn no_plain_value_suits_an_object_of_the_drivers() {
     let source = "typedef queue_t Queue; enum Flags { A = CLK_LOCAL_MEM_FENCE };
         kernel void k(Queue q, clk_event_t e, read_only pipe int p, read_only pipe Pair r, enum Flags flags) {}";
     let translation = input(source).options("-cl-std=CL2.0").translate().unwrap();
-    let accepts = |parameter: &symbols_source::Parameter| parameter.ty.ty.accepts_value(&Type::Scalar(Scalar::ULong));
+    let accepts = |parameter: &symbols_source::Parameter| {
+        parameter.ty.ty.accepts_value(&Type::Scalar(Scalar::ULong))
+    };
     assert_eq!(
-        translation.kernels[0].parameters.iter().map(accepts).collect::<Vec<_>>(),
+        translation.kernels[0]
+            .parameters
+            .iter()
+            .map(accepts)
+            .collect::<Vec<_>>(),
         [false, false, false, false, true]
     );
 }
@@ -90,50 +111,82 @@ fn no_plain_value_suits_an_object_of_the_drivers() {
 #[test]
 fn a_copy_is_not_passed_down_a_long_chain_of_calls() {
     let passing = |depth: usize| {
-        let chain: String = (0..depth).map(|at| format!("int f{}(void) {{ return f{at}(); }}", at + 1)).collect();
-        let source =
-            format!("int f0(void) {{ return GAIN; }} {chain} kernel void k(global int *p) {{ *p = f{depth}(); }}");
-        input(&source).translate().unwrap().kernels[0].uses[0].reason.passing()
+        let chain: String = (0..depth)
+            .map(|at| format!("int f{}(void) {{ return f{at}(); }}", at + 1))
+            .collect();
+        let source = format!(
+            "int f0(void) {{ return GAIN; }} {chain} kernel void k(global int *p) {{ *p = f{depth}(); }}"
+        );
+        input(&source).translate().unwrap().kernels[0].uses[0]
+            .reason
+            .passing()
     };
-    assert_eq!([passing(8), passing(100)], [Passing::Value, Passing::Pointer]);
+    assert_eq!(
+        [passing(8), passing(100)],
+        [Passing::Value, Passing::Pointer]
+    );
 }
 
 #[test]
 fn a_source_that_needs_no_inference_is_left_as_it_is() {
     let source = "typedef struct { int *p; } Link; int get(const int *p) { return *p; } int f(void) { int a = 1; Link l = { &a }; return get(l.p); }";
-    assert!(input(source).text().split_whitespace().collect::<Vec<_>>().join(" ").ends_with(source));
-    let generic =
-        "int get(const int *p) { return *p; } int f(global int *g) { int a, *p = a ? g : &a; return get(p) + get(g); }";
-    assert!(input(generic).options("-cl-std=CL2.0").text().contains("*p = a ? g : &a;"));
+    assert!(
+        input(source)
+            .text()
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .ends_with(source)
+    );
+    let generic = "int get(const int *p) { return *p; } int f(global int *g) { int a, *p = a ? g : &a; return get(p) + get(g); }";
+    assert!(
+        input(generic)
+            .options("-cl-std=CL2.0")
+            .text()
+            .contains("*p = a ? g : &a;")
+    );
 }
 
 #[test]
 fn what_a_driver_may_die_of_is_lifted() {
     let is_lifted = |source, initializes_pointers| {
         !input(source)
-            .device(Device { initializes_pointers, ..Device::default() })
+            .device(Device {
+                initializes_pointers,
+                ..Device::default()
+            })
             .translate()
             .unwrap()
             .slots
             .is_empty()
     };
-    for source in
-        ["constant int a[] = { 1 }; constant int *constant p = a;", "void f(void) { constant char *n[] = { \"a\" }; }"]
-    {
-        assert!(is_lifted(source, false) && !is_lifted(source, true), "{source}");
+    for source in [
+        "constant int a[] = { 1 }; constant int *constant p = a;",
+        "void f(void) { constant char *n[] = { \"a\" }; }",
+    ] {
+        assert!(
+            is_lifted(source, false) && !is_lifted(source, true),
+            "{source}"
+        );
     }
-    for source in ["constant uchar t[65533] = { 1 };", "int f(int i) { static constant int t[] = { 1 }; return t[i]; }"]
-    {
+    for source in [
+        "constant uchar t[65533] = { 1 };",
+        "int f(int i) { static constant int t[] = { 1 }; return t[i]; }",
+    ] {
         assert!(is_lifted(source, true), "{source}");
     }
 }
 
 #[test]
 fn what_only_the_driver_can_type_is_not_read_through_in_a_lifted_table() {
-    let tables =
-        "constant int a[] = { 1 }; typedef struct { constant int *p; } Row; constant Row rows[] = { { a } };\n";
-    for read in ["vendor_call(rows)->p", "*vendor_call(rows)", "((vendor_t)rows)[0]"] {
-        input(&format!("{tables}void f(void) {{ {read}; }}")).fails("error: cannot tell the type of this");
+    let tables = "constant int a[] = { 1 }; typedef struct { constant int *p; } Row; constant Row rows[] = { { a } };\n";
+    for read in [
+        "vendor_call(rows)->p",
+        "*vendor_call(rows)",
+        "((vendor_t)rows)[0]",
+    ] {
+        input(&format!("{tables}void f(void) {{ {read}; }}"))
+            .fails("error: cannot tell the type of this");
     }
 }
 

@@ -35,7 +35,12 @@ fn quoted_names_are_relative_to_the_including_file() {
         ("b.h", "outer"),
     ];
     Tree::new(&files).open("main.cl").gives("inner outer");
-    files.iter().fold(input(files[0].1), |input, (name, text)| input.header(name, text)).gives("inner outer");
+    files
+        .iter()
+        .fold(input(files[0].1), |input, (name, text)| {
+            input.header(name, text)
+        })
+        .gives("inner outer");
 }
 
 #[test]
@@ -47,7 +52,10 @@ fn the_search_goes_beside_then_to_memory_then_through_the_directories() {
         ("two/a.h", "two"),
     ]);
     let both = tree.option("one dir") + &tree.option("two");
-    tree.open("main.cl").options(&both).header("a.h", "memory").gives("beside memory");
+    tree.open("main.cl")
+        .options(&both)
+        .header("a.h", "memory")
+        .gives("beside memory");
     tree.open("main.cl").options(&both).gives("beside one");
     tree.open("main.cl").fails("cannot find the header <a.h>");
 }
@@ -60,27 +68,41 @@ fn the_working_directory_comes_last() {
 #[test]
 fn include_next_goes_on_from_the_same_directory() {
     let next = "#if __has_include_next(<wrapped.h>)\n#include_next <wrapped.h>\n#endif";
-    let tree = Tree::new(&[("one/wrapped.h", &format!("one\n{next}")), ("two/wrapped.h", &format!("two\n{next}"))]);
-    input("#include <wrapped.h>").options(&(tree.option("one") + &tree.option("two"))).gives("one two");
+    let tree = Tree::new(&[
+        ("one/wrapped.h", &format!("one\n{next}")),
+        ("two/wrapped.h", &format!("two\n{next}")),
+    ]);
+    input("#include <wrapped.h>")
+        .options(&(tree.option("one") + &tree.option("two")))
+        .gives("one two");
 }
 
 #[test]
 fn computed_names() {
-    let source =
-        "#define quote(v) #v\n#define path(v) quote(v)\n#include path(DIR/a.h)\n#define B <DIR/b.h>\n#include B";
-    input(source).options("-DDIR=lib").header("lib/a.h", "a").header("lib/b.h", "b").gives("a b");
+    let source = "#define quote(v) #v\n#define path(v) quote(v)\n#include path(DIR/a.h)\n#define B <DIR/b.h>\n#include B";
+    input(source)
+        .options("-DDIR=lib")
+        .header("lib/a.h", "a")
+        .header("lib/b.h", "b")
+        .gives("a b");
 }
 
 #[test]
 fn written_names_hold_no_macros_comments_or_escapes() {
-    input("#define lib no\n#include <lib//n.h>\n#include \"lib\\n.h\"").header("lib/n.h", "n").gives("n n");
+    input("#define lib no\n#include <lib//n.h>\n#include \"lib\\n.h\"")
+        .header("lib/n.h", "n")
+        .gives("n n");
 }
 
 #[test]
 fn has_include() {
     let holds = |condition: &str| {
         let source = format!("#define lib no\n#define A <DIR/a.h>\n#if {condition}\nyes\n#endif");
-        input(&source).options("-DDIR=inc").header("lib/a.h", "").header("inc/a.h", "").gives("yes");
+        input(&source)
+            .options("-DDIR=inc")
+            .header("lib/a.h", "")
+            .header("inc/a.h", "")
+            .gives("yes");
     };
     holds("__has_include(\"lib/a.h\")");
     holds("__has_include(<lib/a.h>)");
@@ -92,35 +114,62 @@ fn has_include() {
 fn pragma_once_knows_a_file_by_any_name() {
     for once in ["#pragma once\na", "_Pragma(\"once\") a"] {
         let source = "#include \"a.h\"\n#include \"./a.h\"\n#include \"d/../a.h\"";
-        Tree::new(&[("main.cl", source), ("a.h", once), ("d/other.h", "")]).open("main.cl").gives("a");
+        Tree::new(&[("main.cl", source), ("a.h", once), ("d/other.h", "")])
+            .open("main.cl")
+            .gives("a");
         input(source).header("a.h", once).gives("a");
     }
 }
 
 #[test]
 fn a_header_takes_other_branches_when_it_is_read_again() {
-    let source: String = [1, 2, 3, 2, 1].map(|value| format!("#define V {value}\n#include <a.h>\n")).concat();
-    let header = "#if V == 1\none __LINE__\n#elif V == 2\ntwo __LINE__\n#else\nother __LINE__\n#endif";
-    input(&source).header("a.h", header).gives("one 2 two 4 other 6 two 4 one 2");
+    let source: String = [1, 2, 3, 2, 1]
+        .map(|value| format!("#define V {value}\n#include <a.h>\n"))
+        .concat();
+    let header =
+        "#if V == 1\none __LINE__\n#elif V == 2\ntwo __LINE__\n#else\nother __LINE__\n#endif";
+    input(&source)
+        .header("a.h", header)
+        .gives("one 2 two 4 other 6 two 4 one 2");
 }
 
 #[test]
 fn forced_includes_come_first_and_in_order() {
-    input("c").options("-include a.h -include b.h").header("a.h", "a").header("b.h", "b").gives("a b c");
+    input("c")
+        .options("-include a.h -include b.h")
+        .header("a.h", "a")
+        .header("b.h", "b")
+        .gives("a b c");
 }
 
 #[test]
 fn memory_only_finds_no_file() {
     let tree = Tree::new(&[("main.cl", "#include \"a.h\""), ("a.h", "disk")]);
-    tree.open("main.cl").options(&tree.option(".")).memory_only().fails("cannot find the header");
-    tree.open("main.cl").memory_only().header("a.h", "memory").gives("memory");
-    input(&format!("#include \"{}\"", tree.0.path().join("a.h").display())).memory_only().fails("cannot find");
+    tree.open("main.cl")
+        .options(&tree.option("."))
+        .memory_only()
+        .fails("cannot find the header");
+    tree.open("main.cl")
+        .memory_only()
+        .header("a.h", "memory")
+        .gives("memory");
+    input(&format!(
+        "#include \"{}\"",
+        tree.0.path().join("a.h").display()
+    ))
+    .memory_only()
+    .fails("cannot find");
 }
 
 #[test]
 fn every_encoding_gives_the_same_text() {
     let clean = "// größe\n#define A \\\n  1\nA __LINE__\n";
-    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| format!("\u{feff}{clean}").encode_utf16().flat_map(to_bytes).collect();
+    let utf16 = |to_bytes: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{clean}")
+            .encode_utf16()
+            .flat_map(to_bytes)
+            .collect()
+    };
     let variants: [Vec<u8>; 7] = [
         clean.replace('\n', "\r\n").into(),
         clean.replace('\n', "\r").into(),

@@ -16,21 +16,35 @@ fn bounded(test: impl FnOnce() + Send + 'static) {
         let _signals_when_dropped = done;
         test();
     };
-    let thread = std::thread::Builder::new().stack_size(2 << 20).spawn(run).unwrap();
-    assert_eq!(wait.recv_timeout(DEADLINE), Err(std::sync::mpsc::RecvTimeoutError::Disconnected), "it is too slow");
+    let thread = std::thread::Builder::new()
+        .stack_size(2 << 20)
+        .spawn(run)
+        .unwrap();
+    assert_eq!(
+        wait.recv_timeout(DEADLINE),
+        Err(std::sync::mpsc::RecvTimeoutError::Disconnected),
+        "it is too slow"
+    );
     thread.join().unwrap();
 }
 
 /// Repeats the parts of `shape` between `«` and `»`. In them, `§` is the count so far and `¶` is one more.
 fn repeat(shape: &str, count: usize) -> String {
-    let copy = |part: &str, index: usize| part.replace('§', &index.to_string()).replace('¶', &(index + 1).to_string());
+    let copy = |part: &str, index: usize| {
+        part.replace('§', &index.to_string())
+            .replace('¶', &(index + 1).to_string())
+    };
     let parts = shape.split(['«', '»']).enumerate();
     parts
-        .map(
-            |(at, part)| {
-                if at % 2 == 0 { part.into() } else { (0..count).map(|index| copy(part, index)).collect::<String>() }
-            },
-        )
+        .map(|(at, part)| {
+            if at % 2 == 0 {
+                part.into()
+            } else {
+                (0..count)
+                    .map(|index| copy(part, index))
+                    .collect::<String>()
+            }
+        })
         .collect()
 }
 
@@ -68,12 +82,18 @@ fn nesting() {
         ("typedef int a[«sizeof(int[»1«])»];", 2),
         ("typedef int a[«sizeof(struct { int a[»1«]; })»];", 3),
         ("typedef int a[«sizeof(enum { e = »1« })»];", 2),
-        ("typedef «int __attribute__((aligned(sizeof(»int«))))» a;", 4),
+        (
+            "typedef «int __attribute__((aligned(sizeof(»int«))))» a;",
+            4,
+        ),
         ("void f() «{»int a[«(»1«)»];«}»", 1),
         ("void f() «{»int a[«-(1 + »1«)»];«}»", 1),
         ("#define f(v) v\nint «f(»a«)»;", 1),
         ("#define f(v) v\n#if «f(»«(»1«)»«)»\n#endif", 1),
-        ("#define f0(v) v\n«#define f¶(v) f0(f§(v))\n»«#undef top\n#define top f§\n»int top(a);", 1),
+        (
+            "#define f0(v) v\n«#define f¶(v) f0(f§(v))\n»«#undef top\n#define top f§\n»int top(a);",
+            1,
+        ),
         ("#if «(»1«)»\n#endif", 1),
         ("#if «!»1\n#endif", 1),
         ("#if «0 ? 0 : »1\n#endif", 1),
@@ -83,7 +103,8 @@ fn nesting() {
             println!("{shape}");
             works(&repeat(shape, (NESTING - 4) / levels));
             for count in [NESTING + 4, 4 * NESTING] {
-                input(&repeat(shape, count)).fails(&format!("nested deeper than the limit of {NESTING}"));
+                input(&repeat(shape, count))
+                    .fails(&format!("nested deeper than the limit of {NESTING}"));
             }
         }
     });
@@ -120,7 +141,10 @@ unlimited! {
 
 /// A macro `m` that gives 2 to the power of `doublings` copies of `text`.
 fn bomb(text: &str, doublings: usize) -> String {
-    format!("#define m0 {text}\n{}#define m m{doublings}\n", repeat("«#define m¶ m§ m§\n»", doublings))
+    format!(
+        "#define m0 {text}\n{}#define m m{doublings}\n",
+        repeat("«#define m¶ m§ m§\n»", doublings)
+    )
 }
 
 #[test]
@@ -145,7 +169,9 @@ fn expansion_to_nothing_counts_too() {
 fn expansion_bytes() {
     bounded(|| {
         let string = format!("\"{}\"", "x".repeat(1_000_000));
-        let text = input(&(bomb(&string, EXPANSION_BYTES.ilog2() as usize - 20) + "m")).expand().unwrap();
+        let text = input(&(bomb(&string, EXPANSION_BYTES.ilog2() as usize - 20) + "m"))
+            .expand()
+            .unwrap();
         assert!(text.len() > EXPANSION_BYTES / 10 * 9);
         input(&(bomb(&string, 60) + "m")).fails(" bytes");
     });
@@ -161,7 +187,11 @@ fn text_that_doubles_counts() {
 
 #[test]
 fn long_file_names_count() {
-    let source = format!("#line 1 \"{}\"\n{}", "x".repeat(100_000), "__FILE__ ".repeat(MANY));
+    let source = format!(
+        "#line 1 \"{}\"\n{}",
+        "x".repeat(100_000),
+        "__FILE__ ".repeat(MANY)
+    );
     bounded(move || drop(input(&source).fails(" bytes")));
 }
 
@@ -169,8 +199,12 @@ fn long_file_names_count() {
 fn include_depth() {
     bounded(|| {
         let chain = |depth: usize| {
-            let add = |input: Input, at| input.header(&format!("{at}.h"), &format!("#include <{}.h>", at + 1));
-            (1..depth).fold(input("#include <1.h>"), add).header(&format!("{depth}.h"), "end")
+            let add = |input: Input, at| {
+                input.header(&format!("{at}.h"), &format!("#include <{}.h>", at + 1))
+            };
+            (1..depth)
+                .fold(input("#include <1.h>"), add)
+                .header(&format!("{depth}.h"), "end")
         };
         chain(INCLUDE_DEPTH).gives("end");
         chain(INCLUDE_DEPTH + 1).fails("does a header include itself?");
@@ -180,7 +214,10 @@ fn include_depth() {
 #[test]
 fn includes_of_a_guarded_header_are_cheap_and_counted() {
     bounded(|| {
-        let header = format!("#ifndef A_H\n#define A_H\nonce\n#if 0\n{}\n#endif\n#endif", "x ".repeat(MANY));
+        let header = format!(
+            "#ifndef A_H\n#define A_H\nonce\n#if 0\n{}\n#endif\n#endif",
+            "x ".repeat(MANY)
+        );
         let including = |count| input(&"#include <a.h>\n".repeat(count)).header("a.h", &header);
         including(INCLUDES).gives("once");
         including(INCLUDES + 1).fails(&format!("more includes than the limit of {INCLUDES}"));
@@ -191,7 +228,9 @@ fn includes_of_a_guarded_header_are_cheap_and_counted() {
 fn headers_that_include_themselves_twice() {
     bounded(|| {
         let header = "#if __INCLUDE_LEVEL__ < 60\n#include <a.h>\n#include <a.h>\n#endif";
-        input("#include <a.h>").header("a.h", header).fails("more includes than the limit");
+        input("#include <a.h>")
+            .header("a.h", header)
+            .fails("more includes than the limit");
     });
 }
 
@@ -210,13 +249,19 @@ fn source_size() {
     bounded(|| {
         let message = format!("larger than the limit of {} MiB", SOURCE_BYTES >> 20);
         let comment = format!("//{}", " ".repeat(SOURCE_BYTES - 100));
-        let including = |rest: &str| input(&format!("#include <a.h>\n{rest}")).header("a.h", &comment);
+        let including =
+            |rest: &str| input(&format!("#include <a.h>\n{rest}")).header("a.h", &comment);
         including("end").gives("end");
         including(&" ".repeat(100)).fails(&message);
 
         let file = tempfile::NamedTempFile::new().unwrap();
         file.as_file().set_len(SOURCE_BYTES as u64 + 1).unwrap();
-        assert!(Source::read(file.path()).unwrap_err().to_string().contains(&message));
+        assert!(
+            Source::read(file.path())
+                .unwrap_err()
+                .to_string()
+                .contains(&message)
+        );
     });
 }
 
@@ -228,6 +273,13 @@ fn errors_and_warnings_are_capped_and_short() {
             assert_eq!(errors.len(), ERRORS);
             assert!(errors.iter().all(|error| error.to_string().len() < 1000));
         }
-        assert_eq!(input(&"#warning\n".repeat(MANY)).translate().unwrap().warnings.len(), WARNINGS);
+        assert_eq!(
+            input(&"#warning\n".repeat(MANY))
+                .translate()
+                .unwrap()
+                .warnings
+                .len(),
+            WARNINGS
+        );
     });
 }

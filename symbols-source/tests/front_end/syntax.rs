@@ -7,7 +7,9 @@ fn first_error(source: &str) -> Option<Diagnostic> {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("k.cl");
     std::fs::write(&path, source).unwrap();
-    inspect(&path, &[], "", &[], dir.path()).err().map(|mut errors| errors.remove(0))
+    inspect(&path, &[], "", &[], dir.path())
+        .err()
+        .map(|mut errors| errors.remove(0))
 }
 
 /// The source must be refused at its second line.
@@ -15,12 +17,18 @@ fn first_error(source: &str) -> Option<Diagnostic> {
 fn assert_refused(source: &str, message: &str) {
     let error = first_error(source).unwrap_or_else(|| panic!("accepted: {source}"));
     let location = error.location.as_ref().unwrap();
-    assert_eq!((location.file.as_str(), location.line), ("k.cl", 2), "{error}");
+    assert_eq!(
+        (location.file.as_str(), location.line),
+        ("k.cl", 2),
+        "{error}"
+    );
     assert!(error.message.contains(message), "{error}");
 }
 
 fn in_kernel(statements: &str) -> String {
-    format!("int f(int v) {{ return v; }} kernel void k(global int *out, int n) {{\n{statements}\n}}")
+    format!(
+        "int f(int v) {{ return v; }} kernel void k(global int *out, int n) {{\n{statements}\n}}"
+    )
 }
 
 #[test]
@@ -42,12 +50,27 @@ fn a_missing_semicolon_is_found() {
         "do { n--; } while (n)",
     ];
     for first in firsts {
-        for second in ["", "n = 2;", "out[n] += 2;", "TOTAL = 2;", "float b = 2;", "if (n) return;"] {
+        for second in [
+            "",
+            "n = 2;",
+            "out[n] += 2;",
+            "TOTAL = 2;",
+            "float b = 2;",
+            "if (n) return;",
+        ] {
             assert_refused(&in_kernel(&format!("{first}\n{second}")), "expected `;`");
         }
     }
-    for declaration in ["constant int a = 1", "int f(int)", "struct S { int a; }", "typedef struct { int a; } S"] {
-        assert_refused(&format!("\n{declaration}\nkernel void k() {{}}"), "expected `;`");
+    for declaration in [
+        "constant int a = 1",
+        "int f(int)",
+        "struct S { int a; }",
+        "typedef struct { int a; } S",
+    ] {
+        assert_refused(
+            &format!("\n{declaration}\nkernel void k() {{}}"),
+            "expected `;`",
+        );
     }
 }
 

@@ -10,9 +10,14 @@ use syn::{ItemFn, Meta, parse_macro_input};
 pub fn test(_: TokenStream, item: TokenStream) -> TokenStream {
     let mut function = parse_macro_input!(item as ItemFn);
     let mut ignored_because = quote!(None);
-    for attribute in function.attrs.extract_if(.., |attribute| attribute.path().is_ident("ignore")) {
+    for attribute in function
+        .attrs
+        .extract_if(.., |attribute| attribute.path().is_ident("ignore"))
+    {
         let Meta::NameValue(syn::MetaNameValue { value, .. }) = &attribute.meta else {
-            return syn::Error::new_spanned(attribute, "say why: `#[ignore = \"...\"]`").into_compile_error().into();
+            return syn::Error::new_spanned(attribute, "say why: `#[ignore = \"...\"]`")
+                .into_compile_error()
+                .into();
         };
         ignored_because = quote!(Some(#value));
     }

@@ -23,10 +23,17 @@ impl Bare {
             if platform.name()?.trim() != device.platform() {
                 continue;
             }
-            for candidate in platform.get_devices(CL_DEVICE_TYPE_ALL)?.into_iter().map(Device::new) {
+            for candidate in platform
+                .get_devices(CL_DEVICE_TYPE_ALL)?
+                .into_iter()
+                .map(Device::new)
+            {
                 if candidate.name()?.trim() == device.name() {
                     let context = Context::from_device(&candidate)?;
-                    return Ok(Self { queue: CommandQueue::create_default(&context, 0)?, context });
+                    return Ok(Self {
+                        queue: CommandQueue::create_default(&context, 0)?,
+                        context,
+                    });
                 }
             }
         }
@@ -36,10 +43,20 @@ impl Bare {
     /// A buffer that holds garbage.
     pub fn buffer<T>(&self, length: usize) -> opencl3::Result<Buffer<T>> {
         // SAFETY: there is no host pointer.
-        unsafe { Buffer::create(&self.context, CL_MEM_READ_WRITE, length, std::ptr::null_mut()) }
+        unsafe {
+            Buffer::create(
+                &self.context,
+                CL_MEM_READ_WRITE,
+                length,
+                std::ptr::null_mut(),
+            )
+        }
     }
 
     pub fn kernel(&self, source: &str, name: &str) -> Result<Kernel> {
-        Ok(Kernel::create(&Program::create_and_build_from_source(&self.context, source, "")?, name)?)
+        Ok(Kernel::create(
+            &Program::create_and_build_from_source(&self.context, source, "")?,
+            name,
+        )?)
     }
 }

@@ -23,13 +23,19 @@ pub fn time<E: Into<Box<dyn std::error::Error>>>(
     finish: impl FnOnce() -> std::result::Result<(), E>,
 ) -> Result<Duration> {
     let start = Instant::now();
-    (0..repeats).try_for_each(|_| work()).and_then(|()| finish()).map_err(Into::into)?;
+    (0..repeats)
+        .try_for_each(|_| work())
+        .and_then(|()| finish())
+        .map_err(Into::into)?;
     Ok(start.elapsed() / repeats)
 }
 
 /// Each contender's median time. All run in every round, and a different one starts each, so that drift in the
 /// machine's speed favours none.
-pub fn medians<const N: usize>(rounds: usize, contenders: [Contender<'_>; N]) -> Result<[Duration; N]> {
+pub fn medians<const N: usize>(
+    rounds: usize,
+    contenders: [Contender<'_>; N],
+) -> Result<[Duration; N]> {
     let mut samples = [const { Vec::new() }; N];
     for round in 0..WARM_UP_ROUNDS + rounds {
         for index in (0..N).map(|turn| (round + turn) % N) {
@@ -47,8 +53,14 @@ pub fn median(samples: &mut [Duration]) -> Duration {
 /// Fails unless a contender computed what it should have.
 pub fn check<T: PartialEq + Debug>(what: &str, got: &[T], want: &[T]) -> Result<()> {
     match got.iter().zip(want).position(|(got, want)| got != want) {
-        Some(index) => Err(format!("{what}: element {index} is {:?}, not {:?}", got[index], want[index]).into()),
-        None if got.len() != want.len() => Err(format!("{what}: {} elements, not {}", got.len(), want.len()).into()),
+        Some(index) => Err(format!(
+            "{what}: element {index} is {:?}, not {:?}",
+            got[index], want[index]
+        )
+        .into()),
+        None if got.len() != want.len() => {
+            Err(format!("{what}: {} elements, not {}", got.len(), want.len()).into())
+        }
         None => Ok(()),
     }
 }
@@ -66,17 +78,40 @@ impl Table {
 
     /// `target` is the highest ratio that will do.
     pub fn times(&self, work: &str, against: &str, times: [Duration; 2], target: Option<f64>) {
-        self.row(work, against, times.map(|time| (time.as_secs_f64(), format!("{time:.2?}"))), target);
+        self.row(
+            work,
+            against,
+            times.map(|time| (time.as_secs_f64(), format!("{time:.2?}"))),
+            target,
+        );
     }
 
     pub fn bytes(&self, work: &str, against: &str, bytes: [usize; 2], target: Option<f64>) {
-        self.row(work, against, bytes.map(|bytes| (bytes as f64, format!("{bytes} B"))), target);
+        self.row(
+            work,
+            against,
+            bytes.map(|bytes| (bytes as f64, format!("{bytes} B"))),
+            target,
+        );
     }
 
-    fn row(&self, work: &str, against: &str, [measured, baseline]: [(f64, String); 2], target: Option<f64>) {
+    fn row(
+        &self,
+        work: &str,
+        against: &str,
+        [measured, baseline]: [(f64, String); 2],
+        target: Option<f64>,
+    ) {
         let ratio = measured.0 / baseline.0;
-        let verdict = target
-            .map_or("|".to_owned(), |most| format!("≤ {most:.2} | {}", if ratio <= most { "met" } else { "missed" }));
-        println!("| {work} | {} | {against} | {} | {ratio:.3} | {verdict} |", measured.1, baseline.1);
+        let verdict = target.map_or("|".to_owned(), |most| {
+            format!(
+                "≤ {most:.2} | {}",
+                if ratio <= most { "met" } else { "missed" }
+            )
+        });
+        println!(
+            "| {work} | {} | {against} | {} | {ratio:.3} | {verdict} |",
+            measured.1, baseline.1
+        );
     }
 }

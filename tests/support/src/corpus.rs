@@ -44,14 +44,42 @@ pub struct Suite {
 }
 
 pub fn suites() -> [Suite; 3] {
-    let darktable = walk(Path::new(DARKTABLE)).into_iter().filter(|path| has_extension(path, "cl"));
-    let darktable = darktable.map(|path| Case { path, options: format!("-I {DARKTABLE} -w") }).collect();
-    let hashcat = |name| Case { path: format!("{HASHCAT}/{name}.cl").into(), options: HASHCAT_OPTIONS.into() };
+    let darktable = walk(Path::new(DARKTABLE))
+        .into_iter()
+        .filter(|path| has_extension(path, "cl"));
+    let darktable = darktable
+        .map(|path| Case {
+            path,
+            options: format!("-I {DARKTABLE} -w"),
+        })
+        .collect();
+    let hashcat = |name| Case {
+        path: format!("{HASHCAT}/{name}.cl").into(),
+        options: HASHCAT_OPTIONS.into(),
+    };
     let hashcat = HASHCAT_SAMPLE.split(' ').map(hashcat).collect();
     [
-        Suite { name: "darktable", cases: darktable, least_files: 36, least_kernels: 289, quick_stride: 6 },
-        Suite { name: "hashcat", cases: hashcat, least_files: 30, least_kernels: 120, quick_stride: 16 },
-        Suite { name: "piglit", cases: piglit(), least_files: 200, least_kernels: 800, quick_stride: 9 },
+        Suite {
+            name: "darktable",
+            cases: darktable,
+            least_files: 36,
+            least_kernels: 289,
+            quick_stride: 6,
+        },
+        Suite {
+            name: "hashcat",
+            cases: hashcat,
+            least_files: 30,
+            least_kernels: 120,
+            quick_stride: 16,
+        },
+        Suite {
+            name: "piglit",
+            cases: piglit(),
+            least_files: 200,
+            least_kernels: 800,
+            quick_stride: 9,
+        },
     ]
 }
 
@@ -60,19 +88,32 @@ fn piglit() -> Vec<Case> {
     let case = |path: PathBuf| {
         let text = String::from_utf8_lossy(&std::fs::read(&path).unwrap()).into_owned();
         let dir = path.parent()?;
-        let options = format!("-I {} {}", dir.display(), setting(&text, "build_options").unwrap_or_default());
+        let options = format!(
+            "-I {} {}",
+            dir.display(),
+            setting(&text, "build_options").unwrap_or_default()
+        );
         let path = match setting(&text, "program_source_file") {
             Some(name) if has_extension(&path, "program_test") => dir.join(name),
             _ => has_extension(&path, "cl").then_some(path)?,
         };
         Some(Case { path, options })
     };
-    walk(Path::new("usr/lib")).into_iter().filter(is_test).filter_map(case).collect()
+    walk(Path::new("usr/lib"))
+        .into_iter()
+        .filter(is_test)
+        .filter_map(case)
+        .collect()
 }
 
 /// The value of a `key: value # comment` line in a piglit test's header.
 fn setting<'a>(text: &'a str, key: &str) -> Option<&'a str> {
-    let value = text.lines().find_map(|line| line.trim_start().strip_prefix(key)?.trim_start().strip_prefix(':'))?;
+    let value = text.lines().find_map(|line| {
+        line.trim_start()
+            .strip_prefix(key)?
+            .trim_start()
+            .strip_prefix(':')
+    })?;
     value.split('#').next().map(str::trim)
 }
 
@@ -82,8 +123,12 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 /// Every file under `path`, sorted.
 fn walk(path: &Path) -> Vec<PathBuf> {
-    let Ok(entries) = path.read_dir() else { return vec![path.to_owned()] };
-    let mut files: Vec<_> = entries.flat_map(|entry| walk(&entry.unwrap().path())).collect();
+    let Ok(entries) = path.read_dir() else {
+        return vec![path.to_owned()];
+    };
+    let mut files: Vec<_> = entries
+        .flat_map(|entry| walk(&entry.unwrap().path()))
+        .collect();
     files.sort();
     files
 }

@@ -18,9 +18,18 @@ pub struct Mode {
 }
 
 pub const MODES: [Mode; 3] = [
-    Mode { name: "default", options: "" },
-    Mode { name: "unoptimised", options: "-symbols-no-optimize" },
-    Mode { name: "lifted", options: "-symbols-global-constants" },
+    Mode {
+        name: "default",
+        options: "",
+    },
+    Mode {
+        name: "unoptimised",
+        options: "-symbols-no-optimize",
+    },
+    Mode {
+        name: "lifted",
+        options: "-symbols-global-constants",
+    },
 ];
 
 pub fn runtime() -> Runtime {
@@ -37,11 +46,19 @@ pub fn runtime() -> Runtime {
 pub fn like_nvidia() -> Runtime {
     let rt = runtime();
     let scatters = !Quirk::NO_INDEXED_ARGUMENTS.affects(&rt);
-    let threads = if Quirk::NOT_THREAD_SAFE.affects(&rt) { 1 } else { 8 };
+    let threads = if Quirk::NOT_THREAD_SAFE.affects(&rt) {
+        1
+    } else {
+        8
+    };
     let device = with_profile(rt.device(), |profile| {
         profile.copying_threads = threads;
         (profile.fault_ends_context, profile.blocking_is_faster) = (true, true);
-        (profile.copies_contents_late, profile.scatters_quickly, profile.queue_capacity) = (true, scatters, Some(1020));
+        (
+            profile.copies_contents_late,
+            profile.scatters_quickly,
+            profile.queue_capacity,
+        ) = (true, scatters, Some(1020));
     });
     beside(&rt, &device).unwrap()
 }
@@ -60,7 +77,12 @@ pub fn build(rt: &Runtime, name: &str) -> Program {
 }
 
 /// Launches one of the suite's own kernels.
-pub fn try_launch(program: &Program, kernel: &str, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+pub fn try_launch(
+    program: &Program,
+    kernel: &str,
+    grid: impl Into<Grid>,
+    args: impl Args,
+) -> Result<()> {
     // SAFETY: each test gives its kernels the grid and buffers that they are written for.
     unsafe { program.kernel(kernel)?.launch(grid, args) }
 }
@@ -72,7 +94,12 @@ pub fn launch(program: &Program, kernel: &str, grid: impl Into<Grid>, args: impl
 
 /// Runs `kernel(global T *out)` as one work-item on `length` zeros.
 #[track_caller]
-pub fn output<T: DeviceType>(rt: &Runtime, program: &Program, kernel: &str, length: usize) -> Vec<T> {
+pub fn output<T: DeviceType>(
+    rt: &Runtime,
+    program: &Program,
+    kernel: &str,
+    length: usize,
+) -> Vec<T> {
     let out = rt.zeros::<T>(length).unwrap();
     launch(program, kernel, 1, (&out,));
     rt.download(&out).unwrap()
@@ -90,15 +117,21 @@ pub fn assert_error<T: Debug>(result: Result<T>, kind: ErrorKind, parts: &[&str]
     let error = result.unwrap_err();
     assert_eq!(error.kind(), kind, "{error}");
     for part in parts {
-        assert!(error.to_string().contains(part), "{part:?} is not in: {error}");
+        assert!(
+            error.to_string().contains(part),
+            "{part:?} is not in: {error}"
+        );
     }
     error
 }
 
 /// A property test's settings. The seed is fixed unless `PROPTEST_RNG_SEED` gives one.
 pub fn seeded(cases: u32) -> proptest::test_runner::Config {
-    let mut config =
-        proptest::test_runner::Config { failure_persistence: None, max_shrink_iters: 64, ..Default::default() };
+    let mut config = proptest::test_runner::Config {
+        failure_persistence: None,
+        max_shrink_iters: 64,
+        ..Default::default()
+    };
     if std::env::var_os("PROPTEST_RNG_SEED").is_none() {
         config.rng_seed = proptest::test_runner::RngSeed::Fixed(0x5eed);
     }

@@ -51,21 +51,31 @@ pub fn on_failure(note: String) -> impl Drop {
 pub fn trial(name: String, run: impl FnOnce() + Send + 'static) -> Trial {
     Trial::ignorable_test(name.clone(), move || {
         let thread = std::thread::Builder::new().name(name.clone()).spawn(run)?;
-        let Err(payload) = within(LONGEST_TEST, name, || thread.join()) else { return Ok(Completion::Completed) };
+        let Err(payload) = within(LONGEST_TEST, name, || thread.join()) else {
+            return Ok(Completion::Completed);
+        };
         if let Some(Skipped(reason)) = payload.downcast_ref() {
             return Ok(Completion::ignored_with(reason));
         }
-        let message = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref().copied());
+        let message = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref().copied());
         Err(message.unwrap_or("the test panicked").into())
     })
 }
 
 /// Runs every `#[test]` of the executable, and `more`.
 pub fn run(more: impl IntoIterator<Item = Trial>) -> ExitCode {
-    assert!(!TESTS.is_empty(), "no `#[test]` was found; is `#[macro_use] extern crate test_attribute;` missing?");
+    assert!(
+        !TESTS.is_empty(),
+        "no `#[test]` was found; is `#[macro_use] extern crate test_attribute;` missing?"
+    );
     let mut arguments = Arguments::from_args();
     let threads = std::env::var("RUST_TEST_THREADS").ok();
-    arguments.test_threads = arguments.test_threads.or(threads.map(|count| count.parse().expect("RUST_TEST_THREADS")));
+    arguments.test_threads = arguments
+        .test_threads
+        .or(threads.map(|count| count.parse().expect("RUST_TEST_THREADS")));
 
     let wants_ignored = arguments.ignored || arguments.include_ignored;
     let declared = TESTS.iter().map(|test| match test.ignored_because {

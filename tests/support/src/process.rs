@@ -5,7 +5,11 @@ use crate::skip;
 /// A command whose process sees the same drivers as this one.
 pub fn command(program: impl AsRef<std::ffi::OsStr>) -> std::process::Command {
     let mut command = std::process::Command::new(program);
-    command.envs(ICD_FILENAMES.get().map(|value| ("OCL_ICD_FILENAMES", value)));
+    command.envs(
+        ICD_FILENAMES
+            .get()
+            .map(|value| ("OCL_ICD_FILENAMES", value)),
+    );
     command
 }
 
@@ -39,11 +43,28 @@ pub fn in_child_process(variables: &[(&str, &std::ffi::OsStr)]) -> bool {
         .env("SYMBOLS_TEST_CHILD", "1")
         .envs(variables.iter().copied());
     let output = child.output().unwrap();
-    let printed = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned()).concat();
-    if let Some((_, rest)) = printed.split_once("... ignored (").filter(|_| output.status.success()) {
-        skip(rest.lines().next().unwrap_or_default().trim_end_matches(')'));
+    let printed = [output.stdout, output.stderr]
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        .concat();
+    if let Some((_, rest)) = printed
+        .split_once("... ignored (")
+        .filter(|_| output.status.success())
+    {
+        skip(
+            rest.lines()
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches(')'),
+        );
     }
-    printed.lines().filter(|line| line.starts_with("measured: ")).for_each(|line| println!("{line}"));
-    assert!(output.status.success() && printed.contains("1 passed"), "{}\n{printed}", output.status);
+    printed
+        .lines()
+        .filter(|line| line.starts_with("measured: "))
+        .for_each(|line| println!("{line}"));
+    assert!(
+        output.status.success() && printed.contains("1 passed"),
+        "{}\n{printed}",
+        output.status
+    );
     false
 }

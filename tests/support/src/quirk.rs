@@ -75,7 +75,9 @@ pub fn skip_on(rt: &Runtime, quirk: Quirk) {
 /// Where the driver is not thread-safe, a test's threads take turns by holding this. Elsewhere it does nothing.
 pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
     static TURN: Mutex<()> = Mutex::new(());
-    Quirk::NOT_THREAD_SAFE.affects(rt).then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    Quirk::NOT_THREAD_SAFE
+        .affects(rt)
+        .then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Whether CUDA can run on the same device.

@@ -8,8 +8,11 @@ use std::process::{Command, Stdio};
 
 use crate::in_child_process;
 
-const SYSTEM_LIBRARY: &str =
-    if cfg!(target_os = "macos") { "/System/Library/Frameworks/OpenCL.framework/OpenCL" } else { "libOpenCL.so.1" };
+const SYSTEM_LIBRARY: &str = if cfg!(target_os = "macos") {
+    "/System/Library/Frameworks/OpenCL.framework/OpenCL"
+} else {
+    "libOpenCL.so.1"
+};
 const RTLD_LAZY: c_int = 1;
 
 unsafe extern "C" {
@@ -30,8 +33,15 @@ pub enum Kind {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Context, Self::Queue, Self::Mem, Self::Sampler, Self::Program, Self::Kernel, Self::Event];
+    pub const ALL: [Self; 7] = [
+        Self::Context,
+        Self::Queue,
+        Self::Mem,
+        Self::Sampler,
+        Self::Program,
+        Self::Kernel,
+        Self::Event,
+    ];
 }
 
 enum Direction {
@@ -95,19 +105,37 @@ impl Shim {
     /// Runs the calling test again in a child process that uses the shim, and returns the shim there. Start a test
     /// with `let Some(shim) = Shim::in_child_process() else { return };`.
     pub fn in_child_process() -> Option<Self> {
-        let current = std::env::var_os("OPENCL_DYLIB_PATH").unwrap_or_else(|| SYSTEM_LIBRARY.into());
+        let current =
+            std::env::var_os("OPENCL_DYLIB_PATH").unwrap_or_else(|| SYSTEM_LIBRARY.into());
         if std::env::var_os("SHIM_REAL_LIBRARY").is_some() {
             return Some(Self::load(&CString::new(current.into_vec()).unwrap()));
         }
         let dir = tempfile::tempdir().unwrap();
         let path = dir.path().join("shim.so");
         let mut cc = Command::new("cc");
-        cc.args(["-shared", "-fPIC", "-Wall", "-xc", "-", "-ldl", "-o"]).arg(&path).stdin(Stdio::piped());
-        let mut cc = cc.spawn().expect("the OpenCL shim needs a C compiler, `cc`");
-        cc.stdin.take().unwrap().write_all(include_bytes!("shim.c")).unwrap();
-        assert!(cc.wait().unwrap().success(), "the OpenCL shim does not compile");
-        let is_child = in_child_process(&[("OPENCL_DYLIB_PATH", path.as_os_str()), ("SHIM_REAL_LIBRARY", &current)]);
-        assert!(!is_child, "a test that is already in a child process cannot start the shim");
+        cc.args(["-shared", "-fPIC", "-Wall", "-xc", "-", "-ldl", "-o"])
+            .arg(&path)
+            .stdin(Stdio::piped());
+        let mut cc = cc
+            .spawn()
+            .expect("the OpenCL shim needs a C compiler, `cc`");
+        cc.stdin
+            .take()
+            .unwrap()
+            .write_all(include_bytes!("shim.c"))
+            .unwrap();
+        assert!(
+            cc.wait().unwrap().success(),
+            "the OpenCL shim does not compile"
+        );
+        let is_child = in_child_process(&[
+            ("OPENCL_DYLIB_PATH", path.as_os_str()),
+            ("SHIM_REAL_LIBRARY", &current),
+        ]);
+        assert!(
+            !is_child,
+            "a test that is already in a child process cannot start the shim"
+        );
         None
     }
 
@@ -152,7 +180,10 @@ impl Shim {
         let before = self.traffic();
         work();
         let after = self.traffic();
-        let calls = after.calls.into_iter().map(|(name, count)| (name, count - before.calls_of(name)));
+        let calls = after
+            .calls
+            .into_iter()
+            .map(|(name, count)| (name, count - before.calls_of(name)));
         Traffic {
             calls: calls.filter(|&(_, count)| count > 0).collect(),
             written_bytes: after.written_bytes - before.written_bytes,
@@ -168,14 +199,18 @@ impl Shim {
 
     /// How many references of all kinds are unbalanced. Counting then starts again from zero.
     pub fn take_references(&self) -> i64 {
-        Kind::ALL.into_iter().map(|kind| (self.take_references)(kind as u32).abs()).sum()
+        Kind::ALL
+            .into_iter()
+            .map(|kind| (self.take_references)(kind as u32).abs())
+            .sum()
     }
 
     /// The same, but it gives the library's own thread ten seconds to let go of the last event that it has watched.
     pub fn take_settled_references(&self) -> i64 {
         let mut counts = Kind::ALL.map(|_| 0);
         for _ in 0..1000 {
-            (counts.iter_mut().zip(Kind::ALL)).for_each(|(count, kind)| *count += (self.take_references)(kind as u32));
+            (counts.iter_mut().zip(Kind::ALL))
+                .for_each(|(count, kind)| *count += (self.take_references)(kind as u32));
             if counts.iter().all(|&count| count == 0) {
                 break;
             }
@@ -198,7 +233,10 @@ impl Shim {
     /// Gives `fate` to these entry points, and takes it from all others.
     fn assign(&self, fate: Fate, entry_points: &[&str]) {
         let names: Vec<_> = (0..).map_while(|index| text((self.name)(index))).collect();
-        assert!(entry_points.iter().all(|name| names.contains(name)), "the shim lacks one of {entry_points:?}");
+        assert!(
+            entry_points.iter().all(|name| names.contains(name)),
+            "the shim lacks one of {entry_points:?}"
+        );
         for (index, name) in names.iter().enumerate() {
             if entry_points.contains(name) {
                 (self.set_fate)(index, fate as u32);

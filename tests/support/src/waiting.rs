@@ -36,8 +36,9 @@ impl Gate {
     }
 
     pub fn closed(rt: &Runtime) -> Self {
-        let raw =
-            opencl3::event::Event::new(opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap());
+        let raw = opencl3::event::Event::new(
+            opencl3::event::create_user_event(rt.opencl3_context().unwrap().get()).unwrap(),
+        );
         // SAFETY: the event has just been made.
         let event = unsafe { rt.adopt_event(&raw) }.unwrap();
         Self(raw, event, opencl3::event::CL_COMPLETE)
@@ -60,7 +61,11 @@ impl Drop for Gate {
 /// Runs `work`, which should take a moment, and ends the process if it hangs.
 #[track_caller]
 pub fn returns<T>(work: impl FnOnce() -> T) -> T {
-    within(Duration::from_secs(60), format!("the call at {}", std::panic::Location::caller()), work)
+    within(
+        Duration::from_secs(60),
+        format!("the call at {}", std::panic::Location::caller()),
+        work,
+    )
 }
 
 /// Runs `work`, and ends the process if it takes longer than `limit`. A hung thread cannot be failed in any other way.

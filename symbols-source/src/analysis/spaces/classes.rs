@@ -57,7 +57,9 @@ pub struct Classes {
 }
 
 fn spaces(origins: &Origins) -> impl Iterator<Item = Space> + Clone {
-    Space::ALL.into_iter().filter(|&space| origins[space as usize].is_some())
+    Space::ALL
+        .into_iter()
+        .filter(|&space| origins[space as usize].is_some())
 }
 
 impl Classes {
@@ -71,36 +73,61 @@ impl Classes {
         };
         let tells_private_apart = language.driver_space != language.default_space
             && module.declarators.iter().any(|(_, it)| says_private(it.ty));
-        Self { classes: Arena::default(), terms: Arena::default(), language, tells_private_apart }
+        Self {
+            classes: Arena::default(),
+            terms: Arena::default(),
+            language,
+            tells_private_apart,
+        }
     }
 
     /// Whether a pointer to this space needs no word to say so.
     pub fn is_implied(&self, space: Space) -> bool {
-        space == self.language.driver_space || (space == self.language.default_space && !self.tells_private_apart)
+        space == self.language.driver_space
+            || (space == self.language.default_space && !self.tells_private_apart)
     }
 
     pub fn fresh(&mut self, is_shared: bool, origins: Origins) -> Term {
-        Term::Variable(self.classes.push(Class { is_shared, origins, ..Class::default() }))
+        Term::Variable(self.classes.push(Class {
+            is_shared,
+            origins,
+            ..Class::default()
+        }))
     }
 
     /// A caller's own variable for one of a function's.
     pub fn copy(&mut self, term: Term) -> Option<Term> {
-        let own = Class { parent: None, rank: 0, is_shared: false, parameter: None, ..*self.class(term)? };
+        let own = Class {
+            parent: None,
+            rank: 0,
+            is_shared: false,
+            parameter: None,
+            ..*self.class(term)?
+        };
         Some(Term::Variable(self.classes.push(own)))
     }
 
     pub fn mark_written(&mut self, term: Term) {
-        self.class_mut(term).into_iter().for_each(|class| class.is_written = true);
+        self.class_mut(term)
+            .into_iter()
+            .for_each(|class| class.is_written = true);
     }
 
     pub fn mark_followed(&mut self, term: Term) {
-        self.class_mut(term).into_iter().for_each(|class| class.is_followed = true);
+        self.class_mut(term)
+            .into_iter()
+            .for_each(|class| class.is_followed = true);
     }
 
     /// The classes that only ever hold numbers, and whose space no caller decides.
     pub fn numbers(&self) -> Vec<Term> {
-        let holds_numbers = |it: &Class| it.is_sentinel && it.is_empty() && !it.is_followed && it.parameter.is_none();
-        let found = self.classes.iter().filter(|(_, class)| class.parent.is_none() && holds_numbers(class));
+        let holds_numbers = |it: &Class| {
+            it.is_sentinel && it.is_empty() && !it.is_followed && it.parameter.is_none()
+        };
+        let found = self
+            .classes
+            .iter()
+            .filter(|(_, class)| class.parent.is_none() && holds_numbers(class));
         found.map(|(id, _)| Term::Variable(id)).collect()
     }
 
@@ -113,15 +140,25 @@ impl Classes {
 
     /// The same term for all that are unified.
     pub fn representative(&self, term: Term) -> Term {
-        if let Term::Variable(id) = term { Term::Variable(self.root(id)) } else { term }
+        if let Term::Variable(id) = term {
+            Term::Variable(self.root(id))
+        } else {
+            term
+        }
     }
 
     pub fn class(&self, term: Term) -> Option<&Class> {
-        if let Term::Variable(id) = term { Some(&self.classes[self.root(id)]) } else { None }
+        if let Term::Variable(id) = term {
+            Some(&self.classes[self.root(id)])
+        } else {
+            None
+        }
     }
 
     pub fn class_mut(&mut self, term: Term) -> Option<&mut Class> {
-        let Term::Variable(id) = term else { return None };
+        let Term::Variable(id) = term else {
+            return None;
+        };
         let root = self.root(id);
         Some(&mut self.classes[root])
     }
@@ -130,7 +167,9 @@ impl Classes {
         let (spaces, has_constant) = (spaces(origins), origins[Space::Constant as usize].is_some());
         match () {
             () if spaces.clone().count() < 2 => None,
-            () if self.language.driver_space == Space::Generic => has_constant.then_some(Clash::Mixed(*origins)),
+            () if self.language.driver_space == Space::Generic => {
+                has_constant.then_some(Clash::Mixed(*origins))
+            }
             () if spaces.eq([Space::Global, Space::Constant]) => Some(Clash::Mixed(*origins)),
             () => Some(Clash::Conflict(*origins)),
         }
@@ -140,7 +179,10 @@ impl Classes {
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) -> Option<Clash> {
         let (root, mut other) = match (a, b) {
             (Term::Fixed(a), Term::Fixed(b)) => {
-                let is_mismatch = a != b && [a, b].iter().all(|space| matches!(space, Space::Global | Space::Constant));
+                let is_mismatch = a != b
+                    && [a, b]
+                        .iter()
+                        .all(|space| matches!(space, Space::Global | Space::Constant));
                 return is_mismatch.then_some(Clash::Mismatch);
             }
             (Term::Variable(id), Term::Fixed(space)) | (Term::Fixed(space), Term::Variable(id)) => {
@@ -150,12 +192,17 @@ impl Classes {
             }
             (Term::Variable(a), Term::Variable(b)) => {
                 let (a, b) = (self.root(a), self.root(b));
-                let (lower, higher) = if self.classes[a].rank <= self.classes[b].rank { (a, b) } else { (b, a) };
+                let (lower, higher) = if self.classes[a].rank <= self.classes[b].rank {
+                    (a, b)
+                } else {
+                    (b, a)
+                };
                 if lower == higher {
                     return None;
                 }
                 self.classes[lower].parent = Some(higher);
-                self.classes[higher].rank += u8::from(self.classes[lower].rank == self.classes[higher].rank);
+                self.classes[higher].rank +=
+                    u8::from(self.classes[lower].rank == self.classes[higher].rank);
                 (higher, self.classes[lower])
             }
         };
@@ -168,7 +215,11 @@ impl Classes {
         class.is_written |= other.is_written;
         class.is_followed |= other.is_followed;
         class.is_compared |= other.is_compared;
-        class.origins.iter_mut().zip(&mut other.origins).for_each(|(own, theirs)| *own = own.or(*theirs));
+        class
+            .origins
+            .iter_mut()
+            .zip(&mut other.origins)
+            .for_each(|(own, theirs)| *own = own.or(*theirs));
         self.clash(&self.classes[root].origins).filter(|_| !known)
     }
 
@@ -187,8 +238,12 @@ impl Classes {
     pub fn resolve(&self, term: Term, parameters: &[Space]) -> Space {
         match (term, self.class(term)) {
             (_, Some(class)) => {
-                let given = class.parameter.and_then(|position| parameters.get(position as usize));
-                given.copied().unwrap_or_else(|| self.settle(&class.origins))
+                let given = class
+                    .parameter
+                    .and_then(|position| parameters.get(position as usize));
+                given
+                    .copied()
+                    .unwrap_or_else(|| self.settle(&class.origins))
             }
             (Term::Fixed(space), _) => space,
             (Term::Variable(_), None) => self.language.driver_space,
@@ -198,9 +253,8 @@ impl Classes {
     /// Whether any variable has a space that the driver would not give it.
     pub fn has_inferred(&self) -> bool {
         self.tells_private_apart
-            || self
-                .classes
-                .iter()
-                .any(|(_, class)| class.parent.is_none() && !self.is_implied(self.settle(&class.origins)))
+            || self.classes.iter().any(|(_, class)| {
+                class.parent.is_none() && !self.is_implied(self.settle(&class.origins))
+            })
     }
 }

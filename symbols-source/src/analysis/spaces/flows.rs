@@ -10,13 +10,21 @@ use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
 use crate::sorting::sort_by_key;
-use crate::syntax::{Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable};
+use crate::syntax::{
+    Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable,
+};
 
-pub const NO_TERMS: Terms = Run { start: Id::new(0), end: Id::new(0) };
+pub const NO_TERMS: Terms = Run {
+    start: Id::new(0),
+    end: Id::new(0),
+};
 
 pub fn part_of(terms: Terms, start: usize, end: usize) -> Terms {
     let at = |index: usize| Id::new(terms.start.index().saturating_add(index)).min(terms.end);
-    Run { start: at(start), end: at(end.min(terms.ids().len())) }
+    Run {
+        start: at(start),
+        end: at(end.min(terms.ids().len())),
+    }
 }
 
 pub struct Flows<'a> {
@@ -46,11 +54,18 @@ impl<'a> Flows<'a> {
             faults: Vec::new(),
             found: Findings::default(),
         };
-        let has_static_pointers = (module.variables.iter())
-            .any(|(_, it)| it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty));
-        for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer) {
+        let has_static_pointers = (module.variables.iter()).any(|(_, it)| {
+            it.function.is_some() && it.class.is_static() && module.types.holds_pointer(it.ty)
+        });
+        for (id, record) in module
+            .types
+            .records
+            .iter()
+            .filter(|(_, record)| record.holds_pointer)
+        {
             // Each instance of a function defines its structs anew.
-            let is_shared = has_static_pointers || record.definition().is_none_or(|it| !it.is_in_function);
+            let is_shared =
+                has_static_pointers || record.definition().is_none_or(|it| !it.is_in_function);
             for (index, member) in record.members.iter().enumerate() {
                 if flows.shapes.flexible(id).is_none() {
                     let terms = flows.fresh(member.ty, is_shared);
@@ -58,9 +73,17 @@ impl<'a> Flows<'a> {
                 }
             }
         }
-        for (id, record) in module.types.records.iter().filter(|(_, record)| record.holds_pointer && record.is_union) {
-            let members =
-                record.members.iter().enumerate().map(|(index, it)| (it.ty, flows.member(NO_TERMS, id, index)));
+        for (id, record) in module
+            .types
+            .records
+            .iter()
+            .filter(|(_, record)| record.holds_pointer && record.is_union)
+        {
+            let members = record
+                .members
+                .iter()
+                .enumerate()
+                .map(|(index, it)| (it.ty, flows.member(NO_TERMS, id, index)));
             flows.overlay(members.collect(), Id::new(0));
             flows.found.shows_addresses = true;
         }
@@ -89,7 +112,8 @@ impl<'a> Flows<'a> {
 
     pub fn joined(&mut self, first: Term, rest: Terms) -> Terms {
         let start = self.classes.terms.push(first);
-        rest.ids().for_each(|id| _ = self.classes.terms.push(self.classes.terms[id]));
+        rest.ids()
+            .for_each(|id| _ = self.classes.terms.push(self.classes.terms[id]));
         self.classes.terms.since(start)
     }
 
@@ -97,13 +121,21 @@ impl<'a> Flows<'a> {
     pub fn member(&self, whole: Terms, record: Id<Record>, index: usize) -> Terms {
         match self.shapes.flexible(record) {
             Some(shape) => part_of(whole, shape.starts[index], shape.starts[index + 1]),
-            None => self.members.get(&(record, index)).copied().unwrap_or(NO_TERMS),
+            None => self
+                .members
+                .get(&(record, index))
+                .copied()
+                .unwrap_or(NO_TERMS),
         }
     }
 
     /// The slots of what a pointer points to, or an array holds.
     pub fn pointee(&self, id: ExprId) -> Terms {
-        part_of(self.expressions[id], usize::from(self.module.types.is_pointer(self.module[id].ty)), usize::MAX)
+        part_of(
+            self.expressions[id],
+            usize::from(self.module.types.is_pointer(self.module[id].ty)),
+            usize::MAX,
+        )
     }
 
     /// Where a pointer, or an array that decays, points.
@@ -120,8 +152,14 @@ impl<'a> Flows<'a> {
         let module = self.module;
         loop {
             id = match module[id].kind {
-                ExprKind::Paren(inner) | ExprKind::Choice { chosen: Some(inner), .. } => inner,
-                ExprKind::Deref(base) | ExprKind::Index { base, .. } | ExprKind::Member { base, .. } => {
+                ExprKind::Paren(inner)
+                | ExprKind::Choice {
+                    chosen: Some(inner),
+                    ..
+                } => inner,
+                ExprKind::Deref(base)
+                | ExprKind::Index { base, .. }
+                | ExprKind::Member { base, .. } => {
                     match self.classes.terms[self.expressions[base]].first() {
                         Some(&head) if module.types.is_pointer(module[base].ty) => return head,
                         _ => base,
@@ -130,11 +168,22 @@ impl<'a> Flows<'a> {
                 ExprKind::Variable(variable, _) if module.variables[variable].may_be_table => {
                     let mut origins = Origins::default();
                     origins[Space::Global as usize] = Some(id);
-                    return *self.homes.entry(variable).or_insert_with(|| self.classes.fresh(true, origins));
+                    return *self
+                        .homes
+                        .entry(variable)
+                        .or_insert_with(|| self.classes.fresh(true, origins));
                 }
                 kind => {
-                    self.found.texts.extend(matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id));
-                    return Term::Fixed(module.types.qualifiers(module[id].ty).space.unwrap_or(Space::Private));
+                    self.found.texts.extend(
+                        matches!(kind, ExprKind::String | ExprKind::FunctionName(_)).then_some(id),
+                    );
+                    return Term::Fixed(
+                        module
+                            .types
+                            .qualifiers(module[id].ty)
+                            .space
+                            .unwrap_or(Space::Private),
+                    );
                 }
             };
         }
@@ -150,21 +199,29 @@ impl<'a> Flows<'a> {
     }
 
     pub fn unify(&mut self, a: Term, b: Term, value: ExprId) {
-        let is_shared = [a, b].iter().any(|&term| self.classes.class(term).is_some_and(|class| class.is_shared));
+        let is_shared = [a, b].iter().any(|&term| {
+            self.classes
+                .class(term)
+                .is_some_and(|class| class.is_shared)
+        });
         match self.classes.unify(a, b, value) {
             Some(Clash::Mismatch) => self.found.has_mismatch = true,
             Some(Clash::Mixed(origins)) if self.found.mixed.is_none() => {
                 self.found.mixed = Some(self.two_spaces(value, &origins, is_shared))
             }
-            Some(Clash::Conflict(origins)) => self.faults.push(self.two_spaces(value, &origins, is_shared)),
+            Some(Clash::Conflict(origins)) => self
+                .faults
+                .push(self.two_spaces(value, &origins, is_shared)),
             _ => {}
         }
     }
 
     fn two_spaces(&self, value: ExprId, origins: &Origins, is_shared: bool) -> Fault {
         let module = self.module;
-        let mut found: Vec<_> =
-            Space::ALL.into_iter().filter_map(|space| Some((origins[space as usize]?, space.name()))).collect();
+        let mut found: Vec<_> = Space::ALL
+            .into_iter()
+            .filter_map(|space| Some((origins[space as usize]?, space.name())))
+            .collect();
         sort_by_key(&mut found, Clone::clone);
         let names: Vec<_> = found.iter().map(|&(_, name)| name).collect();
         let message = format!(
@@ -172,11 +229,18 @@ impl<'a> Flows<'a> {
             names.join("` and `")
         );
         let because = found.into_iter().map(|(origin, name)| {
-            let text: String = module.text.spell(module[origin].span).chars().take(60).collect();
+            let text: String = module
+                .text
+                .spell(module[origin].span)
+                .chars()
+                .take(60)
+                .collect();
             module.fault(origin, format!("it is `{name}` because of `{text}`"))
         });
         let shared = "a pointer has one space in the whole program if it is static, is reached through `void *` or a cast, or is a member of a union or of a struct that is recursive or nested";
-        let notes = because.chain(is_shared.then(|| module.fault(value, shared))).collect();
+        let notes = because
+            .chain(is_shared.then(|| module.fault(value, shared)))
+            .collect();
         module.fault(value, message).with_notes(notes)
     }
 
@@ -194,25 +258,43 @@ impl<'a> Flows<'a> {
 
     /// Gives `value` to something of the type `to`, which has the slots `terms`.
     pub fn give(&mut self, value: ExprId, mut to: TypeId, mut terms: Terms) {
-        let (types, mut from, mut given) = (&self.module.types, self.module[value].ty, self.expressions[value]);
+        let (types, mut from, mut given) = (
+            &self.module.types,
+            self.module[value].ty,
+            self.expressions[value],
+        );
         let is_pointee = types.is_pointer(to);
         if let TypeKind::Pointer(target) = types.kind(to) {
-            let (Some(source), Some(&own)) = (types.target(from), self.classes.terms[terms].first()) else { return };
-            let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else { return };
+            let (Some(source), Some(&own)) =
+                (types.target(from), self.classes.terms[terms].first())
+            else {
+                return;
+            };
+            let Some(head) = self.head(value).filter(|_| !is_null(self.module, value)) else {
+                return;
+            };
             // What is done through a pointer whose space is written is not followed.
-            if matches!(own, Term::Fixed(Space::Global | Space::Generic)) && !types.qualifiers(target).is_const {
+            if matches!(own, Term::Fixed(Space::Global | Space::Generic))
+                && !types.qualifiers(target).is_const
+            {
                 self.classes.mark_written(head);
             }
             // Lifting must not make a table writable.
-            let is_cast =
-                self.module[value].parent.is_some_and(|it| matches!(self.module[it].kind, ExprKind::Cast(..)));
+            let is_cast = self.module[value]
+                .parent
+                .is_some_and(|it| matches!(self.module[it].kind, ExprKind::Cast(..)));
             if (own, head) != (Term::Fixed(Space::Global), Term::Fixed(Space::Constant))
                 || is_cast
                 || types.qualifiers(target).is_const
             {
                 self.unify(own, head, value);
             }
-            (to, terms, from, given) = (target, part_of(terms, 1, usize::MAX), source, self.pointee(value));
+            (to, terms, from, given) = (
+                target,
+                part_of(terms, 1, usize::MAX),
+                source,
+                self.pointee(value),
+            );
         }
         if types.is_unknown(to) {
             self.lose_track(value);
@@ -222,8 +304,12 @@ impl<'a> Flows<'a> {
             match (types.kind(to), types.kind(from)) {
                 (TypeKind::Pointer(target), TypeKind::Pointer(source)) => {
                     self.unify_all(part_of(terms, 0, 1), given, value);
-                    (to, terms, from, given) =
-                        (target, part_of(terms, 1, usize::MAX), source, part_of(given, 1, usize::MAX));
+                    (to, terms, from, given) = (
+                        target,
+                        part_of(terms, 1, usize::MAX),
+                        source,
+                        part_of(given, 1, usize::MAX),
+                    );
                 }
                 (a, b) if a == b => return self.unify_all(terms, given, value),
                 (a, b) => {
@@ -231,20 +317,27 @@ impl<'a> Flows<'a> {
                         self.found.crossings.push(Crossing { value, from, to });
                     }
                     // Rust's pointers are all `global`.
-                    for ((host, _), (ty, terms)) in [((to, terms), (from, given)), ((from, given), (to, terms))] {
+                    for ((host, _), (ty, terms)) in
+                        [((to, terms), (from, given)), ((from, given), (to, terms))]
+                    {
                         if types.holds_pointer(host)
-                            && types.record(host).is_some_and(|it| types.records[it].host().is_some())
+                            && types
+                                .record(host)
+                                .is_some_and(|it| types.records[it].host().is_some())
                         {
-                            self.reachable(ty, terms)
-                                .into_iter()
-                                .for_each(|term| self.unify(term, Term::Fixed(Space::Global), value));
+                            self.reachable(ty, terms).into_iter().for_each(|term| {
+                                self.unify(term, Term::Fixed(Space::Global), value)
+                            });
                         }
                     }
-                    self.found.shows_addresses |=
-                        types.holds_pointer(from) && !types.holds_pointer(to) && a != TypeKind::Bool;
+                    self.found.shows_addresses |= types.holds_pointer(from)
+                        && !types.holds_pointer(to)
+                        && a != TypeKind::Bool;
                     if types.is_wide(to) && types.is_pointer(from) && is_pointee {
                         let message = "this reads a pointer as an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
-                        self.found.unfollowed.push(self.module.fault(value, message));
+                        self.found
+                            .unfollowed
+                            .push(self.module.fault(value, message));
                     }
                     if types.holds_pointer(to) && types.holds_pointer(from) && is_pointee {
                         self.overlay(vec![(to, terms), (from, given)], value);
@@ -263,12 +356,18 @@ impl<'a> Flows<'a> {
     /// Notes that anything may be written through a value, if it is or holds a pointer.
     pub fn lose_track(&mut self, value: ExprId) {
         if self.module.types.is_array(self.module[value].ty)
-            && matches!(self.module[self.module.inner(value)].kind, ExprKind::String | ExprKind::FunctionName(_))
+            && matches!(
+                self.module[self.module.inner(value)].kind,
+                ExprKind::String | ExprKind::FunctionName(_)
+            )
         {
             return;
         }
         let inner = self.reachable(self.module[value].ty, self.expressions[value]);
-        self.head(value).into_iter().chain(inner).for_each(|term| self.classes.mark_written(term));
+        self.head(value)
+            .into_iter()
+            .chain(inner)
+            .for_each(|term| self.classes.mark_written(term));
     }
 
     /// The slots of a type, and of the members of every record that can be reached from it.
@@ -276,12 +375,18 @@ impl<'a> Flows<'a> {
         let (types, mut seen) = (&self.module.types, FxHashSet::default());
         let (mut found, mut pending) = (self.classes.terms[terms].to_vec(), vec![ty]);
         while let Some(ty) = pending.pop() {
-            let record = types.record(base(types, ty)).filter(|&id| types.records[id].holds_pointer && seen.insert(id));
-            for (id, (index, member)) in record
-                .into_iter()
-                .flat_map(|id| std::iter::repeat(id).zip(types.records[id].members.iter().enumerate()))
-            {
-                found.extend(self.members.get(&(id, index)).into_iter().flat_map(|&own| &self.classes.terms[own]));
+            let record = types
+                .record(base(types, ty))
+                .filter(|&id| types.records[id].holds_pointer && seen.insert(id));
+            for (id, (index, member)) in record.into_iter().flat_map(|id| {
+                std::iter::repeat(id).zip(types.records[id].members.iter().enumerate())
+            }) {
+                found.extend(
+                    self.members
+                        .get(&(id, index))
+                        .into_iter()
+                        .flat_map(|&own| &self.classes.terms[own]),
+                );
                 pending.push(member.ty);
             }
         }
@@ -292,10 +397,22 @@ impl<'a> Flows<'a> {
     pub fn initialize(&mut self, ty: TypeId, terms: Terms, init: Init, is_variable: bool) {
         let types = &self.module.types;
         match init {
-            Init::Expr(value) if matches!(types.kind(ty), TypeKind::Record(_)) => self.give(value, ty, terms),
+            Init::Expr(value) if matches!(types.kind(ty), TypeKind::Record(_)) => {
+                self.give(value, ty, terms)
+            }
             _ if types.holds_pointer(ty) => {
                 let (module, places) = (self.module, !(is_variable && types.is_pointer(ty)));
-                let fault = walk(module, ty, terms, init, &mut Leaves { flows: self, places }).err();
+                let fault = walk(
+                    module,
+                    ty,
+                    terms,
+                    init,
+                    &mut Leaves {
+                        flows: self,
+                        places,
+                    },
+                )
+                .err();
                 // A pointer that is missed keeps its space, and the driver refuses any other.
                 self.found.unfollowed.extend(fault);
             }
@@ -317,11 +434,14 @@ impl Sink for Leaves<'_, '_> {
     }
 
     fn leaf(&mut self, Part { ty, position, .. }: Part<Terms>, value: Init) -> Result<()> {
-        let Init::Expr(value) = value else { return Ok(()) };
+        let Init::Expr(value) = value else {
+            return Ok(());
+        };
         self.flows.give(value, ty, position);
-        if let (true, Some(&term)) =
-            (self.places && self.flows.module.types.is_pointer(ty), self.flows.classes.terms[position].first())
-        {
+        if let (true, Some(&term)) = (
+            self.places && self.flows.module.types.is_pointer(ty),
+            self.flows.classes.terms[position].first(),
+        ) {
             self.flows.found.placed.push(Placed { value, term });
         }
         Ok(())

@@ -40,38 +40,74 @@ impl Instances {
         calls: Vec<Call>,
         callers_first: impl Iterator<Item = Id<Function>>,
     ) -> Result<Self> {
-        let defaults =
-            generalized.map(|_, open| open.iter().flatten().map(|&term| classes.resolve(term, &[])).collect());
+        let defaults = generalized.map(|_, open| {
+            open.iter()
+                .flatten()
+                .map(|&term| classes.resolve(term, &[]))
+                .collect()
+        });
         let (all, ids, copies) = Default::default();
-        let mut instances = Self { all, of_function: module.functions.blank(), ids, copies, defaults };
+        let mut instances = Self {
+            all,
+            of_function: module.functions.blank(),
+            ids,
+            copies,
+            defaults,
+        };
         let mut made_by: Table<Function, Vec<(ExprId, Id<Function>)>> = module.functions.blank();
-        for Call { call, function, copies } in calls {
-            module[call].context.function.into_iter().for_each(|caller| made_by[caller].push((call, function)));
+        for Call {
+            call,
+            function,
+            copies,
+        } in calls
+        {
+            module[call]
+                .context
+                .function
+                .into_iter()
+                .for_each(|caller| made_by[caller].push((call, function)));
             instances.copies.insert(call, copies);
         }
         // Where the driver chooses the overload, it must find each as it is written.
         let mut is_open = module.families.blank::<bool>();
         for (_, expression) in module.expressions.iter() {
-            if let ExprKind::Call { callee, function: None, .. } = expression.kind {
-                module.family(callee).into_iter().for_each(|family| is_open[family] = true);
+            if let ExprKind::Call {
+                callee,
+                function: None,
+                ..
+            } = expression.kind
+            {
+                module
+                    .family(callee)
+                    .into_iter()
+                    .for_each(|family| is_open[family] = true);
             }
         }
         let (mut next, mut copied_tokens) = (instances.all.next_id(), 0);
         for function in callers_first.chain(module.functions.iter().map(|(id, _)| id)) {
-            if instances.of_function[function].is_empty() || is_open[module.functions[function].family] {
+            if instances.of_function[function].is_empty()
+                || is_open[module.functions[function].family]
+            {
                 instances.add(function, instances.defaults[function].clone());
             }
             while next < instances.all.next_id() {
-                let Instance { function, number, .. } = instances.all[next];
-                copied_tokens +=
-                    module.functions[function].body.filter(|_| number > 0).map_or(0, |body| body.end - body.start)
-                        as usize;
+                let Instance {
+                    function, number, ..
+                } = instances.all[next];
+                copied_tokens += module.functions[function]
+                    .body
+                    .filter(|_| number > 0)
+                    .map_or(0, |body| body.end - body.start)
+                    as usize;
                 if copied_tokens > limits::COPIED_TOKENS {
                     let message = format!(
                         "the copies of helpers for each address space pass the limit of {} tokens; write the spaces of this one's pointers",
                         limits::COPIED_TOKENS
                     );
-                    return Err(module.text.fault(module.name_token(module.functions[function].declarator), message));
+                    return Err(module.text.fault(
+                        module.name_token(module.functions[function].declarator),
+                        message,
+                    ));
                 }
                 for &(call, callee) in &made_by[function] {
                     instances.add(callee, instances.spaces(classes, Some(next), call, callee));
@@ -83,12 +119,17 @@ impl Instances {
     }
 
     fn add(&mut self, function: Id<Function>, spaces: Vec<Space>) {
-        self.ids.entry((function, spaces)).or_insert_with_key(|(_, spaces)| {
-            let id =
-                self.all.push(Instance { function, number: self.of_function[function].len(), spaces: spaces.clone() });
-            self.of_function[function].push(id);
-            id
-        });
+        self.ids
+            .entry((function, spaces))
+            .or_insert_with_key(|(_, spaces)| {
+                let id = self.all.push(Instance {
+                    function,
+                    number: self.of_function[function].len(),
+                    spaces: spaces.clone(),
+                });
+                self.of_function[function].push(id);
+                id
+            });
     }
 
     fn spaces(
@@ -100,7 +141,10 @@ impl Instances {
     ) -> Vec<Space> {
         let parameters = caller.map_or(&[][..], |caller| &self.all[caller].spaces);
         match self.copies.get(&call) {
-            Some(copies) => copies.iter().map(|&term| classes.resolve(term, parameters)).collect(),
+            Some(copies) => copies
+                .iter()
+                .map(|&term| classes.resolve(term, parameters))
+                .collect(),
             None => self.defaults[function].clone(),
         }
     }
@@ -114,9 +158,11 @@ impl Instances {
     ) -> Id<Instance> {
         match self.of_function[function][..] {
             [only] => only,
-            ref all => {
-                self.ids.get(&(function, self.spaces(classes, caller, call, function))).copied().unwrap_or(all[0])
-            }
+            ref all => self
+                .ids
+                .get(&(function, self.spaces(classes, caller, call, function)))
+                .copied()
+                .unwrap_or(all[0]),
         }
     }
 }

@@ -58,55 +58,109 @@ fn keeps_address(module: &Module, mut mask: ExprId) -> bool {
 
 /// Whether anything in an operand is an object or a result with room for an address.
 fn could_be_address(module: &Module, operand: ExprId) -> bool {
-    module.subtree(operand).ids().any(|id| match module[id].kind {
-        ExprKind::Call { callee, .. } => module.builtin(callee).is_none() && module.types.is_wide(module[id].ty),
-        _ => module[id].is_lvalue && module.types.is_wide(module[id].ty),
-    })
+    module
+        .subtree(operand)
+        .ids()
+        .any(|id| match module[id].kind {
+            ExprKind::Call { callee, .. } => {
+                module.builtin(callee).is_none() && module.types.is_wide(module[id].ty)
+            }
+            _ => module[id].is_lvalue && module.types.is_wide(module[id].ty),
+        })
 }
 
 impl Integers {
     pub fn cast_to_integer(&mut self, flows: &mut Flows<'_>, cast: ExprId, operand: ExprId) {
         let module = flows.module;
-        let Some(term) = flows.head(operand).filter(|_| module.types.is_wide(module[cast].ty)) else { return };
-        self.addresses.insert(cast, Address { term, is_doubtful: false });
-        let is_only_tested = module[module.outer(cast)].parent.is_some_and(|parent| match module[parent].kind {
-            ExprKind::Binary(n::AMP, _, mask) => integer(module, mask).is_some() && !keeps_address(module, mask),
-            ExprKind::Binary(operator, ..) => operator.is_comparison() || operator == n::PERCENT,
-            _ => false,
-        });
-        self.to_integers.extend((!is_only_tested).then_some(Cast { cast, term }));
+        let Some(term) = flows
+            .head(operand)
+            .filter(|_| module.types.is_wide(module[cast].ty))
+        else {
+            return;
+        };
+        self.addresses.insert(
+            cast,
+            Address {
+                term,
+                is_doubtful: false,
+            },
+        );
+        let is_only_tested =
+            module[module.outer(cast)]
+                .parent
+                .is_some_and(|parent| match module[parent].kind {
+                    ExprKind::Binary(n::AMP, _, mask) => {
+                        integer(module, mask).is_some() && !keeps_address(module, mask)
+                    }
+                    ExprKind::Binary(operator, ..) => {
+                        operator.is_comparison() || operator == n::PERCENT
+                    }
+                    _ => false,
+                });
+        self.to_integers
+            .extend((!is_only_tested).then_some(Cast { cast, term }));
         if let Some(target) = module.types.target(module[operand].ty) {
             flows.pun(target, flows.pointee(operand), cast, Side::Object);
         }
     }
 
-    pub fn cast_to_pointer(&mut self, flows: &mut Flows<'_>, cast: ExprId, term: Term, operand: ExprId) {
+    pub fn cast_to_pointer(
+        &mut self,
+        flows: &mut Flows<'_>,
+        cast: ExprId,
+        term: Term,
+        operand: ExprId,
+    ) {
         if let Some(value) = integer(flows.module, operand) {
             self.has_sentinels |= value != 0;
-            flows.classes.class_mut(term).into_iter().for_each(|class| class.is_sentinel |= value != 0);
+            flows
+                .classes
+                .class_mut(term)
+                .into_iter()
+                .for_each(|class| class.is_sentinel |= value != 0);
         } else if let Term::Variable(_) = term {
             let source = self.addresses.get(&operand).copied();
-            if let Some(Address { term: source @ Term::Variable(_), .. }) = source {
+            if let Some(Address {
+                term: source @ Term::Variable(_),
+                ..
+            }) = source
+            {
                 flows.unify(term, source, operand);
             }
             let types = &flows.module.types;
             if source.is_none()
-                && types.target(flows.module[cast].ty).is_some_and(|it| types.kind(it) == TypeKind::Void)
+                && types
+                    .target(flows.module[cast].ty)
+                    .is_some_and(|it| types.kind(it) == TypeKind::Void)
             {
-                flows.classes.class_mut(term).into_iter().for_each(|class| class.is_sentinel = true);
+                flows
+                    .classes
+                    .class_mut(term)
+                    .into_iter()
+                    .for_each(|class| class.is_sentinel = true);
             }
             self.to_pointers.push((Cast { cast, term }, source));
         }
     }
 
     /// A union can make a pointer of an integer too.
-    pub fn read_member(&mut self, flows: &Flows<'_>, member: ExprId, record: Id<Record>, name: Name, terms: Terms) {
+    pub fn read_member(
+        &mut self,
+        flows: &Flows<'_>,
+        member: ExprId,
+        record: Id<Record>,
+        name: Name,
+        terms: Terms,
+    ) {
         let (module, types) = (flows.module, &flows.module.types);
-        let has_integer =
-            |record: &Record| record.is_union && record.members.iter().any(|it| module.types.is_wide(it.ty));
+        let has_integer = |record: &Record| {
+            record.is_union && record.members.iter().any(|it| module.types.is_wide(it.ty))
+        };
         if let Some(&term @ Term::Variable(_)) = flows.classes.terms[terms].first()
             && types.is_pointer(module[member].ty)
-            && types.path(record, name).any(|(record, _)| has_integer(&types.records[record]))
+            && types
+                .path(record, name)
+                .any(|(record, _)| has_integer(&types.records[record]))
         {
             self.to_pointers.push((Cast { cast: member, term }, None));
         }
@@ -121,29 +175,68 @@ impl Integers {
             return;
         }
         let of = |id: ExprId| self.addresses.get(&id).copied();
-        let doubt = |address: Address| Address { is_doubtful: true, ..address };
-        let offset = |address, by| if could_be_address(module, by) { doubt(address) } else { address };
-        let address = match module[id].kind {
-            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) | ExprKind::Comma(_, inner) | ExprKind::Step(inner) => {
-                of(inner)
+        let doubt = |address: Address| Address {
+            is_doubtful: true,
+            ..address
+        };
+        let offset = |address, by| {
+            if could_be_address(module, by) {
+                doubt(address)
+            } else {
+                address
             }
-            ExprKind::Binary(operator, a, b) => match (operator, of(a), of(b), module[module.inner(a)].kind) {
-                (n::PLUS | n::PIPE | n::MINUS, Some(address), None, _) => Some(offset(address, b)),
-                (n::PLUS | n::PIPE, None, Some(address), _) => Some(offset(address, a)),
-                (n::AMP, Some(address), None, _) => Some(address).filter(|_| keeps_address(module, b)),
-                (n::AMP, None, Some(address), _) => Some(address).filter(|_| keeps_address(module, a)),
-                (n::STAR | n::SHL, .., ExprKind::Binary(n::SLASH | n::SHR, rounded, _)) => of(rounded),
-                _ => None,
-            },
-            ExprKind::Variable(variable, _) => self.variables.get(&variable).copied().or_else(|| {
-                let Variable { ty, initializer, .. } = module.variables[variable];
-                let Init::Expr(value) = initializer?.value else { return None };
-                // A later assignment can reach this use through a loop.
-                of(value).map(|address| if module.types.qualifiers(ty).is_const { address } else { doubt(address) })
-            }),
+        };
+        let address = match module[id].kind {
+            ExprKind::Paren(inner)
+            | ExprKind::Cast(_, inner)
+            | ExprKind::Comma(_, inner)
+            | ExprKind::Step(inner) => of(inner),
+            ExprKind::Binary(operator, a, b) => {
+                match (operator, of(a), of(b), module[module.inner(a)].kind) {
+                    (n::PLUS | n::PIPE | n::MINUS, Some(address), None, _) => {
+                        Some(offset(address, b))
+                    }
+                    (n::PLUS | n::PIPE, None, Some(address), _) => Some(offset(address, a)),
+                    (n::AMP, Some(address), None, _) => {
+                        Some(address).filter(|_| keeps_address(module, b))
+                    }
+                    (n::AMP, None, Some(address), _) => {
+                        Some(address).filter(|_| keeps_address(module, a))
+                    }
+                    (n::STAR | n::SHL, .., ExprKind::Binary(n::SLASH | n::SHR, rounded, _)) => {
+                        of(rounded)
+                    }
+                    _ => None,
+                }
+            }
+            ExprKind::Variable(variable, _) => {
+                self.variables.get(&variable).copied().or_else(|| {
+                    let Variable {
+                        ty, initializer, ..
+                    } = module.variables[variable];
+                    let Init::Expr(value) = initializer?.value else {
+                        return None;
+                    };
+                    // A later assignment can reach this use through a loop.
+                    of(value).map(|address| {
+                        if module.types.qualifiers(ty).is_const {
+                            address
+                        } else {
+                            doubt(address)
+                        }
+                    })
+                })
+            }
             ExprKind::Assign(operator, target, value) => {
-                let address = if operator == n::ASSIGN { of(value) } else { of(target) }.map(doubt);
-                if let (ExprKind::Variable(variable, _), Some(address)) = (module[module.inner(target)].kind, address) {
+                let address = if operator == n::ASSIGN {
+                    of(value)
+                } else {
+                    of(target)
+                }
+                .map(doubt);
+                if let (ExprKind::Variable(variable, _), Some(address)) =
+                    (module[module.inner(target)].kind, address)
+                {
                     self.variables.insert(variable, address);
                 }
                 address
@@ -157,7 +250,10 @@ impl Integers {
     /// else has.
     pub fn settle(&mut self, flows: &mut Flows<'_>) {
         for &(Cast { cast, term }, source) in &self.to_pointers[self.settled..] {
-            if let Some(Address { term: fixed @ Term::Fixed(_), .. }) = source
+            if let Some(Address {
+                term: fixed @ Term::Fixed(_),
+                ..
+            }) = source
                 && flows.classes.class(term).is_some_and(|it| it.is_empty())
             {
                 flows.unify(term, fixed, cast)
@@ -168,9 +264,17 @@ impl Integers {
 
     /// The errors for the pointers whose space would be a guess.
     pub fn guesses(&self, module: &Module, spaces: &Spaces) -> Vec<Fault> {
-        let instances = |id: ExprId| module[id].context.function.map_or(&[][..], |function| spaces.instances(function));
-        let possible =
-            |Cast { cast, term }| instances(cast).iter().map(move |&instance| spaces.space(Some(instance), term));
+        let instances = |id: ExprId| {
+            module[id]
+                .context
+                .function
+                .map_or(&[][..], |function| spaces.instances(function))
+        };
+        let possible = |Cast { cast, term }| {
+            instances(cast)
+                .iter()
+                .map(move |&instance| spaces.space(Some(instance), term))
+        };
         // For each space, up to two of the slots from which its addresses become integers.
         let mut sources: [Vec<Term>; Space::ALL.len()] = Default::default();
         for &cast in self.to_integers.iter().filter(|_| spaces.infers) {
@@ -181,33 +285,54 @@ impl Integers {
             }
         }
         let has_other = |own: Space, source: Option<Term>| {
-            Space::ALL
-                .into_iter()
-                .any(|space| space != own && sources[space as usize].iter().any(|&term| Some(term) != source))
+            Space::ALL.into_iter().any(|space| {
+                space != own
+                    && sources[space as usize]
+                        .iter()
+                        .any(|&term| Some(term) != source)
+            })
         };
         // The integer may have been read from the bytes of a stored pointer. People keep plain numbers in a `void *`.
         let may_be_stored = |Cast { cast, .. }| {
             spaces.memory.storing == Storing::Yes
                 && spaces.found.shows_addresses
-                && module.types.target(module[cast].ty).is_some_and(|it| module.types.kind(it) != TypeKind::Void)
+                && module
+                    .types
+                    .target(module[cast].ty)
+                    .is_some_and(|it| module.types.kind(it) != TypeKind::Void)
         };
         let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| {
-            let Some(class) = spaces.classes.class(cast.term) else { return false };
-            possible(cast).filter(|&own| own != Space::Generic).any(|own| match source {
-                Some(Address { term: Term::Fixed(space), .. }) if space != own => spaces.infers && class.is_followed,
-                Some(Address { term, is_doubtful }) => {
-                    is_doubtful && has_other(own, Some(spaces.classes.representative(term)))
-                }
-                None if own == Space::Private && class.origins[Space::Private as usize].is_none() => {
-                    has_other(own, None) || may_be_stored(cast)
-                }
-                None => {
-                    matches!(module[cast.cast].kind, ExprKind::Cast(..)) && class.is_followed && has_other(own, None)
-                }
-            })
+            let Some(class) = spaces.classes.class(cast.term) else {
+                return false;
+            };
+            possible(cast)
+                .filter(|&own| own != Space::Generic)
+                .any(|own| match source {
+                    Some(Address {
+                        term: Term::Fixed(space),
+                        ..
+                    }) if space != own => spaces.infers && class.is_followed,
+                    Some(Address { term, is_doubtful }) => {
+                        is_doubtful && has_other(own, Some(spaces.classes.representative(term)))
+                    }
+                    None if own == Space::Private
+                        && class.origins[Space::Private as usize].is_none() =>
+                    {
+                        has_other(own, None) || may_be_stored(cast)
+                    }
+                    None => {
+                        matches!(module[cast.cast].kind, ExprKind::Cast(..))
+                            && class.is_followed
+                            && has_other(own, None)
+                    }
+                })
         };
         let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`";
-        let casts = self.to_pointers.iter().filter(is_guess).map(|(cast, _)| module.fault(cast.cast, message));
+        let casts = self
+            .to_pointers
+            .iter()
+            .filter(is_guess)
+            .map(|(cast, _)| module.fault(cast.cast, message));
         // Pointers into different memory are compared as equal only if both are null.
         let is_across = |&&(id, [a, b]): &&(ExprId, [Term; 2])| {
             instances(id).iter().any(|&instance| {
@@ -216,10 +341,19 @@ impl Integers {
             })
         };
         let message = "these point to different address spaces, and either could be a number such as `(void *)-1`; compare them as integers";
-        let may_be_number = |&term: &Term| spaces.classes.class(term).is_some_and(|class| class.is_sentinel);
+        let may_be_number = |&term: &Term| {
+            spaces
+                .classes
+                .class(term)
+                .is_some_and(|class| class.is_sentinel)
+        };
         let comparisons = self.comparisons.iter().filter(|it @ (_, terms)| {
-            (self.has_sentinels || terms.iter().any(may_be_number)) && spaces.infers && is_across(it)
+            (self.has_sentinels || terms.iter().any(may_be_number))
+                && spaces.infers
+                && is_across(it)
         });
-        casts.chain(comparisons.map(|&(id, _)| module.fault(id, message))).collect()
+        casts
+            .chain(comparisons.map(|&(id, _)| module.fault(id, message)))
+            .collect()
     }
 }

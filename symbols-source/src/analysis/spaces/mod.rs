@@ -89,11 +89,17 @@ pub struct Crossing {
 
 impl Spaces {
     fn space(&self, instance: Option<Id<Instance>>, term: Term) -> Space {
-        self.classes.resolve(term, instance.map_or(&[], |id| &self.instances.all[id].spaces))
+        self.classes.resolve(
+            term,
+            instance.map_or(&[], |id| &self.instances.all[id].spaces),
+        )
     }
 
     fn spaces(&self, instance: Option<Id<Instance>>, terms: Terms) -> Vec<Space> {
-        self.classes.terms[terms].iter().map(|&term| self.space(instance, term)).collect()
+        self.classes.terms[terms]
+            .iter()
+            .map(|&term| self.space(instance, term))
+            .collect()
     }
 
     /// Whether a pointer to this space needs no word to say so.
@@ -103,7 +109,10 @@ impl Spaces {
 
     /// The space in each slot of a declarator's type. It is empty if they are all as written.
     pub fn of_declarator(&self, instance: Option<Id<Instance>>, id: Id<Declarator>) -> Vec<Space> {
-        self.declarators.get(&id).map(|&terms| self.spaces(instance, terms)).unwrap_or_default()
+        self.declarators
+            .get(&id)
+            .map(|&terms| self.spaces(instance, terms))
+            .unwrap_or_default()
     }
 
     /// The space in each slot of an expression's type.
@@ -112,10 +121,21 @@ impl Spaces {
     }
 
     /// What a pointer points to. It also knows an array that is compared, or that is given to an overload.
-    pub fn of_target(&self, module: &Module, instance: Option<Id<Instance>>, id: ExprId) -> Option<Space> {
-        let own =
-            || self.classes.terms[self.expressions[id]].first().filter(|_| module.types.is_pointer(module[id].ty));
-        self.decayed.get(&id).or_else(own).map(|&term| self.space(instance, term))
+    pub fn of_target(
+        &self,
+        module: &Module,
+        instance: Option<Id<Instance>>,
+        id: ExprId,
+    ) -> Option<Space> {
+        let own = || {
+            self.classes.terms[self.expressions[id]]
+                .first()
+                .filter(|_| module.types.is_pointer(module[id].ty))
+        };
+        self.decayed
+            .get(&id)
+            .or_else(own)
+            .map(|&term| self.space(instance, term))
     }
 
     pub fn of_placed(&self, instance: Option<Id<Instance>>, placed: Placed) -> Space {
@@ -132,7 +152,12 @@ impl Spaces {
     }
 
     /// The instance of `function` that `call` reaches from `caller`.
-    pub fn callee(&self, caller: Option<Id<Instance>>, call: ExprId, function: Id<Function>) -> Id<Instance> {
+    pub fn callee(
+        &self,
+        caller: Option<Id<Instance>>,
+        call: ExprId,
+        function: Id<Function>,
+    ) -> Id<Instance> {
         self.instances.callee(&self.classes, caller, call, function)
     }
 
@@ -142,7 +167,11 @@ impl Spaces {
     }
 
     /// The space that each slot of a type is written with.
-    pub fn written<'a>(&'a self, module: &'a Module, ty: TypeId) -> impl Iterator<Item = Option<Space>> + 'a {
+    pub fn written<'a>(
+        &'a self,
+        module: &'a Module,
+        ty: TypeId,
+    ) -> impl Iterator<Item = Option<Space>> + 'a {
         self.shapes.written(&module.types, ty)
     }
 }

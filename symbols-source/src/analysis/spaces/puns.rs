@@ -69,7 +69,10 @@ impl Puns {
                 if self.records.contains(&(id, Side::View)) {
                     return true;
                 }
-                let inner = types.records[id].members.iter().filter_map(|it| types.record(types.innermost(it.ty)));
+                let inner = types.records[id]
+                    .members
+                    .iter()
+                    .filter_map(|it| types.record(types.innermost(it.ty)));
                 pending.extend(inner.filter(|&id| seen.insert(id)));
             }
             false
@@ -82,9 +85,14 @@ impl Flows<'_> {
     /// Unifies the pointers that are at the same offset in objects that start at the same address.
     pub fn overlay(&mut self, objects: Vec<(TypeId, Terms)>, value: ExprId) {
         let (types, mut found) = (&self.module.types, FxHashMap::default());
-        let mut pending: Vec<_> = objects.into_iter().map(|(ty, terms)| (ty, terms, 0_usize)).collect();
+        let mut pending: Vec<_> = objects
+            .into_iter()
+            .map(|(ty, terms)| (ty, terms, 0_usize))
+            .collect();
         for _ in 0..MOST_OVERLAID {
-            let Some((ty, terms, offset_bytes)) = pending.pop() else { break };
+            let Some((ty, terms, offset_bytes)) = pending.pop() else {
+                break;
+            };
             match (types.kind(ty), self.classes.terms[terms].first()) {
                 _ if !types.holds_pointer(ty) => {}
                 (TypeKind::Pointer(_), Some(&own @ Term::Variable(_))) => {
@@ -92,16 +100,30 @@ impl Flows<'_> {
                     self.unify(first, own, value);
                 }
                 (TypeKind::Array(element, length), _) => {
-                    let count = if let Length::Known(length) = length { length.min(MOST_OVERLAID_ELEMENTS) } else { 1 };
+                    let count = if let Length::Known(length) = length {
+                        length.min(MOST_OVERLAID_ELEMENTS)
+                    } else {
+                        1
+                    };
                     let stride_bytes = types.size_bytes(element).unwrap_or(0);
                     pending.extend((0..count).map(|index| {
-                        (element, terms, offset_bytes.saturating_add(index.saturating_mul(stride_bytes)))
+                        (
+                            element,
+                            terms,
+                            offset_bytes.saturating_add(index.saturating_mul(stride_bytes)),
+                        )
                     }));
                 }
                 (TypeKind::Record(record), _) => {
-                    pending.extend(types.records[record].members.iter().enumerate().map(|(index, member)| {
-                        (member.ty, self.member(terms, record, index), offset_bytes.saturating_add(member.offset_bytes))
-                    }));
+                    pending.extend(types.records[record].members.iter().enumerate().map(
+                        |(index, member)| {
+                            (
+                                member.ty,
+                                self.member(terms, record, index),
+                                offset_bytes.saturating_add(member.offset_bytes),
+                            )
+                        },
+                    ));
                 }
                 _ => {}
             }
@@ -110,14 +132,28 @@ impl Flows<'_> {
 
     fn note_pun(&mut self, key: Hidden, target: TypeId, terms: Terms, place: ExprId, side: Side) {
         let target = self.module.types.bare(target);
-        self.puns.slots.extend(self.classes.terms[terms].first().map(|&term| Pun { term, key, target, side, place }));
+        self.puns
+            .slots
+            .extend(self.classes.terms[terms].first().map(|&term| Pun {
+                term,
+                key,
+                target,
+                side,
+                place,
+            }));
     }
 
     fn hide(&mut self, key: Hidden, terms: Terms, value: ExprId) {
         self.found.hides_pointers = true;
-        let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else { return };
+        let Some(&own @ Term::Variable(_)) = self.classes.terms[terms].first() else {
+            return;
+        };
         let classes = &mut self.classes;
-        let shared = *self.puns.shared.entry(key).or_insert_with(|| classes.fresh(true, Origins::default()));
+        let shared = *self
+            .puns
+            .shared
+            .entry(key)
+            .or_insert_with(|| classes.fresh(true, Origins::default()));
         self.unify(shared, own, value);
     }
 
@@ -129,11 +165,19 @@ impl Flows<'_> {
             match types.kind(types.innermost(ty)) {
                 // All its objects share their members' slots already, so once is enough.
                 TypeKind::Record(record) if self.shapes.flexible(record).is_none() => {
-                    let is_new = types.records[record].holds_pointer && self.puns.records.insert((record, side));
-                    for (index, member) in types.records[record].members.iter().enumerate().filter(|_| is_new) {
+                    let is_new = types.records[record].holds_pointer
+                        && self.puns.records.insert((record, side));
+                    for (index, member) in types.records[record]
+                        .members
+                        .iter()
+                        .enumerate()
+                        .filter(|_| is_new)
+                    {
                         let (own, key) = (self.member(terms, record, index), Hidden::of(member));
                         match types.kind(types.innermost(member.ty)) {
-                            TypeKind::Pointer(target) => self.note_pun(key, target, own, value, side),
+                            TypeKind::Pointer(target) => {
+                                self.note_pun(key, target, own, value, side)
+                            }
                             _ => pending.push((member.ty, own, None)),
                         }
                     }
@@ -148,7 +192,11 @@ impl Flows<'_> {
                 TypeKind::Record(record) => {
                     self.puns.records.insert((record, side));
                     for (index, member) in types.records[record].members.iter().enumerate() {
-                        pending.push((member.ty, self.member(terms, record, index), Some(Hidden::of(member))));
+                        pending.push((
+                            member.ty,
+                            self.member(terms, record, index),
+                            Some(Hidden::of(member)),
+                        ));
                     }
                 }
                 _ => {}

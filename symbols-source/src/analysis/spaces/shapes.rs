@@ -21,28 +21,48 @@ pub struct Shapes(Table<Record, Option<Shape>>);
 
 /// The type under all pointers and arrays.
 pub fn base(types: &Types, ty: TypeId) -> TypeId {
-    std::iter::successors(Some(ty), |&ty| types.target(ty)).last().unwrap_or(ty)
+    std::iter::successors(Some(ty), |&ty| types.target(ty))
+        .last()
+        .unwrap_or(ty)
 }
 
 impl Shapes {
     pub fn new(module: &Module) -> Self {
         let types = &module.types;
-        let mut defined: Vec<_> =
-            types.records.iter().filter_map(|(id, record)| Some((record.definition()?, id))).collect();
+        let mut defined: Vec<_> = types
+            .records
+            .iter()
+            .filter_map(|(id, record)| Some((record.definition()?, id)))
+            .collect();
         sort_by_key(&mut defined, |(definition, _)| definition.span.end);
-        let (mut shapes, mut is_pointed_to) = (Self(types.records.blank()), types.records.blank::<bool>());
-        for (definition, id) in defined.into_iter().filter(|&(_, id)| types.records[id].holds_pointer) {
-            let (record, mut shape) = (&types.records[id], Shape { written: Vec::new(), starts: vec![0] });
+        let (mut shapes, mut is_pointed_to) =
+            (Self(types.records.blank()), types.records.blank::<bool>());
+        for (definition, id) in defined
+            .into_iter()
+            .filter(|&(_, id)| types.records[id].holds_pointer)
+        {
+            let (record, mut shape) = (
+                &types.records[id],
+                Shape {
+                    written: Vec::new(),
+                    starts: vec![0],
+                },
+            );
             for member in &record.members {
                 if let TypeKind::Record(target) = types.kind(base(types, member.ty)) {
                     is_pointed_to[target] = true;
                 }
-                shape.written.extend(shapes.written(types, member.ty).take(MOST_SLOTS + 1));
+                shape
+                    .written
+                    .extend(shapes.written(types, member.ty).take(MOST_SLOTS + 1));
                 shape.starts.push(shape.written.len());
             }
-            let can_be_copied = definition.is_at_file_scope && !definition.is_nested && !definition.has_definitions;
-            let is_flexible =
-                can_be_copied && !record.is_union && !is_pointed_to[id] && shape.written.len() <= MOST_SLOTS;
+            let can_be_copied =
+                definition.is_at_file_scope && !definition.is_nested && !definition.has_definitions;
+            let is_flexible = can_be_copied
+                && !record.is_union
+                && !is_pointed_to[id]
+                && shape.written.len() <= MOST_SLOTS;
             shapes.0[id] = Some(shape).filter(|shape| is_flexible && shape.written.contains(&None));
         }
         shapes
@@ -70,12 +90,24 @@ impl Shapes {
         }
     }
 
-    pub fn written<'a>(&'a self, types: &'a Types, ty: TypeId) -> impl Iterator<Item = Option<Space>> + 'a {
-        let levels = std::iter::successors(Some(ty), |&ty| types.target(ty)).filter_map(|ty| match types.kind(ty) {
-            TypeKind::Pointer(target) => Some(types.qualifiers(target).space),
-            _ => None,
+    pub fn written<'a>(
+        &'a self,
+        types: &'a Types,
+        ty: TypeId,
+    ) -> impl Iterator<Item = Option<Space>> + 'a {
+        let levels = std::iter::successors(Some(ty), |&ty| types.target(ty)).filter_map(|ty| {
+            match types.kind(ty) {
+                TypeKind::Pointer(target) => Some(types.qualifiers(target).space),
+                _ => None,
+            }
         });
-        let members = types.record(base(types, ty)).and_then(|record| self.flexible(record));
-        levels.chain(members.into_iter().flat_map(|shape| shape.written.iter().copied()))
+        let members = types
+            .record(base(types, ty))
+            .and_then(|record| self.flexible(record));
+        levels.chain(
+            members
+                .into_iter()
+                .flat_map(|shape| shape.written.iter().copied()),
+        )
     }
 }

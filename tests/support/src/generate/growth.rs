@@ -18,13 +18,20 @@ pub fn wide_struct(members: usize) -> String {
 /// Each function reads a symbol of its own, which `storage` declares, and calls the one before.
 pub fn call_chain(levels: usize, storage: &str) -> String {
     let level = |index: usize| {
-        format!("{storage} int s{index} = {index};\nint f{}(void) {{ return s{index} + f{index}(); }}\n", index + 1)
+        format!(
+            "{storage} int s{index} = {index};\nint f{}(void) {{ return s{index} + f{index}(); }}\n",
+            index + 1
+        )
     };
     let chain = each(levels, level);
-    format!("int f0(void) {{ return 0; }}\n{chain}kernel void k(global int *out) {{ *out = f{levels}(); }}\n")
+    format!(
+        "int f0(void) {{ return 0; }}\n{chain}kernel void k(global int *out) {{ *out = f{levels}(); }}\n"
+    )
 }
 
 /// The symbols `s0`, `s1` and so on, each of which holds its number.
 pub fn many_symbols(count: usize) -> String {
-    each(count, |index| format!("__device__ int s{index} = {index};\n")) + "kernel void k() { s0++; }\n"
+    each(count, |index| {
+        format!("__device__ int s{index} = {index};\n")
+    }) + "kernel void k() { s0++; }\n"
 }

@@ -25,7 +25,10 @@ impl TableFile {
     pub fn write(self, path: &Path) -> io::Result<()> {
         let mut file = BufWriter::new(File::create(path)?);
         for row in 0..self.rows() {
-            write!(file, "__constant float row{row}[][{NUMBERS_PER_LINE}] = {{ ")?;
+            write!(
+                file,
+                "__constant float row{row}[][{NUMBERS_PER_LINE}] = {{ "
+            )?;
             for column in 0..self.row_length(row) {
                 let before = match column % NUMBERS_PER_LINE {
                     _ if column == 0 => "{",
@@ -33,15 +36,28 @@ impl TableFile {
                     _ => ",",
                 };
                 let units = hundred_thousandths(row, column);
-                write!(file, "{before}{}0.{:05}f", if units < 0 { "-" } else { "" }, units.abs())?;
+                write!(
+                    file,
+                    "{before}{}0.{:05}f",
+                    if units < 0 { "-" } else { "" },
+                    units.abs()
+                )?;
             }
             writeln!(file, "}} }};")?;
         }
-        let list = |item: &dyn Fn(usize) -> String| (0..self.rows()).map(item).collect::<Vec<_>>().join(", ");
-        writeln!(file, "__constant float *__constant rows[] = {{ {} }};", list(&|row| format!("row{row}[0]")))?;
+        let list = |item: &dyn Fn(usize) -> String| {
+            (0..self.rows()).map(item).collect::<Vec<_>>().join(", ")
+        };
+        writeln!(
+            file,
+            "__constant float *__constant rows[] = {{ {} }};",
+            list(&|row| format!("row{row}[0]"))
+        )?;
         let length = |row| format!("sizeof row{row} / sizeof(float)");
         writeln!(file, "__constant int lengths[] = {{ {} }};", list(&length))?;
-        file.write_all(include_bytes!("../../../../kernels/examples/million_lines.cl"))?;
+        file.write_all(include_bytes!(
+            "../../../../kernels/examples/million_lines.cl"
+        ))?;
         file.flush()
     }
 

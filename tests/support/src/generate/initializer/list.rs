@@ -17,8 +17,12 @@ impl Generator {
     pub(super) fn whole(&mut self, ty: &Type) -> String {
         match *ty {
             Type::Scalar(name) if self.one_in(12) => format!("{{ {} }}", self.number(name)),
-            Type::Vector(name, lanes) if self.one_in(4) => format!("{{ {} }}", self.lanes(name, lanes)),
-            Type::Array(_, length) if ty.is_text() && self.one_in(6) => format!("{{ {} }}", self.string(length)),
+            Type::Vector(name, lanes) if self.one_in(4) => {
+                format!("{{ {} }}", self.lanes(name, lanes))
+            }
+            Type::Array(_, length) if ty.is_text() && self.one_in(6) => {
+                format!("{{ {} }}", self.string(length))
+            }
             _ if ty.is_text() && self.one_in(2) => self.leaf(ty),
             Type::Array(..) | Type::Record { .. } => self.list(ty),
             _ => self.leaf(ty),
@@ -30,7 +34,9 @@ impl Generator {
         match *ty {
             Type::Scalar(name) => self.number(name),
             Type::Vector(name, _) if self.one_in(8) => self.lane(name),
-            Type::Vector(name, lanes) if self.one_in(5) => format!("({name}{lanes})({})", self.lane(name)),
+            Type::Vector(name, lanes) if self.one_in(5) => {
+                format!("({name}{lanes})({})", self.lane(name))
+            }
             Type::Vector(name, lanes) => format!("({name}{lanes})({})", self.lanes(name, lanes)),
             _ => {
                 self.has_bare_string = true;
@@ -80,26 +86,37 @@ impl Generator {
                 Type::Record { members, .. } if members[index].0.is_empty() => continue,
                 Type::Record { members, .. } => text += &format!(".{}", members[index].0),
                 _ if self.one_in(6) => {
-                    return (format!("{text}[{} ... {index}] = ", self.random.usize(..=index)), true);
+                    return (
+                        format!("{text}[{} ... {index}] = ", self.random.usize(..=index)),
+                        true,
+                    );
                 }
                 _ => text += &format!("[{}{index}]", self.pick(&["", "", "ZERO + ", "ONE * "])),
             }
-            if root.at(path).parts() == 0 || (root.at(path).is_text() && self.has_bare_string) || self.one_in(2) {
+            if root.at(path).parts() == 0
+                || (root.at(path).is_text() && self.has_bare_string)
+                || self.one_in(2)
+            {
                 return (text + " = ", false);
             }
         }
     }
 
     fn lane(&mut self, name: &str) -> String {
-        if self.one_in(2) { self.random.u8(..100).to_string() } else { format!("({name})({})", self.number(name)) }
+        if self.one_in(2) {
+            self.random.u8(..100).to_string()
+        } else {
+            format!("({name})({})", self.number(name))
+        }
     }
 
     /// Numbers and shorter vectors that come to `count` lanes.
     fn lanes(&mut self, name: &'static str, count: usize) -> String {
         let (mut parts, mut left) = (Vec::new(), count);
         while left > 0 {
-            let lanes =
-                Some(self.pick(&[1, 1, 1, 2, 3, 4])).filter(|&lanes| lanes <= left && lanes < count).unwrap_or(1);
+            let lanes = Some(self.pick(&[1, 1, 1, 2, 3, 4]))
+                .filter(|&lanes| lanes <= left && lanes < count)
+                .unwrap_or(1);
             parts.push(match lanes {
                 1 if self.one_in(2) => self.number(name),
                 1 => self.lane(name),
@@ -112,7 +129,25 @@ impl Generator {
 
     /// It may fill the array, and leave no room for its zero.
     fn string(&mut self, most_bytes: usize) -> String {
-        let pieces = ["a", "Z", " ", "\\n", "\\0\" \"", "\\377", "\\x41\"\"", "\\\\", "\\\"", "'", "}", ","];
-        format!("\"{}\"", (0..self.random.usize(..=most_bytes)).map(|_| self.pick(&pieces)).collect::<String>())
+        let pieces = [
+            "a",
+            "Z",
+            " ",
+            "\\n",
+            "\\0\" \"",
+            "\\377",
+            "\\x41\"\"",
+            "\\\\",
+            "\\\"",
+            "'",
+            "}",
+            ",",
+        ];
+        format!(
+            "\"{}\"",
+            (0..self.random.usize(..=most_bytes))
+                .map(|_| self.pick(&pieces))
+                .collect::<String>()
+        )
     }
 }

@@ -68,10 +68,18 @@ impl Generator {
         let ty = self.any_type(3);
         let mut declarator = ty.declare(&format!("v{index}"));
         if let (Type::Array(_, length), true) = (&ty, self.random.bool()) {
-            declarator = declarator.replace(&format!(" v{index}[{length}]"), &format!(" v{index}[]"));
+            declarator =
+                declarator.replace(&format!(" v{index}[{length}]"), &format!(" v{index}[]"));
         }
-        let text = format!("{}STORAGE {declarator} = {};", self.pick(&["", "", "static "]), self.whole(&ty));
-        Declaration { text, layout: ty.layout(self.zeroes_padding).1 }
+        let text = format!(
+            "{}STORAGE {declarator} = {};",
+            self.pick(&["", "", "static "]),
+            self.whole(&ty)
+        );
+        Declaration {
+            text,
+            layout: ty.layout(self.zeroes_padding).1,
+        }
     }
 
     fn one_in(&mut self, count: usize) -> bool {

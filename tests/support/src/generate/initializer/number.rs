@@ -6,7 +6,8 @@ use super::types::INTEGERS;
 const NAMED_INTEGERS: &str = "LOW NEXT HIGH LETTER WIDE INT_MAX INT_MIN UINT_MAX CHAR_MIN USHRT_MAX true false \
     'a' '\\n' '\\377' '\\x80' 'ab' sizeof(Padded) sizeof(short3[2]) sizeof\"text\" sizeof(size_t)";
 /// The host leaves these to the device.
-const DEVICE_INTEGERS: &str = "CLK_GLOBAL_MEM_FENCE LONG_MAX ULONG_MAX FLT_MANT_DIG vec_step(int3) __alignof__(Padded)";
+const DEVICE_INTEGERS: &str =
+    "CLK_GLOBAL_MEM_FENCE LONG_MAX ULONG_MAX FLT_MANT_DIG vec_step(int3) __alignof__(Padded)";
 const NAMED_REALS: &str = "FLT_MAX FLT_MIN FLT_EPSILON INFINITY M_PI_F M_E_F M_SQRT2_F M_LN2_F MAXFLOAT 0.0f -0.0f \
     1e-46f 3.4028235677973366e38f 7.006492321624085e-46f 7.006492321624086e-46f 16777217 9007199254740993 \
     0xffffff7fffffffff 1152921573326323713 4.9e-324 2.2250738585072011e-308";
@@ -19,13 +20,16 @@ impl Generator {
             "float" | "double" => self.real(2),
             _ if self.one_in(12) => format!("{}.{}f", self.random.u8(..100), self.random.u8(..)),
             // Drivers disagree on the width of `long long`, which shows in arithmetic but not in a plain number.
-            _ if self.one_in(12) => format!("{}{:#x}ULL", self.pick(&["", "-"]), self.random.u64(..)),
+            _ if self.one_in(12) => {
+                format!("{}{:#x}ULL", self.pick(&["", "-"]), self.random.u64(..))
+            }
             _ => self.integer(3),
         }
     }
 
     fn word(&mut self, words: &str) -> String {
-        self.pick(&words.split_whitespace().collect::<Vec<_>>()).to_owned()
+        self.pick(&words.split_whitespace().collect::<Vec<_>>())
+            .to_owned()
     }
 
     /// Operands go without parentheses where any grouping is valid, so that precedence is tested too.
@@ -38,17 +42,42 @@ impl Generator {
             5..8 => self.word(NAMED_INTEGERS),
             8 | 9 => format!("{} {}", self.word("- ~ ! +"), self.integer(below)),
             10 => format!("({})({})", self.pick(&INTEGERS), self.integer(below)),
-            11 => format!("(({}) {} {})", self.integer(below), self.word("<< >>"), self.random.u8(..70)),
+            11 => format!(
+                "(({}) {} {})",
+                self.integer(below),
+                self.word("<< >>"),
+                self.random.u8(..70)
+            ),
             12 => {
-                format!("{} {} {}{}", self.integer(below), self.word("/ %"), self.random.u8(2..), self.pick(&["", "u"]))
+                format!(
+                    "{} {} {}{}",
+                    self.integer(below),
+                    self.word("/ %"),
+                    self.random.u8(2..),
+                    self.pick(&["", "u"])
+                )
             }
-            13 => format!("({} ? {} : {})", self.integer(below), self.integer(below), self.integer(below)),
-            14 => format!("(({}) {} ({}))", self.real(0), self.word("< >= == !="), self.real(0)),
+            13 => format!(
+                "({} ? {} : {})",
+                self.integer(below),
+                self.integer(below),
+                self.integer(below)
+            ),
+            14 => format!(
+                "(({}) {} ({}))",
+                self.real(0),
+                self.word("< >= == !="),
+                self.real(0)
+            ),
             _ => {
                 let operator = self.word("+ - * & | ^ < > <= >= == != && ||");
                 let text = format!("{} {operator} {}", self.integer(below), self.integer(below));
                 // Recent compilers refuse `a < b < c`.
-                if operator.starts_with(['<', '>']) { format!("({text})") } else { text }
+                if operator.starts_with(['<', '>']) {
+                    format!("({text})")
+                } else {
+                    text
+                }
             }
         }
     }
@@ -78,7 +107,12 @@ impl Generator {
             5..8 => self.hex_near_tie(),
             8 => format!("- {}", self.real(below)),
             9 => format!("({})({})", self.real_type(), self.real(below)),
-            _ => format!("({}) {} {}", self.real(below), self.word("+ - * /"), self.ordinary_real()),
+            _ => format!(
+                "({}) {} {}",
+                self.real(below),
+                self.word("+ - * /"),
+                self.ordinary_real()
+            ),
         }
     }
 
@@ -87,7 +121,11 @@ impl Generator {
         match self.random.u8(..3) {
             0 => format!(".{digits}{suffix}"),
             1 => format!("{digits}.{suffix}"),
-            _ => format!("{digits}{}{}{suffix}", self.word("e E e- e+"), self.random.u8(..20)),
+            _ => format!(
+                "{digits}{}{}{suffix}",
+                self.word("e E e- e+"),
+                self.random.u8(..20)
+            ),
         }
     }
 
@@ -112,7 +150,12 @@ impl Generator {
             _ => self.pick(&["", "8", "ffffff", "fffffffffffff8"]).to_owned(),
         };
         let tail = self.pick(&["", "", "000000001", "0000000000000000000000000000000001"]);
-        let exponent = self.pick(&[0, 0, -126, -148, 126, -1022, -1073, 1022]) + self.random.i32(-3..=3);
-        format!("0x{}.{kept}{tail}p{exponent}{}", self.pick(&["1", "1", "0", "01F"]), self.pick(&["", "f"]))
+        let exponent =
+            self.pick(&[0, 0, -126, -148, 126, -1022, -1073, 1022]) + self.random.i32(-3..=3);
+        format!(
+            "0x{}.{kept}{tail}p{exponent}{}",
+            self.pick(&["1", "1", "0", "01F"]),
+            self.pick(&["", "f"])
+        )
     }
 }

@@ -2,7 +2,9 @@
 
 use super::Generator;
 
-pub const INTEGERS: [&str; 8] = ["char", "uchar", "short", "ushort", "int", "uint", "long", "ulong"];
+pub const INTEGERS: [&str; 8] = [
+    "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong",
+];
 
 pub enum Type {
     Scalar(&'static str),
@@ -29,8 +31,17 @@ impl Type {
     pub fn layout(&self, zeroes_padding: bool) -> (usize, Vec<Byte>) {
         match self {
             Self::Scalar(name) => {
-                let sizes = [("char", 1), ("bool", 1), ("short", 2), ("long", 8), ("double", 8)];
-                let size_bytes = sizes.iter().find(|(word, _)| name.contains(word)).map_or(4, |&(_, size)| size);
+                let sizes = [
+                    ("char", 1),
+                    ("bool", 1),
+                    ("short", 2),
+                    ("long", 8),
+                    ("double", 8),
+                ];
+                let size_bytes = sizes
+                    .iter()
+                    .find(|(word, _)| name.contains(word))
+                    .map_or(4, |&(_, size)| size);
                 (size_bytes, vec![Byte::Value; size_bytes])
             }
             Self::Vector(name, lanes) => {
@@ -45,15 +56,32 @@ impl Type {
             }
             Self::Record { is_union, members } => {
                 let (mut most_bytes, mut whole) = (1, Vec::new());
-                let layouts: Vec<_> = members.iter().map(|(_, ty)| ty.layout(zeroes_padding)).collect();
+                let layouts: Vec<_> = members
+                    .iter()
+                    .map(|(_, ty)| ty.layout(zeroes_padding))
+                    .collect();
                 for (align_bytes, bytes) in layouts.clone() {
-                    let start = if *is_union { 0 } else { whole.len().next_multiple_of(align_bytes) };
+                    let start = if *is_union {
+                        0
+                    } else {
+                        whole.len().next_multiple_of(align_bytes)
+                    };
                     whole.resize(whole.len().max(start + bytes.len()), Byte::Padding);
-                    whole[start..].iter_mut().zip(bytes).for_each(|(old, new)| *old = new.max(*old));
+                    whole[start..]
+                        .iter_mut()
+                        .zip(bytes)
+                        .for_each(|(old, new)| *old = new.max(*old));
                     most_bytes = most_bytes.max(align_bytes);
                 }
-                for (index, byte) in whole.iter_mut().enumerate().filter(|_| *is_union && !zeroes_padding) {
-                    if layouts.iter().any(|(_, bytes)| bytes.get(index) != Some(&Byte::Value)) {
+                for (index, byte) in whole
+                    .iter_mut()
+                    .enumerate()
+                    .filter(|_| *is_union && !zeroes_padding)
+                {
+                    if layouts
+                        .iter()
+                        .any(|(_, bytes)| bytes.get(index) != Some(&Byte::Value))
+                    {
                         *byte = Byte::Padding;
                     }
                 }
@@ -69,8 +97,14 @@ impl Type {
             Self::Vector(name, lanes) => format!("{name}{lanes} {declarator}"),
             Self::Array(element, length) => element.declare(&format!("{declarator}[{length}]")),
             Self::Record { is_union, members } => {
-                let members: String = members.iter().map(|(name, ty)| ty.declare(name) + "; ").collect();
-                format!("{} {{ {members}}} {declarator}", if *is_union { "union" } else { "struct" })
+                let members: String = members
+                    .iter()
+                    .map(|(name, ty)| ty.declare(name) + "; ")
+                    .collect();
+                format!(
+                    "{} {{ {members}}} {declarator}",
+                    if *is_union { "union" } else { "struct" }
+                )
             }
         }
     }
@@ -111,11 +145,19 @@ impl Generator {
                 "long int",
                 "bool",
             ])),
-            5 => Type::Array(Box::new(Type::Scalar(self.pick(&["char", "uchar"]))), self.random.usize(1..10)),
+            5 => Type::Array(
+                Box::new(Type::Scalar(self.pick(&["char", "uchar"]))),
+                self.random.usize(1..10),
+            ),
             6..10 => Type::Array(Box::new(self.any_type(depth - 1)), self.random.usize(1..5)),
             kind => {
-                let members = (0..self.random.usize(1..5)).map(|_| self.member(depth - 1)).collect();
-                Type::Record { is_union: kind == 10, members }
+                let members = (0..self.random.usize(1..5))
+                    .map(|_| self.member(depth - 1))
+                    .collect();
+                Type::Record {
+                    is_union: kind == 10,
+                    members,
+                }
             }
         }
     }
@@ -124,14 +166,29 @@ impl Generator {
         let ty = self.any_type(depth);
         self.members += 1;
         let is_anonymous = matches!(ty, Type::Record { .. }) && self.one_in(3);
-        (if is_anonymous { String::new() } else { format!("m{}", self.members) }, ty)
+        (
+            if is_anonymous {
+                String::new()
+            } else {
+                format!("m{}", self.members)
+            },
+            ty,
+        )
     }
 
     fn number_type(&mut self) -> &'static str {
-        if self.one_in(2) { self.pick(&INTEGERS) } else { self.real_type() }
+        if self.one_in(2) {
+            self.pick(&INTEGERS)
+        } else {
+            self.real_type()
+        }
     }
 
     pub(super) fn real_type(&mut self) -> &'static str {
-        if self.has_doubles && self.one_in(3) { "double" } else { "float" }
+        if self.has_doubles && self.one_in(3) {
+            "double"
+        } else {
+            "float"
+        }
     }
 }

@@ -25,7 +25,10 @@ pub struct Function {
 
 impl Function {
     pub fn name_with(&self, given: impl IntoIterator<Item = Space>) -> String {
-        let marks = given.into_iter().take(self.given_spaces).flat_map(|space| ['`', space.letter()]);
+        let marks = given
+            .into_iter()
+            .take(self.given_spaces)
+            .flat_map(|space| ['`', space.letter()]);
         self.name.chars().chain(marks).collect()
     }
 }
@@ -49,10 +52,20 @@ pub struct Body {
 
 impl Generator {
     /// A call of an old helper or a new one. `None` if there are no arguments or no room for one.
-    pub(super) fn call(&mut self, result: Option<&Type>, is_pure: bool, depth: usize) -> Option<Place> {
-        let mut old: Vec<_> = (0..self.functions.len()).filter(|&index| self.can_call(index, is_pure)).collect();
+    pub(super) fn call(
+        &mut self,
+        result: Option<&Type>,
+        is_pure: bool,
+        depth: usize,
+    ) -> Option<Place> {
+        let mut old: Vec<_> = (0..self.functions.len())
+            .filter(|&index| self.can_call(index, is_pure))
+            .collect();
         self.rng.shuffle(&mut old);
-        let reused = old.into_iter().take(self.rng.usize(..3)).find_map(|index| self.call_again(index, result, depth));
+        let reused = old
+            .into_iter()
+            .take(self.rng.usize(..3))
+            .find_map(|index| self.call_again(index, result, depth));
         reused.or_else(|| {
             let (index, given) = self.define_for(result, is_pure)?;
             self.call_with(index, &given, depth)
@@ -66,32 +79,62 @@ impl Generator {
     }
 
     /// With whichever spaces there are arguments for.
-    pub(super) fn call_again(&mut self, index: usize, result: Option<&Type>, depth: usize) -> Option<Place> {
-        let spaces = [Space::Private, Space::Local, Space::Global, Space::Constant, Space::Given(0), Space::Given(1)];
+    pub(super) fn call_again(
+        &mut self,
+        index: usize,
+        result: Option<&Type>,
+        depth: usize,
+    ) -> Option<Place> {
+        let spaces = [
+            Space::Private,
+            Space::Local,
+            Space::Global,
+            Space::Constant,
+            Space::Given(0),
+            Space::Given(1),
+        ];
         (0..8).find_map(|_| {
             let given = [(); MOST_GIVEN_SPACES].map(|()| self.pick(&spaces));
-            let is_wanted = result.is_none_or(|result| *result == bind(&self.functions[index].result, &given));
-            is_wanted.then(|| self.call_with(index, &given, depth)).flatten()
+            let is_wanted =
+                result.is_none_or(|result| *result == bind(&self.functions[index].result, &given));
+            is_wanted
+                .then(|| self.call_with(index, &given, depth))
+                .flatten()
         })
     }
 
     fn call_with(&mut self, index: usize, given: &[Space], depth: usize) -> Option<Place> {
         let function = self.functions[index].clone();
-        let types: Vec<_> = function.parameters.iter().map(|ty| bind(ty, given)).chain([UINT]).collect();
+        let types: Vec<_> = function
+            .parameters
+            .iter()
+            .map(|ty| bind(ty, given))
+            .chain([UINT])
+            .collect();
         // A helper says `const`. Below the first level of a pointer, C does not add or drop that.
-        let is_nested =
-            |ty: &Type| matches!(ty, Type::Pointer(to) if matches!(to.to, Type::Pointer(_) | Type::Array(..)));
+        let is_nested = |ty: &Type| matches!(ty, Type::Pointer(to) if matches!(to.to, Type::Pointer(_) | Type::Array(..)));
         let is_constant = given[..function.given_spaces].contains(&Space::Constant);
-        if self.has_opencl_tables && is_constant && types.iter().chain([&function.result]).any(is_nested) {
+        if self.has_opencl_tables
+            && is_constant
+            && types.iter().chain([&function.result]).any(is_nested)
+        {
             return None;
         }
         let calls_left = self.body.calls_left;
         self.body.calls_left = calls_left.saturating_sub(function.inlined);
-        let Some(arguments) = types.iter().map(|ty| self.value(ty, depth)).collect::<Option<Vec<_>>>() else {
+        let Some(arguments) = types
+            .iter()
+            .map(|ty| self.value(ty, depth))
+            .collect::<Option<Vec<_>>>()
+        else {
             self.body.calls_left = calls_left;
             return None;
         };
-        let text = format!("{}({})", function.name_with(given.iter().copied()), arguments.join(", "));
+        let text = format!(
+            "{}({})",
+            function.name_with(given.iter().copied()),
+            arguments.join(", ")
+        );
         Some(Place::value(text, bind(&function.result, given)))
     }
 
@@ -100,7 +143,9 @@ impl Generator {
         if self.body.calls_left == 0 {
             return None;
         }
-        let mut parameters: Vec<_> = (0..self.rng.usize(..3)).filter_map(|_| self.any_compound_type()).collect();
+        let mut parameters: Vec<_> = (0..self.rng.usize(..3))
+            .filter_map(|_| self.any_compound_type())
+            .collect();
         let result = match result {
             Some(result) => result.clone(),
             None if self.rng.bool() => self.any_compound_type()?,
@@ -118,46 +163,106 @@ impl Generator {
             given.extend((!given.contains(&space)).then_some(space));
             Space::Given(given.iter().position(|&other| other == space).unwrap())
         };
-        let parameters: Vec<_> = parameters.iter().map(|ty| ty.map_spaces(&mut generalise)).collect();
+        let parameters: Vec<_> = parameters
+            .iter()
+            .map(|ty| ty.map_spaces(&mut generalise))
+            .collect();
         let is_from_global = matches!(&result, Type::Pointer(pointer)
             if matches!(pointer.space, Space::Global | Space::Constant) && parameters.is_empty());
-        let result = if is_from_global { result } else { result.map_spaces(&mut generalise) };
-        let is_possible = parameters.iter().chain([&result]).all(|ty| self.can_be_passed(ty));
+        let result = if is_from_global {
+            result
+        } else {
+            result.map_spaces(&mut generalise)
+        };
+        let is_possible = parameters
+            .iter()
+            .chain([&result])
+            .all(|ty| self.can_be_passed(ty));
         if !is_possible || given.len() > MOST_GIVEN_SPACES {
             return None;
         }
 
-        let (is_parallel, calls_left) = (self.body.is_parallel || self.one_in(4), (self.body.calls_left - 1).min(2));
-        let caller = std::mem::replace(&mut self.body, Body { is_pure, is_parallel, calls_left, ..Body::default() });
+        let (is_parallel, calls_left) = (
+            self.body.is_parallel || self.one_in(4),
+            (self.body.calls_left - 1).min(2),
+        );
+        let caller = std::mem::replace(
+            &mut self.body,
+            Body {
+                is_pure,
+                is_parallel,
+                calls_left,
+                ..Body::default()
+            },
+        );
         let function = self.helper(parameters, result, given.len());
         self.body = caller;
         self.functions.push(function?);
         Some((self.functions.len() - 1, given))
     }
 
-    fn helper(&mut self, parameters: Vec<Type>, result: Type, given_spaces: usize) -> Option<Function> {
-        let Body { is_pure, is_parallel, calls_left, .. } = self.body;
+    fn helper(
+        &mut self,
+        parameters: Vec<Type>,
+        result: Type,
+        given_spaces: usize,
+    ) -> Option<Function> {
+        let Body {
+            is_pure,
+            is_parallel,
+            calls_left,
+            ..
+        } = self.body;
         let mut declared = String::new();
         for ty in &parameters {
             let name = self.local_name("a");
             declared += &(self.declare(ty, "", &name) + ", ");
-            self.body.variables.push(Place::variable(&name, ty.clone(), Space::Private, true));
+            self.body
+                .variables
+                .push(Place::variable(&name, ty.clone(), Space::Private, true));
         }
         // Copies of a helper that are written out would each have their own.
-        let statics = if given_spaces == 0 || self.features.inference { self.static_variable() } else { String::new() };
+        let statics = if given_spaces == 0 || self.features.inference {
+            self.static_variable()
+        } else {
+            String::new()
+        };
         let count = self.rng.usize(..3) + usize::from(!is_pure);
         let (statements, mixed) = (self.statements(count), self.mix_variables());
-        let returned = if result == UINT { "acc".into() } else { self.value(&result, 1)? };
+        let returned = if result == UINT {
+            "acc".into()
+        } else {
+            self.value(&result, 1)?
+        };
 
-        let (name, inlined) = (self.global_name("helper"), 1 + calls_left - self.body.calls_left);
+        let (name, inlined) = (
+            self.global_name("helper"),
+            1 + calls_left - self.body.calls_left,
+        );
         let (text, is_kernel) = (String::new(), false);
-        let mut function =
-            Function { name, text, parameters, result, given_spaces, is_kernel, is_pure, is_parallel, inlined };
+        let mut function = Function {
+            name,
+            text,
+            parameters,
+            result,
+            given_spaces,
+            is_kernel,
+            is_pure,
+            is_parallel,
+            inlined,
+        };
         let name = function.name_with((0..).map(Space::Given));
         let header = self.declare(&function.result, "", &format!("{name}({declared}uint n)"));
-        let storage = self.pick(&["", "static ", "static inline ", "__device__ ", "static __attribute__((noinline)) "]);
-        function.text =
-            format!("{storage}{header} {{\n{statics}  uint acc = n;\n{statements}{mixed}  return {returned};\n}}\n");
+        let storage = self.pick(&[
+            "",
+            "static ",
+            "static inline ",
+            "__device__ ",
+            "static __attribute__((noinline)) ",
+        ]);
+        function.text = format!(
+            "{storage}{header} {{\n{statics}  uint acc = n;\n{statements}{mixed}  return {returned};\n}}\n"
+        );
         Some(function)
     }
 
@@ -170,11 +275,23 @@ impl Generator {
             }
             _ => return String::new(),
         };
-        self.body.variables.push(Place::variable(&name, ty, space, space == Space::Global));
-        format!("  static {qualifier}uint {name}[2] = {{ {}, {} }};\n", self.literal(), self.literal())
+        self.body
+            .variables
+            .push(Place::variable(&name, ty, space, space == Space::Global));
+        format!(
+            "  static {qualifier}uint {name}[2] = {{ {}, {} }};\n",
+            self.literal(),
+            self.literal()
+        )
     }
 }
 
 fn bind(ty: &Type, given: &[Space]) -> Type {
-    ty.map_spaces(&mut |space| if let Space::Given(index) = space { given[index] } else { space })
+    ty.map_spaces(&mut |space| {
+        if let Space::Given(index) = space {
+            given[index]
+        } else {
+            space
+        }
+    })
 }

@@ -48,12 +48,18 @@ impl Global {
 
     /// How a function can reach it.
     pub fn places(&self, is_parallel: bool) -> Vec<Place> {
-        let whole = |space, is_writable| Place::variable(&self.name, self.ty.clone(), space, is_writable);
+        let whole =
+            |space, is_writable| Place::variable(&self.name, self.ty.clone(), space, is_writable);
         match self.role {
-            Role::Slice => vec![Place::value(self.name.clone(), UINT.pointer(Space::Global, is_parallel, 4))],
+            Role::Slice => vec![Place::value(
+                self.name.clone(),
+                UINT.pointer(Space::Global, is_parallel, 4),
+            )],
             Role::Parts if is_parallel => Place::own_part(&self.name, Space::Global, "ME").into(),
             Role::Counter | Role::Aim if is_parallel => Vec::new(),
-            Role::Variable | Role::Aim | Role::Parts | Role::Counter => vec![whole(Space::Global, !is_parallel)],
+            Role::Variable | Role::Aim | Role::Parts | Role::Counter => {
+                vec![whole(Space::Global, !is_parallel)]
+            }
             Role::Setting => vec![whole(Space::Global, false)],
             Role::Table => vec![whole(Space::Constant, false)],
         }
@@ -64,32 +70,67 @@ impl Generator {
     pub(super) fn declare_globals(&mut self) -> String {
         self.add_rust_symbols();
         let mut text: String = (0..2).map(|_| self.plain_record()).collect();
-        let roles = [Role::Variable, Role::Variable, Role::Variable, Role::Setting, Role::Table, Role::Table];
+        let roles = [
+            Role::Variable,
+            Role::Variable,
+            Role::Variable,
+            Role::Setting,
+            Role::Table,
+            Role::Table,
+        ];
         let random = roles.map(|role| (self.plain_type(2), role));
-        let fixed = [(UINT.array(8), Role::Table), (UINT.array(OUT_LENGTH), Role::Parts), (UINT, Role::Counter)];
-        text.extend(fixed.into_iter().chain(random).map(|(ty, role)| self.global(ty, role)));
+        let fixed = [
+            (UINT.array(8), Role::Table),
+            (UINT.array(OUT_LENGTH), Role::Parts),
+            (UINT, Role::Counter),
+        ];
+        text.extend(
+            fixed
+                .into_iter()
+                .chain(random)
+                .map(|(ty, role)| self.global(ty, role)),
+        );
         if self.one_in(24) {
             // This takes the tables of the whole source over the size at which they are lifted by default.
             let name = self.global_name("large");
             let qualifiers = self.qualifiers(Space::Constant, true);
             text += &format!("{qualifiers}uint {name}[17000] = {{ 1, 2, 3, [16999] = 4 }};\n");
-            self.globals.push(Global { name, ty: UINT.array(17_000), role: Role::Table });
+            self.globals.push(Global {
+                name,
+                ty: UINT.array(17_000),
+                role: Role::Table,
+            });
         }
         if self.features.stored_pointers {
             text.extend((0..self.rng.usize(1..=3)).map(|_| self.table_of_pointers()));
             text.extend((0..self.rng.usize(..3)).map(|_| self.symbol_of_pointers()));
         }
         // Only variables of functions have these types.
-        for space in [Space::Global, self.pick(&[Space::Private, Space::Private, Space::Local])] {
-            let members = vec![UINT.pointer(space, self.rng.bool(), self.rng.usize(1..=2)), UINT];
+        for space in [
+            Space::Global,
+            self.pick(&[Space::Private, Space::Private, Space::Local]),
+        ] {
+            let members = vec![
+                UINT.pointer(space, self.rng.bool(), self.rng.usize(1..=2)),
+                UINT,
+            ];
             text += &self.record(members, false, "");
         }
         text
     }
 
     fn add_rust_symbols(&mut self) {
-        let members = vec![Type::Number("uchar").array(2), Type::Number("ushort"), UINT.array(2)];
-        self.records.push(Record { name: "RustCell".into(), members, is_union: false, has_addressable_members: true });
+        let members = vec![
+            Type::Number("uchar").array(2),
+            Type::Number("ushort"),
+            UINT.array(2),
+        ];
+        self.records.push(Record {
+            name: "RustCell".into(),
+            members,
+            is_union: false,
+            has_addressable_members: true,
+        });
         let symbols = [
             ("rust_word", UINT, Role::Variable),
             ("rust_row", UINT.array(4), Role::Variable),
@@ -100,7 +141,11 @@ impl Generator {
             ("rust_parts", UINT.array(OUT_LENGTH), Role::Parts),
             ("rust_counter", UINT, Role::Counter),
         ];
-        self.globals.extend(symbols.map(|(name, ty, role)| Global { name: name.into(), ty, role }));
+        self.globals.extend(symbols.map(|(name, ty, role)| Global {
+            name: name.into(),
+            ty,
+            role,
+        }));
     }
 
     /// A type with no pointer in it.
@@ -117,41 +162,83 @@ impl Generator {
     fn plain_record(&mut self) -> String {
         let count = self.rng.usize(2..=4);
         match self.rng.u8(..6) {
-            0 => self.record(vec![UINT.array(2), Type::Number("uchar").array(8), Type::Number("ulong")], true, ""),
+            0 => self.record(
+                vec![
+                    UINT.array(2),
+                    Type::Number("uchar").array(8),
+                    Type::Number("ulong"),
+                ],
+                true,
+                "",
+            ),
             1 => {
                 let members = (0..count).map(|_| self.pick(&NUMBERS)).collect();
                 self.record(members, false, "__attribute__((packed)) ")
             }
             choice => {
                 let members = (0..count).map(|_| self.plain_type(1)).collect();
-                self.record(members, false, if choice == 2 { "__attribute__((aligned(32))) " } else { "" })
+                self.record(
+                    members,
+                    false,
+                    if choice == 2 {
+                        "__attribute__((aligned(32))) "
+                    } else {
+                        ""
+                    },
+                )
             }
         }
     }
 
     fn record(&mut self, members: Vec<Type>, is_union: bool, attribute: &str) -> String {
-        let (name, keyword) = (self.global_name("T"), if is_union { "union" } else { "struct" });
+        let (name, keyword) = (
+            self.global_name("T"),
+            if is_union { "union" } else { "struct" },
+        );
         let has_addressable_members = !is_union && !attribute.contains("packed");
-        self.records.push(Record { name: name.clone(), members: members.clone(), is_union, has_addressable_members });
-        let member = |(ty, index): (&Type, usize)| self.declare(ty, "", &format!("m{index}")) + "; ";
+        self.records.push(Record {
+            name: name.clone(),
+            members: members.clone(),
+            is_union,
+            has_addressable_members,
+        });
+        let member =
+            |(ty, index): (&Type, usize)| self.declare(ty, "", &format!("m{index}")) + "; ";
         let members: String = members.iter().zip(0..).map(member).collect();
         format!("typedef {keyword} {name} {name};\n{keyword} {attribute}{name} {{ {members}}};\n")
     }
 
     fn global(&mut self, ty: Type, role: Role) -> String {
-        let name = self.global_name(if role == Role::Table { "table" } else { "symbol" });
+        let name = self.global_name(if role == Role::Table {
+            "table"
+        } else {
+            "symbol"
+        });
         // A table is in scope in its own initialiser.
-        self.globals.push(Global { name: name.clone(), ty: ty.clone(), role });
+        self.globals.push(Global {
+            name: name.clone(),
+            ty: ty.clone(),
+            role,
+        });
         let (storage, qualifiers) = match role {
-            Role::Table => (self.pick(&["", "static "]), self.qualifiers(Space::Constant, true)),
+            Role::Table => (
+                self.pick(&["", "static "]),
+                self.qualifiers(Space::Constant, true),
+            ),
             Role::Setting => ("__constant__ ", String::new()),
-            _ => (self.pick(&["__device__ ", "static __device__ ", "global ", ""]), String::new()),
+            _ => (
+                self.pick(&["__device__ ", "static __device__ ", "global ", ""]),
+                String::new(),
+            ),
         };
         let declaration = self.declare(&ty, &qualifiers, &name);
         if !matches!(role, Role::Table | Role::Aim) && self.one_in(4) {
             return format!("{storage}{declaration};\n");
         }
-        format!("{storage}{declaration} = {};\n", self.constant_initializer(&ty, &name))
+        format!(
+            "{storage}{declaration} = {};\n",
+            self.constant_initializer(&ty, &name)
+        )
     }
 
     /// A pointer into a table or a variable that is already declared.
@@ -174,8 +261,13 @@ impl Generator {
                 let own = Type::Record(self.records.len());
                 let mut members = vec![self.pick(&NUMBERS), pointer];
                 if choice == 3 {
-                    let next =
-                        Pointer { to: own.clone(), space: Space::Constant, is_const: true, length: 1, fallback: None };
+                    let next = Pointer {
+                        to: own.clone(),
+                        space: Space::Constant,
+                        is_const: true,
+                        length: 1,
+                        fallback: None,
+                    };
                     members.push(Type::Pointer(next.into()));
                 } else if self.one_in(3) {
                     members.push(self.stored_pointer().array(2));
@@ -202,9 +294,14 @@ impl Generator {
     }
 
     pub(super) fn host_symbols(&self) -> Vec<Symbol> {
-        let symbols = self.globals.iter().filter(|global| global.is_for_the_host());
+        let symbols = self
+            .globals
+            .iter()
+            .filter(|global| global.is_for_the_host());
         let symbols = symbols.map(|global| self.host_symbol(global));
-        symbols.filter(|symbol| symbol.view != View::Bytes || self.features.byte_copies).collect()
+        symbols
+            .filter(|symbol| symbol.view != View::Bytes || self.features.byte_copies)
+            .collect()
     }
 
     pub(super) fn host_symbol(&self, global: &Global) -> Symbol {
@@ -213,17 +310,24 @@ impl Generator {
             ty if *ty.innermost() == UINT || global.is_from_rust() => View::Words,
             _ => View::Bytes,
         };
-        Symbol { name: global.name.clone(), view, parts: self.parts(&global.ty, global.name.clone()) }
+        Symbol {
+            name: global.name.clone(),
+            view,
+            parts: self.parts(&global.ty, global.name.clone()),
+        }
     }
 
     fn parts(&self, ty: &Type, path: String) -> Vec<String> {
         match ty {
-            Type::Array(element, length) if matches!(ty.innermost(), Type::Record(_)) => {
-                (0..*length).flat_map(|index| self.parts(element, format!("{path}[{index}]"))).collect()
-            }
+            Type::Array(element, length) if matches!(ty.innermost(), Type::Record(_)) => (0
+                ..*length)
+                .flat_map(|index| self.parts(element, format!("{path}[{index}]")))
+                .collect(),
             Type::Record(index) => {
                 let members = self.records[*index].members.iter().enumerate();
-                members.flat_map(|(index, member)| self.parts(member, format!("{path}.m{index}"))).collect()
+                members
+                    .flat_map(|(index, member)| self.parts(member, format!("{path}.m{index}")))
+                    .collect()
             }
             _ => vec![path],
         }

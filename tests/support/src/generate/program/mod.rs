@@ -91,7 +91,11 @@ pub enum Step {
     /// The host sets a whole symbol.
     Write { symbol: Symbol, words: Vec<u32> },
     /// A kernel gets a buffer of [`OUT_LENGTH`] that starts as zeros, a buffer with [`INPUT`], and `argument`.
-    Launch { kernel: String, items: usize, argument: u32 },
+    Launch {
+        kernel: String,
+        items: usize,
+        argument: u32,
+    },
 }
 
 struct Generator {
@@ -131,7 +135,12 @@ pub fn generate(seed: u64, features: Features) -> Program {
     let declarations = generator.declare_globals();
     let steps = generator.kernels_and_steps();
     let text = spelling::program(&declarations, &generator.functions, features.inference);
-    Program { seed, text, symbols: generator.host_symbols(), steps }
+    Program {
+        seed,
+        text,
+        symbols: generator.host_symbols(),
+        steps,
+    }
 }
 
 impl Generator {

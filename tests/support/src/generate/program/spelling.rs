@@ -11,7 +11,12 @@
 use super::Program;
 use super::call::Function;
 
-const SPACES: [(char, &str); 4] = [('p', "private"), ('l', "local"), ('g', "global"), ('c', "constant")];
+const SPACES: [(char, &str); 4] = [
+    ('p', "private"),
+    ('l', "local"),
+    ('g', "global"),
+    ('c', "constant"),
+];
 
 /// What plain C spells in another way.
 const MACROS: &str = "#define SHARED local
@@ -38,9 +43,15 @@ typedef const uint *Reader;
 "
     .to_owned();
     for (_, space) in SPACES {
-        text += &format!("typedef {space} uint *Writer_{space}; typedef {space} const uint *Reader_{space};\n");
+        text += &format!(
+            "typedef {space} uint *Writer_{space}; typedef {space} const uint *Reader_{space};\n"
+        );
     }
-    text.extend(programs.iter().map(|program| format!("\n// Seed {}\n{}", program.seed, program.text)));
+    text.extend(
+        programs
+            .iter()
+            .map(|program| format!("\n// Seed {}\n{}", program.seed, program.text)),
+    );
     text
 }
 
@@ -53,9 +64,15 @@ fn spell(text: &str, given: &[char], has_inference: bool) -> String {
         }
         let letter = characters.next().unwrap();
         if mark == '@' || !has_inference {
-            let letter = letter.to_digit(10).map_or(letter, |index| given[index as usize]);
+            let letter = letter
+                .to_digit(10)
+                .map_or(letter, |index| given[index as usize]);
             let (_, space) = SPACES.iter().find(|(other, _)| *other == letter).unwrap();
-            out += &if mark == '`' { format!("_{space}") } else { format!("{space} ") };
+            out += &if mark == '`' {
+                format!("_{space}")
+            } else {
+                format!("{space} ")
+            };
         }
     }
     out
@@ -65,10 +82,20 @@ fn spell(text: &str, given: &[char], has_inference: bool) -> String {
 pub(super) fn program(declarations: &str, functions: &[Function], has_inference: bool) -> String {
     let mut text = String::new();
     for function in functions.iter().rev() {
-        let count = if has_inference { 0 } else { function.given_spaces as u32 };
+        let count = if has_inference {
+            0
+        } else {
+            function.given_spaces as u32
+        };
         for choice in 0..SPACES.len().pow(count) {
-            let given: Vec<_> = (0..count).map(|at| SPACES[choice / SPACES.len().pow(at) % SPACES.len()].0).collect();
-            let name = spell(&function.name_with((0..).map(super::types::Space::Given)), &given, has_inference);
+            let given: Vec<_> = (0..count)
+                .map(|at| SPACES[choice / SPACES.len().pow(at) % SPACES.len()].0)
+                .collect();
+            let name = spell(
+                &function.name_with((0..).map(super::types::Space::Given)),
+                &given,
+                has_inference,
+            );
             if function.is_kernel || text.contains(&name) {
                 text.insert_str(0, &spell(&function.text, &given, has_inference));
             }

@@ -40,8 +40,15 @@ pub enum Type {
 
 pub const UINT: Type = Type::Number("uint");
 /// Neither `int` nor `long` is here, since `++` could overflow them.
-pub const NUMBERS: [Type; 7] =
-    [UINT, UINT, UINT, Type::Number("uchar"), Type::Number("short"), Type::Number("ushort"), Type::Number("ulong")];
+pub const NUMBERS: [Type; 7] = [
+    UINT,
+    UINT,
+    UINT,
+    Type::Number("uchar"),
+    Type::Number("short"),
+    Type::Number("ushort"),
+    Type::Number("ulong"),
+];
 
 #[derive(Clone, PartialEq)]
 pub struct Pointer {
@@ -70,21 +77,35 @@ impl Type {
     }
 
     pub fn pointer(self, space: Space, is_const: bool, length: usize) -> Self {
-        Self::Pointer(Pointer { to: self, space, is_const, length, fallback: None }.into())
+        Self::Pointer(
+            Pointer {
+                to: self,
+                space,
+                is_const,
+                length,
+                fallback: None,
+            }
+            .into(),
+        )
     }
 
     /// What is left without the arrays.
     pub fn innermost(&self) -> &Self {
-        if let Self::Array(element, _) = self { element.innermost() } else { self }
+        if let Self::Array(element, _) = self {
+            element.innermost()
+        } else {
+            self
+        }
     }
 
     /// Changes the address spaces that its declarator spells. Those of a pointer that may be null are fixed.
     pub fn map_spaces(&self, change: &mut impl FnMut(Space) -> Space) -> Self {
         match self {
             Self::Array(element, length) => element.map_spaces(change).array(*length),
-            Self::Pointer(pointer) if pointer.fallback.is_none() => {
-                pointer.to.map_spaces(change).pointer(change(pointer.space), pointer.is_const, pointer.length)
-            }
+            Self::Pointer(pointer) if pointer.fallback.is_none() => pointer
+                .to
+                .map_spaces(change)
+                .pointer(change(pointer.space), pointer.is_const, pointer.length),
             _ => self.clone(),
         }
     }
@@ -95,7 +116,10 @@ impl Generator {
     pub(super) fn holds(&self, ty: &Type, is_wanted: fn(&Pointer) -> bool) -> bool {
         match ty.innermost() {
             Type::Pointer(pointer) => is_wanted(pointer),
-            Type::Record(index) => self.records[*index].members.iter().any(|member| self.holds(member, is_wanted)),
+            Type::Record(index) => self.records[*index]
+                .members
+                .iter()
+                .any(|member| self.holds(member, is_wanted)),
             _ => false,
         }
     }
@@ -108,7 +132,9 @@ impl Generator {
     pub(super) fn can_be_passed(&self, ty: &Type) -> bool {
         match ty.innermost() {
             Type::Pointer(pointer) => self.can_be_passed(&pointer.to),
-            other => !self.holds(other, |pointer| matches!(pointer.space, Space::Private | Space::Local)),
+            other => !self.holds(other, |pointer| {
+                matches!(pointer.space, Space::Private | Space::Local)
+            }),
         }
     }
 
@@ -122,7 +148,12 @@ impl Generator {
             return "@c".into();
         }
         let is_written = !matches!(space, Space::Given(_)) && self.one_in(3);
-        format!("{}{}{}", if is_written { '@' } else { '$' }, space.letter(), if is_const { "const " } else { "" })
+        format!(
+            "{}{}{}",
+            if is_written { '@' } else { '$' },
+            space.letter(),
+            if is_const { "const " } else { "" }
+        )
     }
 
     /// Declares `name`, whose own qualifiers are `qualifiers`.
@@ -131,15 +162,25 @@ impl Generator {
             Type::Number(number) => format!("{qualifiers}{number} {name}"),
             Type::Vector => format!("{qualifiers}uint4 {name}"),
             Type::Record(index) => format!("{qualifiers}{} {name}", self.records[*index].name),
-            Type::Array(element, length) => self.declare(element, qualifiers, &format!("{name}[{length}]")),
-            Type::Pointer(pointer) if pointer.to == UINT && !self.implies_const(pointer.space) && self.one_in(6) => {
+            Type::Array(element, length) => {
+                self.declare(element, qualifiers, &format!("{name}[{length}]"))
+            }
+            Type::Pointer(pointer)
+                if pointer.to == UINT && !self.implies_const(pointer.space) && self.one_in(6) =>
+            {
                 let typedef = if pointer.is_const { "Reader" } else { "Writer" };
                 format!("{typedef}`{} {qualifiers}{name}", pointer.space.letter())
             }
             Type::Pointer(pointer) => {
-                let (inner, target) =
-                    (format!("*{qualifiers}{name}"), self.qualifiers(pointer.space, pointer.is_const));
-                let inner = if matches!(pointer.to, Type::Array(..)) { format!("({inner})") } else { inner };
+                let (inner, target) = (
+                    format!("*{qualifiers}{name}"),
+                    self.qualifiers(pointer.space, pointer.is_const),
+                );
+                let inner = if matches!(pointer.to, Type::Array(..)) {
+                    format!("({inner})")
+                } else {
+                    inner
+                };
                 self.declare(&pointer.to, &target, &inner)
             }
         }

@@ -7,10 +7,17 @@ impl Generator {
     /// A name that the innermost scope has not declared.
     pub fn new_name(&mut self) -> String {
         let name = match self.rng.u8(..8) {
-            0 if !self.functions.is_empty() => self.functions[self.rng.usize(..self.functions.len())].name.clone(),
+            0 if !self.functions.is_empty() => self.functions
+                [self.rng.usize(..self.functions.len())]
+            .name
+            .clone(),
             _ => self.pick(&NAMES).to_owned(),
         };
-        if self.scopes.is_free(&name) { name } else { self.unique_name() }
+        if self.scopes.is_free(&name) {
+            name
+        } else {
+            self.unique_name()
+        }
     }
 
     pub fn unique_name(&mut self) -> String {
@@ -19,11 +26,17 @@ impl Generator {
     }
 
     fn uint(&mut self) -> String {
-        self.find(|meaning| meaning == Meaning::Type).map_or("uint".to_owned(), |(name, _)| name)
+        self.find(|meaning| meaning == Meaning::Type)
+            .map_or("uint".to_owned(), |(name, _)| name)
     }
 
     /// Declares `name`, which is in scope in its own initialiser, and returns that initialiser.
-    fn initialise(&mut self, name: &str, meaning: Meaning, value: impl FnOnce(&mut Self) -> String) -> String {
+    fn initialise(
+        &mut self,
+        name: &str,
+        meaning: Meaning,
+        value: impl FnOnce(&mut Self) -> String,
+    ) -> String {
         self.scopes.declare(name, Meaning::Unset);
         let value = value(self);
         self.scopes.declare(name, meaning);
@@ -37,7 +50,11 @@ impl Generator {
             let name = self.new_name();
             let value = self.initialise(&name, LOCAL, |this| this.expression(depth));
             let name = self.spell(&name);
-            if self.rng.u8(..6) == 0 { format!("({name}) = {value}") } else { format!("{name} = {value}") }
+            if self.rng.u8(..6) == 0 {
+                format!("({name}) = {value}")
+            } else {
+                format!("{name} = {value}")
+            }
         });
         format!("{ty} {};", declarators.collect::<Vec<_>>().join(", "))
     }
@@ -77,9 +94,15 @@ impl Generator {
         let mut names = NAMES;
         self.rng.shuffle(&mut names);
         let [first, second, ..] = names;
-        let tag = Some(self.pick(&NAMES)).filter(|tag| self.scopes.declare_tag(tag)).unwrap_or_default();
+        let tag = Some(self.pick(&NAMES))
+            .filter(|tag| self.scopes.declare_tag(tag))
+            .unwrap_or_default();
         let values = self.initialise(name, Meaning::Record([first, second]), |this| {
-            format!(".{second} = {}, .{first} = {}", this.expression(1), this.expression(0))
+            format!(
+                ".{second} = {}, .{first} = {}",
+                this.expression(1),
+                this.expression(0)
+            )
         });
         format!("struct {tag} {{ uint {first}, {second}; }} {name} = {{ {values} }};")
     }
@@ -98,10 +121,15 @@ impl Generator {
     /// It brings a function back into scope, if a local has hidden it.
     fn local_prototype(&mut self) -> String {
         let candidates: Vec<_> = (0..self.functions.len())
-            .filter(|&index| !self.functions[index].is_kernel && self.scopes.is_free(&self.functions[index].name))
+            .filter(|&index| {
+                !self.functions[index].is_kernel && self.scopes.is_free(&self.functions[index].name)
+            })
             .collect();
-        let Some(index) = self.rng.choice(candidates) else { return self.variable(0) };
-        self.scopes.declare(&self.functions[index].name, Meaning::Function(index));
+        let Some(index) = self.rng.choice(candidates) else {
+            return self.variable(0);
+        };
+        self.scopes
+            .declare(&self.functions[index].name, Meaning::Function(index));
         self.prototype(index)
     }
 
@@ -110,6 +138,12 @@ impl Generator {
         let mut names = NAMES;
         self.rng.shuffle(&mut names);
         let function = &self.functions[index];
-        function.header(&if self.rng.bool() { names } else { [""; NAMES.len()] }[..function.parameters]) + ";"
+        function.header(
+            &if self.rng.bool() {
+                names
+            } else {
+                [""; NAMES.len()]
+            }[..function.parameters],
+        ) + ";"
     }
 }

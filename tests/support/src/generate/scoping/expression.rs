@@ -15,7 +15,12 @@ impl Generator {
     }
 
     pub fn find(&mut self, is_wanted: impl Fn(Meaning) -> bool) -> Option<(String, Meaning)> {
-        let found: Vec<_> = self.scopes.visible().into_iter().filter(|&(_, meaning)| is_wanted(meaning)).collect();
+        let found: Vec<_> = self
+            .scopes
+            .visible()
+            .into_iter()
+            .filter(|&(_, meaning)| is_wanted(meaning))
+            .collect();
         let (name, meaning) = self.rng.choice(found)?;
         Some((self.spell(&name), meaning))
     }
@@ -26,24 +31,46 @@ impl Generator {
 
     /// The size of whatever a name means here. A pointer's is left out, as it depends on the device.
     pub fn size(&mut self) -> String {
-        let sized =
-            self.find(|meaning| !matches!(meaning, Meaning::Function(_) | Meaning::Pointer | Meaning::Unusable));
-        format!("(uint)sizeof({})", sized.map_or("acc".to_owned(), |(name, _)| name))
+        let sized = self.find(|meaning| {
+            !matches!(
+                meaning,
+                Meaning::Function(_) | Meaning::Pointer | Meaning::Unusable
+            )
+        });
+        format!(
+            "(uint)sizeof({})",
+            sized.map_or("acc".to_owned(), |(name, _)| name)
+        )
     }
 
     pub fn expression(&mut self, depth: usize) -> String {
-        let Some(depth) = depth.checked_sub(1) else { return self.operand(0) };
+        let Some(depth) = depth.checked_sub(1) else {
+            return self.operand(0);
+        };
         match self.rng.u8(..12) {
             0..4 => {
                 let operator = self.pick(&["+", "-", "^", "+ 3u *"]);
-                format!("({} {operator} {})", self.expression(depth), self.expression(depth))
+                format!(
+                    "({} {operator} {})",
+                    self.expression(depth),
+                    self.expression(depth)
+                )
             }
-            4 => format!("({} & 2u ? {} : {})", self.operand(0), self.operand(0), self.expression(depth)),
+            4 => format!(
+                "({} & 2u ? {} : {})",
+                self.operand(0),
+                self.operand(0),
+                self.expression(depth)
+            ),
             5 => format!("TWICE({})", self.expression(depth)),
             6 => self.size(),
             7 => {
                 self.scopes.push();
-                let text = format!("({{ {} {}; }})", self.variable(depth), self.expression(depth));
+                let text = format!(
+                    "({{ {} {}; }})",
+                    self.variable(depth),
+                    self.expression(depth)
+                );
                 self.scopes.pop();
                 text
             }
@@ -52,7 +79,12 @@ impl Generator {
     }
 
     fn operand(&mut self, depth: usize) -> String {
-        match self.find(|meaning| !matches!(meaning, Meaning::Function(_) | Meaning::Unset | Meaning::Unusable)) {
+        match self.find(|meaning| {
+            !matches!(
+                meaning,
+                Meaning::Function(_) | Meaning::Unset | Meaning::Unusable
+            )
+        }) {
             // The same tokens are a cast or a subtraction.
             Some((name, Meaning::Type)) => format!("(({name}) - {})", self.literal()),
             Some((name, LOCAL)) if self.rng.bool() => format!("(({name}) - {})", self.literal()),
@@ -64,9 +96,12 @@ impl Generator {
 
     pub fn lvalue(&mut self) -> String {
         use Meaning::*;
-        match self
-            .find(|meaning| matches!(meaning, Variable { .. } | Array { is_writable: true } | Pointer | Record(_)))
-        {
+        match self.find(|meaning| {
+            matches!(
+                meaning,
+                Variable { .. } | Array { is_writable: true } | Pointer | Record(_)
+            )
+        }) {
             Some((name, meaning)) => self.element(&name, meaning, 1),
             None => "acc".to_owned(),
         }
@@ -76,8 +111,16 @@ impl Generator {
     fn element(&mut self, name: &str, meaning: Meaning, depth: usize) -> String {
         match (meaning, self.rng.u8(..4)) {
             (Meaning::Array { .. }, form) => {
-                let index = if depth > 0 { self.expression(depth - 1) } else { self.literal() };
-                if form == 0 { format!("(*({name} + {index} % 4u))") } else { format!("{name}[{index} % 4u]") }
+                let index = if depth > 0 {
+                    self.expression(depth - 1)
+                } else {
+                    self.literal()
+                };
+                if form == 0 {
+                    format!("(*({name} + {index} % 4u))")
+                } else {
+                    format!("{name}[{index} % 4u]")
+                }
             }
             (Meaning::Record(members), 0) => format!("(&{name})->{}", self.pick(&members)),
             (Meaning::Record(members), _) => format!("{name}.{}", self.pick(&members)),

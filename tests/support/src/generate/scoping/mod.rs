@@ -49,7 +49,15 @@ impl Function {
             return format!("KERNEL({})", self.name);
         }
         let parameters: Vec<_> = names.iter().map(|name| format!("uint {name}")).collect();
-        format!("uint {}({})", self.name, if names.is_empty() { "void".to_owned() } else { parameters.join(", ") })
+        format!(
+            "uint {}({})",
+            self.name,
+            if names.is_empty() {
+                "void".to_owned()
+            } else {
+                parameters.join(", ")
+            }
+        )
     }
 }
 
@@ -66,7 +74,15 @@ struct Generator {
 
 pub fn generate(seed: u64) -> Generated {
     let (rng, scopes) = (fastrand::Rng::with_seed(seed), Scopes::new());
-    Generator { rng, scopes, functions: Vec::new(), unique_names: 0, labels: BTreeSet::new(), inlined: 0 }.program()
+    Generator {
+        rng,
+        scopes,
+        functions: Vec::new(),
+        unique_names: 0,
+        labels: BTreeSet::new(),
+        inlined: 0,
+    }
+    .program()
 }
 
 impl Generator {
@@ -81,12 +97,18 @@ impl Generator {
         let mut definitions = Vec::new();
         if let Some(name) = hidden {
             let (declaration, meaning) = match self.rng.u8(..4) {
-                0 => (format!("constant uint {name} = {};", self.literal()), Meaning::Constant),
+                0 => (
+                    format!("constant uint {name} = {};", self.literal()),
+                    Meaning::Constant,
+                ),
                 1 => (format!("enum {{ {name} = 77 }};"), Meaning::Constant),
                 2 => (format!("typedef uint {name};"), Meaning::Type),
                 _ => {
                     self.scopes.declare(name, Meaning::Unusable);
-                    (self.helper_named(name, &mut definitions), Meaning::Function(0))
+                    (
+                        self.helper_named(name, &mut definitions),
+                        Meaning::Function(0),
+                    )
                 }
             };
             self.scopes.declare(name, meaning);
@@ -103,13 +125,22 @@ impl Generator {
         let mut declared = vec![false; order.len()];
         for index in order {
             for (callee, is_declared) in declared[..=index].iter_mut().enumerate() {
-                if !std::mem::replace(is_declared, true) && callee < index || self.rng.u8(..40) == 0 {
+                if !std::mem::replace(is_declared, true) && callee < index || self.rng.u8(..40) == 0
+                {
                     text += &(self.prototype(callee) + "\n");
                 }
             }
             text += &definitions[index];
         }
-        Generated { text, kernels: self.functions.drain(HELPERS..).map(|kernel| kernel.name).collect(), hidden }
+        Generated {
+            text,
+            kernels: self
+                .functions
+                .drain(HELPERS..)
+                .map(|kernel| kernel.name)
+                .collect(),
+            hidden,
+        }
     }
 
     /// Adds a helper's definition, and returns a prototype of it.
@@ -127,18 +158,26 @@ impl Generator {
         };
         let parameters: Vec<_> = parameters.iter().map(String::as_str).collect();
         let header = self.end_function(name, &parameters, false);
-        self.scopes.declare(name, Meaning::Function(self.functions.len() - 1));
-        definitions.push(format!("{header} {{\nuint acc = {};{body}return acc;\n}}\n", self.literal()));
+        self.scopes
+            .declare(name, Meaning::Function(self.functions.len() - 1));
+        definitions.push(format!(
+            "{header} {{\nuint acc = {};{body}return acc;\n}}\n",
+            self.literal()
+        ));
         self.prototype(self.functions.len() - 1)
     }
 
     fn forward(&mut self) -> String {
-        let Some((name, Meaning::Function(index))) = self.find(|meaning| matches!(meaning, Meaning::Function(_)))
+        let Some((name, Meaning::Function(index))) =
+            self.find(|meaning| matches!(meaning, Meaning::Function(_)))
         else {
             return String::new();
         };
         self.inlined += self.functions[index].inlined;
-        format!("\nacc += {name}({});\n", vec!["acc"; self.functions[index].parameters].join(", "))
+        format!(
+            "\nacc += {name}({});\n",
+            vec!["acc"; self.functions[index].parameters].join(", ")
+        )
     }
 
     /// The kernels share out the helpers, so that all of them run.
@@ -146,7 +185,10 @@ impl Generator {
         self.begin_function();
         let mut body = String::new();
         for index in (number..HELPERS).step_by(KERNELS) {
-            body += &format!("\nacc = acc * 31u + {};", self.call_of(&self.functions[index].name.clone(), index));
+            body += &format!(
+                "\nacc = acc * 31u + {};",
+                self.call_of(&self.functions[index].name.clone(), index)
+            );
         }
         if number == KERNELS - 1 {
             body += &format!("\n{}(out);", self.spell("k0"));
@@ -165,8 +207,12 @@ impl Generator {
     /// Returns its header.
     fn end_function(&mut self, name: &str, parameters: &[&str], is_kernel: bool) -> String {
         self.scopes.pop();
-        let function =
-            Function { name: name.to_owned(), parameters: parameters.len(), is_kernel, inlined: self.inlined };
+        let function = Function {
+            name: name.to_owned(),
+            parameters: parameters.len(),
+            is_kernel,
+            inlined: self.inlined,
+        };
         let header = function.header(parameters);
         self.functions.push(function);
         header

@@ -42,11 +42,19 @@ impl Scopes {
     pub fn new() -> Self {
         let meaning = |name| match name {
             "gk" => Meaning::Constant,
-            "grow" | "gtable" => Meaning::Array { is_writable: name == "grow" },
+            "grow" | "gtable" => Meaning::Array {
+                is_writable: name == "grow",
+            },
             _ => Meaning::Variable { is_global: true },
         };
         let names = NAMES.map(|name| (name.to_owned(), meaning(name))).into();
-        Self(vec![Scope { names, tags: BTreeSet::new() }, Scope::default()])
+        Self(vec![
+            Scope {
+                names,
+                tags: BTreeSet::new(),
+            },
+            Scope::default(),
+        ])
     }
 
     pub fn push(&mut self) {
@@ -58,7 +66,11 @@ impl Scopes {
     }
 
     pub fn declare(&mut self, name: &str, meaning: Meaning) {
-        self.0.last_mut().unwrap().names.insert(name.to_owned(), meaning);
+        self.0
+            .last_mut()
+            .unwrap()
+            .names
+            .insert(name.to_owned(), meaning);
     }
 
     /// Returns false if the innermost scope already has the tag.
@@ -71,6 +83,9 @@ impl Scopes {
     }
 
     pub fn visible(&self) -> BTreeMap<String, Meaning> {
-        self.0.iter().flat_map(|scope| scope.names.clone()).collect()
+        self.0
+            .iter()
+            .flat_map(|scope| scope.names.clone())
+            .collect()
     }
 }
