@@ -5,7 +5,7 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use support::case::Case;
+use support::case::{C_CALLER, Case};
 use support::harness::{Trial, trial};
 use support::{
     MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip, skip_on,
@@ -14,14 +14,10 @@ use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
 
-/// What a C file is linked to.
-const CALLER: &str =
-    "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
-
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
         "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link",
-        "casts",
+        "casts", "golden",
     ]);
     let words = |key| {
         case.values(key)
@@ -55,7 +51,7 @@ fn check(case: &Case, mode_options: &str) {
 
     // The other tests' symbols stay out of sight.
     let main = if case.is_c() {
-        rt.program(CALLER).link_file(&case.path)
+        rt.program(C_CALLER).link_file(&case.path)
     } else {
         rt.program_file(&case.path)
     };

@@ -1,44 +1,85 @@
-//! The text that the driver is given for each file of `kernels/tests/golden`, and that a real driver builds it.
+//! The text that the driver is given for each file of `kernels/tests/golden` and for some cases, and
+//! that a real driver builds it.
 //!
 //! The symbols and the device are fixed ones, so the text is the same on every machine. After changing the translator,
 //! run `scripts/update-golden` and read the difference.
 
 use std::collections::BTreeSet;
 use std::fmt::Write;
+use std::path::Path;
 
 use opencl3::kernel::Kernel;
 use opencl3::program::Program;
 use support::bare::Bare;
-use support::case::Case;
-use support::front_end::{catalog, input};
+use support::case::{C_CALLER, Case};
+use support::front_end::{Input, catalog, input};
 use support::harness::{Trial, trial};
 use support::{Quirk, kernel_path, runtime};
-use symbols_source::{Device, Options, Translation};
+use symbols_source::{Device, Options, Source, Translation};
 
 const SNAPSHOTS: &str = "tests/source/golden";
 
+/// The files of `golden/`, and those of `cases/` that ask for a snapshot.
 fn cases() -> Vec<Case> {
-    Case::all_in(&kernel_path("golden"))
+    let mut cases = Case::all_in(&kernel_path("golden"));
+    for case in &cases {
+        case.allow_only(&["device", "options"]);
+    }
+    for folder in kernel_path("cases").read_dir().unwrap() {
+        let all = Case::all_in(&folder.unwrap().path());
+        cases.extend(
+            all.into_iter()
+                .filter(|case| case.value("golden").is_some()),
+        );
+    }
+    cases
+}
+
+/// Files in different languages may share a stem, so a name starts with the language unless that is OpenCL C.
+fn name(case: &Case) -> String {
+    match case.path.extension().unwrap().to_str().unwrap() {
+        "cl" => case.name(),
+        extension => format!("{extension}_{}", case.name()),
+    }
 }
 
 fn options(case: &Case) -> &str {
     case.value("options").unwrap_or_default()
 }
 
-fn translate(case: &Case) -> Translation {
-    case.allow_only(&["device", "options"]);
-    let device = match case.value("device") {
-        None => Device::default(),
-        Some("gpu") => Device {
-            is_gpu: true,
-            most_value_bytes: 4000,
-            ..Device::default()
+fn device(case: &Case) -> Device {
+    let gpu = Device {
+        is_gpu: true,
+        most_value_bytes: 4000,
+        ..Device::default()
+    };
+    match case.value("device").or(case.value("golden")) {
+        None | Some("cpu") => Device::default(),
+        Some("gpu") => gpu,
+        Some("nvidia") => Device {
+            has_ptx: true,
+            has_generic_default: true,
+            ..gpu
         },
         Some(other) => panic!("there is no device `{other}`"),
+    }
+}
+
+fn translate(case: &Case) -> Translation {
+    let source = |path: &Path| {
+        let name = path.file_name().unwrap().to_str().unwrap();
+        Source::new(name, &std::fs::read_to_string(path).unwrap())
     };
-    let input = input(&case.text)
+    let main = match case.path.extension().unwrap().to_str().unwrap() {
+        "c" => input(C_CALLER).link(source(&case.path)),
+        "cu" => Input::new(source(&case.path)).options("-x cuda"),
+        _ => input(&case.text),
+    };
+    let input = case
+        .linked()
+        .fold(main, |input, path| input.link(source(&path)))
         .options(options(case))
-        .device(device)
+        .device(device(case))
         .driver_macro("__OPENCL_VERSION__", "120");
     input
         .translate()
@@ -92,7 +133,7 @@ fn check_text(case: &Case) {
     let text = describe(&translate(case));
     assert_eq!(text, describe(&translate(case)), "two translations differ");
     insta::with_settings!({ snapshot_path => "golden", prepend_module_to_snapshot => false, omit_expression => true }, {
-        insta::assert_snapshot!(case.name(), text);
+        insta::assert_snapshot!(name(case), text);
     });
 }
 
@@ -133,17 +174,19 @@ fn check_driver(case: &Case) {
 pub fn trials() -> Vec<Trial> {
     let one = |group, check: fn(&Case), case: Case| {
         trial(
-            format!("{}::{group}::{}", module_path!(), case.name()),
+            format!("{}::{group}::{}", module_path!(), name(&case)),
             move || check(&case),
         )
     };
-    let both = |case: Case| {
-        [
-            one("text", check_text, case.clone()),
-            one("builds", check_driver, case),
-        ]
-    };
-    cases().into_iter().flat_map(both).collect()
+    let mut trials = Vec::new();
+    for case in cases() {
+        // `source::cases` runs those of `cases/`, and only NVIDIA's driver takes PTX.
+        if case.value("golden").is_none() && !device(&case).has_ptx {
+            trials.push(one("builds", check_driver, case.clone()));
+        }
+        trials.push(one("text", check_text, case));
+    }
+    trials
 }
 
 #[test]
@@ -154,5 +197,5 @@ fn every_snapshot_has_its_source() {
     let snapshots: BTreeSet<_> = files
         .filter_map(|name| name.strip_suffix(".snap").map(str::to_owned))
         .collect();
-    assert_eq!(snapshots, cases().iter().map(Case::name).collect());
+    assert_eq!(snapshots, cases().iter().map(name).collect());
 }

@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+/// What a case in C is linked to.
+pub const C_CALLER: &str =
+    "int f(int); kernel void k(global int *out) { for (int i = 0; i < 3; i++) out[i] = f(i); }";
+
 #[derive(Clone)]
 pub struct Case {
     pub path: PathBuf,

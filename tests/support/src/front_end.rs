@@ -105,12 +105,13 @@ pub fn translate_with(
     options: &Options,
     driver: &mut dyn Driver,
 ) -> Outcome<Translation> {
-    translate_for(&Device::default(), source, headers, options, driver)
+    translate_for(&Device::default(), source, &[], headers, options, driver)
 }
 
 fn translate_for(
     device: &Device,
     source: &Source,
+    linked: &[Source],
     headers: &[Source],
     options: &Options,
     driver: &mut dyn Driver,
@@ -119,7 +120,7 @@ fn translate_for(
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
     let request = Request {
         source,
-        linked: &[],
+        linked,
         headers,
         options,
         catalog: &catalog,
@@ -134,6 +135,7 @@ fn translate_for(
 /// A program, for a driver that has only the macros given here.
 pub struct Input {
     source: Source,
+    linked: Vec<Source>,
     headers: Vec<Source>,
     options: Options,
     driver: DriverMacros,
@@ -148,11 +150,17 @@ impl Input {
     pub fn new(source: Source) -> Self {
         Self {
             source,
+            linked: Vec::new(),
             headers: Vec::new(),
             options: Options::default(),
             driver: DriverMacros::new(),
             device: Device::default(),
         }
+    }
+
+    pub fn link(mut self, source: Source) -> Self {
+        self.linked.push(source);
+        self
     }
 
     pub fn header(mut self, name: &str, text: &str) -> Self {
@@ -192,6 +200,7 @@ impl Input {
         translate_for(
             &self.device,
             &self.source,
+            &self.linked,
             &self.headers,
             &self.options,
             &mut self.driver,

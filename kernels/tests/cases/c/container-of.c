@@ -1,4 +1,5 @@
 // expect: 217 219 221
+// golden: cpu
 #include <stddef.h>
 struct link { struct link *next; };
 struct item { const char *name; struct link link; };

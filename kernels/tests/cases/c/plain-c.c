@@ -1,4 +1,5 @@
 // expect: 1 15 3
+// golden: cpu
 #include <stdbool.h>
 #include <stddef.h>
 struct pixel { bool on; short float4, constant; double image2d_t; };

@@ -1,4 +1,5 @@
 // expect: 111 223 337
+// golden: cpu
 static int calls, history[4] = { 1 };
 int total;
 int total;

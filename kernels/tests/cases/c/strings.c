@@ -1,4 +1,5 @@
 // expect: 511 2 42
+// golden: cpu
 #include <ctype.h>
 #include <stdlib.h>
 #include <string.h>

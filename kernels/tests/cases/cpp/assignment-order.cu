@@ -1,4 +1,5 @@
 // expect: 0 1 1 2 7
+// golden: cpu
 struct Pair { int x, y; };
 struct Total {
   int sum;

@@ -1,4 +1,5 @@
 // expect: 0 2 11 11 4 0 7
+// golden: cpu
 template <bool B> __device__ void set(int *out) { if constexpr (B) [[likely]] { out[0] = 1; } out[1] = 2; }
 constexpr __device__ int f(int n) {
   [[maybe_unused]] int step = 10;

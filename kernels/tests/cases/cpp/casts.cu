@@ -1,4 +1,5 @@
 // expect: 10 10 1 6 0 -5 9 2 5 4 2147483647 8
+// golden: cpu
 #include <cmath>
 #include <limits>
 struct Pair { int x, y; };

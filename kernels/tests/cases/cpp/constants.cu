@@ -1,4 +1,5 @@
 // expect: 394 25 63 1111 26 32770 43 10 3 1016
+// golden: cpu
 #include <cstddef>
 #include <cstdint>
 #include <limits>

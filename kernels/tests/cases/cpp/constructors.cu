@@ -1,4 +1,5 @@
 // expect: 18 60 1 1 116 10 12 1102 9 32
+// golden: cpu
 struct V {
   int x, y = 5;
   __device__ V() : x(1) {}

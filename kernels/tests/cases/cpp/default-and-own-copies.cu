@@ -1,4 +1,5 @@
 // expect: 2 102 1 2 103 4 5 102 2 2 101
+// golden: cpu
 struct Moves {
   int v;
   __device__ Moves(int v) : v(v + 1) {}

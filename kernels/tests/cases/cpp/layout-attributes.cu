@@ -1,4 +1,5 @@
 // expect: 5 16 6 10 8 8 1 2 4 3 5 8 6 8 0 1
+// golden: cpu
 struct [[gnu::packed]] Packed { char c; int i; };
 struct [[nodiscard, gnu::aligned(16)]] Aligned { int i; };
 struct [[using gnu: packed, aligned(2)]] Both { char c; int i; };

@@ -1,4 +1,5 @@
 // expect: 21 110 2 107 107 66 22 214
+// golden: cpu
 struct P { int a, b[2]; };
 __device__ int &pick(int &a, int &b, bool first) { return first ? a : b; }
 __device__ void bump(int &v) { v += 100; }

@@ -1,4 +1,5 @@
 // expect: 7 8 2 3 2 2 9
+// golden: cpu
 struct Stack { int slot, *top; __device__ Stack() : slot(3), top(&slot) {} };
 struct Holder { Stack stacks[2]; int first = 1, second = first + 1; };
 struct Counted {

@@ -1,4 +1,5 @@
 // expect: 3 10 5
+// golden: cpu
 #include <utility>
 struct Row { int cells[4], count; };
 __device__ Row counting() { return { { 1, 2, 3, 4 }, 4 }; }

@@ -1,4 +1,5 @@
 // expect: 16 15 0 6
+// golden: cpu
 struct local { int global, half; };
 __device__ int kernel(local private_, int constant) { return private_.global + private_.half * constant; }
 __device__ int step = 3, uchar[2] = { 4, 5 };

@@ -1,4 +1,5 @@
 // expect: 7 5 4 6
+// golden: cpu
 __device__ int global = 5, row[2] = { 3, 4 };
 constexpr __device__ int twice(int n) { return 2 * n; }
 __global__ void k(int *out) {

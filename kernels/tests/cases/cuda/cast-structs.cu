@@ -1,4 +1,5 @@
 // expect: 4 2 6 5 3 9
+// golden: cpu
 struct Point { float x, y, z; };
 __device__ Point kept[2] = { { 1, 2, 3 }, { 7, 8, 9 } };
 __device__ float at(const void *bytes, int index) { return ((const float *)bytes)[index]; }

@@ -1,5 +1,6 @@
 // expect: 6 7 30 5
 // link: more/library.cu more/helper.cl
+// golden: cpu
 struct Counter { int n; __device__ int next(); };
 extern __device__ int start;
 __device__ int scale(int), scale(float);

@@ -1,5 +1,6 @@
 // expect: 5 9
 // host: managed=4 count=1
+// golden: cpu
 struct Node { int value; Node *next; };
 __device__ Node tail = { 3, nullptr }, head = { 2, &tail };
 __managed__ int managed = 3;

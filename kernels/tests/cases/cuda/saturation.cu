@@ -1,4 +1,5 @@
 // expect: 0 0 2147483647 0 1 12 0 7 2
+// golden: cpu
 __device__ unsigned total = 1;
 __device__ float set(int &v) { v = 10; return 2.5f; }
 __global__ void k(int *out) {

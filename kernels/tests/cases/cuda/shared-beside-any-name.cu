@@ -1,4 +1,5 @@
 // expect: 5 42 1
+// golden: cpu
 __shared__ int row[4];
 __global__ void first(int *out) { int end; end = 1; out[0] = end; }
 __device__ int own(int v) { __shared__ int slot; slot = v; return slot + 1; }

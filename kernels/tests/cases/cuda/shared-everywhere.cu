@@ -1,5 +1,6 @@
 // expect: 3 30 2 6 1 4 3
 // items: 4
+// golden: cpu
 #include <cooperative_groups.h>
 namespace cg = cooperative_groups;
 __shared__ int outer[4];

@@ -1,4 +1,5 @@
 // expect: 10
+// golden: cpu
 // People read a shared array 16 bytes at a time, since nvcc puts it where they can.
 __global__ void k(int *out) {
     __shared__ char flag;

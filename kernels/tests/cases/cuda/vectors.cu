@@ -1,5 +1,6 @@
 // expect: 12 16 8 32 16 7 3 90 2 1
 // items: 2
+// golden: cpu
 __device__ int4 shared_lanes;
 __constant__ double4 wide = { 1, 2, 3, 4 };
 __device__ void swap(float &a, float &b) { float held = a; a = b; b = held; }

@@ -1,5 +1,6 @@
 // expect: 16 -7 8 4 255 2
 // items: 8
+// golden: cpu
 __device__ double sum;
 __device__ long long least;
 __device__ unsigned long long count;
