@@ -102,6 +102,7 @@ impl Device {
             has_generic_default: device.profile.has_generic_default,
             refuses_unused_values: device.profile.refuses_unused_values,
             misreads_cast_pointers: device.profile.misreads_cast_pointers,
+            shares_local_variables: device.profile.shares_local_variables,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,
         };

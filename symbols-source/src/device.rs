@@ -37,6 +37,8 @@ pub struct Device {
     pub misreads_cast_pointers: bool,
     /// Whether it can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
+    /// Whether all groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
+    pub shares_local_variables: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
 }
@@ -61,6 +63,7 @@ impl Default for Device {
             refuses_unused_values: false,
             misreads_cast_pointers: false,
             misreads_constant_triples: false,
+            shares_local_variables: false,
             has_ptx: false,
         }
     }

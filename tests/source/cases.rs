@@ -13,11 +13,12 @@ use support::{
 use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
+const MOST_INTERPRETED_ITEMS: usize = 4096;
 
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
         "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link",
-        "casts", "golden",
+        "casts", "golden", "groups",
     ]);
     let words = |key| {
         case.values(key)
@@ -95,11 +96,15 @@ fn check(case: &Case, mode_options: &str) {
         skip("the device has no doubles");
     }
     let (program, out) = (built.unwrap(), rt.zeros::<i32>(BUFFER_LENGTH).unwrap());
+    let is_large = count("groups") * count("items") > MOST_INTERPRETED_ITEMS;
+    if is_large {
+        skip_on(&rt, Quirk::INTERPRETS);
+    }
     for _ in 0..count("launches") {
         launch(
             &program,
             case.value("kernel").unwrap_or("k"),
-            Grid::new(count("items")).local(count("items")),
+            Grid::groups(count("groups"), count("items")),
             &out,
         );
     }
@@ -247,4 +252,25 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
             String::from_utf8_lossy(&output.stderr)
         );
     }
+}
+
+#[test]
+fn a_called_kernel_with_local_variables_is_right_or_refused() {
+    let source = "
+        kernel void inner(global int *out, int value) {
+            local int s[2];
+            s[get_local_id(0)] = value;
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_add(out, s[1 - get_local_id(0)] == value);
+        }
+        kernel void k(global int *out) { inner(out, get_group_id(0)); }";
+    let rt = runtime();
+    let built = rt.build(source);
+    if Quirk::SHARES_LOCAL_VARIABLES.affects(&rt) {
+        assert_error(built, ErrorKind::Build, &["`inner` is also called"]);
+        return;
+    }
+    let out = rt.zeros::<i32>(1).unwrap();
+    launch(&built.unwrap(), "k", Grid::groups(500, 2), &out);
+    assert_eq!(rt.download(&out).unwrap(), [1000]);
 }

@@ -47,6 +47,8 @@ pub struct Profile {
     pub misreads_cast_pointers: bool,
     /// It can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
+    /// All groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
+    pub shares_local_variables: bool,
     /// It has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
     /// A large transfer is faster through pinned memory that up to this many threads fill. Zero if it is not.
@@ -75,6 +77,7 @@ impl Profile {
         refuses_unused_values: false,
         misreads_cast_pointers: false,
         misreads_constant_triples: false,
+        shares_local_variables: false,
         has_ptx: false,
         copying_threads: 0,
     };
@@ -104,6 +107,7 @@ impl Profile {
                 refuses_unused_values: true,
                 misreads_cast_pointers: false,
                 misreads_constant_triples: true,
+                shares_local_variables: false,
                 has_ptx: true,
                 copying_threads: 8,
             },
@@ -121,8 +125,16 @@ impl Profile {
                 has_zero_nulls: true,
                 ..Self::UNKNOWN
             },
-            "Portable Computing Language" | "Intel(R) OpenCL" => Self {
-                touches_cancelled_events: platform == "Portable Computing Language",
+            "Portable Computing Language" => Self {
+                touches_cancelled_events: true,
+                accepts_null_buffers: true,
+                initializes_pointers: true,
+                prints_any_string: true,
+                has_zero_nulls: true,
+                shares_local_variables: true,
+                ..Self::UNKNOWN
+            },
+            "Intel(R) OpenCL" => Self {
                 accepts_null_buffers: true,
                 initializes_pointers: true,
                 prints_any_string: true,

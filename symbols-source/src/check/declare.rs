@@ -325,6 +325,7 @@ impl Checker<'_> {
                 is_kernel,
                 is_overloadable,
                 is_noinline,
+                is_static: false,
                 has_linkage,
             })
         });
@@ -333,6 +334,7 @@ impl Checker<'_> {
         family.is_kernel |= declaring.is_kernel;
         family.is_overloadable |= declaring.attributes.is_overloadable;
         family.is_noinline |= declaring.attributes.is_noinline;
+        family.is_static |= declaring.is_static;
         family.has_linkage |= declaring.is_static || declaring.is_extern;
 
         let (family, own) = (

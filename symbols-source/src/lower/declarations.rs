@@ -281,6 +281,7 @@ impl Editor<'_, '_> {
                 }
                 wanted.added = added_specifiers(self.lowering, function);
                 wanted.differs |= !wanted.added.is_empty() && declaration.declarators.len() > 1;
+                wanted.differs |= self.is_exported(id);
             }
             Declared::Symbol(_) => wanted.becomes_typedef = true,
             Declared::Variable(variable) if plan.lifting.fates[variable] != Fate::Kept => {
@@ -409,6 +410,16 @@ impl Editor<'_, '_> {
         Ok(text)
     }
 
+    fn is_exported(&self, id: Id<Declarator>) -> bool {
+        let module = self.lowering.input.module;
+        match module.declarators[id].declares {
+            Declared::Function(function) => {
+                self.lowering.plan.is_exported[module.functions[function].family]
+            }
+            _ => false,
+        }
+    }
+
     /// OpenCL C 1.1 has no `static`.
     fn drops_static(&self, declaration: &Declaration) -> bool {
         self.lowering.input.options.version() < Version::V1_2
@@ -418,7 +429,8 @@ impl Editor<'_, '_> {
     /// The specifiers that are no part of the type, and the type.
     fn words(&mut self, declaration: &Declaration, wanted: &Wanted) -> (String, Spelled) {
         let module = self.lowering.input.module;
-        let is_kept = |kind| kind != SpecifierKind::Static || !self.drops_static(declaration);
+        let drops_static = self.drops_static(declaration) || self.is_exported(wanted.id);
+        let is_kept = |kind| kind != SpecifierKind::Static || !drops_static;
         let kept = declaration
             .others
             .iter()
@@ -428,6 +440,10 @@ impl Editor<'_, '_> {
             .chain(module.declarators[wanted.id].attributes.iter().copied())
             .map(|span| module.text.spell(span) + " ")
             .collect();
+        // Without this word, a function that says `inline` would have no definition.
+        if self.is_exported(wanted.id) && declaration.has(SpecifierKind::Static) {
+            kept.insert_str(0, "extern ");
+        }
         // A typedef that cannot be used still has its say on alignment.
         let is_lost = self
             .printer

@@ -61,6 +61,7 @@ impl FunctionNames {
 pub fn new_name(
     Lowering {
         input: Input { module, facts, .. },
+        plan,
         spelling,
         names,
         ..
@@ -84,6 +85,10 @@ pub fn new_name(
             "{}overload{position}x{number}_{name}",
             spelling.prefix
         )),
+        // The name of an overload is mangled, and so cannot be one of the C library's.
+        None if plan.is_exported[family] && !module.families[family].is_overloadable => {
+            Some(format!("{}exported{number}_{name}", spelling.prefix))
+        }
         // An overload of a built-in keeps its name, by which the driver finds it.
         None => (number > 0 && !is_builtin_function(name))
             .then(|| format!("{}instance{number}_{name}", spelling.prefix)),
@@ -111,9 +116,10 @@ pub fn added_specifiers(
     {
         added += "__attribute__((always_inline)) ";
     }
-    // rusticl aborts on a sampler parameter of a function that others could link to.
+    // rusticl aborts on a sampler parameter of a function that others could link to. On PoCL, `static` does harm.
     if !family.is_kernel
         && !family.has_linkage
+        && !input.environment.device.shares_local_variables
         && needs
             .iter()
             .any(|hidden| matches!(hidden, Hidden::Sampler(_)))

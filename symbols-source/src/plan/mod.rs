@@ -11,6 +11,7 @@ mod freezing;
 mod initial;
 mod kernels;
 mod lifting;
+mod linkage;
 mod passing;
 mod placement;
 mod pointers;
@@ -38,7 +39,7 @@ use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, KernelPlan, ProgramSlot};
 use crate::options::Options;
-use crate::syntax::Module;
+use crate::syntax::{Family, Module, Table};
 
 /// What a plan is made from.
 #[derive(Clone, Copy)]
@@ -56,6 +57,8 @@ pub struct Plan<'a> {
     pub pointers: StoredPointers,
     pub printing: Printing,
     pub signatures: Signatures,
+    /// Whether each `static` function is made `extern`.
+    pub is_exported: Table<Family, bool>,
     pub kernels: Vec<KernelPlan>,
     pub freezing: Freezing,
 }
@@ -118,6 +121,7 @@ pub fn plan<'a>(
     );
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
+    let is_exported = linkage::exported(input, &mut faults);
     checked(&mut faults)?;
     let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
     if let Some(following) = &following {
@@ -150,6 +154,7 @@ pub fn plan<'a>(
         pointers,
         printing,
         signatures,
+        is_exported,
         kernels,
         freezing,
     })

@@ -176,6 +176,7 @@ pub struct Family {
     pub is_kernel: bool,
     pub is_overloadable: bool,
     pub is_noinline: bool,
+    pub is_static: bool,
     /// Whether a declaration says `static` or `extern`.
     pub has_linkage: bool,
 }

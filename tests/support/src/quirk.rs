@@ -53,6 +53,7 @@ quirks! {
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";
     RUNS_EVERY_QUEUE_IN_ORDER: [NVIDIA], "runs the commands of an out-of-order queue in order";
+    SHARES_LOCAL_VARIABLES: [POCL], "gives all groups one copy of the `local` variables of a kernel that is called";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
     TRANSPARENT_BORDER: [POCL], "gives an image's border an alpha of 0 even if its pixels have none";

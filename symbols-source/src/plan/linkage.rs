@@ -1,0 +1,84 @@
+//! Keeps each group's `local` variables its own on PoCL.
+//!
+//! Clang makes a kernel's `local` variable a global of the LLVM module, and PoCL later gives each group a copy by
+//! replacing that global inside the kernel alone. In between, the optimiser sees that every call of a `static` helper
+//! passes the same address, and moves the address into the helper. There it is never replaced, so all groups share it.
+//!
+//! The optimiser cannot do that to a function that other modules could call. So each `static` helper that could be
+//! given such an address is *exported*: it is declared `extern`, under a name that the driver's library does not have.
+//!
+//! The variables of a kernel that another kernel calls are not replaced either. OpenCL leaves their meaning to the
+//! driver, so that is an error.
+
+use super::Input;
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::syntax::{Class, Declarator, Family, Function, Id, Table, TypeId, TypeKind, Types};
+
+/// Whether each function is exported.
+pub fn exported(input: Input<'_>, faults: &mut Vec<Fault>) -> Table<Family, bool> {
+    let (module, graph) = (input.module, &input.facts.graph);
+    let mut has_variable: Table<Family, bool> = module.families.blank();
+    if !input.environment.device.shares_local_variables {
+        return has_variable;
+    }
+    for (_, variable) in module.variables.iter() {
+        let space = module.types.qualifiers(variable.ty).space;
+        let Some(function) = variable.function else {
+            continue;
+        };
+        if variable.class != Class::Automatic || space != Some(Space::Local) {
+            continue;
+        }
+        let family = module.functions[function].family;
+        has_variable[family] = true;
+        if module.families[family].is_kernel && graph.is_called(family) {
+            let message = format!(
+                "the kernel `{}` is also called as a function, and then this driver gives all groups one copy of its \
+                 `local` variables; move its body into a helper that takes pointers to them",
+                module.family_name(family)
+            );
+            let name = module.name_token(variable.declarator);
+            faults.push(module.text.fault(name, message));
+        }
+    }
+    let is_reached = graph.below(&has_variable);
+    module.families.map(|id, family| {
+        let takes_address = |&function: &Id<Function>| {
+            let mut parameters = module.parameters(function).iter();
+            parameters.any(|&parameter| may_hold_local_address(input, function, parameter))
+        };
+        is_reached[id] && family.is_static && family.functions.iter().any(takes_address)
+    })
+}
+
+fn may_hold_local_address(
+    input: Input<'_>,
+    function: Id<Function>,
+    parameter: Id<Declarator>,
+) -> bool {
+    let (types, spaces) = (&input.module.types, &input.facts.spaces);
+    let ty = input.module.declarators[parameter].ty;
+    let Some(target) = types.target(ty) else {
+        return has_room_for_address(types, ty);
+    };
+    spaces.instances(function).iter().any(|&instance| {
+        let inferred = spaces.of_declarator(Some(instance), parameter);
+        match types.qualifiers(target).space.or(inferred.first().copied()) {
+            Some(Space::Global | Space::Constant) => false,
+            // The optimiser can pass what it points to in its place.
+            Some(Space::Private) => has_room_for_address(types, target),
+            _ => true,
+        }
+    })
+}
+
+fn has_room_for_address(types: &Types, ty: TypeId) -> bool {
+    match types.kind(types.innermost(ty)) {
+        TypeKind::Bool | TypeKind::Image(..) | TypeKind::Sampler => false,
+        TypeKind::Scalar(scalar) | TypeKind::Vector(scalar, _) => {
+            scalar.unsigned() == types.difference().unsigned()
+        }
+        _ => true,
+    }
+}
