@@ -234,6 +234,9 @@ pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType, vector};
 #[doc(no_inline)]
 pub use crate::vector::*;
 
+#[doc(hidden)]
+pub use crate::program::layer as __layer;
+
 /// What generated code uses. It is not part of the API.
 #[doc(hidden)]
 pub mod __private {

@@ -137,6 +137,9 @@ impl Storage {
     /// The format of a texture that the source declares, which takes any pixels that suit its functions.
     pub const ANY_FORMAT: [u32; 2] = [0; 2];
 
+    /// The suffix of an image that the source declares, if its uses do not settle on one.
+    pub const ANY_SUFFIX: &str = "";
+
     /// Its bytes in the struct, if it is a member.
     pub fn member(&self) -> Option<Range<usize>> {
         if let Self::Member(bytes) = self {
@@ -234,16 +237,20 @@ impl Catalog {
         catalog
     }
 
-    /// The same, with a further symbol for each texture that the source declares.
-    pub(crate) fn with_textures(&self, slots: &[Slot]) -> Self {
+    /// The same, with a further symbol for each texture, image or sampler that the source declares, or array of them.
+    pub(crate) fn with_objects(&self, slots: &[Slot]) -> Self {
+        fn symbol_name(slot: &Slot) -> &str {
+            slot.name.split('[').next().unwrap_or_default()
+        }
         let mut catalog = self.clone();
-        for (index, slot) in (self.slots.len()..).zip(slots) {
+        for parts in slots.chunk_by(|a, b| symbol_name(a) == symbol_name(b)) {
+            let first = catalog.slots.len();
             catalog.symbols.push(Symbol {
-                name: slot.name.clone(),
+                name: symbol_name(&parts[0]).to_owned(),
                 origin: "a texture".to_owned(),
-                slots: index..index + 1,
+                slots: first..first + parts.len(),
             });
-            catalog.slots.push(slot.clone());
+            catalog.slots.extend_from_slice(parts);
         }
         catalog
     }

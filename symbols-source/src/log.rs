@@ -27,6 +27,8 @@ pub struct SourceMap {
     pub(crate) ambiguous: Vec<(String, String)>,
     /// Where each symbol's address is taken, with its name.
     pub(crate) uses: Vec<(Pos, String)>,
+    /// Whether the host is a Rust program.
+    pub(crate) is_for_rust: bool,
 }
 
 /// One message of a log.
@@ -152,6 +154,7 @@ impl SourceMap {
             .nth(1)
             .is_some_and(|name| is_unknown && name.contains(char::is_uppercase))
             && !message.contains("implicit")
+            && self.is_for_rust
         {
             return Some(
                 "if another crate declares it: a crate that the program never names is not linked, so add `use that_crate as _;`".to_owned(),

@@ -48,9 +48,22 @@ impl Version {
     }
 
     /// As `__OPENCL_C_VERSION__` gives it.
-    pub(crate) fn number(self) -> u32 {
+    pub fn number(self) -> u32 {
         100 * u32::from(self.major) + 10 * u32::from(self.minor)
     }
+}
+
+/// What launches the kernels of a translation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Host {
+    /// A Rust program's runtime. Each kernel's first argument is the pointer to the symbol struct.
+    #[default]
+    Runtime,
+    /// The loader layer. It has no symbol struct, so the user's arguments keep their positions.
+    Layer {
+        /// Whether small `constant` symbols may be passed by value.
+        passes_copies: bool,
+    },
 }
 
 /// Parsed build options.
@@ -66,6 +79,7 @@ pub struct Options {
     passing: Vec<(String, Passing)>,
     /// The name of an instance of a kernel template, which the program is to have too.
     pub(crate) instance: Option<String>,
+    pub(crate) host: Host,
 }
 
 impl Options {
@@ -173,6 +187,31 @@ impl Options {
         }
     }
 
+    /// Says what will launch the kernels.
+    pub fn for_host(self, host: Host) -> Self {
+        Self { host, ..self }
+    }
+
+    /// What will launch the kernels.
+    pub fn host(&self) -> Host {
+        self.host
+    }
+
+    /// The options that are not the preprocessor's, in order.
+    pub fn flags(&self) -> &[String] {
+        &self.driver
+    }
+
+    /// Replaces the options that are not the preprocessor's.
+    pub fn with_flags(self, driver: Vec<String>) -> Self {
+        Self { driver, ..self }
+    }
+
+    /// Whether any option is one of this library's.
+    pub(crate) fn has_own(&self) -> bool {
+        self.driver.iter().any(|word| word.starts_with(OWN_PREFIX))
+    }
+
     /// The names given to [`pass`](Self::pass).
     pub fn passed_names(&self) -> impl Iterator<Item = &str> {
         self.passing.iter().map(|(name, _)| name.as_str())
@@ -227,7 +266,7 @@ impl Options {
     }
 
     /// The version that the source is read as.
-    pub(crate) fn version(&self) -> Version {
+    pub fn version(&self) -> Version {
         self.standard().unwrap_or(Version::V1_2)
     }
 

@@ -10,7 +10,7 @@ use crate::names::Names;
 use crate::options::Options;
 use crate::parse::parse;
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, ask, preprocess};
-use crate::request::Request;
+use crate::request::{Apart, Request};
 use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Source, Sources, too_much_source};
 use crate::stage::Stage;
@@ -186,15 +186,23 @@ impl<'a> Reader<'a> {
         } else {
             Purpose::Linked
         };
-        let dialect = self.main_dialect(source, options, environment);
-        let main = self.tokens(source, dialect, options, Names::new(), environment, purpose)?;
+        let mut apart = request.apart.iter();
+        let own = self.start_apart(apart.next(), options);
+        let own = own.as_ref().unwrap_or(options);
+        let dialect = self.main_dialect(source, own, environment);
+        let main = self.tokens(source, dialect, own, Names::new(), environment, purpose)?;
         let (library, none) = (standard::library(), Options::default());
         let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
         let mut units = vec![UnitTokens::new(source, dialect, main)];
         for (source, options) in linked.iter().map(|source| (source, options)).chain(library) {
-            let dialect = source
-                .dialect()
-                .map_err(|message| vec![Diagnostic::error(message)])?;
+            let own = self.start_apart(apart.next(), options);
+            let dialect = match &own {
+                Some(own) => own.dialect,
+                None => source
+                    .dialect()
+                    .map_err(|message| vec![Diagnostic::error(message)])?,
+            };
+            let options = own.as_ref().unwrap_or(options);
             let names = units
                 .last_mut()
                 .map_or_else(Names::new, UnitTokens::take_names);
@@ -202,6 +210,47 @@ impl<'a> Reader<'a> {
             units.push(UnitTokens::new(source, dialect, tokens));
         }
         Ok(Units(units))
+    }
+
+    /// Switches to the headers of a unit that was compiled apart, and returns its options, with what the `program` adds.
+    fn start_apart(&mut self, apart: Option<&Apart>, program: &Options) -> Option<Options> {
+        let apart = apart?;
+        self.files.start_apart(&apart.headers);
+        let mut options = apart.options.clone();
+        options.macros.extend_from_slice(&program.macros);
+        options.instance.clone_from(&program.instance);
+        Some(options)
+    }
+
+    /// The tree of the main unit, as one that others may be linked to, and whether it needs the standard library.
+    pub fn unit_alone(
+        &mut self,
+        request: &Request<'_>,
+        environment: &Environment<'_>,
+    ) -> Read<(Module, bool)> {
+        let Request {
+            source, options, ..
+        } = *request;
+        let names = Names::new();
+        let tokens = self.tokens(
+            source,
+            options.dialect,
+            options,
+            names,
+            environment,
+            Purpose::Linked,
+        )?;
+        let needs_library = tokens.needs_library;
+        let environment = Environment {
+            is_for_linking: needs_library || options.dialect != Dialect::OpenCl,
+            ..*environment
+        };
+        Ok((self.parse(tokens, &environment)?, needs_library))
+    }
+
+    /// The errors of a phase, at their lines.
+    pub fn errors(&self, faults: Vec<Fault>) -> Vec<Diagnostic> {
+        errors(faults, &self.files.sources)
     }
 
     /// The tree of the whole program.

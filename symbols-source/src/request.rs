@@ -17,6 +17,8 @@ pub struct Request<'a> {
     pub source: &'a Source,
     /// Further units, each in the language that its name ends with.
     pub linked: &'a [Source],
+    /// The settings of each unit, the main one first, if they were compiled apart. It is empty otherwise.
+    pub apart: &'a [Apart],
     /// In-memory headers.
     pub headers: &'a [Source],
     /// The build options.
@@ -31,6 +33,15 @@ pub struct Request<'a> {
     pub preferred: Preferred<'a>,
     /// The device.
     pub device: &'a Device,
+}
+
+/// What a unit that was compiled apart has of its own.
+#[derive(Clone)]
+pub struct Apart {
+    /// Only its language and the preprocessor's options count. The program's macros are added to these.
+    pub options: Options,
+    /// In-memory headers.
+    pub headers: Vec<Source>,
 }
 
 /// What a program's own crate declares.
@@ -52,6 +63,7 @@ impl<'a> Request<'a> {
         Self {
             source,
             linked: &[],
+            apart: &[],
             headers: &[],
             options,
             catalog: &EMPTY,

@@ -52,6 +52,20 @@ impl Disk for Recording {
 }
 
 impl Recording {
+    /// Each path that led to a file, with the file.
+    pub fn files(&self) -> impl Iterator<Item = (&Path, &Source)> {
+        self.0.iter().map(|(path, source)| (path.as_path(), source))
+    }
+
+    /// Adds what [`files`](Self::files) gave: a path, and the name and the text of its file.
+    pub fn add(&mut self, path: PathBuf, name: &str, text: &str) {
+        let source = Source {
+            path: Some(name.into()),
+            ..Source::new(name, text)
+        };
+        self.0.insert(path, source);
+    }
+
     /// Makes these units find the same files again, whatever has become of those.
     pub fn replay<'a>(self, units: impl IntoIterator<Item = &'a mut Source>) {
         let disk = Arc::new(self);
@@ -213,6 +227,12 @@ impl Sources {
 
     pub fn size_bytes(&self) -> usize {
         self.size_bytes
+    }
+
+    /// Whether any file has this text, even in a comment.
+    pub fn mention(&self, text: &str) -> bool {
+        let has_text = |file: &Rc<File>| file.spliced.contains(text);
+        self.files.iter().any(has_text)
     }
 
     /// Where a position of the first file is in its text as written.

@@ -1,14 +1,20 @@
 //! Runs the phases in order.
 
+use std::borrow::Cow;
+
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
+use crate::catalog::{Catalog, Slot};
 use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::freeze::Template;
 use crate::launch::{KernelPlan, ProgramSlot};
+use crate::layout::StructSet;
 use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
+use crate::objects;
+use crate::options::Host;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
 use crate::preprocess::{Driver, Files, Question, ask};
 use crate::read::{Reader, errors};
@@ -39,6 +45,8 @@ pub struct Translation {
     pub is_lifted_by_choice: bool,
     /// Whether its kernels can follow pointers that the host or other programs have stored.
     pub has_regions: bool,
+    /// Whether a pointer in memory is reached other than through its own type, and so may be copied as bytes.
+    pub hides_pointers: bool,
     /// What every hidden name starts with.
     pub prefix: String,
     /// The preprocessor's warnings.
@@ -84,18 +92,53 @@ pub fn translate(
     .map_err(|_| errors)
 }
 
+/// The symbols that the source can name without defining them.
+struct Scope<'a> {
+    catalog: Cow<'a, Catalog>,
+    visible: Vec<usize>,
+    structs: StructSet,
+}
+
+impl<'a> Scope<'a> {
+    /// `bound` are the source's textures, images and samplers. The later phases take them for symbols of the catalog,
+    /// and they come first among the program's own slots.
+    fn new(request: &Request<'a>, bound: &[Slot]) -> Self {
+        let catalog = match bound {
+            [] => Cow::Borrowed(request.catalog),
+            _ => Cow::Owned(request.catalog.with_objects(bound)),
+        };
+        let added = request.catalog.symbols.len()..catalog.symbols.len();
+        let mut structs = request.structs();
+        for slot in bound {
+            structs.add(&slot.ty);
+        }
+        Self {
+            visible: request.symbols.iter().copied().chain(added).collect(),
+            catalog,
+            structs,
+        }
+    }
+
+    fn environment<'s>(&'s self, outer: &Environment<'s>) -> Environment<'s> {
+        Environment {
+            catalog: &self.catalog,
+            symbols: &self.visible,
+            structs: &self.structs,
+            ..*outer
+        }
+    }
+}
+
 /// If there is no plan, `macros` gets those of the driver's that the source uses.
 fn translate_once(
     request: &Request<'_>,
     driver: &mut dyn Driver,
     macros: &mut Vec<Question>,
 ) -> Result<Translation, Vec<Diagnostic>> {
-    let (
-        Request {
-            catalog, options, ..
-        },
-        structs,
-    ) = (*request, request.structs());
+    let Request {
+        catalog, options, ..
+    } = *request;
+    let structs = request.structs();
     let environment = request
         .environment(&structs, driver)
         .map_err(|error| vec![error])?;
@@ -107,25 +150,18 @@ fn translate_once(
         templates,
         requested,
     } = std::mem::take(&mut reader.extras);
-    // A CUDA file's textures are slots that are bound, as only the catalog's are otherwise. They come first among its own.
-    let wider = (!textures.is_empty()).then(|| catalog.with_textures(&textures));
-    let (rust_slot_count, added) = (
-        catalog.slots.len(),
-        catalog.symbols.len()..catalog.symbols.len() + textures.len(),
-    );
-    let (catalog, visible) = (
-        wider.as_ref().unwrap_or(catalog),
-        Vec::from_iter(request.symbols.iter().copied().chain(added)),
-    );
-    let mut structs = request.structs();
-    textures.iter().for_each(|slot| structs.add(&slot.ty));
-    let environment = Environment {
-        catalog,
-        symbols: &visible,
-        structs: &structs,
-        ..environment
-    };
-    let module = reader.program(units, &environment)?;
+    let rust_slot_count = catalog.slots.len();
+    let mut bound = textures;
+    let mut scope = Scope::new(request, &bound);
+    let mut module = reader.program(units, &scope.environment(&environment))?;
+    if let Some(mut objects) = objects::find(&module).map_err(|faults| reader.errors(faults))? {
+        let tokens = objects.edit(module.text);
+        bound.extend(objects.slots);
+        scope = Scope::new(request, &bound);
+        module = reader.parse(tokens, &scope.environment(&environment))?;
+    }
+    let environment = scope.environment(&environment);
+    let catalog = environment.catalog;
     let (
         mut warnings,
         Files {
@@ -209,6 +245,7 @@ fn translate_once(
             .collect(),
         is_lifted_by_choice: plan.lifting.is_by_choice,
         has_regions: plan.lifting.has_regions,
+        hides_pointers: facts.spaces.found.hides_pointers,
         prefix: prefix.clone(),
         warnings: locate(&warnings, Severity::Warning, &sources),
         map: SourceMap {
@@ -218,9 +255,10 @@ fn translate_once(
             symbols,
             ambiguous,
             uses,
+            is_for_rust: options.host == Host::Runtime,
         },
         kernels: plan.kernels,
-        slots: textures
+        slots: bound
             .into_iter()
             .map(ProgramSlot::bound)
             .chain(plan.placement.slots)

@@ -52,6 +52,7 @@ impl Typing {
         let request = Request {
             source,
             linked: &[],
+            apart: &[],
             headers: &[],
             options,
             catalog,

@@ -16,6 +16,7 @@ mod pinned;
 mod pointers;
 mod scratch;
 mod slices;
+mod source_objects;
 mod swaps;
 mod types;
 

@@ -4,29 +4,53 @@
 //! `unsafe fn`, so every call needs an `unsafe` block that vouches for its arguments.
 
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use cl3::error_codes::{DLOPEN_FUNCTION_NOT_AVAILABLE, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
+use opencl_sys::cl_icd::cl_icd_dispatch;
 
 use crate::{Error, ErrorKind, Result};
+
+/// The entry points of the layer below, if this crate is inside a loader layer.
+static LAYER_BELOW: OnceLock<&'static cl_icd_dispatch> = OnceLock::new();
+
+/// Sends every later call to `table`, and not to the loader. A layer that called the loader would see its own calls.
+pub fn call_through(table: &'static cl_icd_dispatch) {
+    LAYER_BELOW.get_or_init(|| table);
+}
+
+#[inline]
+pub fn layer_below() -> Option<&'static cl_icd_dispatch> {
+    LAYER_BELOW.get().copied()
+}
+
+/// Calls an entry point, and gives `None` if there is no such one.
+macro_rules! enter {
+    ($function:ident($($argument:expr),*)) => {
+        match $crate::driver::call::layer_below() {
+            Some(table) => Ok(table.$function.map(|entry| entry($($argument),*))),
+            None => $crate::driver::call::entry_points().map(|library| library.$function($($argument),*)),
+        }
+    };
+}
 
 /// Calls an entry point that returns a status.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::call::entry_points()
-            .and_then(|library| $crate::driver::call::check(stringify!($function), library.$function($($argument),*)))
+        $crate::driver::call::enter!($function($($argument),*))
+            .and_then(|status| $crate::driver::call::check(stringify!($function), status))
     };
 }
 
 /// Calls an entry point that returns a new object, and gives the status through a last parameter.
 macro_rules! create {
-    ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::driver::call::entry_points().and_then(|library| {
-            let mut status = 0;
-            let object = library.$function($($argument,)* &raw mut status);
+    ($function:ident($($argument:expr),* $(,)?)) => {{
+        let mut status = 0;
+        $crate::driver::call::enter!($function($($argument,)* &raw mut status)).and_then(|object| {
             $crate::driver::call::check(stringify!($function), object.map(|_| status))?;
             Ok(Handle::adopt(object.unwrap_or(std::ptr::null_mut())))
         })
-    };
+    }};
 }
 
 /// Calls an entry point whose last parameters are a capacity, an array, and a place for the answer's length.
@@ -38,7 +62,7 @@ macro_rules! query {
     };
 }
 
-pub(super) use {call, create, query};
+pub(super) use {call, create, enter, query};
 
 /// # Safety
 ///

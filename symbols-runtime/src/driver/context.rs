@@ -1,5 +1,6 @@
 //! Contexts and memory objects.
 
+use std::ffi::c_void;
 use std::ops::Range;
 use std::ptr::{null, null_mut};
 
@@ -54,6 +55,16 @@ impl Context {
         let handle =
             unsafe { create!(clCreateContext(null(), 1, &raw const id, None, null_mut())) }?;
         Ok(Self::of(handle, device))
+    }
+
+    /// Takes a reference of its own to an application's context.
+    ///
+    /// # Safety
+    ///
+    /// `context` must be a live context, and `device` one of its devices.
+    pub unsafe fn retain(context: *mut c_void, device: *mut c_void) -> Result<Self> {
+        // SAFETY: the caller's promise. The context keeps its devices alive.
+        unsafe { Ok(Self::of(Handle::retain(context)?, Device::query(device)?)) }
     }
 
     pub(super) fn of(handle: Handle<handle::Context>, device: Device) -> Self {

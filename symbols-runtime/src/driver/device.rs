@@ -83,7 +83,7 @@ impl Device {
     /// # Safety
     ///
     /// `id` must be a device that stays alive for as long as the result is used.
-    pub(super) unsafe fn query(id: cl_device_id) -> Result<Self> {
+    pub unsafe fn query(id: cl_device_id) -> Result<Self> {
         // SAFETY: the caller's promise.
         let bytes = |name| unsafe { query!(clGetDeviceInfo(id, name)) };
         let (string, count) = (|name| bytes(name).map(text), |name| bytes(name).map(number));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
 
-use super::call::{call, check, create, entry_points};
+use super::call::{call, check, create, enter};
 use super::context::{Context, Mem};
 use super::handle::Handle;
 use super::queue::Queue;
@@ -45,7 +45,7 @@ impl Mapping {
         // SAFETY: the queue and the buffer are alive, the range is the buffer's, and the call blocks and makes no event.
         let start = unsafe {
             let (queue, access) = (queue.handle.raw(), CL_MAP_READ | CL_MAP_WRITE);
-            entry_points()?.clEnqueueMapBuffer(
+            enter!(clEnqueueMapBuffer(
                 queue,
                 mem.raw(),
                 1,
@@ -55,8 +55,8 @@ impl Mapping {
                 0,
                 null(),
                 null_mut(),
-                &raw mut status,
-            )
+                &raw mut status
+            ))?
         };
         check("clEnqueueMapBuffer", start.map(|_| status))?;
         let start = start

@@ -17,6 +17,7 @@ mod program;
 mod progress;
 mod queue;
 
+pub use self::call::call_through;
 pub use self::context::{Context, Mem};
 pub use self::device::Device;
 pub use self::event::{Event, Outcome, UserEvent};

@@ -56,13 +56,14 @@ impl Context {
     }
 
     fn build_here(&self, source: &str, options: &str) -> Result<Build> {
-        let (start, length, device) = (source.as_ptr().cast(), source.len(), self.device.raw());
+        let mut start = source.as_ptr().cast();
+        let (length, device) = (source.len(), self.device.raw());
         // SAFETY: the context is alive, the list is one string with its length, and the call makes a program.
         let program = Program(Arc::new(unsafe {
             create!(clCreateProgramWithSource(
                 self.handle.raw(),
                 1,
-                &raw const start,
+                &raw mut start,
                 &raw const length
             ))
         }?));
@@ -152,6 +153,11 @@ pub struct KernelLimits {
 }
 
 impl Program {
+    /// A new reference, for someone else to release.
+    pub fn share(&self) -> Result<*mut std::ffi::c_void> {
+        self.0.share()
+    }
+
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let c_name = c_string(name)?;
         // SAFETY: the program is alive, the name ends with a NUL, and the call makes a kernel.

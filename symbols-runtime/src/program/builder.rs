@@ -238,6 +238,7 @@ impl<'a> ProgramBuilder<'a> {
         let inputs = Inputs {
             source,
             linked,
+            apart: Vec::new(),
             headers,
             symbols,
             types,

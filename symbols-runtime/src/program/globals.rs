@@ -1,6 +1,7 @@
 //! The symbols that a program's source declares, and handles to any symbol that a program uses.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use symbols_source::layout::{Scalar, Type};
 use symbols_source::{ProgramSlot, Slot, Storage};
@@ -10,11 +11,11 @@ use crate::error::not_found;
 use crate::launch::rust_spelling;
 use crate::queue::{Memory, run_alone};
 use crate::symbol::Place;
-use crate::{Error, Result, Runtime, Symbol, SymbolType, driver};
+use crate::{Error, Result, Symbol, SymbolType, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
 pub fn evaluate_on_device(
-    runtime: &Runtime,
+    context: &Arc<driver::Context>,
     program: &driver::Program,
     kernel: &str,
     slots: &mut [ProgramSlot],
@@ -29,11 +30,11 @@ pub fn evaluate_on_device(
     };
     let (mut kernel, memory) = (
         program.kernel(kernel)?,
-        Memory::allocate(runtime.context(), size_bytes)?,
+        Memory::allocate(context, size_bytes)?,
     );
     kernel.set_mem(0, Some(&memory.mem))?;
     // SAFETY: the kernel only stores constants, at the offsets that the patches name.
-    let [values] = unsafe { run_alone(runtime.context(), &kernel, [&memory]) }?;
+    let [values] = unsafe { run_alone(context, &kernel, [&memory]) }?;
     for ProgramSlot {
         initial, patches, ..
     } in slots
@@ -68,16 +69,19 @@ fn short_name(name: &str) -> &str {
     name.rsplit("::").next().unwrap_or_default()
 }
 
-/// Checks a handle to a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
+/// Checks a handle to an image, a sampler or a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
 fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
     let (suits, needed) = match (&slot.storage, &slot.ty) {
         (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => (
-            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix)
+            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix || *suffix == Storage::ANY_SUFFIX)
                 && slot.ty.is_identical(ty),
-            format!(
-                "an `{}` of pixels for `read_image{suffix}`",
-                dimensions.rust_name()
-            ),
+            match *suffix {
+                Storage::ANY_SUFFIX => format!("an `{}`", dimensions.rust_name()),
+                _ => format!(
+                    "an `{}` of pixels for `read_image{suffix}`",
+                    dimensions.rust_name()
+                ),
+            },
         ),
         (Storage::Sampler, _) => (storage == Some(&Storage::Sampler), "a `Sampler`".to_owned()),
         (own, _) => (
@@ -87,7 +91,7 @@ fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()
     };
     suits.then_some(()).ok_or_else(|| {
         Error::invalid(format!(
-            "`{}` is part of a texture, and its handle is of {needed}",
+            "`{}` is bound to an object, and its handle is of {needed}",
             slot.name
         ))
     })
@@ -119,7 +123,8 @@ impl Program {
     /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` can also be a `u8`, and a
     /// write that would make it anything but 0 or 1 is then refused.
     ///
-    /// A CUDA texture is an [`Image`](crate::Image) or a [`Buffer`](crate::Buffer) to bind, and `name.sampler` is an image's
+    /// An image or a sampler is an [`Image`](crate::Image) or a [`Sampler`](crate::Sampler) to bind. One in a struct is
+    /// `name.member`, and one in an array is `name[2]`. A CUDA texture is an [`Image`](crate::Image) or a [`Buffer`](crate::Buffer) to bind, and `name.sampler` is an image's
     /// [`Sampler`](crate::Sampler).
     ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its

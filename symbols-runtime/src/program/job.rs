@@ -4,7 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use symbols_source::layout::{ImageAccess, Type};
 use symbols_source::{
-    Hidden, Options, Preferred, Request, Shifted, Source, Stage, Translation, as_written, translate,
+    Apart, Hidden, Host, Options, Preferred, Request, Shifted, Source, Stage, Translation,
+    as_written, shift, translate,
 };
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -13,6 +14,7 @@ use super::probe::Prober;
 use super::progress::Reporter;
 use super::templates::Templates;
 use super::{Built, Entry, Program};
+use crate::driver::{Context, MacroCache};
 use crate::error::not_found;
 use crate::launch::{Code, Text, Variant, dump};
 use crate::symbol::{Globals, registry};
@@ -22,6 +24,8 @@ use crate::{Error, Result, Runtime};
 pub struct Inputs {
     pub source: Source,
     pub linked: Vec<Source>,
+    /// The settings of each unit, if they were compiled apart.
+    pub apart: Vec<Apart>,
     pub headers: Vec<Source>,
     /// Indices into the catalog's symbols.
     pub symbols: Vec<usize>,
@@ -30,8 +34,26 @@ pub struct Inputs {
     pub preferred: (Vec<usize>, Vec<Type>),
 }
 
+/// What a program is built for.
+#[derive(Clone, Copy)]
+pub struct Target<'a> {
+    pub context: &'a Arc<Context>,
+    pub device: &'a symbols_source::Device,
+    pub macros: &'a MacroCache,
+}
+
+impl<'a> Target<'a> {
+    pub fn of(runtime: &'a Runtime) -> Self {
+        Self {
+            context: runtime.context(),
+            device: &runtime.device().1,
+            macros: &runtime.shared.macros,
+        }
+    }
+}
+
 pub struct Job<'a, 'r> {
-    pub runtime: &'a Runtime,
+    pub target: Target<'a>,
     pub inputs: &'a Inputs,
     pub reporter: &'a Reporter<'r>,
 }
@@ -65,12 +87,7 @@ impl Job<'_, '_> {
                 .any(is_read_write)
         {
             // The default language has no `read_write` images. The choice changes the driver's macros.
-            let is_version_2 = self
-                .runtime
-                .context()
-                .device
-                .version
-                .starts_with("OpenCL 2.");
+            let is_version_2 = self.target.context.device.version.starts_with("OpenCL 2.");
             return self.compile(with(
                 options,
                 if is_version_2 {
@@ -96,7 +113,7 @@ impl Job<'_, '_> {
             std::mem::take(&mut translation.text),
             translation.prefix.clone(),
         );
-        let context = self.runtime.context();
+        let context = self.target.context;
         let is_exact = translation.divides_exactly
             && context.device.can_round_correctly
             && !options.has("-cl-fast-relaxed-math");
@@ -111,11 +128,13 @@ impl Job<'_, '_> {
             options: options.for_driver() + exact,
         };
         self.reporter.report(Stage::Compiling, 0.0);
-        // What such a program is given has nearly always been moved into a region.
+        // What a runtime gives such a program has nearly always been moved into a region.
+        let takes_offsets = translation.has_regions && options.host() == Host::Runtime;
         if let Some(Ok(Shifted {
             text: shifted,
             kernels,
-        })) = translation.has_regions.then(|| text.shifted(self.runtime))
+        })) = takes_offsets
+            .then(|| shift(&text.text, &text.prefix, &text.options, self.target.device))
         {
             dump(&shifted)?;
             let build = context.build(&shifted, &text.options)?;
@@ -171,11 +190,12 @@ impl Job<'_, '_> {
 
     fn translate(&self, options: &Options) -> Result<Translation> {
         let Self {
-            runtime,
+            target,
             inputs:
                 Inputs {
                     source,
                     linked,
+                    apart,
                     headers,
                     symbols,
                     types,
@@ -186,6 +206,7 @@ impl Job<'_, '_> {
         let request = Request {
             source,
             linked,
+            apart,
             headers,
             options,
             catalog: &registry().catalog,
@@ -195,9 +216,9 @@ impl Job<'_, '_> {
                 symbols: &preferred.0,
                 types: &preferred.1,
             },
-            device: &runtime.device().1,
+            device: target.device,
         };
-        let mut prober = Prober::new(runtime, reporter, options.for_driver());
+        let mut prober = Prober::new(*target, reporter, options.for_driver());
         translate(&request, &mut prober).map_err(|errors| {
             prober
                 .failure
@@ -215,7 +236,7 @@ impl Job<'_, '_> {
     ) -> Result<Compiled> {
         let code = Code::new(text, first, translation.template.take());
         evaluate_on_device(
-            self.runtime,
+            self.target.context,
             &code.first().program,
             &translation.initializer,
             &mut translation.slots,
@@ -240,7 +261,7 @@ pub fn build(
         translation,
         options,
     } = Job {
-        runtime,
+        target: Target::of(runtime),
         inputs: &inputs,
         reporter: &reporter,
     }

@@ -3,6 +3,7 @@
 mod builder;
 mod globals;
 mod job;
+pub mod layer;
 mod probe;
 mod progress;
 mod templates;
@@ -17,7 +18,7 @@ use symbols_source::{Diagnostic, KernelPlan};
 pub use self::builder::{AnySymbol, ProgramBuilder};
 pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
-use self::templates::Templates;
+use self::templates::{Templates, is_kernel_named, is_template_named};
 pub use self::typed::TypedProgram;
 use crate::error::not_found;
 use crate::launch::Code;
@@ -58,17 +59,12 @@ impl Program {
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let context =
             |error: crate::Error| error.context(format_args!("cannot create the kernel `{name}`"));
-        let is_named = |title: &str| {
-            title.bytes().filter(|&it| it != b' ').eq(name
-                .bytes()
-                .filter(|&it| it != b' ' || !title.ends_with([')', '>'])))
-        };
         let Some((number, Entry { plan, kernel, .. })) = self
             .0
             .kernels
             .iter()
             .enumerate()
-            .find(|(_, it)| is_named(&it.title) || it.plan.name == name)
+            .find(|(_, it)| is_kernel_named(&it.title, name) || it.plan.name == name)
         else {
             let templates = self
                 .0
@@ -80,7 +76,7 @@ impl Program {
                 .0
                 .templates
                 .as_ref()
-                .filter(|templates| templates.has(name))
+                .filter(|templates| is_template_named(&templates.names, name))
             {
                 Some(templates) => templates.instance(&self.0, name).map_err(context),
                 None => Err(not_found(

@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use symbols_source::{Driver, DriverMacros, PROBE_KERNEL, Probe, Stage};
 
+use super::job::Target;
 use super::progress::Reporter;
 use crate::queue::{Memory, run_alone};
-use crate::{Error, Result, Runtime};
+use crate::{Error, Result};
 
 pub struct Prober<'a, 'b> {
-    runtime: &'a Runtime,
+    target: Target<'a>,
     reporter: &'a Reporter<'b>,
     options: String,
     /// Loaded only if a conditional needs it.
@@ -20,9 +21,9 @@ pub struct Prober<'a, 'b> {
 }
 
 impl<'a, 'b> Prober<'a, 'b> {
-    pub fn new(runtime: &'a Runtime, reporter: &'a Reporter<'b>, options: String) -> Self {
+    pub fn new(target: Target<'a>, reporter: &'a Reporter<'b>, options: String) -> Self {
         Self {
-            runtime,
+            target,
             reporter,
             options,
             macros: OnceCell::new(),
@@ -32,7 +33,7 @@ impl<'a, 'b> Prober<'a, 'b> {
 
     /// The probe's output, or else its build log.
     fn run(&self, source: &str) -> Result<Result<String, String>> {
-        let context = self.runtime.context();
+        let context = self.target.context;
         let build = context.build(source, &self.options)?;
         let Some(program) = build.program else {
             return Ok(Err(build.log));
@@ -65,10 +66,9 @@ impl Driver for Prober<'_, '_> {
 
     fn macros(&self) -> &DriverMacros {
         self.macros.get_or_init(|| {
-            self.runtime
-                .shared
+            self.target
                 .macros
-                .get(&self.runtime.context().device, &self.options)
+                .get(&self.target.context.device, &self.options)
         })
     }
 
@@ -81,10 +81,9 @@ impl Driver for Prober<'_, '_> {
             .answers(&output)
             .ok_or_else(|| format!("the probe gave {output:?}"))?;
         self.macros = self
-            .runtime
-            .shared
+            .target
             .macros
-            .add(&self.runtime.context().device, &self.options, answers)
+            .add(&self.target.context.device, &self.options, answers)
             .into();
         Ok(())
     }

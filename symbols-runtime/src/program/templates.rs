@@ -10,7 +10,7 @@ use symbols_source::{Options, ProgramSlot, Recording, as_written};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Built;
-use super::job::{Compiled, Inputs, Job};
+use super::job::{Compiled, Inputs, Job, Target};
 use super::progress::Reporter;
 use crate::{Error, ErrorKind, Kernel, Result};
 
@@ -24,7 +24,8 @@ pub struct Templates {
     instances: Mutex<HashMap<String, Kernel>>,
 }
 
-fn fingerprint(slots: &[ProgramSlot]) -> u64 {
+/// A hash of a program's own slots, by which two builds are known to agree on them.
+pub fn fingerprint(slots: &[ProgramSlot]) -> u64 {
     let mut hasher = Xxh3::new();
     for ProgramSlot {
         slot,
@@ -45,6 +46,45 @@ fn fingerprint(slots: &[ProgramSlot]) -> u64 {
     hasher.digest()
 }
 
+/// Whether `name` asks for the kernel that the source calls `title`. Spaces among arguments do not count.
+pub fn is_kernel_named(title: &str, name: &str) -> bool {
+    let has_arguments = title.ends_with([')', '>']);
+    let wanted = name.bytes().filter(|&it| it != b' ' || !has_arguments);
+    title.bytes().filter(|&it| it != b' ').eq(wanted)
+}
+
+/// Whether `name` is that of one of the `templates`, with or without arguments.
+pub fn is_template_named(templates: &[String], name: &str) -> bool {
+    let name = name.split('<').next().unwrap_or_default();
+    let name = name.trim().trim_start_matches("::");
+    templates.iter().any(|own| own == name)
+}
+
+/// Builds a program again with the instance `name`, and returns that kernel's position too. `slots` is the
+/// [`fingerprint`] of the first build.
+pub fn compile_instance(
+    job: &Job<'_, '_>,
+    options: Options,
+    name: &str,
+    slots: u64,
+) -> Result<(Compiled, usize)> {
+    let compiled = job.compile(options.with_instance(name))?;
+    let translation = &compiled.translation;
+    if fingerprint(&translation.slots) != slots {
+        let message = format!(
+            "it has a `static` variable, a texture or a table that the rest of the program does not; instantiate it in \
+             the source, with `template __global__ void {name}(...);`"
+        );
+        return Err(Error::new(ErrorKind::Build, message));
+    }
+    let position = translation
+        .kernels
+        .iter()
+        .position(|plan| Some(as_written(&plan.name)) == translation.requested)
+        .ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))?;
+    Ok((compiled, position))
+}
+
 impl Templates {
     pub fn new(
         names: Vec<String>,
@@ -63,44 +103,22 @@ impl Templates {
         }
     }
 
-    /// Whether `name` is one of the templates', with or without arguments.
-    pub fn has(&self, name: &str) -> bool {
-        let name = name
-            .split('<')
-            .next()
-            .unwrap_or_default()
-            .trim()
-            .trim_start_matches("::");
-        self.names.iter().any(|own| own == name)
-    }
-
     /// No lock is held while it builds, so two threads may both do that.
     pub fn instance(&self, program: &Built, name: &str) -> Result<Kernel> {
         if let Some(known) = self.instances.lock().get(name) {
             return Ok(known.clone());
         }
         let job = Job {
-            runtime: &program.runtime,
+            target: Target::of(&program.runtime),
             inputs: &self.inputs,
             reporter: &Reporter::default(),
         };
+        let (compiled, number) =
+            compile_instance(&job, self.options.clone(), name, self.fingerprint)?;
         let Compiled {
             code, translation, ..
-        } = job.compile(self.options.clone().with_instance(name))?;
-        if fingerprint(&translation.slots) != self.fingerprint {
-            let message = format!(
-                "it has a `static` variable, a texture or a table that the rest of the program does not; instantiate it in \
-                 the source, with `template __global__ void {name}(...);`"
-            );
-            return Err(Error::new(ErrorKind::Build, message));
-        }
-        let found = translation
-            .kernels
-            .iter()
-            .enumerate()
-            .find(|(_, plan)| Some(as_written(&plan.name)) == translation.requested);
-        let (number, plan) = found
-            .ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))?;
+        } = compiled;
+        let plan = &translation.kernels[number];
         let kernel = Kernel::new(
             &program.runtime,
             &Arc::new(code),

@@ -215,7 +215,7 @@ fn check_type(entry: &Entry, slot: &Slot) -> Result<()> {
     let change = match (entry.kind, kind) {
         _ if entry.kind == kind && entry.shape == Shape::of(&slot.ty) => return Ok(()),
         (Kind::Image([order, channel]), _)
-            if matches!(slot.storage, Storage::Image { suffix, format: Storage::ANY_FORMAT } if suffix == Format { order, channel }.suffix())
+            if matches!(slot.storage, Storage::Image { suffix, format: Storage::ANY_FORMAT } if [Storage::ANY_SUFFIX, Format { order, channel }.suffix()].contains(&suffix))
                 && entry.shape == Shape::of(&slot.ty) =>
         {
             return Ok(());

@@ -133,6 +133,7 @@ fn demand(
         callee, arguments, ..
     }) = module[argument].parent.map(|parent| module[parent].kind)
     else {
+        let suffix = if suffix.is_empty() { "f" } else { suffix };
         return Err(format!(
             "the image `{name}` can only be passed to a function, such as `read_image{suffix}`"
         ));
@@ -188,7 +189,9 @@ fn demand(
         .strip_prefix("read_image")
         .or(callee.strip_prefix("write_image"));
     if given.is_some_and(|given| {
-        matches!(given, "f" | "h" | "i" | "ui") && given.replace('h', "f") != suffix
+        matches!(given, "f" | "h" | "i" | "ui")
+            && suffix != Storage::ANY_SUFFIX
+            && given.replace('h', "f") != suffix
     }) {
         return Err(format!(
             "`{callee}` does not suit the pixels of `{name}`; use `read_image{suffix}` and `write_image{suffix}`"

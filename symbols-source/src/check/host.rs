@@ -123,6 +123,10 @@ impl Checker<'_> {
         let (kind, is_alias) = match (ty, self.module.spelling(name)) {
             (_, "size_t" | "uintptr_t") => (TypeKind::Scalar(difference.unsigned()), true),
             (_, "ptrdiff_t" | "intptr_t") => (TypeKind::Scalar(difference), true),
+            (_, "atomic_size_t" | "atomic_uintptr_t") => {
+                (TypeKind::Scalar(difference.unsigned()), true)
+            }
+            (_, "atomic_ptrdiff_t" | "atomic_intptr_t") => (TypeKind::Scalar(difference), true),
             (layout::Type::Image(dimensions), _) => (TypeKind::Image(*dimensions, name), false),
             (_, word) => {
                 let is_atomic = word.starts_with("atomic_");

@@ -138,7 +138,7 @@ fn additions(
 ) -> (String, String) {
     let family = &lowering.input.module.families[id];
     let (first, last) = (
-        family.is_kernel.then(|| spell(Hidden::Struct)),
+        (family.is_kernel && lowering.plan.signatures.has_struct).then(|| spell(Hidden::Struct)),
         trailing(family, &lowering.plan.signatures.needs[id]).map(&spell),
     );
     match is_empty {

@@ -4,6 +4,7 @@ use super::{Input, Slots};
 use crate::device::Device;
 use crate::launch::Hidden;
 use crate::layout::{ImageAccess, Layout};
+use crate::options::Host;
 use crate::syntax::{Function, Id, TypeKind};
 
 /// A launch takes longer the more bytes of arguments it has, whatever the device allows.
@@ -22,22 +23,24 @@ pub struct Budget<'a> {
 }
 
 impl<'a> Budget<'a> {
-    /// Starts with the pointer to the symbol struct and the user's parameters.
+    /// Starts with the pointer to the symbol struct, if there is one, and the user's parameters.
     pub fn new(
         Input {
             module,
             environment,
+            options,
             ..
         }: Input<'a>,
         kernel: Id<Function>,
     ) -> Self {
         let device = environment.device;
+        let pointers = usize::from(options.host == Host::Runtime);
         let mut budget = Self {
             device,
-            argument_bytes: device.pointer_size_bytes,
+            argument_bytes: pointers * device.pointer_size_bytes,
             images: [0; 3],
             samplers: 0,
-            pointers: 1,
+            pointers,
             copy_bytes: 0,
         };
         for &ty in module

@@ -7,7 +7,7 @@ use crate::catalog::CACHE_LINE_BYTES;
 use crate::check::{Constant, evaluate};
 use crate::diagnostic::{Fault, nearest};
 use crate::layout::Space;
-use crate::options::Options;
+use crate::options::{Host, Options};
 use crate::syntax::{
     Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value,
     Variable,
@@ -79,8 +79,10 @@ pub fn choose_lifting(input: Input<'_>, is_free: bool) -> Result<Lifting, Vec<Fa
         !options.has(Options::KEEP_CONSTANTS),
     );
     let memory = &facts.spaces.memory;
-    let has_regions =
-        memory.storing == Storing::Yes || (is_free && memory.storing == Storing::InBuffers);
+    // Under the layer, the pointers in an application's buffers are its own, such as those of shared virtual memory.
+    let stores_in_buffers = is_free && options.host == Host::Runtime;
+    let has_regions = memory.storing == Storing::Yes
+        || (stores_in_buffers && memory.storing == Storing::InBuffers);
     let (mut escapes, mut is_addressed) = (
         module.variables.blank::<bool>(),
         module.variables.blank::<bool>(),

@@ -20,7 +20,7 @@ use crate::catalog::{CACHE_LINE_BYTES, Slot};
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
-use crate::options::Options;
+use crate::options::{Host, Options};
 use crate::sorting::{distinct, sort_by_key};
 use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
 
@@ -261,6 +261,10 @@ fn reason(
         () if !place.can_be_argument => Reason::Type,
         () if place.is_aliased => Reason::Aliased,
         () if asked == Some(Passing::Pointer) => Reason::AskedForPointer,
+        // The layer keeps no second buffer of a table.
+        () if matches!(options.host, Host::Layer { passes_copies } if !passes_copies || reference.is_divergent) => {
+            Reason::AskedForPointer
+        }
         () if asked == Some(Passing::Value) => Reason::AskedForValue,
         () if place.is_deep => Reason::TooDeep,
         () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => {

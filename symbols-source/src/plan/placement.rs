@@ -16,6 +16,7 @@ use crate::diagnostic::Fault;
 use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
 use crate::names::{UNIT_PREFIX, as_written};
+use crate::options::Host;
 use crate::sorting::sort_by_key;
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind,
@@ -82,7 +83,15 @@ pub fn place(
         .iter()
         .flat_map(|&(owner, _)| literals(module, owner))
         .collect();
-    place_symbols(input, symbols, &mut placement, &mut evaluation, faults);
+    let large_bytes = large_bytes(input, lifting, &symbols);
+    place_symbols(
+        input,
+        symbols,
+        large_bytes,
+        &mut placement,
+        &mut evaluation,
+        faults,
+    );
     if faults.is_empty() {
         faults.extend(
             place_tables(
@@ -221,6 +230,21 @@ fn flexible_reach_bytes(module: &Module, variable: &Variable) -> usize {
         })
 }
 
+/// The size above which a symbol gets a buffer of its own. Under the layer each buffer that a pointer leads into takes
+/// one of the few regions, so there a program that stores pointers keeps its symbols together if they fit.
+fn large_bytes(input: Input<'_>, lifting: &Lifting, symbols: &[(Id<Variable>, Layout)]) -> usize {
+    let total_bytes = symbols
+        .iter()
+        .map(|(_, layout)| layout.size_bytes.saturating_add(MOST_ALIGN_BYTES))
+        .fold(0, usize::saturating_add);
+    let fits = total_bytes <= input.environment.device.most_allocation_bytes;
+    if input.options.host != Host::Runtime && lifting.has_regions && fits {
+        usize::MAX
+    } else {
+        LARGE_BYTES
+    }
+}
+
 fn place_symbols(
     Input {
         module,
@@ -228,6 +252,7 @@ fn place_symbols(
         ..
     }: Input<'_>,
     mut symbols: Vec<(Id<Variable>, Layout)>,
+    large_bytes: usize,
     placement: &mut Placement,
     evaluation: &mut Evaluation<'_>,
     faults: &mut Vec<Fault>,
@@ -236,7 +261,7 @@ fn place_symbols(
     sort_by_key(&mut symbols, |&(id, _)| !is_constant(id));
     let small = symbols
         .iter()
-        .filter(|(_, layout)| layout.size_bytes <= LARGE_BYTES);
+        .filter(|(_, layout)| layout.size_bytes <= large_bytes);
     let members: Vec<_> = small
         .map(|&(id, layout)| Member {
             layout,
@@ -250,7 +275,7 @@ fn place_symbols(
     for (id, layout) in symbols {
         let (variable, bytes) = (
             &module.variables[id],
-            (layout.size_bytes <= LARGE_BYTES)
+            (layout.size_bytes <= large_bytes)
                 .then(|| places.next())
                 .flatten(),
         );

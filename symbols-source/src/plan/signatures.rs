@@ -10,7 +10,7 @@ use crate::builtins::is_builtin_function;
 use crate::catalog::Storage;
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
-use crate::options::Options;
+use crate::options::{Host, Options};
 use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table, Target};
 
 /// For each function, counting what its callees do.
@@ -21,6 +21,8 @@ pub struct Signatures {
     /// Whether nothing but its own accesses can bear on the memory that it is given.
     is_alone: Table<Family, bool>,
     is_optimized: bool,
+    /// Whether each kernel's first parameter is the pointer to the symbol struct.
+    pub has_struct: bool,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -95,11 +97,12 @@ impl Signatures {
                 writes[caller].insert(hidden);
             }
         }
+        let has_struct = options.host == Host::Runtime;
         // Whoever calls a kernel must give it the pointer to the symbol struct.
         for (id, _) in module
             .families
             .iter()
-            .filter(|&(id, family)| family.is_kernel && facts.graph.is_called(id))
+            .filter(|&(id, family)| has_struct && family.is_kernel && facts.graph.is_called(id))
         {
             needs[id].insert(Hidden::Struct);
         }
@@ -114,6 +117,7 @@ impl Signatures {
                     && !needs[id].contains(&Hidden::Regions)
             }),
             needs,
+            has_struct,
             is_optimized: !options.has(Options::NO_OPTIMIZE),
         };
         signatures.check_declarations(module, faults);
@@ -130,7 +134,7 @@ impl Signatures {
 
     /// Whether its functions get hidden parameters.
     pub fn is_changed(&self, module: &Module, family: Id<Family>) -> bool {
-        module.families[family].is_kernel || !self.needs[family].is_empty()
+        (self.has_struct && module.families[family].is_kernel) || !self.needs[family].is_empty()
     }
 
     /// Unless a kernel follows stored pointers, nothing else points to a symbol's own memory, so `restrict` is true of

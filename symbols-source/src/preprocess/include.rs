@@ -51,6 +51,12 @@ impl Files {
         }
     }
 
+    /// Starts a unit that has in-memory headers of its own, and may have seen other text in the same files.
+    pub fn start_apart(&mut self, headers: &[Source]) {
+        self.headers = Self::new(headers).headers;
+        self.loaded.clear();
+    }
+
     /// Adds a unit's main file, which a header may include again.
     pub fn main(&mut self, source: &Source) -> Option<Rc<File>> {
         let file = self.sources.add(source.clone())?;

@@ -119,6 +119,7 @@ fn translate_for(
     let catalog = catalog();
     let symbols: Vec<_> = (0..catalog.symbols.len()).collect();
     let request = Request {
+        apart: &[],
         source,
         linked,
         headers,

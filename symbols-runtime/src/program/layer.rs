@@ -1,0 +1,151 @@
+//! The build without a runtime. It is all that `symbols-opencl`, the loader layer, uses of this crate.
+
+use std::collections::BTreeMap;
+use std::ffi::c_void;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use symbols_source::{Apart, Driver, Options, Source, Translation};
+
+use super::job::{Compiled, Inputs, Job, Target};
+use super::probe::Prober;
+use super::progress::Reporter;
+use super::templates;
+pub use super::templates::{fingerprint, is_kernel_named, is_template_named};
+use crate::driver::{self, Context, MacroCache};
+pub use crate::driver::{Profile, call_through};
+use crate::{Device, Error, Result};
+
+/// Translates and builds for one device of an application's context.
+pub struct Compiler {
+    context: Arc<Context>,
+    device: Device,
+    macros: Arc<MacroCache>,
+}
+
+/// A translation that the driver has built.
+pub struct Built {
+    /// The `cl_program`. The receiver owns a reference to it.
+    pub program: *mut c_void,
+    /// Its initial values are complete, and its text is gone.
+    pub translation: Translation,
+    /// With any that the build has added.
+    pub options: Options,
+    /// Those that the driver was given.
+    pub driver_options: String,
+}
+
+impl Compiler {
+    /// # Safety
+    ///
+    /// `context` must be a live `cl_context`, and `device` one of its devices.
+    pub unsafe fn new(context: *mut c_void, device: *mut c_void) -> Result<Self> {
+        static MACROS: Mutex<BTreeMap<String, Arc<MacroCache>>> = Mutex::new(BTreeMap::new());
+        // SAFETY: the caller's promise.
+        let context = unsafe { Context::retain(context, device) }?;
+        if let Some(defect) = context.device.defect {
+            return Err(Error::limit(format!("the device cannot be used: {defect}")));
+        }
+        let device = Device::new(context.device.clone());
+        let macros = MACROS.lock().entry(device.to_string()).or_default().clone();
+        Ok(Self {
+            context: Arc::new(context),
+            device,
+            macros,
+        })
+    }
+
+    /// Whether programs can be translated for a device.
+    ///
+    /// # Safety
+    ///
+    /// `device` must be a live `cl_device_id`.
+    pub unsafe fn supports(device: *mut c_void) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { driver::Device::query(device) }.is_ok_and(|device| device.defect.is_none())
+    }
+
+    /// The device.
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// What is special about its driver.
+    pub fn profile(&self) -> Profile {
+        self.context.device.profile
+    }
+
+    /// What the translator is told of the device.
+    pub fn limits(&mut self) -> &mut symbols_source::Device {
+        &mut self.device.1
+    }
+
+    fn target(&self) -> Target<'_> {
+        Target {
+            context: &self.context,
+            device: &self.device.1,
+            macros: &self.macros,
+        }
+    }
+
+    /// Lends out the driver's preprocessor, as it is with these options.
+    pub fn with_driver<T>(&self, options: &Options, ask: impl FnOnce(&mut dyn Driver) -> T) -> T {
+        let reporter = Reporter::default();
+        ask(&mut Prober::new(
+            self.target(),
+            &reporter,
+            options.for_driver(),
+        ))
+    }
+
+    /// Builds one program from these units, of which there is at least one.
+    pub fn build(&self, units: &[(Source, Apart)], options: Options) -> Result<Built> {
+        self.run(units, |job| job.compile(options))
+    }
+
+    /// Builds the program again with an instance of a kernel template, and returns that kernel's position too.
+    /// `slots` is the [`fingerprint`] of the first build.
+    pub fn build_instance(
+        &self,
+        units: &[(Source, Apart)],
+        options: Options,
+        name: &str,
+        slots: u64,
+    ) -> Result<(Built, usize)> {
+        let mut position = 0;
+        let built = self.run(units, |job| {
+            let compiled;
+            (compiled, position) = templates::compile_instance(job, options, name, slots)?;
+            Ok(compiled)
+        })?;
+        Ok((built, position))
+    }
+
+    fn run(
+        &self,
+        units: &[(Source, Apart)],
+        compile: impl FnOnce(&Job<'_, '_>) -> Result<Compiled>,
+    ) -> Result<Built> {
+        let (mut linked, apart): (Vec<_>, Vec<_>) = units.iter().cloned().unzip();
+        let inputs = Inputs {
+            source: linked.remove(0),
+            linked,
+            apart,
+            headers: Vec::new(),
+            symbols: Vec::new(),
+            types: Vec::new(),
+            preferred: Default::default(),
+        };
+        let compiled = compile(&Job {
+            target: self.target(),
+            inputs: &inputs,
+            reporter: &Reporter::default(),
+        })?;
+        Ok(Built {
+            program: compiled.code.first().program.share()?,
+            translation: compiled.translation,
+            options: compiled.options,
+            driver_options: compiled.code.text.options,
+        })
+    }
+}

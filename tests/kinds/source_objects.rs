@@ -1,0 +1,105 @@
+//! Images and samplers that the source declares as symbols.
+
+use support::*;
+use symbols_runtime::ErrorKind::{Build, InvalidArgument, Unbound};
+use symbols_runtime::*;
+
+fn picture(rt: &Runtime, value: f32) -> Image2d<Float4> {
+    let pixels = [value, value + 1.0].map(Float4::splat);
+    rt.upload_image([2, 1], &pixels).unwrap()
+}
+
+#[test]
+fn an_image_and_a_sampler_are_symbols() {
+    let rt = runtime();
+    let source = "
+        __device__ image2d_t input, output;
+        sampler_t sampler;
+        float4 first(void) { return read_imagef(input, sampler, (int2)(-5, 0)); }
+        kernel void k() { write_imagef(output, (int2)(1, 0), first() * get_image_width(input)); }";
+    let program = rt.build(source).unwrap();
+    assert_error(try_launch(&program, "k", 1, ()), Unbound, &["input"]);
+    let output = picture(&rt, 0.0);
+    let sampler = rt.sampler(SamplerOptions::default()).unwrap();
+    rt.bind(&program.symbol("input").unwrap(), &picture(&rt, 3.0))
+        .unwrap();
+    rt.bind(&program.symbol("output").unwrap(), &output)
+        .unwrap();
+    rt.bind(&program.symbol("sampler").unwrap(), &sampler)
+        .unwrap();
+    launch(&program, "k", 1, ());
+    let expected = [0.0, 6.0].map(Float4::splat);
+    assert_eq!(rt.download_image(&output).unwrap(), expected);
+    assert_error(
+        program.symbol::<Image2d<Int4>>("input"),
+        InvalidArgument,
+        &["read_imagef"],
+    );
+}
+
+#[test]
+fn a_struct_symbol_holds_images_beside_its_values() {
+    let rt = runtime();
+    let source = "
+        typedef image2d_t Picture;
+        typedef struct { Picture layers[2]; int calls; } Stack;
+        __device__ struct { float gain; Stack stack; image2d_t mask; } state = { 10.0f };
+        float left(read_only image2d_t image) { return read_imagef(image, (int2)(0, 0)).x; }
+        kernel void k(global float *out, int layer) {
+            out[0] = state.gain * left(state.stack.layers[layer]) + left((state).mask);
+            out[1] = ++state.stack.calls;
+            out[2] = sizeof(state);
+        }";
+    let program = rt.build(source).unwrap();
+    for (name, value) in [
+        ("state.stack.layers[0]", 1.0),
+        ("state.stack.layers[1]", 2.0),
+        ("state.mask", 7.0),
+    ] {
+        rt.bind(&program.symbol(name).unwrap(), &picture(&rt, value))
+            .unwrap();
+    }
+    let out = rt.zeros::<f32>(3).unwrap();
+    launch(&program, "k", 1, (&out, 0));
+    assert_eq!(rt.download(&out).unwrap(), [17.0, 1.0, 40.0]);
+    launch(&program, "k", 1, (&out, 1));
+    assert_eq!(rt.download(&out).unwrap(), [27.0, 2.0, 40.0]);
+}
+
+#[test]
+fn an_object_is_reached_only_by_its_symbols_name() {
+    let rt = runtime();
+    let state = "struct S { int n; image2d_t picture; }; __device__ struct S a, b;";
+    for (rest, words) in [
+        (
+            "int f(struct S *s) { return get_image_width(s->picture); }",
+            "through a pointer or a copy",
+        ),
+        (
+            "int f(void) { struct S s = a; return get_image_width(s.picture); }",
+            "through a pointer or a copy",
+        ),
+        ("void f(void) { a = b; }", "would copy an image"),
+        (
+            "void f(void) { a.picture = b.picture; }",
+            "`a.picture` can only be passed to a function",
+        ),
+        ("__device__ struct S many[2];", "array of structs"),
+        (
+            "__device__ union { int n; sampler_t s; } both;",
+            "in a union",
+        ),
+        ("__device__ image2d_t grid[2][2];", "one dimension"),
+        ("__device__ image1d_buffer_t line;", "image1d_buffer_t"),
+        (
+            "__constant__ image2d_t c; void f(void) { write_imagef(c, (int2)(0), (float4)(0)); }",
+            "cannot write to `c`",
+        ),
+    ] {
+        assert_error(
+            rt.build(&format!("{state}\n{rest}")),
+            Build,
+            &[words, ":2:"],
+        );
+    }
+}
