@@ -89,6 +89,7 @@ impl Device {
             pointer_size_bytes: device.pointer_size_bytes,
             has_doubles: device.has_doubles,
             is_gpu: device.is_gpu,
+            most_group_items: device.most_group_items,
             most_constant_bytes: device.most_constant_bytes,
             most_allocation_bytes: device.most_allocation_bytes,
             most_value_bytes: device.profile.most_value_bytes,

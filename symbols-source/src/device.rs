@@ -9,6 +9,8 @@ pub struct Device {
     pub has_doubles: bool,
     /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
     pub is_gpu: bool,
+    /// The work-items that a group may have.
+    pub most_group_items: usize,
     /// The size of its constant memory.
     pub most_constant_bytes: usize,
     /// The size of its largest buffer.
@@ -49,6 +51,7 @@ impl Default for Device {
             pointer_size_bytes: 8,
             has_doubles: true,
             is_gpu: false,
+            most_group_items: 1024,
             most_constant_bytes: 64 << 10,
             most_allocation_bytes: 128 << 20,
             most_argument_bytes: 1024,

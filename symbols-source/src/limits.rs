@@ -44,6 +44,9 @@ pub const WARNINGS: usize = 1000;
 /// In CUDA: expressions, statements, declarations and templates that are read inside one another.
 pub const CUDA_NESTING: usize = 2048;
 
+/// In CUDA: operators in a chain such as `a + b + c`, or arms in a chain of `else if`.
+pub const CUDA_CHAIN: usize = 1 << 15;
+
 /// Instances of function templates that call one another.
 pub const TEMPLATE_DEPTH: usize = 512;
 

@@ -14,10 +14,11 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 4] = [
+const OWN_OPTIONS: [&str; 5] = [
     Options::FREEZE,
     Options::GLOBAL_CONSTANTS,
     Options::KEEP_CONSTANTS,
+    Options::LOCKSTEP,
     Options::NO_OPTIMIZE,
 ];
 
@@ -89,6 +90,8 @@ impl Options {
     pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";
     /// Leaves `constant` tables to the driver, however large they are.
     pub const KEEP_CONSTANTS: &str = "-symbols-keep-constants";
+    /// Runs CUDA's threads in lock-step even on a device that has warps, so that the two can be compared.
+    pub const LOCKSTEP: &str = "-symbols-lockstep";
     /// Takes every symbol to be written by every kernel that reaches it, and passes none by value.
     pub const NO_OPTIMIZE: &str = "-symbols-no-optimize";
 

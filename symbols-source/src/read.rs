@@ -95,45 +95,68 @@ impl<'a> Reader<'a> {
         }
     }
 
-    /// A unit's tokens in OpenCL C, whatever its language.
+    /// The tokens in OpenCL C of a unit that is read by itself, whatever its language.
     pub fn tokens(
         &mut self,
         source: &Source,
         dialect: Dialect,
         options: &Options,
-        names: Names,
         environment: &Environment<'_>,
         purpose: Purpose,
     ) -> Read<Preprocessed> {
-        self.extras.divides_exactly |= dialect != Dialect::OpenCl;
-        match dialect {
-            #[cfg(feature = "cuda")]
-            Dialect::Cuda => {
-                let mut unit = self.preprocess(source, dialect, options, names)?;
-                let request = options
-                    .instance
-                    .as_deref()
-                    .filter(|_| self.extras.requested.is_none());
-                let outcome = crate::cuda::from_cuda(
-                    &mut unit,
-                    environment,
-                    purpose,
-                    request,
-                    &mut self.extras,
-                );
-                outcome
-                    .map(|()| unit)
-                    .map_err(|faults| errors(faults, &self.files.sources))
-            }
-            #[cfg(not(feature = "cuda"))]
-            Dialect::Cuda => {
-                let _ = (environment, purpose, &options.instance);
-                Err(vec![Diagnostic::error(format!(
+        let tokens = self.preprocess(source, dialect, options, Names::new())?;
+        let mut units = [UnitTokens::new(source, dialect, tokens)];
+        self.translate_cuda(&mut units, options, environment, purpose)?;
+        let [unit] = units;
+        Ok(unit.tokens)
+    }
+
+    /// Turns the CUDA units into OpenCL C. The last unit has the table of names.
+    #[cfg(feature = "cuda")]
+    fn translate_cuda(
+        &mut self,
+        units: &mut [UnitTokens],
+        options: &Options,
+        environment: &Environment<'_>,
+        purpose: Purpose,
+    ) -> Read<()> {
+        let last = units.len() - 1;
+        let mut names = units[last].take_names();
+        let cuda = units
+            .iter_mut()
+            .filter(|unit| unit.dialect == Dialect::Cuda);
+        let mut cuda: Vec<_> = cuda.map(|unit| &mut unit.tokens).collect();
+        crate::cuda::from_cuda(
+            &mut cuda,
+            &mut names,
+            environment,
+            options,
+            purpose,
+            &mut self.extras,
+        )
+        .map_err(|faults| errors(faults, &self.files.sources))?;
+        units[last].tokens.names = names;
+        Ok(())
+    }
+
+    #[cfg(not(feature = "cuda"))]
+    fn translate_cuda(
+        &mut self,
+        units: &mut [UnitTokens],
+        options: &Options,
+        _: &Environment<'_>,
+        _: Purpose,
+    ) -> Read<()> {
+        let _ = &options.instance;
+        match units.iter().find(|unit| unit.dialect == Dialect::Cuda) {
+            Some(unit) => {
+                let message = format!(
                     "`{}` is CUDA, which needs the crate's feature `cuda`",
-                    source.name
-                ))])
+                    unit.name
+                );
+                Err(vec![Diagnostic::error(message)])
             }
-            _ => self.preprocess(source, dialect, options, names),
+            None => Ok(()),
         }
     }
 
@@ -156,6 +179,8 @@ impl<'a> Reader<'a> {
                     if dialect == Dialect::C {
                         from_c(&mut preprocessed);
                     }
+                    // CUDA's own header has all that it needs.
+                    preprocessed.needs_library &= dialect != Dialect::Cuda;
                     return Ok(preprocessed);
                 }
                 Outcome::Failed(faults) => {
@@ -190,7 +215,7 @@ impl<'a> Reader<'a> {
         let own = self.start_apart(apart.next(), options);
         let own = own.as_ref().unwrap_or(options);
         let dialect = self.main_dialect(source, own, environment);
-        let main = self.tokens(source, dialect, own, Names::new(), environment, purpose)?;
+        let main = self.preprocess(source, dialect, own, Names::new())?;
         let (library, none) = (standard::library(), Options::default());
         let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
         let mut units = vec![UnitTokens::new(source, dialect, main)];
@@ -206,9 +231,11 @@ impl<'a> Reader<'a> {
             let names = units
                 .last_mut()
                 .map_or_else(Names::new, UnitTokens::take_names);
-            let tokens = self.tokens(source, dialect, options, names, environment, purpose)?;
+            let tokens = self.preprocess(source, dialect, options, names)?;
             units.push(UnitTokens::new(source, dialect, tokens));
         }
+        self.extras.divides_exactly = units.iter().any(|unit| unit.dialect != Dialect::OpenCl);
+        self.translate_cuda(&mut units, options, environment, purpose)?;
         Ok(Units(units))
     }
 
@@ -231,12 +258,10 @@ impl<'a> Reader<'a> {
         let Request {
             source, options, ..
         } = *request;
-        let names = Names::new();
         let tokens = self.tokens(
             source,
             options.dialect,
             options,
-            names,
             environment,
             Purpose::Linked,
         )?;

@@ -385,14 +385,14 @@ const WARPS: &str = r#"
     }"#;
 
 #[test]
-fn warps_and_ptx_work_on_nvidia_and_are_refused_elsewhere() {
+fn ptx_works_on_nvidia_and_is_refused_elsewhere() {
     let rt = runtime();
     let built = rt.program(WARPS).options("-x cuda").build();
     if !Quirk::HAS_WARPS.affects(&rt) {
         assert_error(
             built,
             Build,
-            &["`__shfl_down_sync` needs NVIDIA's driver", "<source>:7:"],
+            &["`__fmul_rz` needs NVIDIA's driver", "<source>:16:"],
         );
         return;
     }

@@ -19,7 +19,7 @@ use self::assumed::AssumedDriver;
 use self::gather::{Gatherer, relative_to};
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
-use crate::names::{Names, as_written};
+use crate::names::as_written;
 use crate::options::Options;
 use crate::plan::parameters;
 use crate::read::Reader;
@@ -109,14 +109,8 @@ pub fn inspect(
             source.dialect()
         };
         let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
-        let preprocessed = reader.tokens(
-            source,
-            dialect,
-            &options,
-            Names::new(),
-            &environment,
-            Purpose::Signatures,
-        )?;
+        let preprocessed =
+            reader.tokens(source, dialect, &options, &environment, Purpose::Signatures)?;
         let module = reader.parse(preprocessed, &environment)?;
         let mut exporter = Exporter::new(&module, &[]);
         kernels.extend(module.kernels().map(|kernel| Signature {

@@ -1,20 +1,20 @@
-// Atomics, fences and barriers. Each atomic also has the forms `_block` and `_system`, which are the same here.
+// Atomics and fences. Each atomic also has the forms `_block` and `_system`, which are the same here.
 #define __SCOPES(T, name, text) \
     T name(T *, T) __QUOTED(text); T name##_block(T *, T) __QUOTED(text); T name##_system(T *, T) __QUOTED(text);
 #define __OF_INTEGER(T, atomic) \
-    __SCOPES(T, atomicAdd, atomic##_add($0, $1)) __SCOPES(T, atomicExch, atomic##_xchg($0, $1)) \
-    T atomicCAS(T *, T, T) __QUOTED(atomic##_cmpxchg($0, $1, $2)); \
-    T atomicCAS_block(T *, T, T) __QUOTED(atomic##_cmpxchg($0, $1, $2)); \
-    T atomicCAS_system(T *, T, T) __QUOTED(atomic##_cmpxchg($0, $1, $2));
+    __SCOPES(T, atomicAdd, atomic##_add) __SCOPES(T, atomicExch, atomic##_xchg) \
+    T atomicCAS(T *, T, T) __QUOTED(atomic##_cmpxchg); \
+    T atomicCAS_block(T *, T, T) __QUOTED(atomic##_cmpxchg); \
+    T atomicCAS_system(T *, T, T) __QUOTED(atomic##_cmpxchg);
 #define __OF_32_BITS(T) \
-    __OF_INTEGER(T, atomic) __SCOPES(T, atomicSub, atomic_sub($0, $1)) \
-    __SCOPES(T, atomicMin, atomic_min($0, $1)) __SCOPES(T, atomicMax, atomic_max($0, $1)) \
-    __SCOPES(T, atomicAnd, atomic_and($0, $1)) __SCOPES(T, atomicOr, atomic_or($0, $1)) __SCOPES(T, atomicXor, atomic_xor($0, $1))
+    __OF_INTEGER(T, atomic) __SCOPES(T, atomicSub, atomic_sub) \
+    __SCOPES(T, atomicMin, atomic_min) __SCOPES(T, atomicMax, atomic_max) \
+    __SCOPES(T, atomicAnd, atomic_and) __SCOPES(T, atomicOr, atomic_or) __SCOPES(T, atomicXor, atomic_xor)
 __OF_32_BITS(int) __OF_32_BITS(unsigned) __OF_INTEGER(unsigned long long, atom)
-__SCOPES(float, atomicExch, atomic_xchg($0, $1))
+__SCOPES(float, atomicExch, atomic_xchg)
 
-float __ptx_add(float *, float) __opencl__("__unitcp_add_float($0, $1)");
-double __ptx_add(double *, double) __opencl__("__unitcp_add_double($0, $1)");
+float __ptx_add(float *, float) __opencl__("__unitcp_add_float");
+double __ptx_add(double *, double) __opencl__("__unitcp_add_double");
 
 // It tries until no other thread has come between. A plain read first would be a race, so the first try is a guess.
 #define __BY_RETRYING(T, Bits, name, next) \
@@ -48,8 +48,10 @@ __OF_64_BITS(long long) __OF_64_BITS(unsigned long long)
 #undef __QUOTED
 #undef __SCOPES
 
-void __syncthreads() __opencl__("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
-void __threadfence_block() __opencl__("mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)");
+unsigned __local_memory() __opencl__("CLK_LOCAL_MEM_FENCE");
+unsigned __global_memory() __opencl__("CLK_GLOBAL_MEM_FENCE");
+void __fence(unsigned) __opencl__("mem_fence");
+void __threadfence_block() { __fence(__local_memory() | __global_memory()); }
 
 // NVIDIA's `mem_fence` only orders what the same block sees.
 void __threadfence() {
@@ -61,17 +63,3 @@ void __threadfence_system() {
     if constexpr (__has_ptx) asm volatile("membar.sys;" ::: "memory");
     else __threadfence_block();
 }
-
-int __syncthreads_count(int predicate) {
-    __shared__ int count;
-    if ((threadIdx.x | threadIdx.y | threadIdx.z) == 0) count = 0;
-    __syncthreads();
-    if (predicate) atomicAdd(&count, 1);
-    __syncthreads();
-    int total = count;
-    __syncthreads();
-    return total;
-}
-
-int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
-int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }

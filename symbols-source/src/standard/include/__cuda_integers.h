@@ -1,41 +1,44 @@
 // The functions of integers, and the conversions.
 #define __QUOTED(text) __opencl__(#text)
-#define __EXTREMES(R, A, B, own) \
-    constexpr R min(A a, B b) __QUOTED(min((own)$0, (own)$1)) { return (R)a < (R)b ? a : b; } \
-    constexpr R max(A a, B b) __QUOTED(max((own)$0, (own)$1)) { return (R)a > (R)b ? a : b; }
-#define __EACH_SIGN(T, own) \
-    __EXTREMES(T, T, T, own) __EXTREMES(unsigned T, unsigned T, unsigned T, u##own) \
-    __EXTREMES(unsigned T, T, unsigned T, u##own) __EXTREMES(unsigned T, unsigned T, T, u##own) \
-    T abs(T value) __opencl__("abs($0)");
-__EACH_SIGN(int, int) __EACH_SIGN(long, long) __EACH_SIGN(long long, long)
+#define __EXTREMES(T) constexpr T min(T, T) __opencl__("min"); constexpr T max(T, T) __opencl__("max");
+#define __MIXED(R, A, B) \
+    constexpr R min(A a, B b) { return min((R)a, (R)b); } \
+    constexpr R max(A a, B b) { return max((R)a, (R)b); }
+#define __EACH_SIGN(T) \
+    __EXTREMES(T) __EXTREMES(unsigned T) __MIXED(unsigned T, T, unsigned T) __MIXED(unsigned T, unsigned T, T) \
+    T abs(T value) __opencl__("abs");
+__EACH_SIGN(int) __EACH_SIGN(long) __EACH_SIGN(long long)
+#undef __MIXED
 #undef __EACH_SIGN
 #undef __EXTREMES
 
-long labs(long) __opencl__("abs($0)");
-long long llabs(long long) __opencl__("abs($0)");
-unsigned umin(unsigned, unsigned) __opencl__("min($0, $1)");
-unsigned umax(unsigned, unsigned) __opencl__("max($0, $1)");
-long long llmin(long long, long long) __opencl__("min($0, $1)");
-long long llmax(long long, long long) __opencl__("max($0, $1)");
-unsigned long long ullmin(unsigned long long, unsigned long long) __opencl__("min($0, $1)");
-unsigned long long ullmax(unsigned long long, unsigned long long) __opencl__("max($0, $1)");
+long labs(long) __opencl__("abs");
+long long llabs(long long) __opencl__("abs");
+unsigned umin(unsigned, unsigned) __opencl__("min");
+unsigned umax(unsigned, unsigned) __opencl__("max");
+long long llmin(long long, long long) __opencl__("min");
+long long llmax(long long, long long) __opencl__("max");
+unsigned long long ullmin(unsigned long long, unsigned long long) __opencl__("min");
+unsigned long long ullmax(unsigned long long, unsigned long long) __opencl__("max");
 
-int __popc(unsigned) __opencl__("popcount($0)");
-int __popcll(unsigned long long) __opencl__("popcount($0)");
-int __clz(int) __opencl__("clz($0)");
-int __clzll(long long) __opencl__("clz($0)");
+int __popc(unsigned) __opencl__("popcount");
+int __popcll(unsigned long long) __opencl__("popcount");
+int __clz(int) __opencl__("clz");
+int __clzll(long long) __opencl__("clz");
 int __ffs(int value) { return 32 - __clz(value & -(unsigned)value); }
 int __ffsll(long long value) { return 64 - __clzll(value & -(unsigned long long)value); }
-int __mulhi(int, int) __opencl__("mul_hi($0, $1)");
-unsigned __umulhi(unsigned, unsigned) __opencl__("mul_hi($0, $1)");
-long long __mul64hi(long long, long long) __opencl__("mul_hi($0, $1)");
-unsigned long long __umul64hi(unsigned long long, unsigned long long) __opencl__("mul_hi($0, $1)");
-int __hadd(int, int) __opencl__("hadd($0, $1)");
-int __rhadd(int, int) __opencl__("rhadd($0, $1)");
-unsigned __uhadd(unsigned, unsigned) __opencl__("hadd($0, $1)");
-unsigned __urhadd(unsigned, unsigned) __opencl__("rhadd($0, $1)");
-unsigned __sad(int, int, unsigned) __opencl__("abs_diff($0, $1) + $2");
-unsigned __usad(unsigned, unsigned, unsigned) __opencl__("abs_diff($0, $1) + $2");
+int __mulhi(int, int) __opencl__("mul_hi");
+unsigned __umulhi(unsigned, unsigned) __opencl__("mul_hi");
+long long __mul64hi(long long, long long) __opencl__("mul_hi");
+unsigned long long __umul64hi(unsigned long long, unsigned long long) __opencl__("mul_hi");
+int __hadd(int, int) __opencl__("hadd");
+int __rhadd(int, int) __opencl__("rhadd");
+unsigned __uhadd(unsigned, unsigned) __opencl__("hadd");
+unsigned __urhadd(unsigned, unsigned) __opencl__("rhadd");
+unsigned __distance(int, int) __opencl__("abs_diff");
+unsigned __distance(unsigned, unsigned) __opencl__("abs_diff");
+unsigned __sad(int a, int b, unsigned sum) { return __distance(a, b) + sum; }
+unsigned __usad(unsigned a, unsigned b, unsigned sum) { return __distance(a, b) + sum; }
 
 // OpenCL's `mul24` may do anything with the bits above.
 int __mul24(int a, int b) { return (unsigned)(a << 8 >> 8) * (unsigned)(b << 8 >> 8); }
@@ -74,19 +77,19 @@ unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
     return sum;
 }
 
-int __float_as_int(float) __opencl__("as_int($0)");
-unsigned __float_as_uint(float) __opencl__("as_uint($0)");
-float __int_as_float(int) __opencl__("as_float($0)");
-float __uint_as_float(unsigned) __opencl__("as_float($0)");
-long long __double_as_longlong(double) __opencl__("as_long($0)");
-double __longlong_as_double(long long) __opencl__("as_double($0)");
-int __double2hiint(double) __opencl__("as_long($0) >> 32");
-int __double2loint(double) __opencl__("as_long($0)");
-double __hiloint2double(int, int) __opencl__("as_double((ulong)$0 << 32 | (uint)$1)");
+int __float_as_int(float) __opencl__("as_int");
+unsigned __float_as_uint(float) __opencl__("as_uint");
+float __int_as_float(int) __opencl__("as_float");
+float __uint_as_float(unsigned) __opencl__("as_float");
+long long __double_as_longlong(double) __opencl__("as_long");
+double __longlong_as_double(long long) __opencl__("as_double");
+int __double2hiint(double value) { return __double_as_longlong(value) >> 32; }
+int __double2loint(double) __opencl__("as_long");
+double __hiloint2double(int high, int low) { return __longlong_as_double((unsigned long long)high << 32 | (unsigned)low); }
 
 #define __ROUNDED(name, From, To, convert) \
-    To name##_rn(From) __QUOTED(convert##_rte($0)); To name##_rz(From) __QUOTED(convert##_rtz($0)); \
-    To name##_ru(From) __QUOTED(convert##_rtp($0)); To name##_rd(From) __QUOTED(convert##_rtn($0));
+    To name##_rn(From) __QUOTED(convert##_rte); To name##_rz(From) __QUOTED(convert##_rtz); \
+    To name##_ru(From) __QUOTED(convert##_rtp); To name##_rd(From) __QUOTED(convert##_rtn);
 #define __BOTH_WAYS(real, name, T, own) \
     __ROUNDED(__##real##2##name, real, T, convert_##own##_sat) __ROUNDED(__##name##2##real, T, real, convert_##real)
 #define __EACH_INTEGER(real) \

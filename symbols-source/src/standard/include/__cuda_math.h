@@ -9,40 +9,43 @@ float __builtin_nanf(const char *) __opencl__("NAN");
 // Integers and mixed types are computed as `double`.
 template <class R, class A, class B = A> using __if_numbers = std::enable_if_t<std::is_arithmetic_v<A> && std::is_arithmetic_v<B>, R>;
 
-#define __ONE_TO(name, Double, Float, text) \
-    Double name(double) __QUOTED(text); Float name(float) __QUOTED(text); Float name##f(float) __QUOTED(text); \
+#define __OF_INTEGERS(name, Double) \
     template <class T> __if_numbers<Double, T> name(T x) { return name((double)x); } \
     namespace std { using ::name; using ::name##f; }
-#define __ONE_AS(name, text) __ONE_TO(name, double, float, text)
-#define __ONE(name) __ONE_AS(name, name($0))
+#define __ONE_TO(name, Double, Float, own) \
+    Double name(double) __QUOTED(own); Float name(float) __QUOTED(own); Float name##f(float) __QUOTED(own); \
+    __OF_INTEGERS(name, Double)
+#define __ONE(name) __ONE_TO(name, double, float, name)
+#define __ONE_AS(name, Double, Float, formula) \
+    Double name(double x) { return formula; } Float name(float x) { return formula; } Float name##f(float x) { return formula; } \
+    __OF_INTEGERS(name, Double)
 #define __TWO(name) \
-    double name(double, double) __QUOTED(name($0, $1)); float name(float, float) __QUOTED(name($0, $1)); \
-    float name##f(float, float) __QUOTED(name($0, $1)); \
+    double name(double, double) __QUOTED(name); float name(float, float) __QUOTED(name); \
+    float name##f(float, float) __QUOTED(name); \
     template <class A, class B> __if_numbers<double, A, B> name(A a, B b) { return name((double)a, (double)b); } \
     namespace std { using ::name; using ::name##f; }
 
-float pow(float, int) __opencl__("pown($0, $1)");
-double pow(double, int) __opencl__("pown($0, $1)");
+float pow(float, int) __opencl__("pown");
+double pow(double, int) __opencl__("pown");
 __ONE(acos) __ONE(acosh) __ONE(asin) __ONE(asinh) __ONE(atan) __ONE(atanh) __ONE(cbrt) __ONE(ceil) __ONE(cos) __ONE(cosh)
 __ONE(cospi) __ONE(erf) __ONE(erfc) __ONE(exp) __ONE(exp10) __ONE(exp2) __ONE(expm1) __ONE(fabs) __ONE(floor)
 __ONE(lgamma) __ONE(log) __ONE(log10) __ONE(log1p) __ONE(log2) __ONE(logb) __ONE(rint) __ONE(round) __ONE(rsqrt)
 __ONE(sin) __ONE(sinh) __ONE(sinpi) __ONE(sqrt) __ONE(tan) __ONE(tanh) __ONE(tgamma) __ONE(trunc)
-__ONE_AS(nearbyint, rint($0)) __ONE_AS(rcbrt, 1 / cbrt($0))
-__ONE_TO(ilogb, int, int, ilogb($0))
-__ONE_TO(lrint, long, long, convert_long_sat_rte($0)) __ONE_TO(llrint, long long, long long, convert_long_sat_rte($0))
-__ONE_TO(lround, long, long, convert_long_sat(round($0))) __ONE_TO(llround, long long, long long, convert_long_sat(round($0)))
-__ONE_TO(isnan, bool, bool, isnan($0)) __ONE_TO(isinf, bool, bool, isinf($0))
-__ONE_TO(isfinite, bool, bool, isfinite($0)) __ONE_TO(signbit, bool, bool, signbit($0))
+__ONE_TO(nearbyint, double, float, rint) __ONE_AS(rcbrt, double, float, 1 / cbrt(x)) __ONE_TO(ilogb, int, int, ilogb)
+__ONE_TO(lrint, long, long, convert_long_sat_rte) __ONE_TO(llrint, long long, long long, convert_long_sat_rte)
+__ONE_AS(lround, long, long, lrint(round(x))) __ONE_AS(llround, long long, long long, lrint(round(x)))
+__ONE_TO(isnan, bool, bool, isnan) __ONE_TO(isinf, bool, bool, isinf)
+__ONE_TO(isfinite, bool, bool, isfinite) __ONE_TO(signbit, bool, bool, signbit)
 __TWO(atan2) __TWO(copysign) __TWO(fdim) __TWO(fmax) __TWO(fmin) __TWO(fmod) __TWO(hypot) __TWO(nextafter) __TWO(pow)
 __TWO(remainder)
 
 // OpenCL's results through pointers cannot go to every address space, so they go to a variable first.
 #define __OTHERS(T, f) \
-    T fma##f(T, T, T) __opencl__("fma($0, $1, $2)"); \
-    T ldexp##f(T, int) __opencl__("ldexp($0, $1)"); \
-    T scalbn##f(T, int) __opencl__("ldexp($0, $1)"); \
-    T __frexp##f(T, int *) __opencl__("frexp($0, $1)"); \
-    T __remquo##f(T, T, int *) __opencl__("remquo($0, $1, $2)"); \
+    T fma##f(T, T, T) __opencl__("fma"); \
+    T ldexp##f(T, int) __opencl__("ldexp"); \
+    T scalbn##f(T, int) __opencl__("ldexp"); \
+    T __frexp##f(T, int *) __opencl__("frexp"); \
+    T __remquo##f(T, T, int *) __opencl__("remquo"); \
     T frexp##f(T x, int *exponent) { int own; x = __frexp##f(x, &own); *exponent = own; return x; } \
     T remquo##f(T x, T y, int *quotient) { int own; x = __remquo##f(x, y, &own); *quotient = own; return x; } \
     T modf##f(T x, T *whole) { *whole = trunc(x); return copysign(isinf(x) ? 0 : x - trunc(x), x); } \
@@ -79,19 +82,21 @@ template <class T> T __inverse_erf(T x, T rest) {
     T normcdfinv##f(T x) { return -(T)M_SQRT2 * erfcinv##f(2 * x); }
 __INVERSES(double, ) __INVERSES(float, ) __INVERSES(float, f)
 
-#define __EXTREMES(R, A, B) R min(A, B) __QUOTED(fmin((R)$0, (R)$1)); R max(A, B) __QUOTED(fmax((R)$0, (R)$1));
-__EXTREMES(float, float, float) __EXTREMES(double, double, double) __EXTREMES(double, float, double) __EXTREMES(double, double, float)
-float abs(float) __opencl__("fabs($0)");
-double abs(double) __opencl__("fabs($0)");
+#define __EXTREMES(name) \
+    float name(float, float) __QUOTED(f##name); double name(double, double) __QUOTED(f##name); \
+    double name(float a, double b) { return f##name((double)a, b); } double name(double a, float b) { return f##name(a, (double)b); }
+__EXTREMES(min) __EXTREMES(max)
+float abs(float) __opencl__("fabs");
+double abs(double) __opencl__("fabs");
 namespace std { using ::abs; using ::fma; using ::fmaf; using ::frexp; using ::ldexp; using ::modf; using ::scalbn; }
 
-#define __FAST(name) float __##name##f(float) __QUOTED(native_##name($0));
+#define __FAST(name) float __##name##f(float) __QUOTED(native_##name);
 __FAST(cos) __FAST(exp) __FAST(exp10) __FAST(log) __FAST(log10) __FAST(log2) __FAST(sin) __FAST(tan)
-float __powf(float, float) __opencl__("native_powr($0, $1)");
-float __fdividef(float, float) __opencl__("native_divide($0, $1)");
-float fdividef(float, float) __opencl__("$0 / $1");
-float __saturatef(float) __opencl__("fmin(fmax($0, 0.0f), 1.0f)");
-float __frsqrt_rn(float) __opencl__("rsqrt($0)");
+float __powf(float, float) __opencl__("native_powr");
+float __fdividef(float, float) __opencl__("native_divide");
+float fdividef(float a, float b) { return a / b; }
+float __saturatef(float x) { return fmin(fmax(x, 0.0f), 1.0f); }
+float __frsqrt_rn(float) __opencl__("rsqrt");
 void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x); *cosine = __cosf(x); }
 
 // These are never fused. A compiler for OpenCL only fuses within an expression, except NVIDIA's.
@@ -112,16 +117,17 @@ void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x); *cosine
     __TWO_ROUNDED(T, first##add, add, bits, letter, +) __TWO_ROUNDED(T, first##sub, sub, bits, letter, -) \
     __TWO_ROUNDED(T, first##mul, mul, bits, letter, *) __TWO_ROUNDED(T, first##div, div, bits, letter, /) \
     T first##rcp_rn(T x) { return first##div_rn(1, x); } \
-    T first##sqrt_rn(T) __opencl__("sqrt($0)");
+    T first##sqrt_rn(T) __opencl__("sqrt");
 __ARITHMETIC(float, __f, 32, f) __ARITHMETIC(double, __d, 64, d)
-float __fmaf_rn(float, float, float) __opencl__("fma($0, $1, $2)");
-double __fma_rn(double, double, double) __opencl__("fma($0, $1, $2)");
+float __fmaf_rn(float, float, float) __opencl__("fma");
+double __fma_rn(double, double, double) __opencl__("fma");
 
 #undef __ARITHMETIC
 #undef __DIRECTED
 #undef __EXTREMES
 #undef __FAST
 #undef __INVERSES
+#undef __OF_INTEGERS
 #undef __ONE
 #undef __ONE_AS
 #undef __ONE_TO

@@ -1,0 +1,72 @@
+//! Defines the functions behind `__ptx_add`. PTX has an instruction for each address space, and only OpenCL C's overloads
+//! can tell those apart.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use crate::cuda::tree::{
+    Assembly, Expr, ExprKind, Function, Linkage, Program, Stmt, StmtKind, Type, Variable,
+};
+use crate::layout::{Scalar, Space};
+
+pub fn define_additions(program: &mut Program) {
+    let mut needed = BTreeSet::new();
+    for id in program.reached() {
+        let function = &program.functions[id];
+        function.visit(&mut |expr| {
+            if let ExprKind::Native(name) = &expr.kind
+                && let Some(number) = name.strip_prefix("__unitcp_add_")
+            {
+                needed.insert((function.unit, name.clone(), number == "double"));
+            }
+        });
+    }
+    for (unit, name, is_double) in needed {
+        for space in [Space::Global, Space::Local] {
+            let id = program
+                .functions
+                .push(addition(unit, &name, is_double, space));
+            program.units[unit].roots.push(id);
+        }
+    }
+}
+
+fn addition(unit: usize, name: &str, is_double: bool, space: Space) -> Function {
+    let (scalar, bits, register) = if is_double {
+        (Scalar::Double, 64, "d")
+    } else {
+        (Scalar::Float, 32, "f")
+    };
+    let ty = Type::from(scalar);
+    let place = Rc::new(Variable::automatic("place", ty.in_space(space).pointer()));
+    let value = Rc::new(Variable::automatic("value", ty.clone()));
+    let old = Rc::new(Variable::automatic("old", ty.clone()));
+    let state_space = if space == Space::Local {
+        "shared"
+    } else {
+        "global"
+    };
+    let assembly = Assembly {
+        is_volatile: true,
+        template: format!("atom.{state_space}.add.f{bits} %0, [%1], %2;").into(),
+        has_operand_lists: true,
+        outputs: vec![(format!("={register}").into(), Expr::variable(&old))],
+        inputs: vec![
+            ("l".into(), Expr::variable(&place)),
+            (register.into(), Expr::variable(&value)),
+        ],
+        clobbers: vec!["memory".into()],
+    };
+    let body = [
+        Stmt::declare(&old, None),
+        StmtKind::Assembly(assembly).into(),
+        StmtKind::Return(Some(Expr::variable(&old))).into(),
+    ];
+    Function {
+        is_built_in: true,
+        result: ty,
+        parameters: vec![place, value],
+        body: Some(body.into()),
+        ..Function::new(name.into(), unit, 0, Linkage::Overloaded)
+    }
+}

@@ -1,0 +1,216 @@
+//! What a statement or an expression depends on, as far as that decides whether all threads of a block agree on it.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cuda::tree::{
+    Expr, ExprKind, FunctionId, Kind, Program, Stmt, StmtKind, Storage, Variable,
+};
+use crate::layout::Scalar;
+use crate::names::n;
+use crate::syntax::Value;
+
+/// How far a value can differ. Each is worse than the one before.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Spread {
+    /// It follows from constants and the launch's sizes.
+    #[default]
+    Fixed,
+    /// It is the same in all threads of a block.
+    Uniform,
+    Varying,
+}
+
+#[derive(Clone, Default)]
+pub struct Dependence {
+    /// What it is at best, before its variables are looked at. Anything that touches memory through a pointer varies.
+    pub spread: Spread,
+    /// Whether it can trap or hang, so that an inactive thread must not run it: the branch that it skipped may be a guard.
+    pub is_risky: bool,
+    /// The automatic variables that it reads or writes.
+    pub named: Vec<Rc<str>>,
+    pub written: Vec<Rc<str>>,
+}
+
+/// What is known of the whole program.
+pub struct Facts {
+    /// The symbols that a kernel may change. `None` if units in other languages may change any.
+    changed: Option<FxHashSet<Rc<str>>>,
+    /// What each function's result depends on, besides its arguments.
+    functions: FxHashMap<FunctionId, Dependence>,
+}
+
+impl Facts {
+    /// In `order`, each function comes after those that it calls.
+    pub fn new(program: &Program, order: &[FunctionId], is_linked: bool) -> Self {
+        let mut changed = FxHashSet::default();
+        let mut note_changes = |expr: &Expr| {
+            let assigned = if expr.is_update() {
+                expr.operands[0].root()
+            } else {
+                None
+            };
+            changed.extend(
+                expr.addressed_variables()
+                    .chain(assigned)
+                    .map(|variable| variable.name.clone()),
+            );
+        };
+        for &id in order {
+            program.functions[id].visit(&mut note_changes);
+        }
+        for initial in program
+            .units
+            .iter()
+            .flat_map(|unit| &unit.globals)
+            .filter_map(|global| global.initial.as_ref())
+        {
+            initial.visit(&mut note_changes);
+        }
+        let mut facts = Self {
+            changed: (!is_linked).then_some(changed),
+            functions: FxHashMap::default(),
+        };
+        for &id in order {
+            let function = &program.functions[id];
+            let mut own = Dependence::default();
+            if function.body.is_none() {
+                own.spread = Spread::Varying;
+            }
+            for statement in function.statements() {
+                facts.add_statement(statement, &mut own);
+            }
+            facts.functions.insert(
+                id,
+                Dependence {
+                    named: Vec::new(),
+                    written: Vec::new(),
+                    ..own
+                },
+            );
+        }
+        facts
+    }
+
+    pub fn of_statement(&self, statement: &Stmt) -> Dependence {
+        let mut own = Dependence::default();
+        self.add_statement(statement, &mut own);
+        own
+    }
+
+    pub fn of_expression(&self, expr: &Expr) -> Dependence {
+        let mut own = Dependence::default();
+        expr.visit(&mut |expr| self.add_node(expr, &mut own));
+        own
+    }
+
+    fn add_statement(&self, statement: &Stmt, into: &mut Dependence) {
+        statement.visit(&mut |statement| match &statement.kind {
+            StmtKind::Declare(variable, _) => {
+                into.named.push(variable.name.clone());
+                into.written.push(variable.name.clone());
+            }
+            StmtKind::Loop(_) | StmtKind::Goto(_) => into.is_risky = true,
+            StmtKind::Assembly(assembly) => {
+                into.spread = Spread::Varying;
+                into.written.extend(
+                    assembly
+                        .outputs
+                        .iter()
+                        .filter_map(|(_, place)| Some(place.root()?.name.clone())),
+                );
+            }
+            _ => {}
+        });
+        statement.visit_expressions(&mut |expr| self.add_node(expr, into));
+    }
+
+    /// Adds what the expression itself depends on, and not its operands.
+    fn add_node(&self, expr: &Expr, into: &mut Dependence) {
+        let mut spread = match &expr.kind {
+            _ if expr.ty.is_volatile || expr.addressed_variables().next().is_some() => {
+                Spread::Varying
+            }
+            // An array can give its address away wherever it is named, so only one that no thread owns is followed.
+            ExprKind::Variable(variable)
+                if variable.storage == Storage::Automatic && expr.ty.is_array() =>
+            {
+                Spread::Varying
+            }
+            ExprKind::Member(_) if expr.ty.is_array() => Spread::Varying,
+            ExprKind::Variable(variable) => self.of_variable(variable),
+            ExprKind::Index if expr.root().is_some() => Spread::Fixed,
+            ExprKind::Index | ExprKind::Prefix(n::STAR) | ExprKind::Primitive(_) => Spread::Varying,
+            ExprKind::Native(name) => of_native(name, expr),
+            ExprKind::Call(callee) => {
+                into.is_risky |= self.functions[callee].is_risky;
+                self.functions[callee].spread
+            }
+            _ => Spread::Fixed,
+        };
+        if let ExprKind::Variable(variable) = &expr.kind
+            && variable.storage == Storage::Automatic
+        {
+            into.named.push(variable.name.clone());
+        }
+        if expr.is_update() {
+            match expr.operands[0].root() {
+                Some(variable) if variable.storage == Storage::Automatic => {
+                    into.written.push(variable.name.clone())
+                }
+                _ => spread = Spread::Varying,
+            }
+        }
+        into.spread = into.spread.max(spread);
+        into.is_risky |= is_risky(expr);
+    }
+
+    fn of_variable(&self, variable: &Variable) -> Spread {
+        let is_unchanged = || {
+            self.changed
+                .as_ref()
+                .is_some_and(|changed| !changed.contains(&variable.name))
+        };
+        match variable.storage {
+            Storage::Automatic => Spread::Fixed,
+            Storage::Static if variable.ty.is_const || is_unchanged() => Spread::Uniform,
+            _ => Spread::Varying,
+        }
+    }
+}
+
+fn of_native(name: &str, call: &Expr) -> Spread {
+    let reaches_memory = |operand: &Expr| operand.ty.target().is_some() || operand.ty.is_opaque();
+    match name {
+        "get_local_id" => Spread::Varying,
+        "get_group_id" => Spread::Uniform,
+        _ if call.ty.is_void() || call.operands.iter().any(reaches_memory) => Spread::Varying,
+        _ => Spread::Fixed,
+    }
+}
+
+fn is_risky(expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Index => !matches!(expr.operands[1].kind, ExprKind::Constant(_)),
+        ExprKind::Binary(n::SLASH | n::PERCENT) | ExprKind::Assign(Some(n::SLASH | n::PERCENT)) => {
+            !matches!(expr.ty.kind, Kind::Scalar(Scalar::Float | Scalar::Double))
+                && !is_positive(&expr.operands[1])
+        }
+        _ => false,
+    }
+}
+
+fn is_positive(divisor: &Expr) -> bool {
+    match &divisor.kind {
+        ExprKind::Constant(Value::Integer(value, _)) => *value > 0,
+        ExprKind::Cast if matches!(divisor.ty.kind, Kind::Scalar(Scalar::Int | Scalar::UInt)) => {
+            matches!(
+                divisor.operands[0].kind,
+                ExprKind::Cast | ExprKind::Native(_)
+            ) && is_positive(&divisor.operands[0])
+        }
+        ExprKind::Native(name) => matches!(&**name, "get_local_size" | "get_num_groups"),
+        _ => false,
+    }
+}

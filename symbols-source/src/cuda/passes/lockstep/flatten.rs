@@ -1,0 +1,410 @@
+//! Turns a function's body into a list in which all control flow around collectives is jumps and labels.
+//!
+//! ```text
+//! if (t < 32) { v = sum(v); }        jump to 1 unless t < 32;  value = sum(v);  v = value;  label 1
+//! ```
+//!
+//! A compound statement that has no collective stays whole. All other declarations move to the start of the function.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::loops;
+use super::waits::{AllWaits, Waits};
+use crate::cuda::passes::hoisting;
+use crate::cuda::tree::{Expr, ExprKind, FreshNames, Label, Loop, Stmt, StmtKind, Type, Variable};
+use crate::names::n;
+
+pub type LabelName = Rc<str>;
+
+pub struct Flat {
+    pub locals: Vec<Local>,
+    /// The last is the label that a `return` jumps to.
+    pub items: Vec<Item>,
+    /// What the function returns once it is there.
+    pub result: Option<Rc<Variable>>,
+}
+
+pub struct Local {
+    pub variable: Rc<Variable>,
+    /// The label at the end of its scope.
+    pub scope_end: LabelName,
+}
+
+pub enum Item {
+    /// A statement with no collective, and the labels of the list that a `goto` in it can lead to.
+    Plain(Stmt, Vec<LabelName>),
+    /// A collective whose operands have none, and the variable that gets its result.
+    Collective(Expr, Option<Rc<Variable>>),
+    Jump(Jump),
+    Label(LabelName),
+    /// The start of a loop. `parking` explains what a sweep is.
+    Head {
+        is_sweep: bool,
+    },
+    /// The end of a loop, from which the active threads go back to its head.
+    Repeat,
+}
+
+pub struct Jump {
+    /// It is taken if this is true, or always if there is none.
+    pub test: Option<Expr>,
+    pub target: LabelName,
+    /// Whether it leads past the first arm of an `if`.
+    pub skips_arm: bool,
+}
+
+impl Item {
+    pub fn plain(statement: Stmt) -> Self {
+        Self::Plain(statement, Vec::new())
+    }
+
+    pub fn jump(test: Option<Expr>, target: &LabelName) -> Self {
+        Self::Jump(Jump {
+            test,
+            target: target.clone(),
+            skips_arm: false,
+        })
+    }
+
+    /// The labels that it can lead to.
+    pub fn targets(&self) -> &[LabelName] {
+        match self {
+            Self::Plain(_, exits) => exits,
+            Self::Jump(jump) => std::slice::from_ref(&jump.target),
+            _ => &[],
+        }
+    }
+}
+
+pub fn flatten(body: &[Stmt], result: &Type, waits: &AllWaits, names: &mut FreshNames) -> Flat {
+    // An array in braces must outlast the guard around its statement, so it gets a variable too.
+    let is_event = |expr: &Expr| {
+        waits.of(expr).any() || (matches!(expr.kind, ExprKind::Literal) && expr.ty.is_array())
+    };
+    let body = hoisting::hoist(body, names, &is_event);
+    let end = names.name("end");
+    let result = (!result.is_void()).then(|| names.variable("result", result.clone()));
+    let flat = Flat {
+        locals: Vec::new(),
+        items: Vec::new(),
+        result,
+    };
+    let targets = Targets {
+        of_return: end.clone(),
+        of_break: None,
+        of_continue: None,
+    };
+    let mut flattener = Flattener {
+        flat,
+        waits,
+        names,
+        contents: FxHashMap::default(),
+        targets,
+        cases: Vec::new(),
+    };
+    flattener.scope(&body);
+    let mut flat = flattener.flat;
+    flat.items.push(Item::Label(end));
+    flat.items = loops::find_loops(flat.items, names);
+    flat
+}
+
+#[derive(Clone)]
+struct Targets {
+    of_return: LabelName,
+    of_break: Option<LabelName>,
+    of_continue: Option<LabelName>,
+}
+
+/// What a statement has in it.
+#[derive(Clone, Copy, Default)]
+struct Contents {
+    waits: Waits,
+    has_named_label: bool,
+    /// The rest only count where they belong to a statement around it.
+    has_case: bool,
+    has_break: bool,
+    has_continue: bool,
+    has_return_or_goto: bool,
+}
+
+struct Flattener<'a> {
+    flat: Flat,
+    waits: &'a AllWaits,
+    names: &'a mut FreshNames,
+    /// It is kept for each statement, by its address, so that the work stays linear.
+    contents: FxHashMap<*const Stmt, Contents>,
+    targets: Targets,
+    /// Those of the innermost `switch`, each with the label that stands for it.
+    cases: Vec<(Label, LabelName)>,
+}
+
+impl Flattener<'_> {
+    fn contents_of_list(
+        &mut self,
+        statements: impl IntoIterator<Item = impl std::borrow::Borrow<Stmt>>,
+    ) -> Contents {
+        let mut all = Contents::default();
+        for statement in statements {
+            let more = self.contents(statement.borrow());
+            all.waits.add(more.waits);
+            all.has_named_label |= more.has_named_label;
+            all.has_case |= more.has_case;
+            all.has_break |= more.has_break;
+            all.has_continue |= more.has_continue;
+            all.has_return_or_goto |= more.has_return_or_goto;
+        }
+        all
+    }
+
+    fn contents(&mut self, statement: &Stmt) -> Contents {
+        if let Some(&known) = self.contents.get(&std::ptr::from_ref(statement)) {
+            return known;
+        }
+        let mut own = self.contents_of_list(statement.children());
+        match &statement.kind {
+            StmtKind::Label(Label::Named(_)) => own.has_named_label = true,
+            StmtKind::Label(_) => own.has_case = true,
+            StmtKind::Break => own.has_break = true,
+            StmtKind::Continue => own.has_continue = true,
+            StmtKind::Return(_) | StmtKind::Goto(_) => own.has_return_or_goto = true,
+            StmtKind::Loop(_) => {
+                own = Contents {
+                    has_break: false,
+                    has_continue: false,
+                    ..own
+                }
+            }
+            StmtKind::Switch(..) => {
+                own = Contents {
+                    has_break: false,
+                    has_case: false,
+                    ..own
+                }
+            }
+            _ => {}
+        }
+        if let Some((expr, _)) = hoisting::whole_expression(statement) {
+            own.waits = self.waits.of(expr);
+        }
+        self.contents.insert(statement, own);
+        own
+    }
+
+    fn push(&mut self, item: Item) {
+        self.flat.items.push(item);
+    }
+
+    fn scope(&mut self, statements: &[Stmt]) {
+        let scope_end = self.names.name("scope");
+        for statement in statements {
+            if let StmtKind::Declare(variable, _) = &statement.kind {
+                self.flat.locals.push(Local {
+                    variable: variable.clone(),
+                    scope_end: scope_end.clone(),
+                });
+            }
+            self.statement(statement);
+        }
+        self.push(Item::Label(scope_end));
+    }
+
+    fn statement(&mut self, statement: &Stmt) {
+        let own = self.contents(statement);
+        let must_open = own.waits.any() || own.has_named_label || own.has_case;
+        // A jump that stands by itself can be proved uniform, so a branch around one is opened too.
+        let leaves = own.has_break || own.has_continue || own.has_return_or_goto;
+        match &statement.kind {
+            StmtKind::Expr(call) if must_open => self.push(Item::Collective(call.clone(), None)),
+            StmtKind::Declare(result, Some(call)) if must_open => {
+                self.push(Item::Collective(call.clone(), Some(result.clone())))
+            }
+            StmtKind::Declare(_, None) => {}
+            StmtKind::Declare(variable, Some(initial)) => {
+                let assignment =
+                    Stmt::initialize(Expr::variable(variable), initial.clone(), self.names);
+                self.push(Item::plain(Stmt {
+                    at: statement.at,
+                    ..assignment
+                }));
+            }
+            StmtKind::Label(Label::Named(name)) => self.push(Item::Label(name.clone())),
+            StmtKind::Label(case) => {
+                let name = self.names.name("case");
+                self.cases.push((case.clone(), name.clone()));
+                self.push(Item::Label(name));
+            }
+            StmtKind::Block(body) if must_open || leaves => self.scope(body),
+            StmtKind::If {
+                test,
+                then,
+                otherwise,
+            } if must_open || leaves => {
+                self.selection(test.clone().located(statement.at), then, otherwise)
+            }
+            StmtKind::Loop(repeat) if must_open => self.repeat(repeat),
+            StmtKind::Switch(value, body) if must_open => self.switch(value, body),
+            _ => match self.jump_of(statement, &self.targets) {
+                Some((before, target)) => {
+                    self.flat.items.extend(before.map(Item::plain));
+                    self.push(Item::jump(None, &target));
+                }
+                None => {
+                    let mut exits = Vec::new();
+                    let plain = self.with_gotos(statement, &self.targets, &mut exits);
+                    self.push(Item::Plain(plain, exits));
+                }
+            },
+        }
+    }
+
+    /// If the statement jumps to a label of the list: what it does first, and that label.
+    fn jump_of(&self, statement: &Stmt, targets: &Targets) -> Option<(Option<Stmt>, LabelName)> {
+        match &statement.kind {
+            StmtKind::Break => Some((None, targets.of_break.clone()?)),
+            StmtKind::Continue => Some((None, targets.of_continue.clone()?)),
+            StmtKind::Goto(label) => Some((None, label.clone())),
+            StmtKind::Return(value) => {
+                let result = self.flat.result.as_ref().zip(value.clone());
+                let set = result.map(|(result, value)| Stmt {
+                    at: statement.at,
+                    ..Stmt::set(result, value)
+                });
+                Some((set, targets.of_return.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// A copy in which each jump out of the statement is a `goto`. Their labels are added to `exits`.
+    fn with_gotos(&self, statement: &Stmt, targets: &Targets, exits: &mut Vec<LabelName>) -> Stmt {
+        if let Some((before, target)) = self.jump_of(statement, targets) {
+            let goto = Stmt::goto(&target);
+            exits.push(target);
+            return StmtKind::Block(before.into_iter().chain([goto]).collect()).into();
+        }
+        let inner = match statement.kind {
+            StmtKind::Loop(_) => Targets {
+                of_break: None,
+                of_continue: None,
+                ..targets.clone()
+            },
+            StmtKind::Switch(..) => Targets {
+                of_break: None,
+                ..targets.clone()
+            },
+            _ => targets.clone(),
+        };
+        statement.map_children(&mut |list| {
+            list.iter()
+                .map(|child| self.with_gotos(child, &inner, exits))
+                .collect()
+        })
+    }
+
+    fn selection(&mut self, test: Expr, then: &[Stmt], otherwise: &[Stmt]) {
+        if let [only] = then
+            && let Some((None, target)) = self.jump_of(only, &self.targets)
+        {
+            self.push(Item::jump(Some(test), &target));
+            return self.scope(otherwise);
+        }
+        // A barrier also waits for the threads of the other arm, so the arm that waits for less goes first.
+        let mut weight = |arm: &[Stmt]| {
+            let waits = self.contents_of_list(arm).waits;
+            u8::from(waits.for_block) + u8::from(waits.any())
+        };
+        let is_swapped = !otherwise.is_empty() && weight(then) > weight(otherwise);
+        let (first, second) = if is_swapped {
+            (otherwise, then)
+        } else {
+            (then, otherwise)
+        };
+        let at = test.at;
+        let skip_test = if is_swapped {
+            test
+        } else {
+            test.negated().located(at)
+        };
+        let after_first = self.names.name("else");
+        self.push(Item::Jump(Jump {
+            test: Some(skip_test),
+            target: after_first.clone(),
+            skips_arm: true,
+        }));
+        self.scope(first);
+        if second.is_empty() {
+            return self.push(Item::Label(after_first));
+        }
+        let end = self.names.name("end_if");
+        self.push(Item::jump(None, &end));
+        self.push(Item::Label(after_first));
+        self.scope(second);
+        self.push(Item::Label(end));
+    }
+
+    /// The test stands before the first round and after each, so that no round is walked for nothing at the end.
+    fn repeat(&mut self, repeat: &Loop) {
+        let [head, next, end] =
+            ["loop", "continue", "break"].map(|purpose| self.names.name(purpose));
+        let test = repeat
+            .test
+            .clone()
+            .filter(|test| !matches!(test.kind, ExprKind::Constant(value) if value.is_true()));
+        if let Some(test) = test.clone().filter(|_| !repeat.tests_last) {
+            self.push(Item::jump(Some(test.negated()), &end));
+        }
+        self.push(Item::Label(head.clone()));
+        let inner = Targets {
+            of_break: Some(end.clone()),
+            of_continue: Some(next.clone()),
+            ..self.targets.clone()
+        };
+        let outer = std::mem::replace(&mut self.targets, inner);
+        self.scope(&repeat.body);
+        self.targets = outer;
+        self.push(Item::Label(next));
+        if let Some(step) = &repeat.step {
+            self.push(Item::plain(step.clone().into()));
+        }
+        if let Some(test) = test {
+            self.push(Item::jump(Some(test.negated()), &end));
+        }
+        self.push(Item::jump(None, &head));
+        self.push(Item::Label(end));
+    }
+
+    /// Each case gets a jump of its own, in front of the body.
+    fn switch(&mut self, value: &Expr, body: &[Stmt]) {
+        let end = self.names.name("break");
+        let chosen = self.names.variable("chosen", value.ty.decayed());
+        self.flat.locals.push(Local {
+            variable: chosen.clone(),
+            scope_end: end.clone(),
+        });
+        self.push(Item::plain(Stmt::set(&chosen, value.clone())));
+        let start = self.flat.items.len();
+        let outer_cases = std::mem::take(&mut self.cases);
+        let outer_break = self.targets.of_break.replace(end.clone());
+        self.scope(body);
+        self.targets.of_break = outer_break;
+        let mut jumps = Vec::new();
+        let mut default = end.clone();
+        for (case, label) in std::mem::replace(&mut self.cases, outer_cases) {
+            match case {
+                Label::Case(value) => {
+                    jumps.push(Item::jump(
+                        Some(Expr::variable(&chosen).compare(n::EQ, Expr::constant(value))),
+                        &label,
+                    ));
+                }
+                _ => default = label,
+            }
+        }
+        jumps.push(Item::jump(None, &default));
+        self.flat.items.splice(start..start, jumps);
+        self.push(Item::Label(end));
+    }
+}

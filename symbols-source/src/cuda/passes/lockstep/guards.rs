@@ -1,0 +1,297 @@
+//! Writes a list as statements again. What only active threads do gets a guard, and each loop gets the vote that it needs.
+//!
+//! `resume` is 0 in an active thread. In any other it is the number of the label at which the thread becomes active again.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::dependence::Spread;
+use super::flatten::{Flat, Item, Jump, LabelName};
+use super::uniformity::{Analysis, Verdict};
+use super::{Pass, loops};
+use crate::cuda::tree::{
+    Expr, ExprKind, Kind, Loop, Stmt, StmtKind, Storage, Support, Type, Variable,
+};
+use crate::layout::Scalar;
+use crate::names::n;
+use crate::syntax::Value;
+
+/// `is_active` is the parameter that a masked version has.
+pub fn write(
+    pass: &mut Pass<'_>,
+    flat: &Flat,
+    analysis: &Analysis,
+    is_active: Option<&Rc<Variable>>,
+) -> Vec<Stmt> {
+    let resume = pass.program.names.variable("resume", Scalar::UInt.into());
+    let mut writer = GuardWriter {
+        pass,
+        analysis,
+        resume: resume.clone(),
+        temporaries: Vec::new(),
+        out: Vec::new(),
+        guarded: Vec::new(),
+        outer: Vec::new(),
+        real_targets: FxHashSet::default(),
+        numbers: FxHashMap::default(),
+    };
+    for position in 0..flat.items.len() - 1 {
+        writer.item(&flat.items, position);
+    }
+    writer.end_guard();
+    // No thread needs to become active again at the end.
+    if let Some(Item::Label(end)) = flat.items.last()
+        && writer.real_targets.contains(end)
+    {
+        writer.out.push(Stmt::label(end));
+    }
+    let start = is_active.map_or(Expr::int(0), |is_active| {
+        let never = Expr::constant(Value::Integer(u32::MAX.into(), Scalar::UInt));
+        Expr::variable(is_active).select(Expr::int(0), never, Scalar::UInt.into())
+    });
+    let variables = flat
+        .locals
+        .iter()
+        .map(|local| &local.variable)
+        .chain(&flat.result)
+        .chain(&writer.temporaries);
+    let mut body: Vec<_> = variables.map(declaration).collect();
+    body.push(Stmt::declare(&resume, Some(start)));
+    body.extend(writer.out);
+    body.extend(
+        flat.result
+            .iter()
+            .map(|result| StmtKind::Return(Some(Expr::variable(result))).into()),
+    );
+    body
+}
+
+/// An inactive thread passes and returns variables that it has never set. A compiler may assume that none does.
+fn declaration(variable: &Rc<Variable>) -> Stmt {
+    let is_aggregate = matches!(variable.ty.kind, Kind::Array(..) | Kind::Record(_));
+    Stmt::declare(variable, (!is_aggregate).then(|| Expr::zero(&variable.ty)))
+}
+
+struct GuardWriter<'a, 'p> {
+    pass: &'a mut Pass<'p>,
+    analysis: &'a Analysis,
+    resume: Rc<Variable>,
+    temporaries: Vec<Rc<Variable>>,
+    /// The statements of the innermost loop so far.
+    out: Vec<Stmt>,
+    /// Those that follow them and share one guard.
+    guarded: Vec<Stmt>,
+    /// The statements of each loop around that, and of the function.
+    outer: Vec<Vec<Stmt>>,
+    /// The labels that a real `goto` leads to.
+    real_targets: FxHashSet<LabelName>,
+    /// The number of each label that `resume` can hold.
+    numbers: FxHashMap<LabelName, usize>,
+}
+
+impl GuardWriter<'_, '_> {
+    fn is_active(&self) -> Expr {
+        Expr::variable(&self.resume).negated()
+    }
+
+    fn end_guard(&mut self) {
+        if !self.guarded.is_empty() {
+            let guard = Stmt::when(self.is_active(), std::mem::take(&mut self.guarded));
+            self.out.push(guard);
+        }
+    }
+
+    fn for_all(&mut self, statement: Stmt) {
+        self.end_guard();
+        self.out.push(statement);
+    }
+
+    fn for_active(&mut self, statement: Stmt, position: usize) {
+        if self.analysis.verdicts[position].is_partial {
+            self.guarded.push(statement);
+        } else {
+            self.for_all(statement);
+        }
+    }
+
+    fn temporary(&mut self, purpose: &str, ty: Type) -> Expr {
+        let variable = self.pass.program.names.variable(purpose, ty);
+        self.temporaries.push(variable.clone());
+        Expr::variable(&variable)
+    }
+
+    /// The statement that makes a thread inactive up to a label.
+    fn wait_for(&mut self, label: &LabelName) -> Stmt {
+        let next = self.numbers.len() + 1;
+        Stmt::set(
+            &self.resume,
+            Expr::int(*self.numbers.entry(label.clone()).or_insert(next)),
+        )
+    }
+
+    fn item(&mut self, items: &[Item], position: usize) {
+        let is_uniform = self.analysis.verdicts[position].spread != Spread::Varying;
+        match &items[position] {
+            Item::Plain(statement, _) if is_uniform => self.for_all(statement.clone()),
+            Item::Plain(statement, exits) if exits.is_empty() => {
+                self.for_active(statement.clone(), position)
+            }
+            Item::Plain(statement, _) => {
+                let after = self.pass.program.names.name("after");
+                let mut leave = |label: &LabelName| {
+                    StmtKind::Block(vec![self.wait_for(label), Stmt::goto(&after)]).into()
+                };
+                let statement = loops::replace_gotos(statement, &mut leave);
+                self.for_active(statement, position);
+                self.for_all(Stmt::label(&after));
+            }
+            Item::Jump(jump) if is_uniform => {
+                self.real_targets.insert(jump.target.clone());
+                self.for_all(conditionally(jump, Stmt::goto(&jump.target)));
+            }
+            Item::Jump(jump) => {
+                let wait = self.wait_for(&jump.target);
+                self.for_active(conditionally(jump, wait), position);
+                self.end_guard();
+            }
+            Item::Label(label) => self.label(label),
+            Item::Collective(call, result) => self.collective(call, result.as_ref(), position),
+            Item::Head { .. } => {
+                self.end_guard();
+                self.outer.push(std::mem::take(&mut self.out));
+            }
+            Item::Repeat => self.repeat(items, position),
+        }
+    }
+
+    fn label(&mut self, label: &LabelName) {
+        if self.real_targets.contains(label) {
+            self.for_all(Stmt::label(label));
+        }
+        if let Some(&number) = self.numbers.get(label) {
+            let is_here = Expr::variable(&self.resume).compare(n::EQ, Expr::int(number));
+            self.for_all(Stmt::when(
+                is_here,
+                vec![Stmt::set(&self.resume, Expr::int(0))],
+            ));
+        }
+    }
+
+    fn collective(&mut self, call: &Expr, result: Option<&Rc<Variable>>, position: usize) {
+        let is_partial = self.analysis.verdicts[position].is_partial;
+        let mut arguments = Vec::new();
+        let mut spreads = Vec::new();
+        for operand in &call.operands {
+            let dependence = self.pass.facts.of_expression(operand);
+            let spread = self.analysis.spread_of(&dependence, position);
+            spreads.push(spread);
+            if !is_partial || spread != Spread::Varying || is_harmless(operand) {
+                arguments.push(operand.clone());
+            } else {
+                let argument = self.temporary("argument", operand.ty.decayed());
+                self.guarded
+                    .push(argument.clone().assign(operand.clone()).into());
+                arguments.push(argument);
+            }
+        }
+        let is_active = if is_partial {
+            self.is_active()
+        } else {
+            Expr::int(1)
+        };
+        let lowered = if let ExprKind::Call(callee) = call.kind {
+            let version =
+                self.pass
+                    .versions
+                    .request(self.pass.program, callee, is_partial, &spreads);
+            arguments.extend(is_partial.then_some(is_active));
+            Expr::new(ExprKind::Call(version), arguments, call.ty.clone()).located(call.at)
+        } else {
+            self.pass
+                .lower_primitive(call.with_operands(arguments), is_active)
+        };
+        match result {
+            None => self.for_all(lowered.into()),
+            Some(result) if !is_partial => self.for_all(Stmt::set(result, lowered)),
+            // A parked thread may still need what it got here in an earlier sweep.
+            Some(result) => {
+                let returned = self.temporary("returned", call.ty.decayed());
+                self.for_all(returned.clone().assign(lowered).into());
+                self.guarded.push(Stmt::set(result, returned));
+            }
+        }
+    }
+
+    fn repeat(&mut self, items: &[Item], position: usize) {
+        self.end_guard();
+        let outer = self.outer.pop().unwrap_or_default();
+        let body = std::mem::replace(&mut self.out, outer);
+        let Analysis {
+            positions,
+            verdicts,
+            loops,
+            ..
+        } = self.analysis;
+        let head = positions.loops[position].map_or(0, |(head, _)| head);
+        let own = loops[&head];
+        let vote =
+            self.pass
+                .program
+                .support_call(self.pass.unit, Support::Vote, vec![self.is_active()]);
+        let while_true = |test: Option<Expr>| {
+            Stmt::from(StmtKind::Loop(Loop {
+                tests_last: test.is_some(),
+                test,
+                body,
+                ..Loop::default()
+            }))
+        };
+        let statement = if !own.has_collective {
+            while_true(Some(self.is_active()))
+        } else if own.pending_exit.is_some() || own.is_entered {
+            while_true(Some(vote))
+        } else if verdicts[head].is_partial && !has_fixed_count(items, verdicts, position) {
+            // With no thread active, the branch that all have skipped may be what keeps this loop finite.
+            Stmt::when(vote, vec![while_true(None)])
+        } else {
+            while_true(None)
+        };
+        self.out.push(statement);
+    }
+}
+
+fn conditionally(jump: &Jump, statement: Stmt) -> Stmt {
+    match &jump.test {
+        Some(test) => Stmt {
+            at: test.at,
+            ..Stmt::when(test.clone(), vec![statement])
+        },
+        None => statement,
+    }
+}
+
+/// Whether an inactive thread can evaluate it too.
+fn is_harmless(argument: &Expr) -> bool {
+    match &argument.kind {
+        ExprKind::Text(_) => true,
+        ExprKind::Variable(variable) => {
+            variable.storage == Storage::Automatic
+                || variable.ty.is_array()
+                || variable.ty.is_opaque()
+        }
+        ExprKind::Prefix(n::AMP) => matches!(argument.operands[0].kind, ExprKind::Variable(_)),
+        _ => false,
+    }
+}
+
+/// Whether the loop that ends at this position has a last test that depends on no argument.
+fn has_fixed_count(items: &[Item], verdicts: &[Verdict], end: usize) -> bool {
+    let last = items[..end]
+        .iter()
+        .rposition(|item| !matches!(item, Item::Label(_)));
+    last.is_some_and(|last| {
+        matches!(items[last], Item::Jump(Jump { test: Some(_), .. }))
+            && verdicts[last].spread == Spread::Fixed
+    })
+}

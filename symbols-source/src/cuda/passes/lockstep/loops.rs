@@ -1,0 +1,130 @@
+//! Turns the jumps that lead backwards into loops that nest, after which every jump leads forwards.
+//!
+//! A loop runs from a label to the last jump back to it. Where two would overlap, which takes a `goto`, the first is made
+//! longer. A jump back becomes one to the loop's end.
+
+use rustc_hash::FxHashMap;
+
+use super::flatten::{Item, Jump, LabelName};
+use crate::cuda::tree::{FreshNames, Stmt, StmtKind};
+
+/// Where things are in a list that has its loops.
+pub struct Positions {
+    pub labels: FxHashMap<LabelName, usize>,
+    /// For each item, the positions of the head and of the end of the innermost loop that it is in or is part of.
+    pub loops: Vec<Option<(usize, usize)>>,
+}
+
+impl Positions {
+    pub fn new(items: &[Item]) -> Self {
+        let mut ends = FxHashMap::default();
+        let mut open = Vec::new();
+        let mut heads = Vec::new();
+        for (position, item) in items.iter().enumerate() {
+            if let Item::Head { .. } = item {
+                open.push(position);
+            }
+            heads.push(open.last().copied());
+            if let Item::Repeat = item {
+                ends.extend(open.pop().map(|head| (head, position)));
+            }
+        }
+        let loops = heads
+            .into_iter()
+            .map(|head| head.map(|head| (head, ends[&head])))
+            .collect();
+        Self {
+            labels: label_positions(items),
+            loops,
+        }
+    }
+}
+
+fn label_positions(items: &[Item]) -> FxHashMap<LabelName, usize> {
+    let label = |(position, item): (usize, &Item)| match item {
+        Item::Label(name) => Some((name.clone(), position)),
+        _ => None,
+    };
+    items.iter().enumerate().filter_map(label).collect()
+}
+
+struct OpenLoop {
+    label: LabelName,
+    /// The position of the last jump back to it.
+    last: usize,
+    /// The label in front of its end.
+    again: LabelName,
+}
+
+pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
+    let labels = label_positions(&items);
+    let mut last_jumps = FxHashMap::default();
+    for (position, item) in items.iter().enumerate() {
+        for target in item
+            .targets()
+            .iter()
+            .filter(|&target| labels[target] < position)
+        {
+            last_jumps.insert(target.clone(), position);
+        }
+    }
+    let mut out = Vec::new();
+    let mut open: Vec<OpenLoop> = Vec::new();
+    let mut renamed = FxHashMap::default();
+    for (position, item) in items.into_iter().enumerate() {
+        if let Item::Label(label) = &item
+            && let Some(&last) = last_jumps.get(label)
+        {
+            let again = names.name("again");
+            renamed.insert(label.clone(), again.clone());
+            open.push(OpenLoop {
+                label: label.clone(),
+                last,
+                again,
+            });
+            out.extend([item, Item::Head { is_sweep: false }]);
+            continue;
+        }
+        let always_repeats = matches!((&item, open.last()), (Item::Jump(Jump { test: None, target, .. }), Some(own)) if *target == own.label && own.last == position);
+        if !always_repeats {
+            out.push(redirected(item, &renamed));
+        }
+        let mut falls_through = !always_repeats;
+        while let Some(finished) = open.pop_if(|own| own.last <= position) {
+            let past = names.name("past");
+            if falls_through {
+                out.push(Item::jump(None, &past));
+            }
+            out.extend([Item::Label(finished.again), Item::Repeat, Item::Label(past)]);
+            falls_through = true;
+        }
+    }
+    out
+}
+
+fn redirected(item: Item, renamed: &FxHashMap<LabelName, LabelName>) -> Item {
+    let rename = |label: &LabelName| renamed.get(label).unwrap_or(label).clone();
+    match item {
+        Item::Jump(jump) => Item::Jump(Jump {
+            target: rename(&jump.target),
+            ..jump
+        }),
+        Item::Plain(statement, exits) if !exits.is_empty() => Item::Plain(
+            replace_gotos(&statement, &mut |label| Stmt::goto(&rename(label))),
+            exits.iter().map(rename).collect(),
+        ),
+        item => item,
+    }
+}
+
+/// A copy of the statement, with something else for each `goto`.
+pub fn replace_gotos(statement: &Stmt, replace: &mut dyn FnMut(&LabelName) -> Stmt) -> Stmt {
+    match &statement.kind {
+        StmtKind::Goto(label) => replace(label),
+        _ => statement.map_children(&mut |list| {
+            list.iter()
+                .map(|child| replace_gotos(child, replace))
+                .collect()
+        }),
+    }
+}

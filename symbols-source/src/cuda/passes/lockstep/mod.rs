@@ -1,0 +1,269 @@
+//! Makes CUDA's barriers and warps work on a driver that has only OpenCL's barrier.
+//!
+//! # The problem
+//!
+//! In CUDA a thread may return while the others go on to a barrier, and one warp may shuffle while the others do
+//! something else. OpenCL has no warps, and asks every work-item of a group to reach each barrier.
+//!
+//! # The method
+//!
+//! A *collective* is a barrier, a warp function, a step on `volatile` shared memory, or a call that reaches one. All threads
+//! of a block walk through the same text and meet at every collective, but only those that CUDA would have there are
+//! *active*. A thread that jumps ahead does not leave the others. It notes in `resume` the label that it wants, and skips
+//! every ordinary statement until the walk gets there.
+//!
+//! ```text
+//! if (i >= n) return;          if (i >= n) resume = END;
+//! s[t] = in[i];                if (!resume) s[t] = in[i];
+//! __syncthreads();             barrier();
+//! out[i] = s[t ^ 1];           if (!resume) out[i] = s[t ^ 1];
+//! ```
+//!
+//! So both arms of a branch are walked, and a loop goes round until a vote finds no thread active in it. A helper that is
+//! called while some threads may be inactive has a *masked* version, which is told whether its thread is active. The lanes
+//! of a warp exchange values through local memory, by the functions of `__cuda_lockstep.h`.
+//!
+//! None of that is needed where a jump is *uniform*, which means proved to go the same way in all threads of a block. A
+//! function in which all threads reach every collective together keeps its text.
+//!
+//! | Step | File |
+//! |---|---|
+//! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
+//! | Find out which jumps and variables are uniform | `dependence`, `uniformity` |
+//! | Let threads meet that wait in different arms of a branch | `rivals`, `parking` |
+//! | Write the list as statements again, with guards and votes | `steps`, `guards` |
+
+mod dependence;
+mod flatten;
+mod guards;
+mod loops;
+mod parking;
+mod rivals;
+mod steps;
+mod uniformity;
+mod waits;
+
+use rustc_hash::FxHashMap;
+
+use self::dependence::{Facts, Spread};
+use self::waits::AllWaits;
+use crate::cuda::failure::Result;
+use crate::cuda::naming;
+use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
+use crate::diagnostic::Fault;
+
+/// `is_linked` says whether the program has units in other languages too.
+pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::Result<(), Fault> {
+    let roots: Vec<_> = program
+        .units
+        .iter()
+        .flat_map(|unit| &unit.roots)
+        .copied()
+        .collect();
+    let supports = program.units.iter().map(|unit| unit.support(Support::Meet));
+    let order = program.reached_from(&supports.chain(roots.iter().copied()).collect::<Vec<_>>());
+    let waits = AllWaits::new(program, &order);
+    if !roots.iter().any(|&root| waits.of_function(root).any()) {
+        return Ok(());
+    }
+    let facts = Facts::new(program, &order, is_linked);
+    let mut versions = Versions::default();
+    for &root in &roots {
+        let spread = if program.functions[root].linkage == Linkage::Kernel {
+            Spread::Uniform
+        } else {
+            Spread::Varying
+        };
+        versions.request(
+            program,
+            root,
+            false,
+            &vec![spread; program.functions[root].parameters.len()],
+        );
+    }
+    // Callers come first, so all calls of a function are known when its turn comes.
+    for &id in order
+        .iter()
+        .rev()
+        .filter(|&&id| waits.of_function(id).any())
+    {
+        // The masked version is made from the original, which the other then replaces.
+        for is_masked in [true, false] {
+            if let Some(version) = versions.requests.remove(&(id, is_masked)) {
+                let unit = program.functions[id].unit;
+                let pass = Pass {
+                    program,
+                    waits: &waits,
+                    facts: &facts,
+                    versions: &mut versions,
+                    unit,
+                };
+                pass.rewrite(id, version)
+                    .map_err(|failure| program.fault(id, failure))?;
+            }
+        }
+    }
+    for root in roots {
+        clear_counters_first(program, root);
+    }
+    Ok(())
+}
+
+/// Starts a kernel that votes or counts by clearing the counters for that.
+fn clear_counters_first(program: &mut Program, kernel: FunctionId) {
+    if program.functions[kernel].linkage != Linkage::Kernel {
+        return;
+    }
+    let reached = program.reached_from(&[kernel]);
+    let reaches = |support| {
+        program
+            .units
+            .iter()
+            .any(|unit| reached.contains(&unit.support(support)))
+    };
+    if reaches(Support::Vote) || reaches(Support::Count) {
+        let clear = program.support_call(
+            program.functions[kernel].unit,
+            Support::ClearCounters,
+            Vec::new(),
+        );
+        program.functions[kernel].prepend(vec![clear.into()]);
+    }
+}
+
+/// The versions of functions that calls have asked for, by the original and whether they are masked.
+#[derive(Default)]
+struct Versions {
+    requests: FxHashMap<(FunctionId, bool), Version>,
+}
+
+struct Version {
+    id: FunctionId,
+    is_masked: bool,
+    /// The worst that any call gives each parameter.
+    parameters: Vec<Spread>,
+}
+
+impl Versions {
+    /// The function that a call with such arguments must go to.
+    fn request(
+        &mut self,
+        program: &mut Program,
+        original: FunctionId,
+        is_masked: bool,
+        arguments: &[Spread],
+    ) -> FunctionId {
+        let version = self
+            .requests
+            .entry((original, is_masked))
+            .or_insert_with(|| {
+                let mut id = original;
+                if is_masked {
+                    let mut masked = program.functions[original].clone();
+                    masked.name = naming::encoded("m", "") + &masked.name;
+                    masked
+                        .parameters
+                        .push(program.names.variable("is_active", Kind::Bool.into()));
+                    id = program.functions.push(masked);
+                }
+                Version {
+                    id,
+                    is_masked,
+                    parameters: arguments.to_vec(),
+                }
+            });
+        for (parameter, &argument) in version.parameters.iter_mut().zip(arguments) {
+            *parameter = argument.max(*parameter);
+        }
+        version.id
+    }
+}
+
+/// What the rewriting of one function works with.
+struct Pass<'a> {
+    program: &'a mut Program,
+    waits: &'a AllWaits,
+    facts: &'a Facts,
+    versions: &'a mut Versions,
+    /// The function's unit.
+    unit: usize,
+}
+
+impl Pass<'_> {
+    fn rewrite(mut self, original: FunctionId, version: Version) -> Result<()> {
+        let function = self.program.functions[original].clone();
+        if let Some(definition) = function.definition {
+            let definition = self.versions.request(
+                self.program,
+                definition,
+                version.is_masked,
+                &version.parameters,
+            );
+            self.program.functions[version.id].definition = Some(definition);
+            return Ok(());
+        }
+        let parameters: Vec<_> = function
+            .parameters
+            .iter()
+            .cloned()
+            .zip(version.parameters)
+            .collect();
+        let mut flat = flatten::flatten(
+            function.statements(),
+            &function.result,
+            self.waits,
+            &mut self.program.names,
+        );
+        let has_steps = steps::drop_needless_steps(&mut flat);
+        let mut analysis = uniformity::analyze(&flat, &parameters, version.is_masked, self.facts);
+        let regions =
+            if function.linkage == Linkage::Kernel && self.waits.of_function(original).yields {
+                Vec::from_iter(Some(0..flat.items.len() - 1))
+            } else if function.is_built_in {
+                Vec::new()
+            } else {
+                rivals::regions(&flat, &analysis, self.waits)
+            };
+        if !regions.is_empty() {
+            parking::park(&mut self, &mut flat, &regions)?;
+            analysis = uniformity::analyze(&flat, &parameters, version.is_masked, self.facts);
+        }
+        let is_active = self.program.functions[version.id]
+            .parameters
+            .last()
+            .filter(|_| version.is_masked)
+            .cloned();
+        let guarded = guards::write(&mut self, &flat, &analysis, is_active.as_ref());
+        let mut own = self.program.functions[version.id].clone();
+        if has_steps || analysis.has_partial_collective {
+            own.body = Some(guarded.into());
+        } else {
+            own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
+        }
+        self.program.functions[version.id] = own;
+        Ok(())
+    }
+
+    /// What all threads do for a primitive, each saying whether it is active. Any other expression stays as it is.
+    fn lower_primitive(&self, expr: Expr, is_active: Expr) -> Expr {
+        let support = match expr.kind {
+            ExprKind::Primitive(Primitive::Count) => Support::Count,
+            ExprKind::Primitive(Primitive::Exchange | Primitive::Poll) => Support::Exchange,
+            ExprKind::Primitive(_) => {
+                let barrier =
+                    Expr::primitive(Primitive::Barrier, Vec::new(), Kind::Void).located(expr.at);
+                let effects = expr
+                    .operands
+                    .iter()
+                    .filter(|operand| operand.has_effect)
+                    .cloned();
+                return effects.rfold(barrier, |rest, first| first.then(rest));
+            }
+            _ => return expr,
+        };
+        let arguments = expr.operands.iter().cloned().chain([is_active]).collect();
+        self.program
+            .support_call(self.unit, support, arguments)
+            .located(expr.at)
+    }
+}

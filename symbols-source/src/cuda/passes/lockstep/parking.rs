@@ -1,0 +1,292 @@
+//! Lets the threads of a region wait for each other at different collectives.
+//!
+//! The region becomes a loop, each round of which is a *sweep*. A thread that comes to a collective *parks*: it notes the
+//! place, and jumps to the end of the sweep. There all parked threads meet at one collective. In the next sweep, each that
+//! may go on jumps back to its place.
+//!
+//! ```text
+//! if (a) { A; barrier; B; }      loop {
+//! else   { C; barrier; D; }        jump to the label that `place` names, if any
+//!                                  if (a) { A; place = 1; jump to meet; 1: B; }
+//!                                  else   { C; place = 2; jump to meet; 2: D; }
+//!                                  leave the loop
+//!                                  meet: barrier
+//!                                }
+//! ```
+//!
+//! A helper's variables must last from one sweep to the next, so a helper that waits is inlined.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::flatten::{Flat, Item, LabelName, Local};
+use super::{Pass, flatten, steps};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::tree::{
+    Expr, ExprKind, FreshNames, FunctionId, Label, Primitive, Stmt, StmtKind, Storage, Support,
+    Variable,
+};
+use crate::layout::Scalar;
+use crate::names::{as_written, n};
+use crate::syntax::Value;
+
+/// The most items that inlining may add to one function. Helpers that call each other twice double them at each level.
+const MOST_INLINED_ITEMS: usize = 100_000;
+
+pub fn park(pass: &mut Pass<'_>, flat: &mut Flat, regions: &[Range<usize>]) -> Result<()> {
+    let mut items_left = MOST_INLINED_ITEMS;
+    for region in regions.iter().rev() {
+        let items: Vec<_> = flat.items.drain(region.clone()).collect();
+        let mut parker = Parker::new(pass, &mut flat.locals, &mut items_left);
+        parker.add_all(items)?;
+        let sweep = parker.finish();
+        flat.items.splice(region.start..region.start, sweep);
+    }
+    Ok(())
+}
+
+struct Parker<'a, 'p> {
+    pass: &'a mut Pass<'p>,
+    locals: &'a mut Vec<Local>,
+    items_left: &'a mut usize,
+    items: Vec<Item>,
+    /// The label at which a thread goes on from each place. The first place is number 1.
+    places: Vec<LabelName>,
+    /// The number of the place where the thread is parked, or 0.
+    place: Rc<Variable>,
+    /// The arguments of `__meet`: whether the thread waits for lanes, their mask, its value, and the operation.
+    arguments: [Rc<Variable>; 4],
+    /// What the meeting gave, which is negative if the thread must go on waiting.
+    outcome: Rc<Variable>,
+    has_warp_wait: bool,
+    meet: LabelName,
+    done: LabelName,
+}
+
+impl<'a, 'p> Parker<'a, 'p> {
+    fn new(pass: &'a mut Pass<'p>, locals: &'a mut Vec<Local>, items_left: &'a mut usize) -> Self {
+        let names = &mut pass.program.names;
+        let [meet, done] = ["meet", "done"].map(|purpose| names.name(purpose));
+        let mut local = |purpose: &str, scalar: Scalar| {
+            let variable = names.variable(purpose, scalar.into());
+            locals.push(Local {
+                variable: variable.clone(),
+                scope_end: done.clone(),
+            });
+            variable
+        };
+        let place = local("place", Scalar::UInt);
+        let arguments = ["is_for_lanes", "mask", "value", "operation"]
+            .map(|purpose| local(purpose, Scalar::UInt));
+        let outcome = local("outcome", Scalar::Long);
+        Self {
+            pass,
+            locals,
+            items_left,
+            items: Vec::new(),
+            places: Vec::new(),
+            place,
+            arguments,
+            outcome,
+            has_warp_wait: false,
+            meet,
+            done,
+        }
+    }
+
+    fn add_all(&mut self, items: Vec<Item>) -> Result<()> {
+        for item in items {
+            match item {
+                Item::Collective(call, result) if self.pass.waits.of(&call).for_others() => {
+                    match call.kind {
+                        ExprKind::Call(callee) => self.inline(callee, &call, result)?,
+                        _ => self.add_place(&call, result),
+                    }
+                }
+                item => self.items.push(item),
+            }
+        }
+        Ok(())
+    }
+
+    fn add_place(&mut self, primitive: &Expr, result: Option<Rc<Variable>>) {
+        let is_for_lanes = !self.pass.waits.of(primitive).for_block;
+        self.has_warp_wait |= is_for_lanes;
+        let mut values = vec![Expr::int(is_for_lanes.into())];
+        if !is_for_lanes {
+            values.push(Expr::int(0));
+        }
+        // A thread that yields is left with an empty mask, so it waits for no lane.
+        values.extend(primitive.operands.iter().cloned());
+        values.resize(self.arguments.len(), Expr::int(0));
+        let label = self.pass.program.names.name("parked");
+        self.places.push(label.clone());
+        let mut parking: Vec<_> = self
+            .arguments
+            .iter()
+            .zip(values)
+            .map(|(argument, value)| Stmt::set(argument, value))
+            .collect();
+        parking.push(Stmt::set(&self.place, Expr::int(self.places.len())));
+        let mut waking = vec![Stmt::set(&self.place, Expr::int(0))];
+        waking.extend(result.map(|result| Stmt::set(&result, Expr::variable(&self.outcome))));
+        self.items.extend(parking.into_iter().map(Item::plain));
+        self.items
+            .extend([Item::jump(None, &self.meet), Item::Label(label)]);
+        self.items.extend(waking.into_iter().map(Item::plain));
+    }
+
+    fn inline(
+        &mut self,
+        callee: FunctionId,
+        call: &Expr,
+        result: Option<Rc<Variable>>,
+    ) -> Result<()> {
+        let program = &mut *self.pass.program;
+        let function = program.functions[callee].clone();
+        let refused = |reason: &str| {
+            let what = format!(
+                "a call of `{}`, which {reason}, while other threads wait somewhere else,",
+                as_written(&function.name)
+            );
+            Failure::refused(call.at, &what)
+        };
+        if function.body.is_none() {
+            return Err(refused("waits for threads in another file"));
+        }
+        let mut renamer = Renamer {
+            names: &mut program.names,
+            renamed: FxHashMap::default(),
+            arguments: FxHashMap::default(),
+        };
+        let mut body = Vec::new();
+        for (parameter, argument) in function.parameters.iter().zip(&call.operands) {
+            if parameter.ty.is_opaque() {
+                renamer
+                    .arguments
+                    .insert(parameter.name.clone(), argument.clone());
+            } else {
+                body.push(Stmt::declare(
+                    &renamer.variable(parameter),
+                    Some(argument.clone()),
+                ));
+            }
+        }
+        body.extend(renamer.list(function.statements()));
+        let mut inlined =
+            flatten::flatten(&body, &function.result, self.pass.waits, &mut program.names);
+        steps::drop_needless_steps(&mut inlined);
+        *self.items_left = self
+            .items_left
+            .checked_sub(inlined.items.len())
+            .ok_or_else(|| refused("is too long with its helpers"))?;
+        self.locals.extend(inlined.locals);
+        self.add_all(inlined.items)?;
+        if let Some(returned) = inlined.result {
+            self.items.extend(
+                result.map(|result| Item::plain(Stmt::set(&result, Expr::variable(&returned)))),
+            );
+            self.locals.push(Local {
+                variable: returned,
+                scope_end: self.done.clone(),
+            });
+        }
+        Ok(())
+    }
+
+    fn finish(self) -> Vec<Item> {
+        let mut cases = Vec::new();
+        for (index, label) in self.places.iter().enumerate() {
+            cases.push(StmtKind::Label(Label::Case(Value::int(index as i32 + 1))).into());
+            cases.push(Stmt::goto(label));
+        }
+        let arguments = self.arguments.each_ref().map(Expr::variable);
+        let meeting = if self.has_warp_wait {
+            self.pass
+                .program
+                .support_call(self.pass.unit, Support::Meet, arguments.into())
+        } else {
+            let [_, _, value, _] = arguments;
+            Expr::primitive(Primitive::Count, vec![value], Scalar::Int)
+        };
+        let mut sweep = vec![
+            Item::Head { is_sweep: true },
+            Item::jump(
+                Some(Expr::variable(&self.outcome).compare(n::LT, Expr::int(0))),
+                &self.meet,
+            ),
+            Item::Plain(
+                StmtKind::Switch(Expr::variable(&self.place), cases).into(),
+                self.places,
+            ),
+        ];
+        sweep.extend(self.items);
+        sweep.extend([
+            Item::jump(None, &self.done),
+            Item::Label(self.meet),
+            Item::Collective(meeting, Some(self.outcome)),
+            Item::Repeat,
+            Item::Label(self.done),
+        ]);
+        sweep
+    }
+}
+
+/// Copies a helper's statements with new names for its variables and labels.
+struct Renamer<'a> {
+    names: &'a mut FreshNames,
+    /// A label and a variable may share an entry, since C keeps their names apart.
+    renamed: FxHashMap<Rc<str>, Rc<str>>,
+    /// What stands for each parameter that no variable can hold, such as an image.
+    arguments: FxHashMap<Rc<str>, Expr>,
+}
+
+impl Renamer<'_> {
+    fn name(&mut self, old: &Rc<str>) -> Rc<str> {
+        self.renamed
+            .entry(old.clone())
+            .or_insert_with(|| self.names.name(&as_written(old)))
+            .clone()
+    }
+
+    fn variable(&mut self, old: &Variable) -> Rc<Variable> {
+        Variable {
+            name: self.name(&old.name),
+            is_restrict: false,
+            ..old.clone()
+        }
+        .into()
+    }
+
+    fn expression(&mut self, expr: Expr) -> Expr {
+        match &expr.kind {
+            ExprKind::Variable(old) if old.storage == Storage::Automatic => {
+                match self.arguments.get(&old.name) {
+                    Some(argument) => argument.clone(),
+                    None => Expr::variable(&self.variable(old)),
+                }
+            }
+            _ => expr,
+        }
+    }
+
+    fn list(&mut self, statements: &[Stmt]) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        for statement in statements {
+            let inside_done = statement.map_children(&mut |list| self.list(list));
+            let mut copy = inside_done
+                .map_expressions(&mut |expr| expr.rewritten(&mut |expr| self.expression(expr)));
+            match &mut copy.kind {
+                StmtKind::Declare(variable, _) => *variable = self.variable(variable),
+                StmtKind::Label(Label::Named(label)) | StmtKind::Goto(label) => {
+                    *label = self.name(label)
+                }
+                _ => {}
+            }
+            out.push(copy);
+        }
+        out
+    }
+}

@@ -1,0 +1,294 @@
+//! Finds out which jumps all threads take together, and where some threads may be inactive.
+//!
+//! A uniform statement is run by all threads, active or not. So its variables stay the same in all of them, and a uniform
+//! jump can be a real one. Every other statement is guarded, and every other jump only sets `resume`. A label is *pending*
+//! from such a jump until the walk gets there, and from the head of each loop that the jump leaves. Then:
+//!
+//! - An item is *partial* while any label is pending, since some threads may be inactive.
+//! - A jump that would lead past a pending label is not uniform, since the threads that wait there would miss it.
+//! - A variable is not uniform if it is written while a label in its scope is pending, since the threads that wait there
+//!   must find their old value.
+//!
+//! Everything starts as uniform, and the list is walked until nothing gets worse.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::dependence::{Dependence, Facts, Spread};
+use super::flatten::{Flat, Item, Jump, Local};
+use super::loops::Positions;
+use crate::cuda::tree::{Expr, Variable};
+
+/// After this many walks nothing counts as uniform any more, which keeps the time linear. Real code takes a few.
+const MOST_WALKS: usize = 16;
+
+pub struct Analysis {
+    pub positions: Positions,
+    /// For each item.
+    pub verdicts: Vec<Verdict>,
+    /// For each loop, by the position of its head.
+    pub loops: FxHashMap<usize, LoopVerdict>,
+    pub has_partial_collective: bool,
+    variables: FxHashMap<Rc<str>, Spread>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Verdict {
+    pub is_partial: bool,
+    pub spread: Spread,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct LoopVerdict {
+    pub has_collective: bool,
+    /// The nearest label after the loop for which a thread can leave it by itself.
+    pub pending_exit: Option<usize>,
+    /// Whether a thread can jump into it from outside.
+    pub is_entered: bool,
+}
+
+impl Analysis {
+    /// The spread of something that the item at this position evaluates.
+    pub fn spread_of(&self, dependence: &Dependence, position: usize) -> Spread {
+        if dependence.is_risky && self.verdicts[position].is_partial {
+            return Spread::Varying;
+        }
+        let of_variables = dependence
+            .named
+            .iter()
+            .filter_map(|name| self.variables.get(name));
+        of_variables.fold(dependence.spread, |worst, &spread| worst.max(spread))
+    }
+}
+
+/// `is_masked` says whether some threads may be inactive when the function starts.
+pub fn analyze(
+    flat: &Flat,
+    parameters: &[(Rc<Variable>, Spread)],
+    is_masked: bool,
+    facts: &Facts,
+) -> Analysis {
+    let items = &flat.items[..];
+    let mut analysis = Analysis {
+        positions: Positions::new(items),
+        verdicts: vec![Verdict::default(); items.len()],
+        loops: FxHashMap::default(),
+        has_partial_collective: false,
+        variables: parameters
+            .iter()
+            .map(|(parameter, spread)| (parameter.name.clone(), *spread))
+            .collect(),
+    };
+    for name in addressed_variables(items)
+        .into_iter()
+        .chain(flat.result.iter().map(|result| result.name.clone()))
+    {
+        analysis.variables.insert(name, Spread::Varying);
+    }
+    find_collectives(items, &mut analysis);
+    let mut walker = Walker {
+        items,
+        dependences: items
+            .iter()
+            .map(|item| dependence_of(item, facts))
+            .collect(),
+        scope_ends: scope_ends(flat, parameters, &analysis.positions),
+        analysis,
+        is_masked,
+        has_changed: true,
+    };
+    for walks in 0.. {
+        if !std::mem::take(&mut walker.has_changed) {
+            break;
+        }
+        walker.walk(walks >= MOST_WALKS);
+    }
+    walker.analysis
+}
+
+fn addressed_variables(items: &[Item]) -> Vec<Rc<str>> {
+    let mut names = Vec::new();
+    let mut note = |expr: &Expr| {
+        names.extend(
+            expr.addressed_variables()
+                .map(|variable| variable.name.clone()),
+        )
+    };
+    for item in items {
+        match item {
+            Item::Plain(statement, _) => statement.visit_expressions(&mut note),
+            Item::Collective(expr, _)
+            | Item::Jump(Jump {
+                test: Some(expr), ..
+            }) => expr.visit(&mut note),
+            _ => {}
+        }
+    }
+    names
+}
+
+fn find_collectives(items: &[Item], analysis: &mut Analysis) {
+    let mut last_collective = None;
+    for (position, item) in items.iter().enumerate() {
+        match (item, analysis.positions.loops[position]) {
+            (Item::Collective(..), _) => last_collective = Some(position),
+            (Item::Repeat, Some((head, _))) => {
+                let has_collective = last_collective > Some(head);
+                analysis.loops.insert(
+                    head,
+                    LoopVerdict {
+                        has_collective,
+                        ..LoopVerdict::default()
+                    },
+                );
+            }
+            _ => {}
+        }
+    }
+}
+
+fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
+    match item {
+        Item::Plain(statement, exits) if exits.is_empty() => facts.of_statement(statement),
+        Item::Plain(statement, _) => Dependence {
+            spread: Spread::Varying,
+            ..facts.of_statement(statement)
+        },
+        Item::Jump(Jump {
+            test: Some(test), ..
+        }) => facts.of_expression(test),
+        Item::Collective(call, result) => {
+            let mut own = Dependence {
+                spread: Spread::Varying,
+                ..facts.of_expression(call)
+            };
+            own.written
+                .extend(result.iter().map(|result| result.name.clone()));
+            own
+        }
+        _ => Dependence::default(),
+    }
+}
+
+/// For each variable, the position after the last statement that can name it.
+fn scope_ends(
+    flat: &Flat,
+    parameters: &[(Rc<Variable>, Spread)],
+    positions: &Positions,
+) -> FxHashMap<Rc<str>, usize> {
+    let mut after_last_statement = Vec::new();
+    let mut after = 0;
+    for (position, item) in flat.items.iter().enumerate() {
+        after_last_statement.push(after);
+        if !matches!(item, Item::Label(_)) {
+            after = position + 1;
+        }
+    }
+    let of_parameters = parameters
+        .iter()
+        .map(|(parameter, _)| (parameter.name.clone(), after));
+    let end_of = |local: &Local| after_last_statement[positions.labels[&local.scope_end]];
+    flat.locals
+        .iter()
+        .map(|local| (local.variable.name.clone(), end_of(local)))
+        .chain(of_parameters)
+        .collect()
+}
+
+struct Walker<'a> {
+    items: &'a [Item],
+    dependences: Vec<Dependence>,
+    scope_ends: FxHashMap<Rc<str>, usize>,
+    analysis: Analysis,
+    is_masked: bool,
+    has_changed: bool,
+}
+
+impl Walker<'_> {
+    fn walk(&mut self, gives_up: bool) {
+        let mut pending = BTreeSet::from_iter(self.is_masked.then_some(self.items.len() - 1));
+        let mut open_loops = Vec::new();
+        // Up to this position, the threads do not go round together.
+        let mut apart_until = 0;
+        for (position, item) in self.items.iter().enumerate() {
+            pending.remove(&position);
+            if let (&Item::Head { is_sweep }, Some((_, end))) =
+                (item, self.analysis.positions.loops[position])
+            {
+                let own = self.analysis.loops.entry(position).or_default();
+                own.is_entered |= pending.first().is_some_and(|&label| label < end);
+                pending.extend(own.pending_exit);
+                if is_sweep || !own.has_collective {
+                    apart_until = apart_until.max(end);
+                }
+                open_loops.push((position, end));
+            }
+            let nearest = pending.first().copied();
+            self.analysis.verdicts[position].is_partial = nearest.is_some();
+            self.analysis.has_partial_collective |=
+                nearest.is_some() && matches!(item, Item::Collective(..));
+            let spread = if gives_up || position < apart_until {
+                Spread::Varying
+            } else {
+                self.spread(position, nearest)
+            };
+            self.analysis.verdicts[position].spread = spread;
+            self.raise_variables(position, spread);
+            for target in item.targets().iter().filter(|_| spread == Spread::Varying) {
+                let target = self.analysis.positions.labels[target];
+                pending.insert(target);
+                self.note_exit(&open_loops, target);
+            }
+            if let Item::Repeat = item {
+                open_loops.pop();
+            }
+        }
+    }
+
+    /// `nearest` is the first pending label.
+    fn spread(&self, position: usize, nearest: Option<usize>) -> Spread {
+        let Analysis { positions, .. } = &self.analysis;
+        let dependence = &self.dependences[position];
+        let is_pending_before = |end: usize| nearest.is_some_and(|label| label < end);
+        let spoils_variable = dependence.written.iter().any(|name| {
+            self.scope_ends
+                .get(name)
+                .is_some_and(|&end| is_pending_before(end))
+        });
+        let cannot_be_real = self.items[position].targets().iter().any(|target| {
+            let target = positions.labels[target];
+            let enters_loop = positions.loops[target].is_some_and(|(head, _)| head > position);
+            is_pending_before(target) || enters_loop
+        });
+        if spoils_variable || cannot_be_real {
+            Spread::Varying
+        } else {
+            self.analysis.spread_of(dependence, position)
+        }
+    }
+
+    fn raise_variables(&mut self, position: usize, spread: Spread) {
+        for name in &self.dependences[position].written {
+            let known = self.analysis.variables.entry(name.clone()).or_default();
+            self.has_changed |= spread > *known;
+            *known = spread.max(*known);
+        }
+    }
+
+    /// Notes a jump by some threads in each loop that it leaves.
+    fn note_exit(&mut self, open_loops: &[(usize, usize)], target: usize) {
+        for &(head, _) in open_loops
+            .iter()
+            .rev()
+            .take_while(|&&(_, end)| end < target)
+        {
+            let own = self.analysis.loops.entry(head).or_default();
+            if own.pending_exit.is_none_or(|known| target < known) {
+                own.pending_exit = Some(target);
+                self.has_changed = true;
+            }
+        }
+    }
+}

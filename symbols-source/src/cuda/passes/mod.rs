@@ -1,0 +1,76 @@
+//! Rewrites the tree until it has only what OpenCL C has. Each pass is a function, and [`run`] gives their order.
+
+mod atomics;
+mod hoisting;
+mod lockstep;
+mod polling;
+mod stopping;
+mod storage;
+mod texture_parts;
+mod volatiles;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::failure::Failure;
+use super::tree::{Linkage, Program};
+use crate::diagnostic::Fault;
+use crate::names::as_written;
+use crate::units::Purpose;
+
+/// `has_warps` says whether the device runs threads as CUDA does.
+pub fn run(
+    program: &mut Program,
+    purpose: Purpose,
+    has_warps: bool,
+) -> std::result::Result<(), Fault> {
+    find_definitions(program)?;
+    texture_parts::replace_handles(program);
+    stopping::stop_threads(program);
+    if !has_warps {
+        volatiles::keep_in_step(program);
+        polling::yield_while_polling(program);
+        lockstep::run_in_lockstep(program, purpose.is_linked())?;
+    }
+    storage::pass_variables_down(program)?;
+    atomics::define_additions(program);
+    if purpose == Purpose::Signatures {
+        for id in program.reached() {
+            program.functions[id].body = Some([].into());
+        }
+    }
+    Ok(())
+}
+
+/// Connects each declaration with its definition in another CUDA unit.
+fn find_definitions(program: &mut Program) -> std::result::Result<(), Fault> {
+    let mut defined = FxHashMap::default();
+    let mut declared = Vec::new();
+    for id in program.reached() {
+        let function = &program.functions[id];
+        if function.body.is_none() {
+            declared.push(id);
+        } else if function.linkage == Linkage::External {
+            defined.insert(function.name.clone(), id);
+        }
+    }
+    for &id in &declared {
+        program.functions[id].definition = defined.get(&program.functions[id].name).copied();
+    }
+    // Each unit has been checked for recursion, but not their calls of each other.
+    let mut earlier = FxHashSet::default();
+    for id in program.reached() {
+        if let Some((callee, at)) = program.functions[id]
+            .calls()
+            .into_iter()
+            .find(|(callee, _)| !earlier.contains(callee))
+        {
+            let what = format!(
+                "recursion, here of `{}`,",
+                as_written(&program.functions[callee].name)
+            );
+            return Err(program.fault(id, Failure::refused(at, &what)));
+        }
+        earlier.insert(id);
+    }
+    Ok(())
+}

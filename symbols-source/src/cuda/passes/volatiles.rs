@@ -1,0 +1,240 @@
+//! Makes the accesses to `volatile` shared memory run in step, as they do within a warp.
+//!
+//! Older CUDA code relies on that in place of barriers. In `s[t] += s[t + 16]`, every lane reads before any lane writes,
+//! and writes before any goes on. So each read and each write gets a [`Primitive::Step`] on both sides. The lock-step pass
+//! turns those into barriers, and drops the ones that separate nothing.
+//!
+//! Address spaces are only inferred later. Here a pointer may lead to shared memory unless it plainly does not.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use crate::cuda::tree::{
+    Expr, ExprKind, FreshNames, Function, FunctionId, Kind, Linkage, Primitive, Program, Stmt,
+    StmtKind, Storage, Type,
+};
+use crate::names::n;
+
+/// The variables of a function that may hold an address in shared memory.
+type Suspects = FxHashSet<Rc<str>>;
+
+pub fn keep_in_step(program: &mut Program) {
+    let order = program.reached();
+    let has = |test: &dyn Fn(&Expr) -> bool| {
+        order
+            .iter()
+            .any(|&id| program.functions[id].contains(&test))
+    };
+    if !has(&|expr| expr.ty.is_volatile) || !has(&is_shared_variable) {
+        return;
+    }
+    let mut suspect_parameters: FxHashSet<(FunctionId, usize)> = FxHashSet::default();
+    for &id in order.iter().rev() {
+        let function = &mut program.functions[id];
+        let is_suspect = |position: usize| {
+            function.linkage == Linkage::External || suspect_parameters.contains(&(id, position))
+        };
+        let given = function
+            .parameters
+            .iter()
+            .enumerate()
+            .filter(|&(position, _)| is_suspect(position));
+        let suspects = find_suspects(
+            function,
+            given.map(|(_, parameter)| parameter.name.clone()).collect(),
+        );
+        function.visit(&mut |expr| {
+            if let ExprKind::Call(callee) = expr.kind {
+                let passed = expr
+                    .operands
+                    .iter()
+                    .enumerate()
+                    .filter(|(_, operand)| may_lead_to_shared(operand, &suspects));
+                suspect_parameters.extend(passed.map(|(position, _)| (callee, position)));
+            }
+        });
+        if function.contains(&|expr| is_access(expr, &suspects)) {
+            let mut stepper = Stepper {
+                suspects: &suspects,
+                names: &mut program.names,
+                declarations: Vec::new(),
+            };
+            function.body = Some(stepper.list(function.statements()).into());
+            function.prepend(stepper.declarations);
+        }
+    }
+}
+
+fn is_shared_variable(expr: &Expr) -> bool {
+    matches!(&expr.kind, ExprKind::Variable(variable) if matches!(variable.storage, Storage::Shared | Storage::DynamicShared))
+}
+
+fn find_suspects(function: &Function, mut suspects: Suspects) -> Suspects {
+    let mut stores = Vec::new();
+    for statement in function.statements() {
+        statement.visit(&mut |statement| {
+            if let StmtKind::Declare(variable, Some(initial)) = &statement.kind {
+                stores.push((variable.name.clone(), initial.clone()));
+            }
+        });
+    }
+    function.visit(&mut |expr| {
+        // Anything can be stored through a variable's address.
+        suspects.extend(
+            expr.addressed_variables()
+                .map(|variable| variable.name.clone()),
+        );
+        if let (ExprKind::Assign(_), [place, value]) = (&expr.kind, &expr.operands[..])
+            && let Some(variable) = place.root()
+        {
+            stores.push((variable.name.clone(), value.clone()));
+        }
+    });
+    loop {
+        let known = suspects.len();
+        for (name, value) in &stores {
+            if may_lead_to_shared(value, &suspects) {
+                suspects.insert(name.clone());
+            }
+        }
+        if suspects.len() == known {
+            return suspects;
+        }
+    }
+}
+
+/// Whether a value may be, or hold, an address in shared memory.
+fn may_lead_to_shared(value: &Expr, suspects: &Suspects) -> bool {
+    if !matches!(
+        value.ty.kind,
+        Kind::Pointer(_) | Kind::Array(..) | Kind::Record(_)
+    ) {
+        return false;
+    }
+    if let Some(variable) = value.root() {
+        return match variable.storage {
+            Storage::Automatic => !value.ty.is_array() && suspects.contains(&variable.name),
+            storage => matches!(storage, Storage::Shared | Storage::DynamicShared),
+        };
+    }
+    match (&value.kind, &value.operands[..]) {
+        (ExprKind::Prefix(n::AMP), [place]) => may_be_shared(place, suspects),
+        (ExprKind::Index | ExprKind::Member(_) | ExprKind::Prefix(n::STAR), _) => {
+            !value.ty.is_array() || may_be_shared(value, suspects)
+        }
+        (ExprKind::Call(_), _) => true,
+        (ExprKind::Cast, [integer]) if integer.ty.target().is_none() => {
+            !matches!(integer.kind, ExprKind::Constant(_))
+        }
+        (_, operands) => operands
+            .iter()
+            .any(|operand| may_lead_to_shared(operand, suspects)),
+    }
+}
+
+/// Whether an lvalue may lie in shared memory.
+fn may_be_shared(place: &Expr, suspects: &Suspects) -> bool {
+    match &place.kind {
+        ExprKind::Variable(variable) => variable.storage == Storage::Shared,
+        ExprKind::Member(_) => may_be_shared(&place.operands[0], suspects),
+        ExprKind::Index | ExprKind::Prefix(n::STAR) => place
+            .operands
+            .iter()
+            .any(|operand| may_lead_to_shared(operand, suspects)),
+        _ => false,
+    }
+}
+
+fn is_access(expr: &Expr, suspects: &Suspects) -> bool {
+    expr.ty.is_volatile && !expr.ty.is_array() && may_be_shared(expr, suspects)
+}
+
+struct Stepper<'a> {
+    suspects: &'a Suspects,
+    names: &'a mut FreshNames,
+    declarations: Vec<Stmt>,
+}
+
+impl Stepper<'_> {
+    fn list(&mut self, statements: &[Stmt]) -> Vec<Stmt> {
+        let mut out = Vec::new();
+        for statement in statements {
+            let inside_done = statement.map_children(&mut |list| self.list(list));
+            out.push(match statement.kind {
+                // Its outputs are places, and it is NVIDIA's own business how it runs.
+                StmtKind::Assembly(_) => inside_done,
+                _ => inside_done.map_expressions(&mut |expr| self.value(expr)),
+            });
+        }
+        out
+    }
+
+    fn temporary(&mut self, purpose: &str, ty: Type) -> Expr {
+        let variable = self.names.variable(purpose, ty);
+        self.declarations.push(Stmt::declare(&variable, None));
+        Expr::variable(&variable)
+    }
+
+    fn value(&mut self, expr: &Expr) -> Expr {
+        if expr.is_update() && is_access(&expr.operands[0], self.suspects) {
+            return self.update(expr);
+        }
+        let place = self.place(expr);
+        if !is_access(expr, self.suspects) {
+            return place;
+        }
+        let read = self.temporary("read", expr.ty.decayed());
+        in_step(read.clone().assign(place)).then(read)
+    }
+
+    /// Rewrites the accesses inside an expression, but not one that it is itself.
+    fn place(&mut self, expr: &Expr) -> Expr {
+        let takes_place =
+            expr.is_update() || matches!(expr.kind, ExprKind::Member(_) | ExprKind::Prefix(n::AMP));
+        let mut operands = Vec::new();
+        for (position, operand) in expr.operands.iter().enumerate() {
+            let is_place = takes_place && position == 0 && !operand.is_update();
+            operands.push(if is_place {
+                self.place(operand)
+            } else {
+                self.value(operand)
+            });
+        }
+        expr.with_operands(operands)
+    }
+
+    /// Applies an assignment, `++` or `--` to a copy, and then stores that.
+    fn update(&mut self, expr: &Expr) -> Expr {
+        let target = &expr.operands[0];
+        let copy = self.temporary("copy", target.ty.decayed());
+        let address = self.temporary("address", target.ty.pointer());
+        let result = self.temporary("result", target.ty.decayed());
+        let mut sequence = Vec::new();
+        let mut operands = vec![copy.clone()];
+        if let Some(right) = expr.operands.get(1) {
+            let is_plain = matches!(expr.kind, ExprKind::Assign(None));
+            let operand = self.temporary(
+                "operand",
+                if is_plain { target } else { right }.ty.decayed(),
+            );
+            sequence.push(operand.clone().assign(self.value(right)));
+            operands.push(operand);
+        }
+        sequence.push(address.clone().assign(self.place(target).address()));
+        let stored = address.dereference().located(expr.at);
+        if !matches!(expr.kind, ExprKind::Assign(None)) {
+            sequence.push(in_step(copy.clone().assign(stored.clone())));
+        }
+        sequence.push(result.clone().assign(expr.with_operands(operands)));
+        sequence.push(in_step(stored.assign(copy)));
+        sequence
+            .into_iter()
+            .rfold(result, |rest, first| first.then(rest))
+    }
+}
+
+fn in_step(access: Expr) -> Expr {
+    let step = Expr::primitive(Primitive::Step, Vec::new(), Kind::Void);
+    step.clone().then(access).then(step)
+}

@@ -1,0 +1,87 @@
+//! Writes one unit of the tree as tokens of OpenCL C, each with its place in the user's files.
+
+mod declarations;
+mod expressions;
+mod statements;
+mod writer;
+
+use self::writer::Writer;
+use super::tree::{FunctionId, Linkage, Program};
+use crate::names::Names;
+use crate::preprocess::Directive;
+use crate::sources::Pos;
+use crate::token::Token;
+
+/// Compilers would warn of what the translation itself writes.
+const IGNORED_WARNINGS: [&str; 8] = [
+    "unused-value",
+    "incompatible-pointer-types-discards-qualifiers",
+    "constant-logical-operand",
+    "switch-bool",
+    "compare-distinct-pointer-types",
+    "pass-failed",
+    "tautological-pointer-compare",
+    "parentheses",
+];
+
+/// A unit in OpenCL C.
+#[derive(Default)]
+pub struct Printed {
+    pub tokens: Vec<Token>,
+    pub directives: Vec<Directive>,
+    /// Where the type `double` is first named.
+    pub first_double: Option<Pos>,
+    /// Where a number of that type is first written.
+    pub first_double_literal: Option<Pos>,
+}
+
+impl Printed {
+    fn append(&mut self, more: Self) {
+        let offset = self.tokens.len();
+        self.directives
+            .extend(more.directives.into_iter().map(|it| Directive {
+                before: offset + it.before,
+                ..it
+            }));
+        self.tokens.extend(more.tokens);
+        self.first_double = self.first_double.or(more.first_double);
+        self.first_double_literal = self.first_double_literal.or(more.first_double_literal);
+    }
+}
+
+/// `functions` are those of all units, each after those that it calls.
+pub fn unit(
+    program: &Program,
+    unit: usize,
+    functions: &[FunctionId],
+    names: &mut Names,
+) -> Printed {
+    let mut writer = Writer::new(program, &program.units[unit].positions, names);
+    for global in &program.units[unit].globals {
+        declarations::global(&mut writer, global);
+    }
+    let mut own: Vec<_> = functions
+        .iter()
+        .map(|&id| &program.functions[id])
+        .filter(|it| it.unit == unit)
+        .collect();
+    // Overloads are called by their name, so `functions` does not know who needs them.
+    own.sort_by_key(|function| function.linkage != Linkage::Overloaded);
+    for function in own {
+        declarations::function(&mut writer, function);
+    }
+    // Only now is it known which records and extensions the text needs in front of it.
+    let code = writer.take();
+    declarations::records(&mut writer);
+    let records = writer.take();
+    for warning in IGNORED_WARNINGS {
+        writer.pragma(&format!("clang diagnostic ignored \"-W{warning}\""));
+    }
+    for extension in std::mem::take(&mut writer.extensions) {
+        writer.pragma(&format!("OPENCL EXTENSION {extension} : enable"));
+    }
+    let mut printed = writer.take();
+    printed.append(records);
+    printed.append(code);
+    printed
+}

@@ -1,0 +1,154 @@
+//! Assignments, `++` and `--`. C++ evaluates the right side of an assignment first, and gives an lvalue.
+
+use super::operand::{Form, Operand};
+use super::routes::Custom;
+use super::{Builder, calls, conversions, copying, operators, places};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::unit::classes::Class;
+use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::layouts;
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, ExprKind};
+use crate::syntax::Id;
+
+pub fn assign<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operands: [Operand; 2],
+    at: At,
+) -> Result<Operand> {
+    if symbol == "="
+        && let Some(class) = operands[0].ty.class()
+    {
+        return assign_object(builder, class, operands, at);
+    }
+    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+        return Ok(result);
+    }
+    let [left, right] = operands;
+    if symbol == "=" {
+        let right = conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
+        let value = places::read(builder, &right, at)?;
+        return update(
+            builder,
+            symbol,
+            ExprKind::Assign(None),
+            left,
+            Some(value),
+            at,
+        );
+    }
+    let arithmetic = &symbol[..symbol.len() - 1];
+    let name = operators::name_of(arithmetic);
+    let right = conversions::scalar(builder, right, at)?;
+    if operators::result_type(builder.unit, name, &left, &right, at)?.is_none()
+        || left.ty.is_custom()
+    {
+        return Err(operators::no_operator(
+            builder.unit,
+            symbol,
+            &[&left, &right],
+            at,
+        ));
+    }
+    let numbers = right.ty.number().zip(left.ty.number());
+    if left.is_lvalue
+        && numbers.is_some_and(|(from, to)| conversions::saturates(builder.unit, from, to))
+    {
+        return assign_in_two_steps(builder, arithmetic, left, right, at);
+    }
+    let value = places::read(builder, &right, at)?;
+    update(
+        builder,
+        symbol,
+        ExprKind::Assign(Some(name)),
+        left,
+        Some(value),
+        at,
+    )
+}
+
+fn assign_object(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    operands: [Operand; 2],
+    at: At,
+) -> Result<Operand> {
+    let body = layouts::body(builder.unit, class, at)?;
+    if let Some(function) = copying::own_copier(builder, class, "=", &operands, at)? {
+        return calls::invoke(builder, function, operands.into(), at);
+    }
+    if body.has_inner_copying {
+        return Err(copying::implicit_copy(builder.unit, class, at));
+    }
+    let [left, mut right] = operands;
+    if right.ty.class() != Some(class) {
+        right = conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
+    }
+    let mut value = places::read(builder, &right, at)?;
+    // Compilers for C evaluate the right side first only for numbers, pointers and vectors.
+    if builder.unit.classes[class].is_vector || !places::is_order_seen(&left.expr, &value) {
+        return update(builder, "=", ExprKind::Assign(None), left, Some(value), at);
+    }
+    let first = places::evaluate_early(builder, &mut value, &left.ty, at)?;
+    Ok(update(builder, "=", ExprKind::Assign(None), left, Some(value), at)?.after(first))
+}
+
+/// Builds `a += b` as `a = a + b`, with each side evaluated once and the right one first.
+fn assign_in_two_steps<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    mut left: Operand,
+    right: Operand,
+    at: At,
+) -> Result<Operand> {
+    let ty = right.ty.bare();
+    let mut value = places::read(builder, &right, at)?;
+    let mut first = Vec::new();
+    if left.expr.has_effect || value.has_effect {
+        first.push(places::evaluate_early(builder, &mut value, &ty, at)?);
+    }
+    if left.expr.has_effect {
+        let mut address = places::address(builder, &left, at)?;
+        first.push(places::evaluate_early(
+            builder,
+            &mut address,
+            &left.ty.pointer(),
+            at,
+        )?);
+        left = Operand::lvalue(left.ty, address.dereference());
+    }
+    let result = operators::binary(
+        builder,
+        symbol,
+        [left.clone(), Operand::rvalue(ty, value)],
+        at,
+    )?;
+    let assigned = assign(builder, "=", [left, result], at)?;
+    Ok(first.into_iter().rfold(assigned, Operand::after))
+}
+
+/// Changes `target` by an expression of this kind. An assignment also has a value.
+pub fn update(
+    builder: &mut Builder<'_, '_>,
+    symbol: &str,
+    kind: ExprKind,
+    target: Operand,
+    value: Option<Expr>,
+    at: At,
+) -> Result<Operand> {
+    let ty = target.ty.clone();
+    if !target.is_lvalue || ty.is_const || ty.is_array() {
+        return Err(Failure::invalid(
+            at,
+            format!("this `{}` cannot be changed", describe(builder.unit, &ty)),
+        ));
+    }
+    if symbol != "=" && ty.number().is_none() && !operators::can_step(builder.unit, &ty, at)? {
+        return Err(operators::no_operator(builder.unit, symbol, &[&target], at));
+    }
+    let mut operands = vec![places::place(builder, &target, at)?];
+    operands.extend(value);
+    let expr = Expr::new(kind, operands, builder.unit.lower(&ty.bare())).located(at);
+    Ok(Operand::lvalue(ty, expr).with(Form::Updated(target.into())))
+}

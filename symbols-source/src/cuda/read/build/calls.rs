@@ -1,0 +1,368 @@
+//! Calls of functions, member functions and overloaded operators.
+
+use super::operand::{Form, Operand};
+use super::overloads::Call;
+use super::routes::{Custom, Rank};
+use super::{Builder, conversions, intrinsics, overloads, pixels, places, routes};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::parse;
+use crate::cuda::read::parse::expressions;
+use crate::cuda::read::parse::names::Named;
+use crate::cuda::read::unit::describe::{describe_function, title};
+use crate::cuda::read::unit::functions::Function;
+use crate::cuda::read::unit::lookup::Query;
+use crate::cuda::read::unit::scopes::{Found, ItemId};
+use crate::cuda::read::unit::types::Type;
+use crate::cuda::read::unit::{classes, constants, functions, layouts, lookup};
+use crate::cuda::skim::items::CONSTRUCTOR;
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, ExprKind};
+use crate::syntax::{Id, Value};
+
+/// Calls what a name leads to. `object` is what stands before its `.` or `->`.
+pub fn by_name<'a>(
+    builder: &mut Builder<'_, 'a>,
+    named: &Named<'a>,
+    object: Option<Operand>,
+    mut operands: Vec<Operand>,
+) -> Result<Operand> {
+    let Named { at, name, .. } = *named;
+    let mut items = named.functions();
+    match items.first().and_then(|&id| builder.unit.owner(id)) {
+        Some(class) => operands.insert(
+            0,
+            object
+                .or(builder.object_of(class))
+                .unwrap_or_else(Operand::absent),
+        ),
+        None if !named.is_qualified => {
+            items.extend(overloads::associated(builder, name, &operands, at))
+        }
+        None => {}
+    }
+    let call = Call {
+        arguments: named.arguments.as_deref(),
+        ..Call::new(at, &operands)
+    };
+    match overloads::choose(builder, &items, call)? {
+        Some(chosen) => invoke(builder, chosen.function, operands, at),
+        None if intrinsics::is_function(name) => intrinsics::call(builder, named, operands),
+        None if items.is_empty() => Err(lookup::undeclared(builder.unit, name, at)),
+        None => Err(overloads::no_overload(builder.unit, name, &items, call)),
+    }
+}
+
+/// Calls the function that the program has for an operator, if one takes these operands.
+pub fn operator<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operands: &[Operand],
+    at: At,
+) -> Result<Option<Operand>> {
+    match find_operator(builder, symbol, operands, at)? {
+        Some(function) => invoke(builder, function, operands.to_vec(), at).map(Some),
+        None => Ok(None),
+    }
+}
+
+pub fn find_operator<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operands: &[Operand],
+    at: At,
+) -> Result<Option<Id<Function>>> {
+    if !operands.iter().any(|operand| operand.ty.is_custom()) {
+        return Ok(None);
+    }
+    let items = operator_candidates(builder, symbol, operands, at)?;
+    let has_class = operands.iter().any(|operand| operand.ty.class().is_some());
+    let call = Call {
+        custom: if has_class {
+            Custom::Implicit
+        } else {
+            Custom::None
+        },
+        ..Call::new(at, operands)
+    };
+    let Some(chosen) = overloads::choose(builder, &items, call)? else {
+        return Ok(None);
+    };
+    let custom_routes = operands
+        .iter()
+        .zip(&chosen.routes)
+        .filter(|(operand, _)| operand.ty.is_custom());
+    let ranks: Vec<_> = custom_routes
+        .filter_map(|(_, route)| Some(route.as_ref()?.rank))
+        .collect();
+    if !has_class {
+        return Ok(ranks.contains(&Rank::Exact).then_some(chosen.function));
+    }
+    if ranks.iter().any(|&rank| rank != Rank::Custom) {
+        return Ok(Some(chosen.function));
+    }
+    // A built-in operator competes if it too can take every operand.
+    for operand in operands
+        .iter()
+        .filter(|operand| operand.ty.class().is_some())
+    {
+        if routes::conversion_functions(builder.unit, &operand.ty, Custom::Implicit, at)?.is_empty()
+        {
+            return Ok(Some(chosen.function));
+        }
+    }
+    Ok(None)
+}
+
+fn operator_candidates<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operands: &[Operand],
+    at: At,
+) -> Result<Vec<ItemId>> {
+    let mut items = Vec::new();
+    if let Some(class) = operands[0].ty.class() {
+        classes::open(builder.unit, class, at)?;
+        items = classes::members_named(builder.unit, class, symbol);
+    }
+    if matches!(symbol, "=" | "[]" | "()" | "->") {
+        return Ok(items);
+    }
+    // Members do not hide the operators of namespaces, so the search starts outside all classes.
+    let scopes = &builder.unit.scopes;
+    let inside_namespace = scopes
+        .outwards(builder.scope)
+        .take_while(|&it| !scopes[it].is_namespace);
+    let outermost_class = inside_namespace
+        .filter(|&it| scopes[it].class.is_some())
+        .last();
+    let scope = outermost_class
+        .and_then(|it| scopes[it].parent)
+        .unwrap_or(builder.scope);
+    if let Some(Found::Functions(more)) =
+        lookup::unqualified(builder.unit, scope, Query::new(symbol, at))?
+    {
+        items.extend(more);
+    }
+    items.extend(overloads::associated(builder, symbol, operands, at));
+    Ok(items)
+}
+
+/// Calls a function that has been chosen for these operands.
+pub fn invoke(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    mut operands: Vec<Operand>,
+    at: At,
+) -> Result<Operand> {
+    check_callable(builder, function, at)?;
+    let own = &builder.unit.functions[function];
+    if !builder.unit.takes_object(own.item) {
+        return call(builder, function, None, operands, at);
+    }
+    let is_static = own.object.is_none();
+    let object = operands.remove(0);
+    if is_static {
+        return Ok(call(builder, function, None, operands, at)?.after_object(&object));
+    }
+    if matches!(object.form, Form::Absent) {
+        return Err(Failure::invalid(
+            at,
+            format!("`{}` needs an object", title(builder.unit, function)),
+        ));
+    }
+    call(builder, function, Some(object), operands, at)
+}
+
+fn check_callable(builder: &Builder<'_, '_>, function: Id<Function>, at: At) -> Result<()> {
+    let unit = &*builder.unit;
+    let flags = unit.item_of(function).flags;
+    if flags.is_deleted {
+        return Err(Failure::invalid(
+            at,
+            format!("`{}` is deleted", describe_function(unit, function)),
+        ));
+    }
+    if flags.is_kernel {
+        return Err(Failure::refused(
+            at,
+            "dynamic parallelism, a call of a kernel,",
+        ));
+    }
+    if unit.functions[function].attributes.needs_ptx {
+        builder.require_ptx(at, &format!("`{}`", title(unit, function)))?;
+    }
+    Ok(())
+}
+
+fn call(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    object: Option<Operand>,
+    operands: Vec<Operand>,
+    at: At,
+) -> Result<Operand> {
+    let values = convert_arguments(builder, function, operands, at)?;
+    let mut result = builder.result_of(function, at)?;
+    if let Some(constant) = evaluate(builder, function, &values, &result, at)? {
+        return Ok(constant);
+    }
+    let callee = callee(builder, function, at)?;
+    let mut arguments = Vec::new();
+    let is_constructor = builder.unit.item_of(function).name == CONSTRUCTOR;
+    if let Some(ty) = result.target().filter(|_| is_constructor) {
+        arguments.push(builder.temporary(ty, at)?.address());
+    }
+    if let Some(object) = object {
+        arguments.push(places::address(builder, &object, at)?);
+    }
+    for (position, value) in values.iter().enumerate() {
+        arguments.push(pass(builder, function, position, value, at)?);
+    }
+    if result.class().is_some() {
+        layouts::layout(builder.unit, &result, at)?;
+    } else {
+        result = result.bare();
+    }
+    let first = right_side_first(builder, function, &mut arguments, at)?;
+    let lowered = builder.unit.lower(&result.bare());
+    let is_native = matches!(callee, ExprKind::Native(_) | ExprKind::Macro(_));
+    let mut expr = Expr::new(callee, arguments, lowered.clone()).located(at);
+    if is_native && builder.unit.stored(&result).is_some() {
+        // OpenCL C's function may give another type, as `abs` does.
+        expr = expr.cast(lowered);
+    }
+    if let Some(first) = first {
+        expr = first.then(expr);
+    }
+    match result.target() {
+        Some(ty) if is_constructor => {
+            Ok(Operand::rvalue(ty.clone(), expr.clone().dereference())
+                .with(Form::Constructed(expr)))
+        }
+        _ => Ok(Operand::returned(&result, expr)),
+    }
+}
+
+/// Adds the default arguments, and converts each to its parameter's type.
+fn convert_arguments(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    mut operands: Vec<Operand>,
+    at: At,
+) -> Result<Vec<Operand>> {
+    let own = &builder.unit.functions[function];
+    let (scope, signature) = (own.scope, own.signature.clone());
+    for default in own.defaults.clone().into_iter().skip(operands.len()) {
+        let default = default.ok_or_else(|| Failure::invalid(at, "an argument is missing"))?;
+        operands.push(parse::within(builder, scope, default, expressions::clause)?);
+    }
+    let pairs = operands.into_iter().zip(&signature.parameters);
+    pairs
+        .map(|(operand, parameter)| {
+            conversions::convert(builder, operand, &parameter.ty, Custom::Implicit, at)
+        })
+        .collect()
+}
+
+/// The call's result, if a constant is wanted and it gives one.
+fn evaluate(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    values: &[Operand],
+    result: &Type,
+    at: At,
+) -> Result<Option<Operand>> {
+    let unit = &mut *builder.unit;
+    let own = &unit.functions[function];
+    let is_value = |ty: &Type| !ty.is_reference() || ty.referred().is_const;
+    let is_evaluated = builder.mode.wants_constant
+        && !builder.mode.is_unevaluated
+        && unit.item_of(function).flags.is_constexpr
+        && own.object.is_none()
+        && unit.stored(result.referred()).is_some()
+        && is_value(result)
+        && own
+            .signature
+            .parameters
+            .iter()
+            .all(|parameter| is_value(&parameter.ty));
+    let numbers: Option<Vec<Value>> = values.iter().map(|value| value.constant).collect();
+    let Some(numbers) = numbers.filter(|_| is_evaluated) else {
+        return Ok(None);
+    };
+    let value = constants::evaluate(unit, function, &numbers, at)?;
+    Ok(value.map(|value| Operand::known(result.referred().bare(), value)))
+}
+
+/// The kind of expression that calls the function.
+fn callee(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Result<ExprKind> {
+    let attributes = &builder.unit.functions[function].attributes;
+    if let Some(name) = &attributes.opencl {
+        return Ok(if name.starts_with(char::is_uppercase) {
+            ExprKind::Macro(name.clone())
+        } else {
+            ExprKind::Native(name.clone())
+        });
+    }
+    if builder.mode.is_unevaluated {
+        return Ok(ExprKind::Unevaluated);
+    }
+    builder.require_function(at)?;
+    if let Some(primitive) = attributes.primitive {
+        return Ok(ExprKind::Primitive(primitive));
+    }
+    let callee = functions::reach(builder.unit, function, builder.frame.function, at)?;
+    builder.frame.callees.push(callee);
+    Ok(ExprKind::Call(callee))
+}
+
+/// The tree of one argument, which has its parameter's type.
+fn pass(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    position: usize,
+    value: &Operand,
+    at: At,
+) -> Result<Expr> {
+    if builder.mode.is_unevaluated {
+        return Ok(Expr::unevaluated());
+    }
+    let own = &builder.unit.functions[function];
+    if let Some(&Some(parameter)) = own.textures.get(position) {
+        builder
+            .unit
+            .textures
+            .pass(pixels::texture_of(value, at)?, parameter, at)?;
+        return Ok(value.expr.clone());
+    }
+    let ty = &own.signature.parameters[position].ty;
+    if ty.is_reference() {
+        return places::address(builder, value, at);
+    }
+    // OpenCL C's functions are chosen by their arguments' exact types.
+    if own.attributes.opencl.is_some() && builder.unit.stored(ty).is_some() {
+        return Ok(value.value().cast(builder.unit.lower(&ty.bare())));
+    }
+    places::read(builder, value, at)
+}
+
+/// The right side of an overloaded assignment comes first too. Returns what must be evaluated before the call for that.
+fn right_side_first(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    arguments: &mut [Expr],
+    at: At,
+) -> Result<Option<Expr>> {
+    let name = builder.unit.item_of(function).name;
+    let assigns = name.ends_with('=') && !matches!(name, "==" | "!=" | "<=" | ">=");
+    let signature = builder.unit.functions[function].signature.clone();
+    match (arguments, signature.parameters.last()) {
+        // The left side is passed by its address, so it may be read after the right side unless it is a variable's.
+        ([left, right], Some(last))
+            if assigns && places::is_order_seen(&left.clone().dereference(), right) =>
+        {
+            places::evaluate_early(builder, right, &last.ty, at).map(Some)
+        }
+        _ => Ok(None),
+    }
+}

@@ -1,0 +1,103 @@
+//! Explicit casts, in any of C++'s spellings.
+
+use super::initializers::Initializer;
+use super::operand::{Form, Operand};
+use super::routes::Custom;
+use super::{Builder, construction, conversions, places, routes};
+use crate::cuda::failure::Result;
+use crate::cuda::read::unit::types::{Kind, Number, Type};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{self, Expr};
+use crate::layout::Scalar;
+use crate::names::n;
+
+/// What a cast makes of the operand. Only `reinterprets` keeps its bytes where a conversion would do too.
+pub fn cast(
+    builder: &mut Builder<'_, '_>,
+    operand: Operand,
+    to: &Type,
+    reinterprets: bool,
+    at: At,
+) -> Result<Operand> {
+    if to.is_reference() {
+        return to_reference(builder, operand, to, reinterprets, at);
+    }
+    let unit = &*builder.unit;
+    let from = operand.ty.decayed();
+    let from_pointer = matches!(from.kind, Kind::Pointer(_) | Kind::Null);
+    let is_integer = |ty: &Type| unit.stored(ty).is_some_and(Number::is_integer);
+    match &to.kind {
+        Kind::Void => Ok(Operand::rvalue(
+            Kind::Void,
+            discarded(&operand).cast(tree::Kind::Void),
+        )),
+        Kind::Class(_) => {
+            construction::temporary(builder, &to.bare(), Initializer::Direct(vec![operand]), at)
+        }
+        _ if unit.stored(to).is_some()
+            && (unit.stored(&from).is_some() || (from_pointer && is_integer(to))) =>
+        {
+            Ok(conversions::to_number(unit, operand, &to.bare()))
+        }
+        // A bare 0 could not be followed, or added to.
+        Kind::Pointer(_) if operand.is_null() => Ok(Operand::rvalue(
+            to.bare(),
+            Expr::int(0).cast(unit.lower(&to.bare())),
+        )),
+        Kind::Pointer(_) if from_pointer || is_integer(&from) => {
+            let value = places::read(builder, &operand, at)?;
+            Ok(Operand::rvalue(
+                to.bare(),
+                to_pointer(builder, value, &from, to),
+            ))
+        }
+        _ => conversions::convert(builder, operand, to, Custom::Explicit, at),
+    }
+}
+
+/// The tree of an operand whose value is not used.
+pub fn discarded(operand: &Operand) -> Expr {
+    match operand.form {
+        Form::Texture(_) | Form::State(_) | Form::List(_) => Expr::int(0),
+        _ => operand.value(),
+    }
+}
+
+fn to_reference(
+    builder: &mut Builder<'_, '_>,
+    mut operand: Operand,
+    to: &Type,
+    reinterprets: bool,
+    at: At,
+) -> Result<Operand> {
+    let target = to.referred();
+    let is_related = operand.ty.bare() == target.bare();
+    if !reinterprets
+        && !is_related
+        && routes::find(builder, &operand, to, Custom::Explicit, at)?.is_some()
+    {
+        operand = conversions::convert(builder, operand, to, Custom::Explicit, at)?;
+    }
+    if operand.is_lvalue && operand.ty.reference(false) == *to {
+        return Ok(operand);
+    }
+    let address = places::address(builder, &operand, at)?;
+    Ok(Operand::returned(
+        to,
+        to_pointer(builder, address, &operand.ty.pointer(), &target.pointer()),
+    ))
+}
+
+fn to_pointer(builder: &Builder<'_, '_>, mut value: Expr, from: &Type, to: &Type) -> Expr {
+    let pointee = |pointer: &Type| pointer.target().map(|target| target.innermost().bare());
+    let reinterprets = pointee(from).is_some() && pointee(from) != pointee(to);
+    let is_code = builder.frame.function.is_some() && !builder.mode.is_static;
+    if reinterprets && is_code && builder.unit.device().misreads_cast_pointers {
+        // Such a driver gets an address that it cannot trace: there are never four dimensions.
+        let integer = tree::Type::named("uintptr_t");
+        let dimensions = Expr::native("get_work_dim", Vec::new(), Scalar::UInt);
+        let zero = dimensions.binary(n::SLASH, Expr::int(4), Scalar::UInt);
+        value = value.cast(integer.clone()).binary(n::PLUS, zero, integer);
+    }
+    value.cast(builder.unit.lower(&to.bare()))
+}

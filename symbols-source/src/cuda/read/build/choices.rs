@@ -1,0 +1,80 @@
+//! The conditional operator.
+
+use super::operand::{Form, Operand};
+use super::routes::Custom;
+use super::{Builder, conversions, operators, places, routes};
+use crate::cuda::failure::Result;
+use crate::cuda::read::unit::Unit;
+use crate::cuda::read::unit::types::{Kind, Type};
+use crate::cuda::skim::tokens::At;
+
+/// `test` has been made a condition.
+pub fn conditional(
+    builder: &mut Builder<'_, '_>,
+    test: Operand,
+    then: Operand,
+    otherwise: Operand,
+    at: At,
+) -> Result<Operand> {
+    let is_lvalue = then.is_lvalue && otherwise.is_lvalue && then.ty.bare() == otherwise.ty.bare();
+    let ty = if is_lvalue {
+        then.ty.and(otherwise.ty.is_const, otherwise.ty.is_volatile)
+    } else {
+        common_type(builder, &then, &otherwise, at)?
+    };
+    let mut branch = |operand: Operand| {
+        if is_lvalue || ty.kind == Kind::Void {
+            return Ok(operand);
+        }
+        conversions::convert(builder, operand, &ty, Custom::Implicit, at)
+    };
+    if let Some(known) = test.constant {
+        let chosen = branch(if known.is_true() { then } else { otherwise })?;
+        return Ok(Operand { ty, ..chosen });
+    }
+    let branches = [branch(then)?, branch(otherwise)?];
+    let then = places::read(builder, &branches[0], at)?;
+    let otherwise = places::read(builder, &branches[1], at)?;
+    let expr = test
+        .expr
+        .clone()
+        .select(then, otherwise, builder.unit.lower(&ty.decayed()));
+    if is_lvalue {
+        return Ok(Operand::lvalue(ty, expr).with(Form::Choice(test.expr, branches.into())));
+    }
+    Ok(Operand::rvalue(ty, expr))
+}
+
+fn common_type(
+    builder: &mut Builder<'_, '_>,
+    then: &Operand,
+    otherwise: &Operand,
+    at: At,
+) -> Result<Type> {
+    let a = then.ty.decayed();
+    let b = otherwise.ty.decayed();
+    if a == b {
+        return Ok(a);
+    }
+    if let Some(number) = balanced(builder.unit, &a, &b) {
+        return Ok(number);
+    }
+    let to_second = routes::find(builder, then, &b, Custom::Implicit, at)?;
+    let to_first = routes::find(builder, otherwise, &a, Custom::Implicit, at)?;
+    let common = match (to_second, to_first) {
+        (Some(_), None) => Some(b),
+        (None, Some(_)) => Some(a),
+        // The built-in operator takes whatever converts to numbers.
+        (None, None) if a.class().or(b.class()).is_some() => {
+            let a = conversions::scalar(&mut builder.unevaluated(), then.clone(), at)?.ty;
+            let b = conversions::scalar(&mut builder.unevaluated(), otherwise.clone(), at)?.ty;
+            balanced(builder.unit, &a, &b)
+        }
+        _ => None,
+    };
+    common.ok_or_else(|| operators::no_operator(builder.unit, "?:", &[then, otherwise], at))
+}
+
+fn balanced(unit: &Unit<'_>, a: &Type, b: &Type) -> Option<Type> {
+    Some(unit.arithmetic(a)?.balanced(unit.arithmetic(b)?).into())
+}

@@ -1,0 +1,152 @@
+//! Carries out implicit conversions.
+
+use super::initializers::Initializer;
+use super::operand::{Form, Operand};
+use super::overloads::Call;
+use super::routes::{Custom, Rank};
+use super::{Builder, calls, construction, overloads, places, routes};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::unit::Unit;
+use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::types::{Kind, Number, Type};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, ExprKind};
+use crate::names::n;
+
+/// Gives the operand the type `to`. For a reference, the result is what it is to refer to.
+pub fn convert(
+    builder: &mut Builder<'_, '_>,
+    operand: Operand,
+    to: &Type,
+    custom: Custom,
+    at: At,
+) -> Result<Operand> {
+    let target = to.referred().bare();
+    if operand.is_list() {
+        return construction::temporary(builder, &target, Initializer::Copy(operand), at);
+    }
+    let route = routes::find(builder, &operand, to, custom, at)?;
+    let failure = |problem: &str| {
+        let message = format!(
+            "{problem} `{}` to `{}`",
+            describe(builder.unit, &operand.ty),
+            describe(builder.unit, to)
+        );
+        Failure::invalid(at, message)
+    };
+    let Some(route) = route else {
+        return Err(failure("cannot convert"));
+    };
+    if route.rank == Rank::Custom {
+        let function = route
+            .through
+            .ok_or_else(|| failure("there is more than one way to convert"))?;
+        let made = calls::invoke(builder, function, vec![operand], at)?;
+        return convert(builder, made, to, Custom::None, at);
+    }
+    let is_same = operand.ty.bare() == target;
+    if is_same && to.is_reference() {
+        return Ok(operand);
+    }
+    if target.class().is_some() && !matches!(operand.form, Form::Texture(_)) {
+        return construction::temporary(builder, &target, Initializer::Copy(operand), at);
+    }
+    if is_same && matches!(operand.form, Form::Texture(_)) {
+        return Ok(operand);
+    }
+    if builder.unit.stored(&target).is_some() {
+        return Ok(to_number(builder.unit, operand, &target));
+    }
+    let is_null = operand.is_null() && operand.constant.is_some();
+    let expr = if is_null {
+        Expr::zero(&builder.unit.lower(&target))
+    } else {
+        places::read(builder, &operand, at)?
+    };
+    Ok(Operand::rvalue(target, expr))
+}
+
+/// The tree that initialises something of the type `to`.
+pub fn argument(
+    builder: &mut Builder<'_, '_>,
+    operand: Operand,
+    to: &Type,
+    at: At,
+) -> Result<Expr> {
+    let converted = convert(builder, operand, to, Custom::Implicit, at)?;
+    if to.is_reference() {
+        places::address(builder, &converted, at)
+    } else {
+        places::read(builder, &converted, at)
+    }
+}
+
+/// `to` is a number or an enumeration, and so is the operand, unless it is a pointer.
+pub fn to_number(unit: &Unit<'_>, operand: Operand, to: &Type) -> Operand {
+    let from = unit.stored(&operand.ty);
+    let number = unit.stored(to).unwrap_or(Number::Int);
+    let constant = operand.constant.and_then(|value| match number {
+        Number::Bool => Operand::truth(value.is_true()).constant,
+        _ => value.convert(number.scalar()),
+    });
+    let lowered = unit.lower(&to.bare());
+    let value = operand.value();
+    let expr = if from.is_some() && unit.lower(&operand.ty.bare()) == lowered {
+        value
+    } else if number == Number::Bool {
+        value.compare(n::NE, Expr::int(0))
+    } else if from.is_some_and(|from| saturates(unit, from, number)) {
+        saturated(value, number)
+    } else {
+        value.cast(lowered)
+    };
+    Operand::folded(to.clone(), constant, expr)
+}
+
+/// NVIDIA's GPUs give the nearest integer for a real number that does not fit, and programs rely on that. Whether
+/// this conversion has to ask for it.
+pub fn saturates(unit: &Unit<'_>, from: Number, to: Number) -> bool {
+    !from.is_integer() && to.is_integer() && to != Number::Bool && !unit.device().has_ptx
+}
+
+/// A narrow type is reached through one of 32 bits, as on the GPU.
+fn saturated(real: Expr, to: Number) -> Expr {
+    if to >= Number::Int {
+        return Expr::new(ExprKind::Saturate, vec![real], to.scalar());
+    }
+    let wide = if to.scalar().is_unsigned() {
+        Number::UInt
+    } else {
+        Number::Int
+    };
+    saturated(real, wide).cast(to.scalar())
+}
+
+/// The operand as a condition. Its tree may still be any integer.
+pub fn truth(builder: &mut Builder<'_, '_>, operand: Operand, at: At) -> Result<Operand> {
+    if builder
+        .unit
+        .arithmetic(&operand.ty)
+        .is_some_and(Number::is_integer)
+        && operand.constant.is_none()
+    {
+        return Ok(Operand::rvalue(Number::Bool, operand.expr));
+    }
+    if operand.ty.kind == Kind::Null {
+        return Ok(Operand::truth(false));
+    }
+    convert(builder, operand, &Number::Bool.into(), Custom::Explicit, at)
+}
+
+/// What a built-in operator sees of the operand: a class goes through its conversion function.
+pub fn scalar(builder: &mut Builder<'_, '_>, operand: Operand, at: At) -> Result<Operand> {
+    let functions = routes::conversion_functions(builder.unit, &operand.ty, Custom::Implicit, at)?;
+    match overloads::choose(
+        builder,
+        &functions,
+        Call::new(at, std::slice::from_ref(&operand)),
+    )? {
+        Some(candidate) => calls::invoke(builder, candidate.function, vec![operand], at),
+        None => Ok(operand),
+    }
+}

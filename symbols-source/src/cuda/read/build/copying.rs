@@ -1,0 +1,162 @@
+//! Whether an object is copied by a function of its class, or by default, which is as C copies it.
+//!
+//! The default constructors and assignments are no functions here. They compete with the one that overloading has chosen
+//! among the others, by the types of their parameters.
+
+use super::operand::Operand;
+use super::overloads::Call;
+use super::routes::Custom;
+use super::{Builder, overloads, routes};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::unit::classes::Class;
+use crate::cuda::read::unit::functions::Function;
+use crate::cuda::read::unit::scopes::ItemId;
+use crate::cuda::read::unit::types::{Kind, Type};
+use crate::cuda::read::unit::{Unit, classes, signatures};
+use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR};
+use crate::cuda::skim::tokens::At;
+use crate::syntax::Id;
+
+/// The parameter of a constructor or an assignment that takes an object of its own class.
+fn copied_type(unit: &mut Unit<'_>, class: Id<Class>, id: ItemId) -> Option<Type> {
+    if unit.item(id).head.is_some() {
+        return None;
+    }
+    let pattern = signatures::pattern(unit, id).ok()?;
+    let (first, rest) = pattern.parameters.split_first()?;
+    let copies =
+        first.ty.referred().class() == Some(class) && rest.iter().all(|it| it.default.is_some());
+    copies.then(|| first.ty.clone())
+}
+
+fn copied_types(unit: &mut Unit<'_>, class: Id<Class>, items: Vec<ItemId>) -> Vec<Type> {
+    items
+        .into_iter()
+        .filter_map(|id| copied_type(unit, class, id))
+        .collect()
+}
+
+fn defaulted(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
+    unit.classes[class]
+        .defaulted
+        .iter()
+        .copied()
+        .filter(|&id| unit.item(id).name == name)
+        .collect()
+}
+
+/// Its members of this name, with those that are `= default`.
+fn declared_members(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
+    [
+        classes::members_named(unit, class, name),
+        defaulted(unit, class, name),
+    ]
+    .concat()
+}
+
+/// The parameters of the constructors or the assignments that it declares for its own kind.
+fn declared_copies(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<Type> {
+    copied_types(unit, class, declared_members(unit, class, name))
+}
+
+/// Whether it has a constructor or an assignment of its own that takes one of its kind.
+pub fn copies_by(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> bool {
+    let mut items = classes::members_named(unit, class, name);
+    items.retain(|&id| !unit.item(id).flags.is_deleted);
+    !copied_types(unit, class, items).is_empty()
+}
+
+/// The parameters of its constructors or its assignments that are implicit or `= default`.
+fn default_parameters(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<Type> {
+    if !declared_copies(unit, class, name).is_empty() {
+        return copied_types(unit, class, defaulted(unit, class, name));
+    }
+    let ty = Type::from(Kind::Class(class));
+    let mut parameters = vec![ty.and(true, false).reference(false)];
+    let has_implicit_move = declared_copies(unit, class, CONSTRUCTOR).is_empty()
+        && declared_copies(unit, class, "=").is_empty()
+        && declared_members(unit, class, DESTRUCTOR).is_empty();
+    if has_implicit_move {
+        parameters.push(ty.reference(true));
+    }
+    parameters
+}
+
+/// Whether a default member of the class takes `value` better than this constructor or assignment does.
+fn loses_to_default(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    function: Id<Function>,
+    value: &Operand,
+    at: At,
+) -> Result<bool> {
+    let item = builder.unit.item_of(function);
+    let parameter = builder.unit.functions[function].signature.parameters[0]
+        .ty
+        .clone();
+    let Some(own) = routes::find(builder, value, &parameter, Custom::Implicit, at)? else {
+        return Ok(true);
+    };
+    for ty in default_parameters(builder.unit, class, item.name) {
+        let order = routes::find(builder, value, &ty, Custom::Implicit, at)?
+            .map(|route| route.compare(&own));
+        if order.is_some_and(|order| order.is_lt() || (order.is_eq() && item.head.is_some())) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// The constructor or the assignment of the class's own that takes the last operand, unless a default one does.
+pub fn own_copier(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    name: &str,
+    operands: &[Operand],
+    at: At,
+) -> Result<Option<Id<Function>>> {
+    let value = &operands[operands.len() - 1];
+    let mut items = classes::members_named(builder.unit, class, name);
+    if value.ty.class() == Some(class) {
+        items.retain(|&id| {
+            builder.unit.item(id).head.is_some() || copied_type(builder.unit, class, id).is_some()
+        });
+    }
+    let Some(chosen) = overloads::choose(builder, &items, Call::new(at, operands))? else {
+        return Ok(None);
+    };
+    let loses = loses_to_default(builder, class, chosen.function, value, at)?;
+    Ok((!loses).then_some(chosen.function))
+}
+
+/// What `return` makes of the name of an automatic variable: it is moved, if its class declares how.
+pub fn returned(unit: &mut Unit<'_>, variable: Operand) -> Operand {
+    let Some(class) = variable.ty.class() else {
+        return variable;
+    };
+    let is_move = |ty: &Type| {
+        matches!(
+            ty.kind,
+            Kind::Reference {
+                is_rvalue: true,
+                ..
+            }
+        )
+    };
+    if declared_copies(unit, class, CONSTRUCTOR)
+        .iter()
+        .any(is_move)
+    {
+        variable.expiring()
+    } else {
+        variable
+    }
+}
+
+pub fn implicit_copy(unit: &Unit<'_>, class: Id<Class>, at: At) -> Failure {
+    let name = &unit.classes[class].name;
+    Failure::refused(
+        at,
+        &format!("copying `{name}`, a member of which has its own copy constructor or assignment,"),
+    )
+}

@@ -1,0 +1,122 @@
+//! The names that CUDA's own header cannot declare: the built-in variables, `printf`, and the functions of textures.
+
+use super::operand::{Form, Operand};
+use super::{Builder, casts, conversions, pixels, places};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::parse::names::Named;
+use crate::cuda::read::unit::types::Number;
+use crate::cuda::read::unit::{layouts, lookup};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::Expr;
+use crate::layout::Scalar;
+
+/// CUDA allows a block this many threads, and some drivers allow a kernel more than their device reports.
+const CUDA_BLOCK_THREADS: usize = 1024;
+
+pub fn is_function(name: &str) -> bool {
+    pixels::is_texture_access(name) || matches!(name, "printf" | "symbol_len")
+}
+
+/// What a built-in variable of this name holds.
+pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
+    let unit = &mut *builder.unit;
+    let (type_name, function) = match name {
+        "threadIdx" => ("uint3", "get_local_id"),
+        "blockIdx" => ("uint3", "get_group_id"),
+        "blockDim" => ("dim3", "get_local_size"),
+        "gridDim" => ("dim3", "get_num_groups"),
+        "__has_ptx" => return Some(Operand::truth(unit.device().has_ptx)),
+        "__has_warps" => return Some(Operand::truth(unit.settings.has_warps)),
+        "__most_threads" => {
+            return Some(Operand::size(
+                unit.device().most_group_items.max(CUDA_BLOCK_THREADS),
+            ));
+        }
+        "__func__" | "__FUNCTION__" => {
+            return Some(Operand::text(
+                unit.item_of(builder.frame.function?).name.into(),
+            ));
+        }
+        _ => return None,
+    };
+    let ty = lookup::built_in_type(unit, type_name)?;
+    layouts::layout(unit, &ty, 0).ok()?;
+    let lanes = (0..3).map(|axis| position(function, axis)).collect();
+    let whole = Expr::braces(lanes, unit.lower(&ty)).literal();
+    Some(Operand::rvalue(ty.and(true, false), whole).with(Form::Position(function)))
+}
+
+/// A call of `get_local_id` or one of its relatives.
+pub fn position(function: &str, axis: usize) -> Expr {
+    Expr::native(function, vec![Expr::int(axis)], Scalar::ULong)
+}
+
+pub fn call(
+    builder: &mut Builder<'_, '_>,
+    named: &Named<'_>,
+    operands: Vec<Operand>,
+) -> Result<Operand> {
+    let Named { at, name, .. } = *named;
+    let Some(first) = operands.first() else {
+        return Err(Failure::invalid(at, format!("`{name}` needs arguments")));
+    };
+    match name {
+        "printf" => print(builder, operands, at),
+        "symbol_len" => {
+            let length = Expr::native(name, vec![casts::discarded(first)], Scalar::ULong);
+            Ok(Operand::rvalue(Number::ULong, length.located(at)))
+        }
+        _ => pixels::texture_access(builder, named, operands.into()),
+    }
+}
+
+/// CUDA's `printf` gives the number of its arguments.
+fn print(builder: &mut Builder<'_, '_>, operands: Vec<Operand>, at: At) -> Result<Operand> {
+    let Form::Text(format) = &operands[0].form else {
+        return Err(Failure::refused(at, "a format that is no string literal"));
+    };
+    let mut arguments = vec![Operand::text(opencl_format(format, at)?).expr];
+    for mut operand in operands.into_iter().skip(1) {
+        if let Some(number) = builder.unit.stored(&operand.ty) {
+            operand = conversions::to_number(builder.unit, operand, &number.promoted().into());
+        }
+        arguments.push(places::read(builder, &operand, at)?);
+    }
+    let count = Expr::int(arguments.len() - 1);
+    Ok(Operand::rvalue(
+        Number::Int,
+        Expr::native("printf", arguments, Scalar::Int)
+            .located(at)
+            .then(count),
+    ))
+}
+
+/// In OpenCL C, `l` is the length of every integer of 64 bits, and a real number has no length.
+fn opencl_format(format: &[u8], at: At) -> Result<Vec<u8>> {
+    let mut own = Vec::new();
+    let mut is_in_conversion = false;
+    for &byte in format {
+        match byte {
+            _ if !is_in_conversion => own.push(byte),
+            b'*' => {
+                return Err(Failure::refused(
+                    at,
+                    "a `*` as a width or a precision in `printf`",
+                ));
+            }
+            b'l' | b'z' | b't' | b'j' | b'f' | b'e' | b'g' | b'a' | b'F' | b'E' | b'G' | b'A' => {
+                own.pop_if(|last| *last == b'l');
+                own.push(if b"ztj".contains(&byte) { b'l' } else { byte });
+            }
+            _ => own.push(byte),
+        }
+        let ends_conversion =
+            byte == b'%' || (byte.is_ascii_alphabetic() && !b"lzhtj".contains(&byte));
+        is_in_conversion = if is_in_conversion {
+            !ends_conversion
+        } else {
+            byte == b'%'
+        };
+    }
+    Ok(own)
+}

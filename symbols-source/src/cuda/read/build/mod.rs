@@ -1,0 +1,189 @@
+//! What expressions mean in C++. These functions take operands that have been read, and build the tree for the result.
+
+pub mod assignments;
+pub mod calls;
+pub mod casts;
+pub mod choices;
+pub mod construction;
+pub mod conversions;
+pub mod copying;
+pub mod initializers;
+pub mod intrinsics;
+pub mod operand;
+pub mod operators;
+pub mod overloads;
+pub mod pixels;
+pub mod places;
+pub mod routes;
+
+use std::rc::Rc;
+
+use self::operand::Operand;
+use super::unit::classes::Class;
+use super::unit::functions::Function;
+use super::unit::scopes::{Binding, Found, ScopeId};
+use super::unit::types::Type;
+use super::unit::{Unit, functions, layouts};
+use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::naming::Identifiers;
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, FunctionId, Storage, Variable};
+use crate::syntax::Id;
+
+/// The place in a program where expressions are being built.
+pub struct Builder<'u, 'a> {
+    pub unit: &'u mut Unit<'a>,
+    pub frame: &'u mut Frame,
+    /// Where names are looked up and declared.
+    pub scope: ScopeId,
+    pub mode: Mode,
+}
+
+/// What is gathered while one function's body is read. Outside any, `function` is `None`.
+#[derive(Default)]
+pub struct Frame {
+    pub function: Option<Id<Function>>,
+    /// `*this`.
+    pub object: Option<Operand>,
+    identifiers: Identifiers,
+    /// The variable whose initialiser is being read, by the token of its name, and its identifier.
+    pub announced: Option<(At, String)>,
+    pub temporaries: Vec<Rc<Variable>>,
+    /// The functions that it calls, also from statements that could not be read.
+    pub callees: Vec<FunctionId>,
+    pub names_dynamic_shared: bool,
+    /// The first statement that could not be read, where reading goes on after one.
+    pub failure: Option<Failure>,
+}
+
+impl Frame {
+    pub fn of(function: Id<Function>) -> Self {
+        Self {
+            function: Some(function),
+            ..Self::default()
+        }
+    }
+}
+
+/// What an expression is wanted for.
+#[derive(Clone, Copy, Default)]
+pub struct Mode {
+    /// Whether `constexpr` functions are run.
+    pub wants_constant: bool,
+    /// Whether it is the initial value of a function's `static` variable, which no code computes.
+    pub is_static: bool,
+    /// Whether only the type counts, so that nothing is reached.
+    pub is_unevaluated: bool,
+    /// Whether a template's parameters stand for themselves.
+    pub is_pattern: bool,
+}
+
+impl<'u, 'a> Builder<'u, 'a> {
+    pub fn new(unit: &'u mut Unit<'a>, frame: &'u mut Frame, scope: ScopeId) -> Self {
+        Self {
+            unit,
+            frame,
+            scope,
+            mode: Mode::default(),
+        }
+    }
+
+    /// One for the same function, whose scope and mode can be changed apart from this one's.
+    pub fn fork(&mut self) -> Builder<'_, 'a> {
+        Builder {
+            unit: self.unit,
+            frame: self.frame,
+            scope: self.scope,
+            mode: self.mode,
+        }
+    }
+
+    /// One that only finds types.
+    pub fn unevaluated(&mut self) -> Builder<'_, 'a> {
+        let mut builder = self.fork();
+        builder.mode.is_unevaluated = true;
+        builder
+    }
+
+    /// Gives a name a value in the scope, from the token `from` on.
+    pub fn define(&mut self, name: &'a str, from: At, value: Operand) {
+        self.unit
+            .scopes
+            .bind(self.scope, name, from, Binding::Known(Found::Value(value)));
+    }
+
+    /// Notes that the function names this variable.
+    pub fn note_use(&mut self, variable: &Operand) {
+        let is_dynamic = |part: &Expr| {
+            part.root()
+                .is_some_and(|it| it.storage == Storage::DynamicShared)
+        };
+        self.frame.names_dynamic_shared |=
+            !self.mode.is_unevaluated && variable.expr.contains(&is_dynamic);
+    }
+
+    /// An identifier that nothing else has which the function can see.
+    pub fn local_name(&mut self, written: &str) -> String {
+        self.frame
+            .identifiers
+            .local(written, !self.unit.outer_names.contains(written))
+    }
+
+    pub fn local_variable(&mut self, written: &str, ty: &Type) -> Variable {
+        Variable::automatic(self.local_name(written), self.unit.lower_object(ty))
+    }
+
+    /// A variable that lasts as long as the call of the function does, which is long enough for any temporary.
+    pub fn temporary(&mut self, ty: &Type, at: At) -> Result<Expr> {
+        if self.mode.is_unevaluated {
+            return Ok(Expr::unevaluated());
+        }
+        self.require_function(at)?;
+        layouts::check_object(self.unit, ty, at)?;
+        let variable = Rc::new(self.local_variable("temporary", &ty.bare()));
+        self.frame.temporaries.push(variable.clone());
+        Ok(Expr::variable(&variable))
+    }
+
+    /// Checks that code can run here.
+    pub fn require_function(&self, at: At) -> Result<()> {
+        if self.mode.is_static {
+            return Err(Failure::refused(
+                at,
+                "a `static` variable whose initial value is no constant",
+            ));
+        }
+        if self.frame.function.is_none() {
+            return Err(Failure::refused(
+                at,
+                "running code for a constant, or for a global's initial value,",
+            ));
+        }
+        Ok(())
+    }
+
+    /// `what` is a noun phrase.
+    pub fn require_ptx(&self, at: At, what: &str) -> Result<()> {
+        if self.unit.device().has_ptx || self.mode.is_unevaluated {
+            return Ok(());
+        }
+        Err(Failure::new(
+            at,
+            Cause::Refused,
+            format!("{what} needs NVIDIA's driver, and this device takes no PTX"),
+        ))
+    }
+
+    /// `*this`, if the function is a member of that class.
+    pub fn object_of(&self, class: Id<Class>) -> Option<Operand> {
+        self.frame
+            .object
+            .clone()
+            .filter(|object| object.ty.class() == Some(class))
+    }
+
+    /// The type of a function's result, for which its body may have to be read.
+    pub fn result_of(&mut self, function: Id<Function>, at: At) -> Result<Type> {
+        functions::result_of(self.unit, function, self.frame.function, at)
+    }
+}

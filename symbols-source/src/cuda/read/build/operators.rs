@@ -1,0 +1,278 @@
+//! What each unary and binary operator gives. C's arithmetic is C++'s, so a built-in one stays as it is.
+
+use super::operand::Operand;
+use super::{Builder, assignments, calls, casts, conversions, places};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::unit::describe::describe_operand;
+use crate::cuda::read::unit::types::{Kind, Number, Type};
+use crate::cuda::read::unit::{Unit, classes, layouts};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, ExprKind};
+use crate::names::{Name, n};
+use crate::syntax::Value;
+
+/// The name of a unary or a binary operator. Any other text has the empty name.
+pub fn name_of(symbol: &str) -> Name {
+    match symbol.as_bytes() {
+        b"||" => n::OR,
+        b"&&" => n::AND,
+        b"==" => n::EQ,
+        b"!=" => n::NE,
+        b"<=" => n::LE,
+        b">=" => n::GE,
+        b"<<" => n::SHL,
+        b">>" => n::SHR,
+        b"++" => n::INCREMENT,
+        b"--" => n::DECREMENT,
+        &[character] => Name::punctuator(character),
+        _ => n::EMPTY,
+    }
+}
+
+pub fn no_operator(unit: &Unit<'_>, symbol: &str, operands: &[&Operand], at: At) -> Failure {
+    let types: Vec<_> = operands
+        .iter()
+        .map(|operand| describe_operand(unit, operand))
+        .collect();
+    Failure::invalid(
+        at,
+        format!(
+            "there is no operator `{symbol}` for `{}`",
+            types.join("` and `")
+        ),
+    )
+}
+
+pub fn binary<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operands: [Operand; 2],
+    at: At,
+) -> Result<Operand> {
+    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+        return Ok(result);
+    }
+    let [left, right] = operands;
+    let name = name_of(symbol);
+    if name == n::COMMA {
+        return comma(builder, left, right, at);
+    }
+    let is_logical = matches!(name, n::AND | n::OR);
+    let prepare = if is_logical {
+        conversions::truth
+    } else {
+        conversions::scalar
+    };
+    let left = prepare(builder, left, at)?;
+    let right = prepare(builder, right, at)?;
+    if is_logical
+        && left
+            .constant
+            .is_some_and(|value| value.is_true() == (name == n::OR))
+    {
+        return Ok(Operand::truth(name == n::OR));
+    }
+    let Some(ty) = result_type(builder.unit, name, &left, &right, at)? else {
+        return Err(no_operator(builder.unit, symbol, &[&left, &right], at));
+    };
+    let constant = left
+        .constant
+        .zip(right.constant)
+        .and_then(|(a, b)| a.binary(name, b)?.convert(ty.number()?.scalar()));
+    let left = places::read(builder, &left, at)?;
+    let right = places::read(builder, &right, at)?;
+    let expr = left
+        .binary(name, right, builder.unit.lower(&ty))
+        .located(at);
+    Ok(Operand::folded(ty, constant, expr))
+}
+
+fn comma(builder: &mut Builder<'_, '_>, left: Operand, right: Operand, at: At) -> Result<Operand> {
+    let first = casts::discarded(&left);
+    let expr = first.clone().then(places::read(builder, &right, at)?);
+    let constant = left.constant.and(right.constant);
+    Ok(Operand {
+        expr,
+        constant,
+        entity: None,
+        ..right.after(first)
+    })
+}
+
+/// The type that a built-in operator gives, if there is one for these operands.
+pub fn result_type(
+    unit: &mut Unit<'_>,
+    name: Name,
+    left: &Operand,
+    right: &Operand,
+    at: At,
+) -> Result<Option<Type>> {
+    let a = left.ty.decayed();
+    let b = right.ty.decayed();
+    let is_address = |operand: &Operand| operand.ty.target().is_some() || operand.is_null();
+    let is_integer = |number: Option<Number>| number.is_some_and(Number::is_integer);
+    Ok(match (name, unit.arithmetic(&a), unit.arithmetic(&b)) {
+        (n::AND | n::OR, ..) => Some(Number::Bool.into()),
+        (_, first, second) if name.is_comparison() => {
+            let is_alike = (first.is_some() && second.is_some())
+                || (is_address(left) && is_address(right))
+                || (a == b && unit.stored(&a).is_some());
+            is_alike.then(|| Number::Bool.into())
+        }
+        (n::PLUS | n::MINUS | n::STAR | n::SLASH, Some(a), Some(b)) => Some(a.balanced(b).into()),
+        (n::SHL | n::SHR, Some(a), b) => {
+            (a.is_integer() && is_integer(b)).then(|| a.promoted().into())
+        }
+        (_, Some(a), Some(b)) => (a.is_integer() && b.is_integer()).then(|| a.balanced(b).into()),
+        (n::PLUS, index, None) if is_integer(index) => can_step(unit, &b, at)?.then_some(b),
+        (n::PLUS | n::MINUS, None, index) if is_integer(index) => {
+            can_step(unit, &a, at)?.then_some(a)
+        }
+        (n::MINUS, None, None) => {
+            (can_step(unit, &a, at)? && can_step(unit, &b, at)?).then(|| Number::Long.into())
+        }
+        _ => None,
+    })
+}
+
+/// Whether it is a pointer that can be added to.
+pub fn can_step(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<bool> {
+    match ty.target() {
+        // The rows of one of Rust's ragged tables have no size.
+        Some(Type {
+            kind: Kind::Array(_, None),
+            ..
+        }) => Ok(true),
+        Some(target) => layouts::layout(unit, target, at).map(|_| true),
+        None => Ok(false),
+    }
+}
+
+pub fn prefix<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operand: Operand,
+    at: At,
+) -> Result<Operand> {
+    // A class that is not defined has no operators, and its address can still be taken.
+    let is_opaque = symbol == "&"
+        && operand
+            .ty
+            .class()
+            .is_some_and(|it| classes::open(builder.unit, it, at).is_err());
+    if !is_opaque
+        && let Some(result) = calls::operator(builder, symbol, std::slice::from_ref(&operand), at)?
+    {
+        return Ok(result);
+    }
+    let operand = match symbol {
+        "&" if operand.is_lvalue || is_opaque => {
+            return Ok(Operand::rvalue(
+                operand.ty.pointer(),
+                places::address(builder, &operand, at)?,
+            ));
+        }
+        "&" => {
+            return Err(Failure::refused(
+                at,
+                "the address of a temporary, a constant or a built-in variable",
+            ));
+        }
+        "*" => {
+            let pointer = conversions::scalar(builder, operand, at)?;
+            return dereference(builder, pointer, at);
+        }
+        "++" | "--" => {
+            return assignments::update(
+                builder,
+                symbol,
+                ExprKind::Prefix(name_of(symbol)),
+                operand,
+                None,
+                at,
+            );
+        }
+        "!" => conversions::truth(builder, operand, at)?,
+        _ => conversions::scalar(builder, operand, at)?,
+    };
+    let number = match builder.unit.arithmetic(&operand.ty) {
+        _ if symbol == "!" => Number::Bool,
+        Some(number) if symbol != "~" || number.is_integer() => number.promoted(),
+        _ => return Err(no_operator(builder.unit, symbol, &[&operand], at)),
+    };
+    let constant = operand
+        .constant
+        .and_then(|value| value.unary(name_of(symbol))?.convert(number.scalar()));
+    let expr = Expr::new(
+        ExprKind::Prefix(name_of(symbol)),
+        vec![operand.value()],
+        builder.unit.lower(&number.into()),
+    );
+    Ok(Operand::folded(number, constant, expr))
+}
+
+/// `++` or `--` after its operand.
+pub fn postfix<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    operand: Operand,
+    at: At,
+) -> Result<Operand> {
+    // An overload tells this form from the prefix by a further `int`.
+    let operands = [operand, Operand::known(Number::Int, Value::int(0))];
+    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+        return Ok(result);
+    }
+    let [operand, _] = operands;
+    let updated = assignments::update(
+        builder,
+        symbol,
+        ExprKind::Postfix(name_of(symbol)),
+        operand,
+        None,
+        at,
+    )?;
+    Ok(Operand::rvalue(updated.ty.bare(), updated.expr))
+}
+
+pub fn dereference(builder: &mut Builder<'_, '_>, pointer: Operand, at: At) -> Result<Operand> {
+    let Some(target) = pointer.ty.target() else {
+        return Err(no_operator(builder.unit, "*", &[&pointer], at));
+    };
+    Ok(Operand::lvalue(
+        target.clone(),
+        places::read(builder, &pointer, at)?
+            .dereference()
+            .located(at),
+    ))
+}
+
+/// The object in front of a `->`.
+pub fn pointee(builder: &mut Builder<'_, '_>, pointer: Operand, at: At) -> Result<Operand> {
+    let _level = builder.unit.budget.descend(at)?;
+    match calls::operator(builder, "->", std::slice::from_ref(&pointer), at)? {
+        Some(next) => pointee(builder, next, at),
+        None => dereference(builder, pointer, at),
+    }
+}
+
+pub fn subscript(builder: &mut Builder<'_, '_>, operands: [Operand; 2], at: At) -> Result<Operand> {
+    if let Some(result) = calls::operator(builder, "[]", &operands, at)? {
+        return Ok(result);
+    }
+    let [base, index] = operands;
+    let base = conversions::scalar(builder, base, at)?;
+    let index = conversions::scalar(builder, index, at)?;
+    let pointer = result_type(builder.unit, n::PLUS, &base, &index, at)?;
+    let Some(element) = pointer.as_ref().and_then(Type::target) else {
+        return Err(no_operator(builder.unit, "[]", &[&base, &index], at));
+    };
+    let parts = vec![
+        places::read(builder, &base, at)?,
+        places::read(builder, &index, at)?,
+    ];
+    Ok(Operand::lvalue(
+        element.clone(),
+        Expr::new(ExprKind::Index, parts, builder.unit.lower(element)).located(at),
+    ))
+}

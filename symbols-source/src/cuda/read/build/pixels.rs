@@ -1,0 +1,355 @@
+//! The functions that read and write textures and surfaces, such as `tex2D` and `surf2Dwrite`.
+
+use std::collections::VecDeque;
+
+use super::initializers::Initializer;
+use super::operand::{Form, Operand};
+use super::{Builder, assignments, construction, conversions, operators};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::parse::names::Named;
+use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::textures::{Image, Reference, Texture, Usage};
+use crate::cuda::read::unit::types::{Argument, Kind, Number, Type};
+use crate::cuda::read::unit::{Unit, layouts, lookup};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{self, Expr, ExprKind};
+use crate::layout::{Dimensions, Scalar};
+use crate::names::n;
+use crate::syntax::Id;
+
+/// The value of `cudaBoundaryModeTrap`. It is the default, under which no access is outside.
+const TRAP_MODE: i128 = 2;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Action {
+    Sample,
+    Read,
+    Write,
+}
+
+/// What a function does to an image.
+#[derive(Clone, Copy)]
+struct Access {
+    dimensions: Dimensions,
+    action: Action,
+}
+
+fn image_access(name: &str) -> Option<Access> {
+    let (shape, action) = match name.strip_prefix("surf") {
+        Some(rest) if rest.ends_with("read") => (rest.strip_suffix("read")?, Action::Read),
+        Some(rest) => (rest.strip_suffix("write")?, Action::Write),
+        None => (name.strip_prefix("tex")?, Action::Sample),
+    };
+    let position = ["1D", "2D", "3D", "1DLayered", "2DLayered"]
+        .iter()
+        .position(|&it| it == shape)?;
+    Some(Access {
+        dimensions: Dimensions::ALL[position],
+        action,
+    })
+}
+
+pub fn is_texture_access(name: &str) -> bool {
+    name == "tex1Dfetch" || image_access(name).is_some()
+}
+
+/// The suffix of the functions for an image of such numbers, and the type of the lanes that they give.
+pub fn suffix(number: Number) -> (&'static str, Scalar) {
+    match number.scalar() {
+        scalar if !scalar.is_integer() => ("f", Scalar::Float),
+        scalar if scalar.is_unsigned() => ("ui", Scalar::UInt),
+        _ => ("i", Scalar::Int),
+    }
+}
+
+/// The number that a pixel of this type is made of, and how many of it.
+pub fn lanes(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<(Number, usize)> {
+    let (lane, count) = match ty.class() {
+        Some(class) if unit.is_vector(ty) => {
+            let body = layouts::body(unit, class, at)?;
+            (body.fields[0].ty.number(), body.fields.len())
+        }
+        _ => (ty.number(), 1),
+    };
+    match lane {
+        Some(lane) if lane.scalar().size_bytes() <= 4 => Ok((lane, count)),
+        _ => Err(Failure::refused(
+            at,
+            &format!("`{}` as a pixel", describe(unit, ty)),
+        )),
+    }
+}
+
+/// Such as `float4`, or `float` for one lane.
+fn vector_name(lane: Scalar, count: usize) -> String {
+    if count == 1 {
+        lane.name().to_owned()
+    } else {
+        format!("{}{count}", lane.name())
+    }
+}
+
+fn vector(lane: Scalar, count: usize, parts: Vec<Expr>) -> Expr {
+    Expr::new(
+        ExprKind::Vector,
+        parts,
+        tree::Type::named(&vector_name(lane, count)),
+    )
+}
+
+fn converted(value: Expr, lane: Scalar, count: usize) -> Expr {
+    let name = vector_name(lane, count);
+    let ty = if count == 1 {
+        lane.into()
+    } else {
+        tree::Type::named(&name)
+    };
+    Expr::native(&format!("convert_{name}"), vec![value], ty)
+}
+
+pub fn texture_of(operand: &Operand, at: At) -> Result<Id<Texture>> {
+    let what = "a texture or a surface that is not a parameter or a symbol of its own, but lies in a struct or an array,";
+    match operand.form {
+        Form::Texture(texture) => Ok(texture),
+        _ => Err(Failure::refused(at, what)),
+    }
+}
+
+pub fn texture_access(
+    builder: &mut Builder<'_, '_>,
+    named: &Named<'_>,
+    mut operands: VecDeque<Operand>,
+) -> Result<Operand> {
+    let Named { at, name, .. } = *named;
+    let access = image_access(name);
+    let writes = access.is_some_and(|access| access.action == Action::Write);
+    let written = if writes { operands.pop_front() } else { None };
+    // One form of a read takes a pointer to its result.
+    let has_result = operands.len() > 1 && operands[0].ty.target().is_some();
+    let result = if has_result {
+        operands.pop_front()
+    } else {
+        None
+    };
+    let handle = operands
+        .pop_front()
+        .ok_or_else(|| Failure::invalid(at, format!("`{name}` needs a surface")))?;
+    let texture = texture_of(&handle, at)?;
+    let given = named
+        .arguments
+        .iter()
+        .flatten()
+        .find_map(Argument::as_type)
+        .cloned();
+    let element = given
+        .or(declared_element(
+            builder.unit,
+            texture,
+            access.is_some(),
+            at,
+        )?)
+        .or(written.as_ref().map(|value| value.ty.bare()))
+        .or(result
+            .as_ref()
+            .and_then(|pointer| pointer.ty.target().cloned()))
+        .ok_or_else(|| {
+            Failure::invalid(
+                at,
+                format!("say what `{name}` gives, as in `{name}<float>`"),
+            )
+        })?;
+    let value = match access {
+        Some(access) => image(
+            builder,
+            texture,
+            access,
+            &element,
+            written,
+            operands.into(),
+            at,
+        )?,
+        None => fetch(builder, texture, element, operands.into(), at)?,
+    };
+    let Some(pointer) = result else {
+        return Ok(value);
+    };
+    let place = operators::dereference(builder, pointer, at)?;
+    let assigned = assignments::assign(builder, "=", [place, value], at)?;
+    Ok(Operand::rvalue(
+        Kind::Void,
+        assigned.expr.cast(tree::Kind::Void),
+    ))
+}
+
+/// What a `texture<...>` gives when it is read.
+fn declared_element(
+    unit: &mut Unit<'_>,
+    texture: Id<Texture>,
+    is_image: bool,
+    at: At,
+) -> Result<Option<Type>> {
+    let Some(Reference {
+        element,
+        is_normalized,
+        ..
+    }) = unit.textures[texture].declared.clone()
+    else {
+        return Ok(None);
+    };
+    if !is_normalized {
+        return Ok(Some(element));
+    }
+    if !is_image {
+        return Err(Failure::refused(
+            at,
+            "`tex1Dfetch` with `cudaReadModeNormalizedFloat`",
+        ));
+    }
+    Ok(match lanes(unit, &element, at)? {
+        (_, 1) => Some(Number::Float.into()),
+        (_, count) => lookup::built_in_type(unit, &vector_name(Scalar::Float, count)),
+    })
+}
+
+fn coordinates(
+    builder: &mut Builder<'_, '_>,
+    operands: Vec<Operand>,
+    types: &[Number],
+    at: At,
+) -> Result<Vec<Expr>> {
+    if operands.len() != types.len() {
+        return Err(Failure::refused(
+            at,
+            &format!("giving this anything but its {} coordinates", types.len()),
+        ));
+    }
+    operands
+        .into_iter()
+        .zip(types)
+        .map(|(operand, &ty)| conversions::argument(builder, operand, &ty.into(), at))
+        .collect()
+}
+
+/// `tex1Dfetch`, which gives zeros outside its buffer.
+fn fetch(
+    builder: &mut Builder<'_, '_>,
+    texture: Id<Texture>,
+    element: Type,
+    operands: Vec<Operand>,
+    at: At,
+) -> Result<Operand> {
+    let given = coordinates(builder, operands, &[Number::Int], at)?.remove(0);
+    builder
+        .unit
+        .textures
+        .note_usage(texture, Usage::Buffer(element.clone()), at)?;
+    let index = builder.temporary(&Number::UInt.into(), at)?;
+    let zero =
+        construction::temporary(builder, &element, Initializer::Direct(Vec::new()), at)?.value();
+    let pointer = builder.unit.lower(&element.and(true, false).pointer());
+    let texture = &builder.unit.textures[texture];
+    // The buffer's struct may not be this very one to the driver.
+    let start = texture.data(pointer.clone()).cast(pointer);
+    let is_inside = index.clone().assign(given).compare(n::LT, texture.length());
+    let expr = is_inside.select(
+        start.index(index),
+        zero,
+        builder.unit.lower(&element.bare()),
+    );
+    Ok(Operand::rvalue(element, expr.located(at)))
+}
+
+fn image(
+    builder: &mut Builder<'_, '_>,
+    texture: Id<Texture>,
+    access: Access,
+    element: &Type,
+    written: Option<Operand>,
+    operands: Vec<Operand>,
+    at: At,
+) -> Result<Operand> {
+    let (lane, count) = lanes(builder.unit, element, at)?;
+    let (suffix, wide) = suffix(lane);
+    let is_written = access.action == Action::Write;
+    let usage = Image {
+        dimensions: access.dimensions,
+        suffix,
+        is_read: !is_written,
+        is_written,
+    };
+    builder
+        .unit
+        .textures
+        .note_usage(texture, Usage::Image(usage), at)?;
+    let texture = &builder.unit.textures[texture];
+    let mut arguments = vec![texture.data(tree::Kind::Image(access.dimensions, "").into())];
+    if access.action == Action::Sample {
+        arguments.push(texture.sampler());
+    }
+    arguments.push(position(
+        builder,
+        access,
+        count * lane.scalar().size_bytes(),
+        operands,
+        at,
+    )?);
+    if let Some(value) = written {
+        let mut parts = vec![converted(
+            conversions::argument(builder, value, element, at)?,
+            wide,
+            count,
+        )];
+        parts.resize(1 + 4 - count, Expr::int(0));
+        arguments.push(vector(wide, 4, parts));
+        let write = Expr::native(&format!("write_image{suffix}"), arguments, tree::Kind::Void);
+        return Ok(Operand::rvalue(Kind::Void, write.located(at)));
+    }
+    let pixel = Expr::native(
+        &format!("read_image{suffix}"),
+        arguments,
+        tree::Type::named(&vector_name(wide, 4)),
+    );
+    let wanted = pixel.member(
+        &"xyzw"[..count],
+        tree::Type::named(&vector_name(wide, count)),
+    );
+    Ok(Operand::rvalue(
+        element.bare(),
+        converted(wanted, lane.scalar(), count).located(at),
+    ))
+}
+
+/// The coordinates as the one vector that OpenCL takes.
+fn position(
+    builder: &mut Builder<'_, '_>,
+    access: Access,
+    pixel_bytes: usize,
+    mut operands: Vec<Operand>,
+    at: At,
+) -> Result<Expr> {
+    let is_surface = access.action != Action::Sample;
+    operands.pop_if(|mode| {
+        is_surface && matches!(mode.ty.kind, Kind::Enum(_)) && mode.integer() == Some(TRAP_MODE)
+    });
+    let number = if is_surface {
+        Number::Int
+    } else {
+        Number::Float
+    };
+    let axes = access.dimensions.axes();
+    let mut types = vec![number; axes];
+    if access.dimensions.is_layered() {
+        types[axes - 1] = Number::Int;
+    }
+    let mut parts = coordinates(builder, operands, &types, at)?;
+    // A surface's first coordinate counts bytes.
+    if is_surface {
+        parts[0] = parts[0]
+            .clone()
+            .binary(n::SLASH, Expr::int(pixel_bytes), Scalar::Int);
+    }
+    if axes == 3 {
+        parts.push(Expr::int(0));
+    }
+    Ok(vector(number.scalar(), parts.len(), parts))
+}

@@ -1,0 +1,196 @@
+//! Reads, writes and takes the addresses of operands, also where C++ has an lvalue and C has none.
+
+use super::operand::{Entity, Form, Operand};
+use super::{Builder, intrinsics};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::naming;
+use crate::cuda::read::unit::classes::Class;
+use crate::cuda::read::unit::layouts::Field;
+use crate::cuda::read::unit::types::{Kind, Type};
+use crate::cuda::read::unit::{classes, layouts};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, ExprKind};
+use crate::layout::Scalar;
+use crate::names::n;
+use crate::syntax::Id;
+
+/// The tree of its value.
+pub fn read(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Expr> {
+    match &operand.form {
+        Form::Texture(_) => Err(Failure::refused(
+            at,
+            "storing a texture or a surface, or computing with one,",
+        )),
+        Form::State(path) => Err(Failure::invalid(
+            at,
+            format!("`{path}` is program state, so only its fields can be used"),
+        )),
+        Form::List(_) => Err(Failure::invalid(at, "a list in braces cannot be used here")),
+        Form::Member(..) | Form::Choice(..) | Form::After(..)
+            if operand.ty.is_array() && operand.is_lvalue =>
+        {
+            place(builder, operand, at)
+        }
+        _ => Ok(operand.value()),
+    }
+}
+
+/// The tree of an lvalue that C can assign to.
+pub fn place(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Expr> {
+    match operand.form {
+        Form::Plain | Form::Text(_) | Form::Expiring => Ok(operand.expr.clone()),
+        // This also goes for a lane. To set it by its name would write the whole vector, over what other threads have set.
+        _ => Ok(address(builder, operand, at)?.dereference()),
+    }
+}
+
+/// A pointer to it. An rvalue gets a temporary.
+pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Expr> {
+    let Operand { ty, expr, .. } = operand;
+    let pointer = builder.unit.lower(&ty.pointer());
+    Ok(match &operand.form {
+        Form::Constructed(call) => call.clone(),
+        Form::Texture(_) | Form::State(_) => return read(builder, operand, at),
+        _ if ty.is_array() && !operand.is_lvalue => {
+            return Err(Failure::refused(at, "a reference to a temporary array"));
+        }
+        _ if operand.is_temporary() => {
+            let temporary = builder.temporary(ty, at)?;
+            temporary
+                .clone()
+                .assign(operand.value())
+                .then(temporary.address())
+        }
+        Form::Lane(vector, lane) => {
+            let first = address(builder, vector, at)?.cast(pointer.clone());
+            first.binary(n::PLUS, Expr::int(*lane), pointer)
+        }
+        Form::Updated(target) => {
+            let held = builder.temporary(&ty.pointer(), at)?;
+            let first = held.clone().assign(address(builder, target, at)?);
+            first
+                .then(expr.with_first_operand(held.clone().dereference()))
+                .then(held)
+        }
+        Form::Choice(test, branches) => {
+            let then = address(builder, &branches[0], at)?;
+            let otherwise = address(builder, &branches[1], at)?;
+            test.clone().select(then, otherwise, pointer)
+        }
+        Form::After(first, rest) => first.clone().then(address(builder, rest, at)?),
+        Form::Member(whole) => expr
+            .with_first_operand(address(builder, whole, at)?.dereference())
+            .address(),
+        // Such an array is held as a pointer to its first element.
+        _ if matches!(ty.kind, Kind::Array(_, None)) => expr.clone().cast(pointer),
+        _ => expr.clone().address(),
+    })
+}
+
+/// Puts a temporary in the place of `value`, and returns the assignment that must come before.
+pub fn evaluate_early(
+    builder: &mut Builder<'_, '_>,
+    value: &mut Expr,
+    ty: &Type,
+    at: At,
+) -> Result<Expr> {
+    let temporary = builder.temporary(ty, at)?;
+    let early = std::mem::replace(value, temporary.clone());
+    Ok(temporary.assign(early))
+}
+
+/// Whether it can matter which side of an assignment is evaluated first.
+pub fn is_order_seen(left: &Expr, right: &Expr) -> bool {
+    let is_computed = |part: &Expr| {
+        matches!(
+            part.kind,
+            ExprKind::Index | ExprKind::Prefix(n::STAR) | ExprKind::Conditional
+        )
+    };
+    left.has_effect || (right.has_effect && left.contains(&is_computed))
+}
+
+/// The data member `name` of an object of a class.
+pub fn field(
+    builder: &mut Builder<'_, '_>,
+    object: Operand,
+    class: Id<Class>,
+    name: &str,
+    at: At,
+) -> Result<Operand> {
+    // It may be a member of an anonymous member.
+    let mut waiting = vec![class];
+    while let Some(inner) = waiting.pop() {
+        let body = layouts::body(builder.unit, inner, at)?;
+        if let Some(index) = body.fields.iter().position(|field| field.name == name) {
+            let field = &body.fields[index];
+            let entity = Entity {
+                ty: field.ty.clone(),
+                is_automatic: false,
+            };
+            return Ok(Operand {
+                entity: Some(entity.into()),
+                ..access(builder, object, field, index, at)?
+            });
+        }
+        waiting.extend(body.fields.iter().filter_map(Field::anonymous_class));
+    }
+    Err(classes::no_member(builder.unit, class, name, at))
+}
+
+/// `index` is the field's position in its class.
+fn access(
+    builder: &mut Builder<'_, '_>,
+    object: Operand,
+    field: &Field,
+    index: usize,
+    at: At,
+) -> Result<Operand> {
+    if let Form::Position(function) = object.form {
+        return Ok(Operand::rvalue(
+            field.ty.clone(),
+            intrinsics::position(function, index).cast(Scalar::UInt),
+        ));
+    }
+    let ty = field.ty.and(
+        object.ty.is_const && !field.is_mutable,
+        object.ty.is_volatile,
+    );
+    let lowered = builder.unit.lower(&ty);
+    let member_of = |whole: Expr| {
+        whole
+            .member(&naming::member(&field.name), lowered)
+            .located(at)
+    };
+    if field.is_mutable && object.ty.is_const {
+        let changeable = builder.unit.lower(&object.ty.bare().pointer());
+        return Ok(Operand::named(
+            &ty,
+            member_of(
+                address(builder, &object, at)?
+                    .cast(changeable)
+                    .dereference(),
+            ),
+        ));
+    }
+    // An array is used through its address, so its object needs one.
+    if ty.is_array() && !object.is_lvalue {
+        return Ok(Operand::rvalue(
+            ty,
+            member_of(address(builder, &object, at)?.dereference()),
+        ));
+    }
+    let member = Operand::named(&ty, member_of(object.expr.clone()));
+    let is_lane = builder.unit.is_vector(&object.ty);
+    Ok(match object.form {
+        _ if ty.is_reference() => member,
+        Form::Expiring if !is_lane => member.expiring(),
+        _ if !object.is_lvalue => Operand {
+            is_lvalue: false,
+            ..member
+        },
+        _ if is_lane => member.with(Form::Lane(object.into(), index)),
+        Form::Plain => member,
+        _ => member.with(Form::Member(object.into())),
+    })
+}

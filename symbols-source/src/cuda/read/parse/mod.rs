@@ -1,0 +1,145 @@
+//! The grammar of expressions and declarations. Each function reads its construct, and moves the cursor past it.
+
+pub mod assembly;
+pub mod attributes;
+pub mod bodies;
+pub mod declarators;
+pub mod expressions;
+pub mod locals;
+pub mod names;
+pub mod primaries;
+pub mod specifiers;
+pub mod statements;
+
+use super::build::{Builder, Frame, Mode};
+use super::unit::Unit;
+use super::unit::scopes::ScopeId;
+use crate::cuda::failure::Result;
+use crate::cuda::skim::cursor::Cursor;
+use crate::cuda::skim::tokens::At;
+
+pub const PARENTHESES: [&str; 2] = ["(", ")"];
+pub const BRACKETS: [&str; 2] = ["[", "]"];
+pub const BRACES: [&str; 2] = ["{", "}"];
+pub const ANGLES: [&str; 2] = ["<", ">"];
+
+pub struct Parser<'u, 'a> {
+    pub cursor: Cursor<'a>,
+    pub builder: Builder<'u, 'a>,
+    /// Whether a `>` ends the expression.
+    pub is_in_angles: bool,
+    /// A `::` that a name does not go past.
+    pub name_end: At,
+}
+
+/// Reads from a token that is outside any function's body.
+pub fn outside<'a, T>(
+    unit: &mut Unit<'a>,
+    scope: ScopeId,
+    at: At,
+    read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+) -> Result<T> {
+    within(
+        &mut Builder::new(unit, &mut Frame::default(), scope),
+        scope,
+        at,
+        read,
+    )
+}
+
+/// Reads from a token for the function that is being built, as a default argument is read for the caller.
+pub fn within<'a, T>(
+    builder: &mut Builder<'_, 'a>,
+    scope: ScopeId,
+    at: At,
+    read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+) -> Result<T> {
+    let cursor = Cursor::new(builder.unit.tokens, builder.unit.budget, at);
+    let builder = Builder {
+        scope,
+        ..builder.fork()
+    };
+    Parser {
+        cursor,
+        builder,
+        is_in_angles: false,
+        name_end: 0,
+    }
+    .nested(read)
+}
+
+impl<'a> Parser<'_, 'a> {
+    /// One that can read ahead, while this one stays where it is.
+    pub fn lookahead(&mut self) -> Parser<'_, 'a> {
+        Parser {
+            cursor: self.cursor,
+            builder: self.builder.fork(),
+            is_in_angles: self.is_in_angles,
+            name_end: self.name_end,
+        }
+    }
+
+    /// Reads something that can hold more of its kind. Only its move of the cursor outlasts it.
+    pub fn nested<T>(&mut self, read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>) -> Result<T> {
+        let _level = self.cursor.descend()?;
+        let mut inner = self.lookahead();
+        let result = read(&mut inner);
+        self.cursor.at = inner.cursor.at;
+        result
+    }
+
+    pub fn in_mode<T>(
+        &mut self,
+        change: impl FnOnce(&mut Mode),
+        read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+    ) -> Result<T> {
+        self.nested(|parser| {
+            change(&mut parser.builder.mode);
+            read(parser)
+        })
+    }
+
+    /// Reads in a scope of its own.
+    pub fn in_block<T>(
+        &mut self,
+        read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+    ) -> Result<T> {
+        self.nested(|parser| {
+            parser.builder.scope = parser.builder.unit.scopes.inside(parser.builder.scope);
+            read(parser)
+        })
+    }
+
+    /// Reads what is between two brackets.
+    pub fn bracketed<T>(
+        &mut self,
+        [open, close]: [&str; 2],
+        read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+    ) -> Result<T> {
+        self.cursor.expect(open)?;
+        let inside = self.nested(|parser| {
+            parser.is_in_angles = open == "<";
+            read(parser)
+        })?;
+        self.cursor.expect(close)?;
+        Ok(inside)
+    }
+
+    /// The same for things with commas between them.
+    pub fn listed<T>(
+        &mut self,
+        brackets: [&str; 2],
+        mut read: impl FnMut(&mut Parser<'_, 'a>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        self.bracketed(brackets, |parser| {
+            let mut list = Vec::new();
+            while parser.cursor.peek() != brackets[1] {
+                list.push(read(parser)?);
+                if !parser.cursor.eat(",") {
+                    break;
+                }
+            }
+            Ok(list)
+        })
+    }
+}

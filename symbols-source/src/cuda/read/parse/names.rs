@@ -1,0 +1,236 @@
+//! Reads names, with their qualifiers and a template's arguments.
+
+use super::{ANGLES, Parser, expressions, specifiers};
+use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::build::operand::Operand;
+use crate::cuda::read::build::pixels;
+use crate::cuda::read::unit::lookup::Query;
+use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
+use crate::cuda::read::unit::types::{Argument, Kind, Type};
+use crate::cuda::read::unit::{Unit, classes, instances, lookup};
+use crate::cuda::skim::cursor::Cursor;
+use crate::cuda::skim::tokens::At;
+
+/// A name that has been read.
+pub struct Named<'a> {
+    pub at: At,
+    pub name: &'a str,
+    /// `None` if nothing declares it. Its arguments may still lead to a function of that name.
+    pub found: Option<Found>,
+    /// Those that follow the name of a function.
+    pub arguments: Option<Vec<Argument>>,
+    pub is_qualified: bool,
+}
+
+impl Named<'_> {
+    /// What it means. It is an error if nothing declares it.
+    pub fn declared(&self, unit: &Unit<'_>) -> Result<Found> {
+        self.found
+            .clone()
+            .ok_or_else(|| lookup::undeclared(unit, self.name, self.at))
+    }
+
+    pub fn functions(&self) -> Vec<ItemId> {
+        if let Some(Found::Functions(items)) = &self.found {
+            items.clone()
+        } else {
+            Vec::new()
+        }
+    }
+}
+
+/// Reads a name such as `a::b<int>::c`.
+pub fn name<'a>(parser: &mut Parser<'_, 'a>) -> Result<Named<'a>> {
+    let within = parser.cursor.eat("::").then_some(Scopes::GLOBAL);
+    name_in(parser, within)
+}
+
+/// The same after a qualifier or an object, which has led to the scope `within`.
+pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> Result<Named<'a>> {
+    loop {
+        parser.cursor.eat("template");
+        let at = parser.cursor.at;
+        let name = parser.cursor.unqualified_name()?;
+        let found = match within {
+            Some(scope) => lookup::qualified(parser.builder.unit, scope, Query::new(name, at))?,
+            None => lookup::unqualified(
+                parser.builder.unit,
+                parser.builder.scope,
+                Query::new(name, at),
+            )?,
+        };
+        let mut named = Named {
+            at,
+            name,
+            found,
+            arguments: None,
+            is_qualified: within.is_some(),
+        };
+        if parser.cursor.peek() == "<" {
+            apply_arguments(parser, &mut named)?;
+        }
+        if !name_goes_on(parser) {
+            let unit = &*parser.builder.unit;
+            // A class has no other members than those that are known.
+            return match within.and_then(|scope| unit.scopes[scope].class) {
+                Some(class) if named.found.is_none() => {
+                    Err(classes::no_member(unit, class, name, at))
+                }
+                _ => Ok(named),
+            };
+        }
+        within = Some(match named.declared(parser.builder.unit)? {
+            Found::Namespace(scope) => scope,
+            Found::Type(ty) if ty.is_pattern() => {
+                skip_dependent_name(&mut parser.cursor);
+                return Ok(Named {
+                    found: Some(Found::Type(Kind::Dependent.into())),
+                    ..named
+                });
+            }
+            Found::Type(ty) => lookup::scope_of(parser.builder.unit, &ty, at)?,
+            _ => {
+                return Err(Failure::invalid(
+                    at,
+                    format!("`{name}` is no class or namespace"),
+                ));
+            }
+        });
+        parser.cursor.advance();
+    }
+}
+
+fn name_goes_on(parser: &Parser<'_, '_>) -> bool {
+    let cursor = &parser.cursor;
+    cursor.peek() == "::"
+        && cursor.at != parser.name_end
+        && (cursor.tokens.is_name(cursor.at + 1)
+            || matches!(cursor.ahead(1), "template" | "operator"))
+}
+
+/// Passes over the rest of a name that depends on a template's parameters.
+fn skip_dependent_name(cursor: &mut Cursor<'_>) {
+    while cursor.eat("::") {
+        let is_template = cursor.eat("template");
+        cursor.advance();
+        if is_template {
+            cursor.at = cursor.tokens.skip_arguments(cursor.at);
+        }
+    }
+}
+
+/// Reads the `<...>` after a name, if the name is a template's.
+fn apply_arguments(parser: &mut Parser<'_, '_>, named: &mut Named<'_>) -> Result<()> {
+    let unit = &*parser.builder.unit;
+    let template = match &named.found {
+        Some(Found::Template(id)) => Some(*id),
+        // Inside a class template, its name is also the template's.
+        Some(Found::Type(Type {
+            kind: Kind::Class(class),
+            ..
+        })) => match &unit.classes[*class].origin {
+            Some((id, _)) if unit.item(*id).name == named.name => Some(*id),
+            _ => return Ok(()),
+        },
+        Some(Found::Functions(ids)) if ids.iter().any(|&id| unit.item(id).head.is_some()) => None,
+        None if pixels::is_texture_access(named.name) => None,
+        _ => return Ok(()),
+    };
+    let arguments = template_arguments(parser)?;
+    match template {
+        Some(id) => {
+            named.found = Some(instances::instantiate(
+                parser.builder.unit,
+                id,
+                arguments,
+                named.at,
+            )?)
+        }
+        None => named.arguments = Some(arguments),
+    }
+    Ok(())
+}
+
+pub fn template_arguments(parser: &mut Parser<'_, '_>) -> Result<Vec<Argument>> {
+    parser.listed(ANGLES, template_argument)
+}
+
+pub fn template_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
+    let start = parser.cursor.at;
+    match specifiers::try_type(parser) {
+        Ok(Some(ty)) if matches!(parser.cursor.peek(), "," | ">") => Ok(Argument::Type(ty)),
+        Err(failure) if failure.cause != Cause::Refused || !is_dependent(parser, start) => {
+            Err(failure)
+        }
+        _ => {
+            parser.cursor.at = start;
+            value_argument(parser)
+        }
+    }
+}
+
+/// Reads a constant, which in a pattern may not be known.
+pub fn value_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
+    let start = parser.cursor.at;
+    if is_dependent(parser, start) {
+        parser.cursor.at = end_of_argument(parser, start);
+        let alone = parameter_at(parser, start).filter(|_| parser.cursor.at == start + 1);
+        return Ok(Argument::Type(alone.unwrap_or(Kind::Dependent.into())));
+    }
+    if parser.cursor.eat("nullptr") {
+        return Ok(Argument::Value(0));
+    }
+    let (value, _) = expressions::integer(parser)?;
+    Ok(Argument::Value(value))
+}
+
+/// The end of the argument or the length that starts at `at`.
+fn end_of_argument(parser: &Parser<'_, '_>, mut at: At) -> At {
+    let tokens = parser.cursor.tokens;
+    loop {
+        at = tokens.find(
+            at,
+            if parser.is_in_angles {
+                &[",", "<", ">"]
+            } else {
+                &[]
+            },
+        );
+        if tokens.text(at) != "<" {
+            return at;
+        }
+        let is_bracket = parser
+            .builder
+            .unit
+            .template_names
+            .contains(tokens.text(at - 1));
+        at = if is_bracket {
+            tokens.skip_angles(at).unwrap_or(at + 1)
+        } else {
+            at + 1
+        };
+    }
+}
+
+/// The parameter that the word at `at` names, while a pattern is read.
+fn parameter_at(parser: &Parser<'_, '_>, at: At) -> Option<Type> {
+    let name = parser.cursor.tokens.text(at);
+    let scopes = &parser.builder.unit.scopes;
+    match scopes
+        .outwards(parser.builder.scope)
+        .find_map(|scope| scopes[scope].names.get(name))?
+        .first()?
+    {
+        (_, Binding::Known(Found::Type(ty) | Found::Value(Operand { ty, .. })))
+            if ty.is_pattern() =>
+        {
+            Some(ty.clone())
+        }
+        _ => None,
+    }
+}
+
+fn is_dependent(parser: &Parser<'_, '_>, start: At) -> bool {
+    parser.builder.mode.is_pattern
+        && (start..end_of_argument(parser, start)).any(|at| parameter_at(parser, at).is_some())
+}

@@ -1,0 +1,309 @@
+//! Structs, classes and unions. Each is *opened* when its members are first looked for. `layouts` completes it when its
+//! size is first needed. Its member functions are only read if they are called.
+
+use std::rc::Rc;
+
+use super::layouts::Body;
+use super::scopes::{Binding, Declared, Found, ItemId, Scope, ScopeId};
+use super::types::{Argument, Kind, Type};
+use super::{Unit, definitions, entering, enums, lookup};
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::naming;
+use crate::cuda::read::parse;
+use crate::cuda::read::parse::attributes;
+use crate::cuda::read::parse::attributes::Attributes;
+use crate::cuda::skim::items;
+use crate::cuda::skim::items::{DESTRUCTOR, Item, TagHead, What};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{self, Program, Record};
+use crate::syntax::Id;
+
+pub struct Class {
+    /// As C++ says it, with its namespaces and its arguments.
+    pub name: String,
+    /// What it is in the tree.
+    pub lowered: tree::Kind,
+    pub scope: ScopeId,
+    /// The keyword of its definition.
+    pub keyword: Option<At>,
+    /// The template that it is an instance of.
+    pub origin: Option<(ItemId, Vec<Argument>)>,
+    /// Its data members' declarations, once it has been opened.
+    pub members: Option<Result<Vec<ItemId>>>,
+    /// Its member functions that are `= default`, which no lookup finds.
+    pub defaulted: Vec<ItemId>,
+    pub body: Option<Result<Rc<Body>>>,
+    /// Whether it is one of OpenCL's vectors.
+    pub is_vector: bool,
+}
+
+impl Class {
+    /// One that has no definition, and has not been opened.
+    fn new(name: String, lowered: tree::Kind, scope: ScopeId) -> Self {
+        Self {
+            name,
+            lowered,
+            scope,
+            keyword: None,
+            origin: None,
+            members: None,
+            defaulted: Vec::new(),
+            body: None,
+            is_vector: false,
+        }
+    }
+}
+
+/// The type that a skimmed class or enumeration is, in whichever declaration of its name has the body.
+pub fn declared_tag(unit: &mut Unit<'_>, id: ItemId) -> Result<Type> {
+    let Declared { item, scope, .. } = unit.scopes[id];
+    if let Some((
+        Item {
+            what: What::Class(keyword),
+            ..
+        },
+        inside,
+    )) = definitions::of_member(unit, id)
+    {
+        if let Some(known) = unit.tags.get(&(scope, keyword)) {
+            return Ok(known.clone());
+        }
+        let ty = tag_at(unit, inside, keyword)?;
+        unit.tags.insert((scope, keyword), ty.clone());
+        return Ok(ty);
+    }
+    let keyword = |id: ItemId| match unit.item(id).what {
+        What::Class(keyword) | What::Enum(keyword) => Some(keyword),
+        _ => None,
+    };
+    let all: Vec<_> = unit
+        .scopes
+        .items(scope, item.name)
+        .into_iter()
+        .filter_map(keyword)
+        .collect();
+    let defined = all
+        .iter()
+        .find(|&&keyword| items::tag_head(unit.tokens, keyword).body.is_some());
+    let keyword = defined.or(all.first()).copied().unwrap_or(item.start);
+    tag_at(unit, scope, keyword)
+}
+
+/// The class or the enumeration that is declared at this keyword.
+pub fn tag_at(unit: &mut Unit<'_>, scope: ScopeId, keyword: At) -> Result<Type> {
+    if let Some(known) = unit.tags.get(&(scope, keyword)) {
+        return Ok(known.clone());
+    }
+    if unit.tokens.text(keyword) == "enum" {
+        return enums::enumeration(unit, scope, keyword);
+    }
+    let name = items::tag_head(unit.tokens, keyword)
+        .name_or_declarator(unit.tokens)
+        .unwrap_or("unnamed");
+    let name = format!("{}{name}", unit.scopes.path(scope));
+    let ty = Type::from(Kind::Class(new_class(unit, name, scope, Some(keyword))?));
+    unit.tags.insert((scope, keyword), ty.clone());
+    Ok(ty)
+}
+
+pub fn new_class(
+    unit: &mut Unit<'_>,
+    name: String,
+    outer: ScopeId,
+    keyword: Option<At>,
+) -> Result<Id<Class>> {
+    let mut own = Attributes::default();
+    if let Some(keyword) = keyword.filter(|&at| unit.tokens.is_built_in(at)) {
+        parse::outside(unit, outer, keyword + 1, |parser| {
+            attributes::read(parser, &mut own)
+        })?;
+    }
+    let is_vector = own.opencl.is_some();
+    let lowered = match own.opencl {
+        Some(vector) => tree::Kind::Named(vector),
+        None => {
+            let is_union = keyword.is_some_and(|at| unit.tokens.text(at) == "union");
+            let tag = unit.tag_identifiers.fresh(&name, true);
+            tree::Kind::Record(unit.program.records.push(Record {
+                name: tag,
+                is_union,
+                body: None,
+            }))
+        }
+    };
+    let class = Some(unit.classes.next_id());
+    let scope = unit.scopes.add(Scope {
+        parent: Some(outer),
+        class,
+        path: format!("{name}::"),
+        ..Scope::default()
+    });
+    Ok(unit.classes.push(Class {
+        keyword,
+        is_vector,
+        ..Class::new(name, lowered, scope)
+    }))
+}
+
+/// A class that the later phases know by this name.
+pub fn foreign_class(unit: &mut Unit<'_>, name: &str) -> Id<Class> {
+    undefined_class(unit, name.to_owned(), name, |_| {
+        tree::Kind::Named(name.into())
+    })
+}
+
+/// A type that nothing defines.
+pub fn opaque_class(unit: &mut Unit<'_>, name: &str) -> Type {
+    if unit.settings.purpose.guesses_types() {
+        return Kind::Class(foreign_class(unit, name)).into();
+    }
+    let record = Record {
+        name: naming::member(name),
+        is_union: false,
+        body: None,
+    };
+    let lower = |program: &mut Program| tree::Kind::Record(program.records.push(record));
+    Kind::Class(undefined_class(unit, format!("struct {name}"), name, lower)).into()
+}
+
+/// Finds the class that has this key among the foreign ones, or else makes it.
+fn undefined_class(
+    unit: &mut Unit<'_>,
+    key: String,
+    name: &str,
+    lower: impl FnOnce(&mut Program) -> tree::Kind,
+) -> Id<Class> {
+    if let Some(&class) = unit.foreign_classes.get(&key) {
+        return class;
+    }
+    let scope = unit.scopes.add(Scope {
+        class: Some(unit.classes.next_id()),
+        ..Scope::default()
+    });
+    let unopened = Class::new(name.to_owned(), lower(&mut unit.program), scope);
+    let class = unit.classes.push(Class {
+        members: Some(Ok(Vec::new())),
+        ..unopened
+    });
+    unit.foreign_classes.insert(key, class);
+    class
+}
+
+/// Enters the class's members in its scope, unless that has been done.
+pub fn open(unit: &mut Unit<'_>, class: Id<Class>, at: At) -> Result<()> {
+    if unit.classes[class].members.is_none() {
+        // Its members may name it while they are being entered.
+        unit.classes[class].members = Some(Ok(Vec::new()));
+        unit.classes[class].members = Some(enter_members(unit, class));
+    }
+    let own = &unit.classes[class];
+    if let Some(Err(failure)) = &own.members {
+        return Err(failure.clone());
+    }
+    let has_definition = own
+        .keyword
+        .is_some_and(|keyword| items::tag_head(unit.tokens, keyword).body.is_some());
+    if own.body.is_none() && !has_definition {
+        return Err(Failure::invalid(
+            at,
+            format!("`{}` is declared, but not defined", own.name),
+        ));
+    }
+    Ok(())
+}
+
+/// Returns the declarations of the data members.
+fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
+    let tokens = unit.tokens;
+    let Class { scope, keyword, .. } = unit.classes[class];
+    let Some(
+        head @ TagHead {
+            body: Some(open), ..
+        },
+    ) = keyword.map(|keyword| items::tag_head(tokens, keyword))
+    else {
+        return Ok(Vec::new());
+    };
+    if let Some(colon) = head.colon {
+        return Err(Failure::refused(colon, "inheritance"));
+    }
+    let name = head.name.map(|at| tokens.text(at));
+    let mut members = Vec::new();
+    unit.budget.spend(tokens.skip(open) - open);
+    for item in unit.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
+        match item.what {
+            _ if item.flags.is_virtual => {
+                return Err(Failure::refused(item.start, "a virtual function"));
+            }
+            What::Function if item.flags.is_friend && item.body.is_none() => {}
+            What::Function if item.flags.is_defaulted => {
+                let id = unit.scopes.add_item(item, scope);
+                unit.classes[class].defaulted.push(id);
+            }
+            What::Variable | What::Anonymous(_)
+                if !item.flags.is_static && !item.flags.is_friend =>
+            {
+                members.push(unit.scopes.add_item(item, scope));
+                let field_names = match item.what {
+                    What::Anonymous(keyword) => anonymous_names(unit, scope, keyword)?,
+                    _ => vec![item.name],
+                };
+                for name in field_names {
+                    unit.scopes.define(scope, name, Found::Field(class));
+                }
+            }
+            _ => entering::enter(unit, scope, item)?,
+        }
+    }
+    // Its own name comes last, since a data member can have it too.
+    if let Some(name) = name {
+        unit.scopes
+            .define(scope, name, Found::Type(Kind::Class(class).into()));
+    }
+    Ok(members)
+}
+
+/// The members of the anonymous struct or union at this keyword.
+pub fn anonymous_names<'a>(
+    unit: &mut Unit<'a>,
+    scope: ScopeId,
+    keyword: At,
+) -> Result<Vec<&'a str>> {
+    let _level = unit.budget.descend(keyword)?;
+    let ty = tag_at(unit, scope, keyword)?;
+    let inside = lookup::scope_of(unit, &ty, keyword)?;
+    let is_field =
+        |bindings: &[(At, Binding)]| matches!(bindings, [(_, Binding::Known(Found::Field(_)))]);
+    Ok(unit.scopes[inside]
+        .names
+        .iter()
+        .filter(|(_, bindings)| is_field(bindings))
+        .map(|(&name, _)| name)
+        .collect())
+}
+
+/// The member functions of this name that device code can call. The class must be open.
+pub fn members_named(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
+    let mut all = unit.scopes.functions(unit.classes[class].scope, name, 0);
+    all.retain(|&id| !unit.item(id).flags.is_friend && unit.is_for_device(id));
+    all
+}
+
+/// Its destructor, if that does something.
+pub fn destructor(unit: &Unit<'_>, class: Id<Class>) -> Option<At> {
+    let is_empty = |item: &Item<'_>| {
+        item.body
+            .is_some_and(|open| unit.tokens.text(open + 1) == "}")
+    };
+    let mut all = members_named(unit, class, DESTRUCTOR)
+        .into_iter()
+        .map(|id| unit.item(id));
+    all.find(|item| !is_empty(item)).map(|item| item.name_at)
+}
+
+pub fn no_member(unit: &Unit<'_>, class: Id<Class>, name: &str, at: At) -> Failure {
+    Failure::invalid(
+        at,
+        format!("`{}` has no member `{name}`", unit.classes[class].name),
+    )
+}

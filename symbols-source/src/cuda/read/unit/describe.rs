@@ -1,0 +1,98 @@
+//! Says types and functions as C++ does, for messages and for names.
+
+use super::Unit;
+use super::functions::Function;
+use super::types::{Argument, Kind, Type};
+use crate::cuda::read::build::operand::Operand;
+use crate::cuda::skim::items::CONVERSION;
+use crate::syntax::Id;
+
+/// A list of template arguments that is longer is cut short, since templates can double it at each level.
+const MOST_ARGUMENT_BYTES: usize = 200;
+
+pub fn describe(unit: &Unit<'_>, ty: &Type) -> String {
+    let mut qualifiers = String::new();
+    if ty.is_const {
+        qualifiers += "const ";
+    }
+    if ty.is_volatile {
+        qualifiers += "volatile ";
+    }
+    let name = match &ty.kind {
+        Kind::Pointer(target) => {
+            return format!("{}* {qualifiers}", describe(unit, target))
+                .trim_end()
+                .to_owned();
+        }
+        Kind::Reference { target, is_rvalue } => {
+            return describe(unit, target) + if *is_rvalue { "&&" } else { "&" };
+        }
+        Kind::Array(..) => return describe(unit, ty.innermost()) + &lengths(ty),
+        Kind::Void => "void",
+        Kind::Number(number) => number.name(),
+        Kind::Null => "nullptr_t",
+        Kind::Enum(id) => &unit.enums[*id].name,
+        Kind::Class(class) => &unit.classes[*class].name,
+        Kind::Handle { is_surface: false } => "cudaTextureObject_t",
+        Kind::Handle { is_surface: true } => "cudaSurfaceObject_t",
+        _ => "auto",
+    };
+    qualifiers + name
+}
+
+/// Such as `[2][3]`.
+fn lengths(ty: &Type) -> String {
+    match &ty.kind {
+        Kind::Array(element, Some(length)) => format!("[{length}]{}", lengths(element)),
+        Kind::Array(element, None) => format!("[]{}", lengths(element)),
+        _ => String::new(),
+    }
+}
+
+pub fn describe_operand(unit: &Unit<'_>, operand: &Operand) -> String {
+    if operand.is_list() {
+        "{...}".to_owned()
+    } else {
+        describe(unit, &operand.ty)
+    }
+}
+
+/// Such as `<float, 4>`.
+pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
+    let one = |argument: &Argument| match argument {
+        Argument::Type(ty) => describe(unit, ty),
+        Argument::Value(value) => value.to_string(),
+    };
+    let text = arguments.iter().map(one).collect::<Vec<_>>().join(", ");
+    if text.len() > MOST_ARGUMENT_BYTES {
+        "<...>".to_owned()
+    } else {
+        format!("<{text}>")
+    }
+}
+
+/// A function's qualified name, such as `a::f<float>`.
+pub fn title(unit: &Unit<'_>, function: Id<Function>) -> String {
+    let own = &unit.functions[function];
+    let item = unit.item_of(function);
+    let mut title = unit.scopes.path(own.scope).to_owned() + unit.tokens.text(item.name_at);
+    if unit.tokens.text(item.name_at) == "operator" && item.name != CONVERSION {
+        title += item.name;
+    }
+    if item.head.is_some() {
+        title += &describe_arguments(unit, &own.arguments);
+    }
+    title
+}
+
+/// Its title and its parameters' types.
+pub fn describe_function(unit: &Unit<'_>, function: Id<Function>) -> String {
+    let signature = &unit.functions[function].signature;
+    let types: Vec<_> = signature
+        .parameters
+        .iter()
+        .map(|it| describe(unit, &it.ty.bare()))
+        .collect();
+    let qualifier = if signature.is_const { " const" } else { "" };
+    format!("{}({}){qualifier}", title(unit, function), types.join(", "))
+}

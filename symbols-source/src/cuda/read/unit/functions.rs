@@ -1,0 +1,260 @@
+//! Functions and their instances: which exist, and what each is called in the tree once device code reaches it.
+
+use std::hash::BuildHasher;
+use std::rc::Rc;
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::describe::{describe_function, title};
+use super::scopes::{Declared, ItemId, ScopeId};
+use super::signatures::Signature;
+use super::textures::Texture;
+use super::types::{Argument, Kind, Type};
+use super::{Unit, signatures, templates, textures};
+use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::parse::attributes::Attributes;
+use crate::cuda::read::parse::bodies;
+use crate::cuda::skim::items::CONSTRUCTOR;
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{self, FunctionId, Linkage};
+use crate::limits;
+use crate::syntax::{Arena, Id};
+
+#[derive(Default)]
+pub struct Functions {
+    list: Arena<Function>,
+    ids: FxHashMap<Key, Result<Id<Function>>>,
+    pub patterns: FxHashMap<ItemId, Result<Rc<Signature>>>,
+    pub redeclarations: FxHashMap<ItemId, Rc<[ItemId]>>,
+    pub instance_count: usize,
+    /// The function that each of the tree's comes from.
+    pub sources: FxHashMap<FunctionId, Id<Function>>,
+}
+
+/// A declaration, with the template arguments that are known.
+type Key = (ItemId, Vec<Option<Argument>>);
+
+pub struct Function {
+    /// Its first declaration.
+    pub item: ItemId,
+    /// That of the declaration, with any template arguments.
+    pub scope: ScopeId,
+    pub arguments: Vec<Argument>,
+    pub signature: Rc<Signature>,
+    /// Where each parameter's default is.
+    pub defaults: Vec<Option<At>>,
+    pub result: Type,
+    pub attributes: Attributes,
+    /// What `this` points to.
+    pub object: Option<Type>,
+    /// The rest is set once it is reached.
+    pub output: Option<FunctionId>,
+    pub is_exported: bool,
+    /// The texture that each parameter is, if it is one.
+    pub textures: Vec<Option<Id<Texture>>>,
+    /// How many instances of templates call one another on the way to it.
+    pub instance_depth: usize,
+    /// How the reading of its body has ended.
+    pub outcome: Option<Result<()>>,
+}
+
+impl std::ops::Index<Id<Function>> for Functions {
+    type Output = Function;
+
+    fn index(&self, id: Id<Function>) -> &Function {
+        &self.list[id]
+    }
+}
+
+impl std::ops::IndexMut<Id<Function>> for Functions {
+    fn index_mut(&mut self, id: Id<Function>) -> &mut Function {
+        &mut self.list[id]
+    }
+}
+
+/// The function that a declaration is, for a template with these arguments and its defaults.
+pub fn declared_by(
+    unit: &mut Unit<'_>,
+    id: ItemId,
+    given: Vec<Option<Argument>>,
+    at: At,
+) -> Result<Id<Function>> {
+    let all = signatures::redeclarations(unit, id)?;
+    let key = (all[0], given);
+    if let Some(known) = unit.functions.ids.get(&key) {
+        return known.clone();
+    }
+    let made = new_function(unit, &all, &key.1, at);
+    unit.functions.ids.entry(key).or_insert(made).clone()
+}
+
+fn new_function(
+    unit: &mut Unit<'_>,
+    all: &[ItemId],
+    given: &[Option<Argument>],
+    at: At,
+) -> Result<Id<Function>> {
+    let id = all[0];
+    let Declared {
+        item, mut scope, ..
+    } = unit.scopes[id];
+    let mut arguments = Vec::new();
+    if let Some(head) = item.head {
+        templates::check_instance_count(unit, at)?;
+        (scope, arguments) = templates::argument_scope(unit, scope, head, given, at)?;
+        let whole = templates::all_given(&arguments);
+        if whole != given {
+            return declared_by(unit, id, whole, at);
+        }
+        unit.functions.instance_count += 1;
+    }
+    let signature = Rc::new(signatures::signature(unit, &item, scope)?);
+    let (mut result, attributes) = signatures::result(unit, &item, scope, &signature)?;
+    let mut defaults: Vec<_> = signature.parameters.iter().map(|it| it.default).collect();
+    if item.head.is_none() {
+        for &other in all {
+            for (own, theirs) in defaults
+                .iter_mut()
+                .zip(&signatures::pattern(unit, other)?.parameters)
+            {
+                *own = own.or(theirs.default);
+            }
+        }
+    }
+    let class = unit.owner(id).filter(|_| !item.flags.is_static);
+    let object = class.map(|class| {
+        Type::from(Kind::Class(class)).with(signature.is_const, signature.is_volatile)
+    });
+    // A constructor returns `this`, so that its call can stand for the object.
+    if let Some(object) = object.as_ref().filter(|_| item.name == CONSTRUCTOR) {
+        result = object.pointer();
+    }
+    Ok(unit.functions.list.push(Function {
+        item: id,
+        scope,
+        arguments,
+        signature,
+        defaults,
+        result,
+        attributes,
+        object,
+        output: None,
+        is_exported: false,
+        textures: Vec::new(),
+        instance_depth: 0,
+        outcome: None,
+    }))
+}
+
+/// Whether a template's arguments, or a block, lie around its declaration.
+pub fn is_instance(unit: &Unit<'_>, function: Id<Function>) -> bool {
+    let mut around = unit.scopes.outwards(unit.functions[function].scope);
+    around.any(|it| !unit.scopes[it].is_namespace && unit.scopes[it].class.is_none())
+}
+
+/// Gives the function a place in the tree, unless it has one. `bodies` fills that later.
+pub fn reach(
+    unit: &mut Unit<'_>,
+    function: Id<Function>,
+    caller: Option<Id<Function>>,
+    at: At,
+) -> Result<FunctionId> {
+    if let Some(output) = unit.functions[function].output {
+        return Ok(output);
+    }
+    let item = unit.item_of(function);
+    let is_instance = is_instance(unit, function);
+    let instance_depth =
+        caller.map_or(0, |caller| unit.functions[caller].instance_depth) + usize::from(is_instance);
+    if instance_depth > limits::TEMPLATE_DEPTH {
+        let message = format!(
+            "templates are instantiated deeper than the limit of {}",
+            limits::TEMPLATE_DEPTH
+        );
+        return Err(Failure::new(at, Cause::Exhausted, message));
+    }
+    let is_built_in = unit.tokens.is_built_in(item.name_at);
+    let is_in_every_unit =
+        is_instance || item.flags.is_inline || item.flags.is_constexpr || is_built_in;
+    let is_member = unit.owner(unit.functions[function].item).is_some();
+    let is_exported = !is_in_every_unit
+        && if is_member {
+            item.body.is_none()
+        } else {
+            !item.flags.is_static
+        };
+    let linkage = if item.flags.is_kernel {
+        Linkage::Kernel
+    } else if is_exported && unit.settings.purpose.is_linked() {
+        Linkage::External
+    } else {
+        Linkage::Internal
+    };
+    let name = identifier(unit, function, is_instance || is_built_in)?;
+    let output = unit.program.functions.push(tree::Function {
+        is_built_in,
+        ..tree::Function::new(name, unit.index, item.name_at, linkage)
+    });
+    unit.functions.sources.insert(output, function);
+    let signature = unit.functions[function].signature.clone();
+    let textures = signature
+        .parameters
+        .iter()
+        .map(|parameter| textures::of_parameter(unit, parameter))
+        .collect();
+    let own = &mut unit.functions[function];
+    own.output = Some(output);
+    own.is_exported = is_exported;
+    own.textures = textures;
+    own.instance_depth = instance_depth;
+    Ok(output)
+}
+
+/// An overload's identifier depends on its parameters alone, so that units agree on it.
+fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> Result<String> {
+    let id = unit.functions[function].item;
+    let item = unit.item(id);
+    let own = signatures::redeclarations(unit, id)?;
+    let is_rival = |other: ItemId| {
+        !own.contains(&other)
+            && unit.is_for_device(other)
+            && !unit.is_specialization(other)
+            && unit.item(other).head.is_some() == item.head.is_some()
+    };
+    let is_overloaded = unit
+        .scopes
+        .functions(unit.scopes[id].scope, item.name, At::MAX)
+        .into_iter()
+        .any(is_rival);
+    let title = title(unit, function);
+    let whole = describe_function(unit, function);
+    Ok(match (item.flags.is_kernel, is_overloaded) {
+        (true, true) => unit.identifiers.fresh(&whole, true),
+        (false, _) if is_private => unit
+            .identifiers
+            .fresh(unit.tokens.text(item.name_at), false),
+        (false, true) => unit.identifiers.tagged(
+            &format!("h{:x}", FxBuildHasher.hash_one(&whole) as u32),
+            &title,
+        ),
+        (_, false) => unit.identifiers.fresh(&title, true),
+    })
+}
+
+/// The type of its result, for which its body may have to be read.
+pub fn result_of(
+    unit: &mut Unit<'_>,
+    function: Id<Function>,
+    caller: Option<Id<Function>>,
+    at: At,
+) -> Result<Type> {
+    if unit.functions[function].result.is_pattern() {
+        let output = reach(unit, function, caller, at)?;
+        let outcome = bodies::read(unit, output);
+        // A function can call itself once a `return` has given its type.
+        if unit.functions[function].result.is_pattern() {
+            outcome?;
+        }
+    }
+    Ok(unit.functions[function].result.clone())
+}

@@ -1,0 +1,181 @@
+//! The instances of templates that are not functions, and the choice among their specialisations.
+
+use super::deduction::Deduction;
+use super::describe::describe_arguments;
+use super::scopes::{Declared, Found, ItemId, ScopeId};
+use super::types::{Argument, Kind};
+use super::{Unit, classes, lookup, templates};
+use crate::cuda::failure::{Cause, Failure, Result, absent_if};
+use crate::cuda::read::parse;
+use crate::cuda::read::parse::names;
+use crate::cuda::skim::items;
+use crate::cuda::skim::items::What;
+use crate::cuda::skim::tokens::At;
+
+/// A specialisation that suits some arguments.
+struct Match {
+    item: ItemId,
+    /// It has the specialisation's own arguments.
+    scope: ScopeId,
+    pattern: Vec<Argument>,
+}
+
+pub fn instantiate(
+    unit: &mut Unit<'_>,
+    template: ItemId,
+    given: Vec<Argument>,
+    at: At,
+) -> Result<Found> {
+    let Declared {
+        item, scope: outer, ..
+    } = unit.scopes[template];
+    let all = unit.scopes.items(outer, item.name);
+    let primary = all[0];
+    let is_class = matches!(item.what, What::Class(_));
+    if given.iter().any(Argument::is_pattern) {
+        let kind = if is_class {
+            Kind::Applied(primary, given.into())
+        } else {
+            Kind::Dependent
+        };
+        return Ok(Found::Type(kind.into()));
+    }
+    if let Some(known) = unit.instances.get(&(primary, given.clone())) {
+        return Ok(known.clone());
+    }
+    templates::check_instance_count(unit, at)?;
+    let head = unit.item(primary).head.unwrap_or(at);
+    let (scope, arguments) =
+        templates::argument_scope(unit, outer, head, &templates::all_given(&given), at)?;
+    let found = match unit.instances.get(&(primary, arguments.clone())) {
+        Some(known) => known.clone(),
+        None => {
+            let (chosen, scope) =
+                definition(unit, &all, &arguments, at)?.unwrap_or((primary, scope));
+            if is_class {
+                let name = format!(
+                    "{}{}{}",
+                    unit.scopes.path(outer),
+                    item.name,
+                    describe_arguments(unit, &arguments)
+                );
+                let keyword = if let What::Class(keyword) = unit.item(chosen).what {
+                    Some(keyword)
+                } else {
+                    None
+                };
+                let class = classes::new_class(unit, name, scope, keyword)?;
+                unit.classes[class].origin = Some((primary, arguments.clone()));
+                Found::Type(Kind::Class(class).into())
+            } else {
+                lookup::read_item(unit, chosen, scope)?
+            }
+        }
+    };
+    unit.instances.insert((primary, given), found.clone());
+    unit.instances.insert((primary, arguments), found.clone());
+    Ok(found)
+}
+
+/// The definition among `all` that these arguments choose, with its scope.
+fn definition(
+    unit: &mut Unit<'_>,
+    all: &[ItemId],
+    arguments: &[Argument],
+    at: At,
+) -> Result<Option<(ItemId, ScopeId)>> {
+    let mut matches = Vec::new();
+    let mut general = None;
+    for &id in all {
+        let item = unit.item(id);
+        let Some(head) = item.head else { continue };
+        if unit.tokens.text(item.name_at + 1) == "<" {
+            matches.extend(specialization(unit, id, all[0], arguments, at)?);
+        } else if matches!(item.what, What::Class(keyword) if items::tag_head(unit.tokens, keyword).body.is_some())
+        {
+            general = general.or(Some((id, head)));
+        }
+    }
+    let is_best = |own: &&Match| {
+        matches
+            .iter()
+            .all(|other| deduce(unit, &other.pattern, &own.pattern).is_some())
+    };
+    if let Some(best) = matches.iter().find(is_best) {
+        return Ok(Some((best.item, best.scope)));
+    }
+    if !matches.is_empty() {
+        return Err(Failure::invalid(
+            at,
+            "more than one specialisation suits these arguments",
+        ));
+    }
+    let Some((id, head)) = general else {
+        return Ok(None);
+    };
+    let (scope, _) = templates::argument_scope(
+        unit,
+        unit.scopes[id].scope,
+        head,
+        &templates::all_given(arguments),
+        at,
+    )?;
+    Ok(Some((id, scope)))
+}
+
+/// What the pattern's parameters must be for it to give these arguments.
+fn deduce(
+    unit: &Unit<'_>,
+    pattern: &[Argument],
+    arguments: &[Argument],
+) -> Option<Vec<Option<Argument>>> {
+    let mut deduction = Deduction::new(&unit.classes, Vec::new());
+    let agrees = pattern
+        .iter()
+        .zip(arguments)
+        .all(|(pattern, argument)| deduction.argument(pattern, argument));
+    agrees.then_some(deduction.found)
+}
+
+/// Tries the specialisation `id` for these arguments.
+fn specialization(
+    unit: &mut Unit<'_>,
+    id: ItemId,
+    primary: ItemId,
+    arguments: &[Argument],
+    at: At,
+) -> Result<Option<Match>> {
+    let Declared {
+        item, scope: outer, ..
+    } = unit.scopes[id];
+    let Some(head) = item.head else {
+        return Ok(None);
+    };
+    let pattern_scope = templates::pattern_scope(unit, outer, item.head)?;
+    let pattern = parse::outside(unit, pattern_scope, item.name_at + 1, |parser| {
+        parser.builder.mode.is_pattern = true;
+        names::template_arguments(parser)
+    });
+    // One for a type of a skipped header cannot be the one.
+    let Some(pattern) = absent_if(pattern, Cause::Unknown)? else {
+        return Ok(None);
+    };
+    let Some(deduced) = deduce(unit, &pattern, arguments) else {
+        return Ok(None);
+    };
+    // Its arguments are read again with what was deduced, and must then be the very same.
+    let mut read_again = || {
+        let (scope, _) = templates::argument_scope(unit, outer, head, &deduced, at)?;
+        let own = parse::outside(unit, scope, item.name_at + 1, names::template_arguments)?;
+        let primary_head = unit.item(primary).head.unwrap_or(head);
+        let (_, own) =
+            templates::argument_scope(unit, outer, primary_head, &templates::all_given(&own), at)?;
+        Ok((own == arguments).then_some(scope))
+    };
+    let scope = absent_if(read_again(), Cause::Invalid)?.flatten();
+    Ok(scope.map(|scope| Match {
+        item: id,
+        scope,
+        pattern,
+    }))
+}

@@ -1,0 +1,244 @@
+//! Finds what a name means. A declaration is read when it is first found.
+
+use super::describe::describe;
+use super::scopes::{Binding, Declared, Found, ItemId, ScopeId, Scopes};
+use super::types::{Kind, Type};
+use super::{Unit, classes, enums, globals, rust};
+use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::parse;
+use crate::cuda::read::parse::{declarators, names};
+use crate::cuda::skim::items::What;
+use crate::cuda::skim::tokens::At;
+use crate::diagnostic::nearest;
+
+/// A name to look for.
+#[derive(Clone, Copy)]
+pub struct Query<'a> {
+    pub name: &'a str,
+    /// Only what is declared before this token counts.
+    pub at: At,
+    /// Whether it follows `struct` or the like, so that only a class or an enumeration counts.
+    pub only_tags: bool,
+}
+
+impl<'a> Query<'a> {
+    pub fn new(name: &'a str, at: At) -> Self {
+        Self {
+            name,
+            at,
+            only_tags: false,
+        }
+    }
+}
+
+/// What a name with no qualifier means in a scope.
+pub fn unqualified<'a>(
+    unit: &mut Unit<'a>,
+    scope: ScopeId,
+    query: Query<'a>,
+) -> Result<Option<Found>> {
+    let mut next = Some(scope);
+    let mut waiting = Vec::new();
+    while let Some(scope) = next {
+        let mut here = vec![scope];
+        if !unit.scopes[scope].nominated.is_empty() || !waiting.is_empty() {
+            // A nominated namespace's names count as those of the nearest namespace around both.
+            waiting.extend(with_nominated(&unit.scopes, scope, query.at).split_off(1));
+            let is_here =
+                |it: ScopeId| it == scope || (it == Scopes::BUILT_IN && scope == Scopes::GLOBAL);
+            here.extend(waiting.extract_if(.., |other| unit.scopes.outwards(*other).any(is_here)));
+        }
+        if let Some(found) = find_in(unit, &here, query)? {
+            return Ok(Some(found));
+        }
+        next = unit.scopes[scope].parent;
+    }
+    rust::name(unit, query.name, query.at)
+}
+
+/// What a name means after `scope::`.
+pub fn qualified<'a>(
+    unit: &mut Unit<'a>,
+    scope: ScopeId,
+    query: Query<'a>,
+) -> Result<Option<Found>> {
+    let mut tries = vec![
+        unit.scopes.with_inline(scope),
+        with_nominated(&unit.scopes, scope, query.at),
+    ];
+    if scope == Scopes::GLOBAL {
+        tries.push(vec![Scopes::BUILT_IN]);
+    }
+    for scopes in tries {
+        if let Some(found) = find_in(unit, &scopes, query)? {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+/// The scope and all that it nominates, directly or not.
+fn with_nominated(scopes: &Scopes<'_>, scope: ScopeId, at: At) -> Vec<ScopeId> {
+    let mut all = vec![scope];
+    let mut next = 0;
+    while let Some(&scope) = all.get(next) {
+        for &(from, other) in &scopes[scope].nominated {
+            if from <= at && !all.contains(&other) {
+                all.push(other);
+            }
+        }
+        next += 1;
+    }
+    all
+}
+
+fn is_tag(unit: &Unit<'_>, binding: &Binding) -> bool {
+    matches!(binding, Binding::Item(id) if matches!(unit.item(*id).what, What::Class(_) | What::Enum(_)))
+}
+
+fn bindings(unit: &Unit<'_>, scopes: &[ScopeId], query: Query<'_>) -> Vec<Binding> {
+    let is_wanted = |binding: &Binding| match binding {
+        Binding::Item(id) => {
+            let is_hidden_friend = unit.item(*id).flags.is_friend
+                && unit.scopes[unit.scopes[*id].scope].class.is_some();
+            !is_hidden_friend && (!query.only_tags || is_tag(unit, binding))
+        }
+        Binding::Known(found) => !query.only_tags || matches!(found, Found::Type(_)),
+    };
+    let all = scopes
+        .iter()
+        .filter_map(|&scope| unit.scopes[scope].names.get(query.name))
+        .flatten();
+    all.filter(|(from, binding)| *from < query.at && is_wanted(binding))
+        .map(|(_, binding)| binding.clone())
+        .collect()
+}
+
+fn find_in<'a>(unit: &mut Unit<'a>, scopes: &[ScopeId], query: Query<'a>) -> Result<Option<Found>> {
+    let mut bindings = bindings(unit, scopes, query);
+    // Anything else of its name hides a tag.
+    if bindings.iter().any(|binding| !is_tag(unit, binding)) {
+        bindings.retain(|binding| !is_tag(unit, binding));
+    }
+    let mut functions = Vec::new();
+    for binding in bindings {
+        let found = match binding {
+            Binding::Known(found) => found,
+            Binding::Item(id) => resolve(unit, id)?,
+        };
+        match found {
+            Found::Functions(more) => functions.extend(more),
+            found => return Ok(Some(found)),
+        }
+    }
+    if functions.is_empty() {
+        return Ok(None);
+    }
+    // A program's functions overload CUDA's.
+    if scopes.contains(&Scopes::GLOBAL) {
+        functions.extend(
+            unit.scopes
+                .functions(Scopes::BUILT_IN, query.name, query.at),
+        );
+    }
+    Ok(Some(Found::Functions(functions)))
+}
+
+/// What a declaration means.
+pub fn resolve(unit: &mut Unit<'_>, id: ItemId) -> Result<Found> {
+    let Declared {
+        item,
+        scope,
+        ref meaning,
+    } = unit.scopes[id];
+    match (meaning, item.what) {
+        (Some(known), _) => return known.clone(),
+        (_, What::Function) => return Ok(Found::Functions(vec![id])),
+        _ if item.head.is_some() => return Ok(Found::Template(id)),
+        // These can be named while they are being read.
+        (_, What::Enum(_) | What::Enumerator(_)) => return read_item(unit, id, scope),
+        _ => {}
+    }
+    let circular = Failure::invalid(item.name_at, format!("`{}` depends on itself", item.name));
+    unit.scopes[id].meaning = Some(Err(circular));
+    let meaning = read_item(unit, id, scope);
+    unit.scopes[id].meaning = Some(meaning.clone());
+    meaning
+}
+
+/// Reads a declaration in a scope, which has any template arguments.
+pub fn read_item(unit: &mut Unit<'_>, id: ItemId, scope: ScopeId) -> Result<Found> {
+    let item = unit.item(id);
+    parse::outside(unit, scope, item.start, |parser| match item.what {
+        What::Class(_) | What::Enum(_) => {
+            classes::declared_tag(parser.builder.unit, id).map(Found::Type)
+        }
+        What::Enumerator(keyword) => enums::enumerator(parser.builder.unit, scope, keyword, &item),
+        What::Typedef | What::Alias => declarators::aliased_type(parser, &item).map(Found::Type),
+        What::Using | What::NamespaceAlias => {
+            parser.cursor.at = if item.what == What::Using {
+                item.start + 1
+            } else {
+                item.name_at + 2
+            };
+            parser.cursor.eat("typename");
+            names::name(parser)?.declared(parser.builder.unit)
+        }
+        _ => globals::outer_variable(parser, id),
+    })
+}
+
+/// The scope that has the members of a class or of an enumeration.
+pub fn scope_of(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<ScopeId> {
+    match ty.kind {
+        Kind::Class(class) => {
+            classes::open(unit, class, at)?;
+            Ok(unit.classes[class].scope)
+        }
+        Kind::Enum(id) => Ok(unit.enums[id].scope),
+        _ => Err(Failure::invalid(
+            at,
+            format!("`{}` has no members", describe(unit, ty)),
+        )),
+    }
+}
+
+/// A type of CUDA's own header.
+pub fn built_in_type(unit: &mut Unit<'_>, name: &str) -> Option<Type> {
+    let id = *unit.scopes.items(Scopes::BUILT_IN, name).first()?;
+    match resolve(unit, id) {
+        Ok(Found::Type(ty)) => Some(ty),
+        _ => None,
+    }
+}
+
+pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
+    if matches!(name, "malloc" | "free" | "wchar_t") {
+        return Failure::refused(at, &format!("`{name}`"));
+    }
+    let advice = match similar_name(unit, name) {
+        Some(other) => format!("did you mean `{other}`?"),
+        None => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in".to_owned(),
+    };
+    Failure::new(
+        at,
+        Cause::Unknown,
+        format!("`{name}` is not declared for device code; {advice}"),
+    )
+}
+
+fn similar_name<'a>(unit: &Unit<'a>, name: &str) -> Option<&'a str> {
+    if name.len() <= 4 || name.starts_with("__") {
+        return None;
+    }
+    // Most failures are never shown, and each search goes through all the names.
+    unit.searches_left
+        .set(unit.searches_left.get().checked_sub(1)?);
+    nearest(
+        name,
+        unit.outer_names
+            .iter()
+            .copied()
+            .filter(|&other| other != name),
+    )
+}

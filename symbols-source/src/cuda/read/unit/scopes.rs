@@ -1,0 +1,184 @@
+//! Namespaces, classes and blocks, with what each declares.
+
+use rustc_hash::FxHashMap;
+
+use super::classes::Class;
+use super::types::Type;
+use crate::cuda::failure::Result;
+use crate::cuda::read::build::operand::Operand;
+use crate::cuda::skim::items::{Item, What};
+use crate::cuda::skim::tokens::At;
+use crate::syntax::Id;
+
+pub type ScopeId = Id<Scope<'static>>;
+pub type ItemId = Id<Declared<'static>>;
+
+/// A declaration that skimming has found.
+pub struct Declared<'a> {
+    pub item: Item<'a>,
+    pub scope: ScopeId,
+    /// Once it has been read. It is an error meanwhile.
+    pub meaning: Option<Result<Found>>,
+}
+
+/// What a name means.
+#[derive(Clone)]
+pub enum Found {
+    Type(Type),
+    Value(Operand),
+    Namespace(ScopeId),
+    Functions(Vec<ItemId>),
+    /// That of a class, an alias or a variable.
+    Template(ItemId),
+    /// A data member, by its name.
+    Field(Id<Class>),
+}
+
+#[derive(Clone)]
+pub enum Binding {
+    Item(ItemId),
+    Known(Found),
+}
+
+#[derive(Default)]
+pub struct Scope<'a> {
+    pub parent: Option<ScopeId>,
+    /// Each with the token from which it can be seen.
+    pub names: FxHashMap<&'a str, Vec<(At, Binding)>>,
+    /// The namespaces whose names it can use, in the same way.
+    pub nominated: Vec<(At, ScopeId)>,
+    /// The class whose members it has.
+    pub class: Option<Id<Class>>,
+    pub is_namespace: bool,
+    pub is_inline: bool,
+    /// Whether it is in a namespace with no name, so that other units cannot see what it declares.
+    pub is_internal: bool,
+    /// What qualifies its names, such as `a::b::`.
+    pub path: String,
+}
+
+#[derive(Default)]
+pub struct Scopes<'a> {
+    list: Vec<Scope<'a>>,
+    items: Vec<Declared<'a>>,
+    /// The definitions whose names are qualified, by the last part of those.
+    pub qualified: FxHashMap<&'a str, Vec<ItemId>>,
+}
+
+impl<'a> Scopes<'a> {
+    /// CUDA's own names are here, so that a program's can hide them.
+    pub const BUILT_IN: ScopeId = Id::new(0);
+    pub const GLOBAL: ScopeId = Id::new(1);
+
+    pub fn add(&mut self, scope: Scope<'a>) -> ScopeId {
+        self.list.push(scope);
+        Id::new(self.list.len() - 1)
+    }
+
+    /// A block, or the scope of a template's arguments.
+    pub fn inside(&mut self, parent: ScopeId) -> ScopeId {
+        self.add(Scope {
+            parent: Some(parent),
+            ..Scope::default()
+        })
+    }
+
+    pub fn add_item(&mut self, item: Item<'a>, scope: ScopeId) -> ItemId {
+        self.items.push(Declared {
+            item,
+            scope,
+            meaning: None,
+        });
+        Id::new(self.items.len() - 1)
+    }
+
+    pub fn bind(&mut self, scope: ScopeId, name: &'a str, from: At, binding: Binding) {
+        self[scope]
+            .names
+            .entry(name)
+            .or_default()
+            .push((from, binding));
+    }
+
+    /// Gives a name a meaning that holds throughout the scope.
+    pub fn define(&mut self, scope: ScopeId, name: &'a str, found: Found) {
+        self.bind(scope, name, 0, Binding::Known(found));
+    }
+
+    /// The functions of this name that the very scope declares before the token `at`, or a class anywhere.
+    pub fn functions(&self, scope: ScopeId, name: &str, at: At) -> Vec<ItemId> {
+        let is_seen = |item: &Item<'_>| item.name_at < at || self[scope].class.is_some();
+        let mut all = self.items(scope, name);
+        all.retain(|&id| self[id].item.what == What::Function && is_seen(&self[id].item));
+        all
+    }
+
+    /// The scope itself, and then each that is around it.
+    pub fn outwards(&self, scope: ScopeId) -> impl Iterator<Item = ScopeId> {
+        std::iter::successors(Some(scope), |&scope| self[scope].parent)
+    }
+
+    /// The scope itself, and the inline namespaces whose names count as its own.
+    pub fn with_inline(&self, scope: ScopeId) -> Vec<ScopeId> {
+        let (mut all, mut next) = (vec![scope], 0);
+        while let Some(&outer) = all.get(next) {
+            for &(_, inner) in &self[outer].nominated {
+                if self[inner].is_inline
+                    && self[inner].parent == Some(outer)
+                    && !all.contains(&inner)
+                {
+                    all.push(inner);
+                }
+            }
+            next += 1;
+        }
+        all
+    }
+
+    /// What skimming found of this name in this very scope.
+    pub fn items(&self, scope: ScopeId, name: &str) -> Vec<ItemId> {
+        let bindings = self[scope].names.get(name).into_iter().flatten();
+        bindings
+            .filter_map(|(_, it)| {
+                if let Binding::Item(id) = it {
+                    Some(*id)
+                } else {
+                    None
+                }
+            })
+            .collect()
+    }
+
+    pub fn item_count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// The path of the nearest class or namespace.
+    pub fn path(&self, scope: ScopeId) -> &str {
+        let named = self
+            .outwards(scope)
+            .find(|&it| self[it].is_namespace || self[it].class.is_some());
+        named.map_or("", |it| &self[it].path)
+    }
+}
+
+macro_rules! index {
+    ($id:ty, $output:ty, $field:ident) => {
+        impl<'a> std::ops::Index<$id> for Scopes<'a> {
+            type Output = $output;
+
+            fn index(&self, id: $id) -> &Self::Output {
+                &self.$field[id.index()]
+            }
+        }
+
+        impl<'a> std::ops::IndexMut<$id> for Scopes<'a> {
+            fn index_mut(&mut self, id: $id) -> &mut Self::Output {
+                &mut self.$field[id.index()]
+            }
+        }
+    };
+}
+
+index!(ScopeId, Scope<'a>, list);
+index!(ItemId, Declared<'a>, items);

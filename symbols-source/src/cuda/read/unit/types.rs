@@ -1,0 +1,293 @@
+//! C++'s types, of which OpenCL C's cannot tell enough apart.
+
+use std::rc::Rc;
+
+use super::classes::Class;
+use super::enums::Enum;
+use super::scopes::Declared;
+use crate::layout::Scalar;
+use crate::syntax::Id;
+
+/// In the order of their rank.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Number {
+    Bool,
+    Char,
+    SChar,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Long,
+    ULong,
+    LongLong,
+    ULongLong,
+    Float,
+    Double,
+}
+
+impl Number {
+    pub fn scalar(self) -> Scalar {
+        use Scalar::*;
+        [
+            UChar, Char, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Long, ULong, Float,
+            Double,
+        ][self as usize]
+    }
+
+    pub fn name(self) -> &'static str {
+        const NAMES: &str = "bool,char,signed char,unsigned char,short,unsigned short,int,unsigned,long,unsigned long,\
+            long long,unsigned long long,float,double";
+        NAMES.split(',').nth(self as usize).unwrap_or_default()
+    }
+
+    pub fn of(scalar: Scalar) -> Option<Self> {
+        use Number::*;
+        [
+            SChar, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double,
+        ]
+        .into_iter()
+        .find(|it| it.scalar() == scalar)
+    }
+
+    pub fn is_integer(self) -> bool {
+        self < Self::Float
+    }
+
+    pub fn promoted(self) -> Self {
+        self.max(Self::Int)
+    }
+
+    /// The usual arithmetic conversions.
+    pub fn balanced(self, other: Self) -> Self {
+        match (self.min(other), self.max(other).promoted()) {
+            (Self::ULong, Self::LongLong) => Self::ULongLong,
+            (_, higher) => higher,
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Type {
+    pub kind: Kind,
+    /// An array's are its elements' too.
+    pub is_const: bool,
+    pub is_volatile: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Kind {
+    Void,
+    Number(Number),
+    /// That of `nullptr`.
+    Null,
+    Enum(Id<Enum>),
+    Class(Id<Class>),
+    Pointer(Rc<Type>),
+    Reference {
+        target: Rc<Type>,
+        is_rvalue: bool,
+    },
+    Array(Rc<Type>, Option<usize>),
+    /// `cudaTextureObject_t` or `cudaSurfaceObject_t`.
+    Handle {
+        is_surface: bool,
+    },
+    /// The rest only occur in patterns, from which a template's arguments are deduced. This is the parameter at a
+    /// position, or `auto`.
+    Parameter(usize),
+    /// An array whose length is the parameter at a position.
+    ArrayOf(Rc<Type>, usize),
+    /// A class template, with arguments that have parameters in them.
+    Applied(Id<Declared<'static>>, Rc<[Argument]>),
+    /// It has parameters in it, but says nothing of them.
+    Dependent,
+}
+
+/// What is given to a template.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum Argument {
+    /// In a pattern, also a value that is not known yet.
+    Type(Type),
+    Value(i128),
+}
+
+impl From<Kind> for Type {
+    fn from(kind: Kind) -> Self {
+        Self {
+            kind,
+            is_const: false,
+            is_volatile: false,
+        }
+    }
+}
+
+impl From<Number> for Type {
+    fn from(number: Number) -> Self {
+        Kind::Number(number).into()
+    }
+}
+
+impl Type {
+    /// The position of the parameter that `auto` stands for.
+    pub const AUTO: usize = usize::MAX;
+
+    pub fn pointer(&self) -> Self {
+        Kind::Pointer(Rc::new(self.clone())).into()
+    }
+
+    /// A reference to a reference is one reference.
+    pub fn reference(&self, is_rvalue: bool) -> Self {
+        let is_rvalue = is_rvalue
+            && !matches!(
+                self.kind,
+                Kind::Reference {
+                    is_rvalue: false,
+                    ..
+                }
+            );
+        Kind::Reference {
+            target: Rc::new(self.referred().clone()),
+            is_rvalue,
+        }
+        .into()
+    }
+
+    pub fn array(&self, length: Option<usize>) -> Self {
+        Self {
+            kind: Kind::Array(Rc::new(self.clone()), length),
+            ..*self
+        }
+    }
+
+    /// Without its own qualifiers.
+    pub fn bare(&self) -> Self {
+        self.with(false, false)
+    }
+
+    /// With exactly these qualifiers.
+    pub fn with(&self, is_const: bool, is_volatile: bool) -> Self {
+        let kind = match &self.kind {
+            Kind::Reference { .. } => return self.clone(),
+            Kind::Array(element, length) => {
+                Kind::Array(Rc::new(element.with(is_const, is_volatile)), *length)
+            }
+            Kind::ArrayOf(element, length) => {
+                Kind::ArrayOf(Rc::new(element.with(is_const, is_volatile)), *length)
+            }
+            kind => kind.clone(),
+        };
+        Self {
+            kind,
+            is_const,
+            is_volatile,
+        }
+    }
+
+    /// With these qualifiers too.
+    pub fn and(&self, is_const: bool, is_volatile: bool) -> Self {
+        self.with(self.is_const || is_const, self.is_volatile || is_volatile)
+    }
+
+    /// How many more qualifiers it has than `other`, if it has all of those.
+    pub fn excess(&self, other: &Self) -> Option<u8> {
+        let more = |own: bool, other: bool| u8::from(own).checked_sub(other.into());
+        Some(more(self.is_const, other.is_const)? + more(self.is_volatile, other.is_volatile)?)
+    }
+
+    /// What a reference refers to. Any other type is itself.
+    pub fn referred(&self) -> &Self {
+        if let Kind::Reference { target, .. } = &self.kind {
+            target
+        } else {
+            self
+        }
+    }
+
+    /// The type of its value.
+    pub fn decayed(&self) -> Self {
+        if let Kind::Array(element, _) | Kind::ArrayOf(element, _) = &self.kind {
+            element.pointer()
+        } else {
+            self.bare()
+        }
+    }
+
+    /// What a pointer points to, or an array holds.
+    pub fn target(&self) -> Option<&Self> {
+        if let Kind::Pointer(target) | Kind::Array(target, _) = &self.kind {
+            Some(target)
+        } else {
+            None
+        }
+    }
+
+    pub fn innermost(&self) -> &Self {
+        if let Kind::Array(element, _) = &self.kind {
+            element.innermost()
+        } else {
+            self
+        }
+    }
+
+    /// The types that it is built from, starting with itself.
+    pub fn layers(&self) -> impl Iterator<Item = &Self> {
+        std::iter::successors(Some(self), |ty| match &ty.kind {
+            Kind::Reference { target, .. } | Kind::ArrayOf(target, _) => Some(target),
+            _ => ty.target(),
+        })
+    }
+
+    pub fn number(&self) -> Option<Number> {
+        if let Kind::Number(number) = self.kind {
+            Some(number)
+        } else {
+            None
+        }
+    }
+
+    pub fn class(&self) -> Option<Id<Class>> {
+        if let Kind::Class(class) = self.kind {
+            Some(class)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self.kind, Kind::Reference { .. })
+    }
+
+    pub fn is_array(&self) -> bool {
+        matches!(self.kind, Kind::Array(..))
+    }
+
+    /// Whether a program can overload operators for it.
+    pub fn is_custom(&self) -> bool {
+        matches!(self.kind, Kind::Class(_) | Kind::Enum(_))
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        self.layers().any(|ty| {
+            matches!(
+                ty.kind,
+                Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent
+            )
+        })
+    }
+}
+
+impl Argument {
+    pub fn as_type(&self) -> Option<&Type> {
+        if let Self::Type(ty) = self {
+            Some(ty)
+        } else {
+            None
+        }
+    }
+
+    pub fn is_pattern(&self) -> bool {
+        matches!(self, Self::Type(ty) if ty.is_pattern())
+    }
+}

@@ -1,0 +1,309 @@
+//! Expressions. Each is immutable and counts its references, so a copy is cheap and a discarded one is freed.
+
+use std::rc::Rc;
+
+use super::{FunctionId, Kind, Type, Variable};
+use crate::cuda::skim::tokens::At;
+use crate::layout::Scalar;
+use crate::names::{Name, n};
+use crate::syntax::Value;
+
+#[derive(Clone)]
+pub struct Expr(Rc<Node>);
+
+#[derive(Clone)]
+pub struct Node {
+    pub kind: ExprKind,
+    /// In the order in which they are written.
+    pub operands: Vec<Expr>,
+    pub ty: Type,
+    /// The token that it comes from, or 0 if it has the place of what is around it.
+    pub at: At,
+    /// Whether it may assign, step or call.
+    pub has_effect: bool,
+    /// The longest way from it down to an operand that has none.
+    pub depth: usize,
+}
+
+#[derive(Clone)]
+pub enum ExprKind {
+    Constant(Value),
+    Text(Rc<[u8]>),
+    Variable(Rc<Variable>),
+    /// One of the driver's macros.
+    Macro(Rc<str>),
+    Prefix(Name),
+    Postfix(Name),
+    /// The comma is among these.
+    Binary(Name),
+    /// A compound assignment has its arithmetic operator.
+    Assign(Option<Name>),
+    Conditional,
+    Cast,
+    /// A conversion from a real number to the nearest integer of the type.
+    Saturate,
+    Member(Rc<str>),
+    Index,
+    Call(FunctionId),
+    /// A call of one of OpenCL C's functions.
+    Native(Rc<str>),
+    Primitive(Primitive),
+    /// An initialiser in braces. That of a union names its member.
+    Braces(Option<Rc<str>>),
+    /// A compound literal, whose operand is its initialiser.
+    Literal,
+    /// A vector that is made of its operands.
+    Vector,
+    /// It stands for something of which only the type counts, as in `sizeof`. It is never part of a function.
+    Unevaluated,
+}
+
+/// What CUDA's threads can do and OpenCL's cannot. CUDA's own header is written in terms of these.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Primitive {
+    /// Waits for the block.
+    Barrier,
+    /// Waits for the block, and counts the threads whose operand is not zero.
+    Count,
+    /// Waits for the lanes of a mask.
+    WarpBarrier,
+    /// Waits for the lanes of a mask, and combines their values by an operation. Those three are its operands.
+    Exchange,
+    /// The same among the lanes that happen to be here, so it waits for none.
+    Poll,
+    /// Keeps the threads that are here in step.
+    Step,
+    /// Lets the other threads go on, since this one waits for them in a loop.
+    Yield,
+    /// Ends the thread.
+    Stop,
+}
+
+impl std::ops::Deref for Expr {
+    type Target = Node;
+
+    fn deref(&self) -> &Node {
+        &self.0
+    }
+}
+
+impl Expr {
+    pub fn new(kind: ExprKind, operands: Vec<Self>, ty: impl Into<Type>) -> Self {
+        let has_own_effect = match kind {
+            ExprKind::Prefix(operator) => matches!(operator, n::INCREMENT | n::DECREMENT),
+            ExprKind::Postfix(_) | ExprKind::Assign(_) => true,
+            ExprKind::Call(_) | ExprKind::Native(_) | ExprKind::Primitive(_) => true,
+            _ => false,
+        };
+        let has_effect = has_own_effect || operands.iter().any(|operand| operand.has_effect);
+        let depth = operands
+            .iter()
+            .map(|operand| operand.depth + 1)
+            .max()
+            .unwrap_or(0);
+        Self(
+            Node {
+                kind,
+                operands,
+                ty: ty.into(),
+                at: 0,
+                has_effect,
+                depth,
+            }
+            .into(),
+        )
+    }
+
+    pub fn constant(value: Value) -> Self {
+        Self::new(ExprKind::Constant(value), Vec::new(), value.scalar())
+    }
+
+    /// A small number, as an `int`.
+    pub fn int(value: usize) -> Self {
+        Self::constant(Value::Integer(value as i128, Scalar::Int))
+    }
+
+    /// A null pointer, or a number, a vector or a struct whose parts are all zero.
+    pub fn zero(ty: &Type) -> Self {
+        match ty.kind {
+            Kind::Record(_) | Kind::Named(_) => Self::braces(Vec::new(), ty.clone()).literal(),
+            _ => Self::new(ExprKind::Constant(Value::int(0)), Vec::new(), ty.decayed()),
+        }
+    }
+
+    pub fn variable(variable: &Rc<Variable>) -> Self {
+        Self::new(
+            ExprKind::Variable(variable.clone()),
+            Vec::new(),
+            variable.ty.clone(),
+        )
+    }
+
+    pub fn native(name: &str, arguments: Vec<Self>, result: impl Into<Type>) -> Self {
+        Self::new(ExprKind::Native(name.into()), arguments, result)
+    }
+
+    pub fn primitive(primitive: Primitive, arguments: Vec<Self>, result: impl Into<Type>) -> Self {
+        Self::new(ExprKind::Primitive(primitive), arguments, result)
+    }
+
+    pub fn braces(items: Vec<Self>, ty: Type) -> Self {
+        Self::new(ExprKind::Braces(None), items, ty)
+    }
+
+    pub fn unevaluated() -> Self {
+        Self::new(ExprKind::Unevaluated, Vec::new(), Kind::Void)
+    }
+
+    /// Makes an object of an initialiser in braces.
+    pub fn literal(self) -> Self {
+        let ty = self.ty.clone();
+        Self::new(ExprKind::Literal, vec![self], ty)
+    }
+
+    pub fn binary(self, operator: Name, right: Self, ty: impl Into<Type>) -> Self {
+        Self::new(ExprKind::Binary(operator), vec![self, right], ty)
+    }
+
+    pub fn compare(self, operator: Name, right: Self) -> Self {
+        self.binary(operator, right, Kind::Bool)
+    }
+
+    pub fn negated(self) -> Self {
+        Self::new(ExprKind::Prefix(n::BANG), vec![self], Kind::Bool)
+    }
+
+    /// `self, next`.
+    pub fn then(self, next: Self) -> Self {
+        let ty = next.ty.clone();
+        self.binary(n::COMMA, next, ty)
+    }
+
+    pub fn assign(self, value: Self) -> Self {
+        let ty = self.ty.decayed();
+        Self::new(ExprKind::Assign(None), vec![self, value], ty)
+    }
+
+    /// `self ? then : otherwise`.
+    pub fn select(self, then: Self, otherwise: Self, ty: Type) -> Self {
+        Self::new(ExprKind::Conditional, vec![self, then, otherwise], ty)
+    }
+
+    pub fn cast(self, ty: impl Into<Type>) -> Self {
+        Self::new(ExprKind::Cast, vec![self], ty)
+    }
+
+    pub fn member(self, name: &str, ty: Type) -> Self {
+        Self::new(ExprKind::Member(name.into()), vec![self], ty)
+    }
+
+    pub fn index(self, index: Self) -> Self {
+        let ty = self
+            .ty
+            .target()
+            .or(index.ty.target())
+            .cloned()
+            .unwrap_or(Kind::Void.into());
+        Self::new(ExprKind::Index, vec![self, index], ty)
+    }
+
+    pub fn dereference(self) -> Self {
+        if let ExprKind::Prefix(n::AMP) = self.kind {
+            return self.operands[0].clone();
+        }
+        let ty = self.ty.target().cloned().unwrap_or(Kind::Void.into());
+        Self::new(ExprKind::Prefix(n::STAR), vec![self], ty)
+    }
+
+    pub fn address(self) -> Self {
+        if matches!(self.kind, ExprKind::Prefix(n::STAR)) && self.operands[0].ty.is_pointer() {
+            return self.operands[0].clone();
+        }
+        let ty = self.ty.pointer();
+        Self::new(ExprKind::Prefix(n::AMP), vec![self], ty)
+    }
+
+    /// The same expression, as coming from this token.
+    pub fn located(mut self, at: At) -> Self {
+        Rc::make_mut(&mut self.0).at = at;
+        self
+    }
+
+    pub fn with_operands(&self, operands: Vec<Self>) -> Self {
+        Self::new(self.kind.clone(), operands, self.ty.clone()).located(self.at)
+    }
+
+    pub fn with_first_operand(&self, first: Self) -> Self {
+        let mut operands = self.operands.clone();
+        operands[0] = first;
+        self.with_operands(operands)
+    }
+
+    /// Tells it from every other expression that exists at the same time.
+    pub fn identity(&self) -> usize {
+        Rc::as_ptr(&self.0) as usize
+    }
+
+    pub fn is_primitive(&self, primitive: Primitive) -> bool {
+        matches!(self.kind, ExprKind::Primitive(own) if own == primitive)
+    }
+
+    /// Whether it changes its first operand.
+    pub fn is_update(&self) -> bool {
+        matches!(
+            self.kind,
+            ExprKind::Assign(_)
+                | ExprKind::Postfix(_)
+                | ExprKind::Prefix(n::INCREMENT | n::DECREMENT)
+        )
+    }
+
+    /// The variable that this is, or is a member or an element of.
+    pub fn root(&self) -> Option<&Rc<Variable>> {
+        match &self.kind {
+            ExprKind::Variable(variable) => Some(variable),
+            ExprKind::Member(_) => self.operands[0].root(),
+            ExprKind::Index if self.operands[0].ty.is_array() => self.operands[0].root(),
+            _ => None,
+        }
+    }
+
+    /// The variables whose addresses it takes, by `&` or by using an array as a pointer.
+    pub fn addressed_variables(&self) -> impl Iterator<Item = &Rc<Variable>> {
+        let is_addressed = |(position, operand): &(usize, &Self)| match self.kind {
+            ExprKind::Prefix(n::AMP) => true,
+            ExprKind::Index if *position == 0 => false,
+            _ => operand.ty.is_array(),
+        };
+        self.operands
+            .iter()
+            .enumerate()
+            .filter(is_addressed)
+            .filter_map(|(_, operand)| operand.root())
+    }
+
+    /// Visits it and all that is in it, outermost first.
+    pub fn visit(&self, visitor: &mut impl FnMut(&Self)) {
+        visitor(self);
+        for operand in &self.operands {
+            operand.visit(visitor);
+        }
+    }
+
+    /// Whether it, or anything in it, passes the test.
+    pub fn contains(&self, test: &impl Fn(&Self) -> bool) -> bool {
+        test(self) || self.operands.iter().any(|operand| operand.contains(test))
+    }
+
+    /// Replaces all that is in it, and then itself.
+    pub fn rewritten(&self, rewriter: &mut impl FnMut(Self) -> Self) -> Self {
+        if self.operands.is_empty() {
+            return rewriter(self.clone());
+        }
+        let mut operands = Vec::with_capacity(self.operands.len());
+        for operand in &self.operands {
+            operands.push(operand.rewritten(rewriter));
+        }
+        rewriter(self.with_operands(operands))
+    }
+}
