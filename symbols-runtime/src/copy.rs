@@ -424,7 +424,9 @@ impl Stream {
         let mut wider = Vec::new();
         match self.read_and_remember(selection, out, Some(&mut wider)) {
             // It may be only the other symbols that failed work should have written.
-            Err(_) if !wider.is_empty() => self.read_and_remember(selection, out, None),
+            Err(error) if !wider.is_empty() && error.kind() != ErrorKind::KernelFault => {
+                self.read_and_remember(selection, out, None)
+            }
             result => result,
         }
     }

@@ -104,6 +104,7 @@ impl Device {
             refuses_unused_values: device.profile.refuses_unused_values,
             misreads_cast_pointers: device.profile.misreads_cast_pointers,
             shares_local_variables: device.profile.shares_local_variables,
+            misjoins_branches: device.profile.misjoins_branches,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,
         };

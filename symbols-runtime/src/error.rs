@@ -33,6 +33,8 @@ pub enum ErrorKind {
     InvalidData,
     /// A call to the driver failed. See [`Error::driver_code`].
     Driver,
+    /// A kernel has failed an `assert`, or called `abort` or `__trap`. The next wait for that launch reports it, once.
+    KernelFault,
 }
 
 /// What went wrong. `Debug` prints the same message as `Display`, so `?` out of `main` is readable.

@@ -73,7 +73,7 @@ impl Future for Event {
 impl fmt::Debug for Event {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Event")
-            .field("is_complete", &self.is_complete())
+            .field("is_complete", &self.completion.peek())
             .finish()
     }
 }

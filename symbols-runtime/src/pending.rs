@@ -81,7 +81,10 @@ impl<T: Send + 'static, M: Send + 'static> Drop for Pending<T, M> {
 impl<T: Send + 'static, M: Send + 'static> fmt::Debug for Pending<T, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Pending")
-            .field("is_complete", &self.is_complete())
+            .field(
+                "is_complete",
+                &self.completion.as_ref().map_or(Ok(true), Completion::peek),
+            )
             .finish()
     }
 }

@@ -41,6 +41,8 @@ pub struct Device {
     pub misreads_constant_triples: bool,
     /// Whether all groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
     pub shares_local_variables: bool,
+    /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
+    pub misjoins_branches: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
 }
@@ -67,6 +69,7 @@ impl Default for Device {
             misreads_cast_pointers: false,
             misreads_constant_triples: false,
             shares_local_variables: false,
+            misjoins_branches: false,
             has_ptx: false,
         }
     }

@@ -50,6 +50,11 @@ impl Edits {
         self.tokens.entry(span.start).or_default().replacement = Some((span.end, text));
     }
 
+    /// Replaces the tokens themselves, and keeps what has been put before the first and after the last.
+    pub fn respell(&mut self, span: Span, text: String) {
+        self.tokens.entry(span.start).or_default().replacement = Some((span.end, text));
+    }
+
     /// Moves out the edits in `span`.
     pub fn take(&mut self, span: Span) -> Self {
         let inside: Vec<_> = self

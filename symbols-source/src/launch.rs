@@ -1,8 +1,10 @@
 //! What the runtime needs to know to launch a kernel.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use crate::catalog::Slot;
+use crate::fault::Site;
 use crate::freeze::Freezable;
 use crate::layout::{ImageAccess, Qualified};
 use crate::pointer::REGIONS;
@@ -21,6 +23,8 @@ pub struct KernelPlan {
     pub uses: Vec<SlotUse>,
     /// What it does with stored pointers, if it has [`Hidden::Regions`].
     pub pointers: Option<PointerUse>,
+    /// What the number in its record of faults stands for, if it has [`Hidden::Fault`].
+    pub fault_sites: Option<Arc<[Site]>>,
     /// What it has compiled in.
     pub frozen: Vec<Freezable>,
     /// What [`Options::FREEZE`](crate::Options::FREEZE) would add to that.
@@ -78,6 +82,12 @@ pub enum Hidden {
     Value(usize),
     /// The pointer to a buffer with a copy of a small `constant` table.
     Table(usize),
+    /// The pointer to the launch's [record of faults](crate::fault).
+    Fault,
+    /// A helper's pointer to the flag that says that its work-item has stopped. No kernel takes it.
+    Stopped,
+    /// The same for the flag of its group.
+    GroupStopped,
 }
 
 impl Hidden {
@@ -94,6 +104,7 @@ impl Hidden {
     pub fn slot(self) -> Option<usize> {
         match self {
             Self::Struct | Self::Variables | Self::Regions => None,
+            Self::Fault | Self::Stopped | Self::GroupStopped => None,
             Self::Pointer(slot)
             | Self::Length(slot)
             | Self::Image(slot, _)

@@ -18,6 +18,7 @@ mod cuda;
 mod device;
 mod diagnostic;
 mod emit;
+pub mod fault;
 mod freeze;
 mod header;
 mod launch;

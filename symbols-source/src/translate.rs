@@ -1,14 +1,16 @@
 //! Runs the phases in order.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::catalog::{Catalog, Slot};
 use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
+use crate::fault::Site;
 use crate::freeze::Template;
-use crate::launch::{KernelPlan, ProgramSlot};
+use crate::launch::{Hidden, KernelPlan, ProgramSlot};
 use crate::layout::StructSet;
 use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
@@ -20,7 +22,7 @@ use crate::preprocess::{Driver, Files, Question, ask};
 use crate::read::{Reader, errors};
 use crate::request::Request;
 use crate::sorting::distinct;
-use crate::sources::Recording;
+use crate::sources::{Recording, Sources};
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
 use crate::units::Extras;
@@ -177,7 +179,7 @@ fn translate_once(
         options,
     };
     let (
-        plan,
+        mut plan,
         Lowered {
             output,
             prefix,
@@ -188,6 +190,7 @@ fn translate_once(
         .inspect_err(|_| *macros = driver_macros(&module))
         .map_err(|faults| errors(faults, &sources))?;
     let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
+    add_fault_sites(&mut plan, &module, &sources);
 
     warnings.extend(
         module
@@ -267,6 +270,20 @@ fn translate_once(
         templates: (!templates.is_empty()).then_some((templates, recording)),
         requested,
     })
+}
+
+/// Tells each kernel that can fault what the numbers in its record stand for.
+fn add_fault_sites(plan: &mut Plan<'_>, module: &Module, sources: &Sources) {
+    let sites = plan.faults.sites.iter().map(|(&call, site)| Site {
+        message: site.message.clone(),
+        location: sources.locate(module.text.pos(module[call].span.start)),
+    });
+    let sites: Arc<[Site]> = sites.collect();
+    for kernel in &mut plan.kernels {
+        if kernel.hidden.contains(&Hidden::Fault) {
+            kernel.fault_sites = Some(sites.clone());
+        }
+    }
 }
 
 fn driver_macros(module: &Module) -> Vec<Question> {

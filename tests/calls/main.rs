@@ -3,6 +3,7 @@
 #[macro_use]
 extern crate test_attribute;
 
+mod assertions;
 mod cuda;
 mod failures;
 mod frozen;

@@ -49,6 +49,8 @@ pub struct Profile {
     pub misreads_constant_triples: bool,
     /// All groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
     pub shares_local_variables: bool,
+    /// Work-items that leave the code after a conditional barrier by different branches all go the way of the first.
+    pub misjoins_branches: bool,
     /// It has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
     /// A large transfer is faster through pinned memory that up to this many threads fill. Zero if it is not.
@@ -78,6 +80,7 @@ impl Profile {
         misreads_cast_pointers: false,
         misreads_constant_triples: false,
         shares_local_variables: false,
+        misjoins_branches: false,
         has_ptx: false,
         copying_threads: 0,
     };
@@ -108,6 +111,7 @@ impl Profile {
                 misreads_cast_pointers: false,
                 misreads_constant_triples: true,
                 shares_local_variables: false,
+                misjoins_branches: false,
                 has_ptx: true,
                 copying_threads: 8,
             },
@@ -132,6 +136,7 @@ impl Profile {
                 prints_any_string: true,
                 has_zero_nulls: true,
                 shares_local_variables: true,
+                misjoins_branches: true,
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {

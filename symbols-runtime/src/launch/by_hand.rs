@@ -133,9 +133,9 @@ impl Prepared {
                 .barrier(&[])
                 .map(|event| Ticket::foreign(event, false))
         });
-        let ended = barrier
-            .transpose()
-            .and_then(|barrier| lane.fence(bindings, barrier.as_slice()));
+        let ended = self.hidden.send(lane, bindings, |lane, bindings| {
+            lane.fence(bindings, barrier.transpose()?.as_slice())
+        });
         bindings.begin();
         ended
     }

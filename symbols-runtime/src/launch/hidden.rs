@@ -10,7 +10,7 @@ use super::parameters::FIRST_USER_ARGUMENT;
 use super::pointers::{Follower, foreign, set_absent};
 use crate::driver::NdRange;
 use crate::heap::Allocation;
-use crate::queue::{Access, Bindings, Lane, RangeSet};
+use crate::queue::{Access, Bindings, FaultSites, Lane, RangeSet};
 use crate::store::{Address, Cell, Direct, Object, Storage};
 use crate::symbol::Globals;
 use crate::{Error, ErrorKind, Result};
@@ -20,6 +20,8 @@ pub struct HiddenArguments {
     structs: Vec<StructArgument>,
     trailing: Vec<Trailing>,
     pub follower: Option<Follower>,
+    /// The index of the record of faults, and what it takes to read that.
+    faults: Option<(usize, Arc<FaultSites>)>,
     /// Keeps the program's own symbols.
     _globals: Arc<Globals>,
 }
@@ -78,6 +80,7 @@ impl HiddenArguments {
             structs: vec![struct_argument(0, None)],
             trailing: Vec::new(),
             follower: None,
+            faults: None,
             _globals: globals.clone(),
         };
         let mut next = FIRST_USER_ARGUMENT + plan.parameters.len();
@@ -89,6 +92,12 @@ impl HiddenArguments {
                     .pointers
                     .as_ref()
                     .map(|used| Follower::new(index, used, globals));
+                continue;
+            }
+            if let (Hidden::Fault, Some(sites)) = (hidden, &plan.fault_sites) {
+                let kernel = symbols_source::as_written(&plan.name);
+                let sites = sites.clone();
+                arguments.faults = Some((index, Arc::new(FaultSites { kernel, sites })));
                 continue;
             }
             let Some(number) = hidden.slot() else {
@@ -143,6 +152,14 @@ impl HiddenArguments {
                 return Ok(Setting::NeedsUtility);
             }
         }
+        if let Some((index, _)) = self.faults {
+            let record = match bindings.fault_record.take() {
+                Some(unused) => unused,
+                None => lane.clean_record()?,
+            };
+            bindings.set_memory(index, &record, true)?;
+            bindings.fault_record = Some(record);
+        }
         self.structs
             .iter()
             .try_for_each(|argument| argument.set(storage, lane, bindings))?;
@@ -150,6 +167,22 @@ impl HiddenArguments {
             .iter()
             .try_for_each(|follower| follower.set(storage, lane, bindings))
             .map(|()| Setting::Done)
+    }
+
+    /// Has `launch` send the kernel once [`set`](Self::set) is done, and reads its record of faults if it has one.
+    #[inline]
+    pub fn send(
+        &self,
+        lane: &mut Lane,
+        bindings: &mut Bindings,
+        launch: impl FnOnce(&mut Lane, &Bindings) -> Result<()>,
+    ) -> Result<()> {
+        match (&self.faults, bindings.fault_record.take()) {
+            (Some((_, sites)), Some(record)) => {
+                lane.check_for_faults(&record, sites, |lane| launch(lane, bindings))
+            }
+            _ => launch(lane, bindings),
+        }
     }
 }
 

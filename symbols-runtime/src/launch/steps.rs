@@ -236,8 +236,10 @@ impl Prepared {
                 return Ok(Some(Need::Values(reads().cloned().collect())));
             }
             parameters.targets.finish(storage);
-            // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-            unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }?;
+            self.hidden.send(lane, bindings, |lane, bindings| {
+                // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
+                unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }
+            })?;
             bindings.begin();
             worthwhile = std::mem::take(&mut storage.utility.is_wanted)
                 .then(|| storage.utility.program.clone());

@@ -33,6 +33,8 @@ pub struct Bindings {
     arguments: Vec<(Current, Vec<u8>)>,
     /// For each argument that has an offset, the index of that. `None` if the kernel was built without any.
     offsets: Option<Vec<Option<usize>>>,
+    /// The record of faults that the kernel has been given, until a launch takes it.
+    pub fault_record: Option<Arc<Memory>>,
     /// The rest is about the launch that is being set up.
     pub(super) touches: Vec<Touch>,
     pub(super) samplers: Vec<Arc<SamplerObject>>,
@@ -74,6 +76,7 @@ impl Bindings {
             kernel,
             twin: OnceLock::new(),
             arguments: (0..count).map(|_| (Current::Unknown, Vec::new())).collect(),
+            fault_record: None,
             touches: Vec::new(),
             samplers: Vec::new(),
             constant: ConstantMemory::default(),

@@ -250,6 +250,11 @@ impl<'a> Command<'a> {
             .chain(values)
     }
 
+    /// Whether it is a write from the host or a copy. An error from a wait for one means that it has not happened.
+    pub fn is_write(&self) -> bool {
+        matches!(self.operation, Operation::Transfer(_)) && self.role != Role::Query
+    }
+
     pub fn staged_bytes(&self) -> usize {
         if let Operation::Staged { bytes, .. } = &self.operation {
             bytes.len()

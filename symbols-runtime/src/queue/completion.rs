@@ -37,13 +37,35 @@ impl Completion {
         }
     }
 
-    /// Whether the command has ended. If it failed, this is an error.
+    /// Whether the command has ended. If it failed, or a launch behind it has a fault to report, this is an error.
     pub fn is_complete(&self) -> Result<bool> {
+        if !self.peek()? {
+            return Ok(false);
+        }
+        let (Some(clock), Some(scheduler)) = (self.ticket.clock(), self.scheduler.upgrade()) else {
+            return Ok(true);
+        };
+        if !scheduler.has_read_records(clock)? {
+            return Ok(false);
+        }
+        scheduler.report_faults(clock).map(|()| true)
+    }
+
+    /// Waits, and reports the faults of the launches behind the command. After another error it may still be running.
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for_end()?;
+        match (self.ticket.clock(), self.scheduler.upgrade()) {
+            (Some(clock), Some(scheduler)) => scheduler.report_faults(clock),
+            _ => Ok(()),
+        }
+    }
+
+    /// What [`is_complete`](Self::is_complete) says of the command itself. It uses up no report of a fault.
+    pub fn peek(&self) -> Result<bool> {
         self.outcome()?.transpose().map(|ended| ended.is_some())
     }
 
-    /// After an error, the command may still be running.
-    pub fn wait(&self) -> Result<()> {
+    fn wait_for_end(&self) -> Result<()> {
         match self.scheduler.upgrade() {
             Some(scheduler) => scheduler.wait(&self.ticket)?,
             None => self
@@ -74,7 +96,9 @@ impl Completion {
         let (event, this) = (proxy.0.try_clone()?, self.clone());
         match self.outcome()? {
             Some(outcome) => proxy.end(outcome),
-            None => Watch::new(self.ticket.clone(), move || proxy.end(this.wait()))?.detach(),
+            None => {
+                Watch::new(self.ticket.clone(), move || proxy.end(this.wait_for_end()))?.detach()
+            }
         }
         Ok(event)
     }

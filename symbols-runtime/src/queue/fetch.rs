@@ -18,8 +18,7 @@ struct Landing(Box<[UnsafeCell<u8>]>);
 unsafe impl Sync for Landing {}
 
 impl Fetch {
-    /// Also returns where the ticket's command is to put the bytes. The ticket keeps that memory.
-    pub(super) fn new(size_bytes: usize) -> (Self, *mut [u8]) {
+    pub(super) fn new(size_bytes: usize) -> Self {
         let landing = Arc::new(Landing(
             (0..size_bytes).map(|_| UnsafeCell::new(0)).collect(),
         ));
@@ -28,11 +27,11 @@ impl Fetch {
             landing,
         };
         fetch.ticket.keep(fetch.landing.clone());
-        let bytes = fetch.bytes();
-        (fetch, bytes)
+        fetch
     }
 
-    fn bytes(&self) -> *mut [u8] {
+    /// Where the ticket's command is to put the bytes. The ticket keeps that memory.
+    pub(super) fn bytes(&self) -> *mut [u8] {
         std::ptr::slice_from_raw_parts_mut(
             UnsafeCell::raw_get(self.landing.0.as_ptr()),
             self.landing.0.len(),

@@ -4,8 +4,12 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
+use symbols_source::fault::RECORD_BYTES;
+
 use super::bindings::Bindings;
+use super::clock::Clock;
 use super::command::{Command, Host, Operation, Role, Transfer};
+use super::faults::FaultSites;
 use super::fetch::Fetch;
 use super::loan::{Loan, Terms};
 use super::memory::{Access, ImageObject, LaneId, Memory, Touch};
@@ -98,13 +102,20 @@ impl<'a> Lane<'a> {
         transfer: Transfer,
         touch: Touch,
     ) -> Result<Loan<'b>> {
+        let clock = if role == Role::Query {
+            let touches = std::slice::from_ref(&touch);
+            self.scheduler
+                .locked(|schedule| schedule.faults.behind(self.id, touches))
+        } else {
+            Clock::default()
+        };
         if self.lending == Lending::Awaited
             && self.scheduler.courier.suits(&transfer)
             && !self.is_exposed()
         {
             let terms = self.reserve(role, transfer, touch)?;
             // SAFETY: the caller's promise.
-            return Ok(unsafe { Loan::new(self.scheduler, terms) });
+            return Ok(unsafe { Loan::new(self.scheduler, terms, clock) });
         }
         let may_block =
             self.lending == Lending::Awaited && self.context.device.profile.blocking_is_faster;
@@ -123,7 +134,7 @@ impl<'a> Lane<'a> {
             }?),
         };
         // SAFETY: the caller's promise.
-        Ok(unsafe { Loan::new(self.scheduler, terms) })
+        Ok(unsafe { Loan::new(self.scheduler, terms, clock) })
     }
 
     /// Keeps a place in the order for a transfer that the courier makes.
@@ -272,11 +283,21 @@ impl<'a> Lane<'a> {
 
     /// Starts reading bytes for the library's own use.
     pub fn fetch(&mut self, from: &Arc<Memory>, bytes: Range<usize>) -> Result<Fetch> {
-        let (fetch, to) = Fetch::new(bytes.len());
+        let fetch = Fetch::new(bytes.len());
+        self.start_fetch(&fetch, from, bytes).map(|()| fetch)
+    }
+
+    /// `fetch` must be new, and as large as `bytes`.
+    fn start_fetch(
+        &mut self,
+        fetch: &Fetch,
+        from: &Arc<Memory>,
+        bytes: Range<usize>,
+    ) -> Result<()> {
         let operation = Operation::Transfer(Transfer::Read {
             from: from.clone(),
             offset_bytes: bytes.start,
-            to: Host(to),
+            to: Host(fetch.bytes()),
         });
         let touches = [from.touch(bytes, Access::Read)];
         // SAFETY: the ticket keeps the bytes, which are not looked at until it has ended.
@@ -285,8 +306,45 @@ impl<'a> Lane<'a> {
                 ticket: Some(fetch.ticket.clone()),
                 ..Command::new(operation, Role::Upkeep, &touches)
             })
-        }?;
-        Ok(fetch)
+        }
+    }
+
+    /// A record of faults that holds zeros.
+    pub fn clean_record(&mut self) -> Result<Arc<Memory>> {
+        self.scheduler.recycle_records()?;
+        if let Some(record) = self
+            .scheduler
+            .locked(|schedule| schedule.faults.clean_records.pop())
+        {
+            return Ok(record);
+        }
+        let record = Memory::allocate(self.context, RECORD_BYTES)?;
+        self.write_staged(Role::Upkeep, &record, 0, &[0; RECORD_BYTES])?;
+        Ok(record)
+    }
+
+    /// Has `launch` send a kernel that was given `record`, so that the next wait for it reports its fault.
+    pub fn check_for_faults(
+        &mut self,
+        record: &Arc<Memory>,
+        sites: &Arc<FaultSites>,
+        launch: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> Result<()> {
+        let read = Fetch::new(RECORD_BYTES);
+        self.scheduler.locked(|schedule| {
+            schedule
+                .faults
+                .begin(self.id, record.clone(), read.clone(), sites.clone())
+        });
+        let sent = launch(self).and_then(|()| {
+            self.start_fetch(&read, record, 0..RECORD_BYTES)
+                .map_err(|error| error.context("it has started, but its faults cannot be read"))
+        });
+        if sent.is_err() {
+            self.scheduler
+                .locked(|schedule| schedule.faults.end(self.id, &read, None));
+        }
+        sent
     }
 
     /// What a fetch has read. `None` while it is under way.
@@ -497,9 +555,11 @@ impl<'a> Lane<'a> {
         {
             let capacity = self.context.device.profile.queue_capacity;
             let mut schedule = self.scheduler.schedule.lock();
+            let has_clocks = !schedule.faults.is_empty();
             // SAFETY: the caller's promise.
             let sent = schedule
                 .clear_track()
+                .filter(|_| !has_clocks)
                 .and_then(|track| unsafe { track.launch_unseen(bindings, range, capacity) });
             if let Some(sent) = sent {
                 return sent;

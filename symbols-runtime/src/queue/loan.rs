@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::clock::Clock;
 use super::command::Transfer;
 use super::memory::Touch;
 use super::scheduler::Scheduler;
@@ -18,7 +19,12 @@ const PATIENCE: Duration = Duration::from_secs(60);
 /// runtime. Dropping it waits too, and it is never leaked.
 #[must_use]
 #[derive(Default)]
-pub struct Loan<'a>(Option<(Arc<Scheduler>, Terms)>, PhantomData<&'a mut [u8]>);
+pub struct Loan<'a> {
+    transfer: Option<(Arc<Scheduler>, Terms)>,
+    /// The launches whose faults a wait for it reports.
+    clock: Clock,
+    memory: PhantomData<&'a mut [u8]>,
+}
 
 pub(super) enum Terms {
     Submitted(Ticket),
@@ -38,13 +44,21 @@ impl Loan<'_> {
     /// # Safety
     ///
     /// The transfer's host memory must be borrowed for the result's lifetime, and hold all of an image's region.
-    pub(super) unsafe fn new(scheduler: &Arc<Scheduler>, terms: Terms) -> Self {
-        Self(Some((scheduler.clone(), terms)), PhantomData)
+    pub(super) unsafe fn new(scheduler: &Arc<Scheduler>, terms: Terms, clock: Clock) -> Self {
+        Self {
+            transfer: Some((scheduler.clone(), terms)),
+            clock,
+            memory: PhantomData,
+        }
     }
 
     #[inline]
     pub fn wait(mut self) -> Result<()> {
-        self.0.take().map_or(Ok(()), end)
+        let Some((scheduler, terms)) = self.transfer.take() else {
+            return Ok(());
+        };
+        end(&scheduler, terms)?;
+        scheduler.report_faults(&self.clock)
     }
 
     /// Ends the borrow. Returns the transfer's ticket, unless it is over.
@@ -53,9 +67,12 @@ impl Loan<'_> {
     ///
     /// The memory must stay where it is, and untouched, until the ticket has ended.
     pub unsafe fn detach(mut self) -> Result<Option<Ticket>> {
-        match self.0.take() {
+        match self.transfer.take() {
             Some((_, Terms::Submitted(ticket))) => Ok(Some(ticket)),
-            other => other.map_or(Ok(()), end).map(|()| None),
+            other => {
+                self.transfer = other;
+                self.wait().map(|()| None)
+            }
         }
     }
 }
@@ -63,13 +80,15 @@ impl Loan<'_> {
 impl Drop for Loan<'_> {
     #[inline]
     fn drop(&mut self) {
-        if let Some(Err(error)) = self.0.take().map(end) {
+        if let Some((scheduler, terms)) = self.transfer.take()
+            && let Err(error) = end(&scheduler, terms)
+        {
             log::warn!("an abandoned transfer failed: {error}");
         }
     }
 }
 
-fn end((scheduler, terms): (Arc<Scheduler>, Terms)) -> Result<()> {
+fn end(scheduler: &Scheduler, terms: Terms) -> Result<()> {
     match terms {
         Terms::Submitted(ticket) => wait_until_certain(|| scheduler.wait(&ticket)),
         Terms::Claimed(queue, transfer, upkeep) => {

@@ -13,6 +13,7 @@
 //! | `schedule` | Whether a command is held, sent or cancelled |
 //! | `backlog`, `route`, `relay` | The held commands, and their places in a queue that the program uses too |
 //! | `failures`, `recovery` | What failed work has left unwritten; what follows when the driver fails a command |
+//! | `faults`, `clock`, `checking` | The faults that kernels record, and which wait reports each |
 //! | `tracks`, `hazards` | The order between queues |
 //! | `track`, `staging` | One queue's commands in flight, and their host memory |
 //! | `loan`, `courier` | Transfers of borrowed memory, and the pinned chunks that large ones go through |
@@ -21,11 +22,14 @@
 
 mod backlog;
 mod bindings;
+mod checking;
+mod clock;
 mod command;
 mod completion;
 mod courier;
 mod errand;
 mod failures;
+mod faults;
 mod fetch;
 mod hazards;
 mod lane;
@@ -47,6 +51,7 @@ pub use self::bindings::Bindings;
 pub use self::command::Role;
 pub use self::completion::Completion;
 pub use self::errand::run_alone;
+pub use self::faults::FaultSites;
 pub use self::fetch::Fetch;
 pub use self::lane::{Lane, Lending};
 pub use self::loan::Loan;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::backlog::{Backlog, Held};
 use super::command::{Command, Operation, Role};
 use super::failures::Failures;
+use super::faults::Faults;
 use super::memory::{LaneId, Touch, unique_id};
 use super::recovery::{recover, settle};
 use super::route::{Route, Routes};
@@ -31,6 +32,7 @@ pub struct Schedule {
     pub tracks: Tracks,
     pub backlog: Backlog,
     pub failures: Failures,
+    pub faults: Faults,
     /// The order of the last command.
     pub newest: u64,
     /// Whether a thread is in a blocking call to the driver, which would hold up any other. All commands are then held.
@@ -47,6 +49,7 @@ impl Schedule {
             tracks: Tracks::new(context.device.profile),
             backlog: Backlog::default(),
             failures: Failures::default(),
+            faults: Faults::default(),
             newest: 0,
             is_claimed: false,
             resume,
@@ -78,6 +81,7 @@ impl Schedule {
             tracks,
             backlog,
             failures,
+            faults,
             ..
         } = self;
         routes.retain(
@@ -91,7 +95,8 @@ impl Schedule {
                 let ids = || [*own].into_iter().chain(*detour);
                 let is_idle = ids().all(|id| tracks.all[&id].ended == tracks.all[&id].sent)
                     && backlog.front(lane).is_none();
-                let goes = *is_closed && is_idle && !failures.has_unreported(lane);
+                let has_news = failures.has_unreported(lane) || faults.has_checks(lane);
+                let goes = *is_closed && is_idle && !has_news;
                 ids().filter(|_| goes).for_each(|id| tracks.remove(id));
                 !goes
             },
@@ -147,6 +152,9 @@ impl Schedule {
     pub unsafe fn submit(&mut self, lane: LaneId, command: Command<'_>) -> Result<bool> {
         self.newest += 1;
         let order = self.newest;
+        if !self.faults.is_empty() {
+            self.faults.note(lane, &command);
+        }
         let is_plain = self.backlog.is_empty() && !self.is_claimed && !command.has_conditions();
         let readiness = if is_plain {
             Readiness::Ready(None)

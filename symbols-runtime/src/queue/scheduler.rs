@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+use super::clock::Clock;
 use super::command::{Command, Operation, Role};
 use super::courier::Courier;
 use super::memory::{LaneId, Touch};
@@ -207,7 +208,10 @@ impl Scheduler {
             }
             report
         };
-        self.locked(report).and(outcome)
+        self.locked(report).and(outcome)?;
+        let mut clock = Clock::default();
+        clock.merge_all(checkpoints.iter().filter_map(|point| point.marker.clock()));
+        self.report_faults(&clock)
     }
 
     /// Waits for the commands with events that `is_wanted` picks by lane and order.
@@ -228,6 +232,9 @@ impl Scheduler {
             .and_then(|()| self.wait_for_flights(|_, _| true))
         {
             log::debug!("the runtime's last commands cannot be waited for one by one: {error}");
+        }
+        if let Err(error) = self.report_faults(&self.locked(|schedule| schedule.faults.now())) {
+            log::error!("nothing has waited for a launch that failed: {error}");
         }
         let (routes, tracks) = self.locked(|schedule| {
             (

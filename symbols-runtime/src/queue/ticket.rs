@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::clock::Clock;
 use crate::driver::{Event, Outcome};
 use crate::{Error, Result};
 
@@ -38,6 +39,8 @@ struct Stub {
     cause: OnceLock<Cause>,
     /// Host memory that the command uses, and that nothing else owns any more.
     kept: OnceLock<Box<dyn Send + Sync>>,
+    /// The launches whose faults a wait for the command reports.
+    clock: OnceLock<Clock>,
     is_foreign: bool,
     is_user_event: bool,
 }
@@ -94,6 +97,14 @@ impl Ticket {
 
     pub(super) fn cause(&self) -> Option<&Cause> {
         self.0.cause.get()
+    }
+
+    pub(super) fn set_clock(&self, clock: Clock) {
+        self.0.clock.get_or_init(|| clock);
+    }
+
+    pub(super) fn clock(&self) -> Option<&Clock> {
+        self.0.clock.get()
     }
 
     /// Owns the command's host memory until it has ended, since the queue has a clone until then.

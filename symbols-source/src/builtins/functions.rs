@@ -170,6 +170,11 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
         Reach::Uniform,
     ),
     (
+        "__record_fault __stop_at_fault __builtin_abort __builtin_trap",
+        Returns::Void,
+        Reach::Varying,
+    ),
+    (
         "to_global to_local to_private get_fence get_image_dim get_default_queue",
         Returns::Unknown,
         Reach::Uniform,
@@ -277,6 +282,33 @@ pub fn builtin_function(name: &str) -> Option<Builtin> {
         returns: of_family(name)?,
         reach: Reach::Uniform,
     })
+}
+
+/// What a function does that records a fault of the launch.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Faulting {
+    /// It takes the message, and the work-item goes on.
+    Records,
+    /// It takes the message, and the work-item stops.
+    Stops,
+    /// It takes nothing, and the work-item stops.
+    Aborts,
+}
+
+pub fn faulting(name: &str) -> Option<Faulting> {
+    match name {
+        "__record_fault" => Some(Faulting::Records),
+        "__stop_at_fault" => Some(Faulting::Stops),
+        "abort" | "__builtin_abort" | "__builtin_trap" => Some(Faulting::Aborts),
+        _ => None,
+    }
+}
+
+/// Whether all work-items of a group must come to a call of this function.
+pub fn waits_for_group(name: &str) -> bool {
+    let is_collective = name.starts_with("work_group_") || name.starts_with("async_work_group_");
+    matches!(name, "barrier" | "wait_group_events")
+        || (is_collective && builtin_function(name).is_some())
 }
 
 /// The functions whose names say what they return.

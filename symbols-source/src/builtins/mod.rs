@@ -2,7 +2,9 @@
 
 mod functions;
 
-pub(crate) use self::functions::{Builtin, Reach, Returns, builtin_function};
+pub(crate) use self::functions::{
+    Builtin, Faulting, Reach, Returns, builtin_function, faulting, waits_for_group,
+};
 use crate::layout::{Dimensions, Scalar, Type};
 
 const KEYWORDS: &str = "auto break case char const continue default do double else enum extern float for goto if \

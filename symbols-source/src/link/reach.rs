@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::LIBRARY;
 use super::types::Types;
 use super::unit::{Key, Mention, Object, Role, Unit};
-use crate::builtins::is_builtin_function;
+use crate::builtins::{faulting, is_builtin_function};
 use crate::diagnostic::Fault;
 use crate::names::{Name, Names};
 use crate::sources::Dialect;
@@ -144,7 +144,8 @@ impl Walk<'_> {
                 .object(Key::ordinary(name))
                 .map(|_| Home::Library(name))
         };
-        let is_drivers = is_builtin_function(text) || text == "symbol_len";
+        let is_drivers =
+            is_builtin_function(text) || faulting(text).is_some() || text == "symbol_len";
         let exported = self.exports.get(&key.name).copied();
         match own.entities.get(&key).map(|entity| &entity.object) {
             None if own.dialect == Dialect::C && exported.is_some() => None,

@@ -101,6 +101,7 @@ pub fn lower(
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
     }
+    super::faults::expressions(lowering, scope, printer, &mut changes);
     selections::groups(module, own)
         .for_each(|group| selections::lower(lowering, group, &mut changes));
     if lowering.is_template {

@@ -18,6 +18,7 @@ mod checks;
 mod declarations;
 mod disguises;
 mod expressions;
+mod faults;
 mod functions;
 mod hints;
 mod hosts;
@@ -25,6 +26,7 @@ mod pointers;
 mod prelude;
 mod printing;
 mod references;
+mod runs;
 mod selections;
 mod shadows;
 mod spelling;
@@ -161,6 +163,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 &mut edits,
                 &mut faults,
             );
+            runs::lower(&lowering, scope, &mut printer, &mut edits);
             chunks.instances.push(Chunk {
                 span: item.span,
                 edits,

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, disguises, pointers, selections};
+use super::{Lowering, disguises, faults, pointers, selections};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
@@ -45,6 +45,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     } else if input.environment.device.refuses_unused_values
         || !plan.pointers.conversions.is_empty()
         || !plan.printing.prints.is_empty()
+        || !plan.faults.stopping.exits.is_empty()
     {
         warnings.push("unused-value");
     }
@@ -76,6 +77,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     symbol_struct(&mut declarations, &slots, spelling);
     let functions = buffer_declarations(&mut declarations, &slots, spelling);
     disguises::declare(lowering, &mut declarations);
+    faults::declare(lowering, &mut declarations);
     for function in functions
         .into_iter()
         .chain(pointers::declare(lowering, &mut declarations))

@@ -137,6 +137,9 @@ impl<'a> Spelling<'a> {
             Hidden::Struct => self.prefix.clone(),
             Hidden::Variables => format!("{}variables", self.prefix),
             Hidden::Regions => format!("{}regions", self.prefix),
+            Hidden::Fault => format!("{}fault", self.prefix),
+            Hidden::Stopped => format!("{}stopped", self.prefix),
+            Hidden::GroupStopped => format!("{}groupstopped", self.prefix),
             Hidden::Pointer(slot) => self.hidden("data", slot),
             Hidden::Length(slot) => self.hidden("length", slot),
             Hidden::Image(slot, access) => {
@@ -212,6 +215,9 @@ impl<'a> Spelling<'a> {
             }
             Hidden::Pointer(_) | Hidden::Variables => pointer("uchar".to_owned()),
             Hidden::Regions => format!("const __private {}regiontable *{name}", self.prefix),
+            Hidden::Fault => format!("__global ulong *{name}"),
+            Hidden::Stopped => format!("__private int *{name}"),
+            Hidden::GroupStopped => format!("__local int *{name}"),
             Hidden::Table(slot) => pointer(self.hidden("copy", slot)),
             Hidden::Length(_) => format!("ulong {name}"),
             Hidden::Image(slot, access) => {

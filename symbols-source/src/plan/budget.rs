@@ -92,7 +92,7 @@ impl<'a> Budget<'a> {
     pub fn spend(&mut self, hidden: Hidden, slots: Slots<'_>) -> Option<String> {
         let (device, mut most_bytes) = (self.device, self.device.most_argument_bytes);
         let (count, most, what) = match hidden {
-            Hidden::Struct => return None,
+            Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped => return None,
             Hidden::Image(_, access) => {
                 self.add(None);
                 self.images[access as usize] += 1;
@@ -128,13 +128,19 @@ impl<'a> Budget<'a> {
                 self.copy_bytes += 2 * device.pointer_size_bytes;
                 (0, 0, "")
             }
-            Hidden::Variables | Hidden::Pointer(_) | Hidden::Length(_) | Hidden::Regions => {
+            Hidden::Variables
+            | Hidden::Pointer(_)
+            | Hidden::Length(_)
+            | Hidden::Regions
+            | Hidden::Fault => {
                 self.add(Some(Layout {
                     size_bytes: 8 * hidden.argument_count(),
                     align_bytes: 8,
                 }));
-                self.pointers +=
-                    usize::from(matches!(hidden, Hidden::Variables | Hidden::Pointer(_)));
+                self.pointers += usize::from(matches!(
+                    hidden,
+                    Hidden::Variables | Hidden::Pointer(_) | Hidden::Fault
+                ));
                 (0, 0, "")
             }
         };

@@ -125,6 +125,7 @@ pub fn sum_up(
         }
         KernelPlan {
             pointers: None,
+            fault_sites: None,
             frozen: Vec::new(),
             worth_freezing: Vec::new(),
             unfrozen: Vec::new(),

@@ -10,13 +10,18 @@
 //! The variables of a kernel that another kernel calls are not replaced either. OpenCL leaves their meaning to the
 //! driver, so that is an error.
 
-use super::Input;
+use super::{Input, Signatures};
 use crate::diagnostic::Fault;
+use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::syntax::{Class, Declarator, Family, Function, Id, Table, TypeId, TypeKind, Types};
 
 /// Whether each function is exported.
-pub fn exported(input: Input<'_>, faults: &mut Vec<Fault>) -> Table<Family, bool> {
+pub fn exported(
+    input: Input<'_>,
+    signatures: &Signatures,
+    faults: &mut Vec<Fault>,
+) -> Table<Family, bool> {
     let (module, graph) = (input.module, &input.facts.graph);
     let mut has_variable: Table<Family, bool> = module.families.blank();
     if !input.environment.device.shares_local_variables {
@@ -48,7 +53,9 @@ pub fn exported(input: Input<'_>, faults: &mut Vec<Fault>) -> Table<Family, bool
             let mut parameters = module.parameters(function).iter();
             parameters.any(|&parameter| may_hold_local_address(input, function, parameter))
         };
-        is_reached[id] && family.is_static && family.functions.iter().any(takes_address)
+        let takes_variable = is_reached[id] && family.functions.iter().any(takes_address);
+        let takes_flag = signatures.needs[id].contains(&Hidden::GroupStopped);
+        family.is_static && (takes_variable || takes_flag)
     })
 }
 

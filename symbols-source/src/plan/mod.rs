@@ -6,6 +6,7 @@
 
 mod budget;
 mod bytes;
+mod faults;
 mod following;
 mod freezing;
 mod initial;
@@ -18,9 +19,11 @@ mod pointers;
 mod printing;
 mod references;
 mod signatures;
+mod stopping;
 
 use std::cell::LazyCell;
 
+pub use self::faults::Faults;
 pub use self::freezing::{Freezing, Site};
 pub use self::initial::Deferred;
 pub use self::kernels::parameters;
@@ -31,6 +34,7 @@ pub use self::pointers::{Conversion, POINTER_BIAS_BITS, SENTINELS, StoredPointer
 pub use self::printing::{Piece, Print, Printing};
 pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};
+pub use self::stopping::{Exit, Meetings, Run, calls_kernel};
 
 use self::following::Following;
 use crate::analysis::{Facts, decisions, varying};
@@ -56,6 +60,7 @@ pub struct Plan<'a> {
     pub references: Vec<Reference<'a>>,
     pub pointers: StoredPointers,
     pub printing: Printing,
+    pub faults: Faults,
     pub signatures: Signatures,
     /// Whether each `static` function is made `extern`.
     pub is_exported: Table<Family, bool>,
@@ -107,7 +112,8 @@ pub fn plan<'a>(
     let printing = printing::find(input, &lifting, &mut faults);
     checked(&mut faults)?;
 
-    let readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
+    let mut readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
+    let kernel_faults = faults::find(input, &mut readers, &mut faults);
     let following = Following::new(input, &lifting, &pointers);
     let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
     passing::find_divergence(input, slots, &mut references, &varies);
@@ -121,7 +127,7 @@ pub fn plan<'a>(
     );
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
-    let is_exported = linkage::exported(input, &mut faults);
+    let is_exported = linkage::exported(input, &signatures, &mut faults);
     checked(&mut faults)?;
     let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
     if let Some(following) = &following {
@@ -153,6 +159,7 @@ pub fn plan<'a>(
         references,
         pointers,
         printing,
+        faults: kernel_faults,
         signatures,
         is_exported,
         kernels,

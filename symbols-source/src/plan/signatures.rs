@@ -33,10 +33,18 @@ pub struct Qualifiers {
 
 /// The hidden parameters that come after the user's.
 pub fn trailing(family: &Family, needs: &BTreeSet<Hidden>) -> impl Iterator<Item = Hidden> {
+    // A kernel takes the struct first, and declares the flags itself.
+    let is_left_out = |hidden| {
+        family.is_kernel
+            && matches!(
+                hidden,
+                Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped
+            )
+    };
     needs
         .iter()
         .copied()
-        .filter(|&hidden| !(family.is_kernel && hidden == Hidden::Struct))
+        .filter(move |&hidden| !is_left_out(hidden))
 }
 
 /// What each function needs because it converts pointers, or reads the lifted tables without naming one.

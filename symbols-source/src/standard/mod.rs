@@ -57,13 +57,11 @@ pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
     let (own, text) = of_c
         .chain(CUDA_HEADERS.iter().filter(|_| dialect == Dialect::Cuda))
         .find(|(own, _)| is_named(own))?;
-    Some(Source::new(
-        &format!("<{own}>"),
-        &text.replace(
-            "__IS_C__",
-            if dialect == Dialect::OpenCl { "0" } else { "1" },
-        ),
-    ))
+    let digit = |is_so: bool| if is_so { "1" } else { "0" };
+    let text = text
+        .replace("__IS_C__", digit(dialect != Dialect::OpenCl))
+        .replace("__IS_CUDA__", digit(dialect == Dialect::Cuda));
+    Some(Source::new(&format!("<{own}>"), &text))
 }
 
 /// Whether a header is one of the CUDA toolkit's, which are never read.

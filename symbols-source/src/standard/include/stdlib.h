@@ -17,7 +17,8 @@ static inline ldiv_t ldiv(long a, long b) { return (ldiv_t){ a / b, a % b }; }
 static inline lldiv_t lldiv(long a, long b) { return ldiv(a, b); }
 int atoi(const char *text);
 long atol(const char *text), atoll(const char *text);
+void abort(void);
 
 // No device has these. They are declared so that a kernel that reaches one is told how it does.
 void *malloc(size_t size), *calloc(size_t count, size_t size), *realloc(void *old, size_t size);
-void free(void *memory), abort(void), exit(int status);
+void free(void *memory), exit(int status);

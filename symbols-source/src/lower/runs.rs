@@ -1,0 +1,195 @@
+//! Writes the ends of the runs that `plan/stopping` has found, and the variables that they and faults need.
+
+use std::fmt::Write;
+
+use super::faults::{leave, result, run_label, zeroed};
+use super::types::TypePrinter;
+use super::{Lowering, Scope};
+use crate::emit::Edits;
+use crate::launch::Hidden;
+use crate::names::n;
+use crate::plan::{Exit, Meetings, Run};
+use crate::syntax::{Function, Id, Span, Statement, StatementKind, TypeId, Types};
+
+/// These edits go around all others.
+pub fn lower(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    printer: &mut TypePrinter<'_>,
+    edits: &mut Edits,
+) {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let Some(function) = scope.item.function else {
+        return;
+    };
+    let meetings = lowering.plan.faults.stopping.functions.get(&function);
+    let (Some(body), Some(meetings)) = (module.functions[function].body, meetings) else {
+        return;
+    };
+    edits.insert_after(
+        body.start,
+        &variables(lowering, scope, function, meetings, printer),
+    );
+    for run in &meetings.runs {
+        end_run(lowering, function, meetings, run, edits);
+    }
+    let mut all_runs = Vec::from_iter(meetings.runs.iter().map(|run| (run.span, run.needs_braces)));
+    if let Some(idling) = &meetings.idling {
+        let stopped = lowering.spelling.name(Hidden::Stopped);
+        for &(run, _) in &idling.runs {
+            let label = run_label(prefix, run);
+            edits.insert_before(run.start, format!("if (*{stopped}) goto {label}; "));
+            if !meetings.runs.iter().any(|it| it.span == run) {
+                edits.insert_after(run.end - 1, &format!(" {label}:;"));
+            }
+        }
+        edits.insert_before(
+            body.end - 1,
+            format!("{}; ", leave(lowering, function, Exit::Return)),
+        );
+        all_runs.clone_from(&idling.runs);
+    }
+    for (run, needs_braces) in all_runs {
+        if needs_braces {
+            edits.wrap(run, "{ ".to_owned(), " }");
+        }
+    }
+}
+
+fn variables(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    function: Id<Function>,
+    meetings: &Meetings,
+    printer: &mut TypePrinter<'_>,
+) -> String {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let Function {
+        family, declarator, ..
+    } = module.functions[function];
+    let mut text = String::new();
+    if let Some(ty) = result(module, function) {
+        let spaces = lowering
+            .input
+            .facts
+            .spaces
+            .of_declarator(scope.instance, declarator);
+        let _ = write!(
+            text,
+            " {}",
+            zeroed(printer, ty, &spaces, &format!("{prefix}result"))
+        );
+    }
+    if meetings.runs.iter().any(|run| !run.jumps.is_empty()) {
+        let _ = write!(text, " int {prefix}jump __attribute__((unused)) = 0;");
+    }
+    let declares = |flag| {
+        module.families[family].is_kernel && lowering.plan.signatures.needs[family].contains(&flag)
+    };
+    if declares(Hidden::Stopped) {
+        let _ = write!(
+            text,
+            " int {}[1] = {{ 0 }};",
+            lowering.spelling.name(Hidden::Stopped)
+        );
+    }
+    if declares(Hidden::GroupStopped) {
+        let group = lowering.spelling.name(Hidden::GroupStopped);
+        let _ = write!(
+            text,
+            " __local int {group}[1]; \
+             if (!(get_local_id(0) | get_local_id(1) | get_local_id(2))) *{group} = 0; \
+             barrier(CLK_LOCAL_MEM_FENCE);"
+        );
+    }
+    text
+}
+
+fn end_run(
+    lowering: &Lowering<'_>,
+    function: Id<Function>,
+    meetings: &Meetings,
+    run: &Run,
+    edits: &mut Edits,
+) {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let label = run_label(prefix, run.span);
+    let finish = leave(lowering, function, Exit::Return);
+    let mut end = match (run.meets, &meetings.idling) {
+        (false, _) => format!(" {label}: barrier(CLK_LOCAL_MEM_FENCE);"),
+        (true, None) => format!(" {label}: if ({prefix}meet) {finish};"),
+        (true, Some(_)) if run.jumps.is_empty() => format!(" {label}: {prefix}meet;"),
+        (true, Some(_)) => format!(" {label}: if ({prefix}meet) {prefix}jump = 0;"),
+    };
+    for (number, &jump) in (1..).zip(&run.jumps) {
+        let statement = &module.statements[jump];
+        let keyword = module.text.name(statement.span.start);
+        if run.implied_jump == Some(keyword) {
+            redirect(
+                lowering,
+                function,
+                statement,
+                &format!("goto {label};"),
+                edits,
+            );
+            continue;
+        }
+        redirect(
+            lowering,
+            function,
+            statement,
+            &format!("{prefix}jump = {number}; goto {label};"),
+            edits,
+        );
+        let resumed = match keyword {
+            n::RETURN => format!("{finish};"),
+            _ => module.text.spell(statement.span),
+        };
+        let _ = write!(
+            end,
+            " if ({prefix}jump == {number}) {{ {prefix}jump = 0; {resumed} }}"
+        );
+    }
+    if run.implied_jump == Some(n::RETURN) {
+        let _ = write!(end, " {finish};");
+    }
+    edits.insert_after(run.span.end - 1, &end);
+}
+
+/// Replaces a jump with these statements. A `return` first stores its value.
+fn redirect(
+    lowering: &Lowering<'_>,
+    function: Id<Function>,
+    jump: &Statement,
+    statements: &str,
+    edits: &mut Edits,
+) {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let semicolon = jump.span.end - 1;
+    if !matches!(jump.kind, StatementKind::Return(Some(_))) {
+        let words = Span::new(jump.span.start, semicolon);
+        edits.respell(words, format!("do {{ {statements} }} while (0)"));
+        return;
+    }
+    let (before, after) = match result(module, function) {
+        None => (String::new(), String::new()),
+        Some(ty) if is_assignable(&module.types, ty) => {
+            (format!("{prefix}result[0] = "), String::new())
+        }
+        Some(_) => (
+            format!("__auto_type {prefix}copy = "),
+            format!(" __builtin_memcpy({prefix}result, &{prefix}copy, sizeof {prefix}result);"),
+        ),
+    };
+    edits.respell(Span::of(jump.span.start), format!("do {{ {before}("));
+    edits.insert_before(semicolon, format!(");{after} {statements} }} while (0)"));
+}
+
+/// A struct cannot be assigned if it has a `const` member.
+fn is_assignable(types: &Types, ty: TypeId) -> bool {
+    let Some(record) = types.record(types.innermost(ty)) else {
+        return true;
+    };
+    let mut members = types.records[record].members.iter();
+    members.all(|member| !types.qualifiers(member.ty).is_const && is_assignable(types, member.ty))
+}

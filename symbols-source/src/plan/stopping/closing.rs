@@ -1,0 +1,65 @@
+//! Ends some runs with a barrier, for a driver that joins branches wrongly after one.
+//!
+//! PoCL gives each way out of a conditional barrier's part of the kernel a copy of all that follows. If work-items can
+//! leave that part by different branches, they end in different copies, and PoCL then sends them all the way of the first.
+//!
+//! ```text
+//! if (group_is_idle) return;
+//! barrier(...);
+//! if (t > 2) { if (a[t]) out[t] = s[t]; }      // No work-item stores, since the first does not.
+//! ```
+//!
+//! A barrier at the end of the run brings the branches together first, which leaves one way out.
+
+use super::Run;
+use super::outline::Outline;
+use crate::names::n;
+use crate::syntax::{ExprKind, Item, Module, Span, StatementKind};
+
+/// The runs that follow a barrier in their block, may branch, and lead out of the block.
+pub fn runs(module: &Module, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
+    let mut runs = Vec::new();
+    let mut pending = vec![None];
+    while let Some(parent) = pending.pop() {
+        let siblings = outline.inside(parent);
+        let is_block = outline.is_block(parent);
+        let is_switch = matches!(outline.kind_around(parent), Some(StatementKind::Switch(_)));
+        let mut follows_wait = false;
+        for (position, &statement) in siblings.iter().enumerate() {
+            let span = module.statements[statement].span;
+            if outline.waits_in(span) {
+                pending.extend(outline.enclosure(span).is_none().then_some(Some(statement)));
+                follows_wait = is_block;
+            } else if std::mem::take(&mut follows_wait)
+                && outline.enclosure(span).is_none()
+                && let Ok(run) = outline.run(parent, position)
+                && (run.ends_block || is_switch)
+                && may_branch(module, item, run.span)
+            {
+                runs.push(run);
+            }
+        }
+    }
+    runs
+}
+
+/// A built-in function may be inlined, and have branches of its own.
+fn may_branch(module: &Module, item: &Item, run: Span) -> bool {
+    let mut statements = module.statements[item.statements].iter();
+    let mut expressions = module.expressions[item.expressions].iter();
+    statements.any(|it| {
+        run.contains(it.span)
+            && matches!(
+                it.kind,
+                StatementKind::If(_) | StatementKind::Switch(_) | StatementKind::Loop(_)
+            )
+    }) || expressions.any(|it| {
+        run.contains(it.span)
+            && matches!(
+                it.kind,
+                ExprKind::Conditional { .. }
+                    | ExprKind::Binary(n::AND | n::OR, ..)
+                    | ExprKind::Call { .. }
+            )
+    })
+}
