@@ -8,7 +8,7 @@ use std::path::Path;
 use support::generate::program::{self, Features, Program, generate};
 use support::generate::setting;
 use support::harness::{Trial, trial};
-use support::{MODES, Mode, Quirk, in_child_process, runtime};
+use support::{MODES, Mode, Quirk, runtime};
 use symbols_runtime::__private::pretend;
 use symbols_runtime::{Passing, Runtime};
 
@@ -180,17 +180,7 @@ pub fn trials() -> Vec<Trial> {
                 seeds.end - 1
             ),
             move || {
-                // Thousands of programs would fill the driver's cache.
-                let cache = tempfile::tempdir().unwrap();
-                let cache_off = [
-                    ("CUDA_CACHE_DISABLE", "1".as_ref()),
-                    ("MESA_SHADER_CACHE_DISABLE", "1".as_ref()),
-                ];
-                if in_child_process(&[
-                    ("POCL_CACHE_DIR", cache.path().as_os_str()),
-                    cache_off[0],
-                    cache_off[1],
-                ]) {
+                if crate::in_process_without_cache() {
                     check_batch(seeds);
                 }
             },

@@ -169,7 +169,11 @@ impl Expr {
         self.binary(operator, right, Kind::Bool)
     }
 
+    /// The opposite condition, which need not be 0 or 1.
     pub fn negated(self) -> Self {
+        if let ExprKind::Prefix(n::BANG) = self.kind {
+            return self.operands[0].clone();
+        }
         Self::new(ExprKind::Prefix(n::BANG), vec![self], Kind::Bool)
     }
 

@@ -109,6 +109,11 @@ __needs_ptx__ long long clock64() {
 
 __needs_ptx__ clock_t clock() { return clock64(); }
 
-__needs_ptx__ void __trap() { asm volatile("trap;"); }
+// These are macros, so that a fault has the user's line.
+void __record_fault(const char *message) __opencl__("__record_fault");
+void __stop_thread() __primitive__(Stop);
+#define __fail(message) (__record_fault(message), __stop_thread())
+#define __trap() __fail("__trap() was called")
+#define __builtin_trap() __fail("__builtin_trap() was called")
 
 __end_of_cuda

@@ -5,6 +5,7 @@ pub mod initializer;
 pub mod program;
 pub mod scoping;
 pub mod table_file;
+pub mod threads;
 
 /// The number in an environment variable that sets a generator's seed or amount.
 pub fn setting(name: &str, default: u64) -> u64 {

@@ -13,7 +13,9 @@ use rustc_hash::FxHashMap;
 use super::loops;
 use super::waits::{AllWaits, Waits};
 use crate::cuda::passes::hoisting;
-use crate::cuda::tree::{Expr, ExprKind, FreshNames, Label, Loop, Stmt, StmtKind, Type, Variable};
+use crate::cuda::tree::{
+    Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Variable,
+};
 use crate::names::n;
 
 pub type LabelName = Rc<str>;
@@ -197,6 +199,15 @@ impl Flattener<'_> {
         self.flat.items.push(item);
     }
 
+    fn local(&mut self, purpose: &str, ty: Type, scope_end: &LabelName) -> Rc<Variable> {
+        let variable = self.names.variable(purpose, ty);
+        self.flat.locals.push(Local {
+            variable: variable.clone(),
+            scope_end: scope_end.clone(),
+        });
+        variable
+    }
+
     fn scope(&mut self, statements: &[Stmt]) {
         let scope_end = self.names.name("scope");
         for statement in statements {
@@ -349,12 +360,19 @@ impl Flattener<'_> {
     fn repeat(&mut self, repeat: &Loop) {
         let [head, next, end] =
             ["loop", "continue", "break"].map(|purpose| self.names.name(purpose));
-        let test = repeat
+        let mut test = repeat
             .test
             .clone()
             .filter(|test| !matches!(test.kind, ExprKind::Constant(value) if value.is_true()));
-        if let Some(test) = test.clone().filter(|_| !repeat.tests_last) {
-            self.push(Item::jump(Some(test.negated()), &end));
+        if let Some(test) = test.as_mut().filter(|_| !repeat.tests_last) {
+            // The body is walked once even if all threads skip it, and the test may hold after that.
+            let is_entered = self.local("is_entered", Kind::Bool.into(), &end);
+            self.push(Item::plain(Stmt::set(&is_entered, test.clone())));
+            self.push(Item::jump(
+                Some(Expr::variable(&is_entered).negated()),
+                &end,
+            ));
+            *test = Expr::variable(&is_entered).binary(n::AND, test.clone(), Kind::Bool);
         }
         self.push(Item::Label(head.clone()));
         let inner = Targets {
@@ -379,11 +397,7 @@ impl Flattener<'_> {
     /// Each case gets a jump of its own, in front of the body.
     fn switch(&mut self, value: &Expr, body: &[Stmt]) {
         let end = self.names.name("break");
-        let chosen = self.names.variable("chosen", value.ty.decayed());
-        self.flat.locals.push(Local {
-            variable: chosen.clone(),
-            scope_end: end.clone(),
-        });
+        let chosen = self.local("chosen", value.ty.decayed(), &end);
         self.push(Item::plain(Stmt::set(&chosen, value.clone())));
         let start = self.flat.items.len();
         let outer_cases = std::mem::take(&mut self.cases);

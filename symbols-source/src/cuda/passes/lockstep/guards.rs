@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::dependence::Spread;
 use super::flatten::{Flat, Item, Jump, LabelName};
-use super::uniformity::{Analysis, Verdict};
+use super::uniformity::Analysis;
 use super::{Pass, loops};
 use crate::cuda::tree::{
     Expr, ExprKind, Kind, Loop, Stmt, StmtKind, Storage, Support, Type, Variable,
@@ -146,6 +146,8 @@ impl GuardWriter<'_, '_> {
                 self.for_active(statement, position);
                 self.for_all(Stmt::label(&after));
             }
+            // It becomes the loop's condition.
+            Item::Jump(_) if is_uniform && loops::last_test(items, position).is_some() => {}
             Item::Jump(jump) if is_uniform => {
                 self.real_targets.insert(jump.target.clone());
                 self.for_all(conditionally(jump, Stmt::goto(&jump.target)));
@@ -181,11 +183,10 @@ impl GuardWriter<'_, '_> {
     fn collective(&mut self, call: &Expr, result: Option<&Rc<Variable>>, position: usize) {
         let is_partial = self.analysis.verdicts[position].is_partial;
         let mut arguments = Vec::new();
-        let mut spreads = Vec::new();
-        for operand in &call.operands {
-            let dependence = self.pass.facts.of_expression(operand);
-            let spread = self.analysis.spread_of(&dependence, position);
-            spreads.push(spread);
+        let spreads = self
+            .analysis
+            .spreads_of_operands(call, position, self.pass.facts);
+        for (operand, &spread) in call.operands.iter().zip(&spreads) {
             if !is_partial || spread != Spread::Varying || is_harmless(operand) {
                 arguments.push(operand.clone());
             } else {
@@ -227,37 +228,47 @@ impl GuardWriter<'_, '_> {
         self.end_guard();
         let outer = self.outer.pop().unwrap_or_default();
         let body = std::mem::replace(&mut self.out, outer);
+        let test = self.condition(items, position);
+        self.out.push(
+            StmtKind::Loop(Loop {
+                test: Some(test),
+                body,
+                tests_last: true,
+                ..Loop::default()
+            })
+            .into(),
+        );
+    }
+
+    /// Whether the loop that ends at this position goes round again. It may add a statement in front of the loop.
+    fn condition(&mut self, items: &[Item], end: usize) -> Expr {
         let Analysis {
             positions,
             verdicts,
             loops,
             ..
         } = self.analysis;
-        let head = positions.loops[position].map_or(0, |(head, _)| head);
-        let own = loops[&head];
+        let own = loops[&positions.loops[end].map_or(0, |(head, _)| head)];
+        if !own.has_collective {
+            return self.is_active();
+        }
         let vote =
             self.pass
                 .program
                 .support_call(self.pass.unit, Support::Vote, vec![self.is_active()]);
-        let while_true = |test: Option<Expr>| {
-            Stmt::from(StmtKind::Loop(Loop {
-                tests_last: test.is_some(),
-                test,
-                body,
-                ..Loop::default()
-            }))
+        let spread = verdicts[end - 1].spread;
+        let Some(leaves) = loops::last_test(items, end - 1).filter(|_| spread != Spread::Varying)
+        else {
+            return vote;
         };
-        let statement = if !own.has_collective {
-            while_true(Some(self.is_active()))
-        } else if own.pending_exit.is_some() || own.is_entered {
-            while_true(Some(vote))
-        } else if verdicts[head].is_partial && !has_fixed_count(items, verdicts, position) {
-            // With no thread active, the branch that all have skipped may be what keeps this loop finite.
-            Stmt::when(vote, vec![while_true(None)])
-        } else {
-            while_true(None)
-        };
-        self.out.push(statement);
+        let exit = positions.labels[&items[end - 1].targets()[0]];
+        if spread == Spread::Fixed || own.farthest_pending <= Some(exit) {
+            return leaves.clone().negated();
+        }
+        // With no thread active, the branch that all have skipped may be what keeps this loop finite.
+        let is_any_active = self.temporary("is_any_active", Kind::Bool.into());
+        self.out.push(is_any_active.clone().assign(vote).into());
+        is_any_active.binary(n::AND, leaves.clone().negated(), Kind::Bool)
     }
 }
 
@@ -283,15 +294,4 @@ fn is_harmless(argument: &Expr) -> bool {
         ExprKind::Prefix(n::AMP) => matches!(argument.operands[0].kind, ExprKind::Variable(_)),
         _ => false,
     }
-}
-
-/// Whether the loop that ends at this position has a last test that depends on no argument.
-fn has_fixed_count(items: &[Item], verdicts: &[Verdict], end: usize) -> bool {
-    let last = items[..end]
-        .iter()
-        .rposition(|item| !matches!(item, Item::Label(_)));
-    last.is_some_and(|last| {
-        matches!(items[last], Item::Jump(Jump { test: Some(_), .. }))
-            && verdicts[last].spread == Spread::Fixed
-    })
 }

@@ -3,10 +3,10 @@
 //! A loop runs from a label to the last jump back to it. Where two would overlap, which takes a `goto`, the first is made
 //! longer. A jump back becomes one to the loop's end.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flatten::{Item, Jump, LabelName};
-use crate::cuda::tree::{FreshNames, Stmt, StmtKind};
+use crate::cuda::tree::{Expr, FreshNames, Stmt, StmtKind};
 
 /// Where things are in a list that has its loops.
 pub struct Positions {
@@ -40,6 +40,23 @@ impl Positions {
     }
 }
 
+/// The test of the item at this position, if it is a loop's last, and does nothing but leave the loop.
+pub fn last_test(items: &[Item], position: usize) -> Option<&Expr> {
+    let [Item::Jump(jump), Item::Repeat, after @ ..] = &items[position..] else {
+        return None;
+    };
+    let mut labels_after = after.iter().map_while(|item| {
+        if let Item::Label(label) = item {
+            Some(label)
+        } else {
+            None
+        }
+    });
+    jump.test
+        .as_ref()
+        .filter(|_| labels_after.any(|label| *label == jump.target))
+}
+
 fn label_positions(items: &[Item]) -> FxHashMap<LabelName, usize> {
     let label = |(position, item): (usize, &Item)| match item {
         Item::Label(name) => Some((name.clone(), position)),
@@ -71,6 +88,7 @@ pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
     let mut out = Vec::new();
     let mut open: Vec<OpenLoop> = Vec::new();
     let mut renamed = FxHashMap::default();
+    let mut jumped_to = FxHashSet::default();
     for (position, item) in items.into_iter().enumerate() {
         if let Item::Label(label) = &item
             && let Some(&last) = last_jumps.get(label)
@@ -87,7 +105,9 @@ pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
         }
         let always_repeats = matches!((&item, open.last()), (Item::Jump(Jump { test: None, target, .. }), Some(own)) if *target == own.label && own.last == position);
         if !always_repeats {
-            out.push(redirected(item, &renamed));
+            let item = redirected(item, &renamed);
+            jumped_to.extend(item.targets().iter().cloned());
+            out.push(item);
         }
         let mut falls_through = !always_repeats;
         while let Some(finished) = open.pop_if(|own| own.last <= position) {
@@ -95,7 +115,10 @@ pub fn find_loops(items: Vec<Item>, names: &mut FreshNames) -> Vec<Item> {
             if falls_through {
                 out.push(Item::jump(None, &past));
             }
-            out.extend([Item::Label(finished.again), Item::Repeat, Item::Label(past)]);
+            if jumped_to.contains(&finished.again) {
+                out.push(Item::Label(finished.again));
+            }
+            out.extend([Item::Repeat, Item::Label(past)]);
             falls_through = true;
         }
     }

@@ -46,6 +46,8 @@ mod waits;
 use rustc_hash::FxHashMap;
 
 use self::dependence::{Facts, Spread};
+use self::flatten::{Flat, Item};
+use self::uniformity::{Analysis, Entry, RealJumps};
 use self::waits::AllWaits;
 use crate::cuda::failure::Result;
 use crate::cuda::naming;
@@ -202,12 +204,15 @@ impl Pass<'_> {
             self.program.functions[version.id].definition = Some(definition);
             return Ok(());
         }
-        let parameters: Vec<_> = function
-            .parameters
-            .iter()
-            .cloned()
-            .zip(version.parameters)
-            .collect();
+        let entry = Entry {
+            parameters: function
+                .parameters
+                .iter()
+                .cloned()
+                .zip(version.parameters)
+                .collect(),
+            is_masked: version.is_masked,
+        };
         let mut flat = flatten::flatten(
             function.statements(),
             &function.result,
@@ -215,33 +220,43 @@ impl Pass<'_> {
             &mut self.program.names,
         );
         let has_steps = steps::drop_needless_steps(&mut flat);
-        let mut analysis = uniformity::analyze(&flat, &parameters, version.is_masked, self.facts);
-        let regions =
-            if function.linkage == Linkage::Kernel && self.waits.of_function(original).yields {
-                Vec::from_iter(Some(0..flat.items.len() - 1))
-            } else if function.is_built_in {
-                Vec::new()
-            } else {
-                rivals::regions(&flat, &analysis, self.waits)
-            };
-        if !regions.is_empty() {
-            parking::park(&mut self, &mut flat, &regions)?;
-            analysis = uniformity::analyze(&flat, &parameters, version.is_masked, self.facts);
-        }
-        let is_active = self.program.functions[version.id]
-            .parameters
-            .last()
-            .filter(|_| version.is_masked)
-            .cloned();
-        let guarded = guards::write(&mut self, &flat, &analysis, is_active.as_ref());
+        let analysis = uniformity::analyze(&flat, &entry, RealJumps::All, self.facts);
         let mut own = self.program.functions[version.id].clone();
-        if has_steps || analysis.has_partial_collective {
-            own.body = Some(guarded.into());
-        } else {
+        let yields = function.linkage == Linkage::Kernel && self.waits.of_function(original).yields;
+        if !has_steps && !yields && !analysis.has_partial_collective {
+            self.request_callees(&flat, &analysis);
             own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
+        } else {
+            if yields {
+                // The thread that ends the wait may be anywhere.
+                let everything = 0..flat.items.len() - 1;
+                parking::park(&mut self, &mut flat, &[everything])?;
+            } else if !function.is_built_in {
+                let regions = rivals::regions(&flat, &analysis, self.waits);
+                parking::park(&mut self, &mut flat, &regions)?;
+            }
+            let analysis = uniformity::analyze(&flat, &entry, RealJumps::Safe, self.facts);
+            let is_active = own.parameters.last().filter(|_| version.is_masked);
+            own.body = Some(guards::write(&mut self, &flat, &analysis, is_active).into());
         }
         self.program.functions[version.id] = own;
         Ok(())
+    }
+
+    /// Notes the calls of a function that keeps its text.
+    fn request_callees(&mut self, flat: &Flat, analysis: &Analysis) {
+        for (position, item) in flat.items.iter().enumerate() {
+            if let Item::Collective(call, _) = item
+                && let ExprKind::Call(callee) = call.kind
+            {
+                self.versions.request(
+                    self.program,
+                    callee,
+                    false,
+                    &analysis.spreads_of_operands(call, position, self.facts),
+                );
+            }
+        }
     }
 
     /// What all threads do for a primitive, each saying whether it is active. Any other expression stays as it is.

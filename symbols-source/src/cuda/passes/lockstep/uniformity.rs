@@ -9,6 +9,9 @@
 //! - A variable is not uniform if it is written while a label in its scope is pending, since the threads that wait there
 //!   must find their old value.
 //!
+//! PoCL miscompiles many functions in which a jump leads past a barrier, or a loop with a barrier has several exits. So
+//! in a function that is written anew, no such jump is a real one, however uniform it is.
+//!
 //! Everything starts as uniform, and the list is walked until nothing gets worse.
 
 use std::collections::BTreeSet;
@@ -18,11 +21,28 @@ use rustc_hash::FxHashMap;
 
 use super::dependence::{Dependence, Facts, Spread};
 use super::flatten::{Flat, Item, Jump, Local};
+use super::loops;
 use super::loops::Positions;
 use crate::cuda::tree::{Expr, Variable};
 
 /// After this many walks nothing counts as uniform any more, which keeps the time linear. Real code takes a few.
 const MOST_WALKS: usize = 16;
+
+/// Which uniform jumps may be real ones.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum RealJumps {
+    All,
+    /// Those that lead past no collective and out of no loop, and the last test of a loop that has no other exit.
+    Safe,
+}
+
+/// How a function is called.
+pub struct Entry {
+    /// Each with the worst that a call gives it.
+    pub parameters: Vec<(Rc<Variable>, Spread)>,
+    /// Whether some threads may be inactive from the start.
+    pub is_masked: bool,
+}
 
 pub struct Analysis {
     pub positions: Positions,
@@ -47,11 +67,21 @@ pub struct LoopVerdict {
     pub pending_exit: Option<usize>,
     /// Whether a thread can jump into it from outside.
     pub is_entered: bool,
+    /// The farthest label that is pending at its head.
+    pub farthest_pending: Option<usize>,
 }
 
 impl Analysis {
+    /// Those of the arguments of the collective at this position.
+    pub fn spreads_of_operands(&self, call: &Expr, position: usize, facts: &Facts) -> Vec<Spread> {
+        call.operands
+            .iter()
+            .map(|operand| self.spread_of(&facts.of_expression(operand), position))
+            .collect()
+    }
+
     /// The spread of something that the item at this position evaluates.
-    pub fn spread_of(&self, dependence: &Dependence, position: usize) -> Spread {
+    fn spread_of(&self, dependence: &Dependence, position: usize) -> Spread {
         if dependence.is_risky && self.verdicts[position].is_partial {
             return Spread::Varying;
         }
@@ -63,13 +93,8 @@ impl Analysis {
     }
 }
 
-/// `is_masked` says whether some threads may be inactive when the function starts.
-pub fn analyze(
-    flat: &Flat,
-    parameters: &[(Rc<Variable>, Spread)],
-    is_masked: bool,
-    facts: &Facts,
-) -> Analysis {
+pub fn analyze(flat: &Flat, entry: &Entry, real_jumps: RealJumps, facts: &Facts) -> Analysis {
+    let parameters = &entry.parameters;
     let items = &flat.items[..];
     let mut analysis = Analysis {
         positions: Positions::new(items),
@@ -87,7 +112,7 @@ pub fn analyze(
     {
         analysis.variables.insert(name, Spread::Varying);
     }
-    find_collectives(items, &mut analysis);
+    let next_collectives = next_collectives(items);
     let mut walker = Walker {
         items,
         dependences: items
@@ -96,7 +121,9 @@ pub fn analyze(
             .collect(),
         scope_ends: scope_ends(flat, parameters, &analysis.positions),
         analysis,
-        is_masked,
+        next_collectives,
+        is_masked: entry.is_masked,
+        real_jumps,
         has_changed: true,
     };
     for walks in 0.. {
@@ -129,24 +156,17 @@ fn addressed_variables(items: &[Item]) -> Vec<Rc<str>> {
     names
 }
 
-fn find_collectives(items: &[Item], analysis: &mut Analysis) {
-    let mut last_collective = None;
-    for (position, item) in items.iter().enumerate() {
-        match (item, analysis.positions.loops[position]) {
-            (Item::Collective(..), _) => last_collective = Some(position),
-            (Item::Repeat, Some((head, _))) => {
-                let has_collective = last_collective > Some(head);
-                analysis.loops.insert(
-                    head,
-                    LoopVerdict {
-                        has_collective,
-                        ..LoopVerdict::default()
-                    },
-                );
-            }
-            _ => {}
-        }
+/// For each position, that of the first collective from there on.
+fn next_collectives(items: &[Item]) -> Vec<usize> {
+    let mut next = vec![usize::MAX; items.len() + 1];
+    for (position, item) in items.iter().enumerate().rev() {
+        next[position] = if let Item::Collective(..) = item {
+            position
+        } else {
+            next[position + 1]
+        };
     }
+    next
 }
 
 fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
@@ -202,7 +222,9 @@ struct Walker<'a> {
     dependences: Vec<Dependence>,
     scope_ends: FxHashMap<Rc<str>, usize>,
     analysis: Analysis,
+    next_collectives: Vec<usize>,
     is_masked: bool,
+    real_jumps: RealJumps,
     has_changed: bool,
 }
 
@@ -218,7 +240,9 @@ impl Walker<'_> {
                 (item, self.analysis.positions.loops[position])
             {
                 let own = self.analysis.loops.entry(position).or_default();
-                own.is_entered |= pending.first().is_some_and(|&label| label < end);
+                own.is_entered = pending.first().is_some_and(|&label| label < end);
+                own.has_collective = self.next_collectives[position] < end;
+                own.farthest_pending = pending.last().copied();
                 pending.extend(own.pending_exit);
                 if is_sweep || !own.has_collective {
                     apart_until = apart_until.max(end);
@@ -260,12 +284,26 @@ impl Walker<'_> {
         let cannot_be_real = self.items[position].targets().iter().any(|target| {
             let target = positions.labels[target];
             let enters_loop = positions.loops[target].is_some_and(|(head, _)| head > position);
-            is_pending_before(target) || enters_loop
+            is_pending_before(target)
+                || enters_loop
+                || (self.real_jumps == RealJumps::Safe && !self.is_safe(position, target))
         });
         if spoils_variable || cannot_be_real {
             Spread::Varying
         } else {
             self.analysis.spread_of(dependence, position)
+        }
+    }
+
+    fn is_safe(&self, position: usize, target: usize) -> bool {
+        match self.analysis.positions.loops[position] {
+            Some((head, end)) if end < target => {
+                let own = self.analysis.loops[&head];
+                loops::last_test(self.items, position).is_some()
+                    && own.pending_exit.is_none()
+                    && !own.is_entered
+            }
+            _ => target <= self.next_collectives[position],
         }
     }
 
