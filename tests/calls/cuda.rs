@@ -400,3 +400,84 @@ fn ptx_works_on_nvidia_and_is_refused_elsewhere() {
     launch(&built.unwrap(), "k", Grid::groups(1, 32), &out);
     assert_eq!(rt.download(&out).unwrap(), [496, 0xaa, 3, 100]);
 }
+
+#[test]
+fn a_thread_stops_at_a_failed_assertion_and_the_others_go_on() {
+    let rt = runtime();
+    let source = "#include <cassert>
+        __device__ int places[8] = { 0, 1, 2, 3, 4, 5, 6, 100000000 };
+        struct Checked { int at; __device__ Checked(int i) : at(i) { assert(i < 8); } };
+        __device__ int &element(int *out, int i) { return out[Checked(i).at]; }
+        __global__ void k(int *out) {
+            element(out, places[threadIdx.x]) = 1;
+            out[8 + threadIdx.x] = __syncthreads_count(1) + 10 * __popc(__ballot_sync(~0u, 1));
+        }
+        __global__ void trapped(int *out, int bad) {
+            for (int i = 0; i < 4; i++) { if (i == bad) __trap(); out[i] = 2; }
+        }";
+    let (program, out) = (cuda(&rt, source), rt.zeros::<i32>(16).unwrap());
+    launch(&program, "k", Grid::groups(1, 8), &out);
+    let message =
+        "<source>:3: assertion failed: i < 8, in the kernel `k`, block [0, 0, 0], thread [7, 0, 0]";
+    assert_error(rt.synchronize(), ErrorKind::KernelFault, &[message]);
+    let after = [1, 1, 1, 1, 1, 1, 1, 0, 77, 77, 77, 77, 77, 77, 77, 0];
+    assert_eq!(rt.download(&out).unwrap(), after);
+
+    launch(&program, "trapped", 1, (&out, 2));
+    assert_error(
+        rt.synchronize(),
+        ErrorKind::KernelFault,
+        &["<source>:10: __trap() was called", "`trapped`"],
+    );
+    assert_eq!(rt.download(&out).unwrap()[..4], [2, 2, 1, 1]);
+    launch(&program, "trapped", 1, (&out, 9));
+    assert_eq!(rt.download(&out).unwrap()[..4], [2; 4]);
+}
+
+#[test]
+fn a_failed_assertion_in_another_file_stops_the_thread() {
+    let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
+    let other = dir.path().join("other.cu");
+    std::fs::write(
+        &other,
+        "__device__ int checked(int i) { assert(i != 1); return i; }",
+    )
+    .unwrap();
+    let source = "__device__ int checked(int); __global__ void k(int *out) { out[checked(threadIdx.x)] += 5; }";
+    let program = rt
+        .program(source)
+        .options("-x cuda")
+        .link_file(&other)
+        .build()
+        .unwrap();
+    let out = rt.zeros::<i32>(3).unwrap();
+    launch(&program, "k", Grid::groups(1, 3), &out);
+    assert_error(
+        rt.synchronize(),
+        ErrorKind::KernelFault,
+        &["other.cu:1: assertion failed: i != 1"],
+    );
+    assert_eq!(rt.download(&out).unwrap(), [5, 0, 5]);
+}
+
+#[test]
+fn warps_work_in_the_largest_block_and_in_one_that_the_driver_chooses() {
+    let rt = runtime();
+    let source = "__global__ void k(int *out) {
+        int i = blockIdx.x * blockDim.x + threadIdx.x;
+        out[i] = __shfl_xor_sync(~0u, i, blockDim.x % 2 ? 0 : 1) ^ blockDim.x % 2;
+    }";
+    let program = cuda(&rt, source);
+    let most = rt.device().limits().most_group_items;
+    for grid in [Grid::groups(2, most), Grid::new(2 * most)] {
+        let out = rt.zeros::<i32>(2 * most).unwrap();
+        launch(&program, "k", grid, &out);
+        assert!(
+            rt.download(&out)
+                .unwrap()
+                .iter()
+                .zip(0..)
+                .all(|(&got, i)| got == i ^ 1)
+        );
+    }
+}

@@ -69,10 +69,16 @@ fn check_batch(seeds: Range<u64>) {
     } else {
         &[""]
     };
+    let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
     let mut report = String::new();
     for mode in modes {
         let builder = rt.program(&threads::device_source(&kernels)).symbols(&[]);
-        let program = builder.options("-x cuda").options(mode).build().unwrap();
+        let program = builder
+            .options("-x cuda")
+            .options(mode)
+            .options(&more)
+            .build()
+            .unwrap();
         for (kernel, expected) in kernels.iter().zip(&expected) {
             // If the process ends, this is the last that it has said.
             eprintln!("running seed {} {mode}", kernel.seed);

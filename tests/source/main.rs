@@ -13,8 +13,14 @@ mod porting;
 mod preprocessor;
 mod scoping;
 mod tables;
+mod threads;
 mod versions;
 
 fn main() -> std::process::ExitCode {
-    support::harness::run(cases::trials().into_iter().chain(golden::trials()))
+    support::harness::run(
+        cases::trials()
+            .into_iter()
+            .chain(golden::trials())
+            .chain(threads::trials()),
+    )
 }

@@ -94,8 +94,9 @@ unsigned __match_any_sync(unsigned mask, unsigned value) {
     __MATCH_ALL(T)
 #define __MATCH_ALL(T) \
     unsigned __match_all_sync(unsigned mask, T value, int *are_equal) { \
-        *are_equal = __match_any_sync(mask, value) == __ballot_sync(mask, 1); \
-        return *are_equal ? mask : 0; \
+        unsigned present = __ballot_sync(mask, 1); \
+        *are_equal = __match_any_sync(mask, value) == present; \
+        return *are_equal ? present : 0; \
     }
 __MATCH_ALL(unsigned)
 __MATCH(int, __match_any_sync(mask, (unsigned)value))

@@ -53,7 +53,7 @@ pub struct Jump {
     /// It is taken if this is true, or always if there is none.
     pub test: Option<Expr>,
     pub target: LabelName,
-    /// Whether it leads past the first arm of an `if`.
+    /// Whether it leads past an arm of an `if`.
     pub skips_arm: bool,
 }
 
@@ -350,7 +350,11 @@ impl Flattener<'_> {
             return self.push(Item::Label(after_first));
         }
         let end = self.names.name("end_if");
-        self.push(Item::jump(None, &end));
+        self.push(Item::Jump(Jump {
+            test: None,
+            target: end.clone(),
+            skips_arm: true,
+        }));
         self.push(Item::Label(after_first));
         self.scope(second);
         self.push(Item::Label(end));

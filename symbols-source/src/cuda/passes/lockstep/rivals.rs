@@ -26,8 +26,8 @@ pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<
     } = analysis;
     let counts = Counts::new(&flat.items, waits);
     let mut found = Vec::new();
-    // The last arm with a barrier that only some threads enter.
-    let mut last_arm: Option<Range<usize>> = None;
+    // The arms that have a barrier, and that only some threads enter: those around this position, and then any before it.
+    let mut open_arms: Vec<Range<usize>> = Vec::new();
     for (position, item) in flat.items.iter().enumerate() {
         let Item::Jump(jump) = item else { continue };
         if verdicts[position].spread != Spread::Varying {
@@ -41,17 +41,15 @@ pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<
             }
         }
         // Two `if`s in a row can be the arms of one choice.
-        if jump.skips_arm
-            && counts.has_barrier(&arm)
-            && last_arm.as_ref().is_none_or(|last| last.end <= arm.start)
-        {
-            if let Some(last) = last_arm
+        if jump.skips_arm && counts.has_barrier(&arm) {
+            let ended = std::iter::from_fn(|| open_arms.pop_if(|open| open.end <= arm.start));
+            if let Some(last) = ended.last()
                 && !counts.has_barrier(&(last.end..arm.start))
                 && positions.loops[last.start] == positions.loops[arm.start]
             {
                 found.push(last.start..arm.end);
             }
-            last_arm = Some(arm);
+            open_arms.push(arm);
         }
     }
     let widened = merged(found)

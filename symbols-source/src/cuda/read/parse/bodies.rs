@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Parser, expressions, specifiers, statements};
+use super::{Parser, expressions, jumps, specifiers, statements};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::construction::MemberInitializer;
 use crate::cuda::read::build::operand::Operand;
@@ -169,6 +169,10 @@ fn body(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
     };
     let outlines = outline::block(parser.cursor.tokens, parser.builder.unit.budget, open)?;
     all.extend(statements::list(parser, &outlines)?);
+    // A statement that could not be read may have had the label.
+    if parser.builder.frame.failure.is_none() {
+        jumps::check(&all)?;
+    }
     if result.is_some() {
         all.push(StmtKind::Return(result).into());
     }

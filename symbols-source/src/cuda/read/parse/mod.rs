@@ -5,6 +5,7 @@ pub mod attributes;
 pub mod bodies;
 pub mod declarators;
 pub mod expressions;
+pub mod jumps;
 pub mod locals;
 pub mod names;
 pub mod primaries;

@@ -99,7 +99,7 @@ fn shuffle(writer: &mut Writer, mask: &str) -> String {
 }
 
 /// An expression that the lanes of the mask evaluate together.
-pub fn warp_value(writer: &mut Writer, mask: &str) -> String {
+fn warp_value(writer: &mut Writer, mask: &str) -> String {
     let value = writer.value();
     match writer.random.usize(..9) {
         0 => format!("__ballot_sync({mask}, {value} & 16)"),
@@ -121,6 +121,12 @@ pub fn warp_value(writer: &mut Writer, mask: &str) -> String {
         ),
         _ => shuffle(writer, mask),
     }
+}
+
+pub fn of_warp(writer: &mut Writer, place: &Place) {
+    let target = writer.variable();
+    let value = warp_value(writer, &place.mask);
+    writer.line(&format!("{target} += {value};"));
 }
 
 pub fn of_lanes(writer: &mut Writer, place: &Place) {
@@ -146,7 +152,7 @@ pub fn of_lanes(writer: &mut Writer, place: &Place) {
                 "{{ bool test = {test}; unsigned {inner} = __ballot_sync({mask}, test); {target} += test && {vote} % 3; }}"
             )
         }
-        _ => format!("{target} += {};", warp_value(writer, mask)),
+        _ => return of_warp(writer, place),
     };
     writer.line(&line);
 }

@@ -15,6 +15,7 @@ pub fn statement(writer: &mut Writer, place: &Place) {
     let kinds = if place.depth < MOST_DEPTH { 16 } else { 9 };
     match writer.random.usize(..kinds) {
         0 | 1 if place.level == Level::Block => collectives::of_block(writer),
+        2..=4 if writer.is_uniform => collectives::of_warp(writer, place),
         2 if place.level >= Level::Warp => collectives::in_step(writer, place),
         0..=4 => collectives::of_lanes(writer, place),
         5 => call(writer, place),
@@ -28,7 +29,7 @@ pub fn statement(writer: &mut Writer, place: &Place) {
         11 | 12 => any_loop(writer, place),
         13 => switch(writer, place),
         14 => jump(writer, place),
-        _ if place.level == Level::Block => rival_arms(writer, place),
+        _ if place.level == Level::Block && !writer.is_uniform => rival_arms(writer, place),
         _ => branch(writer, place),
     }
 }
@@ -219,7 +220,9 @@ pub fn last_statement(writer: &mut Writer, place: &Place) {
     let level = writer.level();
     let start = match writer.random.usize(..4) {
         0 => format!("if ({}) {{", writer.condition(level)),
-        1 => "for (unsigned i = T; i < THREADS * 3 / 2; i += THREADS) {".to_owned(),
+        1 if !writer.is_uniform => {
+            "for (unsigned i = T; i < THREADS * 3 / 2; i += THREADS) {".to_owned()
+        }
         2 => format!(
             "for (unsigned i = {} % 3; i < 3; i++) {{",
             writer.shared_by(level)

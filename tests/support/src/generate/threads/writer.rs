@@ -39,6 +39,8 @@ pub struct Writer {
     pub text: String,
     /// Each helper so far, with the level that it needs.
     pub helpers: Vec<(String, Level)>,
+    /// Whether all threads of a block take the same branches, so that the kernel can keep its text.
+    pub is_uniform: bool,
     seed: u64,
     name_count: usize,
 }
@@ -49,6 +51,7 @@ impl Writer {
             random: Rng::with_seed(seed),
             text: String::new(),
             helpers: Vec::new(),
+            is_uniform: seed % 8 == 7,
             seed,
             name_count: 0,
         }
@@ -73,6 +76,9 @@ impl Writer {
     }
 
     pub fn level(&mut self) -> Level {
+        if self.is_uniform {
+            return Level::Block;
+        }
         [Level::Lanes, Level::Warp, Level::Block][self.random.usize(..3)]
     }
 
@@ -88,14 +94,15 @@ impl Writer {
         let number = self.random.u32(1..9);
         match level {
             Level::Block => {
-                let base = self.pick(&[
+                let bases = [
+                    "(T + blockIdx.x - T)",
                     "u",
                     "blockIdx.x",
                     "blockDim.x",
-                    "(T + blockIdx.x - T)",
                     "(u * blockIdx.x)",
                     "0",
-                ]);
+                ];
+                let base = self.pick(&bases[usize::from(self.is_uniform)..]);
                 format!("({base} + {number})")
             }
             Level::Warp => format!("(WARP + blockIdx.x * {number})"),
