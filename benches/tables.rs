@@ -23,6 +23,9 @@ use symbols_runtime::Runtime;
 const LINES: usize = 1_000_000;
 const SYMBOLS: usize = 10_000;
 const MOST_PEAK_BYTES: usize = 700_000_000;
+const MOST_PEAK_WITH_EXPRESSIONS_BYTES: usize = 600_000_000;
+/// The contender that is the library, with entries such as `(1 << 3) + 7`.
+const EXPRESSIONS: &str = "expressions";
 const ROUNDS: usize = 3;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -41,6 +44,7 @@ fn main() -> Result<()> {
                 contender,
                 TableFile {
                     lines: lines.parse()?,
+                    has_expressions: contender == EXPRESSIONS,
                 },
                 Path::new(path),
             );
@@ -55,6 +59,16 @@ fn main() -> Result<()> {
         "Peak memory",
         "the limit",
         [ours.peak_bytes, MOST_PEAK_BYTES],
+        Some(1.0),
+    );
+    let with_expressions = measure(EXPRESSIONS, LINES, 1)?;
+    table.bytes(
+        "Peak memory, with small expressions as entries",
+        "the limit",
+        [
+            with_expressions.peak_bytes,
+            MOST_PEAK_WITH_EXPRESSIONS_BYTES,
+        ],
         Some(1.0),
     );
     if !arguments.iter().any(|argument| argument == "--no-bare") {
@@ -172,7 +186,11 @@ fn compare_xraylib(root: &Path) -> Result<()> {
 fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
     let dir = tempfile::tempdir()?;
     let path = dir.path().join("tables.cl");
-    TableFile { lines }.write(&path)?;
+    TableFile {
+        lines,
+        has_expressions: contender == EXPRESSIONS,
+    }
+    .write(&path)?;
     in_children(
         &[
             contender.as_ref(),

@@ -27,6 +27,7 @@ fn run() -> Result<()> {
         _ => None,
     };
     let tables = TableFile {
+        has_expressions: false,
         lines: lines
             .filter(|lines| (1..=10_000_000).contains(lines))
             .ok_or(USAGE)?,

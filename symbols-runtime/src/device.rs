@@ -105,6 +105,12 @@ impl Device {
             misreads_cast_pointers: device.profile.misreads_cast_pointers,
             shares_local_variables: device.profile.shares_local_variables,
             misjoins_branches: device.profile.misjoins_branches,
+            assumes_strict_aliasing: device.profile.assumes_strict_aliasing,
+            mishandles_structs: device.profile.mishandles_structs,
+            miscompares_longs: device.profile.miscompares_longs,
+            ignores_local_alignment: device.profile.ignores_local_alignment,
+            aborts_on_rare_types: device.profile.aborts_on_rare_types,
+            caps_groups: device.profile.caps_groups,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,
         };
@@ -126,20 +132,20 @@ impl Device {
             let closeness = names
                 .iter()
                 .position(|name| name.to_lowercase().contains(&wanted))?;
-            device
-                .0
-                .defect
-                .is_none()
-                .then_some((closeness, !device.is_gpu()))
+            let is_allowed = device.0.hazard.is_none() || !wanted.is_empty();
+            (device.0.defect.is_none() && is_allowed).then_some((closeness, !device.is_gpu()))
         };
         let best = devices
             .iter()
             .filter_map(|device| Some((rank(device)?, device)))
             .min_by_key(|&(rank, _)| rank);
         best.map(|(_, device)| device.clone()).ok_or_else(|| {
-            let line = |device: &Self| match device.0.defect {
-                Some(defect) => format!("\n  {device}, which cannot be used: {defect}"),
-                None => format!("\n  {device}"),
+            let line = |device: &Self| match (device.0.defect, device.0.hazard) {
+                (Some(defect), _) => format!("\n  {device}, which cannot be used: {defect}"),
+                (None, Some(hazard)) => format!(
+                    "\n  {device}, which is only chosen by name, as with `SYMBOLS_DEVICE`: {hazard}"
+                ),
+                (None, None) => format!("\n  {device}"),
             };
             let list: String = devices.iter().map(line).collect();
             Error::new(

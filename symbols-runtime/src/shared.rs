@@ -25,7 +25,7 @@ impl Shared {
     pub fn new(device: Device, context: Context) -> Self {
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
         let scatters = is_optimized && context.device.profile.scatters_quickly;
-        let regions = Regions::new(context.device.most_allocation_bytes);
+        let regions = Regions::new(&context.device);
         let (context, storage) = (
             Arc::new(context),
             Storage::new(

@@ -1,5 +1,8 @@
 //! The device that a program is translated for.
 
+/// A zero that no compiler can know to be one. There are never four dimensions.
+pub(crate) const UNKNOWN_ZERO: &str = "get_work_dim() / 4";
+
 /// What the translation needs to know of the device.
 #[derive(Clone, Debug)]
 pub struct Device {
@@ -43,6 +46,18 @@ pub struct Device {
     pub shares_local_variables: bool,
     /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
+    /// Whether its compiler takes it that a store of one type changes no value of another.
+    pub assumes_strict_aliasing: bool,
+    /// Whether it miscompiles copies of `private` structs, and miscounts the size of a struct that a kernel takes.
+    pub mishandles_structs: bool,
+    /// Whether it compares a widened `int` with a `long` constant as unsigned.
+    pub miscompares_longs: bool,
+    /// Whether it ignores an alignment that an attribute gives to a `local` variable.
+    pub ignores_local_alignment: bool,
+    /// Whether it ends the process on a `long long`, and on a struct with a flexible array member.
+    pub aborts_on_rare_types: bool,
+    /// Whether its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
+    pub caps_groups: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
 }
@@ -70,16 +85,22 @@ impl Default for Device {
             misreads_constant_triples: false,
             shares_local_variables: false,
             misjoins_branches: false,
+            assumes_strict_aliasing: false,
+            mishandles_structs: false,
+            miscompares_longs: false,
+            ignores_local_alignment: false,
+            aborts_on_rare_types: false,
+            caps_groups: false,
             has_ptx: false,
         }
     }
 }
 
 impl Device {
-    /// A driver that misreads through a cast gets an address that it cannot trace: there are never four dimensions.
+    /// A driver that misreads through a cast gets an address that it cannot trace.
     pub(crate) fn address_to_cast(&self, pointer: String) -> String {
         if self.misreads_cast_pointers {
-            format!("((uintptr_t){pointer} + get_work_dim() / 4)")
+            format!("((uintptr_t){pointer} + {UNKNOWN_ZERO})")
         } else {
             pointer
         }

@@ -15,6 +15,10 @@ use crate::pointer::REGIONS;
 pub struct KernelPlan {
     /// The kernel's name.
     pub name: String,
+    /// Its name in the text for the driver, which is another only if the first is very long.
+    pub driver_name: String,
+    /// What the `private` arrays and structs of it and its helpers take, in each work-item.
+    pub private_bytes: usize,
     /// As the user wrote them.
     pub parameters: Vec<Parameter>,
     /// The trailing hidden parameters.
@@ -31,6 +35,17 @@ pub struct KernelPlan {
     pub worth_freezing: Vec<Freezable>,
     /// The slots that the program asked to freeze and that are not, or not at every use, each with why.
     pub unfrozen: Vec<(usize, &'static str)>,
+}
+
+impl KernelPlan {
+    /// Whether it takes an image that it both reads and writes, which needs OpenCL C 2.0 or later.
+    pub fn has_read_write_image(&self) -> bool {
+        let is_symbol =
+            |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
+        let is_parameter =
+            |parameter: &Parameter| parameter.ty.access == Some(ImageAccess::ReadWrite);
+        self.hidden.iter().any(is_symbol) || self.parameters.iter().any(is_parameter)
+    }
 }
 
 /// What a kernel that loads or stores pointers may do with them.
@@ -59,6 +74,8 @@ pub struct Parameter {
     pub struct_name: Option<String>,
     /// Whether the pointers that the kernel finds in it are taken to be in the stored form.
     pub takes_pointers: bool,
+    /// For an image whose pixels must suit one of the `read_image` functions, the end of that one's name.
+    pub image_suffix: Option<&'static str>,
 }
 
 /// A parameter that the translation adds. Numbers are slots.
@@ -88,9 +105,19 @@ pub enum Hidden {
     Stopped,
     /// The same for the flag of its group.
     GroupStopped,
+    /// A helper's pointer to its work-item's `_Thread_local` variables.
+    ThreadLocals,
 }
 
 impl Hidden {
+    /// Whether it points to a variable that the kernel declares, so that only helpers take it.
+    pub(crate) fn is_kernels_own(self) -> bool {
+        matches!(
+            self,
+            Self::Stopped | Self::GroupStopped | Self::ThreadLocals
+        )
+    }
+
     /// How many of a kernel's arguments it is.
     pub fn argument_count(self) -> usize {
         if self == Self::Regions {
@@ -104,7 +131,7 @@ impl Hidden {
     pub fn slot(self) -> Option<usize> {
         match self {
             Self::Struct | Self::Variables | Self::Regions => None,
-            Self::Fault | Self::Stopped | Self::GroupStopped => None,
+            Self::Fault | Self::Stopped | Self::GroupStopped | Self::ThreadLocals => None,
             Self::Pointer(slot)
             | Self::Length(slot)
             | Self::Image(slot, _)

@@ -7,7 +7,7 @@
 //! | 42 to 40 | Its *region*: one of the few buffers that a kernel is given for following pointers |
 //! | 39 to 0 | Its offset. A region starts in the middle of this range, so that `table - 1` stays in it. |
 //!
-//! Anything without the mark is kept as it is: null, `(void *)-1`, and an address that is in no region.
+//! Anything that leads to no live region of the runtime is kept as it is: null, `(void *)-1`, and any other number.
 
 /// No driver's addresses start with this byte.
 pub const MARK: u64 = 0x5b;

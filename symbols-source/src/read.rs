@@ -9,7 +9,7 @@ use crate::link::{Unit, from_c, link};
 use crate::names::Names;
 use crate::options::Options;
 use crate::parse::parse;
-use crate::preprocess::{Driver, Files, Outcome, Preprocessed, ask, preprocess};
+use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
 use crate::request::{Apart, Request};
 use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Source, Sources, too_much_source};
@@ -286,7 +286,17 @@ impl<'a> Reader<'a> {
     ) -> Read<Module> {
         let last = all.len() - 1;
         let main = if last == 0 {
-            all.remove(0).tokens
+            let UnitTokens {
+                name,
+                dialect,
+                mut tokens,
+            } = all.remove(0);
+            tokens.units.push(UnitStart {
+                token: 0,
+                name,
+                dialect,
+            });
+            tokens
         } else {
             let environment = Environment {
                 is_for_linking: true,
@@ -299,9 +309,10 @@ impl<'a> Reader<'a> {
                 tokens,
             } in all
             {
+                let has_long_long = tokens.has_long_long;
                 let module = self.parse(Preprocessed { names, ..tokens }, &environment)?;
                 let unit;
-                (unit, names) = Unit::new(name, dialect, module, &environment);
+                (unit, names) = Unit::new(name, dialect, has_long_long, module, &environment);
                 units.push(unit);
             }
             // The library is read last, and linked first.

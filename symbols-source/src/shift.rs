@@ -14,6 +14,7 @@ use std::ops::Range;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
+use crate::lower::INITIALIZER_KERNEL;
 use crate::options::Options;
 use crate::preprocess::DriverMacros;
 use crate::read::Reader;
@@ -126,7 +127,7 @@ impl Shifter<'_> {
             .strip_prefix(self.prefix)
     }
 
-    /// The regions are always given whole.
+    /// The regions are always given whole, and so is the output of the kernel that works out initial values.
     fn positions(&self, function: Id<Function>) -> Vec<usize> {
         let (module, types) = (self.module, &self.module.types);
         let is_shifted = |id: Id<Declarator>| {
@@ -134,9 +135,13 @@ impl Shifter<'_> {
             target.is_some_and(|target| types.qualifiers(target).space == Some(Space::Global))
                 && self.role(id).is_none_or(|role| !role.starts_with("region"))
         };
+        let is_initializer =
+            module.function_name(function).strip_prefix(self.prefix) == Some(INITIALIZER_KERNEL);
         let parameters = module.parameters(function).iter().enumerate();
         parameters
-            .filter(|&(_, &id)| module.family_of(function).is_kernel && is_shifted(id))
+            .filter(|&(_, &id)| {
+                module.family_of(function).is_kernel && !is_initializer && is_shifted(id)
+            })
             .map(|(position, _)| position)
             .collect()
     }

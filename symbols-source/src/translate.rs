@@ -17,7 +17,7 @@ use crate::lower::{Lowered, lower, lower_template};
 use crate::names::as_written;
 use crate::objects;
 use crate::options::Host;
-use crate::plan::{Fate, Input, Plan, choose_lifting, plan};
+use crate::plan::{Fate, Input, Plan, choose_lifting, plan, shared_statics};
 use crate::preprocess::{Driver, Files, Question, ask};
 use crate::read::{Reader, errors};
 use crate::request::Request;
@@ -192,13 +192,10 @@ fn translate_once(
     let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
     add_fault_sites(&mut plan, &module, &sources);
 
-    warnings.extend(
-        module
-            .warnings
-            .iter()
-            .filter(|_| !options.has("-w"))
-            .cloned(),
-    );
+    if !options.has("-w") {
+        warnings.extend(module.warnings.iter().cloned());
+        warnings.extend(shared_statics(input, &plan.lifting));
+    }
     let externs =
         module
             .declarators

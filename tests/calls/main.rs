@@ -11,6 +11,7 @@ mod futures;
 mod instances;
 mod interop;
 mod launch;
+mod limits;
 mod load;
 mod model;
 mod optimizations;

@@ -49,3 +49,15 @@ fn without_a_driver_the_error_says_what_to_install() {
         assert_eq!(format!("{error:?}"), error.to_string());
     }
 }
+
+#[test]
+fn a_device_that_cuts_loops_short_is_only_chosen_by_name() {
+    let rt = runtime();
+    match Runtime::on("") {
+        Ok(chosen) => assert!(!Quirk::ENDS_LONG_LOOPS.affects(&chosen)),
+        Err(error) => {
+            assert!(Quirk::ENDS_LONG_LOOPS.affects(&rt), "{error}");
+            assert!(error.to_string().contains("65,535 rounds"), "{error}");
+        }
+    }
+}

@@ -8,6 +8,7 @@ mod diagnostics;
 mod encodings;
 mod globals;
 mod golden;
+mod languages;
 mod layouts;
 mod porting;
 mod preprocessor;

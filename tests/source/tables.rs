@@ -129,3 +129,20 @@ fn a_constant_parameter_above_the_limit_names_the_option_that_helps() {
         &[option],
     );
 }
+
+#[test]
+fn a_large_table_of_a_struct_that_is_declared_packed_is_lifted() {
+    let source = "
+        struct __attribute__((packed)) Entry;
+        struct Entry { char tag; int value; };
+        constant struct Entry entries[20000] = { [19999] = { 1, 42 } };
+        kernel void k(global int *out) { out[0] = entries[19999 + out[0]].value; out[1] = sizeof entries; }";
+    let rt = with_constant_memory(64 << 10);
+    assert!(
+        !rt.build(source)
+            .unwrap()
+            .expanded_source()
+            .contains("[19999] =")
+    );
+    assert_eq!(ints(&rt, source, 2), [42, 100_000]);
+}

@@ -6,7 +6,7 @@ use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
 use parking_lot::Mutex;
 
 use super::call::{no_driver, number, query, sizes, text};
-use super::profile::Profile;
+use super::profile::{Profile, hazard};
 use crate::Result;
 
 /// A device, with what the library needs to know of it.
@@ -23,6 +23,10 @@ pub struct Device {
     pub is_gpu: bool,
     /// Why the library cannot use it, if it cannot.
     pub defect: Option<&'static str>,
+    /// Why it is only chosen by name, if it is.
+    pub hazard: Option<&'static str>,
+    /// Where a sub-buffer can start.
+    pub base_align_bytes: usize,
     pub has_doubles: bool,
     /// Whether an option can make its division and square root of floats exact.
     pub can_round_correctly: bool,
@@ -120,9 +124,12 @@ impl Device {
         } else {
             image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
         };
+        let name = string(CL_DEVICE_NAME)?;
         Ok(Self {
             id: id as usize,
-            name: string(CL_DEVICE_NAME)?,
+            hazard: hazard(&platform, &name),
+            base_align_bytes: count(CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8,
+            name,
             platform_version: of_platform(CL_PLATFORM_VERSION)?,
             driver_version: string(CL_DRIVER_VERSION)?,
             is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,

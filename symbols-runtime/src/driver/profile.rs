@@ -51,6 +51,22 @@ pub struct Profile {
     pub shares_local_variables: bool,
     /// Work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
+    /// Its compiler takes it that a store of one type changes no value of another.
+    pub assumes_strict_aliasing: bool,
+    /// It miscompiles copies of `private` structs, and miscounts the size of a struct that a kernel takes.
+    pub mishandles_structs: bool,
+    /// It compares a widened `int` with a `long` constant as unsigned.
+    pub miscompares_longs: bool,
+    /// It ignores an alignment that an attribute gives to a `local` variable.
+    pub ignores_local_alignment: bool,
+    /// It ends the process on a `long long`, and on a struct with a flexible array member.
+    pub aborts_on_rare_types: bool,
+    /// Its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
+    pub caps_groups: bool,
+    /// It keeps the private arrays of a whole group on one thread's stack, and crashes if they do not fit.
+    pub stacks_private_arrays: bool,
+    /// It reports twice what a kernel's `local` variables take.
+    pub counts_local_twice: bool,
     /// It has warps of 32 work-items, and its compiler takes inline PTX.
     pub has_ptx: bool,
     /// A large transfer is faster through pinned memory that up to this many threads fill. Zero if it is not.
@@ -81,6 +97,14 @@ impl Profile {
         misreads_constant_triples: false,
         shares_local_variables: false,
         misjoins_branches: false,
+        assumes_strict_aliasing: true,
+        mishandles_structs: false,
+        miscompares_longs: false,
+        ignores_local_alignment: false,
+        aborts_on_rare_types: false,
+        caps_groups: false,
+        stacks_private_arrays: false,
+        counts_local_twice: false,
         has_ptx: false,
         copying_threads: 0,
     };
@@ -110,10 +134,10 @@ impl Profile {
                 refuses_unused_values: true,
                 misreads_cast_pointers: false,
                 misreads_constant_triples: true,
-                shares_local_variables: false,
-                misjoins_branches: false,
+                assumes_strict_aliasing: false,
                 has_ptx: true,
                 copying_threads: 8,
+                ..Self::UNKNOWN
             },
             "rusticl" => Self {
                 accepts_null_buffers: true,
@@ -121,6 +145,12 @@ impl Profile {
                 queries_wait: true,
                 waits_lock_queue: true,
                 misreads_cast_pointers: true,
+                assumes_strict_aliasing: false,
+                mishandles_structs: true,
+                miscompares_longs: true,
+                ignores_local_alignment: true,
+                aborts_on_rare_types: true,
+                counts_local_twice: true,
                 ..Self::UNKNOWN
             },
             "Oclgrind" => Self {
@@ -137,6 +167,7 @@ impl Profile {
                 has_zero_nulls: true,
                 shares_local_variables: true,
                 misjoins_branches: true,
+                stacks_private_arrays: true,
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {
@@ -146,7 +177,17 @@ impl Profile {
                 has_zero_nulls: true,
                 ..Self::UNKNOWN
             },
+            "AMD Accelerated Parallel Processing" => Self {
+                caps_groups: true,
+                ..Self::UNKNOWN
+            },
             _ => Self::UNKNOWN,
         }
     }
+}
+
+/// Why a device is only chosen if it is asked for by name, if that is so.
+pub(super) fn hazard(platform: &str, device: &str) -> Option<&'static str> {
+    (platform == "rusticl" && device.starts_with("llvmpipe"))
+        .then_some("it ends every loop after 65,535 rounds, with no error")
 }

@@ -7,9 +7,6 @@ use super::allocation::Allocation;
 use crate::Result;
 use crate::queue::{Lane, Memory, Role};
 
-/// Enough for a sub-buffer to start at any allocation, on every driver that has been run.
-const ALIGN_BYTES: usize = 512;
-
 /// Left empty at the start, so that `table - 1` cannot be in the buffer before.
 const GUARD_BYTES: usize = 4096;
 
@@ -28,18 +25,20 @@ pub struct Region {
     gaps: BTreeSet<(usize, usize)>,
     /// What the memory is to have, once they have moved.
     size_bytes: usize,
+    /// Each member starts at a multiple of this. It is set when the first is admitted.
+    align_bytes: usize,
     /// Whether the memory cannot be replaced by a larger one.
     is_fixed: bool,
     /// Those that the program has sub-buffers of, which may be in use for ever.
     exported: Vec<Arc<Allocation>>,
 }
 
-/// One byte more, so that a pointer to an allocation's end is in no other.
-fn room_bytes(size_bytes: usize) -> usize {
-    (size_bytes + 1).next_multiple_of(ALIGN_BYTES)
-}
-
 impl Region {
+    /// One byte more, so that a pointer to an allocation's end is in no other.
+    fn room_bytes(&self, size_bytes: usize) -> usize {
+        (size_bytes + 1).next_multiple_of(self.align_bytes.max(1))
+    }
+
     /// For an allocation that stays in the memory that it has.
     pub fn of(allocation: &Arc<Allocation>, memory: &Arc<Memory>) -> Self {
         let (members, memory) = (
@@ -62,8 +61,14 @@ impl Region {
     }
 
     /// Finds a place for the allocation, if the region has one or can grow to have one within `most_bytes`.
-    pub fn admit(&mut self, allocation: &Arc<Allocation>, most_bytes: usize) -> Option<usize> {
-        let room_bytes = room_bytes(allocation.size_bytes);
+    pub fn admit(
+        &mut self,
+        allocation: &Arc<Allocation>,
+        most_bytes: usize,
+        align_bytes: usize,
+    ) -> Option<usize> {
+        self.align_bytes = align_bytes;
+        let room_bytes = self.room_bytes(allocation.size_bytes);
         let best = |gaps: &BTreeSet<_>| gaps.range((room_bytes, 0)..).next().copied();
         if best(&self.gaps).is_none() {
             let end_bytes = self.sweep();
@@ -91,20 +96,23 @@ impl Region {
         self.arrivals
             .retain(|offset_bytes| self.members.contains_key(offset_bytes));
         if self.members.is_empty() {
-            *self = Self::default();
+            *self = Self {
+                align_bytes: self.align_bytes,
+                ..Self::default()
+            };
         }
         self.find_gaps()
     }
 
     fn find_gaps(&mut self) -> usize {
-        let mut end_bytes = GUARD_BYTES;
+        let mut end_bytes = GUARD_BYTES.max(self.align_bytes);
         self.gaps.clear();
         for (&offset_bytes, member) in &self.members {
             // One that has just gone is taken for a small one, and is forgotten the next time.
             let size_bytes = member.upgrade().map_or(0, |member| member.size_bytes);
             self.gaps
                 .insert((offset_bytes.saturating_sub(end_bytes), end_bytes));
-            end_bytes = offset_bytes + room_bytes(size_bytes);
+            end_bytes = offset_bytes + self.room_bytes(size_bytes);
         }
         self.gaps
             .insert((self.size_bytes.saturating_sub(end_bytes), end_bytes));

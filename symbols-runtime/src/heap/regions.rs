@@ -7,6 +7,7 @@ use symbols_source::pointer::{MOST_REGION_BYTES, REGIONS, Stored};
 
 use super::allocation::Allocation;
 use super::region::Region;
+use crate::driver::Device;
 use crate::queue::{Lane, Memory};
 use crate::{Error, Result};
 
@@ -16,23 +17,28 @@ const LARGE_BYTES: usize = 64 << 20;
 /// How many regions such allocations leave for the others.
 const SPARE_REGIONS: usize = 3;
 
+/// That of a `long16`.
+const WIDEST_TYPE_BYTES: usize = 128;
+
 pub struct Regions {
     /// Tells its pointers from another runtime's.
     runtime: u16,
     /// The first is the struct of Rust's small symbols.
     all: [Region; REGIONS],
     most_bytes: usize,
+    /// Each allocation starts at a multiple of this, so that a sub-buffer can start there and any type is aligned.
+    align_bytes: usize,
 }
 
 impl Regions {
-    /// `most_bytes` is the size of the device's largest buffer.
-    pub fn new(most_bytes: usize) -> Self {
+    pub fn new(device: &Device) -> Self {
         static RUNTIMES: AtomicU16 = AtomicU16::new(0);
         let runtime = RUNTIMES.fetch_add(1, Ordering::Relaxed) % Stored::RUNTIMES;
         Self {
             runtime,
             all: Default::default(),
-            most_bytes: (most_bytes as u64).min(MOST_REGION_BYTES) as usize,
+            most_bytes: (device.most_allocation_bytes as u64).min(MOST_REGION_BYTES) as usize,
+            align_bytes: device.base_align_bytes.max(WIDEST_TYPE_BYTES),
         }
     }
 
@@ -66,7 +72,10 @@ impl Regions {
                     || (allocation.size_bytes >= LARGE_BYTES && unused.len() > SPARE_REGIONS);
                 let others = (1..REGIONS).filter(|region| !unused.contains(region));
                 let admit = |region: usize| {
-                    Some((region, self.all[region].admit(allocation, self.most_bytes)?))
+                    Some((
+                        region,
+                        self.all[region].admit(allocation, self.most_bytes, self.align_bytes)?,
+                    ))
                 };
                 let place = others
                     .chain(unused.first().copied())

@@ -3,12 +3,11 @@
 use std::any::TypeId;
 use std::fmt;
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use symbols_source::layout::{Dimensions, Type};
+use symbols_source::layout::Type;
 
 use crate::heap::View;
-use crate::queue::Memory;
+use crate::queue::ImageObject;
 use crate::symbol::Place;
 use crate::types::write_value;
 use crate::{Buffer, DeviceType, Image, ImageArray, Pixel, Plain, Sampler, Symbol};
@@ -49,7 +48,7 @@ pub(crate) enum Argument<'a> {
     Buffer(&'a View, HostType),
     /// With the type of its elements.
     Symbol(&'a Place, HostType),
-    Image(&'a Arc<Memory>, Dimensions),
+    Image(&'a ImageObject),
     Sampler(&'a Sampler),
     /// With its number of elements.
     Local(usize, HostType),
@@ -137,13 +136,13 @@ impl<T: DeviceType> Arg for Local<T> {
 
 impl<P: Pixel, const D: usize> Arg for &Image<P, D> {
     fn erase(&self) -> Erased<'_> {
-        Erased(Argument::Image(&self.object.memory, self.object.dimensions))
+        Erased(Argument::Image(&self.object))
     }
 }
 
 impl<P: Pixel, const D: usize> Arg for &ImageArray<P, D> {
     fn erase(&self) -> Erased<'_> {
-        Erased(Argument::Image(&self.object.memory, self.object.dimensions))
+        Erased(Argument::Image(&self.object))
     }
 }
 

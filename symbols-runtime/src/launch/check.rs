@@ -40,7 +40,9 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
             _ => false,
         },
         (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => true,
-        (Type::Image(wanted), Argument::Image(_, given)) => *wanted == Some(given),
+        (Type::Image(wanted), Argument::Image(image)) if *wanted == Some(image.dimensions) => {
+            return check_pixels(parameter, image.format.suffix()).map(|()| Verdict::Suits);
+        }
         (Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
         (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
             (Type::Scalar(device), Type::Scalar(host))
@@ -62,6 +64,23 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
         Ok(verdict)
     } else {
         Err(mismatch(ty, argument))
+    }
+}
+
+/// A kernel that reads or writes an image through the wrong function gets meaningless values.
+fn check_pixels(parameter: &Parameter, given: &str) -> Result<()> {
+    let kind = |suffix: &str| match suffix {
+        "i" => "signed integers",
+        "ui" => "unsigned integers",
+        _ => "floats or `Normalized` integers",
+    };
+    match parameter.image_suffix {
+        Some(wanted) if wanted != given => Err(Error::invalid(format!(
+            "the kernel takes its pixels to be {}, but the image has {}",
+            kind(wanted),
+            kind(given)
+        ))),
+        _ => Ok(()),
     }
 }
 
@@ -120,7 +139,7 @@ fn describe(argument: Argument<'_>) -> String {
             )
         }
         Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
-        Argument::Image(_, dimensions) => format!("`&{}`", dimensions.rust_name()),
+        Argument::Image(image) => format!("`&{}`", image.dimensions.rust_name()),
         Argument::Sampler(_) => "`&Sampler`".to_owned(),
         Argument::Null => "null".to_owned(),
     }

@@ -9,6 +9,7 @@ mod grid;
 mod hidden;
 mod parameters;
 mod pointers;
+mod stack;
 mod steps;
 mod usage;
 
@@ -26,6 +27,7 @@ pub use self::grid::{Grid, Size};
 use self::hidden::HiddenArguments;
 use self::parameters::Parameters;
 use self::pointers::Targets;
+use self::stack::StackLimit;
 use self::steps::{Arguments, Prepared};
 pub use self::usage::SymbolUse;
 use self::usage::Uses;
@@ -66,7 +68,8 @@ impl Kernel {
             runtime.device().1.most_constant_bytes,
         );
         Ok(Self(Arc::new(Prepared {
-            driver_name: plan.name.clone(),
+            driver_name: plan.driver_name.clone(),
+            stack: StackLimit::new(&runtime.context().device, plan.private_bytes),
             name: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),
@@ -79,7 +82,9 @@ impl Kernel {
                     most_constant_bytes,
                     Targets::new(plan, globals),
                 ),
-                plain: code.first().kernel(runtime, &plan.name, argument_count)?,
+                plain: code
+                    .first()
+                    .kernel(runtime, &plan.driver_name, argument_count)?,
                 freezer: Freezer::new(&plan.frozen, globals),
             }),
             runtime: runtime.clone(),
@@ -118,7 +123,7 @@ impl Kernel {
     pub fn limits(&self) -> KernelLimits {
         let limits = &self.0.arguments.lock().plain.limits;
         KernelLimits {
-            most_group_items: limits.sure_group_items,
+            most_group_items: limits.sure_group_items.min(self.0.stack.most_items),
             preferred_group_multiple: limits.preferred_multiple,
             required_group_size: limits.required_group,
             local_bytes: limits.local_bytes,

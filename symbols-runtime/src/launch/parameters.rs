@@ -26,7 +26,8 @@ enum Kind {
     Value,
     /// Or a symbol.
     Buffer,
-    Image(Dimensions),
+    /// With the suffix of the functions that read it.
+    Image(Dimensions, &'static str),
     Sampler,
     Local,
 }
@@ -185,9 +186,11 @@ impl Parameters {
                 check_context(&sampler.0.context, context)?;
                 launch.bindings.set_sampler(index, &sampler.0)?;
             }
-            Argument::Image(memory, _) => {
-                memory.check_context(context)?;
-                launch.bindings.set_memory(index, memory, may_write)?;
+            Argument::Image(image) => {
+                image.memory.check_context(context)?;
+                launch
+                    .bindings
+                    .set_memory(index, &image.memory, may_write)?;
             }
             Argument::Buffer(view, _) => view.allocation.with(|memory, start_bytes| {
                 memory.check_context(context)?;
@@ -338,7 +341,7 @@ fn shape(argument: Argument<'_>) -> Shape {
         Argument::Value(_, host) => (Kind::Value, Some(host.id)),
         Argument::Buffer(_, host) | Argument::Symbol(_, host) => (Kind::Buffer, Some(host.id)),
         Argument::Local(_, host) => (Kind::Local, Some(host.id)),
-        Argument::Image(_, dimensions) => (Kind::Image(dimensions), None),
+        Argument::Image(image) => (Kind::Image(image.dimensions, image.format.suffix()), None),
         Argument::Sampler(_) => (Kind::Sampler, None),
         Argument::Null => (Kind::Buffer, None),
     }

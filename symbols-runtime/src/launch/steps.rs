@@ -11,6 +11,7 @@ use super::grid::Grid;
 use super::hidden::{HiddenArguments, Setting};
 use super::parameters::{Launch, Parameters, check_local};
 use super::pointers::foreign;
+use super::stack::StackLimit;
 use super::usage::Uses;
 use crate::driver::{NdRange, Postponement};
 use crate::queue::{Bindings, Lane, Role, Ticket};
@@ -27,6 +28,7 @@ pub struct Prepared {
     pub code: Arc<Code>,
     /// Without offsets.
     pub argument_count: usize,
+    pub stack: StackLimit,
     pub hidden: HiddenArguments,
     pub uses: Uses,
     pub arguments: Mutex<Arguments>,
@@ -193,7 +195,10 @@ impl Prepared {
                 _ => match grid.check(limits, &context.device) {
                     // A variant may need more registers, and so allow only smaller groups.
                     Err(_) if is_frozen => return Ok(Some(Need::Plain)),
-                    range => last.insert((grid, range?)).1,
+                    range => {
+                        last.insert((grid, self.stack.apply(range?, &context.device)?))
+                            .1
+                    }
                 },
             };
             bindings.begin();

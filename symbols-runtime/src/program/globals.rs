@@ -127,7 +127,8 @@ impl Program {
     /// `name.member`, and one in an array is `name[2]`. A CUDA texture is an [`Image`](crate::Image) or a [`Buffer`](crate::Buffer) to bind, and `name.sampler` is an image's
     /// [`Sampler`](crate::Sampler).
     ///
-    /// A function's `static` variable is `function::name`, or just `name` if there is no other. Each program has its
+    /// A function's `static` variable is `function::name`, or just `name` if there is no other. Several of one
+    /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
     /// ```

@@ -2,9 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use symbols_source::layout::{ImageAccess, Type};
+use symbols_source::layout::Type;
 use symbols_source::{
-    Apart, Hidden, Host, Options, Preferred, Request, Shifted, Source, Stage, Translation,
+    Apart, Host, KernelPlan, Options, Preferred, Request, Shifted, Source, Stage, Translation,
     as_written, shift, translate,
 };
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
@@ -77,23 +77,21 @@ impl Job<'_, '_> {
     pub fn compile(&self, options: Options) -> Result<Compiled> {
         self.reporter.report(Stage::Preprocessing, 0.0);
         let mut translation = self.translate(&options)?;
-        let is_read_write =
-            |hidden: &Hidden| matches!(hidden, Hidden::Image(_, ImageAccess::ReadWrite));
         if options.standard().is_none()
             && translation
                 .kernels
                 .iter()
-                .flat_map(|plan| &plan.hidden)
-                .any(is_read_write)
+                .any(KernelPlan::has_read_write_image)
         {
-            // The default language has no `read_write` images. The choice changes the driver's macros.
+            // The default language has no `read_write` images. The choice changes the driver's macros, and would
+            // by itself allow groups of unequal sizes.
             let is_version_2 = self.target.context.device.version.starts_with("OpenCL 2.");
             return self.compile(with(
                 options,
                 if is_version_2 {
-                    "-cl-std=CL2.0"
+                    "-cl-std=CL2.0 -cl-uniform-work-group-size"
                 } else {
-                    "-cl-std=CL3.0"
+                    "-cl-std=CL3.0 -cl-uniform-work-group-size"
                 },
             )?);
         }

@@ -28,6 +28,7 @@ pub struct Declaring {
     pub site: Site,
     pub is_static: bool,
     pub is_extern: bool,
+    pub is_thread_local: bool,
     pub is_kernel: bool,
     /// Whether it says `__constant__`.
     pub is_marked_constant: bool,
@@ -89,6 +90,7 @@ impl Checker<'_> {
             };
         match (types.kind(element), qualifiers.space) {
             _ if declaring.site == Site::Parameter => Class::Parameter,
+            _ if declaring.is_thread_local && is_static => Class::ThreadLocal,
             (TypeKind::Sampler | TypeKind::Image(..) | TypeKind::Void | TypeKind::Block(_), _)
                 if is_static =>
             {
@@ -200,15 +202,24 @@ impl Checker<'_> {
         let (module, first) = (&self.module, &self.module.variables[id]);
         let (name, has_value) = (module.variable_name(id), first.initializer.is_some());
         let replaces = !has_value && (again.is_defined || !first.is_defined);
+        if has_value && has_initializer {
+            let message = format!("`{name}` is defined twice");
+            return self.error(module.name_token(again.declarator), message);
+        }
+        // Old code declares `errno` itself, after the library has.
+        if again.class == Class::ThreadLocal && first.class != Class::ThreadLocal {
+            let message =
+                format!("`{name}` is `_Thread_local` here, but not where it is first declared");
+            return self.error(module.name_token(again.declarator), message);
+        }
+        if first.class == Class::ThreadLocal {
+            again.class = Class::ThreadLocal;
+        }
         let (definition, other) = if replaces {
             (&again, first)
         } else {
             (first, &again)
         };
-        if has_value && has_initializer {
-            let message = format!("`{name}` is defined twice");
-            return self.error(module.name_token(again.declarator), message);
-        }
         if !same_shape(module, first.ty, again.ty) {
             let [declared, defined] =
                 [other.ty, definition.ty].map(|ty| Exporter::describe(module, ty));

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::end_of_literals;
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
 use crate::names::n;
@@ -119,7 +120,7 @@ pub fn items(module: &Module, init: Init) -> impl Iterator<Item = (&[Designator]
         let (value, end) = match text.name(start) {
             _ if start >= close => return None,
             n::LBRACE => (Init::Numbers(start), text.partner(start) + 1),
-            name => (Init::Number(start), start + 1 + u32::from(name == n::MINUS)),
+            _ => (Init::Number(start), end_of_literals(text, start)?),
         };
         at = end + 1;
         Some((&[][..], value))

@@ -4,6 +4,7 @@
 //! soon as it has read it, and the checker adds a typed node to the module. What the checker cannot type gets the
 //! unknown type and is left for the driver to accept or refuse.
 
+mod arithmetic;
 mod builtin;
 mod constant;
 mod declare;
@@ -17,6 +18,7 @@ mod packing;
 mod record;
 mod scope;
 
+pub use self::arithmetic::{end_of_literals, evaluate_literals};
 pub use self::constant::{Constant, evaluate, evaluate_for, integer, is_null, text_bytes};
 pub use self::declare::{Attributes, Declaring};
 pub use self::initializer::{Part, Repeat, Sink, items, reach, walk};
@@ -25,7 +27,7 @@ pub use self::packing::Packing;
 pub use self::record::MemberDeclaration;
 pub use self::scope::{Binding, Tag};
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use self::enums::Meaning;
 use self::host::Hosts;
@@ -74,8 +76,8 @@ pub struct Checker<'a> {
     /// The names that Rust's enums have been declared under.
     enum_names: FxHashMap<Name, (Binding, Meaning<'a>)>,
     packing: Packing,
-    /// The records whose layout has been given attributes outside their definitions.
-    attributed: FxHashSet<Id<Record>>,
+    /// The attributes that records have ahead of their definitions. `None` where only the driver knows what comes of them.
+    attributed: FxHashMap<Id<Record>, Option<Attributes>>,
     families: FxHashMap<Name, Id<Family>>,
     /// The variables that every declaration of their name at file scope, or with `extern`, refers to.
     linked: FxHashMap<Name, Id<Variable>>,
@@ -96,7 +98,7 @@ impl<'a> Checker<'a> {
             hosts: Hosts::default(),
             enum_names: FxHashMap::default(),
             packing,
-            attributed: FxHashSet::default(),
+            attributed: FxHashMap::default(),
             families: FxHashMap::default(),
             linked: FxHashMap::default(),
         };

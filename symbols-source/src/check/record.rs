@@ -5,6 +5,7 @@ use super::scope::Scopes;
 use super::{Attributes, Binding, Checker, Tag};
 use crate::layout::{Layout, Scalar, place_members};
 use crate::names::Name;
+use crate::sources::Dialect;
 use crate::syntax::{
     Alignment, At, Enumerator, ExprId, Id, Length, Member, Naming, Origin, Record,
     RecordDefinition, TypeId, TypeKind, Types, Value,
@@ -75,20 +76,42 @@ impl Checker<'_> {
         ty
     }
 
-    /// Compilers disagree on attributes that come before the definition, so they leave the layout to the driver.
-    pub fn mention_attributes(&mut self, id: Id<Record>, attributes: Attributes) {
-        self.attributed.extend(
-            (attributes.is_packed || attributes.alignment != Alignment::Natural).then_some(id),
-        );
+    /// Clang gives a definition the attributes of `struct S;`, which `is_declaration` says that this is. Compilers disagree
+    /// on any others that come before the definition, and gcc on these too, so the layout is then left to the driver.
+    pub fn mention_attributes(
+        &mut self,
+        id: Id<Record>,
+        attributes: Attributes,
+        is_declaration: bool,
+        at: At,
+    ) {
+        if !attributes.is_packed && attributes.alignment == Alignment::Natural {
+            return;
+        }
+        let is_c = self
+            .module
+            .text
+            .unit(at)
+            .is_some_and(|unit| unit.dialect == Dialect::C);
+        let known = Some(attributes).filter(|_| is_declaration && !is_c);
+        self.attributed
+            .entry(id)
+            .and_modify(|earlier| *earlier = None)
+            .or_insert(known);
     }
 
     pub fn define_record(
         &mut self,
         id: Id<Record>,
         declared: &[MemberDeclaration],
-        whole: Attributes,
+        mut whole: Attributes,
         definition: RecordDefinition,
     ) {
+        let earlier = self.attributed.get(&id).copied();
+        if let Some(Some(declared)) = earlier {
+            whole.is_packed |= declared.is_packed;
+            whole.alignment = whole.alignment.max(declared.alignment);
+        }
         let (types, packing) = (&self.module.types, self.packing.at(definition.span.start));
         let layout = |(index, member): (usize, &MemberDeclaration)| {
             let natural = match types.kind(member.ty) {
@@ -120,7 +143,7 @@ impl Checker<'_> {
         let placed = whole
             .alignment
             .at_least(1)
-            .filter(|_| !self.attributed.contains(&id))
+            .filter(|_| !matches!(earlier, Some(None)))
             .and_then(|least| {
                 place_members(declared.iter().enumerate().map(layout), is_union, least)
             });

@@ -25,6 +25,7 @@ pub fn from_c(
         names,
         tokens,
         directives,
+        has_long_long,
         ..
     }: &mut Preprocessed,
 ) {
@@ -36,7 +37,15 @@ pub fn from_c(
         }
         let token = tokens[index];
         let name = match token.kind {
-            Kind::Number => number(token.name, names),
+            Kind::Number => {
+                *has_long_long |= names
+                    .text(token.name)
+                    .bytes()
+                    .filter(|byte| b"lL".contains(byte))
+                    .count()
+                    == 2;
+                number(token.name, names)
+            }
             Kind::Word => match names.text(token.name) {
                 "auto" | "register"
                     if is_implicit_int(&tokens[..kept], &tokens[index + 1..], names) =>
@@ -44,7 +53,10 @@ pub fn from_c(
                     names.word("int")
                 }
                 "auto" | "register" => continue,
-                "long" if follows_long(&tokens[..kept], names) => continue,
+                "long" if follows_long(&tokens[..kept], names) => {
+                    *has_long_long = true;
+                    continue;
+                }
                 _ => *renamed
                     .entry(token.name)
                     .or_insert_with(|| word(token.name, names)),
@@ -97,7 +109,7 @@ fn word(name: Name, names: &mut Names) -> Name {
     }
 }
 
-/// `long long` is `long`, and a `long double` literal is a `double`.
+/// `long long` is `long`.
 #[inline]
 fn number(name: Name, names: &mut Names) -> Name {
     let text = names.text(name);
@@ -112,9 +124,10 @@ fn number(name: Name, names: &mut Names) -> Name {
     } else {
         ['.', 'e', 'E']
     });
-    let suffix = if is_real {
-        ""
-    } else if suffix.contains(['u', 'U']) {
+    if is_real {
+        return name;
+    }
+    let suffix = if suffix.contains(['u', 'U']) {
         "UL"
     } else {
         "L"

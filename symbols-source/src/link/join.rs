@@ -294,6 +294,7 @@ impl Writer<'_> {
             Piece::Punctuator(name) => (Kind::Punct, *name),
             Piece::Name(name) => (Kind::Word, *name),
             Piece::Text(text) => (Kind::String, self.out.names.literal(text)),
+            Piece::Number(text) => (Kind::Number, self.out.names.literal(text)),
             Piece::Tokens(span) => {
                 return self
                     .out

@@ -4,7 +4,7 @@ use crate::check::Environment;
 use crate::names::{Name, as_written, n};
 use crate::sources::Dialect;
 use crate::syntax::{
-    At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, TypeKind, Value,
+    At, Declarator, Declared, ExprId, ExprKind, Id, Module, Span, Text, TypeKind, Value,
 };
 use crate::token::Kind;
 
@@ -24,6 +24,7 @@ pub enum Piece {
     Punctuator(Name),
     Name(Name),
     Text(String),
+    Number(String),
     Tokens(Span),
 }
 
@@ -32,6 +33,8 @@ pub struct Repairs {
     pub splices: Vec<Splice>,
     /// What no kernel may reach, and what it is.
     pub obstacles: Vec<(At, &'static str)>,
+    /// The tokens of the choices that `_Generic` and the like do not take.
+    pub dropped: Vec<Span>,
     /// An attribute that asks for a function to be run before `main`.
     pub constructor: Option<At>,
 }
@@ -54,6 +57,9 @@ impl Repairs {
             .iter()
             .for_each(|(id, _)| repairs.declarator(module, id));
         let text = &module.text;
+        for at in (0..text.tokens.len() as At).filter(|&at| text.token(at).kind == Kind::Number) {
+            repairs.long_double_literal(text, at);
+        }
         for at in (0..text.tokens.len() as At).filter(|&at| text.token(at).kind == Kind::Word) {
             match (text.spelling(at), text.spelling(at + 1)) {
                 ("long", "double") | ("double", "long") => {
@@ -82,14 +88,67 @@ impl Repairs {
     fn find_doubles(&mut self, Module { text, .. }: &Module, counts_literals: bool) {
         let obstacle = |at: At| match (text.token(at).kind, text.spelling(at)) {
             (Kind::Word, "double") => Some((at, NO_DOUBLES)),
-            (Kind::Number, number) if counts_literals => {
-                matches!(Value::number(number, true), Some(Value::Double(_)))
-                    .then_some((at, NO_DOUBLE_LITERALS))
-            }
+            (Kind::Number, number) if counts_literals => matches!(
+                Value::number(long_double_digits(number).unwrap_or(number), true),
+                Some(Value::Double(_))
+            )
+            .then_some((at, NO_DOUBLE_LITERALS)),
             _ => None,
         };
         self.obstacles
             .extend((0..text.tokens.len() as At).filter_map(obstacle));
+    }
+
+    /// One that is only given to a variable or a function is a `double`. Arithmetic on one would have more precision.
+    fn long_double_literal(&mut self, text: &Text, at: At) {
+        let Some(digits) = long_double_digits(text.spelling(at)) else {
+            return;
+        };
+        let mut before = at.saturating_sub(1);
+        let mut after = at + 1;
+        loop {
+            match text.name(before) {
+                n::LPAREN if text.name(after) == n::RPAREN => after += 1,
+                n::MINUS | n::PLUS => {}
+                _ => break,
+            }
+            before = before.saturating_sub(1);
+        }
+        let is_call = text.token(before).kind == Kind::Word && text.name(before + 1) == n::LPAREN;
+        let is_cast = text.name(before) == n::RPAREN
+            && matches!(text.spelling(before.saturating_sub(1)), "double" | "float");
+        let is_whole = matches!(
+            text.name(before),
+            n::ASSIGN | n::LBRACE | n::COMMA | n::LPAREN | n::RETURN
+        ) && matches!(
+            text.name(after),
+            n::COMMA | n::RBRACE | n::SEMICOLON | n::RPAREN
+        );
+        if is_whole || is_cast || (is_call && !matches!(text.name(before), n::SIZEOF | n::RETURN)) {
+            self.replace(Span::of(at), vec![Piece::Number(digits.to_owned())]);
+        } else {
+            self.obstacles.push((
+                at,
+                "arithmetic on a `long double` literal; leave out its `L`",
+            ));
+        }
+    }
+
+    /// `long` and `long long` are one type here, so nothing may ask which a value has.
+    pub fn find_tests_for_long(&mut self, text: &Text) {
+        for at in 0..text.tokens.len() as At {
+            if matches!(
+                text.spelling(at),
+                "_Generic" | "__builtin_types_compatible_p"
+            ) && (at..text.skip(at + 1)).any(|inner| text.spelling(inner) == "long")
+            {
+                // The selection's own first token is dropped, and any obstacle with it.
+                self.obstacles.push((
+                    at.saturating_sub(1),
+                    "a test for `long` in a unit with `long long`, which is the same type here",
+                ));
+            }
+        }
     }
 
     fn replace(&mut self, span: Span, pieces: Vec<Piece>) {
@@ -139,6 +198,18 @@ impl Repairs {
                     as_written(module.spelling(name))
                 ))],
             ),
+            // What only the other choices name is then not reached.
+            ExprKind::Choice {
+                chosen: Some(chosen),
+                ..
+            } => {
+                let (whole, kept) = (module[id].span, module[chosen].span);
+                let before = Span::new(whole.start, kept.start);
+                let after = Span::new(kept.end, whole.end);
+                self.replace(before, vec![Piece::Punctuator(n::LPAREN)]);
+                self.replace(after, vec![Piece::Punctuator(n::RPAREN)]);
+                self.dropped.extend([before, after]);
+            }
             // OpenCL C takes no real number there.
             ExprKind::Conditional {
                 condition,
@@ -243,4 +314,10 @@ impl Repairs {
             _ => self.replace(Span::new(list.open, text.skip(list.open)), Vec::new()),
         }
     }
+}
+
+/// A `long double` literal without its suffix.
+fn long_double_digits(number: &str) -> Option<&str> {
+    let digits = number.strip_suffix(['l', 'L'])?;
+    matches!(Value::number(digits, true), Some(Value::Double(_))).then_some(digits)
 }

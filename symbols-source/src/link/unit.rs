@@ -117,13 +117,17 @@ impl Unit {
     pub fn new(
         name: String,
         dialect: Dialect,
+        has_long_long: bool,
         mut module: Module,
         environment: &Environment<'_>,
     ) -> (Self, Names) {
         sort_by_key(&mut module.file_names, |name| name.at);
         let (shaper, (tokens, directives, items, parts, mentions, entities)) =
             (Shaper::new(&module), Default::default());
-        let repairs = Repairs::new(&module, dialect, environment);
+        let mut repairs = Repairs::new(&module, dialect, environment);
+        if has_long_long {
+            repairs.find_tests_for_long(&module.text);
+        }
         let definitions = shaper.definitions(&module.file_names);
         let structs = module.host_mentions.iter().map(|it| Key {
             name: module.text.name(it.at),
@@ -158,6 +162,7 @@ impl Unit {
             .for_each(|(id, _)| unit.declare(&module, &shaper, id));
         sort_by_key(&mut unit.mentions, |mention| (mention.at, mention.role));
         unit.mentions.dedup_by_key(|mention| mention.at);
+        unit.forget_dropped(module.text.tokens.len());
         for &Mention { at, key, role } in unit
             .mentions
             .iter()
@@ -176,6 +181,22 @@ impl Unit {
         sort_by_key(&mut unit.repairs.obstacles, Clone::clone);
         (unit.tokens, unit.directives) = (module.text.tokens, module.text.directives);
         (unit, module.text.names)
+    }
+
+    /// What is left out of the unit needs nothing, and is no obstacle.
+    fn forget_dropped(&mut self, token_count: usize) {
+        if self.repairs.dropped.is_empty() {
+            return;
+        }
+        let mut is_dropped = vec![false; token_count];
+        for span in &self.repairs.dropped {
+            is_dropped[span.start as usize..span.end as usize].fill(true);
+        }
+        self.mentions
+            .retain(|mention| !is_dropped[mention.at as usize]);
+        self.repairs
+            .obstacles
+            .retain(|&(at, _)| !is_dropped[at as usize]);
     }
 
     fn find_parts(&mut self, module: &Module) {

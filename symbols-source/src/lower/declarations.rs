@@ -180,7 +180,10 @@ impl Editor<'_, '_> {
         let is_function =
             |&id: &Id<Declarator>| matches!(module.declarators[id].declares, Declared::Function(_));
         let is_plain = |&id: &Id<Declarator>| match module.declarators[id].declares {
-            Declared::Variable(variable) => !module.variables[variable].class.is_static(),
+            Declared::Variable(variable) => {
+                let class = module.variables[variable].class;
+                !class.is_static() && class != Class::ThreadLocal
+            }
             Declared::Type => !self.literals.contains(&id),
             declares => matches!(declares, Declared::Member(..)),
         };
@@ -284,7 +287,10 @@ impl Editor<'_, '_> {
                 wanted.differs |= self.is_exported(id);
             }
             Declared::Symbol(_) => wanted.becomes_typedef = true,
-            Declared::Variable(variable) if plan.lifting.fates[variable] != Fate::Kept => {
+            Declared::Variable(variable)
+                if plan.lifting.fates[variable] != Fate::Kept
+                    || module.variables[variable].class == Class::ThreadLocal =>
+            {
                 let Variable {
                     ty: defined,
                     class,
@@ -295,7 +301,8 @@ impl Editor<'_, '_> {
                 let is_early =
                     id < definition && types.get(types.innermost(defined)).alias.is_some();
                 let whole = if is_early { ty } else { defined };
-                let is_const = types.qualifiers(whole).is_const || class != Class::Mutable;
+                let is_const = types.qualifiers(whole).is_const
+                    || !matches!(class, Class::Mutable | Class::ThreadLocal);
                 (wanted.ty, wanted.qualifiers, wanted.becomes_typedef) = (
                     whole,
                     Qualifiers {

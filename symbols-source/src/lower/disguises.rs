@@ -72,7 +72,7 @@ fn is_overaligned(types: &Types, ty: TypeId) -> bool {
 }
 
 /// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
-/// either. So is one that needs an [`aligned_vector`].
+/// either. So is one that needs an [`aligned_vector`], and any struct on a driver that mishandles those.
 pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Declarator>) -> bool {
     let &Lowering {
         input: Input { module, facts, .. },
@@ -81,9 +81,12 @@ pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Decl
     } = lowering;
     let (ty, family) = (module.declarators[id].ty, module.functions[function].family);
     let held = held_by_parameter(module, ty).filter(|_| plan.lifting.has_regions);
-    let needs_bytes = (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty))
-        && module.types.layout(ty).is_some()
-        && !facts.graph.is_called(family);
+    let is_mishandled =
+        lowering.input.environment.device.mishandles_structs && module.types.record(ty).is_some();
+    let needs_bytes =
+        (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty) || is_mishandled)
+            && module.types.layout(ty).is_some()
+            && !facts.graph.is_called(family);
     module.families[family].is_kernel
         && (needs_bytes
             || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))

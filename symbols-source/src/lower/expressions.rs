@@ -1,7 +1,10 @@
 //! The edits to the expressions of one item.
 
 use super::types::TypePrinter;
-use super::{Lowering, Scope, functions, printing, references, selections, template};
+use super::{
+    Lowering, Scope, aliasing, functions, printing, references, selections, template, threads,
+    workarounds,
+};
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
 use crate::emit::Edits;
@@ -98,8 +101,11 @@ pub fn lower(
         references::restore_variety(module, reference, printer, &mut changes);
         references::take_address(module, reference, printer, &mut changes);
     }
+    aliasing::lower(lowering, scope, &mut changes);
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
+        threads::expression(lowering, id, &mut changes);
+        faults.extend(workarounds::expression(lowering, scope, id, printer, &mut changes).err());
     }
     super::faults::expressions(lowering, scope, printer, &mut changes);
     selections::groups(module, own)

@@ -13,8 +13,11 @@ use crate::check::{Argument, resolve};
 use crate::diagnostic::Result;
 use crate::emit::Edits;
 use crate::launch::Hidden;
-use crate::plan::{Input, is_aggregate, trailing};
-use crate::syntax::{At, ExprId, ExprKind, Family, Function, Id, Parameters, Span, Table};
+use crate::plan::{Input, is_aggregate, short_name, trailing};
+use crate::sources::Dialect;
+use crate::syntax::{
+    At, ExprId, ExprKind, Family, Function, Id, Module, Parameters, Span, Table, TypeKind,
+};
 
 pub struct FunctionNames {
     /// Whether its overloads get a name each. The driver would choose differently among their new types, or find two
@@ -60,7 +63,7 @@ impl FunctionNames {
 /// The name of an instance, unless it keeps the function's.
 pub fn new_name(
     Lowering {
-        input: Input { module, facts, .. },
+        input: input @ Input { module, facts, .. },
         plan,
         spelling,
         names,
@@ -75,6 +78,9 @@ pub fn new_name(
         module.functions[function].family,
         module.function_name(function),
     );
+    if let Some(short) = short_name(*input, family) {
+        return Some(short);
+    }
     let position = module.families[family]
         .functions
         .iter()
@@ -116,17 +122,42 @@ pub fn added_specifiers(
     {
         added += "__attribute__((always_inline)) ";
     }
+    let mut own = input
+        .module
+        .prototype(function)
+        .into_iter()
+        .flat_map(|it| &it.parameters);
+    let takes_sampler = needs
+        .iter()
+        .any(|hidden| matches!(hidden, Hidden::Sampler(_)))
+        || own.any(|&ty| input.module.types.kind(ty) == TypeKind::Sampler);
     // rusticl aborts on a sampler parameter of a function that others could link to. On PoCL, `static` does harm.
     if !family.is_kernel
         && !family.has_linkage
         && !input.environment.device.shares_local_variables
-        && needs
-            .iter()
-            .any(|hidden| matches!(hidden, Hidden::Sampler(_)))
+        && takes_sampler
     {
         added = format!("{added}{} ", internal(input.options.version()));
     }
+    if family.is_kernel
+        && input.environment.device.caps_groups
+        && has_cudas_limit(input.module, function)
+    {
+        added += "__attribute__((amdgpu_flat_work_group_size(1, 1024))) ";
+    }
     added
+}
+
+/// Whether it is a CUDA kernel that says nothing of the size of its groups, and so may have 1,024 threads in one.
+fn has_cudas_limit(module: &Module, kernel: Id<Function>) -> bool {
+    let declarator = &module.declarators[module.functions[kernel].declarator];
+    let start = module.declarations[declarator.declaration].specifiers.start;
+    let is_cuda = module
+        .text
+        .unit(start)
+        .is_some_and(|unit| unit.dialect == Dialect::Cuda);
+    is_cuda
+        && !(start..declarator.end).any(|at| module.text.spelling(at).ends_with("_work_group_size"))
 }
 
 /// The text for the start and the end of a list. If `is_empty`, the start is all of it.

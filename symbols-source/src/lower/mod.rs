@@ -14,6 +14,7 @@
 //! written once for each of its instances. A helper gets only the parameters that it needs, after its own, so that
 //! the driver's messages count arguments as the user does.
 
+mod aliasing;
 mod checks;
 mod declarations;
 mod disguises;
@@ -31,7 +32,9 @@ mod selections;
 mod shadows;
 mod spelling;
 mod template;
+mod threads;
 mod types;
+mod workarounds;
 
 use std::fmt::Write;
 use std::ops::Range;
@@ -50,7 +53,7 @@ use crate::plan::{Deferred, Input, Plan};
 use crate::syntax::{Declared, Id, Item, Span};
 
 /// After the prefix of hidden names.
-const INITIALIZER_KERNEL: &str = "initialize";
+pub const INITIALIZER_KERNEL: &str = "initialize";
 
 pub struct Lowered {
     pub output: Output,
@@ -163,6 +166,8 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 &mut edits,
                 &mut faults,
             );
+            threads::declare(&lowering, scope, &mut edits);
+            workarounds::declare_stand_ins(&lowering, scope, &mut edits);
             runs::lower(&lowering, scope, &mut printer, &mut edits);
             chunks.instances.push(Chunk {
                 span: item.span,

@@ -4,10 +4,13 @@ use std::fmt::Write;
 
 use super::Lowering;
 use crate::plan::{POINTER_BIAS_BITS, SENTINELS};
-use crate::pointer::{BIAS, MARK, MARK_SHIFT, OFFSET_BITS, OFFSET_MASK, REGIONS};
+use crate::pointer::{BIAS, MOST_REGION_BYTES, OFFSET_BITS, OFFSET_MASK, REGIONS};
 
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
 const MARGIN_BYTES: usize = 1 << 20;
+
+/// Bits that lead further than this from the largest region are a number, and no pointer.
+const REACH_BYTES: u64 = 1 << 36;
 
 /// The regions that are given out first. On a GPU, a branch for each is quicker than picking among all.
 const LIKELY_REGIONS: [u64; 2] = [1, 2];
@@ -76,25 +79,12 @@ fn for_tables(
 /// Every index is a constant, so that the table stays in registers.
 fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
     let parameters = format!("ulong bits, const __private {prefix}regiontable *regions");
-    let mut starts: Vec<_> = (0..REGIONS)
-        .map(|region| format!("start{region}"))
-        .collect();
     let loads: Vec<_> = (0..REGIONS)
-        .map(|region| format!("start{region} = regions->start[{region}]"))
+        .map(|region| format!("start{region} = regions->start[{region}], extent{region} = regions->extent[{region}]"))
         .collect();
-    for bit in OFFSET_BITS..OFFSET_BITS + REGIONS.ilog2() {
-        starts = starts
-            .chunks(2)
-            .map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0]))
-            .collect();
-    }
     let offset = format!("(bits & {OFFSET_MASK:#x}) - {BIAS:#x}");
-    let high_word = |mark: u64, region: u64| (mark << MARK_SHIFT | region << OFFSET_BITS) >> 32;
     let shortcut = |&region: &u64| {
-        let (mask, wanted) = (high_word(0xff, REGIONS as u64 - 1), high_word(MARK, region));
-        format!(
-            "if (((uint)(bits >> 32) & {mask:#x}) == {wanted:#x}) return start{region} + {offset};\n  "
-        )
+        format!("if ({prefix}leads(bits, extent{region})) return start{region} + {offset};\n  ")
     };
     let shortcuts: String = likely.iter().map(shortcut).collect();
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
@@ -110,18 +100,39 @@ fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
             "ulong {prefix}among(ulong bits, ulong offset, ulong extent, ulong margin) {{\n  \
              return ((extent != 0) & (offset + margin <= (extent & {OFFSET_MASK:#x}) + 2 * margin)) ? (extent & ~{OFFSET_MASK:#x}) + {BIAS:#x} + offset : bits;"
         ),
+        // The high words are enough to tell, and are quicker to compare on a GPU.
+        format!(
+            "bool {prefix}leads(ulong bits, ulong extent) {{\n  \
+             return (uint)(bits >> 32) - ((uint)(extent >> 32) & {:#x}) - {:#x} < (extent ? {:#x}u : 0u);",
+            !OFFSET_MASK >> 32,
+            (BIAS - REACH_BYTES) >> 32,
+            (MOST_REGION_BYTES + 2 * REACH_BYTES) >> 32
+        ),
         format!(
             "ulong {prefix}decode({parameters}) {{\n  ulong {};\n  \
              {shortcuts}ulong address = {} + {offset};\n  \
-             return bits >> {MARK_SHIFT} == {MARK:#x} ? address : bits;",
+             return {prefix}leads(bits, {}) ? address : bits;",
             loads.join(", "),
-            starts[0]
+            of_region("start"),
+            of_region("extent")
         ),
         format!(
             "__global void *{prefix}encode({parameters}) {{\n  ulong address = bits;{tests}\n  \
              return (__global void *)bits;"
         ),
     ]
+}
+
+/// Picks the variable of the region that `bits` names, among those that have `name` and a number.
+fn of_region(name: &str) -> String {
+    let mut choices = Vec::from_iter((0..REGIONS).map(|region| format!("{name}{region}")));
+    for bit in OFFSET_BITS..OFFSET_BITS + REGIONS.ilog2() {
+        choices = choices
+            .chunks(2)
+            .map(|pair| format!("((bits >> {bit} & 1) ? {} : {})", pair[1], pair[0]))
+            .collect();
+    }
+    choices.remove(0)
 }
 
 /// A kernel's parameters for the regions, or what another function gives it for them.

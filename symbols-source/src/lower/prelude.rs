@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, disguises, faults, pointers, selections};
+use super::{Lowering, aliasing, disguises, faults, pointers, selections};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
@@ -77,6 +77,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     symbol_struct(&mut declarations, &slots, spelling);
     let functions = buffer_declarations(&mut declarations, &slots, spelling);
     disguises::declare(lowering, &mut declarations);
+    aliasing::declare(lowering, &mut declarations);
     faults::declare(lowering, &mut declarations);
     for function in functions
         .into_iter()

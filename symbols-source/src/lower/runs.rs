@@ -9,7 +9,7 @@ use crate::emit::Edits;
 use crate::launch::Hidden;
 use crate::names::n;
 use crate::plan::{Exit, Meetings, Run};
-use crate::syntax::{Function, Id, Span, Statement, StatementKind, TypeId, Types};
+use crate::syntax::{Function, Id, Span, Statement, StatementKind};
 
 /// These edits go around all others.
 pub fn lower(
@@ -173,7 +173,7 @@ fn redirect(
     }
     let (before, after) = match result(module, function) {
         None => (String::new(), String::new()),
-        Some(ty) if is_assignable(&module.types, ty) => {
+        Some(ty) if module.types.is_assignable(ty) => {
             (format!("{prefix}result[0] = "), String::new())
         }
         Some(_) => (
@@ -183,13 +183,4 @@ fn redirect(
     };
     edits.respell(Span::of(jump.span.start), format!("do {{ {before}("));
     edits.insert_before(semicolon, format!(");{after} {statements} }} while (0)"));
-}
-
-/// A struct cannot be assigned if it has a `const` member.
-fn is_assignable(types: &Types, ty: TypeId) -> bool {
-    let Some(record) = types.record(types.innermost(ty)) else {
-        return true;
-    };
-    let mut members = types.records[record].members.iter();
-    members.all(|member| !types.qualifiers(member.ty).is_const && is_assignable(types, member.ty))
 }

@@ -8,7 +8,8 @@ use crate::check::Declaring;
 use crate::diagnostic::Result;
 use crate::names::n;
 use crate::syntax::{
-    Context, Declarator, Function, Id, Init, Initializer, Site, SpecifierKind, TypeKind, Variable,
+    Class, Context, Declarator, Function, Id, Init, Initializer, Site, SpecifierKind, TypeKind,
+    Variable,
 };
 
 impl Parser<'_> {
@@ -118,7 +119,8 @@ impl Parser<'_> {
             return Ok(());
         };
         let outer = (self.check.context, self.check.in_static_initializer);
-        if self.check.module.variables[id].class.is_static() {
+        let class = self.check.module.variables[id].class;
+        if class.is_static() || class == Class::ThreadLocal {
             (
                 self.check.context.function,
                 self.check.in_static_initializer,

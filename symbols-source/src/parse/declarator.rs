@@ -367,6 +367,7 @@ impl Parser<'_> {
             site: declaration.site,
             is_static: declaration.has(SpecifierKind::Static),
             is_extern: declaration.has(SpecifierKind::Extern),
+            is_thread_local: declaration.has(SpecifierKind::ThreadLocal),
             is_kernel: specifiers.is_kernel,
             is_marked_constant: specifiers.marker.is_some_and(|marker| marker.is_const),
             has_initializer: self.peek() == n::ASSIGN,

@@ -1,11 +1,10 @@
 //! Initialisers and designators (C99 6.7.8).
 
 use super::Parser;
-use crate::check::integer;
+use crate::check::{end_of_literals, integer};
 use crate::diagnostic::Result;
 use crate::names::n;
 use crate::syntax::{At, Designator, Init, InitItem, InitList};
-use crate::token::Kind;
 
 impl Parser<'_> {
     pub(super) fn initializer(&mut self) -> Result<Init> {
@@ -21,11 +20,8 @@ impl Parser<'_> {
         let mut items = Vec::new();
         while !self.take(n::RBRACE) {
             let (designators, start) = (self.designators()?, self.at);
-            let number = start + At::from(self.peek() == n::MINUS);
-            let value = if self.text().token(number).kind == Kind::Number
-                && matches!(self.name(number + 1), n::COMMA | n::RBRACE)
-            {
-                self.at = number + 1;
+            let value = if let Some(end) = end_of_literals(self.text(), start) {
+                self.at = end;
                 Init::Number(start)
             } else {
                 self.initializer()?
@@ -40,29 +36,30 @@ impl Parser<'_> {
         ))
     }
 
-    /// Whether the braces that open here hold a well-formed table of plain numbers.
+    /// Whether the braces that open here hold a well-formed table of literals, and of arithmetic on them.
     fn holds_only_numbers(&self) -> bool {
-        #[derive(Clone, Copy, PartialEq)]
-        enum After {
-            Separator,
-            Sign,
-            Value,
+        let text = self.text();
+        let close = text.partner(self.at);
+        let mut at = self.at;
+        while at < close {
+            at = match text.name(at) {
+                n::LBRACE => {
+                    at += 1;
+                    continue;
+                }
+                n::RBRACE => at + 1,
+                _ => match end_of_literals(text, at) {
+                    Some(end) => end,
+                    None => return false,
+                },
+            };
+            match text.name(at) {
+                n::COMMA => at += 1,
+                n::RBRACE => {}
+                _ => return false,
+            }
         }
-        let mut after = After::Separator;
-        self.text().tokens[self.at as usize..=self.text().partner(self.at) as usize]
-            .iter()
-            .all(|token| {
-                after = match (token.name, after) {
-                    (_, After::Separator | After::Sign) if token.kind == Kind::Number => {
-                        After::Value
-                    }
-                    (n::COMMA, After::Value) | (n::LBRACE, After::Separator) => After::Separator,
-                    (n::RBRACE, After::Separator | After::Value) => After::Value,
-                    (n::MINUS, After::Separator) => After::Sign,
-                    _ => return false,
-                };
-                true
-            })
+        true
     }
 
     fn designators(&mut self) -> Result<Box<[Designator]>> {

@@ -8,6 +8,7 @@ pub enum Keyword {
     Typedef,
     Extern,
     Static,
+    ThreadLocal,
     Kernel,
     /// `kernel_exec(size, type)`, which every driver defines as `kernel` with attributes.
     KernelExec,
@@ -61,6 +62,7 @@ impl Keyword {
             "typedef" => Self::Typedef,
             "extern" => Self::Extern,
             "static" => Self::Static,
+            "_Thread_local" | "__thread" => Self::ThreadLocal,
             "kernel" | "__kernel" => Self::Kernel,
             "kernel_exec" | "__kernel_exec" => Self::KernelExec,
             "auto" | "register" | "inline" | "__inline" | "__inline__" | "_Noreturn" => Self::Inert,

@@ -50,7 +50,9 @@ impl Parser<'_> {
             return Ok(ty);
         };
         if !has_body {
-            self.check.mention_attributes(record, said.attributes);
+            let is_declaration = self.peek() == n::SEMICOLON;
+            self.check
+                .mention_attributes(record, said.attributes, is_declaration, start);
             return Ok(ty);
         }
         let earlier = self.definitions;

@@ -198,11 +198,17 @@ impl Parser<'_> {
                     "`extern \"C\"` is C++, and the source must be OpenCL C; remove it",
                 ));
             }
-            Some(keyword @ (Keyword::Typedef | Keyword::Extern | Keyword::Static)) => {
+            Some(
+                keyword @ (Keyword::Typedef
+                | Keyword::Extern
+                | Keyword::Static
+                | Keyword::ThreadLocal),
+            ) => {
                 self.at += 1;
                 match keyword {
                     Keyword::Typedef => SpecifierKind::Typedef,
                     Keyword::Extern => SpecifierKind::Extern,
+                    Keyword::ThreadLocal => SpecifierKind::ThreadLocal,
                     _ => SpecifierKind::Static,
                 }
             }

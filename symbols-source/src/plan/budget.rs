@@ -14,6 +14,7 @@ const VALUES_BYTES: usize = 4096;
 pub struct Budget<'a> {
     device: &'a Device,
     argument_bytes: usize,
+    most_bytes: usize,
     images: [usize; 3],
     samplers: usize,
     /// Each may come to need an offset beside it.
@@ -38,6 +39,7 @@ impl<'a> Budget<'a> {
         let mut budget = Self {
             device,
             argument_bytes: pointers * device.pointer_size_bytes,
+            most_bytes: device.most_argument_bytes,
             images: [0; 3],
             samplers: 0,
             pointers,
@@ -71,6 +73,11 @@ impl<'a> Budget<'a> {
         self.argument_bytes
     }
 
+    /// Lifts the limit on bytes, but for copies of symbols, which a kernel can do without.
+    pub fn leave_bytes_to_driver(&mut self) {
+        self.most_bytes = usize::MAX;
+    }
+
     /// Whatever has no layout is a handle.
     fn add(&mut self, layout: Option<Layout>) {
         let handle = Layout {
@@ -90,9 +97,11 @@ impl<'a> Budget<'a> {
 
     /// Returns the limit that `hidden` passes, if it passes one.
     pub fn spend(&mut self, hidden: Hidden, slots: Slots<'_>) -> Option<String> {
-        let (device, mut most_bytes) = (self.device, self.device.most_argument_bytes);
+        let (device, mut most_bytes) = (self.device, self.most_bytes);
         let (count, most, what) = match hidden {
-            Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped => return None,
+            Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped | Hidden::ThreadLocals => {
+                return None;
+            }
             Hidden::Image(_, access) => {
                 self.add(None);
                 self.images[access as usize] += 1;
@@ -119,7 +128,8 @@ impl<'a> Budget<'a> {
                     align_bytes,
                 } = slots[slot].ty.layout()?;
                 self.copy_bytes += size_bytes + align_bytes - 1;
-                most_bytes = most_bytes
+                most_bytes = device
+                    .most_argument_bytes
                     .saturating_sub(8 * self.pointers)
                     .min(VALUES_BYTES);
                 (0, 0, "")

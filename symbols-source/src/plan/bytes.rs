@@ -4,13 +4,17 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::pointers::SENTINELS;
-use crate::check::{Constant, Part, Repeat, Sink, evaluate_for, items, text_bytes, walk};
+use crate::check::{
+    Constant, Part, Repeat, Sink, end_of_literals, evaluate_for, evaluate_literals, items,
+    text_bytes, walk,
+};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
 use crate::names::n;
 use crate::syntax::{
     Address, At, ExprId, ExprKind, Init, Module, Span, Target, TypeId, TypeKind, Types, Value,
 };
+use crate::token::Kind;
 use crate::{limits, literal};
 
 /// A part of an initial value that cannot be written yet.
@@ -51,12 +55,17 @@ fn span(module: &Module, init: Init) -> Span {
     let start = module.init_start(init);
     match init {
         Init::Expr(id) => module[id].span,
-        Init::Number(_) => Span::new(
-            start,
-            start + 1 + At::from(module.text.name(start) == n::MINUS),
-        ),
+        Init::Number(_) => Span::new(start, end_of_literals(&module.text, start).unwrap_or(start)),
         Init::List(_) | Init::Numbers(_) => Span::new(start, module.text.skip(start)),
     }
+}
+
+/// Whether the entry that starts here is one number, with or without a minus sign.
+#[inline]
+fn is_one_number(module: &Module, start: At) -> bool {
+    let at = start + At::from(module.text.name(start) == n::MINUS);
+    module.text.token(at).kind == Kind::Number
+        && matches!(module.text.name(at + 1), n::COMMA | n::RBRACE)
 }
 
 impl Writer<'_> {
@@ -131,6 +140,14 @@ impl Writer<'_> {
         let (module, kind) = (self.module, self.module.types.kind(ty));
         match (init, kind) {
             (Init::Expr(value), _) => evaluate_for(module, value, ty),
+            (Init::Number(at), _) if !is_one_number(module, at) => {
+                let value = evaluate_literals(module, at)?;
+                // Where literals are floats, Clang may skip the rounding of one that goes on to be a double.
+                let is_sure = module.language.has_double_literals
+                    || matches!(value, Value::Integer(..))
+                    || !module.types.has_lanes_of(ty, Scalar::Double);
+                is_sure.then_some(Constant::Number(value))
+            }
             (Init::Number(at), _) => {
                 let text = module.text.spelling(span(module, init).end - 1);
                 let is_half = module.types.has_lanes_of(ty, Scalar::Half);
@@ -300,7 +317,10 @@ impl Sink for Writer<'_> {
     #[inline]
     fn leaf(&mut self, part: Part<()>, init: Init) -> Result<()> {
         match (init, self.module.types.kind(part.ty)) {
-            (Init::Number(at), kind) if self.put_literal(part.offset_bytes, kind, at).is_some() => {
+            (Init::Number(at), kind)
+                if is_one_number(self.module, at)
+                    && self.put_literal(part.offset_bytes, kind, at).is_some() =>
+            {
                 return Ok(());
             }
             (Init::Expr(value), TypeKind::Array(..) | TypeKind::Record(_)) => {

@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use super::passing::Reach;
+use super::pixels::Suffixes;
 use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
-use crate::launch::{KernelPlan, Parameter, SlotUse};
+use crate::launch::{Hidden, KernelPlan, Parameter, SlotUse};
 use crate::layout::{Space, Type};
-use crate::names::{DYNAMIC_SHARED, as_written};
-use crate::options::Options;
-use crate::syntax::{Declarator, Exporter, Function, Id, Module, Span, TypeKind};
+use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
+use crate::options::{Host, Options};
+use crate::syntax::{
+    Class, Declarator, Exporter, Family, Function, Id, Module, Span, Table, TypeKind,
+};
 
 /// A kernel's parameters as the user wrote them.
 pub fn parameters(
@@ -33,6 +36,7 @@ pub fn parameters(
             text: as_written(&module.text.spell(Span::new(start, declarator.end))),
             ty,
             takes_pointers: false,
+            image_suffix: None,
             is_constant_memory: types
                 .target(declarator.ty)
                 .is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),
@@ -63,8 +67,47 @@ fn struct_name<'a>(module: &'a Module, declarator: &Declarator) -> Option<&'a st
     }
 }
 
+/// A name that will do in place of a kernel's own, if that is too long. PoCL names files after a kernel.
+pub fn short_name(input: Input<'_>, family: Id<Family>) -> Option<String> {
+    const MOST_NAME_BYTES: usize = 160;
+    let name = input.module.family_name(family);
+    let is_long = input.module.families[family].is_kernel && name.len() > MOST_NAME_BYTES;
+    // Under the layer, the application makes its kernels by their own names.
+    (is_long && input.options.host == Host::Runtime).then(|| {
+        let start: String = as_written(name)
+            .chars()
+            .filter(char::is_ascii_alphanumeric)
+            .take(64)
+            .collect();
+        format!("{UNIT_PREFIX}k{}_{start}", family.index())
+    })
+}
+
+/// What each function's own arrays and structs take. A `const` array is left out, since compilers keep one copy of it.
+fn private_bytes(module: &Module) -> Table<Family, usize> {
+    let types = &module.types;
+    let mut sizes_bytes: Table<Family, usize> = module.families.blank();
+    for (_, variable) in module.variables.iter() {
+        let qualifiers = types.qualifiers(variable.ty);
+        let is_aggregate = matches!(
+            types.kind(variable.ty),
+            TypeKind::Array(..) | TypeKind::Record(_)
+        );
+        let is_private =
+            variable.class == Class::Automatic && qualifiers.space != Some(Space::Local);
+        if let Some(function) = variable
+            .function
+            .filter(|_| is_private && is_aggregate && !qualifiers.is_const)
+        {
+            let total_bytes = &mut sizes_bytes[module.functions[function].family];
+            *total_bytes = total_bytes.saturating_add(types.size_bytes(variable.ty).unwrap_or(0));
+        }
+    }
+    sizes_bytes
+}
+
 pub fn sum_up(
-    Input {
+    input @ Input {
         module,
         facts,
         environment,
@@ -75,7 +118,10 @@ pub fn sum_up(
     reaches: &[Reach],
     signatures: &Signatures,
     lifting: &Lifting,
+    thread_local_bytes: usize,
 ) -> Vec<KernelPlan> {
+    let suffixes = Suffixes::new(module);
+    let private_bytes = private_bytes(module);
     let (mut exporter, is_unoptimized) = (
         Exporter::new(module, &environment.structs.structs),
         options.has(Options::NO_OPTIMIZE),
@@ -120,16 +166,29 @@ pub fn sum_up(
         let mut parameters = parameters(module, &mut exporter, *kernel);
         for (parameter, id) in parameters.iter_mut().zip(module.parameters(*kernel)) {
             parameter.is_constant_memory &= !lifting.moves;
+            parameter.image_suffix = suffixes.of(*id);
             parameter.takes_pointers =
                 lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
         }
+        let name = module.family_name(family).to_owned();
+        let has_thread_locals = signatures.needs[family].contains(&Hidden::ThreadLocals);
+        let own_bytes = if has_thread_locals {
+            thread_local_bytes
+        } else {
+            0
+        };
+        let reached = facts.graph.reach(family).into_iter();
         KernelPlan {
+            driver_name: short_name(input, family).unwrap_or_else(|| name.clone()),
+            private_bytes: reached
+                .map(|id| private_bytes[id])
+                .fold(own_bytes, usize::saturating_add),
             pointers: None,
             fault_sites: None,
             frozen: Vec::new(),
             worth_freezing: Vec::new(),
             unfrozen: Vec::new(),
-            name: module.family_name(family).to_owned(),
+            name,
             parameters,
             hidden: trailing(&module.families[family], &signatures.needs[family]).collect(),
             uses: uses.into_values().collect(),

@@ -263,7 +263,12 @@ fn is_risky(
         matches!(module[id].kind, ExprKind::CompoundLiteral(..))
             && Access::of(module, id).effect == Effect::Escape
     };
+    let is_triple = matches!(
+        module.types.kind(module.types.innermost(table.ty)),
+        TypeKind::Vector(_, 3)
+    );
     has_long_array(module, table.ty)
+        || (is_triple && environment.device.misreads_constant_triples)
         || (module.types.holds_pointer(table.ty)
             && (!environment.device.initializes_pointers
                 || initializer.expressions.ids().any(is_pointed_into)))

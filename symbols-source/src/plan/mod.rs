@@ -4,6 +4,7 @@
 //! the driver while they are small and it can take them. Otherwise they are *lifted* into one read-only buffer, and
 //! the program's whole `constant` address space *moves* to `global const`, so that every pointer keeps working.
 
+mod aliasing;
 mod budget;
 mod bytes;
 mod faults;
@@ -14,19 +15,23 @@ mod kernels;
 mod lifting;
 mod linkage;
 mod passing;
+mod pixels;
 mod placement;
 mod pointers;
 mod printing;
 mod references;
 mod signatures;
 mod stopping;
+mod threads;
+mod warnings;
 
 use std::cell::LazyCell;
+use std::collections::BTreeMap;
 
 pub use self::faults::Faults;
 pub use self::freezing::{Freezing, Site};
 pub use self::initial::Deferred;
-pub use self::kernels::parameters;
+pub use self::kernels::{parameters, short_name};
 pub use self::lifting::{Fate, Lifting, choose_lifting};
 pub use self::passing::is_aggregate;
 pub use self::placement::Placement;
@@ -35,6 +40,8 @@ pub use self::printing::{Piece, Print, Printing};
 pub use self::references::{Form, Reference};
 pub use self::signatures::{Qualifiers, Signatures, trailing};
 pub use self::stopping::{Exit, Meetings, Run, calls_kernel};
+pub use self::threads::ThreadLocals;
+pub use self::warnings::shared_statics;
 
 use self::following::Following;
 use crate::analysis::{Facts, decisions, varying};
@@ -43,7 +50,7 @@ use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::launch::{Hidden, KernelPlan, ProgramSlot};
 use crate::options::Options;
-use crate::syntax::{Family, Module, Table};
+use crate::syntax::{ExprId, Family, Module, Table};
 
 /// What a plan is made from.
 #[derive(Clone, Copy)]
@@ -61,6 +68,9 @@ pub struct Plan<'a> {
     pub pointers: StoredPointers,
     pub printing: Printing,
     pub faults: Faults,
+    pub thread_locals: ThreadLocals,
+    /// The accesses that may be to memory of another type, each with its pointer.
+    pub punned: BTreeMap<ExprId, ExprId>,
     pub signatures: Signatures,
     /// Whether each `static` function is made `extern`.
     pub is_exported: Table<Family, bool>,
@@ -114,6 +124,7 @@ pub fn plan<'a>(
 
     let mut readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
     let kernel_faults = faults::find(input, &mut readers, &mut faults);
+    let thread_locals = threads::place(input, &mut readers, &mut faults);
     let following = Following::new(input, &lifting, &pointers);
     let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
     passing::find_divergence(input, slots, &mut references, &varies);
@@ -129,7 +140,15 @@ pub fn plan<'a>(
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
     let is_exported = linkage::exported(input, &signatures, &mut faults);
     checked(&mut faults)?;
-    let mut kernels = kernels::sum_up(input, slots, &references, &reaches, &signatures, &lifting);
+    let mut kernels = kernels::sum_up(
+        input,
+        slots,
+        &references,
+        &reaches,
+        &signatures,
+        &lifting,
+        thread_locals.size_bytes,
+    );
     if let Some(following) = &following {
         for (plan, reach) in kernels.iter_mut().zip(&reaches) {
             let tables = placement
@@ -160,6 +179,8 @@ pub fn plan<'a>(
         pointers,
         printing,
         faults: kernel_faults,
+        thread_locals,
+        punned: aliasing::find(input),
         signatures,
         is_exported,
         kernels,

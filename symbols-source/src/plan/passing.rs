@@ -27,6 +27,9 @@ use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
 /// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
 const MOST_CALLS: usize = 32;
 
+/// No driver is trusted with a kernel whose own parameters take more than this, unless it says that it can be.
+const MOST_UNSTATED_BYTES: usize = 32 << 10;
+
 /// A kernel, with the indices of the references in it and in its helpers.
 pub struct Reach {
     pub kernel: Id<Function>,
@@ -136,7 +139,16 @@ pub fn choose(
             .chain(families.iter().flat_map(|&family| &extra[family]).copied());
         let mut budget = Budget::new(input, kernel);
         let own_bytes = budget.argument_bytes();
-        let excess = distinct(needs)
+        // Some drivers take more than they say, so a kernel that its own parameters fill is left to the driver.
+        let needs = distinct(needs);
+        let mut trial = budget;
+        let mut common = needs.iter().filter(|hidden| hidden.slot().is_none());
+        let is_crowded = own_bytes >= input.environment.device.most_argument_bytes
+            || common.any(|&hidden| trial.spend(hidden, slots).is_some());
+        if is_crowded && own_bytes <= MOST_UNSTATED_BYTES {
+            budget.leave_bytes_to_driver();
+        }
+        let excess = needs
             .into_iter()
             .find_map(|hidden| Some((budget.spend(hidden, slots)?, hidden)));
         faults.extend(excess.map(|(limit, hidden)| {
@@ -265,6 +277,7 @@ fn reason(
         () if matches!(options.host, Host::Layer { passes_copies } if !passes_copies || reference.is_divergent) => {
             Reason::AskedForPointer
         }
+        () if is_aggregate(&slot.ty) && environment.device.mishandles_structs => Reason::NoGain,
         () if asked == Some(Passing::Value) => Reason::AskedForValue,
         () if place.is_deep => Reason::TooDeep,
         () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => {

@@ -92,6 +92,7 @@ pub fn place(
         &mut evaluation,
         faults,
     );
+    number_namesakes(input, &mut placement);
     if faults.is_empty() {
         faults.extend(
             place_tables(
@@ -339,6 +340,22 @@ fn place_symbols(
             );
         }
         placement.slots.push(own);
+    }
+}
+
+/// Blocks of one function can each have a `static` of one name. They become `f::n#1`, `f::n#2` and so on, in the order of
+/// the source.
+fn number_namesakes(input: Input<'_>, placement: &mut Placement) {
+    let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
+    for home in placement.homes.iter().filter_map(|(_, home)| *home) {
+        let index = home.slot - input.environment.catalog.slots.len();
+        let name = placement.slots[index].slot.name.clone();
+        by_name.entry(name).or_default().push(index);
+    }
+    for namesakes in by_name.values().filter(|namesakes| namesakes.len() > 1) {
+        for (number, &index) in (1..).zip(namesakes) {
+            placement.slots[index].slot.name += &format!("#{number}");
+        }
     }
 }
 

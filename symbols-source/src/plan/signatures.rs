@@ -33,14 +33,8 @@ pub struct Qualifiers {
 
 /// The hidden parameters that come after the user's.
 pub fn trailing(family: &Family, needs: &BTreeSet<Hidden>) -> impl Iterator<Item = Hidden> {
-    // A kernel takes the struct first, and declares the flags itself.
-    let is_left_out = |hidden| {
-        family.is_kernel
-            && matches!(
-                hidden,
-                Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped
-            )
-    };
+    let is_left_out =
+        |hidden: Hidden| family.is_kernel && (hidden == Hidden::Struct || hidden.is_kernels_own());
     needs
         .iter()
         .copied()

@@ -64,11 +64,13 @@ pub struct Preprocessed {
     pub warnings: Vec<Fault>,
     /// Whether it includes one of the standard headers, which may need the library behind them.
     pub needs_library: bool,
-    /// Empty unless it was linked.
+    /// Whether it is C whose `long long` has been made a `long`.
+    pub has_long_long: bool,
+    /// Empty until it is a whole program.
     pub units: Vec<UnitStart>,
 }
 
-/// Where one of the units of a linked program starts.
+/// Where one of the units of a program starts.
 pub struct UnitStart {
     pub token: usize,
     /// Its file's, without the directory.
@@ -85,6 +87,7 @@ impl Preprocessed {
             directives,
             warnings,
             needs_library: false,
+            has_long_long: false,
             units,
         }
     }
@@ -179,6 +182,8 @@ impl Preprocessor<'_> {
                 let token = self.next_expanded()?;
                 self.out.tokens.push(token);
             }
+            // What `-include` names is looked for as if the main file named it.
+            self.open.truncate(1);
         }
         self.apply_options()?;
         if self.dialect == Dialect::C {

@@ -26,16 +26,15 @@ __EACH_MATH_2(DEFINE_2)
     long C(llrint##f)(T x) { return rint(x); } \
     long C(lround##f)(T x) { return round(x); } \
     long C(llround##f)(T x) { return round(x); } \
+    int C(__isinf##f)(T x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; } \
+    int C(__signbit##f)(T x) { return signbit(x); } \
+    int C(__islessgreater##f)(T x, T y) { return x < y || x > y; } \
+    int C(__isunordered##f)(T x, T y) { return isnan(x) || isnan(y); } \
     int C(__fpclassify##f)(T x) { return isnan(x) ? 0 : isinf(x) ? 1 : x == 0 ? 2 : fabs(x) < LEAST_NORMAL ? 3 : 4; }
 DEFINE_OTHERS(double, , 0x1p-1022)
 DEFINE_OTHERS(float, f, 0x1p-126f)
 
-int C(__isinf)(double x) { return isinf(x) ? (x < 0 ? -1 : 1) : 0; }
-int C(__signbit)(double x) { return signbit(x); }
-int C(__islessgreater)(double x, double y) { return x < y || x > y; }
-int C(__isunordered)(double x, double y) { return isnan(x) || isnan(y); }
-
-int C(errno);
+_Thread_local int C(errno);
 
 int C(abs)(int value) { return value < 0 ? -value : value; }
 long C(labs)(long value) { return value < 0 ? -value : value; }

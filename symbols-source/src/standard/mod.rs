@@ -18,7 +18,7 @@ macro_rules! headers {
 
 const HEADERS: &[(&str, &str)] = headers! {
     "__constants.h" "__math.h" "__predefined.h" "assert.h" "complex.h" "ctype.h" "errno.h" "fenv.h" "float.h" "inttypes.h"
-    "iso646.h" "limits.h" "locale.h" "math.h" "setjmp.h" "signal.h" "stdarg.h" "stdbool.h"
+    "iso646.h" "limits.h" "locale.h" "math.h" "memory.h" "setjmp.h" "signal.h" "stdarg.h" "stdbool.h"
     "stddef.h" "stdint.h" "stdio.h" "stdlib.h" "string.h" "sys/types.h" "time.h" "wchar.h"
 };
 

@@ -51,6 +51,7 @@ pub enum SpecifierKind {
     Static,
     Extern,
     Typedef,
+    ThreadLocal,
     /// `kernel`, `inline`, an attribute or the like.
     Other,
 }
@@ -132,6 +133,8 @@ pub enum Class {
     Parameter,
     /// In `private` or `local` memory.
     Automatic,
+    /// Each work-item has its own, for the whole of a launch.
+    ThreadLocal,
     /// A sampler, a block, or something else at file scope that is the driver's business.
     Special,
     /// A symbol that kernels can write to.
@@ -162,7 +165,7 @@ impl Class {
     /// Where such a variable is, unless it says otherwise.
     pub fn space(self) -> Space {
         match self {
-            Self::Parameter | Self::Automatic => Space::Private,
+            Self::Parameter | Self::Automatic | Self::ThreadLocal => Space::Private,
             Self::Mutable | Self::Constant => Space::Global,
             Self::Special | Self::Table { .. } => Space::Constant,
         }

@@ -167,7 +167,7 @@ pub struct Selection {
 #[derive(Clone, Copy)]
 pub enum Init {
     Expr(ExprId),
-    /// A number, or a `-` and a number, at this token.
+    /// A literal, or arithmetic on literals, which starts at this token and is an entry of a list.
     Number(At),
     /// The braces that open at this token, which hold only numbers and further such braces.
     Numbers(At),

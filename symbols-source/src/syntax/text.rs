@@ -41,7 +41,7 @@ pub struct Text {
     pub directives: Vec<Directive>,
     /// For each bracket, the one that matches it.
     pub partners: Vec<At>,
-    /// Where each unit starts, if it was linked from several.
+    /// Where each unit starts, if it is a whole program.
     pub units: Vec<UnitStart>,
 }
 

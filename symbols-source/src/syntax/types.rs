@@ -392,6 +392,15 @@ impl Types {
         }
     }
 
+    /// A struct cannot be assigned if it has a `const` member.
+    pub fn is_assignable(&self, id: TypeId) -> bool {
+        let Some(record) = self.record(self.innermost(id)) else {
+            return true;
+        };
+        let mut members = self.records[record].members.iter();
+        members.all(|member| !self.qualifiers(member.ty).is_const && self.is_assignable(member.ty))
+    }
+
     pub fn may_hold_bool(&self, id: TypeId) -> bool {
         self.kind(self.innermost(id)) == TypeKind::Bool
             || self

@@ -31,6 +31,7 @@ macro_rules! quirks {
 quirks! {
     CANNOT_HOLD_A_QUEUE: [OCLGRIND], "never returns from a flush while a command waits for a user event";
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
+    ENDS_LONG_LOOPS: [RUSTICL], "ends every loop after 65,535 rounds";
     FAULT_ENDS_CONTEXT: [NVIDIA], "stops all work when a command fails on the device";
     GENERIC_BY_DEFAULT: [NVIDIA], "takes a pointer with no address space to be generic, even in OpenCL C 1.2";
     HAS_WARPS: [NVIDIA], "has warps, and takes inline PTX";
@@ -55,6 +56,7 @@ quirks! {
     RUNS_EVERY_QUEUE_IN_ORDER: [NVIDIA], "runs the commands of an out-of-order queue in order";
     SHARES_LOCAL_VARIABLES: [POCL], "gives all groups one copy of the `local` variables of a kernel that is called";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
+    STACKS_PRIVATE_ARRAYS: [POCL], "keeps the private arrays of a whole group on one stack";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
     TRANSPARENT_BORDER: [POCL], "gives an image's border an alpha of 0 even if its pixels have none";
     WAITS_LOCK_QUEUE: [RUSTICL], "locks a queue in every wait for one of its events";

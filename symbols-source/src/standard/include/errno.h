@@ -1,5 +1,5 @@
 #pragma once
-extern int errno;
+extern _Thread_local int errno;
 
 #define ENOMEM 12
 #define EINVAL 22

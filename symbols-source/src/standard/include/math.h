@@ -12,7 +12,9 @@ typedef double double_t;
 #define MATH_ERRNO 1
 #define MATH_ERREXCEPT 2
 #define math_errhandling 0
-#define fpclassify(x) (sizeof(x) == sizeof(float) ? __fpclassifyf(x) : __fpclassify(x))
+// Only the function that is chosen is linked, so a `float` needs no doubles.
+#define __BY_TYPE(x, name, arguments) __builtin_choose_expr(sizeof(x) <= sizeof(float), name##f arguments, name arguments)
+#define fpclassify(x) __BY_TYPE(x, __fpclassify, (x))
 int __fpclassify(double), __fpclassifyf(float);
 
 // OpenCL C has its own of these, for every type.
@@ -24,17 +26,18 @@ int __fpclassify(double), __fpclassifyf(float);
 #include <__constants.h>
 
 #define isnan(x) (fpclassify(x) == FP_NAN)
-#define isinf(x) __isinf(x)
+#define isinf(x) __BY_TYPE(x, __isinf, (x))
 #define isfinite(x) (fpclassify(x) > FP_INFINITE)
 #define isnormal(x) (fpclassify(x) == FP_NORMAL)
-#define signbit(x) __signbit(x)
+#define signbit(x) __BY_TYPE(x, __signbit, (x))
 #define isgreater(a, b) ((a) > (b))
 #define isgreaterequal(a, b) ((a) >= (b))
 #define isless(a, b) ((a) < (b))
 #define islessequal(a, b) ((a) <= (b))
-#define islessgreater(a, b) __islessgreater(a, b)
-#define isunordered(a, b) __isunordered(a, b)
+#define islessgreater(a, b) __BY_TYPE((a) + (b), __islessgreater, (a, b))
+#define isunordered(a, b) __BY_TYPE((a) + (b), __isunordered, (a, b))
 int __isinf(double), __signbit(double), __islessgreater(double, double), __isunordered(double, double);
+int __isinff(float), __signbitf(float), __islessgreaterf(float, float), __isunorderedf(float, float);
 
 #define __DECLARE_1(name) double name(double);
 #define __DECLARE_2(name) double name(double, double);

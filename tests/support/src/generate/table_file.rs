@@ -11,6 +11,8 @@ const NUMBERS_PER_LINE: usize = 5;
 #[derive(Clone, Copy)]
 pub struct TableFile {
     pub lines: usize,
+    /// Whether the entries are `-3`, `(1 << 3) + 7`, `'a'` and the like, and not plain fractions.
+    pub has_expressions: bool,
 }
 
 impl TableFile {
@@ -36,6 +38,10 @@ impl TableFile {
                     _ => ",",
                 };
                 let units = hundred_thousandths(row, column);
+                if self.has_expressions {
+                    write!(file, "{before}{}", expression(units).0)?;
+                    continue;
+                }
                 write!(
                     file,
                     "{before}{}0.{:05}f",
@@ -74,13 +80,31 @@ impl TableFile {
     /// What `look_up` must give.
     pub fn answer(self, [row, column]: [u32; 2]) -> f32 {
         let (row, column) = (row as usize, column as usize);
-        number(row, column) - number(row, (column + 1) % self.row_length(row))
+        self.number(row, column) - self.number(row, (column + 1) % self.row_length(row))
+    }
+
+    /// The float nearest to what the file says, since the division is of exact numbers and rounds once.
+    fn number(self, row: usize, column: usize) -> f32 {
+        let units = hundred_thousandths(row, column);
+        if self.has_expressions {
+            expression(units).1 as f32
+        } else {
+            units as f32 / 1e5
+        }
     }
 }
 
-/// The float nearest to what the file says, since the division is of exact numbers and rounds once.
-fn number(row: usize, column: usize) -> f32 {
-    hundred_thousandths(row, column) as f32 / 1e5
+/// An entry that `seed` picks, and its value.
+fn expression(seed: i32) -> (String, i32) {
+    let digit = seed.rem_euclid(10);
+    match seed.rem_euclid(3) {
+        0 => (format!("-{digit}"), -digit),
+        1 => (format!("(1 << {digit}) + 7"), (1 << digit) + 7),
+        _ => (
+            format!("'{}'", char::from(b'a' + digit as u8)),
+            i32::from(b'a') + digit,
+        ),
+    }
 }
 
 fn hundred_thousandths(row: usize, column: usize) -> i32 {

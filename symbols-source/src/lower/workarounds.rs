@@ -1,0 +1,249 @@
+//! Steers code around what rusticl's compiler gets wrong.
+//!
+//! Most of its faults come from what it can prove, so the remedy is a zero that it cannot know to be one.
+//!
+//! | Source | Fault | Becomes |
+//! |---|---|---|
+//! | `(float *)points` | It reaches the wrong bytes through a cast to or from a struct. | `(float *)((uintptr_t)points + zero)` |
+//! | `f(v)`, `w = *p` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
+//! | `a < 1L` | It compares a widened `int` with a constant as unsigned. | `a + zero < 1L` |
+//! | An aligned `local` variable | It ignores the attribute. | An array of vectors in the variable's place |
+
+use super::disguises::aligned_vector;
+use super::expressions::Changes;
+use super::types::TypePrinter;
+use super::{Lowering, Scope};
+use crate::check::evaluate;
+use crate::device::UNKNOWN_ZERO;
+use crate::diagnostic::Result;
+use crate::emit::Edits;
+use crate::layout::{Layout, Scalar, Space};
+use crate::names::n;
+use crate::syntax::{
+    Class, Declared, ExprId, ExprKind, Id, Length, Module, TypeId, TypeKind, Types, Variable,
+};
+
+pub fn expression(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) -> Result<()> {
+    let (module, device) = (lowering.input.module, lowering.input.environment.device);
+    let (types, expression) = (&module.types, &module[id]);
+    if expression.context.function.is_none() || expression.context.is_unevaluated {
+        return Ok(());
+    }
+    if device.aborts_on_rare_types {
+        refuse_rare_types(module, id)?;
+    }
+    let mut wrap = |operand: ExprId, before: String, after: String| {
+        changes.wrap(id, module[operand].span, before, after);
+    };
+    match expression.kind {
+        ExprKind::Cast(_, operand)
+            if device.misreads_cast_pointers
+                && reinterprets_struct(types, module[operand].ty, expression.ty)
+                && !is_constant(module, id) =>
+        {
+            wrap(
+                operand,
+                "((uintptr_t)(".to_owned(),
+                format!(") + {UNKNOWN_ZERO})"),
+            );
+        }
+        ExprKind::Binary(n::LT | n::GT | n::LE | n::GE, a, b)
+            if device.miscompares_longs
+                && compares_longs(module, [a, b])
+                && !is_constant(module, id) =>
+        {
+            wrap(a, "((".to_owned(), format!(") + (long)({UNKNOWN_ZERO}))"));
+        }
+        ExprKind::Variable(variable, _) if realigned(lowering, variable).is_some() => {
+            let address = device.address_to_cast(stand_in(lowering, variable));
+            wrap(id, "(*(__typeof__(".to_owned(), format!(") *){address})"));
+        }
+        _ => {}
+    }
+    if device.mishandles_structs && is_risky_copy(lowering, scope, id) {
+        let spaces = lowering
+            .input
+            .facts
+            .spaces
+            .of_expression(scope.instance, id);
+        let ty = printer.name(types.bare(expression.ty), &spaces);
+        let copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
+        let before = if types.is_assignable(expression.ty) {
+            let address = device.address_to_cast(format!("&{copy}"));
+            format!("({{ {ty} {copy}; *({ty} *){address} = ")
+        } else {
+            format!("({{ {ty} {copy} = ")
+        };
+        wrap(id, before, format!("; {copy}; }})"));
+    }
+    Ok(())
+}
+
+/// Declares the arrays that stand in for the item's aligned `local` variables.
+pub fn declare_stand_ins(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
+    let module = lowering.input.module;
+    for declarator in &module.declarators[scope.item.declarators] {
+        if let Declared::Variable(variable) = declarator.declares
+            && let Some(layout) = realigned(lowering, variable)
+        {
+            let vector_bytes = layout.align_bytes.clamp(16, 128);
+            let text = format!(
+                "__local {} {}[{}]; ",
+                aligned_vector(vector_bytes),
+                stand_in(lowering, variable),
+                layout.size_bytes.div_ceil(vector_bytes).max(1)
+            );
+            edits.insert_before(
+                module.declarations[declarator.declaration].specifiers.start,
+                text,
+            );
+        }
+    }
+}
+
+fn stand_in(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
+    let name = lowering.input.module.variable_name(variable);
+    format!(
+        "{}aligned{}_{name}",
+        lowering.spelling.prefix,
+        variable.index()
+    )
+}
+
+/// The layout of a `local` variable, if the driver would give it less alignment than it asks for.
+fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
+    let module = lowering.input.module;
+    let (types, variable) = (&module.types, &module.variables[id]);
+    let is_local = variable.class == Class::Automatic
+        && types.qualifiers(variable.ty).space == Some(Space::Local);
+    if !is_local || !lowering.input.environment.device.ignores_local_alignment {
+        return None;
+    }
+    let layout = types.layout(variable.ty)?;
+    let align_bytes = variable.alignment.at_least(layout.align_bytes)?;
+    (align_bytes > natural_align_bytes(types, variable.ty)).then_some(Layout {
+        align_bytes,
+        ..layout
+    })
+}
+
+/// The alignment that a type has with no attribute anywhere in it.
+fn natural_align_bytes(types: &Types, ty: TypeId) -> usize {
+    let element = types.bare(types.innermost(ty));
+    match types.record(element) {
+        Some(record) => {
+            let members = types.records[record].members.iter();
+            members
+                .map(|member| natural_align_bytes(types, member.ty))
+                .max()
+                .unwrap_or(1)
+        }
+        None => types.layout(element).map_or(1, |layout| layout.align_bytes),
+    }
+}
+
+/// Whether it may stand where only a constant can. The address of a variable is not one here.
+fn is_constant(module: &Module, id: ExprId) -> bool {
+    let names_object = |inner: ExprId| {
+        !module[inner].context.is_unevaluated
+            && match module[inner].kind {
+                ExprKind::Variable(variable, _) => module.variables[variable].value.is_none(),
+                ExprKind::Slot(_) | ExprKind::State { .. } | ExprKind::CompoundLiteral(..) => true,
+                ExprKind::Call { .. } => evaluate(module, inner).is_none(),
+                _ => false,
+            }
+    };
+    !module.subtree(id).ids().any(names_object)
+}
+
+fn reinterprets_struct(types: &Types, from: TypeId, to: TypeId) -> bool {
+    let pointee = |ty| Some(types.kind(types.innermost(types.target(ty)?)));
+    let (Some(from), Some(to)) = (pointee(from), pointee(to)) else {
+        return false;
+    };
+    from != to
+        && [from, to]
+            .iter()
+            .any(|kind| matches!(kind, TypeKind::Record(_)))
+}
+
+fn compares_longs(module: &Module, operands: [ExprId; 2]) -> bool {
+    let kinds = operands.map(|operand| module.types.kind(module[operand].ty));
+    kinds.contains(&TypeKind::Scalar(Scalar::Long))
+        && !kinds.contains(&TypeKind::Scalar(Scalar::ULong))
+        && operands
+            .iter()
+            .all(|&operand| module.types.is_integer(module[operand].ty))
+}
+
+/// Whether it reads a whole `private` struct, for a call or else through a pointer or a helper's parameter.
+fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
+    let module = lowering.input.module;
+    let types = &module.types;
+    if !module[id].is_lvalue || !matches!(types.kind(module[id].ty), TypeKind::Record(_)) {
+        return false;
+    }
+    let is_argument = match module[id].parent.map(|parent| module[parent].kind) {
+        Some(ExprKind::Call { callee, .. }) if module.family(callee).is_some() => true,
+        Some(ExprKind::Assign(_, _, value)) if value == id => false,
+        None
+        | Some(ExprKind::Conditional { .. } | ExprKind::Comma(..) | ExprKind::Statements(_)) => {
+            false
+        }
+        _ => return false,
+    };
+    let mut whole = id;
+    loop {
+        whole = match module[whole].kind {
+            ExprKind::Paren(base)
+            | ExprKind::Deref(base)
+            | ExprKind::Index { base, .. }
+            | ExprKind::Member { base, .. } => base,
+            ExprKind::Variable(variable, _) => {
+                let Variable { class, ty, .. } = module.variables[variable];
+                let is_private = class.space() == Space::Private
+                    && types.qualifiers(ty).space != Some(Space::Local);
+                return is_private && (is_argument || class == Class::Parameter);
+            }
+            _ => return false,
+        };
+        if types.is_pointer(module[whole].ty) {
+            let space = lowering
+                .input
+                .facts
+                .spaces
+                .of_target(module, scope.instance, whole);
+            return matches!(space, Some(Space::Private | Space::Generic));
+        }
+    }
+}
+
+fn refuse_rare_types(module: &Module, id: ExprId) -> Result<()> {
+    let types = &module.types;
+    let is_flexible = |ty| {
+        let last = types
+            .record(ty)
+            .and_then(|record| types.records[record].members.last());
+        last.is_some_and(|last| matches!(types.kind(last.ty), TypeKind::Array(_, Length::Missing)))
+    };
+    let advice = match module[id].kind {
+        _ if matches!(types.kind(module[id].ty), TypeKind::LongLong { .. })
+            && !is_constant(module, id) =>
+        {
+            "a `long long`, which has 128 bits in OpenCL C; write `long`, and `L` for `LL`"
+        }
+        ExprKind::Member { base, .. }
+            if is_flexible(types.target(module[base].ty).unwrap_or(module[base].ty)) =>
+        {
+            "a struct with a flexible array member; give the member a length"
+        }
+        _ => return Ok(()),
+    };
+    Err(module.fault(id, format!("this driver would end the process on {advice}")))
+}

@@ -1,0 +1,78 @@
+//! Finds the kind of pixels that each image parameter is used with, so that a launch can refuse another.
+
+use std::collections::BTreeSet;
+
+use rustc_hash::FxHashMap;
+
+use crate::syntax::{Declarator, ExprKind, Id, Module, TypeKind};
+
+/// For each parameter, what follows `read_image` or `write_image` in the calls that it reaches.
+pub struct Suffixes(FxHashMap<Id<Declarator>, BTreeSet<&'static str>>);
+
+impl Suffixes {
+    pub fn new(module: &Module) -> Self {
+        let mut found = Vec::new();
+        // Each helper's parameter, with the parameters of its callers that it is given.
+        let mut givers: FxHashMap<Id<Declarator>, Vec<Id<Declarator>>> = FxHashMap::default();
+        for (id, expression) in module.expressions.iter() {
+            let (ExprKind::Variable(_, image), TypeKind::Image(..)) =
+                (expression.kind, module.types.kind(expression.ty))
+            else {
+                continue;
+            };
+            let argument = module.outer(id);
+            let Some(ExprKind::Call {
+                callee,
+                arguments,
+                function,
+            }) = module[argument].parent.map(|call| module[call].kind)
+            else {
+                continue;
+            };
+            let position = module.lists[arguments]
+                .iter()
+                .position(|&other| other == argument);
+            if let Some((function, position)) = function.zip(position) {
+                if let Some(&parameter) = module.parameters(function).get(position) {
+                    givers.entry(parameter).or_default().push(image);
+                }
+            } else if let Some(suffix) = module
+                .driver_name(callee)
+                .and_then(|name| suffix(module.spelling(name)))
+            {
+                found.push((image, suffix));
+            }
+        }
+        let mut suffixes: FxHashMap<_, BTreeSet<_>> = FxHashMap::default();
+        while let Some((image, suffix)) = found.pop() {
+            if suffixes.entry(image).or_default().insert(suffix) {
+                found.extend(
+                    givers
+                        .get(&image)
+                        .into_iter()
+                        .flatten()
+                        .map(|&giver| (giver, suffix)),
+                );
+            }
+        }
+        Self(suffixes)
+    }
+
+    /// `None` for a parameter with several, since its kernel must then choose among them as it runs.
+    pub fn of(&self, parameter: Id<Declarator>) -> Option<&'static str> {
+        let suffixes = self.0.get(&parameter)?;
+        suffixes.first().copied().filter(|_| suffixes.len() == 1)
+    }
+}
+
+fn suffix(function: &str) -> Option<&'static str> {
+    match function
+        .strip_prefix("read_image")
+        .or(function.strip_prefix("write_image"))?
+    {
+        "f" | "h" => Some("f"),
+        "i" => Some("i"),
+        "ui" => Some("ui"),
+        _ => None,
+    }
+}

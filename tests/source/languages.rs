@@ -1,0 +1,135 @@
+//! What C and CUDA need of a build, apart from their results.
+
+use support::*;
+use symbols_runtime::__private::pretend;
+use symbols_runtime::ErrorKind::Build;
+use symbols_runtime::{Program, Result, Runtime};
+use symbols_source::Device;
+
+fn build_c(rt: &Runtime, text: &str) -> Result<Program> {
+    let dir = tempfile::tempdir().unwrap();
+    let path = dir.path().join("unit.c");
+    std::fs::write(&path, text).unwrap();
+    rt.program(case::C_CALLER).link_file(path).build()
+}
+
+#[test]
+fn a_float_is_classified_with_no_doubles() {
+    let rt = pretend(runtime().device(), |device| device.has_doubles = false).unwrap();
+    let text = "#include <math.h>
+        int f(int i) {
+            float x = i == 0 ? NAN : i == 1 ? -INFINITY : -2.0f;
+            return isnan(x) + 2 * !!isinf(x) + 4 * isfinite(x) + 8 * isnormal(x) + 16 * (i && signbit(x)) + 32 * isunordered(x, x)
+                + 64 * islessgreater(x, 0) + 128 * (fpclassify(x) == FP_ZERO);
+        }";
+    let out = rt.zeros::<i32>(3).unwrap();
+    launch(&build_c(&rt, text).unwrap(), "k", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [33, 82, 92]);
+}
+
+#[test]
+fn a_static_that_a_c_function_writes_gets_a_warning() {
+    let text = "int f(int i) {
+            static int calls, counted, table[2] = { 1, 2 };
+            static _Thread_local int own;
+            __sync_fetch_and_add(&counted, 1);
+            return calls++ + table[i & 1] + own++;
+        }";
+    let unit = symbols_source::Source::new("unit.c", text);
+    let translation = front_end::input(case::C_CALLER)
+        .link(unit)
+        .translate()
+        .unwrap();
+    let [warning] = &translation.warnings[..] else {
+        panic!("{:?}", translation.warnings);
+    };
+    assert!(
+        warning.message.contains("`static` variable `calls` of `f`"),
+        "{warning}"
+    );
+}
+
+#[test]
+fn c_refuses_what_would_differ_from_gcc() {
+    let rt = pretend(runtime().device(), |device| device.has_doubles = true).unwrap();
+    for (body, message) in [
+        (
+            "return i * 0.1L > 0.1;",
+            "arithmetic on a `long double` literal",
+        ),
+        (
+            "return sizeof(0.1L);",
+            "arithmetic on a `long double` literal",
+        ),
+        (
+            "return _Generic(1LL, long: 1, default: 2);",
+            "a test for `long`",
+        ),
+    ] {
+        assert_error(
+            build_c(&rt, &format!("int f(int i) {{ {body} }}")),
+            Build,
+            &[message],
+        );
+    }
+}
+
+#[test]
+fn cuda_takes_a_forced_include() {
+    let rt = runtime();
+    let builder = rt.program("__global__ void k(int *out) { *out = twice(V); }");
+    let builder = builder.header(
+        "first.h",
+        "#define V 21\n__device__ int twice(int x) { return 2 * x; }",
+    );
+    let out = rt.zeros::<i32>(1).unwrap();
+    launch(
+        &builder.options("-x cuda -include first.h").build().unwrap(),
+        "k",
+        1,
+        &out,
+    );
+    assert_eq!(rt.download(&out).unwrap(), [42]);
+}
+
+/// AMD's driver has not been run, but its compiler is clang.
+#[test]
+fn a_cuda_kernel_may_have_1024_threads_on_amd() {
+    let source = "__global__ void k(float *out) { ((int *)out)[threadIdx.x] = 1; __syncthreads(); out[0] += out[1]; }";
+    let device = Device {
+        is_gpu: true,
+        caps_groups: true,
+        assumes_strict_aliasing: true,
+        ..Device::default()
+    };
+    let translation = front_end::input(source)
+        .options("-x cuda")
+        .device(device)
+        .translate()
+        .unwrap();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, translation.text).unwrap();
+    let options = "-target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -cl-uniform-work-group-size -S -o -";
+    let output = clang::compiler(options).arg(file.path()).output().unwrap();
+    let assembly = String::from_utf8_lossy(&output.stdout);
+    assert!(
+        assembly.contains(".max_flat_workgroup_size: 1024"),
+        "{assembly}{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+}
+
+#[test]
+fn types_that_would_end_the_process_are_refused() {
+    let device = Device {
+        aborts_on_rare_types: true,
+        ..Device::default()
+    };
+    let input = |source| front_end::input(source).device(device.clone());
+    input("kernel void k(global long *out) { *out = *out * 3LL >> 1; }").fails("a `long long`");
+    input("struct Row { int n, data[]; }; kernel void k(global struct Row *row) { row->n = 1; }")
+        .fails("flexible array member");
+    input("kernel void k(global long *out) { *out = 1LL << 40; }")
+        .translate()
+        .unwrap();
+}
