@@ -137,3 +137,84 @@ fn saving_replaces_a_file_whole_or_not_at_all() {
     assert_error(Snapshot::load(dir.path().join("absent")), Io, &["absent"]);
     assert_eq!(fs::read_dir(&dir).unwrap().count(), 3);
 }
+
+#[test]
+#[cfg(unix)]
+fn saving_follows_symbolic_links() {
+    let dir = tempdir().unwrap();
+    let [real, link, outer] = ["sub/real", "sub/link", "outer"].map(|name| dir.path().join(name));
+    fs::create_dir(dir.path().join("sub")).unwrap();
+    std::os::unix::fs::symlink("real", &link).unwrap();
+    std::os::unix::fs::symlink("sub/link", &outer).unwrap();
+    let snapshot = filled();
+    // The first save finds no file at the end of the links, and the second finds one.
+    for _ in 0..2 {
+        snapshot.save(&outer).unwrap();
+        assert!(outer.is_symlink() && link.is_symlink());
+        Snapshot::load(&real).unwrap();
+        fs::write(&real, "old").unwrap();
+    }
+    let circle = dir.path().join("circle");
+    std::os::unix::fs::symlink("circle", &circle).unwrap();
+    assert_error(snapshot.save(&circle), Io, &["too many symbolic links"]);
+}
+
+#[test]
+#[cfg(unix)]
+fn saving_removes_what_a_killed_save_left_and_not_what_another_is_writing() {
+    let dir = tempdir().unwrap();
+    fs::write(dir.path().join(".snapshot-killed.partial"), "half").unwrap();
+    fs::write(dir.path().join(".other"), "kept").unwrap();
+    let snapshot = filled();
+    std::thread::scope(|scope| {
+        for name in ["a", "b", "b"] {
+            let (snapshot, path) = (&snapshot, dir.path().join(name));
+            scope.spawn(move || (0..10).for_each(|_| snapshot.save(&path).unwrap()));
+        }
+    });
+    let mut names = Vec::from_iter(
+        dir.path()
+            .read_dir()
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name()),
+    );
+    names.sort();
+    assert_eq!(names, [".other", "a", "b"]);
+}
+
+#[test]
+fn metadata_of_other_tools_is_ignored() {
+    let (length, rest) = VERSION_1.split_first_chunk().unwrap();
+    let (header, tensors) = rest.split_at(u64::from_le_bytes(*length) as usize);
+    let added = r#""__metadata__":{"shape":"round","data_offsets":"none","note":"a \"b\"","#;
+    let header = str::from_utf8(header)
+        .unwrap()
+        .replacen(r#""__metadata__":{"#, added, 1);
+    assert!(header.contains("round"));
+    let bytes = [
+        &(header.len() as u64).to_le_bytes(),
+        header.as_bytes(),
+        tensors,
+    ]
+    .concat();
+    let (rt, program) = setup();
+    rt.restore(&load(&bytes).unwrap()).unwrap();
+    check(&rt, &program).unwrap();
+}
+
+/// The file has `k::n` twice and `taps` twice, with the values that are read here.
+#[test]
+fn a_file_in_which_symbols_share_names_restores() {
+    let rt = runtime();
+    let statics = "kernel void k(global int *out) { { static int n; out[0] = n++; } { static int n; out[1] = n++; } }";
+    let templates = "template <class T> __device__ T taps; __global__ void k(int *out) { out[2] = taps<int>; out[3] = taps<float>; }";
+    let programs = [(statics, ""), (templates, "-x cuda")]
+        .map(|(source, options)| rt.program(source).options(options).build().unwrap());
+    rt.restore(&load(include_bytes!("namesakes.safetensors")).unwrap())
+        .unwrap();
+    let out = rt.zeros::<i32>(4).unwrap();
+    for program in &programs {
+        launch(program, "k", 1, &out);
+    }
+    assert_eq!(rt.download(&out).unwrap(), [11, 22, 33, 44]);
+}

@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::{self, Write};
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 use symbols_source::layout::Scalar;
 use symbols_source::sorting::sort_by_key;
 
@@ -32,6 +33,38 @@ struct Member {
     manifest: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     xxh3: Option<String>,
+}
+
+/// A header as it is read. Other tools may have added any text to the metadata, under any key.
+#[derive(Default)]
+struct Header {
+    metadata: HashMap<String, String>,
+    members: Vec<(String, Member)>,
+}
+
+impl<'de> Deserialize<'de> for Header {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Header {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("a map of tensors")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(name) = map.next_key::<String>()? {
+            if name == METADATA_KEY {
+                self.metadata = map.next_value()?;
+            } else {
+                self.members.push((name, map.next_value()?));
+            }
+        }
+        Ok(self)
+    }
 }
 
 pub struct Metadata {
@@ -126,20 +159,15 @@ pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), St
         .ok()
         .and_then(|length| rest.get(..length));
     let header = header.ok_or("it is truncated, or the length of its header is corrupt")?;
-    let mut members: BTreeMap<String, Member> = serde_json_wasm::from_slice(header)
+    let Header {
+        mut metadata,
+        mut members,
+    } = serde_json_wasm::from_slice(header)
         .map_err(|cause| format!("its header is corrupt: {cause}"))?;
-    let Some(Member {
-        symbols_snapshot_version: Some(version),
-        manifest,
-        xxh3,
-        ..
-    }) = members.remove(METADATA_KEY)
-    else {
-        return Err("it is corrupt, or no snapshot: its metadata has no version".to_owned());
-    };
+    let version = metadata.remove("symbols_snapshot_version");
+    let version = version.ok_or("it is corrupt, or no snapshot: its metadata has no version")?;
     let (first_byte, mut end_bytes) = (length.len() + header.len(), 0);
     let mut tensors = HashMap::new();
-    let mut members: Vec<_> = members.into_iter().collect();
     sort_by_key(&mut members, |(_, member)| member.data_offsets);
     for (name, member) in members {
         let number = Scalar::ALL
@@ -170,8 +198,8 @@ pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), St
     Ok((
         Metadata {
             version,
-            manifest: manifest.unwrap_or_default(),
-            checksum: xxh3.unwrap_or_default(),
+            manifest: metadata.remove("manifest").unwrap_or_default(),
+            checksum: metadata.remove("xxh3").unwrap_or_default(),
         },
         tensors,
     ))

@@ -1,7 +1,7 @@
 //! A snapshot as a safetensors file. Each block is a tensor, and the file's metadata has the rest.
 
 use std::collections::HashMap;
-use std::io::{self, BufWriter, Write};
+use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -11,6 +11,7 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::container::{self, Metadata, Tensor};
 use super::manifest::{Entry, Kind, Manifest, Owner, Target, Value};
+use super::replacing::replace;
 use super::shape::{Shape, scalar};
 use super::{Bytes, Snapshot};
 use crate::{Error, ErrorKind, Result};
@@ -90,25 +91,12 @@ pub fn save(Snapshot { manifest, blocks }: &Snapshot, path: &Path) -> Result<()>
             &manifest,
             tensors.iter().map(|tensor| (tensor.name, tensor.bytes)),
         );
-        let create = |path: &Path| std::fs::File::create_new(path);
-        let temporary = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), create)?;
-        let file = temporary.as_file();
-        path.metadata()
-            .map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-        let mut out = BufWriter::new(file);
-        container::write(
-            &mut out,
-            Metadata {
-                version: VERSION.to_owned(),
-                manifest,
-                checksum,
-            },
-            tensors,
-        )?;
-        out.flush()?;
-        drop(out);
-        file.sync_all()?;
-        Ok(temporary.into_temp_path().persist(path)?)
+        let metadata = Metadata {
+            version: VERSION.to_owned(),
+            manifest,
+            checksum,
+        };
+        replace(path, |out| container::write(out, metadata, tensors))
     };
     write().map_err(|cause| {
         Error::new(

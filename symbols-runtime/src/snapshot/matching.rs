@@ -42,7 +42,7 @@ pub fn find(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<Matches
                 .or_default()
                 .push((number, path.as_str())),
             Owner::Program(program) => {
-                // Blocks of one function can each have a `static` of one name.
+                // Entries that share a name are for that name's slots in order.
                 let (id, earlier) = (
                     programs[program],
                     taken.entry((*program, &entry.name)).or_default(),
@@ -124,18 +124,37 @@ fn match_namesakes(
     Ok(pairs)
 }
 
-fn by_name(recipe: &Recipe) -> HashMap<&str, Vec<usize>> {
-    let (mut indices, tables) = (
-        HashMap::<_, Vec<_>>::new(),
-        recipe.label.tables.map(|(address, _)| address.index),
-    );
+/// The program's slots by their names. Those that share a name in some snapshots are also under that one, in order.
+fn by_name(recipe: &Recipe) -> HashMap<String, Vec<usize>> {
+    let tables = recipe.label.tables.map(|(address, _)| address.index);
     let symbols = recipe
         .slots
         .iter()
         .enumerate()
         .filter(|&(index, _)| Some(index) != tables);
-    symbols.for_each(|(index, slot)| indices.entry(slot.name.as_str()).or_default().push(index));
+    let mut indices = HashMap::<_, Vec<_>>::new();
+    for (index, slot) in symbols.clone() {
+        if let Some(shared) = shared_name(&slot.name) {
+            indices.entry(shared.to_owned()).or_default().push(index);
+        }
+    }
+    indices.extend(symbols.map(|(index, slot)| (slot.name.clone(), vec![index])));
     indices
+}
+
+/// Files of version 1 may have `f::n` for both `f::n#1` and `f::n#2`, and `taps` for `taps<int>`.
+fn shared_name(name: &str) -> Option<&str> {
+    if let Some((shared, _)) = name.rsplit_once('#') {
+        return Some(shared);
+    }
+    let mut depth = 0;
+    for (at, byte) in name.bytes().enumerate().rev() {
+        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
+        if depth == 0 {
+            return (byte == b'<').then(|| &name[..at]);
+        }
+    }
+    None
 }
 
 /// A program is the first that was built from the same text, or else the only one that has all its symbols.
@@ -174,7 +193,7 @@ fn match_programs(
                         !names.is_empty() || label.tables.map(|(_, checksum)| checksum) == *tables;
                     (!must_be_same || label.identity == saved.identity)
                         && has_tables
-                        && names.iter().all(|name| own.contains_key(name))
+                        && names.iter().all(|name| own.contains_key(*name))
                 })
                 .collect();
             if suited

@@ -6,6 +6,7 @@ mod file;
 mod manifest;
 mod matching;
 mod plan;
+mod replacing;
 mod restore;
 mod shape;
 mod take;
@@ -55,6 +56,7 @@ impl AsRef<[u8]> for Bytes {
 
 impl Snapshot {
     /// Writes a safetensors file. It takes the place of any other at `path` only once it is whole and on the disk.
+    /// A symbolic link is followed.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         file::save(self, path.as_ref())
     }
