@@ -24,8 +24,8 @@ pub fn clean(rig: &Rig, race: Race) -> Result<Times> {
             .iter()
             .zip(values(round))
             .try_for_each(|(symbol, value)| rt.memcpy_to_symbol(symbol, &value))?;
-        // SAFETY: each work-item touches its own element of `out`.
         let launch = || {
+            // SAFETY: each work-item touches its own element of `out`.
             unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), &out) }
                 .and_then(|()| rt.synchronize())
         };
@@ -71,8 +71,8 @@ pub fn written(rig: &Rig, race: Race) -> Result<Times> {
     let kernel = program.kernel("count")?;
     let ours = |round: Round| {
         rt.memcpy_to_symbol(&COUNTER, &word(round.seed, 0))?;
-        // SAFETY: only the first work-item touches the counter.
         let launch = || {
+            // SAFETY: only the first work-item touches the counter.
             unsafe { kernel.launch(Grid::new(GROUP).local(GROUP), ()) }
                 .and_then(|()| rt.synchronize())
         };

@@ -4,7 +4,7 @@ use std::ptr::null;
 
 use support::*;
 use symbols_runtime::ErrorKind::{Build, KernelFault};
-use symbols_runtime::{Buffer, Grid, Kernel, Program, Runtime};
+use symbols_runtime::{Buffer, Event, Grid, Kernel, Program, Result, Runtime};
 
 const CHECKED: &str = "#include <assert.h>
     __device__ int count, other;
@@ -14,6 +14,8 @@ const CHECKED: &str = "#include <assert.h>
         atomic_inc(&count);
     }
     kernel void copy(global int *to, global const int *from) { *to = *from; }";
+
+type Wait<'a> = &'a dyn Fn(&Event) -> Result<()>;
 
 /// No work-item has this number.
 const NONE: i32 = -1;
@@ -44,12 +46,12 @@ fn each_kind_of_wait_reports_a_fault_once() {
         let (program, kernel, out) = checked(&rt);
         let count = program.symbol::<i32>("count").unwrap();
         let large = rt.zeros::<i32>(4 << 20).unwrap();
-        let poll = |event: &symbols_runtime::Event| loop {
+        let poll = |event: &Event| loop {
             if event.is_complete()? {
                 return Ok(());
             }
         };
-        let waits: [&dyn Fn(&symbols_runtime::Event) -> symbols_runtime::Result<()>; 10] = [
+        let waits: [Wait<'_>; 10] = [
             &|_| rt.synchronize(),
             &|_| symbols_runtime::Stream::synchronize(&rt),
             &|event| event.wait(),
@@ -83,8 +85,8 @@ fn a_wait_reports_only_the_launches_that_it_comes_after() {
     let copy = program.kernel("copy").unwrap();
     let [a, b, c] = [(); 3].map(|()| rt.stream().unwrap());
     let (unrelated, copied) = (rt.zeros::<i32>(1).unwrap(), rt.zeros::<i32>(1).unwrap());
-    // SAFETY: each work-item writes its own element.
     let fail = |bad: i32| {
+        // SAFETY: each work-item writes its own element.
         unsafe { kernel.launch_after(&a, &[], Grid::groups(1, 8), (&out, bad)) }.unwrap()
     };
 
@@ -289,7 +291,7 @@ fn a_work_item_stops_wherever_the_assertion_stands() {
 
 #[test]
 fn a_group_leaves_together_if_a_barrier_follows() {
-    const PLACES: i32 = 14;
+    const PLACES: i32 = 15;
     // The first work-item of a group is special to PoCL.
     let bads = (0..PLACES).flat_map(|place| [8, 13].map(|item| 100 * place + item));
     outcomes(
@@ -324,6 +326,11 @@ fn what_cannot_leave_together_is_refused() {
         (
             "kernel void inner(int i) { assert(i); barrier(CLK_LOCAL_MEM_FENCE); } kernel void k() { inner(1); }",
             "`inner` has an `assert` among barriers",
+        ),
+        (
+            "void f(int i, int waits) { assert(i); if (waits) barrier(CLK_LOCAL_MEM_FENCE); }
+             kernel void k(int waits) { if (get_local_id(0)) f(1, waits); }",
+            "only a part of a group",
         ),
     ] {
         assert_error(

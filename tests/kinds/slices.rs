@@ -113,9 +113,6 @@ fn opencl3_gets_a_sub_buffer() {
     let whole = rt.upload(&(0..4096).collect::<Vec<i32>>()).unwrap();
     let theirs = whole.slice(1024..1026).unwrap().to_opencl3().unwrap();
     // SAFETY: the object is alive, and is only read.
-    assert_eq!(
-        rt.download(&unsafe { rt.adopt_buffer::<i32>(&theirs) }.unwrap())
-            .unwrap(),
-        [1024, 1025]
-    );
+    let adopted = unsafe { rt.adopt_buffer::<i32>(&theirs) }.unwrap();
+    assert_eq!(rt.download(&adopted).unwrap(), [1024, 1025]);
 }

@@ -234,23 +234,13 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
         .device(device)
         .translate()
         .unwrap();
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, translation.text).unwrap();
-    let output = support::clang::compiler("-target nvptx64-nvidia-nvcl -S -o -")
-        .arg(file.path())
-        .output()
-        .unwrap();
-    let ptx = String::from_utf8_lossy(&output.stdout);
+    let ptx = support::clang::assembly(&translation.text, "-target nvptx64-nvidia-nvcl");
     for instruction in [
         "atom.shared.add.f32",
         "atom.global.add.f32",
         "shfl.sync.down.b32",
     ] {
-        assert!(
-            ptx.contains(instruction),
-            "{ptx}{}",
-            String::from_utf8_lossy(&output.stderr)
-        );
+        assert!(ptx.contains(instruction), "{ptx}");
     }
 }
 

@@ -107,15 +107,11 @@ fn a_cuda_kernel_may_have_1024_threads_on_amd() {
         .device(device)
         .translate()
         .unwrap();
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, translation.text).unwrap();
-    let options = "-target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -cl-uniform-work-group-size -S -o -";
-    let output = clang::compiler(options).arg(file.path()).output().unwrap();
-    let assembly = String::from_utf8_lossy(&output.stdout);
+    let options = "-target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -cl-uniform-work-group-size";
+    let assembly = clang::assembly(&translation.text, options);
     assert!(
         assembly.contains(".max_flat_workgroup_size: 1024"),
-        "{assembly}{}",
-        String::from_utf8_lossy(&output.stderr)
+        "{assembly}"
     );
 }
 

@@ -26,6 +26,12 @@ static int sum(local int *s, int value, global int *out, int bad) {
     return total;
 }
 
+// The whole group calls it, which is all that shows that a meeting is safe here.
+static void maybe_wait(global int *out, int bad, int waits) {
+    CHECK(14);
+    if (waits) WAIT;
+}
+
 // It has a barrier that is not its own, so its group returns at once.
 static int nested(local int *s, global int *out, int bad) {
     CHECK(12);
@@ -65,6 +71,7 @@ kernel void k(global int *result, int bad) {
     if (bad == -2) WAIT;
     else CHECK(9);
     count_down(out, bad);
+    maybe_wait(out, bad, 1);
     CHECK(10);
     if (total == 61) goto last;
     WAIT;

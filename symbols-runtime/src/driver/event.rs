@@ -224,9 +224,8 @@ impl UserEvent {
         };
         let status = outcome.map_or_else(code, |()| CL_COMPLETE);
         // SAFETY: the event is alive.
-        if let Err(error) =
-            insist(|| unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) })
-        {
+        let set = || unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) };
+        if let Err(error) = insist(set) {
             log::error!(
                 "commands that wait for one of the library's events will never start: {error}"
             );

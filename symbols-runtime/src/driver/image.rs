@@ -24,8 +24,8 @@ impl Sampler {
 
         use super::call::number;
 
-        // SAFETY: the sampler is alive.
         let info = |name| {
+            // SAFETY: the sampler is alive.
             unsafe { query!(clGetSamplerInfo(self.raw(), name)) }.map(|bytes| number(bytes) as u32)
         };
         Ok([

@@ -197,10 +197,11 @@ fn rewrite(
         }),
         Content::Staged(host) => {
             // SAFETY: the bytes are in an arena, which is kept until the flight is retired.
+            let bytes = unsafe { &*host.part(part).0 };
             Operation::Staged {
                 to,
                 offset_bytes,
-                bytes: unsafe { &*host.part(part).0 }.to_vec().into(),
+                bytes: bytes.to_vec().into(),
             }
         }
     };

@@ -2,7 +2,7 @@
 //!
 //! Variation starts at built-ins such as `get_global_id`, and spreads to whatever is assigned from it, passed it, or
 //! assigned in a branch that depends on it. The order of statements is ignored, so a variable that varies anywhere
-//! varies everywhere. The answer only steers speed: a wrong one cannot change a result.
+//! varies everywhere. The answer steers speed, and where a barrier may be added among conditional ones.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -30,6 +30,22 @@ pub fn compiler(options: &str) -> Command {
     command
 }
 
+/// The assembly code that clang makes of a text, with options that name a target.
+pub fn assembly(text: &str, options: &str) -> String {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, text).unwrap();
+    let output = compiler(&format!("{options} -S -o -"))
+        .arg(file.path())
+        .output()
+        .unwrap();
+    assert!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
+    String::from_utf8_lossy(&output.stdout).into_owned()
+}
+
 /// `clang -E`, still without an input.
 pub fn command(options: &str) -> Command {
     let mut command = compiler(options);

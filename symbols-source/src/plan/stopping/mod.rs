@@ -27,18 +27,19 @@
 mod closing;
 mod idling;
 mod outline;
+mod presence;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use self::idling::Idling;
 use self::outline::Outline;
+use self::presence::Presence;
 use super::Input;
 use crate::builtins::waits_for_group;
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
 use crate::names::Name;
-use crate::sorting::sort_by_key;
-use crate::syntax::{ExprId, ExprKind, Family, Function, Id, Module, Span, Statement, Table};
+use crate::syntax::{ExprId, ExprKind, Family, Function, Id, Item, Module, Span, Statement, Table};
 
 #[derive(Default)]
 pub struct Stopping {
@@ -94,17 +95,34 @@ pub fn plan(
     }
     let stops = with_callers(input, stops);
     let waits = with_callers(input, &group_waits(module));
+    let outline = |item| {
+        let &Item {
+            function,
+            expressions,
+            ..
+        } = item;
+        let own = Vec::from_iter(waits.range(expressions.start..expressions.end).copied());
+        let family = module.functions[function.filter(|_| !own.is_empty())?].family;
+        Some(Outline::new(module, item, family, own))
+    };
+    let outlines = Vec::from_iter(module.items.iter().filter_map(outline));
+    let presence = Presence::new(input, &outlines);
+    let mut remaining = outlines.iter();
     for item in &module.items {
         let Some(function) = item.function else {
             continue;
         };
         let own = item.expressions.start..item.expressions.end;
-        let mut own_waits = Vec::from_iter(waits.range(own.clone()).map(|&id| module[id].span));
-        sort_by_key(&mut own_waits, |span| span.start);
-        let outline = (!own_waits.is_empty()).then(|| Outline::new(module, item, own_waits));
+        let outline = waits
+            .range(own.clone())
+            .next()
+            .and_then(|_| remaining.next());
         let mut meetings = Meetings::default();
         if let Some(outline) = outline.as_ref().filter(|_| closes_runs) {
             meetings.runs = closing::runs(module, item, outline);
+            meetings
+                .runs
+                .retain(|run| presence.is_whole(outline, run.span));
         }
         for &call in stops.range(own.clone()) {
             // A helper that waits has had its meetings, so the whole group returns from it in the same state.
@@ -121,6 +139,9 @@ pub fn plan(
                 Ok(exit) => _ = stopping.exits.insert(call, exit),
                 Err(error) => errors.push(error),
             }
+        }
+        if let Some(outline) = outline {
+            errors.extend(meeting_of_a_part(module, &meetings, outline, &presence));
         }
         let family = module.functions[function].family;
         let may_stop = stops.range(own).next().is_some();
@@ -143,6 +164,25 @@ pub fn plan(
     }
     refuse_called_kernels(input, needs, errors);
     stopping
+}
+
+/// The error for the first meeting that only a part of a group may come to.
+fn meeting_of_a_part(
+    module: &Module,
+    meetings: &Meetings,
+    outline: &Outline<'_>,
+    presence: &Presence<'_>,
+) -> Option<Fault> {
+    let runs = meetings
+        .runs
+        .iter()
+        .filter(|run| run.meets)
+        .map(|run| run.span);
+    let mut places = runs.chain(meetings.expressions.iter().map(|&id| module[id].span));
+    let place = places.find(|&place| !presence.is_whole(outline, place))?;
+    let message = "an `assert` can fail from here on, where only a part of a group may be, and a barrier under a condition may follow; \
+        take the barrier out of its condition, or build with `-DNDEBUG`";
+    Some(module.text.fault(place.start, message))
 }
 
 /// The calls of built-ins that a whole group must come to.

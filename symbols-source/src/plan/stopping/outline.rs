@@ -3,13 +3,15 @@
 use super::{Exit, Meetings, Run};
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::syntax::{ExprId, ExprKind, Id, Item, Module, Span, Statement, StatementKind};
+use crate::sorting::sort_by_key;
+use crate::syntax::{ExprId, ExprKind, Family, Id, Item, Module, Span, Statement, StatementKind};
 
 pub struct Outline<'a> {
     module: &'a Module,
     item: &'a Item,
+    pub family: Id<Family>,
     /// The calls that wait, in order.
-    waits: Vec<Span>,
+    waits: Vec<ExprId>,
     /// The statements directly inside each of the item's.
     children: Vec<Vec<Id<Statement>>>,
     /// Those of the function's body.
@@ -19,7 +21,13 @@ pub struct Outline<'a> {
 }
 
 impl<'a> Outline<'a> {
-    pub fn new(module: &'a Module, item: &'a Item, waits: Vec<Span>) -> Self {
+    pub fn new(
+        module: &'a Module,
+        item: &'a Item,
+        family: Id<Family>,
+        mut waits: Vec<ExprId>,
+    ) -> Self {
+        sort_by_key(&mut waits, |&call| module[call].span.start);
         let mut children = Vec::new();
         let mut outermost: Vec<Id<Statement>> = Vec::new();
         // A statement comes after those inside it.
@@ -34,6 +42,7 @@ impl<'a> Outline<'a> {
         Self {
             module,
             item,
+            family,
             waits,
             children,
             outermost,
@@ -75,11 +84,37 @@ impl<'a> Outline<'a> {
         &self.children[statement.index() - self.item.statements.start.index()]
     }
 
+    pub fn waits(&self) -> &[ExprId] {
+        &self.waits
+    }
+
+    pub fn waits_within(&self, span: Span) -> &[ExprId] {
+        let count_before = |at| {
+            self.waits
+                .partition_point(|&call| self.module[call].span.start < at)
+        };
+        &self.waits[count_before(span.start)..count_before(span.end)]
+    }
+
     pub fn waits_in(&self, span: Span) -> bool {
-        let next = self.waits.partition_point(|wait| wait.start < span.start);
-        self.waits
-            .get(next)
-            .is_some_and(|wait| wait.start < span.end)
+        !self.waits_within(span).is_empty()
+    }
+
+    /// The statement and all that are inside it.
+    pub fn nested(&self, statement: Id<Statement>) -> impl Iterator<Item = Id<Statement>> {
+        let so_far = self
+            .item
+            .statements
+            .ids()
+            .rev()
+            .skip_while(move |&id| id > statement);
+        so_far.take_while(move |&id| self.span(statement).contains(self.span(id)))
+    }
+
+    pub fn may_jump_out_of(&self, statement: Id<Statement>) -> bool {
+        !self
+            .jumps_out_of(&[statement], self.span(statement))
+            .is_ok_and(|jumps| jumps.is_empty())
     }
 
     /// The outermost statement expression or block literal that has these tokens inside it.
@@ -164,10 +199,7 @@ impl<'a> Outline<'a> {
             Some(index) => runs.remove(index),
             None => self.run(parent, position)?,
         };
-        let is_kernel = self
-            .item
-            .function
-            .is_some_and(|it| module.family_of(it).is_kernel);
+        let is_kernel = module.families[self.family].is_kernel;
         let is_goto = |&jump: &Id<Statement>| module.text.name(self.span(jump).start) == n::GOTO;
         // No barrier of the source's can follow the last run of a kernel.
         run.meets =
