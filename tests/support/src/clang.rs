@@ -31,6 +31,7 @@ pub fn compiler(options: &str) -> Command {
 }
 
 /// The assembly code that clang makes of a text, with options that name a target.
+#[cfg(feature = "device")]
 pub fn assembly(text: &str, options: &str) -> String {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, text).unwrap();
