@@ -7,6 +7,7 @@ mod polling;
 mod stopping;
 mod storage;
 mod texture_parts;
+mod unrolling;
 mod volatiles;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -29,6 +30,7 @@ pub fn run(
     if !has_warps {
         volatiles::keep_in_step(program);
         polling::yield_while_polling(program);
+        unrolling::unroll_exchanges(program);
         lockstep::run_in_lockstep(program, purpose.is_linked())?;
     }
     storage::pass_variables_down(program)?;

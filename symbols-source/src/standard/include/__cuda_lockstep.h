@@ -25,7 +25,11 @@ unsigned __exchange_among_all(unsigned mask, unsigned value, unsigned operation,
     __posted[__exchange_turn][__thread_rank()] = is_active ? value : 0;
     __syncthreads();
     unsigned first = __thread_rank() & ~31u;
-    if (operation < __SUM) return first + operation < __thread_count() ? __posted[__exchange_turn][first + operation] : 0;
+    if (operation < __SUM) {
+        // A driver that knows the block's size can drop this test, which would keep it from using vectors.
+        bool exists = __thread_count() % 32 == 0 || first + operation < __thread_count();
+        return exists ? __posted[__exchange_turn][first + operation] : 0;
+    }
     unsigned result = 0, lanes = is_active ? min(32u, __thread_count() - first) : 0;
     for (unsigned lane = 0; lane < lanes; lane++) {
         unsigned other = __posted[__exchange_turn][first + lane];

@@ -26,7 +26,7 @@ pub enum Spread {
 pub struct Dependence {
     /// What it is at best, before its variables are looked at. Anything that touches memory through a pointer varies.
     pub spread: Spread,
-    /// Whether it can trap or hang, so that an inactive thread must not run it: the branch that it skipped may be a guard.
+    /// Whether it can touch memory, trap or hang, so that an inactive thread must not run it: the branch that it skipped may be a guard.
     pub is_risky: bool,
     /// The automatic variables that it reads or writes.
     pub named: Vec<Rc<str>>,
@@ -77,6 +77,7 @@ impl Facts {
             let mut own = Dependence::default();
             if function.body.is_none() {
                 own.spread = Spread::Varying;
+                own.is_risky = true;
             }
             for statement in function.statements() {
                 facts.add_statement(statement, &mut own);
@@ -113,6 +114,7 @@ impl Facts {
             }
             StmtKind::Loop(_) | StmtKind::Goto(_) => into.is_risky = true,
             StmtKind::Assembly(assembly) => {
+                into.is_risky = true;
                 into.spread = Spread::Varying;
                 into.written.extend(
                     assembly
@@ -163,7 +165,11 @@ impl Facts {
             }
         }
         into.spread = into.spread.max(spread);
-        into.is_risky |= is_risky(expr);
+        // Besides a thread's own position, only memory varies.
+        let is_position = matches!(&expr.kind, ExprKind::Native(name) if &**name == "get_local_id");
+        let reaches_memory =
+            spread == Spread::Varying && !is_position && !matches!(expr.kind, ExprKind::Call(_));
+        into.is_risky |= reaches_memory || can_trap(expr);
     }
 
     fn of_variable(&self, variable: &Variable) -> Spread {
@@ -190,7 +196,7 @@ fn of_native(name: &str, call: &Expr) -> Spread {
     }
 }
 
-fn is_risky(expr: &Expr) -> bool {
+fn can_trap(expr: &Expr) -> bool {
     match expr.kind {
         ExprKind::Index => !matches!(expr.operands[1].kind, ExprKind::Constant(_)),
         ExprKind::Binary(n::SLASH | n::PERCENT) | ExprKind::Assign(Some(n::SLASH | n::PERCENT)) => {

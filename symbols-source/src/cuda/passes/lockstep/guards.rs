@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dependence::Spread;
+use super::dependence::{Facts, Spread};
 use super::flatten::{Flat, Item, Jump, LabelName};
 use super::uniformity::Analysis;
 use super::{Pass, loops};
@@ -37,7 +37,7 @@ pub fn write(
         numbers: FxHashMap::default(),
     };
     for position in 0..flat.items.len() - 1 {
-        writer.item(&flat.items, position);
+        writer.item(flat, position);
     }
     writer.end_guard();
     // No thread needs to become active again at the end.
@@ -130,7 +130,8 @@ impl GuardWriter<'_, '_> {
         )
     }
 
-    fn item(&mut self, items: &[Item], position: usize) {
+    fn item(&mut self, flat: &Flat, position: usize) {
+        let items = &flat.items;
         let is_uniform = self.analysis.verdicts[position].spread != Spread::Varying;
         match &items[position] {
             Item::Plain(statement, _) if is_uniform => self.for_all(statement.clone()),
@@ -163,7 +164,7 @@ impl GuardWriter<'_, '_> {
                 self.end_guard();
                 self.outer.push(std::mem::take(&mut self.out));
             }
-            Item::Repeat => self.repeat(items, position),
+            Item::Repeat => self.repeat(flat, position),
         }
     }
 
@@ -187,7 +188,7 @@ impl GuardWriter<'_, '_> {
             .analysis
             .spreads_of_operands(call, position, self.pass.facts);
         for (operand, &spread) in call.operands.iter().zip(&spreads) {
-            if !is_partial || spread != Spread::Varying || is_harmless(operand) {
+            if !is_partial || spread != Spread::Varying || is_harmless(operand, self.pass.facts) {
                 arguments.push(operand.clone());
             } else {
                 let argument = self.temporary("argument", operand.ty.decayed());
@@ -224,31 +225,38 @@ impl GuardWriter<'_, '_> {
         }
     }
 
-    fn repeat(&mut self, items: &[Item], position: usize) {
+    fn repeat(&mut self, flat: &Flat, position: usize) {
         self.end_guard();
         let outer = self.outer.pop().unwrap_or_default();
         let body = std::mem::replace(&mut self.out, outer);
-        let test = self.condition(items, position);
+        let head = self.analysis.positions.loops[position].map_or(0, |(head, _)| head);
+        let test = self.condition(&flat.items, head, position);
+        let has_fixed_count = self.analysis.verdicts[position - 1].spread == Spread::Fixed;
+        let unroll = match head.checked_sub(1).map(|before| &flat.items[before]) {
+            Some(Item::Label(label)) if has_fixed_count => flat.unrolled.get(label).copied(),
+            _ => None,
+        };
         self.out.push(
             StmtKind::Loop(Loop {
                 test: Some(test),
+                step: None,
                 body,
                 tests_last: true,
-                ..Loop::default()
+                unroll,
             })
             .into(),
         );
     }
 
-    /// Whether the loop that ends at this position goes round again. It may add a statement in front of the loop.
-    fn condition(&mut self, items: &[Item], end: usize) -> Expr {
+    /// Whether the loop between these positions goes round again. It may add a statement in front of the loop.
+    fn condition(&mut self, items: &[Item], head: usize, end: usize) -> Expr {
         let Analysis {
             positions,
             verdicts,
             loops,
             ..
         } = self.analysis;
-        let own = loops[&positions.loops[end].map_or(0, |(head, _)| head)];
+        let own = loops[&head];
         if !own.has_collective {
             return self.is_active();
         }
@@ -283,7 +291,7 @@ fn conditionally(jump: &Jump, statement: Stmt) -> Stmt {
 }
 
 /// Whether an inactive thread can evaluate it too.
-fn is_harmless(argument: &Expr) -> bool {
+fn is_harmless(argument: &Expr, facts: &Facts) -> bool {
     match &argument.kind {
         ExprKind::Text(_) => true,
         ExprKind::Variable(variable) => {
@@ -292,6 +300,11 @@ fn is_harmless(argument: &Expr) -> bool {
                 || variable.ty.is_opaque()
         }
         ExprKind::Prefix(n::AMP) => matches!(argument.operands[0].kind, ExprKind::Variable(_)),
-        _ => false,
+        // A member may not have been set.
+        _ if argument.contains(&|part| matches!(part.kind, ExprKind::Member(_))) => false,
+        _ => {
+            let dependence = facts.of_expression(argument);
+            !dependence.is_risky && dependence.written.is_empty()
+        }
     }
 }
