@@ -1,0 +1,156 @@
+//! Launches.
+
+use opencl_sys::*;
+
+use super::{Given, KERNELS, Kernel, OnDevice, Twin};
+use crate::driver::{Id, Raw, call, get};
+use crate::error::{Result, fail};
+use crate::program::KernelPlan;
+use crate::store::Launch;
+
+impl Twin {
+    fn launch(&self) -> Launch<'_> {
+        Launch {
+            kernel: self.handle,
+            plan: &self.plan,
+            version: &self.version,
+        }
+    }
+
+    /// Whether all of its hidden arguments were set when it was made.
+    fn is_fixed(&self) -> bool {
+        self.plan.hidden.iter().all(|it| it.is_fixed())
+    }
+}
+
+impl Kernel {
+    unsafe fn on_queue(&self, queue: Raw) -> Result<&OnDevice> {
+        // The driver refuses a queue of any other device.
+        if let [only] = &self.devices[..] {
+            return Ok(only);
+        }
+        // SAFETY: the application's queue is null, which the driver refuses, or alive with its device.
+        let found = unsafe {
+            let device: Id = get!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE))?;
+            self.on(device.raw())
+        };
+        match found {
+            Some(twins) => Ok(twins),
+            None => fail!(
+                CL_INVALID_PROGRAM_EXECUTABLE,
+                "the kernel's program has not been built for the queue's device"
+            ),
+        }
+    }
+
+    /// The buffers among the arguments that the kernel may store a pointer to.
+    fn stored_buffers(&self, device: &OnDevice) -> Result<Vec<Id>> {
+        let plan: &KernelPlan = &device.plain.plan;
+        if !plan.may_store {
+            return Ok(Vec::new());
+        }
+        let given = self.given.lock();
+        let buffer = |&index: &usize| match given[index] {
+            Given::Buffer(buffer) => Some(buffer),
+            _ => None,
+        };
+        let stored: Vec<_> = plan.stored_parameters.iter().filter_map(buffer).collect();
+        // An address in or near a region is stored as a region and an offset, which the host could not follow.
+        let mut arguments = plan.parameters.iter().zip(given.iter());
+        if let Some((parameter, _)) =
+            arguments.find(|(it, given)| it.holds_pointers && **given == Given::Address)
+            && (!stored.is_empty() || device.executable.store.has_regions())
+        {
+            fail!(
+                CL_INVALID_KERNEL_ARGS,
+                "`{}` is shared memory that the kernel may store pointers in, which a program cannot have together with \
+                 stored pointers to symbols or buffers",
+                parameter.name
+            );
+        }
+        Ok(stored)
+    }
+}
+
+/// Has `enqueue` launch the application's kernel, or a twin of it. It is also given where to put its event.
+#[inline]
+unsafe fn launch(
+    queue: Raw,
+    handle: Raw,
+    event: *mut Raw,
+    enqueue: impl Fn(Raw, *mut Raw) -> Result,
+) -> Result {
+    let Some(kernel) = KERNELS.get(handle) else {
+        return enqueue(handle, event);
+    };
+    // SAFETY: the queue is the application's.
+    let device = unsafe { kernel.on_queue(queue) }?;
+    if device.copying.is_none() && device.plain.is_fixed() {
+        return enqueue(device.plain.handle.raw(), event);
+    }
+    let stored = kernel.stored_buffers(device)?;
+    let copying = device.copying.as_ref().map(Twin::launch);
+    // SAFETY: the application must keep a kernel's arguments alive until it has enqueued the kernel.
+    unsafe {
+        device
+            .executable
+            .store
+            .launch(device.plain.launch(), copying, &stored, event, enqueue)
+    }
+}
+
+/// `clEnqueueNDRangeKernel`.
+#[inline]
+pub unsafe fn enqueue_range(
+    queue: Raw,
+    kernel: Raw,
+    dimensions: cl_uint,
+    offset: *const usize,
+    global: *const usize,
+    local: *const usize,
+    count: cl_uint,
+    after: *const Raw,
+    event: *mut Raw,
+) -> Result {
+    // SAFETY: the arguments are the application's.
+    unsafe {
+        launch(queue, kernel, event, |kernel, event| {
+            call!(clEnqueueNDRangeKernel(
+                queue, kernel, dimensions, offset, global, local, count, after, event
+            ))
+        })
+    }
+}
+
+/// `clEnqueueTask`.
+pub unsafe fn enqueue_task(
+    queue: Raw,
+    kernel: Raw,
+    count: cl_uint,
+    after: *const Raw,
+    event: *mut Raw,
+) -> Result {
+    // SAFETY: the arguments are the application's.
+    unsafe {
+        launch(queue, kernel, event, |kernel, event| {
+            call!(clEnqueueTask(queue, kernel, count, after, event))
+        })
+    }
+}
+
+/// A command buffer keeps a launch's arguments as they were when it was recorded, and is replayed without the layer. So it
+/// can take only a kernel whose hidden arguments never change.
+pub fn check_recordable(handle: Raw) -> Result {
+    let Some(kernel) = KERNELS.get(handle) else {
+        return Ok(());
+    };
+    match &kernel.devices[..] {
+        [only] if only.plain.is_fixed() => Ok(()),
+        _ => fail!(
+            CL_INVALID_OPERATION,
+            "a command buffer cannot take the kernel `{}`: it follows stored pointers, uses a symbol that is bound to an \
+             object, or was built for several devices",
+            kernel.plan().title
+        ),
+    }
+}

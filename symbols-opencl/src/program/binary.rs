@@ -1,0 +1,188 @@
+//! The binaries of translated programs.
+//!
+//! The driver's binary is of no use without the plan, so ours holds both:
+//!
+//! | Bytes | Hold |
+//! |---|---|
+//! | 8 | The mark |
+//! | 16 | A hash of the layer's version, the device and the driver |
+//! | any | The contents |
+//! | 16 | A hash of all that is before it |
+//! | 8 | The mark again, so that a binary that is damaged at one end is still known to be ours |
+//!
+//! The mark comes first because some drivers accept their own binary with anything after it. Without the layer, they
+//! must refuse this one.
+
+use std::sync::Arc;
+
+use opencl_sys::*;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::executable::Image;
+use super::unit::Unit;
+use super::{Build, Origin, Product, Program, chosen_devices};
+use crate::device::VERSION_SUFFIX;
+use crate::driver::{Id, Raw, create, give, list};
+use crate::error::{Error, Result, fail};
+
+const MARK: &[u8; 8] = b"\x89SYMBOLS";
+
+/// It changes whenever the contents do, or what a launch must make of them.
+const FORMAT: u8 = 1;
+
+#[derive(Serialize, Deserialize)]
+pub enum Contents {
+    Executable(Image),
+    /// Units that wait for a link, with the kind of binary that they count as.
+    Units(Vec<Arc<Unit>>, cl_program_binary_type),
+}
+
+/// What a binary must have been made with to run on this device.
+unsafe fn identity(device: Id) -> Result<[u8; 16]> {
+    let mut all = [&[FORMAT], VERSION_SUFFIX.as_bytes()].concat();
+    for name in [CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION] {
+        // SAFETY: the device is alive.
+        let part: Vec<u8> = unsafe { list!(clGetDeviceInfo(device.raw(), name)) }?;
+        all.extend(part);
+    }
+    Ok(xxh3_128(&all).to_le_bytes())
+}
+
+fn is_ours(binary: &[u8]) -> bool {
+    binary.starts_with(MARK)
+        || binary.ends_with(MARK)
+        || (!binary.is_empty() && MARK.starts_with(binary))
+}
+
+unsafe fn encode(contents: &Contents, device: Id) -> Result<Vec<u8>> {
+    // SAFETY: the device is alive.
+    let start = [&MARK[..], &unsafe { identity(device) }?].concat();
+    let mut binary = postcard::to_extend(contents, start).map_err(|cause| {
+        Error::new(
+            CL_OUT_OF_HOST_MEMORY,
+            format!("cannot write the binary: {cause}"),
+        )
+    })?;
+    binary.extend(xxh3_128(&binary).to_le_bytes());
+    binary.extend(MARK);
+    Ok(binary)
+}
+
+unsafe fn decode(binary: &[u8], device: Id) -> Result<Contents> {
+    let damaged = || {
+        Error::new(
+            CL_INVALID_BINARY,
+            "the binary is damaged, or is not the layer's",
+        )
+    };
+    let (hashed, hash) = binary
+        .strip_suffix(MARK)
+        .and_then(<[u8]>::split_last_chunk)
+        .ok_or_else(damaged)?;
+    if xxh3_128(hashed).to_le_bytes() != *hash {
+        return Err(damaged());
+    }
+    let (made_with, contents) = hashed
+        .strip_prefix(MARK)
+        .and_then(<[u8]>::split_first_chunk)
+        .ok_or_else(damaged)?;
+    // SAFETY: the device is alive.
+    if *made_with != unsafe { identity(device) }? {
+        fail!(
+            CL_INVALID_BINARY,
+            "the binary was made for another device, driver or version of symbols-opencl"
+        );
+    }
+    postcard::from_bytes(contents).map_err(|_| damaged())
+}
+
+impl Build {
+    /// What its binary holds. A build that has failed has none.
+    pub(super) fn contents(&self) -> Result<Option<Arc<Contents>>> {
+        Ok(match &self.product {
+            Product::Failure => None,
+            Product::Loaded(contents) => Some(contents.clone()),
+            Product::Units(units, kind) => Some(Arc::new(Contents::Units(units.clone(), *kind))),
+            Product::Executable(executable) => {
+                Some(Arc::new(Contents::Executable(executable.image()?)))
+            }
+        })
+    }
+
+    /// It is empty if the build has failed.
+    pub(super) fn binary(&self) -> Result<Arc<Vec<u8>>> {
+        let mut known = self.binary.lock();
+        if let Some(binary) = &*known {
+            return Ok(binary.clone());
+        }
+        let binary = match self.contents()? {
+            // SAFETY: the build's program keeps the device alive.
+            Some(contents) => unsafe { encode(&contents, self.device) }?,
+            None => Vec::new(),
+        };
+        Ok(known.insert(Arc::new(binary)).clone())
+    }
+}
+
+/// `clCreateProgramWithBinary`.
+pub unsafe fn from_binaries(
+    context: Raw,
+    count: cl_uint,
+    devices: *const Raw,
+    lengths: *const usize,
+    starts: *mut *const u8,
+    statuses: *mut cl_int,
+) -> Result<Raw> {
+    let has_lists = !lengths.is_null() && !starts.is_null() && !devices.is_null();
+    // SAFETY: each of the application's lists has `count` entries, and each binary has its length.
+    let binary = |index: usize| unsafe {
+        let start = starts.add(index).read();
+        if start.is_null() {
+            &[]
+        } else {
+            std::slice::from_raw_parts(start, lengths.add(index).read())
+        }
+    };
+    if !has_lists || !(0..count as usize).any(|index| is_ours(binary(index))) {
+        // SAFETY: the arguments are the application's.
+        return unsafe {
+            create!(clCreateProgramWithBinary(
+                context, count, devices, lengths, starts, statuses
+            ))
+        };
+    }
+    // SAFETY: the context is null, which the driver refuses, or alive.
+    let all: Vec<Id> = unsafe { list!(clGetContextInfo(context, CL_CONTEXT_DEVICES)) }?;
+    let mut loaded = Vec::new();
+    for index in 0..count as usize {
+        // SAFETY: each of the application's lists has `count` entries, and the context keeps its devices alive.
+        unsafe {
+            let device = chosen_devices(&all, 1, devices.add(index))?[0];
+            let contents = match binary(index) {
+                [] => Err(Error::new(CL_INVALID_VALUE, "a binary is empty")),
+                bytes => decode(bytes, device),
+            };
+            if !statuses.is_null() {
+                give(
+                    statuses.add(index),
+                    contents.as_ref().map_or_else(|it| it.code, |_| CL_SUCCESS),
+                );
+            }
+            loaded.push(contents.map(|contents| (device, contents)));
+        }
+    }
+    let loaded = loaded.into_iter().collect::<Result<Vec<_>>>()?;
+    let devices = loaded.iter().map(|&(device, _)| device).collect();
+    // SAFETY: the context is alive.
+    let program = unsafe { Program::stand_in(context, devices, Origin::Binaries) }?;
+    for (device, contents) in loaded {
+        program.set_build(Build::new(
+            device,
+            "",
+            String::new(),
+            Product::Loaded(Arc::new(contents)),
+        ));
+    }
+    Ok(program.handle.raw())
+}

@@ -1,0 +1,396 @@
+//! A translated program on one device: what the driver has built, and the values of its symbols.
+
+use std::ffi::CString;
+use std::ptr::null_mut;
+use std::sync::{Arc, OnceLock};
+
+use opencl_sys::*;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
+use symbols_runtime::__layer::{Built, Compiler, fingerprint, is_kernel_named, is_template_named};
+use symbols_runtime::ErrorKind;
+use symbols_source::{Apart, Diagnostic, Host, Options, Source, nearest};
+
+use super::plan::{Argument, Home, KernelPlan, Plan, Templates};
+use super::unit::{self, Unit};
+use crate::driver::{Id, Kind, Owned, call, create, list};
+use crate::error::{Error, Result, fail};
+use crate::store::Store;
+use crate::symbols::Listing;
+
+/// One program of the driver's.
+pub struct Code {
+    pub program: Owned,
+    pub kernels: Vec<Arc<KernelPlan>>,
+    /// As the driver was given them.
+    options: String,
+}
+
+pub struct Executable {
+    pub plan: Arc<Plan>,
+    pub store: Store,
+    pub listing: OnceLock<Listing>,
+    code: Arc<Code>,
+    /// The same kernels with small `constant` symbols among their arguments, if that is faster on the device.
+    copying: Option<Arc<Code>>,
+    /// The instances of kernel templates, by the names that they were asked for with.
+    instances: Mutex<FxHashMap<String, Found>>,
+}
+
+/// A kernel's code and its position there, and the same with copies of symbols if it has such a form.
+#[derive(Clone)]
+pub struct Found {
+    pub plain: (Arc<Code>, usize),
+    pub copying: Option<(Arc<Code>, usize)>,
+}
+
+/// An executable as a binary holds it.
+#[derive(Serialize, Deserialize)]
+pub struct Image {
+    plan: Arc<Plan>,
+    code: CodeImage,
+    copying: Option<CodeImage>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct CodeImage {
+    #[serde(with = "serde_bytes")]
+    binary: Vec<u8>,
+    kernels: Vec<Arc<KernelPlan>>,
+    options: String,
+}
+
+/// The text of a build log.
+pub fn log_of(diagnostics: &[Diagnostic]) -> String {
+    diagnostics.iter().map(|it| format!("{it}\n")).collect()
+}
+
+fn build_error(error: symbols_runtime::Error) -> Error {
+    let code = match error.driver_code() {
+        Some(code) if error.kind() == ErrorKind::Driver || code == CL_INVALID_BUILD_OPTIONS => code,
+        _ => CL_BUILD_PROGRAM_FAILURE,
+    };
+    match error.diagnostics() {
+        [] => Error::new(code, format!("error: {error}")),
+        diagnostics => Error::new(code, log_of(diagnostics).trim_end()),
+    }
+}
+
+/// The context must be alive, and the device must be one of its own.
+pub unsafe fn compiler_for(context: Id, device: Id) -> Result<Compiler> {
+    // SAFETY: the caller's promise.
+    let mut compiler =
+        unsafe { Compiler::new(context.raw(), device.raw()) }.map_err(build_error)?;
+    let limits = compiler.limits();
+    match std::env::var("SYMBOLS_COPY_CONSTANTS").as_deref() {
+        Ok("0") => limits.most_value_bytes = 0,
+        Ok("1") => limits.most_value_bytes = limits.most_argument_bytes,
+        _ => {}
+    }
+    Ok(compiler)
+}
+
+impl Code {
+    fn new(built: &Built, program: Owned, plan: &Plan) -> Result<Arc<Self>> {
+        let kernels = built.translation.kernels.iter();
+        Ok(Arc::new(Self {
+            program,
+            kernels: kernels
+                .map(|it| KernelPlan::new(it, &built.translation, plan).map(Arc::new))
+                .collect::<Result<_>>()?,
+            options: built.driver_options.clone(),
+        }))
+    }
+
+    fn image(&self, device: Id) -> Result<CodeImage> {
+        let program = self.program.raw();
+        // SAFETY: the program is alive, and each pointer in the list has the room that the driver has asked for.
+        let mut binaries = unsafe {
+            let sizes_bytes: Vec<usize> =
+                list!(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES))?;
+            let mut binaries: Vec<_> = sizes_bytes
+                .into_iter()
+                .map(|bytes| vec![0_u8; bytes])
+                .collect();
+            let room = |binary: &mut Vec<u8>| {
+                if binary.is_empty() {
+                    null_mut()
+                } else {
+                    binary.as_mut_ptr()
+                }
+            };
+            let mut rooms: Vec<_> = binaries.iter_mut().map(room).collect();
+            let (size_bytes, out) = (size_of_val(&rooms[..]), rooms.as_mut_ptr().cast());
+            call!(clGetProgramInfo(
+                program,
+                CL_PROGRAM_BINARIES,
+                size_bytes,
+                out,
+                null_mut()
+            ))?;
+            binaries
+        };
+        // The program was built for one device, so it has one binary.
+        let Some(position) = binaries.iter().position(|it| !it.is_empty()) else {
+            fail!(
+                CL_INVALID_OPERATION,
+                "the driver gives no binary for the device {device:?}"
+            );
+        };
+        Ok(CodeImage {
+            binary: binaries.swap_remove(position),
+            kernels: self.kernels.clone(),
+            options: self.options.clone(),
+        })
+    }
+
+    unsafe fn load(context: Id, device: Id, image: &CodeImage) -> Result<Arc<Self>> {
+        let (device, length) = (device.raw(), image.binary.len());
+        let mut start = image.binary.as_ptr();
+        let options = CString::new(image.options.clone()).unwrap_or_default();
+        // SAFETY: the context and the device are alive, and each list has one entry.
+        let program = unsafe {
+            let (devices, lengths) = (&raw const device, &raw const length);
+            let made = create!(clCreateProgramWithBinary(
+                context.raw(),
+                1,
+                devices,
+                lengths,
+                &raw mut start,
+                null_mut()
+            ))?;
+            let program = Owned::adopt(Kind::Program, made);
+            call!(clBuildProgram(
+                made,
+                1,
+                devices,
+                options.as_ptr(),
+                None,
+                null_mut()
+            ))?;
+            program
+        };
+        Ok(Arc::new(Self {
+            program,
+            kernels: image.kernels.clone(),
+            options: image.options.clone(),
+        }))
+    }
+}
+
+/// Takes over the reference that a build comes with.
+fn program_of(built: &Built) -> Owned {
+    // SAFETY: each build is given to this function once.
+    unsafe { Owned::adopt(Kind::Program, built.program) }
+}
+
+/// Builds the program again with copies of symbols among the arguments, if a table could gain from that. It is only for
+/// speed, so a failure does not count.
+fn build_copying(
+    compiler: &mut Compiler,
+    first: &Built,
+    plan: &Plan,
+    build: impl FnOnce(&Compiler, Options) -> Option<Built>,
+) -> Option<Arc<Code>> {
+    let most_bytes = compiler.limits().most_value_bytes;
+    let could_gain = |slot: usize| {
+        let symbol = &plan.symbols[slot];
+        symbol.is_constant
+            && matches!(symbol.home, Home::Shared { .. })
+            && plan.types.is_array(symbol.ty)
+            && symbol.size_bytes <= most_bytes
+    };
+    let mut uses = first.translation.kernels.iter().flat_map(|it| &it.uses);
+    // A stored pointer could lead to a `constant` symbol, and a write through it would miss the copy.
+    if first.translation.has_regions
+        || !uses.any(|it| !it.is_divergent && !it.escapes && could_gain(it.slot))
+    {
+        return None;
+    }
+    let built = build(
+        compiler,
+        first.options.clone().for_host(Host::Layer {
+            passes_copies: true,
+        }),
+    )?;
+    let code = Code::new(&built, program_of(&built), plan).ok()?;
+    let mut hidden = code.kernels.iter().flat_map(|it| &it.hidden);
+    hidden
+        .any(|it| matches!(*it, Argument::Copy(slot) if could_gain(slot)))
+        .then_some(code)
+}
+
+impl Executable {
+    /// Translates and builds these units. Also returns the log. The device must be one of the live context's.
+    pub unsafe fn translate(
+        context: Id,
+        device: Id,
+        units: &[Arc<Unit>],
+    ) -> Result<(Arc<Self>, String)> {
+        // SAFETY: the caller's promise.
+        let mut compiler = unsafe { compiler_for(context, device) }?;
+        // SAFETY: as above.
+        let (sources, options) = unsafe { unit::for_translator(units, device) }?;
+        let mut built = compiler.build(&sources, options).map_err(build_error)?;
+        let program = program_of(&built);
+        let translation = &mut built.translation;
+        let templates = translation
+            .templates
+            .take()
+            .map(|(names, files)| Templates {
+                names,
+                units: units
+                    .iter()
+                    .map(|it| Arc::new(it.with_files(&files)))
+                    .collect(),
+                flags: built.options.flags().to_vec(),
+                fingerprint: fingerprint(&translation.slots),
+            });
+        let plan = Arc::new(Plan::new(translation, templates)?);
+        let code = Code::new(&built, program, &plan)?;
+        let copying = build_copying(&mut compiler, &built, &plan, |it, options| {
+            it.build(&sources, options).ok()
+        });
+        // SAFETY: as above.
+        let executable = unsafe { Self::new(&mut compiler, context, device, plan, code, copying) }?;
+        Ok((executable, log_of(&built.translation.warnings)))
+    }
+
+    /// Builds what a binary holds. The device must be one of the live context's.
+    pub unsafe fn load(context: Id, device: Id, image: &Image) -> Result<Arc<Self>> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let mut compiler = compiler_for(context, device)?;
+            let code = Code::load(context, device, &image.code)?;
+            let copying = image
+                .copying
+                .as_ref()
+                .map(|it| Code::load(context, device, it));
+            Self::new(
+                &mut compiler,
+                context,
+                device,
+                image.plan.clone(),
+                code,
+                copying.transpose()?,
+            )
+        }
+    }
+
+    unsafe fn new(
+        compiler: &mut Compiler,
+        context: Id,
+        device: Id,
+        plan: Arc<Plan>,
+        code: Arc<Code>,
+        copying: Option<Arc<Code>>,
+    ) -> Result<Arc<Self>> {
+        let keeps_copies = copying.is_some()
+            || (plan.templates.is_some() && compiler.limits().most_value_bytes > 0);
+        // SAFETY: the device is one of the live context's.
+        let store = unsafe {
+            Store::new(
+                context,
+                device,
+                plan.clone(),
+                compiler.profile(),
+                keeps_copies,
+            )
+        }?;
+        Ok(Arc::new(Self {
+            plan,
+            store,
+            listing: OnceLock::new(),
+            code,
+            copying,
+            instances: Mutex::default(),
+        }))
+    }
+
+    pub fn image(&self) -> Result<Image> {
+        let device = self.store.device;
+        Ok(Image {
+            plan: self.plan.clone(),
+            code: self.code.image(device)?,
+            copying: self
+                .copying
+                .as_ref()
+                .map(|it| it.image(device))
+                .transpose()?,
+        })
+    }
+
+    /// The names of its kernels. Templates are not among them.
+    pub fn kernel_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.code.kernels.iter().map(|it| it.title.as_str())
+    }
+
+    /// The kernel called `name`. An instance of a template is built first, with no lock held.
+    pub fn kernel(&self, name: &str) -> Result<Found> {
+        let is_wanted = |it: &Arc<KernelPlan>| is_kernel_named(&it.title, name);
+        if let Some(position) = self.code.kernels.iter().position(is_wanted) {
+            return Ok(Found::new(
+                self.code.clone(),
+                self.copying.clone(),
+                position,
+            ));
+        }
+        let Some(templates) = self
+            .plan
+            .templates
+            .as_ref()
+            .filter(|it| is_template_named(&it.names, name))
+        else {
+            let hint =
+                nearest(name, self.kernel_names()).map(|it| format!("; did you mean `{it}`?"));
+            fail!(
+                CL_INVALID_KERNEL_NAME,
+                "the program has no kernel `{name}`{}",
+                hint.unwrap_or_default()
+            );
+        };
+        if let Some(known) = self.instances.lock().get(name) {
+            return Ok(known.clone());
+        }
+        let found = self.instantiate(templates, name).map_err(|error| {
+            let message = format!("cannot create the kernel `{name}`:\n{}", error.message);
+            Error::new(CL_INVALID_KERNEL_NAME, message)
+        })?;
+        Ok(self
+            .instances
+            .lock()
+            .entry(name.to_owned())
+            .or_insert(found)
+            .clone())
+    }
+
+    fn instantiate(&self, templates: &Templates, name: &str) -> Result<Found> {
+        let (context, device) = (self.store.context, self.store.device);
+        // SAFETY: the driver's program keeps its context and the device alive.
+        let mut compiler = unsafe { compiler_for(context, device) }?;
+        // SAFETY: as above.
+        let (sources, options): (Vec<(Source, Apart)>, _) =
+            unsafe { unit::for_translator(&templates.units, device) }?;
+        let build = |compiler: &Compiler, options| {
+            compiler.build_instance(&sources, options, name, templates.fingerprint)
+        };
+        let (built, position) =
+            build(&compiler, options.with_flags(templates.flags.clone())).map_err(build_error)?;
+        let code = Code::new(&built, program_of(&built), &self.plan)?;
+        let copying = build_copying(&mut compiler, &built, &self.plan, |it, options| {
+            Some(build(it, options).ok()?.0)
+        });
+        Ok(Found::new(code, copying, position))
+    }
+}
+
+impl Found {
+    fn new(plain: Arc<Code>, copying: Option<Arc<Code>>, position: usize) -> Self {
+        let copying = copying.filter(|code| code.kernels[position].takes_copies());
+        Self {
+            plain: (plain, position),
+            copying: copying.map(|code| (code, position)),
+        }
+    }
+}

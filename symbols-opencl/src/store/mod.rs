@@ -1,0 +1,293 @@
+//! The values of one program's symbols on one device.
+//!
+//! They are ordinary buffers: one that the small symbols share, and one for each large symbol. So a copy to a symbol is an
+//! ordinary write on the application's queue, and OpenCL itself keeps the order. The host keeps only what a launch must be
+//! told: the objects that are bound, the [regions](regions), and [copies](copies) of small constants.
+
+mod arguments;
+mod binding;
+mod copies;
+mod regions;
+
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+use opencl_sys::*;
+use parking_lot::Mutex;
+use symbols_runtime::__layer::Profile;
+
+pub use self::arguments::Launch;
+use self::copies::Copies;
+use self::regions::Regions;
+use crate::driver::{Id, Kind, Owned, Raw, call, create};
+use crate::error::{Error, Result};
+use crate::events;
+use crate::program::{Home, Plan};
+
+pub struct Store {
+    pub context: Id,
+    pub device: Id,
+    plan: Arc<Plan>,
+    shared: Owned,
+    /// By slot.
+    own: Vec<Option<Owned>>,
+    accepts_null_buffers: bool,
+    /// How many of the shared buffer's first bytes the host keeps a copy of.
+    copied_bytes: usize,
+    state: Mutex<State>,
+}
+
+struct State {
+    /// It changes whenever a hidden argument may have.
+    version: u64,
+    /// The object that is bound to each slot, with its number of elements if it is a buffer.
+    bound: Vec<Option<(Owned, u64)>>,
+    regions: Regions,
+    copies: Copies,
+    /// The launches that may not have ended, of kernels that follow pointers or take a sampler from here.
+    launches: Vec<Owned>,
+    /// For the layer's own reads and writes, which must not wait for the application's commands.
+    queue: Option<Owned>,
+}
+
+/// Some bytes of a symbol, where they are on the device.
+#[derive(Clone, Copy)]
+pub struct Place {
+    pub slot: usize,
+    pub buffer: Id,
+    pub offset_bytes: usize,
+    pub size_bytes: usize,
+}
+
+/// A buffer that holds garbage. OpenCL has no empty ones.
+unsafe fn allocate(context: Id, size_bytes: usize) -> Result<Owned> {
+    // SAFETY: the context is alive, there is no host memory, and the call makes a buffer.
+    unsafe {
+        let buffer = create!(clCreateBuffer(
+            context.raw(),
+            CL_MEM_READ_WRITE,
+            size_bytes.max(1),
+            null_mut()
+        ))?;
+        Ok(Owned::adopt(Kind::Memory, buffer))
+    }
+}
+
+fn read(queue: Raw, buffer: Id, offset_bytes: usize, to: &mut [u8]) -> Result {
+    let (size_bytes, start) = (to.len(), to.as_mut_ptr().cast());
+    // SAFETY: the store's queue and buffers are alive, and the call returns only when it is done with the bytes.
+    unsafe {
+        call!(clEnqueueReadBuffer(
+            queue,
+            buffer.raw(),
+            CL_TRUE,
+            offset_bytes,
+            size_bytes,
+            start,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+}
+
+fn write(queue: Raw, buffer: Id, offset_bytes: usize, from: &[u8]) -> Result {
+    if from.is_empty() {
+        return Ok(());
+    }
+    let (size_bytes, start) = (from.len(), from.as_ptr().cast());
+    // SAFETY: as for a read.
+    unsafe {
+        call!(clEnqueueWriteBuffer(
+            queue,
+            buffer.raw(),
+            CL_TRUE,
+            offset_bytes,
+            size_bytes,
+            start,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+}
+
+/// Gives a buffer of `size_bytes` these first bytes, and zeros after them.
+fn fill(queue: Raw, buffer: Id, size_bytes: usize, leading: &[u8]) -> Result {
+    let rest_bytes = size_bytes - leading.len();
+    if rest_bytes > 0 {
+        let zero = [0_u8].as_ptr().cast();
+        // SAFETY: the store's queue and buffers are alive, and the pattern is a constant.
+        unsafe {
+            call!(clEnqueueFillBuffer(
+                queue,
+                buffer.raw(),
+                zero,
+                1,
+                leading.len(),
+                rest_bytes,
+                0,
+                null(),
+                null_mut()
+            ))
+        }?;
+    }
+    write(queue, buffer, 0, leading)
+}
+
+impl Store {
+    /// Allocates the symbols and gives them their initial values. The device must be one of the live context's, and both
+    /// must outlive the store.
+    pub unsafe fn new(
+        context: Id,
+        device: Id,
+        plan: Arc<Plan>,
+        profile: Profile,
+        keeps_copies: bool,
+    ) -> Result<Self> {
+        let mut shared_bytes = 0;
+        let mut constant_bytes = 0;
+        let mut own = Vec::new();
+        for symbol in &plan.symbols {
+            if let Home::Shared { offset_bytes } = symbol.home {
+                let end_bytes = offset_bytes + symbol.size_bytes;
+                shared_bytes = end_bytes.max(shared_bytes);
+                if symbol.is_constant {
+                    constant_bytes = end_bytes.max(constant_bytes);
+                }
+            }
+            own.push(match symbol.home {
+                // SAFETY: the caller's promise.
+                Home::Own => Some(unsafe { allocate(context, symbol.size_bytes) }?),
+                _ => None,
+            });
+        }
+        let store = Self {
+            context,
+            device,
+            // SAFETY: the caller's promise.
+            shared: unsafe { allocate(context, shared_bytes) }?,
+            own,
+            accepts_null_buffers: profile.accepts_null_buffers,
+            copied_bytes: if keeps_copies { constant_bytes } else { 0 },
+            state: Mutex::new(State {
+                version: 1,
+                bound: plan.symbols.iter().map(|_| None).collect(),
+                regions: Regions::default(),
+                copies: Copies::default(),
+                launches: Vec::new(),
+                queue: None,
+            }),
+            plan,
+        };
+        if !store.plan.symbols.is_empty() {
+            store.initialize(shared_bytes).map_err(|error| {
+                let message = format!(
+                    "error: cannot give the symbols their initial values: {}",
+                    error.message
+                );
+                Error::new(error.code, message)
+            })?;
+        }
+        Ok(store)
+    }
+
+    fn initialize(&self, shared_bytes: usize) -> Result {
+        let mut state = self.state.lock();
+        let queue = self.queue(&mut state)?;
+        let mut shared = vec![0; self.copied_bytes];
+        for (slot, symbol) in self.plan.symbols.iter().enumerate() {
+            let mut initial = std::borrow::Cow::Borrowed(&symbol.initial[..]);
+            for &(at_bytes, target) in &symbol.relocations {
+                let address = self.address_of(&mut state, target)?;
+                regions::relocate(&mut initial.to_mut()[at_bytes..], address);
+            }
+            match (&symbol.home, &self.own[slot]) {
+                (&Home::Shared { offset_bytes }, _) if !initial.is_empty() => {
+                    let bytes = offset_bytes..offset_bytes + initial.len();
+                    shared.resize(shared.len().max(bytes.end), 0);
+                    shared[bytes].copy_from_slice(&initial);
+                }
+                (_, Some(buffer)) => fill(queue, buffer.id(), symbol.size_bytes, &initial)?,
+                _ => {}
+            }
+        }
+        fill(queue, self.shared.id(), shared_bytes, &shared)?;
+        // SAFETY: the queue is alive.
+        unsafe { call!(clFinish(queue)) }?;
+        shared.truncate(self.copied_bytes);
+        state.copies = Copies::new(shared);
+        // Most programs never need the queue again, and some drivers give each one a thread.
+        state.queue = None;
+        Ok(())
+    }
+
+    fn queue(&self, state: &mut State) -> Result<Raw> {
+        if let Some(queue) = &state.queue {
+            return Ok(queue.raw());
+        }
+        // SAFETY: the context and its device outlive the store, and the call makes a queue.
+        let queue = unsafe {
+            let queue = create!(clCreateCommandQueue(
+                self.context.raw(),
+                self.device.raw(),
+                0
+            ))?;
+            Owned::adopt(Kind::Queue, queue)
+        };
+        Ok(state.queue.insert(queue).raw())
+    }
+
+    /// Where all of a symbol is, unless it is one that an object is bound to.
+    pub fn place(&self, slot: usize) -> Option<Place> {
+        let symbol = &self.plan.symbols[slot];
+        let (buffer, offset_bytes) = match symbol.home {
+            Home::Shared { offset_bytes } => (&self.shared, offset_bytes),
+            _ => (self.own[slot].as_ref()?, 0),
+        };
+        Some(Place {
+            slot,
+            buffer: buffer.id(),
+            offset_bytes,
+            size_bytes: symbol.size_bytes,
+        })
+    }
+}
+
+/// Releases these objects once these launches have ended. On some drivers a launch does not keep its samplers alive.
+fn release_after(objects: Vec<Owned>, launches: &[Owned]) {
+    unsafe extern "C" fn release(_event: Raw, _status: cl_int, objects: *mut c_void) {
+        // SAFETY: this is the reference that was given for this one call.
+        drop(unsafe { Arc::from_raw(objects.cast::<Vec<Owned>>()) });
+    }
+    if objects.is_empty() {
+        return;
+    }
+    let objects = Arc::new(objects);
+    for launch in launches.iter().filter(|it| !events::has_ended(it)) {
+        let share = Arc::into_raw(objects.clone()).cast_mut().cast();
+        // SAFETY: the event is alive. If the driver refuses the callback, the objects are kept for good, which is safe.
+        let _ = unsafe {
+            call!(clSetEventCallback(
+                launch.raw(),
+                CL_COMPLETE,
+                Some(release),
+                share
+            ))
+        };
+    }
+}
+
+impl Drop for Store {
+    fn drop(&mut self) {
+        let state = self.state.get_mut();
+        let mut samplers = Vec::new();
+        for (symbol, bound) in self.plan.symbols.iter().zip(&mut state.bound) {
+            if matches!(symbol.home, Home::Sampler) {
+                samplers.extend(bound.take().map(|(sampler, _)| sampler));
+            }
+        }
+        release_after(samplers, &state.launches);
+    }
+}

@@ -1,0 +1,188 @@
+//! Finds symbols by name, and describes them in the header's structs.
+
+use std::ffi::{CString, c_char};
+use std::ptr::null;
+
+use opencl_sys::{CL_INVALID_ARG_VALUE, cl_bool};
+use rustc_hash::FxHashMap;
+use symbols_source::nearest;
+
+use super::types::{Part, TypeKind};
+use crate::error::{Result, fail};
+use crate::program::Plan;
+
+/// The header's `symbols_type`.
+#[repr(C)]
+pub struct TypeInfo {
+    kind: TypeKind,
+    name: *const c_char,
+    size_bytes: usize,
+    count: usize,
+    element: *const TypeInfo,
+    members: *const MemberInfo,
+}
+
+/// The header's `symbols_member`.
+#[repr(C)]
+pub struct MemberInfo {
+    name: *const c_char,
+    offset_bytes: usize,
+    ty: *const TypeInfo,
+}
+
+/// The header's `symbols_info`.
+#[repr(C)]
+pub struct SymbolInfo {
+    name: *const c_char,
+    ty: *const TypeInfo,
+    offset_bytes: usize,
+    is_constant: cl_bool,
+}
+
+pub struct Listing {
+    /// The slots that each name may mean. A function's `static` variable is here with and without the function's name.
+    slots: FxHashMap<String, Vec<usize>>,
+    /// The visible symbols, in order.
+    pub symbols: Vec<SymbolInfo>,
+    /// By slot.
+    names: Vec<CString>,
+    types: Vec<TypeInfo>,
+    /// What the types point to.
+    _members: Vec<Vec<MemberInfo>>,
+    _texts: Vec<CString>,
+}
+
+// SAFETY: its pointers lead only into its own allocations, which never change once it has been made.
+unsafe impl Send for Listing {}
+// SAFETY: as above.
+unsafe impl Sync for Listing {}
+
+fn c_string(text: &str) -> CString {
+    CString::new(text).unwrap_or_default()
+}
+
+fn short_name(name: &str) -> &str {
+    name.rsplit("::").next().unwrap_or_default()
+}
+
+impl Listing {
+    pub fn new(plan: &Plan) -> Self {
+        let mut texts = Vec::new();
+        let mut keep = |text: &str| {
+            texts.push(c_string(text));
+            texts[texts.len() - 1].as_ptr()
+        };
+        // It never grows past this, so its elements stay where they are.
+        let mut types = Vec::with_capacity(plan.types.all.len());
+        let mut all_members = Vec::new();
+        for described in &plan.types.all {
+            let members = described.members.iter().map(|member| MemberInfo {
+                name: keep(&member.name),
+                offset_bytes: member.offset_bytes,
+                ty: &raw const types[member.ty],
+            });
+            let members: Vec<_> = members.collect();
+            types.push(TypeInfo {
+                kind: described.kind,
+                name: keep(&described.name),
+                size_bytes: described.size_bytes,
+                count: described.elements.map_or(members.len(), |(_, count)| count),
+                element: described
+                    .elements
+                    .map_or(null(), |(ty, _)| &raw const types[ty]),
+                members: if members.is_empty() {
+                    null()
+                } else {
+                    members.as_ptr()
+                },
+            });
+            all_members.push(members);
+        }
+        let mut listing = Self {
+            slots: FxHashMap::default(),
+            symbols: Vec::new(),
+            names: plan.symbols.iter().map(|it| c_string(&it.name)).collect(),
+            types,
+            _members: all_members,
+            _texts: texts,
+        };
+        let visible = || {
+            plan.symbols
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.is_visible)
+        };
+        for (slot, symbol) in visible() {
+            let whole = Part {
+                ty: symbol.ty,
+                offset_bytes: 0,
+            };
+            listing.symbols.push(listing.describe(plan, slot, whole));
+            listing
+                .slots
+                .entry(symbol.name.clone())
+                .or_default()
+                .push(slot);
+        }
+        // A symbol's whole name hides the short name of any other.
+        let mut short = FxHashMap::<String, Vec<usize>>::default();
+        for (slot, symbol) in
+            visible().filter(|(_, it)| !listing.slots.contains_key(short_name(&it.name)))
+        {
+            short
+                .entry(short_name(&symbol.name).to_owned())
+                .or_default()
+                .push(slot);
+        }
+        listing.slots.extend(short);
+        listing
+    }
+
+    pub fn describe(&self, plan: &Plan, slot: usize, part: Part) -> SymbolInfo {
+        SymbolInfo {
+            name: self.names[slot].as_ptr(),
+            ty: &raw const self.types[part.ty],
+            offset_bytes: part.offset_bytes,
+            is_constant: plan.symbols[slot].is_constant.into(),
+        }
+    }
+
+    /// The slot and the part of it that a name means. The longest start of the name that is a symbol's counts, since an
+    /// image in a struct is a symbol of its own.
+    pub fn find(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
+        let mut ends =
+            std::iter::once(name.len()).chain(name.rmatch_indices(['.', '[']).map(|(at, _)| at));
+        let Some((end, slots)) = ends.find_map(|end| Some((end, self.slots.get(&name[..end])?)))
+        else {
+            let symbol = name.split(['.', '[']).next().unwrap_or_default();
+            if plan.table_names.iter().any(|table| table == symbol) {
+                fail!(
+                    CL_INVALID_ARG_VALUE,
+                    "`{symbol}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
+                );
+            }
+            let known = self.slots.keys().map(String::as_str);
+            let hint = nearest(name, known.clone()).or_else(|| nearest(symbol, known));
+            let hint = hint
+                .map(|it| format!("; did you mean `{it}`?"))
+                .unwrap_or_default();
+            fail!(
+                CL_INVALID_ARG_VALUE,
+                "the program has no symbol `{name}`{hint}"
+            );
+        };
+        let &[slot] = &slots[..] else {
+            let names: Vec<_> = slots
+                .iter()
+                .map(|&it| plan.symbols[it].name.as_str())
+                .collect();
+            fail!(
+                CL_INVALID_ARG_VALUE,
+                "`{}` could be `{}`",
+                &name[..end],
+                names.join("` or `")
+            );
+        };
+        Ok((slot, plan.types.part(plan.symbols[slot].ty, name, end)?))
+    }
+}

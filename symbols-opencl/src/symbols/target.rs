@@ -1,0 +1,160 @@
+//! From a queue, a program and a name to a part of a symbol, with the error codes of Intel's extension.
+
+use std::borrow::Cow;
+use std::ffi::{CStr, c_char};
+use std::sync::Arc;
+
+use opencl_sys::*;
+
+use super::Listing;
+use super::types::{Described, Part};
+use crate::driver::{Id, Raw, get, list};
+use crate::error::{Error, Result, fail};
+use crate::program::{Executable, Program};
+use crate::store::Place;
+
+pub struct Target<'a> {
+    pub executable: Arc<Executable>,
+    pub name: Cow<'a, str>,
+    pub slot: usize,
+    pub part: Part,
+}
+
+impl Executable {
+    pub fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| Listing::new(&self.plan))
+    }
+}
+
+fn not_a_program(_: Error) -> Error {
+    Error::new(CL_INVALID_PROGRAM, "the program is not valid")
+}
+
+/// What a program has for a device, or for its first if that is null. It is `None` if the driver has built the program.
+pub unsafe fn executable_on(program: Raw, device: Raw) -> Result<Option<Arc<Executable>>> {
+    // SAFETY: the application's handles are null, which the driver refuses, or alive.
+    unsafe {
+        match Program::translated(program) {
+            Some(program) if device.is_null() => {
+                return Ok(program.executables()?.into_iter().next());
+            }
+            Some(program) => return program.executable_for(device).map(Some),
+            None => {}
+        }
+        let all: Vec<Id> =
+            list!(clGetProgramInfo(program, CL_PROGRAM_DEVICES)).map_err(not_a_program)?;
+        let is_built = |device: Id| {
+            let status = get!(clGetProgramBuildInfo(
+                program,
+                device.raw(),
+                CL_PROGRAM_BUILD_STATUS
+            ));
+            status.is_ok_and(|status: cl_build_status| status == CL_BUILD_SUCCESS)
+        };
+        let asked = if device.is_null() {
+            all
+        } else {
+            vec![Id::of(device)]
+        };
+        if !asked.into_iter().any(is_built) {
+            fail!(
+                CL_INVALID_PROGRAM_EXECUTABLE,
+                "the program has not been built for the device{}",
+                unseen(program)
+            );
+        }
+    }
+    Ok(None)
+}
+
+/// What to add to an error about a program that the layer has not translated.
+fn unseen(program: Raw) -> &'static str {
+    if Program::is_known(program) {
+        return "";
+    }
+    "; the layer did not see its source, so either it was made from a binary, or the application's calls do not pass \
+     through the layer: link -lsymbols_opencl before -lOpenCL, or name the library in OPENCL_LAYERS"
+}
+
+impl<'a> Target<'a> {
+    pub unsafe fn find(queue: Raw, program: Raw, name: *const c_char) -> Result<Self> {
+        let not_a_queue =
+            |_| Error::new(CL_INVALID_COMMAND_QUEUE, "the command queue is not valid");
+        // SAFETY: the application's handles are null, which the driver refuses, or alive.
+        unsafe {
+            let context: Id =
+                get!(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT)).map_err(not_a_queue)?;
+            let device: Id =
+                get!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE)).map_err(not_a_queue)?;
+            if context
+                != get!(clGetProgramInfo(program, CL_PROGRAM_CONTEXT)).map_err(not_a_program)?
+            {
+                fail!(
+                    CL_INVALID_CONTEXT,
+                    "the queue and the program belong to different contexts"
+                );
+            }
+            Self::on_device(program, device.raw(), name)
+        }
+    }
+
+    pub unsafe fn on_device(program: Raw, device: Raw, name: *const c_char) -> Result<Self> {
+        // SAFETY: the handles are the application's.
+        let executable = unsafe { executable_on(program, device) }?;
+        if name.is_null() {
+            fail!(CL_INVALID_VALUE, "the symbol's name is null");
+        }
+        // SAFETY: the application's name ends with a NUL, and lasts for its call.
+        let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
+        let Some(executable) = executable else {
+            fail!(
+                CL_INVALID_ARG_VALUE,
+                "the program has no symbol `{name}`, nor any other{}",
+                unseen(program)
+            );
+        };
+        let (slot, part) = executable.listing().find(&executable.plan, &name)?;
+        Ok(Self {
+            executable,
+            name,
+            slot,
+            part,
+        })
+    }
+
+    pub fn ty(&self) -> &Described {
+        &self.executable.plan.types.all[self.part.ty]
+    }
+
+    /// Where all of the part is.
+    pub fn whole(&self) -> Result<Place> {
+        self.bytes(0, self.ty().size_bytes)
+    }
+
+    /// Where some of the part's bytes are.
+    pub fn bytes(&self, offset_bytes: usize, size_bytes: usize) -> Result<Place> {
+        let (name, ty) = (&self.name, self.ty());
+        let Some(symbol) = self.executable.store.place(self.slot) else {
+            fail!(
+                CL_INVALID_OPERATION,
+                "`{name}` has no bytes of its own; give it an object with symbols_bind"
+            );
+        };
+        if offset_bytes
+            .checked_add(size_bytes)
+            .is_none_or(|end_bytes| end_bytes > ty.size_bytes)
+        {
+            fail!(
+                CL_INVALID_VALUE,
+                "{size_bytes} bytes at the offset {offset_bytes} do not fit `{name}`, a `{}` of {} bytes",
+                ty.name,
+                ty.size_bytes
+            );
+        }
+        Ok(Place {
+            offset_bytes: symbol.offset_bytes + self.part.offset_bytes + offset_bytes,
+            size_bytes,
+            ..symbol
+        })
+    }
+}

@@ -1,0 +1,53 @@
+//! Compiles C programs against the library that cargo has built. The benchmark uses this too.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+/// A file of this package.
+pub fn own_file(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+/// Cargo puts the library beside the executables of the tests.
+pub fn library() -> PathBuf {
+    std::env::current_exe()
+        .unwrap()
+        .with_file_name("libsymbols_opencl.so")
+}
+
+/// The arguments that link a program to the library, ahead of the loader.
+pub fn linked_ahead() -> Vec<String> {
+    let folder = library().parent().unwrap().display().to_string();
+    vec![
+        format!("-L{folder}"),
+        format!("-Wl,-rpath,{folder}"),
+        "-lsymbols_opencl".into(),
+        "-lOpenCL".into(),
+    ]
+}
+
+/// Compiles a file of this package as strict C99.
+pub fn compile(source: &str, executable: &Path, libraries: &[String]) {
+    let status = Command::new("cc")
+        .args([
+            "-std=c99",
+            "-pedantic",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-O1",
+            "-pthread",
+            "-I",
+        ])
+        .arg(own_file("include"))
+        .arg(own_file(source))
+        .arg("-o")
+        .arg(executable)
+        .args(libraries)
+        .status()
+        .expect("cannot run cc");
+    assert!(
+        status.success(),
+        "{source} does not compile; it needs OpenCL's headers and loader"
+    );
+}
