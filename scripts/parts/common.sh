@@ -54,8 +54,32 @@ need_device() {
     SYMBOLS_DEVICE='' cargo run "${probe[@]}" >&2 || exit
 }
 
+need_opencl_headers() {
+    echo '#include <CL/cl.h>' | cc -DCL_TARGET_OPENCL_VERSION=300 -E - >/dev/null 2>&1 &&
+        [[ $(cc -print-file-name=libOpenCL.so) == /* ]] ||
+        install_packages "Programs in C need OpenCL's headers and loader." ocl-icd-opencl-dev
+}
+
 need_compilers() {
+    [[ $OSTYPE != linux* ]] || need_opencl_headers
     has c++ || install_packages "Some tests compare with a C++ compiler." g++
     [[ -n ${CLANG:-} ]] || has clang || compgen -c clang- | grep -x 'clang-[0-9]*' >/dev/null ||
         install_packages "Some tests compare with clang." clang
+}
+
+# build_layer PROFILE
+# Builds the OpenCL layer, and prints the library's path.
+build_layer() {
+    cargo build --manifest-path "$root/Cargo.toml" --locked -p symbols-opencl --profile "$1" \
+        --message-format json-render-diagnostics | grep -o '"/[^"]*/libsymbols_opencl\.so"' | tr -d '"'
+}
+
+# Makes an environment in target/ with the Python package and what checks it, and puts that first on the PATH.
+# The package gets a debug build of the layer.
+use_python_package() {
+    local venv=$root/target/python
+    python3 -c 'import ensurepip' 2>/dev/null || install_packages "The Python package is tested in a venv." python3-venv
+    [[ -x $venv/bin/python ]] || python3 -m venv "$venv"
+    PATH=$venv/bin:$PATH
+    SETUPTOOLS_RUST_CARGO_PROFILE=dev pip install --quiet --disable-pip-version-check "$root/symbols-opencl[dev]" >&2
 }

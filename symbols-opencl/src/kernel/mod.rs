@@ -7,13 +7,14 @@
 mod info;
 mod launch;
 
+use std::cell::Cell;
 use std::ffi::{c_char, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::Ordering;
 
 use opencl_sys::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, ReentrantMutex};
 
 pub use self::info::{argument_info, group_info, info, sub_group_info};
 pub use self::launch::{check_recordable, enqueue_range, enqueue_task};
@@ -43,7 +44,7 @@ struct OnDevice {
 struct Twin {
     handle: Id,
     plan: Arc<KernelPlan>,
-    version: AtomicU64,
+    version: ReentrantMutex<Cell<u64>>,
     /// Intel's runtime does not let a program be reached through its kernel once it has been released.
     code: Arc<Code>,
 }
@@ -148,7 +149,7 @@ impl Assembly {
         Ok(Twin {
             handle: Id::of(handle),
             plan: plan.clone(),
-            version: AtomicU64::new(0),
+            version: ReentrantMutex::default(),
             code: code.clone(),
         })
     }

@@ -1,9 +1,10 @@
 //! Sets a kernel's hidden arguments from the store, and launches it.
 
+use std::cell::Cell;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicU64, Ordering};
 
 use opencl_sys::*;
+use parking_lot::{ReentrantMutex, RwLockReadGuard, RwLockWriteGuard};
 use symbols_source::pointer::REGIONS;
 
 use super::regions::exhausted;
@@ -18,8 +19,9 @@ use crate::program::{Argument, Home, KernelPlan};
 pub struct Launch<'a> {
     pub kernel: Id,
     pub plan: &'a KernelPlan,
-    /// The version of the store that its hidden arguments were last set from. Only the store's lock orders it.
-    pub version: &'a AtomicU64,
+    /// The version of the store that its hidden arguments were last set from. The lock keeps other threads
+    /// from setting them again before the launch is enqueued.
+    pub version: &'a ReentrantMutex<Cell<u64>>,
 }
 
 /// Sets an argument to a value or a handle. The kernel must be alive, and its parameter must be of that kind.
@@ -88,65 +90,88 @@ impl Store {
         event: *mut Raw,
         enqueue: impl Fn(Raw, *mut Raw) -> Result,
     ) -> Result {
-        let mut state = self.state.lock();
-        for &buffer in stored {
-            // SAFETY: the caller's promise.
-            unsafe { self.give_region(&mut state, buffer, stored) }?;
-        }
+        // SAFETY: the caller's promise.
+        let _shared = unsafe { self.enter(stored) }?;
         // SAFETY: the kernels are alive, and the room for the event is the application's.
         unsafe {
             // The form with copies may need more of the device than the one whose limits the application has seen.
             if let Some(copying) = copying
-                && self.has_copies(&mut state)?
-                && self.run(&mut state, copying, event, &enqueue).is_ok()
+                && matches!(self.run(copying, event, &enqueue), Ok(true))
             {
                 return Ok(());
             }
-            self.run(&mut state, plain, event, &enqueue)
+            self.run(plain, event, &enqueue).map(drop)
         }
     }
 
-    unsafe fn give_region(&self, state: &mut State, buffer: Id, wanted: &[Id]) -> Result {
-        // SAFETY: the buffer is alive.
-        if unsafe { state.address(buffer, false) }?.is_some() {
-            return Ok(());
+    /// Gives each of these live buffers a region. Returns whether there were enough.
+    unsafe fn give_regions(&self, buffers: &[Id]) -> Result<bool> {
+        for &buffer in buffers {
+            // SAFETY: the caller's promise.
+            if unsafe { self.state.lock().address(buffer, false) }?.is_none() {
+                return Ok(false);
+            }
         }
-        // Taking regions back waits for earlier launches, which might wait for this thread.
-        if !events::may_hold_commands() || state.launches.iter().all(events::has_ended) {
-            self.collect(state, None, wanted)?;
-        }
-        // SAFETY: as above.
-        unsafe { state.address(buffer, false) }?
-            .map(drop)
-            .ok_or_else(exhausted)
+        Ok(true)
     }
 
+    /// Shares the gate, once each of these live buffers has a region.
+    unsafe fn enter(&self, stored: &[Id]) -> Result<RwLockReadGuard<'_, ()>> {
+        // A driver may call back into the layer from an enqueue.
+        let shared = self.gate.read_recursive();
+        // SAFETY: the caller's promise.
+        if unsafe { self.give_regions(stored) }? {
+            return Ok(shared);
+        }
+        drop(shared);
+        // Taking regions back waits for earlier launches, which might be waiting for this thread.
+        if events::may_hold_commands() && !self.state.lock().launches.iter().all(events::has_ended)
+        {
+            return Err(exhausted());
+        }
+        self.wait_for_launches()?;
+        let alone = self.gate.write();
+        self.collect(&mut self.state.lock(), None, stored)?;
+        // SAFETY: the caller's promise.
+        if !unsafe { self.give_regions(stored) }? {
+            return Err(exhausted());
+        }
+        Ok(RwLockWriteGuard::downgrade(alone))
+    }
+
+    /// Returns false, and launches nothing, if the kernel takes copies that it may not have now.
     unsafe fn run(
         &self,
-        state: &mut State,
         launch: Launch<'_>,
         event: *mut Raw,
         enqueue: impl Fn(Raw, *mut Raw) -> Result,
-    ) -> Result {
-        if launch.version.load(Ordering::Relaxed) != state.version {
+    ) -> Result<bool> {
+        let version = launch.version.lock();
+        let mut state = self.state.lock();
+        if launch.plan.takes_copies() && !self.has_copies(&mut state)? {
+            return Ok(false);
+        }
+        if version.get() != state.version {
             for (index, argument) in positions(launch.plan) {
                 // SAFETY: the kernel is alive, and the plan says what each parameter is.
-                unsafe { self.set_argument(state, launch.kernel, index, argument) }?;
+                unsafe { self.set_argument(&state, launch.kernel, index, argument) }?;
             }
-            launch.version.store(state.version, Ordering::Relaxed);
+            version.set(state.version);
         }
+        drop(state);
         let is_watched = |&argument: &Argument| match argument {
             Argument::Bound(slot) => matches!(self.plan.symbols[slot].home, Home::Sampler),
             _ => argument == Argument::Regions,
         };
-        if !launch.plan.hidden.iter().any(is_watched) {
-            return enqueue(launch.kernel.raw(), event);
+        if launch.plan.hidden.iter().any(is_watched) {
+            // SAFETY: the room for the event is the application's.
+            let recorded =
+                unsafe { events::recorded(event, |event| enqueue(launch.kernel.raw(), event)) }?;
+            events::remember(&mut self.state.lock().launches, recorded);
+        } else {
+            enqueue(launch.kernel.raw(), event)?;
         }
-        // SAFETY: the room for the event is the application's.
-        let recorded =
-            unsafe { events::recorded(event, |event| enqueue(launch.kernel.raw(), event)) }?;
-        events::remember(&mut state.launches, recorded);
-        Ok(())
+        Ok(true)
     }
 
     unsafe fn set_argument(

@@ -6,7 +6,6 @@ use super::regions::exhausted;
 use super::{Place, Store, release_after, write};
 use crate::driver::{Id, Kind, Owned, Raw, call, get};
 use crate::error::{Error, Result, fail};
-use crate::events;
 use crate::program::Home;
 
 /// The functions that can read pixels whose channels are of this type: `f` for `read_imagef`, and so on.
@@ -96,6 +95,7 @@ impl Store {
             // SAFETY: the application's object is alive.
             false => Some(unsafe { self.accept(home, object) }?),
         };
+        let alone = self.gate.write();
         let mut state = self.state.lock();
         let old = std::mem::replace(&mut state.bound[slot], new).map(|(object, _)| object);
         state.version += 1;
@@ -104,7 +104,7 @@ impl Store {
             return Ok(());
         }
         // Releasing memory can wait for the device.
-        drop(state);
+        drop((state, alone));
         drop(old);
         Ok(())
     }
@@ -120,18 +120,8 @@ impl Store {
         }
         // SAFETY: the application's queue is alive.
         unsafe { call!(clFinish(queue)) }?;
-        // Another thread may need the lock before it lets those launches run.
-        // SAFETY: the store keeps its events alive.
-        let share = |launch: &Owned| unsafe { Owned::retain(Kind::Event, launch.raw()) };
-        let earlier = self
-            .state
-            .lock()
-            .launches
-            .iter()
-            .map(share)
-            .collect::<Result<Vec<_>>>()?;
-        earlier.iter().for_each(events::wait);
-
+        self.wait_for_launches()?;
+        let _alone = self.gate.write();
         let mut state = self.state.lock();
         self.collect(&mut state, Some(place), &[Id::of(buffer)])?;
         let address = match buffer.is_null() {

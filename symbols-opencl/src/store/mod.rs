@@ -14,7 +14,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
 use opencl_sys::*;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use symbols_runtime::__layer::Profile;
 
 pub use self::arguments::Launch;
@@ -35,6 +35,9 @@ pub struct Store {
     accepts_null_buffers: bool,
     /// How many of the shared buffer's first bytes the host keeps a copy of.
     copied_bytes: usize,
+    /// A launch shares this from setting its hidden arguments until it is enqueued. Whatever takes an object from the
+    /// store has it alone. The state's own lock is not held meanwhile, since an enqueue can block, or call back.
+    gate: RwLock<()>,
     state: Mutex<State>,
 }
 
@@ -171,6 +174,7 @@ impl Store {
             own,
             accepts_null_buffers: profile.accepts_null_buffers,
             copied_bytes: if keeps_copies { constant_bytes } else { 0 },
+            gate: RwLock::new(()),
             state: Mutex::new(State {
                 version: 1,
                 bound: plan.symbols.iter().map(|_| None).collect(),
@@ -237,6 +241,16 @@ impl Store {
             Owned::adopt(Kind::Queue, queue)
         };
         Ok(state.queue.insert(queue).raw())
+    }
+
+    /// Waits for the launches so far that follow pointers. It holds no lock, since another thread may need one before it
+    /// lets them run.
+    fn wait_for_launches(&self) -> Result {
+        // SAFETY: the store keeps its events alive.
+        let share = |launch: &Owned| unsafe { Owned::retain(Kind::Event, launch.raw()) };
+        let earlier: Result<Vec<_>> = self.state.lock().launches.iter().map(share).collect();
+        earlier?.iter().for_each(events::wait);
+        Ok(())
     }
 
     /// Where all of a symbol is, unless it is one that an object is bound to.

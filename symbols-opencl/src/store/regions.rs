@@ -120,7 +120,8 @@ impl Store {
     }
 
     /// Takes back the regions that nothing leads into, after waiting for the launches that follow pointers. The pointer at
-    /// `doomed` does not count, since it is about to be replaced. The `wanted` buffers stay.
+    /// `doomed` does not count, since it is about to be replaced. The `wanted` buffers stay. The caller
+    /// must have the gate alone.
     pub(super) fn collect(
         &self,
         state: &mut State,

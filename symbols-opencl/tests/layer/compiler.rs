@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-/// A file of this package.
+/// A file of this package. The folder is read at run time, since packed tests run in another checkout.
 pub fn own_file(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+    let folder = std::env::var_os("CARGO_MANIFEST_DIR");
+    PathBuf::from(folder.unwrap_or(env!("CARGO_MANIFEST_DIR").into())).join(path)
 }
 
 /// Cargo puts the library beside the executables of the tests.

@@ -14,11 +14,11 @@ use libtest_mimic::{Arguments, Completion, Failed, Trial};
 /// The status with which a case says that the driver lacks what it needs.
 const SKIPPED: i32 = 77;
 
-/// Runs a program with only these settings of the layer's, and ends it if it takes five minutes.
+/// Runs a program with only these settings of the layer's, and ends it if it takes two minutes.
 fn run(executable: &Path, arguments: &[&str], settings: &[(&str, PathBuf)]) -> Output {
     let mut command = Command::new("timeout");
     command
-        .arg("300")
+        .arg("120")
         .arg(executable)
         .args(arguments)
         .stdin(Stdio::null());
