@@ -26,7 +26,8 @@
  *     CL_INVALID_PROGRAM_EXECUTABLE   The program has not been built for the device.
  *     CL_INVALID_VALUE                The name is null.
  *     CL_INVALID_ARG_VALUE            The name is no symbol of the program, or no part of one.
- *     CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY
+ *     CL_OUT_OF_RESOURCES             The device lacks memory, or a read has waited for a launch whose assert failed.
+ *     CL_OUT_OF_HOST_MEMORY           The host lacks memory.
  */
 #ifndef SYMBOLS_OPENCL_H
 #define SYMBOLS_OPENCL_H
@@ -150,8 +151,8 @@ cl_int symbols_find(cl_program program, cl_device_id device, const char *name, s
 
 /* ---- Errors ---- */
 
-/* Says in words why this thread's last call failed, among those of this header and OpenCL's calls on programs and kernels.
- * It is empty if none has. The text lives until this thread's next failure.
+/* Says in words why this thread's last call failed, among those of this header and OpenCL's calls on programs and kernels
+ * and its waits. It is empty if none has. The text lives until this thread's next failure.
  */
 const char *symbols_last_error(void);
 

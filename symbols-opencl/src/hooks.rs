@@ -9,12 +9,12 @@ use std::ptr::null_mut;
 use std::sync::LazyLock;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::{CL_SUCCESS, cl_int, cl_uint};
+use opencl_sys::{CL_SUCCESS, cl_bool, cl_int, cl_map_flags, cl_uint};
 
 use crate::driver::{Answer, Raw, give};
 use crate::error::guard;
 use crate::program::Notify;
-use crate::{device, events, extensions, kernel, loader, program};
+use crate::{device, events, extensions, faults, kernel, loader, program};
 
 /// Defines the hooks, and the table of them. There are three forms: those that return a status, those that answer a query
 /// through three last parameters, and those that return an object and give their status through a last parameter.
@@ -82,6 +82,21 @@ hooks! {
             count: cl_uint, after: *const Raw, event: *mut Raw
         ) = kernel::enqueue_range;
         clEnqueueTask(queue: Raw, kernel: Raw, count: cl_uint, after: *const Raw, event: *mut Raw) = kernel::enqueue_task;
+        clFinish(queue: Raw) = faults::finish;
+        clWaitForEvents(count: cl_uint, events: *const Raw) = faults::wait_for_events;
+        clEnqueueReadBuffer(
+            queue: Raw, buffer: Raw, blocking: cl_bool, offset_bytes: usize, size_bytes: usize, to: *mut c_void,
+            count: cl_uint, after: *const Raw, event: *mut Raw
+        ) = faults::read_buffer;
+        clEnqueueReadBufferRect(
+            queue: Raw, buffer: Raw, blocking: cl_bool, origin: *const usize, host_origin: *const usize, size: *const usize,
+            row_bytes: usize, slice_bytes: usize, host_row_bytes: usize, host_slice_bytes: usize, to: *mut c_void,
+            count: cl_uint, after: *const Raw, event: *mut Raw
+        ) = faults::read_block;
+        clEnqueueReadImage(
+            queue: Raw, image: Raw, blocking: cl_bool, origin: *const usize, size: *const usize,
+            row_bytes: usize, slice_bytes: usize, to: *mut c_void, count: cl_uint, after: *const Raw, event: *mut Raw
+        ) = faults::read_image;
         clRetainEvent(event: Raw) = events::retain;
         clReleaseEvent(event: Raw) = events::release;
         clSetUserEventStatus(event: Raw, status: cl_int) = events::set_user_event;
@@ -108,6 +123,14 @@ hooks! {
         ) = program::from_binaries;
         clCreateKernel(program: Raw, name: *const c_char) = kernel::create;
         clCloneKernel(kernel: Raw) = kernel::clone;
+        clEnqueueMapBuffer(
+            queue: Raw, buffer: Raw, blocking: cl_bool, flags: cl_map_flags, offset_bytes: usize, size_bytes: usize,
+            count: cl_uint, after: *const Raw, event: *mut Raw
+        ) = faults::map_buffer;
+        clEnqueueMapImage(
+            queue: Raw, image: Raw, blocking: cl_bool, flags: cl_map_flags, origin: *const usize, size: *const usize,
+            row_bytes: *mut usize, slice_bytes: *mut usize, count: cl_uint, after: *const Raw, event: *mut Raw
+        ) = faults::map_image;
         clCreateUserEvent(context: Raw) = events::create_user_event;
     }
     others { clLinkProgram clGetExtensionFunctionAddress clGetExtensionFunctionAddressForPlatform }

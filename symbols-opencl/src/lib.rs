@@ -15,7 +15,7 @@
 //! | `kernel/` | Kernels, their arguments and their launches |
 //! | `store/` | The symbols' values on one device |
 //! | `symbols/` | The functions of the header |
-//! | `device`, `events`, `extensions` | What else the application sees differently |
+//! | `device`, `events`, `extensions`, `faults` | What else the application sees differently |
 //!
 //! # Safety
 //!
@@ -30,6 +30,7 @@ mod driver;
 mod error;
 mod events;
 mod extensions;
+mod faults;
 mod hooks;
 mod kernel;
 mod loader;

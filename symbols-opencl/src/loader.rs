@@ -63,7 +63,7 @@ fn start_loader() -> &'static cl_icd_dispatch {
         clSetKernelArg clSetKernelArgSVMPointer clSetKernelExecInfo
         clGetKernelInfo clGetKernelArgInfo clGetKernelWorkGroupInfo clGetKernelSubGroupInfo
         clEnqueueNDRangeKernel clEnqueueTask clEnqueueReadBuffer clEnqueueWriteBuffer clEnqueueFillBuffer
-        clEnqueueMarkerWithWaitList
+        clEnqueueReadBufferRect clEnqueueReadImage clEnqueueMapBuffer clEnqueueMapImage clEnqueueMarkerWithWaitList
         clCreateUserEvent clSetUserEventStatus clRetainEvent clReleaseEvent clGetEventInfo clWaitForEvents
         clSetEventCallback
     };

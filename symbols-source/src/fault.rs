@@ -9,6 +9,7 @@
 //! | 8 to 31 | That work-item's group, as three `ulong`s |
 //! | 32 to 55 | Its place in the group, likewise |
 
+use std::fmt;
 use std::ops::Range;
 
 use crate::location::Location;
@@ -28,6 +29,15 @@ pub struct Site {
     pub location: Option<Location>,
 }
 
+impl fmt::Display for Site {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(location) = &self.location {
+            write!(f, "{}:{}: ", location.file, location.line)?;
+        }
+        f.write_str(&self.message)
+    }
+}
+
 /// The message for the fault that a launch of `kernel` has left in `record`, if it has left one.
 pub fn describe(kernel: &str, sites: &[Site], record: &[u8; RECORD_BYTES]) -> Option<String> {
     let [a, b, c, d, ..] = *record;
@@ -37,15 +47,10 @@ pub fn describe(kernel: &str, sites: &[Site], record: &[u8; RECORD_BYTES]) -> Op
             "the kernel `{kernel}` has written outside its memory"
         ));
     };
-    let place = match &site.location {
-        Some(location) => format!("{}:{}: ", location.file, location.line),
-        None => String::new(),
-    };
     let block = coordinates(&record[GROUP_BYTES]);
     let thread = coordinates(&record[ITEM_BYTES]);
     Some(format!(
-        "{place}{}, in the kernel `{kernel}`, block {block:?}, thread {thread:?}",
-        site.message
+        "{site}, in the kernel `{kernel}`, block {block:?}, thread {thread:?}"
     ))
 }
 

@@ -9,8 +9,9 @@ use crate::program::KernelPlan;
 use crate::store::Launch;
 
 impl Twin {
-    fn launch(&self) -> Launch<'_> {
+    fn launch(&self, queue: Raw) -> Launch<'_> {
         Launch {
+            queue,
             kernel: self.handle,
             plan: &self.plan,
             version: &self.version,
@@ -89,13 +90,13 @@ unsafe fn launch(
         return enqueue(device.plain.handle.raw(), event);
     }
     let stored = kernel.stored_buffers(device)?;
-    let copying = device.copying.as_ref().map(Twin::launch);
+    let copying = device.copying.as_ref().map(|twin| twin.launch(queue));
     // SAFETY: the application must keep a kernel's arguments alive until it has enqueued the kernel.
     unsafe {
         device
             .executable
             .store
-            .launch(device.plain.launch(), copying, &stored, event, enqueue)
+            .launch(device.plain.launch(queue), copying, &stored, event, enqueue)
     }
 }
 
@@ -149,7 +150,7 @@ pub fn check_recordable(handle: Raw) -> Result {
         _ => fail!(
             CL_INVALID_OPERATION,
             "a command buffer cannot take the kernel `{}`: it follows stored pointers, uses a symbol that is bound to an \
-             object, or was built for several devices",
+             object, has an `assert`, or was built for several devices",
             kernel.plan().title
         ),
     }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 use serde::{Deserialize, Serialize};
+use symbols_source::fault::Site;
 use symbols_source::layout::{Dimensions, Space, Type};
 use symbols_source::{Hidden, ProgramSlot, Storage, Translation, as_written};
 
@@ -90,6 +91,8 @@ pub struct KernelPlan {
     pub may_store: bool,
     /// Whether it can leave a pointer where the symbols' types do not show one.
     pub exports_pointers: bool,
+    /// What each number in its record of faults stands for, with the place in the source.
+    pub fault_sites: Vec<String>,
 }
 
 /// A parameter as the source declares it.
@@ -121,6 +124,8 @@ pub enum Argument {
     Length(usize),
     /// A copy of a small `constant` symbol.
     Copy(usize),
+    /// The launch's record of faults.
+    Fault,
 }
 
 impl Argument {
@@ -270,7 +275,8 @@ impl KernelPlan {
                 }
                 Hidden::Length(slot) => Argument::Length(slot),
                 Hidden::Value(slot) => Argument::Copy(slot),
-                Hidden::Struct | Hidden::Table(_) => {
+                Hidden::Fault => Argument::Fault,
+                Hidden::Struct | Hidden::Table(_) | Hidden::Stopped | Hidden::GroupStopped => {
                     fail!(
                         CL_BUILD_PROGRAM_FAILURE,
                         "error: the kernel `{title}` needs a Rust program's runtime"
@@ -291,6 +297,12 @@ impl KernelPlan {
                     .parameters
                     .iter()
                     .any(|it| leads_to_pointers(&it.ty.ty)),
+            fault_sites: kernel
+                .fault_sites
+                .iter()
+                .flat_map(|it| it.iter())
+                .map(Site::to_string)
+                .collect(),
             stored_symbols: pointers.stored_slots,
             stored_parameters: pointers.stored_parameters,
             title,

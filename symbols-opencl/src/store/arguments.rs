@@ -2,23 +2,26 @@
 
 use std::cell::Cell;
 use std::ptr::null_mut;
+use std::sync::Arc;
 
 use opencl_sys::*;
 use parking_lot::{ReentrantMutex, RwLockReadGuard, RwLockWriteGuard};
+use symbols_source::fault::RECORD_BYTES;
 use symbols_source::pointer::REGIONS;
 
 use super::regions::exhausted;
-use super::{State, Store};
-use crate::driver::{Id, Raw, call};
+use super::{State, Store, allocate, write};
+use crate::driver::{Id, Kind, Owned, Raw, call};
 use crate::error::{Result, fail};
-use crate::events;
 use crate::program::{Argument, Home, KernelPlan};
+use crate::{events, faults};
 
 /// One of the driver's kernels, ready to be launched.
 #[derive(Clone, Copy)]
 pub struct Launch<'a> {
     pub kernel: Id,
-    pub plan: &'a KernelPlan,
+    pub queue: Raw,
+    pub plan: &'a Arc<KernelPlan>,
     /// The version of the store that its hidden arguments were last set from. The lock keeps other threads
     /// from setting them again before the launch is enqueued.
     pub version: &'a ReentrantMutex<Cell<u64>>,
@@ -163,15 +166,52 @@ impl Store {
             Argument::Bound(slot) => matches!(self.plan.symbols[slot].home, Home::Sampler),
             _ => argument == Argument::Regions,
         };
-        if launch.plan.hidden.iter().any(is_watched) {
-            // SAFETY: the room for the event is the application's.
-            let recorded =
-                unsafe { events::recorded(event, |event| enqueue(launch.kernel.raw(), event)) }?;
-            events::remember(&mut self.state.lock().launches, recorded);
-        } else {
-            enqueue(launch.kernel.raw(), event)?;
+        let is_watched = launch.plan.hidden.iter().any(is_watched);
+        // SAFETY: the kernel is alive.
+        let record = unsafe { self.give_record(launch) }?;
+        if !is_watched && record.is_none() {
+            return enqueue(launch.kernel.raw(), event).map(|()| true);
+        }
+        // SAFETY: the room for the event is the application's, and the driver has accepted its queue.
+        unsafe {
+            let own = events::recorded(event, |event| enqueue(launch.kernel.raw(), event))?;
+            if let Some(record) = record {
+                let shared = Owned::retain(Kind::Event, own.raw())?;
+                faults::watch(
+                    launch.queue,
+                    self.context,
+                    launch.plan.clone(),
+                    shared,
+                    record,
+                    self.records.clone(),
+                )?;
+            }
+            if is_watched {
+                events::remember(&mut self.state.lock().launches, own);
+            }
         }
         Ok(true)
+    }
+
+    /// Gives a live kernel a record of faults that holds zeros, if it takes one.
+    unsafe fn give_record(&self, launch: Launch<'_>) -> Result<Option<Owned>> {
+        let Some((index, _)) = positions(launch.plan).find(|&(_, it)| it == Argument::Fault) else {
+            return Ok(None);
+        };
+        let unused = self.records.lock().pop();
+        let record = match unused {
+            Some(record) => record,
+            None => {
+                // SAFETY: the context outlives the store.
+                let record = unsafe { allocate(self.context, RECORD_BYTES) }?;
+                let queue = self.queue(&mut self.state.lock())?;
+                write(queue, record.id(), 0, &[0; RECORD_BYTES])?;
+                record
+            }
+        };
+        // SAFETY: the parameter is a pointer.
+        unsafe { set(launch.kernel, index, &record.id()) }?;
+        Ok(Some(record))
     }
 
     unsafe fn set_argument(
@@ -192,7 +232,7 @@ impl Store {
         // SAFETY: each parameter is of the kind that it is given here.
         unsafe {
             match argument {
-                Argument::Shared | Argument::Own(_) => Ok(()),
+                Argument::Shared | Argument::Own(_) | Argument::Fault => Ok(()),
                 Argument::Bound(slot) => set(kernel, index, &bound(slot)?.0),
                 Argument::Length(slot) => set(kernel, index, &bound(slot)?.1),
                 Argument::Copy(slot) => match self.place(slot) {

@@ -23,6 +23,7 @@ use self::regions::Regions;
 use crate::driver::{Id, Kind, Owned, Raw, call, create};
 use crate::error::{Error, Result};
 use crate::events;
+use crate::faults::Records;
 use crate::program::{Home, Plan};
 
 pub struct Store {
@@ -32,6 +33,7 @@ pub struct Store {
     shared: Owned,
     /// By slot.
     own: Vec<Option<Owned>>,
+    records: Records,
     accepts_null_buffers: bool,
     /// How many of the shared buffer's first bytes the host keeps a copy of.
     copied_bytes: usize,
@@ -172,6 +174,7 @@ impl Store {
             // SAFETY: the caller's promise.
             shared: unsafe { allocate(context, shared_bytes) }?,
             own,
+            records: Records::default(),
             accepts_null_buffers: profile.accepts_null_buffers,
             copied_bytes: if keeps_copies { constant_bytes } else { 0 },
             gate: RwLock::new(()),

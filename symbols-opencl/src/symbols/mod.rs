@@ -18,7 +18,7 @@ pub use self::types::Types;
 use crate::driver::{Id, Raw, call, get, give};
 use crate::error::{Result, check, fail, guard, last_error};
 use crate::program::Program;
-use crate::{events, extensions};
+use crate::{events, extensions, faults};
 
 const READ: &CStr = c"clEnqueueReadGlobalVariableINTEL";
 const WRITE: &CStr = c"clEnqueueWriteGlobalVariableINTEL";
@@ -163,9 +163,9 @@ impl Transfer {
                         ))
                     })?;
             } else {
-                call!(clEnqueueReadBuffer(
-                    queue, buffer, blocking, at_bytes, size_bytes, host, count, after, event
-                ))?;
+                faults::read_buffer(
+                    queue, buffer, blocking, at_bytes, size_bytes, host, count, after, event,
+                )?;
             }
             if !event.is_null() {
                 events::relabel(

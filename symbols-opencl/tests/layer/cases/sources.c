@@ -122,7 +122,39 @@ static void a_rebuild_starts_afresh_and_can_change_who_builds(void) {
     EQUAL(get(program, "n"), 3);
 }
 
-MAIN(CASE(a_program_that_needs_nothing_is_the_drivers), CASE(all_that_a_rust_programs_source_can_have_builds),
+static void a_failed_assertion_fails_the_next_wait(void) {
+    cl_program program = built("#include <assert.h>\n__device__ int limit = 3, passed;\n"
+                               "kernel void k(void) {\n  assert(get_global_id(0) < limit);\n  atomic_inc(&passed); }", "");
+    cl_kernel kernel = kernel_of(program, "k");
+    for (int round = 0; round < 200; round++) OK(launch_on(queue, kernel, 3));
+    OK(clFinish(queue));
+    OK(launch_on(queue, kernel, 4));
+    REFUSED(clFinish(queue), CL_OUT_OF_RESOURCES, "<source>:4: assertion failed: get_global_id(0) < limit, in the kernel `k`");
+    OK(clFinish(queue));
+
+    cl_event event;
+    size_t items = 5;
+    OK(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &items, NULL, 0, NULL, &event));
+    REFUSED(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "assertion failed");
+
+    int value;
+    cl_int status;
+    cl_mem buffer = numbers(0);
+    OK(launch_on(queue, kernel, 4));
+    OK(launch_on(queue, kernel, 4));
+    REFUSED(clEnqueueReadBuffer(queue, buffer, CL_TRUE, 0, 4, &value, 0, NULL, NULL), CL_OUT_OF_RESOURCES, "1 more");
+    OK(launch_on(queue, kernel, 4));
+    EQUAL(clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_READ, 0, 4, 0, NULL, NULL, &status) == NULL, 1);
+    REFUSED(status, CL_OUT_OF_RESOURCES, "assertion failed");
+    OK(launch_on(queue, kernel, 4));
+    REFUSED(symbols_memcpy_from_symbol(queue, program, &value, "passed", 4, 0), CL_OUT_OF_RESOURCES, "assertion failed");
+    set(program, "passed", 0);
+    OK(launch_on(queue, kernel, 2));
+    EQUAL(get(program, "passed"), 2);
+}
+
+MAIN(CASE(a_failed_assertion_fails_the_next_wait),
+     CASE(a_program_that_needs_nothing_is_the_drivers), CASE(all_that_a_rust_programs_source_can_have_builds),
      CASE(a_wrong_assumption_about_a_macro_is_put_right), CASE(a_kernel_template_is_built_by_name),
      CASE(the_device_reports_program_scope_variables), CASE(the_log_has_the_sources_own_lines),
      CASE(a_rebuild_starts_afresh_and_can_change_who_builds))
