@@ -103,3 +103,67 @@ fn an_object_is_reached_only_by_its_symbols_name() {
         );
     }
 }
+
+const CUDA_STATE: &str = "
+    struct Layers { cudaTextureObject_t all[2]; };
+    struct State { float gain; cudaTextureObject_t picture, list; Layers layers; cudaSurfaceObject_t canvas; };
+    __device__ State state = { 10 }, other;
+    __device__ float left(cudaTextureObject_t texture) { return tex2D<float4>(texture, 0, 0).x; }";
+
+#[test]
+fn a_cuda_struct_symbol_holds_textures() {
+    let rt = runtime();
+    let kernel = "__global__ void k() {
+        float sum = state.gain * tex2D<float4>(state.picture, 1, 0).x + left(state.picture) + left(state.layers.all[1]);
+        surf2Dwrite(make_float4(sum + tex1Dfetch<int>(state.list, 1), 0, 0, 0), state.canvas, 0, 0);
+    }";
+    let source = format!("{CUDA_STATE}{kernel}");
+    let program = rt.program(&source).options("-x cuda").build().unwrap();
+    let canvas = picture(&rt, 0.0);
+    let sampler = rt.sampler(SamplerOptions::default()).unwrap();
+    for (name, value) in [("state.picture", 3.0), ("state.layers.all[1]", 500.0)] {
+        rt.bind(&program.symbol(name).unwrap(), &picture(&rt, value))
+            .unwrap();
+        let name = format!("{name}.sampler");
+        rt.bind(&program.symbol(&name).unwrap(), &sampler).unwrap();
+    }
+    let list = rt.upload(&[0, 7000]).unwrap();
+    rt.bind(&program.symbol("state.list").unwrap(), &list)
+        .unwrap();
+    rt.bind(&program.symbol("state.canvas").unwrap(), &canvas)
+        .unwrap();
+    launch(&program, "k", 1, ());
+    let first = Float4::new(7543.0, 0.0, 0.0, 0.0);
+    assert_eq!(rt.download_image(&canvas).unwrap()[0], first);
+}
+
+#[test]
+fn a_cuda_texture_in_a_struct_is_only_an_argument() {
+    let rt = runtime();
+    for (statement, words) in [
+        ("auto *p = &state.picture;", "other than by that name"),
+        ("state.picture = other.picture;", "other than by that name"),
+        (
+            "State *p = &state; p->picture = other.picture;",
+            "other than by that name",
+        ),
+        ("state = other;", "assigning to a struct"),
+        (
+            "State copy = state; *out = left(copy.picture);",
+            "lies in a struct",
+        ),
+        (
+            "*out = left(state.layers.all[int(*out)]);",
+            "lies in a struct",
+        ),
+    ] {
+        let source = format!(
+            "{CUDA_STATE} __global__ void k(float *out) {{ *out = left(state.picture);\n{statement} }}"
+        );
+        assert_error(
+            rt.program(&source).options("-x cuda").build(),
+            Build,
+            &[words, ":6:"],
+        );
+    }
+}

@@ -8,7 +8,7 @@ use super::{Builder, assignments, construction, conversions, operators};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::describe::describe;
-use crate::cuda::read::unit::textures::{Image, Reference, Texture, Usage};
+use crate::cuda::read::unit::textures::{Image, Member, Mention, Reference, Texture, Usage};
 use crate::cuda::read::unit::types::{Argument, Kind, Number, Type};
 use crate::cuda::read::unit::{Unit, layouts, lookup};
 use crate::cuda::skim::tokens::At;
@@ -107,12 +107,13 @@ fn converted(value: Expr, lane: Scalar, count: usize) -> Expr {
     Expr::native(&format!("convert_{name}"), vec![value], ty)
 }
 
-pub fn texture_of(operand: &Operand, at: At) -> Result<Id<Texture>> {
-    let what = "a texture or a surface that is not a parameter or a symbol of its own, but lies in a struct or an array,";
-    match operand.form {
-        Form::Texture(texture) => Ok(texture),
-        _ => Err(Failure::refused(at, what)),
+pub fn texture_of(operand: &Operand, at: At) -> Result<Mention> {
+    if let Form::Texture(texture) = operand.form {
+        return Ok(Mention::Known(texture));
     }
+    let what = "a texture or a surface that is not a parameter, a symbol or a named member of a symbol, but lies in a struct or an array,";
+    let member = Member::of(operand, at).ok_or_else(|| Failure::refused(at, what))?;
+    Ok(Mention::Member(member))
 }
 
 pub fn texture_access(
@@ -134,7 +135,7 @@ pub fn texture_access(
     let handle = operands
         .pop_front()
         .ok_or_else(|| Failure::invalid(at, format!("`{name}` needs a surface")))?;
-    let texture = texture_of(&handle, at)?;
+    let texture = builder.unit.textures.resolve(texture_of(&handle, at)?);
     let given = named
         .arguments
         .iter()

@@ -9,10 +9,13 @@
 //! That is only known once all functions have been read. Until then a handle is one parameter or argument in the tree,
 //! which a pass replaces with its parts.
 
+mod members;
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+pub use self::members::Member;
 use super::signatures::Parameter;
 use super::types::{Argument, Kind, Number, Type};
 use super::{Unit, rust};
@@ -33,6 +36,14 @@ const SHAPES: [i128; 5] = [1, 2, 3, 0xf1, 0xf2];
 #[derive(Default)]
 pub struct Textures {
     list: Arena<Texture>,
+    /// Those that are members of struct symbols.
+    members: Vec<(Member, Id<Texture>)>,
+}
+
+/// What an argument that is a texture names.
+pub enum Mention {
+    Known(Id<Texture>),
+    Member(Member),
 }
 
 pub struct Texture {
@@ -139,8 +150,16 @@ impl Textures {
         texture
     }
 
+    pub fn resolve(&mut self, mention: Mention) -> Id<Texture> {
+        match mention {
+            Mention::Known(texture) => texture,
+            Mention::Member(member) => self.of_member(member),
+        }
+    }
+
     /// Notes that `given` is passed for `parameter`, so that they are of one kind.
-    pub fn pass(&mut self, given: Id<Texture>, parameter: Id<Texture>, at: At) -> Result<()> {
+    pub fn pass(&mut self, given: Mention, parameter: Id<Texture>, at: At) -> Result<()> {
+        let given = self.resolve(given);
         let from = self.root(parameter);
         let to = self.root(given);
         if from == to {
@@ -294,6 +313,7 @@ pub fn parts(unit: &Unit<'_>) -> FxHashMap<Rc<str>, Vec<Expr>> {
 
 /// The slots of the textures that are symbols, in the order of the source. An object that no kernel reads has none.
 pub fn slots(unit: &mut Unit<'_>) -> Result<Vec<Slot>> {
+    members::settle(unit)?;
     let all = unit.textures.list.iter();
     let mut symbols: Vec<_> = all
         .filter(|(_, it)| it.is_symbol())
