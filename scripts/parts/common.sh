@@ -67,12 +67,8 @@ need_compilers() {
         install_packages "Some tests compare with clang." clang
 }
 
-# build_layer PROFILE
-# Builds the OpenCL layer, and prints the library's path.
-build_layer() {
-    cargo build --manifest-path "$root/Cargo.toml" --locked -p symbols-opencl --profile "$1" \
-        --message-format json-render-diagnostics | grep -o '"/[^"]*/libsymbols_opencl\.so"' | tr -d '"'
-}
+# Debug builds of the layer alone go here. In target/ they would replace the library under any tests that are running.
+layer_target=$root/target/layer
 
 # Makes an environment in target/ with the Python package and what checks it, and puts that first on the PATH.
 # The package gets a debug build of the layer.
@@ -81,5 +77,6 @@ use_python_package() {
     python3 -c 'import ensurepip' 2>/dev/null || install_packages "The Python package is tested in a venv." python3-venv
     [[ -x $venv/bin/python ]] || python3 -m venv "$venv"
     PATH=$venv/bin:$PATH
-    SETUPTOOLS_RUST_CARGO_PROFILE=dev pip install --quiet --disable-pip-version-check "$root/symbols-opencl[dev]" >&2
+    CARGO_TARGET_DIR=$layer_target SETUPTOOLS_RUST_CARGO_PROFILE=dev \
+        pip install --quiet --disable-pip-version-check "$root/symbols-opencl[dev]" >&2
 }

@@ -1,6 +1,6 @@
 //! Errors, and the boundary at which they become OpenCL's codes.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -46,12 +46,23 @@ pub fn check(function: &str, code: cl_int) -> Result {
 
 thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
+    /// How many entry points the thread is inside.
+    static DEPTH: Cell<usize> = const { Cell::new(0) };
+}
+
+/// Whether the current entry point was called from inside another. Some drivers call OpenCL's exported functions
+/// themselves, and those are the layer's if it is linked ahead of them.
+pub fn is_nested() -> bool {
+    DEPTH.get() > 1
 }
 
 /// Runs the body of an entry point. No panic leaves it, and an error becomes this thread's last.
 #[inline]
 pub fn guard(body: impl FnOnce() -> Result) -> cl_int {
-    match catch_unwind(AssertUnwindSafe(body)) {
+    DEPTH.set(DEPTH.get() + 1);
+    let outcome = catch_unwind(AssertUnwindSafe(body));
+    DEPTH.set(DEPTH.get() - 1);
+    match outcome {
         Ok(Ok(())) => CL_SUCCESS,
         Ok(Err(error)) => remember(error),
         Err(panic) => {

@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use symbols_source::fault::{RECORD_BYTES, Site, describe};
 
 use crate::driver::{Id, Owned, Raw, call, get};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, is_nested};
 use crate::events;
 use crate::program::KernelPlan;
 
@@ -55,6 +55,12 @@ static PENDING: Mutex<Pending> = Mutex::new(Pending {
 });
 
 static HAS_PENDING: AtomicBool = AtomicBool::new(false);
+
+/// Whether a wait has anything to look at. One that the driver makes for itself must not take a fault from the application.
+#[inline]
+fn may_report() -> bool {
+    HAS_PENDING.load(Ordering::Acquire) && !is_nested()
+}
 
 impl Check {
     /// The message of the fault of a launch that has ended, if it had one.
@@ -183,7 +189,7 @@ pub unsafe fn finish(queue: Raw) -> Result {
     // SAFETY: the argument is the application's.
     unsafe {
         call!(clFinish(queue))?;
-        if !HAS_PENDING.load(Ordering::Acquire) {
+        if !may_report() {
             return Ok(());
         }
         report(
@@ -198,7 +204,7 @@ pub unsafe fn wait_for_events(count: cl_uint, events: *const Raw) -> Result {
     // SAFETY: the arguments are the application's, and the driver has found at least one event in the list.
     unsafe {
         call!(clWaitForEvents(count, events))?;
-        if !HAS_PENDING.load(Ordering::Acquire) {
+        if !may_report() {
             return Ok(());
         }
         let context = get!(clGetEventInfo(events.read(), CL_EVENT_CONTEXT))?;
@@ -215,7 +221,7 @@ pub unsafe fn before_reading(
     count: cl_uint,
     after: *const Raw,
 ) -> Result {
-    if blocking == CL_FALSE || !HAS_PENDING.load(Ordering::Acquire) {
+    if blocking == CL_FALSE || !may_report() {
         return Ok(());
     }
     // SAFETY: the arguments are the application's. The read itself reports what is wrong with its events.

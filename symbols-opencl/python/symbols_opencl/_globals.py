@@ -50,7 +50,7 @@ class Global:
         """Copies a value to it, and returns when that is done.
 
         The value must have its shape, or be one element for all of them. A struct is a tuple, or a value of `dtype`.
-        A conversion that would lose a fraction or overflow is an error.
+        An integer that cannot hold its value exactly is an error.
         """
         if self._kind in _BOUND_KINDS:
             raise TypeError(f"`{self.name}` is a `{self.type_name}`; give it an object with bind()")

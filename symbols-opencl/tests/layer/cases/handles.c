@@ -183,6 +183,25 @@ static void each_of_two_devices_has_its_own_values(void) {
     EQUAL(get(program, "n"), 7);
 }
 
+static void sub_devices_have_values_as_their_context_counts_them(void) {
+    const cl_device_partition_property singly[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
+    cl_device_id parts[1024];
+    cl_uint count = 0;
+    if (clCreateSubDevices(device, singly, 1024, parts, &count) != CL_SUCCESS || count < 2) skip("the device has no parts");
+    context = clCreateContext(NULL, 2, parts, NULL, NULL, NULL);
+    cl_command_queue queues[] = {new_queue(parts[0], 0), new_queue(parts[1], 0)};
+    cl_program program = built("__device__ int n = 1; kernel void k(void) { n += 10; }", "");
+    queue = queues[1];
+    set(program, "n", 100);
+    run(program, "k", NULL);
+    EQUAL(get(program, "n"), 110);
+    queue = queues[0];
+    run(program, "k", NULL);
+    /* PoCL 3.1 makes a context of the whole device, and then the parts are one device. */
+    OK(clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES, sizeof count, &count, NULL));
+    EQUAL(get(program, "n"), count == 2 ? 11 : 120);
+}
+
 enum { THREADS = 6, ROUNDS = 100 };
 static cl_program common;
 static cl_kernel common_kernel;
@@ -247,4 +266,5 @@ static void a_command_buffer_takes_a_kernel_whose_hidden_arguments_stay(void) {
 MAIN(CASE(a_program_is_as_the_application_wrote_it), CASE(a_kernel_has_only_its_own_arguments),
      CASE(the_last_release_frees_everything), CASE(a_build_calls_back_once_with_the_applications_program),
      CASE(a_clone_has_the_arguments_and_the_symbols), CASE(each_of_two_devices_has_its_own_values),
+     CASE(sub_devices_have_values_as_their_context_counts_them),
      CASE(many_threads_share_a_program_and_a_kernel), CASE(a_command_buffer_takes_a_kernel_whose_hidden_arguments_stay))
