@@ -131,7 +131,7 @@ fn main() -> Result<()> {
         &["-lOpenCL".to_owned(), "-lm".to_owned()],
     );
     let command = || {
-        let mut command = Command::new(&executable);
+        let mut command = support::command(&executable);
         command
             .arg(rt.device().platform())
             .env_remove("OPENCL_LAYERS");

@@ -94,7 +94,17 @@ fn a_program_that_is_not_linked_gets_it_as_a_layer_or_preloaded(
     );
     let ways = [("OPENCL_LAYERS", library()), ("LD_PRELOAD", library())];
     assert_eq!(succeeded(&run(&executable, &[], &[]))?, "no layer");
-    for settings in [&ways[..1], &ways[1..], &ways[..]] {
+    // The CUDA toolkit's loader has no layers, so it never names that variable.
+    let loaded = succeeded(&Command::new("ldd").arg(&executable).output()?)?;
+    let loader = loaded
+        .split_whitespace()
+        .find(|it| it.contains("/libOpenCL.so"));
+    let loader = std::fs::read(loader.ok_or("the program has no loader")?)?;
+    let has_layers = loader.windows(13).any(|it| it == b"OPENCL_LAYERS");
+    for settings in [&ways[..1], &ways[1..], &ways[..]]
+        .into_iter()
+        .skip(usize::from(!has_layers))
+    {
         assert_eq!(
             succeeded(&run(&executable, &[], settings))?,
             "42",
