@@ -276,7 +276,11 @@ impl KernelPlan {
                 Hidden::Length(slot) => Argument::Length(slot),
                 Hidden::Value(slot) => Argument::Copy(slot),
                 Hidden::Fault => Argument::Fault,
-                Hidden::Struct | Hidden::Table(_) | Hidden::Stopped | Hidden::GroupStopped => {
+                Hidden::Struct
+                | Hidden::Table(_)
+                | Hidden::Stopped
+                | Hidden::GroupStopped
+                | Hidden::ThreadLocals => {
                     fail!(
                         CL_BUILD_PROGRAM_FAILURE,
                         "error: the kernel `{title}` needs a Rust program's runtime"
@@ -288,7 +292,7 @@ impl KernelPlan {
         let has_targets =
             !pointers.stored_slots.is_empty() || !pointers.stored_parameters.is_empty();
         Ok(Self {
-            name: kernel.name.clone(),
+            name: kernel.driver_name.clone(),
             parameters: kernel.parameters.iter().map(Parameter::new).collect(),
             hidden: kernel.hidden.iter().map(argument).collect::<Result<_>>()?,
             may_store: pointers.may_write || has_targets,
