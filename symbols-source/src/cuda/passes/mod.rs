@@ -4,6 +4,7 @@ mod atomics;
 mod hoisting;
 mod lockstep;
 mod polling;
+mod shared_addresses;
 mod stopping;
 mod storage;
 mod texture_parts;

@@ -61,7 +61,7 @@ fn is_plain_exchange(
     counter: &Variable,
     exchanges: &impl Fn(&Expr) -> bool,
 ) -> bool {
-    let changes_counter = |expr: &Expr| expr.is_update() && is_variable(&expr.operands[0], counter);
+    let changes_counter = |expr: &Expr| expr.is_update() && expr.operands[0].is_variable(counter);
     let whole = || body.iter().flat_map(Stmt::expressions);
     let is_simple = |statement: &Stmt| match &statement.kind {
         StmtKind::If {
@@ -77,16 +77,12 @@ fn is_plain_exchange(
         && !whole().any(|expr| expr.contains(&changes_counter))
 }
 
-fn is_variable(expr: &Expr, variable: &Variable) -> bool {
-    matches!(&expr.kind, ExprKind::Variable(own) if own.name == variable.name)
-}
-
 /// Runs the loop's test and step. `None` if they need more than its counter.
 fn is_short(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<bool> {
     let step = repeat
         .step
         .as_ref()
-        .filter(|step| step.is_update() && is_variable(&step.operands[0], counter))?;
+        .filter(|step| step.is_update() && step.operands[0].is_variable(counter))?;
     let ExprKind::Constant(mut value) = first.kind else {
         return None;
     };
@@ -110,6 +106,6 @@ fn evaluate(expr: &Expr, counter: &Variable, value: Value) -> Option<Value> {
         ExprKind::Constant(constant) => Some(constant),
         ExprKind::Binary(operator) => evaluate(&expr.operands[0], counter, value)?
             .binary(operator, evaluate(&expr.operands[1], counter, value)?),
-        _ => is_variable(expr, counter).then_some(value),
+        _ => expr.is_variable(counter).then_some(value),
     }
 }

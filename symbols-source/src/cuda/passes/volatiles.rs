@@ -3,21 +3,13 @@
 //! Older CUDA code relies on that in place of barriers. In `s[t] += s[t + 16]`, every lane reads before any lane writes,
 //! and writes before any goes on. So each read and each write gets a [`Primitive::Step`] on both sides. The lock-step pass
 //! turns those into barriers, and drops the ones that separate nothing.
-//!
-//! Address spaces are only inferred later. Here a pointer may lead to shared memory unless it plainly does not.
 
-use std::rc::Rc;
-
-use rustc_hash::FxHashSet;
-
+use super::shared_addresses;
+use super::shared_addresses::Suspects;
 use crate::cuda::tree::{
-    Expr, ExprKind, FreshNames, Function, FunctionId, Kind, Linkage, Primitive, Program, Stmt,
-    StmtKind, Storage, Type,
+    Expr, ExprKind, FreshNames, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
 };
 use crate::names::n;
-
-/// The variables of a function that may hold an address in shared memory.
-type Suspects = FxHashSet<Rc<str>>;
 
 pub fn keep_in_step(program: &mut Program) {
     let order = program.reached();
@@ -29,34 +21,13 @@ pub fn keep_in_step(program: &mut Program) {
     if !has(&|expr| expr.ty.is_volatile) || !has(&is_shared_variable) {
         return;
     }
-    let mut suspect_parameters: FxHashSet<(FunctionId, usize)> = FxHashSet::default();
-    for &id in order.iter().rev() {
+    let all_suspects = shared_addresses::suspects(program, &order);
+    for id in order {
         let function = &mut program.functions[id];
-        let is_suspect = |position: usize| {
-            function.linkage == Linkage::External || suspect_parameters.contains(&(id, position))
-        };
-        let given = function
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|&(position, _)| is_suspect(position));
-        let suspects = find_suspects(
-            function,
-            given.map(|(_, parameter)| parameter.name.clone()).collect(),
-        );
-        function.visit(&mut |expr| {
-            if let ExprKind::Call(callee) = expr.kind {
-                let passed = expr
-                    .operands
-                    .iter()
-                    .enumerate()
-                    .filter(|(_, operand)| may_lead_to_shared(operand, &suspects));
-                suspect_parameters.extend(passed.map(|(position, _)| (callee, position)));
-            }
-        });
-        if function.contains(&|expr| is_access(expr, &suspects)) {
+        let suspects = &all_suspects[&id];
+        if function.contains(&|expr| is_access(expr, suspects)) {
             let mut stepper = Stepper {
-                suspects: &suspects,
+                suspects,
                 names: &mut program.names,
                 declarations: Vec::new(),
             };
@@ -70,84 +41,8 @@ fn is_shared_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Variable(variable) if matches!(variable.storage, Storage::Shared | Storage::DynamicShared))
 }
 
-fn find_suspects(function: &Function, mut suspects: Suspects) -> Suspects {
-    let mut stores = Vec::new();
-    for statement in function.statements() {
-        statement.visit(&mut |statement| {
-            if let StmtKind::Declare(variable, Some(initial)) = &statement.kind {
-                stores.push((variable.name.clone(), initial.clone()));
-            }
-        });
-    }
-    function.visit(&mut |expr| {
-        // Anything can be stored through a variable's address.
-        suspects.extend(
-            expr.addressed_variables()
-                .map(|variable| variable.name.clone()),
-        );
-        if let (ExprKind::Assign(_), [place, value]) = (&expr.kind, &expr.operands[..])
-            && let Some(variable) = place.root()
-        {
-            stores.push((variable.name.clone(), value.clone()));
-        }
-    });
-    loop {
-        let known = suspects.len();
-        for (name, value) in &stores {
-            if may_lead_to_shared(value, &suspects) {
-                suspects.insert(name.clone());
-            }
-        }
-        if suspects.len() == known {
-            return suspects;
-        }
-    }
-}
-
-/// Whether a value may be, or hold, an address in shared memory.
-fn may_lead_to_shared(value: &Expr, suspects: &Suspects) -> bool {
-    if !matches!(
-        value.ty.kind,
-        Kind::Pointer(_) | Kind::Array(..) | Kind::Record(_)
-    ) {
-        return false;
-    }
-    if let Some(variable) = value.root() {
-        return match variable.storage {
-            Storage::Automatic => !value.ty.is_array() && suspects.contains(&variable.name),
-            storage => matches!(storage, Storage::Shared | Storage::DynamicShared),
-        };
-    }
-    match (&value.kind, &value.operands[..]) {
-        (ExprKind::Prefix(n::AMP), [place]) => may_be_shared(place, suspects),
-        (ExprKind::Index | ExprKind::Member(_) | ExprKind::Prefix(n::STAR), _) => {
-            !value.ty.is_array() || may_be_shared(value, suspects)
-        }
-        (ExprKind::Call(_), _) => true,
-        (ExprKind::Cast, [integer]) if integer.ty.target().is_none() => {
-            !matches!(integer.kind, ExprKind::Constant(_))
-        }
-        (_, operands) => operands
-            .iter()
-            .any(|operand| may_lead_to_shared(operand, suspects)),
-    }
-}
-
-/// Whether an lvalue may lie in shared memory.
-fn may_be_shared(place: &Expr, suspects: &Suspects) -> bool {
-    match &place.kind {
-        ExprKind::Variable(variable) => variable.storage == Storage::Shared,
-        ExprKind::Member(_) => may_be_shared(&place.operands[0], suspects),
-        ExprKind::Index | ExprKind::Prefix(n::STAR) => place
-            .operands
-            .iter()
-            .any(|operand| may_lead_to_shared(operand, suspects)),
-        _ => false,
-    }
-}
-
 fn is_access(expr: &Expr, suspects: &Suspects) -> bool {
-    expr.ty.is_volatile && !expr.ty.is_array() && may_be_shared(expr, suspects)
+    expr.ty.is_volatile && !expr.ty.is_array() && shared_addresses::may_be_shared(expr, suspects)
 }
 
 struct Stepper<'a> {

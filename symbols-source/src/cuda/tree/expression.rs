@@ -252,6 +252,10 @@ impl Expr {
         matches!(self.kind, ExprKind::Primitive(own) if own == primitive)
     }
 
+    pub fn is_variable(&self, variable: &Variable) -> bool {
+        matches!(&self.kind, ExprKind::Variable(own) if own.name == variable.name)
+    }
+
     /// Whether it changes its first operand.
     pub fn is_update(&self) -> bool {
         matches!(
