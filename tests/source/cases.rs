@@ -38,6 +38,12 @@ fn check(case: &Case, mode_options: &str) {
     if case.value("casts") == Some("private") {
         skip_on(&rt, Quirk::NO_PRIVATE_CASTS);
     }
+    if case
+        .value("options")
+        .is_some_and(|options| options.contains("-cl-std=CL2.0"))
+    {
+        skip_on(&rt, Quirk::NO_VERSION_2_0);
+    }
     let (expected, host, refusals) = match words("generic") {
         values if !values.is_empty() && Quirk::GENERIC_BY_DEFAULT.affects(&rt) => {
             (values, Vec::new(), Vec::new())

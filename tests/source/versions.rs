@@ -51,6 +51,7 @@ const EVERY_KIND: &str = "
 
 #[test]
 fn opencl_c_1_1_has_every_kind_of_symbol() {
+    skip_on(&runtime(), Quirk::NO_IMAGES_IN_VERSION_1_1);
     let rt = runtime();
     rt.memcpy_to_symbol(&OLD_SLICE, &[0, 4][..]).unwrap();
     rt.memcpy_to_symbol(&OLD_ROWS, &[vec![], vec![0, 5]].into_iter().collect())

@@ -125,12 +125,12 @@ impl Device {
             image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
         };
         let name = string(CL_DEVICE_NAME)?;
+        let platform_version = of_platform(CL_PLATFORM_VERSION)?;
         Ok(Self {
             id: id as usize,
             hazard: hazard(&platform, &name),
             base_align_bytes: count(CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8,
             name,
-            platform_version: of_platform(CL_PLATFORM_VERSION)?,
             driver_version: string(CL_DRIVER_VERSION)?,
             is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
             defect: defects
@@ -166,7 +166,8 @@ impl Device {
             most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
             most_group_sizes: sizes(bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?)
                 .map(|size| size.unwrap_or(1)),
-            profile: Profile::of(&platform),
+            profile: Profile::of(&platform, &platform_version),
+            platform_version,
             platform,
             version,
             extensions,

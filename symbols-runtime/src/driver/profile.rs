@@ -109,7 +109,7 @@ impl Profile {
         copying_threads: 0,
     };
 
-    pub(super) fn of(platform: &str) -> Self {
+    pub(super) fn of(platform: &str, platform_version: &str) -> Self {
         match platform {
             "NVIDIA CUDA" => Self {
                 accepts_null_buffers: true,
@@ -167,6 +167,10 @@ impl Profile {
                 has_zero_nulls: true,
                 shares_local_variables: true,
                 misjoins_branches: true,
+                // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
+                has_generic_default: !["PoCL 1.", "PoCL 3.", "pocl 1."]
+                    .iter()
+                    .any(|old| platform_version.contains(old)),
                 stacks_private_arrays: true,
                 ..Self::UNKNOWN
             },

@@ -9,6 +9,8 @@ use crate::skip;
 const NVIDIA: &str = "NVIDIA CUDA";
 const OCLGRIND: &str = "Oclgrind";
 const POCL: &str = "Portable Computing Language";
+/// No platform has this name. It stands for PoCL from version 4 on, whose device is `cpu` and no longer `pthread`.
+const NEWER_POCL: &str = "PoCL 4 or later";
 const RUSTICL: &str = "rusticl";
 
 /// A fault, and the platforms that have it.
@@ -33,7 +35,7 @@ quirks! {
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
     ENDS_LONG_LOOPS: [RUSTICL], "ends every loop after 65,535 rounds";
     FAULT_ENDS_CONTEXT: [NVIDIA], "stops all work when a command fails on the device";
-    GENERIC_BY_DEFAULT: [NVIDIA], "takes a pointer with no address space to be generic, even in OpenCL C 1.2";
+    GENERIC_BY_DEFAULT: [NVIDIA, NEWER_POCL], "takes a pointer with no address space to be generic, even in OpenCL C 1.2";
     HAS_WARPS: [NVIDIA], "has warps, and takes inline PTX";
     INFINITY_IS_NOT_CONSTANT: [NVIDIA], "has an `INFINITY` that is no constant expression";
     INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
@@ -44,12 +46,14 @@ quirks! {
     MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
     NO_EMPTY_ARRAYS: [RUSTICL], "ends the process on a struct with a flexible array member";
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
+    NO_IMAGES_IN_VERSION_1_1: [NEWER_POCL], "has no image functions in OpenCL C 1.1";
     NO_INDEXED_ARGUMENTS: [RUSTICL], "crashes on a run-time index into an array that is a kernel argument";
     NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
     NO_LONG_LONG: [RUSTICL], "ends the process on an integer of 128 bits";
     NO_POINTER_TABLES: [NVIDIA, OCLGRIND, RUSTICL], "cannot initialise every `constant` table of pointers";
     NO_PRIVATE_CASTS: [RUSTICL], "can crash on a `private` struct of pointers that is reached through bytes";
     NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
+    NO_VERSION_2_0: [NEWER_POCL], "refuses OpenCL C 2.0";
     NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";
@@ -64,7 +68,10 @@ quirks! {
 
 impl Quirk {
     pub fn affects(self, rt: &Runtime) -> bool {
-        self.platforms.contains(&rt.device().platform())
+        let device = rt.device();
+        let is_newer_pocl = device.platform() == POCL && device.name().starts_with("cpu");
+        self.platforms.contains(&device.platform())
+            || (is_newer_pocl && self.platforms.contains(&NEWER_POCL))
     }
 }
 
