@@ -240,7 +240,7 @@ impl Store {
                     None => Ok(()),
                 },
                 Argument::Regions => {
-                    let absent = match self.accepts_null_buffers {
+                    let absent = match self.profile.accepts_null_buffers {
                         true => Id::of(null_mut()),
                         false => self.shared.id(),
                     };

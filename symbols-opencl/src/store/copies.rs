@@ -65,6 +65,13 @@ impl Store {
         event: *mut Raw,
         enqueue: impl FnOnce(*mut Raw) -> Result,
     ) -> Result {
+        // Intel's runtime returns from a write that blocks once it has copied the data, but this one must be complete.
+        // NVIDIA's driver completes it inside the call, and is slower with an event.
+        let enqueue = |event| match is_blocking && !self.profile.blocking_is_faster {
+            // SAFETY: the room for the event is the application's, or null.
+            true => unsafe { events::recorded(event, enqueue) }.map(|own| events::wait(&own)),
+            false => enqueue(event),
+        };
         if !self.is_copied(place) {
             return enqueue(event);
         }

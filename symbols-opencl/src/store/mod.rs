@@ -34,7 +34,7 @@ pub struct Store {
     /// By slot.
     own: Vec<Option<Owned>>,
     records: Records,
-    accepts_null_buffers: bool,
+    profile: Profile,
     /// How many of the shared buffer's first bytes the host keeps a copy of.
     copied_bytes: usize,
     /// A launch shares this from setting its hidden arguments until it is enqueued. Whatever takes an object from the
@@ -97,6 +97,7 @@ fn read(queue: Raw, buffer: Id, offset_bytes: usize, to: &mut [u8]) -> Result {
     }
 }
 
+/// Returns once every queue can see the bytes. A write that blocks may return as soon as the driver has copied them.
 fn write(queue: Raw, buffer: Id, offset_bytes: usize, from: &[u8]) -> Result {
     if from.is_empty() {
         return Ok(());
@@ -114,7 +115,8 @@ fn write(queue: Raw, buffer: Id, offset_bytes: usize, from: &[u8]) -> Result {
             0,
             null(),
             null_mut()
-        ))
+        ))?;
+        call!(clFinish(queue))
     }
 }
 
@@ -175,7 +177,7 @@ impl Store {
             shared: unsafe { allocate(context, shared_bytes) }?,
             own,
             records: Records::default(),
-            accepts_null_buffers: profile.accepts_null_buffers,
+            profile,
             copied_bytes: if keeps_copies { constant_bytes } else { 0 },
             gate: RwLock::new(()),
             state: Mutex::new(State {

@@ -321,6 +321,7 @@ fn mistake(
     Input {
         module,
         environment,
+        options,
         ..
     }: Input<'_>,
     id: Id<Variable>,
@@ -331,6 +332,12 @@ fn mistake(
         environment.device.most_allocation_bytes,
     );
     let message = match module.types.size_bytes(variable.ty) {
+        _ if !variable.is_defined
+            && !variable.class.is_table()
+            && options.host != Host::Runtime =>
+        {
+            format!("`{name}` is declared `extern`, but no source of the program defines it")
+        }
         // It is probably meant for a Rust symbol.
         _ if !variable.is_defined && !variable.class.is_table() => {
             let known = environment

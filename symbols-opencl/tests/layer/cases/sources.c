@@ -103,6 +103,8 @@ static void the_log_has_the_sources_own_lines(void) {
     run(program, "k", NULL);
     EQUAL(get(program, "n"), 42);
     REFUSED(clBuildProgram(program, 0, NULL, "-symbols-frieze", NULL, NULL), CL_INVALID_BUILD_OPTIONS, "-symbols-frieze");
+    program = from_source("extern __device__ int n; kernel void k(void) { n++; }");
+    REFUSED(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE, "no source of the program defines it");
     program = from_source("__device__ int n;\nkernel void k(void) { n = ; }");
     REFUSED(clBuildProgram(program, 0, NULL, NULL, NULL, NULL), CL_BUILD_PROGRAM_FAILURE, "<source>:2:");
 }
