@@ -21,7 +21,8 @@ pub fn linked_ahead() -> Vec<String> {
     let folder = library().parent().unwrap().display().to_string();
     vec![
         format!("-L{folder}"),
-        format!("-Wl,-rpath,{folder}"),
+        // Such a path comes before cargo's LD_LIBRARY_PATH, which may lead to the library of an earlier build.
+        format!("-Wl,--disable-new-dtags,-rpath,{folder}"),
         "-lsymbols_opencl".into(),
         "-lOpenCL".into(),
     ]
