@@ -187,7 +187,9 @@ static void sub_devices_have_values_as_their_context_counts_them(void) {
     const cl_device_partition_property singly[] = {CL_DEVICE_PARTITION_EQUALLY, 1, 0};
     cl_device_id parts[1024];
     cl_uint count = 0;
-    if (clCreateSubDevices(device, singly, 1024, parts, &count) != CL_SUCCESS || count < 2) skip("the device has no parts");
+    OK(clGetDeviceInfo(device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, sizeof count, &count, NULL));
+    if (count < 2) skip("the device has no parts");
+    OK(clCreateSubDevices(device, singly, 1024, parts, NULL));
     context = clCreateContext(NULL, 2, parts, NULL, NULL, NULL);
     cl_command_queue queues[] = {new_queue(parts[0], 0), new_queue(parts[1], 0)};
     cl_program program = built("__device__ int n = 1; kernel void k(void) { n += 10; }", "");
