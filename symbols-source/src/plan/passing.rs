@@ -263,6 +263,7 @@ fn reason(
         slot.ty.size_bytes().unwrap_or(usize::MAX),
     );
     let most_bytes = environment.device.most_value_bytes;
+    let is_mishandled = is_aggregate(&slot.ty) && environment.device.mishandles_structs;
     match () {
         () if slot.storage.member().is_none() => Reason::OwnArgument,
         () if options.has(Options::NO_OPTIMIZE) => Reason::Disabled,
@@ -277,8 +278,7 @@ fn reason(
         () if matches!(options.host, Host::Layer { passes_copies } if !passes_copies || reference.is_divergent) => {
             Reason::AskedForPointer
         }
-        () if is_aggregate(&slot.ty) && environment.device.mishandles_structs => Reason::NoGain,
-        () if asked == Some(Passing::Value) => Reason::AskedForValue,
+        () if asked == Some(Passing::Value) && !is_mishandled => Reason::AskedForValue,
         () if place.is_deep => Reason::TooDeep,
         () if reference.is_divergent && (CACHE_LINE_BYTES..=most_bytes).contains(&size_bytes) => {
             Reason::OwnCopy
