@@ -42,7 +42,7 @@ pub struct Device {
     pub misreads_cast_pointers: bool,
     /// Whether it can lose a lane of a three-lane vector in `constant` memory.
     pub misreads_constant_triples: bool,
-    /// Whether all groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
+    /// Whether it optimises a kernel's `local` variable as an ordinary global, which all groups can then share, or none.
     pub shares_local_variables: bool,
     /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,

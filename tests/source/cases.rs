@@ -18,7 +18,7 @@ const MOST_INTERPRETED_ITEMS: usize = 4096;
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
         "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link",
-        "casts", "golden", "groups",
+        "casts", "golden", "groups", "loops",
     ]);
     let words = |key| {
         case.values(key)
@@ -37,6 +37,10 @@ fn check(case: &Case, mode_options: &str) {
     let rt = runtime();
     if case.value("casts") == Some("private") {
         skip_on(&rt, Quirk::NO_PRIVATE_CASTS);
+    }
+    if case.value("loops") == Some("long") {
+        skip_on(&rt, Quirk::ENDS_LONG_LOOPS);
+        skip_on(&rt, Quirk::INTERPRETS);
     }
     if case
         .value("options")

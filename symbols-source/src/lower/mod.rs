@@ -23,6 +23,7 @@ mod faults;
 mod functions;
 mod hints;
 mod hosts;
+mod local_variables;
 mod pointers;
 mod prelude;
 mod printing;
@@ -168,6 +169,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
             );
             threads::declare(&lowering, scope, &mut edits);
             workarounds::declare_stand_ins(&lowering, scope, &mut edits);
+            local_variables::store_addresses(&lowering, scope, &mut edits);
             runs::lower(&lowering, scope, &mut printer, &mut edits);
             chunks.instances.push(Chunk {
                 span: item.span,

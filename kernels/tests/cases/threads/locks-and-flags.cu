@@ -1,5 +1,6 @@
 // expect: 2016 64 2464 2
 // items: 64
+// loops: long
 // The threads that spin must let the others go on.
 __device__ void lock(int *taken) { while (atomicCAS(taken, 0, 1) != 0) {} __threadfence_block(); }
 __device__ void unlock(int *taken) { __threadfence_block(); atomicExch(taken, 0); }

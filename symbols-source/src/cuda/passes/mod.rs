@@ -1,6 +1,7 @@
 //! Rewrites the tree until it has only what OpenCL C has. Each pass is a function, and [`run`] gives their order.
 
 mod atomics;
+mod exchanges;
 mod hoisting;
 mod lockstep;
 mod polling;
@@ -31,7 +32,7 @@ pub fn run(
     if !has_warps {
         volatiles::keep_in_step(program);
         polling::yield_while_polling(program);
-        unrolling::unroll_exchanges(program);
+        exchanges::prepare_exchanges(program);
         lockstep::run_in_lockstep(program, purpose.is_linked())?;
     }
     storage::pass_variables_down(program)?;

@@ -6,10 +6,13 @@
 //! A lock needs that only in a kernel to which the lock-step pass adds barriers, since only those can stop the thread
 //! that holds it.
 
+use std::rc::Rc;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cuda::tree::{
     Expr, ExprKind, FunctionId, Kind, Linkage, Loop, Primitive, Program, Stmt, StmtKind, Storage,
+    Variable,
 };
 
 /// What a loop waits for. The first is the less demanding.
@@ -86,14 +89,6 @@ fn add_yields(statements: &[Stmt], polls: &Polls) -> Vec<Stmt> {
 
 /// How the expression itself looks at what other threads have done.
 fn poll_of(expr: &Expr, polls: &Polls) -> Option<Poll> {
-    let is_zero = |operand: &Expr| {
-        let value = if matches!(operand.kind, ExprKind::Cast) {
-            &operand.operands[0]
-        } else {
-            operand
-        };
-        matches!(value.kind, ExprKind::Constant(constant) if !constant.is_true())
-    };
     match &expr.kind {
         ExprKind::Call(callee) => polls.get(callee).copied(),
         ExprKind::Native(name) => match name
@@ -119,35 +114,99 @@ fn poll_of(expr: &Expr, polls: &Polls) -> Option<Poll> {
     }
 }
 
-/// What the statement waits for, if it is a loop that asks the same of memory in each round and stores nothing.
+/// What the statement waits for, if it is a loop that asks the same of memory in each round, and acts on the answer.
 fn waits_for(statement: &Stmt, polls: &Polls) -> Option<Poll> {
     let StmtKind::Loop(repeat) = &statement.kind else {
         return None;
     };
-    let mut found = Vec::new();
-    let mut assigned = FxHashSet::default();
-    let mut stores = false;
-    statement.visit(&mut |inner| {
-        if let StmtKind::Declare(variable, _) = &inner.kind {
-            assigned.insert(variable.name.clone());
-        }
-    });
-    statement.visit_expressions(&mut |expr| {
-        found.extend(poll_of(expr, polls).map(|poll| (poll, expr.clone())));
-        if expr.is_update() {
-            match expr.operands[0].root() {
-                Some(variable) if variable.storage == Storage::Automatic => {
-                    _ = assigned.insert(variable.name.clone())
-                }
-                _ => stores = true,
-            }
-        }
-    });
-    let changes = |expr: &Expr| matches!(&expr.kind, ExprKind::Variable(variable) if assigned.contains(&variable.name));
-    if stores || is_counted(repeat) || found.iter().any(|(_, expr)| expr.contains(&changes)) {
+    if is_counted(repeat) || runs_once(repeat) {
         return None;
     }
-    found.into_iter().map(|(poll, _)| poll).max()
+    let changing = changing_variables(statement);
+    let mut found = None;
+    for decision in decisions(statement) {
+        decision.visit(&mut |expr| {
+            if let Some(poll) = poll_of(expr, polls)
+                && !names_any(expr, &changing)
+            {
+                found = found.max(Some(poll));
+            }
+        });
+    }
+    found
+}
+
+/// The tests in a loop, and the expressions whose values reach them through variables.
+fn decisions(repeat: &Stmt) -> Vec<Expr> {
+    let mut decisions = Vec::new();
+    let mut sources: FxHashMap<Rc<str>, Vec<Expr>> = FxHashMap::default();
+    repeat.visit(&mut |statement| match &statement.kind {
+        StmtKind::If { test, .. } | StmtKind::Switch(test, _) => decisions.push(test.clone()),
+        StmtKind::Loop(inner) => decisions.extend(inner.test.clone()),
+        StmtKind::Declare(variable, Some(value)) => sources
+            .entry(variable.name.clone())
+            .or_default()
+            .push(value.clone()),
+        _ => {}
+    });
+    repeat.visit_expressions(&mut |expr| {
+        if let Some(variable) = updated_variable(expr) {
+            sources
+                .entry(variable.name.clone())
+                .or_default()
+                .push(expr.clone());
+        }
+    });
+    let mut next = 0;
+    while let Some(decision) = decisions.get(next).cloned() {
+        decision.visit(&mut |expr| {
+            if let ExprKind::Variable(variable) = &expr.kind {
+                decisions.extend(sources.remove(&variable.name).into_iter().flatten());
+            }
+        });
+        next += 1;
+    }
+    decisions
+}
+
+/// The thread's own variables that can differ from one round of a loop to the next.
+fn changing_variables(repeat: &Stmt) -> FxHashSet<Rc<str>> {
+    let mut changing = FxHashSet::default();
+    repeat.visit_expressions(&mut |expr| {
+        changing.extend(updated_variable(expr).map(|variable| variable.name.clone()))
+    });
+    repeat.visit(&mut |statement| {
+        if let StmtKind::Declare(variable, Some(value)) = &statement.kind
+            && (value.has_effect || names_any(value, &changing))
+        {
+            changing.insert(variable.name.clone());
+        }
+    });
+    changing
+}
+
+fn updated_variable(expr: &Expr) -> Option<&Rc<Variable>> {
+    let place = expr.operands.first().filter(|_| expr.is_update())?;
+    place
+        .root()
+        .filter(|variable| variable.storage == Storage::Automatic)
+}
+
+fn names_any(expr: &Expr, names: &FxHashSet<Rc<str>>) -> bool {
+    expr.contains(&|part| matches!(&part.kind, ExprKind::Variable(variable) if names.contains(&variable.name)))
+}
+
+/// Whether it is a macro's `do { … } while (0)`.
+fn runs_once(repeat: &Loop) -> bool {
+    repeat.test.as_ref().is_some_and(is_zero)
+}
+
+fn is_zero(expr: &Expr) -> bool {
+    match expr.kind {
+        ExprKind::Cast => is_zero(&expr.operands[0]),
+        ExprKind::Constant(constant) => !constant.is_true(),
+        _ => false,
+    }
 }
 
 /// Whether it is a `for` that tests what its step changes, and so ends by itself.

@@ -1,4 +1,4 @@
-//! Asks the compiler to unroll the short loops in which a warp exchanges values, as in a sum by shuffles.
+//! Unrolls the short loops in which a warp exchanges values, as in a sum by shuffles.
 //!
 //! ```text
 //! for (int offset = 16; offset; offset /= 2) sum += __shfl_down_sync(~0u, sum, offset);
@@ -7,52 +7,32 @@
 //! Left as a loop, each thread of a CPU's driver keeps a counter of its own and works out its lane from that. Unrolled, the
 //! lanes are constants and the exchange is a plain copy, which is about three times as fast on PoCL.
 
-use rustc_hash::FxHashSet;
-
-use crate::cuda::tree::{
-    Expr, ExprKind, Loop, Primitive, Program, Stmt, StmtKind, Unroll, Variable,
-};
+use crate::cuda::tree::{Expr, ExprKind, Kind, Loop, Stmt, StmtKind, Variable};
+use crate::layout::Scalar;
 use crate::syntax::Value;
 
 /// A loop over the bits of a lane's number has this many rounds at most. Each round costs PoCL time to compile.
 const MOST_ROUNDS: usize = 6;
 
-pub fn unroll_exchanges(program: &mut Program) {
-    let mut exchanging = FxHashSet::default();
-    for id in program.reached() {
-        let exchanges = |expr: &Expr| match expr.kind {
-            ExprKind::Call(callee) => exchanging.contains(&callee),
-            _ => expr.is_primitive(Primitive::Exchange),
-        };
-        let function = &mut program.functions[id];
-        if function.contains(&exchanges) {
-            function.body = Some(list(function.statements(), &exchanges).into());
-            exchanging.insert(id);
-        }
-    }
-}
-
-fn list(statements: &[Stmt], exchanges: &impl Fn(&Expr) -> bool) -> Vec<Stmt> {
-    let mut out: Vec<_> = statements
-        .iter()
-        .map(|it| it.map_children(&mut |inner| list(inner, exchanges)))
-        .collect();
-    if let [
-        Stmt {
-            kind: StmtKind::Declare(counter, Some(first)),
-            ..
-        },
-        Stmt {
-            kind: StmtKind::Loop(repeat),
-            ..
-        },
-    ] = &mut out[..]
-        && is_short(counter, first, repeat) == Some(true)
+/// The copies of a loop's body share its variables.
+pub fn unroll(statements: &[Stmt], exchanges: &impl Fn(&Expr) -> bool) -> Vec<Stmt> {
+    if let [declaration, last] = statements
+        && let StmtKind::Declare(counter, Some(first)) = &declaration.kind
+        && let StmtKind::Loop(repeat) = &last.kind
+        && let Some(values) = counter_values(counter, first, repeat)
         && is_plain_exchange(&repeat.body, counter, exchanges)
     {
-        repeat.unroll = Some(Unroll::Fully);
+        let mut rounds = vec![declaration.clone()];
+        for value in values {
+            rounds.push(Stmt::set(counter, Expr::constant(value)));
+            rounds.push(StmtKind::Block(repeat.body.clone()).into());
+        }
+        return rounds;
     }
-    out
+    statements
+        .iter()
+        .map(|statement| statement.map_children(&mut |inner| unroll(inner, exchanges)))
+        .collect()
 }
 
 /// Whether the statements exchange values, and have no loop, jump or change of the counter.
@@ -61,7 +41,12 @@ fn is_plain_exchange(
     counter: &Variable,
     exchanges: &impl Fn(&Expr) -> bool,
 ) -> bool {
-    let changes_counter = |expr: &Expr| expr.is_update() && expr.operands[0].is_variable(counter);
+    let changes_counter = |expr: &Expr| {
+        (expr.is_update() && expr.operands[0].is_variable(counter))
+            || expr
+                .addressed_variables()
+                .any(|variable| variable.name == counter.name)
+    };
     let whole = || body.iter().flat_map(Stmt::expressions);
     let is_simple = |statement: &Stmt| match &statement.kind {
         StmtKind::If {
@@ -77,19 +62,24 @@ fn is_plain_exchange(
         && !whole().any(|expr| expr.contains(&changes_counter))
 }
 
-/// Runs the loop's test and step. `None` if they need more than its counter.
-fn is_short(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<bool> {
+/// The counter in each round. `None` if the loop is long, or its test or step needs more than the counter.
+fn counter_values(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<Vec<Value>> {
     let step = repeat
         .step
         .as_ref()
         .filter(|step| step.is_update() && step.operands[0].is_variable(counter))?;
-    let ExprKind::Constant(mut value) = first.kind else {
+    let (&ExprKind::Constant(mut value), &Kind::Scalar(scalar @ (Scalar::Int | Scalar::UInt))) =
+        (&first.kind, &counter.ty.kind)
+    else {
         return None;
     };
-    for _ in 0..=MOST_ROUNDS {
+    let mut values = Vec::new();
+    while values.len() <= MOST_ROUNDS {
+        value = value.convert(scalar)?;
         if !evaluate(repeat.test.as_ref()?, counter, value)?.is_true() {
-            return Some(true);
+            return Some(values);
         }
+        values.push(value);
         value = match step.kind {
             ExprKind::Assign(None) => evaluate(&step.operands[1], counter, value)?,
             ExprKind::Assign(Some(operator)) => {
@@ -98,7 +88,7 @@ fn is_short(counter: &Variable, first: &Expr, repeat: &Loop) -> Option<bool> {
             _ => return None,
         };
     }
-    Some(false)
+    None
 }
 
 fn evaluate(expr: &Expr, counter: &Variable, value: Value) -> Option<Value> {

@@ -63,3 +63,8 @@ void __threadfence_system() {
     if constexpr (__has_ptx) asm volatile("membar.sys;" ::: "memory");
     else __threadfence_block();
 }
+
+// CUDA allows any time from none up to twice that asked for.
+void __nanosleep(unsigned nanoseconds) {
+    if constexpr (__has_warps) asm volatile("nanosleep.u32 %0;" :: "r"(nanoseconds));
+}

@@ -64,18 +64,31 @@ bool __any_among_all(bool predicate) {
     return __read_counter() != 0;
 }
 
-// Where the threads that are parked meet. Each waits for the block or for some lanes. The result is that of its
-// collective, or -1 if it must wait for a later meeting.
-long long __meet(bool is_for_lanes, unsigned mask, unsigned value, unsigned operation) {
+// What a parked thread waits for. One that spins on a lock or a flag only waits for the next meeting.
+enum { __FOR_BLOCK, __FOR_LANES_OF_MASK, __FOR_LANES_BEHIND, __FOR_NEXT_MEETING };
+
+// A lane that spins may be waiting for those ahead of it, so they wait for it only this many times.
+enum { __PATIENCE = 4 };
+__per_thread__ unsigned __spins_seen;
+
+// Where the threads that are parked meet. Places are numbered in the order of the text. The result is that of the
+// thread's collective, or -1 if it must wait for a later meeting.
+long long __meet(unsigned wait, unsigned place, unsigned mask, unsigned value, unsigned operation) {
+    bool is_for_lanes = wait != __FOR_BLOCK, is_ahead = wait == __FOR_LANES_BEHIND;
     unsigned waiting = __poll(~0u, (unsigned)is_for_lanes << __lane(), __OR);
     unsigned alike = __poll(~0u, mask, __EQUAL_LANES);
     // A lane that waits with another mask is still on its way here.
-    bool is_ready = is_for_lanes && !(mask & waiting & ~alike);
-    bool is_any_ready = __count(is_ready) != 0;
+    bool can_move = is_for_lanes && !(mask & waiting & ~alike);
+    // It is ~0u if no lane can move.
+    unsigned hindmost_place = ~__poll(~0u, can_move ? ~place : 0, __MOST);
+    // Bit 0 tells that a lane of the warp spins, and bit 1 that one has run out of patience.
+    unsigned news = __poll(~0u, (wait == __FOR_NEXT_MEETING) | (__spins_seen >= __PATIENCE) << 1, __OR);
+    bool is_held = is_ahead && place != hindmost_place && !(news & 2);
+    __spins_seen = is_held ? __spins_seen + (news & 1) : 0;
     bool is_any_for_lanes = __count(is_for_lanes) != 0;
     int total = __count(!is_for_lanes && value);
     if (!is_for_lanes) return is_any_for_lanes ? -1 : total;
-    // If none is ready, the masks do not agree. A GPU could hang then, and here all go on.
-    if (!is_ready && is_any_ready) return -1;
+    // If no lane can move, the masks do not agree. A GPU could hang then, and here all go on.
+    if (is_held || (!can_move && hindmost_place != ~0u)) return -1;
     return __exchange(mask, value, operation);
 }

@@ -14,7 +14,7 @@ use super::loops;
 use super::waits::{AllWaits, Waits};
 use crate::cuda::passes::hoisting;
 use crate::cuda::tree::{
-    Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Unroll, Variable,
+    Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Variable,
 };
 use crate::names::n;
 
@@ -24,8 +24,6 @@ pub struct Flat {
     pub locals: Vec<Local>,
     /// The last is the label that a `return` jumps to.
     pub items: Vec<Item>,
-    /// The loops that have a `#pragma unroll`, by the labels in front of them.
-    pub unrolled: FxHashMap<LabelName, Unroll>,
     /// What the function returns once it is there.
     pub result: Option<Rc<Variable>>,
 }
@@ -93,7 +91,6 @@ pub fn flatten(body: &[Stmt], result: &Type, waits: &AllWaits, names: &mut Fresh
     let flat = Flat {
         locals: Vec::new(),
         items: Vec::new(),
-        unrolled: FxHashMap::default(),
         result,
     };
     let targets = Targets {
@@ -381,9 +378,6 @@ impl Flattener<'_> {
             ));
             *test = Expr::variable(&is_entered).binary(n::AND, test.clone(), Kind::Bool);
         }
-        self.flat
-            .unrolled
-            .extend(repeat.unroll.map(|unroll| (head.clone(), unroll)));
         self.push(Item::Label(head.clone()));
         let inner = Targets {
             of_break: Some(end.clone()),

@@ -56,7 +56,12 @@ pub fn write(
         .map(|local| &local.variable)
         .chain(&flat.result)
         .chain(&writer.temporaries);
-    let mut body: Vec<_> = variables.map(declaration).collect();
+    // The copies of an unrolled loop's body share their variables.
+    let mut declared = FxHashSet::default();
+    let mut body: Vec<_> = variables
+        .filter(|variable| declared.insert(&variable.name))
+        .map(declaration)
+        .collect();
     body.push(Stmt::declare(&resume, Some(start)));
     body.extend(writer.out);
     body.extend(
@@ -231,18 +236,14 @@ impl GuardWriter<'_, '_> {
         let body = std::mem::replace(&mut self.out, outer);
         let head = self.analysis.positions.loops[position].map_or(0, |(head, _)| head);
         let test = self.condition(&flat.items, head, position);
-        let has_fixed_count = self.analysis.verdicts[position - 1].spread == Spread::Fixed;
-        let unroll = match head.checked_sub(1).map(|before| &flat.items[before]) {
-            Some(Item::Label(label)) if has_fixed_count => flat.unrolled.get(label).copied(),
-            _ => None,
-        };
         self.out.push(
             StmtKind::Loop(Loop {
                 test: Some(test),
                 step: None,
                 body,
                 tests_last: true,
-                unroll,
+                // rusticl aborts on `#pragma unroll` in front of such a loop.
+                unroll: None,
             })
             .into(),
         );
@@ -270,7 +271,8 @@ impl GuardWriter<'_, '_> {
             return vote;
         };
         let exit = positions.labels[&items[end - 1].targets()[0]];
-        if spread == Spread::Fixed || own.farthest_pending <= Some(exit) {
+        let may_be_skipped_by_all = own.farthest_pending.is_some_and(|label| label > exit);
+        if spread == Spread::Fixed || !may_be_skipped_by_all {
             return leaves.clone().negated();
         }
         // With no thread active, the branch that all have skipped may be what keeps this loop finite.

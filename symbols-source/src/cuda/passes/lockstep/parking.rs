@@ -14,6 +14,9 @@
 //!                                }
 //! ```
 //!
+//! Lanes that park at different times are no longer in step. So where lanes wait for each other, they also park in front
+//! of all that needs them in step, such as `__activemask`, and `__meet` holds them there until the others have caught up.
+//!
 //! A helper's variables must last from one sweep to the next, so a helper that waits is inlined.
 
 use std::ops::Range;
@@ -22,6 +25,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::flatten::{Flat, Item, LabelName, Local};
+use super::waits::Waits;
 use super::{Pass, flatten, steps};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::tree::{
@@ -35,11 +39,27 @@ use crate::syntax::Value;
 /// The most items that inlining may add to one function. Helpers that call each other twice double them at each level.
 const MOST_INLINED_ITEMS: usize = 100_000;
 
+/// What a parked thread waits for. `__meet` has the same numbers.
+#[derive(Clone, Copy)]
+enum Wait {
+    Block,
+    LanesOfMask,
+    LanesBehind,
+    NextMeeting,
+}
+
 pub fn park(pass: &mut Pass<'_>, flat: &mut Flat, regions: &[Range<usize>]) -> Result<()> {
     let mut items_left = MOST_INLINED_ITEMS;
     for region in regions.iter().rev() {
         let items: Vec<_> = flat.items.drain(region.clone()).collect();
-        let mut parker = Parker::new(pass, &mut flat.locals, &mut items_left);
+        let mut waits = Waits::default();
+        for item in &items {
+            if let Item::Collective(call, _) = item {
+                waits.add(pass.waits.of(call));
+            }
+        }
+        let splits_warps = waits.for_warp || waits.yields;
+        let mut parker = Parker::new(pass, &mut flat.locals, &mut items_left, splits_warps);
         parker.add_all(items)?;
         let sweep = parker.finish();
         flat.items.splice(region.start..region.start, sweep);
@@ -56,17 +76,27 @@ struct Parker<'a, 'p> {
     places: Vec<LabelName>,
     /// The number of the place where the thread is parked, or 0.
     place: Rc<Variable>,
-    /// The arguments of `__meet`: whether the thread waits for lanes, their mask, its value, and the operation.
-    arguments: [Rc<Variable>; 4],
+    /// The thread's [`Wait`].
+    wait: Rc<Variable>,
+    /// The mask, the value and the operation, as an exchange has them.
+    operands: [Rc<Variable>; 3],
     /// What the meeting gave, which is negative if the thread must go on waiting.
     outcome: Rc<Variable>,
-    has_warp_wait: bool,
+    /// Whether a meeting can let some parked threads go on and hold others.
+    splits_warps: bool,
+    /// For each loop that is open, whether lanes catch up with each other in it.
+    open_loops: Vec<bool>,
     meet: LabelName,
     done: LabelName,
 }
 
 impl<'a, 'p> Parker<'a, 'p> {
-    fn new(pass: &'a mut Pass<'p>, locals: &'a mut Vec<Local>, items_left: &'a mut usize) -> Self {
+    fn new(
+        pass: &'a mut Pass<'p>,
+        locals: &'a mut Vec<Local>,
+        items_left: &'a mut usize,
+        splits_warps: bool,
+    ) -> Self {
         let names = &mut pass.program.names;
         let [meet, done] = ["meet", "done"].map(|purpose| names.name(purpose));
         let mut local = |purpose: &str, scalar: Scalar| {
@@ -78,8 +108,8 @@ impl<'a, 'p> Parker<'a, 'p> {
             variable
         };
         let place = local("place", Scalar::UInt);
-        let arguments = ["is_for_lanes", "mask", "value", "operation"]
-            .map(|purpose| local(purpose, Scalar::UInt));
+        let wait = local("wait", Scalar::UInt);
+        let operands = ["mask", "value", "operation"].map(|purpose| local(purpose, Scalar::UInt));
         let outcome = local("outcome", Scalar::Long);
         Self {
             pass,
@@ -88,9 +118,11 @@ impl<'a, 'p> Parker<'a, 'p> {
             items: Vec::new(),
             places: Vec::new(),
             place,
-            arguments,
+            wait,
+            operands,
             outcome,
-            has_warp_wait: false,
+            splits_warps,
+            open_loops: Vec::new(),
             meet,
             done,
         }
@@ -102,8 +134,26 @@ impl<'a, 'p> Parker<'a, 'p> {
                 Item::Collective(call, result) if self.pass.waits.of(&call).for_others() => {
                     match call.kind {
                         ExprKind::Call(callee) => self.inline(callee, &call, result)?,
-                        _ => self.add_place(&call, result),
+                        _ => self.add_primitive(&call, result),
                     }
+                }
+                Item::Collective(ref call, _) if self.splits_warps => {
+                    self.catch_up();
+                    // The meeting has been all that a step is.
+                    if !call.is_primitive(Primitive::Step) {
+                        self.items.push(item);
+                    }
+                }
+                Item::Head { .. } => {
+                    self.open_loops.push(false);
+                    self.items.push(item);
+                }
+                Item::Repeat => {
+                    // A lane in the next round would seem to be behind those in this one.
+                    if self.open_loops.pop() == Some(true) {
+                        self.catch_up();
+                    }
+                    self.items.push(item);
                 }
                 item => self.items.push(item),
             }
@@ -111,24 +161,33 @@ impl<'a, 'p> Parker<'a, 'p> {
         Ok(())
     }
 
-    fn add_place(&mut self, primitive: &Expr, result: Option<Rc<Variable>>) {
-        let is_for_lanes = !self.pass.waits.of(primitive).for_block;
-        self.has_warp_wait |= is_for_lanes;
-        let mut values = vec![Expr::int(is_for_lanes.into())];
-        if !is_for_lanes {
-            values.push(Expr::int(0));
+    fn add_primitive(&mut self, primitive: &Expr, result: Option<Rc<Variable>>) {
+        let zero = || Expr::int(0);
+        let operand = |index: usize| primitive.operands.get(index).cloned().unwrap_or_else(zero);
+        let waits = self.pass.waits.of(primitive);
+        if waits.for_block {
+            self.add_place(Wait::Block, [zero(), operand(0), zero()], result);
+        } else if waits.for_warp {
+            self.add_place(Wait::LanesOfMask, [0, 1, 2].map(operand), result);
+        } else {
+            self.add_place(Wait::NextMeeting, [0, 0, 0].map(Expr::int), result);
         }
-        // A thread that yields is left with an empty mask, so it waits for no lane.
-        values.extend(primitive.operands.iter().cloned());
-        values.resize(self.arguments.len(), Expr::int(0));
+    }
+
+    fn catch_up(&mut self) {
+        if let Some(innermost) = self.open_loops.last_mut() {
+            *innermost = true;
+        }
+        self.add_place(Wait::LanesBehind, [0, 0, 0].map(Expr::int), None);
+    }
+
+    fn add_place(&mut self, wait: Wait, operands: [Expr; 3], result: Option<Rc<Variable>>) {
         let label = self.pass.program.names.name("parked");
         self.places.push(label.clone());
-        let mut parking: Vec<_> = self
-            .arguments
-            .iter()
-            .zip(values)
-            .map(|(argument, value)| Stmt::set(argument, value))
-            .collect();
+        let mut parking = vec![Stmt::set(&self.wait, Expr::int(wait as usize))];
+        for (variable, operand) in self.operands.iter().zip(operands) {
+            parking.push(Stmt::set(variable, operand));
+        }
         parking.push(Stmt::set(&self.place, Expr::int(self.places.len())));
         let mut waking = vec![Stmt::set(&self.place, Expr::int(0))];
         waking.extend(result.map(|result| Stmt::set(&result, Expr::variable(&self.outcome))));
@@ -196,19 +255,21 @@ impl<'a, 'p> Parker<'a, 'p> {
         Ok(())
     }
 
+    /// Puts the items into the loop that the top of this file shows. A thread that a meeting holds goes straight to the next.
     fn finish(self) -> Vec<Item> {
         let mut cases = Vec::new();
         for (index, label) in self.places.iter().enumerate() {
             cases.push(StmtKind::Label(Label::Case(Value::int(index as i32 + 1))).into());
             cases.push(Stmt::goto(label));
         }
-        let arguments = self.arguments.each_ref().map(Expr::variable);
-        let meeting = if self.has_warp_wait {
+        let [mask, value, operation] = self.operands.each_ref().map(Expr::variable);
+        let meeting = if self.splits_warps {
+            let (wait, place) = (Expr::variable(&self.wait), Expr::variable(&self.place));
+            let arguments = vec![wait, place, mask, value, operation];
             self.pass
                 .program
-                .support_call(self.pass.unit, Support::Meet, arguments.into())
+                .support_call(self.pass.unit, Support::Meet, arguments)
         } else {
-            let [_, _, value, _] = arguments;
             Expr::primitive(Primitive::Count, vec![value], Scalar::Int)
         };
         let mut sweep = vec![

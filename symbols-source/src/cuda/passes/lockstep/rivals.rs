@@ -26,8 +26,8 @@ pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<
     } = analysis;
     let counts = Counts::new(&flat.items, waits);
     let mut found = Vec::new();
-    // The arms that have a barrier, and that only some threads enter: those around this position, and then any before it.
-    let mut open_arms: Vec<Range<usize>> = Vec::new();
+    let mut barrier_arms = Vec::new();
+    let mut warp_arms = Vec::new();
     for (position, item) in flat.items.iter().enumerate() {
         let Item::Jump(jump) = item else { continue };
         if verdicts[position].spread != Spread::Varying {
@@ -40,22 +40,50 @@ pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<
                 found.push(arm.start..other.end);
             }
         }
-        // Two `if`s in a row can be the arms of one choice.
         if jump.skips_arm && counts.has_barrier(&arm) {
-            let ended = std::iter::from_fn(|| open_arms.pop_if(|open| open.end <= arm.start));
-            if let Some(last) = ended.last()
-                && !counts.has_barrier(&(last.end..arm.start))
-                && positions.loops[last.start] == positions.loops[arm.start]
-            {
-                found.push(last.start..arm.end);
-            }
-            open_arms.push(arm);
+            barrier_arms.push(arm.clone());
+        }
+        if jump.skips_arm && counts.has_warp_wait(&arm) {
+            warp_arms.push(arm);
+        }
+    }
+    // Two `if`s in a row can be the arms of one choice, unless all threads wait between them.
+    let is_in_one_loop = |first: &Range<usize>, second: &Range<usize>| {
+        positions.loops[first.start] == positions.loops[second.start]
+    };
+    for (first, second) in successive(&barrier_arms) {
+        if is_in_one_loop(first, second) && !counts.has_barrier(&(first.end..second.start)) {
+            found.push(first.start..second.end);
+        }
+    }
+    for (first, second) in successive(&warp_arms) {
+        let between = first.end..second.start;
+        if is_in_one_loop(first, second)
+            && !counts.has_barrier(&between)
+            && !counts.has_warp_wait(&between)
+        {
+            found.push(first.start..second.end);
         }
     }
     let widened = merged(found)
         .into_iter()
         .map(|region| with_whole_loops(region, positions));
     merged(widened.collect())
+}
+
+/// Pairs each arm with the outermost of those that have ended since the one before it started.
+fn successive(arms: &[Range<usize>]) -> Vec<(&Range<usize>, &Range<usize>)> {
+    let mut pairs = Vec::new();
+    let mut open: Vec<&Range<usize>> = Vec::new();
+    for arm in arms {
+        let mut outermost_ended = None;
+        while let Some(ended) = open.pop_if(|earlier| earlier.end <= arm.start) {
+            outermost_ended = Some(ended);
+        }
+        pairs.extend(outermost_ended.map(|ended| (ended, arm)));
+        open.push(arm);
+    }
+    pairs
 }
 
 /// If the threads in `arm` jump away at its end, what the others do up to where they join or the loop ends.

@@ -16,7 +16,8 @@ pub enum Touch {
 pub fn drop_needless_steps(flat: &mut Flat) -> bool {
     let is_step = |item: &Item| matches!(item, Item::Collective(call, _) if call.is_primitive(Primitive::Step));
     let has_steps = flat.items.iter().any(is_step);
-    // What is touched from each item up to the next barrier, and since the last. What control flow leads to is not known.
+    // What is touched from each item up to the next step, and since the last. A jump or a label counts as a write, since
+    // the statements on its other side could be any.
     let mut ahead = vec![Touch::Writes; flat.items.len() + 1];
     for (position, item) in flat.items.iter().enumerate().rev() {
         ahead[position] = extended(ahead[position + 1], item);

@@ -1,0 +1,34 @@
+//! Keeps a kernel's `local` variables common to its group on PoCL.
+//!
+//! There they are ordinary globals to LLVM. If a kernel writes one before it reads it, and its address goes nowhere, LLVM
+//! makes it a private variable, so no work-item sees what another has stored. Storing the address prevents that:
+//!
+//! ```text
+//! local int found;        local int found; { __local const volatile void *volatile __sym_address = &found; }
+//! ```
+
+use super::{Lowering, Scope};
+use crate::emit::Edits;
+use crate::layout::Space;
+use crate::syntax::{Class, Declared};
+
+pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
+    if !lowering.input.environment.device.shares_local_variables {
+        return;
+    }
+    let module = lowering.input.module;
+    for declarator in &module.declarators[scope.item.declarators] {
+        if let Declared::Variable(id) = declarator.declares
+            && module.variables[id].class == Class::Automatic
+            && module.types.qualifiers(module.variables[id].ty).space == Some(Space::Local)
+            && let Some(&last) = module.declarations[declarator.declaration]
+                .declarators
+                .last()
+        {
+            let (prefix, name) = (&lowering.spelling.prefix, module.variable_name(id));
+            let store =
+                format!(" {{ __local const volatile void *volatile {prefix}address = &{name}; }}");
+            edits.insert_after(module.declarators[last].separator, &store);
+        }
+    }
+}
