@@ -104,6 +104,7 @@ impl Device {
             refuses_unused_values: device.profile.refuses_unused_values,
             misreads_cast_pointers: device.profile.misreads_cast_pointers,
             shares_local_variables: device.profile.shares_local_variables,
+            mishandles_called_kernels: device.profile.mishandles_called_kernels,
             misjoins_branches: device.profile.misjoins_branches,
             assumes_strict_aliasing: device.profile.assumes_strict_aliasing,
             mishandles_structs: device.profile.mishandles_structs,

@@ -44,6 +44,8 @@ pub struct Device {
     pub misreads_constant_triples: bool,
     /// Whether it optimises a kernel's `local` variable as an ordinary global, which all groups can then share, or none.
     pub shares_local_variables: bool,
+    /// Whether it cannot run a kernel that has `local` variables as a function of another.
+    pub mishandles_called_kernels: bool,
     /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
     /// Whether its compiler takes it that a store of one type changes no value of another.
@@ -84,6 +86,7 @@ impl Default for Device {
             misreads_cast_pointers: false,
             misreads_constant_triples: false,
             shares_local_variables: false,
+            mishandles_called_kernels: false,
             misjoins_branches: false,
             assumes_strict_aliasing: false,
             mishandles_structs: false,

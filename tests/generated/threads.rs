@@ -69,7 +69,10 @@ fn check_batch(seeds: Range<u64>) {
     } else {
         &[""]
     };
-    let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
+    let mut more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
+    if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
+        more += " -cl-opt-disable";
+    }
     let mut report = String::new();
     for mode in modes {
         let builder = rt.program(&threads::device_source(&kernels)).symbols(&[]);

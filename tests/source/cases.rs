@@ -266,7 +266,7 @@ fn a_called_kernel_with_local_variables_is_right_or_refused() {
         kernel void k(global int *out) { inner(out, get_group_id(0)); }";
     let rt = runtime();
     let built = rt.build(source);
-    if Quirk::SHARES_LOCAL_VARIABLES.affects(&rt) {
+    if Quirk::MISCALLS_KERNELS.affects(&rt) {
         assert_error(built, ErrorKind::Build, &["`inner` is also called"]);
         return;
     }

@@ -49,6 +49,10 @@ pub struct Profile {
     pub misreads_constant_triples: bool,
     /// All groups share a kernel's `local` variable, if the compiler leaves a use of it in another function.
     pub shares_local_variables: bool,
+    /// It cannot run a kernel that has `local` variables as a function of another.
+    pub mishandles_called_kernels: bool,
+    /// It does not know `-cl-uniform-work-group-size`, and has no groups of unequal sizes.
+    pub refuses_uniform_option: bool,
     /// Work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
     /// Its compiler takes it that a store of one type changes no value of another.
@@ -96,6 +100,8 @@ impl Profile {
         misreads_cast_pointers: false,
         misreads_constant_triples: false,
         shares_local_variables: false,
+        mishandles_called_kernels: false,
+        refuses_uniform_option: false,
         misjoins_branches: false,
         assumes_strict_aliasing: true,
         mishandles_structs: false,
@@ -135,6 +141,7 @@ impl Profile {
                 misreads_cast_pointers: false,
                 misreads_constant_triples: true,
                 assumes_strict_aliasing: false,
+                refuses_uniform_option: true,
                 has_ptx: true,
                 copying_threads: 8,
                 ..Self::UNKNOWN
@@ -154,6 +161,7 @@ impl Profile {
                 ..Self::UNKNOWN
             },
             "Oclgrind" => Self {
+                mishandles_called_kernels: true,
                 accepts_null_buffers: true,
                 prints_any_string: true,
                 has_zero_nulls: true,
@@ -166,6 +174,7 @@ impl Profile {
                 prints_any_string: true,
                 has_zero_nulls: true,
                 shares_local_variables: true,
+                mishandles_called_kernels: true,
                 misjoins_branches: true,
                 // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
                 has_generic_default: !["PoCL 1.", "PoCL 3.", "pocl 1."]

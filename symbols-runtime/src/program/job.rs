@@ -85,15 +85,17 @@ impl Job<'_, '_> {
         {
             // The default language has no `read_write` images. The choice changes the driver's macros, and would
             // by itself allow groups of unequal sizes.
-            let is_version_2 = self.target.context.device.version.starts_with("OpenCL 2.");
-            return self.compile(with(
-                options,
-                if is_version_2 {
-                    "-cl-std=CL2.0 -cl-uniform-work-group-size"
-                } else {
-                    "-cl-std=CL3.0 -cl-uniform-work-group-size"
-                },
-            )?);
+            let device = &self.target.context.device;
+            let standard = if device.version.starts_with("OpenCL 2.") {
+                "-cl-std=CL2.0"
+            } else {
+                "-cl-std=CL3.0"
+            };
+            let mut options = with(options, standard)?;
+            if !device.profile.refuses_uniform_option {
+                options = with(options, "-cl-uniform-work-group-size")?;
+            }
+            return self.compile(options);
         }
         let known = registry()
             .catalog

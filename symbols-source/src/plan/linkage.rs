@@ -8,7 +8,7 @@
 //! given such an address is *exported*: it is declared `extern`, under a name that the driver's library does not have.
 //!
 //! The variables of a kernel that another kernel calls are not replaced either. OpenCL leaves their meaning to the
-//! driver, so that is an error.
+//! driver, so that is an error. It is one on Oclgrind too, which cannot run such a call.
 
 use super::{Input, Signatures};
 use crate::diagnostic::Fault;
@@ -24,9 +24,7 @@ pub fn exported(
 ) -> Table<Family, bool> {
     let (module, graph) = (input.module, &input.facts.graph);
     let mut has_variable: Table<Family, bool> = module.families.blank();
-    if !input.environment.device.shares_local_variables {
-        return has_variable;
-    }
+    let device = input.environment.device;
     for (_, variable) in module.variables.iter() {
         let space = module.types.qualifiers(variable.ty).space;
         let Some(function) = variable.function else {
@@ -36,16 +34,22 @@ pub fn exported(
             continue;
         }
         let family = module.functions[function].family;
-        has_variable[family] = true;
-        if module.families[family].is_kernel && graph.is_called(family) {
+        has_variable[family] = device.shares_local_variables;
+        if device.mishandles_called_kernels
+            && module.families[family].is_kernel
+            && graph.is_called(family)
+        {
             let message = format!(
-                "the kernel `{}` is also called as a function, and then this driver gives all groups one copy of its \
+                "the kernel `{}` is also called as a function, and then this driver cannot give each group its \
                  `local` variables; move its body into a helper that takes pointers to them",
                 module.family_name(family)
             );
             let name = module.name_token(variable.declarator);
             faults.push(module.text.fault(name, message));
         }
+    }
+    if !device.shares_local_variables {
+        return has_variable;
     }
     let is_reached = graph.below(&has_variable);
     module.families.map(|id, family| {

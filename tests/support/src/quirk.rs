@@ -43,6 +43,7 @@ quirks! {
     LIMITS_ALL_CONSTANTS: [OCLGRIND], "limits what a launch's `constant` arguments take together";
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
+    MISCALLS_KERNELS: [POCL, OCLGRIND], "cannot give each group the `local` variables of a kernel that is called";
     MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
     NO_EMPTY_ARRAYS: [RUSTICL], "ends the process on a struct with a flexible array member";
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
@@ -58,7 +59,6 @@ quirks! {
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";
     RUNS_EVERY_QUEUE_IN_ORDER: [NVIDIA], "runs the commands of an out-of-order queue in order";
-    SHARES_LOCAL_VARIABLES: [POCL], "gives all groups one copy of the `local` variables of a kernel that is called";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
     STACKS_PRIVATE_ARRAYS: [POCL], "keeps the private arrays of a whole group on one stack";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
