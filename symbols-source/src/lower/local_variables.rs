@@ -9,8 +9,7 @@
 
 use super::{Lowering, Scope};
 use crate::emit::Edits;
-use crate::layout::Space;
-use crate::syntax::{Class, Declared};
+use crate::syntax::Declared;
 
 pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     if !lowering.input.environment.device.shares_local_variables {
@@ -19,8 +18,7 @@ pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Ed
     let module = lowering.input.module;
     for declarator in &module.declarators[scope.item.declarators] {
         if let Declared::Variable(id) = declarator.declares
-            && module.variables[id].class == Class::Automatic
-            && module.types.qualifiers(module.variables[id].ty).space == Some(Space::Local)
+            && module.is_in_local_memory(id)
             && let Some(&last) = module.declarations[declarator.declaration]
                 .declarators
                 .last()

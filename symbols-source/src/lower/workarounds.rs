@@ -120,9 +120,8 @@ fn stand_in(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
 fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
     let module = lowering.input.module;
     let (types, variable) = (&module.types, &module.variables[id]);
-    let is_local = variable.class == Class::Automatic
-        && types.qualifiers(variable.ty).space == Some(Space::Local);
-    if !is_local || !lowering.input.environment.device.ignores_local_alignment {
+    if !module.is_in_local_memory(id) || !lowering.input.environment.device.ignores_local_alignment
+    {
         return None;
     }
     let layout = types.layout(variable.ty)?;

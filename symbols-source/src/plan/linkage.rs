@@ -14,7 +14,7 @@ use super::{Input, Signatures};
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
 use crate::layout::Space;
-use crate::syntax::{Class, Declarator, Family, Function, Id, Table, TypeId, TypeKind, Types};
+use crate::syntax::{Declarator, Family, Function, Id, Table, TypeId, TypeKind, Types};
 
 /// Whether each function is exported.
 pub fn exported(
@@ -25,16 +25,15 @@ pub fn exported(
     let (module, graph) = (input.module, &input.facts.graph);
     let mut has_variable: Table<Family, bool> = module.families.blank();
     let device = input.environment.device;
-    for (_, variable) in module.variables.iter() {
-        let space = module.types.qualifiers(variable.ty).space;
+    for (id, variable) in module.variables.iter() {
         let Some(function) = variable.function else {
             continue;
         };
-        if variable.class != Class::Automatic || space != Some(Space::Local) {
+        if !module.is_in_local_memory(id) {
             continue;
         }
         let family = module.functions[function].family;
-        has_variable[family] = device.shares_local_variables;
+        has_variable[family] = true;
         if device.mishandles_called_kernels
             && module.families[family].is_kernel
             && graph.is_called(family)
@@ -49,7 +48,7 @@ pub fn exported(
         }
     }
     if !device.shares_local_variables {
-        return has_variable;
+        return module.families.blank();
     }
     let is_reached = graph.below(&has_variable);
     module.families.map(|id, family| {

@@ -289,6 +289,12 @@ impl Module {
             .spelling(self.name_token(self.variables[variable].declarator))
     }
 
+    /// Whether a function declares it in `local` memory.
+    pub fn is_in_local_memory(&self, variable: Id<Variable>) -> bool {
+        let Variable { class, ty, .. } = self.variables[variable];
+        class == Class::Automatic && self.types.qualifiers(ty).space == Some(Space::Local)
+    }
+
     pub fn prototype(&self, function: Id<Function>) -> Option<&Prototype> {
         self.types
             .prototype(self.declarators[self.functions[function].declarator].ty)

@@ -11,8 +11,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cuda::tree::{
-    Expr, ExprKind, FunctionId, Kind, Linkage, Loop, Primitive, Program, Stmt, StmtKind, Storage,
-    Variable,
+    Expr, ExprKind, FunctionId, Kind, Linkage, Loop, Primitive, Program, Stmt, StmtKind, Variable,
 };
 
 /// What a loop waits for. The first is the less demanding.
@@ -104,12 +103,7 @@ fn poll_of(expr: &Expr, polls: &Polls) -> Option<Poll> {
                 (operation == "cmpxchg" || is_zero(&expr.operands[1])).then_some(Poll::Flag)
             }
         },
-        _ if expr
-            .root()
-            .is_some_and(|variable| variable.storage == Storage::Automatic) =>
-        {
-            None
-        }
+        _ if expr.automatic_root().is_some() => None,
         _ => (expr.ty.is_volatile && !expr.ty.is_array()).then_some(Poll::Flag),
     }
 }
@@ -187,9 +181,7 @@ fn changing_variables(repeat: &Stmt) -> FxHashSet<Rc<str>> {
 
 fn updated_variable(expr: &Expr) -> Option<&Rc<Variable>> {
     let place = expr.operands.first().filter(|_| expr.is_update())?;
-    place
-        .root()
-        .filter(|variable| variable.storage == Storage::Automatic)
+    place.automatic_root()
 }
 
 fn names_any(expr: &Expr, names: &FxHashSet<Rc<str>>) -> bool {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{FunctionId, Kind, Type, Variable};
+use super::{FunctionId, Kind, Storage, Type, Variable};
 use crate::cuda::skim::tokens::At;
 use crate::layout::Scalar;
 use crate::names::{Name, n};
@@ -274,6 +274,12 @@ impl Expr {
             ExprKind::Index if self.operands[0].ty.is_array() => self.operands[0].root(),
             _ => None,
         }
+    }
+
+    /// Its [`root`](Self::root), if that is one of the function's own variables.
+    pub fn automatic_root(&self) -> Option<&Rc<Variable>> {
+        self.root()
+            .filter(|variable| variable.storage == Storage::Automatic)
     }
 
     /// The variables whose addresses it takes, by `&` or by using an array as a pointer.

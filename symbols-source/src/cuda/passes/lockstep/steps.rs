@@ -1,7 +1,7 @@
 //! Drops the steps around `volatile` accesses that keep nothing apart, such as one between two reads.
 
 use super::flatten::{Flat, Item, Jump};
-use crate::cuda::tree::{Expr, ExprKind, Primitive, Stmt, Storage};
+use crate::cuda::tree::{Expr, ExprKind, Primitive, Stmt};
 use crate::names::n;
 
 /// What a run of statements does to memory that other threads can see. Each includes the one before.
@@ -69,11 +69,7 @@ fn all_expressions(statement: &Stmt) -> Vec<Expr> {
 }
 
 fn touch_of(expr: &Expr) -> Touch {
-    let is_own = |place: &Expr| {
-        place
-            .root()
-            .is_some_and(|variable| variable.storage == Storage::Automatic)
-    };
+    let is_own = |place: &Expr| place.automatic_root().is_some();
     let own = match &expr.kind {
         _ if expr.is_update() && !is_own(&expr.operands[0]) => Touch::Writes,
         // Taking an address reads only what leads to it.
