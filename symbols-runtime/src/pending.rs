@@ -142,20 +142,7 @@ impl Stream {
         symbol: &Symbol<T>,
     ) -> Result<Pending<T::Element>> {
         self.with_length(symbol.place(), size_of::<T::Element>(), |length| {
-            self.start_read(
-                Blank::new(length)?,
-                symbol.place().subject(Some(0)),
-                |storage, lane, out| {
-                    Ok(storage
-                        .read(
-                            lane,
-                            Selection::all::<T::Element>(symbol.place()),
-                            out,
-                            None,
-                        )?
-                        .0)
-                },
-            )
+            self.start_symbol_read(symbol, Blank::new(length)?)
         })
     }
 
@@ -195,20 +182,7 @@ impl Stream {
         symbol: &Symbol<T>,
         out: Pinned<T::Element>,
     ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
-        self.start_read(
-            out,
-            symbol.place().subject(Some(0)),
-            |storage, lane, out| {
-                Ok(storage
-                    .read(
-                        lane,
-                        Selection::all::<T::Element>(symbol.place()),
-                        out,
-                        None,
-                    )?
-                    .0)
-            },
-        )
+        self.start_symbol_read(symbol, out)
     }
 
     /// Like [`memcpy_to_symbol_async`](Self::memcpy_to_symbol_async), from pinned memory.
@@ -247,6 +221,18 @@ impl Stream {
         data: Pinned<T>,
     ) -> Result<Pending<T, Pinned<T>>> {
         self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
+    }
+
+    fn start_symbol_read<T: Plain + ?Sized, L: Landing<T::Element>>(
+        &self,
+        symbol: &Symbol<T>,
+        landing: L,
+    ) -> Result<Pending<T::Element, L::Values>> {
+        let place = symbol.place();
+        self.start_read(landing, place.subject(Some(0)), |storage, lane, out| {
+            let all = Selection::all::<T::Element>(place);
+            Ok(storage.read(lane, all, out, None)?.0)
+        })
     }
 
     fn start_read<T: DeviceType, L: Landing<T>>(
