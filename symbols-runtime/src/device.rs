@@ -106,6 +106,7 @@ impl Device {
             shares_local_variables: device.profile.shares_local_variables,
             mishandles_called_kernels: device.profile.mishandles_called_kernels,
             misjoins_branches: device.profile.misjoins_branches,
+            miscompiles_called_barriers: device.profile.miscompiles_called_barriers,
             assumes_strict_aliasing: device.profile.assumes_strict_aliasing,
             mishandles_structs: device.profile.mishandles_structs,
             miscompares_longs: device.profile.miscompares_longs,

@@ -48,6 +48,8 @@ pub struct Device {
     pub mishandles_called_kernels: bool,
     /// Whether work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
+    /// Whether it can hang, or compute wrong values, in a helper that has a barrier and is not inlined.
+    pub miscompiles_called_barriers: bool,
     /// Whether its compiler takes it that a store of one type changes no value of another.
     pub assumes_strict_aliasing: bool,
     /// Whether it miscompiles copies of `private` structs, and miscounts the size of a struct that a kernel takes.
@@ -88,6 +90,7 @@ impl Default for Device {
             shares_local_variables: false,
             mishandles_called_kernels: false,
             misjoins_branches: false,
+            miscompiles_called_barriers: false,
             assumes_strict_aliasing: false,
             mishandles_structs: false,
             miscompares_longs: false,

@@ -12,6 +12,9 @@ use support::harness::{Trial, trial};
 use support::{Quirk, launch, runtime};
 use symbols_runtime::Grid;
 
+/// The seed of a kernel that never ends on Intel's runtime, unless its helpers are inlined.
+const NEEDS_INLINING: u64 = 1013;
+
 /// Each kernel's output, from the host's C++ compiler or from nvcc.
 fn expected_outputs(kernels: &[Kernel], dir: &Path) -> Vec<Vec<u32>> {
     std::fs::write(dir.join("oracle.h"), threads::ORACLE).unwrap();
@@ -65,9 +68,9 @@ fn check_batch(seeds: Range<u64>) {
 
     let rt = runtime();
     let modes: &[&str] = if Quirk::HAS_WARPS.affects(&rt) {
-        &["", "-symbols-lockstep"]
+        &["", "-symbols-lockstep -DIS_IN_LOCKSTEP"]
     } else {
-        &[""]
+        &["-DIS_IN_LOCKSTEP"]
     };
     let mut more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
     if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
@@ -121,11 +124,11 @@ pub fn trials() -> Vec<Trial> {
         first < end && batch > 0,
         "THREADS_PROGRAMS or THREADS_BATCH is 0"
     );
-    let one = |start: u64| {
-        let seeds = start..end.min(start + batch);
+    let one = |seeds: Range<u64>| {
         let name = format!(
-            "{}::seeds_{start:04}_to_{:04}",
+            "{}::seeds_{:04}_to_{:04}",
             module_path!(),
+            seeds.start,
             seeds.end - 1
         );
         trial(name, move || {
@@ -134,5 +137,10 @@ pub fn trials() -> Vec<Trial> {
             }
         })
     };
-    (first..end).step_by(batch as usize).map(one).collect()
+    let starts = (first..end).step_by(batch as usize);
+    let mut batches: Vec<_> = starts.map(|start| start..end.min(start + batch)).collect();
+    if std::env::var_os("THREADS_PROGRAMS").is_none() {
+        batches.push(NEEDS_INLINING..NEEDS_INLINING + 1);
+    }
+    batches.into_iter().map(one).collect()
 }

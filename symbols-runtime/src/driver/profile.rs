@@ -55,6 +55,8 @@ pub struct Profile {
     pub refuses_uniform_option: bool,
     /// Work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
+    /// It can hang, or compute wrong values, in a helper that has a barrier and is not inlined.
+    pub miscompiles_called_barriers: bool,
     /// Its compiler takes it that a store of one type changes no value of another.
     pub assumes_strict_aliasing: bool,
     /// It miscompiles copies of `private` structs, and miscounts the size of a struct that a kernel takes.
@@ -103,6 +105,7 @@ impl Profile {
         mishandles_called_kernels: false,
         refuses_uniform_option: false,
         misjoins_branches: false,
+        miscompiles_called_barriers: false,
         assumes_strict_aliasing: true,
         mishandles_structs: false,
         miscompares_longs: false,
@@ -184,6 +187,7 @@ impl Profile {
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {
+                miscompiles_called_barriers: true,
                 accepts_null_buffers: true,
                 initializes_pointers: true,
                 prints_any_string: true,

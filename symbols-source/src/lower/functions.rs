@@ -13,7 +13,7 @@ use crate::check::{Argument, resolve};
 use crate::diagnostic::Result;
 use crate::emit::Edits;
 use crate::launch::Hidden;
-use crate::plan::{Input, is_aggregate, short_name, trailing};
+use crate::plan::{Input, short_name, trailing};
 use crate::sources::Dialect;
 use crate::syntax::{
     At, ExprId, ExprKind, Family, Function, Id, Module, Parameters, Span, Table, TypeKind,
@@ -103,23 +103,12 @@ pub fn new_name(
 
 /// What goes before a helper's own specifiers.
 pub fn added_specifiers(
-    Lowering {
-        input,
-        plan,
-        spelling,
-        ..
-    }: &Lowering<'_>,
+    Lowering { input, plan, .. }: &Lowering<'_>,
     function: Id<Function>,
 ) -> String {
     let (family, mut added) = (input.module.family_of(function), String::new());
     let needs = &plan.signatures.needs[input.module.functions[function].family];
-    // A pointer to a kernel's argument must vanish, or the argument is copied for each work-item.
-    if !family.is_kernel
-        && !family.is_noinline
-        && needs
-            .iter()
-            .any(|it| matches!(*it, Hidden::Value(slot) if is_aggregate(&spelling.slots[slot].ty)))
-    {
+    if plan.is_inlined[input.module.functions[function].family] {
         added += "__attribute__((always_inline)) ";
     }
     let mut own = input

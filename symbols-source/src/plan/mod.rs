@@ -11,6 +11,7 @@ mod faults;
 mod following;
 mod freezing;
 mod initial;
+mod inlining;
 mod kernels;
 mod lifting;
 mod linkage;
@@ -74,6 +75,8 @@ pub struct Plan<'a> {
     pub signatures: Signatures,
     /// Whether each `static` function is made `extern`.
     pub is_exported: Table<Family, bool>,
+    /// Whether each function is made `always_inline`.
+    pub is_inlined: Table<Family, bool>,
     pub kernels: Vec<KernelPlan>,
     pub freezing: Freezing,
 }
@@ -140,6 +143,7 @@ pub fn plan<'a>(
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
     let is_exported = linkage::exported(input, &signatures, &mut faults);
     checked(&mut faults)?;
+    let is_inlined = inlining::find(input, slots, &signatures);
     let mut kernels = kernels::sum_up(
         input,
         slots,
@@ -183,6 +187,7 @@ pub fn plan<'a>(
         punned: aliasing::find(input),
         signatures,
         is_exported,
+        is_inlined,
         kernels,
         freezing,
     })

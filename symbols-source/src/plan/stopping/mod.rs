@@ -186,7 +186,7 @@ fn meeting_of_a_part(
 }
 
 /// The calls of built-ins that a whole group must come to.
-fn group_waits(module: &Module) -> Vec<ExprId> {
+pub fn group_waits(module: &Module) -> Vec<ExprId> {
     let is_wait = |&call: &ExprId| match module[call].kind {
         ExprKind::Call { callee, .. } if !module[call].context.is_unevaluated => module
             .driver_name(callee)
