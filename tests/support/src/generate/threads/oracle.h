@@ -27,7 +27,6 @@ static void run(Kernel kernel, unsigned blocks, dim3 block, unsigned argument, s
 #define __global__
 #define __device__
 #define __shared__ static
-#define IN_STEP(place, operator, value) { unsigned got = value; __syncwarp(~0u); place operator got; __syncwarp(~0u); }
 
 struct dim3 {
     unsigned x, y, z;

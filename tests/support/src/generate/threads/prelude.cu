@@ -11,9 +11,11 @@ __shared__ unsigned s[256], w[256], v[256];
     __syncthreads()
 #define FINISH { out[1 + blockIdx.x * THREADS + T] = (a * 31 + b) * 31 + c + (m & 0); return; }
 
-// On the host, the oracle has to be told where lanes are in step.
-#ifndef IN_STEP
+// Only the lock-step pass promises that lanes which have diverged run in step again. For a GPU that would be a race.
+#ifdef IS_IN_LOCKSTEP
 #define IN_STEP(place, operator, value) place operator value
+#else
+#define IN_STEP(place, operator, value) { unsigned got = value; __syncwarp(~0u); place operator got; __syncwarp(~0u); }
 #endif
 
 __device__ inline unsigned trade(unsigned value, unsigned other) {
