@@ -14,41 +14,17 @@ use super::{Input, Signatures};
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
 use crate::layout::Space;
-use crate::syntax::{Declarator, Family, Function, Id, Table, TypeId, TypeKind, Types};
+use crate::syntax::{Declarator, Family, Function, Id, Module, Table, TypeId, TypeKind, Types};
 
 /// Whether each function is exported.
-pub fn exported(
-    input: Input<'_>,
-    signatures: &Signatures,
-    faults: &mut Vec<Fault>,
-) -> Table<Family, bool> {
+pub fn exported(input: Input<'_>, signatures: &Signatures) -> Table<Family, bool> {
     let (module, graph) = (input.module, &input.facts.graph);
-    let mut has_variable: Table<Family, bool> = module.families.blank();
-    let device = input.environment.device;
-    for (id, variable) in module.variables.iter() {
-        let Some(function) = variable.function else {
-            continue;
-        };
-        if !module.is_in_local_memory(id) {
-            continue;
-        }
-        let family = module.functions[function].family;
-        has_variable[family] = true;
-        if device.mishandles_called_kernels
-            && module.families[family].is_kernel
-            && graph.is_called(family)
-        {
-            let message = format!(
-                "the kernel `{}` is also called as a function, and then this driver cannot give each group its \
-                 `local` variables; move its body into a helper that takes pointers to them",
-                module.family_name(family)
-            );
-            let name = module.name_token(variable.declarator);
-            faults.push(module.text.fault(name, message));
-        }
-    }
-    if !device.shares_local_variables {
+    if !input.environment.device.shares_local_variables {
         return module.families.blank();
+    }
+    let mut has_variable: Table<Family, bool> = module.families.blank();
+    for (family, _) in local_variables(module) {
+        has_variable[family] = true;
     }
     let is_reached = graph.below(&has_variable);
     module.families.map(|id, family| {
@@ -60,6 +36,36 @@ pub fn exported(
         let takes_flag = signatures.needs[id].contains(&Hidden::GroupStopped);
         family.is_static && (takes_variable || takes_flag)
     })
+}
+
+pub fn refuse_called_kernels(input: Input<'_>, faults: &mut Vec<Fault>) {
+    if !input.environment.device.mishandles_called_kernels {
+        return;
+    }
+    let module = input.module;
+    for (family, declarator) in local_variables(module) {
+        if module.families[family].is_kernel && input.facts.graph.is_called(family) {
+            let message = format!(
+                "the kernel `{}` is also called as a function, and then this driver cannot give each group its \
+                 `local` variables; move its body into a helper that takes pointers to them",
+                module.family_name(family)
+            );
+            faults.push(module.text.fault(module.name_token(declarator), message));
+        }
+    }
+}
+
+/// The declarators of all `local` variables, each with its function.
+fn local_variables(module: &Module) -> impl Iterator<Item = (Id<Family>, Id<Declarator>)> {
+    let variables = module.variables.iter();
+    variables
+        .filter(|&(id, _)| module.is_in_local_memory(id))
+        .filter_map(|(_, variable)| {
+            Some((
+                module.functions[variable.function?].family,
+                variable.declarator,
+            ))
+        })
 }
 
 fn may_hold_local_address(

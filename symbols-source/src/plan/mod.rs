@@ -141,7 +141,8 @@ pub fn plan<'a>(
     );
     checked(&mut faults)?;
     let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
-    let is_exported = linkage::exported(input, &signatures, &mut faults);
+    let is_exported = linkage::exported(input, &signatures);
+    linkage::refuse_called_kernels(input, &mut faults);
     checked(&mut faults)?;
     let is_inlined = inlining::find(input, slots, &signatures);
     let mut kernels = kernels::sum_up(

@@ -12,23 +12,23 @@ use crate::cuda::tree::{
 use crate::names::n;
 
 /// The variables of a function that may hold an address in shared memory.
-pub type Suspects = FxHashSet<Rc<str>>;
+pub type SharedPointers = FxHashSet<Rc<str>>;
 
 /// Those of each function. In `order`, each comes after those that it calls.
-pub fn suspects(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId, Suspects> {
+pub fn find(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId, SharedPointers> {
     let mut all = FxHashMap::default();
-    let mut suspect_parameters: FxHashSet<(FunctionId, usize)> = FxHashSet::default();
+    let mut shared_parameters: FxHashSet<(FunctionId, usize)> = FxHashSet::default();
     for &id in order.iter().rev() {
         let function = &program.functions[id];
-        let is_suspect = |position: usize| {
-            function.linkage == Linkage::External || suspect_parameters.contains(&(id, position))
+        let may_get_shared = |position: usize| {
+            function.linkage == Linkage::External || shared_parameters.contains(&(id, position))
         };
         let given = function
             .parameters
             .iter()
             .enumerate()
-            .filter(|&(position, _)| is_suspect(position));
-        let own = find_suspects(
+            .filter(|&(position, _)| may_get_shared(position));
+        let own = find_in_function(
             function,
             given.map(|(_, parameter)| parameter.name.clone()).collect(),
         );
@@ -39,7 +39,7 @@ pub fn suspects(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId
                     .iter()
                     .enumerate()
                     .filter(|(_, operand)| may_lead_to_shared(operand, &own));
-                suspect_parameters.extend(passed.map(|(position, _)| (callee, position)));
+                shared_parameters.extend(passed.map(|(position, _)| (callee, position)));
             }
         });
         all.insert(id, own);
@@ -47,7 +47,7 @@ pub fn suspects(program: &Program, order: &[FunctionId]) -> FxHashMap<FunctionId
     all
 }
 
-fn find_suspects(function: &Function, mut suspects: Suspects) -> Suspects {
+fn find_in_function(function: &Function, mut pointers: SharedPointers) -> SharedPointers {
     let mut stores = Vec::new();
     for statement in function.statements() {
         statement.visit(&mut |statement| {
@@ -58,7 +58,7 @@ fn find_suspects(function: &Function, mut suspects: Suspects) -> Suspects {
     }
     function.visit(&mut |expr| {
         // Anything can be stored through a variable's address.
-        suspects.extend(
+        pointers.extend(
             expr.addressed_variables()
                 .map(|variable| variable.name.clone()),
         );
@@ -69,20 +69,20 @@ fn find_suspects(function: &Function, mut suspects: Suspects) -> Suspects {
         }
     });
     loop {
-        let known = suspects.len();
+        let known = pointers.len();
         for (name, value) in &stores {
-            if may_lead_to_shared(value, &suspects) {
-                suspects.insert(name.clone());
+            if may_lead_to_shared(value, &pointers) {
+                pointers.insert(name.clone());
             }
         }
-        if suspects.len() == known {
-            return suspects;
+        if pointers.len() == known {
+            return pointers;
         }
     }
 }
 
 /// Whether a value may be, or hold, an address in shared memory.
-fn may_lead_to_shared(value: &Expr, suspects: &Suspects) -> bool {
+fn may_lead_to_shared(value: &Expr, pointers: &SharedPointers) -> bool {
     if !matches!(
         value.ty.kind,
         Kind::Pointer(_) | Kind::Array(..) | Kind::Record(_)
@@ -91,14 +91,14 @@ fn may_lead_to_shared(value: &Expr, suspects: &Suspects) -> bool {
     }
     if let Some(variable) = value.root() {
         return match variable.storage {
-            Storage::Automatic => !value.ty.is_array() && suspects.contains(&variable.name),
+            Storage::Automatic => !value.ty.is_array() && pointers.contains(&variable.name),
             storage => matches!(storage, Storage::Shared | Storage::DynamicShared),
         };
     }
     match (&value.kind, &value.operands[..]) {
-        (ExprKind::Prefix(n::AMP), [place]) => may_be_shared(place, suspects),
+        (ExprKind::Prefix(n::AMP), [place]) => may_be_shared(place, pointers),
         (ExprKind::Index | ExprKind::Member(_) | ExprKind::Prefix(n::STAR), _) => {
-            !value.ty.is_array() || may_be_shared(value, suspects)
+            !value.ty.is_array() || may_be_shared(value, pointers)
         }
         (ExprKind::Call(_), _) => true,
         (ExprKind::Cast, [integer]) if integer.ty.target().is_none() => {
@@ -106,19 +106,19 @@ fn may_lead_to_shared(value: &Expr, suspects: &Suspects) -> bool {
         }
         (_, operands) => operands
             .iter()
-            .any(|operand| may_lead_to_shared(operand, suspects)),
+            .any(|operand| may_lead_to_shared(operand, pointers)),
     }
 }
 
 /// Whether an lvalue may lie in shared memory.
-pub fn may_be_shared(place: &Expr, suspects: &Suspects) -> bool {
+pub fn may_be_shared(place: &Expr, pointers: &SharedPointers) -> bool {
     match &place.kind {
         ExprKind::Variable(variable) => variable.storage == Storage::Shared,
-        ExprKind::Member(_) => may_be_shared(&place.operands[0], suspects),
+        ExprKind::Member(_) => may_be_shared(&place.operands[0], pointers),
         ExprKind::Index | ExprKind::Prefix(n::STAR) => place
             .operands
             .iter()
-            .any(|operand| may_lead_to_shared(operand, suspects)),
+            .any(|operand| may_lead_to_shared(operand, pointers)),
         _ => false,
     }
 }

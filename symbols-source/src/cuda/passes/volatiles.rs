@@ -5,7 +5,7 @@
 //! turns those into barriers, and drops the ones that separate nothing.
 
 use super::shared_addresses;
-use super::shared_addresses::Suspects;
+use super::shared_addresses::SharedPointers;
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
 };
@@ -21,13 +21,13 @@ pub fn keep_in_step(program: &mut Program) {
     if !has(&|expr| expr.ty.is_volatile) || !has(&is_shared_variable) {
         return;
     }
-    let all_suspects = shared_addresses::suspects(program, &order);
+    let by_function = shared_addresses::find(program, &order);
     for id in order {
         let function = &mut program.functions[id];
-        let suspects = &all_suspects[&id];
-        if function.contains(&|expr| is_access(expr, suspects)) {
+        let pointers = &by_function[&id];
+        if function.contains(&|expr| is_access(expr, pointers)) {
             let mut stepper = Stepper {
-                suspects,
+                pointers,
                 names: &mut program.names,
                 declarations: Vec::new(),
             };
@@ -41,12 +41,12 @@ fn is_shared_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Variable(variable) if matches!(variable.storage, Storage::Shared | Storage::DynamicShared))
 }
 
-fn is_access(expr: &Expr, suspects: &Suspects) -> bool {
-    expr.ty.is_volatile && !expr.ty.is_array() && shared_addresses::may_be_shared(expr, suspects)
+fn is_access(expr: &Expr, pointers: &SharedPointers) -> bool {
+    expr.ty.is_volatile && !expr.ty.is_array() && shared_addresses::may_be_shared(expr, pointers)
 }
 
 struct Stepper<'a> {
-    suspects: &'a Suspects,
+    pointers: &'a SharedPointers,
     names: &'a mut FreshNames,
     declarations: Vec<Stmt>,
 }
@@ -72,11 +72,11 @@ impl Stepper<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Expr {
-        if expr.is_update() && is_access(&expr.operands[0], self.suspects) {
+        if expr.is_update() && is_access(&expr.operands[0], self.pointers) {
             return self.update(expr);
         }
         let place = self.place(expr);
-        if !is_access(expr, self.suspects) {
+        if !is_access(expr, self.pointers) {
             return place;
         }
         let read = self.temporary("read", expr.ty.decayed());

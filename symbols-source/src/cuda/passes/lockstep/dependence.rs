@@ -11,9 +11,9 @@ use crate::layout::Scalar;
 use crate::names::n;
 use crate::syntax::Value;
 
-/// How far a value can differ. Each is worse than the one before.
+/// How far a value can differ between threads. Each is worse than the one before.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Spread {
+pub enum Variance {
     /// It follows from constants and the launch's sizes.
     #[default]
     Fixed,
@@ -25,7 +25,7 @@ pub enum Spread {
 #[derive(Clone, Default)]
 pub struct Dependence {
     /// What it is at best, before its variables are looked at. Anything that touches memory through a pointer varies.
-    pub spread: Spread,
+    pub variance: Variance,
     /// Whether it can touch memory, trap or hang, so that an inactive thread must not run it: the branch that it skipped may be a guard.
     pub is_risky: bool,
     /// The automatic variables that it reads or writes.
@@ -76,7 +76,7 @@ impl Facts {
             let function = &program.functions[id];
             let mut own = Dependence::default();
             if function.body.is_none() {
-                own.spread = Spread::Varying;
+                own.variance = Variance::Varying;
                 own.is_risky = true;
             }
             for statement in function.statements() {
@@ -115,7 +115,7 @@ impl Facts {
             StmtKind::Loop(_) | StmtKind::Goto(_) => into.is_risky = true,
             StmtKind::Assembly(assembly) => {
                 into.is_risky = true;
-                into.spread = Spread::Varying;
+                into.variance = Variance::Varying;
                 into.written.extend(
                     assembly
                         .outputs
@@ -130,26 +130,28 @@ impl Facts {
 
     /// Adds what the expression itself depends on, and not its operands.
     fn add_node(&self, expr: &Expr, into: &mut Dependence) {
-        let mut spread = match &expr.kind {
+        let mut variance = match &expr.kind {
             _ if expr.ty.is_volatile || expr.addressed_variables().next().is_some() => {
-                Spread::Varying
+                Variance::Varying
             }
             // An array can give its address away wherever it is named, so only one that no thread owns is followed.
             ExprKind::Variable(variable)
                 if variable.storage == Storage::Automatic && expr.ty.is_array() =>
             {
-                Spread::Varying
+                Variance::Varying
             }
-            ExprKind::Member(_) if expr.ty.is_array() => Spread::Varying,
+            ExprKind::Member(_) if expr.ty.is_array() => Variance::Varying,
             ExprKind::Variable(variable) => self.of_variable(variable),
-            ExprKind::Index if expr.root().is_some() => Spread::Fixed,
-            ExprKind::Index | ExprKind::Prefix(n::STAR) | ExprKind::Primitive(_) => Spread::Varying,
+            ExprKind::Index if expr.root().is_some() => Variance::Fixed,
+            ExprKind::Index | ExprKind::Prefix(n::STAR) | ExprKind::Primitive(_) => {
+                Variance::Varying
+            }
             ExprKind::Native(name) => of_native(name, expr),
             ExprKind::Call(callee) => {
                 into.is_risky |= self.functions[callee].is_risky;
-                self.functions[callee].spread
+                self.functions[callee].variance
             }
-            _ => Spread::Fixed,
+            _ => Variance::Fixed,
         };
         if let ExprKind::Variable(variable) = &expr.kind
             && variable.storage == Storage::Automatic
@@ -161,38 +163,39 @@ impl Facts {
                 Some(variable) if variable.storage == Storage::Automatic => {
                     into.written.push(variable.name.clone())
                 }
-                _ => spread = Spread::Varying,
+                _ => variance = Variance::Varying,
             }
         }
-        into.spread = into.spread.max(spread);
+        into.variance = into.variance.max(variance);
         // Besides a thread's own position, only memory varies.
         let is_position = matches!(&expr.kind, ExprKind::Native(name) if &**name == "get_local_id");
-        let reaches_memory =
-            spread == Spread::Varying && !is_position && !matches!(expr.kind, ExprKind::Call(_));
+        let reaches_memory = variance == Variance::Varying
+            && !is_position
+            && !matches!(expr.kind, ExprKind::Call(_));
         into.is_risky |= reaches_memory || can_trap(expr);
     }
 
-    fn of_variable(&self, variable: &Variable) -> Spread {
+    fn of_variable(&self, variable: &Variable) -> Variance {
         let is_unchanged = || {
             self.changed
                 .as_ref()
                 .is_some_and(|changed| !changed.contains(&variable.name))
         };
         match variable.storage {
-            Storage::Automatic => Spread::Fixed,
-            Storage::Static if variable.ty.is_const || is_unchanged() => Spread::Uniform,
-            _ => Spread::Varying,
+            Storage::Automatic => Variance::Fixed,
+            Storage::Static if variable.ty.is_const || is_unchanged() => Variance::Uniform,
+            _ => Variance::Varying,
         }
     }
 }
 
-fn of_native(name: &str, call: &Expr) -> Spread {
+fn of_native(name: &str, call: &Expr) -> Variance {
     let reaches_memory = |operand: &Expr| operand.ty.target().is_some() || operand.ty.is_opaque();
     match name {
-        "get_local_id" => Spread::Varying,
-        "get_group_id" => Spread::Uniform,
-        _ if call.ty.is_void() || call.operands.iter().any(reaches_memory) => Spread::Varying,
-        _ => Spread::Fixed,
+        "get_local_id" => Variance::Varying,
+        "get_group_id" => Variance::Uniform,
+        _ if call.ty.is_void() || call.operands.iter().any(reaches_memory) => Variance::Varying,
+        _ => Variance::Fixed,
     }
 }
 

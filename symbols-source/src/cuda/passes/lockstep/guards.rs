@@ -6,7 +6,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::dependence::{Facts, Spread};
+use super::dependence::{Facts, Variance};
 use super::flatten::{Flat, Item, Jump, LabelName};
 use super::uniformity::Analysis;
 use super::{Pass, loops};
@@ -137,7 +137,7 @@ impl GuardWriter<'_, '_> {
 
     fn item(&mut self, flat: &Flat, position: usize) {
         let items = &flat.items;
-        let is_uniform = self.analysis.verdicts[position].spread != Spread::Varying;
+        let is_uniform = self.analysis.verdicts[position].variance != Variance::Varying;
         match &items[position] {
             Item::Plain(statement, _) if is_uniform => self.for_all(statement.clone()),
             Item::Plain(statement, exits) if exits.is_empty() => {
@@ -189,11 +189,12 @@ impl GuardWriter<'_, '_> {
     fn collective(&mut self, call: &Expr, result: Option<&Rc<Variable>>, position: usize) {
         let is_partial = self.analysis.verdicts[position].is_partial;
         let mut arguments = Vec::new();
-        let spreads = self
+        let variances = self
             .analysis
-            .spreads_of_operands(call, position, self.pass.facts);
-        for (operand, &spread) in call.operands.iter().zip(&spreads) {
-            if !is_partial || spread != Spread::Varying || is_harmless(operand, self.pass.facts) {
+            .variances_of_operands(call, position, self.pass.facts);
+        for (operand, &variance) in call.operands.iter().zip(&variances) {
+            if !is_partial || variance != Variance::Varying || is_harmless(operand, self.pass.facts)
+            {
                 arguments.push(operand.clone());
             } else {
                 let argument = self.temporary("argument", operand.ty.decayed());
@@ -211,7 +212,7 @@ impl GuardWriter<'_, '_> {
             let version =
                 self.pass
                     .versions
-                    .request(self.pass.program, callee, is_partial, &spreads);
+                    .request(self.pass.program, callee, is_partial, &variances);
             arguments.extend(is_partial.then_some(is_active));
             Expr::new(ExprKind::Call(version), arguments, call.ty.clone()).located(call.at)
         } else {
@@ -234,7 +235,7 @@ impl GuardWriter<'_, '_> {
         self.end_guard();
         let outer = self.outer.pop().unwrap_or_default();
         let body = std::mem::replace(&mut self.out, outer);
-        let head = self.analysis.positions.loops[position].map_or(0, |(head, _)| head);
+        let head = self.analysis.positions.loops[position].map_or(0, |own| own.head);
         let test = self.condition(&flat.items, head, position);
         self.out.push(
             StmtKind::Loop(Loop {
@@ -265,14 +266,15 @@ impl GuardWriter<'_, '_> {
             self.pass
                 .program
                 .support_call(self.pass.unit, Support::Vote, vec![self.is_active()]);
-        let spread = verdicts[end - 1].spread;
-        let Some(leaves) = loops::last_test(items, end - 1).filter(|_| spread != Spread::Varying)
+        let variance = verdicts[end - 1].variance;
+        let Some(leaves) =
+            loops::last_test(items, end - 1).filter(|_| variance != Variance::Varying)
         else {
             return vote;
         };
         let exit = positions.labels[&items[end - 1].targets()[0]];
         let may_be_skipped_by_all = own.farthest_pending.is_some_and(|label| label > exit);
-        if spread == Spread::Fixed || !may_be_skipped_by_all {
+        if variance == Variance::Fixed || !may_be_skipped_by_all {
             return leaves.clone().negated();
         }
         // With no thread active, the branch that all have skipped may be what keeps this loop finite.

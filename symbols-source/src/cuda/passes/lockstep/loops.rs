@@ -11,8 +11,15 @@ use crate::cuda::tree::{Expr, FreshNames, Stmt, StmtKind};
 /// Where things are in a list that has its loops.
 pub struct Positions {
     pub labels: FxHashMap<LabelName, usize>,
-    /// For each item, the positions of the head and of the end of the innermost loop that it is in or is part of.
-    pub loops: Vec<Option<(usize, usize)>>,
+    /// For each item, the innermost loop that it is in or is part of.
+    pub loops: Vec<Option<LoopSpan>>,
+}
+
+/// The positions of a loop's [`Item::Head`] and [`Item::Repeat`].
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct LoopSpan {
+    pub head: usize,
+    pub end: usize,
 }
 
 impl Positions {
@@ -31,7 +38,12 @@ impl Positions {
         }
         let loops = heads
             .into_iter()
-            .map(|head| head.map(|head| (head, ends[&head])))
+            .map(|head| {
+                head.map(|head| LoopSpan {
+                    head,
+                    end: ends[&head],
+                })
+            })
             .collect();
         Self {
             labels: label_positions(items),

@@ -30,7 +30,7 @@
 //! |---|---|
 //! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
 //! | Find out which jumps and variables are uniform | `dependence`, `uniformity` |
-//! | Let threads meet that wait in different arms of a branch | `rivals`, `parking` |
+//! | Let threads meet that wait in different arms of a branch | `regions`, `parking` |
 //! | Write the list as statements again, with guards and votes | `steps`, `guards` |
 
 mod dependence;
@@ -38,14 +38,14 @@ mod flatten;
 mod guards;
 mod loops;
 mod parking;
-mod rivals;
+mod regions;
 mod steps;
 mod uniformity;
 mod waits;
 
 use rustc_hash::FxHashMap;
 
-use self::dependence::{Facts, Spread};
+use self::dependence::{Facts, Variance};
 use self::flatten::{Flat, Item};
 use self::uniformity::{Analysis, Entry, RealJumps};
 use self::waits::AllWaits;
@@ -71,16 +71,16 @@ pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::R
     let facts = Facts::new(program, &order, is_linked);
     let mut versions = Versions::default();
     for &root in &roots {
-        let spread = if program.functions[root].linkage == Linkage::Kernel {
-            Spread::Uniform
+        let variance = if program.functions[root].linkage == Linkage::Kernel {
+            Variance::Uniform
         } else {
-            Spread::Varying
+            Variance::Varying
         };
         versions.request(
             program,
             root,
             false,
-            &vec![spread; program.functions[root].parameters.len()],
+            &vec![variance; program.functions[root].parameters.len()],
         );
     }
     // Callers come first, so all calls of a function are known when its turn comes.
@@ -143,7 +143,7 @@ struct Version {
     id: FunctionId,
     is_masked: bool,
     /// The worst that any call gives each parameter.
-    parameters: Vec<Spread>,
+    parameters: Vec<Variance>,
 }
 
 impl Versions {
@@ -153,7 +153,7 @@ impl Versions {
         program: &mut Program,
         original: FunctionId,
         is_masked: bool,
-        arguments: &[Spread],
+        arguments: &[Variance],
     ) -> FunctionId {
         let version = self
             .requests
@@ -232,7 +232,7 @@ impl Pass<'_> {
                 let everything = 0..flat.items.len() - 1;
                 parking::park(&mut self, &mut flat, &[everything])?;
             } else if !function.is_built_in {
-                let regions = rivals::regions(&flat, &analysis, self.waits);
+                let regions = regions::find(&flat, &analysis, self.waits);
                 parking::park(&mut self, &mut flat, &regions)?;
             }
             let analysis = uniformity::analyze(&flat, &entry, RealJumps::Safe, self.facts);
@@ -253,7 +253,7 @@ impl Pass<'_> {
                     self.program,
                     callee,
                     false,
-                    &analysis.spreads_of_operands(call, position, self.facts),
+                    &analysis.variances_of_operands(call, position, self.facts),
                 );
             }
         }

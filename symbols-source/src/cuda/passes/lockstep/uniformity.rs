@@ -19,10 +19,10 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::dependence::{Dependence, Facts, Spread};
+use super::dependence::{Dependence, Facts, Variance};
 use super::flatten::{Flat, Item, Jump, Local};
 use super::loops;
-use super::loops::Positions;
+use super::loops::{LoopSpan, Positions};
 use crate::cuda::tree::{Expr, Variable};
 
 /// After this many walks nothing counts as uniform any more, which keeps the time linear. Real code takes a few.
@@ -39,7 +39,7 @@ pub enum RealJumps {
 /// How a function is called.
 pub struct Entry {
     /// Each with the worst that a call gives it.
-    pub parameters: Vec<(Rc<Variable>, Spread)>,
+    pub parameters: Vec<(Rc<Variable>, Variance)>,
     /// Whether some threads may be inactive from the start.
     pub is_masked: bool,
 }
@@ -51,13 +51,13 @@ pub struct Analysis {
     /// For each loop, by the position of its head.
     pub loops: FxHashMap<usize, LoopVerdict>,
     pub has_partial_collective: bool,
-    variables: FxHashMap<Rc<str>, Spread>,
+    variables: FxHashMap<Rc<str>, Variance>,
 }
 
 #[derive(Clone, Copy, Default)]
 pub struct Verdict {
     pub is_partial: bool,
-    pub spread: Spread,
+    pub variance: Variance,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -73,23 +73,28 @@ pub struct LoopVerdict {
 
 impl Analysis {
     /// Those of the arguments of the collective at this position.
-    pub fn spreads_of_operands(&self, call: &Expr, position: usize, facts: &Facts) -> Vec<Spread> {
+    pub fn variances_of_operands(
+        &self,
+        call: &Expr,
+        position: usize,
+        facts: &Facts,
+    ) -> Vec<Variance> {
         call.operands
             .iter()
-            .map(|operand| self.spread_of(&facts.of_expression(operand), position))
+            .map(|operand| self.variance_of(&facts.of_expression(operand), position))
             .collect()
     }
 
-    /// The spread of something that the item at this position evaluates.
-    fn spread_of(&self, dependence: &Dependence, position: usize) -> Spread {
+    /// The variance of something that the item at this position evaluates.
+    fn variance_of(&self, dependence: &Dependence, position: usize) -> Variance {
         if dependence.is_risky && self.verdicts[position].is_partial {
-            return Spread::Varying;
+            return Variance::Varying;
         }
         let of_variables = dependence
             .named
             .iter()
             .filter_map(|name| self.variables.get(name));
-        of_variables.fold(dependence.spread, |worst, &spread| worst.max(spread))
+        of_variables.fold(dependence.variance, |worst, &variance| worst.max(variance))
     }
 }
 
@@ -103,14 +108,14 @@ pub fn analyze(flat: &Flat, entry: &Entry, real_jumps: RealJumps, facts: &Facts)
         has_partial_collective: false,
         variables: parameters
             .iter()
-            .map(|(parameter, spread)| (parameter.name.clone(), *spread))
+            .map(|(parameter, variance)| (parameter.name.clone(), *variance))
             .collect(),
     };
     for name in addressed_variables(items)
         .into_iter()
         .chain(flat.result.iter().map(|result| result.name.clone()))
     {
-        analysis.variables.insert(name, Spread::Varying);
+        analysis.variables.insert(name, Variance::Varying);
     }
     let next_collectives = next_collectives(items);
     let mut walker = Walker {
@@ -173,7 +178,7 @@ fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
     match item {
         Item::Plain(statement, exits) if exits.is_empty() => facts.of_statement(statement),
         Item::Plain(statement, _) => Dependence {
-            spread: Spread::Varying,
+            variance: Variance::Varying,
             ..facts.of_statement(statement)
         },
         Item::Jump(Jump {
@@ -181,7 +186,7 @@ fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
         }) => facts.of_expression(test),
         Item::Collective(call, result) => {
             let mut own = Dependence {
-                spread: Spread::Varying,
+                variance: Variance::Varying,
                 ..facts.of_expression(call)
             };
             own.written
@@ -195,7 +200,7 @@ fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
 /// For each variable, the position after the last statement that can name it.
 fn scope_ends(
     flat: &Flat,
-    parameters: &[(Rc<Variable>, Spread)],
+    parameters: &[(Rc<Variable>, Variance)],
     positions: &Positions,
 ) -> FxHashMap<Rc<str>, usize> {
     let mut after_last_statement = Vec::new();
@@ -228,51 +233,80 @@ struct Walker<'a> {
     has_changed: bool,
 }
 
+/// What one walk knows at the item that it has come to.
+#[derive(Default)]
+struct Walk {
+    /// The positions of the pending labels.
+    pending: BTreeSet<usize>,
+    /// The loops around the item, outermost first.
+    open_loops: Vec<LoopSpan>,
+    /// Nothing in front of this position is uniform.
+    varying_until: usize,
+}
+
 impl Walker<'_> {
     fn walk(&mut self, gives_up: bool) {
-        let mut pending = BTreeSet::from_iter(self.is_masked.then_some(self.items.len() - 1));
-        let mut open_loops = Vec::new();
-        // Up to this position, the threads do not go round together.
-        let mut apart_until = 0;
+        let mut walk = Walk::default();
+        if self.is_masked {
+            walk.pending.insert(self.items.len() - 1);
+        }
+        if gives_up {
+            walk.varying_until = self.items.len();
+        }
         for (position, item) in self.items.iter().enumerate() {
-            pending.remove(&position);
-            if let (&Item::Head { is_sweep }, Some((_, end))) =
-                (item, self.analysis.positions.loops[position])
+            walk.pending.remove(&position);
+            if let Item::Head { is_sweep } = *item
+                && let Some(span) = self.analysis.positions.loops[position]
             {
-                let own = self.analysis.loops.entry(position).or_default();
-                own.is_entered = pending.first().is_some_and(|&label| label < end);
-                own.has_collective = self.next_collectives[position] < end;
-                own.farthest_pending = pending.last().copied();
-                pending.extend(own.pending_exit);
-                if is_sweep || !own.has_collective {
-                    apart_until = apart_until.max(end);
-                }
-                open_loops.push((position, end));
+                self.enter_loop(&mut walk, span, is_sweep);
             }
-            let nearest = pending.first().copied();
-            self.analysis.verdicts[position].is_partial = nearest.is_some();
-            self.analysis.has_partial_collective |=
-                nearest.is_some() && matches!(item, Item::Collective(..));
-            let spread = if gives_up || position < apart_until {
-                Spread::Varying
-            } else {
-                self.spread(position, nearest)
-            };
-            self.analysis.verdicts[position].spread = spread;
-            self.raise_variables(position, spread);
-            for target in item.targets().iter().filter(|_| spread == Spread::Varying) {
-                let target = self.analysis.positions.labels[target];
-                pending.insert(target);
-                self.note_exit(&open_loops, target);
+            let variance = self.judge(&walk, position);
+            self.raise_variables(position, variance);
+            if variance == Variance::Varying {
+                for target in item.targets() {
+                    let target = self.analysis.positions.labels[target];
+                    walk.pending.insert(target);
+                    self.note_exit(&walk.open_loops, target);
+                }
             }
             if let Item::Repeat = item {
-                open_loops.pop();
+                walk.open_loops.pop();
             }
         }
     }
 
+    fn enter_loop(&mut self, walk: &mut Walk, span: LoopSpan, is_sweep: bool) {
+        let own = self.analysis.loops.entry(span.head).or_default();
+        own.is_entered = walk.pending.first().is_some_and(|&label| label < span.end);
+        own.has_collective = self.next_collectives[span.head] < span.end;
+        own.farthest_pending = walk.pending.last().copied();
+        // A thread may have left in an earlier round.
+        walk.pending.extend(own.pending_exit);
+        // The threads do not go round such a loop together.
+        if is_sweep || !own.has_collective {
+            walk.varying_until = walk.varying_until.max(span.end);
+        }
+        walk.open_loops.push(span);
+    }
+
+    /// Writes the verdict on the item at this position, and returns its variance.
+    fn judge(&mut self, walk: &Walk, position: usize) -> Variance {
+        let nearest = walk.pending.first().copied();
+        self.analysis.verdicts[position].is_partial = nearest.is_some();
+        if nearest.is_some() && matches!(self.items[position], Item::Collective(..)) {
+            self.analysis.has_partial_collective = true;
+        }
+        let variance = if position < walk.varying_until {
+            Variance::Varying
+        } else {
+            self.variance(position, nearest)
+        };
+        self.analysis.verdicts[position].variance = variance;
+        variance
+    }
+
     /// `nearest` is the first pending label.
-    fn spread(&self, position: usize, nearest: Option<usize>) -> Spread {
+    fn variance(&self, position: usize, nearest: Option<usize>) -> Variance {
         let Analysis { positions, .. } = &self.analysis;
         let dependence = &self.dependences[position];
         let is_pending_before = |end: usize| nearest.is_some_and(|label| label < end);
@@ -283,21 +317,21 @@ impl Walker<'_> {
         });
         let cannot_be_real = self.items[position].targets().iter().any(|target| {
             let target = positions.labels[target];
-            let enters_loop = positions.loops[target].is_some_and(|(head, _)| head > position);
+            let enters_loop = positions.loops[target].is_some_and(|own| own.head > position);
             is_pending_before(target)
                 || enters_loop
                 || (self.real_jumps == RealJumps::Safe && !self.is_safe(position, target))
         });
         if spoils_variable || cannot_be_real {
-            Spread::Varying
+            Variance::Varying
         } else {
-            self.analysis.spread_of(dependence, position)
+            self.analysis.variance_of(dependence, position)
         }
     }
 
     fn is_safe(&self, position: usize, target: usize) -> bool {
         match self.analysis.positions.loops[position] {
-            Some((head, end)) if end < target => {
+            Some(LoopSpan { head, end }) if end < target => {
                 let own = self.analysis.loops[&head];
                 loops::last_test(self.items, position).is_some()
                     && own.pending_exit.is_none()
@@ -307,22 +341,18 @@ impl Walker<'_> {
         }
     }
 
-    fn raise_variables(&mut self, position: usize, spread: Spread) {
+    fn raise_variables(&mut self, position: usize, variance: Variance) {
         for name in &self.dependences[position].written {
             let known = self.analysis.variables.entry(name.clone()).or_default();
-            self.has_changed |= spread > *known;
-            *known = spread.max(*known);
+            self.has_changed |= variance > *known;
+            *known = variance.max(*known);
         }
     }
 
     /// Notes a jump by some threads in each loop that it leaves.
-    fn note_exit(&mut self, open_loops: &[(usize, usize)], target: usize) {
-        for &(head, _) in open_loops
-            .iter()
-            .rev()
-            .take_while(|&&(_, end)| end < target)
-        {
-            let own = self.analysis.loops.entry(head).or_default();
+    fn note_exit(&mut self, open_loops: &[LoopSpan], target: usize) {
+        for left in open_loops.iter().rev().take_while(|own| own.end < target) {
+            let own = self.analysis.loops.entry(left.head).or_default();
             if own.pending_exit.is_none_or(|known| target < known) {
                 own.pending_exit = Some(target);
                 self.has_changed = true;

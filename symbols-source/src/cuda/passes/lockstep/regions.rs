@@ -9,16 +9,16 @@
 
 use std::ops::Range;
 
-use super::dependence::Spread;
+use super::dependence::Variance;
 use super::flatten::{Flat, Item, Jump};
-use super::loops::Positions;
+use super::loops::{LoopSpan, Positions};
 use super::steps;
 use super::steps::Touch;
 use super::uniformity::Analysis;
 use super::waits::{AllWaits, Waits};
 
 /// The regions that need `parking`, in order. Each holds only whole loops.
-pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usize>> {
+pub fn find(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usize>> {
     let Analysis {
         positions,
         verdicts,
@@ -30,7 +30,7 @@ pub fn regions(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<
     let mut warp_arms = Vec::new();
     for (position, item) in flat.items.iter().enumerate() {
         let Item::Jump(jump) = item else { continue };
-        if verdicts[position].spread != Spread::Varying {
+        if verdicts[position].variance != Variance::Varying {
             continue;
         }
         let arm = position..positions.labels[&jump.target];
@@ -97,7 +97,7 @@ fn other_arm(items: &[Item], positions: &Positions, arm: &Range<usize>) -> Optio
     else {
         return None;
     };
-    let loop_end = positions.loops[arm.start].map_or(usize::MAX, |(_, end)| end);
+    let loop_end = positions.loops[arm.start].map_or(usize::MAX, |own| own.end);
     let join = positions.labels[target].min(loop_end);
     (join > arm.end).then_some(arm.end..join)
 }
@@ -117,7 +117,7 @@ fn merged(mut regions: Vec<Range<usize>>) -> Vec<Range<usize>> {
 /// Widens a region that a `goto` has made start or end in the middle of a loop.
 fn with_whole_loops(region: Range<usize>, positions: &Positions) -> Range<usize> {
     let mut whole = region.clone();
-    for &(head, end) in positions.loops[region.clone()].iter().flatten() {
+    for &LoopSpan { head, end } in positions.loops[region.clone()].iter().flatten() {
         if region.contains(&head) || region.contains(&end) {
             whole = whole.start.min(head)..whole.end.max(end + 1);
         }
