@@ -114,7 +114,9 @@ const CUDA_STATE: &str = "
 fn a_cuda_struct_symbol_holds_textures() {
     let rt = runtime();
     let kernel = "__global__ void k() {
-        float sum = state.gain * tex2D<float4>(state.picture, 1, 0).x + left(state.picture) + left(state.layers.all[1]);
+        auto picture = state.picture;
+        const cudaTextureObject_t &layer = state.layers.all[1];
+        float sum = state.gain * tex2D<float4>(picture, 1, 0).x + left(state.picture) + left(layer);
         surf2Dwrite(make_float4(sum + tex1Dfetch<int>(state.list, 1), 0, 0, 0), state.canvas, 0, 0);
     }";
     let source = format!("{CUDA_STATE}{kernel}");

@@ -203,6 +203,12 @@ pub fn variable(
         align_bytes,
         at,
     };
+    let initializer = match initializer {
+        Initializer::Copy(value) if own.ty.referred().kind == value.ty.kind => {
+            Initializer::Copy(builder.unit.textures.name_member(value, at))
+        }
+        other => other,
+    };
     let value = match initializer {
         // It is another name for the same texture.
         Initializer::Copy(

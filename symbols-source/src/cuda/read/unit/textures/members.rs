@@ -1,8 +1,9 @@
 //! Textures and surfaces that are members of a struct symbol, such as `state.picture`.
 //!
 //! Such a member is a texture symbol of its own, which the host binds by that name. The struct keeps eight bytes in its
-//! place, which say nothing. So the member can only be given to a function, as `tex2D(state.picture, x, y)` does. Once all
-//! functions have been read, those arguments become the texture's handle, and any other mention of the member is an error.
+//! place, which say nothing. So the member can only be given to a function, as `tex2D(state.picture, x, y)` does, or get
+//! another name in a declaration. Once all functions have been read, those arguments
+//! become the texture's handle, and any other mention of the member is an error.
 
 use super::{Texture, Textures};
 use crate::cuda::failure::{Failure, Result};
@@ -96,6 +97,15 @@ impl Textures {
                 .find(|(member, _)| member.path == path)?
                 .1,
         )
+    }
+
+    /// The texture that an operand names, if it is such a member, or else the operand itself.
+    pub fn name_member(&mut self, operand: Operand, at: At) -> Operand {
+        let Some(member) = Member::of(&operand, at) else {
+            return operand;
+        };
+        let texture = self.of_member(member);
+        self.operand(texture, operand.ty)
     }
 
     /// The texture of a member, which is added at its first use.
