@@ -8,10 +8,11 @@ from ctypes import byref, c_size_t, c_void_p
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ._dtypes import element_and_shape
-from ._library import Info, Kind, check, library, require_layer
+from ._library import Info, Kind, Type, check, library, require_layer
+from ._values import converted
 
 if TYPE_CHECKING:
     import pyopencl as cl
@@ -22,47 +23,61 @@ _BOUND_KINDS = (Kind.POINTER, Kind.IMAGE, Kind.SAMPLER, Kind.BUFFER)
 class Global:
     """A symbol of a program, or a part of one. Each device has its own value, so each call takes a queue.
 
+    Its type is looked up at each use, so it stays right if the program is built again.
+
     Attributes:
         name: What it was asked for as, such as "state.gain".
-        type_name: Its type in the source, such as "float4[16]".
-        dtype: The type of its elements, or its own type if it is no array.
-        shape: Its array dimensions.
-        is_constant: Whether kernels can only read it.
     """
 
     def __init__(self, program: cl.Program, name: str) -> None:
+        _check_program(program)
+        if not isinstance(name, str):
+            raise TypeError(f"the name must be a str, and not a {type(name).__name__}")
         if "\0" in name:
             raise ValueError(f"the name {name!r} has a NUL character")
-        info = Info()
-        check(library.symbols_find(_handle(program), None, name.encode(), byref(info)))
-        declared = info.type.contents
         self._program = program
-        self._kind = Kind(declared.kind)
         self.name = name
-        self.type_name: str = declared.name.decode()
-        self.dtype, self.shape = element_and_shape(declared)
-        self.is_constant = bool(info.is_constant)
+        self._info()
+
+    @property
+    def type_name(self) -> str:
+        """Its type in the source, such as "float4[16]"."""
+        return str(self._type().name.decode())
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        """The type of its elements, or its own type if it is no array."""
+        return element_and_shape(self._type())[0]
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Its array dimensions."""
+        return element_and_shape(self._type())[1]
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether kernels can only read it."""
+        return bool(self._info().is_constant)
 
     def __repr__(self) -> str:
         return f"<Global {self.name}: {self.type_name}>"
 
-    def set(self, queue: cl.CommandQueue, value: ArrayLike, wait_for: Sequence[cl.Event] | None = None) -> None:
+    def set(self, queue: cl.CommandQueue, value: object, wait_for: Sequence[cl.Event] | None = None) -> None:
         """Copies a value to it, and returns when that is done.
 
         The value must have its shape, or be one element for all of them. A struct is a tuple, or a value of `dtype`.
-        An integer that cannot hold its value exactly is an error.
+        A vector can also be the last axis of an array. An integer that cannot hold its value exactly is an error.
         """
-        if self._kind in _BOUND_KINDS:
-            raise TypeError(f"`{self.name}` is a `{self.type_name}`; give it an object with bind()")
-        array = self._converted(value)
-        if array.shape not in ((), self.shape):
-            raise ValueError(f"`{self.name}` has the shape {self.shape}, and the value has {array.shape}")
-        array = np.ascontiguousarray(np.broadcast_to(array, self.shape))
+        declared = self._type()
+        if declared.kind in _BOUND_KINDS:
+            raise TypeError(f"`{self.name}` has the type `{self.type_name}`; give it an object with bind()")
+        array = converted(value, *element_and_shape(declared), self.name)
         self._copy(library.clEnqueueWriteGlobalVariableINTEL, queue, array, wait_for)
 
     def get(self, queue: cl.CommandQueue, wait_for: Sequence[cl.Event] | None = None) -> Any:
         """Its value, as a new array, or as a NumPy scalar if it is no array."""
-        array = np.empty(self.shape, self.dtype)
+        dtype, shape = element_and_shape(self._type())
+        array = np.empty(shape, dtype)
         self._copy(library.clEnqueueReadGlobalVariableINTEL, queue, array, wait_for)
         return array[()]
 
@@ -73,9 +88,9 @@ class Global:
         """
         import pyopencl as cl
 
-        wanted = cl.Sampler if self._kind == Kind.SAMPLER else cl.MemoryObjectHolder
+        wanted = cl.Sampler if self._type().kind == Kind.SAMPLER else cl.MemoryObjectHolder
         if value is not None and not isinstance(value, wanted):
-            raise TypeError(f"`{self.name}` is a `{self.type_name}`, and cannot take a {type(value).__name__}")
+            raise TypeError(f"`{self.name}` takes a {wanted.__name__}, and cannot take a {type(value).__name__}")
         handle = c_void_p(None if value is None else value.int_ptr)
         check(library.symbols_bind(*self._address(queue), ctypes.sizeof(handle), byref(handle)))
 
@@ -99,29 +114,14 @@ class Global:
             raise TypeError(f"the first argument must be a CommandQueue, and not a {type(queue).__name__}")
         return queue.int_ptr, self._program.int_ptr, self.name.encode()
 
-    def _converted(self, value: ArrayLike) -> NDArray[Any]:
-        if self.dtype.names is not None:
-            return self._as_struct(value)
-        given = np.asarray(value)
-        is_integer = self.dtype.kind in "iub"
-        if given.dtype.kind not in "iubf":
-            raise TypeError(f"`{self.name}` is a `{self.type_name}`, and cannot take values of {given.dtype}")
-        with np.errstate(invalid="ignore"):
-            array = given.astype(self.dtype, copy=False)
-        if is_integer and array is not given and not np.array_equal(array, given):
-            raise ValueError(f"`{self.name}` is a `{self.type_name}`, which cannot hold the value exactly")
-        return array
+    def _info(self) -> Info:
+        info = Info()
+        check(library.symbols_find(self._program.int_ptr, None, self.name.encode(), byref(info)))
+        return info
 
-    def _as_struct(self, value: ArrayLike) -> NDArray[Any]:
-        if isinstance(value, np.ndarray | np.generic):
-            # NumPy would give each field all of a plain number, and would match fields by position.
-            if value.dtype.names != self.dtype.names:
-                raise TypeError(f"`{self.name}` has the fields {self.dtype.names}, and the value has {value.dtype}")
-        elif not _is_tuples(value):
-            raise TypeError(f"`{self.name}` is a `{self.type_name}`; give a tuple for each struct or vector")
-        elif self._kind == Kind.VECTOR and isinstance(value, tuple) and self.type_name.endswith("3"):
-            value = (*value, 0) if len(value) == 3 else value
-        return np.asarray(value, self.dtype)
+    def _type(self) -> Type:
+        declared: Type = self._info().type.contents
+        return declared
 
     def _copy(
         self,
@@ -135,16 +135,12 @@ class Global:
         check(function(*self._address(queue), True, array.nbytes, 0, array.ctypes.data, len(events), after, None))
 
 
-def _is_tuples(value: object) -> bool:
-    """Whether it is a tuple or a NumPy struct, or nested lists of those."""
-    if isinstance(value, list):
-        return all(_is_tuples(element) for element in value)
-    return isinstance(value, tuple | np.void | np.ndarray)
+def _check_program(program: cl.Program) -> None:
+    import pyopencl as cl
 
-
-def _handle(program: cl.Program) -> int:
+    if not isinstance(program, cl.Program):
+        raise TypeError(f"the first argument must be a Program, and not a {type(program).__name__}")
     require_layer(program.devices)
-    return int(program.int_ptr)
 
 
 def get_global(program: cl.Program, name: str) -> Global:
@@ -154,8 +150,9 @@ def get_global(program: cl.Program, name: str) -> Global:
 
 def list_globals(program: cl.Program) -> list[Global]:
     """All the symbols of a built program. A name that several `static` variables share is left out."""
+    _check_program(program)
     symbols = ctypes.POINTER(Info)()
     count = c_size_t()
-    check(library.symbols_list(_handle(program), None, byref(symbols), byref(count)))
+    check(library.symbols_list(program.int_ptr, None, byref(symbols), byref(count)))
     names = [symbols[index].name.decode() for index in range(count.value)]
     return [Global(program, name) for name in names if names.count(name) == 1]

@@ -16,7 +16,8 @@ typedef struct { char tag; float3 at; int grid[2][3]; union { uint whole; uchar 
 __device__ Cell cell = { 'a', (float3)(1, 2, 3), { { 1 }, { 2 } }, { 0x01020304 }, true };
 __constant__ short steps[2][3] = { { 1, 2, 3 } };
 __device__ int n, *values;
-__device__ float3 wind;
+__device__ float3 wind, gusts[2];
+__device__ struct { int count; float3 at; } items[2];
 __device__ image2d_t picture;
 __device__ sampler_t sampler;
 kernel void add(void) { n += steps[1][2] + cell.grid[1][1] + cell.at.z + wind.y; }
@@ -53,7 +54,8 @@ def test_types_and_shapes_come_from_the_source(queue, program):
     assert (value["tag"], value["at"]["z"], value["flag"]) == (97, 3, True)
     assert value["grid"].tolist() == [[1, 0, 0], [2, 0, 0]]
     assert value["bytes"].tolist() == [4, 3, 2, 1]
-    assert {it.name for it in list_globals(program)} == {"cell", "steps", "n", "values", "wind", "picture", "sampler"}
+    names = [it.name for it in list_globals(program)]
+    assert sorted(names) == ["cell", "gusts", "items", "n", "picture", "sampler", "steps", "values", "wind"]
 
 
 def test_a_kernel_sees_what_is_set(queue, program):
@@ -67,6 +69,24 @@ def test_a_kernel_sees_what_is_set(queue, program):
     n = get_global(program, "n")
     n.set(queue, 10000)
     assert n.get(queue, wait_for=[program.add(queue, (1,), None)]) == 14235
+
+
+def test_a_vector_is_its_numbers_wherever_it_lies(queue, program):
+    gusts, items = get_global(program, "gusts"), get_global(program, "items")
+    for value in ([(0, 1, 2), [3, 4, 5]], np.arange(6).reshape(2, 3)):
+        gusts.set(queue, (9, 9, 9))
+        gusts.set(queue, value)
+        assert gusts.get(queue).tolist() == [(0, 1, 2, 0), (3, 4, 5, 0)]
+    items.set(queue, [(1, (2, 3, 4)), (5, cltypes.make_float3(6, 7, 8))])
+    assert items.get(queue).tolist() == [(1, (2, 3, 4, 0)), (5, (6, 7, 8, 0))]
+
+
+def test_a_handle_follows_its_program_through_another_build(queue):
+    program = cl.Program(queue.context, "__device__ T n = 4;").build("-DT=int")
+    n = get_global(program, "n")
+    assert n.dtype == np.int32
+    program.build("-DT=float")
+    assert (n.dtype, n.get(queue)) == (np.float32, 4)
 
 
 def test_objects_are_bound_and_kept_alive(queue, program):
@@ -96,7 +116,11 @@ def test_a_symbol_takes_copies_on_the_device(queue, program):
         ("n", "7", TypeError, "cannot take"),
         ("steps", [1, 2, 3], ValueError, "shape"),
         ("wind", np.float32([1, 2, 3, 4]), TypeError, "fields"),
-        ("wind", [1, 2, 3], TypeError, "tuple"),
+        ("wind", [1, 2], ValueError, "fields"),
+        ("wind", 1, TypeError, "tuple"),
+        ("items", [(1, (0, 0, 0)), (1.5, (0, 0, 0))], ValueError, r"`items\[1\].count`.*exactly"),
+        ("items", [(1, (0, 0, 0))], ValueError, "shape"),
+        ("items", np.array((0.5, 0), [("count", "f8"), ("at", "f8")]), ValueError, "exactly"),
         ("values", 0, TypeError, "bind"),
     ],
 )
@@ -114,6 +138,8 @@ def test_errors_name_the_cause(queue, program):
     assert caught.value.code == cl.status_code.INVALID_ARG_VALUE
     with pytest.raises(TypeError, match="cannot take a Buffer"):
         get_global(program, "sampler").bind(queue, cl.Buffer(queue.context, 0, 4))
+    with pytest.raises(TypeError, match="must be a Program"):
+        get_global(program.add, "n")
     with pytest.raises(TypeError, match="CommandQueue"):
         get_global(program, "n").get(queue.context)
     with pytest.raises(cl.RuntimeError, match="<source>:2:"):
