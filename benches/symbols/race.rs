@@ -20,7 +20,10 @@ pub struct Rig {
 
 impl Rig {
     pub fn new(rt: Runtime) -> Result<Self> {
-        let source = include_str!("../../kernels/benches/versus.cl");
+        let source = concat!(
+            include_str!("../../kernels/benches/filter.cl"),
+            include_str!("../../kernels/benches/versus.cl")
+        );
         let program = rt
             .program(source)
             .define("LARGE_LENGTH", crate::large::LENGTH)

@@ -1,22 +1,9 @@
-// The kernels of benches/symbols, with symbols. versus_bare.cl and its cuda.cu do the same arithmetic.
+// The kernels of benches/symbols, with symbols, after those of filter.cl. versus_bare.cl and its cuda.cu do
+// the same arithmetic.
 
 #define EACH(f) f(0) f(1) f(2) f(3) f(4) f(5) f(6) f(7)
 #define RADIUS 8
 #define TILE 128
-
-float filtered(float x) {
-  float sum = x;
-#pragma unroll
-  for (int tap = 0; tap < 64; tap++) sum = fma(TAPS[tap], x, sum);
-  return sum;
-}
-
-kernel void uniform_taps(global const float *restrict in, global float *restrict out) {
-  uint i = get_global_id(0);
-  float x = in[i];
-  for (int pass = 0; pass < 8; pass++) x = filtered(x);
-  out[i] = x;
-}
 
 kernel void divergent_taps(global const float *restrict in, global float *restrict out) {
   uint i = get_global_id(0), hash = i * 2654435761u;

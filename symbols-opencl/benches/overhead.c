@@ -104,19 +104,14 @@ static double small_launches(int is_symbol, int writes) {
 }
 
 /* The same work as filter.cu. */
-static double filter(size_t items) {
+static double filter(const char *source, size_t items) {
     static cl_program program;
     static cl_kernel kernel;
     static cl_mem in, out;
     float taps[64], input = 0.5f, expected = input, result;
     if (!program) {
-        program = built("__constant__ float taps[64];\n"
-                        "float filtered(float x) {\n  float sum = x;\n#pragma unroll\n"
-                        "  for (int tap = 0; tap < 64; tap++) sum = fma(taps[tap], x, sum);\n  return sum;\n}\n"
-                        "kernel void k(global const float *restrict in, global float *restrict out) {\n"
-                        "  uint i = get_global_id(0);\n  float x = in[i];\n"
-                        "  for (int pass = 0; pass < 8; pass++) x = filtered(x);\n  out[i] = x;\n}");
-        kernel = clCreateKernel(program, "k", NULL);
+        program = built(source);
+        kernel = clCreateKernel(program, "uniform_taps", NULL);
         in = zeros(items * sizeof input);
         out = zeros(items * sizeof input);
         OK(clEnqueueFillBuffer(queue, in, &input, sizeof input, 0, items * sizeof input, 0, NULL, NULL));
@@ -124,7 +119,7 @@ static double filter(size_t items) {
         OK(clSetKernelArg(kernel, 1, sizeof out, &out));
     }
     for (int tap = 0; tap < 64; tap++) taps[tap] = rand() % 256 / 65536.0f;
-    OK(write_symbol(queue, program, "taps", CL_TRUE, sizeof taps, 0, taps, 0, NULL, NULL));
+    OK(write_symbol(queue, program, "TAPS", CL_TRUE, sizeof taps, 0, taps, 0, NULL, NULL));
     double start = now_ns();
     for (int repeat = 0; repeat < FILTERS; repeat++) launch(kernel, items);
     OK(clFinish(queue));
@@ -138,12 +133,12 @@ static double filter(size_t items) {
     return taken / FILTERS;
 }
 
-/* Its argument is the name of the platform. */
+/* Its arguments are the name of the platform and the filter's source. */
 int main(int count, char **arguments) {
     cl_platform_id platforms[16];
     cl_uint platform_count = 0;
     clGetPlatformIDs(16, platforms, &platform_count);
-    for (cl_uint index = 0; index < platform_count && !device && count > 1; index++) {
+    for (cl_uint index = 0; index < platform_count && !device && count > 2; index++) {
         char name[256];
         OK(clGetPlatformInfo(platforms[index], CL_PLATFORM_NAME, sizeof name, name, NULL));
         if (strcmp(name, arguments[1])) continue;
@@ -161,7 +156,7 @@ int main(int count, char **arguments) {
         else if (!strcmp(work, "build")) printf("%.0f\n", cold_build());
         else if (!strcmp(work, "buffer")) printf("%.0f\n", small_launches(0, number));
         else if (!strcmp(work, "symbol")) printf("%.0f\n", small_launches(1, number));
-        else if (!strcmp(work, "filter")) printf("%.0f\n", filter(number));
+        else if (!strcmp(work, "filter")) printf("%.0f\n", filter(arguments[2], number));
         else fail(work);
         fflush(stdout);
     }

@@ -1,6 +1,7 @@
 //! What the layer costs a program in C, against the bare driver, and its 64-tap filter against CUDA's.
 //!
-//! `overhead.c` runs in two processes, one of them under the layer, and they take turns. `SYMBOLS_DEVICE` picks the device.
+//! `overhead.c` runs in several processes, half of them under the layer, and they take turns. `SYMBOLS_DEVICE` picks the
+//! device.
 
 #[path = "../tests/layer/compiler.rs"]
 #[allow(dead_code)]
@@ -16,21 +17,14 @@ use symbols_runtime::{Grid, Runtime};
 
 const FILTER_ITEMS: usize = 1 << 26;
 
-/// The filter of `overhead.c`.
-const FILTER: &str = "
-    __constant__ float taps[64];
-    float filtered(float x) {
-        float sum = x;
-        #pragma unroll
-        for (int tap = 0; tap < 64; tap++) sum = fma(taps[tap], x, sum);
-        return sum;
-    }
-    kernel void k(global const float *restrict in, global float *restrict out) {
-        uint i = get_global_id(0);
-        float x = in[i];
-        for (int pass = 0; pass < 8; pass++) x = filtered(x);
-        out[i] = x;
-    }";
+const FILTER: &str = concat!(
+    "__constant__ float TAPS[64];\n",
+    include_str!("../../kernels/benches/filter.cl")
+);
+
+/// How many processes each side has. The same program can be a few percent faster in one process than in the next, for
+/// as long as it lives, which is more than the layer may cost.
+const PROCESSES: usize = 8;
 
 /// A process that does some work for each line that it is sent, and answers with a number.
 struct Worker(Child, BufReader<ChildStdout>);
@@ -67,6 +61,20 @@ impl Drop for Worker {
     }
 }
 
+/// The mean over some workers of each one's median time.
+fn compare(sides: [(&mut [Worker], &str); 2], rounds: usize) -> Result<[Duration; 2]> {
+    let [(layers, under_layer), (bares, on_bare)] = sides;
+    let mut totals = [Duration::ZERO; 2];
+    for (layer, bare) in layers.iter_mut().zip(bares) {
+        let times = medians(
+            rounds,
+            [&mut || layer.time(under_layer), &mut || bare.time(on_bare)],
+        )?;
+        totals = [totals[0] + times[0], totals[1] + times[1]];
+    }
+    Ok(totals.map(|total| total / layers.len() as u32))
+}
+
 fn filter_against_cuda(
     table: &Table,
     rt: &Runtime,
@@ -84,9 +92,9 @@ fn filter_against_cuda(
     }
     let mut cuda = Worker::start(&mut Command::new(executable))?;
     let program = rt.build(FILTER)?;
-    let kernel = program.kernel("k")?;
+    let kernel = program.kernel("uniform_taps")?;
     let taps = [1.0 / 512.0; 64];
-    rt.memcpy_to_symbol(&program.symbol::<[f32; 64]>("taps")?, &taps)?;
+    rt.memcpy_to_symbol(&program.symbol::<[f32; 64]>("TAPS")?, &taps)?;
     let input = rt.upload(&vec![0.5_f32; FILTER_ITEMS])?;
     let out = rt.zeros::<f32>(FILTER_ITEMS)?;
     // SAFETY: each work-item touches its own element of both buffers.
@@ -133,19 +141,24 @@ fn main() -> Result<()> {
     let command = || {
         let mut command = support::command(&executable);
         command
-            .arg(rt.device().platform())
+            .args([rt.device().platform(), FILTER])
             .env_remove("OPENCL_LAYERS");
         command
             .env("SYMBOLS_CACHE_DIR", "")
             .env("POCL_CACHE_DIR", folder.path());
         command
     };
-    let mut bare = Worker::start(&mut command())?;
-    let mut layer = Worker::start(command().env("LD_PRELOAD", library()))?;
-    assert_eq!(
-        [bare.ask("has-layer 0")?, layer.ask("has-layer 0")?],
-        [0, 1]
-    );
+    let (mut bares, mut layers) = (Vec::new(), Vec::new());
+    for _ in 0..PROCESSES {
+        bares.push(Worker::start(&mut command())?);
+        layers.push(Worker::start(command().env("LD_PRELOAD", library()))?);
+    }
+    for (bare, layer) in bares.iter_mut().zip(&mut layers) {
+        assert_eq!(
+            [bare.ask("has-layer 0")?, layer.ask("has-layer 0")?],
+            [0, 1]
+        );
+    }
 
     let table = Table::new(rt.device());
     for (work, under_layer, on_bare, rounds, target) in [
@@ -153,30 +166,35 @@ fn main() -> Result<()> {
             "An untouched program's launch",
             "buffer 0",
             "buffer 0",
-            101,
+            31,
             1.02,
         ),
-        ("Its cold build", "build 0", "build 0", 21, 1.1),
+        ("Its cold build", "build 0", "build 0", 1, 1.1),
         (
             "A write to a symbol and a launch",
             "symbol 1",
             "buffer 1",
-            101,
+            31,
             1.05,
         ),
         (
             "The same with a write that blocks",
             "symbol 2",
             "buffer 2",
-            51,
+            11,
             1.05,
         ),
     ] {
-        let times = medians(
-            rounds,
-            [&mut || layer.time(under_layer), &mut || bare.time(on_bare)],
-        )?;
+        let times = compare([(&mut layers, under_layer), (&mut bares, on_bare)], rounds)?;
         table.times(work, "The bare driver", times, Some(target));
     }
-    filter_against_cuda(&table, &rt, &mut layer, folder.path())
+    let (some, others) = bares.split_at_mut(PROCESSES / 2);
+    let times = compare([(some, "buffer 0"), (others, "buffer 0")], 31)?;
+    table.times(
+        "The noise: a launch on the bare driver",
+        "Itself",
+        times,
+        None,
+    );
+    filter_against_cuda(&table, &rt, &mut layers[0], folder.path())
 }
