@@ -71,6 +71,7 @@ cl_int CL_API_CALL clEnqueueReadGlobalVariableINTEL(cl_command_queue queue, cl_p
 /* Gives the buffer that holds a symbol on the queue's device, and where the symbol is in it, for clEnqueueCopyBuffer,
  * clEnqueueFillBuffer and the like. Other symbols may share the buffer, so keep to these bytes. The buffer is not retained
  * for the caller, and lives until the program is built again or is released with its kernels. Any result may be null.
+ * A kernel that names a symbol in the buffer cannot take the buffer as an argument too: that gives CL_INVALID_ARG_VALUE.
  *
  *     CL_INVALID_OPERATION   The symbol is an image or a sampler.
  */

@@ -38,10 +38,15 @@ pub(crate) use fail;
 #[inline]
 pub fn check(function: &str, code: cl_int) -> Result {
     if code != CL_SUCCESS {
-        let name = cl3::error_codes::error_text(code);
-        fail!(code, "{function} failed with {name} ({code})");
+        return Err(refusal(function, code));
     }
     Ok(())
+}
+
+#[cold]
+fn refusal(function: &str, code: cl_int) -> Error {
+    let name = cl3::error_codes::error_text(code);
+    Error::new(code, format!("{function} failed with {name} ({code})"))
 }
 
 thread_local! {

@@ -113,13 +113,35 @@ pub unsafe fn info(event: Raw, name: cl_uint, answer: Answer) -> Result {
     unsafe { forward!(clGetEventInfo(event, name), answer) }
 }
 
-/// Adds an event to a list of commands that may not have ended, and now and then forgets those that have.
-pub fn remember(pending: &mut Vec<Owned>, event: Owned) {
-    const LEAST_TO_FORGET: usize = 64;
-    // The list must double between two looks, so that a long backlog is not looked through again and again.
-    if pending.len() >= LEAST_TO_FORGET && pending.len() == pending.capacity() {
-        pending.retain(|it| !has_ended(it));
+/// Whether it is time to look through a list of commands for those that have ended. The list must double between two
+/// looks, so that a long backlog is not looked through again and again. The caller keeps to that with `reserve`.
+pub fn is_due_for_sweep<T>(commands: &Vec<T>) -> bool {
+    const LEAST_TO_SWEEP: usize = 64;
+    commands.len() >= LEAST_TO_SWEEP && commands.len() == commands.capacity()
+}
+
+/// Adds to a list of commands that may not have ended, and now and then forgets those that have.
+pub fn remember<T>(pending: &mut Vec<T>, command: T, event_of: impl Fn(&T) -> &Owned) {
+    if is_due_for_sweep(pending) {
+        pending.retain(|it| !has_ended(event_of(it)));
         pending.reserve(pending.len());
     }
-    pending.push(event);
+    pending.push(command);
+}
+
+/// Whether a command that is enqueued now on the application's `queue` is sure to run after that of `event`.
+pub unsafe fn comes_before(event: &Owned, queue: Raw) -> Result<bool> {
+    // SAFETY: the event is alive, and the queue is null, which the driver refuses, or alive.
+    unsafe {
+        let own: Id = get!(clGetEventInfo(event.raw(), CL_EVENT_COMMAND_QUEUE))?;
+        Ok(has_ended(event) || (own.raw() == queue && is_in_order(queue)?))
+    }
+}
+
+/// Whether the application's queue runs its commands in order.
+pub unsafe fn is_in_order(queue: Raw) -> Result<bool> {
+    // SAFETY: the queue is null, which the driver refuses, or alive.
+    let properties: cl_command_queue_properties =
+        unsafe { get!(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES)) }?;
+    Ok(properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0)
 }

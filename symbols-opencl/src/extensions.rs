@@ -81,8 +81,8 @@ unsafe extern "C" fn record_launch(
     kernel: Raw,
     dimensions: cl_uint,
     offset: Raw,
-    global: Raw,
-    local: Raw,
+    global: *const usize,
+    local: *const usize,
     count: cl_uint,
     after: Raw,
     sync_point: Raw,
@@ -95,8 +95,8 @@ unsafe extern "C" fn record_launch(
         Raw,
         cl_uint,
         Raw,
-        Raw,
-        Raw,
+        *const usize,
+        *const usize,
         cl_uint,
         Raw,
         Raw,
@@ -105,12 +105,18 @@ unsafe extern "C" fn record_launch(
     // SAFETY: the driver's function has this type, and gets the application's arguments.
     guard(|| unsafe {
         let record = std::mem::transmute::<*mut c_void, Record>(for_kernel(kernel, RECORD)?);
-        kernel::check_recordable(kernel)?;
-        let status = record(
-            commands, queue, properties, kernel, dimensions, offset, global, local, count, after,
-            sync_point, handle,
-        );
-        check("clCommandNDRangeKernelKHR", status)
+        let range = kernel::Range {
+            dimensions,
+            global,
+            local,
+        };
+        kernel::record(kernel, range, |local| {
+            let status = record(
+                commands, queue, properties, kernel, dimensions, offset, global, local, count,
+                after, sync_point, handle,
+            );
+            check("clCommandNDRangeKernelKHR", status)
+        })
     })
 }
 

@@ -36,7 +36,7 @@ struct Check {
 }
 
 /// The faults in one context that no wait has reported yet.
-struct Found {
+struct Unreported {
     context: Id,
     first: String,
     count: usize,
@@ -46,12 +46,12 @@ struct Found {
 
 struct Pending {
     checks: Vec<Check>,
-    found: Vec<Found>,
+    unreported: Vec<Unreported>,
 }
 
 static PENDING: Mutex<Pending> = Mutex::new(Pending {
     checks: Vec::new(),
-    found: Vec::new(),
+    unreported: Vec::new(),
 });
 
 static HAS_PENDING: AtomicBool = AtomicBool::new(false);
@@ -94,12 +94,12 @@ impl Pending {
             let Some((message, launch)) = check.finish() else {
                 continue;
             };
-            match self.found.iter_mut().find(|it| it.context == context) {
+            match self.unreported.iter_mut().find(|it| it.context == context) {
                 Some(found) => found.count += 1,
                 None => {
                     // Many applications never look at what a wait returns.
                     let _ = writeln!(std::io::stderr(), "{message}");
-                    self.found.push(Found {
+                    self.unreported.push(Unreported {
                         context,
                         first: message,
                         count: 1,
@@ -111,7 +111,7 @@ impl Pending {
     }
 
     fn publish(&self) {
-        let is_empty = self.checks.is_empty() && self.found.is_empty();
+        let is_empty = self.checks.is_empty() && self.unreported.is_empty();
         HAS_PENDING.store(!is_empty, Ordering::Release);
     }
 }
@@ -125,7 +125,6 @@ pub unsafe fn watch(
     record: Owned,
     pool: Records,
 ) -> Result {
-    const LEAST_TO_SWEEP: usize = 64;
     let mut bytes = Box::new([0; RECORD_BYTES]);
     let (after, to) = (launch.raw(), bytes.as_mut_ptr().cast());
     // SAFETY: the objects are alive, and the check keeps the bytes until the read has ended.
@@ -145,8 +144,7 @@ pub unsafe fn watch(
         })
     }?;
     let mut pending = PENDING.lock();
-    // The list must double between two looks, so that a long backlog is not looked through again and again.
-    if pending.checks.len() >= LEAST_TO_SWEEP && pending.checks.len() == pending.checks.capacity() {
+    if events::is_due_for_sweep(&pending.checks) {
         pending.sweep();
         let length = pending.checks.len();
         pending.checks.reserve(length);
@@ -168,16 +166,19 @@ pub unsafe fn watch(
 fn report(context: Id, code: cl_int) -> Result {
     let mut pending = PENDING.lock();
     pending.sweep();
-    let position = pending.found.iter().position(|it| it.context == context);
-    let found = position.map(|position| pending.found.remove(position));
+    let position = pending
+        .unreported
+        .iter()
+        .position(|it| it.context == context);
+    let found = position.map(|position| pending.unreported.remove(position));
     pending.publish();
     drop(pending);
     match found {
         None => Ok(()),
-        Some(Found {
+        Some(Unreported {
             first, count: 1, ..
         }) => Err(Error::new(code, first)),
-        Some(Found { first, count, .. }) => Err(Error::new(
+        Some(Unreported { first, count, .. }) => Err(Error::new(
             code,
             format!("{first}; {} more launches have failed", count - 1),
         )),
@@ -226,9 +227,7 @@ pub unsafe fn before_reading(
     }
     // SAFETY: the arguments are the application's. The read itself reports what is wrong with its events.
     unsafe {
-        let properties: cl_command_queue_properties =
-            get!(clGetCommandQueueInfo(queue, CL_QUEUE_PROPERTIES))?;
-        if properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE == 0 {
+        if events::is_in_order(queue)? {
             call!(clFinish(queue))?;
         }
         if count > 0 && !after.is_null() {

@@ -14,6 +14,7 @@
 //! | `program/` | Deciding whether to translate, building, linking and binaries |
 //! | `kernel/` | Kernels, their arguments and their launches |
 //! | `store/` | The symbols' values on one device |
+//! | `objects` | Whether a buffer, an image or a sampler suits its place |
 //! | `symbols/` | The functions of the header |
 //! | `device`, `events`, `extensions`, `faults` | What else the application sees differently |
 //!
@@ -34,6 +35,7 @@ mod faults;
 mod hooks;
 mod kernel;
 mod loader;
+mod objects;
 mod program;
 mod registry;
 mod store;

@@ -9,6 +9,9 @@ use crate::freeze::Freezable;
 use crate::layout::{ImageAccess, Qualified};
 use crate::pointer::REGIONS;
 
+/// The most threads that CUDA allows a block.
+pub const CUDA_BLOCK_THREADS: usize = 1024;
+
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
 /// `parameters`, then `hidden`.
 #[derive(Clone, Debug)]
@@ -19,6 +22,8 @@ pub struct KernelPlan {
     pub driver_name: String,
     /// What the `private` arrays and structs of it and its helpers take, in each work-item.
     pub private_bytes: usize,
+    /// Whether it is written in CUDA.
+    pub is_cuda: bool,
     /// As the user wrote them.
     pub parameters: Vec<Parameter>,
     /// The trailing hidden parameters.

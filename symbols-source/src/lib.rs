@@ -58,8 +58,8 @@ pub use crate::diagnostic::{Diagnostic, Severity, nearest};
 pub use crate::freeze::{Decision, Freezable, Template};
 pub use crate::header::header;
 pub use crate::launch::{
-    Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason, Relocation,
-    SlotUse,
+    CUDA_BLOCK_THREADS, Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot,
+    Reason, Relocation, SlotUse,
 };
 pub use crate::location::Location;
 pub use crate::log::SourceMap;

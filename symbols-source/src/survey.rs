@@ -15,7 +15,7 @@ use crate::preprocess::{Driver, Files};
 use crate::read::Reader;
 use crate::request::Request;
 use crate::sources::{Dialect, Recording};
-use crate::syntax::{Class, Module};
+use crate::syntax::{Class, Module, TypeId};
 
 /// What a program needs of the translator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,6 +26,9 @@ pub enum Need {
     Translation,
     /// It has tables that do not fit the device's constant memory, or that a driver may fail on, and nothing else.
     Tables,
+    /// It declares a function of another unit that takes or gives a pointer with no address space. The driver takes such
+    /// a pointer to be `private`, so the unit needs translating if the driver refuses it.
+    PointersAcrossUnits,
     /// The translator cannot read it, and sees no sign that it was written for the translator.
     Unknown,
 }
@@ -90,6 +93,8 @@ fn read(
             Need::Translation
         } else if lifts_tables(&module, &facts, environment, request.options) {
             Need::Tables
+        } else if imports_open_pointer(&module) {
+            Need::PointersAcrossUnits
         } else {
             Need::Nothing
         },
@@ -106,6 +111,22 @@ fn has_own_declarations(module: &Module) -> bool {
     has_variable || module.declarations.iter().any(|(_, it)| it.has_marker)
 }
 
+/// Whether a type is a pointer whose address space is not written.
+fn has_no_space(module: &Module, ty: TypeId) -> bool {
+    let types = &module.types;
+    let is_open = |to| matches!(types.qualifiers(to).space, None | Some(Space::Generic));
+    types.is_pointer(ty) && types.target(ty).is_some_and(is_open)
+}
+
+/// Whether it declares a function that takes or gives such a pointer, and does not define it.
+fn imports_open_pointer(module: &Module) -> bool {
+    let imported = module.functions.iter().filter(|(_, it)| it.body.is_none());
+    imported
+        .filter_map(|(id, _)| module.prototype(id))
+        .flat_map(|it| it.parameters.iter().chain([&it.result]))
+        .any(|&ty| has_no_space(module, ty))
+}
+
 /// Whether a kernel takes a `bool`, or holds a pointer in a way that only OpenCL C 2.0 allows.
 fn has_refused_parameter(module: &Module, options: &Options) -> bool {
     let types = &module.types;
@@ -116,12 +137,8 @@ fn has_refused_parameter(module: &Module, options: &Options) -> bool {
         let ty = module.declarators[id].ty;
         let holds_pointer = held_by_parameter(module, ty)
             .is_some_and(|held| held == ty || types.record(held).is_none());
-        let has_no_space = types.is_pointer(ty)
-            && types.target(ty).is_some_and(|to| {
-                matches!(types.qualifiers(to).space, None | Some(Space::Generic))
-            });
         types.may_hold_bool(ty)
-            || has_no_space
+            || has_no_space(module, ty)
             || (holds_pointer && options.version() < Version::V2_0)
     })
 }

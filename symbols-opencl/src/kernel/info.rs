@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use opencl_sys::*;
 
-use super::KERNELS;
+use super::{KERNELS, Limits};
 use crate::driver::{Answer, Raw, forward, get, list, text};
 use crate::error::{Result, fail};
 
@@ -41,6 +41,7 @@ pub unsafe fn argument_info(handle: Raw, index: cl_uint, name: cl_uint, answer: 
         (CL_KERNEL_ARG_TYPE_NAME, _) => {
             // SAFETY: the kernel is alive.
             let own = text(unsafe { list!(clGetKernelArgInfo(handle, index, name)) }?);
+            // The names of the types that the translation adds have two underscores.
             answer.text(if is_renamed || own.contains("__") {
                 &parameter.type_name
             } else {
@@ -56,17 +57,22 @@ pub unsafe fn argument_info(handle: Raw, index: cl_uint, name: cl_uint, answer: 
     }
 }
 
-/// The driver's kernel that answers for a device, and that device. A null one stands for the only one.
-unsafe fn twin_for(handle: Raw, device: Raw) -> Result<(Raw, Raw)> {
+/// The driver's kernel that answers for a device, that device, and the layer's limits there if it is translated. A null
+/// device stands for the only one.
+unsafe fn twin_for(handle: Raw, device: Raw) -> Result<(Raw, Raw, Option<Limits>)> {
     let Some(kernel) = KERNELS.get(handle) else {
-        return Ok((handle, device));
+        return Ok((handle, device, None));
     };
     if let ([only], true) = (&kernel.devices[..], device.is_null()) {
-        return Ok((handle, only.executable.store.device.raw()));
+        return Ok((
+            handle,
+            only.executable.store.device.raw(),
+            Some(only.limits),
+        ));
     }
     // SAFETY: the application's device is null or alive.
     match unsafe { kernel.on(device) } {
-        Some(twins) => Ok((twins.plain.handle.raw(), device)),
+        Some(twins) => Ok((twins.plain.handle.raw(), device, Some(twins.limits))),
         None => fail!(
             CL_INVALID_DEVICE,
             "the kernel's program has not been built for the device"
@@ -78,7 +84,11 @@ unsafe fn twin_for(handle: Raw, device: Raw) -> Result<(Raw, Raw)> {
 pub unsafe fn group_info(handle: Raw, device: Raw, name: cl_uint, answer: Answer) -> Result {
     // SAFETY: the arguments are the application's, and its kernel keeps the twins alive.
     unsafe {
-        let (twin, device) = twin_for(handle, device)?;
+        let (twin, device, limits) = twin_for(handle, device)?;
+        if let (CL_KERNEL_WORK_GROUP_SIZE, Some(limits)) = (name, limits) {
+            let own: usize = get!(clGetKernelWorkGroupInfo(twin, device, name))?;
+            return answer.value(own.min(limits.groups.sure_items().max(1)));
+        }
         forward!(clGetKernelWorkGroupInfo(twin, device, name), answer)
     }
 }
@@ -94,7 +104,7 @@ pub unsafe fn sub_group_info(
 ) -> Result {
     // SAFETY: the arguments are the application's, and its kernel keeps the twins alive.
     unsafe {
-        let (twin, device) = twin_for(handle, device)?;
+        let (twin, device, _) = twin_for(handle, device)?;
         forward!(
             clGetKernelSubGroupInfo(twin, device, name, input_bytes, input),
             answer

@@ -2,7 +2,7 @@
 
 use opencl_sys::*;
 
-use super::{Given, KERNELS, Kernel, OnDevice, Twin};
+use super::{Given, KERNELS, Kernel, OnDevice, Range, Twin};
 use crate::driver::{Id, Raw, call, get};
 use crate::error::{Result, fail};
 use crate::program::KernelPlan;
@@ -73,19 +73,23 @@ impl Kernel {
     }
 }
 
-/// Has `enqueue` launch the application's kernel, or a twin of it. It is also given where to put its event.
+/// Has `enqueue` launch the application's kernel, or a twin of it. It is given that, the local size, and where to put its event.
 #[inline]
 unsafe fn launch(
     queue: Raw,
     handle: Raw,
+    range: Range,
     event: *mut Raw,
-    enqueue: impl Fn(Raw, *mut Raw) -> Result,
+    enqueue: impl Fn(Raw, *const usize, *mut Raw) -> Result,
 ) -> Result {
     let Some(kernel) = KERNELS.get(handle) else {
-        return enqueue(handle, event);
+        return enqueue(handle, range.local, event);
     };
     // SAFETY: the queue is the application's.
     let device = unsafe { kernel.on_queue(queue) }?;
+    // SAFETY: the range is the application's.
+    let chosen = unsafe { device.limits.check(&kernel, range) }?;
+    let enqueue = |twin, event| enqueue(twin, range.local_or(&chosen), event);
     if device.copying.is_none() && device.plain.is_fixed() {
         return enqueue(device.plain.handle.raw(), event);
     }
@@ -113,9 +117,14 @@ pub unsafe fn enqueue_range(
     after: *const Raw,
     event: *mut Raw,
 ) -> Result {
+    let range = Range {
+        dimensions,
+        global,
+        local,
+    };
     // SAFETY: the arguments are the application's.
     unsafe {
-        launch(queue, kernel, event, |kernel, event| {
+        launch(queue, kernel, range, event, |kernel, local, event| {
             call!(clEnqueueNDRangeKernel(
                 queue, kernel, dimensions, offset, global, local, count, after, event
             ))
@@ -133,20 +142,30 @@ pub unsafe fn enqueue_task(
 ) -> Result {
     // SAFETY: the arguments are the application's.
     unsafe {
-        launch(queue, kernel, event, |kernel, event| {
+        launch(queue, kernel, Range::ONE_ITEM, event, |kernel, _, event| {
             call!(clEnqueueTask(queue, kernel, count, after, event))
         })
     }
 }
 
+/// Has `record` put a launch into a command buffer. It is given the local size.
+///
 /// A command buffer keeps a launch's arguments as they were when it was recorded, and is replayed without the layer. So it
 /// can take only a kernel whose hidden arguments never change.
-pub fn check_recordable(handle: Raw) -> Result {
+pub unsafe fn record(
+    handle: Raw,
+    range: Range,
+    record: impl FnOnce(*const usize) -> Result,
+) -> Result {
     let Some(kernel) = KERNELS.get(handle) else {
-        return Ok(());
+        return record(range.local);
     };
     match &kernel.devices[..] {
-        [only] if only.plain.is_fixed() => Ok(()),
+        [only] if only.plain.is_fixed() => {
+            // SAFETY: the range is the application's.
+            let chosen = unsafe { only.limits.check(&kernel, range) }?;
+            record(range.local_or(&chosen))
+        }
         _ => fail!(
             CL_INVALID_OPERATION,
             "a command buffer cannot take the kernel `{}`: it follows stored pointers, uses a symbol that is bound to an \

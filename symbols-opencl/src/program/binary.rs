@@ -19,7 +19,7 @@ use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::executable::Image;
+use super::executable::SavedExecutable;
 use super::unit::Unit;
 use super::{Build, Origin, Product, Program, chosen_devices};
 use crate::device::VERSION_SUFFIX;
@@ -28,12 +28,12 @@ use crate::error::{Error, Result, fail};
 
 const MARK: &[u8; 8] = b"\x89SYMBOLS";
 
-/// It changes whenever the contents do, or what a launch must make of them.
-const FORMAT: u8 = 1;
+/// The version of the format, which changes whenever the contents do, or what a launch must make of them.
+const FORMAT: u8 = 2;
 
 #[derive(Serialize, Deserialize)]
 pub enum Contents {
-    Executable(Image),
+    Executable(SavedExecutable),
     /// Units that wait for a link, with the kind of binary that they count as.
     Units(Vec<Arc<Unit>>, cl_program_binary_type),
 }
@@ -105,12 +105,12 @@ impl Build {
             Product::Loaded(contents) => Some(contents.clone()),
             Product::Units(units, kind) => Some(Arc::new(Contents::Units(units.clone(), *kind))),
             Product::Executable(executable) => {
-                Some(Arc::new(Contents::Executable(executable.image()?)))
+                Some(Arc::new(Contents::Executable(executable.save()?)))
             }
         })
     }
 
-    /// It is empty if the build has failed.
+    /// The bytes that the application gets, of which a build that has failed has none.
     pub(super) fn binary(&self) -> Result<Arc<Vec<u8>>> {
         let mut known = self.binary.lock();
         if let Some(binary) = &*known {

@@ -10,20 +10,31 @@ use symbols_source::Need;
 use super::executable::{Executable, compiler_for};
 use super::need::{is_forced, survey};
 use super::unit::{Unit, source_of};
-use super::{Build, Callback, Notify, Origin, PROGRAMS, Product, Program, chosen_devices};
+use super::{
+    Build, Callback, Contents, Notify, Origin, PROGRAMS, Product, Program, chosen_devices,
+};
 use crate::device::has_own_variables;
 use crate::driver::{Id, Raw, call, string};
 use crate::error::{Error, Result, fail};
 
 /// Who builds a source.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Route {
+pub enum Route {
     Driver,
-    /// The driver, though that choice rests on assumed macros. If it refuses the source, the choice is made again.
+    /// The driver, though that choice rests on assumed macros or on what other units will be. If the driver refuses the
+    /// source, the choice is made again.
     DriverFirst,
     /// The translator, though the driver might manage too. It gets the source if the translator cannot take it.
     TranslatorFirst,
     Translator,
+}
+
+/// Whether the driver has failed because of the source itself. Some give a build's code for a compilation.
+pub fn is_refusal(error: &Error) -> bool {
+    matches!(
+        error.code,
+        CL_BUILD_PROGRAM_FAILURE | CL_COMPILE_PROGRAM_FAILURE
+    )
 }
 
 /// The route that suits all the devices.
@@ -39,8 +50,10 @@ unsafe fn route(program: &Program, devices: &[Id], unit: &Unit, may_assume: bool
             Err(_) if unit.names_the_layer() => Route::Translator,
             Err(_) => Route::Driver,
             Ok(_) if is_forced() => Route::Translator,
-            Ok((Need::Nothing | Need::Unknown, false)) => Route::Driver,
-            Ok((Need::Nothing | Need::Unknown, true)) => Route::DriverFirst,
+            Ok((Need::Nothing | Need::PointersAcrossUnits | Need::Unknown, false)) => Route::Driver,
+            Ok((Need::Nothing | Need::PointersAcrossUnits | Need::Unknown, true)) => {
+                Route::DriverFirst
+            }
             Ok((Need::Tables, _)) => Route::TranslatorFirst,
             // SAFETY: as above.
             Ok(_) if unsafe { has_own_variables(device.raw()) } && !unit.names_the_layer() => {
@@ -53,17 +66,17 @@ unsafe fn route(program: &Program, devices: &[Id], unit: &Unit, may_assume: bool
 }
 
 impl Program {
-    /// Records what `make` gives for each device: a product and its log, or an error, whose words are then the log.
-    /// Returns the first error.
+    /// Records what `make` gives for each device and its position: a product and its log, or an error, whose words are
+    /// then the log. Returns the first error.
     pub(super) fn make_builds(
         &self,
         devices: &[Id],
         options: &str,
-        mut make: impl FnMut(Id) -> Result<(Product, String)>,
+        mut make: impl FnMut(usize, Id) -> Result<(Product, String)>,
     ) -> Result {
         let mut outcome = Ok(());
-        for &device in devices {
-            let (product, log) = make(device).unwrap_or_else(|error: Error| {
+        for (position, &device) in devices.iter().enumerate() {
+            let (product, log) = make(position, device).unwrap_or_else(|error: Error| {
                 let log = format!("{}\n", error.message);
                 if outcome.is_ok() {
                     outcome = Err(error);
@@ -148,14 +161,14 @@ unsafe fn build_source(
     if first == Route::DriverFirst {
         program.take_builds();
         let outcome = by_driver();
-        let is_refused = matches!(&outcome, Err(error) if error.code == CL_BUILD_PROGRAM_FAILURE);
+        let is_refused = outcome.as_ref().is_err_and(is_refusal);
         // SAFETY: the devices are the program's.
         if !is_refused || unsafe { route(program, devices, &unit, false) } == Route::Driver {
             return outcome;
         }
     }
     let units = [unit];
-    let outcome = program.make_builds(devices, options, |device| {
+    let outcome = program.make_builds(devices, options, |_, device| {
         // SAFETY: the program keeps its context and its devices alive.
         let (executable, log) = unsafe { Executable::translate(program.context, device, &units) }?;
         Ok((Product::Executable(executable), log))
@@ -181,22 +194,15 @@ unsafe fn build_binaries(program: &Program, devices: &[Id], options: &str) -> Re
         };
         sources.push(contents);
     }
-    let mut sources = sources.into_iter();
-    program.make_builds(devices, options, |device| {
+    program.make_builds(devices, options, |position, device| {
         // SAFETY: the program keeps its context and its devices alive.
         let (executable, log) = unsafe {
-            match sources.next().as_deref() {
-                Some(super::Contents::Executable(image)) => (
-                    Executable::load(program.context, device, image)?,
+            match &*sources[position] {
+                Contents::Executable(saved) => (
+                    Executable::load(program.context, device, saved)?,
                     String::new(),
                 ),
-                Some(super::Contents::Units(units, _)) => {
-                    Executable::translate(program.context, device, units)?
-                }
-                None => fail!(
-                    CL_INVALID_BINARY,
-                    "the program has no binary for the device"
-                ),
+                Contents::Units(units, _) => Executable::translate(program.context, device, units)?,
             }
         };
         Ok((Product::Executable(executable), log))

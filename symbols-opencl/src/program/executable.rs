@@ -1,7 +1,5 @@
 //! A translated program on one device: what the driver has built, and the values of its symbols.
 
-use std::ffi::CString;
-use std::ptr::null_mut;
 use std::sync::{Arc, OnceLock};
 
 use opencl_sys::*;
@@ -9,56 +7,42 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 use symbols_runtime::__layer::{Built, Compiler, fingerprint, is_kernel_named, is_template_named};
-use symbols_runtime::ErrorKind;
+use symbols_runtime::{Device, ErrorKind};
 use symbols_source::{Apart, Diagnostic, Host, Options, Source, nearest};
 
+use super::code::{Code, SavedCode, program_of};
 use super::plan::{Argument, Home, KernelPlan, Plan, Templates};
 use super::unit::{self, Unit};
-use crate::driver::{Id, Kind, Owned, call, create, list};
-use crate::error::{Error, Result, fail};
+use crate::driver::Id;
+use crate::error::{Error, Result};
 use crate::store::Store;
 use crate::symbols::Listing;
 
-/// One program of the driver's.
-pub struct Code {
-    pub program: Owned,
-    pub kernels: Vec<Arc<KernelPlan>>,
-    /// As the driver was given them.
-    options: String,
-}
-
 pub struct Executable {
     pub plan: Arc<Plan>,
+    pub device: Device,
     pub store: Store,
     pub listing: OnceLock<Listing>,
     code: Arc<Code>,
     /// The same kernels with small `constant` symbols among their arguments, if that is faster on the device.
     copying: Option<Arc<Code>>,
     /// The instances of kernel templates, by the names that they were asked for with.
-    instances: Mutex<FxHashMap<String, Found>>,
+    instances: Mutex<FxHashMap<String, Forms>>,
 }
 
-/// A kernel's code and its position there, and the same with copies of symbols if it has such a form.
+/// The one or two forms of a kernel, each as its code and its position there.
 #[derive(Clone)]
-pub struct Found {
+pub struct Forms {
     pub plain: (Arc<Code>, usize),
     pub copying: Option<(Arc<Code>, usize)>,
 }
 
 /// An executable as a binary holds it.
 #[derive(Serialize, Deserialize)]
-pub struct Image {
+pub struct SavedExecutable {
     plan: Arc<Plan>,
-    code: CodeImage,
-    copying: Option<CodeImage>,
-}
-
-#[derive(Serialize, Deserialize)]
-struct CodeImage {
-    #[serde(with = "serde_bytes")]
-    binary: Vec<u8>,
-    kernels: Vec<Arc<KernelPlan>>,
-    options: String,
+    code: SavedCode,
+    copying: Option<SavedCode>,
 }
 
 /// The text of a build log.
@@ -89,100 +73,6 @@ pub unsafe fn compiler_for(context: Id, device: Id) -> Result<Compiler> {
         _ => {}
     }
     Ok(compiler)
-}
-
-impl Code {
-    fn new(built: &Built, program: Owned, plan: &Plan) -> Result<Arc<Self>> {
-        let kernels = built.translation.kernels.iter();
-        Ok(Arc::new(Self {
-            program,
-            kernels: kernels
-                .map(|it| KernelPlan::new(it, &built.translation, plan).map(Arc::new))
-                .collect::<Result<_>>()?,
-            options: built.driver_options.clone(),
-        }))
-    }
-
-    fn image(&self, device: Id) -> Result<CodeImage> {
-        let program = self.program.raw();
-        // SAFETY: the program is alive, and each pointer in the list has the room that the driver has asked for.
-        let mut binaries = unsafe {
-            let sizes_bytes: Vec<usize> =
-                list!(clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES))?;
-            let mut binaries: Vec<_> = sizes_bytes
-                .into_iter()
-                .map(|bytes| vec![0_u8; bytes])
-                .collect();
-            let room = |binary: &mut Vec<u8>| {
-                if binary.is_empty() {
-                    null_mut()
-                } else {
-                    binary.as_mut_ptr()
-                }
-            };
-            let mut rooms: Vec<_> = binaries.iter_mut().map(room).collect();
-            let (size_bytes, out) = (size_of_val(&rooms[..]), rooms.as_mut_ptr().cast());
-            call!(clGetProgramInfo(
-                program,
-                CL_PROGRAM_BINARIES,
-                size_bytes,
-                out,
-                null_mut()
-            ))?;
-            binaries
-        };
-        // The program was built for one device, so it has one binary.
-        let Some(position) = binaries.iter().position(|it| !it.is_empty()) else {
-            fail!(
-                CL_INVALID_OPERATION,
-                "the driver gives no binary for the device {device:?}"
-            );
-        };
-        Ok(CodeImage {
-            binary: binaries.swap_remove(position),
-            kernels: self.kernels.clone(),
-            options: self.options.clone(),
-        })
-    }
-
-    unsafe fn load(context: Id, device: Id, image: &CodeImage) -> Result<Arc<Self>> {
-        let (device, length) = (device.raw(), image.binary.len());
-        let mut start = image.binary.as_ptr();
-        let options = CString::new(image.options.clone()).unwrap_or_default();
-        // SAFETY: the context and the device are alive, and each list has one entry.
-        let program = unsafe {
-            let (devices, lengths) = (&raw const device, &raw const length);
-            let made = create!(clCreateProgramWithBinary(
-                context.raw(),
-                1,
-                devices,
-                lengths,
-                &raw mut start,
-                null_mut()
-            ))?;
-            let program = Owned::adopt(Kind::Program, made);
-            call!(clBuildProgram(
-                made,
-                1,
-                devices,
-                options.as_ptr(),
-                None,
-                null_mut()
-            ))?;
-            program
-        };
-        Ok(Arc::new(Self {
-            program,
-            kernels: image.kernels.clone(),
-            options: image.options.clone(),
-        }))
-    }
-}
-
-/// Takes over the reference that a build comes with.
-fn program_of(built: &Built) -> Owned {
-    // SAFETY: each build is given to this function once.
-    unsafe { Owned::adopt(Kind::Program, built.program) }
 }
 
 /// Builds the program again with copies of symbols among the arguments, if a table could gain from that. It is only for
@@ -258,12 +148,12 @@ impl Executable {
     }
 
     /// Builds what a binary holds. The device must be one of the live context's.
-    pub unsafe fn load(context: Id, device: Id, image: &Image) -> Result<Arc<Self>> {
+    pub unsafe fn load(context: Id, device: Id, saved: &SavedExecutable) -> Result<Arc<Self>> {
         // SAFETY: the caller's promise.
         unsafe {
             let mut compiler = compiler_for(context, device)?;
-            let code = Code::load(context, device, &image.code)?;
-            let copying = image
+            let code = Code::load(context, device, &saved.code)?;
+            let copying = saved
                 .copying
                 .as_ref()
                 .map(|it| Code::load(context, device, it));
@@ -271,7 +161,7 @@ impl Executable {
                 &mut compiler,
                 context,
                 device,
-                image.plan.clone(),
+                saved.plan.clone(),
                 code,
                 copying.transpose()?,
             )
@@ -300,6 +190,7 @@ impl Executable {
         }?;
         Ok(Arc::new(Self {
             plan,
+            device: compiler.device().clone(),
             store,
             listing: OnceLock::new(),
             code,
@@ -308,15 +199,15 @@ impl Executable {
         }))
     }
 
-    pub fn image(&self) -> Result<Image> {
+    pub fn save(&self) -> Result<SavedExecutable> {
         let device = self.store.device;
-        Ok(Image {
+        Ok(SavedExecutable {
             plan: self.plan.clone(),
-            code: self.code.image(device)?,
+            code: self.code.save(device)?,
             copying: self
                 .copying
                 .as_ref()
-                .map(|it| it.image(device))
+                .map(|it| it.save(device))
                 .transpose()?,
         })
     }
@@ -327,10 +218,10 @@ impl Executable {
     }
 
     /// The kernel called `name`. An instance of a template is built first, with no lock held.
-    pub fn kernel(&self, name: &str) -> Result<Found> {
+    pub fn kernel(&self, name: &str) -> Result<Forms> {
         let is_wanted = |it: &Arc<KernelPlan>| is_kernel_named(&it.title, name);
         if let Some(position) = self.code.kernels.iter().position(is_wanted) {
-            return Ok(Found::new(
+            return Ok(Forms::new(
                 self.code.clone(),
                 self.copying.clone(),
                 position,
@@ -342,13 +233,7 @@ impl Executable {
             .as_ref()
             .filter(|it| is_template_named(&it.names, name))
         else {
-            let hint =
-                nearest(name, self.kernel_names()).map(|it| format!("; did you mean `{it}`?"));
-            fail!(
-                CL_INVALID_KERNEL_NAME,
-                "the program has no kernel `{name}`{}",
-                hint.unwrap_or_default()
-            );
+            return Err(self.no_such_kernel(name));
         };
         if let Some(known) = self.instances.lock().get(name) {
             return Ok(known.clone());
@@ -365,7 +250,24 @@ impl Executable {
             .clone())
     }
 
-    fn instantiate(&self, templates: &Templates, name: &str) -> Result<Found> {
+    fn no_such_kernel(&self, name: &str) -> Error {
+        let is_overload = |title: &&str| {
+            title
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with('('))
+        };
+        let mut likely: Vec<_> = self.kernel_names().filter(is_overload).collect();
+        if likely.is_empty() {
+            likely.extend(nearest(name, self.kernel_names()));
+        }
+        let mut message = format!("the program has no kernel `{name}`");
+        if !likely.is_empty() {
+            message += &format!("; did you mean `{}`?", likely.join("` or `"));
+        }
+        Error::new(CL_INVALID_KERNEL_NAME, message)
+    }
+
+    fn instantiate(&self, templates: &Templates, name: &str) -> Result<Forms> {
         let (context, device) = (self.store.context, self.store.device);
         // SAFETY: the driver's program keeps its context and the device alive.
         let mut compiler = unsafe { compiler_for(context, device) }?;
@@ -381,11 +283,11 @@ impl Executable {
         let copying = build_copying(&mut compiler, &built, &self.plan, |it, options| {
             Some(build(it, options).ok()?.0)
         });
-        Ok(Found::new(code, copying, position))
+        Ok(Forms::new(code, copying, position))
     }
 }
 
-impl Found {
+impl Forms {
     fn new(plain: Arc<Code>, copying: Option<Arc<Code>>, position: usize) -> Self {
         let copying = copying.filter(|code| code.kernels[position].takes_copies());
         Self {

@@ -1,21 +1,17 @@
-//! `clCompileProgram` and `clLinkProgram`.
+//! `clLinkProgram`.
 //!
-//! The translator needs a whole program, since hidden parameters and address spaces cross from one unit to another. So
-//! compiling a unit that needs it only reads the unit and keeps it, and the link translates and builds them all as one.
-//! A unit that needs nothing is compiled by the driver, and is kept as well, in case it meets one of the others.
+//! If any input needs the translator, the link translates and builds the units that `compile.rs` has kept, all as one.
+//! Otherwise it is the driver's.
 
-use std::ffi::{CString, c_char, c_void};
-use std::ptr::{null, null_mut};
+use std::ffi::{c_char, c_void};
 use std::sync::Arc;
 
 use opencl_sys::*;
-use symbols_source::{Need, Survey};
 
-use super::executable::{Executable, compiler_for, log_of};
-use super::need::{is_forced, survey};
-use super::unit::{Unit, source_of};
+use super::executable::Executable;
+use super::unit::Unit;
 use super::{Callback, Contents, Notify, Origin, PROGRAMS, Product, Program, chosen_devices};
-use crate::driver::{Id, Kind, Owned, Raw, call, create, entry, list, slice, string};
+use crate::driver::{Id, Raw, entry, list, slice, string};
 use crate::error::{Error, Result, check, fail};
 
 /// The options of a link. All but the first two only allow the compiler liberties, which it need not take.
@@ -30,154 +26,6 @@ const LINK_OPTIONS: [&str; 9] = [
     "-cl-fast-relaxed-math",
     "-cl-no-subgroup-ifp",
 ];
-
-/// The name and the text of each header in the application's lists.
-unsafe fn read_headers(
-    count: cl_uint,
-    programs: *const Raw,
-    names: *const *const c_char,
-) -> Result<Vec<(String, Vec<u8>)>> {
-    // SAFETY: the lists and what they hold are the application's.
-    unsafe {
-        let programs = slice(programs, count, "headers")?;
-        let names = slice(names, count, "headers' names")?;
-        let read = |(&name, &program)| Ok((string(name), source_of(program)?));
-        names.iter().zip(programs).map(read).collect()
-    }
-}
-
-/// Has the driver check the options that are its own, on an empty source.
-unsafe fn check_options(context: Id, device: Id, unit: &Unit) -> Result {
-    let options = CString::new(unit.options()?.for_driver()).unwrap_or_default();
-    if options.is_empty() {
-        return Ok(());
-    }
-    let mut text = c" ".as_ptr();
-    let device = device.raw();
-    // SAFETY: the context and the device are alive, the strings end with a NUL, and there is no header or callback.
-    unsafe {
-        let empty = create!(clCreateProgramWithSource(
-            context.raw(),
-            1,
-            &raw mut text,
-            null()
-        ))?;
-        let empty = Owned::adopt(Kind::Program, empty);
-        let (devices, options) = (&raw const device, options.as_ptr());
-        call!(clCompileProgram(
-            empty.raw(),
-            1,
-            devices,
-            options,
-            0,
-            null(),
-            null_mut(),
-            None,
-            null_mut()
-        ))
-    }
-}
-
-/// `clCompileProgram`.
-pub unsafe fn compile(
-    handle: Raw,
-    count: cl_uint,
-    devices: *const Raw,
-    options: *const c_char,
-    header_count: cl_uint,
-    headers: *const Raw,
-    header_names: *mut *const c_char,
-    notify: Notify,
-    data: *mut c_void,
-) -> Result {
-    // SAFETY: the arguments are the application's.
-    let by_driver = || unsafe {
-        call!(clCompileProgram(
-            handle,
-            count,
-            devices,
-            options,
-            header_count,
-            headers,
-            header_names,
-            notify,
-            data
-        ))
-    };
-    let Some(program) = PROGRAMS.get(handle) else {
-        return by_driver();
-    };
-    let callback = Callback::new(notify, data)?;
-    // SAFETY: the arguments are the application's.
-    let (chosen, options) = unsafe {
-        (
-            chosen_devices(&program.devices, count, devices)?,
-            string(options),
-        )
-    };
-    // SAFETY: as above.
-    let headers = unsafe { read_headers(header_count, headers, header_names) }?;
-    if program.origin != Origin::Source {
-        fail!(
-            CL_INVALID_OPERATION,
-            "only a program that was made from source can be compiled"
-        );
-    }
-    let building = program.start_building()?;
-    // SAFETY: the program is alive.
-    let unit = Unit::new(unsafe { source_of(handle) }?, &options, headers);
-    // SAFETY: the program keeps its context and its devices alive.
-    let read = |&device: &Id| unsafe {
-        let mut compiler = compiler_for(program.context, device)?;
-        Ok(survey(&mut compiler, device, &unit, false)?.0)
-    };
-    let surveys: Vec<Result<Survey>> = chosen.iter().map(read).collect();
-    let is_ours = |survey: &Result<Survey>| match survey {
-        Ok(survey) => is_forced() || matches!(survey.need, Need::Translation | Need::Tables),
-        Err(_) => unit.names_the_layer(),
-    };
-    if !surveys.iter().any(is_ours) && !program.has_other_builds(&chosen) {
-        let old = std::mem::take(&mut program.state.lock().units);
-        program.take_builds();
-        let others = old
-            .into_iter()
-            .filter(|(device, _)| !chosen.contains(device));
-        let kept = chosen.iter().zip(&surveys).filter_map(|(&device, survey)| {
-            Some((
-                device,
-                vec![Arc::new(unit.with_files(&survey.as_ref().ok()?.files))],
-            ))
-        });
-        program.state.lock().units = others.chain(kept).collect();
-        drop(building);
-        return by_driver();
-    }
-    let mut surveys = surveys.into_iter();
-    let outcome = program.make_builds(&chosen, &options, |device| {
-        // SAFETY: as above.
-        unsafe { check_options(program.context, device, &unit) }?;
-        let survey = surveys.next().unwrap_or_else(|| read(&device))?;
-        if !survey.errors.is_empty() {
-            fail!(
-                CL_COMPILE_PROGRAM_FAILURE,
-                "{}",
-                log_of(&survey.errors).trim_end()
-            );
-        }
-        let units = vec![Arc::new(unit.with_files(&survey.files))];
-        Ok((
-            Product::Units(units, CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT),
-            String::new(),
-        ))
-    });
-    drop(building);
-    // SAFETY: the program is the application's.
-    unsafe { callback.call(handle) };
-    outcome.map_err(|error| match error.code {
-        CL_INVALID_BUILD_OPTIONS => Error::new(CL_INVALID_COMPILER_OPTIONS, error.message),
-        _ => error,
-    })
-}
 
 /// The units that a program has for a device, if it has been compiled and they are known.
 unsafe fn units_of(input: Raw, device: Id) -> Option<Vec<Arc<Unit>>> {
@@ -204,7 +52,7 @@ unsafe fn units_of(input: Raw, device: Id) -> Option<Vec<Arc<Unit>>> {
     }
 }
 
-/// Those of all the inputs, in order.
+/// The units of all the inputs, in order.
 unsafe fn all_units(inputs: &[Raw], device: Id) -> Result<Vec<Arc<Unit>>> {
     let mut all = Vec::new();
     for (number, &input) in (1..).zip(inputs) {
@@ -293,7 +141,7 @@ pub unsafe fn link(
         }
         let program = Program::stand_in(context, chosen, Origin::Link)?;
         *linked = program.handle.raw();
-        let outcome = program.make_builds(&wanted, &text, |device| {
+        let outcome = program.make_builds(&wanted, &text, |_, device| {
             let units = all_units(programs, device)?;
             if is_library {
                 return Ok((

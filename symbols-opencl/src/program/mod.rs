@@ -6,6 +6,8 @@
 
 mod binary;
 mod build;
+mod code;
+mod compile;
 mod executable;
 mod info;
 mod link;
@@ -24,12 +26,14 @@ use parking_lot::Mutex;
 use self::binary::Contents;
 pub use self::binary::from_binaries;
 pub use self::build::build;
-pub use self::executable::{Code, Executable};
+pub use self::code::Code;
+pub use self::compile::compile;
+pub use self::executable::{Executable, Forms};
 pub use self::info::{build_info, info};
-pub use self::link::{compile, link};
-pub use self::plan::{Argument, Home, KernelPlan, Plan};
+pub use self::link::link;
+pub use self::plan::{Argument, Home, KernelPlan, Plan, Takes};
 use self::unit::Unit;
-use crate::driver::{Id, Raw, call, create, list, position_of, slice};
+use crate::driver::{Id, Raw, call, create, get, list, position_of, slice};
 use crate::error::{Error, Result, fail};
 use crate::registry::Registry;
 
@@ -42,6 +46,8 @@ pub struct Program {
     pub handle: Id,
     pub context: Id,
     devices: Vec<Id>,
+    /// Whether its context has just one device, so that any queue of the context is that device's.
+    has_one_device: bool,
     origin: Origin,
     state: Mutex<State>,
     is_building: AtomicBool,
@@ -58,7 +64,7 @@ enum Origin {
 
 #[derive(Default)]
 struct State {
-    /// It is empty while the driver answers for the program.
+    /// One for each device that the layer has built it for. There is none while the driver answers for the program.
     builds: Vec<Arc<Build>>,
     /// What the driver has compiled it from, for each device, in case it is linked with a unit that needs translating.
     units: Vec<(Id, Vec<Arc<Unit>>)>,
@@ -67,7 +73,7 @@ struct State {
 /// What the layer has made of a program for one device.
 struct Build {
     device: Id,
-    /// As the application gave them.
+    /// The options as the application gave them.
     options: String,
     log: String,
     product: Product,
@@ -113,11 +119,16 @@ impl Drop for Building<'_> {
 }
 
 impl Program {
-    fn register(handle: Raw, context: Raw, devices: Vec<Id>, origin: Origin) -> Arc<Self> {
+    /// The handle must be that of a program of this live context.
+    unsafe fn register(handle: Raw, context: Raw, devices: Vec<Id>, origin: Origin) -> Arc<Self> {
+        // SAFETY: the context is alive.
+        let device_count: Result<cl_uint> =
+            unsafe { get!(clGetContextInfo(context, CL_CONTEXT_NUM_DEVICES)) };
         let program = Arc::new(Self {
             handle: Id::of(handle),
             context: Id::of(context),
             devices,
+            has_one_device: matches!(device_count, Ok(1)),
             origin,
             state: Mutex::default(),
             is_building: AtomicBool::new(false),
@@ -133,7 +144,8 @@ impl Program {
         // SAFETY: the context is the application's, and the list is one string that ends with a NUL.
         let handle =
             unsafe { create!(clCreateProgramWithSource(context, 1, &raw mut text, null())) }?;
-        Ok(Self::register(handle, context, devices, origin))
+        // SAFETY: the program has just been made in the context.
+        Ok(unsafe { Self::register(handle, context, devices, origin) })
     }
 
     /// The program, if the layer answers for it.
@@ -141,6 +153,14 @@ impl Program {
         PROGRAMS
             .get(handle)
             .filter(|it| !it.state.lock().builds.is_empty())
+    }
+
+    /// The executable of a translated program whose context has one device.
+    #[inline]
+    pub fn only_executable(handle: Raw) -> Option<Arc<Executable>> {
+        let program = PROGRAMS.get(handle).filter(|it| it.has_one_device)?;
+        let state = program.state.lock();
+        state.builds.first()?.executable().cloned()
     }
 
     /// Whether the layer saw the program being made from source.
@@ -164,7 +184,7 @@ impl Program {
             .ok_or_else(not_built)
     }
 
-    /// Those of all devices. There is at least one.
+    /// The executables of all devices, of which there is at least one.
     pub fn executables(&self) -> Result<Vec<Arc<Executable>>> {
         let state = self.state.lock();
         let built = state

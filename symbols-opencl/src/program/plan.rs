@@ -5,11 +5,12 @@ use std::sync::Arc;
 use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use symbols_source::fault::Site;
-use symbols_source::layout::{Dimensions, Space, Type};
+use symbols_source::layout::{Space, Type};
 use symbols_source::{Hidden, ProgramSlot, Storage, Translation, as_written};
 
 use super::unit::Unit;
 use crate::error::{Result, fail};
+use crate::objects::ImageType;
 use crate::symbols::Types;
 
 #[derive(Serialize, Deserialize)]
@@ -31,7 +32,7 @@ pub struct Templates {
     pub units: Vec<Arc<Unit>>,
     /// The options of the first build that are not the preprocessor's.
     pub flags: Vec<String>,
-    /// That of the first build's slots.
+    /// The hash of the first build's slots, which an instance must have too.
     pub fingerprint: u64,
 }
 
@@ -66,11 +67,8 @@ pub enum Home {
     Buffer {
         element_bytes: usize,
     },
-    /// In an image that the application binds. `suffix` is that of the functions that read it, if that is known.
-    Image {
-        kind: cl_mem_object_type,
-        suffix: String,
-    },
+    /// In an image that the application binds.
+    Image(ImageType),
     Sampler,
 }
 
@@ -80,12 +78,15 @@ pub struct KernelPlan {
     pub name: String,
     /// What the source calls it.
     pub title: String,
+    pub is_cuda: bool,
+    /// What the private arrays of one work-item take.
+    pub private_bytes: usize,
     pub parameters: Vec<Parameter>,
-    /// They follow the parameters.
+    /// The hidden arguments follow the parameters.
     pub hidden: Vec<Argument>,
     /// The symbols that it may store a pointer to.
     pub stored_symbols: Vec<usize>,
-    /// The same for its parameters.
+    /// The parameters that it may store a pointer to.
     pub stored_parameters: Vec<usize>,
     /// Whether it may write through a stored pointer, or to a buffer that holds pointers.
     pub may_store: bool,
@@ -103,10 +104,24 @@ pub struct Parameter {
     /// Its `CL_KERNEL_ARG_ADDRESS_QUALIFIER`, if the source writes one for a pointer.
     pub space: Option<cl_uint>,
     pub points_to_const: bool,
-    /// Whether it takes a `cl_mem` of a buffer.
-    pub is_buffer: bool,
+    pub takes: Takes,
     /// Whether the kernel takes the pointers that it finds there to be in the stored form.
     pub holds_pointers: bool,
+}
+
+/// What the layer knows of the arguments that suit a parameter.
+#[derive(PartialEq, Eq, Serialize, Deserialize)]
+pub enum Takes {
+    /// The `cl_mem` of a buffer, or null.
+    Buffer,
+    /// A size of `local` memory.
+    Local,
+    /// The image of a CUDA texture or surface. The images of OpenCL C keep the driver's rules.
+    Texture(ImageType),
+    /// A struct or a `bool`, whose size not every driver checks.
+    Value { size_bytes: usize },
+    /// Anything that the driver accepts.
+    Other,
 }
 
 /// A hidden argument. Numbers are slots.
@@ -135,16 +150,6 @@ impl Argument {
     }
 }
 
-fn image_kind(dimensions: Dimensions) -> cl_mem_object_type {
-    match dimensions {
-        Dimensions::One => CL_MEM_OBJECT_IMAGE1D,
-        Dimensions::Two => CL_MEM_OBJECT_IMAGE2D,
-        Dimensions::Three => CL_MEM_OBJECT_IMAGE3D,
-        Dimensions::OneLayered => CL_MEM_OBJECT_IMAGE1D_ARRAY,
-        Dimensions::TwoLayered => CL_MEM_OBJECT_IMAGE2D_ARRAY,
-    }
-}
-
 impl Symbol {
     fn new(own: ProgramSlot, types: &mut Types) -> Result<Self> {
         let slot = own.slot;
@@ -156,10 +161,9 @@ impl Symbol {
             (Storage::Buffer { .. }, Type::Array(element, _)) => Home::Buffer {
                 element_bytes: element.size_bytes().unwrap_or(1).max(1),
             },
-            (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => Home::Image {
-                kind: image_kind(*dimensions),
-                suffix: (*suffix).to_owned(),
-            },
+            (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => {
+                Home::Image(ImageType::new(*dimensions, suffix))
+            }
             (Storage::Sampler, _) => Home::Sampler,
             _ => fail!(
                 CL_BUILD_PROGRAM_FAILURE,
@@ -232,7 +236,7 @@ impl Plan {
 }
 
 impl Parameter {
-    fn new(parameter: &symbols_source::Parameter) -> Self {
+    fn new(parameter: &symbols_source::Parameter, is_cuda: bool) -> Self {
         let ty = &parameter.ty.ty;
         let target = match ty {
             Type::Pointer(target, _) => Some(target),
@@ -243,6 +247,19 @@ impl Parameter {
             Space::Local => Some(CL_KERNEL_ARG_ADDRESS_LOCAL),
             _ => Some(CL_KERNEL_ARG_ADDRESS_GLOBAL),
         });
+        let takes = match ty {
+            Type::Pointer(..) if space == Some(CL_KERNEL_ARG_ADDRESS_LOCAL) => Takes::Local,
+            Type::Pointer(..) => Takes::Buffer,
+            Type::Image(Some(dimensions)) if is_cuda => Takes::Texture(ImageType::new(
+                *dimensions,
+                parameter.image_suffix.unwrap_or_default(),
+            )),
+            Type::Struct(_) | Type::Bool => match ty.size_bytes() {
+                Some(size_bytes @ 1..) => Takes::Value { size_bytes },
+                _ => Takes::Other,
+            },
+            _ => Takes::Other,
+        };
         let held = target.map_or(ty, |target| &target.ty);
         Self {
             name: parameter.name.clone().unwrap_or_default(),
@@ -250,7 +267,7 @@ impl Parameter {
             space,
             points_to_const: target
                 .is_some_and(|it| it.is_const || it.space == Some(Space::Constant)),
-            is_buffer: target.is_some() && space != Some(CL_KERNEL_ARG_ADDRESS_LOCAL),
+            takes,
             holds_pointers: parameter.takes_pointers && held.holds_pointer(),
         }
     }
@@ -293,7 +310,13 @@ impl KernelPlan {
             !pointers.stored_slots.is_empty() || !pointers.stored_parameters.is_empty();
         Ok(Self {
             name: kernel.driver_name.clone(),
-            parameters: kernel.parameters.iter().map(Parameter::new).collect(),
+            is_cuda: kernel.is_cuda,
+            private_bytes: kernel.private_bytes,
+            parameters: kernel
+                .parameters
+                .iter()
+                .map(|it| Parameter::new(it, kernel.is_cuda))
+                .collect(),
             hidden: kernel.hidden.iter().map(argument).collect::<Result<_>>()?,
             may_store: pointers.may_write || has_targets,
             exports_pointers: translation.hides_pointers
@@ -311,6 +334,11 @@ impl KernelPlan {
             stored_parameters: pointers.stored_parameters,
             title,
         })
+    }
+
+    /// Whether it may store a pointer to a symbol or to one of its arguments.
+    pub fn stores_new_pointers(&self) -> bool {
+        !self.stored_symbols.is_empty() || !self.stored_parameters.is_empty()
     }
 
     pub fn takes_copies(&self) -> bool {

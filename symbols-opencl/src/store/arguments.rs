@@ -3,6 +3,7 @@
 use std::cell::Cell;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use opencl_sys::*;
 use parking_lot::{ReentrantMutex, RwLockReadGuard, RwLockWriteGuard};
@@ -10,8 +11,8 @@ use symbols_source::fault::RECORD_BYTES;
 use symbols_source::pointer::REGIONS;
 
 use super::regions::exhausted;
-use super::{State, Store, allocate, write};
-use crate::driver::{Id, Kind, Owned, Raw, call};
+use super::{State, Store, Watched, allocate, write};
+use crate::driver::{Id, Kind, Owned, Raw, call, get};
 use crate::error::{Result, fail};
 use crate::program::{Argument, Home, KernelPlan};
 use crate::{events, faults};
@@ -57,17 +58,38 @@ fn positions(plan: &KernelPlan) -> impl Iterator<Item = (usize, Argument)> {
 }
 
 impl Store {
+    fn fixed_buffer(&self, argument: Argument) -> Option<Id> {
+        match argument {
+            Argument::Shared => Some(self.shared.id()),
+            Argument::Own(slot) => self.own[slot].as_ref().map(Owned::id),
+            _ => None,
+        }
+    }
+
+    /// Whether the application's buffer is all or a part of one that a kernel takes as a hidden argument. The kernel is
+    /// compiled on the promise that no other pointer leads there.
+    #[inline]
+    pub unsafe fn is_hidden_in(&self, plan: &KernelPlan, buffer: Id) -> Result<bool> {
+        if !self.is_exposed.load(Ordering::Acquire) {
+            return Ok(false);
+        }
+        // SAFETY: the application's buffer is alive.
+        let parent = unsafe {
+            get!(clGetMemObjectInfo(
+                buffer.raw(),
+                CL_MEM_ASSOCIATED_MEMOBJECT
+            ))
+        }?;
+        let mut hidden = plan.hidden.iter().filter_map(|&it| self.fixed_buffer(it));
+        Ok(hidden.any(|own| own == buffer || own == parent))
+    }
+
     /// Sets the hidden arguments that never change. The kernel must be alive, and be the one that `plan` describes.
     pub unsafe fn prepare(&self, kernel: Id, plan: &KernelPlan) -> Result {
         for (index, argument) in positions(plan) {
-            let buffer = match argument {
-                Argument::Shared => Some(&self.shared),
-                Argument::Own(slot) => self.own[slot].as_ref(),
-                _ => None,
-            };
-            if let Some(buffer) = buffer {
+            if let Some(buffer) = self.fixed_buffer(argument) {
                 // SAFETY: the parameter is a pointer.
-                unsafe { set(kernel, index, &buffer.id()) }?;
+                unsafe { set(kernel, index, &buffer) }?;
             }
         }
         let mut state = self.state.lock();
@@ -128,8 +150,8 @@ impl Store {
         }
         drop(shared);
         // Taking regions back waits for earlier launches, which might be waiting for this thread.
-        if events::may_hold_commands() && !self.state.lock().launches.iter().all(events::has_ended)
-        {
+        let has_ended = |launch: &Watched| events::has_ended(&launch.event);
+        if events::may_hold_commands() && !self.state.lock().launches.iter().all(has_ended) {
             return Err(exhausted());
         }
         self.wait_for_launches()?;
@@ -154,6 +176,10 @@ impl Store {
         if launch.plan.takes_copies() && !self.has_copies(&mut state)? {
             return Ok(false);
         }
+        if launch.plan.stores_new_pointers() {
+            // SAFETY: the queue is the application's.
+            unsafe { state.check_overtaking(launch.queue) }?;
+        }
         if version.get() != state.version {
             for (index, argument) in positions(launch.plan) {
                 // SAFETY: the kernel is alive, and the plan says what each parameter is.
@@ -161,12 +187,11 @@ impl Store {
             }
             version.set(state.version);
         }
+        let follows_pointers = launch.plan.hidden.contains(&Argument::Regions);
+        let regions_given = follows_pointers.then_some(state.regions.given);
         drop(state);
-        let is_watched = |&argument: &Argument| match argument {
-            Argument::Bound(slot) => matches!(self.plan.symbols[slot].home, Home::Sampler),
-            _ => argument == Argument::Regions,
-        };
-        let is_watched = launch.plan.hidden.iter().any(is_watched);
+        let is_sampler = |&argument: &Argument| matches!(argument, Argument::Bound(slot) if matches!(self.plan.symbols[slot].home, Home::Sampler));
+        let is_watched = follows_pointers || launch.plan.hidden.iter().any(is_sampler);
         // SAFETY: the kernel is alive.
         let record = unsafe { self.give_record(launch) }?;
         if !is_watched && record.is_none() {
@@ -187,7 +212,11 @@ impl Store {
                 )?;
             }
             if is_watched {
-                events::remember(&mut self.state.lock().launches, own);
+                let launch = Watched {
+                    event: own,
+                    regions_given,
+                };
+                events::remember(&mut self.state.lock().launches, launch, |it| &it.event);
             }
         }
         Ok(true)
@@ -240,9 +269,10 @@ impl Store {
                     None => Ok(()),
                 },
                 Argument::Regions => {
-                    let absent = match self.profile.accepts_null_buffers {
-                        true => Id::of(null_mut()),
-                        false => self.shared.id(),
+                    let absent = if self.profile.accepts_null_buffers {
+                        Id::of(null_mut())
+                    } else {
+                        self.shared.id()
                     };
                     for (number, region) in state.regions.arguments().enumerate() {
                         let (buffer, extent) = region.unwrap_or((absent, 0));

@@ -5,74 +5,26 @@ use opencl_sys::*;
 use super::regions::exhausted;
 use super::{Place, Store, release_after, write};
 use crate::driver::{Id, Kind, Owned, Raw, call, get};
-use crate::error::{Error, Result, fail};
+use crate::error::{Result, fail};
+use crate::objects;
 use crate::program::Home;
 
-/// The functions that can read pixels whose channels are of this type: `f` for `read_imagef`, and so on.
-fn suffix_for(channel_type: cl_channel_type) -> &'static str {
-    match channel_type {
-        CL_SIGNED_INT8 | CL_SIGNED_INT16 | CL_SIGNED_INT32 => "i",
-        CL_UNSIGNED_INT8 | CL_UNSIGNED_INT16 | CL_UNSIGNED_INT32 => "ui",
-        _ => "f",
-    }
-}
-
 impl Store {
-    fn check_context(&self, context: Id) -> Result {
-        if context != self.context {
-            fail!(
-                CL_INVALID_CONTEXT,
-                "the object belongs to another context than the program"
-            );
-        }
-        Ok(())
-    }
-
-    /// Checks that the application's `object` is a memory object of this kind and of the program's context.
-    unsafe fn check_memory(&self, object: Raw, kind: cl_mem_object_type, what: &str) -> Result {
-        let unsuited = || Error::new(CL_INVALID_MEM_OBJECT, format!("the symbol takes {what}"));
-        // SAFETY: the application's object is alive.
-        unsafe {
-            let own: cl_mem_object_type =
-                get!(clGetMemObjectInfo(object, CL_MEM_TYPE)).map_err(|_| unsuited())?;
-            if own != kind {
-                return Err(unsuited());
-            }
-            self.check_context(get!(clGetMemObjectInfo(object, CL_MEM_CONTEXT))?)
-        }
-    }
-
     /// Takes a reference to an object that suits a symbol, and counts its elements if it is a buffer.
     unsafe fn accept(&self, home: &Home, object: Raw) -> Result<(Owned, u64)> {
         // SAFETY: the application's object is alive, and its kind is checked before it is used as one of that kind.
         unsafe {
             match home {
                 Home::Sampler => {
-                    let context =
-                        get!(clGetSamplerInfo(object, CL_SAMPLER_CONTEXT)).map_err(|_| {
-                            Error::new(CL_INVALID_SAMPLER, "the symbol takes a sampler")
-                        })?;
-                    self.check_context(context)?;
+                    objects::check_sampler(object, self.context)?;
                     Ok((Owned::retain(Kind::Sampler, object)?, 0))
                 }
-                Home::Image { kind, suffix } => {
-                    self.check_memory(
-                        object,
-                        *kind,
-                        "an image with the dimensions that the source declares",
-                    )?;
-                    let [_, channel_type] = get!(clGetImageInfo(object, CL_IMAGE_FORMAT))?;
-                    let given = suffix_for(channel_type);
-                    if !suffix.is_empty() && suffix != given {
-                        fail!(
-                            CL_INVALID_MEM_OBJECT,
-                            "the image has pixels for `read_image{given}`, and the source needs those of `read_image{suffix}`"
-                        );
-                    }
+                Home::Image(wanted) => {
+                    objects::check_image(object, self.context, wanted)?;
                     Ok((Owned::retain(Kind::Memory, object)?, 0))
                 }
                 Home::Buffer { element_bytes } => {
-                    self.check_memory(object, CL_MEM_OBJECT_BUFFER, "a buffer")?;
+                    objects::check_buffer(object, self.context)?;
                     let size_bytes: usize = get!(clGetMemObjectInfo(object, CL_MEM_SIZE))?;
                     Ok((
                         Owned::retain(Kind::Memory, object)?,
@@ -90,10 +42,11 @@ impl Store {
     /// been enqueued keep the old one, as they keep their arguments.
     pub unsafe fn bind_object(&self, slot: usize, object: Raw) -> Result {
         let home = &self.plan.symbols[slot].home;
-        let new = match object.is_null() {
-            true => None,
+        let new = if object.is_null() {
+            None
+        } else {
             // SAFETY: the application's object is alive.
-            false => Some(unsafe { self.accept(home, object) }?),
+            Some(unsafe { self.accept(home, object) }?)
         };
         let alone = self.gate.write();
         let mut state = self.state.lock();
@@ -116,7 +69,7 @@ impl Store {
     pub unsafe fn bind_pointer(&self, queue: Raw, place: Place, buffer: Raw) -> Result {
         if !buffer.is_null() {
             // SAFETY: the application's object is alive.
-            unsafe { self.check_memory(buffer, CL_MEM_OBJECT_BUFFER, "a buffer") }?;
+            unsafe { objects::check_buffer(buffer, self.context) }?;
         }
         // SAFETY: the application's queue is alive.
         unsafe { call!(clFinish(queue)) }?;
@@ -124,10 +77,11 @@ impl Store {
         let _alone = self.gate.write();
         let mut state = self.state.lock();
         self.collect(&mut state, Some(place), &[Id::of(buffer)])?;
-        let address = match buffer.is_null() {
-            true => 0,
+        let address = if buffer.is_null() {
+            0
+        } else {
             // SAFETY: the application's buffer is alive.
-            false => unsafe { state.address(Id::of(buffer), false) }?.ok_or_else(exhausted)?,
+            unsafe { state.address(Id::of(buffer), false) }?.ok_or_else(exhausted)?
         };
         write(
             self.queue(&mut state)?,

@@ -11,6 +11,7 @@
 //! - The application has not been given the symbols' buffer, through which it could write unseen.
 
 use std::ffi::c_void;
+use std::sync::atomic::Ordering;
 
 use super::{Place, State, Store, read};
 use crate::driver::{Owned, Raw};
@@ -50,6 +51,7 @@ impl Store {
 
     /// Notes that the application can now write to a place without the layer.
     pub fn expose(&self, place: Place) {
+        self.is_exposed.store(true, Ordering::Release);
         if self.is_copied(place) {
             self.state.lock().copies.is_exposed = true;
         }
@@ -65,12 +67,13 @@ impl Store {
         event: *mut Raw,
         enqueue: impl FnOnce(*mut Raw) -> Result,
     ) -> Result {
-        // Intel's runtime returns from a write that blocks once it has copied the data, but this one must be complete.
-        // NVIDIA's driver completes it inside the call, and is slower with an event.
-        let enqueue = |event| match is_blocking && !self.profile.blocking_is_faster {
+        // A write that blocks must be complete when it returns, so that a launch on any queue sees it.
+        let enqueue = |event| {
+            if !is_blocking || !self.profile.blocking_writes_return_early {
+                return enqueue(event);
+            }
             // SAFETY: the room for the event is the application's, or null.
-            true => unsafe { events::recorded(event, enqueue) }.map(|own| events::wait(&own)),
-            false => enqueue(event),
+            unsafe { events::recorded(event, enqueue) }.map(|own| events::wait(&own))
         };
         if !self.is_copied(place) {
             return enqueue(event);
@@ -93,7 +96,7 @@ impl Store {
         let copies = &mut state.copies;
         copies.open_writes -= 1;
         match outcome? {
-            Some(write) => events::remember(&mut copies.pending, write),
+            Some(write) => events::remember(&mut copies.pending, write, |it| it),
             None if was_current && copies.started_writes == number => {
                 // SAFETY: the driver has just read as many bytes from there.
                 let bytes = unsafe { std::slice::from_raw_parts(from.cast(), place.size_bytes) };

@@ -12,6 +12,7 @@ mod regions;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use opencl_sys::*;
 use parking_lot::{Mutex, RwLock};
@@ -34,9 +35,11 @@ pub struct Store {
     /// By slot.
     own: Vec<Option<Owned>>,
     records: Records,
-    profile: Profile,
+    pub profile: Profile,
     /// How many of the shared buffer's first bytes the host keeps a copy of.
     copied_bytes: usize,
+    /// Whether the application has been given any of the buffers.
+    is_exposed: AtomicBool,
     /// A launch shares this from setting its hidden arguments until it is enqueued. Whatever takes an object from the
     /// store has it alone. The state's own lock is not held meanwhile, since an enqueue can block, or call back.
     gate: RwLock<()>,
@@ -51,9 +54,16 @@ struct State {
     regions: Regions,
     copies: Copies,
     /// The launches that may not have ended, of kernels that follow pointers or take a sampler from here.
-    launches: Vec<Owned>,
+    launches: Vec<Watched>,
     /// For the layer's own reads and writes, which must not wait for the application's commands.
     queue: Option<Owned>,
+}
+
+/// A launch that the store may have to wait for.
+struct Watched {
+    event: Owned,
+    /// How many regions had been given out when it was enqueued, if it follows pointers.
+    regions_given: Option<u64>,
 }
 
 /// Some bytes of a symbol, where they are on the device.
@@ -179,6 +189,7 @@ impl Store {
             records: Records::default(),
             profile,
             copied_bytes: if keeps_copies { constant_bytes } else { 0 },
+            is_exposed: AtomicBool::new(false),
             gate: RwLock::new(()),
             state: Mutex::new(State {
                 version: 1,
@@ -252,7 +263,7 @@ impl Store {
     /// lets them run.
     fn wait_for_launches(&self) -> Result {
         // SAFETY: the store keeps its events alive.
-        let share = |launch: &Owned| unsafe { Owned::retain(Kind::Event, launch.raw()) };
+        let share = |launch: &Watched| unsafe { Owned::retain(Kind::Event, launch.event.raw()) };
         let earlier: Result<Vec<_>> = self.state.lock().launches.iter().map(share).collect();
         earlier?.iter().for_each(events::wait);
         Ok(())
@@ -275,7 +286,7 @@ impl Store {
 }
 
 /// Releases these objects once these launches have ended. On some drivers a launch does not keep its samplers alive.
-fn release_after(objects: Vec<Owned>, launches: &[Owned]) {
+fn release_after(objects: Vec<Owned>, launches: &[Watched]) {
     unsafe extern "C" fn release(_event: Raw, _status: cl_int, objects: *mut c_void) {
         // SAFETY: this is the reference that was given for this one call.
         drop(unsafe { Arc::from_raw(objects.cast::<Vec<Owned>>()) });
@@ -284,7 +295,8 @@ fn release_after(objects: Vec<Owned>, launches: &[Owned]) {
         return;
     }
     let objects = Arc::new(objects);
-    for launch in launches.iter().filter(|it| !events::has_ended(it)) {
+    let launches = launches.iter().map(|it| &it.event);
+    for launch in launches.filter(|it| !events::has_ended(it)) {
         let share = Arc::into_raw(objects.clone()).cast_mut().cast();
         // SAFETY: the event is alive. If the driver refuses the callback, the objects are kept for good, which is safe.
         let _ = unsafe {

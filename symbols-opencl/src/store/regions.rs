@@ -12,7 +12,7 @@ use opencl_sys::*;
 use symbols_source::pointer::{REGIONS, Stored};
 
 use super::{Place, State, Store, read};
-use crate::driver::{Id, Kind, Owned, get};
+use crate::driver::{Id, Kind, Owned, Raw, get};
 use crate::error::{Error, Result, fail};
 use crate::events;
 
@@ -21,6 +21,8 @@ pub struct Regions {
     all: [Option<Region>; REGIONS],
     /// Whether one of the kernels so far can put a pointer into an application's buffer.
     pub are_exported: bool,
+    /// How many times a buffer has been given a region.
+    pub given: u64,
 }
 
 struct Region {
@@ -71,17 +73,20 @@ impl Regions {
         self.all.iter().any(Option::is_some)
     }
 
-    fn find(&self, buffer: Id) -> Option<usize> {
-        let is_here =
-            |region: &Option<Region>| region.as_ref().is_some_and(|it| it.buffer.id() == buffer);
-        self.all.iter().position(is_here)
+    fn find(&mut self, buffer: Id) -> Option<(usize, &mut Region)> {
+        let mut all = self.all.iter_mut().enumerate();
+        all.find_map(|(number, region)| {
+            let region = region.as_mut().filter(|it| it.buffer.id() == buffer)?;
+            Some((number, region))
+        })
     }
 }
 
 impl State {
     /// The stored address of a live buffer's first byte, or `None` if it has no region and none is free.
     pub(super) unsafe fn address(&mut self, buffer: Id, is_own: bool) -> Result<Option<u64>> {
-        if let Some(number) = self.regions.find(buffer) {
+        if let Some((number, region)) = self.regions.find(buffer) {
+            region.is_own |= is_own;
             return Ok(Some(start_of(number).bits()));
         }
         // Kernels on a GPU are quickest with regions 1 and 2.
@@ -99,8 +104,31 @@ impl State {
                 is_own,
             }
         });
+        self.regions.given += 1;
         self.version += 1;
         Ok(Some(start_of(number).bits()))
+    }
+
+    /// Refuses to let a kernel that stores pointers run before a launch that was enqueued with fewer regions, which could
+    /// not follow those pointers. Only a user event can make an earlier launch wait for a later one.
+    pub(super) unsafe fn check_overtaking(&self, queue: Raw) -> Result {
+        if !events::may_hold_commands() {
+            return Ok(());
+        }
+        for launch in &self.launches {
+            let lacks_region = launch
+                .regions_given
+                .is_some_and(|it| it < self.regions.given);
+            // SAFETY: the queue is the application's.
+            if lacks_region && !unsafe { events::comes_before(&launch.event, queue) }? {
+                fail!(
+                    CL_INVALID_OPERATION,
+                    "the kernel may store a pointer that an earlier launch could not follow, and a user event may hold that \
+                     launch until after this one; set the event first, or enqueue this kernel first"
+                );
+            }
+        }
+        Ok(())
     }
 }
 
@@ -129,7 +157,7 @@ impl Store {
         wanted: &[Id],
     ) -> Result {
         for launch in std::mem::take(&mut state.launches) {
-            events::wait(&launch);
+            events::wait(&launch.event);
         }
         let are_exported = self.plan.exports_pointers || state.regions.are_exported;
         let may_go = |region: &Region| {

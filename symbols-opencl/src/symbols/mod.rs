@@ -3,6 +3,7 @@
 
 mod listing;
 mod target;
+mod transfer;
 mod types;
 
 use std::ffi::{CStr, c_char, c_void};
@@ -13,15 +14,11 @@ use opencl_sys::*;
 pub use self::listing::Listing;
 use self::listing::SymbolInfo;
 use self::target::{Target, executable_on};
+use self::transfer::{READ, Transfer, WRITE};
 use self::types::TypeKind;
 pub use self::types::Types;
-use crate::driver::{Id, Raw, call, get, give};
-use crate::error::{Result, check, fail, guard, last_error};
-use crate::program::Program;
-use crate::{events, extensions, faults};
-
-const READ: &CStr = c"clEnqueueReadGlobalVariableINTEL";
-const WRITE: &CStr = c"clEnqueueWriteGlobalVariableINTEL";
+use crate::driver::{Id, Raw, give};
+use crate::error::{fail, guard, last_error};
 
 /// The address of the header's function of this name.
 pub fn function(name: &CStr) -> Option<*mut c_void> {
@@ -38,152 +35,6 @@ pub fn function(name: &CStr) -> Option<*mut c_void> {
         _ => return None,
     })
 }
-
-/// The arguments of either of Intel's functions.
-#[derive(Clone, Copy)]
-struct Transfer {
-    is_write: bool,
-    queue: Raw,
-    program: Raw,
-    name: *const c_char,
-    blocking: cl_bool,
-    size_bytes: usize,
-    offset_bytes: usize,
-    host: *mut c_void,
-    count: cl_uint,
-    after: *const Raw,
-    event: *mut Raw,
-}
-
-impl Transfer {
-    /// The outcome of the driver's own function, if it has one. It serves the programs that the driver has built itself.
-    unsafe fn by_driver(self) -> Option<Result> {
-        type Function = unsafe extern "C" fn(
-            Raw,
-            Raw,
-            *const c_char,
-            cl_bool,
-            usize,
-            usize,
-            *mut c_void,
-            cl_uint,
-            *const Raw,
-            *mut Raw,
-        ) -> cl_int;
-        let name = if self.is_write { WRITE } else { READ };
-        // SAFETY: the driver's function has this type, and gets the application's arguments.
-        unsafe {
-            let context = get!(clGetProgramInfo(self.program, CL_PROGRAM_CONTEXT)).ok()?;
-            let address = extensions::of_driver(context, name).ok()?;
-            let function = std::mem::transmute::<*mut c_void, Option<Function>>(address)?;
-            let Self {
-                queue,
-                program,
-                name,
-                blocking,
-                size_bytes,
-                offset_bytes,
-                host,
-                count,
-                after,
-                event,
-                ..
-            } = self;
-            let status = function(
-                queue,
-                program,
-                name,
-                blocking,
-                size_bytes,
-                offset_bytes,
-                host,
-                count,
-                after,
-                event,
-            );
-            Some(check("the driver's own copy of a variable", status))
-        }
-    }
-
-    unsafe fn run(self) -> Result {
-        let Self {
-            queue,
-            blocking,
-            size_bytes,
-            host,
-            count,
-            after,
-            event,
-            ..
-        } = self;
-        // SAFETY: the arguments are the application's.
-        let target = match unsafe { Target::find(queue, self.program, self.name) } {
-            Err(error)
-                if error.code == CL_INVALID_ARG_VALUE
-                    && Program::translated(self.program).is_none() =>
-            {
-                // SAFETY: as above.
-                return unsafe { self.by_driver() }
-                    .unwrap_or(Err(error.clone()))
-                    .map_err(|own| match own.code {
-                        CL_INVALID_ARG_VALUE => error,
-                        _ => own,
-                    });
-            }
-            outcome => outcome?,
-        };
-        if host.is_null() {
-            fail!(CL_INVALID_VALUE, "the pointer to the host's memory is null");
-        }
-        let place = target.bytes(self.offset_bytes, size_bytes)?;
-        if after.is_null() != (count == 0) {
-            fail!(
-                CL_INVALID_EVENT_WAIT_LIST,
-                "the list of events does not agree with its count"
-            );
-        }
-        let (buffer, at_bytes) = (place.buffer.raw(), place.offset_bytes);
-        // SAFETY: the bytes are within the store's buffer, and the rest is the application's.
-        unsafe {
-            if size_bytes == 0 {
-                // A buffer's copy cannot be empty, but this one still has an event and waits for others.
-                let marker = events::recorded(event, |own| {
-                    call!(clEnqueueMarkerWithWaitList(queue, count, after, own))
-                })?;
-                if blocking != CL_FALSE {
-                    events::wait(&marker);
-                }
-            } else if self.is_write {
-                target
-                    .executable
-                    .store
-                    .write(place, host, blocking != CL_FALSE, event, |own| {
-                        call!(clEnqueueWriteBuffer(
-                            queue, buffer, blocking, at_bytes, size_bytes, host, count, after, own
-                        ))
-                    })?;
-            } else {
-                faults::read_buffer(
-                    queue, buffer, blocking, at_bytes, size_bytes, host, count, after, event,
-                )?;
-            }
-            if !event.is_null() {
-                events::relabel(
-                    event.read(),
-                    if self.is_write {
-                        WRITE_COMMAND
-                    } else {
-                        READ_COMMAND
-                    },
-                );
-            }
-        }
-        Ok(())
-    }
-}
-
-const READ_COMMAND: cl_uint = 0x418E;
-const WRITE_COMMAND: cl_uint = 0x418F;
 
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clEnqueueWriteGlobalVariableINTEL(
@@ -328,7 +179,7 @@ unsafe extern "C" fn symbols_bind(
             }
             _ => fail!(
                 CL_INVALID_OPERATION,
-                "`{}` is a `{}`, and only a pointer, an image or a sampler can be bound",
+                "`{}` has the type `{}`, and only a pointer, an image or a sampler can be bound",
                 target.name,
                 target.ty().name
             ),

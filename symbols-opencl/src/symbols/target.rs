@@ -76,7 +76,16 @@ fn unseen(program: Raw) -> &'static str {
      through the layer: link -lsymbols_opencl before -lOpenCL, or name the library in OPENCL_LAYERS"
 }
 
-impl<'a> Target<'a> {
+/// The application's name for a symbol, which must last for `'a`.
+unsafe fn read_name<'a>(name: *const c_char) -> Result<Cow<'a, str>> {
+    if name.is_null() {
+        fail!(CL_INVALID_VALUE, "the symbol's name is null");
+    }
+    // SAFETY: the application's name ends with a NUL.
+    Ok(unsafe { CStr::from_ptr(name) }.to_string_lossy())
+}
+
+impl Target<'_> {
     pub unsafe fn find(queue: Raw, program: Raw, name: *const c_char) -> Result<Self> {
         let not_a_queue =
             |_| Error::new(CL_INVALID_COMMAND_QUEUE, "the command queue is not valid");
@@ -84,35 +93,44 @@ impl<'a> Target<'a> {
         unsafe {
             let context: Id =
                 get!(clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT)).map_err(not_a_queue)?;
-            let device: Id =
-                get!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE)).map_err(not_a_queue)?;
-            if context
-                != get!(clGetProgramInfo(program, CL_PROGRAM_CONTEXT)).map_err(not_a_program)?
+            // Most copies end here, after one question to the driver.
+            if let Some(only) =
+                Program::only_executable(program).filter(|it| it.store.context == context)
             {
+                return Self::of(only, name);
+            }
+            let programs =
+                get!(clGetProgramInfo(program, CL_PROGRAM_CONTEXT)).map_err(not_a_program)?;
+            if context != programs {
                 fail!(
                     CL_INVALID_CONTEXT,
                     "the queue and the program belong to different contexts"
                 );
             }
+            let device: Id =
+                get!(clGetCommandQueueInfo(queue, CL_QUEUE_DEVICE)).map_err(not_a_queue)?;
             Self::on_device(program, device.raw(), name)
         }
     }
 
     pub unsafe fn on_device(program: Raw, device: Raw, name: *const c_char) -> Result<Self> {
-        // SAFETY: the handles are the application's.
-        let executable = unsafe { executable_on(program, device) }?;
-        if name.is_null() {
-            fail!(CL_INVALID_VALUE, "the symbol's name is null");
+        // SAFETY: the arguments are the application's.
+        unsafe {
+            match executable_on(program, device)? {
+                Some(executable) => Self::of(executable, name),
+                None => fail!(
+                    CL_INVALID_ARG_VALUE,
+                    "the program has no symbol `{}`, nor any other{}",
+                    read_name(name)?,
+                    unseen(program)
+                ),
+            }
         }
-        // SAFETY: the application's name ends with a NUL, and lasts for its call.
-        let name = unsafe { CStr::from_ptr(name) }.to_string_lossy();
-        let Some(executable) = executable else {
-            fail!(
-                CL_INVALID_ARG_VALUE,
-                "the program has no symbol `{name}`, nor any other{}",
-                unseen(program)
-            );
-        };
+    }
+
+    unsafe fn of(executable: Arc<Executable>, name: *const c_char) -> Result<Self> {
+        // SAFETY: the application's name lasts for its call, and a target does not outlive that.
+        let name = unsafe { read_name(name) }?;
         let (slot, part) = executable.listing().find(&executable.plan, &name)?;
         Ok(Self {
             executable,
@@ -146,7 +164,7 @@ impl<'a> Target<'a> {
         {
             fail!(
                 CL_INVALID_VALUE,
-                "{size_bytes} bytes at the offset {offset_bytes} do not fit `{name}`, a `{}` of {} bytes",
+                "{size_bytes} bytes at the offset {offset_bytes} do not fit `{name}`, whose type `{}` has the size {}",
                 ty.name,
                 ty.size_bytes
             );

@@ -180,7 +180,7 @@ impl Types {
                         .unwrap_or_default();
                     fail!(
                         CL_INVALID_ARG_VALUE,
-                        "`{whole}`, a `{ty}`, has no member `{member}`{hint}"
+                        "`{whole}`, of the type `{ty}`, has no member `{member}`{hint}"
                     );
                 };
                 part = found;
@@ -195,7 +195,7 @@ impl Types {
                 else {
                     fail!(
                         CL_INVALID_ARG_VALUE,
-                        "`{whole}`, a `{ty}`, has no element {index}"
+                        "`{whole}`, of the type `{ty}`, has no element {index}"
                     );
                 };
                 part = found;

@@ -163,7 +163,9 @@ fn main() -> std::process::ExitCode {
         the_header_is_valid_cpp,
         the_example_checks_itself
     ));
-    for file in ["copies", "handles", "linking", "objects", "sources"] {
+    for file in [
+        "copies", "handles", "limits", "linking", "objects", "sources",
+    ] {
         trials.extend(cases(file, folder.path()));
     }
     libtest_mimic::run(&arguments, trials).exit_code()

@@ -43,6 +43,15 @@ pub struct Format {
     pub(crate) channel: u32,
 }
 
+/// The end of the names of the functions that suit channels of this type: `f` for `read_imagef`, and so on.
+pub const fn pixel_suffix(channel_type: u32) -> &'static str {
+    match channel_type {
+        CL_SIGNED_INT8 | CL_SIGNED_INT16 | CL_SIGNED_INT32 => "i",
+        CL_UNSIGNED_INT8 | CL_UNSIGNED_INT16 | CL_UNSIGNED_INT32 => "ui",
+        _ => "f",
+    }
+}
+
 impl Format {
     pub(crate) const fn size_bytes(self) -> usize {
         let channel_bytes = match self.channel {
@@ -60,11 +69,7 @@ impl Format {
 
     /// Of the functions that read and write it.
     pub(crate) const fn suffix(self) -> &'static str {
-        match self.channel {
-            CL_SIGNED_INT8 | CL_SIGNED_INT16 | CL_SIGNED_INT32 => "i",
-            CL_UNSIGNED_INT8 | CL_UNSIGNED_INT16 | CL_UNSIGNED_INT32 => "ui",
-            _ => "f",
-        }
+        pixel_suffix(self.channel)
     }
 
     /// The same pixels in `order`, if that differs only in how kernels see the bytes.

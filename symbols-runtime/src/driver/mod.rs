@@ -24,7 +24,7 @@ pub use self::event::{Event, Outcome, UserEvent};
 pub use self::handle::Postponement;
 #[cfg(feature = "snapshots")]
 pub use self::image::SamplerSettings;
-pub use self::image::{Format, Sampler};
+pub use self::image::{Format, Sampler, pixel_suffix};
 pub use self::macro_cache::MacroCache;
 pub use self::mapping::Mapping;
 pub use self::profile::Profile;

@@ -25,6 +25,8 @@ pub struct Profile {
     /// A transfer that waits inside the driver's call is faster than one with an event. It holds up every other
     /// thread's commands, on any queue.
     pub blocking_is_faster: bool,
+    /// A write that blocks can return before other queues see its bytes. The specification allows that.
+    pub blocking_writes_return_early: bool,
     /// A buffer that is created with contents gets them at its first use, which waits for all earlier work.
     pub copies_contents_late: bool,
     /// An enqueue waits for the device once its queue holds about this many commands. One with an event counts thrice.
@@ -90,6 +92,7 @@ impl Profile {
         touches_cancelled_events: false,
         starts_without_flush: false,
         blocking_is_faster: false,
+        blocking_writes_return_early: true,
         copies_contents_late: false,
         queue_capacity: None,
         scatters_quickly: false,
@@ -118,6 +121,15 @@ impl Profile {
         copying_threads: 0,
     };
 
+    /// What a kernel's `local` variables take, given what the driver reports for them.
+    pub fn local_bytes(&self, reported_bytes: usize) -> usize {
+        if self.counts_local_twice {
+            reported_bytes / 2
+        } else {
+            reported_bytes
+        }
+    }
+
     pub(super) fn of(platform: &str, platform_version: &str) -> Self {
         match platform {
             "NVIDIA CUDA" => Self {
@@ -131,6 +143,7 @@ impl Profile {
                 // Windows gathers commands into batches.
                 starts_without_flush: cfg!(target_os = "linux"),
                 blocking_is_faster: true,
+                blocking_writes_return_early: false,
                 copies_contents_late: true,
                 queue_capacity: Some(1020),
                 scatters_quickly: true,
@@ -172,6 +185,7 @@ impl Profile {
             },
             "Portable Computing Language" => Self {
                 touches_cancelled_events: true,
+                blocking_writes_return_early: false,
                 accepts_null_buffers: true,
                 initializes_pointers: true,
                 prints_any_string: true,

@@ -192,12 +192,9 @@ impl Kernel {
         let sure_group_items = number(info(CL_KERNEL_WORK_GROUP_SIZE)?);
         Ok(KernelLimits {
             required_group: (!required.contains(&0)).then_some(required),
-            local_bytes: number(info(CL_KERNEL_LOCAL_MEM_SIZE)?)
-                / if device.profile.counts_local_twice {
-                    2
-                } else {
-                    1
-                },
+            local_bytes: device
+                .profile
+                .local_bytes(number(info(CL_KERNEL_LOCAL_MEM_SIZE)?)),
             most_group_items: if device.profile.understates_group_limit {
                 device.most_group_items
             } else {

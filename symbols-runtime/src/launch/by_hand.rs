@@ -99,7 +99,7 @@ impl Prepared {
             ..
         } = &mut *self.arguments.lock();
         let range = &grid.check(limits, &lane.context.device)?;
-        self.stack.apply(*range, &lane.context.device)?;
+        self.groups.apply(range.global, range.local)?;
         bindings.begin();
         bindings.forget(parameters.indices())?;
         self.hidden

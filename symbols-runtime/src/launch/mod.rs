@@ -6,10 +6,10 @@ mod check;
 mod code;
 mod frozen;
 mod grid;
+mod groups;
 mod hidden;
 mod parameters;
 mod pointers;
-mod stack;
 mod steps;
 mod usage;
 
@@ -24,10 +24,10 @@ pub(crate) use self::check::rust_spelling;
 pub(crate) use self::code::{Code, Text, Variant, dump};
 use self::frozen::Freezer;
 pub use self::grid::{Grid, Size};
+pub use self::groups::GroupLimit;
 use self::hidden::HiddenArguments;
 use self::parameters::Parameters;
 use self::pointers::Targets;
-use self::stack::StackLimit;
 use self::steps::{Arguments, Prepared};
 pub use self::usage::SymbolUse;
 use self::usage::Uses;
@@ -69,7 +69,7 @@ impl Kernel {
         );
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.driver_name.clone(),
-            stack: StackLimit::new(&runtime.context().device, plan.private_bytes),
+            groups: GroupLimit::new(runtime.device(), plan.private_bytes, plan.is_cuda),
             name: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),
@@ -123,7 +123,7 @@ impl Kernel {
     pub fn limits(&self) -> KernelLimits {
         let limits = &self.0.arguments.lock().plain.limits;
         KernelLimits {
-            most_group_items: limits.sure_group_items.min(self.0.stack.most_items),
+            most_group_items: limits.sure_group_items.min(self.0.groups.sure_items()),
             preferred_group_multiple: limits.preferred_multiple,
             required_group_size: limits.required_group,
             local_bytes: limits.local_bytes,

@@ -8,10 +8,10 @@ use super::args::Args;
 use super::code::{Code, Instance};
 use super::frozen::{Choice, Freezer, Wanted};
 use super::grid::Grid;
+use super::groups::GroupLimit;
 use super::hidden::{HiddenArguments, Setting};
 use super::parameters::{Launch, Parameters, check_local};
 use super::pointers::foreign;
-use super::stack::StackLimit;
 use super::usage::Uses;
 use crate::driver::{NdRange, Postponement};
 use crate::queue::{Bindings, Lane, Role, Ticket};
@@ -28,7 +28,7 @@ pub struct Prepared {
     pub code: Arc<Code>,
     /// Without offsets.
     pub argument_count: usize,
-    pub stack: StackLimit,
+    pub groups: GroupLimit,
     pub hidden: HiddenArguments,
     pub uses: Uses,
     pub arguments: Mutex<Arguments>,
@@ -196,8 +196,9 @@ impl Prepared {
                     // A variant may need more registers, and so allow only smaller groups.
                     Err(_) if is_frozen => return Ok(Some(Need::Plain)),
                     range => {
-                        last.insert((grid, self.stack.apply(range?, &context.device)?))
-                            .1
+                        let mut range = range?;
+                        range.local = self.groups.apply(range.global, range.local)?;
+                        last.insert((grid, range)).1
                     }
                 },
             };

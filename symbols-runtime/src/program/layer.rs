@@ -1,4 +1,4 @@
-//! The build without a runtime. It is all that `symbols-opencl`, the loader layer, uses of this crate.
+//! The build without a runtime, and the checks of a launch. They are all that `symbols-opencl`, the loader layer, uses of this crate.
 
 use std::collections::BTreeMap;
 use std::ffi::c_void;
@@ -13,7 +13,8 @@ use super::progress::Reporter;
 use super::templates;
 pub use super::templates::{fingerprint, is_kernel_named, is_template_named};
 use crate::driver::{self, Context, MacroCache};
-pub use crate::driver::{Profile, call_through};
+pub use crate::driver::{Profile, call_through, pixel_suffix};
+pub use crate::launch::GroupLimit;
 use crate::{Device, Error, Result};
 
 /// Translates and builds for one device of an application's context.

@@ -14,7 +14,6 @@ use crate::diagnostic::Result;
 use crate::emit::Edits;
 use crate::launch::Hidden;
 use crate::plan::{Input, short_name, trailing};
-use crate::sources::Dialect;
 use crate::syntax::{
     At, ExprId, ExprKind, Family, Function, Id, Module, Parameters, Span, Table, TypeKind,
 };
@@ -141,11 +140,7 @@ pub fn added_specifiers(
 fn has_cudas_limit(module: &Module, kernel: Id<Function>) -> bool {
     let declarator = &module.declarators[module.functions[kernel].declarator];
     let start = module.declarations[declarator.declaration].specifiers.start;
-    let is_cuda = module
-        .text
-        .unit(start)
-        .is_some_and(|unit| unit.dialect == Dialect::Cuda);
-    is_cuda
+    module.is_cuda(kernel)
         && !(start..declarator.end).any(|at| module.text.spelling(at).ends_with("_work_group_size"))
 }
 

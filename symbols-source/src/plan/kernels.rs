@@ -9,7 +9,7 @@ use crate::analysis::Effect;
 use crate::launch::{Hidden, KernelPlan, Parameter, SlotUse};
 use crate::layout::{Space, Type};
 use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
-use crate::options::{Host, Options};
+use crate::options::Options;
 use crate::syntax::{
     Class, Declarator, Exporter, Family, Function, Id, Module, Span, Table, TypeKind,
 };
@@ -72,8 +72,7 @@ pub fn short_name(input: Input<'_>, family: Id<Family>) -> Option<String> {
     const MOST_NAME_BYTES: usize = 160;
     let name = input.module.family_name(family);
     let is_long = input.module.families[family].is_kernel && name.len() > MOST_NAME_BYTES;
-    // Under the layer, the application makes its kernels by their own names.
-    (is_long && input.options.host == Host::Runtime).then(|| {
+    is_long.then(|| {
         let start: String = as_written(name)
             .chars()
             .filter(char::is_ascii_alphanumeric)
@@ -183,6 +182,7 @@ pub fn sum_up(
             private_bytes: reached
                 .map(|id| private_bytes[id])
                 .fold(own_bytes, usize::saturating_add),
+            is_cuda: module.is_cuda(*kernel),
             pointers: None,
             fault_sites: None,
             frozen: Vec::new(),

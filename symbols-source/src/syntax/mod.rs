@@ -300,6 +300,13 @@ impl Module {
             .prototype(self.declarators[self.functions[function].declarator].ty)
     }
 
+    pub fn is_cuda(&self, function: Id<Function>) -> bool {
+        let declarator = &self.declarators[self.functions[function].declarator];
+        let start = self.declarations[declarator.declaration].specifiers.start;
+        let unit = self.text.unit(start);
+        unit.is_some_and(|unit| unit.dialect == crate::sources::Dialect::Cuda)
+    }
+
     /// The declarators of a function's parameters.
     pub fn parameters(&self, function: Id<Function>) -> &[Id<Declarator>] {
         let list = self.declarators[self.functions[function].declarator]

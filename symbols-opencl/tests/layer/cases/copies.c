@@ -38,7 +38,7 @@ static void each_mistake_has_its_code_and_its_words(void) {
     REFUSED(WRITE(queue, program, "scale", 4, 0, NULL, 0, NULL), CL_INVALID_VALUE, "memory is null");
     REFUSED(WRITE(queue, program, "scale", 4, 1, &value, 0, NULL), CL_INVALID_VALUE, "do not fit `scale`");
     REFUSED(WRITE(queue, program, "scale", 4, (size_t)-2, &value, 0, NULL), CL_INVALID_VALUE, "do not fit");
-    REFUSED(WRITE(queue, program, "state.tag", 4, 0, &value, 0, NULL), CL_INVALID_VALUE, "of 1 bytes");
+    REFUSED(WRITE(queue, program, "state.tag", 4, 0, &value, 0, NULL), CL_INVALID_VALUE, "`char` has the size 1");
     REFUSED(WRITE(queue, program, "scale", 4, 0, &value, 1, NULL), CL_INVALID_EVENT_WAIT_LIST, "events");
     REFUSED(WRITE(queue, program, "scael", 4, 0, &value, 0, NULL), CL_INVALID_ARG_VALUE, "did you mean `scale`?");
     REFUSED(WRITE(queue, program, "table", 4, 0, &value, 0, NULL), CL_INVALID_ARG_VALUE, "declare it `__constant__`");

@@ -144,6 +144,17 @@ static inline cl_mem numbers(int first) {
     return buffer;
 }
 
+/* Two pixels in a row, whose channels are `first` and `first + 1`. */
+static inline cl_mem picture(float first, cl_channel_type type) {
+    float pixels[8] = {first, first, first, first, first + 1, first + 1, first + 1, first + 1};
+    cl_image_format format = {CL_RGBA, type};
+    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 1};
+    cl_int status;
+    cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape, pixels, &status);
+    OK(status);
+    return image;
+}
+
 static inline int element(cl_mem buffer, size_t index) {
     int value;
     OK(clEnqueueReadBuffer(queue, buffer, CL_TRUE, index * sizeof value, sizeof value, &value, 0, NULL, NULL));
@@ -195,8 +206,12 @@ typedef struct {
 /* This program's path, for the cases that start another process. */
 static const char *own_path;
 
+/* OCL_ICD_FILENAMES as it was at the start. The CUDA toolkit's loader cuts the variable short where it lies. */
+static const char *driver_list;
+
 static inline int run_case(int count, char **arguments, const Case *cases, size_t length) {
     own_path = arguments[0];
+    if (getenv("OCL_ICD_FILENAMES")) driver_list = strdup(getenv("OCL_ICD_FILENAMES"));
     for (size_t index = 0; index < length && count > 1; index++) {
         if (!strcmp(arguments[1], "--list")) puts(cases[index].name);
         if (strcmp(arguments[1], cases[index].name)) continue;

@@ -61,6 +61,20 @@ static void each_unit_has_its_own_options_and_headers(void) {
     EQUAL(get(program, "total"), 42);
 }
 
+static void pointers_with_no_address_space_cross_units(void) {
+    need_linker();
+    cl_program library = compiled("int sum(const int *p) { return p[0] + p[1]; }", "-x c", NULL);
+    cl_program user = compiled("int sum(const int *p); kernel void k(global int *out) { *out = sum(out + 1); }", "", NULL);
+    cl_int status;
+    cl_program program = linked(user, library, "", &status);
+    OK(status);
+    cl_mem out = numbers(19);
+    run(program, "k", out);
+    EQUAL(element(out, 0), 41);
+    cl_program plain = compiled("int sum(const int *p); int f(void) { int both[2] = { 1, 2 }; return sum(both); }", "", NULL);
+    EQUAL(is_translated(plain), 0);
+}
+
 static void a_unit_keeps_the_headers_that_it_was_compiled_with(void) {
     char folder[] = "/tmp/symbols layer XXXXXX", path[64], options[64];
     EQUAL(mkdtemp(folder) != NULL, 1);
@@ -121,6 +135,7 @@ static void a_binary_works_in_another_process(void) {
     size_t size;
     unsigned char *binary = binary_of(program, &size);
     setenv("IS_SECOND_PROCESS", own_path, 1);
+    if (driver_list) setenv("OCL_ICD_FILENAMES", driver_list, 1);
     FILE *second = popen("\"$IS_SECOND_PROCESS\" a_binary_works_in_another_process", "w");
     EQUAL(fwrite(binary, 1, size, second), size);
     OK(pclose(second));
@@ -144,4 +159,4 @@ static void a_damaged_binary_is_refused(void) {
 
 MAIN(CASE(each_unit_has_its_own_options_and_headers), CASE(a_unit_keeps_the_headers_that_it_was_compiled_with),
      CASE(a_failed_compilation_or_link_has_a_log), CASE(a_binary_works_in_another_process),
-     CASE(a_damaged_binary_is_refused))
+     CASE(a_damaged_binary_is_refused), CASE(pointers_with_no_address_space_cross_units))

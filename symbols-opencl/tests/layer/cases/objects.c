@@ -7,17 +7,6 @@ static cl_uint references(cl_mem object) {
     return count;
 }
 
-/* Two pixels in a row, whose channels are `first` and `first + 1`. */
-static cl_mem picture(float first, cl_channel_type type) {
-    float pixels[8] = {first, first, first, first, first + 1, first + 1, first + 1, first + 1};
-    cl_image_format format = {CL_RGBA, type};
-    cl_image_desc shape = {.image_type = CL_MEM_OBJECT_IMAGE2D, .image_width = 2, .image_height = 1};
-    cl_int status;
-    cl_mem image = clCreateImage(context, CL_MEM_COPY_HOST_PTR, &format, &shape, pixels, &status);
-    OK(status);
-    return image;
-}
-
 static void a_struct_remembers_buffers_pictures_and_samplers(void) {
     cl_program program = built(
         "__device__ struct { int gain; int *out; image2d_t picture; sampler_t sampler; } state = { 10 };\n"
@@ -51,7 +40,8 @@ static void an_object_must_suit_its_symbol(void) {
     REFUSED(bind_memory(program, "deep", image), CL_INVALID_MEM_OBJECT, "dimensions");
     REFUSED(bind_memory(program, "flat", picture(1, CL_SIGNED_INT32)), CL_INVALID_MEM_OBJECT, "read_imagei");
     REFUSED(bind_memory(program, "p", image), CL_INVALID_MEM_OBJECT, "takes a buffer");
-    REFUSED(bind_memory(program, "n", buffer), CL_INVALID_OPERATION, "`n` is a `int`");
+    REFUSED(bind_memory(program, "n", buffer), CL_INVALID_OPERATION, "`n` has the type `int`");
+    REFUSED(bind_memory(program, "sampler", image), CL_INVALID_SAMPLER, "takes a sampler");
     REFUSED(symbols_bind(queue, program, "p", 4, &buffer), CL_INVALID_ARG_SIZE, "size is 4");
     REFUSED(symbols_memcpy_to_symbol(queue, program, "flat", &image, 8, 0), CL_INVALID_OPERATION, "symbols_bind");
     cl_context other = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
@@ -132,6 +122,24 @@ static void a_pointer_in_a_buffer_keeps_its_region(void) {
     EQUAL(get(program, "seen"), 42);
 }
 
+static void a_new_pointer_cannot_overtake_a_launch_that_could_not_follow_it(void) {
+    need_real_queues();
+    cl_program program = built("__device__ int *p, seen;\n"
+                               "kernel void keep(global int *buffer) { p = buffer; }\n"
+                               "kernel void look(void) { seen += p ? *p : 2; }", "");
+    cl_kernel keep = kernel_of(program, "keep"), look = kernel_of(program, "look");
+    cl_mem buffer = numbers(40);
+    cl_command_queue other = new_queue(device, 0);
+    cl_event gate = clCreateUserEvent(context, NULL);
+    OK(clSetKernelArg(keep, 0, sizeof buffer, &buffer));
+    OK(clEnqueueTask(queue, look, 1, &gate, NULL));
+    REFUSED(launch_on(other, keep, 1), CL_INVALID_OPERATION, "set the event first");
+    OK(launch_on(queue, keep, 1));
+    OK(launch_on(queue, look, 1));
+    OK(clSetUserEventStatus(gate, CL_COMPLETE));
+    EQUAL(get(program, "seen"), 42);
+}
+
 static void a_cuda_texture_is_bound_by_name(void) {
     cl_program program = built("texture<int> list; __device__ int seen;\n"
                                "__global__ void k() { seen = tex1Dfetch(list, 15) + tex1Dfetch(list, 16); }", "-x cuda");
@@ -168,4 +176,5 @@ MAIN(CASE(a_struct_remembers_buffers_pictures_and_samplers), CASE(an_object_must
      CASE(a_buffer_stays_while_a_kernels_copy_of_the_pointer_does),
      CASE(running_out_of_regions_is_an_error_that_changes_nothing), CASE(a_kernel_can_remember_its_argument),
      CASE(a_pointer_in_a_buffer_keeps_its_region), CASE(a_cuda_texture_is_bound_by_name),
+     CASE(a_new_pointer_cannot_overtake_a_launch_that_could_not_follow_it),
      CASE(shared_virtual_memory_keeps_its_addresses))

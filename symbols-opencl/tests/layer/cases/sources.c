@@ -48,6 +48,7 @@ static void a_wrong_assumption_about_a_macro_is_put_right(void) {
 static void a_kernel_template_is_built_by_name(void) {
     cl_program program = built("__device__ int total;\n"
                                "namespace sums { __global__ void one() { total += 1; } }\n"
+                               "__global__ void fill(int *) {} __global__ void fill(float *) {}\n"
                                "template <class T, int N> __global__ void add(T *from) { total += N * from[STEP]; }",
                                "-x cuda -DSTEP=2");
     run(program, "add<int, 10>", numbers(2));
@@ -59,6 +60,8 @@ static void a_kernel_template_is_built_by_name(void) {
     REFUSED(status, CL_INVALID_KERNEL_NAME, "nothing");
     clCreateKernel(program, "sums::ome", &status);
     REFUSED(status, CL_INVALID_KERNEL_NAME, "did you mean `sums::one`?");
+    clCreateKernel(program, "fill", &status);
+    REFUSED(status, CL_INVALID_KERNEL_NAME, "did you mean `fill(int*)` or `fill(float*)`?");
 }
 
 static void the_device_reports_program_scope_variables(void) {

@@ -8,10 +8,8 @@ use crate::cuda::read::unit::types::Number;
 use crate::cuda::read::unit::{layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
+use crate::launch::CUDA_BLOCK_THREADS;
 use crate::layout::Scalar;
-
-/// CUDA allows a block this many threads, and some drivers allow a kernel more than their device reports.
-const CUDA_BLOCK_THREADS: usize = 1024;
 
 pub fn is_function(name: &str) -> bool {
     pixels::is_texture_access(name) || matches!(name, "printf" | "symbol_len")
@@ -27,6 +25,7 @@ pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
         "gridDim" => ("dim3", "get_num_groups"),
         "__has_ptx" => return Some(Operand::truth(unit.device().has_ptx)),
         "__has_warps" => return Some(Operand::truth(unit.settings.has_warps)),
+        // Some drivers allow a kernel more than their device reports.
         "__most_threads" => {
             return Some(Operand::size(
                 unit.device().most_group_items.max(CUDA_BLOCK_THREADS),

@@ -1,0 +1,130 @@
+//! Refuses the launches that would crash a driver for the CPU: those with too much `local` memory, or with groups whose
+//! private arrays overflow its stack.
+
+use opencl_sys::*;
+use symbols_runtime::__layer::GroupLimit;
+
+use super::{Given, Kernel, Twin};
+use crate::driver::get;
+use crate::error::{Error, Result, fail};
+use crate::program::{Executable, Takes};
+
+/// The sizes of a launch, as the application gives them.
+#[derive(Clone, Copy)]
+pub struct Range {
+    pub dimensions: cl_uint,
+    pub global: *const usize,
+    pub local: *const usize,
+}
+
+impl Range {
+    /// The range of `clEnqueueTask`.
+    pub const ONE_ITEM: Self = Self {
+        dimensions: 1,
+        global: &1,
+        local: &1,
+    };
+
+    /// One of its lists, with 1 for each axis that it lacks. It is `None` if the list is null or the driver will refuse it.
+    unsafe fn sizes(self, list: *const usize) -> Option<[usize; 3]> {
+        let mut sizes = [1; 3];
+        let used = sizes.get_mut(..self.dimensions as usize)?;
+        if list.is_null() {
+            return None;
+        }
+        // SAFETY: the application's list has a size for each dimension.
+        used.copy_from_slice(unsafe { std::slice::from_raw_parts(list, used.len()) });
+        Some(sizes)
+    }
+
+    /// The list to give the driver for a local size.
+    pub fn local_or(self, chosen: &Option<[usize; 3]>) -> *const usize {
+        chosen.as_ref().map_or(self.local, |sizes| sizes.as_ptr())
+    }
+}
+
+/// What one kernel allows on one device.
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub groups: GroupLimit,
+    /// The size that `reqd_work_group_size` demands.
+    required_group: Option<[usize; 3]>,
+    /// What its own `local` variables take.
+    own_local_bytes: usize,
+    /// The device's `local` memory, if a launch could exceed that and the driver may not check.
+    most_local_bytes: Option<usize>,
+}
+
+impl Limits {
+    /// The twin must have no `local` argument yet, since the driver would count that as its own.
+    pub fn of_new(twin: &Twin, executable: &Executable) -> Result<Self> {
+        let Executable { device, store, .. } = executable;
+        let (kernel, id) = (twin.handle.raw(), store.device.raw());
+        // SAFETY: the twin and its device are alive.
+        let required: [usize; 3] = unsafe {
+            get!(clGetKernelWorkGroupInfo(
+                kernel,
+                id,
+                CL_KERNEL_COMPILE_WORK_GROUP_SIZE
+            ))
+        }?;
+        // SAFETY: as above.
+        let reported_bytes: u64 = unsafe {
+            get!(clGetKernelWorkGroupInfo(
+                kernel,
+                id,
+                CL_KERNEL_LOCAL_MEM_SIZE
+            ))
+        }?;
+        let own_local_bytes = store.profile.local_bytes(reported_bytes as usize);
+        let most_local_bytes = device.limits().most_local_bytes;
+        let takes_local = twin
+            .plan
+            .parameters
+            .iter()
+            .any(|it| it.takes == Takes::Local);
+        let could_exceed = takes_local || own_local_bytes > most_local_bytes;
+        Ok(Self {
+            groups: GroupLimit::new(device, twin.plan.private_bytes, twin.plan.is_cuda),
+            required_group: (!required.contains(&0)).then_some(required),
+            own_local_bytes,
+            most_local_bytes: (could_exceed && !device.is_gpu()).then_some(most_local_bytes),
+        })
+    }
+
+    /// Checks a launch of the kernel. Returns a local size for it, if the driver must not be left to choose one.
+    #[inline]
+    pub unsafe fn check(&self, kernel: &Kernel, range: Range) -> Result<Option<[usize; 3]>> {
+        if let Some(most_bytes) = self.most_local_bytes {
+            self.check_local(kernel, most_bytes)?;
+        }
+        // SAFETY: the lists are the application's.
+        let (global, local) = unsafe { (range.sizes(range.global), range.sizes(range.local)) };
+        let Some(global) = global else {
+            return Ok(None);
+        };
+        let local = local.or(self.required_group);
+        let applied = self.groups.apply(global, local).map_err(|error| {
+            let message = format!("cannot launch `{}`: {error}", kernel.plan().title);
+            Error::new(CL_INVALID_WORK_GROUP_SIZE, message)
+        })?;
+        Ok(applied.filter(|_| local.is_none()))
+    }
+
+    fn check_local(&self, kernel: &Kernel, most_bytes: usize) -> Result {
+        let mut total_bytes = self.own_local_bytes;
+        for given in kernel.given.lock().iter() {
+            if let &Given::Local { size_bytes } = given {
+                total_bytes = total_bytes.saturating_add(size_bytes);
+            }
+        }
+        if total_bytes > most_bytes {
+            fail!(
+                CL_OUT_OF_RESOURCES,
+                "cannot launch `{}`: it needs {total_bytes} bytes of local memory, and the device has {most_bytes}",
+                kernel.plan().title
+            );
+        }
+        Ok(())
+    }
+}

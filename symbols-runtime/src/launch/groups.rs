@@ -1,0 +1,120 @@
+//! Keeps a kernel's groups within the limits that drivers do not know of. The loader layer uses this too.
+//!
+//! PoCL runs a whole group on one thread, with a copy of each private array for every work-item on that thread's stack.
+//! It does not check that they fit, and the process crashes if they do not.
+//!
+//! A CUDA kernel may count on blocks of at most 1,024 threads, as one with a `__shared__` word for each of 32 warps does.
+//! A driver that is left to choose the size can make larger ones.
+
+use symbols_source::CUDA_BLOCK_THREADS;
+
+use crate::{Device, Error, Result};
+
+/// How many work-items a group of one kernel can have.
+#[derive(Clone, Copy)]
+pub struct GroupLimit {
+    /// How many fit the stack. A larger group is refused.
+    most_items: usize,
+    /// The most that a group gets if the launch names no size.
+    most_chosen_items: usize,
+    most_along_first_axis: usize,
+    private_bytes: usize,
+    is_below_devices: bool,
+}
+
+impl GroupLimit {
+    /// `private_bytes` and `is_cuda` are as the kernel's plan has them.
+    pub fn new(Device(device, _): &Device, private_bytes: usize, is_cuda: bool) -> Self {
+        let is_stacked =
+            device.profile.stacks_private_arrays && !device.is_gpu && private_bytes > 0;
+        let most_items = if is_stacked {
+            // The rest is left for the driver's frames and for scalars.
+            thread_stack_bytes() / 8 * 7 / private_bytes
+        } else {
+            usize::MAX
+        };
+        let most_chosen_items = if is_cuda {
+            most_items.min(CUDA_BLOCK_THREADS)
+        } else {
+            most_items
+        };
+        Self {
+            most_items,
+            most_chosen_items,
+            most_along_first_axis: device.most_group_sizes[0],
+            private_bytes,
+            is_below_devices: most_chosen_items < device.most_group_items,
+        }
+    }
+
+    /// The largest group to report for the kernel, unless the driver reports a smaller one.
+    pub fn sure_items(self) -> usize {
+        self.most_chosen_items
+    }
+
+    /// The local size to give the driver. This refuses groups that are too large, and chooses their size if the driver
+    /// could choose too large a one.
+    #[inline]
+    pub fn apply(
+        self,
+        global: [usize; 3],
+        local: Option<[usize; 3]>,
+    ) -> Result<Option<[usize; 3]>> {
+        if !self.is_below_devices || (local.is_none() && count(global) <= self.most_chosen_items) {
+            return Ok(local);
+        }
+        let local = local.unwrap_or_else(|| {
+            let most = self.most_chosen_items.min(self.most_along_first_axis);
+            let divisor = (1..=most).rfind(|&items| global[0].is_multiple_of(items));
+            [divisor.unwrap_or(1), 1, 1]
+        });
+        let items = count(local);
+        if items <= self.most_items {
+            return Ok(Some(local));
+        }
+        Err(Error::limit(format!(
+            "each work-item has {} bytes of private arrays, and this driver keeps those of a whole group on a stack that has \
+             room for {} work-items, not {items}; use smaller groups or arrays, or raise the limit with `ulimit -s`",
+            self.private_bytes, self.most_items
+        )))
+    }
+}
+
+fn count(sizes: [usize; 3]) -> usize {
+    sizes.into_iter().fold(1, usize::saturating_mul)
+}
+
+/// The size of the stack that a new thread gets if its maker asks for none.
+#[cfg(unix)]
+fn thread_stack_bytes() -> usize {
+    use std::ffi::c_int;
+
+    /// Larger and more aligned than any system's `pthread_attr_t`.
+    type Attributes = [u64; 32];
+    unsafe extern "C" {
+        fn pthread_attr_init(attributes: *mut Attributes) -> c_int;
+        fn pthread_attr_getstacksize(
+            attributes: *const Attributes,
+            size_bytes: *mut usize,
+        ) -> c_int;
+        fn pthread_attr_destroy(attributes: *mut Attributes) -> c_int;
+    }
+    let mut attributes = [0; 32];
+    let mut size_bytes = LEAST_STACK_BYTES;
+    // SAFETY: the attributes have room, and are only read and destroyed once they have been initialised.
+    unsafe {
+        if pthread_attr_init(&raw mut attributes) == 0 {
+            pthread_attr_getstacksize(&raw const attributes, &raw mut size_bytes);
+            pthread_attr_destroy(&raw mut attributes);
+        }
+    }
+    size_bytes
+}
+
+#[cfg(not(unix))]
+fn thread_stack_bytes() -> usize {
+    LEAST_STACK_BYTES
+}
+
+/// What Windows gives a thread.
+const LEAST_STACK_BYTES: usize = 1 << 20;
