@@ -61,7 +61,7 @@ impl Drop for Worker {
     }
 }
 
-/// The mean over some workers of each one's median time.
+/// For each side's workers and their work, the mean of the workers' median times.
 fn compare(sides: [(&mut [Worker], &str); 2], rounds: usize) -> Result<[Duration; 2]> {
     let [(layers, under_layer), (bares, on_bare)] = sides;
     let mut totals = [Duration::ZERO; 2];
@@ -161,33 +161,36 @@ fn main() -> Result<()> {
     }
 
     let table = Table::new(rt.device());
-    for (work, under_layer, on_bare, rounds, target) in [
-        (
-            "An untouched program's launch",
-            "buffer 0",
-            "buffer 0",
-            31,
-            1.02,
-        ),
-        ("Its cold build", "build 0", "build 0", 1, 1.1),
-        (
-            "A write to a symbol and a launch",
-            "symbol 1",
-            "buffer 1",
-            31,
-            1.05,
-        ),
-        (
-            "The same with a write that blocks",
-            "symbol 2",
-            "buffer 2",
-            11,
-            1.05,
-        ),
-    ] {
-        let times = compare([(&mut layers, under_layer), (&mut bares, on_bare)], rounds)?;
-        table.times(work, "The bare driver", times, Some(target));
-    }
+    let mut row = |work, [under_layer, on_bare]: [&str; 2], processes: usize, rounds, target| {
+        let sides = [
+            (&mut layers[..processes], under_layer),
+            (&mut bares[..processes], on_bare),
+        ];
+        compare(sides, rounds)
+            .map(|times| table.times(work, "The bare driver", times, Some(target)))
+    };
+    row(
+        "An untouched program's launch",
+        ["buffer 0"; 2],
+        PROCESSES,
+        31,
+        1.02,
+    )?;
+    row("Its cold build", ["build 0"; 2], 1, 11, 1.1)?;
+    row(
+        "A write to a symbol and a launch",
+        ["symbol 1", "buffer 1"],
+        PROCESSES,
+        31,
+        1.05,
+    )?;
+    row(
+        "The same with a write that blocks",
+        ["symbol 2", "buffer 2"],
+        PROCESSES,
+        11,
+        1.05,
+    )?;
     let (some, others) = bares.split_at_mut(PROCESSES / 2);
     let times = compare([(some, "buffer 0"), (others, "buffer 0")], 31)?;
     table.times(
