@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicU8, AtomicUsize, Ordering};
 
 use opencl_sys::*;
 
@@ -23,6 +24,45 @@ pub enum Given {
     Local {
         size_bytes: usize,
     },
+}
+
+/// Holds a [`Given`] without a lock. OpenCL lets no other thread use a kernel while an argument is being set, so the two
+/// halves need not change at once.
+#[derive(Default)]
+pub struct GivenCell {
+    variant: AtomicU8,
+    number: AtomicUsize,
+}
+
+impl GivenCell {
+    pub fn new(given: Given) -> Self {
+        let cell = Self::default();
+        cell.set(given);
+        cell
+    }
+
+    pub fn set(&self, given: Given) {
+        let (variant, number) = match given {
+            Given::Other => (0, 0),
+            Given::NullBuffer => (1, 0),
+            Given::Buffer(buffer) => (2, buffer.raw() as usize),
+            Given::Address => (3, 0),
+            Given::Local { size_bytes } => (4, size_bytes),
+        };
+        self.variant.store(variant, Ordering::Relaxed);
+        self.number.store(number, Ordering::Relaxed);
+    }
+
+    pub fn get(&self) -> Given {
+        let number = self.number.load(Ordering::Relaxed);
+        match self.variant.load(Ordering::Relaxed) {
+            1 => Given::NullBuffer,
+            2 => Given::Buffer(Id::of(number as Raw)),
+            3 => Given::Address,
+            4 => Given::Local { size_bytes: number },
+            _ => Given::Other,
+        }
+    }
 }
 
 impl Kernel {
@@ -84,9 +124,7 @@ impl Kernel {
     /// Has `set` give an argument to each twin.
     fn set(&self, index: usize, given: Given, set: impl Fn(Raw) -> Result) -> Result {
         self.twins().try_for_each(|twin| set(twin.handle.raw()))?;
-        if given != Given::Other {
-            self.given.lock()[index] = given;
-        }
+        self.given[index].set(given);
         Ok(())
     }
 
@@ -112,7 +150,8 @@ pub unsafe fn set_argument(
 ) -> Result {
     // SAFETY: the arguments are the application's, and a twin has the same parameters.
     let set = |kernel| unsafe { call!(clSetKernelArg(kernel, index, size_bytes, value)) };
-    let Some(kernel) = KERNELS.get(handle) else {
+    // SAFETY: the application has a reference to its kernel throughout the call.
+    let Some(kernel) = (unsafe { KERNELS.borrow(handle) }) else {
         return set(handle);
     };
     let index = kernel.check_index(index)?;

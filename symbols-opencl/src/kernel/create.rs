@@ -5,9 +5,9 @@ use std::ptr::null_mut;
 use std::sync::Arc;
 
 use opencl_sys::*;
-use parking_lot::{Mutex, ReentrantMutex};
+use parking_lot::ReentrantMutex;
 
-use super::{Attachment, Given, KERNELS, Kernel, Limits, OnDevice, Twin, release};
+use super::{Attachment, Given, GivenCell, KERNELS, Kernel, Limits, OnDevice, Twin, release};
 use crate::driver::{Id, Kind, Owned, Raw, call, create, give, string};
 use crate::error::{Result, fail};
 use crate::program::{Code, Executable, Forms, KernelPlan, Program};
@@ -83,7 +83,7 @@ impl Assembly {
         let handle = self.twins.remove(0).into_raw();
         let kernel = Kernel {
             devices: self.devices,
-            given: Mutex::new(given),
+            given: given.into_iter().map(GivenCell::new).collect(),
             _twins: self.twins,
             program,
         };
@@ -191,7 +191,7 @@ pub unsafe fn clone(handle: Raw) -> Result<Raw> {
         // SAFETY: the argument is the application's.
         return unsafe { create!(clCloneKernel(handle)) };
     };
-    let given = kernel.given.lock().clone();
+    let given: Vec<_> = kernel.given.iter().map(GivenCell::get).collect();
     let mut assembly = Assembly::default();
     for device in &kernel.devices {
         let executable = device.executable.clone();

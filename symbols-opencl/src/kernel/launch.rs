@@ -25,6 +25,7 @@ impl Twin {
 }
 
 impl Kernel {
+    #[inline]
     unsafe fn on_queue(&self, queue: Raw) -> Result<&OnDevice> {
         // The driver refuses a queue of any other device.
         if let [only] = &self.devices[..] {
@@ -50,16 +51,15 @@ impl Kernel {
         if !plan.may_store {
             return Ok(Vec::new());
         }
-        let given = self.given.lock();
-        let buffer = |&index: &usize| match given[index] {
+        let buffer = |&index: &usize| match self.given[index].get() {
             Given::Buffer(buffer) => Some(buffer),
             _ => None,
         };
         let stored: Vec<_> = plan.stored_parameters.iter().filter_map(buffer).collect();
         // An address in or near a region is stored as a region and an offset, which the host could not follow.
-        let mut arguments = plan.parameters.iter().zip(given.iter());
+        let mut arguments = plan.parameters.iter().zip(&self.given);
         if let Some((parameter, _)) =
-            arguments.find(|(it, given)| it.holds_pointers && **given == Given::Address)
+            arguments.find(|(it, given)| it.holds_pointers && given.get() == Given::Address)
             && (!stored.is_empty() || device.executable.store.has_regions())
         {
             fail!(
@@ -82,13 +82,14 @@ unsafe fn launch(
     event: *mut Raw,
     enqueue: impl Fn(Raw, *const usize, *mut Raw) -> Result,
 ) -> Result {
-    let Some(kernel) = KERNELS.get(handle) else {
+    // SAFETY: the application has a reference to its kernel throughout the call.
+    let Some(kernel) = (unsafe { KERNELS.borrow(handle) }) else {
         return enqueue(handle, range.local, event);
     };
     // SAFETY: the queue is the application's.
     let device = unsafe { kernel.on_queue(queue) }?;
     // SAFETY: the range is the application's.
-    let chosen = unsafe { device.limits.check(&kernel, range) }?;
+    let chosen = unsafe { device.limits.check(kernel, range) }?;
     let enqueue = |twin, event| enqueue(twin, range.local_or(&chosen), event);
     if device.copying.is_none() && device.plain.is_fixed() {
         return enqueue(device.plain.handle.raw(), event);

@@ -26,15 +26,15 @@ impl Range {
     };
 
     /// One of its lists, with 1 for each axis that it lacks. It is `None` if the list is null or the driver will refuse it.
+    #[inline]
     unsafe fn sizes(self, list: *const usize) -> Option<[usize; 3]> {
-        let mut sizes = [1; 3];
-        let used = sizes.get_mut(..self.dimensions as usize)?;
-        if list.is_null() {
+        let count = self.dimensions as usize;
+        if list.is_null() || count > 3 {
             return None;
         }
         // SAFETY: the application's list has a size for each dimension.
-        used.copy_from_slice(unsafe { std::slice::from_raw_parts(list, used.len()) });
-        Some(sizes)
+        let given = unsafe { std::slice::from_raw_parts(list, count) };
+        Some([0, 1, 2].map(|axis| given.get(axis).copied().unwrap_or(1)))
     }
 
     /// The list to give the driver for a local size.
@@ -113,8 +113,8 @@ impl Limits {
 
     fn check_local(&self, kernel: &Kernel, most_bytes: usize) -> Result {
         let mut total_bytes = self.own_local_bytes;
-        for given in kernel.given.lock().iter() {
-            if let &Given::Local { size_bytes } = given {
+        for given in &kernel.given {
+            if let Given::Local { size_bytes } = given.get() {
                 total_bytes = total_bytes.saturating_add(size_bytes);
             }
         }

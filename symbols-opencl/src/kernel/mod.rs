@@ -15,9 +15,9 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use opencl_sys::*;
-use parking_lot::{Mutex, ReentrantMutex};
+use parking_lot::ReentrantMutex;
 
-use self::arguments::Given;
+use self::arguments::{Given, GivenCell};
 pub use self::arguments::{set_address, set_argument, set_execution_info, set_shared_pointer};
 pub use self::create::{clone, create, create_all};
 pub use self::info::{argument_info, group_info, info, sub_group_info};
@@ -35,7 +35,7 @@ struct Kernel {
     /// The twins for each device that the program was built for, of which there is at least one.
     devices: Vec<OnDevice>,
     /// What each of the application's arguments has been given.
-    given: Mutex<Vec<Given>>,
+    given: Vec<GivenCell>,
     /// The references to all twins but the first, whose references are the application's.
     _twins: Vec<Owned>,
     program: Attachment,

@@ -157,8 +157,9 @@ impl Program {
 
     /// The executable of a translated program whose context has one device.
     #[inline]
-    pub fn only_executable(handle: Raw) -> Option<Arc<Executable>> {
-        let program = PROGRAMS.get(handle).filter(|it| it.has_one_device)?;
+    pub unsafe fn only_executable(handle: Raw) -> Option<Arc<Executable>> {
+        // SAFETY: the application has a reference to its program throughout the call.
+        let program = unsafe { PROGRAMS.borrow(handle) }.filter(|it| it.has_one_device)?;
         let state = program.state.lock();
         state.builds.first()?.executable().cloned()
     }

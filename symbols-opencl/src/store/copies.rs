@@ -59,6 +59,7 @@ impl Store {
 
     /// Has `enqueue` write the bytes at `from` to a place. It is given where to put its event, or null. `event` is where
     /// the application wants that.
+    #[inline]
     pub unsafe fn write(
         &self,
         place: Place,

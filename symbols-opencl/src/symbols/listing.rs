@@ -113,10 +113,7 @@ impl Listing {
                 .filter(|(_, it)| it.is_visible)
         };
         for (slot, symbol) in visible() {
-            let whole = Part {
-                ty: symbol.ty,
-                offset_bytes: 0,
-            };
+            let whole = Part::whole(symbol.ty);
             listing.symbols.push(listing.describe(plan, slot, whole));
             listing
                 .slots
@@ -149,7 +146,15 @@ impl Listing {
 
     /// The slot and the part of it that a name means. The longest start of the name that is a symbol's counts, since an
     /// image in a struct is a symbol of its own.
+    #[inline]
     pub fn find(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
+        match self.slots.get(name).map(Vec::as_slice) {
+            Some(&[slot]) => Ok((slot, Part::whole(plan.symbols[slot].ty))),
+            _ => self.find_part(plan, name),
+        }
+    }
+
+    fn find_part(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
         let mut ends =
             std::iter::once(name.len()).chain(name.rmatch_indices(['.', '[']).map(|(at, _)| at));
         let Some((end, slots)) = ends.find_map(|end| Some((end, self.slots.get(&name[..end])?)))

@@ -1,6 +1,5 @@
 //! From a queue, a program and a name to a part of a symbol, with the error codes of Intel's extension.
 
-use std::borrow::Cow;
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
@@ -15,7 +14,7 @@ use crate::store::Place;
 
 pub struct Target<'a> {
     pub executable: Arc<Executable>,
-    pub name: Cow<'a, str>,
+    pub name: &'a str,
     pub slot: usize,
     pub part: Part,
 }
@@ -77,15 +76,22 @@ fn unseen(program: Raw) -> &'static str {
 }
 
 /// The application's name for a symbol, which must last for `'a`.
-unsafe fn read_name<'a>(name: *const c_char) -> Result<Cow<'a, str>> {
+#[inline]
+unsafe fn read_name<'a>(name: *const c_char) -> Result<&'a str> {
     if name.is_null() {
         fail!(CL_INVALID_VALUE, "the symbol's name is null");
     }
     // SAFETY: the application's name ends with a NUL.
-    Ok(unsafe { CStr::from_ptr(name) }.to_string_lossy())
+    let name = unsafe { CStr::from_ptr(name) };
+    match name.to_str() {
+        Ok(name) => Ok(name),
+        Err(_) => fail!(CL_INVALID_ARG_VALUE, "the name {name:?} is not UTF-8"),
+    }
 }
 
+// Each copy goes through `find`, `of` and `bytes`. Unless they are inlined, moving their results is a third of its cost.
 impl Target<'_> {
+    #[inline(always)]
     pub unsafe fn find(queue: Raw, program: Raw, name: *const c_char) -> Result<Self> {
         let not_a_queue =
             |_| Error::new(CL_INVALID_COMMAND_QUEUE, "the command queue is not valid");
@@ -128,10 +134,11 @@ impl Target<'_> {
         }
     }
 
+    #[inline(always)]
     unsafe fn of(executable: Arc<Executable>, name: *const c_char) -> Result<Self> {
         // SAFETY: the application's name lasts for its call, and a target does not outlive that.
         let name = unsafe { read_name(name) }?;
-        let (slot, part) = executable.listing().find(&executable.plan, &name)?;
+        let (slot, part) = executable.listing().find(&executable.plan, name)?;
         Ok(Self {
             executable,
             name,
@@ -150,6 +157,7 @@ impl Target<'_> {
     }
 
     /// Where some of the part's bytes are.
+    #[inline(always)]
     pub fn bytes(&self, offset_bytes: usize, size_bytes: usize) -> Result<Place> {
         let (name, ty) = (&self.name, self.ty());
         let Some(symbol) = self.executable.store.place(self.slot) else {

@@ -57,6 +57,7 @@ impl Transfer {
     }
 
     /// Lets the driver's own function try a name that the layer has not found, if the driver has built the program itself.
+    #[cold]
     unsafe fn leave_to_driver(&self, not_found: Error) -> Result {
         if not_found.code != CL_INVALID_ARG_VALUE || Program::translated(self.program).is_some() {
             return Err(not_found);
@@ -96,6 +97,7 @@ impl Transfer {
         }
     }
 
+    #[inline]
     unsafe fn enqueue(&self, target: &Target<'_>) -> Result {
         let &Self {
             queue,

@@ -63,6 +63,15 @@ pub struct Part {
     pub offset_bytes: usize,
 }
 
+impl Part {
+    pub fn whole(ty: usize) -> Self {
+        Self {
+            ty,
+            offset_bytes: 0,
+        }
+    }
+}
+
 impl Types {
     /// Returns the type's index.
     pub fn add(&mut self, ty: &Type) -> usize {
@@ -161,10 +170,7 @@ impl Types {
 
     /// The part that `name` picks. Its first `symbol_bytes` name a symbol of the type `ty`.
     pub fn part(&self, ty: usize, name: &str, symbol_bytes: usize) -> Result<Part> {
-        let mut part = Part {
-            ty,
-            offset_bytes: 0,
-        };
+        let mut part = Part::whole(ty);
         let mut rest = &name[symbol_bytes..];
         while !rest.is_empty() {
             let whole = &name[..name.len() - rest.len()];

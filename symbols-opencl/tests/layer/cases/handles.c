@@ -265,7 +265,29 @@ static void a_command_buffer_takes_a_kernel_whose_hidden_arguments_stay(void) {
     EQUAL(get(program, "n"), 42);
 }
 
-MAIN(CASE(a_program_is_as_the_application_wrote_it), CASE(a_kernel_has_only_its_own_arguments),
+/* There are more kernels than the registry has buckets, and their addresses are used again. */
+static void thousands_of_kernels_are_told_apart(void) {
+    enum { COUNT = 3000 };
+    static cl_kernel kernels[COUNT];
+    cl_program ours = built("__device__ int n; kernel void none(void) { n++; } kernel void one(int a) { n += a; }", "");
+    cl_program plain = built("kernel void two(int a, int b) {}", "");
+    const char *names[] = {"none", "one", "two"};
+    for (int round = 0; round < 3; round++) {
+        for (int index = 0; index < COUNT; index++) {
+            int count = (index + round) % 3;
+            if (round) OK(clReleaseKernel(kernels[index]));
+            kernels[index] = kernel_of(count == 2 ? plain : ours, names[count]);
+        }
+        for (int index = 0; index < COUNT; index++) {
+            int count = (index + round) % 3;
+            if (count) OK(clSetKernelArg(kernels[index], count - 1, sizeof index, &index));
+            if (count < 2) REFUSED(clSetKernelArg(kernels[index], count, sizeof index, &index), CL_INVALID_ARG_INDEX, names[count]);
+        }
+    }
+}
+
+MAIN(CASE(thousands_of_kernels_are_told_apart),
+     CASE(a_program_is_as_the_application_wrote_it), CASE(a_kernel_has_only_its_own_arguments),
      CASE(the_last_release_frees_everything), CASE(a_build_calls_back_once_with_the_applications_program),
      CASE(a_clone_has_the_arguments_and_the_symbols), CASE(each_of_two_devices_has_its_own_values),
      CASE(sub_devices_have_values_as_their_context_counts_them),
