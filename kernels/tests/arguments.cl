@@ -22,10 +22,9 @@ kernel void reverse(global int *data, local int *shared) {
   data[get_global_id(0)] = shared[get_local_size(0) - 1 - me];
 }
 
-// Finds the last work-item. Intel's CPU runtime lets others through an `if` that picks one by its three ids.
 kernel void ids(global int *out) {
-  for (uint axis = 0; axis < 3; axis++) atomic_max(&out[axis], (int)get_global_id(axis));
-  atomic_max(&out[3], (int)get_work_dim());
+  if (get_global_id(0) == get_global_offset(0) && get_global_id(1) == get_global_offset(1) && get_global_id(2) == get_global_offset(2))
+    vstore4((int4)(get_global_id(0), get_global_id(1), get_global_id(2), get_work_dim()), 0, out);
 }
 
 __attribute__((reqd_work_group_size(4, 1, 1))) kernel void fixed(global int *out) { out[get_global_id(0)] = get_local_size(0); }

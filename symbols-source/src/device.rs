@@ -60,6 +60,28 @@ pub struct Device {
     pub ignores_local_alignment: bool,
     /// Whether it ends the process on a `long long`, and on a struct with a flexible array member.
     pub aborts_on_rare_types: bool,
+    /// Whether it adds barriers of its own to the loops of a kernel that has one, and can then miscompile it.
+    pub splits_loops: bool,
+    /// Whether it does that to the loops of other kernels too.
+    pub splits_all_loops: bool,
+    /// Whether it gives an image's border an alpha of 0, even if its pixels have none.
+    pub has_transparent_border: bool,
+    /// Whether it can drop the test of one id after it has found another equal to a variable.
+    pub misreads_id_equalities: bool,
+    /// Whether it lets a helper that only reads a struct parameter see the caller's own object.
+    pub shares_argument_copies: bool,
+    /// Whether it can give two `private` variables the same memory, if one is a struct that is first used late.
+    pub merges_private_structs: bool,
+    /// Whether it can drop a call that it has not inlined, if the helper returns an argument.
+    pub drops_returning_calls: bool,
+    /// Whether it reads a constant in place of a `private` object, and can then get its alignment or its address space wrong.
+    pub misreads_private_constants: bool,
+    /// Whether it ends the process on a `private` array of bytes whose initialiser is constant.
+    pub aborts_on_constant_bytes: bool,
+    /// Whether it gives all bits zero to a null pointer in an initialiser, although that is not its null.
+    pub misinitializes_nulls: bool,
+    /// Whether it builds generic pointers, but abandons a kernel that makes one.
+    pub abandons_generic_pointers: bool,
     /// Whether its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
     pub caps_groups: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
@@ -96,6 +118,17 @@ impl Default for Device {
             miscompares_longs: false,
             ignores_local_alignment: false,
             aborts_on_rare_types: false,
+            splits_loops: false,
+            splits_all_loops: false,
+            has_transparent_border: false,
+            misreads_id_equalities: false,
+            shares_argument_copies: false,
+            merges_private_structs: false,
+            drops_returning_calls: false,
+            misreads_private_constants: false,
+            aborts_on_constant_bytes: false,
+            misinitializes_nulls: false,
+            abandons_generic_pointers: false,
             caps_groups: false,
             has_ptx: false,
         }

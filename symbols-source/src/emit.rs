@@ -83,6 +83,12 @@ impl Edits {
     pub fn replace_directive(&mut self, index: usize, text: String) {
         self.directives.insert(index, text);
     }
+
+    /// Returns whether it was still there.
+    pub fn remove_directive(&mut self, index: usize) -> bool {
+        let before = self.directives.insert(index, String::new());
+        before.is_none_or(|text| !text.is_empty())
+    }
 }
 
 /// The text from this offset on came from this position.

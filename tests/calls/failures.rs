@@ -428,7 +428,6 @@ fn a_failure_among_the_programs_own_commands_loses_no_earlier_work() {
 #[test]
 fn one_synchronization_ends_a_failure_although_another_thread_goes_on_launching() {
     let (rt, program, stream, _) = setup();
-    skip_on(&rt, Quirk::NOT_THREAD_SAFE);
     let (gate, is_over) = (Gate::failing(&rt), AtomicBool::new(false));
     stream.wait_for(&[&gate.1]).unwrap();
     drop(gate);

@@ -51,7 +51,6 @@ impl Wake for Task {
 /// Gives what a task that owns a runtime sent before it ended or was dropped. It awaits an event with no gate before it,
 /// so the driver's own thread ends that.
 fn run_owning_task(polls: bool) -> Vec<u32> {
-    skip_on(&runtime(), Quirk::NOT_THREAD_SAFE);
     let (sender, receiver) = mpsc::channel();
     Task::spawn(polls, async move {
         let (sender, rt) = (sender, runtime());
@@ -131,7 +130,6 @@ fn a_waker_that_blocks_delays_no_other() {
 #[test]
 fn tokio_runs_many_tasks_of_which_some_fail() {
     let rt = runtime();
-    skip_on(&rt, Quirk::NOT_THREAD_SAFE);
     let double = rt
         .build("kernel void k(global int *data) { data[get_global_id(0)] *= 2; }")
         .unwrap()

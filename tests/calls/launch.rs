@@ -187,7 +187,7 @@ fn grids_have_offsets_and_may_be_empty() {
         Grid::new([2, 2, 2]).offset([5, 6, 7]),
         &out,
     );
-    assert_eq!(rt.download(&out).unwrap(), [6, 7, 8, 3]);
+    assert_eq!(rt.download(&out).unwrap(), [5, 6, 7, 3]);
     rt.upload_at(&out, 0, &[0; 4]).unwrap();
     launch(&program, "ids", 0, &out);
     launch(&program, "ids", Grid::new([4, 0]).local([2, 2]), &out);
@@ -273,7 +273,6 @@ fn eight_threads_launch_one_kernel() {
     std::thread::scope(|scope| {
         for amount in 1..=8 {
             scope.spawn(move || {
-                let _turn = take_turn(rt);
                 let out = rt.zeros::<i32>(1).unwrap();
                 for _ in 0..200 {
                     // SAFETY: one work-item writes the one element.
@@ -374,23 +373,26 @@ fn an_aligned_struct_arrives_whole_after_a_small_one() {
     let source = "
         kernel void k(global int *out, Slight a, Spacious b, Slight c) {
             vstore4((int4)(a._0, b._0[1], c._0, SPACIOUS._0[2]), 0, out);
-        }";
+        }
+        kernel void caller(global int *out, Slight a, Spacious b, Slight c) { k(out, a, b, c); }";
     let program = rt
         .program(source)
         .passing("SPACIOUS", symbols_runtime::Passing::Value)
         .build()
         .unwrap();
-    let out = rt.zeros::<i32>(4).unwrap();
-    launch(
-        &program,
-        "k",
-        1,
-        (
-            &out,
-            Slight(-1),
-            Spacious([1, 2, 3, 4, 5, 6, 7, 8]),
-            Slight(-2),
-        ),
-    );
-    assert_eq!(rt.download(&out).unwrap(), [-1, 2, -2, 30]);
+    for kernel in ["k", "caller"] {
+        let out = rt.zeros::<i32>(4).unwrap();
+        launch(
+            &program,
+            kernel,
+            1,
+            (
+                &out,
+                Slight(-1),
+                Spacious([1, 2, 3, 4, 5, 6, 7, 8]),
+                Slight(-2),
+            ),
+        );
+        assert_eq!(rt.download(&out).unwrap(), [-1, 2, -2, 30]);
+    }
 }

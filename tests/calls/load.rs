@@ -80,7 +80,7 @@ fn eight_threads_on_four_streams_match_a_model() {
         rt.stream().unwrap(),
     ];
     let thread = |seed| {
-        let (_turn, mut random) = (take_turn(&rt), fastrand::Rng::with_seed(seed));
+        let mut random = fastrand::Rng::with_seed(seed);
         let out = rt.zeros(1).unwrap();
         for round in 0..25 {
             let step = |_| {

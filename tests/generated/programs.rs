@@ -8,7 +8,7 @@ use std::path::Path;
 use support::generate::program::{self, Features, Program, generate};
 use support::generate::setting;
 use support::harness::{Trial, trial};
-use support::{MODES, Mode, Quirk, runtime};
+use support::{MODES, Mode, Quirk, has_cuda, runtime, skip};
 use symbols_runtime::__private::pretend;
 use symbols_runtime::{Passing, Runtime};
 
@@ -19,6 +19,9 @@ const FROZEN: Mode = Mode {
     name: "frozen",
     options: "-symbols-freeze",
 };
+
+/// NVIDIA's compiler builds these wrongly unless the library steers it. The faults depend on all of a batch.
+const HARD_FOR_NVIDIA: [Range<u64>; 3] = [486..487, 1557..1558, 1640..1650];
 
 /// Half of the programs get the choices that are made for NVIDIA's GPUs, where the driver can run those.
 fn runtime_for(seed: u64) -> Runtime {
@@ -40,16 +43,11 @@ fn failures(
     programs: &[Program],
     printed: &[&str],
 ) -> Vec<(u64, String)> {
-    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) {
-        "-w -cl-opt-disable"
-    } else {
-        "-w"
-    };
     let source = program::opencl(programs);
     let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
     let builder = || {
         rt.program(&source)
-            .options(options)
+            .options("-w")
             .options(mode.options)
             .options(&more)
     };
@@ -114,8 +112,7 @@ fn keep_sources(programs: &[Program], dir: &Path) {
 
 fn check_batch(seeds: Range<u64>) {
     let rt = runtime_for(seeds.start);
-    let mut features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
-    features.structs_from_bytes &= !Quirk::NO_STRUCTS_FROM_BYTES.affects(&rt);
+    let features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
     let wanted = std::env::var("GENERATOR_MODE").ok();
     let is_wanted = |mode: &Mode| {
         wanted
@@ -161,6 +158,18 @@ fn check_batch(seeds: Range<u64>) {
     std::fs::remove_dir_all(dir).unwrap();
 }
 
+fn on_nvidia(seeds: Range<u64>) -> Trial {
+    let name = format!("{}::on_nvidia_{:04}", module_path!(), seeds.start);
+    trial(name, move || {
+        if !has_cuda(runtime().device()) {
+            skip("these seeds are only hard for NVIDIA's compiler");
+        }
+        if crate::in_process_without_cache() {
+            check_batch(seeds);
+        }
+    })
+}
+
 pub fn trials() -> Vec<Trial> {
     let (first, count) = (
         setting("GENERATOR_SEED", 0),
@@ -186,5 +195,6 @@ pub fn trials() -> Vec<Trial> {
             },
         )
     };
-    (first..end).step_by(batch as usize).map(one).collect()
+    let batches = (first..end).step_by(batch as usize).map(one);
+    batches.chain(HARD_FOR_NVIDIA.map(on_nvidia)).collect()
 }

@@ -60,16 +60,7 @@ fn as_plain_c(program: &Generated, dir: &Path) -> String {
 
 fn with_symbols(rt: &Runtime, mode: Mode, program: &Generated) -> Result<String> {
     rt.reset()?;
-    let options = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(rt) {
-        "-cl-opt-disable"
-    } else {
-        ""
-    };
-    let built = rt
-        .program(&program.text)
-        .options(options)
-        .options(mode.options)
-        .build()?;
+    let built = rt.program(&program.text).options(mode.options).build()?;
     let (out, mut lines) = (rt.zeros::<u32>(1)?, String::new());
     for kernel in &program.kernels {
         try_launch(&built, kernel, 1, &out)?;

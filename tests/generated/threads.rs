@@ -72,10 +72,7 @@ fn check_batch(seeds: Range<u64>) {
     } else {
         &["-DIS_IN_LOCKSTEP"]
     };
-    let mut more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
-    if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
-        more += " -cl-opt-disable";
-    }
+    let more = std::env::var("GENERATOR_OPTIONS").unwrap_or_default();
     let mut report = String::new();
     for mode in modes {
         let builder = rt.program(&threads::device_source(&kernels)).symbols(&[]);

@@ -337,12 +337,7 @@ fn the_border_is_opaque_only_if_pixels_have_no_alpha() {
         1,
         (&out, &rt.upload_image([1, 1], &[2.0_f32]).unwrap(), &border),
     );
-    let alpha = if Quirk::TRANSPARENT_BORDER.affects(&rt) {
-        0.0
-    } else {
-        1.0
-    };
-    assert_eq!(rt.download(&out).unwrap(), [0.0, 0.0, 0.0, alpha]);
+    assert_eq!(rt.download(&out).unwrap(), [0.0, 0.0, 0.0, 1.0]);
 }
 
 #[test]

@@ -18,7 +18,7 @@ const MOST_INTERPRETED_ITEMS: usize = 4096;
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
         "expect", "host", "refuse", "generic", "options", "kernel", "items", "launches", "link",
-        "casts", "golden", "groups", "loops",
+        "golden", "groups", "loops", "uses",
     ]);
     let words = |key| {
         case.values(key)
@@ -35,8 +35,11 @@ fn check(case: &Case, mode_options: &str) {
             .unwrap_or_else(|_| panic!("`{text}` is not an `int`"))
     };
     let rt = runtime();
-    if case.value("casts") == Some("private") {
-        skip_on(&rt, Quirk::NO_PRIVATE_CASTS);
+    if case.value("loops") == Some("chained") {
+        skip_on(&rt, Quirk::ENDS_LONG_LOOPS);
+    }
+    if case.value("uses") == Some("overflow") {
+        skip_on(&rt, Quirk::NO_OVERFLOW_CHECKS);
     }
     if case.value("loops") == Some("long") {
         skip_on(&rt, Quirk::ENDS_LONG_LOOPS);
@@ -69,18 +72,6 @@ fn check(case: &Case, mode_options: &str) {
     let builder = case
         .linked()
         .fold(main.symbols(&[]), ProgramBuilder::link_file);
-    // C++ returns structs from helpers, which Oclgrind cannot run once it has inlined them.
-    let is_cpp = case
-        .path
-        .parent()
-        .is_some_and(|folder| folder.ends_with("cpp"));
-    let builder = builder.options(
-        if is_cpp && Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
-            "-cl-opt-disable"
-        } else {
-            ""
-        },
-    );
     let built = builder
         .options(case.value("options").unwrap_or_default())
         .options(mode_options)
@@ -273,4 +264,26 @@ fn a_called_kernel_with_local_variables_is_right_or_refused() {
     let out = rt.zeros::<i32>(1).unwrap();
     launch(&built.unwrap(), "k", Grid::groups(500, 2), &out);
     assert_eq!(rt.download(&out).unwrap(), [1000]);
+}
+
+#[test]
+fn a_private_array_of_packed_structs_is_right_or_refused() {
+    let source = "
+        typedef struct __attribute__((packed)) { ulong wide; short narrow; } Wide;
+        typedef struct __attribute__((packed)) { char tag; int value; } Odd;
+        kernel void k(global int *out) {
+            Wide wide[2] = { { 1, 2 }, { 3, 4 } };
+            const Odd odd[2] = { { 1, 2 }, { 3, 4 } };
+            out[0] = wide[out[0] + 1].wide;
+            out[1] = odd[out[1]].value;
+        }";
+    let rt = runtime();
+    let built = rt.build(source);
+    if Quirk::MISREADS_PACKED_ARRAYS.affects(&rt) {
+        assert_error(built, ErrorKind::Build, &["would misread a packed struct"]);
+        return;
+    }
+    let out = rt.zeros::<i32>(2).unwrap();
+    launch(&built.unwrap(), "k", 1, &out);
+    assert_eq!(rt.download(&out).unwrap(), [3, 2]);
 }

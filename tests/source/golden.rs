@@ -14,7 +14,7 @@ use support::bare::Bare;
 use support::case::{C_CALLER, Case};
 use support::front_end::{Input, catalog, input};
 use support::harness::{Trial, trial};
-use support::{Quirk, kernel_path, runtime};
+use support::{kernel_path, runtime};
 use symbols_source::{Device, Options, Source, Translation};
 
 const SNAPSHOTS: &str = "tests/source/golden";
@@ -140,15 +140,8 @@ fn check_text(case: &Case) {
 fn check_driver(case: &Case) {
     let (translation, rt) = (translate(case), runtime());
     let bare = Bare::on(rt.device()).unwrap();
-    let more = if Quirk::MISCOMPILES_WHEN_OPTIMIZING.affects(&rt) {
-        "-cl-opt-disable"
-    } else {
-        ""
-    };
-    let options = Options::parse(options(case))
-        .and_then(|options| options.with(more))
-        .unwrap()
-        .for_driver();
+    // Nothing is run, and Oclgrind's optimiser makes calls that Oclgrind lacks.
+    let options = Options::parse(options(case)).unwrap().for_driver() + " -cl-opt-disable";
     let program = Program::create_and_build_from_source(&bare.context, &translation.text, &options);
     let program = program.unwrap_or_else(|log| panic!("{log}\n{}", translation.text));
     assert!(!translation.kernels.is_empty());

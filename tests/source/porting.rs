@@ -224,7 +224,15 @@ fn opencl_2_programs_build_exactly_where_generic_pointers_do() {
 #[test]
 fn opencl_2_programs_keep_their_meaning() {
     let rt = runtime();
-    skip_on(&rt, Quirk::NO_GENERIC_POINTERS);
+    if Quirk::NO_GENERIC_POINTERS.affects(&rt) {
+        let cause = "cannot run generic pointers";
+        assert_error(
+            build_opencl_2(&rt).0,
+            symbols_runtime::ErrorKind::Build,
+            &[cause],
+        );
+        return;
+    }
     let (built, true) = build_opencl_2(&rt) else {
         skip("the device has no generic pointers")
     };

@@ -5,9 +5,11 @@
 
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use cl3::error_codes::{DLOPEN_FUNCTION_NOT_AVAILABLE, DLOPEN_RUNTIME_LOAD_FAILED, error_text};
 use opencl_sys::cl_icd::cl_icd_dispatch;
+use parking_lot::{ReentrantMutex, ReentrantMutexGuard};
 
 use crate::{Error, ErrorKind, Result};
 
@@ -24,14 +26,30 @@ pub fn layer_below() -> Option<&'static cl_icd_dispatch> {
     LAYER_BELOW.get().copied()
 }
 
+/// Whether the process has a driver that is not thread-safe.
+static TAKES_TURNS: AtomicBool = AtomicBool::new(false);
+
+/// Lets only one thread at a time make any later call.
+pub fn take_turns() {
+    TAKES_TURNS.store(true, Ordering::Relaxed);
+}
+
+/// Held during a call. A callback that the driver makes meanwhile can take it again.
+#[inline]
+pub fn turn() -> Option<ReentrantMutexGuard<'static, ()>> {
+    static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
+    TAKES_TURNS.load(Ordering::Relaxed).then(|| TURN.lock())
+}
+
 /// Calls an entry point, and gives `None` if there is no such one.
 macro_rules! enter {
-    ($function:ident($($argument:expr),*)) => {
+    ($function:ident($($argument:expr),*)) => {{
+        let _turn = $crate::driver::call::turn();
         match $crate::driver::call::layer_below() {
             Some(table) => Ok(table.$function.map(|entry| entry($($argument),*))),
             None => $crate::driver::call::entry_points().map(|library| library.$function($($argument),*)),
         }
-    };
+    }};
 }
 
 /// Calls an entry point that returns a status.

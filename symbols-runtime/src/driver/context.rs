@@ -9,8 +9,9 @@ use cl3::memory::{
 };
 use parking_lot::Mutex;
 
-use super::call::create;
+use super::call::{create, take_turns};
 use super::device::Device;
+use super::environment;
 use super::handle::{self, Handle};
 use crate::{Error, Result};
 
@@ -40,6 +41,16 @@ impl Mem {
     }
 }
 
+/// Does what a driver needs of the whole process before it is used.
+fn prepare_for(device: &Device) {
+    if device.profile.reloads_after_barriers {
+        environment::forbid_reloads();
+    }
+    if device.profile.is_single_threaded {
+        take_turns();
+    }
+}
+
 /// A context, and the one device of it that is used.
 pub struct Context {
     pub(super) handle: Handle<handle::Context>,
@@ -50,6 +61,7 @@ pub struct Context {
 
 impl Context {
     pub fn new(device: Device) -> Result<Self> {
+        prepare_for(&device);
         let id = device.raw();
         // SAFETY: the list is one device that the driver gave, and the call makes a context.
         let handle =
@@ -68,6 +80,7 @@ impl Context {
     }
 
     pub(super) fn of(handle: Handle<handle::Context>, device: Device) -> Self {
+        prepare_for(&device);
         Self {
             handle,
             device,

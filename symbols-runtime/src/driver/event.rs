@@ -109,8 +109,13 @@ impl Event {
     }
 
     fn status(&self) -> Result<i32> {
-        let mut status = 0_i32;
-        let (name, out) = (CL_EVENT_COMMAND_EXECUTION_STATUS, (&raw mut status).cast());
+        self.info(CL_EVENT_COMMAND_EXECUTION_STATUS)
+    }
+
+    /// A property that has 32 bits.
+    fn info(&self, name: cl_event_info) -> Result<i32> {
+        let mut value = 0_i32;
+        let out = (&raw mut value).cast();
         // SAFETY: the event is alive, and `out` has the size that is given.
         unsafe {
             call!(clGetEventInfo(
@@ -121,7 +126,15 @@ impl Event {
                 null_mut()
             ))
         }?;
-        Ok(status)
+        Ok(value)
+    }
+
+    /// Whether a wait inside the driver would keep out the thread that is to end the event.
+    fn must_be_polled(&self) -> bool {
+        self.profile.is_single_threaded
+            && self
+                .info(CL_EVENT_COMMAND_TYPE)
+                .is_ok_and(|kind| kind as u32 == CL_COMMAND_USER)
     }
 
     fn block(&self) -> Result<()> {
@@ -146,7 +159,9 @@ impl Event {
     pub fn wait(&self) -> Result<Outcome> {
         loop {
             // A wait can fail while the command runs on, and NVIDIA's succeeds for a user event that has failed.
-            let _ = self.block();
+            if !self.must_be_polled() {
+                let _ = self.block();
+            }
             match self.outcome()? {
                 Some(outcome) => return Ok(outcome),
                 None => std::thread::sleep(Duration::from_millis(1)),

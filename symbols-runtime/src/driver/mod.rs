@@ -6,6 +6,7 @@
 mod call;
 mod context;
 mod device;
+mod environment;
 mod event;
 mod handle;
 mod image;

@@ -69,6 +69,35 @@ pub struct Profile {
     pub ignores_local_alignment: bool,
     /// It ends the process on a `long long`, and on a struct with a flexible array member.
     pub aborts_on_rare_types: bool,
+    /// It adds barriers of its own to the loops of a kernel that has one, and can then miscompile it.
+    pub splits_loops: bool,
+    /// It does that to the loops of other kernels too.
+    pub splits_all_loops: bool,
+    /// It gives an image's border an alpha of 0, even if its pixels have none.
+    pub has_transparent_border: bool,
+    /// It can drop the test of one id after it has found another equal to a variable.
+    pub misreads_id_equalities: bool,
+    /// It lets a helper that only reads a struct parameter see the caller's own object.
+    pub shares_argument_copies: bool,
+    /// It can give two `private` variables the same memory, if one is a struct that is first used late.
+    pub merges_private_structs: bool,
+    /// It can drop a call that it has not inlined, if the helper returns an argument.
+    pub drops_returning_calls: bool,
+    /// It reads a constant in place of a `private` object, and can then get its alignment or its address space wrong.
+    pub misreads_private_constants: bool,
+    /// It ends the process on a `private` array of bytes whose initialiser is constant.
+    pub aborts_on_constant_bytes: bool,
+    /// It gives all bits zero to a null pointer in an initialiser, although that is not its null.
+    pub misinitializes_nulls: bool,
+    /// It builds generic pointers, but abandons a kernel that makes one.
+    pub abandons_generic_pointers: bool,
+    /// It reads memory again after a barrier, in place of a value that was read before it, unless a variable of the
+    /// environment says not to.
+    pub reloads_after_barriers: bool,
+    /// Its optimiser computes wrong values.
+    pub miscompiles_when_optimizing: bool,
+    /// Two threads must not call it at once, even for different contexts.
+    pub is_single_threaded: bool,
     /// Its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
     pub caps_groups: bool,
     /// It keeps the private arrays of a whole group on one thread's stack, and crashes if they do not fit.
@@ -114,6 +143,20 @@ impl Profile {
         miscompares_longs: false,
         ignores_local_alignment: false,
         aborts_on_rare_types: false,
+        splits_loops: false,
+        splits_all_loops: false,
+        has_transparent_border: false,
+        misreads_id_equalities: false,
+        shares_argument_copies: false,
+        merges_private_structs: false,
+        drops_returning_calls: false,
+        misreads_private_constants: false,
+        aborts_on_constant_bytes: false,
+        misinitializes_nulls: false,
+        abandons_generic_pointers: false,
+        reloads_after_barriers: false,
+        miscompiles_when_optimizing: false,
+        is_single_threaded: false,
         caps_groups: false,
         stacks_private_arrays: false,
         counts_local_twice: false,
@@ -158,6 +201,10 @@ impl Profile {
                 misreads_constant_triples: true,
                 assumes_strict_aliasing: false,
                 refuses_uniform_option: true,
+                shares_argument_copies: true,
+                merges_private_structs: true,
+                drops_returning_calls: true,
+                misreads_private_constants: true,
                 has_ptx: true,
                 copying_threads: 8,
                 ..Self::UNKNOWN
@@ -173,10 +220,15 @@ impl Profile {
                 miscompares_longs: true,
                 ignores_local_alignment: true,
                 aborts_on_rare_types: true,
+                aborts_on_constant_bytes: true,
+                misinitializes_nulls: true,
                 counts_local_twice: true,
                 ..Self::UNKNOWN
             },
             "Oclgrind" => Self {
+                miscompiles_when_optimizing: true,
+                is_single_threaded: true,
+                abandons_generic_pointers: true,
                 mishandles_called_kernels: true,
                 accepts_null_buffers: true,
                 prints_any_string: true,
@@ -194,13 +246,16 @@ impl Profile {
                 mishandles_called_kernels: true,
                 misjoins_branches: true,
                 // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
-                has_generic_default: !["PoCL 1.", "PoCL 3.", "pocl 1."]
-                    .iter()
-                    .any(|old| platform_version.contains(old)),
+                has_generic_default: is_pocl_from(4, platform_version),
+                splits_loops: true,
+                has_transparent_border: true,
+                splits_all_loops: is_pocl_from(7, platform_version),
+                reloads_after_barriers: is_pocl_from(7, platform_version),
                 stacks_private_arrays: true,
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {
+                misreads_id_equalities: true,
                 miscompiles_called_barriers: true,
                 accepts_null_buffers: true,
                 initializes_pointers: true,
@@ -215,6 +270,14 @@ impl Profile {
             _ => Self::UNKNOWN,
         }
     }
+}
+
+/// Whether a version such as `OpenCL 3.0 PoCL 7.1 Linux` is this one or later. One that cannot be read counts as new.
+fn is_pocl_from(major: u32, platform_version: &str) -> bool {
+    let mut words = platform_version.split([' ', '.']);
+    words.find(|word| word.eq_ignore_ascii_case("pocl"));
+    let own = words.next().and_then(|number| number.parse::<u32>().ok());
+    own.is_none_or(|own| own >= major)
 }
 
 /// Why a device is only chosen if it is asked for by name, if that is so.

@@ -10,6 +10,7 @@ use cl3::program::CL_PROGRAM_BUILD_LOG;
 
 use super::call::{call, create, number, query, sizes, text};
 use super::context::{Context, Mem};
+use super::environment::CACHE_KEY_OPTION;
 use super::handle::{self, Handle};
 use super::image::Sampler;
 use crate::{Error, ErrorKind, Result};
@@ -55,6 +56,18 @@ impl Context {
         })
     }
 
+    fn with_own_options(&self, options: &str) -> String {
+        let profile = &self.device.profile;
+        let mut all = options.to_owned();
+        if profile.miscompiles_when_optimizing {
+            all += " -cl-opt-disable";
+        }
+        if profile.reloads_after_barriers {
+            all = format!("{all} {CACHE_KEY_OPTION}");
+        }
+        all
+    }
+
     fn build_here(&self, source: &str, options: &str) -> Result<Build> {
         let mut start = source.as_ptr().cast();
         let (length, device) = (source.len(), self.device.raw());
@@ -67,7 +80,7 @@ impl Context {
                 &raw const length
             ))
         }?));
-        let (raw, c_options) = (program.0.raw(), c_string(options)?);
+        let (raw, c_options) = (program.0.raw(), c_string(&self.with_own_options(options))?);
         // SAFETY: the program and the one device are alive, the options end with a NUL, and there is no callback.
         let built = unsafe {
             call!(clBuildProgram(

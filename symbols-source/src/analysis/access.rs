@@ -3,7 +3,7 @@
 //! The name is followed up through subscripts, members and parentheses to the whole lvalue, and the operator above
 //! that decides. Only the operators that are known to read count as reading.
 
-use crate::syntax::{ExprId, ExprKind, Module, TypeKind};
+use crate::syntax::{ExprId, ExprKind, Module, Table, TypeKind, Variable};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Effect {
@@ -63,6 +63,46 @@ impl Access {
             length_call,
         }
     }
+}
+
+/// Whether a pointer is made to each variable, or to a part of it.
+pub fn addressed(module: &Module) -> Table<Variable, bool> {
+    let mut is_addressed: Table<Variable, bool> = module.variables.blank();
+    for (id, expression) in module.expressions.iter() {
+        if let ExprKind::Variable(variable, _) = expression.kind {
+            is_addressed[variable] |= Access::of(module, id).effect == Effect::Escape;
+        }
+    }
+    is_addressed
+}
+
+/// The arguments of a call of one of C's functions on bytes, such as `memcpy`, each without its casts between pointers.
+pub fn bytes_call(module: &Module, call: ExprId, names: &[&str]) -> Option<[ExprId; 3]> {
+    let ExprKind::Call {
+        callee, arguments, ..
+    } = module[call].kind
+    else {
+        return None;
+    };
+    let own = module
+        .family(callee)
+        .map(|family| module.families[family].name);
+    let name = module.spelling(own.or(module.driver_name(callee))?);
+    // The linker and the compiler put prefixes of their own in front.
+    let plain = name
+        .strip_prefix("__")
+        .and_then(|rest| rest.rsplit('_').next())
+        .unwrap_or(name);
+    let arguments: [ExprId; 3] = module.lists[arguments].try_into().ok()?;
+    let without_casts = |mut id: ExprId| {
+        while let ExprKind::Paren(inner) | ExprKind::Cast(_, inner) = module[id].kind
+            && module.types.target(module[inner].ty).is_some()
+        {
+            id = inner;
+        }
+        id
+    };
+    names.contains(&plain).then(|| arguments.map(without_casts))
 }
 
 fn effect(module: &Module, whole: ExprId) -> Effect {

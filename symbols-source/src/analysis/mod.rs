@@ -15,7 +15,7 @@ mod uses;
 
 use rustc_hash::FxHashMap;
 
-pub use self::access::{Access, Effect};
+pub use self::access::{Access, Effect, addressed, bytes_call};
 pub use self::calls::CallGraph;
 pub use self::decisions::{Decisions, decisions};
 pub use self::images::ImageUse;

@@ -3,14 +3,16 @@
 
 use std::fmt::Write;
 
-use super::Lowering;
+use super::calls::type_of;
+use super::expressions::Changes;
 use super::spelling::Spelling;
-use super::types::Spelled;
+use super::types::{Spelled, TypePrinter};
+use super::{Lowering, Scope};
 use crate::analysis::held_by_parameter;
-use crate::layout::Space;
+use crate::layout::{Layout, Space};
 use crate::plan::Input;
 use crate::sorting::distinct;
-use crate::syntax::{Declarator, Declared, Function, Id, Module, TypeId, Types};
+use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Function, Id, Module, TypeId, Types};
 
 /// Writes a struct of plain bytes for each layout that a disguised value has.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
@@ -42,7 +44,13 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
             8.. => format!("ulong words[{}]", size_bytes / 8),
             _ => format!("uchar bytes[{size_bytes}]"),
         };
-        let name = format!("{prefix}bytes{size_bytes}x{align_bytes}");
+        let name = bytes_type(
+            prefix,
+            Layout {
+                size_bytes,
+                align_bytes,
+            },
+        );
         let _ = writeln!(
             out,
             "typedef struct __attribute__((aligned({align_bytes}))) {{ {member}; }} {name};"
@@ -83,13 +91,62 @@ pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Decl
     let held = held_by_parameter(module, ty).filter(|_| plan.lifting.has_regions);
     let is_mishandled =
         lowering.input.environment.device.mishandles_structs && module.types.record(ty).is_some();
-    let needs_bytes =
-        (module.types.may_hold_bool(ty) || is_overaligned(&module.types, ty) || is_mishandled)
-            && module.types.layout(ty).is_some()
-            && !facts.graph.is_called(family);
+    let is_refused = module.types.may_hold_bool(ty) && !facts.graph.is_called(family);
+    let needs_bytes = (is_refused || is_overaligned(&module.types, ty) || is_mishandled)
+        && module.types.layout(ty).is_some();
     module.families[family].is_kernel
         && (needs_bytes
             || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))
+}
+
+/// Disguises the structs that a call gives to such parameters.
+pub fn arguments(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    call: ExprId,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let (module, prefix) = (lowering.input.module, &lowering.spelling.prefix);
+    let ExprKind::Call {
+        callee, arguments, ..
+    } = module[call].kind
+    else {
+        return;
+    };
+    let Some(family) = module
+        .family(callee)
+        .filter(|&id| module.families[id].is_kernel)
+    else {
+        return;
+    };
+    let kernel = module.families[family].functions[0];
+    for (&parameter, &argument) in module
+        .parameters(kernel)
+        .iter()
+        .zip(&module.lists[arguments])
+    {
+        let ty = module.declarators[parameter].ty;
+        if let Some(layout) = module.types.layout(ty)
+            && module.types.record(ty).is_some()
+            && is_disguised(lowering, kernel, parameter)
+        {
+            let (own, bytes) = (
+                type_of(lowering, scope, argument, printer),
+                bytes_type(prefix, layout),
+            );
+            changes.wrap(
+                call,
+                module[argument].span,
+                format!("({{ union {{ {own} value; {bytes} bytes; }} {prefix}both = {{ "),
+                format!(" }}; {prefix}both.bytes; }})"),
+            );
+        }
+    }
+}
+
+fn bytes_type(prefix: &str, layout: Layout) -> String {
+    format!("{prefix}bytes{}x{}", layout.size_bytes, layout.align_bytes)
 }
 
 /// The parameter that the driver sees in place of such a one, and the declaration that gives the kernel its own.
@@ -110,7 +167,7 @@ pub fn disguise(
     let (parameter, before, value) = match module.types.layout(declarator.ty) {
         Some(layout) if !module.types.is_pointer(declarator.ty) => {
             let (bytes, both) = (
-                format!("{prefix}bytes{}x{}", layout.size_bytes, layout.align_bytes),
+                bytes_type(prefix, layout),
                 format!("{prefix}both{}", id.index()),
             );
             let union =

@@ -2,8 +2,8 @@
 
 use super::types::TypePrinter;
 use super::{
-    Lowering, Scope, aliasing, functions, printing, references, selections, template, threads,
-    workarounds,
+    Lowering, Scope, aliasing, borders, calls, disguises, functions, nulls, printing, references,
+    selections, template, threads, workarounds,
 };
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
@@ -105,8 +105,13 @@ pub fn lower(
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
         threads::expression(lowering, id, &mut changes);
-        faults.extend(workarounds::expression(lowering, scope, id, printer, &mut changes).err());
+        borders::expression(lowering, id, &mut changes);
+        faults.extend(nulls::expression(lowering, scope, id, &mut changes).err());
+        workarounds::expression(lowering, id, &mut changes);
+        calls::copy_struct(lowering, scope, id, printer, &mut changes);
+        disguises::arguments(lowering, scope, id, printer, &mut changes);
     }
+    calls::hide_results(lowering, scope, printer, &mut changes);
     super::faults::expressions(lowering, scope, printer, &mut changes);
     selections::groups(module, own)
         .for_each(|group| selections::lower(lowering, group, &mut changes));

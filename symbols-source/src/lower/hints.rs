@@ -93,7 +93,9 @@ impl<'a> Hints<'a> {
     pub fn take(&self, at: At, edits: &mut Edits) -> String {
         let mut moved = String::new();
         for (index, hint) in self.within(Span::of(at)) {
-            edits.replace_directive(index, String::new());
+            if !edits.remove_directive(index) {
+                continue;
+            }
             moved.extend(
                 self.text(hint)
                     .strip_prefix("#pragma ")

@@ -15,19 +15,25 @@
 //! the driver's messages count arguments as the user does.
 
 mod aliasing;
+mod borders;
+mod calls;
 mod checks;
 mod declarations;
 mod disguises;
 mod expressions;
 mod faults;
 mod functions;
+mod guards;
 mod hints;
 mod hosts;
+mod initializers;
 mod local_variables;
+mod nulls;
 mod pointers;
 mod prelude;
 mod printing;
 mod references;
+mod refusals;
 mod runs;
 mod selections;
 mod shadows;
@@ -46,12 +52,12 @@ use self::hints::Hints;
 use self::shadows::Shadows;
 use self::spelling::Spelling;
 use self::types::{RecordCopy, TypePrinter};
-use crate::analysis::Instance;
+use crate::analysis::{Instance, addressed};
 use crate::diagnostic::Fault;
 use crate::emit::{Edits, Output};
 use crate::freeze::Template;
 use crate::plan::{Deferred, Input, Plan};
-use crate::syntax::{Declared, Id, Item, Span};
+use crate::syntax::{Declared, Id, Item, Span, Table, Variable};
 
 /// After the prefix of hidden names.
 pub const INITIALIZER_KERNEL: &str = "initialize";
@@ -75,6 +81,8 @@ struct Lowering<'a> {
     spelling: &'a Spelling<'a>,
     names: FunctionNames,
     hints: Hints<'a>,
+    /// Whether a pointer is made to each variable. It is only filled in for a driver that needs it.
+    is_addressed: Table<Variable, bool>,
     is_template: bool,
 }
 
@@ -116,6 +124,7 @@ pub fn lower_template(input: Input<'_>, plan: &Plan<'_>) -> Result<Option<Templa
 
 fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered, Vec<Fault>> {
     let Input { module, facts, .. } = input;
+    let device = input.environment.device;
     let spelling = Spelling::new(input, plan);
     let (mut printer, mut checks) = (TypePrinter::new(input, plan, &spelling), Checks::default());
     let lowering = Lowering {
@@ -124,6 +133,10 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
         spelling: &spelling,
         names: FunctionNames::new(input, &printer),
         hints: Hints::new(module, plan),
+        is_addressed: match device.merges_private_structs || device.shares_argument_copies {
+            true => addressed(module),
+            false => module.variables.blank(),
+        },
         is_template,
     };
     let (mut faults, mut stores, mut written) = (
@@ -148,6 +161,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 instance,
                 copy: None,
             };
+            refusals::find(&lowering, scope, &mut faults);
             let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
             if chunks.instances.is_empty() {
                 let constants =
@@ -159,6 +173,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 }) = constants;
             }
             lowering.hints.lower(item, &mut edits);
+            initializers::lower(&lowering, scope, &mut edits);
             declarations::lower(
                 &lowering,
                 scope,
@@ -167,9 +182,12 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 &mut edits,
                 &mut faults,
             );
+            initializers::use_structs_at_once(&lowering, scope, &mut edits);
+            nulls::declarations(&lowering, scope, &mut edits, &mut faults);
             threads::declare(&lowering, scope, &mut edits);
             workarounds::declare_stand_ins(&lowering, scope, &mut edits);
             local_variables::store_addresses(&lowering, scope, &mut edits);
+            guards::lower(&lowering, scope, &mut edits);
             runs::lower(&lowering, scope, &mut printer, &mut edits);
             chunks.instances.push(Chunk {
                 span: item.span,

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, aliasing, disguises, faults, pointers, selections};
+use super::{Lowering, aliasing, borders, disguises, faults, guards, pointers, selections};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::Version;
@@ -34,6 +34,9 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     let mut warnings = vec!["parentheses-equality"];
     if !spelling.slots.own.is_empty() || plan.lifting.moves || input.facts.spaces.infers {
         warnings.extend(["duplicate-decl-specifier", "missing-declarations"]);
+    }
+    if guards::may_seem_to_fall_through(lowering) {
+        warnings.push("return-type");
     }
     if options.has("-Werror") {
         warnings.extend([
@@ -78,6 +81,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     let functions = buffer_declarations(&mut declarations, &slots, spelling);
     disguises::declare(lowering, &mut declarations);
     aliasing::declare(lowering, &mut declarations);
+    borders::declare(lowering, &mut declarations);
     faults::declare(lowering, &mut declarations);
     for function in functions
         .into_iter()

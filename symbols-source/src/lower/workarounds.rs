@@ -5,38 +5,24 @@
 //! | Source | Fault | Becomes |
 //! |---|---|---|
 //! | `(float *)points` | It reaches the wrong bytes through a cast to or from a struct. | `(float *)((uintptr_t)points + zero)` |
-//! | `f(v)`, `w = *p` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
 //! | `a < 1L` | It compares a widened `int` with a constant as unsigned. | `a + zero < 1L` |
 //! | An aligned `local` variable | It ignores the attribute. | An array of vectors in the variable's place |
 
 use super::disguises::aligned_vector;
 use super::expressions::Changes;
-use super::types::TypePrinter;
 use super::{Lowering, Scope};
 use crate::check::evaluate;
 use crate::device::UNKNOWN_ZERO;
-use crate::diagnostic::Result;
 use crate::emit::Edits;
 use crate::layout::{Layout, Scalar, Space};
 use crate::names::n;
-use crate::syntax::{
-    Class, Declared, ExprId, ExprKind, Id, Length, Module, TypeId, TypeKind, Types, Variable,
-};
+use crate::syntax::{Declared, ExprId, ExprKind, Id, Module, TypeId, TypeKind, Types, Variable};
 
-pub fn expression(
-    lowering: &Lowering<'_>,
-    scope: Scope<'_>,
-    id: ExprId,
-    printer: &mut TypePrinter<'_>,
-    changes: &mut Changes,
-) -> Result<()> {
+pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
     let (module, device) = (lowering.input.module, lowering.input.environment.device);
     let (types, expression) = (&module.types, &module[id]);
     if expression.context.function.is_none() || expression.context.is_unevaluated {
-        return Ok(());
-    }
-    if device.aborts_on_rare_types {
-        refuse_rare_types(module, id)?;
+        return;
     }
     let mut wrap = |operand: ExprId, before: String, after: String| {
         changes.wrap(id, module[operand].span, before, after);
@@ -66,23 +52,6 @@ pub fn expression(
         }
         _ => {}
     }
-    if device.mishandles_structs && is_risky_copy(lowering, scope, id) {
-        let spaces = lowering
-            .input
-            .facts
-            .spaces
-            .of_expression(scope.instance, id);
-        let ty = printer.name(types.bare(expression.ty), &spaces);
-        let copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
-        let before = if types.is_assignable(expression.ty) {
-            let address = device.address_to_cast(format!("&{copy}"));
-            format!("({{ {ty} {copy}; *({ty} *){address} = ")
-        } else {
-            format!("({{ {ty} {copy} = ")
-        };
-        wrap(id, before, format!("; {copy}; }})"));
-    }
-    Ok(())
 }
 
 /// Declares the arrays that stand in for the item's aligned `local` variables.
@@ -148,7 +117,7 @@ fn natural_align_bytes(types: &Types, ty: TypeId) -> usize {
 }
 
 /// Whether it may stand where only a constant can. The address of a variable is not one here.
-fn is_constant(module: &Module, id: ExprId) -> bool {
+pub fn is_constant(module: &Module, id: ExprId) -> bool {
     let names_object = |inner: ExprId| {
         !module[inner].context.is_unevaluated
             && match module[inner].kind {
@@ -181,23 +150,16 @@ fn compares_longs(module: &Module, operands: [ExprId; 2]) -> bool {
             .all(|&operand| module.types.is_integer(module[operand].ty))
 }
 
-/// Whether it reads a whole `private` struct, for a call or else through a pointer or a helper's parameter.
-fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
-    let module = lowering.input.module;
-    let types = &module.types;
-    if !module[id].is_lvalue || !matches!(types.kind(module[id].ty), TypeKind::Record(_)) {
-        return false;
-    }
-    let is_argument = match module[id].parent.map(|parent| module[parent].kind) {
-        Some(ExprKind::Call { callee, .. }) if module.family(callee).is_some() => true,
-        Some(ExprKind::Assign(_, _, value)) if value == id => false,
-        None
-        | Some(ExprKind::Conditional { .. } | ExprKind::Comma(..) | ExprKind::Statements(_)) => {
-            false
-        }
-        _ => return false,
-    };
-    let mut whole = id;
+/// The object that an lvalue is a part of.
+pub enum Home {
+    Variable(Id<Variable>),
+    /// What some pointer leads to.
+    Pointee,
+}
+
+/// `None` if the lvalue cannot be in `private` memory.
+pub fn private_home(lowering: &Lowering<'_>, scope: Scope<'_>, mut whole: ExprId) -> Option<Home> {
+    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
     loop {
         whole = match module[whole].kind {
             ExprKind::Paren(base)
@@ -205,44 +167,15 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
             | ExprKind::Index { base, .. }
             | ExprKind::Member { base, .. } => base,
             ExprKind::Variable(variable, _) => {
-                let Variable { class, ty, .. } = module.variables[variable];
-                let is_private = class.space() == Space::Private
-                    && types.qualifiers(ty).space != Some(Space::Local);
-                return is_private && (is_argument || class == Class::Parameter);
+                let is_private = module.variables[variable].class.space() == Space::Private
+                    && !module.is_in_local_memory(variable);
+                return is_private.then_some(Home::Variable(variable));
             }
-            _ => return false,
+            _ => return None,
         };
-        if types.is_pointer(module[whole].ty) {
-            let space = lowering
-                .input
-                .facts
-                .spaces
-                .of_target(module, scope.instance, whole);
-            return matches!(space, Some(Space::Private | Space::Generic));
+        if module.types.is_pointer(module[whole].ty) {
+            let space = spaces.of_target(module, scope.instance, whole);
+            return matches!(space, Some(Space::Private | Space::Generic)).then_some(Home::Pointee);
         }
     }
-}
-
-fn refuse_rare_types(module: &Module, id: ExprId) -> Result<()> {
-    let types = &module.types;
-    let is_flexible = |ty| {
-        let last = types
-            .record(ty)
-            .and_then(|record| types.records[record].members.last());
-        last.is_some_and(|last| matches!(types.kind(last.ty), TypeKind::Array(_, Length::Missing)))
-    };
-    let advice = match module[id].kind {
-        _ if matches!(types.kind(module[id].ty), TypeKind::LongLong { .. })
-            && !is_constant(module, id) =>
-        {
-            "a `long long`, which has 128 bits in OpenCL C; write `long`, and `L` for `LL`"
-        }
-        ExprKind::Member { base, .. }
-            if is_flexible(types.target(module[base].ty).unwrap_or(module[base].ty)) =>
-        {
-            "a struct with a flexible array member; give the member a length"
-        }
-        _ => return Ok(()),
-    };
-    Err(module.fault(id, format!("this driver would end the process on {advice}")))
 }

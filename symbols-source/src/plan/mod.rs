@@ -10,6 +10,7 @@ mod bytes;
 mod faults;
 mod following;
 mod freezing;
+mod guards;
 mod initial;
 mod inlining;
 mod kernels;
@@ -31,6 +32,7 @@ use std::collections::BTreeMap;
 
 pub use self::faults::Faults;
 pub use self::freezing::{Freezing, Site};
+pub use self::guards::Guards;
 pub use self::initial::Deferred;
 pub use self::kernels::{parameters, short_name};
 pub use self::lifting::{Fate, Lifting, choose_lifting};
@@ -69,6 +71,7 @@ pub struct Plan<'a> {
     pub pointers: StoredPointers,
     pub printing: Printing,
     pub faults: Faults,
+    pub guards: Guards,
     pub thread_locals: ThreadLocals,
     /// The accesses that may be to memory of another type, each with its pointer.
     pub punned: BTreeMap<ExprId, ExprId>,
@@ -183,6 +186,7 @@ pub fn plan<'a>(
         references,
         pointers,
         printing,
+        guards: guards::find(input, &kernel_faults.stopping),
         faults: kernel_faults,
         thread_locals,
         punned: aliasing::find(input),

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
 use super::lifting::{Fate, Lifting};
-use crate::analysis::{Access, Effect, Instance};
+use crate::analysis::{Instance, addressed, bytes_call};
 use crate::check::{integer, is_null};
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
@@ -106,7 +106,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
     {
         return StoredPointers::default();
     }
-    let mut finder = Finder {
+    let finder = Finder {
         input,
         is_mixed: lifting.has_regions
             || facts.spaces.found.mixed.is_some()
@@ -114,7 +114,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
             || !facts.spaces.memory.read_only.is_empty(),
         moves: lifting.moves,
         has_regions: lifting.has_regions,
-        is_addressed: module.variables.blank(),
+        is_addressed: addressed(module),
     };
     for (id, expression) in module
         .expressions
@@ -122,9 +122,7 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
         .filter(|(_, expression)| !expression.context.is_unevaluated)
     {
         match expression.kind {
-            ExprKind::Variable(variable, _) if types.is_pointer(expression.ty) => {
-                finder.is_addressed[variable] |= Access::of(module, id).effect == Effect::Escape;
-            }
+            ExprKind::Call { .. } => faults.extend(finder.copy_into_integer(id)),
             ExprKind::Binary(..) if lifting.has_regions => {
                 faults.extend(punned_comparison(module, id))
             }
@@ -261,6 +259,25 @@ fn punned_comparison(module: &Module, id: ExprId) -> Option<Fault> {
 }
 
 impl Finder<'_> {
+    /// The error for a `memcpy` of a stored pointer into an integer, which would then not equal the address.
+    fn copy_into_integer(&self, call: ExprId) -> Option<Fault> {
+        let Input { module, facts, .. } = self.input;
+        let types = &module.types;
+        let [to, from, _] = bytes_call(module, call, &["memcpy", "memmove"])?;
+        let pointee = |id: ExprId| Some(types.innermost(types.target(module[id].ty)?));
+        let is_number = matches!(types.kind(pointee(to)?), TypeKind::Scalar(it) | TypeKind::Vector(it, _) if it.size_bytes() > 1);
+        let source = pointee(from)?;
+        let is_stored = |&instance: &Id<Instance>| {
+            let slots = facts.spaces.of_expression(Some(instance), from);
+            let own = slots.get(usize::from(types.is_pointer(module[from].ty)));
+            self.is_stored(own.copied())
+        };
+        let instances = facts.spaces.instances(module[call].context.function?);
+        let message = "this copies a pointer into an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
+        (is_number && types.is_pointer(source) && instances.iter().any(is_stored))
+            .then(|| module.fault(call, message))
+    }
+
     /// Whether a cast makes a pointer of an integer that may have been read from the bytes of a stored one. Decoding
     /// leaves an address as it is. A `void *` is left alone, since people keep plain numbers in those.
     fn may_be_punned(&self, instance: Id<Instance>, cast: ExprId, operand: ExprId) -> bool {
@@ -356,9 +373,13 @@ impl Finder<'_> {
                 continue;
             };
             let Variable {
-                class, initializer, ..
+                class,
+                initializer,
+                ty,
+                ..
             } = module.variables[variable];
             if self.is_addressed[variable]
+                && module.types.is_pointer(ty)
                 && !class.is_static()
                 && self.is_stored(spaces.of_declarator(Some(instance), id).first().copied())
             {

@@ -46,13 +46,8 @@ pub fn runtime() -> Runtime {
 pub fn like_nvidia() -> Runtime {
     let rt = runtime();
     let scatters = !Quirk::NO_INDEXED_ARGUMENTS.affects(&rt);
-    let threads = if Quirk::NOT_THREAD_SAFE.affects(&rt) {
-        1
-    } else {
-        8
-    };
     let device = with_profile(rt.device(), |profile| {
-        profile.copying_threads = threads;
+        profile.copying_threads = 8;
         (profile.fault_ends_context, profile.blocking_is_faster) = (true, true);
         (
             profile.copies_contents_late,

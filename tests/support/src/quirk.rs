@@ -1,7 +1,5 @@
 //! The faults of particular drivers, as `docs/drivers.md` lists them. No test compares a platform's name itself.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 use symbols_runtime::{Device, Runtime};
 
 use crate::skip;
@@ -44,25 +42,22 @@ quirks! {
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
     MISCALLS_KERNELS: [POCL, OCLGRIND], "cannot give each group the `local` variables of a kernel that is called";
-    MISCOMPILES_WHEN_OPTIMIZING: [OCLGRIND], "computes wrong values for a few programs unless optimisation is off";
+    MISREADS_PACKED_ARRAYS: [RUSTICL], "misreads a `private` array of packed structs at a run-time index";
     NO_EMPTY_ARRAYS: [RUSTICL], "ends the process on a struct with a flexible array member";
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
     NO_IMAGES_IN_VERSION_1_1: [NEWER_POCL], "has no image functions in OpenCL C 1.1";
     NO_INDEXED_ARGUMENTS: [RUSTICL], "crashes on a run-time index into an array that is a kernel argument";
     NO_LOG_ON_SUCCESS: [RUSTICL], "keeps no log of a build that succeeds";
     NO_LONG_LONG: [RUSTICL], "ends the process on an integer of 128 bits";
+    NO_OVERFLOW_CHECKS: [OCLGRIND], "lacks `__builtin_umulll_overflow` and its relatives";
     NO_POINTER_TABLES: [NVIDIA, OCLGRIND, RUSTICL], "cannot initialise every `constant` table of pointers";
-    NO_PRIVATE_CASTS: [RUSTICL], "can crash on a `private` struct of pointers that is reached through bytes";
-    NO_STRUCTS_FROM_BYTES: [RUSTICL], "crashes on copying a struct whose address is a cast of a pointer to bytes";
     NO_VERSION_2_0: [NEWER_POCL], "refuses OpenCL C 2.0";
-    NOT_THREAD_SAFE: [OCLGRIND], "is not thread-safe";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";
     RUNS_EVERY_QUEUE_IN_ORDER: [NVIDIA], "runs the commands of an out-of-order queue in order";
     SLOW_ON_LONG_KERNELS: [RUSTICL], "takes a time to compile that grows with the square of a kernel's length";
     STACKS_PRIVATE_ARRAYS: [POCL], "keeps the private arrays of a whole group on one stack";
     TIMES_EVERY_QUEUE: [OCLGRIND, RUSTICL], "gives times even for a queue that was not asked to keep them";
-    TRANSPARENT_BORDER: [POCL], "gives an image's border an alpha of 0 even if its pixels have none";
     WAITS_LOCK_QUEUE: [RUSTICL], "locks a queue in every wait for one of its events";
 }
 
@@ -80,14 +75,6 @@ pub fn skip_on(rt: &Runtime, quirk: Quirk) {
     if quirk.affects(rt) {
         skip(format_args!("{} {}", rt.device().platform(), quirk.fault));
     }
-}
-
-/// Where the driver is not thread-safe, a test's threads take turns by holding this. Elsewhere it does nothing.
-pub fn take_turn(rt: &Runtime) -> Option<MutexGuard<'static, ()>> {
-    static TURN: Mutex<()> = Mutex::new(());
-    Quirk::NOT_THREAD_SAFE
-        .affects(rt)
-        .then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
 }
 
 /// Whether CUDA can run on the same device.

@@ -1,5 +1,5 @@
 // expect: 11 13 15
-// casts: private
+// loops: chained
 // A struct is found from a link, by a helper that knows nothing of its type.
 #include <stddef.h>
 typedef struct L {

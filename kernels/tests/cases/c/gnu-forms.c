@@ -1,5 +1,6 @@
 // expect: 1563 1564 1562
 // golden: cpu
+// uses: overflow
 #include <math.h>
 #include <stdlib.h>
 #define SWAP(a, b) do { __typeof__(a) kept = (a); (a) = (b); (b) = kept; } while (0)

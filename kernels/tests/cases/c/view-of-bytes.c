@@ -1,5 +1,4 @@
 // expect: 8 8 8
-// casts: private
 // A view of a struct leaves its other objects their own spaces.
 typedef struct {
     char tag[4];

@@ -1,8 +1,10 @@
-// expect: 1 2 3 1 1 5 1 4 7 9
+// expect: 1 2 3 1 1 5 1 4 7 9 5 1 7
 typedef struct { float x, y, z; } Point;
 Point scaled(Point p, float factor) { p.x *= factor; return p; }
 float before_change(Point copy, Point *original) { original->x = 100; return copy.x; }
 float copied_first(Point *p) { Point copy = *p; p->x = 100; return copy.x; }
+float through_pointer(Point *p) { return before_change(*p, p); }
+float before_far_change(Point copy, global Point *original) { original->x = 100; return copy.x; }
 void swap(Point *a, Point *b) { Point kept = *a; *a = *b; *b = kept; }
 
 kernel void k(global int *out) {
@@ -24,4 +26,7 @@ kernel void k(global int *out) {
     Point far = *(global Point *)(bytes + 64);
     out[8] = far.x;
     out[9] = far.z;
+    out[10] = through_pointer(pair);
+    out[11] = before_change(pair[1 + zero], pair + 1);
+    out[12] = before_far_change(*(global Point *)(out + 16), (global Point *)(out + 16));
 }

@@ -211,7 +211,7 @@ pub fn calls_kernel(module: &Module, call: ExprId) -> bool {
 }
 
 /// `calls`, and the calls of each function that can reach one of them.
-fn with_callers(input: Input<'_>, calls: &[ExprId]) -> BTreeSet<ExprId> {
+pub fn with_callers(input: Input<'_>, calls: &[ExprId]) -> BTreeSet<ExprId> {
     let (module, graph) = (input.module, &input.facts.graph);
     let mut has_call: Table<Family, bool> = module.families.blank();
     for caller in calls.iter().filter_map(|&call| module.caller(call)) {

@@ -1,0 +1,140 @@
+//! Steers the values that go into and out of helpers around what drivers get wrong.
+//!
+//! | Driver | Source | Fault | Becomes |
+//! |---|---|---|---|
+//! | NVIDIA | `f(v, &v)` | A helper that only reads its parameter sees a store through the pointer in it. | `f(({ T copy = v; copy; }), &v)` |
+//! | rusticl | `f(v)`, `w = *p` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
+//! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
+
+use super::expressions::Changes;
+use super::types::TypePrinter;
+use super::workarounds::{Home, private_home};
+use super::{Lowering, Scope};
+use crate::check::integer;
+use crate::syntax::{Class, ExprId, ExprKind, Family, Id, StatementKind, TypeKind};
+
+/// NVIDIA's compiler has inlined every helper that was tried up to several times this size, unless it said `noinline`.
+const MOST_INLINED_TOKENS: u32 = 2000;
+
+/// The type of an expression's value, as the driver sees it.
+pub fn type_of(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    printer: &mut TypePrinter<'_>,
+) -> String {
+    let module = lowering.input.module;
+    let spaces = lowering
+        .input
+        .facts
+        .spaces
+        .of_expression(scope.instance, id);
+    printer.name(module.types.bare(module[id].ty), &spaces)
+}
+
+pub fn copy_struct(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let (module, device) = (lowering.input.module, lowering.input.environment.device);
+    let expression = &module[id];
+    let is_evaluated = expression.context.function.is_some() && !expression.context.is_unevaluated;
+    if !(device.mishandles_structs || device.shares_argument_copies)
+        || !is_evaluated
+        || !is_risky_copy(lowering, scope, id)
+    {
+        return;
+    }
+    let ty = type_of(lowering, scope, id, printer);
+    let copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
+    let before = if device.mishandles_structs && module.types.is_assignable(expression.ty) {
+        let address = device.address_to_cast(format!("&{copy}"));
+        format!("({{ {ty} {copy}; *({ty} *){address} = ")
+    } else {
+        format!("({{ {ty} {copy} = ")
+    };
+    changes.wrap(id, expression.span, before, format!("; {copy}; }})"));
+}
+
+/// Whether it reads a whole `private` struct, in a way for which the driver may make no copy.
+fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
+    let module = lowering.input.module;
+    let (types, device) = (&module.types, lowering.input.environment.device);
+    if !module[id].is_lvalue || !matches!(types.kind(module[id].ty), TypeKind::Record(_)) {
+        return false;
+    }
+    let is_argument = match module[id].parent.map(|parent| module[parent].kind) {
+        Some(ExprKind::Call { callee, .. }) if module.family(callee).is_some() => true,
+        Some(ExprKind::Assign(_, _, value)) if value == id => false,
+        None
+        | Some(ExprKind::Conditional { .. } | ExprKind::Comma(..) | ExprKind::Statements(_)) => {
+            false
+        }
+        _ => return false,
+    };
+    if !device.mishandles_structs && !is_argument {
+        return false;
+    }
+    match private_home(lowering, scope, id) {
+        Some(Home::Variable(variable)) => {
+            let may_change = device.mishandles_structs || lowering.is_addressed[variable];
+            may_change && (is_argument || module.variables[variable].class == Class::Parameter)
+        }
+        Some(Home::Pointee) => true,
+        None => false,
+    }
+}
+
+/// Keeps the driver from seeing that a helper, which it may not inline, returns an argument.
+pub fn hide_results(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let (module, types) = (lowering.input.module, &lowering.input.module.types);
+    let Some(function) = scope
+        .item
+        .function
+        .filter(|_| lowering.input.environment.device.drops_returning_calls)
+    else {
+        return;
+    };
+    let family = module.functions[function].family;
+    for statement in &module.statements[scope.item.statements] {
+        let StatementKind::Return(Some(value)) = statement.kind else {
+            continue;
+        };
+        let could_be_argument = (types.is_pointer(module[value].ty)
+            || types.is_integer(module[value].ty))
+            && integer(module, value).is_none();
+        let is_parameter = matches!(module[module.inner(value)].kind,
+            ExprKind::Variable(id, _) if module.variables[id].class == Class::Parameter);
+        if could_be_argument
+            && (module.families[family].is_noinline || (is_parameter && is_large(lowering, family)))
+        {
+            let ty = type_of(lowering, scope, value, printer);
+            let result = format!("{}returned", lowering.spelling.prefix);
+            changes.wrap(
+                value,
+                module[value].span,
+                format!("({{ __typeof__({ty}) volatile {result} = ("),
+                format!("); {result}; }})"),
+            );
+        }
+    }
+}
+
+/// Whether a helper is that large, with all that it calls.
+fn is_large(lowering: &Lowering<'_>, helper: Id<Family>) -> bool {
+    let module = lowering.input.module;
+    let reached = lowering.input.facts.graph.reach(helper);
+    let functions = reached
+        .iter()
+        .flat_map(|&family| &module.families[family].functions);
+    let bodies = functions.filter_map(|&function| module.functions[function].body);
+    bodies.map(|body| body.end - body.start).sum::<u32>() > MOST_INLINED_TOKENS
+}

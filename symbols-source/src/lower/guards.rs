@@ -1,0 +1,42 @@
+//! Writes the guards and anchors that `plan/guards.rs` has chosen.
+
+use super::{Lowering, Scope};
+use crate::check::integer;
+use crate::emit::Edits;
+use crate::syntax::StatementKind;
+
+const GUARD: &str = "get_local_id(0) < get_local_size(0)";
+
+/// The edits to the declarations must have been made.
+pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
+    let (module, guards) = (lowering.input.module, &lowering.plan.guards);
+    let Some(function) = scope.item.function.map(|id| &module.functions[id]) else {
+        return;
+    };
+    let Some(body) = function.body else {
+        return;
+    };
+    if guards.kernels.contains(&function.family) {
+        edits.insert_after(body.start, &format!(" if (!({GUARD})) return;"));
+    }
+    if guards.anchored_kernels.contains(&function.family) {
+        let prefix = &lowering.spelling.prefix;
+        edits.insert_after(body.start, &format!(" volatile int {prefix}anchor = 0;"));
+    }
+    let own = scope.item.statements.start..scope.item.statements.end;
+    for &id in guards.statements.range(own) {
+        let span = module.statements[id].span;
+        let hints = lowering.hints.take(span.start, edits);
+        edits.wrap(span, format!("{{ if ({GUARD}) {hints}"), " }");
+    }
+}
+
+/// Whether a guard leads past a statement that could not end, so that a function may seem to lack a `return`.
+pub fn may_seem_to_fall_through(lowering: &Lowering<'_>) -> bool {
+    let module = lowering.input.module;
+    let mut guarded = lowering.plan.guards.statements.iter();
+    guarded.any(|&id| match module.statements[id].kind {
+        StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),
+        _ => true,
+    })
+}

@@ -1,0 +1,288 @@
+//! Makes cleared pointers null on rusticl, whose null pointers to `private` and `local` memory are not zero.
+//!
+//! Its compiler still fills with zeros what an initialiser leaves out, and often what it gives as null. So does `memset`.
+//! Zero is a good address there, so each such pointer is assigned afterwards:
+//!
+//! ```text
+//! Node last = { 7 };        Node last = { 7 }, *__sym_after = (last.next = 0, (void *)0);
+//! ```
+
+use std::ops::Range;
+
+use super::expressions::Changes;
+use super::initializers::{leaves, private_aggregates, run_after};
+use super::{Lowering, Scope};
+use crate::analysis::{Access, Effect, bytes_call};
+use crate::check::{integer, is_null};
+use crate::diagnostic::{Fault, Result};
+use crate::emit::Edits;
+use crate::layout::Space;
+use crate::syntax::{
+    At, Declared, Designator, ExprId, ExprKind, Init, Length, Module, TypeId, TypeKind, Variable,
+};
+
+/// How many members and elements are looked at, for one object.
+const MOST_PARTS: usize = 4096;
+
+/// An object, or a part of one, that may hold pointers.
+struct Place {
+    text: String,
+    ty: TypeId,
+    /// That of each slot. It is empty if they are as written.
+    spaces: Vec<Space>,
+    offset_bytes: usize,
+}
+
+impl Place {
+    fn whole(text: String, ty: TypeId, spaces: Vec<Space>) -> Self {
+        Self {
+            text,
+            ty,
+            spaces,
+            offset_bytes: 0,
+        }
+    }
+}
+
+pub fn declarations(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    edits: &mut Edits,
+    faults: &mut Vec<Fault>,
+) {
+    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    if !lowering.input.environment.device.misinitializes_nulls {
+        return;
+    }
+    for id in private_aggregates(module, scope.item) {
+        let Variable {
+            ty,
+            declarator,
+            initializer,
+            ..
+        } = module.variables[id];
+        let Some(initializer) = initializer else {
+            continue;
+        };
+        let name = module.variable_name(id).to_owned();
+        let object = Place::whole(name, ty, spaces.of_declarator(scope.instance, declarator));
+        let kept = given_bytes(module, ty, initializer.value);
+        match assignments(
+            lowering,
+            scope,
+            object,
+            &kept,
+            module.name_token(declarator),
+        ) {
+            Ok(Some(text)) => run_after(lowering, declarator, &text, edits),
+            Ok(None) => {}
+            Err(fault) => faults.push(fault),
+        }
+    }
+}
+
+/// Mends a compound literal, or a call of `memset`.
+pub fn expression(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    id: ExprId,
+    changes: &mut Changes,
+) -> Result<()> {
+    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let (types, context) = (&module.types, module[id].context);
+    if !lowering.input.environment.device.misinitializes_nulls
+        || context.function.is_none()
+        || context.is_unevaluated
+    {
+        return Ok(());
+    }
+    let value = format!("{}cleared{}", lowering.spelling.prefix, id.index());
+    let (object, kept, can_mend) = if let ExprKind::CompoundLiteral(_, init) = module[id].kind {
+        let ty = module[id].ty;
+        let object = Place::whole(value.clone(), ty, spaces.of_expression(scope.instance, id));
+        let is_value = !types.is_array(ty) && Access::of(module, id).effect == Effect::Read;
+        (object, given_bytes(module, ty, init), is_value)
+    } else if let Some([pointer, byte, size]) = bytes_call(module, id, &["memset"])
+        && integer(module, byte) == Some(0)
+        && let Some(target) = types.target(module[pointer].ty)
+    {
+        let mut slots = spaces.of_expression(scope.instance, pointer);
+        slots.drain(..slots.len().min(types.is_pointer(module[pointer].ty).into()));
+        let name = module.text.spell(module[pointer].span);
+        let object = match types.is_array(module[pointer].ty) {
+            true => Place::whole(format!("({name})"), module[pointer].ty, slots),
+            false => Place::whole(format!("(*{name})"), target, slots),
+        };
+        let is_whole = integer(module, size)
+            .is_some_and(|size| usize::try_from(size).ok() == types.size_bytes(object.ty));
+        (
+            object,
+            Vec::new(),
+            is_whole && can_be_repeated(module, pointer),
+        )
+    } else {
+        return Ok(());
+    };
+    let at = module[id].span.start;
+    match assignments(lowering, scope, object, &kept, at)? {
+        Some(_) if !can_mend => return Err(refusal(module, at)),
+        Some(text) => changes.wrap(
+            id,
+            module[id].span,
+            format!("({{ __auto_type {value} = "),
+            format!("; {text}; {value}; }})"),
+        ),
+        None => {}
+    }
+    Ok(())
+}
+
+fn refusal(module: &Module, at: At) -> Fault {
+    let message = "this clears a pointer to `private` or `local` memory, which on this driver would not make it null; \
+        use a variable with an initialiser, or assign each pointer";
+    module.text.fault(at, message)
+}
+
+/// Whether its tokens, written once more, give the same value and do nothing else.
+fn can_be_repeated(module: &Module, id: ExprId) -> bool {
+    module.subtree(id).ids().all(|id| match module[id].kind {
+        ExprKind::Variable(variable, _) => {
+            module.variables[variable].class.space() == Space::Private
+        }
+        ExprKind::Number
+        | ExprKind::Paren(_)
+        | ExprKind::AddressOf(_)
+        | ExprKind::Index { .. }
+        | ExprKind::Member {
+            is_arrow: false, ..
+        } => true,
+        _ => false,
+    })
+}
+
+/// The bytes to which an initialiser gives anything but a null pointer. With a range such as `[0 ... 3]`, that is all.
+fn given_bytes(module: &Module, ty: TypeId, init: Init) -> Vec<Range<usize>> {
+    let types = &module.types;
+    if !types.holds_pointer(ty) || has_range(module, init) {
+        return vec![0..usize::MAX; 1];
+    }
+    let given = leaves(module, ty, init)
+        .into_iter()
+        .filter(|&(part, value)| {
+            !types.is_pointer(part.ty)
+                || matches!(value, Init::Expr(value) if !is_null(module, value))
+        });
+    given
+        .map(|(part, _)| {
+            part.offset_bytes..part.offset_bytes + types.size_bytes(part.ty).unwrap_or(0)
+        })
+        .collect()
+}
+
+fn has_range(module: &Module, init: Init) -> bool {
+    let Init::List(list) = init else {
+        return false;
+    };
+    let is_range = |it: &Designator| matches!(it, Designator::Elements { bounds, .. } if bounds.is_none_or(|(first, last)| first != last));
+    let mut items = module.init_lists[list].items.iter();
+    items.any(|item| item.designators.iter().any(is_range) || has_range(module, item.value))
+}
+
+/// The expression that makes null each `private` or `local` pointer of an object, but for those in the `kept` bytes.
+fn assignments(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    object: Place,
+    kept: &[Range<usize>],
+    at: At,
+) -> Result<Option<String>> {
+    let (module, types) = (lowering.input.module, &lowering.input.module.types);
+    let (mut pending, mut found) = (vec![object], Vec::new());
+    for _ in 0..MOST_PARTS {
+        let Some(place) = pending.pop() else {
+            return Ok((!found.is_empty()).then(|| found.join(", ")));
+        };
+        let end_bytes = place.offset_bytes + types.size_bytes(place.ty).unwrap_or(0);
+        let overlaps =
+            |bytes: &Range<usize>| bytes.start < end_bytes && place.offset_bytes < bytes.end;
+        let covers =
+            |bytes: &Range<usize>| bytes.start <= place.offset_bytes && end_bytes <= bytes.end;
+        let is_union =
+            matches!(types.kind(place.ty), TypeKind::Record(id) if types.records[id].is_union);
+        if !types.holds_pointer(place.ty)
+            || kept
+                .iter()
+                .any(|it| covers(it) || (is_union && overlaps(it)))
+        {
+            continue;
+        }
+        match types.kind(place.ty) {
+            TypeKind::Pointer(target) => {
+                let space = place
+                    .spaces
+                    .first()
+                    .copied()
+                    .or(types.qualifiers(target).space);
+                if matches!(space, None | Some(Space::Private | Space::Local)) {
+                    // The comma drops any `const`.
+                    let text = &place.text;
+                    found.push(format!("*(__typeof__((void)0, {text}) *)&{text} = 0"));
+                }
+            }
+            TypeKind::Array(element, Length::Known(length)) => {
+                let stride_bytes = types.size_bytes(element).unwrap_or(0);
+                let nth = |index: usize| Place {
+                    text: format!("{}[{index}]", place.text),
+                    ty: element,
+                    spaces: place.spaces.clone(),
+                    offset_bytes: place.offset_bytes + index * stride_bytes,
+                };
+                // The elements all have the same spaces, so the first shows whether there is anything to do.
+                if assignments(lowering, scope, nth(0), &[], at)?.is_some() {
+                    pending.extend((0..length.min(MOST_PARTS)).rev().map(nth));
+                }
+            }
+            TypeKind::Record(_) => {
+                pending.extend(members(lowering, scope, &place).into_iter().rev())
+            }
+            _ => {}
+        }
+    }
+    Err(refusal(module, at))
+}
+
+/// The members of a struct, or the first of a union.
+fn members(lowering: &Lowering<'_>, scope: Scope<'_>, whole: &Place) -> Vec<Place> {
+    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let Some(id) = module.types.record(whole.ty) else {
+        return Vec::new();
+    };
+    let record = &module.types.records[id];
+    let slots = |index: usize| match spaces.member_slots(id) {
+        Some(starts) => whole
+            .spaces
+            .get(starts[index]..starts[index + 1])
+            .unwrap_or_default()
+            .to_vec(),
+        None => {
+            let mut all = module.declarators.iter();
+            let own = all.find(|(_, it)| it.declares == Declared::Member(id, index));
+            own.map(|(own, _)| spaces.of_declarator(scope.instance, own))
+                .unwrap_or_default()
+        }
+    };
+    let count = if record.is_union { 1 } else { usize::MAX };
+    let members = record.members.iter().enumerate().take(count);
+    members
+        .filter(|(_, member)| module.types.holds_pointer(member.ty))
+        .map(|(index, member)| Place {
+            text: match member.name {
+                Some(name) => format!("{}.{}", whole.text, module.spelling(name)),
+                None => whole.text.clone(),
+            },
+            ty: member.ty,
+            spaces: slots(index),
+            offset_bytes: whole.offset_bytes + member.offset_bytes,
+        })
+        .collect()
+}

@@ -1,0 +1,93 @@
+//! Refuses what a driver would crash on or get wrong, where no other text would do.
+
+use super::initializers::has_misaligned_member;
+use super::workarounds::{is_constant, private_home};
+use super::{Lowering, Scope};
+use crate::diagnostic::Fault;
+use crate::layout::Space;
+use crate::syntax::{ExprId, ExprKind, Length, Module, TypeKind};
+
+/// The errors for the item's expressions.
+pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) {
+    let (module, device) = (lowering.input.module, lowering.input.environment.device);
+    let is_evaluated =
+        |&id: &ExprId| module[id].context.function.is_some() && !module[id].context.is_unevaluated;
+    let evaluated = || scope.item.expressions.ids().filter(is_evaluated);
+    if device.aborts_on_rare_types {
+        faults.extend(evaluated().filter_map(|id| rare_type(module, id)));
+    }
+    if device.mishandles_structs {
+        let message = "this driver would misread a packed struct in `private` memory at an index that is no constant; \
+            do not pack the struct, or keep the array in `global` or `constant` memory";
+        let found = evaluated().filter(|&id| indexes_packed_struct(lowering, scope, id));
+        faults.extend(found.map(|id| module.fault(id, message)));
+    }
+    if device.abandons_generic_pointers && module.language.driver_space == Space::Generic {
+        let message =
+            "this driver cannot run generic pointers, which this makes; build for OpenCL C 1.2";
+        let first = evaluated().find(|&id| makes_generic_pointer(lowering, scope, id));
+        faults.extend(first.map(|id| module.fault(id, message)));
+    }
+}
+
+fn rare_type(module: &Module, id: ExprId) -> Option<Fault> {
+    let types = &module.types;
+    let is_flexible = |ty| {
+        let last = types
+            .record(ty)
+            .and_then(|record| types.records[record].members.last());
+        last.is_some_and(|last| matches!(types.kind(last.ty), TypeKind::Array(_, Length::Missing)))
+    };
+    let advice = match module[id].kind {
+        _ if matches!(types.kind(module[id].ty), TypeKind::LongLong { .. })
+            && !is_constant(module, id) =>
+        {
+            "a `long long`, which has 128 bits in OpenCL C; write `long`, and `L` for `LL`"
+        }
+        ExprKind::Member { base, .. }
+            if is_flexible(types.target(module[base].ty).unwrap_or(module[base].ty)) =>
+        {
+            "a struct with a flexible array member; give the member a length"
+        }
+        _ => return None,
+    };
+    Some(module.fault(id, format!("this driver would end the process on {advice}")))
+}
+
+/// Whether it is a `private` packed struct that a run-time index picks. The driver then takes its members to be aligned.
+fn indexes_packed_struct(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
+    let module = lowering.input.module;
+    matches!(module[id].kind, ExprKind::Index { index, .. } if !is_constant(module, index))
+        && has_misaligned_member(&module.types, module[id].ty)
+        && private_home(lowering, scope, id).is_some()
+}
+
+/// Whether it is a generic pointer, or a call of a built-in function that takes one.
+fn makes_generic_pointer(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
+    let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
+    let space = |id| spaces.of_target(module, scope.instance, id);
+    let ExprKind::Call {
+        callee, arguments, ..
+    } = module[id].kind
+    else {
+        return space(id) == Some(Space::Generic) && !is_constant(module, id);
+    };
+    let name = module
+        .driver_name(callee)
+        .map_or("", |name| module.spelling(name));
+    let is_new_atomic = name.starts_with("atomic_")
+        && ["fetch", "load", "store", "init", "exchange", "flag"]
+            .iter()
+            .any(|word| name.contains(word));
+    let takes_generic = is_new_atomic
+        || name.starts_with("vload")
+        || name.starts_with("vstore")
+        || matches!(
+            name,
+            "fract" | "frexp" | "lgamma_r" | "modf" | "remquo" | "sincos"
+        );
+    takes_generic
+        && !module.lists[arguments]
+            .iter()
+            .any(|&it| space(it) == Some(Space::Constant))
+}

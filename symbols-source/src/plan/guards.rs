@@ -1,0 +1,191 @@
+//! Keeps drivers for CPUs from two ways of rearranging a kernel that they get wrong.
+//!
+//! **PoCL** looks for loops that a whole group runs in step, and adds barriers to them so as to vectorise across the
+//! group. If such a loop is under a condition, so are its barriers, and a few of those end the process or give wrong
+//! values. It leaves a loop alone if it cannot prove that every work-item comes to it. So the loop gets a *guard*, a
+//! condition that always holds but depends on the work-item. PoCL drops that once it has decided.
+//!
+//! ```text
+//! while (*p) p++;        { if (get_local_id(0) < get_local_size(0)) while (*p) p++; }
+//! ```
+//!
+//! A kernel with no barrier needs just one guard, around all of it. It needs none if its loops are under no condition
+//! at all, and only those loops gain from the barriers.
+//!
+//! **Intel's runtime** turns the tests of ids at the start of a kernel into bounds of its loops over the group. After
+//! `get_global_id(0) == n` it can lose the tests of the other axes. It stops looking at the first side effect, so such
+//! a kernel is *anchored*: it starts with a store to a `volatile` variable.
+
+use std::collections::BTreeSet;
+
+use super::Input;
+use super::stopping::{Stopping, group_waits, with_callers};
+use crate::check::integer;
+use crate::names::n;
+use crate::syntax::{
+    ExprId, ExprKind, Family, Id, Init, Item, Module, Span, Statement, StatementKind, Table,
+};
+
+#[derive(Default)]
+pub struct Guards {
+    /// The kernels that are guarded as a whole.
+    pub kernels: BTreeSet<Id<Family>>,
+    /// The loops, and the `goto`s that make one.
+    pub statements: BTreeSet<Id<Statement>>,
+    pub anchored_kernels: BTreeSet<Id<Family>>,
+}
+
+pub fn find(input: Input<'_>, stopping: &Stopping) -> Guards {
+    let mut guards = Guards::default();
+    if input.environment.device.splits_loops {
+        guard_loops(input, stopping, &mut guards);
+    }
+    if input.environment.device.misreads_id_equalities {
+        guards.anchored_kernels = kernels_to_anchor(input);
+    }
+    guards
+}
+
+fn guard_loops(input: Input<'_>, stopping: &Stopping, guards: &mut Guards) {
+    let (module, graph) = (input.module, &input.facts.graph);
+    let splits_all_loops = input.environment.device.splits_all_loops;
+    let waits = with_callers(input, &group_waits(module));
+    if waits.is_empty() && !splits_all_loops {
+        return;
+    }
+    let has_wait = callers_of(module, waits.iter().copied());
+    let is_near_barrier = graph.below(&has_wait);
+    let definitions = || {
+        let items = module.items.iter();
+        items.filter_map(|item| Some((item, module.functions[item.function?].family)))
+    };
+    let mut has_loop: Table<Family, bool> = module.families.blank();
+    for (item, family) in definitions() {
+        let own_waits = waits.range(item.expressions.start..item.expressions.end);
+        let waits_in = |span: Span| {
+            own_waits
+                .clone()
+                .any(|&call| span.contains(module[call].span))
+        };
+        let mut outer: Option<Span> = None;
+        // A statement comes after those inside it.
+        for id in item.statements.ids().rev() {
+            let Some(repeated) = repeated_tokens(module, item, id) else {
+                continue;
+            };
+            has_loop[family] = true;
+            let is_covered = outer.is_some_and(|outer| outer.contains(repeated));
+            if is_near_barrier[family] && !is_covered && !waits_in(repeated) {
+                guards.statements.insert(id);
+                outer = Some(module.statements[id].span);
+            }
+        }
+    }
+    for (item, family) in definitions() {
+        if !splits_all_loops || !module.families[family].is_kernel || has_wait[family] {
+            continue;
+        }
+        let may_stop = item
+            .function
+            .is_some_and(|id| stopping.functions.contains_key(&id));
+        let calls_loop = graph.reach(family)[1..]
+            .iter()
+            .any(|&callee| has_loop[callee]);
+        if calls_loop || (has_loop[family] && (may_stop || !is_straight(module, item))) {
+            guards.kernels.insert(family);
+        }
+    }
+}
+
+/// Which functions have one of these expressions in their own body.
+fn callers_of(module: &Module, expressions: impl Iterator<Item = ExprId>) -> Table<Family, bool> {
+    let mut marked: Table<Family, bool> = module.families.blank();
+    for caller in expressions.filter_map(|id| module.caller(id)) {
+        marked[caller] = true;
+    }
+    marked
+}
+
+/// What a statement repeats, if it is a loop or a `goto` that leads back.
+fn repeated_tokens(module: &Module, item: &Item, id: Id<Statement>) -> Option<Span> {
+    let (text, Statement { kind, span }) = (&module.text, &module.statements[id]);
+    match *kind {
+        StatementKind::Loop(Some(condition)) if integer(module, condition) == Some(0) => None,
+        StatementKind::Loop(_) => Some(*span),
+        StatementKind::Jump if text.name(span.start) == n::GOTO => {
+            let label = module.statements[item.statements].iter().find(|it| {
+                matches!(it.kind, StatementKind::Labelled)
+                    && text.name(it.span.start) == text.name(span.start + 1)
+            })?;
+            (label.span.start < span.start).then(|| Span::new(label.span.start, span.end))
+        }
+        _ => None,
+    }
+}
+
+/// Whether a function's only branches are those of loops that count from one constant to another.
+fn is_straight(module: &Module, item: &Item) -> bool {
+    let counts = |condition: ExprId, statement: Span| {
+        let ExprKind::Binary(n::LT | n::LE, counter, end) = module[condition].kind else {
+            return false;
+        };
+        let ExprKind::Variable(variable, _) = module[counter].kind else {
+            return false;
+        };
+        let start = module.variables[variable].initializer.map(|it| it.value);
+        let starts_here = matches!(start, Some(Init::Expr(value))
+            if statement.contains(module[value].span) && integer(module, value).is_some());
+        starts_here && integer(module, end).is_some()
+    };
+    let mut statements = module.statements[item.statements].iter();
+    let mut expressions = module.expressions[item.expressions].iter();
+    !expressions.any(|it| matches!(it.kind, ExprKind::Statements(_)))
+        && statements.all(|it| match it.kind {
+            StatementKind::Block | StatementKind::Declaration | StatementKind::Expression(_) => {
+                true
+            }
+            StatementKind::Loop(Some(condition)) => counts(condition, it.span),
+            _ => false,
+        })
+}
+
+/// Those that ask for an id along a further axis, and test two variable integers for equality.
+fn kernels_to_anchor(input: Input<'_>) -> BTreeSet<Id<Family>> {
+    let (module, graph) = (input.module, &input.facts.graph);
+    let reaching = |is_wanted: &dyn Fn(ExprKind) -> bool| {
+        let found = module
+            .expressions
+            .iter()
+            .filter(|(_, it)| is_wanted(it.kind));
+        graph.above(&callers_of(module, found.map(|(id, _)| id)))
+    };
+    let has_further_axis = reaching(&|kind| {
+        let ExprKind::Call {
+            callee, arguments, ..
+        } = kind
+        else {
+            return false;
+        };
+        let name = module.driver_name(callee).map(|name| module.spelling(name));
+        matches!(name, Some("get_global_id" | "get_local_id"))
+            && module.lists[arguments]
+                .iter()
+                .any(|&axis| integer(module, axis) != Some(0))
+    });
+    let is_variable =
+        |id: ExprId| module.types.is_integer(module[id].ty) && integer(module, id).is_none();
+    let has_equality = reaching(&|kind| match kind {
+        ExprKind::Binary(n::EQ | n::NE, a, b) => {
+            let is_difference = matches!(
+                module[module.inner(a)].kind,
+                ExprKind::Binary(n::MINUS | n::PLUS, ..)
+            );
+            is_variable(a) && (is_variable(b) || is_difference)
+        }
+        _ => false,
+    });
+    let kernels = module.kernels().map(|id| module.functions[id].family);
+    kernels
+        .filter(|&id| has_further_axis[id] && has_equality[id])
+        .collect()
+}
