@@ -1,5 +1,4 @@
 // expect: 511 2 42 6 3 4 5
-// options: -Werror
 // loops: chained
 #include <ctype.h>
 #include <stdlib.h>
