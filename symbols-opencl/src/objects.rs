@@ -4,6 +4,7 @@ use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use symbols_runtime::__layer::pixel_suffix;
 use symbols_source::layout::Dimensions;
+use symbols_source::surface_pixel;
 
 use crate::driver::{Id, Raw, get};
 use crate::error::{Result, fail};
@@ -14,10 +15,12 @@ pub struct ImageType {
     kind: cl_mem_object_type,
     /// The end of the name of the function that reads or writes it, as `f` is of `read_imagef`. If it is empty, any pixels do.
     suffix: String,
+    /// The channel order and type that a CUDA surface needs. Any other image has `Storage::ANY_FORMAT`.
+    format: [u32; 2],
 }
 
 impl ImageType {
-    pub fn new(dimensions: Dimensions, suffix: &str) -> Self {
+    pub fn new(dimensions: Dimensions, suffix: &str, format: [u32; 2]) -> Self {
         let kind = match dimensions {
             Dimensions::One => CL_MEM_OBJECT_IMAGE1D,
             Dimensions::Two => CL_MEM_OBJECT_IMAGE2D,
@@ -28,6 +31,7 @@ impl ImageType {
         Self {
             kind,
             suffix: suffix.to_owned(),
+            format,
         }
     }
 }
@@ -58,9 +62,13 @@ pub unsafe fn check_buffer(object: Raw, context: Id) -> Result {
 }
 
 pub unsafe fn check_image(object: Raw, context: Id, wanted: &ImageType) -> Result {
-    let ImageType { kind, suffix } = wanted;
+    let ImageType {
+        kind,
+        suffix,
+        format,
+    } = wanted;
     // SAFETY: the object is the application's, and is asked for its format only once it is known to be an image.
-    let [_, channel_type] = unsafe {
+    let [order, channel_type] = unsafe {
         check_memory(
             object,
             context,
@@ -74,6 +82,12 @@ pub unsafe fn check_image(object: Raw, context: Id, wanted: &ImageType) -> Resul
         fail!(
             CL_INVALID_MEM_OBJECT,
             "the image has pixels for `read_image{given}`, and the source needs those of `read_image{suffix}`"
+        );
+    }
+    if let Some(pixel) = surface_pixel(*format).filter(|_| *format != [order, channel_type]) {
+        fail!(
+            CL_INVALID_MEM_OBJECT,
+            "the source takes the surface's pixels to be `{pixel}`, but the image has another format"
         );
     }
     Ok(())

@@ -134,7 +134,7 @@ pub enum Storage {
 }
 
 impl Storage {
-    /// The format of a texture that the source declares, which takes any pixels that suit its functions.
+    /// The format of an image that the source declares, other than a CUDA surface. It takes any pixels that suit its functions.
     pub const ANY_FORMAT: [u32; 2] = [0; 2];
 
     /// The suffix of an image that the source declares, if its uses do not settle on one.

@@ -81,6 +81,8 @@ pub struct Parameter {
     pub takes_pointers: bool,
     /// For an image whose pixels must suit one of the `read_image` functions, the end of that one's name.
     pub image_suffix: Option<&'static str>,
+    /// For a CUDA surface, OpenCL's numbers for the only channel order and type that suit it.
+    pub surface_format: Option<[u32; 2]>,
 }
 
 /// A parameter that the translation adds. Numbers are slots.

@@ -81,6 +81,8 @@ pub struct Options {
     /// The name of an instance of a kernel template, which the program is to have too.
     pub(crate) instance: Option<String>,
     pub(crate) host: Host,
+    /// Whether the build, and not the user, has chosen the version.
+    pub(crate) is_raised: bool,
 }
 
 impl Options {
@@ -256,6 +258,14 @@ impl Options {
             .chain([self.for_driver()])
             .collect::<Vec<_>>()
             .join(" ")
+    }
+
+    /// Adds a `-cl-std` that only the translation needs. Pointers with no address space keep their meaning of OpenCL C 1.2.
+    pub fn raised(self, standard: &str) -> Result<Self, Diagnostic> {
+        Ok(Self {
+            is_raised: true,
+            ..self.with(standard)?
+        })
     }
 
     /// The version that `-cl-std` asks for.

@@ -117,7 +117,7 @@ impl<'a> Request<'a> {
         let has_generic = version == Version::V2_0
             || (version >= Version::V3_0 && matches!(driver.macros().get(GENERIC), Some(Some(_))));
         let language = Language {
-            default_space: if has_generic {
+            default_space: if has_generic && !options.is_raised {
                 Space::Generic
             } else {
                 Space::Private

@@ -25,7 +25,7 @@ use crate::sorting::distinct;
 use crate::sources::{Recording, Sources};
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
-use crate::units::Extras;
+use crate::units::{Extras, SurfaceParameter};
 
 /// A translated program.
 pub struct Translation {
@@ -57,6 +57,8 @@ pub struct Translation {
     pub map: SourceMap,
     /// Whether any of it is CUDA or C, whose compilers round the division and the square root of a `float` correctly.
     pub divides_exactly: bool,
+    /// Whether it has CUDA's `__threadfence` in a form that needs OpenCL C 2.0 or later.
+    pub has_device_fence: bool,
     /// The names of its kernel templates, if it has any, and the files that it takes to translate it again for one.
     pub templates: Option<(Vec<String>, Recording)>,
     /// The kernel that [`Options::with_instance`](crate::Options::with_instance) has added, as [`as_written`] gives it.
@@ -148,7 +150,9 @@ fn translate_once(
     let units = reader.units(request, &environment)?;
     let Extras {
         divides_exactly,
+        has_device_fence,
         textures,
+        surfaces,
         templates,
         requested,
     } = std::mem::take(&mut reader.extras);
@@ -191,6 +195,7 @@ fn translate_once(
         .map_err(|faults| errors(faults, &sources))?;
     let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
     add_fault_sites(&mut plan, &module, &sources);
+    add_surface_formats(&mut plan.kernels, &surfaces);
 
     if !options.has("-w") {
         warnings.extend(module.warnings.iter().cloned());
@@ -264,9 +269,21 @@ fn translate_once(
             .chain(plan.placement.slots)
             .collect(),
         divides_exactly,
+        has_device_fence,
         templates: (!templates.is_empty()).then_some((templates, recording)),
         requested,
     })
+}
+
+fn add_surface_formats(kernels: &mut [KernelPlan], surfaces: &[SurfaceParameter]) {
+    for surface in surfaces {
+        let own = kernels.iter_mut().filter(|it| it.name == surface.kernel);
+        for parameter in own.flat_map(|kernel| &mut kernel.parameters) {
+            if parameter.name.as_ref() == Some(&surface.name) {
+                parameter.surface_format = Some(surface.format);
+            }
+        }
+    }
 }
 
 /// Tells each kernel that can fault what the numbers in its record stand for.

@@ -7,12 +7,24 @@ use crate::catalog::Slot;
 pub struct Extras {
     /// Whether any unit is CUDA or C.
     pub divides_exactly: bool,
+    /// Whether the text has a fence that OpenCL C 1.2 lacks.
+    pub has_device_fence: bool,
     /// The later phases take these for symbols of the catalog.
     pub textures: Vec<Slot>,
+    pub surfaces: Vec<SurfaceParameter>,
     /// The names of the kernel templates.
     pub templates: Vec<String>,
     /// The name of the instance that the options ask for, as the translation spells it.
     pub requested: Option<String>,
+}
+
+/// A kernel's parameter that only images of one format suit.
+pub struct SurfaceParameter {
+    /// As the translation spells it.
+    pub kernel: String,
+    pub name: String,
+    /// OpenCL's numbers for the channel order and type.
+    pub format: [u32; 2],
 }
 
 /// What a unit is read for.

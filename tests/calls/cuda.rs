@@ -481,3 +481,95 @@ fn warps_work_in_the_largest_block_and_in_one_that_the_driver_chooses() {
         );
     }
 }
+
+#[test]
+fn every_symbol_has_a_name_of_its_own() {
+    let rt = runtime();
+    let source = "
+        template <class T, int N = 2> __constant__ T taps[N];
+        template <> __constant__ char taps<char, 1>[1] = { 5 };
+        namespace filter { struct Gain { int by; }; template <class T> __device__ T state; }
+        template <class T> struct Counter { __device__ static int next() { static int n; return ++n; } };
+        __global__ void k(int *out) {
+            out[0] = taps<int>[1] + taps<float>[1] + taps<char, 1>[0] + filter::state<filter::Gain>.by;
+            { static int n = 10; n++; }
+            { static int n = 20; n += Counter<int>::next() + Counter<int>::next() + Counter<float>::next(); }
+        }";
+    let program = cuda(&rt, source);
+    let names: Vec<_> = program.symbols().into_iter().map(|it| it.name).collect();
+    let expected = "taps<int, 2>|taps<float, 2>|taps<char, 1>|filter::state<filter::Gain>|k::n#1|k::n#2|Counter<int>::next::n|Counter<float>::next::n";
+    assert_eq!(names.join("|"), expected);
+
+    rt.memcpy_to_symbol(&program.symbol("taps<int, 2>").unwrap(), &[0, 30])
+        .unwrap();
+    rt.memcpy_to_symbol(&program.symbol("taps<float,2>").unwrap(), &[0.0, 800.0_f32])
+        .unwrap();
+    for name in ["state", "filter::state", "state<filter::Gain>"] {
+        rt.memset_symbol(&program.symbol::<[u8]>(name).unwrap(), 0)
+            .unwrap();
+    }
+    assert_eq!(output::<i32>(&rt, &program, "k", 1), [835]);
+    let read = |name| {
+        rt.memcpy_from_symbol(&program.symbol::<i32>(name).unwrap())
+            .unwrap()
+    };
+    assert_eq!(
+        ["k::n#1", "k::n#2", "Counter<int>::next::n"].map(read),
+        [11, 24, 2]
+    );
+    assert_error(
+        program.symbol::<[i32]>("taps"),
+        InvalidArgument,
+        &["`taps<int, 2>` or `taps<float, 2>`"],
+    );
+    assert_error(
+        program.symbol::<[i32]>("taps<long, 2>"),
+        NotFound,
+        &["did you mean `taps<"],
+    );
+}
+
+#[test]
+fn a_surface_takes_only_pixels_of_the_type_that_is_written() {
+    let rt = runtime();
+    let source = "
+        __device__ cudaSurfaceObject_t canvas;
+        __device__ void put(cudaSurfaceObject_t to) { surf2Dwrite(0x04030201u, to, 0, 0); }
+        __global__ void k(cudaSurfaceObject_t given) { put(given); }
+        __global__ void other() { surf2Dwrite(make_uchar4(1, 2, 3, 4), canvas, 0, 0); }";
+    let program = cuda(&rt, source);
+    let words = rt.zero_image::<u32, 2>([1, 1]).unwrap();
+    let bytes = rt.zero_image::<u8, 2>([4, 1]).unwrap();
+    let colours = rt.zero_image::<UChar4, 2>([1, 1]).unwrap();
+    let kernel = program.kernel("k").unwrap();
+    // SAFETY: each image has four bytes in its first row.
+    unsafe {
+        kernel.launch(1, &words).unwrap();
+        assert_error(kernel.launch(1, &bytes), InvalidArgument, &["`uint`"]);
+        assert_error(kernel.launch(1, &colours), InvalidArgument, &["`uint`"]);
+    }
+    assert_eq!(rt.download_image(&words).unwrap(), [0x04030201]);
+
+    assert_error(
+        program.symbol::<Image2d<u32>>("canvas"),
+        InvalidArgument,
+        &["`uchar4`"],
+    );
+    rt.bind(
+        &program.symbol::<Image2d<UChar4>>("canvas").unwrap(),
+        &colours,
+    )
+    .unwrap();
+    launch(&program, "other", 1, ());
+    assert_eq!(
+        rt.download_image(&colours).unwrap(),
+        [UChar4::new(1, 2, 3, 4)]
+    );
+
+    let mixed = "__global__ void k(cudaSurfaceObject_t s) { surf2Dwrite(1.0f, s, 0, 0); surf2Dwrite(make_float2(1, 2), s, 8, 0); }";
+    assert_error(
+        rt.program(mixed).options("-x cuda").build(),
+        Build,
+        &["two shapes or types"],
+    );
+}

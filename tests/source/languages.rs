@@ -92,27 +92,62 @@ fn cuda_takes_a_forced_include() {
     assert_eq!(rt.download(&out).unwrap(), [42]);
 }
 
-/// AMD's driver has not been run, but its compiler is clang.
-#[test]
-fn a_cuda_kernel_may_have_1024_threads_on_amd() {
-    let source = "__global__ void k(float *out) { ((int *)out)[threadIdx.x] = 1; __syncthreads(); out[0] += out[1]; }";
+/// The assembly code for one of AMD's GPUs. Their driver has not been run, but its compiler is clang.
+fn for_amd(source: &str) -> String {
     let device = Device {
         is_gpu: true,
         caps_groups: true,
+        has_device_fences: true,
         assumes_strict_aliasing: true,
         ..Device::default()
     };
-    let translation = front_end::input(source)
+    let text = front_end::input(source)
         .options("-x cuda")
         .device(device)
-        .translate()
-        .unwrap();
+        .text();
+    // This stands for the driver's library, where a fence for the group does not empty the cache.
+    let library = r#"
+        __attribute__((overloadable, always_inline))
+        void atomic_work_item_fence(cl_mem_fence_flags flags, memory_order order, memory_scope scope) {
+            if (scope == memory_scope_device && order == memory_order_seq_cst && flags & CLK_GLOBAL_MEM_FENCE)
+                __builtin_amdgcn_fence(__ATOMIC_SEQ_CST, "agent");
+        }"#;
     let options = "-target amdgcn-amd-amdhsa -mcpu=gfx900 -nogpulib -cl-std=CL2.0 -cl-uniform-work-group-size";
-    let assembly = clang::assembly(&translation.text, options);
-    assert!(
-        assembly.contains(".max_flat_workgroup_size: 1024"),
-        "{assembly}"
+    clang::assembly(&format!("{library}\n{text}"), options)
+}
+
+#[test]
+fn a_cuda_kernel_may_have_1024_threads_on_amd_or_its_own_bound() {
+    let assembly = for_amd(
+        "__global__ void k(float *out) { ((int *)out)[threadIdx.x] = 1; __syncthreads(); out[0] += out[1]; }
+        __global__ void __launch_bounds__(512, 2) half(float *out) {}
+        template <int N> __launch_bounds__(N > 1 ? 32 * N : 1) __global__ void warps(float *out) {}
+        template __global__ void warps<3>(float *);",
     );
+    let bounds = assembly
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix(".max_flat_workgroup_size: "));
+    assert_eq!(bounds.collect::<Vec<_>>(), ["1024", "512", "96"]);
+}
+
+#[test]
+fn threadfence_has_the_scope_of_the_device() {
+    let source = |fence| {
+        format!("__global__ void k(int *out) {{ out[1] = 1; {fence}(); out[0] = out[2]; }}")
+    };
+    // The library's own function has the instruction once.
+    let empties_cache = |fence| for_amd(&source(fence)).matches("buffer_wbinvl1").count() > 1;
+    assert!(empties_cache("__threadfence") && empties_cache("__threadfence_system"));
+    assert!(!empties_cache("__threadfence_block"));
+
+    let device = Device {
+        has_device_fences: true,
+        ..Device::default()
+    };
+    let input = front_end::input(&source("__threadfence")).device(device);
+    input
+        .options("-x cuda -cl-std=CL1.2")
+        .fails("`__threadfence` needs OpenCL C 2.0");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod globals;
 mod golden;
 mod languages;
 mod layouts;
+mod nvcc;
 mod porting;
 mod preprocessor;
 mod scoping;

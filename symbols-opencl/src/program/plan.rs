@@ -161,8 +161,8 @@ impl Symbol {
             (Storage::Buffer { .. }, Type::Array(element, _)) => Home::Buffer {
                 element_bytes: element.size_bytes().unwrap_or(1).max(1),
             },
-            (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => {
-                Home::Image(ImageType::new(*dimensions, suffix))
+            (Storage::Image { suffix, format }, Type::Image(Some(dimensions))) => {
+                Home::Image(ImageType::new(*dimensions, suffix, *format))
             }
             (Storage::Sampler, _) => Home::Sampler,
             _ => fail!(
@@ -253,6 +253,7 @@ impl Parameter {
             Type::Image(Some(dimensions)) if is_cuda => Takes::Texture(ImageType::new(
                 *dimensions,
                 parameter.image_suffix.unwrap_or_default(),
+                parameter.surface_format.unwrap_or(Storage::ANY_FORMAT),
             )),
             Type::Struct(_) | Type::Bool => match ty.size_bytes() {
                 Some(size_bytes @ 1..) => Takes::Value { size_bytes },

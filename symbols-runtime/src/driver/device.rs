@@ -28,6 +28,8 @@ pub struct Device {
     /// Where a sub-buffer can start.
     pub base_align_bytes: usize,
     pub has_doubles: bool,
+    /// Whether it has a fence that is sequentially consistent for all its work-items.
+    pub has_device_fences: bool,
     /// Whether an option can make its division and square root of floats exact.
     pub can_round_correctly: bool,
     pub pointer_size_bytes: usize,
@@ -124,6 +126,13 @@ impl Device {
         } else {
             image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
         };
+        let has_device_fences =
+            if version.starts_with("OpenCL 1.") || version.starts_with("OpenCL 2.") {
+                version.starts_with("OpenCL 2.")
+            } else {
+                let needed = CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+                count(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES)? as u64 & needed == needed
+            };
         let name = string(CL_DEVICE_NAME)?;
         let platform_version = of_platform(CL_PLATFORM_VERSION)?;
         Ok(Self {
@@ -137,6 +146,7 @@ impl Device {
                 .into_iter()
                 .find_map(|(has, defect)| has.then_some(defect)),
             has_doubles: extensions.contains("cl_khr_fp64"),
+            has_device_fences,
             can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)?
                 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize
                 != 0,

@@ -245,6 +245,7 @@ impl Profile {
                 shares_local_variables: true,
                 mishandles_called_kernels: true,
                 misjoins_branches: true,
+                refuses_uniform_option: true,
                 // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
                 has_generic_default: is_pocl_from(4, platform_version),
                 splits_loops: true,

@@ -1,9 +1,10 @@
 //! Whether an argument suits a parameter. Mistakes are refused; ordinary OpenCL is not.
 
-use symbols_source::Parameter;
 use symbols_source::layout::{Scalar, Space, Type};
+use symbols_source::{Parameter, surface_pixel};
 
 use super::args::Argument;
+use crate::driver::Format;
 use crate::{Error, Result};
 
 /// What remains to be checked at each launch, once the types are known to agree.
@@ -41,7 +42,7 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
         },
         (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => true,
         (Type::Image(wanted), Argument::Image(image)) if *wanted == Some(image.dimensions) => {
-            return check_pixels(parameter, image.format.suffix()).map(|()| Verdict::Suits);
+            return check_pixels(parameter, image.format).map(|()| Verdict::Suits);
         }
         (Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
         (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
@@ -68,7 +69,8 @@ pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdi
 }
 
 /// A kernel that reads or writes an image through the wrong function gets meaningless values.
-fn check_pixels(parameter: &Parameter, given: &str) -> Result<()> {
+fn check_pixels(parameter: &Parameter, format: Format) -> Result<()> {
+    let given = format.suffix();
     let kind = |suffix: &str| match suffix {
         "i" => "signed integers",
         "ui" => "unsigned integers",
@@ -80,7 +82,15 @@ fn check_pixels(parameter: &Parameter, given: &str) -> Result<()> {
             kind(wanted),
             kind(given)
         ))),
-        _ => Ok(()),
+        _ => parameter
+            .surface_format
+            .filter(|&wanted| wanted != [format.order, format.channel])
+            .and_then(surface_pixel)
+            .map_or(Ok(()), |pixel| {
+                Err(Error::invalid(format!(
+                    "the kernel takes the surface's pixels to be `{pixel}`, but the image has another format"
+                )))
+            }),
     }
 }
 

@@ -10,7 +10,7 @@ use symbols_source::{Options, Parameter};
 use super::args::{Args, Argument};
 use super::check::{Verdict, check_type, out_of_range};
 use super::pointers::{Target, Targets};
-use crate::driver::Context;
+use crate::driver::{Context, Format};
 use crate::queue::{Access, Bindings, Lane, Memory, Role, Ticket, check_context};
 use crate::store::Storage;
 use crate::{Error, Result};
@@ -26,8 +26,7 @@ enum Kind {
     Value,
     /// Or a symbol.
     Buffer,
-    /// With the suffix of the functions that read it.
-    Image(Dimensions, &'static str),
+    Image(Dimensions, Format),
     Sampler,
     Local,
 }
@@ -341,7 +340,7 @@ fn shape(argument: Argument<'_>) -> Shape {
         Argument::Value(_, host) => (Kind::Value, Some(host.id)),
         Argument::Buffer(_, host) | Argument::Symbol(_, host) => (Kind::Buffer, Some(host.id)),
         Argument::Local(_, host) => (Kind::Local, Some(host.id)),
-        Argument::Image(image) => (Kind::Image(image.dimensions, image.format.suffix()), None),
+        Argument::Image(image) => (Kind::Image(image.dimensions, image.format), None),
         Argument::Sampler(_) => (Kind::Sampler, None),
         Argument::Null => (Kind::Buffer, None),
     }

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use symbols_source::layout::{Scalar, Type};
-use symbols_source::{ProgramSlot, Slot, Storage};
+use symbols_source::{ProgramSlot, Slot, Storage, surface_pixel};
 
 use super::Program;
 use crate::error::not_found;
 use crate::launch::rust_spelling;
 use crate::queue::{Memory, run_alone};
-use crate::symbol::Place;
+use crate::symbol::{Place, without_arguments};
 use crate::{Error, Result, Symbol, SymbolType, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
@@ -64,14 +64,41 @@ pub struct SymbolInfo {
     pub is_from_source: bool,
 }
 
-/// Without the function that a `static` variable is in.
+/// Without the function or the namespace that a variable is in, and without a template's arguments.
 fn short_name(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or_default()
+    without_arguments(name)
+        .rsplit("::")
+        .next()
+        .unwrap_or_default()
+}
+
+fn unqualified(name: &str) -> &str {
+    &name[without_arguments(name).len() - short_name(name).len()..]
+}
+
+/// Whether `name` is `whole` with a qualifier or a template's arguments left out. Spaces do not count.
+fn abbreviates(name: &str, whole: &str) -> bool {
+    [whole, unqualified(whole)]
+        .into_iter()
+        .flat_map(|form| [form, without_arguments(form)])
+        .any(|form| form.replace(' ', "") == name.replace(' ', ""))
 }
 
 /// Checks a handle to an image, a sampler or a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
 fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
     let (suits, needed) = match (&slot.storage, &slot.ty) {
+        (own @ Storage::Image { format, .. }, Type::Image(Some(dimensions)))
+            if *format != Storage::ANY_FORMAT =>
+        {
+            (
+                storage == Some(own) && slot.ty.is_identical(ty),
+                format!(
+                    "an `{}` whose pixels are `{}`",
+                    dimensions.rust_name(),
+                    surface_pixel(*format).unwrap_or_default()
+                ),
+            )
+        }
         (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => (
             matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix || *suffix == Storage::ANY_SUFFIX)
                 && slot.ty.is_identical(ty),
@@ -128,7 +155,8 @@ impl Program {
     /// [`Sampler`](crate::Sampler).
     ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Several of one
-    /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. Each program has its
+    /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. An instance of a
+    /// variable template is `name<int>`, or just `name` if there is no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
     /// ```
@@ -156,7 +184,7 @@ impl Program {
             .map(|&index| (index, self.0.globals.slot(index).1));
         let namesakes: Vec<_> = candidates
             .clone()
-            .filter(|_| short_name(name) == name)
+            .filter(|(_, slot)| abbreviates(name, &slot.name))
             .collect();
         let (index, slot) = match (
             candidates.into_iter().find(|(_, slot)| slot.name == name),
@@ -172,7 +200,7 @@ impl Program {
                 return Err(not_found(
                     "symbol",
                     name,
-                    self.slots().map(|(_, slot)| short_name(&slot.name)),
+                    self.slots().map(|(_, slot)| unqualified(&slot.name)),
                 ));
             }
             (None, _) => {

@@ -77,21 +77,23 @@ impl Job<'_, '_> {
     pub fn compile(&self, options: Options) -> Result<Compiled> {
         self.reporter.report(Stage::Preprocessing, 0.0);
         let mut translation = self.translate(&options)?;
-        if options.standard().is_none()
-            && translation
+        let needs_more = translation.has_device_fence
+            || translation
                 .kernels
                 .iter()
-                .any(KernelPlan::has_read_write_image)
-        {
-            // The default language has no `read_write` images. The choice changes the driver's macros, and would
-            // by itself allow groups of unequal sizes.
+                .any(KernelPlan::has_read_write_image);
+        if options.standard().is_none() && needs_more {
+            // The default language has no `read_write` images, and no fence for the whole device. The choice changes the
+            // driver's macros, and would by itself allow groups of unequal sizes.
             let device = &self.target.context.device;
             let standard = if device.version.starts_with("OpenCL 2.") {
                 "-cl-std=CL2.0"
             } else {
                 "-cl-std=CL3.0"
             };
-            let mut options = with(options, standard)?;
+            let mut options = options
+                .raised(standard)
+                .map_err(|error| Error::build(vec![error]))?;
             if !device.profile.refuses_uniform_option {
                 options = with(options, "-cl-uniform-work-group-size")?;
             }

@@ -9,7 +9,7 @@ use super::manifest::{Entry, Kind, Manifest, Owner, Target};
 use super::shape::Shape;
 use crate::driver::Format;
 use crate::store::{Address, Recipe};
-use crate::symbol::registry;
+use crate::symbol::{registry, without_arguments};
 use crate::{Error, ErrorKind, Result};
 
 pub struct Matches {
@@ -144,17 +144,8 @@ fn by_name(recipe: &Recipe) -> HashMap<String, Vec<usize>> {
 
 /// Files of version 1 may have `f::n` for both `f::n#1` and `f::n#2`, and `taps` for `taps<int>`.
 fn shared_name(name: &str) -> Option<&str> {
-    if let Some((shared, _)) = name.rsplit_once('#') {
-        return Some(shared);
-    }
-    let mut depth = 0;
-    for (at, byte) in name.bytes().enumerate().rev() {
-        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
-        if depth == 0 {
-            return (byte == b'<').then(|| &name[..at]);
-        }
-    }
-    None
+    let shared = name.rsplit_once('#').map_or(name, |(shared, _)| shared);
+    Some(without_arguments(shared)).filter(|&shared| shared != name)
 }
 
 /// A program is the first that was built from the same text, or else the only one that has all its symbols.
@@ -233,6 +224,12 @@ fn check_type(entry: &Entry, slot: &Slot) -> Result<()> {
     let (name, kind, type_name) = (&entry.name, Kind::of(slot), slot.ty.to_string());
     let change = match (entry.kind, kind) {
         _ if entry.kind == kind && entry.shape == Shape::of(&slot.ty) => return Ok(()),
+        // Files of version 1 may have no format for a surface that was not bound.
+        (Kind::Image(Storage::ANY_FORMAT), Kind::Image(_))
+            if entry.shape == Shape::of(&slot.ty) =>
+        {
+            return Ok(());
+        }
         (Kind::Image([order, channel]), _)
             if matches!(slot.storage, Storage::Image { suffix, format: Storage::ANY_FORMAT } if [Storage::ANY_SUFFIX, Format { order, channel }.suffix()].contains(&suffix))
                 && entry.shape == Shape::of(&slot.ty) =>

@@ -24,14 +24,15 @@ mod read;
 mod skim;
 mod tree;
 
+use self::failure::Failure;
 use self::print::Printed;
 use self::read::Settings;
 use self::skim::tokens::Tokens;
-use self::tree::Program;
+use self::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::names::Names;
-use crate::options::Options;
+use crate::options::{Options, Version};
 use crate::preprocess::Preprocessed;
 use crate::units::{Extras, Purpose};
 
@@ -61,11 +62,10 @@ pub fn from_cuda(
         purpose,
         has_warps,
     };
-    let request = options.instance.as_deref();
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
         let thread =
-            builder.spawn_scoped(scope, || translate(units, names, settings, request, extras));
+            builder.spawn_scoped(scope, || translate(units, names, settings, options, extras));
         let thread = thread
             .map_err(|cause| vec![Fault::new(start, format!("cannot start a thread: {cause}"))])?;
         thread
@@ -74,24 +74,28 @@ pub fn from_cuda(
     })
 }
 
-/// `request` names an instance of a kernel template to add.
 fn translate(
     units: &mut [&mut Preprocessed],
     names: &mut Names,
     settings: Settings<'_>,
-    request: Option<&str>,
+    options: &Options,
     extras: &mut Extras,
 ) -> Translated<()> {
     let mut program = Program::default();
     for unit in units.iter() {
+        // The options may name an instance of a kernel template to add.
+        let request = options.instance.as_deref();
         let request = request.filter(|_| extras.requested.is_none());
         let fragments =
             skim::tokens::fragments(unit, request, names).map_err(|fault| vec![fault])?;
         let tokens = Tokens::new(unit, &fragments, names).map_err(|fault| vec![fault])?;
         read::read_unit(&tokens, settings, &mut program, extras)?;
     }
-    passes::run(&mut program, settings.purpose, settings.has_warps).map_err(|fault| vec![fault])?;
+    let device = settings.environment.device;
+    passes::run(&mut program, settings.purpose, settings.has_warps, device)
+        .map_err(|fault| vec![fault])?;
     let functions = program.reached();
+    extras.has_device_fence = check_fences(&program, &functions, options)?;
     for (index, unit) in units.iter_mut().enumerate() {
         let mut printed = print::unit(&program, index, &functions, names);
         check_doubles(&printed, settings.environment)?;
@@ -100,6 +104,31 @@ fn translate(
         unit.directives = printed.directives;
     }
     Ok(())
+}
+
+/// Whether a fence needs OpenCL C 2.0. The build then raises the language, unless the options have fixed it.
+fn check_fences(
+    program: &Program,
+    functions: &[FunctionId],
+    options: &Options,
+) -> Translated<bool> {
+    let is_fence = |expr: &Expr| matches!(&expr.kind, ExprKind::Native(name) if &**name == "atomic_work_item_fence");
+    let Some(&id) = functions
+        .iter()
+        .find(|&&id| program.functions[id].contains(&is_fence))
+    else {
+        return Ok(false);
+    };
+    if options
+        .standard()
+        .is_some_and(|version| version < Version::V2_0)
+    {
+        let message =
+            "`__threadfence` needs OpenCL C 2.0 or later on this device; leave out `-cl-std`";
+        let failure = Failure::invalid(program.functions[id].at, message);
+        return Err(vec![program.fault(id, failure)]);
+    }
+    Ok(true)
 }
 
 fn check_doubles(printed: &Printed, environment: &Environment<'_>) -> Translated<()> {

@@ -15,7 +15,7 @@ use crate::emit::Edits;
 use crate::launch::Hidden;
 use crate::plan::{Input, short_name, trailing};
 use crate::syntax::{
-    At, ExprId, ExprKind, Family, Function, Id, Module, Parameters, Span, Table, TypeKind,
+    At, ExprId, ExprKind, Family, Function, Id, Parameters, Span, Table, TypeKind,
 };
 
 pub struct FunctionNames {
@@ -127,21 +127,7 @@ pub fn added_specifiers(
     {
         added = format!("{added}{} ", internal(input.options.version()));
     }
-    if family.is_kernel
-        && input.environment.device.caps_groups
-        && has_cudas_limit(input.module, function)
-    {
-        added += "__attribute__((amdgpu_flat_work_group_size(1, 1024))) ";
-    }
     added
-}
-
-/// Whether it is a CUDA kernel that says nothing of the size of its groups, and so may have 1,024 threads in one.
-fn has_cudas_limit(module: &Module, kernel: Id<Function>) -> bool {
-    let declarator = &module.declarators[module.functions[kernel].declarator];
-    let start = module.declarations[declarator.declaration].specifiers.start;
-    module.is_cuda(kernel)
-        && !(start..declarator.end).any(|at| module.text.spelling(at).ends_with("_work_group_size"))
 }
 
 /// The text for the start and the end of a list. If `is_empty`, the start is all of it.

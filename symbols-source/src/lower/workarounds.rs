@@ -30,7 +30,7 @@ pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
     match expression.kind {
         ExprKind::Cast(_, operand)
             if device.misreads_cast_pointers
-                && reinterprets_struct(types, module[operand].ty, expression.ty)
+                && reinterprets(types, module[operand].ty, expression.ty)
                 && !is_constant(module, id) =>
         {
             wrap(
@@ -130,15 +130,13 @@ pub fn is_constant(module: &Module, id: ExprId) -> bool {
     !module.subtree(id).ids().any(names_object)
 }
 
-fn reinterprets_struct(types: &Types, from: TypeId, to: TypeId) -> bool {
+/// A `void *` counts too, since it may have been a struct's address.
+fn reinterprets(types: &Types, from: TypeId, to: TypeId) -> bool {
     let pointee = |ty| Some(types.kind(types.innermost(types.target(ty)?)));
     let (Some(from), Some(to)) = (pointee(from), pointee(to)) else {
         return false;
     };
     from != to
-        && [from, to]
-            .iter()
-            .any(|kind| matches!(kind, TypeKind::Record(_)))
 }
 
 fn compares_longs(module: &Module, operands: [ExprId; 2]) -> bool {

@@ -37,6 +37,7 @@ pub fn parameters(
             ty,
             takes_pointers: false,
             image_suffix: None,
+            surface_format: None,
             is_constant_memory: types
                 .target(declarator.ty)
                 .is_some_and(|to| types.qualifiers(to).space == Some(Space::Constant)),

@@ -24,8 +24,8 @@ const HEADERS: &[(&str, &str)] = headers! {
 
 #[cfg(feature = "cuda")]
 const CUDA_HEADERS: &[(&str, &str)] = headers! {
-    "__cuda.h" "__cuda_atomics.h" "__cuda_integers.h" "__cuda_lockstep.h" "__cuda_math.h" "__cuda_std.h" "__cuda_vectors.h" "__cuda_warps.h"
-    "cooperative_groups.h" "math_constants.h" "unistd.h"
+    "__cuda.h" "__cuda_atomics.h" "__cuda_formulas.h" "__cuda_integers.h" "__cuda_lockstep.h" "__cuda_math.h" "__cuda_std.h"
+    "__cuda_vectors.h" "__cuda_warps.h" "cooperative_groups.h" "math_constants.h" "unistd.h"
 };
 #[cfg(not(feature = "cuda"))]
 const CUDA_HEADERS: &[(&str, &str)] = &[];

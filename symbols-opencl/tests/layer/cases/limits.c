@@ -87,6 +87,8 @@ static void an_argument_must_suit_its_parameter(void) {
     REFUSED(clSetKernelArg(kernel, 0, sizeof integers, &integers), CL_INVALID_MEM_OBJECT, "those of `read_imagef`");
     REFUSED(clSetKernelArg(kernel, 0, sizeof buffer, &buffer), CL_INVALID_MEM_OBJECT, "cannot set `in` of the kernel `k`");
     REFUSED(clSetKernelArg(kernel, 2, sizeof floats, &floats), CL_INVALID_MEM_OBJECT, "those of `read_imagei`");
+    cl_mem shorts = picture(0, CL_SIGNED_INT16);
+    REFUSED(clSetKernelArg(kernel, 2, sizeof shorts, &shorts), CL_INVALID_MEM_OBJECT, "pixels to be `int4`");
     REFUSED(clSetKernelArg(kernel, 3, 8, v), CL_INVALID_ARG_SIZE, "size is 12");
     REFUSED(clSetKernelArg(kernel, 4, 4, v), CL_INVALID_ARG_SIZE, "`on`");
     OK(launch_on(queue, kernel, 1));

@@ -1,5 +1,4 @@
-//! Defines the functions behind `__ptx_add`. PTX has an instruction for each address space, and only OpenCL C's overloads
-//! can tell those apart.
+//! Defines the functions that CUDA's atomics need for each address space. Only OpenCL C's overloads can tell those apart.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -9,28 +8,43 @@ use crate::cuda::tree::{
 };
 use crate::layout::{Scalar, Space};
 
-pub fn define_additions(program: &mut Program) {
+pub fn define_overloads(program: &mut Program) {
     let mut needed = BTreeSet::new();
     for id in program.reached() {
         let function = &program.functions[id];
         function.visit(&mut |expr| {
             if let ExprKind::Native(name) = &expr.kind
-                && let Some(number) = name.strip_prefix("__unitcp_add_")
+                && name.starts_with("__unitcp_")
             {
-                needed.insert((function.unit, name.clone(), number == "double"));
+                needed.insert((function.unit, name.clone()));
             }
         });
     }
-    for (unit, name, is_double) in needed {
+    for (unit, name) in needed {
         for space in [Space::Global, Space::Local] {
-            let id = program
-                .functions
-                .push(addition(unit, &name, is_double, space));
+            let overload = match name.strip_prefix("__unitcp_add_") {
+                Some(number) => addition(unit, &name, number == "double", space),
+                None => is_global(unit, &name, space),
+            };
+            let id = program.functions.push(overload);
             program.units[unit].roots.push(id);
         }
     }
 }
 
+fn is_global(unit: usize, name: &str, space: Space) -> Function {
+    let pointer = Type::from(Scalar::Float).in_space(space).pointer();
+    let answer = Expr::int((space == Space::Global).into());
+    Function {
+        is_built_in: true,
+        result: answer.ty.clone(),
+        parameters: vec![Rc::new(Variable::automatic("place", pointer))],
+        body: Some([StmtKind::Return(Some(answer)).into()].into()),
+        ..Function::new(name.into(), unit, 0, Linkage::Overloaded)
+    }
+}
+
+/// PTX has an instruction for each address space.
 fn addition(unit: usize, name: &str, is_double: bool, space: Space) -> Function {
     let (scalar, bits, register) = if is_double {
         (Scalar::Double, 64, "d")

@@ -4,6 +4,7 @@ mod atomics;
 mod exchanges;
 mod hoisting;
 mod lockstep;
+mod numbers;
 mod polling;
 mod shared_addresses;
 mod stopping;
@@ -16,6 +17,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failure::Failure;
 use super::tree::{Linkage, Program};
+use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::names::as_written;
 use crate::units::Purpose;
@@ -25,6 +27,7 @@ pub fn run(
     program: &mut Program,
     purpose: Purpose,
     has_warps: bool,
+    device: &Device,
 ) -> std::result::Result<(), Fault> {
     find_definitions(program)?;
     texture_parts::replace_handles(program);
@@ -36,7 +39,8 @@ pub fn run(
         lockstep::run_in_lockstep(program, purpose.is_linked())?;
     }
     storage::pass_variables_down(program)?;
-    atomics::define_additions(program);
+    numbers::follow_the_gpu(program, device.has_ptx);
+    atomics::define_overloads(program);
     if purpose == Purpose::Signatures {
         for id in program.reached() {
             program.functions[id].body = Some([].into());

@@ -145,25 +145,29 @@ pub fn initializer(writer: &mut Writer<'_>, initial: Option<&Expr>) {
     }
 }
 
-fn attribute(writer: &mut Writer<'_>, name: &str, operand: Option<usize>) {
+fn attribute(writer: &mut Writer<'_>, name: &str, operands: &[usize]) {
     writer.space();
     writer.word("__attribute__");
     writer.parenthesized(|writer| {
         writer.parenthesized(|writer| {
             writer.word(name);
-            if let Some(operand) = operand {
-                writer.parenthesized(|writer| writer.number(&operand.to_string()));
+            if !operands.is_empty() {
+                writer.parenthesized(|writer| {
+                    writer.list(operands, |writer, operand| {
+                        writer.number(&operand.to_string())
+                    })
+                });
             }
         });
     });
 }
 
 fn attributes(writer: &mut Writer<'_>, placement: Placement) {
-    if placement.align_bytes.is_some() {
-        attribute(writer, "aligned", placement.align_bytes);
+    if let Some(bytes) = placement.align_bytes {
+        attribute(writer, "aligned", &[bytes]);
     }
     if placement.is_packed {
-        attribute(writer, "packed", None);
+        attribute(writer, "packed", &[]);
     }
 }
 
@@ -185,9 +189,13 @@ pub fn function(writer: &mut Writer<'_>, function: &Function) {
         Linkage::Internal => writer.keyword("static"),
         Linkage::Overloaded => {
             writer.keyword("static");
-            attribute(writer, "overloadable", None);
+            attribute(writer, "overloadable", &[]);
             writer.space();
         }
+    }
+    if let Some(most) = function.most_threads {
+        attribute(writer, "amdgpu_flat_work_group_size", &[1, most]);
+        writer.space();
     }
     declarator(writer, &function.result, |writer| {
         space_after_base(writer, &function.result);

@@ -13,6 +13,8 @@ pub struct Skimmer<'a, 's> {
     pub templates: &'s mut FxHashSet<&'a str>,
     /// That of the class whose members these are.
     pub class_name: Option<&'a str>,
+    /// Whether the members that follow are `private` or `protected`.
+    pub hides: bool,
     pub items: Vec<Item<'a>>,
 }
 
@@ -27,7 +29,10 @@ impl<'a> Skimmer<'a, '_> {
                 // The only `}` that is met here closes such a group.
                 ["extern", language, "{"] if language.starts_with('"') => at + 3,
                 [";" | "}", ..] => at + 1,
-                ["public" | "private" | "protected", ":", _] => at + 2,
+                [label @ ("public" | "private" | "protected"), ":", _] => {
+                    self.hides = label != "public";
+                    at + 2
+                }
                 _ => self.declaration(at).max(at + 1),
             };
         }
@@ -58,7 +63,10 @@ impl<'a> Skimmer<'a, '_> {
             is_instantiation,
             qualifier: None,
             body: None,
-            flags: Flags::default(),
+            flags: Flags {
+                is_hidden: self.hides,
+                ..Flags::default()
+            },
         };
         let is_inline = tokens.text(at) == "inline" && tokens.text(at + 1) == "namespace";
         at += usize::from(is_inline);

@@ -84,6 +84,8 @@ pub struct Flags {
     pub is_virtual: bool,
     pub is_defaulted: bool,
     pub is_deleted: bool,
+    /// Whether it is a `private` or `protected` member.
+    pub is_hidden: bool,
 }
 
 impl Flags {

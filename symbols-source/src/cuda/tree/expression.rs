@@ -266,6 +266,22 @@ impl Expr {
         )
     }
 
+    /// Whether its form shows that it is an integer from 0 up to, and not including, `limit`.
+    pub fn is_known_below(&self, limit: usize) -> bool {
+        let is_unsigned = matches!(self.ty.kind, Kind::Scalar(scalar) if scalar.is_unsigned());
+        match (&self.kind, &self.operands[..]) {
+            (ExprKind::Constant(Value::Integer(value, _)), _) => (0..limit as i128).contains(value),
+            (ExprKind::Cast, [operand]) => operand.is_known_below(limit),
+            (ExprKind::Binary(n::AMP), [a, b]) => {
+                b.is_known_below(limit) || a.is_known_below(limit)
+            }
+            (ExprKind::Binary(n::PERCENT), [_, divisor]) => {
+                is_unsigned && divisor.is_known_below(limit + 1)
+            }
+            _ => false,
+        }
+    }
+
     /// The variable that this is, or is a member or an element of.
     pub fn root(&self) -> Option<&Rc<Variable>> {
         match &self.kind {

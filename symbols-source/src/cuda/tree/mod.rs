@@ -34,6 +34,8 @@ pub struct Program {
     pub records: Arena<Record>,
     /// The records that have a body, each after those that it holds.
     pub defined_records: Vec<Id<Record>>,
+    /// A number for each `static` variable of an inline function or a template, which all units have in common.
+    pub common_statics: FxHashMap<String, usize>,
     pub names: FreshNames,
 }
 
@@ -99,6 +101,8 @@ pub struct Function {
     pub is_built_in: bool,
     /// Whether it names `extern __shared__` memory. Its kernels then take that argument, even if no statement uses it.
     pub names_dynamic_shared: bool,
+    /// The most threads that a kernel's block may have, where the driver's compiler must be told.
+    pub most_threads: Option<usize>,
     pub result: Type,
     pub parameters: Vec<Rc<Variable>>,
     /// `None` if another unit defines it.
@@ -205,6 +209,7 @@ impl Function {
             linkage,
             is_built_in: false,
             names_dynamic_shared: false,
+            most_threads: None,
             result: Kind::Void.into(),
             parameters: Vec::new(),
             body: None,

@@ -2,12 +2,13 @@
 //
 // Every function here is for the device. These words mean something only here:
 //
-//   __opencl__("name")     The function is OpenCL C's function of that name, or its macro if the name is in capitals.
+//   __opencl__("name")     The function is OpenCL C's function of that name, or its constant if it has one of that name.
 //                          Numbers are converted to the declared types on the way in and out. A struct is that vector.
 //   __primitive__(Name)    The function is that `Primitive` of the tree.
 //   __needs_ptx__          The function is refused on a driver that takes no PTX.
 //   __per_thread__         Each thread has its own copy of the variable, which starts as zero.
 //   __has_ptx              Whether the driver takes inline PTX.
+//   __has_device_fences    Whether the device has OpenCL C 2.0's fence for all its work-items.
 //   __has_warps            Whether the device's own warps are used, and not the lock-step pass.
 //   __most_threads         The most threads that a block can have.
 #define __cplusplus 201703L
@@ -63,6 +64,7 @@ constexpr long __builtin_expect(long value, long expected) { return value; }
 #include <__cuda_std.h>
 #include <__cuda_integers.h>
 #include <__cuda_math.h>
+#include <__cuda_formulas.h>
 #include <__cuda_atomics.h>
 #include <__cuda_lockstep.h>
 #include <__cuda_warps.h>

@@ -16,6 +16,10 @@ __SCOPES(float, atomicExch, atomic_xchg)
 float __ptx_add(float *, float) __opencl__("__unitcp_add_float");
 double __ptx_add(double *, double) __opencl__("__unitcp_add_double");
 
+// In global memory, the GPU's atomic addition takes a subnormal `float` for zero.
+bool __is_global(float *) __opencl__("__unitcp_is_global");
+float __flushed(float *place, float x) { return __is_global(place) && fabs(x) < FLT_MIN ? copysign(0.0f, x) : x; }
+
 // It tries until no other thread has come between. A plain read first would be a race, so the first try is a guess.
 #define __BY_RETRYING(T, Bits, name, next) \
     T name(T *place, T value) { \
@@ -35,7 +39,7 @@ double __ptx_add(double *, double) __opencl__("__unitcp_add_double");
     __BY_RETRYING(T, unsigned long long, atomicMin, min(old, value)) __BY_RETRYING(T, unsigned long long, atomicMax, max(old, value)) \
     __BY_RETRYING(T, unsigned long long, atomicAnd, old & value) __BY_RETRYING(T, unsigned long long, atomicOr, old | value) \
     __BY_RETRYING(T, unsigned long long, atomicXor, old ^ value)
-__BY_RETRYING(float, unsigned, atomicAdd, old + value)
+__BY_RETRYING(float, unsigned, atomicAdd, __flushed(place, __flushed(place, old) + __flushed(place, value)))
 __BY_RETRYING(double, unsigned long long, atomicAdd, old + value)
 __BY_RETRYING(unsigned, unsigned, atomicInc, old >= value ? 0 : old + 1)
 __BY_RETRYING(unsigned, unsigned, atomicDec, old == 0 || old > value ? value : old - 1)
@@ -53,15 +57,19 @@ unsigned __global_memory() __opencl__("CLK_GLOBAL_MEM_FENCE");
 void __fence(unsigned) __opencl__("mem_fence");
 void __threadfence_block() { __fence(__local_memory() | __global_memory()); }
 
-// NVIDIA's `mem_fence` only orders what the same block sees.
+// `mem_fence` only orders what the same block sees, except in OpenCL 1.2, which has no other fence.
+int __total_order() __opencl__("memory_order_seq_cst");
+int __device_scope() __opencl__("memory_scope_device");
+void __scoped_fence(unsigned, int, int) __opencl__("atomic_work_item_fence");
 void __threadfence() {
     if constexpr (__has_ptx) asm volatile("membar.gl;" ::: "memory");
+    else if constexpr (__has_device_fences) __scoped_fence(__local_memory() | __global_memory(), __total_order(), __device_scope());
     else __threadfence_block();
 }
 
 void __threadfence_system() {
     if constexpr (__has_ptx) asm volatile("membar.sys;" ::: "memory");
-    else __threadfence_block();
+    else __threadfence();
 }
 
 // CUDA allows any time from none up to twice that asked for.

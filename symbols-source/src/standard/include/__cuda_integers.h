@@ -90,13 +90,23 @@ double __hiloint2double(int high, int low) { return __longlong_as_double((unsign
 #define __ROUNDED(name, From, To, convert) \
     To name##_rn(From) __QUOTED(convert##_rte); To name##_rz(From) __QUOTED(convert##_rtz); \
     To name##_ru(From) __QUOTED(convert##_rtp); To name##_rd(From) __QUOTED(convert##_rtn);
-#define __BOTH_WAYS(real, name, T, own) \
-    __ROUNDED(__##real##2##name, real, T, convert_##own##_sat) __ROUNDED(__##name##2##real, T, real, convert_##real)
-#define __EACH_INTEGER(real) \
-    __BOTH_WAYS(real, int, int, int) __BOTH_WAYS(real, uint, unsigned, uint) \
-    __BOTH_WAYS(real, ll, long long, long) __BOTH_WAYS(real, ull, unsigned long long, ulong)
-__EACH_INTEGER(float) __EACH_INTEGER(double)
+#define __FROM_INTEGERS(real) \
+    __ROUNDED(__int2##real, int, real, convert_##real) __ROUNDED(__uint2##real, unsigned, real, convert_##real) \
+    __ROUNDED(__ll2##real, long long, real, convert_##real) __ROUNDED(__ull2##real, unsigned long long, real, convert_##real)
+__FROM_INTEGERS(float) __FROM_INTEGERS(double)
 __ROUNDED(__double2float, double, float, convert_float)
-#undef __EACH_INTEGER
-#undef __BOTH_WAYS
+
+// Off NVIDIA, only a cast makes of a NaN what the GPU does.
+#define __MODE(name, real, T, mode) T name##_##mode(real x) { return !__has_ptx && x != x ? (T)x : name##_of_number_##mode(x); }
+#define __TO_INTEGER(name, real, T, own) \
+    __ROUNDED(name##_of_number, real, T, convert_##own##_sat) \
+    __MODE(name, real, T, rn) __MODE(name, real, T, rz) __MODE(name, real, T, ru) __MODE(name, real, T, rd)
+#define __TO_INTEGERS(real) \
+    __TO_INTEGER(__##real##2int, real, int, int) __TO_INTEGER(__##real##2uint, real, unsigned, uint) \
+    __TO_INTEGER(__##real##2ll, real, long long, long) __TO_INTEGER(__##real##2ull, real, unsigned long long, ulong)
+__TO_INTEGERS(float) __TO_INTEGERS(double)
+#undef __FROM_INTEGERS
+#undef __MODE
+#undef __TO_INTEGER
+#undef __TO_INTEGERS
 #undef __ROUNDED

@@ -38,6 +38,8 @@ template <class T> struct remove_reference<T &> { typedef T type; };
 template <class T> struct remove_reference<T &&> { typedef T type; };
 template <class T> struct remove_pointer<T *> { typedef T type; };
 template <class T> struct remove_pointer<T *const> { typedef T type; };
+template <class T> struct remove_pointer<T *volatile> { typedef T type; };
+template <class T> struct remove_pointer<T *const volatile> { typedef T type; };
 
 template <class T> struct numeric_limits { static constexpr bool is_specialized = false, is_integer = false, is_signed = false; };
 
@@ -50,7 +52,7 @@ template <class T> struct numeric_limits { static constexpr bool is_specialized 
         static constexpr T max() { return most; } \
         static constexpr T epsilon() { return step; } \
         static constexpr T infinity() { return endless; } \
-        static T quiet_NaN() { return integer ? 0 : __builtin_nanf(""); } \
+        static T quiet_NaN() { if constexpr (integer) return 0; else return __builtin_nanf(""); } \
     };
 #define __INTEGER(T, least, most) __LIMITS(T, true, least, least, most, 0, 0, most == 1 ? 1 : 8 * sizeof(T) - (least < 0))
 __INTEGER(bool, 0, 1)
@@ -67,6 +69,13 @@ __INTEGER(long long, LONG_MIN, LONG_MAX)
 __INTEGER(unsigned long long, 0, ULONG_MAX)
 __LIMITS(float, false, -FLT_MAX, FLT_MIN, FLT_MAX, FLT_EPSILON, 1e999f, 24)
 __LIMITS(double, false, -DBL_MAX, DBL_MIN, DBL_MAX, DBL_EPSILON, 1e999, 53)
+#define __OF_QUALIFIED(qualifiers) \
+    template <class T> struct numeric_limits<qualifiers T> { \
+        typedef numeric_limits<T> of; \
+        static constexpr bool is_specialized = of::is_specialized, is_integer = of::is_integer, is_signed = of::is_signed; \
+    };
+__OF_QUALIFIED(const) __OF_QUALIFIED(volatile) __OF_QUALIFIED(const volatile)
+#undef __OF_QUALIFIED
 #undef __INTEGER
 #undef __LIMITS
 
@@ -81,13 +90,13 @@ __TRAIT(is_unsigned, of::is_integer && !of::is_signed)
 __TRAIT(is_pointer, (!is_same_v<remove_pointer_t<T>, T>))
 #undef __TRAIT
 
-// These return values, so that their operands can be in different address spaces.
-template <class T> constexpr T min(T a, T b) { return b < a ? b : a; }
-template <class T> constexpr T max(T a, T b) { return a < b ? b : a; }
-template <class T> constexpr T clamp(T value, T low, T high) { return value < low ? low : high < value ? high : value; }
+// The reader builds calls of these three itself, so that their operands can be in different address spaces.
+template <class T> constexpr const T &min(const T &a, const T &b);
+template <class T> constexpr const T &max(const T &a, const T &b);
+template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high);
 template <class T> remove_reference_t<T> &&move(T &&value) { return static_cast<remove_reference_t<T> &&>(value); }
 template <class T> T &&forward(remove_reference_t<T> &value) { return static_cast<T &&>(value); }
-template <class T> void swap(T &a, T &b) { T held = a; a = b; b = held; }
+template <class T> void swap(T &a, T &b) { T held = std::move(a); a = std::move(b); b = std::move(held); }
 
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 #define CUDART_INF HUGE_VAL
 #define CUDART_INF_F HUGE_VALF
-#define CUDART_NAN nan("")
-#define CUDART_NAN_F nanf("")
+#define CUDART_NAN (-__builtin_nan(""))
+#define CUDART_NAN_F __builtin_nanf("0x3fffff")
 #define CUDART_MAX_NORMAL_F FLT_MAX
 #define CUDART_MIN_DENORM 0x1p-1074
 #define CUDART_MIN_DENORM_F 0x1p-149f

@@ -9,6 +9,7 @@ use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::layouts;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
+use crate::names::n;
 use crate::syntax::Id;
 
 pub fn assign<'a>(
@@ -52,9 +53,10 @@ pub fn assign<'a>(
         ));
     }
     let numbers = right.ty.number().zip(left.ty.number());
-    if left.is_lvalue
-        && numbers.is_some_and(|(from, to)| conversions::saturates(builder.unit, from, to))
-    {
+    let saturates = numbers.is_some_and(|(from, to)| conversions::saturates(from, to));
+    // A pass may have to clamp the count. Nothing that is shifted has fewer than 32 bits.
+    let may_clamp = matches!(name, n::SHL | n::SHR) && !right.value().is_known_below(32);
+    if left.is_lvalue && (saturates || may_clamp) {
         return assign_in_two_steps(builder, arithmetic, left, right, at);
     }
     let value = places::read(builder, &right, at)?;
@@ -75,7 +77,7 @@ fn assign_object(
     at: At,
 ) -> Result<Operand> {
     let body = layouts::body(builder.unit, class, at)?;
-    if let Some(function) = copying::own_copier(builder, class, "=", &operands, at)? {
+    if let Some(function) = copying::own_assignment(builder, class, &operands, at)? {
         return calls::invoke(builder, function, operands.into(), at);
     }
     if body.has_inner_copying {

@@ -3,7 +3,7 @@
 use super::operand::{Form, Operand};
 use super::overloads::Call;
 use super::routes::{Custom, Rank};
-use super::{Builder, conversions, intrinsics, overloads, pixels, places, routes};
+use super::{Builder, conversions, extremes, intrinsics, overloads, pixels, places, routes};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::expressions;
@@ -13,7 +13,7 @@ use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Found, ItemId};
 use crate::cuda::read::unit::types::Type;
-use crate::cuda::read::unit::{classes, constants, functions, layouts, lookup};
+use crate::cuda::read::unit::{access, classes, constants, functions, layouts, lookup};
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
@@ -188,6 +188,7 @@ fn check_callable(builder: &Builder<'_, '_>, function: Id<Function>, at: At) -> 
             "dynamic parallelism, a call of a kernel,",
         ));
     }
+    access::check(builder, unit.functions[function].item, at)?;
     if unit.functions[function].attributes.needs_ptx {
         builder.require_ptx(at, &format!("`{}`", title(unit, function)))?;
     }
@@ -202,6 +203,9 @@ fn call(
     at: At,
 ) -> Result<Operand> {
     let values = convert_arguments(builder, function, operands, at)?;
+    if let Some(name) = extremes::name_of(builder.unit, function) {
+        return extremes::call(builder, name, values, at);
+    }
     let mut result = builder.result_of(function, at)?;
     if let Some(constant) = evaluate(builder, function, &values, &result, at)? {
         return Ok(constant);
@@ -298,11 +302,13 @@ fn evaluate(
 fn callee(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Result<ExprKind> {
     let attributes = &builder.unit.functions[function].attributes;
     if let Some(name) = &attributes.opencl {
-        return Ok(if name.starts_with(char::is_uppercase) {
-            ExprKind::Macro(name.clone())
-        } else {
-            ExprKind::Native(name.clone())
-        });
+        return Ok(
+            if name.starts_with(char::is_uppercase) || name.starts_with("memory_") {
+                ExprKind::Macro(name.clone())
+            } else {
+                ExprKind::Native(name.clone())
+            },
+        );
     }
     if builder.mode.is_unevaluated {
         return Ok(ExprKind::Unevaluated);

@@ -8,8 +8,6 @@ use crate::cuda::failure::Result;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr};
-use crate::layout::Scalar;
-use crate::names::n;
 
 /// What a cast makes of the operand. Only `reinterprets` keeps its bytes where a conversion would do too.
 pub fn cast(
@@ -48,7 +46,7 @@ pub fn cast(
             let value = places::read(builder, &operand, at)?;
             Ok(Operand::rvalue(
                 to.bare(),
-                to_pointer(builder, value, &from, to),
+                value.cast(builder.unit.lower(&to.bare())),
             ))
         }
         _ => conversions::convert(builder, operand, to, Custom::Explicit, at),
@@ -84,20 +82,6 @@ fn to_reference(
     let address = places::address(builder, &operand, at)?;
     Ok(Operand::returned(
         to,
-        to_pointer(builder, address, &operand.ty.pointer(), &target.pointer()),
+        address.cast(builder.unit.lower(&target.pointer())),
     ))
-}
-
-fn to_pointer(builder: &Builder<'_, '_>, mut value: Expr, from: &Type, to: &Type) -> Expr {
-    let pointee = |pointer: &Type| pointer.target().map(|target| target.innermost().bare());
-    let reinterprets = pointee(from).is_some() && pointee(from) != pointee(to);
-    let is_code = builder.frame.function.is_some() && !builder.mode.is_static;
-    if reinterprets && is_code && builder.unit.device().misreads_cast_pointers {
-        // Such a driver gets an address that it cannot trace: there are never four dimensions.
-        let integer = tree::Type::named("uintptr_t");
-        let dimensions = Expr::native("get_work_dim", Vec::new(), Scalar::UInt);
-        let zero = dimensions.binary(n::SLASH, Expr::int(4), Scalar::UInt);
-        value = value.cast(integer.clone()).binary(n::PLUS, zero, integer);
-    }
-    value.cast(builder.unit.lower(&to.bare()))
 }

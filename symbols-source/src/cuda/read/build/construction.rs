@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::initializers::{Initial, Initializer};
-use super::operand::{Form, Operand};
+use super::operand::Operand;
 use super::overloads::Call;
-use super::{Builder, initializers, overloads};
+use super::{Builder, initializers, overloads, placing};
 use crate::cuda::failure::Result;
 use crate::cuda::naming;
 use crate::cuda::read::parse;
@@ -112,18 +112,31 @@ pub fn initialize(
     if matches!(initializer, Initializer::Default) {
         return by_default(builder, place, at);
     }
-    let mut statement = match initializers::initial(builder, &place.ty, initializer, at)? {
-        Initial::Value(Operand {
-            form: Form::Constructed(call),
-            ..
-        }) => call.with_first_operand(place.expr.address()).into(),
-        initial => {
-            let value = initializers::to_expr(builder, initial, &place.ty, at)?;
-            Stmt::initialize(place.expr, value, &mut builder.unit.program.names)
+    let initial = initializers::initial(builder, &place.ty, initializer, at)?;
+    let value = initializers::to_expr(builder, initial, &place.ty, at)?;
+    let unit = &mut *builder.unit;
+    let mut statements = Vec::new();
+    if placing::is_constructed(unit, &value) {
+        if placing::needs_zeros(&value) {
+            let zeros = Expr::braces(Vec::new(), place.expr.ty.clone());
+            statements.push(Stmt::initialize(
+                place.expr.clone(),
+                zeros,
+                &mut unit.program.names,
+            ));
         }
-    };
-    statement.at = at;
-    Ok(vec![statement])
+        statements.extend(
+            placing::steps(unit, &place.expr, &value)
+                .into_iter()
+                .map(Stmt::from),
+        );
+    } else {
+        statements.push(Stmt::initialize(place.expr, value, &mut unit.program.names));
+    }
+    for statement in &mut statements {
+        statement.at = at;
+    }
+    Ok(statements)
 }
 
 fn by_default(builder: &mut Builder<'_, '_>, place: Operand, at: At) -> Result<Vec<Stmt>> {

@@ -95,7 +95,7 @@ pub fn to_number(unit: &Unit<'_>, operand: Operand, to: &Type) -> Operand {
         value
     } else if number == Number::Bool {
         value.compare(n::NE, Expr::int(0))
-    } else if from.is_some_and(|from| saturates(unit, from, number)) {
+    } else if from.is_some_and(|from| saturates(from, number)) {
         saturated(value, number)
     } else {
         value.cast(lowered)
@@ -104,9 +104,9 @@ pub fn to_number(unit: &Unit<'_>, operand: Operand, to: &Type) -> Operand {
 }
 
 /// NVIDIA's GPUs give the nearest integer for a real number that does not fit, and programs rely on that. Whether
-/// this conversion has to ask for it.
-pub fn saturates(unit: &Unit<'_>, from: Number, to: Number) -> bool {
-    !from.is_integer() && to.is_integer() && to != Number::Bool && !unit.device().has_ptx
+/// this is such a conversion.
+pub fn saturates(from: Number, to: Number) -> bool {
+    !from.is_integer() && to.is_integer() && to != Number::Bool
 }
 
 /// A narrow type is reached through one of 32 bits, as on the GPU.

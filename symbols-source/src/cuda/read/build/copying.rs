@@ -7,7 +7,7 @@ use super::operand::Operand;
 use super::overloads::Call;
 use super::routes::Custom;
 use super::{Builder, overloads, routes};
-use crate::cuda::failure::{Failure, Result};
+use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::ItemId;
@@ -107,16 +107,64 @@ fn loses_to_default(
     Ok(false)
 }
 
-/// The constructor or the assignment of the class's own that takes the last operand, unless a default one does.
-pub fn own_copier(
+/// The constructor of the class's own that copies or moves `value`, unless a default one does. It may be a template.
+pub fn own_constructor(
     builder: &mut Builder<'_, '_>,
     class: Id<Class>,
-    name: &str,
+    value: &Operand,
+    may_be_explicit: bool,
+    at: At,
+) -> Result<Option<Id<Function>>> {
+    let unit = &mut *builder.unit;
+    let has_copier = copies_by(unit, class, CONSTRUCTOR);
+    // No template takes a constant better than the implicit constructor does.
+    if !has_copier && value.is_lvalue && value.ty.is_const {
+        return Ok(None);
+    }
+    let mut items = classes::members_named(unit, class, CONSTRUCTOR);
+    items.retain(|&id| may_be_explicit || !unit.item(id).flags.is_explicit);
+    if !has_copier {
+        items.retain(|&id| unit.item(id).head.is_some() && could_take_reference(unit, id));
+    }
+    own_copier(builder, class, items, std::slice::from_ref(value), at)
+}
+
+/// Whether a template could take its own class by reference. One with a type of a skipped header cannot.
+fn could_take_reference(unit: &mut Unit<'_>, id: ItemId) -> bool {
+    match signatures::pattern(unit, id) {
+        Ok(pattern) => pattern
+            .parameters
+            .first()
+            .is_some_and(|it| it.ty.is_reference()),
+        Err(failure) => {
+            let open = unit.item(id).parameter_list(unit.tokens);
+            let has_reference =
+                (open..unit.tokens.skip(open)).any(|at| unit.tokens.text(at).starts_with('&'));
+            has_reference && failure.cause != Cause::Unknown
+        }
+    }
+}
+
+/// The same for an assignment.
+pub fn own_assignment(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    operands: &[Operand; 2],
+    at: At,
+) -> Result<Option<Id<Function>>> {
+    let items = classes::members_named(builder.unit, class, "=");
+    own_copier(builder, class, items, operands, at)
+}
+
+/// The one of `items` that takes the last operand, unless a default member does.
+fn own_copier(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    mut items: Vec<ItemId>,
     operands: &[Operand],
     at: At,
 ) -> Result<Option<Id<Function>>> {
     let value = &operands[operands.len() - 1];
-    let mut items = classes::members_named(builder.unit, class, name);
     if value.ty.class() == Some(class) {
         items.retain(|&id| {
             builder.unit.item(id).head.is_some() || copied_type(builder.unit, class, id).is_some()
@@ -129,7 +177,7 @@ pub fn own_copier(
     Ok((!loses).then_some(chosen.function))
 }
 
-/// What `return` makes of the name of an automatic variable: it is moved, if its class declares how.
+/// What `return` makes of the name of an automatic variable: it is moved, unless its class can only be copied.
 pub fn returned(unit: &mut Unit<'_>, variable: Operand) -> Operand {
     let Some(class) = variable.ty.class() else {
         return variable;
@@ -143,10 +191,8 @@ pub fn returned(unit: &mut Unit<'_>, variable: Operand) -> Operand {
             }
         )
     };
-    if declared_copies(unit, class, CONSTRUCTOR)
-        .iter()
-        .any(is_move)
-    {
+    let declared = declared_copies(unit, class, CONSTRUCTOR);
+    if declared.is_empty() || declared.iter().any(is_move) {
         variable.expiring()
     } else {
         variable

@@ -41,6 +41,14 @@ pub enum Initial {
     Braces(Expr, usize),
 }
 
+/// How an initialiser is written.
+#[derive(Clone, Copy, PartialEq)]
+enum Style {
+    Equals,
+    Parentheses,
+    Braces,
+}
+
 type Items = VecDeque<ListItem>;
 
 impl Initial {
@@ -95,7 +103,11 @@ pub fn initial(
     at: At,
 ) -> Result<Initial> {
     let _level = builder.unit.budget.descend(at)?;
-    let is_direct = matches!(initializer, Initializer::Direct(_));
+    let style = match &initializer {
+        Initializer::Direct(_) => Style::Parentheses,
+        Initializer::Copy(value) if !value.is_list() => Style::Equals,
+        _ => Style::Braces,
+    };
     let items: Items = match initializer {
         Initializer::Default if !construction::is_needed(builder, ty, at)? => {
             return Ok(Initial::Nothing);
@@ -125,7 +137,7 @@ pub fn initial(
         }
     };
     match ty.kind {
-        Kind::Class(class) => of_class(builder, ty, class, items, is_direct, at),
+        Kind::Class(class) => of_class(builder, ty, class, items, style, at),
         Kind::Array(..) => braces(builder, ty, items, at),
         _ => of_scalar(builder, ty, items, at),
     }
@@ -168,7 +180,7 @@ fn of_class(
     ty: &Type,
     class: Id<Class>,
     mut items: Items,
-    is_direct: bool,
+    style: Style,
     at: At,
 ) -> Result<Initial> {
     layouts::body(builder.unit, class, at)?;
@@ -176,10 +188,10 @@ fn of_class(
         && items[0].value.ty.class() == Some(class)
         && let Some(only) = items.pop_front()
     {
-        return copy(builder, class, only.value, at).map(Initial::Value);
+        return copy(builder, class, only.value, style, at).map(Initial::Value);
     }
     let constructors = classes::members_named(builder.unit, class, CONSTRUCTOR);
-    if constructors.is_empty() && (!is_direct || items.is_empty()) {
+    if constructors.is_empty() && (style != Style::Parentheses || items.is_empty()) {
         return braces(builder, ty, items, at);
     }
     let mut values: Vec<_> = items.into_iter().map(|item| item.value).collect();
@@ -212,19 +224,14 @@ fn copy(
     builder: &mut Builder<'_, '_>,
     class: Id<Class>,
     value: Operand,
+    style: Style,
     at: At,
 ) -> Result<Operand> {
     let body = layouts::body(builder.unit, class, at)?;
     let has_copier = copying::copies_by(builder.unit, class, CONSTRUCTOR);
     if !value.is_temporary() {
-        if has_copier
-            && let Some(copier) = copying::own_copier(
-                builder,
-                class,
-                CONSTRUCTOR,
-                std::slice::from_ref(&value),
-                at,
-            )?
+        let may_be_explicit = style != Style::Equals;
+        if let Some(copier) = copying::own_constructor(builder, class, &value, may_be_explicit, at)?
         {
             return calls::invoke(builder, copier, vec![value], at);
         }

@@ -1,4 +1,4 @@
-//! The names that CUDA's own header cannot declare: the built-in variables, `printf`, and the functions of textures.
+//! The names that CUDA's own header cannot declare: the built-in variables, `printf`, `nan`, and the functions of textures.
 
 use super::operand::{Form, Operand};
 use super::{Builder, casts, conversions, pixels, places};
@@ -10,9 +10,15 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 use crate::launch::CUDA_BLOCK_THREADS;
 use crate::layout::Scalar;
+use crate::literal;
+use crate::syntax::Value;
 
 pub fn is_function(name: &str) -> bool {
-    pixels::is_texture_access(name) || matches!(name, "printf" | "symbol_len")
+    pixels::is_texture_access(name) || matches!(name, "printf" | "symbol_len") || is_nan_maker(name)
+}
+
+fn is_nan_maker(name: &str) -> bool {
+    matches!(name.trim_start_matches("__builtin_"), "nan" | "nanf")
 }
 
 /// What a built-in variable of this name holds.
@@ -24,6 +30,7 @@ pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
         "blockDim" => ("dim3", "get_local_size"),
         "gridDim" => ("dim3", "get_num_groups"),
         "__has_ptx" => return Some(Operand::truth(unit.device().has_ptx)),
+        "__has_device_fences" => return Some(Operand::truth(unit.device().has_device_fences)),
         "__has_warps" => return Some(Operand::truth(unit.settings.has_warps)),
         // Some drivers allow a kernel more than their device reports.
         "__most_threads" => {
@@ -65,8 +72,50 @@ pub fn call(
             let length = Expr::native(name, vec![casts::discarded(first)], Scalar::ULong);
             Ok(Operand::rvalue(Number::ULong, length.located(at)))
         }
+        _ if is_nan_maker(name) => nan(builder, first, name.ends_with('f'), at),
         _ => pixels::texture_access(builder, named, operands.into()),
     }
+}
+
+/// A quiet NaN, whose low bits are the number in `tag`.
+fn nan(builder: &Builder<'_, '_>, tag: &Operand, is_float: bool, at: At) -> Result<Operand> {
+    let payload = match &tag.form {
+        Form::Text(text) if text.is_empty() => Some(0),
+        Form::Text(text) => literal::integer(&String::from_utf8_lossy(text)).map(|it| it.value),
+        _ => None,
+    };
+    let payload = payload.ok_or_else(|| {
+        Failure::refused(
+            at,
+            "a NaN whose tag is not a literal that is empty or a number",
+        )
+    })?;
+    let (number, integer, quiet) = if is_float {
+        (Number::Float, Scalar::UInt, 0x7fc0_0000_u128)
+    } else {
+        (Number::Double, Scalar::ULong, 0x7ff8 << 48)
+    };
+    let payload = payload % (1 << quiet.trailing_zeros());
+    // Only clang's own function is a constant to drivers. In code, the later phases would have to assume the worst of it.
+    let (name, argument) = if builder.require_function(at).is_ok() {
+        let bits = Value::Integer((quiet | payload) as i128, integer);
+        (format!("as_{}", number.name()), Expr::constant(bits))
+    } else {
+        let name = if is_float {
+            "__builtin_nanf"
+        } else {
+            "__builtin_nan"
+        };
+        (
+            name.to_owned(),
+            Operand::text(payload.to_string().into()).expr,
+        )
+    };
+    let real = Expr::native(&name, vec![argument], number.scalar());
+    Ok(Operand::rvalue(
+        number,
+        real.cast(number.scalar()).located(at),
+    ))
 }
 
 /// CUDA's `printf` gives the number of its arguments.

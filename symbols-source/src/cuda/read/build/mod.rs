@@ -7,6 +7,7 @@ pub mod choices;
 pub mod construction;
 pub mod conversions;
 pub mod copying;
+pub mod extremes;
 pub mod initializers;
 pub mod intrinsics;
 pub mod operand;
@@ -14,6 +15,7 @@ pub mod operators;
 pub mod overloads;
 pub mod pixels;
 pub mod places;
+pub mod placing;
 pub mod routes;
 
 use std::rc::Rc;
@@ -52,6 +54,8 @@ pub struct Frame {
     /// The functions that it calls, also from statements that could not be read.
     pub callees: Vec<FunctionId>,
     pub names_dynamic_shared: bool,
+    /// How many `static` variables it has declared.
+    pub static_count: usize,
     /// The first statement that could not be read, where reading goes on after one.
     pub failure: Option<Failure>,
 }

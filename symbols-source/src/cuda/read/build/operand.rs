@@ -45,7 +45,7 @@ pub enum Form {
     Choice(Expr, Rc<[Operand; 2]>),
     /// It follows this expression and a comma.
     After(Expr, Rc<Operand>),
-    /// A member of one of these four.
+    /// A member of one of these four, or of a temporary.
     Member(Rc<Operand>),
     /// An object that can be made wherever it is wanted, by giving this call of its constructor another first argument.
     Constructed(Expr),
@@ -236,6 +236,6 @@ impl Operand {
 
     /// Whether it is a prvalue, which no name or reference leads to.
     pub fn is_temporary(&self) -> bool {
-        !self.is_lvalue && !matches!(self.form, Form::Expiring)
+        !self.is_lvalue && !matches!(self.form, Form::Expiring | Form::Member(_) | Form::Lane(..))
     }
 }

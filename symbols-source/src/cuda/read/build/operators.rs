@@ -78,13 +78,24 @@ pub fn binary<'a>(
     let constant = left
         .constant
         .zip(right.constant)
-        .and_then(|(a, b)| a.binary(name, b)?.convert(ty.number()?.scalar()));
+        .and_then(|(a, b)| folded(a, name, b)?.convert(ty.number()?.scalar()));
     let left = places::read(builder, &left, at)?;
     let right = places::read(builder, &right, at)?;
     let expr = left
         .binary(name, right, builder.unit.lower(&ty))
         .located(at);
     Ok(Operand::folded(ty, constant, expr))
+}
+
+/// A shift's count is clamped, as `passes::numbers` does it for one that is no constant.
+fn folded(left: Value, operator: Name, right: Value) -> Option<Value> {
+    let result = left.binary(operator, right);
+    if result.is_some() || !matches!(operator, n::SHL | n::SHR) {
+        return result;
+    }
+    let last_bit = 8 * left.scalar().size_bytes().max(4) as i32 - 1;
+    left.binary(operator, Value::int(last_bit))?
+        .binary(operator, Value::int(1))
 }
 
 fn comma(builder: &mut Builder<'_, '_>, left: Operand, right: Operand, at: At) -> Result<Operand> {

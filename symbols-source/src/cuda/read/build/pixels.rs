@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use super::initializers::Initializer;
 use super::operand::{Form, Operand};
 use super::{Builder, assignments, construction, conversions, operators};
+use crate::catalog::Storage;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::describe::describe;
@@ -15,6 +16,7 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind};
 use crate::layout::{Dimensions, Scalar};
 use crate::names::n;
+use crate::surface::surface_format;
 use crate::syntax::Id;
 
 /// The value of `cudaBoundaryModeTrap`. It is the default, under which no access is outside.
@@ -275,6 +277,9 @@ fn image(
     let usage = Image {
         dimensions: access.dimensions,
         suffix,
+        format: surface_format(lane.scalar(), count)
+            .filter(|_| access.action != Action::Sample)
+            .unwrap_or(Storage::ANY_FORMAT),
         is_read: !is_written,
         is_written,
     };

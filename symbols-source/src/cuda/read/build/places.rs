@@ -1,7 +1,7 @@
 //! Reads, writes and takes the addresses of operands, also where C++ has an lvalue and C has none.
 
 use super::operand::{Entity, Form, Operand};
-use super::{Builder, intrinsics};
+use super::{Builder, intrinsics, placing};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::unit::classes::Class;
@@ -56,10 +56,20 @@ pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Resu
         }
         _ if operand.is_temporary() => {
             let temporary = builder.temporary(ty, at)?;
-            temporary
-                .clone()
-                .assign(operand.value())
-                .then(temporary.address())
+            let mut steps = Vec::new();
+            if placing::is_constructed(builder.unit, expr) {
+                if placing::needs_zeros(expr) {
+                    steps.push(temporary.clone().assign(Expr::zero(&temporary.ty)));
+                }
+                steps.extend(placing::steps(builder.unit, &temporary, expr));
+            } else {
+                steps.push(temporary.clone().assign(operand.value()));
+            }
+            steps.push(temporary.address());
+            steps
+                .into_iter()
+                .reduce(Expr::then)
+                .unwrap_or_else(Expr::unevaluated)
         }
         Form::Lane(vector, lane) => {
             let first = address(builder, vector, at)?.cast(pointer.clone());
@@ -175,22 +185,22 @@ fn access(
     }
     // An array is used through its address, so its object needs one.
     if ty.is_array() && !object.is_lvalue {
-        return Ok(Operand::rvalue(
-            ty,
-            member_of(address(builder, &object, at)?.dereference()),
-        ));
+        let member = member_of(address(builder, &object, at)?.dereference());
+        return Ok(Operand::rvalue(ty, member).expiring());
     }
     let member = Operand::named(&ty, member_of(object.expr.clone()));
     let is_lane = builder.unit.is_vector(&object.ty);
-    Ok(match object.form {
-        _ if ty.is_reference() => member,
-        Form::Expiring if !is_lane => member.expiring(),
-        _ if !object.is_lvalue => Operand {
-            is_lvalue: false,
-            ..member
-        },
-        _ if is_lane => member.with(Form::Lane(object.into(), index)),
-        Form::Plain => member,
-        _ => member.with(Form::Member(object.into())),
+    let is_lvalue = object.is_lvalue;
+    let form = match object.form {
+        _ if ty.is_reference() => return Ok(member),
+        _ if is_lane => Form::Lane(object.into(), index),
+        Form::Expiring => Form::Expiring,
+        Form::Plain if is_lvalue => Form::Plain,
+        _ => Form::Member(object.into()),
+    };
+    Ok(Operand {
+        is_lvalue,
+        form,
+        ..member
     })
 }

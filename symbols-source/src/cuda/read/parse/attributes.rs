@@ -18,6 +18,8 @@ const LARGEST_ALIGNMENT_BYTES: usize = 16;
 pub struct Attributes {
     pub placement: Placement,
     pub is_restrict: bool,
+    /// The first operand of `__launch_bounds__`.
+    pub bound_at: Option<At>,
     /// The rest are those of CUDA's own header, which explains them.
     pub opencl: Option<Rc<str>>,
     pub primitive: Option<Primitive>,
@@ -34,6 +36,7 @@ pub fn read(parser: &mut Parser<'_, '_>, into: &mut Attributes) -> Result<()> {
                 into.opencl = Some(parser.cursor.ahead(1).trim_matches('"').into())
             }
             "__primitive__" if is_built_in => into.primitive = primitive(parser.cursor.ahead(1)),
+            "__launch_bounds__" => into.bound_at = Some(parser.cursor.at + 1),
             "__needs_ptx__" => into.needs_ptx = true,
             "__attribute__" | "__declspec" => {
                 parser.cursor.at += 1 + usize::from(parser.cursor.ahead(1) == "(");

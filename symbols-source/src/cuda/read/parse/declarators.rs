@@ -122,7 +122,12 @@ pub fn read(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
     }
     let name = parser.cursor.tokens.is_name(start).then_some(start);
     if name.is_some() {
-        parser.cursor.advance();
+        // The specialisation of a variable template has its arguments here, and may have its namespace.
+        let cursor = &mut parser.cursor;
+        while cursor.ahead(1) == "::" && cursor.tokens.is_name(cursor.at + 2) {
+            cursor.at += 2;
+        }
+        cursor.at = cursor.tokens.skip_arguments(cursor.at + 1);
     }
     if parser.cursor.peek() == "::" && parser.cursor.ahead(1) == "*" {
         return Err(Failure::refused(start, "a pointer to a member"));

@@ -8,10 +8,10 @@ use super::{Parser, declarators, expressions, specifiers};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::{Initial, Initializer};
 use crate::cuda::read::build::operand::{Form, Operand};
-use crate::cuda::read::build::{Builder, Frame, construction, initializers, places};
+use crate::cuda::read::build::{Builder, Frame, construction, initializers, places, placing};
 use crate::cuda::read::unit::describe::title;
 use crate::cuda::read::unit::globals::Declaration;
-use crate::cuda::read::unit::{classes, entering, globals, layouts};
+use crate::cuda::read::unit::{classes, entering, globals, layouts, statics};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::items::{Flags, What};
 use crate::cuda::skim::tokens::{At, Role, role};
@@ -198,6 +198,7 @@ pub fn variable(
     let ty = initializers::variable_type(builder.unit, flags, declarator.ty, &initializer, at)?;
     let own = Declaration {
         title: written,
+        key: None,
         flags,
         ty,
         align_bytes,
@@ -222,13 +223,18 @@ pub fn variable(
             return Err(Failure::refused(at, "an `extern` variable in a block"));
         }
         _ if outlives_the_call(flags) => {
-            let function = builder
-                .frame
-                .function
-                .map(|function| title(builder.unit, function))
+            let Frame {
+                function,
+                static_count,
+                ..
+            } = *builder.frame;
+            builder.frame.static_count += 1;
+            let owner = function
+                .map(|it| title(builder.unit, it))
                 .unwrap_or_default();
             let own = Declaration {
-                title: &format!("{function}::{written}"),
+                title: &format!("{owner}::{written}"),
+                key: function.and_then(|it| statics::key(builder.unit, it, static_count)),
                 ..own
             };
             globals::static_variable(
@@ -289,17 +295,18 @@ fn automatic(
                 at,
             )?);
         }
-        Initial::Value(Operand {
-            form: Form::Constructed(call),
-            ..
-        }) => {
-            statements.push(Stmt::declare(&variable, None));
-            statements.push(call.with_first_operand(place.clone().address()).into());
+        initial => {
+            let value = initializers::to_expr(builder, initial, &ty, at)?;
+            if placing::is_constructed(builder.unit, &value) {
+                let zeros = Expr::braces(Vec::new(), variable.ty.clone());
+                let zeros = placing::needs_zeros(&value).then_some(zeros);
+                statements.push(Stmt::declare(&variable, zeros));
+                let steps = placing::steps(builder.unit, &place, &value);
+                statements.extend(steps.into_iter().map(Stmt::from));
+            } else {
+                statements.push(Stmt::declare(&variable, Some(value)));
+            }
         }
-        initial => statements.push(Stmt::declare(
-            &variable,
-            Some(initializers::to_expr(builder, initial, &ty, at)?),
-        )),
     }
     Ok(Operand {
         constant,

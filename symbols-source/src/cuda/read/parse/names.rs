@@ -7,7 +7,7 @@ use crate::cuda::read::build::pixels;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
-use crate::cuda::read::unit::{Unit, classes, instances, lookup};
+use crate::cuda::read::unit::{Unit, access, classes, instances, lookup};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::tokens::At;
 
@@ -59,6 +59,13 @@ pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> 
                 Query::new(name, at),
             )?,
         };
+        // The definition of a member can name any class in front of it.
+        if let Some(class) = within.and_then(|scope| parser.builder.unit.scopes[scope].class)
+            && parser.name_end == 0
+            && !matches!(found, Some(Found::Functions(_)))
+        {
+            access::check_name(&parser.builder, class, name, at)?;
+        }
         let mut named = Named {
             at,
             name,

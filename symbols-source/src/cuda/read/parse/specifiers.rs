@@ -3,7 +3,6 @@
 use super::attributes::Attributes;
 use super::{PARENTHESES, Parser, attributes, declarators, expressions, names};
 use crate::cuda::failure::{Failure, Result};
-use crate::cuda::read::build::operand::Form;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Found, Scopes};
 use crate::cuda::read::unit::types::{Kind, Number, Type};
@@ -164,13 +163,14 @@ fn declared_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
     let is_entity = (tokens.is_name(end - 1) || tokens.text(end - 1) == ">")
         && expressions::postfix_expression(&mut again).is_ok()
         && again.cursor.at == end;
-    Ok(match operand.form {
-        _ if is_entity => operand
+    Ok(if is_entity {
+        operand
             .entity
-            .map_or(operand.ty, |entity| entity.ty.clone()),
-        _ if operand.is_lvalue => operand.ty.reference(false),
-        Form::Expiring => operand.ty.reference(true),
-        _ => operand.ty,
+            .map_or(operand.ty, |entity| entity.ty.clone())
+    } else if operand.is_temporary() {
+        operand.ty
+    } else {
+        operand.ty.reference(!operand.is_lvalue)
     })
 }
 

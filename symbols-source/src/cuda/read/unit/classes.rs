@@ -230,7 +230,9 @@ fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
     let name = head.name.map(|at| tokens.text(at));
     let mut members = Vec::new();
     unit.budget.spend(tokens.skip(open) - open);
-    for item in unit.skimmer(name).run(open + 1, tokens.skip(open) - 1) {
+    let mut skimmer = unit.skimmer(name);
+    skimmer.hides = keyword.is_some_and(|at| tokens.text(at) == "class");
+    for item in skimmer.run(open + 1, tokens.skip(open) - 1) {
         match item.what {
             _ if item.flags.is_virtual => {
                 return Err(Failure::refused(item.start, "a virtual function"));

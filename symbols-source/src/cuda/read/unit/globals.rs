@@ -22,14 +22,16 @@ const VECTOR_BYTES: usize = 16;
 pub struct Declaration<'a> {
     /// For a static variable, this is the name that the host knows it by.
     pub title: &'a str,
+    /// What other units know a function's `static` variable by, if it is theirs too.
+    pub key: Option<String>,
     pub flags: Flags,
     pub ty: Type,
     pub align_bytes: Option<usize>,
     pub at: At,
 }
 
-/// Reads a variable of a namespace, or a static one of a class.
-pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId) -> Result<Found> {
+/// Reads a variable of a namespace, or a static one of a class. An instance of a template has `arguments`, such as `<int>`.
+pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId, arguments: &str) -> Result<Found> {
     let tokens = parser.cursor.tokens;
     let unit = &mut *parser.builder.unit;
     let Declared {
@@ -50,19 +52,17 @@ pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId) -> Result<Found> 
     {
         return lookup::resolve(unit, other);
     }
-    let title = &format!("{}{}", unit.scopes.path(home), item.name);
+    let title = &format!("{}{}{arguments}", unit.scopes.path(home), item.name);
     let (specifiers, declarator) = declarators::of_item(parser, &item)?;
     let align_bytes = declarator.placement(&specifiers).align_bytes;
     let mut own = Declaration {
         title,
+        key: None,
         flags,
         ty: declarator.ty,
         align_bytes,
         at,
     };
-    if tokens.text(at + 1) == "<" {
-        parser.cursor.at = tokens.find(at, &["=", "{", ";"]);
-    }
     let unit = &mut *parser.builder.unit;
     if let Some((other, scope)) = definitions::of_member(unit, id) {
         let value = tokens.find(other.name_at, &["=", "{", ",", ";"]);
@@ -143,6 +143,7 @@ pub fn static_variable(
 ) -> Result<Operand> {
     let Declaration {
         title,
+        key,
         flags,
         ty,
         align_bytes,
@@ -177,7 +178,7 @@ pub fn static_variable(
     if let Some(value) = constant.filter(|_| !is_symbol) {
         return Ok(Operand::known(ty, value));
     }
-    let initial = match initial {
+    let mut initial = match initial {
         Initial::Nothing => None,
         initial => Some(initializers::to_expr(builder, initial, &ty, at)?),
     };
@@ -192,7 +193,18 @@ pub fn static_variable(
     } else {
         unit.lower(&ty)
     };
-    let name = unit.identifiers.fresh(title, true);
+    let mut linkage = (flags.is_static || !is_symbol).then_some("static");
+    let name = match key {
+        None => unit.identifiers.fresh(title, true),
+        Some(key) => {
+            // The first unit defines it.
+            let count = unit.program.common_statics.len();
+            let number = *unit.program.common_statics.entry(key).or_insert(count);
+            linkage = (number < count).then_some("extern");
+            initial = initial.filter(|_| linkage.is_none());
+            naming::encoded(&format!("v{number}"), title)
+        }
+    };
     let variable = Rc::new(Variable {
         align_bytes,
         at,
@@ -202,7 +214,6 @@ pub fn static_variable(
         constant,
         ..Operand::lvalue(ty, Expr::variable(&variable))
     };
-    let linkage = (flags.is_static || !is_symbol).then_some("static");
     unit.output().globals.push(Global {
         variable,
         linkage,

@@ -52,13 +52,9 @@ pub fn instantiate(
         None => {
             let (chosen, scope) =
                 definition(unit, &all, &arguments, at)?.unwrap_or((primary, scope));
+            let spelled = describe_arguments(unit, &arguments);
             if is_class {
-                let name = format!(
-                    "{}{}{}",
-                    unit.scopes.path(outer),
-                    item.name,
-                    describe_arguments(unit, &arguments)
-                );
+                let name = format!("{}{}{spelled}", unit.scopes.path(outer), item.name);
                 let keyword = if let What::Class(keyword) = unit.item(chosen).what {
                     Some(keyword)
                 } else {
@@ -68,7 +64,7 @@ pub fn instantiate(
                 unit.classes[class].origin = Some((primary, arguments.clone()));
                 Found::Type(Kind::Class(class).into())
             } else {
-                lookup::read_item(unit, chosen, scope)?
+                lookup::read_item(unit, chosen, scope, &spelled)?
             }
         }
     };

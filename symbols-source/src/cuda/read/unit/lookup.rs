@@ -156,18 +156,23 @@ pub fn resolve(unit: &mut Unit<'_>, id: ItemId) -> Result<Found> {
         (_, What::Function) => return Ok(Found::Functions(vec![id])),
         _ if item.head.is_some() => return Ok(Found::Template(id)),
         // These can be named while they are being read.
-        (_, What::Enum(_) | What::Enumerator(_)) => return read_item(unit, id, scope),
+        (_, What::Enum(_) | What::Enumerator(_)) => return read_item(unit, id, scope, ""),
         _ => {}
     }
     let circular = Failure::invalid(item.name_at, format!("`{}` depends on itself", item.name));
     unit.scopes[id].meaning = Some(Err(circular));
-    let meaning = read_item(unit, id, scope);
+    let meaning = read_item(unit, id, scope, "");
     unit.scopes[id].meaning = Some(meaning.clone());
     meaning
 }
 
-/// Reads a declaration in a scope, which has any template arguments.
-pub fn read_item(unit: &mut Unit<'_>, id: ItemId, scope: ScopeId) -> Result<Found> {
+/// Reads a declaration in a scope, which has any template arguments. `arguments` spells those.
+pub fn read_item(
+    unit: &mut Unit<'_>,
+    id: ItemId,
+    scope: ScopeId,
+    arguments: &str,
+) -> Result<Found> {
     let item = unit.item(id);
     parse::outside(unit, scope, item.start, |parser| match item.what {
         What::Class(_) | What::Enum(_) => {
@@ -184,7 +189,7 @@ pub fn read_item(unit: &mut Unit<'_>, id: ItemId, scope: ScopeId) -> Result<Foun
             parser.cursor.eat("typename");
             names::name(parser)?.declared(parser.builder.unit)
         }
-        _ => globals::outer_variable(parser, id),
+        _ => globals::outer_variable(parser, id, arguments),
     })
 }
 

@@ -1,7 +1,9 @@
 //! What a unit declares. Each declaration is read when it is first needed, and the outcome is kept.
 
+pub mod access;
 pub mod classes;
 pub mod constants;
+pub mod copies;
 pub mod deduction;
 pub mod definitions;
 pub mod describe;
@@ -16,6 +18,7 @@ pub mod roots;
 pub mod rust;
 pub mod scopes;
 pub mod signatures;
+pub mod statics;
 pub mod templates;
 pub mod textures;
 pub mod types;
@@ -147,6 +150,7 @@ impl<'a> Unit<'a> {
             tokens: self.tokens,
             templates: &mut self.template_names,
             class_name,
+            hides: false,
             items: Vec::new(),
         }
     }

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::describe::title;
 use super::scopes::{Declared, ItemId, Scopes};
-use super::{Unit, definitions, entering, functions, layouts, lookup, templates, textures};
+use super::{Unit, copies, definitions, entering, functions, layouts, lookup, templates, textures};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::{bodies, names};
@@ -109,7 +109,9 @@ fn add_root(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>
 
 /// Reads what the passes and the host need besides the kernels.
 fn finish(unit: &mut Unit<'_>, extras: &mut Extras) -> Result<()> {
+    copies::copy_chosen_arguments(unit);
     extras.textures.extend(textures::slots(unit)?);
+    extras.surfaces.extend(textures::surface_parameters(unit));
     unit.output().texture_parts = textures::parts(unit);
     // The host compares what pointers lead to with its own types, so classes that are only pointed to get a body too.
     let mut class = Id::new(0);

@@ -49,6 +49,8 @@ pub struct Scope<'a> {
     pub nominated: Vec<(At, ScopeId)>,
     /// The class whose members it has.
     pub class: Option<Id<Class>>,
+    /// Whether it has a template's arguments, or is a block in such a scope.
+    pub is_in_template: bool,
     pub is_namespace: bool,
     pub is_inline: bool,
     /// Whether it is in a namespace with no name, so that other units cannot see what it declares.
@@ -79,6 +81,7 @@ impl<'a> Scopes<'a> {
     pub fn inside(&mut self, parent: ScopeId) -> ScopeId {
         self.add(Scope {
             parent: Some(parent),
+            is_in_template: self[parent].is_in_template,
             ..Scope::default()
         })
     }

@@ -97,6 +97,7 @@ pub fn argument_scope(
         return Err(Failure::invalid(at, message));
     }
     let scope = unit.scopes.inside(outer);
+    unit.scopes[scope].is_in_template = true;
     let mut arguments = Vec::new();
     for (position, parameter) in parameters.into_iter().enumerate() {
         let wrong = |problem: &str| {

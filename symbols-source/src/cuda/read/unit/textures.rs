@@ -27,7 +27,9 @@ use crate::cuda::read::build::pixels;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, Storage, Variable};
 use crate::layout::{Dimensions, Scalar};
+use crate::names::as_written;
 use crate::syntax::{Arena, Id};
+use crate::units::SurfaceParameter;
 use crate::{catalog, layout};
 
 /// The values of `cudaTextureType1D` and its relatives, in the order of [`Dimensions::ALL`].
@@ -78,6 +80,8 @@ pub struct Image {
     pub dimensions: Dimensions,
     /// That of the functions that suit its pixels.
     pub suffix: &'static str,
+    /// The one that a surface needs. A texture has [`catalog::Storage::ANY_FORMAT`].
+    pub format: [u32; 2],
     pub is_read: bool,
     pub is_written: bool,
 }
@@ -87,6 +91,7 @@ impl Usage {
         Self::Image(Image {
             dimensions,
             suffix,
+            format: catalog::Storage::ANY_FORMAT,
             is_read: true,
             is_written: false,
         })
@@ -176,7 +181,8 @@ impl Textures {
         let root = self.root(texture);
         match (&mut self.list[root].usage, usage) {
             (Some(Usage::Image(own)), Usage::Image(more))
-                if own.dimensions == more.dimensions && own.suffix == more.suffix =>
+                if (own.dimensions, own.suffix, own.format)
+                    == (more.dimensions, more.suffix, more.format) =>
             {
                 own.is_read |= more.is_read;
                 own.is_written |= more.is_written;
@@ -184,7 +190,7 @@ impl Textures {
             (Some(known), usage) if *known != usage => {
                 return Err(Failure::refused(
                     at,
-                    "using one texture with two shapes or types",
+                    "using one texture or surface with two shapes or types",
                 ));
             }
             (known, usage) => *known = Some(usage),
@@ -311,6 +317,29 @@ pub fn parts(unit: &Unit<'_>) -> FxHashMap<Rc<str>, Vec<Expr>> {
     all
 }
 
+/// The kernels' parameters that are surfaces.
+pub fn surface_parameters(unit: &Unit<'_>) -> Vec<SurfaceParameter> {
+    let mut all = Vec::new();
+    for root in &unit.program.units[unit.index].roots {
+        for &id in unit.functions[unit.functions.sources[root]]
+            .textures
+            .iter()
+            .flatten()
+        {
+            if let Usage::Image(Image { format, .. }) = unit.textures.usage(id)
+                && format != catalog::Storage::ANY_FORMAT
+            {
+                all.push(SurfaceParameter {
+                    kernel: unit.program.functions[*root].name.clone(),
+                    name: as_written(&unit.textures[id].handle.name),
+                    format,
+                });
+            }
+        }
+    }
+    all
+}
+
 /// The slots of the textures that are symbols, in the order of the source. An object that no kernel reads has none.
 pub fn slots(unit: &mut Unit<'_>) -> Result<Vec<Slot>> {
     members::settle(unit)?;
@@ -358,12 +387,12 @@ pub fn slots(unit: &mut Unit<'_>) -> Result<Vec<Slot>> {
                 ));
             }
             Usage::Image(Image {
-                dimensions, suffix, ..
+                dimensions,
+                suffix,
+                format,
+                ..
             }) => {
-                let storage = catalog::Storage::Image {
-                    suffix,
-                    format: catalog::Storage::ANY_FORMAT,
-                };
+                let storage = catalog::Storage::Image { suffix, format };
                 slots.push(slot(
                     name,
                     !is_surface,

@@ -1,0 +1,185 @@
+//! CUDA's functions against what nvcc gave for `kernels/tests/nvcc`. `scripts/record-nvcc` records that again.
+
+use std::io::Read;
+use std::process::Command;
+
+use support::*;
+use symbols_runtime::{DeviceType, Grid, Program, Runtime};
+
+const INPUTS: usize = 256;
+
+/// The first rows of `rows.h` are the inputs of the others.
+const INPUT_ROWS: usize = 14;
+
+fn runtime_with_doubles() -> Runtime {
+    let rt = runtime();
+    if !rt.device().has_extension("cl_khr_fp64") {
+        skip("the device has no doubles");
+    }
+    rt
+}
+
+fn read<T: DeviceType>(rt: &Runtime, program: &Program, name: &str) -> Vec<T> {
+    let symbol = program.symbol::<[T]>(name).unwrap();
+    rt.memcpy_from_symbol_to_vec(&symbol).unwrap()
+}
+
+fn read_lines(rt: &Runtime, program: &Program, name: &str) -> Vec<String> {
+    let bytes = read::<i8>(rt, program, name).into_iter();
+    let text: String = bytes.map(|byte| char::from(byte as u8)).collect();
+    let lines = text.trim_end_matches('\0').lines();
+    lines.map(str::to_owned).collect()
+}
+
+/// What a recording has for a row. Preprocessors differ in the spaces that they keep.
+fn recorded<'a>(recording: &'a str) -> impl Fn(&str) -> &'a str {
+    let rows: std::collections::HashMap<_, _> = recording
+        .lines()
+        .filter_map(|line| line.split_once('\t'))
+        .map(|(text, rest)| (text.replace(' ', ""), rest))
+        .collect();
+    move |text| match rows.get(&text.replace(' ', "")) {
+        Some(rest) => rest,
+        None => panic!("`{text}` is new; run scripts/record-nvcc"),
+    }
+}
+
+#[test]
+fn calls_have_nvccs_types() {
+    let rt = runtime();
+    let program = build(&rt, "nvcc/types.cu");
+    let recording = std::fs::read_to_string(kernel_path("nvcc/types.txt")).unwrap();
+    let recorded = recorded(&recording);
+    let texts = read_lines(&rt, &program, "texts");
+    let letters = read_lines(&rt, &program, "letters");
+    assert_eq!(texts.len(), recording.lines().count() - 1);
+    let mut differences = String::new();
+    for (text, ours) in texts.iter().zip(&letters) {
+        let theirs = recorded(text);
+        // No CUDA program has a call that nvcc refuses.
+        let agrees = |(ours, theirs)| ours == theirs || theirs == '-';
+        if ours.len() != theirs.len() || !ours.chars().zip(theirs.chars()).all(agrees) {
+            differences += &format!("{text}\n  ours {ours}\n  nvcc {theirs}\n");
+        }
+    }
+    assert!(differences.is_empty(), "{differences}");
+}
+
+/// The real number that a row of this type holds, if it holds one.
+fn real(letter: char, bits: u64) -> Option<f64> {
+    match letter {
+        'f' => Some(f32::from_bits(bits as u32).into()),
+        'd' => Some(f64::from_bits(bits)),
+        _ => None,
+    }
+}
+
+/// Any NaN is as good as another. A sign must be exact, also that of zero.
+fn agree(letter: char, ours: u64, theirs: u64, ulps: u32) -> bool {
+    match real(letter, ours).zip(real(letter, theirs)) {
+        Some((a, b)) if a.is_nan() || b.is_nan() => a.is_nan() && b.is_nan(),
+        _ => ours.abs_diff(theirs) <= ulps.into(),
+    }
+}
+
+fn show(letter: char, bits: u64) -> String {
+    match (letter, real(letter, bits)) {
+        ('f', Some(value)) => format!("{:?}", value as f32),
+        (_, Some(value)) => format!("{value:?}"),
+        _ => format!("{bits:#x}"),
+    }
+}
+
+#[test]
+fn functions_have_nvccs_values() {
+    let rt = runtime_with_doubles();
+    let options = if Quirk::HAS_WARPS.affects(&rt) {
+        ""
+    } else {
+        "-DWITHOUT_PTX"
+    };
+    let path = kernel_path("nvcc/values.cu");
+    let program = rt.build_file(path, options).unwrap();
+    launch(&program, "evaluate", Grid::groups(1, INPUTS), ());
+    let texts = read_lines(&rt, &program, "texts");
+    let letters: Vec<char> = read_lines(&rt, &program, "letters")[0].chars().collect();
+    let tolerances = read::<u32>(&rt, &program, "tolerances");
+    let results = read::<u64>(&rt, &program, "results");
+    assert_eq!(texts.len(), tolerances.len());
+
+    let mut recording = String::new();
+    let file = std::fs::File::open(kernel_path("nvcc/values.txt.gz")).unwrap();
+    let mut decoder = flate2::read::GzDecoder::new(file);
+    decoder.read_to_string(&mut recording).unwrap();
+    let recorded = recorded(&recording);
+
+    // The inputs that a row names.
+    let inputs = |text: &str, input: usize| -> Vec<String> {
+        let words: Vec<_> = text.split(|it: char| !it.is_alphanumeric()).collect();
+        (0..INPUT_ROWS)
+            .filter(|&row| words.contains(&texts[row].as_str()))
+            .map(|row| show(letters[row], results[row * INPUTS + input]))
+            .collect()
+    };
+    let mut differences = String::new();
+    for (row, text) in texts.iter().enumerate() {
+        let (letter, ours) = (letters[row], &results[row * INPUTS..][..INPUTS]);
+        let (their_letter, theirs) = recorded(text).split_once('\t').unwrap();
+        if their_letter != letter.to_string() {
+            differences += &format!("{text} has the type {letter}, not {their_letter}\n");
+            continue;
+        }
+        let parse = |hex| u64::from_str_radix(hex, 16).unwrap();
+        let theirs: Vec<u64> = theirs.split(' ').map(parse).collect();
+        let mut wrong: Vec<_> = (0..INPUTS)
+            .filter(|&at| !agree(letter, ours[at], theirs[at], tolerances[row]))
+            .map(|at| {
+                let [ours, theirs] = [ours[at], theirs[at]].map(|bits| show(letter, bits));
+                format!("at ({}) {ours}, not {theirs}", inputs(text, at).join(", "))
+            })
+            .collect();
+        wrong.sort();
+        wrong.dedup();
+        if !wrong.is_empty() {
+            let first = wrong[..wrong.len().min(4)].join("; ");
+            differences += &format!("{text} differs {} times: {first}\n", wrong.len());
+        }
+    }
+    assert!(differences.is_empty(), "{differences}");
+}
+
+/// `ACCURACY_SAMPLES` asks for more samples, and for each row's worst to be printed.
+#[test]
+fn our_own_formulas_keep_cudas_bounds() {
+    const ROWS: usize = 15;
+    const GROUP: usize = 64;
+    let rt = runtime_with_doubles();
+    let groups =
+        std::env::var("ACCURACY_SAMPLES").map_or(64, |it| it.parse::<usize>().unwrap() / GROUP);
+    let program = build(&rt, "nvcc/accuracy.cu");
+    let dir = tempfile::tempdir().unwrap();
+    let (samples, checker) = (dir.path().join("samples"), dir.path().join("checker"));
+    let mut bytes = Vec::new();
+    for kernel in ["of_float", "of_double"] {
+        let out = rt.zeros::<f64>(5 * ROWS * GROUP * groups).unwrap();
+        launch(&program, kernel, Grid::groups(groups, GROUP), &out);
+        bytes.extend_from_slice(bytemuck::cast_slice(&rt.download(&out).unwrap()));
+    }
+    std::fs::write(&samples, bytes).unwrap();
+
+    let mut compiler = Command::new("c++");
+    compiler
+        .args(["-x", "c++"])
+        .arg(kernel_path("nvcc/accuracy.cu"));
+    assert!(compiler.arg("-o").arg(&checker).status().unwrap().success());
+    let report = Command::new(checker)
+        .arg((GROUP * groups).to_string())
+        .stdin(std::fs::File::open(samples).unwrap())
+        .output()
+        .unwrap();
+    let text = String::from_utf8_lossy(&report.stdout);
+    assert!(report.status.success(), "{text}");
+    if groups > 64 {
+        println!("{text}");
+    }
+}
