@@ -347,6 +347,7 @@ fn other_threads_go_on_while_a_variant_is_built() {
         return;
     };
     let (rt, program) = setup("", &[]);
+    skip_on(&rt, Quirk::CALLED_IN_TURNS);
     let run = || output::<i32>(&rt, &program, "declared", 1);
     assert_eq!(run(), [20]);
     rt.memcpy_to_symbol(&COUNT, &3).unwrap();

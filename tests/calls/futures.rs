@@ -51,6 +51,7 @@ impl Wake for Task {
 /// Gives what a task that owns a runtime sent before it ended or was dropped. It awaits an event with no gate before it,
 /// so the driver's own thread ends that.
 fn run_owning_task(polls: bool) -> Vec<u32> {
+    skip_on(&runtime(), Quirk::INTERPRETS);
     let (sender, receiver) = mpsc::channel();
     Task::spawn(polls, async move {
         let (sender, rt) = (sender, runtime());

@@ -263,6 +263,7 @@ fn while_the_librarys_own_kernels_are_built() {
     let Some(shim) = Shim::in_child_process() else {
         return;
     };
+    skip_on(&runtime(), Quirk::CALLED_IN_TURNS);
     skip_on(&runtime(), Quirk::NO_INDEXED_ARGUMENTS);
     if !is_optimizing() {
         skip("they are not used with optimisations off");
@@ -314,6 +315,7 @@ fn while_a_replaced_buffer_is_released() {
         return;
     };
     let rt = runtime();
+    skip_on(&rt, Quirk::CALLED_IN_TURNS);
     rt.bind(&REPLACED, &rt.upload(&[1]).unwrap()).unwrap();
     shim.stall("clReleaseMemObject");
     while_stuck(

@@ -3,10 +3,12 @@
 //! | Driver | Source | Fault | Becomes |
 //! |---|---|---|---|
 //! | NVIDIA | `f(v, &v)` | A helper that only reads its parameter sees a store through the pointer in it. | `f(({ T copy = v; copy; }), &v)` |
+//! | NVIDIA | `f(*packed)` | It reads the members from the caller's object, as if they were aligned. | The same |
 //! | rusticl | `f(v)`, `w = *p` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
 use super::expressions::Changes;
+use super::initializers::has_misaligned_member;
 use super::types::TypePrinter;
 use super::workarounds::{Home, private_home};
 use super::{Lowering, Scope};
@@ -59,7 +61,7 @@ pub fn copy_struct(
     changes.wrap(id, expression.span, before, format!("; {copy}; }})"));
 }
 
-/// Whether it reads a whole `private` struct, in a way for which the driver may make no copy.
+/// Whether it reads a whole struct, in a way for which the driver may make no copy.
 fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
     let module = lowering.input.module;
     let (types, device) = (&module.types, lowering.input.environment.device);
@@ -77,6 +79,9 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
     };
     if !device.mishandles_structs && !is_argument {
         return false;
+    }
+    if is_argument && device.shares_argument_copies && has_misaligned_member(types, module[id].ty) {
+        return true;
     }
     match private_home(lowering, scope, id) {
         Some(Home::Variable(variable)) => {

@@ -29,6 +29,7 @@ macro_rules! quirks {
 }
 
 quirks! {
+    CALLED_IN_TURNS: [OCLGRIND], "is not thread-safe, so that one call holds up every other thread";
     CANNOT_HOLD_A_QUEUE: [OCLGRIND], "never returns from a flush while a command waits for a user event";
     DROPS_RELAXED_MATH: [OCLGRIND], "drops `-cl-fast-relaxed-math`";
     ENDS_LONG_LOOPS: [RUSTICL], "ends every loop after 65,535 rounds";
