@@ -11,6 +11,7 @@ pages! {
     readme: "../README.md",
     c: "../docs/c.md",
     cuda: "../docs/cuda.md",
+    cuda_library: "../docs/cuda-library.md",
     freezing: "../docs/freezing.md",
     libraries: "../docs/libraries.md",
     snapshots: "../docs/snapshots.md",

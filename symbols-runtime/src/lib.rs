@@ -44,7 +44,7 @@
 //! |---|---|---|
 //! | `cuda` | Yes | The device code of CUDA files |
 //! | `snapshots` | Yes | `Runtime::snapshot` and `Runtime::restore` |
-//! | `half` | Yes | Conversions for [`Half`], and `half::f16` as a device type |
+//! | `half` | Yes | Conversions for [`Half`] and [`BFloat16`], and `half::f16` and `half::bf16` as device types |
 //! | `glam`, `mint`, `num-complex` | No | Those crates' vectors as device types |
 
 // Generated code names this crate, in its own tests too.
@@ -230,7 +230,7 @@ pub use crate::runtime::Runtime;
 pub use crate::snapshot::Snapshot;
 pub use crate::stream::Stream;
 pub use crate::symbol::{Symbol, write_header};
-pub use crate::types::{DeviceType, Half, Plain, Ptr, SymbolType, vector};
+pub use crate::types::{BFloat16, BFloat162, DeviceType, Half, Plain, Ptr, SymbolType, vector};
 #[doc(no_inline)]
 pub use crate::vector::*;
 
@@ -257,7 +257,7 @@ pub mod __private {
         bytes_of_slice, generic_name, most, variants_agree, write_field, write_value,
     };
     pub use crate::{
-        AnySymbol, Arg, Buffer, Event, Grid, Half, Image, ImageArray, Local, Pixel, Program,
-        ProgramBuilder, Ptr, Result, Runtime, Sampler, Settable, Stream,
+        AnySymbol, Arg, BFloat16, BFloat162, Buffer, Event, Grid, Half, Image, ImageArray, Local,
+        Pixel, Program, ProgramBuilder, Ptr, Result, Runtime, Sampler, Settable, Stream,
     };
 }

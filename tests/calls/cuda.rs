@@ -381,7 +381,7 @@ const WARPS: &str = r#"
         atomicAdd(&own, 2.0f);
         __threadfence();
         __syncthreads();
-        if (!threadIdx.x) { out[0] = sum; out[1] = odd >> 24; out[2] = other; out[3] = total + own + __fmul_rz(2, 2); }
+        if (!threadIdx.x) { out[0] = sum; out[1] = odd >> 24; out[2] = other; out[3] = total + own + (clock64() ? 4 : 0); }
     }"#;
 
 #[test]
@@ -392,7 +392,7 @@ fn ptx_works_on_nvidia_and_is_refused_elsewhere() {
         assert_error(
             built,
             Build,
-            &["`__fmul_rz` needs NVIDIA's driver", "<source>:16:"],
+            &["`clock64` needs NVIDIA's driver", "<source>:16:"],
         );
         return;
     }

@@ -5,6 +5,7 @@ extern crate test_attribute;
 
 mod assertions;
 mod cuda;
+mod cuda_library;
 mod failures;
 mod frozen;
 mod futures;

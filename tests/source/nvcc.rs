@@ -8,9 +8,6 @@ use symbols_runtime::{DeviceType, Grid, Program, Runtime};
 
 const INPUTS: usize = 256;
 
-/// The first rows of `rows.h` are the inputs of the others.
-const INPUT_ROWS: usize = 14;
-
 fn runtime_with_doubles() -> Runtime {
     let rt = runtime();
     if !rt.device().has_extension("cl_khr_fp64") {
@@ -92,31 +89,57 @@ fn show(letter: char, bits: u64) -> String {
 
 #[test]
 fn functions_have_nvccs_values() {
-    let rt = runtime_with_doubles();
-    let options = if Quirk::HAS_WARPS.affects(&rt) {
-        ""
-    } else {
-        "-DWITHOUT_PTX"
-    };
-    let path = kernel_path("nvcc/values.cu");
-    let program = rt.build_file(path, options).unwrap();
+    assert_recorded_values(&runtime_with_doubles(), "values");
+}
+
+#[test]
+fn halves_have_nvccs_values() {
+    assert_recorded_values(&runtime(), "library/halves");
+}
+
+#[test]
+fn curand_has_nvccs_values() {
+    assert_recorded_values(&runtime(), "library/curand");
+}
+
+#[test]
+fn cub_has_nvccs_values() {
+    assert_recorded_values(&runtime(), "library/cub");
+}
+
+#[test]
+fn intrinsics_have_nvccs_values() {
+    assert_recorded_values(&runtime(), "library/intrinsics");
+}
+
+/// Evaluates the rows of `<name>.cu` that the device can, and compares them with `<name>.txt.gz`.
+fn assert_recorded_values(rt: &Runtime, name: &str) {
+    let mut options = String::new();
+    if !rt.device().has_extension("cl_khr_fp64") {
+        options += " -DWITHOUT_DOUBLES";
+    }
+    if Quirk::ENDS_LONG_LOOPS.affects(rt) || Quirk::INTERPRETS.affects(rt) {
+        options += " -DWITHOUT_LONG_LOOPS";
+    }
+    let path = kernel_path(&format!("nvcc/{name}.cu"));
+    let program = rt.build_file(path, &options).unwrap();
     launch(&program, "evaluate", Grid::groups(1, INPUTS), ());
-    let texts = read_lines(&rt, &program, "texts");
-    let letters: Vec<char> = read_lines(&rt, &program, "letters")[0].chars().collect();
-    let tolerances = read::<u32>(&rt, &program, "tolerances");
-    let results = read::<u64>(&rt, &program, "results");
+    let texts = read_lines(rt, &program, "texts");
+    let letters: Vec<char> = read_lines(rt, &program, "letters")[0].chars().collect();
+    let tolerances = read::<u32>(rt, &program, "tolerances");
+    let results = read::<u64>(rt, &program, "results");
     assert_eq!(texts.len(), tolerances.len());
 
     let mut recording = String::new();
-    let file = std::fs::File::open(kernel_path("nvcc/values.txt.gz")).unwrap();
+    let file = std::fs::File::open(kernel_path(&format!("nvcc/{name}.txt.gz"))).unwrap();
     let mut decoder = flate2::read::GzDecoder::new(file);
     decoder.read_to_string(&mut recording).unwrap();
     let recorded = recorded(&recording);
 
-    // The inputs that a row names.
+    // The inputs that a row names. Each is a row of its own, of one letter.
     let inputs = |text: &str, input: usize| -> Vec<String> {
         let words: Vec<_> = text.split(|it: char| !it.is_alphanumeric()).collect();
-        (0..INPUT_ROWS)
+        (0..texts.len())
             .filter(|&row| words.contains(&texts[row].as_str()))
             .map(|row| show(letters[row], results[row * INPUTS + input]))
             .collect()
@@ -151,7 +174,7 @@ fn functions_have_nvccs_values() {
 /// `ACCURACY_SAMPLES` asks for more samples, and for each row's worst to be printed.
 #[test]
 fn our_own_formulas_keep_cudas_bounds() {
-    const ROWS: usize = 15;
+    const ROWS: usize = 30;
     const GROUP: usize = 64;
     let rt = runtime_with_doubles();
     let groups =

@@ -17,6 +17,22 @@
     ROW(4, 6, small, erfcinv##f(x), inverse_erf(1 - x, x, result)) \
     ROW(5, 8, (1 + evenly) / 2, normcdfinv##f(x), -ROOT_2 * inverse_erf(1 - 2 * x, 2 * fminl(x, 1 - x), result / ROOT_2)) \
     ROW(5, 8, small / 2, normcdfinv##f(x), -ROOT_2 * inverse_erf(1 - 2 * x, 2 * x, result / ROOT_2)) \
+    ROW(4, 4, 9 * evenly, erfcx##f(x), scaled_erfc(x)) \
+    ROW(4, 4, 50 + 49 * evenly, erfcx##f(x), scaled_erfc(x)) \
+    ROW(9, 7, 8 * evenly, j0##f(x), j0l(x)) \
+    ROW(9, 7, 8 * evenly, j1##f(x), j1l(x)) \
+    ROW(9, 7, 4 + 4 * evenly, y0##f(x), y0l(x)) \
+    ROW(9, 7, 4 + 4 * evenly, y1##f(x), y1l(x)) \
+    ROW(9, 7, small, y0##f(x), y0l(x)) \
+    /* These bounds are absolute: 2.2e-6 and 5e-12, in units of the last place of 3. */ \
+    ROW(9, 11258, 28 + 20 * evenly, 3 + j0##f(x), 3 + j0l(x)) \
+    ROW(9, 11258, 28 + 20 * evenly, 3 + j1##f(x), 3 + j1l(x)) \
+    ROW(9, 11258, 28 + 20 * evenly, 3 + y0##f(x), 3 + y0l(x)) \
+    ROW(9, 11258, 28 + 20 * evenly, 3 + y1##f(x), 3 + y1l(x)) \
+    ROW(9, 11258, 300 * evenly, 3 + jn##f(128, x), 3 + jnl(128, x)) \
+    ROW(9, 11258, 492 + 300 * evenly, 3 + yn##f(128, x), 3 + ynl(128, x)) \
+    ROW(6, 6, 30 * evenly, cyl_bessel_i0##f(x), std::cyl_bessel_il(0, fabsl(x))) \
+    ROW(6, 6, 30 * evenly, cyl_bessel_i1##f(x), copysignl(std::cyl_bessel_il(1, fabsl(x)), x)) \
     ROW(0, 0, (float)fabs(anywhere), __frsqrt_rn(x), (float)(1 / sqrtl(x)))
 
 #ifdef __CUDACC__
@@ -61,6 +77,8 @@ Real normal(Real x) {
     Real y = -x / ROOT_2, lost = (fmal(x, x, -(x * x)) / 2 - fmal(y, y, -(x * x) / 2)) / (2 * y);
     return (erfcl(y) - (y == 0 ? 0 : lost) * SLOPE * expl(-y * y)) / 2;
 }
+
+Real scaled_erfc(Real x) { return expl(x * x) * erfcl(x) * (1 + fmal(x, x, -(x * x))); }
 
 // Newton's method, from the result that is being checked. `rest` is 1 - |x|.
 Real inverse_erf(Real x, Real rest, Real guess) {

@@ -51,9 +51,7 @@ FAST(__expf(x)) FAST(__exp10f(x)) FAST(__logf(x) + 200) FAST(__log2f(x) + 200) F
     EXACT(__fadd_##mode(x, y)) EXACT(__fsub_##mode(x, y)) EXACT(__fmul_##mode(x, y)) EXACT(__fdiv_##mode(x, y)) \
     EXACT(__dadd_##mode(a, b)) EXACT(__dsub_##mode(a, b)) EXACT(__dmul_##mode(a, b)) EXACT(__ddiv_##mode(a, b))
 ARITHMETIC(rn)
-#ifndef WITHOUT_PTX
 ARITHMETIC(rz) ARITHMETIC(ru) ARITHMETIC(rd)
-#endif
 EXACT(__frcp_rn(x)) EXACT(__drcp_rn(a)) EXACT(__fsqrt_rn(x)) EXACT(__dsqrt_rn(a)) EXACT(__frsqrt_rn(x)) EXACT(__frsqrt_rn(fabsf(y)))
 EXACT(__fmaf_rn(x, y, z)) EXACT(__fma_rn(a, b, c)) EXACT(__fadd_rn(__fmul_rn(x, y), z)) EXACT(__dadd_rn(__dmul_rn(a, b), c))
 

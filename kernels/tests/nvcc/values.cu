@@ -8,13 +8,11 @@
 #include <math_constants.h>
 #include <type_traits>
 
-#include "letters.h"
+#define ROW_FILE "rows.h"
+#include "recording.h"
 
-typedef unsigned long long Bits;
-
-// One thread takes each input. The first threads take every pair of special values, the next take one edge each, and
-// the rest take random numbers.
-const int INPUTS = 256, SPECIALS = 13, EDGES = 40;
+// After those with special values, the next threads take one edge each, and the rest take random numbers.
+const int EDGES = 40;
 
 __device__ const double special_reals[SPECIALS - 3] = { 0.0, -0.0, 1, -1, 0.5, -2.5, 2, -3, HUGE_VAL, -HUGE_VAL };
 __device__ const double real_edges[EDGES] = {
@@ -26,18 +24,6 @@ __device__ const int special_ints[SPECIALS] = { 0, 1, -1, 8, 31, 32, 33, 63, 64,
 __device__ const long long special_longs[SPECIALS] = {
     0, 1, -1, 31, 32, 63, 64, 0x80000000, 0x100000000, 0x100000001, 0x20000000000001, LLONG_MAX, LLONG_MIN,
 };
-
-__device__ Bits noise(int operand) {
-    Bits bits = (threadIdx.x * 4 + operand + 1) * 0x9e3779b97f4a7c15;
-    for (int round = 0; round < 2; round++) bits = (bits ^ bits >> 29) * 0xd6e8feb86659fd93;
-    return bits ^ bits >> 32;
-}
-
-// Which special value an operand is, or -1.
-__device__ int special(int operand) {
-    if (threadIdx.x >= SPECIALS * SPECIALS) return -1;
-    return operand == 0 ? threadIdx.x % SPECIALS : operand == 1 ? threadIdx.x / SPECIALS : noise(operand) % SPECIALS;
-}
 
 template <class T> __device__ T real(int operand, T largest, T least) {
     int index = special(operand);
@@ -56,34 +42,8 @@ template <class T> __device__ T integer(int operand, const T *specials) {
     return index >= 0 ? specials[index] : (T)noise(operand) >> (noise(operand) >> 40 & 8 * sizeof(T) - 8);
 }
 
-template <class T> __device__ Bits bits_of(T value) { return (Bits)value << (64 - 8 * sizeof(T)) >> (64 - 8 * sizeof(T)); }
-__device__ Bits bits_of(float value) { return __float_as_uint(value); }
-__device__ Bits bits_of(double value) { return __double_as_longlong(value); }
-
-// Each row's text, how many units of the last place two results may be apart, and the letter of its type.
-#define ROW(ulps, ...) #__VA_ARGS__ "\n"
-__device__ char texts[] =
-#include "rows.h"
-    ;
-#undef ROW
-
-#define ROW(ulps, ...) ulps,
-__device__ unsigned tolerances[] = {
-#include "rows.h"
-};
-#undef ROW
-
-const int ROWS = sizeof tolerances / sizeof *tolerances;
-__device__ char letters[ROWS];
-__device__ Bits results[ROWS * INPUTS];
-
 // What atomics work on.
 __device__ Bits cells[INPUTS];
-
-template <class T> __device__ void put(int row, T value) {
-    if (threadIdx.x == 0) letters[row] = Letter<T>::value;
-    results[row * INPUTS + threadIdx.x] = bits_of(value);
-}
 
 template <class T> __device__ T *holding(Bits *cell, T value) {
     *(T *)cell = value;
@@ -107,26 +67,5 @@ __global__ void evaluate() {
     __shared__ Bits shared_cells[INPUTS];
     Bits *cell = &cells[threadIdx.x], *shared_cell = &shared_cells[threadIdx.x];
     int row = 0;
-#define ROW(ulps, ...) put(row++, (__VA_ARGS__));
 #include "rows.h"
-#undef ROW
 }
-
-#ifdef RECORD
-#include <cstdio>
-#include <cstring>
-
-int main() {
-    static char own_texts[sizeof texts], own_letters[ROWS];
-    static Bits own_results[ROWS * INPUTS];
-    evaluate<<<1, INPUTS>>>();
-    cudaMemcpyFromSymbol(own_texts, texts, sizeof texts);
-    cudaMemcpyFromSymbol(own_letters, letters, sizeof letters);
-    cudaMemcpyFromSymbol(own_results, results, sizeof results);
-    if (cudaError_t error = cudaGetLastError()) return fprintf(stderr, "%s\n", cudaGetErrorString(error)), 1;
-    for (int row = 0; row < ROWS; row++) {
-        printf("%s\t%c\t", strtok(row ? nullptr : own_texts, "\n"), own_letters[row]);
-        for (int input = 0; input < INPUTS; input++) printf("%llx%c", own_results[row * INPUTS + input], input + 1 < INPUTS ? ' ' : '\n');
-    }
-}
-#endif

@@ -74,6 +74,11 @@ fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<Token
             let target = value(&target.ty, record, private)?;
             quote!(#private::Ptr<#target>)
         }
+        Type::Struct(own) if own.as_half().is_some() => value(&own.as_half()?, None, private)?,
+        Type::Struct(own) if own.bfloat_name().is_some() => {
+            let name = ident(own.bfloat_name()?);
+            quote!(#private::#name)
+        }
         Type::Struct(vector) if vector.as_lanes().is_some() => {
             value(&vector.as_lanes()?, None, private)?
         }

@@ -1,5 +1,6 @@
 //! The Rust types that can live on the device.
 
+mod bfloat;
 mod bytes;
 mod derived;
 #[cfg(any(feature = "glam", feature = "mint", feature = "num-complex"))]
@@ -12,6 +13,7 @@ pub mod vector;
 use symbols_source::Part;
 use symbols_source::layout::Type;
 
+pub use self::bfloat::{BFloat16, BFloat162};
 pub(crate) use self::bytes::with_bytes;
 pub use self::bytes::{FileFits, FileHoldsElements, Holds, bytes_of, bytes_of_slice, write_value};
 pub use self::derived::{FieldLayout, generic_name, most, variants_agree, write_field};

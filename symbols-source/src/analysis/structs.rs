@@ -76,8 +76,9 @@ pub fn host_structs(
                 .flatten()
                 .flat_map(|name| used.named(module.spelling(name)));
             let is_same = |&position: &usize| {
-                Type::Struct(exporter.record(id))
-                    .has_same_members(&Type::Struct(used.structs[position].clone()))
+                let own = Type::Struct(exporter.record(id));
+                own.has_same_members(&Type::Struct(used.structs[position].clone()))
+                    && !own.leads_to(is_cudas_half)
             };
             let twin = namesakes.chain(declared_as.get(&id)).copied().find(is_same);
             twins.extend(
@@ -98,6 +99,11 @@ pub fn host_structs(
         faults.extend(message.map(|message| module.fault(crossing.value, message)));
     }
     HostStructs { used, twins }
+}
+
+/// A struct that has one is no twin: CUDA's code needs the members of its own, and reaches Rust's through casts.
+fn is_cudas_half(ty: &Type) -> bool {
+    matches!(ty, Type::Struct(record) if record.as_half().is_some() || record.bfloat_name().is_some())
 }
 
 /// Why `own` cannot be used as `host`, if they are the source's and Rust's struct of one name.

@@ -167,6 +167,9 @@ impl Type {
                 }
                 Type::Enum(named) => *found.get_or_insert(named.scalar) == named.scalar,
                 Type::Bool => *found.get_or_insert(Scalar::UChar) == Scalar::UChar,
+                Type::Struct(record) if record.as_half().is_some() => {
+                    *found.get_or_insert(Scalar::Half) == Scalar::Half
+                }
                 Type::Struct(record) if *budget > 0 => {
                     *budget -= 1;
                     record
@@ -279,6 +282,16 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Vector(a, m), Type::Vector(b, n)) if m == n => scalars_match(*a, *b, how),
         (Type::Array(a, m), Type::Array(b, n)) if m == n => matches(a, b, how),
         (Type::Struct(a), Type::Struct(b)) if Arc::ptr_eq(a, b) => true,
+        (Type::Struct(a), Type::Struct(b))
+            if a.as_half().is_some() && b.bfloat_name().is_some() =>
+        {
+            false
+        }
+        (Type::Struct(a), Type::Scalar(_) | Type::Vector(..))
+            if how != Match::Identical && a.as_half().is_some() =>
+        {
+            a.as_half().is_some_and(|own| matches(&own, host, how))
+        }
         (Type::Struct(a), Type::Struct(b))
             if a.layout() == b.layout() && fields_match(a, b, how) =>
         {

@@ -287,6 +287,26 @@ impl Type {
         }
     }
 
+    /// Whether it, a part of it, or anything that its pointers lead to passes a test. Arrays count as their elements.
+    pub(crate) fn leads_to(&self, test: impl Fn(&Self) -> bool) -> bool {
+        let (mut pending, mut seen) = (vec![self.clone()], rustc_hash::FxHashSet::default());
+        while let Some(ty) = pending.pop() {
+            match ty.innermost() {
+                own if test(own) => return true,
+                Self::Struct(record)
+                    if record
+                        .name()
+                        .is_none_or(|name| seen.insert(name.to_owned())) =>
+                {
+                    pending.extend(record.fields().iter().map(|field| field.ty.clone()))
+                }
+                Self::Pointer(target, _) => pending.push(target.ty.resolved().into_owned()),
+                _ => {}
+            }
+        }
+        false
+    }
+
     /// Its layout on the device, if the type is complete and understood.
     pub fn layout(&self) -> Option<Layout> {
         let size_bytes = match self {

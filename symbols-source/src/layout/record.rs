@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Enum, Layout, Type};
+use super::{Enum, Layout, Scalar, Type};
 
 /// A struct or union.
 #[derive(Debug)]
@@ -74,6 +74,25 @@ impl Struct {
             .replace("longlong", "long");
         (first.to_string() == lane && self.fields.iter().all(|field| field.ty.is_identical(first)))
             .then(|| Type::array(first.clone(), self.fields.len()))
+    }
+
+    /// The type that the host has for it, if it is CUDA's `__half` or `__half2`.
+    pub fn as_half(&self) -> Option<Type> {
+        let own = match &*crate::names::as_written(self.name()?) {
+            "__half" => Type::Scalar(Scalar::Half),
+            "__half2" => Type::Vector(Scalar::Half, 2),
+            _ => return None,
+        };
+        (own.layout() == self.layout).then_some(own)
+    }
+
+    /// Rust's name for it, if it is CUDA's `__nv_bfloat16` or `__nv_bfloat162`.
+    pub fn bfloat_name(&self) -> Option<&'static str> {
+        match &*crate::names::as_written(self.name()?) {
+            "__nv_bfloat16" => Some("BFloat16"),
+            "__nv_bfloat162" => Some("BFloat162"),
+            _ => None,
+        }
     }
 
     /// The type of a `#[repr(C)]` struct with this path, members and alignment. The first of its names has any generic

@@ -50,6 +50,7 @@ pub struct Slot {
     pub is_active: bool,
 }
 
+#[derive(Clone)]
 pub struct MacroTable(Vec<Slot>);
 
 impl MacroTable {

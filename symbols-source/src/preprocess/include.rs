@@ -285,12 +285,18 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn include_named(&mut self, name: &str, is_next: bool, pos: Pos) -> Result<()> {
+        let path = &name[1..name.len() - 1];
+        if standard::parts::is_part(path)
+            && self.file().is_standard()
+            && let Some(parts) = &mut self.parts
+        {
+            parts.push(path.to_owned());
+            return Ok(());
+        }
         match self.find_header(name, is_next, pos)? {
             Some((file, _)) if self.once.contains(&file.start.0) => Ok(()),
             Some((file, found_in)) => self.enter(file, found_in, pos),
-            None if self.dialect == Dialect::Cuda
-                && standard::is_of_host_or_toolkit(&name[1..name.len() - 1]) =>
-            {
+            None if self.dialect == Dialect::Cuda && standard::is_of_host_or_toolkit(path) => {
                 Ok(())
             }
             None if self.dialect == Dialect::Cuda && name.starts_with('<') => {
@@ -319,6 +325,7 @@ impl Preprocessor<'_> {
             self.dialect == Dialect::Cuda && name.starts_with('<') && standard::is_of_toolkit(path);
         let is_own = [standard::PREDEFINED, standard::CUDA].contains(&path)
             || is_skipped
+            || self.parts.is_none()
             || self.file().is_standard();
         let found = if is_own {
             None

@@ -20,6 +20,7 @@ mod directive;
 mod driver;
 mod expand;
 mod include;
+mod parts;
 mod pragma;
 mod substitute;
 
@@ -42,7 +43,7 @@ use crate::names::{Name, Names, n};
 use crate::options::Options;
 use crate::sources::{Dialect, File, Pos};
 use crate::stage::Stage;
-use crate::standard::{CUDA, END_OF_CUDA, PREDEFINED};
+use crate::standard::PREDEFINED;
 use crate::token::{Kind, Spacing, Token};
 
 /// The tokens between reports of progress.
@@ -126,6 +127,7 @@ pub fn preprocess(
         once: FxHashSet::default(),
         group_ends: FxHashMap::default(),
         pushed: FxHashMap::default(),
+        parts: Some(Vec::new()),
         counter: 0,
         errors: Vec::new(),
     };
@@ -163,6 +165,8 @@ struct Preprocessor<'a> {
     /// The groups that have been skipped, by their start, so that a guarded header is scanned only once more.
     group_ends: FxHashMap<u32, GroupEnd>,
     pushed: FxHashMap<Name, Vec<Entry>>,
+    /// The parts of CUDA's library that have been included, which wait for the unit's end. It is `None` after that.
+    parts: Option<Vec<String>>,
     counter: usize,
     errors: Vec<Fault>,
 }
@@ -170,21 +174,16 @@ struct Preprocessor<'a> {
 impl Preprocessor<'_> {
     fn run(&mut self, main: &Rc<File>) -> Result<()> {
         self.enter(main.clone(), None, main.start)?;
-        if self.dialect == Dialect::Cuda {
-            // The options' macros must not change this header.
-            self.include_named(&format!("<{CUDA}>"), false, main.start)?;
-            while self
-                .out
-                .tokens
-                .last()
-                .is_none_or(|&last| last.kind != Kind::End && self.text(last) != END_OF_CUDA)
-            {
-                let token = self.next_expanded()?;
-                self.out.tokens.push(token);
-            }
-            // What `-include` names is looked for as if the main file named it.
-            self.open.truncate(1);
+        if self.dialect != Dialect::Cuda {
+            return self.read_unit(main);
         }
+        // The options' macros must not change this header.
+        let end = self.read_cuda(main.start)?;
+        self.read_unit(main)?;
+        self.add_parts(end, main.start)
+    }
+
+    fn read_unit(&mut self, main: &Rc<File>) -> Result<()> {
         self.apply_options()?;
         if self.dialect == Dialect::C {
             self.include_named(&format!("<{PREDEFINED}>"), false, main.start)?;

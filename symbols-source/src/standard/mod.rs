@@ -1,5 +1,7 @@
 //! C's standard headers, and the library behind them.
 
+pub mod parts;
+
 use crate::sources::{Dialect, Source};
 
 /// What the library's names start with.
@@ -26,6 +28,10 @@ const HEADERS: &[(&str, &str)] = headers! {
 const CUDA_HEADERS: &[(&str, &str)] = headers! {
     "__cuda.h" "__cuda_atomics.h" "__cuda_formulas.h" "__cuda_integers.h" "__cuda_lockstep.h" "__cuda_math.h" "__cuda_std.h"
     "__cuda_vectors.h" "__cuda_warps.h" "cooperative_groups.h" "math_constants.h" "unistd.h"
+    "cub/cub.h" "cublas_v2.h" "cuComplex.h" "cufft.h" "cuda_bf16.h" "cuda_fp16.h" "curand_kernel.h"
+    "parts/bessel.h" "parts/caches.h" "parts/complex.h" "parts/cub.h" "parts/curand.h" "parts/directed.h" "parts/functional.h"
+    "parts/half_format.h" "parts/halves.h" "parts/lanes.h" "parts/limits.h" "parts/math.h" "parts/rounding.h" "parts/simd.h" "parts/traits.h"
+    "parts/utility.h"
 };
 #[cfg(not(feature = "cuda"))]
 const CUDA_HEADERS: &[(&str, &str)] = &[];
@@ -41,9 +47,21 @@ const SHARED_WITH_CUDA: [&str; 7] = [
     "stdint.h",
 ];
 
+/// The header of ours that has all that device code can use of one of the toolkit's.
+fn stand_in(name: &str) -> &str {
+    match name.trim_end_matches(".h") {
+        "cublas" | "cublas_api" | "cublasLt" | "cusolverDn" | "cusparse" => "cublas_v2.h",
+        "cuda_fp8" | "mma" | "nccl" => "cuda_bf16.h",
+        "curand_normal" | "curand_philox4x32_x" | "curand_uniform" => "curand_kernel.h",
+        _ if name.starts_with("cub/") => "cub/cub.h",
+        _ => name,
+    }
+}
+
 /// A header, without what OpenCL C has of its own if it is for that. A macro could not say which: one that the source
 /// has not defined would cost a question to the driver.
 pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
+    let name = stand_in(name);
     let is_named = |own: &str| {
         own == name
             || (dialect == Dialect::Cuda
@@ -64,7 +82,7 @@ pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
     Some(Source::new(&format!("<{own}>"), &text))
 }
 
-/// Whether a header is one of the CUDA toolkit's, which are never read.
+/// Whether a header is one of the CUDA toolkit's, which are never read from disk.
 pub fn is_of_toolkit(name: &str) -> bool {
     const NAMES: &str = "cuda cudaEGL cudaGL cuda_runtime cuda_runtime_api cuda_profiler_api cuda_device_runtime_api cuda_gl_interop \
         cuda_egl_interop cuda_fp16 cuda_bf16 cuda_fp8 cuda_pipeline cuda_texture_types cuComplex builtin_types channel_descriptor \

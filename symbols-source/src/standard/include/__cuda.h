@@ -1,4 +1,5 @@
 // What a CUDA unit starts with. It describes CUDA 12 on Linux, compiling for compute capability 6.0.
+// What fewer units need is in `parts/`, whose headers are read as if this one ended with them.
 //
 // Every function here is for the device. These words mean something only here:
 //
@@ -88,10 +89,6 @@ typedef cudaSurfaceObject_t CUsurfObject;
 struct cudaExtent { size_t width, height, depth; };
 struct cudaPos { size_t x, y, z; };
 struct cudaPitchedPtr { void *ptr; size_t pitch, xsize, ysize; };
-
-#define __LOAD(name) template <class T> T name(const T *from) { return *from; }
-__LOAD(__ldg) __LOAD(__ldca) __LOAD(__ldcs) __LOAD(__ldlu)
-#undef __LOAD
 
 void *memcpy(void *to, const void *from, size_t size) {
     for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i];

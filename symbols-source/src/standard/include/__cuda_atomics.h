@@ -13,6 +13,16 @@
 __OF_32_BITS(int) __OF_32_BITS(unsigned) __OF_INTEGER(unsigned long long, atom)
 __SCOPES(float, atomicExch, atomic_xchg)
 
+// OpenCL's atomics have at least 32 bits, so this one exchanges the word around its place.
+unsigned short atomicCAS(unsigned short *place, unsigned short expected, unsigned short value) {
+    unsigned is_high = (size_t)place / 2 % 2, shift = 16 * is_high, others = 0xffff0000 >> shift;
+    for (unsigned seen = (unsigned)expected << shift;;) {
+        unsigned found = atomicCAS((unsigned *)(place - is_high), seen, (seen & others) | (unsigned)value << shift);
+        if (found == seen || (unsigned short)(found >> shift) != expected) return found >> shift;
+        seen = found;
+    }
+}
+
 float __ptx_add(float *, float) __opencl__("__unitcp_add_float");
 double __ptx_add(double *, double) __opencl__("__unitcp_add_double");
 

@@ -67,16 +67,6 @@ unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned count) { return 
 unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) { return __funnelshift_lc(low, high, count & 31); }
 unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) { return __funnelshift_rc(low, high, count & 31); }
 
-int __dp4a(int a, int b, int sum) {
-    for (int shift = 0; shift < 32; shift += 8) sum = (unsigned)sum + (signed char)(a >> shift) * (signed char)(b >> shift);
-    return sum;
-}
-
-unsigned __dp4a(unsigned a, unsigned b, unsigned sum) {
-    for (int shift = 0; shift < 32; shift += 8) sum += (a >> shift & 0xff) * (b >> shift & 0xff);
-    return sum;
-}
-
 int __float_as_int(float) __opencl__("as_int");
 unsigned __float_as_uint(float) __opencl__("as_uint");
 float __int_as_float(int) __opencl__("as_float");

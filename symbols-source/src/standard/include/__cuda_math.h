@@ -121,13 +121,6 @@ void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x); *cosine
         if constexpr (__has_ptx) asm(#operation ".rn.f" #bits " %0, %1, %2;" : "=" #letter(a) : #letter(a), #letter(b)); \
         else a = a symbol b; \
         return a; \
-    } \
-    __DIRECTED(T, name, operation, bits, letter, rz, rz) __DIRECTED(T, name, operation, bits, letter, ru, rp) \
-    __DIRECTED(T, name, operation, bits, letter, rd, rm)
-#define __DIRECTED(T, name, operation, bits, letter, mode, own) \
-    __needs_ptx__ T name##_##mode(T a, T b) { \
-        asm(#operation "." #own ".f" #bits " %0, %1, %2;" : "=" #letter(a) : #letter(a), #letter(b)); \
-        return a; \
     }
 #define __ARITHMETIC(T, first, bits, letter) \
     __TWO_ROUNDED(T, first##add, add, bits, letter, +) __TWO_ROUNDED(T, first##sub, sub, bits, letter, -) \
@@ -139,7 +132,6 @@ float __fmaf_rn(float, float, float) __opencl__("fma");
 double __fma_rn(double, double, double) __opencl__("fma");
 
 #undef __ARITHMETIC
-#undef __DIRECTED
 #undef __DRIVERS
 #undef __EXTREME
 #undef __EXTREMES

@@ -1,4 +1,4 @@
-// The few parts of C++'s library that device code is often written with.
+// What CUDA's own header needs of C++'s library, and the commonest functions. `parts/` has more.
 namespace std {
 
 using ::size_t; using ::ptrdiff_t; using ::intptr_t; using ::uintptr_t;
@@ -8,8 +8,18 @@ typedef decltype(nullptr) nullptr_t;
 
 template <class T, T given> struct integral_constant {
     static constexpr T value = given;
+    typedef T value_type;
+    typedef integral_constant type;
     constexpr operator T() const { return given; }
+    constexpr T operator()() const { return given; }
 };
+
+// The members of a trait that stands for one of those.
+#define __INTEGRAL_CONSTANT(T, ...) \
+    static constexpr T value = __VA_ARGS__; \
+    typedef integral_constant<T, value> type; \
+    constexpr operator T() const { return value; } \
+    constexpr operator type() const { return {}; }
 typedef integral_constant<bool, true> true_type;
 typedef integral_constant<bool, false> false_type;
 
@@ -21,8 +31,8 @@ template <bool, class A, class B> struct conditional { typedef A type; };
 template <class A, class B> struct conditional<false, A, B> { typedef B type; };
 template <bool holds, class A, class B> using conditional_t = typename conditional<holds, A, B>::type;
 
-template <class A, class B> struct is_same { static constexpr bool value = false; };
-template <class T> struct is_same<T, T> { static constexpr bool value = true; };
+template <class A, class B> struct is_same { __INTEGRAL_CONSTANT(bool, false) };
+template <class T> struct is_same<T, T> { __INTEGRAL_CONSTANT(bool, true) };
 template <class A, class B> constexpr bool is_same_v = is_same<A, B>::value;
 
 #define __CHANGE(name) \
@@ -41,53 +51,25 @@ template <class T> struct remove_pointer<T *const> { typedef T type; };
 template <class T> struct remove_pointer<T *volatile> { typedef T type; };
 template <class T> struct remove_pointer<T *const volatile> { typedef T type; };
 
-template <class T> struct numeric_limits { static constexpr bool is_specialized = false, is_integer = false, is_signed = false; };
-
-#define __LIMITS(T, integer, least, smallest, most, step, endless, bits) \
-    template <> struct numeric_limits<T> { \
-        static constexpr bool is_specialized = true, is_integer = integer, is_signed = least < 0, has_infinity = !integer; \
-        static constexpr int digits = bits; \
-        static constexpr T lowest() { return least; } \
-        static constexpr T min() { return smallest; } \
-        static constexpr T max() { return most; } \
-        static constexpr T epsilon() { return step; } \
-        static constexpr T infinity() { return endless; } \
-        static T quiet_NaN() { if constexpr (integer) return 0; else return __builtin_nanf(""); } \
-    };
-#define __INTEGER(T, least, most) __LIMITS(T, true, least, least, most, 0, 0, most == 1 ? 1 : 8 * sizeof(T) - (least < 0))
-__INTEGER(bool, 0, 1)
-__INTEGER(char, -128, 127)
-__INTEGER(signed char, -128, 127)
-__INTEGER(unsigned char, 0, 255)
-__INTEGER(short, SHRT_MIN, SHRT_MAX)
-__INTEGER(unsigned short, 0, USHRT_MAX)
-__INTEGER(int, INT_MIN, INT_MAX)
-__INTEGER(unsigned, 0, UINT_MAX)
-__INTEGER(long, LONG_MIN, LONG_MAX)
-__INTEGER(unsigned long, 0, ULONG_MAX)
-__INTEGER(long long, LONG_MIN, LONG_MAX)
-__INTEGER(unsigned long long, 0, ULONG_MAX)
-__LIMITS(float, false, -FLT_MAX, FLT_MIN, FLT_MAX, FLT_EPSILON, 1e999f, 24)
-__LIMITS(double, false, -DBL_MAX, DBL_MIN, DBL_MAX, DBL_EPSILON, 1e999, 53)
-#define __OF_QUALIFIED(qualifiers) \
-    template <class T> struct numeric_limits<qualifiers T> { \
-        typedef numeric_limits<T> of; \
-        static constexpr bool is_specialized = of::is_specialized, is_integer = of::is_integer, is_signed = of::is_signed; \
-    };
-__OF_QUALIFIED(const) __OF_QUALIFIED(volatile) __OF_QUALIFIED(const volatile)
-#undef __OF_QUALIFIED
+#define __TRAIT(name, ...) \
+    template <class T> struct name { __INTEGRAL_CONSTANT(bool, __VA_ARGS__) }; \
+    template <class T> constexpr bool name##_v = __VA_ARGS__;
+template <class T> struct __Number { static constexpr int kind = 0; };
+#define __NUMBER(T, own) template <> struct __Number<T> { static constexpr int kind = own; };
+enum { __UNSIGNED = 1, __SIGNED, __REAL };
+__NUMBER(bool, __UNSIGNED) __NUMBER(char, __SIGNED) __NUMBER(float, __REAL) __NUMBER(double, __REAL)
+#define __INTEGER(T) __NUMBER(signed T, __SIGNED) __NUMBER(unsigned T, __UNSIGNED)
+__INTEGER(char) __INTEGER(short) __INTEGER(int) __INTEGER(long) __INTEGER(long long)
+#define __KIND __Number<remove_cv_t<T>>::kind
+__TRAIT(is_arithmetic, __KIND != 0)
+__TRAIT(is_integral, __KIND == __UNSIGNED || __KIND == __SIGNED)
+__TRAIT(is_floating_point, __KIND == __REAL)
+__TRAIT(is_signed, __KIND >= __SIGNED)
+__TRAIT(is_unsigned, __KIND == __UNSIGNED)
+__TRAIT(is_pointer, !is_same_v<remove_pointer_t<remove_cv_t<T>>, remove_cv_t<T>>)
 #undef __INTEGER
-#undef __LIMITS
-
-#define __TRAIT(name, holds) \
-    template <class T> struct name { typedef numeric_limits<remove_cv_t<T>> of; static constexpr bool value = holds; }; \
-    template <class T> constexpr bool name##_v = name<T>::value;
-__TRAIT(is_arithmetic, of::is_specialized)
-__TRAIT(is_integral, of::is_integer)
-__TRAIT(is_floating_point, of::is_specialized && !of::is_integer)
-__TRAIT(is_signed, of::is_signed)
-__TRAIT(is_unsigned, of::is_integer && !of::is_signed)
-__TRAIT(is_pointer, (!is_same_v<remove_pointer_t<T>, T>))
+#undef __KIND
+#undef __NUMBER
 #undef __TRAIT
 
 // The reader builds calls of these three itself, so that their operands can be in different address spaces.

@@ -1,5 +1,6 @@
 // Groups of threads: a block, tiles of up to a warp, and any lanes of one. A grid can be counted, but not synchronised.
 #pragma once
+#include <parts/lanes.h>
 namespace cooperative_groups {
 
 struct thread_block {
@@ -44,19 +45,6 @@ __device__ inline unsigned __tile_among(unsigned mask, unsigned count) {
         if (rank / count == own) tile |= rest & -rest;
     }
     return tile;
-}
-
-// A value of any type is moved a word at a time.
-template <class T> __device__ T __from_lane(unsigned mask, T value, unsigned lane) {
-    if constexpr (std::is_arithmetic_v<T>) {
-        return __shfl_sync(mask, value, lane);
-    } else {
-        unsigned words[(sizeof(T) + 3) / 4] = {};
-        memcpy(words, &value, sizeof(T));
-        for (unsigned &word : words) word = __shfl_sync(mask, word, lane);
-        memcpy(&value, words, sizeof(T));
-        return value;
-    }
 }
 
 // What every group within a warp can do, given its `__mask`, and the conversions `__lane_of` and `__ranks_of`.

@@ -205,6 +205,16 @@ fn of_class(
         {
             calls::invoke(builder, chosen.function, values, at).map(Initial::Value)
         }
+        // A template may be asking whether the class has a default constructor.
+        None if values.is_empty()
+            && builder.mode.is_unevaluated
+            && !has_defaulted_constructor(builder, class) =>
+        {
+            Err(Failure::invalid(
+                at,
+                "this class has no default constructor",
+            ))
+        }
         _ if values.is_empty() => braces(builder, ty, Items::new(), at),
         None if values.len() == 1 => {
             conversions::convert(builder, values.remove(0), ty, Custom::Explicit, at)
@@ -217,6 +227,22 @@ fn of_class(
             call,
         )),
     }
+}
+
+/// Whether it says `Name() = default;`.
+fn has_defaulted_constructor(builder: &Builder<'_, '_>, class: Id<Class>) -> bool {
+    let unit = &*builder.unit;
+    let mut items = unit.classes[class]
+        .defaulted
+        .iter()
+        .map(|&id| unit.item(id));
+    items.any(|it| {
+        it.name == CONSTRUCTOR
+            && matches!(
+                unit.tokens.text(it.parameter_list(unit.tokens) + 1),
+                ")" | "void"
+            )
+    })
 }
 
 /// Makes an object from another of its class.

@@ -1,11 +1,11 @@
 //! The names that CUDA's own header cannot declare: the built-in variables, `printf`, `nan`, and the functions of textures.
 
 use super::operand::{Form, Operand};
-use super::{Builder, casts, conversions, pixels, places};
+use super::{Builder, casts, conversions, pixels, places, traits};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::types::Number;
-use crate::cuda::read::unit::{layouts, lookup};
+use crate::cuda::read::unit::{halves, layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 use crate::launch::CUDA_BLOCK_THREADS;
@@ -14,7 +14,10 @@ use crate::literal;
 use crate::syntax::Value;
 
 pub fn is_function(name: &str) -> bool {
-    pixels::is_texture_access(name) || matches!(name, "printf" | "symbol_len") || is_nan_maker(name)
+    pixels::is_texture_access(name)
+        || traits::is_question(name)
+        || matches!(name, "printf" | "symbol_len")
+        || is_nan_maker(name)
 }
 
 fn is_nan_maker(name: &str) -> bool {
@@ -63,13 +66,17 @@ pub fn call(
     operands: Vec<Operand>,
 ) -> Result<Operand> {
     let Named { at, name, .. } = *named;
+    if traits::is_question(name) {
+        return traits::answer(builder.unit, named);
+    }
     let Some(first) = operands.first() else {
         return Err(Failure::invalid(at, format!("`{name}` needs arguments")));
     };
     match name {
         "printf" => print(builder, operands, at),
         "symbol_len" => {
-            let length = Expr::native(name, vec![casts::discarded(first)], Scalar::ULong);
+            let symbol = halves::uncast(casts::discarded(first));
+            let length = Expr::native(name, vec![symbol], Scalar::ULong);
             Ok(Operand::rvalue(Number::ULong, length.located(at)))
         }
         _ if is_nan_maker(name) => nan(builder, first, name.ends_with('f'), at),

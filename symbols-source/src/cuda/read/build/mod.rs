@@ -1,6 +1,7 @@
 //! What expressions mean in C++. These functions take operands that have been read, and build the tree for the result.
 
 pub mod assignments;
+mod boundaries;
 pub mod calls;
 pub mod casts;
 pub mod choices;
@@ -17,6 +18,7 @@ pub mod pixels;
 pub mod places;
 pub mod placing;
 pub mod routes;
+pub mod traits;
 
 use std::rc::Rc;
 

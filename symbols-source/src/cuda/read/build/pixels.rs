@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::initializers::Initializer;
 use super::operand::{Form, Operand};
-use super::{Builder, assignments, construction, conversions, operators};
+use super::{Builder, assignments, boundaries, casts, construction, conversions, operators};
 use crate::catalog::Storage;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
@@ -19,9 +19,6 @@ use crate::names::n;
 use crate::surface::surface_format;
 use crate::syntax::Id;
 
-/// The value of `cudaBoundaryModeTrap`. It is the default, under which no access is outside.
-const TRAP_MODE: i128 = 2;
-
 #[derive(Clone, Copy, PartialEq)]
 enum Action {
     Sample,
@@ -34,9 +31,25 @@ enum Action {
 struct Access {
     dimensions: Dimensions,
     action: Action,
+    /// How many operands choose a level of detail. An image has only one, so they are evaluated and dropped.
+    level_operands: usize,
+}
+
+impl Access {
+    fn coordinate(self) -> Number {
+        match self.action {
+            Action::Sample => Number::Float,
+            Action::Read | Action::Write => Number::Int,
+        }
+    }
 }
 
 fn image_access(name: &str) -> Option<Access> {
+    let (name, level_operands) = match (name.strip_suffix("Lod"), name.strip_suffix("Grad")) {
+        (Some(rest), _) if name.starts_with("tex") => (rest, 1),
+        (_, Some(rest)) if name.starts_with("tex") => (rest, 2),
+        _ => (name, 0),
+    };
     let (shape, action) = match name.strip_prefix("surf") {
         Some(rest) if rest.ends_with("read") => (rest.strip_suffix("read")?, Action::Read),
         Some(rest) => (rest.strip_suffix("write")?, Action::Write),
@@ -48,6 +61,7 @@ fn image_access(name: &str) -> Option<Access> {
     Some(Access {
         dimensions: Dimensions::ALL[position],
         action,
+        level_operands,
     })
 }
 
@@ -268,7 +282,7 @@ fn image(
     access: Access,
     element: &Type,
     written: Option<Operand>,
-    operands: Vec<Operand>,
+    mut operands: Vec<Operand>,
     at: At,
 ) -> Result<Operand> {
     let (lane, count) = lanes(builder.unit, element, at)?;
@@ -292,70 +306,121 @@ fn image(
     if access.action == Action::Sample {
         arguments.push(texture.sampler());
     }
-    arguments.push(position(
+    let axes = access.dimensions.axes();
+    let has_mode = access.action != Action::Sample && operands.len() == axes + 1;
+    let mode = operands
+        .pop_if(|_| has_mode)
+        .filter(|mode| !boundaries::is_trap(mode));
+    let levels = level_operands(access, &mut operands, at)?;
+    let mut parts = position(
         builder,
         access,
         count * lane.scalar().size_bytes(),
         operands,
         at,
-    )?);
+    )?;
+    let happens = mode
+        .map(|mode| {
+            boundaries::keep_inside(
+                builder,
+                &arguments[0],
+                access.dimensions,
+                &mut parts,
+                mode,
+                at,
+            )
+        })
+        .transpose()?;
+    arguments.push(position_vector(access, parts));
     if let Some(value) = written {
-        let mut parts = vec![converted(
-            conversions::argument(builder, value, element, at)?,
-            wide,
-            count,
-        )];
-        parts.resize(1 + 4 - count, Expr::int(0));
-        arguments.push(vector(wide, 4, parts));
-        let write = Expr::native(&format!("write_image{suffix}"), arguments, tree::Kind::Void);
+        let value = conversions::argument(builder, value, element, at)?;
+        let write = write(builder, arguments, element, value, happens, at)?;
         return Ok(Operand::rvalue(Kind::Void, write.located(at)));
     }
-    let pixel = Expr::native(
+    let pixel_type = tree::Type::named(&vector_name(wide, 4));
+    let mut pixel = Expr::native(
         &format!("read_image{suffix}"),
         arguments,
-        tree::Type::named(&vector_name(wide, 4)),
+        pixel_type.clone(),
     );
+    if let Some(happens) = happens {
+        pixel = happens.select(pixel, vector(wide, 4, vec![Expr::int(0); 4]), pixel_type);
+    }
     let wanted = pixel.member(
         &"xyzw"[..count],
         tree::Type::named(&vector_name(wide, count)),
     );
-    Ok(Operand::rvalue(
-        element.bare(),
-        converted(wanted, lane.scalar(), count).located(at),
-    ))
+    let value = converted(wanted, lane.scalar(), count).located(at);
+    let value = levels.iter().rfold(value, |value, level| {
+        casts::discarded(level).cast(tree::Kind::Void).then(value)
+    });
+    Ok(Operand::rvalue(element.bare(), value))
 }
 
-/// The coordinates as the one vector that OpenCL takes.
+/// `arguments` are the image and the position. The value is evaluated even if the write does not happen.
+fn write(
+    builder: &mut Builder<'_, '_>,
+    mut arguments: Vec<Expr>,
+    element: &Type,
+    value: Expr,
+    happens: Option<Expr>,
+    at: At,
+) -> Result<Expr> {
+    let (lane, count) = lanes(builder.unit, element, at)?;
+    let (suffix, wide) = suffix(lane);
+    let call = |value| {
+        let mut parts = vec![converted(value, wide, count)];
+        parts.resize(1 + 4 - count, Expr::int(0));
+        arguments.push(vector(wide, 4, parts));
+        Expr::native(&format!("write_image{suffix}"), arguments, tree::Kind::Void)
+    };
+    let Some(happens) = happens else {
+        return Ok(call(value));
+    };
+    let held = builder.temporary(element, at)?;
+    let nothing = Expr::int(0).cast(tree::Kind::Void);
+    let write = happens.select(call(held.clone()), nothing, tree::Kind::Void.into());
+    Ok(held.assign(value).then(write))
+}
+
+/// Takes them from the end of `operands`.
+fn level_operands(access: Access, operands: &mut Vec<Operand>, at: At) -> Result<Vec<Operand>> {
+    let axes = access.dimensions.axes();
+    if access.level_operands > 0 && operands.len() != axes + access.level_operands {
+        let what =
+            format!("giving this anything but its {axes} coordinates and its level or gradients");
+        return Err(Failure::refused(at, &what));
+    }
+    Ok(operands.split_off(operands.len() - access.level_operands))
+}
+
+/// The coordinates, in pixels.
 fn position(
     builder: &mut Builder<'_, '_>,
     access: Access,
     pixel_bytes: usize,
-    mut operands: Vec<Operand>,
+    operands: Vec<Operand>,
     at: At,
-) -> Result<Expr> {
-    let is_surface = access.action != Action::Sample;
-    operands.pop_if(|mode| {
-        is_surface && matches!(mode.ty.kind, Kind::Enum(_)) && mode.integer() == Some(TRAP_MODE)
-    });
-    let number = if is_surface {
-        Number::Int
-    } else {
-        Number::Float
-    };
+) -> Result<Vec<Expr>> {
     let axes = access.dimensions.axes();
-    let mut types = vec![number; axes];
+    let mut types = vec![access.coordinate(); axes];
     if access.dimensions.is_layered() {
         types[axes - 1] = Number::Int;
     }
     let mut parts = coordinates(builder, operands, &types, at)?;
     // A surface's first coordinate counts bytes.
-    if is_surface {
+    if access.action != Action::Sample {
         parts[0] = parts[0]
             .clone()
             .binary(n::SLASH, Expr::int(pixel_bytes), Scalar::Int);
     }
-    if axes == 3 {
+    Ok(parts)
+}
+
+/// The coordinates as the one vector that OpenCL takes.
+fn position_vector(access: Access, mut parts: Vec<Expr>) -> Expr {
+    if parts.len() == 3 {
         parts.push(Expr::int(0));
     }
-    Ok(vector(number.scalar(), parts.len(), parts))
+    vector(access.coordinate().scalar(), parts.len(), parts)
 }

@@ -3,7 +3,7 @@
 use super::{ANGLES, Parser, expressions, specifiers};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::pixels;
+use crate::cuda::read::build::{pixels, traits};
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
@@ -140,7 +140,7 @@ fn apply_arguments(parser: &mut Parser<'_, '_>, named: &mut Named<'_>) -> Result
             _ => return Ok(()),
         },
         Some(Found::Functions(ids)) if ids.iter().any(|&id| unit.item(id).head.is_some()) => None,
-        None if pixels::is_texture_access(named.name) => None,
+        None if pixels::is_texture_access(named.name) || traits::is_question(named.name) => None,
         _ => return Ok(()),
     };
     let arguments = template_arguments(parser)?;
@@ -237,7 +237,7 @@ fn parameter_at(parser: &Parser<'_, '_>, at: At) -> Option<Type> {
     }
 }
 
-fn is_dependent(parser: &Parser<'_, '_>, start: At) -> bool {
+pub fn is_dependent(parser: &Parser<'_, '_>, start: At) -> bool {
     parser.builder.mode.is_pattern
         && (start..end_of_argument(parser, start)).any(|at| parameter_at(parser, at).is_some())
 }

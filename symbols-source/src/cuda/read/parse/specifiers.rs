@@ -139,6 +139,10 @@ pub fn keyword_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
             Err(Failure::refused(keyword, "`decltype(auto)`"))
         }
         word @ ("decltype" | "typeof" | "__typeof__") => parser.bracketed(PARENTHESES, |parser| {
+            if names::is_dependent(parser, parser.cursor.at) {
+                parser.cursor.at = parser.cursor.tokens.skip(keyword + 1) - 1;
+                return Ok(Kind::Dependent.into());
+            }
             parser.builder.mode.is_unevaluated = true;
             match try_type(parser)? {
                 Some(ty) => Ok(ty),

@@ -4,7 +4,7 @@
 use std::rc::Rc;
 
 use super::layouts::Body;
-use super::scopes::{Binding, Declared, Found, ItemId, Scope, ScopeId};
+use super::scopes::{Binding, Declared, Found, ItemId, Scope, ScopeId, Scopes};
 use super::types::{Argument, Kind, Type};
 use super::{Unit, definitions, entering, enums, lookup};
 use crate::cuda::failure::{Failure, Result};
@@ -85,6 +85,13 @@ pub fn declared_tag(unit: &mut Unit<'_>, id: ItemId) -> Result<Type> {
     let defined = all
         .iter()
         .find(|&&keyword| items::tag_head(unit.tokens, keyword).body.is_some());
+    // A program may declare one of CUDA's structs again, as in `struct __half;`.
+    if defined.is_none()
+        && scope == Scopes::GLOBAL
+        && let Some(own) = lookup::built_in_type(unit, item.name)
+    {
+        return Ok(own);
+    }
     let keyword = defined.or(all.first()).copied().unwrap_or(item.start);
     tag_at(unit, scope, keyword)
 }

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::scopes::{Declared, Found, ItemId};
 use super::types::{Kind, Type};
-use super::{Unit, definitions, layouts, lookup, textures};
+use super::{Unit, definitions, halves, layouts, lookup, textures};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::initializers::{Initial, Initializer};
@@ -120,7 +120,10 @@ fn extern_variable(unit: &mut Unit<'_>, own: Declaration<'_>) -> Result<Operand>
         at: own.at,
         ..Variable::new(name, unit.lower_object(&own.ty), Storage::Static)
     });
-    let operand = Operand::lvalue(own.ty, Expr::variable(&variable));
+    let operand = Operand::lvalue(
+        own.ty,
+        halves::cast_if_rusts(unit, own.title, Expr::variable(&variable)),
+    );
     let marker = if own.flags.is_constant {
         "__constant__"
     } else {

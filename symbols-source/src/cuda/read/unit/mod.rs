@@ -11,6 +11,7 @@ pub mod entering;
 pub mod enums;
 pub mod functions;
 pub mod globals;
+pub mod halves;
 pub mod instances;
 pub mod layouts;
 pub mod lookup;

@@ -8,7 +8,7 @@ use super::describe::describe;
 use super::layouts::{Body, Field};
 use super::scopes::{Found, ItemId, Scopes};
 use super::types::{Kind, Number, Type};
-use super::{Unit, classes, layouts, lookup};
+use super::{Unit, classes, halves, layouts, lookup};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::operand::{Form, Operand};
@@ -105,11 +105,14 @@ pub fn value(unit: &mut Unit<'_>, path: &str, at: At) -> Result<Operand> {
     for field in fields.split_terminator('.') {
         expr = expr.member(field, unit.lower(&ty));
     }
-    Ok(Operand::lvalue(ty, expr))
+    Ok(Operand::lvalue(ty, halves::cast_if_held(&slot.ty, expr)))
 }
 
 fn import(unit: &mut Unit<'_>, ty: &layout::Type, at: At) -> Result<Type> {
     let unknown = || Failure::refused(at, &format!("Rust's `{ty}`"));
+    if let Some(own) = halves::import(unit, ty, at)? {
+        return Ok(own);
+    }
     Ok(match ty {
         layout::Type::Bool => Number::Bool.into(),
         layout::Type::Scalar(scalar) => Number::of(*scalar).ok_or_else(unknown)?.into(),
@@ -181,6 +184,9 @@ fn import_struct(unit: &mut Unit<'_>, record: &Arc<Struct>, at: At) -> Result<Ty
             let ty = import(unit, &member.ty, at)
                 .inspect_err(|_| _ = unit.foreign_classes.remove(name))?;
             fields.push(Field::new(&member.name, ty, member.offset_bytes));
+        }
+        if halves::are_in(&rusts) {
+            halves::define_again(unit, class, &fields, &rusts, at);
         }
         give_body(unit, class, fields, &rusts);
     }

@@ -1,0 +1,3 @@
+#pragma once
+#define CU_COMPLEX_H_
+#include <parts/complex.h>

@@ -1,0 +1,103 @@
+// The traits of types that CUDA's own header does not need itself.
+#pragma once
+namespace std {
+
+template <bool holds> using bool_constant = integral_constant<bool, holds>;
+template <class A = void, class B = void, class C = void, class D = void> struct __Void { typedef void type; };
+template <class A = void, class B = void, class C = void, class D = void> using void_t = typename __Void<A, B, C, D>::type;
+
+// Each of these makes a type of `T`.
+#define __CHANGE(name, ...) \
+    template <class T> struct name { typedef __VA_ARGS__ type; }; \
+    template <class T> using name##_t = typename name<T>::type;
+#define __EXCEPT(name, Pattern, ...) template <class T> struct name<Pattern> { typedef __VA_ARGS__ type; };
+#define __EXCEPT_ARRAY(name, ...) \
+    template <class T, size_t length> struct name<T[length]> { typedef __VA_ARGS__ type; }; \
+    __EXCEPT(name, T[], __VA_ARGS__)
+__CHANGE(type_identity, T) __CHANGE(add_const, const T) __CHANGE(add_volatile, volatile T) __CHANGE(add_cv, const volatile T)
+__CHANGE(add_pointer, remove_reference_t<T> *) __CHANGE(remove_cvref, remove_cv_t<remove_reference_t<T>>)
+__CHANGE(add_lvalue_reference, T &) template <> struct add_lvalue_reference<void> { typedef void type; };
+__CHANGE(add_rvalue_reference, T &&) template <> struct add_rvalue_reference<void> { typedef void type; };
+__CHANGE(remove_volatile, T) __EXCEPT(remove_volatile, volatile T, T)
+__CHANGE(remove_extent, T) __EXCEPT_ARRAY(remove_extent, T)
+__CHANGE(remove_all_extents, T) __EXCEPT_ARRAY(remove_all_extents, remove_all_extents_t<T>)
+__CHANGE(__decayed, remove_cv_t<T>) __EXCEPT_ARRAY(__decayed, T *) __CHANGE(decay, __decayed_t<remove_reference_t<T>>)
+__CHANGE(underlying_type, decltype(__type_stored_as<T>()))
+template <class T> add_rvalue_reference_t<T> declval();
+
+// An integer keeps its rank and its `const`. Any other type gets the first integer of its size.
+#define __SIGNED(name, sign) \
+    __CHANGE(name, conditional_t<sizeof(T) == 1, sign char, conditional_t<sizeof(T) == 2, sign short, conditional_t<sizeof(T) == 4, sign int, \
+        conditional_t<is_same_v<T, long long> || is_same_v<T, unsigned long long>, sign long long, sign long>>>>) \
+    __EXCEPT(name, const T, const name##_t<T>)
+__SIGNED(make_signed, signed) __SIGNED(make_unsigned, unsigned)
+
+template <class A, class B = A, class C = void> struct common_type { typedef typename common_type<typename common_type<A, B>::type, C>::type type; };
+template <class A, class B> struct common_type<A, B, void> { typedef decay_t<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>())> type; };
+template <class A, class B = A, class C = void> using common_type_t = typename common_type<A, B, C>::type;
+
+// Each of these has a value.
+#define __VALUE(name, Value, ...) \
+    template <class T> struct name { __INTEGRAL_CONSTANT(Value, __VA_ARGS__) }; \
+    template <class T> constexpr Value name##_v = name<T>::value;
+#define __TRAIT(name, ...) __VALUE(name, bool, __VA_ARGS__)
+#define __DIFFERS(change) !is_same_v<change##_t<T>, T>
+__TRAIT(is_void, is_same_v<remove_cv_t<T>, void>) __TRAIT(is_null_pointer, is_same_v<remove_cv_t<T>, nullptr_t>)
+__TRAIT(is_const, __DIFFERS(remove_const)) __TRAIT(is_volatile, __DIFFERS(remove_volatile)) __TRAIT(is_array, __DIFFERS(remove_extent))
+__TRAIT(is_reference, __DIFFERS(remove_reference))
+__TRAIT(is_lvalue_reference, is_reference_v<T> && is_same_v<add_lvalue_reference_t<T>, T>)
+__TRAIT(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
+__TRAIT(is_enum, __type_is_enum<T>()) __TRAIT(is_class, __type_is_class<T>()) __TRAIT(is_union, __type_is_union<T>())
+__TRAIT(is_empty, __type_is_empty<T>()) __TRAIT(is_trivially_copyable, __type_is_trivially_copyable<T>())
+__TRAIT(is_fundamental, is_arithmetic_v<T> || is_void_v<T> || is_null_pointer_v<T>) __TRAIT(is_compound, !is_fundamental_v<T>)
+__TRAIT(is_scalar, is_arithmetic_v<T> || is_enum_v<T> || is_pointer_v<T> || is_null_pointer_v<T>)
+__TRAIT(is_object, is_scalar_v<T> || is_array_v<T> || is_class_v<T> || is_union_v<T>)
+__TRAIT(negation, !T::value)
+__VALUE(alignment_of, size_t, alignof(T))
+__VALUE(rank, size_t, 0)
+template <class T, size_t length> struct rank<T[length]> { __INTEGRAL_CONSTANT(size_t, 1 + rank<T>::value) };
+
+template <class T, unsigned axis = 0> struct extent { __INTEGRAL_CONSTANT(size_t, 0) };
+template <class T, size_t length, unsigned axis> struct extent<T[length], axis> { __INTEGRAL_CONSTANT(size_t, axis ? extent<T, axis - 1>::value : length) };
+template <class T, unsigned axis = 0> constexpr size_t extent_v = extent<T, axis>::value;
+
+// Each of these tells whether an expression is valid.
+#define __VALID(name, ...) \
+    template <class A, class B, class = decltype(__VA_ARGS__)> true_type __try_##name(int); \
+    template <class A, class B> false_type __try_##name(long); \
+    template <class A, class B> constexpr bool __can_##name = is_same_v<decltype(__try_##name<A, B>(0)), true_type>;
+template <class T> void __take(T);
+__VALID(convert, __take<B>(declval<A>())) __VALID(assign, declval<A>() = declval<B>())
+__VALID(default, (void)A())
+
+#define __RELATION(name, ...) \
+    template <class A, class B> struct name { __INTEGRAL_CONSTANT(bool, __VA_ARGS__) }; \
+    template <class A, class B> constexpr bool name##_v = name<A, B>::value;
+__RELATION(is_convertible, is_void_v<B> ? is_void_v<A> : __can_convert<A, B>)
+__RELATION(is_assignable, __can_assign<A, B>)
+__RELATION(is_base_of, is_class_v<A> && is_class_v<B> && __can_convert<add_pointer_t<remove_cv_t<B>>, add_pointer_t<A>>)
+__TRAIT(is_default_constructible, !is_void_v<T> && __can_default<T, void>)
+__TRAIT(is_copy_constructible, is_convertible_v<const T &, T>) __TRAIT(is_move_constructible, is_convertible_v<T &&, T>)
+__TRAIT(is_copy_assignable, is_assignable_v<T &, const T &>) __TRAIT(is_move_assignable, is_assignable_v<T &, T &&>)
+
+// The later operands are only looked into if the first does not decide.
+#define __JUNCTION(name, Neutral) \
+    template <class A = Neutral, class B = Neutral, class C = Neutral, class D = Neutral> struct name { \
+        __INTEGRAL_CONSTANT(bool, conditional_t<bool(A::value) == Neutral::value, name<B, C, D>, A>::value) \
+    }; \
+    template <> struct name<Neutral, Neutral, Neutral, Neutral> { __INTEGRAL_CONSTANT(bool, Neutral::value) }; \
+    template <class A = Neutral, class B = Neutral, class C = Neutral, class D = Neutral> constexpr bool name##_v = name<A, B, C, D>::value;
+__JUNCTION(conjunction, true_type) __JUNCTION(disjunction, false_type)
+
+}
+
+#undef __CHANGE
+#undef __DIFFERS
+#undef __EXCEPT
+#undef __EXCEPT_ARRAY
+#undef __JUNCTION
+#undef __RELATION
+#undef __SIGNED
+#undef __TRAIT
+#undef __VALID
+#undef __VALUE

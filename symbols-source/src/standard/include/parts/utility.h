@@ -1,0 +1,107 @@
+// `pair`, `array` and a few functions of objects.
+#pragma once
+#include <parts/traits.h>
+namespace std {
+
+template <class A, class B> struct pair {
+    typedef A first_type;
+    typedef B second_type;
+    A first;
+    B second;
+    constexpr pair() : first(), second() {}
+    constexpr pair(A first, B second) : first(first), second(second) {}
+    template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
+    void swap(pair &other) { std::swap(*this, other); }
+};
+
+template <class A, class B> constexpr pair<A, B> make_pair(A first, B second) { return { first, second }; }
+
+template <class T, size_t length> struct array {
+    typedef T value_type, &reference, *pointer, *iterator;
+    typedef const T &const_reference, *const_pointer, *const_iterator;
+    typedef size_t size_type;
+    typedef ptrdiff_t difference_type;
+    T __elements[length ? length : 1];
+
+#define __ACCESS(qualifier) \
+    constexpr qualifier T &operator[](size_t at) qualifier { return __elements[at]; } \
+    constexpr qualifier T &at(size_t at) qualifier { \
+        if (at >= length) __fail("an index of `std::array::at` is out of range"); \
+        return __elements[at]; \
+    } \
+    constexpr qualifier T &front() qualifier { return __elements[0]; } \
+    constexpr qualifier T &back() qualifier { return __elements[length - 1]; } \
+    constexpr qualifier T *data() qualifier { return __elements; } \
+    constexpr qualifier T *begin() qualifier { return __elements; } \
+    constexpr qualifier T *end() qualifier { return __elements + length; }
+    __ACCESS() __ACCESS(const)
+#undef __ACCESS
+    constexpr const T *cbegin() const { return begin(); }
+    constexpr const T *cend() const { return end(); }
+    static constexpr size_t size() { return length; }
+    static constexpr size_t max_size() { return length; }
+    static constexpr bool empty() { return length == 0; }
+    void fill(T value) { for (size_t at = 0; at < length; at++) __elements[at] = value; }
+    void swap(array &other) { for (size_t at = 0; at < length; at++) std::swap(__elements[at], other[at]); }
+};
+
+// Both are compared as words are.
+template <class A, class B> bool operator==(const pair<A, B> &a, const pair<A, B> &b) { return a.first == b.first && a.second == b.second; }
+template <class A, class B> bool operator<(const pair<A, B> &a, const pair<A, B> &b) {
+    return a.first < b.first || (!(b.first < a.first) && a.second < b.second);
+}
+
+template <class T, size_t length> bool operator==(const array<T, length> &a, const array<T, length> &b) {
+    for (size_t at = 0; at < length; at++) {
+        if (!(a[at] == b[at])) return false;
+    }
+    return true;
+}
+
+template <class T, size_t length> bool operator<(const array<T, length> &a, const array<T, length> &b) {
+    for (size_t at = 0; at < length; at++) {
+        if (a[at] < b[at] || b[at] < a[at]) return a[at] < b[at];
+    }
+    return false;
+}
+
+#define __DERIVED(symbol, result) \
+    template <class A, class B> bool operator symbol(const pair<A, B> &a, const pair<A, B> &b) { return result; } \
+    template <class T, size_t length> bool operator symbol(const array<T, length> &a, const array<T, length> &b) { return result; }
+__DERIVED(!=, !(a == b)) __DERIVED(>, b < a) __DERIVED(<=, !(b < a)) __DERIVED(>=, !(a < b))
+#undef __DERIVED
+
+template <class T> struct tuple_size;
+template <class A, class B> struct tuple_size<pair<A, B>> { __INTEGRAL_CONSTANT(size_t, 2) };
+template <class T, size_t length> struct tuple_size<array<T, length>> { __INTEGRAL_CONSTANT(size_t, length) };
+template <class T> struct tuple_size<const T> { __INTEGRAL_CONSTANT(size_t, tuple_size<T>::value) };
+template <class T> constexpr size_t tuple_size_v = tuple_size<T>::value;
+
+template <size_t at, class T> struct tuple_element;
+template <size_t at, class A, class B> struct tuple_element<at, pair<A, B>> { typedef conditional_t<at == 0, A, B> type; };
+template <size_t at, class T, size_t length> struct tuple_element<at, array<T, length>> { typedef T type; };
+template <size_t at, class T> struct tuple_element<at, const T> { typedef const typename tuple_element<at, T>::type type; };
+template <size_t at, class T> using tuple_element_t = typename tuple_element<at, T>::type;
+
+#define __GET(qualifier) \
+    template <size_t at, class T, size_t length> constexpr qualifier T &get(qualifier array<T, length> &all) { return all.__elements[at]; } \
+    template <size_t at, class A, class B> constexpr qualifier conditional_t<at == 0, A, B> &get(qualifier pair<A, B> &both) { \
+        if constexpr (at == 0) return both.first; \
+        else return both.second; \
+    }
+__GET() __GET(const)
+#undef __GET
+
+template <class T, class New = T> T exchange(T &place, New value) {
+    T old = place;
+    place = value;
+    return old;
+}
+
+template <class To, class From> To bit_cast(From from) {
+    static_assert(sizeof(To) == sizeof(From), "`bit_cast` needs two types of one size");
+    union { From from; To to; } both = { from };
+    return both.to;
+}
+
+}
