@@ -573,3 +573,26 @@ fn a_surface_takes_only_pixels_of_the_type_that_is_written() {
         &["two shapes or types"],
     );
 }
+
+#[test]
+fn a_surface_that_is_read_and_written_leaves_pointers_their_spaces() {
+    let rt = runtime();
+    if rt
+        .program("kernel void k(read_write image2d_t image) {}")
+        .options("-cl-std=CL3.0")
+        .build()
+        .is_err()
+    {
+        skip("the device has no images that are both read and written");
+    }
+    let source = "
+        __device__ void count(unsigned *calls) { atomicInc(calls, 9); }
+        __global__ void k(cudaSurfaceObject_t s, unsigned *calls) { surf2Dwrite(2 * surf2Dread<float>(s, 0, 0), s, 0, 0); count(calls); }";
+    let (image, calls) = (
+        rt.upload_image([1, 1], &[1.5_f32]).unwrap(),
+        rt.zeros::<u32>(1).unwrap(),
+    );
+    launch(&cuda(&rt, source), "k", 1, (&image, &calls));
+    assert_eq!(rt.download_image(&image).unwrap(), [3.0]);
+    assert_eq!(rt.download(&calls).unwrap(), [1]);
+}

@@ -1,8 +1,9 @@
-// expect: 9 1 1 3 7 4 5 2 8 3 12 1 1 6 20
+// expect: 9 1 1 3 7 4 5 2 8 3 12 1 1 6 20 60
 #include <algorithm>
 struct Key { int key, payload; __host__ __device__ bool operator<(const Key &other) const { return key < other.key; } };
 __device__ int twice(const int &value) { return 2 * value; }
 __device__ int after_a_change(const int &value, int *changed) { *changed = 20; return value; }
+__device__ int sum(const int &first, int second) { return first + second; }
 constexpr __device__ int bounded(int n) { return std::clamp(n * n, 0, std::max(n, 8)); }
 __device__ Key keys[2] = { { 1, 4 }, { 1, 5 } };
 __global__ void k(int *out) {
@@ -30,4 +31,5 @@ __global__ void k(int *out) {
   out[12] = std::min(true, a > 0);
   out[13] = twice(a > 0 ? out[3] : b);
   out[14] = after_a_change(std::max(a, b), &b);
+  out[15] = sum(std::max(a, b), b = 30);
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::Unit;
 use super::types::Type;
-use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Stmt, StmtKind};
+use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Variable};
 use crate::names::n;
 
 pub fn copy_chosen_arguments(unit: &mut Unit<'_>) {
@@ -29,7 +29,9 @@ pub fn copy_chosen_arguments(unit: &mut Unit<'_>) {
         let mut function = function.clone();
         let mut declarations = Vec::new();
         function.rewrite(&mut |expr| match expr.kind {
-            ExprKind::Call(callee) if readers.contains(&callee) => {
+            ExprKind::Call(callee)
+                if readers.contains(&callee) && !changes_a_choice(&expr, &readers) =>
+            {
                 with_copies(unit, &expr, callee, &mut declarations)
             }
             _ => expr,
@@ -66,6 +68,27 @@ fn is_chosen_address(expr: &Expr) -> bool {
         ExprKind::Conditional => expr.ty.is_pointer(),
         _ => false,
     }
+}
+
+/// Whether one of a call's arguments may change what another chooses.
+fn changes_a_choice(call: &Expr, readers: &FxHashSet<FunctionId>) -> bool {
+    let (choices, others): (Vec<_>, Vec<_>) =
+        call.operands.iter().partition(|it| is_chosen_address(it));
+    let is_chosen = |variable: &Variable| {
+        choices
+            .iter()
+            .any(|it| it.contains(&|part| part.is_variable(variable)))
+    };
+    let changes = |expr: &Expr| match expr.kind {
+        ExprKind::Call(callee) => !readers.contains(&callee),
+        _ => {
+            expr.is_update()
+                && expr.operands[0]
+                    .automatic_root()
+                    .is_none_or(|root| is_chosen(root))
+        }
+    };
+    others.iter().any(|other| other.contains(&changes))
 }
 
 /// What an address leads to, with each of a conditional's branches read by itself.
