@@ -31,6 +31,7 @@ mod location;
 mod log;
 mod lower;
 mod names;
+mod nvcc;
 mod objects;
 mod options;
 mod parse;
@@ -65,6 +66,7 @@ pub use crate::launch::{
 pub use crate::location::Location;
 pub use crate::log::SourceMap;
 pub use crate::names::as_written;
+pub use crate::nvcc::NvccOptions;
 pub use crate::options::{Host, Options, Version};
 pub use crate::parse::reserved_for_symbols;
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};

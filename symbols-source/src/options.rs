@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use crate::diagnostic::Diagnostic;
 use crate::launch::Passing;
-use crate::sources::Dialect;
+use crate::nvcc::{self, NvccOptions};
+use crate::sources::{Dialect, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum MacroOption {
@@ -76,6 +77,8 @@ pub struct Options {
     pub(crate) is_memory_only: bool,
     /// That of the main source.
     pub(crate) dialect: Dialect,
+    /// Whether some source is CUDA by its name.
+    has_cuda_file: bool,
     driver: Vec<String>,
     passing: Vec<(String, Passing)>,
     /// The name of an instance of a kernel template, which the program is to have too.
@@ -141,6 +144,11 @@ impl Options {
                         OWN_OPTIONS.join("`, `")
                     )));
                 }
+                let value = words.next_if(|_| nvcc::lacks_value(&word));
+                let word = value.map_or(word.clone(), |value| format!("{word}={value}"));
+                NvccOptions::default().note(&word).map_err(|wanted| {
+                    Diagnostic::error(format!("the build option `{word}` needs {wanted}"))
+                })?;
                 options.driver.push(word);
                 continue;
             };
@@ -192,6 +200,25 @@ impl Options {
         }
     }
 
+    /// Says which sources are built, since only one with CUDA takes nvcc's options.
+    pub fn for_sources<'s>(self, sources: impl IntoIterator<Item = &'s Source>) -> Self {
+        let mut dialects = sources.into_iter().map(Source::dialect);
+        Self {
+            has_cuda_file: dialects.any(|dialect| dialect == Ok(Dialect::Cuda)),
+            ..self
+        }
+    }
+
+    /// What those of the options ask for that are nvcc's.
+    pub fn nvcc(&self) -> NvccOptions {
+        let mut own = NvccOptions::default();
+        for word in &self.driver {
+            // Their values were checked when they were parsed.
+            let _ = own.note(word);
+        }
+        own
+    }
+
     /// Says what will launch the kernels.
     pub fn for_host(self, host: Host) -> Self {
         Self { host, ..self }
@@ -238,9 +265,11 @@ impl Options {
                 word.clone()
             }
         };
+        let has_cuda = self.has_cuda_file || self.dialect == Dialect::Cuda;
         self.driver
             .iter()
             .filter(|word| !word.starts_with(OWN_PREFIX))
+            .filter(|word| !has_cuda || !nvcc::is_option(word))
             .map(quoted)
             .collect::<Vec<_>>()
             .join(" ")

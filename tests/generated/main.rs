@@ -3,6 +3,7 @@
 #[macro_use]
 extern crate test_attribute;
 
+mod classes;
 mod cpp;
 mod host;
 mod initializers;

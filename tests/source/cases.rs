@@ -139,7 +139,7 @@ fn check_on_the_host(case: &Case) {
             "int f(int); for (int i = 0; i < 3; i++) out[i] = f(i);",
         ),
         false => (
-            "c++ -std=c++17 -D__host__= -D__device__= -D__global__= -x c++",
+            "c++ -std=c++17 -D__host__= -D__device__= -D__global__= -D__constant__= -x c++",
             "void k(int *); k(out);",
         ),
     };

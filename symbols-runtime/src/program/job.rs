@@ -76,6 +76,8 @@ fn with(options: Options, more: &str) -> Result<Options> {
 impl Job<'_, '_> {
     pub fn compile(&self, options: Options) -> Result<Compiled> {
         self.reporter.report(Stage::Preprocessing, 0.0);
+        let sources = self.inputs.linked.iter().chain([&self.inputs.source]);
+        let options = options.for_sources(sources);
         let mut translation = self.translate(&options)?;
         let needs_more = translation.has_device_fence
             || translation
@@ -118,7 +120,8 @@ impl Job<'_, '_> {
         let context = self.target.context;
         let is_exact = translation.divides_exactly
             && context.device.can_round_correctly
-            && !options.has("-cl-fast-relaxed-math");
+            && !options.has("-cl-fast-relaxed-math")
+            && !options.nvcc().is_fast;
         let exact = if is_exact {
             " -cl-fp32-correctly-rounded-divide-sqrt"
         } else {

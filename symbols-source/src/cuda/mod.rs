@@ -61,6 +61,7 @@ pub fn from_cuda(
         environment,
         purpose,
         has_warps,
+        nvcc: options.nvcc(),
     };
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -97,7 +98,7 @@ fn translate(
     let functions = program.reached();
     extras.has_device_fence = check_fences(&program, &functions, options)?;
     for (index, unit) in units.iter_mut().enumerate() {
-        let mut printed = print::unit(&program, index, &functions, names);
+        let mut printed = print::unit(&program, index, &functions, settings.nvcc, names);
         check_doubles(&printed, settings.environment)?;
         printed.tokens.extend(unit.tokens.last());
         unit.tokens = printed.tokens;

@@ -277,7 +277,14 @@ impl Preprocessor<'_> {
     /// Each option is lexed as a file of its own, so that nothing in one can reach into another or the source.
     pub(super) fn apply_options(&mut self) -> Result<()> {
         let start = self.file().lexer.pos();
-        for option in &self.options.macros {
+        let mut macros = Vec::new();
+        if self.dialect == Dialect::Cuda {
+            for (name, value) in self.options.nvcc().macros() {
+                macros.push(MacroOption::Undefine(name.to_owned()));
+                macros.push(MacroOption::Define(format!("{name}={value}")));
+            }
+        }
+        for option in macros.iter().chain(&self.options.macros) {
             let text = match option {
                 MacroOption::Define(text) if text.contains('=') => text.replacen('=', " ", 1),
                 MacroOption::Define(name) => format!("{name} 1"),

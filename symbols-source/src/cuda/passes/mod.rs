@@ -2,9 +2,9 @@
 
 mod atomics;
 mod exchanges;
-mod hoisting;
 mod lockstep;
 mod numbers;
+mod overlaps;
 mod polling;
 mod shared_addresses;
 mod stopping;
@@ -30,6 +30,7 @@ pub fn run(
     device: &Device,
 ) -> std::result::Result<(), Fault> {
     find_definitions(program)?;
+    overlaps::assign_by_members(program);
     texture_parts::replace_handles(program);
     stopping::stop_threads(program);
     if !has_warps {

@@ -12,8 +12,8 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::hoisting;
 use crate::cuda::naming;
+use crate::cuda::tree::hoisting;
 use crate::cuda::tree::{
     Expr, ExprKind, Function, Kind, Linkage, Primitive, Program, Stmt, StmtKind, Storage, Variable,
 };

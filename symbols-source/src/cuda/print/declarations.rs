@@ -220,11 +220,7 @@ pub fn records(writer: &mut Writer<'_>) {
     let program = writer.program;
     let mut waiting = Vec::from_iter(writer.records.iter().copied());
     while let Some(id) = waiting.pop() {
-        for member in program.records[id]
-            .body
-            .iter()
-            .flat_map(|body| &body.members)
-        {
+        for member in program.records[id].members() {
             let Some(inner) = member.ty.record() else {
                 continue;
             };

@@ -129,7 +129,18 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
             declarations::type_name(writer, &expr.ty);
             writer.parenthesized(|writer| writer.list(operands, argument));
         }
-        ExprKind::Primitive(_) | ExprKind::Unevaluated => {
+        ExprKind::Repeated([first, last]) => {
+            writer.punctuator(n::LBRACKET);
+            writer.number(&first.to_string());
+            writer.infix(n::ELLIPSIS);
+            writer.number(&last.to_string());
+            writer.punctuator(n::RBRACKET);
+            declarations::initializer(writer, operands.first());
+        }
+        ExprKind::Primitive(_)
+        | ExprKind::Statements(_)
+        | ExprKind::Temporary(_)
+        | ExprKind::Unevaluated => {
             unreachable!("the passes leave only OpenCL C")
         }
     }

@@ -8,6 +8,7 @@ mod writer;
 use self::writer::Writer;
 use super::tree::{FunctionId, Linkage, Program};
 use crate::names::Names;
+use crate::nvcc::NvccOptions;
 use crate::preprocess::Directive;
 use crate::sources::Pos;
 use crate::token::Token;
@@ -54,6 +55,7 @@ pub fn unit(
     program: &Program,
     unit: usize,
     functions: &[FunctionId],
+    nvcc: NvccOptions,
     names: &mut Names,
 ) -> Printed {
     let mut writer = Writer::new(program, &program.units[unit].positions, names);
@@ -79,6 +81,9 @@ pub fn unit(
     }
     for extension in std::mem::take(&mut writer.extensions) {
         writer.pragma(&format!("OPENCL EXTENSION {extension} : enable"));
+    }
+    if nvcc.keeps_products_apart {
+        writer.pragma("OPENCL FP_CONTRACT OFF");
     }
     let mut printed = writer.take();
     printed.append(records);

@@ -23,6 +23,7 @@ use super::skim::tokens::Tokens;
 use super::tree::Program;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
+use crate::nvcc::NvccOptions;
 use crate::units::{Extras, Purpose};
 
 /// How the units of a program are read.
@@ -32,6 +33,7 @@ pub struct Settings<'a> {
     pub purpose: Purpose,
     /// Whether the device's own warps are used, and not the lock-step pass.
     pub has_warps: bool,
+    pub nvcc: NvccOptions,
 }
 
 /// Adds the unit to the program, and what the host must know of it to `extras`.

@@ -7,10 +7,24 @@ use super::items::{CONSTRUCTOR, DESTRUCTOR, Flags, Item, TagHead, What};
 use super::tokens::{At, Role, Tokens, role};
 use crate::token::Kind as TokenKind;
 
+/// The names that have been skimmed so far, in any scope.
+#[derive(Default)]
+pub struct SkimmedNames<'a> {
+    templates: FxHashSet<&'a str>,
+    types: FxHashSet<&'a str>,
+    values: FxHashSet<&'a str>,
+}
+
+impl SkimmedNames<'_> {
+    /// Whether a `<` after this word is a bracket.
+    pub fn is_template(&self, word: &str) -> bool {
+        self.templates.contains(word) || word.ends_with("_cast")
+    }
+}
+
 pub struct Skimmer<'a, 's> {
     pub tokens: &'a Tokens<'a>,
-    /// The names of the templates so far, whose `<` is a bracket.
-    pub templates: &'s mut FxHashSet<&'a str>,
+    pub seen: &'s mut SkimmedNames<'a>,
     /// That of the class whose members these are.
     pub class_name: Option<&'a str>,
     /// Whether the members that follow are `private` or `protected`.
@@ -95,7 +109,13 @@ impl<'a> Skimmer<'a, '_> {
     }
 
     fn add(&mut self, item: Item<'a>) {
-        self.templates.extend(item.head.map(|_| item.name));
+        self.seen.templates.extend(item.head.map(|_| item.name));
+        match item.what {
+            What::Variable | What::Enumerator(_) | What::Function => {
+                self.seen.values.insert(item.name)
+            }
+            _ => self.seen.types.insert(item.name),
+        };
         self.items.push(item);
     }
 
@@ -222,7 +242,7 @@ impl<'a> Skimmer<'a, '_> {
                     });
                     tokens.skip_arguments(at + 1)
                 }
-                "(" if matches!(tokens.text(at + 1), "*" | "&") => {
+                "(" if tokens.starts_indirect_declarator(at) => {
                     item.name_at = (at..tokens.skip(at))
                         .find(|&it| tokens.is_name(it))
                         .unwrap_or(at);
@@ -230,10 +250,7 @@ impl<'a> Skimmer<'a, '_> {
                     break;
                 }
                 "(" => {
-                    is_function = !matches!(
-                        tokens.kind(at + 1),
-                        TokenKind::Number | TokenKind::String | TokenKind::Char
-                    ) && tokens.text(at + 1) != "-";
+                    is_function = !self.holds_values(at);
                     break;
                 }
                 // A structured binding.
@@ -254,6 +271,11 @@ impl<'a> Skimmer<'a, '_> {
                 }
             };
         }
+        let is_unnamed_bit_field =
+            tokens.text(at) == ":" && !is_function && !self.has_name_of_its_own(&item);
+        if is_unnamed_bit_field {
+            (item.name, item.name_at, item.qualifier) = ("", at, None);
+        }
         item.what = match (item.flags.is_typedef, is_function) {
             (true, _) => What::Typedef,
             (_, true) => What::Function,
@@ -264,10 +286,61 @@ impl<'a> Skimmer<'a, '_> {
         } else {
             self.end_of_value(at)
         };
-        if !item.name.is_empty() {
+        if !item.name.is_empty() || is_unnamed_bit_field {
             self.add(item);
         }
         at
+    }
+
+    /// Whether the last name that has been seen is the declarator's, and not that of its type.
+    fn has_name_of_its_own(&self, item: &Item<'a>) -> bool {
+        let is_of_type = |at: At| {
+            self.tokens.is_name(at)
+                || matches!(
+                    role(self.tokens.text(at)),
+                    Some(Role::Fundamental | Role::TypeStart)
+                )
+        };
+        !item.name.is_empty()
+            && item.qualifier.is_none()
+            && (item.start..item.name_at).any(is_of_type)
+    }
+
+    /// Whether the parentheses after a declared name have its initial value in them, and not parameters.
+    fn holds_values(&self, open: At) -> bool {
+        let tokens = self.tokens;
+        let mut first = open + 1;
+        while tokens.is_name(first) && tokens.text(first + 1) == "::" {
+            first += 2;
+        }
+        let word = tokens.text(first);
+        match tokens.kind(first) {
+            TokenKind::Number | TokenKind::String | TokenKind::Char => true,
+            _ if tokens.is_name(first) => {
+                let is_value = self.seen.values.contains(word) && !self.seen.types.contains(word);
+                let next = tokens.text(first + 1);
+                let is_operand = matches!(next, "+" | "-" | "/" | "%" | "<<" | "|" | "." | "?")
+                    || (next == "*" && tokens.kind(first + 2) == TokenKind::Number);
+                let is_declaration = matches!(tokens.text(tokens.skip(open)), ";" | ",");
+                let is_parameter = tokens.is_name(first + 1);
+                self.class_name.is_none()
+                    && is_declaration
+                    && !is_parameter
+                    && (is_value || is_operand)
+            }
+            _ => matches!(
+                word,
+                "-" | "+"
+                    | "!"
+                    | "~"
+                    | "("
+                    | "sizeof"
+                    | "true"
+                    | "false"
+                    | "nullptr"
+                    | "static_cast"
+            ),
+        }
     }
 
     fn rest_of_function(&self, item: &mut Item<'a>, mut at: At) -> At {
@@ -319,8 +392,7 @@ impl<'a> Skimmer<'a, '_> {
             if tokens.text(at) != "<" {
                 return at;
             }
-            let is_bracket = self.templates.contains(tokens.text(at - 1))
-                || tokens.text(at - 1).ends_with("_cast");
+            let is_bracket = self.seen.is_template(tokens.text(at - 1));
             at = is_bracket
                 .then(|| tokens.skip_angles(at))
                 .flatten()

@@ -1,6 +1,6 @@
 //! What skimming finds out about each declared name.
 
-use super::tokens::{At, Tokens};
+use super::tokens::{At, Role, Tokens, role};
 use crate::token::Kind as TokenKind;
 
 /// The names under which a scope keeps the functions that have none. An operator's is its symbol.
@@ -54,14 +54,55 @@ pub struct Item<'a> {
 }
 
 impl Item<'_> {
-    /// The `(` of a function's parameters.
+    /// The `(` of a function's parameters, or where a lambda would have it.
     pub fn parameter_list(&self, tokens: &Tokens<'_>) -> At {
+        if self.flags.is_lambda {
+            return after_specifiers(tokens, tokens.skip(self.name_at));
+        }
         let after_name = match tokens.text(self.name_at) {
             "operator" => operator_name(tokens, self.name_at).1,
             _ => self.name_at + 1,
         };
         tokens.find(tokens.skip_arguments(after_name), &["("])
     }
+}
+
+/// The token after any specifiers and attributes.
+pub fn after_specifiers(tokens: &Tokens<'_>, mut at: At) -> At {
+    loop {
+        at = tokens.skip_attributes(at);
+        if role(tokens.text(at)) != Some(Role::Specifier) {
+            return at;
+        }
+        at += 1;
+    }
+}
+
+/// The `operator()` of the lambda that starts at this `[`. If it has `auto` parameters, their list is its template head.
+pub fn lambda<'a>(tokens: &Tokens<'a>, open: At) -> Option<Item<'a>> {
+    let parameters = after_specifiers(tokens, tokens.skip(open));
+    let body = Some(tokens.find(parameters, &["{", ";"])).filter(|&at| tokens.text(at) == "{")?;
+    let is_generic = tokens.text(parameters) == "("
+        && tokens.text(tokens.find(parameters + 1, &["auto"])) == "auto";
+    Some(Item {
+        what: What::Function,
+        name: "()",
+        name_at: open,
+        start: open,
+        declarator: None,
+        head: is_generic.then_some(parameters),
+        outer_head: None,
+        is_instantiation: false,
+        qualifier: None,
+        body: Some(body),
+        flags: Flags {
+            is_device: true,
+            is_inline: true,
+            is_lambda: true,
+            is_mutable: tokens.find(parameters, &["mutable", "{"]) < body,
+            ..Flags::default()
+        },
+    })
 }
 
 /// What a declaration's keywords say.
@@ -86,6 +127,8 @@ pub struct Flags {
     pub is_deleted: bool,
     /// Whether it is a `private` or `protected` member.
     pub is_hidden: bool,
+    /// Whether it is the `operator()` of a lambda, which is named by the lambda's `[`.
+    pub is_lambda: bool,
 }
 
 impl Flags {

@@ -254,6 +254,12 @@ impl<'a> Tokens<'a> {
             .unwrap_or(at)
     }
 
+    /// Whether a declarator such as `(*p)` or `((&r))` starts here.
+    pub fn starts_indirect_declarator(&self, at: At) -> bool {
+        let opens = (at..).take_while(|&it| self.text(it) == "(").count();
+        opens > 0 && matches!(self.text(at + opens), "*" | "&" | "&&")
+    }
+
     /// The token after the attribute at `at`, if there is one.
     pub fn skip_attribute(&self, at: At) -> Option<At> {
         match (role(self.text(at)), self.text(at), self.text(at + 1)) {

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{FunctionId, Kind, Storage, Type, Variable};
+use super::{FunctionId, Inline, Kind, Stmt, Storage, Type, Variable};
 use crate::cuda::skim::tokens::At;
 use crate::layout::Scalar;
 use crate::names::{Name, n};
@@ -50,10 +50,16 @@ pub enum ExprKind {
     Primitive(Primitive),
     /// An initialiser in braces. That of a union names its member.
     Braces(Option<Rc<str>>),
+    /// An item of an array's initialiser, which gives its operand to the elements from the first position to the second.
+    Repeated([usize; 2]),
     /// A compound literal, whose operand is its initialiser.
     Literal,
     /// A vector that is made of its operands.
     Vector,
+    /// Statements inside an expression, until `unnesting` moves them out.
+    Statements(Rc<Inline>),
+    /// The address of a temporary, which is its operand, with the statements that destroy that. `lifetimes` moves those.
+    Temporary(Rc<[Stmt]>),
     /// It stands for something of which only the type counts, as in `sizeof`. It is never part of a function.
     Unevaluated,
 }
@@ -93,6 +99,7 @@ impl Expr {
             ExprKind::Prefix(operator) => matches!(operator, n::INCREMENT | n::DECREMENT),
             ExprKind::Postfix(_) | ExprKind::Assign(_) => true,
             ExprKind::Call(_) | ExprKind::Native(_) | ExprKind::Primitive(_) => true,
+            ExprKind::Statements(_) => true,
             _ => false,
         };
         let has_effect = has_own_effect || operands.iter().any(|operand| operand.has_effect);
@@ -149,6 +156,22 @@ impl Expr {
 
     pub fn braces(items: Vec<Self>, ty: Type) -> Self {
         Self::new(ExprKind::Braces(None), items, ty)
+    }
+
+    pub fn statements(body: Vec<Stmt>) -> Self {
+        let inline = Inline { this: None, body };
+        Self::new(ExprKind::Statements(inline.into()), Vec::new(), Kind::Void)
+    }
+
+    /// What a constructor's call is, for statements that make an object through the pointer `this`.
+    pub fn in_place(this: &Rc<Variable>, body: Vec<Stmt>, address: Self) -> Self {
+        let ty = this.ty.clone();
+        let this = Some(this.clone());
+        Self::new(
+            ExprKind::Statements(Inline { this, body }.into()),
+            vec![address],
+            ty,
+        )
     }
 
     pub fn unevaluated() -> Self {

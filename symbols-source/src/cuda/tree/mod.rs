@@ -6,8 +6,11 @@
 //! No two variables that a function can see have one name, so a pass may move a declaration outwards.
 
 mod expression;
+pub mod hoisting;
+pub mod lifetimes;
 mod statement;
 mod types;
+pub mod unnesting;
 
 use std::rc::Rc;
 
@@ -24,7 +27,8 @@ use crate::syntax::{Arena, Id};
 
 pub use self::expression::{Expr, ExprKind, Primitive};
 pub use self::statement::{Assembly, Label, Loop, Stmt, StmtKind, Unroll};
-pub use self::types::{Kind, Member, Placement, Record, RecordBody, Type};
+pub use self::types::{Kind, Member, MemberRole, Placement, Record, RecordBody, Type};
+pub use self::unnesting::Inline;
 
 /// All the CUDA units of a program. They share one tree, so that a pass can follow a call into another unit.
 #[derive(Default)]
@@ -127,6 +131,8 @@ pub struct Variable {
     pub storage: Storage,
     pub align_bytes: Option<usize>,
     pub is_restrict: bool,
+    /// Whether the reader has made it for a value that has no name, so that it is set before it is read.
+    pub is_temporary: bool,
     pub at: At,
 }
 
@@ -180,6 +186,7 @@ impl Variable {
             storage,
             align_bytes: None,
             is_restrict: false,
+            is_temporary: false,
             at: 0,
         }
     }

@@ -34,6 +34,8 @@ pub enum StmtKind {
     Goto(Rc<str>),
     Return(Option<Expr>),
     Assembly(Assembly),
+    /// Statements that run when its block is left, until `lifetimes` puts them there.
+    Defer(Rc<[Stmt]>),
     /// It could not be read. A `constexpr` function with one can still be evaluated, as long as this is not reached.
     Unreadable(Rc<Failure>),
 }
@@ -164,7 +166,8 @@ impl Stmt {
         StmtKind::Block(vec![Self::declare(&values, Some(initial)), copy]).into()
     }
 
-    fn copy_elements(to: Expr, from: Expr, names: &mut FreshNames) -> Self {
+    /// An assignment, or for arrays a loop of them.
+    pub fn copy_elements(to: Expr, from: Expr, names: &mut FreshNames) -> Self {
         let Kind::Array(_, Some(length)) = to.ty.kind else {
             return to.assign(from).into();
         };

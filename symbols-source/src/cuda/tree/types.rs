@@ -38,6 +38,8 @@ pub struct Record {
     pub name: String,
     pub is_union: bool,
     pub body: Option<RecordBody>,
+    /// Whether a class that is derived from it has members in its tail padding.
+    pub lends_padding: bool,
 }
 
 pub struct RecordBody {
@@ -48,11 +50,48 @@ pub struct RecordBody {
     pub pack_bytes: Option<usize>,
 }
 
+#[derive(Clone)]
 pub struct Member {
     /// An anonymous struct or union has none.
     pub name: Option<String>,
     pub ty: Type,
     pub placement: Placement,
+    pub role: MemberRole,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum MemberRole {
+    Data,
+    Base,
+    /// It is only there for the layout.
+    Padding,
+}
+
+impl Record {
+    /// One that has no body yet.
+    pub fn new(name: String, is_union: bool) -> Self {
+        Self {
+            name,
+            is_union,
+            body: None,
+            lends_padding: false,
+        }
+    }
+
+    pub fn members(&self) -> &[Member] {
+        self.body.as_ref().map_or(&[], |body| &body.members)
+    }
+}
+
+impl Member {
+    pub fn new(name: String, ty: Type) -> Self {
+        Self {
+            name: Some(name),
+            ty,
+            placement: Placement::default(),
+            role: MemberRole::Data,
+        }
+    }
 }
 
 /// The attributes that change a layout.
@@ -102,6 +141,18 @@ impl Type {
             Kind::Array(element, _) => element.innermost(),
             _ => self,
         }
+    }
+
+    /// The type of each lane and their number, if it is a vector.
+    pub fn lanes(&self) -> Option<(Scalar, usize)> {
+        let Kind::Named(name) = &self.kind else {
+            return None;
+        };
+        let (lane, count) = name.split_at(name.find(|it: char| it.is_ascii_digit())?);
+        let lane = Scalar::ALL
+            .into_iter()
+            .find(|scalar| scalar.name() == lane)?;
+        Some((lane, count.parse().ok()?))
     }
 
     /// The record that it is, or leads to through pointers and arrays.

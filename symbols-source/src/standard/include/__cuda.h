@@ -53,7 +53,7 @@
 #include <stdint.h>
 
 typedef unsigned long size_t, ulong;
-typedef long ptrdiff_t, ssize_t, clock_t;
+typedef long ptrdiff_t, ssize_t, off_t, clock_t;
 typedef unsigned uint;
 typedef unsigned short ushort;
 
@@ -69,6 +69,7 @@ constexpr long __builtin_expect(long value, long expected) { return value; }
 #include <__cuda_atomics.h>
 #include <__cuda_lockstep.h>
 #include <__cuda_warps.h>
+#include <__cuda_ptx.h>
 
 enum cudaTextureReadMode { cudaReadModeElementType, cudaReadModeNormalizedFloat };
 enum cudaSurfaceBoundaryMode { cudaBoundaryModeZero, cudaBoundaryModeClamp, cudaBoundaryModeTrap };

@@ -1,5 +1,6 @@
 //! Generators of source text. Each is a function of its seed or its size.
 
+pub mod classes;
 pub mod growth;
 pub mod initializer;
 pub mod program;

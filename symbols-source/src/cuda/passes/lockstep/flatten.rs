@@ -12,7 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::loops;
 use super::waits::{AllWaits, Waits};
-use crate::cuda::passes::hoisting;
+use crate::cuda::tree::hoisting;
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Variable,
 };

@@ -2,7 +2,7 @@
 
 use super::operand::{Form, Operand};
 use super::routes::Custom;
-use super::{Builder, calls, conversions, copying, operators, places};
+use super::{Builder, bit_fields, calls, conversions, copying, operators, places};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe;
@@ -27,6 +27,16 @@ pub fn assign<'a>(
         return Ok(result);
     }
     let [left, right] = operands;
+    if let Form::Bits(field) = &left.form
+        && !left.ty.is_const
+    {
+        let Some(arithmetic) = symbol.strip_suffix('=').filter(|it| !it.is_empty()) else {
+            let right =
+                conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
+            return bit_fields::assign(builder, &left.ty, field, None, right, at);
+        };
+        return bit_fields::assign(builder, &left.ty, field, Some(arithmetic), right, at);
+    }
     if symbol == "=" {
         let right = conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
         let value = places::read(builder, &right, at)?;
@@ -80,12 +90,17 @@ fn assign_object(
     if let Some(function) = copying::own_assignment(builder, class, &operands, at)? {
         return calls::invoke(builder, function, operands.into(), at);
     }
-    if body.has_inner_copying {
-        return Err(copying::implicit_copy(builder.unit, class, at));
-    }
     let [left, mut right] = operands;
     if right.ty.class() != Some(class) {
-        right = conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
+        let reference = left.ty.bare().and(true, false).reference(false);
+        right = conversions::convert(builder, right, &reference, Custom::Implicit, at)?;
+    }
+    if body.has_inner_copying {
+        return copying::assign_members(builder, class, left, right, at);
+    }
+    // It may be a base, whose one byte belongs to another part of the object.
+    if body.is_empty {
+        return Ok(left.after_object(&right));
     }
     let mut value = places::read(builder, &right, at)?;
     // Compilers for C evaluate the right side first only for numbers, pointers and vectors.

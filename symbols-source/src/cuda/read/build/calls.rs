@@ -3,7 +3,10 @@
 use super::operand::{Form, Operand};
 use super::overloads::Call;
 use super::routes::{Custom, Rank};
-use super::{Builder, conversions, extremes, intrinsics, overloads, pixels, places, routes};
+use super::{
+    Builder, construction, conversions, destruction, extremes, intrinsics, overloads, pixels,
+    places, routes, upcasts,
+};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::expressions;
@@ -11,9 +14,9 @@ use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::describe::{describe_function, title};
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::lookup::Query;
-use crate::cuda::read::unit::scopes::{Found, ItemId};
-use crate::cuda::read::unit::types::Type;
-use crate::cuda::read::unit::{access, classes, constants, functions, layouts, lookup};
+use crate::cuda::read::unit::scopes::{Found, ItemId, Scopes};
+use crate::cuda::read::unit::types::{Argument, Number, Type};
+use crate::cuda::read::unit::{Unit, access, classes, constants, functions, layouts, lookup};
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
@@ -45,10 +48,79 @@ pub fn by_name<'a>(
         ..Call::new(at, &operands)
     };
     match overloads::choose(builder, &items, call)? {
-        Some(chosen) => invoke(builder, chosen.function, operands, at),
+        Some(chosen) => match fast_form(builder, chosen.function, &operands, at)? {
+            Some(result) => Ok(result),
+            None => invoke(builder, chosen.function, operands, at),
+        },
         None if intrinsics::is_function(name) => intrinsics::call(builder, named, operands),
         None if items.is_empty() => Err(lookup::undeclared(builder.unit, name, at)),
         None => Err(overloads::no_overload(builder.unit, name, &items, call)),
+    }
+}
+
+/// Calls the object's member of this name, or if it has none the function that its type brings with it.
+pub fn member_or_associated<'a>(
+    builder: &mut Builder<'_, 'a>,
+    mut named: Named<'a>,
+    object: Operand,
+) -> Result<Operand> {
+    let members = match object.ty.class() {
+        Some(class) => classes::visible_members(builder.unit, class, named.name, named.at)?,
+        None => Vec::new(),
+    };
+    if members.is_empty() {
+        return by_name(builder, &named, None, vec![object]);
+    }
+    named.found = Some(Found::Functions(members));
+    by_name(builder, &named, Some(object), Vec::new())
+}
+
+/// Under `--use_fast_math`, makes the program's call of `sinf` or the like one of `__sinf`.
+fn fast_form(
+    builder: &mut Builder<'_, '_>,
+    function: Id<Function>,
+    operands: &[Operand],
+    at: At,
+) -> Result<Option<Operand>> {
+    const FAST: [&str; 9] = [
+        "sin", "cos", "tan", "exp", "exp10", "log", "log2", "log10", "pow",
+    ];
+    let unit = &*builder.unit;
+    if !unit.settings.nvcc.is_fast || builder.frame.function.is_none() {
+        return Ok(None);
+    }
+    let item = unit.item_of(function);
+    let stem = item.name.trim_end_matches('f');
+    let is_replaced = FAST.contains(&stem)
+        && unit.functions[function].result.number() == Some(Number::Float)
+        && unit.tokens.is_built_in(item.name_at)
+        && !unit.tokens.is_built_in(at);
+    if !is_replaced {
+        return Ok(None);
+    }
+    built_in(builder, &format!("__{stem}f"), &[], operands.to_vec(), at)
+}
+
+/// Calls a function of CUDA's own header, if one of this name takes these template arguments and operands.
+pub fn built_in(
+    builder: &mut Builder<'_, '_>,
+    name: &str,
+    types: &[Type],
+    operands: Vec<Operand>,
+    at: At,
+) -> Result<Option<Operand>> {
+    let items = builder
+        .unit
+        .scopes
+        .functions(Scopes::BUILT_IN, name, At::MAX);
+    let arguments: Vec<_> = types.iter().cloned().map(Argument::Type).collect();
+    let call = Call {
+        arguments: (!types.is_empty()).then_some(&arguments[..]),
+        ..Call::new(at, &operands)
+    };
+    match overloads::choose(builder, &items, call)? {
+        Some(chosen) => invoke(builder, chosen.function, operands, at).map(Some),
+        None => Ok(None),
     }
 }
 
@@ -121,8 +193,7 @@ fn operator_candidates<'a>(
 ) -> Result<Vec<ItemId>> {
     let mut items = Vec::new();
     if let Some(class) = operands[0].ty.class() {
-        classes::open(builder.unit, class, at)?;
-        items = classes::members_named(builder.unit, class, symbol);
+        items = classes::visible_members(builder.unit, class, symbol, at)?;
     }
     if matches!(symbol, "=" | "[]" | "()" | "->") {
         return Ok(items);
@@ -170,6 +241,10 @@ pub fn invoke(
             format!("`{}` needs an object", title(builder.unit, function)),
         ));
     }
+    let object = match builder.unit.owner(builder.unit.functions[function].item) {
+        Some(class) => upcasts::to_base(builder, object, class, at)?,
+        None => object,
+    };
     call(builder, function, Some(object), operands, at)
 }
 
@@ -189,8 +264,9 @@ fn check_callable(builder: &Builder<'_, '_>, function: Id<Function>, at: At) -> 
         ));
     }
     access::check(builder, unit.functions[function].item, at)?;
-    if unit.functions[function].attributes.needs_ptx {
-        builder.require_ptx(at, &format!("`{}`", title(unit, function)))?;
+    let needs_ptx = unit.functions[function].attributes.needs_ptx && !builder.mode.is_unevaluated;
+    if needs_ptx && !unit.device().has_ptx {
+        return Err(builder.needs_ptx(at, &format!("`{}`", title(unit, function))));
     }
     Ok(())
 }
@@ -239,11 +315,40 @@ fn call(
         expr = first.then(expr);
     }
     match result.target() {
-        Some(ty) if is_constructor => {
-            Ok(Operand::rvalue(ty.clone(), expr.clone().dereference())
-                .with(Form::Constructed(expr)))
-        }
-        _ => Ok(Operand::returned(&result, expr)),
+        Some(ty) if is_constructor => destruction::constructed(builder, ty, expr, at),
+        _ => self::result(builder, &result, expr, at),
+    }
+}
+
+/// What a call gives whose function returns this type.
+pub fn result(builder: &mut Builder<'_, '_>, ty: &Type, call: Expr, at: At) -> Result<Operand> {
+    if destruction::is_needed(builder.unit, ty, at)? {
+        return construction::from_bytes(builder, ty, call, at);
+    }
+    Ok(Operand::returned(ty, call))
+}
+
+/// The type by which a parameter is passed. The caller destroys an argument, so one that needs that stays the caller's.
+pub fn passed_type(unit: &mut Unit<'_>, parameter: &Type, at: At) -> Result<Type> {
+    let is_destroyed = destruction::is_needed(unit, parameter, at)?;
+    Ok(if is_destroyed {
+        parameter.reference(false)
+    } else {
+        parameter.clone()
+    })
+}
+
+/// The tree that passes a value which has its parameter's type.
+pub fn argument(
+    builder: &mut Builder<'_, '_>,
+    value: &Operand,
+    parameter: &Type,
+    at: At,
+) -> Result<Expr> {
+    if passed_type(builder.unit, parameter, at)?.is_reference() {
+        places::address(builder, value, at)
+    } else {
+        places::read(builder, value, at)
     }
 }
 
@@ -294,7 +399,7 @@ fn evaluate(
     let Some(numbers) = numbers.filter(|_| is_evaluated) else {
         return Ok(None);
     };
-    let value = constants::evaluate(unit, function, &numbers, at)?;
+    let value = constants::call(unit, function, &numbers, at)?;
     Ok(value.map(|value| Operand::known(result.referred().bare(), value)))
 }
 
@@ -342,14 +447,11 @@ fn pass(
         return Ok(value.expr.clone());
     }
     let ty = &own.signature.parameters[position].ty;
-    if ty.is_reference() {
-        return places::address(builder, value, at);
-    }
     // OpenCL C's functions are chosen by their arguments' exact types.
     if own.attributes.opencl.is_some() && builder.unit.stored(ty).is_some() {
         return Ok(value.value().cast(builder.unit.lower(&ty.bare())));
     }
-    places::read(builder, value, at)
+    argument(builder, value, &ty.clone(), at)
 }
 
 /// The right side of an overloaded assignment comes first too. Returns what must be evaluated before the call for that.
@@ -367,7 +469,8 @@ fn right_side_first(
         ([left, right], Some(last))
             if assigns && places::is_order_seen(&left.clone().dereference(), right) =>
         {
-            places::evaluate_early(builder, right, &last.ty, at).map(Some)
+            let ty = passed_type(builder.unit, &last.ty, at)?;
+            places::evaluate_early(builder, right, &ty, at).map(Some)
         }
         _ => Ok(None),
     }

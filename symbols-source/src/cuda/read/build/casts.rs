@@ -3,7 +3,7 @@
 use super::initializers::Initializer;
 use super::operand::{Form, Operand};
 use super::routes::Custom;
-use super::{Builder, construction, conversions, places, routes};
+use super::{Builder, construction, conversions, places, routes, upcasts};
 use crate::cuda::failure::Result;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::skim::tokens::At;
@@ -43,6 +43,9 @@ pub fn cast(
             Expr::int(0).cast(unit.lower(&to.bare())),
         )),
         Kind::Pointer(_) if from_pointer || is_integer(&from) => {
+            if !reinterprets && let Some(related) = upcasts::pointer(builder, &operand, to, at)? {
+                return Ok(related);
+            }
             let value = places::read(builder, &operand, at)?;
             Ok(Operand::rvalue(
                 to.bare(),
@@ -56,7 +59,7 @@ pub fn cast(
 /// The tree of an operand whose value is not used.
 pub fn discarded(operand: &Operand) -> Expr {
     match operand.form {
-        Form::Texture(_) | Form::State(_) | Form::List(_) => Expr::int(0),
+        Form::Texture(_) | Form::State(_) | Form::List(_) | Form::Overloads(_) => Expr::int(0),
         _ => operand.value(),
     }
 }
@@ -70,7 +73,17 @@ fn to_reference(
 ) -> Result<Operand> {
     let target = to.referred();
     let is_related = operand.ty.bare() == target.bare();
-    if !reinterprets
+    if !reinterprets && upcasts::distance(builder.unit, target, &operand.ty).is_some() {
+        return Ok(Operand::returned(
+            to,
+            upcasts::to_derived(builder, &operand, target, at)?,
+        ));
+    }
+    if let Some(base) = target.class().filter(|_| !reinterprets)
+        && upcasts::distance(builder.unit, &operand.ty, target).is_some()
+    {
+        operand = upcasts::to_base(builder, operand, base, at)?;
+    } else if !reinterprets
         && !is_related
         && routes::find(builder, &operand, to, Custom::Explicit, at)?.is_some()
     {

@@ -2,11 +2,12 @@
 
 use super::operand::{Form, Operand};
 use super::routes::Custom;
-use super::{Builder, conversions, operators, places, routes};
+use super::{Builder, construction, conversions, operators, places, routes, upcasts};
 use crate::cuda::failure::Result;
 use crate::cuda::read::unit::Unit;
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::StmtKind;
 
 /// `test` has been made a condition.
 pub fn conditional(
@@ -16,6 +17,12 @@ pub fn conditional(
     otherwise: Operand,
     at: At,
 ) -> Result<Operand> {
+    let [then, otherwise] = [then, otherwise].map(|branch| match branch.form {
+        Form::Bits(_) => Operand::rvalue(branch.ty.bare(), branch.expr),
+        _ => branch,
+    });
+    let then = as_base_of(builder, then, &otherwise, at)?;
+    let otherwise = as_base_of(builder, otherwise, &then, at)?;
     let is_lvalue = then.is_lvalue && otherwise.is_lvalue && then.ty.bare() == otherwise.ty.bare();
     let ty = if is_lvalue {
         then.ty.and(otherwise.ty.is_const, otherwise.ty.is_volatile)
@@ -33,6 +40,24 @@ pub fn conditional(
         return Ok(Operand { ty, ..chosen });
     }
     let branches = [branch(then)?, branch(otherwise)?];
+    if branches
+        .iter()
+        .any(|branch| matches!(branch.form, Form::Constructed(_)))
+    {
+        return construction::in_place(builder, &ty, at, |builder, place| {
+            let [then, otherwise] =
+                branches.map(|branch| construction::copy_into(builder, place.clone(), branch, at));
+            let (test, then, otherwise) = (test.expr, then?, otherwise?);
+            Ok(vec![
+                StmtKind::If {
+                    test,
+                    then,
+                    otherwise,
+                }
+                .into(),
+            ])
+        });
+    }
     let then = places::read(builder, &branches[0], at)?;
     let otherwise = places::read(builder, &branches[1], at)?;
     let expr = test
@@ -43,6 +68,22 @@ pub fn conditional(
         return Ok(Operand::lvalue(ty, expr).with(Form::Choice(test.expr, branches.into())));
     }
     Ok(Operand::rvalue(ty, expr))
+}
+
+/// Of two lvalues, one whose class is derived from the other's stands for its base.
+fn as_base_of(
+    builder: &mut Builder<'_, '_>,
+    own: Operand,
+    other: &Operand,
+    at: At,
+) -> Result<Operand> {
+    let is_derived = upcasts::distance(builder.unit, &own.ty, &other.ty).is_some();
+    match other.ty.class() {
+        Some(base) if is_derived && own.is_lvalue && other.is_lvalue => {
+            upcasts::to_base(builder, own, base, at)
+        }
+        _ => Ok(own),
+    }
 }
 
 fn common_type(

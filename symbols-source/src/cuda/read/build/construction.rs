@@ -3,29 +3,31 @@
 use std::rc::Rc;
 
 use super::initializers::{Initial, Initializer};
-use super::operand::Operand;
+use super::operand::{Form, Operand};
 use super::overloads::Call;
-use super::{Builder, initializers, overloads, placing};
+use super::{Builder, bit_fields, calls, destruction, initializers, overloads, places};
 use crate::cuda::failure::Result;
-use crate::cuda::naming;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::expressions;
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::layouts::Field;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
-use crate::cuda::read::unit::{Unit, classes, definitions, layouts};
+use crate::cuda::read::unit::{Unit, bases, classes, definitions, layouts};
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{Expr, ExprKind, Stmt};
+use crate::cuda::tree::{Expr, ExprKind, Stmt, StmtKind, Variable};
+use crate::layout::Scalar;
+use crate::names::n;
 use crate::syntax::Id;
 
 /// One of the `name(...)` after a constructor's parameters.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct MemberInitializer {
-    pub name: At,
-    /// Its `(` or its `{`.
-    pub list: At,
+    /// That of the field.
+    pub name: String,
+    pub initializer: Initializer,
+    pub at: At,
 }
 
 /// Whether an object with no initialiser has code to run. A constructor that does nothing is none.
@@ -85,6 +87,7 @@ pub fn temporary(
     at: At,
 ) -> Result<Operand> {
     match initializers::initial(builder, ty, initializer, at)? {
+        Initial::Value(array) if array.ty.is_array() => Ok(Operand::lvalue(array.ty, array.expr)),
         Initial::Value(value) => Ok(value),
         initial => {
             let lowered = builder.unit.lower_object(&initial.complete(ty.clone()));
@@ -102,6 +105,79 @@ pub fn temporary(
     }
 }
 
+/// An object that these statements make, wherever it is wanted. `make` is given its place.
+pub fn in_place<'a>(
+    builder: &mut Builder<'_, 'a>,
+    ty: &Type,
+    at: At,
+    make: impl FnOnce(&mut Builder<'_, 'a>, Operand) -> Result<Vec<Stmt>>,
+) -> Result<Operand> {
+    let this = builder.this_pointer(ty);
+    let body = make(
+        builder,
+        Operand::lvalue(ty.bare(), Expr::variable(&this).dereference()),
+    )?;
+    made_by(builder, ty, &this, body, at)
+}
+
+/// The same for statements that have been built, and reach the object through `this`.
+pub fn made_by(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    this: &Rc<Variable>,
+    body: Vec<Stmt>,
+    at: At,
+) -> Result<Operand> {
+    let address = builder.temporary(ty, at)?.address();
+    destruction::constructed(builder, &ty.bare(), Expr::in_place(this, body, address), at)
+}
+
+/// An object whose life goes on in the bytes of this value.
+pub fn from_bytes(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    value: Expr,
+    at: At,
+) -> Result<Operand> {
+    in_place(builder, ty, at, |_, place| {
+        Ok(vec![place.expr.assign(value).into()])
+    })
+}
+
+/// Makes an object of a class by a constructor, which it may have inherited, or by a conversion function.
+pub fn by_function(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    function: Id<Function>,
+    values: Vec<Operand>,
+    at: At,
+) -> Result<Operand> {
+    let id = builder.unit.functions[function].item;
+    let is_constructor = builder.unit.item(id).name == CONSTRUCTOR;
+    let Some(owner) = builder
+        .unit
+        .owner(id)
+        .filter(|&owner| is_constructor && owner != class)
+    else {
+        return calls::invoke(builder, function, values, at);
+    };
+    let position = bases::step_towards(builder.unit, class, owner, at)?;
+    let base = builder.unit.classes[class].bases[position].class;
+    let listed = MemberInitializer {
+        name: layouts::body(builder.unit, class, at)?.fields[position]
+            .name
+            .clone(),
+        initializer: Initializer::Copy(by_function(builder, base, function, values, at)?),
+        at,
+    };
+    in_place(
+        builder,
+        &Kind::Class(class).into(),
+        at,
+        |builder, object| members_of(builder, object, class, &[listed], at),
+    )
+}
+
 /// The statements that initialise an object that exists.
 pub fn initialize(
     builder: &mut Builder<'_, '_>,
@@ -113,30 +189,83 @@ pub fn initialize(
         return by_default(builder, place, at);
     }
     let initial = initializers::initial(builder, &place.ty, initializer, at)?;
-    let value = initializers::to_expr(builder, initial, &place.ty, at)?;
-    let unit = &mut *builder.unit;
-    let mut statements = Vec::new();
-    if placing::is_constructed(unit, &value) {
-        if placing::needs_zeros(&value) {
-            let zeros = Expr::braces(Vec::new(), place.expr.ty.clone());
-            statements.push(Stmt::initialize(
-                place.expr.clone(),
-                zeros,
-                &mut unit.program.names,
-            ));
+    store(builder, place, initial, at).map(|statement| vec![statement])
+}
+
+/// The same from one value, which may be an array.
+pub fn copy_into(
+    builder: &mut Builder<'_, '_>,
+    place: Operand,
+    value: Operand,
+    at: At,
+) -> Result<Vec<Stmt>> {
+    let _level = builder.unit.budget.descend(at)?;
+    if !place.ty.is_array() {
+        return initialize(builder, place, Initializer::Copy(value), at);
+    }
+    for_each_element(builder, &place.ty, 0, |builder, index| {
+        let [place, value] = [&place, &value].map(|array| places::element(array, index.clone()));
+        copy_into(builder, place, value, at)
+    })
+}
+
+/// The statement that gives an object what its initialiser has come to.
+pub fn store(
+    builder: &mut Builder<'_, '_>,
+    place: Operand,
+    initial: Initial,
+    at: At,
+) -> Result<Stmt> {
+    let is_empty = match place.ty.class() {
+        Some(class) => layouts::body(builder.unit, class, at)?.is_empty,
+        None => false,
+    };
+    let statement = match (initial, &place.form) {
+        (
+            Initial::Value(Operand {
+                form: Form::Constructed(call),
+                ..
+            }),
+            _,
+        ) => call.with_first_operand(place.expr.address()).into(),
+        (Initial::Value(value), Form::Bits(field)) => {
+            bit_fields::assign(builder, &place.ty, field, None, value, at)?
+                .expr
+                .into()
         }
-        statements.extend(
-            placing::steps(unit, &place.expr, &value)
-                .into_iter()
-                .map(Stmt::from),
-        );
-    } else {
-        statements.push(Stmt::initialize(place.expr, value, &mut unit.program.names));
+        // It may be a base, whose one byte belongs to another part of the object.
+        (Initial::Value(value), _) if is_empty => value.expr.into(),
+        _ if is_empty => StmtKind::Block(Vec::new()).into(),
+        (initial, _) => {
+            let value = initializers::to_expr(builder, initial, &place.ty, at)?;
+            Stmt::initialize(place.expr, value, &mut builder.unit.program.names)
+        }
+    };
+    Ok(Stmt { at, ..statement })
+}
+
+/// A loop over the elements of an array from `first` on. `each` is given the index.
+pub fn for_each_element<'a>(
+    builder: &mut Builder<'_, 'a>,
+    array: &Type,
+    first: usize,
+    each: impl FnOnce(&mut Builder<'_, 'a>, Expr) -> Result<Vec<Stmt>>,
+) -> Result<Vec<Stmt>> {
+    let Kind::Array(_, Some(length)) = array.kind else {
+        return Ok(Vec::new());
+    };
+    let counter = Rc::new(builder.local_variable("index", &Number::UInt.into()));
+    let mut index = Expr::variable(&counter);
+    if first > 0 {
+        index = index.binary(n::PLUS, Expr::int(first), Scalar::UInt);
     }
-    for statement in &mut statements {
-        statement.at = at;
-    }
-    Ok(statements)
+    let body = each(builder, index)?;
+    Ok(vec![Stmt::counted_loop(
+        &counter,
+        length - first,
+        body,
+        None,
+    )])
 }
 
 fn by_default(builder: &mut Builder<'_, '_>, place: Operand, at: At) -> Result<Vec<Stmt>> {
@@ -144,35 +273,33 @@ fn by_default(builder: &mut Builder<'_, '_>, place: Operand, at: At) -> Result<V
     if !is_needed(builder, &place.ty, at)? {
         return Ok(Vec::new());
     }
-    match &place.ty.kind {
-        Kind::Array(element, Some(length)) => {
-            let index = Rc::new(builder.local_variable("index", &Number::UInt.into()));
-            let each = Operand::lvalue(
-                Type::clone(element),
-                place.expr.index(Expr::variable(&index)),
-            );
-            Ok(vec![Stmt::counted_loop(
-                &index,
-                *length,
-                by_default(builder, each, at)?,
-                None,
-            )])
-        }
-        &Kind::Class(class) if default_constructor(builder, class, at)?.is_none() => {
-            let object = Operand {
-                ty: place.ty.bare(),
-                ..place
-            };
-            let this = builder.frame.object.replace(object.clone());
-            let statements = members(builder, &object.expr, class, &[], at);
-            builder.frame.object = this;
-            statements
+    match place.ty.kind {
+        Kind::Array(..) => for_each_element(builder, &place.ty, 0, |builder, index| {
+            by_default(builder, places::element(&place, index), at)
+        }),
+        Kind::Class(class) if default_constructor(builder, class, at)?.is_none() => {
+            members_of(builder, place, class, &[], at)
         }
         _ => initialize(builder, place, Initializer::Direct(Vec::new()), at),
     }
 }
 
-/// Initialises each member in turn. `class` is the object's, or that of an anonymous member of it.
+/// Initialises the members of an object that is not the function's own `this`.
+fn members_of(
+    builder: &mut Builder<'_, '_>,
+    object: Operand,
+    class: Id<Class>,
+    listed: &[MemberInitializer],
+    at: At,
+) -> Result<Vec<Stmt>> {
+    let object = Operand::lvalue(object.ty.bare(), object.expr);
+    let this = builder.frame.object.replace(object.clone());
+    let statements = members(builder, &object.expr, class, listed, at);
+    builder.frame.object = this;
+    statements
+}
+
+/// Initialises each base and member in turn. `class` is the object's, or that of an anonymous member of it.
 pub fn members(
     builder: &mut Builder<'_, '_>,
     object: &Expr,
@@ -181,45 +308,26 @@ pub fn members(
     at: At,
 ) -> Result<Vec<Stmt>> {
     let body = layouts::body(builder.unit, class, at)?;
-    let tokens = builder.unit.tokens;
-    let list_of = |field: &Field| {
-        listed
-            .iter()
-            .find(|it| tokens.text(it.name) == field.name)
-            .map(|it| it.list)
-    };
-    let is_member_chosen =
-        body.is_union && body.fields.iter().any(|field| list_of(field).is_some());
+    let given = |field: &Field| listed.iter().find(|it| it.name == field.name);
+    let is_member_chosen = body.is_union && body.fields.iter().any(|field| given(field).is_some());
     let mut statements = Vec::new();
     for field in &body.fields {
         if let Some(inner) = field.anonymous_class() {
             statements.extend(members(builder, object, inner, listed, at)?);
             continue;
         }
-        let initializer = match (list_of(field), field.default) {
-            (Some(list), _) => {
-                parse::within(builder, builder.scope, list, expressions::initializer)?
+        let initializer = match (given(field), field.default) {
+            (Some(own), _) => own.initializer.clone(),
+            (None, Some(default)) if !is_member_chosen => {
+                let scope = builder.unit.classes[class].scope;
+                parse::within(builder, scope, default, expressions::initializer)?
             }
-            (None, Some(default)) if !is_member_chosen => parse::within(
-                builder,
-                builder.unit.classes[class].scope,
-                default,
-                expressions::initializer,
-            )?,
             _ if body.is_union => continue,
             _ => Initializer::Default,
         };
-        let member = object.clone().member(
-            &naming::member(&field.name),
-            builder.unit.lower_object(&field.ty),
-        );
-        let place = Operand::lvalue(field.ty.clone(), member);
-        statements.extend(initialize(
-            builder,
-            place,
-            initializer,
-            list_of(field).unwrap_or(at),
-        )?);
+        let place = places::member_to_initialize(builder.unit, object, field);
+        let at = given(field).map_or(at, |own| own.at);
+        statements.extend(initialize(builder, place, initializer, at)?);
     }
     Ok(statements)
 }

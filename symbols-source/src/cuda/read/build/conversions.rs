@@ -4,11 +4,14 @@ use super::initializers::Initializer;
 use super::operand::{Form, Operand};
 use super::overloads::Call;
 use super::routes::{Custom, Rank};
-use super::{Builder, calls, construction, overloads, places, routes};
+use super::{
+    Builder, bit_fields, calls, construction, destruction, function_pointers, overloads, places,
+    routes, upcasts,
+};
 use crate::cuda::failure::{Failure, Result};
-use crate::cuda::read::unit::Unit;
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
+use crate::cuda::read::unit::{Unit, constants};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
 use crate::names::n;
@@ -16,7 +19,7 @@ use crate::names::n;
 /// Gives the operand the type `to`. For a reference, the result is what it is to refer to.
 pub fn convert(
     builder: &mut Builder<'_, '_>,
-    operand: Operand,
+    mut operand: Operand,
     to: &Type,
     custom: Custom,
     at: At,
@@ -24,6 +27,9 @@ pub fn convert(
     let target = to.referred().bare();
     if operand.is_list() {
         return construction::temporary(builder, &target, Initializer::Copy(operand), at);
+    }
+    if let Some(function) = function_pointers::converted(builder, &operand, &target, at)? {
+        return function_pointers::address_of(builder, function, at);
     }
     let route = routes::find(builder, &operand, to, custom, at)?;
     let failure = |problem: &str| {
@@ -41,11 +47,20 @@ pub fn convert(
         let function = route
             .through
             .ok_or_else(|| failure("there is more than one way to convert"))?;
-        let made = calls::invoke(builder, function, vec![operand], at)?;
+        let made = match target.class() {
+            Some(class) => construction::by_function(builder, class, function, vec![operand], at)?,
+            None => calls::invoke(builder, function, vec![operand], at)?,
+        };
         return convert(builder, made, to, Custom::None, at);
     }
+    if let Some(base) = target.class().filter(|_| operand.ty.class().is_some()) {
+        operand = upcasts::to_base(builder, operand, base, at)?;
+    }
+    if let Some(related) = upcasts::pointer(builder, &operand, &target, at)? {
+        return Ok(related);
+    }
     let is_same = operand.ty.bare() == target;
-    if is_same && to.is_reference() {
+    if is_same && (to.is_reference() || matches!(operand.form, Form::Function)) {
         return Ok(operand);
     }
     if target.class().is_some() && !matches!(operand.form, Form::Texture(_)) {
@@ -66,8 +81,8 @@ pub fn convert(
     Ok(Operand::rvalue(target, expr))
 }
 
-/// The tree that initialises something of the type `to`.
-pub fn argument(
+/// The tree that initialises something of the type `to`, such as a reference or a function's result.
+pub fn initial_value(
     builder: &mut Builder<'_, '_>,
     operand: Operand,
     to: &Type,
@@ -77,7 +92,7 @@ pub fn argument(
     if to.is_reference() {
         places::address(builder, &converted, at)
     } else {
-        places::read(builder, &converted, at)
+        destruction::taken_over(builder, &converted, at)
     }
 }
 
@@ -122,6 +137,31 @@ fn saturated(real: Expr, to: Number) -> Expr {
     saturated(real, wide).cast(to.scalar())
 }
 
+/// The operand as a constant, if it is a number or converts to one, and the interpreter can work that out.
+pub fn worked_out(builder: &mut Builder<'_, '_>, operand: Operand, at: At) -> Result<Operand> {
+    if operand.constant.is_some() {
+        return Ok(operand);
+    }
+    let number = scalar(builder, operand.clone(), at)?;
+    let Some(stored) = builder
+        .unit
+        .stored(&number.ty)
+        .filter(|_| !number.ty.is_volatile)
+    else {
+        return Ok(operand);
+    };
+    let mut value = constants::number(builder.unit, &number.value(), at)?;
+    if stored == Number::Bool {
+        value = value.and_then(|value| Operand::truth(value.is_true()).constant);
+    }
+    Ok(
+        match value.and_then(|value| value.convert(stored.scalar())) {
+            Some(value) => Operand::known(number.ty.bare(), value),
+            None => operand,
+        },
+    )
+}
+
 /// The operand as a condition. Its tree may still be any integer.
 pub fn truth(builder: &mut Builder<'_, '_>, operand: Operand, at: At) -> Result<Operand> {
     if builder
@@ -147,6 +187,6 @@ pub fn scalar(builder: &mut Builder<'_, '_>, operand: Operand, at: At) -> Result
         Call::new(at, std::slice::from_ref(&operand)),
     )? {
         Some(candidate) => calls::invoke(builder, candidate.function, vec![operand], at),
-        None => Ok(operand),
+        None => Ok(bit_fields::promoted(builder.unit, operand)),
     }
 }

@@ -6,15 +6,17 @@
 use super::operand::Operand;
 use super::overloads::Call;
 use super::routes::Custom;
-use super::{Builder, overloads, routes};
-use crate::cuda::failure::{Cause, Failure, Result};
+use super::{Builder, assignments, construction, overloads, places, routes};
+use crate::cuda::failure::{Cause, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::functions::Function;
+use crate::cuda::read::unit::layouts::Field;
 use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Kind, Type};
-use crate::cuda::read::unit::{Unit, classes, signatures};
-use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR};
+use crate::cuda::read::unit::{Unit, classes, layouts, signatures};
+use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR, What};
 use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, Stmt};
 use crate::syntax::Id;
 
 /// The parameter of a constructor or an assignment that takes an object of its own class.
@@ -57,6 +59,12 @@ fn declared_members(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId
 /// The parameters of the constructors or the assignments that it declares for its own kind.
 fn declared_copies(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<Type> {
     copied_types(unit, class, declared_members(unit, class, name))
+}
+
+/// Whether it has a copy assignment that is not `= default`, even one for the host.
+pub fn declares_copy_assignment(unit: &mut Unit<'_>, class: Id<Class>) -> bool {
+    let all = unit.scopes.functions(unit.classes[class].scope, "=", 0);
+    !copied_types(unit, class, all).is_empty()
 }
 
 /// Whether it has a constructor or an assignment of its own that takes one of its kind.
@@ -152,7 +160,14 @@ pub fn own_assignment(
     operands: &[Operand; 2],
     at: At,
 ) -> Result<Option<Id<Function>>> {
-    let items = classes::members_named(builder.unit, class, "=");
+    let unit = &mut *builder.unit;
+    // The class's own assignment, which it always has, hides those of its bases unless `using` names them.
+    let own = unit.scopes.items(unit.classes[class].scope, "=");
+    let items = if own.iter().any(|&id| unit.item(id).what == What::Using) {
+        classes::visible_members(unit, class, "=", at)?
+    } else {
+        classes::members_named(unit, class, "=")
+    };
     own_copier(builder, class, items, operands, at)
 }
 
@@ -199,10 +214,88 @@ pub fn returned(unit: &mut Unit<'_>, variable: Operand) -> Operand {
     }
 }
 
-pub fn implicit_copy(unit: &Unit<'_>, class: Id<Class>, at: At) -> Failure {
-    let name = &unit.classes[class].name;
-    Failure::refused(
+/// An object that can be named any number of times, and the statement that must come before.
+fn held(builder: &mut Builder<'_, '_>, object: &Operand, at: At) -> Result<(Operand, Stmt)> {
+    let mut address = places::address(builder, object, at)?;
+    let first = places::evaluate_early(builder, &mut address, &object.ty.pointer(), at)?;
+    let reference = object.ty.reference(!object.is_lvalue);
+    Ok((Operand::returned(&reference, address), first.into()))
+}
+
+/// The members of an object, with those of an anonymous struct in its place. An anonymous union gives all of its own.
+fn members(builder: &mut Builder<'_, '_>, class: Id<Class>, at: At) -> Result<Vec<Field>> {
+    let mut all = Vec::new();
+    for field in &layouts::body(builder.unit, class, at)?.fields {
+        match field.anonymous_class() {
+            Some(inner) => all.extend(members(builder, inner, at)?),
+            None => all.push(field.clone()),
+        }
+    }
+    Ok(all)
+}
+
+/// The default copy of an object, a member of which has a constructor for that.
+pub fn copy_members(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    from: Operand,
+    at: At,
+) -> Result<Operand> {
+    construction::in_place(
+        builder,
+        &Kind::Class(class).into(),
         at,
-        &format!("copying `{name}`, a member of which has its own copy constructor or assignment,"),
+        |builder, object| {
+            let (from, first) = held(builder, &from, at)?;
+            let mut statements = vec![first];
+            for field in members(builder, class, at)? {
+                let place = places::member_to_initialize(builder.unit, &object.expr, &field);
+                let value = places::access(builder, from.clone(), &field, 0, at)?;
+                statements.extend(construction::copy_into(builder, place, value, at)?);
+            }
+            Ok(statements)
+        },
     )
+}
+
+/// The default assignment of an object, a member of which has its own.
+pub fn assign_members(
+    builder: &mut Builder<'_, '_>,
+    class: Id<Class>,
+    to: Operand,
+    from: Operand,
+    at: At,
+) -> Result<Operand> {
+    let (from, first) = held(builder, &from, at)?;
+    let (to, second) = held(builder, &to, at)?;
+    let mut body = vec![first, second];
+    let this = builder.this_pointer(&to.ty);
+    for field in members(builder, class, at)? {
+        let place = places::access(builder, to.clone(), &field, 0, at)?;
+        let value = places::access(builder, from.clone(), &field, 0, at)?;
+        body.extend(assign_part(builder, place, value, at)?);
+    }
+    // As part of the assignment's own expression, the statements leave its temporaries alive.
+    let unused = Expr::int(0).cast(this.ty.clone());
+    Ok(to.after(Expr::in_place(&this, body, unused)))
+}
+
+fn assign_part(
+    builder: &mut Builder<'_, '_>,
+    to: Operand,
+    from: Operand,
+    at: At,
+) -> Result<Vec<Stmt>> {
+    let _level = builder.unit.budget.descend(at)?;
+    if !to.ty.is_array() {
+        return Ok(vec![
+            assignments::assign(builder, "=", [to, from], at)?
+                .expr
+                .into(),
+        ]);
+    }
+    construction::for_each_element(builder, &to.ty, 0, |builder, index| {
+        let [to, from] = [&to, &from].map(|array| places::element(array, index.clone()));
+        assign_part(builder, to, from, at)
+    })
 }

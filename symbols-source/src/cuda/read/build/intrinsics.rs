@@ -104,7 +104,7 @@ fn nan(builder: &Builder<'_, '_>, tag: &Operand, is_float: bool, at: At) -> Resu
     };
     let payload = payload % (1 << quiet.trailing_zeros());
     // Only clang's own function is a constant to drivers. In code, the later phases would have to assume the worst of it.
-    let (name, argument) = if builder.require_function(at).is_ok() {
+    let (name, argument) = if builder.is_in_code() {
         let bits = Value::Integer((quiet | payload) as i128, integer);
         (format!("as_{}", number.name()), Expr::constant(bits))
     } else {

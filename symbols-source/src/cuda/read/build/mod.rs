@@ -1,6 +1,8 @@
 //! What expressions mean in C++. These functions take operands that have been read, and build the tree for the result.
 
+pub mod aggregates;
 pub mod assignments;
+pub mod bit_fields;
 mod boundaries;
 pub mod calls;
 pub mod casts;
@@ -8,7 +10,9 @@ pub mod choices;
 pub mod construction;
 pub mod conversions;
 pub mod copying;
+pub mod destruction;
 pub mod extremes;
+pub mod function_pointers;
 pub mod initializers;
 pub mod intrinsics;
 pub mod operand;
@@ -16,9 +20,9 @@ pub mod operators;
 pub mod overloads;
 pub mod pixels;
 pub mod places;
-pub mod placing;
 pub mod routes;
 pub mod traits;
+pub mod upcasts;
 
 use std::rc::Rc;
 
@@ -27,9 +31,9 @@ use super::unit::classes::Class;
 use super::unit::functions::Function;
 use super::unit::scopes::{Binding, Found, ScopeId};
 use super::unit::types::Type;
-use super::unit::{Unit, functions, layouts};
+use super::unit::{Unit, bases, functions, layouts};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::cuda::naming::Identifiers;
+use crate::cuda::naming::{self, Identifiers};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, FunctionId, Storage, Variable};
 use crate::syntax::Id;
@@ -50,6 +54,7 @@ pub struct Frame {
     /// `*this`.
     pub object: Option<Operand>,
     identifiers: Identifiers,
+    this_count: usize,
     /// The variable whose initialiser is being read, by the token of its name, and its identifier.
     pub announced: Option<(At, String)>,
     pub temporaries: Vec<Rc<Variable>>,
@@ -58,6 +63,12 @@ pub struct Frame {
     pub names_dynamic_shared: bool,
     /// How many `static` variables it has declared.
     pub static_count: usize,
+    /// Whether it has an object to destroy.
+    pub destroys: bool,
+    /// The `}` of its body.
+    pub body_end: At,
+    /// The registers that inline PTX has declared, for each of its blocks that is open.
+    pub registers: Vec<Vec<(String, Operand)>>,
     /// The first statement that could not be read, where reading goes on after one.
     pub failure: Option<Failure>,
 }
@@ -139,53 +150,51 @@ impl<'u, 'a> Builder<'u, 'a> {
         Variable::automatic(self.local_name(written), self.unit.lower_object(ty))
     }
 
+    /// A pointer through which statements can make an object. Most are never used, so they have a count of their own.
+    pub fn this_pointer(&mut self, object: &Type) -> Rc<Variable> {
+        self.frame.this_count += 1;
+        let name = naming::encoded(&format!("t{}", self.frame.this_count), "this");
+        Variable::automatic(name, self.unit.lower(&object.bare().pointer())).into()
+    }
+
     /// A variable that lasts as long as the call of the function does, which is long enough for any temporary.
     pub fn temporary(&mut self, ty: &Type, at: At) -> Result<Expr> {
         if self.mode.is_unevaluated {
             return Ok(Expr::unevaluated());
         }
         self.require_function(at)?;
-        layouts::check_object(self.unit, ty, at)?;
-        let variable = Rc::new(self.local_variable("temporary", &ty.bare()));
+        layouts::layout(self.unit, ty, at)?;
+        let variable = Rc::new(Variable {
+            is_temporary: true,
+            ..self.local_variable("temporary", &ty.bare())
+        });
         self.frame.temporaries.push(variable.clone());
         Ok(Expr::variable(&variable))
     }
 
-    /// Checks that code can run here.
+    /// Whether what is built will run as part of a function.
+    pub fn is_in_code(&self) -> bool {
+        self.frame.function.is_some() && !self.mode.is_static && !self.mode.is_unevaluated
+    }
+
+    /// Checks that code can run here, if only at compile time.
     pub fn require_function(&self, at: At) -> Result<()> {
-        if self.mode.is_static {
-            return Err(Failure::refused(
-                at,
-                "a `static` variable whose initial value is no constant",
-            ));
-        }
-        if self.frame.function.is_none() {
-            return Err(Failure::refused(
-                at,
-                "running code for a constant, or for a global's initial value,",
-            ));
+        if self.frame.function.is_none() && !self.mode.wants_constant {
+            return Err(Failure::refused(at, "running code outside a function"));
         }
         Ok(())
     }
 
-    /// `what` is a noun phrase.
-    pub fn require_ptx(&self, at: At, what: &str) -> Result<()> {
-        if self.unit.device().has_ptx || self.mode.is_unevaluated {
-            return Ok(());
-        }
-        Err(Failure::new(
-            at,
-            Cause::Refused,
-            format!("{what} needs NVIDIA's driver, and this device takes no PTX"),
-        ))
+    /// The refusal of what only NVIDIA's driver can do. `what` is a noun phrase.
+    pub fn needs_ptx(&self, at: At, what: &str) -> Failure {
+        let message = format!("{what} needs NVIDIA's driver, and this device takes no PTX");
+        Failure::new(at, Cause::Refused, message)
     }
 
-    /// `*this`, if the function is a member of that class.
+    /// `*this`, if the function is a member of that class or of one that is derived from it.
     pub fn object_of(&self, class: Id<Class>) -> Option<Operand> {
-        self.frame
-            .object
-            .clone()
-            .filter(|object| object.ty.class() == Some(class))
+        let object = self.frame.object.clone()?;
+        bases::distance(&self.unit.classes, object.ty.class()?, class).map(|_| object)
     }
 
     /// The type of a function's result, for which its body may have to be read.

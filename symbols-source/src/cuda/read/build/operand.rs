@@ -2,6 +2,8 @@
 
 use std::rc::Rc;
 
+use super::bit_fields::BitField;
+use super::function_pointers::Overloads;
 use crate::cuda::read::unit::textures::Texture;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::tree::{self, Expr, ExprKind};
@@ -25,6 +27,19 @@ pub struct Entity {
     pub ty: Type,
     /// Whether it is a parameter or a variable that each call has for itself.
     pub is_automatic: bool,
+    /// Whether every `return` in its scope gives it, so that it is the function's result itself and is not destroyed.
+    pub is_result: bool,
+}
+
+impl Entity {
+    /// One that is no automatic variable.
+    pub fn of(ty: Type) -> Self {
+        Self {
+            ty,
+            is_automatic: false,
+            is_result: false,
+        }
+    }
 }
 
 /// What else there is to know of an expression.
@@ -49,6 +64,13 @@ pub enum Form {
     Member(Rc<Operand>),
     /// An object that can be made wherever it is wanted, by giving this call of its constructor another first argument.
     Constructed(Expr),
+    Bits(Rc<BitField>),
+    /// A function, whose value is the pointer to it.
+    Function,
+    /// The name of several functions, which has no type or value yet.
+    Overloads(Rc<Overloads>),
+    /// A variable of the function around a lambda, which that has not captured.
+    Uncaptured,
     List(Vec<ListItem>),
     Texture(Id<Texture>),
     /// `threadIdx` or the like, with the function that gives its lanes.
@@ -123,8 +145,8 @@ impl Operand {
     /// A parameter, or a variable that each call has for itself.
     pub fn automatic(ty: &Type, variable: Expr) -> Self {
         let entity = Entity {
-            ty: ty.clone(),
             is_automatic: true,
+            ..Entity::of(ty.clone())
         };
         Self {
             entity: Some(entity.into()),

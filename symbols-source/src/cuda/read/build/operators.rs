@@ -1,7 +1,9 @@
 //! What each unary and binary operator gives. C's arithmetic is C++'s, so a built-in one stays as it is.
 
-use super::operand::Operand;
-use super::{Builder, assignments, calls, casts, conversions, places};
+use super::operand::{Form, Operand};
+use super::{
+    Builder, assignments, bit_fields, calls, casts, construction, conversions, places, upcasts,
+};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::describe::describe_operand;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
@@ -72,6 +74,9 @@ pub fn binary<'a>(
     {
         return Ok(Operand::truth(name == n::OR));
     }
+    // A pointer to a derived class is compared as one to its base.
+    let left = upwards(builder, left, &right, at)?;
+    let right = upwards(builder, right, &left, at)?;
     let Some(ty) = result_type(builder.unit, name, &left, &right, at)? else {
         return Err(no_operator(builder.unit, symbol, &[&left, &right], at));
     };
@@ -98,8 +103,31 @@ fn folded(left: Value, operator: Name, right: Value) -> Option<Value> {
         .binary(operator, Value::int(1))
 }
 
+fn upwards(
+    builder: &mut Builder<'_, '_>,
+    pointer: Operand,
+    other: &Operand,
+    at: At,
+) -> Result<Operand> {
+    match pointer.ty.target().zip(other.ty.target()) {
+        Some((own, base)) if upcasts::distance(builder.unit, own, base).is_some() => {
+            let to = base.with(own.is_const, own.is_volatile).pointer();
+            Ok(upcasts::pointer(builder, &pointer, &to, at)?.unwrap_or(pointer))
+        }
+        _ => Ok(pointer),
+    }
+}
+
 fn comma(builder: &mut Builder<'_, '_>, left: Operand, right: Operand, at: At) -> Result<Operand> {
     let first = casts::discarded(&left);
+    if let Form::Constructed(call) = &right.form {
+        return construction::in_place(builder, &right.ty, at, |_, place| {
+            Ok(vec![
+                first.into(),
+                call.with_first_operand(place.expr.address()).into(),
+            ])
+        });
+    }
     let expr = first.clone().then(places::read(builder, &right, at)?);
     let constant = left.constant.and(right.constant);
     Ok(Operand {
@@ -177,6 +205,20 @@ pub fn prefix<'a>(
         return Ok(result);
     }
     let operand = match symbol {
+        "&" if matches!(operand.form, Form::Function | Form::Overloads(_)) => {
+            return Ok(Operand {
+                entity: None,
+                ..operand
+            });
+        }
+        "&" if matches!(operand.form, Form::Bits(_)) => {
+            return Err(Failure::invalid(at, "a bit-field has no address"));
+        }
+        "++" | "--" if matches!(operand.form, Form::Bits(_)) => {
+            let one = Operand::known(Number::Int, Value::int(1));
+            let compound = if symbol == "++" { "+=" } else { "-=" };
+            return assignments::assign(builder, compound, [operand, one], at);
+        }
         "&" if operand.is_lvalue || is_opaque => {
             return Ok(Operand::rvalue(
                 operand.ty.pointer(),
@@ -235,6 +277,9 @@ pub fn postfix<'a>(
         return Ok(result);
     }
     let [operand, _] = operands;
+    if let Form::Bits(field) = &operand.form {
+        return bit_fields::step_after(builder, &operand, field, &symbol[..1], at);
+    }
     let updated = assignments::update(
         builder,
         symbol,
@@ -247,6 +292,11 @@ pub fn postfix<'a>(
 }
 
 pub fn dereference(builder: &mut Builder<'_, '_>, pointer: Operand, at: At) -> Result<Operand> {
+    if pointer.ty.pointed_function().is_some() {
+        return Ok(
+            Operand::folded(pointer.ty.bare(), pointer.constant, pointer.expr).with(Form::Function),
+        );
+    }
     let Some(target) = pointer.ty.target() else {
         return Err(no_operator(builder.unit, "*", &[&pointer], at));
     };

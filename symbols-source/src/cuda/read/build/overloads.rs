@@ -11,7 +11,7 @@ use crate::cuda::read::unit::describe::{describe_function, describe_operand};
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::{Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
-use crate::cuda::read::unit::{Unit, classes, functions, lookup, signatures};
+use crate::cuda::read::unit::{Unit, bases, classes, functions, lookup, signatures, templates};
 use crate::cuda::skim::items::What;
 use crate::cuda::skim::tokens::At;
 use crate::syntax::Id;
@@ -45,7 +45,7 @@ pub struct Candidate {
 }
 
 impl Candidate {
-    fn worst_rank(&self) -> Rank {
+    pub fn worst_rank(&self) -> Rank {
         self.routes
             .iter()
             .flatten()
@@ -136,24 +136,25 @@ fn candidate(
         .operands
         .split_at(usize::from(unit.takes_object(id)).min(call.operands.len()));
     let pattern = signatures::pattern(unit, id)?;
-    if values.len() > pattern.parameters.len()
+    if (values.len() > pattern.parameters.len() && !pattern.is_variadic())
         || (unit.item(id).head.is_none() && call.arguments.is_some())
     {
         return Ok(None);
     }
-    let mut deduction = Deduction::new(&unit.classes, call.arguments.unwrap_or_default().to_vec());
-    if !pattern
-        .parameters
-        .iter()
-        .zip(values)
-        .all(|(parameter, value)| deduction.call(&parameter.ty, value))
-    {
+    if unit.item(id).head.is_some() {
+        open_classes(unit, values, call.at);
+    }
+    let given = templates::grouped(unit, id, call.arguments.unwrap_or_default())?;
+    let mut deduction = Deduction::new(&unit.classes, given);
+    if !deduction.calls(&pattern.parameters, values) {
         return Ok(None);
     }
     let deduced = deduction.found;
     let function = functions::declared_by(unit, id, deduced, call.at)?;
     let own = &unit.functions[function];
-    if own.defaults.iter().skip(values.len()).any(Option::is_none) {
+    if values.len() > own.defaults.len()
+        || own.defaults.iter().skip(values.len()).any(Option::is_none)
+    {
         return Ok(None);
     }
     let mut routes = Vec::new();
@@ -176,6 +177,15 @@ fn candidate(
     Ok(Some(Candidate { function, routes }))
 }
 
+/// Finds the bases of the classes that the operands are or point to. One that cannot be opened has none.
+fn open_classes(unit: &mut Unit<'_>, operands: &[Operand], at: At) {
+    for operand in operands {
+        if let Some(class) = operand.ty.target().unwrap_or(&operand.ty).class() {
+            let _ = classes::open(unit, class, at);
+        }
+    }
+}
+
 fn is_better(unit: &mut Unit<'_>, a: &Candidate, b: &Candidate) -> bool {
     let compare = |(a, b): (&Option<Route>, &Option<Route>)| Some(a.as_ref()?.compare(b.as_ref()?));
     let orders: Vec<_> = a.routes.iter().zip(&b.routes).filter_map(compare).collect();
@@ -184,10 +194,25 @@ fn is_better(unit: &mut Unit<'_>, a: &Candidate, b: &Candidate) -> bool {
     }
     let [own, other] = [a, b].map(|it| unit.item_of(it.function));
     let count = a.routes.len();
+    // A class's own function hides one that `using` brings from a base.
+    let owners = [a, b].map(|it| unit.owner(unit.functions[it.function].item));
+    let [own_signature, other_signature] = [a, b].map(|it| &unit.functions[it.function].signature);
+    if let [Some(own_class), Some(other_class)] = owners
+        && own_class != other_class
+        && own.head.is_some() == other.head.is_some()
+        && own_signature.agrees_with(other_signature)
+    {
+        return bases::distance(&unit.classes, own_class, other_class).is_some();
+    }
     match (own.head.is_some(), other.head.is_some()) {
         (true, true) => {
+            let is_variadic = |unit: &mut Unit<'_>, function| {
+                let id = unit.functions[function].item;
+                signatures::pattern(unit, id).is_ok_and(|pattern| pattern.is_variadic())
+            };
             specializes(unit, a.function, b.function, count)
-                && !specializes(unit, b.function, a.function, count)
+                && (!specializes(unit, b.function, a.function, count)
+                    || (is_variadic(unit, b.function) && !is_variadic(unit, a.function)))
         }
         // A program's own definition replaces CUDA's.
         (false, false) => {
@@ -197,29 +222,23 @@ fn is_better(unit: &mut Unit<'_>, a: &Candidate, b: &Candidate) -> bool {
     }
 }
 
-/// The patterns of a template's first `count` operands.
+/// The patterns of a template's first `count` operands, each with whether it is a pack's.
 fn operand_patterns(
     unit: &mut Unit<'_>,
     function: Id<Function>,
     count: usize,
-) -> Option<Vec<Type>> {
+) -> Option<Vec<(Type, bool)>> {
     let id = unit.functions[function].item;
     let mut types = Vec::new();
     if unit.takes_object(id) {
-        types.push(
-            unit.functions[function]
-                .object
-                .clone()
-                .unwrap_or(Kind::Dependent.into()),
-        );
+        let object = unit.functions[function].object.clone();
+        types.push((object.unwrap_or(Kind::Dependent.into()), false));
     }
-    types.extend(
-        signatures::pattern(unit, id)
-            .ok()?
-            .parameters
-            .iter()
-            .map(|parameter| parameter.ty.clone()),
-    );
+    for parameter in &signatures::pattern(unit, id).ok()?.parameters {
+        let is_pack = !parameter.packs.is_empty();
+        let copies = if is_pack { count } else { 1 };
+        types.extend(std::iter::repeat_n((parameter.ty.clone(), is_pack), copies));
+    }
     types.truncate(count);
     Some(types)
 }
@@ -238,16 +257,29 @@ fn specializes(
         return false;
     };
     let mut deduction = Deduction::new(&unit.classes, Vec::new());
-    general.iter().zip(&special).all(|(general, special)| {
-        if !general.is_pattern() && !special.is_pattern() {
-            return true;
-        }
-        let [bare_general, bare_special] = [general, special].map(|ty| ty.referred().bare());
-        let is_alike =
-            Deduction::new(&unit.classes, Vec::new()).exactly(&bare_special, &bare_general);
-        deduction.exactly(&bare_general, &bare_special)
-            && !(is_alike && is_looser_reference(special, general))
-    })
+    general
+        .iter()
+        .zip(&special)
+        .all(|((general, is_general_pack), (special, is_special_pack))| {
+            if *is_special_pack && !is_general_pack {
+                return false;
+            }
+            if !general.is_pattern() && !special.is_pattern() {
+                return true;
+            }
+            // Each element of a pack is deduced by itself.
+            let mut alone = Deduction::new(&unit.classes, Vec::new());
+            let deduction = if *is_general_pack {
+                &mut alone
+            } else {
+                &mut deduction
+            };
+            let [bare_general, bare_special] = [general, special].map(|ty| ty.referred().bare());
+            let is_alike =
+                Deduction::new(&unit.classes, Vec::new()).exactly(&bare_special, &bare_general);
+            deduction.exactly(&bare_general, &bare_special)
+                && !(is_alike && is_looser_reference(special, general))
+        })
 }
 
 fn is_looser_reference(own: &Type, other: &Type) -> bool {
@@ -315,9 +347,12 @@ fn associated_scopes(unit: &mut Unit<'_>, operands: &[Operand], at: At) -> Vec<S
                     .origin
                     .iter()
                     .flat_map(|(_, arguments)| arguments);
-                types.extend(arguments.filter_map(Argument::as_type).cloned());
+                let arguments = Argument::flattened(&arguments.cloned().collect::<Vec<_>>());
+                types.extend(arguments.iter().filter_map(Argument::as_type).cloned());
                 // Its friends are entered when it is opened.
                 let _ = classes::open(unit, class, at);
+                let bases = unit.classes[class].bases.iter();
+                types.extend(bases.map(|base| Type::from(Kind::Class(base.class))));
                 unit.classes[class].scope
             }
             Some(&Kind::Enum(id)) => unit.enums[id].scope,

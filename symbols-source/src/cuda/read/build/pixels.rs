@@ -243,7 +243,7 @@ fn coordinates(
     operands
         .into_iter()
         .zip(types)
-        .map(|(operand, &ty)| conversions::argument(builder, operand, &ty.into(), at))
+        .map(|(operand, &ty)| conversions::initial_value(builder, operand, &ty.into(), at))
         .collect()
 }
 
@@ -333,7 +333,7 @@ fn image(
         .transpose()?;
     arguments.push(position_vector(access, parts));
     if let Some(value) = written {
-        let value = conversions::argument(builder, value, element, at)?;
+        let value = conversions::initial_value(builder, value, element, at)?;
         let write = write(builder, arguments, element, value, happens, at)?;
         return Ok(Operand::rvalue(Kind::Void, write.located(at)));
     }

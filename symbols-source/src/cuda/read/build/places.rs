@@ -1,13 +1,13 @@
 //! Reads, writes and takes the addresses of operands, also where C++ has an lvalue and C has none.
 
 use super::operand::{Entity, Form, Operand};
-use super::{Builder, intrinsics, placing};
+use super::{Builder, bit_fields, intrinsics, upcasts};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::unit::classes::Class;
-use crate::cuda::read::unit::layouts::Field;
+use crate::cuda::read::unit::layouts::{Field, FieldKind};
 use crate::cuda::read::unit::types::{Kind, Type};
-use crate::cuda::read::unit::{classes, layouts};
+use crate::cuda::read::unit::{Unit, classes, layouts};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
 use crate::layout::Scalar;
@@ -24,6 +24,10 @@ pub fn read(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<
         Form::State(path) => Err(Failure::invalid(
             at,
             format!("`{path}` is program state, so only its fields can be used"),
+        )),
+        Form::Overloads(_) => Err(Failure::invalid(
+            at,
+            "nothing here says which of several functions is meant",
         )),
         Form::List(_) => Err(Failure::invalid(at, "a list in braces cannot be used here")),
         Form::Member(..) | Form::Choice(..) | Form::After(..)
@@ -49,27 +53,19 @@ pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Resu
     let Operand { ty, expr, .. } = operand;
     let pointer = builder.unit.lower(&ty.pointer());
     Ok(match &operand.form {
-        Form::Constructed(call) => call.clone(),
-        Form::Texture(_) | Form::State(_) => return read(builder, operand, at),
+        Form::Constructed(_) => expr.clone().address(),
+        Form::Texture(_) | Form::State(_) | Form::Overloads(_) => {
+            return read(builder, operand, at);
+        }
         _ if ty.is_array() && !operand.is_lvalue => {
             return Err(Failure::refused(at, "a reference to a temporary array"));
         }
-        _ if operand.is_temporary() => {
+        _ if operand.is_temporary() || matches!(operand.form, Form::Bits(_)) => {
             let temporary = builder.temporary(ty, at)?;
-            let mut steps = Vec::new();
-            if placing::is_constructed(builder.unit, expr) {
-                if placing::needs_zeros(expr) {
-                    steps.push(temporary.clone().assign(Expr::zero(&temporary.ty)));
-                }
-                steps.extend(placing::steps(builder.unit, &temporary, expr));
-            } else {
-                steps.push(temporary.clone().assign(operand.value()));
-            }
-            steps.push(temporary.address());
-            steps
-                .into_iter()
-                .reduce(Expr::then)
-                .unwrap_or_else(Expr::unevaluated)
+            temporary
+                .clone()
+                .assign(operand.value())
+                .then(temporary.address())
         }
         Form::Lane(vector, lane) => {
             let first = address(builder, vector, at)?.cast(pointer.clone());
@@ -128,16 +124,14 @@ pub fn field(
     name: &str,
     at: At,
 ) -> Result<Operand> {
+    let object = upcasts::to_base(builder, object, class, at)?;
     // It may be a member of an anonymous member.
     let mut waiting = vec![class];
     while let Some(inner) = waiting.pop() {
         let body = layouts::body(builder.unit, inner, at)?;
         if let Some(index) = body.fields.iter().position(|field| field.name == name) {
             let field = &body.fields[index];
-            let entity = Entity {
-                ty: field.ty.clone(),
-                is_automatic: false,
-            };
+            let entity = Entity::of(field.ty.clone());
             return Ok(Operand {
                 entity: Some(entity.into()),
                 ..access(builder, object, field, index, at)?
@@ -148,8 +142,36 @@ pub fn field(
     Err(classes::no_member(builder.unit, class, name, at))
 }
 
-/// `index` is the field's position in its class.
-fn access(
+/// An element of an array that is an lvalue, or is expiring.
+pub fn element(array: &Operand, index: Expr) -> Operand {
+    let ty = array.ty.target().unwrap_or(&array.ty).clone();
+    let element = Operand::lvalue(ty, array.expr.clone().index(index));
+    if array.is_lvalue {
+        element
+    } else {
+        element.expiring()
+    }
+}
+
+/// A base or a member of an object that is being made or destroyed. It has its declared type, even a reference's.
+pub fn member_to_initialize(unit: &Unit<'_>, object: &Expr, field: &Field) -> Operand {
+    let lowered = unit.lower_object(&field.ty);
+    let place = match &field.kind {
+        FieldKind::Bits(bits) => {
+            return bit_fields::of(unit, object.clone(), &field.ty.bare(), bits);
+        }
+        FieldKind::Base { is_empty: true } => {
+            let address = object.clone().address();
+            upcasts::moved(address, n::PLUS, field.offset_bytes, lowered.pointer()).dereference()
+        }
+        _ if field.name.is_empty() => object.clone(),
+        _ => object.clone().member(&naming::member(&field.name), lowered),
+    };
+    Operand::lvalue(field.ty.clone(), place)
+}
+
+/// A base or a member of an object. `index` is the field's position in its class.
+pub fn access(
     builder: &mut Builder<'_, '_>,
     object: Operand,
     field: &Field,
@@ -167,6 +189,15 @@ fn access(
         object.ty.is_volatile,
     );
     let lowered = builder.unit.lower(&ty);
+    match &field.kind {
+        FieldKind::Bits(bits) => return bit_fields::access(builder, &object, &ty, bits, at),
+        FieldKind::Base { is_empty: true } => {
+            let whole = address(builder, &object, at)?;
+            let base = upcasts::moved(whole, n::PLUS, field.offset_bytes, lowered.pointer());
+            return Ok(Operand::returned(&ty.reference(!object.is_lvalue), base));
+        }
+        _ => {}
+    }
     let member_of = |whole: Expr| {
         whole
             .member(&naming::member(&field.name), lowered)

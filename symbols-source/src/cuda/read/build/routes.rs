@@ -5,13 +5,13 @@ use std::cmp::Ordering;
 use super::initializers::Initializer;
 use super::operand::{Form, ListItem, Operand};
 use super::overloads::{Call, Candidate};
-use super::{Builder, initializers, overloads};
+use super::{Builder, function_pointers, initializers, overloads, upcasts};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
-use crate::cuda::read::unit::{Unit, classes};
-use crate::cuda::skim::items::{CONSTRUCTOR, CONVERSION};
+use crate::cuda::read::unit::{Unit, bases, classes, signatures};
+use crate::cuda::skim::items::CONVERSION;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 use crate::syntax::Id;
@@ -59,6 +59,14 @@ impl Standard {
         cost: u8::MAX,
     };
 
+    /// A nearer base is better than a farther one, and `void` is the farthest.
+    fn to_base(levels: usize, qualifiers: u8) -> Self {
+        Self {
+            rank: Rank::Conversion,
+            cost: 3 * levels.min(80) as u8 + qualifiers,
+        }
+    }
+
     const fn of(rank: Rank) -> Self {
         Self { rank, cost: 0 }
     }
@@ -79,7 +87,8 @@ impl Bound {
             .is_rvalue
             .zip(self.is_rvalue)
             .map_or(Ordering::Equal, |(theirs, own)| theirs.cmp(&own));
-        if self.target.bare() != other.target.bare() {
+        if self.target.bare() != other.target.bare() && self.is_rvalue.or(other.is_rvalue).is_some()
+        {
             return by_kind;
         }
         let has_theirs = self.target.excess(&other.target).is_some();
@@ -98,7 +107,7 @@ impl Route {
         }
     }
 
-    /// That of the object of a member function.
+    /// That of the object of a member function. Those of a class and of its bases rank alike.
     pub fn to_object(ty: Type) -> Self {
         Self {
             reference: Some(Bound {
@@ -134,25 +143,25 @@ fn qualification(from: &Type, to: &Type) -> Option<u8> {
     }
 }
 
-fn standard(unit: &Unit<'_>, operand: &Operand, to: &Type) -> Option<Standard> {
+fn standard(unit: &mut Unit<'_>, operand: &Operand, to: &Type) -> Option<Standard> {
     let from = operand.ty.decayed();
     Some(match (&from.kind, &to.kind) {
         _ if from == to.bare() => Standard::EXACT,
         (_, Kind::Pointer(_) | Kind::Null) if operand.is_null() => Standard::of(Rank::Conversion),
         (Kind::Pointer(_), Kind::Number(Number::Bool)) => Standard::POINTER_TO_BOOL,
+        (Kind::Class(_), Kind::Class(_)) => {
+            Standard::to_base(upcasts::distance(unit, &from, to)?, 0)
+        }
         (Kind::Pointer(from), Kind::Pointer(to)) => match qualification(from, to) {
             Some(gained) => Standard {
                 rank: Rank::Exact,
                 cost: gained,
             },
-            None if to.kind == Kind::Void => Standard {
-                rank: Rank::Conversion,
-                cost: to.excess(from)?,
-            },
+            None if to.kind == Kind::Void => Standard::to_base(usize::MAX, to.excess(from)?),
             None if matches!(operand.form, Form::Text(_)) && from.bare() == **to => {
                 Standard::of(Rank::Conversion)
             }
-            None => return None,
+            None => Standard::to_base(upcasts::distance(unit, from, to)?, to.excess(from)?),
         },
         (kind, &Kind::Number(to)) => {
             let is_fixed_enum = matches!(kind, Kind::Enum(id) if unit.enums[*id].is_fixed);
@@ -184,6 +193,9 @@ pub fn find(
     if let Form::List(items) = &operand.form {
         return from_list(builder, items, to, custom, at);
     }
+    if function_pointers::converted(builder, operand, to, at)?.is_some() {
+        return Ok(Some(Route::plain(Standard::EXACT)));
+    }
     match standard(builder.unit, operand, to) {
         Some(standard) => Ok(Some(Route::plain(standard))),
         None => through_function(builder, operand, to, custom, at),
@@ -207,14 +219,16 @@ fn to_reference(
         }),
         ..route
     };
-    if target.bare() == operand.ty.bare() && !operand.is_list() {
+    let levels = upcasts::distance(builder.unit, &operand.ty, target);
+    if (levels.is_some() || target.bare() == operand.ty.bare()) && !operand.is_list() {
         let suits_category = if operand.is_lvalue {
             !is_rvalue
         } else {
             takes_temporary
         };
         let binds = suits_category && target.excess(&operand.ty).is_some();
-        return Ok(binds.then(|| bound(Route::plain(Standard::EXACT))));
+        let standard = levels.map_or(Standard::EXACT, |levels| Standard::to_base(levels, 0));
+        return Ok(binds.then(|| bound(Route::plain(standard))));
     }
     if !takes_temporary {
         return through_function(builder, operand, to, custom, at);
@@ -292,7 +306,7 @@ fn through_function(
     if let Some(class) = to.class()
         && classes::open(builder.unit, class, at).is_ok()
     {
-        let mut constructors = classes::members_named(builder.unit, class, CONSTRUCTOR);
+        let mut constructors = bases::constructors(builder.unit, class);
         constructors.retain(|&id| !builder.unit.item(id).flags.is_explicit);
         if let Some(candidate) = overloads::choose(builder, &constructors, call)? {
             found.push((candidate, Route::plain(Standard::EXACT)));
@@ -346,7 +360,20 @@ pub fn conversion_functions(
     else {
         return Ok(Vec::new());
     };
-    let mut all = classes::members_named(unit, class, CONVERSION);
+    let mut all = Vec::new();
+    let mut results = Vec::new();
+    for (own, _) in bases::ancestors(&unit.classes, class) {
+        // One of a derived class hides those of its bases to the same type.
+        let hidden = results.len();
+        for id in classes::members_named(unit, own, CONVERSION) {
+            let result =
+                signatures::converted_type(unit, &unit.item(id), unit.scopes[id].scope).ok();
+            if result.is_none() || !results[..hidden].contains(&result) {
+                all.push(id);
+                results.push(result);
+            }
+        }
+    }
     all.retain(|&id| custom == Custom::Explicit || !unit.item(id).flags.is_explicit);
     match all
         .iter()

@@ -4,23 +4,26 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashSet;
 
-use super::{Parser, expressions, jumps, specifiers, statements};
+use super::{Parser, expressions, jumps, lambdas, packs, specifiers, statements};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::construction::MemberInitializer;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::{Builder, Frame, construction};
+use crate::cuda::read::build::{Builder, Frame, calls, construction, destruction};
 use crate::cuda::read::parse;
+use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe_function;
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::Found;
 use crate::cuda::read::unit::signatures::{Parameter, Signature};
-use crate::cuda::read::unit::types::{Kind, Type};
+use crate::cuda::read::unit::types::Kind;
 use crate::cuda::read::unit::{Unit, classes, definitions, layouts, lookup, signatures};
-use crate::cuda::skim::items::CONSTRUCTOR;
+use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR};
 use crate::cuda::skim::outline;
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{self, Expr, ExprKind, FunctionId, Linkage, Stmt, StmtKind, Variable};
+use crate::cuda::tree::{
+    self, Expr, ExprKind, FunctionId, Linkage, Stmt, StmtKind, Variable, lifetimes, unnesting,
+};
 use crate::syntax::Id;
 
 /// Fills in the function's place in the tree, unless that has been done.
@@ -56,6 +59,7 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
     let mut frame = Frame::of(function);
     let mut builder = Builder::new(unit, &mut frame, scope);
     let parameters = parameters(&mut builder, function, &signature, item.name_at)?;
+    let scope = builder.scope;
     let mut body = match item.body {
         Some(open) => Some(parse::within(&mut builder, scope, open, |parser| {
             body(parser, signature.rest, open)
@@ -67,7 +71,7 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
     }
     let result = unit.functions[function].result.bare();
     if result.class().is_some() && body.is_some() {
-        layouts::check_object(unit, &result, item.name_at)?;
+        layouts::layout(unit, &result, item.name_at)?;
     }
     // Rust's names are not known then, so many statements are lost. A kernel's signature depends only on what it calls.
     if let Some(body) = body
@@ -80,15 +84,33 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
         *body = frame.callees.iter().map(call).map(Stmt::from).collect();
     }
     let result = unit.lower(&result);
+    let body = body.map(|body| finished(unit, &frame, body));
+    // A statement that could not be read may have had the label.
+    if let Some(body) = body.as_ref().filter(|_| frame.failure.is_none()) {
+        jumps::check(body)?;
+    }
     let tree = &mut unit.program.functions[output];
     tree.result = result;
     tree.parameters = parameters;
     tree.names_dynamic_shared = frame.names_dynamic_shared;
-    tree.body = body.map(|body| with_temporaries(&frame.temporaries, body).into());
+    tree.body = body.map(Rc::from);
     match frame.failure {
         Some(failure) if !unit.settings.purpose.guesses_types() => Err(failure),
         _ => Ok(()),
     }
+}
+
+/// Makes the statements that have been read a body of the tree, which has only what C has.
+pub fn finished(unit: &mut Unit<'_>, frame: &Frame, mut body: Vec<Stmt>) -> Vec<Stmt> {
+    let names = &mut unit.program.names;
+    if frame.destroys {
+        body = lifetimes::destroy_temporaries(&body, names);
+    }
+    body = unnesting::unnest(body, names);
+    if frame.destroys {
+        body = lifetimes::run_deferred(&body, names);
+    }
+    with_temporaries(&frame.temporaries, body)
 }
 
 /// Defines `this` and the parameters in the builder's scope.
@@ -104,7 +126,9 @@ fn parameters(
         let this = Rc::new(builder.local_variable("this", &object.pointer()));
         builder.frame.object = Some(Operand::lvalue(object, Expr::variable(&this).dereference()));
         variables.push(this);
+        lambdas::define_captures(builder, at)?;
     }
+    let mut values = Vec::new();
     for (position, parameter) in signature.parameters.iter().enumerate() {
         let (variable, value) = match builder.unit.functions[function].textures[position] {
             Some(texture) => {
@@ -114,18 +138,12 @@ fn parameters(
                     textures.operand(texture, parameter.ty.referred().clone()),
                 )
             }
-            None => {
-                let variable =
-                    parameter_variable(builder, function, parameter, parameter.name.unwrap_or(at))?;
-                let value = Operand::automatic(&parameter.ty, Expr::variable(&variable));
-                (variable, value)
-            }
+            None => parameter_variable(builder, function, parameter, parameter.name.unwrap_or(at))?,
         };
-        if let Some(name) = parameter.name {
-            builder.define(builder.unit.tokens.text(name), 0, value);
-        }
         variables.push(variable);
+        values.push(value);
     }
+    signature.define(builder, values);
     Ok(variables)
 }
 
@@ -134,7 +152,7 @@ fn parameter_variable(
     function: Id<Function>,
     parameter: &Parameter,
     at: At,
-) -> Result<Rc<Variable>> {
+) -> Result<(Rc<Variable>, Operand)> {
     let unit = &mut *builder.unit;
     let ty = &parameter.ty;
     let is_kernel = unit.item_of(function).flags.is_kernel;
@@ -142,7 +160,7 @@ fn parameter_variable(
         return Err(Failure::refused(at, "a reference as a kernel's parameter"));
     }
     if !(unit.settings.purpose.guesses_types() && ty.class().is_some()) {
-        layouts::check_object(unit, ty, at)?;
+        layouts::layout(unit, ty, at)?;
     }
     // The host's type is compared with what a kernel's pointer leads to, if that can be completed.
     if let Some(target) = ty.target().filter(|_| is_kernel) {
@@ -151,12 +169,21 @@ fn parameter_variable(
     let written = parameter.name.map_or("unnamed", |at| unit.tokens.text(at));
     // Compilers for CPUs move a `restrict` pointer's stores across barriers.
     let is_restrict = parameter.is_restrict && ty.target().is_some_and(|target| target.is_const);
-    Ok(Variable {
+    let passed = if is_kernel {
+        ty.clone()
+    } else {
+        calls::passed_type(unit, ty, at)?
+    };
+    let variable = Rc::new(Variable {
         is_restrict,
         at,
-        ..builder.local_variable(written, ty)
-    }
-    .into())
+        ..builder.local_variable(written, &passed)
+    });
+    let value = Operand {
+        expr: Operand::named(&passed, Expr::variable(&variable)).expr,
+        ..Operand::automatic(ty, Expr::variable(&variable))
+    };
+    Ok((variable, value))
 }
 
 /// `rest` is the token after the parameters, and `open` is the body's `{`.
@@ -165,14 +192,11 @@ fn body(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
     let mut all = if result.is_some() {
         member_initializers(parser, rest, open)?
     } else {
-        Vec::new()
+        Vec::from_iter(member_destruction(&mut parser.builder, open)?)
     };
+    parser.builder.frame.body_end = parser.cursor.tokens.skip(open) - 1;
     let outlines = outline::block(parser.cursor.tokens, parser.builder.unit.budget, open)?;
     all.extend(statements::list(parser, &outlines)?);
-    // A statement that could not be read may have had the label.
-    if parser.builder.frame.failure.is_none() {
-        jumps::check(&all)?;
-    }
     if result.is_some() {
         all.push(StmtKind::Return(result).into());
     }
@@ -205,46 +229,79 @@ fn with_temporaries(temporaries: &[Rc<Variable>], body: Vec<Stmt>) -> Vec<Stmt> 
         .collect()
 }
 
-/// The statements with which a constructor initialises each member, or calls another constructor.
-fn member_initializers(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
-    let tokens = parser.cursor.tokens;
-    let Some(
-        object @ Operand {
-            ty: Type {
-                kind: Kind::Class(class),
-                ..
-            },
-            ..
-        },
-    ) = parser.builder.frame.object.clone()
+/// In a destructor, what destroys the members after its own statements.
+fn member_destruction(builder: &mut Builder<'_, '_>, at: At) -> Result<Option<Stmt>> {
+    let is_destructor =
+        |&function: &Id<Function>| builder.unit.item_of(function).name == DESTRUCTOR;
+    let object = builder
+        .frame
+        .function
+        .filter(is_destructor)
+        .and(builder.frame.object.clone());
+    let Some((class, object)) = object.and_then(|object| Some((object.ty.class()?, object.expr)))
     else {
+        return Ok(None);
+    };
+    let statements = destruction::destroy_members(builder, &object, class, at)?;
+    Ok(destruction::deferred(builder, statements))
+}
+
+/// The statements with which a constructor initialises each base and member, or calls another constructor.
+fn member_initializers(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
+    let object = parser.builder.frame.object.clone();
+    let Some((class, object)) = object.and_then(|object| Some((object.ty.class()?, object))) else {
         return Ok(Vec::new());
     };
+    let tokens = parser.cursor.tokens;
     let mut listed = Vec::new();
-    let mut at = tokens.find(rest, &[":", "{"]);
-    while at < open {
-        let list = tokens.find(at, &["(", "{"]);
-        listed.push(MemberInitializer { name: at + 1, list });
-        at = tokens.skip(list);
+    parser.cursor.at = tokens.find(rest, &[":", "{"]);
+    while parser.cursor.eat(":") || parser.cursor.eat(",") {
+        let after = tokens.skip(tokens.find(parser.cursor.at, &["(", "{"]));
+        match packs::in_list(parser).filter(|expansion| expansion.dots == after) {
+            Some(expansion) => {
+                listed.extend(expansion.read(parser, |parser| member_initializer(parser, class))?)
+            }
+            None => listed.push(member_initializer(parser, class)?),
+        }
     }
-    let scope = parser.builder.unit.classes[class].scope;
-    for &MemberInitializer { name, list } in &listed {
-        let query = Query::new(tokens.text(name), name);
-        if let Some(Found::Field(_)) = lookup::qualified(parser.builder.unit, scope, query)? {
-            continue;
-        }
-        parser.cursor.at = name;
-        if listed.len() > 1 || specifiers::try_type(parser).is_err() {
-            return Err(classes::no_member(
-                parser.builder.unit,
-                class,
-                query.name,
-                name,
-            ));
-        }
-        parser.cursor.at = list;
-        let initializer = expressions::initializer(parser)?;
-        return construction::initialize(&mut parser.builder, object, initializer, name);
+    if let Some(delegation) = listed.pop_if(|it| it.name.is_empty()) {
+        return construction::initialize(
+            &mut parser.builder,
+            object,
+            delegation.initializer,
+            delegation.at,
+        );
     }
     construction::members(&mut parser.builder, &object.expr, class, &listed, open)
+}
+
+/// Reads one `name(...)`. That for another constructor of the class has an empty name.
+fn member_initializer(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<MemberInitializer> {
+    let at = parser.cursor.at;
+    let written = parser.cursor.peek();
+    let unit = &mut *parser.builder.unit;
+    let found = lookup::qualified(unit, unit.classes[class].scope, Query::new(written, at))?;
+    let name = if matches!(found, Some(Found::Field(owner)) if owner == class) {
+        parser.cursor.advance().to_owned()
+    } else {
+        let ty = specifiers::read(parser)
+            .ok()
+            .map(|specifiers| specifiers.ty.bare());
+        let body = layouts::body(parser.builder.unit, class, at)?;
+        match body
+            .fields
+            .iter()
+            .find(|field| field.is_base() && Some(&field.ty) == ty.as_ref())
+        {
+            Some(base) => base.name.clone(),
+            None if ty.is_some_and(|ty| ty.class() == Some(class)) => String::new(),
+            None => return Err(classes::no_member(parser.builder.unit, class, written, at)),
+        }
+    };
+    let initializer = expressions::initializer(parser)?;
+    Ok(MemberInitializer {
+        name,
+        initializer,
+        at,
+    })
 }

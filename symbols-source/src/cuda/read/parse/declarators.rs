@@ -6,7 +6,8 @@ use super::attributes::Attributes;
 use super::specifiers::{Qualifiers, Specifiers};
 use super::{BRACKETS, Parser, attributes, names, specifiers};
 use crate::cuda::failure::{Failure, Result};
-use crate::cuda::read::unit::types::{Argument, Kind, Type};
+use crate::cuda::read::unit::types::{Argument, FunctionType, Kind, Type, TypedefAlignment};
+use crate::cuda::read::unit::{layouts, signatures};
 use crate::cuda::skim::items::{Item, What};
 use crate::cuda::skim::tokens::{At, Role, role};
 use crate::cuda::tree::Placement;
@@ -14,6 +15,7 @@ use crate::limits;
 
 pub struct Declarator {
     pub ty: Type,
+    /// For a structured binding it is the `[`.
     pub name: Option<At>,
     pub attributes: Attributes,
 }
@@ -49,19 +51,33 @@ pub fn aliased_type(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Type
         parser.cursor.at = item.name_at + 2;
     }
     let (specifiers, declarator) = of_item(parser, item)?;
-    if parser.cursor.peek() == "(" {
+    let Some(bytes) = declarator.placement(&specifiers).align_bytes else {
+        let is_function = parser.cursor.peek() == "(";
+        return if is_function {
+            function(parser, declarator.ty)
+        } else {
+            Ok(declarator.ty)
+        };
+    };
+    let at = item.name_at;
+    if bytes < layouts::layout(parser.builder.unit, &declarator.ty, at)?.align_bytes {
         return Err(Failure::refused(
-            parser.cursor.at,
-            "a function's type, as in a function pointer,",
+            at,
+            "a typedef that lowers its type's alignment",
         ));
     }
-    if declarator.placement(&specifiers).align_bytes.is_some() {
-        return Err(Failure::refused(
-            parser.cursor.at - 1,
-            "an alignment on a typedef, and not on its struct,",
-        ));
-    }
-    Ok(declarator.ty)
+    Ok(Type {
+        alignment: TypedefAlignment(Some(bytes.ilog2() as u8)),
+        ..declarator.ty
+    })
+}
+
+/// Reads the parameters of a function's type.
+pub fn function(parser: &mut Parser<'_, '_>, result: Type) -> Result<Type> {
+    let (parameters, _) = signatures::parameter_list(parser)?;
+    let parameters = parameters.iter().map(|it| it.ty.bare()).collect();
+    parser.cursor.skip_attributes();
+    Ok(Kind::Function(FunctionType { result, parameters }.into()).into())
 }
 
 /// Reads the `*` and `&` in front of a name.
@@ -85,8 +101,13 @@ pub fn indirections(
                 cursor.advance();
                 ty = ty.pointer();
             }
+            // A function is no object, so a pointer does for a reference to it.
+            "&" | "&&" if matches!(ty.kind, Kind::Function(_)) => {
+                cursor.advance();
+                ty = ty.pointer().and(true, false);
+            }
             "&" | "&&" => ty = ty.reference(cursor.advance() == "&&"),
-            "..." => return Err(Failure::refused(at, "a variable number of arguments")),
+            "..." if cursor.tokens.is_name(cursor.at + 1) => _ = cursor.advance(),
             word if role(word) == Some(Role::Specifier) => _ = cursor.advance(),
             word if role(word) == Some(Role::Qualifier) => {
                 let mut qualifiers = Qualifiers::default();
@@ -115,9 +136,14 @@ pub fn read(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
     let ty = indirections(parser, base, &mut own)?;
     let start = parser.cursor.at;
     if parser.cursor.peek() == "[" && ty.referred().kind == Kind::Parameter(Type::AUTO) {
-        return Err(Failure::refused(start, "a structured binding"));
+        parser.cursor.at = parser.cursor.tokens.skip(start);
+        return Ok(Declarator {
+            ty,
+            name: Some(start),
+            attributes: own,
+        });
     }
-    if parser.cursor.peek() == "(" && matches!(parser.cursor.ahead(1), "*" | "&" | "&&") {
+    if parser.cursor.tokens.starts_indirect_declarator(start) {
         return parenthesized(parser, ty);
     }
     let name = parser.cursor.tokens.is_name(start).then_some(start);
@@ -146,10 +172,10 @@ pub fn read(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
 fn parenthesized(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
     let open = parser.cursor.at;
     parser.cursor.at = parser.cursor.tokens.skip(open);
-    if parser.cursor.peek() == "(" {
-        return Err(Failure::refused(open, "a function pointer"));
-    }
-    let outer = dimensions(parser, base)?;
+    let outer = match parser.cursor.peek() {
+        "(" => function(parser, base)?,
+        _ => dimensions(parser, base)?,
+    };
     let mut inside = parser.lookahead();
     inside.cursor.at = open + 1;
     inside.nested(|parser| read(parser, outer))
@@ -184,7 +210,7 @@ fn dimensions(parser: &mut Parser<'_, '_>, element: Type) -> Result<Type> {
             kind: Kind::ArrayOf(Rc::new(element.clone()), position),
             ..element
         },
-        Some(Argument::Type(dependent)) => dependent,
+        Some(_) => Kind::Dependent.into(),
     };
     check_depth(&ty, at)?;
     Ok(ty)

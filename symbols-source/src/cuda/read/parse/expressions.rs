@@ -1,18 +1,20 @@
 //! Reads expressions, from the comma down to the postfix operators.
 
 use super::names::Named;
-use super::{BRACES, BRACKETS, PARENTHESES, Parser, names, primaries, specifiers};
+use super::{BRACES, BRACKETS, PARENTHESES, Parser, names, packs, primaries, specifiers};
 use crate::cuda::budget;
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, ListItem, Operand};
 use crate::cuda::read::build::{
-    assignments, calls, casts, choices, construction, conversions, operators, places,
+    assignments, calls, casts, choices, construction, conversions, destruction, function_pointers,
+    operators, places,
 };
 use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::Found;
 use crate::cuda::read::unit::types::{Number, Type};
-use crate::cuda::read::unit::{layouts, lookup, rust};
+use crate::cuda::read::unit::{Unit, layouts, lookup, rust};
 use crate::cuda::skim::cursor::Cursor;
 use crate::syntax::Value;
 use crate::token::Kind as TokenKind;
@@ -29,37 +31,37 @@ pub fn expression(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     Ok(left)
 }
 
+pub const WANTED: &str = "this must be an integer that is known at compile time";
+
 /// Reads an integer that must be known.
 pub fn integer(parser: &mut Parser<'_, '_>) -> Result<(i128, Number)> {
-    const WANTED: &str = "this must be an integer that is known at compile time";
+    constant(parser, |unit, operand| {
+        operand.integer().zip(unit.stored(&operand.ty))
+    })
+}
+
+/// Reads something that must be known, and returns what `accept` makes of it.
+pub fn constant<T>(
+    parser: &mut Parser<'_, '_>,
+    accept: impl FnOnce(&mut Unit<'_>, &Operand) -> Option<T>,
+) -> Result<T> {
     let at = parser.cursor.at;
-    let outer_obstacle = parser.builder.unit.obstacle.take();
+    let outer_obstacle = parser.builder.unit.constants.obstacle.take();
     let read = parser.nested(|parser| {
         parser.builder.mode.wants_constant = true;
         parser.builder.mode.is_unevaluated = false;
         let operand = conditional(parser)?;
-        let known = operand
-            .integer()
-            .zip(parser.builder.unit.stored(&operand.ty));
-        known.ok_or_else(|| Failure::new(at, Cause::Refused, WANTED))
+        let operand = conversions::worked_out(&mut parser.builder, operand, at)?;
+        accept(parser.builder.unit, &operand)
+            .ok_or_else(|| Failure::new(at, Cause::Refused, WANTED))
     });
+    let obstacle = std::mem::replace(&mut parser.builder.unit.constants.obstacle, outer_obstacle);
     // What stopped a `constexpr` function says more than that its result is not known.
-    match (
-        read,
-        std::mem::replace(&mut parser.builder.unit.obstacle, outer_obstacle),
-    ) {
-        (
-            Err(Failure {
-                cause: Cause::Refused,
-                ..
-            }),
-            Some(
-                obstacle @ Failure {
-                    cause: Cause::Refused,
-                    ..
-                },
-            ),
-        ) => Err(obstacle.with_note(at, WANTED)),
+    let is_in_callee = |obstacle: &Failure| obstacle.cause == Cause::Refused && obstacle.at != at;
+    match (read, obstacle.filter(is_in_callee)) {
+        (Err(failure), Some(obstacle)) if failure.cause == Cause::Refused => {
+            Err(obstacle.with_note(at, WANTED))
+        }
         (read, _) => read,
     }
 }
@@ -176,8 +178,14 @@ fn binary(parser: &mut Parser<'_, '_>, least: u8) -> Result<Operand> {
     }
 }
 
-fn unary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
+pub fn unary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let at = parser.cursor.at;
+    if parser.builder.unit.scopes.has_packs
+        && let Some(dots) = packs::fold_dots(parser.cursor.tokens, at)
+    {
+        let folded = parser.nested(|parser| packs::fold(parser, dots))?;
+        return postfix_operators(parser, folded);
+    }
     match parser.cursor.peek() {
         "+" | "-" | "!" | "~" | "*" | "&" | "++" | "--" => {
             let symbol = parser.cursor.advance();
@@ -207,6 +215,9 @@ fn unary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
 fn size_or_alignment(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let at = parser.cursor.at;
     let keyword = parser.cursor.advance();
+    if parser.cursor.eat("...") {
+        return packs::length(parser);
+    }
     let ty = parser.nested(|parser| {
         parser.builder.mode.is_unevaluated = true;
         match type_in_parentheses(parser)? {
@@ -272,8 +283,11 @@ fn postfix_operators(parser: &mut Parser<'_, '_>, mut operand: Operand) -> Resul
 
 fn call_of_object(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
     let at = parser.cursor.at;
-    let mut operands = vec![object];
-    operands.extend(parser.listed(PARENTHESES, clause)?);
+    let mut operands = parser.listed(PARENTHESES, clause)?;
+    if let Some(ty) = object.ty.pointed_function().cloned() {
+        return function_pointers::call(&mut parser.builder, object, &ty, operands, at);
+    }
+    operands.insert(0, object);
     let result = calls::operator(&mut parser.builder, "()", &operands, at)?;
     let ty = &operands[0].ty;
     result.ok_or_else(|| {
@@ -294,7 +308,11 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
         let name = parser.cursor.unqualified_name()?;
         return rust::value(parser.builder.unit, &format!("{path}.{name}"), at);
     }
-    let Some(class) = object.ty.class() else {
+    if parser.cursor.eat("~") {
+        parser.cursor.at = tokens.skip(tokens.find(parser.cursor.at, &["("]));
+        return destruction::called(&mut parser.builder, &object, at);
+    }
+    if object.ty.class().is_none() {
         return Err(Failure::invalid(
             at,
             format!(
@@ -302,19 +320,22 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
                 describe(parser.builder.unit, &object.ty)
             ),
         ));
-    };
-    if tokens.text(at) == "~"
-        || (tokens.text(at) == "operator" && tokens.kind(at + 1) == TokenKind::Word)
-    {
+    }
+    if tokens.text(at) == "operator" && tokens.kind(at + 1) == TokenKind::Word {
         return Err(Failure::refused(
             at,
-            "calling a destructor or a conversion function by its name",
+            "calling a conversion function by its name",
         ));
     }
     let scope = lookup::scope_of(parser.builder.unit, &object.ty, at)?;
-    let named = names::name_in(parser, Some(scope))?;
+    // A qualifier need not be a member of the class, as in `object.Alias::f()`.
+    let is_qualified = tokens.is_name(at) && tokens.text(at + 1) == "::";
+    let first = Query::new(tokens.text(at), at);
+    let starts_outside =
+        is_qualified && lookup::qualified(parser.builder.unit, scope, first)?.is_none();
+    let named = names::name_in(parser, Some(scope).filter(|_| !starts_outside))?;
     match named.declared(parser.builder.unit)? {
-        Found::Field(_) => places::field(&mut parser.builder, object, class, named.name, at),
+        Found::Field(class) => places::field(&mut parser.builder, object, class, named.name, at),
         Found::Value(value) => Ok(value.after_object(&object)),
         _ => call(parser, &named, Some(object)),
     }
@@ -340,6 +361,6 @@ pub fn call<'a>(
             named.name,
             named.at,
         )),
-        _ => Err(Failure::refused(named.at, "a function pointer")),
+        _ => function_pointers::named(&mut parser.builder, named),
     }
 }

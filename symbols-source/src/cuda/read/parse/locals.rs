@@ -4,13 +4,17 @@ use std::rc::Rc;
 
 use super::declarators::Declarator;
 use super::specifiers::Specifiers;
-use super::{Parser, declarators, expressions, specifiers};
+use super::{Parser, bindings, declarators, expressions, specifiers};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::{Initial, Initializer};
-use crate::cuda::read::build::operand::{Form, Operand};
-use crate::cuda::read::build::{Builder, Frame, construction, initializers, places, placing};
+use crate::cuda::read::build::operand::{Entity, Form, Operand};
+use crate::cuda::read::build::routes::Custom;
+use crate::cuda::read::build::{
+    Builder, Frame, construction, conversions, destruction, initializers, places,
+};
 use crate::cuda::read::unit::describe::title;
 use crate::cuda::read::unit::globals::Declaration;
+use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{classes, entering, globals, layouts, statics};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::items::{Flags, What};
@@ -43,7 +47,7 @@ pub fn starts_declaration(parser: &mut Parser<'_, '_>) -> Result<bool> {
     Ok(match tokens.text(after) {
         // `T (*p)[3]` declares `p`, and `T(*p).f()` does not.
         "(" => {
-            matches!(tokens.text(after + 1), "*" | "&")
+            tokens.starts_indirect_declarator(after)
                 && matches!(tokens.text(tokens.skip(after)), "[" | "(" | "=")
         }
         next => next != "{",
@@ -62,7 +66,7 @@ pub fn declaration(parser: &mut Parser<'_, '_>) -> Result<Vec<Stmt>> {
             What::Variable | What::Function => has_variables = true,
             What::Assertion => static_assertion(parser, start)?,
             What::Anonymous(keyword) => {
-                statements.push(anonymous_union(&mut parser.builder, keyword)?)
+                statements.extend(anonymous_union(&mut parser.builder, item.flags, keyword)?)
             }
             // Types are read when they are named, as those of a namespace are.
             _ => entering::enter(parser.builder.unit, parser.builder.scope, item)?,
@@ -153,31 +157,25 @@ fn static_assertion(parser: &mut Parser<'_, '_>, at: At) -> Result<()> {
 }
 
 /// A union whose members are variables of the block.
-fn anonymous_union(builder: &mut Builder<'_, '_>, keyword: At) -> Result<Stmt> {
-    if !matches!(builder.unit.tokens.text(keyword - 1), ";" | "{" | "}" | ":") {
-        return Err(Failure::refused(
-            keyword,
-            "an anonymous union with specifiers",
-        ));
-    }
+fn anonymous_union(builder: &mut Builder<'_, '_>, flags: Flags, keyword: At) -> Result<Vec<Stmt>> {
     let ty = classes::tag_at(builder.unit, builder.scope, keyword)?;
-    let whole = Rc::new(Variable {
+    let own = Declaration {
+        title: "anonymous",
+        key: None,
+        flags,
+        ty: ty.clone(),
+        align_bytes: None,
         at: keyword,
-        ..builder.local_variable("anonymous", &ty)
-    });
+    };
+    let mut statements = Vec::new();
+    let whole = in_its_storage(builder, own, Initializer::Default, &mut statements)?;
     if let Some(class) = ty.class() {
         for name in classes::anonymous_names(builder.unit, builder.scope, keyword)? {
-            let member = places::field(
-                builder,
-                Operand::lvalue(ty.clone(), Expr::variable(&whole)),
-                class,
-                name,
-                keyword,
-            )?;
+            let member = places::field(builder, whole.clone(), class, name, keyword)?;
             builder.define(name, 0, member);
         }
     }
-    Ok(Stmt::declare(&whole, None))
+    Ok(statements)
 }
 
 /// Defines a variable whose declaration starts at `start`. Adds the statements that make it, and returns its value.
@@ -194,14 +192,20 @@ pub fn variable(
         .ok_or_else(|| Failure::refused(start, "a declaration with no name"))?;
     let written = builder.unit.tokens.text(at);
     let flags = specifiers.flags;
+    if written == "[" {
+        if outlives_the_call(flags) {
+            return Err(Failure::refused(at, "a `static` structured binding"));
+        }
+        return bindings::declare(builder, &declarator.ty, initializer, at, statements);
+    }
     let align_bytes = declarator.placement(specifiers).align_bytes;
     let ty = initializers::variable_type(builder.unit, flags, declarator.ty, &initializer, at)?;
     let own = Declaration {
         title: written,
         key: None,
         flags,
+        align_bytes: align_bytes.max(ty.typedef_align_bytes()),
         ty,
-        align_bytes,
         at,
     };
     let initializer = match initializer {
@@ -210,7 +214,31 @@ pub fn variable(
         }
         other => other,
     };
-    let value = match initializer {
+    let value = in_its_storage(builder, own, initializer, statements)?;
+    builder.note_use(&value);
+    builder.unit.scopes[builder.scope]
+        .names
+        .entry(written)
+        .or_default()
+        .pop_if(|(from, _)| *from == at);
+    builder.define(written, at, value.clone());
+    Ok(value)
+}
+
+/// Makes a variable wherever its declaration says that it lives.
+fn in_its_storage(
+    builder: &mut Builder<'_, '_>,
+    own: Declaration<'_>,
+    initializer: Initializer,
+    statements: &mut Vec<Stmt>,
+) -> Result<Operand> {
+    let Declaration {
+        title: written,
+        flags,
+        at,
+        ..
+    } = own;
+    Ok(match initializer {
         // It is another name for the same texture.
         Initializer::Copy(
             value @ Operand {
@@ -244,15 +272,28 @@ pub fn variable(
             )?
         }
         _ => automatic(builder, own, initializer, statements)?,
+    })
+}
+
+/// Makes an automatic variable that the program has no name for. `ty` may have `auto` in it.
+pub fn hidden(
+    builder: &mut Builder<'_, '_>,
+    purpose: &str,
+    ty: Type,
+    initializer: Initializer,
+    at: At,
+    statements: &mut Vec<Stmt>,
+) -> Result<Operand> {
+    let flags = Flags::default();
+    let own = Declaration {
+        title: purpose,
+        key: None,
+        flags,
+        ty: initializers::variable_type(builder.unit, flags, ty, &initializer, at)?,
+        align_bytes: None,
+        at,
     };
-    builder.note_use(&value);
-    builder.unit.scopes[builder.scope]
-        .names
-        .entry(written)
-        .or_default()
-        .pop_if(|(from, _)| *from == at);
-    builder.define(written, at, value.clone());
-    Ok(value)
+    automatic(builder, own, initializer, statements)
 }
 
 fn automatic(
@@ -263,53 +304,143 @@ fn automatic(
 ) -> Result<Operand> {
     let Declaration {
         title,
+        flags,
         ty,
         align_bytes,
         at,
         ..
     } = own;
-    let initial = match initializer {
+    let announced = builder.frame.announced.take().filter(|&(own, _)| own == at);
+    let initializer = extend_temporary(builder, &ty, initializer, at, statements)?;
+    let mut initial = match initializer {
         Initializer::Default if !ty.is_reference() => Initial::Nothing,
         initializer => initializers::initial(builder, &ty, initializer, at)?,
     };
     let ty = initial.complete(ty);
-    layouts::check_object(builder.unit, &ty, at)?;
-    let name = match builder.frame.announced.take() {
-        Some((announced_at, name)) if announced_at == at => name,
-        _ => builder.local_name(title),
-    };
+    layouts::layout(builder.unit, &ty, at)?;
+    let name = announced.map_or_else(|| builder.local_name(title), |(_, name)| name);
     let variable = Rc::new(Variable {
         align_bytes,
         at,
         ..Variable::automatic(name, builder.unit.lower_object(&ty))
     });
-    let place = Expr::variable(&variable);
+    let place = Operand::lvalue(ty.clone(), Expr::variable(&variable));
+    if flags.is_constexpr {
+        initial = note_constant(builder, &variable, initial, at)?;
+    }
     let constant = initial.constant_of(builder.unit, &ty);
     match initial {
         Initial::Nothing => {
             statements.push(Stmt::declare(&variable, None));
             statements.extend(construction::initialize(
                 builder,
-                Operand::lvalue(ty.clone(), place.clone()),
+                place.clone(),
                 Initializer::Default,
                 at,
             )?);
         }
+        Initial::Value(Operand {
+            form: Form::Constructed(call),
+            ..
+        }) => {
+            statements.push(Stmt::declare(&variable, None));
+            statements.push(call.with_first_operand(place.expr.clone().address()).into());
+        }
         initial => {
-            let value = initializers::to_expr(builder, initial, &ty, at)?;
-            if placing::is_constructed(builder.unit, &value) {
-                let zeros = Expr::braces(Vec::new(), variable.ty.clone());
-                let zeros = placing::needs_zeros(&value).then_some(zeros);
-                statements.push(Stmt::declare(&variable, zeros));
-                let steps = placing::steps(builder.unit, &place, &value);
-                statements.extend(steps.into_iter().map(Stmt::from));
-            } else {
-                statements.push(Stmt::declare(&variable, Some(value)));
-            }
+            let initial = initializers::to_expr(builder, initial, &ty, at)?;
+            statements.push(Stmt::declare(&variable, Some(initial)));
         }
     }
+    let destruction = destruction::destroy(builder, place.clone(), at)?;
+    let is_result = !destruction.is_empty() && is_always_returned(builder, &ty, at);
+    if !is_result {
+        statements.extend(destruction::deferred(builder, destruction));
+    }
+    let entity = Entity {
+        ty: ty.clone(),
+        is_automatic: true,
+        is_result,
+    };
     Ok(Operand {
         constant,
-        ..Operand::automatic(&ty, place)
+        entity: Some(entity.into()),
+        ..Operand::named(&ty, place.expr)
     })
+}
+
+/// A temporary that a reference is bound to lasts as long as that does, so one that is destroyed gets a variable.
+fn extend_temporary(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    initializer: Initializer,
+    at: At,
+    statements: &mut Vec<Stmt>,
+) -> Result<Initializer> {
+    let mut value = match &initializer {
+        Initializer::Copy(value) if ty.is_reference() => value.clone(),
+        Initializer::Direct(values) if ty.is_reference() && values.len() == 1 => values[0].clone(),
+        _ => return Ok(initializer),
+    };
+    if ty.referred().class().is_some() && value.ty.class().is_none() && !value.is_list() {
+        value = conversions::convert(builder, value, ty, Custom::Implicit, at)?;
+    }
+    let is_destroyed = matches!(value.form, Form::Constructed(_))
+        && destruction::is_needed(builder.unit, &value.ty, at)?;
+    if !is_destroyed {
+        return Ok(initializer);
+    }
+    let extended = hidden(
+        builder,
+        "extended",
+        value.ty.clone(),
+        Initializer::Copy(value),
+        at,
+        statements,
+    )?;
+    Ok(Initializer::Copy(extended.expiring()))
+}
+
+/// Lets constants read a `constexpr` variable.
+fn note_constant(
+    builder: &mut Builder<'_, '_>,
+    variable: &Rc<Variable>,
+    initial: Initial,
+    at: At,
+) -> Result<Initial> {
+    match initial {
+        Initial::Value(value) if builder.unit.stored(&value.ty).is_some() => {
+            return conversions::worked_out(builder, value, at).map(Initial::Value);
+        }
+        Initial::Value(Operand { ref expr, .. }) | Initial::Braces(ref expr, _) => {
+            builder.unit.constants.add_object(variable, expr.clone());
+        }
+        Initial::Nothing => {}
+    }
+    Ok(initial)
+}
+
+/// Whether the variable that is named at `at` lives to the function's end, and every `return` after it gives it.
+fn is_always_returned(builder: &Builder<'_, '_>, ty: &Type, at: At) -> bool {
+    let tokens = builder.unit.tokens;
+    let Some(function) = builder.frame.function else {
+        return false;
+    };
+    let result = &builder.unit.functions[function].result;
+    let end = builder.frame.body_end;
+    let is_result_type = result.bare() == ty.bare() || result.kind == Kind::Parameter(Type::AUTO);
+    let mut exits = (at..end)
+        .filter(|&it| matches!(tokens.text(it), "return" | "goto"))
+        .peekable();
+    let returns_it =
+        |exit: At| [0, 1, 2].map(|it| tokens.text(exit + it)) == ["return", tokens.text(at), ";"];
+    // Any other variable of its name would be in a declaration, where a word or a sign of a type comes first.
+    let is_redeclared = |it: At| {
+        tokens.text(it) == tokens.text(at)
+            && (tokens.is_name(it - 1) || tokens.text(it - 1) == "auto")
+    };
+    is_result_type
+        && tokens.find(at, &[]) == end
+        && exits.peek().is_some()
+        && exits.all(returns_it)
+        && !(at + 1..end).any(is_redeclared)
 }

@@ -2,13 +2,18 @@
 
 pub mod assembly;
 pub mod attributes;
+pub mod bindings;
 pub mod bodies;
 pub mod declarators;
 pub mod expressions;
 pub mod jumps;
+pub mod lambdas;
 pub mod locals;
 pub mod names;
+pub mod packs;
 pub mod primaries;
+pub mod ptx;
+pub mod ranges;
 pub mod specifiers;
 pub mod statements;
 
@@ -126,16 +131,28 @@ impl<'a> Parser<'_, 'a> {
         Ok(inside)
     }
 
-    /// The same for things with commas between them.
+    /// The same for things with commas between them. One in front of a `...` is read for each element of its packs.
     pub fn listed<T>(
         &mut self,
         brackets: [&str; 2],
         mut read: impl FnMut(&mut Parser<'_, 'a>) -> Result<T>,
     ) -> Result<Vec<T>> {
+        self.listed_as_written(brackets, |parser| match packs::in_list(parser) {
+            Some(expansion) => expansion.read(parser, &mut read),
+            None => Ok(vec![read(parser)?]),
+        })
+    }
+
+    /// The same, where `read` takes all that is between two commas, and gives any number of things for it.
+    pub fn listed_as_written<T>(
+        &mut self,
+        brackets: [&str; 2],
+        mut read: impl FnMut(&mut Parser<'_, 'a>) -> Result<Vec<T>>,
+    ) -> Result<Vec<T>> {
         self.bracketed(brackets, |parser| {
             let mut list = Vec::new();
             while parser.cursor.peek() != brackets[1] {
-                list.push(read(parser)?);
+                list.extend(read(parser)?);
                 if !parser.cursor.eat(",") {
                     break;
                 }

@@ -1,15 +1,17 @@
 //! Reads names, with their qualifiers and a template's arguments.
 
-use super::{ANGLES, Parser, expressions, specifiers};
+use super::{ANGLES, Parser, expressions, packs, specifiers};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::build::{pixels, traits};
-use crate::cuda::read::unit::lookup::Query;
+use crate::cuda::read::unit::lookup::{Query, Wanted};
 use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
 use crate::cuda::read::unit::{Unit, access, classes, instances, lookup};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{ExprKind, Storage};
+use crate::names::n;
 
 /// A name that has been read.
 pub struct Named<'a> {
@@ -22,7 +24,18 @@ pub struct Named<'a> {
     pub is_qualified: bool,
 }
 
-impl Named<'_> {
+impl<'a> Named<'a> {
+    /// A function's name that only its arguments can give a meaning.
+    pub fn undeclared(name: &'a str, at: At) -> Self {
+        Self {
+            at,
+            name,
+            found: None,
+            arguments: None,
+            is_qualified: false,
+        }
+    }
+
     /// What it means. It is an error if nothing declares it.
     pub fn declared(&self, unit: &Unit<'_>) -> Result<Found> {
         self.found
@@ -51,14 +64,19 @@ pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> 
         parser.cursor.eat("template");
         let at = parser.cursor.at;
         let name = parser.cursor.unqualified_name()?;
-        let found = match within {
-            Some(scope) => lookup::qualified(parser.builder.unit, scope, Query::new(name, at))?,
-            None => lookup::unqualified(
-                parser.builder.unit,
-                parser.builder.scope,
-                Query::new(name, at),
-            )?,
+        let wanted = if name_goes_on(parser) {
+            Wanted::Scope
+        } else {
+            Wanted::Any
         };
+        let query = Query { name, at, wanted };
+        let found = match within {
+            Some(scope) => lookup::qualified(parser.builder.unit, scope, query)?,
+            None => lookup::unqualified(parser.builder.unit, parser.builder.scope, query)?,
+        };
+        let found = found
+            .map(|found| packs::element(parser, found, at))
+            .transpose()?;
         // The definition of a member can name any class in front of it.
         if let Some(class) = within.and_then(|scope| parser.builder.unit.scopes[scope].class)
             && parser.name_end == 0
@@ -159,13 +177,27 @@ fn apply_arguments(parser: &mut Parser<'_, '_>, named: &mut Named<'_>) -> Result
 }
 
 pub fn template_arguments(parser: &mut Parser<'_, '_>) -> Result<Vec<Argument>> {
-    parser.listed(ANGLES, template_argument)
+    parser.listed_as_written(ANGLES, |parser| {
+        let Some(expansion) = packs::in_list(parser) else {
+            return Ok(vec![template_argument(parser)?]);
+        };
+        expansion.read(parser, |parser| {
+            let argument = template_argument(parser)?;
+            if expansion.positions.is_empty() {
+                return Ok(argument);
+            }
+            Ok(Argument::Expansion(
+                argument.into(),
+                expansion.positions.as_slice().into(),
+            ))
+        })
+    })
 }
 
 pub fn template_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
     let start = parser.cursor.at;
     match specifiers::try_type(parser) {
-        Ok(Some(ty)) if matches!(parser.cursor.peek(), "," | ">") => Ok(Argument::Type(ty)),
+        Ok(Some(ty)) if matches!(parser.cursor.peek(), "," | ">" | "...") => Ok(Argument::Type(ty)),
         Err(failure) if failure.cause != Cause::Refused || !is_dependent(parser, start) => {
             Err(failure)
         }
@@ -180,64 +212,61 @@ pub fn template_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
 pub fn value_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
     let start = parser.cursor.at;
     if is_dependent(parser, start) {
-        parser.cursor.at = end_of_argument(parser, start);
+        parser.cursor.at = packs::end_of_element(parser, start, &["..."]);
         let alone = parameter_at(parser, start).filter(|_| parser.cursor.at == start + 1);
         return Ok(Argument::Type(alone.unwrap_or(Kind::Dependent.into())));
     }
     if parser.cursor.eat("nullptr") {
         return Ok(Argument::Value(0));
     }
-    let (value, _) = expressions::integer(parser)?;
-    Ok(Argument::Value(value))
+    let is_in_angles = parser.is_in_angles;
+    expressions::constant(parser, |unit, operand| match operand.integer() {
+        Some(value) => Some(Argument::Value(value)),
+        None => addressed(unit, operand).filter(|_| is_in_angles),
+    })
 }
 
-/// The end of the argument or the length that starts at `at`.
-fn end_of_argument(parser: &Parser<'_, '_>, mut at: At) -> At {
-    let tokens = parser.cursor.tokens;
-    loop {
-        at = tokens.find(
-            at,
-            if parser.is_in_angles {
-                &[",", "<", ">"]
-            } else {
-                &[]
-            },
-        );
-        if tokens.text(at) != "<" {
-            return at;
-        }
-        let is_bracket = parser
-            .builder
-            .unit
-            .template_names
-            .contains(tokens.text(at - 1));
-        at = if is_bracket {
-            tokens.skip_angles(at).unwrap_or(at + 1)
-        } else {
-            at + 1
-        };
-    }
+/// The argument that stands for a variable or its address, if that is the same in every call.
+fn addressed(unit: &mut Unit<'_>, operand: &Operand) -> Option<Argument> {
+    let variable = match operand.expr.kind {
+        ExprKind::Prefix(n::AMP) => Operand::lvalue(
+            operand.ty.target()?.clone(),
+            operand.expr.operands[0].clone(),
+        ),
+        _ => operand.clone(),
+    };
+    let ExprKind::Variable(own) = &variable.expr.kind else {
+        return None;
+    };
+    let name = (own.storage != Storage::Automatic).then(|| own.name.clone())?;
+    unit.addressed.insert(name.clone(), variable);
+    Some(Argument::Address(name))
 }
 
 /// The parameter that the word at `at` names, while a pattern is read.
 fn parameter_at(parser: &Parser<'_, '_>, at: At) -> Option<Type> {
     let name = parser.cursor.tokens.text(at);
-    let scopes = &parser.builder.unit.scopes;
-    match scopes
-        .outwards(parser.builder.scope)
-        .find_map(|scope| scopes[scope].names.get(name))?
-        .first()?
-    {
-        (_, Binding::Known(Found::Type(ty) | Found::Value(Operand { ty, .. })))
-            if ty.is_pattern() =>
-        {
-            Some(ty.clone())
-        }
+    let Binding::Known(found) =
+        parser
+            .builder
+            .unit
+            .scopes
+            .nearest(parser.builder.scope, name, at)?
+    else {
+        return None;
+    };
+    let found = match found {
+        Found::Pack(elements) => elements.first()?,
+        found => found,
+    };
+    match found {
+        Found::Type(ty) | Found::Value(Operand { ty, .. }) if ty.is_pattern() => Some(ty.clone()),
         _ => None,
     }
 }
 
 pub fn is_dependent(parser: &Parser<'_, '_>, start: At) -> bool {
     parser.builder.mode.is_pattern
-        && (start..end_of_argument(parser, start)).any(|at| parameter_at(parser, at).is_some())
+        && (start..packs::end_of_element(parser, start, &[]))
+            .any(|at| parameter_at(parser, at).is_some())
 }

@@ -1,7 +1,9 @@
 //! Reads literals, names and the other expressions that need no operator.
 
 use super::names::Named;
-use super::{ANGLES, BRACKETS, PARENTHESES, Parser, expressions, names, specifiers};
+use super::{
+    ANGLES, BRACKETS, PARENTHESES, Parser, expressions, lambdas, names, specifiers, statements,
+};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, Operand};
@@ -26,9 +28,7 @@ pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         (TokenKind::Char, _) => character(parser.cursor.advance())
             .ok_or_else(|| Failure::refused(at, "a wide character")),
         (TokenKind::String, _) => parser.cursor.string().map(Operand::text),
-        (_, "(") if tokens.text(at + 1) == "{" => {
-            Err(Failure::refused(at, "a statement inside an expression"))
-        }
+        (_, "(") if tokens.text(at + 1) == "{" => parser.in_block(statements::in_expression),
         (_, "(") => match function_in_parentheses(parser)? {
             Some(named) => expressions::call(parser, &named, None),
             None => parser.bracketed(PARENTHESES, expressions::expression),
@@ -40,7 +40,6 @@ pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         }
         (_, "this") => {
             parser.cursor.advance();
-            refuse_if_static(&parser.builder, at)?;
             let object = parser
                 .builder
                 .frame
@@ -59,7 +58,7 @@ pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             parser.cursor.advance();
             parser.bracketed(PARENTHESES, offset)
         }
-        (_, "[") => Err(Failure::refused(at, "a lambda")),
+        (_, "[") => parser.nested(lambdas::lambda),
         (_, "new" | "delete" | "throw" | "typeid" | "dynamic_cast") => {
             Err(Failure::refused(at, &format!("`{word}`")))
         }
@@ -113,11 +112,10 @@ fn offset(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             let class = ty.class().ok_or_else(|| parser.cursor.unexpected("`)`"))?;
             parser.cursor.advance();
             let name = parser.cursor.unqualified_name()?;
-            let body = layouts::body(parser.builder.unit, class, at)?;
-            let Some(field) = body.fields.iter().find(|field| field.name == name) else {
+            let Some(field) = layouts::find_member(parser.builder.unit, class, name, at)? else {
                 return Err(classes::no_member(parser.builder.unit, class, name, at + 1));
             };
-            ty = field.ty.clone();
+            ty = field.ty;
             field.offset_bytes
         };
         offset_bytes = offset_bytes
@@ -127,27 +125,16 @@ fn offset(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     Ok(Operand::size(offset_bytes))
 }
 
-/// Refuses what only a running function has, in a `static` variable's initial value.
-fn refuse_if_static(builder: &Builder<'_, '_>, at: At) -> Result<()> {
-    if builder.mode.is_static && !builder.mode.is_unevaluated {
-        builder.require_function(at)
-    } else {
-        Ok(())
-    }
-}
-
 fn named_value(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let named = names::name(parser)?;
     let Named { at, name, .. } = named;
     match named.found {
         Some(Found::Value(value)) => {
-            if value.constant.is_none()
-                && value
-                    .entity
-                    .as_ref()
-                    .is_some_and(|entity| entity.is_automatic)
-            {
-                refuse_if_static(&parser.builder, at)?;
+            if matches!(value.form, Form::Uncaptured) && !parser.builder.mode.is_unevaluated {
+                return Err(Failure::invalid(
+                    at,
+                    format!("the lambda does not capture `{name}`"),
+                ));
             }
             parser.builder.note_use(&value);
             Ok(value)
@@ -162,13 +149,10 @@ fn named_value(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             &format!("`{name}` without arguments or a member"),
         )),
         None if parser.cursor.peek() != "(" => {
-            let Some(value) = intrinsics::variable(&mut parser.builder, name) else {
-                return expressions::call(parser, &named, None);
-            };
-            if matches!(value.form, Form::Position(_)) {
-                refuse_if_static(&parser.builder, at)?;
+            match intrinsics::variable(&mut parser.builder, name) {
+                Some(value) => Ok(value),
+                None => expressions::call(parser, &named, None),
             }
-            Ok(value)
         }
         _ => expressions::call(parser, &named, None),
     }
@@ -181,7 +165,6 @@ fn field_of_this(
     name: &str,
     at: At,
 ) -> Result<Operand> {
-    refuse_if_static(builder, at)?;
     let object = match builder.object_of(class) {
         Some(object) => object,
         None if builder.mode.is_unevaluated => {

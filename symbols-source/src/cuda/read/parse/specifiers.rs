@@ -1,10 +1,10 @@
 //! Reads the specifiers of a declaration, and the names of types.
 
 use super::attributes::Attributes;
-use super::{PARENTHESES, Parser, attributes, declarators, expressions, names};
+use super::{PARENTHESES, Parser, attributes, declarators, expressions, names, packs};
 use crate::cuda::failure::{Failure, Result};
-use crate::cuda::read::unit::lookup::Query;
-use crate::cuda::read::unit::scopes::{Found, Scopes};
+use crate::cuda::read::unit::lookup::{Query, Wanted};
+use crate::cuda::read::unit::scopes::{Binding, Found, Scopes};
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{classes, lookup};
 use crate::cuda::skim::cursor::Cursor;
@@ -63,6 +63,7 @@ pub fn up_to(parser: &mut Parser<'_, '_>, stop: Option<At>) -> Result<Specifiers
         let word = tokens.text(at);
         match role(word) {
             _ if tokens.skip_attribute(at).is_some() => attributes::read(parser, &mut own)?,
+            Some(Role::Fundamental) if word == "auto" => named = Some(auto_type(parser)?),
             Some(Role::Fundamental) if named.is_none() => words.push(parser.cursor.advance()),
             Some(Role::Qualifier) => qualifiers.read(&mut parser.cursor),
             _ if word == "thread_local" => return Err(Failure::refused(at, "`thread_local`")),
@@ -86,6 +87,23 @@ pub fn up_to(parser: &mut Parser<'_, '_>, stop: Option<At>) -> Result<Specifiers
         flags,
         attributes: own,
     })
+}
+
+/// Reads `auto`. Among a lambda's parameters it is a parameter of a template, and elsewhere it is deduced later.
+fn auto_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
+    let at = parser.cursor.at;
+    let word = parser.cursor.advance();
+    if let Some(Binding::Known(found)) =
+        parser
+            .builder
+            .unit
+            .scopes
+            .nearest(parser.builder.scope, word, at)
+        && let Found::Type(ty) = packs::element(parser, found.clone(), at)?
+    {
+        return Ok(ty);
+    }
+    Ok(Kind::Parameter(Type::AUTO).into())
 }
 
 /// The type that words such as `unsigned long` name.
@@ -208,7 +226,7 @@ fn tag_type(parser: &mut Parser<'_, '_>, keyword: At) -> Result<Type> {
             Query {
                 name,
                 at: name_at + 1,
-                only_tags: true,
+                wanted: Wanted::Tag,
             },
         )?
     } else {

@@ -1,19 +1,18 @@
 //! Builds statements from their outlines, by reading the expressions and declarations in them.
 
-use std::rc::Rc;
-
-use super::{PARENTHESES, Parser, assembly, bodies, declarators, expressions, locals, specifiers};
+use super::{
+    PARENTHESES, Parser, assembly, bodies, declarators, expressions, locals, ranges, specifiers,
+};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::naming;
-use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::{Builder, casts, conversions, copying, places};
+use crate::cuda::read::build::{Builder, calls, casts, construction, conversions, copying, places};
 use crate::cuda::read::unit::deduction;
-use crate::cuda::read::unit::types::{Kind, Number, Type};
+use crate::cuda::read::unit::types::Kind;
 use crate::cuda::skim::cursor::Cursor;
-use crate::cuda::skim::outline::{Headed, Outline, Shape};
+use crate::cuda::skim::outline::{self, Headed, Outline, Shape};
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{Expr, Label, Loop, Stmt, StmtKind, Unroll, Variable};
+use crate::cuda::tree::{Expr, Label, Loop, Stmt, StmtKind, Unroll};
 use crate::syntax::Value;
 
 /// Builds the statements of a block, in the parser's scope.
@@ -44,7 +43,7 @@ fn goes_on_after_failure(builder: &Builder<'_, '_>) -> bool {
 }
 
 /// The body of another statement, which has a scope of its own.
-fn body(parser: &mut Parser<'_, '_>, outline: &Outline) -> Result<Vec<Stmt>> {
+pub fn body(parser: &mut Parser<'_, '_>, outline: &Outline) -> Result<Vec<Stmt>> {
     parser.in_block(|parser| match &outline.shape {
         Shape::Block(outlines) => list(parser, outlines),
         _ => list(parser, std::slice::from_ref(outline)),
@@ -112,7 +111,7 @@ fn simple(parser: &mut Parser<'_, '_>, outline: &Outline) -> Result<Vec<Stmt>> {
         "goto" => StmtKind::Goto(naming::member(parser.cursor.unqualified_name()?).into()),
         "return" => return return_statement(parser, at),
         "try" => return Err(Failure::refused(at, "`try`")),
-        "asm" | "__asm__" | "__asm" => StmtKind::Assembly(assembly::read(parser, at)?),
+        "asm" | "__asm__" | "__asm" => return assembly::statement(parser, at),
         _ => {
             parser.cursor.at = at;
             // The attributes of a declaration are among its specifiers.
@@ -202,8 +201,9 @@ fn selection(
             |mode| mode.wants_constant |= is_constexpr,
             |parser| header(parser, arm),
         )?;
-        let test = conversions::truth(&mut parser.builder, test, at)?;
+        let mut test = conversions::truth(&mut parser.builder, test, at)?;
         if is_constexpr {
+            test = conversions::worked_out(&mut parser.builder, test, at)?;
             built.push((declarations, None));
             let known = test.constant.ok_or_else(|| {
                 Failure::refused(at, "an `if constexpr` whose condition cannot be worked out")
@@ -301,7 +301,8 @@ fn for_loop(parser: &mut Parser<'_, '_>, start: At, headed: &Headed) -> Result<V
     let tokens = parser.cursor.tokens;
     parser.cursor.at = headed.open;
     if tokens.text(tokens.find(headed.open + 1, &[";"])) != ";" {
-        return range_loop(parser, start, headed);
+        let unroll = unroll(parser, start);
+        return ranges::range_loop(parser, headed, unroll);
     }
     let mut repeat = Loop::default();
     let mut statements = parser.bracketed(PARENTHESES, |parser| {
@@ -328,44 +329,49 @@ fn for_loop(parser: &mut Parser<'_, '_>, start: At, headed: &Headed) -> Result<V
     Ok(statements)
 }
 
-fn range_loop(parser: &mut Parser<'_, '_>, start: At, headed: &Headed) -> Result<Vec<Stmt>> {
-    let at = headed.keyword;
-    let (specifiers, declarator, range) = parser.bracketed(PARENTHESES, |parser| {
-        let (specifiers, declarator) = declarators::with_specifiers(parser)?;
-        parser.cursor.expect(":")?;
-        Ok((specifiers, declarator, expressions::clause(parser)?))
-    })?;
-    let Kind::Array(element, Some(length)) = &range.ty.kind else {
-        return Err(Failure::refused(
-            at,
-            "a range-based `for` over anything but an array",
-        ));
+/// Reads GNU's `({ ... })`, whose value is that of its last statement.
+pub fn in_expression(parser: &mut Parser<'_, '_>) -> Result<Operand> {
+    let Cursor { tokens, at, .. } = parser.cursor;
+    parser.builder.require_function(at)?;
+    parser.is_in_angles = false;
+    let outlines = outline::block(tokens, parser.builder.unit.budget, at + 1)?;
+    let (first, last) = outlines.split_at(outlines.len().saturating_sub(1));
+    let mut body = list(parser, first)?;
+    let mut value = None;
+    match last {
+        [last] if is_expression(parser, last)? => value = Some(expressions::expression(parser)?),
+        _ => body.extend(list(parser, last)?),
+    }
+    parser.cursor.at = tokens.skip(at);
+    let Some(value) = value.take_if(|value| value.ty.kind != Kind::Void) else {
+        body.extend(value.map(|value| Stmt::from(casts::discarded(&value))));
+        return Ok(Operand::rvalue(Kind::Void, Expr::statements(body)));
     };
-    let builder = &mut parser.builder;
-    let first = Rc::new(Variable {
+    let ty = value.ty.decayed();
+    let result = parser.builder.temporary(&ty, at)?;
+    let place = Operand::lvalue(ty.clone(), result.clone());
+    body.extend(construction::copy_into(
+        &mut parser.builder,
+        place,
+        value,
         at,
-        ..builder.local_variable("range", &element.pointer())
-    });
-    let index = Rc::new(builder.local_variable("index", &Number::ULong.into()));
-    let declaration = Stmt::declare(&first, Some(places::read(builder, &range, at)?));
-    let each = Operand::lvalue(
-        Type::clone(element),
-        Expr::variable(&first).index(Expr::variable(&index)),
+    )?);
+    calls::result(
+        &mut parser.builder,
+        &ty,
+        Expr::statements(body).then(result),
+        at,
+    )
+}
+
+/// Whether the statement is an expression. The cursor is then at its start.
+fn is_expression(parser: &mut Parser<'_, '_>, outline: &Outline) -> Result<bool> {
+    parser.cursor.at = outline.at;
+    let is_other = matches!(
+        parser.cursor.peek(),
+        "break" | "continue" | "goto" | "return" | "asm" | "__asm__" | "__asm" | ";"
     );
-    let mut round = Vec::new();
-    locals::variable(
-        builder,
-        &specifiers,
-        declarator,
-        Initializer::Copy(each),
-        at,
-        &mut round,
-    )?;
-    round.extend(body(parser, &headed.body)?);
-    Ok(vec![
-        declaration,
-        Stmt::counted_loop(&index, *length, round, unroll(parser, start)),
-    ])
+    Ok(matches!(outline.shape, Shape::Simple) && !is_other && !locals::starts_declaration(parser)?)
 }
 
 /// The `#pragma unroll` in front of this token. It is only a hint, so one that cannot be read is dropped.
@@ -423,9 +429,17 @@ fn return_statement(parser: &mut Parser<'_, '_>, at: At) -> Result<Vec<Stmt>> {
         .entity
         .as_ref()
         .is_some_and(|entity| entity.is_automatic && !entity.ty.is_reference());
+    if is_name
+        && operand
+            .entity
+            .as_ref()
+            .is_some_and(|entity| entity.is_result)
+    {
+        return Ok(vec![Stmt::new(StmtKind::Return(Some(operand.expr)), at)]);
+    }
     if is_name && is_own && !result.is_reference() {
         operand = copying::returned(builder.unit, operand);
     }
-    let value = conversions::argument(builder, operand, &result, at)?;
+    let value = conversions::initial_value(builder, operand, &result, at)?;
     Ok(vec![Stmt::new(StmtKind::Return(Some(value)), at)])
 }

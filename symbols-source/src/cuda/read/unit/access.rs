@@ -3,9 +3,9 @@
 //! A program that nvcc accepts names one from outside only to ask whether it can: in a template's signature or
 //! arguments, where the error takes that template out of the choice. So access is checked there, and nowhere else.
 
-use super::Unit;
 use super::classes::Class;
 use super::scopes::{Declared, ItemId, ScopeId};
+use super::{Unit, bases};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::Builder;
 use crate::cuda::skim::items;
@@ -32,7 +32,11 @@ pub fn check(builder: &Builder<'_, '_>, member: ItemId, at: At) -> Result<()> {
         return Ok(());
     };
     let item = unit.item(member);
-    let is_inside = |scope: ScopeId| unit.scopes[scope].class == Some(class);
+    // A derived class may name what is `protected`.
+    let is_inside = |scope: ScopeId| {
+        let own = unit.scopes[scope].class;
+        own.is_some_and(|own| bases::distance(&unit.classes, own, class).is_some())
+    };
     if !item.flags.is_hidden
         || unit.scopes.outwards(builder.scope).any(is_inside)
         || is_friend(unit, class, builder.scope, at)

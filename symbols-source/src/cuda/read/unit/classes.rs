@@ -3,15 +3,18 @@
 
 use std::rc::Rc;
 
+use super::bases::Base;
 use super::layouts::Body;
+use super::lookup::Query;
 use super::scopes::{Binding, Declared, Found, ItemId, Scope, ScopeId, Scopes};
 use super::types::{Argument, Kind, Type};
-use super::{Unit, definitions, entering, enums, lookup};
-use crate::cuda::failure::{Failure, Result};
+use super::{Unit, bases, definitions, entering, enums, lookup};
+use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::attributes;
 use crate::cuda::read::parse::attributes::Attributes;
+use crate::cuda::read::parse::lambdas::Capture;
 use crate::cuda::skim::items;
 use crate::cuda::skim::items::{DESTRUCTOR, Item, TagHead, What};
 use crate::cuda::skim::tokens::At;
@@ -28,6 +31,14 @@ pub struct Class {
     pub keyword: Option<At>,
     /// The template that it is an instance of.
     pub origin: Option<(ItemId, Vec<Argument>)>,
+    /// Those that could be read, once it has been opened.
+    pub bases: Vec<Base>,
+    /// Why device code can have no object of it, though it may name its constants and types.
+    pub host_only: Option<Failure>,
+    /// Whether a data member is `private` or `protected`.
+    pub has_hidden_data: bool,
+    /// What it captures, if it is a lambda's.
+    pub captures: Option<Rc<[Capture]>>,
     /// Its data members' declarations, once it has been opened.
     pub members: Option<Result<Vec<ItemId>>>,
     /// Its member functions that are `= default`, which no lookup finds.
@@ -46,6 +57,10 @@ impl Class {
             scope,
             keyword: None,
             origin: None,
+            bases: Vec::new(),
+            host_only: None,
+            has_hidden_data: false,
+            captures: None,
             members: None,
             defaulted: Vec::new(),
             body: None,
@@ -131,11 +146,7 @@ pub fn new_class(
         None => {
             let is_union = keyword.is_some_and(|at| unit.tokens.text(at) == "union");
             let tag = unit.tag_identifiers.fresh(&name, true);
-            tree::Kind::Record(unit.program.records.push(Record {
-                name: tag,
-                is_union,
-                body: None,
-            }))
+            tree::Kind::Record(unit.program.records.push(Record::new(tag, is_union)))
         }
     };
     let class = Some(unit.classes.next_id());
@@ -164,11 +175,7 @@ pub fn opaque_class(unit: &mut Unit<'_>, name: &str) -> Type {
     if unit.settings.purpose.guesses_types() {
         return Kind::Class(foreign_class(unit, name)).into();
     }
-    let record = Record {
-        name: naming::member(name),
-        is_union: false,
-        body: None,
-    };
+    let record = Record::new(naming::member(name), false);
     let lower = |program: &mut Program| tree::Kind::Record(program.records.push(record));
     Kind::Class(undefined_class(unit, format!("struct {name}"), name, lower)).into()
 }
@@ -232,7 +239,10 @@ fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
         return Ok(Vec::new());
     };
     if let Some(colon) = head.colon {
-        return Err(Failure::refused(colon, "inheritance"));
+        match bases::read_all(unit, class, colon) {
+            Err(failure) if failure.cause == Cause::Exhausted => return Err(failure),
+            outcome => unit.classes[class].host_only = outcome.err(),
+        }
     }
     let name = head.name.map(|at| tokens.text(at));
     let mut members = Vec::new();
@@ -242,8 +252,10 @@ fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
     for item in skimmer.run(open + 1, tokens.skip(open) - 1) {
         match item.what {
             _ if item.flags.is_virtual => {
-                return Err(Failure::refused(item.start, "a virtual function"));
+                let refusal = Failure::refused(item.start, "a virtual function");
+                unit.classes[class].host_only.get_or_insert(refusal);
             }
+            What::Using if bases::inherit_constructors(unit, class, &item) => {}
             What::Function if item.flags.is_friend && item.body.is_none() => {}
             What::Function if item.flags.is_defaulted => {
                 let id = unit.scopes.add_item(item, scope);
@@ -253,6 +265,7 @@ fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
                 if !item.flags.is_static && !item.flags.is_friend =>
             {
                 members.push(unit.scopes.add_item(item, scope));
+                unit.classes[class].has_hidden_data |= item.flags.is_hidden;
                 let field_names = match item.what {
                     What::Anonymous(keyword) => anonymous_names(unit, scope, keyword)?,
                     _ => vec![item.name],
@@ -298,16 +311,29 @@ pub fn members_named(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemI
     all
 }
 
+/// The member functions of this name that an object of the class has: its own, or else those of its bases.
+pub fn visible_members<'a>(
+    unit: &mut Unit<'a>,
+    class: Id<Class>,
+    name: &'a str,
+    at: At,
+) -> Result<Vec<ItemId>> {
+    open(unit, class, at)?;
+    match lookup::qualified(unit, unit.classes[class].scope, Query::new(name, At::MAX))? {
+        Some(Found::Functions(all)) => Ok(all),
+        _ => Ok(Vec::new()),
+    }
+}
+
 /// Its destructor, if that does something.
-pub fn destructor(unit: &Unit<'_>, class: Id<Class>) -> Option<At> {
-    let is_empty = |item: &Item<'_>| {
-        item.body
+pub fn destructor(unit: &Unit<'_>, class: Id<Class>) -> Option<ItemId> {
+    let is_empty = |id: ItemId| {
+        unit.item(id)
+            .body
             .is_some_and(|open| unit.tokens.text(open + 1) == "}")
     };
-    let mut all = members_named(unit, class, DESTRUCTOR)
-        .into_iter()
-        .map(|id| unit.item(id));
-    all.find(|item| !is_empty(item)).map(|item| item.name_at)
+    let mut all = members_named(unit, class, DESTRUCTOR).into_iter();
+    all.find(|&id| !is_empty(id) && !unit.item(id).flags.is_deleted)
 }
 
 pub fn no_member(unit: &Unit<'_>, class: Id<Class>, name: &str, at: At) -> Failure {

@@ -2,7 +2,9 @@
 //!
 //! It only has to find them. The declaration is then read again with them, which shows whether they do.
 
+use super::bases;
 use super::classes::Class;
+use super::signatures::Parameter;
 use super::types::{Argument, Kind, Type};
 use crate::cuda::read::build::operand::{Form, Operand};
 use crate::syntax::Arena;
@@ -35,11 +37,101 @@ impl<'c> Deduction<'c> {
     fn is_settled(&self, pattern: &Type) -> bool {
         pattern.layers().all(|ty| match &ty.kind {
             Kind::Parameter(position) | Kind::ArrayOf(_, position) => *position < self.given,
-            Kind::Applied(_, arguments) => arguments
-                .iter()
-                .all(|it| !matches!(it, Argument::Type(ty) if !self.is_settled(ty))),
+            Kind::Applied(_, arguments) => arguments.iter().all(|it| self.is_argument_settled(it)),
+            Kind::Function(own) => {
+                self.is_settled(&own.result) && own.parameters.iter().all(|it| self.is_settled(it))
+            }
             _ => true,
         })
+    }
+
+    fn is_argument_settled(&self, pattern: &Argument) -> bool {
+        match pattern {
+            Argument::Type(ty) => self.is_settled(ty),
+            Argument::Expansion(pattern, _) => self.is_argument_settled(pattern),
+            _ => true,
+        }
+    }
+
+    /// Matches a function's parameters against the arguments of a call. A pack that is last takes all that are left.
+    pub fn calls(&mut self, parameters: &[Parameter], values: &[Operand]) -> bool {
+        for (position, (parameter, value)) in parameters.iter().zip(values).enumerate() {
+            if !parameter.packs.is_empty() {
+                let each = |own: &mut Self, value| own.call(&parameter.ty, value);
+                return position + 1 < parameters.len()
+                    || self.expansion(&parameter.packs, &values[position..], each);
+            }
+            if !self.call(&parameter.ty, value) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Matches one pattern against each item, and gives the packs at these positions what that finds.
+    fn expansion<'i, T>(
+        &mut self,
+        positions: &[usize],
+        items: &'i [T],
+        mut matches: impl FnMut(&mut Self, &'i T) -> bool,
+    ) -> bool {
+        let mut open: Vec<_> = positions
+            .iter()
+            .copied()
+            .filter(|&it| it >= self.given)
+            .collect();
+        open.sort_unstable();
+        open.dedup();
+        self.found.resize(
+            self.found.len().max(open.last().map_or(0, |last| last + 1)),
+            None,
+        );
+        let earlier: Vec<_> = open
+            .iter()
+            .map(|&position| self.found[position].take())
+            .collect();
+        let mut packs = vec![Vec::new(); open.len()];
+        for item in items {
+            if !matches(self, item) {
+                return false;
+            }
+            for (pack, &position) in packs.iter_mut().zip(&open) {
+                pack.extend(self.found[position].take());
+            }
+        }
+        for ((&position, earlier), pack) in open.iter().zip(earlier).zip(packs) {
+            self.found[position] = earlier;
+            // Otherwise it only occurs where nothing is deduced.
+            if pack.len() == items.len() && !self.set(position, Argument::Pack(pack.into())) {
+                return false;
+            }
+        }
+        true
+    }
+
+    /// Matches the arguments of a template. The patterns may leave out those that have defaults.
+    pub fn arguments(&mut self, patterns: &[Argument], arguments: &[Argument]) -> bool {
+        let arguments = Argument::flattened(arguments);
+        let is_expansion = |argument: &Argument| matches!(argument, Argument::Expansion(..));
+        for (position, pattern) in patterns.iter().enumerate() {
+            if let Argument::Expansion(pattern, packs) = pattern {
+                return self.expansion(
+                    packs,
+                    &arguments[position..],
+                    |own, argument| match argument {
+                        Argument::Expansion(inner, _) => own.argument(pattern, inner),
+                        _ => own.argument(pattern, argument),
+                    },
+                );
+            }
+            if !arguments
+                .get(position)
+                .is_some_and(|it| !is_expansion(it) && self.argument(pattern, it))
+            {
+                return false;
+            }
+        }
+        !arguments[patterns.len()..].iter().any(is_expansion)
     }
 
     /// Matches a parameter against what it is initialised with.
@@ -48,7 +140,7 @@ impl<'c> Deduction<'c> {
             return true;
         }
         match (&parameter.kind, &value.form) {
-            (_, Form::List(_)) => true,
+            (_, Form::List(_) | Form::Overloads(_)) => true,
             (
                 Kind::Reference {
                     target,
@@ -61,13 +153,30 @@ impl<'c> Deduction<'c> {
             {
                 self.types(target, &value.ty.reference(false))
             }
-            (Kind::Reference { target, .. }, _) => self.types(target, &value.ty),
-            _ => self.types(&parameter.bare(), &value.ty.decayed()),
+            (Kind::Reference { target, .. }, _) => self.type_or_base(target, &value.ty),
+            (Kind::Pointer(target), _) => value
+                .ty
+                .target()
+                .is_some_and(|own| self.type_or_base(target, own)),
+            _ => self.type_or_base(&parameter.bare(), &value.ty.decayed()),
         }
     }
 
-    /// The same, but the type must have every qualifier that the pattern has.
-    pub fn argument(&mut self, pattern: &Argument, argument: &Argument) -> bool {
+    /// A class can also match through a base. It must be open.
+    fn type_or_base(&mut self, pattern: &Type, ty: &Type) -> bool {
+        let (Kind::Applied(..), Some(class)) = (&pattern.kind, ty.class()) else {
+            return self.types(pattern, ty);
+        };
+        let before = self.found.clone();
+        bases::ancestors(self.classes, class)
+            .into_iter()
+            .any(|(base, _)| {
+                self.found = before.clone();
+                self.types(pattern, &Kind::Class(base).into())
+            })
+    }
+
+    fn argument(&mut self, pattern: &Argument, argument: &Argument) -> bool {
         match (pattern, argument) {
             (Argument::Type(pattern), Argument::Type(ty)) => self.exactly(pattern, ty),
             (
@@ -82,6 +191,7 @@ impl<'c> Deduction<'c> {
         }
     }
 
+    /// Matches two types, of which the second must have every qualifier that the pattern has.
     pub fn exactly(&mut self, pattern: &Type, ty: &Type) -> bool {
         let agrees = |(pattern, ty): (&Type, &Type)| match pattern.kind {
             Kind::Parameter(_) | Kind::Dependent | Kind::Array(..) | Kind::ArrayOf(..) => {
@@ -134,12 +244,14 @@ impl<'c> Deduction<'c> {
                     _ => None,
                 };
                 origin.is_some_and(|(id, arguments)| {
-                    id == template
-                        && patterns
-                            .iter()
-                            .zip(arguments)
-                            .all(|(a, b)| self.argument(a, b))
+                    id == template && self.arguments(patterns, arguments)
                 })
+            }
+            (Kind::Function(pattern), Kind::Function(own)) => {
+                let mut pairs = pattern.parameters.iter().zip(&own.parameters);
+                pattern.parameters.len() == own.parameters.len()
+                    && self.exactly(&pattern.result, &own.result)
+                    && pairs.all(|(pattern, ty)| self.exactly(pattern, ty))
             }
             (a, b) => a == b,
         }

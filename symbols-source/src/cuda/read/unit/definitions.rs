@@ -141,7 +141,8 @@ pub fn specialized(
 ) -> Result<Option<Id<Function>>> {
     let mut given = Vec::new();
     if unit.tokens.text(item.name_at) != "operator" && unit.tokens.text(item.name_at + 1) == "<" {
-        given = parse::outside(unit, scope, item.name_at + 1, names::template_arguments)?;
+        let written = parse::outside(unit, scope, item.name_at + 1, names::template_arguments)?;
+        given = templates::grouped(unit, id, &written)?;
     }
     let signature = signatures::signature(unit, item, scope)?;
     let (result, _) = signatures::result(unit, item, scope, &signature)?;
@@ -155,8 +156,7 @@ pub fn specialized(
     let general = signatures::result(unit, &template, pattern_scope, &pattern)
         .map_or(Kind::Dependent.into(), |(ty, _)| ty);
     let mut deduction = Deduction::new(&unit.classes, given);
-    let mut pairs = pattern.parameters.iter().zip(&signature.parameters);
-    if !pairs.all(|(general, own)| deduction.exactly(&general.ty.bare(), &own.ty.bare())) {
+    if !deduction.arguments(&pattern.as_arguments(), &signature.as_arguments()) {
         return Ok(None);
     }
     if general

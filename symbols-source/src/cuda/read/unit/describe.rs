@@ -4,7 +4,8 @@ use super::Unit;
 use super::functions::Function;
 use super::types::{Argument, Kind, Type};
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::skim::items::CONVERSION;
+use crate::cuda::skim::items::{CONVERSION, DESTRUCTOR};
+use crate::names::as_written;
 use crate::syntax::Id;
 
 /// A list of template arguments that is longer is cut short, since templates can double it at each level.
@@ -28,6 +29,10 @@ pub fn describe(unit: &Unit<'_>, ty: &Type) -> String {
             return describe(unit, target) + if *is_rvalue { "&&" } else { "&" };
         }
         Kind::Array(..) => return describe(unit, ty.innermost()) + &lengths(ty),
+        Kind::Function(own) => {
+            let parameters: Vec<_> = own.parameters.iter().map(|it| describe(unit, it)).collect();
+            return format!("{}({})", describe(unit, &own.result), parameters.join(", "));
+        }
         Kind::Void => "void",
         Kind::Number(number) => number.name(),
         Kind::Null => "nullptr_t",
@@ -61,9 +66,15 @@ pub fn describe_operand(unit: &Unit<'_>, operand: &Operand) -> String {
 pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
     let one = |argument: &Argument| match argument {
         Argument::Type(ty) => describe(unit, ty),
-        Argument::Value(value) => value.to_string(),
+        Argument::Value(value) => unit
+            .function_pointers
+            .name_of(*value)
+            .unwrap_or_else(|| value.to_string()),
+        Argument::Address(variable) => format!("&{}", as_written(variable)),
+        Argument::Pack(_) | Argument::Expansion(..) => "...".to_owned(),
     };
-    let text = arguments.iter().map(one).collect::<Vec<_>>().join(", ");
+    let each: Vec<_> = Argument::flattened(arguments).iter().map(one).collect();
+    let text = each.join(", ");
     if text.len() > MOST_ARGUMENT_BYTES {
         "<...>".to_owned()
     } else {
@@ -75,7 +86,11 @@ pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
 pub fn title(unit: &Unit<'_>, function: Id<Function>) -> String {
     let own = &unit.functions[function];
     let item = unit.item_of(function);
-    let mut title = unit.scopes.path(own.scope).to_owned() + unit.tokens.text(item.name_at);
+    if item.flags.is_lambda {
+        return "lambda".to_owned();
+    }
+    let tilde = if item.name == DESTRUCTOR { "~" } else { "" };
+    let mut title = unit.scopes.path(own.scope).to_owned() + tilde + unit.tokens.text(item.name_at);
     if unit.tokens.text(item.name_at) == "operator" && item.name != CONVERSION {
         title += item.name;
     }

@@ -5,7 +5,7 @@ use super::scopes::{Binding, Found, Scope, ScopeId, Scopes};
 use crate::cuda::failure::Result;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::names;
-use crate::cuda::skim::items::{Item, What};
+use crate::cuda::skim::items::{DESTRUCTOR, Item, What};
 use crate::cuda::skim::tokens::At;
 
 /// Skims the tokens from `start` up to `end`, and enters all that they declare.
@@ -137,7 +137,7 @@ pub fn qualifier_of<'a>(
     start: At,
 ) -> Option<Found> {
     let named = parse::outside(unit, scope, start, |parser| {
-        parser.name_end = item.name_at - 1;
+        parser.name_end = item.name_at - 1 - usize::from(item.name == DESTRUCTOR);
         names::name(parser)
     });
     named.ok()?.found

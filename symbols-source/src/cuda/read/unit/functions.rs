@@ -245,6 +245,7 @@ fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> 
     let whole = describe_function(unit, function);
     Ok(match (item.flags.is_kernel, is_overloaded) {
         (true, true) => unit.identifiers.fresh(&whole, true),
+        _ if item.flags.is_lambda => unit.identifiers.fresh(&title, false),
         (false, _) if is_private => unit
             .identifiers
             .fresh(unit.tokens.text(item.name_at), false),

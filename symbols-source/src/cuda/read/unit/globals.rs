@@ -4,16 +4,16 @@ use std::rc::Rc;
 
 use super::scopes::{Declared, Found, ItemId};
 use super::types::{Kind, Type};
-use super::{Unit, definitions, halves, layouts, lookup, textures};
+use super::{Unit, constants, definitions, halves, layouts, lookup, textures};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::initializers::{Initial, Initializer};
-use crate::cuda::read::build::operand::{Form, Operand};
+use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::build::{Builder, initializers};
 use crate::cuda::read::parse::{Parser, declarators, expressions};
 use crate::cuda::skim::items::{Flags, Item, What};
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{Expr, Global, Storage, Variable};
+use crate::cuda::tree::{Expr, ExprKind, Global, Storage, Variable};
 
 /// The widest access that CUDA has, and the alignment that it gives shared memory for the sake of that.
 const VECTOR_BYTES: usize = 16;
@@ -55,6 +55,7 @@ pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId, arguments: &str) 
     let title = &format!("{}{}{arguments}", unit.scopes.path(home), item.name);
     let (specifiers, declarator) = declarators::of_item(parser, &item)?;
     let align_bytes = declarator.placement(&specifiers).align_bytes;
+    let align_bytes = align_bytes.max(declarator.ty.typedef_align_bytes());
     let mut own = Declaration {
         title,
         key: None,
@@ -156,35 +157,27 @@ pub fn static_variable(
     if ty.is_reference() {
         return Err(Failure::refused(at, "a reference that is a global"));
     }
+    builder.mode.wants_constant = true;
     let initial = initializers::initial(builder, &ty, initializer, at)?;
     let ty = initial.complete(ty);
     layouts::layout(builder.unit, &ty, at)?;
-    match &initial {
-        Initial::Value(Operand {
-            form: Form::Constructed(_),
-            ..
-        }) => {
-            return Err(Failure::refused(
-                at,
-                "a global that a constructor initialises",
-            ));
-        }
+    let mut initial = match initial {
         Initial::Nothing if !is_symbol => {
-            return Err(Failure::refused(
-                at,
-                "a constant whose value is given in another declaration",
-            ));
+            let what = "a constant whose value is given in another declaration";
+            return Err(Failure::refused(at, what));
         }
-        _ => {}
-    }
-    let constant = initial.constant_of(builder.unit, &ty);
+        Initial::Nothing => None,
+        initial => Some(initial_value(builder, initial, &ty, at)?),
+    };
+    let is_fixed = ty.is_const && !ty.is_volatile;
+    let number = builder.unit.stored(&ty).filter(|_| is_fixed);
+    let constant = match (initial.as_ref().map(|it| &it.kind), number) {
+        (Some(ExprKind::Constant(value)), Some(number)) => value.convert(number.scalar()),
+        _ => None,
+    };
     if let Some(value) = constant.filter(|_| !is_symbol) {
         return Ok(Operand::known(ty, value));
     }
-    let mut initial = match initial {
-        Initial::Nothing => None,
-        initial => Some(initializers::to_expr(builder, initial, &ty, at)?),
-    };
     let unit = &mut *builder.unit;
     let marker = is_symbol.then_some(if flags.is_constant || ty.is_const {
         "__constant__"
@@ -217,6 +210,13 @@ pub fn static_variable(
         constant,
         ..Operand::lvalue(ty, Expr::variable(&variable))
     };
+    // The host can change a symbol that is only `const`.
+    if let Some(initial) = initial
+        .clone()
+        .filter(|_| is_fixed && (!is_symbol || flags.is_constexpr))
+    {
+        unit.constants.add_object(&variable, initial);
+    }
     unit.output().globals.push(Global {
         variable,
         linkage,
@@ -224,6 +224,24 @@ pub fn static_variable(
         initial,
     });
     Ok(operand)
+}
+
+/// What C takes after the `=` of a variable that no code sets.
+fn initial_value(
+    builder: &mut Builder<'_, '_>,
+    initial: Initial,
+    ty: &Type,
+    at: At,
+) -> Result<Expr> {
+    let expr = initializers::to_expr(builder, initial, ty, at)?;
+    let unit = &mut *builder.unit;
+    let known = constants::initializer(unit, &expr, &unit.lower_object(ty), at)?;
+    known.ok_or_else(|| {
+        Failure::refused(
+            at,
+            "a global or `static` variable whose initial value is no constant",
+        )
+    })
 }
 
 /// A `__shared__` variable. A pass gives it to the functions that name it.

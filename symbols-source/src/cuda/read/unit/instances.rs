@@ -3,11 +3,11 @@
 use super::deduction::Deduction;
 use super::describe::describe_arguments;
 use super::scopes::{Declared, Found, ItemId, ScopeId};
-use super::types::{Argument, Kind};
+use super::types::{Argument, Kind, Type};
 use super::{Unit, classes, lookup, templates};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
 use crate::cuda::read::parse;
-use crate::cuda::read::parse::names;
+use crate::cuda::read::parse::{declarators, names};
 use crate::cuda::skim::items;
 use crate::cuda::skim::items::What;
 use crate::cuda::skim::tokens::At;
@@ -33,12 +33,12 @@ pub fn instantiate(
     let primary = all[0];
     let is_class = matches!(item.what, What::Class(_));
     if given.iter().any(Argument::is_pattern) {
-        let kind = if is_class {
-            Kind::Applied(primary, given.into())
-        } else {
-            Kind::Dependent
+        let ty = match item.what {
+            What::Class(_) => Some(Kind::Applied(primary, given.into()).into()),
+            What::Alias => aliased_pattern(unit, primary, &given, at),
+            _ => None,
         };
-        return Ok(Found::Type(kind.into()));
+        return Ok(Found::Type(ty.unwrap_or(Kind::Dependent.into())));
     }
     if let Some(known) = unit.instances.get(&(primary, given.clone())) {
         return Ok(known.clone());
@@ -71,6 +71,21 @@ pub fn instantiate(
     unit.instances.insert((primary, given), found.clone());
     unit.instances.insert((primary, arguments), found.clone());
     Ok(found)
+}
+
+/// What an alias template stands for in a pattern, if that is a class template from which arguments can be deduced.
+fn aliased_pattern(unit: &mut Unit<'_>, alias: ItemId, given: &[Argument], at: At) -> Option<Type> {
+    let Declared { item, scope, .. } = unit.scopes[alias];
+    let (scope, _) =
+        templates::argument_scope(unit, scope, item.head?, &templates::all_given(given), at)
+            .ok()?;
+    let aliased = parse::outside(unit, scope, item.start, |parser| {
+        parser.builder.mode.is_pattern = true;
+        declarators::aliased_type(parser, &item)
+    });
+    aliased
+        .ok()
+        .filter(|ty| ty.layers().any(|it| matches!(it.kind, Kind::Applied(..))))
 }
 
 /// The definition among `all` that these arguments choose, with its scope.
@@ -126,10 +141,7 @@ fn deduce(
     arguments: &[Argument],
 ) -> Option<Vec<Option<Argument>>> {
     let mut deduction = Deduction::new(&unit.classes, Vec::new());
-    let agrees = pattern
-        .iter()
-        .zip(arguments)
-        .all(|(pattern, argument)| deduction.argument(pattern, argument));
+    let agrees = deduction.arguments(pattern, arguments);
     agrees.then_some(deduction.found)
 }
 

@@ -17,8 +17,17 @@ pub struct Query<'a> {
     pub name: &'a str,
     /// Only what is declared before this token counts.
     pub at: At,
-    /// Whether it follows `struct` or the like, so that only a class or an enumeration counts.
-    pub only_tags: bool,
+    pub wanted: Wanted,
+}
+
+/// Which meanings of a name count.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Wanted {
+    Any,
+    /// After `struct` or the like: a class or an enumeration.
+    Tag,
+    /// In front of `::`: a type, a template or a namespace.
+    Scope,
 }
 
 impl<'a> Query<'a> {
@@ -26,7 +35,7 @@ impl<'a> Query<'a> {
         Self {
             name,
             at,
-            only_tags: false,
+            wanted: Wanted::Any,
         }
     }
 }
@@ -51,6 +60,9 @@ pub fn unqualified<'a>(
         if let Some(found) = find_in(unit, &here, query)? {
             return Ok(Some(found));
         }
+        if let Some(found) = find_in_bases(unit, scope, query, false)? {
+            return Ok(Some(found));
+        }
         next = unit.scopes[scope].parent;
     }
     rust::name(unit, query.name, query.at)
@@ -71,6 +83,28 @@ pub fn qualified<'a>(
     }
     for scopes in tries {
         if let Some(found) = find_in(unit, &scopes, query)? {
+            return Ok(Some(found));
+        }
+    }
+    find_in_bases(unit, scope, query, true)
+}
+
+/// What a name means in the bases of a class that does not declare it. A dependent base only counts for a qualified name.
+fn find_in_bases<'a>(
+    unit: &mut Unit<'a>,
+    scope: ScopeId,
+    query: Query<'a>,
+    is_qualified: bool,
+) -> Result<Option<Found>> {
+    let Some(class) = unit.scopes[scope].class else {
+        return Ok(None);
+    };
+    for base in unit.classes[class].bases.clone() {
+        let _level = unit.budget.descend(query.at)?;
+        unit.budget.spend(1);
+        if (is_qualified || !base.is_dependent)
+            && let Some(found) = qualified(unit, unit.classes[base.class].scope, query)?
+        {
             return Ok(Some(found));
         }
     }
@@ -97,13 +131,23 @@ fn is_tag(unit: &Unit<'_>, binding: &Binding) -> bool {
 }
 
 fn bindings(unit: &Unit<'_>, scopes: &[ScopeId], query: Query<'_>) -> Vec<Binding> {
-    let is_wanted = |binding: &Binding| match binding {
-        Binding::Item(id) => {
-            let is_hidden_friend = unit.item(*id).flags.is_friend
-                && unit.scopes[unit.scopes[*id].scope].class.is_some();
-            !is_hidden_friend && (!query.only_tags || is_tag(unit, binding))
+    let is_wanted = |binding: &Binding| match (binding, query.wanted) {
+        (&Binding::Item(id), _)
+            if unit.item(id).flags.is_friend
+                && unit.scopes[unit.scopes[id].scope].class.is_some() =>
+        {
+            false
         }
-        Binding::Known(found) => !query.only_tags || matches!(found, Found::Type(_)),
+        (_, Wanted::Any) => true,
+        (Binding::Item(_), Wanted::Tag) => is_tag(unit, binding),
+        (Binding::Known(found), Wanted::Tag) => matches!(found, Found::Type(_)),
+        (&Binding::Item(id), Wanted::Scope) => !matches!(
+            unit.item(id).what,
+            What::Variable | What::Function | What::Enumerator(_)
+        ),
+        (Binding::Known(found), Wanted::Scope) => {
+            !matches!(found, Found::Value(_) | Found::Field(_))
+        }
     };
     let all = scopes
         .iter()

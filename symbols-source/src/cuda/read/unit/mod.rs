@@ -1,6 +1,7 @@
 //! What a unit declares. Each declaration is read when it is first needed, and the outcome is kept.
 
 pub mod access;
+pub mod bases;
 pub mod classes;
 pub mod constants;
 pub mod copies;
@@ -25,20 +26,23 @@ pub mod textures;
 pub mod types;
 
 use std::cell::Cell;
+use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::classes::Class;
+use self::constants::Constants;
 use self::enums::Enum;
 use self::functions::{Function, Functions};
 use self::scopes::{Found, ItemId, Scope, ScopeId, Scopes};
 use self::textures::Textures;
 use self::types::{Argument, Kind, Number, Type};
 use super::Settings;
+use super::build::function_pointers::FunctionPointers;
+use super::build::operand::Operand;
 use crate::cuda::budget::Budget;
-use crate::cuda::failure::Failure;
 use crate::cuda::naming::Identifiers;
-use crate::cuda::skim::declarations::Skimmer;
+use crate::cuda::skim::declarations::{SkimmedNames, Skimmer};
 use crate::cuda::skim::items::{CONSTRUCTOR, Item};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{self, Program, UnitTree};
@@ -54,22 +58,24 @@ pub struct Unit<'a> {
     pub classes: Arena<Class>,
     pub enums: Arena<Enum>,
     pub functions: Functions,
+    pub function_pointers: FunctionPointers,
+    pub constants: Constants,
     pub textures: Textures,
     /// The class or the enumeration that each keyword defines in a scope.
     pub tags: FxHashMap<(ScopeId, At), Type>,
     /// What templates other than functions have given.
     pub instances: FxHashMap<(ItemId, Vec<Argument>), Found>,
+    /// The variables that are arguments of templates, by their identifiers.
+    pub addressed: FxHashMap<Rc<str>, Operand>,
     /// The classes that the source names and does not declare, such as Rust's.
     pub foreign_classes: FxHashMap<String, Id<Class>>,
-    pub template_names: FxHashSet<&'a str>,
+    pub skimmed: SkimmedNames<'a>,
     /// All that namespaces and Rust declare, which a local variable must not hide in OpenCL C.
     pub outer_names: FxHashSet<&'a str>,
     /// The identifiers of functions and variables.
     pub identifiers: Identifiers,
     /// Those of structs and unions, which C keeps apart from the others.
     pub tag_identifiers: Identifiers,
-    /// What first stopped an evaluation, since a constant was last asked for.
-    pub obstacle: Option<Failure>,
     /// How many more undeclared names get a search for one that is like them.
     pub searches_left: Cell<usize>,
     /// The units before this one, and this one so far.
@@ -121,15 +127,17 @@ impl<'a> Unit<'a> {
             classes: Arena::default(),
             enums: Arena::default(),
             functions: Functions::default(),
+            function_pointers: FunctionPointers::default(),
+            constants: Constants::default(),
             textures: Textures::default(),
             tags: FxHashMap::default(),
             instances: FxHashMap::default(),
+            addressed: FxHashMap::default(),
             foreign_classes: FxHashMap::default(),
-            template_names: FxHashSet::default(),
+            skimmed: SkimmedNames::default(),
             outer_names: rust_names.collect(),
             identifiers: Identifiers::default(),
             tag_identifiers: Identifiers::default(),
-            obstacle: None,
             searches_left: Cell::new(32),
             program,
             index,
@@ -149,7 +157,7 @@ impl<'a> Unit<'a> {
     pub fn skimmer(&mut self, class_name: Option<&'a str>) -> Skimmer<'a, '_> {
         Skimmer {
             tokens: self.tokens,
-            templates: &mut self.template_names,
+            seen: &mut self.skimmed,
             class_name,
             hides: false,
             items: Vec::new(),
@@ -219,6 +227,9 @@ impl<'a> Unit<'a> {
     /// What the type is in the tree.
     pub fn lower(&self, ty: &Type) -> tree::Type {
         let kind = match &ty.kind {
+            Kind::Pointer(_) if ty.pointed_function().is_some() => {
+                tree::Kind::Scalar(Scalar::ULong)
+            }
             Kind::Pointer(target) | Kind::Reference { target, .. } => {
                 tree::Kind::Pointer(self.lower(target).into())
             }

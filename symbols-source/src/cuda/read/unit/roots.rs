@@ -6,6 +6,7 @@ use super::describe::title;
 use super::scopes::{Declared, ItemId, Scopes};
 use super::{Unit, copies, definitions, entering, functions, layouts, lookup, templates, textures};
 use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::build::function_pointers;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::{bodies, names};
 use crate::cuda::skim::items::{Item, What};
@@ -74,6 +75,9 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
             add_root(unit, &mut search, kernel);
         }
     }
+    if let Err(failure) = read_pointed_functions(unit, &mut search) {
+        search.failures.push(failure);
+    }
     let mut failures = search.failures;
     failures.extend(finish(unit, extras).err());
     failures
@@ -105,6 +109,18 @@ fn add_root(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>
         }
         Err(failure) => search.failures.push(failure),
     }
+}
+
+/// Reads the functions that calls through pointers can reach. Those may take further addresses, and make further calls.
+fn read_pointed_functions(unit: &mut Unit<'_>, search: &mut Search) -> Result<()> {
+    let mut known = 0;
+    while known < unit.function_pointers.size() {
+        known = unit.function_pointers.size();
+        for callee in function_pointers::write_dispatchers(unit)? {
+            search.read(unit, callee);
+        }
+    }
+    Ok(())
 }
 
 /// Reads what the passes and the host need besides the kernels.
@@ -235,6 +251,8 @@ impl Search {
     fn call(&mut self, unit: &mut Unit<'_>, function: FunctionId, at: At) {
         match self.is_done.get(&function) {
             Some(true) => {}
+            // It is a dispatcher, whose body comes later.
+            None if !unit.functions.sources.contains_key(&function) => {}
             Some(false) => {
                 let title = title(unit, unit.functions.sources[&function]);
                 self.fail(

@@ -202,18 +202,11 @@ fn give_body(unit: &mut Unit<'_>, class: Id<Class>, fields: Vec<Field>, rusts: &
     {
         unit.scopes.define(scope, name, Found::Field(class));
     }
-    let body = Body {
-        fields,
-        layout: rusts.layout().unwrap_or(Layout {
-            size_bytes: 1,
-            align_bytes: 1,
-        }),
-        is_union: false,
-        needs_construction: false,
-        has_own_copying: false,
-        has_inner_copying: false,
-        holds_pointer: rusts.holds_pointer(),
-    };
+    let layout = rusts.layout().unwrap_or(Layout {
+        size_bytes: 1,
+        align_bytes: 1,
+    });
+    let body = Body::plain(fields, layout, rusts.holds_pointer());
     unit.classes[class].body = Some(Ok(Rc::new(body)));
 }
 

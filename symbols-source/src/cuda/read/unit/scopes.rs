@@ -1,5 +1,7 @@
 //! Namespaces, classes and blocks, with what each declares.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::classes::Class;
@@ -32,6 +34,8 @@ pub enum Found {
     Template(ItemId),
     /// A data member, by its name.
     Field(Id<Class>),
+    /// The elements of a parameter pack.
+    Pack(Rc<[Found]>),
 }
 
 #[derive(Clone)]
@@ -51,6 +55,10 @@ pub struct Scope<'a> {
     pub class: Option<Id<Class>>,
     /// Whether it has a template's arguments, or is a block in such a scope.
     pub is_in_template: bool,
+    /// Whether it gives a template's parameters their arguments.
+    pub has_arguments: bool,
+    /// In the expansion of packs, the index of the element that is being read.
+    pub element: Option<usize>,
     pub is_namespace: bool,
     pub is_inline: bool,
     /// Whether it is in a namespace with no name, so that other units cannot see what it declares.
@@ -65,6 +73,8 @@ pub struct Scopes<'a> {
     items: Vec<Declared<'a>>,
     /// The definitions whose names are qualified, by the last part of those.
     pub qualified: FxHashMap<&'a str, Vec<ItemId>>,
+    /// Whether any has a pack. Until then, no list needs to be searched for a `...`.
+    pub has_packs: bool,
 }
 
 impl<'a> Scopes<'a> {
@@ -96,6 +106,7 @@ impl<'a> Scopes<'a> {
     }
 
     pub fn bind(&mut self, scope: ScopeId, name: &'a str, from: At, binding: Binding) {
+        self.has_packs |= matches!(binding, Binding::Known(Found::Pack(_)));
         self[scope]
             .names
             .entry(name)
@@ -114,6 +125,21 @@ impl<'a> Scopes<'a> {
         let mut all = self.items(scope, name);
         all.retain(|&id| self[id].item.what == What::Function && is_seen(&self[id].item));
         all
+    }
+
+    /// What the nearest scope has for a name at this token, without reading anything. Each `auto` parameter of a lambda
+    /// is bound from its own token, and only that finds it.
+    pub fn nearest(&self, scope: ScopeId, name: &str, at: At) -> Option<&Binding> {
+        let is_seen = |&&(from, _): &&(At, Binding)| {
+            if name == "auto" {
+                from == at
+            } else {
+                from < at
+            }
+        };
+        let mut around = self.outwards(scope);
+        let (_, binding) = around.find_map(|it| self[it].names.get(name)?.iter().find(is_seen))?;
+        Some(binding)
     }
 
     /// The scope itself, and then each that is around it.

@@ -3,21 +3,24 @@
 use std::rc::Rc;
 
 use super::scopes::{Declared, ItemId, ScopeId};
-use super::types::{Kind, Type};
+use super::types::{Argument, Kind, Type};
 use super::{Unit, templates};
 use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::build::Builder;
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::attributes::Attributes;
 use crate::cuda::read::parse::specifiers::{Qualifiers, Specifiers};
-use crate::cuda::read::parse::{PARENTHESES, Parser, attributes, declarators, specifiers};
-use crate::cuda::skim::items::{CONSTRUCTOR, CONVERSION, Item};
+use crate::cuda::read::parse::{PARENTHESES, Parser, attributes, declarators, packs, specifiers};
+use crate::cuda::skim::items::{self, CONSTRUCTOR, CONVERSION, DESTRUCTOR, Item};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 
 /// What follows a function's name.
 pub struct Signature {
     pub parameters: Vec<Parameter>,
+    /// The names of its packs. Each element of one is a parameter with that name.
+    pub pack_names: Vec<At>,
     /// Whether it is a `const` member function, or a `volatile` one.
     pub is_const: bool,
     pub is_volatile: bool,
@@ -32,29 +35,61 @@ pub struct Parameter {
     pub name: Option<At>,
     pub default: Option<At>,
     pub is_restrict: bool,
+    /// In a pattern, the positions of the template's packs that it expands.
+    pub packs: Vec<usize>,
 }
 
 impl Signature {
-    pub fn agrees_with(&self, other: &Self) -> bool {
-        let types = |it: &Self| {
-            it.parameters
-                .iter()
-                .map(|it| it.ty.bare())
-                .collect::<Vec<_>>()
+    /// Its parameters' types, as a list of a template's arguments has them.
+    pub fn as_arguments(&self) -> Vec<Argument> {
+        let one = |parameter: &Parameter| {
+            let ty = Argument::Type(parameter.ty.bare());
+            if parameter.packs.is_empty() {
+                return ty;
+            }
+            Argument::Expansion(ty.into(), parameter.packs.as_slice().into())
         };
+        self.parameters.iter().map(one).collect()
+    }
+
+    pub fn is_variadic(&self) -> bool {
+        self.parameters.iter().any(|it| !it.packs.is_empty())
+    }
+
+    /// Gives each parameter's name its value.
+    pub fn define(&self, builder: &mut Builder<'_, '_>, values: Vec<Operand>) {
+        let named: Vec<_> = self
+            .parameters
+            .iter()
+            .map(|it| it.name)
+            .zip(values)
+            .collect();
+        for &name in &self.pack_names {
+            let elements = named.iter().filter(|(own, _)| *own == Some(name));
+            packs::define(
+                builder,
+                name,
+                elements.map(|(_, value)| value.clone()).collect(),
+                true,
+            );
+        }
+        for (name, value) in named {
+            if let Some(name) = name.filter(|name| !self.pack_names.contains(name)) {
+                packs::define(builder, name, vec![value], false);
+            }
+        }
+    }
+
+    pub fn agrees_with(&self, other: &Self) -> bool {
         self.is_const == other.is_const
             && self.is_volatile == other.is_volatile
-            && types(self) == types(other)
+            && self.as_arguments() == other.as_arguments()
     }
 }
 
 pub fn signature(unit: &mut Unit<'_>, item: &Item<'_>, scope: ScopeId) -> Result<Signature> {
-    parse::outside(
-        unit,
-        scope,
-        item.parameter_list(unit.tokens),
-        read_signature,
-    )
+    let open = item.parameter_list(unit.tokens);
+    parse::outside(unit, scope, open, |parser| read_signature(parser, item))
 }
 
 /// The signature in which a template's parameters stand for themselves.
@@ -66,15 +101,19 @@ pub fn pattern(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<Signature>> {
     let pattern = templates::pattern_scope(unit, scope, item.head).and_then(|scope| {
         parse::outside(unit, scope, item.parameter_list(unit.tokens), |parser| {
             parser.builder.mode.is_pattern = item.head.is_some();
-            read_signature(parser).map(Rc::new)
+            read_signature(parser, &item).map(Rc::new)
         })
     });
     unit.functions.patterns.entry(id).or_insert(pattern).clone()
 }
 
-fn read_signature(parser: &mut Parser<'_, '_>) -> Result<Signature> {
-    let mut parameters = parser.in_block(|parser| parser.listed(PARENTHESES, parameter))?;
-    parameters.retain(|it| it.ty.kind != Kind::Void);
+fn read_signature(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Signature> {
+    let is_lambda = item.flags.is_lambda;
+    let (parameters, pack_names) = if is_lambda && parser.cursor.peek() != "(" {
+        (Vec::new(), Vec::new())
+    } else {
+        parameter_list(parser)?
+    };
     let mut qualifiers = Qualifiers::default();
     qualifiers.read(&mut parser.cursor);
     if matches!(parser.cursor.peek(), "&" | "&&") {
@@ -84,12 +123,39 @@ fn read_signature(parser: &mut Parser<'_, '_>) -> Result<Signature> {
         ));
     }
     parser.cursor.skip_attributes();
+    if is_lambda {
+        parser.cursor.at = items::after_specifiers(parser.cursor.tokens, parser.cursor.at);
+        qualifiers.is_const = !item.flags.is_mutable;
+    }
     Ok(Signature {
         parameters,
+        pack_names,
         is_const: qualifiers.is_const,
         is_volatile: qualifiers.is_volatile,
         rest: parser.cursor.at,
     })
+}
+
+/// Reads parameters in parentheses. Also returns the names of the packs among them.
+pub fn parameter_list(parser: &mut Parser<'_, '_>) -> Result<(Vec<Parameter>, Vec<At>)> {
+    let mut pack_names = Vec::new();
+    let one = |parser: &mut Parser<'_, '_>| {
+        let Some(expansion) = packs::in_list(parser) else {
+            return Ok(vec![parameter(parser)?]);
+        };
+        let name = expansion.dots + 1;
+        pack_names.extend(parser.cursor.tokens.is_name(name).then_some(name));
+        expansion.read(parser, |parser| {
+            let packs = expansion.positions.clone();
+            Ok(Parameter {
+                packs,
+                ..parameter(parser)?
+            })
+        })
+    };
+    let mut parameters = parser.in_block(|parser| parser.listed_as_written(PARENTHESES, one))?;
+    parameters.retain(|it| it.ty.kind != Kind::Void);
+    Ok((parameters, pack_names))
 }
 
 fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
@@ -101,7 +167,7 @@ fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
     let equals = parser.cursor.tokens.find(start, &["="]);
     let default = (equals < end).then_some(equals + 1);
     let is_pattern = parser.builder.mode.is_pattern;
-    let (specifiers, declarator) = match declarators::with_specifiers(parser) {
+    let (specifiers, mut declarator) = match declarators::with_specifiers(parser) {
         // In a pattern, this may be valid once the arguments are known.
         Err(failure) if is_pattern && failure.cause == Cause::Invalid => {
             parser.cursor.at = end;
@@ -110,44 +176,45 @@ fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
                 name: None,
                 default,
                 is_restrict: false,
+                packs: Vec::new(),
             });
         }
         read => read?,
     };
     if parser.cursor.peek() == "(" {
-        return Err(Failure::refused(start, "a function pointer"));
+        declarator.ty = declarators::function(parser, declarator.ty)?;
     }
     if !is_pattern && declarator.ty.is_pattern() {
         return Err(Failure::refused(start, "an `auto` parameter"));
     }
-    let is_array = matches!(declarator.ty.kind, Kind::Array(..) | Kind::ArrayOf(..));
     let parameter = Parameter {
-        ty: if is_array {
-            declarator.ty.decayed()
-        } else {
-            declarator.ty
+        ty: match declarator.ty.kind {
+            Kind::Array(..) | Kind::ArrayOf(..) => declarator.ty.decayed(),
+            Kind::Function(_) => declarator.ty.pointer(),
+            _ => declarator.ty,
         },
+        packs: Vec::new(),
         name: declarator.name,
         default,
         is_restrict: specifiers.attributes.is_restrict || declarator.attributes.is_restrict,
     };
-    define_for_decltype(parser, &parameter);
+    if let Some(name) = parameter.name {
+        packs::define(
+            &mut parser.builder,
+            name,
+            vec![for_decltype(&parameter)],
+            false,
+        );
+    }
     if default.is_some() || parameter.ty.kind == Kind::Dependent {
         parser.cursor.at = end;
     }
     Ok(parameter)
 }
 
-/// Lets the rest of a declaration name a parameter.
-fn define_for_decltype(parser: &mut Parser<'_, '_>, parameter: &Parameter) {
-    if let Some(at) = parameter.name {
-        let name = parser.cursor.tokens.text(at);
-        parser.builder.define(
-            name,
-            0,
-            Operand::automatic(&parameter.ty, Expr::unevaluated()),
-        );
-    }
+/// What the rest of a declaration sees of a parameter.
+fn for_decltype(parameter: &Parameter) -> Operand {
+    Operand::automatic(&parameter.ty, Expr::unevaluated())
 }
 
 /// Its result, which may still have `auto` in it, and its attributes.
@@ -159,30 +226,44 @@ pub fn result(
 ) -> Result<(Type, Attributes)> {
     let tokens = unit.tokens;
     parse::outside(unit, scope, item.start, |parser| {
-        let stop = (item.name == CONSTRUCTOR).then_some(item.name_at);
-        let Specifiers {
-            ty,
-            attributes: mut own,
-            ..
-        } = specifiers::up_to(parser, stop)?;
-        parser.cursor.at = item.declarator.unwrap_or(parser.cursor.at);
-        let mut result = declarators::indirections(parser, ty, &mut own)?;
-        if item.name == CONVERSION {
-            result = converted_type(parser.builder.unit, item, scope)?;
-        }
-        parser.cursor.at = tokens.skip(item.parameter_list(tokens));
-        attributes::read(parser, &mut own)?;
+        let (mut result, own) = if item.flags.is_lambda {
+            (Kind::Parameter(Type::AUTO).into(), Attributes::default())
+        } else {
+            leading_result(parser, item)?
+        };
         if tokens.text(signature.rest) == "->" {
             parser.cursor.at = signature.rest + 1;
             result = parser.in_block(|parser| {
-                for parameter in &signature.parameters {
-                    define_for_decltype(parser, parameter);
-                }
+                let values = signature.parameters.iter().map(for_decltype);
+                signature.define(&mut parser.builder, values.collect());
                 specifiers::type_id(parser)
             })?;
         }
         Ok((result, own))
     })
+}
+
+/// The type in front of a function's name, and the function's attributes.
+fn leading_result(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<(Type, Attributes)> {
+    let tokens = parser.cursor.tokens;
+    let stop = match item.name {
+        CONSTRUCTOR => Some(item.name_at),
+        DESTRUCTOR => Some(item.qualifier.unwrap_or(item.name_at - 1)),
+        _ => None,
+    };
+    let Specifiers {
+        ty,
+        attributes: mut own,
+        ..
+    } = specifiers::up_to(parser, stop)?;
+    parser.cursor.at = item.declarator.unwrap_or(parser.cursor.at);
+    let mut result = declarators::indirections(parser, ty, &mut own)?;
+    if item.name == CONVERSION {
+        result = converted_type(parser.builder.unit, item, parser.builder.scope)?;
+    }
+    parser.cursor.at = tokens.skip(item.parameter_list(tokens));
+    attributes::read(parser, &mut own)?;
+    Ok((result, own))
 }
 
 /// The type that a conversion function is named for.

@@ -34,6 +34,7 @@ fn is_internal_scope(unit: &Unit<'_>, scope: ScopeId) -> bool {
 }
 
 fn has_internal_type(unit: &Unit<'_>, arguments: &[Argument]) -> bool {
+    let arguments = Argument::flattened(arguments);
     let mut types = arguments.iter().filter_map(Argument::as_type);
     types.any(|ty| is_internal(unit, ty))
 }

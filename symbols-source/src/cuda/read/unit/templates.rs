@@ -4,13 +4,14 @@
 //! is what they give where each parameter stands for itself.
 
 use super::Unit;
-use super::scopes::{Found, ScopeId};
-use super::types::{Argument, Kind, Number, Type};
+use super::scopes::{Binding, Found, ItemId, ScopeId};
+use super::types::{Argument, Kind, Number, Type, TypedefAlignment};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::cuda::read::build::conversions;
 use crate::cuda::read::build::operand::Operand;
+use crate::cuda::read::build::routes::Custom;
+use crate::cuda::read::build::{Builder, conversions, places};
 use crate::cuda::read::parse;
-use crate::cuda::read::parse::{names, specifiers};
+use crate::cuda::read::parse::{expressions, names, specifiers};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::Expr;
 use crate::layout::Scalar;
@@ -23,20 +24,59 @@ pub struct TemplateParameter<'a> {
     /// It is empty if there is none.
     name: &'a str,
     is_type: bool,
+    is_pack: bool,
     default: Option<At>,
+}
+
+impl<'a> TemplateParameter<'a> {
+    fn define(&self, unit: &mut Unit<'a>, scope: ScopeId, found: Found) {
+        let from = if self.name == "auto" { self.start } else { 0 };
+        unit.scopes
+            .bind(scope, self.name, from, Binding::Known(found));
+    }
+
+    /// What it means for an argument that is itself a pattern.
+    fn in_pattern(&self, ty: Type) -> Found {
+        if self.is_type {
+            Found::Type(ty)
+        } else {
+            Found::Value(Operand::rvalue(ty, Expr::unevaluated()))
+        }
+    }
+}
+
+/// One for each `auto` among a lambda's parameters, whose `(` is at `open`.
+fn invented_parameters<'a>(tokens: &Tokens<'a>, open: At) -> Vec<TemplateParameter<'a>> {
+    let mut list = Vec::new();
+    let mut start = tokens.find(open + 1, &["auto"]);
+    while tokens.text(start) == "auto" {
+        list.push(TemplateParameter {
+            start,
+            name: "auto",
+            is_type: true,
+            is_pack: tokens.text(tokens.find(start, &["...", ","])) == "...",
+            default: None,
+        });
+        start = tokens.find(start + 1, &["auto"]);
+    }
+    list
 }
 
 /// The parameters after the `<` at `open`.
 pub fn parameters<'a>(tokens: &Tokens<'a>, open: At) -> Result<Vec<TemplateParameter<'a>>> {
+    if tokens.text(open) == "(" {
+        return Ok(invented_parameters(tokens, open));
+    }
     let close = tokens.skip_angles(open).unwrap_or(open + 1) - 1;
     let mut list = Vec::new();
     let mut at = open + 1;
     while at < close {
         let start = at;
         let mut equals = None;
+        let mut is_pack = false;
         while at < close && tokens.text(at) != "," {
             match tokens.text(at) {
-                "..." => return Err(Failure::refused(at, "a variadic template")),
+                "..." => is_pack |= equals.is_none(),
                 "template" if at == start => {
                     return Err(Failure::refused(at, "a template as a template's parameter"));
                 }
@@ -50,12 +90,20 @@ pub fn parameters<'a>(tokens: &Tokens<'a>, open: At) -> Result<Vec<TemplateParam
                 tokens.skip(at)
             };
         }
-        let last = equals.unwrap_or(at) - 1;
+        let end = equals.unwrap_or(at);
+        // The name of a pointer to a function is in parentheses.
+        let is_open = |&it: &At| it < end && tokens.starts_indirect_declarator(it);
+        let last = Some(tokens.find(start, &["(", "<", ",", ">"]))
+            .filter(is_open)
+            .map_or(end, |open| tokens.skip(open) - 1)
+            - 1;
         let has_name = last > start && tokens.is_name(last) && tokens.text(last - 1) != "::";
         list.push(TemplateParameter {
             start,
             name: if has_name { tokens.text(last) } else { "" },
-            is_type: matches!(tokens.text(start), "typename" | "class") && last <= start + 1,
+            is_type: matches!(tokens.text(start), "typename" | "class")
+                && last <= start + 1 + usize::from(is_pack),
+            is_pack,
             default: equals.map(|at| at + 1),
         });
         at += 1;
@@ -68,18 +116,32 @@ pub fn pattern_scope(unit: &mut Unit<'_>, outer: ScopeId, head: Option<At>) -> R
     let Some(open) = head else { return Ok(outer) };
     let scope = unit.scopes.inside(outer);
     for (position, parameter) in parameters(unit.tokens, open)?.into_iter().enumerate() {
-        let ty = Type::from(Kind::Parameter(position));
-        let found = if parameter.is_type {
-            Found::Type(ty)
-        } else {
-            Found::Value(Operand::rvalue(ty, Expr::unevaluated()))
-        };
-        unit.scopes.define(scope, parameter.name, found);
+        let mut found = parameter.in_pattern(Kind::Parameter(position).into());
+        if parameter.is_pack {
+            found = Found::Pack([found].into());
+        }
+        parameter.define(unit, scope, found);
     }
     Ok(scope)
 }
 
-/// A scope in which each parameter means its argument or its default, and all those arguments.
+/// The arguments that are written after the name of the template `id`, with those for a pack made one.
+pub fn grouped(unit: &Unit<'_>, id: ItemId, written: &[Argument]) -> Result<Vec<Argument>> {
+    let mut arguments = written.to_vec();
+    if let Some(open) = unit.item(id).head.filter(|_| !written.is_empty())
+        && let Some(position) = parameters(unit.tokens, open)?
+            .iter()
+            .position(|it| it.is_pack)
+        && position < written.len()
+    {
+        let elements = arguments.split_off(position);
+        arguments.push(Argument::Pack(elements.into()));
+    }
+    Ok(arguments)
+}
+
+/// A scope in which each parameter means its argument or its default, and all those arguments. A pack is given an
+/// [`Argument::Pack`], or else takes all the arguments that are left.
 pub fn argument_scope(
     unit: &mut Unit<'_>,
     outer: ScopeId,
@@ -88,7 +150,7 @@ pub fn argument_scope(
     at: At,
 ) -> Result<(ScopeId, Vec<Argument>)> {
     let parameters = parameters(unit.tokens, open)?;
-    if given.len() > parameters.len() {
+    if given.len() > parameters.len() && !parameters.iter().any(|it| it.is_pack) {
         let message = format!(
             "this template takes {} arguments, and not {}",
             parameters.len(),
@@ -98,55 +160,125 @@ pub fn argument_scope(
     }
     let scope = unit.scopes.inside(outer);
     unit.scopes[scope].is_in_template = true;
+    unit.scopes[scope].has_arguments = true;
+    let mut left = given.iter().cloned();
     let mut arguments = Vec::new();
-    for (position, parameter) in parameters.into_iter().enumerate() {
-        let wrong = |problem: &str| {
-            Failure::invalid(
-                at,
-                format!(
-                    "the template's parameter `{}` has {problem}",
-                    parameter.name
-                ),
-            )
-        };
-        let argument = match (given.get(position).cloned().flatten(), parameter.default) {
+    for parameter in parameters {
+        let argument = match (left.next().flatten(), parameter.default) {
+            (Some(pack @ Argument::Pack(_)), _) => pack,
+            (None, _) if parameter.is_pack => Argument::Pack([].into()),
+            (Some(first), _) if parameter.is_pack => {
+                Argument::Pack([first].into_iter().chain(left.by_ref().flatten()).collect())
+            }
             (Some(argument), _) => argument,
             (None, Some(default)) => parse::outside(unit, scope, default, |parser| {
                 parser.is_in_angles = true;
+                parser.builder.mode.is_pattern = arguments.iter().any(Argument::is_pattern);
                 names::template_argument(parser)
             })?,
-            (None, None) => return Err(wrong("no argument")),
+            (None, None) => return Err(wrong(&parameter, "no argument", at)),
         };
-        match argument {
-            Argument::Type(ty) if parameter.is_type => {
-                arguments.push(Argument::Type(ty.clone()));
-                unit.scopes.define(scope, parameter.name, Found::Type(ty));
-            }
-            Argument::Value(value) if !parameter.is_type => {
-                let operand = parameter_value(unit, scope, parameter.start, value)?;
-                arguments.push(Argument::Value(operand.integer().unwrap_or_default()));
-                unit.scopes
-                    .define(scope, parameter.name, Found::Value(operand));
-            }
-            _ => return Err(wrong("the wrong kind of argument")),
-        }
+        let (argument, found) = meaning(unit, scope, &parameter, argument, at)?;
+        parameter.define(unit, scope, found);
+        arguments.push(argument);
     }
     Ok((scope, arguments))
 }
 
-/// Gives a value the type of the parameter that starts at `start`.
-fn parameter_value(unit: &mut Unit<'_>, scope: ScopeId, start: At, value: i128) -> Result<Operand> {
-    let ty = parse::outside(unit, scope, start, specifiers::type_id)?.bare();
-    match unit.stored(&ty) {
-        Some(_) => {
-            let given = Operand::known(Number::Long, Value::Integer(value, Scalar::Long));
-            Ok(conversions::to_number(unit, given, &ty))
+fn wrong(parameter: &TemplateParameter<'_>, problem: &str, at: At) -> Failure {
+    let name = parameter.name;
+    Failure::invalid(
+        at,
+        format!("the template's parameter `{name}` has {problem}"),
+    )
+}
+
+/// The argument once it has the parameter's type, and what the parameter then means.
+fn meaning(
+    unit: &mut Unit<'_>,
+    scope: ScopeId,
+    parameter: &TemplateParameter<'_>,
+    argument: Argument,
+    at: At,
+) -> Result<(Argument, Found)> {
+    match &argument {
+        Argument::Pack(elements) if parameter.is_pack => {
+            unit.budget.spend(elements.len());
+            let each = elements
+                .iter()
+                .map(|it| meaning(unit, scope, parameter, it.clone(), at));
+            let (arguments, found): (Vec<_>, Vec<_>) = each.collect::<Result<_>>()?;
+            Ok((Argument::Pack(arguments.into()), Found::Pack(found.into())))
         }
-        // As in `enable_if_t<...> * = nullptr`.
-        None if value == 0 && ty.target().is_some() => Ok(Operand::known(ty, Value::int(0))),
-        None => Err(Failure::refused(
-            start,
-            "a template's parameter that is no type or integer",
+        Argument::Expansion(pattern, _) if parameter.is_pack => {
+            let (_, found) = meaning(unit, scope, parameter, Argument::clone(pattern), at)?;
+            Ok((argument, found))
+        }
+        Argument::Type(ty) if parameter.is_type || ty.is_pattern() => {
+            // A typedef's alignment does not pass through a template.
+            let ty = Type {
+                alignment: TypedefAlignment::default(),
+                ..ty.clone()
+            };
+            Ok((Argument::Type(ty.clone()), parameter.in_pattern(ty)))
+        }
+        Argument::Value(_) | Argument::Address(_) if !parameter.is_type => {
+            let value = parse::outside(unit, scope, parameter.start, |parser| {
+                let ty = specifiers::type_id(parser)?;
+                parameter_value(&mut parser.builder, &ty, &argument, at)
+            })?;
+            Ok((
+                value.integer().map_or(argument, Argument::Value),
+                Found::Value(value),
+            ))
+        }
+        _ => Err(wrong(parameter, "the wrong kind of argument", at)),
+    }
+}
+
+/// Gives an argument that is no type the type of its parameter.
+fn parameter_value(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    argument: &Argument,
+    at: At,
+) -> Result<Operand> {
+    match *argument {
+        Argument::Value(value) if builder.unit.stored(ty).is_some() => {
+            let given = Operand::known(Number::Long, Value::Integer(value, Scalar::Long));
+            Ok(conversions::to_number(builder.unit, given, &ty.bare()))
+        }
+        // A null pointer, as in `enable_if_t<...> * = nullptr`, or a function.
+        Argument::Value(value)
+            if ty.pointed_function().is_some() || (value == 0 && ty.target().is_some()) =>
+        {
+            let scalar = if value == 0 {
+                Scalar::Int
+            } else {
+                Scalar::ULong
+            };
+            Ok(Operand::known(ty.bare(), Value::Integer(value, scalar)))
+        }
+        Argument::Address(ref name) if ty.is_reference() || ty.target().is_some() => {
+            let mut variable = builder.unit.addressed[name].clone();
+            if !ty.is_reference()
+                && variable.ty.target().map(Type::bare) != ty.target().map(Type::bare)
+            {
+                variable = Operand::rvalue(
+                    variable.ty.pointer(),
+                    places::address(builder, &variable, at)?,
+                );
+            }
+            let value = conversions::convert(builder, variable, &ty.decayed(), Custom::None, at)?;
+            Ok(Operand {
+                ty: ty.decayed().referred().clone(),
+                ..value
+            })
+        }
+        Argument::Address(_) => Err(Failure::new(at, Cause::Refused, expressions::WANTED)),
+        _ => Err(Failure::refused(
+            at,
+            "a template's parameter that is no type, integer, pointer or reference",
         )),
     }
 }

@@ -74,6 +74,27 @@ pub struct Type {
     /// An array's are its elements' too.
     pub is_const: bool,
     pub is_volatile: bool,
+    pub alignment: TypedefAlignment,
+}
+
+/// What an attribute on a typedef asks for, as a power of two. It makes no type differ from another.
+#[derive(Clone, Copy, Default, Eq)]
+pub struct TypedefAlignment(pub Option<u8>);
+
+impl PartialEq for TypedefAlignment {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl std::hash::Hash for TypedefAlignment {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct FunctionType {
+    pub result: Type,
+    pub parameters: Vec<Type>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -90,6 +111,8 @@ pub enum Kind {
         is_rvalue: bool,
     },
     Array(Rc<Type>, Option<usize>),
+    /// No operand has this type: the name of a function gives a pointer.
+    Function(Rc<FunctionType>),
     /// `cudaTextureObject_t` or `cudaSurfaceObject_t`.
     Handle {
         is_surface: bool,
@@ -111,6 +134,12 @@ pub enum Argument {
     /// In a pattern, also a value that is not known yet.
     Type(Type),
     Value(i128),
+    /// A pointer or a reference to the variable that has this identifier.
+    Address(Rc<str>),
+    /// All that a parameter pack is given.
+    Pack(Rc<[Argument]>),
+    /// In a pattern, an argument in front of `...`, with the positions of the packs that it names.
+    Expansion(Rc<Argument>, Rc<[usize]>),
 }
 
 impl From<Kind> for Type {
@@ -119,6 +148,7 @@ impl From<Kind> for Type {
             kind,
             is_const: false,
             is_volatile: false,
+            alignment: TypedefAlignment::default(),
         }
     }
 }
@@ -182,6 +212,7 @@ impl Type {
             kind,
             is_const,
             is_volatile,
+            alignment: self.alignment,
         }
     }
 
@@ -255,6 +286,18 @@ impl Type {
         }
     }
 
+    /// The function's type, if it is a pointer to one.
+    pub fn pointed_function(&self) -> Option<&Rc<FunctionType>> {
+        match &self.target()?.kind {
+            Kind::Function(function) => Some(function),
+            _ => None,
+        }
+    }
+
+    pub fn typedef_align_bytes(&self) -> Option<usize> {
+        self.alignment.0.map(|power| 1 << power)
+    }
+
     pub fn is_reference(&self) -> bool {
         matches!(self.kind, Kind::Reference { .. })
     }
@@ -269,11 +312,12 @@ impl Type {
     }
 
     pub fn is_pattern(&self) -> bool {
-        self.layers().any(|ty| {
-            matches!(
-                ty.kind,
-                Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent
-            )
+        self.layers().any(|ty| match &ty.kind {
+            Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent => true,
+            Kind::Function(own) => {
+                own.result.is_pattern() || own.parameters.iter().any(Self::is_pattern)
+            }
+            _ => false,
         })
     }
 }
@@ -288,6 +332,22 @@ impl Argument {
     }
 
     pub fn is_pattern(&self) -> bool {
-        matches!(self, Self::Type(ty) if ty.is_pattern())
+        match self {
+            Self::Type(ty) => ty.is_pattern(),
+            Self::Expansion(..) => true,
+            _ => false,
+        }
+    }
+
+    /// The arguments as they would be written, with the elements of each pack in its place.
+    pub fn flattened(arguments: &[Self]) -> Vec<Self> {
+        let mut all = Vec::new();
+        for argument in arguments {
+            match argument {
+                Self::Pack(elements) => all.extend_from_slice(elements),
+                _ => all.push(argument.clone()),
+            }
+        }
+        all
     }
 }

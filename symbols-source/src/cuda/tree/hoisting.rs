@@ -13,7 +13,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::cuda::tree::{Expr, ExprKind, FreshNames, Kind, Loop, Stmt, StmtKind, Variable};
+use super::{Expr, ExprKind, FreshNames, Kind, Loop, Stmt, StmtKind, Variable};
 use crate::names::n;
 
 pub fn hoist(body: &[Stmt], names: &mut FreshNames, is_event: &dyn Fn(&Expr) -> bool) -> Vec<Stmt> {

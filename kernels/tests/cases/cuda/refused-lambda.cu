@@ -1,2 +1,0 @@
-// refuse: lambda
-__global__ void k(int *out) { auto f = [] { return 1; }; *out = f(); }

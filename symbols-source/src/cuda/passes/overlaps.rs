@@ -1,0 +1,102 @@
+//! Keeps an assignment to a base from writing its tail padding, where a derived class has put members of its own.
+//!
+//! C assigns all of a struct's bytes. So for such a class, an assignment through a pointer becomes a call of a function that
+//! assigns each member.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use crate::cuda::tree::{
+    Expr, ExprKind, Function, FunctionId, Kind, Linkage, MemberRole, Program, Record, Stmt,
+    StmtKind, Type,
+};
+use crate::syntax::Id;
+
+pub fn assign_by_members(program: &mut Program) {
+    if !program
+        .records
+        .iter()
+        .any(|(_, record)| record.lends_padding)
+    {
+        return;
+    }
+    let mut assigners = FxHashMap::default();
+    for id in program.reached() {
+        let mut function = program.functions[id].clone();
+        let (unit, at) = (function.unit, function.at);
+        function.rewrite(&mut |expr| {
+            let (ExprKind::Assign(None), &Kind::Record(record)) = (&expr.kind, &expr.ty.kind)
+            else {
+                return expr;
+            };
+            let is_whole_object = matches!(expr.operands[0].kind, ExprKind::Variable(_));
+            if is_whole_object || !may_be_overlapped(program, record) {
+                return expr;
+            }
+            let assigner = *assigners.entry((unit, record)).or_insert_with(|| {
+                let name = program.names.name("assign").to_string();
+                add_assigner(
+                    program,
+                    Function::new(name, unit, at, Linkage::Internal),
+                    record,
+                )
+            });
+            let arguments = vec![expr.operands[0].clone().address(), expr.operands[1].clone()];
+            Expr::new(ExprKind::Call(assigner), arguments, expr.ty.pointer()).dereference()
+        });
+        program.functions[id] = function;
+    }
+}
+
+/// Whether it lends its padding, or is a base of a class that does.
+fn may_be_overlapped(program: &Program, record: Id<Record>) -> bool {
+    let lenders = program.records.iter().filter(|(_, own)| own.lends_padding);
+    let mut waiting: Vec<_> = lenders.map(|(id, _)| id).collect();
+    while let Some(id) = waiting.pop() {
+        if id == record {
+            return true;
+        }
+        let last = program.records[id].members().last();
+        let last_base =
+            last.filter(|member| member.role == MemberRole::Base || member.name.is_none());
+        waiting.extend(last_base.and_then(|member| member.ty.record()));
+    }
+    false
+}
+
+fn add_assigner(program: &mut Program, mut function: Function, record: Id<Record>) -> FunctionId {
+    let ty = Type::from(Kind::Record(record));
+    let to = program.names.variable("to", ty.pointer());
+    let from = program.names.variable("from", ty.clone());
+    let mut body = Vec::new();
+    let places = [Expr::variable(&to).dereference(), Expr::variable(&from)];
+    assign_members(program, record, &places, &mut body);
+    body.push(StmtKind::Return(Some(Expr::variable(&to))).into());
+    function.result = ty.pointer();
+    function.parameters = vec![to, from];
+    function.body = Some(Rc::from(body));
+    program.functions.push(function)
+}
+
+/// `places` are where the members go, and where they come from.
+fn assign_members(
+    program: &mut Program,
+    record: Id<Record>,
+    places: &[Expr; 2],
+    out: &mut Vec<Stmt>,
+) {
+    for member in program.records[record].members().to_vec() {
+        let [to, from] = places.clone().map(|place| match &member.name {
+            Some(name) => place.member(name, member.ty.clone()),
+            None => place,
+        });
+        match member.ty.kind {
+            _ if member.role == MemberRole::Padding => {}
+            Kind::Record(inner) if member.role == MemberRole::Base || member.name.is_none() => {
+                assign_members(program, inner, &[to, from], out);
+            }
+            _ => out.push(Stmt::copy_elements(to, from, &mut program.names)),
+        }
+    }
+}

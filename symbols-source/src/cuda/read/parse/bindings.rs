@@ -1,0 +1,145 @@
+//! Structured bindings, such as `auto [a, b] = pair;`. The object gets a variable, and each name stands for a part of it.
+
+use super::locals;
+use super::names::Named;
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::build::initializers::Initializer;
+use crate::cuda::read::build::operand::{Entity, Operand};
+use crate::cuda::read::build::{Builder, calls, construction, places};
+use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::lookup::Query;
+use crate::cuda::read::unit::scopes::{Found, Scopes};
+use crate::cuda::read::unit::types::{Argument, Kind, Type};
+use crate::cuda::read::unit::{Unit, instances, layouts, lookup};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::{Expr, Stmt};
+
+/// `pattern` is `auto` with its qualifiers, and `open` is the `[`. Returns the whole object.
+pub fn declare(
+    builder: &mut Builder<'_, '_>,
+    pattern: &Type,
+    initializer: Initializer,
+    open: At,
+    statements: &mut Vec<Stmt>,
+) -> Result<Operand> {
+    let tokens = builder.unit.tokens;
+    let whole = match initializer {
+        Initializer::Copy(array) if array.ty.is_array() && !pattern.is_reference() => {
+            let ty = array.ty.with(pattern.is_const, false);
+            let copy = construction::in_place(builder, &ty, open, |builder, place| {
+                construction::copy_into(builder, place, array, open)
+            })?;
+            locals::hidden(
+                builder,
+                "bound",
+                ty,
+                Initializer::Copy(copy),
+                open,
+                statements,
+            )?
+        }
+        initializer => locals::hidden(
+            builder,
+            "bound",
+            pattern.clone(),
+            initializer,
+            open,
+            statements,
+        )?,
+    };
+    let names: Vec<_> = (open..tokens.skip(open))
+        .filter(|&at| tokens.is_name(at))
+        .collect();
+    let parts = parts(builder, &whole, names.len(), open, statements)?;
+    if parts.len() != names.len() {
+        let message = format!(
+            "`{}` does not have {} parts",
+            describe(builder.unit, &whole.ty),
+            names.len()
+        );
+        return Err(Failure::invalid(open, message));
+    }
+    for (at, part) in names.into_iter().zip(parts) {
+        let entity = Entity::of(part.ty.clone());
+        let part = Operand {
+            entity: Some(entity.into()),
+            ..part
+        };
+        builder.define(tokens.text(at), at, part);
+    }
+    Ok(whole)
+}
+
+fn parts(
+    builder: &mut Builder<'_, '_>,
+    whole: &Operand,
+    count: usize,
+    at: At,
+    statements: &mut Vec<Stmt>,
+) -> Result<Vec<Operand>> {
+    let mut parts = Vec::new();
+    match whole.ty.kind {
+        Kind::Array(_, Some(length)) if length == count => {
+            parts.extend((0..count).map(|index| places::element(whole, Expr::int(index))));
+        }
+        Kind::Class(_) if is_tuple(builder.unit, &whole.ty, at) => {
+            for index in 0..count {
+                let part = Initializer::Copy(get(builder, whole, index, at)?);
+                let any_reference = Type::from(Kind::Parameter(Type::AUTO)).reference(true);
+                parts.push(locals::hidden(
+                    builder,
+                    "part",
+                    any_reference,
+                    part,
+                    at,
+                    statements,
+                )?);
+            }
+        }
+        Kind::Class(class) => {
+            let body = layouts::body(builder.unit, class, at)?;
+            for (index, field) in body.fields.iter().enumerate() {
+                let part = places::access(builder, whole.clone(), field, index, at)?;
+                if field.is_base() {
+                    parts.extend(self::parts(builder, &part, count, at, statements)?);
+                } else {
+                    parts.push(part);
+                }
+            }
+        }
+        _ => {}
+    }
+    Ok(parts)
+}
+
+/// Whether `std::tuple_size` has a value for the class.
+fn is_tuple(unit: &mut Unit<'_>, ty: &Type, at: At) -> bool {
+    let mut has_value = || {
+        let Found::Namespace(std) =
+            lookup::qualified(unit, Scopes::GLOBAL, Query::new("std", at)).ok()??
+        else {
+            return None;
+        };
+        let Found::Template(size) =
+            lookup::qualified(unit, std, Query::new("tuple_size", at)).ok()??
+        else {
+            return None;
+        };
+        let Found::Type(size) =
+            instances::instantiate(unit, size, vec![Argument::Type(ty.bare())], at).ok()?
+        else {
+            return None;
+        };
+        let members = lookup::scope_of(unit, &size, at).ok()?;
+        lookup::qualified(unit, members, Query::new("value", at)).ok()?
+    };
+    has_value().is_some()
+}
+
+fn get(builder: &mut Builder<'_, '_>, whole: &Operand, index: usize, at: At) -> Result<Operand> {
+    let named = Named {
+        arguments: Some(vec![Argument::Value(index as i128)]),
+        ..Named::undeclared("get", at)
+    };
+    calls::member_or_associated(builder, named, whole.clone())
+}
