@@ -4,6 +4,7 @@
 extern crate test_attribute;
 
 mod cases;
+mod cuda;
 mod diagnostics;
 mod encodings;
 mod globals;

@@ -6,6 +6,7 @@ mod lockstep;
 mod numbers;
 mod overlaps;
 mod polling;
+mod reuse;
 mod shared_addresses;
 mod stopping;
 mod storage;
@@ -31,6 +32,7 @@ pub fn run(
 ) -> std::result::Result<(), Fault> {
     find_definitions(program)?;
     overlaps::assign_by_members(program);
+    reuse::split_pointers(program);
     texture_parts::replace_handles(program);
     stopping::stop_threads(program);
     if !has_warps {

@@ -20,8 +20,15 @@
 #define __CUDACC_VER_MINOR__ 0
 #define CUDART_VERSION 12000
 #define CUDA_VERSION 12000
+// nvcc reads these headers of the toolkit first, so a project's own copy of one is empty.
 #define __CUDA_RUNTIME_H__
+#define __DEVICE_TYPES_H__
 #define __DRIVER_TYPES_H__
+#define __HOST_DEFINES_H__
+#define __SURFACE_TYPES_H__
+#define __TEXTURE_TYPES_H__
+#define __VECTOR_FUNCTIONS_H__
+#define __VECTOR_TYPES_H__
 #define __GNUC__ 12
 #define __linux__ 1
 #define __unix__ 1

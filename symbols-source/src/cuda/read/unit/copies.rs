@@ -30,7 +30,9 @@ pub fn copy_chosen_arguments(unit: &mut Unit<'_>) {
         let mut declarations = Vec::new();
         function.rewrite(&mut |expr| match expr.kind {
             ExprKind::Call(callee)
-                if readers.contains(&callee) && unit.functions.sources.contains_key(&callee) && !changes_a_choice(&expr, &readers) =>
+                if readers.contains(&callee)
+                    && unit.functions.sources.contains_key(&callee)
+                    && !changes_a_choice(&expr, &readers) =>
             {
                 with_copies(unit, &expr, callee, &mut declarations)
             }

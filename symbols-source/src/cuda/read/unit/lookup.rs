@@ -265,6 +265,18 @@ pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
     if matches!(name, "malloc" | "free" | "wchar_t") {
         return Failure::refused(at, &format!("`{name}`"));
     }
+    let library = match name {
+        "nvcuda" | "wmma" => Some("the library for tensor cores"),
+        "thrust" => Some("Thrust"),
+        _ => name.starts_with("optix").then_some("OptiX"),
+    };
+    if let Some(library) = library {
+        // Overloads for the host may name these too, and must not get in the way.
+        return Failure {
+            cause: Cause::Unknown,
+            ..Failure::refused(at, library)
+        };
+    }
     let advice = match similar_name(unit, name) {
         Some(other) => format!("did you mean `{other}`?"),
         None => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in".to_owned(),
