@@ -75,7 +75,14 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn starts_name(&self) -> bool {
-        self.tokens.is_name(self.at) || matches!(self.peek(), "::" | "operator")
+        self.tokens.is_name(self.at)
+            || matches!(self.peek(), "::" | "operator")
+            || self.starts_typed_qualifier()
+    }
+
+    /// Whether a name such as `decltype(x)::value` starts here.
+    pub fn starts_typed_qualifier(&self) -> bool {
+        self.peek() == "decltype" && self.tokens.text(self.tokens.skip(self.at + 1)) == "::"
     }
 
     /// Reads an identifier, or the name of an operator.

@@ -54,8 +54,27 @@ impl<'a> Named<'a> {
 
 /// Reads a name such as `a::b<int>::c`.
 pub fn name<'a>(parser: &mut Parser<'_, 'a>) -> Result<Named<'a>> {
+    if parser.cursor.starts_typed_qualifier() {
+        return member_of_declared_type(parser);
+    }
     let within = parser.cursor.eat("::").then_some(Scopes::GLOBAL);
     name_in(parser, within)
+}
+
+/// Reads a name such as `decltype(x)::value`.
+fn member_of_declared_type<'a>(parser: &mut Parser<'_, 'a>) -> Result<Named<'a>> {
+    let at = parser.cursor.at;
+    let ty = specifiers::type_of_operand(parser)?;
+    if ty.is_pattern() {
+        skip_dependent_name(&mut parser.cursor);
+        return Ok(Named {
+            found: Some(Found::Type(ty)),
+            ..Named::undeclared("decltype", at)
+        });
+    }
+    let scope = lookup::scope_of(parser.builder.unit, &ty, at)?;
+    parser.cursor.expect("::")?;
+    name_in(parser, Some(scope))
 }
 
 /// The same after a qualifier or an object, which has led to the scope `within`.

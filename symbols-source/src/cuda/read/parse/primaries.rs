@@ -66,7 +66,7 @@ pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             let ty = specifiers::fundamental(&[parser.cursor.advance()], at)?;
             functional_cast(parser, &ty, at)
         }
-        _ if role(word) == Some(Role::TypeStart) => {
+        _ if role(word) == Some(Role::TypeStart) && !parser.cursor.starts_typed_qualifier() => {
             let ty = specifiers::keyword_type(parser)?;
             functional_cast(parser, &ty, at)
         }

@@ -151,25 +151,36 @@ fn type_name(parser: &mut Parser<'_, '_>) -> Result<Type> {
 /// Reads a type that starts with `typename`, `decltype`, `struct` or the like.
 pub fn keyword_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
     let keyword = parser.cursor.at;
-    match parser.cursor.advance() {
-        "typename" => type_name(parser),
-        "decltype" if parser.cursor.ahead(1) == "auto" => {
-            Err(Failure::refused(keyword, "`decltype(auto)`"))
+    match parser.cursor.peek() {
+        "decltype" if parser.cursor.starts_typed_qualifier() => type_name(parser),
+        "decltype" | "typeof" | "__typeof__" => type_of_operand(parser),
+        _ if parser.cursor.eat("typename") => type_name(parser),
+        _ => {
+            parser.cursor.advance();
+            tag_type(parser, keyword)
         }
-        word @ ("decltype" | "typeof" | "__typeof__") => parser.bracketed(PARENTHESES, |parser| {
-            if names::is_dependent(parser, parser.cursor.at) {
-                parser.cursor.at = parser.cursor.tokens.skip(keyword + 1) - 1;
-                return Ok(Kind::Dependent.into());
-            }
-            parser.builder.mode.is_unevaluated = true;
-            match try_type(parser)? {
-                Some(ty) => Ok(ty),
-                None if word == "decltype" => declared_type(parser),
-                None => Ok(expressions::expression(parser)?.ty),
-            }
-        }),
-        _ => tag_type(parser, keyword),
     }
+}
+
+/// Reads `decltype(...)` or `typeof(...)`.
+pub fn type_of_operand(parser: &mut Parser<'_, '_>) -> Result<Type> {
+    let at = parser.cursor.at;
+    let is_decltype = parser.cursor.advance() == "decltype";
+    if parser.cursor.ahead(1) == "auto" {
+        return Err(Failure::refused(at, "`decltype(auto)`"));
+    }
+    parser.bracketed(PARENTHESES, |parser| {
+        if names::is_dependent(parser, parser.cursor.at) {
+            parser.cursor.at = parser.cursor.tokens.skip(at + 1) - 1;
+            return Ok(Kind::Dependent.into());
+        }
+        parser.builder.mode.is_unevaluated = true;
+        match try_type(parser)? {
+            Some(ty) => Ok(ty),
+            None if is_decltype => declared_type(parser),
+            None => Ok(expressions::expression(parser)?.ty),
+        }
+    })
 }
 
 /// The operand of `decltype`.
@@ -257,7 +268,7 @@ fn starts_with_type_keyword(cursor: &Cursor<'_>) -> bool {
     matches!(
         role(cursor.peek()),
         Some(Role::Fundamental | Role::Qualifier | Role::TypeStart)
-    )
+    ) && !cursor.starts_typed_qualifier()
 }
 
 /// If a type's specifiers start here, the token after its name, or after its first keyword.

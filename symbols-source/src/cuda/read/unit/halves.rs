@@ -52,6 +52,7 @@ pub fn define_again(
         name: Some(naming::member(&field.name)),
         ty: unit.lower_object(&field.ty),
         placement: Placement::default(),
+        role: tree::MemberRole::Data,
     };
     let body = RecordBody {
         at,
@@ -62,10 +63,10 @@ pub fn define_again(
         },
         pack_bytes: None,
     };
+    let name = unit.tag_identifiers.fresh(&unit.classes[class].name, false);
     let record = unit.program.records.push(Record {
-        name: unit.tag_identifiers.fresh(&unit.classes[class].name, false),
-        is_union: false,
         body: Some(body),
+        ..Record::new(name, false)
     });
     unit.program.defined_records.push(record);
     unit.classes[class].lowered = tree::Kind::Record(record);
