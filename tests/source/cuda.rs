@@ -57,7 +57,7 @@ fn ptx_that_is_not_translated_is_refused_by_its_name() {
         ),
         ("ld.shared.u32 %0, [%0];", "a number as an address"),
         ("mov.u32 %0, %%smid;", "the register `%smid`"),
-        ("again: bra again;", "the instruction `again:`"),
+        ("again: bra again;", "the PTX `again: bra again`"),
         (
             "add.u32 %0, %0, (1 << 2);",
             "the PTX `add.u32 %0, %0, (1 << 2)`",
@@ -126,7 +126,7 @@ fn the_host_chooses_a_function_for_every_build_of_the_source() {
         .memcpy_from_symbol(&program.symbol::<[u64; 2]>("choices").unwrap())
         .unwrap();
     // Snapshots hold these numbers.
-    assert_eq!(twice, 0);
+    assert_eq!(twice, 13612913539881647995);
     rt.memcpy_to_symbol(&program.symbol::<u64>("chosen").unwrap(), &square)
         .unwrap();
     assert_eq!(output::<i32>(&rt, &program, "k", 1), [25]);
