@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | NVIDIA | `f(v, &v)` | A helper that only reads its parameter sees a store through the pointer in it. | `f(({ T copy = v; copy; }), &v)` |
 //! | NVIDIA | `f(*packed)` | It reads the members from the caller's object, as if they were aligned. | The same |
-//! | rusticl | `f(v)`, `w = *p` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
+//! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
 use super::expressions::Changes;
@@ -85,8 +85,7 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
     }
     match private_home(lowering, scope, id) {
         Some(Home::Variable(variable)) => {
-            let may_change = device.mishandles_structs || lowering.is_addressed[variable];
-            may_change && (is_argument || module.variables[variable].class == Class::Parameter)
+            device.mishandles_structs || lowering.is_addressed[variable]
         }
         Some(Home::Pointee) => true,
         None => false,

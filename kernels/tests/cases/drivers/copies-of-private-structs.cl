@@ -1,4 +1,4 @@
-// expect: 1 2 3 1 1 5 1 4 7 9 5 1 7
+// expect: 1 2 3 1 1 5 1 4 7 9 5 1 7 3 3 3
 typedef struct { float x, y, z; } Point;
 Point scaled(Point p, float factor) { p.x *= factor; return p; }
 float before_change(Point copy, Point *original) { original->x = 100; return copy.x; }
@@ -29,4 +29,13 @@ kernel void k(global int *out) {
     out[10] = through_pointer(pair);
     out[11] = before_change(pair[1 + zero], pair + 1);
     out[12] = before_far_change(*(global Point *)(out + 16), (global Point *)(out + 16));
+    Point source;
+    source.x = 3 + zero;
+    Point initialised = source, assigned;
+    assigned = source;
+    struct { int tag; Point at; } listed = { 1, source };
+    source.x = 100;
+    out[13] = initialised.x;
+    out[14] = assigned.x;
+    out[15] = listed.at.x;
 }
