@@ -54,7 +54,7 @@ pub struct Device {
     pub miscompiles_called_barriers: bool,
     /// Whether its compiler takes it that a store of one type changes no value of another.
     pub assumes_strict_aliasing: bool,
-    /// Whether it miscompiles copies of `private` structs, and miscounts the size of a struct that a kernel takes.
+    /// Whether it miscompiles copies of structs, and miscounts the size of a struct that a kernel takes.
     pub mishandles_structs: bool,
     /// Whether it compares a widened `int` with a `long` constant as unsigned.
     pub miscompares_longs: bool,

@@ -4,7 +4,7 @@
 //! |---|---|---|---|
 //! | NVIDIA | `f(v, &v)` | A helper that only reads its parameter sees a store through the pointer in it. | `f(({ T copy = v; copy; }), &v)` |
 //! | NVIDIA | `f(*packed)` | It reads the members from the caller's object, as if they were aligned. | The same |
-//! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a copy is lost if its source changes. | A copy to an address that it cannot trace |
+//! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a store ahead of a copy is dropped if another follows. | A copy in a branch, to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
 use super::expressions::Changes;
@@ -52,13 +52,25 @@ pub fn copy_struct(
     }
     let ty = type_of(lowering, scope, id, printer);
     let copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
-    let before = if device.mishandles_structs && module.types.is_assignable(expression.ty) {
+    // `get_work_dim()` is never 0. rusticl looks for stores that nothing reads only between two branches.
+    let (before, after) = if !device.mishandles_structs {
+        (format!("{ty} {copy} = "), String::new())
+    } else if module.types.is_assignable(expression.ty) {
         let address = device.address_to_cast(format!("&{copy}"));
-        format!("({{ {ty} {copy}; *({ty} *){address} = ")
+        let start = format!("{ty} {copy}; if (get_work_dim()) *({ty} *){address} = ");
+        (start, String::new())
     } else {
-        format!("({{ {ty} {copy} = ")
+        (
+            format!("{ty} {copy} = get_work_dim() ? "),
+            format!(" : ({ty}){{}}"),
+        )
     };
-    changes.wrap(id, expression.span, before, format!("; {copy}; }})"));
+    changes.wrap(
+        id,
+        expression.span,
+        format!("({{ {before}"),
+        format!("{after}; {copy}; }})"),
+    );
 }
 
 /// Whether it reads a whole struct, in a way for which the driver may make no copy.
@@ -77,19 +89,15 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
         }
         _ => return false,
     };
-    if !device.mishandles_structs && !is_argument {
-        return false;
-    }
-    if is_argument && device.shares_argument_copies && has_misaligned_member(types, module[id].ty) {
+    if device.mishandles_structs {
         return true;
     }
-    match private_home(lowering, scope, id) {
-        Some(Home::Variable(variable)) => {
-            device.mishandles_structs || lowering.is_addressed[variable]
-        }
+    let may_change = match private_home(lowering, scope, id) {
+        Some(Home::Variable(variable)) => lowering.is_addressed[variable],
         Some(Home::Pointee) => true,
         None => false,
-    }
+    };
+    is_argument && (may_change || has_misaligned_member(types, module[id].ty))
 }
 
 /// Keeps the driver from seeing that a helper, which it may not inline, returns an argument.
