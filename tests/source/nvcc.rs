@@ -89,43 +89,69 @@ fn show(letter: char, bits: u64) -> String {
 
 #[test]
 fn functions_have_nvccs_values() {
-    assert_recorded_values(&runtime_with_doubles(), "values");
+    assert_recorded_values(&runtime_with_doubles(), "values", 1);
 }
 
 #[test]
 fn halves_have_nvccs_values() {
-    assert_recorded_values(&runtime(), "library/halves");
+    let rt = runtime();
+    assert_recorded_values(&rt, "library/halves", if is_slow(&rt) { 23 } else { 1 });
 }
 
 #[test]
 fn curand_has_nvccs_values() {
-    assert_recorded_values(&runtime(), "library/curand");
+    assert_recorded_values(&runtime(), "library/curand", 1);
 }
 
 #[test]
 fn cub_has_nvccs_values() {
-    assert_recorded_values(&runtime(), "library/cub");
+    let rt = runtime();
+    // In lock-step, each shuffle is a barrier that the driver must build.
+    let stride = if Quirk::HAS_WARPS.affects(&rt) { 1 } else { 6 };
+    assert_recorded_values(&rt, "library/cub", stride);
 }
 
 #[test]
 fn intrinsics_have_nvccs_values() {
-    assert_recorded_values(&runtime(), "library/intrinsics");
+    let rt = runtime();
+    assert_recorded_values(&rt, "library/intrinsics", if is_slow(&rt) { 23 } else { 1 });
 }
 
-/// Evaluates the rows of `<name>.cu` that the device can, and compares them with `<name>.txt.gz`.
-fn assert_recorded_values(rt: &Runtime, name: &str) {
-    let mut options = String::new();
+/// rusticl takes minutes to build hundreds of rows, and Oclgrind to run them.
+fn is_slow(rt: &Runtime) -> bool {
+    Quirk::ENDS_LONG_LOOPS.affects(rt) || Quirk::INTERPRETS.affects(rt)
+}
+
+/// Takes every `stride`th row that the device can evaluate. `ALL_ROWS` asks for further builds, which take the others.
+fn assert_recorded_values(rt: &Runtime, name: &str, stride: usize) {
+    let mut options = format!("-DSTRIDE={stride}");
     if !rt.device().has_extension("cl_khr_fp64") {
         options += " -DWITHOUT_DOUBLES";
     }
-    if Quirk::ENDS_LONG_LOOPS.affects(rt) || Quirk::INTERPRETS.affects(rt) {
+    if is_slow(rt) {
         options += " -DWITHOUT_LONG_LOOPS";
     }
+    let builds = std::env::var_os("ALL_ROWS").map_or(1, |_| stride);
+    for first in 0..builds {
+        compare_rows(
+            rt,
+            name,
+            &format!("{options} -DFIRST_ROW={first}"),
+            (first, stride),
+        );
+    }
+}
+
+/// Evaluates `<name>.cu`, and compares the rows that the options choose with `<name>.txt.gz`.
+fn compare_rows(rt: &Runtime, name: &str, options: &str, (first, stride): (usize, usize)) {
     let path = kernel_path(&format!("nvcc/{name}.cu"));
-    let program = rt.build_file(path, &options).unwrap();
+    let program = rt.build_file(path, options).unwrap();
     launch(&program, "evaluate", Grid::groups(1, INPUTS), ());
     let texts = read_lines(rt, &program, "texts");
-    let letters: Vec<char> = read_lines(rt, &program, "letters")[0].chars().collect();
+    let letters: Vec<char> = read::<i8>(rt, &program, "letters")
+        .into_iter()
+        .map(|byte| char::from(byte as u8))
+        .collect();
     let tolerances = read::<u32>(rt, &program, "tolerances");
     let results = read::<u64>(rt, &program, "results");
     assert_eq!(texts.len(), tolerances.len());
@@ -140,12 +166,13 @@ fn assert_recorded_values(rt: &Runtime, name: &str) {
     let inputs = |text: &str, input: usize| -> Vec<String> {
         let words: Vec<_> = text.split(|it: char| !it.is_alphanumeric()).collect();
         (0..texts.len())
+            .filter(|&row| texts[row].len() == 1 && letters[row] != '\0')
             .filter(|&row| words.contains(&texts[row].as_str()))
             .map(|row| show(letters[row], results[row * INPUTS + input]))
             .collect()
     };
     let mut differences = String::new();
-    for (row, text) in texts.iter().enumerate() {
+    for (row, text) in texts.iter().enumerate().skip(first).step_by(stride) {
         let (letter, ours) = (letters[row], &results[row * INPUTS..][..INPUTS]);
         let (their_letter, theirs) = recorded(text).split_once('\t').unwrap();
         if their_letter != letter.to_string() {

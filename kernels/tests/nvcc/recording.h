@@ -45,7 +45,13 @@ template <class T> __device__ void put(int row, T value) {
     results[row * INPUTS + threadIdx.x] = bits_of(value);
 }
 
-#define ROW(ulps, ...) put(row++, (__VA_ARGS__));
+
+// A build can take only every `STRIDE`th row, from `FIRST_ROW` on. The others have no letter.
+#ifndef STRIDE
+#define STRIDE 1
+#define FIRST_ROW 0
+#endif
+#define ROW(ulps, ...) if constexpr (__COUNTER__ % STRIDE == FIRST_ROW) put(row, (__VA_ARGS__)); row++;
 
 #ifdef RECORD
 #include <cstdio>

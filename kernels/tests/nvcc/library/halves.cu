@@ -39,11 +39,17 @@ template <class H, class H2> __device__ Bits added(H *cells, H2 *pair) {
 }
 
 template <class H> __device__ unsigned exchanged(H *cells, H before, H value) {
+    __syncthreads();
     cells[threadIdx.x] = before;
     __syncthreads();
     H old = atomicAdd(&cells[threadIdx.x], value);
     __syncthreads();
     return raw(old) << 16 | raw(cells[threadIdx.x]);
+}
+
+template <class H2> __device__ Bits loaded(H2 *pairs, H2 value) {
+    __stcg(&pairs[threadIdx.x], value);
+    return two(__ldcs(&pairs[threadIdx.x]), __ldcg(&pairs[threadIdx.x]));
 }
 
 template <class T> __device__ T stepped(T a, T b) {
@@ -59,9 +65,9 @@ template <class H, class Raw> __device__ H through_volatile(H a) {
 }
 
 __device__ __half half_cells[INPUTS];
-__device__ __half2 half_pair;
+__device__ __half2 half_pair, half_pairs[INPUTS];
 __device__ __nv_bfloat16 bfloat16_cells[INPUTS];
-__device__ __nv_bfloat162 bfloat16_pair;
+__device__ __nv_bfloat162 bfloat16_pair, bfloat16_pairs[INPUTS];
 
 __global__ void evaluate() {
     __half a = __ushort_as_half(pattern<10, 5>(0)), b = __ushort_as_half(pattern<10, 5>(1)), c = __ushort_as_half(pattern<10, 5>(2));

@@ -37,7 +37,7 @@
     EXACT(four(__shfl_sync(~0u, a, 3), __shfl_up_sync(~0u, a, 2), __shfl_down_sync(~0u, a, 1, 8), __shfl_xor_sync(~0u, a, 5))) \
     EXACT(two(__shfl_sync(~0u, A, 3, 16), __shfl_xor_sync(~0u, A, 1))) \
     EXACT(added(name##_cells, &name##_pair)) EXACT(added(shared_##name##_cells, &shared_##name##_pair)) \
-    EXACT(two(__ldg(&name##_pair), __ldcg(&name##_pair))) EXACT(__syncthreads(), exchanged(name##_cells, a, b))
+    EXACT(loaded(name##_pairs, A)) EXACT(exchanged(name##_cells, a, b))
 
 ROW(0, x) ROW(0, y) ROW(0, l)
 FORMAT(half, __half, a, b, c, A, B, C)

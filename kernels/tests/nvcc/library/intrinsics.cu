@@ -28,6 +28,15 @@ __device__ unsigned word(int operand) {
     return threadIdx.x < 200 ? ends : noise(operand);
 }
 
+// What an atomic returns, and what it leaves. Two threads share each word.
+__device__ unsigned swapped(unsigned short *cell, unsigned short before, unsigned short expected, unsigned short value) {
+    *cell = before;
+    __syncthreads();
+    unsigned old = atomicCAS(cell, expected, value);
+    __syncthreads();
+    return old << 16 | *cell;
+}
+
 __device__ float4 vectors[INPUTS];
 __device__ char2 pairs[INPUTS];
 __device__ unsigned short shorts[INPUTS];

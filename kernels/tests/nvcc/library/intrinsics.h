@@ -32,7 +32,7 @@ EXACT(__fns(u, threadIdx.x % 32, (int)(noise(3) % 9) - 4))
     EXACT(store(vector, make_float4(1, 2, s, t)), load(vector).z + load(&vector->w)) EXACT(store(pair, make_char2(u, v)), load(pair).y) \
     EXACT(store(cell, 7), load(cell))
 CACHED(__stwb, __ldca) CACHED(__stcg, __ldcg) CACHED(__stcs, __ldcs) CACHED(__stwt, __ldcv)
-EXACT(*cell = u, __syncthreads(), atomicCAS(cell, (unsigned short)(w % 2 ? u : v), (unsigned short)w)) EXACT(__syncthreads(), *cell)
+EXACT(swapped(cell, u, w % 2 ? u : v, w))
 
 // `accuracy.cu` holds these to CUDA's bounds. Beyond 8, those of J and Y are absolute, so the result is moved away from 0.
 // CUDA's `jn(3, 0)` is a NaN and its `yn(3, -0.0)` is positive, against its documentation, so those are left out.
