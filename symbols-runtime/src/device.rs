@@ -96,6 +96,7 @@ impl Device {
             most_argument_bytes: device.most_argument_bytes,
             most_images: device.most_images,
             most_samplers: device.most_samplers,
+            has_subnormals: device.has_subnormals,
             has_device_fences: device.has_device_fences,
             writes_3d_images: device.extensions.contains("cl_khr_3d_image_writes"),
             initializes_pointers: device.profile.initializes_pointers,

@@ -26,6 +26,8 @@ pub struct Device {
     pub most_images: [usize; 3],
     /// The samplers that a kernel may have.
     pub most_samplers: usize,
+    /// Whether it computes with subnormal floats, and does not take them for zero.
+    pub has_subnormals: bool,
     /// Whether it has OpenCL C 2.0's fence that is sequentially consistent for all its work-items.
     pub has_device_fences: bool,
     /// Whether kernels can write to 3D images.
@@ -103,6 +105,7 @@ impl Default for Device {
             most_value_bytes: 0,
             most_images: [128, 8, 0],
             most_samplers: 16,
+            has_subnormals: true,
             has_device_fences: false,
             writes_3d_images: false,
             initializes_pointers: false,

@@ -128,6 +128,9 @@ fn assert_recorded_values(rt: &Runtime, name: &str, stride: usize) {
     if !rt.device().has_extension("cl_khr_fp64") {
         options += " -DWITHOUT_DOUBLES";
     }
+    if Quirk::NO_SUBNORMALS.affects(rt) {
+        options += " -DWITHOUT_SUBNORMALS";
+    }
     if is_slow(rt) {
         options += " -DWITHOUT_LONG_LOOPS";
     }
@@ -146,7 +149,10 @@ fn assert_recorded_values(rt: &Runtime, name: &str, stride: usize) {
 fn compare_rows(rt: &Runtime, name: &str, options: &str, (first, stride): (usize, usize)) {
     let path = kernel_path(&format!("nvcc/{name}.cu"));
     let program = rt.build_file(path, options).unwrap();
-    launch(&program, "evaluate", Grid::groups(1, INPUTS), ());
+    // Seeding XORWOW takes thousands of steps.
+    let is_cut = name.ends_with("curand") && Quirk::INTERPRETS.affects(rt);
+    let threads = if is_cut { 16 } else { INPUTS };
+    launch(&program, "evaluate", Grid::groups(1, threads), ());
     let texts = read_lines(rt, &program, "texts");
     let letters: Vec<char> = read::<i8>(rt, &program, "letters")
         .into_iter()
@@ -181,7 +187,7 @@ fn compare_rows(rt: &Runtime, name: &str, options: &str, (first, stride): (usize
         }
         let parse = |hex| u64::from_str_radix(hex, 16).unwrap();
         let theirs: Vec<u64> = theirs.split(' ').map(parse).collect();
-        let mut wrong: Vec<_> = (0..INPUTS)
+        let mut wrong: Vec<_> = (0..threads)
             .filter(|&at| !agree(letter, ours[at], theirs[at], tolerances[row]))
             .map(|at| {
                 let [ours, theirs] = [ours[at], theirs[at]].map(|bits| show(letter, bits));

@@ -23,6 +23,13 @@ template <class T> __device__ Bits bits_of(T value) { return (Bits)value << (64 
 __device__ Bits bits_of(float value) { return __float_as_uint(value); }
 __device__ Bits bits_of(double value) { return __double_as_longlong(value); }
 
+// A row that a device gets wrong if it takes subnormal floats for zero.
+#ifdef WITHOUT_SUBNORMALS
+#define OF_SUBNORMALS(...)
+#else
+#define OF_SUBNORMALS ROW
+#endif
+
 // Each row's text, how many units of the last place two results may be apart, and the letter of its type.
 #define ROW(ulps, ...) #__VA_ARGS__ "\n"
 __device__ char texts[] =

@@ -28,6 +28,8 @@ pub struct Device {
     /// Where a sub-buffer can start.
     pub base_align_bytes: usize,
     pub has_doubles: bool,
+    /// Whether it computes with subnormal floats, and does not take them for zero.
+    pub has_subnormals: bool,
     /// Whether it has a fence that is sequentially consistent for all its work-items.
     pub has_device_fences: bool,
     /// Whether an option can make its division and square root of floats exact.
@@ -146,6 +148,7 @@ impl Device {
                 .into_iter()
                 .find_map(|(has, defect)| has.then_some(defect)),
             has_doubles: extensions.contains("cl_khr_fp64"),
+            has_subnormals: count(CL_DEVICE_SINGLE_FP_CONFIG)? & CL_FP_DENORM as usize != 0,
             has_device_fences,
             can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)?
                 & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize

@@ -52,6 +52,7 @@ quirks! {
     NO_LONG_LONG: [RUSTICL], "ends the process on an integer of 128 bits";
     NO_OVERFLOW_CHECKS: [OCLGRIND], "lacks `__builtin_umulll_overflow` and its relatives";
     NO_POINTER_TABLES: [NVIDIA, OCLGRIND, RUSTICL], "cannot initialise every `constant` table of pointers";
+    NO_SUBNORMALS: [RUSTICL], "takes subnormal floats for zero";
     NO_VERSION_2_0: [NEWER_POCL], "refuses OpenCL C 2.0";
     NULL_IS_NOT_ZERO: [RUSTICL], "has null pointers to `private` and `local` memory whose bits are not zero";
     QUEUE_STAYS_FAILED: [NVIDIA], "fails every command of a queue that has waited for an event that failed";

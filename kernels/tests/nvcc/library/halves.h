@@ -6,9 +6,9 @@
     EXACT(raw(name(a, b)) + 0x10000u * raw(name##_sat(a, b))) EXACT(two(name##2(A, B), name##2_sat(A, B))) EXACT(raw(name##2_rn(A, B)))
 #define TESTS(before, after, a, b) \
     EXACT(six(before##eq##after(a, b), before##ne##after(a, b), before##lt##after(a, b), before##le##after(a, b), before##gt##after(a, b), before##ge##after(a, b)))
-#define MATH(ulps, name, a, A) ROW(ulps, raw(h##name(a))) ROW(ulps, raw(h2##name(A).y))
+#define MATH(Row, ulps, name, a, A) Row(ulps, raw(h##name(a))) Row(ulps, raw(h2##name(A).y))
 
-#define FORMAT(name, H, a, b, c, A, B, C) \
+#define FORMAT(Row, name, H, a, b, c, A, B, C) \
     EXACT(four(a, b, c, a)) EXACT(sizeof(H) + 10 * alignof(H) + 100 * sizeof(H##2) + 1000 * alignof(H##2) + 10000 * alignof(H##2_raw)) \
     EXACT(name##_widenings()) EXACT(name##_narrowings()) EXACT(name##_arithmetic()) EXACT(name##_quotients()) \
     MODES(four, __float2##name, x) EXACT(two(__floats2##name##2_rn(x, y), __float22##name##2_rn(make_float2(y, x)))) \
@@ -31,17 +31,17 @@
     EXACT(raw(stepped(H(2 + threadIdx.x % 2 * 2), H(threadIdx.x % 5)))) EXACT(raw(stepped(H##2(H(2), H(4)), H##2(H(3), H(threadIdx.x % 5))))) \
     EXACT(four(H((float)(a < b)), H(x > y ? 1.0f : 0.0f), H((float)(a <= c)), H((float)(int)(l & 1)))) \
     EXACT(raw(through_volatile<H, H##_raw>(a))) EXACT(a ? 2 : 3) \
-    MATH(0, ceil, a, A) MATH(0, floor, a, A) MATH(0, rint, a, A) MATH(0, trunc, a, A) MATH(1, rcp, a, A) MATH(1, sqrt, a, A) \
-    MATH(1, rsqrt, a, A) MATH(1, sin, a, A) MATH(1, cos, a, A) MATH(1, tanh, a, A) MATH(1, exp, a, A) MATH(1, exp2, a, A) \
-    MATH(1, exp10, a, A) MATH(1, log, a, A) MATH(1, log2, a, A) MATH(1, log10, a, A) \
+    MATH(ROW, 0, ceil, a, A) MATH(ROW, 0, floor, a, A) MATH(ROW, 0, rint, a, A) MATH(ROW, 0, trunc, a, A) MATH(ROW, 1, rcp, a, A) MATH(Row, 1, sqrt, a, A) \
+    MATH(Row, 1, rsqrt, a, A) MATH(Row, 1, sin, a, A) MATH(Row, 1, cos, a, A) MATH(Row, 1, tanh, a, A) MATH(Row, 1, exp, a, A) MATH(Row, 1, exp2, a, A) \
+    MATH(Row, 1, exp10, a, A) MATH(Row, 1, log, a, A) MATH(Row, 1, log2, a, A) MATH(Row, 1, log10, a, A) \
     EXACT(four(__shfl_sync(~0u, a, 3), __shfl_up_sync(~0u, a, 2), __shfl_down_sync(~0u, a, 1, 8), __shfl_xor_sync(~0u, a, 5))) \
     EXACT(two(__shfl_sync(~0u, A, 3, 16), __shfl_xor_sync(~0u, A, 1))) \
     EXACT(added(name##_cells, &name##_pair)) EXACT(added(shared_##name##_cells, &shared_##name##_pair)) \
     EXACT(loaded(name##_pairs, A)) EXACT(exchanged(name##_cells, a, b))
 
 ROW(0, x) ROW(0, y) ROW(0, l)
-FORMAT(half, __half, a, b, c, A, B, C)
-FORMAT(bfloat16, __nv_bfloat16, e, f, g, E, F, G)
+FORMAT(ROW, half, __half, a, b, c, A, B, C)
+FORMAT(OF_SUBNORMALS, bfloat16, __nv_bfloat16, e, f, g, E, F, G)
 EXACT(raw(__half(e)) + 0x10000u * raw(__nv_bfloat16(a)))
 ROW(0, four(CUDART_INF_FP16, CUDART_NAN_FP16, CUDART_MIN_DENORM_FP16, CUDART_MAX_NORMAL_FP16))
 ROW(0, four(CUDART_INF_BF16, CUDART_NAN_BF16, CUDART_MIN_DENORM_BF16, CUDART_MAX_NORMAL_BF16))

@@ -36,14 +36,14 @@ EXACT(swapped(cell, u, w % 2 ? u : v, w))
 
 // `accuracy.cu` holds these to CUDA's bounds. Beyond 8, those of J and Y are absolute, so the result is moved away from 0.
 // CUDA's `jn(3, 0)` is a NaN and its `yn(3, -0.0)` is positive, against its documentation, so those are left out.
-#define BESSEL(name, x, far) ROW(24, fabs(x) < 8 || !isfinite(x) ? name(x) : 0) ROW(far, name((decltype(x))(s * t * t)) + 3)
+#define BESSEL(name, x, far) OF_SUBNORMALS(24, fabs(x) < 8 || !isfinite(x) ? name(x) : 0) ROW(far, name((decltype(x))(s * t * t)) + 3)
 #define MATH(f, x, y, all, far) \
     BESSEL(j0##f, x, far) BESSEL(j1##f, x, far) BESSEL(y0##f, x, far) BESSEL(y1##f, x, far) \
     ROW(far, jn##f(turn % 23 - 1, (decltype(x))(s * t)) + 3) ROW(far, yn##f(turn % 9 - 1, (decltype(x))(s * t)) + 3) \
     ROW(64, jn##f(5 + turn % 7, (decltype(x))-s)) ROW(64, yn##f(5 + turn % 7, (decltype(x))s)) \
-    EXACT(!isfinite(x) ? jn##f(3, x) : 0) EXACT(x < 0 || bits_of(x) == 0 || !isfinite(x) ? yn##f(3, x) : 0) \
-    ROW(12, cyl_bessel_i0##f(x)) ROW(12, cyl_bessel_i1##f(x)) ROW(12, erfcx##f(x)) ROW(6, norm##f(3, all)) ROW(6, rnorm##f(3, all)) \
-    EXACT(scalbln##f(x, (long)noise(1) >> turn % 64)) EXACT(__finite##f(x) + 2 * __isinf##f(x) + 4 * __isnan##f(x) + 8 * !!__signbit##f(x))
+    EXACT(!isfinite(x) ? jn##f(3, x) : 0) OF_SUBNORMALS(0, x < 0 || bits_of(x) == 0 || !isfinite(x) ? yn##f(3, x) : 0) \
+    ROW(12, cyl_bessel_i0##f(x)) OF_SUBNORMALS(12, cyl_bessel_i1##f(x)) OF_SUBNORMALS(12, erfcx##f(x)) OF_SUBNORMALS(6, norm##f(3, all)) OF_SUBNORMALS(6, rnorm##f(3, all)) \
+    OF_SUBNORMALS(0, scalbln##f(x, (long)noise(1) >> turn % 64)) EXACT(__finite##f(x) + 2 * __isinf##f(x) + 4 * __isnan##f(x) + 8 * !!__signbit##f(x))
 MATH(f, x, y, floats, 20)
 ROW(8192, __tanhf(s))
 

@@ -10,6 +10,7 @@
 //   __per_thread__         Each thread has its own copy of the variable, which starts as zero.
 //   __has_ptx              Whether the driver takes inline PTX.
 //   __has_device_fences    Whether the device has OpenCL C 2.0's fence for all its work-items.
+//   __has_subnormals       Whether the device computes with subnormal floats.
 //   __has_warps            Whether the device's own warps are used, and not the lock-step pass.
 //   __most_threads         The most threads that a block can have.
 #define __cplusplus 201703L

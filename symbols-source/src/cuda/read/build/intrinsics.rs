@@ -34,6 +34,7 @@ pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
         "gridDim" => ("dim3", "get_num_groups"),
         "__has_ptx" => return Some(Operand::truth(unit.device().has_ptx)),
         "__has_device_fences" => return Some(Operand::truth(unit.device().has_device_fences)),
+        "__has_subnormals" => return Some(Operand::truth(unit.device().has_subnormals)),
         "__has_warps" => return Some(Operand::truth(unit.settings.has_warps)),
         // Some drivers allow a kernel more than their device reports.
         "__most_threads" => {

@@ -77,6 +77,11 @@ pub fn cast_if_held(rusts: &layout::Type, symbol: Expr) -> Expr {
     if !are_in(rusts) {
         return symbol;
     }
+    // rusticl ends the process on a pointer to an array of no length.
+    if let tree::Kind::Array(element, None) = &symbol.ty.kind {
+        let pointer = element.pointer();
+        return symbol.cast(pointer);
+    }
     let pointer = symbol.ty.pointer();
     symbol.address().cast(pointer).dereference()
 }
@@ -95,6 +100,9 @@ pub fn uncast(expr: Expr) -> Expr {
     match (&expr.kind, expr.operands.first()) {
         (ExprKind::Prefix(n::STAR), Some(cast)) if matches!(cast.kind, ExprKind::Cast) => {
             cast.operands[0].clone().dereference()
+        }
+        (ExprKind::Cast, Some(array)) if matches!(array.ty.kind, tree::Kind::Array(..)) => {
+            array.clone()
         }
         _ => expr,
     }

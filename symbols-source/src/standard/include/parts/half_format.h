@@ -93,7 +93,7 @@ unsigned char __NAME(__, 2uchar_rz)(__H a) { return min(__float2uint_rz(__WIDE(a
     __H __NAME(__float2, _##mode)(float x) { return __OF_BITS(__rounding::converted<__BITS::Format>(x, __rounding::mode)); }
 __DIRECTED(rz) __DIRECTED(ru) __DIRECTED(rd)
 #define __BOTH_WAYS(name, T, mode, whole) \
-    T __NAME(__, 2##name##_##mode)(__H a) { float x = __WIDE(a); return whole; } \
+    T __NAME(__, 2##name##_##mode)(__H a) { float x = __rounding::never_subnormal(__WIDE(a)); return whole; } \
     __H __NAME(__##name##2, _##mode)(T x) { \
         unsigned long long size = x < 0 ? -(unsigned long long)x : x; \
         return __OF_BITS(__rounding::rounded<__BITS::Format>(x < 0, size, 0, __rounding::mode)); \
@@ -141,10 +141,16 @@ __EXTREME(__hmin, <) __EXTREME(__hmax, >)
 
 __H __saturated(__H a) { return __hmin(__hmax(a, __OF_BITS(0)), __NARROW(1)); }
 
-#define __ARITHMETIC(name, symbol) \
-    __TWO(name, , __NARROW(__WIDE(a) symbol __WIDE(b))) __TWO(name, _rn, name(a, b)) __TWO(name, _sat, __saturated(name(a, b)))
-__ARITHMETIC(__hadd, +) __ARITHMETIC(__hsub, -) __ARITHMETIC(__hmul, *)
-__H __hdiv(__H a, __H b) { return __NARROW(__WIDE(a) / __WIDE(b)); }
+#define __ROUNDED(name, symbol) \
+    __H __rounded_##name(__H a, __H b) { \
+        if constexpr (__BITS::fits_device) return __NARROW(__WIDE(a) symbol __WIDE(b)); \
+        else return __NARROW(__rounding::name(__WIDE(a), __WIDE(b), __rounding::rn)); \
+    }
+__ROUNDED(add, +) __ROUNDED(sub, -) __ROUNDED(mul, *) __ROUNDED(div, /)
+#define __ARITHMETIC(name) \
+    __TWO(__h##name, , __rounded_##name(a, b)) __TWO(__h##name, _rn, __h##name(a, b)) __TWO(__h##name, _sat, __saturated(__h##name(a, b)))
+__ARITHMETIC(add) __ARITHMETIC(sub) __ARITHMETIC(mul)
+__H __hdiv(__H a, __H b) { return __rounded_div(a, b); }
 __H2 __h2div(__H2 a, __H2 b) { return { __hdiv(a.x, b.x), __hdiv(a.y, b.y) }; }
 __THREE(__hfma, , __OF_BITS(__fused_halves<__BITS>(a.__x, b.__x, c.__x)))
 __THREE(__hfma, _sat, __saturated(__hfma(a, b, c)))
@@ -158,9 +164,11 @@ __H2 __hcmadd(__H2 a, __H2 b, __H2 c) {
 }
 
 #define __MATH(name) __ONE(h##name, h2##name, __NARROW(name(__WIDE(a))))
-__MATH(ceil) __MATH(cos) __MATH(exp) __MATH(exp10) __MATH(exp2) __MATH(floor) __MATH(log) __MATH(log10) __MATH(log2)
+__MATH(cos) __MATH(exp) __MATH(exp10) __MATH(exp2) __MATH(log) __MATH(log10) __MATH(log2)
 __MATH(rint) __MATH(rsqrt) __MATH(sin) __MATH(sqrt) __MATH(tanh) __MATH(trunc)
-__ONE(hrcp, h2rcp, __NARROW(1 / __WIDE(a)))
+#define __WHOLE(name) __ONE(h##name, h2##name, __NARROW(name(__rounding::never_subnormal(__WIDE(a)))))
+__WHOLE(ceil) __WHOLE(floor)
+__ONE(hrcp, h2rcp, __hdiv(__NARROW(1), a))
 __ONE(htanh_approx, h2tanh_approx, htanh(a))
 
 #define __OPERATOR(T, symbol, name) \
@@ -229,10 +237,12 @@ __H2 atomicAdd(__H2 *place, __H2 a) {
 #undef __OTHER
 #undef __RAW
 #undef __RAW2
+#undef __ROUNDED
 #undef __SHUFFLE
 #undef __STEP
 #undef __TEST
 #undef __TESTS
 #undef __THREE
 #undef __TWO
+#undef __WHOLE
 #undef __WIDE

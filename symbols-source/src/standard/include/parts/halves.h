@@ -9,9 +9,10 @@
 struct __half;
 struct __nv_bfloat16;
 
-// Each of these has a format's operations on bits.
+// Each of these has a format's operations on bits. `fits_device` tells whether the device's floats can hold all its numbers.
 struct __HalfBits {
     typedef __rounding::Format<10, 5> Format;
+    static constexpr bool fits_device = true;
 
     static float widened(unsigned short bits) {
         float x;
@@ -37,6 +38,7 @@ struct __HalfBits {
 
 struct __BFloat16Bits {
     typedef __rounding::Format<7, 8> Format;
+    static constexpr bool fits_device = __has_subnormals;
 
     static float widened(unsigned short bits) { return __uint_as_float((unsigned)bits << 16); }
 
@@ -52,8 +54,9 @@ template <class Own> unsigned short __fused_halves(unsigned short a, unsigned sh
         return a;
     } else {
         float x = Own::widened(a), y = Own::widened(b), z = Own::widened(c);
-        if (!__rounding::is_finite(x) || !__rounding::is_finite(y) || !__rounding::is_finite(z)) return Own::nearest(fma(x, y, z));
-        return __rounding::fused<typename Own::Format>(x, y, z, __rounding::rn);
+        using namespace __rounding;
+        if (is_finite(x) && is_finite(y) && is_finite(z)) return fused<typename Own::Format>(x, y, z, rn);
+        return Own::nearest(::fma(never_subnormal(x), never_subnormal(y), z));
     }
 }
 

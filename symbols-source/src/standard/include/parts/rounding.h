@@ -108,9 +108,15 @@ template <class F, class T> Bits fused(T a, T b, T c, Mode mode) {
     return rounded<F>(negative, low, exponent + excess, mode);
 }
 
+// A stand-in for an operand of which only the sign matters if it is tiny. The device cannot take it for zero.
+template <class T> T never_subnormal(T x) {
+    constexpr Bits least_normal = 1ull << FormatOf<T>::fraction_bits;
+    return !__has_subnormals && magnitude_of(x) && magnitude_of(x) < least_normal ? from_bits<T>(bits_of(x) | least_normal) : x;
+}
+
 // Where an operand is not finite, or a divisor is zero, the device's own result is exact.
 template <class T> T fma(T a, T b, T c, Mode mode) {
-    if (!is_finite(a) || !is_finite(b) || !is_finite(c)) return ::fma(a, b, c);
+    if (!is_finite(a) || !is_finite(b) || !is_finite(c)) return ::fma(never_subnormal(a), never_subnormal(b), c);
     return from_bits<T>(fused<FormatOf<T>>(a, b, c, mode));
 }
 
@@ -118,14 +124,14 @@ template <class T> T add(T a, T b, Mode mode) { return fma(a, (T)1, b, mode); }
 template <class T> T sub(T a, T b, Mode mode) { return fma(b, (T)-1, a, mode); }
 
 template <class T> T mul(T a, T b, Mode mode) {
-    if (!is_finite(a) || !is_finite(b)) return a * b;
+    if (!is_finite(a) || !is_finite(b)) return never_subnormal(a) * never_subnormal(b);
     Bits digits = __umul64hi(digits_of(a), digits_of(b)) | (digits_of(a) * digits_of(b) != 0);
     return from_bits<T>(rounded<FormatOf<T>>(is_negative(a) != is_negative(b), digits, exponent_of(a) + exponent_of(b) + 64, mode));
 }
 
 // Long division, with as many digits in a step as 64 bits have room for.
 template <class T> T div(T a, T b, Mode mode) {
-    if (!is_finite(a) || !is_finite(b) || !magnitude_of(b)) return a / b;
+    if (!is_finite(a) || !is_finite(b) || !magnitude_of(b)) return never_subnormal(a) / b;
     constexpr int room = 62 - FormatOf<T>::fraction_bits, steps = sizeof(T) == 4 ? 1 : 6;
     Bits rest = digits_of(a) >> room, divisor = digits_of(b) >> room, digits = 0;
     for (int step = 0; step < steps; step++) {
@@ -140,7 +146,7 @@ template <class T> T rcp(T x, Mode mode) { return div((T)1, x, mode); }
 
 // Each step takes the next two digits of `x`, and gives one of the root.
 template <class T> T sqrt(T x, Mode mode) {
-    if (!is_finite(x) || is_negative(x)) return ::sqrt(x);
+    if (!is_finite(x) || is_negative(x)) return ::sqrt(never_subnormal(x));
     constexpr int steps = FormatOf<T>::fraction_bits + 3;
     Bits unread = digits_of(x) << (exponent_of(x) & 1), rest = 0, root = 0;
     for (int step = 0; step < steps; step++, unread <<= 2) {
