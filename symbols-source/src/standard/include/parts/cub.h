@@ -268,13 +268,18 @@ template <class T, int x, BlockScanAlgorithm algorithm = BLOCK_SCAN_RAKING, int 
         return total;
     }
 
-    template <bool is_inclusive, class Operation> static Before spread(Before before, T value, T &output, Operation operation) {
-        value = joined(before, value, operation);
-        output = is_inclusive ? value : before.value;
-        return { value, true };
+    template <bool is_inclusive, class Operation> static T spread(Before before, T value, T &output, Operation operation) {
+        T inclusive = joined(before, value, operation);
+        output = is_inclusive ? inclusive : before.value;
+        return inclusive;
     }
     template <bool is_inclusive, int count, class Operation> static void spread(Before before, T (&values)[count], T (&output)[count], Operation operation) {
-        for (int at = 0; at < count; at++) before = spread<is_inclusive>(before, values[at], output[at], operation);
+        T so_far = spread<is_inclusive>(before, values[0], output[0], operation);
+        for (int at = 1; at < count; at++) {
+            T value = values[at], next = operation(so_far, value);
+            output[at] = is_inclusive ? next : so_far;
+            so_far = next;
+        }
     }
 
 public:
