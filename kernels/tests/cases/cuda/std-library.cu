@@ -30,7 +30,7 @@ __device__ void traits(int *failed) {
     SAME(remove_extent_t<int[2][3]>, int[3]); SAME(remove_all_extents_t<int[2][3]>, int); SAME(add_lvalue_reference_t<int &&>, int &);
     SAME(make_unsigned_t<long long>, unsigned long long); SAME(make_signed_t<const unsigned char>, const signed char);
     SAME(make_unsigned_t<long>, unsigned long); SAME(underlying_type_t<Small>, unsigned char); SAME(type_identity_t<int>, int);
-    SAME(common_type_t<char, short>, int); SAME(common_type_t<short, short>, short); SAME(common_type_t<int, long, float>, float);
+    SAME(common_type_t<char, short>, int); SAME(common_type_t<short, short>, short); SAME(common_type_t<char, int, long, float>, float);
     HOLDS(is_enum_v<Small> && is_enum_v<const Plain> && !is_enum_v<int> && is_class_v<Full> && !is_class_v<Either> && is_union_v<Either>);
     HOLDS(is_empty_v<Empty> && !is_empty_v<Full> && !is_empty_v<int> && is_trivially_copyable_v<Full> && !is_trivially_copyable_v<Copied>);
     HOLDS(is_const_v<const int> && !is_const_v<const int *> && is_volatile_v<volatile int> && is_array_v<int[2]> && !is_array_v<int *>);
@@ -67,10 +67,11 @@ __global__ void k(int *out) {
     std::pair<long, float> both = divided(17, 5);
     auto other = std::make_pair(3l, 2.5f);
     std::get<1>(both) *= 4;
-    *out++ = both.first, *out++ = both.second, *out++ = other < both, *out++ = other == both, *out++ = std::pair<int, int>().first == 0;
+    auto [quotient, rest] = both;
+    *out++ = quotient, *out++ = rest, *out++ = other < both, *out++ = other == both, *out++ = std::pair<int, int>().first == 0;
     std::array<int, 3> own = weights, zeros{};
     int sum = 0;
-    for (auto next = own.begin(); next != own.end(); ++next) sum += *next;
+    for (int weight : own) sum += weight;
     *out++ = sum + zeros.back(), *out++ = weights[1], *out++ = std::get<2>(own), *out++ = (own > zeros) + (own != zeros);
     *out++ = std::bit_cast<int>(1.0f);
     int held = 4;

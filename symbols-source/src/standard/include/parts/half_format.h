@@ -142,15 +142,17 @@ __EXTREME(__hmin, <) __EXTREME(__hmax, >)
 __H __saturated(__H a) { return __hmin(__hmax(a, __OF_BITS(0)), __NARROW(1)); }
 
 #define __ROUNDED(name, symbol) \
-    __H __rounded_##name(__H a, __H b) { \
-        if constexpr (__BITS::fits_device) return __NARROW(__WIDE(a) symbol __WIDE(b)); \
-        else return __NARROW(__rounding::name(__WIDE(a), __WIDE(b), __rounding::rn)); \
+    unsigned short __NAME(__, _##name)(unsigned short a, unsigned short b) { \
+        float x = __BITS::widened(a), y = __BITS::widened(b); \
+        if constexpr (__BITS::fits_device) return __BITS::nearest(x symbol y); \
+        else return __BITS::nearest(__rounding::name(x, y, __rounding::rn)); \
     }
 __ROUNDED(add, +) __ROUNDED(sub, -) __ROUNDED(mul, *) __ROUNDED(div, /)
 #define __ARITHMETIC(name) \
-    __TWO(__h##name, , __rounded_##name(a, b)) __TWO(__h##name, _rn, __h##name(a, b)) __TWO(__h##name, _sat, __saturated(__h##name(a, b)))
+    __TWO(__h##name, , __OF_BITS(__NAME(__, _##name)(a.__x, b.__x))) \
+    __TWO(__h##name, _rn, __h##name(a, b)) __TWO(__h##name, _sat, __saturated(__h##name(a, b)))
 __ARITHMETIC(add) __ARITHMETIC(sub) __ARITHMETIC(mul)
-__H __hdiv(__H a, __H b) { return __rounded_div(a, b); }
+__H __hdiv(__H a, __H b) { return __OF_BITS(__NAME(__, _div)(a.__x, b.__x)); }
 __H2 __h2div(__H2 a, __H2 b) { return { __hdiv(a.x, b.x), __hdiv(a.y, b.y) }; }
 __THREE(__hfma, , __OF_BITS(__fused_halves<__BITS>(a.__x, b.__x, c.__x)))
 __THREE(__hfma, _sat, __saturated(__hfma(a, b, c)))
@@ -200,15 +202,16 @@ __SHUFFLE(__shfl_sync, int) __SHUFFLE(__shfl_up_sync, unsigned) __SHUFFLE(__shfl
 // Each tries until no other thread has come between.
 __H atomicAdd(__H *place, __H a) {
     for (unsigned short seen = 0;;) {
-        unsigned short found = atomicCAS((unsigned short *)place, seen, __hadd(__OF_BITS(seen), a).__x);
+        unsigned short found = atomicCAS((unsigned short *)place, seen, __NAME(__, _add)(seen, a.__x));
         if (found == seen) return __OF_BITS(seen);
         seen = found;
     }
 }
 
 __H2 atomicAdd(__H2 *place, __H2 a) {
-    for (unsigned seen = 0;;) {
-        unsigned found = atomicCAS((unsigned *)place, seen, __word_of(__hadd2(__NAME(__word_as_, 2)(seen), a)));
+    for (unsigned seen = 0, term = __word_of(a);;) {
+        unsigned low = __NAME(__, _add)(seen, term), high = __NAME(__, _add)(seen >> 16, term >> 16);
+        unsigned found = atomicCAS((unsigned *)place, seen, high << 16 | low);
         if (found == seen) return __NAME(__word_as_, 2)(seen);
         seen = found;
     }

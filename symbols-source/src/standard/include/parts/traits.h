@@ -3,8 +3,8 @@
 namespace std {
 
 template <bool holds> using bool_constant = integral_constant<bool, holds>;
-template <class A = void, class B = void, class C = void, class D = void> struct __Void { typedef void type; };
-template <class A = void, class B = void, class C = void, class D = void> using void_t = typename __Void<A, B, C, D>::type;
+template <class...> struct __Void { typedef void type; };
+template <class... All> using void_t = typename __Void<All...>::type;
 
 // Each of these makes a type of `T`.
 #define __CHANGE(name, ...) \
@@ -32,9 +32,12 @@ template <class T> add_rvalue_reference_t<T> declval();
     __EXCEPT(name, const T, const name##_t<T>)
 __SIGNED(make_signed, signed) __SIGNED(make_unsigned, unsigned)
 
-template <class A, class B = A, class C = void> struct common_type { typedef typename common_type<typename common_type<A, B>::type, C>::type type; };
-template <class A, class B> struct common_type<A, B, void> { typedef decay_t<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>())> type; };
-template <class A, class B = A, class C = void> using common_type_t = typename common_type<A, B, C>::type;
+template <class... All> struct common_type;
+template <class T> struct common_type<T> { typedef decay_t<T> type; };
+template <class A, class B, class... Rest> struct common_type<A, B, Rest...> {
+    typedef typename common_type<decltype(true ? declval<decay_t<A>>() : declval<decay_t<B>>()), Rest...>::type type;
+};
+template <class... All> using common_type_t = typename common_type<All...>::type;
 
 // Each of these has a value.
 #define __VALUE(name, Value, ...) \
@@ -82,11 +85,11 @@ __TRAIT(is_copy_assignable, is_assignable_v<T &, const T &>) __TRAIT(is_move_ass
 
 // The later operands are only looked into if the first does not decide.
 #define __JUNCTION(name, Neutral) \
-    template <class A = Neutral, class B = Neutral, class C = Neutral, class D = Neutral> struct name { \
-        __INTEGRAL_CONSTANT(bool, conditional_t<bool(A::value) == Neutral::value, name<B, C, D>, A>::value) \
+    template <class... All> struct name : Neutral {}; \
+    template <class First, class... Rest> struct name<First, Rest...> { \
+        __INTEGRAL_CONSTANT(bool, conditional_t<bool(First::value) == Neutral::value, name<Rest...>, First>::value) \
     }; \
-    template <> struct name<Neutral, Neutral, Neutral, Neutral> { __INTEGRAL_CONSTANT(bool, Neutral::value) }; \
-    template <class A = Neutral, class B = Neutral, class C = Neutral, class D = Neutral> constexpr bool name##_v = name<A, B, C, D>::value;
+    template <class... All> constexpr bool name##_v = name<All...>::value;
 __JUNCTION(conjunction, true_type) __JUNCTION(disjunction, false_type)
 
 }
