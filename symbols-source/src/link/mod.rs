@@ -11,6 +11,7 @@
 //! | `reach` | Which unit defines each name, what the kernels reach, and what is wrong with that |
 //! | `naming`, `join` | A name for each thing that no other has, and the tokens |
 
+mod counts;
 mod dialect;
 mod join;
 mod naming;

@@ -1,5 +1,6 @@
 //! What OpenCL C cannot take of a C unit's code: the changes that mend some of it, and the errors for the rest.
 
+use super::counts;
 use crate::check::Environment;
 use crate::names::{Name, as_written, n};
 use crate::sources::Dialect;
@@ -11,6 +12,7 @@ use crate::token::Kind;
 const NO_DOUBLES: &str = "a `double` if it lacks `cl_khr_fp64`, as this one does";
 const NO_DOUBLE_LITERALS: &str = "a `double` literal if it lacks `cl_khr_fp64`, as this one does; end it with `f`, or \
                                   build with `-cl-single-precision-constant`";
+const NO_COUNT: &str = "the count that `printf` returns; leave it unused, or test it with `< 0`";
 
 /// Replaces some tokens, or goes in front of one.
 pub struct Splice {
@@ -56,6 +58,9 @@ impl Repairs {
             .declarators
             .iter()
             .for_each(|(id, _)| repairs.declarator(module, id));
+        for at in counts::used_counts(module) {
+            repairs.obstacles.push((at, NO_COUNT));
+        }
         let text = &module.text;
         for at in (0..text.tokens.len() as At).filter(|&at| text.token(at).kind == Kind::Number) {
             repairs.long_double_literal(text, at);
@@ -169,16 +174,10 @@ impl Repairs {
                 (None, None) => self
                     .obstacles
                     .push((module[id].span.start, "a call through a pointer")),
-                _ if module
-                    .text
-                    .spelling(module[module.inner(callee)].span.start)
-                    == "printf" =>
-                {
-                    module.lists[arguments]
-                        .first()
-                        .into_iter()
-                        .for_each(|&format| self.format(module, format))
-                }
+                _ if counts::is_print(module, id) => module.lists[arguments]
+                    .first()
+                    .into_iter()
+                    .for_each(|&format| self.format(module, format)),
                 _ => {}
             },
             // To OpenCL C, a function's name in parentheses is its address.
