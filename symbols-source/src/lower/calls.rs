@@ -7,6 +7,7 @@
 //! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a store ahead of a copy is dropped if another follows. | A copy in a branch, to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
+use super::disguises::{aligned_vector, attribute_alignment_bytes};
 use super::expressions::Changes;
 use super::initializers::has_misaligned_member;
 use super::types::TypePrinter;
@@ -51,13 +52,30 @@ pub fn copy_struct(
         return;
     }
     let ty = type_of(lowering, scope, id, printer);
-    let copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
+    let mut copy = format!("{}copy{}", lowering.spelling.prefix, id.index());
     // `get_work_dim()` is never 0. rusticl looks for stores that nothing reads only between two branches.
     let (before, after) = if !device.mishandles_structs {
         (format!("{ty} {copy} = "), String::new())
     } else if module.types.is_assignable(expression.ty) {
+        // rusticl ignores an attribute's alignment when it places a variable. A number in front aligns the copy, and keeps a
+        // copy of small members from pushing the next variable out of line.
+        let bare = module.types.bare(expression.ty);
+        let align_bytes = module.types.layout(bare).map_or(8, |it| it.align_bytes);
+        let declaration =
+            if align_bytes < 4 || attribute_alignment_bytes(&module.types, bare).is_some() {
+                let front = if align_bytes <= 8 {
+                    "ulong".to_owned()
+                } else {
+                    aligned_vector(align_bytes)
+                };
+                let declaration = format!("struct {{ {front} front; {ty} whole; }} {copy}");
+                copy += ".whole";
+                declaration
+            } else {
+                format!("{ty} {copy}")
+            };
         let address = device.address_to_cast(format!("&{copy}"));
-        let start = format!("{ty} {copy}; if (get_work_dim()) *({ty} *){address} = ");
+        let start = format!("{declaration}; if (get_work_dim()) *({ty} *){address} = ");
         (start, String::new())
     } else {
         (

@@ -67,6 +67,11 @@ pub fn aligned_vector(align_bytes: usize) -> String {
 
 /// Whether it is a struct that is aligned to 16 bytes or more, and may have no vector that asks for that.
 fn is_overaligned(types: &Types, ty: TypeId) -> bool {
+    attribute_alignment_bytes(types, ty).is_some_and(|bytes| bytes >= 16)
+}
+
+/// The alignment of a struct, if none of the numbers or vectors in it asks for that much.
+pub fn attribute_alignment_bytes(types: &Types, ty: TypeId) -> Option<usize> {
     let align_bytes = |ty| types.layout(ty).map_or(0, |layout| layout.align_bytes);
     let strictest = |&ty: &TypeId| {
         let mut members = types.records[types.record(ty)?]
@@ -76,7 +81,7 @@ fn is_overaligned(types: &Types, ty: TypeId) -> bool {
         members.find(|&member| align_bytes(types.bare(types.innermost(member))) == align_bytes(ty))
     };
     let last = std::iter::successors(Some(ty), strictest).last();
-    align_bytes(ty) >= 16 && last.is_some_and(|last| types.record(last).is_some())
+    types.record(last?).map(|_| align_bytes(ty))
 }
 
 /// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
