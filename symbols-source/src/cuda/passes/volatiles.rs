@@ -3,11 +3,18 @@
 //! Older CUDA code relies on that in place of barriers. In `s[t] += s[t + 16]`, every lane reads before any lane writes,
 //! and writes before any goes on. So each read and each write gets a [`Primitive::Step`] on both sides. The lock-step pass
 //! turns those into barriers, and drops the ones that separate nothing.
+//!
+//! Other `volatile` memory mostly holds flags and results for other blocks, which need no steps. It gets them in a function
+//! that works one element of an array out from another.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
 
 use super::shared_addresses;
 use super::shared_addresses::SharedPointers;
 use crate::cuda::tree::{
-    Expr, ExprKind, FreshNames, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
+    Expr, ExprKind, FreshNames, Function, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
 };
 use crate::names::n;
 
@@ -18,16 +25,20 @@ pub fn keep_in_step(program: &mut Program) {
             .iter()
             .any(|&id| program.functions[id].contains(&test))
     };
-    if !has(&|expr| expr.ty.is_volatile) || !has(&is_shared_variable) {
+    if !has(&|expr| expr.ty.is_volatile) {
         return;
     }
+    let has_shared = has(&is_shared_variable);
     let by_function = shared_addresses::find(program, &order);
     for id in order {
         let function = &mut program.functions[id];
-        let pointers = &by_function[&id];
-        if function.contains(&|expr| is_access(expr, pointers)) {
+        let memory = SteppedMemory {
+            shared: has_shared.then(|| &by_function[&id]),
+            arrays: arrays_combined_in_place(function),
+        };
+        if function.contains(&|expr| memory.is_access(expr)) {
             let mut stepper = Stepper {
-                pointers,
+                memory,
                 names: &mut program.names,
                 declarations: Vec::new(),
             };
@@ -41,12 +52,48 @@ fn is_shared_variable(expr: &Expr) -> bool {
     matches!(&expr.kind, ExprKind::Variable(variable) if matches!(variable.storage, Storage::Shared | Storage::DynamicShared))
 }
 
-fn is_access(expr: &Expr, pointers: &SharedPointers) -> bool {
-    expr.ty.is_volatile && !expr.ty.is_array() && shared_addresses::may_be_shared(expr, pointers)
+/// What one function must reach in step.
+struct SteppedMemory<'a> {
+    /// `None` if the program has no shared memory.
+    shared: Option<&'a SharedPointers>,
+    arrays: FxHashSet<Rc<str>>,
+}
+
+impl SteppedMemory<'_> {
+    fn is_access(&self, expr: &Expr) -> bool {
+        let is_shared = |pointers| shared_addresses::may_be_shared(expr, pointers);
+        expr.ty.is_volatile
+            && !expr.ty.is_array()
+            && (self.shared.is_some_and(is_shared)
+                || volatile_array(expr).is_some_and(|name| self.arrays.contains(name)))
+    }
+}
+
+/// The arrays and pointers `s` for which the function has a statement like `s[t] += s[t + 16]`.
+fn arrays_combined_in_place(function: &Function) -> FxHashSet<Rc<str>> {
+    let mut arrays = FxHashSet::default();
+    function.visit(&mut |expr| {
+        if let (ExprKind::Assign(_), [place, value]) = (&expr.kind, &expr.operands[..])
+            && let Some(name) = volatile_array(place)
+            && value.contains(&|part| volatile_array(part) == Some(name))
+        {
+            arrays.insert(name.clone());
+        }
+    });
+    arrays
+}
+
+/// The variable that is subscripted, if the expression is a `volatile` element that other threads can reach.
+fn volatile_array(element: &Expr) -> Option<&Rc<str>> {
+    let is_element = matches!(element.kind, ExprKind::Index) && element.ty.is_volatile;
+    if !is_element || element.automatic_root().is_some() {
+        return None;
+    }
+    element.operands[0].root().map(|variable| &variable.name)
 }
 
 struct Stepper<'a> {
-    pointers: &'a SharedPointers,
+    memory: SteppedMemory<'a>,
     names: &'a mut FreshNames,
     declarations: Vec<Stmt>,
 }
@@ -72,11 +119,11 @@ impl Stepper<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Expr {
-        if expr.is_update() && is_access(&expr.operands[0], self.pointers) {
+        if expr.is_update() && self.memory.is_access(&expr.operands[0]) {
             return self.update(expr);
         }
         let place = self.place(expr);
-        if !is_access(expr, self.pointers) {
+        if !self.memory.is_access(expr) {
             return place;
         }
         let read = self.temporary("read", expr.ty.decayed());

@@ -12,7 +12,7 @@ use crate::names::n;
 use crate::syntax::Value;
 
 /// How far a value can differ between threads. Each is worse than the one before.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Variance {
     /// It follows from constants and the launch's sizes.
     #[default]

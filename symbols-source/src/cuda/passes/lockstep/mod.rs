@@ -30,7 +30,7 @@
 //! |---|---|
 //! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
 //! | Find out which jumps and variables are uniform | `dependence`, `uniformity` |
-//! | Let threads meet that wait in different arms of a branch | `regions`, `parking` |
+//! | Let threads meet that wait in different arms of a branch | `regions`, `skipping`, `parking` |
 //! | Write the list as statements again, with guards and votes | `steps`, `guards` |
 
 mod dependence;
@@ -39,6 +39,7 @@ mod guards;
 mod loops;
 mod parking;
 mod regions;
+mod skipping;
 mod steps;
 mod uniformity;
 mod waits;
@@ -137,6 +138,8 @@ fn clear_counters_first(program: &mut Program, kernel: FunctionId) {
 #[derive(Default)]
 struct Versions {
     requests: FxHashMap<(FunctionId, bool), Version>,
+    /// Whether some threads can skip every wait of a function, when its arguments vary so.
+    skippable: FxHashMap<(FunctionId, Vec<Variance>), bool>,
 }
 
 struct Version {
@@ -223,18 +226,23 @@ impl Pass<'_> {
         let analysis = uniformity::analyze(&flat, &entry, RealJumps::All, self.facts);
         let mut own = self.program.functions[version.id].clone();
         let yields = function.linkage == Linkage::Kernel && self.waits.of_function(original).yields;
-        if !has_steps && !yields && !analysis.has_partial_collective {
+        let regions = if yields {
+            // The thread that ends the wait may be anywhere.
+            let everything = 0..flat.items.len() - 1;
+            vec![everything]
+        } else if function.is_built_in {
+            Vec::new()
+        } else {
+            let skippable = skipping::skippable_calls(&mut self, &flat, &analysis);
+            regions::find(&flat, &analysis, self.waits, &skippable)
+        };
+        if !has_steps && regions.is_empty() && !analysis.has_partial_collective {
+            // All threads reach every collective together, so the function keeps its text.
             self.request_callees(&flat, &analysis);
             own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
         } else {
-            if yields {
-                // The thread that ends the wait may be anywhere.
-                let everything = 0..flat.items.len() - 1;
-                parking::park(&mut self, &mut flat, &[everything])?;
-            } else if !function.is_built_in {
-                let regions = regions::find(&flat, &analysis, self.waits);
-                parking::park(&mut self, &mut flat, &regions)?;
-            }
+            parking::park(&mut self, &mut flat, &regions)?;
+            // The list has changed, and fewer of its jumps may now be real ones.
             let analysis = uniformity::analyze(&flat, &entry, RealJumps::Safe, self.facts);
             let is_active = own.parameters.last().filter(|_| version.is_masked);
             own.body = Some(guards::write(&mut self, &flat, &analysis, is_active).into());

@@ -6,7 +6,11 @@
 //! ```text
 //! if (warp == 0) { __syncthreads(); use(s); } else { fill(s); __syncthreads(); }
 //! ```
+//!
+//! An *arm* is any stretch that only some threads pass: an arm of an `if`, a loop that threads leave at different times, or
+//! a call of a helper in which some skip every wait.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 use super::dependence::Variance;
@@ -18,7 +22,14 @@ use super::uniformity::Analysis;
 use super::waits::{AllWaits, Waits};
 
 /// The regions that need `parking`, in order. Each holds only whole loops.
-pub fn find(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usize>> {
+///
+/// `skippable` has the positions of the calls that are arms.
+pub fn find(
+    flat: &Flat,
+    analysis: &Analysis,
+    waits: &AllWaits,
+    skippable: &[usize],
+) -> Vec<Range<usize>> {
     let Analysis {
         positions,
         verdicts,
@@ -26,8 +37,7 @@ pub fn find(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usi
     } = analysis;
     let counts = Counts::new(&flat.items, waits);
     let mut found = Vec::new();
-    let mut barrier_arms = Vec::new();
-    let mut warp_arms = Vec::new();
+    let mut arms: Vec<_> = skippable.iter().map(|&call| call..call + 1).collect();
     for (position, item) in flat.items.iter().enumerate() {
         let Item::Jump(jump) = item else { continue };
         if verdicts[position].variance != Variance::Varying {
@@ -40,16 +50,23 @@ pub fn find(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usi
                 found.push(arm.start..other.end);
             }
         }
-        if jump.skips_arm && counts.has_barrier(&arm) {
-            barrier_arms.push(arm.clone());
-        }
-        if jump.skips_arm && counts.has_warp_wait(&arm) {
-            warp_arms.push(arm);
+        let is_return = arm.end + 1 == flat.items.len();
+        let left = positions.loops[position].filter(|span| span.end < arm.end && !is_return);
+        if jump.skips_arm {
+            arms.push(arm);
+        } else if let Some(span) = left {
+            arms.push(span.head..span.end + 1);
         }
     }
-    // Two `if`s in a row can be the arms of one choice, unless all threads wait between them.
+    arms.sort_by_key(|arm| (arm.start, Reverse(arm.end)));
+    arms.dedup();
+    let mut barrier_arms = arms.clone();
+    barrier_arms.retain(|arm| counts.has_barrier(arm));
+    let mut warp_arms = arms;
+    warp_arms.retain(|arm| counts.has_warp_wait(arm));
+    // Two arms in a row can belong to one choice, unless all threads wait between them.
     let is_in_one_loop = |first: &Range<usize>, second: &Range<usize>| {
-        positions.loops[first.start] == positions.loops[second.start]
+        loop_around(first, positions) == loop_around(second, positions)
     };
     for (first, second) in successive(&barrier_arms) {
         if is_in_one_loop(first, second) && !counts.has_barrier(&(first.end..second.start)) {
@@ -69,6 +86,15 @@ pub fn find(flat: &Flat, analysis: &Analysis, waits: &AllWaits) -> Vec<Range<usi
         .into_iter()
         .map(|region| with_whole_loops(region, positions));
     merged(widened.collect())
+}
+
+fn loop_around(arm: &Range<usize>, positions: &Positions) -> Option<LoopSpan> {
+    match positions.loops[arm.start] {
+        Some(itself) if itself.head == arm.start => {
+            positions.loops[itself.end + 1..].first().copied().flatten()
+        }
+        around => around,
+    }
 }
 
 /// Pairs each arm with the outermost of those that have ended since the one before it started.
