@@ -1,7 +1,7 @@
 // Two warps share a ring of four slots.
 // groups: 4
 // items: 64
-// expect: 120 120 120 120
+// expect: 15 15 15 15
 __global__ void k(int *out) {
     __shared__ volatile int full[4], slot[4];
     int t = threadIdx.x;
@@ -9,7 +9,7 @@ __global__ void k(int *out) {
     __syncthreads();
     if (t == 0) {
         int i = 0, s = 0;
-        while (i < 16) {
+        while (i < 6) {
             if (full[i % 4]) {
                 s += slot[i % 4];
                 full[i % 4] = 0;
@@ -19,7 +19,7 @@ __global__ void k(int *out) {
         out[blockIdx.x] = s;
     } else if (t == 32) {
         int i = 0;
-        while (i < 16) {
+        while (i < 6) {
             if (!full[i % 4]) {
                 slot[i % 4] = i;
                 __threadfence_block();

@@ -8,7 +8,7 @@
 //! ```
 
 use super::dependence::Variance;
-use super::flatten::{Flat, Item};
+use super::flatten::{Flat, Item, Jump};
 use super::uniformity::{Analysis, Entry, RealJumps};
 use super::waits::Waits;
 use super::{Pass, flatten, uniformity};
@@ -64,7 +64,37 @@ fn is_skippable(pass: &mut Pass<'_>, callee: FunctionId, arguments: Vec<Variance
         }
     }
     // A barrier that all reach also ends the waits of their warps.
-    let answer = !certain.for_block && (waits.for_block || !certain.for_warp);
+    let answer = !certain.for_block
+        && (waits.for_block || !certain.for_warp)
+        && has_way_past_waits(pass, &flat, &analysis, &inner_calls);
     pass.versions.skippable.insert(key, answer);
     answer
+}
+
+/// Whether any jumps lead from the start to the end with no wait on the way, but for the calls at `skippable`.
+fn has_way_past_waits(
+    pass: &Pass<'_>,
+    flat: &Flat,
+    analysis: &Analysis,
+    skippable: &[usize],
+) -> bool {
+    // A jump backwards leads nowhere new, so one walk will do.
+    let mut is_reached = vec![false; flat.items.len() + 1];
+    is_reached[0] = true;
+    for (position, item) in flat.items.iter().enumerate() {
+        if !is_reached[position] {
+            continue;
+        }
+        for target in item.targets() {
+            is_reached[analysis.positions.labels[target]] = true;
+        }
+        is_reached[position + 1] |= match item {
+            Item::Jump(Jump { test: None, .. }) => false,
+            Item::Collective(call, _) => {
+                !pass.waits.of(call).for_others() || skippable.contains(&position)
+            }
+            _ => true,
+        };
+    }
+    is_reached[flat.items.len()]
 }
