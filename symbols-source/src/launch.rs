@@ -20,7 +20,7 @@ pub struct KernelPlan {
     pub name: String,
     /// Its name in the text for the driver, which is another only if the first is very long.
     pub driver_name: String,
-    /// What the `private` arrays and structs of it and its helpers take, in each work-item.
+    /// What the `private` arrays and structs of it and its helpers take in each work-item, once every call is inlined.
     pub private_bytes: usize,
     /// Whether it is written in CUDA.
     pub is_cuda: bool,

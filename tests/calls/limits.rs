@@ -39,6 +39,44 @@ fn large_private_arrays_run_or_are_refused() {
 }
 
 #[test]
+fn each_call_counts_towards_the_stack_unless_its_arrays_vanish() {
+    let rt = runtime();
+    if !Quirk::STACKS_PRIVATE_ARRAYS.affects(&rt) {
+        skip("the driver has no such limit");
+    }
+    let source = r#"
+        struct Big { int v[1000]; };
+        struct Small { int v[8]; __device__ int &operator[](int i) { return v[i]; } };
+        __device__ int own(int t) { int v[1000]; for (int i = 0; i < 1000; i++) v[i] = i; return v[t]; }
+        __device__ int take(Big b, int t) { b.v[t]++; return b.v[0]; }
+        __device__ Big make(int t) { Big b; b.v[t] = t; return b; }
+        __device__ int looped(int t) { Small s; for (int i = 0; i < 8; i++) s[i] = t; return s[3]; }
+        __device__ int split(int t) {
+            Small s;
+            #pragma unroll
+            for (int i = 0; i < 8; i++) s[i] = t;
+            return s[3];
+        }
+        #define FOUR(x) x + x + x + x
+        #define MANY(x) FOUR(FOUR(FOUR(FOUR(x))))
+        __global__ void calls(int *out) { *out = own(*out) + own(out[1]); }
+        __global__ void parameter(int *out) { Big b = {}; *out = take(b, *out); }
+        __global__ void result(int *out) { *out = make(*out).v[out[1]]; }
+        __global__ void constant(int *out) { const Big b = make(*out); *out = b.v[out[1]]; }
+        __global__ void loops(int *out) { *out = MANY(looped(*out)); }
+        __global__ void vanishes(int *out) { *out = MANY(split(1)); }"#;
+    let program = rt.program(source).options("-x cuda").build().unwrap();
+    let out = rt.zeros::<i32>(2).unwrap();
+    for name in ["calls", "parameter", "result", "constant", "loops"] {
+        // The usual stack of 8 MiB has room for 7,168 bytes in each of these threads.
+        let launched = try_launch(&program, name, Grid::groups(1, 1024), &out);
+        assert_error(launched, DeviceLimit, &["bytes of private arrays"]);
+    }
+    launch(&program, "vanishes", Grid::groups(1, 1024), &out);
+    assert_eq!(rt.download(&out).unwrap()[0], 256);
+}
+
+#[test]
 fn a_kernel_with_a_long_name_runs() {
     let rt = runtime();
     let source = "namespace tomography { namespace gpu {

@@ -4,15 +4,14 @@ use std::collections::BTreeMap;
 
 use super::passing::Reach;
 use super::pixels::Suffixes;
+use super::stack::StackUse;
 use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
 use crate::launch::{Hidden, KernelPlan, Parameter, SlotUse};
 use crate::layout::{Space, Type};
 use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
 use crate::options::Options;
-use crate::syntax::{
-    Class, Declarator, Exporter, Family, Function, Id, Module, Span, Table, TypeKind,
-};
+use crate::syntax::{Declarator, Exporter, Family, Function, Id, Module, Span, TypeKind};
 
 /// A kernel's parameters as the user wrote them.
 pub fn parameters(
@@ -83,29 +82,6 @@ pub fn short_name(input: Input<'_>, family: Id<Family>) -> Option<String> {
     })
 }
 
-/// What each function's own arrays and structs take. A `const` array is left out, since compilers keep one copy of it.
-fn private_bytes(module: &Module) -> Table<Family, usize> {
-    let types = &module.types;
-    let mut sizes_bytes: Table<Family, usize> = module.families.blank();
-    for (_, variable) in module.variables.iter() {
-        let qualifiers = types.qualifiers(variable.ty);
-        let is_aggregate = matches!(
-            types.kind(variable.ty),
-            TypeKind::Array(..) | TypeKind::Record(_)
-        );
-        let is_private =
-            variable.class == Class::Automatic && qualifiers.space != Some(Space::Local);
-        if let Some(function) = variable
-            .function
-            .filter(|_| is_private && is_aggregate && !qualifiers.is_const)
-        {
-            let total_bytes = &mut sizes_bytes[module.functions[function].family];
-            *total_bytes = total_bytes.saturating_add(types.size_bytes(variable.ty).unwrap_or(0));
-        }
-    }
-    sizes_bytes
-}
-
 pub fn sum_up(
     input @ Input {
         module,
@@ -121,7 +97,7 @@ pub fn sum_up(
     thread_local_bytes: usize,
 ) -> Vec<KernelPlan> {
     let suffixes = Suffixes::new(module);
-    let private_bytes = private_bytes(module);
+    let stack = StackUse::new(module);
     let (mut exporter, is_unoptimized) = (
         Exporter::new(module, &environment.structs.structs),
         options.has(Options::NO_OPTIMIZE),
@@ -177,12 +153,10 @@ pub fn sum_up(
         } else {
             0
         };
-        let reached = facts.graph.reach(family).into_iter();
+        let stack_bytes = stack.kernel_bytes(module, &facts.graph, *kernel);
         KernelPlan {
             driver_name: short_name(input, family).unwrap_or_else(|| name.clone()),
-            private_bytes: reached
-                .map(|id| private_bytes[id])
-                .fold(own_bytes, usize::saturating_add),
+            private_bytes: stack_bytes.saturating_add(own_bytes),
             is_cuda: module.is_cuda(*kernel),
             pointers: None,
             fault_sites: None,

@@ -23,6 +23,7 @@ mod pointers;
 mod printing;
 mod references;
 mod signatures;
+mod stack;
 mod stopping;
 mod threads;
 mod warnings;
