@@ -88,6 +88,7 @@ impl Device {
         let limits = symbols_source::Device {
             pointer_size_bytes: device.pointer_size_bytes,
             has_doubles: device.has_doubles,
+            has_wide_atomics: device.has_wide_atomics,
             is_gpu: device.is_gpu,
             most_group_items: device.most_group_items,
             most_constant_bytes: device.most_constant_bytes,

@@ -10,6 +10,8 @@ pub struct Device {
     pub pointer_size_bytes: usize,
     /// Whether it supports `double`.
     pub has_doubles: bool,
+    /// Whether it has `cl_khr_int64_base_atomics`.
+    pub has_wide_atomics: bool,
     /// Whether neighbouring work-items run in step, so that they do best to touch neighbouring addresses.
     pub is_gpu: bool,
     /// The work-items that a group may have.
@@ -97,6 +99,7 @@ impl Default for Device {
         Self {
             pointer_size_bytes: 8,
             has_doubles: true,
+            has_wide_atomics: true,
             is_gpu: false,
             most_group_items: 1024,
             most_constant_bytes: 64 << 10,

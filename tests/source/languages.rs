@@ -14,6 +14,19 @@ fn build_c(rt: &Runtime, text: &str) -> Result<Program> {
 }
 
 #[test]
+fn wide_atomics_are_refused_on_a_device_without_them() {
+    let rt = pretend(runtime().device(), |device| device.has_wide_atomics = false).unwrap();
+    for call in ["atomicExch(out, 1)", "atomicMax((long long *)out, 1)"] {
+        let source = format!("__global__ void k(unsigned long long *out) {{ {call}; }}");
+        assert_error(
+            rt.program(&source).options("-x cuda").build(),
+            symbols_runtime::ErrorKind::Build,
+            &["64-bit atomic", "`cl_khr_int64_base_atomics`"],
+        );
+    }
+}
+
+#[test]
 fn a_float_is_classified_with_no_doubles() {
     let rt = pretend(runtime().device(), |device| device.has_doubles = false).unwrap();
     let text = "#include <math.h>

@@ -28,6 +28,7 @@ pub struct Device {
     /// Where a sub-buffer can start.
     pub base_align_bytes: usize,
     pub has_doubles: bool,
+    pub has_wide_atomics: bool,
     /// Whether it computes with subnormal floats, and does not take them for zero.
     pub has_subnormals: bool,
     /// Whether it has a fence that is sequentially consistent for all its work-items.
@@ -148,6 +149,7 @@ impl Device {
                 .into_iter()
                 .find_map(|(has, defect)| has.then_some(defect)),
             has_doubles: extensions.contains("cl_khr_fp64"),
+            has_wide_atomics: extensions.contains("cl_khr_int64_base_atomics"),
             has_subnormals: count(CL_DEVICE_SINGLE_FP_CONFIG)? & CL_FP_DENORM as usize != 0,
             has_device_fences,
             can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)?

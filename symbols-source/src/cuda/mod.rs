@@ -100,6 +100,7 @@ fn translate(
     for (index, unit) in units.iter_mut().enumerate() {
         let mut printed = print::unit(&program, index, &functions, settings.nvcc, names);
         check_doubles(&printed, settings.environment)?;
+        check_atomics(&printed, settings.environment)?;
         printed.tokens.extend(unit.tokens.last());
         unit.tokens = printed.tokens;
         unit.directives = printed.directives;
@@ -140,6 +141,16 @@ fn check_doubles(printed: &Printed, environment: &Environment<'_>) -> Translated
         Some(pos) if !environment.device.has_doubles => Err(vec![Fault::new(
             pos,
             "this needs a `double`, and the device lacks `cl_khr_fp64`",
+        )]),
+        _ => Ok(()),
+    }
+}
+
+fn check_atomics(printed: &Printed, environment: &Environment<'_>) -> Translated<()> {
+    match printed.first_wide_atomic {
+        Some(pos) if !environment.device.has_wide_atomics => Err(vec![Fault::new(
+            pos,
+            "this needs a 64-bit atomic, and the device lacks `cl_khr_int64_base_atomics`",
         )]),
         _ => Ok(()),
     }

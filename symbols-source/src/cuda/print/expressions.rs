@@ -108,7 +108,7 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
         }
         ExprKind::Native(name) => {
             if name.starts_with("atom_") {
-                writer.extensions.insert("cl_khr_int64_base_atomics");
+                writer.note_wide_atomic();
             }
             call(writer, name, operands);
         }

@@ -34,6 +34,8 @@ pub struct Printed {
     pub first_double: Option<Pos>,
     /// Where a number of that type is first written.
     pub first_double_literal: Option<Pos>,
+    /// Where an atomic of 64 bits is first called.
+    pub first_wide_atomic: Option<Pos>,
 }
 
 impl Printed {
@@ -47,6 +49,7 @@ impl Printed {
         self.tokens.extend(more.tokens);
         self.first_double = self.first_double.or(more.first_double);
         self.first_double_literal = self.first_double_literal.or(more.first_double_literal);
+        self.first_wide_atomic = self.first_wide_atomic.or(more.first_wide_atomic);
     }
 }
 

@@ -154,6 +154,11 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub fn note_wide_atomic(&mut self) {
+        self.extensions.insert("cl_khr_int64_base_atomics");
+        self.out.first_wide_atomic = self.out.first_wide_atomic.or(Some(self.pos()));
+    }
+
     pub fn note_double(&mut self) {
         self.out.first_double = self.out.first_double.or(Some(self.pos()));
     }
