@@ -45,12 +45,45 @@ struct Inference<'a> {
 }
 
 pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Fault>> {
+    let (spaces, integers) = solve(module, device, &FxHashSet::default())?;
+    let guesses = integers.guesses(module, &spaces);
+    if guesses.is_empty() && !integers.has_generic_cuda_cast(module, &spaces) {
+        return Ok(spaces);
+    }
+    // Which pointers become integers is only known now.
+    let global_casts = integers.global_casts(module, &spaces);
+    if !global_casts.is_empty()
+        && let Ok((spaces, integers)) = solve(module, device, &global_casts)
+        && integers.guesses(module, &spaces).is_empty()
+    {
+        return Ok(spaces);
+    }
+    if guesses.is_empty() {
+        Ok(spaces)
+    } else {
+        Err(guesses)
+    }
+}
+
+fn solve(
+    module: &Module,
+    device: &Device,
+    global_casts: &FxHashSet<ExprId>,
+) -> Result<(Spaces, Integers), Vec<Fault>> {
     let order = callees_first(module);
-    let mut inference = Inference::run(module, &order, FxHashSet::default());
+    let run = |containers| {
+        Inference::run(
+            module,
+            &order,
+            containers,
+            Integers::new(global_casts.clone()),
+        )
+    };
+    let mut inference = run(FxHashSet::default());
     // Which records have views is only known now.
     let containers = inference.flows.puns.containers(module);
     if !containers.is_empty() {
-        inference = Inference::run(module, &order, containers);
+        inference = run(containers);
     }
     let statics = module
         .variables
@@ -88,7 +121,7 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
         shapes,
         classes,
         expressions,
-        mut faults,
+        faults,
         mut found,
         ..
     } = flows;
@@ -121,12 +154,7 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
         found,
         memory,
     };
-    faults.extend(integers.guesses(module, &spaces));
-    if faults.is_empty() {
-        Ok(spaces)
-    } else {
-        Err(faults)
-    }
+    Ok((spaces, integers))
 }
 
 fn is_indexed(module: &Module, array: ExprId) -> bool {
@@ -171,7 +199,12 @@ fn callees_first(module: &Module) -> Vec<&Item> {
 }
 
 impl<'a> Inference<'a> {
-    fn run(module: &'a Module, functions: &[&Item], containers: FxHashSet<Id<Record>>) -> Self {
+    fn run(
+        module: &'a Module,
+        functions: &[&Item],
+        containers: FxHashSet<Id<Record>>,
+        integers: Integers,
+    ) -> Self {
         let mut inference = Self {
             module,
             flows: Flows::new(module),
@@ -181,7 +214,7 @@ impl<'a> Inference<'a> {
             type_names: FxHashMap::default(),
             decayed: FxHashMap::default(),
             calls: Vec::new(),
-            integers: Integers::default(),
+            integers,
             has_candidates: module
                 .variables
                 .iter()

@@ -3,8 +3,10 @@
 //! To the driver, an integer that is cast to a pointer with no space is `private`. An address is followed through
 //! arithmetic and variables, as in `(size_t)p + 15 & ~15`, and gives the cast its space. Where neither is sure, the
 //! cast is an error.
+//!
+//! CUDA has no way to write a space. There such a cast is `global` if only `global` pointers ever become integers.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Term;
 use super::flows::Flows;
@@ -43,6 +45,40 @@ pub struct Integers {
     /// Whether any constant but 0 becomes a pointer, as in `(void *)-1`.
     has_sentinels: bool,
     comparisons: Vec<(ExprId, [Term; 2])>,
+    /// The casts that an earlier inference has found can only make `global` pointers.
+    global_casts: FxHashSet<ExprId>,
+}
+
+fn is_in_cuda(module: &Module, id: ExprId) -> bool {
+    let function = module[id].context.function;
+    function.is_some_and(|function| module.is_cuda(function))
+}
+
+/// Whether a union or `asm` could turn a pointer into an integer.
+fn converts_without_casts(module: &Module) -> bool {
+    let types = &module.types;
+    let has_union = types
+        .records
+        .iter()
+        .any(|(_, record)| record.is_union && record.holds_pointer);
+    has_union
+        || module
+            .expressions
+            .iter()
+            .any(|(_, expression)| match expression.kind {
+                ExprKind::Opaque(operands) => module.lists[operands]
+                    .iter()
+                    .any(|&id| types.target(module[id].ty).is_some()),
+                _ => false,
+            })
+}
+
+/// The space of a cast's pointer in each instance of its function.
+fn possible(module: &Module, spaces: &Spaces, Cast { cast, term }: Cast) -> Vec<Space> {
+    let function = module[cast].context.function;
+    let instances = function.map_or(&[][..], |function| spaces.instances(function));
+    let space = |&instance| spaces.space(Some(instance), term);
+    instances.iter().map(space).collect()
 }
 
 /// Whether `x & mask` keeps the high bits of `x`.
@@ -70,6 +106,13 @@ fn could_be_address(module: &Module, operand: ExprId) -> bool {
 }
 
 impl Integers {
+    pub fn new(global_casts: FxHashSet<ExprId>) -> Self {
+        Self {
+            global_casts,
+            ..Self::default()
+        }
+    }
+
     pub fn cast_to_integer(&mut self, flows: &mut Flows<'_>, cast: ExprId, operand: ExprId) {
         let module = flows.module;
         let Some(term) = flows
@@ -250,16 +293,44 @@ impl Integers {
     /// else has.
     pub fn settle(&mut self, flows: &mut Flows<'_>) {
         for &(Cast { cast, term }, source) in &self.to_pointers[self.settled..] {
-            if let Some(Address {
-                term: fixed @ Term::Fixed(_),
-                ..
-            }) = source
+            let source = if self.global_casts.contains(&cast) {
+                Some(Term::Fixed(Space::Global))
+            } else {
+                source.map(|address| address.term)
+            };
+            if let Some(fixed @ Term::Fixed(_)) = source
                 && flows.classes.class(term).is_some_and(|it| it.is_empty())
             {
                 flows.unify(term, fixed, cast)
             }
         }
         self.settled = self.to_pointers.len();
+    }
+
+    /// Such a pointer is no guess, but the atomics do not take it.
+    pub fn has_generic_cuda_cast(&self, module: &Module, spaces: &Spaces) -> bool {
+        self.to_pointers.iter().any(|&(cast, _)| {
+            is_in_cuda(module, cast.cast)
+                && possible(module, spaces, cast).contains(&Space::Generic)
+        })
+    }
+
+    /// CUDA's casts of an integer of unknown origin, if every address that the program can hold in one is `global`.
+    pub fn global_casts(&self, module: &Module, spaces: &Spaces) -> FxHashSet<ExprId> {
+        let is_global = |&cast: &Cast| {
+            possible(module, spaces, cast)
+                .iter()
+                .all(|&space| space == Space::Global)
+        };
+        let has_other_sources = spaces.found.hides_pointers
+            || converts_without_casts(module)
+            || spaces.memory.storing == Storing::Yes
+            || !self.to_integers.iter().all(is_global);
+        if has_other_sources {
+            return FxHashSet::default();
+        }
+        let casts = self.to_pointers.iter().map(|(cast, _)| cast.cast);
+        casts.filter(|&cast| is_in_cuda(module, cast)).collect()
     }
 
     /// The errors for the pointers whose space would be a guess.
@@ -270,11 +341,7 @@ impl Integers {
                 .function
                 .map_or(&[][..], |function| spaces.instances(function))
         };
-        let possible = |Cast { cast, term }| {
-            instances(cast)
-                .iter()
-                .map(move |&instance| spaces.space(Some(instance), term))
-        };
+        let possible = |cast| possible(module, spaces, cast).into_iter();
         // For each space, up to two of the slots from which its addresses become integers.
         let mut sources: [Vec<Term>; Space::ALL.len()] = Default::default();
         for &cast in self.to_integers.iter().filter(|_| spaces.infers) {
@@ -327,12 +394,19 @@ impl Integers {
                     }
                 })
         };
-        let message = "cannot tell which address space this integer points to; write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`";
+        let message = |cast: ExprId| {
+            let advice = if is_in_cuda(module, cast) {
+                "keep an offset in the integer and add it to a pointer, as in `(int *)((char *)base + offset)`"
+            } else {
+                "write it in the pointer's type, as in `(global int *)`, which in C is `(__global int *)`"
+            };
+            format!("cannot tell which address space this integer points to; {advice}")
+        };
         let casts = self
             .to_pointers
             .iter()
             .filter(is_guess)
-            .map(|(cast, _)| module.fault(cast.cast, message));
+            .map(|(cast, _)| module.fault(cast.cast, message(cast.cast)));
         // Pointers into different memory are compared as equal only if both are null.
         let is_across = |&&(id, [a, b]): &&(ExprId, [Term; 2])| {
             instances(id).iter().any(|&instance| {
