@@ -120,6 +120,7 @@ impl Device {
             has_transparent_border: device.profile.has_transparent_border,
             misreads_id_equalities: device.profile.misreads_id_equalities,
             shares_argument_copies: device.profile.shares_argument_copies,
+            widens_partial_copies: device.profile.widens_partial_copies,
             merges_private_structs: device.profile.merges_private_structs,
             drops_returning_calls: device.profile.drops_returning_calls,
             misreads_private_constants: device.profile.misreads_private_constants,

@@ -76,6 +76,8 @@ pub struct Device {
     pub misreads_id_equalities: bool,
     /// Whether it lets a helper that only reads a struct parameter see the caller's own object.
     pub shares_argument_copies: bool,
+    /// Whether a copy of a `private` object's first member or element can copy all the rest too.
+    pub widens_partial_copies: bool,
     /// Whether it can give two `private` variables the same memory, if one is a struct that is first used late.
     pub merges_private_structs: bool,
     /// Whether it can drop a call that it has not inlined, if the helper returns an argument.
@@ -132,6 +134,7 @@ impl Default for Device {
             has_transparent_border: false,
             misreads_id_equalities: false,
             shares_argument_copies: false,
+            widens_partial_copies: false,
             merges_private_structs: false,
             drops_returning_calls: false,
             misreads_private_constants: false,

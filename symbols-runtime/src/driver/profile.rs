@@ -79,6 +79,8 @@ pub struct Profile {
     pub misreads_id_equalities: bool,
     /// It lets a helper that only reads a struct parameter see the caller's own object.
     pub shares_argument_copies: bool,
+    /// Whether a copy of a `private` object's first member or element can copy all the rest too.
+    pub widens_partial_copies: bool,
     /// It can give two `private` variables the same memory, if one is a struct that is first used late.
     pub merges_private_structs: bool,
     /// It can drop a call that it has not inlined, if the helper returns an argument.
@@ -148,6 +150,7 @@ impl Profile {
         has_transparent_border: false,
         misreads_id_equalities: false,
         shares_argument_copies: false,
+        widens_partial_copies: false,
         merges_private_structs: false,
         drops_returning_calls: false,
         misreads_private_constants: false,
@@ -202,6 +205,7 @@ impl Profile {
                 assumes_strict_aliasing: false,
                 refuses_uniform_option: true,
                 shares_argument_copies: true,
+                widens_partial_copies: true,
                 merges_private_structs: true,
                 drops_returning_calls: true,
                 misreads_private_constants: true,

@@ -1,9 +1,10 @@
-//! Steers the values that go into and out of helpers around what drivers get wrong.
+//! Steers copies of structs, and the values that go into and out of helpers, around what drivers get wrong.
 //!
 //! | Driver | Source | Fault | Becomes |
 //! |---|---|---|---|
 //! | NVIDIA | `f(v, &v)` | A helper that only reads its parameter sees a store through the pointer in it. | `f(({ T copy = v; copy; }), &v)` |
 //! | NVIDIA | `f(*packed)` | It reads the members from the caller's object, as if they were aligned. | The same |
+//! | NVIDIA | `a.first = b.first` | It copies all of `b` to `a`, if both are `private` and of one type. | `a.first = ({ T copy = b.first; copy; })` |
 //! | rusticl | `f(v)`, `w = v` | A helper changes its caller's struct, and a store ahead of a copy is dropped if another follows. | A copy in a branch, to an address that it cannot trace |
 //! | NVIDIA | `return p;` | It works the result out from the argument, and drops a call that it has not inlined. | `return ({ T volatile result = p; result; });` |
 
@@ -45,7 +46,7 @@ pub fn copy_struct(
     let (module, device) = (lowering.input.module, lowering.input.environment.device);
     let expression = &module[id];
     let is_evaluated = expression.context.function.is_some() && !expression.context.is_unevaluated;
-    if !(device.mishandles_structs || device.shares_argument_copies)
+    if !(device.mishandles_structs || device.shares_argument_copies || device.widens_partial_copies)
         || !is_evaluated
         || !is_risky_copy(lowering, scope, id)
     {
@@ -110,7 +111,12 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
     if device.mishandles_structs {
         return true;
     }
-    let may_change = match private_home(lowering, scope, id) {
+    let home = private_home(lowering, scope, id);
+    let is_whole = matches!(module[module.inner(id)].kind, ExprKind::Variable(..));
+    if device.widens_partial_copies && home.is_some() && !is_whole && !is_argument {
+        return true;
+    }
+    let may_change = match home {
         Some(Home::Variable(variable)) => lowering.is_addressed[variable],
         Some(Home::Pointee) => true,
         None => false,

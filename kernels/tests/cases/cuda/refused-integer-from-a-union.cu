@@ -1,5 +1,4 @@
 // refuse: keep an offset in the integer
-// generic: 1
 __global__ void k(int *out) {
   __shared__ int own;
   union { int *pointer; size_t address; } both = {&own};

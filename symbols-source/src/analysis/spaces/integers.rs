@@ -54,14 +54,15 @@ fn is_in_cuda(module: &Module, id: ExprId) -> bool {
     function.is_some_and(|function| module.is_cuda(function))
 }
 
+fn has_union_with_pointer(module: &Module) -> bool {
+    let mut records = module.types.records.iter();
+    records.any(|(_, record)| record.is_union && record.holds_pointer)
+}
+
 /// Whether a union or `asm` could turn a pointer into an integer.
 fn converts_without_casts(module: &Module) -> bool {
     let types = &module.types;
-    let has_union = types
-        .records
-        .iter()
-        .any(|(_, record)| record.is_union && record.holds_pointer);
-    has_union
+    has_union_with_pointer(module)
         || module
             .expressions
             .iter()
@@ -368,7 +369,13 @@ impl Integers {
                     .target(module[cast].ty)
                     .is_some_and(|it| module.types.kind(it) != TypeKind::Void)
         };
+        // On NVIDIA's driver, the bytes of a pointer to `local` or `private` memory are no generic address.
+        let has_union = has_union_with_pointer(module);
         let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| {
+            let is_generic = possible(cast).any(|own| own == Space::Generic);
+            if has_union && is_generic && source.is_none() && is_in_cuda(module, cast.cast) {
+                return true;
+            }
             let Some(class) = spaces.classes.class(cast.term) else {
                 return false;
             };

@@ -79,7 +79,11 @@ fn operand(parser: &mut Parser<'_, '_>) -> Result<Written> {
 fn native(builder: &mut Builder<'_, '_>, asm: Asm, at: At) -> Result<Assembly> {
     let mut assembly = Assembly {
         is_volatile: asm.is_volatile,
-        template: asm.template,
+        template: if asm.has_operand_lists {
+            with_escaped_registers(&asm.template)
+        } else {
+            asm.template
+        },
         has_operand_lists: asm.has_operand_lists,
         clobbers: asm.clobbers,
         ..Assembly::default()
@@ -94,6 +98,20 @@ fn native(builder: &mut Builder<'_, '_>, asm: Asm, at: At) -> Result<Assembly> {
             .push((constraint, input(builder, &value, at)?));
     }
     Ok(assembly)
+}
+
+/// nvcc takes `%laneid` for a register, where the driver's compiler wants `%%laneid`.
+fn with_escaped_registers(template: &[u8]) -> Vec<u8> {
+    let mut escaped = Vec::new();
+    let mut is_after_percent = false;
+    for &byte in template {
+        if is_after_percent && (byte.is_ascii_alphabetic() || byte == b'_') {
+            escaped.push(b'%');
+        }
+        is_after_percent = byte == b'%' && !is_after_percent;
+        escaped.push(byte);
+    }
+    escaped
 }
 
 fn input(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Expr> {
