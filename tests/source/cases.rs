@@ -41,6 +41,9 @@ fn check(case: &Case, mode_options: &str) {
     if case.value("uses") == Some("overflow") {
         skip_on(&rt, Quirk::NO_OVERFLOW_CHECKS);
     }
+    if case.value("uses") == Some("races") {
+        skip_on(&rt, Quirk::REPORTS_RACES);
+    }
     if case.value("loops") == Some("long") {
         skip_on(&rt, Quirk::ENDS_LONG_LOOPS);
         skip_on(&rt, Quirk::INTERPRETS);

@@ -14,7 +14,7 @@ use support::bare::Bare;
 use support::case::{C_CALLER, Case};
 use support::front_end::{Input, catalog, input};
 use support::harness::{Trial, trial};
-use support::{kernel_path, runtime};
+use support::{Quirk, kernel_path, runtime};
 use symbols_source::{Device, Options, Source, Translation};
 
 const SNAPSHOTS: &str = "tests/source/golden";
@@ -140,8 +140,11 @@ fn check_text(case: &Case) {
 fn check_driver(case: &Case) {
     let (translation, rt) = (translate(case), runtime());
     let bare = Bare::on(rt.device()).unwrap();
-    // Nothing is run, and Oclgrind's optimiser makes calls that Oclgrind lacks.
-    let options = Options::parse(options(case)).unwrap().for_driver() + " -cl-opt-disable";
+    let mut options = Options::parse(options(case)).unwrap().for_driver();
+    // Oclgrind's optimiser makes calls that Oclgrind lacks.
+    if Quirk::INTERPRETS.affects(&rt) {
+        options += " -cl-opt-disable";
+    }
     let program = Program::create_and_build_from_source(&bare.context, &translation.text, &options);
     let program = program.unwrap_or_else(|log| panic!("{log}\n{}", translation.text));
     assert!(!translation.kernels.is_empty());

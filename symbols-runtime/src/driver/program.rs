@@ -60,7 +60,8 @@ impl Context {
         let profile = &self.device.profile;
         let mut all = options.to_owned();
         if profile.miscompiles_when_optimizing {
-            all += " -cl-opt-disable";
+            // What is forced inline then gets calls that Oclgrind lacks, so the attribute becomes one that does nothing.
+            all += " -cl-opt-disable -Dalways_inline=__unused__ -D__always_inline__=__unused__";
         }
         if profile.reloads_after_barriers {
             all = format!("{all} {CACHE_KEY_OPTION}");

@@ -75,8 +75,11 @@ pub fn copy_struct(
             } else {
                 format!("{ty} {copy}")
             };
-        let address = device.address_to_cast(format!("&{copy}"));
-        let start = format!("{declaration}; if (get_work_dim()) *({ty} *){address} = ");
+        let target = match private_home(lowering, scope, id) {
+            Some(_) => format!("*({ty} *){}", device.address_to_cast(format!("&{copy}"))),
+            None => copy.clone(),
+        };
+        let start = format!("{declaration}; if (get_work_dim()) {target} = ");
         (start, String::new())
     } else {
         (
@@ -109,7 +112,8 @@ fn is_risky_copy(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool 
         _ => return false,
     };
     if device.mishandles_structs {
-        return true;
+        // Nothing stores to a literal after its copy.
+        return !matches!(module[module.inner(id)].kind, ExprKind::CompoundLiteral(..));
     }
     let home = private_home(lowering, scope, id);
     let is_whole = matches!(module[module.inner(id)].kind, ExprKind::Variable(..));

@@ -1,4 +1,5 @@
 // Two warps share a ring of four slots.
+// uses: races
 // groups: 4
 // items: 64
 // expect: 15 15 15 15

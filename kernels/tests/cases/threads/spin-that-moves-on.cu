@@ -1,4 +1,5 @@
 // Each thread waits for the next, in a loop whose index moves only when the wait is over.
+// uses: races
 // groups: 1
 // items: 64
 // expect: 2080

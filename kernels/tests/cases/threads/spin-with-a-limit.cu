@@ -1,4 +1,5 @@
 // The count is only a limit on the wait.
+// uses: races
 // groups: 1
 // items: 64
 // expect: 7

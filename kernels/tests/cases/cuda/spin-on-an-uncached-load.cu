@@ -1,4 +1,5 @@
-// The header makes the read volatile.
+// The header makes the read volatile. nvcc takes it out of the loop, so this is not among the cases that nvcc checks.
+// uses: races
 // groups: 1
 // items: 64
 // expect: 2080
