@@ -28,6 +28,7 @@ static SQUARE_PAIRS: [[u32; 2]];
 #[test]
 fn the_address_of_a_slice_or_a_row_is_that_of_its_first_element() {
     let rt = runtime();
+    skip_on(&rt, Quirk::REPORTS_OPEN_ARRAYS);
     let source = "int first(const void *array) { return *(const int *)array; }
         kernel void k(global int *out) {
             out[0] = first(&PRIMES), out[1] = (*&PRIMES)[1], out[2] = (size_t)&(PRIMES) == (size_t)PRIMES;

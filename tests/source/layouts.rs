@@ -290,6 +290,7 @@ fn a_lifted_table_has_room_for_its_flexible_member() {
         kernel void k(global int *out) { constant struct F *p = &f; out[0] = p->v[3]; out[1] = next[out[1]]; }";
     let rt = runtime();
     skip_on(&rt, Quirk::NO_EMPTY_ARRAYS);
+    skip_on(&rt, Quirk::REPORTS_OPEN_ARRAYS);
     let out = rt.zeros::<i32>(2).unwrap();
     launch(
         &rt.program(source)
