@@ -3,7 +3,7 @@
 //! C's `printf` gives the number of characters that it has printed. A driver's says only whether it has failed, by a
 //! negative number.
 
-use std::collections::HashSet;
+use rustc_hash::FxHashSet;
 
 use crate::check::integer;
 use crate::names::n;
@@ -11,7 +11,10 @@ use crate::syntax::{At, ExprId, ExprKind, Module, StatementKind, TypeKind};
 
 /// Where each such call starts.
 pub fn used_counts(module: &Module) -> Vec<At> {
-    let statements: HashSet<ExprId> = module
+    if module.text.names.find("printf").is_none() {
+        return Vec::new();
+    }
+    let statements: FxHashSet<ExprId> = module
         .statements
         .iter()
         .filter_map(|(_, statement)| match statement.kind {
@@ -36,7 +39,7 @@ pub fn is_print(module: &Module, id: ExprId) -> bool {
 }
 
 /// `statements` are the expressions that are whole statements.
-fn is_count_used(module: &Module, statements: &HashSet<ExprId>, value: ExprId) -> bool {
+fn is_count_used(module: &Module, statements: &FxHashSet<ExprId>, value: ExprId) -> bool {
     let Some(parent) = module[value].parent else {
         let span = module[value].span;
         let is_step_of_for = module.text.name(span.start - 1) == n::SEMICOLON

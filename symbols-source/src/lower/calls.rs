@@ -15,7 +15,7 @@ use super::types::TypePrinter;
 use super::workarounds::{Home, private_home};
 use super::{Lowering, Scope};
 use crate::check::integer;
-use crate::syntax::{Class, ExprId, ExprKind, Family, Id, StatementKind, TypeKind};
+use crate::syntax::{Class, ExprId, ExprKind, Family, Id, StatementKind, TypeId, TypeKind, Types};
 
 /// NVIDIA's compiler has inlined every helper that was tried up to several times this size, unless it said `noinline`.
 const MOST_INLINED_TOKENS: u32 = 2000;
@@ -58,23 +58,14 @@ pub fn copy_struct(
     let (before, after) = if !device.mishandles_structs {
         (format!("{ty} {copy} = "), String::new())
     } else if module.types.is_assignable(expression.ty) {
-        // rusticl ignores an attribute's alignment when it places a variable. A number in front aligns the copy, and keeps a
-        // copy of small members from pushing the next variable out of line.
-        let bare = module.types.bare(expression.ty);
-        let align_bytes = module.types.layout(bare).map_or(8, |it| it.align_bytes);
-        let declaration =
-            if align_bytes < 4 || attribute_alignment_bytes(&module.types, bare).is_some() {
-                let front = if align_bytes <= 8 {
-                    "ulong".to_owned()
-                } else {
-                    aligned_vector(align_bytes)
-                };
+        let declaration = match aligning_type(&module.types, expression.ty) {
+            Some(front) => {
                 let declaration = format!("struct {{ {front} front; {ty} whole; }} {copy}");
                 copy += ".whole";
                 declaration
-            } else {
-                format!("{ty} {copy}")
-            };
+            }
+            None => format!("{ty} {copy}"),
+        };
         let target = match private_home(lowering, scope, id) {
             Some(_) => format!("*({ty} *){}", device.address_to_cast(format!("&{copy}"))),
             None => copy.clone(),
@@ -93,6 +84,22 @@ pub fn copy_struct(
         format!("({{ {before}"),
         format!("{after}; {copy}; }})"),
     );
+}
+
+/// The number to put in front of a copy of this type, if it needs one.
+///
+/// rusticl ignores an attribute's alignment when it places a variable. The number aligns the copy, and keeps a copy of small
+/// members from pushing the next variable out of line.
+fn aligning_type(types: &Types, ty: TypeId) -> Option<String> {
+    let bare = types.bare(ty);
+    let align_bytes = types.layout(bare).map_or(8, |it| it.align_bytes);
+    if align_bytes >= 4 && attribute_alignment_bytes(types, bare).is_none() {
+        None
+    } else if align_bytes <= 8 {
+        Some("ulong".to_owned())
+    } else {
+        Some(aligned_vector(align_bytes))
+    }
 }
 
 /// Whether it reads a whole struct, in a way for which the driver may make no copy.

@@ -28,12 +28,11 @@ pub fn keep_in_step(program: &mut Program) {
     if !has(&|expr| expr.ty.is_volatile) {
         return;
     }
-    let has_shared = has(&is_shared_variable);
-    let by_function = shared_addresses::find(program, &order);
+    let by_function = has(&is_shared_variable).then(|| shared_addresses::find(program, &order));
     for id in order {
         let function = &mut program.functions[id];
         let memory = SteppedMemory {
-            shared: has_shared.then(|| &by_function[&id]),
+            shared: by_function.as_ref().map(|all| &all[&id]),
             arrays: arrays_combined_in_place(function),
         };
         if function.contains(&|expr| memory.is_access(expr)) {

@@ -207,15 +207,7 @@ impl Pass<'_> {
             self.program.functions[version.id].definition = Some(definition);
             return Ok(());
         }
-        let entry = Entry {
-            parameters: function
-                .parameters
-                .iter()
-                .cloned()
-                .zip(version.parameters)
-                .collect(),
-            is_masked: version.is_masked,
-        };
+        let entry = Entry::new(&function, &version.parameters, version.is_masked);
         let mut flat = flatten::flatten(
             function.statements(),
             &function.result,

@@ -41,11 +41,7 @@ fn is_skippable(pass: &mut Pass<'_>, callee: FunctionId, arguments: Vec<Variance
         return known;
     }
     let function = function.clone();
-    let parameters = function.parameters.iter().cloned();
-    let entry = Entry {
-        parameters: parameters.zip(key.1.iter().copied()).collect(),
-        is_masked: false,
-    };
+    let entry = Entry::new(&function, &key.1, false);
     let flat = flatten::flatten(
         function.statements(),
         &function.result,

@@ -23,7 +23,7 @@ use super::dependence::{Dependence, Facts, Variance};
 use super::flatten::{Flat, Item, Jump, Local};
 use super::loops;
 use super::loops::{LoopSpan, Positions};
-use crate::cuda::tree::{Expr, Variable};
+use crate::cuda::tree::{Expr, Function, Variable};
 
 /// After this many walks nothing counts as uniform any more, which keeps the time linear. Real code takes a few.
 const MOST_WALKS: usize = 16;
@@ -42,6 +42,16 @@ pub struct Entry {
     pub parameters: Vec<(Rc<Variable>, Variance)>,
     /// Whether some threads may be inactive from the start.
     pub is_masked: bool,
+}
+
+impl Entry {
+    pub fn new(function: &Function, arguments: &[Variance], is_masked: bool) -> Self {
+        let parameters = function.parameters.iter().cloned();
+        Self {
+            parameters: parameters.zip(arguments.iter().copied()).collect(),
+            is_masked,
+        }
+    }
 }
 
 pub struct Analysis {
