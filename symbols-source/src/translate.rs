@@ -53,6 +53,8 @@ pub struct Translation {
     pub prefix: String,
     /// The preprocessor's warnings.
     pub warnings: Vec<Diagnostic>,
+    /// What to add to the error for a name that it lacks: the headers that were skipped, if any were.
+    pub skipped_headers: String,
     /// Leads from `text` back to the user's files.
     pub map: SourceMap,
     /// Whether any of it is CUDA or C, whose compilers round the division and the square root of a `float` correctly.
@@ -171,7 +173,10 @@ fn translate_once(
     let (
         mut warnings,
         Files {
-            sources, recording, ..
+            sources,
+            recording,
+            skipped,
+            ..
         },
     ) = (std::mem::take(&mut reader.warnings), reader.into_files());
     let facts =
@@ -253,6 +258,7 @@ fn translate_once(
         hides_pointers: facts.spaces.found.hides_pointers,
         prefix: prefix.clone(),
         warnings: locate(&warnings, Severity::Warning, &sources),
+        skipped_headers: skipped_headers(&skipped),
         map: SourceMap {
             sources,
             marks: output.marks,
@@ -273,6 +279,16 @@ fn translate_once(
         templates: (!templates.is_empty()).then_some((templates, recording)),
         requested,
     })
+}
+
+fn skipped_headers(names: &[String]) -> String {
+    if names.is_empty() {
+        return String::new();
+    }
+    format!(
+        "\nit may be in a header that was not found and was skipped, whose directory `-I` must name: {}",
+        names.join(", ")
+    )
 }
 
 fn add_surface_formats(kernels: &mut [KernelPlan], surfaces: &[SurfaceParameter]) {

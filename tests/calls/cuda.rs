@@ -362,8 +362,45 @@ fn options_and_missing_headers_do_what_they_should() {
     assert_error(
         rt.program("#include \"mine.h\"").options("-x cuda").build(),
         Build,
-        &["cannot find"],
+        &["cannot find", ".header(\"mine.h\", \"\")"],
     );
+    assert_error(program.kernel("step"), NotFound, &["skipped", "<mine.h>"]);
+    assert_error(program.symbol::<i32>("n"), NotFound, &["<mine.h>"]);
+}
+
+#[test]
+fn the_hosts_standard_headers_are_not_read_from_any_directory() {
+    let (rt, system) = (runtime(), tempfile::tempdir().unwrap());
+    for name in [
+        "features.h",
+        "stdio.h",
+        "stdlib.h",
+        "limits.h",
+        "termios.h",
+        "vector",
+    ] {
+        std::fs::write(system.path().join(name), "#error for the host").unwrap();
+    }
+    std::fs::write(system.path().join("library.h"), "#define OTHER 1").unwrap();
+    let own = tempfile::tempdir().unwrap();
+    std::fs::write(own.path().join("math.h"), "#define OWN 10").unwrap();
+    let common =
+        "#include <stdlib.h>\n#include \"limits.h\"\n#include <library.h>\n#include <math.h>\n";
+    for (options, start) in [
+        (
+            "-x cuda",
+            "#include <vector>\n#include <termios.h>\n__global__ void k(int *out)",
+        ),
+        ("-x c", "__kernel void k(int *out)"),
+    ] {
+        let source = format!("{common}{start} {{ *out = CHAR_BIT + OTHER + OWN; }}");
+        let builder = rt.program(&source).options(options);
+        let program = builder
+            .include_dir(system.path())
+            .include_dir(own.path())
+            .build();
+        assert_eq!(output::<i32>(&rt, &program.unwrap(), "k", 1), [19]);
+    }
 }
 
 const WARPS: &str = r#"

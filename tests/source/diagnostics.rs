@@ -280,3 +280,16 @@ fn the_code_for_stored_pointers_causes_no_warning() {
         );
     }
 }
+
+#[test]
+fn a_global_array_in_a_kernel_leads_to_scratch_symbols() {
+    assert_error(
+        runtime().build("kernel void k() {\n global float *fine[2];\n global float room[64]; }"),
+        symbols_runtime::ErrorKind::Build,
+        &[
+            "<source>:3:15: error: `room`",
+            "scratch symbol",
+            "`PerItem`",
+        ],
+    );
+}

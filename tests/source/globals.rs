@@ -142,7 +142,7 @@ fn extern_declarations_of_rust_symbols_are_checked() {
             "extern float FROM_RUST;",
             "`float`, but `source::globals::FROM_RUST`",
         ),
-        ("extern Planet HOME[2];", "`Planet[1]`"),
+        ("extern Planet HOME[2];", "`[Planet; 1]`"),
         (
             "extern __device__ int FROM_RUTS;",
             "did you mean `FROM_RUST`?",

@@ -56,7 +56,7 @@ fn a_struct_that_only_shares_rusts_name_cannot_be_used_as_it() {
                 "<source>:2:",
                 "float3 from at 0",
                 "48 bytes",
-                "float[3] from at 0",
+                "[f32; 3] from at 0",
                 "28 bytes",
             ],
         );

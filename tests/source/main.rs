@@ -11,6 +11,7 @@ mod globals;
 mod golden;
 mod languages;
 mod layouts;
+mod mirrors;
 mod nvcc;
 mod porting;
 mod preprocessor;

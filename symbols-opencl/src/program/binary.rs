@@ -29,7 +29,7 @@ use crate::error::{Error, Result, fail};
 const MARK: &[u8; 8] = b"\x89SYMBOLS";
 
 /// The version of the format, which changes whenever the contents do, or what a launch must make of them.
-const FORMAT: u8 = 3;
+const FORMAT: u8 = 4;
 
 #[derive(Serialize, Deserialize)]
 pub enum Contents {

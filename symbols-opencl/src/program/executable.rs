@@ -264,7 +264,7 @@ impl Executable {
         if !likely.is_empty() {
             message += &format!("; did you mean `{}`?", likely.join("` or `"));
         }
-        Error::new(CL_INVALID_KERNEL_NAME, message)
+        Error::new(CL_INVALID_KERNEL_NAME, message + &self.plan.skipped_headers)
     }
 
     fn instantiate(&self, templates: &Templates, name: &str) -> Result<Forms> {

@@ -20,6 +20,8 @@ pub struct Plan {
     pub types: Types,
     /// The names of the `constant` tables, which are no symbols.
     pub table_names: Vec<String>,
+    /// What the error for a missing kernel ends with.
+    pub skipped_headers: String,
     /// Whether a symbol can lead to an application's buffer that holds pointers, where the layer cannot look for them.
     pub exports_pointers: bool,
     pub templates: Option<Templates>,
@@ -223,6 +225,7 @@ impl Plan {
             symbols,
             types,
             table_names: std::mem::take(&mut translation.table_names),
+            skipped_headers: std::mem::take(&mut translation.skipped_headers),
             exports_pointers,
             templates,
         })

@@ -5,6 +5,7 @@ use std::ptr::null;
 
 use opencl_sys::{CL_INVALID_ARG_VALUE, cl_bool};
 use rustc_hash::FxHashMap;
+use symbols_source::layout::path::symbol_names;
 use symbols_source::nearest;
 
 use super::types::{Part, TypeKind};
@@ -155,9 +156,8 @@ impl Listing {
     }
 
     fn find_part(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
-        let mut ends =
-            std::iter::once(name.len()).chain(name.rmatch_indices(['.', '[']).map(|(at, _)| at));
-        let Some((end, slots)) = ends.find_map(|end| Some((end, self.slots.get(&name[..end])?)))
+        let Some((symbol, slots)) =
+            symbol_names(name).find_map(|it| Some((it, self.slots.get(it)?)))
         else {
             let symbol = name.split(['.', '[']).next().unwrap_or_default();
             if plan.table_names.iter().any(|table| table == symbol) {
@@ -183,11 +183,10 @@ impl Listing {
                 .collect();
             fail!(
                 CL_INVALID_ARG_VALUE,
-                "`{}` could be `{}`",
-                &name[..end],
+                "`{symbol}` could be `{}`",
                 names.join("` or `")
             );
         };
-        Ok((slot, plan.types.part(plan.symbols[slot].ty, name, end)?))
+        Ok((slot, plan.types.part(plan.symbols[slot].ty, symbol, name)?))
     }
 }

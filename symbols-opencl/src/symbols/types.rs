@@ -1,12 +1,14 @@
 //! The symbols' types, as a table that a binary can hold, and the parts that a name such as `state.at[2].y` picks.
 
+use std::fmt;
 use std::sync::Arc;
 
 use opencl_sys::CL_INVALID_ARG_VALUE;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
+use symbols_source::as_written;
+use symbols_source::layout::path::{Composite, Elements, find_part};
 use symbols_source::layout::{Struct, Type};
-use symbols_source::{as_written, nearest};
 
 use crate::error::{Result, fail};
 
@@ -137,82 +139,40 @@ impl Types {
         self.all[ty].kind == TypeKind::Array
     }
 
-    /// The member of this name, which may be in an anonymous one, or a vector's lane.
-    fn member(&self, whole: Part, name: &str) -> Option<Part> {
-        let described = &self.all[whole.ty];
-        if described.kind == TypeKind::Vector {
-            return self.element(
-                whole,
-                ["x", "y", "z", "w"].iter().position(|&it| it == name)?,
-            );
+    /// The part that `name` picks. It starts with `symbol`, whose type is `ty`.
+    pub fn part(&self, ty: usize, symbol: &str, name: &str) -> Result<Part> {
+        match find_part(Entry(self, ty), symbol, name) {
+            Ok((Entry(_, ty), offset_bytes)) => Ok(Part { ty, offset_bytes }),
+            Err(message) => fail!(CL_INVALID_ARG_VALUE, "{message}"),
         }
-        described.members.iter().find_map(|member| {
-            let part = Part {
-                ty: member.ty,
-                offset_bytes: whole.offset_bytes + member.offset_bytes,
-            };
-            match member.name.as_str() {
-                "" => self.member(part, name),
-                own => (own == name).then_some(part),
-            }
-        })
+    }
+}
+
+/// A table, and the index of one of its types.
+struct Entry<'a>(&'a Types, usize);
+
+impl fmt::Display for Entry<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.all[self.1].name)
+    }
+}
+
+impl Composite for Entry<'_> {
+    fn members(&self) -> Vec<(&str, Self, usize)> {
+        let members = self.0.all[self.1].members.iter();
+        members
+            .map(|it| (it.name.as_str(), Self(self.0, it.ty), it.offset_bytes))
+            .collect()
     }
 
-    fn element(&self, whole: Part, index: usize) -> Option<Part> {
-        let (ty, _) = self.all[whole.ty]
-            .elements
-            .filter(|&(_, count)| index < count)?;
-        Some(Part {
-            ty,
-            offset_bytes: whole.offset_bytes + index * self.all[ty].size_bytes,
+    fn elements(&self) -> Option<Elements<Self>> {
+        let described = &self.0.all[self.1];
+        let (ty, count) = described.elements?;
+        Some(Elements {
+            ty: Self(self.0, ty),
+            size_bytes: self.0.all[ty].size_bytes,
+            count: Some(count),
+            are_lanes: described.kind == TypeKind::Vector,
         })
-    }
-
-    /// The part that `name` picks. Its first `symbol_bytes` name a symbol of the type `ty`.
-    pub fn part(&self, ty: usize, name: &str, symbol_bytes: usize) -> Result<Part> {
-        let mut part = Part::whole(ty);
-        let mut rest = &name[symbol_bytes..];
-        while !rest.is_empty() {
-            let whole = &name[..name.len() - rest.len()];
-            let described = &self.all[part.ty];
-            let ty = &described.name;
-            if let Some(after) = rest.strip_prefix('.') {
-                let member;
-                (member, rest) = after.split_at(after.find(['.', '[']).unwrap_or(after.len()));
-                let Some(found) = self.member(part, member) else {
-                    let names = described.members.iter().map(|it| it.name.as_str());
-                    let hint = nearest(member, names)
-                        .map(|it| format!("; did you mean `{it}`?"))
-                        .unwrap_or_default();
-                    fail!(
-                        CL_INVALID_ARG_VALUE,
-                        "`{whole}`, of the type `{ty}`, has no member `{member}`{hint}"
-                    );
-                };
-                part = found;
-            } else if let Some((index, after)) =
-                rest.strip_prefix('[').and_then(|it| it.split_once(']'))
-            {
-                let Some(found) = index
-                    .trim()
-                    .parse()
-                    .ok()
-                    .and_then(|index| self.element(part, index))
-                else {
-                    fail!(
-                        CL_INVALID_ARG_VALUE,
-                        "`{whole}`, of the type `{ty}`, has no element {index}"
-                    );
-                };
-                part = found;
-                rest = after;
-            } else {
-                fail!(
-                    CL_INVALID_ARG_VALUE,
-                    "`{name}` is not a name with members and indices, such as `state.at[2].y`"
-                );
-            }
-        }
-        Ok(part)
     }
 }

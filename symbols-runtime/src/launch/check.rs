@@ -95,7 +95,7 @@ fn check_pixels(parameter: &Parameter, format: Format) -> Result<()> {
 }
 
 pub fn out_of_range(parameter: &Parameter, argument: Argument<'_>) -> Error {
-    let (given, wanted) = (describe(argument), rust_spelling(&parameter.ty.ty));
+    let (given, wanted) = (describe(argument), parameter.ty.ty.rust_spelling());
     Error::invalid(format!(
         "it was given {given} whose value is out of the range of `{wanted}`; cast it if the bits are meant"
     ))
@@ -109,24 +109,27 @@ fn is_byte(ty: &Type) -> bool {
 fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
     let wanted = match ty {
         Type::Pointer(target, _) if target.space == Some(Space::Local) => {
-            format!("`Local<{}>`", rust_spelling(&target.ty))
+            format!("`Local<{}>`", target.ty.rust_spelling())
         }
-        Type::Pointer(target, _) => format!("`&Buffer<{}>`", rust_spelling(&target.ty)),
+        Type::Pointer(target, _) => format!("`&Buffer<{}>`", target.ty.rust_spelling()),
         Type::Image(Some(dimensions)) => format!("`&{}`", dimensions.rust_name()),
         Type::Sampler => "`&Sampler`".to_owned(),
         Type::Opaque(_) if matches!(argument, Argument::Value(..)) => {
             format!("a `{ty}`, which no plain value can stand for")
         }
-        _ => format!("`{}`", rust_spelling(ty)),
+        _ => format!("`{}`", ty.rust_spelling()),
     };
     let advice = match (ty, argument) {
         (Type::Pointer(target, _), Argument::Buffer(_, host))
             if target.space != Some(Space::Local) =>
         {
-            format!(
-                "{}; use `Buffer::cast` if the bytes are meant",
-                target.ty.difference(&(host.device_type)())
-            )
+            let given = (host.device_type)();
+            let advice = if is_castable(&target.ty, &given) {
+                "; use `Buffer::cast` if the bytes are meant"
+            } else {
+                ""
+            };
+            target.ty.difference(&given) + advice
         }
         (_, Argument::Value(_, host)) => ty.difference(&(host.device_type)()),
         _ => String::new(),
@@ -137,33 +140,27 @@ fn mismatch(ty: &Type, argument: Argument<'_>) -> Error {
     ))
 }
 
+/// Whether a cast would leave each number where it is. Between other types it would scramble them.
+fn is_castable(wanted: &Type, given: &Type) -> bool {
+    let is_plain = |ty: &Type| !matches!(ty.innermost(), Type::Struct(_));
+    is_byte(given)
+        || (is_plain(wanted) && is_plain(given) && wanted.size_bytes() == given.size_bytes())
+}
+
 fn describe(argument: Argument<'_>) -> String {
     match argument {
-        Argument::Value(_, host) => format!("`{}`", rust_spelling(&(host.device_type)())),
-        Argument::Buffer(_, host) => format!("`&Buffer<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Value(_, host) => format!("`{}`", (host.device_type)().rust_spelling()),
+        Argument::Buffer(_, host) => format!("`&Buffer<{}>`", (host.device_type)().rust_spelling()),
         Argument::Symbol(place, host) => {
             format!(
                 "the symbol `{}`, of `{}`",
                 place.name(),
-                rust_spelling(&(host.device_type)())
+                (host.device_type)().rust_spelling()
             )
         }
-        Argument::Local(_, host) => format!("`Local<{}>`", rust_spelling(&(host.device_type)())),
+        Argument::Local(_, host) => format!("`Local<{}>`", (host.device_type)().rust_spelling()),
         Argument::Image(image) => format!("`&{}`", image.dimensions.rust_name()),
         Argument::Sampler(_) => "`&Sampler`".to_owned(),
         Argument::Null => "null".to_owned(),
-    }
-}
-
-pub fn rust_spelling(ty: &Type) -> String {
-    match ty {
-        Type::Void => "T".to_owned(),
-        Type::LongLong => "[u64; 2]".to_owned(),
-        Type::Scalar(scalar) => scalar.rust_name().to_owned(),
-        Type::Vector(scalar, lanes) => format!("{scalar:?}{lanes}"),
-        Type::Array(element, Some(length)) => format!("[{}; {length}]", rust_spelling(element)),
-        Type::Array(element, None) => format!("[{}]", rust_spelling(element)),
-        Type::Pointer(target, _) => format!("Ptr<{}>", rust_spelling(&target.ty.resolved())),
-        _ => ty.to_string(),
     }
 }

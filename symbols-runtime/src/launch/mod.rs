@@ -20,7 +20,6 @@ use parking_lot::Mutex;
 use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
-pub(crate) use self::check::rust_spelling;
 pub(crate) use self::code::{Code, Text, Variant, dump};
 use self::frozen::Freezer;
 pub use self::grid::{Grid, Size};

@@ -3,15 +3,15 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
+use symbols_source::layout::path::{find_part, symbol_names};
 use symbols_source::layout::{Scalar, Type};
-use symbols_source::{ProgramSlot, Slot, Storage, surface_pixel};
+use symbols_source::{ProgramSlot, Slot, Storage, nearest, surface_pixel};
 
 use super::Program;
 use crate::error::not_found;
-use crate::launch::rust_spelling;
 use crate::queue::{Memory, run_alone};
 use crate::symbol::{Place, without_arguments};
-use crate::{Error, Result, Symbol, SymbolType, driver};
+use crate::{Error, ErrorKind, Result, Symbol, SymbolType, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
 pub fn evaluate_on_device(
@@ -113,7 +113,7 @@ fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()
         (Storage::Sampler, _) => (storage == Some(&Storage::Sampler), "a `Sampler`".to_owned()),
         (own, _) => (
             storage == Some(own) && slot.ty.has_same_values(ty),
-            format!("a `Buffer<{}>`", rust_spelling(slot.ty.innermost())),
+            format!("a `Buffer<{}>`", slot.ty.innermost().rust_spelling()),
         ),
     };
     suits.then_some(()).ok_or_else(|| {
@@ -150,6 +150,9 @@ impl Program {
     /// gives a flat view of nested ones. `[u8]` suits any variable, and gives its bytes. A `bool` can also be a `u8`, and a
     /// write that would make it anything but 0 or 1 is then refused.
     ///
+    /// The name can go on to a part of the variable, with members, indices and a vector's lanes: `config.at[2].y`. Then
+    /// `T` is the type of that part, and the structs on the way need no mirror in Rust.
+    ///
     /// An image or a sampler is an [`Image`](crate::Image) or a [`Sampler`](crate::Sampler) to bind. One in a struct is
     /// `name.member`, and one in an array is `name[2]`. A CUDA texture is an [`Image`](crate::Image) or a [`Buffer`](crate::Buffer) to bind, and `name.sampler` is an image's
     /// [`Sampler`](crate::Sampler).
@@ -164,58 +167,74 @@ impl Program {
     /// let program = rt.build("__device__ int counts[] = { 1, 2, 3 }; kernel void k() { counts[0]++; }")?;
     /// let counts = program.symbol::<[i32; 3]>("counts")?;
     /// assert_eq!(rt.memcpy_from_symbol(&counts)?, [1, 2, 3]);
+    /// assert_eq!(rt.memcpy_from_symbol(&program.symbol::<i32>("counts[2]")?)?, 3);
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn symbol<T: SymbolType + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
+        let (index, symbol) = self.find_slot(name)?;
+        self.handle(index, symbol, name)
+    }
+
+    /// The slot that a name leads into, and the start of the name that stands for it.
+    pub(super) fn find_slot<'n>(&self, name: &'n str) -> Result<(usize, &'n str)> {
+        for symbol in symbol_names(name) {
+            if let Some(index) = self.slot_named(symbol)?
+                && (symbol == name || !is_object(self.0.globals.slot(index).1))
+            {
+                return Ok((index, symbol));
+            }
+        }
+        let is_table = |symbol: &&str| self.0.table_names.iter().any(|table| table == symbol);
+        if let Some(table) = symbol_names(name).find(is_table) {
+            return Err(Error::invalid(format!(
+                "`{table}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
+            )));
+        }
+        let known = self.slots().map(|(_, slot)| unqualified(&slot.name));
+        let has_likeness = |symbol: &&str| nearest(symbol, known.clone()).is_some();
+        let misspelt = symbol_names(name).find(has_likeness).unwrap_or(name);
+        Err(self.with_skipped_headers(not_found("symbol", misspelt, known)))
+    }
+
+    /// It is an error if the name could be that of several.
+    fn slot_named(&self, name: &str) -> Result<Option<usize>> {
         let by_name = self.0.slots_by_name.get_or_init(|| {
             let mut by_name = HashMap::<_, Vec<_>>::new();
-            self.slots().for_each(|(index, slot)| {
-                by_name
-                    .entry(short_name(&slot.name).to_owned())
-                    .or_default()
-                    .push(index)
-            });
+            for (index, slot) in self.slots() {
+                let name = short_name(&slot.name).to_owned();
+                by_name.entry(name).or_default().push(index);
+            }
             by_name
         });
-        let candidates = by_name
-            .get(short_name(name))
-            .into_iter()
-            .flatten()
-            .map(|&index| (index, self.0.globals.slot(index).1));
-        let namesakes: Vec<_> = candidates
-            .clone()
-            .filter(|(_, slot)| abbreviates(name, &slot.name))
-            .collect();
-        let (index, slot) = match (
-            candidates.into_iter().find(|(_, slot)| slot.name == name),
-            &namesakes[..],
-        ) {
-            (Some(found), _) | (None, &[found]) => found,
-            (None, []) if self.0.table_names.iter().any(|table| table == name) => {
-                return Err(Error::invalid(format!(
-                    "`{name}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
-                )));
-            }
-            (None, []) => {
-                return Err(not_found(
-                    "symbol",
-                    name,
-                    self.slots().map(|(_, slot)| unqualified(&slot.name)),
-                ));
-            }
-            (None, _) => {
-                let names: Vec<_> = namesakes
-                    .iter()
-                    .map(|(_, slot)| slot.name.as_str())
-                    .collect();
-                return Err(Error::invalid(format!(
-                    "`{name}` could be `{}`",
-                    names.join("` or `")
-                )));
-            }
-        };
-        let wanted = T::device_type();
-        let is_from_source = self.0.globals.slot(index).0.program.is_some();
+        let whole_name = |index: usize| self.0.globals.slot(index).1.name.as_str();
+        let mut namesakes = by_name.get(short_name(name)).cloned().unwrap_or_default();
+        if let Some(&index) = namesakes.iter().find(|&&it| whole_name(it) == name) {
+            return Ok(Some(index));
+        }
+        namesakes.retain(|&index| abbreviates(name, whole_name(index)));
+        if namesakes.len() > 1 {
+            let names: Vec<_> = namesakes.into_iter().map(whole_name).collect();
+            return Err(Error::invalid(format!(
+                "`{name}` could be `{}`",
+                names.join("` or `")
+            )));
+        }
+        Ok(namesakes.pop())
+    }
+
+    /// The handle to what `name` picks in a slot. It starts with `symbol`, which stands for the slot.
+    pub(super) fn handle<T: SymbolType + ?Sized>(
+        &self,
+        index: usize,
+        symbol: &str,
+        name: &str,
+    ) -> Result<Symbol<T>> {
+        let (address, slot) = self.0.globals.slot(index);
+        let is_from_source = address.program.is_some();
+        let (whole, wanted) = (
+            Place::found(self.0.globals.clone(), index),
+            T::device_type(),
+        );
         // Only a plain value or a slice has no storage of its own kind.
         let parts = T::parts();
         let storage = match &parts[..] {
@@ -229,69 +248,78 @@ impl Program {
                 )));
             }
         };
-        if is_from_source
-            && matches!(
-                slot.storage,
-                Storage::Buffer { .. } | Storage::Image { .. } | Storage::Sampler
-            )
-        {
-            return check_texture(slot, storage, &wanted)
-                .map(|()| Symbol::new(Place::found(self.0.globals.clone(), index)));
+        if is_from_source && is_object(slot) {
+            return check_texture(slot, storage, &wanted).map(|()| Symbol::new(whole));
         }
-        let suits = match (&slot.ty, &wanted) {
-            _ if storage.is_some() => false,
-            (declared, Type::Array(element, length))
-                if is_from_source
-                    && matches!(**element, Type::Scalar(Scalar::UChar))
-                    && (length.is_none() || *length == declared.size_bytes()) =>
-            {
-                true
-            }
-            (Type::Array(row, _), Type::Array(element, None)) => {
-                let mut levels = std::iter::successors(Some(row), |ty| {
-                    if let Type::Array(inner, _) = &***ty {
-                        Some(inner)
-                    } else {
-                        None
-                    }
-                });
-                levels.any(|declared| declared.has_same_values(element))
-            }
-            (declared, _) => declared.has_same_values(&wanted),
-        };
-        let kind = match slot.storage {
-            Storage::Member(_) | Storage::Own | Storage::Slice => None,
-            Storage::Ragged => {
-                Some("a `Ragged` table, so read it with `memcpy_from_symbol` and its own handle")
-            }
-            Storage::PerGroup | Storage::PerItem => {
-                Some("scratch memory of each group or item, so have a kernel copy it to a buffer")
-            }
-            _ => Some(
-                "bound to an object, so give its own handle to `bind` or `bound`, and copy to or from the object",
-            ),
-        };
-        if let Some(kind) = kind {
-            return Err(Error::invalid(format!("`{name}` is {kind}")));
+        check_copyable(slot, symbol)?;
+        let (declared, offset_bytes) = find_part(slot.ty.clone(), symbol, name)
+            .map_err(|message| Error::new(ErrorKind::NotFound, message))?;
+        if storage.is_some() || !suits(&declared, &wanted, is_from_source) {
+            return Err(mismatch(name, &declared, &wanted, is_from_source));
         }
-        if !suits {
-            let (declared, rust, given) =
-                (&slot.ty, rust_spelling(&slot.ty), rust_spelling(&wanted));
-            let in_rust = if matches!(declared.innermost(), Type::Struct(_)) {
-                String::new()
-            } else {
-                format!(", which is `{rust}` in Rust")
-            };
-            let difference = declared.innermost().difference(wanted.innermost());
-            let advice = if is_from_source && !difference.is_empty() {
-                "; `[u8]` gives its bytes"
-            } else {
-                ""
-            };
-            return Err(Error::invalid(format!(
-                "`{name}` is declared as `{declared}`{in_rust}, and does not match `{given}`{difference}{advice}"
-            )));
+        if symbol == name {
+            return Ok(Symbol::new(whole));
         }
-        Ok(Symbol::new(Place::found(self.0.globals.clone(), index)))
+        let size_bytes = declared.size_bytes().unwrap_or(0);
+        let part = whole.part(&name[symbol.len()..], offset_bytes, size_bytes);
+        Ok(Symbol::new(part))
     }
+}
+
+fn is_object(slot: &Slot) -> bool {
+    matches!(
+        slot.storage,
+        Storage::Buffer { .. } | Storage::Image { .. } | Storage::Sampler
+    )
+}
+
+/// Refuses a slot that has no bytes for the usual copies.
+fn check_copyable(slot: &Slot, name: &str) -> Result<()> {
+    let kind = match slot.storage {
+        Storage::Member(_) | Storage::Own | Storage::Slice => return Ok(()),
+        Storage::Ragged => {
+            "a `Ragged` table, so read it with `memcpy_from_symbol` and its own handle"
+        }
+        Storage::PerGroup | Storage::PerItem => {
+            "scratch memory of each group or item, so have a kernel copy it to a buffer"
+        }
+        _ => {
+            "bound to an object, so give its own handle to `bind` or `bound`, and copy to or from the object"
+        }
+    };
+    Err(Error::invalid(format!("`{name}` is {kind}")))
+}
+
+/// Whether a handle of the type `wanted` can stand for a value. Only the source's can be taken as bytes.
+fn suits(declared: &Type, wanted: &Type, is_from_source: bool) -> bool {
+    match (declared, wanted) {
+        (_, Type::Array(element, length))
+            if is_from_source
+                && matches!(**element, Type::Scalar(Scalar::UChar))
+                && (length.is_none() || *length == declared.size_bytes()) =>
+        {
+            true
+        }
+        (Type::Array(row, _), Type::Array(element, None)) => {
+            row.has_same_values(element) || suits(row, wanted, false)
+        }
+        _ => declared.has_same_values(wanted),
+    }
+}
+
+fn mismatch(name: &str, declared: &Type, wanted: &Type, is_from_source: bool) -> Error {
+    let in_rust = match declared.innermost() {
+        Type::Struct(record) if record.as_plain().is_none() => String::new(),
+        _ => format!(", which is `{}` in Rust", declared.rust_spelling()),
+    };
+    let difference = declared.innermost().difference(wanted.innermost());
+    let advice = if is_from_source && in_rust.is_empty() {
+        "; `[u8]` gives its bytes, and a longer name one of its members"
+    } else {
+        ""
+    };
+    Error::invalid(format!(
+        "`{name}` is declared as `{declared}`{in_rust}, and does not match `{}`{difference}{advice}",
+        wanted.rust_spelling()
+    ))
 }

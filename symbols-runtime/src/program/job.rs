@@ -277,6 +277,7 @@ pub fn build(
         rust_slots,
         table_names,
         warnings,
+        skipped_headers,
         has_regions,
         templates,
         ..
@@ -322,6 +323,7 @@ pub fn build(
         slots_by_name: OnceLock::new(),
         table_names,
         warnings,
+        skipped_headers,
     };
     reporter.report(Stage::Done, 1.0);
     Ok(Program(Arc::new(built)))

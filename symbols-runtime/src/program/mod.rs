@@ -23,7 +23,7 @@ pub use self::typed::TypedProgram;
 use crate::error::not_found;
 use crate::launch::Code;
 use crate::symbol::Globals;
-use crate::{Kernel, Result, Runtime};
+use crate::{Error, Kernel, Result, Runtime};
 
 /// A program that has been built for a [`Runtime`]. A clone is another handle to the same program.
 #[derive(Clone)]
@@ -40,6 +40,8 @@ struct Built {
     slots_by_name: OnceLock<HashMap<String, Vec<usize>>>,
     table_names: Vec<String>,
     warnings: Vec<Diagnostic>,
+    /// What the error for a missing name ends with.
+    skipped_headers: String,
     runtime: Runtime,
 }
 
@@ -79,11 +81,11 @@ impl Program {
                 .filter(|templates| is_template_named(&templates.names, name))
             {
                 Some(templates) => templates.instance(&self.0, name).map_err(context),
-                None => Err(not_found(
+                None => Err(self.with_skipped_headers(not_found(
                     "kernel",
                     name,
                     self.kernel_names().chain(templates),
-                )),
+                ))),
             };
         };
         if let Some(kernel) = kernel.get() {
@@ -92,6 +94,13 @@ impl Program {
         let made = Kernel::new(&self.0.runtime, &self.0.code, number, plan, &self.0.globals)
             .map_err(context)?;
         Ok(kernel.get_or_init(|| made).clone())
+    }
+
+    fn with_skipped_headers(&self, missing: Error) -> Error {
+        Error::new(
+            missing.kind(),
+            format!("{missing}{}", self.0.skipped_headers),
+        )
     }
 
     /// The names of its kernels, in the order of the source. Templates are not among them.

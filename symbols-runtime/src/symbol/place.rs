@@ -55,11 +55,16 @@ impl Place {
 
     /// A struct's field.
     pub(super) fn member(&self, name: &str, offset_bytes: usize, size_bytes: usize) -> Self {
+        self.part(&format!(".{name}"), offset_bytes, size_bytes)
+    }
+
+    /// The part that a path such as `.at[2]` leads to.
+    pub(crate) fn part(&self, path: &str, offset_bytes: usize, size_bytes: usize) -> Self {
         Self {
-            offset_bytes: self.offset_bytes + offset_bytes,
+            offset_bytes: self.offset_bytes.saturating_add(offset_bytes),
             size_bytes: Some(size_bytes),
             is_whole: false,
-            name: Some(format!("{}.{name}", self.name()).into()),
+            name: Some(format!("{}{path}", self.name()).into()),
             ..self.clone()
         }
     }

@@ -123,7 +123,10 @@ fn difference(
         Type::Struct(exporter.record(own)),
         Type::Struct(exporter.record(host)),
     );
-    let is_same = own.layout().is_some() && own.accepts_value(&host);
+    // Rust's values lie only where their own alignment puts them.
+    let layouts = own.layout().zip(host.layout());
+    let is_aligned = layouts.is_some_and(|(own, host)| own.align_bytes <= host.align_bytes);
+    let is_same = is_aligned && own.accepts_value(&host);
     (!is_same).then(|| {
         format!(
             "the source's `{}` is used as Rust's, but they differ{}",
@@ -164,8 +167,9 @@ fn check_extern(
         module.text.fault(
             at,
             format!(
-                "`{name}` is declared here as `{declared}`, but {} is `{actual}`{difference}",
-                symbol.origin
+                "`{name}` is declared here as `{declared}`, but {} is `{}`{difference}",
+                symbol.origin,
+                actual.rust_spelling()
             ),
         )
     })

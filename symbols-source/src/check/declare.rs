@@ -168,6 +168,9 @@ impl Checker<'_> {
         }
         let is_linked = declaring.site == Site::File || declaring.is_extern;
         let class = self.class(ty, declaring);
+        if class == Class::Automatic {
+            self.refuse_global_automatic(declarator);
+        }
         let variable = Variable {
             ty,
             class,
@@ -196,6 +199,26 @@ impl Checker<'_> {
             self.scopes.declare(name, Binding::Variable(id, declarator));
         }
         Some(id)
+    }
+
+    /// Drivers refuse it too, but cannot say what to write.
+    fn refuse_global_automatic(&mut self, id: Id<Declarator>) {
+        let module = &self.module;
+        let Declarator {
+            ty, declaration, ..
+        } = module.declarators[id];
+        if module.types.qualifiers(ty).space != Some(Space::Global)
+            || module.declarations[declaration].is_derived
+        {
+            return;
+        }
+        let at = module.name_token(id);
+        let message = format!(
+            "`{}` cannot be in `global` memory, since each call has its own; add `static` for one that all work-items share, \
+             or for one each, use a scratch symbol of the type `PerItem` or `PerGroup`",
+            module.text.spelling(at)
+        );
+        self.error(at, message);
     }
 
     fn redeclare(&mut self, id: Id<Variable>, mut again: Variable, has_initializer: bool) {

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::numbers::{have_same_numbers, takes_any_view};
 use super::{Field, Qualified, Scalar, Space, Struct, Type};
 
 /// How closely two types must agree.
@@ -81,45 +82,6 @@ impl Type {
         }
     }
 
-    /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
-    pub fn difference(&self, host: &Self) -> String {
-        if let Some((name, ours, theirs)) = moved_field(self, host)
-            .filter(|_| self.innermost().layout() == host.innermost().layout())
-        {
-            return format!(
-                " (the field `{name}` is at offset {ours} in the source, and at {theirs} in Rust)"
-            );
-        }
-        let sizes = self
-            .size_bytes()
-            .zip(host.size_bytes())
-            .filter(|(ours, theirs)| ours != theirs);
-        match (self.innermost(), host.innermost(), sizes) {
-            (Self::Struct(ours), Self::Struct(theirs), _) => {
-                let is_same = |(a, b): &(&Field, &Field)| {
-                    a.offset_bytes == b.offset_bytes
-                        && a.name == b.name
-                        && a.ty.has_same_members(&b.ty)
-                };
-                let same = ours
-                    .fields()
-                    .iter()
-                    .zip(theirs.fields())
-                    .take_while(is_same)
-                    .count();
-                format!(
-                    " (the source's struct has {}; Rust's has {})",
-                    fields(ours, same),
-                    fields(theirs, same)
-                )
-            }
-            (.., Some((ours, theirs))) => {
-                format!(" (`{self}` has {ours} bytes, and Rust's type has {theirs})")
-            }
-            _ => String::new(),
-        }
-    }
-
     /// Whether a value of it stands for an object of the driver's, so that no bytes of the host's can be one.
     fn is_handle(&self) -> bool {
         match self {
@@ -186,29 +148,6 @@ impl Type {
     }
 }
 
-/// A few fields, starting shortly before the one at `first_difference`, and the size.
-fn fields(record: &Struct, first_difference: usize) -> String {
-    const SHOWN: usize = 8;
-    let (all, start) = (record.fields(), first_difference.saturating_sub(SHOWN / 2));
-    let shown = all
-        .iter()
-        .skip(start)
-        .take(SHOWN)
-        .map(|field| format!("{} {} at {}", field.ty, field.name, field.offset_bytes));
-    let [before, after] =
-        [start > 0, start + SHOWN < all.len()].map(|is_cut| is_cut.then(|| "...".to_owned()));
-    let size = record
-        .layout()
-        .map(|layout| format!("{} bytes in all", layout.size_bytes));
-    before
-        .into_iter()
-        .chain(shown)
-        .chain(after)
-        .chain(size)
-        .collect::<Vec<_>>()
-        .join(", ")
-}
-
 /// A struct's fields with their offsets, and in place of each anonymous one, its own.
 fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
     let mut found = Vec::new();
@@ -229,7 +168,7 @@ fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
 }
 
 /// The name of a field that both types have, but in different places, with its offset in each.
-fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, usize)> {
+pub(super) fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, usize)> {
     let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else {
         return None;
     };
@@ -244,6 +183,7 @@ fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, 
             .fields()
             .iter()
             .zip(host.fields())
+            .filter(|(a, b)| a.offset_bytes == b.offset_bytes)
             .find_map(|(a, b)| moved_field(&a.ty, &b.ty))
     })
 }
@@ -277,6 +217,7 @@ fn scalars_match(device: Scalar, host: Scalar, how: Match) -> bool {
 }
 
 fn matches(device: &Type, host: &Type, how: Match) -> bool {
+    let by_names = matches!(how, Match::Identical | Match::SameMembers);
     match (device, host) {
         (Type::Scalar(a), Type::Scalar(b)) => scalars_match(*a, *b, how),
         (Type::Vector(a, m), Type::Vector(b, n)) if m == n => scalars_match(*a, *b, how),
@@ -293,7 +234,7 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
             a.as_half().is_some_and(|own| matches(&own, host, how))
         }
         (Type::Struct(a), Type::Struct(b))
-            if a.layout() == b.layout() && fields_match(a, b, how) =>
+            if (by_names || a.is_union) && a.layout() == b.layout() && fields_match(a, b, how) =>
         {
             true
         }
@@ -318,12 +259,18 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
         (Type::Struct(a), Type::Array(..)) if how != Match::Identical && a.as_lanes().is_some() => {
             a.as_lanes().is_some_and(|lanes| matches(&lanes, host, how))
         }
-        _ if matches!(how, Match::Identical | Match::SameMembers) => false,
+        (Type::Struct(a), Type::Struct(b)) if how != Match::Identical && b.is_opaque() => {
+            a.layout() == b.layout()
+        }
+        _ if by_names => false,
         _ if device.layout().is_none() => how == Match::Loose,
         _ if device.size_bytes() != host.size_bytes() => false,
-        // Rust has no unions of its own and no `long long`, so any view of their bytes will do.
-        (Type::LongLong, _) => true,
-        (Type::Struct(record), _) if record.is_union => record.origin.is_none(),
+        _ if takes_any_view(device) => true,
+        _ if !has_other_rows(device, host)
+            && have_same_numbers(device, host, |a, b| matches(a, b, how)) =>
+        {
+            true
+        }
         _ => {
             how == Match::Loose
                 && !(device.is_checked() && host.is_checked())
@@ -335,6 +282,19 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
     }
 }
 
+/// Whether both are tables, with rows of different lengths. One is then most likely the other's transpose.
+fn has_other_rows(device: &Type, host: &Type) -> bool {
+    let row_length = |ty: &Type| match ty {
+        Type::Array(row, _) => match **row {
+            Type::Array(_, length) => length,
+            _ => None,
+        },
+        _ => None,
+    };
+    let lengths = row_length(device).zip(row_length(host));
+    lengths.is_some_and(|(ours, theirs)| ours != theirs)
+}
+
 fn targets_match(device: &Qualified, host: &Qualified, how: Match) -> bool {
     match (&device.ty, &*host.ty.resolved()) {
         _ if matches!(device.space, Some(Space::Local | Space::Private)) => false,
@@ -342,7 +302,8 @@ fn targets_match(device: &Qualified, host: &Qualified, how: Match) -> bool {
         (Type::Linked(_), host) => device.ty.to_string() == host.to_string(),
         // The source's struct is one that is being compared already.
         (Type::Opaque(_), Type::Struct(_)) => true,
-        (Type::Void, _) => matches!(how, Match::SameValues | Match::Loose),
+        (device, _) if device.layout().is_none() && how == Match::SameValues => true,
+        (Type::Void, _) => how == Match::Loose,
         (device, host) if how == Match::Loose => device.accepts_elements(host),
         (device, host) => matches(device, host, how) && moved_field(device, host).is_none(),
     }

@@ -4,7 +4,10 @@
 
 mod bools;
 mod compare;
+mod difference;
 mod enumeration;
+mod numbers;
+pub mod path;
 mod record;
 mod set;
 mod values;

@@ -4,6 +4,9 @@ use std::sync::Arc;
 
 use super::{Enum, Layout, Scalar, Type};
 
+/// The one field of an opaque struct.
+const OPAQUE_FIELD: &str = "__opaque_bytes";
+
 /// A struct or union.
 #[derive(Debug)]
 pub struct Struct {
@@ -84,6 +87,27 @@ impl Struct {
             _ => return None,
         };
         (own.layout() == self.layout).then_some(own)
+    }
+
+    /// The array, the number or the vector that the host has for it, if it is one of those structs of CUDA's.
+    pub fn as_plain(&self) -> Option<Type> {
+        self.as_half().or_else(|| self.as_lanes())
+    }
+
+    /// The type of the bytes that stand for a struct or a union which Rust cannot mirror.
+    pub fn opaque(origin: &'static str, name: &str, layout: Layout) -> Type {
+        let bytes = Type::array(Type::Scalar(Scalar::UChar), layout.size_bytes);
+        Self::from_rust(
+            origin,
+            [name; 2],
+            vec![(OPAQUE_FIELD, bytes)],
+            layout.align_bytes,
+        )
+    }
+
+    /// Whether [`opaque`](Self::opaque) has made it.
+    pub(super) fn is_opaque(&self) -> bool {
+        matches!(&self.fields[..], [only] if only.name == OPAQUE_FIELD)
     }
 
     /// Rust's name for it, if it is CUDA's `__nv_bfloat16` or `__nv_bfloat162`.

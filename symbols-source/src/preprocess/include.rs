@@ -26,6 +26,8 @@ pub struct Files {
     loaded: FxHashMap<Key, Rc<File>>,
     disk: Option<Arc<dyn Disk>>,
     pub recording: Recording,
+    /// The headers that were not found, and that may have had device code. Each has its `<` and `>`.
+    pub skipped: Vec<String>,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -48,6 +50,7 @@ impl Files {
             loaded: FxHashMap::default(),
             disk: None,
             recording: Recording::default(),
+            skipped: Vec::new(),
         }
     }
 
@@ -112,6 +115,13 @@ impl Files {
                 .map(|file| (path.to_owned(), file.source.clone())),
         );
         Ok(file)
+    }
+
+    /// Whether a directory has the host's standard library, as `/usr/include` does. Only the host's compiler can read that.
+    fn is_of_host(&mut self, dir: &Path, pos: Pos) -> bool {
+        let mut has = |name: &&str| matches!(self.on_disk(&dir.join(name), pos), Ok(Some(_)));
+        let mut signs = standard::SIGNS_OF_HOST.iter();
+        signs.any(|names| names.iter().all(&mut has))
     }
 
     fn read(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
@@ -300,6 +310,9 @@ impl Preprocessor<'_> {
                 Ok(())
             }
             None if self.dialect == Dialect::Cuda && name.starts_with('<') => {
+                if !self.files.skipped.iter().any(|other| other == name) {
+                    self.files.skipped.push(name.to_owned());
+                }
                 let message = format!(
                     "the header {name} is not found, and is skipped; if device code needs it, name its directory with `-I`"
                 );
@@ -307,7 +320,10 @@ impl Preprocessor<'_> {
             }
             None => Err(Fault::new(
                 pos,
-                format!("cannot find the header {name}; name its directory with `-I`"),
+                format!(
+                    "cannot find the header {name}; name its directory with `-I`, or if only host code needs it, supply an \
+                     empty one: an empty file in such a directory, or `.header({path:?}, \"\")` from Rust"
+                ),
             )),
         }
     }
@@ -388,6 +404,9 @@ impl Preprocessor<'_> {
             .map(PathBuf::as_path)
             .chain([Path::new("")]);
         for (index, dir) in dirs.enumerate().skip(first) {
+            if standard::is_of_host(&path.to_string_lossy()) && self.files.is_of_host(dir, pos) {
+                continue;
+            }
             if let Some(file) = self.files.on_disk(&dir.join(path), pos)? {
                 return Ok(Some((file, Some(index))));
             }

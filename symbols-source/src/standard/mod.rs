@@ -112,6 +112,31 @@ pub fn is_of_host_or_toolkit(name: &str) -> bool {
             .any(|own| name.strip_suffix(".h") == Some(own))
 }
 
+/// Headers that only a directory of the host's standard library has together: glibc's or musl's two, libstdc++'s,
+/// libc++'s, Apple's and Microsoft's two.
+pub const SIGNS_OF_HOST: [[&str; 2]; 7] = [
+    ["features.h", "stdio.h"],
+    ["bits/types.h", "sys/types.h"],
+    ["bits/stl_vector.h", "vector"],
+    ["__config", "vector"],
+    ["_stdio.h", "stdio.h"],
+    ["corecrt.h", "stdio.h"],
+    ["yvals.h", "vector"],
+];
+
+/// Whether a header of this name, in such a directory, is of C's, C++'s or the operating system's library.
+pub fn is_of_host(name: &str) -> bool {
+    const NAMES: &str = "aio alloca byteswap cpio elf endian err error execinfo features fnmatch ftw glob grp iconv ifaddrs \
+        langinfo libgen libintl link mqueue netdb poll pwd regex sched search semaphore spawn stdc-predef syscall sysexits syslog \
+        termios tgmath threads uchar ucontext unistd utime values wait wctype";
+    let folder = name.split_once('/').map(|(folder, _)| folder);
+    matches!(folder, Some("arpa" | "bits" | "net" | "netinet" | "sys"))
+        || (folder.is_none() && is_of_host_or_toolkit(name))
+        || NAMES
+            .split(' ')
+            .any(|own| name.strip_suffix(".h") == Some(own))
+}
+
 /// A unit of OpenCL C.
 pub fn library() -> Source {
     Source::new("library.cl", include_str!("library.cl"))
