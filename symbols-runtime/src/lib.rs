@@ -248,7 +248,7 @@ pub mod __private {
     pub use crate::driver::Format;
     pub use crate::launch::Erased;
     pub use crate::pretend::{beside, pretend, with_profile};
-    pub use crate::program::TypedProgram;
+    pub use crate::program::{Expected, TypedProgram};
     pub use crate::store::Initial;
     pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place, Symbol, declared};
     pub use crate::types::vector::*;

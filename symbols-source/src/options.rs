@@ -15,10 +15,11 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 5] = [
+const OWN_OPTIONS: [&str; 6] = [
     Options::FREEZE,
     Options::GLOBAL_CONSTANTS,
     Options::KEEP_CONSTANTS,
+    Options::LAUNCHED,
     Options::LOCKSTEP,
     Options::NO_OPTIMIZE,
 ];
@@ -81,8 +82,8 @@ pub struct Options {
     has_cuda_file: bool,
     driver: Vec<String>,
     passing: Vec<(String, Passing)>,
-    /// The name of an instance of a kernel template, which the program is to have too.
-    pub(crate) instance: Option<String>,
+    /// The names of instances of kernel templates, which the program is to have too.
+    pub(crate) instances: Vec<String>,
     pub(crate) host: Host,
     /// Whether the build, and not the user, has chosen the version.
     pub(crate) is_raised: bool,
@@ -95,6 +96,8 @@ impl Options {
     pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";
     /// Leaves `constant` tables to the driver, however large they are.
     pub const KEEP_CONSTANTS: &str = "-symbols-keep-constants";
+    /// Builds the instances of CUDA's kernel templates that host code launches with the rest, and not when they are asked for.
+    pub const LAUNCHED: &str = "-symbols-launched";
     /// Runs CUDA's threads in lock-step even on a device that has warps, so that the two can be compared.
     pub const LOCKSTEP: &str = "-symbols-lockstep";
     /// Takes every symbol to be written by every kernel that reaches it, and passes none by value.
@@ -108,8 +111,13 @@ impl Options {
 
     /// Adds the options in another string.
     pub fn with(self, text: &str) -> Result<Self, Diagnostic> {
+        self.with_words(split(text)?)
+    }
+
+    /// Adds options that are words already, as those of a command line are.
+    pub fn with_words(self, words: Vec<String>) -> Result<Self, Diagnostic> {
         let mut options = self;
-        let mut words = split(text)?.into_iter().peekable();
+        let mut words = words.into_iter().peekable();
         while let Some(word) = words.next() {
             let dialect = |name: &str| {
                 [
@@ -192,12 +200,9 @@ impl Options {
         self.passing.push((name.to_owned(), passing));
     }
 
-    /// Asks for an instance of a CUDA kernel template, such as `scale<float, 4>`.
-    pub fn with_instance(self, name: &str) -> Self {
-        Self {
-            instance: Some(name.to_owned()),
-            ..self
-        }
+    /// Asks for instances of CUDA kernel templates, such as `scale<float, 4>`.
+    pub fn with_instances(self, instances: Vec<String>) -> Self {
+        Self { instances, ..self }
     }
 
     /// Says which sources are built, since only one with CUDA takes nvcc's options.

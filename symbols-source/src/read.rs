@@ -143,11 +143,10 @@ impl<'a> Reader<'a> {
     fn translate_cuda(
         &mut self,
         units: &mut [UnitTokens],
-        options: &Options,
+        _: &Options,
         _: &Environment<'_>,
         _: Purpose,
     ) -> Read<()> {
-        let _ = &options.instance;
         match units.iter().find(|unit| unit.dialect == Dialect::Cuda) {
             Some(unit) => {
                 let message = format!(
@@ -235,8 +234,21 @@ impl<'a> Reader<'a> {
             units.push(UnitTokens::new(source, dialect, tokens));
         }
         self.extras.divides_exactly = units.iter().any(|unit| unit.dialect != Dialect::OpenCl);
+        self.place_requests(options)?;
         self.translate_cuda(&mut units, options, environment, purpose)?;
+        self.warnings.append(&mut self.extras.warnings);
         Ok(Units(units))
+    }
+
+    /// Makes a file of each name that the options ask for, so that a message about one quotes it.
+    fn place_requests(&mut self, options: &Options) -> Read<()> {
+        for name in &options.instances {
+            let file = self.files.sources.add(Source::new("<kernel name>", name));
+            let file = file.ok_or_else(|| vec![Diagnostic::error(too_much_source())])?;
+            self.extras.request_places.push(file.start);
+            self.extras.requested.push(None);
+        }
+        Ok(())
     }
 
     /// Switches to the headers of a unit that was compiled apart, and returns its options, with what the `program` adds.
@@ -245,7 +257,7 @@ impl<'a> Reader<'a> {
         self.files.start_apart(&apart.headers);
         let mut options = apart.options.clone();
         options.macros.extend_from_slice(&program.macros);
-        options.instance.clone_from(&program.instance);
+        options.instances.clone_from(&program.instances);
         Some(options)
     }
 

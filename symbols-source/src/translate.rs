@@ -63,8 +63,11 @@ pub struct Translation {
     pub has_device_fence: bool,
     /// The names of its kernel templates, if it has any, and the files that it takes to translate it again for one.
     pub templates: Option<(Vec<String>, Recording)>,
-    /// The kernel that [`Options::with_instance`](crate::Options::with_instance) has added, as [`as_written`] gives it.
-    pub requested: Option<String>,
+    /// The names of their instances that its host code launches.
+    pub launched: Vec<String>,
+    /// The name of each kernel that [`Options::with_instances`](crate::Options::with_instances) has added, as [`as_written`]
+    /// gives it. It is `None` if no unit has that template.
+    pub requested: Vec<Option<String>>,
 }
 
 /// Preprocesses and rewrites a program. On failure, returns the errors of the first phase that had any.
@@ -156,7 +159,9 @@ fn translate_once(
         textures,
         surfaces,
         templates,
+        launched,
         requested,
+        ..
     } = std::mem::take(&mut reader.extras);
     let rust_slot_count = catalog.slots.len();
     let mut bound = textures;
@@ -277,6 +282,7 @@ fn translate_once(
         divides_exactly,
         has_device_fence,
         templates: (!templates.is_empty()).then_some((templates, recording)),
+        launched,
         requested,
     })
 }

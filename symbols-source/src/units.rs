@@ -1,6 +1,8 @@
 //! What passes between the reader of a program and the translation of its CUDA units.
 
 use crate::catalog::Slot;
+use crate::diagnostic::Fault;
+use crate::sources::Pos;
 
 /// What CUDA units have that their OpenCL C does not show.
 #[derive(Default)]
@@ -14,8 +16,14 @@ pub struct Extras {
     pub surfaces: Vec<SurfaceParameter>,
     /// The names of the kernel templates.
     pub templates: Vec<String>,
-    /// The name of the instance that the options ask for, as the translation spells it.
-    pub requested: Option<String>,
+    /// The names of their instances that host code launches.
+    pub launched: Vec<String>,
+    /// Those of them that have a signature for that reason alone.
+    pub only_launched: Vec<String>,
+    /// For each instance that the options ask for: where messages show that name, and its own name once it is found.
+    pub request_places: Vec<Pos>,
+    pub requested: Vec<Option<String>>,
+    pub warnings: Vec<Fault>,
 }
 
 /// A kernel's parameter that only images of one format suit.

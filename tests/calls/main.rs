@@ -17,6 +17,7 @@ mod load;
 mod model;
 mod optimizations;
 mod streams;
+mod templates;
 mod typed_kernels;
 
 fn main() -> std::process::ExitCode {

@@ -37,7 +37,10 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
         &mut taken,
     );
     let mut all = Methods::default();
-    for (index, Signature { name, parameters }) in kernels.iter().enumerate() {
+    for (index, kernel) in kernels.iter().enumerate() {
+        let Signature {
+            name, parameters, ..
+        } = kernel;
         let written = parameters
             .iter()
             .map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
@@ -49,7 +52,7 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
             bindings.split_last_chunk().expect("they were added above");
         let types = parameters
             .iter()
-            .map(|parameter| rust_type(parameter, private));
+            .map(|parameter| rust_type(parameter, kernel.is_only_launched, private));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
         let texts: Vec<_> = parameters

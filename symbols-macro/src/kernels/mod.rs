@@ -164,10 +164,12 @@ fn implementation(
     let expected = kernels.iter().map(|kernel| {
         let name = &kernel.name;
         let signature = spell_signature(name, &kernel.parameters);
-        quote!((#name, #signature))
+        let is_only_launched = kernel.is_only_launched;
+        quote!(#private::Expected { name: #name, signature: #signature, is_only_launched: #is_only_launched })
     });
     let named = kernels
         .iter()
+        .filter(|kernel| !kernel.is_only_launched)
         .flat_map(|kernel| &kernel.parameters)
         .filter_map(parameter::named_type);
     let (home, named) = (

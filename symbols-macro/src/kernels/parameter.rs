@@ -7,9 +7,17 @@ use symbols_source::layout::{Scalar, Space, Type};
 
 use super::naming::ident;
 
-/// Where Rust has no one type to match, any is accepted, and the launch checks it.
-pub fn rust_type(parameter: &Parameter, private: &TokenStream) -> TokenStream {
-    let record = parameter.struct_name.as_deref();
+/// Where Rust has no one type to match, any is accepted, and the launch checks it. So it is for any struct of a kernel
+/// that `is_only_launched`, since the crate may never use that kernel, and need not have its types.
+pub fn rust_type(
+    parameter: &Parameter,
+    is_only_launched: bool,
+    private: &TokenStream,
+) -> TokenStream {
+    let record = parameter
+        .struct_name
+        .as_deref()
+        .filter(|_| !is_only_launched);
     match &parameter.ty.ty {
         Type::Pointer(target, _) => {
             let element = value(&target.ty, record, private)

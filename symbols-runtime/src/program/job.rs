@@ -13,6 +13,7 @@ use super::globals::evaluate_on_device;
 use super::probe::Prober;
 use super::progress::Reporter;
 use super::templates::Templates;
+use super::warnings::Warnings;
 use super::{Built, Entry, Program};
 use crate::driver::{Context, MacroCache};
 use crate::error::not_found;
@@ -280,8 +281,12 @@ pub fn build(
         skipped_headers,
         has_regions,
         templates,
+        mut launched,
         ..
     } = translation;
+    let mut kernel_names: Vec<_> = kernels.iter().map(|plan| as_written(&plan.name)).collect();
+    launched.retain(|name| !kernel_names.contains(name));
+    kernel_names.extend_from_slice(&launched);
     let own = slots
         .iter()
         .zip(registry().catalog.slots.len()..)
@@ -291,8 +296,8 @@ pub fn build(
         Globals::new(&runtime.shared.storage, &slots),
         inputs.source.clone(),
     );
-    let templates = templates
-        .map(|(names, files)| Templates::new(names, inputs, files, options.clone(), &slots));
+    let templates =
+        templates.map(|own| Templates::new(own, launched, inputs, options.clone(), &slots));
     if !slots.is_empty() {
         let has_symbols = slots.iter().any(|own| own.is_visible);
         let identity = if has_symbols {
@@ -317,12 +322,13 @@ pub fn build(
                 kernel: OnceLock::new(),
             })
             .collect(),
+        kernel_names,
         templates,
         runtime: runtime.clone(),
         code: Arc::new(code),
         slots_by_name: OnceLock::new(),
         table_names,
-        warnings,
+        warnings: Warnings::new(warnings),
         skipped_headers,
     };
     reporter.report(Stage::Done, 1.0);

@@ -115,8 +115,9 @@ impl Compiler {
     ) -> Result<(Built, usize)> {
         let mut position = 0;
         let built = self.run(units, |job| {
-            let compiled;
-            (compiled, position) = templates::compile_instance(job, options, name, slots)?;
+            let (compiled, positions) =
+                templates::compile_instances(job, options, vec![name.to_owned()], slots)?;
+            position = positions[0];
             Ok(compiled)
         })?;
         Ok((built, position))

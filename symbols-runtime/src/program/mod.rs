@@ -8,18 +8,20 @@ mod probe;
 mod progress;
 mod templates;
 mod typed;
+mod warnings;
 
 use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use symbols_source::{Diagnostic, KernelPlan};
+use symbols_source::{Diagnostic, KernelPlan, Parameter};
 
 pub use self::builder::{AnySymbol, ProgramBuilder};
 pub use self::globals::SymbolInfo;
 pub use self::progress::Progress;
 use self::templates::{Templates, is_kernel_named, is_template_named};
-pub use self::typed::TypedProgram;
+pub use self::typed::{Expected, TypedProgram};
+use self::warnings::Warnings;
 use crate::error::not_found;
 use crate::launch::Code;
 use crate::symbol::Globals;
@@ -31,6 +33,8 @@ pub struct Program(Arc<Built>);
 
 struct Built {
     kernels: Vec<Entry>,
+    /// Theirs, and those of the launched instances.
+    kernel_names: Vec<String>,
     templates: Option<Templates>,
     code: Arc<Code>,
     globals: Arc<Globals>,
@@ -39,7 +43,7 @@ struct Built {
     /// Those slots by the last part of their names, once a handle has been asked for.
     slots_by_name: OnceLock<HashMap<String, Vec<usize>>>,
     table_names: Vec<String>,
-    warnings: Vec<Diagnostic>,
+    warnings: Warnings,
     /// What the error for a missing name ends with.
     skipped_headers: String,
     runtime: Runtime,
@@ -56,37 +60,17 @@ struct Entry {
 impl Program {
     /// The kernel called `name`. It stays usable after the program is dropped.
     ///
-    /// In CUDA, the name has any namespaces, as in `filters::blur`. A template's has its arguments, as in `scale<float, 4>`,
-    /// and the first call for each instance builds it. An overload's has its parameters' types, as in `fill(int*, int)`.
+    /// In CUDA, the name has any namespaces, as in `filters::blur`. An overload's has its parameters' types, as in
+    /// `fill(int*, int)`. A template's has its arguments, as in `scale<float, 4>`, which are looked up from the kernel's
+    /// namespace. The first call for each instance builds it.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let context =
-            |error: crate::Error| error.context(format_args!("cannot create the kernel `{name}`"));
-        let Some((number, Entry { plan, kernel, .. })) = self
-            .0
-            .kernels
-            .iter()
-            .enumerate()
-            .find(|(_, it)| is_kernel_named(&it.title, name) || it.plan.name == name)
-        else {
-            let templates = self
-                .0
-                .templates
-                .iter()
-                .flat_map(|it| &it.names)
-                .map(String::as_str);
-            return match self
-                .0
-                .templates
-                .as_ref()
-                .filter(|templates| is_template_named(&templates.names, name))
-            {
-                Some(templates) => templates.instance(&self.0, name).map_err(context),
-                None => Err(self.with_skipped_headers(not_found(
-                    "kernel",
-                    name,
-                    self.kernel_names().chain(templates),
-                ))),
-            };
+            |error: Error| error.context(format_args!("cannot create the kernel `{name}`"));
+        let Some((number, Entry { plan, kernel, .. })) = self.entry(name) else {
+            let templates = self.templates_for(name)?;
+            templates.build(&self.0, &[name]).map_err(context)?;
+            let instance = templates.known(name).expect("it has just been built");
+            return Ok(instance.kernel);
         };
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
@@ -96,6 +80,57 @@ impl Program {
         Ok(kernel.get_or_init(|| made).clone())
     }
 
+    /// Several kernels, in the order of their names. All the instances of templates among them take one build.
+    ///
+    /// ```
+    /// # let rt = symbols_runtime::Runtime::new()?;
+    /// let source = "template <class T> __global__ void clear(T *out) { *out = 0; }";
+    /// let program = rt.program(source).options("-x cuda").build()?;
+    /// let kernels = program.kernels(["clear<int>", "clear<float>"])?;
+    /// assert_eq!(kernels[1].name(), "clear<float>");
+    /// # Ok::<(), symbols_runtime::Error>(())
+    /// ```
+    pub fn kernels(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Kernel>> {
+        let names: Vec<_> = names.into_iter().collect();
+        let names = names.iter().map(AsRef::as_ref);
+        let instances: Vec<_> = names
+            .clone()
+            .filter(|it| self.entry(it).is_none())
+            .collect();
+        let mut templates = None;
+        for name in &instances {
+            templates = Some(self.templates_for(name)?);
+        }
+        if let Some(templates) = templates {
+            templates.build(&self.0, &instances).map_err(|error| {
+                error.context(format_args!("cannot create `{}`", instances.join("`, `")))
+            })?;
+        }
+        names.map(|name| self.kernel(name)).collect()
+    }
+
+    /// The kernel of this name that the first build has, with its position.
+    fn entry(&self, name: &str) -> Option<(usize, &Entry)> {
+        let mut entries = self.0.kernels.iter().enumerate();
+        entries.find(|(_, it)| is_kernel_named(&it.title, name) || it.plan.name == name)
+    }
+
+    /// The error is that for a missing kernel, if `name` is no template's.
+    fn templates_for(&self, name: &str) -> Result<&Templates> {
+        let templates = self.0.templates.as_ref();
+        let own = templates.filter(|it| is_template_named(&it.names, name));
+        let known = self.kernel_names().chain(self.template_names());
+        own.ok_or_else(|| self.with_skipped_headers(not_found("kernel", name, known)))
+    }
+
+    /// The parameters of a kernel that has been built.
+    fn parameters(&self, name: &str) -> Option<Arc<[Parameter]>> {
+        match self.entry(name) {
+            Some((_, entry)) => Some(entry.plan.parameters.as_slice().into()),
+            None => Some(self.0.templates.as_ref()?.known(name)?.parameters),
+        }
+    }
+
     fn with_skipped_headers(&self, missing: Error) -> Error {
         Error::new(
             missing.kind(),
@@ -103,9 +138,16 @@ impl Program {
         )
     }
 
-    /// The names of its kernels, in the order of the source. Templates are not among them.
+    /// The names of its kernels, in the order of the source. After them come the instances of CUDA's templates that its
+    /// host code launches with constant arguments, which are built when they are first asked for.
     pub fn kernel_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
-        self.0.kernels.iter().map(|it| it.title.as_str())
+        self.0.kernel_names.iter().map(String::as_str)
+    }
+
+    /// The names of its kernel templates, without arguments.
+    pub fn template_names(&self) -> impl Iterator<Item = &str> + Clone {
+        let names = self.0.templates.iter().flat_map(|it| &it.names);
+        names.map(String::as_str)
     }
 
     /// The text that the driver was given: preprocessed, and with the hidden parameters.
@@ -113,9 +155,10 @@ impl Program {
         &self.0.code.text.text
     }
 
-    /// What the preprocessor and the driver warned of, at the lines of the user's files.
+    /// What the preprocessor and the driver warned of, at the lines of the user's files. Those of a template's instance are
+    /// added when that is built.
     pub fn warnings(&self) -> &[Diagnostic] {
-        &self.0.warnings
+        self.0.warnings.all()
     }
 }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use symbols_source::{Options, ProgramSlot, Recording, as_written};
+use symbols_source::{Options, Parameter, ProgramSlot, Recording, as_written};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::Built;
@@ -16,12 +16,21 @@ use crate::{Error, ErrorKind, Kernel, Result};
 
 pub struct Templates {
     pub names: Vec<String>,
+    /// The instances that host code launches, but for those that the first build has.
+    pub launched: Vec<String>,
     inputs: Inputs,
     options: Options,
     /// That of the program's slots.
     fingerprint: u64,
     /// By the names that they were asked for with.
-    instances: Mutex<HashMap<String, Kernel>>,
+    instances: Mutex<HashMap<String, Instance>>,
+}
+
+/// A kernel with its signature.
+#[derive(Clone)]
+pub struct Instance {
+    pub kernel: Kernel,
+    pub parameters: Arc<[Parameter]>,
 }
 
 /// A hash of a program's own slots, by which two builds are known to agree on them.
@@ -60,42 +69,52 @@ pub fn is_template_named(templates: &[String], name: &str) -> bool {
     templates.iter().any(|own| own == name)
 }
 
-/// Builds a program again with the instance `name`, and returns that kernel's position too. `slots` is the
+/// Builds a program again with the instances `names`, and returns each kernel's position too. `slots` is the
 /// [`fingerprint`] of the first build.
-pub fn compile_instance(
+pub fn compile_instances(
     job: &Job<'_, '_>,
     options: Options,
-    name: &str,
+    names: Vec<String>,
     slots: u64,
-) -> Result<(Compiled, usize)> {
-    let compiled = job.compile(options.with_instance(name))?;
+) -> Result<(Compiled, Vec<usize>)> {
+    let compiled = job.compile(options.with_instances(names))?;
     let translation = &compiled.translation;
+    let position = |name: &Option<String>| {
+        let mut titles = translation.kernels.iter().map(|it| as_written(&it.name));
+        let position = titles.position(|title| Some(&title) == name.as_ref());
+        position.ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))
+    };
+    let positions = translation.requested.iter().map(position);
+    let positions = positions.collect::<Result<_>>()?;
     if fingerprint(&translation.slots) != slots {
+        let mut names = translation.requested.iter().flatten();
+        let remedy = if names.clone().all(|it| translation.launched.contains(it)) {
+            format!("build with `{}`, or ", Options::LAUNCHED)
+        } else {
+            String::new()
+        };
         let message = format!(
-            "it has a `static` variable, a texture or a table that the rest of the program does not; instantiate it in \
-             the source, with `template __global__ void {name}(...);`"
+            "it has a `static` variable, a texture or a table that the rest of the program does not; {remedy}instantiate it \
+             in the source, as with `template __global__ void {}(...);`",
+            names.next().map_or("", String::as_str)
         );
         return Err(Error::new(ErrorKind::Build, message));
     }
-    let position = translation
-        .kernels
-        .iter()
-        .position(|plan| Some(as_written(&plan.name)) == translation.requested)
-        .ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))?;
-    Ok((compiled, position))
+    Ok((compiled, positions))
 }
 
 impl Templates {
     pub fn new(
-        names: Vec<String>,
+        (names, files): (Vec<String>, Recording),
+        launched: Vec<String>,
         mut inputs: Inputs,
-        files: Recording,
         options: Options,
         slots: &[ProgramSlot],
     ) -> Self {
         files.replay([&mut inputs.source].into_iter().chain(&mut inputs.linked));
         Self {
             names,
+            launched,
             inputs,
             options,
             fingerprint: fingerprint(slots),
@@ -103,34 +122,45 @@ impl Templates {
         }
     }
 
-    /// No lock is held while it builds, so two threads may both do that.
-    pub fn instance(&self, program: &Built, name: &str) -> Result<Kernel> {
-        if let Some(known) = self.instances.lock().get(name) {
-            return Ok(known.clone());
+    /// What the translator is asked for. The arguments in a name that it has found itself are the global namespace's.
+    fn request(&self, name: &str) -> String {
+        let own = self.launched.iter().find(|it| is_kernel_named(it, name));
+        own.map_or_else(|| name.to_owned(), |title| format!("::{title}"))
+    }
+
+    /// The instance, if it has been built.
+    pub fn known(&self, name: &str) -> Option<Instance> {
+        self.instances.lock().get(&self.request(name)).cloned()
+    }
+
+    /// Builds those that are not known yet, all at once. No lock is held meanwhile, so two threads may both do that.
+    pub fn build(&self, program: &Built, names: &[&str]) -> Result<()> {
+        let mut requests: Vec<_> = names.iter().map(|name| self.request(name)).collect();
+        requests.retain(|request| !self.instances.lock().contains_key(request));
+        if requests.is_empty() {
+            return Ok(());
         }
         let job = Job {
             target: Target::of(&program.runtime),
             inputs: &self.inputs,
             reporter: &Reporter::default(),
         };
-        let (compiled, number) =
-            compile_instance(&job, self.options.clone(), name, self.fingerprint)?;
-        let Compiled {
-            code, translation, ..
-        } = compiled;
-        let plan = &translation.kernels[number];
-        let kernel = Kernel::new(
-            &program.runtime,
-            &Arc::new(code),
-            number,
-            plan,
-            &program.globals,
+        let (compiled, numbers) = compile_instances(
+            &job,
+            self.options.clone(),
+            requests.clone(),
+            self.fingerprint,
         )?;
-        Ok(self
-            .instances
-            .lock()
-            .entry(name.to_owned())
-            .or_insert(kernel)
-            .clone())
+        let (code, translation) = (Arc::new(compiled.code), compiled.translation);
+        program.warnings.add(&translation.warnings);
+        for (request, number) in requests.into_iter().zip(numbers) {
+            let plan = &translation.kernels[number];
+            let instance = Instance {
+                kernel: Kernel::new(&program.runtime, &code, number, plan, &program.globals)?,
+                parameters: plan.parameters.as_slice().into(),
+            };
+            self.instances.lock().entry(request).or_insert(instance);
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,7 @@
 //! What the structs that `kernels!` generates are made of.
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use symbols_source::ahead::{Embedded, signatures_agree, spell_signature};
 
@@ -13,7 +13,20 @@ use crate::{Arg, Args, Error, ErrorKind, Event, Grid, Kernel, Result, Runtime, S
 #[derive(Clone)]
 pub struct TypedProgram {
     program: Program,
-    kernels: Arc<[Kernel]>,
+    /// The path of its main file.
+    file: &'static str,
+    expected: &'static [Expected],
+    kernels: Arc<[OnceLock<Kernel>]>,
+}
+
+/// A kernel as `kernels!` saw it.
+pub struct Expected {
+    /// What the source calls it.
+    pub name: &'static str,
+    /// As `spell_signature` gives it.
+    pub signature: &'static str,
+    /// Whether it is an instance of a template that only host code names. It is built at its first launch.
+    pub is_only_launched: bool,
 }
 
 impl TypedProgram {
@@ -26,31 +39,50 @@ impl TypedProgram {
         ProgramBuilder::from_embedded(runtime, embedded, home)
     }
 
-    /// Builds the program. `expected` holds each kernel's name and signature.
+    /// Builds the program.
     pub fn new(
         builder: ProgramBuilder<'_>,
-        embedded: &Embedded,
-        expected: &[(&str, &str)],
+        embedded: &'static Embedded,
+        expected: &'static [Expected],
     ) -> Result<Self> {
-        let program = builder.build()?;
-        let differences: String = expected
-            .iter()
-            .filter_map(|(name, signature)| difference(&program, name, signature))
-            .collect();
-        if !differences.is_empty() {
-            let message = format!(
-                "the kernels of `{}` are not those that Rust was compiled against{differences}\n\
-                 `kernels!` assumes an OpenCL 1.2 device with doubles, and sees only its own `options`; make the \
-                 signatures depend on those options alone",
-                embedded.sources().0.name()
-            );
-            return Err(Error::new(ErrorKind::Build, message));
+        let typed = Self {
+            program: builder.build()?,
+            file: embedded.files[0].0,
+            expected,
+            kernels: expected.iter().map(|_| OnceLock::new()).collect(),
+        };
+        let built = || (0..expected.len()).filter(|&index| !expected[index].is_only_launched);
+        typed.check(built())?;
+        for index in built() {
+            typed.kernel(index)?;
         }
-        let kernels = expected
-            .iter()
-            .map(|(name, _)| program.kernel(name))
-            .collect::<Result<_>>()?;
-        Ok(Self { program, kernels })
+        Ok(typed)
+    }
+
+    /// Compares the signatures of these kernels with those that rustc saw.
+    fn check(&self, indices: impl Iterator<Item = usize>) -> Result<()> {
+        let differences: String = indices
+            .filter_map(|index| difference(&self.program, &self.expected[index]))
+            .collect();
+        if differences.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "the kernels of `{}` are not those that Rust was compiled against{differences}\n\
+             `kernels!` assumes an OpenCL 1.2 device with doubles, and sees only its own `options`; make the \
+             signatures depend on those options alone",
+            self.file
+        );
+        Err(Error::new(ErrorKind::Build, message))
+    }
+
+    fn kernel(&self, index: usize) -> Result<&Kernel> {
+        if let Some(kernel) = self.kernels[index].get() {
+            return Ok(kernel);
+        }
+        let kernel = self.program.kernel(self.expected[index].name)?;
+        self.check([index].into_iter())?;
+        Ok(self.kernels[index].get_or_init(|| kernel))
     }
 
     /// The program itself.
@@ -76,7 +108,7 @@ impl TypedProgram {
         args: &[&dyn Arg],
     ) -> Result<()> {
         // SAFETY: the caller's promise.
-        unsafe { self.kernels[index].launch_on(stream, grid, Borrowed(args)) }
+        unsafe { self.kernel(index)?.launch_on(stream, grid, Borrowed(args)) }
     }
 
     /// The same, as [`Kernel::launch_after`] does it.
@@ -93,18 +125,23 @@ impl TypedProgram {
         args: &[&dyn Arg],
     ) -> Result<Event> {
         // SAFETY: the caller's promise.
-        unsafe { self.kernels[index].launch_after(stream, events, grid, Borrowed(args)) }
+        unsafe {
+            self.kernel(index)?
+                .launch_after(stream, events, grid, Borrowed(args))
+        }
     }
 }
 
-fn difference(program: &Program, name: &str, expected: &str) -> Option<String> {
-    let plan = program
-        .0
-        .kernels
-        .iter()
-        .find(|it| it.title == name)
-        .map(|it| &it.plan);
-    let built = match plan.map(|plan| spell_signature(name, &plan.parameters)) {
+fn difference(program: &Program, expected: &Expected) -> Option<String> {
+    let Expected {
+        name,
+        signature: expected,
+        ..
+    } = expected;
+    let built = match program
+        .parameters(name)
+        .map(|it| spell_signature(name, &*it))
+    {
         Some(built) if signatures_agree(&built, expected) => return None,
         Some(built) => built,
         None => "no such kernel".to_owned(),

@@ -11,6 +11,8 @@ mod signature;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 pub use self::embedded::Embedded;
 pub use self::gather::Gathered;
 pub use self::signature::{Signature, signatures_agree, spell_signature};
@@ -113,11 +115,18 @@ pub fn inspect(
             reader.tokens(source, dialect, &options, &environment, Purpose::Signatures)?;
         let module = reader.parse(preprocessed, &environment)?;
         let mut exporter = Exporter::new(&module, &[]);
-        kernels.extend(module.kernels().map(|kernel| Signature {
-            name: as_written(module.function_name(kernel)),
-            parameters: parameters(&module, &mut exporter, kernel),
-        }));
+        for kernel in module.kernels() {
+            let name = as_written(module.function_name(kernel));
+            kernels.push(Signature {
+                is_only_launched: reader.extras.only_launched.contains(&name),
+                parameters: parameters(&module, &mut exporter, kernel),
+                name,
+            });
+        }
     }
+    // Several units can launch one instance.
+    let mut names = FxHashSet::default();
+    kernels.retain(|kernel| names.insert(kernel.name.clone()) || !kernel.is_only_launched);
     Ok(Inspection {
         kernels,
         gathered: gatherer.finish(),

@@ -9,6 +9,8 @@ pub struct Signature {
     pub name: String,
     /// As the user wrote them.
     pub parameters: Vec<Parameter>,
+    /// Whether it is an instance of a template that only the source's host code names.
+    pub is_only_launched: bool,
 }
 
 fn element(ty: &Type) -> &Type {

@@ -27,7 +27,7 @@ mod tree;
 use self::failure::Failure;
 use self::print::Printed;
 use self::read::Settings;
-use self::skim::tokens::Tokens;
+use self::skim::tokens::{Origin, Tokens, fragment, pragmas};
 use self::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
@@ -62,6 +62,7 @@ pub fn from_cuda(
         purpose,
         has_warps,
         nvcc: options.nvcc(),
+        builds_launched: options.has(Options::LAUNCHED),
     };
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
@@ -84,13 +85,7 @@ fn translate(
 ) -> Translated<()> {
     let mut program = Program::default();
     for unit in units.iter() {
-        // The options may name an instance of a kernel template to add.
-        let request = options.instance.as_deref();
-        let request = request.filter(|_| extras.requested.is_none());
-        let fragments =
-            skim::tokens::fragments(unit, request, names).map_err(|fault| vec![fault])?;
-        let tokens = Tokens::new(unit, &fragments, names).map_err(|fault| vec![fault])?;
-        read::read_unit(&tokens, settings, &mut program, extras)?;
+        add_unit(unit, names, settings, options, &mut program, extras)?;
     }
     let device = settings.environment.device;
     passes::run(&mut program, settings.purpose, settings.has_warps, device)
@@ -106,6 +101,41 @@ fn translate(
         unit.directives = printed.directives;
     }
     Ok(())
+}
+
+/// Reads one unit, with the instances of kernel templates that the options ask for and that no earlier unit has.
+fn add_unit(
+    unit: &Preprocessed,
+    names: &mut Names,
+    settings: Settings<'_>,
+    options: &Options,
+    program: &mut Program,
+    extras: &mut Extras,
+) -> Translated<()> {
+    let alone = |fault| vec![fault];
+    let mut fragments = pragmas(unit, names).map_err(alone)?;
+    for (position, name) in options.instances.iter().enumerate() {
+        if extras.requested[position].is_none() {
+            let pos = extras.request_places[position];
+            fragments.push(fragment(Origin::Request(position), name, pos, names).map_err(alone)?);
+        }
+    }
+    let mut tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
+    let launches = read::host::launches(&tokens, settings);
+    if !launches.instances.is_empty() {
+        for (name, pos) in launches.instances {
+            let name_in_full = format!("::{name}");
+            fragments.push(fragment(Origin::Launch, &name_in_full, pos, names).map_err(alone)?);
+            if !extras.launched.contains(&name) {
+                extras.launched.push(name);
+            }
+        }
+        tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
+    }
+    if settings.builds_launched {
+        extras.warnings.extend(launches.unknown);
+    }
+    read::read_unit(&tokens, settings, program, extras)
 }
 
 /// Whether a fence needs OpenCL C 2.0. The build then raises the language, unless the options have fixed it.

@@ -1,7 +1,8 @@
 //! Reads the device code of one CUDA unit into the tree.
 //!
 //! The unit is first skimmed for what each scope declares. Starting from the kernels, a declaration is then read when it
-//! is first named, and a function when it is first called. So host code is never read at all.
+//! is first named, and a function when it is first called. So host code is never translated. [`host`] looks at
+//! it apart, for the instances of templates that it launches.
 //!
 //! Three types share the work, and a function's first parameter says which of them it may use:
 //!
@@ -14,6 +15,7 @@
 //! C++ makes them call each other in a circle: a type can have an expression in it, and a call can need a body.
 
 pub mod build;
+pub mod host;
 pub mod parse;
 pub mod unit;
 
@@ -34,6 +36,8 @@ pub struct Settings<'a> {
     /// Whether the device's own warps are used, and not the lock-step pass.
     pub has_warps: bool,
     pub nvcc: NvccOptions,
+    /// Whether the instances that host code launches are built with the rest.
+    pub builds_launched: bool,
 }
 
 /// Adds the unit to the program, and what the host must know of it to `extras`.

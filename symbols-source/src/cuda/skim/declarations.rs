@@ -385,7 +385,8 @@ impl<'a> Skimmer<'a, '_> {
         }
     }
 
-    fn end_of_value(&self, mut at: At) -> At {
+    /// The `,`, the `;` or the closing bracket after a value.
+    pub fn end_of_value(&self, mut at: At) -> At {
         let tokens = self.tokens;
         loop {
             at = tokens.find(at, &[",", ";", "<"]);

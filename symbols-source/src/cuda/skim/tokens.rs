@@ -39,32 +39,41 @@ pub struct Tokens<'a> {
     /// Where each of the unit's tokens has gone.
     places: Vec<At>,
     packing: Packing,
-    /// Where the name of the kernel is that the host has asked for.
-    pub request: Option<At>,
+    /// Where the name is of each instance that the host has asked for, after its position among those.
+    pub requests: Vec<(usize, At)>,
+    /// Where the name is of each instance that host code launches.
+    pub launched: Vec<At>,
 }
 
-/// Tokens that are in no file, each list with the index of the token that it belongs in front of.
-pub type Fragments = Vec<(Option<usize>, Vec<Token>)>;
+/// What some tokens are that are in no file.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// A pragma, with the index of the token that it stands in front of.
+    Pragma(usize),
+    /// The name of an instance that the host has asked for, with its position among those.
+    Request(usize),
+    /// The name of an instance that host code launches.
+    Launch,
+}
 
-/// Lexes the pragmas, and the name of a kernel.
-pub fn fragments(
-    unit: &Preprocessed,
-    request: Option<&str>,
+pub type Fragment = (Origin, Vec<Token>);
+
+pub fn fragment(
+    origin: Origin,
+    text: &str,
+    pos: Pos,
     names: &mut Names,
-) -> Result<Fragments, Fault> {
-    let end = unit.tokens[unit.tokens.len() - 1].pos;
-    let pragmas = unit.directives.iter().map(|it| {
-        (
-            Some(it.before),
-            it.text.trim_start_matches("#pragma"),
-            it.pos,
-        )
-    });
+) -> Result<Fragment, Fault> {
+    let mut tokens = lex_fragment(text, pos, names)?;
+    tokens.push(Token::end(pos));
+    Ok((origin, tokens))
+}
+
+pub fn pragmas(unit: &Preprocessed, names: &mut Names) -> Result<Vec<Fragment>, Fault> {
     let mut fragments = Vec::new();
-    for (before, text, pos) in pragmas.chain(request.map(|text| (None, text, end))) {
-        let mut tokens = lex_fragment(text, pos, names)?;
-        tokens.push(Token::end(pos));
-        fragments.push((before, tokens));
+    for it in &unit.directives {
+        let text = it.text.trim_start_matches("#pragma");
+        fragments.push(fragment(Origin::Pragma(it.before), text, it.pos, names)?);
     }
     Ok(fragments)
 }
@@ -72,7 +81,7 @@ pub fn fragments(
 impl<'a> Tokens<'a> {
     pub fn new(
         unit: &Preprocessed,
-        fragments: &Fragments,
+        fragments: &[Fragment],
         names: &'a Names,
     ) -> Result<Self, Fault> {
         let mut tokens = Self {
@@ -83,7 +92,8 @@ impl<'a> Tokens<'a> {
             unrolls: FxHashMap::default(),
             places: Vec::new(),
             packing: Packing::new(&unit.directives),
-            request: None,
+            requests: Vec::new(),
+            launched: Vec::new(),
         };
         tokens.places = tokens.add(&unit.tokens, names)?;
         tokens.end = tokens.words.len() - 1;
@@ -93,13 +103,18 @@ impl<'a> Tokens<'a> {
             .position(|word| word.text == END_OF_CUDA)
             .map_or(0, |at| at + 1);
         tokens.find_comparisons();
-        for (before, fragment) in fragments {
+        for (origin, fragment) in fragments {
             let first = tokens.words.len();
             let added = tokens.add(fragment, names);
-            match (before.map(|index| tokens.places[index]), tokens.text(first)) {
-                (None, _) => tokens.request = added.map(|_| Some(first))?,
-                (Some(at), "unroll") if added.is_ok() => _ = tokens.unrolls.insert(at, first + 1),
-                _ => {}
+            match *origin {
+                Origin::Pragma(before) if added.is_ok() && tokens.text(first) == "unroll" => {
+                    tokens.unrolls.insert(tokens.places[before], first + 1);
+                }
+                Origin::Pragma(_) => {}
+                Origin::Request(position) => {
+                    tokens.requests.push((position, added.and(Ok(first))?))
+                }
+                Origin::Launch => tokens.launched.push(added.and(Ok(first))?),
             }
         }
         Ok(tokens)

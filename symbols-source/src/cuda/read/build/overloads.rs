@@ -178,7 +178,7 @@ fn candidate(
 }
 
 /// Finds the bases of the classes that the operands are or point to. One that cannot be opened has none.
-fn open_classes(unit: &mut Unit<'_>, operands: &[Operand], at: At) {
+pub fn open_classes(unit: &mut Unit<'_>, operands: &[Operand], at: At) {
     for operand in operands {
         if let Some(class) = operand.ty.target().unwrap_or(&operand.ty).class() {
             let _ = classes::open(unit, class, at);

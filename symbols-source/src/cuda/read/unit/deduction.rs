@@ -34,7 +34,7 @@ impl<'c> Deduction<'c> {
     }
 
     /// Whether all that could be deduced from it has been given, so that a conversion may take place.
-    fn is_settled(&self, pattern: &Type) -> bool {
+    pub fn is_settled(&self, pattern: &Type) -> bool {
         pattern.layers().all(|ty| match &ty.kind {
             Kind::Parameter(position) | Kind::ArrayOf(_, position) => *position < self.given,
             Kind::Applied(_, arguments) => arguments.iter().all(|it| self.is_argument_settled(it)),

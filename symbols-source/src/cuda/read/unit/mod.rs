@@ -16,6 +16,7 @@ pub mod halves;
 pub mod instances;
 pub mod layouts;
 pub mod lookup;
+pub mod requests;
 pub mod roots;
 pub mod rust;
 pub mod scopes;

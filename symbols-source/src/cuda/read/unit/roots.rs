@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::describe::title;
 use super::scopes::{Declared, ItemId, Scopes};
-use super::{Unit, copies, definitions, entering, functions, layouts, lookup, templates, textures};
+use super::{Unit, copies, definitions, entering, functions, layouts, lookup, requests, textures};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::function_pointers;
 use crate::cuda::read::parse;
@@ -40,9 +40,10 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
             continue;
         }
         if item.flags.is_kernel && item.head.is_some() && !unit.is_specialization(id) {
-            extras
-                .templates
-                .push(format!("{}{}", unit.scopes.path(scope), item.name));
+            let name = format!("{}{}", unit.scopes.path(scope), item.name);
+            if !extras.templates.contains(&name) {
+                extras.templates.push(name);
+            }
         } else if item.flags.is_kernel && (item.body.is_some() || item.is_instantiation) {
             let kernel = defined_by(unit, id);
             add_root(unit, &mut search, kernel);
@@ -62,19 +63,7 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
             unit.output().roots.push(export);
         }
     }
-    match unit.tokens.request.map(|at| requested(unit, at)) {
-        None => {}
-        // Another unit may have it.
-        Some(Err(failure))
-            if failure.cause == Cause::Unknown && unit.settings.purpose.is_linked() => {}
-        Some(kernel) => {
-            extras.requested = kernel
-                .as_ref()
-                .ok()
-                .map(|&id| as_written(&unit.program.functions[id].name));
-            add_root(unit, &mut search, kernel);
-        }
-    }
+    add_instances(unit, &mut search, extras);
     if let Err(failure) = read_pointed_functions(unit, &mut search) {
         search.failures.push(failure);
     }
@@ -84,7 +73,7 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
 }
 
 /// Enters CUDA's own header and the unit, and returns the unit's declarations.
-fn enter_all(unit: &mut Unit<'_>) -> Result<Vec<ItemId>> {
+pub fn enter_all(unit: &mut Unit<'_>) -> Result<Vec<ItemId>> {
     let &Tokens { start, end, .. } = unit.tokens;
     entering::enter_namespace(unit, Scopes::BUILT_IN, 0, start - 1)?;
     let first = unit.scopes.item_count();
@@ -108,6 +97,50 @@ fn add_root(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>
             unit.output().roots.push(kernel);
         }
         Err(failure) => search.failures.push(failure),
+    }
+}
+
+/// Adds the instances of kernel templates that the host has asked for, and those that are launched if they are wanted.
+fn add_instances(unit: &mut Unit<'_>, search: &mut Search, extras: &mut Extras) {
+    let (tokens, settings) = (unit.tokens, unit.settings);
+    let name = |unit: &Unit<'_>, id: FunctionId| as_written(&unit.program.functions[id].name);
+    for &at in &tokens.launched {
+        if settings.purpose.guesses_types() {
+            // One that cannot be read gets no signature, and is an error only for a host that asks for it.
+            if let Ok(kernel) = requests::kernel(unit, at)
+                && !unit.output().roots.contains(&kernel)
+                && Search::default().read(unit, kernel)
+            {
+                extras.only_launched.push(name(unit, kernel));
+                unit.output().roots.push(kernel);
+            }
+        } else if settings.builds_launched {
+            let kernel = requests::kernel(unit, at);
+            add_instance(unit, search, kernel, at);
+        }
+    }
+    for &(position, at) in &tokens.requests {
+        match requests::kernel(unit, at) {
+            // Another unit may have it.
+            Err(failure) if failure.cause == Cause::Unknown && settings.purpose.is_linked() => {}
+            kernel => {
+                extras.requested[position] = kernel.as_ref().ok().map(|&id| name(unit, id));
+                add_instance(unit, search, kernel, at);
+            }
+        }
+    }
+}
+
+/// Each instance has the same lines, so a failure in one says which it is. `at` is where it is asked for.
+fn add_instance(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>, at: At) {
+    let (known, id) = (search.failures.len(), kernel.as_ref().ok().copied());
+    add_root(unit, search, kernel);
+    let Some(id) = id else { return };
+    let title = title(unit, unit.functions.sources[&id]);
+    for failure in &mut search.failures[known..] {
+        if failure.notes.is_empty() {
+            failure.notes.push((at, format!("it is in `{title}`")));
+        }
     }
 }
 
@@ -179,42 +212,6 @@ fn defined_by(unit: &mut Unit<'_>, id: ItemId) -> Result<FunctionId> {
         item.name_at,
         format!("no declaration of `{}` suits this", item.name),
     ))
-}
-
-/// The kernel whose name is at this token.
-fn requested(unit: &mut Unit<'_>, at: At) -> Result<FunctionId> {
-    let named = parse::outside(unit, Scopes::GLOBAL, at, |parser| {
-        let named = names::name(parser)?;
-        if named.found.is_some() && !parser.cursor.peek().is_empty() {
-            return Err(parser.cursor.unexpected("the end of the kernel's name"));
-        }
-        Ok(named)
-    })?;
-    named.declared(unit)?;
-    let given = templates::all_given(named.arguments.as_deref().unwrap_or_default());
-    let mut found = Vec::new();
-    let mut first_failure = None;
-    for id in named.functions() {
-        let item = unit.item(id);
-        if item.flags.is_kernel && item.head.is_some() && !unit.is_specialization(id) {
-            match functions::declared_by(unit, id, given.clone(), at) {
-                Ok(function) => found.push(function),
-                Err(failure) => first_failure = first_failure.or(Some(failure)),
-            }
-        }
-    }
-    found.dedup();
-    match (&found[..], first_failure) {
-        (&[function], _) => functions::reach(unit, function, None, at),
-        ([], Some(failure)) => Err(failure),
-        _ => Err(Failure::invalid(
-            at,
-            format!(
-                "not exactly one kernel template `{}` takes these arguments",
-                named.name
-            ),
-        )),
-    }
 }
 
 /// Reads functions depth first, so that it knows the calls that lead to a failure, and finds recursion.

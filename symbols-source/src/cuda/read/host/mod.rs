@@ -1,0 +1,326 @@
+//! Finds the instances of kernel templates that a unit's host code launches.
+//!
+//! Host code is never translated, and much of it could not be, since its headers are skipped. So this only follows the
+//! outline of each function that names a template. It notes what each declaration says of a name, and reads the
+//! expressions that choose an instance:
+//!
+//! ```text
+//! template <int N> void run(float *data) {        a host template is followed for each instance that is called
+//!     const int twice = 2 * N;                    a constant
+//!     std::vector<int> sizes;                     not understood, but it hides any other `sizes`
+//!     scale<twice><<<1, sizes[0]>>>(data);        scale<8, float>
+//! }
+//! int main() { run<4>(nullptr); }
+//! ```
+//!
+//! Nothing here is an error. The reading has a [`Unit`] of its own, which is then dropped, so that host code cannot change
+//! the device's. Only the names of the instances are kept.
+
+mod mentions;
+mod variables;
+
+use rustc_hash::FxHashSet;
+
+use self::mentions::Mention;
+use super::Settings;
+use super::build::operand::Operand;
+use super::parse::{self, Parser, expressions};
+use super::unit::functions::Function;
+use super::unit::scopes::{Binding, Declared, Found, ItemId, ScopeId};
+use super::unit::{Unit, definitions, entering, lookup, roots};
+use crate::cuda::budget::Budget;
+use crate::cuda::failure::{Failure, Result};
+use crate::cuda::skim::items::{self, Item, What};
+use crate::cuda::skim::outline::{self, Headed, Outline, Shape};
+use crate::cuda::skim::tokens::{At, Tokens};
+use crate::cuda::tree::{Expr, Program};
+use crate::diagnostic::Fault;
+use crate::sources::Pos;
+use crate::syntax::Id;
+use crate::units::Purpose;
+
+/// What a unit's host code launches.
+#[derive(Default)]
+pub struct Launches {
+    /// The name of each instance, and where it is first launched.
+    pub instances: Vec<(String, Pos)>,
+    /// The launches whose instance is not known, each with the reason.
+    pub unknown: Vec<Fault>,
+}
+
+pub fn launches(tokens: &Tokens<'_>, settings: Settings<'_>) -> Launches {
+    let is_kernel_template = |at: At| {
+        tokens.text(at) == "template"
+            && tokens.text(tokens.find(at, &["__global__", "{", ";"])) == "__global__"
+    };
+    if !(tokens.start..tokens.end).any(is_kernel_template) {
+        return Launches::default();
+    }
+    // Host functions have types such as `cudaStream_t` in their signatures, which nothing declares.
+    let settings = Settings {
+        purpose: Purpose::Signatures,
+        ..settings
+    };
+    let budget = Budget::new(tokens.end);
+    let mut unit = Unit::new(tokens, &budget, settings, Program::default());
+    let items = roots::enter_all(&mut unit).unwrap_or_default();
+    let mut walker = Walker::new(&mut unit, &items);
+    for id in items {
+        walker.declaration(id);
+    }
+    while let Some(function) = walker.waiting.pop() {
+        if let Ok(Some((item, scope))) = definitions::of_function(walker.unit, function) {
+            walker.function(&item, scope);
+        }
+    }
+    walker.found
+}
+
+struct Walker<'u, 'a> {
+    unit: &'u mut Unit<'a>,
+    kernel_templates: FxHashSet<&'a str>,
+    host_templates: FxHashSet<&'a str>,
+    /// The instances that have been met, of both kinds.
+    seen: FxHashSet<Id<Function>>,
+    /// Those of host templates that have yet to be followed.
+    waiting: Vec<Id<Function>>,
+    /// `*this`, in a member function.
+    object: Option<Operand>,
+    found: Launches,
+}
+
+impl<'u, 'a> Walker<'u, 'a> {
+    fn new(unit: &'u mut Unit<'a>, items: &[ItemId]) -> Self {
+        let (mut kernel_templates, mut host_templates) = Default::default();
+        for item in items.iter().map(|&id| unit.item(id)) {
+            let names: &mut FxHashSet<_> = match item.flags {
+                _ if item.what != What::Function || item.head.is_none() => continue,
+                flags if flags.is_kernel => &mut kernel_templates,
+                flags if !flags.is_device => &mut host_templates,
+                _ => continue,
+            };
+            names.insert(item.name);
+        }
+        Self {
+            unit,
+            kernel_templates,
+            host_templates,
+            seen: FxHashSet::default(),
+            waiting: Vec::new(),
+            object: None,
+            found: Launches::default(),
+        }
+    }
+
+    fn is_template(&self, at: At) -> bool {
+        let word = self.unit.tokens.text(at);
+        self.kernel_templates.contains(word) || self.host_templates.contains(word)
+    }
+
+    /// Whether the group that opens here has the name of a template in it.
+    fn names_template(&self, open: At) -> bool {
+        (open..self.unit.tokens.skip(open)).any(|at| self.is_template(at))
+    }
+
+    /// Reads something for its type or its value alone.
+    fn read<T>(
+        &mut self,
+        scope: ScopeId,
+        at: At,
+        read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
+    ) -> Result<T> {
+        parse::outside(self.unit, scope, at, |parser| {
+            parser.builder.frame.object.clone_from(&self.object);
+            parser.builder.mode.is_unevaluated = true;
+            read(parser)
+        })
+    }
+
+    /// Follows what a namespace or a class declares, unless that is device code or a template.
+    fn declaration(&mut self, id: ItemId) {
+        let Declared { item, scope, .. } = self.unit.scopes[id];
+        let is_template = item.head.is_some() && !self.unit.is_specialization(id);
+        if is_template || item.flags.is_kernel || item.flags.is_device {
+            return;
+        }
+        match item.what {
+            What::Function if item.is_instantiation => self.mention(scope, item.name_at, false),
+            What::Function => {
+                let owner = item
+                    .qualifier
+                    .and_then(|start| entering::qualifier_of(self.unit, &item, scope, start));
+                let home = owner.and_then(|owner| self.inside(owner, item.name_at));
+                self.function(&item, home.unwrap_or(scope));
+            }
+            What::Class(keyword) => {
+                let body = items::tag_head(self.unit.tokens, keyword).body;
+                if body.is_some_and(|open| self.names_template(open)) {
+                    self.members(id);
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// The scope of a namespace or a class.
+    fn inside(&mut self, owner: Found, at: At) -> Option<ScopeId> {
+        match owner {
+            Found::Namespace(scope) => Some(scope),
+            Found::Type(ty) => lookup::scope_of(self.unit, &ty, at).ok(),
+            _ => None,
+        }
+    }
+
+    fn members(&mut self, class: ItemId) {
+        let at = self.unit.item(class).name_at;
+        let owner = lookup::resolve(self.unit, class).ok();
+        let Some(scope) = owner.and_then(|owner| self.inside(owner, at)) else {
+            return;
+        };
+        let mut members = Vec::new();
+        for (_, binding) in self.unit.scopes[scope].names.values().flatten() {
+            if let Binding::Item(id) = *binding {
+                members.push(id);
+            }
+        }
+        members.sort();
+        let budget = self.unit.budget;
+        if let Ok(_level) = budget.descend(at) {
+            for id in members {
+                self.declaration(id);
+            }
+        }
+    }
+
+    fn function(&mut self, item: &Item<'a>, outer: ScopeId) {
+        let Some(open) = item.body.filter(|&open| self.names_template(open)) else {
+            return;
+        };
+        self.unit.budget.spend(self.unit.tokens.skip(open) - open);
+        let class = self.unit.scopes[outer].class;
+        self.object = class.map(|class| {
+            let ty = super::unit::types::Kind::Class(class).into();
+            Operand::lvalue(ty, Expr::unevaluated())
+        });
+        let scope = self.unit.scopes.inside(outer);
+        variables::declare_parameters(self.unit, scope, item);
+        self.braces(scope, open);
+    }
+
+    /// Follows a block, or else a list of values.
+    fn braces(&mut self, scope: ScopeId, open: At) {
+        let budget = self.unit.budget;
+        let Ok(_level) = budget.descend(open) else {
+            return;
+        };
+        match outline::block(self.unit.tokens, budget, open) {
+            Ok(statements) => self.block(scope, &statements),
+            Err(_) => self.expressions(scope, open + 1, self.unit.tokens.skip(open)),
+        }
+    }
+
+    fn block(&mut self, outer: ScopeId, statements: &[Outline]) {
+        let scope = self.unit.scopes.inside(outer);
+        for statement in statements {
+            self.statement(scope, statement);
+        }
+    }
+
+    fn statement(&mut self, scope: ScopeId, statement: &Outline) {
+        match &statement.shape {
+            Shape::Block(statements) => self.block(scope, statements),
+            Shape::If(arms, last) => self.selection(scope, arms, last.as_deref()),
+            Shape::For(own) | Shape::While(own) | Shape::Do(own) | Shape::Switch(own) => {
+                let inner = self.header(scope, own);
+                self.block(inner, std::slice::from_ref(&own.body));
+            }
+            Shape::Labelled(_, Some(rest)) => self.statement(scope, rest),
+            Shape::Labelled(_, None) => {}
+            Shape::Simple => {
+                variables::declare(self.unit, scope, statement.at);
+                let end = self.unit.tokens.find(statement.at, &[";"]);
+                self.expressions(scope, statement.at, end);
+            }
+        }
+    }
+
+    /// Follows the parentheses after a keyword. Returns the scope that has what they declare.
+    fn header(&mut self, outer: ScopeId, own: &Headed) -> ScopeId {
+        let scope = self.unit.scopes.inside(outer);
+        variables::declare(self.unit, scope, own.open + 1);
+        self.expressions(scope, own.open, self.unit.tokens.skip(own.open));
+        scope
+    }
+
+    /// An arm that `if constexpr` discards has no instances.
+    fn selection(&mut self, mut scope: ScopeId, arms: &[Headed], last: Option<&Outline>) {
+        for arm in arms {
+            scope = self.header(scope, arm);
+            let body = std::slice::from_ref(&arm.body);
+            if self.unit.tokens.text(arm.keyword + 1) != "constexpr" {
+                self.block(scope, body);
+                continue;
+            }
+            match self.read(scope, arm.open + 1, expressions::integer) {
+                Ok((0, _)) => {}
+                Ok(_) => return self.block(scope, body),
+                Err(failure) => return self.give_up(arm.keyword, "which arm this takes", failure),
+            }
+        }
+        if let Some(last) = last {
+            self.block(scope, std::slice::from_ref(last));
+        }
+    }
+
+    /// Looks for templates among these tokens. Braces among them may be a lambda's body, or that of a `try`.
+    fn expressions(&mut self, scope: ScopeId, mut at: At, end: At) {
+        let tokens = self.unit.tokens;
+        while at < end {
+            if tokens.text(at) == "{" {
+                if self.names_template(at) {
+                    self.braces(scope, at);
+                }
+                at = tokens.skip(at);
+                continue;
+            }
+            if self.is_template(at) && !matches!(tokens.text(at - 1), "." | "->") {
+                self.mention(scope, at, true);
+            }
+            at += 1;
+        }
+    }
+
+    /// Takes note of the instance that is named at `at`. Unless it `is_in_code`, no arguments of a call follow.
+    fn mention(&mut self, scope: ScopeId, at: At, is_in_code: bool) {
+        let tokens = self.unit.tokens;
+        let mut start = at;
+        while tokens.text(start - 1) == "::" {
+            start -= 1 + usize::from(tokens.is_name(start - 2));
+        }
+        let outcome = self.read(scope, start, |parser| mentions::read(parser, is_in_code));
+        match outcome {
+            Ok(Mention::Host(function)) if self.seen.insert(function) => {
+                self.waiting.push(function);
+            }
+            Ok(Mention::Kernel(function, name)) if self.seen.insert(function) => {
+                self.found.instances.push((name, tokens.pos(at)));
+            }
+            Err(failure) if self.kernel_templates.contains(tokens.text(at)) => {
+                let what = format!("which instance of `{}` this is", tokens.text(at));
+                self.give_up(at, &what, failure);
+            }
+            _ => {}
+        }
+    }
+
+    fn give_up(&mut self, at: At, what: &str, failure: Failure) {
+        let pos = self.unit.tokens.pos(at);
+        if self.found.unknown.iter().all(|other| other.pos != pos) {
+            let message = format!(
+                "cannot tell {what}, so it is not built: {}",
+                failure.message
+            );
+            self.found.unknown.push(Fault::new(pos, message));
+        }
+    }
+}
