@@ -114,6 +114,13 @@ fn main() -> Result<()> {
         sums,
         Some(2.0),
     );
+    let sums = race(&rt, &program, ["leaving_sum", "tree_sum"])?;
+    table.times(
+        "A tree whose threads leave its loop early",
+        "One where all stay",
+        sums,
+        None,
+    );
 
     let texts = uniform_texts();
     check(

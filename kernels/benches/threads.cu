@@ -43,3 +43,15 @@ __global__ void shuffle_sum(const float *in, float *out, int n) {
         if (t == 0) out[blockIdx.x] = sum;
     }
 }
+
+// This one computes what `tree_sum` does. The threads that have no more to add leave the loop, and go on to a write.
+__global__ void leaving_sum(const float *in, float *out, int n) {
+    __shared__ float sums[256];
+    int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;
+    sums[t] = i < n ? in[i] : 0;
+    for (int half = 128; t < half; half /= 2) {
+        __syncthreads();
+        sums[t] += sums[t + half];
+    }
+    if (t == 0) out[blockIdx.x] = sums[0];
+}

@@ -71,6 +71,51 @@ fn a_kernel_whose_barriers_are_uniform_keeps_its_text() {
 }
 
 #[test]
+fn threads_park_only_where_some_can_get_ahead_of_a_wait() {
+    let helpers = "
+        #include <cub/cub.cuh>
+        __device__ int warp_sum(int v) { for (int d = 16; d; d /= 2) v += __shfl_xor_sync(~0u, v, d); return v; }
+        __device__ int block_sum(int v) {
+            __shared__ int sums[32];
+            v = warp_sum(v);
+            sums[threadIdx.x / 32] = v;
+            __syncthreads();
+            return threadIdx.x < 32 ? warp_sum(sums[threadIdx.x]) : 0;
+        }";
+    let parks = |body: &str| {
+        let start = "int t = threadIdx.x, i = blockIdx.x * blockDim.x + t;";
+        let kernel = format!("{helpers} __global__ void k(int *out, int n) {{ {start} {body} }}");
+        // A parked thread notes its place in a variable of that name.
+        cuda(&kernel).text().contains("_place")
+    };
+    for everyday in [
+        "if (i >= n) return; __syncthreads(); out[i] = warp_sum(t);",
+        "if (i < n) { out[i] = 1; __syncthreads(); out[i]++; }",
+        "for (int j = out[blockIdx.x]; j < out[blockIdx.x + 1]; j++) __syncthreads(); out[i] = 1;",
+        "while (__syncthreads_or(out[i] > 0)) { out[i]--; __syncthreads(); } out[i] = 1;",
+        "out[i] = block_sum(t); out[i] += block_sum(i);",
+        "for (int j = 0; j < n; j++) if (i / 32 < j) out[i] += warp_sum(j);",
+        "int sum = 0; for (int j = i; j < n; j += 256) sum += warp_sum(j); out[i] = sum;",
+        "if (t & 1) out[i] = __shfl_sync(0xaaaaaaaa, t, 1); __syncthreads(); out[i] += warp_sum(t);",
+        "using Scan = cub::BlockScan<int, 64>; __shared__ Scan::TempStorage room; Scan(room).InclusiveSum(t, i); out[t] = warp_sum(i);",
+        "using Sum = cub::BlockReduce<int, 64>; __shared__ Sum::TempStorage room; out[t] = warp_sum(Sum(room).Sum(t));",
+    ] {
+        assert!(!parks(everyday), "{everyday}");
+    }
+    for uneven in [
+        "if (t < 32) __syncthreads(); __syncthreads();",
+        "if (out[t]) __syncthreads(); out[i] = 1;",
+        "int *own = &n; *own = t; if (n) __syncthreads(); out[i] = 1;",
+        "for (int j = 0; j < n; j++) if (t < j) __syncthreads();",
+        "if (t < 16) __syncwarp(); out[i] = 1;",
+        "if (out[t] < 32) n = warp_sum(n); out[i] = warp_sum(n);",
+        "t = out[t]; if (t < 32) n = warp_sum(n); out[i] = warp_sum(n);",
+    ] {
+        assert!(parks(uneven), "{uneven}");
+    }
+}
+
+#[test]
 fn what_cannot_run_in_lockstep_is_an_error_at_its_line() {
     let caller = "__device__ void wait();\n__global__ void k() {\n if (threadIdx.x < 32) __syncthreads();\n else wait(); }";
     let other = Source::new("other.cu", "__device__ void wait() { __syncthreads(); }");

@@ -335,6 +335,13 @@ impl Expr {
             .filter_map(|(_, operand)| operand.root())
     }
 
+    /// The names of the variables that it updates, or whose addresses it takes.
+    pub fn changed_names(&self) -> impl Iterator<Item = Rc<str>> {
+        let place = self.operands.first().filter(|_| self.is_update());
+        let variables = self.addressed_variables().chain(place.and_then(Self::root));
+        variables.map(|variable| variable.name.clone())
+    }
+
     /// Visits it and all that is in it, outermost first.
     pub fn visit(&self, visitor: &mut impl FnMut(&Self)) {
         visitor(self);

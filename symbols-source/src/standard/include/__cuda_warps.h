@@ -18,6 +18,12 @@ void __syncwarp(unsigned mask = 0xffffffff) {
     else __wait_for_lanes(mask);
 }
 
+// Waits for these lanes, or with none for the block. All threads of a group choose alike.
+void __sync_group(unsigned lanes) {
+    if (lanes) __syncwarp(lanes);
+    else __syncthreads();
+}
+
 unsigned __activemask() {
     unsigned mask;
     if constexpr (__has_warps) asm volatile("activemask.b32 %0;" : "=r"(mask));

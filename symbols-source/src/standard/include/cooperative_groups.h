@@ -107,10 +107,7 @@ struct thread_group {
     __device__ unsigned long long size() const { return __lanes ? __popc(__lanes) : __thread_count(); }
     __device__ unsigned long long num_threads() const { return size(); }
     __device__ unsigned long long thread_rank() const { return __lanes ? __rank_among(__lanes) : __thread_rank(); }
-    __device__ void sync() const {
-        if (__lanes) __syncwarp(__lanes);
-        else __syncthreads();
-    }
+    __device__ void sync() const { __sync_group(__lanes); }
 };
 
 __device__ inline thread_block this_thread_block() { return {}; }

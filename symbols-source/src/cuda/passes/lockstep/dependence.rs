@@ -1,11 +1,15 @@
 //! What a statement or an expression depends on, as far as that decides whether all threads of a block agree on it.
+//!
+//! That is asked in two ways. To run a statement in inactive threads too, agreement must be proved. To find out whether
+//! threads go different ways at all, the program can be taken to have no race. Threads that read one address then agree.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::warp_numbers::WarpNumbers;
 use crate::cuda::tree::{
-    Expr, ExprKind, FunctionId, Kind, Program, Stmt, StmtKind, Storage, Variable,
+    Expr, ExprKind, FunctionId, Kind, Primitive, Program, Stmt, StmtKind, Storage, Variable,
 };
 use crate::layout::Scalar;
 use crate::names::n;
@@ -33,43 +37,73 @@ pub struct Dependence {
     pub written: Vec<Rc<str>>,
 }
 
+/// The threads that are asked whether they agree.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Among {
+    Block,
+    Warp,
+}
+
 /// What is known of the whole program.
 pub struct Facts {
-    /// The symbols that a kernel may change. `None` if units in other languages may change any.
-    changed: Option<FxHashSet<Rc<str>>>,
+    basis: Basis,
     /// What each function's result depends on, besides its arguments.
     functions: FxHashMap<FunctionId, Dependence>,
 }
 
+/// What it takes for threads to count as agreeing.
+enum Basis {
+    Proof {
+        /// The symbols that a kernel may change. `None` if units in other languages may change any.
+        changed: Option<FxHashSet<Rc<str>>>,
+    },
+    NoRaces {
+        /// `__syncthreads_count` and its relatives, which give all threads one answer.
+        counting: FxHashSet<FunctionId>,
+        /// It is there if only the lanes of a warp must agree.
+        warp_numbers: Option<WarpNumbers>,
+    },
+}
+
 impl Facts {
-    /// In `order`, each function comes after those that it calls.
-    pub fn new(program: &Program, order: &[FunctionId], is_linked: bool) -> Self {
+    /// What is proved of a block's threads. In `order`, each function comes after those that it calls.
+    pub fn proved(program: &Program, order: &[FunctionId], is_linked: bool) -> Self {
         let mut changed = FxHashSet::default();
-        let mut note_changes = |expr: &Expr| {
-            let assigned = if expr.is_update() {
-                expr.operands[0].root()
-            } else {
-                None
-            };
-            changed.extend(
-                expr.addressed_variables()
-                    .chain(assigned)
-                    .map(|variable| variable.name.clone()),
-            );
-        };
+        let mut note_changes = |expr: &Expr| changed.extend(expr.changed_names());
         for &id in order {
             program.functions[id].visit(&mut note_changes);
         }
-        for initial in program
-            .units
-            .iter()
-            .flat_map(|unit| &unit.globals)
-            .filter_map(|global| global.initial.as_ref())
-        {
+        let globals = program.units.iter().flat_map(|unit| &unit.globals);
+        for initial in globals.filter_map(|global| global.initial.as_ref()) {
             initial.visit(&mut note_changes);
         }
+        let changed = (!is_linked).then_some(changed);
+        Self::new(program, order, Basis::Proof { changed })
+    }
+
+    /// What holds if the program has no race.
+    pub fn without_races(program: &Program, order: &[FunctionId], among: Among) -> Self {
+        let mut counting = FxHashSet::default();
+        let mut warp_numbers = (among == Among::Warp).then(WarpNumbers::default);
+        for &id in order {
+            let function = &program.functions[id];
+            if function.is_built_in && function.contains(&|expr| is_count(expr, &counting)) {
+                counting.insert(id);
+            }
+            if let Some(warp_numbers) = &mut warp_numbers {
+                warp_numbers.add_function(id, function);
+            }
+        }
+        let basis = Basis::NoRaces {
+            counting,
+            warp_numbers,
+        };
+        Self::new(program, order, basis)
+    }
+
+    fn new(program: &Program, order: &[FunctionId], basis: Basis) -> Self {
         let mut facts = Self {
-            changed: (!is_linked).then_some(changed),
+            basis,
             functions: FxHashMap::default(),
         };
         for &id in order {
@@ -97,12 +131,14 @@ impl Facts {
     pub fn of_statement(&self, statement: &Stmt) -> Dependence {
         let mut own = Dependence::default();
         self.add_statement(statement, &mut own);
+        own.is_risky &= self.needs_proof();
         own
     }
 
     pub fn of_expression(&self, expr: &Expr) -> Dependence {
         let mut own = Dependence::default();
-        expr.visit(&mut |expr| self.add_node(expr, &mut own));
+        self.add_expression(expr, &mut own);
+        own.is_risky &= self.needs_proof();
         own
     }
 
@@ -125,13 +161,52 @@ impl Facts {
             }
             _ => {}
         });
-        statement.visit_expressions(&mut |expr| self.add_node(expr, into));
+        statement.visit(&mut |statement| {
+            for expr in statement.expressions() {
+                self.add_expression(expr, into);
+            }
+        });
+    }
+
+    fn add_expression(&self, expr: &Expr, into: &mut Dependence) {
+        if self.is_agreed_whatever_its_operands(expr) {
+            into.variance = into.variance.max(Variance::Uniform);
+            return;
+        }
+        self.add_node(expr, into);
+        for operand in &expr.operands {
+            self.add_expression(operand, into);
+        }
+    }
+
+    fn is_agreed_whatever_its_operands(&self, expr: &Expr) -> bool {
+        let Basis::NoRaces {
+            counting,
+            warp_numbers,
+        } = &self.basis
+        else {
+            return false;
+        };
+        let tells_warps_apart = |numbers: &WarpNumbers| numbers.is_same_in_a_warp(expr);
+        (is_count(expr, counting) || warp_numbers.as_ref().is_some_and(tells_warps_apart))
+            && !expr.contains(&Expr::is_update)
+    }
+
+    /// The variance of what threads find at one address, and of an address that all of them share.
+    fn of_memory(&self) -> Variance {
+        match self.basis {
+            Basis::Proof { .. } => Variance::Varying,
+            Basis::NoRaces { .. } => Variance::Uniform,
+        }
     }
 
     /// Adds what the expression itself depends on, and not its operands.
     fn add_node(&self, expr: &Expr, into: &mut Dependence) {
         let mut variance = match &expr.kind {
-            _ if expr.ty.is_volatile || expr.addressed_variables().next().is_some() => {
+            _ if expr.ty.is_volatile || expr.addressed_variables().any(is_threads_own) => {
+                Variance::Varying
+            }
+            _ if expr.addressed_variables().next().is_some() && self.needs_proof() => {
                 Variance::Varying
             }
             // An array can give its address away wherever it is named, so only one that no thread owns is followed.
@@ -140,12 +215,14 @@ impl Facts {
             {
                 Variance::Varying
             }
-            ExprKind::Member(_) if expr.ty.is_array() => Variance::Varying,
+            ExprKind::Member(_) if expr.ty.is_array() => match expr.automatic_root() {
+                Some(_) => Variance::Varying,
+                None => self.of_memory(),
+            },
             ExprKind::Variable(variable) => self.of_variable(variable),
             ExprKind::Index if expr.root().is_some() => Variance::Fixed,
-            ExprKind::Index | ExprKind::Prefix(n::STAR) | ExprKind::Primitive(_) => {
-                Variance::Varying
-            }
+            ExprKind::Index | ExprKind::Prefix(n::STAR) => self.of_memory(),
+            ExprKind::Primitive(_) => Variance::Varying,
             ExprKind::Native(name) => of_native(name, expr),
             ExprKind::Call(callee) => {
                 into.is_risky |= self.functions[callee].is_risky;
@@ -176,17 +253,37 @@ impl Facts {
     }
 
     fn of_variable(&self, variable: &Variable) -> Variance {
-        let is_unchanged = || {
-            self.changed
-                .as_ref()
-                .is_some_and(|changed| !changed.contains(&variable.name))
+        let is_unchanged = || match &self.basis {
+            Basis::Proof {
+                changed: Some(changed),
+            } => !changed.contains(&variable.name),
+            _ => false,
         };
         match variable.storage {
             Storage::Automatic => Variance::Fixed,
+            Storage::PerThread | Storage::Scratch => Variance::Varying,
             Storage::Static if variable.ty.is_const || is_unchanged() => Variance::Uniform,
-            _ => Variance::Varying,
+            _ => self.of_memory(),
         }
     }
+
+    fn needs_proof(&self) -> bool {
+        matches!(self.basis, Basis::Proof { .. })
+    }
+}
+
+fn is_count(expr: &Expr, counting: &FxHashSet<FunctionId>) -> bool {
+    match expr.kind {
+        ExprKind::Call(callee) => counting.contains(&callee),
+        _ => expr.is_primitive(Primitive::Count),
+    }
+}
+
+fn is_threads_own(variable: &Rc<Variable>) -> bool {
+    matches!(
+        variable.storage,
+        Storage::Automatic | Storage::PerThread | Storage::Scratch
+    )
 }
 
 fn of_native(name: &str, call: &Expr) -> Variance {

@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::loops;
-use super::waits::{AllWaits, Waits};
+use super::waits::{Waits, WaitsByFunction};
 use crate::cuda::tree::hoisting;
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Variable,
@@ -53,8 +53,6 @@ pub struct Jump {
     /// It is taken if this is true, or always if there is none.
     pub test: Option<Expr>,
     pub target: LabelName,
-    /// Whether it leads past an arm of an `if`.
-    pub skips_arm: bool,
 }
 
 impl Item {
@@ -66,7 +64,6 @@ impl Item {
         Self::Jump(Jump {
             test,
             target: target.clone(),
-            skips_arm: false,
         })
     }
 
@@ -80,7 +77,12 @@ impl Item {
     }
 }
 
-pub fn flatten(body: &[Stmt], result: &Type, waits: &AllWaits, names: &mut FreshNames) -> Flat {
+pub fn flatten(
+    body: &[Stmt],
+    result: &Type,
+    waits: &WaitsByFunction,
+    names: &mut FreshNames,
+) -> Flat {
     // An array in braces must outlast the guard around its statement, so it gets a variable too.
     let is_event = |expr: &Expr| {
         waits.of(expr).any() || (matches!(expr.kind, ExprKind::Literal) && expr.ty.is_array())
@@ -134,7 +136,7 @@ struct Contents {
 
 struct Flattener<'a> {
     flat: Flat,
-    waits: &'a AllWaits,
+    waits: &'a WaitsByFunction,
     names: &'a mut FreshNames,
     /// It is kept for each statement, by its address, so that the work stays linear.
     contents: FxHashMap<*const Stmt, Contents>,
@@ -340,21 +342,13 @@ impl Flattener<'_> {
             test.negated().located(at)
         };
         let after_first = self.names.name("else");
-        self.push(Item::Jump(Jump {
-            test: Some(skip_test),
-            target: after_first.clone(),
-            skips_arm: true,
-        }));
+        self.push(Item::jump(Some(skip_test), &after_first));
         self.scope(first);
         if second.is_empty() {
             return self.push(Item::Label(after_first));
         }
         let end = self.names.name("end_if");
-        self.push(Item::Jump(Jump {
-            test: None,
-            target: end.clone(),
-            skips_arm: true,
-        }));
+        self.push(Item::jump(None, &end));
         self.push(Item::Label(after_first));
         self.scope(second);
         self.push(Item::Label(end));

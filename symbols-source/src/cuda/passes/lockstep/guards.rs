@@ -236,7 +236,17 @@ impl GuardWriter<'_, '_> {
         let outer = self.outer.pop().unwrap_or_default();
         let body = std::mem::replace(&mut self.out, outer);
         let head = self.analysis.positions.loops[position].map_or(0, |own| own.head);
-        let test = self.condition(&flat.items, head, position);
+        let test = match self.loop_test(&flat.items, head, position) {
+            LoopTest::OwnActivity => self.is_active(),
+            LoopTest::Vote => self.vote(),
+            LoopTest::Uniform(goes_on) => goes_on,
+            LoopTest::UniformIfAnyIsActive(goes_on) => {
+                let is_any_active = self.temporary("is_any_active", Kind::Bool.into());
+                let vote_ahead = is_any_active.clone().assign(self.vote());
+                self.out.push(vote_ahead.into());
+                is_any_active.binary(n::AND, goes_on, Kind::Bool)
+            }
+        };
         self.out.push(
             StmtKind::Loop(Loop {
                 test: Some(test),
@@ -250,8 +260,14 @@ impl GuardWriter<'_, '_> {
         );
     }
 
-    /// Whether the loop between these positions goes round again. It may add a statement in front of the loop.
-    fn condition(&mut self, items: &[Item], head: usize, end: usize) -> Expr {
+    /// Whether any thread of the block is active.
+    fn vote(&self) -> Expr {
+        let program = &self.pass.program;
+        program.support_call(self.pass.unit, Support::Vote, vec![self.is_active()])
+    }
+
+    /// The test that the loop between these positions needs.
+    fn loop_test(&self, items: &[Item], head: usize, end: usize) -> LoopTest {
         let Analysis {
             positions,
             verdicts,
@@ -260,28 +276,35 @@ impl GuardWriter<'_, '_> {
         } = self.analysis;
         let own = loops[&head];
         if !own.has_collective {
-            return self.is_active();
+            return LoopTest::OwnActivity;
         }
-        let vote =
-            self.pass
-                .program
-                .support_call(self.pass.unit, Support::Vote, vec![self.is_active()]);
         let variance = verdicts[end - 1].variance;
-        let Some(leaves) =
-            loops::last_test(items, end - 1).filter(|_| variance != Variance::Varying)
-        else {
-            return vote;
+        let leaves = match loops::last_test(items, end - 1) {
+            Some(leaves) if variance != Variance::Varying => leaves,
+            _ => return LoopTest::Vote,
         };
+        let goes_on = leaves.clone().negated();
         let exit = positions.labels[&items[end - 1].targets()[0]];
         let may_be_skipped_by_all = own.farthest_pending.is_some_and(|label| label > exit);
-        if variance == Variance::Fixed || !may_be_skipped_by_all {
-            return leaves.clone().negated();
+        if variance == Variance::Uniform && may_be_skipped_by_all {
+            LoopTest::UniformIfAnyIsActive(goes_on)
+        } else {
+            LoopTest::Uniform(goes_on)
         }
-        // With no thread active, the branch that all have skipped may be what keeps this loop finite.
-        let is_any_active = self.temporary("is_any_active", Kind::Bool.into());
-        self.out.push(is_any_active.clone().assign(vote).into());
-        is_any_active.binary(n::AND, leaves.clone().negated(), Kind::Bool)
     }
+}
+
+/// What decides whether a loop goes round again.
+enum LoopTest {
+    /// The loop has no collective, so each thread goes round while it is active.
+    OwnActivity,
+    /// All threads go round while any is active.
+    Vote,
+    /// The loop's own test, on which all threads agree.
+    Uniform(Expr),
+    /// The same, after one vote ahead of the loop. With no thread active, the branch that all have skipped may be what
+    /// keeps the loop finite.
+    UniformIfAnyIsActive(Expr),
 }
 
 fn conditionally(jump: &Jump, statement: Stmt) -> Stmt {

@@ -29,8 +29,8 @@
 //! | Step | File |
 //! |---|---|
 //! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
-//! | Find out which jumps and variables are uniform | `dependence`, `uniformity` |
-//! | Let threads meet that wait in different arms of a branch | `regions`, `skipping`, `parking` |
+//! | Find out which jumps and variables are uniform | `dependence`, `warp_numbers`, `uniformity` |
+//! | Let threads meet that wait at different places | `regions`, `paths`, `parking` |
 //! | Write the list as statements again, with guards and votes | `steps`, `guards` |
 
 mod dependence;
@@ -38,18 +38,22 @@ mod flatten;
 mod guards;
 mod loops;
 mod parking;
+mod paths;
 mod regions;
-mod skipping;
 mod steps;
 mod uniformity;
 mod waits;
+mod warp_numbers;
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use self::dependence::{Facts, Variance};
+use self::dependence::{Among, Facts, Variance};
 use self::flatten::{Flat, Item};
+use self::regions::RegionFinder;
 use self::uniformity::{Analysis, Entry, RealJumps};
-use self::waits::AllWaits;
+use self::waits::WaitsByFunction;
 use crate::cuda::failure::Result;
 use crate::cuda::naming;
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
@@ -65,11 +69,13 @@ pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::R
         .collect();
     let supports = program.units.iter().map(|unit| unit.support(Support::Meet));
     let order = program.reached_from(&supports.chain(roots.iter().copied()).collect::<Vec<_>>());
-    let waits = AllWaits::new(program, &order);
+    let waits = WaitsByFunction::new(program, &order);
     if !roots.iter().any(|&root| waits.of_function(root).any()) {
         return Ok(());
     }
-    let facts = Facts::new(program, &order, is_linked);
+    let facts = Facts::proved(program, &order, is_linked);
+    let mut finders =
+        [Among::Block, Among::Warp].map(|among| RegionFinder::new(program, &order, &waits, among));
     let mut versions = Versions::default();
     for &root in &roots {
         let variance = if program.functions[root].linkage == Linkage::Kernel {
@@ -101,7 +107,12 @@ pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::R
                     versions: &mut versions,
                     unit,
                 };
-                pass.rewrite(id, version)
+                let finders = if roots.contains(&id) {
+                    &mut finders[..]
+                } else {
+                    &mut []
+                };
+                pass.rewrite(id, version, finders)
                     .map_err(|failure| program.fault(id, failure))?;
             }
         }
@@ -138,8 +149,6 @@ fn clear_counters_first(program: &mut Program, kernel: FunctionId) {
 #[derive(Default)]
 struct Versions {
     requests: FxHashMap<(FunctionId, bool), Version>,
-    /// Whether some threads can skip every wait of a function, when its arguments vary so.
-    skippable: FxHashMap<(FunctionId, Vec<Variance>), bool>,
 }
 
 struct Version {
@@ -187,7 +196,7 @@ impl Versions {
 /// What the rewriting of one function works with.
 struct Pass<'a> {
     program: &'a mut Program,
-    waits: &'a AllWaits,
+    waits: &'a WaitsByFunction,
     facts: &'a Facts,
     versions: &'a mut Versions,
     /// The function's unit.
@@ -195,7 +204,13 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    fn rewrite(mut self, original: FunctionId, version: Version) -> Result<()> {
+    /// There are no `finders` for a helper, since its callers see to its regions.
+    fn rewrite(
+        mut self,
+        original: FunctionId,
+        version: Version,
+        finders: &mut [RegionFinder<'_>],
+    ) -> Result<()> {
         let function = self.program.functions[original].clone();
         if let Some(definition) = function.definition {
             let definition = self.versions.request(
@@ -214,7 +229,8 @@ impl Pass<'_> {
             self.waits,
             &mut self.program.names,
         );
-        let has_steps = steps::drop_needless_steps(&mut flat);
+        let has_steps = flat.items.iter().any(steps::is_step);
+        steps::drop_needless_steps(&mut flat);
         let analysis = uniformity::analyze(&flat, &entry, RealJumps::All, self.facts);
         let mut own = self.program.functions[version.id].clone();
         let yields = function.linkage == Linkage::Kernel && self.waits.of_function(original).yields;
@@ -222,11 +238,8 @@ impl Pass<'_> {
             // The thread that ends the wait may be anywhere.
             let everything = 0..flat.items.len() - 1;
             vec![everything]
-        } else if function.is_built_in {
-            Vec::new()
         } else {
-            let skippable = skipping::skippable_calls(&mut self, &flat, &analysis);
-            regions::find(&flat, &analysis, self.waits, &skippable)
+            self.find_regions(finders, &flat, &entry, &analysis)
         };
         if !has_steps && regions.is_empty() && !analysis.has_partial_collective {
             // All threads reach every collective together, so the function keeps its text.
@@ -241,6 +254,20 @@ impl Pass<'_> {
         }
         self.program.functions[version.id] = own;
         Ok(())
+    }
+
+    fn find_regions(
+        &mut self,
+        finders: &mut [RegionFinder<'_>],
+        flat: &Flat,
+        entry: &Entry,
+        analysis: &Analysis,
+    ) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        for finder in finders {
+            found.extend(finder.regions(self.program, flat, entry));
+        }
+        regions::tidied(found, &analysis.positions)
     }
 
     /// Notes the calls of a function that keeps its text.

@@ -41,7 +41,7 @@ const MOST_INLINED_ITEMS: usize = 100_000;
 
 /// What a parked thread waits for. `__meet` has the same numbers.
 #[derive(Clone, Copy)]
-enum Wait {
+enum Awaited {
     Block,
     LanesOfMask,
     LanesBehind,
@@ -76,7 +76,7 @@ struct Parker<'a, 'p> {
     places: Vec<LabelName>,
     /// The number of the place where the thread is parked, or 0.
     place: Rc<Variable>,
-    /// The thread's [`Wait`].
+    /// The thread's [`Awaited`].
     wait: Rc<Variable>,
     /// The mask, the value and the operation, as an exchange has them.
     operands: [Rc<Variable>; 3],
@@ -166,11 +166,11 @@ impl<'a, 'p> Parker<'a, 'p> {
         let operand = |index: usize| primitive.operands.get(index).cloned().unwrap_or_else(zero);
         let waits = self.pass.waits.of(primitive);
         if waits.for_block {
-            self.add_place(Wait::Block, [zero(), operand(0), zero()], result);
+            self.add_place(Awaited::Block, [zero(), operand(0), zero()], result);
         } else if waits.for_warp {
-            self.add_place(Wait::LanesOfMask, [0, 1, 2].map(operand), result);
+            self.add_place(Awaited::LanesOfMask, [0, 1, 2].map(operand), result);
         } else {
-            self.add_place(Wait::NextMeeting, [0, 0, 0].map(Expr::int), result);
+            self.add_place(Awaited::NextMeeting, [0, 0, 0].map(Expr::int), result);
         }
     }
 
@@ -178,10 +178,10 @@ impl<'a, 'p> Parker<'a, 'p> {
         if let Some(innermost) = self.open_loops.last_mut() {
             *innermost = true;
         }
-        self.add_place(Wait::LanesBehind, [0, 0, 0].map(Expr::int), None);
+        self.add_place(Awaited::LanesBehind, [0, 0, 0].map(Expr::int), None);
     }
 
-    fn add_place(&mut self, wait: Wait, operands: [Expr; 3], result: Option<Rc<Variable>>) {
+    fn add_place(&mut self, wait: Awaited, operands: [Expr; 3], result: Option<Rc<Variable>>) {
         let label = self.pass.program.names.name("parked");
         self.places.push(label.clone());
         let mut parking = vec![Stmt::set(&self.wait, Expr::int(wait as usize))];

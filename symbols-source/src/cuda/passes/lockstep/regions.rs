@@ -1,131 +1,209 @@
-//! Finds the parts of a function where threads may wait for each other at different collectives.
+//! Finds the parts of a kernel where threads may wait for each other at different collectives.
 //!
-//! On a GPU, a barrier in one arm of a branch meets the barrier in the other, and so do two shuffles with one mask. Walking
-//! one arm to its end before the other starts would let its threads read too early:
+//! On a GPU, a thread's next barrier meets the next barrier of every other thread, wherever in the text that is. A thread
+//! that ends has arrived too. Walking one arm to its end before the other starts would let its threads read too early:
 //!
 //! ```text
 //! if (warp == 0) { __syncthreads(); use(s); } else { fill(s); __syncthreads(); }
 //! ```
 //!
-//! An *arm* is any stretch that only some threads pass: an arm of an `if`, a loop that threads leave at different times, or
-//! a call of a helper in which some skip every wait.
+//! The same holds for the lanes of a warp and their warp functions.
+//!
+//! A *bypass* is a jump by which some threads pass a wait that others come to. Those threads are then ahead. If they can go
+//! on to another wait, or to a write that the waiting threads may expect, everything from the bypass to the farthest such
+//! place is a region. An early return needs none, since nothing follows it.
+//!
+//! A helper has no regions of its own. Its call is a region if it would have one, and a bypass if threads can be ahead when
+//! it returns.
 
-use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::dependence::Variance;
-use super::flatten::{Flat, Item, Jump};
-use super::loops::{LoopSpan, Positions};
-use super::steps;
-use super::steps::Touch;
-use super::uniformity::Analysis;
-use super::waits::{AllWaits, Waits};
+use rustc_hash::FxHashMap;
 
-/// The regions that need `parking`, in order. Each holds only whole loops.
-///
-/// `skippable` has the positions of the calls that are arms.
-pub fn find(
-    flat: &Flat,
-    analysis: &Analysis,
-    waits: &AllWaits,
-    skippable: &[usize],
-) -> Vec<Range<usize>> {
-    let Analysis {
-        positions,
-        verdicts,
-        ..
-    } = analysis;
-    let counts = Counts::new(&flat.items, waits);
-    let mut found = Vec::new();
-    let mut arms: Vec<_> = skippable.iter().map(|&call| call..call + 1).collect();
-    for (position, item) in flat.items.iter().enumerate() {
-        let Item::Jump(jump) = item else { continue };
-        if verdicts[position].variance != Variance::Varying {
-            continue;
+use super::dependence::{Among, Facts, Variance};
+use super::flatten::{self, Flat, Item};
+use super::loops::{LoopSpan, Positions};
+use super::paths::Paths;
+use super::steps::{self, Touch};
+use super::uniformity::{self, Analysis, Entry, RealJumps};
+use super::waits::{Waits, WaitsByFunction};
+use crate::cuda::tree::{ExprKind, FunctionId, Program};
+
+/// Finds the regions for one kind of wait: that of the block, or that of a warp.
+pub struct RegionFinder<'a> {
+    among: Among,
+    facts: Facts,
+    waits: &'a WaitsByFunction,
+    /// What is known of each helper, when its arguments vary so.
+    helpers: FxHashMap<(FunctionId, Vec<Variance>), Findings>,
+}
+
+#[derive(Clone, Default)]
+struct Findings {
+    regions: Vec<Range<usize>>,
+    /// Whether some threads can still be ahead of the others when the function returns.
+    returns_ahead: bool,
+}
+
+impl<'a> RegionFinder<'a> {
+    /// In `order`, each function comes after those that it calls.
+    pub fn new(
+        program: &Program,
+        order: &[FunctionId],
+        waits: &'a WaitsByFunction,
+        among: Among,
+    ) -> Self {
+        Self {
+            among,
+            facts: Facts::without_races(program, order, among),
+            waits,
+            helpers: FxHashMap::default(),
         }
-        let arm = position..positions.labels[&jump.target];
-        if let Some(other) = other_arm(&flat.items, positions, &arm) {
-            let waits_for_other = counts.has_barrier(&arm) && counts.has_touch(&other);
-            if waits_for_other || (counts.has_warp_wait(&arm) && counts.has_warp_wait(&other)) {
-                found.push(arm.start..other.end);
+    }
+
+    /// The regions of a kernel or an exported function. They may overlap.
+    pub fn regions(
+        &mut self,
+        program: &mut Program,
+        flat: &Flat,
+        entry: &Entry,
+    ) -> Vec<Range<usize>> {
+        self.search(program, flat, entry).regions
+    }
+
+    fn search(&mut self, program: &mut Program, flat: &Flat, entry: &Entry) -> Findings {
+        let items = &flat.items[..];
+        let mut findings = Findings::default();
+        if !items.iter().any(|item| self.is_own_wait(item)) {
+            return findings;
+        }
+        let analysis = uniformity::analyze(flat, entry, RealJumps::All, &self.facts);
+        let mut bypasses = jumps_of_some_threads(items, &analysis);
+        let own_waits = Tally::new(items, |item| self.is_own_wait(item));
+        bypasses.retain(|bypass| own_waits.is_any_in(bypass));
+        for (position, item) in items.iter().enumerate() {
+            if let Item::Collective(call, _) = item
+                && let ExprKind::Call(callee) = call.kind
+                && self.is_own_wait(item)
+            {
+                let arguments = analysis.variances_of_operands(call, position, &self.facts);
+                let helper = self.search_helper(program, callee, arguments);
+                if !helper.regions.is_empty() {
+                    findings.regions.push(position..position + 1);
+                }
+                if helper.returns_ahead {
+                    bypasses.push(position..position + 1);
+                }
             }
         }
-        let is_return = arm.end + 1 == flat.items.len();
-        let left = positions.loops[position].filter(|span| span.end < arm.end && !is_return);
-        if jump.skips_arm {
-            arms.push(arm);
-        } else if let Some(span) = left {
-            arms.push(span.head..span.end + 1);
+        if bypasses.is_empty() {
+            return findings;
+        }
+
+        let paths = Paths::new(items, &analysis.positions, |item| self.holds_all(item));
+        let next_waits = paths.farthest(|position| self.is_own_wait(&items[position]));
+        let writes = paths.farthest(|position| steps::touch(&items[position]) == Touch::Writes);
+        let ends = paths.farthest(|position| position == items.len() - 1);
+        let orderings = Tally::new(items, |item| self.waits_of(item).orders_memory);
+        for bypass in bypasses {
+            let mut farthest = next_waits[bypass.end];
+            if orderings.is_any_in(&bypass) {
+                farthest = farthest.max(writes[bypass.end]);
+            }
+            if let Some(farthest) = farthest {
+                let end = bypass.end.max(farthest + 1);
+                findings.regions.push(bypass.start..end);
+            }
+            findings.returns_ahead |= ends[bypass.end].is_some();
+        }
+        findings
+    }
+
+    fn search_helper(
+        &mut self,
+        program: &mut Program,
+        helper: FunctionId,
+        arguments: Vec<Variance>,
+    ) -> Findings {
+        if let Some(definition) = program.functions[helper].definition {
+            // An exported function sees to its own regions.
+            let findings = self.search_helper(program, definition, arguments);
+            return Findings {
+                regions: Vec::new(),
+                ..findings
+            };
+        }
+        if program.functions[helper].is_built_in {
+            return Findings::default();
+        }
+        let key = (helper, arguments);
+        if let Some(known) = self.helpers.get(&key) {
+            return known.clone();
+        }
+        let function = program.functions[helper].clone();
+        let entry = Entry::new(&function, &key.1, false);
+        let body = function.statements();
+        let flat = flatten::flatten(body, &function.result, self.waits, &mut program.names);
+        let findings = self.search(program, &flat, &entry);
+        self.helpers.insert(key, findings.clone());
+        findings
+    }
+
+    fn waits_of(&self, item: &Item) -> Waits {
+        match item {
+            Item::Collective(call, _) => self.waits.of(call),
+            _ => Waits::default(),
         }
     }
-    arms.sort_by_key(|arm| (arm.start, Reverse(arm.end)));
-    arms.dedup();
-    let mut barrier_arms = arms.clone();
-    barrier_arms.retain(|arm| counts.has_barrier(arm));
-    let mut warp_arms = arms;
-    warp_arms.retain(|arm| counts.has_warp_wait(arm));
-    // Two arms in a row can belong to one choice, unless all threads wait between them.
-    let is_in_one_loop = |first: &Range<usize>, second: &Range<usize>| {
-        loop_around(first, positions) == loop_around(second, positions)
-    };
-    for (first, second) in successive(&barrier_arms) {
-        if is_in_one_loop(first, second) && !counts.has_barrier(&(first.end..second.start)) {
-            found.push(first.start..second.end);
+
+    /// Whether it has a wait of the kind that this finder is for.
+    fn is_own_wait(&self, item: &Item) -> bool {
+        match self.among {
+            Among::Block => self.waits_of(item).for_block,
+            Among::Warp => self.waits_of(item).for_warp,
         }
     }
-    for (first, second) in successive(&warp_arms) {
-        let between = first.end..second.start;
-        if is_in_one_loop(first, second)
-            && !counts.has_barrier(&between)
-            && !counts.has_warp_wait(&between)
-        {
-            found.push(first.start..second.end);
+
+    /// Whether no thread gets past it while others wait behind. That is so for a block's barrier and a waiting warp.
+    fn holds_all(&self, item: &Item) -> bool {
+        let Item::Collective(call, _) = item else {
+            return false;
+        };
+        self.among == Among::Warp
+            && matches!(call.kind, ExprKind::Primitive(_))
+            && self.waits.of(call).for_block
+    }
+}
+
+/// What each such jump leads past. A thread that leaves a loop also passes the further rounds of all of it.
+fn jumps_of_some_threads(items: &[Item], analysis: &Analysis) -> Vec<Range<usize>> {
+    let positions = &analysis.positions;
+    let mut passed = Vec::new();
+    for (position, item) in items.iter().enumerate() {
+        if analysis.verdicts[position].variance != Variance::Varying {
+            continue;
+        }
+        for target in item.targets() {
+            let end = positions.labels[target];
+            let mut start = position;
+            let mut around = positions.loops[position];
+            while let Some(left) = around.filter(|span| span.end < end) {
+                start = left.head;
+                // A loop's label stands in front of its head.
+                around = positions.loops[left.head - 1];
+            }
+            passed.push(start..end);
         }
     }
-    let widened = merged(found)
+    passed
+}
+
+/// Makes regions fit for `parking`: in order, apart from each other, and with only whole loops.
+pub fn tidied(regions: Vec<Range<usize>>, positions: &Positions) -> Vec<Range<usize>> {
+    let widened = merged(regions)
         .into_iter()
         .map(|region| with_whole_loops(region, positions));
     merged(widened.collect())
-}
-
-fn loop_around(arm: &Range<usize>, positions: &Positions) -> Option<LoopSpan> {
-    match positions.loops[arm.start] {
-        Some(itself) if itself.head == arm.start => {
-            positions.loops[itself.end + 1..].first().copied().flatten()
-        }
-        around => around,
-    }
-}
-
-/// Pairs each arm with the outermost of those that have ended since the one before it started.
-fn successive(arms: &[Range<usize>]) -> Vec<(&Range<usize>, &Range<usize>)> {
-    let mut pairs = Vec::new();
-    let mut open: Vec<&Range<usize>> = Vec::new();
-    for arm in arms {
-        let mut outermost_ended = None;
-        while let Some(ended) = open.pop_if(|earlier| earlier.end <= arm.start) {
-            outermost_ended = Some(ended);
-        }
-        pairs.extend(outermost_ended.map(|ended| (ended, arm)));
-        open.push(arm);
-    }
-    pairs
-}
-
-/// If the threads in `arm` jump away at its end, what the others do up to where they join or the loop ends.
-fn other_arm(items: &[Item], positions: &Positions, arm: &Range<usize>) -> Option<Range<usize>> {
-    let last = items[arm.start + 1..arm.end]
-        .iter()
-        .rfind(|item| !matches!(item, Item::Label(_)))?;
-    let Item::Jump(Jump {
-        test: None, target, ..
-    }) = last
-    else {
-        return None;
-    };
-    let loop_end = positions.loops[arm.start].map_or(usize::MAX, |own| own.end);
-    let join = positions.labels[target].min(loop_end);
-    (join > arm.end).then_some(arm.end..join)
 }
 
 fn merged(mut regions: Vec<Range<usize>>) -> Vec<Range<usize>> {
@@ -140,7 +218,7 @@ fn merged(mut regions: Vec<Range<usize>>) -> Vec<Range<usize>> {
     out
 }
 
-/// Widens a region that a `goto` has made start or end in the middle of a loop.
+/// Widens a region that starts or ends in the middle of a loop.
 fn with_whole_loops(region: Range<usize>, positions: &Positions) -> Range<usize> {
     let mut whole = region.clone();
     for &LoopSpan { head, end } in positions.loops[region.clone()].iter().flatten() {
@@ -151,45 +229,19 @@ fn with_whole_loops(region: Range<usize>, positions: &Positions) -> Range<usize>
     whole
 }
 
-/// For each position, how many items before it are of each kind.
-struct Counts {
-    barriers: Vec<usize>,
-    warp_waits: Vec<usize>,
-    touches: Vec<usize>,
-}
+/// For each position, how many of the items before it are of some kind.
+struct Tally(Vec<usize>);
 
-impl Counts {
-    fn new(items: &[Item], waits: &AllWaits) -> Self {
-        let waits_of = |item: &Item| {
-            if let Item::Collective(call, _) = item {
-                waits.of(call)
-            } else {
-                Waits::default()
-            }
-        };
-        let running = |test: &dyn Fn(&Item) -> bool| {
-            let mut counts = vec![0];
-            for item in items {
-                counts.push(counts[counts.len() - 1] + usize::from(test(item)));
-            }
-            counts
-        };
-        Self {
-            barriers: running(&|item| waits_of(item).for_block),
-            warp_waits: running(&|item| waits_of(item).for_warp),
-            touches: running(&|item| steps::touch(item) != Touch::Nothing),
+impl Tally {
+    fn new(items: &[Item], is_of_kind: impl Fn(&Item) -> bool) -> Self {
+        let mut counts = vec![0];
+        for (position, item) in items.iter().enumerate() {
+            counts.push(counts[position] + usize::from(is_of_kind(item)));
         }
+        Self(counts)
     }
 
-    fn has_barrier(&self, range: &Range<usize>) -> bool {
-        self.barriers[range.start] < self.barriers[range.end]
-    }
-
-    fn has_warp_wait(&self, range: &Range<usize>) -> bool {
-        self.warp_waits[range.start] < self.warp_waits[range.end]
-    }
-
-    fn has_touch(&self, range: &Range<usize>) -> bool {
-        self.touches[range.start] < self.touches[range.end]
+    fn is_any_in(&self, range: &Range<usize>) -> bool {
+        self.0[range.start] < self.0[range.end]
     }
 }

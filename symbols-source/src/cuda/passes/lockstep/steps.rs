@@ -12,10 +12,11 @@ pub enum Touch {
     Writes,
 }
 
-/// Returns whether the list had any step.
-pub fn drop_needless_steps(flat: &mut Flat) -> bool {
-    let is_step = |item: &Item| matches!(item, Item::Collective(call, _) if call.is_primitive(Primitive::Step));
-    let has_steps = flat.items.iter().any(is_step);
+pub fn is_step(item: &Item) -> bool {
+    matches!(item, Item::Collective(call, _) if call.is_primitive(Primitive::Step))
+}
+
+pub fn drop_needless_steps(flat: &mut Flat) {
     // What is touched from each item up to the next step, and since the last. A jump or a label counts as a write, since
     // the statements on its other side could be any.
     let mut ahead = vec![Touch::Writes; flat.items.len() + 1];
@@ -33,13 +34,12 @@ pub fn drop_needless_steps(flat: &mut Flat) -> bool {
         }
         !is_needless
     });
-    has_steps
 }
 
 /// What a run touches once it also has this item at one end.
 fn extended(run: Touch, item: &Item) -> Touch {
     match item {
-        Item::Collective(call, _) if call.is_primitive(Primitive::Step) => Touch::Nothing,
+        _ if is_step(item) => Touch::Nothing,
         Item::Plain(_, exits) if exits.is_empty() => run.max(touch(item)),
         _ => Touch::Writes,
     }

@@ -195,10 +195,7 @@ fn dependence_of(item: &Item, facts: &Facts) -> Dependence {
             test: Some(test), ..
         }) => facts.of_expression(test),
         Item::Collective(call, result) => {
-            let mut own = Dependence {
-                variance: Variance::Varying,
-                ..facts.of_expression(call)
-            };
+            let mut own = facts.of_expression(call);
             own.written
                 .extend(result.iter().map(|result| result.name.clone()));
             own

@@ -10,6 +10,8 @@ pub struct Waits {
     pub for_block: bool,
     /// It waits for some lanes of its warp.
     pub for_warp: bool,
+    /// Its wait also lets a thread read what the others have written. A shuffle's does not.
+    pub orders_memory: bool,
     /// It waits for whichever thread will end its loop.
     pub yields: bool,
     /// It waits for no thread, but keeps in step with those that are there.
@@ -29,14 +31,15 @@ impl Waits {
     pub fn add(&mut self, more: Self) {
         self.for_block |= more.for_block;
         self.for_warp |= more.for_warp;
+        self.orders_memory |= more.orders_memory;
         self.yields |= more.yields;
         self.steps |= more.steps;
     }
 }
 
-pub struct AllWaits(FxHashMap<FunctionId, Waits>);
+pub struct WaitsByFunction(FxHashMap<FunctionId, Waits>);
 
-impl AllWaits {
+impl WaitsByFunction {
     /// In `order`, each function comes after those that it calls.
     pub fn new(program: &Program, order: &[FunctionId]) -> Self {
         let mut all = Self(FxHashMap::default());
@@ -63,9 +66,15 @@ impl AllWaits {
             ExprKind::Call(callee) => self.of_function(callee),
             ExprKind::Primitive(Primitive::Barrier | Primitive::Count) => Waits {
                 for_block: true,
+                orders_memory: true,
                 ..none
             },
-            ExprKind::Primitive(Primitive::WarpBarrier | Primitive::Exchange) => Waits {
+            ExprKind::Primitive(Primitive::WarpBarrier) => Waits {
+                for_warp: true,
+                orders_memory: true,
+                ..none
+            },
+            ExprKind::Primitive(Primitive::Exchange) => Waits {
                 for_warp: true,
                 ..none
             },

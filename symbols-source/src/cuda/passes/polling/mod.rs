@@ -23,7 +23,7 @@ use crate::syntax::Value;
 
 /// What a loop waits for. The first is the less demanding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Poll {
+enum Awaited {
     /// A counter's old value. A loop that only takes the next number waits for nothing.
     Ticket,
     Lock,
@@ -31,7 +31,7 @@ enum Poll {
 }
 
 /// The most demanding poll that each function reaches, in a loop or not.
-type Polls = FxHashMap<FunctionId, Poll>;
+type Polls = FxHashMap<FunctionId, Awaited>;
 
 pub fn yield_while_polling(program: &mut Program) {
     let order = program.reached();
@@ -76,7 +76,7 @@ fn kernels_that_need_yields(
         if polls.contains_key(&id) {
             for statement in function.statements() {
                 statement.visit(&mut |inner| {
-                    needs_yields |= waits_for(inner, polls) == Some(Poll::Flag)
+                    needs_yields |= waits_for(inner, polls) == Some(Awaited::Flag)
                 });
             }
         }
@@ -119,33 +119,33 @@ fn atomic_operation(expr: &Expr) -> Option<&str> {
 }
 
 /// How the expression itself looks at what other threads have done.
-fn poll_of(expr: &Expr, polls: &Polls) -> Option<Poll> {
+fn poll_of(expr: &Expr, polls: &Polls) -> Option<Awaited> {
     if let ExprKind::Call(callee) = &expr.kind {
         return polls.get(callee).copied();
     }
     let Some(operation) = atomic_operation(expr) else {
         let is_volatile = expr.ty.is_volatile && !expr.ty.is_array();
-        return (is_volatile && expr.automatic_root().is_none()).then_some(Poll::Flag);
+        return (is_volatile && expr.automatic_root().is_none()).then_some(Awaited::Flag);
     };
     let has_zero_at = |position: usize| expr.operands.get(position).is_some_and(is_zero);
     Some(match operation {
-        "cmpxchg" if has_zero_at(1) && !has_zero_at(2) => Poll::Lock,
-        "cmpxchg" => Poll::Flag,
+        "cmpxchg" if has_zero_at(1) && !has_zero_at(2) => Awaited::Lock,
+        "cmpxchg" => Awaited::Flag,
         // An atomic that adds nothing, or the like, is only there to read.
-        _ if has_zero_at(1) => Poll::Flag,
-        "add" | "sub" | "inc" | "dec" => Poll::Ticket,
-        _ => Poll::Lock,
+        _ if has_zero_at(1) => Awaited::Flag,
+        "add" | "sub" | "inc" | "dec" => Awaited::Ticket,
+        _ => Awaited::Lock,
     })
 }
 
 /// What the statement waits for, if it is a loop that can ask the same of memory in its next round, and acts on the answer.
-fn waits_for(statement: &Stmt, polls: &Polls) -> Option<Poll> {
+fn waits_for(statement: &Stmt, polls: &Polls) -> Option<Awaited> {
     let StmtKind::Loop(repeat) = &statement.kind else {
         return None;
     };
     let updates = progress::certain_updates(repeat);
     let is_counted = progress::is_counted(repeat, &updates);
-    if runs_once(repeat) || (is_counted && !progress::only_tests(repeat)) {
+    if runs_once(repeat) || (is_counted && writes_memory(statement, polls)) {
         return None;
     }
     let changing = progress::changing_variables(statement, &updates);
@@ -160,9 +160,24 @@ fn waits_for(statement: &Stmt, polls: &Polls) -> Option<Poll> {
         });
     }
     match found {
-        Some(Poll::Ticket) => counts_both_ways(statement).then_some(Poll::Flag),
+        Some(Awaited::Ticket) => counts_both_ways(statement).then_some(Awaited::Flag),
         found => found,
     }
+}
+
+/// Whether a loop can write anything but the thread's own variables. If not, its count is only a limit on its wait.
+fn writes_memory(repeat: &Stmt, polls: &Polls) -> bool {
+    let mut writes = false;
+    repeat.visit_expressions(&mut |expr| {
+        writes |= match expr.kind {
+            ExprKind::Call(_) | ExprKind::Native(_) => {
+                let has_pointer = expr.operands.iter().any(|operand| operand.ty.is_pointer());
+                has_pointer && poll_of(expr, polls) != Some(Awaited::Flag)
+            }
+            _ => expr.is_update() && updated_variable(expr).is_none(),
+        };
+    });
+    writes
 }
 
 /// Whether a loop both adds and subtracts atomically, as one does that gives a semaphore back and tries again.

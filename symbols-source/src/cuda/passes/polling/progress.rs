@@ -106,15 +106,6 @@ pub fn is_counted(repeat: &Loop, updates: &[Expr]) -> bool {
     names_any(test, &updated_names(&steps))
 }
 
-/// Whether its body does nothing, so that a count can only be a limit on how long it waits.
-pub fn only_tests(repeat: &Loop) -> bool {
-    let mut acts = false;
-    for statement in &repeat.body {
-        statement.visit_expressions(&mut |expr| acts |= expr.has_effect);
-    }
-    !acts
-}
-
 fn updated_names(updates: &[Expr]) -> Names {
     let variables = updates.iter().filter_map(updated_variable);
     variables.map(|variable| variable.name.clone()).collect()
