@@ -62,14 +62,16 @@ pub struct Device {
     pub mishandles_structs: bool,
     /// Whether it compares a widened `int` with a `long` constant as unsigned.
     pub miscompares_longs: bool,
-    /// Whether it ignores an alignment that an attribute gives to a `local` variable.
-    pub ignores_local_alignment: bool,
+    /// Whether it ignores an alignment that an attribute gives to a `local` or `private` variable.
+    pub ignores_alignment: bool,
     /// Whether it ends the process on a `long long`, and on a struct with a flexible array member.
     pub aborts_on_rare_types: bool,
     /// Whether it adds barriers of its own to the loops of a kernel that has one, and can then miscompile it.
     pub splits_loops: bool,
     /// Whether it does that to the loops of other kernels too.
     pub splits_all_loops: bool,
+    /// Whether it can drop a `fabs` whose result is both compared and given to `fmax`.
+    pub misfolds_maxima: bool,
     /// Whether it gives an image's border an alpha of 0, even if its pixels have none.
     pub has_transparent_border: bool,
     /// Whether it can drop the test of one id after it has found another equal to a variable.
@@ -127,10 +129,11 @@ impl Default for Device {
             assumes_strict_aliasing: false,
             mishandles_structs: false,
             miscompares_longs: false,
-            ignores_local_alignment: false,
+            ignores_alignment: false,
             aborts_on_rare_types: false,
             splits_loops: false,
             splits_all_loops: false,
+            misfolds_maxima: false,
             has_transparent_border: false,
             misreads_id_equalities: false,
             shares_argument_copies: false,

@@ -65,14 +65,16 @@ pub struct Profile {
     pub mishandles_structs: bool,
     /// It compares a widened `int` with a `long` constant as unsigned.
     pub miscompares_longs: bool,
-    /// It ignores an alignment that an attribute gives to a `local` variable.
-    pub ignores_local_alignment: bool,
+    /// It ignores an alignment that an attribute gives to a `local` or `private` variable.
+    pub ignores_alignment: bool,
     /// It ends the process on a `long long`, and on a struct with a flexible array member.
     pub aborts_on_rare_types: bool,
     /// It adds barriers of its own to the loops of a kernel that has one, and can then miscompile it.
     pub splits_loops: bool,
     /// It does that to the loops of other kernels too.
     pub splits_all_loops: bool,
+    /// It can drop a `fabs` whose result is both compared and given to `fmax`.
+    pub misfolds_maxima: bool,
     /// It gives an image's border an alpha of 0, even if its pixels have none.
     pub has_transparent_border: bool,
     /// It can drop the test of one id after it has found another equal to a variable.
@@ -143,10 +145,11 @@ impl Profile {
         assumes_strict_aliasing: true,
         mishandles_structs: false,
         miscompares_longs: false,
-        ignores_local_alignment: false,
+        ignores_alignment: false,
         aborts_on_rare_types: false,
         splits_loops: false,
         splits_all_loops: false,
+        misfolds_maxima: false,
         has_transparent_border: false,
         misreads_id_equalities: false,
         shares_argument_copies: false,
@@ -222,7 +225,7 @@ impl Profile {
                 assumes_strict_aliasing: false,
                 mishandles_structs: true,
                 miscompares_longs: true,
-                ignores_local_alignment: true,
+                ignores_alignment: true,
                 aborts_on_rare_types: true,
                 aborts_on_constant_bytes: true,
                 misinitializes_nulls: true,
@@ -255,6 +258,7 @@ impl Profile {
                 splits_loops: true,
                 has_transparent_border: true,
                 splits_all_loops: is_pocl_from(7, platform_version),
+                misfolds_maxima: is_pocl_from(7, platform_version),
                 reloads_after_barriers: is_pocl_from(7, platform_version),
                 stacks_private_arrays: true,
                 ..Self::UNKNOWN

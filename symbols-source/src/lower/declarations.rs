@@ -15,6 +15,7 @@ use super::checks::Checks;
 use super::disguises::{disguise, is_disguised};
 use super::functions::{add_parameters, added_specifiers, new_name};
 use super::pointers::region_table;
+use super::private_alignment::{is_wrapped, wrapper};
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect, Instance};
@@ -182,7 +183,9 @@ impl Editor<'_, '_> {
         let is_plain = |&id: &Id<Declarator>| match module.declarators[id].declares {
             Declared::Variable(variable) => {
                 let class = module.variables[variable].class;
-                !class.is_static() && class != Class::ThreadLocal
+                !class.is_static()
+                    && class != Class::ThreadLocal
+                    && !is_wrapped(self.lowering, variable)
             }
             Declared::Type => !self.literals.contains(&id),
             declares => matches!(declares, Declared::Member(..)),
@@ -317,6 +320,10 @@ impl Editor<'_, '_> {
             Declared::Variable(variable) if module.variables[variable].class.is_table() => {
                 wanted.differs |= wanted.qualifiers.space.replace(Space::Constant).is_none()
                     || self.drops_static(declaration);
+            }
+            Declared::Variable(variable) if is_wrapped(self.lowering, variable) => {
+                wanted.ty = module.variables[variable].ty;
+                (wanted.qualifiers.space, wanted.differs) = (None, true);
             }
             Declared::Variable(_) if self.stored.contains(&id) => {
                 (wanted.qualifiers.is_const, wanted.differs) = (false, true)
@@ -485,7 +492,18 @@ impl Editor<'_, '_> {
         {
             spelled.right = spelled.right.replacen("[]", &format!("[{length}]"), 1);
         }
+        if let Some(variable) = self.wrapped(wanted) {
+            spelled = wrapper(self.lowering, variable, spelled);
+        }
         (specifiers, spelled)
+    }
+
+    /// Its variable, if that becomes the member of a struct that aligns it.
+    fn wrapped(&self, wanted: &Wanted) -> Option<Id<Variable>> {
+        match self.lowering.input.module.declarators[wanted.id].declares {
+            Declared::Variable(id) => is_wrapped(self.lowering, id).then_some(id),
+            _ => None,
+        }
     }
 
     fn rewrite(
@@ -513,7 +531,7 @@ impl Editor<'_, '_> {
         let (mut shared, mut separator, mut is_split, mut checks) = (
             String::new(),
             None,
-            declaration.definition.is_some(),
+            declaration.definition.is_some() || wanted.iter().any(|it| self.wrapped(it).is_some()),
             String::new(),
         );
         for wanted in wanted {

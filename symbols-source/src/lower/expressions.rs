@@ -2,8 +2,8 @@
 
 use super::types::TypePrinter;
 use super::{
-    Lowering, Scope, aliasing, borders, calls, disguises, functions, nulls, printing, references,
-    selections, template, threads, workarounds,
+    Lowering, Scope, aliasing, borders, calls, cleared_pointers, disguises, functions, maxima,
+    nulls, printing, private_alignment, references, selections, template, threads, workarounds,
 };
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
@@ -106,6 +106,9 @@ pub fn lower(
         faults.extend(expression(lowering, scope, id, &mut changes).err());
         threads::expression(lowering, id, &mut changes);
         borders::expression(lowering, id, &mut changes);
+        maxima::expression(lowering, id, printer, &mut changes);
+        private_alignment::expression(lowering, scope, id, &mut changes);
+        cleared_pointers::expression(lowering, scope, id, &mut changes);
         faults.extend(nulls::expression(lowering, scope, id, &mut changes).err());
         workarounds::expression(lowering, id, &mut changes);
         calls::copy_struct(lowering, scope, id, printer, &mut changes);

@@ -18,6 +18,7 @@ mod aliasing;
 mod borders;
 mod calls;
 mod checks;
+mod cleared_pointers;
 mod declarations;
 mod disguises;
 mod expressions;
@@ -28,10 +29,12 @@ mod hints;
 mod hosts;
 mod initializers;
 mod local_variables;
+mod maxima;
 mod nulls;
 mod pointers;
 mod prelude;
 mod printing;
+mod private_alignment;
 mod references;
 mod refusals;
 mod runs;
@@ -56,6 +59,7 @@ use crate::analysis::{Instance, addressed};
 use crate::diagnostic::Fault;
 use crate::emit::{Edits, Output};
 use crate::freeze::Template;
+use crate::layout::Space;
 use crate::plan::{Deferred, Input, Plan};
 use crate::syntax::{Declared, Id, Item, Span, Table, Variable};
 
@@ -83,6 +87,8 @@ struct Lowering<'a> {
     hints: Hints<'a>,
     /// Whether a pointer is made to each variable. It is only filled in for a driver that needs it.
     is_addressed: Table<Variable, bool>,
+    /// The spaces whose pointers are tested for having been cleared as bytes.
+    cleared_spaces: Vec<Space>,
     is_template: bool,
 }
 
@@ -127,18 +133,23 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
     let device = input.environment.device;
     let spelling = Spelling::new(input, plan);
     let (mut printer, mut checks) = (TypePrinter::new(input, plan, &spelling), Checks::default());
-    let lowering = Lowering {
+    let mut lowering = Lowering {
         input,
         plan,
         spelling: &spelling,
         names: FunctionNames::new(input, &printer),
         hints: Hints::new(module, plan),
-        is_addressed: match device.merges_private_structs || device.shares_argument_copies {
+        is_addressed: match device.merges_private_structs
+            || device.shares_argument_copies
+            || device.misinitializes_nulls
+        {
             true => addressed(module),
             false => module.variables.blank(),
         },
+        cleared_spaces: Vec::new(),
         is_template,
     };
+    lowering.cleared_spaces = cleared_pointers::tested_spaces(&lowering);
     let (mut faults, mut stores, mut written) = (
         Vec::new(),
         String::new(),
@@ -172,6 +183,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                     &mut chunks.after
                 }) = constants;
             }
+            cleared_pointers::reserve_zero(&lowering, scope, &mut edits);
             lowering.hints.lower(item, &mut edits);
             initializers::lower(&lowering, scope, &mut edits);
             declarations::lower(
@@ -182,6 +194,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
                 &mut edits,
                 &mut faults,
             );
+            private_alignment::initialize(&lowering, scope, &mut edits);
             initializers::use_structs_at_once(&lowering, scope, &mut edits);
             nulls::declarations(&lowering, scope, &mut edits, &mut faults);
             threads::declare(&lowering, scope, &mut edits);

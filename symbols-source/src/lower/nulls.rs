@@ -1,6 +1,6 @@
 //! Makes cleared pointers null on rusticl, whose null pointers to `private` and `local` memory are not zero.
 //!
-//! Its compiler still fills with zeros what an initialiser leaves out, and often what it gives as null. So does `memset`.
+//! Its compiler still fills with zeros what an initialiser leaves out, and often what it gives as null.
 //! Zero is a good address there, so each such pointer is assigned afterwards:
 //!
 //! ```text
@@ -12,8 +12,8 @@ use std::ops::Range;
 use super::expressions::Changes;
 use super::initializers::{leaves, private_aggregates, run_after};
 use super::{Lowering, Scope};
-use crate::analysis::{Access, Effect, bytes_call};
-use crate::check::{integer, is_null};
+use crate::analysis::{Access, Effect};
+use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
 use crate::emit::Edits;
 use crate::layout::Space;
@@ -64,7 +64,7 @@ pub fn declarations(
         let Some(initializer) = initializer else {
             continue;
         };
-        let name = module.variable_name(id).to_owned();
+        let name = super::private_alignment::place(lowering, id);
         let object = Place::whole(name, ty, spaces.of_declarator(scope.instance, declarator));
         let kept = given_bytes(module, ty, initializer.value);
         match assignments(
@@ -81,7 +81,7 @@ pub fn declarations(
     }
 }
 
-/// Mends a compound literal, or a call of `memset`.
+/// Mends a compound literal.
 pub fn expression(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -96,33 +96,14 @@ pub fn expression(
     {
         return Ok(());
     }
-    let value = format!("{}cleared{}", lowering.spelling.prefix, id.index());
-    let (object, kept, can_mend) = if let ExprKind::CompoundLiteral(_, init) = module[id].kind {
-        let ty = module[id].ty;
-        let object = Place::whole(value.clone(), ty, spaces.of_expression(scope.instance, id));
-        let is_value = !types.is_array(ty) && Access::of(module, id).effect == Effect::Read;
-        (object, given_bytes(module, ty, init), is_value)
-    } else if let Some([pointer, byte, size]) = bytes_call(module, id, &["memset"])
-        && integer(module, byte) == Some(0)
-        && let Some(target) = types.target(module[pointer].ty)
-    {
-        let mut slots = spaces.of_expression(scope.instance, pointer);
-        slots.drain(..slots.len().min(types.is_pointer(module[pointer].ty).into()));
-        let name = module.text.spell(module[pointer].span);
-        let object = match types.is_array(module[pointer].ty) {
-            true => Place::whole(format!("({name})"), module[pointer].ty, slots),
-            false => Place::whole(format!("(*{name})"), target, slots),
-        };
-        let is_whole = integer(module, size)
-            .is_some_and(|size| usize::try_from(size).ok() == types.size_bytes(object.ty));
-        (
-            object,
-            Vec::new(),
-            is_whole && can_be_repeated(module, pointer),
-        )
-    } else {
+    let ExprKind::CompoundLiteral(_, init) = module[id].kind else {
         return Ok(());
     };
+    let value = format!("{}cleared{}", lowering.spelling.prefix, id.index());
+    let ty = module[id].ty;
+    let object = Place::whole(value.clone(), ty, spaces.of_expression(scope.instance, id));
+    let can_mend = !types.is_array(ty) && Access::of(module, id).effect == Effect::Read;
+    let kept = given_bytes(module, ty, init);
     let at = module[id].span.start;
     match assignments(lowering, scope, object, &kept, at)? {
         Some(_) if !can_mend => return Err(refusal(module, at)),
@@ -141,23 +122,6 @@ fn refusal(module: &Module, at: At) -> Fault {
     let message = "this clears a pointer to `private` or `local` memory, which on this driver would not make it null; \
         use a variable with an initialiser, or assign each pointer";
     module.text.fault(at, message)
-}
-
-/// Whether its tokens, written once more, give the same value and do nothing else.
-fn can_be_repeated(module: &Module, id: ExprId) -> bool {
-    module.subtree(id).ids().all(|id| match module[id].kind {
-        ExprKind::Variable(variable, _) => {
-            module.variables[variable].class.space() == Space::Private
-        }
-        ExprKind::Number
-        | ExprKind::Paren(_)
-        | ExprKind::AddressOf(_)
-        | ExprKind::Index { .. }
-        | ExprKind::Member {
-            is_arrow: false, ..
-        } => true,
-        _ => false,
-    })
 }
 
 /// The bytes to which an initialiser gives anything but a null pointer. With a range such as `[0 ... 3]`, that is all.

@@ -89,8 +89,7 @@ fn stand_in(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
 fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
     let module = lowering.input.module;
     let (types, variable) = (&module.types, &module.variables[id]);
-    if !module.is_in_local_memory(id) || !lowering.input.environment.device.ignores_local_alignment
-    {
+    if !module.is_in_local_memory(id) || !lowering.input.environment.device.ignores_alignment {
         return None;
     }
     let layout = types.layout(variable.ty)?;
@@ -102,7 +101,7 @@ fn realigned(lowering: &Lowering<'_>, id: Id<Variable>) -> Option<Layout> {
 }
 
 /// The alignment that a type has with no attribute anywhere in it.
-fn natural_align_bytes(types: &Types, ty: TypeId) -> usize {
+pub fn natural_align_bytes(types: &Types, ty: TypeId) -> usize {
     let element = types.bare(types.innermost(ty));
     match types.record(element) {
         Some(record) => {

@@ -470,4 +470,9 @@ impl Types {
             step(self.record(member.ty).filter(|_| member.name.is_none())?)
         })
     }
+
+    pub fn has_union_with_pointer(&self) -> bool {
+        let mut records = self.records.iter();
+        records.any(|(_, record)| record.is_union && record.holds_pointer)
+    }
 }

@@ -46,7 +46,7 @@ struct Inference<'a> {
 
 pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Fault>> {
     let (spaces, integers) = solve(module, device, &FxHashSet::default())?;
-    let guesses = integers.guesses(module, &spaces);
+    let guesses = integers.guesses(module, &spaces, device);
     if guesses.is_empty() && !integers.has_generic_cuda_cast(module, &spaces) {
         return Ok(spaces);
     }
@@ -54,7 +54,7 @@ pub fn infer_spaces(module: &Module, device: &Device) -> Result<Spaces, Vec<Faul
     let global_casts = integers.global_casts(module, &spaces);
     if !global_casts.is_empty()
         && let Ok((spaces, integers)) = solve(module, device, &global_casts)
-        && integers.guesses(module, &spaces).is_empty()
+        && integers.guesses(module, &spaces, device).is_empty()
     {
         return Ok(spaces);
     }
@@ -76,7 +76,7 @@ fn solve(
             module,
             &order,
             containers,
-            Integers::new(global_casts.clone()),
+            Integers::new(module, global_casts.clone()),
         )
     };
     let mut inference = run(FxHashSet::default());
@@ -443,7 +443,7 @@ impl<'a> Inference<'a> {
     /// The slots of an expression's type, unless they are as the driver has them.
     fn expression(&mut self, id: ExprId) -> Option<Terms> {
         let (module, types, ty) = (self.module, &self.module.types, self.module[id].ty);
-        self.integers.follow(module, id);
+        self.integers.follow(&self.flows, id);
         if self.has_candidates {
             note_writes(&mut self.flows, id);
         }

@@ -2,7 +2,7 @@
 //!
 //! To the driver, an integer that is cast to a pointer with no space is `private`. An address is followed through
 //! arithmetic and variables, as in `(size_t)p + 15 & ~15`, and gives the cast its space. Where neither is sure, the
-//! cast is an error.
+//! cast is an error. An integer that is read from a pointer's bytes counts as a cast of that pointer.
 //!
 //! CUDA has no way to write a space. There such a cast is `global` if only `global` pointers ever become integers.
 
@@ -12,8 +12,9 @@ use super::classes::Term;
 use super::flows::Flows;
 use super::memory::Storing;
 use super::puns::Side;
-use super::{Spaces, Terms};
+use super::{Spaces, Terms, pointer_bytes};
 use crate::check::integer;
+use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::{Name, n};
@@ -47,6 +48,7 @@ pub struct Integers {
     comparisons: Vec<(ExprId, [Term; 2])>,
     /// The casts that an earlier inference has found can only make `global` pointers.
     global_casts: FxHashSet<ExprId>,
+    unions_with_numbers: FxHashSet<Id<Record>>,
 }
 
 fn is_in_cuda(module: &Module, id: ExprId) -> bool {
@@ -54,15 +56,10 @@ fn is_in_cuda(module: &Module, id: ExprId) -> bool {
     function.is_some_and(|function| module.is_cuda(function))
 }
 
-fn has_union_with_pointer(module: &Module) -> bool {
-    let mut records = module.types.records.iter();
-    records.any(|(_, record)| record.is_union && record.holds_pointer)
-}
-
 /// Whether a union or `asm` could turn a pointer into an integer.
 fn converts_without_casts(module: &Module) -> bool {
     let types = &module.types;
-    has_union_with_pointer(module)
+    types.has_union_with_pointer()
         || module
             .expressions
             .iter()
@@ -107,8 +104,9 @@ fn could_be_address(module: &Module, operand: ExprId) -> bool {
 }
 
 impl Integers {
-    pub fn new(global_casts: FxHashSet<ExprId>) -> Self {
+    pub fn new(module: &Module, global_casts: FxHashSet<ExprId>) -> Self {
         Self {
+            unions_with_numbers: pointer_bytes::unions_with_numbers(module),
             global_casts,
             ..Self::default()
         }
@@ -214,7 +212,17 @@ impl Integers {
         self.comparisons.push((comparison, terms));
     }
 
-    pub fn follow(&mut self, module: &Module, id: ExprId) {
+    pub fn follow(&mut self, flows: &Flows<'_>, id: ExprId) {
+        let module = flows.module;
+        if let Some(bytes) = pointer_bytes::read_by(flows, &self.unions_with_numbers, id) {
+            for term in bytes.terms {
+                self.to_integers.push(Cast { cast: id, term });
+                if bytes.is_sure {
+                    let is_doubtful = false;
+                    self.addresses.insert(id, Address { term, is_doubtful });
+                }
+            }
+        }
         if self.addresses.is_empty() || !module.types.is_wide(module[id].ty) {
             return;
         }
@@ -335,7 +343,7 @@ impl Integers {
     }
 
     /// The errors for the pointers whose space would be a guess.
-    pub fn guesses(&self, module: &Module, spaces: &Spaces) -> Vec<Fault> {
+    pub fn guesses(&self, module: &Module, spaces: &Spaces, device: &Device) -> Vec<Fault> {
         let instances = |id: ExprId| {
             module[id]
                 .context
@@ -369,8 +377,21 @@ impl Integers {
                     .target(module[cast].ty)
                     .is_some_and(|it| module.types.kind(it) != TypeKind::Void)
         };
-        // On NVIDIA's driver, the bytes of a pointer to `local` or `private` memory are no generic address.
-        let has_union = has_union_with_pointer(module);
+        // On a GPU, an integer that is made of a pointer to other memory than `global` is no generic address.
+        let is_offset =
+            |space| device.is_gpu && space != Space::Global && !spaces.is_implied(space);
+        let may_be_offset = |cast: ExprId, source: Option<Address>| match source {
+            Some(Address { term, is_doubtful }) => {
+                (spaces.infers || !is_doubtful) && possible(Cast { cast, term }).any(is_offset)
+            }
+            None => {
+                let is_source = |space: Space| !sources[space as usize].is_empty();
+                Space::ALL
+                    .into_iter()
+                    .any(|it| is_offset(it) && is_source(it))
+            }
+        };
+        let has_union = module.types.has_union_with_pointer();
         let is_guess = |&&(cast, source): &&(Cast, Option<Address>)| {
             let is_generic = possible(cast).any(|own| own == Space::Generic);
             if has_union && is_generic && source.is_none() && is_in_cuda(module, cast.cast) {
@@ -379,6 +400,10 @@ impl Integers {
             let Some(class) = spaces.classes.class(cast.term) else {
                 return false;
             };
+            let is_cast = matches!(module[cast.cast].kind, ExprKind::Cast(..));
+            if is_generic && is_cast && class.is_followed && may_be_offset(cast.cast, source) {
+                return true;
+            }
             possible(cast)
                 .filter(|&own| own != Space::Generic)
                 .any(|own| match source {
@@ -394,11 +419,7 @@ impl Integers {
                     {
                         has_other(own, None) || may_be_stored(cast)
                     }
-                    None => {
-                        matches!(module[cast.cast].kind, ExprKind::Cast(..))
-                            && class.is_followed
-                            && has_other(own, None)
-                    }
+                    None => is_cast && class.is_followed && has_other(own, None),
                 })
         };
         let message = |cast: ExprId| {

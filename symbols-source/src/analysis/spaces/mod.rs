@@ -19,6 +19,7 @@ mod infer;
 mod instances;
 mod integers;
 mod memory;
+mod pointer_bytes;
 mod puns;
 mod shapes;
 mod strays;
@@ -65,6 +66,8 @@ pub struct Findings {
     pub shows_addresses: bool,
     /// Whether a pointer in memory is reached other than through its own type, and so may be copied as bytes.
     pub hides_pointers: bool,
+    /// The same, also for the members of structs whose objects all have the same spaces.
+    pub views_pointers: bool,
     /// The string literals that become pointers.
     pub texts: Vec<ExprId>,
     /// The pointers that initialisers put into arrays, structs and compound literals.

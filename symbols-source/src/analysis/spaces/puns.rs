@@ -131,6 +131,7 @@ impl Flows<'_> {
     }
 
     fn note_pun(&mut self, key: Hidden, target: TypeId, terms: Terms, place: ExprId, side: Side) {
+        self.found.views_pointers = true;
         let target = self.module.types.bare(target);
         self.puns
             .slots

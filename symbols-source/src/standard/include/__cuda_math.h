@@ -62,7 +62,7 @@ __ONE_AS(cospi, double, float, __has_ptx ? __drivers_cospi(x) : __cosine_of_half
 __ONE_AS(tgamma, double, float, __signed_if_zero(__drivers_tgamma(x), sinpi(x)))
 __ONE_AS(ilogb, int, int, x == 0 || x != x ? INT_MIN : __drivers_ilogb(x))
 
-// To the GPU, -0 is less than 0. Two zeros are told by their bits, since PoCL 7.1 can miscompile `a == b` beside `fmax`.
+// To the GPU, -0 is less than 0.
 #define __EXTREME(T, name, sign, to_bits, from_bits) \
     T f##name(T a, T b) { \
         if constexpr (!__has_ptx) if ((to_bits(a) | to_bits(b)) << 1 == 0) return from_bits(to_bits(a) sign to_bits(b)); \
