@@ -12,6 +12,15 @@ use crate::pointer::REGIONS;
 /// The most threads that CUDA allows a block.
 pub const CUDA_BLOCK_THREADS: usize = 1024;
 
+/// What a CUDA kernel's attributes and nvcc's options say of its launches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LaunchBounds {
+    /// The most threads in a block, from `__launch_bounds__`.
+    pub most_threads: Option<usize>,
+    /// The most registers of a thread, from `__maxnreg__` or `--maxrregcount`.
+    pub most_registers: Option<usize>,
+}
+
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
 /// `parameters`, then `hidden`.
 #[derive(Clone, Debug)]
@@ -24,6 +33,8 @@ pub struct KernelPlan {
     pub private_bytes: usize,
     /// Whether it is written in CUDA.
     pub is_cuda: bool,
+    /// Only a CUDA kernel has any.
+    pub bounds: LaunchBounds,
     /// As the user wrote them.
     pub parameters: Vec<Parameter>,
     /// The trailing hidden parameters.
@@ -43,6 +54,12 @@ pub struct KernelPlan {
 }
 
 impl KernelPlan {
+    /// The most threads that CUDA allows a block of this kernel, if it is written in CUDA.
+    pub fn most_block_threads(&self) -> Option<usize> {
+        let most = self.bounds.most_threads.unwrap_or(CUDA_BLOCK_THREADS);
+        self.is_cuda.then_some(most)
+    }
+
     /// Whether it takes an image that it both reads and writes, which needs OpenCL C 2.0 or later.
     pub fn has_read_write_image(&self) -> bool {
         let is_symbol =
@@ -79,8 +96,8 @@ pub struct Parameter {
     pub struct_name: Option<String>,
     /// Whether the pointers that the kernel finds in it are taken to be in the stored form.
     pub takes_pointers: bool,
-    /// For an image whose pixels must suit one of the `read_image` functions, the end of that one's name.
-    pub image_suffix: Option<&'static str>,
+    /// What follows `read_image` or `write_image` in the calls that take it. An image must suit one, if there are any.
+    pub image_suffixes: Vec<&'static str>,
     /// For a CUDA surface, OpenCL's numbers for the only channel order and type that suit it.
     pub surface_format: Option<[u32; 2]>,
 }

@@ -17,6 +17,7 @@ mod check;
 mod cuda;
 mod device;
 mod diagnostic;
+mod directory;
 mod emit;
 pub mod fault;
 mod freeze;
@@ -57,11 +58,12 @@ pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
+pub use crate::directory::{Directory, without_arguments};
 pub use crate::freeze::{Decision, Freezable, Template};
 pub use crate::header::header;
 pub use crate::launch::{
-    CUDA_BLOCK_THREADS, Hidden, KernelPlan, Parameter, Passing, Patch, PointerUse, ProgramSlot,
-    Reason, Relocation, SlotUse,
+    Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason,
+    Relocation, SlotUse,
 };
 pub use crate::location::Location;
 pub use crate::log::SourceMap;

@@ -11,6 +11,8 @@ pub struct NvccOptions {
     pub is_fast: bool,
     /// Whether a product and a sum must not become one operation.
     pub keeps_products_apart: bool,
+    /// The most registers of a thread on NVIDIA's GPUs.
+    pub most_registers: Option<usize>,
 }
 
 /// Their value follows a `=` or is the next word. Each name may have one dash or two.
@@ -100,6 +102,7 @@ impl NvccOptions {
                 let may_fuse: bool = value.parse().map_err(|_| "`true` or `false`")?;
                 self.keeps_products_apart = !may_fuse;
             }
+            "maxrregcount" => self.most_registers = Some(value.parse().map_err(|_| "a number")?),
             "use_fast_math" => self.is_fast = true,
             _ => {}
         }

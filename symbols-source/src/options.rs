@@ -137,10 +137,17 @@ impl Options {
                 options.dialect = dialect;
                 continue;
             }
-            let Some(flag) = ["-D", "-U", "-I", "-include"]
-                .into_iter()
-                .find(|flag| word.starts_with(flag))
-            else {
+            let Some(flag) = [
+                "-D",
+                "-U",
+                "-I",
+                "-include=",
+                "-include",
+                "--pre-include=",
+                "--pre-include",
+            ]
+            .into_iter()
+            .find(|flag| word.starts_with(flag)) else {
                 if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
                     return Err(Diagnostic::error(format!(
                         "`{word}`: C++ for OpenCL is not supported, only OpenCL C"

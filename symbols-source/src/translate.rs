@@ -10,7 +10,7 @@ use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
 use crate::fault::Site;
 use crate::freeze::Template;
-use crate::launch::{Hidden, KernelPlan, ProgramSlot};
+use crate::launch::{Hidden, KernelPlan, LaunchBounds, ProgramSlot};
 use crate::layout::StructSet;
 use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
@@ -158,6 +158,7 @@ fn translate_once(
         has_device_fence,
         textures,
         surfaces,
+        bounds,
         templates,
         launched,
         requested,
@@ -206,6 +207,7 @@ fn translate_once(
     let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
     add_fault_sites(&mut plan, &module, &sources);
     add_surface_formats(&mut plan.kernels, &surfaces);
+    add_bounds(&mut plan.kernels, bounds, options.nvcc().most_registers);
 
     if !options.has("-w") {
         warnings.extend(module.warnings.iter().cloned());
@@ -304,6 +306,21 @@ fn add_surface_formats(kernels: &mut [KernelPlan], surfaces: &[SurfaceParameter]
             if parameter.name.as_ref() == Some(&surface.name) {
                 parameter.surface_format = Some(surface.format);
             }
+        }
+    }
+}
+
+/// `most_registers` is for the kernels that do not say.
+fn add_bounds(
+    kernels: &mut [KernelPlan],
+    bounds: Vec<(String, LaunchBounds)>,
+    most_registers: Option<usize>,
+) {
+    let bounds = rustc_hash::FxHashMap::from_iter(bounds);
+    for kernel in kernels {
+        if let Some(&own) = bounds.get(&kernel.name) {
+            kernel.bounds = own;
+            kernel.bounds.most_registers = own.most_registers.or(most_registers);
         }
     }
 }

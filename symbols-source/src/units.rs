@@ -2,6 +2,7 @@
 
 use crate::catalog::Slot;
 use crate::diagnostic::Fault;
+use crate::launch::LaunchBounds;
 use crate::sources::Pos;
 
 /// What CUDA units have that their OpenCL C does not show.
@@ -14,6 +15,8 @@ pub struct Extras {
     /// The later phases take these for symbols of the catalog.
     pub textures: Vec<Slot>,
     pub surfaces: Vec<SurfaceParameter>,
+    /// Those of each CUDA kernel, by its name as the translation spells it.
+    pub bounds: Vec<(String, LaunchBounds)>,
     /// The names of the kernel templates.
     pub templates: Vec<String>,
     /// The names of their instances that host code launches.

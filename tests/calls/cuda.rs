@@ -505,7 +505,7 @@ fn warps_work_in_the_largest_block_and_in_one_that_the_driver_chooses() {
         out[i] = __shfl_xor_sync(~0u, i, blockDim.x % 2 ? 0 : 1) ^ blockDim.x % 2;
     }";
     let program = cuda(&rt, source);
-    let most = rt.device().limits().most_group_items;
+    let most = rt.device().limits().most_group_items.min(1024);
     for grid in [Grid::groups(2, most), Grid::new(2 * most)] {
         let out = rt.zeros::<i32>(2 * most).unwrap();
         launch(&program, "k", grid, &out);
@@ -564,6 +564,32 @@ fn every_symbol_has_a_name_of_its_own() {
         NotFound,
         &["did you mean `taps<"],
     );
+}
+
+#[test]
+fn a_short_name_means_a_symbol_only_if_it_fits_no_other() {
+    let rt = runtime();
+    let source = "
+        template <class T, int N = 2> __device__ int taps = N;
+        namespace other { template <class T> __device__ int taps = 7; }
+        template <class T, bool B> __device__ int flag = 8 + B;
+        __global__ void k(int *out) {
+            *out = taps<float>++ + taps<int, 3>++ + other::taps<float>++ + flag<unsigned, true>++;
+            { static int n; n++; }
+            { static int n; n++; }
+        }";
+    let program = cuda(&rt, source);
+    let read = |name| rt.memcpy_from_symbol(&program.symbol::<i32>(name)?);
+    let names = [
+        "taps<int>",
+        "::other::taps<float>",
+        "flag< unsigned int, true >",
+    ];
+    assert_eq!(names.map(|name| read(name).unwrap()), [3, 7, 9]);
+    let both = ["`taps<float, 2>` or `other::taps<float>`"];
+    assert_error(read("taps<float>"), InvalidArgument, &both);
+    assert_error(read("k::n"), InvalidArgument, &["`k::n#1` or `k::n#2`"]);
+    assert_error(read("k::n#3"), NotFound, &["did you mean `k::n#"]);
 }
 
 #[test]

@@ -129,6 +129,30 @@ fn an_image_must_have_the_kind_of_pixels_that_its_kernel_reads() {
     }
 }
 
+#[test]
+fn a_kernel_may_choose_among_kinds_of_pixels() {
+    let rt = runtime();
+    let source = "
+        kernel void either(read_only image2d_t image, global int *out) {
+            *out = *out ? read_imagei(image, (int2)0).x : read_imageui(image, (int2)0).x;
+        }
+        kernel void asks(read_only image2d_t image, global int *out) {
+            out[1] = get_image_channel_data_type(image) == CLK_FLOAT ? read_imagef(image, (int2)0).x : -1;
+        }";
+    let (program, out) = (rt.build(source).unwrap(), rt.zeros::<i32>(2).unwrap());
+    let integers = rt.upload_image([1, 1], &[255_u8]).unwrap();
+    let floats = rt.upload_image([1, 1], &[2.5_f32]).unwrap();
+    launch(&program, "either", 1, (&integers, &out));
+    launch(&program, "asks", 1, (&integers, &out));
+    assert_eq!(rt.download(&out).unwrap(), [255, -1]);
+    let refused = try_launch(&program, "either", 1, (&floats, &out));
+    assert_error(
+        refused,
+        InvalidArgument,
+        &["signed integers, or unsigned integers"],
+    );
+}
+
 #[derive(Clone, Copy, DeviceType)]
 #[repr(C)]
 struct TailPadded {
@@ -203,4 +227,119 @@ fn a_parameter_that_is_read_and_written_raises_the_language() {
     let image = rt.upload_image([1, 1], &[1.5_f32]).unwrap();
     launch(&built.unwrap(), "k", 1, &image);
     assert_eq!(rt.download_image(&image).unwrap(), [3.0]);
+}
+
+#[test]
+fn a_block_is_refused_above_cudas_limit_and_its_own_bound() {
+    let rt = runtime();
+    let source = "
+        #define BODY { atomicMax(out, blockDim.x * blockDim.y); }
+        __global__ void plain(int *out) BODY
+        __global__ void __launch_bounds__(48) declared(int *out);
+        __global__ void declared(int *out) BODY
+        __global__ void defined(int *out);
+        __global__ void __attribute__((launch_bounds(2 * 24, 2))) defined(int *out) BODY
+        template <int A> __global__ void warps(int *out);
+        template <int B> __global__ void __launch_bounds__(B * 16) warps(int *out) BODY";
+    let program = rt.program(source).options("-x cuda").build().unwrap();
+    let out = rt.zeros::<i32>(1).unwrap();
+    let refused = try_launch(&program, "plain", Grid::groups([1, 1], [32, 33]), &out);
+    assert_error(refused, DeviceLimit, &["1024"]);
+    for name in ["declared", "defined", "warps<3>"] {
+        let refused = try_launch(&program, name, Grid::groups([1, 1], [7, 7]), &out);
+        assert_error(refused, DeviceLimit, &["48 threads, not 49"]);
+        assert!(program.kernel(name).unwrap().limits().most_group_items <= 48);
+        launch(&program, name, Grid::groups([1, 1], [6, 8]), &out);
+        launch(&program, name, 1024, &out);
+    }
+    assert_eq!(rt.download(&out).unwrap(), [48]);
+}
+
+/// On a GPU, a block of 1,024 threads has 64 registers for each. This kernel would take about twice that.
+#[test]
+fn a_kernel_has_few_enough_registers_for_its_bound() {
+    let rt = runtime();
+    if !rt.device().is_gpu() {
+        skip("only a GPU shares its registers among a block");
+    }
+    skip_on(&rt, Quirk::INTERPRETS);
+    let source = r#"
+        __constant__ int rounds = 3;
+        #define EACH _Pragma("unroll") for (int i = 0; i < 100; i++)
+        __global__ void BOUND k(unsigned *out) {
+            unsigned v[100], *own = out + threadIdx.x;
+            EACH v[i] = own[1024 * i];
+            for (int round = 0; round < rounds; round++) EACH v[i] = v[i] * v[(i + 1) % 100] + i;
+            EACH own[1024 * i] = v[i];
+        }"#;
+    let mut row = [3_u32; 100];
+    for i in (0..3).flat_map(|_| 0..100) {
+        let product = row[i].wrapping_mul(row[(i + 1) % 100]);
+        row[i] = product.wrapping_add(i as u32);
+    }
+    let wanted = Vec::from_iter(row.into_iter().flat_map(|value| [value; 1024]));
+    for options in [
+        "-DBOUND=__launch_bounds__(1024)",
+        "-DBOUND=__maxnreg__(64)",
+        "-DBOUND= --maxrregcount=64",
+    ] {
+        let builder = rt.program(source).options("-x cuda").options(options);
+        let program = builder.build().unwrap();
+        // A slice from the middle of a buffer takes another build.
+        for start in [0, 1] {
+            let whole = rt.upload(&vec![3_u32; start + wanted.len()]).unwrap();
+            let out = whole.slice(start..start + wanted.len()).unwrap();
+            launch(&program, "k", Grid::groups(1, 1024), &out);
+            assert!(rt.download(&out).unwrap() == wanted, "{options}");
+        }
+    }
+}
+
+#[test]
+fn a_program_with_a_bound_is_built_again_from_its_binary() {
+    use symbols_runtime::__private::with_profile;
+    let device = with_profile(runtime().device(), |profile| profile.has_ptx = true);
+    let rt = symbols_runtime::Runtime::on_device(&device).unwrap();
+    let source =
+        "__global__ void __launch_bounds__(512) k(int *out) { out[threadIdx.x] = blockDim.x; }";
+    let program = rt.program(source).options("-x cuda").build().unwrap();
+    let out = rt.zeros::<i32>(512).unwrap();
+    launch(&program, "k", Grid::groups(1, 512), &out);
+    assert_eq!(rt.download(&out).unwrap(), [512; 512]);
+}
+
+#[test]
+fn a_small_array_counts_however_a_pointer_reaches_it() {
+    let private_bytes = |body: &str| {
+        let source = format!(
+            "struct View {{ int *p; }};
+            __device__ int *same(int *p) {{ return p; }}
+            __device__ void point(int **to, int *p) {{ *to = p; }}
+            __device__ int f(int t, int *out) {{ int v[8] = {{}}; {body}; return v[3]; }}
+            __global__ void k(int *out) {{ *out = f(out[0], out) + f(out[1], out) + f(out[2], out); }}"
+        );
+        let input = front_end::input(&source).options("-x cuda");
+        input.translate().unwrap().kernels[0].private_bytes
+    };
+    for body in [
+        "View view = {v}; view.p[t] = 1",
+        "int *rows[1]; rows[0] = v; int *row = rows[0]; row[t] = 1",
+        "int *p; p = v; p[t] = 1",
+        "int *p; point(&p, v); p[t] = 1",
+        "int *p = v, **both = &p; (*both)[t] = 1",
+        "same(v)[t] = 1",
+        "for (int *p = v; t--;) *p++ = 1",
+        "View view = {v}; while (t--) *view.p++ = 1",
+        "int w[1]; (t ? w : v)[t] = 1",
+        "*(int *)((size_t)v + 4 * t) = 1",
+        "[&] { v[t] = 1; }()",
+    ] {
+        assert!(private_bytes(body) >= 3 * 32, "{body}");
+    }
+    for body in [
+        "View own = {v}; own.p[2] = t",
+        "*same(v) = t; View other = {out}; other.p[t] = 1",
+    ] {
+        assert!(private_bytes(body) < 2 * 32, "{body}");
+    }
 }

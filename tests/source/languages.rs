@@ -90,7 +90,11 @@ fn c_refuses_what_would_differ_from_gcc() {
 #[test]
 fn cuda_takes_a_forced_include() {
     let rt = runtime();
-    let builder = rt.program("__global__ void k(int *out) { *out = twice(V); }");
+    let builder = rt.program("__global__ void k(int *out) { *out = twice(V) + W + X; }");
+    let builder = builder
+        .header("w.h", "#define W 100")
+        .header("x.h", "#define X 1000");
+    let builder = builder.options("--pre-include w.h -include=x.h");
     let builder = builder.header(
         "first.h",
         "#define V 21\n__device__ int twice(int x) { return 2 * x; }",
@@ -102,7 +106,7 @@ fn cuda_takes_a_forced_include() {
         1,
         &out,
     );
-    assert_eq!(rt.download(&out).unwrap(), [42]);
+    assert_eq!(rt.download(&out).unwrap(), [1142]);
 }
 
 /// The assembly code for one of AMD's GPUs. Their driver has not been run, but its compiler is clang.
@@ -176,4 +180,36 @@ fn types_that_would_end_the_process_are_refused() {
     input("kernel void k(global long *out) { *out = 1LL << 40; }")
         .translate()
         .unwrap();
+}
+
+#[test]
+fn the_bytes_of_a_local_pointer_are_not_taken_for_a_generic_address() {
+    let input = |member: &str, cast: &str, options: &str| {
+        let source = format!(
+            "size_t same(size_t number) {{ return number; }}
+            kernel void k(global int *out) {{
+                local int own[2];
+                int mine[2];
+                union {{ {member} *pointer; size_t address; }} both;
+                both.pointer = own + *out;
+                {cast} = 5;
+                *out = own[0] + mine[0];
+            }}"
+        );
+        let device = Device {
+            is_gpu: true,
+            has_generic_default: true,
+            ..Device::default()
+        };
+        front_end::input(&source).options(options).device(device)
+    };
+    let text = input("local int", "*(int *)both.address", "").text();
+    assert!(text.contains("(__local int *)"), "{text}");
+    let message = "cannot tell which address space";
+    input("int", "*(int *)same(both.address)", "").fails(message);
+    input("local int", "*(int *)both.address", "-cl-std=CL2.0").fails(message);
+    // The driver runs this rightly.
+    let reused = "both.address = (size_t)mine; *(int *)both.address";
+    let text = input("local int", reused, "").text();
+    assert!(!text.contains("(__local int *)"), "{text}");
 }

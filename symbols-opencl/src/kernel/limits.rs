@@ -1,5 +1,5 @@
 //! Refuses the launches that would crash a driver for the CPU: those with too much `local` memory, or with groups whose
-//! private arrays overflow its stack.
+//! private arrays overflow its stack. It also refuses the blocks that CUDA would.
 
 use opencl_sys::*;
 use symbols_runtime::__layer::GroupLimit;
@@ -85,7 +85,11 @@ impl Limits {
             .any(|it| it.takes == Takes::Local);
         let could_exceed = takes_local || own_local_bytes > most_local_bytes;
         Ok(Self {
-            groups: GroupLimit::new(device, twin.plan.private_bytes, twin.plan.is_cuda),
+            groups: GroupLimit::new(
+                device,
+                twin.plan.private_bytes,
+                twin.plan.most_block_threads,
+            ),
             required_group: (!required.contains(&0)).then_some(required),
             own_local_bytes,
             most_local_bytes: (could_exceed && !device.is_gpu()).then_some(most_local_bytes),

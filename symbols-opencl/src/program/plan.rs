@@ -80,7 +80,8 @@ pub struct KernelPlan {
     pub name: String,
     /// What the source calls it.
     pub title: String,
-    pub is_cuda: bool,
+    /// The most threads in a block, if it is written in CUDA.
+    pub most_block_threads: Option<usize>,
     /// What the private arrays of one work-item take.
     pub private_bytes: usize,
     pub parameters: Vec<Parameter>,
@@ -255,7 +256,10 @@ impl Parameter {
             Type::Pointer(..) => Takes::Buffer,
             Type::Image(Some(dimensions)) if is_cuda => Takes::Texture(ImageType::new(
                 *dimensions,
-                parameter.image_suffix.unwrap_or_default(),
+                parameter
+                    .image_suffixes
+                    .first()
+                    .unwrap_or(&Storage::ANY_SUFFIX),
                 parameter.surface_format.unwrap_or(Storage::ANY_FORMAT),
             )),
             Type::Struct(_) | Type::Bool => match ty.size_bytes() {
@@ -314,7 +318,7 @@ impl KernelPlan {
             !pointers.stored_slots.is_empty() || !pointers.stored_parameters.is_empty();
         Ok(Self {
             name: kernel.driver_name.clone(),
-            is_cuda: kernel.is_cuda,
+            most_block_threads: kernel.most_block_threads(),
             private_bytes: kernel.private_bytes,
             parameters: kernel
                 .parameters

@@ -4,9 +4,8 @@ use std::ffi::{CString, c_char};
 use std::ptr::null;
 
 use opencl_sys::{CL_INVALID_ARG_VALUE, cl_bool};
-use rustc_hash::FxHashMap;
 use symbols_source::layout::path::symbol_names;
-use symbols_source::nearest;
+use symbols_source::{Directory, nearest};
 
 use super::types::{Part, TypeKind};
 use crate::error::{Result, fail};
@@ -42,7 +41,7 @@ pub struct SymbolInfo {
 
 pub struct Listing {
     /// The slots that each name may mean. A function's `static` variable is here with and without the function's name.
-    slots: FxHashMap<String, Vec<usize>>,
+    slots: Directory,
     /// The visible symbols, in order.
     pub symbols: Vec<SymbolInfo>,
     /// By slot.
@@ -62,8 +61,13 @@ fn c_string(text: &str) -> CString {
     CString::new(text).unwrap_or_default()
 }
 
-fn short_name(name: &str) -> &str {
-    name.rsplit("::").next().unwrap_or_default()
+fn visible_names(plan: &Plan) -> impl Iterator<Item = (usize, &str)> + Clone {
+    let visible = plan
+        .symbols
+        .iter()
+        .enumerate()
+        .filter(|(_, it)| it.is_visible);
+    visible.map(|(slot, symbol)| (slot, symbol.name.as_str()))
 }
 
 impl Listing {
@@ -100,39 +104,17 @@ impl Listing {
             all_members.push(members);
         }
         let mut listing = Self {
-            slots: FxHashMap::default(),
+            slots: Directory::new(visible_names(plan)),
             symbols: Vec::new(),
             names: plan.symbols.iter().map(|it| c_string(&it.name)).collect(),
             types,
             _members: all_members,
             _texts: texts,
         };
-        let visible = || {
-            plan.symbols
-                .iter()
-                .enumerate()
-                .filter(|(_, it)| it.is_visible)
-        };
-        for (slot, symbol) in visible() {
-            let whole = Part::whole(symbol.ty);
+        for (slot, _) in visible_names(plan) {
+            let whole = Part::whole(plan.symbols[slot].ty);
             listing.symbols.push(listing.describe(plan, slot, whole));
-            listing
-                .slots
-                .entry(symbol.name.clone())
-                .or_default()
-                .push(slot);
         }
-        // A symbol's whole name hides the short name of any other.
-        let mut short = FxHashMap::<String, Vec<usize>>::default();
-        for (slot, symbol) in
-            visible().filter(|(_, it)| !listing.slots.contains_key(short_name(&it.name)))
-        {
-            short
-                .entry(short_name(&symbol.name).to_owned())
-                .or_default()
-                .push(slot);
-        }
-        listing.slots.extend(short);
         listing
     }
 
@@ -149,16 +131,15 @@ impl Listing {
     /// image in a struct is a symbol of its own.
     #[inline]
     pub fn find(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
-        match self.slots.get(name).map(Vec::as_slice) {
-            Some(&[slot]) => Ok((slot, Part::whole(plan.symbols[slot].ty))),
+        match *self.slots.find(name) {
+            [slot] => Ok((slot, Part::whole(plan.symbols[slot].ty))),
             _ => self.find_part(plan, name),
         }
     }
 
     fn find_part(&self, plan: &Plan, name: &str) -> Result<(usize, Part)> {
-        let Some((symbol, slots)) =
-            symbol_names(name).find_map(|it| Some((it, self.slots.get(it)?)))
-        else {
+        let mut meanings = symbol_names(name).map(|it| (it, self.slots.find(it)));
+        let Some((symbol, slots)) = meanings.find(|(_, slots)| !slots.is_empty()) else {
             let symbol = name.split(['.', '[']).next().unwrap_or_default();
             if plan.table_names.iter().any(|table| table == symbol) {
                 fail!(
@@ -166,7 +147,7 @@ impl Listing {
                     "`{symbol}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
                 );
             }
-            let known = self.slots.keys().map(String::as_str);
+            let known = visible_names(plan).map(|(_, name)| name);
             let hint = nearest(name, known.clone()).or_else(|| nearest(symbol, known));
             let hint = hint
                 .map(|it| format!("; did you mean `{it}`?"))
@@ -176,7 +157,7 @@ impl Listing {
                 "the program has no symbol `{name}`{hint}"
             );
         };
-        let &[slot] = &slots[..] else {
+        let &[slot] = slots else {
             let names: Vec<_> = slots
                 .iter()
                 .map(|&it| plan.symbols[it].name.as_str())

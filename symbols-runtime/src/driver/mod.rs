@@ -17,6 +17,7 @@ mod profile;
 mod program;
 mod progress;
 mod queue;
+mod registers;
 
 pub use self::call::call_through;
 pub use self::context::{Context, Mem};
@@ -29,8 +30,9 @@ pub use self::image::{Format, Sampler, pixel_suffix};
 pub use self::macro_cache::MacroCache;
 pub use self::mapping::Mapping;
 pub use self::profile::Profile;
-pub use self::program::{Kernel, KernelLimits, Program};
+pub use self::program::{Build, Kernel, KernelLimits, Program};
 pub use self::queue::{Block, Command, NdRange, Queue};
+pub use self::registers::RegisterLimits;
 
 #[cfg(all(windows, target_arch = "x86"))]
 compile_error!(

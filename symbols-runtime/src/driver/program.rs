@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::kernel::*;
-use cl3::program::CL_PROGRAM_BUILD_LOG;
+use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
 
 use super::call::{call, create, number, query, sizes, text};
 use super::context::{Context, Mem};
 use super::environment::CACHE_KEY_OPTION;
 use super::handle::{self, Handle};
 use super::image::Sampler;
+use super::registers::RegisterLimits;
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
@@ -34,12 +35,7 @@ pub struct Build {
 
 impl Context {
     pub fn build(&self, source: &str, options: &str) -> Result<Build> {
-        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
-        let _alone = self
-            .device
-            .profile
-            .builds_interfere
-            .then(|| ONE_AT_A_TIME.lock());
+        let _alone = self.take_compiler();
         if !may_nest_deeply(source) {
             return self.build_here(source, options);
         }
@@ -54,6 +50,46 @@ impl Context {
                 Err(_) => self.build_here(source, options),
             }
         })
+    }
+
+    /// Builds a second time, from the first build's PTX, if a kernel's registers must be limited.
+    pub fn build_limited(
+        &self,
+        source: &str,
+        options: &str,
+        limits: &RegisterLimits,
+    ) -> Result<Build> {
+        let first = self.build(source, options)?;
+        let has_limits = self.device.profile.has_ptx && !limits.is_empty();
+        let Some(program) = first.program.as_ref().filter(|_| has_limits) else {
+            return Ok(first);
+        };
+        let ptx = limits.add_to(program.binary()?);
+        let (mut start, length, device) = (ptx.as_ptr(), ptx.len(), self.device.raw());
+        // SAFETY: the context and the device are alive, each list has one entry, and the call makes a program.
+        let limited = Program(Arc::new(unsafe {
+            create!(clCreateProgramWithBinary(
+                self.handle.raw(),
+                1,
+                &raw const device,
+                &raw const length,
+                &raw mut start,
+                null_mut()
+            ))
+        }?));
+        let _alone = self.take_compiler();
+        let mut second = self.compile(limited, options)?;
+        if second.program.is_some() {
+            second.log = first.log;
+        }
+        Ok(second)
+    }
+
+    /// Held during a build, on a driver whose builds interfere.
+    fn take_compiler(&self) -> Option<parking_lot::MutexGuard<'static, ()>> {
+        static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
+        let profile = &self.device.profile;
+        profile.builds_interfere.then(|| ONE_AT_A_TIME.lock())
     }
 
     fn with_own_options(&self, options: &str) -> String {
@@ -71,7 +107,7 @@ impl Context {
 
     fn build_here(&self, source: &str, options: &str) -> Result<Build> {
         let mut start = source.as_ptr().cast();
-        let (length, device) = (source.len(), self.device.raw());
+        let length = source.len();
         // SAFETY: the context is alive, the list is one string with its length, and the call makes a program.
         let program = Program(Arc::new(unsafe {
             create!(clCreateProgramWithSource(
@@ -81,6 +117,11 @@ impl Context {
                 &raw const length
             ))
         }?));
+        self.compile(program, options)
+    }
+
+    fn compile(&self, program: Program, options: &str) -> Result<Build> {
+        let device = self.device.raw();
         let (raw, c_options) = (program.0.raw(), c_string(&self.with_own_options(options))?);
         // SAFETY: the program and the one device are alive, the options end with a NUL, and there is no callback.
         let built = unsafe {
@@ -170,6 +211,30 @@ impl Program {
     /// A new reference, for someone else to release.
     pub fn share(&self) -> Result<*mut std::ffi::c_void> {
         self.0.share()
+    }
+
+    /// Of the context's devices, only the one that it was built for has a binary.
+    fn binary(&self) -> Result<Vec<u8>> {
+        let raw = self.0.raw();
+        // SAFETY: the program is alive.
+        let answer: Vec<u8> = unsafe { query!(clGetProgramInfo(raw, CL_PROGRAM_BINARY_SIZES)) }?;
+        let sizes_bytes: Vec<usize> = bytemuck::pod_collect_to_vec(&answer);
+        let mut binary = vec![0_u8; sizes_bytes.iter().copied().max().unwrap_or(0)];
+        let start = binary.as_mut_ptr();
+        let room = |&size_bytes: &usize| if size_bytes > 0 { start } else { null_mut() };
+        let mut rooms: Vec<_> = sizes_bytes.iter().map(room).collect();
+        let (size_bytes, out) = (size_of_val(&rooms[..]), rooms.as_mut_ptr().cast());
+        // SAFETY: the list has an entry for each device, which is null or has room for the largest binary.
+        unsafe {
+            call!(clGetProgramInfo(
+                raw,
+                CL_PROGRAM_BINARIES,
+                size_bytes,
+                out,
+                null_mut()
+            ))
+        }?;
+        Ok(binary)
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {

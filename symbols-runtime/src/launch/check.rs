@@ -76,10 +76,10 @@ fn check_pixels(parameter: &Parameter, format: Format) -> Result<()> {
         "ui" => "unsigned integers",
         _ => "floats or `Normalized` integers",
     };
-    match parameter.image_suffix {
-        Some(wanted) if wanted != given => Err(Error::invalid(format!(
+    match &parameter.image_suffixes[..] {
+        wanted @ [_, ..] if !wanted.contains(&given) => Err(Error::invalid(format!(
             "the kernel takes its pixels to be {}, but the image has {}",
-            kind(wanted),
+            Vec::from_iter(wanted.iter().copied().map(kind)).join(", or "),
             kind(given)
         ))),
         _ => parameter

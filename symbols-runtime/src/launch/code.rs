@@ -9,7 +9,7 @@ use symbols_source::{KernelPlan, Shifted, Template, shift};
 
 use super::grid::Grid;
 use super::parameters::FIRST_USER_ARGUMENT;
-use crate::driver::{self, KernelLimits, NdRange};
+use crate::driver::{self, Build, Context, KernelLimits, NdRange, RegisterLimits};
 use crate::queue::Bindings;
 use crate::{Error, ErrorKind, Result, Runtime};
 
@@ -20,9 +20,15 @@ pub struct Text {
     pub prefix: String,
     /// As the driver is given them.
     pub options: String,
+    pub registers: RegisterLimits,
 }
 
 impl Text {
+    /// Builds its own text, or one that is made from that.
+    pub fn build(&self, context: &Context, text: &str) -> Result<Build> {
+        context.build_limited(text, &self.options, &self.registers)
+    }
+
     pub fn shifted(&self, runtime: &Runtime) -> Result<Shifted> {
         shift(&self.text, &self.prefix, &self.options, &runtime.device().1).map_err(Error::build)
     }
@@ -76,7 +82,7 @@ impl Code {
             return Ok(variant);
         }
         let Shifted { text, kernels } = self.text.shifted(runtime)?;
-        let build = runtime.context().build(&text, &self.text.options)?;
+        let build = self.text.build(runtime.context(), &text)?;
         let refused = || {
             let message = format!(
                 "the driver cannot build it with an offset for each buffer, which a slice or a pointer needs: {}",
@@ -107,13 +113,14 @@ impl Code {
             text: template.variant(kernel, values),
             prefix,
             options,
+            registers: RegisterLimits::default(),
         };
         let (text, offsets) = match has_offsets.then(|| whole.shifted(runtime)).transpose()? {
             Some(Shifted { text, kernels }) => (text, Some(kernels)),
             None => (whole.text, None),
         };
         dump(&text)?;
-        let build = runtime.context().build(&text, &self.text.options)?;
+        let build = self.text.build(runtime.context(), &text)?;
         if build.program.is_none() {
             log::warn!(
                 "the driver refuses a kernel with values compiled in: {}",

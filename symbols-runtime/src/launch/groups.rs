@@ -4,52 +4,50 @@
 //! It does not check that they fit, and the process crashes if they do not.
 //!
 //! A CUDA kernel may count on blocks of at most 1,024 threads, as one with a `__shared__` word for each of 32 warps does.
-//! A driver that is left to choose the size can make larger ones.
-
-use symbols_source::CUDA_BLOCK_THREADS;
+//! It may count on its `__launch_bounds__` in the same way. CUDA refuses a larger block, and a driver would run it.
 
 use crate::{Device, Error, Result};
 
 /// How many work-items a group of one kernel can have.
 #[derive(Clone, Copy)]
 pub struct GroupLimit {
-    /// How many fit the stack. A larger group is refused.
+    /// The least of the limits. A larger group is refused.
     most_items: usize,
-    /// The most that a group gets if the launch names no size.
-    most_chosen_items: usize,
+    /// CUDA's limit, if the kernel is written in that.
+    most_block_threads: Option<usize>,
     most_along_first_axis: usize,
     private_bytes: usize,
     is_below_devices: bool,
 }
 
 impl GroupLimit {
-    /// `private_bytes` and `is_cuda` are as the kernel's plan has them.
-    pub fn new(Device(device, _): &Device, private_bytes: usize, is_cuda: bool) -> Self {
+    /// `private_bytes` and `most_block_threads` are as the kernel's plan has them.
+    pub fn new(
+        Device(device, _): &Device,
+        private_bytes: usize,
+        most_block_threads: Option<usize>,
+    ) -> Self {
         let is_stacked =
             device.profile.stacks_private_arrays && !device.is_gpu && private_bytes > 0;
-        let most_items = if is_stacked {
+        let stacked_items = if is_stacked {
             // The rest is left for the driver's frames and for scalars.
             thread_stack_bytes() / 8 * 7 / private_bytes
         } else {
             usize::MAX
         };
-        let most_chosen_items = if is_cuda {
-            most_items.min(CUDA_BLOCK_THREADS)
-        } else {
-            most_items
-        };
+        let most_items = stacked_items.min(most_block_threads.unwrap_or(usize::MAX));
         Self {
             most_items,
-            most_chosen_items,
+            most_block_threads,
             most_along_first_axis: device.most_group_sizes[0],
             private_bytes,
-            is_below_devices: most_chosen_items < device.most_group_items,
+            is_below_devices: most_items < device.most_group_items,
         }
     }
 
     /// The largest group to report for the kernel, unless the driver reports a smaller one.
     pub fn sure_items(self) -> usize {
-        self.most_chosen_items
+        self.most_items
     }
 
     /// The local size to give the driver. This refuses groups that are too large, and chooses their size if the driver
@@ -60,17 +58,24 @@ impl GroupLimit {
         global: [usize; 3],
         local: Option<[usize; 3]>,
     ) -> Result<Option<[usize; 3]>> {
-        if !self.is_below_devices || (local.is_none() && count(global) <= self.most_chosen_items) {
-            return Ok(local);
-        }
-        let local = local.unwrap_or_else(|| {
-            let most = self.most_chosen_items.min(self.most_along_first_axis);
-            let divisor = (1..=most).rfind(|&items| global[0].is_multiple_of(items));
-            [divisor.unwrap_or(1), 1, 1]
-        });
+        let local = match local {
+            Some(local) => local,
+            None if !self.is_below_devices || count(global) <= self.most_items => return Ok(None),
+            None => {
+                let most = self.most_items.min(self.most_along_first_axis);
+                let divisor = (1..=most).rfind(|&items| global[0].is_multiple_of(items));
+                [divisor.unwrap_or(1), 1, 1]
+            }
+        };
         let items = count(local);
         if items <= self.most_items {
             return Ok(Some(local));
+        }
+        if let Some(most) = self.most_block_threads.filter(|&most| items > most) {
+            return Err(Error::limit(format!(
+                "a block of this kernel can have {most} threads, not {items}; CUDA allows 1024, or as many as \
+                 `__launch_bounds__` says"
+            )));
         }
         Err(Error::limit(format!(
             "each work-item has {} bytes of private arrays, and this driver keeps those of a whole group on a stack that has \

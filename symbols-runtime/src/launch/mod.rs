@@ -68,7 +68,11 @@ impl Kernel {
         );
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.driver_name.clone(),
-            groups: GroupLimit::new(runtime.device(), plan.private_bytes, plan.is_cuda),
+            groups: GroupLimit::new(
+                runtime.device(),
+                plan.private_bytes,
+                plan.most_block_threads(),
+            ),
             name: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),

@@ -1,16 +1,15 @@
 //! The symbols that a program's source declares, and handles to any symbol that a program uses.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
 use symbols_source::layout::path::{find_part, symbol_names};
 use symbols_source::layout::{Scalar, Type};
-use symbols_source::{ProgramSlot, Slot, Storage, nearest, surface_pixel};
+use symbols_source::{Directory, ProgramSlot, Slot, Storage, nearest, surface_pixel};
 
 use super::Program;
 use crate::error::not_found;
 use crate::queue::{Memory, run_alone};
-use crate::symbol::{Place, without_arguments};
+use crate::symbol::Place;
 use crate::{Error, ErrorKind, Result, Symbol, SymbolType, driver};
 
 /// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
@@ -62,26 +61,6 @@ pub struct SymbolInfo {
     pub is_constant: bool,
     /// Whether the source declares it, and not Rust.
     pub is_from_source: bool,
-}
-
-/// Without the function or the namespace that a variable is in, and without a template's arguments.
-fn short_name(name: &str) -> &str {
-    without_arguments(name)
-        .rsplit("::")
-        .next()
-        .unwrap_or_default()
-}
-
-fn unqualified(name: &str) -> &str {
-    &name[without_arguments(name).len() - short_name(name).len()..]
-}
-
-/// Whether `name` is `whole` with a qualifier or a template's arguments left out. Spaces do not count.
-fn abbreviates(name: &str, whole: &str) -> bool {
-    [whole, unqualified(whole)]
-        .into_iter()
-        .flat_map(|form| [form, without_arguments(form)])
-        .any(|form| form.replace(' ', "") == name.replace(' ', ""))
 }
 
 /// Checks a handle to an image, a sampler or a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
@@ -159,7 +138,7 @@ impl Program {
     ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Several of one
     /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. An instance of a
-    /// variable template is `name<int>`, or just `name` if there is no other. Each program has its
+    /// variable template is `name<int, 4>`, or just `name<int>` or `name` if that fits no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
     /// ```
@@ -190,7 +169,7 @@ impl Program {
                 "`{table}` is a `constant` table, which the host cannot reach; declare it `__constant__`"
             )));
         }
-        let known = self.slots().map(|(_, slot)| unqualified(&slot.name));
+        let known = self.slots().map(|(_, slot)| slot.name.as_str());
         let has_likeness = |symbol: &&str| nearest(symbol, known.clone()).is_some();
         let misspelt = symbol_names(name).find(has_likeness).unwrap_or(name);
         Err(self.with_skipped_headers(not_found("symbol", misspelt, known)))
@@ -198,28 +177,25 @@ impl Program {
 
     /// It is an error if the name could be that of several.
     fn slot_named(&self, name: &str) -> Result<Option<usize>> {
-        let by_name = self.0.slots_by_name.get_or_init(|| {
-            let mut by_name = HashMap::<_, Vec<_>>::new();
-            for (index, slot) in self.slots() {
-                let name = short_name(&slot.name).to_owned();
-                by_name.entry(name).or_default().push(index);
-            }
-            by_name
+        let directory = self.0.directory.get_or_init(|| {
+            Directory::new(
+                self.slots()
+                    .map(|(index, slot)| (index, slot.name.as_str())),
+            )
         });
         let whole_name = |index: usize| self.0.globals.slot(index).1.name.as_str();
-        let mut namesakes = by_name.get(short_name(name)).cloned().unwrap_or_default();
+        let namesakes = directory.find(name);
         if let Some(&index) = namesakes.iter().find(|&&it| whole_name(it) == name) {
             return Ok(Some(index));
         }
-        namesakes.retain(|&index| abbreviates(name, whole_name(index)));
         if namesakes.len() > 1 {
-            let names: Vec<_> = namesakes.into_iter().map(whole_name).collect();
+            let names: Vec<_> = namesakes.iter().copied().map(whole_name).collect();
             return Err(Error::invalid(format!(
                 "`{name}` could be `{}`",
                 names.join("` or `")
             )));
         }
-        Ok(namesakes.pop())
+        Ok(namesakes.first().copied())
     }
 
     /// The handle to what `name` picks in a slot. It starts with `symbol`, which stands for the slot.

@@ -15,6 +15,7 @@ use super::progress::Reporter;
 use super::templates::Templates;
 use super::warnings::Warnings;
 use super::{Built, Entry, Program};
+use crate::driver::RegisterLimits;
 use crate::driver::{Context, MacroCache};
 use crate::error::not_found;
 use crate::launch::{Code, Text, Variant, dump};
@@ -132,6 +133,7 @@ impl Job<'_, '_> {
             text,
             prefix,
             options: options.for_driver() + exact,
+            registers: RegisterLimits::new(&translation.kernels),
         };
         self.reporter.report(Stage::Compiling, 0.0);
         // What a runtime gives such a program has nearly always been moved into a region.
@@ -143,7 +145,7 @@ impl Job<'_, '_> {
             .then(|| shift(&text.text, &text.prefix, &text.options, self.target.device))
         {
             dump(&shifted)?;
-            let build = context.build(&shifted, &text.options)?;
+            let build = text.build(context, &shifted)?;
             // Messages must be about the text that the map is of.
             if let Some(program) = build.program {
                 let plain = Some(build.log)
@@ -170,7 +172,7 @@ impl Job<'_, '_> {
             }
         }
         dump(&text.text)?;
-        let build = context.build(&text.text, &text.options)?;
+        let build = text.build(context, &text.text)?;
         match build.program {
             Some(program) => {
                 translation
@@ -326,7 +328,7 @@ pub fn build(
         templates,
         runtime: runtime.clone(),
         code: Arc::new(code),
-        slots_by_name: OnceLock::new(),
+        directory: OnceLock::new(),
         table_names,
         warnings: Warnings::new(warnings),
         skipped_headers,

@@ -10,7 +10,6 @@ mod templates;
 mod typed;
 mod warnings;
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
@@ -41,7 +40,7 @@ struct Built {
     /// The slots that are symbols of the program.
     visible_slots: Vec<usize>,
     /// Those slots by the last part of their names, once a handle has been asked for.
-    slots_by_name: OnceLock<HashMap<String, Vec<usize>>>,
+    directory: OnceLock<symbols_source::Directory>,
     table_names: Vec<String>,
     warnings: Warnings,
     /// What the error for a missing name ends with.

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 
 use symbols_source::sorting::distinct;
-use symbols_source::{Slot, Storage};
+use symbols_source::{Slot, Storage, without_arguments};
 
 use super::manifest::{Entry, Kind, Manifest, Owner, Target};
 use super::shape::Shape;
 use crate::driver::Format;
 use crate::store::{Address, Recipe};
-use crate::symbol::{registry, without_arguments};
+use crate::symbol::registry;
 use crate::{Error, ErrorKind, Result};
 
 pub struct Matches {

@@ -131,15 +131,3 @@ impl<T: SymbolType + ?Sized> fmt::Debug for Symbol<T> {
         write!(f, "Symbol<{}>({})", std::any::type_name::<T>(), self.name())
     }
 }
-
-/// A symbol's name without the template's arguments that it may end with: `taps` for `taps<int>`.
-pub(crate) fn without_arguments(name: &str) -> &str {
-    let mut depth = 0;
-    for (at, byte) in name.bytes().enumerate().rev() {
-        depth += i32::from(byte == b'>') - i32::from(byte == b'<');
-        if depth == 0 {
-            return if byte == b'<' { &name[..at] } else { name };
-        }
-    }
-    name
-}

@@ -7,7 +7,7 @@ use super::pixels::Suffixes;
 use super::stack::StackUse;
 use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
-use crate::launch::{Hidden, KernelPlan, Parameter, SlotUse};
+use crate::launch::{Hidden, KernelPlan, LaunchBounds, Parameter, SlotUse};
 use crate::layout::{Space, Type};
 use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
 use crate::options::Options;
@@ -35,7 +35,7 @@ pub fn parameters(
             text: as_written(&module.text.spell(Span::new(start, declarator.end))),
             ty,
             takes_pointers: false,
-            image_suffix: None,
+            image_suffixes: Vec::new(),
             surface_format: None,
             is_constant_memory: types
                 .target(declarator.ty)
@@ -97,7 +97,7 @@ pub fn sum_up(
     thread_local_bytes: usize,
 ) -> Vec<KernelPlan> {
     let suffixes = Suffixes::new(module);
-    let stack = StackUse::new(module);
+    let stack = StackUse::new(module, &facts.spaces);
     let (mut exporter, is_unoptimized) = (
         Exporter::new(module, &environment.structs.structs),
         options.has(Options::NO_OPTIMIZE),
@@ -142,7 +142,7 @@ pub fn sum_up(
         let mut parameters = parameters(module, &mut exporter, *kernel);
         for (parameter, id) in parameters.iter_mut().zip(module.parameters(*kernel)) {
             parameter.is_constant_memory &= !lifting.moves;
-            parameter.image_suffix = suffixes.of(*id);
+            parameter.image_suffixes = suffixes.of(*id);
             parameter.takes_pointers =
                 lifting.has_regions && !facts.spaces.memory.unstorable.contains(id);
         }
@@ -158,6 +158,7 @@ pub fn sum_up(
             driver_name: short_name(input, family).unwrap_or_else(|| name.clone()),
             private_bytes: stack_bytes.saturating_add(own_bytes),
             is_cuda: module.is_cuda(*kernel),
+            bounds: LaunchBounds::default(),
             pointers: None,
             fault_sites: None,
             frozen: Vec::new(),

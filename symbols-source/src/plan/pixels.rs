@@ -6,6 +6,8 @@ use rustc_hash::FxHashMap;
 
 use crate::syntax::{Declarator, ExprKind, Id, Module, TypeKind};
 
+const ASKS: &str = "get_image_channel_data_type";
+
 /// For each parameter, what follows `read_image` or `write_image` in the calls that it reaches.
 pub struct Suffixes(FxHashMap<Id<Declarator>, BTreeSet<&'static str>>);
 
@@ -58,14 +60,18 @@ impl Suffixes {
         Self(suffixes)
     }
 
-    /// `None` for a parameter with several, since its kernel must then choose among them as it runs.
-    pub fn of(&self, parameter: Id<Declarator>) -> Option<&'static str> {
-        let suffixes = self.0.get(&parameter)?;
-        suffixes.first().copied().filter(|_| suffixes.len() == 1)
+    /// With several, its kernel must choose among them as it runs. There are none if it asks for the image's type, since
+    /// it may then leave any image alone.
+    pub fn of(&self, parameter: Id<Declarator>) -> Vec<&'static str> {
+        let suffixes = self.0.get(&parameter).filter(|all| !all.contains(ASKS));
+        suffixes.into_iter().flatten().copied().collect()
     }
 }
 
 fn suffix(function: &str) -> Option<&'static str> {
+    if function == ASKS {
+        return Some(ASKS);
+    }
     match function
         .strip_prefix("read_image")
         .or(function.strip_prefix("write_image"))?

@@ -227,10 +227,12 @@ static Z image_bytes(P image, const Shape *shape) {
 CREATE(clCreateContext, CONTEXT, (P a, U b, P c, P d, P e), (a, b, c, d, e), )
 CREATE(clCreateCommandQueue, QUEUE, (P a, P b, Flags c), (a, b, c), )
 CREATE(clCreateBuffer, MEM, (P a, Flags flags, Z size, P d), (a, flags, size, d), count_allocation(flags, size))
+CREATE(clCreateSubBuffer, MEM, (P a, Flags b, U c, P d), (a, b, c, d), )
 CREATE(clCreateImage, MEM, (P a, Flags flags, P c, P shape, P e), (a, flags, c, shape, e),
        count_allocation(flags, image_bytes(object, shape)))
 CREATE(clCreateSampler, SAMPLER, (P a, U b, U c, U d), (a, b, c, d), )
 CREATE(clCreateProgramWithSource, PROGRAM, (P a, U b, P c, P d), (a, b, c, d), )
+CREATE(clCreateProgramWithBinary, PROGRAM, (P a, U b, P c, P d, P e, P f), (a, b, c, d, e, f), )
 CREATE(clCreateKernel, KERNEL, (P a, P b), (a, b), )
 // A mapping counts as a reference to its buffer.
 CREATE(clEnqueueMapBuffer, MEM, (P a, P b, U c, Flags d, Z e, Z f, U g, P h, P i), (a, b, c, d, e, f, g, h, i), )

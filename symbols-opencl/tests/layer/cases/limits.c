@@ -28,12 +28,18 @@ static void large_private_arrays_run_or_are_refused(void) {
         REFUSED(launch_groups(kernel, 1, 4096), CL_INVALID_WORK_GROUP_SIZE, "65536 bytes of private arrays");
 }
 
-static void a_cuda_block_has_at_most_1024_threads_unless_more_are_asked_for(void) {
-    cl_program program = built("__device__ unsigned most; __global__ void k() { atomicMax(&most, blockDim.x); }", "-x cuda");
+static void a_cuda_block_has_at_most_1024_threads_or_its_bound(void) {
+    cl_program program = built("__device__ unsigned most; __global__ void k() { atomicMax(&most, blockDim.x); }"
+                               "__global__ void __launch_bounds__(384) bounded() { most = blockDim.x; }", "-x cuda");
     cl_kernel kernel = kernel_of(program, "k");
     OK(launch_on(queue, kernel, platform_is("Portable") ? 1 << 20 : 1 << 12));
     EQUAL(get(program, "most") <= 1024, 1);
     EQUAL(largest_group(kernel) <= 1024, 1);
+    REFUSED(launch_groups(kernel, 1, 1025), CL_INVALID_WORK_GROUP_SIZE, "1024 threads, not 1025");
+    cl_kernel bounded = kernel_of(program, "bounded");
+    REFUSED(launch_groups(bounded, 1, 385), CL_INVALID_WORK_GROUP_SIZE, "384 threads, not 385");
+    OK(launch_groups(bounded, 1, 384));
+    EQUAL(get(program, "most"), 384);
 }
 
 static void too_much_local_memory_is_refused(void) {
@@ -111,6 +117,6 @@ static void a_kernel_cannot_take_the_buffer_of_a_symbol_that_it_names(void) {
     EQUAL(get(program, "large[0]"), 42);
 }
 
-MAIN(CASE(large_private_arrays_run_or_are_refused), CASE(a_cuda_block_has_at_most_1024_threads_unless_more_are_asked_for),
+MAIN(CASE(large_private_arrays_run_or_are_refused), CASE(a_cuda_block_has_at_most_1024_threads_or_its_bound),
      CASE(too_much_local_memory_is_refused), CASE(a_kernel_with_a_long_name_runs), CASE(an_argument_must_suit_its_parameter),
      CASE(a_kernel_cannot_take_the_buffer_of_a_symbol_that_it_names))

@@ -20,6 +20,8 @@ pub struct Attributes {
     pub is_restrict: bool,
     /// The first operand of `__launch_bounds__`.
     pub bound_at: Option<At>,
+    /// That of `__maxnreg__`.
+    pub registers_at: Option<At>,
     /// The rest are those of CUDA's own header, which explains them.
     pub opencl: Option<Rc<str>>,
     pub primitive: Option<Primitive>,
@@ -37,6 +39,7 @@ pub fn read(parser: &mut Parser<'_, '_>, into: &mut Attributes) -> Result<()> {
             }
             "__primitive__" if is_built_in => into.primitive = primitive(parser.cursor.ahead(1)),
             "__launch_bounds__" => into.bound_at = Some(parser.cursor.at + 1),
+            "__maxnreg__" => into.registers_at = Some(parser.cursor.at + 1),
             "__needs_ptx__" => into.needs_ptx = true,
             "__attribute__" | "__declspec" => {
                 parser.cursor.at += 1 + usize::from(parser.cursor.ahead(1) == "(");
@@ -87,6 +90,7 @@ fn gnu_attribute(parser: &mut Parser<'_, '_>, into: &mut Attributes) -> Result<(
                 .align_bytes
                 .max(Some(LARGEST_ALIGNMENT_BYTES))
         }
+        "launch_bounds" => into.bound_at = Some(parser.cursor.at + 1),
         "packed" => into.placement.is_packed = true,
         name @ ("vector_size" | "ext_vector_type" | "mode" | "cleanup") => {
             return Err(Failure::refused(at, &format!("the attribute `{name}`")));

@@ -12,9 +12,8 @@ use super::textures::Texture;
 use super::types::{Argument, Kind, Type};
 use super::{Unit, signatures, templates, textures};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::cuda::read::parse;
 use crate::cuda::read::parse::attributes::Attributes;
-use crate::cuda::read::parse::{bodies, expressions};
+use crate::cuda::read::parse::bodies;
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, FunctionId, Linkage};
@@ -194,7 +193,10 @@ pub fn reach(
     };
     let name = identifier(unit, function, is_instance || is_built_in)?;
     let is_capped = item.flags.is_kernel && unit.device().caps_groups;
-    let most_threads = is_capped.then(|| launch_bound(unit, function));
+    let most_threads = is_capped.then(|| {
+        let own = super::bounds::of(unit, function).most_threads;
+        own.unwrap_or(CUDA_BLOCK_THREADS)
+    });
     let output = unit.program.functions.push(tree::Function {
         is_built_in,
         most_threads,
@@ -213,16 +215,6 @@ pub fn reach(
     own.textures = textures;
     own.instance_depth = instance_depth;
     Ok(output)
-}
-
-/// The most threads in a block of this kernel. A bound only helps the compiler, so one that cannot be read is left out.
-fn launch_bound(unit: &mut Unit<'_>, kernel: Id<Function>) -> usize {
-    let own = &unit.functions[kernel];
-    let (scope, bound_at) = (own.scope, own.attributes.bound_at);
-    bound_at
-        .and_then(|at| parse::outside(unit, scope, at, expressions::count).ok())
-        .filter(|bound| (1..=CUDA_BLOCK_THREADS).contains(bound))
-        .unwrap_or(CUDA_BLOCK_THREADS)
 }
 
 /// An overload's identifier depends on its parameters alone, so that units agree on it.

@@ -2,6 +2,7 @@
 
 pub mod access;
 pub mod bases;
+mod bounds;
 pub mod classes;
 pub mod constants;
 pub mod copies;

@@ -4,7 +4,9 @@ use rustc_hash::FxHashMap;
 
 use super::describe::title;
 use super::scopes::{Declared, ItemId, Scopes};
-use super::{Unit, copies, definitions, entering, functions, layouts, lookup, requests, textures};
+use super::{
+    Unit, bounds, copies, definitions, entering, functions, layouts, lookup, requests, textures,
+};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::function_pointers;
 use crate::cuda::read::parse;
@@ -161,6 +163,13 @@ fn finish(unit: &mut Unit<'_>, extras: &mut Extras) -> Result<()> {
     copies::copy_chosen_arguments(unit);
     extras.textures.extend(textures::slots(unit)?);
     extras.surfaces.extend(textures::surface_parameters(unit));
+    for root in unit.program.units[unit.index].roots.clone() {
+        let function = &unit.program.functions[root];
+        if function.linkage == Linkage::Kernel {
+            let (name, kernel) = (function.name.clone(), unit.functions.sources[&root]);
+            extras.bounds.push((name, bounds::of(unit, kernel)));
+        }
+    }
     unit.output().texture_parts = textures::parts(unit);
     // The host compares what pointers lead to with its own types, so classes that are only pointed to get a body too.
     let mut class = Id::new(0);

@@ -5,9 +5,11 @@
 //! splits a small object into numbers if it knows each subscript. Such a variable counts only once. The compiler knows
 //! a loop's counter only under `#pragma unroll`, since PoCL unrolls no other loop before it copies the arrays.
 
+mod indexing;
+
 use rustc_hash::FxHashSet;
 
-use crate::analysis::{Access, CallGraph, Effect};
+use crate::analysis::{Access, CallGraph, Effect, Spaces};
 use crate::layout::Space;
 use crate::syntax::{
     Class, Declared, ExprId, ExprKind, Family, Function, Id, Init, Module, Site, StatementKind,
@@ -25,13 +27,13 @@ pub struct StackUse {
 }
 
 impl StackUse {
-    pub fn new(module: &Module) -> Self {
+    pub fn new(module: &Module, spaces: &Spaces) -> Self {
         let mut split_bytes: Table<Family, usize> = module.families.blank();
         let mut kept_bytes: Table<Function, usize> = module.functions.blank();
         let (is_changed, bindings) = (changed(module), bindings(module));
         let owners = owners(module);
         let is_varying = varying(module, &owners, &is_changed, &bindings);
-        let is_indexed = indexed(module, &is_changed, &is_varying, &bindings);
+        let indexed = indexing::find(module, spaces, &is_changed, &is_varying, &bindings);
         for (id, variable) in module.variables.iter() {
             let Some(function) = owners[id] else {
                 continue;
@@ -41,7 +43,7 @@ impl StackUse {
                 continue;
             }
             let size_bytes = aggregate_bytes(module, variable.ty);
-            if size_bytes > MOST_SPLIT_BYTES || is_indexed[id] {
+            if size_bytes > MOST_SPLIT_BYTES || indexed.contains(&id) {
                 add(&mut kept_bytes[function], size_bytes);
             } else if variable.class == Class::Automatic {
                 let family = module.functions[function].family;
@@ -232,7 +234,16 @@ fn varying(
             }
         }
     }
-    spread(is_varying, &dependents)
+    let marked = is_varying.iter().filter(|&(_, &varies)| varies);
+    let mut pending: Vec<_> = marked.map(|(id, _)| id).collect();
+    while let Some(variable) = pending.pop() {
+        for &next in &dependents[variable] {
+            if !std::mem::replace(&mut is_varying[next], true) {
+                pending.push(next);
+            }
+        }
+    }
+    is_varying
 }
 
 /// The counter of each `for` under `#pragma unroll`, with the loop's condition.
@@ -267,93 +278,4 @@ fn is_run_time_value(module: &Module, id: ExprId) -> bool {
         module[id].kind,
         Call { .. } | Slot(_) | Deref(_) | Index { .. } | Member { .. }
     )
-}
-
-/// Whether each variable, or what it points to, gets a subscript that the compiler does not know.
-///
-/// An accessor such as `operator[]` takes both the object and the subscript, so each of its calls is judged apart.
-fn indexed(
-    module: &Module,
-    is_changed: &Table<Variable, bool>,
-    is_varying: &Table<Variable, bool>,
-    bindings: &[(Id<Variable>, ExprId)],
-) -> Table<Variable, bool> {
-    let varies = |id: ExprId| match module[id].kind {
-        ExprKind::Variable(variable, _) => is_varying[variable],
-        _ => is_run_time_value(module, id),
-    };
-    let is_address = |id: ExprId| module.types.target(module[id].ty).is_some();
-    let is_argument =
-        |id: Id<Variable>| module.variables[id].class == Class::Parameter && !is_changed[id];
-    let mut is_accessed: Table<Variable, bool> = module.variables.blank();
-    let mut is_indexed: Table<Variable, bool> = module.variables.blank();
-    for (_, expression) in module.expressions.iter() {
-        let (base, offset) = match expression.kind {
-            ExprKind::Index { base, index } => (base, index),
-            ExprKind::Binary(_, a, b) if is_address(a) && !is_address(b) => (a, b),
-            _ => continue,
-        };
-        let Some(variable) = root(module, base) else {
-            continue;
-        };
-        let is_accessor =
-            is_argument(variable) && module.types.is_pointer(module.variables[variable].ty);
-        for id in module.subtree(offset).ids().filter(|&id| varies(id)) {
-            match module[id].kind {
-                ExprKind::Variable(subscript, _) if is_accessor && is_argument(subscript) => {
-                    is_accessed[variable] = true
-                }
-                _ => is_indexed[variable] = true,
-            }
-        }
-    }
-    for &(_, argument) in bindings
-        .iter()
-        .filter(|&&(pointer, _)| is_accessed[pointer])
-    {
-        if let Some(call) = module[argument].parent
-            && let ExprKind::Call { arguments, .. } = module[call].kind
-            && let Some(variable) = root(module, argument)
-        {
-            let numbers = module.lists[arguments]
-                .iter()
-                .filter(|&&id| !is_address(id));
-            is_indexed[variable] |= numbers.flat_map(|&id| module.subtree(id).ids()).any(varies);
-        }
-    }
-    let mut targets: Table<Variable, Vec<Id<Variable>>> = module.variables.blank();
-    for &(pointer, value) in bindings.iter().filter(|&&(_, value)| is_address(value)) {
-        targets[pointer].extend(root(module, value));
-    }
-    spread(is_indexed, &targets)
-}
-
-/// The variable that an lvalue or an address lies in, or the pointer variable that leads to it.
-fn root(module: &Module, mut id: ExprId) -> Option<Id<Variable>> {
-    use ExprKind::*;
-    loop {
-        id = match module[id].kind {
-            Variable(variable, _) => return Some(variable),
-            Paren(inner) | Cast(_, inner) | AddressOf(inner) | Binary(_, inner, _) => inner,
-            _ if module.types.is_pointer(module[id].ty) => return None,
-            Deref(base) | Index { base, .. } | Member { base, .. } => base,
-            _ => return None,
-        };
-    }
-}
-
-fn spread(
-    mut marks: Table<Variable, bool>,
-    edges: &Table<Variable, Vec<Id<Variable>>>,
-) -> Table<Variable, bool> {
-    let marked = marks.iter().filter(|&(_, &is_marked)| is_marked);
-    let mut pending: Vec<_> = marked.map(|(id, _)| id).collect();
-    while let Some(variable) = pending.pop() {
-        for &next in &edges[variable] {
-            if !std::mem::replace(&mut marks[next], true) {
-                pending.push(next);
-            }
-        }
-    }
-    marks
 }

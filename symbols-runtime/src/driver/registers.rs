@@ -1,0 +1,89 @@
+//! Limits the registers of CUDA kernels on NVIDIA's driver.
+//!
+//! A block's threads share 65,536 registers, and the assembler gives each up to 255 unless it is told how many threads
+//! there can be. OpenCL C has no way to say that of one kernel. But a program's binary is PTX, which has:
+//!
+//! ```text
+//! .entry k(.param .u64 k_param_0)          .entry k(.param .u64 k_param_0)
+//! {                                        .maxntid 1024, 1, 1
+//!                                          {
+//! ```
+
+use symbols_source::{KernelPlan, LaunchBounds};
+
+/// A block of this size fits, however many registers each thread has.
+const SURE_THREADS: usize = 256;
+const LEAST_REGISTERS: usize = 16;
+const MOST_REGISTERS: usize = 255;
+
+/// The directives of PTX that a program's kernels need, each with its kernel's name.
+#[derive(Clone, Default)]
+pub struct RegisterLimits(Vec<(String, String)>);
+
+impl RegisterLimits {
+    pub fn new(kernels: &[KernelPlan]) -> Self {
+        let of =
+            |kernel: &KernelPlan| Some((kernel.driver_name.clone(), directive(kernel.bounds)?));
+        Self(kernels.iter().filter_map(of).collect())
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// A program that is built for one kernel lacks the others.
+    pub(super) fn add_to(&self, mut ptx: Vec<u8>) -> Vec<u8> {
+        for (kernel, directive) in &self.0 {
+            let body = find(&ptx, 0, &format!(".entry {kernel}("))
+                .and_then(|entry| find(&ptx, entry, "\n{"));
+            if let Some(body) = body {
+                ptx.splice(body..body, format!("\n{directive}").into_bytes());
+            }
+        }
+        ptx
+    }
+}
+
+fn directive(bounds: LaunchBounds) -> Option<String> {
+    match (bounds.most_threads, bounds.most_registers) {
+        (Some(threads), _) => (threads > SURE_THREADS).then(|| format!(".maxntid {threads}, 1, 1")),
+        (None, Some(registers @ 1..MOST_REGISTERS)) => {
+            Some(format!(".maxnreg {}", registers.max(LEAST_REGISTERS)))
+        }
+        (None, _) => None,
+    }
+}
+
+fn find(bytes: &[u8], start: usize, wanted: &str) -> Option<usize> {
+    let mut windows = bytes[start..].windows(wanted.len());
+    let position = windows.position(|window| window == wanted.as_bytes())?;
+    Some(start + position)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_directive_goes_ahead_of_its_own_kernels_body() {
+        let bounds = |most_threads, most_registers| LaunchBounds {
+            most_threads,
+            most_registers,
+        };
+        let kernels = [
+            ("k", bounds(Some(1024), Some(40))),
+            ("k2", bounds(None, Some(40))),
+            ("k3", bounds(Some(256), None)),
+            ("absent", bounds(Some(512), None)),
+        ];
+        let limits = kernels.map(|(name, own)| Some((name.to_owned(), directive(own)?)));
+        let limits = RegisterLimits(limits.into_iter().flatten().collect());
+        let entry = |name, directive| {
+            format!(".entry {name}(\n\t.param .u32 {name}_param_0\n){directive}\n{{\n\tret;\n}}\n")
+        };
+        let before = entry("k2", "") + &entry("k", "") + &entry("k3", "");
+        let after =
+            entry("k2", "\n.maxnreg 40") + &entry("k", "\n.maxntid 1024, 1, 1") + &entry("k3", "");
+        assert_eq!(limits.add_to(before.into_bytes()), after.as_bytes());
+    }
+}

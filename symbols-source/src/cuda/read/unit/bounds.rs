@@ -1,0 +1,48 @@
+//! What `__launch_bounds__` and `__maxnreg__` say of a kernel. Any of its declarations can have them.
+
+use super::functions::Function;
+use super::scopes::{Declared, ItemId};
+use super::{Unit, signatures, templates};
+use crate::cuda::failure::Result;
+use crate::cuda::read::parse::{self, expressions};
+use crate::launch::{CUDA_BLOCK_THREADS, LaunchBounds};
+use crate::syntax::Id;
+
+pub fn of(unit: &mut Unit<'_>, kernel: Id<Function>) -> LaunchBounds {
+    let first = unit.functions[kernel].item;
+    let mut bounds = LaunchBounds::default();
+    let all = signatures::redeclarations(unit, first).unwrap_or_default();
+    // What is wrong with a declaration is reported where it is read for the kernel's body.
+    for &id in all.iter() {
+        let own = declared(unit, kernel, id).unwrap_or_default();
+        bounds.most_threads = own.most_threads.or(bounds.most_threads);
+        bounds.most_registers = own.most_registers.or(bounds.most_registers);
+    }
+    bounds
+}
+
+fn declared(unit: &mut Unit<'_>, kernel: Id<Function>, id: ItemId) -> Result<LaunchBounds> {
+    let own = &unit.functions[kernel];
+    let (mut scope, mut attributes) = (own.scope, own.attributes.clone());
+    if id != own.item {
+        let arguments = templates::all_given(&own.arguments);
+        let Declared {
+            item, scope: outer, ..
+        } = unit.scopes[id];
+        scope = match item.head {
+            Some(head) => templates::argument_scope(unit, outer, head, &arguments, item.name_at)?.0,
+            None => outer,
+        };
+        let signature = signatures::signature(unit, &item, scope)?;
+        attributes = signatures::result(unit, &item, scope, &signature)?.1;
+    }
+    // An operand may come from a header that is skipped. The largest bound then refuses no launch that CUDA would run.
+    let mut count = |at| parse::outside(unit, scope, at, expressions::count).ok();
+    let threads = attributes.bound_at.map(&mut count);
+    Ok(LaunchBounds {
+        most_threads: threads
+            .map(|bound| bound.unwrap_or(CUDA_BLOCK_THREADS))
+            .filter(|bound| (1..=CUDA_BLOCK_THREADS).contains(bound)),
+        most_registers: attributes.registers_at.and_then(count),
+    })
+}
