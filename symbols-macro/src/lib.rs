@@ -7,6 +7,7 @@ mod enumeration;
 mod fields;
 mod initial;
 mod kernels;
+mod shared_library;
 mod stand_in;
 mod symbol;
 
@@ -47,6 +48,12 @@ pub fn device_state(item: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn kernels(input: TokenStream) -> TokenStream {
     syn::parse_macro_input!(input with kernels::expand).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn shared_library(name: TokenStream) -> TokenStream {
+    shared_library::expand(&syn::parse_macro_input!(name)).into()
 }
 
 /// The directory of the source file that `literal` is in, and the package's root.

@@ -235,7 +235,7 @@ pub use crate::types::{BFloat16, BFloat162, DeviceType, Half, Plain, Ptr, Symbol
 pub use crate::vector::*;
 
 #[doc(hidden)]
-pub use crate::program::layer as __layer;
+pub use crate::program::{command as __command, layer as __layer};
 
 /// What generated code uses. It is not part of the API.
 #[doc(hidden)]

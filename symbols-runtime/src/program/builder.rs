@@ -124,6 +124,11 @@ impl<'a> ProgramBuilder<'a> {
         self
     }
 
+    pub(super) fn with_words(mut self, words: Vec<String>) -> Self {
+        self.options = self.options.and_then(|options| options.with_words(words));
+        self
+    }
+
     /// Defines a macro, as `-D name=value` does, with nothing to quote.
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
         self.options

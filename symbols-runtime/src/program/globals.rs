@@ -104,7 +104,7 @@ fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()
 }
 
 impl Program {
-    fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
+    pub(super) fn slots(&self) -> impl Iterator<Item = (usize, &Slot)> + Clone {
         self.0
             .visible_slots
             .iter()

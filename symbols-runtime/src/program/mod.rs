@@ -1,6 +1,7 @@
 //! Built programs.
 
 mod builder;
+pub mod command;
 mod globals;
 mod job;
 pub mod layer;

@@ -1,0 +1,77 @@
+//! The command `symbols`. docs/command.md is its manual.
+
+mod build;
+#[cfg(target_os = "linux")]
+mod layer;
+mod listing;
+
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use self::build::Build;
+
+/// Checks, lists and translates OpenCL C, C and CUDA, and runs programs under the OpenCL layer.
+#[derive(Parser)]
+#[command(name = "symbols", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Build a file and the templates that it launches, and print the messages
+    Check(WithInstances),
+    /// Show a file's kernels, symbols and layouts, and how each symbol is passed
+    List(WithInstances),
+    /// Print the OpenCL C that the driver is given
+    Translate(Build),
+    /// Start a program with the layer in front of its OpenCL driver
+    Run {
+        /// The program and its arguments
+        #[arg(required = true, trailing_var_arg = true, value_name = "PROGRAM")]
+        command: Vec<OsString>,
+    },
+}
+
+#[derive(clap::Args)]
+struct WithInstances {
+    /// Also build this instance of a kernel template, such as "scale<float, 4>"
+    #[arg(long = "instance", value_name = "NAME")]
+    instances: Vec<String>,
+    #[command(flatten)]
+    build: Build,
+}
+
+fn main() -> ExitCode {
+    let outcome = match Arguments::parse().command {
+        Command::Check(own) => own.build.run(&own.instances).map(|_| String::new()),
+        Command::List(own) => own.build.run(&own.instances).map(|it| listing::list(&it)),
+        Command::Translate(build) => build.run(&[]).map(|it| it.program.expanded_source().into()),
+        Command::Run { command } => return run(&command),
+    };
+    match outcome.map(|text| io::stdout().write_all(text.as_bytes())) {
+        // A reader such as `head` may stop early.
+        Ok(Err(cause)) if cause.kind() != io::ErrorKind::BrokenPipe => {
+            eprintln!("error: cannot write the output: {cause}");
+        }
+        Ok(_) => return ExitCode::SUCCESS,
+        Err(error) if error.diagnostics().is_empty() => eprintln!("error: {error}"),
+        Err(error) => build::print(error.diagnostics()),
+    }
+    ExitCode::FAILURE
+}
+
+/// Returns only if the program cannot be started, with the status that a shell gives then.
+fn run(command: &[OsString]) -> ExitCode {
+    #[cfg(target_os = "linux")]
+    let cause = layer::exec(command);
+    #[cfg(not(target_os = "linux"))]
+    let cause = io::Error::other("the layer is only for Linux");
+    eprintln!("error: cannot run `{}`: {cause}", command[0].display());
+    let is_missing = cause.kind() == io::ErrorKind::NotFound;
+    ExitCode::from(if is_missing { 127 } else { 126 })
+}
