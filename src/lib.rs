@@ -17,6 +17,7 @@ pages! {
     snapshots: "../docs/snapshots.md",
     performance: "../docs/performance.md",
     pointers: "../docs/pointers.md",
+    porting: "../docs/porting.md",
     source_globals: "../docs/source-globals.md",
     interop: "../docs/interop.md",
     ordering: "../docs/ordering.md",

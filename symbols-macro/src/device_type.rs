@@ -39,13 +39,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         repr(item, &mut errors)?,
         bounded(item, &private, &mut errors),
     );
-    let Definition {
-        items,
-        handles,
-        device_type,
-        layout,
-        assertions,
-    } = match &item.data {
+    let definition = match &item.data {
         Data::Enum(data) => enumeration::define(item, data, &hints, &private, &mut errors)?,
         _ => define_struct(item, &generics, &hints, &private, &mut errors)?,
     };
@@ -56,7 +50,32 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         );
     }
     errors.finish()?;
+    Ok(implement(item, &generics, definition, true))
+}
 
+/// The same for a struct that mirrors one of the source's. Kernels have their own, so this one is not offered to them, and
+/// any name will do for it and its fields.
+pub fn expand_mirror(item: &DeriveInput) -> syn::Result<TokenStream> {
+    let (hints, generics) = (["C".to_owned()], &item.generics);
+    let definition = define_struct(item, generics, &hints, &private(), &mut Errors::default())?;
+    Ok(implement(item, generics, definition, false))
+}
+
+/// Kernels can name a type that `is_offered`, without declaring it.
+fn implement(
+    item: &DeriveInput,
+    generics: &Generics,
+    definition: Definition,
+    is_offered: bool,
+) -> TokenStream {
+    let (private, ident, name) = (private(), &item.ident, item.ident.unraw().to_string());
+    let Definition {
+        items,
+        handles,
+        device_type,
+        layout,
+        assertions,
+    } = definition;
     let arguments = item
         .generics
         .params
@@ -69,7 +88,9 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
             GenericParam::Lifetime(_) => TokenStream::new(),
         });
     // Only a type that is not generic can be registered, or checked where it is defined.
-    let (inside, outside) = if item.generics.params.is_empty() {
+    let (inside, outside) = if !is_offered {
+        (TokenStream::new(), assertions)
+    } else if item.generics.params.is_empty() {
         let home = home();
         let registration = quote! {
             #assertions
@@ -83,7 +104,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         (quote!(const { #assertions }), TokenStream::new())
     };
     let (parameters, own, bounds) = generics.split_for_impl();
-    Ok(quote! {
+    quote! {
         const _: () = {
             #items
 
@@ -113,7 +134,7 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
 
             #outside
         };
-    })
+    }
 }
 
 fn define_struct(

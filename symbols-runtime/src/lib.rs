@@ -176,6 +176,9 @@ pub use symbols_macro::device_symbol;
 /// ```
 ///
 /// `options` is optional, and so is `link = ["a.c", "b.cl"]`, which adds [units](ProgramBuilder::link_file).
+/// With `types = module`, that module declares the source's structs, unions and enumerations, and the struct has a field
+/// with a typed handle for each of the source's symbols. `docs/types.md` has the rules.
+///
 /// Each path and each `-I` directory are relative to the source file, or else to the package.
 /// Editing the file or a header rebuilds the crate, and the executable runs without them.
 ///
@@ -188,13 +191,15 @@ pub use symbols_macro::device_symbol;
 /// | `unsafe name_on(&stream, grid, ...)` | The same on a [`Stream`], or on an [instance](Runtime::instance). |
 /// | `unsafe name_after(&stream, &[&event], grid, ...)` | The same after some events. It returns the launch's own [`Event`], which has its time. |
 ///
+/// An instance of a CUDA template that the file's host code launches has methods too, and is built at its first launch.
+///
 /// A name that is a Rust keyword is written `r#name`. One that is taken, such as `new`, or that has no raw form, such
 /// as `self`, gets a trailing `_`.
 ///
 /// | Parameter, through any typedefs | Argument |
 /// |---|---|
 /// | `int`, `float4`, an enum | `i32`, [`Float4`], `u32` (`i32` if a value is negative) |
-/// | A struct, or an enum of Rust's | The Rust type of that name that is in scope. Its layout is checked at the launch. |
+/// | A struct, or an enum of Rust's | The type in the module of `types`, or else the one of that name that is in scope. Its layout is checked at the launch. |
 /// | `global T *`, `constant T *` | `&`[`Buffer<T>`], of any element for `void` or a union |
 /// | `local T *` | [`Local<T>`] |
 /// | `image2d_t`, `sampler_t` | `&`[`Image2d`] of any pixel, `&`[`Sampler`] |
@@ -243,7 +248,7 @@ pub mod __private {
     pub use linkme;
     pub use symbols_source::Part;
     pub use symbols_source::ahead::Embedded;
-    pub use symbols_source::layout::{Enum, Scalar, Struct, Type};
+    pub use symbols_source::layout::{Enum, Layout, Scalar, Struct, Type};
 
     pub use crate::driver::Format;
     pub use crate::launch::Erased;

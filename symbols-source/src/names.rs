@@ -180,3 +180,17 @@ pub fn as_written(text: &str) -> String {
     }
     written
 }
+
+/// The names, with `#1`, `#2` and so on after each that there are several of.
+pub fn numbered(mut names: Vec<String>) -> Vec<String> {
+    let mut positions = FxHashMap::<String, Vec<usize>>::default();
+    for (position, name) in names.iter().enumerate() {
+        positions.entry(name.clone()).or_default().push(position);
+    }
+    for namesakes in positions.values().filter(|namesakes| namesakes.len() > 1) {
+        for (number, &position) in (1..).zip(namesakes) {
+            names[position] += &format!("#{number}");
+        }
+    }
+    names
+}

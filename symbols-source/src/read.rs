@@ -12,7 +12,7 @@ use crate::parse::parse;
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
 use crate::request::{Apart, Request};
 use crate::sorting::sort_by_key;
-use crate::sources::{Dialect, Source, Sources, too_much_source};
+use crate::sources::{Dialect, Pos, Source, Sources, too_much_source};
 use crate::stage::Stage;
 use crate::syntax::{Module, Span, Text};
 use crate::units::{Extras, Purpose};
@@ -283,6 +283,12 @@ impl<'a> Reader<'a> {
             ..*environment
         };
         Ok((self.parse(tokens, &environment)?, needs_library))
+    }
+
+    /// Whether a place is in one of the user's files, and not in a standard header.
+    pub fn is_users(&self, pos: Pos) -> bool {
+        let location = self.files.sources.locate(pos);
+        location.is_some_and(|it| !it.file.starts_with('<'))
     }
 
     /// The errors of a phase, at their lines.

@@ -1,8 +1,11 @@
 //! What passes between the reader of a program and the translation of its CUDA units.
 
+use rustc_hash::FxHashMap;
+
 use crate::catalog::Slot;
 use crate::diagnostic::Fault;
 use crate::launch::LaunchBounds;
+use crate::layout::Scalar;
 use crate::sources::Pos;
 
 /// What CUDA units have that their OpenCL C does not show.
@@ -27,6 +30,26 @@ pub struct Extras {
     pub request_places: Vec<Pos>,
     pub requested: Vec<Option<String>>,
     pub warnings: Vec<Fault>,
+    /// It is only filled in if it is there.
+    pub named_types: Option<NamedTypes>,
+}
+
+/// The types that a CUDA unit declares.
+#[derive(Default)]
+pub struct NamedTypes {
+    /// The tag of a record in the translation, with a name that the source has for it.
+    pub records: Vec<(String, String)>,
+    pub enums: Vec<Enumeration>,
+    /// The position among those of what a member, a kernel's parameter or a symbol is made of. The key has the identifier of
+    /// the record or the kernel, which is empty for a symbol, and then its own name.
+    pub enum_uses: FxHashMap<(String, String), usize>,
+}
+
+pub struct Enumeration {
+    /// Its tag and its typedefs.
+    pub names: Vec<String>,
+    pub scalar: Scalar,
+    pub values: Vec<(String, i128)>,
 }
 
 /// A kernel's parameter that only images of one format suit.

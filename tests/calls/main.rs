@@ -19,6 +19,7 @@ mod optimizations;
 mod streams;
 mod templates;
 mod typed_kernels;
+mod typed_mirrors;
 
 fn main() -> std::process::ExitCode {
     support::harness::run([])

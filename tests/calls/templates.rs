@@ -22,6 +22,7 @@ fn the_instances_that_host_code_launches_are_found() {
         "app::project<app::AlongX, app::Scale>",
         "fill<6, long>",
         "fill<7, long>",
+        "fill<8, unsigned>",
         "fill<1, int>",
         "fill<4, unsigned char>",
         "add<int>(int*, int)",

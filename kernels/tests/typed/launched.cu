@@ -36,6 +36,9 @@ class Solver {
 };
 void Solver::step() { fill<DEPTH + 1, long> << <1, 1 >> > (cells); }
 
+unsigned *total;
+void sum() { fill<8><<<1, 1>>>(total); }
+
 int main(int argc, char **argv) {
     int *out = (int *)malloc(4), count = atoi(argv[1]);
     fill<WIDTH><<<1, 1>>>(out);

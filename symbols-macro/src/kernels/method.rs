@@ -9,6 +9,7 @@ use syn::Visibility;
 
 use super::naming::distinct;
 use super::parameter::rust_type;
+use super::types::Spelling;
 
 /// The struct's own methods, and those of the prelude that a method call would find before a kernel's.
 const TAKEN: [&str; 5] = ["new", "with", "program", "into", "try_into"];
@@ -21,9 +22,16 @@ pub struct Methods {
     pub methods: TokenStream,
     /// The names of all their parameters.
     pub bindings: BTreeSet<Ident>,
+    /// The names of all the struct's methods.
+    pub taken: BTreeSet<String>,
 }
 
-pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Methods {
+pub fn all(
+    kernels: &[Signature],
+    spelling: &Spelling,
+    vis: &Visibility,
+    private: &TokenStream,
+) -> Methods {
     let mut taken = TAKEN.map(str::to_owned).into();
     let plain = distinct(kernels.iter().map(|kernel| kernel.name.clone()), &mut taken);
     let on_stream = distinct(
@@ -36,7 +44,10 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
             .map(|kernel| format!("{}_after", kernel.name)),
         &mut taken,
     );
-    let mut all = Methods::default();
+    let mut all = Methods {
+        taken,
+        ..Methods::default()
+    };
     for (index, kernel) in kernels.iter().enumerate() {
         let Signature {
             name, parameters, ..
@@ -50,9 +61,7 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
         );
         let (names, [stream, grid, events]) =
             bindings.split_last_chunk().expect("they were added above");
-        let types = parameters
-            .iter()
-            .map(|parameter| rust_type(parameter, kernel.is_only_launched, private));
+        let types = (0..parameters.len()).map(|position| rust_type(kernel, position, spelling));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
         let texts: Vec<_> = parameters
@@ -73,13 +82,13 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
             #[doc = #plain_doc]
             #vis unsafe fn #plain(&self, #inputs) -> #private::Result<()> {
                 // SAFETY: the caller's promise.
-                unsafe { Self::#on_stream(self, self.0.stream(), #grid, #(#names),*) }
+                unsafe { Self::#on_stream(self, self.__typed.stream(), #grid, #(#names),*) }
             }
 
             #[doc = #stream_doc]
             #vis unsafe fn #on_stream(&self, #stream: &#private::Stream, #inputs) -> #private::Result<()> {
                 // SAFETY: the caller's promise.
-                unsafe { self.0.launch(#index, #stream, #grid, &[#(&#names),*]) }
+                unsafe { self.__typed.launch(#index, #stream, #grid, &[#(&#names),*]) }
             }
 
             #[doc = #event_doc]
@@ -90,7 +99,7 @@ pub fn all(kernels: &[Signature], vis: &Visibility, private: &TokenStream) -> Me
                 #inputs
             ) -> #private::Result<#private::Event> {
                 // SAFETY: the caller's promise.
-                unsafe { self.0.launch_after(#index, #stream, #events, #grid, &[#(&#names),*]) }
+                unsafe { self.__typed.launch_after(#index, #stream, #events, #grid, &[#(&#names),*]) }
             }
         });
         all.bindings.extend(bindings);

@@ -1,8 +1,10 @@
 //! `kernels!`.
 
+mod handles;
 mod method;
 mod naming;
 mod parameter;
+mod types;
 
 use std::path::PathBuf;
 
@@ -13,9 +15,11 @@ use symbols_source::ahead::{Gathered, Inspection, inspect, spell_signature};
 use syn::parse::{Parse, ParseStream};
 use syn::{Attribute, Ident, LitStr, Token, Visibility};
 
+use self::handles::Handles;
+use self::method::Methods;
 use crate::{private, resolve_path, search_dirs};
 
-/// `pub struct Name = "file.cl", link = ["more.c"], options = "...";`
+/// `pub struct Name = "file.cl", link = ["more.c"], options = "...", types = module;`
 struct Declaration {
     attributes: Vec<Attribute>,
     vis: Visibility,
@@ -23,6 +27,7 @@ struct Declaration {
     file: LitStr,
     linked: Vec<LitStr>,
     options: String,
+    types: Option<Ident>,
 }
 
 impl Parse for Declaration {
@@ -34,11 +39,15 @@ impl Parse for Declaration {
         let ident = input.parse()?;
         input.parse::<Token![=]>()?;
         let (file, mut linked, mut options) = (input.parse()?, None, None);
+        let mut types = None;
         while input.parse::<Option<Token![,]>>()?.is_some() {
             let key: Ident = input.parse()?;
             if key == "options" && options.is_none() {
                 input.parse::<Token![=]>()?;
                 options = Some(input.parse::<LitStr>()?.value());
+            } else if key == "types" && types.is_none() {
+                input.parse::<Token![=]>()?;
+                types = Some(input.parse()?);
             } else if key == "link" && linked.is_none() {
                 input.parse::<Token![=]>()?;
                 let list;
@@ -49,7 +58,7 @@ impl Parse for Declaration {
             } else {
                 return Err(syn::Error::new(
                     key.span(),
-                    "expected `options = \"...\"` or `link = [\"...\"]`, each at most once",
+                    "expected `options = \"...\"`, `link = [\"...\"]` or `types = module`, each at most once",
                 ));
             }
         }
@@ -64,6 +73,7 @@ impl Parse for Declaration {
             file,
             linked,
             options,
+            types,
         })
     }
 }
@@ -77,14 +87,16 @@ pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
             .iter()
             .filter(|it| it.path().is_ident("cfg"))
             .collect();
-        let (item, rest) = match read(&declaration) {
-            Ok(inspection) => (
-                item(&declaration),
-                implementation(&declaration, &inspection),
-            ),
-            Err(error) => (TokenStream::new(), error.into_compile_error()),
+        let items = match read(&declaration) {
+            Ok(inspection) => items(&declaration, &inspection),
+            Err(error) => {
+                let error = error.into_compile_error();
+                vec![quote!(const _: () = { #error };)]
+            }
         };
-        code.extend(quote!(#item #(#conditions)* const _: () = { #rest };));
+        for item in items {
+            code.extend(quote!(#(#conditions)* #item));
+        }
     }
     Ok(code)
 }
@@ -94,6 +106,7 @@ fn read(
         file,
         linked,
         options,
+        types,
         ..
     }: &Declaration,
 ) -> syn::Result<Inspection> {
@@ -110,6 +123,7 @@ fn read(
         options,
         &search_dirs(file),
         &package,
+        types.is_some(),
     )
     .map_err(|errors| {
         // rustc says "error" itself.
@@ -119,7 +133,7 @@ fn read(
             errors.iter().map(show).collect::<Vec<_>>().join("\n"),
         )
     })?;
-    if inspection.kernels.is_empty() {
+    if inspection.kernels.is_empty() && types.is_none() {
         let message = format!(
             "`{}` defines no kernel, on an OpenCL 1.2 device and with these options",
             file.value()
@@ -129,37 +143,61 @@ fn read(
     Ok(inspection)
 }
 
-fn item(
-    Declaration {
+/// Any module of types, the struct, and its methods.
+fn items(declaration: &Declaration, inspection: &Inspection) -> Vec<TokenStream> {
+    let Declaration {
         attributes,
         vis,
         ident,
+        file,
+        types,
         ..
-    }: &Declaration,
-) -> TokenStream {
-    let private = private();
-    quote! {
+    } = declaration;
+    let (private, mirror) = (private(), &inspection.mirror);
+    let module = types
+        .as_ref()
+        .map(|module| types::module(mirror, vis, module, &file.value()));
+    let (module, spelling) = module.unzip();
+    let spelling = spelling.unwrap_or_default();
+    let mut methods = method::all(&inspection.kernels, &spelling, vis, &private);
+    let handles = handles::all(&mirror.symbols, &spelling, vis, &mut methods.taken);
+    let fields = &handles.fields;
+    let item = quote! {
         #(#attributes)*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
-        #[allow(dead_code)]
-        #vis struct #ident(#private::TypedProgram);
-    }
+        #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
+        #vis struct #ident {
+            __typed: #private::TypedProgram,
+            #fields
+        }
+    };
+    let rest = implementation(declaration, inspection, methods, &handles);
+    module
+        .into_iter()
+        .chain([item, quote!(const _: () = { #rest };)])
+        .collect()
 }
 
 fn implementation(
     declaration: &Declaration,
-    Inspection { kernels, gathered }: &Inspection,
+    Inspection {
+        kernels, gathered, ..
+    }: &Inspection,
+    Methods {
+        methods,
+        mut bindings,
+        ..
+    }: Methods,
+    handles: &Handles,
 ) -> TokenStream {
-    let (
-        Declaration {
-            vis,
-            ident,
-            linked,
-            options,
-            ..
-        },
-        private,
-    ) = (declaration, private());
+    let Declaration {
+        vis,
+        ident,
+        linked,
+        options,
+        ..
+    } = declaration;
+    let (private, values, image_methods) = (private(), &handles.values, &handles.methods);
     let embedded = embed(gathered, linked.len(), options, &private);
     let expected = kernels.iter().map(|kernel| {
         let name = &kernel.name;
@@ -176,10 +214,6 @@ fn implementation(
         crate::home(),
         named.collect::<std::collections::BTreeSet<_>>().into_iter(),
     );
-    let method::Methods {
-        methods,
-        mut bindings,
-    } = method::all(kernels, vis, &private);
     bindings.extend(["runtime", "customize"].map(naming::ident));
     // A parameter cannot have the name of a `static` or `const` that is in scope, but it can have that of a function.
     quote! {
@@ -199,15 +233,17 @@ fn implementation(
             ) -> #private::Result<Self> {
                 static __EMBEDDED: #private::Embedded = #embedded;
                 let __builder = #private::TypedProgram::builder(runtime, &__EMBEDDED, #home) #(.with_type::<#named>())*;
-                #private::TypedProgram::new(customize(__builder), &__EMBEDDED, &[#(#expected),*]).map(Self)
+                let __typed = #private::TypedProgram::new(customize(__builder), &__EMBEDDED, &[#(#expected),*])?;
+                ::core::result::Result::Ok(Self { #values __typed })
             }
 
             /// The program that the kernels belong to.
             #vis fn program(&self) -> &#private::Program {
-                self.0.program()
+                self.__typed.program()
             }
 
             #methods
+            #image_methods
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Rust identifiers for OpenCL C's names.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use proc_macro2::{Ident, Span};
 
@@ -43,4 +43,29 @@ fn legal(name: &str) -> String {
     } else {
         name
     }
+}
+
+/// The same for names with namespaces and arguments: `Row_float_4` for `app::Row<float, 4>`. One keeps its namespaces only if
+/// another would have the same identifier.
+pub fn short_names(names: &[&String], taken: &mut BTreeSet<String>) -> Vec<Ident> {
+    let short: Vec<_> = names.iter().map(|name| words(name, false)).collect();
+    let mut counts = BTreeMap::<&str, usize>::new();
+    for name in &short {
+        *counts.entry(name).or_default() += 1;
+    }
+    let choose = |(name, short): (&&String, &String)| match counts[short.as_str()] {
+        1 => short.clone(),
+        _ => words(name, true),
+    };
+    distinct(names.iter().zip(&short).map(choose), taken)
+}
+
+/// The words of a name, joined by `_`. Those in front of a `::` are left out unless it `is_qualified`.
+fn words(name: &str, is_qualified: bool) -> String {
+    let name = name.replace('*', " ptr").replace('-', "minus ");
+    let is_separator = |it: char| !it.is_alphanumeric() && it != '_';
+    let parts = name.split_inclusive(is_separator);
+    let kept = parts.filter(|part| is_qualified || !part.ends_with(':'));
+    let words = kept.map(|part| part.trim_end_matches(is_separator));
+    Vec::from_iter(words.filter(|word| !word.is_empty())).join("_")
 }

@@ -1,46 +1,51 @@
 //! The Rust type of a kernel's parameter.
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use symbols_source::Parameter;
-use symbols_source::layout::{Scalar, Space, Type};
+use symbols_source::ahead::{Shape, Signature};
+use symbols_source::layout::{Dimensions, Scalar, Space, Type};
 
 use super::naming::ident;
+use super::types::Spelling;
+use crate::private;
 
-/// Where Rust has no one type to match, any is accepted, and the launch checks it. So it is for any struct of a kernel
-/// that `is_only_launched`, since the crate may never use that kernel, and need not have its types.
-pub fn rust_type(
-    parameter: &Parameter,
-    is_only_launched: bool,
-    private: &TokenStream,
-) -> TokenStream {
-    let record = parameter
-        .struct_name
-        .as_deref()
-        .filter(|_| !is_only_launched);
+/// Where Rust has no one type to match, any is accepted, and the launch checks it.
+pub fn rust_type(kernel: &Signature, position: usize, spelling: &Spelling) -> TokenStream {
+    let (parameter, private) = (&kernel.parameters[position], private());
+    let value = |ty| match kernel.mirrored(position) {
+        Some(shape) => Some(spelling.of(shape)),
+        // The crate may never use a kernel that is only launched, so it need not have that one's types.
+        None => value(
+            ty,
+            parameter.struct_name.as_deref(),
+            !kernel.is_only_launched,
+        ),
+    };
     match &parameter.ty.ty {
         Type::Pointer(target, _) => {
-            let element = value(&target.ty, record, private)
-                .unwrap_or_else(|| quote!(impl #private::DeviceType));
+            let element = value(&target.ty).unwrap_or_else(|| quote!(impl #private::DeviceType));
             match target.space {
                 Some(Space::Local) => quote!(#private::Local<#element>),
                 _ => quote!(&#private::Buffer<#element>),
             }
         }
         Type::Image(Some(dimensions)) => {
-            let (axes, name) = (
-                Literal::usize_unsuffixed(dimensions.axes()),
-                if dimensions.is_layered() {
-                    quote!(ImageArray)
-                } else {
-                    quote!(Image)
-                },
-            );
-            quote!(&#private::#name<impl #private::Pixel, #axes>)
+            let image = image_type(*dimensions, &quote!(impl #private::Pixel));
+            quote!(&#image)
         }
         Type::Bool => quote!(::core::primitive::bool),
         Type::Sampler => quote!(&#private::Sampler),
-        ty => value(ty, record, private).unwrap_or_else(|| quote!(impl #private::Arg)),
+        ty => value(ty).unwrap_or_else(|| quote!(impl #private::Arg)),
+    }
+}
+
+pub fn image_type(dimensions: Dimensions, pixel: &TokenStream) -> TokenStream {
+    let (private, axes) = (private(), Literal::usize_unsuffixed(dimensions.axes()));
+    if dimensions.is_layered() {
+        quote!(#private::ImageArray<#pixel, #axes>)
+    } else {
+        quote!(#private::Image<#pixel, #axes>)
     }
 }
 
@@ -58,17 +63,14 @@ pub fn named_type(parameter: &Parameter) -> Option<Ident> {
         .map(ident)
 }
 
-fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<TokenStream> {
+/// A struct is the type called `record`, if the crate `has_types` in scope.
+fn value(ty: &Type, record: Option<&str>, has_types: bool) -> Option<TokenStream> {
+    let plain = |shape| Spelling::default().of(&shape);
     Some(match ty {
-        Type::Bool => scalar(Scalar::UChar, private),
-        Type::Scalar(number) => scalar(*number, private),
-        Type::Vector(number, lanes) => {
-            let name = format_ident!("{}", format!("{number:?}{lanes}"));
-            quote!(#private::#name)
-        }
+        Type::Bool => plain(Shape::Scalar(Scalar::UChar)),
         Type::Array(element, length) => {
             let (element, length) = (
-                value(element, record, private)?,
+                value(element, record, has_types)?,
                 Literal::usize_unsuffixed((*length)?),
             );
             quote!([#element; #length])
@@ -79,26 +81,12 @@ fn value(ty: &Type, record: Option<&str>, private: &TokenStream) -> Option<Token
             } else {
                 None
             };
-            let target = value(&target.ty, record, private)?;
+            let (private, target) = (private(), value(&target.ty, record, has_types)?);
             quote!(#private::Ptr<#target>)
         }
-        Type::Struct(own) if own.as_half().is_some() => value(&own.as_half()?, None, private)?,
-        Type::Struct(own) if own.bfloat_name().is_some() => {
-            let name = ident(own.bfloat_name()?);
-            quote!(#private::#name)
-        }
-        Type::Struct(vector) if vector.as_lanes().is_some() => {
-            value(&vector.as_lanes()?, None, private)?
-        }
-        _ => ident(record?).into_token_stream(),
+        _ => match Shape::of_plain(ty) {
+            Some(shape) => plain(shape),
+            None => ident(record.filter(|_| has_types)?).into_token_stream(),
+        },
     })
-}
-
-fn scalar(scalar: Scalar, private: &TokenStream) -> TokenStream {
-    let name = format_ident!("{}", scalar.rust_name());
-    if scalar == Scalar::Half {
-        quote!(#private::#name)
-    } else {
-        quote!(::core::primitive::#name)
-    }
 }

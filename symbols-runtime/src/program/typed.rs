@@ -7,7 +7,10 @@ use symbols_source::ahead::{Embedded, signatures_agree, spell_signature};
 
 use super::{Program, ProgramBuilder};
 use crate::launch::Erased;
-use crate::{Arg, Args, Error, ErrorKind, Event, Grid, Kernel, Result, Runtime, Stream};
+use crate::symbol::Place;
+use crate::{
+    Arg, Args, Error, ErrorKind, Event, Grid, Kernel, Result, Runtime, Stream, Symbol, SymbolType,
+};
 
 /// A program whose kernels have the signatures that rustc checked.
 #[derive(Clone)]
@@ -83,6 +86,19 @@ impl TypedProgram {
         let kernel = self.program.kernel(self.expected[index].name)?;
         self.check([index].into_iter())?;
         Ok(self.kernels[index].get_or_init(|| kernel))
+    }
+
+    /// The handle of a symbol that `kernels!` saw. A build can lack one, such as a variable that no kernel reaches in a C
+    /// library, and then only its uses fail.
+    pub fn symbol<T: SymbolType + ?Sized>(&self, name: &str) -> Result<Symbol<T>> {
+        match self.program.find_slot(name) {
+            Ok((index, symbol)) if symbol == name => self.program.handle(index, symbol, name),
+            Ok(_) => Ok(Symbol::new(Place::missing(
+                name,
+                Error::new(ErrorKind::NotFound, format!("no kernel uses `{name}`")),
+            ))),
+            Err(cause) => Ok(Symbol::new(Place::missing(name, cause))),
+        }
     }
 
     /// The program itself.

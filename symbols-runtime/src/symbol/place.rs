@@ -31,6 +31,8 @@ enum Root {
     Declared(&'static Descriptor),
     /// A slot in a program's numbering.
     Found(Arc<Globals>, usize),
+    /// One that `kernels!` saw and the build lacks, with the error that each use gives.
+    Missing(Error),
 }
 
 impl Place {
@@ -40,6 +42,13 @@ impl Place {
 
     pub(crate) fn found(globals: Arc<Globals>, slot: usize) -> Self {
         Self::whole(Root::Found(globals, slot))
+    }
+
+    pub(crate) fn missing(name: &str, cause: Error) -> Self {
+        Self {
+            name: Some(name.into()),
+            ..Self::whole(Root::Missing(cause))
+        }
     }
 
     const fn whole(root: Root) -> Self {
@@ -158,6 +167,7 @@ impl Place {
             (Some(name), _) => name,
             (None, Root::Declared(descriptor)) => descriptor.name,
             (None, Root::Found(globals, slot)) => &globals.slot(*slot).1.name,
+            (None, Root::Missing(_)) => "",
         }
     }
 
@@ -167,6 +177,7 @@ impl Place {
         let descriptor = match &self.root {
             Root::Declared(descriptor) => descriptor,
             Root::Found(globals, slot) => return Ok(globals.slot(*slot)),
+            Root::Missing(cause) => return Err(cause.clone()),
         };
         let slots = &registry().catalog.slots;
         let unlinked = || {

@@ -6,6 +6,9 @@
 mod assumed;
 mod embedded;
 mod gather;
+mod mirror;
+mod mirroring;
+mod names;
 mod signature;
 
 use std::path::{Path, PathBuf};
@@ -15,20 +18,25 @@ use rustc_hash::FxHashSet;
 
 pub use self::embedded::Embedded;
 pub use self::gather::Gathered;
+pub use self::mirror::{Body, Definition, Handle, Member, Mirror, Shape};
 pub use self::signature::{Signature, signatures_agree, spell_signature};
 
 use self::assumed::AssumedDriver;
 use self::gather::{Gatherer, relative_to};
+use self::mirroring::{Mirroring, Mirrors};
+use self::names::TypeNames;
+use crate::check::Environment;
 use crate::device::Device;
 use crate::diagnostic::Diagnostic;
 use crate::names::as_written;
+use crate::objects;
 use crate::options::Options;
 use crate::plan::parameters;
 use crate::read::Reader;
 use crate::request::Request;
-use crate::sources::Source;
+use crate::sources::{Dialect, Source};
 use crate::syntax::Exporter;
-use crate::units::Purpose;
+use crate::units::{NamedTypes, Purpose};
 
 /// What is known of a program before it is built.
 pub struct Inspection {
@@ -36,18 +44,21 @@ pub struct Inspection {
     pub kernels: Vec<Signature>,
     /// The main file, those that are linked, and their headers.
     pub gathered: Gathered,
+    /// It is empty unless it was asked for.
+    pub mirror: Mirror,
 }
 
 /// Preprocesses and parses the file `main`, and each that is `linked`, for a plain OpenCL 1.2 device with doubles.
 ///
 /// Each `-I` directory is looked for in `bases`, in order. Files are named from `package` if `main` is in it, and
-/// otherwise from `main`'s own directory.
+/// otherwise from `main`'s own directory. Only if the caller `wants_types` are the source's types and symbols gathered.
 pub fn inspect(
     main: &Path,
     linked: &[PathBuf],
     options: &str,
     bases: &[PathBuf],
     package: &Path,
+    wants_types: bool,
 ) -> Result<Inspection, Vec<Diagnostic>> {
     let unreadable = |cause| vec![Diagnostic::error(format!("cannot read the file: {cause}"))];
     let dir = main
@@ -103,6 +114,7 @@ pub fn inspect(
         .environment(&structs, &mut driver)
         .map_err(|error| vec![error])?;
     let (mut reader, mut kernels) = (Reader::new(&[], &mut driver), Vec::new());
+    let mut mirrors = wants_types.then(Mirrors::default);
     // To link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
         let dialect = if position == 0 {
@@ -111,18 +123,14 @@ pub fn inspect(
             source.dialect()
         };
         let dialect = dialect.map_err(|message| vec![Diagnostic::error(message)])?;
-        let preprocessed =
-            reader.tokens(source, dialect, &options, &environment, Purpose::Signatures)?;
-        let module = reader.parse(preprocessed, &environment)?;
-        let mut exporter = Exporter::new(&module, &[]);
-        for kernel in module.kernels() {
-            let name = as_written(module.function_name(kernel));
-            kernels.push(Signature {
-                is_only_launched: reader.extras.only_launched.contains(&name),
-                parameters: parameters(&module, &mut exporter, kernel),
-                name,
-            });
-        }
+        let unit = (source, dialect);
+        kernels.extend(read_unit(
+            &mut reader,
+            unit,
+            &options,
+            &environment,
+            mirrors.as_mut(),
+        )?);
     }
     // Several units can launch one instance.
     let mut names = FxHashSet::default();
@@ -130,5 +138,49 @@ pub fn inspect(
     Ok(Inspection {
         kernels,
         gathered: gatherer.finish(),
+        mirror: mirrors.unwrap_or_default().mirror,
     })
+}
+
+/// Returns a unit's kernels, and adds its types and symbols to any `mirrors`.
+fn read_unit(
+    reader: &mut Reader<'_>,
+    (source, dialect): (&Source, Dialect),
+    options: &Options,
+    environment: &Environment<'_>,
+    mirrors: Option<&mut Mirrors>,
+) -> Result<Vec<Signature>, Vec<Diagnostic>> {
+    reader.extras.named_types = mirrors.is_some().then(NamedTypes::default);
+    let tokens = reader.tokens(source, dialect, options, environment, Purpose::Signatures)?;
+    let extras = std::mem::take(&mut reader.extras);
+    let (mut module, mut bound) = (reader.parse(tokens, environment)?, extras.textures);
+    // A struct that has an image has no layout before this. The build reports any faults, with Rust's names known.
+    if let Some(mut objects) = mirrors.as_ref().and_then(|_| objects::find(&module).ok()?) {
+        module = reader.parse(objects.edit(module.text), environment)?;
+        bound.extend(objects.slots);
+    }
+    let mut exporter = Exporter::new(&module, &[]);
+    let signature = |kernel| {
+        let name = as_written(module.function_name(kernel));
+        Signature {
+            is_only_launched: extras.only_launched.contains(&name),
+            parameters: parameters(&module, &mut exporter, kernel),
+            shapes: Vec::new(),
+            name,
+        }
+    };
+    let mut signatures: Vec<_> = module.kernels().map(signature).collect();
+    if let Some((mirrors, named)) = mirrors.zip(extras.named_types) {
+        let is_users = |at| reader.is_users(module.text.pos(at));
+        let names = match dialect {
+            Dialect::Cuda => TypeNames::of_cuda(&module, named),
+            _ => TypeNames::of_c(&module, &is_users),
+        };
+        let mut mirroring = Mirroring::new(&module, names, mirrors);
+        for (signature, kernel) in signatures.iter_mut().zip(module.kernels()) {
+            signature.shapes = mirroring.parameters(kernel);
+        }
+        mirroring.finish(&bound, &is_users);
+    }
+    Ok(signatures)
 }

@@ -1,5 +1,6 @@
 //! Kernel signatures, in a form that does not depend on whether Rust's structs were known.
 
+use super::mirror::Shape;
 use crate::launch::Parameter;
 use crate::layout::{Space, Type};
 
@@ -11,6 +12,15 @@ pub struct Signature {
     pub parameters: Vec<Parameter>,
     /// Whether it is an instance of a template that only the source's host code names.
     pub is_only_launched: bool,
+    /// It is empty if there is no mirror.
+    pub(super) shapes: Vec<Option<Shape>>,
+}
+
+impl Signature {
+    /// The form of a parameter's value, or of what it points to, if the mirror declares a type for that.
+    pub fn mirrored(&self, position: usize) -> Option<&Shape> {
+        self.shapes.get(position)?.as_ref()
+    }
 }
 
 fn element(ty: &Type) -> &Type {

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 pub use self::enumeration::Enum;
 pub(crate) use self::enumeration::{declare_enumerator, enumerator_type};
+pub(crate) use self::numbers::PADDING_PREFIX;
 pub(crate) use self::record::place_members;
 pub use self::record::{Field, Struct};
 pub(crate) use self::set::StructSet;

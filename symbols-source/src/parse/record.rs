@@ -181,7 +181,7 @@ impl Parser<'_> {
             self.check.mention(at, depth, Naming::Tag);
             return Ok(ty);
         }
-        let mut enumerators = Vec::new();
+        let (mut names, mut enumerators) = (Vec::new(), Vec::new());
         self.enter()?;
         self.at += 1;
         while !self.take(n::RBRACE) {
@@ -200,6 +200,7 @@ impl Parser<'_> {
                 self.check.scopes.depth(),
                 Naming::Enumerator(enumerator),
             );
+            names.push(self.name(name));
             enumerators.push(enumerator);
             if !self.take(n::COMMA) && self.peek() != n::RBRACE {
                 return Err(self.expected("`,` or `}`"));
@@ -214,6 +215,10 @@ impl Parser<'_> {
         let ty = ty.map_or(opaque, |integer| {
             self.check.module.types.variety(integer, variety)
         });
+        if self.check.enclosing_function.is_none() {
+            let named = names.into_iter().zip(enumerators).collect();
+            self.check.module.enumerations.push((ty, named));
+        }
         if let Some(at) = tag {
             self.check
                 .scopes

@@ -15,7 +15,7 @@ use crate::check::{reach, text_bytes};
 use crate::diagnostic::Fault;
 use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
-use crate::names::{UNIT_PREFIX, as_written};
+use crate::names::{UNIT_PREFIX, as_written, numbered};
 use crate::options::Host;
 use crate::sorting::sort_by_key;
 use crate::syntax::{
@@ -285,16 +285,7 @@ fn place_symbols(
             slot: index,
             offset_bytes: bytes.as_ref().map_or(0, |bytes| bytes.start),
         });
-        let name = match variable.function {
-            Some(function) => {
-                format!(
-                    "{}::{}",
-                    module.function_name(function),
-                    module.variable_name(id)
-                )
-            }
-            None => module.variable_name(id).to_owned(),
-        };
+        let name = module.symbol_name(id);
         // Units can each have a `static` of one name.
         let is_renamed = name
             .strip_prefix(UNIT_PREFIX)
@@ -346,16 +337,14 @@ fn place_symbols(
 /// Blocks of one function can each have a `static` of one name. They become `f::n#1`, `f::n#2` and so on, in the order of
 /// the source.
 fn number_namesakes(input: Input<'_>, placement: &mut Placement) {
-    let mut by_name: FxHashMap<String, Vec<usize>> = FxHashMap::default();
-    for home in placement.homes.iter().filter_map(|(_, home)| *home) {
-        let index = home.slot - input.environment.catalog.slots.len();
-        let name = placement.slots[index].slot.name.clone();
-        by_name.entry(name).or_default().push(index);
-    }
-    for namesakes in by_name.values().filter(|namesakes| namesakes.len() > 1) {
-        for (number, &index) in (1..).zip(namesakes) {
-            placement.slots[index].slot.name += &format!("#{number}");
-        }
+    let first = input.environment.catalog.slots.len();
+    let homes = placement.homes.iter().filter_map(|(_, home)| *home);
+    let indices: Vec<_> = homes.map(|home| home.slot - first).collect();
+    let names = indices
+        .iter()
+        .map(|&index| placement.slots[index].slot.name.clone());
+    for (index, name) in indices.iter().zip(numbered(names.collect())) {
+        placement.slots[*index].slot.name = name;
     }
 }
 

@@ -34,6 +34,8 @@ use crate::diagnostic::Fault;
 use crate::layout::{Enum, Space};
 use crate::names::Name;
 
+pub type Enumerators = Vec<(Name, Id<Enumerator>)>;
+
 pub struct Module {
     pub text: Text,
     pub types: Types,
@@ -50,6 +52,8 @@ pub struct Module {
     pub families: Arena<Family>,
     pub functions: Arena<Function>,
     pub enumerators: Arena<Enumerator>,
+    /// The type of each enumeration that no function defines, with its enumerators.
+    pub enumerations: Vec<(TypeId, Enumerators)>,
     /// The built-in functions that the source names.
     pub builtins: FxHashMap<Name, Builtin>,
     /// Where the source names one of Rust's structs.
@@ -166,6 +170,7 @@ impl Module {
             families,
             functions,
             enumerators,
+            enumerations: Vec::new(),
             builtins,
             host_mentions,
             host_enums,
@@ -287,6 +292,15 @@ impl Module {
     pub fn variable_name(&self, variable: Id<Variable>) -> &str {
         self.text
             .spelling(self.name_token(self.variables[variable].declarator))
+    }
+
+    /// Its name, after that of any function that declares it.
+    pub fn symbol_name(&self, variable: Id<Variable>) -> String {
+        let name = self.variable_name(variable);
+        match self.variables[variable].function {
+            Some(function) => format!("{}::{name}", self.function_name(function)),
+            None => name.to_owned(),
+        }
     }
 
     /// Whether a function declares it in `local` memory.

@@ -77,6 +77,7 @@ pub fn unit(
     }
     // Only now is it known which records and extensions the text needs in front of it.
     let code = writer.take();
+    writer.records.extend(&program.units[unit].kept_records);
     declarations::records(&mut writer);
     let records = writer.take();
     for warning in IGNORED_WARNINGS {

@@ -50,6 +50,8 @@ pub struct UnitTree {
     pub globals: Vec<Global>,
     /// Its kernels, and the functions that other units may call.
     pub roots: Vec<FunctionId>,
+    /// The records to print even if nothing names them.
+    pub kept_records: Vec<Id<Record>>,
     /// What stands for each texture's handle in OpenCL C, by the handle's name.
     pub texture_parts: FxHashMap<Rc<str>, Vec<Expr>>,
     /// The functions of CUDA's own header that passes call, in the order of [`Support::ALL`].

@@ -27,6 +27,7 @@ use super::build::operand::Operand;
 use super::parse::{self, Parser, expressions};
 use super::unit::functions::Function;
 use super::unit::scopes::{Binding, Declared, Found, ItemId, ScopeId};
+use super::unit::types::Kind;
 use super::unit::{Unit, definitions, entering, lookup, roots};
 use crate::cuda::budget::Budget;
 use crate::cuda::failure::{Failure, Result};
@@ -152,6 +153,7 @@ impl<'u, 'a> Walker<'u, 'a> {
                 let home = owner.and_then(|owner| self.inside(owner, item.name_at));
                 self.function(&item, home.unwrap_or(scope));
             }
+            What::Variable => variables::declare_global(self.unit, id),
             What::Class(keyword) => {
                 let body = items::tag_head(self.unit.tokens, keyword).body;
                 if body.is_some_and(|open| self.names_template(open)) {
@@ -199,7 +201,7 @@ impl<'u, 'a> Walker<'u, 'a> {
         self.unit.budget.spend(self.unit.tokens.skip(open) - open);
         let class = self.unit.scopes[outer].class;
         self.object = class.map(|class| {
-            let ty = super::unit::types::Kind::Class(class).into();
+            let ty = Kind::Class(class).into();
             Operand::lvalue(ty, Expr::unevaluated())
         });
         let scope = self.unit.scopes.inside(outer);

@@ -5,8 +5,9 @@
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::initializers;
 use crate::cuda::read::build::operand::Operand;
+use crate::cuda::read::parse::declarators::Declarator;
 use crate::cuda::read::parse::{self, Parser, declarators, expressions, locals};
-use crate::cuda::read::unit::scopes::{Binding, Found, ScopeId};
+use crate::cuda::read::unit::scopes::{Binding, Declared, Found, ItemId, ScopeId};
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{Unit, entering};
 use crate::cuda::skim::items::{Item, What};
@@ -41,6 +42,24 @@ pub fn declare(unit: &mut Unit<'_>, scope: ScopeId, start: At) {
             }
         };
         bind(unit, scope, item, meaning);
+    }
+}
+
+/// Gives a type to a variable of a namespace that only the host has. Device code is refused any use of one.
+pub fn declare_global(unit: &mut Unit<'_>, id: ItemId) {
+    let Declared { item, scope, .. } = unit.scopes[id];
+    let flags = item.flags;
+    if item.head.is_some() || flags.is_device || flags.is_constant || flags.is_constexpr {
+        return;
+    }
+    let read = parse::outside(unit, scope, item.start, |parser| {
+        declarators::of_item(parser, &item)
+    });
+    if let Ok((_, Declarator { ty, .. })) = read
+        && !ty.is_const
+        && !ty.is_pattern()
+    {
+        unit.scopes[id].meaning = Some(Ok(Found::Value(unknown_value(&ty))));
     }
 }
 

@@ -17,6 +17,7 @@ pub mod halves;
 pub mod instances;
 pub mod layouts;
 pub mod lookup;
+pub mod named_types;
 pub mod requests;
 pub mod roots;
 pub mod rust;

@@ -5,7 +5,8 @@ use rustc_hash::FxHashMap;
 use super::describe::title;
 use super::scopes::{Declared, ItemId, Scopes};
 use super::{
-    Unit, bounds, copies, definitions, entering, functions, layouts, lookup, requests, textures,
+    Unit, bounds, copies, definitions, entering, functions, layouts, lookup, named_types, requests,
+    textures,
 };
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::function_pointers;
@@ -68,6 +69,9 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
     add_instances(unit, &mut search, extras);
     if let Err(failure) = read_pointed_functions(unit, &mut search) {
         search.failures.push(failure);
+    }
+    if let (Some(named), Some(first)) = (&mut extras.named_types, items.first()) {
+        named_types::list(unit, first.index(), named);
     }
     let mut failures = search.failures;
     failures.extend(finish(unit, extras).err());
