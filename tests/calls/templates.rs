@@ -27,6 +27,7 @@ fn the_instances_that_host_code_launches_are_found() {
         "fill<4, unsigned char>",
         "add<int>(int*, int)",
         "app::project<app::AlongY, Scale>",
+        "fill<0, char>",
         "fill<30, float>",
         "fill<-20, float>",
     ];

@@ -20,6 +20,7 @@ template <class T> __global__ void add(T *out) { *out += 1; }
 template <class F> __global__ void apply(F f) { f(); }
 template <int I> __global__ void beyond() { table[4] = I; }
 
+template <int N> void run(float *data, cudaStream_t stream);
 template <int N> void run(float *data, cudaStream_t stream) {
     if constexpr (N > 20) fill<N><<<dim3(1), 1, 0, stream>>>(data + 1);
     else fill<-N><<<1, 1>>>(data);
@@ -35,6 +36,10 @@ class Solver {
     void start() { fill<DEPTH, long><<<1, sizes.size() >> 1>>>(cells); }
 };
 void Solver::step() { fill<DEPTH + 1, long> << <1, 1 >> > (cells); }
+
+template <class T> struct Field { T *values; void clear(); };
+template <class T> void Field<T>::clear() { fill<0><<<1, 1>>>(values); }
+template struct Field<char>;
 
 unsigned *total;
 void sum() { fill<8><<<1, 1>>>(total); }

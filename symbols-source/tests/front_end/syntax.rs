@@ -7,7 +7,7 @@ fn first_error(source: &str) -> Option<Diagnostic> {
     let dir = tempfile::tempdir().unwrap();
     let path = dir.path().join("k.cl");
     std::fs::write(&path, source).unwrap();
-    inspect(&path, &[], "", &[], dir.path())
+    inspect(&path, &[], "", &[], dir.path(), true)
         .err()
         .map(|mut errors| errors.remove(0))
 }

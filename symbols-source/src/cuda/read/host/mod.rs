@@ -17,6 +17,7 @@
 //! the device's. Only the names of the instances are kept.
 
 mod mentions;
+mod statements;
 mod variables;
 
 use rustc_hash::FxHashSet;
@@ -24,15 +25,14 @@ use rustc_hash::FxHashSet;
 use self::mentions::Mention;
 use super::Settings;
 use super::build::operand::Operand;
-use super::parse::{self, Parser, expressions};
+use super::parse::{self, Parser, names};
 use super::unit::functions::Function;
 use super::unit::scopes::{Binding, Declared, Found, ItemId, ScopeId};
 use super::unit::types::Kind;
-use super::unit::{Unit, definitions, entering, lookup, roots};
+use super::unit::{Unit, definitions, entering, functions, lookup, roots};
 use crate::cuda::budget::Budget;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::skim::items::{self, Item, What};
-use crate::cuda::skim::outline::{self, Headed, Outline, Shape};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{Expr, Program};
 use crate::diagnostic::Fault;
@@ -66,8 +66,13 @@ pub fn launches(tokens: &Tokens<'_>, settings: Settings<'_>) -> Launches {
     let mut unit = Unit::new(tokens, &budget, settings, Program::default());
     let items = roots::enter_all(&mut unit).unwrap_or_default();
     let mut walker = Walker::new(&mut unit, &items);
-    for id in items {
+    for &id in &items {
         walker.declaration(id);
+    }
+    for at in tokens.start..tokens.end {
+        if tokens.text(at) == "template" && matches!(tokens.text(at + 1), "class" | "struct") {
+            walker.instantiated_class(&items, at + 2);
+        }
     }
     while let Some(function) = walker.waiting.pop() {
         if let Ok(Some((item, scope))) = definitions::of_function(walker.unit, function) {
@@ -75,6 +80,18 @@ pub fn launches(tokens: &Tokens<'_>, settings: Settings<'_>) -> Launches {
         }
     }
     walker.found
+}
+
+/// The declarations of a class's scope, in order.
+fn declared_in(unit: &Unit<'_>, scope: ScopeId) -> Vec<ItemId> {
+    let mut all = Vec::new();
+    for (_, binding) in unit.scopes[scope].names.values().flatten() {
+        if let Binding::Item(id) = *binding {
+            all.push(id);
+        }
+    }
+    all.sort();
+    all
 }
 
 struct Walker<'u, 'a> {
@@ -179,17 +196,34 @@ impl<'u, 'a> Walker<'u, 'a> {
         let Some(scope) = owner.and_then(|owner| self.inside(owner, at)) else {
             return;
         };
-        let mut members = Vec::new();
-        for (_, binding) in self.unit.scopes[scope].names.values().flatten() {
-            if let Binding::Item(id) = *binding {
-                members.push(id);
-            }
-        }
-        members.sort();
         let budget = self.unit.budget;
         if let Ok(_level) = budget.descend(at) {
-            for id in members {
+            for id in declared_in(self.unit, scope) {
                 self.declaration(id);
+            }
+        }
+    }
+
+    /// Follows `template class Solver<float>;`, which instantiates every member function. Its name is at `start`.
+    fn instantiated_class(&mut self, items: &[ItemId], start: At) {
+        // Skimming keeps no item for it. It is taken to be in the namespace of its template.
+        let name = self
+            .unit
+            .tokens
+            .text(self.unit.tokens.find(start, &["<"]) - 1);
+        let Some(&template) = items.iter().find(|&&id| self.unit.item(id).name == name) else {
+            return;
+        };
+        let named = self.read(self.unit.scopes[template].scope, start, names::name);
+        let class = named.ok().and_then(|named| named.found);
+        let Some(scope) = class.and_then(|class| self.inside(class, start)) else {
+            return;
+        };
+        for id in declared_in(self.unit, scope) {
+            let item = self.unit.item(id);
+            if item.what == What::Function && item.head.is_none() && !item.flags.is_device {
+                let function = functions::declared_by(self.unit, id, Vec::new(), start);
+                self.waiting.extend(function);
             }
         }
     }
@@ -199,7 +233,8 @@ impl<'u, 'a> Walker<'u, 'a> {
             return;
         };
         self.unit.budget.spend(self.unit.tokens.skip(open) - open);
-        let class = self.unit.scopes[outer].class;
+        let scopes = &self.unit.scopes;
+        let class = scopes.outwards(outer).find_map(|it| scopes[it].class);
         self.object = class.map(|class| {
             let ty = Kind::Class(class).into();
             Operand::lvalue(ty, Expr::unevaluated())
@@ -207,89 +242,6 @@ impl<'u, 'a> Walker<'u, 'a> {
         let scope = self.unit.scopes.inside(outer);
         variables::declare_parameters(self.unit, scope, item);
         self.braces(scope, open);
-    }
-
-    /// Follows a block, or else a list of values.
-    fn braces(&mut self, scope: ScopeId, open: At) {
-        let budget = self.unit.budget;
-        let Ok(_level) = budget.descend(open) else {
-            return;
-        };
-        match outline::block(self.unit.tokens, budget, open) {
-            Ok(statements) => self.block(scope, &statements),
-            Err(_) => self.expressions(scope, open + 1, self.unit.tokens.skip(open)),
-        }
-    }
-
-    fn block(&mut self, outer: ScopeId, statements: &[Outline]) {
-        let scope = self.unit.scopes.inside(outer);
-        for statement in statements {
-            self.statement(scope, statement);
-        }
-    }
-
-    fn statement(&mut self, scope: ScopeId, statement: &Outline) {
-        match &statement.shape {
-            Shape::Block(statements) => self.block(scope, statements),
-            Shape::If(arms, last) => self.selection(scope, arms, last.as_deref()),
-            Shape::For(own) | Shape::While(own) | Shape::Do(own) | Shape::Switch(own) => {
-                let inner = self.header(scope, own);
-                self.block(inner, std::slice::from_ref(&own.body));
-            }
-            Shape::Labelled(_, Some(rest)) => self.statement(scope, rest),
-            Shape::Labelled(_, None) => {}
-            Shape::Simple => {
-                variables::declare(self.unit, scope, statement.at);
-                let end = self.unit.tokens.find(statement.at, &[";"]);
-                self.expressions(scope, statement.at, end);
-            }
-        }
-    }
-
-    /// Follows the parentheses after a keyword. Returns the scope that has what they declare.
-    fn header(&mut self, outer: ScopeId, own: &Headed) -> ScopeId {
-        let scope = self.unit.scopes.inside(outer);
-        variables::declare(self.unit, scope, own.open + 1);
-        self.expressions(scope, own.open, self.unit.tokens.skip(own.open));
-        scope
-    }
-
-    /// An arm that `if constexpr` discards has no instances.
-    fn selection(&mut self, mut scope: ScopeId, arms: &[Headed], last: Option<&Outline>) {
-        for arm in arms {
-            scope = self.header(scope, arm);
-            let body = std::slice::from_ref(&arm.body);
-            if self.unit.tokens.text(arm.keyword + 1) != "constexpr" {
-                self.block(scope, body);
-                continue;
-            }
-            match self.read(scope, arm.open + 1, expressions::integer) {
-                Ok((0, _)) => {}
-                Ok(_) => return self.block(scope, body),
-                Err(failure) => return self.give_up(arm.keyword, "which arm this takes", failure),
-            }
-        }
-        if let Some(last) = last {
-            self.block(scope, std::slice::from_ref(last));
-        }
-    }
-
-    /// Looks for templates among these tokens. Braces among them may be a lambda's body, or that of a `try`.
-    fn expressions(&mut self, scope: ScopeId, mut at: At, end: At) {
-        let tokens = self.unit.tokens;
-        while at < end {
-            if tokens.text(at) == "{" {
-                if self.names_template(at) {
-                    self.braces(scope, at);
-                }
-                at = tokens.skip(at);
-                continue;
-            }
-            if self.is_template(at) && !matches!(tokens.text(at - 1), "." | "->") {
-                self.mention(scope, at, true);
-            }
-            at += 1;
-        }
     }
 
     /// Takes note of the instance that is named at `at`. Unless it `is_in_code`, no arguments of a call follow.

@@ -288,7 +288,7 @@ pub fn redeclarations(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<[ItemId]>> {
     for other in unit.scopes.functions(scope, item.name, At::MAX) {
         let theirs = unit.item(other);
         // Two templates can differ in what a pattern does not show, so two bodies are two functions.
-        let is_same = unit.is_for_device(other)
+        let is_same = (unit.is_for_device(other) || !unit.is_for_device(id))
             && item.name != CONVERSION
             && !(theirs.body.is_some() && item.body.is_some())
             && parameter_count(&theirs) == parameter_count(&item)
