@@ -57,7 +57,7 @@ impl Build {
             let start = format!("{template}<");
             if !kernels.iter().any(|it| it.name().starts_with(&start)) {
                 eprintln!(
-                    "{file}: warning: the kernel template `{template}` was not tried, since no launch of it was found; \
+                    "{file}: warning: the kernel template `{template}` was not tried, since no instance of it is known; \
                      name an instance with `--instance \"{template}<...>\"`"
                 );
             }
