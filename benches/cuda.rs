@@ -1,16 +1,12 @@
 //! The same CUDA text through this library and, given `nvcc` and an NVIDIA device, through that.
 
-use std::process::Command;
-use std::time::Duration;
-
-use support::bench::{Result, Table, median, time};
+use support::bench::{NvccProgram, Result, Table, geometric_means, median, time};
 use symbols_runtime::{Grid, Runtime};
 
 const SOURCE: &str = include_str!("../kernels/benches/same_text.cu");
 const ROUNDS: usize = 7;
 const LAUNCHES: u32 = 20;
 
-/// In the order of the file's `main`.
 const KERNELS: [(&str, &str); 5] = [
     ("reduce", "A reduction in shared memory"),
     ("histogram", "A histogram by float atomics"),
@@ -20,16 +16,12 @@ const KERNELS: [(&str, &str); 5] = [
 ];
 
 fn main() -> Result<()> {
-    let (rt, dir) = (Runtime::new()?, tempfile::tempdir()?);
-    let (has_cuda, executable) = (support::has_cuda(rt.device()), dir.path().join("cuda"));
-    if has_cuda {
-        std::fs::write(dir.path().join("cuda.cu"), SOURCE)?;
-        let status = Command::new("nvcc")
-            .current_dir(&dir)
-            .args(["-O3", "-arch=native", "-o", "cuda", "cuda.cu"])
-            .status()?;
-        status.success().then_some(()).ok_or("nvcc failed")?;
-    }
+    let rt = Runtime::new()?;
+    let has_cuda = support::has_cuda(rt.device());
+    let names = KERNELS.map(|(name, _)| name).join(", ");
+    let of_nvcc = has_cuda
+        .then(|| NvccProgram::new(&format!("#define KERNELS {names}\n{SOURCE}")))
+        .transpose()?;
     let count: usize = if has_cuda { 1 << 24 } else { 1 << 16 };
     let (program, grid) = (
         rt.program(SOURCE).options("-x cuda").build()?,
@@ -38,18 +30,8 @@ fn main() -> Result<()> {
     let (input, out) = (rt.zeros::<f32>(count)?, rt.zeros::<f32>(count)?);
     let mut samples = KERNELS.map(|_| [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
-        let theirs = has_cuda.then(|| {
-            Command::new(&executable)
-                .args([count.to_string(), LAUNCHES.to_string()])
-                .output()
-        });
-        let printed = String::from_utf8(
-            theirs
-                .transpose()?
-                .map(|output| output.stdout)
-                .unwrap_or_default(),
-        )?;
-        let mut numbers = printed.split_whitespace().map(str::parse::<f64>);
+        let theirs = of_nvcc.as_ref().map(|it| it.run(None, count, LAUNCHES));
+        let mut theirs = theirs.transpose()?.into_iter().flatten();
         for ((name, _), [own, cuda]) in KERNELS.iter().zip(&mut samples) {
             let (fill, kernel, args) = (
                 program.kernel("fill")?,
@@ -65,11 +47,8 @@ fn main() -> Result<()> {
                 .map(f64::from)
                 .sum();
             own.push(time(LAUNCHES, || launch(&kernel), || rt.synchronize())?);
-            if has_cuda {
-                let mut next =
-                    || -> Result<f64> { Ok(numbers.next().ok_or("the CUDA program failed")??) };
-                cuda.push(Duration::from_nanos(next()? as u64));
-                let expected = next()?;
+            if let Some((time, expected)) = theirs.next() {
+                cuda.push(time);
                 ((sum / expected - 1.0).abs() < 1e-4)
                     .then_some(())
                     .ok_or(format!("{name} gives {sum}, and not {expected}"))?;
@@ -92,16 +71,10 @@ fn main() -> Result<()> {
         .iter()
         .zip(times)
         .for_each(|((_, work), times)| table.times(work, "nvcc", times, Some(1.2)));
-    let mean = |side: usize| {
-        times
-            .iter()
-            .map(|it| it[side].as_secs_f64().powf(1.0 / times.len() as f64))
-            .product()
-    };
     table.times(
         "Geometric mean",
         "nvcc",
-        [0, 1].map(|side| Duration::from_secs_f64(mean(side))),
+        geometric_means(&times),
         Some(1.05),
     );
     Ok(())

@@ -12,6 +12,7 @@ pages! {
     c: "../docs/c.md",
     cuda: "../docs/cuda.md",
     cuda_library: "../docs/cuda-library.md",
+    debugging: "../docs/debugging.md",
     freezing: "../docs/freezing.md",
     libraries: "../docs/libraries.md",
     snapshots: "../docs/snapshots.md",

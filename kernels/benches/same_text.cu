@@ -1,5 +1,5 @@
-// Kernels that both nvcc and this library compile, for benches/cuda.rs. Each takes the same arguments, and leaves its
-// result in the first CHECKED elements of `out`.
+// Kernels that both nvcc and this library compile, for benches/cuda.rs and benches/checks.rs. Each takes the same
+// arguments, and leaves its result in the first CHECKED elements of `out`.
 
 constexpr int THREADS = 256, CHECKED = 256, BODIES = 256, TILE = 16;
 
@@ -84,12 +84,13 @@ __global__ void multiply(const float *__restrict__ in, float *out, int n) {
 #include <cstdlib>
 #include <numeric>
 
-// Takes the number of elements and of launches. Prints each kernel's nanoseconds a launch, and the sum of its result.
+// The benchmark defines KERNELS. This takes the number of elements and of launches. It prints each kernel's
+// nanoseconds a launch, and the sum of its result.
 int main(int, char **arguments) {
     int n = atoi(arguments[1]), launches = atoi(arguments[2]);
     float *in, *out, result[CHECKED];
     if (cudaMalloc(&in, n * sizeof(float)) || cudaMalloc(&out, n * sizeof(float))) return 1;
-    for (auto kernel : { reduce, histogram, attract, evaluate, multiply }) {
+    for (auto kernel : { KERNELS }) {
         fill<<<n / THREADS, THREADS>>>(in, out, n);
         kernel<<<n / THREADS, THREADS>>>(in, out, n);
         cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);

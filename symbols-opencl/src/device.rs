@@ -1,7 +1,7 @@
 //! What a device says of itself under the layer: that it has program-scope variables, and Intel's calls to reach them.
 
 use opencl_sys::*;
-use symbols_runtime::__layer::Compiler;
+use symbols_runtime::__layer::{Compiler, is_checking_all};
 use symbols_source::limits::INITIALIZED_BYTES;
 
 use crate::driver::{Answer, Raw, forward, get, list, text};
@@ -72,7 +72,11 @@ pub unsafe fn info(device: Raw, name: cl_uint, answer: Answer) -> Result {
                 names if names.split(' ').any(|it| it == EXTENSION) => answer.text(&names),
                 names => answer.text(&format!("{} {EXTENSION}", names.trim_end())),
             },
-            CL_DRIVER_VERSION => answer.text(&(text(own()?) + VERSION_SUFFIX)),
+            CL_DRIVER_VERSION => {
+                // A cache must not give an unchecked binary to a process that asks for checks.
+                let mode = if is_checking_all() { " checked" } else { "" };
+                answer.text(&(text(own()?) + VERSION_SUFFIX + mode))
+            }
             _ => answer.value(most_variable_bytes(device)?),
         }
     }

@@ -12,7 +12,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use opencl_sys::*;
 use parking_lot::Mutex;
-use symbols_source::fault::{RECORD_BYTES, Site, describe};
+use symbols_source::fault::RECORD_BYTES;
 
 use crate::driver::{Id, Owned, Raw, call, get};
 use crate::error::{Error, Result, is_nested};
@@ -66,19 +66,15 @@ impl Check {
     /// The message of the fault of a launch that has ended, if it had one.
     fn finish(self) -> Option<(String, Owned)> {
         events::wait(&self.read);
-        let site = |message: &String| Site {
-            message: message.clone(),
-            location: None,
-        };
         if self.bytes.iter().all(|&byte| byte == 0) {
             self.pool.lock().push(self.record);
             return None;
         }
-        let sites: Vec<_> = self.plan.fault_sites.iter().map(site).collect();
-        Some((
-            describe(&self.plan.title, &sites, &self.bytes)?,
-            self.launch,
-        ))
+        let message = self
+            .plan
+            .fault_legend
+            .describe(&self.plan.title, &self.bytes)?;
+        Some((message, self.launch))
     }
 }
 

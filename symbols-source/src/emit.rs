@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use crate::literal::quote;
 use crate::names::n;
-use crate::sources::Pos;
+use crate::sources::{Pos, Sources};
 use crate::syntax::{At, Span, Text};
 use crate::token::{Kind, Spacing, would_join};
 
@@ -104,6 +105,13 @@ pub struct Output {
     line_start: usize,
     indent: usize,
     last: Kind,
+    /// The user's files, if each line is to say where in them it came from.
+    sources: Option<Sources>,
+}
+
+/// The same text with its `#line`s made comments, so that a driver's messages are about its own lines. It has the same offsets.
+pub fn without_line_directives(text: &str) -> String {
+    text.replace("\n#line ", "\n//ine ")
 }
 
 impl Output {
@@ -114,7 +122,22 @@ impl Output {
             marks: Vec::new(),
             indent: 0,
             last: Kind::End,
+            sources: None,
         }
+    }
+
+    /// Puts a `#line` before each line from here on, for debuggers. Each is complete, since a variant leaves lines out.
+    pub fn number_lines(&mut self, sources: &Sources) {
+        self.sources = Some(sources.clone());
+    }
+
+    fn line_directive(&self, pos: Pos) -> Option<String> {
+        let file = self.sources.as_ref()?.file_of(pos)?;
+        Some(format!(
+            "#line {} {}\n",
+            file.line(pos),
+            quote(file.source.name())
+        ))
     }
 
     /// Writes the directives that come just before the token at `at`.
@@ -227,6 +250,10 @@ impl Output {
             return;
         }
         if self.text.len() == self.line_start {
+            if let Some(directive) = self.line_directive(pos) {
+                self.text.push_str(&directive);
+                self.line_start = self.text.len();
+            }
             self.text
                 .extend(std::iter::repeat_n("  ", self.indent.min(16)));
         } else if spacing != Spacing::None || would_join(self.last, &self.text, text) {
@@ -238,7 +265,16 @@ impl Output {
                 pos,
             });
         }
-        self.text.push_str(text);
+        // An edit can have lines of its own, as for a pragma.
+        if self.sources.is_some()
+            && text.contains('\n')
+            && let Some(directive) = self.line_directive(pos)
+        {
+            self.text
+                .push_str(&text.replace('\n', &format!("\n{directive}")));
+        } else {
+            self.text.push_str(text);
+        }
         self.last = kind;
     }
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use crate::catalog::Slot;
-use crate::fault::Site;
+use crate::fault::Legend;
 use crate::freeze::Freezable;
 use crate::layout::{ImageAccess, Qualified};
 use crate::pointer::REGIONS;
@@ -43,8 +43,8 @@ pub struct KernelPlan {
     pub uses: Vec<SlotUse>,
     /// What it does with stored pointers, if it has [`Hidden::Regions`].
     pub pointers: Option<PointerUse>,
-    /// What the number in its record of faults stands for, if it has [`Hidden::Fault`].
-    pub fault_sites: Option<Arc<[Site]>>,
+    /// What the numbers in its record of faults stand for, if it has [`Hidden::Fault`].
+    pub fault_legend: Option<Arc<Legend>>,
     /// What it has compiled in.
     pub frozen: Vec<Freezable>,
     /// What [`Options::FREEZE`](crate::Options::FREEZE) would add to that.
@@ -131,6 +131,12 @@ pub enum Hidden {
     GroupStopped,
     /// A helper's pointer to its work-item's `_Thread_local` variables.
     ThreadLocals,
+    /// The pointer to the launch's [table of extents](crate::extents).
+    Extents,
+    /// A helper's pointer to the starts and sizes that its work-item checks pointers against.
+    Bounds,
+    /// The site of the user's call, which a function of the library's reports its failed checks at.
+    Caller,
 }
 
 impl Hidden {
@@ -138,7 +144,7 @@ impl Hidden {
     pub(crate) fn is_kernels_own(self) -> bool {
         matches!(
             self,
-            Self::Stopped | Self::GroupStopped | Self::ThreadLocals
+            Self::Stopped | Self::GroupStopped | Self::ThreadLocals | Self::Bounds
         )
     }
 
@@ -156,6 +162,7 @@ impl Hidden {
         match self {
             Self::Struct | Self::Variables | Self::Regions => None,
             Self::Fault | Self::Stopped | Self::GroupStopped | Self::ThreadLocals => None,
+            Self::Extents | Self::Bounds | Self::Caller => None,
             Self::Pointer(slot)
             | Self::Length(slot)
             | Self::Image(slot, _)

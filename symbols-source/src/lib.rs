@@ -19,6 +19,7 @@ mod device;
 mod diagnostic;
 mod directory;
 mod emit;
+pub mod extents;
 pub mod fault;
 mod freeze;
 mod header;
@@ -59,6 +60,7 @@ pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
 pub use crate::directory::{Directory, without_arguments};
+pub use crate::emit::without_line_directives;
 pub use crate::freeze::{Decision, Freezable, Template};
 pub use crate::header::header;
 pub use crate::launch::{

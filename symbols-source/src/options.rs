@@ -15,7 +15,8 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 6] = [
+const OWN_OPTIONS: [&str; 7] = [
+    Options::CHECK,
     Options::FREEZE,
     Options::GLOBAL_CONSTANTS,
     Options::KEEP_CONSTANTS,
@@ -90,6 +91,10 @@ pub struct Options {
 }
 
 impl Options {
+    /// Checks each access to memory.
+    pub const CHECK: &str = "-symbols-check";
+    /// Has the driver keep what a debugger needs, and tells it the user's files and lines.
+    pub const DEBUG: &str = "-g";
     /// Lets the library pick symbols whose values are compiled in.
     pub const FREEZE: &str = "-symbols-freeze";
     /// Moves the `constant` address space to global memory, however small the tables are.

@@ -24,6 +24,8 @@ pub struct Source {
     pub(crate) text: Arc<String>,
     /// For a main file: where its headers are, if not in the file system.
     pub(crate) disk: Option<Arc<dyn Disk>>,
+    /// Whether it is one of the library's own headers or units.
+    pub(crate) is_standard: bool,
 }
 
 /// The language that a unit is written in.
@@ -82,6 +84,7 @@ impl Source {
             name: name.to_owned(),
             path: None,
             disk: None,
+            is_standard: false,
             text: Arc::new(with_unix_lines(text.to_owned())),
         }
     }
@@ -98,6 +101,7 @@ impl Source {
             name: name.to_owned(),
             path: None,
             disk: None,
+            is_standard: false,
             text: Arc::new(with_unix_lines(text)),
         }
     }
@@ -199,7 +203,7 @@ impl File {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sources {
     files: Vec<Rc<File>>,
     size_bytes: usize,
@@ -240,8 +244,19 @@ impl Sources {
         self.files[0].written_offset(pos)
     }
 
+    pub fn file_of(&self, pos: Pos) -> Option<&File> {
+        let earlier = &self.files[..self.files.partition_point(|file| file.start.0 <= pos.0)];
+        earlier.last().map(Rc::as_ref)
+    }
+
+    /// Whether a position is in one of the library's own files.
+    pub fn is_standard(&self, pos: Pos) -> bool {
+        self.file_of(pos)
+            .is_some_and(|file| file.source.is_standard)
+    }
+
     pub fn locate(&self, pos: Pos) -> Option<Location> {
-        let file = self.files[..self.files.partition_point(|file| file.start.0 <= pos.0)].last()?;
+        let file = self.file_of(pos)?;
         let line = file.line(pos);
         let line_start = file.line_starts()[line - 1] as usize;
         let text = file.source.text[line_start..].split('\n').next()?;

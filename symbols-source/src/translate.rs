@@ -1,16 +1,14 @@
 //! Runs the phases in order.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::catalog::{Catalog, Slot};
 use crate::check::Environment;
 use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
-use crate::fault::Site;
 use crate::freeze::Template;
-use crate::launch::{Hidden, KernelPlan, LaunchBounds, ProgramSlot};
+use crate::launch::{KernelPlan, LaunchBounds, ProgramSlot};
 use crate::layout::StructSet;
 use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
@@ -201,11 +199,11 @@ fn translate_once(
             initializer,
             ..
         },
-    ) = plan_and_lower(input, driver)
+    ) = plan_and_lower(input, &sources, driver)
         .inspect_err(|_| *macros = driver_macros(&module))
         .map_err(|faults| errors(faults, &sources))?;
-    let template = lower_template(input, &plan).map_err(|faults| errors(faults, &sources))?;
-    add_fault_sites(&mut plan, &module, &sources);
+    let template =
+        lower_template(input, &sources, &plan).map_err(|faults| errors(faults, &sources))?;
     add_surface_formats(&mut plan.kernels, &surfaces);
     add_bounds(&mut plan.kernels, bounds, options.nvcc().most_registers);
 
@@ -325,20 +323,6 @@ fn add_bounds(
     }
 }
 
-/// Tells each kernel that can fault what the numbers in its record stand for.
-fn add_fault_sites(plan: &mut Plan<'_>, module: &Module, sources: &Sources) {
-    let sites = plan.faults.sites.iter().map(|(&call, site)| Site {
-        message: site.message.clone(),
-        location: sources.locate(module.text.pos(module[call].span.start)),
-    });
-    let sites: Arc<[Site]> = sites.collect();
-    for kernel in &mut plan.kernels {
-        if kernel.hidden.contains(&Hidden::Fault) {
-            kernel.fault_sites = Some(sites.clone());
-        }
-    }
-}
-
 fn driver_macros(module: &Module) -> Vec<Question> {
     let words = module
         .expressions
@@ -353,13 +337,14 @@ fn driver_macros(module: &Module) -> Vec<Question> {
 
 fn plan_and_lower<'a>(
     input: Input<'a>,
+    sources: &Sources,
     driver: &dyn Driver,
 ) -> Result<(Plan<'a>, Lowered), Vec<Fault>> {
     let attempt = |lifting| {
-        let plan = plan(input, lifting, &|fraction| {
+        let plan = plan(input, sources, lifting, &|fraction| {
             driver.progress(Stage::Tables, fraction)
         })?;
-        lower(input, &plan).map(|lowered| (plan, lowered))
+        lower(input, sources, &plan).map(|lowered| (plan, lowered))
     };
     match choose_lifting(input, true) {
         Ok(lifting)

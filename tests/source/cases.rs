@@ -8,12 +8,14 @@ use std::process::Command;
 use support::case::{C_CALLER, Case};
 use support::harness::{Trial, trial};
 use support::{
-    MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip, skip_on,
+    CHECKED, MODES, Quirk, assert_error, in_child_process, kernel_path, launch, runtime, skip,
+    skip_on,
 };
 use symbols_runtime::{ErrorKind, Grid, ProgramBuilder};
 
 const BUFFER_LENGTH: usize = 64;
 const MOST_INTERPRETED_ITEMS: usize = 4096;
+const CASES_PER_CHECKED: usize = 40;
 
 fn check(case: &Case, mode_options: &str) {
     case.allow_only(&[
@@ -200,10 +202,11 @@ pub fn trials() -> Vec<Trial> {
             let name = format!("{}::{group}::{}::on_the_host", module_path!(), case.name());
             trials.push(trial(name, move || check_on_the_host(&case)));
         }
-        for (case, mode) in cases
+        let in_modes = cases
             .iter()
-            .flat_map(|case| MODES.map(|mode| (case.clone(), mode)))
-        {
+            .flat_map(|case| MODES.map(|mode| (case.clone(), mode)));
+        let sample = cases.iter().step_by(CASES_PER_CHECKED);
+        for (case, mode) in in_modes.chain(sample.map(|case| (case.clone(), CHECKED))) {
             let name = format!(
                 "{}::{group}::{}::{}",
                 module_path!(),

@@ -5,6 +5,7 @@ extern crate test_attribute;
 
 mod cases;
 mod cuda;
+mod debuggers;
 mod diagnostics;
 mod encodings;
 mod globals;

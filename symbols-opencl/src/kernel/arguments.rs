@@ -187,7 +187,10 @@ pub unsafe fn set_execution_info(
     // SAFETY: the arguments are the application's.
     let set = |kernel| unsafe { call!(clSetKernelExecInfo(kernel, name, size_bytes, value)) };
     match KERNELS.get(handle) {
-        Some(kernel) => kernel.twins().try_for_each(|twin| set(twin.handle.raw())),
+        Some(kernel) => {
+            kernel.has_indirect_memory.store(true, Ordering::Relaxed);
+            kernel.twins().try_for_each(|twin| set(twin.handle.raw()))
+        }
         None => set(handle),
     }
 }

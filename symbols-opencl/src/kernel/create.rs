@@ -3,6 +3,7 @@
 use std::ffi::c_char;
 use std::ptr::null_mut;
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use opencl_sys::*;
 use parking_lot::ReentrantMutex;
@@ -15,6 +16,7 @@ use crate::program::{Code, Executable, Forms, KernelPlan, Program};
 /// Gathers the driver's kernels while one of the application's is being made.
 #[derive(Default)]
 struct Assembly {
+    has_indirect_memory: bool,
     twins: Vec<Owned>,
     devices: Vec<OnDevice>,
 }
@@ -84,6 +86,7 @@ impl Assembly {
         let kernel = Kernel {
             devices: self.devices,
             given: given.into_iter().map(GivenCell::new).collect(),
+            has_indirect_memory: self.has_indirect_memory.into(),
             _twins: self.twins,
             program,
         };
@@ -192,7 +195,10 @@ pub unsafe fn clone(handle: Raw) -> Result<Raw> {
         return unsafe { create!(clCloneKernel(handle)) };
     };
     let given: Vec<_> = kernel.given.iter().map(GivenCell::get).collect();
-    let mut assembly = Assembly::default();
+    let mut assembly = Assembly {
+        has_indirect_memory: kernel.has_indirect_memory.load(Ordering::Relaxed),
+        ..Assembly::default()
+    };
     for device in &kernel.devices {
         let executable = device.executable.clone();
         let mut duplicate = |twin| assembly.duplicate(&executable, twin, &given);

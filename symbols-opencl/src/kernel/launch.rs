@@ -1,17 +1,21 @@
 //! Launches.
 
-use opencl_sys::*;
+use std::sync::atomic::Ordering;
 
-use super::{Given, KERNELS, Kernel, OnDevice, Range, Twin};
+use opencl_sys::*;
+use symbols_source::extents::Extent;
+
+use super::{Given, GivenCell, KERNELS, Kernel, OnDevice, Range, Twin};
 use crate::driver::{Id, Raw, call, get};
 use crate::error::{Result, fail};
-use crate::program::KernelPlan;
-use crate::store::Launch;
+use crate::program::{Argument, KernelPlan};
+use crate::store::{Launch, Reach, extent_of};
 
 impl Twin {
-    fn launch(&self, queue: Raw) -> Launch<'_> {
+    fn launch<'a>(&'a self, queue: Raw, reach: &'a Reach) -> Launch<'a> {
         Launch {
             queue,
+            reach,
             kernel: self.handle,
             plan: &self.plan,
             version: &self.version,
@@ -43,6 +47,24 @@ impl Kernel {
                 "the kernel's program has not been built for the queue's device"
             ),
         }
+    }
+
+    /// The memory that the arguments lead into, if the kernel is a checked one.
+    unsafe fn reach(&self, device: &OnDevice) -> Result<Reach> {
+        if !device.plain.plan.hidden.contains(&Argument::Extents) {
+            return Ok(Reach::default());
+        }
+        let extent = |given: &GivenCell| match given.get() {
+            // SAFETY: the application must keep a kernel's arguments alive until it has enqueued the kernel.
+            Given::Buffer(buffer) => unsafe { extent_of(buffer) },
+            Given::Local { size_bytes } => Ok(Extent::of(size_bytes)),
+            Given::Address => Ok(Extent::UNKNOWN),
+            Given::NullBuffer | Given::Other => Ok(Extent::default()),
+        };
+        Ok(Reach {
+            parameters: self.given.iter().map(extent).collect::<Result<_>>()?,
+            is_open: self.has_indirect_memory.load(Ordering::Relaxed),
+        })
     }
 
     /// The buffers among the arguments that the kernel may store a pointer to.
@@ -95,13 +117,21 @@ unsafe fn launch(
         return enqueue(device.plain.handle.raw(), event);
     }
     let stored = kernel.stored_buffers(device)?;
-    let copying = device.copying.as_ref().map(|twin| twin.launch(queue));
+    // SAFETY: the application must keep a kernel's arguments alive until it has enqueued the kernel.
+    let reach = unsafe { kernel.reach(device) }?;
+    let copying = device
+        .copying
+        .as_ref()
+        .map(|twin| twin.launch(queue, &reach));
     // SAFETY: the application must keep a kernel's arguments alive until it has enqueued the kernel.
     unsafe {
-        device
-            .executable
-            .store
-            .launch(device.plain.launch(queue), copying, &stored, event, enqueue)
+        device.executable.store.launch(
+            device.plain.launch(queue, &reach),
+            copying,
+            &stored,
+            event,
+            enqueue,
+        )
     }
 }
 
@@ -170,7 +200,7 @@ pub unsafe fn record(
         _ => fail!(
             CL_INVALID_OPERATION,
             "a command buffer cannot take the kernel `{}`: it follows stored pointers, uses a symbol that is bound to an \
-             object, has an `assert`, or was built for several devices",
+             object, has an `assert` or checks, or was built for several devices",
             kernel.plan().title
         ),
     }

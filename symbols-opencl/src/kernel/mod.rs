@@ -12,7 +12,7 @@ mod limits;
 
 use std::cell::Cell;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use opencl_sys::*;
 use parking_lot::ReentrantMutex;
@@ -36,6 +36,8 @@ struct Kernel {
     devices: Vec<OnDevice>,
     /// What each of the application's arguments has been given.
     given: Vec<GivenCell>,
+    /// Whether the application has named further memory that the kernel uses, as it must for pointers in shared memory.
+    has_indirect_memory: AtomicBool,
     /// The references to all twins but the first, whose references are the application's.
     _twins: Vec<Owned>,
     program: Attachment,

@@ -10,6 +10,7 @@ mod code;
 mod compile;
 mod executable;
 mod info;
+mod legend;
 mod link;
 mod need;
 mod plan;

@@ -6,7 +6,7 @@
 //! assumption does no harm there: the driver refuses whatever needs translating, and the unit is then read exactly.
 //! From OpenCL C 2.0 on a driver may accept a variable that it cannot keep, so nothing is assumed.
 
-use symbols_runtime::__layer::Compiler;
+use symbols_runtime::__layer::{Compiler, is_checking_all};
 use symbols_runtime::Device;
 use symbols_source::{Catalog, Driver, DriverMacros, Host, Preferred, Probe, Request, Survey};
 
@@ -14,10 +14,11 @@ use super::unit::{OWN_MACROS, Unit};
 use crate::driver::Id;
 use crate::error::Result;
 
-/// Whether the environment asks for every program to be translated.
+/// Whether the environment asks for every program to be translated, as checking them takes.
 pub fn is_forced() -> bool {
-    std::env::var_os("SYMBOLS_FORCE_TRANSLATION")
-        .is_some_and(|value| !value.is_empty() && value != "0")
+    is_checking_all()
+        || std::env::var_os("SYMBOLS_FORCE_TRANSLATION")
+            .is_some_and(|value| !value.is_empty() && value != "0")
 }
 
 /// A driver that is asked only what cannot be assumed.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use opencl_sys::*;
 use serde::{Deserialize, Serialize};
-use symbols_source::fault::Site;
+use symbols_source::fault::Legend;
 use symbols_source::layout::{Space, Type};
 use symbols_source::{Hidden, ProgramSlot, Storage, Translation, as_written};
 
@@ -95,8 +95,9 @@ pub struct KernelPlan {
     pub may_store: bool,
     /// Whether it can leave a pointer where the symbols' types do not show one.
     pub exports_pointers: bool,
-    /// What each number in its record of faults stands for, with the place in the source.
-    pub fault_sites: Vec<String>,
+    /// What the numbers in its record of faults stand for.
+    #[serde(with = "super::legend")]
+    pub fault_legend: Arc<Legend>,
 }
 
 /// A parameter as the source declares it.
@@ -144,6 +145,8 @@ pub enum Argument {
     Copy(usize),
     /// The launch's record of faults.
     Fault,
+    /// The table that tells a checked kernel how much memory it may use.
+    Extents,
 }
 
 impl Argument {
@@ -301,7 +304,10 @@ impl KernelPlan {
                 Hidden::Length(slot) => Argument::Length(slot),
                 Hidden::Value(slot) => Argument::Copy(slot),
                 Hidden::Fault => Argument::Fault,
+                Hidden::Extents => Argument::Extents,
                 Hidden::Struct
+                | Hidden::Bounds
+                | Hidden::Caller
                 | Hidden::Table(_)
                 | Hidden::Stopped
                 | Hidden::GroupStopped
@@ -332,12 +338,7 @@ impl KernelPlan {
                     .parameters
                     .iter()
                     .any(|it| leads_to_pointers(&it.ty.ty)),
-            fault_sites: kernel
-                .fault_sites
-                .iter()
-                .flat_map(|it| it.iter())
-                .map(Site::to_string)
-                .collect(),
+            fault_legend: kernel.fault_legend.clone().unwrap_or_default(),
             stored_symbols: pointers.stored_slots,
             stored_parameters: pointers.stored_parameters,
             title,

@@ -11,7 +11,7 @@ use symbols_source::fault::RECORD_BYTES;
 use symbols_source::pointer::REGIONS;
 
 use super::regions::exhausted;
-use super::{State, Store, Watched, allocate, write};
+use super::{Reach, State, Store, Watched, allocate, write};
 use crate::driver::{Id, Kind, Owned, Raw, call, get};
 use crate::error::{Result, fail};
 use crate::program::{Argument, Home, KernelPlan};
@@ -23,13 +23,14 @@ pub struct Launch<'a> {
     pub kernel: Id,
     pub queue: Raw,
     pub plan: &'a Arc<KernelPlan>,
+    pub reach: &'a Reach,
     /// The version of the store that its hidden arguments were last set from. The lock keeps other threads
     /// from setting them again before the launch is enqueued.
     pub version: &'a ReentrantMutex<Cell<u64>>,
 }
 
 /// Sets an argument to a value or a handle. The kernel must be alive, and its parameter must be of that kind.
-unsafe fn set<T: ?Sized>(kernel: Id, index: usize, value: &T) -> Result {
+pub(super) unsafe fn set<T: ?Sized>(kernel: Id, index: usize, value: &T) -> Result {
     let start = std::ptr::from_ref(value).cast();
     // SAFETY: the caller's promise.
     unsafe {
@@ -43,7 +44,7 @@ unsafe fn set<T: ?Sized>(kernel: Id, index: usize, value: &T) -> Result {
 }
 
 /// Each hidden argument, with its position among all of the kernel's.
-fn positions(plan: &KernelPlan) -> impl Iterator<Item = (usize, Argument)> {
+pub(super) fn positions(plan: &KernelPlan) -> impl Iterator<Item = (usize, Argument)> {
     plan.hidden
         .iter()
         .scan(plan.parameters.len(), |next, &argument| {
@@ -58,7 +59,7 @@ fn positions(plan: &KernelPlan) -> impl Iterator<Item = (usize, Argument)> {
 }
 
 impl Store {
-    fn fixed_buffer(&self, argument: Argument) -> Option<Id> {
+    pub(super) fn fixed_buffer(&self, argument: Argument) -> Option<Id> {
         match argument {
             Argument::Shared => Some(self.shared.id()),
             Argument::Own(slot) => self.own[slot].as_ref().map(Owned::id),
@@ -189,6 +190,8 @@ impl Store {
         }
         let follows_pointers = launch.plan.hidden.contains(&Argument::Regions);
         let regions_given = follows_pointers.then_some(state.regions.given);
+        // SAFETY: the kernel is alive.
+        let _table = unsafe { self.give_extents(&mut state, launch) }?;
         drop(state);
         let is_sampler = |&argument: &Argument| matches!(argument, Argument::Bound(slot) if matches!(self.plan.symbols[slot].home, Home::Sampler));
         let is_watched = follows_pointers || launch.plan.hidden.iter().any(is_sampler);
@@ -261,7 +264,7 @@ impl Store {
         // SAFETY: each parameter is of the kind that it is given here.
         unsafe {
             match argument {
-                Argument::Shared | Argument::Own(_) | Argument::Fault => Ok(()),
+                Argument::Shared | Argument::Own(_) | Argument::Fault | Argument::Extents => Ok(()),
                 Argument::Bound(slot) => set(kernel, index, &bound(slot)?.0),
                 Argument::Length(slot) => set(kernel, index, &bound(slot)?.1),
                 Argument::Copy(slot) => match self.place(slot) {

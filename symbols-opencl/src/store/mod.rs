@@ -7,6 +7,7 @@
 mod arguments;
 mod binding;
 mod copies;
+mod extents;
 mod regions;
 
 use std::ffi::c_void;
@@ -16,10 +17,12 @@ use std::sync::atomic::AtomicBool;
 
 use opencl_sys::*;
 use parking_lot::{Mutex, RwLock};
+use rustc_hash::FxHashMap;
 use symbols_runtime::__layer::Profile;
 
 pub use self::arguments::Launch;
 use self::copies::Copies;
+pub use self::extents::{Reach, extent_of};
 use self::regions::Regions;
 use crate::driver::{Id, Kind, Owned, Raw, call, create};
 use crate::error::{Error, Result};
@@ -55,6 +58,8 @@ struct State {
     copies: Copies,
     /// The launches that may not have ended, of kernels that follow pointers or take a sampler from here.
     launches: Vec<Watched>,
+    /// The tables of extents that checked kernels have lately been given, each with the buffer that holds it.
+    tables: FxHashMap<Vec<u8>, Owned>,
     /// For the layer's own reads and writes, which must not wait for the application's commands.
     queue: Option<Owned>,
 }
@@ -197,6 +202,7 @@ impl Store {
                 regions: Regions::default(),
                 copies: Copies::default(),
                 launches: Vec::new(),
+                tables: FxHashMap::default(),
                 queue: None,
             }),
             plan,

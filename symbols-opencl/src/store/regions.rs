@@ -8,6 +8,8 @@
 //! a look at the symbols themselves has found no pointer into it. If the program can also put pointers into the
 //! application's buffers, where the layer cannot look, the application must have released the buffer too.
 
+use std::ops::Range;
+
 use opencl_sys::*;
 use symbols_source::pointer::{REGIONS, Stored};
 
@@ -66,6 +68,14 @@ impl Regions {
                 region.buffer.id(),
                 start_of(number).extent(region.size_bytes),
             ))
+        })
+    }
+
+    /// The stored addresses of each region's bytes.
+    pub fn addresses(&self) -> impl Iterator<Item = Range<u64>> {
+        self.all.iter().enumerate().filter_map(|(number, region)| {
+            let start = start_of(number).bits();
+            Some(start..start + region.as_ref()?.size_bytes as u64)
         })
     }
 

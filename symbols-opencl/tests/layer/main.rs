@@ -164,7 +164,7 @@ fn main() -> std::process::ExitCode {
         the_example_checks_itself
     ));
     for file in [
-        "copies", "handles", "limits", "linking", "objects", "sources",
+        "checks", "copies", "handles", "limits", "linking", "objects", "sources",
     ] {
         trials.extend(cases(file, folder.path()));
     }

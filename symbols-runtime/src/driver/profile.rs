@@ -55,6 +55,10 @@ pub struct Profile {
     pub mishandles_called_kernels: bool,
     /// It does not know `-cl-uniform-work-group-size`, and has no groups of unequal sizes.
     pub refuses_uniform_option: bool,
+    /// It does not know `-g`.
+    pub refuses_debug_option: bool,
+    /// It loses a kernel's lines when it inlines the kernel into its loops over a group, as it does if it optimises.
+    pub loses_inlined_lines: bool,
     /// Work-items that leave the code after a conditional barrier by different branches all go the way of the first.
     pub misjoins_branches: bool,
     /// It can hang, or compute wrong values, in a helper that has a barrier and is not inlined.
@@ -140,6 +144,8 @@ impl Profile {
         shares_local_variables: false,
         mishandles_called_kernels: false,
         refuses_uniform_option: false,
+        refuses_debug_option: false,
+        loses_inlined_lines: false,
         misjoins_branches: false,
         miscompiles_called_barriers: false,
         assumes_strict_aliasing: true,
@@ -230,11 +236,13 @@ impl Profile {
                 aborts_on_constant_bytes: true,
                 misinitializes_nulls: true,
                 counts_local_twice: true,
+                refuses_debug_option: true,
                 ..Self::UNKNOWN
             },
             "Oclgrind" => Self {
                 miscompiles_when_optimizing: true,
                 is_single_threaded: true,
+                refuses_debug_option: true,
                 abandons_generic_pointers: true,
                 mishandles_called_kernels: true,
                 accepts_null_buffers: true,
@@ -261,6 +269,7 @@ impl Profile {
                 misfolds_maxima: is_pocl_from(7, platform_version),
                 reloads_after_barriers: is_pocl_from(7, platform_version),
                 stacks_private_arrays: true,
+                loses_inlined_lines: !is_pocl_from(7, platform_version),
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::kernel::*;
 use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
+use symbols_source::Options;
 
 use super::call::{call, create, number, query, sizes, text};
 use super::context::{Context, Mem};
@@ -94,10 +95,14 @@ impl Context {
 
     fn with_own_options(&self, options: &str) -> String {
         let profile = &self.device.profile;
-        let mut all = options.to_owned();
+        let is_known = |word: &&str| *word != Options::DEBUG || !profile.refuses_debug_option;
+        let mut all = Vec::from_iter(options.split(' ').filter(is_known)).join(" ");
         if profile.miscompiles_when_optimizing {
             // What is forced inline then gets calls that Oclgrind lacks, so the attribute becomes one that does nothing.
             all += " -cl-opt-disable -Dalways_inline=__unused__ -D__always_inline__=__unused__";
+        }
+        if profile.loses_inlined_lines && options.split(' ').any(|word| word == Options::DEBUG) {
+            all += " -cl-opt-disable";
         }
         if profile.reloads_after_barriers {
             all = format!("{all} {CACHE_KEY_OPTION}");

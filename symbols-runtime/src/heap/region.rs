@@ -186,6 +186,10 @@ impl Region {
         }
     }
 
+    pub fn allocations(&self) -> impl Iterator<Item = Arc<Allocation>> {
+        self.members.values().filter_map(Weak::upgrade)
+    }
+
     /// The allocation that has this byte or ends at it, and the byte's offset in that.
     pub fn find(&self, offset_bytes: usize) -> Option<(Arc<Allocation>, usize)> {
         let (start_bytes, member) = self.members.range(..=offset_bytes).next_back()?;

@@ -123,6 +123,11 @@ impl Regions {
         Some((memory, extent))
     }
 
+    /// The live allocations that have a place.
+    pub fn allocations(&self) -> impl Iterator<Item = Arc<Allocation>> {
+        self.all.iter().flat_map(Region::allocations)
+    }
+
     /// The live allocation that a stored pointer leads to, and the offset in that.
     pub fn find(&self, bits: u64) -> Option<(Arc<Allocation>, usize)> {
         let Stored {

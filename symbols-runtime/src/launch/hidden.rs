@@ -6,6 +6,7 @@ use std::sync::Arc;
 use symbols_source::layout::Type;
 use symbols_source::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 
+use super::extents::{live_addresses, set_extents};
 use super::parameters::FIRST_USER_ARGUMENT;
 use super::pointers::{Follower, foreign, set_absent};
 use crate::driver::NdRange;
@@ -22,6 +23,8 @@ pub struct HiddenArguments {
     pub follower: Option<Follower>,
     /// The index of the record of faults, and what it takes to read that.
     faults: Option<(usize, Arc<FaultSites>)>,
+    /// The index of the table of extents, in a checked build.
+    extents: Option<usize>,
     /// Keeps the program's own symbols.
     _globals: Arc<Globals>,
 }
@@ -81,6 +84,7 @@ impl HiddenArguments {
             trailing: Vec::new(),
             follower: None,
             faults: None,
+            extents: None,
             _globals: globals.clone(),
         };
         let mut next = FIRST_USER_ARGUMENT + plan.parameters.len();
@@ -94,10 +98,14 @@ impl HiddenArguments {
                     .map(|used| Follower::new(index, used, globals));
                 continue;
             }
-            if let (Hidden::Fault, Some(sites)) = (hidden, &plan.fault_sites) {
+            if let (Hidden::Fault, Some(legend)) = (hidden, &plan.fault_legend) {
                 let kernel = symbols_source::as_written(&plan.name);
-                let sites = sites.clone();
-                arguments.faults = Some((index, Arc::new(FaultSites { kernel, sites })));
+                let legend = legend.clone();
+                arguments.faults = Some((index, Arc::new(FaultSites { kernel, legend })));
+                continue;
+            }
+            if hidden == Hidden::Extents {
+                arguments.extents = Some(index);
                 continue;
             }
             let Some(number) = hidden.slot() else {
@@ -165,8 +173,12 @@ impl HiddenArguments {
             .try_for_each(|argument| argument.set(storage, lane, bindings))?;
         self.follower
             .iter()
-            .try_for_each(|follower| follower.set(storage, lane, bindings))
-            .map(|()| Setting::Done)
+            .try_for_each(|follower| follower.set(storage, lane, bindings))?;
+        if let Some(index) = self.extents {
+            let live = self.follower.as_ref().map(|_| live_addresses(storage));
+            set_extents(index, live.unwrap_or_default(), lane, bindings)?;
+        }
+        Ok(Setting::Done)
     }
 
     /// Has `launch` send the kernel once [`set`](Self::set) is done, and reads its record of faults if it has one.

@@ -4,6 +4,7 @@ mod args;
 mod by_hand;
 mod check;
 mod code;
+mod extents;
 mod frozen;
 mod grid;
 mod groups;

@@ -4,6 +4,7 @@ use std::any::TypeId;
 use std::ops::Range;
 use std::sync::Arc;
 
+use symbols_source::extents::Extent;
 use symbols_source::layout::{Dimensions, ImageAccess, Space, Type};
 use symbols_source::{Options, Parameter};
 
@@ -92,6 +93,8 @@ impl Parameters {
             return Err(self.wrong_count(args.count()));
         }
         self.targets.begin();
+        // A launch by hand leaves every one unknown, and not every argument has one to set.
+        launch.bindings.extents[self.indices()].fill(Extent::default());
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
             let size_bytes = self
@@ -256,6 +259,10 @@ impl Parameters {
                 launch,
             );
         }
+        launch.bindings.extents[index] = Extent {
+            before_bytes: offset_bytes.wrapping_sub(reach.start) as u64,
+            size_bytes: reach.len() as u64,
+        };
         launch.bindings.touch(
             memory,
             reach,

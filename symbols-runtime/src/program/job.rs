@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use symbols_source::layout::Type;
 use symbols_source::{
     Apart, Host, KernelPlan, Options, Preferred, Request, Shifted, Source, Stage, Translation,
-    as_written, shift, translate,
+    as_written, shift, translate, without_line_directives,
 };
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
@@ -75,8 +75,16 @@ fn with(options: Options, more: &str) -> Result<Options> {
         .map_err(|error| Error::build(vec![error]))
 }
 
+/// Whether the environment asks for checks in every build.
+pub fn is_checking_all() -> bool {
+    std::env::var_os("SYMBOLS_CHECK").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
 impl Job<'_, '_> {
-    pub fn compile(&self, options: Options) -> Result<Compiled> {
+    pub fn compile(&self, mut options: Options) -> Result<Compiled> {
+        if is_checking_all() && !options.has(Options::CHECK) {
+            options = with(options, Options::CHECK)?;
+        }
         self.reporter.report(Stage::Preprocessing, 0.0);
         let sources = self.inputs.linked.iter().chain([&self.inputs.source]);
         let options = options.for_sources(sources);
@@ -146,15 +154,8 @@ impl Job<'_, '_> {
         {
             dump(&shifted)?;
             let build = text.build(context, &shifted)?;
-            // Messages must be about the text that the map is of.
             if let Some(program) = build.program {
-                let plain = Some(build.log)
-                    .filter(|log| log.contains("warning: "))
-                    .map(|_| context.build(&text.text, &text.options));
-                let log = plain
-                    .transpose()?
-                    .map(|build| build.log)
-                    .unwrap_or_default();
+                let log = self.plain_log(&text, &build.log, true)?;
                 translation
                     .warnings
                     .extend(translation.map.diagnostics(&text.text, &log));
@@ -172,7 +173,10 @@ impl Job<'_, '_> {
             }
         }
         dump(&text.text)?;
-        let build = text.build(context, &text.text)?;
+        let mut build = text.build(context, &text.text)?;
+        if options.has(Options::DEBUG) {
+            build.log = self.plain_log(&text, &build.log, build.program.is_some())?;
+        }
         match build.program {
             Some(program) => {
                 translation
@@ -194,6 +198,15 @@ impl Job<'_, '_> {
             }
             None => Err(Error::build(translation.map.errors(&text.text, &build.log))),
         }
+    }
+
+    /// The messages about the text as the map knows it, given the `log` of a form of it that has offsets or `#line`s.
+    fn plain_log(&self, text: &Text, log: &str, is_built: bool) -> Result<String> {
+        if is_built && !log.contains("warning: ") {
+            return Ok(String::new());
+        }
+        let plain = without_line_directives(&text.text);
+        Ok(self.target.context.build(&plain, &text.options)?.log)
     }
 
     fn translate(&self, options: &Options) -> Result<Translation> {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use symbols_source::{Apart, Driver, Options, Source, Translation};
 
+pub use super::job::is_checking_all;
 use super::job::{Compiled, Inputs, Job, Target};
 use super::probe::Prober;
 use super::progress::Reporter;

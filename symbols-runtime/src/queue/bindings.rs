@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use cl3::error_codes::CL_OUT_OF_RESOURCES;
 use parking_lot::Mutex;
 use symbols_source::Options;
+use symbols_source::extents::Extent;
 
 use super::fetch::Fetch;
 use super::memory::{Access, Memory, SamplerObject, Touch};
@@ -35,6 +36,10 @@ pub struct Bindings {
     offsets: Option<Vec<Option<usize>>>,
     /// The record of faults that the kernel has been given, until a launch takes it.
     pub fault_record: Option<Arc<Memory>>,
+    /// The memory that each argument leads into, not counting the offsets.
+    pub extents: Vec<Extent>,
+    /// The table of those that a checked kernel was last given, with the buffer that holds it.
+    pub last_table: Option<(Vec<u8>, Arc<Memory>)>,
     /// The rest is about the launch that is being set up.
     pub(super) touches: Vec<Touch>,
     pub(super) samplers: Vec<Arc<SamplerObject>>,
@@ -77,6 +82,8 @@ impl Bindings {
             twin: OnceLock::new(),
             arguments: (0..count).map(|_| (Current::Unknown, Vec::new())).collect(),
             fault_record: None,
+            extents: vec![Extent::default(); count],
+            last_table: None,
             touches: Vec::new(),
             samplers: Vec::new(),
             constant: ConstantMemory::default(),
@@ -93,6 +100,7 @@ impl Bindings {
             .collect();
         Self {
             offsets: Some(offsets),
+            extents: vec![Extent::default(); count],
             ..Self::new(kernel, count + shifted.len())
         }
     }
@@ -143,6 +151,7 @@ impl Bindings {
         self.arguments[indices.clone()]
             .iter_mut()
             .for_each(|(current, _)| *current = Current::Unknown);
+        self.extents[indices.clone()].fill(Extent::UNKNOWN);
         indices.try_for_each(|index| self.set_offset(index, 0))
     }
 
@@ -186,6 +195,7 @@ impl Bindings {
                 Access::Read
             },
         );
+        self.extents[index] = Extent::of(bytes.len());
         self.set_untouched(index, memory, bytes.start)
     }
 
@@ -223,6 +233,7 @@ impl Bindings {
     #[inline]
     pub fn set_null(&mut self, index: usize) -> Result<()> {
         self.set_offset(index, 0)?;
+        self.extents[index] = Extent::default();
         if matches!(self.arguments[index].0, Current::Null) {
             return Ok(());
         }
@@ -242,6 +253,7 @@ impl Bindings {
     }
 
     pub fn set_local(&mut self, index: usize, size_bytes: usize) -> Result<()> {
+        self.extents[index] = Extent::of(size_bytes);
         if matches!(self.arguments[index].0, Current::Local(current) if current == size_bytes) {
             return Ok(());
         }

@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use symbols_source::fault::{self, Site};
+use symbols_source::fault::{self, Legend};
 
 use super::clock::Clock;
 use super::command::{Command, Role};
@@ -21,7 +21,7 @@ use crate::{Error, ErrorKind, Result};
 /// What it takes to put a kernel's record into words.
 pub struct FaultSites {
     pub kernel: String,
-    pub sites: Arc<[Site]>,
+    pub legend: Arc<Legend>,
 }
 
 struct Check {
@@ -150,7 +150,7 @@ impl Faults {
             return;
         };
         if let Some(bytes) = bytes {
-            match fault::describe(&check.sites.kernel, &check.sites.sites, bytes) {
+            match check.sites.legend.describe(&check.sites.kernel, bytes) {
                 Some(message) => found.push_back((check.number, message)),
                 None => self.clean_records.push(check.record),
             }

@@ -130,6 +130,7 @@ pub fn lower(
     else {
         return;
     };
+    super::bounds::gather(lowering, scope, edits);
     let Some(regions) = regions(&plan.lifting, plan.placement.tables) else {
         return;
     };

@@ -2,8 +2,9 @@
 
 use super::types::TypePrinter;
 use super::{
-    Lowering, Scope, aliasing, borders, calls, cleared_pointers, disguises, functions, maxima,
-    nulls, printing, private_alignment, references, selections, template, threads, workarounds,
+    Lowering, Scope, aliasing, borders, bounds, calls, cleared_pointers, disguises, functions,
+    maxima, nulls, printing, private_alignment, references, selections, template, threads,
+    workarounds,
 };
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
@@ -93,15 +94,18 @@ pub fn lower(
         .references
         .partition_point(|it| it.used.name < item.expressions.start)..];
     let own = &from_here[..from_here.partition_point(|it| item.expressions.contains(it.used.name))];
-    for reference in own
+    let plain = own
         .iter()
-        .filter(|it| !selections::is_selection(module, it))
-    {
+        .filter(|it| !selections::is_selection(module, it));
+    for reference in plain.clone() {
         references::lower(lowering, reference, &mut changes);
+    }
+    aliasing::lower(lowering, scope, &mut changes);
+    bounds::expressions(lowering, scope, printer, &mut changes);
+    for reference in plain {
         references::restore_variety(module, reference, printer, &mut changes);
         references::take_address(module, reference, printer, &mut changes);
     }
-    aliasing::lower(lowering, scope, &mut changes);
     for id in item.expressions.ids() {
         faults.extend(expression(lowering, scope, id, &mut changes).err());
         threads::expression(lowering, id, &mut changes);
@@ -145,6 +149,7 @@ pub fn lower(
             format!(") - {}))", tables(lowering, format)),
         );
     }
+    bounds::end_conditions(lowering, scope, &mut changes);
     for (cast, operand) in changed_splats(module, &changes) {
         changes.wrap(
             cast,

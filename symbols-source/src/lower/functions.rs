@@ -261,6 +261,9 @@ pub fn call(
                 arguments.ids().len() == 0,
                 |hidden| match hidden {
                     Hidden::Regions if is_kernel => region_list(&spelling.prefix, true),
+                    Hidden::Caller => super::bounds::caller_argument(lowering, id),
+                    // The table tells of the caller's arguments, and not of this kernel's.
+                    Hidden::Extents if is_kernel => "0".to_owned(),
                     _ => spelling.argument(hidden, caller, is_kernel),
                 },
             );

@@ -5,7 +5,7 @@ use crate::check::integer;
 use crate::emit::Edits;
 use crate::syntax::StatementKind;
 
-const GUARD: &str = "get_local_id(0) < get_local_size(0)";
+pub const GUARD: &str = "get_local_id(0) < get_local_size(0)";
 
 /// The edits to the declarations must have been made.
 pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {

@@ -16,6 +16,7 @@
 
 mod aliasing;
 mod borders;
+mod bounds;
 mod calls;
 mod checks;
 mod cleared_pointers;
@@ -60,7 +61,9 @@ use crate::diagnostic::Fault;
 use crate::emit::{Edits, Output};
 use crate::freeze::Template;
 use crate::layout::Space;
+use crate::options::Options;
 use crate::plan::{Deferred, Input, Plan};
+use crate::sources::Sources;
 use crate::syntax::{Declared, Id, Item, Span, Table, Variable};
 
 /// After the prefix of hidden names.
@@ -116,19 +119,28 @@ struct Chunks {
     after: Vec<Chunk>,
 }
 
-pub fn lower(input: Input<'_>, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
-    write(input, plan, false)
+pub fn lower(input: Input<'_>, sources: &Sources, plan: &Plan<'_>) -> Result<Lowered, Vec<Fault>> {
+    write(input, sources, plan, false)
 }
 
 /// `None` if the plan freezes nothing.
-pub fn lower_template(input: Input<'_>, plan: &Plan<'_>) -> Result<Option<Template>, Vec<Fault>> {
+pub fn lower_template(
+    input: Input<'_>,
+    sources: &Sources,
+    plan: &Plan<'_>,
+) -> Result<Option<Template>, Vec<Fault>> {
     let lowered = (!plan.freezing.sites.is_empty())
-        .then(|| write(input, plan, true))
+        .then(|| write(input, sources, plan, true))
         .transpose()?;
     Ok(lowered.map(|lowered| template::template(input, plan, lowered)))
 }
 
-fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered, Vec<Fault>> {
+fn write(
+    input: Input<'_>,
+    sources: &Sources,
+    plan: &Plan<'_>,
+    is_template: bool,
+) -> Result<Lowered, Vec<Fault>> {
     let Input { module, facts, .. } = input;
     let device = input.environment.device;
     let spelling = Spelling::new(input, plan);
@@ -200,6 +212,7 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
             threads::declare(&lowering, scope, &mut edits);
             workarounds::declare_stand_ins(&lowering, scope, &mut edits);
             local_variables::store_addresses(&lowering, scope, &mut edits);
+            bounds::end_others(&lowering, scope, &mut edits);
             guards::lower(&lowering, scope, &mut edits);
             runs::lower(&lowering, scope, &mut printer, &mut edits);
             chunks.instances.push(Chunk {
@@ -251,6 +264,9 @@ fn write(input: Input<'_>, plan: &Plan<'_>, is_template: bool) -> Result<Lowered
         Output::new(prelude::prelude(&lowering, &printer)),
         Vec::new(),
     );
+    if input.options.has(Options::DEBUG) {
+        output.number_lines(sources);
+    }
     for (
         item,
         Chunks {

@@ -6,10 +6,10 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, aliasing, borders, disguises, faults, guards, pointers, selections};
+use super::{Lowering, aliasing, borders, bounds, disguises, faults, guards, pointers, selections};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
-use crate::options::Version;
+use crate::options::{Options, Version};
 use crate::plan::{Form, Reference, is_aggregate};
 use crate::sorting::distinct;
 
@@ -37,6 +37,9 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     }
     if guards::may_seem_to_fall_through(lowering) {
         warnings.push("return-type");
+    }
+    if options.has(Options::CHECK) {
+        warnings.extend(bounds::WARNINGS);
     }
     if options.has("-Werror") {
         warnings.extend([
@@ -83,6 +86,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     aliasing::declare(lowering, &mut declarations);
     borders::declare(lowering, &mut declarations);
     faults::declare(lowering, &mut declarations);
+    bounds::declare(lowering, &mut declarations);
     for function in functions
         .into_iter()
         .chain(pointers::declare(lowering, &mut declarations))

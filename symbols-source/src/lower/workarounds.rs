@@ -76,6 +76,14 @@ pub fn declare_stand_ins(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut 
     }
 }
 
+/// The address that a `local` variable has for the driver.
+pub fn local_address(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
+    match realigned(lowering, variable) {
+        Some(_) => stand_in(lowering, variable),
+        None => format!("&{}", lowering.input.module.variable_name(variable)),
+    }
+}
+
 fn stand_in(lowering: &Lowering<'_>, variable: Id<Variable>) -> String {
     let name = lowering.input.module.variable_name(variable);
     format!(

@@ -99,7 +99,12 @@ impl<'a> Budget<'a> {
     pub fn spend(&mut self, hidden: Hidden, slots: Slots<'_>) -> Option<String> {
         let (device, mut most_bytes) = (self.device, self.most_bytes);
         let (count, most, what) = match hidden {
-            Hidden::Struct | Hidden::Stopped | Hidden::GroupStopped | Hidden::ThreadLocals => {
+            Hidden::Struct
+            | Hidden::Stopped
+            | Hidden::GroupStopped
+            | Hidden::ThreadLocals
+            | Hidden::Bounds
+            | Hidden::Caller => {
                 return None;
             }
             Hidden::Image(_, access) => {
@@ -142,14 +147,15 @@ impl<'a> Budget<'a> {
             | Hidden::Pointer(_)
             | Hidden::Length(_)
             | Hidden::Regions
-            | Hidden::Fault => {
+            | Hidden::Fault
+            | Hidden::Extents => {
                 self.add(Some(Layout {
                     size_bytes: 8 * hidden.argument_count(),
                     align_bytes: 8,
                 }));
                 self.pointers += usize::from(matches!(
                     hidden,
-                    Hidden::Variables | Hidden::Pointer(_) | Hidden::Fault
+                    Hidden::Variables | Hidden::Pointer(_) | Hidden::Fault | Hidden::Extents
                 ));
                 (0, 0, "")
             }

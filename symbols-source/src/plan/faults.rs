@@ -10,21 +10,54 @@ use super::stopping::{self, Stopping};
 use crate::builtins::{Faulting, faulting};
 use crate::check::text_bytes;
 use crate::diagnostic::{Fault, Result};
+use crate::fault::Site;
 use crate::launch::Hidden;
+use crate::sources::Sources;
 use crate::syntax::{ExprId, ExprKind, Family, Module, Table};
 
 #[derive(Default)]
 pub struct Faults {
     /// The calls that record a fault.
-    pub sites: BTreeMap<ExprId, Site>,
+    pub calls: BTreeMap<ExprId, Call>,
+    /// Those calls and the checks, each with its expression. Their numbers count from 1, and they have no place yet.
+    sites: Vec<(ExprId, Site)>,
     pub stopping: Stopping,
 }
 
-pub struct Site {
-    /// Its position among the program's.
-    pub number: usize,
-    pub message: String,
+pub struct Call {
+    pub site: u32,
     pub stops: bool,
+}
+
+impl Faults {
+    /// Returns its number.
+    pub fn add_site(&mut self, at: ExprId, site: Site) -> u32 {
+        self.sites.push((at, site));
+        self.sites.len() as u32
+    }
+
+    /// The sites in each function, by their numbers.
+    pub fn sites_by_function(
+        &self,
+        module: &Module,
+        sources: &Sources,
+    ) -> Table<Family, Vec<(u32, Site)>> {
+        let mut all: Table<Family, Vec<(u32, Site)>> = module.families.blank();
+        for (number, (at, site)) in (1..).zip(&self.sites) {
+            let pos = module.text.pos(module[*at].span.start);
+            let place = sources
+                .file_of(pos)
+                .map(|file| format!("{}:{}", file.source.name(), file.line(pos)));
+            let site = Site {
+                place: place.unwrap_or_default(),
+                ..site.clone()
+            };
+            if let Some(caller) = module.caller(*at) {
+                all[caller].push((number, site));
+            }
+        }
+        all
+    }
 }
 
 /// Adds the hidden parameters that faults take to `needs`.
@@ -34,26 +67,38 @@ pub fn find(
     errors: &mut Vec<Fault>,
 ) -> Faults {
     let module = input.module;
-    let mut sites = BTreeMap::new();
+    let mut faults = Faults::default();
     for (call, _) in module.expressions.iter() {
-        match site(module, call, sites.len()) {
-            Ok(found) => sites.extend(found.map(|site| (call, site))),
+        match message_of(module, call) {
+            Ok(Some((message, kind))) => {
+                let site = faults.add_site(
+                    call,
+                    Site {
+                        message,
+                        ..Site::default()
+                    },
+                );
+                let stops = kind != Faulting::Records;
+                faults.calls.insert(call, Call { site, stops });
+            }
+            Ok(None) => {}
             Err(error) => errors.push(error),
         }
     }
     let mut stops = Vec::new();
-    for (&call, site) in &sites {
+    for (&call, own) in &faults.calls {
         let is_evaluated = !module[call].context.is_unevaluated;
         if let Some(caller) = module.caller(call).filter(|_| is_evaluated) {
             needs[caller].insert(Hidden::Fault);
-            stops.extend(site.stops.then_some(call));
+            stops.extend(own.stops.then_some(call));
         }
     }
-    let stopping = stopping::plan(input, &stops, needs, errors);
-    Faults { sites, stopping }
+    faults.stopping = stopping::plan(input, &stops, needs, errors);
+    faults
 }
 
-fn site(module: &Module, call: ExprId, number: usize) -> Result<Option<Site>> {
+/// What a call reports and does, if it records a fault.
+fn message_of(module: &Module, call: ExprId) -> Result<Option<(String, Faulting)>> {
     let ExprKind::Call {
         callee, arguments, ..
     } = module[call].kind
@@ -74,11 +119,7 @@ fn site(module: &Module, call: ExprId, number: usize) -> Result<Option<Site>> {
         (_, arguments) => literal(module, arguments)
             .ok_or_else(|| module.fault(call, format!("`{name}` takes one string literal")))?,
     };
-    Ok(Some(Site {
-        number,
-        message,
-        stops: kind != Faulting::Records,
-    }))
+    Ok(Some((message, kind)))
 }
 
 /// The name of the function that is called, unless the source defines it.

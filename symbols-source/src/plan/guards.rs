@@ -22,6 +22,7 @@ use super::Input;
 use super::stopping::{Stopping, group_waits, with_callers};
 use crate::check::integer;
 use crate::names::n;
+use crate::options::Options;
 use crate::syntax::{
     ExprId, ExprKind, Family, Id, Init, Item, Module, Span, Statement, StatementKind, Table,
 };
@@ -85,13 +86,14 @@ fn guard_loops(input: Input<'_>, stopping: &Stopping, guards: &mut Guards) {
         if !splits_all_loops || !module.families[family].is_kernel || has_wait[family] {
             continue;
         }
-        let may_stop = item
-            .function
-            .is_some_and(|id| stopping.functions.contains_key(&id));
+        let may_fault = input.options.has(Options::CHECK)
+            || item
+                .function
+                .is_some_and(|id| stopping.functions.contains_key(&id));
         let calls_loop = graph.reach(family)[1..]
             .iter()
             .any(|&callee| has_loop[callee]);
-        if calls_loop || (has_loop[family] && (may_stop || !is_straight(module, item))) {
+        if calls_loop || (has_loop[family] && (may_fault || !is_straight(module, item))) {
             guards.kernels.insert(family);
         }
     }
@@ -107,7 +109,7 @@ fn callers_of(module: &Module, expressions: impl Iterator<Item = ExprId>) -> Tab
 }
 
 /// What a statement repeats, if it is a loop or a `goto` that leads back.
-fn repeated_tokens(module: &Module, item: &Item, id: Id<Statement>) -> Option<Span> {
+pub fn repeated_tokens(module: &Module, item: &Item, id: Id<Statement>) -> Option<Span> {
     let (text, Statement { kind, span }) = (&module.text, &module.statements[id]);
     match *kind {
         StatementKind::Loop(Some(condition)) if integer(module, condition) == Some(0) => None,

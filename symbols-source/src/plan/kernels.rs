@@ -160,7 +160,7 @@ pub fn sum_up(
             is_cuda: module.is_cuda(*kernel),
             bounds: LaunchBounds::default(),
             pointers: None,
-            fault_sites: None,
+            fault_legend: None,
             frozen: Vec::new(),
             worth_freezing: Vec::new(),
             unfrozen: Vec::new(),

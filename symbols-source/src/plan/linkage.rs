@@ -34,7 +34,8 @@ pub fn exported(input: Input<'_>, signatures: &Signatures) -> Table<Family, bool
         };
         let takes_variable = is_reached[id] && family.functions.iter().any(takes_address);
         let takes_flag = signatures.needs[id].contains(&Hidden::GroupStopped);
-        family.is_static && (takes_variable || takes_flag)
+        let takes_bounds = is_reached[id] && signatures.needs[id].contains(&Hidden::Bounds);
+        family.is_static && (takes_variable || takes_flag || takes_bounds)
     })
 }
 

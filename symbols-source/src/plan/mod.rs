@@ -5,6 +5,7 @@
 //! the program's whole `constant` address space *moves* to `global const`, so that every pointer keeps working.
 
 mod aliasing;
+mod bounds;
 mod budget;
 mod bytes;
 mod faults;
@@ -30,7 +31,12 @@ mod warnings;
 
 use std::cell::LazyCell;
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
+pub use self::bounds::{
+    Amount, Bounds, Check, Limit, Memories, Memory, PointerCheck, Subscript, Test, Touch,
+    symbols_in_reach,
+};
 pub use self::faults::Faults;
 pub use self::freezing::{Freezing, Site};
 pub use self::guards::Guards;
@@ -52,8 +58,10 @@ use crate::analysis::{Facts, decisions, varying};
 use crate::catalog::Slot;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
+use crate::fault::Legend;
 use crate::launch::{Hidden, KernelPlan, ProgramSlot};
 use crate::options::Options;
+use crate::sources::Sources;
 use crate::syntax::{ExprId, Family, Module, Table};
 
 /// What a plan is made from.
@@ -72,6 +80,7 @@ pub struct Plan<'a> {
     pub pointers: StoredPointers,
     pub printing: Printing,
     pub faults: Faults,
+    pub bounds: Bounds,
     pub guards: Guards,
     pub thread_locals: ThreadLocals,
     /// The accesses that may be to memory of another type, each with its pointer.
@@ -114,6 +123,7 @@ fn checked(faults: &mut Vec<Fault>) -> Result<(), Vec<Fault>> {
 /// `progress` hears how much of the tables has been evaluated.
 pub fn plan<'a>(
     input: Input<'a>,
+    sources: &Sources,
     lifting: Lifting,
     progress: &dyn Fn(f32),
 ) -> Result<Plan<'a>, Vec<Fault>> {
@@ -130,7 +140,16 @@ pub fn plan<'a>(
     checked(&mut faults)?;
 
     let mut readers = signatures::implied_needs(input, &lifting, &placement, &pointers, &printing);
-    let kernel_faults = faults::find(input, &mut readers, &mut faults);
+    let mut kernel_faults = faults::find(input, &mut readers, &mut faults);
+    let context = bounds::Context {
+        input,
+        sources,
+        placement: &placement,
+        slots,
+        references: &references,
+        moves_constants: lifting.moves,
+    };
+    let bounds = bounds::find(context, &mut kernel_faults, &mut readers);
     let thread_locals = threads::place(input, &mut readers, &mut faults);
     let following = Following::new(input, &lifting, &pointers);
     let varies = LazyCell::new(|| varying(input.module, input.environment.catalog));
@@ -144,7 +163,11 @@ pub fn plan<'a>(
         &mut faults,
     );
     checked(&mut faults)?;
-    let signatures = Signatures::new(input, slots, &references, readers, &mut faults);
+    let mut signatures = Signatures::new(input, slots, &references, readers, &mut faults);
+    // Unlike the others, this one is not passed on from the callers.
+    for &family in &bounds.library_functions {
+        signatures.needs[family].insert(Hidden::Caller);
+    }
     let is_exported = linkage::exported(input, &signatures);
     linkage::refuse_called_kernels(input, &mut faults);
     checked(&mut faults)?;
@@ -158,6 +181,27 @@ pub fn plan<'a>(
         &lifting,
         thread_locals.size_bytes,
     );
+    let sites = LazyCell::new(|| kernel_faults.sites_by_function(input.module, sources));
+    for (plan, reach) in kernels.iter_mut().zip(&reaches) {
+        if plan.hidden.contains(&Hidden::Fault) {
+            let reached = input
+                .facts
+                .graph
+                .reach(input.module.functions[reach.kernel].family);
+            plan.fault_legend = Some(Arc::new(Legend {
+                sites: reached
+                    .into_iter()
+                    .flat_map(|it| sites[it].clone())
+                    .collect(),
+                memories: bounds.names(input.module, slots, reach.kernel, plan),
+            }));
+        }
+        if plan.hidden.contains(&Hidden::Extents) {
+            plan.private_bytes = plan
+                .private_bytes
+                .saturating_add(bounds.memories.size_bytes());
+        }
+    }
     if let Some(following) = &following {
         for (plan, reach) in kernels.iter_mut().zip(&reaches) {
             let tables = placement
@@ -189,6 +233,7 @@ pub fn plan<'a>(
         printing,
         guards: guards::find(input, &kernel_faults.stopping),
         faults: kernel_faults,
+        bounds,
         thread_locals,
         punned: aliasing::find(input),
         signatures,

@@ -79,7 +79,14 @@ pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
     let text = text
         .replace("__IS_C__", digit(dialect != Dialect::OpenCl))
         .replace("__IS_CUDA__", digit(dialect == Dialect::Cuda));
-    Some(Source::new(&format!("<{own}>"), &text))
+    Some(own_source(&format!("<{own}>"), &text))
+}
+
+fn own_source(name: &str, text: &str) -> Source {
+    Source {
+        is_standard: true,
+        ..Source::new(name, text)
+    }
 }
 
 /// Whether a header is one of the CUDA toolkit's, which are never read from disk.
@@ -139,5 +146,5 @@ pub fn is_of_host(name: &str) -> bool {
 
 /// A unit of OpenCL C.
 pub fn library() -> Source {
-    Source::new("library.cl", include_str!("library.cl"))
+    own_source("library.cl", include_str!("library.cl"))
 }

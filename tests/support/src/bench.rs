@@ -2,6 +2,7 @@
 //! Markdown table.
 
 use std::fmt::{Debug, Display};
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -48,6 +49,54 @@ pub fn medians<const N: usize>(
 pub fn median(samples: &mut [Duration]) -> Duration {
     samples.sort();
     samples[samples.len() / 2]
+}
+
+/// That of each side of these pairs.
+pub fn geometric_means(times: &[[Duration; 2]]) -> [Duration; 2] {
+    let root = |time: Duration| time.as_secs_f64().powf(1.0 / times.len() as f64);
+    [0, 1].map(|side| Duration::from_secs_f64(times.iter().map(|it| root(it[side])).product()))
+}
+
+/// What nvcc makes of a text that ends with `kernels/benches/same_text.cu`.
+pub struct NvccProgram(tempfile::TempDir);
+
+impl NvccProgram {
+    pub fn new(source: &str) -> Result<Self> {
+        let dir = tempfile::tempdir()?;
+        std::fs::write(dir.path().join("cuda.cu"), source)?;
+        let status = Command::new("nvcc")
+            .current_dir(&dir)
+            .args(["-O3", "-arch=native", "-o", "cuda", "cuda.cu"])
+            .status()?;
+        status.success().then_some(()).ok_or("nvcc failed")?;
+        Ok(Self(dir))
+    }
+
+    /// Each kernel's time for a launch over `count` elements, and the sum of its result. `tool` is a program to run it under.
+    pub fn run(
+        &self,
+        tool: Option<&str>,
+        count: usize,
+        launches: u32,
+    ) -> Result<Vec<(Duration, f64)>> {
+        let executable = self.0.path().join("cuda");
+        let mut command = Command::new(tool.map_or(executable.as_os_str(), AsRef::as_ref));
+        command.args(tool.map(|_| &executable));
+        let output = command
+            .args([count.to_string(), launches.to_string()])
+            .output()?;
+        let printed = String::from_utf8(output.stdout)?;
+        if !output.status.success() {
+            return Err(format!("the CUDA program failed: {printed}").into());
+        }
+        // A tool's own lines hold no such pair.
+        let pair = |line: &str| {
+            let (nanoseconds, sum) = line.split_once(' ')?;
+            let time = Duration::from_nanos(nanoseconds.parse::<f64>().ok()? as u64);
+            Some((time, sum.parse().ok()?))
+        };
+        Ok(printed.lines().filter_map(pair).collect())
+    }
 }
 
 /// Fails unless a contender computed what it should have.

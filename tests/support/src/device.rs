@@ -32,6 +32,12 @@ pub const MODES: [Mode; 3] = [
     },
 ];
 
+/// A valid program must also give its result with checks, and no fault. They make a build slower, so only a sample gets them.
+pub const CHECKED: Mode = Mode {
+    name: "checked",
+    options: "-symbols-check",
+};
+
 pub fn runtime() -> Runtime {
     // A context of its own would take about a second on PoCL, which loads its built-ins, and on NVIDIA's driver.
     static FIRST: OnceLock<Runtime> = OnceLock::new();

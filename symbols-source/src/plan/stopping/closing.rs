@@ -14,10 +14,14 @@
 use super::Run;
 use super::outline::Outline;
 use crate::names::n;
+use crate::options::Options;
+use crate::plan::Input;
 use crate::syntax::{ExprKind, Item, Module, Span, StatementKind};
 
 /// The runs that follow a barrier in their block, may branch, and lead out of the block.
-pub fn runs(module: &Module, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
+pub fn runs(input: Input<'_>, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
+    let module = input.module;
+    let has_checks = input.options.has(Options::CHECK);
     let mut runs = Vec::new();
     let mut pending = vec![None];
     while let Some(parent) = pending.pop() {
@@ -34,7 +38,7 @@ pub fn runs(module: &Module, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
                 && outline.enclosure(span).is_none()
                 && let Ok(run) = outline.run(parent, position)
                 && (run.ends_block || is_switch)
-                && may_branch(module, item, run.span)
+                && (has_checks || may_branch(module, item, run.span))
             {
                 runs.push(run);
             }

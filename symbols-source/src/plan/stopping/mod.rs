@@ -119,7 +119,7 @@ pub fn plan(
             .and_then(|_| remaining.next());
         let mut meetings = Meetings::default();
         if let Some(outline) = outline.as_ref().filter(|_| closes_runs) {
-            meetings.runs = closing::runs(module, item, outline);
+            meetings.runs = closing::runs(input, item, outline);
             meetings
                 .runs
                 .retain(|run| presence.is_whole(outline, run.span));

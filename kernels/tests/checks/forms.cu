@@ -1,0 +1,40 @@
+// As forms.cl. What fails in one of the library's functions is reported at the user's call.
+#define CASE break; case __LINE__:
+
+__device__ int before, table[4], after;
+__constant__ int primes[4] = { 2, 3, 5, 7 };
+
+template <class T, int N> struct Array {
+    T cells[N];
+    __device__ void set(int at, T value) { cells[at] = value; }
+};
+
+__device__ Array<int, 4> array;
+__device__ void bump(int &cell) { cell += 99; }
+
+__device__ int staged(int at) {
+    __shared__ int tile[4];
+    tile[3] = 0;
+    return tile[at];
+}
+
+__global__ void k(int *out, int which, int i) {
+    extern __shared__ int scratch[];
+    Array<int, 4> own = {};
+    switch (which) {
+    default:
+    CASE table[i] = 99; // out-of-bounds write: index 4 of `table`, whose length is 4
+    CASE out[0] = primes[i]; // out-of-bounds read: index 4 of `primes`, whose length is 4
+    CASE scratch[i] = 99; // index 4 of `shared_memory`, whose length is 4
+    CASE array.set(i, 99); // 9: out-of-bounds write: index 4 of `this->cells`, whose length is 4
+    CASE own.set(i, 99); // 9: out-of-bounds write: index 4 of `this->cells`, whose length is 4
+    CASE bump(table[i]); // 13: out-of-bounds write through `cell`: index 4 of `table`, whose length is 4
+    CASE out[0] = staged(i); // 18: out-of-bounds read: index 4 of `tile`, whose length is 4
+    CASE atomicAdd(&out[i], 99); // out-of-bounds write: index 4 of `out`, whose length is 4
+    CASE atomicAdd((float *)out + i, 1.0f); // out-of-bounds write by `atomicAdd`: index 4 of `out`, whose length is 4
+    CASE out[0] = __ldg(out + i); // index 4 of `out`, whose length is 4
+    CASE memset(out, 1, i < 4 ? 16 : 0); memset(out + 4, 1, i - 3); // out-of-bounds write by `memset`: index 16 of `out`, whose length is 16
+    }
+}
+
+__global__ void neighbours(int *out) { *out = before | after; }

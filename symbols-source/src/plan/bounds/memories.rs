@@ -1,0 +1,140 @@
+//! Numbers the memories that pointers are checked against.
+//!
+//! A work-item keeps the start and the size of each in a `private` struct, which its helpers get a pointer to. Kernels
+//! share helpers, so they must agree on the numbers. The first of any kernel's `global` parameters has one number, the
+//! second the next, and so on. Then come `local` parameters and variables in the same way, and then each symbol has its own.
+
+use std::ops::Range;
+
+use super::{Context, Test};
+use crate::analysis::{Effect, addressed};
+use crate::layout::Space;
+use crate::sorting::distinct;
+use crate::syntax::{Declared, Function, Id, Module, Table, Variable};
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Memory {
+    /// By its position among a kernel's `global` and `constant` parameters.
+    Buffer(usize),
+    /// By its position among a kernel's `local` parameters and variables.
+    Local(usize),
+    /// By its slot.
+    Symbol(usize),
+}
+
+/// One of a kernel's own memories.
+#[derive(Clone, Copy)]
+pub struct Own {
+    pub memory: Memory,
+    pub variable: Id<Variable>,
+    /// Among the kernel's parameters, unless it is a `local` variable.
+    pub position: Option<usize>,
+}
+
+#[derive(Default)]
+pub struct Memories {
+    /// Those of each kernel.
+    pub own: Table<Function, Vec<Own>>,
+    buffer_count: usize,
+    local_count: usize,
+    /// The slots that a pointer can lead into, in order.
+    pub symbols: Vec<usize>,
+}
+
+/// Each kernel's pointer parameters, and the `local` variables that it points to.
+pub fn of_kernels(
+    module: &Module,
+    is_addressed: &Table<Variable, bool>,
+) -> Table<Function, Vec<Own>> {
+    let mut all: Table<Function, Vec<Own>> = module.functions.blank();
+    let mut add = |kernel: Id<Function>, variable, position, is_local: bool| {
+        let own = &mut all[kernel];
+        let is_alike = |it: &&Own| matches!(it.memory, Memory::Local(_)) == is_local;
+        let count = own.iter().filter(is_alike).count();
+        let memory = if is_local {
+            Memory::Local(count)
+        } else {
+            Memory::Buffer(count)
+        };
+        own.push(Own {
+            memory,
+            variable,
+            position,
+        });
+    };
+    for kernel in module.kernels() {
+        for (position, &id) in module.parameters(kernel).iter().enumerate() {
+            let declarator = &module.declarators[id];
+            if let Declared::Variable(variable) = declarator.declares
+                && declarator.name.is_some()
+                && let Some(target) = module.types.target(declarator.ty)
+            {
+                let is_local = module.types.qualifiers(target).space == Some(Space::Local);
+                add(kernel, variable, Some(position), is_local);
+            }
+        }
+    }
+    for (id, variable) in module.variables.iter() {
+        if let Some(function) = variable.function
+            && module.is_in_local_memory(id)
+            && is_addressed[id]
+        {
+            add(function, id, None, true);
+        }
+    }
+    all
+}
+
+impl Memories {
+    pub fn new(context: Context<'_>, tests: &[Test]) -> Self {
+        let module = context.input.module;
+        let own = of_kernels(module, &addressed(module));
+        let mut memories = Self::default();
+        for it in own.iter().flat_map(|(_, list)| list) {
+            match it.memory {
+                Memory::Buffer(position) => {
+                    memories.buffer_count = memories.buffer_count.max(position + 1);
+                }
+                Memory::Local(position) => {
+                    memories.local_count = memories.local_count.max(position + 1);
+                }
+                Memory::Symbol(_) => {}
+            }
+        }
+        let listed = tests.iter().flat_map(|test| test.memories.iter().flatten());
+        let tested = listed.filter_map(|&memory| match memory {
+            Memory::Symbol(slot) => Some(slot),
+            _ => None,
+        });
+        let references = context.references.iter();
+        let escaping = references
+            .filter(|it| it.effect == Effect::Escape)
+            .filter_map(|it| it.slot);
+        memories.symbols = distinct(tested.chain(escaping).chain(context.placement.tables));
+        Self { own, ..memories }
+    }
+
+    pub fn number(&self, memory: Memory) -> usize {
+        match memory {
+            Memory::Buffer(position) => position,
+            Memory::Local(position) => self.buffer_count + position,
+            Memory::Symbol(slot) => {
+                self.locals().end + self.symbols.partition_point(|&other| other < slot)
+            }
+        }
+    }
+
+    pub fn count(&self) -> usize {
+        self.locals().end + self.symbols.len()
+    }
+
+    /// What a work-item needs for their starts and sizes.
+    pub fn size_bytes(&self) -> usize {
+        2 * size_of::<u64>() * self.count()
+    }
+
+    /// The numbers of those in `local` memory.
+    pub fn locals(&self) -> Range<usize> {
+        self.buffer_count..self.buffer_count + self.local_count
+    }
+}

@@ -1,0 +1,296 @@
+//! Plans the checks of a build with `-symbols-check`.
+//!
+//! A subscript of an array is checked against the array's length. An access through a pointer is checked against the
+//! *memories* that the pointer may have come from: the kernel's arguments, its `local` variables, and symbols. So
+//! `p = table; p[4]` fails although another symbol lies there. A pointer whose origin cannot be told is checked against
+//! all of the kernel's memories, and against the live allocations that stored pointers can lead to.
+//!
+//! A work-item whose check fails records the fault, skips that one access, and goes on. A read gives zeros. It does not
+//! stop as it does at an `assert`, so it comes to every barrier, and no program is refused for having a check where its
+//! group cannot meet. The zeros could keep a loop from ever ending, which `loops.rs` prevents.
+
+mod accesses;
+mod builtins;
+mod chain;
+mod loops;
+mod memories;
+mod origins;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashMap;
+
+use self::accesses::Finder;
+pub use self::builtins::{Amount, Touch};
+pub use self::memories::{Memories, Memory};
+use super::{Faults, Input, Placement, Reference, Slots};
+use crate::analysis::Instance;
+use crate::builtins::is_builtin_function;
+use crate::fault::Site;
+use crate::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
+use crate::layout::Space;
+use crate::names::as_written;
+use crate::options::Options;
+use crate::sources::Sources;
+use crate::syntax::{
+    Declared, ExprId, ExprKind, Family, Function, Id, Module, Span, Statement, Table,
+};
+
+#[derive(Default)]
+pub struct Bounds {
+    /// What each instance of a function checks.
+    pub checks: FxHashMap<Id<Instance>, Vec<Check>>,
+    /// The different tests of pointers.
+    pub tests: Vec<Test>,
+    pub memories: Memories,
+    /// The loops, and the `goto`s that make one, which end once the launch has faulted.
+    pub loops: BTreeSet<Id<Statement>>,
+    /// The site of each of the user's calls of a function of the library's that has checks.
+    pub library_calls: FxHashMap<ExprId, u32>,
+    /// The functions that take such a site, as [`Hidden::Caller`].
+    pub library_functions: Vec<Id<Family>>,
+}
+
+pub enum Check {
+    /// A read of an object, or the `operation` that changes it.
+    Access {
+        object: ExprId,
+        /// The pointer, if the object is lanes as in `p->xy`. They have no address, so its vector is accessed.
+        vector: Option<ExprId>,
+        operation: Option<ExprId>,
+        subscripts: Vec<Subscript>,
+        pointer: Option<PointerCheck>,
+        /// How much of the object counts, if only its first lanes are used.
+        size_bytes: Option<usize>,
+        /// Whether the object may be less aligned than its type asks.
+        is_packed: bool,
+    },
+    /// A subscript that is no part of an access that can be skipped. A bad index becomes 0.
+    Subscript(Subscript),
+    /// A call of a built-in that follows pointers.
+    Call {
+        call: ExprId,
+        subscripts: Vec<Subscript>,
+        touches: Vec<(Touch, PointerCheck)>,
+    },
+    /// An `asm` statement of the library's, which changes what a pointer variable leads to.
+    Assembly {
+        statement: ExprId,
+        pointer: ExprId,
+        check: PointerCheck,
+    },
+}
+
+#[derive(Clone, Copy)]
+pub struct Subscript {
+    /// The element.
+    pub element: ExprId,
+    pub index: ExprId,
+    pub limit: Limit,
+    /// Whether the index may equal the length, since only an address is taken.
+    pub allows_end: bool,
+    pub site: u32,
+}
+
+/// The length of an array.
+#[derive(Clone, Copy)]
+pub enum Limit {
+    Fixed(usize),
+    /// These tokens, which only the driver can evaluate.
+    Written(Span),
+    /// That of this slot, which the host sets.
+    Slot(usize),
+    /// The number of rows of this ragged slot.
+    Rows(usize),
+    /// That of the row of this slot that the subscript before has chosen.
+    Row(usize),
+}
+
+#[derive(Clone, Copy)]
+pub struct PointerCheck {
+    /// Among [`Bounds::tests`].
+    pub test: usize,
+    pub site: u32,
+}
+
+/// What a pointer must lie in.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Test {
+    /// `Generic` if that cannot be told, and then only null is refused.
+    pub space: Space,
+    /// `None` for all that the launch can reach.
+    pub memories: Option<Vec<Memory>>,
+}
+
+impl Bounds {
+    /// What messages call a kernel's memories, by their numbers.
+    pub fn names(
+        &self,
+        module: &Module,
+        slots: Slots<'_>,
+        kernel: Id<Function>,
+        plan: &KernelPlan,
+    ) -> BTreeMap<usize, String> {
+        if !plan.hidden.contains(&Hidden::Extents) {
+            return BTreeMap::new();
+        }
+        let own = self.memories.own[kernel]
+            .iter()
+            .map(|it| (it.memory, module.variable_name(it.variable)));
+        let symbols = symbols_in_reach(self, plan)
+            .map(|slot| (Memory::Symbol(slot), slots[slot].name.as_str()));
+        own.chain(symbols)
+            .map(|(memory, name)| (self.memories.number(memory), as_written(name)))
+            .collect()
+    }
+}
+
+/// The slots among the memories that a kernel has a pointer to.
+pub fn symbols_in_reach<'a>(
+    bounds: &'a Bounds,
+    kernel: &'a KernelPlan,
+) -> impl Iterator<Item = usize> + 'a {
+    bounds.memories.symbols.iter().copied().filter(|&slot| {
+        let is_in_struct = |used: &SlotUse| {
+            used.slot == slot
+                && used.reason.passing() == Passing::Pointer
+                && !matches!(used.reason, Reason::OwnCopy | Reason::OwnArgument)
+        };
+        kernel.hidden.contains(&Hidden::Pointer(slot)) || kernel.uses.iter().any(is_in_struct)
+    })
+}
+
+/// What the checks are planned from.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub input: Input<'a>,
+    pub sources: &'a Sources,
+    pub placement: &'a Placement,
+    pub slots: Slots<'a>,
+    pub references: &'a [Reference<'a>],
+    pub moves_constants: bool,
+}
+
+impl Context<'_> {
+    /// The uses of symbols that an expression makes. A choice among an array of objects has several.
+    fn references_of(&self, name: ExprId) -> &[Reference<'_>] {
+        let rest = &self.references[self.references.partition_point(|it| it.used.name < name)..];
+        &rest[..rest.partition_point(|it| it.used.name == name)]
+    }
+
+    fn is_of_library(&self, function: Id<Function>) -> bool {
+        let module = self.input.module;
+        let body = module.functions[function].body;
+        body.is_some_and(|body| self.sources.is_standard(module.text.pos(body.start)))
+    }
+}
+
+/// Adds the sites of the checks to `faults`, and the hidden parameters that they take to `needs`.
+pub fn find(
+    context: Context<'_>,
+    faults: &mut Faults,
+    needs: &mut Table<Family, BTreeSet<Hidden>>,
+) -> Bounds {
+    let Input { module, facts, .. } = context.input;
+    if !context.input.options.has(Options::CHECK) {
+        return Bounds::default();
+    }
+    let is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
+    let mut finder = Finder::new(context, faults);
+    let mut checks = FxHashMap::default();
+    let mut has_check: Table<Family, bool> = module.families.blank();
+    for item in &module.items {
+        let Some(function) = item.function else {
+            continue;
+        };
+        let family = module.functions[function].family;
+        if is_unchecked[family] {
+            continue;
+        }
+        for &instance in facts.spaces.instances(function) {
+            let own = finder.checks(item, instance, &mut needs[family]);
+            has_check[family] |= !own.is_empty();
+            checks.insert(instance, own);
+        }
+    }
+    let tests = finder.into_tests();
+    let reaches_check = facts.graph.above(&has_check);
+    let may_see_fault = facts.graph.below(&reaches_check);
+    let loops = loops::find(context.input, |family| {
+        may_see_fault[family] && !is_unchecked[family]
+    });
+    for &(_, family) in &loops {
+        has_check[family] = true;
+    }
+    let takes_bounds = facts.graph.above(&has_check);
+    for (id, family) in module.families.iter().filter(|&(id, _)| takes_bounds[id]) {
+        needs[id].insert(Hidden::Bounds);
+        if family.is_kernel {
+            needs[id].extend([Hidden::Fault, Hidden::Extents]);
+        }
+    }
+    let is_library = |id: Id<Family>| {
+        let mut functions = module.families[id].functions.iter();
+        reaches_check[id] && functions.any(|&function| context.is_of_library(function))
+    };
+    let library_functions = module.families.iter().map(|(id, _)| id);
+    Bounds {
+        checks,
+        memories: Memories::new(context, &tests),
+        tests,
+        loops: loops.into_iter().map(|(statement, _)| statement).collect(),
+        library_calls: library_calls(context, is_library, faults)
+            .into_iter()
+            .collect(),
+        library_functions: library_functions.filter(|&id| is_library(id)).collect(),
+    }
+}
+
+/// Gives a site to each call that the user's code makes of a function for which `is_library`.
+fn library_calls(
+    context: Context<'_>,
+    is_library: impl Fn(Id<Family>) -> bool,
+    faults: &mut Faults,
+) -> BTreeMap<ExprId, u32> {
+    let Input { module, facts, .. } = context.input;
+    let mut sites = BTreeMap::new();
+    for &(name, family) in &facts.graph.mentions {
+        let caller = module[name].context.function;
+        if is_library(family)
+            && caller.is_some_and(|caller| !context.is_of_library(caller))
+            && let Some(call) = module[module.outer(name)].parent
+        {
+            let site = Site {
+                message: as_written(module.family_name(family)),
+                ..Site::default()
+            };
+            sites.insert(call, faults.add_site(call, site));
+        }
+    }
+    sites
+}
+
+/// The functions that cannot be given hidden parameters, for the reasons that `Signatures` has errors for. They and what
+/// they call go unchecked, so that checks never stop a program from building.
+fn with_fixed_signatures(Input { module, facts, .. }: Input<'_>) -> Table<Family, bool> {
+    let mut is_fixed = module
+        .families
+        .map(|id, family| family.is_overloadable && is_builtin_function(module.family_name(id)));
+    for (_, declarator) in module.declarators.iter() {
+        if let Declared::Function(function) = declarator.declares {
+            let count = module.parameters(function).len();
+            is_fixed[module.functions[function].family] |=
+                declarator.parameters.as_ref().is_none_or(|list| {
+                    list.is_old_style || list.is_variadic || list.declarators.len() != count
+                });
+        }
+    }
+    for &(name, family) in &facts.graph.mentions {
+        let parent = module[module.outer(name)].parent;
+        let is_called = parent.is_some_and(|call| {
+            matches!(module[call].kind, ExprKind::Call { callee, .. } if module.inner(callee) == name)
+        });
+        is_fixed[family] |= !is_called || module[name].context.in_block;
+    }
+    is_fixed
+}
