@@ -12,10 +12,6 @@ kernels! {
     struct Cuda = "kernels/tests/typed/mirrored.cl", options = "-D POINTS=1", types = cu;
 }
 
-fn tight(value: u8) -> cl::Tight {
-    cl::Tight([0, value, 0, 0, 0])
-}
-
 #[test]
 fn the_sources_structs_and_enums_are_rusts() {
     let rt = runtime();
@@ -26,7 +22,7 @@ fn the_sources_structs_and_enums_are_rusts() {
         wide: 10,
         r#type: -1,
         self_: 200,
-        tight: tight(4),
+        tight: cl::Tight([0, 4, 0, 0, 0]),
         ..Default::default()
     };
     config.at[2].y = 3000.0;
@@ -40,7 +36,7 @@ fn the_sources_structs_and_enums_are_rusts() {
     rt.memcpy_to_symbol(&plain.cfg.wide, &20).unwrap();
     let out = rt.zeros(1).unwrap();
     // SAFETY: one work-item writes one element.
-    unsafe { plain.sum(1, &out, cl::Mode::EXACT, tight(2)) }.unwrap();
+    unsafe { plain.sum(1, &out, cl::Mode::EXACT, cl::Tight([2, 0, 0, 0, 0])) }.unwrap();
     let (value, mode) = (543227, cl::Mode::EXACT);
     assert_eq!(rt.download(&out).unwrap(), [cl::Sample { value, mode }]);
     let modes = rt.memcpy_from_symbol(&plain.modes).unwrap();
@@ -96,7 +92,7 @@ fn cudas_classes_are_rusts() {
         kind: cu::Kind::Outdoor,
         shading: [cu::Shading::Flat, cu::Shading::Smooth],
         lights: [[0.0; 3], [0.0, 0.0, 300.0]],
-        plane: [0.0, 0.0, 0.0, 4000.0],
+        plane: [0, 0, 0, 4000],
         local: cu::Row_short_3 { cells: [0, 0, 20] },
         heights: heights.ptr().unwrap(),
         ..Default::default()

@@ -31,7 +31,7 @@ __device__ int extra;
 
 kernel void sum(global Sample *out, Mode mode, Tight tight) {
     static int calls;
-    out->value = cfg.on + cfg.at[2].y + cfg.wide + cfg.self + cfg.i + cfg.inner[1].row[39] + cfg.tight.v + tight.v;
+    out->value = cfg.on + cfg.at[2].y + cfg.wide + cfg.self + cfg.i + cfg.inner[1].row[39] + cfg.tight.v + tight.c;
     out->mode = modes[1] = cfg.mode == FAST ? mode : SLOW;
     calls++;
 }

@@ -11,7 +11,7 @@ struct __align__(32) Scene : Base {
     static const int LIGHTS = 2;
     Shading shading[LIGHTS];
     float3 lights[LIGHTS];
-    double4 plane;
+    long4 plane;
     half weight;
     Row<short, 3> local;
     unsigned flag : 1;

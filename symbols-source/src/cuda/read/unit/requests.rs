@@ -28,7 +28,8 @@ pub fn kernel(unit: &mut Unit<'_>, at: At) -> Result<FunctionId> {
             None => names::name(parser)?,
         };
         let after = parser.cursor.at;
-        let has_parameters = parser.cursor.peek() == "(" && tokens.text(tokens.skip(after)) == "";
+        let has_parameters =
+            parser.cursor.peek() == "(" && tokens.text(tokens.skip(after)).is_empty();
         if named.found.is_some() && !parser.cursor.peek().is_empty() && !has_parameters {
             return Err(parser.cursor.unexpected("the end of the kernel's name"));
         }
