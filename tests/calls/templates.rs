@@ -83,10 +83,10 @@ fn an_instances_warnings_are_the_programs() {
     let rt = runtime();
     skip_on(&rt, Quirk::NO_LOG_ON_SUCCESS);
     let program = build(&rt, "");
-    program.kernel("beyond<1>").unwrap();
+    program.kernel("careless<1>").unwrap();
     let first = program.warnings();
     assert_eq!(first[0].location.as_ref().unwrap().line, 21, "{first:?}");
-    program.kernel("beyond<2>").unwrap();
+    program.kernel("careless<2>").unwrap();
     assert_eq!(program.warnings(), first);
 }
 
