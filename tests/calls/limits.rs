@@ -343,3 +343,17 @@ fn a_small_array_counts_however_a_pointer_reaches_it() {
         assert!(private_bytes(body) < 2 * 32, "{body}");
     }
 }
+
+#[test]
+fn vectors_that_outlive_a_barrier_count_towards_the_stack() {
+    let private_bytes = |between: &str| {
+        let source = format!(
+            "kernel void k(global float16 *out) {{ float16 a = out[0], b = out[1]; {between}; out[2] = a * b; }}"
+        );
+        front_end::input(&source).translate().unwrap().kernels[0].private_bytes
+    };
+    assert_eq!(
+        ["", "barrier(CLK_GLOBAL_MEM_FENCE)"].map(private_bytes),
+        [0, 128]
+    );
+}

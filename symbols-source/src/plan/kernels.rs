@@ -97,7 +97,7 @@ pub fn sum_up(
     thread_local_bytes: usize,
 ) -> Vec<KernelPlan> {
     let suffixes = Suffixes::new(module);
-    let stack = StackUse::new(module, &facts.spaces);
+    let stack = StackUse::new(module, &facts.spaces, &facts.graph);
     let (mut exporter, is_unoptimized) = (
         Exporter::new(module, &environment.structs.structs),
         options.has(Options::NO_OPTIMIZE),

@@ -4,11 +4,14 @@
 //! That would refuse everyday code, such as arithmetic on small structs, which takes no stack at all: the compiler
 //! splits a small object into numbers if it knows each subscript. Such a variable counts only once. The compiler knows
 //! a loop's counter only under `#pragma unroll`, since PoCL unrolls no other loop before it copies the arrays.
+//!
+//! A value that outlives a barrier is on the stack too, so a vector counts once in a function that reaches one.
 
 mod indexing;
 
 use rustc_hash::FxHashSet;
 
+use super::stopping::reaches_barrier;
 use crate::analysis::{Access, CallGraph, Effect, Spaces};
 use crate::layout::Space;
 use crate::syntax::{
@@ -27,13 +30,14 @@ pub struct StackUse {
 }
 
 impl StackUse {
-    pub fn new(module: &Module, spaces: &Spaces) -> Self {
+    pub fn new(module: &Module, spaces: &Spaces, graph: &CallGraph) -> Self {
         let mut split_bytes: Table<Family, usize> = module.families.blank();
         let mut kept_bytes: Table<Function, usize> = module.functions.blank();
         let (is_changed, bindings) = (changed(module), bindings(module));
         let owners = owners(module);
         let is_varying = varying(module, &owners, &is_changed, &bindings);
         let indexed = indexing::find(module, spaces, &is_changed, &is_varying, &bindings);
+        let reaches_barrier = reaches_barrier(module, graph);
         for (id, variable) in module.variables.iter() {
             let Some(function) = owners[id] else {
                 continue;
@@ -42,11 +46,16 @@ impl StackUse {
             if !has_own_copy(module, variable, is_shared_argument) {
                 continue;
             }
-            let size_bytes = aggregate_bytes(module, variable.ty);
+            let family = module.functions[function].family;
+            let size_bytes = match module.types.kind(variable.ty) {
+                TypeKind::Vector(..) if reaches_barrier[family] => {
+                    module.types.size_bytes(variable.ty).unwrap_or(0)
+                }
+                _ => aggregate_bytes(module, variable.ty),
+            };
             if size_bytes > MOST_SPLIT_BYTES || indexed.contains(&id) {
                 add(&mut kept_bytes[function], size_bytes);
             } else if variable.class == Class::Automatic {
-                let family = module.functions[function].family;
                 add(&mut split_bytes[family], size_bytes);
             }
         }

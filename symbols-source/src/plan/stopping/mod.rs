@@ -35,6 +35,7 @@ pub use self::idling::Idling;
 use self::outline::Outline;
 use self::presence::Presence;
 use super::Input;
+use crate::analysis::CallGraph;
 use crate::builtins::waits_for_group;
 use crate::diagnostic::Fault;
 use crate::launch::Hidden;
@@ -213,11 +214,7 @@ pub fn calls_kernel(module: &Module, call: ExprId) -> bool {
 /// `calls`, and the calls of each function that can reach one of them.
 pub fn with_callers(input: Input<'_>, calls: &[ExprId]) -> BTreeSet<ExprId> {
     let (module, graph) = (input.module, &input.facts.graph);
-    let mut has_call: Table<Family, bool> = module.families.blank();
-    for caller in calls.iter().filter_map(|&call| module.caller(call)) {
-        has_call[caller] = true;
-    }
-    let reaches = graph.above(&has_call);
+    let reaches = reaching(module, graph, calls);
     let mut all = BTreeSet::from_iter(calls.iter().copied());
     for &(name, family) in &graph.mentions {
         if reaches[family] && !module[name].context.is_unevaluated {
@@ -246,4 +243,17 @@ fn refuse_called_kernels(
             errors.push(module.text.fault(module.family_token(id), message));
         }
     }
+}
+
+/// Whether each function has a barrier, or calls one that has.
+pub fn reaches_barrier(module: &Module, graph: &CallGraph) -> Table<Family, bool> {
+    reaching(module, graph, &group_waits(module))
+}
+
+fn reaching(module: &Module, graph: &CallGraph, calls: &[ExprId]) -> Table<Family, bool> {
+    let mut has_call: Table<Family, bool> = module.families.blank();
+    for caller in calls.iter().filter_map(|&call| module.caller(call)) {
+        has_call[caller] = true;
+    }
+    graph.above(&has_call)
 }
