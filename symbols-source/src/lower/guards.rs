@@ -31,12 +31,16 @@ pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
     }
 }
 
-/// Whether a guard leads past a statement that could not end, so that a function may seem to lack a `return`.
+/// Whether a function may seem to lack a `return`. A guard can lead past a statement that could not end, and a `return`
+/// that has been put off until a barrier is under a condition.
 pub fn may_seem_to_fall_through(lowering: &Lowering<'_>) -> bool {
     let module = lowering.input.module;
     let mut guarded = lowering.plan.guards.statements.iter();
-    guarded.any(|&id| match module.statements[id].kind {
-        StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),
-        _ => true,
-    })
+    let puts_off_returns = lowering.input.environment.device.misjoins_branches
+        && !lowering.plan.faults.stopping.exits.is_empty();
+    puts_off_returns
+        || guarded.any(|&id| match module.statements[id].kind {
+            StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),
+            _ => true,
+        })
 }
