@@ -16,7 +16,7 @@ pub struct NvccOptions {
 }
 
 /// Their value follows a `=` or is the next word. Each name may have one dash or two.
-const WITH_VALUE: [&str; 20] = [
+const WITH_VALUE: [&str; 25] = [
     "arch",
     "gpu-architecture",
     "code",
@@ -31,7 +31,12 @@ const WITH_VALUE: [&str; 20] = [
     "rdc",
     "relocatable-device-code",
     "maxrregcount",
+    "O",
     "optimize",
+    "ccbin",
+    "compiler-bindir",
+    "diag-suppress",
+    "Xcudafe",
     "Xcompiler",
     "compiler-options",
     "Xptxas",
@@ -39,7 +44,7 @@ const WITH_VALUE: [&str; 20] = [
     "default-stream",
 ];
 
-const WITHOUT_VALUE: [&str; 15] = [
+const WITHOUT_VALUE: [&str; 16] = [
     "O0",
     "O1",
     "O2",
@@ -55,6 +60,7 @@ const WITHOUT_VALUE: [&str; 15] = [
     "restrict",
     "dc",
     "m64",
+    "Wno-deprecated-gpu-targets",
 ];
 
 fn name_of(word: &str) -> &str {

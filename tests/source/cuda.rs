@@ -79,7 +79,7 @@ fn a_build_takes_the_options_of_nvcc() {
         out[3] = a * a + b == 0;
         out[4] = __float_as_int(expf(a)) == __float_as_int(__expf(a));",
     );
-    let all = "-O3 -G -lineinfo -std=c++14 -arch sm_86 --expt-relaxed-constexpr --fmad=false --use_fast_math -Xptxas -v";
+    let all = "-O3 -G -lineinfo -std=c++14 -arch sm_86 --expt-relaxed-constexpr --fmad=false --use_fast_math -Xptxas -v -O 2 -Wno-deprecated-gpu-targets";
     assert_eq!(
         output::<i32>(&rt, &build(&rt, &source, all), "k", 5),
         [0, 860, 201402, 1, 1]
@@ -140,6 +140,25 @@ fn the_host_chooses_a_function_for_every_build_of_the_source() {
     let again = build(&other, STEPS, "");
     other.restore(&snapshot).unwrap();
     assert_eq!(output::<i32>(&other, &again, "k", 1), [25]);
+}
+
+#[test]
+fn a_pointer_to_a_lambda_leads_to_the_same_one_after_others_are_added() {
+    let source = |earlier: &str| {
+        format!(
+            "__device__ int (*chosen)(int), (*spare)(int);
+             __global__ void choose(int *out) {{ {earlier} chosen = [](int x) {{ return x + 1; }}; }}
+             __global__ void k(int *out) {{ *out = chosen(5); }}"
+        )
+    };
+    let rt = runtime();
+    let program = build(&rt, &source(""), "");
+    output::<i32>(&rt, &program, "choose", 1);
+
+    let later = runtime();
+    let changed = build(&later, &source("spare = [](int x) { return -x; };"), "");
+    later.restore(&rt.snapshot().unwrap()).unwrap();
+    assert_eq!(output::<i32>(&later, &changed, "k", 1), [6]);
 }
 
 #[test]

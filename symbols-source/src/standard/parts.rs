@@ -53,7 +53,16 @@ pub fn part_with_template(name: &str) -> Option<&'static str> {
         .unwrap_or(name);
     Some(match stem {
         "numeric_limits" => "parts/limits.h",
-        "array" | "bit_cast" | "exchange" | "make_pair" | "pair" => "parts/utility.h",
+        "array"
+        | "bit_cast"
+        | "exchange"
+        | "index_sequence"
+        | "index_sequence_for"
+        | "integer_sequence"
+        | "make_index_sequence"
+        | "make_integer_sequence"
+        | "make_pair"
+        | "pair" => "parts/utility.h",
         "bit_and" | "bit_or" | "bit_xor" | "divides" | "equal_to" | "greater" | "greater_equal"
         | "less" | "less_equal" | "logical_and" | "logical_not" | "logical_or" | "maximum"
         | "minimum" | "minus" | "modulus" | "multiplies" | "negate" | "not_equal_to" | "plus" => {

@@ -95,17 +95,29 @@ impl<'a> Skimmer<'a, '_> {
                 ),
                 ["using", "namespace", _] => (What::UsingNamespace, at + 2, end()),
                 ["using", _, "="] => (What::Alias, at + 1, end()),
-                ["using", ..] => (What::Using, end() - 1, end()),
+                ["using", ..] => (What::Using, self.used_name(at), end()),
                 ["static_assert" | "_Static_assert", ..] => (What::Assertion, at, end()),
                 _ => return self.specifiers(item),
             };
         self.add(Item {
             what,
-            name: tokens.text(name_at),
+            name: match tokens.text(name_at) {
+                "operator" => items::operator_name(tokens, name_at).0,
+                word => word,
+            },
             name_at,
             ..item
         });
         after
+    }
+
+    /// The last name of a using-declaration, which may be an operator's and may have a `...` after it.
+    fn used_name(&self, keyword: At) -> At {
+        let end = self.tokens.find(keyword, &["operator", ";"]);
+        match self.tokens.text(end) {
+            "operator" => end,
+            _ => end - 1 - usize::from(self.tokens.text(end - 1) == "..."),
+        }
     }
 
     fn add(&mut self, item: Item<'a>) {
@@ -247,6 +259,10 @@ impl<'a> Skimmer<'a, '_> {
                         .find(|&it| tokens.is_name(it))
                         .unwrap_or(at);
                     (item.name, item.qualifier) = (tokens.text(item.name_at), None);
+                    // As in `int (*choose(bool))(int)`.
+                    is_function = !item.flags.is_typedef
+                        && tokens.is_name(item.name_at)
+                        && tokens.text(item.name_at + 1) == "(";
                     break;
                 }
                 "(" => {

@@ -275,6 +275,27 @@ impl<'a> Tokens<'a> {
         opens > 0 && matches!(self.text(at + opens), "*" | "&" | "&&")
     }
 
+    /// Whether the tokens around the name at `at` show that it is being declared. They do not for the `b` of `int a, b;`.
+    pub fn is_plainly_declared(&self, at: At) -> bool {
+        let ends_type = |it: At| {
+            self.is_name(it)
+                || matches!(
+                    role(self.text(it)),
+                    Some(Role::Fundamental | Role::Qualifier)
+                )
+        };
+        let signs = (1..at)
+            .take_while(|&count| matches!(self.text(at - count), "*" | "&" | "&&"))
+            .count();
+        let last = at - signs - 1;
+        // As an expression, `a * b = c` or `a > b = c` would assign to a value. `a && b = c` is left in doubt.
+        let is_initialized = matches!(self.text(at + 1), "=" | "{") && self.text(at - 1) != "&&";
+        match self.text(last) {
+            ">" => is_initialized,
+            _ => ends_type(last) && (signs == 0 || is_initialized || !self.is_name(last)),
+        }
+    }
+
     /// The token after the attribute at `at`, if there is one.
     pub fn skip_attribute(&self, at: At) -> Option<At> {
         match (role(self.text(at)), self.text(at), self.text(at + 1)) {

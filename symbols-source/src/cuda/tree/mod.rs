@@ -6,6 +6,7 @@
 //! No two variables that a function can see have one name, so a pass may move a declaration outwards.
 
 mod expression;
+pub mod extension;
 pub mod hoisting;
 pub mod lifetimes;
 mod statement;

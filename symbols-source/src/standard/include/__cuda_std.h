@@ -76,10 +76,12 @@ __TRAIT(is_pointer, !is_same_v<remove_pointer_t<remove_cv_t<T>>, remove_cv_t<T>>
 template <class T> constexpr const T &min(const T &a, const T &b);
 template <class T> constexpr const T &max(const T &a, const T &b);
 template <class T> constexpr const T &clamp(const T &value, const T &low, const T &high);
-template <class T> remove_reference_t<T> &&move(T &&value) { return static_cast<remove_reference_t<T> &&>(value); }
-template <class T> T &&forward(remove_reference_t<T> &value) { return static_cast<T &&>(value); }
+template <class T> constexpr remove_reference_t<T> &&move(T &&value) { return static_cast<remove_reference_t<T> &&>(value); }
+template <class T> constexpr T &&forward(remove_reference_t<T> &value) { return static_cast<T &&>(value); }
 template <class T> void swap(T &a, T &b) { T held = std::move(a); a = std::move(b); b = std::move(held); }
+template <class T, size_t length> void swap(T (&a)[length], T (&b)[length]) { for (size_t at = 0; at < length; at++) swap(a[at], b[at]); }
 
 }
 
-namespace cuda { namespace std = ::std; }
+// It differs only in `numeric_limits`, which knows halves there.
+namespace cuda { namespace std { using namespace ::std; } }

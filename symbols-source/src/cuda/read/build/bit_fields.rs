@@ -83,6 +83,15 @@ pub fn access(
 }
 
 impl BitField {
+    /// The same bit-field, after something that must be evaluated first.
+    pub fn after(&self, earlier: Expr) -> Self {
+        Self {
+            object: self.object.clone(),
+            first: Some(self.first.iter().cloned().fold(earlier, Expr::then)),
+            bits: self.bits.clone(),
+        }
+    }
+
     fn word(&self, piece: &Piece) -> Expr {
         self.object.clone().member(&piece.word, piece.scalar.into())
     }
@@ -97,7 +106,10 @@ impl BitField {
         });
         let first = parts.next().unwrap_or(Expr::int(0));
         let mut value = parts.fold(first, |all, part| all.binary(n::PIPE, part, holder));
-        if unit.stored(ty).is_some_and(|it| !it.scalar().is_unsigned()) {
+        if unit
+            .underlying(ty)
+            .is_some_and(|it| !it.scalar().is_unsigned())
+        {
             let signed = if holder == Scalar::ULong {
                 Scalar::Long
             } else {
@@ -203,5 +215,6 @@ pub fn step_after<'a>(
     };
     let one = Operand::known(Number::Int, Value::int(1));
     let stepped = assign(builder, &ty, &field, Some(symbol), one, at)?;
-    Ok(Operand::rvalue(ty, first.then(stepped.expr).then(old)))
+    // The old value is promoted as the bit-field is.
+    Ok(Operand::rvalue(ty, first.then(stepped.expr).then(old)).with(Form::Bits(field.into())))
 }

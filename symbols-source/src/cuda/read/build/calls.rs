@@ -4,8 +4,8 @@ use super::operand::{Form, Operand};
 use super::overloads::Call;
 use super::routes::{Custom, Rank};
 use super::{
-    Builder, construction, conversions, destruction, extremes, intrinsics, overloads, pixels,
-    places, routes, upcasts,
+    Builder, assignments, conversions, destruction, extremes, intrinsics, overloads, pixels,
+    places, results, routes, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse;
@@ -16,7 +16,7 @@ use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Found, ItemId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Number, Type};
-use crate::cuda::read::unit::{Unit, access, classes, constants, functions, layouts, lookup};
+use crate::cuda::read::unit::{access, classes, constants, functions, layouts, lookup};
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
@@ -31,13 +31,28 @@ pub fn by_name<'a>(
 ) -> Result<Operand> {
     let Named { at, name, .. } = *named;
     let mut items = named.functions();
+    // `Base::operator=(other)` can choose the default assignment, which is no function here.
+    if name == "="
+        && let [value] = &operands[..]
+        && let Some(class) = named.class
+        && let Some(object) = object.clone().or(builder.object_of(class))
+    {
+        let part = upcasts::to_qualifier(builder, object, named)?;
+        return assignments::assign(builder, name, [part, value.clone()], at);
+    }
     match items.first().and_then(|&id| builder.unit.owner(id)) {
-        Some(class) => operands.insert(
-            0,
-            object
+        Some(class) => {
+            let mut object = object
                 .or(builder.object_of(class))
-                .unwrap_or_else(Operand::absent),
-        ),
+                .unwrap_or_else(Operand::absent);
+            if items
+                .iter()
+                .any(|&id| !builder.unit.item(id).flags.is_static)
+            {
+                object = upcasts::to_qualifier(builder, object, named)?;
+            }
+            operands.insert(0, object);
+        }
         None if !named.is_qualified => {
             items.extend(overloads::associated(builder, name, &operands, at))
         }
@@ -311,31 +326,10 @@ fn call(
         // OpenCL C's function may give another type, as `abs` does.
         expr = expr.cast(lowered);
     }
-    if let Some(first) = first {
-        expr = first.then(expr);
-    }
     match result.target() {
         Some(ty) if is_constructor => destruction::constructed(builder, ty, expr, at),
-        _ => self::result(builder, &result, expr, at),
+        _ => results::of_call(builder, &result, first, expr, at),
     }
-}
-
-/// What a call gives whose function returns this type.
-pub fn result(builder: &mut Builder<'_, '_>, ty: &Type, call: Expr, at: At) -> Result<Operand> {
-    if destruction::is_needed(builder.unit, ty, at)? {
-        return construction::from_bytes(builder, ty, call, at);
-    }
-    Ok(Operand::returned(ty, call))
-}
-
-/// The type by which a parameter is passed. The caller destroys an argument, so one that needs that stays the caller's.
-pub fn passed_type(unit: &mut Unit<'_>, parameter: &Type, at: At) -> Result<Type> {
-    let is_destroyed = destruction::is_needed(unit, parameter, at)?;
-    Ok(if is_destroyed {
-        parameter.reference(false)
-    } else {
-        parameter.clone()
-    })
 }
 
 /// The tree that passes a value which has its parameter's type.
@@ -345,7 +339,7 @@ pub fn argument(
     parameter: &Type,
     at: At,
 ) -> Result<Expr> {
-    if passed_type(builder.unit, parameter, at)?.is_reference() {
+    if results::passed_type(builder.unit, parameter, at)?.is_reference() {
         places::address(builder, value, at)
     } else {
         places::read(builder, value, at)
@@ -469,7 +463,7 @@ fn right_side_first(
         ([left, right], Some(last))
             if assigns && places::is_order_seen(&left.clone().dereference(), right) =>
         {
-            let ty = passed_type(builder.unit, &last.ty, at)?;
+            let ty = results::passed_type(builder.unit, &last.ty, at)?;
             places::evaluate_early(builder, right, &ty, at).map(Some)
         }
         _ => Ok(None),

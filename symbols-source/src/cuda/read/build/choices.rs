@@ -2,7 +2,7 @@
 
 use super::operand::{Form, Operand};
 use super::routes::Custom;
-use super::{Builder, construction, conversions, operators, places, routes, upcasts};
+use super::{Builder, bit_fields, construction, conversions, operators, places, routes, upcasts};
 use crate::cuda::failure::Result;
 use crate::cuda::read::unit::Unit;
 use crate::cuda::read::unit::types::{Kind, Type};
@@ -17,8 +17,16 @@ pub fn conditional(
     otherwise: Operand,
     at: At,
 ) -> Result<Operand> {
+    let are_alike = then.ty.bare() == otherwise.ty.bare();
     let [then, otherwise] = [then, otherwise].map(|branch| match branch.form {
-        Form::Bits(_) => Operand::rvalue(branch.ty.bare(), branch.expr),
+        Form::Bits(_) => {
+            let value = if are_alike {
+                branch
+            } else {
+                bit_fields::promoted(builder.unit, branch)
+            };
+            Operand::rvalue(value.ty.bare(), value.expr)
+        }
         _ => branch,
     });
     let then = as_base_of(builder, then, &otherwise, at)?;

@@ -124,7 +124,13 @@ pub fn own_constructor(
     at: At,
 ) -> Result<Option<Id<Function>>> {
     let unit = &mut *builder.unit;
-    let has_copier = copies_by(unit, class, CONSTRUCTOR);
+    // Only a template that asks whether it can will try one that is deleted.
+    let has_copier = if builder.mode.is_unevaluated {
+        let all = classes::members_named(unit, class, CONSTRUCTOR);
+        !copied_types(unit, class, all).is_empty()
+    } else {
+        copies_by(unit, class, CONSTRUCTOR)
+    };
     // No template takes a constant better than the implicit constructor does.
     if !has_copier && value.is_lvalue && value.ty.is_const {
         return Ok(None);

@@ -14,15 +14,7 @@ use crate::syntax::Id;
 
 /// Whether the end of an object's life runs code.
 pub fn is_needed(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<bool> {
-    match ty.innermost().class() {
-        // Only Rust knows a class that has no definition here.
-        Some(class)
-            if unit.classes[class].keyword.is_some() || unit.classes[class].body.is_some() =>
-        {
-            Ok(layouts::body(unit, class, at)?.needs_destruction)
-        }
-        _ => Ok(false),
-    }
+    Ok(layouts::body_if_defined(unit, ty, at)?.is_some_and(|body| body.needs_destruction))
 }
 
 /// The statements that destroy an object.

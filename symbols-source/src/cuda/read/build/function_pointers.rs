@@ -15,7 +15,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::operand::{Entity, Form, Operand};
 use super::routes::Custom;
-use super::{Builder, Frame, calls, casts, conversions, places};
+use super::{Builder, Frame, calls, casts, conversions, places, results};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
 use crate::cuda::read::parse::bodies;
 use crate::cuda::read::parse::names::Named;
@@ -223,8 +223,23 @@ fn new_address(unit: &Unit<'_>, function: Id<Function>) -> u64 {
     if unit.item_of(function).flags.is_static {
         name += &format!(" in unit {}", unit.index);
     }
+    // Lambdas have one name, and so can the members of classes in different blocks. Their order would not tell them
+    // apart in a later build, so the functions around them and their text do.
+    let item = unit.item_of(function);
+    let scopes = unit.scopes.outwards(unit.functions[function].scope);
+    let around: Vec<_> = scopes.filter_map(|it| unit.scopes[it].function).collect();
+    for &outer in &around {
+        name += &format!(" in {}", describe_function(unit, outer));
+    }
+    if let Some(open) = item
+        .body
+        .filter(|_| item.flags.is_lambda || !around.is_empty())
+    {
+        name.extend(
+            (item.name_at..unit.tokens.skip(open)).flat_map(|at| [" ", unit.tokens.text(at)]),
+        );
+    }
     let targets = &unit.function_pointers.targets;
-    // Lambdas have one name, and so can the members of classes in different blocks.
     loop {
         let address = xxh3_64(name.as_bytes());
         if address != 0 && targets.iter().all(|target| target.address != address) {
@@ -266,7 +281,7 @@ pub fn call(
         kind = ExprKind::Call(dispatcher(builder, ty, at)?);
     }
     let call = Expr::new(kind, arguments, builder.unit.lower(&ty.result.bare()));
-    calls::result(builder, &ty.result, call.located(at), at)
+    results::of_call(builder, &ty.result, None, call.located(at), at)
 }
 
 fn call_target(
@@ -333,7 +348,7 @@ fn dispatch(builder: &mut Builder<'_, '_>, dispatcher: &Dispatcher) -> Result<Ve
     let mut parameters = vec![pointer.clone()];
     let mut operands = Vec::new();
     for parameter in &ty.parameters {
-        let passed = calls::passed_type(builder.unit, parameter, at)?;
+        let passed = results::passed_type(builder.unit, parameter, at)?;
         let variable = Rc::new(builder.local_variable("argument", &passed));
         let argument = Expr::variable(&variable);
         operands.push(if passed == *parameter {
@@ -345,21 +360,20 @@ fn dispatch(builder: &mut Builder<'_, '_>, dispatcher: &Dispatcher) -> Result<Ve
         });
         parameters.push(variable);
     }
-    let result = builder.unit.lower(&ty.result.bare());
+    let result = results::lowered(builder, &ty.result, &mut parameters, at)?;
     let mut body = Vec::new();
     for target in builder.unit.function_pointers.targets.clone() {
         if target.ty != *ty {
             continue;
         }
         let called = call_target(builder, target.function, operands.clone(), at)?;
-        let arm = if result.is_void() {
+        let arm = if ty.result.kind == Kind::Void {
             vec![
                 casts::discarded(&called).into(),
                 StmtKind::Return(None).into(),
             ]
         } else {
-            let value = conversions::initial_value(builder, called, &ty.result, at)?;
-            vec![StmtKind::Return(Some(value)).into()]
+            results::returning(builder, called, &ty.result, at)?
         };
         let address = Expr::constant(Value::Integer(target.address.into(), Scalar::ULong));
         body.push(Stmt::when(

@@ -6,7 +6,7 @@ use super::overloads::Call;
 use super::routes::{Custom, Rank};
 use super::{
     Builder, aggregates, calls, construction, conversions, copying, destruction, overloads, places,
-    upcasts,
+    results, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
@@ -267,7 +267,8 @@ fn copy(
         return Ok(value);
     }
     let body = layouts::body(builder.unit, class, at)?;
-    let has_copier = copying::copies_by(builder.unit, class, CONSTRUCTOR);
+    let ty = Kind::Class(class).into();
+    let stays_in_place = results::stays_in_place(builder.unit, &ty, at)?;
     // Any such object that could be taken over has been constructed.
     if value.is_temporary() && body.needs_destruction {
         let address = places::address(builder, &value, at)?;
@@ -282,14 +283,12 @@ fn copy(
         if body.has_inner_copying {
             return copying::copy_members(builder, class, value, at);
         }
-    } else if has_copier && body.holds_pointer {
-        return Err(Failure::refused(
-            at,
-            "moving an object that has both a copy constructor and pointers",
-        ));
     }
     let bytes = places::read(builder, &value, at)?;
-    calls::result(builder, &Kind::Class(class).into(), bytes, at)
+    if stays_in_place {
+        return construction::from_bytes(builder, &ty, bytes, at);
+    }
+    Ok(Operand::rvalue(ty, bytes))
 }
 
 /// What C takes after the `=` of a declaration.

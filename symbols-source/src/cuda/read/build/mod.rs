@@ -20,6 +20,7 @@ pub mod operators;
 pub mod overloads;
 pub mod pixels;
 pub mod places;
+pub mod results;
 pub mod routes;
 pub mod traits;
 pub mod upcasts;
@@ -65,6 +66,10 @@ pub struct Frame {
     pub static_count: usize,
     /// Whether it has an object to destroy.
     pub destroys: bool,
+    /// The parameter through which it makes a result that [stays in place](results).
+    pub result_address: Option<Rc<Variable>>,
+    /// Whether one of its variables has been made there.
+    pub has_named_result: bool,
     /// The `}` of its body.
     pub body_end: At,
     /// The registers that inline PTX has declared, for each of its blocks that is open.

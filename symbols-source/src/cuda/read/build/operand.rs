@@ -27,7 +27,7 @@ pub struct Entity {
     pub ty: Type,
     /// Whether it is a parameter or a variable that each call has for itself.
     pub is_automatic: bool,
-    /// Whether every `return` in its scope gives it, so that it is the function's result itself and is not destroyed.
+    /// Whether every `return` in its scope gives it, so that it is made as the function's result, and is not destroyed.
     pub is_result: bool,
 }
 
@@ -200,10 +200,10 @@ impl Operand {
     /// The same operand, after something that must be evaluated first.
     pub fn after(self, first: Expr) -> Self {
         let expr = first.clone().then(self.value());
-        let form = if self.is_lvalue {
-            Form::After(first, self.clone().into())
-        } else {
-            Form::Plain
+        let form = match &self.form {
+            Form::Bits(field) => Form::Bits(field.after(first).into()),
+            _ if self.is_lvalue => Form::After(first, self.clone().into()),
+            _ => Form::Plain,
         };
         Self {
             expr,

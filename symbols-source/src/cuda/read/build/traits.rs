@@ -1,6 +1,7 @@
 //! What `<type_traits>` must ask the compiler, as calls such as `__type_is_enum<T>()`.
 
 use super::operand::Operand;
+use super::upcasts;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::types::{Argument, Kind};
@@ -20,19 +21,25 @@ pub fn answer(unit: &mut Unit<'_>, named: &Named<'_>) -> Result<Operand> {
     let ty = arguments.find_map(Argument::as_type).ok_or_else(invalid)?;
     let keyword = ty.class().and_then(|class| unit.classes[class].keyword);
     let is_union = keyword.is_some_and(|at| unit.tokens.text(at) == "union");
-    let mut body = |class: Option<_>| class.map(|it| layouts::body(unit, it, at)).transpose();
     Ok(Operand::truth(match &name[PREFIX.len()..] {
         "is_enum" => matches!(ty.kind, Kind::Enum(_)),
         "is_union" => is_union,
         "is_class" => ty.class().is_some() && !is_union,
-        "is_empty" => body(ty.class())?.is_some_and(|it| it.fields.is_empty() && !is_union),
-        "is_trivially_copyable" => {
-            let has_own_copying =
-                body(ty.innermost().class())?.is_some_and(|it| it.has_own_copying);
-            !has_own_copying && !ty.is_reference() && !matches!(ty.kind, Kind::Void)
+        "is_empty" => {
+            let body = layouts::body_if_defined(unit, ty, at)?;
+            body.is_some_and(|it| it.is_empty) && !is_union && !ty.is_array()
         }
-        "stored_as" => {
-            let number = unit.stored(ty).ok_or_else(invalid)?;
+        "is_trivially_copyable" => {
+            let body = layouts::body_if_defined(unit, ty, at)?;
+            let has_own_code = body.is_some_and(|it| it.has_own_copying || it.needs_destruction);
+            !has_own_code && !ty.is_reference() && !matches!(ty.kind, Kind::Void)
+        }
+        "is_base_of" => {
+            let derived = arguments.find_map(Argument::as_type).ok_or_else(invalid)?;
+            upcasts::distance(unit, derived, ty).is_some()
+        }
+        "underlying" => {
+            let number = unit.underlying(ty).ok_or_else(invalid)?;
             return Ok(Operand::rvalue(number, Expr::unevaluated()));
         }
         _ => return Err(invalid()),

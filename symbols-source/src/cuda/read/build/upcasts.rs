@@ -3,6 +3,7 @@
 use super::operand::Operand;
 use super::{Builder, places};
 use crate::cuda::failure::Result;
+use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{Unit, bases, classes, layouts};
@@ -40,6 +41,20 @@ pub fn to_base(
         object = places::access(builder, object, &body.fields[position], position, at)?;
     }
     Ok(object)
+}
+
+/// The part of an object that a member's qualifier names. In `object.Left::x`, it tells apart two bases of one class.
+pub fn to_qualifier(
+    builder: &mut Builder<'_, '_>,
+    object: Operand,
+    member: &Named<'_>,
+) -> Result<Operand> {
+    let is_base =
+        |&(own, base): &(_, _)| bases::distance(&builder.unit.classes, own, base).is_some();
+    match object.ty.class().zip(member.class).filter(is_base) {
+        Some((_, base)) => to_base(builder, object, base, member.at),
+        None => Ok(object),
+    }
 }
 
 /// How far into an object of the class `derived` its base lies.

@@ -4,7 +4,7 @@ use super::locals;
 use super::names::Named;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
-use crate::cuda::read::build::operand::{Entity, Operand};
+use crate::cuda::read::build::operand::{Entity, Form, Operand};
 use crate::cuda::read::build::{Builder, calls, construction, places};
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::lookup::Query;
@@ -23,7 +23,7 @@ pub fn declare(
     statements: &mut Vec<Stmt>,
 ) -> Result<Operand> {
     let tokens = builder.unit.tokens;
-    let whole = match initializer {
+    let whole = match unwrapped_array(initializer) {
         Initializer::Copy(array) if array.ty.is_array() && !pattern.is_reference() => {
             let ty = array.ty.with(pattern.is_const, false);
             let copy = construction::in_place(builder, &ty, open, |builder, place| {
@@ -68,6 +68,22 @@ pub fn declare(
         builder.define(tokens.text(at), at, part);
     }
     Ok(whole)
+}
+
+/// `auto [a, b]{array}` and `auto [a, b](array)` copy the array, as `= array` does.
+fn unwrapped_array(initializer: Initializer) -> Initializer {
+    let only = match &initializer {
+        Initializer::Copy(Operand {
+            form: Form::List(items),
+            ..
+        }) if items.len() == 1 => &items[0].value,
+        Initializer::Direct(values) if values.len() == 1 => &values[0],
+        _ => return initializer,
+    };
+    if only.ty.is_array() {
+        return Initializer::Copy(only.clone());
+    }
+    initializer
 }
 
 fn parts(

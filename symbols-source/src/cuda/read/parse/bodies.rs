@@ -8,7 +8,7 @@ use super::{Parser, expressions, jumps, lambdas, packs, specifiers, statements};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::construction::MemberInitializer;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::{Builder, Frame, calls, construction, destruction};
+use crate::cuda::read::build::{Builder, Frame, construction, destruction, results};
 use crate::cuda::read::parse;
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe_function;
@@ -56,9 +56,10 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
     };
     let signature = signatures::signature(unit, &item, outer)?;
     let scope = unit.scopes.inside(outer);
+    unit.scopes[scope].function = Some(function);
     let mut frame = Frame::of(function);
     let mut builder = Builder::new(unit, &mut frame, scope);
-    let parameters = parameters(&mut builder, function, &signature, item.name_at)?;
+    let mut parameters = parameters(&mut builder, function, &signature, item.name_at)?;
     let scope = builder.scope;
     let mut body = match item.body {
         Some(open) => Some(parse::within(&mut builder, scope, open, |parser| {
@@ -66,13 +67,15 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
         })?),
         None => None,
     };
-    if unit.functions[function].result.is_pattern() && frame.failure.is_none() {
-        unit.functions[function].result = Kind::Void.into();
+    let result = &mut builder.unit.functions[function].result;
+    if result.is_pattern() && builder.frame.failure.is_none() {
+        *result = Kind::Void.into();
     }
-    let result = unit.functions[function].result.bare();
+    let result = result.bare();
     if result.class().is_some() && body.is_some() {
-        layouts::layout(unit, &result, item.name_at)?;
+        layouts::layout(builder.unit, &result, item.name_at)?;
     }
+    let result = results::lowered(&mut builder, &result, &mut parameters, item.name_at)?;
     // Rust's names are not known then, so many statements are lost. A kernel's signature depends only on what it calls.
     if let Some(body) = body
         .as_mut()
@@ -83,7 +86,6 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
         };
         *body = frame.callees.iter().map(call).map(Stmt::from).collect();
     }
-    let result = unit.lower(&result);
     let body = body.map(|body| finished(unit, &frame, body));
     // A statement that could not be read may have had the label.
     if let Some(body) = body.as_ref().filter(|_| frame.failure.is_none()) {
@@ -172,7 +174,7 @@ fn parameter_variable(
     let passed = if is_kernel {
         ty.clone()
     } else {
-        calls::passed_type(unit, ty, at)?
+        results::passed_type(unit, ty, at)?
     };
     let variable = Rc::new(Variable {
         is_restrict,

@@ -171,14 +171,19 @@ pub fn read(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
 /// Reads a declarator such as `(*p)[3]`. What follows the parentheses applies first.
 fn parenthesized(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
     let open = parser.cursor.at;
-    parser.cursor.at = parser.cursor.tokens.skip(open);
-    let outer = match parser.cursor.peek() {
-        "(" => function(parser, base)?,
-        _ => dimensions(parser, base)?,
-    };
+    let outer = after_parentheses(parser, base)?;
     let mut inside = parser.lookahead();
     inside.cursor.at = open + 1;
     inside.nested(|parser| read(parser, outer))
+}
+
+/// Passes over the parentheses of such a declarator, and reads what follows them.
+pub fn after_parentheses(parser: &mut Parser<'_, '_>, base: Type) -> Result<Type> {
+    parser.cursor.at = parser.cursor.tokens.skip(parser.cursor.at);
+    match parser.cursor.peek() {
+        "(" => function(parser, base),
+        _ => dimensions(parser, base),
+    }
 }
 
 fn dimensions(parser: &mut Parser<'_, '_>, element: Type) -> Result<Type> {

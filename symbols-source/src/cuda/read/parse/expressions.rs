@@ -8,7 +8,7 @@ use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, ListItem, Operand};
 use crate::cuda::read::build::{
     assignments, calls, casts, choices, construction, conversions, destruction, function_pointers,
-    operators, places,
+    operators, places, upcasts,
 };
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::lookup::Query;
@@ -334,9 +334,12 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
     let starts_outside =
         is_qualified && lookup::qualified(parser.builder.unit, scope, first)?.is_none();
     let named = names::name_in(parser, Some(scope).filter(|_| !starts_outside))?;
-    match named.declared(parser.builder.unit)? {
-        Found::Field(class) => places::field(&mut parser.builder, object, class, named.name, at),
-        Found::Value(value) => Ok(value.after_object(&object)),
+    match named.found {
+        Some(Found::Field(class)) => {
+            let object = upcasts::to_qualifier(&mut parser.builder, object, &named)?;
+            places::field(&mut parser.builder, object, class, named.name, at)
+        }
+        Some(Found::Value(value)) => Ok(value.after_object(&object)),
         _ => call(parser, &named, Some(object)),
     }
 }

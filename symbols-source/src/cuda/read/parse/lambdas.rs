@@ -2,16 +2,17 @@
 //! `operator()` is read from the lambda's tokens when it is first called.
 //!
 //! So the captures must be known before the body is read. A default capture takes every variable of the function whose
-//! name is among the body's tokens.
+//! name is among the body's tokens, except where those plainly hide the name or only ask for its type.
 
+use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{BRACKETS, Parser, expressions, packs};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
-use crate::cuda::read::build::operand::{Form, Operand};
+use crate::cuda::read::build::operand::{Entity, Form, Operand};
 use crate::cuda::read::build::{Builder, construction, places};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::layouts::Field;
@@ -20,7 +21,7 @@ use crate::cuda::read::unit::scopes::{Binding, Found};
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{classes, layouts, lookup};
 use crate::cuda::skim::items::{self, Item};
-use crate::cuda::skim::tokens::At;
+use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{Expr, ExprKind, Storage};
 use crate::syntax::Id;
 
@@ -36,8 +37,8 @@ pub struct Capture {
 
 #[derive(Clone)]
 enum Meaning {
-    /// The member at this position of the lambda's class.
-    Member(usize),
+    /// The member at this position of the lambda's class, and the type with which its variable is declared.
+    Member(usize, Type),
     /// It needs no member, or has not been given one.
     Outside(Operand),
 }
@@ -78,8 +79,13 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         Ok(Vec::<()>::new())
     })?;
     let end = tokens.skip(item.body.unwrap_or(at));
-    for name in parser.cursor.at..end {
-        implicit_capture(parser, &mut captures, name, default)?;
+    let (uses, mentions) =
+        uses_and_mentions(tokens, parser.cursor.at..end, item.body.unwrap_or(at));
+    for name in uses {
+        implicit_capture(parser, &mut captures, name, default, true)?;
+    }
+    for name in mentions {
+        implicit_capture(parser, &mut captures, name, default, false)?;
     }
     parser.cursor.at = end;
 
@@ -99,6 +105,53 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         }
         Ok(statements)
     })
+}
+
+/// Divides the tokens after a lambda's captures into those that may use a variable of the function, and those that cannot.
+fn uses_and_mentions(tokens: &Tokens<'_>, all: Range<At>, body: At) -> (Vec<At>, Vec<At>) {
+    // For each name, the token up to which the lambda has its own.
+    let mut hidden = FxHashMap::default();
+    let mut unevaluated_end = 0;
+    let mut opens = Vec::new();
+    let ends_parameter = |at: At| {
+        let follows_type = tokens.is_plainly_declared(at)
+            || matches!(tokens.text(at - 1), "*" | "&" | "&&" | ">" | "...");
+        follows_type && matches!(tokens.text(at + 1), "," | ")" | "=" | "[")
+    };
+    all.clone().partition(|&at| {
+        let word = tokens.text(at);
+        match word {
+            "(" | "[" | "{" => opens.push(at),
+            ")" | "]" | "}" => _ = opens.pop(),
+            "sizeof" | "alignof" | "decltype" if tokens.text(at + 1) == "(" => {
+                unevaluated_end = tokens.skip(at + 1).max(unevaluated_end);
+            }
+            _ if !tokens.is_name(at) => {}
+            _ if at < body && opens.len() == 1 && ends_parameter(at) => {
+                hidden.insert(word, all.end);
+            }
+            _ if at > body && tokens.is_plainly_declared(at) => {
+                let end = hidden.entry(word).or_default();
+                *end = end_of_scope(tokens, opens.last().copied().unwrap_or(body)).max(*end);
+            }
+            _ => {}
+        }
+        at >= unevaluated_end && hidden.get(word).is_none_or(|&end| at >= end)
+    })
+}
+
+/// How far a name that is declared in the brackets at `open` can be seen for certain.
+fn end_of_scope(tokens: &Tokens<'_>, open: At) -> At {
+    let after = tokens.skip(open);
+    if tokens.text(open) != "(" {
+        return after;
+    }
+    let has_statement = matches!(tokens.text(open - 1), "for" | "if" | "while" | "switch");
+    match tokens.text(after) {
+        "{" => tokens.skip(after),
+        _ if has_statement => tokens.find(after, &["{", ";"]),
+        _ => after,
+    }
 }
 
 fn closure_class<'a>(
@@ -161,7 +214,7 @@ fn explicit_capture<'a>(parser: &mut Parser<'_, 'a>, captures: &mut Captures<'a>
         By::Copy => value.ty.decayed(),
         By::Reference => value.ty.reference(false),
     };
-    let meaning = captures.member(name, ty, value, at)?;
+    let meaning = Meaning::Member(captures.member(name, ty.clone(), value, at)?, ty);
     captures.push(name, at, vec![meaning], false);
     Ok(())
 }
@@ -172,6 +225,7 @@ fn implicit_capture<'a>(
     captures: &mut Captures<'a>,
     at: At,
     default: Option<By>,
+    is_use: bool,
 ) -> Result<()> {
     let tokens = parser.cursor.tokens;
     let name = tokens.text(at);
@@ -184,7 +238,7 @@ fn implicit_capture<'a>(
     let found = lookup::unqualified(builder.unit, builder.scope, Query::new(name, at));
     let needs_object = match found.unwrap_or_default() {
         Some(found @ (Found::Value(_) | Found::Pack(_))) => {
-            return captures.add(name, at, &found, default);
+            return captures.add(name, at, &found, default.filter(|_| is_use));
         }
         Some(Found::Functions(ids)) => ids.iter().any(|&id| builder.unit.owner(id).is_some()),
         Some(Found::Field(_)) => true,
@@ -231,15 +285,24 @@ impl<'a> Captures<'a> {
                 Found::Value(value) if is_local(value) => value.clone(),
                 _ => return Ok(()),
             };
+            // An outer lambda's body sees its copies as `const`, but they are not declared so.
+            let declared = value.entity.as_ref().map_or(&value.ty, |it| &it.ty).clone();
             meanings.push(match (value.constant, by) {
                 (Some(constant), _) => Meaning::Outside(Operand::known(value.ty, constant)),
-                (None, Some(By::Copy)) => self.member(name, value.ty.clone(), value, at)?,
-                (None, Some(By::Reference)) => {
-                    self.member(name, value.ty.reference(false), value, at)?
-                }
+                (None, Some(By::Copy)) => Meaning::Member(
+                    self.member(name, declared.referred().clone(), value, at)?,
+                    declared,
+                ),
+                (None, Some(By::Reference)) => Meaning::Member(
+                    self.member(name, value.ty.reference(false), value, at)?,
+                    declared,
+                ),
                 (None, None) => {
                     let unreachable = Operand::lvalue(value.ty, Expr::unevaluated());
-                    Meaning::Outside(unreachable.with(Form::Uncaptured))
+                    Meaning::Outside(Operand {
+                        entity: value.entity,
+                        ..unreachable.with(Form::Uncaptured)
+                    })
                 }
             });
         }
@@ -256,7 +319,8 @@ impl<'a> Captures<'a> {
         });
     }
 
-    fn member(&mut self, name: &str, ty: Type, value: Operand, at: At) -> Result<Meaning> {
+    /// Returns the new member's position.
+    fn member(&mut self, name: &str, ty: Type, value: Operand, at: At) -> Result<usize> {
         if matches!(value.form, Form::Texture(_)) {
             return Err(Failure::refused(
                 at,
@@ -266,7 +330,7 @@ impl<'a> Captures<'a> {
         let position = self.members.len();
         let field = Field::new(&format!("{name}_{position}"), ty, 0);
         self.members.push((field, value));
-        Ok(Meaning::Member(position))
+        Ok(position)
     }
 }
 
@@ -286,9 +350,12 @@ pub fn define_captures(builder: &mut Builder<'_, '_>, at: At) -> Result<()> {
         for meaning in &capture.meanings {
             values.push(match meaning {
                 Meaning::Outside(value) => value.clone(),
-                &Meaning::Member(position) => {
-                    let name = &body.fields[position].name;
-                    places::field(builder, closure.clone(), class, name, at)?
+                Meaning::Member(position, declared) => {
+                    let name = &body.fields[*position].name;
+                    Operand {
+                        entity: Some(Entity::of(declared.clone()).into()),
+                        ..places::field(builder, closure.clone(), class, name, at)?
+                    }
                 }
             });
         }

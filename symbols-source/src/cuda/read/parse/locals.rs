@@ -8,9 +8,8 @@ use super::{Parser, bindings, declarators, expressions, specifiers};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::{Initial, Initializer};
 use crate::cuda::read::build::operand::{Entity, Form, Operand};
-use crate::cuda::read::build::routes::Custom;
 use crate::cuda::read::build::{
-    Builder, Frame, construction, conversions, destruction, initializers, places,
+    Builder, Frame, construction, conversions, destruction, initializers, places, results,
 };
 use crate::cuda::read::unit::describe::title;
 use crate::cuda::read::unit::globals::Declaration;
@@ -19,6 +18,7 @@ use crate::cuda::read::unit::{classes, entering, globals, layouts, statics};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::items::{Flags, What};
 use crate::cuda::skim::tokens::{At, Role, role};
+use crate::cuda::tree::extension::Extension;
 use crate::cuda::tree::{Expr, Stmt, Variable};
 
 pub fn starts_declaration(parser: &mut Parser<'_, '_>) -> Result<bool> {
@@ -311,7 +311,6 @@ fn automatic(
         ..
     } = own;
     let announced = builder.frame.announced.take().filter(|&(own, _)| own == at);
-    let initializer = extend_temporary(builder, &ty, initializer, at, statements)?;
     let mut initial = match initializer {
         Initializer::Default if !ty.is_reference() => Initial::Nothing,
         initializer => initializers::initial(builder, &ty, initializer, at)?,
@@ -324,11 +323,19 @@ fn automatic(
         at,
         ..Variable::automatic(name, builder.unit.lower_object(&ty))
     });
+    let is_result = !flags.is_constexpr
+        && align_bytes.is_none()
+        && results::stays_in_place(builder.unit, &ty, at)?
+        && is_always_returned(builder, &ty, at);
+    if is_result {
+        return named_result(builder, ty, initial, at, statements);
+    }
     let place = Operand::lvalue(ty.clone(), Expr::variable(&variable));
     if flags.is_constexpr {
         initial = note_constant(builder, &variable, initial, at)?;
     }
     let constant = initial.constant_of(builder.unit, &ty);
+    let mut extension = Extension::default();
     match initial {
         Initial::Nothing => {
             statements.push(Stmt::declare(&variable, None));
@@ -344,60 +351,52 @@ fn automatic(
             ..
         }) => {
             statements.push(Stmt::declare(&variable, None));
+            let call = extension.of_construction(&call);
             statements.push(call.with_first_operand(place.expr.clone().address()).into());
         }
         initial => {
             let initial = initializers::to_expr(builder, initial, &ty, at)?;
+            let initial = extension.of_initial_value(&initial, ty.is_reference());
             statements.push(Stmt::declare(&variable, Some(initial)));
         }
     }
+    statements.extend(extension.deferred);
     let destruction = destruction::destroy(builder, place.clone(), at)?;
-    let is_result = !destruction.is_empty() && is_always_returned(builder, &ty, at);
-    if !is_result {
-        statements.extend(destruction::deferred(builder, destruction));
-    }
-    let entity = Entity {
-        ty: ty.clone(),
-        is_automatic: true,
-        is_result,
-    };
+    statements.extend(destruction::deferred(builder, destruction));
     Ok(Operand {
         constant,
-        entity: Some(entity.into()),
-        ..Operand::named(&ty, place.expr)
+        ..Operand::automatic(&ty, place.expr)
     })
 }
 
-/// A temporary that a reference is bound to lasts as long as that does, so one that is destroyed gets a variable.
-fn extend_temporary(
+/// Makes a variable in the place of the function's result.
+fn named_result(
     builder: &mut Builder<'_, '_>,
-    ty: &Type,
-    initializer: Initializer,
+    ty: Type,
+    initial: Initial,
     at: At,
     statements: &mut Vec<Stmt>,
-) -> Result<Initializer> {
-    let mut value = match &initializer {
-        Initializer::Copy(value) if ty.is_reference() => value.clone(),
-        Initializer::Direct(values) if ty.is_reference() && values.len() == 1 => values[0].clone(),
-        _ => return Ok(initializer),
+) -> Result<Operand> {
+    builder.frame.has_named_result = true;
+    let place = results::place(builder, &ty);
+    match initial {
+        Initial::Nothing => statements.extend(construction::initialize(
+            builder,
+            place.clone(),
+            Initializer::Default,
+            at,
+        )?),
+        initial => statements.push(construction::store(builder, place.clone(), initial, at)?),
+    }
+    let entity = Entity {
+        ty,
+        is_automatic: true,
+        is_result: true,
     };
-    if ty.referred().class().is_some() && value.ty.class().is_none() && !value.is_list() {
-        value = conversions::convert(builder, value, ty, Custom::Implicit, at)?;
-    }
-    let is_destroyed = matches!(value.form, Form::Constructed(_))
-        && destruction::is_needed(builder.unit, &value.ty, at)?;
-    if !is_destroyed {
-        return Ok(initializer);
-    }
-    let extended = hidden(
-        builder,
-        "extended",
-        value.ty.clone(),
-        Initializer::Copy(value),
-        at,
-        statements,
-    )?;
-    Ok(Initializer::Copy(extended.expiring()))
+    Ok(Operand {
+        entity: Some(entity.into()),
+        ..place
+    })
 }
 
 /// Lets constants read a `constexpr` variable.
@@ -427,20 +426,23 @@ fn is_always_returned(builder: &Builder<'_, '_>, ty: &Type, at: At) -> bool {
     };
     let result = &builder.unit.functions[function].result;
     let end = builder.frame.body_end;
-    let is_result_type = result.bare() == ty.bare() || result.kind == Kind::Parameter(Type::AUTO);
+    let returns_it =
+        |exit: At| [0, 1, 2].map(|it| tokens.text(exit + it)) == ["return", tokens.text(at), ";"];
+    // The other `return`s may all be those of lambdas, so only the last statement can tell what `auto` is.
+    let is_result_type = result.bare() == ty.bare()
+        || (result.kind == Kind::Parameter(Type::AUTO) && returns_it(end - 3));
     let mut exits = (at..end)
         .filter(|&it| matches!(tokens.text(it), "return" | "goto"))
         .peekable();
-    let returns_it =
-        |exit: At| [0, 1, 2].map(|it| tokens.text(exit + it)) == ["return", tokens.text(at), ";"];
-    // Any other variable of its name would be in a declaration, where a word or a sign of a type comes first.
-    let is_redeclared = |it: At| {
+    // Its own initialiser has named it as a variable.
+    let end_of_declaration = tokens.find(at, &[";"]);
+    let is_named_otherwise = |it: At| {
         tokens.text(it) == tokens.text(at)
-            && (tokens.is_name(it - 1) || tokens.text(it - 1) == "auto")
+            && (it < end_of_declaration || tokens.is_plainly_declared(it))
     };
     is_result_type
         && tokens.find(at, &[]) == end
         && exits.peek().is_some()
         && exits.all(returns_it)
-        && !(at + 1..end).any(is_redeclared)
+        && !(at + 1..end).any(is_named_otherwise)
 }

@@ -4,6 +4,7 @@ use super::{ANGLES, Parser, expressions, packs, specifiers};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::build::{pixels, traits};
+use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::lookup::{Query, Wanted};
 use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
@@ -12,6 +13,7 @@ use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{ExprKind, Storage};
 use crate::names::n;
+use crate::syntax::Id;
 
 /// A name that has been read.
 pub struct Named<'a> {
@@ -22,6 +24,8 @@ pub struct Named<'a> {
     /// Those that follow the name of a function.
     pub arguments: Option<Vec<Argument>>,
     pub is_qualified: bool,
+    /// The class that its qualifier or its object has led to.
+    pub class: Option<Id<Class>>,
 }
 
 impl<'a> Named<'a> {
@@ -33,6 +37,7 @@ impl<'a> Named<'a> {
             found: None,
             arguments: None,
             is_qualified: false,
+            class: None,
         }
     }
 
@@ -109,15 +114,18 @@ pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> 
             found,
             arguments: None,
             is_qualified: within.is_some(),
+            class: within.and_then(|scope| parser.builder.unit.scopes[scope].class),
         };
         if parser.cursor.peek() == "<" {
             apply_arguments(parser, &mut named)?;
         }
         if !name_goes_on(parser) {
             let unit = &*parser.builder.unit;
-            // A class has no other members than those that are known.
-            return match within.and_then(|scope| unit.scopes[scope].class) {
-                Some(class) if named.found.is_none() => {
+            // A class has no other members than those that are known, and its default assignment.
+            return match named.class {
+                Some(class)
+                    if named.found.is_none() && !(name == "=" && parser.cursor.peek() == "(") =>
+                {
                     Err(classes::no_member(unit, class, name, at))
                 }
                 _ => Ok(named),

@@ -7,7 +7,7 @@ use super::{
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, Operand};
-use crate::cuda::read::build::{Builder, casts, construction, intrinsics, places};
+use crate::cuda::read::build::{Builder, casts, construction, intrinsics, places, upcasts};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::scopes::Found;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
@@ -140,7 +140,7 @@ fn named_value(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             Ok(value)
         }
         Some(Found::Type(ty)) => functional_cast(parser, &ty, at),
-        Some(Found::Field(class)) => field_of_this(&mut parser.builder, class, name, at),
+        Some(Found::Field(class)) => field_of_this(&mut parser.builder, class, &named),
         Some(Found::Template(_)) if parser.is_in_angles => {
             Err(Failure::refused(at, "a template as a template's argument"))
         }
@@ -162,11 +162,11 @@ fn named_value(parser: &mut Parser<'_, '_>) -> Result<Operand> {
 fn field_of_this(
     builder: &mut Builder<'_, '_>,
     class: Id<Class>,
-    name: &str,
-    at: At,
+    named: &Named<'_>,
 ) -> Result<Operand> {
+    let Named { at, name, .. } = *named;
     let object = match builder.object_of(class) {
-        Some(object) => object,
+        Some(object) => upcasts::to_qualifier(builder, object, named)?,
         None if builder.mode.is_unevaluated => {
             Operand::lvalue(Kind::Class(class).into(), Expr::unevaluated())
         }

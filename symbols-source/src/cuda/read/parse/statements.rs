@@ -6,7 +6,9 @@ use super::{
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::{Builder, calls, casts, construction, conversions, copying, places};
+use crate::cuda::read::build::{
+    Builder, casts, construction, conversions, copying, places, results,
+};
 use crate::cuda::read::unit::deduction;
 use crate::cuda::read::unit::types::Kind;
 use crate::cuda::skim::cursor::Cursor;
@@ -348,20 +350,19 @@ pub fn in_expression(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         return Ok(Operand::rvalue(Kind::Void, Expr::statements(body)));
     };
     let ty = value.ty.decayed();
-    let result = parser.builder.temporary(&ty, at)?;
-    let place = Operand::lvalue(ty.clone(), result.clone());
-    body.extend(construction::copy_into(
-        &mut parser.builder,
-        place,
-        value,
-        at,
-    )?);
-    calls::result(
-        &mut parser.builder,
-        &ty,
-        Expr::statements(body).then(result),
-        at,
-    )
+    let builder = &mut parser.builder;
+    let make = |builder: &mut Builder<'_, '_>, place| {
+        body.extend(construction::copy_into(builder, place, value, at)?);
+        Ok(Expr::statements(body))
+    };
+    if results::stays_in_place(builder.unit, &ty, at)? {
+        return construction::in_place(builder, &ty, at, |builder, place| {
+            Ok(vec![make(builder, place)?.into()])
+        });
+    }
+    let result = builder.temporary(&ty, at)?;
+    let made = make(builder, Operand::lvalue(ty.clone(), result.clone()))?;
+    Ok(Operand::rvalue(ty, made.then(result)))
 }
 
 /// Whether the statement is an expression. The cursor is then at its start.
@@ -435,11 +436,14 @@ fn return_statement(parser: &mut Parser<'_, '_>, at: At) -> Result<Vec<Stmt>> {
             .as_ref()
             .is_some_and(|entity| entity.is_result)
     {
-        return Ok(vec![Stmt::new(StmtKind::Return(Some(operand.expr)), at)]);
+        return Ok(vec![Stmt::new(StmtKind::Return(None), at)]);
+    }
+    if builder.frame.has_named_result {
+        let what = "returning a variable that hides another, which the function seems to return,";
+        return Err(Failure::refused(at, what));
     }
     if is_name && is_own && !result.is_reference() {
         operand = copying::returned(builder.unit, operand);
     }
-    let value = conversions::initial_value(builder, operand, &result, at)?;
-    Ok(vec![Stmt::new(StmtKind::Return(Some(value)), at)])
+    results::returning(builder, operand, &result, at)
 }

@@ -19,6 +19,8 @@ pub struct Enum {
     pub scope: ScopeId,
     /// The type that it was given, or else the first that holds its values: from `int` on, unless it is packed.
     pub stored: Number,
+    /// The type that it was given, or else `stored`, made unsigned if no value is negative. Its bit-fields have this sign.
+    pub underlying: Number,
     pub is_fixed: bool,
     pub is_scoped: bool,
 }
@@ -43,6 +45,7 @@ pub fn enumeration(unit: &mut Unit<'_>, outer: ScopeId, keyword: At) -> Result<T
         ),
         scope,
         stored: given.unwrap_or(Number::Int),
+        underlying: given.unwrap_or(Number::Int),
         is_fixed: head.is_scoped || given.is_some(),
         is_scoped: head.is_scoped,
     });
@@ -121,7 +124,13 @@ fn finish<'a>(
     else {
         return Err(Failure::invalid(at, "an enumerator does not fit its type"));
     };
+    let is_unsigned = !is_fixed && values.iter().all(|&(_, value)| value >= 0);
     unit.enums[id].stored = stored;
+    unit.enums[id].underlying = match stored {
+        Int if is_unsigned => UInt,
+        Long if is_unsigned => ULong,
+        _ => stored,
+    };
     unit.scopes[scope].names.clear();
     for &(name, value) in values {
         let operand = Operand::known(Kind::Enum(id), Value::Integer(value, stored.scalar()));

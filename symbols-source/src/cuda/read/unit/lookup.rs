@@ -6,7 +6,7 @@ use super::types::{Kind, Type};
 use super::{Unit, classes, enums, globals, rust};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::parse;
-use crate::cuda::read::parse::{declarators, names};
+use crate::cuda::read::parse::{Parser, declarators, names, packs};
 use crate::cuda::skim::items::What;
 use crate::cuda::skim::tokens::At;
 use crate::diagnostic::nearest;
@@ -231,10 +231,32 @@ pub fn read_item(
                 item.name_at + 2
             };
             parser.cursor.eat("typename");
-            names::name(parser)?.declared(parser.builder.unit)
+            used(parser)
         }
         _ => globals::outer_variable(parser, id, arguments),
     })
+}
+
+/// What a using-declaration names. `using Bases::f...;` names the functions of each base.
+fn used(parser: &mut Parser<'_, '_>) -> Result<Found> {
+    let one = |parser: &mut Parser<'_, '_>| names::name(parser)?.declared(parser.builder.unit);
+    let at = parser.cursor.at;
+    let Some(expansion) = packs::in_list(parser) else {
+        return one(parser);
+    };
+    let mut all = Vec::new();
+    for found in expansion.read(parser, one)? {
+        match found {
+            Found::Functions(more) => all.extend(more),
+            _ => {
+                return Err(Failure::refused(
+                    at,
+                    "a pack in a `using` of anything but functions",
+                ));
+            }
+        }
+    }
+    Ok(Found::Functions(all))
 }
 
 /// The scope that has the members of a class or of an enumeration.

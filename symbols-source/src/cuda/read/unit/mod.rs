@@ -213,6 +213,14 @@ impl<'a> Unit<'a> {
         }
     }
 
+    /// The number that a type is, or the underlying type of an enumeration.
+    pub fn underlying(&self, ty: &Type) -> Option<Number> {
+        match ty.kind {
+            Kind::Enum(id) => Some(self.enums[id].underlying),
+            _ => ty.number(),
+        }
+    }
+
     /// The number that a type is, or converts to without a cast.
     pub fn arithmetic(&self, ty: &Type) -> Option<Number> {
         match ty.kind {

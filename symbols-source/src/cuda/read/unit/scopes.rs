@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::classes::Class;
+use super::functions::Function;
 use super::types::Type;
 use crate::cuda::failure::Result;
 use crate::cuda::read::build::operand::Operand;
@@ -53,6 +54,8 @@ pub struct Scope<'a> {
     pub nominated: Vec<(At, ScopeId)>,
     /// The class whose members it has.
     pub class: Option<Id<Class>>,
+    /// The function whose parameters it has.
+    pub function: Option<Id<Function>>,
     /// Whether it has a template's arguments, or is a block in such a scope.
     pub is_in_template: bool,
     /// Whether it gives a template's parameters their arguments.

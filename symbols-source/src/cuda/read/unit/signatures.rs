@@ -258,6 +258,12 @@ fn leading_result(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<(Type,
     } = specifiers::up_to(parser, stop)?;
     parser.cursor.at = item.declarator.unwrap_or(parser.cursor.at);
     let mut result = declarators::indirections(parser, ty, &mut own)?;
+    while parser.cursor.at < item.name_at && tokens.starts_indirect_declarator(parser.cursor.at) {
+        let open = parser.cursor.at;
+        result = declarators::after_parentheses(parser, result)?;
+        parser.cursor.at = open + 1;
+        result = declarators::indirections(parser, result, &mut own)?;
+    }
     if item.name == CONVERSION {
         result = converted_type(parser.builder.unit, item, parser.builder.scope)?;
     }

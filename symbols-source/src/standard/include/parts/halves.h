@@ -4,6 +4,7 @@
 // A `float` holds either exactly, and has more than twice their digits. So a sum, a product, a quotient or a root that is
 // rounded to a `float` and then again is the same as one that is rounded once. That is not so for a fused product.
 #pragma once
+#include <parts/limits.h>
 #include <parts/rounding.h>
 
 struct __half;
@@ -88,6 +89,25 @@ __half::__half(__nv_bfloat16 other) : __x(__HalfBits::nearest(__bfloat162float(o
 __nv_bfloat16::__nv_bfloat16(__half other) : __x(__BFloat16Bits::nearest(__half2float(other))) {}
 __half2 __half2half2(__half a) { return { a, a }; }
 __nv_bfloat162 __bfloat162bfloat162(__nv_bfloat16 a) { return { a, a }; }
+
+// The limits of a format that has this many bits in its fraction. Its other properties are those of `float`.
+template <class T, class Raw, int fraction> struct __LimitsOfHalves : std::numeric_limits<float> {
+    static constexpr int digits = fraction + 1, digits10 = fraction * 301 / 1000, max_digits10 = 2 + digits * 301 / 1000;
+    static constexpr int max_exponent = 1 << (14 - fraction), min_exponent = 3 - max_exponent;
+    static constexpr int max_exponent10 = max_exponent * 301 / 1000, min_exponent10 = (min_exponent - 1) * 301 / 1000;
+
+    static constexpr int __unit = 1 << fraction, __one = 0x4000 - __unit, __infinity = 0x8000 - __unit;
+#define __LIMIT(name, bits) static constexpr T name() { return Raw{ bits }; }
+    __LIMIT(min, __unit) __LIMIT(max, __infinity - 1) __LIMIT(lowest, 0x8000 + __infinity - 1) __LIMIT(denorm_min, 1)
+    __LIMIT(epsilon, __one - fraction * __unit) __LIMIT(round_error, __one - __unit)
+    __LIMIT(infinity, __infinity) __LIMIT(quiet_NaN, __infinity + __unit / 2) __LIMIT(signaling_NaN, __infinity + __unit / 4)
+#undef __LIMIT
+};
+
+namespace cuda { namespace std {
+template <> struct numeric_limits<__half> : __LimitsOfHalves<__half, __half_raw, 10> {};
+template <> struct numeric_limits<__nv_bfloat16> : __LimitsOfHalves<__nv_bfloat16, __nv_bfloat16_raw, 7> {};
+} }
 
 typedef __half half, nv_half, __nv_half;
 typedef __half2 half2, nv_half2, __nv_half2;

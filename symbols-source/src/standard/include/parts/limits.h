@@ -46,3 +46,8 @@ public:
 };
 
 }
+
+namespace cuda { namespace std {
+template <class T> struct numeric_limits : ::std::numeric_limits<T> {};
+template <class T> struct numeric_limits<const T> : numeric_limits<T> {};
+} }

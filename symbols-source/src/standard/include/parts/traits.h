@@ -22,14 +22,15 @@ __CHANGE(remove_volatile, T) __EXCEPT(remove_volatile, volatile T, T)
 __CHANGE(remove_extent, T) __EXCEPT_ARRAY(remove_extent, T)
 __CHANGE(remove_all_extents, T) __EXCEPT_ARRAY(remove_all_extents, remove_all_extents_t<T>)
 __CHANGE(__decayed, remove_cv_t<T>) __EXCEPT_ARRAY(__decayed, T *) __CHANGE(decay, __decayed_t<remove_reference_t<T>>)
-__CHANGE(underlying_type, decltype(__type_stored_as<T>()))
+__CHANGE(underlying_type, decltype(__type_underlying<T>()))
 template <class T> add_rvalue_reference_t<T> declval();
 
-// An integer keeps its rank and its `const`. Any other type gets the first integer of its size.
+// An integer keeps its rank and its qualifiers. Any other type gets the first integer of its size.
 #define __SIGNED(name, sign) \
     __CHANGE(name, conditional_t<sizeof(T) == 1, sign char, conditional_t<sizeof(T) == 2, sign short, conditional_t<sizeof(T) == 4, sign int, \
         conditional_t<is_same_v<T, long long> || is_same_v<T, unsigned long long>, sign long long, sign long>>>>) \
-    __EXCEPT(name, const T, const name##_t<T>)
+    __EXCEPT(name, const T, const name##_t<T>) __EXCEPT(name, volatile T, volatile name##_t<T>) \
+    __EXCEPT(name, const volatile T, const volatile name##_t<T>)
 __SIGNED(make_signed, signed) __SIGNED(make_unsigned, unsigned)
 
 template <class... All> struct common_type;
@@ -59,9 +60,11 @@ __TRAIT(negation, !T::value)
 __VALUE(alignment_of, size_t, alignof(T))
 __VALUE(rank, size_t, 0)
 template <class T, size_t length> struct rank<T[length]> { __INTEGRAL_CONSTANT(size_t, 1 + rank<T>::value) };
+template <class T> struct rank<T[]> { __INTEGRAL_CONSTANT(size_t, 1 + rank<T>::value) };
 
 template <class T, unsigned axis = 0> struct extent { __INTEGRAL_CONSTANT(size_t, 0) };
 template <class T, size_t length, unsigned axis> struct extent<T[length], axis> { __INTEGRAL_CONSTANT(size_t, axis ? extent<T, axis - 1>::value : length) };
+template <class T, unsigned axis> struct extent<T[], axis> { __INTEGRAL_CONSTANT(size_t, axis ? extent<T, axis - 1>::value : 0) };
 template <class T, unsigned axis = 0> constexpr size_t extent_v = extent<T, axis>::value;
 
 // Each of these tells whether an expression is valid.
@@ -71,16 +74,17 @@ template <class T, unsigned axis = 0> constexpr size_t extent_v = extent<T, axis
     template <class A, class B> constexpr bool __can_##name = is_same_v<decltype(__try_##name<A, B>(0)), true_type>;
 template <class T> void __take(T);
 __VALID(convert, __take<B>(declval<A>())) __VALID(assign, declval<A>() = declval<B>())
-__VALID(default, (void)A())
+__VALID(default, (void)A()) __VALID(construct, (void)B(declval<A>()))
 
 #define __RELATION(name, ...) \
     template <class A, class B> struct name { __INTEGRAL_CONSTANT(bool, __VA_ARGS__) }; \
     template <class A, class B> constexpr bool name##_v = name<A, B>::value;
 __RELATION(is_convertible, is_void_v<B> ? is_void_v<A> : __can_convert<A, B>)
 __RELATION(is_assignable, __can_assign<A, B>)
-__RELATION(is_base_of, is_class_v<A> && is_class_v<B> && __can_convert<add_pointer_t<remove_cv_t<B>>, add_pointer_t<A>>)
-__TRAIT(is_default_constructible, !is_void_v<T> && __can_default<T, void>)
-__TRAIT(is_copy_constructible, is_convertible_v<const T &, T>) __TRAIT(is_move_constructible, is_convertible_v<T &&, T>)
+__RELATION(is_base_of, is_class_v<A> && is_class_v<B> && (is_same_v<remove_cv_t<A>, remove_cv_t<B>> || __type_is_base_of<A, B>()))
+__TRAIT(is_default_constructible, !is_void_v<T> && !is_reference_v<T> && __can_default<T, void>)
+template <class T, class From> constexpr bool __is_made_of = is_class_v<T> ? __can_construct<From, T> : is_convertible_v<From, T>;
+__TRAIT(is_copy_constructible, __is_made_of<T, const T &>) __TRAIT(is_move_constructible, __is_made_of<T, T &&>)
 __TRAIT(is_copy_assignable, is_assignable_v<T &, const T &>) __TRAIT(is_move_assignable, is_assignable_v<T &, T &&>)
 
 // The later operands are only looked into if the first does not decide.

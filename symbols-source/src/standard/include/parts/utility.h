@@ -1,4 +1,4 @@
-// `pair`, `array` and a few functions of objects.
+// `pair`, `array`, `integer_sequence` and a few functions of objects.
 #pragma once
 #include <parts/traits.h>
 namespace std {
@@ -9,12 +9,13 @@ template <class A, class B> struct pair {
     A first;
     B second;
     constexpr pair() : first(), second() {}
-    constexpr pair(A first, B second) : first(first), second(second) {}
+    constexpr pair(A first, B second) : first(std::forward<A>(first)), second(std::forward<B>(second)) {}
     template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
+    template <class C, class D> constexpr pair(pair<C, D> &&other) : first(std::forward<C>(other.first)), second(std::forward<D>(other.second)) {}
     void swap(pair &other) { std::swap(*this, other); }
 };
 
-template <class A, class B> constexpr pair<A, B> make_pair(A first, B second) { return { first, second }; }
+template <class A, class B> constexpr pair<A, B> make_pair(A first, B second) { return { std::move(first), std::move(second) }; }
 
 template <class T, size_t length> struct array {
     typedef T value_type, &reference, *pointer, *iterator;
@@ -41,7 +42,7 @@ template <class T, size_t length> struct array {
     static constexpr size_t size() { return length; }
     static constexpr size_t max_size() { return length; }
     static constexpr bool empty() { return length == 0; }
-    void fill(T value) { for (size_t at = 0; at < length; at++) __elements[at] = value; }
+    void fill(const T &value) { for (size_t at = 0; at < length; at++) __elements[at] = value; }
     void swap(array &other) { for (size_t at = 0; at < length; at++) std::swap(__elements[at], other[at]); }
 };
 
@@ -91,10 +92,34 @@ template <size_t at, class T> using tuple_element_t = typename tuple_element<at,
     }
 __GET() __GET(const)
 #undef __GET
+template <size_t at, class T, size_t length> constexpr T &&get(array<T, length> &&all) { return std::move(get<at>(all)); }
+template <size_t at, class A, class B> constexpr conditional_t<at == 0, A, B> &&get(pair<A, B> &&both) {
+    return std::forward<conditional_t<at == 0, A, B>>(get<at>(both));
+}
+
+template <class T, T... values> struct integer_sequence {
+    typedef T value_type;
+    static constexpr size_t size() { return sizeof...(values); }
+};
+
+// A sequence is made of its two halves, so that a long one does not nest deeply.
+template <class Low, class High> struct __Joined;
+template <class T, T... low, T... high> struct __Joined<integer_sequence<T, low...>, integer_sequence<T, high...>> {
+    typedef integer_sequence<T, low..., (T)(sizeof...(low) + high)...> type;
+};
+template <class T, size_t length> struct __Counted {
+    typedef typename __Joined<typename __Counted<T, length / 2>::type, typename __Counted<T, length - length / 2>::type>::type type;
+};
+template <class T> struct __Counted<T, 0> { typedef integer_sequence<T> type; };
+template <class T> struct __Counted<T, 1> { typedef integer_sequence<T, 0> type; };
+template <class T, T length> using make_integer_sequence = typename __Counted<T, length>::type;
+template <size_t... values> using index_sequence = integer_sequence<size_t, values...>;
+template <size_t length> using make_index_sequence = make_integer_sequence<size_t, length>;
+template <class... All> using index_sequence_for = make_index_sequence<sizeof...(All)>;
 
 template <class T, class New = T> T exchange(T &place, New value) {
-    T old = place;
-    place = value;
+    T old = std::move(place);
+    place = std::move(value);
     return old;
 }
 

@@ -76,6 +76,12 @@ fn define(random: &mut Rng, earlier: &[Class], text: &mut String) -> Class {
             "__attribute__((packed))",
         ],
     );
+    // nvcc packs bases, and g++ does not.
+    let attribute = if attribute.contains("packed") && !direct.is_empty() {
+        ""
+    } else {
+        attribute
+    };
     let colon = if direct.is_empty() { "" } else { ":" };
     write!(
         text,
@@ -103,7 +109,9 @@ fn define(random: &mut Rng, earlier: &[Class], text: &mut String) -> Class {
                 continue;
             }
             (1, _) => {
-                write!(text, "{integer} : {}; ", random.usize(..3) * bits / 4).unwrap();
+                // nvcc and g++ differ on a width of zero in a packed class.
+                let least = usize::from(attribute.contains("packed"));
+                write!(text, "{integer} : {}; ", random.usize(least..3) * bits / 4).unwrap();
                 continue;
             }
             (2, _) => {

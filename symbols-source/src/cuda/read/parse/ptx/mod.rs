@@ -20,7 +20,7 @@ use crate::cuda::read::build::{Builder, operators, places};
 use crate::cuda::read::unit::scopes::Scopes;
 use crate::cuda::read::unit::types::{Number, Type};
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::Stmt;
+use crate::cuda::tree::{Expr, ExprKind, Stmt};
 
 /// The suffixes of `ld` and `st` that change no value here.
 const HINTS: [&str; 14] = [
@@ -35,10 +35,16 @@ pub fn emulate(builder: &mut Builder<'_, '_>, asm: Asm, at: At) -> Result<Vec<St
     let mut machine = Machine::new(builder, at);
     let statements = syntax::statements(&String::from_utf8_lossy(&asm.template))
         .map_err(|text| machine.refused(&format!("the PTX `{}`", text.trim())))?;
-    let mut copies_back = Vec::new();
+    let mut copies_back: Vec<(Operand, Operand)> = Vec::new();
     for mut output in asm.outputs {
-        // The place is named twice, but what leads to it must only happen once.
-        if output.value.expr.has_effect {
+        // The place is named twice, but what leads to it must only happen once, and before any output changes.
+        let is_output = |part: &Expr| match &part.kind {
+            ExprKind::Variable(variable) => copies_back
+                .iter()
+                .any(|(place, _)| place.expr.is_variable(variable)),
+            _ => false,
+        };
+        if output.value.expr.has_effect || output.value.expr.contains(&is_output) {
             let pointer = machine.new_register(output.value.ty.pointer())?;
             let address = places::address(machine.builder, &output.value, at)?;
             let address = Operand::rvalue(pointer.ty.clone(), address);

@@ -99,10 +99,11 @@ fn data_member(unit: &mut Unit<'_>, scope: ScopeId, id: ItemId) -> Result<Part> 
         return Ok(Part::new(Field::new("", ty, 0), keyword));
     }
     parse::outside(unit, scope, item.start, |parser| {
-        let (specifiers, declarator) = declarators::of_item(parser, &item)?;
+        let (specifiers, mut declarator) = declarators::of_item(parser, &item)?;
         let mut width = None;
         if parser.cursor.eat(":") {
             width = Some(expressions::count(parser)?);
+            attributes::read(parser, &mut declarator.attributes)?;
             let number = parser
                 .builder
                 .unit
@@ -137,6 +138,7 @@ pub fn from_parts(
 ) -> Result<Body> {
     let at = outline.at;
     let is_union = unit.tokens.text(at) == "union";
+    let is_packed = outline.placement.is_packed;
     let mut placer = Placer::new(is_union, outline.placement.align_bytes.unwrap_or(1));
     let mut placed = Vec::new();
     for part in &mut parts {
@@ -231,12 +233,15 @@ pub fn from_parts(
         is_union,
         is_empty,
         is_plain,
+        is_packed,
         has_same_members,
         base_size_bytes,
         empties,
     })
 }
 
+/// Packing follows nvcc's device code. Unlike with gcc, and so in nvcc's host code, the attribute `packed` applies to
+/// bases, any packing applies to a bit-field of no width, and under `#pragma pack` one with no name aligns its class.
 fn place(
     unit: &mut Unit<'_>,
     placer: &mut Placer,
@@ -252,20 +257,48 @@ fn place(
         None => None,
     };
     let is_base = matches!(field.kind, FieldKind::Base { .. });
-    // The attribute `packed` leaves bases as they are.
-    if is_base && outline.placement.is_packed {
-        placement.align_bytes = Some(natural.align_bytes);
+    let is_beyond_pragma = |own_bytes: usize| {
+        let least_bytes = if placement.is_packed || outline.placement.is_packed {
+            1
+        } else {
+            natural.align_bytes
+        };
+        outline
+            .pack_bytes
+            .is_some_and(|pack_bytes| own_bytes.max(least_bytes) > pack_bytes)
+    };
+    if placement
+        .align_bytes
+        .is_some_and(|it| part.width.is_some() || is_beyond_pragma(it))
+    {
+        let what = "an alignment on a bit-field, or on a member that `#pragma pack` would lower,";
+        return Err(Failure::refused(part.at, what));
+    }
+    if let Some(class) = field.ty.innermost().class()
+        && outline.placement.is_packed
+        && !(is_base || placement.is_packed)
+        && resists_packing(unit, class, part.at)?
+    {
+        placement.align_bytes = placement.align_bytes.max(Some(natural.align_bytes));
     }
     let is_packed = placement.is_packed || outline.placement.is_packed;
     let least_bytes = if is_packed { 1 } else { natural.align_bytes };
     let asked_bytes = least_bytes.max(placement.align_bytes.unwrap_or(1));
     let align_bytes = asked_bytes.min(outline.pack_bytes.unwrap_or(asked_bytes));
     if let Some(width) = part.width {
-        let keeps_boundary = width == 0 || (!is_packed && outline.pack_bytes.is_none());
-        let start = placer.bits(width, keeps_boundary.then_some(natural.size_bytes));
-        if !field.name.is_empty() {
-            placer.align_bytes = placer.align_bytes.max(align_bytes);
-        }
+        let boundary_bytes = if width == 0 {
+            Some(align_bytes)
+        } else {
+            (!is_packed && outline.pack_bytes.is_none()).then_some(natural.size_bytes)
+        };
+        let start = placer.bits(width, boundary_bytes);
+        let class_bytes = match outline.pack_bytes {
+            _ if width == 0 => 1,
+            Some(pack_bytes) => natural.align_bytes.min(pack_bytes).max(align_bytes),
+            None if field.name.is_empty() => 1,
+            None => align_bytes,
+        };
+        placer.align_bytes = placer.align_bytes.max(class_bytes);
         return Ok(Placed::Bits(
             start..start + width as u128,
             natural.size_bytes,
@@ -302,6 +335,25 @@ fn place(
         offset_bytes: field.offset_bytes,
         layout,
     }))
+}
+
+/// Whether a member of this class keeps its alignment in a class that has the attribute `packed`, as a `__half` does.
+fn resists_packing(unit: &mut Unit<'_>, class: Id<Class>, at: At) -> Result<bool> {
+    let own = body(unit, class, at)?;
+    if own.is_plain || own.is_packed || own.layout.align_bytes == 1 {
+        return Ok(false);
+    }
+    let Class {
+        scope,
+        has_hidden_data,
+        ..
+    } = unit.classes[class];
+    if has_hidden_data || !unit.scopes.functions(scope, CONSTRUCTOR, 0).is_empty() {
+        return Ok(true);
+    }
+    // nvcc's host code leaves all others alone too, but its device code packs some of them.
+    let what = "a packed class with a member that is no plain struct and has no constructor";
+    Err(Failure::refused(at, what))
 }
 
 /// Whether C could have declared it, leaving its members' classes aside. The host's functions count too.

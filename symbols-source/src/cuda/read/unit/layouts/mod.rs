@@ -42,8 +42,19 @@ pub struct Body {
     pub has_same_members: bool,
     /// Whether it is what the ABI calls a POD for the purpose of layout, which keeps its tail padding as a base.
     is_plain: bool,
+    /// Whether it has the attribute `packed`.
+    is_packed: bool,
     base_size_bytes: usize,
     empties: Empties,
+}
+
+/// The body of a class, or of the elements of an array. Only Rust knows a class that has no definition here.
+pub fn body_if_defined(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<Option<Rc<Body>>> {
+    let is_defined = |&class: &Id<Class>| {
+        unit.classes[class].keyword.is_some() || unit.classes[class].body.is_some()
+    };
+    let class = ty.innermost().class().filter(is_defined);
+    class.map(|class| body(unit, class, at)).transpose()
 }
 
 impl Body {
@@ -61,6 +72,7 @@ impl Body {
             is_empty: false,
             has_same_members: true,
             is_plain: true,
+            is_packed: false,
             base_size_bytes: layout.size_bytes,
             empties: Empties::new(),
         }
