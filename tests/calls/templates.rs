@@ -120,6 +120,8 @@ fn an_option_builds_them_with_the_program() {
         panic!("{:?}", program.warnings());
     };
     assert!(unknown.message.contains("which instance of `broken`"));
+    let strict = build("-DOPERAND=handle -symbols-launched -Werror");
+    assert_error(strict, Build, &["which instance of `broken`"]);
 }
 
 #[test]

@@ -132,7 +132,10 @@ fn add_unit(
         }
         tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
     }
-    if settings.builds_launched {
+    if settings.builds_launched && !launches.unknown.is_empty() && !options.has("-w") {
+        if options.has("-Werror") {
+            return Err(launches.unknown);
+        }
         extras.warnings.extend(launches.unknown);
     }
     read::read_unit(&tokens, settings, program, extras)
