@@ -62,6 +62,7 @@ fn ptx_that_is_not_translated_is_refused_by_its_name() {
             "add.u32 %0, %0, (1 << 2);",
             "the PTX `add.u32 %0, %0, (1 << 2)`",
         ),
+        ("setp.lt.s32 p|q, %0, 1;", "the PTX `setp.lt.s32 p|q"),
         ("mov.u32 %0, %1;", "no operand `%1`"),
     ] {
         input(&kernel(&format!("asm(\"{ptx}\" : \"+r\"(*out));")))

@@ -27,6 +27,25 @@ fn wide_atomics_are_refused_on_a_device_without_them() {
 }
 
 #[test]
+fn a_double_in_cudas_library_is_refused_at_the_line_that_needs_it() {
+    let rt = pretend(runtime().device(), |device| device.has_doubles = false).unwrap();
+    for line in [
+        "*out = curand_uniform_double(state) > 0;",
+        "*out = curand_normal2_double(state).x > 0;",
+        "((double3 *)out)[0] = ((double3 *)out)[1];",
+    ] {
+        let source = format!(
+            "#include <curand_kernel.h>\n__global__ void k(int *out, curandState *state) {{\n{line}\n}}"
+        );
+        assert_error(
+            rt.program(&source).options("-x cuda").build(),
+            symbols_runtime::ErrorKind::Build,
+            &["needs a `double`", line],
+        );
+    }
+}
+
+#[test]
 fn a_float_is_classified_with_no_doubles() {
     let rt = pretend(runtime().device(), |device| device.has_doubles = false).unwrap();
     let text = "#include <math.h>

@@ -30,7 +30,7 @@ const CUDA_HEADERS: &[(&str, &str)] = headers! {
     "__cuda_ptx.h" "__cuda_vectors.h" "__cuda_warps.h" "cooperative_groups.h" "math_constants.h" "unistd.h"
     "cub/cub.h" "cublas_v2.h" "cuComplex.h" "cufft.h" "cuda_bf16.h" "cuda_fp16.h" "curand_kernel.h"
     "parts/bessel.h" "parts/caches.h" "parts/complex.h" "parts/cub.h" "parts/curand.h" "parts/directed.h" "parts/functional.h"
-    "parts/half_format.h" "parts/halves.h" "parts/lanes.h" "parts/limits.h" "parts/math.h" "parts/rounding.h" "parts/simd.h" "parts/traits.h"
+    "parts/half_format.h" "parts/halves.h" "parts/lanes.h" "parts/limits.h" "parts/lists.h" "parts/math.h" "parts/rounding.h" "parts/simd.h" "parts/traits.h"
     "parts/utility.h"
 };
 #[cfg(not(feature = "cuda"))]

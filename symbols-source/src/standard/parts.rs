@@ -52,6 +52,7 @@ pub fn part_with_template(name: &str) -> Option<&'static str> {
         .or(name.strip_suffix("_t"))
         .unwrap_or(name);
     Some(match stem {
+        "initializer_list" => "parts/lists.h",
         "numeric_limits" => "parts/limits.h",
         "array"
         | "bit_cast"
@@ -94,6 +95,7 @@ pub fn part_with_template(name: &str) -> Option<&'static str> {
         | "is_default_constructible"
         | "is_empty"
         | "is_enum"
+        | "is_function"
         | "is_fundamental"
         | "is_lvalue_reference"
         | "is_move_assignable"

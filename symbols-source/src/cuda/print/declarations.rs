@@ -1,5 +1,7 @@
 //! Writes types, and the declarations of variables, records and functions.
 
+use std::collections::btree_map::Entry;
+
 use super::writer::Writer;
 use super::{expressions, statements};
 use crate::cuda::tree::{
@@ -83,7 +85,7 @@ fn base(writer: &mut Writer<'_>, ty: &Type) {
         Kind::Scalar(scalar) => type_word(writer, scalar.name()),
         Kind::Named(name) => type_word(writer, name),
         Kind::Record(id) => {
-            writer.records.insert(*id);
+            writer.note_record(*id);
             tag(writer, &writer.program.records[*id]);
         }
         Kind::Image(dimensions, access) => {
@@ -218,28 +220,32 @@ pub fn function(writer: &mut Writer<'_>, function: &Function) {
 /// Declares the records that the text has named and all that they lead to, and then defines them.
 pub fn records(writer: &mut Writer<'_>) {
     let program = writer.program;
-    let mut waiting = Vec::from_iter(writer.records.iter().copied());
-    while let Some(id) = waiting.pop() {
+    let mut waiting = Vec::from_iter(writer.records.clone());
+    while let Some((id, at)) = waiting.pop() {
         for member in program.records[id].members() {
             let Some(inner) = member.ty.record() else {
                 continue;
             };
             // An anonymous member is defined where it stands.
-            if member.name.is_none() || writer.records.insert(inner) {
-                waiting.push(inner);
+            if member.name.is_none() {
+                waiting.push((inner, at));
+            } else if let Entry::Vacant(entry) = writer.records.entry(inner) {
+                entry.insert(at);
+                waiting.push((inner, at));
             }
         }
     }
     let needed = writer.records.clone();
-    for &id in &needed {
+    for &id in needed.keys() {
         tag(writer, &program.records[id]);
         writer.end_statement();
     }
     for id in program
         .defined_records
         .iter()
-        .filter(|id| needed.contains(id))
+        .filter(|id| needed.contains_key(id))
     {
+        writer.reached_by = Some(needed[id]);
         definition(writer, &program.records[*id]);
     }
 }

@@ -175,12 +175,13 @@ fn binary(writer: &mut Writer<'_>, operator: Name, left: &Expr, right: &Expr) {
 
 fn member(writer: &mut Writer<'_>, object: &Expr, name: &str) {
     // The later phases compare the source's own struct with Rust's, also where only a member is named.
-    writer.records.extend(
-        object
-            .root()
-            .filter(|it| it.storage == Storage::Static)
-            .and_then(|it| it.ty.record()),
-    );
+    let record = object
+        .root()
+        .filter(|it| it.storage == Storage::Static)
+        .and_then(|it| it.ty.record());
+    if let Some(id) = record {
+        writer.note_record(id);
+    }
     if let ExprKind::Prefix(n::STAR) = object.kind {
         operand(writer, &object.operands[0], Precedence::Postfix);
         writer.punctuator(n::ARROW);

@@ -5,7 +5,10 @@ mod expressions;
 mod statements;
 mod writer;
 
+use rustc_hash::FxHashMap;
+
 use self::writer::Writer;
+use super::skim::tokens::At;
 use super::tree::{FunctionId, Linkage, Program};
 use crate::names::Names;
 use crate::nvcc::NvccOptions;
@@ -61,23 +64,24 @@ pub fn unit(
     nvcc: NvccOptions,
     names: &mut Names,
 ) -> Printed {
-    let mut writer = Writer::new(program, &program.units[unit].positions, names);
+    let mut writer = Writer::new(program, &program.units[unit], names);
     for global in &program.units[unit].globals {
         declarations::global(&mut writer, global);
     }
-    let mut own: Vec<_> = functions
-        .iter()
-        .map(|&id| &program.functions[id])
-        .filter(|it| it.unit == unit)
-        .collect();
+    let mut own = functions.to_vec();
+    own.retain(|&id| program.functions[id].unit == unit);
+    let calls = users_calls(program, &own, program.units[unit].own_start);
     // Overloads are called by their name, so `functions` does not know who needs them.
-    own.sort_by_key(|function| function.linkage != Linkage::Overloaded);
-    for function in own {
-        declarations::function(&mut writer, function);
+    own.sort_by_key(|&id| program.functions[id].linkage != Linkage::Overloaded);
+    for id in own {
+        writer.reached_by = calls.get(&id).copied();
+        declarations::function(&mut writer, &program.functions[id]);
     }
     // Only now is it known which records and extensions the text needs in front of it.
     let code = writer.take();
-    writer.records.extend(&program.units[unit].kept_records);
+    for &id in &program.units[unit].kept_records {
+        writer.note_record(id);
+    }
     declarations::records(&mut writer);
     let records = writer.take();
     for warning in IGNORED_WARNINGS {
@@ -93,4 +97,25 @@ pub fn unit(
     printed.append(records);
     printed.append(code);
     printed
+}
+
+/// For each function, the first call in the user's own text that leads to it. Each comes after those that it calls.
+fn users_calls(
+    program: &Program,
+    functions: &[FunctionId],
+    own_start: At,
+) -> FxHashMap<FunctionId, At> {
+    let mut calls = FxHashMap::default();
+    for &id in functions.iter().rev() {
+        let function = &program.functions[id];
+        let outer = calls.get(&id).copied();
+        for (callee, at) in function.calls() {
+            let own = [at, function.at].into_iter().find(|&it| it >= own_start);
+            if let Some(call) = own.or(outer) {
+                let first = calls.entry(callee).or_insert(call);
+                *first = call.min(*first);
+            }
+        }
+    }
+    calls
 }

@@ -1,10 +1,10 @@
 //! Makes tokens, with the spacing that keeps the text readable, and notes what they need.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Printed;
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{Program, Record};
+use crate::cuda::tree::{Program, Record, UnitTree};
 use crate::literal;
 use crate::names::{Name, Names, n};
 use crate::preprocess::Directive;
@@ -14,28 +14,31 @@ use crate::token::{Kind as TokenKind, Spacing, Token};
 
 pub struct Writer<'a> {
     pub program: &'a Program,
-    positions: &'a [Pos],
+    unit: &'a UnitTree,
     names: &'a mut Names,
     out: Printed,
     /// The token of the source that is being written.
     pub at: At,
+    /// The user's token that leads to the function or the record that is being written.
+    pub reached_by: Option<At>,
     /// What separates the next token from the last.
     spacing: Spacing,
-    /// The records that the text names.
-    pub records: BTreeSet<Id<Record>>,
+    /// The records that the text names, each with the token that first does.
+    pub records: BTreeMap<Id<Record>, At>,
     pub extensions: BTreeSet<&'static str>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(program: &'a Program, positions: &'a [Pos], names: &'a mut Names) -> Self {
+    pub fn new(program: &'a Program, unit: &'a UnitTree, names: &'a mut Names) -> Self {
         Self {
             program,
-            positions,
+            unit,
             names,
             out: Printed::default(),
             at: 0,
+            reached_by: None,
             spacing: Spacing::Line,
-            records: BTreeSet::new(),
+            records: BTreeMap::new(),
             extensions: BTreeSet::new(),
         }
     }
@@ -53,7 +56,17 @@ impl<'a> Writer<'a> {
     }
 
     fn pos(&self) -> Pos {
-        self.positions[self.at]
+        self.unit.positions[self.at]
+    }
+
+    /// The token to name in an error about what is being written. It is the user's, if any of those leads here.
+    fn blamed(&self) -> At {
+        let is_built_in = self.at < self.unit.own_start;
+        self.reached_by.filter(|_| is_built_in).unwrap_or(self.at)
+    }
+
+    fn blamed_pos(&self) -> Option<Pos> {
+        Some(self.unit.positions[self.blamed()])
     }
 
     fn push(&mut self, kind: TokenKind, name: Name) {
@@ -154,16 +167,21 @@ impl<'a> Writer<'a> {
         }
     }
 
+    pub fn note_record(&mut self, id: Id<Record>) {
+        let at = self.blamed();
+        self.records.entry(id).or_insert(at);
+    }
+
     pub fn note_wide_atomic(&mut self) {
         self.extensions.insert("cl_khr_int64_base_atomics");
-        self.out.first_wide_atomic = self.out.first_wide_atomic.or(Some(self.pos()));
+        self.out.first_wide_atomic = self.out.first_wide_atomic.or(self.blamed_pos());
     }
 
     pub fn note_double(&mut self) {
-        self.out.first_double = self.out.first_double.or(Some(self.pos()));
+        self.out.first_double = self.out.first_double.or(self.blamed_pos());
     }
 
     pub fn note_double_literal(&mut self) {
-        self.out.first_double_literal = self.out.first_double_literal.or(Some(self.pos()));
+        self.out.first_double_literal = self.out.first_double_literal.or(self.blamed_pos());
     }
 }

@@ -40,6 +40,13 @@ pub fn block(tokens: &Tokens<'_>, budget: &Budget, open: At) -> Result<Vec<Outli
     block_at(&mut Cursor::new(tokens, budget, open))
 }
 
+/// The token after the statement that starts at `start`.
+pub fn end_of_statement(tokens: &Tokens<'_>, budget: &Budget, start: At) -> Result<At> {
+    let mut cursor = Cursor::new(tokens, budget, start);
+    statement(&mut cursor)?;
+    Ok(cursor.at)
+}
+
 fn block_at(cursor: &mut Cursor<'_>) -> Result<Vec<Outline>> {
     let mut statements = Vec::new();
     cursor.expect("{")?;

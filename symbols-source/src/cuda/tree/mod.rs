@@ -48,6 +48,8 @@ pub struct Program {
 pub struct UnitTree {
     /// Where each of its tokens is in the user's files.
     pub positions: Vec<Pos>,
+    /// The first token after CUDA's own header.
+    pub own_start: At,
     pub globals: Vec<Global>,
     /// Its kernels, and the functions that other units may call.
     pub roots: Vec<FunctionId>,

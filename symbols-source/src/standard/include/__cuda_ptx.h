@@ -83,6 +83,13 @@ template <class T> T __ptx_bfi(T field, T into, unsigned start, unsigned length)
 }
 
 template <class To, class From> To __ptx_cvt(From a) { return a; }
+template <class To, class From> To __ptx_cvt_sat(From a) {
+    bool is_signed = (To)-1 < 0;
+    __Wide most = ~0ull >> (64 - 8 * sizeof(To) + is_signed);
+    if (a < 0) return is_signed ? max((long long)a, (long long)~most) : 0;
+    return min((__Wide)a, most);
+}
+
 __PTX(selp, (T a, T b, bool test), test ? a : b)
 template <class T, class Test> T __ptx_slct(T a, T b, Test test) { return test >= 0 ? a : b; }
 #define __PTX_TEST(name, test) \

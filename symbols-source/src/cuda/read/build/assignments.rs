@@ -2,7 +2,8 @@
 
 use super::operand::{Form, Operand};
 use super::routes::Custom;
-use super::{Builder, bit_fields, calls, conversions, copying, operators, places};
+use super::special_members::Operation;
+use super::{Builder, bit_fields, calls, conversions, copying, operators, places, special_members};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe;
@@ -87,13 +88,34 @@ fn assign_object(
     at: At,
 ) -> Result<Operand> {
     let body = layouts::body(builder.unit, class, at)?;
+    let is_asked = special_members::is_asked(builder);
     if let Some(function) = copying::own_assignment(builder, class, &operands, at)? {
-        return calls::invoke(builder, function, operands.into(), at);
+        // One for the host may take the operand better than one that is deleted.
+        let id = builder.unit.functions[function].item;
+        let has_rival = is_asked
+            && builder.unit.item(id).flags.is_deleted
+            && copying::copied_type(builder.unit, class, id).is_some();
+        if !has_rival {
+            return calls::invoke(builder, function, operands.into(), at);
+        }
     }
-    let [left, mut right] = operands;
+    let [mut left, mut right] = operands;
     if right.ty.class() != Some(class) {
         let reference = left.ty.bare().and(true, false).reference(false);
         right = conversions::convert(builder, right, &reference, Custom::Implicit, at)?;
+    }
+    if is_asked {
+        let operation = Operation::Assign {
+            to: &left.ty,
+            from: &right,
+        };
+        special_members::check(builder, class, operation, at)?;
+        return Ok(Operand::lvalue(left.ty, Expr::unevaluated()));
+    }
+    // Unlike a number, an object that is no lvalue can be assigned.
+    if !left.is_lvalue {
+        let address = places::address(builder, &left, at)?;
+        left = Operand::lvalue(left.ty, address.dereference());
     }
     if body.has_inner_copying {
         return copying::assign_members(builder, class, left, right, at);
@@ -155,6 +177,12 @@ pub fn update(
     at: At,
 ) -> Result<Operand> {
     let ty = target.ty.clone();
+    if matches!(target.form, Form::ChosenBits) {
+        return Err(Failure::refused(
+            at,
+            "an assignment to a `?:` of bit-fields",
+        ));
+    }
     if !target.is_lvalue || ty.is_const || ty.is_array() {
         return Err(Failure::invalid(
             at,

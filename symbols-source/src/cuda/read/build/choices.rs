@@ -17,6 +17,9 @@ pub fn conditional(
     otherwise: Operand,
     at: At,
 ) -> Result<Operand> {
+    let are_bits = [&then, &otherwise]
+        .iter()
+        .all(|it| matches!(it.form, Form::Bits(_)));
     let are_alike = then.ty.bare() == otherwise.ty.bare();
     let [then, otherwise] = [then, otherwise].map(|branch| match branch.form {
         Form::Bits(_) => {
@@ -75,7 +78,12 @@ pub fn conditional(
     if is_lvalue {
         return Ok(Operand::lvalue(ty, expr).with(Form::Choice(test.expr, branches.into())));
     }
-    Ok(Operand::rvalue(ty, expr))
+    let form = if are_bits {
+        Form::ChosenBits
+    } else {
+        Form::Plain
+    };
+    Ok(Operand::rvalue(ty, expr).with(form))
 }
 
 /// Of two lvalues, one whose class is derived from the other's stands for its base.

@@ -11,7 +11,7 @@ use super::{
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
-use crate::cuda::read::unit::{Unit, constants};
+use crate::cuda::read::unit::{Unit, access, constants};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
 use crate::names::n;
@@ -53,6 +53,13 @@ pub fn convert(
         };
         return convert(builder, made, to, Custom::None, at);
     }
+    // Compilers let a program do this, but tell a template that it cannot.
+    let is_to_void = target.target().is_some_and(|it| it.kind == Kind::Void);
+    if is_to_void && operand.ty.pointed_function().is_some() && access::is_asked(builder) {
+        return Err(failure("cannot convert"));
+    }
+    let [own, wanted] = [&operand.ty, &target].map(|ty| ty.target().unwrap_or(ty));
+    access::check_base(builder, own, wanted, at)?;
     if let Some(base) = target.class().filter(|_| operand.ty.class().is_some()) {
         operand = upcasts::to_base(builder, operand, base, at)?;
     }

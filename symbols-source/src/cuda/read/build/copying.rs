@@ -20,7 +20,7 @@ use crate::cuda::tree::{Expr, Stmt};
 use crate::syntax::Id;
 
 /// The parameter of a constructor or an assignment that takes an object of its own class.
-fn copied_type(unit: &mut Unit<'_>, class: Id<Class>, id: ItemId) -> Option<Type> {
+pub fn copied_type(unit: &mut Unit<'_>, class: Id<Class>, id: ItemId) -> Option<Type> {
     if unit.item(id).head.is_some() {
         return None;
     }
@@ -38,7 +38,7 @@ fn copied_types(unit: &mut Unit<'_>, class: Id<Class>, items: Vec<ItemId>) -> Ve
         .collect()
 }
 
-fn defaulted(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
+pub fn defaulted(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
     unit.classes[class]
         .defaulted
         .iter()

@@ -163,6 +163,16 @@ pub fn converted(
     if let Form::Overloads(overloads) = &operand.form {
         return select(builder, overloads, Some(wanted), at);
     }
+    of_lambda(builder, operand, Some(wanted), at)
+}
+
+/// The function of a lambda with no captures, if the operand is one. A generic lambda needs the type that is wanted.
+pub fn of_lambda(
+    builder: &mut Builder<'_, '_>,
+    operand: &Operand,
+    wanted: Option<&FunctionType>,
+    at: At,
+) -> Result<Option<Id<Function>>> {
     let unit = &*builder.unit;
     let is_bare_lambda = |&class: &Id<_>| {
         let own: &classes::Class = &unit.classes[class];
@@ -175,7 +185,7 @@ pub fn converted(
         items: classes::members_named(unit, class, "()"),
         arguments: Vec::new(),
     };
-    select(builder, &overloads, Some(wanted), at)
+    select(builder, &overloads, wanted, at)
 }
 
 fn type_of(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Result<FunctionType> {

@@ -4,15 +4,16 @@ use super::aggregates::Items;
 use super::operand::{Form, ListItem, Operand};
 use super::overloads::Call;
 use super::routes::{Custom, Rank};
+use super::special_members::Operation;
 use super::{
-    Builder, aggregates, calls, construction, conversions, copying, destruction, overloads, places,
-    results, upcasts,
+    Builder, aggregates, calls, construction, conversions, copying, destruction, lists, overloads,
+    places, results, special_members, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
-use crate::cuda::read::unit::{Unit, bases, deduction, layouts};
+use crate::cuda::read::unit::{Unit, access, bases, deduction, layouts};
 use crate::cuda::skim::items::{CONSTRUCTOR, Flags};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
@@ -183,12 +184,29 @@ fn of_class(
     at: At,
 ) -> Result<Initial> {
     layouts::body(builder.unit, class, at)?;
+    if special_members::is_asked(builder) && style == Style::Parentheses && items.is_empty() {
+        special_members::check(builder, class, Operation::Default, at)?;
+        special_members::check(builder, class, Operation::Destroy, at)?;
+        return Ok(Initial::Value(Operand::rvalue(
+            ty.bare(),
+            Expr::unevaluated(),
+        )));
+    }
     let constructors = bases::constructors(builder.unit, class);
+    // Empty braces prefer a default constructor to one that takes a list.
+    if style == Style::Braces
+        && (!items.is_empty() || special_members::lacks_default_constructor(builder.unit, class))
+        && let Some(object) =
+            lists::object(builder, class, &constructors, items.make_contiguous(), at)?
+    {
+        return Ok(Initial::Value(object));
+    }
     if let [only] = items.make_contiguous() {
         // A constructor may take the derived class itself.
         let is_sliced = constructors.is_empty()
             && upcasts::distance(builder.unit, &only.value.ty, ty).is_some();
         if is_sliced || only.value.ty.class() == Some(class) {
+            access::check_base(builder, &only.value.ty, ty, at)?;
             let value = upcasts::to_base(builder, only.value.clone(), class, at)?;
             return copy(builder, class, value, style, at).map(Initial::Value);
         }
@@ -268,6 +286,19 @@ fn copy(
     }
     let body = layouts::body(builder.unit, class, at)?;
     let ty = Kind::Class(class).into();
+    let may_be_explicit = style != Style::Equals;
+    if special_members::is_asked(builder) && !value.is_temporary() {
+        let own = copying::own_constructor(builder, class, &value, may_be_explicit, at)?;
+        if own.is_none_or(|it| builder.unit.item_of(it).head.is_none()) {
+            let operation = Operation::Construct {
+                from: &value,
+                may_be_explicit,
+            };
+            special_members::check(builder, class, operation, at)?;
+            special_members::check(builder, class, Operation::Destroy, at)?;
+            return Ok(Operand::rvalue(ty, Expr::unevaluated()));
+        }
+    }
     let stays_in_place = results::stays_in_place(builder.unit, &ty, at)?;
     // Any such object that could be taken over has been constructed.
     if value.is_temporary() && body.needs_destruction {
@@ -275,7 +306,6 @@ fn copy(
         value = Operand::lvalue(value.ty, address.dereference()).expiring();
     }
     if !value.is_temporary() {
-        let may_be_explicit = style != Style::Equals;
         if let Some(copier) = copying::own_constructor(builder, class, &value, may_be_explicit, at)?
         {
             return calls::invoke(builder, copier, vec![value], at);

@@ -68,7 +68,7 @@ pub fn call(
 ) -> Result<Operand> {
     let Named { at, name, .. } = *named;
     if traits::is_question(name) {
-        return traits::answer(builder.unit, named);
+        return traits::answer(builder, named);
     }
     let Some(first) = operands.first() else {
         return Err(Failure::invalid(at, format!("`{name}` needs arguments")));

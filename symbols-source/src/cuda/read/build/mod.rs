@@ -15,6 +15,7 @@ pub mod extremes;
 pub mod function_pointers;
 pub mod initializers;
 pub mod intrinsics;
+mod lists;
 pub mod operand;
 pub mod operators;
 pub mod overloads;
@@ -22,6 +23,7 @@ pub mod pixels;
 pub mod places;
 pub mod results;
 pub mod routes;
+mod special_members;
 pub mod traits;
 pub mod upcasts;
 

@@ -65,6 +65,8 @@ pub enum Form {
     /// An object that can be made wherever it is wanted, by giving this call of its constructor another first argument.
     Constructed(Expr),
     Bits(Rc<BitField>),
+    /// A conditional with two bit-fields, which is only read here.
+    ChosenBits,
     /// A function, whose value is the pointer to it.
     Function,
     /// The name of several functions, which has no type or value yet.

@@ -2,7 +2,8 @@
 
 use super::operand::{Form, Operand};
 use super::{
-    Builder, assignments, bit_fields, calls, casts, construction, conversions, places, upcasts,
+    Builder, assignments, bit_fields, calls, casts, construction, conversions, function_pointers,
+    places, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::describe::describe_operand;
@@ -248,6 +249,16 @@ pub fn prefix<'a>(
         "!" => conversions::truth(builder, operand, at)?,
         _ => conversions::scalar(builder, operand, at)?,
     };
+    if symbol == "+" {
+        if let Some(function) = function_pointers::of_lambda(builder, &operand, None, at)? {
+            let pointer = function_pointers::address_of(builder, function, at)?;
+            return prefix(builder, "&", pointer, at);
+        }
+        if operand.ty.target().is_some() {
+            let pointer = places::read(builder, &operand, at)?;
+            return Ok(Operand::rvalue(operand.ty.decayed(), pointer));
+        }
+    }
     let number = match builder.unit.arithmetic(&operand.ty) {
         _ if symbol == "!" => Number::Bool,
         Some(number) if symbol != "~" || number.is_integer() => number.promoted(),

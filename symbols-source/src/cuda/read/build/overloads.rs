@@ -4,7 +4,7 @@ use std::cmp::Ordering;
 
 use super::operand::{Form, Operand};
 use super::routes::{Custom, Rank, Route};
-use super::{Builder, routes};
+use super::{Builder, lists, routes};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::unit::deduction::Deduction;
 use crate::cuda::read::unit::describe::{describe_function, describe_operand};
@@ -124,7 +124,7 @@ fn could_win(unit: &Unit<'_>, failure: &Failure, best: Option<&Candidate>) -> bo
     best.worst_rank() != Rank::Exact || unit.item_of(best.function).head.is_some()
 }
 
-fn candidate(
+pub fn candidate(
     builder: &mut Builder<'_, '_>,
     id: ItemId,
     call: Call<'_>,
@@ -147,7 +147,18 @@ fn candidate(
     let given = templates::grouped(unit, id, call.arguments.unwrap_or_default())?;
     let mut deduction = Deduction::new(&unit.classes, given);
     if !deduction.calls(&pattern.parameters, values) {
+        check_function_packs(unit, id, &pattern.parameters, values, call.at)?;
         return Ok(None);
+    }
+    for (parameter, value) in pattern.parameters.iter().zip(values) {
+        if let (Some(element), Form::List(items)) =
+            (lists::element_type(unit, &parameter.ty), &value.form)
+            && !items
+                .iter()
+                .all(|item| deduction.call(&element, &item.value))
+        {
+            return Ok(None);
+        }
     }
     let deduced = deduction.found;
     let function = functions::declared_by(unit, id, deduced, call.at)?;
@@ -175,6 +186,35 @@ fn candidate(
         routes.push(Some(route));
     }
     Ok(Some(Candidate { function, routes }))
+}
+
+/// Refuses a template whose deduction may have failed only because a parameter is like `R (*)(A...)`.
+fn check_function_packs(
+    unit: &Unit<'_>,
+    id: ItemId,
+    parameters: &[signatures::Parameter],
+    values: &[Operand],
+    at: At,
+) -> Result<()> {
+    let tokens = unit.tokens;
+    let open = unit.item(id).parameter_list(tokens);
+    let has_inner_pack = (open + 1..tokens.skip(open) - 2)
+        .any(|it| tokens.text(it) == "..." && tokens.text(it + 1) == ")");
+    let are_functions = |(parameter, value): (&signatures::Parameter, &Operand)| {
+        parameter.ty.is_pattern()
+            && parameter
+                .ty
+                .pointed_function()
+                .and(value.ty.pointed_function())
+                .is_some()
+    };
+    if has_inner_pack && parameters.iter().zip(values).any(are_functions) {
+        return Err(Failure::refused(
+            at,
+            "deducing a pack from a pointer to a function",
+        ));
+    }
+    Ok(())
 }
 
 /// Finds the bases of the classes that the operands are or point to. One that cannot be opened has none.

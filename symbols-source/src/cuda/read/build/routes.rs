@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::initializers::Initializer;
 use super::operand::{Form, ListItem, Operand};
 use super::overloads::{Call, Candidate};
-use super::{Builder, function_pointers, initializers, overloads, upcasts};
+use super::{Builder, function_pointers, initializers, lists, overloads, upcasts};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::ItemId;
@@ -41,6 +41,8 @@ pub struct Route {
     /// A custom route has none if it is ambiguous.
     pub through: Option<Id<Function>>,
     reference: Option<Bound>,
+    /// Whether it makes a `std::initializer_list`, which is better than any other route.
+    makes_list: bool,
 }
 
 /// How good a standard conversion is. Less is better.
@@ -104,6 +106,7 @@ impl Route {
             standard,
             through: None,
             reference: None,
+            makes_list: false,
         }
     }
 
@@ -120,6 +123,9 @@ impl Route {
 
     /// The better one is less.
     pub fn compare(&self, other: &Self) -> Ordering {
+        if self.makes_list != other.makes_list {
+            return other.makes_list.cmp(&self.makes_list);
+        }
         if self.rank != other.rank || self.through != other.through {
             return self.rank.cmp(&other.rank);
         }
@@ -256,6 +262,19 @@ fn from_list(
     custom: Custom,
     at: At,
 ) -> Result<Option<Route>> {
+    if let Some(element) = lists::element_type(builder.unit, to) {
+        let mut worst = Rank::Exact;
+        for item in items {
+            let Some(route) = find(builder, &item.value, &element, Custom::Implicit, at)? else {
+                return Ok(None);
+            };
+            worst = worst.max(route.rank);
+        }
+        return Ok(Some(Route {
+            makes_list: true,
+            ..Route::plain(Standard::of(worst))
+        }));
+    }
     let only = match items {
         [
             ListItem {

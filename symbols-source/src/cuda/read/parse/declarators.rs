@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::attributes::Attributes;
 use super::specifiers::{Qualifiers, Specifiers};
-use super::{BRACKETS, Parser, attributes, names, specifiers};
+use super::{BRACKETS, Parser, attributes, lambdas, names, specifiers};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::types::{Argument, FunctionType, Kind, Type, TypedefAlignment};
 use crate::cuda::read::unit::{layouts, signatures};
@@ -148,6 +148,7 @@ pub fn read(parser: &mut Parser<'_, '_>, base: Type) -> Result<Declarator> {
     }
     let name = parser.cursor.tokens.is_name(start).then_some(start);
     if name.is_some() {
+        lambdas::check_declared(parser, start)?;
         // The specialisation of a variable template has its arguments here, and may have its namespace.
         let cursor = &mut parser.cursor;
         while cursor.ahead(1) == "::" && cursor.tokens.is_name(cursor.at + 2) {

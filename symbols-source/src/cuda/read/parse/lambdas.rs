@@ -2,14 +2,14 @@
 //! `operator()` is read from the lambda's tokens when it is first called.
 //!
 //! So the captures must be known before the body is read. A default capture takes every variable of the function whose
-//! name is among the body's tokens, except where those plainly hide the name or only ask for its type.
+//! name is among the body's tokens, except where `hiding` finds that they hide the name or only ask for its type.
+//! If it has missed a declaration, and a copy was made for that, the declaration is refused when it is read.
 
-use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
-use super::{BRACKETS, Parser, expressions, packs};
+use super::{BRACKETS, Parser, expressions, hiding, packs};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Entity, Form, Operand};
@@ -21,7 +21,7 @@ use crate::cuda::read::unit::scopes::{Binding, Found};
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{classes, layouts, lookup};
 use crate::cuda::skim::items::{self, Item};
-use crate::cuda::skim::tokens::{At, Tokens};
+use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind, Storage};
 use crate::syntax::Id;
 
@@ -79,8 +79,7 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         Ok(Vec::<()>::new())
     })?;
     let end = tokens.skip(item.body.unwrap_or(at));
-    let (uses, mentions) =
-        uses_and_mentions(tokens, parser.cursor.at..end, item.body.unwrap_or(at));
+    let (uses, mentions) = hiding::uses_and_mentions(parser, parser.cursor.at..end);
     for name in uses {
         implicit_capture(parser, &mut captures, name, default, true)?;
     }
@@ -105,53 +104,6 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         }
         Ok(statements)
     })
-}
-
-/// Divides the tokens after a lambda's captures into those that may use a variable of the function, and those that cannot.
-fn uses_and_mentions(tokens: &Tokens<'_>, all: Range<At>, body: At) -> (Vec<At>, Vec<At>) {
-    // For each name, the token up to which the lambda has its own.
-    let mut hidden = FxHashMap::default();
-    let mut unevaluated_end = 0;
-    let mut opens = Vec::new();
-    let ends_parameter = |at: At| {
-        let follows_type = tokens.is_plainly_declared(at)
-            || matches!(tokens.text(at - 1), "*" | "&" | "&&" | ">" | "...");
-        follows_type && matches!(tokens.text(at + 1), "," | ")" | "=" | "[")
-    };
-    all.clone().partition(|&at| {
-        let word = tokens.text(at);
-        match word {
-            "(" | "[" | "{" => opens.push(at),
-            ")" | "]" | "}" => _ = opens.pop(),
-            "sizeof" | "alignof" | "decltype" if tokens.text(at + 1) == "(" => {
-                unevaluated_end = tokens.skip(at + 1).max(unevaluated_end);
-            }
-            _ if !tokens.is_name(at) => {}
-            _ if at < body && opens.len() == 1 && ends_parameter(at) => {
-                hidden.insert(word, all.end);
-            }
-            _ if at > body && tokens.is_plainly_declared(at) => {
-                let end = hidden.entry(word).or_default();
-                *end = end_of_scope(tokens, opens.last().copied().unwrap_or(body)).max(*end);
-            }
-            _ => {}
-        }
-        at >= unevaluated_end && hidden.get(word).is_none_or(|&end| at >= end)
-    })
-}
-
-/// How far a name that is declared in the brackets at `open` can be seen for certain.
-fn end_of_scope(tokens: &Tokens<'_>, open: At) -> At {
-    let after = tokens.skip(open);
-    if tokens.text(open) != "(" {
-        return after;
-    }
-    let has_statement = matches!(tokens.text(open - 1), "for" | "if" | "while" | "switch");
-    match tokens.text(after) {
-        "{" => tokens.skip(after),
-        _ if has_statement => tokens.find(after, &["{", ";"]),
-        _ => after,
-    }
 }
 
 fn closure_class<'a>(
@@ -230,6 +182,13 @@ fn implicit_capture<'a>(
     let tokens = parser.cursor.tokens;
     let name = tokens.text(at);
     let is_member = matches!(tokens.text(at - 1), "." | "->" | "::");
+    // Lookup would find the lambda's own.
+    if name == "operator" && tokens.text(at + 1) == "(" && is_use && !is_member {
+        return Err(Failure::refused(
+            at,
+            "`operator()` with no object in a lambda",
+        ));
+    }
     if is_member || captures.names.contains(name) || !(tokens.is_name(at) || name == "this") {
         return Ok(());
     }
@@ -238,7 +197,12 @@ fn implicit_capture<'a>(
     let found = lookup::unqualified(builder.unit, builder.scope, Query::new(name, at));
     let needs_object = match found.unwrap_or_default() {
         Some(found @ (Found::Value(_) | Found::Pack(_))) => {
-            return captures.add(name, at, &found, default.filter(|_| is_use));
+            let count = captures.members.len();
+            captures.add(name, at, &found, default.filter(|_| is_use))?;
+            if default == Some(By::Copy) && captures.members.len() > count {
+                builder.unit.copied_names.insert(at);
+            }
+            return Ok(());
         }
         Some(Found::Functions(ids)) => ids.iter().any(|&id| builder.unit.owner(id).is_some()),
         Some(Found::Field(_)) => true,
@@ -250,6 +214,15 @@ fn implicit_capture<'a>(
         capture_this(builder, captures, parser.cursor.at - 1, By::Reference)?;
     }
     Ok(())
+}
+
+/// Checks that `[=]` has not taken the name which is being declared for a use of an outer variable.
+pub fn check_declared(parser: &Parser<'_, '_>, name: At) -> Result<()> {
+    if !parser.builder.unit.copied_names.contains(&name) {
+        return Ok(());
+    }
+    let what = "hiding a variable in a `[=]` lambda by a declaration that reads like an expression";
+    Err(Failure::refused(name, what))
 }
 
 fn capture_this(

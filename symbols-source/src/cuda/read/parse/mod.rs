@@ -6,6 +6,7 @@ pub mod bindings;
 pub mod bodies;
 pub mod declarators;
 pub mod expressions;
+mod hiding;
 pub mod jumps;
 pub mod lambdas;
 pub mod locals;

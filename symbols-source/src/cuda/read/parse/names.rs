@@ -2,7 +2,7 @@
 
 use super::{ANGLES, Parser, expressions, packs, specifiers};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::cuda::read::build::operand::Operand;
+use crate::cuda::read::build::operand::{Form, Operand};
 use crate::cuda::read::build::{pixels, traits};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::lookup::{Query, Wanted};
@@ -230,7 +230,14 @@ pub fn template_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
         }
         _ => {
             parser.cursor.at = start;
-            value_argument(parser)
+            let value = value_argument(parser);
+            if value.is_err() && starts_function_type(parser, start) {
+                return Err(Failure::refused(
+                    start,
+                    "a function's type as a template's argument",
+                ));
+            }
+            value
         }
     }
 }
@@ -247,10 +254,37 @@ pub fn value_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
         return Ok(Argument::Value(0));
     }
     let is_in_angles = parser.is_in_angles;
-    expressions::constant(parser, |unit, operand| match operand.integer() {
-        Some(value) => Some(Argument::Value(value)),
-        None => addressed(unit, operand).filter(|_| is_in_angles),
-    })
+    let keeps_type = is_in_angles && !parser.builder.mode.is_pattern;
+    let mut is_overloaded = false;
+    let argument = expressions::constant(parser, |unit, operand| {
+        is_overloaded = matches!(operand.form, Form::Overloads(_));
+        match operand.integer() {
+            Some(value) if keeps_type => Some(Argument::Typed(value, operand.ty.bare())),
+            Some(value) => Some(Argument::Value(value)),
+            None => addressed(unit, operand).filter(|_| is_in_angles),
+        }
+    });
+    if is_overloaded {
+        return Err(Failure::refused(
+            start,
+            "an overloaded function as a template's argument",
+        ));
+    }
+    argument
+}
+
+/// Whether a type such as `int(float)` starts here. `int(x)` and `int(float(x))` are values.
+fn starts_function_type(parser: &mut Parser<'_, '_>, start: At) -> bool {
+    let tokens = parser.cursor.tokens;
+    let mut end_of_type = |at: At| {
+        let mut ahead = parser.lookahead();
+        ahead.cursor.at = at;
+        specifiers::starts_type(&mut ahead).ok().flatten()
+    };
+    let Some(open) = end_of_type(start).filter(|&it| tokens.text(it) == "(") else {
+        return false;
+    };
+    end_of_type(open + 1).is_some_and(|it| !matches!(tokens.text(it), "(" | "{"))
 }
 
 /// The argument that stands for a variable or its address, if that is the same in every call.

@@ -18,6 +18,8 @@ pub struct Base {
     pub is_dependent: bool,
     /// Whether the class has its constructors too, by `using`.
     pub gives_constructors: bool,
+    /// Whether it is `private` or `protected`.
+    pub is_hidden: bool,
 }
 
 /// Reads the list after a class's `:`. Those in front of one that fails are kept, since a host class may have any.
@@ -36,9 +38,11 @@ pub fn read_all(unit: &mut Unit<'_>, class: Id<Class>, colon: At) -> Result<()> 
 }
 
 fn read(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<()> {
-    if matches!(parser.cursor.peek(), "public" | "protected" | "private") {
-        parser.cursor.advance();
-    }
+    let keyword = parser.builder.unit.classes[class].keyword;
+    let is_hidden = match parser.cursor.peek() {
+        "public" | "protected" | "private" => parser.cursor.advance() != "public",
+        _ => keyword.is_some_and(|at| parser.cursor.tokens.text(at) == "class"),
+    };
     let start = parser.cursor.at;
     if parser.cursor.peek() == "virtual" {
         return Err(Failure::refused(start, "a virtual base"));
@@ -58,6 +62,7 @@ fn read(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<()> {
         class: base,
         is_dependent,
         gives_constructors: false,
+        is_hidden,
     });
     Ok(())
 }

@@ -30,7 +30,9 @@ impl<'c> Deduction<'c> {
         let position = if position == Type::AUTO { 0 } else { position };
         self.found.resize(self.found.len().max(position + 1), None);
         position < self.given
-            || *self.found[position].get_or_insert_with(|| argument.clone()) == argument
+            || self.found[position]
+                .get_or_insert_with(|| argument.clone())
+                .is_like(&argument)
     }
 
     /// Whether all that could be deduced from it has been given, so that a conversion may take place.
@@ -187,7 +189,7 @@ impl<'c> Deduction<'c> {
                 _,
             ) => self.set(*position, argument.clone()),
             (Argument::Type(pattern), _) => pattern.kind == Kind::Dependent,
-            _ => pattern == argument,
+            _ => pattern.is_like(argument),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::Unit;
 use super::functions::Function;
-use super::types::{Argument, Kind, Type};
+use super::types::{Argument, Kind, Number, Type};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::skim::items::{CONVERSION, DESTRUCTOR};
 use crate::names::as_written;
@@ -66,7 +66,12 @@ pub fn describe_operand(unit: &Unit<'_>, operand: &Operand) -> String {
 pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
     let one = |argument: &Argument| match argument {
         Argument::Type(ty) => describe(unit, ty),
-        Argument::Value(value) => unit
+        Argument::Typed(value, ty)
+            if unit.stored(ty).is_some() && ty.number() != Some(Number::Int) =>
+        {
+            format!("({}){value}", describe(unit, ty))
+        }
+        Argument::Value(value) | Argument::Typed(value, _) => unit
             .function_pointers
             .name_of(*value)
             .unwrap_or_else(|| value.to_string()),

@@ -284,7 +284,10 @@ pub fn built_in_type(unit: &mut Unit<'_>, name: &str) -> Option<Type> {
 }
 
 pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
-    if matches!(name, "malloc" | "free" | "wchar_t") {
+    if matches!(
+        name,
+        "malloc" | "free" | "wchar_t" | "char16_t" | "char32_t"
+    ) {
         return Failure::refused(at, &format!("`{name}`"));
     }
     let library = match name {

@@ -72,6 +72,8 @@ pub struct Unit<'a> {
     pub addressed: FxHashMap<Rc<str>, Operand>,
     /// The classes that the source names and does not declare, such as Rust's.
     pub foreign_classes: FxHashMap<String, Id<Class>>,
+    /// The tokens for which the `[=]` of a lambda has copied a variable.
+    pub copied_names: FxHashSet<At>,
     pub skimmed: SkimmedNames<'a>,
     /// All that namespaces and Rust declare, which a local variable must not hide in OpenCL C.
     pub outer_names: FxHashSet<&'a str>,
@@ -115,6 +117,7 @@ impl<'a> Unit<'a> {
         let index = program.units.len();
         program.units.push(UnitTree {
             positions: tokens.positions(),
+            own_start: tokens.start,
             ..UnitTree::default()
         });
         let environment = settings.environment;
@@ -137,6 +140,7 @@ impl<'a> Unit<'a> {
             instances: FxHashMap::default(),
             addressed: FxHashMap::default(),
             foreign_classes: FxHashMap::default(),
+            copied_names: FxHashSet::default(),
             skimmed: SkimmedNames::default(),
             outer_names: rust_names.collect(),
             identifiers: Identifiers::default(),

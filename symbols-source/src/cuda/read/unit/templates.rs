@@ -222,15 +222,31 @@ fn meaning(
             };
             Ok((Argument::Type(ty.clone()), parameter.in_pattern(ty)))
         }
-        Argument::Value(_) | Argument::Address(_) if !parameter.is_type => {
-            let value = parse::outside(unit, scope, parameter.start, |parser| {
-                let ty = specifiers::type_id(parser)?;
-                parameter_value(&mut parser.builder, &ty, &argument, at)
-            })?;
-            Ok((
-                value.integer().map_or(argument, Argument::Value),
-                Found::Value(value),
-            ))
+        Argument::Value(_) | Argument::Typed(..) | Argument::Address(_) if !parameter.is_type => {
+            parse::outside(unit, scope, parameter.start, |parser| {
+                let declared = specifiers::type_id(parser)?;
+                let is_auto = declared
+                    .layers()
+                    .any(|it| it.kind == Kind::Parameter(Type::AUTO));
+                let ty = match &argument {
+                    _ if !is_auto => declared,
+                    Argument::Typed(_, own) => own.clone(),
+                    _ => {
+                        return Err(Failure::refused(
+                            at,
+                            "an `auto` parameter of a template whose argument is no written integer or function",
+                        ));
+                    }
+                };
+                let plain = argument.integer().map_or(argument.clone(), Argument::Value);
+                let value = parameter_value(&mut parser.builder, &ty, &plain, at)?;
+                let kept = match value.integer() {
+                    Some(own) if is_auto => Argument::Typed(own, ty),
+                    Some(own) => Argument::Value(own),
+                    None => plain,
+                };
+                Ok((kept, Found::Value(value)))
+            })
         }
         _ => Err(wrong(parameter, "the wrong kind of argument", at)),
     }

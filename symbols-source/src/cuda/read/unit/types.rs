@@ -134,6 +134,8 @@ pub enum Argument {
     /// In a pattern, also a value that is not known yet.
     Type(Type),
     Value(i128),
+    /// A value as it is written. It becomes a [`Self::Value`], unless its parameter is `auto`.
+    Typed(i128, Type),
     /// A pointer or a reference to the variable that has this identifier.
     Address(Rc<str>),
     /// All that a parameter pack is given.
@@ -323,6 +325,24 @@ impl Type {
 }
 
 impl Argument {
+    pub fn integer(&self) -> Option<i128> {
+        match *self {
+            Self::Value(value) | Self::Typed(value, _) => Some(value),
+            _ => None,
+        }
+    }
+
+    /// Whether they are equal, but for the types of values.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Pack(own), Self::Pack(theirs)) => {
+                own.len() == theirs.len()
+                    && own.iter().zip(theirs.iter()).all(|(a, b)| a.is_like(b))
+            }
+            _ => self == other || self.integer().is_some_and(|it| other.integer() == Some(it)),
+        }
+    }
+
     pub fn as_type(&self) -> Option<&Type> {
         if let Self::Type(ty) = self {
             Some(ty)

@@ -48,6 +48,7 @@ struct __H {
 };
 
 struct __align__(4) __H2 {
+    typedef void __not_trivially_copyable;
     __H x, y;
     __H2() = default;
     constexpr __H2(__H x, __H y) : x(x), y(y) {}

@@ -16,12 +16,13 @@ template <class... All> using void_t = typename __Void<All...>::type;
     __EXCEPT(name, T[], __VA_ARGS__)
 __CHANGE(type_identity, T) __CHANGE(add_const, const T) __CHANGE(add_volatile, volatile T) __CHANGE(add_cv, const volatile T)
 __CHANGE(add_pointer, remove_reference_t<T> *) __CHANGE(remove_cvref, remove_cv_t<remove_reference_t<T>>)
-__CHANGE(add_lvalue_reference, T &) template <> struct add_lvalue_reference<void> { typedef void type; };
-__CHANGE(add_rvalue_reference, T &&) template <> struct add_rvalue_reference<void> { typedef void type; };
+template <class T, bool = is_same_v<remove_cv_t<T>, void>> struct __References { typedef T &Left; typedef T &&Right; };
+template <class T> struct __References<T, true> { typedef T Left, Right; };
+__CHANGE(add_lvalue_reference, typename __References<T>::Left) __CHANGE(add_rvalue_reference, typename __References<T>::Right)
 __CHANGE(remove_volatile, T) __EXCEPT(remove_volatile, volatile T, T)
 __CHANGE(remove_extent, T) __EXCEPT_ARRAY(remove_extent, T)
 __CHANGE(remove_all_extents, T) __EXCEPT_ARRAY(remove_all_extents, remove_all_extents_t<T>)
-__CHANGE(__decayed, remove_cv_t<T>) __EXCEPT_ARRAY(__decayed, T *) __CHANGE(decay, __decayed_t<remove_reference_t<T>>)
+__CHANGE(__decayed, conditional_t<__type_is_function<T>(), T *, remove_cv_t<T>>) __EXCEPT_ARRAY(__decayed, T *) __CHANGE(decay, __decayed_t<remove_reference_t<T>>)
 __CHANGE(underlying_type, decltype(__type_underlying<T>()))
 template <class T> add_rvalue_reference_t<T> declval();
 
@@ -52,7 +53,7 @@ __TRAIT(is_reference, __DIFFERS(remove_reference))
 __TRAIT(is_lvalue_reference, is_reference_v<T> && is_same_v<add_lvalue_reference_t<T>, T>)
 __TRAIT(is_rvalue_reference, is_reference_v<T> && !is_lvalue_reference_v<T>)
 __TRAIT(is_enum, __type_is_enum<T>()) __TRAIT(is_class, __type_is_class<T>()) __TRAIT(is_union, __type_is_union<T>())
-__TRAIT(is_empty, __type_is_empty<T>()) __TRAIT(is_trivially_copyable, __type_is_trivially_copyable<T>())
+__TRAIT(is_function, __type_is_function<T>()) __TRAIT(is_empty, __type_is_empty<T>()) __TRAIT(is_trivially_copyable, __type_is_trivially_copyable<T>())
 __TRAIT(is_fundamental, is_arithmetic_v<T> || is_void_v<T> || is_null_pointer_v<T>) __TRAIT(is_compound, !is_fundamental_v<T>)
 __TRAIT(is_scalar, is_arithmetic_v<T> || is_enum_v<T> || is_pointer_v<T> || is_null_pointer_v<T>)
 __TRAIT(is_object, is_scalar_v<T> || is_array_v<T> || is_class_v<T> || is_union_v<T>)
@@ -79,13 +80,14 @@ __VALID(default, (void)A()) __VALID(construct, (void)B(declval<A>()))
 #define __RELATION(name, ...) \
     template <class A, class B> struct name { __INTEGRAL_CONSTANT(bool, __VA_ARGS__) }; \
     template <class A, class B> constexpr bool name##_v = name<A, B>::value;
-__RELATION(is_convertible, is_void_v<B> ? is_void_v<A> : __can_convert<A, B>)
-__RELATION(is_assignable, __can_assign<A, B>)
+__RELATION(is_convertible, is_void_v<B> ? is_void_v<A> : !is_array_v<B> && !is_function_v<B> && (__type_converts<B, A, __can_convert<A, B>>()))
+__RELATION(is_assignable, (__type_assigns<A, B, __can_assign<A, B>>()))
 __RELATION(is_base_of, is_class_v<A> && is_class_v<B> && (is_same_v<remove_cv_t<A>, remove_cv_t<B>> || __type_is_base_of<A, B>()))
-__TRAIT(is_default_constructible, !is_void_v<T> && !is_reference_v<T> && __can_default<T, void>)
-template <class T, class From> constexpr bool __is_made_of = is_class_v<T> ? __can_construct<From, T> : is_convertible_v<From, T>;
-__TRAIT(is_copy_constructible, __is_made_of<T, const T &>) __TRAIT(is_move_constructible, __is_made_of<T, T &&>)
-__TRAIT(is_copy_assignable, is_assignable_v<T &, const T &>) __TRAIT(is_move_assignable, is_assignable_v<T &, T &&>)
+__TRAIT(is_default_constructible, is_object_v<T> && (!is_array_v<T> || extent_v<T> > 0) && __can_default<remove_all_extents_t<T>, void>)
+template <class T, class From> constexpr bool __is_made_of = is_class_v<T> || is_union_v<T> ? __can_construct<From, T> : !is_void_v<T> && is_convertible_v<From, T>;
+#define __LVALUE(T) add_lvalue_reference_t<T>
+__TRAIT(is_copy_constructible, __is_made_of<T, __LVALUE(const T)>) __TRAIT(is_move_constructible, __is_made_of<T, add_rvalue_reference_t<T>>)
+__TRAIT(is_copy_assignable, is_assignable_v<__LVALUE(T), __LVALUE(const T)>) __TRAIT(is_move_assignable, is_assignable_v<__LVALUE(T), add_rvalue_reference_t<T>>)
 
 // The later operands are only looked into if the first does not decide.
 #define __JUNCTION(name, Neutral) \
@@ -103,6 +105,7 @@ __JUNCTION(conjunction, true_type) __JUNCTION(disjunction, false_type)
 #undef __EXCEPT
 #undef __EXCEPT_ARRAY
 #undef __JUNCTION
+#undef __LVALUE
 #undef __RELATION
 #undef __SIGNED
 #undef __TRAIT

@@ -3,15 +3,24 @@
 #include <parts/traits.h>
 namespace std {
 
+struct __Nothing { __Nothing() = delete; };
+
 template <class A, class B> struct pair {
     typedef A first_type;
     typedef B second_type;
     A first;
     B second;
+    template <class C = A, class = enable_if_t<is_default_constructible_v<C> && is_default_constructible_v<B>>>
     constexpr pair() : first(), second() {}
     constexpr pair(A first, B second) : first(std::forward<A>(first)), second(std::forward<B>(second)) {}
     template <class C, class D> constexpr pair(const pair<C, D> &other) : first(other.first), second(other.second) {}
     template <class C, class D> constexpr pair(pair<C, D> &&other) : first(std::forward<C>(other.first)), second(std::forward<D>(other.second)) {}
+    // A pair of references assigns what they refer to. Any other has the default assignments.
+    pair &operator=(conditional_t<(is_reference_v<A> || is_reference_v<B>) && is_copy_assignable_v<A> && is_copy_assignable_v<B>, const pair &, const __Nothing &> other) {
+        first = other.first;
+        second = other.second;
+        return *this;
+    }
     void swap(pair &other) { std::swap(*this, other); }
 };
 
@@ -22,19 +31,26 @@ template <class T, size_t length> struct array {
     typedef const T &const_reference, *const_pointer, *const_iterator;
     typedef size_t size_type;
     typedef ptrdiff_t difference_type;
-    T __elements[length ? length : 1];
+    struct __Empty {};
+    conditional_t<length == 0, __Empty, T[length ? length : 1]> __elements;
 
 #define __ACCESS(qualifier) \
-    constexpr qualifier T &operator[](size_t at) qualifier { return __elements[at]; } \
+    constexpr qualifier T &operator[](size_t at) qualifier { \
+        if constexpr (length == 0) return *data(); \
+        else return __elements[at]; \
+    } \
     constexpr qualifier T &at(size_t at) qualifier { \
         if (at >= length) __fail("an index of `std::array::at` is out of range"); \
-        return __elements[at]; \
+        return (*this)[at]; \
     } \
-    constexpr qualifier T &front() qualifier { return __elements[0]; } \
-    constexpr qualifier T &back() qualifier { return __elements[length - 1]; } \
-    constexpr qualifier T *data() qualifier { return __elements; } \
-    constexpr qualifier T *begin() qualifier { return __elements; } \
-    constexpr qualifier T *end() qualifier { return __elements + length; }
+    constexpr qualifier T &front() qualifier { return (*this)[0]; } \
+    constexpr qualifier T &back() qualifier { return (*this)[length - 1]; } \
+    constexpr qualifier T *data() qualifier { \
+        if constexpr (length == 0) return nullptr; \
+        else return __elements; \
+    } \
+    constexpr qualifier T *begin() qualifier { return data(); } \
+    constexpr qualifier T *end() qualifier { return data() + length; }
     __ACCESS() __ACCESS(const)
 #undef __ACCESS
     constexpr const T *cbegin() const { return begin(); }
@@ -42,8 +58,8 @@ template <class T, size_t length> struct array {
     static constexpr size_t size() { return length; }
     static constexpr size_t max_size() { return length; }
     static constexpr bool empty() { return length == 0; }
-    void fill(const T &value) { for (size_t at = 0; at < length; at++) __elements[at] = value; }
-    void swap(array &other) { for (size_t at = 0; at < length; at++) std::swap(__elements[at], other[at]); }
+    void fill(const T &value) { for (size_t at = 0; at < length; at++) (*this)[at] = value; }
+    void swap(array &other) { for (size_t at = 0; at < length; at++) std::swap((*this)[at], other[at]); }
 };
 
 // Both are compared as words are.
