@@ -1,4 +1,4 @@
-//! Limits the registers of CUDA kernels on NVIDIA's driver.
+//! Limits the registers of CUDA kernels and checked kernels on NVIDIA's driver.
 //!
 //! A block's threads share 65,536 registers, and the assembler gives each up to 255 unless it is told how many threads
 //! there can be. OpenCL C has no way to say that of one kernel. But a program's binary is PTX, which has:
@@ -9,10 +9,11 @@
 //!                                          {
 //! ```
 
-use symbols_source::{KernelPlan, LaunchBounds};
+use symbols_source::{Hidden, KernelPlan, LaunchBounds};
 
 /// A block of this size fits, however many registers each thread has.
 const SURE_THREADS: usize = 256;
+const REGISTERS_OF_LARGEST_BLOCK: usize = 64;
 const LEAST_REGISTERS: usize = 16;
 const MOST_REGISTERS: usize = 255;
 
@@ -22,8 +23,16 @@ pub struct RegisterLimits(Vec<(String, String)>);
 
 impl RegisterLimits {
     pub fn new(kernels: &[KernelPlan]) -> Self {
-        let of =
-            |kernel: &KernelPlan| Some((kernel.driver_name.clone(), directive(kernel.bounds)?));
+        let of = |kernel: &KernelPlan| {
+            let mut bounds = kernel.bounds;
+            // Checks take registers, and must not keep a kernel from running in a block that it ran in without them.
+            if kernel.hidden.contains(&Hidden::Extents) {
+                bounds
+                    .most_registers
+                    .get_or_insert(REGISTERS_OF_LARGEST_BLOCK);
+            }
+            Some((kernel.driver_name.clone(), directive(bounds)?))
+        };
         Self(kernels.iter().filter_map(of).collect())
     }
 
