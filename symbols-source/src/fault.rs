@@ -115,7 +115,9 @@ impl Legend {
             let index = index_of(miss.offset, own, "an array", miss.size);
             return format!("out-of-bounds {access}: {index}");
         }
-        if miss.address < NULL_BYTES || (miss.size == 0 && miss.address == miss.offset as u64) {
+        let is_guessed = miss.memory >= GUESSED;
+        let is_null_argument = !is_guessed && miss.size == 0 && miss.address == miss.offset as u64;
+        if miss.address < NULL_BYTES || is_null_argument {
             let pointer = own.map_or("a null pointer".to_owned(), |name| {
                 format!("the null pointer `{name}`")
             });
@@ -134,7 +136,7 @@ impl Legend {
             "a buffer",
             miss.size / element_bytes as u64,
         );
-        if miss.memory < GUESSED {
+        if !is_guessed {
             return format!("out-of-bounds {access}{through}: {index}");
         }
         let stray = format!(

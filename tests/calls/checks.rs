@@ -104,6 +104,30 @@ fn a_group_goes_on_together_and_every_loop_ends() {
 }
 
 #[test]
+fn the_message_has_the_block_and_the_thread() {
+    let rt = runtime();
+    let source = "kernel void k(global int *out) { \
+        if (get_global_id(0) == 9 && get_global_id(1) == 14 && get_global_id(2) == 3) out[1] = 1; }";
+    let program = rt
+        .program(source)
+        .options(CHECK)
+        .options("-Werror")
+        .build()
+        .unwrap();
+    launch(
+        &program,
+        "k",
+        Grid::groups([3, 4, 2], [4, 4, 2]),
+        &rt.zeros::<i32>(1).unwrap(),
+    );
+    assert_error(
+        rt.synchronize(),
+        KernelFault,
+        &["block [2, 3, 1], thread [1, 2, 1]"],
+    );
+}
+
+#[test]
 fn only_the_access_is_skipped() {
     let rt = runtime();
     let source = "

@@ -16,35 +16,27 @@ use super::{Lowering, Scope};
 use crate::fault::{GROUP_BYTES, ITEM_BYTES};
 use crate::launch::Hidden;
 use crate::layout::Space;
-use crate::options::Options;
 use crate::plan::{Exit, calls_kernel};
 use crate::syntax::{ExprId, ExprKind, Function, Id, Module, Qualifiers, Span, TypeId, TypeKind};
 
 /// Defines the function that records a fault, and the macro for a meeting. It is true if any of the group has stopped.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     let (faults, prefix) = (&lowering.plan.faults, &lowering.spelling.prefix);
-    let has_checks = lowering.input.options.has(Options::CHECK);
-    if faults.calls.is_empty() && !has_checks {
+    if faults.calls.is_empty() {
         return;
     }
-    // A check has more to write, and must know whether its fault is the first.
-    let (result, if_later, if_first) = if has_checks {
-        ("int", " 0", "  return 1;\n")
-    } else {
-        ("void", "", "")
-    };
     let linkage = internal(lowering.input.options.version());
     let _ = writeln!(
         out,
-        "{linkage} inline {result} {prefix}record(__global ulong *record, uint site) {{\n  \
-         if (atomic_cmpxchg((volatile __global uint *)record, 0u, site) != 0) return{if_later};"
+        "{linkage} inline void {prefix}record(__global ulong *record, uint site) {{\n  \
+         if (atomic_cmpxchg((volatile __global uint *)record, 0u, site) != 0) return;"
     );
     for (bytes, function) in [(GROUP_BYTES, "get_group_id"), (ITEM_BYTES, "get_local_id")] {
         for (axis, offset_bytes) in bytes.step_by(8).enumerate() {
             let _ = writeln!(out, "  record[{}] = {function}({axis});", offset_bytes / 8);
         }
     }
-    let _ = writeln!(out, "{if_first}}}");
+    out.push_str("}\n");
     let mut needs = lowering.plan.signatures.needs.iter();
     if needs.any(|(_, own)| own.contains(&Hidden::GroupStopped)) {
         let own = lowering.spelling.name(Hidden::Stopped);

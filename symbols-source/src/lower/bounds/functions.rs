@@ -5,7 +5,9 @@
 
 use std::fmt::Write;
 
-use crate::fault::{FIRST_MEMORY, GUESSED, MISS_BYTES, NULL_BYTES, SUBSCRIPT};
+use crate::fault::{
+    FIRST_MEMORY, GROUP_BYTES, GUESSED, ITEM_BYTES, MISS_BYTES, NULL_BYTES, SUBSCRIPT,
+};
 use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::lower::Lowering;
@@ -17,16 +19,27 @@ use crate::pointer::{BIAS, OFFSET_MASK, REGIONS};
 /// A loop looks at the record once in so many rounds.
 const ROUNDS_PER_LOOK: u32 = 1024;
 
+/// A test against more memories than this is not inlined, which would make the text grow with the square of the source.
+const MOST_INLINED_MEMORIES: usize = 16;
+
+/// The work-item's group and its place in that, in two words. A kernel works it out for its helpers, because PoCL inlines
+/// every function that can reach an id. With `report` among those, a large program took it many minutes to compile.
+pub const WHO: &str = "(ulong2)((uint)get_group_id(0) | (ulong)get_group_id(1) << 32, \
+    get_local_id(0) | (ulong)get_local_id(1) << 14 | (ulong)get_local_id(2) << 28 | (ulong)get_group_id(2) << 42)";
+
 /// In this text `$` stands for the prefix, and each name in capitals after one for what `declare` puts there.
 const COMMON: &str = "\
-$OUTLINED void $report(__global ulong *record, uint site, ulong memory, ulong offset, ulong size, ulong address, uint caller) {
-  if (!$record(record, site)) return;
-  __global ulong *miss = record + $MISS;
+typedef struct { ulong memory, offset, size, distance; } $miss;
+$OUTLINED void $report($REPORTER, ulong memory, ulong offset, ulong size, ulong address) {
+  if (atomic_cmpxchg((volatile __global uint *)record, 0u, site) != 0) return;
+  __global ulong *group = record + $GROUP, *item = record + $ITEM, *miss = record + $MISS;
+  group[0] = (uint)who.x; group[1] = who.x >> 32; group[2] = who.y >> 42;
+  item[0] = who.y & 0x3fff; item[1] = who.y >> 14 & 0x3fff; item[2] = who.y >> 28 & 0x3fff;
   miss[0] = memory; miss[1] = offset; miss[2] = size; miss[3] = address; miss[4] = caller;
 }
 $INLINED long $within($LEADING, long index, ulong length, __private int *bad) {
   if (__builtin_expect((ulong)index < length, 1)) return index;
-  $report(all->record, site, $SUBSCRIPT, index, length, 0, caller);
+  $report(all->record, all->who, site, caller, $SUBSCRIPT, index, length, 0);
   *bad = 1;
   return 0;
 }
@@ -37,14 +50,10 @@ $INLINED long $clamp($LEADING, long index, ulong length, int allows_end) {
 $INLINED int $fits(ulong offset, ulong size, ulong bytes) {
   return offset < (size < bytes ? 0 : size - bytes + 1);
 }
-// A miss is a memory, an offset from its start, its size, and how far that is.
-$INLINED ulong4 $nearer(ulong4 best, ulong memory, ulong offset, ulong size) {
-  ulong distance = (long)offset < 0 ? -offset : offset < size ? 0 : offset - size;
-  return distance < best.w && (size != 0 || best.w == ~0UL) ? (ulong4)(memory, offset, size, size != 0 ? distance : ~1UL) : best;
-}
-$INLINED int $missed($LEADING, ulong4 miss, ulong address, ulong bytes) {
-  $report(all->record, site, miss.x, miss.y < miss.z ? miss.y + bytes - 1 : miss.y, miss.z, address, caller);
-  return 0;
+$INLINED void $nearer(__private $miss *best, ulong memory, ulong offset, ulong size) {
+  ulong distance = size == 0 ? ~1UL : (long)offset < 0 ? -offset : offset < size ? 0 : offset - size;
+  if (distance >= best->distance) return;
+  best->memory = memory; best->offset = offset; best->size = size; best->distance = distance;
 }
 $INLINED int $goeson(__private $memories *all, __private uint *rounds, int condition) {
   *rounds = condition ? *rounds + 1 : 0;
@@ -78,17 +87,13 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
         String::new()
     };
     let mut text = format!(
-        "typedef struct {{ __global ulong *record; ulong is_open, start[{count}], size[{count}];{regions} }} $memories;\n{COMMON}"
+        "typedef struct {{ __global ulong *record; ulong2 who; ulong is_open, start[{count}], size[{count}];{regions} }} $memories;\n{COMMON}"
     );
     if has_regions {
         text += SEARCH;
     }
     for (number, test) in bounds.tests.iter().enumerate() {
-        let body = body_of(test, &bounds.memories, has_regions);
-        let _ = writeln!(
-            text,
-            "$INLINED int $inside{number}($LEADING, ulong address, ulong bytes) {{\n{body}}}"
-        );
+        text += &functions_of(test, number, &bounds.memories, has_regions);
     }
     let linkage = internal(lowering.input.options.version());
     let meanings = [
@@ -104,6 +109,12 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
             "$LEADING",
             "__private $memories *all, uint site, uint caller".to_owned(),
         ),
+        (
+            "$REPORTER",
+            "__global ulong *record, ulong2 who, uint site, uint caller".to_owned(),
+        ),
+        ("$GROUP", (GROUP_BYTES.start / 8).to_string()),
+        ("$ITEM", (ITEM_BYTES.start / 8).to_string()),
         ("$MISS", (MISS_BYTES.start / 8).to_string()),
         ("$SUBSCRIPT", SUBSCRIPT.to_string()),
         ("$ROUNDS", ROUNDS_PER_LOOK.to_string()),
@@ -116,8 +127,8 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     out.push_str(&text);
 }
 
-/// The statements that say whether `bytes` at `address` pass a test.
-fn body_of(test: &Test, memories: &Memories, has_regions: bool) -> String {
+/// Defines `inside`, which says whether `bytes` at `address` pass a test, and `missed`, which reports that they do not.
+fn functions_of(test: &Test, number: usize, memories: &Memories, has_regions: bool) -> String {
     let is_local = test.space == Space::Local;
     let numbers: Vec<usize> = match &test.memories {
         _ if test.space == Space::Generic => Vec::new(),
@@ -126,49 +137,88 @@ fn body_of(test: &Test, memories: &Memories, has_regions: bool) -> String {
             .filter(|number| memories.locals().contains(number) == is_local)
             .collect(),
     };
-    let place = |number: usize| format!("address - all->start[{number}], all->size[{number}]");
-    let mut passes = Vec::from_iter(
-        numbers
-            .iter()
-            .map(|&it| format!("$fits({}, bytes)", place(it))),
+    // Each is a memory's number, and the arguments that give the offset from it and its size.
+    let place = |&number: &usize| {
+        (
+            number,
+            format!("address - all->start[{number}], all->size[{number}]"),
+        )
+    };
+    let mut places = Vec::from_iter(numbers.iter().map(place));
+    let mut body = format!(
+        "  if (__builtin_expect({}, 1)) return 1;\n",
+        condition(test, &places)
     );
-    let is_guessed = test.memories.is_none();
-    if test.space == Space::Generic {
-        passes.push("address != 0".to_owned());
-    } else if is_guessed {
-        passes.push("(all->is_open != 0)".to_owned());
-    }
-    let mut condition = passes.join(" | ");
-    // A memory of unknown size holds every address.
-    if is_guessed && test.space == Space::Global {
-        condition = format!("({condition}) & (address >= {NULL_BYTES})");
-    }
-    let mut body = format!("  if (__builtin_expect({condition}, 1)) return 1;\n");
-    let first = FIRST_MEMORY + if is_guessed { GUESSED } else { 0 };
-    let unnamed = first + memories.count() as u64;
-    let mut start = format!("(ulong4)({unnamed}, ~0UL / 2, 0, ~0UL)");
-    if is_guessed && test.space == Space::Global && has_regions {
-        body += "  ulong bits = ~0UL;\n";
-        for region in 0..REGIONS {
-            let _ = writeln!(
-                body,
-                "  bits = address - all->region[{region}] < (all->extent[{region}] & {OFFSET_MASK:#x}) + (all->extent[{region}] != 0) ? \
-                 (all->extent[{region}] & ~{OFFSET_MASK:#x}) + {BIAS:#x} + address - all->region[{region}] : bits;"
-            );
-        }
-        body += "  ulong2 found = $search(all->live, all->live_count, bits);\n  \
-                 if (__builtin_expect($fits(found.x, found.y, bytes), 1)) return 1;\n";
-        start = format!("$nearer({start}, {unnamed}, found.x, found.y)");
-    }
-    let _ = writeln!(body, "  ulong4 miss = {start};");
-    for number in numbers {
-        let memory = first + number as u64;
-        let _ = writeln!(body, "  miss = $nearer(miss, {memory}, {});", place(number));
+    if test.memories.is_none() && test.space == Space::Global && has_regions {
+        body += &search_of_regions();
+        places.push((memories.count(), "found.x, found.y".to_owned()));
     }
     let address = if is_local { "~0UL" } else { "address" };
-    let _ = writeln!(
-        body,
-        "  return $missed(all, site, caller, miss, {address}, bytes);"
-    );
-    body
+    let arguments: String = places
+        .iter()
+        .map(|(_, place)| format!(", {place}"))
+        .collect();
+    let kind = if places.len() > MOST_INLINED_MEMORIES {
+        "$OUTLINED"
+    } else {
+        "$INLINED"
+    };
+    format!(
+        "{}{kind} int $inside{number}($LEADING, ulong address, ulong bytes) {{\n{body}  \
+         $missed{number}(all->record, all->who, site, caller, {address}, bytes{arguments});\n  return 0;\n}}\n",
+        missed(test, number, &places, memories.count())
+    )
+}
+
+/// Whether the bytes lie in one of the kernel's own memories.
+fn condition(test: &Test, places: &[(usize, String)]) -> String {
+    let fits = places
+        .iter()
+        .map(|(_, place)| format!("$fits({place}, bytes)"));
+    let open = test
+        .memories
+        .is_none()
+        .then(|| "(all->is_open != 0)".to_owned());
+    let any = Vec::from_iter(fits.chain(open)).join(" | ");
+    match test.space {
+        Space::Generic => "address != 0".to_owned(),
+        // A memory of unknown size holds every address.
+        Space::Global if test.memories.is_none() => format!("({any}) & (address >= {NULL_BYTES})"),
+        _ => any,
+    }
+}
+
+/// The statements that pass an address in a live allocation. They leave the nearest in `found`.
+fn search_of_regions() -> String {
+    let mut text = "  ulong bits = ~0UL, offset, extent;\n".to_owned();
+    for region in 0..REGIONS {
+        let _ = writeln!(
+            text,
+            "  offset = address - all->region[{region}], extent = all->extent[{region}];\n  \
+             bits = offset < (extent & {OFFSET_MASK:#x}) + (extent != 0) ? (extent & ~{OFFSET_MASK:#x}) + {BIAS:#x} + offset : bits;"
+        );
+    }
+    text + "  ulong2 found = $search(all->live, all->live_count, bits);\n  \
+            if (__builtin_expect($fits(found.x, found.y, bytes), 1)) return 1;\n"
+}
+
+/// Defines the function that reports the nearest of these memories. No memory has the number `unnamed`.
+fn missed(test: &Test, number: usize, places: &[(usize, String)], unnamed: usize) -> String {
+    let first = FIRST_MEMORY + if test.memories.is_none() { GUESSED } else { 0 };
+    let (mut parameters, mut body) = (String::new(), String::new());
+    for (memory, _) in places {
+        let _ = write!(parameters, ", ulong offset{memory}, ulong size{memory}");
+        let _ = writeln!(
+            body,
+            "  $nearer(&best, {}, offset{memory}, size{memory});",
+            first + *memory as u64
+        );
+    }
+    // If only the end of the access is outside, that is the place to name.
+    format!(
+        "$OUTLINED void $missed{number}($REPORTER, ulong address, ulong bytes{parameters}) {{\n  \
+         $miss best = {{ {}, ~0UL / 2, 0, ~0UL }};\n{body}  \
+         $report(record, who, site, caller, best.memory, best.offset + (best.offset < best.size ? bytes - 1 : 0), best.size, address);\n}}\n",
+        first + unnamed as u64
+    )
 }

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use super::functions::WHO;
 use crate::emit::Edits;
 use crate::extents::{Extent, IS_OPEN_WORD, LIVE_COUNT_WORD, word_of};
 use crate::launch::{Hidden, KernelPlan};
@@ -102,6 +103,7 @@ impl Gatherer<'_> {
             " {prefix}memories {bounds}[1] = {{}}; {bounds}->record = {}; {bounds}->is_open = {is_open};",
             spelling.name(Hidden::Fault)
         );
+        let _ = write!(text, " {bounds}->who = {WHO};");
         if self.kernel.hidden.contains(&Hidden::Regions) {
             let _ = write!(
                 text,
