@@ -236,6 +236,14 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
         has_generic_default: true,
         ..Default::default()
     };
+    let checked = support::front_end::input(source)
+        .options("-x cuda -symbols-check")
+        .device(device.clone())
+        .text();
+    let guarded = checked
+        .lines()
+        .filter(|line| line.contains("atom.") && line.contains("if (__sym_inside"));
+    assert_eq!(guarded.count(), 2, "{checked}");
     let translation = support::front_end::input(source)
         .options("-x cuda")
         .device(device)

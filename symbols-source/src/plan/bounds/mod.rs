@@ -29,7 +29,7 @@ use crate::builtins::is_builtin_function;
 use crate::fault::Site;
 use crate::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 use crate::layout::Space;
-use crate::names::as_written;
+use crate::names::{UNIT_PREFIX, as_written};
 use crate::options::Options;
 use crate::sources::Sources;
 use crate::syntax::{
@@ -181,7 +181,10 @@ impl Context<'_> {
     fn is_of_library(&self, function: Id<Function>) -> bool {
         let module = self.input.module;
         let body = module.functions[function].body;
-        body.is_some_and(|body| self.sources.is_standard(module.text.pos(body.start)))
+        // The functions for CUDA's atomics are made by a pass, so their tokens have no file of their own.
+        let tag = module.function_name(function).strip_prefix(UNIT_PREFIX);
+        tag.is_some_and(|rest| rest.starts_with("cp_"))
+            || body.is_some_and(|body| self.sources.is_standard(module.text.pos(body.start)))
     }
 }
 
