@@ -132,8 +132,10 @@ impl<'a> Finder<'a> {
         if used == Use::Address {
             // What is later done with the address is checked then, and a program may make one that it never follows.
             let is_checked_later = matches!(space, Space::Global | Space::Local);
-            subscripts.retain(|it| {
-                !is_checked_later || !it.allows_end || matches!(it.limit, Limit::Rows(_))
+            subscripts.retain(|it| match it.limit {
+                Limit::Rows(_) => true,
+                Limit::Row(_) => false,
+                _ => !is_checked_later || !it.allows_end,
             });
         }
         // In OpenCL C 1.2, Clang lets no pointer take the address of a part of a compound literal.
