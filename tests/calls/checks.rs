@@ -88,15 +88,15 @@ fn a_group_goes_on_together_and_every_loop_ends() {
     let rt = runtime();
     let program = built(&rt, "groups.cu");
     let input = rt.upload(&[1; 63]).unwrap();
-    for (kernel, result) in [
-        ("sum", 63),
-        ("shuffle", 63),
-        ("search", 64),
-        ("search_together", 64),
+    for (kernel, threads, result) in [
+        ("sum", 64, 63),
+        ("shuffle", 64, 63),
+        ("search", 2, 2),
+        ("search_together", 2, 2),
     ] {
         let _note = on_failure(kernel.to_owned());
         let out = rt.zeros::<i32>(1).unwrap();
-        launch(&program, kernel, Grid::groups(1, 64), (&input, &out));
+        launch(&program, kernel, Grid::groups(1, threads), (&input, &out));
         let words = ["index 63 of `in`, whose length is 63", kernel];
         assert_error(rt.synchronize(), KernelFault, &words);
         assert_eq!(rt.download(&out).unwrap(), [result]);
