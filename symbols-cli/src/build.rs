@@ -13,7 +13,8 @@ pub struct Build {
     /// Link another .cl, .c or .cu file
     #[arg(long, value_name = "FILE")]
     link: Vec<PathBuf>,
-    /// CUDA if it ends with .cu, C if with .c, and otherwise OpenCL C
+    /// CUDA if it ends with .cu or .cuh, C if with .c, and otherwise OpenCL C
+    #[arg(allow_hyphen_values = true)]
     file: PathBuf,
     /// Build options, such as -I dir -D N=4. They come last.
     #[arg(
@@ -39,8 +40,10 @@ impl Build {
             None => Runtime::new()?,
         };
         let mut builder = runtime.program_file(&self.file).options(Options::LAUNCHED);
-        if self.file.extension().is_some_and(|it| it == "c") {
-            builder = builder.options("-x c");
+        match self.file.extension().and_then(|it| it.to_str()) {
+            Some("c") => builder = builder.options("-x c"),
+            Some("cuh") => builder = builder.options("-x cuda"),
+            _ => {}
         }
         for file in &self.link {
             builder = builder.link_file(file);
@@ -71,26 +74,35 @@ impl Build {
         Ok(Built { program, kernels })
     }
 
-    /// Ends the process if the build options have something that is meant for the command.
+    /// Ends the process if the command's arguments and the build options are not each in their place.
     fn check_options(&self) {
+        let file = self.file.to_string_lossy();
+        if file.starts_with('-') {
+            refuse(&format!(
+                "`{file}` is not an option of the command; build options come after the file"
+            ));
+        }
         let mut before = "";
         for word in &self.options {
             let name = word.split('=').next().unwrap_or_default();
             let is_file = [".cl", ".c", ".cu"].iter().any(|it| word.ends_with(it));
             let is_value = ["-D", "-I", "-include"].contains(&before);
-            let message = if ["--device", "--link", "--instance"].contains(&name) {
-                format!("`{name}` must come before the build options\n")
-            } else if is_file && !is_value && !word.starts_with('-') {
-                format!(
-                    "a build has one main file; write `--link {word}` before the build options\n"
-                )
-            } else {
-                before = word;
-                continue;
-            };
-            clap::Error::raw(clap::error::ErrorKind::UnknownArgument, message).exit();
+            if ["--device", "--link", "--instance"].contains(&name) {
+                refuse(&format!("`{name}` must come before the build options"));
+            }
+            if is_file && !is_value && !word.starts_with('-') {
+                refuse(&format!(
+                    "a build has one main file; write `--link {word}` before the build options"
+                ));
+            }
+            before = word;
         }
     }
+}
+
+fn refuse(message: &str) -> ! {
+    let kind = clap::error::ErrorKind::UnknownArgument;
+    clap::Error::raw(kind, format!("{message}\n")).exit()
 }
 
 pub fn print(diagnostics: &[Diagnostic]) {

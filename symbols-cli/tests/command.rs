@@ -77,6 +77,12 @@ fn check_builds_what_is_launched_and_names_the_rest() {
         assert_ne!(bad.status, 0, "{}", bad.messages);
         assert_has(&bad.messages, &[message]);
     }
+
+    let early = symbols(dir.path(), &["check", "-I", "include", "my app.cu"]);
+    assert_has(&early.messages, &["build options come after the file"]);
+    std::fs::write(dir.path().join("part.cuh"), "__global__ void k() {}").unwrap();
+    let header = symbols(dir.path(), &["check", "part.cuh"]);
+    assert_eq!((header.status, &*header.messages), (0, ""));
 }
 
 #[test]
