@@ -167,6 +167,31 @@ fn only_the_access_is_skipped() {
 }
 
 #[test]
+fn a_null_pointer_to_private_or_constant_memory_is_not_followed() {
+    let rt = runtime();
+    let source = "
+        constant char *constant names[2] = { \"ab\", \"cd\" };
+        void put(int *optional, int at) { optional[at] = 7; }
+        kernel void k(global int *out, int row, int name, int has_cells, int at) {
+            int a[2] = { 1, 2 }, b[2] = { 3, 4 }, *rows[2] = { a, b };
+            rows[row][at] += 10;
+            put(has_cells ? a : 0, at);
+            *out = a[1] + b[1] + names[name][at];
+        }";
+    let program = rt.program(source).options(CHECK).build().unwrap();
+    let out = rt.zeros::<i32>(1).unwrap();
+    let run = |row: i32, name: i32, has_cells: i32| {
+        launch(&program, "k", 1, (&out, row, name, has_cells, 1));
+        rt.download(&out)
+    };
+    assert_eq!(run(1, 1, 1).unwrap(), [7 + 14 + i32::from(b'd')]);
+    assert_error(run(2, 1, 1), KernelFault, &["index 2 of `rows`"]);
+    assert_error(run(1, 2, 1), KernelFault, &["index 2 of `names`"]);
+    skip_on(&rt, Quirk::LOW_PRIVATE_ADDRESSES);
+    assert_error(run(1, 1, 0), KernelFault, &["the null pointer `optional`"]);
+}
+
+#[test]
 fn stored_pointers_must_lead_to_live_memory() {
     let rt = runtime();
     let source = "__device__ int *data, target[2], neighbour[2];

@@ -7,9 +7,12 @@ __constant__ int primes[4] = { 2, 3, 5, 7 };
 template <class T, int N> struct Array {
     T cells[N];
     __device__ void set(int at, T value) { cells[at] = value; }
+    __device__ T &operator[](int at) { return cells[at]; }
 };
 
 __device__ Array<int, 4> array;
+__device__ struct { int first[4], after; } pair;
+__device__ unsigned short halves[5];
 __device__ void bump(int &cell) { cell += 99; }
 
 __device__ int staged(int at) {
@@ -28,8 +31,15 @@ __global__ void k(int *out, int which, int i) {
     CASE scratch[i] = 99; // index 4 of `shared_memory`, whose length is 4
     CASE array.set(i, 99); // 9: out-of-bounds write: index 4 of `this->cells`, whose length is 4
     CASE own.set(i, 99); // 9: out-of-bounds write: index 4 of `this->cells`, whose length is 4
-    CASE bump(table[i]); // 13: out-of-bounds write through `cell`: index 4 of `table`, whose length is 4
-    CASE out[0] = staged(i); // 18: out-of-bounds read: index 4 of `tile`, whose length is 4
+    CASE bump(table[i]); // out-of-bounds reference: index 4 of `table`, whose length is 4
+    CASE bump(out[i]); // 16: out-of-bounds write through `cell`: index 4 of `out`, whose length is 4
+    CASE bump(pair.first[i]); // out-of-bounds reference: index 4 of `pair.first`, whose length is 4
+    CASE bump(own.cells[i]); // out-of-bounds reference: index 4 of `own.cells`, whose length is 4
+    CASE own[i] = 99; // 10: out-of-bounds reference: index 4 of `this->cells`, whose length is 4
+    CASE { float4 lanes[4]; lanes[i].y = 1; } // out-of-bounds reference: index 4 of `lanes`, whose length is 4
+    CASE out[0] = &own.cells[4] - &own.cells[i] + table[i]; // out-of-bounds read: index 4 of `table`, whose length is 4
+    CASE atomicCAS(halves + 1 + i, 0, 99); // out-of-bounds write by `atomicCAS`: index 5 of `halves`, whose length is 5
+    CASE out[0] = staged(i); // 21: out-of-bounds read: index 4 of `tile`, whose length is 4
     CASE atomicAdd(&out[i], 99); // out-of-bounds write: index 4 of `out`, whose length is 4
     CASE atomicAdd((float *)out + i, 1.0f); // out-of-bounds write by `atomicAdd`: index 4 of `out`, whose length is 4
     CASE out[0] = __ldg(out + i); // index 4 of `out`, whose length is 4
@@ -37,4 +47,4 @@ __global__ void k(int *out, int which, int i) {
     }
 }
 
-__global__ void neighbours(int *out) { *out = before | after; }
+__global__ void neighbours(int *out) { *out = before | after | pair.after; }

@@ -93,7 +93,7 @@ fn translate(
     let functions = program.reached();
     extras.has_device_fence = check_fences(&program, &functions, options)?;
     for (index, unit) in units.iter_mut().enumerate() {
-        let mut printed = print::unit(&program, index, &functions, settings.nvcc, names);
+        let mut printed = print::unit(&program, index, &functions, options, names);
         check_doubles(&printed, settings.environment)?;
         check_atomics(&printed, settings.environment)?;
         printed.tokens.extend(unit.tokens.last());

@@ -40,6 +40,7 @@ quirks! {
     INTERPRETS: [OCLGRIND], "interprets kernels, and takes minutes over large grids";
     LEAVES_PADDING: [OCLGRIND], "does not zero the padding of a `constant` variable";
     LIMITS_ALL_CONSTANTS: [OCLGRIND], "limits what a launch's `constant` arguments take together";
+    LOW_PRIVATE_ADDRESSES: [RUSTICL, NVIDIA], "may count `private` addresses from zero, so that checks cannot tell null";
     REPORTS_OPEN_ARRAYS: [OCLGRIND], "reports a subscript of an array whose type has no length";
     REPORTS_RACES: [OCLGRIND], "reports a race on a `volatile` flag";
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";

@@ -63,6 +63,11 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
         ExprKind::Macro(name) => writer.word(name),
         ExprKind::Variable(variable) => writer.word(&variable.name),
         ExprKind::Prefix(operator) => {
+            // `&*&` tells the checks that the address may not be the end of an array.
+            if writer.is_checked && expr.is_reference && may_be_outside_array(&operands[0]) {
+                writer.punctuator(n::AMP);
+                writer.punctuator(n::STAR);
+            }
             writer.punctuator(*operator);
             operand(writer, &operands[0], Precedence::Unary);
         }
@@ -143,6 +148,20 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
         | ExprKind::Unevaluated => {
             unreachable!("the passes leave only OpenCL C")
         }
+    }
+}
+
+/// Whether an lvalue has a subscript of an array that is not plainly in range.
+fn may_be_outside_array(place: &Expr) -> bool {
+    match (&place.kind, &place.operands[..]) {
+        (ExprKind::Member(_), [whole]) => may_be_outside_array(whole),
+        (ExprKind::Index, [array, index]) => match (&array.ty.kind, &index.kind) {
+            (&Kind::Array(_, Some(length)), &ExprKind::Constant(Value::Integer(value, _))) => {
+                !(0..length as i128).contains(&value) || may_be_outside_array(array)
+            }
+            _ => array.ty.is_array(),
+        },
+        _ => false,
     }
 }
 

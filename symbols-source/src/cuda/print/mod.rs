@@ -11,7 +11,7 @@ use self::writer::Writer;
 use super::skim::tokens::At;
 use super::tree::{FunctionId, Linkage, Program};
 use crate::names::Names;
-use crate::nvcc::NvccOptions;
+use crate::options::Options;
 use crate::preprocess::Directive;
 use crate::sources::Pos;
 use crate::token::Token;
@@ -61,10 +61,12 @@ pub fn unit(
     program: &Program,
     unit: usize,
     functions: &[FunctionId],
-    nvcc: NvccOptions,
+    options: &Options,
     names: &mut Names,
 ) -> Printed {
+    let nvcc = options.nvcc();
     let mut writer = Writer::new(program, &program.units[unit], names);
+    writer.is_checked = options.has(Options::CHECK);
     for global in &program.units[unit].globals {
         declarations::global(&mut writer, global);
     }

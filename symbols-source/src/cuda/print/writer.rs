@@ -26,6 +26,8 @@ pub struct Writer<'a> {
     /// The records that the text names, each with the token that first does.
     pub records: BTreeMap<Id<Record>, At>,
     pub extensions: BTreeSet<&'static str>,
+    /// Whether the build has `-symbols-check`.
+    pub is_checked: bool,
 }
 
 impl<'a> Writer<'a> {
@@ -40,6 +42,7 @@ impl<'a> Writer<'a> {
             spacing: Spacing::Line,
             records: BTreeMap::new(),
             extensions: BTreeSet::new(),
+            is_checked: false,
         }
     }
 

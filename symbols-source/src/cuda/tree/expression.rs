@@ -23,6 +23,8 @@ pub struct Node {
     pub has_effect: bool,
     /// The longest way from it down to an operand that has none.
     pub depth: usize,
+    /// Whether it is an `&` that the source does not write, as when a reference is bound. Then there must be an object.
+    pub is_reference: bool,
 }
 
 #[derive(Clone)]
@@ -116,6 +118,7 @@ impl Expr {
                 at: 0,
                 has_effect,
                 depth,
+                is_reference: false,
             }
             .into(),
         )
@@ -256,8 +259,18 @@ impl Expr {
         self
     }
 
+    /// The same expression. If it is an `&`, that is taken to be a reference's or not.
+    pub fn with_reference(mut self, is_reference: bool) -> Self {
+        if self.is_reference != is_reference && matches!(self.kind, ExprKind::Prefix(n::AMP)) {
+            Rc::make_mut(&mut self.0).is_reference = is_reference;
+        }
+        self
+    }
+
     pub fn with_operands(&self, operands: Vec<Self>) -> Self {
-        Self::new(self.kind.clone(), operands, self.ty.clone()).located(self.at)
+        Self::new(self.kind.clone(), operands, self.ty.clone())
+            .located(self.at)
+            .with_reference(self.is_reference)
     }
 
     pub fn with_first_operand(&self, first: Self) -> Self {

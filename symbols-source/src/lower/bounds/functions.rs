@@ -72,6 +72,14 @@ $OUTLINED ulong2 $search(__global const ulong *live, uint count, ulong bits) {
 }
 ";
 
+/// Some devices count `private` addresses from zero, so a low one need not come from a null pointer.
+const HAS_LOW_STACK: &str = "\
+$INLINED int $haslowstack(void) {
+  char own;
+  return (ulong)(uintptr_t)&own >> 32 == 0;
+}
+";
+
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     let (bounds, has_regions) = (&lowering.plan.bounds, lowering.plan.lifting.has_regions);
     let mut needs = lowering.plan.signatures.needs.iter();
@@ -91,6 +99,9 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
     );
     if has_regions {
         text += SEARCH;
+    }
+    if bounds.tests.iter().any(|test| test.space == Space::Private) {
+        text += HAS_LOW_STACK;
     }
     for (number, test) in bounds.tests.iter().enumerate() {
         text += &functions_of(test, number, &bounds.memories, has_regions);
@@ -131,7 +142,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
 fn functions_of(test: &Test, number: usize, memories: &Memories, has_regions: bool) -> String {
     let is_local = test.space == Space::Local;
     let numbers: Vec<usize> = match &test.memories {
-        _ if test.space == Space::Generic => Vec::new(),
+        _ if test.is_only_for_null() => Vec::new(),
         Some(listed) => listed.iter().map(|&it| memories.number(it)).collect(),
         None => (0..memories.count())
             .filter(|number| memories.locals().contains(number) == is_local)
@@ -181,7 +192,8 @@ fn condition(test: &Test, places: &[(usize, String)]) -> String {
         .then(|| "(all->is_open != 0)".to_owned());
     let any = Vec::from_iter(fits.chain(open)).join(" | ");
     match test.space {
-        Space::Generic => "address != 0".to_owned(),
+        Space::Private => format!("address >= {NULL_BYTES} || $haslowstack()"),
+        _ if test.is_only_for_null() => format!("address >= {NULL_BYTES}"),
         // A memory of unknown size holds every address.
         Space::Global if test.memories.is_none() => format!("({any}) & (address >= {NULL_BYTES})"),
         _ => any,

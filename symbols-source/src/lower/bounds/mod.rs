@@ -26,7 +26,6 @@ use super::faults::zeroed;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
 use crate::launch::Hidden;
-use crate::layout::Space;
 use crate::plan::{Amount, Check, Limit, PointerCheck, Subscript, Touch};
 use crate::syntax::{ExprId, ExprKind, Span, StatementKind, TypeKind};
 
@@ -82,6 +81,10 @@ pub fn expressions(
                 }
             }
             Check::Subscript(subscript) => writer.subscript(subscript, None),
+            Check::Reference {
+                address,
+                ref subscripts,
+            } => writer.reference(address, subscripts),
             Check::Call {
                 call,
                 ref subscripts,
@@ -205,9 +208,11 @@ impl Writer<'_> {
     ) -> String {
         let prefix = &self.lowering.spelling.prefix;
         // The cast gives a generic pointer the address that its memory has.
-        let cast = match self.lowering.plan.bounds.tests[check.test].space {
-            Space::Generic => String::new(),
-            space => format!("(__{} const volatile void *)", space.name()),
+        let test = &self.lowering.plan.bounds.tests[check.test];
+        let cast = if test.is_only_for_null() {
+            String::new()
+        } else {
+            format!("(__{} const volatile void *)", test.space.name())
         };
         format!(
             "{prefix}inside{}({}, (uintptr_t){cast}{pointer}{offset}, {size_bytes})",
@@ -239,6 +244,19 @@ impl Writer<'_> {
             condition: conditions.join(" && "),
             pointer: format!("({ty} *){at}"),
         }
+    }
+
+    /// A launch that has memory of unknown size could follow a null, so there a bad reference is to the first element.
+    fn reference(&mut self, address: ExprId, subscripts: &[Subscript]) {
+        let (declarations, conditions) = self.flagged(address, subscripts);
+        let (at, condition) = (self.name("at", address), conditions.join(" && "));
+        let bounds = self.lowering.spelling.name(Hidden::Bounds);
+        self.wrap(
+            address,
+            address,
+            format!("({{ {declarations}__auto_type {at} = ("),
+            format!("); {condition} || {bounds}->is_open ? {at} : 0; }})"),
+        );
     }
 
     /// Turns `p->xy` into `*(p).xy`, whose first part the check then puts into parentheses.
@@ -395,7 +413,8 @@ impl Writer<'_> {
                     )
                 }
             };
-            let pointer = &arguments[touch.pointer];
+            let instead = touch.instead.map(|it| module.text.spell(module[it].span));
+            let pointer = instead.as_ref().unwrap_or(&arguments[touch.pointer]);
             conditions.push(self.inside(
                 call,
                 check,

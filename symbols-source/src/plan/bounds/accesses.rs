@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::builtins::{Amount, touches};
+use super::builtins::{Amount, Touch, touches};
 use super::chain::{Chain, Root, base_of, name_of, object_of};
 use super::origins::{Origin, Origins};
 use super::{Check, Context, Limit, Memory, PointerCheck, Subscript, Test};
@@ -14,6 +14,7 @@ use crate::check::integer;
 use crate::fault::Site;
 use crate::launch::Hidden;
 use crate::layout::Space;
+use crate::names::n;
 use crate::plan::Faults;
 use crate::syntax::{ExprId, ExprKind, Id, Item, Length, Module, TypeKind};
 
@@ -32,6 +33,8 @@ enum Use {
     Write,
     /// Only its address is taken.
     Address,
+    /// One of CUDA's references is bound to it.
+    Reference,
 }
 
 impl Use {
@@ -44,6 +47,7 @@ impl Use {
             Self::Read => "read",
             Self::Write => "write",
             Self::Address => "subscript",
+            Self::Reference => "reference",
         }
     }
 }
@@ -83,6 +87,7 @@ impl<'a> Finder<'a> {
             match module[id].kind {
                 ExprKind::Call { .. } => checks.extend(self.call(instance, id, &mut seen)),
                 ExprKind::Opaque(_) => checks.extend(self.assembly(instance, id)),
+                ExprKind::AddressOf(_) => self.reference(instance, id, &mut seen, &mut checks),
                 ExprKind::Slot(_) if !seen.contains(&id) => {
                     checks.extend(self.selection(id, Use::Address).map(Check::Subscript));
                 }
@@ -96,7 +101,9 @@ impl<'a> Finder<'a> {
         }
         for check in &checks {
             let subscripts = match check {
-                Check::Access { subscripts, .. } | Check::Call { subscripts, .. } => subscripts,
+                Check::Access { subscripts, .. }
+                | Check::Reference { subscripts, .. }
+                | Check::Call { subscripts, .. } => subscripts,
                 Check::Subscript(only) => std::slice::from_ref(only),
                 Check::Assembly { .. } => &[],
             };
@@ -176,6 +183,34 @@ impl<'a> Finder<'a> {
         }
     }
 
+    /// Adds nothing unless the address is written `&*&lvalue`, as the CUDA printer writes that of a reference.
+    fn reference(
+        &mut self,
+        instance: Id<Instance>,
+        address: ExprId,
+        seen: &mut FxHashSet<ExprId>,
+        checks: &mut Vec<Check>,
+    ) {
+        let module = self.context.input.module;
+        if let ExprKind::AddressOf(followed) = module[address].kind
+            && let ExprKind::Deref(inner) = module[followed].kind
+            && let ExprKind::AddressOf(lvalue) = module[inner].kind
+        {
+            let chain = Chain::of(module, lvalue);
+            mark(&chain, seen);
+            let (subscripts, _) = self.subscripts(&chain, Use::Reference);
+            match self.space_of(instance, chain.root) {
+                Space::Global | Space::Local if !subscripts.is_empty() => {
+                    checks.push(Check::Reference {
+                        address,
+                        subscripts,
+                    });
+                }
+                _ => checks.extend(subscripts.into_iter().map(Check::Subscript)),
+            }
+        }
+    }
+
     fn call(
         &mut self,
         instance: Id<Instance>,
@@ -188,7 +223,12 @@ impl<'a> Finder<'a> {
         };
         let (mut subscripts, mut checked) = (Vec::new(), Vec::new());
         for mut touch in touches(module, call) {
-            let pointer = module.lists[arguments][touch.pointer];
+            let mut pointer = module.lists[arguments][touch.pointer];
+            if let Some((narrow, size_bytes)) = self.narrow_place(pointer, touch) {
+                pointer = narrow;
+                touch.instead = Some(narrow);
+                touch.element_bytes = size_bytes;
+            }
             let used = Use::of_call(touch.is_write);
             let is_single = touch.offset.is_none() && matches!(touch.amount, Amount::Elements(_));
             if let Some(lvalue) = addressed_lvalue(module, pointer).filter(|_| is_single) {
@@ -215,6 +255,25 @@ impl<'a> Finder<'a> {
             subscripts,
             touches: checked,
         })
+    }
+
+    /// The library makes a 16-bit atomic on the word around it, `(uint *)(place - k)`, whose other half may lie outside
+    /// the memory and is left as it is. For that pointer, this is `place` and the size of what it leads to.
+    fn narrow_place(&self, pointer: ExprId, touch: Touch) -> Option<(ExprId, usize)> {
+        let module = self.context.input.module;
+        let ExprKind::Cast(_, moved) = module[pointer].kind else {
+            return None;
+        };
+        let ExprKind::Binary(n::MINUS, place, _) = module[module.inner(moved)].kind else {
+            return None;
+        };
+        let size_bytes = module
+            .types
+            .size_bytes(module.types.target(module[place].ty)?)?;
+        let is_narrow = matches!(module[place].kind, ExprKind::Variable(..))
+            && size_bytes < touch.element_bytes
+            && self.context.is_of_library(module[place].context.function?);
+        is_narrow.then_some((place, size_bytes))
     }
 
     /// Only the library's own `asm` is understood. It is how some of CUDA's atomics are made on NVIDIA's driver.
@@ -352,6 +411,11 @@ impl<'a> Finder<'a> {
     ) -> Option<PointerCheck> {
         let module = self.context.input.module;
         let test = test_for(space, origins)?;
+        // A GPU may have `constant` memory at the lowest addresses.
+        let is_gpu = self.context.input.environment.device.is_gpu;
+        if is_gpu && test.space == Space::Constant && test.is_only_for_null() {
+            return None;
+        }
         let count = self.tests.len();
         let target = module.types.target(module[pointer].ty);
         let element_bytes = element_bytes
@@ -400,7 +464,9 @@ fn test_for(space: Space, origins: &BTreeSet<Origin>) -> Option<Test> {
         Space::Constant if is_known && !globals.is_empty() => Some(among(space, globals)),
         Space::Generic if is_known && locals.is_empty() => Some(among(Space::Global, globals)),
         Space::Generic if is_known && globals.is_empty() => Some(among(Space::Local, locals)),
-        Space::Generic if is_anywhere || !globals.is_empty() => Some(among(space, Vec::new())),
+        Space::Generic if !globals.is_empty() => Some(among(space, Vec::new())),
+        // A loaded pointer is also null if its own read was bad.
+        _ if is_anywhere || origins.contains(&Origin::Null) => Some(among(space, Vec::new())),
         _ => None,
     }
 }

@@ -12,6 +12,8 @@ pub struct Touch {
     /// The argument that moves the start on, with the elements in each of its steps.
     pub offset: Option<(usize, usize)>,
     pub amount: Amount,
+    /// A pointer variable that is checked in place of the argument.
+    pub instead: Option<ExprId>,
 }
 
 #[derive(Clone, Copy)]
@@ -54,6 +56,7 @@ pub fn touches(module: &Module, call: ExprId) -> Vec<Touch> {
             element_bytes,
             offset,
             amount,
+            instead: None,
         })
     };
     let one = |pointer, is_write| touch(pointer, is_write, None, Amount::Elements(1));

@@ -67,6 +67,11 @@ pub enum Check {
     },
     /// A subscript that is no part of an access that can be skipped. A bad index becomes 0.
     Subscript(Subscript),
+    /// The address that one of CUDA's references is bound to, in `global` or `local` memory. It is null if an index is bad.
+    Reference {
+        address: ExprId,
+        subscripts: Vec<Subscript>,
+    },
     /// A call of a built-in that follows pointers.
     Call {
         call: ExprId,
@@ -116,10 +121,17 @@ pub struct PointerCheck {
 /// What a pointer must lie in.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Test {
-    /// `Generic` if that cannot be told, and then only null is refused.
+    /// `Generic` if that cannot be told.
     pub space: Space,
     /// `None` for all that the launch can reach.
     pub memories: Option<Vec<Memory>>,
+}
+
+impl Test {
+    /// Whether the pointer may lead to memory whose size is not known, so that only null can be refused.
+    pub fn is_only_for_null(&self) -> bool {
+        self.memories.is_none() && !matches!(self.space, Space::Global | Space::Local)
+    }
 }
 
 impl Bounds {

@@ -23,6 +23,7 @@ pub enum Origin {
     /// `private` memory, or `constant` memory that the driver keeps.
     Unchecked,
     Anywhere,
+    Null,
     /// It is not simply the address of a variable or of one of its members, so it may lead outside what it came from.
     Moved,
 }
@@ -211,7 +212,7 @@ impl<'a> Origins<'a> {
         let mut pending = vec![value];
         while let Some(id) = pending.pop() {
             if is_null(module, id) {
-                inflow.origins.insert(Origin::Moved);
+                inflow.origins.extend([Origin::Null, Origin::Moved]);
             } else if module.types.is_array(module[id].ty) {
                 inflow.origins.insert(Origin::Moved);
                 self.add_address(id, &mut inflow, &mut pending);

@@ -223,7 +223,7 @@ pub fn prefix<'a>(
         "&" if operand.is_lvalue || is_opaque => {
             return Ok(Operand::rvalue(
                 operand.ty.pointer(),
-                places::address(builder, &operand, at)?,
+                places::address(builder, &operand, at)?.with_reference(false),
             ));
         }
         "&" => {

@@ -89,7 +89,9 @@ pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Resu
             .address(),
         // Such an array is held as a pointer to its first element.
         _ if matches!(ty.kind, Kind::Array(_, None)) => expr.clone().cast(pointer),
-        _ => expr.clone().address(),
+        // What a pointer leads to has that pointer for its address, which stays what it was.
+        _ if matches!(expr.kind, ExprKind::Prefix(n::STAR)) => expr.clone().address(),
+        _ => expr.clone().address().with_reference(true),
     })
 }
 

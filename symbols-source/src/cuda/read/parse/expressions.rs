@@ -316,7 +316,7 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
         return Err(Failure::invalid(
             at,
             format!(
-                "a `{}` has no members",
+                "`{}` has no members",
                 describe(parser.builder.unit, &object.ty)
             ),
         ));
