@@ -51,6 +51,7 @@
 extern crate self as symbols_runtime;
 
 mod buffer;
+mod cache;
 mod copy;
 mod device;
 mod driver;

@@ -5,6 +5,9 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
+use crate::interning::{self, FixedStr};
 use crate::layout::{Layout, Type};
 use crate::sorting::sort_by_key;
 
@@ -74,7 +77,7 @@ impl Part {
 }
 
 /// A symbol that has been placed.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Symbol {
     /// Its name in kernels.
     pub name: String,
@@ -85,7 +88,7 @@ pub struct Symbol {
 }
 
 /// One separately stored part of a symbol.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Slot {
     /// How kernels spell it.
     pub name: String,
@@ -95,14 +98,15 @@ pub struct Slot {
     pub is_scratch: bool,
     /// Whether its value is compiled in, unless a build says otherwise.
     pub is_frozen: bool,
-    /// The type that kernels see.
+    /// The type that kernels see. [`Stored`](crate::stored::Stored) keeps it apart from the rest.
+    #[serde(skip)]
     pub ty: Type,
     /// Where it is.
     pub storage: Storage,
 }
 
 /// Where a [`Slot`] is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Storage {
     /// These bytes of the symbol struct.
     Member(Range<usize>),
@@ -121,7 +125,8 @@ pub enum Storage {
     /// An image that the host binds.
     Image {
         /// Of the functions that suit its pixels: `f`, `i` or `ui`.
-        suffix: &'static str,
+        #[serde(deserialize_with = "interning::one")]
+        suffix: FixedStr,
         /// OpenCL's numbers for their channel order and type.
         format: [u32; 2],
     },
@@ -168,7 +173,7 @@ impl Storage {
 }
 
 /// Everything that Rust declares.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize)]
 pub struct Catalog {
     /// In the order that they were given.
     pub symbols: Vec<Symbol>,

@@ -1,10 +1,12 @@
 //! The device that a program is translated for.
 
+use serde::Serialize;
+
 /// A zero that no compiler can know to be one. There are never four dimensions.
 pub(crate) const UNKNOWN_ZERO: &str = "get_work_dim() / 4";
 
 /// What the translation needs to know of the device.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Device {
     /// The size of a pointer and of `size_t`.
     pub pointer_size_bytes: usize,

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use crate::location::Location;
 use crate::names::as_written;
 use crate::sources::{Pos, Sources};
 
 /// How much a [`Diagnostic`] matters.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Severity {
     /// The build failed.
@@ -19,7 +21,7 @@ pub enum Severity {
 }
 
 /// An error, warning or note, ours or the driver's. It displays like a compiler's, with the line and a caret.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
     /// How much it matters.

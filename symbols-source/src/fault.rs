@@ -13,6 +13,8 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::pointer::Stored;
 
 /// The size of a record.
@@ -36,7 +38,7 @@ pub(crate) const NULL_BYTES: u64 = 1 << 16;
 const NEAR_BYTES: i64 = 1 << 20;
 
 /// A place in the source where a kernel can fault.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Site {
     /// Such as "main.cu:12". It is empty if that is not known.
     pub place: String,
@@ -50,7 +52,7 @@ pub struct Site {
 }
 
 /// What the numbers in a kernel's record stand for.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Legend {
     /// The sites that the kernel can reach.
     pub sites: BTreeMap<u32, Site>,

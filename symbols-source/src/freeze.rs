@@ -12,10 +12,12 @@
 use std::fmt::Write;
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::layout::Scalar;
 
 /// Why a compiler gains from knowing a value. A later one gains more.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Decision {
     Branch,
@@ -37,7 +39,7 @@ impl Decision {
 }
 
 /// A symbol, or a member or element of one, that a kernel could have compiled in.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Freezable {
     /// Its number in the template.
     pub part: usize,
@@ -54,7 +56,7 @@ pub struct Freezable {
 }
 
 /// How a part's value is written.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub(crate) enum Shape {
     /// Literals, one for each lane.
     Numbers(Scalar, usize),
@@ -63,6 +65,7 @@ pub(crate) enum Shape {
 }
 
 /// A program's text, with a choice at each read that can be frozen.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Template {
     pub(crate) text: String,
     pub(crate) prefix: String,

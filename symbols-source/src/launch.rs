@@ -3,9 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 use crate::catalog::Slot;
 use crate::fault::Legend;
 use crate::freeze::Freezable;
+use crate::interning::{self, FixedStr};
 use crate::layout::{ImageAccess, Qualified};
 use crate::pointer::REGIONS;
 
@@ -13,7 +16,7 @@ use crate::pointer::REGIONS;
 pub const CUDA_BLOCK_THREADS: usize = 1024;
 
 /// What a CUDA kernel's attributes and nvcc's options say of its launches.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaunchBounds {
     /// The most threads in a block, from `__launch_bounds__`.
     pub most_threads: Option<usize>,
@@ -23,7 +26,7 @@ pub struct LaunchBounds {
 
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
 /// `parameters`, then `hidden`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct KernelPlan {
     /// The kernel's name.
     pub name: String,
@@ -50,7 +53,7 @@ pub struct KernelPlan {
     /// What [`Options::FREEZE`](crate::Options::FREEZE) would add to that.
     pub worth_freezing: Vec<Freezable>,
     /// The slots that the program asked to freeze and that are not, or not at every use, each with why.
-    pub unfrozen: Vec<(usize, &'static str)>,
+    pub unfrozen: Vec<(usize, String)>,
 }
 
 impl KernelPlan {
@@ -71,7 +74,7 @@ impl KernelPlan {
 }
 
 /// What a kernel that loads or stores pointers may do with them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct PointerUse {
     /// Whether it may write through one.
     pub may_write: bool,
@@ -82,13 +85,14 @@ pub struct PointerUse {
 }
 
 /// One of the user's parameters.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Parameter {
     /// Its name, if it has one.
     pub name: Option<String>,
     /// Its declaration.
     pub text: String,
-    /// Its type, with typedefs resolved.
+    /// Its type, with typedefs resolved. [`Stored`](crate::stored::Stored) keeps it apart from the rest.
+    #[serde(skip)]
     pub ty: Qualified,
     /// Whether it points to the device's constant memory, whose size is limited.
     pub is_constant_memory: bool,
@@ -97,13 +101,14 @@ pub struct Parameter {
     /// Whether the pointers that the kernel finds in it are taken to be in the stored form.
     pub takes_pointers: bool,
     /// What follows `read_image` or `write_image` in the calls that take it. An image must suit one, if there are any.
-    pub image_suffixes: Vec<&'static str>,
+    #[serde(deserialize_with = "interning::many")]
+    pub image_suffixes: Vec<FixedStr>,
     /// For a CUDA surface, OpenCL's numbers for the only channel order and type that suit it.
     pub surface_format: Option<[u32; 2]>,
 }
 
 /// A parameter that the translation adds. Numbers are slots.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Hidden {
     /// The pointer to the symbol struct.
     Struct,
@@ -174,7 +179,7 @@ impl Hidden {
 }
 
 /// How a kernel uses one slot.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SlotUse {
     /// Which.
     pub slot: usize,
@@ -193,7 +198,7 @@ pub struct SlotUse {
 }
 
 /// How a symbol reaches a kernel.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Passing {
     /// A copy is among the kernel's arguments.
@@ -207,7 +212,7 @@ pub enum Passing {
 macro_rules! reasons {
     ($($name:ident $passing:ident $text:literal,)*) => {
         /// Why a symbol is passed as it is. A later reason overrides an earlier one.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
         pub enum Reason {
             $(#[doc = $text] $name,)*
         }
@@ -245,11 +250,12 @@ reasons! {
 }
 
 /// A slot that the source declares. A program numbers its own after the catalog's.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProgramSlot {
     /// What it is.
     pub slot: Slot,
     /// Its initial bytes, but for any zeros at the end.
+    #[serde(with = "serde_bytes")]
     pub initial: Vec<u8>,
     /// The initial bytes that only the device can work out.
     pub patches: Vec<Patch>,
@@ -277,7 +283,7 @@ impl ProgramSlot {
 }
 
 /// Part of an initial value, to be taken from the output of [`Translation::initializer`](crate::Translation).
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Patch {
     /// In the kernel's output.
     pub from: Range<usize>,
@@ -286,7 +292,7 @@ pub struct Patch {
 }
 
 /// Eight bytes of an initial value, to which the stored address of a slot is to be added.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Relocation {
     /// Where they are in the slot that has them.
     pub at_bytes: usize,

@@ -1,7 +1,9 @@
 //! A place in a file, as messages show it.
 
+use serde::{Deserialize, Serialize};
+
 /// A place in a file that the user wrote.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Location {
     /// The file's path, the name of an in-memory header, or `<source>`.

@@ -16,6 +16,7 @@ use crate::names::as_written;
 use crate::sources::{Pos, Sources};
 
 /// Leads from generated text back to the user's files.
+#[derive(Default)]
 pub struct SourceMap {
     pub(crate) sources: Sources,
     pub(crate) marks: Vec<Mark>,

@@ -2,12 +2,14 @@
 
 use std::path::PathBuf;
 
+use serde::{Deserialize, Serialize};
+
 use crate::diagnostic::Diagnostic;
 use crate::launch::Passing;
 use crate::nvcc::{self, NvccOptions};
 use crate::sources::{Dialect, Source};
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum MacroOption {
     /// The text after `-D`: `NAME`, `NAME=value` or `NAME(a, b)=value`.
     Define(String),
@@ -58,7 +60,7 @@ impl Version {
 }
 
 /// What launches the kernels of a translation.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Host {
     /// A Rust program's runtime. Each kernel's first argument is the pointer to the symbol struct.
     #[default]
@@ -71,7 +73,7 @@ pub enum Host {
 }
 
 /// Parsed build options.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Options {
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_dirs: Vec<PathBuf>,

@@ -1,5 +1,7 @@
 //! What a translation is given, and what follows from that before any source is read.
 
+use serde::Serialize;
+
 use crate::catalog::Catalog;
 use crate::check::Environment;
 use crate::device::Device;
@@ -36,7 +38,7 @@ pub struct Request<'a> {
 }
 
 /// What a unit that was compiled apart has of its own.
-#[derive(Clone)]
+#[derive(Clone, Serialize)]
 pub struct Apart {
     /// Only its language and the preprocessor's options count. The program's macros are added to these.
     pub options: Options,

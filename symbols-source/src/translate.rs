@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde::{Deserialize, Serialize};
+
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
 use crate::catalog::{Catalog, Slot};
@@ -26,6 +28,7 @@ use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
 use crate::units::{Extras, SurfaceParameter};
 
 /// A translated program.
+#[derive(Serialize, Deserialize)]
 pub struct Translation {
     /// The text for the driver.
     pub text: String,
@@ -53,7 +56,8 @@ pub struct Translation {
     pub warnings: Vec<Diagnostic>,
     /// What to add to the error for a name that it lacks: the headers that were skipped, if any were.
     pub skipped_headers: String,
-    /// Leads from `text` back to the user's files.
+    /// Leads from `text` back to the user's files. It is empty in a translation that has been stored.
+    #[serde(skip)]
     pub map: SourceMap,
     /// Whether any of it is CUDA or C, whose compilers round the division and the square root of a `float` correctly.
     pub divides_exactly: bool,

@@ -4,6 +4,7 @@
 extern crate test_attribute;
 
 mod assertions;
+mod cache;
 mod checks;
 mod cuda;
 mod cuda_library;

@@ -1,22 +1,12 @@
 //! The binaries of translated programs.
 //!
-//! The driver's binary is of no use without the plan, so ours holds both:
-//!
-//! | Bytes | Hold |
-//! |---|---|
-//! | 8 | The mark |
-//! | 16 | A hash of the layer's version, the device and the driver |
-//! | any | The contents |
-//! | 16 | A hash of all that is before it |
-//! | 8 | The mark again, so that a binary that is damaged at one end is still known to be ours |
-//!
-//! The mark comes first because some drivers accept their own binary with anything after it. Without the layer, they
-//! must refuse this one.
+//! The driver's binary is of no use without the plan, so ours holds both, in the form that [`sealed`] describes.
 
 use std::sync::Arc;
 
 use opencl_sys::*;
 use serde::{Deserialize, Serialize};
+use symbols_runtime::__layer::sealed::{self, Flaw};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::executable::SavedExecutable;
@@ -24,9 +14,7 @@ use super::unit::Unit;
 use super::{Build, Origin, Product, Program, chosen_devices};
 use crate::device::VERSION_SUFFIX;
 use crate::driver::{Id, Raw, create, give, list};
-use crate::error::{Error, Result, fail};
-
-const MARK: &[u8; 8] = b"\x89SYMBOLS";
+use crate::error::{Error, Result};
 
 /// The version of the format, which changes whenever the contents do, or what a launch must make of them.
 const FORMAT: u8 = 4;
@@ -39,62 +27,37 @@ pub enum Contents {
 }
 
 /// What a binary must have been made with to run on this device.
-unsafe fn identity(device: Id) -> Result<[u8; 16]> {
+unsafe fn identity(device: Id) -> Result<u128> {
     let mut all = [&[FORMAT], VERSION_SUFFIX.as_bytes()].concat();
     for name in [CL_DEVICE_NAME, CL_DEVICE_VERSION, CL_DRIVER_VERSION] {
         // SAFETY: the device is alive.
         let part: Vec<u8> = unsafe { list!(clGetDeviceInfo(device.raw(), name)) }?;
         all.extend(part);
     }
-    Ok(xxh3_128(&all).to_le_bytes())
-}
-
-fn is_ours(binary: &[u8]) -> bool {
-    binary.starts_with(MARK)
-        || binary.ends_with(MARK)
-        || (!binary.is_empty() && MARK.starts_with(binary))
+    Ok(xxh3_128(&all))
 }
 
 unsafe fn encode(contents: &Contents, device: Id) -> Result<Vec<u8>> {
     // SAFETY: the device is alive.
-    let start = [&MARK[..], &unsafe { identity(device) }?].concat();
-    let mut binary = postcard::to_extend(contents, start).map_err(|cause| {
-        Error::new(
-            CL_OUT_OF_HOST_MEMORY,
-            format!("cannot write the binary: {cause}"),
-        )
-    })?;
-    binary.extend(xxh3_128(&binary).to_le_bytes());
-    binary.extend(MARK);
-    Ok(binary)
+    let identity = unsafe { identity(device) }?;
+    sealed::seal(contents, identity).map_err(|cause| {
+        let message = format!("cannot write the binary: {cause}");
+        Error::new(CL_OUT_OF_HOST_MEMORY, message)
+    })
 }
 
 unsafe fn decode(binary: &[u8], device: Id) -> Result<Contents> {
-    let damaged = || {
-        Error::new(
-            CL_INVALID_BINARY,
-            "the binary is damaged, or is not the layer's",
-        )
-    };
-    let (hashed, hash) = binary
-        .strip_suffix(MARK)
-        .and_then(<[u8]>::split_last_chunk)
-        .ok_or_else(damaged)?;
-    if xxh3_128(hashed).to_le_bytes() != *hash {
-        return Err(damaged());
-    }
-    let (made_with, contents) = hashed
-        .strip_prefix(MARK)
-        .and_then(<[u8]>::split_first_chunk)
-        .ok_or_else(damaged)?;
     // SAFETY: the device is alive.
-    if *made_with != unsafe { identity(device) }? {
-        fail!(
-            CL_INVALID_BINARY,
-            "the binary was made for another device, driver or version of symbols-opencl"
-        );
-    }
-    postcard::from_bytes(contents).map_err(|_| damaged())
+    let identity = unsafe { identity(device) }?;
+    sealed::open(binary, identity).map_err(|flaw| {
+        let message = match flaw {
+            Flaw::Damaged => "the binary is damaged, or is not the layer's",
+            Flaw::Foreign => {
+                "the binary was made for another device, driver or version of symbols-opencl"
+            }
+        };
+        Error::new(CL_INVALID_BINARY, message)
+    })
 }
 
 impl Build {
@@ -144,7 +107,7 @@ pub unsafe fn from_binaries(
             std::slice::from_raw_parts(start, lengths.add(index).read())
         }
     };
-    if !has_lists || !(0..count as usize).any(|index| is_ours(binary(index))) {
+    if !has_lists || !(0..count as usize).any(|index| sealed::has_mark(binary(index))) {
         // SAFETY: the arguments are the application's.
         return unsafe {
             create!(clCreateProgramWithBinary(

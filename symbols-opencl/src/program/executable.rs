@@ -152,11 +152,8 @@ impl Executable {
         // SAFETY: the caller's promise.
         unsafe {
             let mut compiler = compiler_for(context, device)?;
-            let code = Code::load(context, device, &saved.code)?;
-            let copying = saved
-                .copying
-                .as_ref()
-                .map(|it| Code::load(context, device, it));
+            let code = Code::load(&compiler, &saved.code)?;
+            let copying = saved.copying.as_ref().map(|it| Code::load(&compiler, it));
             Self::new(
                 &mut compiler,
                 context,
@@ -200,15 +197,10 @@ impl Executable {
     }
 
     pub fn save(&self) -> Result<SavedExecutable> {
-        let device = self.store.device;
         Ok(SavedExecutable {
             plan: self.plan.clone(),
-            code: self.code.save(device)?,
-            copying: self
-                .copying
-                .as_ref()
-                .map(|it| it.save(device))
-                .transpose()?,
+            code: self.code.save()?,
+            copying: self.copying.as_ref().map(|it| it.save()).transpose()?,
         })
     }
 

@@ -10,7 +10,6 @@ mod code;
 mod compile;
 mod executable;
 mod info;
-mod legend;
 mod link;
 mod need;
 mod plan;

@@ -96,7 +96,6 @@ pub struct KernelPlan {
     /// Whether it can leave a pointer where the symbols' types do not show one.
     pub exports_pointers: bool,
     /// What the numbers in its record of faults stand for.
-    #[serde(with = "super::legend")]
     pub fault_legend: Arc<Legend>,
 }
 

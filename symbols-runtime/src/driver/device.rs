@@ -9,6 +9,15 @@ use super::call::{no_driver, number, query, sizes, text};
 use super::profile::{Profile, hazard};
 use crate::Result;
 
+/// Variables through which drivers take further options.
+const COMPILER_VARIABLES: [&str; 5] = [
+    "POCL_EXTRA_BUILD_FLAGS",
+    "OCLGRIND_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS",
+    "AMD_OCL_BUILD_OPTIONS_APPEND",
+    "RUSTICL_FEATURES",
+];
+
 /// A device, with what the library needs to know of it.
 #[derive(Clone, Debug)]
 pub struct Device {
@@ -54,6 +63,14 @@ pub struct Device {
 }
 
 impl Device {
+    /// All that decides what its compiler makes of a source and its options.
+    pub fn compiler_identity(&self) -> String {
+        let versions = [&self.platform_version, &self.version, &self.driver_version];
+        let variables = COMPILER_VARIABLES.map(std::env::var_os);
+        let device = (&self.name, &self.extensions, self.can_round_correctly);
+        format!("{:?}", (&self.platform, versions, device, variables))
+    }
+
     pub fn all() -> Result<Vec<Self>> {
         // Loaders and drivers set themselves up in these calls, and some lose devices if two threads race.
         static ENUMERATION: Mutex<()> = Mutex::new(());

@@ -3,6 +3,7 @@
 //! It calls the entry points that cl3, the crate under opencl3, loads at run time. opencl3's own wrappers panic
 //! when a release fails, and make an event for every command whether or not it is wanted.
 
+mod binary;
 mod call;
 mod context;
 mod device;
@@ -19,6 +20,7 @@ mod progress;
 mod queue;
 mod registers;
 
+pub use self::binary::binary_of;
 pub use self::call::call_through;
 pub use self::context::{Context, Mem};
 pub use self::device::Device;

@@ -110,6 +110,9 @@ pub struct Profile {
     pub caps_groups: bool,
     /// It keeps the private arrays of a whole group on one thread's stack, and crashes if they do not fit.
     pub stacks_private_arrays: bool,
+    /// A program is better built from its text again than from its binary. PoCL compiles every kernel in order to give
+    /// one, and has a cache of its own. Oclgrind's reports quote the text.
+    pub prefers_text_to_binary: bool,
     /// It reports twice what a kernel's `local` variables take.
     pub counts_local_twice: bool,
     /// It has warps of 32 work-items, and its compiler takes inline PTX.
@@ -171,6 +174,7 @@ impl Profile {
         is_single_threaded: false,
         caps_groups: false,
         stacks_private_arrays: false,
+        prefers_text_to_binary: false,
         counts_local_twice: false,
         has_ptx: false,
         copying_threads: 0,
@@ -243,6 +247,7 @@ impl Profile {
                 miscompiles_when_optimizing: true,
                 is_single_threaded: true,
                 refuses_debug_option: true,
+                prefers_text_to_binary: true,
                 abandons_generic_pointers: true,
                 mishandles_called_kernels: true,
                 accepts_null_buffers: true,
@@ -270,6 +275,7 @@ impl Profile {
                 reloads_after_barriers: is_pocl_from(7, platform_version),
                 stacks_private_arrays: true,
                 loses_inlined_lines: !is_pocl_from(7, platform_version),
+                prefers_text_to_binary: true,
                 ..Self::UNKNOWN
             },
             "Intel(R) OpenCL" => Self {

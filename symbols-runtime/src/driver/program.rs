@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use cl3::error_codes::{CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS};
 use cl3::kernel::*;
-use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES, CL_PROGRAM_BUILD_LOG};
+use cl3::program::CL_PROGRAM_BUILD_LOG;
 use symbols_source::Options;
 
 use super::call::{call, create, number, query, sizes, text};
@@ -25,7 +25,7 @@ const COMPILER_STACK_BYTES: usize = if usize::BITS < 64 {
 };
 
 #[derive(Clone)]
-pub struct Program(Arc<Handle<handle::Program>>);
+pub struct Program(pub(super) Arc<Handle<handle::Program>>);
 
 /// How a build that the driver attempted came out.
 pub struct Build {
@@ -66,20 +66,7 @@ impl Context {
             return Ok(first);
         };
         let ptx = limits.add_to(program.binary()?);
-        let (mut start, length, device) = (ptx.as_ptr(), ptx.len(), self.device.raw());
-        // SAFETY: the context and the device are alive, each list has one entry, and the call makes a program.
-        let limited = Program(Arc::new(unsafe {
-            create!(clCreateProgramWithBinary(
-                self.handle.raw(),
-                1,
-                &raw const device,
-                &raw const length,
-                &raw mut start,
-                null_mut()
-            ))
-        }?));
-        let _alone = self.take_compiler();
-        let mut second = self.compile(limited, options)?;
+        let mut second = self.build_binary(&ptx, options)?;
         if second.program.is_some() {
             second.log = first.log;
         }
@@ -87,7 +74,7 @@ impl Context {
     }
 
     /// Held during a build, on a driver whose builds interfere.
-    fn take_compiler(&self) -> Option<parking_lot::MutexGuard<'static, ()>> {
+    pub(super) fn take_compiler(&self) -> Option<parking_lot::MutexGuard<'static, ()>> {
         static ONE_AT_A_TIME: parking_lot::Mutex<()> = parking_lot::Mutex::new(());
         let profile = &self.device.profile;
         profile.builds_interfere.then(|| ONE_AT_A_TIME.lock())
@@ -125,7 +112,7 @@ impl Context {
         self.compile(program, options)
     }
 
-    fn compile(&self, program: Program, options: &str) -> Result<Build> {
+    pub(super) fn compile(&self, program: Program, options: &str) -> Result<Build> {
         let device = self.device.raw();
         let (raw, c_options) = (program.0.raw(), c_string(&self.with_own_options(options))?);
         // SAFETY: the program and the one device are alive, the options end with a NUL, and there is no callback.
@@ -216,30 +203,6 @@ impl Program {
     /// A new reference, for someone else to release.
     pub fn share(&self) -> Result<*mut std::ffi::c_void> {
         self.0.share()
-    }
-
-    /// Of the context's devices, only the one that it was built for has a binary.
-    fn binary(&self) -> Result<Vec<u8>> {
-        let raw = self.0.raw();
-        // SAFETY: the program is alive.
-        let answer: Vec<u8> = unsafe { query!(clGetProgramInfo(raw, CL_PROGRAM_BINARY_SIZES)) }?;
-        let sizes_bytes: Vec<usize> = bytemuck::pod_collect_to_vec(&answer);
-        let mut binary = vec![0_u8; sizes_bytes.iter().copied().max().unwrap_or(0)];
-        let start = binary.as_mut_ptr();
-        let room = |&size_bytes: &usize| if size_bytes > 0 { start } else { null_mut() };
-        let mut rooms: Vec<_> = sizes_bytes.iter().map(room).collect();
-        let (size_bytes, out) = (size_of_val(&rooms[..]), rooms.as_mut_ptr().cast());
-        // SAFETY: the list has an entry for each device, which is null or has room for the largest binary.
-        unsafe {
-            call!(clGetProgramInfo(
-                raw,
-                CL_PROGRAM_BINARIES,
-                size_bytes,
-                out,
-                null_mut()
-            ))
-        }?;
-        Ok(binary)
     }
 
     pub fn kernel(&self, name: &str) -> Result<Kernel> {

@@ -10,6 +10,7 @@
 //! ```
 
 use symbols_source::{Hidden, KernelPlan, LaunchBounds};
+use serde::{Deserialize, Serialize};
 
 /// A block of this size fits, however many registers each thread has.
 const SURE_THREADS: usize = 256;
@@ -18,7 +19,7 @@ const LEAST_REGISTERS: usize = 16;
 const MOST_REGISTERS: usize = 255;
 
 /// The directives of PTX that a program's kernels need, each with its kernel's name.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct RegisterLimits(Vec<(String, String)>);
 
 impl RegisterLimits {

@@ -1,44 +1,17 @@
 //! A program's text and what the driver has made of it, with and without offsets for its pointers, and with
 //! values compiled in.
 
-use std::collections::HashMap;
-use std::path::Path;
 use std::sync::OnceLock;
 
-use symbols_source::{KernelPlan, Shifted, Template, shift};
+use serde::{Deserialize, Serialize};
+use symbols_source::{KernelPlan, Template};
 
 use super::grid::Grid;
 use super::parameters::FIRST_USER_ARGUMENT;
-use crate::driver::{self, Build, Context, KernelLimits, NdRange, RegisterLimits};
+use super::variant::{StoredVariant, Text, Variant};
+use crate::driver::{Context, KernelLimits, NdRange};
 use crate::queue::Bindings;
 use crate::{Error, ErrorKind, Result, Runtime};
-
-/// What it takes to build a translation.
-pub struct Text {
-    pub text: String,
-    /// What its hidden names start with.
-    pub prefix: String,
-    /// As the driver is given them.
-    pub options: String,
-    pub registers: RegisterLimits,
-}
-
-impl Text {
-    /// Builds its own text, or one that is made from that.
-    pub fn build(&self, context: &Context, text: &str) -> Result<Build> {
-        context.build_limited(text, &self.options, &self.registers)
-    }
-
-    pub fn shifted(&self, runtime: &Runtime) -> Result<Shifted> {
-        shift(&self.text, &self.prefix, &self.options, &runtime.device().1).map_err(Error::build)
-    }
-}
-
-/// A build, with the arguments of each kernel that have an offset, if it is one that takes offsets.
-pub struct Variant {
-    pub program: driver::Program,
-    pub offsets: Option<HashMap<String, Vec<usize>>>,
-}
 
 pub struct Code {
     /// That of `first`.
@@ -46,6 +19,13 @@ pub struct Code {
     first: Variant,
     /// Built when a launch needs it, if `first` takes no offsets.
     shifted: OnceLock<Variant>,
+    template: Option<Template>,
+}
+
+/// Its form in the cache.
+#[derive(Serialize, Deserialize)]
+pub struct StoredCode {
+    first: StoredVariant,
     template: Option<Template>,
 }
 
@@ -66,6 +46,19 @@ impl Code {
         }
     }
 
+    pub fn stored(&self, context: &Context, may_have_binary: bool) -> StoredCode {
+        StoredCode {
+            first: StoredVariant::new(&self.first, self.text.clone(), context, may_have_binary),
+            template: self.template.clone(),
+        }
+    }
+
+    /// It is `None` if the driver refuses what it once accepted.
+    pub fn restore(stored: StoredCode, context: &Context) -> Result<Option<Self>> {
+        let first = stored.first.restore(context)?;
+        Ok(first.map(|first| Self::new(stored.first.text, first, stored.template)))
+    }
+
     pub fn first(&self) -> &Variant {
         &self.first
     }
@@ -81,20 +74,13 @@ impl Code {
         {
             return Ok(variant);
         }
-        let Shifted { text, kernels } = self.text.shifted(runtime)?;
-        let build = self.text.build(runtime.context(), &text)?;
-        let refused = || {
+        let variant = self.text.variant(runtime, true)?.map_err(|log| {
             let message = format!(
-                "the driver cannot build it with an offset for each buffer, which a slice or a pointer needs: {}",
-                build.log
+                "the driver cannot build it with an offset for each buffer, which a slice or a pointer needs: {log}"
             );
             Error::new(ErrorKind::Build, message)
-        };
-        let program = build.program.ok_or_else(refused)?;
-        Ok(self.shifted.get_or_init(|| Variant {
-            program,
-            offsets: Some(kernels),
-        }))
+        })?;
+        Ok(self.shifted.get_or_init(|| variant))
     }
 
     /// Builds the kernel number `kernel` alone, with these parts of symbols compiled in. `None` if the driver refuses it.
@@ -108,26 +94,17 @@ impl Code {
         let Some(template) = &self.template else {
             return Ok(None);
         };
-        let (prefix, options) = (self.text.prefix.clone(), self.text.options.clone());
-        let whole = Text {
+        let text = Text {
             text: template.variant(kernel, values),
-            prefix,
-            options,
-            registers: RegisterLimits::default(),
+            prefix: self.text.prefix.clone(),
+            options: self.text.options.clone(),
+            registers: self.text.registers.clone(),
         };
-        let (text, offsets) = match has_offsets.then(|| whole.shifted(runtime)).transpose()? {
-            Some(Shifted { text, kernels }) => (text, Some(kernels)),
-            None => (whole.text, None),
-        };
-        dump(&text)?;
-        let build = self.text.build(runtime.context(), &text)?;
-        if build.program.is_none() {
-            log::warn!(
-                "the driver refuses a kernel with values compiled in: {}",
-                build.log
-            );
+        let variant = text.variant(runtime, has_offsets)?;
+        if let Err(log) = &variant {
+            log::warn!("the driver refuses a kernel with values compiled in: {log}");
         }
-        Ok(build.program.map(|program| Variant { program, offsets }))
+        Ok(variant.ok())
     }
 }
 
@@ -156,24 +133,4 @@ pub fn argument_count(plan: &KernelPlan) -> usize {
             .iter()
             .map(|hidden| hidden.argument_count())
             .sum::<usize>()
-}
-
-/// Writes the text where `SYMBOLS_DUMP` says, if that is set.
-pub fn dump(text: &str) -> Result<()> {
-    let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else {
-        return Ok(());
-    };
-    let path = Path::new(&dir).join(format!(
-        "{:016x}.cl",
-        xxhash_rust::xxh3::xxh3_64(text.as_bytes())
-    ));
-    log::info!("writing the generated source to {}", path.display());
-    std::fs::create_dir_all(&dir)
-        .and_then(|()| std::fs::write(&path, text))
-        .map_err(|cause| {
-            Error::new(
-                ErrorKind::Io,
-                format!("SYMBOLS_DUMP: cannot write `{}`: {cause}", path.display()),
-            )
-        })
 }

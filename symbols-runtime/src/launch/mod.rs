@@ -13,6 +13,7 @@ mod parameters;
 mod pointers;
 mod steps;
 mod usage;
+mod variant;
 
 use std::fmt;
 use std::sync::Arc;
@@ -21,7 +22,7 @@ use parking_lot::Mutex;
 use symbols_source::KernelPlan;
 
 pub use self::args::{Arg, ArgList, Args, Erased, Local, Null};
-pub(crate) use self::code::{Code, Text, Variant, dump};
+pub(crate) use self::code::{Code, StoredCode};
 use self::frozen::Freezer;
 pub use self::grid::{Grid, Size};
 pub use self::groups::GroupLimit;
@@ -31,6 +32,7 @@ use self::pointers::Targets;
 use self::steps::{Arguments, Prepared};
 pub use self::usage::SymbolUse;
 use self::usage::Uses;
+pub(crate) use self::variant::{Text, Variant, dump};
 use crate::queue::Ticket;
 use crate::symbol::Globals;
 use crate::{Event, Result, Runtime, Stream};

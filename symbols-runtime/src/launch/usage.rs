@@ -80,7 +80,7 @@ impl Uses {
         let refusals = plan
             .unfrozen
             .iter()
-            .map(|&(slot, why)| (slot, format!("it is not frozen here, because {why}")));
+            .map(|(slot, why)| (*slot, format!("it is not frozen here, because {why}")));
         Self {
             plain: plan
                 .uses

@@ -14,15 +14,15 @@ use super::probe::Prober;
 use super::progress::Reporter;
 use super::templates::Templates;
 use super::warnings::Warnings;
-use super::{Built, Entry, Program};
-use crate::driver::RegisterLimits;
-use crate::driver::{Context, MacroCache};
+use super::{Built, Entry, Program, cached};
+use crate::driver::{Context, MacroCache, RegisterLimits};
 use crate::error::not_found;
 use crate::launch::{Code, Text, Variant, dump};
 use crate::symbol::{Globals, registry};
 use crate::{Error, Result, Runtime};
 
 /// What a program is built from.
+#[derive(Clone)]
 pub struct Inputs {
     pub source: Source,
     pub linked: Vec<Source>,
@@ -86,6 +86,11 @@ impl Job<'_, '_> {
             options = with(options, Options::CHECK)?;
         }
         self.reporter.report(Stage::Preprocessing, 0.0);
+        cached::compile(self, options)
+    }
+
+    /// Translates and builds, whatever the cache has.
+    pub fn compile_anew(&self, options: Options) -> Result<Compiled> {
         let sources = self.inputs.linked.iter().chain([&self.inputs.source]);
         let options = options.for_sources(sources);
         let mut translation = self.translate(&options)?;
@@ -109,7 +114,7 @@ impl Job<'_, '_> {
             if !device.profile.refuses_uniform_option {
                 options = with(options, "-cl-uniform-work-group-size")?;
             }
-            return self.compile(options);
+            return self.compile_anew(options);
         }
         let known = registry()
             .catalog
@@ -194,7 +199,7 @@ impl Job<'_, '_> {
             }
             // Lifting was only for speed, so it must not be what stops the build.
             None if translation.is_lifted_by_choice => {
-                self.compile(with(options, Options::KEEP_CONSTANTS)?)
+                self.compile_anew(with(options, Options::KEEP_CONSTANTS)?)
             }
             None => Err(Error::build(translation.map.errors(&text.text, &build.log))),
         }
@@ -209,37 +214,28 @@ impl Job<'_, '_> {
         Ok(self.target.context.build(&plain, &text.options)?.log)
     }
 
-    fn translate(&self, options: &Options) -> Result<Translation> {
-        let Self {
-            target,
-            inputs:
-                Inputs {
-                    source,
-                    linked,
-                    apart,
-                    headers,
-                    symbols,
-                    types,
-                    preferred,
-                },
-            reporter,
-        } = self;
-        let request = Request {
-            source,
-            linked,
-            apart,
-            headers,
+    pub fn request<'s>(&'s self, options: &'s Options) -> Request<'s> {
+        let inputs = self.inputs;
+        Request {
+            source: &inputs.source,
+            linked: &inputs.linked,
+            apart: &inputs.apart,
+            headers: &inputs.headers,
             options,
             catalog: &registry().catalog,
-            symbols,
-            types,
+            symbols: &inputs.symbols,
+            types: &inputs.types,
             preferred: Preferred {
-                symbols: &preferred.0,
-                types: &preferred.1,
+                symbols: &inputs.preferred.0,
+                types: &inputs.preferred.1,
             },
-            device: target.device,
-        };
-        let mut prober = Prober::new(*target, reporter, options.for_driver());
+            device: self.target.device,
+        }
+    }
+
+    fn translate(&self, options: &Options) -> Result<Translation> {
+        let request = self.request(options);
+        let mut prober = Prober::new(self.target, self.reporter, options.for_driver());
         translate(&request, &mut prober).map_err(|errors| {
             prober
                 .failure
@@ -277,16 +273,16 @@ pub fn build(
     options: Options,
     reporter: Reporter<'_>,
 ) -> Result<Program> {
+    let job = Job {
+        target: Target::of(runtime),
+        inputs: &inputs,
+        reporter: &reporter,
+    };
     let Compiled {
         code,
         translation,
         options,
-    } = Job {
-        target: Target::of(runtime),
-        inputs: &inputs,
-        reporter: &reporter,
-    }
-    .compile(options)?;
+    } = job.compile(options)?;
     let Translation {
         kernels,
         slots,

@@ -13,10 +13,11 @@ use super::probe::Prober;
 use super::progress::Reporter;
 use super::templates;
 pub use super::templates::{fingerprint, is_kernel_named, is_template_named};
+pub use crate::cache::sealed;
 use crate::driver::{self, Context, MacroCache};
-pub use crate::driver::{Profile, call_through, pixel_suffix};
+pub use crate::driver::{Profile, binary_of, call_through, pixel_suffix};
 pub use crate::launch::GroupLimit;
-use crate::{Device, Error, Result};
+use crate::{Device, Error, ErrorKind, Result};
 
 /// Translates and builds for one device of an application's context.
 pub struct Compiler {
@@ -103,6 +104,16 @@ impl Compiler {
     /// Builds one program from these units, of which there is at least one.
     pub fn build(&self, units: &[(Source, Apart)], options: Options) -> Result<Built> {
         self.run(units, |job| job.compile(options))
+    }
+
+    /// Builds what [`binary_of`] has given, with the [`Built::driver_options`] of then. The receiver owns a reference to the `cl_program`.
+    pub fn build_binary(&self, binary: &[u8], driver_options: &str) -> Result<*mut c_void> {
+        let build = self.context.build_binary(binary, driver_options)?;
+        let Some(program) = build.program else {
+            let message = format!("the driver cannot build its own binary: {}", build.log);
+            return Err(Error::new(ErrorKind::Build, message));
+        };
+        program.share()
     }
 
     /// Builds the program again with an instance of a kernel template, and returns that kernel's position too.

@@ -1,6 +1,7 @@
 //! Built programs.
 
 mod builder;
+mod cached;
 pub mod command;
 mod globals;
 mod job;

@@ -16,6 +16,8 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
 pub use self::enumeration::Enum;
 pub(crate) use self::enumeration::{declare_enumerator, enumerator_type};
 pub(crate) use self::numbers::PADDING_PREFIX;
@@ -24,7 +26,7 @@ pub use self::record::{Field, Struct};
 pub(crate) use self::set::StructSet;
 
 /// OpenCL C's number types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Scalar {
     Char,
@@ -104,7 +106,7 @@ impl Scalar {
 }
 
 /// An address space.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Space {
     Global,
@@ -129,7 +131,7 @@ impl Space {
 }
 
 /// An image's access qualifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum ImageAccess {
     ReadOnly,
@@ -144,7 +146,7 @@ impl ImageAccess {
 }
 
 /// How many dimensions an image has, and whether it is an array of such layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub enum Dimensions {
     One,
@@ -198,9 +200,10 @@ impl Dimensions {
 }
 
 /// A type, without qualifiers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub enum Type {
     /// `void`.
+    #[default]
     Void,
     /// `bool`.
     Bool,
@@ -231,7 +234,7 @@ pub enum Type {
 }
 
 /// A type with its qualifiers. Those of an array are its elements'.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Qualified {
     pub ty: Type,
@@ -252,7 +255,7 @@ impl From<Type> for Qualified {
 }
 
 /// A size and an alignment.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Layout {
     pub size_bytes: usize,

@@ -159,7 +159,7 @@ pub fn choose(
             let flaw = obstacle.or(reads.iter().find_map(|read| read.as_ref().err().copied()));
             kernel
                 .unfrozen
-                .extend(flaw.filter(|_| is_asked).map(|why| (slot, why)));
+                .extend(flaw.filter(|_| is_asked).map(|why| (slot, why.to_owned())));
             let sites = || {
                 reads
                     .iter()

@@ -15,7 +15,9 @@ use crate::diagnostic::{Fault, Result};
 use crate::lex::Lexer;
 use crate::limits;
 use crate::names::n;
-use crate::sources::{Dialect, Disk, File, Pos, Recording, Source, Sources, too_much_source};
+use crate::sources::{
+    Dialect, Disk, File, Found, Lookups, Outcome, Pos, Recording, Source, Sources, too_much_source,
+};
 use crate::standard;
 use crate::token::{Kind, Spacing, Token};
 
@@ -25,6 +27,7 @@ pub struct Files {
     headers: FxHashMap<PathBuf, Source>,
     loaded: FxHashMap<Key, Rc<File>>,
     disk: Option<Arc<dyn Disk>>,
+    lookups: Option<Arc<Lookups>>,
     pub recording: Recording,
     /// The headers that were not found, and that may have had device code. Each has its `<` and `>`.
     pub skipped: Vec<String>,
@@ -49,6 +52,7 @@ impl Files {
             headers,
             loaded: FxHashMap::default(),
             disk: None,
+            lookups: None,
             recording: Recording::default(),
             skipped: Vec::new(),
         }
@@ -64,14 +68,8 @@ impl Files {
     pub fn main(&mut self, source: &Source) -> Option<Rc<File>> {
         let file = self.sources.add(source.clone())?;
         self.disk = source.disk.clone();
-        let identity = |path: PathBuf| {
-            if self.disk.is_some() {
-                Some(path)
-            } else {
-                path.canonicalize().ok()
-            }
-        };
-        if let Some(path) = source.path.clone().and_then(identity) {
+        self.lookups = source.lookups.clone();
+        if let Some(path) = source.identity() {
             self.loaded.insert(Key::Disk(path), file.clone());
         }
         Some(file)
@@ -109,12 +107,25 @@ impl Files {
     }
 
     fn on_disk(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
-        let file = self.read(path, pos)?;
-        self.recording.0.extend(
-            file.as_ref()
-                .map(|file| (path.to_owned(), file.source.clone())),
-        );
-        Ok(file)
+        let read = self.read(path, pos);
+        if let Some(lookups) = &self.lookups {
+            let outcome = match &read {
+                Ok(Some((identity, file))) => Outcome::File {
+                    identity,
+                    text: &file.source.text,
+                },
+                Ok(None) => Outcome::Nothing,
+                Err(_) => Outcome::Unreadable,
+            };
+            lookups.add(path, &outcome);
+        }
+        let Some((_, file)) = read? else {
+            return Ok(None);
+        };
+        self.recording
+            .0
+            .insert(path.to_owned(), file.source.clone());
+        Ok(Some(file))
     }
 
     /// Whether a directory has the host's standard library, as `/usr/include` does. Only the host's compiler can read that.
@@ -124,32 +135,18 @@ impl Files {
         signs.any(|names| names.iter().all(&mut has))
     }
 
-    fn read(&mut self, path: &Path, pos: Pos) -> Result<Option<Rc<File>>> {
+    /// The file with its identity. One that has been read before, by any path, is not read again.
+    fn read(&mut self, path: &Path, pos: Pos) -> Result<Option<(PathBuf, Rc<File>)>> {
         let unreadable =
             |error| Fault::new(pos, format!("cannot read `{}`: {error}", path.display()));
-        if let Some(disk) = &self.disk {
-            let Some(source) = disk.open(path).map_err(unreadable)? else {
-                return Ok(None);
-            };
-            return self
-                .load(
-                    Key::Disk(source.path.clone().unwrap_or_default()),
-                    pos,
-                    || Ok(source),
-                )
-                .map(Some);
-        }
-        let Some(canonical) = path
-            .canonicalize()
-            .ok()
-            .filter(|canonical| !canonical.is_dir())
-        else {
+        let Some(found) = Found::at(self.disk.as_deref(), path).map_err(unreadable)? else {
             return Ok(None);
         };
-        self.load(Key::Disk(canonical), pos, || {
-            Source::read(path).map_err(unreadable)
-        })
-        .map(Some)
+        let identity = found.identity.clone();
+        let file = self.load(Key::Disk(identity.clone()), pos, || {
+            found.read(path).map_err(unreadable)
+        })?;
+        Ok(Some((identity, file)))
     }
 }
 

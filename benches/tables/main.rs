@@ -4,11 +4,14 @@
 //! Each measurement of tables is a process of its own with empty caches, so that its memory and CPU time are too.
 //!
 //! Usage: `cargo bench --bench tables [-- --no-bare]`. The bare driver takes most of a minute and about 3 GB.
+//! With `-- --starts` it measures only the cache of builds.
 //! With `-- --xraylib "$(scripts/fetch-libraries)"` it measures that library in their place, against `cc -O0`.
+
+mod starts;
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::Stdio;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use opencl3::kernel::ExecuteKernel;
@@ -53,6 +56,12 @@ fn main() -> Result<()> {
         _ => {}
     }
     let table = Table::new(Runtime::new()?.device());
+    with_tables("library", LINES, |arguments| {
+        starts::compare(&table, "A million lines", arguments)
+    })?;
+    if arguments.iter().any(|argument| argument == "--starts") {
+        return Ok(());
+    }
     compare_handles(&table)?;
     let ours = measure("library", LINES, ROUNDS)?;
     table.bytes(
@@ -154,7 +163,9 @@ fn compare_xraylib(root: &Path) -> Result<()> {
         Library::xraylib(root),
         tempfile::tempdir()?,
     );
-    let ours = in_children(&["xraylib".as_ref(), root.as_os_str()], ROUNDS)?;
+    let arguments = ["xraylib".as_ref(), root.as_os_str()];
+    starts::compare(&table, "xraylib", &arguments)?;
+    let ours = in_children(&arguments, ROUNDS)?;
     let start = Instant::now();
     if !library
         .cc()
@@ -184,6 +195,15 @@ fn compare_xraylib(root: &Path) -> Result<()> {
 }
 
 fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
+    with_tables(contender, lines, |arguments| in_children(arguments, rounds))
+}
+
+/// Writes a file of tables, and gives `work` the arguments of a child that builds it.
+fn with_tables<T>(
+    contender: &str,
+    lines: usize,
+    work: impl FnOnce(&[&OsStr]) -> Result<T>,
+) -> Result<T> {
     let dir = tempfile::tempdir()?;
     let path = dir.path().join("tables.cl");
     TableFile {
@@ -191,14 +211,8 @@ fn measure(contender: &str, lines: usize, rounds: usize) -> Result<Cost> {
         has_expressions: contender == EXPRESSIONS,
     }
     .write(&path)?;
-    in_children(
-        &[
-            contender.as_ref(),
-            lines.to_string().as_ref(),
-            path.as_os_str(),
-        ],
-        rounds,
-    )
+    let lines = lines.to_string();
+    work(&[contender.as_ref(), lines.as_ref(), path.as_os_str()])
 }
 
 /// The round with the median elapsed time.
@@ -206,32 +220,40 @@ fn in_children(arguments: &[&OsStr], rounds: usize) -> Result<Cost> {
     let mut costs = Vec::new();
     for _ in 0..rounds {
         let cache = tempfile::tempdir()?;
-        let output = support::command(std::env::current_exe()?)
-            .arg("--child")
-            .args(arguments)
-            .envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())))
-            .envs([
-                ("CUDA_CACHE_DISABLE", "1"),
-                ("MESA_SHADER_CACHE_DISABLE", "1"),
-            ])
-            .stderr(Stdio::inherit())
-            .output()?;
-        let numbers: Vec<u64> = String::from_utf8(output.stdout)?
-            .split_whitespace()
-            .flat_map(str::parse)
-            .collect();
-        let (true, &[elapsed, cpu, peak_bytes]) = (output.status.success(), &numbers[..]) else {
-            return Err(format!("{arguments:?} failed: {}", output.status).into());
-        };
-        let [elapsed, cpu] = [elapsed, cpu].map(Duration::from_micros);
-        costs.push(Cost {
-            elapsed,
-            cpu,
-            peak_bytes: peak_bytes as usize,
-        });
+        let mut child = child_command(arguments)?;
+        child.envs(["POCL_CACHE_DIR", "SYMBOLS_CACHE_DIR"].map(|name| (name, cache.path())));
+        child.env("CUDA_CACHE_DISABLE", "1");
+        child.env("MESA_SHADER_CACHE_DISABLE", "1");
+        costs.push(cost_of(child)?);
     }
     costs.sort();
     Ok(costs[rounds / 2])
+}
+
+fn child_command(arguments: &[&OsStr]) -> Result<Command> {
+    let mut child = support::command(std::env::current_exe()?);
+    child
+        .arg("--child")
+        .args(arguments)
+        .stderr(Stdio::inherit());
+    Ok(child)
+}
+
+/// Runs a child, and reads what [`report`] has printed there.
+fn cost_of(mut child: Command) -> Result<Cost> {
+    let output = child.output()?;
+    let numbers: Vec<u64> = String::from_utf8(output.stdout)?
+        .split_whitespace()
+        .flat_map(str::parse)
+        .collect();
+    let (true, &[elapsed, cpu, peak_bytes]) = (output.status.success(), &numbers[..]) else {
+        return Err(format!("{child:?} failed: {}", output.status).into());
+    };
+    Ok(Cost {
+        elapsed: Duration::from_micros(elapsed),
+        cpu: Duration::from_micros(cpu),
+        peak_bytes: peak_bytes as usize,
+    })
 }
 
 /// Prints the work's elapsed and CPU microseconds, and the process's peak bytes.

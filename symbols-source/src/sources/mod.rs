@@ -3,6 +3,8 @@
 //! Each file is held as the user wrote it, for messages, and after C's first two translation phases (trigraphs and
 //! line splices), for the lexer. A [`Pos`] is an offset into all the spliced files laid end to end.
 
+mod lookups;
+
 use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::io;
@@ -10,6 +12,9 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+pub use self::lookups::{Found, Lookup, Lookups, Outcome, fingerprint_at, tells_time};
 use crate::limits;
 use crate::location::Location;
 
@@ -17,19 +22,23 @@ use crate::location::Location;
 pub struct Pos(pub u32);
 
 /// The text of a file, with the name that messages call it by.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
     pub(crate) name: String,
     pub(crate) path: Option<PathBuf>,
     pub(crate) text: Arc<String>,
     /// For a main file: where its headers are, if not in the file system.
+    #[serde(skip)]
     pub(crate) disk: Option<Arc<dyn Disk>>,
     /// Whether it is one of the library's own headers or units.
     pub(crate) is_standard: bool,
+    /// For a main file: what notes the searches for its headers.
+    #[serde(skip)]
+    pub(crate) lookups: Option<Arc<Lookups>>,
 }
 
 /// The language that a unit is written in.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Dialect {
     #[default]
     OpenCl,
@@ -44,7 +53,7 @@ pub trait Disk: std::fmt::Debug + Send + Sync {
 }
 
 /// The files that a translation has read, by each path that led to one.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recording(pub(crate) HashMap<PathBuf, Source>);
 
 impl Disk for Recording {
@@ -85,6 +94,7 @@ impl Source {
             path: None,
             disk: None,
             is_standard: false,
+            lookups: None,
             text: Arc::new(with_unix_lines(text.to_owned())),
         }
     }
@@ -102,6 +112,7 @@ impl Source {
             path: None,
             disk: None,
             is_standard: false,
+            lookups: None,
             text: Arc::new(with_unix_lines(text)),
         }
     }
@@ -114,6 +125,19 @@ impl Source {
     /// Its text.
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// Has every translation of this unit note its searches for headers in what is returned.
+    pub fn watch(&mut self) -> Arc<Lookups> {
+        self.lookups.insert(Arc::default()).clone()
+    }
+
+    /// What a header's [`Found::identity`] is, if that is this main file.
+    pub(crate) fn identity(&self) -> Option<PathBuf> {
+        match &self.disk {
+            Some(_) => self.path.clone(),
+            None => self.path.as_ref()?.canonicalize().ok(),
+        }
     }
 
     /// The language of a file that is linked, by the end of its name.

@@ -1,0 +1,70 @@
+//! Takes a whole build from the cache, or leaves it there for the next process.
+
+use std::sync::Arc;
+
+use symbols_source::stored::{self, Lookups, Stored};
+use symbols_source::{Host, Options, Stage, Translation};
+
+use super::job::{Compiled, Inputs, Job};
+use crate::Result;
+use crate::cache::{self, Entry};
+use crate::launch::{Code, StoredCode};
+
+/// Does what [`Job::compile_anew`] does, unless the cache has that.
+pub fn compile(job: &Job<'_, '_>, options: Options) -> Result<Compiled> {
+    let Some(entry) = entry_of(job, &options) else {
+        return job.compile_anew(options);
+    };
+    if let Some(compiled) = load(&entry, job, &options)? {
+        log::debug!("the build of {} is cached", job.inputs.source.name());
+        return Ok(compiled);
+    }
+    let (inputs, lookups) = watched(job.inputs);
+    let watched_job = Job {
+        inputs: &inputs,
+        ..*job
+    };
+    let compiled = watched_job.compile_anew(options.clone())?;
+    let request = job.request(&options);
+    if let Some(translation) = Stored::new(&compiled.translation, &request, &lookups) {
+        // A program that is made from a binary need not tell its kernels' arguments, which an application may ask the layer for.
+        let may_have_binary = options.host() == Host::Runtime;
+        let code = compiled.code.stored(job.target.context, may_have_binary);
+        entry.save(&(translation, code, &compiled.options));
+    }
+    Ok(compiled)
+}
+
+fn entry_of(job: &Job<'_, '_>, options: &Options) -> Option<Entry> {
+    if !cache::is_on() {
+        return None;
+    }
+    let request = stored::key(&job.request(options))?;
+    let compiler = job.target.context.device.compiler_identity();
+    Entry::new(("build", compiler, request))
+}
+
+fn load(entry: &Entry, job: &Job<'_, '_>, asked: &Options) -> Result<Option<Compiled>> {
+    let contents: Option<(Stored<Translation>, StoredCode, Options)> = entry.load();
+    let Some((translation, code, options)) = contents else {
+        return Ok(None);
+    };
+    let Some(translation) = translation.restore(&job.request(asked)) else {
+        return Ok(None);
+    };
+    job.reporter.report(Stage::Compiling, 0.0);
+    let code = Code::restore(code, job.target.context)?;
+    Ok(code.map(|code| Compiled {
+        code,
+        translation,
+        options,
+    }))
+}
+
+/// A copy of the inputs, with what is going to note the searches for each unit's headers.
+fn watched(inputs: &Inputs) -> (Inputs, Vec<Arc<Lookups>>) {
+    let mut copy = inputs.clone();
+    let units = [&mut copy.source].into_iter().chain(&mut copy.linked);
+    let lookups = units.map(|unit| unit.watch()).collect();
+    (copy, lookups)
+}
