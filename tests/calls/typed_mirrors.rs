@@ -36,7 +36,7 @@ fn the_sources_structs_and_enums_are_rusts() {
     rt.memcpy_to_symbol(&plain.cfg.wide, &20).unwrap();
     let out = rt.zeros(1).unwrap();
     // SAFETY: one work-item writes one element.
-    unsafe { plain.sum(1, &out, cl::Mode::EXACT, cl::Tight([2, 0, 0, 0, 0])) }.unwrap();
+    unsafe { plain.sum(1, &out, cl::Mode::EXACT, cl::Number([2, 0, 0, 0])) }.unwrap();
     let (value, mode) = (543227, cl::Mode::EXACT);
     assert_eq!(rt.download(&out).unwrap(), [cl::Sample { value, mode }]);
     let modes = rt.memcpy_from_symbol(&plain.modes).unwrap();

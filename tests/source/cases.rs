@@ -301,3 +301,35 @@ fn a_private_array_of_packed_structs_is_right_or_refused() {
     launch(&built.unwrap(), "k", 1, &out);
     assert_eq!(rt.download(&out).unwrap(), [3, 2]);
 }
+
+#[test]
+fn a_copy_of_an_unaligned_member_is_right_or_refused() {
+    let rt = runtime();
+    let refuses_copies = Quirk::MISREADS_PACKED_ARRAYS.affects(&rt);
+    for (body, copies) in [
+        ("Odd own = in[0]; *out = own.value;", true),
+        (
+            "Odd own = { 0, in->value }; in[1] = own; *out = in[1 + *out].value;",
+            true,
+        ),
+        (
+            "local Odd shared; shared.value = in->value; *out = shared.value;",
+            true,
+        ),
+        ("in[1] = in[0]; *out = in[1 + *out].value;", false),
+        ("Odd own = { 0, in->value }; *out = own.value;", false),
+    ] {
+        let built = rt.build(&format!(
+            "typedef struct __attribute__((packed)) {{ char tag; int value; }} Odd;
+            kernel void k(global int *out, global uchar *bytes) {{ global Odd *in = (global Odd *)bytes; {body} }}"
+        ));
+        if copies && refuses_copies {
+            assert_error(built, ErrorKind::Build, &["unaligned member"]);
+            continue;
+        }
+        let out = rt.zeros::<i32>(1).unwrap();
+        let bytes = rt.upload(&[9_u8, 1, 2, 3, 4, 0, 0, 0, 0, 0]).unwrap();
+        launch(&built.unwrap(), "k", 1, (&out, &bytes));
+        assert_eq!(rt.download(&out).unwrap(), [0x0403_0201], "{body}");
+    }
+}

@@ -29,9 +29,9 @@ __device__ Mode modes[2];
 __device__ int extra;
 #endif
 
-kernel void sum(global Sample *out, Mode mode, Tight tight) {
+kernel void sum(global Sample *out, Mode mode, Number number) {
     static int calls;
-    out->value = cfg.on + cfg.at[2].y + cfg.wide + cfg.self + cfg.i + cfg.inner[1].row[39] + cfg.tight.v + tight.c;
+    out->value = cfg.on + cfg.at[2].y + cfg.wide + cfg.self + cfg.i + cfg.inner[1].row[39] + cfg.tight.v + number.i;
     out->mode = modes[1] = cfg.mode == FAST ? mode : SLOW;
     calls++;
 }

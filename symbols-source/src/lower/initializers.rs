@@ -125,7 +125,7 @@ pub fn use_structs_at_once(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mu
 }
 
 /// Whether the type is wanted, or an element or member of it at any depth.
-fn has_part(types: &Types, ty: TypeId, is_wanted: impl Fn(TypeId) -> bool) -> bool {
+pub fn has_part(types: &Types, ty: TypeId, is_wanted: impl Fn(TypeId) -> bool) -> bool {
     let (mut pending, mut seen) = (vec![ty], FxHashSet::default());
     while let Some(ty) = pending.pop() {
         if is_wanted(ty) {

@@ -1,11 +1,11 @@
 //! Refuses what a driver would crash on or get wrong, where no other text would do.
 
-use super::initializers::has_misaligned_member;
-use super::workarounds::{is_constant, private_home};
+use super::initializers::{has_misaligned_member, has_part};
+use super::workarounds::{Home, home_and_space, is_constant, natural_align_bytes, private_home};
 use super::{Lowering, Scope};
 use crate::diagnostic::Fault;
 use crate::layout::Space;
-use crate::syntax::{ExprId, ExprKind, Length, Module, TypeKind};
+use crate::syntax::{Class, ExprId, ExprKind, Length, Module, TypeId, TypeKind, Types};
 
 /// The errors for the item's expressions.
 pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) {
@@ -20,6 +20,10 @@ pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) 
         let message = "this driver would misread a packed struct in `private` memory at an index that is no constant; \
             do not pack the struct, or keep the array in `global` or `constant` memory";
         let found = evaluated().filter(|&id| indexes_packed_struct(lowering, scope, id));
+        faults.extend(found.map(|id| module.fault(id, message)));
+        let message = "this driver would misread a packed struct's unaligned member in `private` or `local` memory; \
+            do not pack the struct, or read and write its members one by one through a `global` pointer";
+        let found = evaluated().filter(|&id| puts_unaligned_member_in_memory(lowering, scope, id));
         faults.extend(found.map(|id| module.fault(id, message)));
     }
     if device.abandons_generic_pointers && module.language.driver_space == Space::Generic {
@@ -60,6 +64,54 @@ fn indexes_packed_struct(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) 
     matches!(module[id].kind, ExprKind::Index { index, .. } if !is_constant(module, index))
         && has_misaligned_member(&module.types, module[id].ty)
         && private_home(lowering, scope, id).is_some()
+}
+
+/// Whether it is a struct with an unaligned member that is in `local` memory, or is copied to or from `private` memory.
+///
+/// The driver rounds such a member's address down. One whose members are only set and read stays in registers, and is right.
+fn puts_unaligned_member_in_memory(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
+    let module = lowering.input.module;
+    let is_whole_struct = module.types.record(module[id].ty).is_some()
+        && module[id].is_lvalue
+        && module.inner(id) == id;
+    if !is_whole_struct || !has_unaligned_offset(&module.types, module[id].ty) {
+        return false;
+    }
+    let is_in_buffer = |lvalue| match home_and_space(lowering, scope, lvalue) {
+        Some((_, space)) => matches!(space, Space::Global | Space::Constant),
+        None => matches!(module[lvalue].kind, ExprKind::Slot(_)),
+    };
+    match home_and_space(lowering, scope, id) {
+        Some((_, Space::Local)) => return true,
+        // A kernel's argument is copied from a buffer.
+        Some((Home::Variable(variable), _))
+            if module.variables[variable].class == Class::Parameter =>
+        {
+            let family = module.caller(id);
+            return family.is_some_and(|family| module.families[family].is_kernel);
+        }
+        _ => {}
+    }
+    let parent = module[module.outer(id)].parent;
+    is_in_buffer(id)
+        && match parent.map(|parent| module[parent].kind) {
+            Some(ExprKind::Member { .. } | ExprKind::AddressOf(_)) => false,
+            Some(ExprKind::Assign(_, to, from)) => !is_in_buffer(to) || !is_in_buffer(from),
+            _ => true,
+        }
+}
+
+/// Whether a member, at any depth, has an offset that is no multiple of its own alignment.
+fn has_unaligned_offset(types: &Types, ty: TypeId) -> bool {
+    has_part(types, ty, |part| {
+        let TypeKind::Record(record) = types.kind(part) else {
+            return false;
+        };
+        types.records[record].members.iter().any(|member| {
+            let wanted_bytes = natural_align_bytes(types, member.ty);
+            !member.offset_bytes.is_multiple_of(wanted_bytes)
+        })
+    })
 }
 
 /// Whether it is a generic pointer, or a call of a built-in function that takes one.

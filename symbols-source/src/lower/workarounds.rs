@@ -163,7 +163,17 @@ pub enum Home {
 }
 
 /// `None` if the lvalue cannot be in `private` memory.
-pub fn private_home(lowering: &Lowering<'_>, scope: Scope<'_>, mut whole: ExprId) -> Option<Home> {
+pub fn private_home(lowering: &Lowering<'_>, scope: Scope<'_>, whole: ExprId) -> Option<Home> {
+    let (home, space) = home_and_space(lowering, scope, whole)?;
+    matches!(space, Space::Private | Space::Generic).then_some(home)
+}
+
+/// `None` if the expression is neither part of a variable nor reached through a pointer whose space is known.
+pub fn home_and_space(
+    lowering: &Lowering<'_>,
+    scope: Scope<'_>,
+    mut whole: ExprId,
+) -> Option<(Home, Space)> {
     let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
     loop {
         whole = match module[whole].kind {
@@ -172,15 +182,18 @@ pub fn private_home(lowering: &Lowering<'_>, scope: Scope<'_>, mut whole: ExprId
             | ExprKind::Index { base, .. }
             | ExprKind::Member { base, .. } => base,
             ExprKind::Variable(variable, _) => {
-                let is_private = module.variables[variable].class.space() == Space::Private
-                    && !module.is_in_local_memory(variable);
-                return is_private.then_some(Home::Variable(variable));
+                let space = if module.is_in_local_memory(variable) {
+                    Space::Local
+                } else {
+                    module.variables[variable].class.space()
+                };
+                return Some((Home::Variable(variable), space));
             }
             _ => return None,
         };
         if module.types.is_pointer(module[whole].ty) {
-            let space = spaces.of_target(module, scope.instance, whole);
-            return matches!(space, Some(Space::Private | Space::Generic)).then_some(Home::Pointee);
+            let space = spaces.of_target(module, scope.instance, whole)?;
+            return Some((Home::Pointee, space));
         }
     }
 }
