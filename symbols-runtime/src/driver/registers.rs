@@ -9,8 +9,8 @@
 //!                                          {
 //! ```
 
-use symbols_source::{Hidden, KernelPlan, LaunchBounds};
 use serde::{Deserialize, Serialize};
+use symbols_source::{Hidden, KernelPlan, LaunchBounds};
 
 /// A block of this size fits, however many registers each thread has.
 const SURE_THREADS: usize = 256;

@@ -71,7 +71,7 @@ fn indexes_packed_struct(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) 
 /// The driver rounds such a member's address down. One whose members are only set and read stays in registers, and is right.
 fn puts_unaligned_member_in_memory(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
     let module = lowering.input.module;
-    let is_whole_struct = module.types.record(module[id].ty).is_some()
+    let is_whole_struct = matches!(module.types.kind(module[id].ty), TypeKind::Record(_))
         && module[id].is_lvalue
         && module.inner(id) == id;
     if !is_whole_struct || !has_unaligned_offset(&module.types, module[id].ty) {

@@ -24,13 +24,7 @@ pub fn write(
     analysis: &Analysis,
     is_active: Option<&Rc<Variable>>,
 ) -> Vec<Stmt> {
-    // An optimiser that can follow `resume` through a sweep turns the guards into jumps, which Intel's then miscompiles.
-    let is_sweep = |item: &Item| matches!(item, Item::Head { is_sweep: true });
-    let resume_type = Type {
-        is_volatile: flat.items.iter().any(is_sweep),
-        ..Scalar::UInt.into()
-    };
-    let resume = pass.program.names.variable("resume", resume_type);
+    let resume = pass.program.names.variable("resume", Scalar::UInt.into());
     let mut writer = GuardWriter {
         pass,
         analysis,

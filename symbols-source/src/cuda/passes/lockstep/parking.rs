@@ -30,7 +30,7 @@ use super::{Pass, flatten, steps};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, FunctionId, Label, Primitive, Stmt, StmtKind, Storage, Support,
-    Variable,
+    Type, Variable,
 };
 use crate::layout::Scalar;
 use crate::names::{as_written, n};
@@ -99,18 +99,24 @@ impl<'a, 'p> Parker<'a, 'p> {
     ) -> Self {
         let names = &mut pass.program.names;
         let [meet, done] = ["meet", "done"].map(|purpose| names.name(purpose));
-        let mut local = |purpose: &str, scalar: Scalar| {
-            let variable = names.variable(purpose, scalar.into());
+        let mut local = |purpose: &str, ty: Type| {
+            let variable = names.variable(purpose, ty);
             locals.push(Local {
                 variable: variable.clone(),
                 scope_end: done.clone(),
             });
             variable
         };
-        let place = local("place", Scalar::UInt);
-        let wait = local("wait", Scalar::UInt);
-        let operands = ["mask", "value", "operation"].map(|purpose| local(purpose, Scalar::UInt));
-        let outcome = local("outcome", Scalar::Long);
+        // An optimiser that knows the places turns the sweep into jumps, which Intel's then miscompiles.
+        let place_type = Type {
+            is_volatile: true,
+            ..Scalar::UInt.into()
+        };
+        let place = local("place", place_type);
+        let wait = local("wait", Scalar::UInt.into());
+        let operands =
+            ["mask", "value", "operation"].map(|purpose| local(purpose, Scalar::UInt.into()));
+        let outcome = local("outcome", Scalar::Long.into());
         Self {
             pass,
             locals,
