@@ -112,7 +112,8 @@ fn keep_sources(programs: &[Program], dir: &Path) {
 
 fn check_batch(seeds: Range<u64>) {
     let rt = runtime_for(seeds.start);
-    let features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
+    let mut features = Features::without(&std::env::var("GENERATOR_WITHOUT").unwrap_or_default());
+    features.packed_structs &= !Quirk::MISREADS_PACKED_STRUCTS.affects(&rt);
     let wanted = std::env::var("GENERATOR_MODE").ok();
     let is_wanted = |mode: &Mode| {
         wanted

@@ -293,7 +293,7 @@ fn a_private_array_of_packed_structs_is_right_or_refused() {
         }";
     let rt = runtime();
     let built = rt.build(source);
-    if Quirk::MISREADS_PACKED_ARRAYS.affects(&rt) {
+    if Quirk::MISREADS_PACKED_STRUCTS.affects(&rt) {
         assert_error(built, ErrorKind::Build, &["would misread a packed struct"]);
         return;
     }
@@ -305,7 +305,7 @@ fn a_private_array_of_packed_structs_is_right_or_refused() {
 #[test]
 fn a_copy_of_an_unaligned_member_is_right_or_refused() {
     let rt = runtime();
-    let refuses_copies = Quirk::MISREADS_PACKED_ARRAYS.affects(&rt);
+    let refuses_copies = Quirk::MISREADS_PACKED_STRUCTS.affects(&rt);
     for (body, copies) in [
         ("Odd own = in[0]; *out = own.value;", true),
         (

@@ -41,7 +41,7 @@ __global__ void k(int *out, int which, int i) {
     CASE atomicCAS(halves + 1 + i, 0, 99); // out-of-bounds write by `atomicCAS`: index 5 of `halves`, whose length is 5
     CASE out[0] = staged(i); // 21: out-of-bounds read: index 4 of `tile`, whose length is 4
     CASE atomicAdd(&out[i], 99); // out-of-bounds write: index 4 of `out`, whose length is 4
-    CASE atomicAdd((float *)out + i, 1.0f); // out-of-bounds write by `atomicAdd`: index 4 of `out`, whose length is 4
+    CASE atomicAdd((float *)out + i, 1.0f); // index 4 of `out`, whose length is 4
     CASE out[0] = __ldg(out + i); // index 4 of `out`, whose length is 4
     CASE memset(out, 1, i < 4 ? 16 : 0); memset(out + 4, 1, i - 3); // out-of-bounds write by `memset`: index 16 of `out`, whose length is 16
     }

@@ -46,7 +46,7 @@ quirks! {
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
     MISCALLS_KERNELS: [POCL, OCLGRIND], "cannot give each group the `local` variables of a kernel that is called";
-    MISREADS_PACKED_ARRAYS: [RUSTICL], "misreads a `private` array of packed structs at a run-time index";
+    MISREADS_PACKED_STRUCTS: [RUSTICL], "misreads packed structs in `private` and `local` memory";
     NO_EMPTY_ARRAYS: [RUSTICL], "ends the process on a struct with a flexible array member";
     NO_GENERIC_POINTERS: [OCLGRIND], "builds generic pointers, but cannot run them";
     NO_IMAGES_IN_VERSION_1_1: [NEWER_POCL], "has no image functions in OpenCL C 1.1";

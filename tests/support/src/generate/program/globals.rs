@@ -171,7 +171,7 @@ impl Generator {
                 true,
                 "",
             ),
-            1 => {
+            1 if self.features.packed_structs => {
                 let members = (0..count).map(|_| self.pick(&NUMBERS)).collect();
                 self.record(members, false, "__attribute__((packed)) ")
             }

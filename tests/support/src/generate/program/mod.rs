@@ -42,6 +42,7 @@ pub struct Features {
     pub structs_from_bytes: bool,
     /// Without it, the host reads only the symbols that are made of `uint`s.
     pub byte_copies: bool,
+    pub packed_structs: bool,
 }
 
 impl Features {
@@ -56,6 +57,7 @@ impl Features {
             rare_lvalues: has("rare_lvalues"),
             structs_from_bytes: has("structs_from_bytes"),
             byte_copies: has("byte_copies"),
+            packed_structs: has("packed_structs"),
         };
         assert!(left_out.is_empty(), "there are no features {left_out:?}");
         features

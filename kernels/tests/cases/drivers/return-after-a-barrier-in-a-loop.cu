@@ -1,7 +1,9 @@
 // expect: 351644
 // items: 70
 // groups: 2
+// options: -symbols-lockstep
 // Threads leave a helper in different rounds, each after a barrier of its own, and go on in the kernel.
+// Lanes of one warp wait at different barriers here, which can hang a GPU that runs them natively.
 __device__ int results[140];
 __device__ void note(int value) { results[blockIdx.x * 70 + threadIdx.x] += value; }
 __device__ void walk(int t) {
