@@ -128,6 +128,8 @@ impl Device {
             aborts_on_constant_bytes: device.profile.aborts_on_constant_bytes,
             misinitializes_nulls: device.profile.misinitializes_nulls,
             abandons_generic_pointers: device.profile.abandons_generic_pointers,
+            forgets_printf_result: device.profile.forgets_printf_result,
+            misfollows_guards: device.profile.misfollows_guards,
             caps_groups: device.profile.caps_groups,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,

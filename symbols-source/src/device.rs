@@ -94,6 +94,10 @@ pub struct Device {
     pub misinitializes_nulls: bool,
     /// Whether it builds generic pointers, but abandons a kernel that makes one.
     pub abandons_generic_pointers: bool,
+    /// Its `printf` leaves its result unset.
+    pub forgets_printf_result: bool,
+    /// It miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
+    pub misfollows_guards: bool,
     /// Whether its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
     pub caps_groups: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
@@ -146,6 +150,8 @@ impl Default for Device {
             aborts_on_constant_bytes: false,
             misinitializes_nulls: false,
             abandons_generic_pointers: false,
+            forgets_printf_result: false,
+            misfollows_guards: false,
             caps_groups: false,
             has_ptx: false,
         }

@@ -99,6 +99,10 @@ pub struct Profile {
     pub misinitializes_nulls: bool,
     /// It builds generic pointers, but abandons a kernel that makes one.
     pub abandons_generic_pointers: bool,
+    /// Its `printf` leaves its result unset.
+    pub forgets_printf_result: bool,
+    /// It miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
+    pub misfollows_guards: bool,
     /// It reads memory again after a barrier, in place of a value that was read before it, unless a variable of the
     /// environment says not to.
     pub reloads_after_barriers: bool,
@@ -169,6 +173,8 @@ impl Profile {
         aborts_on_constant_bytes: false,
         misinitializes_nulls: false,
         abandons_generic_pointers: false,
+        forgets_printf_result: false,
+        misfollows_guards: false,
         reloads_after_barriers: false,
         miscompiles_when_optimizing: false,
         is_single_threaded: false,
@@ -235,6 +241,7 @@ impl Profile {
                 assumes_strict_aliasing: false,
                 mishandles_structs: true,
                 miscompares_longs: true,
+                misfollows_guards: true,
                 ignores_alignment: true,
                 aborts_on_rare_types: true,
                 aborts_on_constant_bytes: true,
@@ -249,6 +256,7 @@ impl Profile {
                 refuses_debug_option: true,
                 prefers_text_to_binary: true,
                 abandons_generic_pointers: true,
+                forgets_printf_result: true,
                 mishandles_called_kernels: true,
                 accepts_null_buffers: true,
                 prints_any_string: true,

@@ -115,6 +115,7 @@ pub fn lower(
         cleared_pointers::expression(lowering, scope, id, &mut changes);
         faults.extend(nulls::expression(lowering, scope, id, &mut changes).err());
         workarounds::expression(lowering, id, &mut changes);
+        printing::supply_result(lowering, id, &mut changes);
         calls::copy_struct(lowering, scope, id, printer, &mut changes);
         disguises::arguments(lowering, scope, id, printer, &mut changes);
     }

@@ -1,12 +1,15 @@
 //! Makes a call of `printf` in pieces, so that a string in memory is printed a character at a time.
+//!
+//! It also gives a call its result where the driver does not.
 
 use std::fmt::Write;
 
 use super::Lowering;
 use super::expressions::Changes;
 use crate::literal::quote_bytes;
-use crate::plan::{Piece, Print};
-use crate::syntax::{ExprId, ExprKind, Span};
+use crate::names::n;
+use crate::plan::{Piece, Print, printf_arguments};
+use crate::syntax::{ExprId, ExprKind, Module, Span};
 
 pub fn lower(
     lowering: &Lowering<'_>,
@@ -85,4 +88,33 @@ pub fn lower(
         Span::new(start, module[call].span.end),
         format!("{text} {status}; }})"),
     );
+}
+
+/// Makes a call of `printf` give 0, which says that it has succeeded.
+pub fn supply_result(lowering: &Lowering<'_>, call: ExprId, changes: &mut Changes) {
+    let module = lowering.input.module;
+    if lowering.input.environment.device.forgets_printf_result
+        && printf_arguments(module, call).is_some()
+        && may_be_used(module, module.outer(call))
+    {
+        changes.wrap(call, module[call].span, "(".to_owned(), ", 0)".to_owned());
+    }
+}
+
+/// A result that is plainly discarded is left alone, since the 0 would draw a warning.
+fn may_be_used(module: &Module, value: ExprId) -> bool {
+    let Some(parent) = module[value].parent else {
+        let span = module[value].span;
+        let before = module.text.spelling(span.start - 1);
+        let starts_statement = matches!(before, ";" | "{" | "}" | ")" | ":" | "else" | "do");
+        return !starts_statement;
+    };
+    match module[parent].kind {
+        ExprKind::Comma(first, _) => first != value && may_be_used(module, module.outer(parent)),
+        ExprKind::Binary(n::AND | n::OR, first, _)
+        | ExprKind::Conditional {
+            condition: first, ..
+        } => first == value || may_be_used(module, module.outer(parent)),
+        _ => true,
+    }
 }

@@ -36,7 +36,8 @@ pub enum Piece {
     },
 }
 
-fn printf_arguments(module: &Module, call: ExprId) -> Option<&[ExprId]> {
+/// `None` if it is no call of the driver's `printf`.
+pub fn printf_arguments(module: &Module, call: ExprId) -> Option<&[ExprId]> {
     let ExprKind::Call {
         callee, arguments, ..
     } = module[call].kind

@@ -39,7 +39,7 @@ pub fn run(
         volatiles::keep_in_step(program);
         polling::yield_while_polling(program);
         exchanges::prepare_exchanges(program);
-        lockstep::run_in_lockstep(program, purpose.is_linked())?;
+        lockstep::run_in_lockstep(program, purpose.is_linked(), device)?;
     }
     storage::pass_variables_down(program)?;
     numbers::follow_the_gpu(program, device.has_ptx);

@@ -24,7 +24,13 @@ pub fn write(
     analysis: &Analysis,
     is_active: Option<&Rc<Variable>>,
 ) -> Vec<Stmt> {
-    let resume = pass.program.names.variable("resume", Scalar::UInt.into());
+    // An optimiser that can follow `resume` through a sweep turns the guards into jumps, which rusticl's then miscompiles.
+    let is_sweep = |item: &Item| matches!(item, Item::Head { is_sweep: true });
+    let resume_type = Type {
+        is_volatile: pass.device.misfollows_guards && flat.items.iter().any(is_sweep),
+        ..Scalar::UInt.into()
+    };
+    let resume = pass.program.names.variable("resume", resume_type);
     let mut writer = GuardWriter {
         pass,
         analysis,

@@ -57,10 +57,15 @@ use self::waits::WaitsByFunction;
 use crate::cuda::failure::Result;
 use crate::cuda::naming;
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
+use crate::device::Device;
 use crate::diagnostic::Fault;
 
 /// `is_linked` says whether the program has units in other languages too.
-pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::Result<(), Fault> {
+pub fn run_in_lockstep(
+    program: &mut Program,
+    is_linked: bool,
+    device: &Device,
+) -> std::result::Result<(), Fault> {
     let roots: Vec<_> = program
         .units
         .iter()
@@ -104,6 +109,7 @@ pub fn run_in_lockstep(program: &mut Program, is_linked: bool) -> std::result::R
                     program,
                     waits: &waits,
                     facts: &facts,
+                    device,
                     versions: &mut versions,
                     unit,
                 };
@@ -198,6 +204,7 @@ struct Pass<'a> {
     program: &'a mut Program,
     waits: &'a WaitsByFunction,
     facts: &'a Facts,
+    device: &'a Device,
     versions: &'a mut Versions,
     /// The function's unit.
     unit: usize,

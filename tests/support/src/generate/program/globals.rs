@@ -171,7 +171,7 @@ impl Generator {
                 true,
                 "",
             ),
-            1 if self.features.packed_structs => {
+            1 => {
                 let members = (0..count).map(|_| self.pick(&NUMBERS)).collect();
                 self.record(members, false, "__attribute__((packed)) ")
             }
@@ -191,11 +191,13 @@ impl Generator {
     }
 
     fn record(&mut self, members: Vec<Type>, is_union: bool, attribute: &str) -> String {
+        let has_addressable_members = !is_union && !attribute.contains("packed");
+        let is_left_out = attribute.contains("packed") && !self.features.packed_structs;
+        let attribute = if is_left_out { "" } else { attribute };
         let (name, keyword) = (
             self.global_name("T"),
             if is_union { "union" } else { "struct" },
         );
-        let has_addressable_members = !is_union && !attribute.contains("packed");
         self.records.push(Record {
             name: name.clone(),
             members: members.clone(),
