@@ -218,6 +218,10 @@ fn a_slice_handle_is_a_flat_view() {
 
 #[test]
 fn progress_rises_to_the_end() {
+    // A cached build has fewer stages.
+    if !support::in_child_process(&[("SYMBOLS_CACHE_DIR", "".as_ref())]) {
+        return;
+    }
     let (rt, mut reports) = (runtime(), Vec::new());
     let source = format!(
         "constant int a[] = {{ {0} }}, b[] = {{ {0} }}; kernel void k(global int *out) {{ *out = a[*out] + b[1]; }}",
