@@ -11,6 +11,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
 
+use symbols_runtime::__command;
 use xxhash_rust::xxh3::xxh3_64;
 
 const FILE_NAME: &str = "libsymbols_opencl.so";
@@ -28,10 +29,7 @@ pub fn exec(words: &[OsString]) -> io::Error {
 
 /// Returns the library's path. Each build has a folder of its own, since a running program may be using another.
 fn install() -> Result<PathBuf, String> {
-    let cache = match env::var_os("SYMBOLS_CACHE_DIR") {
-        Some(dir) => path::absolute(dir).ok(),
-        None => dirs::cache_dir().map(|dir| dir.join("symbols-runtime")),
-    };
+    let cache = __command::cache_directory().and_then(|dir| path::absolute(dir).ok());
     let cache = cache.ok_or("the layer needs a folder; name one in SYMBOLS_CACHE_DIR")?;
     let dir = cache.join(format!("layer-{:016x}", xxh3_64(LIBRARY)));
     let library = dir.join(FILE_NAME);

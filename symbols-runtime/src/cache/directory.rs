@@ -20,14 +20,19 @@ pub struct Directory {
     most_bytes: u64,
 }
 
+/// The directory that the environment names, or the default. It is `None` if the cache is off.
+pub fn chosen_path() -> Option<PathBuf> {
+    match std::env::var_os("SYMBOLS_CACHE_DIR") {
+        Some(path) if path.is_empty() => None,
+        Some(path) => Some(PathBuf::from(path)),
+        None => Some(dirs::cache_dir()?.join("symbols-runtime")),
+    }
+}
+
 impl Directory {
-    /// The one that the environment names, or the default. It is `None` if the cache is off.
+    /// The one at [`chosen_path`], with its limit.
     pub fn chosen() -> Option<Self> {
-        let path = match std::env::var_os("SYMBOLS_CACHE_DIR") {
-            Some(path) if path.is_empty() => return None,
-            Some(path) => PathBuf::from(path),
-            None => dirs::cache_dir()?.join("symbols-runtime"),
-        };
+        let path = chosen_path()?;
         let most_mib = match std::env::var("SYMBOLS_CACHE_MIB") {
             Ok(text) => text.parse().unwrap_or_else(|_| {
                 log::warn!("SYMBOLS_CACHE_MIB is `{text}`, and not a whole number");

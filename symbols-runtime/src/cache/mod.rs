@@ -12,6 +12,7 @@ use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::Xxh3;
 
 use self::directory::Directory;
+pub use self::directory::chosen_path;
 
 /// The place of one value.
 pub struct Entry {
@@ -43,8 +44,4 @@ impl Entry {
             log::debug!("cannot write to the cache: {error}");
         }
     }
-}
-
-pub fn is_on() -> bool {
-    Directory::chosen().is_some()
 }

@@ -36,9 +36,8 @@ pub fn compile(job: &Job<'_, '_>, options: Options) -> Result<Compiled> {
 }
 
 fn entry_of(job: &Job<'_, '_>, options: &Options) -> Option<Entry> {
-    if !cache::is_on() {
-        return None;
-    }
+    // With the cache off, the sources need no hashing.
+    cache::chosen_path()?;
     let request = stored::key(&job.request(options))?;
     let compiler = job.target.context.device.compiler_identity();
     Entry::new(("build", compiler, request))

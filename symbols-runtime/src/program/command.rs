@@ -5,6 +5,7 @@ use std::sync::Arc;
 use symbols_source::{Parameter, Slot};
 
 use super::{Program, ProgramBuilder};
+pub use crate::cache::chosen_path as cache_directory;
 
 /// Adds build options that are words already, with nothing to quote.
 pub fn with_words(builder: ProgramBuilder<'_>, words: Vec<String>) -> ProgramBuilder<'_> {

@@ -89,13 +89,17 @@ impl Recording {
 impl Source {
     /// Text that is held in memory.
     pub fn new(name: &str, text: &str) -> Self {
+        Self::of_text(name, text.to_owned())
+    }
+
+    fn of_text(name: &str, text: String) -> Self {
         Self {
             name: name.to_owned(),
             path: None,
             disk: None,
             is_standard: false,
             lookups: None,
-            text: Arc::new(with_unix_lines(text.to_owned())),
+            text: Arc::new(with_unix_lines(text)),
         }
     }
 
@@ -107,14 +111,7 @@ impl Source {
                 .0
                 .into_owned()
         });
-        Self {
-            name: name.to_owned(),
-            path: None,
-            disk: None,
-            is_standard: false,
-            lookups: None,
-            text: Arc::new(with_unix_lines(text)),
-        }
+        Self::of_text(name, text)
     }
 
     /// What messages call it.

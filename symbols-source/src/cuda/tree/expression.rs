@@ -318,6 +318,14 @@ impl Expr {
         }
     }
 
+    /// What is under any casts.
+    pub fn without_casts(&self) -> &Self {
+        match self.kind {
+            ExprKind::Cast => self.operands[0].without_casts(),
+            _ => self,
+        }
+    }
+
     /// The variable that this is, or is a member or an element of.
     pub fn root(&self) -> Option<&Rc<Variable>> {
         match &self.kind {

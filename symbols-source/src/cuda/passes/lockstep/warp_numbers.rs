@@ -47,7 +47,7 @@ impl WarpNumbers {
         let (ExprKind::Binary(operator), [left, right]) = (&expr.kind, &expr.operands[..]) else {
             return false;
         };
-        let ExprKind::Constant(Value::Integer(number, _)) = without_casts(right).kind else {
+        let ExprKind::Constant(Value::Integer(number, _)) = right.without_casts().kind else {
             return false;
         };
         let ignores_lane = match *operator {
@@ -61,7 +61,7 @@ impl WarpNumbers {
 
     /// Whether it is `threadIdx.x`, alone or with a multiple of `blockDim.x` added.
     fn is_index(&self, expr: &Expr) -> bool {
-        let expr = without_casts(expr);
+        let expr = expr.without_casts();
         match (&expr.kind, &expr.operands[..]) {
             (ExprKind::Variable(variable), _) => self.indices.contains(&Rc::as_ptr(variable)),
             (ExprKind::Call(callee), _) => self.getters.contains(callee),
@@ -76,21 +76,14 @@ impl WarpNumbers {
 
 /// Whether it is a product with `blockDim.x`.
 fn is_start_of_row(expr: &Expr) -> bool {
-    let product = without_casts(expr);
+    let product = expr.without_casts();
     let is_row_length = |factor| is_x_of(factor, "get_local_size");
     matches!(product.kind, ExprKind::Binary(n::STAR)) && product.operands.iter().any(is_row_length)
 }
 
 /// Whether it calls the driver's `function` for the first axis.
 fn is_x_of(expr: &Expr, function: &str) -> bool {
-    let call = without_casts(expr);
+    let call = expr.without_casts();
     matches!(&call.kind, ExprKind::Native(name) if &**name == function)
         && call.operands[0].is_known_below(1)
-}
-
-fn without_casts(expr: &Expr) -> &Expr {
-    match expr.kind {
-        ExprKind::Cast => without_casts(&expr.operands[0]),
-        _ => expr,
-    }
 }

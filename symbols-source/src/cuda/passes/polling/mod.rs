@@ -192,8 +192,7 @@ fn counts_both_ways(repeat: &Stmt) -> bool {
 }
 
 fn is_negative(expr: &Expr) -> bool {
-    match expr.kind {
-        ExprKind::Cast => is_negative(&expr.operands[0]),
+    match expr.without_casts().kind {
         ExprKind::Constant(Value::Integer(value, _)) => value < 0 || value == u32::MAX.into(),
         ExprKind::Prefix(n::MINUS) => true,
         _ => false,
@@ -250,8 +249,7 @@ fn runs_once(repeat: &Loop) -> bool {
 }
 
 fn is_zero(expr: &Expr) -> bool {
-    match expr.kind {
-        ExprKind::Cast => is_zero(&expr.operands[0]),
+    match expr.without_casts().kind {
         ExprKind::Constant(constant) => !constant.is_true(),
         _ => false,
     }
