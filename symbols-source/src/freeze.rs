@@ -1,4 +1,4 @@
-//! Makes the text of one kernel with symbols' values compiled in.
+//! Makes the text of one kernel with the values of symbols and arguments compiled in.
 //!
 //! A program that freezes anything is lowered a second time, to a *template* in which each read of a *part* is a choice:
 //!
@@ -22,6 +22,7 @@ use crate::layout::Scalar;
 pub enum Decision {
     Branch,
     Shift,
+    Stride,
     Divisor,
     Loop,
 }
@@ -32,26 +33,43 @@ impl Decision {
         [
             "it decides a branch",
             "it decides a shift",
+            "it decides a stride",
             "it decides a divisor",
             "it decides a loop's length",
         ][self as usize]
     }
 }
 
-/// A symbol, or a member or element of one, that a kernel could have compiled in.
+/// Where a launch finds a part's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum PartOf {
+    /// A symbol's slot.
+    Slot(usize),
+    /// The user's argument at this position.
+    Argument(usize),
+    /// The size of a group, as a `ulong` for each of the three axes.
+    GroupSize,
+}
+
+impl PartOf {
+    /// What each axis takes in [`GroupSize`](Self::GroupSize).
+    pub const AXIS_BYTES: usize = 8;
+}
+
+/// A value, or a member or element of one, that a kernel could have compiled in.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Freezable {
     /// Its number in the template.
     pub part: usize,
-    /// The slot that it is in.
-    pub slot: usize,
+    /// What it is in.
+    pub of: PartOf,
     /// Its bytes in that.
     pub bytes: Range<usize>,
     /// How kernels spell it.
     pub name: String,
     /// Why the library picks it. `None` if the program has asked for it.
     pub decision: Option<Decision>,
-    /// Whether the kernel uses the slot only through parts that are among these.
+    /// Whether it is in a slot that the kernel uses only through parts that are among these.
     pub covers_slot: bool,
 }
 

@@ -63,7 +63,7 @@ pub use crate::device::Device;
 pub use crate::diagnostic::{Diagnostic, Severity, nearest};
 pub use crate::directory::{Directory, without_arguments};
 pub use crate::emit::without_line_directives;
-pub use crate::freeze::{Decision, Freezable, Template};
+pub use crate::freeze::{Decision, Freezable, PartOf, Template};
 pub use crate::header::header;
 pub use crate::launch::{
     Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason,

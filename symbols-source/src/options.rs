@@ -97,7 +97,7 @@ impl Options {
     pub const CHECK: &str = "-symbols-check";
     /// Has the driver keep what a debugger needs, and tells it the user's files and lines.
     pub const DEBUG: &str = "-g";
-    /// Lets the library pick symbols whose values are compiled in.
+    /// Lets the library pick symbols, arguments and sizes of a group whose values are compiled in.
     pub const FREEZE: &str = "-symbols-freeze";
     /// Moves the `constant` address space to global memory, however small the tables are.
     pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";

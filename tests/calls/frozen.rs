@@ -36,7 +36,7 @@ fn setup(options: &str, frozen: &[&str]) -> (Runtime, Program) {
     (rt, program)
 }
 
-fn frozen(program: &Program, kernel: &str) -> Vec<String> {
+pub fn frozen(program: &Program, kernel: &str) -> Vec<String> {
     let kernel = program.kernel(kernel).unwrap();
     let mut names: Vec<_> = kernel
         .symbol_uses()
@@ -49,7 +49,7 @@ fn frozen(program: &Program, kernel: &str) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_says(program: &Program, kernel: &str, text: &str) {
+pub fn assert_says(program: &Program, kernel: &str, text: &str) {
     let lines: Vec<_> = program
         .kernel(kernel)
         .unwrap()
@@ -68,7 +68,7 @@ fn set(rt: &Runtime, program: &Program, name: &str, value: i32) {
         .unwrap();
 }
 
-fn builds(shim: Shim, work: impl FnOnce()) -> u64 {
+pub fn builds(shim: Shim, work: impl FnOnce()) -> u64 {
     shim.during(work).calls_of("clBuildProgram")
 }
 

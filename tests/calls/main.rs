@@ -10,6 +10,7 @@ mod cuda;
 mod cuda_library;
 mod failures;
 mod frozen;
+mod frozen_arguments;
 mod futures;
 mod instances;
 mod interop;

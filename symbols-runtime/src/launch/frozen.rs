@@ -1,4 +1,4 @@
-//! A kernel's variants, which have symbols' values compiled in, and the choice among them.
+//! A kernel's variants, which have the values of symbols and arguments compiled in, and the choice among them.
 //!
 //! A variant's *key* has, for each part that can be frozen, a byte that says whether it is, and then its value. What the
 //! library has picked *thaws* for good once it has been the cause of a few builds. That depends on nothing but the values
@@ -6,9 +6,12 @@
 
 use std::ops::Range;
 
-use symbols_source::Freezable;
+use symbols_source::{Freezable, PartOf};
 
+use super::args::Args;
 use super::code::Instance;
+use super::grid::Grid;
+use super::parameters::Parameters;
 use super::pointers::{Targets, foreign};
 use crate::Result;
 use crate::queue::{Lane, Ticket};
@@ -29,19 +32,30 @@ pub struct Freezer {
     variants: Vec<(Vec<u8>, Instance)>,
     /// That of the launch that is being set up.
     key: Vec<u8>,
+    /// Whether the key has what some launch has given.
+    has_given: bool,
 }
 
 struct Part {
     /// In the template.
     number: usize,
-    program: Option<u64>,
-    /// In the struct of small symbols.
+    home: Home,
+    /// In that.
     bytes: Range<usize>,
     in_key: Range<usize>,
     is_picked: bool,
     rebuilds: usize,
     /// Why it is no longer frozen.
     thawed: Option<&'static str>,
+}
+
+/// Where a part's value is found.
+#[derive(Clone, Copy)]
+enum Home {
+    /// The struct of this program's small symbols, or of Rust's.
+    Symbols(Option<u64>),
+    Argument(usize),
+    GroupSize,
 }
 
 /// What a launch is to run.
@@ -72,24 +86,43 @@ impl Wanted {
     }
 }
 
+impl Part {
+    fn is_frozen_in(&self, key: &[u8]) -> bool {
+        key[self.in_key.start] == 1
+    }
+}
+
+/// Writes a part's entry of a key.
+fn freeze(entry: &mut [u8], value: &[u8]) {
+    entry[0] = 1;
+    entry[1..].copy_from_slice(value);
+}
+
 impl Freezer {
     /// `None` if nothing is frozen.
     pub fn new(frozen: &[Freezable], globals: &Globals) -> Option<Self> {
         let (mut parts, mut end) = (Vec::new(), 0);
         for Freezable {
             part,
-            slot,
+            of,
             bytes,
             decision,
             ..
         } in frozen
         {
-            let (address, slot) = globals.slot(*slot);
-            let (start_bytes, in_key) = (slot.storage.member()?.start, end..end + 1 + bytes.len());
+            let (home, start_bytes) = match *of {
+                PartOf::Slot(slot) => {
+                    let (address, slot) = globals.slot(slot);
+                    (Home::Symbols(address.program), slot.storage.member()?.start)
+                }
+                PartOf::Argument(position) => (Home::Argument(position), 0),
+                PartOf::GroupSize => (Home::GroupSize, 0),
+            };
+            let in_key = end..end + 1 + bytes.len();
             end = in_key.end;
             parts.push(Part {
                 number: *part,
-                program: address.program,
+                home,
                 bytes: start_bytes + bytes.start..start_bytes + bytes.end,
                 in_key,
                 is_picked: decision.is_some(),
@@ -101,7 +134,38 @@ impl Freezer {
             parts,
             variants: Vec::new(),
             key: vec![0; end],
+            has_given: false,
         })
+    }
+
+    /// Takes the values that a launch gives, for the choices that follow. It is false if the launch will run nothing,
+    /// because its grid is empty or an argument does not suit.
+    #[inline]
+    pub fn give(&mut self, parameters: &mut Parameters, grid: Grid, args: &dyn Args) -> bool {
+        if grid.is_empty() {
+            return false;
+        }
+        for part in self.parts.iter().filter(|part| part.thawed.is_none()) {
+            let entry = &mut self.key[part.in_key.clone()];
+            match (part.home, grid.group_size()) {
+                (Home::Symbols(_), _) => {}
+                (Home::Argument(position), _) => {
+                    let value = parameters.value(args, position);
+                    let Some(value) = value.and_then(|all| all.get(part.bytes.clone())) else {
+                        return false;
+                    };
+                    freeze(entry, value);
+                }
+                (Home::GroupSize, Some(sizes)) => {
+                    let bytes = sizes.map(|size| (size as u64).to_le_bytes());
+                    freeze(entry, &bytes.as_flattened()[part.bytes.clone()]);
+                }
+                // The driver chooses the size.
+                (Home::GroupSize, None) => entry.fill(0),
+            }
+        }
+        self.has_given = true;
+        true
     }
 
     /// Unless `may_wait`, a value that the host does not have leaves the launch to the plain kernel.
@@ -114,7 +178,13 @@ impl Freezer {
     ) -> Result<Choice> {
         let mut reads = Vec::new();
         for part in &mut self.parts {
-            let small = &mut storage.stores.get(part.program).ok_or_else(foreign)?.small;
+            let Home::Symbols(program) = part.home else {
+                if self.has_given {
+                    continue;
+                }
+                return Ok(Choice::Plain);
+            };
+            let small = &mut storage.stores.get(program).ok_or_else(foreign)?.small;
             // Whether the host has such a value yet is a matter of timing.
             if part.is_picked
                 && part.thawed.is_none()
@@ -126,8 +196,7 @@ impl Freezer {
             if part.thawed.is_some() {
                 entry.fill(0);
             } else if let Some(value) = small.known(lane, part.bytes.clone()) {
-                entry[0] = 1;
-                entry[1..].copy_from_slice(value);
+                freeze(entry, value);
             } else if may_wait && !lane.is_exposed() {
                 reads.push(small.fetch(lane, part.bytes.clone())?.ticket);
             } else {
@@ -152,7 +221,7 @@ impl Freezer {
         }
         self.parts
             .iter()
-            .all(|part| part.thawed.is_some())
+            .all(|part| !part.is_frozen_in(&self.key))
             .then_some(Choice::Plain)
     }
 
@@ -163,6 +232,7 @@ impl Freezer {
             parts,
             variants,
             key,
+            ..
         } = self;
         let is_new_to = |variants: &[(Vec<u8>, Instance)], Part { in_key, thawed, .. }: &Part| {
             thawed.is_none()
@@ -172,10 +242,7 @@ impl Freezer {
         };
         // To leave out a part that has thawed takes a build whatever the others are.
         let has_thawed = |part: &Part| {
-            part.thawed.is_some()
-                && variants
-                    .iter()
-                    .all(|(other, _)| other[part.in_key.start] == 1)
+            part.thawed.is_some() && variants.iter().all(|(other, _)| part.is_frozen_in(other))
         };
         let is_any_new = parts
             .iter()
@@ -201,7 +268,10 @@ impl Freezer {
             }
         }
         self.find().unwrap_or_else(|| {
-            let frozen = self.parts.iter().filter(|part| part.thawed.is_none());
+            let frozen = self
+                .parts
+                .iter()
+                .filter(|part| part.is_frozen_in(&self.key));
             let parts = frozen
                 .map(|part| (part.number, part.in_key.start + 1..part.in_key.end))
                 .collect();
@@ -220,18 +290,21 @@ impl Freezer {
     /// Whether a launch's arguments let its kernel write to something that is compiled in.
     #[inline]
     pub fn is_written_by(&self, storage: &Storage, targets: &Targets) -> bool {
-        self.parts.iter().any(|part| {
-            part.thawed.is_none()
-                && targets.may_write(storage.stores.key(part.program), &part.bytes)
+        self.parts.iter().any(|part| match part.home {
+            Home::Symbols(program) if part.thawed.is_none() => {
+                targets.may_write(storage.stores.key(program), &part.bytes)
+            }
+            _ => false,
         })
     }
 
     /// Takes a new variant, or `None` if the driver has refused it. Returns what is no longer kept.
     pub fn add(&mut self, wanted: Wanted, variant: Option<Instance>) -> Option<Instance> {
         let Some(variant) = variant else {
-            self.parts
-                .iter_mut()
-                .for_each(|part| _ = part.thawed.get_or_insert(REFUSED));
+            for part in &mut self.parts {
+                part.thawed.get_or_insert(REFUSED);
+            }
+            self.key.fill(0);
             return None;
         };
         // Another thread may have built the same.

@@ -115,6 +115,15 @@ impl Grid {
         }
     }
 
+    pub(super) fn is_empty(self) -> bool {
+        self.global.padded(1).contains(&0)
+    }
+
+    /// The size of a group, unless that is left to the driver.
+    pub(super) fn group_size(self) -> Option<[usize; 3]> {
+        self.local.map(|local| local.padded(1))
+    }
+
     pub(super) fn check(self, kernel: &KernelLimits, device: &Device) -> Result<NdRange> {
         let Self {
             global: size,

@@ -102,7 +102,8 @@ impl Kernel {
         &self.0.name
     }
 
-    /// The symbols that it reaches, each with how it is used, how it is passed, and why.
+    /// The symbols that it reaches, each with how it is used, how it is passed, and why. After them come the arguments
+    /// and the sizes of a group that `-symbols-freeze` has picked.
     ///
     /// ```
     /// # let rt = symbols_runtime::Runtime::new()?;
@@ -138,10 +139,17 @@ impl Kernel {
 
     /// Builds the kernel for the current values of its [frozen](crate::Passing::Frozen) symbols, so that a launch that
     /// finds those values does not have to. Without such symbols it does nothing.
+    ///
+    /// If `-symbols-freeze` has picked an argument or the size of a group, this takes those of the last launch or
+    /// [`prepare_for`](Self::prepare_for), and does nothing before the first.
     pub fn prepare(&self) -> Result<()> {
-        self.0
-            .prepare()
-            .map_err(|error| error.context(format_args!("cannot prepare `{}`", self.name())))
+        self.0.prepare(None)
+    }
+
+    /// Like [`prepare`](Self::prepare), for a launch with this grid and these arguments. It is the launch that reports
+    /// mistakes in them.
+    pub fn prepare_for(&self, grid: impl Into<Grid>, args: impl Args) -> Result<()> {
+        self.0.prepare(Some((grid.into(), &args)))
     }
 
     /// Starts the kernel over `grid`, and returns without waiting for it. It sees every earlier write to a symbol,

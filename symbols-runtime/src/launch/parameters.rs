@@ -111,6 +111,19 @@ impl Parameters {
         Ok(local_bytes)
     }
 
+    /// The bytes of one argument, if it is a value that suits its parameter.
+    pub fn value(&mut self, args: &dyn Args, position: usize) -> Option<&[u8]> {
+        let argument = (args.count() == self.list.len()).then(|| args.get(position).0)?;
+        let Argument::Value(value, host) = argument else {
+            return None;
+        };
+        self.list[position].verdict(argument).ok()?;
+        self.scratch.clear();
+        self.scratch.resize(host.size_bytes, 0);
+        value.write(&mut self.scratch);
+        Some(&self.scratch)
+    }
+
     fn wrong_count(&self, given: usize) -> Error {
         let texts: Vec<_> = self
             .list
@@ -135,14 +148,8 @@ impl Parameters {
         argument: Argument<'_>,
         launch: &mut Launch<'_, '_>,
     ) -> Result<usize> {
-        let Entry {
-            parameter, last, ..
-        } = &mut self.list[position];
-        let shape = shape(argument);
-        let verdict = match *last {
-            Some((known, verdict)) if known == shape => verdict,
-            _ => last.insert((shape, check_type(parameter, argument)?)).1,
-        };
+        let verdict = self.list[position].verdict(argument)?;
+        let parameter = &self.list[position].parameter;
         let (index, context, may_write) = (
             FIRST_USER_ARGUMENT + position,
             launch.lane.context,
@@ -277,6 +284,19 @@ impl Parameters {
 }
 
 impl Entry {
+    #[inline]
+    fn verdict(&mut self, argument: Argument<'_>) -> Result<Verdict> {
+        let shape = shape(argument);
+        Ok(match self.last {
+            Some((known, verdict)) if known == shape => verdict,
+            _ => {
+                self.last
+                    .insert((shape, check_type(&self.parameter, argument)?))
+                    .1
+            }
+        })
+    }
+
     /// Drivers put all of a buffer in constant memory, so a part of one is copied.
     fn set_constant(
         &mut self,

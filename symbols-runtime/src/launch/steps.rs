@@ -148,14 +148,24 @@ impl Prepared {
         })
     }
 
-    pub fn prepare(&self) -> Result<()> {
-        let mut tried = Tried::default();
-        while let Err(need) = self.runtime.ordered(|storage, lane| {
-            tried.choose(&mut self.arguments.lock().freezer, storage, lane)
-        })? {
-            self.meet_once(need, &self.runtime, &mut tried)?;
-        }
-        Ok(())
+    /// Builds the variant for `launch`, or without one, for the grid and the arguments of the last.
+    pub fn prepare(&self, launch: Option<(Grid, &dyn Args)>) -> Result<()> {
+        let steps = || {
+            let mut tried = Tried::default();
+            while let Err(need) = self.runtime.ordered(|storage, lane| {
+                let Arguments {
+                    parameters,
+                    freezer,
+                    ..
+                } = &mut *self.arguments.lock();
+                tried.choose(freezer, parameters, launch, storage, lane)
+            })? {
+                self.meet_once(need, &self.runtime, &mut tried)?;
+            }
+            Ok(())
+        };
+        steps()
+            .map_err(|error: Error| error.context(format_args!("cannot prepare `{}`", self.name)))
     }
 
     /// `ticket` then stands for the launch.
@@ -180,10 +190,11 @@ impl Prepared {
                 plain,
                 freezer,
             } = &mut *self.arguments.lock();
-            let mut frozen = match tried.choose(freezer, storage, lane)? {
-                Ok(is_frozen) => freezer.as_mut().filter(|_| is_frozen),
-                Err(need) => return Ok(Some(need)),
-            };
+            let mut frozen =
+                match tried.choose(freezer, parameters, Some((grid, args)), storage, lane)? {
+                    Ok(is_frozen) => freezer.as_mut().filter(|_| is_frozen),
+                    Err(need) => return Ok(Some(need)),
+                };
             let is_frozen = frozen.is_some();
             let Instance {
                 bindings,
@@ -266,12 +277,17 @@ impl Tried {
     fn choose(
         &self,
         freezer: &mut Option<Freezer>,
+        parameters: &mut Parameters,
+        launch: Option<(Grid, &dyn Args)>,
         storage: &mut Storage,
         lane: &mut Lane,
     ) -> Result<Result<bool, Need>> {
         let Some(freezer) = freezer.as_mut().filter(|_| !self.is_plain) else {
             return Ok(Ok(false));
         };
+        if launch.is_some_and(|(grid, args)| !freezer.give(parameters, grid, args)) {
+            return Ok(Ok(false));
+        }
         Ok(match freezer.choose(storage, lane, !self.frozen_values)? {
             Choice::Current => Ok(true),
             Choice::Missing(wanted) if !self.variant => Err(Need::Variant(wanted)),

@@ -3,19 +3,21 @@
 use std::fmt;
 use std::sync::OnceLock;
 
-use symbols_source::{Freezable, KernelPlan, Passing, SlotUse};
+use symbols_source::{Freezable, KernelPlan, PartOf, Passing, SlotUse};
 
 use crate::symbol::Globals;
 
 /// How a kernel and its helpers use a symbol, and how the symbol reaches them. It displays as one line.
 ///
 /// A symbol that one helper takes by value and another through its pointer has one of these for each. So has each
-/// member or element that `-symbols-freeze` has picked.
+/// member or element that `-symbols-freeze` has picked, and each argument or size of a group.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct SymbolUse {
     /// How kernels spell the symbol.
     pub name: String,
+    /// False for an argument or the size of a group.
+    pub is_symbol: bool,
     /// Whether it is assigned to.
     pub is_written: bool,
     /// Whether a pointer to it is made, through which anything may happen.
@@ -33,6 +35,7 @@ pub struct SymbolUse {
 impl fmt::Display for SymbolUse {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let effect = match (self.is_written, self.escapes) {
+            _ if !self.is_symbol => "given by the launch",
             (true, _) => "written",
             (_, true) => "address taken",
             _ => "only read",
@@ -59,7 +62,7 @@ pub struct Uses {
     plain: Vec<(SlotUse, String)>,
     frozen: Vec<Freezable>,
     /// With the slot that each is about.
-    remarks: Vec<(usize, String)>,
+    remarks: Vec<(PartOf, String)>,
     lists: Vec<OnceLock<Vec<SymbolUse>>>,
 }
 
@@ -68,19 +71,21 @@ impl Uses {
         let advice = plan
             .worth_freezing
             .iter()
-            .map(|part @ Freezable { slot, name, .. }| {
+            .map(|part @ Freezable { of, name, .. }| {
                 (
-                    *slot,
+                    *of,
                     format!(
                         "freezing `{name}` is likely to pay, because {}",
                         why_frozen(part)
                     ),
                 )
             });
-        let refusals = plan
-            .unfrozen
-            .iter()
-            .map(|(slot, why)| (*slot, format!("it is not frozen here, because {why}")));
+        let refusals = plan.unfrozen.iter().map(|(slot, why)| {
+            (
+                PartOf::Slot(*slot),
+                format!("it is not frozen here, because {why}"),
+            )
+        });
         Self {
             plain: plan
                 .uses
@@ -96,9 +101,12 @@ impl Uses {
     /// `thawed` says for each frozen part why it no longer is.
     pub fn list(&self, thawed: &[Option<&'static str>]) -> &[SymbolUse] {
         self.lists[thawed.iter().flatten().count()].get_or_init(|| {
+            let parts = self.frozen.iter().zip(thawed);
+            let given = parts.filter(|(part, _)| !matches!(part.of, PartOf::Slot(_)));
             self.plain
                 .chunk_by(|(a, _), (b, _)| a.slot == b.slot)
                 .flat_map(|uses| self.of_slot(uses, thawed))
+                .chain(given.map(|(part, &thawed)| of_launch(part, thawed)))
                 .collect()
         })
     }
@@ -113,7 +121,7 @@ impl Uses {
             self.frozen
                 .iter()
                 .zip(thawed)
-                .filter(|(part, _)| part.slot == slot)
+                .filter(|(part, _)| part.of == PartOf::Slot(slot))
         };
         let thaws = parts().filter_map(|(part, &why)| {
             Some(format!(
@@ -124,13 +132,14 @@ impl Uses {
         let remarks = self
             .remarks
             .iter()
-            .filter(|(other, _)| *other == slot)
+            .filter(|(other, _)| *other == PartOf::Slot(slot))
             .map(|(_, remark)| remark.clone());
         let freezing = remarks
             .chain(thaws)
             .reduce(|all, next| format!("{all}; {next}"));
         let plain = |(used, _): &(SlotUse, String)| SymbolUse {
             name: name.clone(),
+            is_symbol: true,
             is_written: used.is_written,
             escapes: used.escapes,
             is_divergent: used.is_divergent,
@@ -145,6 +154,7 @@ impl Uses {
                 name
             }
             .clone(),
+            is_symbol: true,
             is_written: false,
             escapes: false,
             is_divergent: part.decision.is_none() && uses.iter().any(|(used, _)| used.is_divergent),
@@ -161,6 +171,20 @@ impl Uses {
             list.extend(uses.iter().map(plain));
         }
         list
+    }
+}
+
+/// The entry for an argument or the size of a group.
+fn of_launch(part: &Freezable, thawed: Option<&'static str>) -> SymbolUse {
+    SymbolUse {
+        name: part.name.clone(),
+        is_symbol: false,
+        is_written: false,
+        escapes: false,
+        is_divergent: false,
+        passing: thawed.map_or(Passing::Frozen, |_| Passing::Value),
+        reason: thawed.unwrap_or(why_frozen(part)),
+        freezing: None,
     }
 }
 

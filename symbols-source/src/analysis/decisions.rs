@@ -1,9 +1,9 @@
 //! Which values decide something that a compiler does much better once it knows them.
 //!
-//! The search starts at loop conditions, divisors, shift counts and branches, and goes back to whatever those are
-//! computed from. The answer only steers speed: a wrong one cannot change a result.
+//! The search starts at loop conditions, divisors, strides, shift counts and branches, and goes back to whatever those
+//! are computed from. The answer only steers speed: a wrong one cannot change a result.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::freeze::Decision;
 use crate::names::{Name, n};
@@ -30,12 +30,17 @@ impl Decisions {
     pub fn of_member(&self, record: Id<Record>, name: Name) -> Option<Decision> {
         self.of_holder.get(&Holder::Member(record, name)).copied()
     }
+
+    pub fn of_variable(&self, variable: Id<Variable>) -> Option<Decision> {
+        self.of_holder.get(&Holder::Variable(variable)).copied()
+    }
 }
 
 /// `varies` says which expressions differ between work-items. Knowing a part of such a one decides no branch, so the
 /// `N` of `if (get_global_id(0) < N)` does not count.
 pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
     let (mut pending, values) = (starts(module), given_values(module));
+    pending.extend(strides(module, &values).map(|id| (id, Decision::Stride)));
     let mut found = Decisions {
         of_expression: module.expressions.blank(),
         of_holder: FxHashMap::default(),
@@ -44,13 +49,7 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
     sort_by_key(&mut pending, |&(_, decision)| decision);
     while let Some((id, decision)) = pending.pop() {
         let kind = module[id].kind;
-        let is_logical = matches!(
-            kind,
-            ExprKind::Paren(_) | ExprKind::Unary(n::BANG, _) | ExprKind::Binary(n::AND | n::OR, ..)
-        );
-        if found.of_expression[id].is_some()
-            || (varies[id] && decision != Decision::Loop && !is_logical)
-        {
+        if found.of_expression[id].is_some() || (varies[id] && !may_vary(kind, decision)) {
             continue;
         }
         found.of_expression[id] = Some(decision);
@@ -71,6 +70,82 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
         }
     }
     found
+}
+
+/// Whether the search goes on through such an expression although it differs between work-items.
+fn may_vary(kind: ExprKind, decision: Decision) -> bool {
+    match kind {
+        ExprKind::Paren(_) | ExprKind::Unary(n::BANG, _) | ExprKind::Binary(n::AND | n::OR, ..) => {
+            true
+        }
+        // All of a struct seems to vary once a pointer to it is made, as for a call of a method.
+        ExprKind::Member { .. } | ExprKind::Cast(..) => decision >= Decision::Stride,
+        _ => decision == Decision::Loop,
+    }
+}
+
+/// The factors of the products that subscripts, and what is added to pointers, are computed from.
+fn strides(
+    module: &Module,
+    values: &FxHashMap<Holder, Vec<ExprId>>,
+) -> impl Iterator<Item = ExprId> {
+    let mut pending = Vec::new();
+    for (_, expression) in module.expressions.iter() {
+        match expression.kind {
+            ExprKind::Index { index, .. } => pending.push(index),
+            ExprKind::Binary(_, a, b) | ExprKind::Assign(_, a, b)
+                if module.types.is_pointer(expression.ty) =>
+            {
+                pending.extend([a, b]);
+            }
+            _ => {}
+        }
+    }
+    let (mut is_seen, mut holders) = (module.expressions.blank::<bool>(), FxHashSet::default());
+    let mut factors = Vec::new();
+    while let Some(id) = pending.pop() {
+        if !module.types.is_integral(module[id].ty) || std::mem::replace(&mut is_seen[id], true) {
+            continue;
+        }
+        factors.extend(factors_of(module, id).into_iter().flatten());
+        match (holder(module, id), module[id].kind) {
+            (Some(holder), _) if !holders.insert(holder) => {}
+            (Some(holder), _) => pending.extend(values.get(&holder).into_iter().flatten()),
+            (None, kind) => kind.for_each_operand(&module.lists, |operand| pending.push(operand)),
+        }
+    }
+    factors.into_iter()
+}
+
+/// The operands of a product. That of a group's number and size is left out: nearly every kernel computes it, and only once.
+fn factors_of(module: &Module, id: ExprId) -> Option<[ExprId; 2]> {
+    let factors = match module[id].kind {
+        ExprKind::Binary(n::STAR, a, b) | ExprKind::Assign(n::MUL_ASSIGN, a, b) => [a, b],
+        ExprKind::Call { arguments, .. }
+            if matches!(builtin_name(module, id)?, "mul24" | "mad24") =>
+        {
+            *module.lists[arguments].first_chunk()?
+        }
+        _ => return None,
+    };
+    let names = factors.map(|mut factor| {
+        while let ExprKind::Paren(inner) | ExprKind::Cast(_, inner) = module[factor].kind {
+            factor = inner;
+        }
+        builtin_name(module, factor)
+    });
+    let is_groups_start =
+        names.contains(&Some("get_group_id")) && names.contains(&Some("get_local_size"));
+    (!is_groups_start).then_some(factors)
+}
+
+/// The name of the built-in function, if `id` is a call of one.
+pub fn builtin_name(module: &Module, id: ExprId) -> Option<&str> {
+    let ExprKind::Call { callee, .. } = module[id].kind else {
+        return None;
+    };
+    module.builtin(callee)?;
+    module.driver_name(callee).map(|name| module.spelling(name))
 }
 
 fn starts(module: &Module) -> Vec<(ExprId, Decision)> {

@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 
 pub use self::access::{Access, Effect, addressed, bytes_call};
 pub use self::calls::CallGraph;
-pub use self::decisions::{Decisions, decisions};
+pub use self::decisions::{Decisions, builtin_name, decisions};
 pub use self::images::ImageUse;
 pub use self::indirection::{Indirection, indirection};
 pub use self::spaces::{Instance, Spaces, Storing, held_by_parameter};

@@ -129,7 +129,8 @@ pub fn lower_template(
     sources: &Sources,
     plan: &Plan<'_>,
 ) -> Result<Option<Template>, Vec<Fault>> {
-    let lowered = (!plan.freezing.sites.is_empty())
+    let has_frozen = plan.kernels.iter().any(|it| !it.frozen.is_empty());
+    let lowered = has_frozen
         .then(|| write(input, sources, plan, true))
         .transpose()?;
     Ok(lowered.map(|lowered| template::template(input, plan, lowered)))
@@ -206,6 +207,9 @@ fn write(
                 &mut edits,
                 &mut faults,
             );
+            if is_template {
+                template::assignments(&lowering, item, &mut printer, &mut edits);
+            }
             private_alignment::initialize(&lowering, scope, &mut edits);
             initializers::use_structs_at_once(&lowering, scope, &mut edits);
             nulls::declarations(&lowering, scope, &mut edits, &mut faults);

@@ -7,58 +7,34 @@ use super::hints::is_hint;
 use super::types::{Spelled, TypePrinter};
 use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
+use crate::emit::Edits;
 use crate::freeze::{Shape, Template};
 use crate::layout::Space;
-use crate::plan::{Input, Plan, Site};
+use crate::plan::{Input, Pick, Plan, Site};
 use crate::sorting::distinct;
 use crate::syntax::{self, Item, Module, Qualifiers};
 
-/// Makes each read of a part in `item` a choice between the symbol and its frozen value.
+/// Makes each read of a part in `item` a choice between its live and its frozen value.
 pub fn choices(
     lowering: &Lowering<'_>,
     item: &Item,
     printer: &mut TypePrinter<'_>,
     changes: &mut Changes,
 ) {
-    let &Lowering {
-        input: Input {
-            module,
-            environment,
-            ..
-        },
-        plan,
-        spelling,
-        ..
-    } = lowering;
-    let (prefix, sites) = (&spelling.prefix, &plan.freezing.sites);
+    let module = lowering.input.module;
+    let (prefix, sites) = (&lowering.spelling.prefix, &lowering.plan.freezing.sites);
     let own = [item.expressions.start, item.expressions.end]
         .map(|id| sites.partition_point(|site| site.expression < id));
     for group in sites[own[0]..own[1]].chunk_by(|a, b| a.expression == b.expression) {
-        let mut frozen = |&Site { ty, part, .. }: &Site| match plan.freezing.shapes[part] {
-            Shape::Numbers(..) => format!("(({}){prefix}frozen{part})", printer.name(ty, &[])),
-            Shape::Table => {
-                let Spelled { base, left, right } =
-                    printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
-                let address = environment
-                    .device
-                    .address_to_cast(format!("{prefix}frozen{part}"));
-                format!("(*({base} {left}(*){right}){address})")
-            }
-        };
-        let (first, id) = (&group[0], group[0].expression);
+        let (first, id) = (&group[0].pick, group[0].expression);
         let (before, after) = if first.inside.is_empty() {
             (
                 format!("{prefix}pick{}((", first.part),
-                format!("), {})", frozen(first)),
+                format!("), {})", frozen(lowering, first, printer)),
             )
         } else {
             let copy = format!("{prefix}copy");
-            let set = |site @ Site { part, inside, .. }: &Site| {
-                format!(
-                    " {copy}{inside} = {prefix}pick{part}({copy}{inside}, {});",
-                    frozen(site)
-                )
-            };
+            let set = |site: &Site| assignment(lowering, &copy, &site.pick, printer);
             let sets: String = group.iter().map(set).collect();
             let ty = printer.name(module.types.bare(module[id].ty), &[]);
             (
@@ -67,6 +43,53 @@ pub fn choices(
             )
         };
         changes.wrap(id, module[id].span, before, after);
+    }
+}
+
+/// Starts a kernel by giving its parameters the frozen values that its reads do not choose.
+pub fn assignments(
+    lowering: &Lowering<'_>,
+    item: &Item,
+    printer: &mut TypePrinter<'_>,
+    edits: &mut Edits,
+) {
+    let (module, all) = (lowering.input.module, &lowering.plan.freezing.assignments);
+    if let Some(kernel) = item.function
+        && let (Some(own), Some(body)) = (all.get(&kernel), module.functions[kernel].body)
+    {
+        for (parameter, pick) in own {
+            let name = module.variable_name(*parameter);
+            edits.insert_after(body.start, &assignment(lowering, name, pick, printer));
+        }
+    }
+}
+
+/// The statement that sets a part of `variable`, if that is frozen.
+fn assignment(
+    lowering: &Lowering<'_>,
+    variable: &str,
+    pick @ Pick { part, inside, .. }: &Pick,
+    printer: &mut TypePrinter<'_>,
+) -> String {
+    let (prefix, value) = (&lowering.spelling.prefix, frozen(lowering, pick, printer));
+    format!(" {variable}{inside} = {prefix}pick{part}({variable}{inside}, {value});")
+}
+
+/// The expression for a part's frozen value.
+fn frozen(
+    lowering: &Lowering<'_>,
+    &Pick { part, ty, .. }: &Pick,
+    printer: &mut TypePrinter<'_>,
+) -> String {
+    let name = format!("{}frozen{part}", lowering.spelling.prefix);
+    match lowering.plan.freezing.shapes[part] {
+        Shape::Numbers(..) => format!("(({}){name})", printer.name(ty, &[])),
+        Shape::Table => {
+            let Spelled { base, left, right } =
+                printer.spell(ty, Qualifiers::in_space(Space::Constant), &[]);
+            let address = lowering.input.environment.device.address_to_cast(name);
+            format!("(*({base} {left}(*){right}){address})")
+        }
     }
 }
 

@@ -38,7 +38,7 @@ pub use self::bounds::{
     symbols_in_reach,
 };
 pub use self::faults::Faults;
-pub use self::freezing::{Freezing, Site};
+pub use self::freezing::{Freezing, Pick, Site};
 pub use self::guards::Guards;
 pub use self::initial::Deferred;
 pub use self::kernels::{parameters, short_name};
@@ -54,7 +54,7 @@ pub use self::threads::ThreadLocals;
 pub use self::warnings::shared_statics;
 
 use self::following::Following;
-use crate::analysis::{Facts, decisions, varying};
+use crate::analysis::{Facts, varying};
 use crate::catalog::Slot;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
@@ -213,15 +213,11 @@ pub fn plan<'a>(
                 .for_each(|used| used.may_write |= input.options.has(Options::NO_OPTIMIZE));
         }
     }
-    let may_pick = references
-        .iter()
-        .any(|reference| freezing::may_be_picked(input, slots, reference));
-    let decisions = may_pick.then(|| decisions(input.module, &varies));
     let freezing = freezing::choose(
         input,
         slots,
         &references,
-        decisions.as_ref(),
+        || &varies,
         &reaches,
         &mut kernels,
     );
