@@ -104,7 +104,6 @@ impl Device {
             prints_any_string: device.profile.prints_any_string,
             has_zero_nulls: device.profile.has_zero_nulls,
             has_generic_default: device.profile.has_generic_default,
-            refuses_unused_values: device.profile.refuses_unused_values,
             misreads_cast_pointers: device.profile.misreads_cast_pointers,
             shares_local_variables: device.profile.shares_local_variables,
             mishandles_called_kernels: device.profile.mishandles_called_kernels,

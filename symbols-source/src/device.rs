@@ -44,8 +44,6 @@ pub struct Device {
     pub has_zero_nulls: bool,
     /// Whether it takes a pointer with no address space to be generic, even where the language says `private`.
     pub has_generic_default: bool,
-    /// Whether an expression whose value is not used is an error to it.
-    pub refuses_unused_values: bool,
     /// Whether it can crash, or reach the wrong bytes, through a pointer that is a direct cast of one of another type.
     pub misreads_cast_pointers: bool,
     /// Whether it can lose a lane of a three-lane vector in `constant` memory.
@@ -125,7 +123,6 @@ impl Default for Device {
             prints_any_string: false,
             has_zero_nulls: true,
             has_generic_default: false,
-            refuses_unused_values: false,
             misreads_cast_pointers: false,
             misreads_constant_triples: false,
             shares_local_variables: false,

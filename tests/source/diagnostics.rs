@@ -265,20 +265,24 @@ fn the_generated_source_can_be_dumped() {
 
 #[test]
 fn the_code_for_stored_pointers_causes_no_warning() {
-    // On NVIDIA's driver, later builds of the process can get the option too.
-    if in_child_process(&[]) {
-        let source =
-            "__device__ int cell, *aim; kernel void k(global int *o) { aim = &cell; *o = *aim; }";
-        assert_eq!(
-            runtime()
-                .program(source)
-                .options("-Werror")
-                .build()
-                .unwrap()
-                .warnings(),
-            []
-        );
-    }
+    let source =
+        "__device__ int cell, *aim; kernel void k(global int *o) { aim = &cell; *o = *aim; }";
+    let program = runtime().program(source).options("-Werror").build();
+    assert_eq!(program.unwrap().warnings(), []);
+}
+
+#[test]
+fn options_for_warnings_apply_to_their_own_build_alone() {
+    let rt = runtime();
+    let build = |number: usize, options| {
+        let source = format!("kernel void k(global int *o) {{ o[{number}] = *o / 0; *o + 1; }}");
+        rt.program(&source).options(options).build()
+    };
+    assert_error(build(1, "-Werror"), ErrorKind::Build, &["error: division"]);
+    assert_eq!(build(2, "-w").unwrap().warnings(), []);
+    let plain = build(3, "").unwrap();
+    skip_on(&rt, Quirk::NO_LOG_ON_SUCCESS);
+    assert_eq!(plain.warnings().len(), 2, "{:?}", plain.warnings());
 }
 
 #[test]

@@ -18,7 +18,7 @@ template <int N, class T = short> __global__ void fill(T *out) { *out = N; }
 template <class T> __global__ void add(T *out, T more) { *out += more; }
 template <class T> __global__ void add(T *out) { *out += 1; }
 template <class F> __global__ void apply(F f) { f(); }
-template <int I> __global__ void careless() { int own = table[0]; table[I] = own == own; }
+template <int I> __global__ void careless() { table[I] = table[0] / 0; }
 
 template <int N> void run(float *data, cudaStream_t stream);
 template <int N> void run(float *data, cudaStream_t stream) {

@@ -19,6 +19,7 @@ mod program;
 mod progress;
 mod queue;
 mod registers;
+mod warnings;
 
 pub use self::binary::binary_of;
 pub use self::call::call_through;

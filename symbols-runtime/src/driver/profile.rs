@@ -43,8 +43,8 @@ pub struct Profile {
     pub has_zero_nulls: bool,
     /// A pointer with no address space is generic, even in OpenCL C 1.2.
     pub has_generic_default: bool,
-    /// An expression whose value is not used is an error, unless it comes from a macro.
-    pub refuses_unused_values: bool,
+    /// Once a build has had `-w` or `-Werror`, all later builds of the process have it.
+    pub keeps_warning_options: bool,
     /// Its compiler can crash, or reach the wrong bytes, through a pointer that is a direct cast of one of another type.
     pub misreads_cast_pointers: bool,
     /// It can lose a lane of a three-lane vector in `constant` memory.
@@ -145,7 +145,7 @@ impl Profile {
         prints_any_string: false,
         has_zero_nulls: false,
         has_generic_default: false,
-        refuses_unused_values: false,
+        keeps_warning_options: false,
         misreads_cast_pointers: false,
         misreads_constant_triples: false,
         shares_local_variables: false,
@@ -218,7 +218,7 @@ impl Profile {
                 prints_any_string: true,
                 has_zero_nulls: true,
                 has_generic_default: true,
-                refuses_unused_values: true,
+                keeps_warning_options: true,
                 misreads_cast_pointers: false,
                 misreads_constant_triples: true,
                 assumes_strict_aliasing: false,

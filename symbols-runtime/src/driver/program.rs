@@ -15,6 +15,7 @@ use super::environment::CACHE_KEY_OPTION;
 use super::handle::{self, Handle};
 use super::image::Sampler;
 use super::registers::RegisterLimits;
+use super::warnings::{self, NO_WARNINGS, WARNINGS_AS_ERRORS};
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
@@ -82,8 +83,12 @@ impl Context {
 
     fn with_own_options(&self, options: &str) -> String {
         let profile = &self.device.profile;
-        let is_known = |word: &&str| *word != Options::DEBUG || !profile.refuses_debug_option;
-        let mut all = Vec::from_iter(options.split(' ').filter(is_known)).join(" ");
+        let is_passed = |word: &&str| match *word {
+            Options::DEBUG => !profile.refuses_debug_option,
+            NO_WARNINGS | WARNINGS_AS_ERRORS => !profile.keeps_warning_options,
+            _ => true,
+        };
+        let mut all = Vec::from_iter(options.split(' ').filter(is_passed)).join(" ");
         if profile.miscompiles_when_optimizing {
             // What is forced inline then gets calls that Oclgrind lacks, so the attribute becomes one that does nothing.
             all += " -cl-opt-disable -Dalways_inline=__unused__ -D__always_inline__=__unused__";
@@ -109,7 +114,13 @@ impl Context {
                 &raw const length
             ))
         }?));
-        self.compile(program, options)
+        let build = self.compile(program, options)?;
+        if !self.device.profile.keeps_warning_options {
+            return Ok(build);
+        }
+        let (log, has_new_errors) = warnings::apply_options(&build.log, options);
+        let program = build.program.filter(|_| !has_new_errors);
+        Ok(Build { program, log })
     }
 
     pub(super) fn compile(&self, program: Program, options: &str) -> Result<Build> {

@@ -48,8 +48,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
             "constant-logical-operand",
             "string-compare",
         ]);
-    } else if input.environment.device.refuses_unused_values
-        || !plan.pointers.conversions.is_empty()
+    } else if !plan.pointers.conversions.is_empty()
         || !plan.printing.prints.is_empty()
         || !plan.faults.stopping.exits.is_empty()
     {
