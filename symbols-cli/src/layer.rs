@@ -5,8 +5,10 @@
 
 use std::env;
 use std::ffi::OsString;
+use std::fs::DirBuilder;
 use std::io::{self, Write};
 use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::DirBuilderExt;
 use std::os::unix::process::CommandExt;
 use std::path::{self, Path, PathBuf};
 use std::process::Command;
@@ -37,7 +39,8 @@ fn install() -> Result<PathBuf, String> {
         return Ok(library);
     }
     let write = || -> io::Result<()> {
-        std::fs::create_dir_all(&dir)?;
+        // The cache of builds shares the folder, and holds sources.
+        DirBuilder::new().mode(0o700).recursive(true).create(&dir)?;
         let mut file = tempfile::NamedTempFile::new_in(&dir)?;
         file.write_all(LIBRARY)?;
         Ok(file.persist(&library).map(drop)?)

@@ -7,7 +7,11 @@ use symbols_source::layout::{Struct, Type};
 
 use crate::build::Built;
 
-pub fn list(Built { program, kernels }: &Built) -> String {
+pub fn list(
+    Built {
+        program, kernels, ..
+    }: &Built,
+) -> String {
     let (mut lines, mut records) = (Vec::new(), Records::default());
     for (name, kernel) in kernels {
         let parameters = __command::parameters(program, name);

@@ -4,9 +4,11 @@ mod build;
 #[cfg(target_os = "linux")]
 mod layer;
 mod listing;
+mod words;
 
 use std::ffi::OsString;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
@@ -48,12 +50,19 @@ struct WithInstances {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        Command::Check(own) => own.build.run(&own.instances).map(|_| String::new()),
-        Command::List(own) => own.build.run(&own.instances).map(|it| listing::list(&it)),
-        Command::Translate(build) => build.run(&[]).map(|it| it.program.expanded_source().into()),
+        // It makes no object, so it leaves the file of a compiler's `-o` alone.
+        Command::Check(own) => own.build.run(&own.instances).map(|_| Ok(())),
+        Command::List(own) => {
+            let built = own.build.run(&own.instances);
+            built.map(|it| write(&listing::list(&it), it.output))
+        }
+        Command::Translate(build) => {
+            let built = build.run(&[]);
+            built.map(|it| write(it.program.expanded_source(), it.output))
+        }
         Command::Run { command } => return run(&command),
     };
-    match outcome.map(|text| io::stdout().write_all(text.as_bytes())) {
+    match outcome {
         // A reader such as `head` may stop early.
         Ok(Err(cause)) if cause.kind() != io::ErrorKind::BrokenPipe => {
             eprintln!("error: cannot write the output: {cause}");
@@ -63,6 +72,13 @@ fn main() -> ExitCode {
         Err(error) => build::print(error.diagnostics()),
     }
     ExitCode::FAILURE
+}
+
+fn write(text: &str, output: Option<PathBuf>) -> io::Result<()> {
+    match output {
+        Some(path) => std::fs::write(path, text),
+        None => io::stdout().write_all(text.as_bytes()),
+    }
 }
 
 /// Returns only if the program cannot be started, with the status that a shell gives then.

@@ -32,7 +32,7 @@ fn symbols(dir: &Path, arguments: &[&str]) -> Outcome {
     let output = Command::new(env!("CARGO_BIN_EXE_symbols"))
         .args(arguments)
         .current_dir(dir)
-        .env("SYMBOLS_CACHE_DIR", dir)
+        .env("SYMBOLS_CACHE_DIR", dir.join("cache"))
         .output()
         .unwrap();
     Outcome {
@@ -78,11 +78,47 @@ fn check_builds_what_is_launched_and_names_the_rest() {
         assert_has(&bad.messages, &[message]);
     }
 
-    let early = symbols(dir.path(), &["check", "-I", "include", "my app.cu"]);
-    assert_has(&early.messages, &["build options come after the file"]);
     std::fs::write(dir.path().join("part.cuh"), "__global__ void k() {}").unwrap();
     let header = symbols(dir.path(), &["check", "part.cuh"]);
     assert_eq!((header.status, &*header.messages), (0, ""));
+}
+
+#[test]
+fn a_command_line_of_nvccs_is_understood() {
+    let dir = folder();
+    let run = |command: &str, output: &str| {
+        let options = ["-c", "-arch", "sm_80", "-D", "FACTOR=2"];
+        let words = [&[command], &options[..], &["my app.cu", "-o", output]];
+        symbols(dir.path(), &words.concat())
+    };
+    let read = |name: &str| std::fs::read_to_string(dir.path().join(name));
+    let checked = run("check", "app.o");
+    assert_eq!(checked.status, 0, "{}", checked.messages);
+    assert!(read("app.o").is_err());
+    assert_eq!(run("translate", "app.cl").out, "");
+    assert_has(&read("app.cl").unwrap(), &["kernel void count("]);
+    assert_has(&run("list", "./my app.cu").messages, &["is a source"]);
+    assert_eq!(read("my app.cu").unwrap(), SOURCE);
+    let unnamed = symbols(dir.path(), &["check", "-c", "-I", "a.cu"]);
+    assert_has(&unnamed.messages, &["no file is named"]);
+}
+
+#[test]
+fn without_a_kernel_every_function_is_checked() {
+    let dir = folder();
+    for (file, start) in [
+        ("f.c", "#include <string.h>\nstatic"),
+        ("f.cu", "\n__device__ inline"),
+        ("f.cl", "\n"),
+    ] {
+        let text = format!("{start} int f(int *p) {{ return *p + STEP; }}");
+        std::fs::write(dir.path().join(file), text).unwrap();
+        let good = symbols(dir.path(), &["check", file, "-DSTEP=1"]);
+        assert_eq!((good.status, &*good.messages), (0, ""), "{file}");
+        let bad = symbols(dir.path(), &["check", file]);
+        assert_eq!(bad.status, 1, "{file}");
+        assert_has(&bad.messages, &[&format!("{file}:2:"), "STEP"]);
+    }
 }
 
 #[test]
@@ -134,6 +170,9 @@ fn run_puts_the_layer_in_front_of_any_loader() {
         let script = "./unaware; env -u OPENCL_LAYERS ./unaware; exit 7";
         let ran = symbols(dir.path(), &["run", "--", "sh", "-c", script]);
         assert_eq!((ran.status, &*ran.out), (7, "42\n42\n"), "{}", ran.messages);
+
+        let cache = dir.path().join("cache").metadata().unwrap();
+        assert_eq!(std::os::unix::fs::MetadataExt::mode(&cache) & 0o777, 0o700);
 
         let missing = symbols(dir.path(), &["run", "--", "./absent"]);
         assert_eq!(missing.status, 127);

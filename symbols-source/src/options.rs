@@ -17,7 +17,8 @@ pub(crate) enum MacroOption {
 }
 
 const OWN_PREFIX: &str = "-symbols-";
-const OWN_OPTIONS: [&str; 7] = [
+const OWN_OPTIONS: [&str; 8] = [
+    Options::ALL_FUNCTIONS,
     Options::CHECK,
     Options::FREEZE,
     Options::GLOBAL_CONSTANTS,
@@ -25,6 +26,17 @@ const OWN_OPTIONS: [&str; 7] = [
     Options::LAUNCHED,
     Options::LOCKSTEP,
     Options::NO_OPTIMIZE,
+];
+
+/// The value of each is the rest of its word, or else the next word.
+const PREPROCESSOR_FLAGS: [&str; 7] = [
+    "-D",
+    "-U",
+    "-I",
+    "-include=",
+    "-include",
+    "--pre-include=",
+    "--pre-include",
 ];
 
 /// A version of OpenCL C.
@@ -93,6 +105,8 @@ pub struct Options {
 }
 
 impl Options {
+    /// Builds every function that the source defines for the device, and not only those that a kernel reaches.
+    pub const ALL_FUNCTIONS: &str = "-symbols-all-functions";
     /// Checks each access to memory.
     pub const CHECK: &str = "-symbols-check";
     /// Has the driver keep what a debugger needs, and tells it the user's files and lines.
@@ -144,17 +158,8 @@ impl Options {
                 options.dialect = dialect;
                 continue;
             }
-            let Some(flag) = [
-                "-D",
-                "-U",
-                "-I",
-                "-include=",
-                "-include",
-                "--pre-include=",
-                "--pre-include",
-            ]
-            .into_iter()
-            .find(|flag| word.starts_with(flag)) else {
+            let mut flags = PREPROCESSOR_FLAGS.into_iter();
+            let Some(flag) = flags.find(|flag| word.starts_with(flag)) else {
                 if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
                     return Err(Diagnostic::error(format!(
                         "`{word}`: C++ for OpenCL is not supported, only OpenCL C"
@@ -188,6 +193,11 @@ impl Options {
             }
         }
         Ok(options)
+    }
+
+    /// Whether the word after this one is its value.
+    pub fn lacks_value(word: &str) -> bool {
+        word == "-x" || PREPROCESSOR_FLAGS.contains(&word) || nvcc::lacks_value(word)
     }
 
     /// Adds `-D name=value`, with nothing to quote.

@@ -300,6 +300,7 @@ impl<'a> Reader<'a> {
     pub fn program(
         &mut self,
         Units(mut all): Units,
+        options: &Options,
         environment: &Environment<'_>,
     ) -> Read<Module> {
         let last = all.len() - 1;
@@ -335,7 +336,9 @@ impl<'a> Reader<'a> {
             }
             // The library is read last, and linked first.
             units.rotate_right(1);
-            link(units, names).map_err(|faults| errors(faults, &self.files.sources))?
+            let keeps_all = options.has(Options::ALL_FUNCTIONS);
+            let is_wanted = |pos| keeps_all && !self.files.sources.is_standard(pos);
+            link(units, names, &is_wanted).map_err(|faults| errors(faults, &self.files.sources))?
         };
         self.driver.progress(Stage::Parsing, 0.0);
         self.parse(main, environment)

@@ -50,7 +50,7 @@ pub fn shift(
     let mut reader = Reader::new(&[], &mut driver);
     let units = reader.units(&request, &environment)?;
     let (module, sources) = (
-        reader.program(units, &environment)?,
+        reader.program(units, request.options, &environment)?,
         reader.into_files().sources,
     );
 

@@ -169,7 +169,7 @@ fn translate_once(
     let rust_slot_count = catalog.slots.len();
     let mut bound = textures;
     let mut scope = Scope::new(request, &bound);
-    let mut module = reader.program(units, &scope.environment(&environment))?;
+    let mut module = reader.program(units, options, &scope.environment(&environment))?;
     if let Some(mut objects) = objects::find(&module).map_err(|faults| reader.errors(faults))? {
         let tokens = objects.edit(module.text);
         bound.extend(objects.slots);

@@ -31,7 +31,7 @@ pub fn expression_types(
     let mut reader = Reader::new(request.headers, driver);
     let module = reader
         .units(request, &environment)
-        .and_then(|units| reader.program(units, &environment))?;
+        .and_then(|units| reader.program(units, request.options, &environment))?;
     let is_function = |id| {
         matches!(module[module.inner(id)].kind, ExprKind::Function(_))
             || module.builtin(id).is_some()

@@ -39,10 +39,29 @@ pub struct Extras {
 pub struct NamedTypes {
     /// The tag of a record in the translation, with a name that the source has for it.
     pub records: Vec<(String, String)>,
+    /// The classes that cannot be read, each with the reason.
+    pub refused: Vec<(String, String)>,
     pub enums: Vec<Enumeration>,
-    /// The position among those of what a member, a kernel's parameter or a symbol is made of. The key has the identifier of
-    /// the record or the kernel, which is empty for a symbol, and then its own name.
-    pub enum_uses: FxHashMap<(String, String), usize>,
+    /// The translation has each enumeration as a plain integer. This has the position among `enums` of the one that a
+    /// declaration was made of.
+    pub enum_uses: FxHashMap<DeclarationName, usize>,
+}
+
+/// Names a member, a kernel's parameter or a symbol, alike in a CUDA unit and in its translation.
+#[derive(PartialEq, Eq, Hash)]
+pub struct DeclarationName {
+    /// The identifier of the record or the kernel that has it. It is empty for a symbol.
+    pub owner: String,
+    pub name: String,
+}
+
+impl DeclarationName {
+    pub fn new(owner: &str, name: &str) -> Self {
+        Self {
+            owner: owner.to_owned(),
+            name: name.to_owned(),
+        }
+    }
 }
 
 pub struct Enumeration {

@@ -1,5 +1,7 @@
 //! The module of `types = module`, which has the source's structs, unions and enumerations.
 
+use std::collections::BTreeMap;
+
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 use symbols_source::ahead::{Body, Definition, Member, Mirror, Shape};
@@ -59,7 +61,8 @@ pub fn module(
     let names: Vec<_> = types
         .chain(mirror.constants.iter().map(|it| &it.0))
         .collect();
-    let mut idents = short_names(&names, &mut PRIMITIVES.map(str::to_owned).into()).into_iter();
+    let mut taken = PRIMITIVES.map(str::to_owned).into();
+    let mut idents = short_names(&names, &mut taken).into_iter();
     let of_definition = |it: &Definition| Vec::from_iter(idents.by_ref().take(it.names.len()));
     let of_types: Vec<_> = mirror.definitions.iter().map(of_definition).collect();
     let spelling = |path: TokenStream| Spelling {
@@ -86,6 +89,12 @@ pub fn module(
         );
         items.extend(quote!(pub const #ident: #ty = #value;));
     }
+    let mut refused = BTreeMap::from_iter(mirror.refused.iter().map(|it| (&it.0, &it.1)));
+    refused.retain(|name, _| !names.contains(name));
+    let idents = short_names(&Vec::from_iter(refused.keys().copied()), &mut taken);
+    for ((name, reason), ident) in refused.into_iter().zip(idents) {
+        items.extend(stand_in(name, &ident, reason));
+    }
     let doc = format!("The types of `{file}`.");
     let code = quote! {
         #[doc = #doc]
@@ -93,6 +102,16 @@ pub fn module(
         #vis mod #module { #items }
     };
     (code, spelling(quote!(#module::)))
+}
+
+/// Files have many classes that only host code needs, so only a use of one's name says what is wrong with it.
+fn stand_in(name: &str, ident: &Ident, reason: &str) -> TokenStream {
+    let note = format!("the source's `{name}` has no form in Rust: {reason}");
+    quote! {
+        #[doc = #note]
+        #[deprecated(note = #note)]
+        pub enum #ident {}
+    }
 }
 
 fn structure(

@@ -170,8 +170,8 @@ unsafe fn build_source(
     let units = [unit];
     let outcome = program.make_builds(devices, options, |_, device| {
         // SAFETY: the program keeps its context and its devices alive.
-        let (executable, log) = unsafe { Executable::translate(program.context, device, &units) }?;
-        Ok((Product::Executable(executable), log))
+        let executable = unsafe { Executable::translate(program.context, device, &units) }?;
+        Ok((Product::Executable(executable), String::new()))
     });
     if outcome.is_err() && first == Route::TranslatorFirst && by_driver().is_ok() {
         program.take_builds();
@@ -196,15 +196,12 @@ unsafe fn build_binaries(program: &Program, devices: &[Id], options: &str) -> Re
     }
     program.make_builds(devices, options, |position, device| {
         // SAFETY: the program keeps its context and its devices alive.
-        let (executable, log) = unsafe {
+        let executable = unsafe {
             match &*sources[position] {
-                Contents::Executable(saved) => (
-                    Executable::load(program.context, device, saved)?,
-                    String::new(),
-                ),
+                Contents::Executable(saved) => Executable::load(program.context, device, saved)?,
                 Contents::Units(units, _) => Executable::translate(program.context, device, units)?,
             }
         };
-        Ok((Product::Executable(executable), log))
+        Ok((Product::Executable(executable), String::new()))
     })
 }

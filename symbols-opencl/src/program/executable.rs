@@ -6,7 +6,9 @@ use opencl_sys::*;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
-use symbols_runtime::__layer::{Built, Compiler, fingerprint, is_kernel_named, is_template_named};
+use symbols_runtime::__layer::{
+    Built, Compiler, Warnings, fingerprint, is_kernel_named, is_template_named,
+};
 use symbols_runtime::{Device, ErrorKind};
 use symbols_source::{Apart, Diagnostic, Host, Options, Source, nearest};
 
@@ -28,6 +30,8 @@ pub struct Executable {
     copying: Option<Arc<Code>>,
     /// The instances of kernel templates, by the names that they were asked for with.
     instances: Mutex<FxHashMap<String, Forms>>,
+    /// Those of the build, and of the instances that have been built since.
+    warnings: Warnings,
 }
 
 /// The one or two forms of a kernel, each as its code and its position there.
@@ -112,12 +116,8 @@ fn build_copying(
 }
 
 impl Executable {
-    /// Translates and builds these units. Also returns the log. The device must be one of the live context's.
-    pub unsafe fn translate(
-        context: Id,
-        device: Id,
-        units: &[Arc<Unit>],
-    ) -> Result<(Arc<Self>, String)> {
+    /// Translates and builds these units. The device must be one of the live context's.
+    pub unsafe fn translate(context: Id, device: Id, units: &[Arc<Unit>]) -> Result<Arc<Self>> {
         // SAFETY: the caller's promise.
         let mut compiler = unsafe { compiler_for(context, device) }?;
         // SAFETY: as above.
@@ -144,7 +144,8 @@ impl Executable {
         });
         // SAFETY: as above.
         let executable = unsafe { Self::new(&mut compiler, context, device, plan, code, copying) }?;
-        Ok((executable, log_of(&built.translation.warnings)))
+        executable.warnings.add(&built.translation.warnings);
+        Ok(executable)
     }
 
     /// Builds what a binary holds. The device must be one of the live context's.
@@ -193,6 +194,7 @@ impl Executable {
             code,
             copying,
             instances: Mutex::default(),
+            warnings: Warnings::new(Vec::new()),
         }))
     }
 
@@ -202,6 +204,11 @@ impl Executable {
             code: self.code.save()?,
             copying: self.copying.as_ref().map(|it| it.save()).transpose()?,
         })
+    }
+
+    /// It grows as instances of templates are built.
+    pub fn log(&self) -> String {
+        log_of(self.warnings.all())
     }
 
     /// The names of its kernels. Templates are not among them.
@@ -275,6 +282,7 @@ impl Executable {
         let copying = build_copying(&mut compiler, &built, &self.plan, |it, options| {
             Some(build(it, options).ok()?.0)
         });
+        self.warnings.add(&built.translation.warnings);
         Ok(Forms::new(code, copying, position))
     }
 }

@@ -88,7 +88,7 @@ pub unsafe fn build_info(handle: Raw, device: Raw, name: cl_uint, answer: Answer
             Some(Product::Units(..) | Product::Executable(_)) => CL_BUILD_SUCCESS,
         }),
         CL_PROGRAM_BUILD_OPTIONS => answer.text(build.as_ref().map_or("", |it| &it.options)),
-        CL_PROGRAM_BUILD_LOG => answer.text(build.as_ref().map_or("", |it| &it.log)),
+        CL_PROGRAM_BUILD_LOG => answer.text(&build.as_ref().map(|it| it.log()).unwrap_or_default()),
         CL_PROGRAM_BINARY_TYPE => answer.value(match product {
             None | Some(Product::Failure) => CL_PROGRAM_BINARY_TYPE_NONE,
             Some(Product::Units(_, kind)) => *kind,

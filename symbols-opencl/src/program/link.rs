@@ -149,8 +149,8 @@ pub unsafe fn link(
                     String::new(),
                 ));
             }
-            let (executable, log) = Executable::translate(program.context, device, &units)?;
-            Ok((Product::Executable(executable), log))
+            let executable = Executable::translate(program.context, device, &units)?;
+            Ok((Product::Executable(executable), String::new()))
         });
         callback.call(*linked);
         outcome.map_err(|error| match error.code {

@@ -75,6 +75,7 @@ struct Build {
     device: Id,
     /// The options as the application gave them.
     options: String,
+    /// An executable keeps its own.
     log: String,
     product: Product,
     /// The binary is made once, since the application asks for its size and for its bytes apart.
@@ -99,6 +100,11 @@ impl Build {
             product,
             binary: Mutex::default(),
         })
+    }
+
+    fn log(&self) -> String {
+        self.executable()
+            .map_or_else(|| self.log.clone(), |it| it.log())
     }
 
     fn executable(&self) -> Option<&Arc<Executable>> {

@@ -13,6 +13,7 @@ use super::probe::Prober;
 use super::progress::Reporter;
 use super::templates;
 pub use super::templates::{fingerprint, is_kernel_named, is_template_named};
+pub use super::warnings::Warnings;
 pub use crate::cache::sealed;
 use crate::driver::{self, Context, MacroCache};
 pub use crate::driver::{Profile, binary_of, call_through, pixel_suffix};

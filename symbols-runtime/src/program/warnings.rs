@@ -11,6 +11,7 @@ pub struct Warnings {
 }
 
 impl Warnings {
+    /// Starts with these.
     pub fn new(list: Vec<Diagnostic>) -> Self {
         Self {
             list,
@@ -23,6 +24,7 @@ impl Warnings {
         chain.last().unwrap_or(self)
     }
 
+    /// Those so far.
     pub fn all(&self) -> &[Diagnostic] {
         &self.latest().list
     }

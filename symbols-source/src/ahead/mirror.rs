@@ -7,6 +7,8 @@ use crate::layout::{Dimensions, Layout, Scalar, Type};
 pub struct Mirror {
     /// Its structs, unions and enumerations.
     pub definitions: Vec<Definition>,
+    /// The types that can have no form in Rust, each with the reason. Another unit may have a definition of the same name.
+    pub refused: Vec<(String, String)>,
     /// The enumerators of those that have no name.
     pub constants: Vec<(String, Scalar, i128)>,
     /// Its symbols, by the names that the host asks for.

@@ -14,6 +14,7 @@ use crate::names::{as_written, numbered};
 use crate::syntax::{
     At, Declarator, Exporter, Function, Id, Length, Module, Record, TypeId, TypeKind,
 };
+use crate::units::DeclarationName;
 
 /// A mirror that grows unit by unit.
 #[derive(Default)]
@@ -35,13 +36,12 @@ pub struct Mirroring<'a> {
     waiting: Vec<Id<Record>>,
 }
 
-/// Where a type is used.
+/// The member, parameter or symbol whose type is being mirrored.
 #[derive(Clone, Copy)]
 struct Use<'u> {
-    /// The identifier of the record or the kernel that has it, which is empty for a variable, and its own name.
-    owner: &'u str,
-    name: &'u str,
-    /// What to call a struct there that has no name.
+    /// It tells which of CUDA's enumerations an integer there was.
+    declaration: &'u DeclarationName,
+    /// What to call a struct there that has no name, such as `Config_inner` for `struct Config { struct { ... } inner; }`.
     title: &'u str,
 }
 
@@ -52,6 +52,7 @@ impl<'a> Mirroring<'a> {
             std::mem::take(&mut names.enums),
             std::mem::take(&mut names.records),
         );
+        all.mirror.refused.append(&mut names.refused);
         let mut own = Self {
             module,
             exporter: Exporter::new(module, &[]),
@@ -69,8 +70,15 @@ impl<'a> Mirroring<'a> {
             own.enums.push(position);
         }
         for (record, name) in records {
-            if let Some(Shape::Defined(position)) = own.reserve(record, Some(&name), "") {
-                own.all.mirror.definitions[position].add_name(name);
+            let shape = own.reserve(record, Some(&name), "");
+            let mirror = &mut own.all.mirror;
+            match shape {
+                Some(Shape::Defined(position)) => mirror.definitions[position].add_name(name),
+                Some(_) => {}
+                None => {
+                    let reason = why_no_layout(&module.types.records[record]);
+                    mirror.refused.push((name, reason.to_owned()));
+                }
             }
         }
         own
@@ -93,8 +101,11 @@ impl<'a> Mirroring<'a> {
             if module.types.record(ty).is_some_and(is_union) {
                 return None;
             }
-            let title = name;
-            let shape = self.shape(ty, Use { owner, name, title }, false);
+            let used = Use {
+                declaration: &DeclarationName::new(owner, name),
+                title: name,
+            };
+            let shape = self.shape(ty, used, false);
             shape.filter(Shape::is_defined)
         };
         module.parameters(kernel).iter().map(shape).collect()
@@ -108,8 +119,11 @@ impl<'a> Mirroring<'a> {
             let at = module.name_token(variable.declarator);
             if variable.class.is_symbol() && variable.is_defined && is_users(at) {
                 let name = &as_written(&module.symbol_name(id));
-                let (owner, title) = ("", name);
-                let shape = self.shape(variable.ty, Use { owner, name, title }, false);
+                let used = Use {
+                    declaration: &DeclarationName::new("", name),
+                    title: name,
+                };
+                let shape = self.shape(variable.ty, used, false);
                 names.push(name.clone());
                 handles.push(shape.map_or(Handle::Bytes, Handle::Value));
             }
@@ -176,7 +190,7 @@ impl<'a> Mirroring<'a> {
         } = &self.names;
         let index = match self.module.types.get(ty).variety {
             Some(variety) => varieties.get(&variety),
-            None => enum_uses.get(&(used.owner.to_owned(), used.name.to_owned())),
+            None => enum_uses.get(used.declaration),
         };
         self.enums[*index?].map(Shape::Defined)
     }
@@ -259,8 +273,7 @@ impl<'a> Mirroring<'a> {
                 }
             };
             let used = Use {
-                owner,
-                name: &name,
+                declaration: &DeclarationName::new(owner, &name),
                 title: &format!("{title}_{name}"),
             };
             let shape = self.shape(member.ty, used, false)?;
@@ -295,5 +308,16 @@ impl<'a> Mirroring<'a> {
         }
         members.extend(gap(end_bytes, layout.align_bytes, layout.size_bytes)?);
         Some(Body::Struct(layout, members))
+    }
+}
+
+fn why_no_layout(record: &Record) -> &'static str {
+    match record.definition() {
+        None => "the source does not define it",
+        Some(_) if record.holds_bit_field => "it has bit-fields, which OpenCL C lacks",
+        Some(_) if record.layout.is_some() => "it has no data",
+        Some(_) => {
+            "its layout depends on a type of Rust's or on the driver, so it is not known before the build"
+        }
     }
 }

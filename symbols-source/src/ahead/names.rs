@@ -6,7 +6,7 @@ use crate::names::{Name, as_written};
 use crate::syntax::{
     At, Declared, Enumerator, Id, Module, Record, Site, SpecifierKind, TypeKind, Value, Variety,
 };
-use crate::units::{Enumeration, NamedTypes};
+use crate::units::{DeclarationName, Enumeration, NamedTypes};
 
 /// What a unit's types are called.
 #[derive(Default)]
@@ -17,7 +17,9 @@ pub struct TypeNames {
     /// The position among those of each type that is one. CUDA's are only integers by now.
     pub varieties: FxHashMap<Variety, usize>,
     /// As in [`NamedTypes`].
-    pub enum_uses: FxHashMap<(String, String), usize>,
+    pub enum_uses: FxHashMap<DeclarationName, usize>,
+    /// As in [`NamedTypes`].
+    pub refused: Vec<(String, String)>,
 }
 
 impl TypeNames {
@@ -32,6 +34,7 @@ impl TypeNames {
             enums: named.enums,
             varieties: FxHashMap::default(),
             enum_uses: named.enum_uses,
+            refused: named.refused,
         }
     }
 

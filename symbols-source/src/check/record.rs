@@ -16,6 +16,7 @@ pub struct MemberDeclaration {
     pub name: Option<Name>,
     pub ty: TypeId,
     pub attributes: Attributes,
+    pub is_bit_field: bool,
 }
 
 impl Checker<'_> {
@@ -152,6 +153,7 @@ impl Checker<'_> {
             origin: Origin::Source(definition),
             layout,
             depth: 1,
+            holds_bit_field: declared.iter().any(|member| member.is_bit_field),
             ..Record::default()
         };
         for (index, &MemberDeclaration { name, mut ty, .. }) in declared.iter().enumerate() {
@@ -168,6 +170,7 @@ impl Checker<'_> {
             }
             record.indices.extend(name.map(|name| (name, index)));
             record.holds_pointer |= types.holds_pointer(ty);
+            record.holds_bit_field |= types.holds_bit_field(ty);
             record.may_hold_bool |= types.may_hold_bool(ty);
             record.depth = record.depth.max(
                 1 + types

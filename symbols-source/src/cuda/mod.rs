@@ -63,6 +63,7 @@ pub fn from_cuda(
         has_warps,
         nvcc: options.nvcc(),
         builds_launched: options.has(Options::LAUNCHED),
+        builds_all_functions: options.has(Options::ALL_FUNCTIONS),
     };
     std::thread::scope(|scope| {
         let builder = std::thread::Builder::new().stack_size(STACK_BYTES);

@@ -27,14 +27,20 @@ pub use self::unit::Unit;
 use crate::diagnostic::Fault;
 use crate::names::Names;
 use crate::preprocess::Preprocessed;
+use crate::sources::Pos;
 
 /// The first unit is the library, and the second is the main source.
 const LIBRARY: usize = 0;
 const MAIN: usize = 1;
 
-pub fn link(mut units: Vec<Unit>, mut names: Names) -> Result<Preprocessed, Vec<Fault>> {
+/// `is_wanted` says whether a function that is defined at some place is kept although no kernel reaches it.
+pub fn link(
+    mut units: Vec<Unit>,
+    mut names: Names,
+    is_wanted: &dyn Fn(Pos) -> bool,
+) -> Result<Preprocessed, Vec<Fault>> {
     let types = types::Types::new(&units);
-    let reach = reach::reach(&units, &types, &names)?;
+    let reach = reach::reach(&units, &types, &names, is_wanted)?;
     let tags = naming::rename(&mut units, &types, &reach, &mut names);
     Ok(join::join(&units, &types, &reach, &tags, names))
 }

@@ -10,7 +10,7 @@ use super::unit::{Key, Mention, Object, Role, Unit};
 use crate::builtins::{faulting, is_builtin_function};
 use crate::diagnostic::Fault;
 use crate::names::{Name, Names};
-use crate::sources::Dialect;
+use crate::sources::{Dialect, Pos};
 use crate::standard::LIBRARY_PREFIX;
 use crate::syntax::At;
 
@@ -51,7 +51,12 @@ struct Walk<'a> {
     faults: Vec<Fault>,
 }
 
-pub fn reach(units: &[Unit], types: &Types, names: &Names) -> Result<Reach, Vec<Fault>> {
+pub fn reach(
+    units: &[Unit],
+    types: &Types,
+    names: &Names,
+    is_wanted: &dyn Fn(Pos) -> bool,
+) -> Result<Reach, Vec<Fault>> {
     let (nodes, homes, exports, causes, calls, faults) = Default::default();
     let reach = Reach {
         parts: units
@@ -89,8 +94,11 @@ pub fn reach(units: &[Unit], types: &Types, names: &Names) -> Result<Reach, Vec<
     objects()
         .filter(|(_, object)| !object.is_static)
         .for_each(|(node, object)| walk.export(node, object));
-    for (node, object) in objects().filter(|(_, object)| object.is_kernel || object.is_symbol) {
-        walk.visit(node, None, object.at);
+    for (node, object) in objects() {
+        let pos = units[node.0].tokens[object.at as usize].pos;
+        if object.is_kernel || object.is_symbol || (object.is_function && is_wanted(pos)) {
+            walk.visit(node, None, object.at);
+        }
     }
     let mut next = 0;
     while let Some(&(node, home)) = walk.reach.nodes.get(next) {
@@ -200,11 +208,11 @@ impl Walk<'_> {
         let message = match (declared, hidden) {
             (None, Some(_)) => {
                 format!(
-                    "`{name}` is not declared here; include its header. A kernel reaches it through {chain}"
+                    "`{name}` is not declared here; include its header. It is reached through {chain}"
                 )
             }
             _ => format!(
-                "no unit defines `{name}`, and a device has nothing of that name. A kernel reaches it through {chain}"
+                "no unit defines `{name}`, and a device has nothing of that name. It is reached through {chain}"
             ),
         };
         let notes = [
@@ -391,7 +399,7 @@ impl Walk<'_> {
                     Entry::Occupied(entry) if *entry.get() => {
                         let (name, chain) = (self.names.text(callee.1.name), self.chain(caller));
                         let message = format!(
-                            "a device cannot have recursion, and this calls `{name}` again. A kernel reaches it through {chain}"
+                            "a device cannot have recursion, and this calls `{name}` again. It is reached through {chain}"
                         );
                         return self.faults.push(self.fault(caller.0, at, message));
                     }

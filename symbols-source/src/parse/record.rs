@@ -114,13 +114,15 @@ impl Parser<'_> {
                     name: None,
                     ty: specifiers.ty,
                     attributes: specifiers.said.attributes,
+                    is_bit_field: false,
                 });
             }
             return Ok(());
         }
         loop {
             let mut read = self.declarator(&specifiers)?;
-            if self.take(n::COLON) {
+            let is_bit_field = self.take(n::COLON);
+            if is_bit_field {
                 self.assignment()?;
                 self.attributes(&mut Said::default())?;
                 read.attributes.alignment = Alignment::Unknown;
@@ -140,6 +142,7 @@ impl Parser<'_> {
                 name: name.map(|at| self.name(at)),
                 ty,
                 attributes: read.attributes,
+                is_bit_field,
             });
             if !self.take(n::COMMA) {
                 // Compilers only warn if the last `;` is missing.

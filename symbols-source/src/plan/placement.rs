@@ -202,6 +202,9 @@ fn layout(
             return Ok(Layout { align_bytes: MOST_ALIGN_BYTES, ..layout });
         }
         (Some(_), _) => format!("`{name}` asks for more than the {MOST_ALIGN_BYTES} bytes of alignment that a buffer is sure to have"),
+        (None, _) if types.holds_bit_field(element) => {
+            format!("the type of `{name}` has bit-fields, which OpenCL C lacks; use whole integers, with masks and shifts")
+        }
         (None, _) => crate::advice::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
             // A mistake in the initialiser is why an array has no length.
             let cause = variable.initializer.and_then(|initializer| Evaluation::check(module, variable.ty, initializer.value));

@@ -20,6 +20,8 @@ pub struct Record {
     pub indices: FxHashMap<Name, usize>,
     pub layout: Option<Layout>,
     pub holds_pointer: bool,
+    /// It then has no layout.
+    pub holds_bit_field: bool,
     /// Those in unions count.
     pub may_hold_bool: bool,
     /// How many records it nests by value, counting itself.

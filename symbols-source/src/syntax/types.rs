@@ -392,6 +392,11 @@ impl Types {
         }
     }
 
+    pub fn holds_bit_field(&self, id: TypeId) -> bool {
+        let record = self.record(self.innermost(id));
+        record.is_some_and(|record| self.records[record].holds_bit_field)
+    }
+
     /// A struct cannot be assigned if it has a `const` member.
     pub fn is_assignable(&self, id: TypeId) -> bool {
         let Some(record) = self.record(self.innermost(id)) else {

@@ -1,10 +1,11 @@
-// expect: 0 3 8 1 0 1 14 5 7 2 1065353216 4 9 6 2141192192 1 12 2
+// expect: 0 3 3 8 1 0 1 14 5 7 2 1065353216 4 9 6 2141192192 1 12 2
 // nvcc needs --expt-relaxed-constexpr, and C++20 for `bit_cast`, `type_identity` and `remove_cvref`.
 #include <array>
 #include <bit>
 #include <cuda/std/functional>
 #include <cuda/std/limits>
 #include <cuda/std/type_traits>
+#include <cuda/std/utility>
 #include <functional>
 #include <limits>
 #include <type_traits>
@@ -67,6 +68,9 @@ __global__ void k(int *out) {
     std::pair<long, float> both = divided(17, 5);
     auto other = std::make_pair(3l, 2.5f);
     std::get<1>(both) *= 4;
+    auto twin = [] { using namespace cuda::std; return make_pair(1, 2.5f); }();
+    static_assert(std::is_trivially_copyable_v<decltype(twin)> && !std::is_trivially_copyable_v<decltype(other)>);
+    *out++ = cuda::std::get<0>(twin) + (twin != twin) + cuda::std::tuple_size_v<decltype(twin)>;
     auto [quotient, rest] = both;
     *out++ = quotient, *out++ = rest, *out++ = other < both, *out++ = other == both, *out++ = std::pair<int, int>().first == 0;
     std::array<int, 3> own = weights, zeros{};

@@ -38,6 +38,8 @@ pub struct Settings<'a> {
     pub nvcc: NvccOptions,
     /// Whether the instances that host code launches are built with the rest.
     pub builds_launched: bool,
+    /// Whether device functions that no kernel reaches are built too. Templates and members are not among them.
+    pub builds_all_functions: bool,
 }
 
 /// Adds the unit to the program, and what the host must know of it to `extras`.

@@ -83,5 +83,5 @@ template <class T, size_t length> void swap(T (&a)[length], T (&b)[length]) { fo
 
 }
 
-// It differs only in `numeric_limits`, which knows halves there.
+// It has a `pair` of its own, and a `numeric_limits` that knows halves.
 namespace cuda { namespace std { using namespace ::std; } }

@@ -72,6 +72,13 @@ fn to_reference(
     at: At,
 ) -> Result<Operand> {
     let target = to.referred();
+    if target.is_function() {
+        let pointer = cast(builder, operand, &target.pointer(), reinterprets, at)?;
+        return Ok(pointer.with(Form::Function));
+    }
+    if operand.is_function() {
+        operand = operand.with(Form::Plain);
+    }
     let is_related = operand.ty.bare() == target.bare();
     if !reinterprets && upcasts::distance(builder.unit, target, &operand.ty).is_some() {
         return Ok(Operand::returned(

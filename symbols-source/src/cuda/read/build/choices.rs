@@ -20,6 +20,7 @@ pub fn conditional(
     let are_bits = [&then, &otherwise]
         .iter()
         .all(|it| matches!(it.form, Form::Bits(_)));
+    let are_functions = then.is_function() && otherwise.is_function();
     let are_alike = then.ty.bare() == otherwise.ty.bare();
     let [then, otherwise] = [then, otherwise].map(|branch| match branch.form {
         Form::Bits(_) => {
@@ -41,7 +42,7 @@ pub fn conditional(
         common_type(builder, &then, &otherwise, at)?
     };
     let mut branch = |operand: Operand| {
-        if is_lvalue || ty.kind == Kind::Void {
+        if is_lvalue || ty.kind == Kind::Void || (are_functions && are_alike) {
             return Ok(operand);
         }
         conversions::convert(builder, operand, &ty, Custom::Implicit, at)
@@ -80,6 +81,8 @@ pub fn conditional(
     }
     let form = if are_bits {
         Form::ChosenBits
+    } else if are_functions {
+        Form::Function
     } else {
         Form::Plain
     };

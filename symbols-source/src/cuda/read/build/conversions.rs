@@ -29,7 +29,7 @@ pub fn convert(
         return construction::temporary(builder, &target, Initializer::Copy(operand), at);
     }
     if let Some(function) = function_pointers::converted(builder, &operand, &target, at)? {
-        return function_pointers::address_of(builder, function, at);
+        operand = function_pointers::address_of(builder, function, at)?;
     }
     let route = routes::find(builder, &operand, to, custom, at)?;
     let failure = |problem: &str| {
@@ -66,9 +66,13 @@ pub fn convert(
     if let Some(related) = upcasts::pointer(builder, &operand, &target, at)? {
         return Ok(related);
     }
-    let is_same = operand.ty.bare() == target;
-    if is_same && (to.is_reference() || matches!(operand.form, Form::Function)) {
+    let is_same = operand.own_type().bare() == target;
+    if is_same && to.is_reference() {
         return Ok(operand);
+    }
+    if operand.ty.bare() == target && target.pointed_function().is_some() {
+        let expr = places::read(builder, &operand, at)?;
+        return Ok(Operand::folded(target, operand.constant, expr));
     }
     if target.class().is_some() && !matches!(operand.form, Form::Texture(_)) {
         return construction::temporary(builder, &target, Initializer::Copy(operand), at);

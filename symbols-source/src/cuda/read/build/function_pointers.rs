@@ -150,20 +150,22 @@ fn select(
     Ok(found.first().copied().filter(|_| found.len() == 1))
 }
 
-/// The function that some overloads, or a lambda with no captures, give to a pointer of the type `to`.
+/// The function that some overloads, or a lambda with no captures, give to a pointer of the type `to`. If `to` is itself
+/// a function's type, it is the one that a reference is to be bound to.
 pub fn converted(
     builder: &mut Builder<'_, '_>,
     operand: &Operand,
     to: &Type,
     at: At,
 ) -> Result<Option<Id<Function>>> {
-    let Some(wanted) = to.pointed_function() else {
+    let Kind::Function(wanted) = &to.target().unwrap_or(to).kind else {
         return Ok(None);
     };
-    if let Form::Overloads(overloads) = &operand.form {
-        return select(builder, overloads, Some(wanted), at);
+    match &operand.form {
+        Form::Overloads(overloads) => select(builder, overloads, Some(wanted), at),
+        _ if to.is_function() => Ok(None),
+        _ => of_lambda(builder, operand, Some(wanted), at),
     }
-    of_lambda(builder, operand, Some(wanted), at)
 }
 
 /// The function of a lambda with no captures, if the operand is one. A generic lambda needs the type that is wanted.

@@ -68,7 +68,12 @@ impl Initial {
     }
 }
 
-/// A variable's type, with any `auto` deduced.
+/// The refusal of `auto x = {1}`, which C++ makes an `initializer_list`.
+pub fn list_for_auto(at: At) -> Failure {
+    Failure::refused(at, "an `auto` that is given `=` and a list in braces")
+}
+
+/// The type of the variable that is named at `at`, with any `auto` deduced.
 pub fn variable_type(
     unit: &Unit<'_>,
     flags: Flags,
@@ -77,7 +82,11 @@ pub fn variable_type(
     at: At,
 ) -> Result<Type> {
     if ty.is_pattern() {
+        let has_equals = || unit.tokens.text(unit.tokens.find(at, &["=", "{"])) == "=";
         let value = match initializer {
+            Initializer::Copy(value) if value.is_list() && has_equals() => {
+                return Err(list_for_auto(at));
+            }
             Initializer::Copy(Operand {
                 form: Form::List(items),
                 ..

@@ -121,6 +121,9 @@ impl Operand {
 
     /// What a variable or a member of this type gives. A reference is held as a pointer.
     pub fn named(ty: &Type, expr: Expr) -> Self {
+        if ty.referred().is_function() {
+            return Self::rvalue(ty.referred().pointer(), expr).with(Form::Function);
+        }
         Self::lvalue(
             ty.referred().clone(),
             if ty.is_reference() {
@@ -135,11 +138,10 @@ impl Operand {
     pub fn returned(ty: &Type, expr: Expr) -> Self {
         match &ty.kind {
             Kind::Reference {
-                is_rvalue: false, ..
-            } => Self::named(ty, expr),
-            Kind::Reference {
-                is_rvalue: true, ..
-            } => Self::named(ty, expr).expiring(),
+                target,
+                is_rvalue: true,
+            } if !target.is_function() => Self::named(ty, expr).expiring(),
+            Kind::Reference { .. } => Self::named(ty, expr),
             _ => Self::rvalue(ty.clone(), expr),
         }
     }
@@ -204,6 +206,7 @@ impl Operand {
         let expr = first.clone().then(self.value());
         let form = match &self.form {
             Form::Bits(field) => Form::Bits(field.after(first).into()),
+            Form::Function => Form::Function,
             _ if self.is_lvalue => Form::After(first, self.clone().into()),
             _ => Form::Plain,
         };
@@ -247,6 +250,19 @@ impl Operand {
             Some(value)
         } else {
             None
+        }
+    }
+
+    /// Whether it is a function, and not only a pointer to one.
+    pub fn is_function(&self) -> bool {
+        matches!(self.form, Form::Function)
+    }
+
+    /// The type that C++ gives it, which for a function is not that of its value.
+    pub fn own_type(&self) -> &Type {
+        match self.ty.target() {
+            Some(function) if self.is_function() => function,
+            _ => &self.ty,
         }
     }
 

@@ -206,12 +206,10 @@ pub fn prefix<'a>(
         return Ok(result);
     }
     let operand = match symbol {
-        "&" if matches!(operand.form, Form::Function | Form::Overloads(_)) => {
-            return Ok(Operand {
-                entity: None,
-                ..operand
-            });
+        "&" if operand.is_function() => {
+            return Ok(Operand::folded(operand.ty, operand.constant, operand.expr));
         }
+        "&" if matches!(operand.form, Form::Overloads(_)) => return Ok(operand),
         "&" if matches!(operand.form, Form::Bits(_)) => {
             return Err(Failure::invalid(at, "a bit-field has no address"));
         }

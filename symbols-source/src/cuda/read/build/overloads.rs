@@ -202,11 +202,8 @@ fn check_function_packs(
         .any(|it| tokens.text(it) == "..." && tokens.text(it + 1) == ")");
     let are_functions = |(parameter, value): (&signatures::Parameter, &Operand)| {
         parameter.ty.is_pattern()
-            && parameter
-                .ty
-                .pointed_function()
-                .and(value.ty.pointed_function())
-                .is_some()
+            && parameter.ty.layers().any(Type::is_function)
+            && value.ty.pointed_function().is_some()
     };
     if has_inner_pack && parameters.iter().zip(values).any(are_functions) {
         return Err(Failure::refused(

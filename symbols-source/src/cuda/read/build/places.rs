@@ -54,6 +54,7 @@ pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Resu
     let pointer = builder.unit.lower(&ty.pointer());
     Ok(match &operand.form {
         Form::Constructed(_) => expr.clone().address(),
+        Form::Function => operand.value(),
         Form::Texture(_) | Form::State(_) | Form::Overloads(_) => {
             return read(builder, operand, at);
         }

@@ -78,7 +78,8 @@ impl Standard {
 #[derive(Clone)]
 struct Bound {
     target: Type,
-    /// `None` for the object of a member function, which is neither kind.
+    /// `None` for the object of a member function, which is neither kind. A function prefers an lvalue reference, so for
+    /// one this is the other way round.
     is_rvalue: Option<bool>,
 }
 
@@ -221,10 +222,15 @@ fn to_reference(
     let bound = |route| Route {
         reference: Some(Bound {
             target: target.clone(),
-            is_rvalue: Some(is_rvalue),
+            is_rvalue: Some(is_rvalue != target.is_function()),
         }),
         ..route
     };
+    if target.is_function() {
+        let binds = operand.own_type() == target
+            || function_pointers::converted(builder, operand, target, at)?.is_some();
+        return Ok(binds.then(|| bound(Route::plain(Standard::EXACT))));
+    }
     let levels = upcasts::distance(builder.unit, &operand.ty, target);
     if (levels.is_some() || target.bare() == operand.ty.bare()) && !operand.is_list() {
         let suits_category = if operand.is_lvalue {

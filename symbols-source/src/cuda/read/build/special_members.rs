@@ -19,7 +19,7 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 use crate::syntax::Id;
 
-/// A class of CUDA's own header has this member if the toolkit's has a copy constructor that only copies the bytes.
+/// A class of CUDA's own header has this member if nvcc's has code of its own that only copies the bytes.
 const NOT_TRIVIAL: &str = "__not_trivially_copyable";
 
 #[derive(Clone, Copy)]

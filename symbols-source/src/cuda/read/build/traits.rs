@@ -34,7 +34,7 @@ pub fn answer(builder: &mut Builder<'_, '_>, named: &Named<'_>) -> Result<Operan
             let body = layouts::body_if_defined(unit, ty, at)?;
             body.is_some_and(|it| it.is_empty) && !is_union && !ty.is_array()
         }
-        "is_function" => matches!(ty.kind, Kind::Function(_)),
+        "is_function" => ty.is_function(),
         "is_trivially_copyable" => special_members::is_trivially_copyable(unit, ty, at)?,
         // The last argument is what device code can do. A no is only passed on if the host's functions cannot change it.
         question @ ("converts" | "assigns") => {

@@ -101,11 +101,6 @@ pub fn indirections(
                 cursor.advance();
                 ty = ty.pointer();
             }
-            // A function is no object, so a pointer does for a reference to it.
-            "&" | "&&" if matches!(ty.kind, Kind::Function(_)) => {
-                cursor.advance();
-                ty = ty.pointer().and(true, false);
-            }
             "&" | "&&" => ty = ty.reference(cursor.advance() == "&&"),
             "..." if cursor.tokens.is_name(cursor.at + 1) => _ = cursor.advance(),
             word if role(word) == Some(Role::Specifier) => _ = cursor.advance(),

@@ -13,7 +13,7 @@ use super::{BRACKETS, Parser, expressions, hiding, packs};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Entity, Form, Operand};
-use crate::cuda::read::build::{Builder, construction, places};
+use crate::cuda::read::build::{Builder, construction, initializers, places};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::layouts::Field;
 use crate::cuda::read::unit::lookup::Query;
@@ -147,7 +147,11 @@ fn explicit_capture<'a>(parser: &mut Parser<'_, 'a>, captures: &mut Captures<'a>
     };
     let name = parser.cursor.unqualified_name()?;
     parser.cursor.eat("...");
+    let has_equals = parser.cursor.peek() == "=";
     let value = match expressions::initializer(parser)? {
+        Initializer::Copy(value) if value.is_list() && has_equals => {
+            return Err(initializers::list_for_auto(at));
+        }
         Initializer::Default => {
             let builder = &mut parser.builder;
             let found = lookup::unqualified(builder.unit, builder.scope, Query::new(name, at))?;
@@ -164,7 +168,7 @@ fn explicit_capture<'a>(parser: &mut Parser<'_, 'a>, captures: &mut Captures<'a>
     };
     let ty = match by {
         By::Copy => value.ty.decayed(),
-        By::Reference => value.ty.reference(false),
+        By::Reference => value.own_type().reference(false),
     };
     let meaning = Meaning::Member(captures.member(name, ty.clone(), value, at)?, ty);
     captures.push(name, at, vec![meaning], false);
@@ -262,12 +266,12 @@ impl<'a> Captures<'a> {
             let declared = value.entity.as_ref().map_or(&value.ty, |it| &it.ty).clone();
             meanings.push(match (value.constant, by) {
                 (Some(constant), _) => Meaning::Outside(Operand::known(value.ty, constant)),
-                (None, Some(By::Copy)) => Meaning::Member(
+                (None, Some(By::Copy)) if !value.is_function() => Meaning::Member(
                     self.member(name, declared.referred().clone(), value, at)?,
                     declared,
                 ),
-                (None, Some(By::Reference)) => Meaning::Member(
-                    self.member(name, value.ty.reference(false), value, at)?,
+                (None, Some(_)) => Meaning::Member(
+                    self.member(name, value.own_type().reference(false), value, at)?,
                     declared,
                 ),
                 (None, None) => {

@@ -200,6 +200,8 @@ fn declared_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
         operand
             .entity
             .map_or(operand.ty, |entity| entity.ty.clone())
+    } else if operand.is_function() {
+        operand.own_type().reference(false)
     } else if operand.is_temporary() {
         operand.ty
     } else {

@@ -149,13 +149,13 @@ impl<'c> Deduction<'c> {
                     is_rvalue: true,
                 },
                 _,
-            ) if value.is_lvalue
+            ) if (value.is_lvalue || value.is_function())
                 && matches!(target.kind, Kind::Parameter(_))
                 && !target.is_const =>
             {
-                self.types(target, &value.ty.reference(false))
+                self.types(target, &value.own_type().reference(false))
             }
-            (Kind::Reference { target, .. }, _) => self.type_or_base(target, &value.ty),
+            (Kind::Reference { target, .. }, _) => self.type_or_base(target, value.own_type()),
             (Kind::Pointer(target), _) => value
                 .ty
                 .target()

@@ -87,6 +87,19 @@ pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
     }
 }
 
+/// A function's name with no scope or arguments, such as `f`, `operator[]` or `operator float`.
+pub fn bare_name(unit: &Unit<'_>, function: Id<Function>) -> String {
+    let (tokens, item) = (unit.tokens, unit.item_of(function));
+    match tokens.text(item.name_at) {
+        "operator" if item.name == CONVERSION => {
+            let words = (item.name_at..item.parameter_list(tokens)).map(|at| tokens.text(at));
+            Vec::from_iter(words).join(" ")
+        }
+        "operator" => format!("operator{}", item.name),
+        name => name.to_owned(),
+    }
+}
+
 /// A function's qualified name, such as `a::f<float>`.
 pub fn title(unit: &Unit<'_>, function: Id<Function>) -> String {
     let own = &unit.functions[function];
@@ -95,10 +108,7 @@ pub fn title(unit: &Unit<'_>, function: Id<Function>) -> String {
         return "lambda".to_owned();
     }
     let tilde = if item.name == DESTRUCTOR { "~" } else { "" };
-    let mut title = unit.scopes.path(own.scope).to_owned() + tilde + unit.tokens.text(item.name_at);
-    if unit.tokens.text(item.name_at) == "operator" && item.name != CONVERSION {
-        title += item.name;
-    }
+    let mut title = unit.scopes.path(own.scope).to_owned() + tilde + &bare_name(unit, function);
     if item.head.is_some() {
         title += &describe_arguments(unit, &own.arguments);
     }

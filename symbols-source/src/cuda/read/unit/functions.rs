@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::describe::{describe_function, title};
+use super::describe::{bare_name, describe_function, title};
 use super::scopes::{Declared, ItemId, ScopeId};
 use super::signatures::Signature;
 use super::textures::Texture;
@@ -238,9 +238,7 @@ fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> 
     Ok(match (item.flags.is_kernel, is_overloaded) {
         (true, true) => unit.identifiers.fresh(&whole, true),
         _ if item.flags.is_lambda => unit.identifiers.fresh(&title, false),
-        (false, _) if is_private => unit
-            .identifiers
-            .fresh(unit.tokens.text(item.name_at), false),
+        (false, _) if is_private => unit.identifiers.fresh(&bare_name(unit, function), false),
         (false, true) => unit.identifiers.tagged(
             &format!("h{:x}", FxBuildHasher.hash_one(&whole) as u32),
             &title,

@@ -242,7 +242,7 @@ impl<'a> Unit<'a> {
     /// What the type is in the tree.
     pub fn lower(&self, ty: &Type) -> tree::Type {
         let kind = match &ty.kind {
-            Kind::Pointer(_) if ty.pointed_function().is_some() => {
+            Kind::Pointer(target) | Kind::Reference { target, .. } if target.is_function() => {
                 tree::Kind::Scalar(Scalar::ULong)
             }
             Kind::Pointer(target) | Kind::Reference { target, .. } => {

@@ -11,9 +11,10 @@ use super::scopes::{Binding, Declared, Found, ItemId, ScopeId};
 use super::types::{Kind, Type};
 use super::{Unit, layouts, lookup};
 use crate::cuda::skim::items::What;
+use crate::cuda::skim::tokens::At;
 use crate::cuda::tree;
 use crate::syntax::Id;
-use crate::units::{Enumeration, NamedTypes};
+use crate::units::{DeclarationName, Enumeration, NamedTypes};
 
 struct Listing<'l> {
     named: &'l mut NamedTypes,
@@ -79,16 +80,31 @@ impl Listing<'_> {
             Ok(Found::Type(ty)) => {
                 if let Some(position) = self.enumeration(unit, &ty) {
                     self.named.enums[position].names.push(name);
-                } else if let Some(class) = ty.class()
-                    && let tree::Kind::Record(record) = unit.classes[class].lowered
-                    && layouts::body(unit, class, item.name_at).is_ok_and(|it| !it.is_empty)
-                {
-                    let tag = unit.program.records[record].name.clone();
-                    self.named.records.push((tag, name));
-                    unit.output().kept_records.push(record);
+                } else if let Some(class) = ty.class() {
+                    self.class(unit, class, name, item.name_at);
                 }
             }
+            Err(failure) if is_type && !matches!(item.what, What::Enumerator(_)) => {
+                self.named.refused.push((name, failure.message));
+            }
             _ => {}
+        }
+    }
+
+    fn class(&mut self, unit: &mut Unit<'_>, class: Id<Class>, name: String, at: At) {
+        let tree::Kind::Record(record) = unit.classes[class].lowered else {
+            return;
+        };
+        match layouts::body(unit, class, at) {
+            Err(failure) => self.named.refused.push((name, failure.message)),
+            Ok(body) if body.is_empty => {
+                self.named.refused.push((name, "it has no data".to_owned()));
+            }
+            Ok(_) => {
+                let tag = unit.program.records[record].name.clone();
+                self.named.records.push((tag, name));
+                unit.output().kept_records.push(record);
+            }
         }
     }
 
@@ -124,7 +140,7 @@ impl Listing<'_> {
     fn note_use(&mut self, unit: &Unit<'_>, owner: &str, name: &str, ty: &Type) {
         let core = ty.layers().last();
         if let Some(position) = core.and_then(|core| self.enumeration(unit, core)) {
-            let key = (owner.to_owned(), name.to_owned());
+            let key = DeclarationName::new(owner, name);
             self.named.enum_uses.insert(key, position);
         }
     }

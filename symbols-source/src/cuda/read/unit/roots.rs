@@ -50,12 +50,13 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
         } else if item.flags.is_kernel && (item.body.is_some() || item.is_instantiation) {
             let kernel = defined_by(unit, id);
             add_root(unit, &mut search, kernel);
-        } else if unit.settings.purpose.is_linked()
-            && item.flags.is_device
-            && item.head.is_none()
-            && item.body.is_some()
-        {
-            exports.extend(defined_by(unit, id).ok());
+        } else if item.flags.is_device && item.head.is_none() && item.body.is_some() {
+            if unit.settings.builds_all_functions {
+                let function = defined_by(unit, id);
+                add_root(unit, &mut search, function);
+            } else if unit.settings.purpose.is_linked() {
+                exports.extend(defined_by(unit, id).ok());
+            }
         }
     }
     for export in exports {

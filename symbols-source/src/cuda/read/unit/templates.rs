@@ -7,7 +7,7 @@ use super::Unit;
 use super::scopes::{Binding, Found, ItemId, ScopeId};
 use super::types::{Argument, Kind, Number, Type, TypedefAlignment};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::cuda::read::build::operand::Operand;
+use crate::cuda::read::build::operand::{Form, Operand};
 use crate::cuda::read::build::routes::Custom;
 use crate::cuda::read::build::{Builder, conversions, places};
 use crate::cuda::read::parse;
@@ -263,6 +263,10 @@ fn parameter_value(
         Argument::Value(value) if builder.unit.stored(ty).is_some() => {
             let given = Operand::known(Number::Long, Value::Integer(value, Scalar::Long));
             Ok(conversions::to_number(builder.unit, given, &ty.bare()))
+        }
+        Argument::Value(value) if ty.referred().is_function() => {
+            let address = Value::Integer(value, Scalar::ULong);
+            Ok(Operand::known(ty.referred().pointer(), address).with(Form::Function))
         }
         // A null pointer, as in `enable_if_t<...> * = nullptr`, or a function.
         Argument::Value(value)

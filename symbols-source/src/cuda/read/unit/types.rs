@@ -111,7 +111,7 @@ pub enum Kind {
         is_rvalue: bool,
     },
     Array(Rc<Type>, Option<usize>),
-    /// No operand has this type: the name of a function gives a pointer.
+    /// No operand has this type: the name of a function, or of a reference to one, gives a pointer.
     Function(Rc<FunctionType>),
     /// `cudaTextureObject_t` or `cudaSurfaceObject_t`.
     Handle {
@@ -201,7 +201,7 @@ impl Type {
     /// With exactly these qualifiers.
     pub fn with(&self, is_const: bool, is_volatile: bool) -> Self {
         let kind = match &self.kind {
-            Kind::Reference { .. } => return self.clone(),
+            Kind::Reference { .. } | Kind::Function(_) => return self.clone(),
             Kind::Array(element, length) => {
                 Kind::Array(Rc::new(element.with(is_const, is_volatile)), *length)
             }
@@ -302,6 +302,10 @@ impl Type {
 
     pub fn is_reference(&self) -> bool {
         matches!(self.kind, Kind::Reference { .. })
+    }
+
+    pub fn is_function(&self) -> bool {
+        matches!(self.kind, Kind::Function(_))
     }
 
     pub fn is_array(&self) -> bool {

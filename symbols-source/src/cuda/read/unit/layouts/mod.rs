@@ -166,7 +166,9 @@ fn natural_layout(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<Layout> {
     match &ty.kind {
         Kind::Number(number) => natural(number.scalar().size_bytes()),
         Kind::Enum(id) => natural(unit.enums[*id].stored.scalar().size_bytes()),
-        Kind::Pointer(_) if ty.pointed_function().is_some() => natural(size_of::<u64>()),
+        Kind::Pointer(target) | Kind::Reference { target, .. } if target.is_function() => {
+            natural(size_of::<u64>())
+        }
         Kind::Pointer(_) | Kind::Reference { .. } => natural(unit.device().pointer_size_bytes),
         Kind::Null | Kind::Handle { .. } => natural(size_of::<u64>()),
         Kind::Class(class) => Ok(body(unit, *class, at)?.layout),

@@ -1,0 +1,1 @@
+struct Flags { unsigned low : 1; };
