@@ -129,6 +129,7 @@ impl Device {
             abandons_generic_pointers: device.profile.abandons_generic_pointers,
             forgets_printf_result: device.profile.forgets_printf_result,
             misfollows_guards: device.profile.misfollows_guards,
+            saves_ids: device.profile.saves_ids,
             caps_groups: device.profile.caps_groups,
             has_ptx: device.profile.has_ptx,
             misreads_constant_triples: device.profile.misreads_constant_triples,

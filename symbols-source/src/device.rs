@@ -96,6 +96,8 @@ pub struct Device {
     pub forgets_printf_result: bool,
     /// It miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
     pub misfollows_guards: bool,
+    /// Whether it keeps a work-item's id in memory across a barrier, unless it cannot see that two calls give the same.
+    pub saves_ids: bool,
     /// Whether its compiler allows a kernel 256 work-items in a group, unless AMD's attribute says otherwise.
     pub caps_groups: bool,
     /// Whether it has warps of 32 work-items, and its compiler takes inline PTX.
@@ -149,6 +151,7 @@ impl Default for Device {
             abandons_generic_pointers: false,
             forgets_printf_result: false,
             misfollows_guards: false,
+            saves_ids: false,
             caps_groups: false,
             has_ptx: false,
         }

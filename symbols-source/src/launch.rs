@@ -15,13 +15,21 @@ use crate::pointer::REGIONS;
 /// The most threads that CUDA allows a block.
 pub const CUDA_BLOCK_THREADS: usize = 1024;
 
-/// What a CUDA kernel's attributes and nvcc's options say of its launches.
+/// The threads in one of CUDA's warps.
+pub const WARP_LANES: usize = 32;
+
+/// The axes that a block can have.
+pub const ALL_AXES: usize = 3;
+
+/// What a CUDA kernel asks of its launches.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LaunchBounds {
     /// The most threads in a block, from `__launch_bounds__`.
     pub most_threads: Option<usize>,
     /// The most registers of a thread, from `__maxnreg__` or `--maxrregcount`.
     pub most_registers: Option<usize>,
+    /// It is there if the kernel's text relies on telling warps apart by this many axes, as `threadIdx.x / 32` does by one.
+    pub ranked_axes: Option<usize>,
 }
 
 /// A kernel's signature and its use of symbols. Its arguments are the pointer to the symbol struct, then
@@ -57,10 +65,9 @@ pub struct KernelPlan {
 }
 
 impl KernelPlan {
-    /// The most threads that CUDA allows a block of this kernel, if it is written in CUDA.
-    pub fn most_block_threads(&self) -> Option<usize> {
-        let most = self.bounds.most_threads.unwrap_or(CUDA_BLOCK_THREADS);
-        self.is_cuda.then_some(most)
+    /// Its bounds, if it is written in CUDA.
+    pub fn block_bounds(&self) -> Option<LaunchBounds> {
+        self.is_cuda.then_some(self.bounds)
     }
 
     /// Whether it takes an image that it both reads and writes, which needs OpenCL C 2.0 or later.

@@ -66,8 +66,8 @@ pub use crate::emit::without_line_directives;
 pub use crate::freeze::{Decision, Freezable, PartOf, Template};
 pub use crate::header::header;
 pub use crate::launch::{
-    Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse, ProgramSlot, Reason,
-    Relocation, SlotUse,
+    CUDA_BLOCK_THREADS, Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse,
+    ProgramSlot, Reason, Relocation, SlotUse, WARP_LANES,
 };
 pub use crate::location::Location;
 pub use crate::log::SourceMap;

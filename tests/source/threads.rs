@@ -94,7 +94,8 @@ fn threads_park_only_where_some_can_get_ahead_of_a_wait() {
         "for (int j = out[blockIdx.x]; j < out[blockIdx.x + 1]; j++) __syncthreads(); out[i] = 1;",
         "while (__syncthreads_or(out[i] > 0)) { out[i]--; __syncthreads(); } out[i] = 1;",
         "out[i] = block_sum(t); out[i] += block_sum(i);",
-        "for (int j = 0; j < n; j++) if (i / 32 < j) out[i] += warp_sum(j);",
+        "for (int j = 0; j < n; j++) if (t / 32 < j) out[i] += warp_sum(j);",
+        "int row = threadIdx.y * blockDim.x; if (row + threadIdx.x < 32) n = warp_sum(n); out[i] = warp_sum(n);",
         "int sum = 0; for (int j = i; j < n; j += 256) sum += warp_sum(j); out[i] = sum;",
         "if (t & 1) out[i] = __shfl_sync(0xaaaaaaaa, t, 1); __syncthreads(); out[i] += warp_sum(t);",
         "using Scan = cub::BlockScan<int, 64>; __shared__ Scan::TempStorage room; Scan(room).InclusiveSum(t, i); out[t] = warp_sum(i);",
@@ -109,10 +110,72 @@ fn threads_park_only_where_some_can_get_ahead_of_a_wait() {
         "for (int j = 0; j < n; j++) if (t < j) __syncthreads();",
         "if (t < 16) __syncwarp(); out[i] = 1;",
         "if (out[t] < 32) n = warp_sum(n); out[i] = warp_sum(n);",
+        "if (i < 64) n = warp_sum(n); out[i] = warp_sum(n);",
+        "if (t < 32) n = warp_sum(n); out[threadIdx.y] = warp_sum(n);",
+        "if ((float)t / 32 > n) n = warp_sum(n); out[i] = warp_sum(n);",
         "t = out[t]; if (t < 32) n = warp_sum(n); out[i] = warp_sum(n);",
     ] {
         assert!(parks(uneven), "{uneven}");
     }
+}
+
+/// In a block of 48 by 2, the second warp has the end of the first row and the start of the second.
+#[test]
+fn lanes_meet_in_a_warp_that_spans_two_rows() {
+    let rt = runtime();
+    let source = "
+        __device__ int meet(int value) {
+            if (threadIdx.x < 32) return __shfl_xor_sync(~0u, value, 16);
+            return __shfl_xor_sync(~0u, -value, 16);
+        }
+        __global__ void by_rows(int *out) { int rank = threadIdx.y * 48 + threadIdx.x; out[rank] = meet(rank); }
+        __global__ void by_columns(int *out) { atomicAdd(&out[threadIdx.x], meet(threadIdx.x)); }";
+    let program = rt
+        .program(source)
+        .options("-x cuda")
+        .options(Options::LOCKSTEP)
+        .build()
+        .unwrap();
+    let out = rt.zeros::<i32>(96).unwrap();
+    let block = |rows: usize| Grid::groups([1, 1], [48, rows]);
+    launch(&program, "by_rows", block(2), &out);
+    let posted = |rank: i32| if rank % 48 < 32 { rank } else { -rank };
+    let expected: Vec<_> = (0..96).map(|rank| posted(rank ^ 16)).collect();
+    assert_eq!(rt.download(&out).unwrap(), expected);
+
+    launch(&program, "by_columns", block(1), &out);
+    // SAFETY: the buffer has an element for each column.
+    let refused = unsafe { program.kernel("by_columns").unwrap().launch(block(2), &out) };
+    let error = refused.unwrap_err().to_string();
+    assert!(error.contains("by `threadIdx.x` alone"), "{error}");
+}
+
+#[test]
+fn a_warp_waits_once_between_two_accesses_and_once_for_a_shuffle() {
+    // The calls that pass a barrier are counted in the text for a driver like PoCL, which adds some of its own.
+    let device = Device {
+        misjoins_branches: true,
+        ..Device::default()
+    };
+    let text = |body: &str| {
+        let start = "__shared__ volatile int s[64]; int t = threadIdx.x, v = out[t];";
+        let kernel = format!("__global__ void k(int *out) {{ {start} {body} out[t] = v; }}");
+        cuda(&kernel).device(device.clone()).text()
+    };
+    let barriers = |body: &str| text(body).matches("barrier(").count();
+    let round = "v += s[t + 16]; __syncwarp(); s[t] = v; __syncwarp();";
+    assert_eq!(barriers(&round.repeat(3)) - barriers(&round.repeat(2)), 2);
+    let after_barrier = "__syncthreads(); if (t < 32) s[t] = v;";
+    assert_eq!(
+        barriers(&after_barrier.repeat(3)) - barriers(&after_barrier.repeat(2)),
+        1
+    );
+    // The text has the one barrier that all shuffles call, and the kernel's last.
+    assert_eq!(
+        barriers("if (t < 32) v = __shfl_down_sync(~0u, v * 0.5f, 1);"),
+        2
+    );
+    assert!(!text("v = __shfl_down(v, 1);").contains("__exchange_among_all"));
 }
 
 #[test]

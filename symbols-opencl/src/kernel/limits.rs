@@ -85,11 +85,7 @@ impl Limits {
             .any(|it| it.takes == Takes::Local);
         let could_exceed = takes_local || own_local_bytes > most_local_bytes;
         Ok(Self {
-            groups: GroupLimit::new(
-                device,
-                twin.plan.private_bytes,
-                twin.plan.most_block_threads,
-            ),
+            groups: GroupLimit::new(device, twin.plan.private_bytes, twin.plan.block_bounds),
             required_group: (!required.contains(&0)).then_some(required),
             own_local_bytes,
             most_local_bytes: (could_exceed && !device.is_gpu()).then_some(most_local_bytes),

@@ -17,7 +17,7 @@ use crate::driver::{Id, Raw, create, give, list};
 use crate::error::{Error, Result};
 
 /// The version of the format, which changes whenever the contents do, or what a launch must make of them.
-const FORMAT: u8 = 4;
+const FORMAT: u8 = 5;
 
 #[derive(Serialize, Deserialize)]
 pub enum Contents {

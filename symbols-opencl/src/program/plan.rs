@@ -6,7 +6,7 @@ use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use symbols_source::fault::Legend;
 use symbols_source::layout::{Space, Type};
-use symbols_source::{Hidden, ProgramSlot, Storage, Translation, as_written};
+use symbols_source::{Hidden, LaunchBounds, ProgramSlot, Storage, Translation, as_written};
 
 use super::unit::Unit;
 use crate::error::{Result, fail};
@@ -80,8 +80,8 @@ pub struct KernelPlan {
     pub name: String,
     /// What the source calls it.
     pub title: String,
-    /// The most threads in a block, if it is written in CUDA.
-    pub most_block_threads: Option<usize>,
+    /// What it asks of its blocks, if it is written in CUDA.
+    pub block_bounds: Option<LaunchBounds>,
     /// What the private arrays of one work-item take.
     pub private_bytes: usize,
     pub parameters: Vec<Parameter>,
@@ -323,7 +323,7 @@ impl KernelPlan {
             !pointers.stored_slots.is_empty() || !pointers.stored_parameters.is_empty();
         Ok(Self {
             name: kernel.driver_name.clone(),
-            most_block_threads: kernel.most_block_threads(),
+            block_bounds: kernel.block_bounds(),
             private_bytes: kernel.private_bytes,
             parameters: kernel
                 .parameters

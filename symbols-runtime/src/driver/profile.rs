@@ -103,6 +103,8 @@ pub struct Profile {
     pub forgets_printf_result: bool,
     /// It miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
     pub misfollows_guards: bool,
+    /// It keeps a work-item's id in memory across a barrier, unless it cannot see that two calls give the same.
+    pub saves_ids: bool,
     /// It reads memory again after a barrier, in place of a value that was read before it, unless a variable of the
     /// environment says not to.
     pub reloads_after_barriers: bool,
@@ -175,6 +177,7 @@ impl Profile {
         abandons_generic_pointers: false,
         forgets_printf_result: false,
         misfollows_guards: false,
+        saves_ids: false,
         reloads_after_barriers: false,
         miscompiles_when_optimizing: false,
         is_single_threaded: false,
@@ -277,6 +280,8 @@ impl Profile {
                 // Its default language is OpenCL C 3.0, which has generic pointers from version 4 on.
                 has_generic_default: is_pocl_from(4, platform_version),
                 splits_loops: true,
+                // Later versions merge the calls after they have inlined them, whatever is done.
+                saves_ids: !is_pocl_from(4, platform_version),
                 has_transparent_border: true,
                 splits_all_loops: is_pocl_from(7, platform_version),
                 misfolds_maxima: is_pocl_from(7, platform_version),

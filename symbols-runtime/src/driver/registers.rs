@@ -78,6 +78,7 @@ mod tests {
     fn a_directive_goes_ahead_of_its_own_kernels_body() {
         let bounds = |most_threads, most_registers| LaunchBounds {
             most_threads,
+            ranked_axes: None,
             most_registers,
         };
         let kernels = [

@@ -5,6 +5,11 @@
 //!
 //! A CUDA kernel may count on blocks of at most 1,024 threads, as one with a `__shared__` word for each of 32 warps does.
 //! It may count on its `__launch_bounds__` in the same way. CUDA refuses a larger block, and a driver would run it.
+//!
+//! Off NVIDIA, the text for a kernel that only names `threadIdx.x` may count on no warp having both sides of a test such as
+//! `threadIdx.x < 32`. One has in a block of 48 by 2, whose rows that kernel could not even tell apart.
+
+use symbols_source::{CUDA_BLOCK_THREADS, LaunchBounds, WARP_LANES};
 
 use crate::{Device, Error, Result};
 
@@ -15,18 +20,23 @@ pub struct GroupLimit {
     most_items: usize,
     /// CUDA's limit, if the kernel is written in that.
     most_block_threads: Option<usize>,
+    /// As [`LaunchBounds`] has it.
+    ranked_axes: Option<usize>,
     most_along_first_axis: usize,
     private_bytes: usize,
     is_below_devices: bool,
 }
 
 impl GroupLimit {
-    /// `private_bytes` and `most_block_threads` are as the kernel's plan has them.
+    /// `private_bytes` and `block_bounds` are as the kernel's plan has them.
     pub fn new(
         Device(device, _): &Device,
         private_bytes: usize,
-        most_block_threads: Option<usize>,
+        block_bounds: Option<LaunchBounds>,
     ) -> Self {
+        let most_block_threads =
+            block_bounds.map(|bounds| bounds.most_threads.unwrap_or(CUDA_BLOCK_THREADS));
+        let ranked_axes = block_bounds.and_then(|bounds| bounds.ranked_axes);
         let is_stacked =
             device.profile.stacks_private_arrays && !device.is_gpu && private_bytes > 0;
         let stacked_items = if is_stacked {
@@ -39,6 +49,7 @@ impl GroupLimit {
         Self {
             most_items,
             most_block_threads,
+            ranked_axes,
             most_along_first_axis: device.most_group_sizes[0],
             private_bytes,
             is_below_devices: most_items < device.most_group_items,
@@ -51,22 +62,26 @@ impl GroupLimit {
     }
 
     /// The local size to give the driver. This refuses groups that are too large, and chooses their size if the driver
-    /// could choose too large a one.
+    /// could choose one that will not do.
     #[inline]
     pub fn apply(
         self,
         global: [usize; 3],
         local: Option<[usize; 3]>,
     ) -> Result<Option<[usize; 3]>> {
+        let any_size_fits = !self.is_below_devices || count(global) <= self.most_items;
         let local = match local {
             Some(local) => local,
-            None if !self.is_below_devices || count(global) <= self.most_items => return Ok(None),
+            None if any_size_fits && self.ranked_axes.is_none() => return Ok(None),
             None => {
                 let most = self.most_items.min(self.most_along_first_axis);
                 let divisor = (1..=most).rfind(|&items| global[0].is_multiple_of(items));
                 [divisor.unwrap_or(1), 1, 1]
             }
         };
+        if let Some(axes) = self.ranked_axes {
+            check_warps(local, axes)?;
+        }
         let items = count(local);
         if items <= self.most_items {
             return Ok(Some(local));
@@ -83,6 +98,22 @@ impl GroupLimit {
             self.private_bytes, self.most_items
         )))
     }
+}
+
+/// Refuses a block in which a rank over its first `axes` does not tell the warps apart.
+fn check_warps(block: [usize; 3], axes: usize) -> Result<()> {
+    let ranked = block[..axes].iter().copied().fold(1, usize::saturating_mul);
+    if ranked == count(block) || ranked <= WARP_LANES || ranked.is_multiple_of(WARP_LANES) {
+        return Ok(());
+    }
+    let (named, size) = match axes {
+        1 => ("`threadIdx.x`", "`blockDim.x`"),
+        _ => ("`threadIdx.x` and `.y`", "`blockDim.x * blockDim.y`"),
+    };
+    Err(Error::limit(format!(
+        "this kernel tells its warps apart by {named} alone, which does not work in a block of {block:?}; make {size} a \
+         multiple of {WARP_LANES}, or count the threads over all axes"
+    )))
 }
 
 fn count(sizes: [usize; 3]) -> usize {

@@ -71,11 +71,7 @@ impl Kernel {
         );
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.driver_name.clone(),
-            groups: GroupLimit::new(
-                runtime.device(),
-                plan.private_bytes,
-                plan.most_block_threads(),
-            ),
+            groups: GroupLimit::new(runtime.device(), plan.private_bytes, plan.block_bounds()),
             name: symbols_source::as_written(&plan.name),
             number,
             code: code.clone(),

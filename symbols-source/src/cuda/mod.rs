@@ -92,6 +92,7 @@ fn translate(
     passes::run(&mut program, settings.purpose, settings.has_warps, device)
         .map_err(|fault| vec![fault])?;
     let functions = program.reached();
+    add_ranked_axes(&program, &functions, extras);
     extras.has_device_fence = check_fences(&program, &functions, options)?;
     for (index, unit) in units.iter_mut().enumerate() {
         let mut printed = print::unit(&program, index, &functions, options, names);
@@ -102,6 +103,20 @@ fn translate(
         unit.directives = printed.directives;
     }
     Ok(())
+}
+
+/// Adds what the passes have assumed of each kernel's blocks to the bounds that its source gives.
+fn add_ranked_axes(program: &Program, functions: &[FunctionId], extras: &mut Extras) {
+    for function in functions.iter().map(|&id| &program.functions[id]) {
+        if function.ranked_axes.is_some()
+            && let Some((_, bounds)) = extras
+                .bounds
+                .iter_mut()
+                .find(|(name, _)| *name == function.name)
+        {
+            bounds.ranked_axes = function.ranked_axes;
+        }
+    }
 }
 
 /// Reads one unit, with the instances of kernel templates that the options ask for and that no earlier unit has.

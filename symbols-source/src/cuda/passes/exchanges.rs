@@ -10,7 +10,7 @@ pub fn prepare_exchanges(program: &mut Program) {
     for id in program.reached() {
         let exchanges = |expr: &Expr| match expr.kind {
             ExprKind::Call(callee) => exchanging.contains(&callee),
-            _ => expr.is_primitive(Primitive::Exchange),
+            _ => expr.is_primitive(Primitive::Exchange) || expr.is_primitive(Primitive::Shuffle),
         };
         let function = &mut program.functions[id];
         if function.contains(&exchanges) {

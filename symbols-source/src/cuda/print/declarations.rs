@@ -195,6 +195,10 @@ pub fn function(writer: &mut Writer<'_>, function: &Function) {
             writer.space();
         }
     }
+    if function.is_opaque {
+        attribute(writer, "optnone", &[]);
+        writer.space();
+    }
     if let Some(most) = function.most_threads {
         attribute(writer, "amdgpu_flat_work_group_size", &[1, most]);
         writer.space();

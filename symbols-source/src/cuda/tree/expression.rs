@@ -79,6 +79,10 @@ pub enum Primitive {
     Exchange,
     /// The same among the lanes that happen to be here, so it waits for none.
     Poll,
+    /// An exchange whose operation takes the value of one lane.
+    Shuffle,
+    /// A mask that makes an exchange wait for the lanes that are here, and for no others.
+    LanesHere,
     /// Keeps the threads that are here in step.
     Step,
     /// Lets the other threads go on, since this one waits for them in a loop.

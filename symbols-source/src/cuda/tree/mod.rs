@@ -71,28 +71,40 @@ impl UnitTree {
 #[derive(Clone, Copy)]
 pub enum Support {
     Exchange,
+    Shuffle,
     Count,
     Vote,
     ClearCounters,
+    ClearMissingLanes,
     Meet,
+    ActiveMask,
+    Rank,
 }
 
 impl Support {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 9] = [
         Self::Exchange,
+        Self::Shuffle,
         Self::Count,
         Self::Vote,
         Self::ClearCounters,
+        Self::ClearMissingLanes,
         Self::Meet,
+        Self::ActiveMask,
+        Self::Rank,
     ];
 
     pub fn name(self) -> &'static str {
         match self {
             Self::Exchange => "__exchange_among_all",
+            Self::Shuffle => "__shuffle_among_all",
             Self::Count => "__count_among_all",
             Self::Vote => "__any_among_all",
             Self::ClearCounters => "__clear_counters",
+            Self::ClearMissingLanes => "__clear_missing_lanes",
             Self::Meet => "__meet",
+            Self::ActiveMask => "__activemask",
+            Self::Rank => "__thread_rank",
         }
     }
 }
@@ -112,6 +124,10 @@ pub struct Function {
     pub names_dynamic_shared: bool,
     /// The most threads that a kernel's block may have, where the driver's compiler must be told.
     pub most_threads: Option<usize>,
+    /// What the lock-step pass has assumed of a kernel's blocks, as [`LaunchBounds`](crate::LaunchBounds) has it.
+    pub ranked_axes: Option<usize>,
+    /// Whether the driver's optimiser must not look into it, and so cannot merge two calls.
+    pub is_opaque: bool,
     pub result: Type,
     pub parameters: Vec<Rc<Variable>>,
     /// `None` if another unit defines it.
@@ -222,6 +238,8 @@ impl Function {
             is_built_in: false,
             names_dynamic_shared: false,
             most_threads: None,
+            ranked_axes: None,
+            is_opaque: false,
             result: Kind::Void.into(),
             parameters: Vec::new(),
             body: None,

@@ -16,7 +16,7 @@ use super::outline::Outline;
 use crate::names::n;
 use crate::options::Options;
 use crate::plan::Input;
-use crate::syntax::{ExprKind, Item, Module, Span, StatementKind};
+use crate::syntax::{ExprId, ExprKind, Item, Module, Span, StatementKind};
 
 /// The runs that follow a barrier in their block, may branch, and lead out of the block.
 pub fn runs(input: Input<'_>, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
@@ -47,7 +47,6 @@ pub fn runs(input: Input<'_>, item: &Item, outline: &Outline<'_>) -> Vec<Run> {
     runs
 }
 
-/// A built-in function may be inlined, and have branches of its own.
 fn may_branch(module: &Module, item: &Item, run: Span) -> bool {
     let mut statements = module.statements[item.statements].iter();
     let mut expressions = module.expressions[item.expressions].iter();
@@ -59,11 +58,18 @@ fn may_branch(module: &Module, item: &Item, run: Span) -> bool {
             )
     }) || expressions.any(|it| {
         run.contains(it.span)
-            && matches!(
-                it.kind,
-                ExprKind::Conditional { .. }
-                    | ExprKind::Binary(n::AND | n::OR, ..)
-                    | ExprKind::Call { .. }
-            )
+            && match it.kind {
+                ExprKind::Conditional { .. } | ExprKind::Binary(n::AND | n::OR, ..) => true,
+                // Even a built-in function may be inlined, and have branches of its own.
+                ExprKind::Call { callee, .. } => !is_reinterpretation(module, callee),
+                _ => false,
+            }
     })
+}
+
+/// Whether it is `as_float` or one of its relatives, which are casts.
+fn is_reinterpretation(module: &Module, callee: ExprId) -> bool {
+    let name = module.driver_name(callee);
+    name.is_some_and(|name| module.spelling(name).starts_with("as_"))
+        && module.builtin(callee).is_some()
 }

@@ -8,29 +8,42 @@ enum { __SUM = 32, __OR, __XOR, __MOST, __EQUAL_LANES };
 
 void __syncthreads() __primitive__(Barrier);
 int __count(bool predicate) __primitive__(Count);
-void __wait_for_lanes(unsigned mask) __primitive__(WarpBarrier);
+unsigned __shuffle(unsigned mask, unsigned value, unsigned source) __primitive__(Shuffle);
 unsigned __exchange(unsigned mask, unsigned value, unsigned operation) __primitive__(Exchange);
 unsigned __poll(unsigned mask, unsigned value, unsigned operation) __primitive__(Poll);
 
 // The lock-step pass replaces those primitives with the functions below. Every thread of the block calls each of them,
 // active or not, and each has one barrier. That is enough because calls in a row use different memory: before any is
 // used again, another barrier has shown that all threads have read it.
-__shared__ unsigned __posted[2][__most_threads];
+__shared__ unsigned __posted[2][(__most_threads + 31) / 32 * 32];
 __shared__ int __counters[3];
 __per_thread__ unsigned __exchange_turn, __counter_turn;
 
-// A lane that is not active, or does not exist, gives 0.
-unsigned __exchange_among_all(unsigned mask, unsigned value, unsigned operation, bool is_active) {
+// A lane that is not active gives 0.
+void __post(unsigned value, bool is_active) {
     __exchange_turn ^= 1;
     __posted[__exchange_turn][__thread_rank()] = is_active ? value : 0;
     __syncthreads();
+}
+
+// So does one that a short last warp lacks.
+void __clear_missing_lanes() {
+    if (__thread_rank() != 0) return;
+    for (unsigned rank = __thread_count(); rank % 32; rank++) __posted[0][rank] = __posted[1][rank] = 0;
+}
+
+// Nothing branches after the barrier, since PoCL would need another for that.
+unsigned __shuffle_among_all(unsigned mask, unsigned value, unsigned source, bool is_active) {
+    unsigned rank = (__thread_rank() & ~31u) + source;
+    __post(value, is_active);
+    return __posted[__exchange_turn][rank];
+}
+
+unsigned __exchange_among_all(unsigned mask, unsigned value, unsigned operation, bool is_active) {
+    __post(value, is_active);
     unsigned first = __thread_rank() & ~31u;
-    if (operation < __SUM) {
-        // A driver that knows the block's size can drop this test, which would keep it from using vectors.
-        bool exists = __thread_count() % 32 == 0 || first + operation < __thread_count();
-        return exists ? __posted[__exchange_turn][first + operation] : 0;
-    }
-    unsigned result = 0, lanes = is_active ? min(32u, __thread_count() - first) : 0;
+    if (operation < __SUM) return __posted[__exchange_turn][first + operation];
+    unsigned result = 0, lanes = is_active ? 32 : 0;
     for (unsigned lane = 0; lane < lanes; lane++) {
         unsigned other = __posted[__exchange_turn][first + lane];
         if (operation == __EQUAL_LANES) other = (unsigned)(other == value) << lane;

@@ -1,5 +1,5 @@
 // What the threads of a block or a warp do together. Each function is PTX on a device that has warps. On any other it
-// is made of the primitives of `__cuda_lockstep.h`.
+// is a primitive, or is made of those of `__cuda_lockstep.h`.
 int __syncthreads_count(int predicate) {
     int count;
     if constexpr (__has_warps) {
@@ -13,10 +13,7 @@ int __syncthreads_count(int predicate) {
 int __syncthreads_or(int predicate) { return __syncthreads_count(predicate) != 0; }
 int __syncthreads_and(int predicate) { return __syncthreads_count(!predicate) == 0; }
 
-void __syncwarp(unsigned mask = 0xffffffff) {
-    if constexpr (__has_warps) asm volatile("bar.warp.sync %0;" :: "r"(mask) : "memory");
-    else __wait_for_lanes(mask);
-}
+void __syncwarp(unsigned mask = 0xffffffff) __primitive__(WarpBarrier) { asm volatile("bar.warp.sync %0;" :: "r"(mask) : "memory"); }
 
 // Waits for these lanes, or with none for the block. All threads of a group choose alike.
 void __sync_group(unsigned lanes) {
@@ -31,6 +28,9 @@ unsigned __activemask() {
     return mask;
 }
 
+// The mask of a warp function that takes none.
+unsigned __lanes_here() __primitive__(LanesHere) { return __activemask(); }
+
 unsigned __ballot_sync(unsigned mask, int predicate) {
     unsigned votes;
     if constexpr (__has_warps) {
@@ -44,9 +44,9 @@ unsigned __ballot_sync(unsigned mask, int predicate) {
 int __any_sync(unsigned mask, int predicate) { return __ballot_sync(mask, predicate) != 0; }
 int __all_sync(unsigned mask, int predicate) { return __ballot_sync(mask, !predicate) == 0; }
 int __uni_sync(unsigned mask, int predicate) { return __all_sync(mask, predicate) | __all_sync(mask, !predicate); }
-unsigned __ballot(int predicate) { return __ballot_sync(__activemask(), predicate); }
-int __any(int predicate) { return __any_sync(__activemask(), predicate); }
-int __all(int predicate) { return __all_sync(__activemask(), predicate); }
+unsigned __ballot(int predicate) { return __ballot_sync(__lanes_here(), predicate); }
+int __any(int predicate) { return __any_sync(__lanes_here(), predicate); }
+int __all(int predicate) { return __all_sync(__lanes_here(), predicate); }
 
 // The lane that each shuffle reads. A warp is cut into segments of `width` lanes, and a lane that would read from
 // beyond its own keeps its value. Only `bfly` may read from an earlier one.
@@ -63,7 +63,7 @@ unsigned __source_bfly(unsigned lanes, int width) { return __up_to_segment(__lan
         if constexpr (__has_warps) { \
             asm volatile("shfl.sync." #mode ".b32 %0, %1, %2, %3, %4;" : "=r"(value) : "r"(value), "r"(lane), "r"((32 - width) << 8 | last), "r"(mask)); \
         } else { \
-            value = __exchange(mask, value, __source_##mode(lane, width) % 32); \
+            value = __shuffle(mask, value, __source_##mode(lane, width) % 32); \
         } \
         return value; \
     } \
@@ -75,7 +75,7 @@ unsigned __source_bfly(unsigned lanes, int width) { return __up_to_segment(__lan
     __SHUFFLE_AS(name, Lane, unsigned long, name##_sync(mask, (unsigned long long)value, lane, width)) \
     __SHUFFLE_AS(name, Lane, long, name##_sync(mask, (unsigned long long)value, lane, width)) \
     __SHUFFLE_AS(name, Lane, double, __longlong_as_double(name##_sync(mask, __double_as_longlong(value), lane, width))) \
-    template <class T> auto name(T value, Lane lane, int width = 32) { return name##_sync(__activemask(), value, lane, width); }
+    template <class T> auto name(T value, Lane lane, int width = 32) { return name##_sync(__lanes_here(), value, lane, width); }
 #define __SHUFFLE_AS(name, Lane, T, result) T name##_sync(unsigned mask, T value, Lane lane, int width = 32) { return result; }
 __SHUFFLE(__shfl, int, idx, 31)
 __SHUFFLE(__shfl_up, unsigned, up, 0)

@@ -38,10 +38,13 @@ pub struct Dependence {
 }
 
 /// The threads that are asked whether they agree.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Among {
     Block,
-    Warp,
+    /// The lanes of a warp, in a block where a rank over this many axes tells the warps apart.
+    Warp {
+        axes: usize,
+    },
 }
 
 /// What is known of the whole program.
@@ -84,7 +87,10 @@ impl Facts {
     /// What holds if the program has no race.
     pub fn without_races(program: &Program, order: &[FunctionId], among: Among) -> Self {
         let mut counting = FxHashSet::default();
-        let mut warp_numbers = (among == Among::Warp).then(WarpNumbers::default);
+        let mut warp_numbers = match among {
+            Among::Block => None,
+            Among::Warp { axes } => Some(WarpNumbers::new(axes)),
+        };
         for &id in order {
             let function = &program.functions[id];
             if function.is_built_in && function.contains(&|expr| is_count(expr, &counting)) {

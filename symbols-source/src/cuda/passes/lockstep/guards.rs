@@ -31,7 +31,9 @@ pub fn write(
         ..Scalar::UInt.into()
     };
     let resume = pass.program.names.variable("resume", resume_type);
+    let needs_guards = !is_harmless_throughout(flat, analysis, pass.facts);
     let mut writer = GuardWriter {
+        needs_guards,
         pass,
         analysis,
         resume: resume.clone(),
@@ -87,6 +89,7 @@ fn declaration(variable: &Rc<Variable>) -> Stmt {
 struct GuardWriter<'a, 'p> {
     pass: &'a mut Pass<'p>,
     analysis: &'a Analysis,
+    needs_guards: bool,
     resume: Rc<Variable>,
     temporaries: Vec<Rc<Variable>>,
     /// The statements of the innermost loop so far.
@@ -119,7 +122,7 @@ impl GuardWriter<'_, '_> {
     }
 
     fn for_active(&mut self, statement: Stmt, position: usize) {
-        if self.analysis.verdicts[position].is_partial {
+        if self.needs_guards && self.analysis.verdicts[position].is_partial {
             self.guarded.push(statement);
         } else {
             self.for_all(statement);
@@ -194,12 +197,13 @@ impl GuardWriter<'_, '_> {
 
     fn collective(&mut self, call: &Expr, result: Option<&Rc<Variable>>, position: usize) {
         let is_partial = self.analysis.verdicts[position].is_partial;
+        let is_guarded = is_partial && self.needs_guards;
         let mut arguments = Vec::new();
         let variances = self
             .analysis
             .variances_of_operands(call, position, self.pass.facts);
         for (operand, &variance) in call.operands.iter().zip(&variances) {
-            if !is_partial || variance != Variance::Varying || is_harmless(operand, self.pass.facts)
+            if !is_guarded || variance != Variance::Varying || is_harmless(operand, self.pass.facts)
             {
                 arguments.push(operand.clone());
             } else {
@@ -227,7 +231,7 @@ impl GuardWriter<'_, '_> {
         };
         match result {
             None => self.for_all(lowered.into()),
-            Some(result) if !is_partial => self.for_all(Stmt::set(result, lowered)),
+            Some(result) if !is_guarded => self.for_all(Stmt::set(result, lowered)),
             // A parked thread may still need what it got here in an earlier sweep.
             Some(result) => {
                 let returned = self.temporary("returned", call.ty.decayed());
@@ -323,6 +327,27 @@ fn conditionally(jump: &Jump, statement: Stmt) -> Stmt {
     }
 }
 
+/// Whether a thread that is inactive from the start can run all of the function, as it can one that only sums by shuffles.
+/// Its result is not used, and it still tells each collective that it is inactive.
+fn is_harmless_throughout(flat: &Flat, analysis: &Analysis, facts: &Facts) -> bool {
+    let is_harmless_item = |(position, item): (usize, &Item)| match item {
+        Item::Label(_) => true,
+        Item::Jump(_) => analysis.verdicts[position].variance != Variance::Varying,
+        Item::Collective(call, _) => call.operands.iter().all(|it| is_harmless(it, facts)),
+        Item::Plain(statement, _) => match &statement.kind {
+            StmtKind::Expr(expr) => !has_member(expr) && !facts.of_expression(expr).is_risky,
+            _ => false,
+        },
+        Item::Head { .. } | Item::Repeat => false,
+    };
+    flat.items.iter().enumerate().all(is_harmless_item)
+}
+
+/// An inactive thread may not have set a member.
+fn has_member(expr: &Expr) -> bool {
+    expr.contains(&|part| matches!(part.kind, ExprKind::Member(_)))
+}
+
 /// Whether an inactive thread can evaluate it too.
 fn is_harmless(argument: &Expr, facts: &Facts) -> bool {
     match &argument.kind {
@@ -333,8 +358,7 @@ fn is_harmless(argument: &Expr, facts: &Facts) -> bool {
                 || variable.ty.is_opaque()
         }
         ExprKind::Prefix(n::AMP) => matches!(argument.operands[0].kind, ExprKind::Variable(_)),
-        // A member may not have been set.
-        _ if argument.contains(&|part| matches!(part.kind, ExprKind::Member(_))) => false,
+        _ if has_member(argument) => false,
         _ => {
             let dependence = facts.of_expression(argument);
             !dependence.is_risky && dependence.written.is_empty()

@@ -30,10 +30,11 @@
 //! |---|---|
 //! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
 //! | Find out which jumps and variables are uniform | `dependence`, `warp_numbers`, `uniformity` |
-//! | Let threads meet that wait at different places | `regions`, `paths`, `parking` |
+//! | Let threads meet that wait at different places | `finders`, `regions`, `paths`, `parking` |
 //! | Write the list as statements again, with guards and votes | `steps`, `guards` |
 
 mod dependence;
+mod finders;
 mod flatten;
 mod guards;
 mod loops;
@@ -45,13 +46,11 @@ mod uniformity;
 mod waits;
 mod warp_numbers;
 
-use std::ops::Range;
-
 use rustc_hash::FxHashMap;
 
-use self::dependence::{Among, Facts, Variance};
+use self::dependence::{Facts, Variance};
+use self::finders::{Finders, Regions};
 use self::flatten::{Flat, Item};
-use self::regions::RegionFinder;
 use self::uniformity::{Analysis, Entry, RealJumps};
 use self::waits::WaitsByFunction;
 use crate::cuda::failure::Result;
@@ -59,6 +58,8 @@ use crate::cuda::naming;
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
 use crate::device::Device;
 use crate::diagnostic::Fault;
+use crate::layout::Scalar;
+use crate::syntax::Value;
 
 /// `is_linked` says whether the program has units in other languages too.
 pub fn run_in_lockstep(
@@ -72,15 +73,18 @@ pub fn run_in_lockstep(
         .flat_map(|unit| &unit.roots)
         .copied()
         .collect();
-    let supports = program.units.iter().map(|unit| unit.support(Support::Meet));
+    // Parking calls these two, which have collectives of their own.
+    let supports = program
+        .units
+        .iter()
+        .flat_map(|unit| [Support::Meet, Support::ActiveMask].map(|it| unit.support(it)));
     let order = program.reached_from(&supports.chain(roots.iter().copied()).collect::<Vec<_>>());
     let waits = WaitsByFunction::new(program, &order);
     if !roots.iter().any(|&root| waits.of_function(root).any()) {
         return Ok(());
     }
     let facts = Facts::proved(program, &order, is_linked);
-    let mut finders =
-        [Among::Block, Among::Warp].map(|among| RegionFinder::new(program, &order, &waits, among));
+    let mut finders = Finders::new(program, &order, &waits);
     let mut versions = Versions::default();
     for &root in &roots {
         let variance = if program.functions[root].linkage == Linkage::Kernel {
@@ -113,24 +117,25 @@ pub fn run_in_lockstep(
                     versions: &mut versions,
                     unit,
                 };
-                let finders = if roots.contains(&id) {
-                    &mut finders[..]
-                } else {
-                    &mut []
-                };
-                pass.rewrite(id, version, finders)
+                pass.rewrite(id, version, &mut finders)
                     .map_err(|failure| program.fault(id, failure))?;
             }
         }
     }
     for root in roots {
-        clear_counters_first(program, root);
+        clear_memory_first(program, root);
+    }
+    if device.saves_ids {
+        // With a rank from memory, the driver does not see that neighbours post side by side, and takes twice as long.
+        for unit in &program.units {
+            program.functions[unit.support(Support::Rank)].is_opaque = true;
+        }
     }
     Ok(())
 }
 
-/// Starts a kernel that votes or counts by clearing the counters for that.
-fn clear_counters_first(program: &mut Program, kernel: FunctionId) {
+/// Starts a kernel by clearing the shared memory that its votes and exchanges read.
+fn clear_memory_first(program: &mut Program, kernel: FunctionId) {
     if program.functions[kernel].linkage != Linkage::Kernel {
         return;
     }
@@ -141,14 +146,17 @@ fn clear_counters_first(program: &mut Program, kernel: FunctionId) {
             .iter()
             .any(|unit| reached.contains(&unit.support(support)))
     };
-    if reaches(Support::Vote) || reaches(Support::Count) {
-        let clear = program.support_call(
-            program.functions[kernel].unit,
-            Support::ClearCounters,
-            Vec::new(),
-        );
-        program.functions[kernel].prepend(vec![clear.into()]);
+    let mut clearings = Vec::new();
+    if reaches(Support::Exchange) || reaches(Support::Shuffle) {
+        clearings.push(Support::ClearMissingLanes);
     }
+    if reaches(Support::Vote) || reaches(Support::Count) {
+        clearings.push(Support::ClearCounters);
+    }
+    let unit = program.functions[kernel].unit;
+    let call = |support| program.support_call(unit, support, Vec::new()).into();
+    let calls = clearings.into_iter().map(call).collect();
+    program.functions[kernel].prepend(calls);
 }
 
 /// The versions of functions that calls have asked for, by the original and whether they are masked.
@@ -211,12 +219,11 @@ struct Pass<'a> {
 }
 
 impl Pass<'_> {
-    /// There are no `finders` for a helper, since its callers see to its regions.
     fn rewrite(
         mut self,
         original: FunctionId,
         version: Version,
-        finders: &mut [RegionFinder<'_>],
+        finders: &mut Finders<'_>,
     ) -> Result<()> {
         let function = self.program.functions[original].clone();
         if let Some(definition) = function.definition {
@@ -244,16 +251,21 @@ impl Pass<'_> {
         let regions = if yields {
             // The thread that ends the wait may be anywhere.
             let everything = 0..flat.items.len() - 1;
-            vec![everything]
+            Regions {
+                ranges: vec![everything],
+                ranked_axes: None,
+            }
         } else {
-            self.find_regions(finders, &flat, &entry, &analysis)
+            finders.regions(self.program, original, &flat, &entry, &analysis.positions)
         };
-        if !has_steps && regions.is_empty() && !analysis.has_partial_collective {
+        own.ranked_axes = regions.ranked_axes;
+        if !has_steps && regions.ranges.is_empty() && !analysis.has_partial_collective {
             // All threads reach every collective together, so the function keeps its text.
             self.request_callees(&flat, &analysis);
             own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
         } else {
-            parking::park(&mut self, &mut flat, &regions)?;
+            parking::park(&mut self, &mut flat, &regions.ranges)?;
+            steps::drop_needless_barriers(&mut flat);
             // The list has changed, and fewer of its jumps may now be real ones.
             let analysis = uniformity::analyze(&flat, &entry, RealJumps::Safe, self.facts);
             let is_active = own.parameters.last().filter(|_| version.is_masked);
@@ -261,20 +273,6 @@ impl Pass<'_> {
         }
         self.program.functions[version.id] = own;
         Ok(())
-    }
-
-    fn find_regions(
-        &mut self,
-        finders: &mut [RegionFinder<'_>],
-        flat: &Flat,
-        entry: &Entry,
-        analysis: &Analysis,
-    ) -> Vec<Range<usize>> {
-        let mut found = Vec::new();
-        for finder in finders {
-            found.extend(finder.regions(self.program, flat, entry));
-        }
-        regions::tidied(found, &analysis.positions)
     }
 
     /// Notes the calls of a function that keeps its text.
@@ -298,6 +296,11 @@ impl Pass<'_> {
         let support = match expr.kind {
             ExprKind::Primitive(Primitive::Count) => Support::Count,
             ExprKind::Primitive(Primitive::Exchange | Primitive::Poll) => Support::Exchange,
+            ExprKind::Primitive(Primitive::Shuffle) => Support::Shuffle,
+            // Outside a region no lane waits, and only the active ones post.
+            ExprKind::Primitive(Primitive::LanesHere) => {
+                return Expr::constant(Value::Integer(u32::MAX.into(), Scalar::UInt));
+            }
             ExprKind::Primitive(_) => {
                 let barrier =
                     Expr::primitive(Primitive::Barrier, Vec::new(), Kind::Void).located(expr.at);

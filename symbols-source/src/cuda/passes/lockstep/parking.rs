@@ -143,6 +143,13 @@ impl<'a, 'p> Parker<'a, 'p> {
                         _ => self.add_primitive(&call, result),
                     }
                 }
+                Item::Collective(call, result) if call.is_primitive(Primitive::LanesHere) => {
+                    self.catch_up();
+                    let program = &self.pass.program;
+                    let mask =
+                        program.support_call(self.pass.unit, Support::ActiveMask, Vec::new());
+                    self.items.push(Item::Collective(mask, result));
+                }
                 Item::Collective(ref call, _) if self.splits_warps => {
                     self.catch_up();
                     // The meeting has been all that a step is.

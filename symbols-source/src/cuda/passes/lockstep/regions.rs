@@ -13,6 +13,11 @@
 //! on to another wait, or to a write that the waiting threads may expect, everything from the bypass to the farthest such
 //! place is a region. An early return needs none, since nothing follows it.
 //!
+//! ```text
+//! if (t < 32) { __syncthreads(); use(s); }      The `if` is a bypass, and the region starts here.
+//! s[t] = 1;                                     It ends after this write, which the first warp waits for.
+//! ```
+//!
 //! A helper has no regions of its own. Its call is a region if it would have one, and a bypass if threads can be ahead when
 //! it returns.
 
@@ -160,7 +165,7 @@ impl<'a> RegionFinder<'a> {
     fn is_own_wait(&self, item: &Item) -> bool {
         match self.among {
             Among::Block => self.waits_of(item).for_block,
-            Among::Warp => self.waits_of(item).for_warp,
+            Among::Warp { .. } => self.waits_of(item).for_warp,
         }
     }
 
@@ -169,7 +174,7 @@ impl<'a> RegionFinder<'a> {
         let Item::Collective(call, _) = item else {
             return false;
         };
-        self.among == Among::Warp
+        self.among != Among::Block
             && matches!(call.kind, ExprKind::Primitive(_))
             && self.waits.of(call).for_block
     }

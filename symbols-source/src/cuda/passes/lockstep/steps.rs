@@ -1,4 +1,11 @@
-//! Drops the steps around `volatile` accesses that keep nothing apart, such as one between two reads.
+//! Drops the waits within a warp that keep nothing apart, such as a step between two reads.
+//!
+//! That is done twice. Ahead of parking, a step also brings lanes together that come by different paths, so only those in
+//! straight code can go. After it, all threads pass every item in order, and any barrier serves as well as another.
+//!
+//! ```text
+//! v += s[t + 16]; __syncwarp(); s[t] = v;      step, read, step, wait, step, write, step      step, read, step, write, step
+//! ```
 
 use super::flatten::{Flat, Item, Jump};
 use crate::cuda::tree::{Expr, ExprKind, Primitive, Stmt};
@@ -16,32 +23,76 @@ pub fn is_step(item: &Item) -> bool {
     matches!(item, Item::Collective(call, _) if call.is_primitive(Primitive::Step))
 }
 
+/// What an item is to the waits around it.
+#[derive(Clone, Copy)]
+enum Role {
+    /// A wait that is only there to keep accesses apart.
+    Droppable,
+    /// It keeps them apart too, but must stay.
+    Barrier,
+    Touches(Touch),
+}
+
+/// For a list that may still get regions.
 pub fn drop_needless_steps(flat: &mut Flat) {
-    // What is touched from each item up to the next step, and since the last. A jump or a label counts as a write, since
-    // the statements on its other side could be any.
-    let mut ahead = vec![Touch::Writes; flat.items.len() + 1];
-    for (position, item) in flat.items.iter().enumerate().rev() {
-        ahead[position] = extended(ahead[position + 1], item);
+    drop_needless(flat, |item| match item {
+        _ if is_step(item) => Role::Droppable,
+        Item::Plain(_, exits) if exits.is_empty() => Role::Touches(touch(item)),
+        // The statements on the other side of a jump or a label could be any.
+        _ => Role::Touches(Touch::Writes),
+    });
+}
+
+/// For a list whose regions have become sweeps.
+pub fn drop_needless_barriers(flat: &mut Flat) {
+    drop_needless(flat, |item| match item {
+        Item::Collective(call, _) => role_of_collective(call),
+        Item::Head { .. } | Item::Repeat => Role::Touches(Touch::Writes),
+        _ => Role::Touches(touch(item)),
+    });
+}
+
+fn role_of_collective(call: &Expr) -> Role {
+    let is_idle = |operand: &Expr| !operand.has_effect && touch_of(operand) == Touch::Nothing;
+    match call.kind {
+        ExprKind::Primitive(primitive) if call.operands.iter().all(is_idle) => match primitive {
+            Primitive::Step | Primitive::WarpBarrier => Role::Droppable,
+            Primitive::LanesHere => Role::Touches(Touch::Nothing),
+            _ => Role::Barrier,
+        },
+        _ => Role::Touches(Touch::Writes),
+    }
+}
+
+fn drop_needless(flat: &mut Flat, role_of: impl Fn(&Item) -> Role) {
+    let roles: Vec<_> = flat.items.iter().map(role_of).collect();
+    // What is touched from each item up to the next wait, and since the last. The caller may write on either side.
+    let mut ahead = vec![Touch::Writes; roles.len() + 1];
+    for (position, &role) in roles.iter().enumerate().rev() {
+        ahead[position] = extended(ahead[position + 1], role);
     }
     let mut behind = Touch::Writes;
     let mut position = 0;
-    flat.items.retain(|item| {
+    flat.items.retain(|_| {
+        let role = roles[position];
         position += 1;
-        let is_needless = is_step(item)
-            && (behind == Touch::Nothing || behind.max(ahead[position]) < Touch::Writes);
+        let is_needless = matches!(role, Role::Droppable) && !may_conflict(behind, ahead[position]);
         if !is_needless {
-            behind = extended(behind, item);
+            behind = extended(behind, role);
         }
         !is_needless
     });
 }
 
-/// What a run touches once it also has this item at one end.
-fn extended(run: Touch, item: &Item) -> Touch {
-    match item {
-        _ if is_step(item) => Touch::Nothing,
-        Item::Plain(_, exits) if exits.is_empty() => run.max(touch(item)),
-        _ => Touch::Writes,
+fn may_conflict(first: Touch, second: Touch) -> bool {
+    first.min(second) > Touch::Nothing && first.max(second) == Touch::Writes
+}
+
+/// What a run touches once it also has such an item at one end.
+fn extended(run: Touch, role: Role) -> Touch {
+    match role {
+        Role::Droppable | Role::Barrier => Touch::Nothing,
+        Role::Touches(touch) => run.max(touch),
     }
 }
 

@@ -74,7 +74,7 @@ impl WaitsByFunction {
                 orders_memory: true,
                 ..none
             },
-            ExprKind::Primitive(Primitive::Exchange) => Waits {
+            ExprKind::Primitive(Primitive::Exchange | Primitive::Shuffle) => Waits {
                 for_warp: true,
                 ..none
             },
@@ -82,10 +82,12 @@ impl WaitsByFunction {
                 yields: true,
                 ..none
             },
-            ExprKind::Primitive(Primitive::Poll | Primitive::Step) => Waits {
-                steps: true,
-                ..none
-            },
+            ExprKind::Primitive(Primitive::Poll | Primitive::LanesHere | Primitive::Step) => {
+                Waits {
+                    steps: true,
+                    ..none
+                }
+            }
             _ => none,
         }
     }

@@ -1,33 +1,60 @@
-//! Recognises the expressions by which programs tell their warps apart, such as `threadIdx.x / 32` and `t < 64`.
+//! Recognises the expressions by which programs tell their warps apart, such as `rank / 32` and `rank < 64`.
 //!
-//! All lanes of a warp agree on those, in a block that has one row or whose rows are whole warps.
+//! All lanes of a warp agree on those, if `rank` counts the block's threads as warps do. Most kernels use fewer than three
+//! axes, and leave the others out of it:
+//!
+//! | Axes | Rank |
+//! |--:|---|
+//! | 1 | `threadIdx.x` |
+//! | 2 | `threadIdx.y * blockDim.x + threadIdx.x` |
+//! | 3 | `(threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x` |
+//!
+//! In a block of 48 by 2, the second warp has both sides of `threadIdx.x < 32`. So a short rank only counts in a kernel that
+//! names no further axis. If such a kernel comes to depend on that, a launch in a block like this one is refused.
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, StmtKind, Variable};
+use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Kind, Program, StmtKind, Variable};
+use crate::launch::{ALL_AXES, WARP_LANES};
+use crate::layout::Scalar;
 use crate::names::n;
 use crate::syntax::Value;
 
-const WARP_LANES: i128 = 32;
+/// A product of a thread's ids and its block's sizes, with a bit for each factor.
+type Term = u8;
 
-#[derive(Default)]
+const IDS: [Term; ALL_AXES] = [1, 2, 4];
+const SIZES: [Term; ALL_AXES] = [8, 16, 32];
+/// The terms of a rank over all axes, in rising order. One over fewer axes has the first of them.
+const RANK: [Term; ALL_AXES] = [IDS[0], IDS[1] | SIZES[0], IDS[2] | SIZES[1] | SIZES[0]];
+
 pub struct WarpNumbers {
-    /// The variables that hold the thread's index throughout. Each is known by its address.
-    indices: FxHashSet<*const Variable>,
-    /// The functions that only return it.
-    getters: FxHashSet<FunctionId>,
+    /// The fewest axes that a rank must cover.
+    axes: usize,
+    /// The variables that hold one sum of terms throughout. Each is known by its address.
+    variables: FxHashMap<*const Variable, Vec<Term>>,
+    /// The functions that only return one.
+    getters: FxHashMap<FunctionId, Vec<Term>>,
 }
 
 impl WarpNumbers {
-    /// Notes where the function has the thread's index. Those that it calls must have been added.
+    pub fn new(axes: usize) -> Self {
+        Self {
+            axes,
+            variables: FxHashMap::default(),
+            getters: FxHashMap::default(),
+        }
+    }
+
+    /// Notes where the function has parts of a rank. Those that it calls must have been added.
     pub fn add_function(&mut self, id: FunctionId, function: &Function) {
         if let [only] = function.statements()
             && let StmtKind::Return(Some(value)) = &only.kind
-            && self.is_index(value)
+            && let Some(terms) = self.terms(value)
         {
-            self.getters.insert(id);
+            self.getters.insert(id, terms);
         }
         let mut changed = FxHashSet::default();
         function.visit(&mut |expr| changed.extend(expr.changed_names()));
@@ -35,9 +62,9 @@ impl WarpNumbers {
             statement.visit(&mut |inner| {
                 if let StmtKind::Declare(variable, Some(value)) = &inner.kind
                     && !changed.contains(&variable.name)
-                    && self.is_index(value)
+                    && let Some(terms) = self.terms(value)
                 {
-                    self.indices.insert(Rc::as_ptr(variable));
+                    self.variables.insert(Rc::as_ptr(variable), terms);
                 }
             });
         }
@@ -50,40 +77,81 @@ impl WarpNumbers {
         let ExprKind::Constant(Value::Integer(number, _)) = right.without_casts().kind else {
             return false;
         };
+        let lanes = WARP_LANES as i128;
         let ignores_lane = match *operator {
-            n::SLASH | n::LT | n::GE | n::AMP => number % WARP_LANES == 0,
-            n::GT | n::LE => (number + 1) % WARP_LANES == 0,
-            n::SHR => number >= WARP_LANES.ilog2().into(),
+            n::SLASH | n::LT | n::GE | n::AMP => number % lanes == 0,
+            n::GT | n::LE => (number + 1) % lanes == 0,
+            n::SHR => number >= lanes.ilog2().into(),
             _ => false,
         };
-        ignores_lane && self.is_index(left)
+        let is_rank = |terms: Vec<Term>| terms.len() >= self.axes && RANK.starts_with(&terms);
+        ignores_lane && self.terms(left).is_some_and(is_rank)
     }
 
-    /// Whether it is `threadIdx.x`, alone or with a multiple of `blockDim.x` added.
-    fn is_index(&self, expr: &Expr) -> bool {
-        let expr = expr.without_casts();
-        match (&expr.kind, &expr.operands[..]) {
-            (ExprKind::Variable(variable), _) => self.indices.contains(&Rc::as_ptr(variable)),
-            (ExprKind::Call(callee), _) => self.getters.contains(callee),
+    /// The expression multiplied out and sorted, if it could be a part of a rank.
+    fn terms(&self, expr: &Expr) -> Option<Vec<Term>> {
+        use Scalar::{Int, Long, UInt, ULong};
+        if !matches!(expr.ty.kind, Kind::Scalar(Int | UInt | Long | ULong)) {
+            return None;
+        }
+        let mut terms = match (&expr.kind, &expr.operands[..]) {
+            (ExprKind::Cast, [inner]) => self.terms(inner)?,
+            (ExprKind::Variable(variable), _) => self.variables.get(&Rc::as_ptr(variable))?.clone(),
+            (ExprKind::Call(callee), _) => self.getters.get(callee)?.clone(),
             (ExprKind::Binary(n::PLUS), [left, right]) => {
-                (is_start_of_row(left) && self.is_index(right))
-                    || (is_start_of_row(right) && self.is_index(left))
+                // A long sum nests to the left, so its right end tells sooner.
+                [self.terms(right)?, self.terms(left)?].concat()
             }
-            _ => is_x_of(expr, "get_local_id"),
+            (ExprKind::Binary(n::STAR), [left, right]) => {
+                product(&self.terms(right)?, &self.terms(left)?)?
+            }
+            _ => match axis_of(expr, "get_local_id") {
+                Some(axis) => vec![IDS[axis]],
+                None => vec![SIZES[axis_of(expr, "get_local_size")?]],
+            },
+        };
+        terms.sort_unstable();
+        (terms.len() <= ALL_AXES).then_some(terms)
+    }
+}
+
+/// `None` if a factor would be squared.
+fn product(first: &[Term], second: &[Term]) -> Option<Vec<Term>> {
+    let mut terms = Vec::new();
+    for one in first {
+        for other in second {
+            if one & other != 0 {
+                return None;
+            }
+            terms.push(one | other);
         }
     }
+    Some(terms)
 }
 
-/// Whether it is a product with `blockDim.x`.
-fn is_start_of_row(expr: &Expr) -> bool {
-    let product = expr.without_casts();
-    let is_row_length = |factor| is_x_of(factor, "get_local_size");
-    matches!(product.kind, ExprKind::Binary(n::STAR)) && product.operands.iter().any(is_row_length)
+/// The axis for which the expression calls the driver's `function`.
+fn axis_of(expr: &Expr, function: &str) -> Option<usize> {
+    if !matches!(&expr.kind, ExprKind::Native(name) if &**name == function) {
+        return None;
+    }
+    (0..ALL_AXES).find(|&axis| expr.operands[0].is_known_below(axis + 1))
 }
 
-/// Whether it calls the driver's `function` for the first axis.
-fn is_x_of(expr: &Expr, function: &str) -> bool {
-    let call = expr.without_casts();
-    matches!(&call.kind, ExprKind::Native(name) if &**name == function)
-        && call.operands[0].is_known_below(1)
+/// How many axes a kernel can tell its threads apart by. CUDA's own functions only use the rank to find their lanes.
+pub fn axes_named(program: &Program, kernel: FunctionId, ranks: &[FunctionId]) -> usize {
+    let mut axes = 1;
+    for id in program.reached_from(&[kernel]) {
+        let function = &program.functions[id];
+        if function.is_built_in {
+            continue;
+        }
+        function.visit(&mut |expr| {
+            if matches!(expr.kind, ExprKind::Call(callee) if ranks.contains(&callee)) {
+                axes = ALL_AXES;
+            } else if let Some(axis) = axis_of(expr, "get_local_id") {
+                axes = axes.max(axis + 1);
+            }
+        });
+    }
+    axes
 }

@@ -413,7 +413,12 @@ fn callee(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Resu
         return Ok(ExprKind::Unevaluated);
     }
     builder.require_function(at)?;
-    if let Some(primitive) = attributes.primitive {
+    // A primitive's body is for a device that has warps.
+    let uses_body =
+        builder.unit.settings.has_warps && builder.unit.item_of(function).body.is_some();
+    if let Some(primitive) = attributes.primitive
+        && !uses_body
+    {
         return Ok(ExprKind::Primitive(primitive));
     }
     let callee = functions::reach(builder.unit, function, builder.frame.function, at)?;

@@ -61,6 +61,8 @@ fn primitive(name: &str) -> Option<Primitive> {
         "Count" => Primitive::Count,
         "WarpBarrier" => Primitive::WarpBarrier,
         "Exchange" => Primitive::Exchange,
+        "Shuffle" => Primitive::Shuffle,
+        "LanesHere" => Primitive::LanesHere,
         "Poll" => Primitive::Poll,
         "Stop" => Primitive::Stop,
         _ => return None,

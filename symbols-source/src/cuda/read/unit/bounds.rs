@@ -40,6 +40,7 @@ fn declared(unit: &mut Unit<'_>, kernel: Id<Function>, id: ItemId) -> Result<Lau
     let mut count = |at| parse::outside(unit, scope, at, expressions::count).ok();
     let threads = attributes.bound_at.map(&mut count);
     Ok(LaunchBounds {
+        ranked_axes: None,
         most_threads: threads
             .map(|bound| bound.unwrap_or(CUDA_BLOCK_THREADS))
             .filter(|bound| (1..=CUDA_BLOCK_THREADS).contains(bound)),

@@ -1,0 +1,97 @@
+//! Puts together the regions that a kernel needs for its barriers and for its warps.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::dependence::Among;
+use super::flatten::Flat;
+use super::loops::Positions;
+use super::regions::{self, RegionFinder};
+use super::uniformity::Entry;
+use super::waits::WaitsByFunction;
+use super::warp_numbers;
+use crate::cuda::tree::{FunctionId, Linkage, Program, Support, UnitTree};
+use crate::launch::ALL_AXES;
+
+/// The lanes of a warp, in a block of any shape.
+const ANY_WARP: Among = Among::Warp { axes: ALL_AXES };
+
+#[derive(Default)]
+pub struct Regions {
+    pub ranges: Vec<Range<usize>>,
+    /// It is there if they only suffice where a rank over this many axes tells the warps apart.
+    pub ranked_axes: Option<usize>,
+}
+
+pub struct Finders<'a> {
+    /// Only those that some function needs.
+    all: FxHashMap<Among, RegionFinder<'a>>,
+    /// The axes that each kernel and exported function names. A helper is not here, since its callers see to its regions.
+    axes: FxHashMap<FunctionId, usize>,
+}
+
+impl<'a> Finders<'a> {
+    /// In `order`, each function comes after those that it calls. None may have been rewritten yet.
+    pub fn new(program: &Program, order: &[FunctionId], waits: &'a WaitsByFunction) -> Self {
+        let rank_of = |unit: &UnitTree| unit.support(Support::Rank);
+        let ranks: Vec<_> = program.units.iter().map(rank_of).collect();
+        let mut needed = Vec::new();
+        let mut axes = FxHashMap::default();
+        for &root in program.units.iter().flat_map(|unit| &unit.roots) {
+            let own_waits = waits.of_function(root);
+            let mut own_axes = ALL_AXES;
+            if own_waits.for_block {
+                needed.push(Among::Block);
+            }
+            if own_waits.for_warp {
+                if program.functions[root].linkage == Linkage::Kernel {
+                    own_axes = warp_numbers::axes_named(program, root, &ranks);
+                }
+                needed.extend([ANY_WARP, Among::Warp { axes: own_axes }]);
+            }
+            axes.insert(root, own_axes);
+        }
+        let mut all = FxHashMap::default();
+        for among in needed {
+            all.entry(among)
+                .or_insert_with(|| RegionFinder::new(program, order, waits, among));
+        }
+        Self { all, axes }
+    }
+
+    /// `flat` is the list of that function, and `positions` are those in it.
+    pub fn regions(
+        &mut self,
+        program: &mut Program,
+        function: FunctionId,
+        flat: &Flat,
+        entry: &Entry,
+        positions: &Positions,
+    ) -> Regions {
+        let Some(&axes) = self.axes.get(&function) else {
+            return Regions::default();
+        };
+        let mut find = |among| match self.all.get_mut(&among) {
+            Some(finder) => finder.regions(program, flat, entry),
+            None => Vec::new(),
+        };
+        let for_block = find(Among::Block);
+        let with_block =
+            |for_warps| regions::tidied([for_block.clone(), for_warps].concat(), positions);
+        let for_any_shape = with_block(find(ANY_WARP));
+        if axes < ALL_AXES && !for_any_shape.is_empty() {
+            let for_own_axes = with_block(find(Among::Warp { axes }));
+            if for_own_axes != for_any_shape {
+                return Regions {
+                    ranges: for_own_axes,
+                    ranked_axes: Some(axes),
+                };
+            }
+        }
+        Regions {
+            ranges: for_any_shape,
+            ranked_axes: None,
+        }
+    }
+}
