@@ -39,7 +39,7 @@ fn is_global(unit: usize, name: &str, space: Space) -> Function {
         is_built_in: true,
         result: answer.ty.clone(),
         parameters: vec![Rc::new(Variable::automatic("place", pointer))],
-        body: Some([StmtKind::Return(Some(answer)).into()].into()),
+        body: Some(vec![StmtKind::Return(Some(answer)).into()].into()),
         ..Function::new(name.into(), unit, 0, Linkage::Overloaded)
     }
 }
@@ -80,7 +80,7 @@ fn addition(unit: usize, name: &str, is_double: bool, space: Space) -> Function 
         is_built_in: true,
         result: ty,
         parameters: vec![place, value],
-        body: Some(body.into()),
+        body: Some(Vec::from(body).into()),
         ..Function::new(name.into(), unit, 0, Linkage::Overloaded)
     }
 }

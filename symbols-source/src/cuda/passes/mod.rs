@@ -46,7 +46,7 @@ pub fn run(
     atomics::define_overloads(program);
     if purpose == Purpose::Signatures {
         for id in program.reached() {
-            program.functions[id].body = Some([].into());
+            program.functions[id].body = Some(Vec::new().into());
         }
     }
     Ok(())

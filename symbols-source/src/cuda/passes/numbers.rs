@@ -72,7 +72,7 @@ fn helper(name: &str, unit: usize, parameters: &[Expr], result: Expr) -> Functio
         is_built_in: true,
         result: result.ty.clone(),
         parameters: parameters.iter().filter_map(Expr::root).cloned().collect(),
-        body: Some([StmtKind::Return(Some(result)).into()].into()),
+        body: Some(vec![StmtKind::Return(Some(result)).into()].into()),
         ..Function::new(name, unit, 0, Linkage::Internal)
     }
 }

@@ -3,8 +3,6 @@
 //! C assigns all of a struct's bytes. So for such a class, an assignment through a pointer becomes a call of a function that
 //! assigns each member.
 
-use std::rc::Rc;
-
 use rustc_hash::FxHashMap;
 
 use crate::cuda::tree::{
@@ -75,7 +73,7 @@ fn add_assigner(program: &mut Program, mut function: Function, record: Id<Record
     body.push(StmtKind::Return(Some(Expr::variable(&to))).into());
     function.result = ty.pointer();
     function.parameters = vec![to, from];
-    function.body = Some(Rc::from(body));
+    function.body = Some(body.into());
     program.functions.push(function)
 }
 

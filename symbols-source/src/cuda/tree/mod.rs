@@ -5,6 +5,7 @@
 //!
 //! No two variables that a function can see have one name, so a pass may move a declaration outwards.
 
+mod body;
 mod expression;
 pub mod extension;
 pub mod hoisting;
@@ -26,6 +27,7 @@ use crate::names::DYNAMIC_SHARED;
 use crate::sources::Pos;
 use crate::syntax::{Arena, Id};
 
+pub use self::body::Body;
 pub use self::expression::{Expr, ExprKind, Primitive};
 pub use self::statement::{Assembly, Label, Loop, Stmt, StmtKind, Unroll};
 pub use self::types::{Kind, Member, MemberRole, Placement, Record, RecordBody, Type};
@@ -131,7 +133,7 @@ pub struct Function {
     pub result: Type,
     pub parameters: Vec<Rc<Variable>>,
     /// `None` if another unit defines it.
-    pub body: Option<Rc<[Stmt]>>,
+    pub body: Option<Body>,
     /// That definition, if the other unit is CUDA too.
     pub definition: Option<FunctionId>,
 }
@@ -286,11 +288,9 @@ impl Function {
     /// The functions that it calls, each with the token of the call. A declaration leads to its definition.
     pub fn calls(&self) -> Vec<(FunctionId, At)> {
         let mut calls = Vec::from_iter(self.definition.map(|definition| (definition, self.at)));
-        self.visit(&mut |expr| {
-            if let ExprKind::Call(callee) = expr.kind {
-                calls.push((callee, expr.at));
-            }
-        });
+        if let Some(body) = &self.body {
+            calls.extend(body.calls());
+        }
         calls
     }
 }

@@ -95,7 +95,7 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
     tree.result = result;
     tree.parameters = parameters;
     tree.names_dynamic_shared = frame.names_dynamic_shared;
-    tree.body = body.map(Rc::from);
+    tree.body = body.map(Into::into);
     match frame.failure {
         Some(failure) if !unit.settings.purpose.guesses_types() => Err(failure),
         _ => Ok(()),
