@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 
 use crate::interning::{self, FixedStr};
 use crate::layout::{Layout, Type};
-use crate::sorting::sort_by_key;
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
 pub const LARGE_BYTES: usize = 64 << 10;
@@ -280,8 +279,7 @@ pub(crate) struct Member {
 /// them merge into one transfer.
 pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
     let mut order: Vec<_> = members.iter().enumerate().collect();
-    sort_by_key(
-        &mut order,
+    order.sort_by_key(
         |(
             _,
             Member {

@@ -48,7 +48,7 @@ impl Extent {
 
 /// The table's bytes. `live` are the stored addresses of the allocations, which do not overlap.
 pub fn table(arguments: &[Extent], mut live: Vec<Range<u64>>, is_open: bool) -> Vec<u8> {
-    crate::sorting::sort_by_key(&mut live, |allocation| allocation.start);
+    live.sort_by_key(|allocation| allocation.start);
     let is_open = is_open || arguments.contains(&Extent::UNKNOWN);
     let mut words = vec![u64::from(is_open), live.len() as u64];
     for extent in arguments {

@@ -9,6 +9,7 @@
 //! A variant is a few `#define`s in front of those of the template's functions that its kernel reaches. It has the
 //! kernel's own signature, so it is launched as that is.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -91,7 +92,7 @@ pub struct Template {
     /// The definitions that a variant can do without, in order, each with the number of its functions' name.
     pub(crate) optional: Vec<(Range<usize>, Option<usize>)>,
     /// For each kernel, the numbers that it needs, in order.
-    pub(crate) needed: Vec<Vec<usize>>,
+    pub(crate) needed: Vec<BTreeSet<usize>>,
 }
 
 impl Template {
@@ -138,7 +139,7 @@ impl Template {
                 }
             };
         }
-        let is_needed = |family: &usize| self.needed[kernel].binary_search(family).is_ok();
+        let is_needed = |family: &usize| self.needed[kernel].contains(family);
         let mut copied = 0;
         for (bytes, _) in self
             .optional

@@ -44,7 +44,6 @@ mod preprocess;
 mod read;
 mod request;
 mod shift;
-pub mod sorting;
 mod sources;
 mod stage;
 mod standard;

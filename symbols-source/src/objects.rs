@@ -23,7 +23,6 @@ use crate::diagnostic::Fault;
 use crate::layout;
 use crate::names::{UNIT_PREFIX, as_written};
 use crate::preprocess::Preprocessed;
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     At, Class, Declarator, Declared, ExprId, ExprKind, Id, Length, Module, Record, Site, Span,
     SpecifierKind, Text, TypeId, TypeKind, Variable,
@@ -350,7 +349,7 @@ fn suffix_of_use(module: &Module, id: ExprId) -> Option<&'static str> {
 impl Objects {
     /// The tokens to parse again.
     pub fn edit(&mut self, text: Text) -> Preprocessed {
-        sort_by_key(&mut self.edits, |(span, _)| span.start);
+        self.edits.sort_by_key(|(span, _)| span.start);
         let mut edited = Preprocessed::new(text.names);
         // Directives and units refer to tokens by number, so each old token's new number is noted.
         let mut numbers = Vec::with_capacity(text.tokens.len());

@@ -11,7 +11,6 @@ use crate::options::Options;
 use crate::parse::parse;
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
 use crate::request::{Apart, Request};
-use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Pos, Source, Sources, too_much_source};
 use crate::stage::Stage;
 use crate::syntax::{Module, Span, Text};
@@ -381,7 +380,7 @@ pub fn expand(
 
 /// The first errors of a phase, in the order of the source.
 pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnostic> {
-    sort_by_key(&mut faults, |fault| fault.pos.0);
+    faults.sort_by_key(|fault| fault.pos.0);
     // Each instance of a function makes the same mistakes.
     faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
     let mut diagnostics = locate(

@@ -19,7 +19,6 @@ use crate::options::Options;
 use crate::preprocess::DriverMacros;
 use crate::read::Reader;
 use crate::request::Request;
-use crate::sorting::sort_by_key;
 use crate::sources::Source;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
 
@@ -86,7 +85,7 @@ pub fn shift(
 
     let (mut changes, mut out, mut copied) =
         (shifter.changes, String::with_capacity(text.len()), 0);
-    sort_by_key(&mut changes, |(tokens, _)| (tokens.start, tokens.end));
+    changes.sort_by_key(|(tokens, _)| (tokens.start, tokens.end));
     for (tokens, replacement) in changes {
         let start = sources.offset_in_first(module.text.pos(tokens.start));
         out.extend([&source.text[copied..start], &replacement]);

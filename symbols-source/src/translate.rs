@@ -1,6 +1,7 @@
 //! Runs the phases in order.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
@@ -21,7 +22,6 @@ use crate::plan::{Fate, Input, Plan, choose_lifting, plan, shared_statics};
 use crate::preprocess::{Driver, Files, Question, ask};
 use crate::read::{Reader, errors};
 use crate::request::Request;
-use crate::sorting::distinct;
 use crate::sources::{Recording, Sources};
 use crate::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
@@ -40,8 +40,8 @@ pub struct Translation {
     pub slots: Vec<ProgramSlot>,
     /// The kernel that writes the values of their patches to its one argument, if they have any.
     pub initializer: String,
-    /// The catalog's slots that the program uses or declares `extern`, in order.
-    pub rust_slots: Vec<usize>,
+    /// The catalog's slots that the program uses or declares `extern`.
+    pub rust_slots: BTreeSet<usize>,
     /// The names of its `constant` tables.
     pub table_names: Vec<String>,
     /// Whether tables were lifted that the driver could also keep.
@@ -255,7 +255,7 @@ fn translate_once(
         text: output.text,
         template,
         initializer,
-        rust_slots: distinct(used.chain(externs)),
+        rust_slots: used.chain(externs).collect(),
         table_names: module
             .variables
             .iter()
@@ -335,7 +335,7 @@ fn driver_macros(module: &Module) -> Vec<Question> {
     let words = words
         .flat_map(|(_, it)| it.span.start..it.span.end)
         .map(|at| module.text.spelling(at));
-    let names = distinct(words.filter(|&word| is_likely_macro(word) && word != "NULL"));
+    let names = BTreeSet::from_iter(words.filter(|&word| is_likely_macro(word) && word != "NULL"));
     names.into_iter().map(str::to_owned).collect()
 }
 

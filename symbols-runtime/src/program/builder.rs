@@ -1,5 +1,6 @@
 //! Collects a build's inputs, and runs it.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use symbols_source::ahead::Embedded;
@@ -281,11 +282,8 @@ impl<'a> ProgramBuilder<'a> {
                 place.name()
             ))),
         };
-        places
-            .iter()
-            .map(index)
-            .collect::<Result<Vec<_>>>()
-            .map(symbols_source::sorting::distinct)
+        let indices: BTreeSet<_> = places.iter().map(index).collect::<Result<_>>()?;
+        Ok(indices.into_iter().collect())
     }
 }
 

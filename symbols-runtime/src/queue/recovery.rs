@@ -4,7 +4,6 @@
 //! late, so the commands in flight are gone through again in the order of the calls, to see what each was given.
 
 use std::sync::Arc;
-use symbols_source::sorting::sort_by_key;
 
 use super::command::{Command, Operation, Role, Transfer};
 use super::failures::Failures;
@@ -111,7 +110,7 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
             });
         }
     }
-    sort_by_key(&mut entries, |entry| entry.order);
+    entries.sort_by_key(|entry| entry.order);
     let mut resends = Vec::new();
     for (
         at,

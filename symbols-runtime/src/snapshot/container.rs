@@ -7,7 +7,6 @@ use std::ops::Range;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 use symbols_source::layout::Scalar;
-use symbols_source::sorting::sort_by_key;
 
 pub const METADATA_KEY: &str = "__metadata__";
 
@@ -95,9 +94,7 @@ pub fn write(
     mut tensors: Vec<Tensor<'_>>,
 ) -> io::Result<()> {
     // With the widest numbers first, each is aligned.
-    sort_by_key(&mut tensors, |tensor| {
-        std::cmp::Reverse(tensor.number.size_bytes())
-    });
+    tensors.sort_by_key(|tensor| std::cmp::Reverse(tensor.number.size_bytes()));
     let Metadata {
         version,
         manifest,
@@ -168,7 +165,7 @@ pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), St
     let version = version.ok_or("it is corrupt, or no snapshot: its metadata has no version")?;
     let (first_byte, mut end_bytes) = (length.len() + header.len(), 0);
     let mut tensors = HashMap::new();
-    sort_by_key(&mut members, |(_, member)| member.data_offsets);
+    members.sort_by_key(|(_, member)| member.data_offsets);
     for (name, member) in members {
         let number = Scalar::ALL
             .into_iter()

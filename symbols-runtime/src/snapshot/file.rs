@@ -1,12 +1,11 @@
 //! A snapshot as a safetensors file. Each block is a tensor, and the file's metadata has the rest.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
 use symbols_source::layout::Scalar;
-use symbols_source::sorting::distinct;
 use xxhash_rust::xxh3::Xxh3;
 
 use super::container::{self, Metadata, Tensor};
@@ -56,7 +55,7 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
 fn checksum<'a>(manifest: &str, tensors: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
     let mut hasher = Xxh3::new();
     hasher.update(manifest.as_bytes());
-    for (name, bytes) in distinct(tensors) {
+    for (name, bytes) in BTreeSet::from_iter(tensors) {
         hasher.update(name.as_bytes());
         hasher.update(&(bytes.len() as u64).to_le_bytes());
         hasher.update(bytes);

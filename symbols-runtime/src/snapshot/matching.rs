@@ -1,8 +1,7 @@
 //! Finds the slot that each of a snapshot's entries is for: by its name, and among namesakes by its owner.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use symbols_source::sorting::distinct;
 use symbols_source::{Slot, Storage, without_arguments};
 
 use super::manifest::{Entry, Kind, Manifest, Owner, Target};
@@ -72,7 +71,7 @@ pub fn find(manifest: &Manifest, live: &BTreeMap<u64, Recipe>) -> Result<Matches
         });
     }
     // In order, so that the error is the same in every run.
-    for name in distinct(rust.keys().copied()) {
+    for name in BTreeSet::from_iter(rust.keys().copied()) {
         let saved = rust.remove(name).unwrap_or_default();
         for (number, index) in
             match_namesakes(name, saved, declared.remove(name).unwrap_or_default())?

@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use symbols_source::Slot;
 use symbols_source::layout::Type;
-use symbols_source::sorting::sort_by_key;
 
 use super::manifest::{
     self, Block, Entry, Kind, MOST_TARGETS, Manifest, Owner, Program, Target, Value,
@@ -282,9 +281,7 @@ impl Survey {
     /// Gives each run of bound memory one block, so that symbols which share bytes go on doing so.
     fn list_buffers(&mut self) {
         let mut views = std::mem::take(&mut self.views);
-        sort_by_key(&mut views, |(_, view)| {
-            (Arc::as_ptr(&view.allocation), view.bytes.start)
-        });
+        views.sort_by_key(|(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
         let mut runs: Vec<(View, Vec<_>)> = Vec::new();
         for (symbol, view) in views {
             // A pointer to where two symbols meet is the end of one and the start of the other, so those stay together too.
@@ -303,7 +300,7 @@ impl Survey {
                 None => runs.push((view.clone(), vec![(symbol, view.bytes)])),
             }
         }
-        sort_by_key(&mut runs, |(_, members)| members[0].0);
+        runs.sort_by_key(|(_, members)| members[0].0);
         for (
             View {
                 allocation,
@@ -359,9 +356,8 @@ impl Survey {
 
     /// Replaces each pointer among `contents` by one that names its target.
     fn save_pointers(&mut self, contents: &mut [Vec<u8>]) -> Result<()> {
-        sort_by_key(&mut self.landmarks, |landmark| {
-            (landmark.addresses.start, landmark.addresses.end)
-        });
+        self.landmarks
+            .sort_by_key(|landmark| (landmark.addresses.start, landmark.addresses.end));
         // Symbols can share bytes, so all are looked at before any is changed.
         let mut found = Vec::new();
         for (entry, slot) in self
@@ -383,7 +379,7 @@ impl Survey {
                     .map(|offset_bytes| ((source, bytes.start + offset_bytes), &entry.name)),
             );
         }
-        sort_by_key(&mut found, |&(place, _)| place);
+        found.sort_by_key(|&(place, _)| place);
         found.dedup_by_key(|&mut (place, _)| place);
         let mut numbers = HashMap::new();
         for ((source, offset_bytes), name) in found {

@@ -5,7 +5,6 @@ use std::sync::{Arc, OnceLock};
 
 use linkme::distributed_slice;
 use symbols_source::layout::Type;
-use symbols_source::sorting::sort_by_key;
 use symbols_source::{Catalog, Declaration, Part};
 
 use crate::store::Initial;
@@ -73,7 +72,7 @@ pub fn registry() -> &'static Registry {
         // The linker's order changes with its options. Generated text should not.
         let mut descriptors = DEVICE_SYMBOLS.to_vec();
         descriptors.retain(|&descriptor| !std::ptr::eq(descriptor, &PLACEHOLDER));
-        sort_by_key(&mut descriptors, |descriptor| {
+        descriptors.sort_by_key(|descriptor| {
             (
                 descriptor.path,
                 descriptor.file,

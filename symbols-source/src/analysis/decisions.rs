@@ -7,7 +7,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::freeze::Decision;
 use crate::names::{Name, n};
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
 };
@@ -46,7 +45,7 @@ pub fn decisions(module: &Module, varies: &Table<Expr, bool>) -> Decisions {
         of_holder: FxHashMap::default(),
     };
     // The weightiest come off the stack first, and a mark is never replaced.
-    sort_by_key(&mut pending, |&(_, decision)| decision);
+    pending.sort_by_key(|&(_, decision)| decision);
     while let Some((id, decision)) = pending.pop() {
         let kind = module[id].kind;
         if found.of_expression[id].is_some() || (varies[id] && !may_vary(kind, decision)) {

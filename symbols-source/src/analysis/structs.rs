@@ -3,6 +3,8 @@
 //! If the source defines one of Rust's structs itself, as a header shared with C code would, the two are *twins*, and
 //! become one type. A struct that only shares its name is another type, and must not be used as the Rust one.
 
+use std::collections::BTreeSet;
+
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Object, Spaces, Use};
@@ -10,7 +12,6 @@ use crate::catalog::Storage;
 use crate::check::Environment;
 use crate::diagnostic::Fault;
 use crate::layout::{StructSet, Type};
-use crate::sorting::distinct;
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
 
 pub struct HostStructs {
@@ -36,7 +37,7 @@ pub fn host_structs(
             None
         }
     });
-    for slot in distinct(slots) {
+    for slot in BTreeSet::from_iter(slots) {
         used.add(&environment.catalog.slots[slot].ty);
     }
     let mut mentioned = FxHashSet::default();

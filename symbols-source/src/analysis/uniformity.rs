@@ -9,7 +9,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::access::{Access, Effect};
 use crate::builtins::Reach;
 use crate::catalog::{Catalog, Storage};
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement,
     StatementKind, Table, Variable,
@@ -113,7 +112,7 @@ fn branches(module: &Module, flows: &mut Flows) -> Vec<(Span, Id<Statement>)> {
             .for_each(|condition| flows.add(Node::Expr(condition), Node::Branch(id)));
         branches.push((statement.span, id));
     }
-    sort_by_key(&mut branches, |(span, _)| std::cmp::Reverse(span.start));
+    branches.sort_by_key(|(span, _)| std::cmp::Reverse(span.start));
     let mut sweep = Sweep {
         ahead: &branches,
         open: Vec::new(),

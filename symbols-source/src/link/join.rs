@@ -10,7 +10,6 @@ use super::types::{Class, Types};
 use super::unit::{Item, Role, Unit};
 use crate::names::{Name, Names, UNIT_PREFIX, n};
 use crate::preprocess::{Directive, Preprocessed, UnitStart};
-use crate::sorting::sort_by_key;
 use crate::sources::{Dialect, Pos};
 use crate::syntax::{At, Span};
 use crate::token::{Kind, Spacing, Token};
@@ -63,9 +62,9 @@ pub fn join(
         out: Preprocessed::new(names),
     };
     for (index, (unit, changes)) in units.iter().zip(&mut changes).enumerate() {
-        sort_by_key(&mut changes.splices, |(span, ..)| {
-            (span.start, !span.is_empty(), Reverse(span.end))
-        });
+        changes
+            .splices
+            .sort_by_key(|(span, ..)| (span.start, !span.is_empty(), Reverse(span.end)));
         writer.unit(index, unit, &reach.parts[index], changes);
     }
     let end = units

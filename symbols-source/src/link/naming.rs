@@ -8,7 +8,6 @@ use super::unit::{Key, Role, Unit};
 use super::{LIBRARY, MAIN};
 use crate::builtins::reserved;
 use crate::names::{Name, Names, UNIT_PREFIX};
-use crate::sorting::sort_by_key;
 use crate::sources::Dialect;
 
 /// What is one thing, in however many units it is named.
@@ -71,9 +70,7 @@ pub fn rename(
         *namesakes.entry(key).or_default() += usize::from(is_defined && home != Home::Outside);
     }
 
-    sort_by_key(&mut mentions, |&(unit, it)| {
-        !matches!(home(&(unit, it.key)), Home::Exported(_))
-    });
+    mentions.sort_by_key(|&(unit, it)| !matches!(home(&(unit, it.key)), Home::Exported(_)));
     let (mut given, mut changes): (FxHashMap<Thing, Name>, _) = (FxHashMap::default(), Vec::new());
     for (unit, mention) in mentions.into_iter().filter(|(unit, _)| *unit != LIBRARY) {
         let (node, key) = ((unit, mention.key), mention.key);

@@ -9,7 +9,6 @@ use super::shapes::{Definition, Shape, Shaper};
 use crate::check::Environment;
 use crate::names::{Name, Names};
 use crate::preprocess::Directive;
-use crate::sorting::sort_by_key;
 use crate::sources::Dialect;
 use crate::syntax::{
     At, Declarator, Declared, ExprKind, FileName, Id, Module, Naming, Site, Span, SpecifierKind,
@@ -121,7 +120,7 @@ impl Unit {
         mut module: Module,
         environment: &Environment<'_>,
     ) -> (Self, Names) {
-        sort_by_key(&mut module.file_names, |name| name.at);
+        module.file_names.sort_by_key(|name| name.at);
         let (shaper, (tokens, directives, items, parts, mentions, entities)) =
             (Shaper::new(&module), Default::default());
         let mut repairs = Repairs::new(&module, dialect, environment);
@@ -160,7 +159,8 @@ impl Unit {
             .declarators
             .iter()
             .for_each(|(id, _)| unit.declare(&module, &shaper, id));
-        sort_by_key(&mut unit.mentions, |mention| (mention.at, mention.role));
+        unit.mentions
+            .sort_by_key(|mention| (mention.at, mention.role));
         unit.mentions.dedup_by_key(|mention| mention.at);
         unit.forget_dropped(module.text.tokens.len());
         for &Mention { at, key, role } in unit
@@ -178,7 +178,7 @@ impl Unit {
                 .parts
                 .extend(part.filter(|_| role == Role::Declares));
         }
-        sort_by_key(&mut unit.repairs.obstacles, Clone::clone);
+        unit.repairs.obstacles.sort();
         (unit.tokens, unit.directives) = (module.text.tokens, module.text.directives);
         (unit, module.text.names)
     }

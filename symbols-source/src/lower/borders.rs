@@ -3,11 +3,11 @@
 //! Pixels that have no alpha channel read as opaque, inside the image and on its border. So each read with a sampler
 //! goes through a macro that sets the alpha for those: `read_imagef(...)` becomes `__sym_read_imagef(...)`.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::Lowering;
 use super::expressions::Changes;
-use crate::sorting::distinct;
 use crate::syntax::{ExprId, ExprKind, TypeKind};
 
 /// The name of the function, and where it stands, if this is a read that can reach the border.
@@ -47,7 +47,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
         .expressions
         .iter()
         .filter_map(|(id, _)| sampled_read(lowering, id));
-    let names = distinct(reads.map(|(name, _)| name));
+    let names = BTreeSet::from_iter(reads.map(|(name, _)| name));
     if !names.is_empty() {
         let _ = writeln!(
             out,

@@ -5,7 +5,6 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use super::types::TypePrinter;
 use crate::layout::Space;
-use crate::sorting::sort_by_key;
 use crate::sources::Pos;
 use crate::syntax::{ExprKind, Id, Record, TypeId};
 
@@ -84,7 +83,7 @@ impl Checks {
                 .keys()
                 .map(|&name| (types.offset_bytes(id, name), module.spelling(name)))
                 .collect();
-            sort_by_key(&mut members, Clone::clone);
+            members.sort();
             let offsets = members.into_iter().map(|(offset_bytes, name)| {
                 format!("__builtin_offsetof({spelled}, {name}) == {offset_bytes}")
             });

@@ -1,6 +1,7 @@
 //! Kernel parameters that drivers refuse or misread. Each is declared as plain bytes or `void *`, and the kernel starts
 //! by making the user's variable of that.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::calls::type_of;
@@ -11,7 +12,6 @@ use super::{Lowering, Scope};
 use crate::analysis::held_by_parameter;
 use crate::layout::{Layout, Space};
 use crate::plan::Input;
-use crate::sorting::distinct;
 use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Function, Id, Module, TypeId, Types};
 
 /// Writes a struct of plain bytes for each layout that a disguised value has.
@@ -34,7 +34,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) {
             }
         }
     }
-    for (size_bytes, align_bytes) in distinct(layouts) {
+    for (size_bytes, align_bytes) in BTreeSet::from_iter(layouts) {
         let member = match align_bytes {
             16.. => format!(
                 "{} words[{}]",

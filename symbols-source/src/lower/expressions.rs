@@ -1,5 +1,7 @@
 //! The edits to the expressions of one item.
 
+use std::collections::BTreeSet;
+
 use super::types::TypePrinter;
 use super::{
     Lowering, Scope, aliasing, borders, bounds, calls, cleared_pointers, disguises, functions,
@@ -14,7 +16,6 @@ use crate::layout::{Space, Type};
 use crate::literal::quote;
 use crate::names::{Name, n};
 use crate::plan::{Conversion, Input, regions};
-use crate::sorting::{distinct, sort_by_key};
 use crate::syntax::{
     Declaration, ExprId, ExprKind, Id, Length, Module, Site, Span, Target, TypeKind, Types,
 };
@@ -159,7 +160,7 @@ pub fn lower(
             String::new(),
         );
     }
-    sort_by_key(&mut changes.0, |&(owner, _)| owner);
+    changes.0.sort_by_key(|&(owner, _)| owner);
     for (_, change) in changes.0 {
         match change {
             Change::Replace(span, text) => edits.replace(span, text),
@@ -170,7 +171,7 @@ pub fn lower(
 }
 
 /// The casts to vectors whose operands get another start, each with its operand. A `(` there would open a vector literal.
-fn changed_splats(module: &Module, changes: &Changes) -> Vec<(ExprId, ExprId)> {
+fn changed_splats(module: &Module, changes: &Changes) -> BTreeSet<(ExprId, ExprId)> {
     let splat = |&(owner, Change::Replace(span, _) | Change::Wrap(span, ..)): &(ExprId, Change)| {
         let outwards = std::iter::successors(Some(owner), |&id| module[id].parent);
         let operand = outwards
@@ -183,7 +184,7 @@ fn changed_splats(module: &Module, changes: &Changes) -> Vec<(ExprId, ExprId)> {
         (matches!(module.types.kind(ty), TypeKind::Vector(..)) || module.types.is_unknown(ty))
             .then_some((cast, operand))
     };
-    distinct(changes.0.iter().filter_map(splat))
+    BTreeSet::from_iter(changes.0.iter().filter_map(splat))
 }
 
 /// A hidden parameter, for use in an expression.

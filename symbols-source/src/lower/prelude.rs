@@ -11,7 +11,6 @@ use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::{Options, Version};
 use crate::plan::{Form, Reference, is_aggregate};
-use crate::sorting::distinct;
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -73,7 +72,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     );
     selections::define_macros(lowering, &mut declarations);
     spelling.hosts.define(&mut declarations, spelling);
-    let slots = distinct(
+    let slots = BTreeSet::from_iter(
         references
             .iter()
             .filter_map(|it| it.slot)
@@ -96,7 +95,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
             internal(options.version())
         );
     }
-    let values = distinct(
+    let values = BTreeSet::from_iter(
         references
             .iter()
             .filter(|it| matches!(it.form, Form::Value | Form::Table))
@@ -180,7 +179,7 @@ fn enable(extension: &str) -> String {
 /// without its last `}`.
 fn buffer_declarations(
     out: &mut String,
-    slots: &[usize],
+    slots: &BTreeSet<usize>,
     spelling: &Spelling<'_>,
 ) -> BTreeSet<String> {
     let prefix = &spelling.prefix;
@@ -223,15 +222,16 @@ fn buffer_declarations(
 }
 
 /// Declares only the members that the program uses, so that other symbols can neither clash nor slow the build.
-fn symbol_struct(out: &mut String, slots: &[usize], spelling: &Spelling<'_>) {
-    let members = distinct(
-        slots
-            .iter()
-            .filter_map(|&slot| match &spelling.slots[slot].storage {
-                Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
-                _ => None,
-            }),
-    );
+fn symbol_struct(out: &mut String, slots: &BTreeSet<usize>, spelling: &Spelling<'_>) {
+    let members =
+        BTreeSet::from_iter(
+            slots
+                .iter()
+                .filter_map(|&slot| match &spelling.slots[slot].storage {
+                    Storage::Member(bytes) => Some((bytes.start, bytes.end, slot)),
+                    _ => None,
+                }),
+        );
     let (prefix, name) = (&spelling.prefix, spelling.struct_type());
     let (mut end, mut checks) = (0, Vec::new());
     let _ = writeln!(out, "{name} {{");

@@ -1,5 +1,6 @@
 //! The text from which a kernel's variants are made. See [`Template`].
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::expressions::Changes;
@@ -11,7 +12,6 @@ use crate::emit::Edits;
 use crate::freeze::{Shape, Template};
 use crate::layout::Space;
 use crate::plan::{Input, Pick, Plan, Site};
-use crate::sorting::distinct;
 use crate::syntax::{self, Item, Module, Qualifiers};
 
 /// Makes each read of a part in `item` a choice between its live and its frozen value.
@@ -129,14 +129,14 @@ pub fn template(
     let roots = overloads
         .chain(outside)
         .chain(kept.map(|function| module.functions[function].family));
-    let always = distinct(roots.flat_map(|root| facts.graph.reach(root)));
+    let always = BTreeSet::from_iter(roots.flat_map(|root| facts.graph.reach(root)));
     let needed = module.kernels().map(|kernel| {
         let reached = facts
             .graph
             .reach(module.functions[kernel].family)
             .into_iter()
             .chain(always.iter().copied());
-        distinct(reached.map(|family| family.index()))
+        reached.map(|family| family.index()).collect()
     });
     Template {
         optional: module

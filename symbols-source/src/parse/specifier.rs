@@ -7,7 +7,6 @@ use crate::check::Binding;
 use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
 use crate::names::n;
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     At, Declaration, ExprId, ExprKind, Id, Module, Naming, Qualifiers, Site, Span, Specifier,
     SpecifierKind, Type, TypeId, TypeKind, Types, Variety,
@@ -143,7 +142,7 @@ impl Parser<'_> {
                         span,
                         kind: SpecifierKind::Other,
                     }));
-                sort_by_key(&mut written.others, |other| other.span.start);
+                written.others.sort_by_key(|other| other.span.start);
             }
             let integer = gathered.integer.unwrap_or(Scalar::Int);
             match gathered.named {

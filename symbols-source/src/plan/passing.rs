@@ -21,7 +21,6 @@ use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
 use crate::options::{Host, Options};
-use crate::sorting::{distinct, sort_by_key};
 use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
 
 /// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
@@ -140,7 +139,7 @@ pub fn choose(
         let mut budget = Budget::new(input, kernel);
         let own_bytes = budget.argument_bytes();
         // Some drivers take more than they say, so a kernel that its own parameters fill is left to the driver.
-        let needs = distinct(needs);
+        let needs = BTreeSet::from_iter(needs);
         let mut trial = budget;
         let mut common = needs.iter().filter(|hidden| hidden.slot().is_none());
         let is_crowded = own_bytes >= input.environment.device.most_argument_bytes
@@ -160,7 +159,7 @@ pub fn choose(
                 &limit,
             )
         }));
-        for copy in distinct(reached().filter_map(|it| copy_for(it.slot?, it.reason))) {
+        for copy in BTreeSet::from_iter(reached().filter_map(|it| copy_for(it.slot?, it.reason))) {
             takers.entry(copy).or_default().push(budgets.len());
         }
         budgets.push(budget);
@@ -306,7 +305,7 @@ fn grant(
     };
     let (mut copies, mut refused): (Vec<_>, _) =
         (takers.into_iter().collect(), FxHashSet::default());
-    sort_by_key(&mut copies, |(copy, _)| copy.slot().map(rank));
+    copies.sort_by_key(|(copy, _)| copy.slot().map(rank));
     for (copy, kernels) in copies {
         if kernels
             .iter()

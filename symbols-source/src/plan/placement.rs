@@ -17,7 +17,6 @@ use crate::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
 use crate::names::{UNIT_PREFIX, as_written, numbered};
 use crate::options::Host;
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind,
     Variable,
@@ -262,7 +261,7 @@ fn place_symbols(
     faults: &mut Vec<Fault>,
 ) {
     let is_constant = |id: Id<Variable>| module.variables[id].class == Class::Constant;
-    sort_by_key(&mut symbols, |&(id, _)| !is_constant(id));
+    symbols.sort_by_key(|&(id, _)| !is_constant(id));
     let small = symbols
         .iter()
         .filter(|(_, layout)| layout.size_bytes <= large_bytes);
@@ -434,7 +433,7 @@ fn place_tables(
     let is_text = |table: &Entry| {
         module.types.kind(module.types.innermost(table.ty)) == TypeKind::Scalar(Scalar::Char)
     };
-    sort_by_key(&mut tables, |table| !is_text(table));
+    tables.sort_by_key(|table| !is_text(table));
     let (slot, mut end_bytes) = (
         environment.catalog.slots.len() + placement.slots.len(),
         initial.len(),

@@ -17,7 +17,6 @@ use crate::launch::Hidden;
 use crate::layout::Space;
 use crate::names::n;
 use crate::pointer::Stored;
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind,
     Variable,
@@ -395,7 +394,7 @@ impl Finder<'_> {
             }
         }
         found.retain(|conversion| !matches!(*conversion, Conversion::Encode(value) if is_null(module, value)));
-        sort_by_key(&mut found, |conversion| match *conversion {
+        found.sort_by_key(|conversion| match *conversion {
             Conversion::Decode(id) => Some((id, false)),
             Conversion::Encode(id) => Some((id, true)),
             Conversion::Parameter(_) => None,

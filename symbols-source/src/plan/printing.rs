@@ -7,7 +7,6 @@ use super::lifting::{Fate, Lifting};
 use crate::check::{Argument, text_bytes};
 use crate::diagnostic::Fault;
 use crate::layout::Space;
-use crate::sorting::sort_by_key;
 use crate::syntax::{ExprId, ExprKind, Module};
 
 #[derive(Default)]
@@ -112,7 +111,7 @@ pub fn find(
             );
         }
     }
-    sort_by_key(&mut printing.formats, Clone::clone);
+    printing.formats.sort();
     printing
 }
 

@@ -10,7 +10,6 @@ use crate::diagnostic::Fault;
 use crate::launch::{Hidden, Reason};
 use crate::layout::{ImageAccess, Type};
 use crate::options::Options;
-use crate::sorting::sort_by_key;
 use crate::syntax::{ExprKind, Family, Id, Module, Span, Value};
 
 pub struct Reference<'a> {
@@ -82,7 +81,7 @@ struct Spans(Vec<Span>);
 impl Spans {
     fn new(spans: impl Iterator<Item = Span>) -> Self {
         let mut spans: Vec<_> = spans.collect();
-        sort_by_key(&mut spans, |span| span.start);
+        spans.sort_by_key(|span| span.start);
         Self(spans)
     }
 

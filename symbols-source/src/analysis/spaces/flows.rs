@@ -9,7 +9,6 @@ use super::{Crossing, Findings, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable,
 };
@@ -222,7 +221,7 @@ impl<'a> Flows<'a> {
             .into_iter()
             .filter_map(|space| Some((origins[space as usize]?, space.name())))
             .collect();
-        sort_by_key(&mut found, Clone::clone);
+        found.sort();
         let names: Vec<_> = found.iter().map(|&(_, name)| name).collect();
         let message = format!(
             "one pointer would hold both `{}` addresses, but in OpenCL C it has one address space; use a pointer for each",

@@ -15,7 +15,6 @@ use crate::device::Device;
 use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::names::{Name, n};
-use crate::sorting::sort_by_key;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, Record,
     StatementKind, Table, TypeId, Variable,
@@ -142,7 +141,7 @@ fn solve(
             .kernels()
             .filter_map(|id| module.prototype(id))
             .any(|it| it.parameters.iter().any(|&ty| is_open(ty)));
-    sort_by_key(&mut found.placed, |placed| placed.value);
+    found.placed.sort_by_key(|placed| placed.value);
     let spaces = Spaces {
         classes,
         shapes,

@@ -5,7 +5,6 @@
 //! to themselves or to later ones, and for those whose definition cannot be written again under another name.
 
 use crate::layout::Space;
-use crate::sorting::sort_by_key;
 use crate::syntax::{Id, Module, Record, Table, TypeId, TypeKind, Types};
 
 /// Nested structs can have exponentially many members.
@@ -34,7 +33,7 @@ impl Shapes {
             .iter()
             .filter_map(|(id, record)| Some((record.definition()?, id)))
             .collect();
-        sort_by_key(&mut defined, |(definition, _)| definition.span.end);
+        defined.sort_by_key(|(definition, _)| definition.span.end);
         let (mut shapes, mut is_pointed_to) =
             (Self(types.records.blank()), types.records.blank::<bool>());
         for (definition, id) in defined

@@ -64,7 +64,7 @@ impl<'a> Finder<'a> {
 
     pub fn into_tests(self) -> Vec<Test> {
         let mut tests = Vec::from_iter(self.tests);
-        crate::sorting::sort_by_key(&mut tests, |&(_, number)| number);
+        tests.sort_by_key(|&(_, number)| number);
         tests.into_iter().map(|(test, _)| test).collect()
     }
 

@@ -4,12 +4,12 @@
 //! share helpers, so they must agree on the numbers. The first of any kernel's `global` parameters has one number, the
 //! second the next, and so on. Then come `local` parameters and variables in the same way, and then each symbol has its own.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Context, Test};
 use crate::analysis::{Effect, addressed};
 use crate::layout::Space;
-use crate::sorting::distinct;
 use crate::syntax::{Declared, Function, Id, Module, Table, Variable};
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -110,7 +110,8 @@ impl Memories {
         let escaping = references
             .filter(|it| it.effect == Effect::Escape)
             .filter_map(|it| it.slot);
-        memories.symbols = distinct(tested.chain(escaping).chain(context.placement.tables));
+        let symbols = BTreeSet::from_iter(tested.chain(escaping).chain(context.placement.tables));
+        memories.symbols = symbols.into_iter().collect();
         Self { own, ..memories }
     }
 

@@ -17,7 +17,6 @@ use crate::analysis::decisions;
 use crate::freeze::{Freezable, PartOf, Shape};
 use crate::launch::KernelPlan;
 use crate::options::Options;
-use crate::sorting::sort_by_key;
 use crate::syntax::{Expr, ExprId, Function, Id, Table, Variable};
 
 /// A place where a part is read.
@@ -75,7 +74,7 @@ pub fn choose<'v>(
             });
         freezing.sites.extend(sites);
     }
-    sort_by_key(&mut freezing.sites, |site| site.expression);
+    freezing.sites.sort_by_key(|site| site.expression);
     freezing.shapes = parts.list.iter().map(|part| part.shape).collect();
     freezing
 }

@@ -3,7 +3,6 @@
 use super::{Exit, Meetings, Run};
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::sorting::sort_by_key;
 use crate::syntax::{ExprId, ExprKind, Family, Id, Item, Module, Span, Statement, StatementKind};
 
 pub struct Outline<'a> {
@@ -27,7 +26,7 @@ impl<'a> Outline<'a> {
         family: Id<Family>,
         mut waits: Vec<ExprId>,
     ) -> Self {
-        sort_by_key(&mut waits, |&call| module[call].span.start);
+        waits.sort_by_key(|&call| module[call].span.start);
         let mut children = Vec::new();
         let mut outermost: Vec<Id<Statement>> = Vec::new();
         // A statement comes after those inside it.
