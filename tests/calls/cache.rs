@@ -174,9 +174,59 @@ fn options_headers_in_memory_and_rusts_symbols_are_part_of_the_key() {
     assert_eq!(first_result(&rt, builder(1, "#define H 10")), (111, true));
     let without_symbols = builder(1, "#define H 10").symbols(&[]).build();
     assert_error(without_symbols, ErrorKind::Build, &["CACHED_BASE"]);
-    for _ in 0..2 {
-        let (_, is_cached) = build_noting(builder(1, "#define H sizeof(__TIME__)"));
-        assert!(!is_cached);
+}
+
+#[test]
+fn a_build_that_uses_the_time_is_not_kept_however_it_spells_that() {
+    let Some(_) = own_cache() else { return };
+    let kernel = "kernel void k(global int *out) { *out = VALUE; }";
+    for (start, is_kept) in [
+        ("#define VALUE 1 // Not __TIME__.", true),
+        ("#define VALUE __TIME__[7]", false),
+        ("#define VALUE __TI\\\nME__[7]", false),
+        (
+            "#define JOIN(a, b) a##b\n#define VALUE JOIN(__TI, ME__)[7]",
+            false,
+        ),
+        // Only the probe sees this one.
+        (
+            "#define QUOTE(a) #a\n#define TEXT(a) QUOTE(a)\n#define JOIN(a, b) a##b\n\
+             #define VALUE TEXT(JOIN(__TI, ME__))[8]",
+            false,
+        ),
+    ] {
+        let rt = runtime();
+        let source = format!("{start}\n{kernel}");
+        let are_cached = [(); 2].map(|()| build_noting(rt.program(&source)).1);
+        assert_eq!(are_cached, [false, is_kept], "{start}");
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_path_that_leads_to_another_file_gives_no_stale_result() {
+    let Some(_) = own_cache() else { return };
+    let dir = tempfile::tempdir().unwrap();
+    for (name, value) in [("one", 1), ("two", 2)] {
+        let header = dir.path().join(name).join("value.h");
+        fs::create_dir(dir.path().join(name)).unwrap();
+        fs::write(header, format!("#define VALUE {value}")).unwrap();
+    }
+    let rt = runtime();
+    let source = "kernel void k(global int *out) { *out = VALUE; }";
+    let gives = |options: &str, expected| {
+        for is_cached in [false, true] {
+            let builder = rt.program(source).options(options);
+            assert_eq!(first_result(&rt, builder), (expected, is_cached));
+        }
+    };
+    // The test has a process of its own.
+    for (name, value) in [("one", 1), ("two", 2)] {
+        std::env::set_current_dir(dir.path().join(name)).unwrap();
+        gives("-I . -include value.h", value);
+        let _ = fs::remove_file("../link");
+        std::os::unix::fs::symlink(name, "../link").unwrap();
+        gives("-I ../link -include value.h", value);
     }
 }
 

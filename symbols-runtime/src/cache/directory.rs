@@ -9,8 +9,14 @@ use std::time::SystemTime;
 /// The default of `SYMBOLS_CACHE_MIB`.
 const DEFAULT_MIB: u64 = 1024;
 
-/// Each write looks at all files, so their number is bounded too.
+/// Making room looks at all files, so their number is bounded too.
 const MOST_FILES: usize = 2000;
+
+/// Looking at that many can take longer than a small build. So of the writes of small files, only one in so many does it.
+const WRITES_PER_LOOK: u128 = 32;
+
+/// A file is small if so many of its size fit in the cache. The writes between two looks then add little to the limit.
+const SMALL_FILES_THAT_FIT: u64 = 4096;
 
 /// The end of every file's name, that of a half-written one too. No other file is ever removed.
 const SUFFIX: &str = ".symbols-cache";
@@ -81,7 +87,12 @@ impl Directory {
         let mut file = tempfile::NamedTempFile::with_suffix_in(SUFFIX, &self.path)?;
         file.write_all(bytes)?;
         file.persist(self.path_of(key))?;
-        self.remove_oldest()
+        // A key is a hash, so it picks writes evenly, with no count that processes would have to share.
+        let is_small = bytes.len() as u64 <= self.most_bytes / SMALL_FILES_THAT_FIT;
+        if !is_small || key.is_multiple_of(WRITES_PER_LOOK) {
+            self.remove_oldest()?;
+        }
+        Ok(())
     }
 
     /// Keeps those that were used last, as far as they fit. Other processes may be removing files too.
@@ -146,5 +157,22 @@ mod tests {
         let is_kept = [1, 2, 3, 4, 5].map(|key| directory.read(key).is_ok());
         assert_eq!(is_kept, [true, false, true, true, false]);
         assert!(stranger.exists());
+    }
+
+    #[test]
+    fn small_files_are_counted_at_some_writes_only() {
+        let dir = tempfile::tempdir().unwrap();
+        let directory = Directory {
+            path: dir.path().to_owned(),
+            most_bytes: 1 << 20,
+        };
+        let count = || fs::read_dir(dir.path()).unwrap().count();
+        for number in 0..MOST_FILES {
+            File::create(dir.path().join(format!("{number}{SUFFIX}"))).unwrap();
+        }
+        directory.write(WRITES_PER_LOOK - 1, &[0; 100]).unwrap();
+        assert_eq!(count(), MOST_FILES + 1);
+        directory.write(WRITES_PER_LOOK, &[0; 100]).unwrap();
+        assert_eq!(count(), MOST_FILES);
     }
 }

@@ -45,3 +45,9 @@ impl Entry {
         }
     }
 }
+
+/// Whether a text names one of the driver's macros that give the date or the time. What follows from those is never kept.
+pub fn tells_time(text: &str) -> bool {
+    let names = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
+    names.iter().any(|name| text.contains(name))
+}

@@ -7,7 +7,7 @@ use parking_lot::Mutex;
 use symbols_source::DriverMacros;
 
 use super::device::Device;
-use crate::cache::Entry;
+use crate::cache::{Entry, tells_time};
 
 /// By option string.
 #[derive(Default)]
@@ -26,6 +26,13 @@ impl MacroCache {
             .clone()
     }
 
+    /// Whether the driver has been asked for the date or the time, so that a translation may hold the answer.
+    pub fn has_told_time(&self) -> bool {
+        let tables = self.0.lock();
+        let mut questions = tables.values().flat_map(|table| table.keys());
+        questions.any(|question| tells_time(question))
+    }
+
     /// Returns all that is now known.
     pub fn add(&self, device: &Device, options: &str, answers: DriverMacros) -> Arc<DriverMacros> {
         let mut tables = self.0.lock();
@@ -35,7 +42,7 @@ impl MacroCache {
             // Another process may have added answers of its own.
             let mut all: DriverMacros = entry.load().unwrap_or_default();
             all.extend(DriverMacros::clone(table));
-            all.retain(|question, _| !symbols_source::stored::tells_time(question));
+            all.retain(|question, _| !tells_time(question));
             entry.save(&all);
         }
         table.clone()

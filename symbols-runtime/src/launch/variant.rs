@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use symbols_source::{Options, Shifted, shift};
 
-use crate::cache::Entry;
+use crate::cache::{Entry, tells_time};
 use crate::driver::{self, Build, Context, RegisterLimits};
 use crate::{Error, ErrorKind, Result, Runtime};
 
@@ -67,7 +67,7 @@ impl Text {
             return Ok(Err(build.log));
         };
         let variant = Variant { program, offsets };
-        if let Some(entry) = entry {
+        if let Some(entry) = entry.filter(|_| !tells_time(&self.text)) {
             let stored = StoredVariant::new(&variant, own, context, true);
             // Without either, it would only give back the text that it is found by.
             if has_offsets || stored.binary.is_some() {

@@ -7,7 +7,7 @@ use symbols_source::{Host, Options, Stage, Translation};
 
 use super::job::{Compiled, Inputs, Job};
 use crate::Result;
-use crate::cache::{self, Entry};
+use crate::cache::{self, Entry, tells_time};
 use crate::launch::{Code, StoredCode};
 
 /// Does what [`Job::compile_anew`] does, unless the cache has that.
@@ -25,8 +25,9 @@ pub fn compile(job: &Job<'_, '_>, options: Options) -> Result<Compiled> {
         ..*job
     };
     let compiled = watched_job.compile_anew(options.clone())?;
-    let request = job.request(&options);
-    if let Some(translation) = Stored::new(&compiled.translation, &request, &lookups) {
+    // The macros of the date are the driver's, so however the source spells them, they end in its text or in a probe.
+    if !tells_time(&compiled.code.text.text) && !job.target.macros.has_told_time() {
+        let translation = Stored::new(&compiled.translation, &lookups);
         // A program that is made from a binary need not tell its kernels' arguments, which an application may ask the layer for.
         let may_have_binary = options.host() == Host::Runtime;
         let code = compiled.code.stored(job.target.context, may_have_binary);

@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use serde::{Deserialize, Serialize};
@@ -88,39 +87,21 @@ pub struct Lookup {
 ///
 /// A file that changes between two tries is here twice. No later process can then find both, which is as it should be.
 #[derive(Debug, Default)]
-pub struct Lookups {
-    all: Mutex<BTreeSet<Lookup>>,
-    has_found_time: AtomicBool,
-}
+pub struct Lookups(Mutex<BTreeSet<Lookup>>);
 
 impl Lookups {
     pub(crate) fn add(&self, path: &Path, outcome: &Outcome<'_>) {
-        let is_new = self.lock().insert(Lookup {
+        self.lock().insert(Lookup {
             path: path.to_owned(),
             fingerprint: outcome.fingerprint(),
         });
-        if is_new && matches!(outcome, Outcome::File { text, .. } if tells_time(text)) {
-            self.has_found_time.store(true, Ordering::Relaxed);
-        }
     }
 
     pub(crate) fn all(&self) -> Vec<Lookup> {
         self.lock().iter().cloned().collect()
     }
 
-    /// Whether any file that was found [`tells_time`].
-    pub(crate) fn has_found_time(&self) -> bool {
-        self.has_found_time.load(Ordering::Relaxed)
-    }
-
     fn lock(&self) -> MutexGuard<'_, BTreeSet<Lookup>> {
-        self.all.lock().unwrap_or_else(PoisonError::into_inner)
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
-
-/// Whether a text names one of the macros that give the date or the time of its build.
-pub fn tells_time(text: &str) -> bool {
-    let names = ["__DATE__", "__TIME__", "__TIMESTAMP__"];
-    let is_named = |name: &&str| memchr::memmem::find(text.as_bytes(), name.as_bytes()).is_some();
-    names.iter().any(is_named)
 }

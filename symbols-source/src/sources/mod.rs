@@ -14,7 +14,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::lookups::{Found, Lookup, Lookups, Outcome, fingerprint_at, tells_time};
+pub use self::lookups::{Found, Lookup, Lookups, Outcome, fingerprint_at};
 use crate::limits;
 use crate::location::Location;
 
@@ -182,7 +182,7 @@ pub fn too_much_source() -> String {
 fn with_unix_lines(mut text: String) -> String {
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
     text.truncate(text.trim_end_matches('\x1a').len());
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         text.replace("\r\n", "\n").replace('\r', "\n")
     } else {
         text

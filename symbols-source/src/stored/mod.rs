@@ -4,6 +4,9 @@
 //! [`key`]. The second is what the search for headers finds, which is known only afterwards. So a [`Stored`] translation
 //! lists each path that was tried, and is good for as long as each gives what it gave then. That includes the paths that
 //! gave nothing, since a new file there would hide a header.
+//!
+//! serde cannot derive a form for a type: Rust's have addresses in them, and many share their parts. So a translation's types
+//! are taken out of it and stored beside it, as [`types`] and [`rust_types`] describe.
 
 mod rust_types;
 mod types;
@@ -18,8 +21,8 @@ use xxhash_rust::xxh3::Xxh3;
 use self::rust_types::{RustTypes, describe};
 use self::types::{StoredQualified, TypeTable};
 use crate::request::Request;
+pub use crate::sources::Lookups;
 use crate::sources::{Lookup, Source, fingerprint_at};
-pub use crate::sources::{Lookups, tells_time};
 use crate::translate::Translation;
 
 /// What tells this translator from any other: a hash of its source, and whether it reads CUDA.
@@ -77,34 +80,20 @@ pub struct Stored<T> {
 }
 
 impl<'t> Stored<&'t Translation> {
-    /// `lookups` are those that have watched the request's units. A source that asks for the date or the time gives `None`.
-    pub fn new(
-        translation: &'t Translation,
-        request: &Request<'_>,
-        lookups: &[Arc<Lookups>],
-    ) -> Option<Self> {
-        let own_headers = request.apart.iter().flat_map(|apart| &apart.headers);
-        let mut in_memory = units(request).chain(request.headers).chain(own_headers);
-        let own_options = request.apart.iter().map(|apart| &apart.options);
-        let mut options = own_options.chain([request.options]);
-        if in_memory.any(|source| tells_time(source.text()))
-            || options.any(|options| tells_time(&options.summary()))
-            || lookups.iter().any(|unit| unit.has_found_time())
-        {
-            return None;
-        }
+    /// `lookups` are those that have [watched](Source::watch) its units, in their order.
+    pub fn new(translation: &'t Translation, lookups: &[Arc<Lookups>]) -> Self {
         let mut types = types::Builder::default();
         let slots = translation.slots.iter();
         let slot_types = slots.map(|own| types.add(&own.slot.ty)).collect();
         let parameters = translation.kernels.iter().flat_map(|it| &it.parameters);
         let parameter_types = parameters.map(|it| types.add_qualified(&it.ty)).collect();
-        Some(Self {
+        Self {
             lookups: lookups.iter().map(|unit| unit.all()).collect(),
             translation,
             types: types.finish(),
             slot_types,
             parameter_types,
-        })
+        }
     }
 }
 

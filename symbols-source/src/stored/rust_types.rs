@@ -50,7 +50,8 @@ pub fn definition(ty: &Type) -> String {
     if let Type::Struct(record) = ty {
         text += &format!(" {:?}", record.short_name);
         for field in &record.fields {
-            text += &format!(" {}: {},", field.name, describe(&field.ty));
+            let ty = describe(&field.ty);
+            text += &format!(" {}: {ty} at {},", field.name, field.offset_bytes);
         }
     }
     text
