@@ -121,7 +121,7 @@ pub enum Hidden {
     Struct,
     /// The pointer to the small symbols that the source declares.
     Variables,
-    /// The pointer to each region, and then each one's extent as a `ulong`.
+    /// The pointer to each region, and then a vector of `ulong`s with each one's extent.
     Regions,
     /// The pointer to a slot's own or bound buffer.
     Pointer(usize),
@@ -163,7 +163,7 @@ impl Hidden {
     /// How many of a kernel's arguments it is.
     pub fn argument_count(self) -> usize {
         if self == Self::Regions {
-            2 * REGIONS
+            REGIONS + 1
         } else {
             1
         }

@@ -134,7 +134,7 @@ pub enum Argument {
     Shared,
     /// The buffer of a symbol that has its own.
     Own(usize),
-    /// Each region, and then each one's extent.
+    /// Each region, and then all their extents.
     Regions,
     /// The buffer, image or sampler that is bound to a symbol.
     Bound(usize),
@@ -149,6 +149,15 @@ pub enum Argument {
 }
 
 impl Argument {
+    /// How many of a kernel's arguments it is.
+    pub fn count(self) -> usize {
+        if self == Self::Regions {
+            Hidden::Regions.argument_count()
+        } else {
+            1
+        }
+    }
+
     /// Whether it is the same in every launch.
     pub fn is_fixed(self) -> bool {
         matches!(self, Self::Shared | Self::Own(_))

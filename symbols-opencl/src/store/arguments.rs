@@ -49,11 +49,7 @@ pub(super) fn positions(plan: &KernelPlan) -> impl Iterator<Item = (usize, Argum
         .iter()
         .scan(plan.parameters.len(), |next, &argument| {
             let index = *next;
-            *next += if argument == Argument::Regions {
-                2 * REGIONS
-            } else {
-                1
-            };
+            *next += argument.count();
             Some((index, argument))
         })
 }
@@ -277,12 +273,13 @@ impl Store {
                     } else {
                         self.shared.id()
                     };
+                    let mut extents = [0; REGIONS];
                     for (number, region) in state.regions.arguments().enumerate() {
                         let (buffer, extent) = region.unwrap_or((absent, 0));
                         set(kernel, index + number, &buffer)?;
-                        set(kernel, index + REGIONS + number, &extent)?;
+                        extents[number] = extent;
                     }
-                    Ok(())
+                    set(kernel, index + REGIONS, &extents)
                 }
             }
         }

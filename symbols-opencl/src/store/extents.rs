@@ -2,7 +2,6 @@
 
 use opencl_sys::*;
 use symbols_source::extents::{Extent, table};
-use symbols_source::pointer::REGIONS;
 
 use super::arguments::{positions, set};
 use super::{Launch, State, Store, allocate, write};
@@ -50,12 +49,7 @@ impl Store {
             };
             // SAFETY: the store keeps these buffers alive.
             let extent = buffer.map(|it| unsafe { extent_of(it) }).transpose()?;
-            let count = if argument == Argument::Regions {
-                2 * REGIONS
-            } else {
-                1
-            };
-            extents.resize(extents.len() + count, extent.unwrap_or_default());
+            extents.resize(extents.len() + argument.count(), extent.unwrap_or_default());
         }
         let bytes = table(
             &extents,

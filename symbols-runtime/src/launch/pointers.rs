@@ -94,7 +94,8 @@ impl Follower {
                 });
             }
         }
-        for region in 0..REGIONS {
+        let mut extents = [0_u64; REGIONS];
+        for (region, extent) in extents.iter_mut().enumerate() {
             let found = storage.regions.get(region);
             match &found {
                 Some((memory, _)) if region == 0 => {
@@ -105,11 +106,10 @@ impl Follower {
                 }
                 None => set_absent(self.index + region, storage, lane, bindings)?,
             }
-            let extent = found.map_or(0, |(_, extent)| extent);
-            // SAFETY: the parameter is a `ulong`.
-            unsafe { bindings.set_value(self.index + REGIONS + region, &extent.to_ne_bytes()) }?;
+            *extent = found.map_or(0, |(_, extent)| extent);
         }
-        Ok(())
+        // SAFETY: the parameter is a vector of that many `ulong`s.
+        unsafe { bindings.set_value(self.index + REGIONS, bytemuck::bytes_of(&extents)) }
     }
 }
 
@@ -245,7 +245,7 @@ impl Targets {
     /// Takes it that the kernel is about to run.
     #[inline]
     pub fn finish(&mut self, storage: &mut Storage) {
-        for (key, bytes) in self.written.drain(..) {
+        while let Some((key, bytes)) = self.written.pop() {
             storage
                 .stores
                 .at(key)

@@ -8,6 +8,9 @@
 //! const int *p = out, *q = mine;               __global const int *p = out; const int *q = mine;
 //! __device__ Cell cells[] = { {1}, {2} };      typedef struct Cell __sym_var0_cells[2];
 //! ```
+//!
+//! A table of numbers that only other initialisers name leaves nothing. A library can have thousands, and the driver would
+//! read their typedefs at every start.
 
 use rustc_hash::FxHashSet;
 
@@ -176,6 +179,12 @@ fn addressed_literals(module: &Module, item: &Item) -> FxHashSet<Id<Declarator>>
     names
 }
 
+/// Whether it is a number, a vector or an array of those, which no driver can lay out in another way than the host.
+fn has_certain_layout(module: &Module, ty: TypeId) -> bool {
+    let element = module.types.get(module.types.innermost(ty));
+    element.alias.is_none() && matches!(element.kind, TypeKind::Scalar(_) | TypeKind::Vector(..))
+}
+
 impl Editor<'_, '_> {
     fn declaration(&mut self, declaration: &Declaration, edits: &mut Edits) -> Result<()> {
         let Input { module, facts, .. } = self.lowering.input;
@@ -194,6 +203,10 @@ impl Editor<'_, '_> {
         let changes_types = self.lowering.plan.lifting.moves || facts.spaces.infers;
         let has_own_words = !declaration.has_marker && !self.may_drift(declaration);
         if !changes_types && has_own_words && declaration.declarators.iter().all(is_plain) {
+            return Ok(());
+        }
+        if let Some(span) = self.unneeded_tables(declaration) {
+            edits.replace(span, String::new());
             return Ok(());
         }
         let is_prototype = self.scope.item.function.is_none() || declaration.site != Site::File;
@@ -227,6 +240,28 @@ impl Editor<'_, '_> {
             edits.insert_after(module.declarators[last].separator, &further);
         }
         Ok(())
+    }
+
+    /// All of a declaration's tokens, if it has only arrays whose typedefs would be neither named nor checked.
+    fn unneeded_tables(&self, declaration: &Declaration) -> Option<Span> {
+        let Lowering { input, plan, .. } = self.lowering;
+        let module = input.module;
+        let is_unneeded = |&id: &Id<Declarator>| {
+            let Declared::Variable(variable) = module.declarators[id].declares else {
+                return false;
+            };
+            let Variable { ty, class, .. } = module.variables[variable];
+            plan.lifting.fates[variable] != Fate::Kept
+                && class != Class::ThreadLocal
+                && !self.lowering.is_referenced[variable]
+                && module.types.is_array(ty)
+                && has_certain_layout(module, ty)
+        };
+        let &last = declaration.declarators.last()?;
+        let is_plain = declaration.site == Site::File && declaration.definition.is_none();
+        let end = module.declarators[last].separator + 1;
+        (is_plain && declaration.declarators.iter().all(is_unneeded))
+            .then(|| Span::new(declaration.specifiers.start, end))
     }
 
     /// Whether `typeof` or `__auto_type` could give the driver another type than the one that the declaration has here.
@@ -617,12 +652,9 @@ impl Editor<'_, '_> {
         let (module, prefix) = (self.lowering.input.module, &self.lowering.spelling.prefix);
         let (types, declarator) = (&module.types, &module.declarators[wanted.id]);
         let is_definition = matches!(declarator.declares, Declared::Variable(id) if module.variables[id].declarator == wanted.id);
-        let element = types.get(types.innermost(wanted.ty));
-        let is_certain = element.alias.is_none()
-            && matches!(element.kind, TypeKind::Scalar(_) | TypeKind::Vector(..));
         let Some(size_bytes) = types
             .size_bytes(wanted.ty)
-            .filter(|_| is_definition && !is_certain)
+            .filter(|_| is_definition && !has_certain_layout(module, wanted.ty))
         else {
             return String::new();
         };

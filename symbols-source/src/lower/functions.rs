@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::expressions::Changes;
-use super::pointers::region_list;
+use super::pointers::{region_arguments, region_parameters};
 use super::prelude::internal;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
@@ -174,9 +174,7 @@ pub fn add_parameters(
         return;
     }
     let declare = |hidden| match hidden {
-        Hidden::Regions if module.families[family].is_kernel => {
-            region_list(&spelling.prefix, false)
-        }
+        Hidden::Regions if module.families[family].is_kernel => region_parameters(&spelling.prefix),
         _ => spelling.parameter(
             hidden,
             module.families[family].is_kernel,
@@ -260,7 +258,7 @@ pub fn call(
                 family,
                 arguments.ids().len() == 0,
                 |hidden| match hidden {
-                    Hidden::Regions if is_kernel => region_list(&spelling.prefix, true),
+                    Hidden::Regions if is_kernel => region_arguments(&spelling.prefix),
                     Hidden::Caller => super::bounds::caller_argument(lowering, id),
                     // The table tells of the caller's arguments, and not of this kernel's.
                     Hidden::Extents if is_kernel => "0".to_owned(),

@@ -56,7 +56,7 @@ use self::hints::Hints;
 use self::shadows::Shadows;
 use self::spelling::Spelling;
 use self::types::{RecordCopy, TypePrinter};
-use crate::analysis::{Instance, addressed};
+use crate::analysis::{Instance, Object, addressed};
 use crate::diagnostic::Fault;
 use crate::emit::{Edits, Output};
 use crate::freeze::Template;
@@ -64,7 +64,7 @@ use crate::layout::Space;
 use crate::options::Options;
 use crate::plan::{Deferred, Input, Plan};
 use crate::sources::Sources;
-use crate::syntax::{Declared, Id, Item, Span, Table, Variable};
+use crate::syntax::{Declared, Id, Item, Module, Span, Table, Variable};
 
 /// After the prefix of hidden names.
 pub const INITIALIZER_KERNEL: &str = "initialize";
@@ -90,6 +90,8 @@ struct Lowering<'a> {
     hints: Hints<'a>,
     /// Whether a pointer is made to each variable. It is only filled in for a driver that needs it.
     is_addressed: Table<Variable, bool>,
+    /// Whether the text still has a use of each variable that is taken from the driver.
+    is_referenced: Table<Variable, bool>,
     /// The spaces whose pointers are tested for having been cleared as bytes.
     cleared_spaces: Vec<Space>,
     is_template: bool,
@@ -159,6 +161,7 @@ fn write(
             true => addressed(module),
             false => module.variables.blank(),
         },
+        is_referenced: referenced(module, plan),
         cleared_spaces: Vec::new(),
         is_template,
     };
@@ -321,6 +324,16 @@ fn write(
         initializer_bytes,
         items_bytes,
     })
+}
+
+fn referenced(module: &Module, plan: &Plan<'_>) -> Table<Variable, bool> {
+    let mut is_referenced = module.variables.blank();
+    for reference in &plan.references {
+        if let Object::Variable(variable) = reference.used.object {
+            is_referenced[variable] = true;
+        }
+    }
+    is_referenced
 }
 
 /// Makes a constant of each value in the item that the device is to evaluate, so that the driver's complaints point at

@@ -3,6 +3,7 @@
 use std::fmt::Write;
 
 use super::Lowering;
+use crate::launch::Hidden;
 use crate::plan::{POINTER_BIAS_BITS, SENTINELS};
 use crate::pointer::{BIAS, MOST_REGION_BYTES, OFFSET_BITS, OFFSET_MASK, REGIONS};
 
@@ -12,8 +13,8 @@ const MARGIN_BYTES: usize = 1 << 20;
 /// Bits that lead further than this from the largest region are a number, and no pointer.
 const REACH_BYTES: u64 = 1 << 36;
 
-/// The regions that are given out first. On a GPU, a branch for each is quicker than picking among all.
-const LIKELY_REGIONS: [u64; 2] = [1, 2];
+/// The regions that are given out first. Most programs use only the first of them.
+const LIKELY_REGIONS: [usize; 2] = [1, 2];
 
 /// Writes the types that the rest needs. Returns the functions, each without its last `}`.
 pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
@@ -30,14 +31,7 @@ pub fn declare(lowering: &Lowering<'_>, out: &mut String) -> Vec<String> {
                 out,
                 "typedef struct {{ ulong start[{REGIONS}], extent[{REGIONS}]; }} {prefix}regiontable;"
             );
-            for_regions(
-                prefix,
-                if lowering.input.environment.device.is_gpu {
-                    &LIKELY_REGIONS
-                } else {
-                    &[]
-                },
-            )
+            for_regions(prefix, lowering.input.environment.device.is_gpu)
         }
     }
 }
@@ -76,17 +70,19 @@ fn for_tables(
     ]
 }
 
-/// Every index is a constant, so that the table stays in registers.
-fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
+/// Every index into the table is a constant, so that it stays in registers.
+fn for_regions(prefix: &str, is_gpu: bool) -> Vec<String> {
     let parameters = format!("ulong bits, const __private {prefix}regiontable *regions");
-    let loads: Vec<_> = (0..REGIONS)
-        .map(|region| format!("start{region} = regions->start[{region}], extent{region} = regions->extent[{region}]"))
-        .collect();
-    let offset = format!("(bits & {OFFSET_MASK:#x}) - {BIAS:#x}");
-    let shortcut = |&region: &u64| {
-        format!("if ({prefix}leads(bits, extent{region})) return start{region} + {offset};\n  ")
+    let loads = for_each_region(|region| {
+        format!(
+            "start{region} = regions->start[{region}], extent{region} = regions->extent[{region}]"
+        )
+    });
+    let decoding = if is_gpu {
+        decoding_on_gpu(prefix)
+    } else {
+        decoding_on_cpu(prefix)
     };
-    let shortcuts: String = likely.iter().map(shortcut).collect();
     // A region that holds the address beats one that is only near it. One that is not in use has no extent.
     let tests: String = [MARGIN_BYTES, 0]
         .into_iter()
@@ -108,19 +104,58 @@ fn for_regions(prefix: &str, likely: &[u64]) -> Vec<String> {
             (BIAS - REACH_BYTES) >> 32,
             (MOST_REGION_BYTES + 2 * REACH_BYTES) >> 32
         ),
-        format!(
-            "ulong {prefix}decode({parameters}) {{\n  ulong {};\n  \
-             {shortcuts}ulong address = {} + {offset};\n  \
-             return {prefix}leads(bits, {}) ? address : bits;",
-            loads.join(", "),
-            of_region("start"),
-            of_region("extent")
-        ),
+        format!("ulong {prefix}decode({parameters}) {{\n  ulong {loads};\n  {decoding}"),
         format!(
             "__global void *{prefix}encode({parameters}) {{\n  ulong address = bits;{tests}\n  \
              return (__global void *)bits;"
         ),
     ]
+}
+
+/// How far `bits` leads from the start of its region.
+fn offset() -> String {
+    format!("(bits & {OFFSET_MASK:#x}) - {BIAS:#x}")
+}
+
+/// A branch for each likely region is quicker than picking among all.
+fn decoding_on_gpu(prefix: &str) -> String {
+    let offset = offset();
+    let mut text = String::new();
+    for region in LIKELY_REGIONS {
+        let _ = write!(
+            text,
+            "if ({prefix}leads(bits, extent{region})) return start{region} + {offset};\n  "
+        );
+    }
+    let start = of_region("start");
+    let extent = of_region("extent");
+    text + &format!(
+        "ulong address = {start} + {offset};\n  return {prefix}leads(bits, {extent}) ? address : bits;"
+    )
+}
+
+/// A CPU's compiler makes loops over the work-items of a group, and these are only as quick as their shortest form.
+///
+/// The first test is the same for the whole launch: whether only the likeliest region is in use. So the compiler can give
+/// that case a loop of its own, in which a pointer costs a comparison and an addition, and which it can vectorise. It does
+/// that only if the other cases are short too, so those pick their region from a vector, and not by a tree of choices.
+fn decoding_on_cpu(prefix: &str) -> String {
+    let [likely, _] = LIKELY_REGIONS;
+    let others = (0..REGIONS).filter(|&region| region != likely);
+    let others = Vec::from_iter(others.map(|region| format!("extent{region}"))).join(" | ");
+    let starts = for_each_region(|region| format!("start{region}"));
+    let extents = for_each_region(|region| format!("extent{region}"));
+    let window_bytes = MOST_REGION_BYTES + 2 * REACH_BYTES;
+    [
+        format!("ulong first = (extent{likely} & ~{OFFSET_MASK:#x}) + {BIAS:#x}, distance = start{likely} - first;"),
+        format!("bool is_likely = bits - (first - {REACH_BYTES:#x}) < (extent{likely} ? {window_bytes:#x} : 0);"),
+        format!("if (!({others})) return bits + (is_likely ? distance : 0);"),
+        "if (is_likely) return bits + distance;".to_owned(),
+        format!("ulong{REGIONS} starts = (ulong{REGIONS})({starts}), extents = (ulong{REGIONS})({extents});"),
+        format!("uint region = (bits >> {OFFSET_BITS}) % {REGIONS};"),
+        format!("return {prefix}leads(bits, extents[region]) ? starts[region] + {} : bits;", offset()),
+    ]
+    .join("\n  ")
 }
 
 /// Picks the variable of the region that `bits` names, among those that have `name` and a number.
@@ -135,37 +170,41 @@ fn of_region(name: &str) -> String {
     choices.remove(0)
 }
 
-/// A kernel's parameters for the regions, or what another function gives it for them.
-pub fn region_list(prefix: &str, is_call: bool) -> String {
-    let pointer = |region| match is_call {
-        true => format!("(__global uchar *)(uintptr_t){prefix}regions->start[{region}]"),
-        false => format!("__global uchar *{prefix}region{region}"),
-    };
-    let extent = |region| {
-        if is_call {
-            format!("{prefix}regions->extent[{region}]")
-        } else {
-            format!("ulong {prefix}extent{region}")
-        }
-    };
-    (0..REGIONS)
-        .map(pointer)
-        .chain((0..REGIONS).map(extent))
-        .collect::<Vec<_>>()
-        .join(", ")
+/// A list with an item for each region.
+fn for_each_region(item: impl Fn(usize) -> String) -> String {
+    Vec::from_iter((0..REGIONS).map(item)).join(", ")
+}
+
+/// A kernel's parameters for the regions. Each argument adds to a launch's time, so their extents are one vector. With a
+/// struct in its place, PoCL 3.1 does not give the likeliest region a loop of its own.
+pub fn region_parameters(prefix: &str) -> String {
+    let pointers = for_each_region(|region| format!("__global uchar *{prefix}region{region}"));
+    format!("{pointers}, ulong{REGIONS} {prefix}regionextents")
+}
+
+/// What a function that calls a kernel gives it for those parameters.
+pub fn region_arguments(prefix: &str) -> String {
+    let pointers = for_each_region(|region| {
+        format!("(__global uchar *)(uintptr_t){prefix}regions->start[{region}]")
+    });
+    let extents = for_each_region(|region| format!("{prefix}regions->extent[{region}]"));
+    format!("{pointers}, (ulong{REGIONS})({extents})")
+}
+
+/// Whether any function does that. Clang then warns that so wide a vector is passed in another way on other CPUs.
+pub fn passes_extents_in_call(Lowering { input, plan, .. }: &Lowering<'_>) -> bool {
+    input.module.families.iter().any(|(id, family)| {
+        family.is_kernel
+            && input.facts.graph.is_called(id)
+            && plan.signatures.needs[id].contains(&Hidden::Regions)
+    })
 }
 
 /// What a kernel starts with, to gather those parameters.
 pub fn region_table(prefix: &str) -> String {
-    let starts: Vec<_> = (0..REGIONS)
-        .map(|region| format!("(uintptr_t){prefix}region{region}"))
-        .collect();
-    let extents: Vec<_> = (0..REGIONS)
-        .map(|region| format!("{prefix}extent{region}"))
-        .collect();
+    let starts = for_each_region(|region| format!("(uintptr_t){prefix}region{region}"));
+    let extents = for_each_region(|region| format!("{prefix}regionextents.s{region}"));
     format!(
-        " const {prefix}regiontable {prefix}regions[1] = {{ {{ {{ {} }}, {{ {} }} }} }};",
-        starts.join(", "),
-        extents.join(", ")
+        " const {prefix}regiontable {prefix}regions[1] = {{ {{ {{ {starts} }}, {{ {extents} }} }} }};"
     )
 }

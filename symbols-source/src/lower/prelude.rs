@@ -37,6 +37,9 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     if guards::may_seem_to_fall_through(lowering) {
         warnings.push("return-type");
     }
+    if pointers::passes_extents_in_call(lowering) {
+        warnings.push("psabi");
+    }
     if options.has(Options::CHECK) {
         warnings.extend(bounds::WARNINGS);
     }

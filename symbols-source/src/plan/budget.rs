@@ -5,6 +5,7 @@ use crate::device::Device;
 use crate::launch::Hidden;
 use crate::layout::{ImageAccess, Layout};
 use crate::options::Host;
+use crate::pointer::REGIONS;
 use crate::syntax::{Function, Id, TypeKind};
 
 /// A launch takes longer the more bytes of arguments it has, whatever the device allows.
@@ -143,14 +144,23 @@ impl<'a> Budget<'a> {
                 self.copy_bytes += 2 * device.pointer_size_bytes;
                 (0, 0, "")
             }
+            Hidden::Regions => {
+                // The pointers, and then the vector of extents.
+                for align_bytes in [8, 8 * REGIONS] {
+                    self.add(Some(Layout {
+                        size_bytes: 8 * REGIONS,
+                        align_bytes,
+                    }));
+                }
+                (0, 0, "")
+            }
             Hidden::Variables
             | Hidden::Pointer(_)
             | Hidden::Length(_)
-            | Hidden::Regions
             | Hidden::Fault
             | Hidden::Extents => {
                 self.add(Some(Layout {
-                    size_bytes: 8 * hidden.argument_count(),
+                    size_bytes: 8,
                     align_bytes: 8,
                 }));
                 self.pointers += usize::from(matches!(

@@ -116,7 +116,7 @@ impl Gatherer<'_> {
                 let _ = write!(
                     text,
                     " {bounds}->region[{region}] = (uintptr_t){prefix}region{region}; \
-                     {bounds}->extent[{region}] = {prefix}extent{region};"
+                     {bounds}->extent[{region}] = {prefix}regionextents.s{region};"
                 );
             }
         }
