@@ -24,14 +24,18 @@ pub struct Shared {
 impl Shared {
     pub fn new(device: Device, context: Context) -> Self {
         let is_optimized = std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0");
-        let scatters = is_optimized && context.device.profile.scatters_quickly;
+        let scatters_after = context
+            .device
+            .profile
+            .scatters_after
+            .filter(|_| is_optimized);
         let regions = Regions::new(&context.device);
         let (context, storage) = (
             Arc::new(context),
             Storage::new(
                 &registry().catalog.slots,
                 registry().initials.clone(),
-                scatters,
+                scatters_after,
                 regions,
             ),
         );

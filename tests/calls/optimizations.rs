@@ -40,7 +40,7 @@ fn like_a_gpu() -> Runtime {
     };
     pretend(
         &with_profile(runtime().device(), |profile| {
-            profile.scatters_quickly = true
+            profile.scatters_after = Some(64)
         }),
         change,
     )

@@ -270,7 +270,7 @@ fn while_the_librarys_own_kernels_are_built() {
     }
     let rt = pretend(
         &with_profile(runtime().device(), |profile| {
-            profile.scatters_quickly = true
+            profile.scatters_after = Some(64)
         }),
         |device| device.is_gpu = true,
     )

@@ -327,3 +327,22 @@ fn only_ordinary_memory_goes_through_chunks_and_those_are_bounded() {
     drop((rt, pinned));
     assert_eq!(shim.references(Kind::Mem), 0);
 }
+
+#[test]
+fn a_small_read_goes_through_pinned_memory_where_that_is_faster() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
+    let rt = like_nvidia();
+    let values = Vec::from_iter(0..3000_u32);
+    let buffer = rt.upload(&values).unwrap();
+    let mut allocated_bytes = 0;
+    for (length, finishes) in [(1, 1), (2048, 1), (2049, 0), (3, 1)] {
+        let mut out = vec![0; length];
+        let traffic = shim.during(|| rt.download_into(&buffer, 7, &mut out).unwrap());
+        assert_eq!(out, values[7..][..length]);
+        assert_eq!(traffic.calls_of("clFinish"), finishes);
+        allocated_bytes += traffic.allocated_bytes;
+    }
+    assert_eq!(allocated_bytes, 8 << 10);
+}

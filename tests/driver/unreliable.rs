@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use support::shim::Shim;
 use support::*;
+use symbols_runtime::__private::{beside, with_profile};
 use symbols_runtime::ErrorKind::Driver;
 use symbols_runtime::{Runtime, device_symbol};
 
@@ -62,6 +63,40 @@ fn a_launch_that_fails_is_reported_although_later_commands_succeed() {
             11
         );
     }
+}
+
+#[test]
+fn launches_on_a_shared_queue_are_waited_for_together_and_a_failure_among_them_is_found() {
+    let Some(shim) = Shim::in_child_process() else {
+        return;
+    };
+    const LAUNCHES: i32 = 600;
+    let first = runtime();
+    skip_on(&first, Quirk::WAITS_LOCK_QUEUE);
+    let device = with_profile(first.device(), |profile| {
+        profile.keeps_order_after_failure = true;
+        profile.queue_capacity = Some(1020);
+    });
+    let rt = beside(&first, &device).unwrap();
+    let _queue = rt.opencl3_queue().unwrap();
+    let program = rt.build(SOURCE).unwrap();
+    let produce = || (0..LAUNCHES).for_each(|_| launch(&program, "produce", 1, ()));
+    let traffic = shim.during(|| {
+        produce();
+        assert_eq!(rt.memcpy_from_symbol(&PRODUCED).unwrap(), 1 + 10 * LAUNCHES);
+    });
+    let questions = traffic.calls_of("clWaitForEvents") + traffic.calls_of("clGetEventInfo");
+    assert!(questions < LAUNCHES as u64 / 2, "{questions}");
+
+    produce();
+    shim.lose_next("clEnqueueNDRangeKernel");
+    produce();
+    assert_error(
+        rt.memcpy_from_symbol(&PRODUCED),
+        Driver,
+        &["should have written"],
+    );
+    assert_error(rt.synchronize(), Driver, &["CL_OUT_OF_RESOURCES"]);
 }
 
 #[test]

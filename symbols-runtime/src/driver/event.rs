@@ -69,6 +69,30 @@ impl Event {
         }
     }
 
+    /// Whether its status is complete. It never waits, and only [`have_succeeded`](Self::have_succeeded) makes it certain.
+    pub fn seems_complete(&self) -> bool {
+        !self.profile.queries_wait && self.status().is_ok_and(|status| status == CL_COMPLETE)
+    }
+
+    /// Whether all of these commands, which must have ended, are known to have succeeded. It asks about many in each call.
+    pub fn have_succeeded<'a>(mut events: impl Iterator<Item = &'a Self>) -> bool {
+        let mut list = [null_mut(); 256];
+        loop {
+            let mut count = 0;
+            for (place, event) in list.iter_mut().zip(&mut events) {
+                *place = event.handle.raw();
+                count += 1;
+            }
+            if count == 0 {
+                return true;
+            }
+            // SAFETY: the list starts with that many events, which are borrowed.
+            if unsafe { call!(clWaitForEvents(count, list.as_ptr())) }.is_err() {
+                return false;
+            }
+        }
+    }
+
     /// Lets [`peek`](Self::peek) learn of the end although no thread waits. The command must not have been flushed.
     pub fn announce_end(&self) {
         unsafe extern "C" fn reach(_: cl3::types::cl_event, _: i32, milestone: *mut c_void) {

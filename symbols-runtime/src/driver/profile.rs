@@ -13,6 +13,8 @@ pub struct Profile {
     /// A command that fails on the device stops all work and makes every later wait fail. So a launch needs no event
     /// to show that it failed, and a command of which nothing can be learned any more has ended.
     pub fault_ends_context: bool,
+    /// A queue that is in order stays so when one of its commands is cancelled.
+    pub keeps_order_after_failure: bool,
     /// Asking for the status of a command that is running waits until it has ended.
     pub queries_wait: bool,
     /// A wait for an event locks its queue, which a blocking call holds for as long as it waits. So a status of complete
@@ -31,8 +33,9 @@ pub struct Profile {
     pub copies_contents_late: bool,
     /// An enqueue waits for the device once its queue holds about this many commands. One with an event counts thrice.
     pub queue_capacity: Option<usize>,
-    /// One launch costs less than a few small transfers.
-    pub scatters_quickly: bool,
+    /// One launch costs less than a few small transfers, and the kernel for that is worth building once it could have been
+    /// used so many times.
+    pub scatters_after: Option<usize>,
     /// The size up to which an array or struct is faster to read from among a kernel's arguments.
     pub most_value_bytes: usize,
     /// Its compiler survives an address in a constant initialiser.
@@ -133,6 +136,7 @@ impl Profile {
         understates_group_limit: false,
         builds_interfere: false,
         fault_ends_context: false,
+        keeps_order_after_failure: false,
         queries_wait: false,
         waits_lock_queue: false,
         touches_cancelled_events: false,
@@ -141,7 +145,7 @@ impl Profile {
         blocking_writes_return_early: true,
         copies_contents_late: false,
         queue_capacity: None,
-        scatters_quickly: false,
+        scatters_after: None,
         most_value_bytes: 0,
         initializes_pointers: false,
         prints_any_string: false,
@@ -205,6 +209,7 @@ impl Profile {
                 understates_group_limit: true,
                 builds_interfere: true,
                 fault_ends_context: true,
+                keeps_order_after_failure: true,
                 queries_wait: false,
                 waits_lock_queue: false,
                 touches_cancelled_events: false,
@@ -214,7 +219,7 @@ impl Profile {
                 blocking_writes_return_early: false,
                 copies_contents_late: true,
                 queue_capacity: Some(1020),
-                scatters_quickly: true,
+                scatters_after: Some(64),
                 most_value_bytes: 4000,
                 // It refuses tables that point into each other, or into themselves.
                 initializes_pointers: false,
@@ -268,6 +273,7 @@ impl Profile {
             },
             "Portable Computing Language" => Self {
                 touches_cancelled_events: true,
+                scatters_after: Some(2048),
                 blocking_writes_return_early: false,
                 accepts_null_buffers: true,
                 initializes_pointers: true,

@@ -138,6 +138,12 @@ impl Queue {
         }
     }
 
+    /// Whether a command starts only once all before it have ended, even if some of those were cancelled.
+    #[inline]
+    pub fn always_keeps_order(&self) -> bool {
+        self.profile.keeps_order_after_failure && !self.is_out_of_order
+    }
+
     /// Enqueues `command`, to start once `after` have ended.
     ///
     /// # Safety
@@ -196,7 +202,8 @@ impl Queue {
     /// # Safety
     ///
     /// As for [`enqueue`](Self::enqueue), and `out` must be null or a place for an event.
-    #[inline]
+    // Where the kind of command is known, as it is for most launches, all but one call then folds away.
+    #[inline(always)]
     unsafe fn submit(
         &self,
         command: Command<'_>,
@@ -204,15 +211,13 @@ impl Queue {
         blocks: bool,
         out: *mut cl_event,
     ) -> Result<()> {
-        let after: Vec<_> = after.iter().map(|event| event.handle.raw()).collect();
-        let (count, list) = (
-            after.len() as u32,
-            if after.is_empty() {
-                null()
-            } else {
-                after.as_ptr()
-            },
-        );
+        let mut handles = Vec::new();
+        let mut list = null();
+        if !after.is_empty() {
+            handles.extend(after.iter().map(|event| event.handle.raw()));
+            list = handles.as_ptr();
+        }
+        let count = after.len() as u32;
         let (queue, blocks) = (self.handle.raw(), u32::from(blocks));
         macro_rules! enqueue {
             ($function:ident($($argument:expr),*)) => {

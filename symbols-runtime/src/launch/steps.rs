@@ -190,11 +190,13 @@ impl Prepared {
                 plain,
                 freezer,
             } = &mut *self.arguments.lock();
-            let mut frozen =
+            let mut frozen = None;
+            if freezer.is_some() {
                 match tried.choose(freezer, parameters, Some((grid, args)), storage, lane)? {
-                    Ok(is_frozen) => freezer.as_mut().filter(|_| is_frozen),
+                    Ok(is_frozen) => frozen = freezer.as_mut().filter(|_| is_frozen),
                     Err(need) => return Ok(Some(need)),
-                };
+                }
+            }
             let is_frozen = frozen.is_some();
             let Instance {
                 bindings,

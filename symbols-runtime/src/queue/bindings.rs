@@ -123,17 +123,22 @@ impl Bindings {
     /// Says where in its memory an argument starts.
     #[inline]
     fn set_offset(&mut self, index: usize, offset_bytes: usize) -> Result<()> {
-        match self.offsets.as_ref().map(|offsets| offsets[index]) {
+        if self.offsets.is_none() {
+            self.lacks_offsets |= offset_bytes != 0;
+            return Ok(());
+        }
+        self.set_own_offset(index, offset_bytes)
+    }
+
+    /// The same for a kernel that takes offsets.
+    fn set_own_offset(&mut self, index: usize, offset_bytes: usize) -> Result<()> {
+        match self.offsets.as_ref().and_then(|offsets| offsets[index]) {
             // SAFETY: an offset is a `ulong`.
-            Some(Some(own)) => unsafe { self.set_value(own, &(offset_bytes as u64).to_ne_bytes()) },
-            _ if offset_bytes == 0 => Ok(()),
-            Some(None) => Err(Error::invalid(
+            Some(own) => unsafe { self.set_value(own, &(offset_bytes as u64).to_ne_bytes()) },
+            None if offset_bytes == 0 => Ok(()),
+            None => Err(Error::invalid(
                 "it cannot take a part of a buffer, since only the driver knows its type",
             )),
-            None => {
-                self.lacks_offsets = true;
-                Ok(())
-            }
         }
     }
 
@@ -212,6 +217,12 @@ impl Bindings {
         {
             return Ok(());
         }
+        self.replace_memory(index, memory)
+    }
+
+    /// It is out of line so that the test above stays short.
+    #[inline(never)]
+    fn replace_memory(&mut self, index: usize, memory: &Arc<Memory>) -> Result<()> {
         self.replace(index, Current::Memory(Arc::downgrade(memory)), |kernel| {
             kernel.set_mem(index, Some(&memory.mem))
         })

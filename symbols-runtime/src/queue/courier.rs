@@ -1,8 +1,10 @@
-//! Transfers on a queue that is in no stream's order. No lock may be held, since they wait.
+//! Transfers that the calling thread waits for, and the pinned memory that speeds them up. No lock may be held.
 //!
 //! A driver copies ordinary memory into pinned memory before it can cross the bus, and NVIDIA's does so on one thread,
 //! at a quarter of the bus's speed. So here a few threads each take the next piece of a large transfer, and copy it
-//! through one of their two chunks while the other is on the bus.
+//! through one of their two chunks while the other is on the bus. They use a queue that is in no stream's order.
+//!
+//! A small read gains too, by a sixth of its time, if it goes into pinned memory and is then copied here.
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -20,11 +22,16 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// Below this, starting the threads costs more than they save.
 const LEAST_CHUNKED_BYTES: usize = 4 << 20;
 
+/// The largest read that goes through [`Courier::small_read`].
+const SMALL_READ_BYTES: usize = 8 << 10;
+
 pub struct Courier {
     context: Arc<Context>,
     queue: OnceLock<Queue>,
     /// Two for each thread, made on first use. One transfer has them at a time.
     chunks: Mutex<Option<Mapping>>,
+    /// Where a small read goes, made on first use. It is `None` if the system will not pin it.
+    small_read: OnceLock<Option<Mapping>>,
 }
 
 /// A large read or write.
@@ -47,6 +54,7 @@ impl Courier {
             context: context.clone(),
             queue: OnceLock::new(),
             chunks: Mutex::new(None),
+            small_read: OnceLock::new(),
         }
     }
 
@@ -124,6 +132,40 @@ impl Courier {
         // SAFETY: the caller's promise, and this waits for the command.
         let event = unsafe { queue.enqueue_with_event(transfer.for_driver(), &[]) }?;
         wait_until_certain(|| event.wait())
+    }
+
+    /// Makes a transfer after all that is in a stream's queue, and returns once it has ended.
+    ///
+    /// # Safety
+    ///
+    /// The host's memory must be valid and otherwise untouched meanwhile. The caller must have claimed the queue, which is
+    /// done only where a failure on the device stops all work and fails every wait.
+    pub(super) unsafe fn transfer_on(&self, queue: &Queue, transfer: &Transfer) -> Outcome {
+        let pin = || Mapping::new(&self.context, SMALL_READ_BYTES).ok();
+        if let &Transfer::Read {
+            ref from,
+            offset_bytes,
+            to,
+        } = transfer
+            && to.0.len() <= SMALL_READ_BYTES
+            && let Some(mapping) = self.small_read.get_or_init(pin)
+        {
+            let pinned = Host(mapping.bytes()).part(0..to.0.len());
+            let read = Command::Read {
+                from: &from.mem,
+                offset_bytes,
+                to: pinned.0,
+            };
+            // SAFETY: only the thread that has the claim uses the mapping, and the read is over when the wait returns.
+            unsafe {
+                queue.enqueue(read, &[])?;
+                queue.finish()?;
+                copy(pinned, to);
+            }
+            return Ok(());
+        }
+        // SAFETY: the caller's promise, and a blocking call is done with the memory when it returns.
+        unsafe { queue.transfer(transfer.for_driver()) }
     }
 
     /// `None` if the system will not pin that much.

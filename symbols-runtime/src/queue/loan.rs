@@ -92,9 +92,8 @@ fn end(scheduler: &Scheduler, terms: Terms) -> Result<()> {
     match terms {
         Terms::Submitted(ticket) => wait_until_certain(|| scheduler.wait(&ticket)),
         Terms::Claimed(queue, transfer, upkeep) => {
-            // SAFETY: the memory is borrowed, as `Loan::new` demands. A blocking call is done with it when it returns,
-            // and a queue is claimed only where a failure on the device stops all work.
-            let outcome = unsafe { queue.transfer(transfer.for_driver()) };
+            // SAFETY: the memory is borrowed, as `Loan::new` demands, and the queue is claimed.
+            let outcome = unsafe { scheduler.courier.transfer_on(&queue, &transfer) };
             scheduler.end_claim(&outcome, upkeep);
             outcome
         }

@@ -360,7 +360,14 @@ impl Schedule {
         mut cause: Option<Cause>,
         held: Option<&Held>,
     ) -> Result<bool> {
-        if self.tracks.is_exposed() && self.tracks.has_new_failure()? {
+        let route = self.route(lane);
+        let track = if held.is_some() {
+            route.late_track()
+        } else {
+            route.own
+        };
+        // A chain asks about the newest command anyway. Without one, a failure is found when something waits.
+        if self.tracks.needs_chain(track) && self.tracks.has_new_failure()? {
             recover(&mut self.tracks, &mut self.failures, &self.routes)?;
         }
         let mut after = Vec::new();
@@ -405,11 +412,6 @@ impl Schedule {
             .routes
             .get_mut(&lane)
             .expect("a command's lane is open");
-        let track = if held.is_some() {
-            route.late_track()
-        } else {
-            route.own
-        };
         // SAFETY: the caller's promise. A launch whose values failed to arrive has become a marker.
         let (point, is_due) = unsafe { self.tracks.send(track, sent, order, route.last, after) }?;
         route.last = Some(point);

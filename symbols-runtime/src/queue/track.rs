@@ -323,6 +323,7 @@ impl Track {
 
     /// The position up to which everything has ended.
     pub fn examine(&mut self) -> Result<u64> {
+        self.note_successes();
         let mut ended = self.ended;
         for flight in &mut self.flights {
             if flight.examine()?.is_none() {
@@ -331,6 +332,38 @@ impl Track {
             ended = flight.position;
         }
         Ok(ended)
+    }
+
+    /// Asks about many flights at once, and leaves any failure among them to [`Flight::examine`]. On NVIDIA's driver, to ask
+    /// about each would cost half as much as its launch.
+    fn note_successes(&mut self) {
+        let known = self.flights.iter().take_while(|it| it.outcome.is_some());
+        let mut first = known.count();
+        while first + 1 < self.flights.len() {
+            let ended = first..first + self.count_ended(first);
+            let events = self.flights.range(ended.clone()).map(Flight::event);
+            if ended.is_empty() || !Event::have_succeeded(events) {
+                break;
+            }
+            first = ended.end;
+            for flight in self.flights.range_mut(ended) {
+                flight.outcome.get_or_insert(Ok(()));
+            }
+        }
+    }
+
+    /// How many flights have ended, from the index `first` on. It may count too few.
+    fn count_ended(&self, first: usize) -> usize {
+        let is_complete = |flight: &Flight| flight.event().seems_complete();
+        if !self.queue.always_keeps_order() {
+            let flights = self.flights.range(first..);
+            return flights.take_while(|it| is_complete(it)).count();
+        }
+        let mut count = self.flights.len() - first;
+        while count > 0 && !is_complete(&self.flights[first + count - 1]) {
+            count /= 2;
+        }
+        count
     }
 
     /// Gives up what the commands up to `position` have borrowed. They must be known to have ended.

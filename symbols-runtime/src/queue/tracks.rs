@@ -162,27 +162,35 @@ impl Tracks {
                 after.extend(track.event_after(position)?);
             }
         }
-        // A shared queue may be out of order, and PoCL forgets the order of any queue in which a command is cancelled.
-        if self.is_exposed {
+        if self.needs_chain(id) {
             let track = self.get(id);
             after.extend(track.event_after(track.sent)?);
         }
         Ok(())
     }
 
+    /// Whether each command of a queue must wait for the event of the one before. A shared queue may be out of order, and
+    /// PoCL forgets the order of any queue in which a command is cancelled.
+    #[inline]
+    pub fn needs_chain(&mut self, id: TrackId) -> bool {
+        self.is_exposed && !self.get(id).queue.always_keeps_order()
+    }
+
     /// What to wait for before the queue is given more, if anything.
     pub fn congestion(&mut self, id: TrackId) -> Result<Option<Event>> {
         let (capacity, is_exposed) = (self.profile.queue_capacity, self.is_exposed);
         let track = self.get(id);
-        let Some(oldest) = track.flights.front().map(|flight| flight.event()) else {
+        if let Some(oldest) = track.flights.front().filter(|_| track.is_full()) {
+            return oldest.event().try_clone().map(Some);
+        }
+        // To wait for only the oldest would leave room for one command, and so cost a wait for each.
+        let Some(awaited) = track.flights.get(track.flights.len() / 4) else {
             return Ok(None);
         };
         // Commands behind one of the program's user events take no room in the driver, and may be there for long.
         let is_crowded = capacity.is_some_and(|capacity| track.is_near(capacity))
-            && (!is_exposed || oldest.is_submitted());
-        (is_crowded || track.is_full())
-            .then(|| oldest.try_clone())
-            .transpose()
+            && (!is_exposed || awaited.event().is_submitted());
+        is_crowded.then(|| awaited.event().try_clone()).transpose()
     }
 
     /// Whether the newest command of any queue has failed, as it will have if the driver is cancelling them.

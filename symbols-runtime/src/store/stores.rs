@@ -117,7 +117,7 @@ impl Storage {
     pub fn new(
         slots: &'static [Slot],
         initials: Arc<[Initial]>,
-        scatters: bool,
+        scatters_after: Option<usize>,
         regions: Regions,
     ) -> Self {
         let stores = Stores {
@@ -131,7 +131,7 @@ impl Storage {
         Self {
             stores,
             regions,
-            utility: Utility::new(scatters),
+            utility: Utility::new(scatters_after),
             placeholder: None,
             deferred: None,
         }

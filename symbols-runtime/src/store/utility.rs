@@ -10,9 +10,6 @@ use crate::{Error, ErrorKind, Result};
 /// As in `utility.cl`.
 const SCATTER_ENTRIES: usize = 64;
 
-/// Building the kernel takes as long as some thousands of transfers, so wait for a sign that they are in a loop.
-const SCATTERS_BEFORE_BUILDING: usize = 64;
-
 /// It is built with the runtime unlocked. A clone is the same program.
 #[derive(Clone, Default)]
 pub struct UtilityProgram(Arc<OnceLock<Program>>);
@@ -42,17 +39,18 @@ pub struct Utility {
     /// Set once, when a build would pay. Whoever clears it should build the program.
     pub is_wanted: bool,
     scatter: Option<Bindings>,
-    /// How many scattered writes have gone without the kernel. `None` if it is not to be used.
-    unscattered: Option<usize>,
+    /// How many more scattered writes go without the kernel, whose build takes as long as thousands of transfers. `None` if it
+    /// is not to be used.
+    writes_until_build: Option<usize>,
 }
 
 impl Utility {
-    pub fn new(scatters: bool) -> Self {
+    pub fn new(scatters_after: Option<usize>) -> Self {
         Self {
             program: UtilityProgram::default(),
             is_wanted: false,
             scatter: None,
-            unscattered: scatters.then_some(0),
+            writes_until_build: scatters_after,
         }
     }
 
@@ -67,16 +65,16 @@ impl Utility {
         let count: usize = ranges.iter().map(|bytes| bytes.len().div_ceil(4)).sum();
         let fits = count <= SCATTER_ENTRIES && host.len() <= to.size_bytes.min(1 << 30);
         // The program's commands could have the driver cancel the launch, and only a transfer can be sent again.
-        let Some(unscattered) = self
-            .unscattered
+        let Some(writes_until_build) = self
+            .writes_until_build
             .as_mut()
             .filter(|_| fits && !lane.is_exposed())
         else {
             return Ok(false);
         };
         let Some(program) = self.program.0.get() else {
-            *unscattered += 1;
-            self.is_wanted |= *unscattered == SCATTERS_BEFORE_BUILDING;
+            self.is_wanted |= *writes_until_build == 1;
+            *writes_until_build = writes_until_build.saturating_sub(1);
             return Ok(false);
         };
         let mut entries = [[0_u32; 2]; SCATTER_ENTRIES];
@@ -101,10 +99,15 @@ impl Utility {
         ranges
             .iter()
             .for_each(|bytes| bindings.touch(to, bytes.clone(), Access::Overwrite));
+        // PoCL compiles a kernel again for each size of a group.
+        let range = NdRange {
+            local: Some([1; 3]),
+            ..NdRange::linear(count)
+        };
         // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
         unsafe {
             bindings.set_value(1, bytemuck::bytes_of(&entries))?;
-            lane.launch(Role::Upkeep, bindings, &NdRange::linear(count), &[], None)?;
+            lane.launch(Role::Upkeep, bindings, &range, &[], None)?;
         }
         Ok(true)
     }

@@ -55,11 +55,9 @@ pub fn like_nvidia() -> Runtime {
     let device = with_profile(rt.device(), |profile| {
         profile.copying_threads = 8;
         (profile.fault_ends_context, profile.blocking_is_faster) = (true, true);
-        (
-            profile.copies_contents_late,
-            profile.scatters_quickly,
-            profile.queue_capacity,
-        ) = (true, scatters, Some(1020));
+        profile.copies_contents_late = true;
+        profile.scatters_after = scatters.then_some(64);
+        profile.queue_capacity = Some(1020);
     });
     beside(&rt, &device).unwrap()
 }
