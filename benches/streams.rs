@@ -10,7 +10,7 @@ use opencl3::memory::ClMem;
 use support::Gate;
 use support::bare::Bare;
 use support::bench::{Result, Table, check, medians, time};
-use symbols_runtime::{Grid, Runtime, Stream, device_symbol};
+use symbols_runtime::{Device, Grid, Runtime, Stream, device_symbol};
 
 #[device_symbol]
 static STEP: u32 = 1;
@@ -43,6 +43,48 @@ fn launches(
             stream.synchronize()
         })?;
         check("symbols", &stream.download(&out)?, &[count; ITEMS]).map(|()| elapsed)
+    })
+}
+
+/// The same with only the driver, in a context of its own.
+fn bare_launches(device: &Device) -> Result<impl FnMut() -> Result<Duration> + use<>> {
+    let bare = Bare::on(device)?;
+    let kernel = bare.kernel(
+        "kernel void k(global uint *step, global uint *out) { out[get_global_id(0)] += *step; }",
+        "k",
+    )?;
+    let (mut step, mut out) = (bare.buffer::<u32>(1)?, bare.buffer::<u32>(ITEMS)?);
+    let library = cl3::load_library().as_ref().map_err(ToString::to_string)?;
+    // SAFETY: the kernel takes these two buffers, and the transfers block.
+    Ok(move || unsafe {
+        bare.queue
+            .enqueue_write_buffer(&mut step, 1, 0, &[1], &[])?;
+        bare.queue
+            .enqueue_write_buffer(&mut out, 1, 0, &[0; ITEMS], &[])?;
+        kernel
+            .set_arg(0, &step.get())
+            .and_then(|()| kernel.set_arg(1, &out.get()))?;
+        let launch = || match library.clEnqueueNDRangeKernel(
+            bare.queue.get(),
+            kernel.get(),
+            1,
+            null(),
+            &ITEMS,
+            &ITEMS,
+            0,
+            null(),
+            null_mut(),
+        ) {
+            Some(0) => Ok(()),
+            status => Err(format!("clEnqueueNDRangeKernel gave {status:?}")),
+        };
+        let elapsed = time(LAUNCHES, launch, || {
+            bare.queue.finish().map_err(|error| error.to_string())
+        })?;
+        let mut values = [0; ITEMS];
+        bare.queue
+            .enqueue_read_buffer(&out, 1, 0, &mut values, &[])?;
+        check("the driver", &values, &[LAUNCHES; ITEMS]).map(|()| elapsed)
     })
 }
 
@@ -97,47 +139,19 @@ fn main() -> Result<()> {
     let mut shared = launches(&sharing, Stream::clone(&sharing), false)?;
     let mut shared_and_held = launches(&sharing, Stream::clone(&sharing), true)?;
 
-    let bare = Bare::on(single.device())?;
-    let kernel = bare.kernel(
-        "kernel void k(global uint *step, global uint *out) { out[get_global_id(0)] += *step; }",
-        "k",
-    )?;
-    let (mut step, mut out) = (bare.buffer::<u32>(1)?, bare.buffer::<u32>(ITEMS)?);
-    let library = cl3::load_library().as_ref().map_err(ToString::to_string)?;
-    // SAFETY: the kernel takes these two buffers, and the transfers block.
-    let mut driver = || unsafe {
-        bare.queue
-            .enqueue_write_buffer(&mut step, 1, 0, &[1], &[])?;
-        bare.queue
-            .enqueue_write_buffer(&mut out, 1, 0, &[0; ITEMS], &[])?;
-        kernel
-            .set_arg(0, &step.get())
-            .and_then(|()| kernel.set_arg(1, &out.get()))?;
-        let launch = || match library.clEnqueueNDRangeKernel(
-            bare.queue.get(),
-            kernel.get(),
-            1,
-            null(),
-            &ITEMS,
-            &ITEMS,
-            0,
-            null(),
-            null_mut(),
-        ) {
-            Some(0) => Ok(()),
-            status => Err(format!("clEnqueueNDRangeKernel gave {status:?}")),
-        };
-        let elapsed = time(LAUNCHES, launch, || {
-            bare.queue.finish().map_err(|error| error.to_string())
-        })?;
-        let mut values = [0; ITEMS];
-        bare.queue
-            .enqueue_read_buffer(&out, 1, 0, &mut values, &[])?;
-        check("the driver", &values, &[LAUNCHES; ITEMS]).map(|()| elapsed)
-    };
+    let mut driver = bare_launches(single.device())?;
+    let mut driver_again = bare_launches(single.device())?;
 
-    let [one, further, baseline] =
-        medians(101, [&mut one_stream, &mut further_stream, &mut driver])?;
+    let [one, further, shared, baseline, again] = medians(
+        101,
+        [
+            &mut one_stream,
+            &mut further_stream,
+            &mut shared,
+            &mut driver,
+            &mut driver_again,
+        ],
+    )?;
     let table = Table::new(single.device());
     let bare = "`clEnqueueNDRangeKernel` with the same arguments and no event";
     table.times("Launch, with one stream", bare, [one, baseline], Some(1.05));
@@ -147,10 +161,20 @@ fn main() -> Result<()> {
         [further, baseline],
         Some(1.3),
     );
-    let [held, shared, shared_and_held, baseline] = medians(
-        11,
-        [&mut held, &mut shared, &mut shared_and_held, &mut driver],
-    )?;
+    table.times(
+        "Launch on a queue that the program has too",
+        bare,
+        [shared, baseline],
+        Some(1.3),
+    );
+    table.times(
+        "The noise: that call in another context",
+        bare,
+        [again, baseline],
+        None,
+    );
+    let [held, shared_and_held, baseline] =
+        medians(11, [&mut held, &mut shared_and_held, &mut driver])?;
     table.times(
         "Launch that is held behind a user event",
         bare,
@@ -158,13 +182,7 @@ fn main() -> Result<()> {
         None,
     );
     table.times(
-        "Launch on a queue that the program has too",
-        bare,
-        [shared, baseline],
-        None,
-    );
-    table.times(
-        "The same, held behind a user event",
+        "The same, on a queue that the program has too",
         bare,
         [shared_and_held, baseline],
         None,

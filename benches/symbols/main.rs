@@ -82,7 +82,7 @@ fn main() -> Result<()> {
             .powf(1.0 / frozen.len() as f64);
         let verdict = if mean <= FROZEN.1 { "met" } else { "missed" };
         println!(
-            "| | The four with settings: geometric mean | | | | | {mean:.3} | ≤ {:.2} of CUDA | {verdict} |",
+            "| | The four with settings: geometric mean | | | | | {mean:.3} | | ≤ {:.2} of CUDA | {verdict} |",
             FROZEN.1
         );
     }

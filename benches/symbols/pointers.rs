@@ -129,7 +129,7 @@ pub fn through(rig: &Rig, race: Race) -> Result<Times> {
     race.run(
         Work {
             size,
-            repeats: rig.pick(20, 4),
+            repeats: 20,
             reference,
             tolerance: 0.0,
         },

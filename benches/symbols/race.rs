@@ -1,5 +1,6 @@
 //! Runs one row's contenders in turn, and checks the results of every round.
 
+use std::cell::RefCell;
 use std::time::{Duration, Instant};
 
 use symbols_runtime::{Buffer, DeviceType, Program, Runtime};
@@ -9,7 +10,10 @@ use crate::data::sample_indices;
 use crate::hand::Hand;
 use support::bench::{Result, medians};
 
-const ROUNDS: usize = if cfg!(debug_assertions) { 1 } else { 21 };
+/// A row has as many rounds as fit in this time. On a CPU the driver's threads share the cores with the program, and a short
+/// round's time depends on where they happen to run, so it takes hundreds to get a steady median.
+const ROW_TIME: Duration = Duration::from_secs(3);
+const LEAST_ROUNDS: usize = 21;
 
 /// The two OpenCL contenders, with their programs built.
 pub struct Rig {
@@ -93,6 +97,8 @@ pub struct Work<'a> {
 pub struct Times {
     pub ours: Duration,
     pub hand: Duration,
+    /// That of the same work, timed as a contender of its own. It differs from `hand` only by noise.
+    pub hand_again: Duration,
     pub cuda: Option<Duration>,
 }
 
@@ -108,23 +114,47 @@ impl Race<'_> {
         ours: impl FnMut(Round) -> Outcome,
         hand: impl FnMut(Round) -> Outcome,
     ) -> Result<Times> {
-        let (mut ours, mut hand) = (work.checked("symbols", ours), work.checked("opencl3", hand));
+        let mut ours = work.checked("symbols", ours);
+        let by_hand = RefCell::new(work.checked("opencl3", hand));
+        let mut hand = || by_hand.borrow_mut()();
+        let mut hand_again = hand;
+        let rounds = rounds_in_time(|| ours().and(hand()).and(hand_again()))?;
         let Some(cuda) = self.cuda else {
-            let [ours, hand] = medians(ROUNDS, [&mut ours, &mut hand])?;
+            let [ours, hand, hand_again] =
+                medians(rounds, [&mut ours, &mut hand, &mut hand_again])?;
             return Ok(Times {
                 ours,
                 hand,
+                hand_again,
                 cuda: None,
             });
         };
         let mut cuda = work.checked("CUDA", |round| cuda.run(self.name, work.size, round));
-        let [ours, hand, cuda] = medians(ROUNDS, [&mut ours, &mut hand, &mut cuda])?;
+        let [ours, hand, hand_again, cuda] =
+            medians(rounds, [&mut ours, &mut hand, &mut hand_again, &mut cuda])?;
         Ok(Times {
             ours,
             hand,
+            hand_again,
             cuda: Some(cuda),
         })
     }
+}
+
+/// How many rounds fit in a row's time. An unoptimised build only checks the results.
+fn rounds_in_time(mut round: impl FnMut() -> Result<Duration>) -> Result<usize> {
+    const TRIALS: usize = 4;
+    if cfg!(debug_assertions) {
+        return Ok(1);
+    }
+    // Drivers compile in the first trial.
+    let mut shortest = Duration::MAX;
+    for _ in 0..TRIALS {
+        let start = Instant::now();
+        round()?;
+        shortest = shortest.min(start.elapsed());
+    }
+    Ok(LEAST_ROUNDS.max(ROW_TIME.div_duration_f64(shortest) as usize))
 }
 
 impl Work<'_> {
