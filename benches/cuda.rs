@@ -3,17 +3,34 @@
 use support::bench::{NvccProgram, Result, Table, geometric_means, median, time};
 use symbols_runtime::{Grid, Runtime};
 
-const SOURCE: &str = include_str!("../kernels/benches/same_text.cu");
+const SOURCE: &str = concat!(
+    include_str!("../kernels/benches/idioms.cu"),
+    include_str!("../kernels/benches/same_text.cu")
+);
 const ROUNDS: usize = 7;
 const LAUNCHES: u32 = 20;
 
-const KERNELS: [(&str, &str); 5] = [
+const KERNELS: [(&str, &str); 14] = [
     ("reduce", "A reduction in shared memory"),
     ("histogram", "A histogram by float atomics"),
     ("attract", "`float3` arithmetic through operators"),
     ("evaluate", "A class template, with division and `sqrtf`"),
     ("multiply", "A tiled matrix product"),
+    (
+        "restricted",
+        "Reads through a `__restrict__` pointer that is not `const`",
+    ),
+    ("hinted", "Reads by `__ldg` between stores by `__stcs`"),
+    ("windows", "Subscripts from `blockIdx` in nested loops"),
+    ("bounded", "`__launch_bounds__` with a number of blocks"),
+    ("permuted", "A hash by `__byte_perm` and funnel shifts"),
+    ("waves", "`cos` and `sincos` of a `double`"),
+    ("tiles", "Shuffles in a tile of cooperative groups"),
+    ("divided", "Subscripts by `/` and `%` of an argument"),
+    ("divided", "The same, under `-symbols-freeze`"),
 ];
+/// The position of the row that has its argument compiled in. The mean is of those before it.
+const FROZEN_ROW: usize = KERNELS.len() - 1;
 
 fn main() -> Result<()> {
     let rt = Runtime::new()?;
@@ -23,16 +40,19 @@ fn main() -> Result<()> {
         .then(|| NvccProgram::new(&format!("#define KERNELS {names}\n{SOURCE}")))
         .transpose()?;
     let count: usize = if has_cuda { 1 << 24 } else { 1 << 16 };
-    let (program, grid) = (
-        rt.program(SOURCE).options("-x cuda").build()?,
-        Grid::covering(count, 256),
-    );
+    let plain = rt.program(SOURCE).options("-x cuda").build()?;
+    let frozen = rt
+        .program(SOURCE)
+        .options("-x cuda -symbols-freeze")
+        .build()?;
+    let grid = Grid::covering(count, 256);
     let (input, out) = (rt.zeros::<f32>(count)?, rt.zeros::<f32>(count)?);
     let mut samples = KERNELS.map(|_| [Vec::new(), Vec::new()]);
     for _ in 0..ROUNDS {
         let theirs = of_nvcc.as_ref().map(|it| it.run(None, count, LAUNCHES));
         let mut theirs = theirs.transpose()?.into_iter().flatten();
-        for ((name, _), [own, cuda]) in KERNELS.iter().zip(&mut samples) {
+        for (row, ((name, _), [own, cuda])) in KERNELS.iter().zip(&mut samples).enumerate() {
+            let program = if row == FROZEN_ROW { &frozen } else { &plain };
             let (fill, kernel, args) = (
                 program.kernel("fill")?,
                 program.kernel(name)?,
@@ -74,7 +94,7 @@ fn main() -> Result<()> {
     table.times(
         "Geometric mean",
         "nvcc",
-        geometric_means(&times),
+        geometric_means(&times[..FROZEN_ROW]),
         Some(1.05),
     );
     Ok(())

@@ -90,14 +90,15 @@ int main(int, char **arguments) {
     int n = atoi(arguments[1]), launches = atoi(arguments[2]);
     float *in, *out, result[CHECKED];
     if (cudaMalloc(&in, n * sizeof(float)) || cudaMalloc(&out, n * sizeof(float))) return 1;
-    for (auto kernel : { KERNELS }) {
+    auto measure = [&](auto kernel) {
         fill<<<n / THREADS, THREADS>>>(in, out, n);
         kernel<<<n / THREADS, THREADS>>>(in, out, n);
         cudaMemcpy(result, out, sizeof result, cudaMemcpyDeviceToHost);
         auto start = std::chrono::steady_clock::now();
         for (int launch = 0; launch < launches; launch++) kernel<<<n / THREADS, THREADS>>>(in, out, n);
-        if (cudaDeviceSynchronize()) return 1;
+        if (cudaDeviceSynchronize()) exit(1);
         std::chrono::duration<double, std::nano> time = std::chrono::steady_clock::now() - start;
         printf("%f %f\n", time.count() / launches, std::accumulate(result, result + CHECKED, 0.0));
-    }
+    };
+    [&](auto... kernels) { (measure(kernels), ...); }(KERNELS);
 }

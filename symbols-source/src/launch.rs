@@ -26,6 +26,8 @@ pub const ALL_AXES: usize = 3;
 pub struct LaunchBounds {
     /// The most threads in a block, from `__launch_bounds__`.
     pub most_threads: Option<usize>,
+    /// The fewest blocks that a multiprocessor should hold at once, from its second operand.
+    pub least_blocks: Option<usize>,
     /// The most registers of a thread, from `__maxnreg__` or `--maxrregcount`.
     pub most_registers: Option<usize>,
     /// It is there if the kernel's text relies on telling warps apart by this many axes, as `threadIdx.x / 32` does by one.

@@ -300,12 +300,31 @@ fn a_program_with_a_bound_is_built_again_from_its_binary() {
     use symbols_runtime::__private::with_profile;
     let device = with_profile(runtime().device(), |profile| profile.has_ptx = true);
     let rt = symbols_runtime::Runtime::on_device(&device).unwrap();
-    let source =
-        "__global__ void __launch_bounds__(512) k(int *out) { out[threadIdx.x] = blockDim.x; }";
+    // It names no `threadIdx`, which would be read through PTX.
+    let source = "__global__ void __launch_bounds__(512) k(int *out) { atomicAdd(out, 1); }";
     let program = rt.program(source).options("-x cuda").build().unwrap();
-    let out = rt.zeros::<i32>(512).unwrap();
+    let out = rt.zeros::<i32>(1).unwrap();
     launch(&program, "k", Grid::groups(1, 512), &out);
-    assert_eq!(rt.download(&out).unwrap(), [512; 512]);
+    assert_eq!(rt.download(&out).unwrap(), [512]);
+}
+
+#[test]
+fn a_bound_may_say_how_many_blocks_run_side_by_side() {
+    let source = "
+        template <int N> __global__ void __launch_bounds__(N > 2 ? 64 : 32, N + 1) counted() {}
+        template __global__ void counted<3>();
+        __global__ void __launch_bounds__(128) alone() {}
+        __global__ void __launch_bounds__(128, 0) none() {}
+        __global__ void __launch_bounds__(128, FROM_A_SKIPPED_HEADER) unknown() {}";
+    let translation = front_end::input(source).options("-x cuda").translate();
+    let kernels = translation.unwrap().kernels;
+    let bounds = kernels.iter().map(|it| it.bounds);
+    let mut bounds = Vec::from_iter(bounds.map(|it| (it.most_threads.unwrap(), it.least_blocks)));
+    bounds.sort();
+    assert_eq!(
+        bounds,
+        [(64, Some(4)), (128, None), (128, None), (128, None)]
+    );
 }
 
 #[test]

@@ -207,7 +207,7 @@ fn compare_rows(rt: &Runtime, name: &str, options: &str, (first, stride): (usize
 /// `ACCURACY_SAMPLES` asks for more samples, and for each row's worst to be printed.
 #[test]
 fn our_own_formulas_keep_cudas_bounds() {
-    const ROWS: usize = 30;
+    const ROWS: usize = 38;
     const GROUP: usize = 64;
     let rt = runtime_with_doubles();
     let groups =

@@ -33,6 +33,15 @@
     ROW(9, 11258, 492 + 300 * evenly, 3 + yn##f(128, x), 3 + ynl(128, x)) \
     ROW(6, 6, 30 * evenly, cyl_bessel_i0##f(x), std::cyl_bessel_il(0, fabsl(x))) \
     ROW(6, 6, 30 * evenly, cyl_bessel_i1##f(x), copysignl(std::cyl_bessel_il(1, fabsl(x)), x)) \
+    /* Only NVIDIA's driver uses these, for `sin`, `cos` and `sincos`. The last four are near multiples of pi / 2. */ \
+    ROW(2, 2, 7 * evenly, (T)__sine_or_cosine(x, false), sinl(x)) \
+    ROW(2, 2, 7 * evenly, (T)__sine_or_cosine(x, true), cosl(x)) \
+    ROW(2, 2, 0x1p30 * evenly, (T)one_of_both(x, false), sinl(x)) \
+    ROW(2, 2, 0x1p30 * evenly, (T)one_of_both(x, true), cosl(x)) \
+    ROW(2, 2, rint(0x1p29 * evenly) * M_PI_2, (T)__sine_or_cosine(x, false), sinl(x)) \
+    ROW(2, 2, rint(0x1p29 * evenly) * M_PI_2, (T)__sine_or_cosine(x, true), cosl(x)) \
+    ROW(2, 2, rint(99 * evenly) * M_PI_2, (T)one_of_both(x, false), sinl(x)) \
+    ROW(2, 2, rint(99 * evenly) * M_PI_2, (T)one_of_both(x, true), cosl(x)) \
     ROW(0, 0, (float)fabs(anywhere), __frsqrt_rn(x), (float)(1 / sqrtl(x)))
 
 #ifdef __CUDACC__
@@ -41,6 +50,12 @@
 template <class T> __device__ T uniform(unsigned long long &state) {
     state = (state ^ state >> 29) * 0xd6e8feb86659fd93 + 0x9e3779b97f4a7c15;
     return (T)(long long)(state * 0xd6e8feb86659fd93) * (T)0x1p-63 * (T)0.999999;
+}
+
+__device__ double one_of_both(double x, bool is_cosine) {
+    double sine, cosine;
+    __sine_and_cosine(x, sine, cosine);
+    return is_cosine ? cosine : sine;
 }
 
 // Each sample is `x`, `y`, `z`, `w` and the result. Each row's samples follow those of the row before.

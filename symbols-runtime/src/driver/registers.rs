@@ -1,7 +1,7 @@
 //! Limits the registers of CUDA kernels and checked kernels on NVIDIA's driver.
 //!
 //! A block's threads share 65,536 registers, and the assembler gives each up to 255 unless it is told how many threads
-//! there can be. OpenCL C has no way to say that of one kernel. But a program's binary is PTX, which has:
+//! there can be, and how many blocks should run side by side. OpenCL C has no way to say that of one kernel. But a program's binary is PTX, which has:
 //!
 //! ```text
 //! .entry k(.param .u64 k_param_0)          .entry k(.param .u64 k_param_0)
@@ -12,8 +12,6 @@
 use serde::{Deserialize, Serialize};
 use symbols_source::{Hidden, KernelPlan, LaunchBounds};
 
-/// A block of this size fits, however many registers each thread has.
-const SURE_THREADS: usize = 256;
 const REGISTERS_OF_LARGEST_BLOCK: usize = 64;
 const LEAST_REGISTERS: usize = 16;
 const MOST_REGISTERS: usize = 255;
@@ -56,7 +54,10 @@ impl RegisterLimits {
 
 fn directive(bounds: LaunchBounds) -> Option<String> {
     match (bounds.most_threads, bounds.most_registers) {
-        (Some(threads), _) => (threads > SURE_THREADS).then(|| format!(".maxntid {threads}, 1, 1")),
+        (Some(threads), _) => Some(match bounds.least_blocks {
+            Some(blocks) => format!(".maxntid {threads}, 1, 1\n.minnctapersm {blocks}"),
+            None => format!(".maxntid {threads}, 1, 1"),
+        }),
         (None, Some(registers @ 1..MOST_REGISTERS)) => {
             Some(format!(".maxnreg {}", registers.max(LEAST_REGISTERS)))
         }
@@ -76,16 +77,17 @@ mod tests {
 
     #[test]
     fn a_directive_goes_ahead_of_its_own_kernels_body() {
-        let bounds = |most_threads, most_registers| LaunchBounds {
+        let bounds = |most_threads, least_blocks, most_registers| LaunchBounds {
             most_threads,
             ranked_axes: None,
+            least_blocks,
             most_registers,
         };
         let kernels = [
-            ("k", bounds(Some(1024), Some(40))),
-            ("k2", bounds(None, Some(40))),
-            ("k3", bounds(Some(256), None)),
-            ("absent", bounds(Some(512), None)),
+            ("k", bounds(Some(1024), None, Some(40))),
+            ("k2", bounds(None, None, Some(40))),
+            ("k3", bounds(Some(256), Some(3), None)),
+            ("absent", bounds(Some(512), None, None)),
         ];
         let limits = kernels.map(|(name, own)| Some((name.to_owned(), directive(own)?)));
         let limits = RegisterLimits(limits.into_iter().flatten().collect());
@@ -93,8 +95,9 @@ mod tests {
             format!(".entry {name}(\n\t.param .u32 {name}_param_0\n){directive}\n{{\n\tret;\n}}\n")
         };
         let before = entry("k2", "") + &entry("k", "") + &entry("k3", "");
-        let after =
-            entry("k2", "\n.maxnreg 40") + &entry("k", "\n.maxntid 1024, 1, 1") + &entry("k3", "");
+        let after = entry("k2", "\n.maxnreg 40")
+            + &entry("k", "\n.maxntid 1024, 1, 1")
+            + &entry("k3", "\n.maxntid 256, 1, 1\n.minnctapersm 3");
         assert_eq!(limits.add_to(before.into_bytes()), after.as_bytes());
     }
 }

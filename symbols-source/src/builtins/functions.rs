@@ -170,6 +170,11 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
         Reach::Uniform,
     ),
     (
+        "__hint_read_only __hint_streaming",
+        Returns::Void,
+        Reach::Uniform,
+    ),
+    (
         "__record_fault __stop_at_fault __builtin_abort __builtin_trap",
         Returns::Void,
         Reach::Varying,

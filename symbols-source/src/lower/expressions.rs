@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::types::TypePrinter;
 use super::{
-    Lowering, Scope, aliasing, borders, bounds, calls, cleared_pointers, disguises, functions,
-    maxima, nulls, printing, private_alignment, references, selections, template, threads,
-    workarounds,
+    Lowering, Scope, aliasing, borders, bounds, caches, calls, cleared_pointers, disguises,
+    functions, maxima, nulls, positions, printing, private_alignment, references, selections,
+    template, threads, workarounds,
 };
 use crate::check::is_null;
 use crate::diagnostic::{Fault, Result};
@@ -111,6 +111,8 @@ pub fn lower(
         faults.extend(expression(lowering, scope, id, &mut changes).err());
         threads::expression(lowering, id, &mut changes);
         borders::expression(lowering, id, &mut changes);
+        caches::expression(lowering, scope, id, &mut changes);
+        positions::expression(lowering, id, &mut changes);
         maxima::expression(lowering, id, printer, &mut changes);
         private_alignment::expression(lowering, scope, id, &mut changes);
         cleared_pointers::expression(lowering, scope, id, &mut changes);

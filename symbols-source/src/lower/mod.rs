@@ -17,6 +17,7 @@
 mod aliasing;
 mod borders;
 mod bounds;
+mod caches;
 mod calls;
 mod checks;
 mod cleared_pointers;
@@ -33,6 +34,7 @@ mod local_variables;
 mod maxima;
 mod nulls;
 mod pointers;
+mod positions;
 mod prelude;
 mod printing;
 mod private_alignment;

@@ -6,7 +6,9 @@ use std::fmt::Write;
 use super::checks::assertions;
 use super::spelling::Spelling;
 use super::types::TypePrinter;
-use super::{Lowering, aliasing, borders, bounds, disguises, faults, guards, pointers, selections};
+use super::{
+    Lowering, aliasing, borders, bounds, disguises, faults, guards, pointers, positions, selections,
+};
 use crate::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
 use crate::options::{Options, Version};
@@ -91,6 +93,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     for function in functions
         .into_iter()
         .chain(pointers::declare(lowering, &mut declarations))
+        .chain(positions::function(lowering))
     {
         let _ = writeln!(
             declarations,

@@ -27,7 +27,7 @@ const HEADERS: &[(&str, &str)] = headers! {
 #[cfg(feature = "cuda")]
 const CUDA_HEADERS: &[(&str, &str)] = headers! {
     "__cuda.h" "__cuda_atomics.h" "__cuda_formulas.h" "__cuda_integers.h" "__cuda_lockstep.h" "__cuda_math.h" "__cuda_std.h"
-    "__cuda_ptx.h" "__cuda_vectors.h" "__cuda_warps.h" "cooperative_groups.h" "math_constants.h" "unistd.h"
+    "__cuda_ptx.h" "__cuda_sines.h" "__cuda_vectors.h" "__cuda_warps.h" "cooperative_groups.h" "math_constants.h" "unistd.h"
     "cub/cub.h" "cublas_v2.h" "cuComplex.h" "cufft.h" "cuda_bf16.h" "cuda_fp16.h" "curand_kernel.h"
     "parts/bessel.h" "parts/caches.h" "parts/complex.h" "parts/cub.h" "parts/curand.h" "parts/directed.h" "parts/functional.h"
     "parts/half_format.h" "parts/halves.h" "parts/lanes.h" "parts/limits.h" "parts/lists.h" "parts/math.h" "parts/rounding.h" "parts/simd.h" "parts/traits.h"

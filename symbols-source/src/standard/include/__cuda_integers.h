@@ -55,17 +55,29 @@ unsigned __brev(unsigned bits) {
 
 unsigned long long __brevll(unsigned long long bits) { return (unsigned long long)__brev(bits) << 32 | __brev(bits >> 32); }
 
+unsigned __byte_at(unsigned long long bytes, unsigned choice) { return bytes >> 8 * (choice & 7) & 0xff; }
 unsigned __byte_perm(unsigned low, unsigned high, unsigned choices) {
-    unsigned long long bytes = (unsigned long long)high << 32 | low;
     unsigned chosen = 0;
-    for (int byte = 0; byte < 4; byte++) chosen |= (bytes >> 8 * (choices >> 4 * byte & 7) & 0xff) << 8 * byte;
+    if constexpr (__has_ptx) {
+        asm("prmt.b32 %0, %1, %2, %3;" : "=r"(chosen) : "r"(low), "r"(high), "r"(choices & 0x7777));
+    } else {
+        unsigned long long bytes = (unsigned long long)high << 32 | low;
+        chosen = __byte_at(bytes, choices) | __byte_at(bytes, choices >> 4) << 8 | __byte_at(bytes, choices >> 8) << 16 | __byte_at(bytes, choices >> 12) << 24;
+    }
     return chosen;
 }
 
-unsigned __funnelshift_lc(unsigned low, unsigned high, unsigned count) { return ((unsigned long long)high << 32 | low) << min(count, 32u) >> 32; }
-unsigned __funnelshift_rc(unsigned low, unsigned high, unsigned count) { return ((unsigned long long)high << 32 | low) >> min(count, 32u); }
-unsigned __funnelshift_l(unsigned low, unsigned high, unsigned count) { return __funnelshift_lc(low, high, count & 31); }
-unsigned __funnelshift_r(unsigned low, unsigned high, unsigned count) { return __funnelshift_rc(low, high, count & 31); }
+#define __FUNNEL(name, mode, result) \
+    unsigned name(unsigned low, unsigned high, unsigned count) { \
+        if constexpr (__has_ptx) asm("shf." mode ".b32 %0, %1, %2, %3;" : "=r"(low) : "r"(low), "r"(high), "r"(count)); \
+        else low = result; \
+        return low; \
+    }
+__FUNNEL(__funnelshift_lc, "l.clamp", ((unsigned long long)high << 32 | low) << min(count, 32u) >> 32)
+__FUNNEL(__funnelshift_rc, "r.clamp", ((unsigned long long)high << 32 | low) >> min(count, 32u))
+__FUNNEL(__funnelshift_l, "l.wrap", __funnelshift_lc(low, high, count & 31))
+__FUNNEL(__funnelshift_r, "r.wrap", __funnelshift_rc(low, high, count & 31))
+#undef __FUNNEL
 
 int __float_as_int(float) __opencl__("as_int");
 unsigned __float_as_uint(float) __opencl__("as_uint");

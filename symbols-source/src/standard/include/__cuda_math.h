@@ -27,13 +27,22 @@ template <class R, class A, class B = A> using __if_numbers = std::enable_if_t<s
     __OF_MIXES(name)
 
 double pow(double, int) __opencl__("pown");
-__ONE(acos) __ONE(acosh) __ONE(asin) __ONE(asinh) __ONE(atan) __ONE(atanh) __ONE(cbrt) __ONE(ceil) __ONE(cos) __ONE(cosh)
+__ONE(acos) __ONE(acosh) __ONE(asin) __ONE(asinh) __ONE(atan) __ONE(atanh) __ONE(cbrt) __ONE(ceil) __ONE(cosh)
 __ONE(erf) __ONE(erfc) __ONE(exp) __ONE(exp10) __ONE(exp2) __ONE(expm1) __ONE(fabs) __ONE(floor)
 __ONE(lgamma) __ONE(log) __ONE(log10) __ONE(log1p) __ONE(log2) __ONE(logb) __ONE(rint) __ONE(round) __ONE(rsqrt)
-__ONE(sin) __ONE(sinh) __ONE(sqrt) __ONE(tan) __ONE(tanh) __ONE(trunc)
+__ONE(sinh) __ONE(sqrt) __ONE(tan) __ONE(tanh) __ONE(trunc)
 __ONE_TO(nearbyint, double, float, rint)
 __ONE_TO(isnan, bool, bool, isnan) __ONE_TO(isinf, bool, bool, isinf)
 __ONE_TO(isfinite, bool, bool, isfinite) __ONE_TO(signbit, bool, bool, signbit)
+
+double __fma_rn(double, double, double) __opencl__("fma");
+#include <__cuda_sines.h>
+#define __OF_FLOATS(name) float name(float) __QUOTED(name); float name##f(float) __QUOTED(name); __OF_INTEGERS(name, double)
+__OF_FLOATS(sin) __OF_FLOATS(cos)
+#undef __OF_FLOATS
+void sincos(float x, float *sine, float *cosine) { *sine = sin(x); *cosine = cos(x); }
+void sincosf(float x, float *sine, float *cosine) { sincos(x, sine, cosine); }
+
 __TWO(atan2) __TWO(copysign) __TWO(fdim) __TWO(fmod) __TWO(hypot) __TWO(nextafter) __TWO(pow) __TWO(remainder)
 
 long long __nearest(float x) { return __float2ll_rn(x); }
@@ -88,7 +97,6 @@ __EXTREMES(min, |) __EXTREMES(max, &)
     T frexp##f(T x, int *exponent) { int own; x = __frexp##f(x, &own); *exponent = own; return x; } \
     T remquo##f(T x, T y, int *quotient) { int own; x = __remquo##f(x, y, &own); *quotient = own % 8; return x; } \
     T modf##f(T x, T *whole) { *whole = trunc(x); return copysign(isinf(x) ? 0 : x - trunc(x), x); } \
-    void sincos##f(T x, T *sine, T *cosine) { *sine = sin(x); *cosine = cos(x); } \
     void sincospi##f(T x, T *sine, T *cosine) { *sine = sinpi(x); *cosine = cospi(x); }
 __OTHERS(double, ) __OTHERS(float, ) __OTHERS(float, f)
 template <class A, class B, class C> __if_numbers<double, A, B> fma(A a, B b, C c) { return fma((double)a, (double)b, (double)c); }
@@ -129,7 +137,6 @@ void __sincosf(float x, float *sine, float *cosine) { *sine = __sinf(x); *cosine
     T first##sqrt_rn(T) __opencl__("sqrt");
 __ARITHMETIC(float, __f, 32, f) __ARITHMETIC(double, __d, 64, d)
 float __fmaf_rn(float, float, float) __opencl__("fma");
-double __fma_rn(double, double, double) __opencl__("fma");
 
 #undef __ARITHMETIC
 #undef __DRIVERS

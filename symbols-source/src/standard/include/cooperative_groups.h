@@ -59,13 +59,7 @@ __device__ inline unsigned __tile_among(unsigned mask, unsigned count) {
     template <class T> __device__ unsigned match_any(T value) const { return __ranks_of(__match_any_sync(__mask(), value)); } \
     template <class T> __device__ unsigned match_all(T value, int &are_equal) const { \
         return __ranks_of(__match_all_sync(__mask(), value, &are_equal)); \
-    } \
-    template <class T> __device__ T __from(T value, unsigned rank) const { \
-        return __from_lane(__mask(), value, rank < size() ? __lane_of(rank) : __lane()); \
-    } \
-    template <class T> __device__ T shfl(T value, unsigned rank) const { return __from(value, rank % size()); } \
-    template <class T> __device__ T shfl_up(T value, unsigned delta) const { return __from(value, thread_rank() - delta); } \
-    template <class T> __device__ T shfl_down(T value, unsigned delta) const { return __from(value, thread_rank() + delta); }
+    }
 
 struct coalesced_group {
     unsigned __lanes;
@@ -76,7 +70,20 @@ struct coalesced_group {
     __device__ unsigned size() const { return __popc(__lanes); }
     __device__ unsigned num_threads() const { return size(); }
     __device__ unsigned thread_rank() const { return __rank_among(__lanes); }
+    template <class T> __device__ T __from(T value, unsigned rank) const {
+        return __from_lane(__mask(), value, rank < size() ? __lane_of(rank) : __lane());
+    }
+    template <class T> __device__ T shfl(T value, unsigned rank) const { return __from(value, rank % size()); }
+    template <class T> __device__ T shfl_up(T value, unsigned delta) const { return __from(value, thread_rank() - delta); }
+    template <class T> __device__ T shfl_down(T value, unsigned delta) const { return __from(value, thread_rank() + delta); }
 };
+
+// A tile is a segment of a warp, so a shuffle needs no arithmetic on lanes.
+#define __SHUFFLE(name, mode) \
+    template <class T> __device__ T name(T value, unsigned operand) const { \
+        if constexpr (std::is_arithmetic_v<T>) return __##name##_sync(__mask(), value, operand, count); \
+        else return __from_lane(__mask(), value, __source_##mode(operand, count)); \
+    }
 
 template <unsigned count, class Parent = void> struct thread_block_tile {
     __WITHIN_A_WARP
@@ -93,8 +100,9 @@ template <unsigned count, class Parent = void> struct thread_block_tile {
     __device__ static constexpr unsigned size() { return count; }
     __device__ static constexpr unsigned num_threads() { return count; }
     __device__ static unsigned thread_rank() { return __thread_rank() % count; }
-    template <class T> __device__ T shfl_xor(T value, unsigned ranks) const { return __from(value, thread_rank() ^ ranks); }
+    __SHUFFLE(shfl, idx) __SHUFFLE(shfl_up, up) __SHUFFLE(shfl_down, down) __SHUFFLE(shfl_xor, bfly)
 };
+#undef __SHUFFLE
 #undef __WITHIN_A_WARP
 
 // Any of these groups. A whole block has no mask.

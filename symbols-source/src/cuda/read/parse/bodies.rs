@@ -169,8 +169,12 @@ fn parameter_variable(
         let _ = layouts::layout(unit, target, at);
     }
     let written = parameter.name.map_or("unnamed", |at| unit.tokens.text(at));
-    // Compilers for CPUs move a `restrict` pointer's stores across barriers.
-    let is_restrict = parameter.is_restrict && ty.target().is_some_and(|target| target.is_const);
+    // Compilers for CPUs move a `restrict` pointer's stores across barriers. NVIDIA's treats it as nvcc does.
+    let may_be_written = is_kernel && unit.settings.has_warps && unit.device().has_ptx;
+    let is_restrict = parameter.is_restrict
+        && ty
+            .target()
+            .is_some_and(|target| target.is_const || may_be_written);
     let passed = if is_kernel {
         ty.clone()
     } else {

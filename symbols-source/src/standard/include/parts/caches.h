@@ -1,9 +1,18 @@
-// Loads and stores with hints for the caches. Most hints change no result, and are dropped.
+// Loads and stores with hints for the caches.
 #pragma once
 
-#define __LOAD(name) template <class T> T name(const T *from) { return *from; }
-__LOAD(__ldg) __LOAD(__ldca) __LOAD(__ldcs) __LOAD(__ldlu)
+// Each marks the accesses of the function that calls it. See `lower/caches.rs`.
+void __hint_read_only() __opencl__("__hint_read_only");
+void __hint_streaming() __opencl__("__hint_streaming");
+
+#define __LOAD(name, hint) \
+    template <class T> T name(const T *from) { \
+        if constexpr (__has_ptx) hint(); \
+        return *from; \
+    }
+__LOAD(__ldg, __hint_read_only) __LOAD(__ldcs, __hint_streaming) __LOAD(__ldlu, __hint_streaming)
 #undef __LOAD
+template <class T> T __ldca(const T *from) { return *from; }
 
 // These go past the cache that only one block sees, so programs use them to talk to other blocks. A vector is moved in
 // words, since it cannot be copied if it is `volatile`.
@@ -34,5 +43,8 @@ template <class T> void __stwt(T *to, std::remove_cv_t<T> value) {
 
 template <class T> T __ldcg(const T *from) { return __ldcv(from); }
 template <class T> void __stcg(T *to, std::remove_cv_t<T> value) { __stwt(to, value); }
-template <class T> void __stcs(T *to, std::remove_cv_t<T> value) { *to = value; }
 template <class T> void __stwb(T *to, std::remove_cv_t<T> value) { *to = value; }
+template <class T> void __stcs(T *to, std::remove_cv_t<T> value) {
+    if constexpr (__has_ptx) __hint_streaming();
+    *to = value;
+}
