@@ -3,12 +3,14 @@
 //! Usage: `blur [--small | input.png [output.png]]`. Without an input it draws one.
 
 mod common;
+#[path = "common/picture.rs"]
+mod picture;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use common::Result;
-use common::picture::{Picture, protect_input};
+use picture::{Picture, protect_input};
 use symbols_runtime::{Float4, Runtime, UChar4, device_symbol, kernels};
 
 #[device_symbol(constant)]

@@ -1,14 +1,16 @@
 //! Generates a million lines of `__constant` tables, builds them unchanged, and checks look-ups against the CPU.
 
 mod common;
+#[path = "common/table_file.rs"]
+mod table_file;
 
 use std::process::ExitCode;
 use std::time::Instant;
 
 use common::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use support::generate::table_file::TableFile;
 use symbols_runtime::Runtime;
+use table_file::TableFile;
 
 const USAGE: &str = "usage: million_lines [LINES], from 1 to 10000000; the default is 1000000";
 

@@ -4,14 +4,16 @@
 //! if an earlier run left it. Every run also checks that resuming from a snapshot gives the same bits as not stopping.
 
 mod common;
+#[path = "common/picture.rs"]
+mod picture;
 
 use std::path::Path;
 use std::process::ExitCode;
 
 use bytemuck::{Pod, Zeroable};
 use common::Result;
-use common::picture::Picture;
 use glam::{Vec3A, Vec4};
+use picture::Picture;
 use symbols_runtime::{
     DeviceType, Image2d, Normalized, Runtime, Snapshot, UChar4, device_symbol, kernels,
 };

@@ -2,13 +2,15 @@
 //! the program's state.
 
 mod common;
+#[path = "common/picture.rs"]
+mod picture;
 
 use std::f32::consts::TAU;
 use std::path::Path;
 use std::process::ExitCode;
 
 use common::Result;
-use common::picture::Picture;
+use picture::Picture;
 use symbols_runtime::{
     Buffer, DeviceState, Filter, Float2, Float4, Image2d, Runtime, Sampler, SamplerOptions,
     device_symbol,

@@ -1,4 +1,4 @@
-//! This package only owns the tests, examples and benchmarks. The library is `symbols-runtime`.
+//! This package only owns the tests and benchmarks. The library is `symbols-runtime`.
 
 /// Makes each Rust snippet of a page under `docs/` a doctest.
 macro_rules! pages {

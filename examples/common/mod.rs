@@ -1,8 +1,6 @@
-//! What the examples share.
+//! What all the examples share. It needs no crate but the library, so the files beside it are modules of their own.
 // No example uses all of it.
 #![allow(dead_code)]
-
-pub mod picture;
 
 use std::process::ExitCode;
 

@@ -1,4 +1,6 @@
 //! Pictures in memory, and as PNG files.
+// No example uses all of it.
+#![allow(dead_code)]
 
 use std::fs::{self, File};
 use std::io::{BufRead, BufReader};
@@ -7,7 +9,7 @@ use std::path::Path;
 use png::{BitDepth, ColorType, Decoder, Encoder, Transformations};
 use symbols_runtime::UChar4;
 
-use super::Result;
+use crate::common::Result;
 
 /// A damaged header can claim any size, and a failed allocation aborts.
 const MOST_PIXELS: u64 = 1 << 28;

@@ -82,12 +82,9 @@ kinds! {
 /// A symbol of type `Option<Buffer<T>>` may stay unbound. Kernels then find that it is null, and has no elements.
 pub trait Bindable: Settable {
     #[doc(hidden)]
-    fn from_object(_: &Stream, _: Option<Object>) -> Option<Self>
+    fn from_object(stream: &Stream, object: Option<Object>) -> Option<Self>
     where
-        Self: Sized,
-    {
-        None
-    }
+        Self: Sized;
 }
 
 fn check_object(object: &Object, stream: &Stream, place: &Place) -> Result<()> {

@@ -71,29 +71,6 @@ impl<'a> Reader<'a> {
         self.files
     }
 
-    /// The language of the main file. One that ends with `.cu` is CUDA, unless it is a program in OpenCL C.
-    pub fn main_dialect(
-        &mut self,
-        source: &Source,
-        options: &Options,
-        environment: &Environment<'_>,
-    ) -> Dialect {
-        if options.dialect != Dialect::OpenCl || source.dialect() != Ok(Dialect::Cuda) {
-            return options.dialect;
-        }
-        let tokens = self.preprocess(source, Dialect::OpenCl, options, Names::new());
-        let module = tokens.and_then(|tokens| self.parse(tokens, environment));
-        self.warnings.clear();
-        let is_opencl = module.is_ok_and(|module| {
-            module.kernels().next().is_some() || !source.text.contains("__global__")
-        });
-        if is_opencl {
-            Dialect::OpenCl
-        } else {
-            Dialect::Cuda
-        }
-    }
-
     /// The tokens in OpenCL C of a unit that is read by itself, whatever its language.
     pub fn tokens(
         &mut self,
@@ -212,7 +189,7 @@ impl<'a> Reader<'a> {
         let mut apart = request.apart.iter();
         let own = self.start_apart(apart.next(), options);
         let own = own.as_ref().unwrap_or(options);
-        let dialect = self.main_dialect(source, own, environment);
+        let dialect = source.main_dialect(own);
         let main = self.preprocess(source, dialect, own, Names::new())?;
         let (library, none) = (standard::library(), Options::default());
         let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));

@@ -339,18 +339,3 @@ fn the_border_is_opaque_only_if_pixels_have_no_alpha() {
     );
     assert_eq!(rt.download(&out).unwrap(), [0.0, 0.0, 0.0, 1.0]);
 }
-
-#[test]
-fn a_program_can_make_its_own_state_bindable() {
-    #[derive(symbols_runtime::DeviceState)]
-    struct Knobs {
-        level: i32,
-    }
-    impl symbols_runtime::Bindable for Knobs {}
-    #[device_symbol]
-    static KNOBS: Knobs;
-
-    let rt = runtime();
-    rt.bind(&KNOBS, &Knobs { level: 3 }).unwrap();
-    assert_eq!(rt.memcpy_from_symbol(&KNOBS.level).unwrap(), 3);
-}

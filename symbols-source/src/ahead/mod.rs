@@ -118,7 +118,7 @@ pub fn inspect(
     // To link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
         let dialect = if position == 0 {
-            Ok(reader.main_dialect(source, &options, &environment))
+            Ok(source.main_dialect(&options))
         } else {
             source.dialect()
         };

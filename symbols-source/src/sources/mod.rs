@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::lookups::{Found, Lookup, Lookups, Outcome, fingerprint_at};
 use crate::limits;
 use crate::location::Location;
+use crate::options::Options;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pos(pub u32);
@@ -150,6 +151,15 @@ impl Source {
                 "cannot link `{}`: a unit's name must end with `.cl` for OpenCL C, `.c` for C, or `.cu` for CUDA",
                 self.name
             )),
+        }
+    }
+
+    /// Its language as a program's main file. That is OpenCL C, unless `-x` names another or its name ends with `.cu`.
+    pub(crate) fn main_dialect(&self, options: &Options) -> Dialect {
+        if options.dialect == Dialect::OpenCl && self.dialect() == Ok(Dialect::Cuda) {
+            Dialect::Cuda
+        } else {
+            options.dialect
         }
     }
 

@@ -5,6 +5,7 @@ pub mod growth;
 pub mod initializer;
 pub mod program;
 pub mod scoping;
+#[path = "../../../../examples/common/table_file.rs"]
 pub mod table_file;
 pub mod threads;
 

@@ -61,9 +61,7 @@ impl TableFile {
         )?;
         let length = |row| format!("sizeof row{row} / sizeof(float)");
         writeln!(file, "__constant int lengths[] = {{ {} }};", list(&length))?;
-        file.write_all(include_bytes!(
-            "../../../../kernels/examples/million_lines.cl"
-        ))?;
+        file.write_all(include_bytes!("../../kernels/examples/million_lines.cl"))?;
         file.flush()
     }
 
