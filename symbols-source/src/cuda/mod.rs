@@ -105,6 +105,20 @@ fn translate(
     Ok(())
 }
 
+/// Such a kernel would be skipped as host code, and the program would seem to have none.
+fn refuse_opencl_kernels(unit: &Preprocessed, names: &Names) -> Result<(), Fault> {
+    for pair in unit.tokens.windows(2) {
+        if names.text(pair[1].name) == "void"
+            && matches!(names.text(pair[0].name), "kernel" | "__kernel")
+        {
+            let message = "this is a kernel of OpenCL C in a file that is read as CUDA; write `__global__`, or give the file a \
+                           name that ends with `.cl`";
+            return Err(Fault::new(pair[0].pos, message));
+        }
+    }
+    Ok(())
+}
+
 /// Adds what the passes have assumed of each kernel's blocks to the bounds that its source gives.
 fn add_ranked_axes(program: &Program, functions: &[FunctionId], extras: &mut Extras) {
     for function in functions.iter().map(|&id| &program.functions[id]) {
@@ -129,6 +143,7 @@ fn add_unit(
     extras: &mut Extras,
 ) -> Translated<()> {
     let alone = |fault| vec![fault];
+    refuse_opencl_kernels(unit, names).map_err(alone)?;
     let mut fragments = pragmas(unit, names).map_err(alone)?;
     for (position, name) in options.instances.iter().enumerate() {
         if extras.requested[position].is_none() {
