@@ -1,9 +1,13 @@
 //! Checked builds: what they report, and that a bad access is not made.
 
+use std::ptr::null;
+
+use opencl3::memory::ClMem;
 use support::*;
 use symbols_runtime::ErrorKind::KernelFault;
 use symbols_runtime::{
-    Buffer, Grid, Local, Null, PerItem, Program, Ptr, Ragged, Runtime, device_symbol,
+    Buffer, Grid, Image2d, Int4, Kernel, Local, Null, PerItem, Program, Ptr, Ragged, Runtime,
+    device_symbol,
 };
 
 const CHECK: &str = "-symbols-check";
@@ -196,7 +200,8 @@ fn stored_pointers_must_lead_to_live_memory() {
     let rt = runtime();
     let source = "__device__ int *data, target[2], neighbour[2];
         __global__ void put(int i) { data[i] = 1; }
-        __global__ void given(int *p, int i) { p[i] = 2; }";
+        __global__ void given(int *p, int i) { p[i] = 2; }
+        __global__ void add(int *p, int i) { atomicAdd((float *)p + i, 1.0f); }";
     let program = rt
         .program(source)
         .options("-x cuda")
@@ -231,6 +236,8 @@ fn stored_pointers_must_lead_to_live_memory() {
     rt.synchronize().unwrap();
     launch(&program, "given", 1, (pointers[0].offset(2), 2));
     assert_error(rt.synchronize(), KernelFault, &["index 4 of `p`"]);
+    launch(&program, "add", 1, (&buffers[1], 1));
+    assert_eq!(rt.download(&buffers[1]).unwrap()[1], 0x3f80_0000);
     launch(&program, "given", 1, (Null, 1 << 20));
     assert_error(rt.synchronize(), KernelFault, &["the null pointer `p`"]);
 
@@ -270,6 +277,7 @@ fn lengths_that_the_host_sets_are_checked() {
         if (which == 4) *out = CHECKED_LAYERS[i][j];
     }";
     let program = rt.program(source).options(CHECK).build().unwrap();
+    assert_eq!(program.warnings(), []);
     rt.memcpy_to_symbol(&CHECKED_SLICE, &[1, 2, 3]).unwrap();
     rt.memcpy_to_symbol(&CHECKED_ROWS, &Ragged::from_iter([vec![4], vec![5, 6]]))
         .unwrap();
@@ -333,6 +341,70 @@ fn lengths_that_the_host_sets_are_checked() {
         assert_error(run(bad), KernelFault, &[message]);
         assert_eq!(run(good).unwrap(), [value]);
     }
+}
+
+#[device_symbol]
+static CHECKED_SHEETS: [Image2d<Int4>; 2];
+
+#[test]
+fn a_bad_index_chooses_no_image_buffer_or_row() {
+    let rt = runtime();
+    let source = "
+        typedef struct { int width, corner; } Summary;
+        Summary sum_up(read_only image2d_t sheet) { return (Summary){ get_image_width(sheet), 1 }; }
+        kernel void paint(global int *out, int which, int i) { write_imagei(CHECKED_SHEETS[i], (int2)0, (int4)99); }
+        kernel void k(global int *out, int which, int i) {
+            if (which == 0) *out = read_imagei(CHECKED_SHEETS[i], (int2)0).x;
+            if (which == 1) *out = sum_up(CHECKED_SHEETS[i]).width;
+            if (which == 2) { global int *layer = CHECKED_LAYERS[i]; *out = layer[0]++; }
+            if (which == 3) *out = symbol_len(CHECKED_LAYERS[i]);
+            if (which == 4) { global const int *row = CHECKED_ROWS[i]; *out = *row; }
+            if (which == 5) *out = symbol_len(CHECKED_ROWS[i]);
+        }";
+    let program = rt.program(source).options(CHECK).build().unwrap();
+    assert_eq!(program.warnings(), []);
+    let sheets = [5, 6].map(|value| rt.upload_image([1, 1], &[Int4::new(value, 0, 0, 0)]));
+    rt.memcpy_to_symbol(&CHECKED_SHEETS, &sheets.map(Result::unwrap))
+        .unwrap();
+    let layers = [7, 8].map(|value| rt.upload(&[value]).unwrap());
+    rt.memcpy_to_symbol(&CHECKED_LAYERS, &layers).unwrap();
+    rt.memcpy_to_symbol(&CHECKED_ROWS, &Ragged::from_iter([vec![3, 4], vec![9]]))
+        .unwrap();
+    let out = rt.zeros::<i32>(1).unwrap();
+    launch(&program, "paint", 1, (&out, 0, 2));
+    assert_error(rt.synchronize(), KernelFault, &["2 of `CHECKED_SHEETS`"]);
+    for (which, values) in (0..).zip([[5, 6], [1, 1], [7, 8], [1, 1], [3, 9], [2, 1]]) {
+        let _note = on_failure(format!("case {which}"));
+        launch(&program, "k", 1, (&out, which, 3));
+        assert_error(rt.synchronize(), KernelFault, &["index 3 of `CHECKED_"]);
+        assert_eq!(rt.download(&out).unwrap(), [0]);
+        for (index, value) in (0..).zip(values) {
+            launch(&program, "k", 1, (&out, which, index));
+            assert_eq!(rt.download(&out).unwrap(), [value]);
+        }
+    }
+}
+
+#[test]
+fn a_bad_reference_is_dropped_beside_memory_of_unknown_size() {
+    let rt = runtime();
+    let source = "struct Row { int cells[4]; };
+        __global__ void k(Row *row, int i) { int &cell = row->cells[i]; cell = 99; }";
+    let program = rt.program(source).options("-x cuda").options(CHECK);
+    let kernel = program.build().unwrap().kernel("k").unwrap();
+    let out = rt.zeros::<i32>(5).unwrap();
+    let theirs = out.to_opencl3().unwrap();
+    // SAFETY: the buffer holds a `Row`, and the index into that is checked.
+    unsafe {
+        kernel.launch_by_hand(&rt, 1, |kernel, queue| {
+            kernel.set_arg(Kernel::FIRST_ARGUMENT, &ClMem::get(&theirs))?;
+            kernel.set_arg(Kernel::FIRST_ARGUMENT + 1, &4)?;
+            queue.enqueue_nd_range_kernel(kernel.get(), 1, null(), &1, &1, &[])
+        })
+    }
+    .unwrap();
+    assert_error(rt.synchronize(), KernelFault, &["index 4 of `row->cells`"]);
+    assert_eq!(rt.download(&out).unwrap(), [0; 5]);
 }
 
 #[test]

@@ -30,10 +30,12 @@ fn large_private_arrays_run_or_are_refused() {
         2 * most_items
     );
     if Quirk::STACKS_PRIVATE_ARRAYS.affects(&rt) && most_items < 1024 {
+        // Checks keep the start and the size of `out`.
+        let private_bytes = 16384 + if is_checking_all() { 16 } else { 0 };
         assert_error(
             run(Grid::groups(2, 1024)),
             DeviceLimit,
-            &["16384 bytes of private arrays"],
+            &[&format!("{private_bytes} bytes of private arrays")],
         );
     }
 }

@@ -218,6 +218,9 @@ fn the_driver_reports_at_the_files_own_line() {
 
 #[test]
 fn a_launch_allocates_nothing() {
+    if !support::is_without_checks() {
+        return;
+    }
     let rt = runtime();
     let (main, out) = (Main::new(&rt).unwrap(), rt.zeros(8).unwrap());
     // SAFETY: one work-item writes eight elements.

@@ -196,7 +196,7 @@ fn during_back_pressure() {
 
 #[test]
 fn a_queue_is_given_no_more_than_it_takes_without_blocking() {
-    let Some(shim) = Shim::in_child_process() else {
+    let Some(shim) = Shim::without_checks() else {
         return;
     };
     let rt = like_nvidia();

@@ -125,7 +125,14 @@ fn work(shim: Shim, rt: &Runtime, stream: &Stream, gather: &Kernel) {
     for (stream, small) in [(&**rt, 1), (stream, 2)] {
         rt.memcpy_to_symbol(&SMALL, &small).unwrap();
         // SAFETY: one work-item writes one element.
-        retry(shim, || unsafe { gather.launch_on(stream, 1, &out) });
+        let launch = || unsafe { gather.launch_on(stream, 1, &out) };
+        retry(shim, || match launch() {
+            // Only the read of a checked launch's record has failed, so the kernel must not run again.
+            Err(error) if is_checking_all() && error.to_string().contains("it has started") => {
+                Ok(())
+            }
+            outcome => outcome,
+        });
         assert_eq!(retry(shim, || rt.download(&out)), [110 + small]);
     }
     retry(shim, || {

@@ -42,7 +42,7 @@ fn without_chunks(rt: &Runtime) -> Runtime {
 
 #[test]
 fn a_table_is_transferred_once_for_all_programs_and_launches() {
-    let Some(shim) = Shim::in_child_process() else {
+    let Some(shim) = Shim::without_checks() else {
         return;
     };
     let rt = without_chunks(&runtime());
@@ -81,7 +81,7 @@ fn a_table_is_transferred_once_for_all_programs_and_launches() {
 
 #[test]
 fn scratch_and_zeroed_symbols_transfer_nothing() {
-    let Some(shim) = Shim::in_child_process() else {
+    let Some(shim) = Shim::without_checks() else {
         return;
     };
     let rt = runtime();
@@ -138,7 +138,7 @@ fn large_symbols_add_nothing_to_the_executable() {
 
 #[test]
 fn small_writes_go_together_at_the_launch() {
-    let Some(shim) = Shim::in_child_process() else {
+    let Some(shim) = Shim::without_checks() else {
         return;
     };
     let rt = runtime();

@@ -280,6 +280,10 @@ fn misuse_is_refused_at_its_line() {
 
 #[test]
 fn too_many_hidden_arguments_name_the_kernel_and_a_symbol() {
+    // A kernel that has no room for the arguments of its checks is left to the driver.
+    if !is_without_checks() {
+        return;
+    }
     let device = runtime().device().clone();
     let source = "kernel void greedy(global float *out) {
         *out = POS[0] + FIXED[0] + read_imagef(PICTURE, BLEND, (int2)(0)).x + read_imagei(LINE, 0).x; }";

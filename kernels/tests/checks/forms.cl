@@ -11,13 +11,15 @@ typedef struct { int a, b; } Two;
 __device__ int before, table[4], after;
 __device__ Pair pair;
 __device__ Two twos[4];
-constant int primes[4] = { 2, 3, 5, 7 };
+constant int primes[4] = { 2, 3, 5, 7 }, squares[4] = { 1, 4, 9, 16 }, single = 8;
 
 int load(const int *from, int at) { return from[at]; }
 void store(int *to, int at) { to[at] = 99; }
 int *element(int *cells, int at) { return cells + at; }
 void poke(View view, int at) { view.cells[at] = 99; }
 Pair made(void) { Pair own = { { 1, 2, 3, 4 } }; return own; }
+constant int *digits(void) { static constant int all[4] = { 3, 1, 4, 1 }; return all; }
+constant int *late(void);
 
 kernel void k(global int *out, local int *scratch, constant int *given, int which, int i) {
     local int tile[4][4], row[4];
@@ -36,10 +38,17 @@ kernel void k(global int *out, local int *scratch, constant int *given, int whic
     CASE twos[i] = (Two){ 99, load(out, 0) }; // out-of-bounds write: index 4 of `twos`, whose length is 4
     CASE { Two two = twos[i]; out[0] = two.a; } // out-of-bounds read: index 4 of `twos`, whose length is 4
     CASE out[0] = primes[i]; // out-of-bounds read: index 4 of `primes`, whose length is 4
+    CASE { constant int *p = primes; out[0] = p[i]; } // out-of-bounds read through `p`: index 4 of `primes`, whose length is 4
+    CASE out[0] = *&squares[i] * load(squares, 1); // out-of-bounds read: index 4 of `squares`, whose length is 4
+    CASE out[0] = (&single)[i - 3]; // out-of-bounds read: index 1 of `single`, whose length is 1
+    CASE out[0] = digits()[i]; // out-of-bounds read: index 4 of `all`, whose length is 4
+    CASE out[0] = late()[3 - i]; // out-of-bounds read: index -1 of `cubes`, whose length is 4
+    CASE out[0] = vload2(0, primes + i - 1).y; // out-of-bounds read: index 4 of `primes`, whose length is 4
+    CASE out[0] = load(primes, i) + load(own, 0); // 16: out-of-bounds read through `from`: index 4 of `primes`, whose length is 4
     CASE own[i] = 99; // out-of-bounds write: index 4 of `own`, whose length is 4
     CASE out[0] = *&own[i + 1 - (i == 3)]; // out-of-bounds subscript: index 5 of `own`, whose length is 4
     CASE out[0] = packed.values[i]; // out-of-bounds read: index 4 of `packed.values`, whose length is 4
-    CASE out[0] = made().first[i] - 1; // out-of-bounds read: index 4 of an array whose length is 4
+    CASE out[0] = made().first[i]; // out-of-bounds read: index 4 of an array whose length is 4
     CASE out[0] = tile[0][i]; // out-of-bounds read: index 4 of `tile[...]`, whose length is 4
     CASE out[0] = tile[i][0]; // out-of-bounds read: index 4 of `tile`, whose length is 4
     CASE out[0] = scratch[i]; // out-of-bounds read: index 4 of `scratch`, whose length is 4
@@ -49,7 +58,7 @@ kernel void k(global int *out, local int *scratch, constant int *given, int whic
     CASE ((global Open *)out)->rest[i - 1] = 99; // out-of-bounds write: index 2 of `out`, whose length is 2
     CASE ((global int2 *)out)[i / 2].y = 99; // out-of-bounds write: index 2 of `out`, whose length is 2
     CASE ((global int2 *)out + i / 2)->yx += ((global int4 *)out)->z; // out-of-bounds write: index 2 of `out`, whose length is 2
-    CASE out[0] = (int[]){ 0, 0, 0, 0 }[i]; // out-of-bounds read: index 4 of an array whose length is 4
+    CASE out[0] = (int[]){ 1, 2, 3, 4 }[i]; // out-of-bounds read: index 4 of an array whose length is 4
     CASE { global int *p = i < 4 ? out : 0; *p = 99; } // write through the null pointer `p`
     CASE atomic_add(&table[i], 99); // out-of-bounds write: index 4 of `table`, whose length is 4
     CASE out[0] = atomic_xchg(out + i, 99); // out-of-bounds write: index 4 of `out`, whose length is 4
@@ -62,5 +71,8 @@ kernel void k(global int *out, local int *scratch, constant int *given, int whic
     CASE poke((View){ out }, i); // 19: write through `view.cells` outside all live memory, so the pointer is dangling or out of bounds: it would be index 4 of `out`, whose length is 4
     }
 }
+
+constant int cubes[4] = { 1, 8, 27, 64 };
+constant int *late(void) { return cubes; }
 
 kernel void neighbours(global int *out) { *out = before | after | pair.after; }

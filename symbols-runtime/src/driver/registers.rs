@@ -12,7 +12,7 @@
 use serde::{Deserialize, Serialize};
 use symbols_source::{Hidden, KernelPlan, LaunchBounds};
 
-const REGISTERS_OF_LARGEST_BLOCK: usize = 64;
+const LARGEST_BLOCK_THREADS: usize = 1024;
 const LEAST_REGISTERS: usize = 16;
 const MOST_REGISTERS: usize = 255;
 
@@ -25,10 +25,9 @@ impl RegisterLimits {
         let of = |kernel: &KernelPlan| {
             let mut bounds = kernel.bounds;
             // Checks take registers, and must not keep a kernel from running in a block that it ran in without them.
-            if kernel.hidden.contains(&Hidden::Extents) {
-                bounds
-                    .most_registers
-                    .get_or_insert(REGISTERS_OF_LARGEST_BLOCK);
+            // A limit on the registers would do that too, but the assembler then takes more of them than it needs.
+            if kernel.hidden.contains(&Hidden::Extents) && bounds.most_registers.is_none() {
+                bounds.most_threads.get_or_insert(LARGEST_BLOCK_THREADS);
             }
             Some((kernel.driver_name.clone(), directive(bounds)?))
         };

@@ -162,7 +162,7 @@ pub fn zeroed(printer: &mut TypePrinter<'_>, ty: TypeId, spaces: &[Space], name:
     format!("{base} {left}{name}[1]{right} = {{}};")
 }
 
-fn is_void(module: &Module, ty: TypeId) -> bool {
+pub fn is_void(module: &Module, ty: TypeId) -> bool {
     matches!(module.types.kind(ty), TypeKind::Void)
 }
 
@@ -172,7 +172,7 @@ pub fn result(module: &Module, function: Id<Function>) -> Option<TypeId> {
 }
 
 /// If only the driver knows which overload is called, a result is taken to be there only if each has one.
-fn returns_nothing(module: &Module, call: ExprId) -> bool {
+pub fn returns_nothing(module: &Module, call: ExprId) -> bool {
     let ExprKind::Call {
         callee, function, ..
     } = module[call].kind

@@ -9,8 +9,9 @@
 
 use std::fmt::Write;
 
-use super::Lowering;
 use super::expressions::Changes;
+use super::faults::{is_void, returns_nothing};
+use super::{Lowering, bounds};
 use crate::launch::Hidden;
 use crate::plan::{Form, Reference};
 use crate::syntax::{ExprKind, Module};
@@ -30,26 +31,25 @@ pub fn is_selection(module: &Module, reference: &Reference<'_>) -> bool {
     reference.caller.is_some() && module.selections.contains_key(&reference.used.name)
 }
 
-/// The rest of a statement expression, after the index.
+/// The rest of a statement expression, after the index. In a checked build, `none` gives the value for a bad index,
+/// from a branch that has the type.
 fn choice(
-    Lowering { spelling, .. }: &Lowering<'_>,
+    Lowering { spelling, plan, .. }: &Lowering<'_>,
     group: &[Reference<'_>],
     branch: impl Fn(String) -> String,
+    none: impl Fn(&str) -> String,
 ) -> String {
-    let (prefix, mut text) = (&spelling.prefix, String::new());
-    for (position, hidden) in group
-        .iter()
-        .filter_map(|it| it.hidden(spelling.slots))
-        .enumerate()
-    {
-        let branch = branch(spelling.typed(hidden));
-        text += &if position + 1 < group.len() {
-            format!("{prefix}index == {position} ? {branch} : ")
-        } else {
-            branch
-        };
+    let hidden = group.iter().filter_map(|it| it.hidden(spelling.slots));
+    let mut branches = Vec::from_iter(hidden.map(|hidden| branch(spelling.typed(hidden))));
+    if plan.bounds.choices.contains(&group[0].used.name) {
+        branches.extend(branches.first().map(|first| none(first)));
     }
-    format!("; {text}; }})")
+    let last = branches.pop().unwrap_or_default();
+    let mut text = "; ".to_owned();
+    for (position, branch) in branches.iter().enumerate() {
+        let _ = write!(text, "{}index == {position} ? {branch} : ", spelling.prefix);
+    }
+    text + &last + "; })"
 }
 
 fn macro_name(Lowering { spelling, .. }: &Lowering<'_>, group: &[Reference<'_>]) -> String {
@@ -68,9 +68,16 @@ pub fn define_macros(lowering: &Lowering<'_>, out: &mut String) {
         let _ = writeln!(out, "#define {prefix}all(...) __VA_ARGS__");
     }
     for group in images {
-        let calls = choice(lowering, group, |image| {
-            format!("function({prefix}all before {image} {prefix}all after)")
-        });
+        let module = lowering.input.module;
+        let call = module[module.outer(group[0].used.name)].parent;
+        let is_void = call
+            .is_none_or(|call| is_void(module, module[call].ty) || returns_nothing(module, call));
+        let with_image = |image| format!("function({prefix}all before {image} {prefix}all after)");
+        let without_call = |call: &str| match is_void {
+            true => "(void)0".to_owned(),
+            false => bounds::zeros(call, &format!("{prefix}zeros")),
+        };
+        let calls = choice(lowering, group, with_image, without_call);
         let name = macro_name(lowering, group);
         let _ = writeln!(
             out,
@@ -120,10 +127,12 @@ pub fn lower(lowering: &Lowering<'_>, group: &[Reference<'_>], changes: &mut Cha
                 .length_call
                 .filter(|_| is_length)
                 .map_or((name, ""), |call| (call, "(size_t)"));
-            let after = format!(
-                "){}",
-                choice(lowering, group, |hidden| format!("{cast}{hidden}"))
-            );
+            let none = |pointer: &str| match is_length {
+                true => "0".to_owned(),
+                false => bounds::withheld(pointer),
+            };
+            let branches = choice(lowering, group, |hidden| format!("{cast}{hidden}"), none);
+            let after = format!("){branches}");
             changes.keep_only(
                 whole,
                 module[whole].span,

@@ -34,8 +34,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub use self::bounds::{
-    Amount, Bounds, Check, Limit, Memories, Memory, PointerCheck, Subscript, Test, Touch,
-    symbols_in_reach,
+    Allowed, Amount, Bounds, Check, CheckedAccess, Limit, Memory, PointerCheck, Subscript,
+    Substitute, Test, Touch, symbols_in_reach,
 };
 pub use self::faults::Faults;
 pub use self::freezing::{Freezing, Pick, Site};
@@ -197,9 +197,7 @@ pub fn plan<'a>(
             }));
         }
         if plan.hidden.contains(&Hidden::Extents) {
-            plan.private_bytes = plan
-                .private_bytes
-                .saturating_add(bounds.memories.size_bytes());
+            plan.private_bytes = plan.private_bytes.saturating_add(bounds.private_bytes());
         }
     }
     if let Some(following) = &following {

@@ -62,6 +62,14 @@ pub fn like_nvidia() -> Runtime {
     beside(&rt, &device).unwrap()
 }
 
+/// Whether the environment gives every build checks.
+pub use symbols_runtime::__layer::is_checking_all;
+
+/// For a test of what only an unchecked launch promises. If this returns `false`, the test has run in a process that has no checks.
+pub fn is_without_checks() -> bool {
+    !is_checking_all() || crate::in_child_process(&[("SYMBOLS_CHECK", "0".as_ref())])
+}
+
 pub fn is_optimizing() -> bool {
     std::env::var_os("SYMBOLS_OPTIMIZE").is_none_or(|value| value != "0")
 }

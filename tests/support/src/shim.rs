@@ -1,7 +1,7 @@
 //! Watches and disturbs the library's calls to the driver, by loading `shim.c` in the driver's place. It needs `cc`.
 
 use std::collections::BTreeMap;
-use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::ffi::{CStr, CString, OsStr, c_char, c_int, c_void};
 use std::io::Write;
 use std::os::unix::ffi::OsStringExt;
 use std::process::{Command, Stdio};
@@ -105,6 +105,15 @@ impl Shim {
     /// Runs the calling test again in a child process that uses the shim, and returns the shim there. Start a test
     /// with `let Some(shim) = Shim::in_child_process() else { return };`.
     pub fn in_child_process() -> Option<Self> {
+        Self::start(&[])
+    }
+
+    /// The same for a test of exact traffic, to which a checked launch adds its record of faults and its table.
+    pub fn without_checks() -> Option<Self> {
+        Self::start(&[("SYMBOLS_CHECK", "0".as_ref())])
+    }
+
+    fn start(variables: &[(&str, &OsStr)]) -> Option<Self> {
         let current =
             std::env::var_os("OPENCL_DYLIB_PATH").unwrap_or_else(|| SYSTEM_LIBRARY.into());
         if std::env::var_os("SHIM_REAL_LIBRARY").is_some() {
@@ -128,10 +137,11 @@ impl Shim {
             cc.wait().unwrap().success(),
             "the OpenCL shim does not compile"
         );
-        let is_child = in_child_process(&[
+        let own = [
             ("OPENCL_DYLIB_PATH", path.as_os_str()),
             ("SHIM_REAL_LIBRARY", &current),
-        ]);
+        ];
+        let is_child = in_child_process(&[&own, variables].concat());
         assert!(
             !is_child,
             "a test that is already in a child process cannot start the shim"

@@ -24,8 +24,10 @@ static void large_private_arrays_run_or_are_refused(void) {
     OK(launch_on(queue, kernel, 4096));
     OK(launch_groups(kernel, 2, most));
     EQUAL(get(program, "right"), 4096 + 2 * most);
-    if (most < 4096)
-        REFUSED(launch_groups(kernel, 1, 4096), CL_INVALID_WORK_GROUP_SIZE, "65536 bytes of private arrays");
+    // Checks keep the start and the size of `right`.
+    const char *checks = getenv("SYMBOLS_CHECK");
+    const char *words = checks && atoi(checks) ? "65552 bytes of private arrays" : "65536 bytes of private arrays";
+    if (most < 4096) REFUSED(launch_groups(kernel, 1, 4096), CL_INVALID_WORK_GROUP_SIZE, words);
 }
 
 static void a_cuda_block_has_at_most_1024_threads_or_its_bound(void) {

@@ -53,7 +53,7 @@ pub fn gather(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
             .declarators
             .last()
         {
-            let note = gatherer.note(own.memory, &start, &format!("sizeof {name}"));
+            let note = note(lowering, own.memory, &start, &format!("sizeof {name}"));
             edits.insert_after(module.declarators[last].separator, &note);
         }
     }
@@ -103,7 +103,15 @@ impl Gatherer<'_> {
             " {prefix}memories {bounds}[1] = {{}}; {bounds}->record = {}; {bounds}->is_open = {is_open};",
             spelling.name(Hidden::Fault)
         );
-        let _ = write!(text, " {bounds}->who = {WHO};");
+        if !self.lowering.input.environment.device.is_gpu {
+            let _ = write!(text, " {bounds}->who = {WHO};");
+        }
+        if self.lowering.plan.bounds.spare.is_some() {
+            let _ = write!(
+                text,
+                " {prefix}sparetype {prefix}spare[1]; {bounds}->spare = {prefix}spare;"
+            );
+        }
         if self.kernel.hidden.contains(&Hidden::Regions) {
             let _ = write!(
                 text,
@@ -123,17 +131,12 @@ impl Gatherer<'_> {
         text
     }
 
-    fn note(&self, memory: Memory, start: &str, size_bytes: &str) -> String {
-        let bounds = self.lowering.spelling.name(Hidden::Bounds);
-        let number = self.lowering.plan.bounds.memories.number(memory);
-        format!(" {bounds}->start[{number}] = {start}; {bounds}->size[{number}] = {size_bytes};")
-    }
-
     fn argument(&self, memory: Memory, name: &str, position: usize) -> String {
         let first = word_of(position);
         let before_bytes = self.word(first, Extent::UNKNOWN.before_bytes);
         let size_bytes = self.word(first + 1, Extent::UNKNOWN.size_bytes);
-        self.note(
+        note(
+            self.lowering,
             memory,
             &format!("(uintptr_t){name} - {before_bytes}"),
             &size_bytes,
@@ -156,6 +159,13 @@ impl Gatherer<'_> {
             Hidden::Variables
         };
         let start = format!("(uintptr_t){} + {}", spelling.name(holder), bytes.start);
-        self.note(memory, &start, &bytes.len().to_string())
+        note(self.lowering, memory, &start, &bytes.len().to_string())
     }
+}
+
+/// The statements that tell the checks where a memory is.
+pub fn note(lowering: &Lowering<'_>, memory: Memory, start: &str, size_bytes: &str) -> String {
+    let bounds = lowering.spelling.name(Hidden::Bounds);
+    let number = lowering.plan.bounds.memories.number(memory);
+    format!(" {bounds}->start[{number}] = {start}; {bounds}->size[{number}] = {size_bytes};")
 }

@@ -2,12 +2,13 @@
 //!
 //! A work-item keeps the start and the size of each in a `private` struct, which its helpers get a pointer to. Kernels
 //! share helpers, so they must agree on the numbers. The first of any kernel's `global` parameters has one number, the
-//! second the next, and so on. Then come `local` parameters and variables in the same way, and then each symbol has its own.
+//! second the next, and so on. Then come `local` parameters and variables in the same way, and then each symbol and each
+//! `constant` table has its own.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{Context, Test};
+use super::{Allowed, Context, Test};
 use crate::analysis::{Effect, addressed};
 use crate::layout::Space;
 use crate::syntax::{Declared, Function, Id, Module, Table, Variable};
@@ -20,6 +21,7 @@ pub enum Memory {
     Local(usize),
     /// By its slot.
     Symbol(usize),
+    Table(Id<Variable>),
 }
 
 /// One of a kernel's own memories.
@@ -39,6 +41,8 @@ pub struct Memories {
     local_count: usize,
     /// The slots that a pointer can lead into, in order.
     pub symbols: Vec<usize>,
+    /// The tables that a test names, in order.
+    pub tables: Vec<Id<Variable>>,
 }
 
 /// Each kernel's pointer parameters, and the `local` variables that it points to.
@@ -98,10 +102,18 @@ impl Memories {
                 Memory::Local(position) => {
                     memories.local_count = memories.local_count.max(position + 1);
                 }
-                Memory::Symbol(_) => {}
+                Memory::Symbol(_) | Memory::Table(_) => {}
             }
         }
-        let listed = tests.iter().flat_map(|test| test.memories.iter().flatten());
+        let listed = tests.iter().flat_map(|test| match &test.allowed {
+            Allowed::Among(memories) => &memories[..],
+            _ => &[],
+        });
+        let tables = listed.clone().filter_map(|&memory| match memory {
+            Memory::Table(table) => Some(table),
+            _ => None,
+        });
+        memories.tables = BTreeSet::from_iter(tables).into_iter().collect();
         let tested = listed.filter_map(|&memory| match memory {
             Memory::Symbol(slot) => Some(slot),
             _ => None,
@@ -122,11 +134,26 @@ impl Memories {
             Memory::Symbol(slot) => {
                 self.locals().end + self.symbols.partition_point(|&other| other < slot)
             }
+            Memory::Table(table) => {
+                self.symbols_end() + self.tables.partition_point(|&other| other < table)
+            }
         }
     }
 
-    pub fn count(&self) -> usize {
+    fn symbols_end(&self) -> usize {
         self.locals().end + self.symbols.len()
+    }
+
+    pub fn count(&self) -> usize {
+        self.symbols_end() + self.tables.len()
+    }
+
+    /// The numbers of those that a pointer of unknown origin may lead into. Lifted tables count as one symbol there.
+    pub fn in_reach(&self, space: Space) -> Vec<usize> {
+        let is_local = space == Space::Local;
+        let all = 0..self.symbols_end();
+        all.filter(|number| self.locals().contains(number) == is_local)
+            .collect()
     }
 
     /// What a work-item needs for their starts and sizes.
@@ -135,7 +162,7 @@ impl Memories {
     }
 
     /// The numbers of those in `local` memory.
-    pub fn locals(&self) -> Range<usize> {
+    fn locals(&self) -> Range<usize> {
         self.buffer_count..self.buffer_count + self.local_count
     }
 }

@@ -1,40 +1,60 @@
 //! Plans the checks of a build with `-symbols-check`.
 //!
 //! A subscript of an array is checked against the array's length. An access through a pointer is checked against the
-//! *memories* that the pointer may have come from: the kernel's arguments, its `local` variables, and symbols. So
-//! `p = table; p[4]` fails although another symbol lies there. A pointer whose origin cannot be told is checked against
+//! *memories* that the pointer may have come from: the kernel's arguments, its `local` variables, symbols and
+//! tables. So `p = table; p[4]` fails although another symbol lies there. A pointer whose origin cannot be told is checked against
 //! all of the kernel's memories, and against the live allocations that stored pointers can lead to.
 //!
 //! A work-item whose check fails records the fault, skips that one access, and goes on. A read gives zeros. It does not
 //! stop as it does at an `assert`, so it comes to every barrier, and no program is refused for having a check where its
 //! group cannot meet. The zeros could keep a loop from ever ending, which `loops.rs` prevents.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `accesses`, `calls` | Go through a function, and choose a [`Check`] for each use of memory |
+//! | `checks` | What is chosen |
+//! | `chain`, `lanes`, `builtins` | What an lvalue is made of, and what a built-in function touches |
+//! | `subscripts` | The indices to check, and their limits |
+//! | `origins`, `pointers` | Where each pointer may have come from, and the [`Test`] that follows from that |
+//! | `memories`, `tables` | The numbers of the memories, and where those of `constant` tables are noted |
+//! | `sites` | The words for a check's message |
 
 mod accesses;
 mod builtins;
+mod calls;
 mod chain;
+mod checks;
+mod lanes;
 mod loops;
 mod memories;
 mod origins;
+mod pointers;
+mod sites;
+mod subscripts;
+mod tables;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use self::accesses::Finder;
 pub use self::builtins::{Amount, Touch};
-pub use self::memories::{Memories, Memory};
+pub use self::checks::{
+    Allowed, Check, CheckedAccess, Limit, PointerCheck, Subscript, Substitute, Test,
+};
+use self::memories::Memories;
+pub use self::memories::Memory;
+use self::origins::Origins;
+use self::pointers::Pointers;
 use super::{Faults, Input, Placement, Reference, Slots};
 use crate::analysis::Instance;
 use crate::builtins::is_builtin_function;
 use crate::fault::Site;
 use crate::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
-use crate::layout::Space;
+use crate::layout::Layout;
 use crate::names::{UNIT_PREFIX, as_written};
 use crate::options::Options;
 use crate::sources::Sources;
-use crate::syntax::{
-    Declared, ExprId, ExprKind, Family, Function, Id, Module, Span, Statement, Table,
-};
+use crate::syntax::{Declared, ExprId, ExprKind, Family, Function, Id, Module, Statement, Table};
 
 #[derive(Default)]
 pub struct Bounds {
@@ -43,6 +63,10 @@ pub struct Bounds {
     /// The different tests of pointers.
     pub tests: Vec<Test>,
     pub memories: Memories,
+    /// The names that have a [`Check::Choice`].
+    pub choices: BTreeSet<ExprId>,
+    /// That of a work-item's one object for [`Substitute::Spare`], if any check has that.
+    pub spare: Option<Layout>,
     /// The loops, and the `goto`s that make one, which end once the launch has faulted.
     pub loops: BTreeSet<Id<Statement>>,
     /// The site of each of the user's calls of a function of the library's that has checks.
@@ -51,90 +75,12 @@ pub struct Bounds {
     pub library_functions: Vec<Id<Family>>,
 }
 
-pub enum Check {
-    /// A read of an object, or the `operation` that changes it.
-    Access {
-        object: ExprId,
-        /// The pointer, if the object is lanes as in `p->xy`. They have no address, so its vector is accessed.
-        vector: Option<ExprId>,
-        operation: Option<ExprId>,
-        subscripts: Vec<Subscript>,
-        pointer: Option<PointerCheck>,
-        /// How much of the object counts, if only its first lanes are used.
-        size_bytes: Option<usize>,
-        /// Whether the object may be less aligned than its type asks.
-        is_packed: bool,
-    },
-    /// A subscript that is no part of an access that can be skipped. A bad index becomes 0.
-    Subscript(Subscript),
-    /// The address that one of CUDA's references is bound to, in `global` or `local` memory. It is null if an index is bad.
-    Reference {
-        address: ExprId,
-        subscripts: Vec<Subscript>,
-    },
-    /// A call of a built-in that follows pointers.
-    Call {
-        call: ExprId,
-        subscripts: Vec<Subscript>,
-        touches: Vec<(Touch, PointerCheck)>,
-    },
-    /// An `asm` statement of the library's, which changes what a pointer variable leads to.
-    Assembly {
-        statement: ExprId,
-        pointer: ExprId,
-        check: PointerCheck,
-    },
-}
-
-#[derive(Clone, Copy)]
-pub struct Subscript {
-    /// The element.
-    pub element: ExprId,
-    pub index: ExprId,
-    pub limit: Limit,
-    /// Whether the index may equal the length, since only an address is taken.
-    pub allows_end: bool,
-    pub site: u32,
-}
-
-/// The length of an array.
-#[derive(Clone, Copy)]
-pub enum Limit {
-    Fixed(usize),
-    /// These tokens, which only the driver can evaluate.
-    Written(Span),
-    /// That of this slot, which the host sets.
-    Slot(usize),
-    /// The number of rows of this ragged slot.
-    Rows(usize),
-    /// That of the row of this slot that the subscript before has chosen.
-    Row(usize),
-}
-
-#[derive(Clone, Copy)]
-pub struct PointerCheck {
-    /// Among [`Bounds::tests`].
-    pub test: usize,
-    pub site: u32,
-}
-
-/// What a pointer must lie in.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Test {
-    /// `Generic` if that cannot be told.
-    pub space: Space,
-    /// `None` for all that the launch can reach.
-    pub memories: Option<Vec<Memory>>,
-}
-
-impl Test {
-    /// Whether the pointer may lead to memory whose size is not known, so that only null can be refused.
-    pub fn is_only_for_null(&self) -> bool {
-        self.memories.is_none() && !matches!(self.space, Space::Global | Space::Local)
-    }
-}
-
 impl Bounds {
+    /// The `private` memory that a work-item needs for its checks.
+    pub fn private_bytes(&self) -> usize {
+        self.memories.size_bytes() + self.spare.map_or(0, |layout| layout.size_bytes)
+    }
+
     /// What messages call a kernel's memories, by their numbers.
     pub fn names(
         &self,
@@ -151,7 +97,10 @@ impl Bounds {
             .map(|it| (it.memory, module.variable_name(it.variable)));
         let symbols = symbols_in_reach(self, plan)
             .map(|slot| (Memory::Symbol(slot), slots[slot].name.as_str()));
+        let tables = self.memories.tables.iter();
+        let tables = tables.map(|&table| (Memory::Table(table), module.variable_name(table)));
         own.chain(symbols)
+            .chain(tables)
             .map(|(memory, name)| (self.memories.number(memory), as_written(name)))
             .collect()
     }
@@ -211,9 +160,8 @@ pub fn find(
         return Bounds::default();
     }
     let is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
-    let mut finder = Finder::new(context, faults);
-    let mut checks = FxHashMap::default();
-    let mut has_check: Table<Family, bool> = module.families.blank();
+    let mut pointers = Pointers::new(context, Origins::new(context, &is_unchecked));
+    let mut instances = Vec::new();
     for item in &module.items {
         let Some(function) = item.function else {
             continue;
@@ -223,12 +171,20 @@ pub fn find(
             continue;
         }
         for &instance in facts.spaces.instances(function) {
-            let own = finder.checks(item, instance, &mut needs[family]);
-            has_check[family] |= !own.is_empty();
-            checks.insert(instance, own);
+            let own = accesses::find(context, item, instance, &mut pointers, faults);
+            instances.push((instance, item, family, own));
         }
     }
-    let tests = finder.into_tests();
+    let tests = pointers.tests();
+    let memories = Memories::new(context, &tests);
+    let mut checks = FxHashMap::default();
+    let mut has_check: Table<Family, bool> = module.families.blank();
+    for (instance, item, family, mut own) in instances {
+        own.extend(tables::notes(&pointers.origins, &memories, item));
+        needs[family].extend(own.iter().flat_map(lengths_from_host));
+        has_check[family] |= !own.is_empty();
+        checks.insert(instance, own);
+    }
     let reaches_check = facts.graph.above(&has_check);
     let may_see_fault = facts.graph.below(&reaches_check);
     let loops = loops::find(context.input, |family| {
@@ -250,8 +206,10 @@ pub fn find(
     };
     let library_functions = module.families.iter().map(|(id, _)| id);
     Bounds {
+        choices: checks.values().flatten().filter_map(chosen_name).collect(),
+        spare: spare_layout(checks.values().flatten()),
         checks,
-        memories: Memories::new(context, &tests),
+        memories,
         tests,
         loops: loops.into_iter().map(|(statement, _)| statement).collect(),
         library_calls: library_calls(context, is_library, faults)
@@ -259,6 +217,34 @@ pub fn find(
             .collect(),
         library_functions: library_functions.filter(|&id| is_library(id)).collect(),
     }
+}
+
+fn lengths_from_host(check: &Check) -> impl Iterator<Item = Hidden> {
+    check.subscripts().iter().filter_map(|it| match it.limit {
+        Limit::Slot(slot) | Limit::Rows(slot) => Some(Hidden::Length(slot)),
+        _ => None,
+    })
+}
+
+fn chosen_name(check: &Check) -> Option<ExprId> {
+    match check {
+        Check::Choice(subscript) => Some(subscript.element),
+        _ => None,
+    }
+}
+
+fn spare_layout<'c>(checks: impl Iterator<Item = &'c Check>) -> Option<Layout> {
+    let wanted = checks.filter_map(|check| match *check {
+        Check::Value {
+            substitute: Substitute::Spare(layout),
+            ..
+        } => Some(layout),
+        _ => None,
+    });
+    wanted.reduce(|a, b| Layout {
+        size_bytes: a.size_bytes.max(b.size_bytes),
+        align_bytes: a.align_bytes.max(b.align_bytes),
+    })
 }
 
 /// Gives a site to each call that the user's code makes of a function for which `is_library`.

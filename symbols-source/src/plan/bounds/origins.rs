@@ -7,9 +7,9 @@ use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::Context;
-use super::chain::{Chain, Root};
+use super::chain::{Chain, Root, base_of};
 use super::memories::{Memory, of_kernels};
+use super::{Context, tables};
 use crate::analysis::addressed;
 use crate::check::is_null;
 use crate::names::n;
@@ -20,12 +20,41 @@ use crate::syntax::{
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {
     Memory(Memory),
-    /// `private` memory, or `constant` memory that the driver keeps.
-    Unchecked,
+    Private,
+    /// `constant` memory whose size the checks are not told, such as a string literal.
+    Unsized,
     Anywhere,
     Null,
-    /// It is not simply the address of a variable or of one of its members, so it may lead outside what it came from.
-    Moved,
+    /// The address that a failed check gives in place of an element's. See [`Substitute`](super::Substitute).
+    Withheld,
+}
+
+/// What is known of a pointer's value.
+#[derive(Clone, Default, PartialEq)]
+pub struct Provenance {
+    pub origins: BTreeSet<Origin>,
+    /// Whether it may lead outside what it came from, since it is not simply the address of a variable or a member.
+    pub may_stray: bool,
+}
+
+impl Provenance {
+    fn straying(origins: impl IntoIterator<Item = Origin>) -> Self {
+        Self {
+            origins: origins.into_iter().collect(),
+            may_stray: true,
+        }
+    }
+
+    /// Adds another's possibilities, and returns those that are new.
+    fn absorb(&mut self, other: &Self) -> Self {
+        let new = Self {
+            origins: &other.origins - &self.origins,
+            may_stray: other.may_stray && !self.may_stray,
+        };
+        self.origins.extend(&new.origins);
+        self.may_stray |= new.may_stray;
+        new
+    }
 }
 
 /// What holds pointers.
@@ -38,23 +67,31 @@ enum Holder {
 /// What one expression takes its value from.
 #[derive(Default)]
 struct Inflow {
-    origins: BTreeSet<Origin>,
+    own: Provenance,
     holders: Vec<Holder>,
+}
+
+impl Inflow {
+    fn add_straying(&mut self, origin: Origin) {
+        self.own.absorb(&Provenance::straying([origin]));
+    }
 }
 
 pub struct Origins<'a> {
     context: Context<'a>,
+    is_unchecked: &'a Table<Family, bool>,
     is_addressed: Table<Variable, bool>,
     /// The memory of each `local` variable.
     locals: FxHashMap<Id<Variable>, Memory>,
-    held: FxHashMap<Holder, BTreeSet<Origin>>,
+    held: FxHashMap<Holder, Provenance>,
 }
 
 impl<'a> Origins<'a> {
-    pub fn new(context: Context<'a>) -> Self {
+    pub fn new(context: Context<'a>, is_unchecked: &'a Table<Family, bool>) -> Self {
         let module = context.input.module;
         let mut origins = Self {
             context,
+            is_unchecked,
             is_addressed: addressed(module),
             locals: FxHashMap::default(),
             held: FxHashMap::default(),
@@ -64,42 +101,48 @@ impl<'a> Origins<'a> {
         for own in kernels.iter().flat_map(|(_, list)| list) {
             if own.position.is_some() {
                 let holder = Holder::Variable(own.variable);
-                pending.extend([
-                    (holder, Origin::Memory(own.memory)),
-                    (holder, Origin::Moved),
-                ]);
+                pending.push((holder, Provenance::straying([Origin::Memory(own.memory)])));
             } else {
                 origins.locals.insert(own.variable, own.memory);
             }
         }
         let mut takers: FxHashMap<Holder, Vec<Holder>> = FxHashMap::default();
         for (taker, inflow) in origins.flows() {
-            pending.extend(inflow.origins.into_iter().map(|origin| (taker, origin)));
+            pending.push((taker, inflow.own));
             for giver in inflow.holders {
                 takers.entry(giver).or_default().push(taker);
             }
         }
-        while let Some((holder, origin)) = pending.pop() {
-            if origins.held.entry(holder).or_default().insert(origin) {
+        while let Some((holder, given)) = pending.pop() {
+            let new = origins.held.entry(holder).or_default().absorb(&given);
+            if new != Provenance::default() {
                 let next = takers.get(&holder).into_iter().flatten();
-                pending.extend(next.map(|&taker| (taker, origin)));
+                pending.extend(next.map(|&taker| (taker, new.clone())));
             }
         }
         origins
     }
 
-    /// Those of a pointer, or of an array or other lvalue's address.
-    pub fn of(&self, id: ExprId) -> BTreeSet<Origin> {
-        let Inflow {
-            mut origins,
-            holders,
-        } = self.inflow(id);
-        origins.extend(holders.iter().filter_map(|it| self.held.get(it)).flatten());
-        origins
+    /// That of a pointer, or of an array or other lvalue's address.
+    pub fn of(&self, id: ExprId) -> Provenance {
+        let Inflow { mut own, holders } = self.inflow(id);
+        for held in holders.iter().filter_map(|it| self.held.get(it)) {
+            own.absorb(held);
+        }
+        own
     }
 
-    /// Those of the address of a variable, a symbol or a literal.
+    /// The table that a name makes a pointer into, if the checks can be told its size there.
+    pub fn table(&self, name: ExprId) -> Option<Id<Variable>> {
+        let caller = self.context.input.module.caller(name)?;
+        tables::pointed_into(self.context, name).filter(|_| !self.is_unchecked[caller])
+    }
+
+    /// The origins of the address of a variable, a symbol or a literal.
     pub fn of_object(&self, object: ExprId) -> BTreeSet<Origin> {
+        if let Some(table) = self.table(object) {
+            return [Origin::Memory(Memory::Table(table))].into();
+        }
         let module = self.context.input.module;
         let references = self.context.references_of(object).iter();
         let slots = references.filter_map(|reference| reference.slot);
@@ -111,17 +154,21 @@ impl<'a> Origins<'a> {
         if let ExprKind::Variable(variable, _) = module[object].kind {
             memories.extend(self.locals.get(&variable));
         }
-        if memories.is_empty() {
-            return [Origin::Unchecked].into();
+        match module[object].kind {
+            _ if !memories.is_empty() => memories.into_iter().map(Origin::Memory).collect(),
+            ExprKind::Variable(variable, _) if !module.variables[variable].class.is_static() => {
+                [Origin::Private].into()
+            }
+            ExprKind::CompoundLiteral(..) => [Origin::Private].into(),
+            _ => [Origin::Unsized].into(),
         }
-        memories.into_iter().map(Origin::Memory).collect()
     }
 
     /// Each way in which a holder is given a value.
     fn flows(&self) -> Vec<(Holder, Inflow)> {
         let module = self.context.input.module;
-        let only = |origin: Origin| Inflow {
-            origins: [origin, Origin::Moved].into(),
+        let straying = |origin: Option<Origin>| Inflow {
+            own: Provenance::straying(origin),
             holders: Vec::new(),
         };
         let mut flows = Vec::new();
@@ -129,8 +176,8 @@ impl<'a> Origins<'a> {
             if variable.class == Class::Automatic && module.types.is_pointer(variable.ty) {
                 let inflow = match variable.initializer.map(|it| it.value) {
                     Some(Init::Expr(value)) => self.inflow(value),
-                    Some(_) => only(Origin::Anywhere),
-                    None => only(Origin::Moved),
+                    Some(_) => straying(Some(Origin::Anywhere)),
+                    None => straying(None),
                 };
                 flows.push((Holder::Variable(id), inflow));
             }
@@ -141,7 +188,7 @@ impl<'a> Origins<'a> {
                     flows.extend(self.holder(target).map(|it| (it, self.inflow(value))));
                 }
                 ExprKind::Assign(_, target, _) | ExprKind::Step(target) => {
-                    flows.extend(self.holder(target).map(|it| (it, only(Origin::Moved))));
+                    flows.extend(self.holder(target).map(|it| (it, straying(None))));
                 }
                 ExprKind::Call {
                     callee, arguments, ..
@@ -212,12 +259,12 @@ impl<'a> Origins<'a> {
         let mut pending = vec![value];
         while let Some(id) = pending.pop() {
             if is_null(module, id) {
-                inflow.origins.extend([Origin::Null, Origin::Moved]);
+                inflow.add_straying(Origin::Null);
             } else if module.types.is_array(module[id].ty) {
-                inflow.origins.insert(Origin::Moved);
+                inflow.own.may_stray = true;
                 self.add_address(id, &mut inflow, &mut pending);
             } else if !module.types.is_pointer(module[id].ty) {
-                inflow.origins.extend([Origin::Anywhere, Origin::Moved]);
+                inflow.add_straying(Origin::Anywhere);
             } else if let Some(holder) = self.holder(id) {
                 inflow.holders.push(holder);
             } else {
@@ -249,11 +296,11 @@ impl<'a> Origins<'a> {
                 otherwise,
             } => pending.extend([then.unwrap_or(condition), otherwise]),
             ExprKind::Cast(_, value) | ExprKind::Step(value) | ExprKind::Assign(_, value, _) => {
-                inflow.origins.insert(Origin::Moved);
+                inflow.own.may_stray = true;
                 pending.push(value);
             }
             ExprKind::Binary(_, a, b) => {
-                inflow.origins.insert(Origin::Moved);
+                inflow.own.may_stray = true;
                 pending.push(if module.types.is_integer(module[a].ty) {
                     b
                 } else {
@@ -266,7 +313,7 @@ impl<'a> Origins<'a> {
                     .holders
                     .extend(module.family(callee).map(Holder::Result));
             }
-            _ => inflow.origins.extend([Origin::Anywhere, Origin::Moved]),
+            _ => inflow.add_straying(Origin::Anywhere),
         }
     }
 
@@ -275,12 +322,21 @@ impl<'a> Origins<'a> {
         let Chain { root, links } = Chain::of(module, lvalue);
         let is_element = |&link: &ExprId| matches!(module[link].kind, ExprKind::Index { .. });
         if links.iter().any(is_element) || module.types.size_bytes(module[lvalue].ty).is_none() {
-            inflow.origins.insert(Origin::Moved);
+            inflow.own.may_stray = true;
+        }
+        let is_of_array = |link: &ExprId| {
+            let base = base_of(module, *link).filter(|_| is_element(link));
+            base.is_some_and(|base| module.types.is_array(module[base].ty))
+        };
+        let is_selection =
+            matches!(root, Root::Object(name) if module.selections.contains_key(&name));
+        if is_selection || links.iter().any(is_of_array) {
+            inflow.add_straying(Origin::Withheld);
         }
         match root {
             Root::Pointer(pointer) => pending.push(pointer),
-            Root::Object(object) => inflow.origins.extend(self.of_object(object)),
-            Root::Temporary => inflow.origins.extend([Origin::Anywhere, Origin::Moved]),
+            Root::Object(object) => inflow.own.origins.extend(self.of_object(object)),
+            Root::Temporary => inflow.add_straying(Origin::Anywhere),
         }
     }
 }

@@ -1,0 +1,115 @@
+//! Plans the checks of what follows a pointer in the program's stead: a built-in function, or the library's `asm`.
+
+use super::accesses::Finder;
+use super::builtins::{Amount, Touch, touches};
+use super::chain::{Chain, Root};
+use super::pointers::Followed;
+use super::sites::Use;
+use super::{Check, Context};
+use crate::layout::Space;
+use crate::names::n;
+use crate::syntax::{ExprId, ExprKind, Module};
+
+pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
+    let module = finder.context.input.module;
+    let ExprKind::Call { arguments, .. } = module[call].kind else {
+        return None;
+    };
+    let (mut subscripts, mut checked) = (Vec::new(), Vec::new());
+    for mut touch in touches(module, call) {
+        let mut pointer = module.lists[arguments][touch.pointer];
+        if let Some((narrow, size_bytes)) = narrow_place(finder.context, pointer, touch) {
+            pointer = narrow;
+            touch.instead = Some(narrow);
+            touch.element_bytes = size_bytes;
+        }
+        let used = if touch.is_write {
+            Use::Write
+        } else {
+            Use::Read
+        };
+        let is_single = touch.offset.is_none() && matches!(touch.amount, Amount::Elements(_));
+        if let Some(lvalue) = addressed_lvalue(module, pointer).filter(|_| is_single) {
+            let chain = Chain::of(module, lvalue);
+            subscripts.extend(finder.claim(&chain, used).checked);
+        }
+        let root = if module.types.is_pointer(module[pointer].ty) {
+            Root::Pointer(pointer)
+        } else {
+            Chain::of(module, pointer).root
+        };
+        let space = finder.space_of(root);
+        if let Amount::Counted { stride, .. } = &mut touch.amount {
+            *stride = stride.filter(|_| space != Space::Local);
+        }
+        let check = finder.pointer(Followed {
+            place: call,
+            pointer,
+            space,
+            used,
+            element_bytes: Some(touch.element_bytes),
+        });
+        checked.extend(check.map(|check| (touch, check)));
+    }
+    (!subscripts.is_empty() || !checked.is_empty()).then_some(Check::Call {
+        call,
+        subscripts,
+        touches: checked,
+    })
+}
+
+/// The library makes a 16-bit atomic on the word around it, `(uint *)(place - k)`, whose other half may lie outside
+/// the memory and is left as it is. For that pointer, this is `place` and the size of what it leads to.
+fn narrow_place(context: Context<'_>, pointer: ExprId, touch: Touch) -> Option<(ExprId, usize)> {
+    let module = context.input.module;
+    let ExprKind::Cast(_, moved) = module[pointer].kind else {
+        return None;
+    };
+    let ExprKind::Binary(n::MINUS, place, _) = module[module.inner(moved)].kind else {
+        return None;
+    };
+    let size_bytes = module
+        .types
+        .size_bytes(module.types.target(module[place].ty)?)?;
+    let is_narrow = matches!(module[place].kind, ExprKind::Variable(..))
+        && size_bytes < touch.element_bytes
+        && context.is_of_library(module[place].context.function?);
+    is_narrow.then_some((place, size_bytes))
+}
+
+/// The lvalue whose address a pointer is, if it says so.
+fn addressed_lvalue(module: &Module, mut pointer: ExprId) -> Option<ExprId> {
+    loop {
+        pointer = match module[pointer].kind {
+            ExprKind::Paren(inner) | ExprKind::Cast(_, inner) => inner,
+            ExprKind::AddressOf(lvalue) => return Some(lvalue),
+            _ => return None,
+        };
+    }
+}
+
+/// Only the library's own `asm` is understood. It is how some of CUDA's atomics are made on NVIDIA's driver.
+pub fn of_assembly(finder: &mut Finder<'_, '_>, statement: ExprId) -> Option<Check> {
+    let module = finder.context.input.module;
+    let ExprKind::Opaque(operands) = module[statement].kind else {
+        return None;
+    };
+    let function = module[statement].context.function?;
+    let mut operands = module.lists[operands].iter().map(|&it| module.inner(it));
+    let pointer = operands.find(|&it| module.types.is_pointer(module[it].ty))?;
+    if !finder.context.is_of_library(function) {
+        return None;
+    }
+    let check = finder.pointer(Followed {
+        place: statement,
+        pointer,
+        space: finder.space_of(Root::Pointer(pointer)),
+        used: Use::Write,
+        element_bytes: None,
+    })?;
+    Some(Check::Assembly {
+        statement,
+        pointer,
+        check,
+    })
+}
