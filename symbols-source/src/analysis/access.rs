@@ -126,6 +126,13 @@ fn effect(module: &Module, whole: ExprId) -> Effect {
         Some(Index { .. } | Member { .. } | Cast(..) | VectorLiteral(_) | Statements(_)) => {
             Effect::Read
         }
+        Some(Opaque(_)) if types.is_pointer(ty) && is_register_input(module, whole) => Effect::Read,
         Some(_) => Effect::Escape,
     }
+}
+
+/// Whether an operand of `asm` is written `"l"(operand)`, which only puts its value into a register.
+fn is_register_input(module: &Module, operand: ExprId) -> bool {
+    let constraint = module[operand].span.start.checked_sub(2);
+    constraint.is_some_and(|at| matches!(module.text.spelling(at), "\"l\"" | "\"r\""))
 }
