@@ -191,6 +191,11 @@ static inline int is_translated(cl_program program) {
     return is_ours;
 }
 
+/* With checks, the layer translates every source. */
+static inline void need_untranslated_programs(void) {
+    unsetenv("SYMBOLS_CHECK");
+}
+
 /* Oclgrind runs a queue in the calling thread, so it can have no held commands and no second thread. */
 static inline void need_real_queues(void) {
     if (platform_is("Oclgrind")) skip("the driver's queues do not run by themselves");

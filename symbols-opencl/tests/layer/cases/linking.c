@@ -62,6 +62,7 @@ static void each_unit_has_its_own_options_and_headers(void) {
 }
 
 static void pointers_with_no_address_space_cross_units(void) {
+    need_untranslated_programs();
     need_linker();
     cl_program library = compiled("int sum(const int *p) { return p[0] + p[1]; }", "-x c", NULL);
     cl_program user = compiled("int sum(const int *p); kernel void k(global int *out) { *out = sum(out + 1); }", "", NULL);

@@ -16,6 +16,7 @@ static int has_version_3(void) {
 }
 
 static void a_program_that_needs_nothing_is_the_drivers(void) {
+    need_untranslated_programs();
     const char *source = "#ifndef GUARD\n#define GUARD\n#ifdef cl_khr_byte_addressable_store\n"
                          "__constant int table[] = { 4, 2 }; /* __device__ */\n#endif\n#endif\n"
                          "int first(const int *p) { return *p; }\n"
@@ -124,6 +125,7 @@ static void the_log_has_the_sources_own_lines(void) {
 }
 
 static void a_rebuild_starts_afresh_and_can_change_who_builds(void) {
+    need_untranslated_programs();
     cl_program program = built("#ifdef OURS\n__device__ int n = OURS;\n#endif\nkernel void k(global int *out) { *out = 1; }",
                                "-DOURS=1");
     set(program, "n", 9);
