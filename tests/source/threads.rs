@@ -112,6 +112,7 @@ fn threads_park_only_where_some_can_get_ahead_of_a_wait() {
         "if (out[t] < 32) n = warp_sum(n); out[i] = warp_sum(n);",
         "if (i < 64) n = warp_sum(n); out[i] = warp_sum(n);",
         "if (t < 32) n = warp_sum(n); out[threadIdx.y] = warp_sum(n);",
+        "int lane; asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(lane)); if (t < 32) n = warp_sum(lane); out[i] = warp_sum(n);",
         "if ((float)t / 32 > n) n = warp_sum(n); out[i] = warp_sum(n);",
         "t = out[t]; if (t < 32) n = warp_sum(n); out[i] = warp_sum(n);",
     ] {

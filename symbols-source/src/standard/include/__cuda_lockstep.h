@@ -8,6 +8,8 @@ enum { __SUM = 32, __OR, __XOR, __MOST, __EQUAL_LANES };
 
 void __syncthreads() __primitive__(Barrier);
 int __count(bool predicate) __primitive__(Count);
+// These three give a lane what the others pass. The first two wait for the lanes of the mask: one takes the value of a single
+// lane, and the other combines all. The third combines those of the lanes that happen to be there.
 unsigned __shuffle(unsigned mask, unsigned value, unsigned source) __primitive__(Shuffle);
 unsigned __exchange(unsigned mask, unsigned value, unsigned operation) __primitive__(Exchange);
 unsigned __poll(unsigned mask, unsigned value, unsigned operation) __primitive__(Poll);
@@ -26,7 +28,7 @@ void __post(unsigned value, bool is_active) {
     __syncthreads();
 }
 
-// So does one that a short last warp lacks.
+// The lanes that a short last warp lacks never post, so their words are cleared once.
 void __clear_missing_lanes() {
     if (__thread_rank() != 0) return;
     for (unsigned rank = __thread_count(); rank % 32; rank++) __posted[0][rank] = __posted[1][rank] = 0;
@@ -94,10 +96,11 @@ long long __meet(unsigned wait, unsigned place, unsigned mask, unsigned value, u
     bool can_move = is_for_lanes && !(mask & waiting & ~alike);
     // It is ~0u if no lane can move.
     unsigned hindmost_place = ~__poll(~0u, can_move ? ~place : 0, __MOST);
-    // Bit 0 tells that a lane of the warp spins, and bit 1 that one has run out of patience.
-    unsigned news = __poll(~0u, (wait == __FOR_NEXT_MEETING) | (__spins_seen >= __PATIENCE) << 1, __OR);
-    bool is_held = is_ahead && place != hindmost_place && !(news & 2);
-    __spins_seen = is_held ? __spins_seen + (news & 1) : 0;
+    // One poll asks two questions of the warp, with a bit for each.
+    unsigned answers = __poll(~0u, (wait == __FOR_NEXT_MEETING) | (__spins_seen >= __PATIENCE) << 1, __OR);
+    bool is_any_spinning = answers & 1, is_any_impatient = answers & 2;
+    bool is_held = is_ahead && place != hindmost_place && !is_any_impatient;
+    __spins_seen = is_held ? __spins_seen + is_any_spinning : 0;
     bool is_any_for_lanes = __count(is_for_lanes) != 0;
     int total = __count(!is_for_lanes && value);
     if (!is_for_lanes) return is_any_for_lanes ? -1 : total;

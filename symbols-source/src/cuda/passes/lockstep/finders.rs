@@ -1,4 +1,8 @@
 //! Puts together the regions that a kernel needs for its barriers and for its warps.
+//!
+//! Those for warps are first searched for a block of any shape. Most kernels have none, and that is all. The others are
+//! searched again with a rank over only the axes that they name, which `warp_numbers` explains. A kernel's launches are
+//! restricted only if that saves it a region, since parking is slow.
 
 use std::ops::Range;
 
@@ -11,7 +15,7 @@ use super::regions::{self, RegionFinder};
 use super::uniformity::Entry;
 use super::waits::WaitsByFunction;
 use super::warp_numbers;
-use crate::cuda::tree::{FunctionId, Linkage, Program, Support, UnitTree};
+use crate::cuda::tree::{FunctionId, Linkage, Program};
 use crate::launch::ALL_AXES;
 
 /// The lanes of a warp, in a block of any shape.
@@ -34,8 +38,6 @@ pub struct Finders<'a> {
 impl<'a> Finders<'a> {
     /// In `order`, each function comes after those that it calls. None may have been rewritten yet.
     pub fn new(program: &Program, order: &[FunctionId], waits: &'a WaitsByFunction) -> Self {
-        let rank_of = |unit: &UnitTree| unit.support(Support::Rank);
-        let ranks: Vec<_> = program.units.iter().map(rank_of).collect();
         let mut needed = Vec::new();
         let mut axes = FxHashMap::default();
         for &root in program.units.iter().flat_map(|unit| &unit.roots) {
@@ -46,7 +48,7 @@ impl<'a> Finders<'a> {
             }
             if own_waits.for_warp {
                 if program.functions[root].linkage == Linkage::Kernel {
-                    own_axes = warp_numbers::axes_named(program, root, &ranks);
+                    own_axes = warp_numbers::axes_named(program, root, waits);
                 }
                 needed.extend([ANY_WARP, Among::Warp { axes: own_axes }]);
             }

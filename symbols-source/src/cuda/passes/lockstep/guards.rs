@@ -328,7 +328,8 @@ fn conditionally(jump: &Jump, statement: Stmt) -> Stmt {
 }
 
 /// Whether a thread that is inactive from the start can run all of the function, as it can one that only sums by shuffles.
-/// Its result is not used, and it still tells each collective that it is inactive.
+/// Its result is not used, and it still tells each collective that it is inactive. No thread can become inactive later,
+/// since such a function has only uniform jumps.
 fn is_harmless_throughout(flat: &Flat, analysis: &Analysis, facts: &Facts) -> bool {
     let is_harmless_item = |(position, item): (usize, &Item)| match item {
         Item::Label(_) => true,

@@ -28,6 +28,7 @@
 //!
 //! | Step | File |
 //! |---|---|
+//! | Find out which functions reach a collective | `waits` |
 //! | Turn a function into a list of statements, collectives, jumps and labels | `flatten`, `loops` |
 //! | Find out which jumps and variables are uniform | `dependence`, `warp_numbers`, `uniformity` |
 //! | Let threads meet that wait at different places | `finders`, `regions`, `paths`, `parking` |
@@ -123,19 +124,13 @@ pub fn run_in_lockstep(
         }
     }
     for root in roots {
-        clear_memory_first(program, root);
-    }
-    if device.saves_ids {
-        // With a rank from memory, the driver does not see that neighbours post side by side, and takes twice as long.
-        for unit in &program.units {
-            program.functions[unit.support(Support::Rank)].is_opaque = true;
-        }
+        prepare_kernel(program, root, device);
     }
     Ok(())
 }
 
 /// Starts a kernel by clearing the shared memory that its votes and exchanges read.
-fn clear_memory_first(program: &mut Program, kernel: FunctionId) {
+fn prepare_kernel(program: &mut Program, kernel: FunctionId, device: &Device) {
     if program.functions[kernel].linkage != Linkage::Kernel {
         return;
     }
@@ -147,7 +142,8 @@ fn clear_memory_first(program: &mut Program, kernel: FunctionId) {
             .any(|unit| reached.contains(&unit.support(support)))
     };
     let mut clearings = Vec::new();
-    if reaches(Support::Exchange) || reaches(Support::Shuffle) {
+    let exchanges = reaches(Support::Exchange) || reaches(Support::Shuffle);
+    if exchanges {
         clearings.push(Support::ClearMissingLanes);
     }
     if reaches(Support::Vote) || reaches(Support::Count) {
@@ -157,6 +153,19 @@ fn clear_memory_first(program: &mut Program, kernel: FunctionId) {
     let call = |support| program.support_call(unit, support, Vec::new()).into();
     let calls = clearings.into_iter().map(call).collect();
     program.functions[kernel].prepend(calls);
+    if exchanges && device.saves_ids {
+        hide_ranks(program);
+    }
+}
+
+/// Makes the driver work a thread's rank out again after each barrier.
+///
+/// It would otherwise merge the calls and keep the rank in memory. It then no longer sees that neighbouring threads post to
+/// neighbouring words, cannot use vectors, and takes twice as long.
+fn hide_ranks(program: &mut Program) {
+    for unit in &program.units {
+        program.functions[unit.support(Support::Rank)].is_opaque = true;
+    }
 }
 
 /// The versions of functions that calls have asked for, by the original and whether they are masked.
@@ -265,7 +274,7 @@ impl Pass<'_> {
             own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
         } else {
             parking::park(&mut self, &mut flat, &regions.ranges)?;
-            steps::drop_needless_barriers(&mut flat);
+            steps::drop_needless_waits(&mut flat);
             // The list has changed, and fewer of its jumps may now be real ones.
             let analysis = uniformity::analyze(&flat, &entry, RealJumps::Safe, self.facts);
             let is_active = own.parameters.last().filter(|_| version.is_masked);
@@ -297,7 +306,7 @@ impl Pass<'_> {
             ExprKind::Primitive(Primitive::Count) => Support::Count,
             ExprKind::Primitive(Primitive::Exchange | Primitive::Poll) => Support::Exchange,
             ExprKind::Primitive(Primitive::Shuffle) => Support::Shuffle,
-            // Outside a region no lane waits, and only the active ones post.
+            // Outside a region an exchange waits for no lane, and those that are not here post 0. So all may be named.
             ExprKind::Primitive(Primitive::LanesHere) => {
                 return Expr::constant(Value::Integer(u32::MAX.into(), Scalar::UInt));
             }

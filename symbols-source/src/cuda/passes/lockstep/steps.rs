@@ -4,7 +4,9 @@
 //! straight code can go. After it, all threads pass every item in order, and any barrier serves as well as another.
 //!
 //! ```text
-//! v += s[t + 16]; __syncwarp(); s[t] = v;      step, read, step, wait, step, write, step      step, read, step, write, step
+//! The source:       v += s[t + 16]; __syncwarp(); s[t] = v;
+//! With its steps:   step, read, step, __syncwarp, step, write, step
+//! What is left:     step, read, step, write, step
 //! ```
 
 use super::flatten::{Flat, Item, Jump};
@@ -28,7 +30,7 @@ pub fn is_step(item: &Item) -> bool {
 enum Role {
     /// A wait that is only there to keep accesses apart.
     Droppable,
-    /// It keeps them apart too, but must stay.
+    /// It must stay. Even a shuffle keeps accesses apart here, since it has become a barrier for all memory.
     Barrier,
     Touches(Touch),
 }
@@ -44,7 +46,7 @@ pub fn drop_needless_steps(flat: &mut Flat) {
 }
 
 /// For a list whose regions have become sweeps.
-pub fn drop_needless_barriers(flat: &mut Flat) {
+pub fn drop_needless_waits(flat: &mut Flat) {
     drop_needless(flat, |item| match item {
         Item::Collective(call, _) => role_of_collective(call),
         Item::Head { .. } | Item::Repeat => Role::Touches(Touch::Writes),

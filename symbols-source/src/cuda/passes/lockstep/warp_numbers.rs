@@ -16,6 +16,7 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::waits::WaitsByFunction;
 use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Kind, Program, StmtKind, Variable};
 use crate::launch::{ALL_AXES, WARP_LANES};
 use crate::layout::Scalar;
@@ -134,24 +135,30 @@ fn axis_of(expr: &Expr, function: &str) -> Option<usize> {
     if !matches!(&expr.kind, ExprKind::Native(name) if &**name == function) {
         return None;
     }
-    (0..ALL_AXES).find(|&axis| expr.operands[0].is_known_below(axis + 1))
+    match expr.operands[0].kind {
+        ExprKind::Constant(Value::Integer(axis, _)) => usize::try_from(axis).ok(),
+        _ => None,
+    }
 }
 
-/// How many axes a kernel can tell its threads apart by. CUDA's own functions only use the rank to find their lanes.
-pub fn axes_named(program: &Program, kernel: FunctionId, ranks: &[FunctionId]) -> usize {
+/// How many axes a kernel can tell its threads apart by. The ranks that CUDA's own warp functions use do not count, since
+/// the kernel never sees them.
+pub fn axes_named(program: &Program, kernel: FunctionId, waits: &WaitsByFunction) -> usize {
     let mut axes = 1;
-    for id in program.reached_from(&[kernel]) {
+    let mut seen = FxHashSet::default();
+    let mut pending = vec![kernel];
+    while let Some(id) = pending.pop() {
         let function = &program.functions[id];
-        if function.is_built_in {
+        let is_warp_function = function.is_built_in && waits.of_function(id).any();
+        if is_warp_function || !seen.insert(id) {
             continue;
         }
         function.visit(&mut |expr| {
-            if matches!(expr.kind, ExprKind::Call(callee) if ranks.contains(&callee)) {
-                axes = ALL_AXES;
-            } else if let Some(axis) = axis_of(expr, "get_local_id") {
+            if let Some(axis) = axis_of(expr, "get_local_id") {
                 axes = axes.max(axis + 1);
             }
         });
+        pending.extend(function.calls().into_iter().map(|(callee, _)| callee));
     }
     axes
 }
