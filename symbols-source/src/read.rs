@@ -189,7 +189,7 @@ impl<'a> Reader<'a> {
         let mut apart = request.apart.iter();
         let own = self.start_apart(apart.next(), options);
         let own = own.as_ref().unwrap_or(options);
-        let dialect = source.main_dialect(own);
+        let dialect = source.main_dialect(own.dialect);
         let main = self.preprocess(source, dialect, own, Names::new())?;
         let (library, none) = (standard::library(), Options::default());
         let library = (main.needs_library || !linked.is_empty()).then_some((&library, &none));
@@ -314,7 +314,7 @@ impl<'a> Reader<'a> {
             units.rotate_right(1);
             let keeps_all = options.has(Options::ALL_FUNCTIONS);
             let is_wanted = |pos| keeps_all && !self.files.sources.is_standard(pos);
-            link(units, names, &is_wanted).map_err(|faults| errors(faults, &self.files.sources))?
+            link(units, names, is_wanted).map_err(|faults| errors(faults, &self.files.sources))?
         };
         self.driver.progress(Stage::Parsing, 0.0);
         self.parse(main, environment)

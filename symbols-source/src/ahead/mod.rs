@@ -118,7 +118,7 @@ pub fn inspect(
     // To link them would take Rust's symbols.
     for (position, source) in sources.iter().enumerate() {
         let dialect = if position == 0 {
-            Ok(source.main_dialect(&options))
+            Ok(source.main_dialect(options.dialect))
         } else {
             source.dialect()
         };

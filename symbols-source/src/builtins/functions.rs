@@ -48,6 +48,7 @@ pub enum Returns {
     Unknown,
 }
 
+/// How a function bears on other work-items.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
     /// Work-items that give it the same arguments get the same result.
@@ -67,6 +68,7 @@ const LOADED: Returns = Returns::Loaded {
     lanes: 1,
 };
 
+/// Each row has some names, separated by spaces, and what those functions have in common.
 const FUNCTIONS: &[(&str, Returns, Reach)] = &[
     (
         "get_global_id get_local_id get_global_linear_id get_local_linear_id",
@@ -206,20 +208,21 @@ const FUNCTIONS: &[(&str, Returns, Reach)] = &[
     ),
 ];
 
-/// Every call in a program is looked up.
+/// [`FUNCTIONS`] as a map, since every call in a program is looked up.
 static BY_NAME: LazyLock<FxHashMap<&str, Builtin>> = LazyLock::new(|| {
-    let row = |&(names, returns, reach): &(&'static str, _, _)| {
-        names
-            .split_ascii_whitespace()
-            .map(move |name| (name, Builtin { returns, reach }))
-    };
-    FUNCTIONS.iter().flat_map(row).collect()
+    let mut by_name = FxHashMap::default();
+    for &(names, returns, reach) in FUNCTIONS {
+        for name in names.split_ascii_whitespace() {
+            by_name.insert(name, Builtin { returns, reach });
+        }
+    }
+    by_name
 });
 
 /// The functions that have `half_` and `native_` forms.
 const APPROXIMATED: &str = "cos divide exp exp2 exp10 log log2 log10 powr recip rsqrt sin sqrt tan";
 
-/// After `atomic_` or `atom_`.
+/// The names that follow `atomic_` or `atom_`.
 const ATOMICS: &[(&str, Returns)] = &[
     (
         "add sub xchg inc dec cmpxchg min max and or xor load exchange",
@@ -236,7 +239,7 @@ const ATOMICS: &[(&str, Returns)] = &[
     ),
 ];
 
-/// After `work_group_` or `sub_group_`.
+/// The names that follow `work_group_` or `sub_group_`.
 const COLLECTIVES: &[(&str, Returns)] = &[
     ("all any", INT),
     ("barrier", Returns::Void),
@@ -316,7 +319,7 @@ pub fn waits_for_group(name: &str) -> bool {
         || (is_collective && builtin_function(name).is_some())
 }
 
-/// The functions whose names say what they return.
+/// What a function returns whose name is made of parts, such as `convert_int4_sat_rte` or `vload_half8`.
 fn of_family(name: &str) -> Option<Returns> {
     let unrounded = before_any(&["_rte", "_rtz", "_rtp", "_rtn"], name);
     let lanes = |width: &str| match width {
@@ -342,8 +345,9 @@ fn of_family(name: &str) -> Option<Returns> {
     {
         return lanes(width).map(|_| Returns::Void);
     }
+    let width = name.strip_prefix("vload")?;
     Some(Returns::Loaded {
         argument: 1,
-        lanes: lanes(name.strip_prefix("vload")?)?,
+        lanes: lanes(width)?,
     })
 }

@@ -29,14 +29,17 @@ const FLOAT_PROPERTIES: &str =
 const MATH_CONSTANTS: &str =
     "E LOG2E LOG10E LN2 LN10 PI PI_2 PI_4 1_PI 2_PI 2_SQRTPI SQRT2 SQRT1_2";
 
+/// Whether `name` is one of the words of `list`.
 fn listed(list: &str, name: &str) -> bool {
     list.split(' ').any(|entry| entry == name)
 }
 
+/// The rest of `name`, if it starts with one of the prefixes.
 fn after_any<'a>(prefixes: &[&str], name: &'a str) -> Option<&'a str> {
     prefixes.iter().find_map(|prefix| name.strip_prefix(prefix))
 }
 
+/// `name` without the first of the suffixes that it ends with, or else all of it.
 fn before_any<'a>(suffixes: &[&str], name: &'a str) -> &'a str {
     suffixes
         .iter()
@@ -44,6 +47,7 @@ fn before_any<'a>(suffixes: &[&str], name: &'a str) -> &'a str {
         .unwrap_or(name)
 }
 
+/// The type that a name such as `int` or `float4` stands for.
 fn number_type(name: &str) -> Option<Type> {
     let element = name.trim_end_matches(|c: char| c.is_ascii_digit());
     let scalar = Scalar::ALL
@@ -80,16 +84,10 @@ pub(crate) fn is_builtin_function(name: &str) -> bool {
 
 /// The type of one of the specification's macros, if it is a number whose type every driver agrees on.
 pub(crate) fn macro_type(name: &str) -> Option<Scalar> {
-    let property = |prefix| {
-        name.strip_prefix(prefix)
-            .filter(|rest| listed(FLOAT_PROPERTIES, rest))
-    };
-    let real = |scalar, rest| {
-        if matches!(rest, "MAX" | "MIN" | "EPSILON") {
-            scalar
-        } else {
-            Scalar::Int
-        }
+    // `FLT_MAX` is a `float`, but `FLT_DIG` is an `int`.
+    let of_property = |prefix, scalar| match name.strip_prefix(prefix)? {
+        "MAX" | "MIN" | "EPSILON" => Some(scalar),
+        _ => Some(Scalar::Int),
     };
     Some(match name {
         _ if !is_standard_macro(name) => return None,
@@ -102,9 +100,7 @@ pub(crate) fn macro_type(name: &str) -> Option<Scalar> {
         "ULONG_MAX" => Scalar::ULong,
         _ if name.starts_with("M_") && name.ends_with("_F") => Scalar::Float,
         _ if name.starts_with("M_") && !name.ends_with("_H") => Scalar::Double,
-        _ => property("FLT_")
-            .map(|rest| real(Scalar::Float, rest))
-            .or(property("DBL_").map(|rest| real(Scalar::Double, rest)))?,
+        _ => of_property("FLT_", Scalar::Float).or(of_property("DBL_", Scalar::Double))?,
     })
 }
 
@@ -118,7 +114,7 @@ pub(crate) fn is_standard_macro(name: &str) -> bool {
             .is_some_and(|rest| listed(MATH_CONSTANTS, rest))
 }
 
-/// Whether `name` is one of those, or is spelt as compilers spell their own.
+/// Whether `name` is one of the specification's macros, or is spelt as compilers spell their own.
 pub(crate) fn is_likely_macro(name: &str) -> bool {
     is_standard_macro(name) || (name.starts_with("__") && name.ends_with("__"))
 }
@@ -139,12 +135,13 @@ pub fn reserved_for_members(name: &str) -> Option<&'static str> {
 
 /// Why `name` cannot be declared at file scope in OpenCL C, as a phrase such as "an OpenCL C keyword".
 pub fn reserved(name: &str) -> Option<&'static str> {
-    reserved_for_members(name).or_else(|| {
-        if after_any(&["memory_order_", "memory_scope_"], name).is_some() {
-            return Some("an OpenCL C constant");
-        }
-        is_builtin_function(name).then_some("an OpenCL C built-in function")
-    })
+    if let Some(reason) = reserved_for_members(name) {
+        return Some(reason);
+    }
+    if after_any(&["memory_order_", "memory_scope_"], name).is_some() {
+        return Some("an OpenCL C constant");
+    }
+    is_builtin_function(name).then_some("an OpenCL C built-in function")
 }
 
 #[cfg(test)]

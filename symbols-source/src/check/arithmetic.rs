@@ -11,7 +11,8 @@ use crate::token::Kind;
 /// Working an entry out recurses, so a longer one is left to the parser, which has limits of its own.
 const MOST_TOKENS: At = 64;
 
-/// The `,` or `}` that ends the entry of a list that starts at `start`, if that has only literals, operators and parentheses.
+/// The `,` or `}` that ends the entry of a list that starts at `start`, if that has only literals, operators
+/// and parentheses.
 #[inline]
 pub fn end_of_literals(text: &Text, start: At) -> Option<At> {
     let mut depth = 0_u32;
@@ -49,10 +50,13 @@ impl Cursor<'_> {
     /// Reads operators that bind at least this tightly.
     fn binary(&mut self, least: u8) -> Option<Value> {
         let mut left = self.operand()?;
-        while let Some(precedence) = self.peek().precedence().filter(|&own| own >= least) {
+        while let Some(precedence) = self.peek().precedence()
+            && precedence >= least
+        {
             let operator = self.peek();
             self.at += 1;
-            left = left.binary(operator, self.binary(precedence + 1)?)?;
+            let right = self.binary(precedence + 1)?;
+            left = left.binary(operator, right)?;
         }
         Some(left)
     }

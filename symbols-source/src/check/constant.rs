@@ -1,12 +1,14 @@
 //! Constant expressions (C99 6.6), as far as the host can be sure of them.
 //!
 //! Whatever is not understood, or is undefined or up to the implementation, has no value here. It is never guessed.
+//!
+//! The arena has each expression after its operands, so the nodes are evaluated in its order, without recursion.
 
 use crate::layout::Scalar;
 use crate::literal;
 use crate::names::{Name, n};
 use crate::syntax::{
-    Address, ExprId, ExprKind, Length, Module, Target, TypeId, TypeKind, Types, Value,
+    Address, Expr, ExprId, ExprKind, Length, Module, Run, Target, TypeId, TypeKind, Types, Value,
 };
 use crate::token::Kind;
 
@@ -35,7 +37,7 @@ impl Constant {
         }
     }
 
-    /// As a cast or an assignment converts it.
+    /// Converts the constant as a cast or an assignment does.
     fn convert(self, types: &Types, to: TypeId) -> Option<Self> {
         Some(match (self, types.kind(to)) {
             (Self::Number(value), TypeKind::Scalar(scalar)) => Self::Number(value.convert(scalar)?),
@@ -48,7 +50,10 @@ impl Constant {
             (Self::Vector(values), TypeKind::Vector(scalar, lanes)) => {
                 let is_same = values.len() == usize::from(lanes)
                     && (scalar == Scalar::Half || values[0].scalar() == scalar);
-                is_same.then_some(Self::Vector(values))?
+                if !is_same {
+                    return None;
+                }
+                Self::Vector(values)
             }
             (Self::Number(Value::Integer(value, _)), TypeKind::Pointer(_)) => {
                 Self::Address(Address {
@@ -57,23 +62,16 @@ impl Constant {
                 })
             }
             (Self::Address(address), TypeKind::Pointer(_)) => Self::Address(address),
-            (
-                Self::Address(Address {
-                    target,
-                    offset_bytes,
-                }),
-                TypeKind::Bool,
-            ) => Self::Number(Value::Integer(
-                (target != Target::Null || offset_bytes != 0).into(),
-                Scalar::UChar,
-            )),
-            (
-                Self::Address(Address {
-                    target: Target::Null,
-                    offset_bytes,
-                }),
-                TypeKind::Scalar(scalar),
-            ) => Self::Number(Value::Integer(offset_bytes.into(), Scalar::Long).convert(scalar)?),
+            (Self::Address(address), TypeKind::Bool) => {
+                let is_set = address.target != Target::Null || address.offset_bytes != 0;
+                Self::Number(Value::Integer(is_set.into(), Scalar::UChar))
+            }
+            (Self::Address(address), TypeKind::Scalar(scalar))
+                if address.target == Target::Null =>
+            {
+                let number = Value::Integer(address.offset_bytes.into(), Scalar::Long);
+                Self::Number(number.convert(scalar)?)
+            }
             _ => return None,
         })
     }
@@ -90,8 +88,9 @@ fn lane(value: Value, scalar: Scalar) -> Option<Value> {
 
 struct Evaluator<'a> {
     module: &'a Module,
+    /// The index of the expression's first node.
     first: usize,
-    /// For each node from `first` on.
+    /// What each node from `first` on comes to, if it is constant.
     nodes: Vec<Option<Node>>,
 }
 
@@ -130,7 +129,7 @@ impl Evaluator<'_> {
         self.value(id)?.number()
     }
 
-    /// As a condition takes it.
+    /// The value as a condition takes it.
     fn truth(&self, id: ExprId) -> Option<Value> {
         self.value(id)?
             .convert(&self.module.types, Types::BOOL)?
@@ -147,7 +146,8 @@ impl Evaluator<'_> {
 
     /// `pointer + sign * count`.
     fn sum(&self, pointer: ExprId, count: ExprId, sign: i128) -> Option<Address> {
-        let (types, Value::Integer(count, _)) = (&self.module.types, self.number(count)?) else {
+        let types = &self.module.types;
+        let Value::Integer(count, _) = self.number(count)? else {
             return None;
         };
         let target = types.target(self.module[pointer].ty)?;
@@ -190,12 +190,14 @@ impl Evaluator<'_> {
             (n::AND | n::OR, ..) => {
                 Constant::Number(self.truth(a)?.binary(operator, self.truth(b)?)?)
             }
+            // Pointers to different objects compare for certain only if one is null.
             (n::EQ | n::NE, ..) => {
-                let [a, b] = [self.truth(a)?, self.truth(b)?];
-                Constant::Number(
-                    a.binary(operator, b)
-                        .filter(|_| !a.is_true() || !b.is_true())?,
-                )
+                let a = self.truth(a)?;
+                let b = self.truth(b)?;
+                if a.is_true() && b.is_true() {
+                    return None;
+                }
+                Constant::Number(a.binary(operator, b)?)
             }
             _ => return None,
         })
@@ -203,14 +205,18 @@ impl Evaluator<'_> {
 
     fn member(&self, base: ExprId, name: Name, is_arrow: bool) -> Option<Address> {
         let types = &self.module.types;
-        let (address, ty) = match is_arrow {
-            true => (self.address(base)?, types.target(self.module[base].ty)?),
-            false => (self.place(base)?, self.module[base].ty),
+        let ty = self.module[base].ty;
+        let (address, ty) = if is_arrow {
+            (self.address(base)?, types.target(ty)?)
+        } else {
+            (self.place(base)?, ty)
         };
-        let record = types
-            .record(ty)
-            .filter(|&record| types.records[record].indices.contains_key(&name))?;
-        types.records[record].layout?;
+        let record = types.record(ty)?;
+        if types.records[record].layout.is_none()
+            || !types.records[record].indices.contains_key(&name)
+        {
+            return None;
+        }
         address.offset(1, types.offset_bytes(record, name))
     }
 
@@ -237,7 +243,8 @@ impl Evaluator<'_> {
     }
 
     fn converted(&self, id: ExprId, to: TypeId) -> Option<Constant> {
-        let (types, from) = (&self.module.types, self.module[id].ty);
+        let types = &self.module.types;
+        let from = self.module[id].ty;
         match (types.kind(from), types.kind(to)) {
             // Whether `true` fills the lanes with 1 or with -1 depends on how it is written, and on the driver.
             (TypeKind::Bool, TypeKind::Vector(..)) => None,
@@ -248,33 +255,36 @@ impl Evaluator<'_> {
         }
     }
 
+    /// What a node comes to, once its operands have been evaluated.
     fn evaluate(&self, id: ExprId) -> Option<Node> {
-        let (module, ty) = (self.module, self.module[id].ty);
-        let spelling = || module.text.spelling(module[id].span.start);
-        let size = |bytes: usize| Value::Integer(bytes as i128, Scalar::ULong);
-        Some(Node::Value(match module[id].kind {
+        let place = match self.module[id].kind {
             ExprKind::Paren(inner)
             | ExprKind::Choice {
                 chosen: Some(inner),
                 ..
             } => return self.node(inner),
-            ExprKind::Variable(variable, _) => {
-                return Some(Node::Place(Address::of(Target::Variable(variable))));
-            }
-            ExprKind::Slot(slot) => return Some(Node::Place(Address::of(Target::Slot(slot)))),
-            ExprKind::String | ExprKind::FunctionName(_) => {
-                return Some(Node::Place(Address::of(Target::Text(id))));
-            }
-            ExprKind::CompoundLiteral(..) => {
-                return Some(Node::Place(Address::of(Target::Literal(id))));
-            }
-            ExprKind::Deref(pointer) => return self.address(pointer).map(Node::Place),
-            ExprKind::Index { base, index } => return self.sum(base, index, 1).map(Node::Place),
+            ExprKind::Variable(variable, _) => Address::of(Target::Variable(variable)),
+            ExprKind::Slot(slot) => Address::of(Target::Slot(slot)),
+            ExprKind::String | ExprKind::FunctionName(_) => Address::of(Target::Text(id)),
+            ExprKind::CompoundLiteral(..) => Address::of(Target::Literal(id)),
+            ExprKind::Deref(pointer) => self.address(pointer)?,
+            ExprKind::Index { base, index } => self.sum(base, index, 1)?,
             ExprKind::Member {
                 base,
                 name,
                 is_arrow,
-            } => return self.member(base, name, is_arrow).map(Node::Place),
+            } => self.member(base, name, is_arrow)?,
+            _ => return self.evaluate_rvalue(id).map(Node::Value),
+        };
+        Some(Node::Place(place))
+    }
+
+    fn evaluate_rvalue(&self, id: ExprId) -> Option<Constant> {
+        let module = self.module;
+        let ty = module[id].ty;
+        let spelling = || module.text.spelling(module[id].span.start);
+        let size = |count: usize| Value::Integer(count as i128, Scalar::ULong);
+        Some(match module[id].kind {
             ExprKind::AddressOf(operand) => Constant::Address(self.place(operand)?),
             ExprKind::Number => Constant::Number(Value::number(
                 spelling(),
@@ -320,26 +330,28 @@ impl Evaluator<'_> {
                 _ => return None,
             },
             _ => return None,
-        }))
+        })
     }
 }
 
-/// `has_double` says whether the value goes on to be a `double`.
-fn run(module: &Module, id: ExprId, has_double: bool) -> Option<Evaluator<'_>> {
-    let nodes = module.subtree(id);
-    // Where literals are floats, Clang skips the rounding of one that goes straight on to be a double.
+/// Whether the value depends on when a literal is rounded. Where literals are floats, Clang skips the rounding of one
+/// that goes straight on to be a double.
+fn has_doubtful_rounding(module: &Module, nodes: Run<Expr>, becomes_double: bool) -> bool {
+    let is_double = |id: ExprId| module.types.has_lanes_of(module[id].ty, Scalar::Double);
     let is_rounded = |id: ExprId| {
         matches!(module[id].kind, ExprKind::Number)
             && literal::double(module.text.spelling(module[id].span.start))
                 .is_some_and(|exact| f64::from(exact as f32) != exact)
     };
-    if !module.language.has_double_literals
-        && (has_double
-            || nodes
-                .ids()
-                .any(|id| module.types.has_lanes_of(module[id].ty, Scalar::Double)))
+    !module.language.has_double_literals
+        && (becomes_double || nodes.ids().any(is_double))
         && nodes.ids().any(is_rounded)
-    {
+}
+
+/// Evaluates every node of an expression. `becomes_double` says whether its value goes on to be a `double`.
+fn run(module: &Module, id: ExprId, becomes_double: bool) -> Option<Evaluator<'_>> {
+    let nodes = module.subtree(id);
+    if has_doubtful_rounding(module, nodes, becomes_double) {
         return None;
     }
     let mut evaluator = Evaluator {
@@ -374,9 +386,10 @@ pub fn integer(module: &Module, id: ExprId) -> Option<i128> {
     }
 }
 
-/// Whether it is a null pointer constant, which suits a pointer to any address space.
+/// Whether an expression is a null pointer constant, which suits a pointer to any address space.
 pub fn is_null(module: &Module, id: ExprId) -> bool {
-    let (types, id) = (&module.types, module.inner(id));
+    let types = &module.types;
+    let id = module.inner(id);
     let is_zero = |id: ExprId| {
         types.is_integer(module[id].ty) && !module[id].is_lvalue && integer(module, id) == Some(0)
     };
@@ -392,16 +405,17 @@ pub fn is_null(module: &Module, id: ExprId) -> bool {
 
 /// The bytes of a string literal, with the zero that ends them.
 pub fn text_bytes(module: &Module, id: ExprId) -> Option<Vec<u8>> {
-    let (text, expression) = (&module.text, &module[module.inner(id)]);
+    let text = &module.text;
+    let expression = &module[module.inner(id)];
     let mut bytes = Vec::new();
     match expression.kind {
         ExprKind::FunctionName(name) => bytes.extend(module.spelling(name).bytes()),
         ExprKind::String => {
             for at in expression.span.start..expression.span.end {
-                bytes.extend(
-                    (text.token(at).kind == Kind::String)
-                        .then(|| literal::string(text.spelling(at)))??,
-                );
+                if text.token(at).kind != Kind::String {
+                    return None;
+                }
+                bytes.extend(literal::string(text.spelling(at))?);
             }
         }
         _ => return None,

@@ -1,59 +1,25 @@
 //! Matches an initialiser to the parts of its type (C99 6.7.8): nested and elided braces, designators and strings.
+//!
+//! A list is walked with a stack of cursors, one for each aggregate between the braces and the part that is next. A
+//! value whose braces are left out pushes cursors until it fits, a full aggregate is popped, and a designator starts
+//! again from the bottom. With `struct { int a[2], b; } s`, each of these gives the sink `a[0]`, `a[1]` and `b`:
+//!
+//! ```text
+//! { { 1, 2 }, 3 }      { 1, 2, 3 }      { .a[0] = 1, 2, 3 }
+//! ```
 
 use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
-use super::end_of_literals;
+use super::entries::items;
+use super::sink::{EndFinder, Part, Repeat, Sink};
 use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
-use crate::names::n;
+
 use crate::syntax::{
     At, Designator, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Record, TypeId, TypeKind,
 };
-
-/// An object, or a part of one, that is being given a value.
-#[derive(Clone, Copy)]
-pub struct Part<P> {
-    pub ty: TypeId,
-    /// Meaningful if the whole object has a layout.
-    pub offset_bytes: usize,
-    /// The sink's own idea of where it is.
-    pub position: P,
-}
-
-/// GNU's `[first ... last]`.
-#[derive(Clone, Copy)]
-pub struct Repeat {
-    pub count: usize,
-    pub stride_bytes: usize,
-}
-
-/// Receives the parts of an initialiser, in order. A later part overrides an earlier one.
-pub trait Sink {
-    type Position: Copy;
-
-    /// Where a member of the record at `position` is. An array's elements are all at the array's position.
-    fn member(
-        &self,
-        position: Self::Position,
-        _record: Id<Record>,
-        _index: usize,
-    ) -> Self::Position {
-        position
-    }
-
-    /// One value: a number, a vector, a pointer, a whole struct, or a string for an array.
-    fn leaf(&mut self, part: Part<Self::Position>, value: Init) -> Result<()>;
-
-    /// Forgets what has been given for a part.
-    fn clear(&mut self, _part: Part<Self::Position>) {}
-
-    /// The part that has just been given is the last of these ranges, and the others are the same.
-    fn repeat(&mut self, _part: Part<Self::Position>, _ranges: &[Repeat], _at: At) -> Result<()> {
-        Ok(())
-    }
-}
 
 /// Walks the initialiser of a `ty`. Returns how many elements it gives, if that is an array.
 pub fn walk<S: Sink>(
@@ -63,86 +29,53 @@ pub fn walk<S: Sink>(
     init: Init,
     sink: &mut S,
 ) -> Result<usize> {
-    let (union_members, strings) = Default::default();
-    Walker {
+    let mut walker = Walker {
         module,
         sink,
         has_designators: false,
-        union_members,
-        strings,
-    }
-    .whole(
-        Part {
-            ty,
-            offset_bytes: 0,
-            position,
-        },
-        init,
-    )
-}
-
-/// How many elements an initialiser gives, if it has no mistake, and where the last part that it gives a value ends.
-pub fn reach(module: &Module, ty: TypeId, init: Init) -> (Option<usize>, usize) {
-    struct End<'a>(&'a Module, usize);
-    impl Sink for End<'_> {
-        type Position = ();
-
-        #[inline]
-        fn leaf(&mut self, part: Part<()>, value: Init) -> Result<()> {
-            let types = &self.0.types;
-            let size_bytes = match value {
-                Init::Expr(text) if types.is_array(part.ty) => types.size_bytes(self.0[text].ty),
-                _ => None,
-            };
-            let size_bytes = [size_bytes, types.size_bytes(part.ty)]
-                .into_iter()
-                .flatten()
-                .min()
-                .unwrap_or(0);
-            self.1 = self.1.max(part.offset_bytes.saturating_add(size_bytes));
-            Ok(())
-        }
-    }
-    let mut end = End(module, 0);
-    (walk(module, ty, (), init, &mut end).ok(), end.1)
-}
-
-/// The entries between a pair of braces. Any other initialiser has none.
-pub fn items(module: &Module, init: Init) -> impl Iterator<Item = (&[Designator], Init)> {
-    let text = &module.text;
-    let (listed, mut at, close) = match init {
-        Init::List(list) => (&module.init_lists[list].items[..], 0, 0),
-        Init::Numbers(open) => (&[][..], open + 1, text.partner(open)),
-        _ => (&[][..], 0, 0),
+        union_members: FxHashMap::default(),
+        strings: BTreeSet::new(),
     };
-    let numbers = std::iter::from_fn(move || {
-        let start = at;
-        let (value, end) = match text.name(start) {
-            _ if start >= close => return None,
-            n::LBRACE => (Init::Numbers(start), text.partner(start) + 1),
-            _ => (Init::Number(start), end_of_literals(text, start)?),
-        };
-        at = end + 1;
-        Some((&[][..], value))
-    });
-    listed
-        .iter()
-        .map(|item| (&*item.designators, item.value))
-        .chain(numbers)
+    let root = Part {
+        ty,
+        offset_bytes: 0,
+        position,
+    };
+    walker.whole(root, init)
+}
+
+/// How much of an object an initialiser covers.
+pub struct Extent {
+    /// How many elements it gives an array. `None` if it has a mistake.
+    pub length: Option<usize>,
+    /// Where the last part that it gives a value ends.
+    pub end_bytes: usize,
+}
+
+pub fn reach(module: &Module, ty: TypeId, init: Init) -> Extent {
+    let mut sink = EndFinder::new(module);
+    let length = walk(module, ty, (), init, &mut sink).ok();
+    Extent {
+        length,
+        end_bytes: sink.end_bytes,
+    }
 }
 
 /// An aggregate that is being filled in.
 struct Cursor<P> {
     part: Part<P>,
-    /// Of an array's element.
+    /// The size of an array's element.
     stride_bytes: usize,
+    /// The index of the element or member that is next.
     next: usize,
+    /// The index at which the aggregate is full.
     end: usize,
 }
 
 struct Walker<'a, S> {
     module: &'a Module,
     sink: &'a mut S,
+    /// Whether a designator has been seen. Until then, no part can be given twice.
     has_designators: bool,
     /// The member that each union was last given, by the union's offset and type.
     union_members: FxHashMap<(usize, Id<Record>), usize>,
@@ -151,6 +84,7 @@ struct Walker<'a, S> {
 }
 
 impl<S: Sink> Walker<'_, S> {
+    /// Makes an error in which `{}` stands for the name of `ty`.
     fn fault(&self, at: At, message: &str, ty: TypeId) -> Fault {
         let name = Exporter::describe(self.module, ty);
         self.module.text.fault(at, message.replace("{}", &name))
@@ -176,12 +110,14 @@ impl<S: Sink> Walker<'_, S> {
 
     /// Whether `value` is for all of the aggregate `ty`, and not just its first part.
     fn covers(&self, ty: TypeId, value: ExprId) -> bool {
-        let (types, value) = (&self.module.types, &self.module[self.module.inner(value)]);
+        let types = &self.module.types;
+        let value = &self.module[self.module.inner(value)];
         match (types.kind(ty), types.kind(value.ty), value.kind) {
             (_, _, ExprKind::String) => self.is_text(ty),
             (TypeKind::Array(a, _), TypeKind::Array(b, _), ExprKind::CompoundLiteral(..)) => a == b,
             (TypeKind::Record(a), TypeKind::Record(b), _) => {
-                let (of_a, of_b) = (&types.records[a], &types.records[b]);
+                let of_a = &types.records[a];
+                let of_b = &types.records[b];
                 // Rust's struct and the source's copy of it are one type.
                 a == b
                     || (of_a.host().is_some() != of_b.host().is_some()
@@ -192,23 +128,23 @@ impl<S: Sink> Walker<'_, S> {
     }
 
     fn clear(&mut self, part: Part<S::Position>) {
-        let bytes = part.offset_bytes
-            ..part
-                .offset_bytes
-                .saturating_add(self.module.types.size_bytes(part.ty).unwrap_or(0));
+        let size_bytes = self.module.types.size_bytes(part.ty).unwrap_or(0);
+        let bytes = part.offset_bytes..part.offset_bytes.saturating_add(size_bytes);
         while let Some(&string) = self.strings.range(bytes.clone()).next() {
             self.strings.remove(&string);
         }
         self.sink.clear(part);
     }
 
+    /// Gives `init` to all of a part. Returns how many elements it has, if the part is an array.
     fn whole(&mut self, part: Part<S::Position>, init: Init) -> Result<usize> {
         let module = self.module;
         let mut entries = items(module, init).map(|(_, value)| value);
         if !self.is_aggregate(part.ty) {
             return match (init, module.types.kind(part.ty)) {
                 (Init::Expr(_) | Init::Number(_), _) | (_, TypeKind::Vector(..)) => {
-                    self.sink.leaf(part, init).map(|()| 1)
+                    self.sink.leaf(part, init)?;
+                    Ok(1)
                 }
                 _ => match entries.next() {
                     Some(first) => self.whole(part, first),
@@ -255,21 +191,12 @@ impl<S: Sink> Walker<'_, S> {
         let (stride_bytes, end) = match types.kind(part.ty) {
             TypeKind::Array(element, length) => (
                 types.size_bytes(element).unwrap_or(0),
-                if let Length::Known(length) = length {
-                    length
-                } else {
-                    usize::MAX
-                },
+                length.known().unwrap_or(usize::MAX),
             ),
             TypeKind::Record(record) => {
                 let record = &types.records[record];
-                (
-                    0,
-                    record
-                        .members
-                        .len()
-                        .min(if record.is_union { 1 } else { usize::MAX }),
-                )
+                let count = record.members.len();
+                (0, if record.is_union { count.min(1) } else { count })
             }
             _ => return Err(self.fault(at, "a `{}` has no such part", part.ty)),
         };
@@ -281,16 +208,15 @@ impl<S: Sink> Walker<'_, S> {
         })
     }
 
+    /// The part that a cursor is at, unless its aggregate is full.
     #[inline]
-    fn child(
-        &self,
-        &Cursor {
+    fn child(&self, cursor: &Cursor<S::Position>) -> Option<Part<S::Position>> {
+        let Cursor {
             part,
             stride_bytes,
             next,
             end,
-        }: &Cursor<S::Position>,
-    ) -> Option<Part<S::Position>> {
+        } = *cursor;
         let types = &self.module.types;
         let (ty, inner_bytes, position) = match types.kind(part.ty) {
             _ if next >= end => return None,
@@ -316,13 +242,11 @@ impl<S: Sink> Walker<'_, S> {
 
     fn list(&mut self, root: Part<S::Position>, init: Init) -> Result<usize> {
         let module = self.module;
-        let (mut cursor, mut entries) = (
-            self.enter(root, module.init_start(init))?,
-            items(module, init).peekable(),
-        );
+        let mut cursor = self.enter(root, module.init_start(init))?;
+        let mut entries = items(module, init).peekable();
         // The plain numbers at the start of a list are nearly all of a large table.
-        while let (Some(&([], number @ Init::Number(_))), Some(part)) =
-            (entries.peek(), self.child(&cursor))
+        while let Some(&([], number @ Init::Number(_))) = entries.peek()
+            && let Some(part) = self.child(&cursor)
             && !self.is_aggregate(part.ty)
             && !self.has_designators
         {
@@ -333,9 +257,11 @@ impl<S: Sink> Walker<'_, S> {
         if entries.peek().is_none() {
             return Ok(cursor.next);
         }
-        let (mut given, mut stack) = (cursor.next, vec![cursor]);
+        let mut given = cursor.next;
+        let mut stack = vec![cursor];
         for (designators, value) in entries {
-            let (ranges, designated) = (self.designate(&mut stack, designators)?, stack.len());
+            let ranges = self.designate(&mut stack, designators)?;
+            let designated_depth = stack.len();
             // Compilers ignore values past the end.
             let Some(part) = self.descend(&mut stack, value)? else {
                 continue;
@@ -343,7 +269,7 @@ impl<S: Sink> Walker<'_, S> {
             self.whole(part, value)?;
             if !ranges.is_empty() {
                 let at = module.init_start(value);
-                if stack.len() != designated {
+                if stack.len() != designated_depth {
                     return Err(module.text.fault(
                         at,
                         "a range of elements needs a whole value for each; add braces",
@@ -364,7 +290,8 @@ impl<S: Sink> Walker<'_, S> {
         stack: &mut Vec<Cursor<S::Position>>,
         value: Init,
     ) -> Result<Option<Part<S::Position>>> {
-        let (module, at) = (self.module, self.module.init_start(value));
+        let module = self.module;
+        let at = self.module.init_start(value);
         loop {
             let depth = stack.len() - 1;
             let Some(part) = self.child(&stack[depth]) else {
@@ -407,90 +334,85 @@ impl<S: Sink> Walker<'_, S> {
 
     /// A union holds only the member that it was last given.
     fn choose_member(&mut self, cursor: &Cursor<S::Position>) {
-        if let TypeKind::Record(record) = self.module.types.kind(cursor.part.ty)
-            && self.has_designators
-            && self.module.types.records[record].is_union
-            && self
-                .union_members
-                .insert((cursor.part.offset_bytes, record), cursor.next)
-                .unwrap_or(0)
-                != cursor.next
-        {
+        let TypeKind::Record(record) = self.module.types.kind(cursor.part.ty) else {
+            return;
+        };
+        if !self.has_designators || !self.module.types.records[record].is_union {
+            return;
+        }
+        let union = (cursor.part.offset_bytes, record);
+        let previous = self.union_members.insert(union, cursor.next).unwrap_or(0);
+        if previous != cursor.next {
             self.clear(cursor.part);
         }
     }
 
-    /// Moves to the part that the designators name. Of a range, that is the last element.
+    /// Moves to the part that the designators name. Of a range, that is the last element. Returns the ranges.
     fn designate(
         &mut self,
         stack: &mut Vec<Cursor<S::Position>>,
         designators: &[Designator],
     ) -> Result<Vec<Repeat>> {
-        let (module, mut ranges) = (self.module, Vec::new());
+        let mut ranges = Vec::new();
         for (index, &designator) in designators.iter().enumerate() {
             let (Designator::Member(at) | Designator::Elements { open: at, .. }) = designator;
             self.has_designators = true;
             if index == 0 {
-                stack.truncate(1)
+                stack.truncate(1);
             } else {
-                self.step_in(stack, at)?
+                self.step_in(stack, at)?;
             }
+            let Designator::Elements { bounds, .. } = designator else {
+                self.designate_member(stack, at)?;
+                continue;
+            };
             let depth = stack.len() - 1;
-            let Cursor {
-                part: Part { ty, .. },
-                stride_bytes,
-                end,
-                ..
-            } = stack[depth];
-            match (designator, module.types.kind(ty)) {
-                (
-                    Designator::Elements {
-                        bounds: Some((first, last)),
-                        ..
-                    },
-                    TypeKind::Array(..),
-                ) if first <= last && last < end => {
-                    stack[depth].next = last;
-                    ranges.extend((first < last).then_some(Repeat {
-                        count: last - first + 1,
-                        stride_bytes,
-                    }));
-                }
-                (Designator::Elements { .. }, _) => {
-                    return Err(self.fault(at, "this is not a known index of a `{}`", ty));
-                }
-                (Designator::Member(_), TypeKind::Record(record))
-                    if module.types.records[record]
-                        .indices
-                        .contains_key(&module.text.name(at)) =>
-                {
-                    for (level, (record, index)) in
-                        module.types.path(record, module.text.name(at)).enumerate()
-                    {
-                        if level > 0 {
-                            self.step_in(stack, at)?;
-                        }
-                        let cursor = &mut stack[depth + level];
-                        cursor.next = index;
-                        cursor.end = if module.types.records[record].is_union {
-                            index + 1
-                        } else {
-                            cursor.end
-                        };
-                    }
-                }
-                _ => {
-                    return Err(self.fault(
-                        at,
-                        &format!("`{{}}` has no member `{}`", module.text.spelling(at)),
-                        ty,
-                    ));
-                }
+            let cursor = &mut stack[depth];
+            let ty = cursor.part.ty;
+            let is_inside = |&(first, last): &(usize, usize)| {
+                self.module.types.is_array(ty) && first <= last && last < cursor.end
+            };
+            let Some((first, last)) = bounds.filter(is_inside) else {
+                return Err(self.fault(at, "this is not a known index of a `{}`", ty));
+            };
+            cursor.next = last;
+            if first < last {
+                ranges.push(Repeat {
+                    count: last - first + 1,
+                    stride_bytes: cursor.stride_bytes,
+                });
             }
         }
         Ok(ranges)
     }
 
+    /// Moves to the member whose name is at `at`, through any anonymous members that hold it.
+    fn designate_member(&mut self, stack: &mut Vec<Cursor<S::Position>>, at: At) -> Result<()> {
+        let Module { types, text, .. } = self.module;
+        let name = text.name(at);
+        let depth = stack.len() - 1;
+        let ty = stack[depth].part.ty;
+        let record = match types.kind(ty) {
+            TypeKind::Record(record) if types.records[record].indices.contains_key(&name) => record,
+            _ => {
+                let message = format!("`{{}}` has no member `{}`", text.spelling(at));
+                return Err(self.fault(at, &message, ty));
+            }
+        };
+        for (level, (holder, index)) in types.path(record, name).enumerate() {
+            if level > 0 {
+                self.step_in(stack, at)?;
+            }
+            let cursor = &mut stack[depth + level];
+            cursor.next = index;
+            if types.records[holder].is_union {
+                cursor.end = index + 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Pushes a cursor for the part that the top one is at.
     fn step_in(&mut self, stack: &mut Vec<Cursor<S::Position>>, at: At) -> Result<()> {
         let cursor = &stack[stack.len() - 1];
         self.choose_member(cursor);

@@ -6,31 +6,41 @@
 
 mod arithmetic;
 mod builtin;
+mod compatible;
 mod constant;
 mod declare;
-mod enums;
+mod entries;
+mod enumeration;
 mod expression;
+mod function;
 mod host;
+mod host_enums;
+mod host_symbols;
 mod initializer;
 mod operators;
 mod overload;
 mod packing;
+mod postfix;
 mod record;
 mod scope;
+mod sink;
+mod storage;
 
 pub use self::arithmetic::{end_of_literals, evaluate_literals};
 pub use self::constant::{Constant, evaluate, evaluate_for, integer, is_null, text_bytes};
 pub use self::declare::{Attributes, Declaring};
-pub use self::initializer::{Part, Repeat, Sink, items, reach, walk};
+pub use self::entries::items;
+pub use self::initializer::{reach, walk};
 pub use self::overload::{Argument, resolve};
 pub use self::packing::Packing;
-pub use self::record::MemberDeclaration;
+pub use self::record::{MemberDeclaration, TagUse};
 pub use self::scope::{Binding, Tag};
+pub use self::sink::{Part, Repeat, Sink};
 
 use rustc_hash::FxHashMap;
 
-use self::enums::Meaning;
 use self::host::Hosts;
+use self::host_enums::Meaning;
 use self::scope::Scopes;
 use crate::catalog::Catalog;
 use crate::device::Device;
@@ -49,8 +59,9 @@ pub struct Environment<'a> {
     pub catalog: &'a Catalog,
     /// The indices of the catalog's symbols that the program can see.
     pub symbols: &'a [usize],
-    /// Those of them that hide any others of their names, in order.
+    /// The sorted indices of those that hide any others of their names.
     pub preferred_symbols: &'a [usize],
+    /// Rust's structs and enums.
     pub structs: &'a StructSet,
     pub device: &'a Device,
     pub version: Version,
@@ -61,9 +72,11 @@ pub struct Environment<'a> {
     pub is_for_linking: bool,
 }
 
+/// Builds the module from what the parser reads.
 pub struct Checker<'a> {
     pub module: Module,
     pub scopes: Scopes,
+    /// What surrounds the expressions that are being added.
     pub context: Context,
     /// The function whose body is being read.
     pub enclosing_function: Option<Id<Function>>,
@@ -85,7 +98,8 @@ pub struct Checker<'a> {
 
 impl<'a> Checker<'a> {
     pub fn new(text: Text, environment: &'a Environment<'a>) -> Self {
-        let (scopes, packing) = (Scopes::new(&text.names), Packing::new(&text.directives));
+        let scopes = Scopes::new(&text.names);
+        let packing = Packing::new(&text.directives);
         let types = Types::new(environment.device.pointer_size_bytes);
         let mut checker = Self {
             module: Module::new(text, types, environment.language),

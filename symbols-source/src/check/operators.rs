@@ -7,6 +7,7 @@ use crate::literal;
 use crate::names::{Name, n};
 use crate::syntax::{TypeId, TypeKind, Types, Value};
 
+/// The type of a number literal.
 pub fn number(types: &mut Types, text: &str, has_double_literals: bool) -> TypeId {
     if let Some(integer) = literal::integer(text) {
         return match Value::number(text, has_double_literals) {
@@ -31,7 +32,7 @@ pub fn number(types: &mut Types, text: &str, has_double_literals: bool) -> TypeI
     }
 }
 
-/// After the integer promotions.
+/// The type after the integer promotions.
 pub fn promoted(types: &Types, ty: TypeId) -> TypeId {
     match types.kind(ty) {
         TypeKind::Bool => Types::INT,
@@ -43,8 +44,8 @@ pub fn promoted(types: &Types, ty: TypeId) -> TypeId {
 }
 
 /// The usual arithmetic conversions.
-pub fn balanced(types: &Types, a: TypeId, b: TypeId) -> TypeId {
-    // `Scalar` lists the promoted types in order of rank.
+fn balanced(types: &Types, a: TypeId, b: TypeId) -> TypeId {
+    // `Scalar` lists the promoted types in order of rank. The gaps leave room for the two `long long`s.
     let rank = |ty| match types.kind(ty) {
         TypeKind::Scalar(scalar) => Some(3 * scalar as usize),
         TypeKind::LongLong { is_unsigned } => {
@@ -53,16 +54,18 @@ pub fn balanced(types: &Types, a: TypeId, b: TypeId) -> TypeId {
         TypeKind::Vector(..) => Some(usize::MAX),
         _ => None,
     };
-    let (a, b) = (promoted(types, a), promoted(types, b));
+    let a = promoted(types, a);
+    let b = promoted(types, b);
     match rank(a).zip(rank(b)) {
         Some((usize::MAX, usize::MAX)) if a != b => Types::UNKNOWN,
-        Some((of_a, of_b)) => [a, b][usize::from(of_a < of_b)],
+        Some((of_a, of_b)) if of_a < of_b => b,
+        Some(_) => a,
         None => Types::UNKNOWN,
     }
 }
 
 /// The signed integer of a number's size.
-pub fn signed(scalar: Scalar) -> Scalar {
+fn signed(scalar: Scalar) -> Scalar {
     Scalar::ALL[2 * scalar.size_bytes().ilog2() as usize]
 }
 
@@ -96,7 +99,7 @@ pub fn binary(types: &mut Types, operator: Name, a: TypeId, b: TypeId) -> TypeId
     }
 }
 
-/// Of `condition ? a : b`, where neither is a null pointer constant.
+/// The type of `condition ? a : b`, where neither is a null pointer constant.
 pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -> TypeId {
     match (types.kind(condition), types.kind(a), types.kind(b)) {
         (_, TypeKind::Pointer(to_a), TypeKind::Pointer(to_b)) => {
@@ -105,10 +108,13 @@ pub fn conditional(types: &mut Types, condition: TypeId, a: TypeId, b: TypeId) -
             } else {
                 Types::VOID
             };
-            let (of_a, of_b) = (types.qualifiers(to_a), types.qualifiers(to_b));
+            let of_a = types.qualifiers(to_a);
+            let of_b = types.qualifiers(to_b);
             let mut ty = types.get(target);
             ty.qualifiers = of_a.and(of_b);
-            ty.qualifiers.space = of_a.space.filter(|_| of_a.space == of_b.space);
+            if of_a.space != of_b.space {
+                ty.qualifiers.space = None;
+            }
             let target = types.intern(ty);
             types.pointer(target)
         }
@@ -136,7 +142,8 @@ fn may_be_same(types: &Types, mut a: TypeId, mut b: TypeId) -> bool {
                 (a, b)
             }
             (TypeKind::Pointer(a), TypeKind::Pointer(b)) => {
-                let (of_a, of_b) = (types.qualifiers(a), types.qualifiers(b));
+                let of_a = types.qualifiers(a);
+                let of_b = types.qualifiers(b);
                 if of_a.is_const != of_b.is_const
                     || of_a.space.zip(of_b.space).is_some_and(|(a, b)| a != b)
                 {

@@ -9,7 +9,9 @@ pub struct Packing(Vec<(At, Alignment)>);
 
 impl Packing {
     pub fn new(directives: &[Directive]) -> Self {
-        let (mut changes, mut stack, mut current) = (Vec::new(), Vec::new(), Alignment::Natural);
+        let mut changes = Vec::new();
+        let mut stack = Vec::new();
+        let mut current = Alignment::Natural;
         for directive in directives {
             let Some(rest) = directive.text.strip_prefix("#pragma pack").map(str::trim) else {
                 continue;
@@ -35,20 +37,24 @@ impl Packing {
     }
 }
 
-/// `None` for a form that is not understood.
+/// Carries out `#pragma pack(words)`, and returns the new state, or `None` for a form that is not understood.
 fn apply<'a>(
     words: &[&'a str],
     current: Alignment,
     stack: &mut Vec<(Option<&'a str>, Alignment)>,
 ) -> Option<Alignment> {
-    let (words, given) = match words
-        .split_last()
-        .and_then(|(last, rest)| Some((rest, literal::integer(last)?.value)))
-    {
-        Some((rest, 0)) => (rest, Some(Alignment::Natural)),
-        Some((rest, bytes @ (1 | 2 | 4 | 8 | 16))) => (rest, Some(Alignment::Bytes(bytes as u32))),
-        Some(_) => return None,
-        None => (words, None),
+    let given = match words.last().and_then(|last| literal::integer(last)) {
+        Some(number) => Some(match number.value {
+            0 => Alignment::Natural,
+            bytes @ (1 | 2 | 4 | 8 | 16) => Alignment::Bytes(bytes as u32),
+            _ => return None,
+        }),
+        None => None,
+    };
+    let words = if given.is_some() {
+        &words[..words.len() - 1]
+    } else {
+        words
     };
     let kept = match *words {
         [] | ["show"] => current,
@@ -60,7 +66,9 @@ fn apply<'a>(
         ["pop"] => stack.pop().map_or(current, |(_, saved)| saved),
         ["pop", label] => {
             let depth = stack.iter().rposition(|&(other, _)| other == Some(label))?;
-            stack.drain(depth..).next()?.1
+            let (_, saved) = stack[depth];
+            stack.truncate(depth);
+            saved
         }
         _ => return None,
     };

@@ -31,8 +31,9 @@ pub enum Tag {
 type Entry<T> = Option<(T, usize)>;
 
 struct Namespace<T> {
-    /// By [`Name::index`].
+    /// What each word means now, by [`Name::index`].
     current: Vec<Entry<T>>,
+    /// The log: for each declaration in an open scope, its name and what that meant before.
     hidden: Vec<(Name, Entry<T>)>,
 }
 
@@ -45,8 +46,8 @@ impl<T: Copy> Namespace<T> {
     }
 
     fn declare(&mut self, name: Name, meaning: T, depth: usize) {
-        self.hidden
-            .push((name, self.current[name.index()].replace((meaning, depth))));
+        let previous = self.current[name.index()].replace((meaning, depth));
+        self.hidden.push((name, previous));
     }
 
     fn unwind(&mut self, length: usize) {
@@ -72,7 +73,8 @@ impl Scopes {
     pub const FILE: usize = 1;
 
     pub fn new(names: &Names) -> Self {
-        let (ordinary, tags) = (Namespace::new(names), Namespace::new(names));
+        let ordinary = Namespace::new(names);
+        let tags = Namespace::new(names);
         Self {
             ordinary,
             tags,
@@ -130,7 +132,7 @@ impl Scopes {
         self.tags.declare(name, tag, self.marks.len());
     }
 
-    /// `depth` is that of the declaration that is being hidden.
+    /// Notes that a block hides the name of a type. `depth` is that of the declaration that is being hidden.
     fn hide(&mut self, name: Name, what: Shadowed, depth: usize) {
         if self.depth() > depth.max(Self::FILE) {
             self.shadows.push(Shadow {
@@ -157,8 +159,8 @@ impl Scopes {
 
     /// The ordinary identifiers that the innermost scope declares.
     pub fn innermost(&self) -> Vec<(Name, Binding)> {
-        let declared = &self.ordinary.hidden[self.marks.last().map_or(0, |mark| mark.0)..];
-        declared
+        let first = self.marks.last().map_or(0, |&(ordinary, _)| ordinary);
+        self.ordinary.hidden[first..]
             .iter()
             .filter_map(|&(name, _)| Some((name, self.lookup(name)?.0)))
             .collect()

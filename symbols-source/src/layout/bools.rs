@@ -14,7 +14,7 @@ impl Type {
         }
     }
 
-    /// The offset of the first `bool` among `bytes` of a value for which `is_wrong`, which is given such offsets.
+    /// Looks at the `bool`s in the range `bytes` of a value, and returns the first offset for which `is_wrong` holds.
     #[inline]
     pub fn find_bool(
         &self,
@@ -28,6 +28,7 @@ impl Type {
         }
     }
 
+    /// Does the same for a part of the value that starts at `start_bytes`.
     fn find_bool_at(
         &self,
         start_bytes: usize,
@@ -37,22 +38,23 @@ impl Type {
         if !self.holds_bool() {
             return None;
         }
-        let (element, end_bytes) = (
-            self.innermost(),
-            bytes.end.min(start_bytes + self.size_bytes()?),
-        );
+        let element = self.innermost();
+        let end_bytes = bytes.end.min(start_bytes + self.size_bytes()?);
         let stride_bytes = element.size_bytes()?;
-        let first_bytes =
-            start_bytes + bytes.start.saturating_sub(start_bytes) / stride_bytes * stride_bytes;
-        (first_bytes..end_bytes)
-            .step_by(stride_bytes)
-            .find_map(|offset_bytes| match element {
-                Self::Struct(record) => record.fields().iter().find_map(|field| {
-                    field
-                        .ty
-                        .find_bool_at(offset_bytes + field.offset_bytes, bytes, is_wrong)
-                }),
-                _ => is_wrong(offset_bytes).then_some(offset_bytes),
-            })
+        let skipped_elements = bytes.start.saturating_sub(start_bytes) / stride_bytes;
+        let first_bytes = start_bytes + skipped_elements * stride_bytes;
+        let mut offsets_bytes = (first_bytes..end_bytes).step_by(stride_bytes);
+        let Self::Struct(record) = element else {
+            return offsets_bytes.find(|&offset_bytes| is_wrong(offset_bytes));
+        };
+        for offset_bytes in offsets_bytes {
+            for field in record.fields() {
+                let field_bytes = offset_bytes + field.offset_bytes;
+                if let Some(found) = field.ty.find_bool_at(field_bytes, bytes, is_wrong) {
+                    return Some(found);
+                }
+            }
+        }
+        None
     }
 }

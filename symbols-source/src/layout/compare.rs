@@ -1,20 +1,25 @@
 //! When a host type can stand for a device type.
+//!
+//! The two are often written differently: Rust's `[f32; 4]` may be given for a `float4`, or for a struct of four
+//! `float`s. [`Match`] says how much may differ. The types are first compared form by form, and if that does not
+//! settle it, number by number.
 
 use std::sync::Arc;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+use super::moved::moved_field;
 use super::numbers::{have_same_numbers, takes_any_view};
 use super::{Field, Qualified, Scalar, Space, Struct, Type};
 
 /// How closely two types must agree.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Match {
-    /// Struct and member names too.
+    /// As `SameMembers`, and the structs have the same names too.
     Identical,
-    /// Member names too.
+    /// The members have the same names, types and offsets.
     SameMembers,
-    /// Every number's type and offset.
+    /// The numbers have the same types and offsets, however they are grouped.
     SameValues,
     /// As `SameValues`, but signedness may differ, and what is not understood gets the benefit of the doubt.
     Loose,
@@ -23,7 +28,8 @@ enum Match {
 impl Type {
     /// Whether both would be declared with the same text, and so would all that Rust's pointers in them lead to.
     pub fn is_identical(&self, other: &Self) -> bool {
-        let (mut pending, mut seen) = (vec![(self.clone(), other.clone())], FxHashSet::default());
+        let mut pending = vec![(self.clone(), other.clone())];
+        let mut seen = FxHashSet::default();
         while let Some((a, b)) = pending.pop() {
             if !matches(&a, &b, Match::Identical) {
                 return false;
@@ -55,6 +61,7 @@ impl Type {
 
     /// Whether a pointer to this type can take a buffer of the type `host`.
     pub fn accepts_elements(&self, host: &Self) -> bool {
+        // The elements of one type would straddle the padding of the other's.
         let is_out_of_step = |a: &Self, b: &Self| {
             let sizes_bytes = a.innermost().size_bytes().zip(b.unit_bytes());
             a.is_padded()
@@ -69,7 +76,8 @@ impl Type {
         if let Self::LongLong = self.innermost() {
             return host.unit_bytes().or(host.size_bytes()) == self.innermost().size_bytes();
         }
-        let (device, host) = (self.innermost(), host.innermost());
+        let device = self.innermost();
+        let host = host.innermost();
         match (device.only_scalar(), host.only_scalar()) {
             _ if device.layout().is_none() => true,
             _ if matches!((device, host), (Self::Enum(_), Self::Enum(_))) => {
@@ -105,16 +113,12 @@ impl Type {
     fn is_padded(&self) -> bool {
         match self.innermost() {
             Self::Struct(record) if !record.is_union => {
-                let own_bytes: Option<usize> = record
-                    .fields()
-                    .iter()
-                    .map(|field| field.ty.size_bytes())
-                    .sum();
-                own_bytes < self.innermost().size_bytes()
-                    || record
-                        .fields()
-                        .iter()
-                        .any(|field| matches!(field.ty.innermost(), Self::Vector(_, 3)))
+                let fields = record.fields();
+                let own_bytes: Option<usize> =
+                    fields.iter().map(|field| field.ty.size_bytes()).sum();
+                let has_three_lanes =
+                    |field: &Field| matches!(field.ty.innermost(), Self::Vector(_, 3));
+                own_bytes < self.innermost().size_bytes() || fields.iter().any(has_three_lanes)
             }
             other => matches!(other, Self::Vector(_, 3)),
         }
@@ -122,73 +126,34 @@ impl Type {
 
     /// The scalar that the whole type is made of, if there is just one.
     fn only_scalar(&self) -> Option<Scalar> {
-        fn visit(ty: &Type, found: &mut Option<Scalar>, budget: &mut usize) -> bool {
-            match ty.innermost() {
-                Type::Scalar(scalar) | Type::Vector(scalar, _) => {
-                    *found.get_or_insert(*scalar) == *scalar
-                }
-                Type::Enum(named) => *found.get_or_insert(named.scalar) == named.scalar,
-                Type::Bool => *found.get_or_insert(Scalar::UChar) == Scalar::UChar,
-                Type::Struct(record) if record.as_half().is_some() => {
-                    *found.get_or_insert(Scalar::Half) == Scalar::Half
-                }
+        /// Returns whether every number in `ty` has the type `found`, which the first one sets.
+        fn is_uniform(ty: &Type, found: &mut Option<Scalar>, budget: &mut usize) -> bool {
+            let scalar = match ty.innermost() {
+                Type::Scalar(scalar) | Type::Vector(scalar, _) => *scalar,
+                Type::Enum(named) => named.scalar,
+                Type::Bool => Scalar::UChar,
+                Type::Struct(record) if record.as_half().is_some() => Scalar::Half,
                 Type::Struct(record) if *budget > 0 => {
                     *budget -= 1;
-                    record
-                        .fields()
-                        .iter()
-                        .all(|field| visit(&field.ty, found, budget))
+                    let mut fields = record.fields().iter();
+                    return fields.all(|field| is_uniform(&field.ty, found, budget));
                 }
-                _ => false,
-            }
+                _ => return false,
+            };
+            *found.get_or_insert(scalar) == scalar
         }
         // A few lines of nested structs can have exponentially many members.
-        let (mut found, mut budget) = (None, 10_000);
-        visit(self, &mut found, &mut budget).then_some(found)?
-    }
-}
-
-/// A struct's fields with their offsets, and in place of each anonymous one, its own.
-fn named_fields(record: &Struct, base_bytes: usize) -> Vec<(&str, usize)> {
-    let mut found = Vec::new();
-    for Field {
-        name,
-        ty,
-        offset_bytes,
-    } in record.fields()
-    {
-        match ty {
-            Type::Struct(inner) if name.is_empty() && !inner.is_union => {
-                found.extend(named_fields(inner, base_bytes + offset_bytes))
-            }
-            _ => found.push((name.as_str(), base_bytes + offset_bytes)),
+        let mut budget = 10_000;
+        let mut found = None;
+        if is_uniform(self, &mut found, &mut budget) {
+            found
+        } else {
+            None
         }
     }
-    found
 }
 
-/// The name of a field that both types have, but in different places, with its offset in each.
-pub(super) fn moved_field<'a>(device: &'a Type, host: &'a Type) -> Option<(&'a str, usize, usize)> {
-    let (Type::Struct(device), Type::Struct(host)) = (device.innermost(), host.innermost()) else {
-        return None;
-    };
-    let theirs: FxHashMap<_, _> = named_fields(host, 0).into_iter().collect();
-    let mut namesakes = named_fields(device, 0)
-        .into_iter()
-        .filter_map(|(name, ours)| Some((name, ours, *theirs.get(name)?)));
-    let moved = namesakes
-        .find(|(_, ours, theirs)| ours != theirs && device.layout().is_some() && !device.is_union);
-    moved.or_else(|| {
-        device
-            .fields()
-            .iter()
-            .zip(host.fields())
-            .filter(|(a, b)| a.offset_bytes == b.offset_bytes)
-            .find_map(|(a, b)| moved_field(&a.ty, &b.ty))
-    })
-}
-
-/// Gives `visit` what makes the targets of each two of Rust's pointers that are in the same place.
+/// Finds the places where both types have one of Rust's pointers, and gives `visit` the functions that make the targets.
 fn for_each_link(a: &Type, b: &Type, visit: &mut impl FnMut(fn() -> Type, fn() -> Type)) {
     match (a.innermost(), b.innermost()) {
         (Type::Linked(a), Type::Linked(b)) => visit(*a, *b),
@@ -196,10 +161,9 @@ fn for_each_link(a: &Type, b: &Type, visit: &mut impl FnMut(fn() -> Type, fn() -
         (Type::Struct(a), Type::Struct(b))
             if a.holds_pointer && a.origin.is_some() && !Arc::ptr_eq(a, b) =>
         {
-            a.fields()
-                .iter()
-                .zip(b.fields())
-                .for_each(|(a, b)| for_each_link(&a.ty, &b.ty, visit))
+            for (a, b) in a.fields().iter().zip(b.fields()) {
+                for_each_link(&a.ty, &b.ty, visit);
+            }
         }
         _ => {}
     }
@@ -263,22 +227,30 @@ fn matches(device: &Type, host: &Type, how: Match) -> bool {
             a.layout() == b.layout()
         }
         _ if by_names => false,
-        _ if device.layout().is_none() => how == Match::Loose,
-        _ if device.size_bytes() != host.size_bytes() => false,
-        _ if takes_any_view(device) => true,
-        _ if !has_other_rows(device, host)
-            && have_same_numbers(device, host, |a, b| matches(a, b, how)) =>
-        {
-            true
-        }
-        _ => {
-            how == Match::Loose
-                && !(device.is_checked() && host.is_checked())
-                && device
-                    .only_scalar()
-                    .zip(host.only_scalar())
-                    .is_some_and(|(a, b)| scalars_match(a, b, how))
-        }
+        _ => numbers_match(device, host, how),
+    }
+}
+
+/// Compares two types of different forms by the numbers in them.
+fn numbers_match(device: &Type, host: &Type, how: Match) -> bool {
+    if device.layout().is_none() {
+        return how == Match::Loose;
+    }
+    if device.size_bytes() != host.size_bytes() {
+        return false;
+    }
+    if takes_any_view(device) {
+        return true;
+    }
+    if !has_other_rows(device, host) && have_same_numbers(device, host, |a, b| matches(a, b, how)) {
+        return true;
+    }
+    if how != Match::Loose || (device.is_checked() && host.is_checked()) {
+        return false;
+    }
+    match (device.only_scalar(), host.only_scalar()) {
+        (Some(a), Some(b)) => scalars_match(a, b, how),
+        _ => false,
     }
 }
 
@@ -295,6 +267,7 @@ fn has_other_rows(device: &Type, host: &Type) -> bool {
     lengths.is_some_and(|(ours, theirs)| ours != theirs)
 }
 
+/// Compares what two pointers point to.
 fn targets_match(device: &Qualified, host: &Qualified, how: Match) -> bool {
     match (&device.ty, &*host.ty.resolved()) {
         _ if matches!(device.space, Some(Space::Local | Space::Private)) => false,

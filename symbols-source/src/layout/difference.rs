@@ -3,7 +3,7 @@
 //! A name can mean two layouts: CUDA's `float3` has 12 bytes, and Rust's `Float3` has 16. So each side is spelt in its
 //! own language.
 
-use super::compare::moved_field;
+use super::moved::moved_field;
 use super::{Field, Struct, Type};
 
 impl Type {
@@ -28,7 +28,7 @@ impl Type {
         }
     }
 
-    /// How this type, which is the source's, differs from Rust's. It is empty, or in parentheses after a space.
+    /// How this type, which is the source's, differs from Rust's. The text is empty, or in parentheses after a space.
     pub fn difference(&self, host: &Self) -> String {
         self.explain(host)
             .map(|text| format!(" ({text})"))
@@ -36,11 +36,12 @@ impl Type {
     }
 
     fn explain(&self, host: &Self) -> Option<String> {
-        if let Some((name, ours, theirs)) = moved_field(self, host)
-            .filter(|_| self.innermost().size_bytes() == host.innermost().size_bytes())
+        if self.innermost().size_bytes() == host.innermost().size_bytes()
+            && let Some(moved) = moved_field(self, host)
         {
             return Some(format!(
-                "the field `{name}` is at offset {ours} in the source, and at {theirs} in Rust"
+                "the field `{}` is at offset {} in the source, and at {} in Rust",
+                moved.name, moved.device_offset_bytes, moved.host_offset_bytes
             ));
         }
         if let (Self::Struct(ours), Self::Struct(theirs)) = (self.innermost(), host.innermost())
@@ -59,18 +60,7 @@ fn explain_structs(ours: &Struct, theirs: &Struct) -> String {
     };
     let pairs = || ours.fields().iter().zip(theirs.fields());
     let same = pairs().take_while(is_same).count();
-    let layouts = ours.layout().zip(theirs.layout());
-    let alignments = layouts
-        .filter(|(a, b)| a.align_bytes != b.align_bytes)
-        .map(|(a, b)| (a.align_bytes, b.align_bytes));
-    let alignments = alignments.map(|(a, b)| {
-        let advice = if a > b {
-            format!(", so give Rust's `#[repr(C, align({a}))]`")
-        } else {
-            String::new()
-        };
-        format!("the source's struct is aligned to {a} bytes and Rust's to {b}{advice}")
-    });
+    let alignments = explain_alignments(ours, theirs);
     if let Some(alignments) = &alignments
         && same == ours.fields().len().max(theirs.fields().len())
     {
@@ -92,6 +82,20 @@ fn explain_structs(ours: &Struct, theirs: &Struct) -> String {
     }
 }
 
+fn explain_alignments(ours: &Struct, theirs: &Struct) -> Option<String> {
+    let our_bytes = ours.layout()?.align_bytes;
+    let their_bytes = theirs.layout()?.align_bytes;
+    if our_bytes == their_bytes {
+        return None;
+    }
+    let mut text =
+        format!("the source's struct is aligned to {our_bytes} bytes and Rust's to {their_bytes}");
+    if our_bytes > their_bytes {
+        text += &format!(", so give Rust's `#[repr(C, align({our_bytes}))]`");
+    }
+    Some(text)
+}
+
 fn explain_field(ours: &Field, theirs: &Field) -> Option<String> {
     let name = &ours.name;
     match ours.ty.innermost() {
@@ -108,25 +112,25 @@ fn explain_field(ours: &Field, theirs: &Field) -> Option<String> {
 /// A few fields, starting shortly before the one at `first_difference`, and the size.
 fn fields(record: &Struct, first_difference: usize, spell: fn(&Type) -> String) -> String {
     const SHOWN: usize = 8;
-    let (all, start) = (record.fields(), first_difference.saturating_sub(SHOWN / 2));
-    let shown = all.iter().skip(start).take(SHOWN).map(|field| {
-        format!(
-            "{} {} at {}",
-            spell(&field.ty),
-            field.name,
-            field.offset_bytes
-        )
-    });
-    let [before, after] =
-        [start > 0, start + SHOWN < all.len()].map(|is_cut| is_cut.then(|| "...".to_owned()));
-    let size = record
-        .layout()
-        .map(|layout| format!("{} bytes in all", layout.size_bytes));
-    before
-        .into_iter()
-        .chain(shown)
-        .chain(after)
-        .chain(size)
-        .collect::<Vec<_>>()
-        .join(", ")
+    let all = record.fields();
+    let start = first_difference.saturating_sub(SHOWN / 2);
+    let mut entries = Vec::new();
+    if start > 0 {
+        entries.push("...".to_owned());
+    }
+    for Field {
+        name,
+        ty,
+        offset_bytes,
+    } in all.iter().skip(start).take(SHOWN)
+    {
+        entries.push(format!("{} {name} at {offset_bytes}", spell(ty)));
+    }
+    if start + SHOWN < all.len() {
+        entries.push("...".to_owned());
+    }
+    if let Some(layout) = record.layout() {
+        entries.push(format!("{} bytes in all", layout.size_bytes));
+    }
+    entries.join(", ")
 }

@@ -63,13 +63,9 @@ impl Enum {
                 Struct::from_rust(origin, [&name, &name], fields, 1),
             )
         };
-        let union = Struct::of_members(
-            origin,
-            [&format!("{name}_Payload"); 2],
-            payloads.into_iter().map(payload).collect(),
-            1,
-            true,
-        );
+        let payloads = payloads.into_iter().map(payload).collect();
+        let union_name = format!("{name}_Payload");
+        let union = Struct::of_members(origin, [&union_name; 2], payloads, 1, true);
         Struct::from_rust(
             origin,
             [name, prefix],
@@ -104,7 +100,7 @@ pub(crate) fn enumerator_type(value: i128) -> Scalar {
     }
 }
 
-/// Each is in an enumeration of its own, so that its type depends on no other.
+/// Declares an enumerator in an enumeration of its own, so that its type depends on no other.
 pub(crate) fn declare_enumerator(name: &str, value: i128) -> String {
     match enumerator_type(value) {
         Scalar::Int if value > i32::MIN.into() => format!("enum {{ {name} = {value} }};\n"),

@@ -6,9 +6,12 @@ mod bools;
 mod compare;
 mod difference;
 mod enumeration;
+mod image;
+mod moved;
 mod numbers;
 pub mod path;
 mod record;
+mod scalar;
 mod set;
 mod values;
 
@@ -20,90 +23,12 @@ use serde::{Deserialize, Serialize};
 
 pub use self::enumeration::Enum;
 pub(crate) use self::enumeration::{declare_enumerator, enumerator_type};
+pub use self::image::{Dimensions, ImageAccess};
 pub(crate) use self::numbers::PADDING_PREFIX;
-pub(crate) use self::record::place_members;
 pub use self::record::{Field, Struct};
+pub(crate) use self::record::{Placement, place_members};
+pub use self::scalar::Scalar;
 pub(crate) use self::set::StructSet;
-
-/// OpenCL C's number types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum Scalar {
-    Char,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    Half,
-    Float,
-    Double,
-}
-
-impl Scalar {
-    /// Every scalar. Each unsigned integer follows its signed one.
-    pub const ALL: [Self; 11] = {
-        use Scalar::*;
-        [
-            Char, UChar, Short, UShort, Int, UInt, Long, ULong, Half, Float, Double,
-        ]
-    };
-
-    /// Its name in OpenCL C.
-    pub fn name(self) -> &'static str {
-        [
-            "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float",
-            "double",
-        ][self as usize]
-    }
-
-    /// Its name in Rust.
-    pub fn rust_name(self) -> &'static str {
-        [
-            "i8", "u8", "i16", "u16", "i32", "u32", "i64", "u64", "Half", "f32", "f64",
-        ][self as usize]
-    }
-
-    /// Its size, which is also its alignment.
-    pub fn size_bytes(self) -> usize {
-        [1, 1, 2, 2, 4, 4, 8, 8, 2, 4, 8][self as usize]
-    }
-
-    /// The integer whose little-endian bytes these start with.
-    pub fn integer(self, bytes: &[u8]) -> i128 {
-        let unused_bits = 128 - 8 * self.size_bytes();
-        let high = bytes[..self.size_bytes()]
-            .iter()
-            .rfold(0_u128, |bits, &byte| bits << 8 | u128::from(byte))
-            << unused_bits;
-        if self.is_unsigned() {
-            (high >> unused_bits) as i128
-        } else {
-            high as i128 >> unused_bits
-        }
-    }
-
-    /// Whether it is an integer.
-    pub fn is_integer(self) -> bool {
-        !matches!(self, Self::Half | Self::Float | Self::Double)
-    }
-
-    /// Whether it is an unsigned integer.
-    pub fn is_unsigned(self) -> bool {
-        matches!(self, Self::UChar | Self::UShort | Self::UInt | Self::ULong)
-    }
-
-    /// The unsigned integer of the same size, or itself if it is no integer.
-    pub fn unsigned(self) -> Self {
-        if self.is_integer() {
-            Self::ALL[self as usize | 1]
-        } else {
-            self
-        }
-    }
-}
 
 /// An address space.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -127,75 +52,6 @@ impl Space {
 
     pub(crate) fn name(self) -> &'static str {
         ["global", "constant", "local", "private", "generic"][self as usize]
-    }
-}
-
-/// An image's access qualifier.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum ImageAccess {
-    ReadOnly,
-    WriteOnly,
-    ReadWrite,
-}
-
-impl ImageAccess {
-    pub(crate) fn keyword(self) -> &'static str {
-        ["__read_only", "__write_only", "__read_write"][self as usize]
-    }
-}
-
-/// How many dimensions an image has, and whether it is an array of such layers.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub enum Dimensions {
-    One,
-    Two,
-    Three,
-    OneLayered,
-    TwoLayered,
-}
-
-impl Dimensions {
-    /// Every kind.
-    pub const ALL: [Self; 5] = [
-        Self::One,
-        Self::Two,
-        Self::Three,
-        Self::OneLayered,
-        Self::TwoLayered,
-    ];
-
-    /// The type's name in OpenCL C.
-    pub fn name(self) -> &'static str {
-        [
-            "image1d_t",
-            "image2d_t",
-            "image3d_t",
-            "image1d_array_t",
-            "image2d_array_t",
-        ][self as usize]
-    }
-
-    /// The type's name in Rust.
-    pub fn rust_name(self) -> &'static str {
-        [
-            "Image1d",
-            "Image2d",
-            "Image3d",
-            "Image1dArray",
-            "Image2dArray",
-        ][self as usize]
-    }
-
-    /// How many numbers its size has. The last counts the layers, if it has those.
-    pub fn axes(self) -> usize {
-        [1, 2, 3, 2, 3][self as usize]
-    }
-
-    /// Whether it is an array of layers.
-    pub fn is_layered(self) -> bool {
-        matches!(self, Self::OneLayered | Self::TwoLayered)
     }
 }
 
@@ -233,7 +89,7 @@ pub enum Type {
     Opaque(Arc<str>),
 }
 
-/// A type with its qualifiers. Those of an array are its elements'.
+/// A type with its qualifiers. An array has the qualifiers of its elements.
 #[derive(Clone, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Qualified {
@@ -296,16 +152,18 @@ impl Type {
 
     /// Whether it, a part of it, or anything that its pointers lead to passes a test. Arrays count as their elements.
     pub(crate) fn leads_to(&self, test: impl Fn(&Self) -> bool) -> bool {
-        let (mut pending, mut seen) = (vec![self.clone()], rustc_hash::FxHashSet::default());
+        let mut pending = vec![self.clone()];
+        let mut seen = rustc_hash::FxHashSet::default();
         while let Some(ty) = pending.pop() {
             match ty.innermost() {
                 own if test(own) => return true,
-                Self::Struct(record)
-                    if record
+                Self::Struct(record) => {
+                    let is_new = record
                         .name()
-                        .is_none_or(|name| seen.insert(name.to_owned())) =>
-                {
-                    pending.extend(record.fields().iter().map(|field| field.ty.clone()))
+                        .is_none_or(|name| seen.insert(name.to_owned()));
+                    if is_new {
+                        pending.extend(record.fields().iter().map(|field| field.ty.clone()));
+                    }
                 }
                 Self::Pointer(target, _) => pending.push(target.ty.resolved().into_owned()),
                 _ => {}

@@ -14,11 +14,13 @@ pub const PADDING_PREFIX: &str = "_pad";
 struct Run {
     ty: Type,
     offset_bytes: usize,
+    /// The size of each value.
     size_bytes: usize,
     count: usize,
     is_padding: bool,
 }
 
+/// What is left of one type, with the lowest offset last.
 struct Parts(Vec<Run>);
 
 impl Parts {
@@ -57,13 +59,13 @@ impl Parts {
     /// Drops all that lies before `end_bytes`. Returns whether no number lies across that place.
     fn skip_to(&mut self, end_bytes: usize) -> bool {
         while let Some(top) = self.0.last().filter(|top| top.offset_bytes < end_bytes) {
-            match top
+            let inside = top
                 .count
-                .min((end_bytes - top.offset_bytes) / top.size_bytes)
-            {
-                0 if !self.split() => return false,
-                0 => {}
-                inside => self.advance(inside),
+                .min((end_bytes - top.offset_bytes) / top.size_bytes);
+            if inside > 0 {
+                self.advance(inside);
+            } else if !self.split() {
+                return false;
             }
         }
         true
@@ -81,7 +83,7 @@ impl Run {
         }
     }
 
-    /// Those of its first value.
+    /// The elements or the members of the first value, if it can be taken apart.
     fn parts(&self) -> Option<Vec<Self>> {
         if let Some(elements) = self.ty.elements() {
             return Some(vec![Self {
@@ -93,8 +95,12 @@ impl Run {
             is_padding: name.starts_with(PADDING_PREFIX),
             ..Self::single(ty, self.offset_bytes + offset_bytes)
         };
-        matches!(&self.ty, Type::Struct(record) if !record.is_union && !record.is_opaque())
-            .then(|| self.ty.members().into_iter().map(member).collect())
+        match &self.ty {
+            Type::Struct(record) if !record.is_union && !record.is_opaque() => {
+                Some(self.ty.members().into_iter().map(member).collect())
+            }
+            _ => None,
+        }
     }
 }
 
@@ -108,8 +114,11 @@ pub fn takes_any_view(device: &Type) -> bool {
 
 /// The two types have one size. `agree` compares two parts of them that cover the same bytes.
 pub fn have_same_numbers(device: &Type, host: &Type, agree: impl Fn(&Type, &Type) -> bool) -> bool {
-    let (mut ours, mut theirs) = (Parts::of(device), Parts::of(host));
-    if !ours.split() & !theirs.split() {
+    let mut ours = Parts::of(device);
+    let mut theirs = Parts::of(host);
+    let ours_has_parts = ours.split();
+    let theirs_has_parts = theirs.split();
+    if !ours_has_parts && !theirs_has_parts {
         return false;
     }
     loop {

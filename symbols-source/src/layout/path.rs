@@ -20,7 +20,7 @@ pub struct Elements<T> {
     pub ty: T,
     /// The size of each.
     pub size_bytes: usize,
-    /// `None` if that is set at run time.
+    /// How many there are, or `None` if that is set at run time.
     pub count: Option<usize>,
     /// Whether they are lanes, which also have names.
     pub are_lanes: bool,
@@ -60,19 +60,20 @@ pub fn symbol_names(name: &str) -> impl Iterator<Item = &str> {
 
 /// The type of the part that `name` picks, and its offset in bytes. `name` starts with `symbol`, whose type is `ty`.
 pub fn find_part<T: Composite>(mut ty: T, symbol: &str, name: &str) -> Result<(T, usize), String> {
-    let (mut rest, mut offset_bytes) = (&name[symbol.len()..], 0_usize);
+    let mut rest = &name[symbol.len()..];
+    let mut offset_bytes = 0_usize;
     while !rest.is_empty() {
         let whole = &name[..name.len() - rest.len()];
         let lacks = |what: String| format!("`{whole}`, of the type `{ty}`, has no {what}");
-        let inner_bytes;
-        (ty, inner_bytes) = if let Some(after) = rest.strip_prefix('.') {
-            let wanted;
-            (wanted, rest) = after.split_at(after.find(['.', '[']).unwrap_or(after.len()));
+        let (inner, inner_bytes) = if let Some(after) = rest.strip_prefix('.') {
+            let (wanted, after) = after.split_at(after.find(['.', '[']).unwrap_or(after.len()));
+            rest = after;
             member(&ty, wanted)
                 .ok_or_else(|| lacks(format!("member `{wanted}`{}", hint(&ty, wanted))))?
-        } else if let Some(subscript) = rest.strip_prefix('[').and_then(|it| it.split_once(']')) {
-            let index;
-            (index, rest) = subscript;
+        } else if let Some(after) = rest.strip_prefix('[')
+            && let Some((index, after)) = after.split_once(']')
+        {
+            rest = after;
             let found = index.trim().parse().ok().and_then(|it| element(&ty, it));
             found.ok_or_else(|| lacks(format!("element {index}")))?
         } else {
@@ -80,6 +81,7 @@ pub fn find_part<T: Composite>(mut ty: T, symbol: &str, name: &str) -> Result<(T
                 "`{name}` is not a name with members and indices, such as `state.at[2].y`"
             ));
         };
+        ty = inner;
         offset_bytes = offset_bytes.saturating_add(inner_bytes);
     }
     Ok((ty, offset_bytes))

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::{Enum, Layout, Scalar, Type};
+use crate::names::as_written;
 
 /// The one field of an opaque struct.
 const OPAQUE_FIELD: &str = "__opaque_bytes";
@@ -14,7 +15,7 @@ pub struct Struct {
     pub(crate) origin: Option<&'static str>,
     pub(crate) is_union: bool,
     pub(crate) name: Option<String>,
-    /// That of a generic struct without its arguments.
+    /// The name of a generic struct without its arguments.
     pub(crate) short_name: Option<String>,
     pub(crate) fields: Vec<Field>,
     /// `None` if it is incomplete, or has something that is not understood.
@@ -33,18 +34,25 @@ pub struct Field {
     pub name: String,
     /// Its type.
     pub ty: Type,
-    /// Meaningful if the struct has a layout.
+    /// Its offset, which means nothing unless the struct has a layout.
     pub offset_bytes: usize,
 }
 
-/// The offset of each member, and the layout of the whole.
+/// Where the members of a struct or union are, and the layout of the whole.
+pub(crate) struct Placement {
+    pub offsets_bytes: Vec<usize>,
+    pub layout: Layout,
+}
+
+/// Places members by C's rules. Returns `None` if one has no layout, or the size overflows.
 pub(crate) fn place_members(
     members: impl Iterator<Item = Option<Layout>>,
     is_union: bool,
     least_align_bytes: usize,
-) -> Option<(Vec<usize>, Layout)> {
-    let (mut offsets_bytes, mut end_bytes, mut align_bytes) =
-        (Vec::new(), 0_usize, least_align_bytes);
+) -> Option<Placement> {
+    let mut offsets_bytes = Vec::new();
+    let mut end_bytes = 0_usize;
+    let mut align_bytes = least_align_bytes;
     for member in members {
         let member = member?;
         let offset_bytes = if is_union {
@@ -56,32 +64,33 @@ pub(crate) fn place_members(
         align_bytes = align_bytes.max(member.align_bytes);
         offsets_bytes.push(offset_bytes);
     }
-    Some((
+    let size_bytes = end_bytes.checked_next_multiple_of(align_bytes)?;
+    Some(Placement {
         offsets_bytes,
-        Layout {
-            size_bytes: end_bytes.checked_next_multiple_of(align_bytes)?,
+        layout: Layout {
+            size_bytes,
             align_bytes,
         },
-    ))
+    })
 }
 
 impl Struct {
     /// The array that the host has for it, if it is one of CUDA's vectors that OpenCL C lacks, such as its `float3`.
     pub fn as_lanes(&self) -> Option<Type> {
-        let (name, first) = (
-            crate::names::as_written(self.name()?),
-            &self.fields.first()?.ty,
-        );
-        let lane = name
-            .strip_suffix(&self.fields.len().to_string())?
+        let name = as_written(self.name()?);
+        let first = &self.fields.first()?.ty;
+        let count = self.fields.len();
+        let lane_name = name
+            .strip_suffix(&count.to_string())?
             .replace("longlong", "long");
-        (first.to_string() == lane && self.fields.iter().all(|field| field.ty.is_identical(first)))
-            .then(|| Type::array(first.clone(), self.fields.len()))
+        let is_vector = first.to_string() == lane_name
+            && self.fields.iter().all(|field| field.ty.is_identical(first));
+        is_vector.then(|| Type::array(first.clone(), count))
     }
 
     /// The type that the host has for it, if it is CUDA's `__half` or `__half2`.
     pub fn as_half(&self) -> Option<Type> {
-        let own = match &*crate::names::as_written(self.name()?) {
+        let own = match &*as_written(self.name()?) {
             "__half" => Type::Scalar(Scalar::Half),
             "__half2" => Type::Vector(Scalar::Half, 2),
             _ => return None,
@@ -112,7 +121,7 @@ impl Struct {
 
     /// Rust's name for it, if it is CUDA's `__nv_bfloat16` or `__nv_bfloat162`.
     pub fn bfloat_name(&self) -> Option<&'static str> {
-        match &*crate::names::as_written(self.name()?) {
+        match &*as_written(self.name()?) {
             "__nv_bfloat16" => Some("BFloat16"),
             "__nv_bfloat162" => Some("BFloat162"),
             _ => None,
@@ -137,16 +146,11 @@ impl Struct {
         align_bytes: usize,
         is_union: bool,
     ) -> Type {
-        let (offsets_bytes, layout) = place_members(
-            fields.iter().map(|(_, ty)| ty.layout()),
-            is_union,
-            align_bytes,
-        )
-        .unzip();
-        let offsets_bytes = offsets_bytes
-            .into_iter()
-            .flatten()
-            .chain(std::iter::repeat(0));
+        let layouts = fields.iter().map(|(_, ty)| ty.layout());
+        let (offsets_bytes, layout) = match place_members(layouts, is_union, align_bytes) {
+            Some(placement) => (placement.offsets_bytes, Some(placement.layout)),
+            None => (vec![0; fields.len()], None),
+        };
         let field = |((name, ty), offset_bytes): ((&str, Type), usize)| Field {
             name: name.to_owned(),
             ty,
@@ -173,14 +177,13 @@ impl Struct {
 
     /// The tag and the union of one of Rust's enums that has data.
     pub fn as_enum(&self) -> Option<(&Enum, &Field)> {
-        match &self.fields[..] {
-            [
-                Field {
-                    ty: Type::Enum(tag),
-                    ..
-                },
-                payload,
-            ] if self.origin.is_some() && payload.name.is_empty() => Some((tag, payload)),
+        let [tag, payload] = &self.fields[..] else {
+            return None;
+        };
+        match &tag.ty {
+            Type::Enum(tag) if self.origin.is_some() && payload.name.is_empty() => {
+                Some((tag, payload))
+            }
             _ => None,
         }
     }

@@ -11,6 +11,7 @@ use super::{Enum, Struct, Type};
 pub(crate) struct StructSet {
     pub structs: Vec<Arc<Struct>>,
     pub enums: Vec<Arc<Enum>>,
+    /// The positions of the structs that each name can mean.
     by_name: FxHashMap<String, Vec<usize>>,
     /// How many of the first structs and enums hide others of their names.
     pub preferred_structs: usize,
@@ -27,7 +28,8 @@ impl StructSet {
         }
     }
 
-    /// `open` has the structs whose fields are being added.
+    /// Adds what `ty` holds by value, and leaves the structs that it points to in `targets`. `open` has the structs
+    /// whose fields are being added.
     fn add_values(&mut self, ty: &Type, targets: &mut Vec<Type>, open: &mut Vec<Type>) {
         match ty.innermost() {
             Type::Pointer(target, _) => match target.ty.resolved().into_owned() {
@@ -41,17 +43,14 @@ impl StructSet {
                     && !open.iter().any(|other| other.is_identical(whole)) =>
             {
                 open.push(whole.clone());
-                record
-                    .fields()
-                    .iter()
-                    .for_each(|field| self.add_values(&field.ty, targets, open));
+                for field in record.fields() {
+                    self.add_values(&field.ty, targets, open);
+                }
                 open.pop();
-                record.names().for_each(|name| {
-                    self.by_name
-                        .entry(name.to_owned())
-                        .or_default()
-                        .push(self.structs.len())
-                });
+                for name in record.names() {
+                    let positions = self.by_name.entry(name.to_owned()).or_default();
+                    positions.push(self.structs.len());
+                }
                 self.structs.push(record.clone());
             }
             Type::Enum(named) if !self.enums.contains(named) => self.enums.push(named.clone()),
@@ -61,10 +60,16 @@ impl StructSet {
 
     /// Makes all that it has so far preferred.
     pub fn prefer_these(&mut self) {
-        (self.preferred_structs, self.preferred_enums) = (self.structs.len(), self.enums.len());
+        self.preferred_structs = self.structs.len();
+        self.preferred_enums = self.enums.len();
     }
 
-    /// The positions of those that are called `name`.
+    /// Whether the struct at a position hides others of its name.
+    pub fn is_preferred(&self, position: usize) -> bool {
+        position < self.preferred_structs
+    }
+
+    /// The positions of the structs that are called `name`.
     pub fn named(&self, name: &str) -> &[usize] {
         self.by_name.get(name).map_or(&[], Vec::as_slice)
     }

@@ -16,21 +16,22 @@ const INTEGER_WORDS: [&str; 8] = [
     "const", "extern", "int", "signed", "static", "typedef", "unsigned", "volatile",
 ];
 
-/// The driver's would work on 128 bits. Each has a form for `long`, with one `l` less.
+/// The built-ins for `long long`, which a driver would give 128 bits. Each has a form for `long`, with one `l` less.
 const LONG_LONG_BUILTINS: &str = "clzll ctzll clrsbll ffsll parityll popcountll llabs llrint llrintf llround llroundf \
     saddll_overflow ssubll_overflow smulll_overflow uaddll_overflow usubll_overflow umulll_overflow addcll subcll";
 
-pub fn from_c(
-    Preprocessed {
+pub fn from_c(unit: &mut Preprocessed) {
+    let Preprocessed {
         names,
         tokens,
         directives,
         has_long_long,
         ..
-    }: &mut Preprocessed,
-) {
-    let (mut renamed, mut kept, mut directives) =
-        (FxHashMap::default(), 0, directives.iter_mut().peekable());
+    } = unit;
+    let mut renamed = FxHashMap::default();
+    let mut directives = directives.iter_mut().peekable();
+    // Some tokens are dropped, so the others move down in place. The first `kept` are done.
+    let mut kept = 0;
     for index in 0..tokens.len() {
         while let Some(directive) = directives.next_if(|directive| directive.before <= index) {
             directive.before = kept;
@@ -38,12 +39,8 @@ pub fn from_c(
         let token = tokens[index];
         let name = match token.kind {
             Kind::Number => {
-                *has_long_long |= names
-                    .text(token.name)
-                    .bytes()
-                    .filter(|byte| b"lL".contains(byte))
-                    .count()
-                    == 2;
+                let bytes = names.text(token.name).bytes();
+                *has_long_long |= bytes.filter(|byte| b"lL".contains(byte)).count() == 2;
                 number(token.name, names)
             }
             Kind::Word => match names.text(token.name) {
@@ -87,7 +84,7 @@ fn follows_long(before: &[Token], names: &Names) -> bool {
     words.find(|word| !INTEGER_WORDS.contains(word)) == Some("long")
 }
 
-/// OpenCL C's own words are ordinary names in C.
+/// Renames a word that OpenCL C reserves, and that is an ordinary name in C.
 fn word(name: Name, names: &mut Names) -> Name {
     let text = names.text(name);
     if let Some(builtin) = text
@@ -109,7 +106,7 @@ fn word(name: Name, names: &mut Names) -> Name {
     }
 }
 
-/// `long long` is `long`.
+/// Gives a `long long` literal the suffix of a `long`.
 #[inline]
 fn number(name: Name, names: &mut Names) -> Name {
     let text = names.text(name);

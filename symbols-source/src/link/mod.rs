@@ -6,15 +6,19 @@
 //! | File | Job |
 //! |---|---|
 //! | `dialect` | Gives C's tokens their meaning in OpenCL C |
-//! | `unit`, `shapes`, `repairs` | What is kept of a unit's tree |
+//! | `unit`, `outline`, `shapes` | What is kept of a unit's tree |
+//! | `repairs`, `printf` | What OpenCL C cannot take of a C unit's code |
 //! | `types` | Which units' structs and enumerations are one type |
-//! | `reach` | Which unit defines each name, what the kernels reach, and what is wrong with that |
+//! | `homes` | Which unit defines each name |
+//! | `reach` | What the kernels reach, and what is wrong with that |
 //! | `naming`, `join` | A name for each thing that no other has, and the tokens |
 
-mod counts;
 mod dialect;
+mod homes;
 mod join;
 mod naming;
+mod outline;
+mod printf;
 mod reach;
 mod repairs;
 mod shapes;
@@ -29,18 +33,14 @@ use crate::names::Names;
 use crate::preprocess::Preprocessed;
 use crate::sources::Pos;
 
-/// The first unit is the library, and the second is the main source.
-const LIBRARY: usize = 0;
-const MAIN: usize = 1;
-
 /// `is_wanted` says whether a function that is defined at some place is kept although no kernel reaches it.
 pub fn link(
     mut units: Vec<Unit>,
     mut names: Names,
-    is_wanted: &dyn Fn(Pos) -> bool,
+    is_wanted: impl Fn(Pos) -> bool,
 ) -> Result<Preprocessed, Vec<Fault>> {
     let types = types::Types::new(&units);
     let reach = reach::reach(&units, &types, &names, is_wanted)?;
     let tags = naming::rename(&mut units, &types, &reach, &mut names);
-    Ok(join::join(&units, &types, &reach, &tags, names))
+    Ok(join::join(&units, &types, &reach, tags, names))
 }

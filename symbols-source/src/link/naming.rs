@@ -2,15 +2,15 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::reach::{Home, Node, Reach};
+use super::homes::{Home, Node};
+use super::reach::Reach;
 use super::types::{Class, Types};
-use super::unit::{Key, Role, Unit};
-use super::{LIBRARY, MAIN};
+use super::unit::{Key, LIBRARY, MAIN, Mention, Role, Unit};
 use crate::builtins::reserved;
 use crate::names::{Name, Names, UNIT_PREFIX};
 use crate::sources::Dialect;
 
-/// What is one thing, in however many units it is named.
+/// Something that needs one name, however many units mention it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Thing {
     Exported(Name),
@@ -28,99 +28,164 @@ pub fn rename(
     reach: &Reach,
     names: &mut Names,
 ) -> FxHashMap<Class, Name> {
-    let mut things: FxHashMap<Node, Thing> = FxHashMap::default();
-    for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
-        for (definition, &class) in definitions.iter().zip(&types.classes[unit]) {
-            things.extend(
-                definition
-                    .tag
-                    .map(|name| ((unit, Key { name, is_tag: true }), Thing::Type(class))),
-            );
-            let enumerators = definition.enumerators.iter();
-            things.extend(
-                enumerators
-                    .map(|&name| ((unit, Key::ordinary(name)), Thing::Enumerator(class, name))),
-            );
+    // All that a kept part declares is named, even if nothing uses it.
+    let mut mentions = Vec::new();
+    for (index, unit) in units.iter().enumerate() {
+        for mention in unit.kept_mentions(&reach.is_kept[index]) {
+            let node = Node {
+                unit: index,
+                key: mention.key,
+            };
+            let home = reach.homes.get(&node).copied().unwrap_or(Home::Own);
+            mentions.push(Located {
+                node,
+                home,
+                mention,
+            });
         }
     }
-    // All that a kept part declares is named, even if nothing uses it.
-    let kept = |unit: usize| {
-        let parts = units[unit]
-            .parts
-            .iter()
-            .zip(&reach.parts[unit])
-            .filter(|(_, is_kept)| **is_kept);
-        let own = &units[unit];
-        parts
-            .flat_map(move |(part, _)| own.mentions_in(part.span))
-            .map(move |mention| (unit, mention))
+    // What units export has the first claim on its name.
+    mentions.sort_by_key(|it| !matches!(it.home, Home::Exported(_)));
+
+    let mut namer = Namer {
+        units,
+        types,
+        defined: defined_things(units, types),
+        taken: foreign_names(units, &mentions),
+        definition_counts: count_definitions(units, reach),
+        given: FxHashMap::default(),
     };
-    let mut mentions: Vec<_> = (0..units.len()).flat_map(kept).collect();
-    let home = |node: &Node| reach.homes.get(node).copied().unwrap_or(Home::Own);
+    let mut changes = Vec::new();
+    for located in &mentions {
+        if let Some(name) = namer.name(located, names) {
+            changes.push((located.node.unit, located.mention.at, name));
+        }
+    }
+    let mut tags = FxHashMap::default();
+    for (thing, name) in namer.given {
+        if let Thing::Type(class) = thing {
+            tags.insert(class, name);
+        }
+    }
+    for (unit, at, name) in changes {
+        units[unit].tokens[at as usize].name = name;
+    }
+    tags
+}
+
+/// A mention, with the place where its name is defined.
+struct Located {
+    node: Node,
+    home: Home,
+    mention: Mention,
+}
+
+/// What the tags and the enumerators of each unit's definitions stand for.
+fn defined_things(units: &[Unit], types: &Types) -> FxHashMap<Node, Thing> {
+    let mut things = FxHashMap::default();
+    for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
+        for (definition, &class) in definitions.iter().zip(&types.classes[unit]) {
+            if let Some(name) = definition.tag {
+                let key = Key::tag(name);
+                things.insert(Node { unit, key }, Thing::Type(class));
+            }
+            for &name in &definition.enumerators {
+                let key = Key::ordinary(name);
+                things.insert(Node { unit, key }, Thing::Enumerator(class, name));
+            }
+        }
+    }
+    things
+}
+
+/// The names that the driver or Rust has given a meaning, and the others that no file scope may declare.
+fn foreign_names(units: &[Unit], mentions: &[Located]) -> FxHashSet<Key> {
     let outside = mentions
         .iter()
-        .filter(|&&(unit, it)| it.role == Role::Rusts || home(&(unit, it.key)) == Home::Outside);
-    let mut taken: FxHashSet<Key> = outside.map(|(_, mention)| mention.key).collect();
-    taken.extend(units.iter().flat_map(|unit| &unit.reserved_names));
-    let mut namesakes: FxHashMap<Key, usize> = FxHashMap::default();
-    for &((unit, key), home) in &reach.nodes {
-        let is_defined = units[unit]
-            .object(key)
-            .is_some_and(|object| object.is_defined);
-        *namesakes.entry(key).or_default() += usize::from(is_defined && home != Home::Outside);
+        .filter(|it| it.mention.role == Role::Rusts || it.home == Home::Outside);
+    let reserved = units.iter().flat_map(|unit| &unit.reserved_names);
+    outside
+        .map(|it| it.node.key)
+        .chain(reserved.copied())
+        .collect()
+}
+
+/// How many units define a variable or a function of each name that is reached.
+fn count_definitions(units: &[Unit], reach: &Reach) -> FxHashMap<Key, usize> {
+    let mut counts = FxHashMap::default();
+    for &(node, home) in &reach.nodes {
+        if home != Home::Outside && node.object(units).is_some_and(|it| it.is_defined) {
+            *counts.entry(node.key).or_default() += 1;
+        }
+    }
+    counts
+}
+
+struct Namer<'a> {
+    units: &'a [Unit],
+    types: &'a Types,
+    defined: FxHashMap<Node, Thing>,
+    taken: FxHashSet<Key>,
+    definition_counts: FxHashMap<Key, usize>,
+    given: FxHashMap<Thing, Name>,
+}
+
+impl Namer<'_> {
+    /// The name to write for a mention, or `None` if it is not ours to name.
+    fn name(&mut self, located: &Located, names: &mut Names) -> Option<Name> {
+        let node = located.node;
+        let (thing, definition) = match located.home {
+            _ if node.unit == LIBRARY => return None,
+            Home::Library(name) => return Some(name),
+            Home::Outside => return None,
+            _ if located.mention.role.is_foreign() => return None,
+            Home::Exported(owner) => (Thing::Exported(node.key.name), node.in_unit(owner)),
+            Home::Own => (self.own_thing(node), node),
+        };
+        if let Some(&name) = self.given.get(&thing) {
+            return Some(name);
+        }
+        let text = names.text(node.key.name);
+        let name = if self.claim_own_name(thing, definition, text) {
+            node.key.name
+        } else {
+            names.word(&format!("{UNIT_PREFIX}{}_{text}", definition.unit))
+        };
+        self.given.insert(thing, name);
+        Some(name)
     }
 
-    mentions.sort_by_key(|&(unit, it)| !matches!(home(&(unit, it.key)), Home::Exported(_)));
-    let (mut given, mut changes): (FxHashMap<Thing, Name>, _) = (FxHashMap::default(), Vec::new());
-    for (unit, mention) in mentions.into_iter().filter(|(unit, _)| *unit != LIBRARY) {
-        let (node, key) = ((unit, mention.key), mention.key);
-        let (thing, owner) = match home(&node) {
-            Home::Library(name) => {
-                changes.push((unit, mention.at, name));
-                continue;
-            }
-            Home::Outside => continue,
-            _ if mention.role >= Role::Undeclared => continue,
-            Home::Exported(owner) => (Thing::Exported(key.name), owner),
-            Home::Own if key.is_tag && !things.contains_key(&node) => (
-                types
-                    .of_tag(key.name)
-                    .map_or(Thing::Incomplete(key.name), Thing::Type),
-                unit,
-            ),
-            Home::Own => (things.get(&node).copied().unwrap_or(Thing::Own(node)), unit),
-        };
-        let name = *given.entry(thing).or_insert_with(|| {
-            let (text, object) = (names.text(key.name), units[owner].object(key));
-            let is_reserved = units[owner].dialect == Dialect::C
-                && !key.is_tag
-                && !text.starts_with('_')
-                && (text == "main" || reserved(text).is_some());
-            // The host must not get one of several `static`s by asking for the name that they share.
-            let is_shared = matches!(thing, Thing::Own(_))
-                && unit != MAIN
-                && object.is_some()
-                && namesakes.get(&key) > Some(&1);
-            match object.is_some_and(|it| it.is_kernel || it.is_overloadable)
-                || (!is_reserved && !is_shared && taken.insert(key))
-            {
-                true => key.name,
-                false => names.word(&format!("{UNIT_PREFIX}{owner}_{text}")),
-            }
-        });
-        changes.push((unit, mention.at, name));
+    fn own_thing(&self, node: Node) -> Thing {
+        let name = node.key.name;
+        match self.defined.get(&node) {
+            Some(&thing) => thing,
+            None if node.key.is_tag => self
+                .types
+                .of_tag(name)
+                .map_or(Thing::Incomplete(name), Thing::Type),
+            None => Thing::Own(node),
+        }
     }
-    changes
-        .into_iter()
-        .for_each(|(unit, at, name)| units[unit].tokens[at as usize].name = name);
-    given
-        .into_iter()
-        .filter_map(|(thing, name)| {
-            if let Thing::Type(class) = thing {
-                Some((class, name))
-            } else {
-                None
-            }
-        })
-        .collect()
+
+    /// Returns whether the thing can keep the name `text` that its definition has.
+    fn claim_own_name(&mut self, thing: Thing, definition: Node, text: &str) -> bool {
+        let key = definition.key;
+        let object = definition.object(self.units);
+        if object.is_some_and(|it| it.is_kernel || it.is_overloadable) {
+            return true;
+        }
+        let is_reserved = self.units[definition.unit].dialect == Dialect::C
+            && !key.is_tag
+            && !text.starts_with('_')
+            && (text == "main" || reserved(text).is_some());
+        // The host must not get one of several `static`s by asking for the name that they share.
+        let is_shared = matches!(thing, Thing::Own(_))
+            && definition.unit != MAIN
+            && object.is_some()
+            && self
+                .definition_counts
+                .get(&key)
+                .is_some_and(|&count| count > 1);
+        !is_reserved && !is_shared && self.taken.insert(key)
+    }
 }

@@ -1,53 +1,51 @@
-//! Finds which unit defines each name, and follows the names from the kernels.
-
-use std::collections::hash_map::Entry;
+//! Follows the names from the kernels, breadth first, and keeps the parts that declare them.
+//!
+//! Only what is reached can be an error. So a C file may have host code that no device could run, and each message
+//! shows the names that lead to the trouble, such as `` `kernel` -> `parse` -> `fopen` ``.
 
 use rustc_hash::FxHashMap;
 
-use super::LIBRARY;
+use super::homes::{Home, Homes, Node, defined_objects};
 use super::types::Types;
-use super::unit::{Key, Mention, Object, Role, Unit};
-use crate::builtins::{faulting, is_builtin_function};
+use super::unit::{Key, LIBRARY, Mention, Role, Unit};
 use crate::diagnostic::Fault;
-use crate::names::{Name, Names};
+use crate::names::Names;
 use crate::sources::{Dialect, Pos};
 use crate::standard::LIBRARY_PREFIX;
 use crate::syntax::At;
 
-/// A name as one unit has it.
-pub type Node = (usize, Key);
-
-/// Where something that a unit names is defined.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Home {
-    /// In that unit, for itself alone.
-    Own,
-    /// In this unit, for all.
-    Exported(usize),
-    /// In the library, under this name.
-    Library(Name),
-    /// By the driver or by Rust.
-    Outside,
-}
-
 pub struct Reach {
-    /// By unit, and then by part.
-    pub parts: Vec<Vec<bool>>,
-    /// All that is reached, in the order of that.
+    /// Whether a part is reached, by unit and then by part.
+    pub is_kept: Vec<Vec<bool>>,
+    /// The names that are reached, in the order in which they were.
     pub nodes: Vec<(Node, Home)>,
     pub homes: FxHashMap<Node, Home>,
+}
+
+#[derive(Clone, Copy)]
+struct Call {
+    callee: Node,
+    /// The callee's name in the caller's unit.
+    at: At,
+}
+
+/// How far the search for recursion has got with a function.
+#[derive(Clone, Copy)]
+enum Visit {
+    OnPath,
+    Done,
 }
 
 struct Walk<'a> {
     units: &'a [Unit],
     types: &'a Types,
     names: &'a Names,
-    exports: FxHashMap<Name, usize>,
+    homes: Homes<'a>,
     reach: Reach,
-    /// What each was first reached from.
+    /// The name that each name was first reached from.
     causes: FxHashMap<Node, Node>,
-    /// The functions that each definition calls, and where.
-    calls: FxHashMap<Node, Vec<(Node, At)>>,
+    /// The calls in each definition.
+    calls: FxHashMap<Node, Vec<Call>>,
     faults: Vec<Fault>,
 }
 
@@ -55,47 +53,30 @@ pub fn reach(
     units: &[Unit],
     types: &Types,
     names: &Names,
-    is_wanted: &dyn Fn(Pos) -> bool,
+    is_wanted: impl Fn(Pos) -> bool,
 ) -> Result<Reach, Vec<Fault>> {
-    let (nodes, homes, exports, causes, calls, faults) = Default::default();
+    let mut faults = Vec::new();
+    let homes = Homes::new(units, names, &mut faults);
     let reach = Reach {
-        parts: units
+        is_kept: units
             .iter()
             .map(|unit| vec![false; unit.parts.len()])
             .collect(),
-        nodes,
-        homes,
+        nodes: Vec::new(),
+        homes: FxHashMap::default(),
     };
     let mut walk = Walk {
         units,
         types,
         names,
-        exports,
+        homes,
         reach,
-        causes,
-        calls,
+        causes: FxHashMap::default(),
+        calls: FxHashMap::default(),
         faults,
     };
-    let objects = || {
-        let all = units
-            .iter()
-            .enumerate()
-            .skip(LIBRARY + 1)
-            .flat_map(|(index, unit)| {
-                unit.mentions.iter().filter_map(move |it| {
-                    Some((
-                        (index, it.key),
-                        unit.object(it.key).filter(|own| own.at == it.at)?,
-                    ))
-                })
-            });
-        all.filter(|(_, object)| object.is_defined)
-    };
-    objects()
-        .filter(|(_, object)| !object.is_static)
-        .for_each(|(node, object)| walk.export(node, object));
-    for (node, object) in objects() {
-        let pos = units[node.0].tokens[object.at as usize].pos;
+    for (node, object) in defined_objects(units) {
+        let pos = units[node.unit].pos(object.at);
         if object.is_kernel || object.is_symbol || (object.is_function && is_wanted(pos)) {
             walk.visit(node, None, object.at);
         }
@@ -105,8 +86,8 @@ pub fn reach(
         walk.expand(node, home);
         next += 1;
     }
-    walk.find_recursion();
-    walk.find_constructor();
+    walk.faults.extend(walk.find_recursion());
+    walk.faults.extend(walk.find_constructor());
     if walk.faults.is_empty() {
         Ok(walk.reach)
     } else {
@@ -115,80 +96,15 @@ pub fn reach(
 }
 
 impl Walk<'_> {
-    fn fault(&self, unit: usize, at: At, message: impl Into<Box<str>>) -> Fault {
-        Fault::new(self.units[unit].tokens[at as usize].pos, message)
-    }
-
-    /// An `inline` definition serves other units only if there is no other.
-    fn export(&mut self, (unit, key): Node, object: &Object) {
-        let first = *self.exports.entry(key.name).or_insert(unit);
-        let Some(other) = self.units[first].object(key).filter(|_| first != unit) else {
-            return;
-        };
-        if other.is_inline && !object.is_inline {
-            self.exports.insert(key.name, unit);
-        } else if !(other.is_inline
-            || object.is_inline
-            || (other.is_overloadable && object.is_overloadable))
-        {
-            let (name, [earlier, later]) = (
-                self.names.text(key.name),
-                [first, unit].map(|unit| &self.units[unit].name),
-            );
-            let message = format!(
-                "`{name}` is defined in both `{earlier}` and `{later}`; make one `static`, or `extern`"
-            );
-            let note = self.fault(first, other.at, "the other definition is here");
-            self.faults
-                .push(self.fault(unit, object.at, message).with_note(note));
-        }
-    }
-
-    fn home(&self, (unit, key): Node) -> Option<Home> {
-        let (own, text) = (&self.units[unit], self.names.text(key.name));
-        let library = || {
-            let name = self.names.find(&format!("{LIBRARY_PREFIX}{text}"))?;
-            self.units[LIBRARY]
-                .object(Key::ordinary(name))
-                .map(|_| Home::Library(name))
-        };
-        let is_drivers =
-            is_builtin_function(text) || faulting(text).is_some() || text == "symbol_len";
-        let exported = self.exports.get(&key.name).copied();
-        match own.entities.get(&key).map(|entity| &entity.object) {
-            None if own.dialect == Dialect::C && exported.is_some() => None,
-            // Compilers take C's own functions as declared.
-            None if own.dialect == Dialect::C => {
-                library().or((is_drivers || text.starts_with("__")).then_some(Home::Outside))
-            }
-            None => Some(Home::Outside),
-            Some(None) => Some(Home::Own),
-            Some(Some(object)) if object.is_defined => Some(
-                if exported == Some(unit) || (object.is_overloadable && !object.is_static) {
-                    Home::Exported(unit)
-                } else {
-                    Home::Own
-                },
-            ),
-            Some(Some(object)) if object.is_static => None,
-            Some(Some(object)) => exported.map(Home::Exported).or_else(|| {
-                let is_opencls =
-                    own.dialect == Dialect::OpenCl && object.is_function && text.starts_with("__");
-                let library = library().filter(|_| {
-                    !(object.is_rusts || (own.dialect == Dialect::OpenCl && is_drivers))
-                });
-                library.or((object.is_rusts || is_drivers || is_opencls).then_some(Home::Outside))
-            }),
-        }
-    }
-
-    /// `at` is where `cause` names it, in the unit of `cause`.
+    /// Queues a name, unless it has been reached before. `at` is where `cause` names it.
     fn visit(&mut self, node: Node, cause: Option<Node>, at: At) {
         if self.reach.homes.contains_key(&node) {
             return;
         }
-        self.causes.extend(cause.map(|cause| (node, cause)));
-        let home = self.home(node);
+        if let Some(cause) = cause {
+            self.causes.insert(node, cause);
+        }
+        let home = self.homes.find(node);
         self.reach.homes.insert(node, home.unwrap_or(Home::Outside));
         match home {
             Some(home) => self.reach.nodes.push((node, home)),
@@ -196,216 +112,217 @@ impl Walk<'_> {
         }
     }
 
-    fn undefined(&self, node @ (unit, key): Node, at: At) -> Fault {
-        let (name, chain) = (self.names.text(key.name), self.chain(node));
-        let hidden = (0..self.units.len()).find_map(|other| {
-            Some((
-                other,
-                self.units[other].object(key).filter(|it| it.is_defined)?,
-            ))
-        });
-        let declared = self.units[unit].object(key);
-        let message = match (declared, hidden) {
-            (None, Some(_)) => {
-                format!(
-                    "`{name}` is not declared here; include its header. It is reached through {chain}"
-                )
+    /// Keeps the declarations of a queued name, and visits its definition if that is in another unit.
+    fn expand(&mut self, node: Node, home: Home) {
+        let unit = &self.units[node.unit];
+        let is_c_function =
+            unit.dialect == Dialect::C && unit.object(node.key).is_some_and(|it| it.is_function);
+        match home {
+            Home::Library(name) => {
+                let definition = Node {
+                    unit: LIBRARY,
+                    key: Key::ordinary(name),
+                };
+                self.visit(definition, Some(node), 0);
+                return;
             }
-            _ => format!(
-                "no unit defines `{name}`, and a device has nothing of that name. It is reached through {chain}"
-            ),
+            // The driver has its own declarations of its functions.
+            Home::Outside if is_c_function => return,
+            Home::Exported(owner) if owner != node.unit => {
+                self.visit(node.in_unit(owner), Some(node), 0);
+                self.faults.extend(self.find_mismatch(node, owner));
+            }
+            _ => {}
+        }
+        let Some(entity) = unit.entities.get(&node.key) else {
+            return;
         };
-        let notes = [
-            declared.map(|object| self.fault(unit, object.at, "it is declared here")),
-            hidden.map(|(other, object)| {
-                self.fault(
-                    other,
-                    object.at,
-                    if object.is_static {
-                        "this one is `static`"
-                    } else {
-                        "it is defined here"
-                    },
-                )
-            }),
-        ];
-        self.fault(unit, at, message)
-            .with_notes(notes.into_iter().flatten().collect())
+        for &part in &entity.parts {
+            self.keep(node, unit.parts[part].specifiers);
+            self.keep(node, part);
+        }
+    }
+
+    /// Keeps a part of the unit of `cause`, and visits the names that it uses.
+    fn keep(&mut self, cause: Node, part: usize) {
+        if self.reach.is_kept[cause.unit][part] {
+            return;
+        }
+        self.reach.is_kept[cause.unit][part] = true;
+        let unit = &self.units[cause.unit];
+        let span = unit.parts[part].span;
+        if let Some(obstacle) = unit.repairs.first_obstacle_in(span) {
+            let message = format!(
+                "a device cannot have {}. A kernel reaches this one through {}",
+                obstacle.what,
+                self.chain(cause)
+            );
+            self.faults.push(unit.fault(obstacle.at, message));
+            return;
+        }
+        for Mention { at, key, role } in unit.mentions_in(span) {
+            // A name can be undeclared at one place, and declared further on.
+            let is_before_declaration = role.is_foreign() && unit.entities.contains_key(&key);
+            if role == Role::Declares || is_before_declaration {
+                continue;
+            }
+            let node = Node { key, ..cause };
+            if role == Role::Rusts {
+                self.reach.homes.entry(node).or_insert(Home::Outside);
+            } else {
+                self.visit(node, Some(cause), at);
+            }
+            if role == Role::Calls {
+                let callee = match self.reach.homes.get(&node) {
+                    Some(&Home::Exported(owner)) => node.in_unit(owner),
+                    _ => node,
+                };
+                self.calls
+                    .entry(cause)
+                    .or_default()
+                    .push(Call { callee, at });
+            }
+        }
+    }
+
+    /// The error for a name that is used at `at`, and that has no home.
+    fn undefined(&self, node: Node, at: At) -> Fault {
+        let name = self.names.text(node.key.name);
+        let chain = self.chain(node);
+        let unit = &self.units[node.unit];
+        let declared = unit.object(node.key);
+        let hidden = self.units.iter().find_map(|other| {
+            let object = other.object(node.key).filter(|it| it.is_defined)?;
+            Some((other, object))
+        });
+        let message = if declared.is_none() && hidden.is_some() {
+            format!(
+                "`{name}` is not declared here; include its header. It is reached through {chain}"
+            )
+        } else {
+            format!(
+                "no unit defines `{name}`, and a device has nothing of that name. It is reached through {chain}"
+            )
+        };
+        let mut notes = Vec::new();
+        if let Some(object) = declared {
+            notes.push(unit.fault(object.at, "it is declared here"));
+        }
+        if let Some((other, object)) = hidden {
+            let note = if object.is_static {
+                "this one is `static`"
+            } else {
+                "it is defined here"
+            };
+            notes.push(other.fault(object.at, note));
+        }
+        unit.fault(at, message).with_notes(notes)
+    }
+
+    /// The error for a declaration whose type is not that of the definition in the unit `owner`.
+    fn find_mismatch(&self, node: Node, owner: usize) -> Option<Fault> {
+        let declared = node.object(self.units)?;
+        let defined = node.in_unit(owner).object(self.units)?;
+        let types_agree = match (&declared.shape, &defined.shape) {
+            (Some(a), Some(b)) if !defined.is_overloadable => {
+                self.types.agree((node.unit, a), (owner, b))
+            }
+            _ => true,
+        };
+        if declared.is_function == defined.is_function && types_agree {
+            return None;
+        }
+        let name = self.names.text(node.key.name);
+        let file = &self.units[owner].name;
+        let message =
+            format!("`{name}` is declared here with another type than `{file}` defines it with");
+        let note = self.units[owner].fault(defined.at, "the definition is here");
+        Some(
+            self.units[node.unit]
+                .fault(declared.at, message)
+                .with_note(note),
+        )
+    }
+
+    /// A device runs no constructor, so no variable that one could have set may be used.
+    fn find_constructor(&self) -> Option<Fault> {
+        let (unit, at) = self
+            .units
+            .iter()
+            .find_map(|unit| Some((unit, unit.repairs.constructor?)))?;
+        let is_c_variable = |node: Node| {
+            self.units[node.unit].dialect == Dialect::C
+                && node.object(self.units).is_some_and(|it| !it.is_function)
+        };
+        let &(variable, _) = self
+            .reach
+            .nodes
+            .iter()
+            .find(|(node, _)| is_c_variable(*node))?;
+        let chain = self.chain(variable);
+        let message = format!(
+            "a device runs no constructor, and this one may set what a kernel reaches through {chain}"
+        );
+        Some(unit.fault(at, message))
+    }
+
+    /// Searches the calls depth first for a cycle, which drivers refuse at best.
+    fn find_recursion(&self) -> Option<Fault> {
+        let calls_of = |caller: Node| self.calls.get(&caller).into_iter().flatten();
+        let mut visits = FxHashMap::default();
+        for &(root, _) in &self.reach.nodes {
+            if visits.contains_key(&root) {
+                continue;
+            }
+            visits.insert(root, Visit::OnPath);
+            let mut path = vec![(root, calls_of(root))];
+            while let Some((caller, calls)) = path.last_mut() {
+                let Some(&Call { callee, at }) = calls.next() else {
+                    visits.insert(*caller, Visit::Done);
+                    path.pop();
+                    continue;
+                };
+                // Overloads share one node, so one that calls another would seem to call itself.
+                if callee
+                    .object(self.units)
+                    .is_some_and(|it| it.is_overloadable)
+                {
+                    continue;
+                }
+                match visits.get(&callee) {
+                    None => {
+                        visits.insert(callee, Visit::OnPath);
+                        path.push((callee, calls_of(callee)));
+                    }
+                    Some(Visit::OnPath) => {
+                        let name = self.names.text(callee.key.name);
+                        let chain = self.chain(*caller);
+                        let message = format!(
+                            "a device cannot have recursion, and this calls `{name}` again. It is reached through {chain}"
+                        );
+                        return Some(self.units[caller.unit].fault(at, message));
+                    }
+                    Some(Visit::Done) => {}
+                }
+            }
+        }
+        None
     }
 
     /// The names that lead from a kernel to this one.
     fn chain(&self, node: Node) -> String {
         const SHOWN: usize = 12;
-        let back = std::iter::successors(Some(node), |node| self.causes.get(node).copied());
-        let mut names: Vec<_> = back
-            .map(|(_, key)| {
-                format!(
-                    "`{}`",
-                    self.names.text(key.name).replace(LIBRARY_PREFIX, "")
-                )
-            })
-            .collect();
+        let spell = |node: Node| {
+            let name = self.names.text(node.key.name).replace(LIBRARY_PREFIX, "");
+            format!("`{name}`")
+        };
+        let causes = std::iter::successors(Some(node), |node| self.causes.get(node).copied());
+        let mut names: Vec<_> = causes.map(spell).collect();
         names.reverse();
         names.dedup();
         if names.len() > SHOWN {
             names.splice(SHOWN / 2..names.len() - SHOWN / 2, ["...".to_owned()]);
         }
         names.join(" -> ")
-    }
-
-    fn expand(&mut self, node @ (unit, key): Node, home: Home) {
-        let own = &self.units[unit];
-        match home {
-            Home::Library(name) => {
-                return self.visit((LIBRARY, Key::ordinary(name)), Some(node), 0);
-            }
-            // The driver has its own declarations of its functions.
-            Home::Outside
-                if own.dialect == Dialect::C
-                    && own.object(key).is_some_and(|it| it.is_function) =>
-            {
-                return;
-            }
-            Home::Exported(other) if other != unit => {
-                self.visit((other, key), Some(node), 0);
-                self.compare(node, other);
-            }
-            _ => {}
-        }
-        for &part in own
-            .entities
-            .get(&key)
-            .into_iter()
-            .flat_map(|entity| &entity.parts)
-        {
-            self.take(node, own.parts[part].specifiers);
-            self.take(node, part);
-        }
-    }
-
-    fn compare(&mut self, (unit, key): Node, other: usize) {
-        let (Some(declared), Some(defined)) =
-            (self.units[unit].object(key), self.units[other].object(key))
-        else {
-            return;
-        };
-        let shapes = declared
-            .shape
-            .as_ref()
-            .zip(defined.shape.as_ref())
-            .filter(|_| !defined.is_overloadable);
-        if declared.is_function != defined.is_function
-            || shapes.is_some_and(|(a, b)| !self.types.agree((unit, a), (other, b)))
-        {
-            let (name, file) = (self.names.text(key.name), &self.units[other].name);
-            let message = format!(
-                "`{name}` is declared here with another type than `{file}` defines it with"
-            );
-            let note = self.fault(other, defined.at, "the definition is here");
-            self.faults
-                .push(self.fault(unit, declared.at, message).with_note(note));
-        }
-    }
-
-    /// Keeps a part, because of `cause`.
-    fn take(&mut self, cause @ (unit, _): Node, part: usize) {
-        if std::mem::replace(&mut self.reach.parts[unit][part], true) {
-            return;
-        }
-        let (own, span) = (&self.units[unit], self.units[unit].parts[part].span);
-        let obstacles = &own.repairs.obstacles[own
-            .repairs
-            .obstacles
-            .partition_point(|&(at, _)| at < span.start)..];
-        if let Some(&(at, what)) = obstacles.first().filter(|&&(at, _)| at < span.end) {
-            let message = format!(
-                "a device cannot have {what}. A kernel reaches this one through {}",
-                self.chain(cause)
-            );
-            return self.faults.push(self.fault(unit, at, message));
-        }
-        for Mention { at, key, role } in
-            own.mentions_in(span).filter(|it| it.role != Role::Declares)
-        {
-            // A name can be undeclared at one place, and declared further on.
-            if role >= Role::Undeclared && own.entities.contains_key(&key) {
-                continue;
-            }
-            match role {
-                Role::Rusts => _ = self.reach.homes.entry((unit, key)).or_insert(Home::Outside),
-                _ => self.visit((unit, key), Some(cause), at),
-            }
-            if role == Role::Calls {
-                let home = if let Some(&Home::Exported(other)) = self.reach.homes.get(&(unit, key))
-                {
-                    other
-                } else {
-                    unit
-                };
-                self.calls.entry(cause).or_default().push(((home, key), at));
-            }
-        }
-    }
-
-    /// Nothing runs one, so no variable that it could have set may be used.
-    fn find_constructor(&mut self) {
-        let is_variable = |&&((unit, key), _): &&(Node, Home)| {
-            self.units[unit].dialect == Dialect::C
-                && self.units[unit]
-                    .object(key)
-                    .is_some_and(|it| !it.is_function)
-        };
-        let constructor = self
-            .units
-            .iter()
-            .enumerate()
-            .find_map(|(unit, own)| Some((unit, own.repairs.constructor?)));
-        if let Some((unit, at)) = constructor
-            && let Some(&(node, _)) = self.reach.nodes.iter().find(is_variable)
-        {
-            let chain = self.chain(node);
-            let message = format!(
-                "a device runs no constructor, and this one may set what a kernel reaches through {chain}"
-            );
-            self.faults.push(self.fault(unit, at, message));
-        }
-    }
-
-    /// Drivers refuse it at best. The overloads of a name may seem to call themselves.
-    fn find_recursion(&mut self) {
-        let mut is_open: FxHashMap<Node, bool> = FxHashMap::default();
-        for &(root, _) in &self.reach.nodes {
-            let mut path = Vec::from_iter((!is_open.contains_key(&root)).then_some((root, 0)));
-            is_open.entry(root).or_insert(true);
-            while let Some((caller, next)) = path.last_mut() {
-                let (caller, call) = (
-                    *caller,
-                    self.calls.get(caller).and_then(|calls| calls.get(*next)),
-                );
-                *next += 1;
-                let Some(&(callee, at)) = call else {
-                    is_open.insert(caller, false);
-                    path.pop();
-                    continue;
-                };
-                match is_open.entry(callee) {
-                    _ if self.units[callee.0]
-                        .object(callee.1)
-                        .is_some_and(|it| it.is_overloadable) => {}
-                    Entry::Vacant(entry) => {
-                        entry.insert(true);
-                        path.push((callee, 0));
-                    }
-                    Entry::Occupied(entry) if *entry.get() => {
-                        let (name, chain) = (self.names.text(callee.1.name), self.chain(caller));
-                        let message = format!(
-                            "a device cannot have recursion, and this calls `{name}` again. It is reached through {chain}"
-                        );
-                        return self.faults.push(self.fault(caller.0, at, message));
-                    }
-                    Entry::Occupied(_) => {}
-                }
-            }
-        }
     }
 }

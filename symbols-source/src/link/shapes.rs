@@ -6,14 +6,13 @@ use rustc_hash::FxHashMap;
 
 use crate::names::{Name, n};
 use crate::syntax::{
-    At, FileName, Id, Length, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind,
-    Variety,
+    At, FileName, Id, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind, Variety,
 };
 
 /// A type without its qualifiers.
 #[derive(Default)]
 pub struct Shape {
-    /// With a `?` for each of `links`.
+    /// A spelling of the type, with a `?` for each of `links`.
     pub text: String,
     pub links: Vec<Link>,
 }
@@ -21,17 +20,17 @@ pub struct Shape {
 /// A struct or union that a type names.
 #[derive(Clone, Copy)]
 pub enum Link {
-    /// By its position among the unit's definitions.
+    /// The unit defines it, at this position among its definitions.
     Defined(usize),
-    /// One that the unit has only the tag of.
+    /// The unit has only its tag.
     Tag(Name),
-    /// One of Rust's, or one that is local.
+    /// Rust or a function defines it.
     Other,
 }
 
 /// The definition of a struct, union or enumeration at file scope.
 pub struct Definition {
-    /// It starts with the keyword.
+    /// The tokens from `struct`, `union` or `enum` on.
     pub span: Span,
     /// The `{`.
     pub open: At,
@@ -44,10 +43,11 @@ pub struct Definition {
 
 pub struct Shaper<'a> {
     module: &'a Module,
+    /// The position of each record among the unit's definitions.
     positions: FxHashMap<Id<Record>, usize>,
 }
 
-/// Whether it has a definition of its own. One with no tag inside another is only a part of that.
+/// Whether a record has a definition of its own. One with no tag inside another is only a part of that.
 fn stands_alone(record: &Record) -> bool {
     record
         .definition()
@@ -70,67 +70,73 @@ impl<'a> Shaper<'a> {
         }
     }
 
-    /// `names` are the module's, in order.
+    /// The unit's records, and then its enumerations. `names` are the module's, in the order of their tokens.
     pub fn definitions(&self, names: &[FileName]) -> Vec<Definition> {
-        let (module, mut found) = (self.module, Vec::new());
-        for (_, record) in module
+        let records = self
+            .module
             .types
             .records
             .iter()
-            .filter(|(_, record)| stands_alone(record))
-        {
-            let (Some(definition), mut shape) = (record.definition(), Shape::default()) else {
-                continue;
-            };
-            let _ = write!(shape.text, "{:?} ", record.name());
-            self.members(record, &mut shape);
-            let (span, open, tag, typedef_name) = (
-                definition.span,
-                definition.open,
-                record.tag,
-                record.typedef_name,
-            );
-            found.push(Definition {
-                span,
-                open,
-                tag,
-                typedef_name,
-                enumerators: Vec::new(),
-                shape,
-            });
+            .filter_map(|(_, record)| self.record(record));
+        let declarations = self.module.declarations.iter();
+        let enumerations = declarations
+            .filter_map(|(_, declaration)| self.enumeration(declaration.definition?, names));
+        records.chain(enumerations).collect()
+    }
+
+    fn record(&self, record: &Record) -> Option<Definition> {
+        if !stands_alone(record) {
+            return None;
         }
-        let spans = module
-            .declarations
-            .iter()
-            .filter_map(|(_, declaration)| declaration.definition);
-        for span in spans.filter(|span| module.text.spelling(span.start) == "enum") {
-            let open = (span.start..span.end)
-                .find(|&at| module.text.name(at) == n::LBRACE)
-                .unwrap_or(span.start);
-            let (shape, enumerators) = Default::default();
-            let mut own = Definition {
-                span,
-                open,
-                tag: None,
-                typedef_name: None,
-                enumerators,
-                shape,
-            };
-            let inside = &names[names.partition_point(|name| name.at < span.start)..];
-            for &FileName { at, role } in inside.iter().take_while(|name| name.at < span.end) {
-                match role {
-                    Naming::DefinedTag if at < open => own.tag = Some(module.text.name(at)),
-                    Naming::Enumerator(id) => {
-                        own.enumerators.push(module.text.name(at));
-                        let _ = write!(own.shape.text, "{:?} ", module.enumerators[id].value);
-                    }
-                    _ => {}
+        let definition = record.definition()?;
+        let mut shape = Shape::default();
+        let _ = write!(shape.text, "{:?} ", record.name());
+        self.members(record, &mut shape);
+        Some(Definition {
+            span: definition.span,
+            open: definition.open,
+            tag: record.tag,
+            typedef_name: record.typedef_name,
+            enumerators: Vec::new(),
+            shape,
+        })
+    }
+
+    /// The definition that `span` holds, if it is an enumeration of the file scope.
+    fn enumeration(&self, span: Span, names: &[FileName]) -> Option<Definition> {
+        let text = &self.module.text;
+        if text.spelling(span.start) != "enum" {
+            return None;
+        }
+        let open = (span.start..span.end)
+            .find(|&at| text.name(at) == n::LBRACE)
+            .unwrap_or(span.start);
+        let mut tag = None;
+        let mut enumerators = Vec::new();
+        let mut shape = Shape::default();
+        let first = names.partition_point(|name| name.at < span.start);
+        for &FileName { at, role } in names[first..].iter().take_while(|name| name.at < span.end) {
+            match role {
+                Naming::DefinedTag if at < open => tag = Some(text.name(at)),
+                Naming::Enumerator(id) => {
+                    enumerators.push(text.name(at));
+                    let _ = write!(shape.text, "{:?} ", self.module.enumerators[id].value);
                 }
+                _ => {}
             }
-            own.shape.text += &module.text.spell(span);
-            found.extend(Some(own).filter(|own| !own.enumerators.is_empty()));
         }
-        found
+        if enumerators.is_empty() {
+            return None;
+        }
+        shape.text += &text.spell(span);
+        Some(Definition {
+            span,
+            open,
+            tag,
+            typedef_name: None,
+            enumerators,
+            shape,
+        })
     }
 
     fn members(&self, record: &Record, shape: &mut Shape) {
@@ -139,7 +145,8 @@ impl<'a> Shaper<'a> {
             let _ = write!(shape.text, "{:?} {} ", member.name, member.offset_bytes);
             self.add(member.ty, shape);
             // One definition stands for all that are alike, so it must allow and declare what each does.
-            let (types, text) = (&self.module.types, &self.module.text);
+            let types = &self.module.types;
+            let text = &self.module.text;
             for ty in std::iter::successors(Some(member.ty), |&ty| types.target(ty)) {
                 let Qualifiers {
                     is_const,
@@ -155,9 +162,10 @@ impl<'a> Shaper<'a> {
         shape.text.push('}');
     }
 
-    /// That of a variable or a function. A declaration can leave out an array's first length.
+    /// The shape of a variable or a function. A declaration can leave out an array's first length.
     pub fn of_object(&self, ty: TypeId) -> Shape {
-        let (types, mut shape) = (&self.module.types, Shape::default());
+        let types = &self.module.types;
+        let mut shape = Shape::default();
         match types.kind(ty) {
             TypeKind::Array(element, _) => {
                 shape.text.push_str("[]");
@@ -176,47 +184,33 @@ impl<'a> Shaper<'a> {
                 self.add(target, shape);
             }
             TypeKind::Array(element, length) => {
-                let _ = write!(
-                    shape.text,
-                    "[{}]",
-                    if let Length::Known(length) = length {
-                        length
-                    } else {
-                        0
-                    }
-                );
+                let _ = write!(shape.text, "[{}]", length.known().unwrap_or(0));
                 self.add(element, shape);
             }
             TypeKind::Function(prototype) => {
                 let prototype = &types.prototypes[prototype];
                 shape.text.push('(');
-                prototype
-                    .parameters
-                    .iter()
-                    .chain([&prototype.result])
-                    .for_each(|&part| self.add(part, shape));
+                for &parameter in &prototype.parameters {
+                    self.add(parameter, shape);
+                }
+                self.add(prototype.result, shape);
                 shape.text.push(')');
             }
-            TypeKind::Record(id) => match (&types.records[id], self.positions.get(&id)) {
-                (record, None) if record.tag.is_none() && record.definition().is_some() => {
-                    self.members(record, shape)
-                }
-                (record, position) => {
-                    let tag = record
-                        .tag
-                        .filter(|_| matches!(record.origin, Origin::Undefined));
-                    shape.text.push('?');
-                    shape.links.push(
-                        position
-                            .copied()
-                            .map(Link::Defined)
-                            .or(tag.map(Link::Tag))
-                            .unwrap_or(Link::Other),
-                    );
-                }
-            },
+            TypeKind::Record(id) => self.add_record(id, shape),
             TypeKind::Block(_) => shape.text.push('^'),
             kind => _ = write!(shape.text, "{kind:?},"),
         }
+    }
+
+    fn add_record(&self, id: Id<Record>, shape: &mut Shape) {
+        let record = &self.module.types.records[id];
+        let link = match (self.positions.get(&id), record.tag, record.origin) {
+            (Some(&position), ..) => Link::Defined(position),
+            (None, None, Origin::Source(_)) => return self.members(record, shape),
+            (None, Some(tag), Origin::Undefined) => Link::Tag(tag),
+            _ => Link::Other,
+        };
+        shape.text.push('?');
+        shape.links.push(link);
     }
 }

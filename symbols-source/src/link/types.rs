@@ -1,4 +1,8 @@
 //! Which definitions in different units are of one type: those with the same tag and members (C99 6.2.7).
+//!
+//! Structs can point to one another in a circle, so they cannot be compared member by member. The method is partition
+//! refinement: all definitions start in one class, and each round splits a class whose definitions differ in their
+//! text, or in the classes of the structs that they name. It ends when a round splits nothing.
 
 use rustc_hash::FxHashMap;
 
@@ -10,67 +14,56 @@ use crate::names::Name;
 pub type Class = usize;
 
 pub struct Types {
-    /// By unit, and then by definition.
+    /// The class of each definition, by unit and then by position.
     pub classes: Vec<Vec<Class>>,
-    /// The first definition of each tag, which is what it means to a unit that has none.
+    /// The unit and the position of each tag's first definition, which is what the tag means to a unit that has none.
     tags: FxHashMap<Name, (usize, usize)>,
 }
 
 impl Types {
-    /// Starts with all the definitions that look alike as one type, and splits those whose members' types are split.
     pub fn new(units: &[Unit]) -> Self {
         let mut tags = FxHashMap::default();
         for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
-            for (position, tag) in definitions
-                .iter()
-                .enumerate()
-                .filter_map(|(position, it)| Some((position, it.tag?)))
-            {
-                tags.entry(tag).or_insert((unit, position));
+            for (position, definition) in definitions.iter().enumerate() {
+                if let Some(tag) = definition.tag {
+                    tags.entry(tag).or_insert((unit, position));
+                }
             }
         }
-        let (mut types, mut count) = (
-            Self {
-                classes: units
-                    .iter()
-                    .map(|it| vec![0; it.definitions.len()])
-                    .collect(),
-                tags,
-            },
-            0,
-        );
+        let classes = units
+            .iter()
+            .map(|unit| vec![0; unit.definitions.len()])
+            .collect();
+        let mut types = Self { classes, tags };
+        let mut class_count = 0;
         loop {
-            let (mut numbers, mut classes) = (FxHashMap::default(), Vec::new());
-            for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
-                // Two in one unit are never the same, however alike.
-                let mut seen: FxHashMap<_, usize> = FxHashMap::default();
-                let own =
-                    definitions
-                        .iter()
-                        .zip(&types.classes[unit])
-                        .map(|(definition, &class)| {
-                            let links: Vec<_> = definition
-                                .shape
-                                .links
-                                .iter()
-                                .map(|&link| types.of_link(unit, link))
-                                .collect();
-                            let twins = seen
-                                .entry(&definition.shape.text)
-                                .and_modify(|count| *count += 1)
-                                .or_default();
-                            let next = numbers.len();
-                            *numbers
-                                .entry((class, &definition.shape.text, *twins, links))
-                                .or_insert(next)
-                        });
-                classes.push(own.collect());
-            }
-            types.classes = classes;
-            if std::mem::replace(&mut count, numbers.len()) == numbers.len() {
+            let refined_count = types.refine(units);
+            if refined_count == class_count {
                 return types;
             }
+            class_count = refined_count;
         }
+    }
+
+    /// Does one round of splitting, and returns how many classes there are then.
+    fn refine(&mut self, units: &[Unit]) -> usize {
+        let mut by_signature = FxHashMap::default();
+        let mut refined = self.classes.clone();
+        for (unit, Unit { definitions, .. }) in units.iter().enumerate() {
+            // Two definitions in one unit are never the same type, however alike, so the alike ones are numbered.
+            let mut occurrences: FxHashMap<&str, usize> = FxHashMap::default();
+            for (position, definition) in definitions.iter().enumerate() {
+                let Shape { text, links } = &definition.shape;
+                let links: Vec<_> = links.iter().map(|&link| self.of_link(unit, link)).collect();
+                let occurrence = occurrences.entry(text).or_default();
+                *occurrence += 1;
+                let signature = (self.classes[unit][position], text, *occurrence, links);
+                let unused_class = by_signature.len();
+                refined[unit][position] = *by_signature.entry(signature).or_insert(unused_class);
+            }
+        }
+        self.classes = refined;
+        by_signature.len()
     }
 
     pub fn of_tag(&self, tag: Name) -> Option<Class> {

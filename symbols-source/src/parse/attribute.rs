@@ -5,12 +5,12 @@ use super::keyword::{Keyword, is_reserved};
 use crate::check::{Attributes, integer};
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::syntax::{Alignment, At, Span, Type, TypeId, TypeKind};
+use crate::syntax::{Alignment, At, Exporter, Span, Type, TypeId, TypeKind};
 
 /// What a run of attributes says.
 #[derive(Clone, Copy, Default)]
-pub struct Said {
-    pub attributes: Attributes,
+pub struct ParsedAttributes {
+    pub values: Attributes,
     change: Change,
 }
 
@@ -19,68 +19,71 @@ pub struct Said {
 enum Change {
     #[default]
     None,
+    /// `ext_vector_type` makes a vector with this many lanes.
     Lanes(u8),
-    /// In a way that only the driver knows, with these tokens.
+    /// Only the driver knows what the attribute with these tokens makes.
     Unknown(Span),
 }
 
-impl Said {
+impl ParsedAttributes {
     /// Notes a macro of the driver's, which may be any attribute.
     pub fn add_unknown(&mut self) {
-        self.attributes = Attributes {
+        self.values = Attributes {
             alignment: Alignment::Unknown,
             is_overloadable: true,
             is_present: true,
-            ..self.attributes
+            ..self.values
         };
     }
 }
 
 impl Parser<'_> {
     /// Reads an attribute specifier, if one is next.
-    pub(super) fn attribute(&mut self, said: &mut Said) -> Result<bool> {
+    pub(super) fn attribute(&mut self, attributes: &mut ParsedAttributes) -> Result<bool> {
         let keyword = self.keyword(self.at);
         if self.peek() == n::LBRACKET && self.name(self.at + 1) == n::LBRACKET {
             self.at = self.text().skip(self.at);
-            said.add_unknown();
+            attributes.add_unknown();
             return Ok(true);
         }
         if !matches!(keyword, Some(Keyword::Attribute | Keyword::Alignas)) {
             return Ok(false);
         }
         self.at += 1;
-        said.attributes.is_present = true;
+        attributes.values.is_present = true;
         if keyword == Some(Keyword::Alignas) {
-            return self.alignment(said).map(|()| true);
+            self.alignment(attributes)?;
+            return Ok(true);
         }
         let start = self.at - 1;
         self.expect(n::LPAREN)?;
         self.expect(n::LPAREN)?;
         while !self.take(n::RPAREN) {
             if !self.take(n::COMMA) {
-                self.attribute_entry(said, Span::new(start, self.text().skip(start + 1)))?;
+                self.attribute_entry(attributes, Span::new(start, self.text().skip(start + 1)))?;
             }
         }
-        self.expect(n::RPAREN).map(|()| true)
+        self.expect(n::RPAREN)?;
+        Ok(true)
     }
 
-    pub(super) fn attributes(&mut self, said: &mut Said) -> Result<()> {
-        while self.attribute(said)? {}
+    pub(super) fn attributes(&mut self, attributes: &mut ParsedAttributes) -> Result<()> {
+        while self.attribute(attributes)? {}
         Ok(())
     }
 
     /// Reads what may follow a declarator: attributes, an `asm` label, and the driver's macros.
-    pub(super) fn trailing_attributes(&mut self, said: &mut Said) -> Result<()> {
+    pub(super) fn trailing_attributes(&mut self, attributes: &mut ParsedAttributes) -> Result<()> {
         loop {
-            self.attributes(said)?;
+            self.attributes(attributes)?;
             if self.keyword(self.at) != Some(Keyword::Asm) && !self.is_driver_word(self.at) {
                 return Ok(());
             }
-            self.driver_macro(said)?;
+            self.driver_macro(attributes)?;
         }
     }
 
-    /// Whether it is a word that only the driver can have given a meaning.
+    /// Whether a token is a word that only the driver can have given a meaning.
     pub(super) fn is_driver_word(&self, at: At) -> bool {
         self.is_undeclared(at) && is_reserved(self.text().spelling(at))
     }
@@ -95,41 +98,43 @@ impl Parser<'_> {
     }
 
     /// Steps over a macro of the driver's and its arguments.
-    pub(super) fn driver_macro(&mut self, said: &mut Said) -> Result<()> {
-        self.refusal(self.at).map_or(Ok(()), Err)?;
+    pub(super) fn driver_macro(&mut self, attributes: &mut ParsedAttributes) -> Result<()> {
+        self.refuse_foreign_word(self.at)?;
         self.at = self.after_macro(self.at);
-        said.add_unknown();
+        attributes.add_unknown();
         Ok(())
     }
 
-    fn attribute_entry(&mut self, said: &mut Said, whole: Span) -> Result<()> {
-        let (word, end) = (self.at, self.after_macro(self.at));
+    /// Reads one entry of the list in `__attribute__((...))`, all of which is `whole`.
+    fn attribute_entry(&mut self, attributes: &mut ParsedAttributes, whole: Span) -> Result<()> {
+        let word = self.at;
+        let end = self.after_macro(self.at);
         if !self.is_identifier(word) && self.keyword(word).is_none() {
             return Err(self.expected("the name of an attribute"));
         }
         self.at += 1;
         match self.text().spelling(word).trim_matches('_') {
-            "aligned" => self.alignment(said)?,
-            "overloadable" => said.attributes.is_overloadable = true,
-            "noinline" | "optnone" => said.attributes.is_noinline = true,
+            "aligned" => self.alignment(attributes)?,
+            "overloadable" => attributes.values.is_overloadable = true,
+            "noinline" | "optnone" => attributes.values.is_noinline = true,
             // The promise to read no memory would not hold for hidden arguments.
             "const" => {
                 let text = &mut self.check.module.text;
                 text.tokens[word as usize].name = text.names.word("__pure__");
             }
-            "packed" => said.attributes.is_packed = true,
+            "packed" => attributes.values.is_packed = true,
             "ext_vector_type" => {
-                said.change = match self.constant_operand()? {
+                attributes.change = match self.constant_operand()? {
                     Some(lanes @ (2 | 3 | 4 | 8 | 16)) => Change::Lanes(lanes as u8),
                     _ => Change::Unknown(whole),
                 }
             }
             "vector_size" | "address_space" if self.at < end => {
                 self.constant_operand()?;
-                said.change = Change::Unknown(whole);
+                attributes.change = Change::Unknown(whole);
             }
             "mode" | "matrix_type" | "opencl_global" | "opencl_local" | "opencl_private"
-            | "opencl_constant" | "opencl_generic" => said.change = Change::Unknown(whole),
+            | "opencl_constant" | "opencl_generic" => attributes.change = Change::Unknown(whole),
             // The operands of others can be words of their own, and are left as they are.
             "reqd_work_group_size"
             | "work_group_size_hint"
@@ -151,14 +156,16 @@ impl Parser<'_> {
     fn constant_operand(&mut self) -> Result<Option<i128>> {
         self.expect(n::LPAREN)?;
         let operand = self.assignment()?;
-        self.expect(n::RPAREN)
-            .map(|()| integer(&self.check.module, operand))
+        self.expect(n::RPAREN)?;
+        Ok(integer(&self.check.module, operand))
     }
 
-    fn alignment(&mut self, said: &mut Said) -> Result<()> {
+    /// Reads the operand of `aligned` or `_Alignas`, if there is one.
+    fn alignment(&mut self, attributes: &mut ParsedAttributes) -> Result<()> {
         let bytes = match self.peek() {
             n::LPAREN if self.starts_type(self.at + 1) => {
-                let (name, module) = (self.parenthesized_type()?, &self.check.module);
+                let name = self.parenthesized_type()?;
+                let module = &self.check.module;
                 module
                     .types
                     .layout(module.declarators[name].ty)
@@ -172,21 +179,21 @@ impl Parser<'_> {
             Some(bytes) if bytes.is_power_of_two() => Alignment::Bytes(bytes),
             _ => Alignment::Unknown,
         };
-        said.attributes.alignment = said.attributes.alignment.max(alignment);
+        attributes.values.alignment = attributes.values.alignment.max(alignment);
         Ok(())
     }
 
     /// The base type `ty`, as these attributes leave it.
-    pub(super) fn changed(&mut self, ty: TypeId, said: Said) -> TypeId {
+    pub(super) fn changed(&mut self, ty: TypeId, attributes: ParsedAttributes) -> TypeId {
         let module = &mut self.check.module;
-        let kind = match (said.change, module.types.kind(ty)) {
+        let kind = match (attributes.change, module.types.kind(ty)) {
             (Change::None, _) | (_, TypeKind::Opaque(_)) => return ty,
             (Change::Lanes(lanes), TypeKind::Scalar(scalar)) => TypeKind::Vector(scalar, lanes),
             (Change::Lanes(_), _) => TypeKind::Unknown,
             (Change::Unknown(span), _) => {
                 let spelling = format!(
                     "{} {}",
-                    crate::syntax::Exporter::describe(module, ty),
+                    Exporter::describe(module, ty),
                     module.text.spell(span)
                 );
                 TypeKind::Opaque(module.text.names.word(&spelling))

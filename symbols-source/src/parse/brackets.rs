@@ -9,6 +9,7 @@ use crate::token::Token;
 pub fn pair(tokens: &[Token], names: &Names) -> Result<Vec<u32>> {
     let mut partners = vec![0; tokens.len()];
     let mut open = Vec::new();
+    // Parentheses, square brackets and braces each have the limit to themselves.
     let mut depths = [0; 3];
     for (index, token) in tokens.iter().enumerate() {
         let (kind, opens) = match token.name {
@@ -29,7 +30,8 @@ pub fn pair(tokens: &[Token], names: &Names) -> Result<Vec<u32>> {
         match open.pop() {
             Some((start, open_kind)) if open_kind == kind => {
                 depths[kind] -= 1;
-                (partners[start], partners[index]) = (index as u32, start as u32);
+                partners[start] = index as u32;
+                partners[index] = start as u32;
             }
             Some((start, _)) if depths[kind] > 0 => return Err(unclosed(tokens[start], names)),
             _ => {

@@ -1,7 +1,7 @@
 //! Declarations and function definitions (C99 6.7 and 6.9).
 
 use super::Parser;
-use super::declarator::Read;
+use super::declarator::ParsedDeclarator;
 use super::keyword::Keyword;
 use super::specifier::Specifiers;
 use crate::check::Declaring;
@@ -13,24 +13,18 @@ use crate::syntax::{
 };
 
 impl Parser<'_> {
-    /// Returns the function that it defines, if it is a definition.
+    /// Reads one item of the file scope. Returns the function, if the item defines one.
     pub(super) fn external_declaration(&mut self) -> Result<Option<Id<Function>>> {
         if self.keyword(self.at) == Some(Keyword::Asm) {
-            return self
-                .assembly()
-                .and_then(|_| self.expect(n::SEMICOLON))
-                .map(|()| None);
+            self.assembly()?;
+            self.expect(n::SEMICOLON)?;
+            return Ok(None);
         }
         if !self.is_identifier(self.at)
             && self.keyword(self.at).is_none()
             && !matches!(self.peek(), n::SEMICOLON | n::LBRACKET)
         {
-            let found = self
-                .text()
-                .spelling(self.at)
-                .chars()
-                .take(40)
-                .collect::<String>();
+            let found = self.shown(self.at);
             return Err(self.text().fault(
                 self.at,
                 format!("expected a declaration, but found `{found}`"),
@@ -59,41 +53,41 @@ impl Parser<'_> {
     /// Reads up to and past the `;`, or the body of the function that it returns.
     pub(super) fn declaration(&mut self, site: Site) -> Result<Option<Id<Function>>> {
         if self.keyword(self.at) == Some(Keyword::StaticAssert) {
-            return self.static_assertion().map(|()| None);
+            self.static_assertion()?;
+            return Ok(None);
         }
         let specifiers = self.specifiers(site)?;
         if self.take(n::SEMICOLON) {
             return Ok(None);
         }
-        if self.check.module.declarations[specifiers.declaration]
-            .specifiers
-            .is_empty()
-        {
-            self.refusal(self.at).map_or(Ok(()), Err)?;
+        let declaration = &self.check.module.declarations[specifiers.declaration];
+        let is_typedef = declaration.has(SpecifierKind::Typedef);
+        if declaration.specifiers.is_empty() {
+            self.refuse_foreign_word(self.at)?;
         }
         loop {
-            let read = self.declarator(&specifiers)?;
-            let (module, declaring) = (&self.check.module, self.declaring(&specifiers, &read));
-            if module.declarations[specifiers.declaration].has(SpecifierKind::Typedef) {
-                self.check.declare_typedef(read.id, read.attributes);
-            } else if matches!(
-                module.types.kind(module.declarators[read.id].ty),
-                TypeKind::Function(_)
-            ) {
-                let is_old_style = module.declarators[read.id]
+            let parsed = self.declarator(&specifiers)?;
+            let declaring = self.declaring(&specifiers, &parsed);
+            let declarator = &self.check.module.declarators[parsed.id];
+            if is_typedef {
+                self.check.declare_typedef(parsed.id, parsed.attributes);
+            } else if let TypeKind::Function(_) = self.check.module.types.kind(declarator.ty) {
+                let is_old_style = declarator
                     .parameters
                     .as_ref()
                     .is_some_and(|list| list.is_old_style);
                 let has_body = site == Site::File && (self.peek() == n::LBRACE || is_old_style);
-                let function = self.check.declare_function(read.id, declaring, has_body);
+                let function = self.check.declare_function(parsed.id, declaring, has_body);
                 if has_body {
-                    return self.function_body(function, read).map(|()| Some(function));
+                    self.function_body(function, parsed)?;
+                    return Ok(Some(function));
                 }
             } else {
-                self.variable(read.id, &specifiers, declaring)?;
+                self.variable(parsed.id, &specifiers, declaring)?;
             }
             if !self.take(n::COMMA) {
-                return self.expect(n::SEMICOLON).map(|()| None);
+                self.expect(n::SEMICOLON)?;
+                return Ok(None);
             }
         }
     }
@@ -111,24 +105,23 @@ impl Parser<'_> {
         specifiers: &Specifiers,
         declaring: Declaring,
     ) -> Result<()> {
-        let Some(id) = self
-            .check
-            .declare_variable(declarator, declaring)
-            .filter(|_| self.take(n::ASSIGN))
-        else {
+        let Some(id) = self.check.declare_variable(declarator, declaring) else {
             return Ok(());
         };
-        let outer = (self.check.context, self.check.in_static_initializer);
+        if !self.take(n::ASSIGN) {
+            return Ok(());
+        }
+        let outer_context = self.check.context;
+        let was_in_static_initializer = self.check.in_static_initializer;
         let class = self.check.module.variables[id].class;
         if class.is_static() || class == Class::ThreadLocal {
-            (
-                self.check.context.function,
-                self.check.in_static_initializer,
-            ) = (None, true);
+            self.check.context.function = None;
+            self.check.in_static_initializer = true;
         }
         let start = self.check.module.expressions.next_id();
         let value = self.initializer()?;
-        (self.check.context, self.check.in_static_initializer) = outer;
+        self.check.context = outer_context;
+        self.check.in_static_initializer = was_in_static_initializer;
         self.check.module.declarators[declarator].separator = self.at;
         if specifiers.is_auto {
             self.deduce(id, declarator, value);
@@ -146,22 +139,24 @@ impl Parser<'_> {
     /// Gives an `__auto_type` variable the type of its value.
     fn deduce(&mut self, id: Id<Variable>, declarator: Id<Declarator>, value: Init) {
         let Init::Expr(value) = value else { return };
-        let (ty, module) = (self.check.value_type(value), &mut self.check.module);
+        let ty = self.check.value_type(value);
+        let module = &mut self.check.module;
         let ty = module
             .types
             .qualified(ty, module.types.qualifiers(module.variables[id].ty));
-        (module.variables[id].ty, module.declarators[declarator].ty) = (ty, ty);
+        module.variables[id].ty = ty;
+        module.declarators[declarator].ty = ty;
     }
 
     #[inline(never)]
-    fn function_body(&mut self, function: Id<Function>, read: Read) -> Result<()> {
+    fn function_body(&mut self, function: Id<Function>, parsed: ParsedDeclarator) -> Result<()> {
         let outer = self.check.scopes.push();
         self.check.context = Context {
             function: Some(function),
             ..Context::default()
         };
         self.check.enclosing_function = Some(function);
-        for (name, binding) in read.bindings {
+        for (name, binding) in parsed.bindings {
             self.check.scopes.declare(name, binding);
         }
         // An old-style definition declares its parameters here.
@@ -174,7 +169,8 @@ impl Parser<'_> {
         let start = self.at;
         self.block_items()?;
         self.check.module.functions[function].body = Some(self.since(start));
-        (self.check.context, self.check.enclosing_function) = Default::default();
+        self.check.context = Context::default();
+        self.check.enclosing_function = None;
         self.check.scopes.pop_to(outer);
         Ok(())
     }

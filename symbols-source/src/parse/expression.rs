@@ -14,9 +14,11 @@ use crate::token::Kind;
 #[derive(Clone, Copy)]
 pub enum Pending {
     Prefix(At),
+    /// A cast, with its `(` and its type name.
     Cast(At, Id<Declarator>),
     /// `sizeof` or the like, with whether what is around it is unevaluated too.
     Query(At, bool),
+    /// A binary operator, with its left operand.
     Infix(Name, ExprId),
     /// `condition ?`, which only its `:` can end.
     Question(ExprId),
@@ -68,7 +70,8 @@ impl Parser<'_> {
     }
 
     fn operators(&mut self, takes_comma: bool) -> Result<ExprId> {
-        let (base, mut open_questions) = (self.pending.len(), 0_usize);
+        let base = self.pending.len();
+        let mut open_questions = 0_usize;
         loop {
             let operand = self.unary()?;
             if let Some(whole) = self.infix(base, operand, takes_comma, &mut open_questions)? {
@@ -78,6 +81,8 @@ impl Parser<'_> {
     }
 
     /// Reads the operator after `operand`. If there is none, returns the whole expression.
+    ///
+    /// The first `base` operators on the stack belong to the expressions around this one.
     #[inline(never)]
     fn infix(
         &mut self,
@@ -105,10 +110,9 @@ impl Parser<'_> {
                 Pending::Colon(condition, Some(then))
             }
             (_, Some(level)) if level > COMMA || takes_comma || *open_questions > 0 => {
-                Pending::Infix(
-                    operator,
-                    self.reduce(base, operand, level + u8::from(level == ASSIGNMENT)),
-                )
+                // Assignments group from the right, so one leaves the one before it waiting.
+                let least = level + u8::from(level == ASSIGNMENT);
+                Pending::Infix(operator, self.reduce(base, operand, least))
             }
             _ if *open_questions > 0 => return Err(self.expected("`:`")),
             _ => return Ok(Some(self.reduce(base, operand, COMMA))),
@@ -147,6 +151,7 @@ impl Parser<'_> {
         operand
     }
 
+    /// Adds an expression that only the driver understands.
     pub(super) fn opaque(&mut self, operands: &[ExprId], span: Span) -> ExprId {
         let operands = self.check.list(operands);
         self.check
@@ -172,11 +177,8 @@ impl Parser<'_> {
             }
             (Some(Keyword::VecStep), kind) => matches!(kind, TypeKind::Scalar(_)).then_some(1),
             // A variable or a member can have an alignment that its type does not show.
-            _ => module
-                .types
-                .layout(of)
-                .filter(|_| operand.is_none())
-                .map(|layout| layout.align_bytes),
+            _ if operand.is_some() => None,
+            _ => module.types.layout(of).map(|layout| layout.align_bytes),
         };
         self.check.value(
             ExprKind::Query {
@@ -191,8 +193,11 @@ impl Parser<'_> {
 
     /// Whether the `(` at `open` holds a type. `(U)` of an unknown word does if `before_operand` and one can follow.
     fn holds_type(&self, open: At, before_operand: bool) -> bool {
-        if self.name(open) != n::LPAREN || self.starts_type(open + 1) {
-            return self.name(open) == n::LPAREN;
+        if self.name(open) != n::LPAREN {
+            return false;
+        }
+        if self.starts_type(open + 1) {
+            return true;
         }
         if !self.is_undeclared(open + 1) {
             return false;
@@ -205,6 +210,7 @@ impl Parser<'_> {
             self.name(after + 1),
             self.text().token(after + 1).kind,
         ) {
+            // `(U *)`
             (n::RPAREN, ..) if after > open + 2 => true,
             (n::RPAREN, ..) if !before_operand => false,
             (n::RPAREN, n::LBRACE | n::TILDE | n::BANG | n::AMP | n::STAR, _) => true,
@@ -216,6 +222,7 @@ impl Parser<'_> {
                 .keyword(after + 1)
                 .is_none_or(|word| !word.is_specifier() && word != Keyword::Statement),
             (n::RPAREN, _, kind) => matches!(kind, Kind::Number | Kind::Char | Kind::String),
+            // `(U const *)`
             _ => self.starts_type(after),
         };
         is_type && self.is_unknown(open + 1)
@@ -244,10 +251,8 @@ impl Parser<'_> {
                     {
                         return self.type_query();
                     }
-                    Pending::Query(
-                        start,
-                        std::mem::replace(&mut self.check.context.is_unevaluated, true),
-                    )
+                    let outer = std::mem::replace(&mut self.check.context.is_unevaluated, true);
+                    Pending::Query(start, outer)
                 }
                 (n::LPAREN, _) if self.holds_type(start, true) => {
                     let name = self.parenthesized_type()?;
@@ -279,11 +284,8 @@ impl Parser<'_> {
     fn typed_literal(&mut self, start: At, name: Id<Declarator>) -> Result<Option<ExprId>> {
         if self.peek() == n::LBRACE {
             let init = self.initializer()?;
-            return Ok(Some(self.check.compound_literal(
-                name,
-                init,
-                self.since(start),
-            )));
+            let literal = self.check.compound_literal(name, init, self.since(start));
+            return Ok(Some(literal));
         }
         let ty = self.check.module.types.bare(self.type_of_name(name));
         let is_vector = matches!(self.check.module.types.kind(ty), TypeKind::Vector(..));
@@ -297,11 +299,8 @@ impl Parser<'_> {
         self.at += 1;
         let parts = self.arguments(false)?;
         let parts = self.check.list(&parts);
-        Ok(Some(self.check.value(
-            ExprKind::VectorLiteral(parts),
-            ty,
-            self.since(start),
-        )))
+        let kind = ExprKind::VectorLiteral(parts);
+        Ok(Some(self.check.value(kind, ty, self.since(start))))
     }
 
     fn postfix(&mut self, mut operand: ExprId) -> Result<ExprId> {
@@ -361,7 +360,10 @@ impl Parser<'_> {
             }
             match self.peek() {
                 n::COMMA => self.at += 1,
-                n::RPAREN => return self.expect(n::RPAREN).map(|()| arguments),
+                n::RPAREN => {
+                    self.at += 1;
+                    return Ok(arguments);
+                }
                 _ => return Err(self.expected("`,` or an operator")),
             }
         }

@@ -4,7 +4,7 @@ use super::Parser;
 use crate::check::{end_of_literals, integer};
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::syntax::{At, Designator, Init, InitItem, InitList};
+use crate::syntax::{Designator, Init, InitItem, InitList};
 
 impl Parser<'_> {
     pub(super) fn initializer(&mut self) -> Result<Init> {
@@ -19,7 +19,8 @@ impl Parser<'_> {
         self.at += 1;
         let mut items = Vec::new();
         while !self.take(n::RBRACE) {
-            let (designators, start) = (self.designators()?, self.at);
+            let designators = self.designators()?;
+            let start = self.at;
             let value = if let Some(end) = end_of_literals(self.text(), start) {
                 self.at = end;
                 Init::Number(start)
@@ -86,12 +87,15 @@ impl Parser<'_> {
                     bounds: first.zip(last),
                 });
             } else {
-                self.at += At::from(!designators.is_empty() && self.peek() == n::ASSIGN);
+                if !designators.is_empty() {
+                    self.take(n::ASSIGN);
+                }
                 return Ok(designators.into());
             }
         }
     }
 
+    /// Reads an index in a designator, and returns its value if the host knows it.
     fn bound(&mut self) -> Result<Option<usize>> {
         let index = self.assignment()?;
         Ok(integer(&self.check.module, index).and_then(|index| usize::try_from(index).ok()))

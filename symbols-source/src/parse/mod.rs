@@ -10,13 +10,17 @@ mod attribute;
 mod brackets;
 mod declaration;
 mod declarator;
+mod enumeration;
 mod expression;
+mod extension;
 mod initializer;
 mod keyword;
+mod parameter;
 mod primary;
 mod record;
 mod specifier;
 mod statement;
+mod type_of;
 
 use self::expression::Pending;
 pub use self::keyword::reserved_for_symbols;
@@ -66,7 +70,7 @@ pub fn parse(
 
 struct Parser<'a> {
     check: Checker<'a>,
-    /// By [`Name::index`].
+    /// The keyword that each word is, by [`Name::index`].
     keywords: Vec<Option<Keyword>>,
     /// The next token.
     at: At,
@@ -81,11 +85,12 @@ struct Parser<'a> {
 impl Parser<'_> {
     fn translation_unit(&mut self) -> Result<()> {
         while self.text().token(self.at).kind != Kind::End {
-            let (start, module) = (self.at, &self.check.module);
-            let (expressions, statements) =
-                (module.expressions.next_id(), module.statements.next_id());
-            let (declarations, declarators) =
-                (module.declarations.next_id(), module.declarators.next_id());
+            let start = self.at;
+            let module = &self.check.module;
+            let expressions = module.expressions.next_id();
+            let statements = module.statements.next_id();
+            let declarations = module.declarations.next_id();
+            let declarators = module.declarators.next_id();
             let function = self.external_declaration()?;
             let module = &mut self.check.module;
             module.items.push(Item {
@@ -116,13 +121,17 @@ impl Parser<'_> {
         self.name(self.at)
     }
 
+    /// The tokens that have been read since `start`.
     fn since(&self, start: At) -> Span {
         Span::new(start, self.at)
     }
 
+    /// Reads the next token if it is `name`, and returns whether it was.
     fn take(&mut self, name: Name) -> bool {
         let is_next = self.peek() == name;
-        self.at += At::from(is_next);
+        if is_next {
+            self.at += 1;
+        }
         is_next
     }
 
@@ -137,33 +146,47 @@ impl Parser<'_> {
     /// The error for finding something else here. It is at the token before, where the mistake usually is.
     #[cold]
     fn expected(&self, what: &str) -> Fault {
-        let (text, before) = (self.text(), self.at.saturating_sub(1));
-        if let Some(refusal) = [before, self.at]
-            .into_iter()
-            .find_map(|at| self.refusal(at))
-        {
+        let text = self.text();
+        let before = self.at.saturating_sub(1);
+        if let Some(refusal) = self.refusal(before).or_else(|| self.refusal(self.at)) {
             return refusal;
         }
-        let shown = |at| text.spelling(at).chars().take(40).collect::<String>();
         let found = if self.peek() == n::EMPTY {
             "the end of the file".into()
         } else {
-            format!("`{}`", shown(self.at))
+            format!("`{}`", self.shown(self.at))
         };
         let message = match (self.at, self.peek(), self.name(self.at + 1)) {
             (_, n::COLON, n::COLON) => "`::` is C++, and the source must be OpenCL C".to_owned(),
             (0, ..) => format!("expected {what}, but found {found}"),
-            _ => format!("expected {what} between `{}` and {found}", shown(before)),
+            _ => format!(
+                "expected {what} between `{}` and {found}",
+                self.shown(before)
+            ),
         };
         text.fault(before, message)
     }
 
+    /// A token as a message quotes it. A long string is cut short.
+    fn shown(&self, at: At) -> String {
+        self.text().spelling(at).chars().take(40).collect()
+    }
+
     /// The error for a word of CUDA's or C++'s that the source has not given a meaning.
     fn refusal(&self, at: At) -> Option<Fault> {
-        let message = self
-            .is_undeclared(at)
-            .then(|| advice::refusal(self.text().spelling(at)))??;
+        if !self.is_undeclared(at) {
+            return None;
+        }
+        let message = advice::refusal(self.text().spelling(at))?;
         Some(self.text().fault(at, message))
+    }
+
+    /// Fails with the token's [refusal](Self::refusal), if it has one.
+    fn refuse_foreign_word(&self, at: At) -> Result<()> {
+        match self.refusal(at) {
+            Some(fault) => Err(fault),
+            None => Ok(()),
+        }
     }
 
     #[inline]
@@ -171,7 +194,7 @@ impl Parser<'_> {
         self.keywords.get(self.name(at).index()).copied().flatten()
     }
 
-    /// Whether it is a word and no keyword.
+    /// Whether a token is a word and no keyword.
     fn is_identifier(&self, at: At) -> bool {
         self.text().token(at).kind == Kind::Word && self.keyword(at).is_none()
     }
@@ -187,16 +210,15 @@ impl Parser<'_> {
             && !is_known_value(self.text().spelling(at))
     }
 
-    /// Whether it is certainly the first word of a type.
+    /// Whether a token is certainly the first word of a type.
     fn starts_type(&self, at: At) -> bool {
-        let is_type_name = || {
-            matches!(
+        match self.keyword(at) {
+            Some(keyword) => keyword.is_specifier(),
+            None => matches!(
                 self.check.scopes.lookup(self.name(at)),
                 Some((Binding::Typedef(_) | Binding::HostType(_), _))
-            )
-        };
-        self.keyword(at)
-            .map_or_else(is_type_name, Keyword::is_specifier)
+            ),
+        }
     }
 
     /// Goes one level further into statements or declarations. [`Parser::leave`] comes back.

@@ -1,42 +1,47 @@
 //! Declaration specifiers: storage classes, qualifiers and the base type (C99 6.7.1 to 6.7.4).
 
 use super::Parser;
-use super::attribute::Said;
+use super::attribute::ParsedAttributes;
 use super::keyword::Keyword;
 use crate::check::Binding;
 use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
 use crate::names::n;
 use crate::syntax::{
-    At, Declaration, ExprId, ExprKind, Id, Module, Naming, Qualifiers, Site, Span, Specifier,
-    SpecifierKind, Type, TypeId, TypeKind, Types, Variety,
+    At, Declaration, Id, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId,
+    TypeKind, Types, Variety,
 };
 use crate::token::Kind;
 
+/// What the specifiers of a declaration give to each of its declarators.
 #[derive(Clone, Copy)]
 pub struct Specifiers {
     pub declaration: Id<Declaration>,
     pub ty: TypeId,
-    pub said: Said,
+    pub attributes: ParsedAttributes,
     /// What `__device__` or `__constant__` adds, where it is on neither a function nor a variable that is a pointer.
     pub marker: Option<Qualifiers>,
     pub is_kernel: bool,
+    /// Whether the type is `__auto_type`.
     pub is_auto: bool,
 }
 
 /// The specifiers so far.
 #[derive(Default)]
 struct Gathered {
+    /// A type that one specifier gives whole, such as `float`, a typedef or a struct.
     named: Option<TypeId>,
+    /// The signed integer type that `char`, `short`, `int`, `long`, `signed` and `unsigned` come to.
     integer: Option<Scalar>,
     is_signed: bool,
     is_unsigned: bool,
     longs: usize,
     /// The words of a type that only the driver knows, or of its macros.
     unknown: Vec<Span>,
+    /// Whether the words make a type that only the driver knows, such as `_Complex float`.
     is_exotic: bool,
     qualifiers: Qualifiers,
-    said: Said,
+    attributes: ParsedAttributes,
     marker: Option<Qualifiers>,
     is_kernel: bool,
     is_auto: bool,
@@ -46,8 +51,24 @@ impl Gathered {
     fn has_type(&self) -> bool {
         self.named.is_some() || self.integer.is_some() || self.is_exotic
     }
+
+    fn integer_type(&self, types: &mut Types) -> TypeId {
+        let integer = self.integer.unwrap_or(Scalar::Int);
+        if self.longs > 1 {
+            types.plain(TypeKind::LongLong {
+                is_unsigned: self.is_unsigned,
+            })
+        } else if self.is_signed && integer == Scalar::Char {
+            types.variety(Types::scalar(integer), Variety::SignedChar)
+        } else if self.is_unsigned {
+            Types::scalar(integer.unsigned())
+        } else {
+            Types::scalar(integer)
+        }
+    }
 }
 
+/// The qualifiers that `__device__` stands for, or `__constant__` if `is_constant`.
 pub fn marker_qualifiers(is_constant: bool) -> Qualifiers {
     Qualifiers {
         is_const: is_constant,
@@ -58,28 +79,15 @@ pub fn marker_qualifiers(is_constant: bool) -> Qualifiers {
 impl Parser<'_> {
     /// Starts a declaration.
     pub(super) fn specifiers(&mut self, site: Site) -> Result<Specifiers> {
-        let (start, (others, definition, declarators)) = (self.at, Default::default());
-        let (says_tag, has_marker, is_derived, specifiers) = (false, false, false, Span::default());
-        let declaration = Declaration {
-            site,
-            specifiers,
-            others,
-            definition,
-            says_tag,
-            has_marker,
-            is_derived,
-            drops_space: false,
-            declarators,
-        };
-        let (declaration, mut gathered) = (
-            self.check.module.declarations.push(declaration),
-            Box::<Gathered>::default(),
-        );
+        let start = self.at;
+        let declaration = self.check.module.declarations.push(Declaration::new(site));
+        // A struct's members recurse through this function, so its frame is kept small.
+        let mut gathered = Box::<Gathered>::default();
         while self.specifier(declaration, &mut gathered)? {}
         self.check.module.declarations[declaration].specifiers = self.since(start);
         let ty = self.base_type(declaration, &mut gathered);
         let Gathered {
-            said,
+            attributes,
             marker,
             is_kernel,
             is_auto,
@@ -88,7 +96,7 @@ impl Parser<'_> {
         Ok(Specifiers {
             declaration,
             ty,
-            said,
+            attributes,
             marker,
             is_kernel,
             is_auto,
@@ -96,71 +104,65 @@ impl Parser<'_> {
     }
 
     fn base_type(&mut self, declaration: Id<Declaration>, gathered: &mut Gathered) -> TypeId {
-        let (module, has_type) = (&mut self.check.module, gathered.has_type());
-        let written = &mut module.declarations[declaration];
-        let is_exotic =
-            gathered.is_exotic || (gathered.named.is_some() && gathered.integer.is_some());
-        let ty = if is_exotic || (!has_type && !gathered.unknown.is_empty()) {
-            let is_other = |at| {
-                written
-                    .others
-                    .iter()
-                    .any(|other| other.span.contains(Span::of(at)))
-            };
-            let is_qualifier = |at: At| {
-                let keyword = self
-                    .keywords
-                    .get(module.text.name(at).index())
-                    .copied()
-                    .flatten();
-                matches!(
-                    keyword,
-                    Some(
-                        Keyword::Const
-                            | Keyword::Volatile
-                            | Keyword::Space(_)
-                            | Keyword::Marker { .. }
-                            | Keyword::Access(_)
-                    )
-                )
-            };
-            let words = (written.specifiers.start..written.specifiers.end)
-                .filter(|&at| !is_other(at) && !is_qualifier(at));
-            let spelling = words
-                .map(|at| module.text.spelling(at))
-                .collect::<Vec<_>>()
-                .join(" ");
-            module
-                .types
-                .plain(TypeKind::Opaque(module.text.names.word(&spelling)))
+        let is_opaque = gathered.is_exotic
+            || (gathered.named.is_some() && gathered.integer.is_some())
+            || (!gathered.has_type() && !gathered.unknown.is_empty());
+        let ty = if is_opaque {
+            let spelling = self.type_spelling(declaration);
+            self.check.module.opaque_type(&spelling)
         } else {
-            if !gathered.unknown.is_empty() {
-                gathered.said.add_unknown();
-                written
-                    .others
-                    .extend(gathered.unknown.iter().map(|&span| Specifier {
-                        span,
-                        kind: SpecifierKind::Other,
-                    }));
-                written.others.sort_by_key(|other| other.span.start);
-            }
-            let integer = gathered.integer.unwrap_or(Scalar::Int);
+            self.take_unknown_as_attributes(declaration, gathered);
             match gathered.named {
                 Some(named) => named,
-                None if gathered.longs > 1 => module.types.plain(TypeKind::LongLong {
-                    is_unsigned: gathered.is_unsigned,
-                }),
-                None if gathered.is_signed && integer == Scalar::Char => module
-                    .types
-                    .variety(Types::scalar(integer), Variety::SignedChar),
-                None => Types::scalar(if gathered.is_unsigned {
-                    integer.unsigned()
-                } else {
-                    integer
-                }),
+                None => gathered.integer_type(&mut self.check.module.types),
             }
         };
-        module.types.qualified(ty, gathered.qualifiers)
+        self.check.module.types.qualified(ty, gathered.qualifiers)
+    }
+
+    /// The specifiers that spell the type, without the qualifiers.
+    fn type_spelling(&self, declaration: Id<Declaration>) -> String {
+        let Declaration {
+            specifiers, others, ..
+        } = &self.check.module.declarations[declaration];
+        let mut words = Vec::new();
+        for at in specifiers.start..specifiers.end {
+            let is_other = others.iter().any(|other| other.span.contains(Span::of(at)));
+            let is_qualifier = matches!(
+                self.keyword(at),
+                Some(
+                    Keyword::Const
+                        | Keyword::Volatile
+                        | Keyword::Space(_)
+                        | Keyword::Marker { .. }
+                        | Keyword::Access(_)
+                )
+            );
+            if !is_other && !is_qualifier {
+                words.push(self.text().spelling(at));
+            }
+        }
+        words.join(" ")
+    }
+
+    /// Beside a known type, an unknown word can only be a macro of the driver's that stands for an attribute.
+    fn take_unknown_as_attributes(
+        &mut self,
+        declaration: Id<Declaration>,
+        gathered: &mut Gathered,
+    ) {
+        if gathered.unknown.is_empty() {
+            return;
+        }
+        gathered.attributes.add_unknown();
+        let others = &mut self.check.module.declarations[declaration].others;
+        for &span in &gathered.unknown {
+            others.push(Specifier {
+                span,
+                kind: SpecifierKind::Other,
+            });
+        }
+        others.sort_by_key(|other| other.span.start);
     }
 
     /// Reads one specifier. Returns false if the next token is not one.
@@ -168,7 +170,7 @@ impl Parser<'_> {
         let start = self.at;
         let kind = match self.keyword(start) {
             _ if self.qualifier(&mut gathered.qualifiers) => return Ok(true),
-            _ if self.attribute(&mut gathered.said)? => SpecifierKind::Other,
+            _ if self.attribute(&mut gathered.attributes)? => SpecifierKind::Other,
             None => return self.named_type(declaration, gathered),
             Some(Keyword::Marker { is_constant }) => {
                 self.at += 1;
@@ -212,9 +214,8 @@ impl Parser<'_> {
                 }
             }
             Some(keyword) if keyword.is_specifier() => {
-                return self
-                    .type_specifier(keyword, declaration, gathered)
-                    .map(|()| true);
+                self.type_specifier(keyword, declaration, gathered)?;
+                return Ok(true);
             }
             Some(_) => return Ok(false),
         };
@@ -231,6 +232,7 @@ impl Parser<'_> {
         declaration: Id<Declaration>,
         gathered: &mut Gathered,
     ) -> Result<()> {
+        // A second type after `struct S { ... }` most likely starts the next declaration.
         if let Some(definition) = self.check.module.declarations[declaration].definition {
             self.at = definition.end;
             return Err(self.expected("`;`"));
@@ -249,12 +251,12 @@ impl Parser<'_> {
                 }
             }
             Keyword::Signed => {
-                (gathered.is_signed, gathered.integer) =
-                    (true, gathered.integer.or(Some(Scalar::Int)))
+                gathered.is_signed = true;
+                gathered.integer.get_or_insert(Scalar::Int);
             }
             Keyword::Unsigned => {
-                (gathered.is_unsigned, gathered.integer) =
-                    (true, gathered.integer.or(Some(Scalar::Int)))
+                gathered.is_unsigned = true;
+                gathered.integer.get_or_insert(Scalar::Int);
             }
             Keyword::Base => {
                 gathered.is_exotic |= gathered.named.is_some();
@@ -266,17 +268,17 @@ impl Parser<'_> {
             Keyword::Enum => gathered.named = Some(self.enumeration(declaration)?),
             Keyword::Typeof => gathered.named = Some(self.type_of(declaration)?),
             Keyword::AutoType => {
-                (gathered.named, gathered.is_auto) = (Some(Types::UNKNOWN), true);
+                gathered.named = Some(Types::UNKNOWN);
+                gathered.is_auto = true;
                 self.check.module.declarations[declaration].is_derived = true;
             }
             _ => {
+                // `_Atomic`, `_BitInt` and `_ExtInt` have an operand.
                 let has_operand =
                     keyword == Keyword::Atomic || self.text().spelling(start).ends_with("Int");
-                self.at = if has_operand {
-                    self.after_macro(start)
-                } else {
-                    self.at
-                };
+                if has_operand {
+                    self.at = self.after_macro(start);
+                }
                 gathered.is_exotic = true;
             }
         }
@@ -298,6 +300,7 @@ impl Parser<'_> {
         true
     }
 
+    /// The type that the word at `at` names, if it names one.
     fn typedef(&mut self, at: At) -> Option<TypeId> {
         let (binding, depth) = self.check.scopes.lookup(self.name(at))?;
         let ty = match binding {
@@ -319,101 +322,54 @@ impl Parser<'_> {
         if !gathered.has_type()
             && let Some(ty) = self.typedef(start)
         {
-            (gathered.named, self.at) = (Some(ty), start + 1);
+            gathered.named = Some(ty);
+            self.at = start + 1;
             return Ok(true);
         }
-        if !self.is_undeclared(start) {
+        let site = self.check.module.declarations[declaration].site;
+        let Some(end) = self.end_of_unknown_specifier(site, gathered) else {
             return Ok(false);
-        }
-        let is_first = !gathered.has_type() && gathered.unknown.is_empty();
-        let is_before_word = |at| {
-            self.text().token(at).kind == Kind::Word
-                && self
-                    .keyword(at)
-                    .is_none_or(|keyword| keyword.is_specifier() && keyword != Keyword::Attribute)
         };
-        let needs_no_name = matches!(
-            self.check.module.declarations[declaration].site,
-            Site::Parameter | Site::TypeName
-        );
-        let end = match self.name(start + 1) {
-            _ if !is_first && !self.is_driver_word(start) => return Ok(false),
-            n::LPAREN if self.is_driver_word(start) && is_before_word(self.after_macro(start)) => {
-                self.after_macro(start)
-            }
-            n::LPAREN if is_first && matches!(self.name(start + 2), n::STAR | n::CARET) => {
-                start + 1
-            }
-            n::STAR => start + 1,
-            _ if is_before_word(start + 1) || (is_first && needs_no_name) => start + 1,
-            _ => return Ok(false),
-        };
-        self.refusal(start).map_or(Ok(()), Err)?;
-        gathered.is_exotic |= self.text().spelling(start) == "pipe"
-            && self.starts_type(end)
-            && self.keyword(end).is_none();
-        self.at = end + At::from(gathered.is_exotic && self.text().spelling(start) == "pipe");
+        self.refuse_foreign_word(start)?;
         gathered.unknown.push(Span::new(start, end));
+        self.at = end;
+        // The typedef in `pipe T` is a part of the pipe's type.
+        if self.text().spelling(start) == "pipe" {
+            gathered.is_exotic |= self.starts_type(end) && self.keyword(end).is_none();
+            if gathered.is_exotic {
+                self.at += 1;
+            }
+        }
         Ok(true)
     }
 
-    fn type_of(&mut self, declaration: Id<Declaration>) -> Result<TypeId> {
-        let start = self.at - 1;
-        // Most drivers know only this spelling.
-        let text = &mut self.check.module.text;
-        text.tokens[start as usize].name = text.names.word("__typeof__");
-        self.check.module.declarations[declaration].is_derived = true;
-        if self.peek() == n::LPAREN && self.starts_type(self.at + 1) {
-            let name = self.parenthesized_type()?;
-            return Ok(self.check.module.declarators[name].ty);
+    /// Decides from what follows whether the next word, if nothing declares it, is a specifier that the driver knows.
+    /// Returns the token after that specifier.
+    fn end_of_unknown_specifier(&self, site: Site, gathered: &Gathered) -> Option<At> {
+        let start = self.at;
+        let is_first = !gathered.has_type() && gathered.unknown.is_empty();
+        if !self.is_undeclared(start) || !(is_first || self.is_driver_word(start)) {
+            return None;
         }
-        self.enter()?;
-        self.expect(n::LPAREN)?;
-        let operand = self.unevaluated(Self::expression)?;
-        self.expect(n::RPAREN)?;
-        self.leave();
-        let (span, module) = (self.since(start), &mut self.check.module);
-        Ok(match module[operand].ty {
-            ty if ty == Types::UNKNOWN => module.types.plain(TypeKind::Opaque(
-                module.text.names.word(&module.text.spell(span)),
-            )),
-            // A variable's space is no part of its type, unless the user has written it there.
-            ty if has_implied_space(module, operand) => {
-                let own = module.types.get(ty);
-                module.declarations[declaration].drops_space = own.qualifiers.space.is_some();
-                module.types.intern(Type {
-                    qualifiers: Qualifiers {
-                        space: None,
-                        ..own.qualifiers
-                    },
-                    ..own
-                })
-            }
-            ty => ty,
-        })
-    }
-}
-
-/// Whether a place has its address space from a symbol, or from a variable that is declared with none.
-fn has_implied_space(module: &Module, mut place: ExprId) -> bool {
-    let (types, mut is_behind_pointer) = (&module.types, false);
-    loop {
-        place = match module[place].kind {
-            ExprKind::Paren(inner) | ExprKind::AddressOf(inner) | ExprKind::Deref(inner) => inner,
-            ExprKind::Member { base, .. } | ExprKind::Index { base, .. } => base,
-            ExprKind::Binary(_, a, b) => {
-                if types.target(module[a].ty).is_some() {
-                    a
-                } else {
-                    b
-                }
-            }
-            ExprKind::Variable(id, _) => {
-                return !is_behind_pointer
-                    && types.qualifiers(module.variables[id].ty).space.is_none();
-            }
-            kind => return matches!(kind, ExprKind::Slot(_) | ExprKind::State { .. }),
+        let is_name_or_specifier = |at| match self.keyword(at) {
+            Some(keyword) => keyword.is_specifier() && keyword != Keyword::Attribute,
+            None => self.text().token(at).kind == Kind::Word,
         };
-        is_behind_pointer |= module[place].is_lvalue && types.is_pointer(module[place].ty);
+        let needs_no_name = matches!(site, Site::Parameter | Site::TypeName);
+        match self.name(start + 1) {
+            // `__macro(...) name`
+            n::LPAREN
+                if self.is_driver_word(start) && is_name_or_specifier(self.after_macro(start)) =>
+            {
+                Some(self.after_macro(start))
+            }
+            // `U (*name)`
+            n::LPAREN if is_first && matches!(self.name(start + 2), n::STAR | n::CARET) => {
+                Some(start + 1)
+            }
+            n::STAR => Some(start + 1),
+            _ if is_name_or_specifier(start + 1) || (is_first && needs_no_name) => Some(start + 1),
+            _ => None,
+        }
     }
 }

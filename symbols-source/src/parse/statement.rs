@@ -4,25 +4,25 @@
 //! that a chain of thousands of `else if`s or `case`s needs no stack.
 
 use super::Parser;
-use super::attribute::Said;
+use super::attribute::ParsedAttributes;
 use super::keyword::Keyword;
 use crate::diagnostic::Result;
 use crate::names::n;
-use crate::syntax::{At, Declaration, ExprId, Id, Site, Span, Statement, StatementKind};
+use crate::syntax::{Declaration, ExprId, Id, Site, Span, Statement, StatementKind};
 use crate::token::Kind;
 
 /// What has been read of a statement.
 enum Head {
-    /// All of it.
+    /// The whole statement has been read.
     Whole(StatementKind),
-    /// All but the statement that it ends with. A `for` may have a declaration.
+    /// The statement that it ends with is still to come. A `for` may have a declaration.
     Open(StatementKind, Option<Id<Declaration>>),
-    /// Only something that goes before it, such as an attribute.
+    /// Only a prefix has been read, such as an attribute.
     Prefix,
 }
 
 impl Parser<'_> {
-    /// Returns the last statement in it.
+    /// Reads a block in a scope of its own, and returns its last statement.
     pub(super) fn block(&mut self) -> Result<Option<StatementKind>> {
         let outer = self.check.scopes.push();
         let last = self.block_items()?;
@@ -43,22 +43,28 @@ impl Parser<'_> {
 
     /// Reads a statement or a declaration.
     fn statement(&mut self) -> Result<StatementKind> {
-        let (outer, mut open) = (self.check.scopes.depth(), Vec::new());
+        let outer = self.check.scopes.depth();
+        let mut open = Vec::new();
         let mut prefixed = None;
         loop {
             let start = prefixed.take().unwrap_or(self.at);
             match self.head()? {
                 Head::Prefix => prefixed = Some(start),
                 Head::Open(kind, declaration) => open.push((start, kind, declaration)),
-                Head::Whole(kind) => break open.push((start, kind, None)),
+                Head::Whole(kind) => {
+                    open.push((start, kind, None));
+                    break;
+                }
             }
         }
+        // All the open statements end here, the innermost first.
         for &(start, kind, declaration) in open.iter().rev() {
-            let (span, module) = (self.since(start), &mut self.check.module);
+            let span = self.since(start);
+            let module = &mut self.check.module;
             module.statements.push(Statement { kind, span });
-            declaration
-                .into_iter()
-                .for_each(|id| module.declarations[id].site = Site::Loop(span));
+            if let Some(id) = declaration {
+                module.declarations[id].site = Site::Loop(span);
+            }
         }
         self.check.scopes.pop_to(outer);
         Ok(open[0].1)
@@ -79,23 +85,29 @@ impl Parser<'_> {
 
     fn head(&mut self) -> Result<Head> {
         match self.peek() {
-            n::LBRACE => self.block().map(|_| Head::Whole(StatementKind::Block)),
+            n::LBRACE => {
+                self.block()?;
+                Ok(Head::Whole(StatementKind::Block))
+            }
             n::IF => self.if_head(),
             n::DO => self.do_statement(),
             n::FOR => self.for_head(),
-            n::WHILE => self
-                .condition()
-                .map(|condition| Head::Open(StatementKind::Loop(Some(condition)), None)),
-            n::SWITCH => self
-                .condition()
-                .map(|condition| Head::Open(StatementKind::Switch(condition), None)),
+            n::WHILE => {
+                let condition = self.condition()?;
+                Ok(Head::Open(StatementKind::Loop(Some(condition)), None))
+            }
+            n::SWITCH => {
+                let condition = self.condition()?;
+                Ok(Head::Open(StatementKind::Switch(condition), None))
+            }
             n::CASE | n::DEFAULT => self.label(),
             n::GOTO | n::BREAK | n::CONTINUE | n::RETURN | n::LABEL => self.jump(),
             _ if self.name(self.at + 1) == n::COLON && self.is_identifier(self.at) => self.label(),
             _ if self.statement_prefix()? => Ok(Head::Prefix),
-            _ if self.starts_declaration() => self
-                .declaration(Site::Block)
-                .map(|_| Head::Whole(StatementKind::Declaration)),
+            _ if self.starts_declaration() => {
+                self.declaration(Site::Block)?;
+                Ok(Head::Whole(StatementKind::Declaration))
+            }
             _ => self.expression_statement(),
         }
     }
@@ -124,12 +136,14 @@ impl Parser<'_> {
             after = self.after_macro(after);
         }
         if (after > self.at && !self.starts_type(after)) || self.peek() == n::LBRACKET {
-            return self.attribute(&mut Said::default());
+            return self.attribute(&mut ParsedAttributes::default());
         }
         let is_prefix = self.keyword(self.at) == Some(Keyword::Extension)
             || (self.keyword(self.at + 1) == Some(Keyword::Statement)
                 && self.is_driver_word(self.at));
-        self.at += At::from(is_prefix);
+        if is_prefix {
+            self.at += 1;
+        }
         Ok(is_prefix)
     }
 
@@ -142,7 +156,8 @@ impl Parser<'_> {
             return Err(self.expected("a condition"));
         }
         let condition = self.expression()?;
-        self.expect(n::RPAREN).map(|()| condition)
+        self.expect(n::RPAREN)?;
+        Ok(condition)
     }
 
     fn if_head(&mut self) -> Result<Head> {
@@ -162,18 +177,18 @@ impl Parser<'_> {
             return Err(self.expected("`while`"));
         }
         let condition = self.condition()?;
-        self.expect(n::SEMICOLON)
-            .map(|()| Head::Whole(StatementKind::Loop(Some(condition))))
+        self.expect(n::SEMICOLON)?;
+        Ok(Head::Whole(StatementKind::Loop(Some(condition))))
     }
 
     fn for_head(&mut self) -> Result<Head> {
         self.at += 1;
         self.check.scopes.push();
         self.expect(n::LPAREN)?;
-        let (text, open) = (self.text(), self.at - 1);
-        let outermost = std::iter::successors(Some(self.at), |&at| Some(text.skip(at)))
-            .take_while(|&at| at < text.partner(open));
-        let count = outermost
+        let text = self.text();
+        let open = self.at - 1;
+        let count = text
+            .directly_inside(open)
             .filter(|&at| text.name(at) == n::SEMICOLON)
             .count();
         if count != 2 {
@@ -199,12 +214,9 @@ impl Parser<'_> {
         if self.peek() != n::RPAREN {
             self.expression()?;
         }
-        self.expect(n::RPAREN).map(|()| {
-            Head::Open(
-                StatementKind::Loop(condition),
-                is_declaration.then_some(next),
-            )
-        })
+        self.expect(n::RPAREN)?;
+        let declaration = is_declaration.then_some(next);
+        Ok(Head::Open(StatementKind::Loop(condition), declaration))
     }
 
     fn label(&mut self) -> Result<Head> {
@@ -230,8 +242,14 @@ impl Parser<'_> {
         let kind = match keyword {
             n::RETURN if self.peek() == n::SEMICOLON => StatementKind::Return(None),
             n::RETURN => StatementKind::Return(Some(self.expression()?)),
-            n::GOTO if self.take(n::STAR) => self.expression().map(|_| StatementKind::Jump)?,
-            n::GOTO => self.member_name().map(|_| StatementKind::Jump)?,
+            n::GOTO if self.take(n::STAR) => {
+                self.expression()?;
+                StatementKind::Jump
+            }
+            n::GOTO => {
+                self.member_name()?;
+                StatementKind::Jump
+            }
             n::LABEL => {
                 while self.text().token(self.at).kind == Kind::Word || self.peek() == n::COMMA {
                     self.at += 1;
@@ -240,6 +258,7 @@ impl Parser<'_> {
             }
             _ => StatementKind::Jump,
         };
-        self.expect(n::SEMICOLON).map(|()| Head::Whole(kind))
+        self.expect(n::SEMICOLON)?;
+        Ok(Head::Whole(kind))
     }
 }

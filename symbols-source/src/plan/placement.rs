@@ -229,7 +229,7 @@ fn flexible_reach_bytes(module: &Module, variable: &Variable) -> usize {
         .initializer
         .filter(|_| is_flexible)
         .map_or(0, |initializer| {
-            reach(module, variable.ty, initializer.value).1
+            reach(module, variable.ty, initializer.value).end_bytes
         })
 }
 

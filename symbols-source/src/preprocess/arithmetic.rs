@@ -13,6 +13,19 @@ struct Value {
     is_unsigned: bool,
 }
 
+impl Value {
+    fn with_bits(self, bits: i128) -> Self {
+        Self { bits, ..self }
+    }
+
+    fn unsigned(self) -> Self {
+        Self {
+            is_unsigned: true,
+            ..self
+        }
+    }
+}
+
 impl From<bool> for Value {
     fn from(truth: bool) -> Self {
         Self {
@@ -37,6 +50,8 @@ pub fn evaluate(tokens: &[Token], names: &Names, dialect: Dialect) -> Result<boo
     }
 }
 
+/// The tokens of a condition that are left to read.
+///
 /// In each method, `is_live` is false in an operand that `&&`, `||` or `?:` passes over.
 struct Line<'a> {
     tokens: &'a [Token],
@@ -49,25 +64,24 @@ struct Line<'a> {
 impl Line<'_> {
     /// Brings a value into the range of its type.
     fn wrapped(&self, value: Value) -> Value {
-        match value {
-            _ if !self.is_narrow => value,
-            Value {
-                bits,
-                is_unsigned: true,
-            } => Value {
-                bits: (bits as u64).into(),
-                ..value
-            },
-            Value { bits, .. } => Value {
-                bits: (bits as i64).into(),
-                ..value
-            },
+        if !self.is_narrow {
+            value
+        } else if value.is_unsigned {
+            value.with_bits((value.bits as u64).into())
+        } else {
+            value.with_bits((value.bits as i64).into())
         }
+    }
+
+    fn advance(&mut self) {
+        self.tokens = &self.tokens[1..];
     }
 
     fn take(&mut self, name: Name) -> bool {
         let is_next = self.tokens[0].name == name;
-        self.tokens = &self.tokens[usize::from(is_next)..];
+        if is_next {
+            self.advance();
+        }
         is_next
     }
 
@@ -123,15 +137,14 @@ impl Line<'_> {
         }))
     }
 
+    /// Reads the operators whose precedence is at least `least`.
     fn binary(&mut self, least: u8, is_live: bool) -> Result<Value> {
         let mut left = self.unary(is_live)?;
-        while let Some(precedence) = self.tokens[0]
-            .name
-            .precedence()
-            .filter(|&precedence| precedence >= least)
+        while let Some(precedence) = self.tokens[0].name.precedence()
+            && precedence >= least
         {
             let operator = self.tokens[0];
-            self.tokens = &self.tokens[1..];
+            self.advance();
             let is_decided = matches!(
                 (operator.name, left.bits != 0),
                 (n::AND, false) | (n::OR, true)
@@ -140,14 +153,8 @@ impl Line<'_> {
                 self.nested(|line| line.binary(precedence + 1, is_live && !is_decided))?;
             if (left.is_unsigned || right.is_unsigned) && !matches!(operator.name, n::SHL | n::SHR)
             {
-                left = self.wrapped(Value {
-                    is_unsigned: true,
-                    ..left
-                });
-                right = self.wrapped(Value {
-                    is_unsigned: true,
-                    ..right
-                });
+                left = self.wrapped(left.unsigned());
+                right = self.wrapped(right.unsigned());
             }
             left = match apply(operator, left, right) {
                 Some(value) => self.wrapped(value),
@@ -171,7 +178,7 @@ impl Line<'_> {
         ) {
             return self.primary();
         }
-        self.tokens = &self.tokens[1..];
+        self.advance();
         if token.name == n::LPAREN {
             let value = self.nested(|line| line.expression(is_live))?;
             return if self.take(n::RPAREN) {
@@ -182,14 +189,8 @@ impl Line<'_> {
         }
         let value = self.nested(|line| line.unary(is_live))?;
         Ok(self.wrapped(match token.name {
-            n::MINUS => Value {
-                bits: value.bits.wrapping_neg(),
-                ..value
-            },
-            n::TILDE => Value {
-                bits: !value.bits,
-                ..value
-            },
+            n::MINUS => value.with_bits(value.bits.wrapping_neg()),
+            n::TILDE => value.with_bits(!value.bits),
             n::BANG => (value.bits == 0).into(),
             _ => value,
         }))
@@ -222,14 +223,15 @@ impl Line<'_> {
             _ => None,
         };
         let value = value.ok_or_else(|| self.unexpected("an integer"))?;
-        self.tokens = &self.tokens[1..];
+        self.advance();
         Ok(value)
     }
 }
 
 /// Both operands have one type, unless it is a shift. Returns `None` for a division by zero.
 fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
-    let (a, b) = (left.bits, right.bits);
+    let a = left.bits;
+    let b = right.bits;
     let is_unsigned = left.is_unsigned;
     let order = if is_unsigned {
         (a as u128).cmp(&(b as u128))
@@ -246,24 +248,9 @@ fn apply(operator: Token, left: Value, right: Value) -> Option<Value> {
         n::GT => return Some(order.is_gt().into()),
         n::LE => return Some(order.is_le().into()),
         n::GE => return Some(order.is_ge().into()),
-        n::SHL => {
-            return Some(Value {
-                bits: a.checked_shl(shift).unwrap_or(0),
-                ..left
-            });
-        }
-        n::SHR if left.is_unsigned => {
-            return Some(Value {
-                bits: (a as u128 >> shift.min(127)) as i128,
-                ..left
-            });
-        }
-        n::SHR => {
-            return Some(Value {
-                bits: a >> shift.min(127),
-                ..left
-            });
-        }
+        n::SHL => a.checked_shl(shift).unwrap_or(0),
+        n::SHR if is_unsigned => (a as u128 >> shift.min(127)) as i128,
+        n::SHR => a >> shift.min(127),
         n::SLASH | n::PERCENT if b == 0 => return None,
         n::SLASH if is_unsigned => (a as u128 / b as u128) as i128,
         n::PERCENT if is_unsigned => (a as u128 % b as u128) as i128,

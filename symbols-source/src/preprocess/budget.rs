@@ -29,6 +29,7 @@ impl Budget {
 }
 
 impl Preprocessor<'_> {
+    /// A limit grows with the size of the source, so that a large honest program stays within it.
     fn limit(&self, base: usize) -> usize {
         let allowance = self
             .files
@@ -38,16 +39,18 @@ impl Preprocessor<'_> {
         base.saturating_add(allowance).min(CEILING)
     }
 
+    /// Counts what a macro call reads or produces.
     pub(super) fn charge(&mut self, tokens: usize, text_bytes: usize, pos: Pos) -> Result<()> {
         self.budget.tokens += tokens;
         self.budget.text_bytes += text_bytes;
-        let (limit, unit) = match (
-            self.limit(limits::EXPANSION_TOKENS),
-            self.limit(limits::EXPANSION_BYTES),
-        ) {
-            (most, _) if self.budget.tokens > most => (most, "tokens"),
-            (_, most) if self.budget.text_bytes > most => (most, "bytes"),
-            _ => return Ok(()),
+        let most_tokens = self.limit(limits::EXPANSION_TOKENS);
+        let most_bytes = self.limit(limits::EXPANSION_BYTES);
+        let (limit, unit) = if self.budget.tokens > most_tokens {
+            (most_tokens, "tokens")
+        } else if self.budget.text_bytes > most_bytes {
+            (most_bytes, "bytes")
+        } else {
+            return Ok(());
         };
         Err(Fault::new(
             pos,
@@ -55,6 +58,7 @@ impl Preprocessor<'_> {
         ))
     }
 
+    /// Counts a search for a header.
     pub(super) fn charge_search(&mut self, pos: Pos) -> Result<()> {
         self.budget.includes += 1;
         if self.budget.includes > limits::INCLUDES {
@@ -67,6 +71,7 @@ impl Preprocessor<'_> {
         Ok(())
     }
 
+    /// Counts the bytes of a file, unless this is the first time that it is read.
     pub(super) fn charge_reading(&mut self, file: &File, pos: Pos) -> Result<()> {
         if !self.budget.read.insert(file.start.0) {
             self.budget.reread_bytes += file.spliced.len();

@@ -6,12 +6,19 @@
 use super::Preprocessor;
 use super::arithmetic::evaluate;
 use super::definition::Entry;
-use super::directive::Test;
+
 use super::driver::is_operator;
 use crate::diagnostic::{Fault, Result};
 use crate::names::n;
 use crate::sources::{Dialect, Pos};
 use crate::token::{Kind, Token, spell};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Test {
+    Expression,
+    Defined,
+    NotDefined,
+}
 
 impl Preprocessor<'_> {
     pub(super) fn test(&mut self, test: Test, pos: Pos, line: Vec<Token>) -> Result<bool> {
@@ -39,6 +46,7 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Reduces the line to numbers and operators.
     fn operands(&mut self) -> Result<Vec<Token>> {
         let mut operands = Vec::new();
         loop {
@@ -65,11 +73,8 @@ impl Preprocessor<'_> {
                     continue;
                 }
             };
-            operands.push(Token::new(
-                Kind::Word,
-                if truth { n::TRUE } else { n::FALSE },
-                token.pos,
-            ));
+            let name = if truth { n::TRUE } else { n::FALSE };
+            operands.push(Token::new(Kind::Word, name, token.pos));
         }
     }
 
@@ -91,6 +96,7 @@ impl Preprocessor<'_> {
     /// The value of a name that the source does not define, taking its arguments if it has any.
     fn driver_operand(&mut self, name: Token) -> Result<Vec<Token>> {
         let mut question = self.text(name).to_owned();
+        // If the driver has no such macro, the name stays, and so does the `(` that makes it an error.
         let mut call = vec![name];
         if self.next_is_paren()? {
             let inside = self.parenthesized(name, !is_operator(&question))?;
@@ -103,8 +109,10 @@ impl Preprocessor<'_> {
         Ok(self.driver_value(&question, name)?.unwrap_or(call))
     }
 
+    /// Reads the parentheses after `operator`, and returns the tokens between them.
     fn parenthesized(&mut self, operator: Token, mut expand: bool) -> Result<Vec<Token>> {
-        let (mut inside, mut depth) = (Vec::new(), 0);
+        let mut inside = Vec::new();
+        let mut depth = 0;
         loop {
             let token = if expand {
                 self.next_expanded()?
@@ -124,7 +132,9 @@ impl Preprocessor<'_> {
                 _ => {}
             }
             // The words of a `<header name>` are not macros.
-            expand &= !(inside.len() == 1 && token.name == n::LT && self.is_reading_line());
+            if inside.len() == 1 && token.name == n::LT && self.is_reading_line() {
+                expand = false;
+            }
             inside.push(token);
         }
     }

@@ -12,6 +12,7 @@ use crate::token::{Kind, Spacing, Token};
 #[derive(Clone, Copy)]
 pub struct Piece {
     pub token: Token,
+    /// The index of the parameter that the token names.
     pub parameter: Option<usize>,
 }
 
@@ -50,6 +51,7 @@ pub struct Slot {
     pub is_active: bool,
 }
 
+/// A slot for each word, by [`Name::index`].
 #[derive(Clone)]
 pub struct MacroTable(Vec<Slot>);
 
@@ -78,79 +80,90 @@ impl MacroTable {
     }
 }
 
+#[derive(Default)]
+struct ParameterList {
+    indices: FxHashMap<Name, usize>,
+    is_variadic: bool,
+}
+
+impl ParameterList {
+    /// Parses the tokens between the parentheses that follow the macro's `name`.
+    fn parse(name: Token, tokens: &[Token]) -> Result<Self> {
+        let mut list = Self::default();
+        if tokens.is_empty() {
+            return Ok(list);
+        }
+        for parameter in tokens.split(|token| token.name == n::COMMA) {
+            if list.is_variadic {
+                return Err(Fault::new(
+                    name.pos,
+                    "`...` must be the macro's last parameter",
+                ));
+            }
+            let parameter_name = match parameter {
+                [word] if word.kind == Kind::Word => word.name,
+                [dots] if dots.name == n::ELLIPSIS => n::VA_ARGS,
+                [word, dots] if word.kind == Kind::Word && dots.name == n::ELLIPSIS => word.name,
+                _ => {
+                    let pos = parameter.first().unwrap_or(&name).pos;
+                    return Err(Fault::new(pos, "expected a parameter name"));
+                }
+            };
+            list.is_variadic = parameter
+                .last()
+                .is_some_and(|last| last.name == n::ELLIPSIS);
+            let index = list.indices.len();
+            if list.indices.insert(parameter_name, index).is_some() {
+                return Err(Fault::new(
+                    parameter[0].pos,
+                    "the macro has two parameters with this name",
+                ));
+            }
+        }
+        Ok(list)
+    }
+}
+
 impl Macro {
     /// Parses what follows the name in a `#define`.
     pub fn parse(name: Token, mut rest: &[Token]) -> Result<Self> {
-        let mut parameters = FxHashMap::default();
+        let mut parameters = ParameterList::default();
         let is_function = rest
             .first()
             .is_some_and(|first| first.name == n::LPAREN && first.spacing == Spacing::None);
-        let mut is_variadic = false;
         if is_function {
-            let close = rest.iter().position(|token| token.name == n::RPAREN);
-            let close = close
-                .ok_or_else(|| Fault::new(name.pos, "the macro's parameter list has no `)`"))?;
-            for parameter in rest[1..close]
-                .split(|token| token.name == n::COMMA)
-                .filter(|_| close > 1)
-            {
-                let (parameter_name, is_last) = match parameter {
-                    _ if is_variadic => {
-                        return Err(Fault::new(
-                            name.pos,
-                            "`...` must be the macro's last parameter",
-                        ));
-                    }
-                    [word] if word.kind == Kind::Word => (word.name, false),
-                    [dots] if dots.name == n::ELLIPSIS => (n::VA_ARGS, true),
-                    [word, dots] if word.kind == Kind::Word && dots.name == n::ELLIPSIS => {
-                        (word.name, true)
-                    }
-                    _ => {
-                        return Err(Fault::new(
-                            parameter.first().unwrap_or(&name).pos,
-                            "expected a parameter name",
-                        ));
-                    }
-                };
-                is_variadic = is_last;
-                if parameters
-                    .insert(parameter_name, parameters.len())
-                    .is_some()
-                {
-                    return Err(Fault::new(
-                        parameter[0].pos,
-                        "the macro has two parameters with this name",
-                    ));
-                }
-            }
+            let Some(close) = rest.iter().position(|token| token.name == n::RPAREN) else {
+                return Err(Fault::new(
+                    name.pos,
+                    "the macro's parameter list has no `)`",
+                ));
+            };
+            parameters = ParameterList::parse(name, &rest[1..close])?;
             rest = &rest[close + 1..];
         }
         let mut body: Vec<_> = rest
             .iter()
             .map(|&token| Piece {
                 token,
-                parameter: parameters.get(&token.name).copied(),
+                parameter: parameters.indices.get(&token.name).copied(),
             })
             .collect();
         if let Some(first) = body.first_mut() {
             first.token.spacing = Spacing::None;
         }
         let definition = Self {
-            parameters: is_function.then_some(parameters.len()),
-            is_variadic,
+            parameters: is_function.then_some(parameters.indices.len()),
+            is_variadic: parameters.is_variadic,
             body,
         };
         definition.check_operators()?;
         Ok(definition)
     }
 
+    /// Checks that each `##`, `#` and `__VA_OPT__` has its operands.
     fn check_operators(&self) -> Result<()> {
-        if let Some(end) = [self.body.first(), self.body.last()]
-            .into_iter()
-            .flatten()
-            .find(|end| end.token.name == n::PASTE)
-        {
+        let mut ends = [self.body.first(), self.body.last()].into_iter().flatten();
+        if let Some(end) = ends.find(|end| end.token.name == n::PASTE) {
             return Err(Fault::new(
                 end.token.pos,
                 "`##` cannot be at either end of a macro",
@@ -169,25 +182,33 @@ impl Macro {
                 ));
             }
             if self.is_optional(&self.body[index]) {
-                let length = optional_length(&self.body[index..]).filter(|_| index >= optional_end);
-                let message = "`__VA_OPT__` needs a list in parentheses, and cannot be nested";
-                optional_end = index + length.ok_or_else(|| Fault::new(token.pos, message))?;
+                match optional_length(&self.body[index..]) {
+                    Some(length) if index >= optional_end => optional_end = index + length,
+                    _ => {
+                        let message =
+                            "`__VA_OPT__` needs a list in parentheses, and cannot be nested";
+                        return Err(Fault::new(token.pos, message));
+                    }
+                }
             }
         }
         Ok(())
     }
 
+    /// Whether a piece is the operator `__VA_OPT__`.
     pub fn is_optional(&self, piece: &Piece) -> bool {
         self.is_variadic && piece.token.name == n::VA_OPT
     }
 
+    /// Whether one can be redefined as the other. The names of the parameters may differ.
     pub fn is_same(&self, other: &Self, names: &Names) -> bool {
         let is_same_piece = |(a, b): (&Piece, &Piece)| {
             a.parameter == b.parameter
                 && (a.parameter.is_some() || names.text(a.token.name) == names.text(b.token.name))
         };
-        (self.parameters, self.is_variadic, self.body.len())
-            == (other.parameters, other.is_variadic, other.body.len())
+        self.parameters == other.parameters
+            && self.is_variadic == other.is_variadic
+            && self.body.len() == other.body.len()
             && self.body.iter().zip(&other.body).all(is_same_piece)
     }
 }

@@ -1,65 +1,21 @@
-//! Reads the file, carrying out directives and skipping the groups that conditionals leave out.
+//! Reads tokens from the file, and carries out the directives between them.
 
 use std::rc::Rc;
 
 use super::Preprocessor;
 use super::definition::{Entry, Macro};
+use super::group::Branch;
 use crate::diagnostic::{Fault, Result};
 use crate::lex::Lexer;
 use crate::literal;
-use crate::names::n;
+use crate::names::{Names, n};
 use crate::options::MacroOption;
 use crate::sources::{Dialect, Pos};
 use crate::token::{Kind, Spacing, Token, spell};
 
-/// An `#if` whose `#endif` is still to come.
-pub struct Conditional {
-    pos: Pos,
-    is_taken: bool,
-    has_else: bool,
-}
-
-/// The directive that ends a skipped group, with the start and end of its name.
-#[derive(Clone, Copy)]
-pub struct GroupEnd {
-    branch: Branch,
-    pos: Pos,
-    after: Pos,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Test {
-    Expression,
-    Defined,
-    NotDefined,
-}
-
-#[derive(Clone, Copy)]
-enum Branch {
-    If(Test),
-    Elif(Test),
-    Else,
-    Endif,
-}
-
-impl Branch {
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "if" => Self::If(Test::Expression),
-            "ifdef" => Self::If(Test::Defined),
-            "ifndef" => Self::If(Test::NotDefined),
-            "elif" => Self::Elif(Test::Expression),
-            "elifdef" => Self::Elif(Test::Defined),
-            "elifndef" => Self::Elif(Test::NotDefined),
-            "else" => Self::Else,
-            "endif" => Self::Endif,
-            _ => return None,
-        })
-    }
-}
-
 impl Preprocessor<'_> {
-    fn lex<T>(&mut self, read: fn(&mut Lexer, &mut crate::names::Names) -> Result<T>) -> Result<T> {
+    /// Calls `read` with the lexer of the current file.
+    pub(super) fn lex<T>(&mut self, read: fn(&mut Lexer, &mut Names) -> Result<T>) -> Result<T> {
         let last = self.open.len() - 1;
         read(&mut self.open[last].lexer, &mut self.out.names)
     }
@@ -79,28 +35,26 @@ impl Preprocessor<'_> {
         }
     }
 
-    /// The first token from `first` on that is not part of a directive, or the end of an included file.
-    fn past_directives(&mut self, first: Token) -> Result<Token> {
-        let mut first = Some(first);
+    /// The first token from `token` on that is not part of a directive, or the end of an included file.
+    fn past_directives(&mut self, mut token: Token) -> Result<Token> {
         loop {
-            let token = first.take().map_or_else(|| self.lex(Lexer::next), Ok)?;
             if token.name == n::HASH && token.spacing == Spacing::Line {
                 self.directive()?;
-                continue;
-            }
-            if token.kind != Kind::End {
+            } else if token.kind == Kind::End {
+                if let Some(conditional) = self.file().conditionals.last() {
+                    return Err(Fault::new(
+                        conditional.pos,
+                        "this conditional has no `#endif`",
+                    ));
+                }
+                if self.open.len() == 1 || self.in_arguments {
+                    return Ok(token);
+                }
+                self.open.pop();
+            } else {
                 return Ok(token);
             }
-            if let Some(conditional) = self.file().conditionals.last() {
-                return Err(Fault::new(
-                    conditional.pos,
-                    "this conditional has no `#endif`",
-                ));
-            }
-            if self.open.len() == 1 || self.in_arguments {
-                return Ok(token);
-            }
-            self.open.pop();
+            token = self.lex(Lexer::next)?;
         }
     }
 
@@ -109,11 +63,7 @@ impl Preprocessor<'_> {
             return Ok(());
         };
         if let Some(branch) = Branch::named(self.text(name)) {
-            return if self.branch(branch, name.pos)? {
-                Ok(())
-            } else {
-                self.skip_group()
-            };
+            return self.conditional(branch, name.pos);
         }
         let directive = self.text(name).to_owned();
         if matches!(&*directive, "include" | "include_next") {
@@ -134,6 +84,7 @@ impl Preprocessor<'_> {
                 format!("#warning {}", spell(&line, &self.out.names)),
             )),
             "ident" | "sccs" => Ok(()),
+            // `# 12 "file"` is the form of `#line` that preprocessors write.
             _ if name.kind == Kind::Number => {
                 line.insert(0, name);
                 self.line(name.pos, line)
@@ -143,83 +94,6 @@ impl Preprocessor<'_> {
                 format!("unknown directive `#{directive}`"),
             )),
         }
-    }
-
-    /// Carries out one line of a conditional, and returns whether the text after it is kept.
-    fn branch(&mut self, branch: Branch, pos: Pos) -> Result<bool> {
-        let line = self.rest_of_line()?;
-        let mut conditional = match branch {
-            Branch::If(_) => Conditional {
-                pos,
-                is_taken: false,
-                has_else: false,
-            },
-            _ => self
-                .file()
-                .conditionals
-                .pop()
-                .ok_or_else(|| Fault::new(pos, "this directive has no `#if`"))?,
-        };
-        let is_kept = match branch {
-            Branch::Endif => return Ok(true),
-            _ if conditional.has_else => {
-                return Err(Fault::new(pos, "this branch comes after the `#else`"));
-            }
-            _ if conditional.is_taken => {
-                self.anticipate(&line);
-                false
-            }
-            Branch::If(test) | Branch::Elif(test) => self.test(test, pos, line)?,
-            Branch::Else => true,
-        };
-        conditional.is_taken |= is_kept;
-        conditional.has_else = matches!(branch, Branch::Else);
-        self.file().conditionals.push(conditional);
-        Ok(is_kept)
-    }
-
-    fn skip_group(&mut self) -> Result<()> {
-        while let Some(end) = self.skip_to_branch()? {
-            if self.branch(end.branch, end.pos)? {
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Moves past the name of the directive that ends this group, if the file has one.
-    fn skip_to_branch(&mut self) -> Result<Option<GroupEnd>> {
-        let start = self.file().lexer.pos();
-        if let Some(&end) = self.group_ends.get(&start.0) {
-            self.file().lexer.jump(end.after);
-            self.budget.refund((end.after.0 - start.0) as usize);
-            return Ok(Some(end));
-        }
-        let mut depth = 0_usize;
-        while self.file().lexer.skip_to_directive()? {
-            let Some(name) = self.lex(Lexer::next_in_line)? else {
-                continue;
-            };
-            match Branch::named(self.text(name)) {
-                Some(branch @ (Branch::Elif(_) | Branch::Else | Branch::Endif)) if depth == 0 => {
-                    let end = GroupEnd {
-                        branch,
-                        pos: name.pos,
-                        after: self.file().lexer.pos(),
-                    };
-                    self.group_ends.insert(start.0, end);
-                    return Ok(Some(end));
-                }
-                Some(Branch::Endif) => depth -= 1,
-                Some(branch) => {
-                    depth += usize::from(matches!(branch, Branch::If(_)));
-                    let line = self.rest_of_line()?;
-                    self.anticipate(&line);
-                }
-                None => {}
-            }
-        }
-        Ok(None)
     }
 
     pub(super) fn macro_name(&self, pos: Pos, line: &[Token]) -> Result<Token> {
@@ -235,25 +109,24 @@ impl Preprocessor<'_> {
     fn define(&mut self, pos: Pos, line: &[Token]) -> Result<()> {
         let name = self.macro_name(pos, line)?;
         let definition = Rc::new(Macro::parse(name, &line[1..])?);
-        match std::mem::replace(
-            &mut self.macros.slot(name.name).entry,
-            Entry::Defined(definition.clone()),
-        ) {
-            Entry::Defined(old) if !old.is_same(&definition, &self.out.names) => {
-                self.warn(Fault::new(
-                    name.pos,
-                    format!("the macro `{}` is redefined", self.text(name)),
-                ))
-            }
-            _ => Ok(()),
+        let entry = &mut self.macros.slot(name.name).entry;
+        let old = std::mem::replace(entry, Entry::Defined(definition.clone()));
+        if let Entry::Defined(old) = old
+            && !old.is_same(&definition, &self.out.names)
+        {
+            let message = format!("the macro `{}` is redefined", self.text(name));
+            self.warn(Fault::new(name.pos, message))?;
         }
+        Ok(())
     }
 
     fn undefine(&mut self, pos: Pos, line: &[Token]) -> Result<()> {
         let name = self.macro_name(pos, line)?;
         self.macros.slot(name.name).entry = Entry::Undefined;
+        // The macro may be one of the driver's.
         if self.dialect == Dialect::OpenCl && !self.file().is_standard() {
-            self.pass_on(format!("#undef {}", self.text(name)), name.pos);
+            self.out
+                .push_directive(format!("#undef {}", self.text(name)), name.pos);
         }
         Ok(())
     }
@@ -267,13 +140,13 @@ impl Preprocessor<'_> {
         let name = line
             .get(1)
             .and_then(|&name| literal::string(self.text(name)));
-        self.file().renumber(
-            number,
-            name.map(|name| String::from_utf8_lossy(&name).into_owned()),
-        );
+        let name = name.map(|name| String::from_utf8_lossy(&name).into_owned());
+        self.file().renumber(number, name);
         Ok(())
     }
 
+    /// Carries out `-D`, `-U` and `-include`.
+    ///
     /// Each option is lexed as a file of its own, so that nothing in one can reach into another or the source.
     pub(super) fn apply_options(&mut self) -> Result<()> {
         let start = self.file().lexer.pos();
@@ -298,6 +171,7 @@ impl Preprocessor<'_> {
                 MacroOption::Undefine(_) => self.undefine(file.start, &line)?,
             }
         }
+        // The file that is opened last is read first.
         for name in self.options.forced_includes.iter().rev() {
             self.include_named(&format!("\"{name}\""), false, start)?;
         }

@@ -3,18 +3,11 @@
 //! Device queries do not predict a driver's macros, so the probe has the driver spell them out: one string, with a
 //! line for each question, that a kernel copies to the host.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use super::Preprocessor;
-use super::definition::Entry;
-use crate::builtins::is_likely_macro;
-use crate::diagnostic::{Diagnostic, Result};
-use crate::lex::lex_fragment;
-use crate::names::n;
-use crate::sources::Dialect;
+use crate::diagnostic::Diagnostic;
 use crate::stage::Stage;
-use crate::token::{Expansion, Kind, Token};
 
 /// The name of a macro, or a call of one: `cl_khr_fp64`, `__has_builtin(__builtin_clz)`.
 pub type Question = String;
@@ -39,10 +32,12 @@ impl Probe<'_> {
         );
         for question in self.0 {
             let name = question.split('(').next().unwrap_or_default();
-            let answer = match (is_operator(name), name == question) {
-                (true, true) => format!("\"({name})\""),
-                (true, false) => format!("#if {question}\n\"(1)\"\n#else\n\"(0)\"\n#endif"),
-                (false, _) => format!("__symbols_spell(({question}))"),
+            let answer = if !is_operator(name) {
+                format!("__symbols_spell(({question}))")
+            } else if name == question {
+                format!("\"({name})\"")
+            } else {
+                format!("#if {question}\n\"(1)\"\n#else\n\"(0)\"\n#endif")
             };
             let _ = writeln!(source, "#ifdef {name}\n{answer}\n#endif\n\"\\n\"");
         }
@@ -108,103 +103,4 @@ pub fn ask(driver: &mut dyn Driver, questions: &[Question]) -> std::result::Resu
             questions[0]
         ))
     })
-}
-
-/// The questions of one pass.
-pub struct Questions<'a> {
-    known: &'a DriverMacros,
-    first: Option<Question>,
-    open: BTreeSet<Question>,
-}
-
-impl<'a> Questions<'a> {
-    pub fn new(known: &'a DriverMacros) -> Self {
-        Self {
-            known,
-            first: None,
-            open: BTreeSet::new(),
-        }
-    }
-
-    /// The driver's expansion. Guesses that there is none if the driver has not been asked yet.
-    pub fn ask(&mut self, question: &str) -> Option<&'a str> {
-        let answer = self.known.get(question);
-        if answer.is_none() {
-            self.first.get_or_insert_with(|| question.to_owned());
-            self.open.insert(question.to_owned());
-        }
-        answer?.as_deref()
-    }
-
-    pub fn is_guessing(&self) -> bool {
-        self.first.is_some()
-    }
-
-    pub fn unanswered(&mut self) -> Option<Vec<Question>> {
-        let first = self.first.take()?;
-        self.open.remove(&first);
-        Some(
-            std::iter::once(first)
-                .chain(std::mem::take(&mut self.open))
-                .collect(),
-        )
-    }
-}
-
-impl Preprocessor<'_> {
-    pub(super) fn is_unknown(&mut self, token: Token) -> bool {
-        token.kind == Kind::Word
-            && self.dialect == Dialect::OpenCl
-            && !matches!(
-                token.name,
-                n::DEFINED | n::VA_ARGS | n::VA_OPT | n::HAS_INCLUDE | n::HAS_INCLUDE_NEXT
-            )
-            && matches!(self.macros.slot(token.name).entry, Entry::Unknown)
-            && self
-                .text(token)
-                .bytes()
-                .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-    }
-
-    /// Adds the names in a skipped conditional to the probe, in case it was skipped on a wrong guess.
-    pub(super) fn anticipate(&mut self, line: &[Token]) {
-        for &token in line {
-            if self.questions.is_guessing() && self.is_unknown(token) {
-                self.questions.ask(self.out.names.text(token.name));
-            }
-        }
-    }
-
-    /// The driver's expansion of `question`, as tokens in the place of `token`.
-    pub(super) fn driver_value(
-        &mut self,
-        question: &str,
-        token: Token,
-    ) -> Result<Option<Vec<Token>>> {
-        let Some(text) = self.questions.ask(question) else {
-            return Ok(None);
-        };
-        let mut tokens = lex_fragment(text, token.pos, &mut self.out.names)?;
-        self.charge(tokens.len(), text.len(), token.pos)?;
-        if let Some(first) = tokens.first_mut() {
-            first.spacing = token.spacing;
-        }
-        Ok(Some(tokens))
-    }
-
-    /// Replaces the driver's macros that it would have expanded before `#` or `##` got to these tokens.
-    pub(super) fn with_driver_values(&mut self, tokens: &[Token]) -> Result<Vec<Token>> {
-        let mut replaced = Vec::with_capacity(tokens.len());
-        for &token in tokens {
-            let text = self.text(token);
-            let name = (token.expansion == Expansion::Passed && is_likely_macro(text))
-                .then(|| text.to_owned());
-            let value = match name {
-                Some(name) if self.is_unknown(token) => self.driver_value(&name, token)?,
-                _ => None,
-            };
-            replaced.extend_from_slice(value.as_deref().unwrap_or(&[token]));
-        }
-        Ok(replaced)
-    }
 }

@@ -8,12 +8,14 @@ use std::path::Path;
 
 use super::Preprocessor;
 use super::definition::{Dynamic, Entry, Macro};
+use super::substitute::Call;
 use crate::diagnostic::{Fault, Result};
 use crate::names::{Name, n};
 use crate::sources::Pos;
 use crate::token::{Expansion, Kind, Spacing, Token};
 use crate::{limits, literal};
 
+/// Tokens that are read before the rest of the input.
 pub struct Context {
     tokens: std::vec::IntoIter<Token>,
     origin: Origin,
@@ -21,7 +23,7 @@ pub struct Context {
 
 #[derive(Clone, Copy)]
 enum Origin {
-    /// With the spacing that its replacement leaves for the next token.
+    /// The replacement of this macro, with the spacing that it leaves for the next token.
     Macro(Name, Spacing),
     /// An argument or a directive's operand, with the position of its end.
     Isolated(Pos),
@@ -51,9 +53,8 @@ impl Preprocessor<'_> {
                 }
             }
         };
-        token.spacing = token
-            .spacing
-            .max(std::mem::replace(&mut self.carried, Spacing::None));
+        token.spacing = token.spacing.max(self.carried);
+        self.carried = Spacing::None;
         if token.kind == Kind::Word && self.macros.slot(token.name).is_active {
             token.expansion = Expansion::Blocked;
         }
@@ -97,17 +98,18 @@ impl Preprocessor<'_> {
         }
     }
 
+    /// Reads a macro's arguments, and pushes its replacement.
     fn call(&mut self, name: Token, definition: &Macro) -> Result<()> {
         let (arguments, end) = match definition.parameters {
             Some(count) => self.arguments(name, count, definition.is_variadic)?,
             None => (Vec::new(), name.pos),
         };
-        let (tokens, trailing) = self.substitute(name.pos, end, definition, arguments)?;
+        let replacement = self.substitute(Call::new(definition, arguments, name.pos, end))?;
         self.carried = name.spacing;
         self.macros.slot(name.name).is_active = true;
         self.contexts.push(Context {
-            tokens: tokens.into_iter(),
-            origin: Origin::Macro(name.name, trailing),
+            tokens: replacement.tokens.into_iter(),
+            origin: Origin::Macro(name.name, replacement.trailing),
         });
         Ok(())
     }
@@ -121,8 +123,9 @@ impl Preprocessor<'_> {
     ) -> Result<(Vec<Vec<Token>>, Pos)> {
         let was_in_arguments = std::mem::replace(&mut self.in_arguments, true);
         self.next_raw()?;
-        let (mut arguments, mut argument, mut depth) =
-            (Vec::with_capacity(count), Vec::new(), 0_usize);
+        let mut arguments = Vec::with_capacity(count);
+        let mut argument = Vec::new();
+        let mut depth = 0_usize;
         let end = loop {
             let token = self.next_raw()?;
             match token.name {
@@ -144,24 +147,14 @@ impl Preprocessor<'_> {
             argument.push(token);
         };
         self.in_arguments = was_in_arguments;
+        // `()` is one empty argument, unless the macro takes none.
         if count > 0 || !argument.is_empty() || !arguments.is_empty() {
             arguments.push(argument);
         }
         self.charge(arguments.iter().map(Vec::len).sum(), 0, name.pos)?;
         if arguments.len() != count && !(is_variadic && arguments.len() + 1 == count) {
-            let (text, given) = (self.text(name), arguments.len());
-            let (bound, wanted) = if is_variadic {
-                ("at least ", count - 1)
-            } else {
-                ("", count)
-            };
-            let plural = if wanted == 1 { "" } else { "s" };
-            return Err(Fault::new(
-                name.pos,
-                format!(
-                    "the macro `{text}` takes {bound}{wanted} argument{plural}, but was given {given}"
-                ),
-            ));
+            let message = wrong_count(self.text(name), count, is_variadic, arguments.len());
+            return Err(Fault::new(name.pos, message));
         }
         Ok((arguments, end))
     }
@@ -189,6 +182,7 @@ impl Preprocessor<'_> {
         Ok(result)
     }
 
+    /// Expands an argument or a directive's operands, which end at `end`.
     pub(super) fn expand_all(&mut self, tokens: Vec<Token>, end: Pos) -> Result<Vec<Token>> {
         let mut expanded = Vec::with_capacity(tokens.len());
         self.isolated(tokens, end, |this| {
@@ -231,4 +225,12 @@ impl Preprocessor<'_> {
             ..token
         })
     }
+}
+
+/// The message for a call that gives `given` arguments to a macro with `count` parameters.
+fn wrong_count(name: &str, count: usize, is_variadic: bool, given: usize) -> String {
+    let bound = if is_variadic { "at least " } else { "" };
+    let wanted = if is_variadic { count - 1 } else { count };
+    let plural = if wanted == 1 { "" } else { "s" };
+    format!("the macro `{name}` takes {bound}{wanted} argument{plural}, but was given {given}")
 }

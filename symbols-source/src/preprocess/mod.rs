@@ -19,9 +19,14 @@ mod definition;
 mod directive;
 mod driver;
 mod expand;
+mod files;
+mod group;
 mod include;
+mod open_file;
+mod output;
 mod parts;
 mod pragma;
+mod questions;
 mod substitute;
 
 use std::rc::Rc;
@@ -29,70 +34,26 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::driver::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question, ask};
-pub use self::include::{Files, normalize};
+pub use self::files::{Files, normalize};
+pub use self::output::{Directive, Preprocessed, UnitStart};
 
 use self::budget::Budget;
 use self::definition::{Entry, MacroTable};
-use self::directive::GroupEnd;
-use self::driver::Questions;
 use self::expand::Context;
-use self::include::OpenFile;
+use self::group::GroupEnd;
+use self::open_file::OpenFile;
+use self::questions::Questions;
 use crate::diagnostic::{Fault, Result};
 use crate::limits;
 use crate::names::{Name, Names, n};
 use crate::options::Options;
-use crate::sources::{Dialect, File, Pos};
+use crate::sources::{Dialect, File};
 use crate::stage::Stage;
 use crate::standard::PREDEFINED;
 use crate::token::{Kind, Spacing, Token};
 
 /// The tokens between reports of progress.
 const REPORT_TOKENS: usize = 1 << 15;
-
-/// A `#pragma` or `#undef` that the driver must see.
-pub struct Directive {
-    /// The index of the token that follows it.
-    pub before: usize,
-    pub text: String,
-    pub pos: Pos,
-}
-
-pub struct Preprocessed {
-    pub names: Names,
-    /// Ends with a [`Kind::End`].
-    pub tokens: Vec<Token>,
-    pub directives: Vec<Directive>,
-    pub warnings: Vec<Fault>,
-    /// Whether it includes one of the standard headers, which may need the library behind them.
-    pub needs_library: bool,
-    /// Whether it is C whose `long long` has been made a `long`.
-    pub has_long_long: bool,
-    /// Empty until it is a whole program.
-    pub units: Vec<UnitStart>,
-}
-
-/// Where one of the units of a program starts.
-pub struct UnitStart {
-    pub token: usize,
-    /// Its file's, without the directory.
-    pub name: String,
-    pub dialect: Dialect,
-}
-
-impl Preprocessed {
-    pub fn new(names: Names) -> Self {
-        let (tokens, directives, warnings, units) = Default::default();
-        Self {
-            names,
-            tokens,
-            directives,
-            warnings,
-            needs_library: false,
-            has_long_long: false,
-            units,
-        }
-    }
-}
 
 pub enum Outcome {
     Done(Preprocessed),
@@ -101,7 +62,7 @@ pub enum Outcome {
     Ask(Vec<Question>, Names),
 }
 
-/// `names` are those of the units before this one.
+/// Makes one pass over a unit. `names` are those of the units before this one.
 pub fn preprocess(
     main: &Rc<File>,
     dialect: Dialect,
@@ -143,7 +104,7 @@ pub fn preprocess(
 
 struct Preprocessor<'a> {
     out: Preprocessed,
-    /// C has none of the driver's macros.
+    /// The unit's language. Only OpenCL C has the driver's macros.
     dialect: Dialect,
     files: &'a mut Files,
     options: &'a Options,
@@ -156,6 +117,7 @@ struct Preprocessor<'a> {
     contexts: Vec<Context>,
     /// The spacing of a macro call, which goes to the next token read.
     carried: Spacing,
+    /// How many arguments are being expanded, one inside another.
     argument_depth: usize,
     /// Whether a macro's arguments are being read from the file.
     in_arguments: bool,
@@ -164,9 +126,11 @@ struct Preprocessor<'a> {
     once: FxHashSet<u32>,
     /// The groups that have been skipped, by their start, so that a guarded header is scanned only once more.
     group_ends: FxHashMap<u32, GroupEnd>,
+    /// The definitions that `#pragma push_macro` has saved.
     pushed: FxHashMap<Name, Vec<Entry>>,
-    /// The parts of CUDA's library that have been included, which wait for the unit's end. It is `None` after that.
+    /// The parts of CUDA's library that have been included, which wait for the unit's end. `None` after that.
     parts: Option<Vec<String>>,
+    /// The next value of `__COUNTER__`.
     counter: usize,
     errors: Vec<Fault>,
 }
@@ -203,6 +167,7 @@ impl Preprocessor<'_> {
                 }
                 _ => self.out.tokens.push(token),
             }
+            // A number that comes straight from the file may start a large table, which the lexer reads in bulk.
             if token.kind == Kind::Number
                 && self.dialect != Dialect::Cuda
                 && self.contexts.is_empty()
@@ -217,21 +182,19 @@ impl Preprocessor<'_> {
             }
             if self.out.tokens.len() >= next_report {
                 next_report = self.out.tokens.len() + REPORT_TOKENS;
-                let file = self
-                    .open
-                    .iter()
-                    .map(OpenFile::progress)
-                    .max_by_key(|&(_, size_bytes)| size_bytes);
-                self.driver.progress(
-                    Stage::Preprocessing,
-                    file.map_or(0.0, |(read_bytes, size_bytes)| {
-                        read_bytes as f32 / size_bytes as f32
-                    }),
-                );
+                self.report_progress();
             }
         }
     }
 
+    /// The largest open file stands for the whole unit.
+    fn report_progress(&self) {
+        let largest = self.open.iter().max_by_key(|file| file.size_bytes());
+        let fraction = largest.map_or(0.0, OpenFile::progress);
+        self.driver.progress(Stage::Preprocessing, fraction);
+    }
+
+    /// The error for a token that cannot be part of a program.
     fn stray(&self, token: Token) -> Fault {
         let message = match self.text(token) {
             "\0" => "the source contains a NUL character; if it is UTF-16, save it with a byte order mark or as UTF-8"
@@ -266,13 +229,5 @@ impl Preprocessor<'_> {
             self.out.warnings.push(fault);
         }
         Ok(())
-    }
-
-    fn pass_on(&mut self, text: String, pos: Pos) {
-        self.out.directives.push(Directive {
-            before: self.out.tokens.len(),
-            text,
-            pos,
-        });
     }
 }

@@ -34,31 +34,21 @@ impl Preprocessor<'_> {
         })
     }
 
-    /// The whole unit has been read.
+    /// Inserts the parts at the end of CUDA's own header, once the whole unit has been read.
     pub(super) fn add_parts(&mut self, end: EndOfCuda, pos: Pos) -> Result<()> {
         let mut parts = self.parts.take().unwrap_or_default();
         parts.extend(self.parts_named_after(end.token));
         if parts.is_empty() {
             return Ok(());
         }
-        let mut units_macros = std::mem::replace(&mut self.macros, end.macros);
-        let names = &self.out.names;
-        let switches = names.words().filter(|word| word.starts_with(SWITCH_PREFIX));
-        for name in switches.filter_map(|word| names.find(word)) {
-            *self.macros.slot(name) = units_macros.slot(name).clone();
-        }
+
+        self.restore_macros(end.macros);
         let units_tokens = self.out.tokens.split_off(end.token);
         let directives = &mut self.out.directives;
         let units_directives =
             directives.split_off(directives.partition_point(|it| it.before <= end.token));
         for part in parts {
-            self.include_named(&format!("<{part}>"), false, pos)?;
-            loop {
-                match self.next_expanded()? {
-                    token if token.kind == Kind::End => break,
-                    token => self.out.tokens.push(token),
-                }
-            }
+            self.read_part(&part, pos)?;
         }
         let added = self.out.tokens.len() - end.token;
         self.out.tokens.extend(units_tokens);
@@ -67,6 +57,27 @@ impl Preprocessor<'_> {
             self.out.directives.push(directive);
         }
         Ok(())
+    }
+
+    /// Goes back to the macros of CUDA's own header, but keeps the unit's switches.
+    fn restore_macros(&mut self, saved: MacroTable) {
+        let mut units_macros = std::mem::replace(&mut self.macros, saved);
+        let names = &self.out.names;
+        let switches = names.words().filter(|word| word.starts_with(SWITCH_PREFIX));
+        for name in switches.filter_map(|word| names.find(word)) {
+            *self.macros.slot(name) = units_macros.slot(name).clone();
+        }
+    }
+
+    fn read_part(&mut self, part: &str, pos: Pos) -> Result<()> {
+        self.include_named(&format!("<{part}>"), false, pos)?;
+        loop {
+            let token = self.next_expanded()?;
+            if token.kind == Kind::End {
+                return Ok(());
+            }
+            self.out.tokens.push(token);
+        }
     }
 
     /// A variable such as `y0` needs no part, so only a name in front of `(` or `<` counts.
@@ -79,7 +90,11 @@ impl Preprocessor<'_> {
                 n::LT => part_with_template(self.text(pair[0])),
                 _ => None,
             };
-            parts.extend(part.filter(|part| !parts.contains(part)));
+            if let Some(part) = part
+                && !parts.contains(&part)
+            {
+                parts.push(part);
+            }
         }
         parts.into_iter().map(str::to_owned).collect()
     }

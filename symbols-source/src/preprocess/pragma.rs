@@ -11,7 +11,7 @@ impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, pos: Pos, mut line: Vec<Token>) -> Result<()> {
         let words: Vec<&str> = line.iter().take(4).map(|&token| self.text(token)).collect();
         // The driver no longer knows the user's macros, so operands that it would expand are expanded here.
-        let unexpanded = match words[..] {
+        let unexpanded_words = match words[..] {
             [] | ["GCC" | "clang", "system_header", ..] => return Ok(()),
             ["once", ..] => {
                 let start = self.file().start();
@@ -19,7 +19,8 @@ impl Preprocessor<'_> {
                 return Ok(());
             }
             [action @ ("push_macro" | "pop_macro"), "(", name, ")"] => {
-                let (is_push, name) = (action == "push_macro", name.trim_matches('"').to_owned());
+                let is_push = action == "push_macro";
+                let name = name.trim_matches('"').to_owned();
                 self.move_macro(&name, is_push, pos);
                 line.len()
             }
@@ -30,7 +31,7 @@ impl Preprocessor<'_> {
             ["clang", "loop", ..] | ["GCC", "unroll" | "warning" | "error", ..] => 2,
             _ => line.len(),
         };
-        let operands = line.split_off(unexpanded);
+        let operands = line.split_off(unexpanded_words);
         line.extend(self.expand_all(operands, pos)?);
         if let Some(&stray) = line.iter().find(|token| token.kind == Kind::Other) {
             return self.warn(Fault::new(
@@ -38,20 +39,20 @@ impl Preprocessor<'_> {
                 format!("this pragma is ignored: {}", self.stray(stray).message),
             ));
         }
-        self.pass_on(format!("#pragma {}", spell(&line, &self.out.names)), pos);
+        self.out
+            .push_directive(format!("#pragma {}", spell(&line, &self.out.names)), pos);
         Ok(())
     }
 
+    /// Carries out `push_macro` or `pop_macro`.
     fn move_macro(&mut self, name: &str, is_push: bool, pos: Pos) {
         let Some(token) =
             lex_one(name, pos, &mut self.out.names).filter(|token| token.kind == Kind::Word)
         else {
             return;
         };
-        let (stack, entry) = (
-            self.pushed.entry(token.name).or_default(),
-            &mut self.macros.slot(token.name).entry,
-        );
+        let stack = self.pushed.entry(token.name).or_default();
+        let entry = &mut self.macros.slot(token.name).entry;
         if is_push {
             stack.push(entry.clone());
         } else if let Some(saved) = stack.pop() {
@@ -60,11 +61,9 @@ impl Preprocessor<'_> {
     }
 
     pub(super) fn pragma_operator(&mut self, operator: Token) -> Result<()> {
-        let (open, string, close) = (
-            self.next_expanded()?,
-            self.next_expanded()?,
-            self.next_expanded()?,
-        );
+        let open = self.next_expanded()?;
+        let string = self.next_expanded()?;
+        let close = self.next_expanded()?;
         if (open.name, string.kind, close.name) != (n::LPAREN, Kind::String, n::RPAREN) {
             return Err(Fault::new(
                 operator.pos,

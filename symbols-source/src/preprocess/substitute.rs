@@ -8,17 +8,36 @@ use crate::names::n;
 use crate::sources::Pos;
 use crate::token::{Kind, Spacing, Token};
 
-struct Call<'a> {
+/// One call of a macro.
+pub struct Call<'a> {
+    /// The position of the macro's name.
     pos: Pos,
+    /// The position of the `)`, or of the name if there is none.
     end: Pos,
     definition: &'a Macro,
-    /// One short when the variable arguments were left out altogether.
+    /// The arguments as they are written. The list is one short when the variable arguments are left out altogether.
     written: Vec<Vec<Token>>,
-    /// Filled in on first use.
+    /// The expansion of each argument, which is made when it is first used.
     expanded: Vec<Option<Vec<Token>>>,
 }
 
-impl Call<'_> {
+pub struct Replacement {
+    pub tokens: Vec<Token>,
+    /// The spacing of any empty arguments at the end, which goes to the token after the call.
+    pub trailing: Spacing,
+}
+
+impl<'a> Call<'a> {
+    pub fn new(definition: &'a Macro, written: Vec<Vec<Token>>, pos: Pos, end: Pos) -> Self {
+        let expanded = vec![None; definition.parameters.unwrap_or(0)];
+        Self {
+            pos,
+            end,
+            definition,
+            written,
+            expanded,
+        }
+    }
     fn last_parameter(&self) -> Option<usize> {
         self.definition.parameters?.checked_sub(1)
     }
@@ -30,32 +49,19 @@ impl Call<'_> {
 }
 
 impl Preprocessor<'_> {
-    /// Returns the replacement, and the spacing of any empty arguments at its end.
-    pub(super) fn substitute(
-        &mut self,
-        pos: Pos,
-        end: Pos,
-        definition: &Macro,
-        written: Vec<Vec<Token>>,
-    ) -> Result<(Vec<Token>, Spacing)> {
-        let expanded = vec![None; definition.parameters.unwrap_or(0)];
-        let mut call = Call {
-            pos,
-            end,
-            definition,
-            written,
-            expanded,
-        };
-        let mut out = Vec::with_capacity(definition.body.len());
-        self.charge(definition.body.len() + 1, 0, pos)?;
-        let trailing = self.replace(&mut call, &definition.body, &mut out)?;
+    pub(super) fn substitute(&mut self, mut call: Call<'_>) -> Result<Replacement> {
+        let body = &call.definition.body;
+        let mut tokens = Vec::with_capacity(body.len());
+        self.charge(body.len() + 1, 0, call.pos)?;
+        let trailing = self.replace(&mut call, body, &mut tokens)?;
         // The first token takes the spacing of the macro's name.
-        if let Some(first) = out.first_mut() {
+        if let Some(first) = tokens.first_mut() {
             first.spacing = Spacing::None;
         }
-        Ok((out, trailing))
+        Ok(Replacement { tokens, trailing })
     }
 
+    /// Appends what `pieces` come to, and returns the spacing of any empty arguments at their end.
     fn replace(
         &mut self,
         call: &mut Call<'_>,
@@ -76,7 +82,8 @@ impl Preprocessor<'_> {
             let start = out.len();
             let follows_comma = start > chain_start && out[start - 1].name == n::COMMA;
             let is_comma_elision = pastes && follows_comma && call.is_rest(&pieces[0]);
-            pieces = &pieces[self.operand(call, pieces, pastes, out)?..];
+            let taken = self.operand(call, pieces, pastes, out)?;
+            pieces = &pieces[taken..];
             let text_bytes = out[start..]
                 .iter()
                 .map(|&token| self.text(token).len())
@@ -111,17 +118,17 @@ impl Preprocessor<'_> {
             out.push(self.stringify(&operand, call.pos)?);
             return Ok(length + 1);
         }
-        if let Some(length) = call
-            .definition
-            .is_optional(first)
-            .then(|| optional_length(pieces))
-            .flatten()
+        if call.definition.is_optional(first)
+            && let Some(length) = optional_length(pieces)
         {
             if !self.expanded(call, call.expanded.len() - 1)?.is_empty() {
                 self.replace(call, &pieces[2..length - 1], out)?;
             }
             return Ok(length);
         }
+        let before_paste = pieces
+            .get(1)
+            .is_some_and(|next| next.token.name == n::PASTE);
         match first.parameter {
             // In a call that spans lines, compilers give `__LINE__` the line of the `)`.
             None if first.token.name == n::LINE => out.push(Token {
@@ -132,12 +139,7 @@ impl Preprocessor<'_> {
                 pos: call.pos,
                 ..first.token
             }),
-            Some(index)
-                if after_paste
-                    || pieces
-                        .get(1)
-                        .is_some_and(|next| next.token.name == n::PASTE) =>
-            {
+            Some(index) if after_paste || before_paste => {
                 out.extend(call.written.get(index).into_iter().flatten());
             }
             Some(index) => out.extend_from_slice(self.expanded(call, index)?),
@@ -159,7 +161,8 @@ impl Preprocessor<'_> {
         let right = self.with_driver_values(&out[seam..=seam])?;
         let mut right = &right[..];
         if let (Some(last), Some((&first, rest))) = (left.last_mut(), right.split_first()) {
-            let (a, b) = (self.text(*last), self.text(first));
+            let a = self.text(*last);
+            let b = self.text(first);
             let text = [a, b].concat();
             let split = a.len();
             self.charge(0, text.len(), pos)?;

@@ -1,5 +1,6 @@
 //! C's standard headers, and the library behind them.
 
+pub mod foreign;
 pub mod parts;
 
 use crate::sources::{Dialect, Source};
@@ -36,7 +37,7 @@ const CUDA_HEADERS: &[(&str, &str)] = headers! {
 #[cfg(not(feature = "cuda"))]
 const CUDA_HEADERS: &[(&str, &str)] = &[];
 
-/// Those of C's that CUDA reads as they are. What it has of the others is in its own.
+/// The headers of C that CUDA reads as they are. What device code has of the others is in CUDA's own header.
 const SHARED_WITH_CUDA: [&str; 7] = [
     "__constants.h",
     "assert.h",
@@ -58,28 +59,36 @@ fn stand_in(name: &str) -> &str {
     }
 }
 
-/// A header, without what OpenCL C has of its own if it is for that. A macro could not say which: one that the source
-/// has not defined would cost a question to the driver.
+/// The standard header with this name, as a unit of this dialect sees it.
+///
+/// The text tests for its dialect with `__IS_C__` and `__IS_CUDA__`, which are replaced here. They cannot be macros,
+/// since each test of a macro that the source has not defined costs a question to the driver.
 pub fn header(name: &str, dialect: Dialect) -> Option<Source> {
     let name = stand_in(name);
-    let is_named = |own: &str| {
-        own == name
-            || (dialect == Dialect::Cuda
-                && name
+    let (own, text) = if dialect == Dialect::Cuda {
+        // C++ calls `stdint.h` `cstdint` too.
+        let is_named = |own: &str| {
+            own == name
+                || name
                     .strip_prefix('c')
-                    .is_some_and(|rest| own.strip_suffix(".h") == Some(rest)))
+                    .is_some_and(|stem| own.strip_suffix(".h") == Some(stem))
+        };
+        let shared = HEADERS
+            .iter()
+            .filter(|(own, _)| SHARED_WITH_CUDA.contains(own));
+        shared.chain(CUDA_HEADERS).find(|(own, _)| is_named(own))?
+    } else {
+        HEADERS.iter().find(|(own, _)| *own == name)?
     };
-    let of_c = HEADERS
-        .iter()
-        .filter(|(own, _)| dialect != Dialect::Cuda || SHARED_WITH_CUDA.contains(own));
-    let (own, text) = of_c
-        .chain(CUDA_HEADERS.iter().filter(|_| dialect == Dialect::Cuda))
-        .find(|(own, _)| is_named(own))?;
     let digit = |is_so: bool| if is_so { "1" } else { "0" };
     let text = text
         .replace("__IS_C__", digit(dialect != Dialect::OpenCl))
         .replace("__IS_CUDA__", digit(dialect == Dialect::Cuda));
     Some(own_source(&format!("<{own}>"), &text))
+}
+
+fn is_c_header(name: &str) -> bool {
+    HEADERS.iter().any(|(own, _)| *own == name)
 }
 
 fn own_source(name: &str, text: &str) -> Source {
@@ -89,62 +98,7 @@ fn own_source(name: &str, text: &str) -> Source {
     }
 }
 
-/// Whether a header is one of the CUDA toolkit's, which are never read from disk.
-pub fn is_of_toolkit(name: &str) -> bool {
-    const NAMES: &str = "cuda cudaEGL cudaGL cuda_runtime cuda_runtime_api cuda_profiler_api cuda_device_runtime_api cuda_gl_interop \
-        cuda_egl_interop cuda_fp16 cuda_bf16 cuda_fp8 cuda_pipeline cuda_texture_types cuComplex builtin_types channel_descriptor \
-        cooperative_groups device_atomic_functions device_functions device_launch_parameters device_types driver_functions \
-        driver_types host_defines math_constants math_functions mma nvml nvrtc nvToolsExt surface_functions surface_types \
-        texture_fetch_functions texture_types vector_functions vector_types cublas cublas_v2 cudnn cufft curand curand_kernel \
-        cusolverDn cusparse nccl npp";
-    let folder = name.split_once('/').map(|(folder, _)| folder);
-    matches!(
-        folder,
-        Some("cooperative_groups" | "crt" | "cub" | "nvtx3" | "thrust")
-    ) || name.starts_with("cuda/std/")
-        || NAMES
-            .split(' ')
-            .any(|own| name.strip_suffix(".h") == Some(own))
-}
-
-/// Whether CUDA's device code can do without a header that is not found.
-pub fn is_of_host_or_toolkit(name: &str) -> bool {
-    const NAMES: &str = "dirent dlfcn fcntl getopt malloc memory omp pthread strings windows";
-    is_of_toolkit(name)
-        || !name.contains('.')
-        || name.starts_with("sys/")
-        || HEADERS.iter().any(|(own, _)| *own == name)
-        || NAMES
-            .split(' ')
-            .any(|own| name.strip_suffix(".h") == Some(own))
-}
-
-/// Headers that only a directory of the host's standard library has together: glibc's or musl's two, libstdc++'s,
-/// libc++'s, Apple's and Microsoft's two.
-pub const SIGNS_OF_HOST: [[&str; 2]; 7] = [
-    ["features.h", "stdio.h"],
-    ["bits/types.h", "sys/types.h"],
-    ["bits/stl_vector.h", "vector"],
-    ["__config", "vector"],
-    ["_stdio.h", "stdio.h"],
-    ["corecrt.h", "stdio.h"],
-    ["yvals.h", "vector"],
-];
-
-/// Whether a header of this name, in such a directory, is of C's, C++'s or the operating system's library.
-pub fn is_of_host(name: &str) -> bool {
-    const NAMES: &str = "aio alloca byteswap cpio elf endian err error execinfo features fnmatch ftw glob grp iconv ifaddrs \
-        langinfo libgen libintl link mqueue netdb poll pwd regex sched search semaphore spawn stdc-predef syscall sysexits syslog \
-        termios tgmath threads uchar ucontext unistd utime values wait wctype";
-    let folder = name.split_once('/').map(|(folder, _)| folder);
-    matches!(folder, Some("arpa" | "bits" | "net" | "netinet" | "sys"))
-        || (folder.is_none() && is_of_host_or_toolkit(name))
-        || NAMES
-            .split(' ')
-            .any(|own| name.strip_suffix(".h") == Some(own))
-}
-
-/// A unit of OpenCL C.
+/// The unit of OpenCL C that defines what the headers declare.
 pub fn library() -> Source {
     own_source("library.cl", include_str!("library.cl"))
 }

@@ -30,6 +30,7 @@ impl Address {
         }
     }
 
+    /// The address `count` elements further on, unless that overflows.
     pub fn offset(self, count: i128, stride_bytes: usize) -> Option<Self> {
         let step_bytes = i64::try_from(count.checked_mul(stride_bytes as i128)?).ok()?;
         Some(Self {

@@ -57,6 +57,21 @@ pub enum SpecifierKind {
 }
 
 impl Declaration {
+    /// A declaration of which nothing has been read yet.
+    pub fn new(site: Site) -> Self {
+        Self {
+            site,
+            specifiers: Span::default(),
+            others: Vec::new(),
+            definition: None,
+            says_tag: false,
+            has_marker: false,
+            is_derived: false,
+            drops_space: false,
+            declarators: Vec::new(),
+        }
+    }
+
     pub fn has(&self, kind: SpecifierKind) -> bool {
         self.others.iter().any(|specifier| specifier.kind == kind)
     }
@@ -65,10 +80,10 @@ impl Declaration {
 pub struct Declarator {
     pub declaration: Id<Declaration>,
     pub declares: Declared,
-    /// As it is written, except that a parameter's array is a pointer.
+    /// The type as it is written, except that a parameter's array is a pointer.
     pub ty: TypeId,
     pub name: Option<At>,
-    /// Without the attributes and the initialiser that follow it.
+    /// The declarator's tokens, without the attributes and the initialiser that follow it.
     pub span: Span,
     /// The name, with the parameter list if it is a function's. The rest of `span` spells the type.
     pub core: Span,
@@ -78,11 +93,12 @@ pub struct Declarator {
     pub end: At,
     /// The token after its initialiser, or else `end`.
     pub separator: At,
-    /// `None` also for a function that a typedef declares.
+    /// The parameter list, if it declares a function. One that is declared through a typedef has none.
     pub parameters: Option<Parameters>,
 }
 
 pub struct Parameters {
+    /// The `(`.
     pub open: At,
     pub declarators: Vec<Id<Declarator>>,
     /// Whether the list has only names, whose types follow it.
@@ -98,11 +114,12 @@ pub enum Declared {
     /// An `extern` declaration of this symbol of the catalog.
     Symbol(usize),
     Function(Id<Function>),
+    /// The member of a record that has this index.
     Member(Id<Record>, usize),
 }
 
 pub struct Variable {
-    /// With the length that its initialiser gives.
+    /// The type, with the length that the initialiser gives an array.
     pub ty: TypeId,
     pub class: Class,
     /// Whether it is a table, and no symbol, if nothing writes to it.
@@ -117,7 +134,7 @@ pub struct Variable {
     pub function: Option<Id<Function>>,
     /// The value of a `const` number, which compilers allow in constant expressions.
     pub value: Option<Value>,
-    /// The same for a `const` pointer.
+    /// The value of a `const` pointer, which they allow there too.
     pub address: Option<Address>,
 }
 
@@ -172,7 +189,7 @@ impl Class {
     }
 }
 
-/// All the functions of one name.
+/// An overload set: all the functions of one name.
 pub struct Family {
     pub name: Name,
     pub functions: Vec<Id<Function>>,
@@ -182,6 +199,20 @@ pub struct Family {
     pub is_static: bool,
     /// Whether a declaration says `static` or `extern`.
     pub has_linkage: bool,
+}
+
+impl Family {
+    pub fn new(name: Name) -> Self {
+        Self {
+            name,
+            functions: Vec::new(),
+            is_kernel: false,
+            is_overloadable: false,
+            is_noinline: false,
+            is_static: false,
+            has_linkage: false,
+        }
+    }
 }
 
 pub struct Function {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::{Id, Length, Module, Origin, Record, TypeId, TypeKind};
+use super::{Id, Module, Origin, Record, TypeId, TypeKind};
 use crate::layout::{Field, Qualified, Struct, Type};
 use crate::names::as_written;
 
@@ -54,7 +54,7 @@ impl<'a> Exporter<'a> {
         }
     }
 
-    /// `is_link` says that a record is only to be named.
+    /// With `is_link`, a record is only named. That ends the walk at a pointer which leads back, or too far.
     fn within(&mut self, ty: TypeId, is_link: bool) -> Type {
         let module = self.module;
         match module.types.kind(ty) {
@@ -82,19 +82,12 @@ impl<'a> Exporter<'a> {
                 )
             }
             TypeKind::Array(element, length) => {
-                let length = if let Length::Known(length) = length {
-                    Some(length)
-                } else {
-                    None
-                };
-                Type::Array(Arc::new(self.within(element, is_link)), length)
+                Type::Array(Arc::new(self.within(element, is_link)), length.known())
             }
-            TypeKind::Record(record) if is_link => Type::Opaque(
-                module.types.records[record]
-                    .name()
-                    .map_or("struct", |name| module.spelling(name))
-                    .into(),
-            ),
+            TypeKind::Record(record) if is_link => {
+                let name = module.types.records[record].name();
+                Type::Opaque(name.map_or("struct", |name| module.spelling(name)).into())
+            }
             TypeKind::Record(record) => Type::Struct(self.record(record)),
             TypeKind::Function(_) | TypeKind::Block(_) => Type::Function,
             TypeKind::Image(dimensions, _) => Type::Image(dimensions),
@@ -105,7 +98,8 @@ impl<'a> Exporter<'a> {
     }
 
     pub fn record(&mut self, id: Id<Record>) -> Arc<Struct> {
-        let (module, record) = (self.module, &self.module.types.records[id]);
+        let module = self.module;
+        let record = &self.module.types.records[id];
         if let Origin::Host(position) = record.origin {
             return self.hosts[position].clone();
         }

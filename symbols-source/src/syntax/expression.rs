@@ -15,7 +15,7 @@ pub type List = Run<ExprId>;
 
 pub struct Expr {
     pub kind: ExprKind,
-    /// An lvalue's has its qualifiers, and its address space where that is written or implied.
+    /// The type of an lvalue has its qualifiers, and its address space where that is written or implied.
     pub ty: TypeId,
     pub span: Span,
     /// `None` for a whole statement, condition, initialiser or length.
@@ -29,9 +29,9 @@ pub struct Expr {
 pub struct Context {
     /// The function that evaluates it. `None` at file scope, and in the initialiser of a static variable.
     pub function: Option<Id<Function>>,
-    /// In `sizeof`, `typeof` and the like.
+    /// Whether it is in `sizeof`, `typeof` and the like.
     pub is_unevaluated: bool,
-    /// In a block literal, `^{ ... }`.
+    /// Whether it is in a block literal, `^{ ... }`.
     pub in_block: bool,
 }
 
@@ -43,11 +43,12 @@ pub enum ExprKind {
     String,
     /// `__func__`, with the name that it spells.
     FunctionName(Name),
-    /// With the declaration that is in scope.
+    /// A variable, with the declaration of it that is in scope.
     Variable(Id<Variable>, Id<Declarator>),
     /// One of the catalog's slots: `N`, or all of `STATE.positions` or `LAYERS[2]`. See also [`Selection`].
     Slot(usize),
-    /// A state symbol, a field of one or an array of objects, which exists only as its parts. It is the start of this slot's name.
+    /// A state symbol, a field of one or an array of objects, which exists only as its parts. Its name is the
+    /// first `name_bytes` of this slot's name.
     State {
         slot: usize,
         name_bytes: u16,
@@ -123,25 +124,38 @@ impl ExprKind {
             }
             Member { base, .. } => visit(base),
             Binary(_, a, b) | Assign(_, a, b) | Comma(a, b) | Index { base: a, index: b } => {
-                [a, b].into_iter().for_each(visit)
+                visit(a);
+                visit(b);
             }
             Conditional {
                 condition,
                 then,
                 otherwise,
-            } => [Some(condition), then, Some(otherwise)]
-                .into_iter()
-                .flatten()
-                .for_each(visit),
+            } => {
+                visit(condition);
+                if let Some(then) = then {
+                    visit(then);
+                }
+                visit(otherwise);
+            }
             Call {
                 callee, arguments, ..
-            } => std::iter::once(callee)
-                .chain(lists[arguments].iter().copied())
-                .for_each(visit),
-            VectorLiteral(list) | Choice { options: list, .. } | Opaque(list) => {
-                lists[list].iter().copied().for_each(visit)
+            } => {
+                visit(callee);
+                for &argument in &lists[arguments] {
+                    visit(argument);
+                }
             }
-            Query { operand, .. } | Statements(operand) => operand.into_iter().for_each(visit),
+            VectorLiteral(list) | Choice { options: list, .. } | Opaque(list) => {
+                for &operand in &lists[list] {
+                    visit(operand);
+                }
+            }
+            Query { operand, .. } | Statements(operand) => {
+                if let Some(operand) = operand {
+                    visit(operand);
+                }
+            }
             Number
             | Character
             | Boolean(_)
@@ -158,7 +172,7 @@ impl ExprKind {
 /// Makes an [`ExprKind::Slot`] stand for one of several slots, of which it names the first.
 #[derive(Clone, Copy)]
 pub struct Selection {
-    /// It has no parent, like a whole expression.
+    /// The subscript, which has no parent, like a whole expression.
     pub index: ExprId,
     pub count: usize,
 }
@@ -186,7 +200,7 @@ pub struct InitItem {
 
 #[derive(Clone, Copy)]
 pub enum Designator {
-    /// With the token of its name.
+    /// `.name`, with the token of the name.
     Member(At),
     /// `[first]` or `[first ... last]`, with the bounds if the host knows them.
     Elements {

@@ -20,9 +20,9 @@ pub struct Record {
     pub indices: FxHashMap<Name, usize>,
     pub layout: Option<Layout>,
     pub holds_pointer: bool,
-    /// It then has no layout.
+    /// Whether it has a bit-field at any depth, which leaves it without a layout.
     pub holds_bit_field: bool,
-    /// Those in unions count.
+    /// Whether it has a `bool` at any depth, even in a union.
     pub may_hold_bool: bool,
     /// How many records it nests by value, counting itself.
     pub depth: usize,
@@ -39,7 +39,7 @@ pub enum Origin {
 
 #[derive(Clone, Copy)]
 pub struct RecordDefinition {
-    /// From `struct` to the attributes after the `}`.
+    /// The tokens from `struct` to the attributes after the `}`.
     pub span: Span,
     /// The `{`.
     pub open: At,
@@ -59,7 +59,7 @@ pub struct Member {
     /// `None` for an anonymous struct or union.
     pub name: Option<Name>,
     pub ty: TypeId,
-    /// Meaningful if the record has a layout.
+    /// The offset means nothing unless the record has a layout.
     pub offset_bytes: usize,
 }
 
@@ -69,6 +69,11 @@ impl Record {
         self.tag.or(self.typedef_name)
     }
 
+    pub fn is_undefined(&self) -> bool {
+        matches!(self.origin, Origin::Undefined)
+    }
+
+    /// Where the source defines it, if it does.
     pub fn definition(&self) -> Option<RecordDefinition> {
         if let Origin::Source(definition) = self.origin {
             Some(definition)
@@ -77,6 +82,7 @@ impl Record {
         }
     }
 
+    /// Its position among Rust's structs, if it is one of those.
     pub fn host(&self) -> Option<usize> {
         if let Origin::Host(position) = self.origin {
             Some(position)

@@ -3,7 +3,7 @@
 use crate::diagnostic::Fault;
 use crate::names::{Name, Names, n};
 use crate::preprocess::{Directive, UnitStart};
-use crate::sources::Pos;
+use crate::sources::{Dialect, Pos};
 use crate::token::{Token, spell};
 
 /// The index of a token.
@@ -35,7 +35,7 @@ impl Span {
 }
 
 pub struct Text {
-    /// The last is the end of the source.
+    /// The last token marks the end of the source.
     pub tokens: Vec<Token>,
     pub names: Names,
     pub directives: Vec<Directive>,
@@ -77,12 +77,26 @@ impl Text {
         Fault::new(self.pos(at), message)
     }
 
+    /// The unit that a token is in, if the text is a whole program.
     pub fn unit(&self, at: At) -> Option<&UnitStart> {
-        self.units[..self.units.partition_point(|unit| unit.token <= at as usize)].last()
+        let begun = self.units.partition_point(|unit| unit.token <= at as usize);
+        self.units[..begun].last()
+    }
+
+    /// Whether a token is known to be in a unit of this language.
+    pub fn is_in_dialect(&self, at: At, dialect: Dialect) -> bool {
+        self.unit(at).is_some_and(|unit| unit.dialect == dialect)
     }
 
     pub fn partner(&self, bracket: At) -> At {
         self.partners[bracket as usize]
+    }
+
+    /// The tokens between the bracket `open` and its partner. A nested group counts as its opening bracket.
+    pub fn directly_inside(&self, open: At) -> impl Iterator<Item = At> {
+        let close = self.partner(open);
+        std::iter::successors(Some(open + 1), |&at| Some(self.skip(at)))
+            .take_while(move |&at| at < close)
     }
 
     /// The token after the one at `at`, or after the whole bracketed group that it opens.

@@ -9,7 +9,7 @@ use crate::names::{Name, n};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {
-    /// Always within the scalar's range.
+    /// The number is always within the scalar's range.
     Integer(i128, Scalar),
     Float(f32),
     Double(f64),
@@ -17,11 +17,12 @@ pub enum Value {
 
 /// `value` modulo the range of an integer type.
 fn wrap(value: i128, scalar: Scalar) -> i128 {
-    let unused = 128 - 8 * scalar.size_bytes();
+    let unused_bits = 128 - 8 * scalar.size_bytes();
+    let high = value << unused_bits;
     if scalar.is_unsigned() {
-        ((value << unused) as u128 >> unused) as i128
+        (high as u128 >> unused_bits) as i128
     } else {
-        value << unused >> unused
+        high >> unused_bits
     }
 }
 
@@ -30,7 +31,8 @@ impl Value {
         Self::Integer(value.into(), Scalar::Int)
     }
 
-    fn exact(value: i128, scalar: Scalar) -> Option<Self> {
+    /// An integer of this type, if that can hold it.
+    pub fn exact(value: i128, scalar: Scalar) -> Option<Self> {
         (wrap(value, scalar) == value).then_some(Self::Integer(value, scalar))
     }
 
@@ -44,17 +46,18 @@ impl Value {
         }) = literal::integer(text)
         {
             let value = i128::try_from(value).ok()?;
-            let candidates = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong]
-                .into_iter()
-                .skip(2 * longs);
-            return candidates
-                .filter(|scalar| {
-                    if scalar.is_unsigned() {
-                        is_unsigned || !is_decimal
-                    } else {
-                        !is_unsigned
-                    }
-                })
+            // The literal has the first type that its form allows and that holds it (C99 6.4.4.1).
+            let is_allowed = |scalar: &Scalar| {
+                if scalar.is_unsigned() {
+                    is_unsigned || !is_decimal
+                } else {
+                    !is_unsigned
+                }
+            };
+            let by_rank = [Scalar::Int, Scalar::UInt, Scalar::Long, Scalar::ULong];
+            let long_enough = by_rank.into_iter().skip(2 * longs);
+            return long_enough
+                .filter(is_allowed)
                 .find_map(|scalar| Self::exact(value, scalar));
         }
         Some(match text.strip_suffix(['f', 'F']) {
@@ -132,15 +135,13 @@ impl Value {
         a.convert(common).zip(b.convert(common))
     }
 
+    /// Unsigned arithmetic wraps, and signed overflow has no value.
     fn integer_result(value: i128, scalar: Scalar) -> Option<Self> {
-        Self::exact(
-            if scalar.is_unsigned() {
-                wrap(value, scalar)
-            } else {
-                value
-            },
-            scalar,
-        )
+        if scalar.is_unsigned() {
+            Some(Self::Integer(wrap(value, scalar), scalar))
+        } else {
+            Self::exact(value, scalar)
+        }
     }
 
     pub fn unary(self, operator: Name) -> Option<Self> {
@@ -186,17 +187,12 @@ impl Value {
         let count = usize::try_from(count)
             .ok()
             .filter(|&count| count < 8 * scalar.size_bytes())?;
-        Some(Self::Integer(
-            wrap(
-                if operator == n::SHL {
-                    value << count
-                } else {
-                    value >> count
-                },
-                scalar,
-            ),
-            scalar,
-        ))
+        let shifted = if operator == n::SHL {
+            value << count
+        } else {
+            value >> count
+        };
+        Some(Self::Integer(wrap(shifted, scalar), scalar))
     }
 
     fn arithmetic(self, operator: Name, right: Self) -> Option<Self> {

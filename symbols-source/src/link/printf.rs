@@ -1,7 +1,7 @@
-//! Finds the calls of `printf` whose result a C unit relies on.
+//! The differences between C's `printf` and a driver's.
 //!
-//! C's `printf` gives the number of characters that it has printed. A driver's says only whether it has failed, by a
-//! negative number.
+//! C's gives the number of characters that it has printed. A driver's says only whether it has failed, by a negative
+//! number. Its formats have no `*`, and only `l` for an integer of 64 bits.
 
 use rustc_hash::FxHashSet;
 
@@ -9,7 +9,36 @@ use crate::check::integer;
 use crate::names::n;
 use crate::syntax::{At, ExprId, ExprKind, Module, StatementKind, TypeKind};
 
-/// Where each such call starts.
+/// A format that a driver understands, unless it has a `*`.
+pub struct Format {
+    pub literal: String,
+    pub has_star: bool,
+}
+
+/// Turns the lengths `ll`, `z`, `j` and `t` in a string literal into `l`.
+pub fn convert_format(mut rest: &str) -> Format {
+    let mut literal = String::new();
+    let mut has_star = false;
+    while let Some(percent) = rest.find('%') {
+        let after_flags = rest[percent + 1..]
+            .trim_start_matches(|c: char| "-+ #.".contains(c) || c.is_ascii_digit());
+        literal.push_str(&rest[..rest.len() - after_flags.len()]);
+        has_star |= after_flags.starts_with('*');
+        rest = after_flags;
+        let mut lengths = ["ll", "z", "j", "t"].into_iter();
+        if let Some(after) = rest.strip_prefix('%') {
+            literal.push('%');
+            rest = after;
+        } else if let Some(after) = lengths.find_map(|length| rest.strip_prefix(length)) {
+            literal.push('l');
+            rest = after;
+        }
+    }
+    literal.push_str(rest);
+    Format { literal, has_star }
+}
+
+/// The first token of each call whose result is used as a count.
 pub fn used_counts(module: &Module) -> Vec<At> {
     if module.text.names.find("printf").is_none() {
         return Vec::new();
@@ -51,7 +80,7 @@ fn is_count_used(module: &Module, statements: &FxHashSet<ExprId>, value: ExprId)
         ExprKind::Cast(..) if matches!(module.types.kind(module[parent].ty), TypeKind::Void) => {
             return false;
         }
-        // A test for failure.
+        // A comparison with 0 only tests for failure.
         ExprKind::Binary(n::LT | n::GE, _, limit) if integer(module, limit) == Some(0) => {
             return false;
         }
