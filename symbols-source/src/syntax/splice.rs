@@ -8,6 +8,9 @@
 //! splices     `inline` by nothing, and `void` in front of `)`
 //! copy        int f ( void ) ;
 //! ```
+//!
+//! Directives stay in front of the tokens that they were in front of, or of what replaces those. A directive between
+//! two tokens that one splice replaces is left out with them.
 
 use std::cmp::Reverse;
 
@@ -72,7 +75,7 @@ impl<'a> Spliced<'a> {
             .iter()
             .peekable();
         let mut copy_unchanged = |start: usize, end: usize, out: &mut Preprocessed| {
-            while let Some(directive) = directives.next_if(|directive| directive.before < end) {
+            while let Some(directive) = directives.next_if(|directive| directive.before <= end) {
                 if directive.before >= start {
                     out.directives.push(Directive {
                         before: out.tokens.len() + (directive.before - start),
@@ -124,5 +127,47 @@ impl<'a> Spliced<'a> {
                 .tokens
                 .extend(&self.tokens[span.start as usize..span.end as usize]),
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lex::lex_fragment;
+    use crate::names::Names;
+    use crate::token::spell;
+
+    #[test]
+    fn a_directive_stays_in_front_of_what_replaces_its_token() {
+        let mut out = Preprocessed::new(Names::new());
+        let Ok(tokens) = lex_fragment("a b c d e", Pos(0), &mut out.names) else {
+            panic!("the words are tokens");
+        };
+        let directives = [1, 2, 3, 4].map(|before| Directive {
+            before,
+            text: format!("#pragma at{before}"),
+            pos: Pos(0),
+        });
+        let splice = |start, end, word| Splice {
+            span: Span::new(start, end),
+            pieces: vec![Piece::Word(word)],
+        };
+        let splices = vec![
+            splice(4, 4, "inserted"),
+            splice(2, 3, "inner"),
+            splice(1, 3, "outer"),
+        ];
+        Spliced::new(&tokens, &directives, splices).copy(Span::new(0, 5), &mut out);
+
+        assert_eq!(spell(&out.tokens, &out.names), "a outer d inserted e");
+        let kept: Vec<_> = out
+            .directives
+            .iter()
+            .map(|it| (it.before, &*it.text))
+            .collect();
+        assert_eq!(
+            kept,
+            [(1, "#pragma at1"), (2, "#pragma at3"), (3, "#pragma at4")]
+        );
     }
 }
