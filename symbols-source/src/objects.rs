@@ -24,8 +24,8 @@ use crate::layout;
 use crate::names::{UNIT_PREFIX, as_written};
 use crate::preprocess::Preprocessed;
 use crate::syntax::{
-    At, Class, Declarator, Declared, ExprId, ExprKind, Id, Length, Module, Record, Site, Span,
-    SpecifierKind, Text, TypeId, TypeKind, Variable,
+    At, Class, Declarator, Declared, ExprId, ExprKind, Id, Length, Module, Piece, Record, Site,
+    Span, SpecifierKind, Splice, Spliced, Text, TypeId, TypeKind, Variable,
 };
 use crate::token::{Kind, Spacing, Token};
 
@@ -348,37 +348,46 @@ fn suffix_of_use(module: &Module, id: ExprId) -> Option<&'static str> {
 
 impl Objects {
     /// The tokens to parse again.
-    pub fn edit(&mut self, text: Text) -> Preprocessed {
-        self.edits.sort_by_key(|(span, _)| span.start);
+    pub fn edit(&mut self, mut text: Text) -> Preprocessed {
+        let splices = self.splices(&mut text);
+        let spliced = Spliced::new(&text.tokens, &text.directives, splices);
+        let copy = |start: usize, end: usize, out: &mut Preprocessed| {
+            if start < end {
+                spliced.copy_directives(Span::of(start as At), out);
+                spliced.copy(Span::new(start as At, end as At), out);
+            }
+        };
         let mut edited = Preprocessed::new(text.names);
-        // Directives and units refer to tokens by number, so each old token's new number is noted.
-        let mut numbers = Vec::with_capacity(text.tokens.len());
-        let mut edits = self.edits.iter().peekable();
-        for (at, &token) in (0 as At..).zip(&text.tokens) {
-            numbers.push(edited.tokens.len());
-            while edits.next_if(|(span, _)| span.end <= at).is_some() {}
-            match edits.peek() {
-                Some((span, Some(word))) if span.start == at => {
-                    let name = edited.names.word(word);
-                    let spacing = match token.spacing {
-                        Spacing::None => Spacing::Space,
-                        own => own,
-                    };
-                    let word = Token::new(Kind::Word, name, token.pos);
-                    edited.tokens.push(word.spaced(spacing));
+        let mut copied = 0;
+        for mut unit in text.units {
+            copy(copied, unit.token, &mut edited);
+            copied = unit.token;
+            unit.token = edited.tokens.len();
+            edited.units.push(unit);
+        }
+        copy(copied, text.tokens.len(), &mut edited);
+        edited
+    }
+
+    /// Each token gets a splice of its own, so that no directive between two of them is lost.
+    fn splices(&self, text: &mut Text) -> Vec<Splice> {
+        let mut splices = Vec::new();
+        for (span, word) in &self.edits {
+            for at in span.start..span.end {
+                let mut pieces = Vec::new();
+                if let Some(word) = word
+                    && at == span.start
+                {
+                    let old = text.token(at);
+                    let new = Token::new(Kind::Word, text.names.word(word), old.pos);
+                    pieces.push(Piece::Token(new.spaced(old.spacing.max(Spacing::Space))));
                 }
-                Some((span, _)) if span.start <= at => {}
-                _ => edited.tokens.push(token),
+                splices.push(Splice {
+                    span: Span::of(at),
+                    pieces,
+                });
             }
         }
-        edited.directives = text.directives;
-        for directive in &mut edited.directives {
-            directive.before = numbers[directive.before];
-        }
-        edited.units = text.units;
-        for unit in &mut edited.units {
-            unit.token = numbers[unit.token];
-        }
-        edited
+        splices
     }
 }
