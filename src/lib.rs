@@ -14,6 +14,7 @@ pages! {
     cuda_library: "../docs/cuda-library.md",
     debugging: "../docs/debugging.md",
     freezing: "../docs/freezing.md",
+    kernels: "../docs/kernels.md",
     libraries: "../docs/libraries.md",
     snapshots: "../docs/snapshots.md",
     performance: "../docs/performance.md",
