@@ -19,6 +19,7 @@ pub const CUDA_BLOCK_THREADS: usize = 1024;
 pub const WARP_LANES: usize = 32;
 
 /// The axes that a block can have.
+#[cfg(feature = "cuda")]
 pub const ALL_AXES: usize = 3;
 
 /// What a CUDA kernel asks of its launches.
