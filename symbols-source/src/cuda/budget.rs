@@ -29,7 +29,7 @@ impl Budget {
             .set(self.tokens_left.get().saturating_sub(tokens));
     }
 
-    /// Enters something that can hold more of its kind.
+    /// Enters a construct that can nest, such as a bracket or a template. Fails if either limit has been reached.
     pub fn descend(&self, at: At) -> Result<Level<'_>> {
         if self.depth.get() >= limits::CUDA_NESTING {
             let message = format!(
@@ -53,7 +53,7 @@ impl Drop for Level<'_> {
     }
 }
 
-/// Checks the length of a chain such as `a + b + c` or `else if`. It is read in a loop, but its tree is that deep.
+/// Checks the length of a chain such as `a + b + c` or `else if`. A loop reads the chain, but its tree is that deep.
 pub fn check_chain(length: usize, at: At) -> Result<()> {
     if length <= limits::CUDA_CHAIN {
         return Ok(());

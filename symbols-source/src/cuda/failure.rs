@@ -16,13 +16,13 @@ pub struct Failure {
 /// Only what C++ itself forbids may drop a template from an overload set in silence (SFINAE).
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Cause {
-    /// It is not valid C++.
+    /// The source is not valid C++.
     Invalid,
-    /// It names something that a skipped header may declare.
+    /// The source names something that a skipped header may declare.
     Unknown,
-    /// It is outside the subset.
+    /// The source is outside the subset of C++ that is supported.
     Refused,
-    /// It is over a limit.
+    /// The source is over a limit.
     Exhausted,
 }
 

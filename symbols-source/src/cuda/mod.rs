@@ -27,7 +27,8 @@ mod tree;
 use self::failure::Failure;
 use self::print::Printed;
 use self::read::Settings;
-use self::skim::tokens::{Origin, Tokens, fragment, pragmas};
+use self::skim::fragments::{Origin, fragment, pragmas};
+use self::skim::tokens::Tokens;
 use self::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::check::Environment;
 use crate::diagnostic::Fault;
@@ -36,7 +37,8 @@ use crate::options::{Options, Version};
 use crate::preprocess::Preprocessed;
 use crate::units::{Extras, Purpose};
 
-/// Declarations are read inside one another, as deeply as templates nest. Only what is used of it is ever touched.
+/// The reader recurses as deeply as templates nest, so it gets a thread with a large stack. Unused pages cost
+/// nothing.
 const STACK_BYTES: usize = 256 << 20;
 
 type Translated<T> = Result<T, Vec<Fault>>;
@@ -93,7 +95,7 @@ fn translate(
         .map_err(|fault| vec![fault])?;
     let functions = program.reached();
     add_ranked_axes(&program, &functions, extras);
-    extras.has_device_fence = check_fences(&program, &functions, options)?;
+    extras.has_device_fence = needs_device_fence(&program, &functions, options)?;
     for (index, unit) in units.iter_mut().enumerate() {
         let mut printed = print::unit(&program, index, &functions, options, names);
         check_doubles(&printed, settings.environment)?;
@@ -122,12 +124,11 @@ fn refuse_opencl_kernels(unit: &Preprocessed, names: &Names) -> Result<(), Fault
 /// Adds what the passes have assumed of each kernel's blocks to the bounds that its source gives.
 fn add_ranked_axes(program: &Program, functions: &[FunctionId], extras: &mut Extras) {
     for function in functions.iter().map(|&id| &program.functions[id]) {
-        if function.ranked_axes.is_some()
-            && let Some((_, bounds)) = extras
-                .bounds
-                .iter_mut()
-                .find(|(name, _)| *name == function.name)
-        {
+        if function.ranked_axes.is_none() {
+            continue;
+        }
+        let mut kernels = extras.bounds.iter_mut();
+        if let Some((_, bounds)) = kernels.find(|(name, _)| *name == function.name) {
             bounds.ranked_axes = function.ranked_axes;
         }
     }
@@ -173,22 +174,21 @@ fn add_unit(
 }
 
 /// Whether a fence needs OpenCL C 2.0. The build then raises the language, unless the options have fixed it.
-fn check_fences(
+fn needs_device_fence(
     program: &Program,
     functions: &[FunctionId],
     options: &Options,
 ) -> Translated<bool> {
-    let is_fence = |expr: &Expr| matches!(&expr.kind, ExprKind::Native(name) if &**name == "atomic_work_item_fence");
-    let Some(&id) = functions
-        .iter()
-        .find(|&&id| program.functions[id].contains(&is_fence))
-    else {
+    let is_fence = |expr: &Expr| match &expr.kind {
+        ExprKind::Native(name) => &**name == "atomic_work_item_fence",
+        _ => false,
+    };
+    let has_fence = |&id: &FunctionId| program.functions[id].contains(&is_fence);
+    let Some(id) = functions.iter().copied().find(has_fence) else {
         return Ok(false);
     };
-    if options
-        .standard()
-        .is_some_and(|version| version < Version::V2_0)
-    {
+    let standard = options.standard();
+    if standard.is_some_and(|version| version < Version::V2_0) {
         let message =
             "`__threadfence` needs OpenCL C 2.0 or later on this device; leave out `-cl-std`";
         let failure = Failure::invalid(program.functions[id].at, message);
@@ -198,10 +198,11 @@ fn check_fences(
 }
 
 fn check_doubles(printed: &Printed, environment: &Environment<'_>) -> Translated<()> {
-    let literal = printed
-        .first_double_literal
-        .filter(|_| environment.rounds_literals);
-    match printed.first_double.or(literal) {
+    let mut first_use = printed.first_double;
+    if environment.rounds_literals {
+        first_use = first_use.or(printed.first_double_literal);
+    }
+    match first_use {
         Some(pos) if !environment.device.has_doubles => Err(vec![Fault::new(
             pos,
             "this needs a `double`, and the device lacks `cl_khr_fp64`",

@@ -1,4 +1,7 @@
-//! OpenCL C's identifiers for C++'s names. `as_written` turns each back, for messages and for the host.
+//! Gives C++'s names identifiers in OpenCL C.
+//!
+//! A name such as `a::f<int>` is no identifier, and one such as `local` is reserved. These are mangled, in a way that
+//! [`as_written`](crate::names::as_written) can undo for messages and for the host.
 
 use std::fmt::Write;
 
@@ -7,7 +10,7 @@ use rustc_hash::FxHashSet;
 use crate::builtins::{reserved, reserved_for_members};
 use crate::names::UNIT_PREFIX;
 
-/// An identifier that stands for any text. `tag` tells it from others that stand for the same.
+/// Mangles any text to an identifier. `tag` tells apart identifiers that stand for the same text.
 pub fn encoded(tag: &str, text: &str) -> String {
     let mut name = format!("{UNIT_PREFIX}c{tag}_");
     for character in text.chars() {
@@ -19,6 +22,7 @@ pub fn encoded(tag: &str, text: &str) -> String {
     name
 }
 
+/// The identifier of a data member or a label, which only needs mangling if it is reserved.
 pub fn member(name: &str) -> String {
     if reserved_for_members(name).is_some() {
         encoded("", name)
@@ -32,7 +36,7 @@ pub fn member(name: &str) -> String {
 pub struct Identifiers(FxHashSet<String>);
 
 impl Identifiers {
-    /// One that has not been given out: `wanted` itself, if it can be and `may_be_plain` agrees.
+    /// Gives out a new identifier. That is `wanted` itself if `may_be_plain`, unless it is reserved or taken.
     pub fn fresh(&mut self, wanted: &str, may_be_plain: bool) -> String {
         let first = if may_be_plain {
             self.next(wanted)
@@ -57,14 +61,17 @@ impl Identifiers {
         }
     }
 
-    /// One that has not been given out, with this tag if that is enough.
+    /// Gives out a new mangled identifier, which has this tag unless that one is taken.
     pub fn tagged(&mut self, tag: &str, wanted: &str) -> String {
-        Some(encoded(tag, wanted))
-            .filter(|name| self.0.insert(name.clone()))
-            .unwrap_or_else(|| self.fresh(wanted, false))
+        let name = encoded(tag, wanted);
+        if self.0.insert(name.clone()) {
+            name
+        } else {
+            self.fresh(wanted, false)
+        }
     }
 
-    /// One for a function's own use, which no name of the file scope can be.
+    /// Gives out an identifier for a local variable. If it is mangled, it differs from all those of the file scope.
     pub fn local(&mut self, wanted: &str, may_be_plain: bool) -> String {
         let is_plain = may_be_plain && reserved(wanted).is_none() && !self.0.contains(wanted);
         let name = if is_plain {

@@ -55,6 +55,7 @@ fn operand(writer: &mut Writer<'_>, expr: &Expr, least: Precedence) {
     writer.at = outer;
 }
 
+/// Writes an expression with no parentheses around it.
 fn bare(writer: &mut Writer<'_>, expr: &Expr) {
     let operands = &expr.operands[..];
     match &expr.kind {
@@ -62,15 +63,7 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
         ExprKind::Text(bytes) => writer.string(bytes),
         ExprKind::Macro(name) => writer.word(name),
         ExprKind::Variable(variable) => writer.word(&variable.name),
-        ExprKind::Prefix(operator) => {
-            // `&*&` tells the checks that the address may not be the end of an array.
-            if writer.is_checked && expr.is_reference && may_be_outside_array(&operands[0]) {
-                writer.punctuator(n::AMP);
-                writer.punctuator(n::STAR);
-            }
-            writer.punctuator(*operator);
-            operand(writer, &operands[0], Precedence::Unary);
-        }
+        ExprKind::Prefix(operator) => prefix(writer, *operator, expr),
         ExprKind::Postfix(operator) => {
             operand(writer, &operands[0], Precedence::Postfix);
             writer.punctuator(*operator);
@@ -82,13 +75,7 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
             writer.infix(symbol);
             argument(writer, &operands[1]);
         }
-        ExprKind::Conditional => {
-            operand(writer, &operands[0], Precedence::Binary(0));
-            writer.infix(n::QUESTION);
-            operand(writer, &operands[1], Precedence::Conditional);
-            writer.infix(n::COLON);
-            operand(writer, &operands[2], Precedence::Conditional);
-        }
+        ExprKind::Conditional => conditional(writer, operands),
         ExprKind::Cast => {
             declarations::type_name(writer, &expr.ty);
             operand(writer, &operands[0], Precedence::Unary);
@@ -117,14 +104,7 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
             }
             call(writer, name, operands);
         }
-        ExprKind::Primitive(Primitive::Barrier) => {
-            writer.word("barrier");
-            writer.parenthesized(|writer| {
-                writer.word("CLK_LOCAL_MEM_FENCE");
-                writer.infix(n::PIPE);
-                writer.word("CLK_GLOBAL_MEM_FENCE");
-            });
-        }
+        ExprKind::Primitive(Primitive::Barrier) => barrier(writer),
         ExprKind::Braces(designator) => braces(writer, designator.as_deref(), operands),
         ExprKind::Literal => {
             declarations::type_name(writer, &expr.ty);
@@ -134,14 +114,7 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
             declarations::type_name(writer, &expr.ty);
             writer.parenthesized(|writer| writer.list(operands, argument));
         }
-        ExprKind::Repeated([first, last]) => {
-            writer.punctuator(n::LBRACKET);
-            writer.number(&first.to_string());
-            writer.infix(n::ELLIPSIS);
-            writer.number(&last.to_string());
-            writer.punctuator(n::RBRACKET);
-            declarations::initializer(writer, operands.first());
-        }
+        ExprKind::Repeated(range) => repeated(writer, *range, &operands[0]),
         ExprKind::Primitive(_)
         | ExprKind::Statements(_)
         | ExprKind::Temporary(_)
@@ -149,6 +122,44 @@ fn bare(writer: &mut Writer<'_>, expr: &Expr) {
             unreachable!("the passes leave only OpenCL C")
         }
     }
+}
+
+fn prefix(writer: &mut Writer<'_>, operator: Name, expr: &Expr) {
+    let inner = &expr.operands[0];
+    // `&*&` tells the checks that the address may not be the end of an array.
+    if writer.is_checked && expr.is_reference && may_be_outside_array(inner) {
+        writer.punctuator(n::AMP);
+        writer.punctuator(n::STAR);
+    }
+    writer.punctuator(operator);
+    operand(writer, inner, Precedence::Unary);
+}
+
+fn conditional(writer: &mut Writer<'_>, operands: &[Expr]) {
+    operand(writer, &operands[0], Precedence::Binary(0));
+    writer.infix(n::QUESTION);
+    operand(writer, &operands[1], Precedence::Conditional);
+    writer.infix(n::COLON);
+    operand(writer, &operands[2], Precedence::Conditional);
+}
+
+fn barrier(writer: &mut Writer<'_>) {
+    writer.word("barrier");
+    writer.parenthesized(|writer| {
+        writer.word("CLK_LOCAL_MEM_FENCE");
+        writer.infix(n::PIPE);
+        writer.word("CLK_GLOBAL_MEM_FENCE");
+    });
+}
+
+/// Writes GNU's `[first ... last] = value`.
+fn repeated(writer: &mut Writer<'_>, [first, last]: [usize; 2], value: &Expr) {
+    writer.punctuator(n::LBRACKET);
+    writer.number(&first.to_string());
+    writer.infix(n::ELLIPSIS);
+    writer.number(&last.to_string());
+    writer.punctuator(n::RBRACKET);
+    declarations::initializer(writer, Some(value));
 }
 
 /// Whether an lvalue has a subscript of an array that is not plainly in range.
@@ -179,26 +190,22 @@ fn binary(writer: &mut Writer<'_>, operator: Name, left: &Expr, right: &Expr) {
         Precedence::Binary(level + 1)
     };
     let is_chain = precedence(left) == Precedence::Binary(level);
-    operand(
-        writer,
-        left,
-        if is_chain {
-            Precedence::Binary(level)
-        } else {
-            tighter
-        },
-    );
+    let for_left = if is_chain {
+        Precedence::Binary(level)
+    } else {
+        tighter
+    };
+    operand(writer, left, for_left);
     writer.infix(operator);
     operand(writer, right, tighter);
 }
 
 fn member(writer: &mut Writer<'_>, object: &Expr, name: &str) {
     // The later phases compare the source's own struct with Rust's, also where only a member is named.
-    let record = object
-        .root()
-        .filter(|it| it.storage == Storage::Static)
-        .and_then(|it| it.ty.record());
-    if let Some(id) = record {
+    if let Some(variable) = object.root()
+        && variable.storage == Storage::Static
+        && let Some(id) = variable.ty.record()
+    {
         writer.note_record(id);
     }
     if let ExprKind::Prefix(n::STAR) = object.kind {

@@ -2,19 +2,18 @@
 
 mod declarations;
 mod expressions;
+mod printed;
 mod statements;
 mod writer;
 
 use rustc_hash::FxHashMap;
 
+pub use self::printed::Printed;
 use self::writer::Writer;
 use super::skim::tokens::At;
 use super::tree::{FunctionId, Linkage, Program};
 use crate::names::Names;
 use crate::options::Options;
-use crate::preprocess::Directive;
-use crate::sources::Pos;
-use crate::token::Token;
 
 /// Compilers would warn of what the translation itself writes.
 const IGNORED_WARNINGS: [&str; 8] = [
@@ -28,35 +27,7 @@ const IGNORED_WARNINGS: [&str; 8] = [
     "parentheses",
 ];
 
-/// A unit in OpenCL C.
-#[derive(Default)]
-pub struct Printed {
-    pub tokens: Vec<Token>,
-    pub directives: Vec<Directive>,
-    /// Where the type `double` is first named.
-    pub first_double: Option<Pos>,
-    /// Where a number of that type is first written.
-    pub first_double_literal: Option<Pos>,
-    /// Where an atomic of 64 bits is first called.
-    pub first_wide_atomic: Option<Pos>,
-}
-
-impl Printed {
-    fn append(&mut self, more: Self) {
-        let offset = self.tokens.len();
-        self.directives
-            .extend(more.directives.into_iter().map(|it| Directive {
-                before: offset + it.before,
-                ..it
-            }));
-        self.tokens.extend(more.tokens);
-        self.first_double = self.first_double.or(more.first_double);
-        self.first_double_literal = self.first_double_literal.or(more.first_double_literal);
-        self.first_wide_atomic = self.first_wide_atomic.or(more.first_wide_atomic);
-    }
-}
-
-/// `functions` are those of all units, each after those that it calls.
+/// Prints the unit with this index. `functions` are those of all units, each after those that it calls.
 pub fn unit(
     program: &Program,
     unit: usize,
@@ -101,7 +72,7 @@ pub fn unit(
     printed
 }
 
-/// For each function, the first call in the user's own text that leads to it. Each comes after those that it calls.
+/// Finds for each function the first call in the user's own text that leads to it. `functions` has callees first.
 fn users_calls(
     program: &Program,
     functions: &[FunctionId],

@@ -18,18 +18,9 @@ pub fn block(writer: &mut Writer<'_>, body: &[Stmt]) {
 fn statement(writer: &mut Writer<'_>, statement: &Stmt) {
     writer.move_to(statement.at);
     match &statement.kind {
-        StmtKind::Block(body) => match &body[..] {
-            [
-                first @ Stmt {
-                    kind: StmtKind::Expr(_) | StmtKind::Declare(..),
-                    ..
-                },
-                Stmt {
-                    kind: StmtKind::Loop(repeat),
-                    ..
-                },
-            ] if !repeat.tests_last => any_loop(writer, Some(first), repeat),
-            _ => block(writer, body),
+        StmtKind::Block(body) => match as_for_loop(body) {
+            Some((first, repeat)) => any_loop(writer, Some(first), repeat),
+            None => block(writer, body),
         },
         StmtKind::If { .. } => selection(writer, statement),
         StmtKind::Loop(repeat) => any_loop(writer, None, repeat),
@@ -41,6 +32,21 @@ fn statement(writer: &mut Writer<'_>, statement: &Stmt) {
             simple(writer, statement);
             writer.end_statement();
         }
+    }
+}
+
+/// The first clause and the loop, if a block has just these two and so can be written as one `for`.
+fn as_for_loop(block: &[Stmt]) -> Option<(&Stmt, &Loop)> {
+    let [first, second] = block else {
+        return None;
+    };
+    match (&first.kind, &second.kind) {
+        (StmtKind::Expr(_) | StmtKind::Declare(..), StmtKind::Loop(repeat))
+            if !repeat.tests_last =>
+        {
+            Some((first, repeat))
+        }
+        _ => None,
     }
 }
 
@@ -91,12 +97,7 @@ fn selection(writer: &mut Writer<'_>, first: &Stmt) {
         }
         writer.keyword("else");
         match &otherwise[..] {
-            [
-                next @ Stmt {
-                    kind: StmtKind::If { .. },
-                    ..
-                },
-            ] => arm = next,
+            [next] if matches!(next.kind, StmtKind::If { .. }) => arm = next,
             _ => return block(writer, otherwise),
         }
     }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Printed;
+use super::printed::Printed;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Program, Record, UnitTree};
 use crate::literal;
@@ -65,7 +65,10 @@ impl<'a> Writer<'a> {
     /// The token to name in an error about what is being written. It is the user's, if any of those leads here.
     fn blamed(&self) -> At {
         let is_built_in = self.at < self.unit.own_start;
-        self.reached_by.filter(|_| is_built_in).unwrap_or(self.at)
+        match self.reached_by {
+            Some(users) if is_built_in => users,
+            _ => self.at,
+        }
     }
 
     fn blamed_pos(&self) -> Option<Pos> {

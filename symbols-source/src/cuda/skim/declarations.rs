@@ -1,38 +1,43 @@
-//! Finds what a namespace or a class declares. A declaration is only read properly once device code names it.
+//! Finds what a namespace or a class declares, without knowing what any name means.
+//!
+//! Most of a CUDA file is host code, whose headers are skipped, so its declarations cannot be parsed. The skimmer only
+//! records where each declared name is and what kind of thing it names. The reader parses a declaration once device code
+//! uses that name.
+//!
+//! ```text
+//! static std::vector<int> sizes, *last;       the variables `sizes` and `last`
+//! template <class T> T twice(T x) { ... }     the function `twice`, with its template head and its body
+//! ```
+//!
+//! Where C++'s grammar depends on a name, as in `a < b, c > d` or `T x(y);`, the skimmer guesses from the names that it
+//! has seen so far. `guesses` has those rules.
 
-use rustc_hash::FxHashSet;
-
+use super::guesses::{self, SkimmedNames};
 use super::items;
-use super::items::{CONSTRUCTOR, DESTRUCTOR, Flags, Item, TagHead, What};
-use super::tokens::{At, Role, Tokens, role};
+use super::items::{CONSTRUCTOR, DESTRUCTOR, Flags, Item, ItemKind, TagHead};
+use super::keywords::{Role, role};
+use super::tokens::{At, Tokens};
 use crate::token::Kind as TokenKind;
-
-/// The names that have been skimmed so far, in any scope.
-#[derive(Default)]
-pub struct SkimmedNames<'a> {
-    templates: FxHashSet<&'a str>,
-    types: FxHashSet<&'a str>,
-    values: FxHashSet<&'a str>,
-}
-
-impl SkimmedNames<'_> {
-    /// Whether a `<` after this word is a bracket.
-    pub fn is_template(&self, word: &str) -> bool {
-        self.templates.contains(word) || word.ends_with("_cast")
-    }
-}
 
 pub struct Skimmer<'a, 's> {
     pub tokens: &'a Tokens<'a>,
     pub seen: &'s mut SkimmedNames<'a>,
-    /// That of the class whose members these are.
+    /// The name of the class whose members are being skimmed.
     pub class_name: Option<&'a str>,
     /// Whether the members that follow are `private` or `protected`.
-    pub hides: bool,
+    pub is_non_public: bool,
     pub items: Vec<Item<'a>>,
 }
 
+/// Where the search for a declarator's name has stopped.
+struct AfterName {
+    at: At,
+    /// Whether the declarator is that of a function.
+    is_function: bool,
+}
+
 impl<'a> Skimmer<'a, '_> {
+    /// Skims all declarations from `at` up to `end`.
     pub fn run(mut self, mut at: At, end: At) -> Vec<Item<'a>> {
         while at < end {
             at = match [
@@ -44,7 +49,7 @@ impl<'a> Skimmer<'a, '_> {
                 ["extern", language, "{"] if language.starts_with('"') => at + 3,
                 [";" | "}", ..] => at + 1,
                 [label @ ("public" | "private" | "protected"), ":", _] => {
-                    self.hides = label != "public";
+                    self.is_non_public = label != "public";
                     at + 2
                 }
                 _ => self.declaration(at).max(at + 1),
@@ -53,62 +58,69 @@ impl<'a> Skimmer<'a, '_> {
         self.items
     }
 
-    /// Returns the token after it.
-    pub fn declaration(&mut self, mut at: At) -> At {
+    /// Skims one declaration, and returns the token after it.
+    pub fn declaration(&mut self, start: At) -> At {
         let tokens = self.tokens;
-        let (mut head, mut outer_head, mut is_instantiation) = (None, None, false);
-        while tokens.text(at) == "template" {
-            match (tokens.text(at + 1) == "<")
-                .then(|| tokens.skip_angles(at + 1))
-                .flatten()
-            {
-                Some(after) => (outer_head, head, at) = (head, Some(at + 1), after),
-                None => (is_instantiation, at) = (true, at + 1),
+        let item = self.template_heads(start);
+        let is_inline =
+            tokens.text(item.start) == "inline" && tokens.text(item.start + 1) == "namespace";
+        let at = item.start + usize::from(is_inline);
+        let (kind, name_at) = match [tokens.text(at), tokens.text(at + 1), tokens.text(at + 2)] {
+            ["namespace", _, "="] => (ItemKind::NamespaceAlias, at + 1),
+            ["namespace", ..] => (ItemKind::Namespace { is_inline }, at + 1),
+            ["using", "namespace", _] => (ItemKind::UsingNamespace, at + 2),
+            ["using", _, "="] => (ItemKind::Alias, at + 1),
+            ["using", ..] => (ItemKind::Using, self.used_name(at)),
+            ["static_assert" | "_Static_assert", ..] => (ItemKind::Assertion, at),
+            _ => return self.simple_declaration(item),
+        };
+        let name = match tokens.text(name_at) {
+            "operator" => items::operator_name(tokens, name_at).0,
+            word => word,
+        };
+        self.add(Item {
+            kind,
+            name,
+            name_at,
+            ..item
+        });
+        match kind {
+            ItemKind::Namespace { .. } => tokens.skip(tokens.find(at, &["{", ";"])),
+            _ => tokens.find(at, &[";"]),
+        }
+    }
+
+    /// Passes over each `template <...>`, and returns an item with no name that starts after them.
+    fn template_heads(&self, mut at: At) -> Item<'a> {
+        let mut template_head = None;
+        let mut outer_template_head = None;
+        let mut is_instantiation = false;
+        while self.tokens.text(at) == "template" {
+            let open = at + 1;
+            at = self.tokens.skip_arguments(open);
+            if at == open {
+                is_instantiation = true;
+            } else {
+                outer_template_head = template_head;
+                template_head = Some(open);
             }
         }
-        let item = Item {
-            what: What::Variable,
+        Item {
+            kind: ItemKind::Variable,
             name: "",
             name_at: at,
             start: at,
             declarator: None,
-            head,
-            outer_head,
+            template_head,
+            outer_template_head,
             is_instantiation,
             qualifier: None,
             body: None,
             flags: Flags {
-                is_hidden: self.hides,
+                is_non_public: self.is_non_public,
                 ..Flags::default()
             },
-        };
-        let is_inline = tokens.text(at) == "inline" && tokens.text(at + 1) == "namespace";
-        at += usize::from(is_inline);
-        let end = || tokens.find(at, &[";"]);
-        let (what, name_at, after) =
-            match [tokens.text(at), tokens.text(at + 1), tokens.text(at + 2)] {
-                ["namespace", _, "="] => (What::NamespaceAlias, at + 1, end()),
-                ["namespace", ..] => (
-                    What::Namespace { is_inline },
-                    at + 1,
-                    tokens.skip(tokens.find(at, &["{", ";"])),
-                ),
-                ["using", "namespace", _] => (What::UsingNamespace, at + 2, end()),
-                ["using", _, "="] => (What::Alias, at + 1, end()),
-                ["using", ..] => (What::Using, self.used_name(at), end()),
-                ["static_assert" | "_Static_assert", ..] => (What::Assertion, at, end()),
-                _ => return self.specifiers(item),
-            };
-        self.add(Item {
-            what,
-            name: match tokens.text(name_at) {
-                "operator" => items::operator_name(tokens, name_at).0,
-                word => word,
-            },
-            name_at,
-            ..item
-        });
-        after
+        }
     }
 
     /// The last name of a using-declaration, which may be an operator's and may have a `...` after it.
@@ -121,19 +133,15 @@ impl<'a> Skimmer<'a, '_> {
     }
 
     fn add(&mut self, item: Item<'a>) {
-        self.seen.templates.extend(item.head.map(|_| item.name));
-        match item.what {
-            What::Variable | What::Enumerator(_) | What::Function => {
-                self.seen.values.insert(item.name)
-            }
-            _ => self.seen.types.insert(item.name),
-        };
+        self.seen.note(&item);
         self.items.push(item);
     }
 
-    /// Reads on to the first declarator's name.
-    fn specifiers(&mut self, mut item: Item<'a>) -> At {
-        let (tokens, mut at, mut tag) = (self.tokens, item.start, None);
+    /// Skims specifiers and the declarators after them. Returns the `;`, or the token after a function's body.
+    fn simple_declaration(&mut self, mut item: Item<'a>) -> At {
+        let tokens = self.tokens;
+        let mut at = item.start;
+        let mut tag = None;
         loop {
             let word = tokens.text(at);
             at = match (role(word), word) {
@@ -152,19 +160,14 @@ impl<'a> Skimmer<'a, '_> {
                 _ => break,
             };
         }
-        if let Some((
-            keyword,
-            TagHead {
-                name: None,
-                body: Some(_),
-                ..
-            },
-        )) = tag
+        if let Some((keyword, head)) = tag
+            && head.name.is_none()
+            && head.body.is_some()
             && tokens.text(at) == ";"
             && tokens.text(keyword) != "enum"
         {
             self.add(Item {
-                what: What::Anonymous(keyword),
+                kind: ItemKind::Anonymous(keyword),
                 ..item
             });
         }
@@ -178,106 +181,131 @@ impl<'a> Skimmer<'a, '_> {
         }
     }
 
+    /// Adds the class or the enumeration that a specifier declares, if it declares one.
     fn tag(&mut self, item: Item<'a>, keyword: At, head: TagHead) {
-        let (tokens, is_enum) = (self.tokens, self.tokens.text(keyword) == "enum");
+        let tokens = self.tokens;
+        let is_enum = tokens.text(keyword) == "enum";
         let is_declared =
             head.body.is_some() || (tokens.text(head.end) == ";" && !item.flags.is_friend);
-        if let Some(name_at) = head.name.filter(|_| is_declared && !item.is_instantiation) {
-            let qualifier =
-                (tokens.text(name_at - 1) == "::").then(|| tokens.skip_attributes(keyword + 1));
-            let what = if is_enum {
-                What::Enum(keyword)
+        if let Some(name_at) = head.name
+            && is_declared
+            && !item.is_instantiation
+        {
+            let is_qualified = tokens.text(name_at - 1) == "::";
+            let qualifier = is_qualified.then(|| tokens.skip_attributes(keyword + 1));
+            let kind = if is_enum {
+                ItemKind::Enum(keyword)
             } else {
-                What::Class(keyword)
+                ItemKind::Class(keyword)
             };
             self.add(Item {
-                what,
+                kind,
                 name: tokens.text(name_at),
                 name_at,
                 qualifier,
                 ..item
             });
         }
-        let is_open = is_enum && !head.is_scoped;
-        let mut before = head.body.filter(|_| is_open);
-        while let Some(name_at) = before.map(|at| at + 1).filter(|&at| tokens.is_name(at)) {
+        if let Some(open) = head.body
+            && is_enum
+            && !head.is_scoped
+        {
+            self.enumerators(item, keyword, open);
+        }
+    }
+
+    /// Adds the enumerators of an unscoped enumeration, since they are names of the scope around it.
+    fn enumerators(&mut self, item: Item<'a>, keyword: At, open: At) {
+        let tokens = self.tokens;
+        let mut name_at = open + 1;
+        while tokens.is_name(name_at) {
             self.add(Item {
-                what: What::Enumerator(keyword),
+                kind: ItemKind::Enumerator(keyword),
                 name: tokens.text(name_at),
                 name_at,
                 ..item
             });
-            before = Some(self.end_of_value(name_at)).filter(|&at| tokens.text(at) == ",");
+            let end = self.seen.end_of_value(tokens, name_at);
+            if tokens.text(end) != "," {
+                break;
+            }
+            name_at = end + 1;
         }
     }
 
-    /// Returns the `,` or the `;` after it, or the token after a function's body.
-    fn declarator(&mut self, mut item: Item<'a>, mut at: At) -> At {
+    /// Skims one declarator. Returns the `,` or the `;` after it, or the token after a function's body.
+    fn declarator(&mut self, mut item: Item<'a>, start: At) -> At {
+        let AfterName { at, is_function } = self.declarator_name(&mut item, start);
+        let is_unnamed_bit_field =
+            self.tokens.text(at) == ":" && !is_function && !self.has_name_of_its_own(&item);
+        if is_unnamed_bit_field {
+            item.name = "";
+            item.name_at = at;
+            item.qualifier = None;
+        }
+        item.kind = match (item.flags.is_typedef, is_function) {
+            (true, _) => ItemKind::Typedef,
+            (_, true) => ItemKind::Function,
+            _ => ItemKind::Variable,
+        };
+        let end = if is_function {
+            self.rest_of_function(&mut item, at)
+        } else {
+            self.seen.end_of_value(self.tokens, at)
+        };
+        if !item.name.is_empty() || is_unnamed_bit_field {
+            self.add(item);
+        }
+        end
+    }
+
+    /// Gives the item its name. The names of types come first and look the same, so the last name wins.
+    fn declarator_name(&mut self, item: &mut Item<'a>, mut at: At) -> AfterName {
         let tokens = self.tokens;
-        let (mut is_function, mut chain) = (false, at);
+        // This is the first token of the qualified name, such as `A::B::c`, that `at` is in.
+        let mut name_start = at;
         loop {
-            let (word, before) = (tokens.text(at), tokens.text(at.wrapping_sub(1)));
-            if !matches!(before, "::" | "~")
-                && (word != "::" || !(tokens.is_name(at - 1) || before == ">"))
-            {
-                chain = at;
+            let word = tokens.text(at);
+            let before = tokens.text(at.wrapping_sub(1));
+            let continues_name = matches!(before, "::" | "~")
+                || (word == "::" && (tokens.is_name(at - 1) || before == ">"));
+            if !continues_name {
+                name_start = at;
             }
-            let mut named = |name| {
-                (item.name, item.name_at, item.qualifier) = (
-                    name,
-                    at,
-                    (chain < at - usize::from(before == "~")).then_some(chain),
-                )
+            let mut set_name = |name| {
+                let is_qualified = name_start < at - usize::from(before == "~");
+                item.name = name;
+                item.name_at = at;
+                item.qualifier = is_qualified.then_some(name_start);
             };
             at = match word {
                 _ if tokens.skip_attribute(at).is_some() => tokens.skip_attributes(at),
                 "decltype" | "typeof" | "__typeof__" => tokens.skip(at + 1),
                 "operator" => {
                     let (name, after) = items::operator_name(tokens, at);
-                    named(name);
-                    (is_function, at) = (true, tokens.find(after, &["(", ";"]));
-                    break;
+                    set_name(name);
+                    let at = tokens.find(after, &["(", ";"]);
+                    return AfterName {
+                        at,
+                        is_function: true,
+                    };
                 }
                 _ if tokens.is_name(at) => {
-                    let is_class = Some(word) == self.class_name
-                        || (before == "::"
-                            && tokens.text(chain) != "::"
-                            && (chain..at).any(|it| tokens.text(it) == word));
-                    let is_called =
-                        tokens.text(at + 1) == "(" && !matches!(tokens.text(at + 2), "*" | "&");
-                    named(if before == "~" {
-                        DESTRUCTOR
-                    } else if is_class && is_called {
-                        CONSTRUCTOR
-                    } else {
-                        word
-                    });
+                    set_name(self.declared_name(name_start, at));
                     tokens.skip_arguments(at + 1)
                 }
                 "(" if tokens.starts_indirect_declarator(at) => {
-                    item.name_at = (at..tokens.skip(at))
-                        .find(|&it| tokens.is_name(it))
-                        .unwrap_or(at);
-                    (item.name, item.qualifier) = (tokens.text(item.name_at), None);
-                    // As in `int (*choose(bool))(int)`.
-                    is_function = !item.flags.is_typedef
-                        && tokens.is_name(item.name_at)
-                        && tokens.text(item.name_at + 1) == "(";
-                    break;
+                    return self.name_in_parentheses(item, at);
                 }
                 "(" => {
-                    is_function = !self.holds_values(at);
-                    break;
+                    let is_member = self.class_name.is_some();
+                    let has_values = guesses::starts_with_value(tokens, at)
+                        || (!is_member && self.seen.starts_with_named_value(tokens, at));
+                    let is_function = !has_values;
+                    return AfterName { at, is_function };
                 }
-                // A structured binding.
                 "[" if item.name.is_empty() => {
-                    for name_at in (at..tokens.skip(at)).filter(|&it| tokens.is_name(it)) {
-                        self.add(Item {
-                            name: tokens.text(name_at),
-                            name_at,
-                            ..item
-                        });
-                    }
+                    self.structured_binding(*item, at);
                     break;
                 }
                 "" | ";" | "," | "=" | "[" | "{" | ":" | "}" | ")" | "]" => break,
@@ -287,25 +315,57 @@ impl<'a> Skimmer<'a, '_> {
                 }
             };
         }
-        let is_unnamed_bit_field =
-            tokens.text(at) == ":" && !is_function && !self.has_name_of_its_own(&item);
-        if is_unnamed_bit_field {
-            (item.name, item.name_at, item.qualifier) = ("", at, None);
+        AfterName {
+            at,
+            is_function: false,
         }
-        item.what = match (item.flags.is_typedef, is_function) {
-            (true, _) => What::Typedef,
-            (_, true) => What::Function,
-            _ => What::Variable,
-        };
-        at = if is_function {
-            self.rest_of_function(&mut item, at)
+    }
+
+    /// The name under which a scope keeps the word at `at`, whose qualifiers start at `name_start`.
+    fn declared_name(&self, name_start: At, at: At) -> &'a str {
+        let tokens = self.tokens;
+        let word = tokens.text(at);
+        let before = tokens.text(at.wrapping_sub(1));
+        let repeats_qualifier = before == "::"
+            && tokens.text(name_start) != "::"
+            && (name_start..at).any(|it| tokens.text(it) == word);
+        let names_class = Some(word) == self.class_name || repeats_qualifier;
+        let has_parameters =
+            tokens.text(at + 1) == "(" && !matches!(tokens.text(at + 2), "*" | "&");
+        if before == "~" {
+            DESTRUCTOR
+        } else if names_class && has_parameters {
+            CONSTRUCTOR
         } else {
-            self.end_of_value(at)
-        };
-        if !item.name.is_empty() || is_unnamed_bit_field {
-            self.add(item);
+            word
         }
-        at
+    }
+
+    /// Gives the item the name in a declarator such as `(*p)[3]`.
+    fn name_in_parentheses(&self, item: &mut Item<'a>, open: At) -> AfterName {
+        let tokens = self.tokens;
+        let name_at = (open..tokens.skip(open)).find(|&it| tokens.is_name(it));
+        item.name_at = name_at.unwrap_or(open);
+        item.name = tokens.text(item.name_at);
+        item.qualifier = None;
+        // A function can be named there too, as in `int (*choose(bool))(int)`.
+        let has_parameters = name_at.is_some_and(|at| tokens.text(at + 1) == "(");
+        AfterName {
+            at: open,
+            is_function: has_parameters && !item.flags.is_typedef,
+        }
+    }
+
+    /// Adds a variable for each name of `auto [a, b]`.
+    fn structured_binding(&mut self, item: Item<'a>, open: At) {
+        let tokens = self.tokens;
+        for name_at in (open..tokens.skip(open)).filter(|&it| tokens.is_name(it)) {
+            self.add(Item {
+                name: tokens.text(name_at),
+                name_at,
+                ..item
+            });
+        }
     }
 
     /// Whether the last name that has been seen is the declarator's, and not that of its type.
@@ -322,45 +382,10 @@ impl<'a> Skimmer<'a, '_> {
             && (item.start..item.name_at).any(is_of_type)
     }
 
-    /// Whether the parentheses after a declared name have its initial value in them, and not parameters.
-    fn holds_values(&self, open: At) -> bool {
-        let tokens = self.tokens;
-        let mut first = open + 1;
-        while tokens.is_name(first) && tokens.text(first + 1) == "::" {
-            first += 2;
-        }
-        let word = tokens.text(first);
-        match tokens.kind(first) {
-            TokenKind::Number | TokenKind::String | TokenKind::Char => true,
-            _ if tokens.is_name(first) => {
-                let is_value = self.seen.values.contains(word) && !self.seen.types.contains(word);
-                let next = tokens.text(first + 1);
-                let is_operand = matches!(next, "+" | "-" | "/" | "%" | "<<" | "|" | "." | "?")
-                    || (next == "*" && tokens.kind(first + 2) == TokenKind::Number);
-                let is_declaration = matches!(tokens.text(tokens.skip(open)), ";" | ",");
-                let is_parameter = tokens.is_name(first + 1);
-                self.class_name.is_none()
-                    && is_declaration
-                    && !is_parameter
-                    && (is_value || is_operand)
-            }
-            _ => matches!(
-                word,
-                "-" | "+"
-                    | "!"
-                    | "~"
-                    | "("
-                    | "sizeof"
-                    | "true"
-                    | "false"
-                    | "nullptr"
-                    | "static_cast"
-            ),
-        }
-    }
-
+    /// Skims what follows a function's name. Returns the token after its body, or what else ends the declarator.
     fn rest_of_function(&self, item: &mut Item<'a>, mut at: At) -> At {
-        let (tokens, mut has_initializers) = (self.tokens, false);
+        let tokens = self.tokens;
+        let mut has_initializers = false;
         loop {
             match [tokens.text(at), tokens.text(at + 1)] {
                 ["{", _]
@@ -376,7 +401,7 @@ impl<'a> Skimmer<'a, '_> {
                 [_, "<"] if tokens.is_name(at) => {
                     at = tokens.skip_angles(at + 1).map_or(at, |after| after - 1)
                 }
-                // It was a macro of a skipped header, with no `;`, and the next declaration has begun.
+                // What looked like a function was a macro of a skipped header, and the next declaration has begun.
                 [
                     "__global__" | "__device__" | "__constant__" | "__host__" | "static" | "extern"
                     | "typedef" | "namespace",
@@ -387,33 +412,6 @@ impl<'a> Skimmer<'a, '_> {
                 _ => {}
             }
             at = tokens.skip(at);
-        }
-    }
-
-    /// The `,` or the `)` after a function's parameter.
-    pub fn end_of_parameter(&self, mut at: At) -> At {
-        loop {
-            at = self.tokens.find(at, &[",", "=", "<"]);
-            match self.tokens.text(at) {
-                "<" => at = self.tokens.skip_angles(at).unwrap_or(at + 1),
-                _ => return self.end_of_value(at),
-            }
-        }
-    }
-
-    /// The `,`, the `;` or the closing bracket after a value.
-    pub fn end_of_value(&self, mut at: At) -> At {
-        let tokens = self.tokens;
-        loop {
-            at = tokens.find(at, &[",", ";", "<"]);
-            if tokens.text(at) != "<" {
-                return at;
-            }
-            let is_bracket = self.seen.is_template(tokens.text(at - 1));
-            at = is_bracket
-                .then(|| tokens.skip_angles(at))
-                .flatten()
-                .unwrap_or(at + 1);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! What skimming finds out about each declared name.
 
-use super::tokens::{At, Role, Tokens, role};
+use super::keywords::{Role, role};
+use super::tokens::{At, Tokens};
 use crate::token::Kind as TokenKind;
 
 /// The names under which a scope keeps the functions that have none. An operator's is its symbol.
@@ -9,19 +10,21 @@ pub const DESTRUCTOR: &str = "a destructor";
 pub const CONVERSION: &str = "a conversion";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum What {
+pub enum ItemKind {
     Function,
     Variable,
     Typedef,
     /// `using name = type;`
     Alias,
-    /// These three have the token of their keyword.
+    /// A class, with the token of its keyword.
     Class(At),
+    /// An enumeration, with the token of its keyword.
     Enum(At),
+    /// An enumerator, with the token of its enumeration's keyword.
     Enumerator(At),
     /// A struct or a union with no name, whose members are those of the class around it.
     Anonymous(At),
-    /// Its body follows its name.
+    /// The definition of a namespace, whose body follows its name.
     Namespace {
         is_inline: bool,
     },
@@ -34,17 +37,18 @@ pub enum What {
 /// One declared name.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
-    pub what: What,
+    pub kind: ItemKind,
     pub name: &'a str,
     pub name_at: At,
-    /// Its specifiers, after any `template <...>`.
+    /// The first token of its specifiers, after any `template <...>`.
     pub start: At,
-    /// Its declarator, if that is not the first after the specifiers.
+    /// The first token of its declarator, unless that directly follows the specifiers.
     pub declarator: Option<At>,
-    /// The `<` of the last `template <...>` in front of it, and of one before that.
-    pub head: Option<At>,
-    pub outer_head: Option<At>,
-    /// Whether it starts with a `template` that has no `<`.
+    /// The `<` of the last `template <...>` in front of it.
+    pub template_head: Option<At>,
+    /// The `<` of the head before that, which is the class's in `template <...> template <...> A<T>::f`.
+    pub outer_template_head: Option<At>,
+    /// Whether it is an explicit instantiation, which starts with a `template` that has no `<`.
     pub is_instantiation: bool,
     /// The start of the `A::B::` in front of its name.
     pub qualifier: Option<At>,
@@ -81,17 +85,20 @@ pub fn after_specifiers(tokens: &Tokens<'_>, mut at: At) -> At {
 /// The `operator()` of the lambda that starts at this `[`. If it has `auto` parameters, their list is its template head.
 pub fn lambda<'a>(tokens: &Tokens<'a>, open: At) -> Option<Item<'a>> {
     let parameters = after_specifiers(tokens, tokens.skip(open));
-    let body = Some(tokens.find(parameters, &["{", ";"])).filter(|&at| tokens.text(at) == "{")?;
+    let body = tokens.find(parameters, &["{", ";"]);
+    if tokens.text(body) != "{" {
+        return None;
+    }
     let is_generic = tokens.text(parameters) == "("
         && tokens.text(tokens.find(parameters + 1, &["auto"])) == "auto";
     Some(Item {
-        what: What::Function,
+        kind: ItemKind::Function,
         name: "()",
         name_at: open,
         start: open,
         declarator: None,
-        head: is_generic.then_some(parameters),
-        outer_head: None,
+        template_head: is_generic.then_some(parameters),
+        outer_template_head: None,
         is_instantiation: false,
         qualifier: None,
         body: Some(body),
@@ -112,7 +119,7 @@ pub struct Flags {
     pub is_kernel: bool,
     pub is_constant: bool,
     pub is_shared: bool,
-    /// In CUDA's own header: each thread has one for itself.
+    /// Whether each thread has the variable for itself. Only CUDA's own header declares such variables.
     pub is_per_thread: bool,
     pub is_static: bool,
     pub is_extern: bool,
@@ -126,30 +133,31 @@ pub struct Flags {
     pub is_defaulted: bool,
     pub is_deleted: bool,
     /// Whether it is a `private` or `protected` member.
-    pub is_hidden: bool,
+    pub is_non_public: bool,
     /// Whether it is the `operator()` of a lambda, which is named by the lambda's `[`.
     pub is_lambda: bool,
 }
 
 impl Flags {
+    /// Sets the flag for this keyword, if there is one.
     pub fn note(&mut self, word: &str) {
-        *match word {
-            "__device__" | "__managed__" => &mut self.is_device,
-            "__global__" => &mut self.is_kernel,
-            "__constant__" => &mut self.is_constant,
-            "__shared__" => &mut self.is_shared,
-            "__per_thread__" => &mut self.is_per_thread,
-            "static" => &mut self.is_static,
-            "extern" => &mut self.is_extern,
-            "typedef" => &mut self.is_typedef,
-            "inline" | "__inline__" | "__inline" | "__forceinline__" => &mut self.is_inline,
-            "constexpr" => &mut self.is_constexpr,
-            "mutable" => &mut self.is_mutable,
-            "friend" => &mut self.is_friend,
-            "explicit" => &mut self.is_explicit,
-            "virtual" => &mut self.is_virtual,
-            _ => return,
-        } = true;
+        match word {
+            "__device__" | "__managed__" => self.is_device = true,
+            "__global__" => self.is_kernel = true,
+            "__constant__" => self.is_constant = true,
+            "__shared__" => self.is_shared = true,
+            "__per_thread__" => self.is_per_thread = true,
+            "static" => self.is_static = true,
+            "extern" => self.is_extern = true,
+            "typedef" => self.is_typedef = true,
+            "inline" | "__inline__" | "__inline" | "__forceinline__" => self.is_inline = true,
+            "constexpr" => self.is_constexpr = true,
+            "mutable" => self.is_mutable = true,
+            "friend" => self.is_friend = true,
+            "explicit" => self.is_explicit = true,
+            "virtual" => self.is_virtual = true,
+            _ => {}
+        }
     }
 }
 
@@ -169,28 +177,31 @@ pub struct TagHead {
 impl TagHead {
     /// Its name, or else the one that follows it, as in `typedef struct { ... } Name;`.
     pub fn name_or_declarator<'a>(&self, tokens: &Tokens<'a>) -> Option<&'a str> {
-        let at = self
-            .name
-            .or(Some(self.end).filter(|&at| tokens.is_name(at)))?;
-        Some(tokens.text(at))
+        let at = self.name.unwrap_or(self.end);
+        tokens.is_name(at).then(|| tokens.text(at))
     }
 }
 
 pub fn tag_head(tokens: &Tokens<'_>, keyword: At) -> TagHead {
     let is_scoped =
         tokens.text(keyword) == "enum" && matches!(tokens.text(keyword + 1), "class" | "struct");
-    let (mut at, mut name) = (
-        tokens.skip_attributes(keyword + 1 + usize::from(is_scoped)),
-        None,
-    );
+    let mut at = tokens.skip_attributes(keyword + 1 + usize::from(is_scoped));
+    let mut name = None;
     while tokens.is_name(at) && (name.is_none() || tokens.text(at - 1) == "::") {
         name = Some(at);
         at = tokens.skip_arguments(at + 1);
-        at += usize::from(tokens.text(at) == "::");
+        if tokens.text(at) == "::" {
+            at += 1;
+        }
     }
-    at += usize::from(tokens.text(at) == "final" && matches!(tokens.text(at + 1), "{" | ":"));
-    let colon = (tokens.text(at) == ":").then_some(at);
-    at = colon.map_or(at, |colon| tokens.find(colon, &["{", ";"]));
+    if tokens.text(at) == "final" && matches!(tokens.text(at + 1), "{" | ":") {
+        at += 1;
+    }
+    let mut colon = None;
+    if tokens.text(at) == ":" {
+        colon = Some(at);
+        at = tokens.find(at, &["{", ";"]);
+    }
     let body = (tokens.text(at) == "{").then_some(at);
     TagHead {
         is_scoped,

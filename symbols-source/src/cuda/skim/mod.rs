@@ -5,6 +5,9 @@
 
 pub mod cursor;
 pub mod declarations;
+pub mod fragments;
+pub mod guesses;
 pub mod items;
+pub mod keywords;
 pub mod outline;
 pub mod tokens;

@@ -6,6 +6,7 @@ use crate::cuda::budget;
 use crate::cuda::budget::Budget;
 use crate::cuda::failure::Result;
 
+/// Where a statement is, and how it is made of others.
 pub struct Outline {
     /// The first token, which may start an attribute.
     pub start: At,
@@ -28,7 +29,7 @@ pub enum Shape {
     Simple,
 }
 
-/// A keyword with its parentheses, and the statement that they control.
+/// A keyword such as `while` with its parentheses, and the statement that they control.
 pub struct Headed {
     pub keyword: At,
     pub open: At,

@@ -2,9 +2,10 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::fragments::{Fragment, Origin};
+use super::keywords::{Role, role};
 use crate::check::Packing;
 use crate::diagnostic::Fault;
-use crate::lex::lex_fragment;
 use crate::names::{Names, n};
 use crate::preprocess::Preprocessed;
 use crate::sources::Pos;
@@ -22,60 +23,27 @@ struct Word<'a> {
     pos: Pos,
     /// For an opening bracket, the one that closes it.
     partner: At,
-    /// Whether it is a `<` that is known to be no bracket.
+    /// Whether it is a `<` that is known to be a comparison, and no bracket.
     compares: bool,
 }
 
-/// `::` is one token, and `>>` is two.
+/// The tokens of a unit, followed by those of its fragments. Unlike in C, `::` is one token, and `>>` is two.
 pub struct Tokens<'a> {
     words: Vec<Word<'a>>,
     names: &'a Names,
-    /// The first that is not from CUDA's own header.
+    /// The first token after CUDA's own header.
     pub start: At,
-    /// The unit's end. After it come the fragments.
+    /// The token that ends the unit. The fragments come after it.
     pub end: At,
-    /// Each `#pragma unroll` by the token after it, with where its count is.
+    /// For each token that has a `#pragma unroll` in front of it, the first token of that pragma's count.
     pub unrolls: FxHashMap<At, At>,
-    /// Where each of the unit's tokens has gone.
+    /// The index here of each of the preprocessor's tokens.
     places: Vec<At>,
     packing: Packing,
-    /// Where the name is of each instance that the host has asked for, after its position among those.
+    /// For each instance that the host has asked for, its position in that list and the first token of its name.
     pub requests: Vec<(usize, At)>,
-    /// Where the name is of each instance that host code launches.
+    /// The first token of the name of each instance that host code launches.
     pub launched: Vec<At>,
-}
-
-/// What some tokens are that are in no file.
-#[derive(Clone, Copy)]
-pub enum Origin {
-    /// A pragma, with the index of the token that it stands in front of.
-    Pragma(usize),
-    /// The name of an instance that the host has asked for, with its position among those.
-    Request(usize),
-    /// The name of an instance that host code launches.
-    Launch,
-}
-
-pub type Fragment = (Origin, Vec<Token>);
-
-pub fn fragment(
-    origin: Origin,
-    text: &str,
-    pos: Pos,
-    names: &mut Names,
-) -> Result<Fragment, Fault> {
-    let mut tokens = lex_fragment(text, pos, names)?;
-    tokens.push(Token::end(pos));
-    Ok((origin, tokens))
-}
-
-pub fn pragmas(unit: &Preprocessed, names: &mut Names) -> Result<Vec<Fragment>, Fault> {
-    let mut fragments = Vec::new();
-    for it in &unit.directives {
-        let text = it.text.trim_start_matches("#pragma");
-        fragments.push(fragment(Origin::Pragma(it.before), text, it.pos, names)?);
-    }
-    Ok(fragments)
 }
 
 impl<'a> Tokens<'a> {
@@ -95,34 +63,47 @@ impl<'a> Tokens<'a> {
             requests: Vec::new(),
             launched: Vec::new(),
         };
-        tokens.places = tokens.add(&unit.tokens, names)?;
+        tokens.places = tokens.add(&unit.tokens)?;
         tokens.end = tokens.words.len() - 1;
-        tokens.start = tokens
+        let end_of_header = tokens
             .words
             .iter()
-            .position(|word| word.text == END_OF_CUDA)
-            .map_or(0, |at| at + 1);
+            .position(|word| word.text == END_OF_CUDA);
+        tokens.start = end_of_header.map_or(0, |at| at + 1);
         tokens.find_comparisons();
-        for (origin, fragment) in fragments {
-            let first = tokens.words.len();
-            let added = tokens.add(fragment, names);
-            match *origin {
-                Origin::Pragma(before) if added.is_ok() && tokens.text(first) == "unroll" => {
-                    tokens.unrolls.insert(tokens.places[before], first + 1);
-                }
-                Origin::Pragma(_) => {}
-                Origin::Request(position) => {
-                    tokens.requests.push((position, added.and(Ok(first))?))
-                }
-                Origin::Launch => tokens.launched.push(added.and(Ok(first))?),
-            }
+        for fragment in fragments {
+            tokens.add_fragment(fragment)?;
         }
         Ok(tokens)
     }
 
-    /// Returns where each has gone.
-    fn add(&mut self, tokens: &[Token], names: &'a Names) -> Result<Vec<At>, Fault> {
-        let (mut places, mut open) = (Vec::with_capacity(tokens.len()), Vec::new());
+    fn add_fragment(&mut self, fragment: &Fragment) -> Result<(), Fault> {
+        let first = self.words.len();
+        let added = self.add(&fragment.tokens);
+        match fragment.origin {
+            // A pragma may hold any text, so its brackets need not match.
+            Origin::Pragma(before) => {
+                if added.is_ok() && self.text(first) == "unroll" {
+                    self.unrolls.insert(self.places[before], first + 1);
+                }
+            }
+            Origin::Request(position) => {
+                added?;
+                self.requests.push((position, first));
+            }
+            Origin::Launch => {
+                added?;
+                self.launched.push(first);
+            }
+        }
+        Ok(())
+    }
+
+    /// Appends the preprocessor's tokens and pairs their brackets. Returns the index here of each.
+    fn add(&mut self, tokens: &[Token]) -> Result<Vec<At>, Fault> {
+        let names = self.names;
+        let mut places = Vec::with_capacity(tokens.len());
+        let mut open = Vec::new();
         for token in tokens {
             let at = self.words.len();
             let word = Word {
@@ -142,36 +123,38 @@ impl<'a> Tokens<'a> {
             }
             match token.name {
                 n::LPAREN | n::LBRACKET | n::LBRACE => open.push(at),
-                n::RPAREN | n::RBRACKET | n::RBRACE => {
-                    let is_pair = |&start: &At| {
-                        matches!(
-                            [self.text(start), word.text],
-                            ["(", ")"] | ["[", "]"] | ["{", "}"]
-                        )
-                    };
-                    let unmatched = || {
-                        Fault::new(
-                            token.pos,
-                            format!("this `{}` matches no opening bracket", word.text),
-                        )
-                    };
-                    let start = open.pop().filter(is_pair).ok_or_else(unmatched)?;
-                    self.words[start].partner = at;
-                }
+                n::RPAREN | n::RBRACKET | n::RBRACE => self.pair_brackets(open.pop(), at)?,
                 _ => {}
             }
         }
-        open.pop().map_or(Ok(places), |at| {
-            Err(Fault::new(
-                self.pos(at),
-                format!("this `{}` is never closed", self.text(at)),
-            ))
-        })
+        if let Some(at) = open.pop() {
+            let message = format!("this `{}` is never closed", self.text(at));
+            return Err(Fault::new(self.pos(at), message));
+        }
+        Ok(places)
     }
 
-    /// Notes each `<` after a template's integer parameter, up to the template's body.
+    /// Pairs a closing bracket with the innermost one that is open.
+    fn pair_brackets(&mut self, open: Option<At>, close: At) -> Result<(), Fault> {
+        let closing = self.text(close);
+        if let Some(open) = open
+            && matches!(
+                [self.text(open), closing],
+                ["(", ")"] | ["[", "]"] | ["{", "}"]
+            )
+        {
+            self.words[open].partner = close;
+            return Ok(());
+        }
+        let message = format!("this `{closing}` matches no opening bracket");
+        Err(Fault::new(self.pos(close), message))
+    }
+
+    /// Marks each `<` after an integer parameter as a comparison, as in `template <int N, bool B = N < 4>`. This only looks
+    /// between a template's head and its body.
     fn find_comparisons(&mut self) {
-        let (mut integers, mut is_in_template) = (FxHashSet::default(), false);
+        let mut integers = FxHashSet::default();
+        let mut is_in_template = false;
         for at in 1..self.end {
             let before = self.text(at - 1);
             match self.text(at) {
@@ -187,7 +170,9 @@ impl<'a> Tokens<'a> {
                 {
                     let is_integer =
                         role(before) == Some(Role::Fundamental) || before.ends_with("_t");
-                    integers.extend(is_integer.then_some(word));
+                    if is_integer {
+                        integers.insert(word);
+                    }
                 }
                 _ => {}
             }
@@ -198,12 +183,12 @@ impl<'a> Tokens<'a> {
         &self.words[at.min(self.words.len() - 1)]
     }
 
-    /// It is empty at the end of the unit, and of each fragment.
+    /// The token's text, which is empty at the end of the unit and of each fragment.
     pub fn text(&self, at: At) -> &'a str {
         self.word(at).text
     }
 
-    /// The text of any token that is spelt so.
+    /// The same text with the lifetime of the tokens, if any token is spelt so.
     pub fn spelling(&self, text: &str) -> Option<&'a str> {
         self.names.find(text).map(|name| self.names.text(name))
     }
@@ -263,10 +248,10 @@ impl<'a> Tokens<'a> {
 
     /// The token after the template's arguments that start at `at`, or `at` itself if none do.
     pub fn skip_arguments(&self, at: At) -> At {
-        (self.text(at) == "<")
-            .then(|| self.skip_angles(at))
-            .flatten()
-            .unwrap_or(at)
+        if self.text(at) != "<" {
+            return at;
+        }
+        self.skip_angles(at).unwrap_or(at)
     }
 
     /// Whether a declarator such as `(*p)` or `((&r))` starts here.
@@ -306,55 +291,16 @@ impl<'a> Tokens<'a> {
         }
     }
 
-    pub fn skip_attributes(&self, at: At) -> At {
-        std::iter::successors(Some(at), |&at| self.skip_attribute(at))
-            .last()
-            .unwrap_or(at)
+    pub fn skip_attributes(&self, mut at: At) -> At {
+        while let Some(after) = self.skip_attribute(at) {
+            at = after;
+        }
+        at
     }
 
     /// What `#pragma pack` asks for at this token.
     pub fn packing(&self, at: At) -> Alignment {
-        self.packing
-            .at(self.places.partition_point(|&place| place < at) as crate::syntax::At)
+        let original = self.places.partition_point(|&place| place < at);
+        self.packing.at(original as crate::syntax::At)
     }
-}
-
-/// What a keyword does.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// It is part of the name of a fundamental type.
-    Fundamental,
-    Qualifier,
-    Specifier,
-    /// It may have operands in parentheses.
-    Attribute,
-    /// It starts the name of a type.
-    TypeStart,
-    Other,
-}
-
-pub fn role(word: &str) -> Option<Role> {
-    Some(match word {
-        "void" | "bool" | "char" | "short" | "int" | "long" | "signed" | "unsigned" | "float"
-        | "double" | "auto" => Role::Fundamental,
-        "const" | "volatile" | "__volatile__" | "__restrict__" | "__restrict" => Role::Qualifier,
-        "static" | "extern" | "typedef" | "inline" | "__inline__" | "__inline"
-        | "__forceinline__" | "__noinline__" | "constexpr" | "register" | "mutable" | "friend"
-        | "explicit" | "virtual" | "thread_local" | "__extension__" | "__host__" | "__device__"
-        | "__global__" | "__constant__" | "__shared__" | "__managed__" | "__grid_constant__"
-        | "__per_thread__" => Role::Specifier,
-        "__attribute__" | "__declspec" | "__align__" | "alignas" | "__launch_bounds__"
-        | "__maxnreg__" | "noexcept" | "__opencl__" | "__needs_ptx__" | "__primitive__" => {
-            Role::Attribute
-        }
-        "struct" | "class" | "union" | "enum" | "typename" | "decltype" | "typeof"
-        | "__typeof__" => Role::TypeStart,
-        "if" | "else" | "for" | "while" | "do" | "switch" | "case" | "default" | "break"
-        | "continue" | "return" | "goto" | "sizeof" | "alignof" | "__alignof__" | "true"
-        | "false" | "nullptr" | "this" | "new" | "delete" | "throw" | "try" | "catch"
-        | "operator" | "template" | "namespace" | "using" | "public" | "private" | "protected"
-        | "static_cast" | "const_cast" | "reinterpret_cast" | "dynamic_cast" | "typeid" | "asm"
-        | "__asm__" | "__asm" | "static_assert" | "_Static_assert" => Role::Other,
-        _ => return None,
-    })
 }

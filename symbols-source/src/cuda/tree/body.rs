@@ -1,4 +1,4 @@
-//! The statements of a function. They never change, so what they call is only searched for once.
+//! The statements of a function. A body is immutable, so it can cache the list of its calls.
 
 use std::cell::OnceCell;
 use std::rc::Rc;

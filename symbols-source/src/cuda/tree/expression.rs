@@ -14,14 +14,14 @@ pub struct Expr(Rc<Node>);
 #[derive(Clone)]
 pub struct Node {
     pub kind: ExprKind,
-    /// In the order in which they are written.
+    /// The operands are in the order in which they are written.
     pub operands: Vec<Expr>,
     pub ty: Type,
     /// The token that it comes from, or 0 if it has the place of what is around it.
     pub at: At,
     /// Whether it may assign, step or call.
     pub has_effect: bool,
-    /// The longest way from it down to an operand that has none.
+    /// The height of its tree, which is 0 if it has no operands.
     pub depth: usize,
     /// Whether it is an `&` that the source does not write, as when a reference is bound. Then there must be an object.
     pub is_reference: bool,
@@ -36,7 +36,7 @@ pub enum ExprKind {
     Macro(Rc<str>),
     Prefix(Name),
     Postfix(Name),
-    /// The comma is among these.
+    /// A binary operator, which may be the comma.
     Binary(Name),
     /// A compound assignment has its arithmetic operator.
     Assign(Option<Name>),
@@ -62,7 +62,7 @@ pub enum ExprKind {
     Statements(Rc<Inline>),
     /// The address of a temporary, which is its operand, with the statements that destroy that. `lifetimes` moves those.
     Temporary(Rc<[Stmt]>),
-    /// It stands for something of which only the type counts, as in `sizeof`. It is never part of a function.
+    /// An operand of which only the type counts, as in `sizeof`. No function's body has one.
     Unevaluated,
 }
 
@@ -77,7 +77,7 @@ pub enum Primitive {
     WarpBarrier,
     /// Waits for the lanes of a mask, and combines their values by an operation. Those three are its operands.
     Exchange,
-    /// The same among the lanes that happen to be here, so it waits for none.
+    /// An exchange among the lanes that happen to be here, so that it waits for none.
     Poll,
     /// An exchange whose operation takes the value of one lane.
     Shuffle,
@@ -109,23 +109,18 @@ impl Expr {
             _ => false,
         };
         let has_effect = has_own_effect || operands.iter().any(|operand| operand.has_effect);
-        let depth = operands
-            .iter()
-            .map(|operand| operand.depth + 1)
-            .max()
-            .unwrap_or(0);
-        Self(
-            Node {
-                kind,
-                operands,
-                ty: ty.into(),
-                at: 0,
-                has_effect,
-                depth,
-                is_reference: false,
-            }
-            .into(),
-        )
+        let depths = operands.iter().map(|operand| operand.depth + 1);
+        let depth = depths.max().unwrap_or(0);
+        let node = Node {
+            kind,
+            operands,
+            ty: ty.into(),
+            at: 0,
+            has_effect,
+            depth,
+            is_reference: false,
+        };
+        Self(Rc::new(node))
     }
 
     pub fn constant(value: Value) -> Self {
@@ -170,7 +165,8 @@ impl Expr {
         Self::new(ExprKind::Statements(inline.into()), Vec::new(), Kind::Void)
     }
 
-    /// What a constructor's call is, for statements that make an object through the pointer `this`.
+    /// Statements that make an object at `address`, through the pointer `this`. Like a constructor's call, they give
+    /// `this`.
     pub fn in_place(this: &Rc<Variable>, body: Vec<Stmt>, address: Self) -> Self {
         let ty = this.ty.clone();
         let this = Some(this.clone());
@@ -232,12 +228,8 @@ impl Expr {
     }
 
     pub fn index(self, index: Self) -> Self {
-        let ty = self
-            .ty
-            .target()
-            .or(index.ty.target())
-            .cloned()
-            .unwrap_or(Kind::Void.into());
+        let element = self.ty.target().or(index.ty.target());
+        let ty = element.cloned().unwrap_or(Kind::Void.into());
         Self::new(ExprKind::Index, vec![self, index], ty)
     }
 
@@ -263,7 +255,7 @@ impl Expr {
         self
     }
 
-    /// The same expression. If it is an `&`, that is taken to be a reference's or not.
+    /// The same expression, with [`Node::is_reference`] set so if it is an `&`.
     pub fn with_reference(mut self, is_reference: bool) -> Self {
         if self.is_reference != is_reference && matches!(self.kind, ExprKind::Prefix(n::AMP)) {
             Rc::make_mut(&mut self.0).is_reference = is_reference;
@@ -283,7 +275,7 @@ impl Expr {
         self.with_operands(operands)
     }
 
-    /// Tells it from every other expression that exists at the same time.
+    /// A number that no other expression has while this one exists.
     pub fn identity(&self) -> usize {
         Rc::as_ptr(&self.0) as usize
     }
@@ -362,8 +354,12 @@ impl Expr {
 
     /// The names of the variables that it updates, or whose addresses it takes.
     pub fn changed_names(&self) -> impl Iterator<Item = Rc<str>> {
-        let place = self.operands.first().filter(|_| self.is_update());
-        let variables = self.addressed_variables().chain(place.and_then(Self::root));
+        let updated = if self.is_update() {
+            self.operands[0].root()
+        } else {
+            None
+        };
+        let variables = self.addressed_variables().chain(updated);
         variables.map(|variable| variable.name.clone())
     }
 

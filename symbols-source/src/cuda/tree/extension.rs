@@ -13,7 +13,7 @@ use crate::names::n;
 
 #[derive(Default)]
 pub struct Extension {
-    /// What destroys the temporaries that have been found, in the order in which they are made.
+    /// The statements that destroy the extended temporaries, in the order in which those are made.
     pub deferred: Vec<Stmt>,
 }
 
@@ -56,13 +56,10 @@ impl Extension {
 
     fn of_members(&mut self, value: &Expr) -> Expr {
         match value.kind {
-            ExprKind::Braces(_) | ExprKind::Literal => value.with_operands(
-                value
-                    .operands
-                    .iter()
-                    .map(|it| self.of_members(it))
-                    .collect(),
-            ),
+            ExprKind::Braces(_) | ExprKind::Literal => {
+                let members = value.operands.iter().map(|it| self.of_members(it));
+                value.with_operands(members.collect())
+            }
             // Only a reference can have a temporary's address. An array decays instead.
             _ if value.ty.is_pointer() => self.of_address(value),
             _ => value.clone(),

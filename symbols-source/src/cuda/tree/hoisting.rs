@@ -14,7 +14,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Expr, ExprKind, FreshNames, Kind, Loop, Stmt, StmtKind, Variable};
-use crate::names::n;
+use crate::names::{Name, n};
 
 pub fn hoist(body: &[Stmt], names: &mut FreshNames, is_event: &dyn Fn(&Expr) -> bool) -> Vec<Stmt> {
     Hoister {
@@ -37,7 +37,7 @@ pub fn whole_expression(statement: &Stmt) -> Option<(&Expr, Option<&Rc<Variable>
 struct Hoister<'a> {
     names: &'a mut FreshNames,
     is_event: &'a dyn Fn(&Expr) -> bool,
-    /// It is kept for each of the original expressions, so that the work stays linear.
+    /// Whether each of the original expressions holds an event, by its identity. This keeps the work linear.
     holds_event: FxHashMap<usize, bool>,
 }
 
@@ -116,13 +116,11 @@ impl Hoister<'_> {
         }
         body.extend(testing);
         body.extend(self.list(&repeat.body));
-        out.push(
-            StmtKind::Loop(Loop {
-                body,
-                ..Loop::default()
-            })
-            .into(),
-        );
+        let endless = Loop {
+            body,
+            ..Loop::default()
+        };
+        out.push(StmtKind::Loop(endless).into());
     }
 
     /// Adds the statements for an expression whose value is not used.
@@ -143,14 +141,8 @@ impl Hoister<'_> {
                     self.discard(branch, &mut statements);
                     statements
                 });
-                return out.push(
-                    StmtKind::If {
-                        test,
-                        then,
-                        otherwise,
-                    }
-                    .into(),
-                );
+                out.push(Stmt::branch(test, then, otherwise));
+                return;
             }
             _ => self.value(expr, out),
         };
@@ -181,17 +173,7 @@ impl Hoister<'_> {
             (&ExprKind::Binary(operator @ (n::AND | n::OR)), [left, right])
                 if self.holds(right) =>
             {
-                let result = self.names.variable("test", Kind::Bool.into());
-                let left = self.value(left, out);
-                out.push(Stmt::declare(&result, Some(left)));
-                let is_true = Expr::variable(&result);
-                let is_open = if operator == n::AND {
-                    is_true.clone()
-                } else {
-                    is_true.clone().negated()
-                };
-                out.push(Stmt::when(is_open, self.assignment(&result, right)));
-                is_true
+                self.short_circuit(left, operator, right, out)
             }
             (ExprKind::Conditional, [test, then, otherwise])
                 if self.holds(then) || self.holds(otherwise) =>
@@ -201,14 +183,7 @@ impl Hoister<'_> {
                 let then = self.assignment(&result, then);
                 let otherwise = self.assignment(&result, otherwise);
                 out.push(Stmt::declare(&result, None));
-                out.push(
-                    StmtKind::If {
-                        test,
-                        then,
-                        otherwise,
-                    }
-                    .into(),
-                );
+                out.push(Stmt::branch(test, then, otherwise));
                 Expr::variable(&result)
             }
             // The right side of an assignment comes first.
@@ -221,6 +196,25 @@ impl Hoister<'_> {
             }
             _ => self.with_hoisted_operands(expr, out),
         }
+    }
+
+    /// Makes an `if` of `left && right` or `left || right`, since the events on the right may not run.
+    fn short_circuit(
+        &mut self,
+        left: &Expr,
+        operator: Name,
+        right: &Expr,
+        out: &mut Vec<Stmt>,
+    ) -> Expr {
+        let result = self.names.variable("test", Kind::Bool.into());
+        let left = self.value(left, out);
+        out.push(Stmt::declare(&result, Some(left)));
+        let mut needs_right = Expr::variable(&result);
+        if operator == n::OR {
+            needs_right = needs_right.negated();
+        }
+        out.push(Stmt::when(needs_right, self.assignment(&result, right)));
+        Expr::variable(&result)
     }
 
     fn assignment(&mut self, variable: &Rc<Variable>, value: &Expr) -> Vec<Stmt> {

@@ -33,7 +33,8 @@ pub fn destroy_temporaries(statements: &[Stmt], names: &mut FreshNames) -> Vec<S
     out
 }
 
-/// A test, a step or a result, whose temporaries end before its value is used. That gets a variable in `out`.
+/// Rewrites a test, a step or a result, whose temporaries end before its value is used. The value is kept in a
+/// variable, whose declaration is added to `out`.
 fn controlling(expr: &Expr, names: &mut FreshNames, out: &mut Vec<Stmt>) -> Expr {
     let mut full = FullExpression::new(names);
     let rewritten = full.rewrite(expr);
@@ -124,7 +125,7 @@ struct Kept {
 
 struct Exits<'n> {
     names: &'n mut FreshNames,
-    /// Those that are pending, in the order of their variables.
+    /// The destructions that are pending, in the order in which their variables were declared.
     deferred: Vec<Rc<[Stmt]>>,
     /// How many are pending at each label. C++ allows no jump that would add to them.
     at_labels: FxHashMap<Rc<str>, usize>,
@@ -148,7 +149,7 @@ impl Exits<'_> {
         }
     }
 
-    /// What runs when all but the first `kept` end.
+    /// The statements that run all pending destructions but the first `kept`, last first.
     fn leaving(&self, kept: usize) -> Vec<Stmt> {
         let ending = self.deferred.iter().skip(kept).rev();
         ending.flat_map(|it| it.iter().cloned()).collect()

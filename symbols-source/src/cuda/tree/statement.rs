@@ -36,7 +36,7 @@ pub enum StmtKind {
     Assembly(Assembly),
     /// Statements that run when its block is left, until `lifetimes` puts them there.
     Defer(Rc<[Stmt]>),
-    /// It could not be read. A `constexpr` function with one can still be evaluated, as long as this is not reached.
+    /// A statement that could not be read. A `constexpr` function can still be evaluated if it never reaches this.
     Unreadable(Rc<Failure>),
 }
 
@@ -70,7 +70,7 @@ pub struct Assembly {
     pub template: Vec<u8>,
     /// Whether a `:` follows the template. Without one, a `%` in it stands for itself.
     pub has_operand_lists: bool,
-    /// Each operand has its constraint.
+    /// Each output and each input is a constraint, such as `=r`, and an expression.
     pub outputs: Vec<(Vec<u8>, Expr)>,
     pub inputs: Vec<(Vec<u8>, Expr)>,
     pub clobbers: Vec<Vec<u8>>,
@@ -105,10 +105,14 @@ impl Stmt {
     }
 
     pub fn when(test: Expr, then: Vec<Self>) -> Self {
+        Self::branch(test, then, Vec::new())
+    }
+
+    pub fn branch(test: Expr, then: Vec<Self>, otherwise: Vec<Self>) -> Self {
         StmtKind::If {
             test,
             then,
-            otherwise: Vec::new(),
+            otherwise,
         }
         .into()
     }
@@ -153,13 +157,12 @@ impl Stmt {
     pub fn initialize(place: Expr, initial: Expr, names: &mut FreshNames) -> Self {
         if !place.ty.is_array() {
             let is_braced = matches!(initial.kind, ExprKind::Braces(_));
-            return place
-                .assign(if is_braced {
-                    initial.literal()
-                } else {
-                    initial
-                })
-                .into();
+            let value = if is_braced {
+                initial.literal()
+            } else {
+                initial
+            };
+            return place.assign(value).into();
         }
         let values = names.variable("values", place.ty.clone());
         let copy = Self::copy_elements(place, Expr::variable(&values), names);

@@ -12,7 +12,7 @@ pub struct Type {
     /// An array's qualifiers are its elements' too.
     pub is_const: bool,
     pub is_volatile: bool,
-    /// It is nearly always left for the later phases to infer.
+    /// The address space, which is nearly always left for the later phases to infer.
     pub space: Option<Space>,
 }
 
@@ -63,12 +63,12 @@ pub struct Member {
 pub enum MemberRole {
     Data,
     Base,
-    /// It is only there for the layout.
+    /// The member is only there for the layout.
     Padding,
 }
 
 impl Record {
-    /// One that has no body yet.
+    /// A record that has no body yet.
     pub fn new(name: String, is_union: bool) -> Self {
         Self {
             name,

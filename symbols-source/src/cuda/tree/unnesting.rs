@@ -82,8 +82,10 @@ fn expand_all(statements: &[Stmt], names: &mut FreshNames) -> Vec<Stmt> {
         let mut body = unnest(inline.body.clone(), names);
         if let Some(this) = &inline.this {
             let address = expr.operands[0].clone();
-            out.extend(result.map(|result| Stmt::declare(result, None)));
-            body.extend(result.map(|result| Stmt::set(result, Expr::variable(this))));
+            if let Some(result) = result {
+                out.push(Stmt::declare(result, None));
+                body.push(Stmt::set(result, Expr::variable(this)));
+            }
             body = with_address(this, address, body);
         }
         out.push(Stmt::new(StmtKind::Block(body), statement.at));

@@ -9,8 +9,8 @@ use std::rc::Rc;
 
 use super::initializers::{Initial, Initializer};
 use super::operand::{Form, ListItem, Operand};
-use super::routes::Custom;
-use super::{Builder, construction, initializers, places, routes};
+use super::sequences::UserConversions;
+use super::{Builder, construction, initializers, places, sequences};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::parse;
@@ -76,16 +76,6 @@ fn aggregate(
     }
 }
 
-fn is_constructed(initial: &Initial) -> bool {
-    matches!(
-        initial,
-        Initial::Value(Operand {
-            form: Form::Constructed(_),
-            ..
-        })
-    )
-}
-
 fn array(
     builder: &mut Builder<'_, '_>,
     ty: &Type,
@@ -102,47 +92,17 @@ fn array(
     let length = length.unwrap_or(count);
     let whole = ty.array(Some(length));
     let rest_needs_code = count < length && construction::is_needed(builder, ty, at)?;
-    let rest = |builder: &mut Builder<'_, '_>| {
-        initializers::initial(builder, ty, Initializer::Direct(Vec::new()), at)
-    };
+    let has_constructed = given.iter().any(|it| it.construction().is_some());
     // The initial value of a global is worked out for each element by itself, and only once for all that are left out.
-    if builder.is_in_code() && (rest_needs_code || given.iter().any(is_constructed)) {
-        let made = construction::in_place(builder, &whole, at, |builder, place| {
-            let mut statements = Vec::new();
-            for (index, initial) in given.into_iter().enumerate() {
-                statements.push(construction::store(
-                    builder,
-                    places::element(&place, Expr::int(index)),
-                    initial,
-                    at,
-                )?);
-            }
-            if count < length {
-                statements.extend(construction::for_each_element(
-                    builder,
-                    &whole,
-                    count,
-                    |builder, index| {
-                        let initial = rest(builder)?;
-                        Ok(vec![construction::store(
-                            builder,
-                            places::element(&place, index),
-                            initial,
-                            at,
-                        )?])
-                    },
-                )?);
-            }
-            Ok(statements)
-        });
-        return made.map(Initial::Value);
+    if builder.is_in_code() && (rest_needs_code || has_constructed) {
+        return array_in_place(builder, ty, length, given, at).map(Initial::Value);
     }
     let mut values = Vec::new();
     for initial in given {
         values.push(initializers::to_expr(builder, initial, ty, at)?);
     }
     if rest_needs_code {
-        let initial = rest(builder)?;
+        let initial = left_out_element(builder, ty, at)?;
         let value = initializers::to_expr(builder, initial, ty, at)?;
         let kind = ExprKind::Repeated([count, length - 1]);
         values.push(Expr::new(kind, vec![value], builder.unit.lower_object(ty)));
@@ -151,6 +111,38 @@ fn array(
         Expr::braces(values, builder.unit.lower_object(&whole)),
         count,
     ))
+}
+
+fn left_out_element(builder: &mut Builder<'_, '_>, ty: &Type, at: At) -> Result<Initial> {
+    initializers::initial(builder, ty, Initializer::Direct(Vec::new()), at)
+}
+
+/// Makes an array by a statement for each given element, and a loop for the rest.
+fn array_in_place(
+    builder: &mut Builder<'_, '_>,
+    element: &Type,
+    length: usize,
+    given: Vec<Initial>,
+    at: At,
+) -> Result<Operand> {
+    let whole = element.array(Some(length));
+    let count = given.len();
+    construction::in_place(builder, &whole, at, |builder, array| {
+        let mut statements = Vec::new();
+        for (index, initial) in given.into_iter().enumerate() {
+            let place = places::element(&array, Expr::int(index));
+            statements.push(construction::store(builder, place, initial, at)?);
+        }
+        if count < length {
+            let rest = construction::for_each_element(builder, &whole, count, |builder, index| {
+                let initial = left_out_element(builder, element, at)?;
+                let place = places::element(&array, index);
+                Ok(vec![construction::store(builder, place, initial, at)?])
+            })?;
+            statements.extend(rest);
+        }
+        Ok(statements)
+    })
 }
 
 /// The object that a list makes, as its default initialisers see it.
@@ -236,7 +228,7 @@ fn gather(
     Ok(parts)
 }
 
-/// Its values may have braces of their own.
+/// Takes the items for an anonymous struct or union, which may have braces of their own.
 fn anonymous(
     builder: &mut Builder<'_, '_>,
     target: &Target,
@@ -244,18 +236,10 @@ fn anonymous(
     items: &mut Items,
     at: At,
 ) -> Result<Part> {
-    let Some(ListItem {
-        designator: None,
-        value: Operand {
-            form: Form::List(own),
-            ..
-        },
-    }) = items.front()
-    else {
-        return Ok(Part::Anonymous(
-            class,
-            gather(builder, target, class, items, at)?,
-        ));
+    let next = items.front().filter(|next| next.designator.is_none());
+    let Some(Form::List(own)) = next.map(|next| &next.value.form) else {
+        let parts = gather(builder, target, class, items, at)?;
+        return Ok(Part::Anonymous(class, parts));
     };
     let mut own = Items::from(own.clone());
     items.pop_front();
@@ -264,6 +248,7 @@ fn anonymous(
     Ok(Part::Anonymous(class, parts))
 }
 
+/// Whether one of C's lists in braces can initialise these parts.
 fn fits_braces(
     builder: &mut Builder<'_, '_>,
     target: &Target,
@@ -277,7 +262,9 @@ fn fits_braces(
     for part in parts {
         let fits = match part {
             Part::Anonymous(inner, parts) => fits_braces(builder, target, *inner, parts, at)?,
-            Part::Listed(_, initial) | Part::LeftOut(_, initial) if is_constructed(initial) => {
+            Part::Listed(_, initial) | Part::LeftOut(_, initial)
+                if initial.construction().is_some() =>
+            {
                 false
             }
             Part::LeftOut(_, Initial::Value(Operand { expr, .. }) | Initial::Braces(expr, _)) => {
@@ -381,7 +368,7 @@ fn element(builder: &mut Builder<'_, '_>, ty: &Type, items: &mut Items, at: At) 
         Kind::Class(class) => {
             layouts::body(builder.unit, class, at)?.fields.is_empty()
                 || !bases::constructors(builder.unit, class).is_empty()
-                || routes::find(builder, value, ty, Custom::Implicit, at)?.is_some()
+                || sequences::find(builder, value, ty, UserConversions::Implicit, at)?.is_some()
         }
         _ => true,
     };
@@ -393,10 +380,7 @@ fn element(builder: &mut Builder<'_, '_>, ty: &Type, items: &mut Items, at: At) 
 
 /// Whether it is a string literal that fills an array of this type.
 pub fn is_text_for(ty: &Type, value: &Operand) -> bool {
-    matches!(value.form, Form::Text(_))
-        && ty.is_array()
-        && ty
-            .target()
-            .and_then(Type::number)
-            .is_some_and(|it| it.scalar().size_bytes() == 1)
+    let element = ty.target().and_then(Type::number);
+    let holds_bytes = ty.is_array() && element.is_some_and(|it| it.scalar().size_bytes() == 1);
+    holds_bytes && matches!(value.form, Form::Text(_))
 }

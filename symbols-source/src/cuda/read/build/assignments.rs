@@ -1,9 +1,12 @@
 //! Assignments, `++` and `--`. C++ evaluates the right side of an assignment first, and gives an lvalue.
 
 use super::operand::{Form, Operand};
-use super::routes::Custom;
+use super::sequences::UserConversions;
 use super::special_members::Operation;
-use super::{Builder, bit_fields, calls, conversions, copying, operators, places, special_members};
+use super::{
+    Builder, bit_fields, calls, conversions, copying, operators, overloaded_operators, places,
+    special_members,
+};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe;
@@ -24,37 +27,59 @@ pub fn assign<'a>(
     {
         return assign_object(builder, class, operands, at);
     }
-    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+    if let Some(result) = overloaded_operators::call(builder, symbol, &operands, at)? {
         return Ok(result);
     }
     let [left, right] = operands;
     if let Form::Bits(field) = &left.form
         && !left.ty.is_const
     {
-        let Some(arithmetic) = symbol.strip_suffix('=').filter(|it| !it.is_empty()) else {
-            let right =
-                conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
-            return bit_fields::assign(builder, &left.ty, field, None, right, at);
-        };
-        return bit_fields::assign(builder, &left.ty, field, Some(arithmetic), right, at);
-    }
-    if symbol == "=" {
-        let right = conversions::convert(builder, right, &left.ty.bare(), Custom::Implicit, at)?;
-        let value = places::read(builder, &right, at)?;
-        return update(
+        if symbol != "=" {
+            return bit_fields::assign(
+                builder,
+                &left.ty,
+                field,
+                symbol.strip_suffix('='),
+                right,
+                at,
+            );
+        }
+        let right = conversions::convert(
             builder,
-            symbol,
-            ExprKind::Assign(None),
-            left,
-            Some(value),
+            right,
+            &left.ty.unqualified(),
+            UserConversions::Implicit,
             at,
-        );
+        )?;
+        return bit_fields::assign(builder, &left.ty, field, None, right, at);
     }
+    if symbol != "=" {
+        return compound(builder, symbol, left, right, at);
+    }
+    let right = conversions::convert(
+        builder,
+        right,
+        &left.ty.unqualified(),
+        UserConversions::Implicit,
+        at,
+    )?;
+    let value = places::read(builder, &right, at)?;
+    update(builder, "=", ExprKind::Assign(None), left, Some(value), at)
+}
+
+/// A built-in compound assignment, such as `+=`.
+fn compound<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    left: Operand,
+    right: Operand,
+    at: At,
+) -> Result<Operand> {
     let arithmetic = &symbol[..symbol.len() - 1];
     let name = operators::name_of(arithmetic);
     let right = conversions::scalar(builder, right, at)?;
     if operators::result_type(builder.unit, name, &left, &right, at)?.is_none()
-        || left.ty.is_custom()
+        || left.ty.is_user_defined()
     {
         return Err(operators::no_operator(
             builder.unit,
@@ -71,14 +96,8 @@ pub fn assign<'a>(
         return assign_in_two_steps(builder, arithmetic, left, right, at);
     }
     let value = places::read(builder, &right, at)?;
-    update(
-        builder,
-        symbol,
-        ExprKind::Assign(Some(name)),
-        left,
-        Some(value),
-        at,
-    )
+    let kind = ExprKind::Assign(Some(name));
+    update(builder, symbol, kind, left, Some(value), at)
 }
 
 fn assign_object(
@@ -88,11 +107,11 @@ fn assign_object(
     at: At,
 ) -> Result<Operand> {
     let body = layouts::body(builder.unit, class, at)?;
-    let is_asked = special_members::is_asked(builder);
+    let is_sfinae_probe = special_members::is_sfinae_probe(builder);
     if let Some(function) = copying::own_assignment(builder, class, &operands, at)? {
-        // One for the host may take the operand better than one that is deleted.
+        // An assignment for the host, which overloading does not see, may take the operand better than a deleted one.
         let id = builder.unit.functions[function].item;
-        let has_rival = is_asked
+        let has_rival = is_sfinae_probe
             && builder.unit.item(id).flags.is_deleted
             && copying::copied_type(builder.unit, class, id).is_some();
         if !has_rival {
@@ -101,10 +120,10 @@ fn assign_object(
     }
     let [mut left, mut right] = operands;
     if right.ty.class() != Some(class) {
-        let reference = left.ty.bare().and(true, false).reference(false);
-        right = conversions::convert(builder, right, &reference, Custom::Implicit, at)?;
+        let reference = left.ty.unqualified().with_const().reference(false);
+        right = conversions::convert(builder, right, &reference, UserConversions::Implicit, at)?;
     }
-    if is_asked {
+    if is_sfinae_probe {
         let operation = Operation::Assign {
             to: &left.ty,
             from: &right,
@@ -141,7 +160,7 @@ fn assign_in_two_steps<'a>(
     right: Operand,
     at: At,
 ) -> Result<Operand> {
-    let ty = right.ty.bare();
+    let ty = right.ty.unqualified();
     let mut value = places::read(builder, &right, at)?;
     let mut first = Vec::new();
     if left.expr.has_effect || value.has_effect {
@@ -149,22 +168,14 @@ fn assign_in_two_steps<'a>(
     }
     if left.expr.has_effect {
         let mut address = places::address(builder, &left, at)?;
-        first.push(places::evaluate_early(
-            builder,
-            &mut address,
-            &left.ty.pointer(),
-            at,
-        )?);
+        let pointer = left.ty.pointer();
+        first.push(places::evaluate_early(builder, &mut address, &pointer, at)?);
         left = Operand::lvalue(left.ty, address.dereference());
     }
-    let result = operators::binary(
-        builder,
-        symbol,
-        [left.clone(), Operand::rvalue(ty, value)],
-        at,
-    )?;
+    let right = Operand::rvalue(ty, value);
+    let result = operators::binary(builder, symbol, [left.clone(), right], at)?;
     let assigned = assign(builder, "=", [left, result], at)?;
-    Ok(first.into_iter().rfold(assigned, Operand::after))
+    Ok(assigned.after_all(first))
 }
 
 /// Changes `target` by an expression of this kind. An assignment also has a value.
@@ -194,6 +205,6 @@ pub fn update(
     }
     let mut operands = vec![places::place(builder, &target, at)?];
     operands.extend(value);
-    let expr = Expr::new(kind, operands, builder.unit.lower(&ty.bare())).located(at);
-    Ok(Operand::lvalue(ty, expr).with(Form::Updated(target.into())))
+    let expr = Expr::new(kind, operands, builder.unit.lower(&ty.unqualified())).located(at);
+    Ok(Operand::lvalue(ty, expr).with_form(Form::Updated(target.into())))
 }

@@ -1,7 +1,16 @@
 //! Reads and writes bit-fields, which OpenCL C lacks. A run of them is kept in unsigned members, here called words.
+//!
+//! ```text
+//! struct S { unsigned a : 3, b : 5; };      struct S { uint bits0; };
+//! x = s.b;                                  x = (s.bits0 >> 3) & 31;
+//! s.b = x;                                  s.bits0 = (s.bits0 & ~248) | ((x << 3) & 248);
+//! ```
+//!
+//! A bit-field can lie in several words, so its object may be named more than once. Any effect of that is evaluated first.
 
 use std::rc::Rc;
 
+use super::casts::CastKind;
 use super::operand::{Form, Operand};
 use super::{Builder, casts, conversions, operators, places};
 use crate::cuda::failure::Result;
@@ -16,7 +25,7 @@ use crate::syntax::Value;
 
 /// A bit-field of an object.
 pub struct BitField {
-    /// It can be evaluated any number of times, once `first` has been.
+    /// The object, which can be evaluated any number of times once `first` has been.
     object: Expr,
     first: Option<Expr>,
     bits: Rc<Bits>,
@@ -24,7 +33,7 @@ pub struct BitField {
 
 /// The unsigned type in which a bit-field of this type is put together.
 fn holder(unit: &Unit<'_>, ty: &Type) -> Scalar {
-    match unit.stored(ty) {
+    match unit.stored_number(ty) {
         Some(number) if number >= Number::Long => Scalar::ULong,
         _ => Scalar::UInt,
     }
@@ -57,10 +66,10 @@ pub fn of(unit: &Unit<'_>, object: Expr, ty: &Type, bits: &Rc<Bits>) -> Operand 
         first: None,
         bits: bits.clone(),
     };
-    Operand::lvalue(ty.clone(), field.read(unit, ty)).with(Form::Bits(field.into()))
+    Operand::lvalue(ty.clone(), field.read(unit, ty)).with_form(Form::Bits(field.into()))
 }
 
-/// The same for any object.
+/// The bit-field of this type in any object. Its address is kept in a temporary if it cannot be evaluated twice.
 pub fn access(
     builder: &mut Builder<'_, '_>,
     object: &Operand,
@@ -79,7 +88,7 @@ pub fn access(
         bits: bits.clone(),
     };
     let value = first.then(field.read(builder.unit, ty));
-    Ok(Operand::lvalue(ty.clone(), value).with(Form::Bits(field.into())))
+    Ok(Operand::lvalue(ty.clone(), value).with_form(Form::Bits(field.into())))
 }
 
 impl BitField {
@@ -87,7 +96,10 @@ impl BitField {
     pub fn after(&self, earlier: Expr) -> Self {
         Self {
             object: self.object.clone(),
-            first: Some(self.first.iter().cloned().fold(earlier, Expr::then)),
+            first: Some(match &self.first {
+                Some(first) => earlier.then(first.clone()),
+                None => earlier,
+            }),
             bits: self.bits.clone(),
         }
     }
@@ -118,7 +130,7 @@ impl BitField {
             let above = 8 * holder.size_bytes() - self.bits.width;
             value = shifted(shifted(value, n::SHL, above).cast(signed), n::SHR, above);
         }
-        value.cast(unit.lower(&ty.bare()))
+        value.cast(unit.lower(&ty.unqualified()))
     }
 
     /// Stores the low bits of a value that can be evaluated any number of times.
@@ -166,17 +178,17 @@ pub fn assign<'a>(
         steps.push(places::evaluate_early(
             builder,
             &mut early,
-            &value.ty.bare(),
+            &value.ty.unqualified(),
             at,
         )?);
-        value = Operand::rvalue(value.ty.bare(), early);
+        value = Operand::rvalue(value.ty.unqualified(), early);
     }
     let result = of(builder.unit, field.object.clone(), ty, &field.bits);
     if let Some(symbol) = arithmetic {
         steps.extend(field.first.clone());
         value = operators::binary(builder, symbol, [result.clone(), value], at)?;
     }
-    let value = casts::cast(builder, value, &ty.bare(), false, at)?;
+    let value = casts::cast(builder, value, &ty.unqualified(), CastKind::Convert, at)?;
     let held = Number::of(holder(builder.unit, ty))
         .unwrap_or(Number::UInt)
         .into();
@@ -194,7 +206,7 @@ pub fn assign<'a>(
         first: Some(all.clone()),
         bits: field.bits.clone(),
     };
-    Ok(Operand::lvalue(ty.clone(), all.then(result.expr)).with(Form::Bits(field.into())))
+    Ok(Operand::lvalue(ty.clone(), all.then(result.expr)).with_form(Form::Bits(field.into())))
 }
 
 /// `++` or `--` after a bit-field, with `symbol` as `+` or `-`.
@@ -205,7 +217,7 @@ pub fn step_after<'a>(
     symbol: &'a str,
     at: At,
 ) -> Result<Operand> {
-    let ty = operand.ty.bare();
+    let ty = operand.ty.unqualified();
     let mut old = operand.expr.clone();
     let first = places::evaluate_early(builder, &mut old, &ty, at)?;
     let field = BitField {
@@ -216,5 +228,5 @@ pub fn step_after<'a>(
     let one = Operand::known(Number::Int, Value::int(1));
     let stepped = assign(builder, &ty, &field, Some(symbol), one, at)?;
     // The old value is promoted as the bit-field is.
-    Ok(Operand::rvalue(ty, first.then(stepped.expr).then(old)).with(Form::Bits(field.into())))
+    Ok(Operand::rvalue(ty, first.then(stepped.expr).then(old)).with_form(Form::Bits(field.into())))
 }

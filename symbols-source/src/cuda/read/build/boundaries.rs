@@ -37,29 +37,18 @@ pub fn keep_inside(
         } else {
             ["width", "height", "depth"][axis]
         };
-        let size = Expr::native(
-            &format!("get_image_{query}"),
-            vec![image.clone()],
-            Scalar::Int,
-        )
-        .cast(Scalar::Int);
+        let function = format!("get_image_{query}");
+        let size = Expr::native(&function, vec![image.clone()], Scalar::Int).cast(Scalar::Int);
         let last = size.binary(n::MINUS, Expr::int(1), Scalar::Int);
         let given = builder.temporary(&Number::Int.into(), at)?;
-        let nearest = Expr::native(
-            "clamp",
-            vec![given.clone(), Expr::int(0), last],
-            Scalar::Int,
-        );
-        let evaluated = given
-            .clone()
-            .assign(std::mem::replace(coordinate, nearest.clone()));
-        inside.push(
-            evaluated
-                .then(given.compare(n::EQ, nearest))
-                .cast(Scalar::Int),
-        );
+        let value_and_bounds = vec![given.clone(), Expr::int(0), last];
+        let nearest = Expr::native("clamp", value_and_bounds, Scalar::Int);
+        let written = std::mem::replace(coordinate, nearest.clone());
+        let evaluated = given.clone().assign(written);
+        let is_inside = given.compare(n::EQ, nearest);
+        inside.push(evaluated.then(is_inside).cast(Scalar::Int));
     }
-    // These operators evaluate all their operands.
+    // Unlike `&&` and `||`, these operators evaluate all their operands.
     if let Some(all) = inside
         .into_iter()
         .reduce(|a, b| a.binary(n::AMP, b, Scalar::Int))

@@ -2,10 +2,10 @@
 
 use super::operand::{Form, Operand};
 use super::overloads::Call;
-use super::routes::{Custom, Rank};
+use super::sequences::UserConversions;
 use super::{
-    Builder, assignments, conversions, destruction, extremes, intrinsics, overloads, pixels,
-    places, results, routes, upcasts,
+    Builder, adl, assignments, conversions, destruction, extremes, intrinsics, overloads, pixels,
+    places, results, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse;
@@ -13,8 +13,7 @@ use crate::cuda::read::parse::expressions;
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::describe::{describe_function, title};
 use crate::cuda::read::unit::functions::Function;
-use crate::cuda::read::unit::lookup::Query;
-use crate::cuda::read::unit::scopes::{Found, ItemId, Scopes};
+use crate::cuda::read::unit::scopes::{Found, Scopes};
 use crate::cuda::read::unit::types::{Argument, Number, Type};
 use crate::cuda::read::unit::{access, classes, constants, functions, layouts, lookup};
 use crate::cuda::skim::items::CONSTRUCTOR;
@@ -53,9 +52,7 @@ pub fn by_name<'a>(
             }
             operands.insert(0, object);
         }
-        None if !named.is_qualified => {
-            items.extend(overloads::associated(builder, name, &operands, at))
-        }
+        None if !named.is_qualified => items.extend(adl::associated(builder, name, &operands, at)),
         None => {}
     }
     let call = Call {
@@ -139,100 +136,6 @@ pub fn built_in(
     }
 }
 
-/// Calls the function that the program has for an operator, if one takes these operands.
-pub fn operator<'a>(
-    builder: &mut Builder<'_, 'a>,
-    symbol: &'a str,
-    operands: &[Operand],
-    at: At,
-) -> Result<Option<Operand>> {
-    match find_operator(builder, symbol, operands, at)? {
-        Some(function) => invoke(builder, function, operands.to_vec(), at).map(Some),
-        None => Ok(None),
-    }
-}
-
-pub fn find_operator<'a>(
-    builder: &mut Builder<'_, 'a>,
-    symbol: &'a str,
-    operands: &[Operand],
-    at: At,
-) -> Result<Option<Id<Function>>> {
-    if !operands.iter().any(|operand| operand.ty.is_custom()) {
-        return Ok(None);
-    }
-    let items = operator_candidates(builder, symbol, operands, at)?;
-    let has_class = operands.iter().any(|operand| operand.ty.class().is_some());
-    let call = Call {
-        custom: if has_class {
-            Custom::Implicit
-        } else {
-            Custom::None
-        },
-        ..Call::new(at, operands)
-    };
-    let Some(chosen) = overloads::choose(builder, &items, call)? else {
-        return Ok(None);
-    };
-    let custom_routes = operands
-        .iter()
-        .zip(&chosen.routes)
-        .filter(|(operand, _)| operand.ty.is_custom());
-    let ranks: Vec<_> = custom_routes
-        .filter_map(|(_, route)| Some(route.as_ref()?.rank))
-        .collect();
-    if !has_class {
-        return Ok(ranks.contains(&Rank::Exact).then_some(chosen.function));
-    }
-    if ranks.iter().any(|&rank| rank != Rank::Custom) {
-        return Ok(Some(chosen.function));
-    }
-    // A built-in operator competes if it too can take every operand.
-    for operand in operands
-        .iter()
-        .filter(|operand| operand.ty.class().is_some())
-    {
-        if routes::conversion_functions(builder.unit, &operand.ty, Custom::Implicit, at)?.is_empty()
-        {
-            return Ok(Some(chosen.function));
-        }
-    }
-    Ok(None)
-}
-
-fn operator_candidates<'a>(
-    builder: &mut Builder<'_, 'a>,
-    symbol: &'a str,
-    operands: &[Operand],
-    at: At,
-) -> Result<Vec<ItemId>> {
-    let mut items = Vec::new();
-    if let Some(class) = operands[0].ty.class() {
-        items = classes::visible_members(builder.unit, class, symbol, at)?;
-    }
-    if matches!(symbol, "=" | "[]" | "()" | "->") {
-        return Ok(items);
-    }
-    // Members do not hide the operators of namespaces, so the search starts outside all classes.
-    let scopes = &builder.unit.scopes;
-    let inside_namespace = scopes
-        .outwards(builder.scope)
-        .take_while(|&it| !scopes[it].is_namespace);
-    let outermost_class = inside_namespace
-        .filter(|&it| scopes[it].class.is_some())
-        .last();
-    let scope = outermost_class
-        .and_then(|it| scopes[it].parent)
-        .unwrap_or(builder.scope);
-    if let Some(Found::Functions(more)) =
-        lookup::unqualified(builder.unit, scope, Query::new(symbol, at))?
-    {
-        items.extend(more);
-    }
-    items.extend(overloads::associated(builder, symbol, operands, at));
-    Ok(items)
-}
-
 /// Calls a function that has been chosen for these operands.
 pub fn invoke(
     builder: &mut Builder<'_, '_>,
@@ -304,7 +207,7 @@ fn call(
     let callee = callee(builder, function, at)?;
     let mut arguments = Vec::new();
     let is_constructor = builder.unit.item_of(function).name == CONSTRUCTOR;
-    if let Some(ty) = result.target().filter(|_| is_constructor) {
+    if is_constructor && let Some(ty) = result.target() {
         arguments.push(builder.temporary(ty, at)?.address());
     }
     if let Some(object) = object {
@@ -316,13 +219,13 @@ fn call(
     if result.class().is_some() {
         layouts::layout(builder.unit, &result, at)?;
     } else {
-        result = result.bare();
+        result = result.unqualified();
     }
     let first = right_side_first(builder, function, &mut arguments, at)?;
-    let lowered = builder.unit.lower(&result.bare());
+    let lowered = builder.unit.lower(&result.unqualified());
     let is_native = matches!(callee, ExprKind::Native(_) | ExprKind::Macro(_));
     let mut expr = Expr::new(callee, arguments, lowered.clone()).located(at);
-    if is_native && builder.unit.stored(&result).is_some() {
+    if is_native && builder.unit.stored_number(&result).is_some() {
         // OpenCL C's function may give another type, as `abs` does.
         expr = expr.cast(lowered);
     }
@@ -354,7 +257,8 @@ fn convert_arguments(
     at: At,
 ) -> Result<Vec<Operand>> {
     let own = &builder.unit.functions[function];
-    let (scope, signature) = (own.scope, own.signature.clone());
+    let scope = own.scope;
+    let signature = own.signature.clone();
     for default in own.defaults.clone().into_iter().skip(operands.len()) {
         let default = default.ok_or_else(|| Failure::invalid(at, "an argument is missing"))?;
         operands.push(parse::within(builder, scope, default, expressions::clause)?);
@@ -362,7 +266,13 @@ fn convert_arguments(
     let pairs = operands.into_iter().zip(&signature.parameters);
     pairs
         .map(|(operand, parameter)| {
-            conversions::convert(builder, operand, &parameter.ty, Custom::Implicit, at)
+            conversions::convert(
+                builder,
+                operand,
+                &parameter.ty,
+                UserConversions::Implicit,
+                at,
+            )
         })
         .collect()
 }
@@ -382,32 +292,32 @@ fn evaluate(
         && !builder.mode.is_unevaluated
         && unit.item_of(function).flags.is_constexpr
         && own.object.is_none()
-        && unit.stored(result.referred()).is_some()
+        && unit.stored_number(result.referred()).is_some()
         && is_value(result)
         && own
             .signature
             .parameters
             .iter()
             .all(|parameter| is_value(&parameter.ty));
+    if !is_evaluated {
+        return Ok(None);
+    }
     let numbers: Option<Vec<Value>> = values.iter().map(|value| value.constant).collect();
-    let Some(numbers) = numbers.filter(|_| is_evaluated) else {
+    let Some(numbers) = numbers else {
         return Ok(None);
     };
     let value = constants::call(unit, function, &numbers, at)?;
-    Ok(value.map(|value| Operand::known(result.referred().bare(), value)))
+    Ok(value.map(|value| Operand::known(result.referred().unqualified(), value)))
 }
 
 /// The kind of expression that calls the function.
 fn callee(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Result<ExprKind> {
     let attributes = &builder.unit.functions[function].attributes;
     if let Some(name) = &attributes.opencl {
-        return Ok(
-            if name.starts_with(char::is_uppercase) || name.starts_with("memory_") {
-                ExprKind::Macro(name.clone())
-            } else {
-                ExprKind::Native(name.clone())
-            },
-        );
+        if name.starts_with(char::is_uppercase) || name.starts_with("memory_") {
+            return Ok(ExprKind::Macro(name.clone()));
+        }
+        return Ok(ExprKind::Native(name.clone()));
     }
     if builder.mode.is_unevaluated {
         return Ok(ExprKind::Unevaluated);
@@ -439,16 +349,14 @@ fn pass(
     }
     let own = &builder.unit.functions[function];
     if let Some(&Some(parameter)) = own.textures.get(position) {
-        builder
-            .unit
-            .textures
-            .pass(pixels::texture_of(value, at)?, parameter, at)?;
+        let given = pixels::texture_of(value, at)?;
+        builder.unit.textures.pass(given, parameter, at)?;
         return Ok(value.expr.clone());
     }
     let ty = &own.signature.parameters[position].ty;
     // OpenCL C's functions are chosen by their arguments' exact types.
-    if own.attributes.opencl.is_some() && builder.unit.stored(ty).is_some() {
-        return Ok(value.value().cast(builder.unit.lower(&ty.bare())));
+    if own.attributes.opencl.is_some() && builder.unit.stored_number(ty).is_some() {
+        return Ok(value.value().cast(builder.unit.lower(&ty.unqualified())));
     }
     argument(builder, value, &ty.clone(), at)
 }

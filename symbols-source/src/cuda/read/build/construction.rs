@@ -1,4 +1,13 @@
 //! Makes objects where they lie, so that each part may point to itself.
+//!
+//! A constructor takes the address of its object as its first argument, and returns it. An expression such as `T(1)` is
+//! first built as a call that makes a temporary, and is marked [`Form::Constructed`]. If it turns out to initialise a
+//! variable or a member, the call gets that address instead. This is C++'s guaranteed copy elision.
+//!
+//! ```text
+//! use(T(1));        use(construct(&temporary, 1));
+//! T t = T(1);       T t; construct(&t, 1);
+//! ```
 
 use std::rc::Rc;
 
@@ -24,7 +33,7 @@ use crate::syntax::Id;
 /// One of the `name(...)` after a constructor's parameters.
 #[derive(Clone)]
 pub struct MemberInitializer {
-    /// That of the field.
+    /// The name of the field that it initialises.
     pub name: String,
     pub initializer: Initializer,
     pub at: At,
@@ -61,10 +70,8 @@ fn default_constructor(
     at: At,
 ) -> Result<Option<Id<Function>>> {
     let constructors = classes::members_named(builder.unit, class, CONSTRUCTOR);
-    Ok(
-        overloads::choose(builder, &constructors, Call::new(at, &[]))?
-            .map(|chosen| chosen.function),
-    )
+    let chosen = overloads::choose(builder, &constructors, Call::new(at, &[]))?;
+    Ok(chosen.map(|chosen| chosen.function))
 }
 
 /// Whether a constructor has no parameters, no initialisers and no statements.
@@ -91,11 +98,8 @@ pub fn temporary(
         Initial::Value(value) => Ok(value),
         initial => {
             let lowered = builder.unit.lower_object(&initial.complete(ty.clone()));
-            let literal = Expr::new(
-                ExprKind::Literal,
-                vec![initializers::to_expr(builder, initial, ty, at)?],
-                lowered,
-            );
+            let braces = initializers::to_expr(builder, initial, ty, at)?;
+            let literal = Expr::new(ExprKind::Literal, vec![braces], lowered);
             // C's compound literals are lvalues, and only so can an array be used.
             Ok(Operand {
                 is_lvalue: ty.is_array(),
@@ -113,14 +117,12 @@ pub fn in_place<'a>(
     make: impl FnOnce(&mut Builder<'_, 'a>, Operand) -> Result<Vec<Stmt>>,
 ) -> Result<Operand> {
     let this = builder.this_pointer(ty);
-    let body = make(
-        builder,
-        Operand::lvalue(ty.bare(), Expr::variable(&this).dereference()),
-    )?;
+    let place = Operand::lvalue(ty.unqualified(), Expr::variable(&this).dereference());
+    let body = make(builder, place)?;
     made_by(builder, ty, &this, body, at)
 }
 
-/// The same for statements that have been built, and reach the object through `this`.
+/// An object that these statements make through the pointer `this`, wherever it is wanted.
 pub fn made_by(
     builder: &mut Builder<'_, '_>,
     ty: &Type,
@@ -129,7 +131,12 @@ pub fn made_by(
     at: At,
 ) -> Result<Operand> {
     let address = builder.temporary(ty, at)?.address();
-    destruction::constructed(builder, &ty.bare(), Expr::in_place(this, body, address), at)
+    destruction::constructed(
+        builder,
+        &ty.unqualified(),
+        Expr::in_place(this, body, address),
+        at,
+    )
 }
 
 /// An object whose life goes on in the bytes of this value.
@@ -154,28 +161,23 @@ pub fn by_function(
 ) -> Result<Operand> {
     let id = builder.unit.functions[function].item;
     let is_constructor = builder.unit.item(id).name == CONSTRUCTOR;
-    let Some(owner) = builder
-        .unit
-        .owner(id)
-        .filter(|&owner| is_constructor && owner != class)
-    else {
-        return calls::invoke(builder, function, values, at);
+    let owner = match builder.unit.owner(id) {
+        Some(owner) if is_constructor && owner != class => owner,
+        _ => return calls::invoke(builder, function, values, at),
     };
+    // An inherited constructor makes its base, and the other parts are initialised by default.
     let position = bases::step_towards(builder.unit, class, owner, at)?;
     let base = builder.unit.classes[class].bases[position].class;
+    let body = layouts::body(builder.unit, class, at)?;
     let listed = MemberInitializer {
-        name: layouts::body(builder.unit, class, at)?.fields[position]
-            .name
-            .clone(),
+        name: body.fields[position].name.clone(),
         initializer: Initializer::Copy(by_function(builder, base, function, values, at)?),
         at,
     };
-    in_place(
-        builder,
-        &Kind::Class(class).into(),
-        at,
-        |builder, object| members_of(builder, object, class, &[listed], at),
-    )
+    let ty = Kind::Class(class).into();
+    in_place(builder, &ty, at, |builder, object| {
+        members_of(builder, object, class, &[listed], at)
+    })
 }
 
 /// The statements that initialise an object that exists.
@@ -192,7 +194,7 @@ pub fn initialize(
     store(builder, place, initial, at).map(|statement| vec![statement])
 }
 
-/// The same from one value, which may be an array.
+/// The statements that initialise an object that exists from one value, which may be an array.
 pub fn copy_into(
     builder: &mut Builder<'_, '_>,
     place: Operand,
@@ -220,14 +222,11 @@ pub fn store(
         Some(class) => layouts::body(builder.unit, class, at)?.is_empty,
         None => false,
     };
+    if let Some(call) = initial.construction() {
+        let call = call.with_first_operand(place.expr.address());
+        return Ok(Stmt::new(StmtKind::Expr(call), at));
+    }
     let statement = match (initial, &place.form) {
-        (
-            Initial::Value(Operand {
-                form: Form::Constructed(call),
-                ..
-            }),
-            _,
-        ) => call.with_first_operand(place.expr.address()).into(),
         (Initial::Value(value), Form::Bits(field)) => {
             bit_fields::assign(builder, &place.ty, field, None, value, at)?
                 .expr
@@ -292,7 +291,7 @@ fn members_of(
     listed: &[MemberInitializer],
     at: At,
 ) -> Result<Vec<Stmt>> {
-    let object = Operand::lvalue(object.ty.bare(), object.expr);
+    let object = Operand::lvalue(object.ty.unqualified(), object.expr);
     let this = builder.frame.object.replace(object.clone());
     let statements = members(builder, &object.expr, class, listed, at);
     builder.frame.object = this;

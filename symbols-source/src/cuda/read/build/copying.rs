@@ -5,8 +5,8 @@
 
 use super::operand::Operand;
 use super::overloads::Call;
-use super::routes::Custom;
-use super::{Builder, assignments, construction, overloads, places, routes};
+use super::sequences::UserConversions;
+use super::{Builder, assignments, construction, overloads, places, sequences};
 use crate::cuda::failure::{Cause, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::functions::Function;
@@ -14,14 +14,14 @@ use crate::cuda::read::unit::layouts::Field;
 use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{Unit, classes, layouts, signatures};
-use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR, What};
+use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR, ItemKind};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Stmt};
 use crate::syntax::Id;
 
 /// The parameter of a constructor or an assignment that takes an object of its own class.
 pub fn copied_type(unit: &mut Unit<'_>, class: Id<Class>, id: ItemId) -> Option<Type> {
-    if unit.item(id).head.is_some() {
+    if unit.item(id).template_head.is_some() {
         return None;
     }
     let pattern = signatures::pattern(unit, id).ok()?;
@@ -80,7 +80,7 @@ fn default_parameters(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<
         return copied_types(unit, class, defaulted(unit, class, name));
     }
     let ty = Type::from(Kind::Class(class));
-    let mut parameters = vec![ty.and(true, false).reference(false)];
+    let mut parameters = vec![ty.with_const().reference(false)];
     let has_implicit_move = declared_copies(unit, class, CONSTRUCTOR).is_empty()
         && declared_copies(unit, class, "=").is_empty()
         && declared_members(unit, class, DESTRUCTOR).is_empty();
@@ -102,13 +102,16 @@ fn loses_to_default(
     let parameter = builder.unit.functions[function].signature.parameters[0]
         .ty
         .clone();
-    let Some(own) = routes::find(builder, value, &parameter, Custom::Implicit, at)? else {
+    let Some(own) = sequences::find(builder, value, &parameter, UserConversions::Implicit, at)?
+    else {
         return Ok(true);
     };
     for ty in default_parameters(builder.unit, class, item.name) {
-        let order = routes::find(builder, value, &ty, Custom::Implicit, at)?
-            .map(|route| route.compare(&own));
-        if order.is_some_and(|order| order.is_lt() || (order.is_eq() && item.head.is_some())) {
+        let order = sequences::find(builder, value, &ty, UserConversions::Implicit, at)?
+            .map(|sequence| sequence.compare(&own));
+        if order
+            .is_some_and(|order| order.is_lt() || (order.is_eq() && item.template_head.is_some()))
+        {
             return Ok(true);
         }
     }
@@ -138,7 +141,7 @@ pub fn own_constructor(
     let mut items = classes::members_named(unit, class, CONSTRUCTOR);
     items.retain(|&id| may_be_explicit || !unit.item(id).flags.is_explicit);
     if !has_copier {
-        items.retain(|&id| unit.item(id).head.is_some() && could_take_reference(unit, id));
+        items.retain(|&id| unit.item(id).template_head.is_some() && could_take_reference(unit, id));
     }
     own_copier(builder, class, items, std::slice::from_ref(value), at)
 }
@@ -159,7 +162,7 @@ fn could_take_reference(unit: &mut Unit<'_>, id: ItemId) -> bool {
     }
 }
 
-/// The same for an assignment.
+/// The assignment operator of the class's own that takes these operands, unless a default one does.
 pub fn own_assignment(
     builder: &mut Builder<'_, '_>,
     class: Id<Class>,
@@ -169,7 +172,7 @@ pub fn own_assignment(
     let unit = &mut *builder.unit;
     // The class's own assignment, which it always has, hides those of its bases unless `using` names them.
     let own = unit.scopes.items(unit.classes[class].scope, "=");
-    let items = if own.iter().any(|&id| unit.item(id).what == What::Using) {
+    let items = if own.iter().any(|&id| unit.item(id).kind == ItemKind::Using) {
         classes::visible_members(unit, class, "=", at)?
     } else {
         classes::members_named(unit, class, "=")
@@ -188,7 +191,8 @@ fn own_copier(
     let value = &operands[operands.len() - 1];
     if value.ty.class() == Some(class) {
         items.retain(|&id| {
-            builder.unit.item(id).head.is_some() || copied_type(builder.unit, class, id).is_some()
+            builder.unit.item(id).template_head.is_some()
+                || copied_type(builder.unit, class, id).is_some()
         });
     }
     let Some(chosen) = overloads::choose(builder, &items, Call::new(at, operands))? else {
@@ -203,17 +207,8 @@ pub fn returned(unit: &mut Unit<'_>, variable: Operand) -> Operand {
     let Some(class) = variable.ty.class() else {
         return variable;
     };
-    let is_move = |ty: &Type| {
-        matches!(
-            ty.kind,
-            Kind::Reference {
-                is_rvalue: true,
-                ..
-            }
-        )
-    };
     let declared = declared_copies(unit, class, CONSTRUCTOR);
-    if declared.is_empty() || declared.iter().any(is_move) {
+    if declared.is_empty() || declared.iter().any(Type::is_rvalue_reference) {
         variable.expiring()
     } else {
         variable
@@ -247,21 +242,17 @@ pub fn copy_members(
     from: Operand,
     at: At,
 ) -> Result<Operand> {
-    construction::in_place(
-        builder,
-        &Kind::Class(class).into(),
-        at,
-        |builder, object| {
-            let (from, first) = held(builder, &from, at)?;
-            let mut statements = vec![first];
-            for field in members(builder, class, at)? {
-                let place = places::member_to_initialize(builder.unit, &object.expr, &field);
-                let value = places::access(builder, from.clone(), &field, 0, at)?;
-                statements.extend(construction::copy_into(builder, place, value, at)?);
-            }
-            Ok(statements)
-        },
-    )
+    let ty = Kind::Class(class).into();
+    construction::in_place(builder, &ty, at, |builder, object| {
+        let (from, first) = held(builder, &from, at)?;
+        let mut statements = vec![first];
+        for field in members(builder, class, at)? {
+            let place = places::member_to_initialize(builder.unit, &object.expr, &field);
+            let value = places::access(builder, from.clone(), &field, 0, at)?;
+            statements.extend(construction::copy_into(builder, place, value, at)?);
+        }
+        Ok(statements)
+    })
 }
 
 /// The default assignment of an object, a member of which has its own.
@@ -294,11 +285,8 @@ fn assign_part(
 ) -> Result<Vec<Stmt>> {
     let _level = builder.unit.budget.descend(at)?;
     if !to.ty.is_array() {
-        return Ok(vec![
-            assignments::assign(builder, "=", [to, from], at)?
-                .expr
-                .into(),
-        ]);
+        let assigned = assignments::assign(builder, "=", [to, from], at)?;
+        return Ok(vec![assigned.expr.into()]);
     }
     construction::for_each_element(builder, &to.ty, 0, |builder, index| {
         let [to, from] = [&to, &from].map(|array| places::element(array, index.clone()));

@@ -24,7 +24,7 @@ pub fn destroy(builder: &mut Builder<'_, '_>, place: Operand, at: At) -> Result<
     if !is_needed(builder.unit, &place.ty, at)? {
         return Ok(Vec::new());
     }
-    let place = Operand::lvalue(place.ty.bare(), place.expr);
+    let place = Operand::lvalue(place.ty.unqualified(), place.expr);
     match place.ty.kind {
         Kind::Class(class) => match classes::destructor(builder.unit, class) {
             Some(id) => {
@@ -45,7 +45,7 @@ pub fn destroy(builder: &mut Builder<'_, '_>, place: Operand, at: At) -> Result<
     }
 }
 
-/// `object.~T()`
+/// Builds an explicit call of a destructor, `object.~T()`.
 pub fn called(builder: &mut Builder<'_, '_>, object: &Operand, at: At) -> Result<Operand> {
     let this = builder.this_pointer(&object.ty);
     let place = Operand::lvalue(object.ty.clone(), Expr::variable(&this).dereference());
@@ -62,8 +62,11 @@ pub fn destroy_members(
     at: At,
 ) -> Result<Vec<Stmt>> {
     let body = layouts::body(builder.unit, class, at)?;
+    if body.is_union {
+        return Ok(Vec::new());
+    }
     let mut statements = Vec::new();
-    for field in body.fields.iter().rev().filter(|_| !body.is_union) {
+    for field in body.fields.iter().rev() {
         if field.anonymous_class().is_none() {
             let place = places::member_to_initialize(builder.unit, object, field);
             statements.extend(destroy(builder, place, at)?);
@@ -99,7 +102,7 @@ pub fn constructed(
             address = Expr::new(kind, vec![address], call.ty.clone());
         }
     }
-    Ok(Operand::rvalue(ty.clone(), address.dereference()).with(Form::Constructed(call)))
+    Ok(Operand::rvalue(ty.clone(), address.dereference()).with_form(Form::Constructed(call)))
 }
 
 /// The value of an object whose bytes move to another place, where its life goes on.

@@ -21,19 +21,19 @@ use crate::syntax::Id;
 pub fn name_of<'a>(unit: &Unit<'a>, function: Id<Function>) -> Option<&'a str> {
     let item = unit.item_of(function);
     let is_one = matches!(item.name, "min" | "max" | "clamp")
-        && item.head.is_some()
+        && item.template_head.is_some()
         && unit.tokens.is_built_in(item.name_at);
     is_one.then_some(item.name)
 }
 
-/// The operands all have one type.
+/// Builds the call of the function with this name. The operands all have one type.
 pub fn call(
     builder: &mut Builder<'_, '_>,
     name: &str,
     operands: Vec<Operand>,
     at: At,
 ) -> Result<Operand> {
-    let ty = operands[0].ty.and(true, false);
+    let ty = operands[0].ty.with_const();
     if builder.mode.is_unevaluated {
         return Ok(Operand::lvalue(ty, Expr::unevaluated()));
     }
@@ -47,7 +47,7 @@ pub fn call(
             hold(builder, operand, &mut first, at)?
         });
     }
-    // It is `then` if `a < b`.
+    // This builds `a < b ? then : otherwise`.
     let mut choose = |[a, b]: [&Operand; 2], then: &Operand, otherwise: &Operand| {
         let is_less = operators::binary(builder, "<", [a.clone(), b.clone()], at)?;
         let mut test = conversions::truth(builder, is_less, at)?;
@@ -67,7 +67,7 @@ pub fn call(
         _ => return Err(Failure::invalid(at, "an argument is missing")),
     };
     let chosen = Operand { ty, ..chosen };
-    Ok(first.into_iter().rfold(chosen, Operand::after))
+    Ok(chosen.after_all(first))
 }
 
 /// A constant lvalue for the operand that can be named many times, once `first` has been evaluated.
@@ -77,7 +77,7 @@ fn hold(
     first: &mut Vec<Expr>,
     at: At,
 ) -> Result<Operand> {
-    let ty = operand.ty.and(true, false);
+    let ty = operand.ty.with_const();
     match &operand.form {
         Form::After(before, rest) => {
             first.push(before.clone());

@@ -13,47 +13,46 @@ use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::Builder;
 use super::operand::{Entity, Form, Operand};
-use super::routes::Custom;
-use super::{Builder, Frame, calls, casts, conversions, places, results};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
-use crate::cuda::read::parse::bodies;
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::deduction::Deduction;
-use crate::cuda::read::unit::describe::{describe, describe_function, title};
+use crate::cuda::read::unit::describe::{describe_function, title};
 use crate::cuda::read::unit::functions::Function;
-use crate::cuda::read::unit::scopes::{ItemId, Scopes};
+use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Argument, FunctionType, Kind, Type};
 use crate::cuda::read::unit::{Unit, classes, functions, signatures, templates};
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{self, Expr, ExprKind, FunctionId, Linkage, Stmt, StmtKind};
+use crate::cuda::tree::{Expr, FunctionId};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::{Id, Value};
 
 /// What a unit does with pointers to functions.
 #[derive(Default)]
 pub struct FunctionPointers {
-    targets: Vec<Target>,
-    dispatchers: Vec<Dispatcher>,
+    pub(super) targets: Vec<Target>,
+    pub(super) dispatchers: Vec<Dispatcher>,
 }
 
 /// A function whose address is taken.
 #[derive(Clone)]
-struct Target {
-    function: Id<Function>,
-    ty: Rc<FunctionType>,
-    address: u64,
+pub(super) struct Target {
+    pub function: Id<Function>,
+    pub ty: Rc<FunctionType>,
+    pub address: u64,
     title: String,
 }
 
+/// The function that calls through pointers of one type go to.
 #[derive(Clone)]
-struct Dispatcher {
-    ty: Rc<FunctionType>,
-    output: FunctionId,
-    /// The first call that needs it, and the function that has that.
-    at: At,
-    caller: Id<Function>,
+pub(super) struct Dispatcher {
+    pub ty: Rc<FunctionType>,
+    pub output: FunctionId,
+    /// The first call that needs it.
+    pub at: At,
+    /// The function that has that call.
+    pub caller: Id<Function>,
 }
 
 /// The functions that a name stands for, until the type that it is given to picks one.
@@ -63,7 +62,7 @@ pub struct Overloads {
 }
 
 impl FunctionPointers {
-    /// It grows whenever the dispatchers must be written again.
+    /// A number that grows whenever the dispatchers must be written again.
     pub fn size(&self) -> usize {
         self.targets.len() + self.dispatchers.len()
     }
@@ -71,12 +70,8 @@ impl FunctionPointers {
     /// The name of the function whose address this number is.
     pub fn name_of(&self, number: i128) -> Option<String> {
         let mut targets = self.targets.iter();
-        Some(
-            targets
-                .find(|it| i128::from(it.address) == number)?
-                .title
-                .clone(),
-        )
+        let target = targets.find(|it| i128::from(it.address) == number)?;
+        Some(target.title.clone())
     }
 }
 
@@ -108,7 +103,7 @@ pub fn named(builder: &mut Builder<'_, '_>, named: &Named<'_>) -> Result<Operand
     match select(builder, &overloads, None, named.at)? {
         Some(only) => address_of(builder, only, named.at),
         None => Ok(Operand::rvalue(Kind::Void, Expr::unevaluated())
-            .with(Form::Overloads(overloads.into()))),
+            .with_form(Form::Overloads(overloads.into()))),
     }
 }
 
@@ -122,7 +117,7 @@ fn select(
     let mut found = Vec::new();
     for &id in &overloads.items {
         let unit = &mut *builder.unit;
-        if unit.item(id).head.is_none() && !overloads.arguments.is_empty() {
+        if unit.item(id).template_head.is_none() && !overloads.arguments.is_empty() {
             continue;
         }
         let pattern = signatures::pattern(unit, id)?;
@@ -130,7 +125,7 @@ fn select(
         let mut deduction = Deduction::new(&unit.classes, given);
         let types = wanted.iter().flat_map(|it| &it.parameters);
         for (parameter, ty) in pattern.parameters.iter().zip(types) {
-            deduction.exactly(&parameter.ty.bare(), ty);
+            deduction.exactly(&parameter.ty.unqualified(), ty);
         }
         let deduced = deduction.found;
         let made = functions::declared_by(unit, id, deduced, at);
@@ -143,11 +138,15 @@ fn select(
         }
     }
     // A plain function is better than a template's instance.
-    let is_plain = |&function: &Id<Function>| builder.unit.item_of(function).head.is_none();
+    let is_plain =
+        |&function: &Id<Function>| builder.unit.item_of(function).template_head.is_none();
     if wanted.is_some() && found.iter().any(is_plain) {
         found.retain(is_plain);
     }
-    Ok(found.first().copied().filter(|_| found.len() == 1))
+    match found[..] {
+        [only] => Ok(Some(only)),
+        _ => Ok(None),
+    }
 }
 
 /// The function that some overloads, or a lambda with no captures, give to a pointer of the type `to`. If `to` is itself
@@ -195,7 +194,7 @@ fn type_of(builder: &mut Builder<'_, '_>, function: Id<Function>, at: At) -> Res
     let parameters = &builder.unit.functions[function].signature.parameters;
     Ok(FunctionType {
         result,
-        parameters: parameters.iter().map(|it| it.ty.bare()).collect(),
+        parameters: parameters.iter().map(|it| it.ty.unqualified()).collect(),
     })
 }
 
@@ -225,7 +224,7 @@ pub fn address_of(
     let pointer = Operand::known(ty.pointer(), Value::Integer(address.into(), Scalar::ULong));
     Ok(Operand {
         entity: Some(Entity::of(ty).into()),
-        ..pointer.with(Form::Function)
+        ..pointer.with_form(Form::Function)
     })
 }
 
@@ -233,7 +232,7 @@ pub fn address_of(
 fn new_address(unit: &Unit<'_>, function: Id<Function>) -> u64 {
     let mut name = describe_function(unit, function);
     if unit.item_of(function).flags.is_static {
-        name += &format!(" in unit {}", unit.index);
+        name += &format!(" in unit {}", unit.index());
     }
     // Lambdas have one name, and so can the members of classes in different blocks. Their order would not tell them
     // apart in a later build, so the functions around them and their text do.
@@ -243,13 +242,13 @@ fn new_address(unit: &Unit<'_>, function: Id<Function>) -> u64 {
     for &outer in &around {
         name += &format!(" in {}", describe_function(unit, outer));
     }
-    if let Some(open) = item
-        .body
-        .filter(|_| item.flags.is_lambda || !around.is_empty())
+    if let Some(open) = item.body
+        && (item.flags.is_lambda || !around.is_empty())
     {
-        name.extend(
-            (item.name_at..unit.tokens.skip(open)).flat_map(|at| [" ", unit.tokens.text(at)]),
-        );
+        for at in item.name_at..unit.tokens.skip(open) {
+            name.push(' ');
+            name += unit.tokens.text(at);
+        }
     }
     let targets = &unit.function_pointers.targets;
     loop {
@@ -259,152 +258,4 @@ fn new_address(unit: &Unit<'_>, function: Id<Function>) -> u64 {
         }
         name.push('\'');
     }
-}
-
-/// Calls the function that a pointer leads to.
-pub fn call(
-    builder: &mut Builder<'_, '_>,
-    pointer: Operand,
-    ty: &Rc<FunctionType>,
-    operands: Vec<Operand>,
-    at: At,
-) -> Result<Operand> {
-    if operands.len() != ty.parameters.len() {
-        let message = format!(
-            "a `{}` takes {} arguments, and not {}",
-            describe(builder.unit, &pointer.ty),
-            ty.parameters.len(),
-            operands.len()
-        );
-        return Err(Failure::invalid(at, message));
-    }
-    let is_this =
-        |target: &&Target| target.ty == *ty && pointer.integer() == Some(target.address.into());
-    if let Some(known) = builder.unit.function_pointers.targets.iter().find(is_this) {
-        return call_target(builder, known.function, operands, at);
-    }
-    let mut arguments = vec![places::read(builder, &pointer, at)?];
-    for (operand, parameter) in operands.into_iter().zip(&ty.parameters) {
-        let value = conversions::convert(builder, operand, parameter, Custom::Implicit, at)?;
-        arguments.push(calls::argument(builder, &value, parameter, at)?);
-    }
-    let mut kind = ExprKind::Unevaluated;
-    if !builder.mode.is_unevaluated {
-        kind = ExprKind::Call(dispatcher(builder, ty, at)?);
-    }
-    let call = Expr::new(kind, arguments, builder.unit.lower(&ty.result.bare()));
-    results::of_call(builder, &ty.result, None, call.located(at), at)
-}
-
-fn call_target(
-    builder: &mut Builder<'_, '_>,
-    function: Id<Function>,
-    mut operands: Vec<Operand>,
-    at: At,
-) -> Result<Operand> {
-    let own = &builder.unit.functions[function];
-    // A lambda with no captures does not look at its object.
-    if let Some(lambda) = own.object.clone() {
-        let object = builder.temporary(&lambda, at)?;
-        operands.insert(0, Operand::lvalue(lambda, object));
-    } else if builder.unit.takes_object(own.item) {
-        operands.insert(0, Operand::absent());
-    }
-    calls::invoke(builder, function, operands, at)
-}
-
-fn dispatcher(builder: &mut Builder<'_, '_>, ty: &Rc<FunctionType>, at: At) -> Result<FunctionId> {
-    let outside = || Failure::refused(at, "a call through a pointer outside a function");
-    let caller = builder.frame.function.ok_or_else(outside)?;
-    let unit = &mut *builder.unit;
-    let mut dispatchers = unit.function_pointers.dispatchers.iter();
-    let output = match dispatchers.find(|it| it.ty == *ty) {
-        Some(known) => known.output,
-        None => {
-            let name = unit.identifiers.fresh("call_through_pointer", false);
-            let function = tree::Function::new(name, unit.index, at, Linkage::Internal);
-            let output = unit.program.functions.push(function);
-            unit.function_pointers.dispatchers.push(Dispatcher {
-                ty: ty.clone(),
-                output,
-                at,
-                caller,
-            });
-            output
-        }
-    };
-    builder.frame.callees.push(output);
-    Ok(output)
-}
-
-/// Gives each dispatcher a body for the targets that are known so far. Returns the functions that they call.
-pub fn write_dispatchers(unit: &mut Unit<'_>) -> Result<Vec<FunctionId>> {
-    let mut callees = Vec::new();
-    for dispatcher in unit.function_pointers.dispatchers.clone() {
-        let mut frame = Frame::of(dispatcher.caller);
-        let mut builder = Builder::new(unit, &mut frame, Scopes::GLOBAL);
-        let body = dispatch(&mut builder, &dispatcher)?;
-        let body = bodies::finished(unit, &frame, body);
-        unit.program.functions[dispatcher.output].body = Some(body.into());
-        callees.extend(frame.callees);
-    }
-    Ok(callees)
-}
-
-fn dispatch(builder: &mut Builder<'_, '_>, dispatcher: &Dispatcher) -> Result<Vec<Stmt>> {
-    let &Dispatcher {
-        ref ty, output, at, ..
-    } = dispatcher;
-    let pointer = Type::from(Kind::Function(ty.clone())).pointer();
-    let pointer = Rc::new(builder.local_variable("pointer", &pointer));
-    let mut parameters = vec![pointer.clone()];
-    let mut operands = Vec::new();
-    for parameter in &ty.parameters {
-        let passed = results::passed_type(builder.unit, parameter, at)?;
-        let variable = Rc::new(builder.local_variable("argument", &passed));
-        let argument = Expr::variable(&variable);
-        operands.push(if passed == *parameter {
-            Operand::returned(parameter, argument)
-        } else {
-            // The caller has made it, and will destroy it.
-            Operand::rvalue(parameter.clone(), argument.clone().dereference())
-                .with(Form::Constructed(argument))
-        });
-        parameters.push(variable);
-    }
-    let result = results::lowered(builder, &ty.result, &mut parameters, at)?;
-    let mut body = Vec::new();
-    for target in builder.unit.function_pointers.targets.clone() {
-        if target.ty != *ty {
-            continue;
-        }
-        let called = call_target(builder, target.function, operands.clone(), at)?;
-        let arm = if ty.result.kind == Kind::Void {
-            vec![
-                casts::discarded(&called).into(),
-                StmtKind::Return(None).into(),
-            ]
-        } else {
-            results::returning(builder, called, &ty.result, at)?
-        };
-        let address = Expr::constant(Value::Integer(target.address.into(), Scalar::ULong));
-        body.push(Stmt::when(
-            Expr::variable(&pointer).compare(n::EQ, address),
-            arm,
-        ));
-    }
-    let message =
-        Operand::text(b"a pointer that leads to no function of its type was called".into());
-    for (name, operands) in [
-        ("__record_fault", vec![message]),
-        ("__stop_thread", Vec::new()),
-    ] {
-        let call = calls::built_in(builder, name, &[], operands, at)?;
-        body.extend(call.map(|call| Stmt::from(call.expr)));
-    }
-    body.push(StmtKind::Return((!result.is_void()).then(|| Expr::zero(&result))).into());
-    let function = &mut builder.unit.program.functions[output];
-    function.parameters = parameters;
-    function.result = result;
-    Ok(body)
 }

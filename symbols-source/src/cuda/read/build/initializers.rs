@@ -3,7 +3,7 @@
 use super::aggregates::Items;
 use super::operand::{Form, ListItem, Operand};
 use super::overloads::Call;
-use super::routes::{Custom, Rank};
+use super::sequences::{Rank, UserConversions};
 use super::special_members::Operation;
 use super::{
     Builder, aggregates, calls, construction, conversions, copying, destruction, lists, overloads,
@@ -12,6 +12,7 @@ use super::{
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe;
+use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{Unit, access, bases, deduction, layouts};
 use crate::cuda::skim::items::{CONSTRUCTOR, Flags};
@@ -19,7 +20,7 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 use crate::syntax::{Id, Value};
 
-/// As it is written.
+/// An initialiser as it is written.
 #[derive(Clone)]
 pub enum Initializer {
     Default,
@@ -29,7 +30,7 @@ pub enum Initializer {
     Direct(Vec<Operand>),
 }
 
-/// What it comes to.
+/// An initialiser once it has been checked against the type of its object.
 pub enum Initial {
     Nothing,
     Value(Operand),
@@ -46,12 +47,23 @@ enum Style {
 }
 
 impl Initial {
+    /// The call that makes the object in its place, if one does.
+    pub fn construction(&self) -> Option<&Expr> {
+        let Self::Value(value) = self else {
+            return None;
+        };
+        match &value.form {
+            Form::Constructed(call) => Some(call),
+            _ => None,
+        }
+    }
+
     /// The type, with the length that this gives an array that has none.
     pub fn complete(&self, ty: Type) -> Type {
         match (&ty.kind, self) {
             (Kind::Array(element, None), &Self::Braces(_, length)) => element.array(Some(length)),
             (Kind::Array(_, None), Self::Value(array)) => {
-                array.ty.with(ty.is_const, ty.is_volatile)
+                array.ty.with_qualifiers(ty.is_const, ty.is_volatile)
             }
             _ => ty,
         }
@@ -60,7 +72,9 @@ impl Initial {
     /// The value that a variable of this type keeps for good.
     pub fn constant_of(&self, unit: &Unit<'_>, ty: &Type) -> Option<Value> {
         match self {
-            Self::Value(value) if unit.stored(ty).is_some() && ty.is_const && !ty.is_volatile => {
+            Self::Value(value)
+                if unit.stored_number(ty).is_some() && ty.is_const && !ty.is_volatile =>
+            {
                 value.constant
             }
             _ => None,
@@ -99,7 +113,7 @@ pub fn variable_type(
         ty = deduced
             .ok_or_else(|| Failure::refused(at, "an `auto` that is not deduced from one value"))?;
     }
-    Ok(ty.and(flags.is_constexpr, false))
+    Ok(ty.add_qualifiers(flags.is_constexpr, false))
 }
 
 pub fn initial(
@@ -141,7 +155,7 @@ pub fn initial(
             Items::from([value.into()])
         }
         Initializer::Copy(value) => {
-            return conversions::convert(builder, value, ty, Custom::Implicit, at)
+            return conversions::convert(builder, value, ty, UserConversions::Implicit, at)
                 .map(Initial::Value);
         }
     };
@@ -160,17 +174,14 @@ fn of_scalar(
 ) -> Result<Initial> {
     let Some(ListItem { designator, value }) = items.pop_front() else {
         let zero = Operand::known(Number::Int, Value::int(0));
-        if builder.unit.stored(ty).is_some() {
-            return Ok(Initial::Value(conversions::to_number(
-                builder.unit,
-                zero,
-                &ty.bare(),
-            )));
-        }
-        return Ok(Initial::Value(Operand::rvalue(
-            ty.bare(),
-            zero.expr.cast(builder.unit.lower(&ty.bare())),
-        )));
+        let ty = ty.unqualified();
+        let zero = if builder.unit.stored_number(&ty).is_some() {
+            conversions::to_number(builder.unit, zero, &ty)
+        } else {
+            let null = zero.expr.cast(builder.unit.lower(&ty));
+            Operand::rvalue(ty, null)
+        };
+        return Ok(Initial::Value(zero));
     };
     if designator.is_some() || !items.is_empty() {
         return Err(Failure::invalid(
@@ -181,7 +192,7 @@ fn of_scalar(
     if ty.is_reference() {
         return initial(builder, ty, Initializer::Copy(value), at);
     }
-    conversions::convert(builder, value, ty, Custom::Explicit, at).map(Initial::Value)
+    conversions::convert(builder, value, ty, UserConversions::Explicit, at).map(Initial::Value)
 }
 
 fn of_class(
@@ -193,11 +204,12 @@ fn of_class(
     at: At,
 ) -> Result<Initial> {
     layouts::body(builder.unit, class, at)?;
-    if special_members::is_asked(builder) && style == Style::Parentheses && items.is_empty() {
+    if special_members::is_sfinae_probe(builder) && style == Style::Parentheses && items.is_empty()
+    {
         special_members::check(builder, class, Operation::Default, at)?;
         special_members::check(builder, class, Operation::Destroy, at)?;
         return Ok(Initial::Value(Operand::rvalue(
-            ty.bare(),
+            ty.unqualified(),
             Expr::unevaluated(),
         )));
     }
@@ -223,9 +235,21 @@ fn of_class(
     if constructors.is_empty() && (style != Style::Parentheses || items.is_empty()) {
         return aggregates::from_list(builder, ty, items, at);
     }
-    let mut values: Vec<_> = items.into_iter().map(|item| item.value).collect();
+    let values = items.into_iter().map(|item| item.value).collect();
+    by_constructor(builder, ty, class, &constructors, values, at)
+}
+
+/// Makes an object by the constructor that takes these values, or else by what stands in for an implicit one.
+fn by_constructor(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    class: Id<Class>,
+    constructors: &[ItemId],
+    mut values: Vec<Operand>,
+    at: At,
+) -> Result<Initial> {
     let call = Call::new(at, &values);
-    let mut chosen = overloads::choose(builder, &constructors, call)?;
+    let mut chosen = overloads::choose(builder, constructors, call)?;
     // The default copy constructor takes an object of a derived class, unless another takes it as it is.
     if let [only] = &values[..]
         && upcasts::distance(builder.unit, &only.ty, ty).is_some()
@@ -254,32 +278,30 @@ fn of_class(
         }
         _ if values.is_empty() => aggregates::from_list(builder, ty, Items::new(), at),
         None if values.len() == 1 => {
-            conversions::convert(builder, values.remove(0), ty, Custom::Explicit, at)
+            conversions::convert(builder, values.remove(0), ty, UserConversions::Explicit, at)
                 .map(Initial::Value)
         }
-        _ => Err(overloads::no_overload(
-            builder.unit,
-            &describe(builder.unit, &ty.bare()),
-            &constructors,
-            call,
-        )),
+        _ => {
+            let name = describe(builder.unit, &ty.unqualified());
+            Err(overloads::no_overload(
+                builder.unit,
+                &name,
+                constructors,
+                call,
+            ))
+        }
     }
 }
 
-/// Whether it says `Name() = default;`.
+/// Whether the class declares `Name() = default;`.
 fn has_defaulted_constructor(builder: &Builder<'_, '_>, class: Id<Class>) -> bool {
     let unit = &*builder.unit;
-    let mut items = unit.classes[class]
-        .defaulted
-        .iter()
-        .map(|&id| unit.item(id));
-    items.any(|it| {
-        it.name == CONSTRUCTOR
-            && matches!(
-                unit.tokens.text(it.parameter_list(unit.tokens) + 1),
-                ")" | "void"
-            )
-    })
+    let takes_nothing = |id: ItemId| {
+        let open = unit.item(id).parameter_list(unit.tokens);
+        matches!(unit.tokens.text(open + 1), ")" | "void")
+    };
+    let defaulted = copying::defaulted(unit, class, CONSTRUCTOR);
+    defaulted.into_iter().any(takes_nothing)
 }
 
 /// Makes an object from another of its class.
@@ -296,9 +318,9 @@ fn copy(
     let body = layouts::body(builder.unit, class, at)?;
     let ty = Kind::Class(class).into();
     let may_be_explicit = style != Style::Equals;
-    if special_members::is_asked(builder) && !value.is_temporary() {
+    if special_members::is_sfinae_probe(builder) && !value.is_temporary() {
         let own = copying::own_constructor(builder, class, &value, may_be_explicit, at)?;
-        if own.is_none_or(|it| builder.unit.item_of(it).head.is_none()) {
+        if own.is_none_or(|it| builder.unit.item_of(it).template_head.is_none()) {
             let operation = Operation::Construct {
                 from: &value,
                 may_be_explicit,

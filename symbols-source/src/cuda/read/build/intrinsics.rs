@@ -43,9 +43,8 @@ pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
             ));
         }
         "__func__" | "__FUNCTION__" => {
-            return Some(Operand::text(
-                unit.item_of(builder.frame.function?).name.into(),
-            ));
+            let function = unit.item_of(builder.frame.function?);
+            return Some(Operand::text(function.name.into()));
         }
         _ => return None,
     };
@@ -53,7 +52,7 @@ pub fn variable(builder: &mut Builder<'_, '_>, name: &str) -> Option<Operand> {
     layouts::layout(unit, &ty, 0).ok()?;
     let lanes = (0..3).map(|axis| position(function, axis)).collect();
     let whole = Expr::braces(lanes, unit.lower(&ty)).literal();
-    Some(Operand::rvalue(ty.and(true, false), whole).with(Form::Position(function)))
+    Some(Operand::rvalue(ty.with_const(), whole).with_form(Form::Position(function)))
 }
 
 /// A call of `get_local_id` or one of its relatives.
@@ -80,13 +79,20 @@ pub fn call(
             let length = Expr::native(name, vec![symbol], Scalar::ULong);
             Ok(Operand::rvalue(Number::ULong, length.located(at)))
         }
-        _ if is_nan_maker(name) => nan(builder, first, name.ends_with('f'), at),
+        _ if is_nan_maker(name) => {
+            let number = if name.ends_with('f') {
+                Number::Float
+            } else {
+                Number::Double
+            };
+            nan(builder, first, number, at)
+        }
         _ => pixels::texture_access(builder, named, operands.into()),
     }
 }
 
 /// A quiet NaN, whose low bits are the number in `tag`.
-fn nan(builder: &Builder<'_, '_>, tag: &Operand, is_float: bool, at: At) -> Result<Operand> {
+fn nan(builder: &Builder<'_, '_>, tag: &Operand, number: Number, at: At) -> Result<Operand> {
     let payload = match &tag.form {
         Form::Text(text) if text.is_empty() => Some(0),
         Form::Text(text) => literal::integer(&String::from_utf8_lossy(text)).map(|it| it.value),
@@ -98,56 +104,43 @@ fn nan(builder: &Builder<'_, '_>, tag: &Operand, is_float: bool, at: At) -> Resu
             "a NaN whose tag is not a literal that is empty or a number",
         )
     })?;
-    let (number, integer, quiet) = if is_float {
-        (Number::Float, Scalar::UInt, 0x7fc0_0000_u128)
-    } else {
-        (Number::Double, Scalar::ULong, 0x7ff8 << 48)
+    let (integer, quiet_bits, builtin) = match number {
+        Number::Float => (Scalar::UInt, 0x7fc0_0000_u128, "__builtin_nanf"),
+        _ => (Scalar::ULong, 0x7ff8 << 48, "__builtin_nan"),
     };
-    let payload = payload % (1 << quiet.trailing_zeros());
+    let payload = payload % (1 << quiet_bits.trailing_zeros());
     // Only clang's own function is a constant to drivers. In code, the later phases would have to assume the worst of it.
-    let (name, argument) = if builder.is_in_code() {
-        let bits = Value::Integer((quiet | payload) as i128, integer);
-        (format!("as_{}", number.name()), Expr::constant(bits))
+    let real = if builder.is_in_code() {
+        let bits = Expr::constant(Value::Integer((quiet_bits | payload) as i128, integer));
+        let reinterpret = format!("as_{}", number.name());
+        Expr::native(&reinterpret, vec![bits], number.scalar())
     } else {
-        let name = if is_float {
-            "__builtin_nanf"
-        } else {
-            "__builtin_nan"
-        };
-        (
-            name.to_owned(),
-            Operand::text(payload.to_string().into()).expr,
-        )
+        let tag = Operand::text(payload.to_string().into());
+        Expr::native(builtin, vec![tag.expr], number.scalar())
     };
-    let real = Expr::native(&name, vec![argument], number.scalar());
-    Ok(Operand::rvalue(
-        number,
-        real.cast(number.scalar()).located(at),
-    ))
+    let real = real.cast(number.scalar()).located(at);
+    Ok(Operand::rvalue(number, real))
 }
 
-/// CUDA's `printf` gives the number of its arguments.
+/// Builds a call of `printf`. Unlike C's, CUDA's returns the number of arguments after the format.
 fn print(builder: &mut Builder<'_, '_>, operands: Vec<Operand>, at: At) -> Result<Operand> {
     let Form::Text(format) = &operands[0].form else {
         return Err(Failure::refused(at, "a format that is no string literal"));
     };
     let mut arguments = vec![Operand::text(opencl_format(format, at)?).expr];
     for mut operand in operands.into_iter().skip(1) {
-        if let Some(number) = builder.unit.stored(&operand.ty) {
+        if let Some(number) = builder.unit.stored_number(&operand.ty) {
             operand = conversions::to_number(builder.unit, operand, &number.promoted().into());
         }
         arguments.push(places::read(builder, &operand, at)?);
     }
     let count = Expr::int(arguments.len() - 1);
-    Ok(Operand::rvalue(
-        Number::Int,
-        Expr::native("printf", arguments, Scalar::Int)
-            .located(at)
-            .then(count),
-    ))
+    let call = Expr::native("printf", arguments, Scalar::Int).located(at);
+    Ok(Operand::rvalue(Number::Int, call.then(count)))
 }
 
-/// In OpenCL C, `l` is the length of every integer of 64 bits, and a real number has no length.
+/// Rewrites a format for OpenCL C, where `l` is the length modifier of every 64-bit integer, and a real number has
+/// none.
 fn opencl_format(format: &[u8], at: At) -> Result<Vec<u8>> {
     let mut own = Vec::new();
     let mut is_in_conversion = false;

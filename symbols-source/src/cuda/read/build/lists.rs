@@ -26,7 +26,10 @@ pub fn element_type(unit: &Unit<'_>, ty: &Type) -> Option<Type> {
     };
     let item = unit.item(template);
     let is_list = item.name == "initializer_list" && unit.tokens.is_built_in(item.name_at);
-    arguments.first().filter(|_| is_list)?.as_type().cloned()
+    if !is_list {
+        return None;
+    }
+    arguments.first()?.as_type().cloned()
 }
 
 /// The object that the items make, if the class is such a list or has a constructor that takes them as one.
@@ -78,36 +81,22 @@ fn list(
         ));
     }
     let body = layouts::body(builder.unit, class, at)?;
-    let ty = element.bare().array(Some(items.len()));
+    let ty = element.unqualified().array(Some(items.len()));
     let array = Operand::lvalue(ty.clone(), builder.temporary(&ty, at)?);
-    construction::in_place(
-        builder,
-        &Kind::Class(class).into(),
-        at,
-        |builder, object| {
-            let mut parts = Vec::new();
-            for (index, item) in items.iter().enumerate() {
-                parts.push((
-                    places::element(&array, Expr::int(index)),
-                    item.value.clone(),
-                ));
-            }
-            for (field, value) in body.fields.iter().zip([array, Operand::size(items.len())]) {
-                parts.push((
-                    places::member_to_initialize(builder.unit, &object.expr, field),
-                    value,
-                ));
-            }
-            let mut statements = Vec::new();
-            for (place, value) in parts {
-                statements.extend(construction::initialize(
-                    builder,
-                    place,
-                    Initializer::Copy(value),
-                    at,
-                )?);
-            }
-            Ok(statements)
-        },
-    )
+    let list_type = Kind::Class(class).into();
+    construction::in_place(builder, &list_type, at, |builder, object| {
+        let mut statements = Vec::new();
+        for (index, item) in items.iter().enumerate() {
+            let place = places::element(&array, Expr::int(index));
+            let value = Initializer::Copy(item.value.clone());
+            statements.extend(construction::initialize(builder, place, value, at)?);
+        }
+        // The class has two members: a pointer and a length.
+        for (field, value) in body.fields.iter().zip([array, Operand::size(items.len())]) {
+            let place = places::member_to_initialize(builder.unit, &object.expr, field);
+            let value = Initializer::Copy(value);
+            statements.extend(construction::initialize(builder, place, value, at)?);
+        }
+        Ok(statements)
+    })
 }

@@ -1,5 +1,16 @@
 //! What expressions mean in C++. These functions take operands that have been read, and build the tree for the result.
+//!
+//! | Subject | Modules |
+//! |---|---|
+//! | Operands | `operand`, `places`, `bit_fields` |
+//! | Operators | `operators`, `assignments`, `choices`, `casts` |
+//! | Choosing a function | `adl`, `overloads`, `partial_ordering`, `sequences` |
+//! | Calling it | `calls`, `overloaded_operators`, `results`, `function_pointers`, `dispatchers` |
+//! | Conversions | `conversions`, `upcasts` |
+//! | The lives of objects | `initializers`, `aggregates`, `construction`, `copying`, `destruction`, `special_members` |
+//! | What CUDA's own header cannot define | `intrinsics`, `pixels`, `boundaries`, `extremes`, `lists`, `traits` |
 
+mod adl;
 pub mod aggregates;
 pub mod assignments;
 pub mod bit_fields;
@@ -11,6 +22,7 @@ pub mod construction;
 pub mod conversions;
 pub mod copying;
 pub mod destruction;
+pub mod dispatchers;
 pub mod extremes;
 pub mod function_pointers;
 pub mod initializers;
@@ -18,11 +30,13 @@ pub mod intrinsics;
 mod lists;
 pub mod operand;
 pub mod operators;
+pub mod overloaded_operators;
 pub mod overloads;
+mod partial_ordering;
 pub mod pixels;
 pub mod places;
 pub mod results;
-pub mod routes;
+pub mod sequences;
 mod special_members;
 pub mod traits;
 pub mod upcasts;
@@ -54,7 +68,7 @@ pub struct Builder<'u, 'a> {
 #[derive(Default)]
 pub struct Frame {
     pub function: Option<Id<Function>>,
-    /// `*this`.
+    /// The operand `*this`, in a member function.
     pub object: Option<Operand>,
     identifiers: Identifiers,
     this_count: usize,
@@ -112,7 +126,7 @@ impl<'u, 'a> Builder<'u, 'a> {
         }
     }
 
-    /// One for the same function, whose scope and mode can be changed apart from this one's.
+    /// A builder for the same function, whose scope and mode can be changed without changing this one's.
     pub fn fork(&mut self) -> Builder<'_, 'a> {
         Builder {
             unit: self.unit,
@@ -122,7 +136,7 @@ impl<'u, 'a> Builder<'u, 'a> {
         }
     }
 
-    /// One that only finds types.
+    /// A builder for an unevaluated operand, which only finds types.
     pub fn unevaluated(&mut self) -> Builder<'_, 'a> {
         let mut builder = self.fork();
         builder.mode.is_unevaluated = true;
@@ -146,11 +160,10 @@ impl<'u, 'a> Builder<'u, 'a> {
             !self.mode.is_unevaluated && variable.expr.contains(&is_dynamic);
     }
 
-    /// An identifier that nothing else has which the function can see.
+    /// An identifier for a local variable, which differs from all others that the function can see.
     pub fn local_name(&mut self, written: &str) -> String {
-        self.frame
-            .identifiers
-            .local(written, !self.unit.outer_names.contains(written))
+        let would_hide = self.unit.spellings.is_outer_name(written);
+        self.frame.identifiers.local(written, !would_hide)
     }
 
     pub fn local_variable(&mut self, written: &str, ty: &Type) -> Variable {
@@ -161,7 +174,7 @@ impl<'u, 'a> Builder<'u, 'a> {
     pub fn this_pointer(&mut self, object: &Type) -> Rc<Variable> {
         self.frame.this_count += 1;
         let name = naming::encoded(&format!("t{}", self.frame.this_count), "this");
-        Variable::automatic(name, self.unit.lower(&object.bare().pointer())).into()
+        Variable::automatic(name, self.unit.lower(&object.unqualified().pointer())).into()
     }
 
     /// A variable that lasts as long as the call of the function does, which is long enough for any temporary.
@@ -173,7 +186,7 @@ impl<'u, 'a> Builder<'u, 'a> {
         layouts::layout(self.unit, ty, at)?;
         let variable = Rc::new(Variable {
             is_temporary: true,
-            ..self.local_variable("temporary", &ty.bare())
+            ..self.local_variable("temporary", &ty.unqualified())
         });
         self.frame.temporaries.push(variable.clone());
         Ok(Expr::variable(&variable))

@@ -12,13 +12,13 @@ use crate::syntax::{Id, Value};
 
 #[derive(Clone)]
 pub struct Operand {
-    /// It is never a reference.
+    /// The type is never a reference.
     pub ty: Type,
     pub expr: Expr,
     pub is_lvalue: bool,
     pub constant: Option<Value>,
     pub form: Form,
-    /// It only counts for an expression that is a name, or an access to a member.
+    /// The variable or the member that it names. This only counts for a name, or for an access to a member.
     pub entity: Option<Rc<Entity>>,
 }
 
@@ -32,7 +32,7 @@ pub struct Entity {
 }
 
 impl Entity {
-    /// One that is no automatic variable.
+    /// An entity that is no automatic variable.
     pub fn of(ty: Type) -> Self {
         Self {
             ty,
@@ -58,9 +58,10 @@ pub enum Form {
     Updated(Rc<Operand>),
     /// A conditional, with its test and its branches.
     Choice(Expr, Rc<[Operand; 2]>),
-    /// It follows this expression and a comma.
+    /// The right side of a comma, with the left side.
     After(Expr, Rc<Operand>),
-    /// A member of one of these four, or of a temporary.
+    /// A member of an [`Updated`](Self::Updated), a [`Choice`](Self::Choice), an [`After`](Self::After), another such
+    /// member or a temporary.
     Member(Rc<Operand>),
     /// An object that can be made wherever it is wanted, by giving this call of its constructor another first argument.
     Constructed(Expr),
@@ -122,16 +123,14 @@ impl Operand {
     /// What a variable or a member of this type gives. A reference is held as a pointer.
     pub fn named(ty: &Type, expr: Expr) -> Self {
         if ty.referred().is_function() {
-            return Self::rvalue(ty.referred().pointer(), expr).with(Form::Function);
+            return Self::rvalue(ty.referred().pointer(), expr).with_form(Form::Function);
         }
-        Self::lvalue(
-            ty.referred().clone(),
-            if ty.is_reference() {
-                expr.dereference()
-            } else {
-                expr
-            },
-        )
+        let place = if ty.is_reference() {
+            expr.dereference()
+        } else {
+            expr
+        };
+        Self::lvalue(ty.referred().clone(), place)
     }
 
     /// What a call or a cast of this type gives.
@@ -178,22 +177,24 @@ impl Operand {
         let bytes = Rc::<[u8]>::from(bytes);
         let lowered = tree::Kind::Array(tree::Type::from(Scalar::Char).into(), length);
         let expr = Expr::new(ExprKind::Text(bytes.clone()), Vec::new(), lowered);
-        Self::lvalue(
-            Type::from(Number::Char).and(true, false).array(length),
-            expr,
-        )
-        .with(Form::Text(bytes))
+        Self::lvalue(Type::from(Number::Char).with_const().array(length), expr)
+            .with_form(Form::Text(bytes))
     }
 
     pub fn list(items: Vec<ListItem>) -> Self {
-        Self::rvalue(Kind::Void, Expr::unevaluated()).with(Form::List(items))
+        Self::rvalue(Kind::Void, Expr::unevaluated()).with_form(Form::List(items))
+    }
+
+    /// A value of the type `void` that does nothing.
+    pub fn void() -> Self {
+        Self::rvalue(Kind::Void, Expr::int(0).cast(tree::Kind::Void))
     }
 
     pub fn absent() -> Self {
-        Self::rvalue(Kind::Void, Expr::unevaluated()).with(Form::Absent)
+        Self::rvalue(Kind::Void, Expr::unevaluated()).with_form(Form::Absent)
     }
 
-    /// It is `constant` if that is known, and else `expr`.
+    /// An rvalue that is `constant` if that is known, and else `expr`.
     pub fn folded(ty: impl Into<Type>, constant: Option<Value>, expr: Expr) -> Self {
         match constant {
             Some(value) => Self::known(ty, value),
@@ -218,6 +219,14 @@ impl Operand {
         }
     }
 
+    /// The same operand, after all of these have been evaluated in order.
+    pub fn after_all(mut self, first: Vec<Expr>) -> Self {
+        for step in first.into_iter().rev() {
+            self = self.after(step);
+        }
+        self
+    }
+
     /// A static member, whose object is evaluated all the same.
     pub fn after_object(self, object: &Self) -> Self {
         if object.expr.has_effect {
@@ -235,7 +244,7 @@ impl Operand {
         }
     }
 
-    pub fn with(self, form: Form) -> Self {
+    pub fn with_form(self, form: Form) -> Self {
         Self { form, ..self }
     }
 

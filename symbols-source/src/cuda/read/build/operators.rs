@@ -2,8 +2,8 @@
 
 use super::operand::{Form, Operand};
 use super::{
-    Builder, assignments, bit_fields, calls, casts, construction, conversions, function_pointers,
-    places, upcasts,
+    Builder, assignments, bit_fields, casts, construction, conversions, function_pointers,
+    overloaded_operators, places, upcasts,
 };
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::describe::describe_operand;
@@ -52,7 +52,7 @@ pub fn binary<'a>(
     operands: [Operand; 2],
     at: At,
 ) -> Result<Operand> {
-    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+    if let Some(result) = overloaded_operators::call(builder, symbol, &operands, at)? {
         return Ok(result);
     }
     let [left, right] = operands;
@@ -68,11 +68,8 @@ pub fn binary<'a>(
     };
     let left = prepare(builder, left, at)?;
     let right = prepare(builder, right, at)?;
-    if is_logical
-        && left
-            .constant
-            .is_some_and(|value| value.is_true() == (name == n::OR))
-    {
+    let known = left.constant.map(Value::is_true);
+    if matches!((name, known), (n::OR, Some(true)) | (n::AND, Some(false))) {
         return Ok(Operand::truth(name == n::OR));
     }
     // A pointer to a derived class is compared as one to its base.
@@ -93,7 +90,7 @@ pub fn binary<'a>(
     Ok(Operand::folded(ty, constant, expr))
 }
 
-/// A shift's count is clamped, as `passes::numbers` does it for one that is no constant.
+/// Folds an operator on constants. A shift's count is clamped, as `passes::numbers` does for one that is no constant.
 fn folded(left: Value, operator: Name, right: Value) -> Option<Value> {
     let result = left.binary(operator, right);
     if result.is_some() || !matches!(operator, n::SHL | n::SHR) {
@@ -104,6 +101,7 @@ fn folded(left: Value, operator: Name, right: Value) -> Option<Value> {
         .binary(operator, Value::int(1))
 }
 
+/// Converts a pointer to one to a base, if `other` points to such a base.
 fn upwards(
     builder: &mut Builder<'_, '_>,
     pointer: Operand,
@@ -112,7 +110,9 @@ fn upwards(
 ) -> Result<Operand> {
     match pointer.ty.target().zip(other.ty.target()) {
         Some((own, base)) if upcasts::distance(builder.unit, own, base).is_some() => {
-            let to = base.with(own.is_const, own.is_volatile).pointer();
+            let to = base
+                .with_qualifiers(own.is_const, own.is_volatile)
+                .pointer();
             Ok(upcasts::pointer(builder, &pointer, &to, at)?.unwrap_or(pointer))
         }
         _ => Ok(pointer),
@@ -156,14 +156,18 @@ pub fn result_type(
         (_, first, second) if name.is_comparison() => {
             let is_alike = (first.is_some() && second.is_some())
                 || (is_address(left) && is_address(right))
-                || (a == b && unit.stored(&a).is_some());
+                || (a == b && unit.stored_number(&a).is_some());
             is_alike.then(|| Number::Bool.into())
         }
-        (n::PLUS | n::MINUS | n::STAR | n::SLASH, Some(a), Some(b)) => Some(a.balanced(b).into()),
+        (n::PLUS | n::MINUS | n::STAR | n::SLASH, Some(a), Some(b)) => {
+            Some(a.common_with(b).into())
+        }
         (n::SHL | n::SHR, Some(a), b) => {
             (a.is_integer() && is_integer(b)).then(|| a.promoted().into())
         }
-        (_, Some(a), Some(b)) => (a.is_integer() && b.is_integer()).then(|| a.balanced(b).into()),
+        (_, Some(a), Some(b)) => {
+            (a.is_integer() && b.is_integer()).then(|| a.common_with(b).into())
+        }
         (n::PLUS, index, None) if is_integer(index) => can_step(unit, &b, at)?.then_some(b),
         (n::PLUS | n::MINUS, None, index) if is_integer(index) => {
             can_step(unit, &a, at)?.then_some(a)
@@ -201,52 +205,64 @@ pub fn prefix<'a>(
             .class()
             .is_some_and(|it| classes::open(builder.unit, it, at).is_err());
     if !is_opaque
-        && let Some(result) = calls::operator(builder, symbol, std::slice::from_ref(&operand), at)?
+        && let Some(result) =
+            overloaded_operators::call(builder, symbol, std::slice::from_ref(&operand), at)?
     {
         return Ok(result);
     }
-    let operand = match symbol {
-        "&" if operand.is_function() => {
-            return Ok(Operand::folded(operand.ty, operand.constant, operand.expr));
-        }
-        "&" if matches!(operand.form, Form::Overloads(_)) => return Ok(operand),
-        "&" if matches!(operand.form, Form::Bits(_)) => {
-            return Err(Failure::invalid(at, "a bit-field has no address"));
+    match symbol {
+        "&" => address_of(builder, operand, is_opaque, at),
+        "*" => {
+            let pointer = conversions::scalar(builder, operand, at)?;
+            dereference(builder, pointer, at)
         }
         "++" | "--" if matches!(operand.form, Form::Bits(_)) => {
             let one = Operand::known(Number::Int, Value::int(1));
             let compound = if symbol == "++" { "+=" } else { "-=" };
-            return assignments::assign(builder, compound, [operand, one], at);
-        }
-        "&" if operand.is_lvalue || is_opaque => {
-            return Ok(Operand::rvalue(
-                operand.ty.pointer(),
-                places::address(builder, &operand, at)?.with_reference(false),
-            ));
-        }
-        "&" => {
-            return Err(Failure::refused(
-                at,
-                "the address of a temporary, a constant or a built-in variable",
-            ));
-        }
-        "*" => {
-            let pointer = conversions::scalar(builder, operand, at)?;
-            return dereference(builder, pointer, at);
+            assignments::assign(builder, compound, [operand, one], at)
         }
         "++" | "--" => {
-            return assignments::update(
-                builder,
-                symbol,
-                ExprKind::Prefix(name_of(symbol)),
-                operand,
-                None,
-                at,
-            );
+            let kind = ExprKind::Prefix(name_of(symbol));
+            assignments::update(builder, symbol, kind, operand, None, at)
         }
+        _ => unary_arithmetic(builder, symbol, operand, at),
+    }
+}
+
+/// The built-in `&`. The operand `is_opaque` if its class has no definition.
+fn address_of(
+    builder: &mut Builder<'_, '_>,
+    operand: Operand,
+    is_opaque: bool,
+    at: At,
+) -> Result<Operand> {
+    match operand.form {
+        Form::Function => Ok(Operand::folded(operand.ty, operand.constant, operand.expr)),
+        Form::Overloads(_) => Ok(operand),
+        Form::Bits(_) => Err(Failure::invalid(at, "a bit-field has no address")),
+        _ if operand.is_lvalue || is_opaque => {
+            let address = places::address(builder, &operand, at)?.with_reference(false);
+            Ok(Operand::rvalue(operand.ty.pointer(), address))
+        }
+        _ => Err(Failure::refused(
+            at,
+            "the address of a temporary, a constant or a built-in variable",
+        )),
+    }
+}
+
+/// The built-in `+`, `-`, `~` or `!`.
+fn unary_arithmetic(
+    builder: &mut Builder<'_, '_>,
+    symbol: &str,
+    operand: Operand,
+    at: At,
+) -> Result<Operand> {
+    let operand = match symbol {
         "!" => conversions::truth(builder, operand, at)?,
         _ => conversions::scalar(builder, operand, at)?,
     };
+    // A `+` also makes a pointer of a lambda or an array.
     if symbol == "+" {
         if let Some(function) = function_pointers::of_lambda(builder, &operand, None, at)? {
             let pointer = function_pointers::address_of(builder, function, at)?;
@@ -282,52 +298,43 @@ pub fn postfix<'a>(
 ) -> Result<Operand> {
     // An overload tells this form from the prefix by a further `int`.
     let operands = [operand, Operand::known(Number::Int, Value::int(0))];
-    if let Some(result) = calls::operator(builder, symbol, &operands, at)? {
+    if let Some(result) = overloaded_operators::call(builder, symbol, &operands, at)? {
         return Ok(result);
     }
     let [operand, _] = operands;
     if let Form::Bits(field) = &operand.form {
         return bit_fields::step_after(builder, &operand, field, &symbol[..1], at);
     }
-    let updated = assignments::update(
-        builder,
-        symbol,
-        ExprKind::Postfix(name_of(symbol)),
-        operand,
-        None,
-        at,
-    )?;
-    Ok(Operand::rvalue(updated.ty.bare(), updated.expr))
+    let kind = ExprKind::Postfix(name_of(symbol));
+    let updated = assignments::update(builder, symbol, kind, operand, None, at)?;
+    Ok(Operand::rvalue(updated.ty.unqualified(), updated.expr))
 }
 
 pub fn dereference(builder: &mut Builder<'_, '_>, pointer: Operand, at: At) -> Result<Operand> {
     if pointer.ty.pointed_function().is_some() {
         return Ok(
-            Operand::folded(pointer.ty.bare(), pointer.constant, pointer.expr).with(Form::Function),
+            Operand::folded(pointer.ty.unqualified(), pointer.constant, pointer.expr)
+                .with_form(Form::Function),
         );
     }
     let Some(target) = pointer.ty.target() else {
         return Err(no_operator(builder.unit, "*", &[&pointer], at));
     };
-    Ok(Operand::lvalue(
-        target.clone(),
-        places::read(builder, &pointer, at)?
-            .dereference()
-            .located(at),
-    ))
+    let place = places::read(builder, &pointer, at)?.dereference();
+    Ok(Operand::lvalue(target.clone(), place.located(at)))
 }
 
 /// The object in front of a `->`.
 pub fn pointee(builder: &mut Builder<'_, '_>, pointer: Operand, at: At) -> Result<Operand> {
     let _level = builder.unit.budget.descend(at)?;
-    match calls::operator(builder, "->", std::slice::from_ref(&pointer), at)? {
+    match overloaded_operators::call(builder, "->", std::slice::from_ref(&pointer), at)? {
         Some(next) => pointee(builder, next, at),
         None => dereference(builder, pointer, at),
     }
 }
 
 pub fn subscript(builder: &mut Builder<'_, '_>, operands: [Operand; 2], at: At) -> Result<Operand> {
-    if let Some(result) = calls::operator(builder, "[]", &operands, at)? {
+    if let Some(result) = overloaded_operators::call(builder, "[]", &operands, at)? {
         return Ok(result);
     }
     let [base, index] = operands;

@@ -36,6 +36,22 @@ struct Access {
 }
 
 impl Access {
+    /// What this access needs of an image whose pixels have `count` lanes of this type.
+    fn usage(self, lane: Number, count: usize) -> Image {
+        let format = match self.action {
+            Action::Sample => None,
+            Action::Read | Action::Write => surface_format(lane.scalar(), count),
+        };
+        let is_written = self.action == Action::Write;
+        Image {
+            dimensions: self.dimensions,
+            suffix: suffix(lane),
+            format: format.unwrap_or(Storage::ANY_FORMAT),
+            is_read: !is_written,
+            is_written,
+        }
+    }
+
     fn coordinate(self) -> Number {
         match self.action {
             Action::Sample => Number::Float,
@@ -69,12 +85,21 @@ pub fn is_texture_access(name: &str) -> bool {
     name == "tex1Dfetch" || image_access(name).is_some()
 }
 
-/// The suffix of the functions for an image of such numbers, and the type of the lanes that they give.
-pub fn suffix(number: Number) -> (&'static str, Scalar) {
+/// The suffix of the `read_image` and `write_image` functions for an image of such numbers.
+pub fn suffix(number: Number) -> &'static str {
+    match widened(number) {
+        Scalar::Float => "f",
+        Scalar::UInt => "ui",
+        _ => "i",
+    }
+}
+
+/// The type of the lanes that those functions give and take.
+fn widened(number: Number) -> Scalar {
     match number.scalar() {
-        scalar if !scalar.is_integer() => ("f", Scalar::Float),
-        scalar if scalar.is_unsigned() => ("ui", Scalar::UInt),
-        _ => ("i", Scalar::Int),
+        scalar if !scalar.is_integer() => Scalar::Float,
+        scalar if scalar.is_unsigned() => Scalar::UInt,
+        _ => Scalar::Int,
     }
 }
 
@@ -96,7 +121,7 @@ pub fn lanes(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<(Number, usize)> 
     }
 }
 
-/// Such as `float4`, or `float` for one lane.
+/// The name of a vector type, such as `float4`, or `float` for one lane.
 fn vector_name(lane: Scalar, count: usize) -> String {
     if count == 1 {
         lane.name().to_owned()
@@ -152,40 +177,20 @@ pub fn texture_access(
         .pop_front()
         .ok_or_else(|| Failure::invalid(at, format!("`{name}` needs a surface")))?;
     let texture = builder.unit.textures.resolve(texture_of(&handle, at)?);
-    let given = named
-        .arguments
-        .iter()
-        .flatten()
-        .find_map(Argument::as_type)
-        .cloned();
-    let element = given
-        .or(declared_element(
-            builder.unit,
-            texture,
-            access.is_some(),
-            at,
-        )?)
-        .or(written.as_ref().map(|value| value.ty.bare()))
-        .or(result
-            .as_ref()
-            .and_then(|pointer| pointer.ty.target().cloned()))
-        .ok_or_else(|| {
-            Failure::invalid(
-                at,
-                format!("say what `{name}` gives, as in `{name}<float>`"),
-            )
-        })?;
+    // The type of an element comes from the first of these that shows it.
+    let mut arguments = named.arguments.iter().flatten();
+    let given = arguments.find_map(Argument::as_type).cloned();
+    let declared = declared_element(builder.unit, texture, access.is_some(), at)?;
+    let of_written = written.as_ref().map(|value| value.ty.unqualified());
+    let of_result = result.as_ref().and_then(|it| it.ty.target().cloned());
+    let Some(element) = given.or(declared).or(of_written).or(of_result) else {
+        let message = format!("say what `{name}` gives, as in `{name}<float>`");
+        return Err(Failure::invalid(at, message));
+    };
+    let operands = Vec::from(operands);
     let value = match access {
-        Some(access) => image(
-            builder,
-            texture,
-            access,
-            &element,
-            written,
-            operands.into(),
-            at,
-        )?,
-        None => fetch(builder, texture, element, operands.into(), at)?,
+        Some(access) => image(builder, texture, access, &element, written, operands, at)?,
+        None => fetch(builder, texture, element, operands, at)?,
     };
     let Some(pointer) = result else {
         return Ok(value);
@@ -263,7 +268,7 @@ fn fetch(
     let index = builder.temporary(&Number::UInt.into(), at)?;
     let zero =
         construction::temporary(builder, &element, Initializer::Direct(Vec::new()), at)?.value();
-    let pointer = builder.unit.lower(&element.and(true, false).pointer());
+    let pointer = builder.unit.lower(&element.with_const().pointer());
     let texture = &builder.unit.textures[texture];
     // The buffer's struct may not be this very one to the driver.
     let start = texture.data(pointer.clone()).cast(pointer);
@@ -271,7 +276,7 @@ fn fetch(
     let expr = is_inside.select(
         start.index(index),
         zero,
-        builder.unit.lower(&element.bare()),
+        builder.unit.lower(&element.unqualified()),
     );
     Ok(Operand::rvalue(element, expr.located(at)))
 }
@@ -286,21 +291,8 @@ fn image(
     at: At,
 ) -> Result<Operand> {
     let (lane, count) = lanes(builder.unit, element, at)?;
-    let (suffix, wide) = suffix(lane);
-    let is_written = access.action == Action::Write;
-    let usage = Image {
-        dimensions: access.dimensions,
-        suffix,
-        format: surface_format(lane.scalar(), count)
-            .filter(|_| access.action != Action::Sample)
-            .unwrap_or(Storage::ANY_FORMAT),
-        is_read: !is_written,
-        is_written,
-    };
-    builder
-        .unit
-        .textures
-        .note_usage(texture, Usage::Image(usage), at)?;
+    let usage = Usage::Image(access.usage(lane, count));
+    builder.unit.textures.note_usage(texture, usage, at)?;
     let texture = &builder.unit.textures[texture];
     let mut arguments = vec![texture.data(tree::Kind::Image(access.dimensions, "").into())];
     if access.action == Action::Sample {
@@ -308,56 +300,49 @@ fn image(
     }
     let axes = access.dimensions.axes();
     let has_mode = access.action != Action::Sample && operands.len() == axes + 1;
-    let mode = operands
-        .pop_if(|_| has_mode)
-        .filter(|mode| !boundaries::is_trap(mode));
+    let mode = if has_mode { operands.pop() } else { None };
     let levels = level_operands(access, &mut operands, at)?;
-    let mut parts = position(
-        builder,
-        access,
-        count * lane.scalar().size_bytes(),
-        operands,
-        at,
-    )?;
-    let happens = mode
-        .map(|mode| {
-            boundaries::keep_inside(
-                builder,
-                &arguments[0],
-                access.dimensions,
-                &mut parts,
-                mode,
-                at,
-            )
-        })
-        .transpose()?;
+    let pixel_bytes = count * lane.scalar().size_bytes();
+    let mut parts = position(builder, access, pixel_bytes, operands, at)?;
+    let mut happens = None;
+    if let Some(mode) = mode
+        && !boundaries::is_trap(&mode)
+    {
+        let image = &arguments[0];
+        let test =
+            boundaries::keep_inside(builder, image, access.dimensions, &mut parts, mode, at)?;
+        happens = Some(test);
+    }
     arguments.push(position_vector(access, parts));
     if let Some(value) = written {
         let value = conversions::initial_value(builder, value, element, at)?;
         let write = write(builder, arguments, element, value, happens, at)?;
         return Ok(Operand::rvalue(Kind::Void, write.located(at)));
     }
+    let mut value = read(arguments, lane, count, happens).located(at);
+    for level in levels.iter().rev() {
+        value = casts::discarded(level).cast(tree::Kind::Void).then(value);
+    }
+    Ok(Operand::rvalue(element.unqualified(), value))
+}
+
+/// Reads the first `count` lanes of a pixel. They are zero if the condition `happens` does not hold.
+fn read(arguments: Vec<Expr>, lane: Number, count: usize, happens: Option<Expr>) -> Expr {
+    let suffix = suffix(lane);
+    let wide = widened(lane);
     let pixel_type = tree::Type::named(&vector_name(wide, 4));
-    let mut pixel = Expr::native(
-        &format!("read_image{suffix}"),
-        arguments,
-        pixel_type.clone(),
-    );
+    let function = format!("read_image{suffix}");
+    let mut pixel = Expr::native(&function, arguments, pixel_type.clone());
     if let Some(happens) = happens {
         pixel = happens.select(pixel, vector(wide, 4, vec![Expr::int(0); 4]), pixel_type);
     }
-    let wanted = pixel.member(
-        &"xyzw"[..count],
-        tree::Type::named(&vector_name(wide, count)),
-    );
-    let value = converted(wanted, lane.scalar(), count).located(at);
-    let value = levels.iter().rfold(value, |value, level| {
-        casts::discarded(level).cast(tree::Kind::Void).then(value)
-    });
-    Ok(Operand::rvalue(element.bare(), value))
+    let wanted_type = tree::Type::named(&vector_name(wide, count));
+    let wanted = pixel.member(&"xyzw"[..count], wanted_type);
+    converted(wanted, lane.scalar(), count)
 }
 
-/// `arguments` are the image and the position. The value is evaluated even if the write does not happen.
+/// Writes a pixel. `arguments` are the image and the position. The value is evaluated even if the write does not
+/// happen.
 fn write(
     builder: &mut Builder<'_, '_>,
     mut arguments: Vec<Expr>,
@@ -367,7 +352,8 @@ fn write(
     at: At,
 ) -> Result<Expr> {
     let (lane, count) = lanes(builder.unit, element, at)?;
-    let (suffix, wide) = suffix(lane);
+    let suffix = suffix(lane);
+    let wide = widened(lane);
     let call = |value| {
         let mut parts = vec![converted(value, wide, count)];
         parts.resize(1 + 4 - count, Expr::int(0));
@@ -383,7 +369,7 @@ fn write(
     Ok(held.assign(value).then(write))
 }
 
-/// Takes them from the end of `operands`.
+/// Takes the level of detail or the gradients from the end of `operands`.
 fn level_operands(access: Access, operands: &mut Vec<Operand>, at: At) -> Result<Vec<Operand>> {
     let axes = access.dimensions.axes();
     if access.level_operands > 0 && operands.len() != axes + access.level_operands {

@@ -1,4 +1,12 @@
 //! Reads, writes and takes the addresses of operands, also where C++ has an lvalue and C has none.
+//!
+//! An assignment, a conditional and a comma are lvalues only in C++. An operand's [`Form`] remembers how it was made, so
+//! that its address can be built from those of its parts:
+//!
+//! ```text
+//! (c ? a : b) = 1;       *(c ? &a : &b) = 1;
+//! f(x += 2);             f((held = &x, *held += 2, held));       where `f` takes a reference
+//! ```
 
 use super::operand::{Entity, Form, Operand};
 use super::{Builder, bit_fields, intrinsics, upcasts};
@@ -85,9 +93,10 @@ pub fn address(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Resu
             test.clone().select(then, otherwise, pointer)
         }
         Form::After(first, rest) => first.clone().then(address(builder, rest, at)?),
-        Form::Member(whole) => expr
-            .with_first_operand(address(builder, whole, at)?.dereference())
-            .address(),
+        Form::Member(whole) => {
+            let whole = address(builder, whole, at)?.dereference();
+            expr.with_first_operand(whole).address()
+        }
         // Such an array is held as a pointer to its first element.
         _ if matches!(ty.kind, Kind::Array(_, None)) => expr.clone().cast(pointer),
         // What a pointer leads to has that pointer for its address, which stays what it was.
@@ -161,7 +170,7 @@ pub fn member_to_initialize(unit: &Unit<'_>, object: &Expr, field: &Field) -> Op
     let lowered = unit.lower_object(&field.ty);
     let place = match &field.kind {
         FieldKind::Bits(bits) => {
-            return bit_fields::of(unit, object.clone(), &field.ty.bare(), bits);
+            return bit_fields::of(unit, object.clone(), &field.ty.unqualified(), bits);
         }
         FieldKind::Base { is_empty: true } => {
             let address = object.clone().address();
@@ -187,7 +196,7 @@ pub fn access(
             intrinsics::position(function, index).cast(Scalar::UInt),
         ));
     }
-    let ty = field.ty.and(
+    let ty = field.ty.add_qualifiers(
         object.ty.is_const && !field.is_mutable,
         object.ty.is_volatile,
     );
@@ -207,15 +216,9 @@ pub fn access(
             .located(at)
     };
     if field.is_mutable && object.ty.is_const {
-        let changeable = builder.unit.lower(&object.ty.bare().pointer());
-        return Ok(Operand::named(
-            &ty,
-            member_of(
-                address(builder, &object, at)?
-                    .cast(changeable)
-                    .dereference(),
-            ),
-        ));
+        let changeable = builder.unit.lower(&object.ty.unqualified().pointer());
+        let whole = address(builder, &object, at)?.cast(changeable);
+        return Ok(Operand::named(&ty, member_of(whole.dereference())));
     }
     // An array is used through its address, so its object needs one.
     if ty.is_array() && !object.is_lvalue {

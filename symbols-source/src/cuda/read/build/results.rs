@@ -12,7 +12,7 @@ use std::rc::Rc;
 
 use super::initializers::Initial;
 use super::operand::Operand;
-use super::routes::Custom;
+use super::sequences::UserConversions;
 use super::{Builder, construction, conversions};
 use crate::cuda::failure::Result;
 use crate::cuda::read::unit::types::Type;
@@ -44,10 +44,11 @@ pub fn of_call(
     at: At,
 ) -> Result<Operand> {
     if !stays_in_place(builder.unit, ty, at)? {
-        return Ok(Operand::returned(
-            ty,
-            first.into_iter().fold(call, |call, first| first.then(call)),
-        ));
+        let call = match first {
+            Some(first) => first.then(call),
+            None => call,
+        };
+        return Ok(Operand::returned(ty, call));
     }
     construction::in_place(builder, ty, at, |_, place| {
         let mut operands = call.operands.clone();
@@ -60,7 +61,7 @@ pub fn of_call(
 fn address(builder: &mut Builder<'_, '_>, ty: &Type) -> Rc<Variable> {
     let address = match builder.frame.result_address.take() {
         Some(known) => known,
-        None => Rc::new(builder.local_variable("result", &ty.bare().pointer())),
+        None => Rc::new(builder.local_variable("result", &ty.unqualified().pointer())),
     };
     builder.frame.result_address.insert(address).clone()
 }
@@ -84,8 +85,8 @@ pub fn returning(
         let value = conversions::initial_value(builder, value, ty, at)?;
         return Ok(vec![Stmt::new(StmtKind::Return(Some(value)), at)]);
     }
-    let value = conversions::convert(builder, value, ty, Custom::Implicit, at)?;
-    let place = place(builder, &ty.bare());
+    let value = conversions::convert(builder, value, ty, UserConversions::Implicit, at)?;
+    let place = place(builder, &ty.unqualified());
     Ok(vec![
         construction::store(builder, place, Initial::Value(value), at)?,
         Stmt::new(StmtKind::Return(None), at),
@@ -103,5 +104,5 @@ pub fn lowered(
         parameters.push(address(builder, ty));
         return Ok(tree::Kind::Void.into());
     }
-    Ok(builder.unit.lower(&ty.bare()))
+    Ok(builder.unit.lower(&ty.unqualified()))
 }

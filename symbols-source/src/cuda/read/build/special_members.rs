@@ -6,8 +6,8 @@
 
 use super::operand::Operand;
 use super::overloads::Call;
-use super::routes::Custom;
-use super::{Builder, copying, overloads, routes};
+use super::sequences::UserConversions;
+use super::{Builder, copying, overloads, sequences};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::layouts::Field;
@@ -48,8 +48,10 @@ enum Caller {
 }
 
 /// Whether a template is asking if the expression is valid, and wants no more of it than its type.
-pub fn is_asked(builder: &Builder<'_, '_>) -> bool {
-    access::is_asked(builder) && builder.mode.is_unevaluated && !builder.mode.wants_constant
+pub fn is_sfinae_probe(builder: &Builder<'_, '_>) -> bool {
+    access::is_in_sfinae_context(builder)
+        && builder.mode.is_unevaluated
+        && !builder.mode.wants_constant
 }
 
 /// Fails if the class does not allow the operation.
@@ -59,13 +61,8 @@ pub fn check(
     operation: Operation<'_>,
     at: At,
 ) -> Result<()> {
-    if allows(
-        builder,
-        &Kind::Class(class).into(),
-        operation,
-        Caller::Expression,
-        at,
-    )? {
+    let ty = Kind::Class(class).into();
+    if allows(builder, &ty, operation, Caller::Expression, at)? {
         return Ok(());
     }
     let verb = match operation {
@@ -86,7 +83,7 @@ pub fn declared(unit: &Unit<'_>, class: Id<Class>, name: &str) -> Vec<ItemId> {
     all
 }
 
-/// Those of them that take an object of the class, each with its parameter.
+/// The members of this name that take an object of the class, each after the type of that parameter.
 fn copiers(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<(Type, Option<ItemId>)> {
     let all = declared(unit, class, name).into_iter();
     all.filter_map(|id| Some((copying::copied_type(unit, class, id)?, Some(id))))
@@ -96,16 +93,6 @@ fn copiers(unit: &mut Unit<'_>, class: Id<Class>, name: &str) -> Vec<(Type, Opti
 fn has_own_code(unit: &Unit<'_>, id: ItemId) -> bool {
     let flags = unit.item(id).flags;
     !flags.is_defaulted && !flags.is_deleted
-}
-
-fn is_rvalue_reference(ty: &Type) -> bool {
-    matches!(
-        ty.kind,
-        Kind::Reference {
-            is_rvalue: true,
-            ..
-        }
-    )
 }
 
 /// The class of an object or of an array's elements, with its bases and data members. One of Rust's is plain data.
@@ -154,17 +141,12 @@ fn has_code_for(unit: &mut Unit<'_>, class: Id<Class>, operation: Operation<'_>)
 
 pub fn is_trivially_copyable(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<bool> {
     let has_code = |unit: &mut Unit<'_>, class| {
-        let all = [CONSTRUCTOR, "="]
-            .map(|name| copiers(unit, class, name))
-            .concat();
-        all.into_iter()
-            .filter_map(|(_, id)| id)
-            .any(|id| has_own_code(unit, id))
-            || has_code_for(unit, class, Operation::Destroy)
-            || !unit
-                .scopes
-                .items(unit.classes[class].scope, NOT_TRIVIAL)
-                .is_empty()
+        let all = [CONSTRUCTOR, "="].map(|name| copiers(unit, class, name));
+        let mut members = all.iter().flatten().filter_map(|&(_, member)| member);
+        let copies_by_code = members.any(|id| has_own_code(unit, id));
+        let scope = unit.classes[class].scope;
+        let is_marked = !unit.scopes.items(scope, NOT_TRIVIAL).is_empty();
+        copies_by_code || is_marked || has_code_for(unit, class, Operation::Destroy)
     };
     let is_object = !matches!(
         ty.kind,
@@ -177,7 +159,7 @@ pub fn is_trivially_copyable(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<b
 fn default_constructors(unit: &mut Unit<'_>, class: Id<Class>) -> Vec<ItemId> {
     let mut all = declared(unit, class, CONSTRUCTOR);
     all.retain(|&id| {
-        unit.item(id).head.is_none()
+        unit.item(id).template_head.is_none()
             && signatures::pattern(unit, id)
                 .is_ok_and(|own| own.parameters.iter().all(|it| it.default.is_some()))
     });
@@ -188,6 +170,7 @@ pub fn lacks_default_constructor(unit: &mut Unit<'_>, class: Id<Class>) -> bool 
     !declared(unit, class, CONSTRUCTOR).is_empty() && default_constructors(unit, class).is_empty()
 }
 
+/// Whether the caller can do the operation on an object of this type.
 fn allows(
     builder: &mut Builder<'_, '_>,
     ty: &Type,
@@ -244,6 +227,7 @@ fn is_callable(builder: &Builder<'_, '_>, member: Option<ItemId>, caller: Caller
     })
 }
 
+/// Whether the best of the class's constructors or assignments for `from` can be called.
 fn allows_copy(
     builder: &mut Builder<'_, '_>,
     class: Id<Class>,
@@ -255,8 +239,10 @@ fn allows_copy(
 ) -> Result<bool> {
     let mut viable = Vec::new();
     for (parameter, member) in copy_candidates(builder.unit, class, operation) {
-        if let Some(route) = routes::find(builder, from, &parameter, Custom::None, at)? {
-            viable.push((route, parameter, member));
+        if let Some(sequence) =
+            sequences::find(builder, from, &parameter, UserConversions::None, at)?
+        {
+            viable.push((sequence, parameter, member));
         }
     }
     while let Some(best) = (0..viable.len()).min_by(|&a, &b| viable[a].0.compare(&viable[b].0)) {
@@ -296,7 +282,7 @@ fn copy_candidates(
     let declares_move = constructors
         .iter()
         .chain(&assignments)
-        .any(|(ty, _)| is_rvalue_reference(ty));
+        .any(|(ty, _)| ty.is_rvalue_reference());
     let has_implicit_move = constructors.is_empty()
         && assignments.is_empty()
         && declared(unit, class, DESTRUCTOR).is_empty();
@@ -308,7 +294,7 @@ fn copy_candidates(
     let ty = Type::from(Kind::Class(class));
     if all.is_empty() && !declares_move {
         // It takes a constant unless a part cannot.
-        all.push((ty.and(true, false).reference(false), None));
+        all.push((ty.with_const().reference(false), None));
         all.push((ty.reference(false), None));
     }
     if has_implicit_move {
@@ -317,8 +303,10 @@ fn copy_candidates(
     all.retain(|&(_, member)| match operation {
         Operation::Assign { to, .. } => {
             let signature = member.and_then(|id| signatures::pattern(unit, id).ok());
-            let object = signature.map_or(to.bare(), |it| to.with(it.is_const, it.is_volatile));
-            object.excess(to).is_some()
+            let object = signature.map_or(to.unqualified(), |it| {
+                to.with_qualifiers(it.is_const, it.is_volatile)
+            });
+            object.extra_qualifiers(to).is_some()
         }
         Operation::Construct {
             may_be_explicit: false,
@@ -347,7 +335,8 @@ fn parts_allow(
         };
         let ty = field.ty.innermost();
         let part_of = |whole: &Operand| {
-            let own = ty.and(whole.ty.is_const && !field.is_mutable, whole.ty.is_volatile);
+            let own =
+                ty.add_qualifiers(whole.ty.is_const && !field.is_mutable, whole.ty.is_volatile);
             Operand::returned(&own.reference(!whole.is_lvalue), Expr::unevaluated())
         };
         let source;
@@ -365,7 +354,7 @@ fn parts_allow(
                     from: &source,
                     may_be_explicit: true,
                 };
-                (own, !(from.is_lvalue && is_rvalue_reference(ty)))
+                (own, !(from.is_lvalue && ty.is_rvalue_reference()))
             }
             Operation::Assign { from, .. } => {
                 source = part_of(from);
@@ -380,18 +369,38 @@ fn parts_allow(
             }
             Operation::Destroy => (operation, true),
         };
+        if !is_possible {
+            return Ok(false);
+        }
         // A union cannot tell which member's code to run.
         let has_code = |unit: &mut Unit<'_>, class| has_code_for(unit, class, own);
-        let constructs = matches!(own, Operation::Default | Operation::Construct { .. });
-        if !is_possible
-            || (is_union && has_part(builder.unit, ty, &has_code, at)?)
-            || !allows(builder, ty, own, caller, at)?
-            || (constructs && !allows(builder, ty, Operation::Destroy, caller, at)?)
-        {
+        if is_union && has_part(builder.unit, ty, &has_code, at)? {
+            return Ok(false);
+        }
+        if !allows_for_part(builder, ty, own, caller, at)? {
             return Ok(false);
         }
     }
     Ok(true)
+}
+
+/// Whether a default member can do the operation for one part. A constructor must also be able to destroy the part.
+fn allows_for_part(
+    builder: &mut Builder<'_, '_>,
+    ty: &Type,
+    operation: Operation<'_>,
+    caller: Caller,
+    at: At,
+) -> Result<bool> {
+    if !allows(builder, ty, operation, caller, at)? {
+        return Ok(false);
+    }
+    match operation {
+        Operation::Default | Operation::Construct { .. } => {
+            allows(builder, ty, Operation::Destroy, caller, at)
+        }
+        Operation::Assign { .. } | Operation::Destroy => Ok(true),
+    }
 }
 
 /// Whether an object with no initialiser has all its parts set, as a `const` one must.

@@ -2,7 +2,7 @@
 
 use super::operand::Operand;
 use super::overloads::Call;
-use super::routes::Custom;
+use super::sequences::UserConversions;
 use super::{Builder, copying, overloads, special_members, upcasts};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
@@ -65,7 +65,7 @@ fn check_host_functions(
     assigns: bool,
     at: At,
 ) -> Result<()> {
-    if to.referred().bare() == from.referred().bare() || from.kind == Kind::Void {
+    if to.referred().unqualified() == from.referred().unqualified() || from.kind == Kind::Void {
         return Ok(());
     }
     let value = Operand::returned(&from.reference(true), Expr::unevaluated());
@@ -95,13 +95,13 @@ fn check_host_functions(
                 {
                     continue;
                 }
-                let custom = if name == "=" {
-                    Custom::Implicit
+                let user_conversions = if name == "=" {
+                    UserConversions::Implicit
                 } else {
-                    Custom::None
+                    UserConversions::None
                 };
                 let call = Call {
-                    custom,
+                    user_conversions,
                     ..Call::new(at, &operands)
                 };
                 if matches!(overloads::candidate(builder, id, call), Ok(Some(_))) {

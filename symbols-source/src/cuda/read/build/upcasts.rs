@@ -134,20 +134,20 @@ pub fn pointer(
         )?);
     }
     let object = Operand::lvalue(own.clone(), value.clone().dereference());
-    let mut converted = match wanted.class().filter(|_| is_upwards) {
-        Some(base) => {
+    let mut converted = match wanted.class() {
+        Some(base) if is_upwards => {
             let part = to_base(builder, object, base, at)?;
             places::address(builder, &part, at)?
         }
-        None => to_derived(builder, &object, wanted, at)?,
+        _ => to_derived(builder, &object, wanted, at)?,
     };
-    let lowered = builder.unit.lower(&to.bare());
+    let lowered = builder.unit.lower(&to.unqualified());
     let cannot_be_null = matches!(value.kind, ExprKind::Prefix(n::AMP)) || value.ty.is_array();
     if bytes > 0 && !cannot_be_null {
         converted = value.select(converted, Expr::int(0).cast(lowered.clone()), lowered);
     }
-    let expr = first
-        .into_iter()
-        .fold(converted, |rest, first| first.then(rest));
-    Ok(Some(Operand::rvalue(to.bare(), expr)))
+    if let Some(first) = first {
+        converted = first.then(converted);
+    }
+    Ok(Some(Operand::rvalue(to.unqualified(), converted)))
 }

@@ -10,30 +10,38 @@ use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
 use crate::cuda::read::unit::{Unit, functions, signatures, templates};
-use crate::cuda::skim::tokens::At;
 use crate::names::as_written;
 use crate::syntax::Id;
 
 pub enum Mention {
-    /// With the name that the host can ask for.
+    /// An instance of a kernel template, with the name by which the host can ask for it.
     Kernel(Id<Function>, String),
     Host(Id<Function>),
     /// Something that is no instance.
     Other,
 }
 
-/// Reads a name. If it `may_be_called`, the arguments after it choose too.
-pub fn read(parser: &mut Parser<'_, '_>, may_be_called: bool) -> Result<Mention> {
+/// Where the name of a template stands.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Context {
+    /// In an expression, where the arguments of a call help to choose the instance.
+    Expression,
+    /// In an explicit instantiation, where any parentheses hold parameters.
+    Instantiation,
+}
+
+/// Reads a name, and the arguments of any call of it.
+pub fn read(parser: &mut Parser<'_, '_>, context: Context) -> Result<Mention> {
     let named = names::name(parser)?;
     skip_configuration(parser);
-    let is_called = may_be_called && parser.cursor.peek() == "(";
+    let is_called = context == Context::Expression && parser.cursor.peek() == "(";
     let operands = is_called.then(|| operands(parser));
     let Some(function) = choose(parser, &named, operands.as_deref())? else {
         return Ok(Mention::Other);
     };
     let unit = &mut *parser.builder.unit;
     let item = unit.item_of(function);
-    if item.head.is_none() || item.flags.is_device {
+    if item.template_head.is_none() || item.flags.is_device {
         return Ok(Mention::Other);
     }
     if !item.flags.is_kernel {
@@ -56,8 +64,12 @@ fn skip_configuration(parser: &mut Parser<'_, '_>) {
     }
     loop {
         cursor.at = cursor.tokens.find(cursor.at, &[">", ";"]);
-        if !cursor.eat(">") || (cursor.eat(">") && cursor.peek() == ">" && cursor.ahead(1) == "(") {
-            cursor.eat(">");
+        if !cursor.eat(">") {
+            return;
+        }
+        // A template's `>` can come just before the `>>>`, so only the `(` shows where that ends.
+        if cursor.eat(">") && cursor.peek() == ">" && cursor.ahead(1) == "(" {
+            cursor.advance();
             return;
         }
     }
@@ -79,13 +91,13 @@ fn operands(parser: &mut Parser<'_, '_>) -> Vec<Result<Operand>> {
         } else {
             let unread = Failure::invalid(end, "an argument cannot be read");
             all.push(operand.and(Err(unread)));
-            before = parser.builder.unit.skimmer(None).end_of_value(before + 1);
+            before = parser.builder.unit.skimmed.end_of_value(tokens, before + 1);
         }
     }
     all
 }
 
-/// `None` if the name means no template, or is neither called nor given arguments.
+/// Chooses the instance. Returns `None` if the name means no template, or is neither called nor given arguments.
 fn choose(
     parser: &mut Parser<'_, '_>,
     named: &Named<'_>,
@@ -94,7 +106,8 @@ fn choose(
     let unit = &mut *parser.builder.unit;
     let mut candidates = Vec::new();
     for id in named.functions() {
-        if unit.is_specialization(id) || (named.arguments.is_some() && unit.item(id).head.is_none())
+        if unit.is_specialization(id)
+            || (named.arguments.is_some() && unit.item(id).template_head.is_none())
         {
             continue;
         }
@@ -104,7 +117,9 @@ fn choose(
             candidates.push(first);
         }
     }
-    let has_template = candidates.iter().any(|&id| unit.item(id).head.is_some());
+    let has_template = candidates
+        .iter()
+        .any(|&id| unit.item(id).template_head.is_some());
     if !has_template || (named.arguments.is_none() && operands.is_none()) {
         return Ok(None);
     }
@@ -138,7 +153,7 @@ fn deduce(
     named: &Named<'_>,
     operands: &[Result<Operand>],
 ) -> Result<Id<Function>> {
-    let at: At = named.at;
+    let at = named.at;
     let pattern = signatures::pattern(unit, id)?;
     let given = templates::grouped(unit, id, named.arguments.as_deref().unwrap_or_default())?;
     // Nothing is deduced from a list.

@@ -22,7 +22,7 @@ mod variables;
 
 use rustc_hash::FxHashSet;
 
-use self::mentions::Mention;
+use self::mentions::{Context, Mention};
 use super::Settings;
 use super::build::operand::Operand;
 use super::parse::{self, Parser, names};
@@ -32,7 +32,7 @@ use super::unit::types::Kind;
 use super::unit::{Unit, definitions, entering, functions, lookup, roots};
 use crate::cuda::budget::Budget;
 use crate::cuda::failure::{Failure, Result};
-use crate::cuda::skim::items::{self, Item, What};
+use crate::cuda::skim::items::{self, Item, ItemKind};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{Expr, Program};
 use crate::diagnostic::Fault;
@@ -100,7 +100,7 @@ struct Walker<'u, 'a> {
     host_templates: FxHashSet<&'a str>,
     /// The instances that have been met, of both kinds.
     seen: FxHashSet<Id<Function>>,
-    /// Those of host templates that have yet to be followed.
+    /// The instances of host templates that have yet to be followed.
     waiting: Vec<Id<Function>>,
     /// `*this`, in a member function.
     object: Option<Operand>,
@@ -109,15 +109,17 @@ struct Walker<'u, 'a> {
 
 impl<'u, 'a> Walker<'u, 'a> {
     fn new(unit: &'u mut Unit<'a>, items: &[ItemId]) -> Self {
-        let (mut kernel_templates, mut host_templates) = Default::default();
+        let mut kernel_templates = FxHashSet::default();
+        let mut host_templates = FxHashSet::default();
         for item in items.iter().map(|&id| unit.item(id)) {
-            let names: &mut FxHashSet<_> = match item.flags {
-                _ if item.what != What::Function || item.head.is_none() => continue,
-                flags if flags.is_kernel => &mut kernel_templates,
-                flags if !flags.is_device => &mut host_templates,
-                _ => continue,
-            };
-            names.insert(item.name);
+            if item.kind != ItemKind::Function || item.template_head.is_none() {
+                continue;
+            }
+            if item.flags.is_kernel {
+                kernel_templates.insert(item.name);
+            } else if !item.flags.is_device {
+                host_templates.insert(item.name);
+            }
         }
         Self {
             unit,
@@ -157,21 +159,23 @@ impl<'u, 'a> Walker<'u, 'a> {
     /// Follows what a namespace or a class declares, unless that is device code or a template.
     fn declaration(&mut self, id: ItemId) {
         let Declared { item, scope, .. } = self.unit.scopes[id];
-        let is_template = item.head.is_some() && !self.unit.is_specialization(id);
+        let is_template = item.template_head.is_some() && !self.unit.is_specialization(id);
         if is_template || item.flags.is_kernel || item.flags.is_device {
             return;
         }
-        match item.what {
-            What::Function if item.is_instantiation => self.mention(scope, item.name_at, false),
-            What::Function => {
+        match item.kind {
+            ItemKind::Function if item.is_instantiation => {
+                self.mention(scope, item.name_at, Context::Instantiation)
+            }
+            ItemKind::Function => {
                 let owner = item
                     .qualifier
                     .and_then(|start| entering::qualifier_of(self.unit, &item, scope, start));
                 let home = owner.and_then(|owner| self.inside(owner, item.name_at));
                 self.function(&item, home.unwrap_or(scope));
             }
-            What::Variable => variables::declare_global(self.unit, id),
-            What::Class(keyword) => {
+            ItemKind::Variable => variables::declare_global(self.unit, id),
+            ItemKind::Class(keyword) => {
                 let body = items::tag_head(self.unit.tokens, keyword).body;
                 if body.is_some_and(|open| self.names_template(open)) {
                     self.members(id);
@@ -207,10 +211,8 @@ impl<'u, 'a> Walker<'u, 'a> {
     /// Follows `template class Solver<float>;`, which instantiates every member function. Its name is at `start`.
     fn instantiated_class(&mut self, items: &[ItemId], start: At) {
         // Skimming keeps no item for it. It is taken to be in the namespace of its template.
-        let name = self
-            .unit
-            .tokens
-            .text(self.unit.tokens.find(start, &["<"]) - 1);
+        let tokens = self.unit.tokens;
+        let name = tokens.text(tokens.find(start, &["<"]) - 1);
         let Some(&template) = items.iter().find(|&&id| self.unit.item(id).name == name) else {
             return;
         };
@@ -221,9 +223,14 @@ impl<'u, 'a> Walker<'u, 'a> {
         };
         for id in declared_in(self.unit, scope) {
             let item = self.unit.item(id);
-            if item.what == What::Function && item.head.is_none() && !item.flags.is_device {
-                let function = functions::declared_by(self.unit, id, Vec::new(), start);
-                self.waiting.extend(function);
+            if item.kind == ItemKind::Function
+                && item.template_head.is_none()
+                && !item.flags.is_device
+            {
+                let Ok(function) = functions::declared_by(self.unit, id, Vec::new(), start) else {
+                    continue;
+                };
+                self.waiting.push(function);
             }
         }
     }
@@ -244,14 +251,14 @@ impl<'u, 'a> Walker<'u, 'a> {
         self.braces(scope, open);
     }
 
-    /// Takes note of the instance that is named at `at`. Unless it `is_in_code`, no arguments of a call follow.
-    fn mention(&mut self, scope: ScopeId, at: At, is_in_code: bool) {
+    /// Takes note of the instance that is named at `at`.
+    fn mention(&mut self, scope: ScopeId, at: At, context: Context) {
         let tokens = self.unit.tokens;
         let mut start = at;
         while tokens.text(start - 1) == "::" {
             start -= 1 + usize::from(tokens.is_name(start - 2));
         }
-        let outcome = self.read(scope, start, |parser| mentions::read(parser, is_in_code));
+        let outcome = self.read(scope, start, |parser| mentions::read(parser, context));
         match outcome {
             Ok(Mention::Host(function)) if self.seen.insert(function) => {
                 self.waiting.push(function);
@@ -267,6 +274,7 @@ impl<'u, 'a> Walker<'u, 'a> {
         }
     }
 
+    /// Adds a warning that says what could not be found out, unless there is one for this place.
     fn give_up(&mut self, at: At, what: &str, failure: Failure) {
         let pos = self.unit.tokens.pos(at);
         if self.found.unknown.iter().all(|other| other.pos != pos) {

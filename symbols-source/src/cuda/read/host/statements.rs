@@ -1,5 +1,6 @@
 //! Follows the outline of a host function's body, with a scope for each block.
 
+use super::mentions::Context;
 use super::{Walker, variables};
 use crate::cuda::read::parse::expressions;
 use crate::cuda::read::unit::scopes::ScopeId;
@@ -84,7 +85,7 @@ impl Walker<'_, '_> {
                 continue;
             }
             if self.is_template(at) && !matches!(tokens.text(at - 1), "." | "->") {
-                self.mention(scope, at, true);
+                self.mention(scope, at, Context::Expression);
             }
             at += 1;
         }

@@ -10,28 +10,26 @@ use crate::cuda::read::parse::{self, Parser, declarators, expressions, locals};
 use crate::cuda::read::unit::scopes::{Binding, Declared, Found, ItemId, ScopeId};
 use crate::cuda::read::unit::types::{Kind, Type};
 use crate::cuda::read::unit::{Unit, entering};
-use crate::cuda::skim::items::{Item, What};
+use crate::cuda::skim::items::{Item, ItemKind};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
 
 /// Enters what the statement at `start` declares, if it is a declaration.
 pub fn declare(unit: &mut Unit<'_>, scope: ScopeId, start: At) {
-    if !matches!(
-        parse::outside(unit, scope, start, locals::starts_declaration),
-        Ok(true)
-    ) {
+    let is_declaration = parse::outside(unit, scope, start, locals::starts_declaration);
+    if !is_declaration.unwrap_or(false) {
         return;
     }
     let mut skimmer = unit.skimmer(None);
     skimmer.declaration(start);
     for item in skimmer.items {
-        let meaning = match item.what {
+        let meaning = match item.kind {
             // `Size size(width);` can look like a function.
-            What::Variable | What::Function => {
+            ItemKind::Variable | ItemKind::Function => {
                 parse::outside(unit, scope, item.start, |parser| variable(parser, &item))
             }
             // No name that the host could ask for would lead to it.
-            What::Class(_) | What::Enum(_) => Err(Failure::new(
+            ItemKind::Class(_) | ItemKind::Enum(_) => Err(Failure::new(
                 item.name_at,
                 Cause::Refused,
                 format!("`{}` is a type of a host function's own", item.name),
@@ -49,7 +47,7 @@ pub fn declare(unit: &mut Unit<'_>, scope: ScopeId, start: At) {
 pub fn declare_global(unit: &mut Unit<'_>, id: ItemId) {
     let Declared { item, scope, .. } = unit.scopes[id];
     let flags = item.flags;
-    if item.head.is_some() || flags.is_device || flags.is_constant || flags.is_constexpr {
+    if item.template_head.is_some() || flags.is_device || flags.is_constant || flags.is_constexpr {
         return;
     }
     let read = parse::outside(unit, scope, item.start, |parser| {
@@ -69,7 +67,7 @@ pub fn declare_parameters<'a>(unit: &mut Unit<'a>, scope: ScopeId, function: &It
     let mut before = function.parameter_list(tokens);
     while matches!(tokens.text(before), "(" | ",") {
         let start = before + 1;
-        before = unit.skimmer(None).end_of_parameter(start);
+        before = unit.skimmed.end_of_parameter(tokens, start);
         let read = parse::outside(unit, scope, start, declarators::with_specifiers);
         let name_at = match &read {
             Ok((_, declarator)) => declarator.name,
@@ -79,10 +77,10 @@ pub fn declare_parameters<'a>(unit: &mut Unit<'a>, scope: ScopeId, function: &It
             continue;
         };
         let item = Item {
-            what: What::Variable,
+            kind: ItemKind::Variable,
             name: tokens.text(name_at),
             name_at,
-            head: None,
+            template_head: None,
             ..*function
         };
         let meaning = read.map(|(_, own)| match own.ty.kind {
@@ -95,7 +93,7 @@ pub fn declare_parameters<'a>(unit: &mut Unit<'a>, scope: ScopeId, function: &It
 
 fn bind<'a>(unit: &mut Unit<'a>, scope: ScopeId, item: Item<'a>, meaning: Result<Operand>) {
     let item = Item {
-        what: What::Variable,
+        kind: ItemKind::Variable,
         ..item
     };
     let id = unit.scopes.add_item(item, scope);
@@ -109,7 +107,8 @@ fn unknown_value(ty: &Type) -> Operand {
 }
 
 fn variable(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Operand> {
-    let (flags, at) = (item.flags, item.name_at);
+    let flags = item.flags;
+    let at = item.name_at;
     let (_, declarator) = declarators::of_item(parser, item)?;
     let written = declarator.ty;
     let is_fixed = flags.is_constexpr || written.is_const;

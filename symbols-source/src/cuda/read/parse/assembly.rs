@@ -125,8 +125,8 @@ fn input(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Exp
         };
         return Ok(value.cast(anything.in_space(Space::Global).pointer()));
     }
-    if builder.unit.stored(&operand.ty).is_some() {
-        return Ok(value.cast(builder.unit.lower(&operand.ty.bare())));
+    if builder.unit.stored_number(&operand.ty).is_some() {
+        return Ok(value.cast(builder.unit.lower(&operand.ty.unqualified())));
     }
     Ok(value)
 }

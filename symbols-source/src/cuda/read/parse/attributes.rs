@@ -20,9 +20,10 @@ pub struct Attributes {
     pub is_restrict: bool,
     /// The first operand of `__launch_bounds__`.
     pub bound_at: Option<At>,
-    /// That of `__maxnreg__`.
+    /// The operand of `__maxnreg__`.
     pub registers_at: Option<At>,
-    /// The rest are those of CUDA's own header, which explains them.
+    /// The name in `__opencl__`. This attribute and the following are those of CUDA's own header, which explains
+    /// them.
     pub opencl: Option<Rc<str>>,
     pub primitive: Option<Primitive>,
     pub needs_ptx: bool,
@@ -87,10 +88,8 @@ fn gnu_attribute(parser: &mut Parser<'_, '_>, into: &mut Attributes) -> Result<(
     match parser.cursor.advance().trim_matches('_') {
         "aligned" | "align" if parser.cursor.peek() == "(" => alignment(parser, into)?,
         "aligned" => {
-            into.placement.align_bytes = into
-                .placement
-                .align_bytes
-                .max(Some(LARGEST_ALIGNMENT_BYTES))
+            let align_bytes = &mut into.placement.align_bytes;
+            *align_bytes = Some(LARGEST_ALIGNMENT_BYTES).max(*align_bytes);
         }
         "launch_bounds" => into.bound_at = Some(parser.cursor.at + 1),
         "packed" => into.placement.is_packed = true,
@@ -115,19 +114,19 @@ fn alignment(parser: &mut Parser<'_, '_>, into: &mut Attributes) -> Result<()> {
     Ok(())
 }
 
-/// Those of the class or the enumeration that is defined at this keyword.
+/// The layout attributes of the class or the enumeration that is defined at this keyword.
 pub fn of_tag(unit: &mut Unit<'_>, scope: ScopeId, keyword: At) -> Result<Placement> {
     let tokens = unit.tokens;
     let head = items::tag_head(tokens, keyword);
     let before_name = keyword + 1 + usize::from(head.is_scoped);
-    // After the body, `[[...]]` applies to nothing.
-    let after_body = head
-        .body
-        .map(|open| tokens.skip(open))
-        .filter(|&at| tokens.text(at) != "[");
     let mut own = Attributes::default();
-    for at in [before_name].into_iter().chain(after_body) {
-        parse::outside(unit, scope, at, |parser| read(parser, &mut own))?;
+    parse::outside(unit, scope, before_name, |parser| read(parser, &mut own))?;
+    if let Some(open) = head.body {
+        let after_body = tokens.skip(open);
+        // After the body, `[[...]]` applies to nothing.
+        if tokens.text(after_body) != "[" {
+            parse::outside(unit, scope, after_body, |parser| read(parser, &mut own))?;
+        }
     }
     Ok(own.placement)
 }

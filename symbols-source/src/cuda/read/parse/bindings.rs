@@ -14,7 +14,8 @@ use crate::cuda::read::unit::{Unit, instances, layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Stmt};
 
-/// `pattern` is `auto` with its qualifiers, and `open` is the `[`. Returns the whole object.
+/// Declares the names in the brackets at `open`, and returns the whole object. `pattern` is `auto` with its
+/// qualifiers.
 pub fn declare(
     builder: &mut Builder<'_, '_>,
     pattern: &Type,
@@ -23,30 +24,19 @@ pub fn declare(
     statements: &mut Vec<Stmt>,
 ) -> Result<Operand> {
     let tokens = builder.unit.tokens;
-    let whole = match unwrapped_array(initializer) {
+    let mut ty = pattern.clone();
+    let initializer = match unwrapped_array(initializer) {
+        // Unlike any other `auto` variable, this one copies an array, which does not decay.
         Initializer::Copy(array) if array.ty.is_array() && !pattern.is_reference() => {
-            let ty = array.ty.with(pattern.is_const, false);
+            ty = array.ty.with_qualifiers(pattern.is_const, false);
             let copy = construction::in_place(builder, &ty, open, |builder, place| {
                 construction::copy_into(builder, place, array, open)
             })?;
-            locals::hidden(
-                builder,
-                "bound",
-                ty,
-                Initializer::Copy(copy),
-                open,
-                statements,
-            )?
+            Initializer::Copy(copy)
         }
-        initializer => locals::hidden(
-            builder,
-            "bound",
-            pattern.clone(),
-            initializer,
-            open,
-            statements,
-        )?,
+        initializer => initializer,
     };
+    let whole = locals::hidden(builder, "bound", ty, initializer, open, statements)?;
     let names: Vec<_> = (open..tokens.skip(open))
         .filter(|&at| tokens.is_name(at))
         .collect();
@@ -101,15 +91,8 @@ fn parts(
         Kind::Class(_) if is_tuple(builder.unit, &whole.ty, at) => {
             for index in 0..count {
                 let part = Initializer::Copy(get(builder, whole, index, at)?);
-                let any_reference = Type::from(Kind::Parameter(Type::AUTO)).reference(true);
-                parts.push(locals::hidden(
-                    builder,
-                    "part",
-                    any_reference,
-                    part,
-                    at,
-                    statements,
-                )?);
+                let ty = Type::auto().reference(true);
+                parts.push(locals::hidden(builder, "part", ty, part, at, statements)?);
             }
         }
         Kind::Class(class) => {
@@ -130,26 +113,26 @@ fn parts(
 
 /// Whether `std::tuple_size` has a value for the class.
 fn is_tuple(unit: &mut Unit<'_>, ty: &Type, at: At) -> bool {
-    let mut has_value = || {
-        let Found::Namespace(std) =
-            lookup::qualified(unit, Scopes::GLOBAL, Query::new("std", at)).ok()??
-        else {
-            return None;
-        };
-        let Found::Template(size) =
-            lookup::qualified(unit, std, Query::new("tuple_size", at)).ok()??
-        else {
-            return None;
-        };
-        let Found::Type(size) =
-            instances::instantiate(unit, size, vec![Argument::Type(ty.bare())], at).ok()?
-        else {
-            return None;
-        };
-        let members = lookup::scope_of(unit, &size, at).ok()?;
-        lookup::qualified(unit, members, Query::new("value", at)).ok()?
+    tuple_size(unit, ty, at).is_some()
+}
+
+/// Looks up `std::tuple_size<ty>::value`.
+fn tuple_size(unit: &mut Unit<'_>, ty: &Type, at: At) -> Option<Found> {
+    let find = |unit: &mut Unit<'_>, scope, name: &'static str| {
+        lookup::qualified(unit, scope, Query::new(name, at)).ok()?
     };
-    has_value().is_some()
+    let Found::Namespace(std) = find(unit, Scopes::GLOBAL, "std")? else {
+        return None;
+    };
+    let Found::Template(template) = find(unit, std, "tuple_size")? else {
+        return None;
+    };
+    let arguments = vec![Argument::Type(ty.unqualified())];
+    let Ok(Found::Type(instance)) = instances::instantiate(unit, template, arguments, at) else {
+        return None;
+    };
+    let members = lookup::scope_of(unit, &instance, at).ok()?;
+    find(unit, members, "value")
 }
 
 fn get(builder: &mut Builder<'_, '_>, whole: &Operand, index: usize, at: At) -> Result<Operand> {

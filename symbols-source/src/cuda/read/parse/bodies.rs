@@ -14,11 +14,11 @@ use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::describe::describe_function;
 use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::lookup::Query;
-use crate::cuda::read::unit::scopes::Found;
+use crate::cuda::read::unit::scopes::{Found, ScopeId};
 use crate::cuda::read::unit::signatures::{Parameter, Signature};
 use crate::cuda::read::unit::types::Kind;
 use crate::cuda::read::unit::{Unit, classes, definitions, layouts, lookup, signatures};
-use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR};
+use crate::cuda::skim::items::{CONSTRUCTOR, DESTRUCTOR, Item};
 use crate::cuda::skim::outline;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{
@@ -41,19 +41,7 @@ pub fn read(unit: &mut Unit<'_>, output: FunctionId) -> Result<()> {
 
 fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -> Result<()> {
     let own = unit.item_of(function);
-    let (item, outer) = match definitions::of_function(unit, function)? {
-        Some(found) => found,
-        None if unit.program.functions[output].linkage == Linkage::External => {
-            (own, unit.functions[function].scope)
-        }
-        None => {
-            let message = format!(
-                "`{}` is declared, but not defined",
-                describe_function(unit, function)
-            );
-            return Err(Failure::invalid(own.name_at, message));
-        }
-    };
+    let (item, outer) = find_definition(unit, function, output)?;
     let signature = signatures::signature(unit, &item, outer)?;
     let scope = unit.scopes.inside(outer);
     unit.scopes[scope].function = Some(function);
@@ -71,24 +59,21 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
     if result.is_pattern() && builder.frame.failure.is_none() {
         *result = Kind::Void.into();
     }
-    let result = result.bare();
+    let result = result.unqualified();
     if result.class().is_some() && body.is_some() {
         layouts::layout(builder.unit, &result, item.name_at)?;
     }
     let result = results::lowered(&mut builder, &result, &mut parameters, item.name_at)?;
-    // Rust's names are not known then, so many statements are lost. A kernel's signature depends only on what it calls.
-    if let Some(body) = body
-        .as_mut()
-        .filter(|_| unit.settings.purpose.guesses_types() && !own.flags.is_constexpr)
-    {
-        let call = |&callee: &FunctionId| {
-            Expr::new(ExprKind::Call(callee), Vec::new(), tree::Kind::Void).located(own.name_at)
-        };
-        *body = frame.callees.iter().map(call).map(Stmt::from).collect();
+    // Rust's names are not known while signatures are found, so many statements are lost. A kernel's signature depends
+    // only on what it calls.
+    if body.is_some() && unit.settings.purpose.guesses_types() && !own.flags.is_constexpr {
+        body = Some(only_calls(&frame.callees, own.name_at));
     }
     let body = body.map(|body| finished(unit, &frame, body));
     // A statement that could not be read may have had the label.
-    if let Some(body) = body.as_ref().filter(|_| frame.failure.is_none()) {
+    if let Some(body) = &body
+        && frame.failure.is_none()
+    {
         jumps::check(body)?;
     }
     let tree = &mut unit.program.functions[output];
@@ -100,6 +85,32 @@ fn definition(unit: &mut Unit<'_>, function: Id<Function>, output: FunctionId) -
         Some(failure) if !unit.settings.purpose.guesses_types() => Err(failure),
         _ => Ok(()),
     }
+}
+
+/// The declaration to read, and its scope. It only lacks a body if another unit can define the function.
+fn find_definition<'a>(
+    unit: &mut Unit<'a>,
+    function: Id<Function>,
+    output: FunctionId,
+) -> Result<(Item<'a>, ScopeId)> {
+    if let Some(found) = definitions::of_function(unit, function)? {
+        return Ok(found);
+    }
+    let item = unit.item_of(function);
+    if unit.program.functions[output].linkage == Linkage::External {
+        return Ok((item, unit.functions[function].scope));
+    }
+    let name = describe_function(unit, function);
+    let message = format!("`{name}` is declared, but not defined");
+    Err(Failure::invalid(item.name_at, message))
+}
+
+/// A body that calls each of these functions, with no arguments.
+fn only_calls(callees: &[FunctionId], at: At) -> Vec<Stmt> {
+    let call = |&callee: &FunctionId| {
+        Expr::new(ExprKind::Call(callee), Vec::new(), tree::Kind::Void).located(at)
+    };
+    callees.iter().map(call).map(Stmt::from).collect()
 }
 
 /// Makes the statements that have been read a body of the tree, which has only what C has.
@@ -132,16 +143,14 @@ fn parameters(
     }
     let mut values = Vec::new();
     for (position, parameter) in signature.parameters.iter().enumerate() {
-        let (variable, value) = match builder.unit.functions[function].textures[position] {
-            Some(texture) => {
-                let textures = &builder.unit.textures;
-                (
-                    textures[texture].handle.clone(),
-                    textures.operand(texture, parameter.ty.referred().clone()),
-                )
-            }
-            None => parameter_variable(builder, function, parameter, parameter.name.unwrap_or(at))?,
-        };
+        if let Some(texture) = builder.unit.functions[function].textures[position] {
+            let textures = &builder.unit.textures;
+            variables.push(textures[texture].handle.clone());
+            values.push(textures.operand(texture, parameter.ty.referred().clone()));
+            continue;
+        }
+        let name_at = parameter.name.unwrap_or(at);
+        let (variable, value) = parameter_variable(builder, function, parameter, name_at)?;
         variables.push(variable);
         values.push(value);
     }
@@ -165,7 +174,7 @@ fn parameter_variable(
         layouts::layout(unit, ty, at)?;
     }
     // The host's type is compared with what a kernel's pointer leads to, if that can be completed.
-    if let Some(target) = ty.target().filter(|_| is_kernel) {
+    if is_kernel && let Some(target) = ty.target() {
         let _ = layouts::layout(unit, target, at);
     }
     let written = parameter.name.map_or("unnamed", |at| unit.tokens.text(at));
@@ -192,7 +201,8 @@ fn parameter_variable(
     Ok((variable, value))
 }
 
-/// `rest` is the token after the parameters, and `open` is the body's `{`.
+/// Reads a function's member initialisers and statements. `rest` is the token after the parameters, and `open` is the
+/// body's `{`.
 fn body(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
     let result = implicit_result(&parser.builder);
     let mut all = if result.is_some() {
@@ -211,8 +221,10 @@ fn body(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
 
 /// What a `return` with no operand gives, which in a constructor is `this`.
 pub fn implicit_result(builder: &Builder<'_, '_>) -> Option<Expr> {
-    let is_constructor = builder.unit.item_of(builder.frame.function?).name == CONSTRUCTOR;
-    let object = builder.frame.object.as_ref().filter(|_| is_constructor)?;
+    if builder.unit.item_of(builder.frame.function?).name != CONSTRUCTOR {
+        return None;
+    }
+    let object = builder.frame.object.as_ref()?;
     Some(object.expr.clone().address())
 }
 
@@ -237,25 +249,23 @@ fn with_temporaries(temporaries: &[Rc<Variable>], body: Vec<Stmt>) -> Vec<Stmt> 
 
 /// In a destructor, what destroys the members after its own statements.
 fn member_destruction(builder: &mut Builder<'_, '_>, at: At) -> Result<Option<Stmt>> {
-    let is_destructor =
-        |&function: &Id<Function>| builder.unit.item_of(function).name == DESTRUCTOR;
-    let object = builder
-        .frame
-        .function
-        .filter(is_destructor)
-        .and(builder.frame.object.clone());
-    let Some((class, object)) = object.and_then(|object| Some((object.ty.class()?, object.expr)))
-    else {
-        return Ok(None);
-    };
-    let statements = destruction::destroy_members(builder, &object, class, at)?;
-    Ok(destruction::deferred(builder, statements))
+    if let Some(function) = builder.frame.function
+        && builder.unit.item_of(function).name == DESTRUCTOR
+        && let Some(object) = builder.frame.object.clone()
+        && let Some(class) = object.ty.class()
+    {
+        let statements = destruction::destroy_members(builder, &object.expr, class, at)?;
+        return Ok(destruction::deferred(builder, statements));
+    }
+    Ok(None)
 }
 
 /// The statements with which a constructor initialises each base and member, or calls another constructor.
 fn member_initializers(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Result<Vec<Stmt>> {
-    let object = parser.builder.frame.object.clone();
-    let Some((class, object)) = object.and_then(|object| Some((object.ty.class()?, object))) else {
+    let Some(object) = parser.builder.frame.object.clone() else {
+        return Ok(Vec::new());
+    };
+    let Some(class) = object.ty.class() else {
         return Ok(Vec::new());
     };
     let tokens = parser.cursor.tokens;
@@ -281,7 +291,7 @@ fn member_initializers(parser: &mut Parser<'_, '_>, rest: At, open: At) -> Resul
     construction::members(&mut parser.builder, &object.expr, class, &listed, open)
 }
 
-/// Reads one `name(...)`. That for another constructor of the class has an empty name.
+/// Reads one `name(...)`. If it delegates to another constructor of the class, the result has an empty name.
 fn member_initializer(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<MemberInitializer> {
     let at = parser.cursor.at;
     let written = parser.cursor.peek();
@@ -292,13 +302,11 @@ fn member_initializer(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<M
     } else {
         let ty = specifiers::read(parser)
             .ok()
-            .map(|specifiers| specifiers.ty.bare());
+            .map(|specifiers| specifiers.ty.unqualified());
         let body = layouts::body(parser.builder.unit, class, at)?;
-        match body
-            .fields
-            .iter()
-            .find(|field| field.is_base() && Some(&field.ty) == ty.as_ref())
-        {
+        let is_named_base =
+            |field: &&layouts::Field| field.is_base() && Some(&field.ty) == ty.as_ref();
+        match body.fields.iter().find(is_named_base) {
             Some(base) => base.name.clone(),
             None if ty.is_some_and(|ty| ty.class() == Some(class)) => String::new(),
             None => return Err(classes::no_member(parser.builder.unit, class, written, at)),

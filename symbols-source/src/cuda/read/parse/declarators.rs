@@ -8,14 +8,15 @@ use super::{BRACKETS, Parser, attributes, lambdas, names, specifiers};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::types::{Argument, FunctionType, Kind, Type, TypedefAlignment};
 use crate::cuda::read::unit::{layouts, signatures};
-use crate::cuda::skim::items::{Item, What};
-use crate::cuda::skim::tokens::{At, Role, role};
+use crate::cuda::skim::items::{Item, ItemKind};
+use crate::cuda::skim::keywords::{Role, role};
+use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Placement;
 use crate::limits;
 
 pub struct Declarator {
     pub ty: Type,
-    /// For a structured binding it is the `[`.
+    /// The token of the declared name, or the `[` of a structured binding.
     pub name: Option<At>,
     pub attributes: Attributes,
 }
@@ -47,7 +48,7 @@ pub fn of_item(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<(Specifie
 
 /// The type that a typedef or an alias stands for.
 pub fn aliased_type(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Type> {
-    if item.what == What::Alias {
+    if item.kind == ItemKind::Alias {
         parser.cursor.at = item.name_at + 2;
     }
     let (specifiers, declarator) = of_item(parser, item)?;
@@ -74,8 +75,8 @@ pub fn aliased_type(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Type
 
 /// Reads the parameters of a function's type.
 pub fn function(parser: &mut Parser<'_, '_>, result: Type) -> Result<Type> {
-    let (parameters, _) = signatures::parameter_list(parser)?;
-    let parameters = parameters.iter().map(|it| it.ty.bare()).collect();
+    let parameters = signatures::parameter_list(parser)?.parameters;
+    let parameters = parameters.iter().map(|it| it.ty.unqualified()).collect();
     parser.cursor.skip_attributes();
     Ok(Kind::Function(FunctionType { result, parameters }.into()).into())
 }

@@ -1,14 +1,18 @@
 //! Reads expressions, from the comma down to the postfix operators.
+//!
+//! This is recursive descent, with precedence climbing for the binary operators. There is no syntax tree: each function
+//! hands its operands to `build` at once, and returns an [`Operand`] that has its type and its tree in C.
 
 use super::names::Named;
 use super::{BRACES, BRACKETS, PARENTHESES, Parser, names, packs, primaries, specifiers};
 use crate::cuda::budget;
 use crate::cuda::failure::{Cause, Failure, Result};
+use crate::cuda::read::build::casts::CastKind;
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, ListItem, Operand};
 use crate::cuda::read::build::{
-    assignments, calls, casts, choices, construction, conversions, destruction, function_pointers,
-    operators, places, upcasts,
+    assignments, calls, casts, choices, construction, conversions, destruction, dispatchers,
+    function_pointers, operators, overloaded_operators, places, upcasts,
 };
 use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::lookup::Query;
@@ -36,7 +40,7 @@ pub const WANTED: &str = "this must be an integer that is known at compile time"
 /// Reads an integer that must be known.
 pub fn integer(parser: &mut Parser<'_, '_>) -> Result<(i128, Number)> {
     constant(parser, |unit, operand| {
-        operand.integer().zip(unit.stored(&operand.ty))
+        operand.integer().zip(unit.stored_number(&operand.ty))
     })
 }
 
@@ -51,7 +55,7 @@ pub fn constant<T>(
         parser.builder.mode.wants_constant = true;
         parser.builder.mode.is_unevaluated = false;
         let operand = conditional(parser)?;
-        let operand = conversions::worked_out(&mut parser.builder, operand, at)?;
+        let operand = conversions::try_evaluate(&mut parser.builder, operand, at)?;
         accept(parser.builder.unit, &operand)
             .ok_or_else(|| Failure::new(at, Cause::Refused, WANTED))
     });
@@ -148,18 +152,14 @@ fn binary(parser: &mut Parser<'_, '_>, least: u8) -> Result<Operand> {
             [">", ">"] => ">>",
             [symbol, _] => symbol,
         };
-        let Some(level) = operators::name_of(symbol)
-            .precedence()
-            .filter(|&level| level >= least)
-        else {
+        let level = operators::name_of(symbol).precedence();
+        let Some(level) = level.filter(|&level| level >= least) else {
             return Ok(left);
         };
         parser.cursor.at += 1 + usize::from(symbol == ">>");
         let start = parser.cursor.at;
-        let is_decided = matches!(symbol, "||" | "&&")
-            && left
-                .constant
-                .is_some_and(|it| it.is_true() == (symbol == "||"));
+        let known = left.constant.map(Value::is_true);
+        let is_decided = matches!((symbol, known), ("||", Some(true)) | ("&&", Some(false)));
         let right = parser.in_mode(
             |mode| mode.is_unevaluated |= is_decided,
             |parser| binary(parser, level + 1),
@@ -168,7 +168,7 @@ fn binary(parser: &mut Parser<'_, '_>, least: u8) -> Result<Operand> {
         // The program's own operator evaluates both sides.
         if is_decided
             && !parser.builder.mode.is_unevaluated
-            && calls::find_operator(&mut parser.builder, symbol, &operands, at)?.is_some()
+            && overloaded_operators::find(&mut parser.builder, symbol, &operands, at)?.is_some()
         {
             parser.cursor.at = start;
             operands[1] = binary(parser, level + 1)?;
@@ -205,7 +205,7 @@ pub fn unary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
             }
             Some(ty) => {
                 let operand = parser.nested(unary)?;
-                casts::cast(&mut parser.builder, operand, &ty, false, at)
+                casts::cast(&mut parser.builder, operand, &ty, CastKind::Convert, at)
             }
             None => postfix_expression(parser),
         },
@@ -285,19 +285,13 @@ fn call_of_object(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operan
     let at = parser.cursor.at;
     let mut operands = parser.listed(PARENTHESES, clause)?;
     if let Some(ty) = object.ty.pointed_function().cloned() {
-        return function_pointers::call(&mut parser.builder, object, &ty, operands, at);
+        return dispatchers::call(&mut parser.builder, object, &ty, operands, at);
     }
     operands.insert(0, object);
-    let result = calls::operator(&mut parser.builder, "()", &operands, at)?;
-    let ty = &operands[0].ty;
+    let result = overloaded_operators::call(&mut parser.builder, "()", &operands, at)?;
     result.ok_or_else(|| {
-        Failure::invalid(
-            at,
-            format!(
-                "a `{}` cannot be called so",
-                describe(parser.builder.unit, ty)
-            ),
-        )
+        let ty = describe(parser.builder.unit, &operands[0].ty);
+        Failure::invalid(at, format!("a `{ty}` cannot be called so"))
     })
 }
 
@@ -313,13 +307,8 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
         return destruction::called(&mut parser.builder, &object, at);
     }
     if object.ty.class().is_none() {
-        return Err(Failure::invalid(
-            at,
-            format!(
-                "`{}` has no members",
-                describe(parser.builder.unit, &object.ty)
-            ),
-        ));
+        let ty = describe(parser.builder.unit, &object.ty);
+        return Err(Failure::invalid(at, format!("`{ty}` has no members")));
     }
     if tokens.text(at) == "operator" && tokens.kind(at + 1) == TokenKind::Word {
         return Err(Failure::refused(
@@ -333,7 +322,8 @@ fn member(parser: &mut Parser<'_, '_>, object: Operand) -> Result<Operand> {
     let first = Query::new(tokens.text(at), at);
     let starts_outside =
         is_qualified && lookup::qualified(parser.builder.unit, scope, first)?.is_none();
-    let named = names::name_in(parser, Some(scope).filter(|_| !starts_outside))?;
+    let within = if starts_outside { None } else { Some(scope) };
+    let named = names::name_in(parser, within)?;
     match named.found {
         Some(Found::Field(class)) => {
             let object = upcasts::to_qualifier(&mut parser.builder, object, &named)?;

@@ -8,11 +8,12 @@ use std::ops::Range;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Parser, specifiers};
-use crate::cuda::skim::tokens::{At, Role, Tokens, role};
+use crate::cuda::skim::keywords::{Role, role};
+use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::skim::{items, outline};
 
 struct Scanner<'p, 'u, 'a> {
-    /// It stands in the scope around the lambda.
+    /// A parser in the scope around the lambda.
     parser: &'p mut Parser<'u, 'a>,
     tokens: &'a Tokens<'a>,
     /// For each name, the tokens among which the lambda has its own.
@@ -25,8 +26,16 @@ struct Scanner<'p, 'u, 'a> {
     unevaluated_end: At,
 }
 
-/// Divides the tokens after a lambda's captures into those that may use a variable of the function, and those that cannot.
-pub fn uses_and_mentions(parser: &mut Parser<'_, '_>, all: Range<At>) -> (Vec<At>, Vec<At>) {
+/// The tokens after a lambda's captures.
+#[derive(Default)]
+pub struct Occurrences {
+    /// The tokens that may use a variable of the function around the lambda.
+    pub uses: Vec<At>,
+    /// The others, which are hidden or not evaluated.
+    pub mentions: Vec<At>,
+}
+
+pub fn occurrences(parser: &mut Parser<'_, '_>, all: Range<At>) -> Occurrences {
     let mut scanner = Scanner {
         tokens: parser.cursor.tokens,
         parser,
@@ -35,10 +44,16 @@ pub fn uses_and_mentions(parser: &mut Parser<'_, '_>, all: Range<At>) -> (Vec<At
         opens: Vec::new(),
         unevaluated_end: 0,
     };
-    all.partition(|&at| {
+    let mut found = Occurrences::default();
+    for at in all {
         scanner.visit(at);
-        scanner.may_be_use(at)
-    })
+        if scanner.may_be_use(at) {
+            found.uses.push(at);
+        } else {
+            found.mentions.push(at);
+        }
+    }
+    found
 }
 
 impl Scanner<'_, '_, '_> {
@@ -121,10 +136,10 @@ impl Scanner<'_, '_, '_> {
     fn inner_captures(&mut self, open: At) {
         let tokens = self.tokens;
         let is_subscript = tokens.is_name(open - 1) || matches!(tokens.text(open - 1), ")" | "]");
-        let Some(body) = items::lambda(tokens, open)
-            .and_then(|it| it.body)
-            .filter(|_| !is_subscript)
-        else {
+        if is_subscript {
+            return;
+        }
+        let Some(body) = items::lambda(tokens, open).and_then(|it| it.body) else {
             return;
         };
         for start in self.elements(open) {
@@ -139,12 +154,13 @@ impl Scanner<'_, '_, '_> {
     /// The first token of each thing in the brackets at `open`, which has commas between them.
     fn elements(&self, open: At) -> Vec<At> {
         let tokens = self.tokens;
-        let next = |&at: &At| {
-            Some(tokens.find(at, &[","]))
-                .filter(|&it| tokens.text(it) == ",")
-                .map(|it| it + 1)
-        };
-        std::iter::successors(Some(open + 1), next).collect()
+        let mut starts = vec![open + 1];
+        let mut end = tokens.find(open + 1, &[","]);
+        while tokens.text(end) == "," {
+            starts.push(end + 1);
+            end = tokens.find(end + 1, &[","]);
+        }
+        starts
     }
 
     /// Hides all that a declaration declares, if one starts here.
@@ -189,7 +205,10 @@ impl Scanner<'_, '_, '_> {
                     // No expression starts with a specifier, or has two names in a row.
                     let is_certain =
                         at > start || (tokens.is_name(end) && tokens.text(end - 1) != ">");
-                    (is_certain || self.is_type(at, end)).then_some(end)?
+                    if !is_certain && !self.is_type(at, end) {
+                        return None;
+                    }
+                    end
                 }
                 _ => return has_type.then_some(at),
             };

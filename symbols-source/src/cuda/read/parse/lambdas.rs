@@ -31,7 +31,7 @@ pub struct Capture {
     /// A token that spells the name, which may be `this`.
     name: At,
     is_pack: bool,
-    /// One for each element of a pack.
+    /// One meaning, or one for each element of a pack.
     meanings: Vec<Meaning>,
 }
 
@@ -39,7 +39,7 @@ pub struct Capture {
 enum Meaning {
     /// The member at this position of the lambda's class, and the type with which its variable is declared.
     Member(usize, Type),
-    /// It needs no member, or has not been given one.
+    /// A value that needs no member, such as a constant, or a variable that is not captured.
     Outside(Operand),
 }
 
@@ -47,6 +47,13 @@ enum Meaning {
 enum By {
     Copy,
     Reference,
+}
+
+/// How a token of the body names a variable. Only a use needs a capture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occurrence {
+    Use,
+    Mention,
 }
 
 /// The captures so far, and the members that they need, each with its initial value.
@@ -68,23 +75,14 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         ));
     }
     let mut captures = Captures::default();
-    let mut default = None;
-    parser.listed_as_written(BRACKETS, |parser| {
-        match [parser.cursor.peek(), parser.cursor.ahead(1)] {
-            ["=", _] => default = Some(By::Copy),
-            ["&", "," | "]"] => default = Some(By::Reference),
-            _ => return explicit_capture(parser, &mut captures).map(|()| Vec::new()),
-        }
-        parser.cursor.advance();
-        Ok(Vec::<()>::new())
-    })?;
+    let default = capture_list(parser, &mut captures)?;
     let end = tokens.skip(item.body.unwrap_or(at));
-    let (uses, mentions) = hiding::uses_and_mentions(parser, parser.cursor.at..end);
-    for name in uses {
-        implicit_capture(parser, &mut captures, name, default, true)?;
+    let occurrences = hiding::occurrences(parser, parser.cursor.at..end);
+    for name in occurrences.uses {
+        implicit_capture(parser, &mut captures, name, default, Occurrence::Use)?;
     }
-    for name in mentions {
-        implicit_capture(parser, &mut captures, name, default, false)?;
+    for name in occurrences.mentions {
+        implicit_capture(parser, &mut captures, name, default, Occurrence::Mention)?;
     }
     parser.cursor.at = end;
 
@@ -106,6 +104,25 @@ pub fn lambda(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     })
 }
 
+/// Reads the `[...]`, and returns its default capture.
+fn capture_list<'a>(
+    parser: &mut Parser<'_, 'a>,
+    captures: &mut Captures<'a>,
+) -> Result<Option<By>> {
+    let mut default = None;
+    parser.listed_as_written(BRACKETS, |parser| {
+        if parser.cursor.eat("=") {
+            default = Some(By::Copy);
+        } else if matches!(parser.cursor.ahead(1), "," | "]") && parser.cursor.eat("&") {
+            default = Some(By::Reference);
+        } else {
+            explicit_capture(parser, captures)?;
+        }
+        Ok(Vec::<()>::new())
+    })?;
+    Ok(default)
+}
+
 fn closure_class<'a>(
     builder: &mut Builder<'_, 'a>,
     item: Item<'a>,
@@ -115,11 +132,11 @@ fn closure_class<'a>(
     let unit = &mut *builder.unit;
     // The same tokens can be read more than once, and must then give the same type.
     let key = (builder.scope, item.name_at);
-    if let Some(known) = unit.tags.get(&key).and_then(Type::class) {
+    if let Some(known) = unit.tags.defined.get(&key).and_then(Type::class) {
         return Ok(known);
     }
     let class = classes::new_class(unit, "lambda".into(), builder.scope, None)?;
-    unit.tags.insert(key, Kind::Class(class).into());
+    unit.tags.defined.insert(key, Kind::Class(class).into());
     let scope = unit.classes[class].scope;
     let id = unit.scopes.add_item(item, scope);
     unit.scopes.bind(scope, item.name, 0, Binding::Item(id));
@@ -181,8 +198,9 @@ fn implicit_capture<'a>(
     captures: &mut Captures<'a>,
     at: At,
     default: Option<By>,
-    is_use: bool,
+    occurrence: Occurrence,
 ) -> Result<()> {
+    let is_use = occurrence == Occurrence::Use;
     let tokens = parser.cursor.tokens;
     let name = tokens.text(at);
     let is_member = matches!(tokens.text(at - 1), "." | "->" | "::");
@@ -202,9 +220,10 @@ fn implicit_capture<'a>(
     let needs_object = match found.unwrap_or_default() {
         Some(found @ (Found::Value(_) | Found::Pack(_))) => {
             let count = captures.members.len();
-            captures.add(name, at, &found, default.filter(|_| is_use))?;
+            let by = if is_use { default } else { None };
+            captures.add(name, at, &found, by)?;
             if default == Some(By::Copy) && captures.members.len() > count {
-                builder.unit.copied_names.insert(at);
+                builder.unit.implicit_captures.insert(at);
             }
             return Ok(());
         }
@@ -222,7 +241,7 @@ fn implicit_capture<'a>(
 
 /// Checks that `[=]` has not taken the name which is being declared for a use of an outer variable.
 pub fn check_declared(parser: &Parser<'_, '_>, name: At) -> Result<()> {
-    if !parser.builder.unit.copied_names.contains(&name) {
+    if !parser.builder.unit.implicit_captures.contains(&name) {
         return Ok(());
     }
     let what = "hiding a variable in a `[=]` lambda by a declaration that reads like an expression";
@@ -245,12 +264,15 @@ fn capture_this(
 
 /// Whether it lives only as long as the call of its function does.
 fn is_local(value: &Operand) -> bool {
-    let is_automatic = |part: &Expr| matches!(&part.kind, ExprKind::Variable(variable) if variable.storage == Storage::Automatic);
+    let is_automatic = |part: &Expr| match &part.kind {
+        ExprKind::Variable(variable) => variable.storage == Storage::Automatic,
+        _ => false,
+    };
     value.expr.contains(&is_automatic)
 }
 
 impl<'a> Captures<'a> {
-    /// Does nothing for what any function can name.
+    /// Captures what a name means, unless any function could name that. With no `by`, a use of it is an error.
     fn add(&mut self, name: &'a str, at: At, found: &Found, by: Option<By>) -> Result<()> {
         let elements = match found {
             Found::Pack(elements) => &elements[..],
@@ -266,19 +288,19 @@ impl<'a> Captures<'a> {
             let declared = value.entity.as_ref().map_or(&value.ty, |it| &it.ty).clone();
             meanings.push(match (value.constant, by) {
                 (Some(constant), _) => Meaning::Outside(Operand::known(value.ty, constant)),
-                (None, Some(By::Copy)) if !value.is_function() => Meaning::Member(
-                    self.member(name, declared.referred().clone(), value, at)?,
-                    declared,
-                ),
-                (None, Some(_)) => Meaning::Member(
-                    self.member(name, value.own_type().reference(false), value, at)?,
-                    declared,
-                ),
+                (None, Some(by)) => {
+                    let ty = if by == By::Copy && !value.is_function() {
+                        declared.referred().clone()
+                    } else {
+                        value.own_type().reference(false)
+                    };
+                    Meaning::Member(self.member(name, ty, value, at)?, declared)
+                }
                 (None, None) => {
                     let unreachable = Operand::lvalue(value.ty, Expr::unevaluated());
                     Meaning::Outside(Operand {
                         entity: value.entity,
-                        ..unreachable.with(Form::Uncaptured)
+                        ..unreachable.with_form(Form::Uncaptured)
                     })
                 }
             });
@@ -337,10 +359,12 @@ pub fn define_captures(builder: &mut Builder<'_, '_>, at: At) -> Result<()> {
             });
         }
         let tokens = builder.unit.tokens;
-        if tokens.is_name(capture.name) {
-            packs::define(builder, capture.name, values, capture.is_pack);
-        } else {
+        if !tokens.is_name(capture.name) {
             builder.frame.object = values.pop();
+        } else if capture.is_pack {
+            packs::define_pack(builder, capture.name, values);
+        } else if let Some(value) = values.pop() {
+            packs::define_single(builder, capture.name, value);
         }
     }
     builder.scope = builder.unit.scopes.inside(builder.scope);

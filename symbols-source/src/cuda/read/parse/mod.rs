@@ -2,8 +2,10 @@
 
 pub mod assembly;
 pub mod attributes;
+mod automatic;
 pub mod bindings;
 pub mod bodies;
+mod control;
 pub mod declarators;
 pub mod expressions;
 mod hiding;
@@ -15,6 +17,7 @@ pub mod packs;
 pub mod primaries;
 pub mod ptx;
 pub mod ranges;
+mod returns;
 pub mod specifiers;
 pub mod statements;
 
@@ -35,7 +38,7 @@ pub struct Parser<'u, 'a> {
     pub builder: Builder<'u, 'a>,
     /// Whether a `>` ends the expression.
     pub is_in_angles: bool,
-    /// A `::` that a name does not go past.
+    /// A `::` at which a name must end, so that only its qualifier is read. It is 0 if there is none.
     pub name_end: At,
 }
 
@@ -46,12 +49,9 @@ pub fn outside<'a, T>(
     at: At,
     read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>,
 ) -> Result<T> {
-    within(
-        &mut Builder::new(unit, &mut Frame::default(), scope),
-        scope,
-        at,
-        read,
-    )
+    let mut frame = Frame::default();
+    let mut builder = Builder::new(unit, &mut frame, scope);
+    within(&mut builder, scope, at, read)
 }
 
 /// Reads from a token for the function that is being built, as a default argument is read for the caller.
@@ -76,7 +76,7 @@ pub fn within<'a, T>(
 }
 
 impl<'a> Parser<'_, 'a> {
-    /// One that can read ahead, while this one stays where it is.
+    /// A parser that can read ahead, while this one stays where it is.
     pub fn lookahead(&mut self) -> Parser<'_, 'a> {
         Parser {
             cursor: self.cursor,
@@ -86,7 +86,7 @@ impl<'a> Parser<'_, 'a> {
         }
     }
 
-    /// Reads something that can hold more of its kind. Only its move of the cursor outlasts it.
+    /// Reads a construct that can nest. Any change that `read` makes to the scope or the mode ends with it.
     pub fn nested<T>(&mut self, read: impl FnOnce(&mut Parser<'_, 'a>) -> Result<T>) -> Result<T> {
         let _level = self.cursor.descend()?;
         let mut inner = self.lookahead();
@@ -132,7 +132,8 @@ impl<'a> Parser<'_, 'a> {
         Ok(inside)
     }
 
-    /// The same for things with commas between them. One in front of a `...` is read for each element of its packs.
+    /// Reads a list in brackets, with commas between its items. An item in front of a `...` is read for each element
+    /// of its packs.
     pub fn listed<T>(
         &mut self,
         brackets: [&str; 2],
@@ -144,7 +145,8 @@ impl<'a> Parser<'_, 'a> {
         })
     }
 
-    /// The same, where `read` takes all that is between two commas, and gives any number of things for it.
+    /// Reads such a list without expanding packs. `read` takes all that is between two commas, and gives any number
+    /// of items.
     pub fn listed_as_written<T>(
         &mut self,
         brackets: [&str; 2],

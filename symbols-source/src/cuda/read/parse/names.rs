@@ -19,9 +19,9 @@ use crate::syntax::Id;
 pub struct Named<'a> {
     pub at: At,
     pub name: &'a str,
-    /// `None` if nothing declares it. Its arguments may still lead to a function of that name.
+    /// This is `None` if nothing declares the name. Argument-dependent lookup may still find a function.
     pub found: Option<Found>,
-    /// Those that follow the name of a function.
+    /// The template arguments that follow the name of a function.
     pub arguments: Option<Vec<Argument>>,
     pub is_qualified: bool,
     /// The class that its qualifier or its object has led to.
@@ -82,54 +82,21 @@ fn member_of_declared_type<'a>(parser: &mut Parser<'_, 'a>) -> Result<Named<'a>>
     name_in(parser, Some(scope))
 }
 
-/// The same after a qualifier or an object, which has led to the scope `within`.
+/// Reads a name after a qualifier or an object, which has led to the scope `within`.
 pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> Result<Named<'a>> {
     loop {
-        parser.cursor.eat("template");
-        let at = parser.cursor.at;
-        let name = parser.cursor.unqualified_name()?;
-        let wanted = if name_goes_on(parser) {
-            Wanted::Scope
-        } else {
-            Wanted::Any
-        };
-        let query = Query { name, at, wanted };
-        let found = match within {
-            Some(scope) => lookup::qualified(parser.builder.unit, scope, query)?,
-            None => lookup::unqualified(parser.builder.unit, parser.builder.scope, query)?,
-        };
-        let found = found
-            .map(|found| packs::element(parser, found, at))
-            .transpose()?;
-        // The definition of a member can name any class in front of it.
-        if let Some(class) = within.and_then(|scope| parser.builder.unit.scopes[scope].class)
-            && parser.name_end == 0
-            && !matches!(found, Some(Found::Functions(_)))
-        {
-            access::check_name(&parser.builder, class, name, at)?;
-        }
-        let mut named = Named {
-            at,
-            name,
-            found,
-            arguments: None,
-            is_qualified: within.is_some(),
-            class: within.and_then(|scope| parser.builder.unit.scopes[scope].class),
-        };
-        if parser.cursor.peek() == "<" {
-            apply_arguments(parser, &mut named)?;
-        }
+        let named = component(parser, within)?;
+        let Named { at, name, .. } = named;
         if !name_goes_on(parser) {
-            let unit = &*parser.builder.unit;
-            // A class has no other members than those that are known, and its default assignment.
-            return match named.class {
-                Some(class)
-                    if named.found.is_none() && !(name == "=" && parser.cursor.peek() == "(") =>
-                {
-                    Err(classes::no_member(unit, class, name, at))
-                }
-                _ => Ok(named),
-            };
+            // A class has no other members than those that are known, and its implicit assignment.
+            let calls_assignment = name == "=" && parser.cursor.peek() == "(";
+            if let Some(class) = named.class
+                && named.found.is_none()
+                && !calls_assignment
+            {
+                return Err(classes::no_member(parser.builder.unit, class, name, at));
+            }
+            return Ok(named);
         }
         within = Some(match named.declared(parser.builder.unit)? {
             Found::Namespace(scope) => scope,
@@ -150,6 +117,47 @@ pub fn name_in<'a>(parser: &mut Parser<'_, 'a>, mut within: Option<ScopeId>) -> 
         });
         parser.cursor.advance();
     }
+}
+
+/// Reads and looks up one part of a qualified name, with any template arguments.
+fn component<'a>(parser: &mut Parser<'_, 'a>, within: Option<ScopeId>) -> Result<Named<'a>> {
+    parser.cursor.eat("template");
+    let at = parser.cursor.at;
+    let name = parser.cursor.unqualified_name()?;
+    let wanted = if name_goes_on(parser) {
+        Wanted::Scope
+    } else {
+        Wanted::Any
+    };
+    let query = Query { name, at, wanted };
+    let found = match within {
+        Some(scope) => lookup::qualified(parser.builder.unit, scope, query)?,
+        None => lookup::unqualified(parser.builder.unit, parser.builder.scope, query)?,
+    };
+    let found = match found {
+        Some(found) => Some(packs::element(parser, found, at)?),
+        None => None,
+    };
+    let class = within.and_then(|scope| parser.builder.unit.scopes[scope].class);
+    // The definition of a member can name any class in front of it.
+    if let Some(class) = class
+        && parser.name_end == 0
+        && !matches!(found, Some(Found::Functions(_)))
+    {
+        access::check_name(&parser.builder, class, name, at)?;
+    }
+    let mut named = Named {
+        at,
+        name,
+        found,
+        arguments: None,
+        is_qualified: within.is_some(),
+        class,
+    };
+    if parser.cursor.peek() == "<" {
+        apply_arguments(parser, &mut named)?;
+    }
+    Ok(named)
 }
 
 fn name_goes_on(parser: &Parser<'_, '_>) -> bool {
@@ -184,19 +192,19 @@ fn apply_arguments(parser: &mut Parser<'_, '_>, named: &mut Named<'_>) -> Result
             Some((id, _)) if unit.item(*id).name == named.name => Some(*id),
             _ => return Ok(()),
         },
-        Some(Found::Functions(ids)) if ids.iter().any(|&id| unit.item(id).head.is_some()) => None,
+        Some(Found::Functions(ids))
+            if ids.iter().any(|&id| unit.item(id).template_head.is_some()) =>
+        {
+            None
+        }
         None if pixels::is_texture_access(named.name) || traits::is_question(named.name) => None,
         _ => return Ok(()),
     };
     let arguments = template_arguments(parser)?;
     match template {
         Some(id) => {
-            named.found = Some(instances::instantiate(
-                parser.builder.unit,
-                id,
-                arguments,
-                named.at,
-            )?)
+            let instance = instances::instantiate(parser.builder.unit, id, arguments, named.at)?;
+            named.found = Some(instance);
         }
         None => named.arguments = Some(arguments),
     }
@@ -247,8 +255,11 @@ pub fn value_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
     let start = parser.cursor.at;
     if is_dependent(parser, start) {
         parser.cursor.at = packs::end_of_element(parser, start, &["..."]);
-        let alone = parameter_at(parser, start).filter(|_| parser.cursor.at == start + 1);
-        return Ok(Argument::Type(alone.unwrap_or(Kind::Dependent.into())));
+        let ty = match parameter_at(parser, start) {
+            Some(parameter) if parser.cursor.at == start + 1 => parameter,
+            _ => Kind::Dependent.into(),
+        };
+        return Ok(Argument::Type(ty));
     }
     if parser.cursor.eat("nullptr") {
         return Ok(Argument::Value(0));
@@ -259,9 +270,10 @@ pub fn value_argument(parser: &mut Parser<'_, '_>) -> Result<Argument> {
     let argument = expressions::constant(parser, |unit, operand| {
         is_overloaded = matches!(operand.form, Form::Overloads(_));
         match operand.integer() {
-            Some(value) if keeps_type => Some(Argument::Typed(value, operand.ty.bare())),
+            Some(value) if keeps_type => Some(Argument::Typed(value, operand.ty.unqualified())),
             Some(value) => Some(Argument::Value(value)),
-            None => addressed(unit, operand).filter(|_| is_in_angles),
+            None if is_in_angles => addressed(unit, operand),
+            None => None,
         }
     });
     if is_overloaded {
@@ -299,21 +311,19 @@ fn addressed(unit: &mut Unit<'_>, operand: &Operand) -> Option<Argument> {
     let ExprKind::Variable(own) = &variable.expr.kind else {
         return None;
     };
-    let name = (own.storage != Storage::Automatic).then(|| own.name.clone())?;
-    unit.addressed.insert(name.clone(), variable);
+    if own.storage == Storage::Automatic {
+        return None;
+    }
+    let name = own.name.clone();
+    unit.instances.addressed.insert(name.clone(), variable);
     Some(Argument::Address(name))
 }
 
 /// The parameter that the word at `at` names, while a pattern is read.
 fn parameter_at(parser: &Parser<'_, '_>, at: At) -> Option<Type> {
     let name = parser.cursor.tokens.text(at);
-    let Binding::Known(found) =
-        parser
-            .builder
-            .unit
-            .scopes
-            .nearest(parser.builder.scope, name, at)?
-    else {
+    let scopes = &parser.builder.unit.scopes;
+    let Binding::Known(found) = scopes.nearest(parser.builder.scope, name, at)? else {
         return None;
     };
     let found = match found {
@@ -326,6 +336,7 @@ fn parameter_at(parser: &Parser<'_, '_>, at: At) -> Option<Type> {
     }
 }
 
+/// Whether a pattern is being read, and the list element at `start` names one of the template's parameters.
 pub fn is_dependent(parser: &Parser<'_, '_>, start: At) -> bool {
     parser.builder.mode.is_pattern
         && (start..packs::end_of_element(parser, start, &[]))

@@ -12,7 +12,6 @@ use crate::cuda::read::build::{Builder, assignments, operators};
 use crate::cuda::read::unit::scopes::{Binding, Found, ScopeId, Scopes};
 use crate::cuda::read::unit::types::Kind;
 use crate::cuda::skim::tokens::{At, Tokens};
-use crate::cuda::tree::{self, Expr};
 
 /// Tokens that name packs, and are read once for each element.
 pub struct Expansion {
@@ -63,7 +62,7 @@ pub fn in_list(parser: &Parser<'_, '_>) -> Option<Expansion> {
     )
 }
 
-/// `None` if the tokens name no pack that they do not expand themselves.
+/// The expansion of these tokens. Returns `None` if they name no pack that they do not expand themselves.
 fn over(parser: &Parser<'_, '_>, range: Range<At>, end: At) -> Option<Expansion> {
     let mut packs = Vec::new();
     gather(parser, range.clone(), &mut packs);
@@ -78,6 +77,7 @@ fn over(parser: &Parser<'_, '_>, range: Range<At>, end: At) -> Option<Expansion>
     })
 }
 
+/// Adds the packs that these tokens name and do not expand themselves.
 fn gather<'p>(parser: &'p Parser<'_, '_>, range: Range<At>, packs: &mut Vec<&'p [Found]>) {
     let tokens = parser.cursor.tokens;
     // How many packs there were at the start of each element that is open, in brackets of any kind.
@@ -229,13 +229,13 @@ pub fn fold(parser: &mut Parser<'_, '_>, dots: At) -> Result<Operand> {
         [">", ">"] => ">>",
         [symbol, _] => symbol,
     };
-    let width = 1 + usize::from(symbol == ">>");
-    let left = has_left.then(|| open + 1..dots - width);
-    let right = (dots + 1 < close).then(|| dots + 1 + width..close);
+    let symbol_tokens = if symbol == ">>" { 2 } else { 1 };
+    let left = has_left.then(|| open + 1..dots - symbol_tokens);
+    let right = (dots + 1 < close).then(|| dots + 1 + symbol_tokens..close);
 
     let mut operands = Vec::new();
-    let mut groups_leftwards = true;
-    for (side, is_left) in [(left, true), (right, false)] {
+    let mut associativity = Associativity::Left;
+    for (side, if_pack) in [(left, Associativity::Right), (right, Associativity::Left)] {
         let Some(side) = side else { continue };
         parser.cursor.at = side.start;
         let read = |parser: &mut Parser<'_, '_>| {
@@ -244,7 +244,7 @@ pub fn fold(parser: &mut Parser<'_, '_>, dots: At) -> Result<Operand> {
         };
         match over(parser, side, close) {
             Some(expansion) => {
-                groups_leftwards = !is_left;
+                associativity = if_pack;
                 operands.extend(expansion.read(parser, read)?);
             }
             None => operands.push(parser.nested(read)?),
@@ -252,23 +252,42 @@ pub fn fold(parser: &mut Parser<'_, '_>, dots: At) -> Result<Operand> {
     }
     parser.cursor.at = close + 1;
 
-    if !groups_leftwards {
+    combine(&mut parser.builder, symbol, operands, associativity, dots)
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Associativity {
+    /// `(a + b) + c`, as `(... + pack)` gives.
+    Left,
+    /// `a + (b + c)`, as `(pack + ...)` gives.
+    Right,
+}
+
+/// Joins the operands of a fold expression with its operator.
+fn combine<'a>(
+    builder: &mut Builder<'_, 'a>,
+    symbol: &'a str,
+    mut operands: Vec<Operand>,
+    associativity: Associativity,
+    at: At,
+) -> Result<Operand> {
+    if associativity == Associativity::Right {
         operands.reverse();
     }
     let mut operands = operands.into_iter();
     let Some(mut whole) = operands.next() else {
-        return empty_fold(symbol, dots);
+        return empty_fold(symbol, at);
     };
+    let is_assignment = symbol.ends_with('=') && !operators::name_of(symbol).is_comparison();
     for next in operands {
-        let pair = if groups_leftwards {
-            [whole, next]
-        } else {
-            [next, whole]
+        let pair = match associativity {
+            Associativity::Left => [whole, next],
+            Associativity::Right => [next, whole],
         };
-        whole = if symbol.ends_with('=') && !operators::name_of(symbol).is_comparison() {
-            assignments::assign(&mut parser.builder, symbol, pair, dots)?
+        whole = if is_assignment {
+            assignments::assign(builder, symbol, pair, at)?
         } else {
-            operators::binary(&mut parser.builder, symbol, pair, dots)?
+            operators::binary(builder, symbol, pair, at)?
         };
     }
     Ok(whole)
@@ -277,10 +296,7 @@ pub fn fold(parser: &mut Parser<'_, '_>, dots: At) -> Result<Operand> {
 fn empty_fold(symbol: &str, at: At) -> Result<Operand> {
     match symbol {
         "&&" | "||" => Ok(Operand::truth(symbol == "&&")),
-        "," => Ok(Operand::rvalue(
-            Kind::Void,
-            Expr::int(0).cast(tree::Kind::Void),
-        )),
+        "," => Ok(Operand::void()),
         _ => Err(Failure::invalid(
             at,
             format!("`{symbol}` cannot fold an empty pack"),
@@ -288,16 +304,15 @@ fn empty_fold(symbol: &str, at: At) -> Result<Operand> {
     }
 }
 
-/// Gives the name at `at` a value, or for a pack any number of them.
-pub fn define(builder: &mut Builder<'_, '_>, at: At, values: Vec<Operand>, is_pack: bool) {
-    let mut values = values.into_iter().map(Found::Value);
-    let found = if is_pack {
-        Some(Found::Pack(values.collect()))
-    } else {
-        values.next()
-    };
-    if let Some(found) = found {
-        let name = builder.unit.tokens.text(at);
-        builder.unit.scopes.define(builder.scope, name, found);
-    }
+/// Makes the name at `at` a pack of these values.
+pub fn define_pack(builder: &mut Builder<'_, '_>, at: At, values: Vec<Operand>) {
+    let name = builder.unit.tokens.text(at);
+    let pack = Found::Pack(values.into_iter().map(Found::Value).collect());
+    builder.unit.scopes.define(builder.scope, name, pack);
+}
+
+/// Gives the name at `at` one value.
+pub fn define_single(builder: &mut Builder<'_, '_>, at: At, value: Operand) {
+    let name = builder.unit.tokens.text(at);
+    builder.define(name, 0, value);
 }

@@ -5,6 +5,7 @@ use super::{
     ANGLES, BRACKETS, PARENTHESES, Parser, expressions, lambdas, names, specifiers, statements,
 };
 use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::build::casts::CastKind;
 use crate::cuda::read::build::initializers::Initializer;
 use crate::cuda::read::build::operand::{Form, Operand};
 use crate::cuda::read::build::{Builder, casts, construction, intrinsics, places, upcasts};
@@ -13,8 +14,9 @@ use crate::cuda::read::unit::scopes::Found;
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{classes, layouts};
 use crate::cuda::skim::cursor::Cursor;
-use crate::cuda::skim::tokens::{At, Role, role};
-use crate::cuda::tree::{self, Expr};
+use crate::cuda::skim::keywords::{Role, role};
+use crate::cuda::skim::tokens::At;
+use crate::cuda::tree::Expr;
 use crate::literal;
 use crate::syntax::{Id, Value};
 use crate::token::Kind as TokenKind;
@@ -40,19 +42,21 @@ pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
         }
         (_, "this") => {
             parser.cursor.advance();
-            let object = parser
-                .builder
-                .frame
-                .object
-                .clone()
-                .ok_or_else(|| Failure::invalid(at, "there is no `this` here"))?;
+            let Some(object) = parser.builder.frame.object.clone() else {
+                return Err(Failure::invalid(at, "there is no `this` here"));
+            };
             Ok(Operand::rvalue(object.ty.pointer(), object.expr.address()))
         }
         (_, "static_cast" | "const_cast" | "reinterpret_cast") => {
             parser.cursor.advance();
             let ty = parser.bracketed(ANGLES, specifiers::type_id)?;
             let operand = parser.bracketed(PARENTHESES, expressions::expression)?;
-            casts::cast(&mut parser.builder, operand, &ty, word != "static_cast", at)
+            let kind = if word == "static_cast" {
+                CastKind::Convert
+            } else {
+                CastKind::Reinterpret
+            };
+            casts::cast(&mut parser.builder, operand, &ty, kind, at)
         }
         (_, "__builtin_offsetof") => {
             parser.cursor.advance();
@@ -97,13 +101,14 @@ fn function_in_parentheses<'a>(parser: &mut Parser<'_, 'a>) -> Result<Option<Nam
     }))
 }
 
-/// The operands of `offsetof`.
+/// Reads the operands of `offsetof`, and returns its value.
 fn offset(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let mut ty = specifiers::type_id(parser)?;
     let mut offset_bytes = 0_usize;
     while parser.cursor.peek() != ")" {
         let at = parser.cursor.at;
-        let more_bytes = if let Some(element) = ty.target().filter(|_| parser.cursor.peek() == "[")
+        let more_bytes = if parser.cursor.peek() == "["
+            && let Some(element) = ty.target()
         {
             ty = element.clone();
             let index = parser.bracketed(BRACKETS, expressions::count)?;
@@ -185,17 +190,20 @@ fn functional_cast(parser: &mut Parser<'_, '_>, ty: &Type, at: At) -> Result<Ope
     match expressions::initializer(parser)? {
         Initializer::Default => Err(parser.cursor.unexpected("`(` after a type")),
         Initializer::Direct(mut values) if values.len() == 1 && !values[0].is_list() => {
-            casts::cast(&mut parser.builder, values.remove(0), ty, false, at)
+            casts::cast(
+                &mut parser.builder,
+                values.remove(0),
+                ty,
+                CastKind::Convert,
+                at,
+            )
         }
-        Initializer::Direct(_) if ty.kind == Kind::Void => Ok(Operand::rvalue(
-            Kind::Void,
-            Expr::int(0).cast(tree::Kind::Void),
-        )),
+        Initializer::Direct(_) if ty.kind == Kind::Void => Ok(Operand::void()),
         initializer => construction::temporary(&mut parser.builder, ty, initializer, at),
     }
 }
 
-/// A literal of several characters is an `int`.
+/// The value of a character literal. One with several characters is an `int`.
 fn character(written: &str) -> Option<Operand> {
     let value = literal::character(written)?;
     let bytes = literal::string(&format!("\"{}\"", &written[1..written.len() - 1]));
@@ -207,6 +215,7 @@ fn character(written: &str) -> Option<Operand> {
     Some(Operand::known(number, Value::int(value)))
 }
 
+/// The value of a numeric literal. An integer gets the first type that holds it, of those that its suffix and base allow.
 fn number(written: &str) -> Option<Operand> {
     use Number::*;
     let written = written.replace('\'', "");
@@ -236,7 +245,7 @@ fn number(written: &str) -> Option<Operand> {
         .find(suits)?;
     let known = Operand::known(number, Value::Integer(value as i128, number.scalar()));
     Some(if value == 0 {
-        known.with(Form::Null)
+        known.with_form(Form::Null)
     } else {
         known
     })

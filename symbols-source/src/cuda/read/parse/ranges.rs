@@ -13,7 +13,7 @@ use crate::cuda::skim::outline::Headed;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Loop, Stmt, StmtKind, Unroll, Variable};
 
-/// The cursor is at the `(`.
+/// Reads a range-based `for`. The cursor is at its `(`.
 pub fn range_loop(
     parser: &mut Parser<'_, '_>,
     headed: &Headed,
@@ -27,19 +27,13 @@ pub fn range_loop(
     })?;
     let mut all = Vec::new();
     let range = held(&mut parser.builder, range, at, &mut all)?;
-    let round = |parser: &mut Parser<'_, '_>, each: Operand| {
-        let mut round = Vec::new();
+    let iteration = |parser: &mut Parser<'_, '_>, each: Operand| {
+        let mut body = Vec::new();
         let each = Initializer::Copy(each);
-        locals::variable(
-            &mut parser.builder,
-            &specifiers,
-            declarator,
-            each,
-            at,
-            &mut round,
-        )?;
-        round.extend(statements::body(parser, &headed.body)?);
-        Ok(round)
+        let builder = &mut parser.builder;
+        locals::variable(builder, &specifiers, declarator, each, at, &mut body)?;
+        body.extend(statements::body(parser, &headed.body)?);
+        Ok(body)
     };
     let builder = &mut parser.builder;
     if let Kind::Array(element, Some(length)) = &range.ty.kind {
@@ -47,13 +41,11 @@ pub fn range_loop(
             at,
             ..builder.local_variable("range", &element.pointer())
         });
-        all.push(Stmt::declare(
-            &first,
-            Some(places::read(builder, &range, at)?),
-        ));
+        let start = places::read(builder, &range, at)?;
+        all.push(Stmt::declare(&first, Some(start)));
         let index = Rc::new(builder.local_variable("index", &Number::ULong.into()));
         let each = Expr::variable(&first).index(Expr::variable(&index));
-        let body = round(parser, Operand::lvalue(Type::clone(element), each))?;
+        let body = iteration(parser, Operand::lvalue(Type::clone(element), each))?;
         all.push(Stmt::counted_loop(&index, *length, body, unroll));
         return Ok(all);
     }
@@ -66,7 +58,7 @@ pub fn range_loop(
     let repeat = Loop {
         test: Some(test),
         step: Some(casts::discarded(&step)),
-        body: round(parser, each)?,
+        body: iteration(parser, each)?,
         tests_last: false,
         unroll,
     };
@@ -86,10 +78,10 @@ fn held(
             let first = items
                 .first()
                 .ok_or_else(|| Failure::invalid(at, "this list has no type"))?;
-            first.value.ty.decayed().and(true, false).array(None)
+            first.value.ty.decayed().with_const().array(None)
         }
         _ if range.ty.is_array() => return Ok(range),
-        _ => Type::from(Kind::Parameter(Type::AUTO)).reference(true),
+        _ => Type::auto().reference(true),
     };
     locals::hidden(
         builder,
@@ -109,6 +101,6 @@ fn iterator(
     statements: &mut Vec<Stmt>,
 ) -> Result<Operand> {
     let value = calls::member_or_associated(builder, Named::undeclared(name, at), range.clone())?;
-    let any = Kind::Parameter(Type::AUTO).into();
+    let any = Type::auto();
     locals::hidden(builder, name, any, Initializer::Copy(value), at, statements)
 }

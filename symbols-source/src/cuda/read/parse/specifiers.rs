@@ -4,13 +4,14 @@ use super::attributes::Attributes;
 use super::{PARENTHESES, Parser, attributes, declarators, expressions, names, packs};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::unit::lookup::{Query, Wanted};
-use crate::cuda::read::unit::scopes::{Binding, Found, Scopes};
+use crate::cuda::read::unit::scopes::{Binding, Found, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{classes, lookup};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::items;
-use crate::cuda::skim::items::{Flags, What};
-use crate::cuda::skim::tokens::{At, Role, role};
+use crate::cuda::skim::items::{Flags, ItemKind};
+use crate::cuda::skim::keywords::{Role, role};
+use crate::cuda::skim::tokens::At;
 use crate::token::Kind as TokenKind;
 
 #[derive(Clone)]
@@ -40,7 +41,7 @@ impl Qualifiers {
     }
 
     pub fn apply(self, ty: &Type) -> Type {
-        ty.and(self.is_const, self.is_volatile)
+        ty.add_qualifiers(self.is_const, self.is_volatile)
     }
 }
 
@@ -93,17 +94,13 @@ pub fn up_to(parser: &mut Parser<'_, '_>, stop: Option<At>) -> Result<Specifiers
 fn auto_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
     let at = parser.cursor.at;
     let word = parser.cursor.advance();
-    if let Some(Binding::Known(found)) =
-        parser
-            .builder
-            .unit
-            .scopes
-            .nearest(parser.builder.scope, word, at)
+    let scopes = &parser.builder.unit.scopes;
+    if let Some(Binding::Known(found)) = scopes.nearest(parser.builder.scope, word, at)
         && let Found::Type(ty) = packs::element(parser, found.clone(), at)?
     {
         return Ok(ty);
     }
-    Ok(Kind::Parameter(Type::AUTO).into())
+    Ok(Type::auto())
 }
 
 /// The type that words such as `unsigned long` name.
@@ -117,7 +114,7 @@ pub fn fundamental(words: &[&str], at: At) -> Result<Type> {
     let [signed, unsigned] = match base {
         Some("void") => return Ok(Kind::Void.into()),
         None if words.is_empty() => return Ok(Kind::Void.into()),
-        Some("auto") => return Ok(Kind::Parameter(Type::AUTO).into()),
+        Some("auto") => return Ok(Type::auto()),
         Some("double") if longs > 0 => return Err(Failure::refused(at, "`long double`")),
         Some("double") => [Double; 2],
         Some("float") => [Float; 2],
@@ -183,7 +180,8 @@ pub fn type_of_operand(parser: &mut Parser<'_, '_>) -> Result<Type> {
     })
 }
 
-/// The operand of `decltype`.
+/// Reads the operand of `decltype`. A name gives its declared type, and any other expression shows its value
+/// category.
 fn declared_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
     let Cursor {
         tokens, at: start, ..
@@ -213,57 +211,54 @@ fn declared_type(parser: &mut Parser<'_, '_>) -> Result<Type> {
 fn tag_type(parser: &mut Parser<'_, '_>, keyword: At) -> Result<Type> {
     let tokens = parser.cursor.tokens;
     let head = items::tag_head(tokens, keyword);
+    if let Some(name_at) = head.name
+        && head.body.is_none()
+    {
+        return elaborated_type(parser, name_at, head.end);
+    }
+    parser.cursor.at = head.end;
     let scope = parser.builder.scope;
-    let Some(name_at) = head.name.filter(|_| head.body.is_none()) else {
-        parser.cursor.at = head.end;
-        let unit = &mut *parser.builder.unit;
-        let namesakes = head
-            .name
-            .map(|at| unit.scopes.items(scope, tokens.text(at)))
-            .unwrap_or_default();
-        return match namesakes
-            .into_iter()
-            .find(|&id| unit.item(id).what == What::Class(keyword))
-        {
-            Some(id) => classes::declared_tag(unit, id),
-            None => classes::tag_at(unit, scope, keyword),
-        };
-    };
+    let unit = &mut *parser.builder.unit;
+    if let Some(name_at) = head.name {
+        for id in unit.scopes.items(scope, tokens.text(name_at)) {
+            if unit.item(id).kind == ItemKind::Class(keyword) {
+                return classes::declared_tag(unit, id);
+            }
+        }
+    }
+    classes::tag_at(unit, scope, keyword)
+}
+
+/// Reads the name of `struct Name` where no body follows. `end` is the token after that name.
+fn elaborated_type(parser: &mut Parser<'_, '_>, name_at: At, end: At) -> Result<Type> {
+    let scope = parser.builder.scope;
+    let name = parser.cursor.tokens.text(name_at);
     parser.cursor.skip_attributes();
-    let name = tokens.text(name_at);
-    let found = if parser.cursor.at == name_at && head.end == name_at + 1 {
+    let is_one_word = parser.cursor.at == name_at && end == name_at + 1;
+    let found = if is_one_word {
         parser.cursor.advance();
-        lookup::unqualified(
-            parser.builder.unit,
-            scope,
-            Query {
-                name,
-                at: name_at + 1,
-                wanted: Wanted::Tag,
-            },
-        )?
+        let query = Query {
+            name,
+            at: end,
+            wanted: Wanted::Tag,
+        };
+        lookup::unqualified(parser.builder.unit, scope, query)?
     } else {
         names::name(parser)?.found
     };
     if let Some(Found::Type(ty)) = found {
         return Ok(ty);
     }
-    // Naming it declares it, and the namespace may define it later.
+    // Naming the class declares it, and the nearest namespace may define it later.
     let unit = &mut *parser.builder.unit;
-    let home = unit
-        .scopes
-        .outwards(scope)
-        .find(|&it| unit.scopes[it].is_namespace)
-        .unwrap_or(Scopes::GLOBAL);
-    match unit
-        .scopes
-        .items(home, name)
-        .into_iter()
-        .find(|&id| matches!(unit.item(id).what, What::Class(_)))
-    {
-        Some(later) => classes::declared_tag(unit, later),
-        None => Ok(classes::opaque_class(unit, name)),
+    let is_namespace = |&it: &ScopeId| unit.scopes[it].is_namespace;
+    let home = unit.scopes.outwards(scope).find(is_namespace);
+    for id in unit.scopes.items(home.unwrap_or(Scopes::GLOBAL), name) {
+        if let ItemKind::Class(_) = unit.item(id).kind {
+            return classes::declared_tag(unit, id);
+        }
     }
+    Ok(classes::opaque_class(unit, name))
 }
 
 fn starts_with_type_keyword(cursor: &Cursor<'_>) -> bool {

@@ -7,7 +7,7 @@ use super::scopes::{Binding, ItemId, ScopeId};
 use super::{Unit, classes};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::{self, Parser, packs, specifiers};
-use crate::cuda::skim::items::{CONSTRUCTOR, Item, What};
+use crate::cuda::skim::items::{CONSTRUCTOR, Item, ItemKind};
 use crate::cuda::skim::tokens::At;
 use crate::syntax::{Arena, Id};
 
@@ -16,13 +16,14 @@ pub struct Base {
     pub class: Id<Class>,
     /// Whether it depends on a template's parameters. Its members are then not found without a qualifier or an object.
     pub is_dependent: bool,
-    /// Whether the class has its constructors too, by `using`.
+    /// Whether the derived class inherits its constructors, by `using`.
     pub gives_constructors: bool,
     /// Whether it is `private` or `protected`.
-    pub is_hidden: bool,
+    pub is_non_public: bool,
 }
 
-/// Reads the list after a class's `:`. Those in front of one that fails are kept, since a host class may have any.
+/// Reads the list of bases after a class's `:`. If one fails, the earlier ones are kept, since a host class may have
+/// any base.
 pub fn read_all(unit: &mut Unit<'_>, class: Id<Class>, colon: At) -> Result<()> {
     let outer = unit.scopes[unit.classes[class].scope].parent;
     let outer = outer.unwrap_or(unit.classes[class].scope);
@@ -39,7 +40,7 @@ pub fn read_all(unit: &mut Unit<'_>, class: Id<Class>, colon: At) -> Result<()> 
 
 fn read(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<()> {
     let keyword = parser.builder.unit.classes[class].keyword;
-    let is_hidden = match parser.cursor.peek() {
+    let is_non_public = match parser.cursor.peek() {
         "public" | "protected" | "private" => parser.cursor.advance() != "public",
         _ => keyword.is_some_and(|at| parser.cursor.tokens.text(at) == "class"),
     };
@@ -62,11 +63,12 @@ fn read(parser: &mut Parser<'_, '_>, class: Id<Class>) -> Result<()> {
         class: base,
         is_dependent,
         gives_constructors: false,
-        is_hidden,
+        is_non_public,
     });
     Ok(())
 }
 
+/// Whether the token names a parameter of a template around the scope.
 fn names_parameter(unit: &Unit<'_>, scope: ScopeId, at: At) -> bool {
     let name = unit.tokens.text(at);
     let mut around = unit.scopes.outwards(scope).map(|it| &unit.scopes[it]);
@@ -80,7 +82,7 @@ fn names_parameter(unit: &Unit<'_>, scope: ScopeId, at: At) -> bool {
 pub fn inherit_constructors(unit: &mut Unit<'_>, class: Id<Class>, item: &Item<'_>) -> bool {
     let tokens = unit.tokens;
     let repeats_name = (item.start..item.name_at).any(|at| tokens.text(at) == item.name);
-    if item.what != What::Using || !repeats_name {
+    if item.kind != ItemKind::Using || !repeats_name {
         return false;
     }
     let named = parse::outside(unit, unit.classes[class].scope, item.start + 1, |parser| {

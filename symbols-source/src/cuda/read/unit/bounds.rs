@@ -27,14 +27,17 @@ pub fn of(unit: &mut Unit<'_>, kernel: Id<Function>) -> LaunchBounds {
 
 fn declared(unit: &mut Unit<'_>, kernel: Id<Function>, id: ItemId) -> Result<LaunchBounds> {
     let own = &unit.functions[kernel];
-    let (mut scope, mut attributes) = (own.scope, own.attributes.clone());
+    let mut scope = own.scope;
+    let mut attributes = own.attributes.clone();
     if id != own.item {
         let arguments = templates::all_given(&own.arguments);
         let Declared {
             item, scope: outer, ..
         } = unit.scopes[id];
-        scope = match item.head {
-            Some(head) => templates::argument_scope(unit, outer, head, &arguments, item.name_at)?.0,
+        scope = match item.template_head {
+            Some(head) => {
+                templates::argument_scope(unit, outer, head, &arguments, item.name_at)?.scope
+            }
             None => outer,
         };
         let signature = signatures::signature(unit, &item, scope)?;

@@ -1,7 +1,16 @@
-//! Structs, classes and unions. Each is *opened* when its members are first looked for. `layouts` completes it when its
-//! size is first needed. Its member functions are only read if they are called.
+//! Structs, classes and unions.
+//!
+//! A class is read in steps, each when it is first needed, so that a host class costs nothing and causes no error:
+//!
+//! 1. Naming it makes a [`Class`], which has only a name and an empty scope.
+//! 2. Looking for a member *opens* it: [`open`] reads its bases, and skims its members into that scope.
+//! 3. Needing its size *completes* it: `layouts` reads its data members and places them.
+//!
+//! A member function is only read if it is called.
 
 use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use super::bases::Base;
 use super::layouts::Body;
@@ -16,13 +25,22 @@ use crate::cuda::read::parse::attributes;
 use crate::cuda::read::parse::attributes::Attributes;
 use crate::cuda::read::parse::lambdas::Capture;
 use crate::cuda::skim::items;
-use crate::cuda::skim::items::{DESTRUCTOR, Item, TagHead, What};
+use crate::cuda::skim::items::{DESTRUCTOR, ItemKind};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Program, Record};
 use crate::syntax::Id;
 
+/// The types that have been made for declarations, so that reading one twice gives the same type.
+#[derive(Default)]
+pub struct Tags {
+    /// The class or the enumeration that each keyword defines in a scope. A lambda's `[` counts as its keyword.
+    pub defined: FxHashMap<(ScopeId, At), Type>,
+    /// The classes that the source names and does not declare, such as Rust's.
+    pub foreign: FxHashMap<String, Id<Class>>,
+}
+
 pub struct Class {
-    /// As C++ says it, with its namespaces and its arguments.
+    /// The name as C++ writes it, with its namespaces and its template arguments.
     pub name: String,
     /// What it is in the tree.
     pub lowered: tree::Kind,
@@ -31,12 +49,12 @@ pub struct Class {
     pub keyword: Option<At>,
     /// The template that it is an instance of.
     pub origin: Option<(ItemId, Vec<Argument>)>,
-    /// Those that could be read, once it has been opened.
+    /// The direct bases that could be read, once the class has been opened.
     pub bases: Vec<Base>,
     /// Why device code can have no object of it, though it may name its constants and types.
     pub host_only: Option<Failure>,
     /// Whether a data member is `private` or `protected`.
-    pub has_hidden_data: bool,
+    pub has_non_public_data: bool,
     /// What it captures, if it is a lambda's.
     pub captures: Option<Rc<[Capture]>>,
     /// Its data members' declarations, once it has been opened.
@@ -49,7 +67,7 @@ pub struct Class {
 }
 
 impl Class {
-    /// One that has no definition, and has not been opened.
+    /// A class that has no definition, and has not been opened.
     fn new(name: String, lowered: tree::Kind, scope: ScopeId) -> Self {
         Self {
             name,
@@ -59,7 +77,7 @@ impl Class {
             origin: None,
             bases: Vec::new(),
             host_only: None,
-            has_hidden_data: false,
+            has_non_public_data: false,
             captures: None,
             members: None,
             defaulted: Vec::new(),
@@ -72,31 +90,22 @@ impl Class {
 /// The type that a skimmed class or enumeration is, in whichever declaration of its name has the body.
 pub fn declared_tag(unit: &mut Unit<'_>, id: ItemId) -> Result<Type> {
     let Declared { item, scope, .. } = unit.scopes[id];
-    if let Some((
-        Item {
-            what: What::Class(keyword),
-            ..
-        },
-        inside,
-    )) = definitions::of_member(unit, id)
+    if let Some((definition, inside)) = definitions::of_member(unit, id)
+        && let ItemKind::Class(keyword) = definition.kind
     {
-        if let Some(known) = unit.tags.get(&(scope, keyword)) {
+        if let Some(known) = unit.tags.defined.get(&(scope, keyword)) {
             return Ok(known.clone());
         }
         let ty = tag_at(unit, inside, keyword)?;
-        unit.tags.insert((scope, keyword), ty.clone());
+        unit.tags.defined.insert((scope, keyword), ty.clone());
         return Ok(ty);
     }
-    let keyword = |id: ItemId| match unit.item(id).what {
-        What::Class(keyword) | What::Enum(keyword) => Some(keyword),
+    let keyword = |id: ItemId| match unit.item(id).kind {
+        ItemKind::Class(keyword) | ItemKind::Enum(keyword) => Some(keyword),
         _ => None,
     };
-    let all: Vec<_> = unit
-        .scopes
-        .items(scope, item.name)
-        .into_iter()
-        .filter_map(keyword)
-        .collect();
+    let namesakes = unit.scopes.items(scope, item.name);
+    let all: Vec<_> = namesakes.into_iter().filter_map(keyword).collect();
     let defined = all
         .iter()
         .find(|&&keyword| items::tag_head(unit.tokens, keyword).body.is_some());
@@ -113,7 +122,7 @@ pub fn declared_tag(unit: &mut Unit<'_>, id: ItemId) -> Result<Type> {
 
 /// The class or the enumeration that is declared at this keyword.
 pub fn tag_at(unit: &mut Unit<'_>, scope: ScopeId, keyword: At) -> Result<Type> {
-    if let Some(known) = unit.tags.get(&(scope, keyword)) {
+    if let Some(known) = unit.tags.defined.get(&(scope, keyword)) {
         return Ok(known.clone());
     }
     if unit.tokens.text(keyword) == "enum" {
@@ -124,7 +133,7 @@ pub fn tag_at(unit: &mut Unit<'_>, scope: ScopeId, keyword: At) -> Result<Type> 
         .unwrap_or("unnamed");
     let name = format!("{}{name}", unit.scopes.path(scope));
     let ty = Type::from(Kind::Class(new_class(unit, name, scope, Some(keyword))?));
-    unit.tags.insert((scope, keyword), ty.clone());
+    unit.tags.defined.insert((scope, keyword), ty.clone());
     Ok(ty)
 }
 
@@ -135,7 +144,9 @@ pub fn new_class(
     keyword: Option<At>,
 ) -> Result<Id<Class>> {
     let mut own = Attributes::default();
-    if let Some(keyword) = keyword.filter(|&at| unit.tokens.is_built_in(at)) {
+    if let Some(keyword) = keyword
+        && unit.tokens.is_built_in(keyword)
+    {
         parse::outside(unit, outer, keyword + 1, |parser| {
             attributes::read(parser, &mut own)
         })?;
@@ -145,7 +156,7 @@ pub fn new_class(
         Some(vector) => tree::Kind::Named(vector),
         None => {
             let is_union = keyword.is_some_and(|at| unit.tokens.text(at) == "union");
-            let tag = unit.tag_identifiers.fresh(&name, true);
+            let tag = unit.spellings.tags.fresh(&name, true);
             tree::Kind::Record(unit.program.records.push(Record::new(tag, is_union)))
         }
     };
@@ -187,7 +198,7 @@ fn undefined_class(
     name: &str,
     lower: impl FnOnce(&mut Program) -> tree::Kind,
 ) -> Id<Class> {
-    if let Some(&class) = unit.foreign_classes.get(&key) {
+    if let Some(&class) = unit.tags.foreign.get(&key) {
         return class;
     }
     let scope = unit.scopes.add(Scope {
@@ -199,7 +210,7 @@ fn undefined_class(
         members: Some(Ok(Vec::new())),
         ..unopened
     });
-    unit.foreign_classes.insert(key, class);
+    unit.tags.foreign.insert(key, class);
     class
 }
 
@@ -226,16 +237,15 @@ pub fn open(unit: &mut Unit<'_>, class: Id<Class>, at: At) -> Result<()> {
     Ok(())
 }
 
-/// Returns the declarations of the data members.
+/// Reads the bases, and skims the members into the class's scope. Returns the declarations of the data members.
 fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
     let tokens = unit.tokens;
     let Class { scope, keyword, .. } = unit.classes[class];
-    let Some(
-        head @ TagHead {
-            body: Some(open), ..
-        },
-    ) = keyword.map(|keyword| items::tag_head(tokens, keyword))
-    else {
+    let Some(keyword) = keyword else {
+        return Ok(Vec::new());
+    };
+    let head = items::tag_head(tokens, keyword);
+    let Some(open) = head.body else {
         return Ok(Vec::new());
     };
     if let Some(colon) = head.colon {
@@ -248,26 +258,26 @@ fn enter_members(unit: &mut Unit<'_>, class: Id<Class>) -> Result<Vec<ItemId>> {
     let mut members = Vec::new();
     unit.budget.spend(tokens.skip(open) - open);
     let mut skimmer = unit.skimmer(name);
-    skimmer.hides = keyword.is_some_and(|at| tokens.text(at) == "class");
+    skimmer.is_non_public = tokens.text(keyword) == "class";
     for item in skimmer.run(open + 1, tokens.skip(open) - 1) {
-        match item.what {
+        match item.kind {
             _ if item.flags.is_virtual => {
                 let refusal = Failure::refused(item.start, "a virtual function");
                 unit.classes[class].host_only.get_or_insert(refusal);
             }
-            What::Using if bases::inherit_constructors(unit, class, &item) => {}
-            What::Function if item.flags.is_friend && item.body.is_none() => {}
-            What::Function if item.flags.is_defaulted => {
+            ItemKind::Using if bases::inherit_constructors(unit, class, &item) => {}
+            ItemKind::Function if item.flags.is_friend && item.body.is_none() => {}
+            ItemKind::Function if item.flags.is_defaulted => {
                 let id = unit.scopes.add_item(item, scope);
                 unit.classes[class].defaulted.push(id);
             }
-            What::Variable | What::Anonymous(_)
+            ItemKind::Variable | ItemKind::Anonymous(_)
                 if !item.flags.is_static && !item.flags.is_friend =>
             {
                 members.push(unit.scopes.add_item(item, scope));
-                unit.classes[class].has_hidden_data |= item.flags.is_hidden;
-                let field_names = match item.what {
-                    What::Anonymous(keyword) => anonymous_names(unit, scope, keyword)?,
+                unit.classes[class].has_non_public_data |= item.flags.is_non_public;
+                let field_names = match item.kind {
+                    ItemKind::Anonymous(keyword) => anonymous_names(unit, scope, keyword)?,
                     _ => vec![item.name],
                 };
                 for name in field_names {
@@ -296,12 +306,9 @@ pub fn anonymous_names<'a>(
     let inside = lookup::scope_of(unit, &ty, keyword)?;
     let is_field =
         |bindings: &[(At, Binding)]| matches!(bindings, [(_, Binding::Known(Found::Field(_)))]);
-    Ok(unit.scopes[inside]
-        .names
-        .iter()
-        .filter(|(_, bindings)| is_field(bindings))
-        .map(|(&name, _)| name)
-        .collect())
+    let names = unit.scopes[inside].names.iter();
+    let fields = names.filter(|(_, bindings)| is_field(bindings));
+    Ok(fields.map(|(&name, _)| name).collect())
 }
 
 /// The member functions of this name that device code can call. The class must be open.

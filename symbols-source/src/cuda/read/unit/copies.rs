@@ -123,9 +123,9 @@ fn with_copies(
         let takes_number = parameter.ty.is_reference()
             && referred.is_const
             && !referred.is_volatile
-            && unit.stored(referred).is_some();
+            && unit.stored_number(referred).is_some();
         if takes_number && is_chosen_address(argument) {
-            let ty = unit.lower(&referred.bare());
+            let ty = unit.lower(&referred.unqualified());
             let variable = unit.program.names.variable("copy", ty);
             declarations.push(Stmt::declare(&variable, None));
             let copy = Expr::variable(&variable);

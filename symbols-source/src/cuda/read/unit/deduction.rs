@@ -1,6 +1,12 @@
-//! Finds a template's arguments by matching its patterns against types.
+//! Template argument deduction: finds a template's arguments by matching its patterns against types.
 //!
-//! It only has to find them. The declaration is then read again with them, which shows whether they do.
+//! A pattern is a type in which the template's parameters stand for themselves. Matching the pattern `T (&)[N]` against
+//! an `int[4]` finds `T = int` and `N = 4`. Each method returns whether its match has succeeded.
+//!
+//! Deduction does not have to be strict. The declaration is read again with the arguments, which rejects any that are
+//! not valid.
+
+use std::collections::BTreeSet;
 
 use super::bases;
 use super::classes::Class;
@@ -11,9 +17,9 @@ use crate::syntax::Arena;
 
 pub struct Deduction<'c> {
     classes: &'c Arena<Class>,
-    /// By position. `auto` is the first.
+    /// The argument that is known for each parameter, by position. An `auto` counts as the first parameter.
     pub found: Vec<Option<Argument>>,
-    /// How many were given, and so are not deduced.
+    /// How many of the first arguments were written out, and so are not deduced.
     given: usize,
 }
 
@@ -26,13 +32,15 @@ impl<'c> Deduction<'c> {
         }
     }
 
+    /// Records an argument, and returns whether it agrees with what was deduced before.
     fn set(&mut self, position: usize, argument: Argument) -> bool {
         let position = if position == Type::AUTO { 0 } else { position };
         self.found.resize(self.found.len().max(position + 1), None);
-        position < self.given
-            || self.found[position]
-                .get_or_insert_with(|| argument.clone())
-                .is_like(&argument)
+        if position < self.given {
+            return true;
+        }
+        let known = self.found[position].get_or_insert_with(|| argument.clone());
+        known.is_like(&argument)
     }
 
     /// Whether all that could be deduced from it has been given, so that a conversion may take place.
@@ -77,17 +85,16 @@ impl<'c> Deduction<'c> {
         items: &'i [T],
         mut matches: impl FnMut(&mut Self, &'i T) -> bool,
     ) -> bool {
-        let mut open: Vec<_> = positions
+        let open: BTreeSet<_> = positions
             .iter()
             .copied()
             .filter(|&it| it >= self.given)
             .collect();
-        open.sort_unstable();
-        open.dedup();
-        self.found.resize(
-            self.found.len().max(open.last().map_or(0, |last| last + 1)),
-            None,
-        );
+        if let Some(&last) = open.last()
+            && self.found.len() <= last
+        {
+            self.found.resize(last + 1, None);
+        }
         let earlier: Vec<_> = open
             .iter()
             .map(|&position| self.found[position].take())
@@ -103,7 +110,7 @@ impl<'c> Deduction<'c> {
         }
         for ((&position, earlier), pack) in open.iter().zip(earlier).zip(packs) {
             self.found[position] = earlier;
-            // Otherwise it only occurs where nothing is deduced.
+            // A pack that lacks elements only occurs in a non-deduced context.
             if pack.len() == items.len() && !self.set(position, Argument::Pack(pack.into())) {
                 return false;
             }
@@ -143,6 +150,7 @@ impl<'c> Deduction<'c> {
         }
         match (&parameter.kind, &value.form) {
             (_, Form::List(_) | Form::Overloads(_)) => true,
+            // A forwarding reference, `T &&`, deduces an lvalue reference from an lvalue.
             (
                 Kind::Reference {
                     target,
@@ -160,22 +168,23 @@ impl<'c> Deduction<'c> {
                 .ty
                 .target()
                 .is_some_and(|own| self.type_or_base(target, own)),
-            _ => self.type_or_base(&parameter.bare(), &value.ty.decayed()),
+            _ => self.type_or_base(&parameter.unqualified(), &value.ty.decayed()),
         }
     }
 
-    /// A class can also match through a base. It must be open.
+    /// Matches a type, or any base of it if it is a class. The class must be open.
     fn type_or_base(&mut self, pattern: &Type, ty: &Type) -> bool {
         let (Kind::Applied(..), Some(class)) = (&pattern.kind, ty.class()) else {
             return self.types(pattern, ty);
         };
         let before = self.found.clone();
-        bases::ancestors(self.classes, class)
-            .into_iter()
-            .any(|(base, _)| {
-                self.found = before.clone();
-                self.types(pattern, &Kind::Class(base).into())
-            })
+        for (base, _) in bases::ancestors(self.classes, class) {
+            self.found = before.clone();
+            if self.types(pattern, &Kind::Class(base).into()) {
+                return true;
+            }
+        }
+        false
     }
 
     fn argument(&mut self, pattern: &Argument, argument: &Argument) -> bool {
@@ -197,9 +206,9 @@ impl<'c> Deduction<'c> {
     pub fn exactly(&mut self, pattern: &Type, ty: &Type) -> bool {
         let agrees = |(pattern, ty): (&Type, &Type)| match pattern.kind {
             Kind::Parameter(_) | Kind::Dependent | Kind::Array(..) | Kind::ArrayOf(..) => {
-                ty.excess(pattern).is_some()
+                ty.extra_qualifiers(pattern).is_some()
             }
-            _ => ty.excess(pattern) == Some(0),
+            _ => ty.extra_qualifiers(pattern) == Some(0),
         };
         pattern.layers().zip(ty.layers()).all(agrees) && self.types(pattern, ty)
     }
@@ -207,13 +216,15 @@ impl<'c> Deduction<'c> {
     fn types(&mut self, pattern: &Type, ty: &Type) -> bool {
         match (&pattern.kind, &ty.kind) {
             (Kind::Dependent, _) => true,
-            (Kind::Parameter(position), _) => self.set(
-                *position,
-                Argument::Type(ty.with(
-                    ty.is_const && !pattern.is_const,
-                    ty.is_volatile && !pattern.is_volatile,
-                )),
-            ),
+            (Kind::Parameter(position), _) => {
+                // `const T` matches a `const int` with `T = int`.
+                let is_const = ty.is_const && !pattern.is_const;
+                let is_volatile = ty.is_volatile && !pattern.is_volatile;
+                self.set(
+                    *position,
+                    Argument::Type(ty.with_qualifiers(is_const, is_volatile)),
+                )
+            }
             (Kind::Pointer(pattern), Kind::Pointer(ty)) => self.types(pattern, ty),
             (
                 Kind::Reference {
@@ -269,7 +280,7 @@ pub fn deduce_auto(classes: &Arena<Class>, pattern: &Type, value: &Operand) -> O
             Kind::Array(element, length) => replace(element, with).array(*length),
             _ => with.clone(),
         };
-        ty.and(pattern.is_const, pattern.is_volatile)
+        ty.add_qualifiers(pattern.is_const, pattern.is_volatile)
     }
     let mut deduction = Deduction::new(classes, Vec::new());
     match (deduction.call(pattern, value), deduction.found.first()) {

@@ -18,11 +18,8 @@ pub fn of_function<'a>(
     function: Id<Function>,
 ) -> Result<Option<(Item<'a>, ScopeId)>> {
     let id = unit.functions[function].item;
-    let Declared {
-        item: own,
-        scope: home,
-        ..
-    } = unit.scopes[id];
+    let own = unit.item(id);
+    let home = unit.scopes[id].scope;
     let same = signatures::redeclarations(unit, id)?;
     let mut candidates = unit.scopes.functions(home, own.name, At::MAX);
     candidates.retain(|&other| unit.is_specialization(other));
@@ -35,24 +32,26 @@ pub fn of_function<'a>(
         if item.body.is_none() {
             continue;
         }
-        let Some(mut scope) = home_of(unit, other, home, own.head.is_some()) else {
+        let Some(mut scope) = home_of(unit, other, home, own.template_head.is_some()) else {
             continue;
         };
-        if unit.is_specialization(other) && own.head.is_some() {
+        if unit.is_specialization(other) && own.template_head.is_some() {
             if specialized(unit, id, &item, scope).is_ok_and(|it| it == Some(function)) {
                 return Ok(Some((item, scope)));
             }
             continue;
         }
         // The head in front of a plain member of a class template is the class's.
-        item.head = item.head.filter(|_| own.head.is_some());
-        if let Some(head) = item.head {
+        if own.template_head.is_none() {
+            item.template_head = None;
+        }
+        if let Some(head) = item.template_head {
             let given = templates::all_given(&unit.functions[function].arguments);
             let bound = templates::argument_scope(unit, scope, head, &given, item.name_at);
-            let Some((inner, _)) = absent_if(bound, Cause::Invalid)? else {
+            let Some(bound) = absent_if(bound, Cause::Invalid)? else {
                 continue;
             };
-            scope = inner;
+            scope = bound.scope;
         }
         let signature = signatures::signature(unit, &item, scope);
         if !signature.is_ok_and(|it| it.agrees_with(&unit.functions[function].signature)) {
@@ -76,12 +75,12 @@ pub fn of_member<'a>(unit: &mut Unit<'a>, id: ItemId) -> Option<(Item<'a>, Scope
         scope: home,
         ..
     } = unit.scopes[id];
-    if unit.scopes[home].class.is_none() || own.head.is_some() {
+    if unit.scopes[home].class.is_none() || own.template_head.is_some() {
         return None;
     }
     let mut others = unit.scopes.qualified.get(own.name)?.clone();
     others.retain(|&other| {
-        std::mem::discriminant(&unit.item(other).what) == std::mem::discriminant(&own.what)
+        std::mem::discriminant(&unit.item(other).kind) == std::mem::discriminant(&own.kind)
     });
     others.sort_by_key(|&other| !unit.is_specialization(other));
     others
@@ -89,7 +88,8 @@ pub fn of_member<'a>(unit: &mut Unit<'a>, id: ItemId) -> Option<(Item<'a>, Scope
         .find_map(|other| Some((unit.item(other), home_of(unit, other, home, false)?)))
 }
 
-/// The scope to read a declaration in, if it is of a member of `home`.
+/// The scope to read a declaration in, if its qualifier shows that it declares a member of `home`. `is_template` says
+/// whether that member has a template head of its own.
 fn home_of(unit: &mut Unit<'_>, id: ItemId, home: ScopeId, is_template: bool) -> Option<ScopeId> {
     let Declared {
         item,
@@ -101,9 +101,9 @@ fn home_of(unit: &mut Unit<'_>, id: ItemId, home: ScopeId, is_template: bool) ->
     };
     let mut inside = home;
     let class_head = if is_template {
-        item.outer_head
+        item.outer_template_head
     } else {
-        item.head
+        item.template_head
     };
     if let Some(open) = class_head.filter(|&open| unit.tokens.text(open + 1) != ">") {
         // The definition may call the class's parameters by other names.
@@ -116,10 +116,10 @@ fn home_of(unit: &mut Unit<'_>, id: ItemId, home: ScopeId, is_template: bool) ->
             .unwrap_or_default();
         outside = templates::argument_scope(unit, outside, open, &given, qualifier)
             .ok()?
-            .0;
+            .scope;
         inside = templates::argument_scope(unit, home, open, &given, qualifier)
             .ok()?
-            .0;
+            .scope;
     }
     let named = match entering::qualifier_of(unit, &item, outside, qualifier)? {
         Found::Namespace(scope) => scope,
@@ -152,7 +152,7 @@ pub fn specialized(
         scope: home,
         ..
     } = unit.scopes[id];
-    let pattern_scope = templates::pattern_scope(unit, home, template.head)?;
+    let pattern_scope = templates::pattern_scope(unit, home, template.template_head)?;
     let general = signatures::result(unit, &template, pattern_scope, &pattern)
         .map_or(Kind::Dependent.into(), |(ty, _)| ty);
     let mut deduction = Deduction::new(&unit.classes, given);

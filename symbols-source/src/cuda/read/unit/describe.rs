@@ -1,4 +1,4 @@
-//! Says types and functions as C++ does, for messages and for names.
+//! Writes types and functions in C++'s syntax, for messages and for names.
 
 use super::Unit;
 use super::functions::Function;
@@ -45,7 +45,7 @@ pub fn describe(unit: &Unit<'_>, ty: &Type) -> String {
     qualifiers + name
 }
 
-/// Such as `[2][3]`.
+/// The dimensions of an array, such as `[2][3]`.
 fn lengths(ty: &Type) -> String {
     match &ty.kind {
         Kind::Array(element, Some(length)) => format!("[{length}]{}", lengths(element)),
@@ -62,12 +62,12 @@ pub fn describe_operand(unit: &Unit<'_>, operand: &Operand) -> String {
     }
 }
 
-/// Such as `<float, 4>`.
+/// A list of template arguments, such as `<float, 4>`.
 pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
     let one = |argument: &Argument| match argument {
         Argument::Type(ty) => describe(unit, ty),
         Argument::Typed(value, ty)
-            if unit.stored(ty).is_some() && ty.number() != Some(Number::Int) =>
+            if unit.stored_number(ty).is_some() && ty.number() != Some(Number::Int) =>
         {
             format!("({}){value}", describe(unit, ty))
         }
@@ -89,7 +89,8 @@ pub fn describe_arguments(unit: &Unit<'_>, arguments: &[Argument]) -> String {
 
 /// A function's name with no scope or arguments, such as `f`, `operator[]` or `operator float`.
 pub fn bare_name(unit: &Unit<'_>, function: Id<Function>) -> String {
-    let (tokens, item) = (unit.tokens, unit.item_of(function));
+    let tokens = unit.tokens;
+    let item = unit.item_of(function);
     match tokens.text(item.name_at) {
         "operator" if item.name == CONVERSION => {
             let words = (item.name_at..item.parameter_list(tokens)).map(|at| tokens.text(at));
@@ -109,19 +110,19 @@ pub fn title(unit: &Unit<'_>, function: Id<Function>) -> String {
     }
     let tilde = if item.name == DESTRUCTOR { "~" } else { "" };
     let mut title = unit.scopes.path(own.scope).to_owned() + tilde + &bare_name(unit, function);
-    if item.head.is_some() {
+    if item.template_head.is_some() {
         title += &describe_arguments(unit, &own.arguments);
     }
     title
 }
 
-/// Its title and its parameters' types.
+/// A function's qualified name with its parameters' types, such as `a::f<float>(float*)`.
 pub fn describe_function(unit: &Unit<'_>, function: Id<Function>) -> String {
     let signature = &unit.functions[function].signature;
     let types: Vec<_> = signature
         .parameters
         .iter()
-        .map(|it| describe(unit, &it.ty.bare()))
+        .map(|it| describe(unit, &it.ty.unqualified()))
         .collect();
     let qualifier = if signature.is_const { " const" } else { "" };
     format!("{}({}){qualifier}", title(unit, function), types.join(", "))

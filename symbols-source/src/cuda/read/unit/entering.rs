@@ -5,13 +5,14 @@ use super::scopes::{Binding, Found, Scope, ScopeId, Scopes};
 use crate::cuda::failure::Result;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::names;
-use crate::cuda::skim::items::{DESTRUCTOR, Item, What};
+use crate::cuda::skim::items::{DESTRUCTOR, Item, ItemKind};
 use crate::cuda::skim::tokens::At;
 
 /// Skims the tokens from `start` up to `end`, and enters all that they declare.
 pub fn enter_namespace(unit: &mut Unit<'_>, scope: ScopeId, start: At, end: At) -> Result<()> {
     let items = unit.skimmer(None).run(start, end);
-    unit.outer_names.extend(items.iter().map(|item| item.name));
+    unit.spellings
+        .add_outer_names(items.iter().map(|item| item.name));
     for item in items {
         enter(unit, scope, item)?;
     }
@@ -21,14 +22,8 @@ pub fn enter_namespace(unit: &mut Unit<'_>, scope: ScopeId, start: At, end: At) 
 pub fn enter<'a>(unit: &mut Unit<'a>, scope: ScopeId, mut item: Item<'a>) -> Result<()> {
     item.flags.is_static |= unit.scopes[scope].is_internal;
     if let Some(home) = named_namespace(unit, scope, &item) {
-        return enter(
-            unit,
-            home,
-            Item {
-                qualifier: None,
-                ..item
-            },
-        );
+        item.qualifier = None;
+        return enter(unit, home, item);
     }
     let scope = specialized_namespace(unit, scope, &item).unwrap_or(scope);
     let id = unit.scopes.add_item(item, scope);
@@ -38,18 +33,18 @@ pub fn enter<'a>(unit: &mut Unit<'a>, scope: ScopeId, mut item: Item<'a>) -> Res
     } else {
         item.name_at
     };
-    match item.what {
-        What::Namespace { is_inline } => {
+    match item.kind {
+        ItemKind::Namespace { is_inline } => {
             namespace_definition(unit, scope, item.name_at, is_inline)?
         }
-        What::UsingNamespace => {
-            // That of a skipped header has nothing that device code could use.
+        ItemKind::UsingNamespace => {
+            // A namespace that is not found is from a skipped header, and has nothing that device code could use.
             let named = parse::outside(unit, scope, item.name_at, names::name);
             if let Ok(Some(Found::Namespace(other))) = named.map(|named| named.found) {
                 unit.scopes[scope].nominated.push((from, other));
             }
         }
-        What::Assertion | What::Anonymous(_) => {}
+        ItemKind::Assertion | ItemKind::Anonymous(_) => {}
         _ if item.is_instantiation => {}
         _ if item.qualifier.is_some() => {
             unit.scopes.qualified.entry(item.name).or_default().push(id)
@@ -87,13 +82,12 @@ fn namespace_definition(
 fn namespace(unit: &mut Unit<'_>, outer: ScopeId, at: At, is_open: bool) -> ScopeId {
     let name = unit.tokens.text(at);
     let scopes = &mut unit.scopes;
-    let homes = [outer]
-        .into_iter()
-        .chain((outer == Scopes::GLOBAL).then_some(Scopes::BUILT_IN));
-    let first = homes
-        .filter_map(|home| scopes[home].names.get(name))
-        .flatten()
-        .next();
+    let first_in = |home: ScopeId| scopes[home].names.get(name)?.first();
+    let mut first = first_in(outer);
+    // A program can reopen one of CUDA's namespaces, such as `std`.
+    if outer == Scopes::GLOBAL {
+        first = first.or(first_in(Scopes::BUILT_IN));
+    }
     if let Some((_, Binding::Known(Found::Namespace(known)))) = first {
         return *known;
     }
@@ -118,11 +112,12 @@ fn namespace(unit: &mut Unit<'_>, outer: ScopeId, at: At, is_open: bool) -> Scop
 
 /// The namespace in front of the name of a class or of a variable template, as in `template <> struct a::B<int>`.
 fn named_namespace<'a>(unit: &mut Unit<'a>, scope: ScopeId, item: &Item<'a>) -> Option<ScopeId> {
-    let is_wanted =
-        matches!(item.what, What::Class(_)) || (item.what == What::Variable && item.head.is_some());
-    let start = item
-        .qualifier
-        .filter(|&at| is_wanted && unit.tokens.find(at, &["<", "{", ";"]) > item.name_at)?;
+    let is_wanted = matches!(item.kind, ItemKind::Class(_))
+        || (item.kind == ItemKind::Variable && item.template_head.is_some());
+    let start = item.qualifier?;
+    if !is_wanted || unit.tokens.find(start, &["<", "{", ";"]) <= item.name_at {
+        return None;
+    }
     match qualifier_of(unit, item, scope, start)? {
         Found::Namespace(home) => Some(home),
         _ => None,
@@ -145,8 +140,8 @@ pub fn qualifier_of<'a>(
 
 /// Where the template is that an item specialises, which may be in an inline namespace.
 fn specialized_namespace(unit: &Unit<'_>, scope: ScopeId, item: &Item<'_>) -> Option<ScopeId> {
-    let is_explicit = unit.tokens.text(item.head? + 1) == ">";
-    let is_partial = item.what != What::Function && unit.tokens.text(item.name_at + 1) == "<";
+    let is_explicit = unit.tokens.text(item.template_head? + 1) == ">";
+    let is_partial = item.kind != ItemKind::Function && unit.tokens.text(item.name_at + 1) == "<";
     if !(is_explicit || is_partial) || item.qualifier.is_some() {
         return None;
     }
@@ -154,7 +149,7 @@ fn specialized_namespace(unit: &Unit<'_>, scope: ScopeId, item: &Item<'_>) -> Op
         unit.scopes
             .items(home, item.name)
             .iter()
-            .any(|&id| unit.item(id).head.is_some())
+            .any(|&id| unit.item(id).template_head.is_some())
     };
     unit.scopes
         .with_inline(scope)

@@ -15,7 +15,7 @@ use crate::syntax::{Id, Value};
 
 pub struct Enum {
     pub name: String,
-    /// It has the enumerators.
+    /// The scope that holds its enumerators.
     pub scope: ScopeId,
     /// The type that it was given, or else the first that holds its values: from `int` on, unless it is packed.
     pub stored: Number,
@@ -49,13 +49,15 @@ pub fn enumeration(unit: &mut Unit<'_>, outer: ScopeId, keyword: At) -> Result<T
         is_fixed: head.is_scoped || given.is_some(),
         is_scoped: head.is_scoped,
     });
-    unit.tags.insert((outer, keyword), Kind::Enum(id).into());
+    unit.tags
+        .defined
+        .insert((outer, keyword), Kind::Enum(id).into());
     if let Some(open) = head.body {
         let values = parse::outside(unit, scope, open, |parser| enumerators(parser, id));
-        if let Err(failure) =
-            values.and_then(|values| finish(unit, id, &values, placement.is_packed, head.end - 1))
-        {
-            unit.tags.remove(&(outer, keyword));
+        let finished =
+            values.and_then(|values| finish(unit, id, &values, placement.is_packed, head.end - 1));
+        if let Err(failure) = finished {
+            unit.tags.defined.remove(&(outer, keyword));
             return Err(failure);
         }
     }
@@ -118,10 +120,8 @@ fn finish<'a>(
         (false, true) => &[UChar, SChar, UShort, Short, Int, UInt, Long, ULong],
         (false, false) => &[Int, UInt, Long, ULong],
     };
-    let Some(&stored) = choices
-        .iter()
-        .find(|&&number| values.iter().all(|&(_, value)| fits(value, number)))
-    else {
+    let holds_all = |&number: &Number| values.iter().all(|&(_, value)| fits(value, number));
+    let Some(stored) = choices.iter().copied().find(holds_all) else {
         return Err(Failure::invalid(at, "an enumerator does not fit its type"));
     };
     let is_unsigned = !is_fixed && values.iter().all(|&(_, value)| value >= 0);

@@ -38,7 +38,7 @@ type Key = (ItemId, Vec<Option<Argument>>);
 pub struct Function {
     /// Its first declaration.
     pub item: ItemId,
-    /// That of the declaration, with any template arguments.
+    /// The scope of the declaration, or one inside it that has the template's arguments.
     pub scope: ScopeId,
     pub arguments: Vec<Argument>,
     pub signature: Rc<Signature>,
@@ -48,7 +48,7 @@ pub struct Function {
     pub attributes: Attributes,
     /// What `this` points to.
     pub object: Option<Type>,
-    /// The rest is set once it is reached.
+    /// Its function in the tree. This field and the following are set once device code reaches it.
     pub output: Option<FunctionId>,
     pub is_exported: bool,
     /// The texture that each parameter is, if it is one.
@@ -100,9 +100,11 @@ fn new_function(
         item, mut scope, ..
     } = unit.scopes[id];
     let mut arguments = Vec::new();
-    if let Some(head) = item.head {
+    if let Some(head) = item.template_head {
         templates::check_instance_count(unit, at)?;
-        (scope, arguments) = templates::argument_scope(unit, scope, head, given, at)?;
+        let bound = templates::argument_scope(unit, scope, head, given, at)?;
+        scope = bound.scope;
+        arguments = bound.arguments;
         let whole = templates::all_given(&arguments);
         if whole != given {
             return declared_by(unit, id, whole, at);
@@ -112,23 +114,25 @@ fn new_function(
     let signature = Rc::new(signatures::signature(unit, &item, scope)?);
     let (mut result, attributes) = signatures::result(unit, &item, scope, &signature)?;
     let mut defaults: Vec<_> = signature.parameters.iter().map(|it| it.default).collect();
-    if item.head.is_none() {
+    if item.template_head.is_none() {
         for &other in all {
-            for (own, theirs) in defaults
-                .iter_mut()
-                .zip(&signatures::pattern(unit, other)?.parameters)
-            {
+            let redeclared = signatures::pattern(unit, other)?;
+            for (own, theirs) in defaults.iter_mut().zip(&redeclared.parameters) {
                 *own = own.or(theirs.default);
             }
         }
     }
-    let class = unit.owner(id).filter(|_| !item.flags.is_static);
-    let object = class.map(|class| {
-        Type::from(Kind::Class(class)).with(signature.is_const, signature.is_volatile)
-    });
-    // A constructor returns `this`, so that its call can stand for the object.
-    if let Some(object) = object.as_ref().filter(|_| item.name == CONSTRUCTOR) {
-        result = object.pointer();
+    let mut object = None;
+    if let Some(class) = unit.owner(id)
+        && !item.flags.is_static
+    {
+        let ty = Type::from(Kind::Class(class))
+            .with_qualifiers(signature.is_const, signature.is_volatile);
+        // A constructor returns `this`, so that its call can stand for the object.
+        if item.name == CONSTRUCTOR {
+            result = ty.pointer();
+        }
+        object = Some(ty);
     }
     Ok(unit.functions.list.push(Function {
         item: id,
@@ -175,15 +179,7 @@ pub fn reach(
         return Err(Failure::new(at, Cause::Exhausted, message));
     }
     let is_built_in = unit.tokens.is_built_in(item.name_at);
-    let is_in_every_unit =
-        is_instance || item.flags.is_inline || item.flags.is_constexpr || is_built_in;
-    let is_member = unit.owner(unit.functions[function].item).is_some();
-    let is_exported = !is_in_every_unit
-        && if is_member {
-            item.body.is_none()
-        } else {
-            !item.flags.is_static
-        };
+    let is_exported = !is_instance && !is_built_in && has_one_definition(unit, function);
     let linkage = if item.flags.is_kernel {
         Linkage::Kernel
     } else if is_exported && unit.settings.purpose.is_linked() {
@@ -192,11 +188,11 @@ pub fn reach(
         Linkage::Internal
     };
     let name = identifier(unit, function, is_instance || is_built_in)?;
-    let is_capped = item.flags.is_kernel && unit.device().caps_groups;
-    let most_threads = is_capped.then(|| {
-        let own = super::bounds::of(unit, function).most_threads;
-        own.unwrap_or(CUDA_BLOCK_THREADS)
-    });
+    let mut most_threads = None;
+    if item.flags.is_kernel && unit.device().caps_groups {
+        let declared = super::bounds::of(unit, function).most_threads;
+        most_threads = Some(declared.unwrap_or(CUDA_BLOCK_THREADS));
+    }
     let output = unit.program.functions.push(tree::Function {
         is_built_in,
         most_threads,
@@ -217,6 +213,22 @@ pub fn reach(
     Ok(output)
 }
 
+/// Whether its keywords give the function external linkage, with a definition in just one unit.
+fn has_one_definition(unit: &Unit<'_>, function: Id<Function>) -> bool {
+    let item = unit.item_of(function);
+    if item.flags.is_inline || item.flags.is_constexpr {
+        return false;
+    }
+    let is_member = unit.owner(unit.functions[function].item).is_some();
+    if is_member {
+        item.body.is_none()
+    } else {
+        !item.flags.is_static
+    }
+}
+
+/// Gives the function its identifier in OpenCL C. No other unit can name one that `is_private`.
+///
 /// An overload's identifier depends on its parameters alone, so that units agree on it.
 fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> Result<String> {
     let id = unit.functions[function].item;
@@ -226,7 +238,7 @@ fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> 
         !own.contains(&other)
             && unit.is_for_device(other)
             && !unit.is_specialization(other)
-            && unit.item(other).head.is_some() == item.head.is_some()
+            && unit.item(other).template_head.is_some() == item.template_head.is_some()
     };
     let is_overloaded = unit
         .scopes
@@ -236,14 +248,19 @@ fn identifier(unit: &mut Unit<'_>, function: Id<Function>, is_private: bool) -> 
     let title = title(unit, function);
     let whole = describe_function(unit, function);
     Ok(match (item.flags.is_kernel, is_overloaded) {
-        (true, true) => unit.identifiers.fresh(&whole, true),
-        _ if item.flags.is_lambda => unit.identifiers.fresh(&title, false),
-        (false, _) if is_private => unit.identifiers.fresh(&bare_name(unit, function), false),
-        (false, true) => unit.identifiers.tagged(
-            &format!("h{:x}", FxBuildHasher.hash_one(&whole) as u32),
-            &title,
-        ),
-        (_, false) => unit.identifiers.fresh(&title, true),
+        (true, true) => unit.spellings.ordinary.fresh(&whole, true),
+        _ if item.flags.is_lambda => unit.spellings.ordinary.fresh(&title, false),
+        (false, _) if is_private => unit
+            .spellings
+            .ordinary
+            .fresh(&bare_name(unit, function), false),
+        (false, true) => {
+            let hash = FxBuildHasher.hash_one(&whole) as u32;
+            unit.spellings
+                .ordinary
+                .tagged(&format!("h{hash:x}"), &title)
+        }
+        (_, false) => unit.spellings.ordinary.fresh(&title, true),
     })
 }
 

@@ -11,9 +11,9 @@ use crate::cuda::read::build::initializers::{Initial, Initializer};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::build::{Builder, initializers};
 use crate::cuda::read::parse::{Parser, declarators, expressions};
-use crate::cuda::skim::items::{Flags, Item, What};
+use crate::cuda::skim::items::{Flags, ItemKind};
 use crate::cuda::skim::tokens::At;
-use crate::cuda::tree::{Expr, ExprKind, Global, Storage, Variable};
+use crate::cuda::tree::{self, Expr, ExprKind, Global, Storage, Variable};
 
 /// The widest access that CUDA has, and the alignment that it gives shared memory for the sake of that.
 const VECTOR_BYTES: usize = 16;
@@ -22,7 +22,7 @@ const VECTOR_BYTES: usize = 16;
 pub struct Declaration<'a> {
     /// For a static variable, this is the name that the host knows it by.
     pub title: &'a str,
-    /// What other units know a function's `static` variable by, if it is theirs too.
+    /// The key by which all units know a function's `static` variable, if they share it.
     pub key: Option<String>,
     pub flags: Flags,
     pub ty: Type,
@@ -32,61 +32,77 @@ pub struct Declaration<'a> {
 
 /// Reads a variable of a namespace, or a static one of a class. An instance of a template has `arguments`, such as `<int>`.
 pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId, arguments: &str) -> Result<Found> {
-    let tokens = parser.cursor.tokens;
     let unit = &mut *parser.builder.unit;
-    let Declared {
-        item, scope: home, ..
-    } = unit.scopes[id];
-    let Item {
-        flags, name_at: at, ..
-    } = item;
-    let is_definition = |&other: &ItemId| {
-        unit.item(other).what == What::Variable && !unit.item(other).flags.is_extern
-    };
-    if flags.is_extern
-        && let Some(other) = unit
-            .scopes
-            .items(home, item.name)
-            .into_iter()
-            .find(is_definition)
-    {
-        return lookup::resolve(unit, other);
+    if let Some(definition) = definition_of_extern(unit, id) {
+        return lookup::resolve(unit, definition);
     }
-    let title = &format!("{}{}{arguments}", unit.scopes.path(home), item.name);
+    let item = unit.item(id);
+    let path = unit.scopes.path(unit.scopes[id].scope);
+    let title = format!("{path}{}{arguments}", item.name);
     let (specifiers, declarator) = declarators::of_item(parser, &item)?;
     let align_bytes = declarator.placement(&specifiers).align_bytes;
-    let align_bytes = align_bytes.max(declarator.ty.typedef_align_bytes());
-    let mut own = Declaration {
-        title,
+    let own = Declaration {
+        title: &title,
         key: None,
-        flags,
+        flags: item.flags,
+        align_bytes: align_bytes.max(declarator.ty.typedef_align_bytes()),
         ty: declarator.ty,
-        align_bytes,
-        at,
+        at: item.name_at,
     };
-    let unit = &mut *parser.builder.unit;
-    if let Some((other, scope)) = definitions::of_member(unit, id) {
-        let value = tokens.find(other.name_at, &["=", "{", ",", ";"]);
-        if matches!(tokens.text(value), "=" | "{") {
-            parser.cursor.at = value;
-            parser.builder.scope = scope;
-        }
+    move_to_outer_initializer(parser, id);
+    define_outer(parser, id, own).map(Found::Value)
+}
+
+/// The unit's own definition of a variable that is declared `extern`, if it has one.
+fn definition_of_extern(unit: &Unit<'_>, id: ItemId) -> Option<ItemId> {
+    let Declared { item, scope, .. } = unit.scopes[id];
+    if !item.flags.is_extern {
+        return None;
     }
+    let is_definition = |&other: &ItemId| {
+        let other = unit.item(other);
+        other.kind == ItemKind::Variable && !other.flags.is_extern
+    };
+    let namesakes = unit.scopes.items(scope, item.name);
+    namesakes.into_iter().find(is_definition)
+}
+
+/// Moves the parser to the initialiser of a static member, if that stands outside the class.
+fn move_to_outer_initializer(parser: &mut Parser<'_, '_>, id: ItemId) {
+    let tokens = parser.cursor.tokens;
+    let Some((definition, scope)) = definitions::of_member(parser.builder.unit, id) else {
+        return;
+    };
+    let value = tokens.find(definition.name_at, &["=", "{", ",", ";"]);
+    if matches!(tokens.text(value), "=" | "{") {
+        parser.cursor.at = value;
+        parser.builder.scope = scope;
+    }
+}
+
+/// Defines the variable in the storage that its keywords ask for. The cursor is at its initialiser.
+fn define_outer(
+    parser: &mut Parser<'_, '_>,
+    id: ItemId,
+    mut own: Declaration<'_>,
+) -> Result<Operand> {
+    let unit = &mut *parser.builder.unit;
+    let item = unit.item(id);
+    let Declaration {
+        title, flags, at, ..
+    } = own;
     if flags.is_shared || flags.is_per_thread {
-        return shared_variable(
-            unit,
-            Declaration {
-                title: item.name,
-                ..own
-            },
-        )
-        .map(Found::Value);
+        let unqualified = Declaration {
+            title: item.name,
+            ..own
+        };
+        return shared_variable(unit, unqualified);
     }
     let is_on_device = flags.is_device || flags.is_constant;
     if (is_on_device || own.ty.class().is_some())
         && let Some(texture) = textures::of_symbol(unit, title, &own.ty, at)
     {
-        return Ok(Found::Value(texture));
+        return Ok(texture);
     }
     if !is_on_device && !flags.is_constexpr && !own.ty.is_const {
         let message = format!(
@@ -95,28 +111,25 @@ pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId, arguments: &str) 
         return Err(Failure::invalid(at, message));
     }
     if flags.is_extern && parser.cursor.peek() != "=" {
-        return extern_variable(unit, own).map(Found::Value);
+        return extern_variable(unit, own);
     }
-    // Its initialiser can point to it.
-    if is_on_device && item.head.is_none() && !own.ty.is_pattern() {
-        let early = Variable::new(
-            unit.identifiers.next(title),
-            unit.lower_object(&own.ty),
-            Storage::Static,
-        );
+    // The initialiser can point to the variable, so the name gets a meaning before that is read.
+    if is_on_device && item.template_head.is_none() && !own.ty.is_pattern() {
+        let name = unit.spellings.ordinary.next(title);
+        let early = Variable::new(name, unit.lower_object(&own.ty), Storage::Static);
         let early = Operand::lvalue(own.ty.clone(), Expr::variable(&early.into()));
         unit.scopes[id].meaning = Some(Ok(Found::Value(early)));
     }
     let initializer =
         parser.in_mode(|mode| mode.wants_constant = true, expressions::initializer)?;
     own.ty = initializers::variable_type(parser.builder.unit, flags, own.ty, &initializer, at)?;
-    static_variable(&mut parser.builder, own, initializer).map(Found::Value)
+    static_variable(&mut parser.builder, own, initializer)
 }
 
 /// A variable that Rust or another unit defines.
 fn extern_variable(unit: &mut Unit<'_>, own: Declaration<'_>) -> Result<Operand> {
     layouts::layout(unit, own.ty.innermost(), own.at)?;
-    let name = unit.identifiers.fresh(own.title, true);
+    let name = unit.spellings.ordinary.fresh(own.title, true);
     let variable = Rc::new(Variable {
         at: own.at,
         ..Variable::new(name, unit.lower_object(&own.ty), Storage::Static)
@@ -142,88 +155,121 @@ fn extern_variable(unit: &mut Unit<'_>, own: Declaration<'_>) -> Result<Operand>
 /// Defines a symbol or a table. A constant number that is no symbol needs no definition. The builder is in no function.
 pub fn static_variable(
     builder: &mut Builder<'_, '_>,
-    own: Declaration<'_>,
+    mut own: Declaration<'_>,
     initializer: Initializer,
 ) -> Result<Operand> {
-    let Declaration {
-        title,
-        key,
-        flags,
-        ty,
-        align_bytes,
-        at,
-    } = own;
-    let is_symbol = flags.is_device || flags.is_constant || !ty.is_const;
-    if ty.is_reference() {
+    let at = own.at;
+    if own.ty.is_reference() {
         return Err(Failure::refused(at, "a reference that is a global"));
     }
     builder.mode.wants_constant = true;
-    let initial = initializers::initial(builder, &ty, initializer, at)?;
-    let ty = initial.complete(ty);
-    layouts::layout(builder.unit, &ty, at)?;
-    let mut initial = match initial {
+    let initial = initializers::initial(builder, &own.ty, initializer, at)?;
+    let is_symbol = own.flags.is_device || own.flags.is_constant || !own.ty.is_const;
+    own.ty = initial.complete(own.ty);
+    layouts::layout(builder.unit, &own.ty, at)?;
+    let initial = match initial {
         Initial::Nothing if !is_symbol => {
             let what = "a constant whose value is given in another declaration";
             return Err(Failure::refused(at, what));
         }
         Initial::Nothing => None,
-        initial => Some(initial_value(builder, initial, &ty, at)?),
+        initial => Some(initial_value(builder, initial, &own.ty, at)?),
     };
-    let is_fixed = ty.is_const && !ty.is_volatile;
-    let number = builder.unit.stored(&ty).filter(|_| is_fixed);
-    let constant = match (initial.as_ref().map(|it| &it.kind), number) {
-        (Some(ExprKind::Constant(value)), Some(number)) => value.convert(number.scalar()),
-        _ => None,
-    };
-    if let Some(value) = constant.filter(|_| !is_symbol) {
-        return Ok(Operand::known(ty, value));
-    }
+
     let unit = &mut *builder.unit;
-    let marker = is_symbol.then_some(if flags.is_constant || ty.is_const {
+    let is_fixed = own.ty.is_const && !own.ty.is_volatile;
+    let mut constant = None;
+    if is_fixed
+        && let Some(number) = unit.stored_number(&own.ty)
+        && let Some(initial) = &initial
+        && let ExprKind::Constant(value) = initial.kind
+    {
+        constant = value.convert(number.scalar());
+    }
+    if let Some(value) = constant
+        && !is_symbol
+    {
+        return Ok(Operand::known(own.ty, value));
+    }
+
+    let global = if is_symbol {
+        new_symbol(unit, &own, initial)
+    } else {
+        new_table(unit, &own, initial)
+    };
+    // The host can change a symbol that is only `const`.
+    let never_changes = is_fixed && (!is_symbol || own.flags.is_constexpr);
+    if let Some(initial) = &global.initial
+        && never_changes
+    {
+        unit.constants.add_object(&global.variable, initial.clone());
+    }
+    let variable = Operand::lvalue(own.ty, Expr::variable(&global.variable));
+    unit.output().globals.push(global);
+    Ok(Operand {
+        constant,
+        ..variable
+    })
+}
+
+/// A global that the host can reach.
+fn new_symbol(unit: &mut Unit<'_>, own: &Declaration<'_>, initial: Option<Expr>) -> Global {
+    let is_constant = own.flags.is_constant || own.ty.is_const;
+    let marker = if is_constant {
         "__constant__"
     } else {
         "__device__"
-    });
-    let lowered = if is_symbol {
-        unit.lower_object(&ty)
-    } else {
-        unit.lower(&ty)
     };
-    let mut linkage = (flags.is_static || !is_symbol).then_some("static");
-    let name = match key {
-        None => unit.identifiers.fresh(title, true),
-        Some(key) => {
-            // The first unit defines it.
-            let count = unit.program.common_statics.len();
-            let number = *unit.program.common_statics.entry(key).or_insert(count);
-            linkage = (number < count).then_some("extern");
-            initial = initial.filter(|_| linkage.is_none());
-            naming::encoded(&format!("v{number}"), title)
+    let lowered = unit.lower_object(&own.ty);
+    let global = new_global(unit, own, lowered, own.flags.is_static, initial);
+    Global {
+        marker: Some(marker),
+        ..global
+    }
+}
+
+/// A constant global that only device code can reach.
+fn new_table(unit: &mut Unit<'_>, own: &Declaration<'_>, initial: Option<Expr>) -> Global {
+    let lowered = unit.lower(&own.ty);
+    new_global(unit, own, lowered, true, initial)
+}
+
+/// Gives a global its identifier and its linkage. Of units that share one, the first defines it.
+fn new_global(
+    unit: &mut Unit<'_>,
+    own: &Declaration<'_>,
+    lowered: tree::Type,
+    is_internal: bool,
+    mut initial: Option<Expr>,
+) -> Global {
+    let mut linkage = None;
+    let name;
+    if let Some(key) = &own.key {
+        let shared = &mut unit.program.common_statics;
+        let count = shared.len();
+        let number = *shared.entry(key.clone()).or_insert(count);
+        name = naming::encoded(&format!("v{number}"), own.title);
+        if number < count {
+            linkage = Some("extern");
+            initial = None;
         }
-    };
+    } else {
+        name = unit.spellings.ordinary.fresh(own.title, true);
+        if is_internal {
+            linkage = Some("static");
+        }
+    }
     let variable = Rc::new(Variable {
-        align_bytes,
-        at,
+        align_bytes: own.align_bytes,
+        at: own.at,
         ..Variable::new(name, lowered, Storage::Static)
     });
-    let operand = Operand {
-        constant,
-        ..Operand::lvalue(ty, Expr::variable(&variable))
-    };
-    // The host can change a symbol that is only `const`.
-    if let Some(initial) = initial
-        .clone()
-        .filter(|_| is_fixed && (!is_symbol || flags.is_constexpr))
-    {
-        unit.constants.add_object(&variable, initial);
-    }
-    unit.output().globals.push(Global {
+    Global {
         variable,
         linkage,
-        marker,
+        marker: None,
         initial,
-    });
-    Ok(operand)
+    }
 }
 
 /// What C takes after the `=` of a variable that no code sets.

@@ -25,7 +25,7 @@ fn cuda_name(ty: &layout::Type) -> Option<&str> {
     }
 }
 
-/// Whether a type has any, or its pointers lead to any.
+/// Whether a type holds halves, or its pointers lead to any.
 pub fn are_in(ty: &layout::Type) -> bool {
     ty.leads_to(|own| cuda_name(own).is_some())
 }
@@ -63,7 +63,7 @@ pub fn define_again(
         },
         pack_bytes: None,
     };
-    let name = unit.tag_identifiers.fresh(&unit.classes[class].name, false);
+    let name = unit.spellings.tags.fresh(&unit.classes[class].name, false);
     let record = unit.program.records.push(Record {
         body: Some(body),
         ..Record::new(name, false)
@@ -72,7 +72,7 @@ pub fn define_again(
     unit.classes[class].lowered = tree::Kind::Record(record);
 }
 
-/// `symbol` has CUDA's type in the tree, and `rusts` in the later phases.
+/// Casts a symbol to CUDA's type if it holds halves, since the later phases give it the type `rusts`.
 pub fn cast_if_held(rusts: &layout::Type, symbol: Expr) -> Expr {
     if !are_in(rusts) {
         return symbol;
@@ -86,7 +86,7 @@ pub fn cast_if_held(rusts: &layout::Type, symbol: Expr) -> Expr {
     symbol.address().cast(pointer).dereference()
 }
 
-/// The same for an `extern` variable, which Rust may define.
+/// Casts an `extern` variable in the same way, if Rust defines it.
 pub fn cast_if_rusts(unit: &Unit<'_>, name: &str, variable: Expr) -> Expr {
     let catalog = unit.settings.environment.catalog;
     match catalog.slots.iter().find(|slot| slot.name == name) {
@@ -95,7 +95,7 @@ pub fn cast_if_rusts(unit: &Unit<'_>, name: &str, variable: Expr) -> Expr {
     }
 }
 
-/// Takes that cast off again.
+/// Removes the cast that [`cast_if_held`] has added.
 pub fn uncast(expr: Expr) -> Expr {
     match (&expr.kind, expr.operands.first()) {
         (ExprKind::Prefix(n::STAR), Some(cast)) if matches!(cast.kind, ExprKind::Cast) => {

@@ -1,21 +1,53 @@
 //! The instances of templates that are not functions, and the choice among their specialisations.
 
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
 use super::deduction::Deduction;
 use super::describe::describe_arguments;
 use super::scopes::{Declared, Found, ItemId, ScopeId};
 use super::types::{Argument, Kind, Type};
 use super::{Unit, classes, lookup, templates};
 use crate::cuda::failure::{Cause, Failure, Result, absent_if};
+use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::{declarators, names};
 use crate::cuda::skim::items;
-use crate::cuda::skim::items::What;
+use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
+
+/// What the templates of classes, aliases and variables have given so far.
+#[derive(Default)]
+pub struct Instances {
+    /// Each instance is here under its arguments both as they were written and with the defaults.
+    by_arguments: FxHashMap<(ItemId, Vec<Argument>), Found>,
+    /// The variables that are arguments of templates, by their identifiers.
+    pub addressed: FxHashMap<Rc<str>, Operand>,
+}
+
+impl Instances {
+    /// About how many instances there are.
+    pub fn count(&self) -> usize {
+        self.by_arguments.len() / 2
+    }
+
+    fn get(&self, template: ItemId, arguments: &[Argument]) -> Option<Found> {
+        self.by_arguments
+            .get(&(template, arguments.to_vec()))
+            .cloned()
+    }
+
+    fn insert(&mut self, template: ItemId, arguments: Vec<Argument>, instance: &Found) {
+        self.by_arguments
+            .insert((template, arguments), instance.clone());
+    }
+}
 
 /// A specialisation that suits some arguments.
 struct Match {
     item: ItemId,
-    /// It has the specialisation's own arguments.
+    /// The scope that has the specialisation's own arguments.
     scope: ScopeId,
     pattern: Vec<Argument>,
 }
@@ -29,57 +61,64 @@ pub fn instantiate(
     let Declared {
         item, scope: outer, ..
     } = unit.scopes[template];
-    let all = unit.scopes.items(outer, item.name);
-    let primary = all[0];
-    let is_class = matches!(item.what, What::Class(_));
+    let primary = unit.scopes.items(outer, item.name)[0];
     if given.iter().any(Argument::is_pattern) {
-        let ty = match item.what {
-            What::Class(_) => Some(Kind::Applied(primary, given.into()).into()),
-            What::Alias => aliased_pattern(unit, primary, &given, at),
+        let ty = match item.kind {
+            ItemKind::Class(_) => Some(Kind::Applied(primary, given.into()).into()),
+            ItemKind::Alias => aliased_pattern(unit, primary, &given, at),
             _ => None,
         };
         return Ok(Found::Type(ty.unwrap_or(Kind::Dependent.into())));
     }
-    if let Some(known) = unit.instances.get(&(primary, given.clone())) {
-        return Ok(known.clone());
+    if let Some(known) = unit.instances.get(primary, &given) {
+        return Ok(known);
     }
     templates::check_instance_count(unit, at)?;
-    let head = unit.item(primary).head.unwrap_or(at);
-    let (scope, arguments) =
-        templates::argument_scope(unit, outer, head, &templates::all_given(&given), at)?;
-    let found = match unit.instances.get(&(primary, arguments.clone())) {
-        Some(known) => known.clone(),
-        None => {
-            let (chosen, scope) =
-                definition(unit, &all, &arguments, at)?.unwrap_or((primary, scope));
-            let spelled = describe_arguments(unit, &arguments);
-            if is_class {
-                let name = format!("{}{}{spelled}", unit.scopes.path(outer), item.name);
-                let keyword = if let What::Class(keyword) = unit.item(chosen).what {
-                    Some(keyword)
-                } else {
-                    None
-                };
-                let class = classes::new_class(unit, name, scope, keyword)?;
-                unit.classes[class].origin = Some((primary, arguments.clone()));
-                Found::Type(Kind::Class(class).into())
-            } else {
-                lookup::read_item(unit, chosen, scope, &spelled)?
-            }
-        }
+    let head = unit.item(primary).template_head.unwrap_or(at);
+    let bound = templates::argument_scope(unit, outer, head, &templates::all_given(&given), at)?;
+    let found = match unit.instances.get(primary, &bound.arguments) {
+        Some(known) => known,
+        None => new_instance(unit, template, &bound, at)?,
     };
-    unit.instances.insert((primary, given), found.clone());
-    unit.instances.insert((primary, arguments), found.clone());
+    unit.instances.insert(primary, given, &found);
+    unit.instances.insert(primary, bound.arguments, &found);
     Ok(found)
+}
+
+/// Makes an instance from the definition that suits its arguments.
+fn new_instance(
+    unit: &mut Unit<'_>,
+    template: ItemId,
+    bound: &templates::Bound,
+    at: At,
+) -> Result<Found> {
+    let Declared {
+        item, scope: outer, ..
+    } = unit.scopes[template];
+    let all = unit.scopes.items(outer, item.name);
+    let primary = all[0];
+    let (chosen, scope) =
+        definition(unit, &all, &bound.arguments, at)?.unwrap_or((primary, bound.scope));
+    let spelled = describe_arguments(unit, &bound.arguments);
+    if !matches!(item.kind, ItemKind::Class(_)) {
+        return lookup::read_item(unit, chosen, scope, &spelled);
+    }
+    let name = format!("{}{}{spelled}", unit.scopes.path(outer), item.name);
+    let keyword = match unit.item(chosen).kind {
+        ItemKind::Class(keyword) => Some(keyword),
+        _ => None,
+    };
+    let class = classes::new_class(unit, name, scope, keyword)?;
+    unit.classes[class].origin = Some((primary, bound.arguments.clone()));
+    Ok(Found::Type(Kind::Class(class).into()))
 }
 
 /// What an alias template stands for in a pattern, if that is a class template from which arguments can be deduced.
 fn aliased_pattern(unit: &mut Unit<'_>, alias: ItemId, given: &[Argument], at: At) -> Option<Type> {
     let Declared { item, scope, .. } = unit.scopes[alias];
-    let (scope, _) =
-        templates::argument_scope(unit, scope, item.head?, &templates::all_given(given), at)
-            .ok()?;
-    let aliased = parse::outside(unit, scope, item.start, |parser| {
+    let given = templates::all_given(given);
+    let bound = templates::argument_scope(unit, scope, item.template_head?, &given, at).ok()?;
+    let aliased = parse::outside(unit, bound.scope, item.start, |parser| {
         parser.builder.mode.is_pattern = true;
         declarators::aliased_type(parser, &item)
     });
@@ -99,10 +138,13 @@ fn definition(
     let mut general = None;
     for &id in all {
         let item = unit.item(id);
-        let Some(head) = item.head else { continue };
+        let Some(head) = item.template_head else {
+            continue;
+        };
         if unit.tokens.text(item.name_at + 1) == "<" {
             matches.extend(specialization(unit, id, all[0], arguments, at)?);
-        } else if matches!(item.what, What::Class(keyword) if items::tag_head(unit.tokens, keyword).body.is_some())
+        } else if let ItemKind::Class(keyword) = item.kind
+            && items::tag_head(unit.tokens, keyword).body.is_some()
         {
             general = general.or(Some((id, head)));
         }
@@ -124,14 +166,9 @@ fn definition(
     let Some((id, head)) = general else {
         return Ok(None);
     };
-    let (scope, _) = templates::argument_scope(
-        unit,
-        unit.scopes[id].scope,
-        head,
-        &templates::all_given(arguments),
-        at,
-    )?;
-    Ok(Some((id, scope)))
+    let given = templates::all_given(arguments);
+    let bound = templates::argument_scope(unit, unit.scopes[id].scope, head, &given, at)?;
+    Ok(Some((id, bound.scope)))
 }
 
 /// What the pattern's parameters must be for it to give these arguments.
@@ -156,15 +193,15 @@ fn specialization(
     let Declared {
         item, scope: outer, ..
     } = unit.scopes[id];
-    let Some(head) = item.head else {
+    let Some(head) = item.template_head else {
         return Ok(None);
     };
-    let pattern_scope = templates::pattern_scope(unit, outer, item.head)?;
+    let pattern_scope = templates::pattern_scope(unit, outer, item.template_head)?;
     let pattern = parse::outside(unit, pattern_scope, item.name_at + 1, |parser| {
         parser.builder.mode.is_pattern = true;
         names::template_arguments(parser)
     });
-    // One for a type of a skipped header cannot be the one.
+    // A specialisation for a type of a skipped header cannot match, since no argument has that type.
     let Some(pattern) = absent_if(pattern, Cause::Unknown)? else {
         return Ok(None);
     };
@@ -173,12 +210,12 @@ fn specialization(
     };
     // Its arguments are read again with what was deduced, and must then be the very same.
     let mut read_again = || {
-        let (scope, _) = templates::argument_scope(unit, outer, head, &deduced, at)?;
+        let scope = templates::argument_scope(unit, outer, head, &deduced, at)?.scope;
         let own = parse::outside(unit, scope, item.name_at + 1, names::template_arguments)?;
-        let primary_head = unit.item(primary).head.unwrap_or(head);
-        let (_, own) =
-            templates::argument_scope(unit, outer, primary_head, &templates::all_given(&own), at)?;
-        Ok((own == arguments).then_some(scope))
+        let primary_head = unit.item(primary).template_head.unwrap_or(head);
+        let own = templates::all_given(&own);
+        let bound = templates::argument_scope(unit, outer, primary_head, &own, at)?;
+        Ok((bound.arguments == arguments).then_some(scope))
     };
     let scope = absent_if(read_again(), Cause::Invalid)?.flatten();
     Ok(scope.map(|scope| Match {

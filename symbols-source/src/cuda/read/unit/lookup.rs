@@ -7,9 +7,8 @@ use super::{Unit, classes, enums, globals, rust};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::{Parser, declarators, names, packs};
-use crate::cuda::skim::items::What;
+use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
-use crate::diagnostic::nearest;
 
 /// A name to look for.
 #[derive(Clone, Copy)]
@@ -127,7 +126,7 @@ fn with_nominated(scopes: &Scopes<'_>, scope: ScopeId, at: At) -> Vec<ScopeId> {
 }
 
 fn is_tag(unit: &Unit<'_>, binding: &Binding) -> bool {
-    matches!(binding, Binding::Item(id) if matches!(unit.item(*id).what, What::Class(_) | What::Enum(_)))
+    matches!(binding, Binding::Item(id) if matches!(unit.item(*id).kind, ItemKind::Class(_) | ItemKind::Enum(_)))
 }
 
 fn bindings(unit: &Unit<'_>, scopes: &[ScopeId], query: Query<'_>) -> Vec<Binding> {
@@ -142,8 +141,8 @@ fn bindings(unit: &Unit<'_>, scopes: &[ScopeId], query: Query<'_>) -> Vec<Bindin
         (Binding::Item(_), Wanted::Tag) => is_tag(unit, binding),
         (Binding::Known(found), Wanted::Tag) => matches!(found, Found::Type(_)),
         (&Binding::Item(id), Wanted::Scope) => !matches!(
-            unit.item(id).what,
-            What::Variable | What::Function | What::Enumerator(_)
+            unit.item(id).kind,
+            ItemKind::Variable | ItemKind::Function | ItemKind::Enumerator(_)
         ),
         (Binding::Known(found), Wanted::Scope) => {
             !matches!(found, Found::Value(_) | Found::Field(_))
@@ -158,6 +157,7 @@ fn bindings(unit: &Unit<'_>, scopes: &[ScopeId], query: Query<'_>) -> Vec<Bindin
         .collect()
 }
 
+/// What a name means in these very scopes, which count as one.
 fn find_in<'a>(unit: &mut Unit<'a>, scopes: &[ScopeId], query: Query<'a>) -> Result<Option<Found>> {
     let mut bindings = bindings(unit, scopes, query);
     // Anything else of its name hides a tag.
@@ -195,12 +195,12 @@ pub fn resolve(unit: &mut Unit<'_>, id: ItemId) -> Result<Found> {
         scope,
         ref meaning,
     } = unit.scopes[id];
-    match (meaning, item.what) {
+    match (meaning, item.kind) {
         (Some(known), _) => return known.clone(),
-        (_, What::Function) => return Ok(Found::Functions(vec![id])),
-        _ if item.head.is_some() => return Ok(Found::Template(id)),
+        (_, ItemKind::Function) => return Ok(Found::Functions(vec![id])),
+        _ if item.template_head.is_some() => return Ok(Found::Template(id)),
         // These can be named while they are being read.
-        (_, What::Enum(_) | What::Enumerator(_)) => return read_item(unit, id, scope, ""),
+        (_, ItemKind::Enum(_) | ItemKind::Enumerator(_)) => return read_item(unit, id, scope, ""),
         _ => {}
     }
     let circular = Failure::invalid(item.name_at, format!("`{}` depends on itself", item.name));
@@ -218,14 +218,18 @@ pub fn read_item(
     arguments: &str,
 ) -> Result<Found> {
     let item = unit.item(id);
-    parse::outside(unit, scope, item.start, |parser| match item.what {
-        What::Class(_) | What::Enum(_) => {
+    parse::outside(unit, scope, item.start, |parser| match item.kind {
+        ItemKind::Class(_) | ItemKind::Enum(_) => {
             classes::declared_tag(parser.builder.unit, id).map(Found::Type)
         }
-        What::Enumerator(keyword) => enums::enumerator(parser.builder.unit, scope, keyword, &item),
-        What::Typedef | What::Alias => declarators::aliased_type(parser, &item).map(Found::Type),
-        What::Using | What::NamespaceAlias => {
-            parser.cursor.at = if item.what == What::Using {
+        ItemKind::Enumerator(keyword) => {
+            enums::enumerator(parser.builder.unit, scope, keyword, &item)
+        }
+        ItemKind::Typedef | ItemKind::Alias => {
+            declarators::aliased_type(parser, &item).map(Found::Type)
+        }
+        ItemKind::Using | ItemKind::NamespaceAlias => {
+            parser.cursor.at = if item.kind == ItemKind::Using {
                 item.start + 1
             } else {
                 item.name_at + 2
@@ -293,7 +297,8 @@ pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
     let library = match name {
         "nvcuda" | "wmma" => Some("the library for tensor cores"),
         "thrust" => Some("Thrust"),
-        _ => name.starts_with("optix").then_some("OptiX"),
+        _ if name.starts_with("optix") => Some("OptiX"),
+        _ => None,
     };
     if let Some(library) = library {
         // Overloads for the host may name these too, and must not get in the way.
@@ -302,7 +307,7 @@ pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
             ..Failure::refused(at, library)
         };
     }
-    let advice = match similar_name(unit, name) {
+    let advice = match unit.spellings.suggestion(name) {
         Some(other) => format!("did you mean `{other}`?"),
         None => "the toolkit's and the host's headers are skipped, and only a part of CUDA's library is built in".to_owned(),
     };
@@ -310,21 +315,5 @@ pub fn undeclared(unit: &Unit<'_>, name: &str, at: At) -> Failure {
         at,
         Cause::Unknown,
         format!("`{name}` is not declared for device code; {advice}"),
-    )
-}
-
-fn similar_name<'a>(unit: &Unit<'a>, name: &str) -> Option<&'a str> {
-    if name.len() <= 4 || name.starts_with("__") {
-        return None;
-    }
-    // Most failures are never shown, and each search goes through all the names.
-    unit.searches_left
-        .set(unit.searches_left.get().checked_sub(1)?);
-    nearest(
-        name,
-        unit.outer_names
-            .iter()
-            .copied()
-            .filter(|&other| other != name),
     )
 }

@@ -1,4 +1,17 @@
 //! What a unit declares. Each declaration is read when it is first needed, and the outcome is kept.
+//!
+//! [`Unit`] is a set of tables. The module that defines a table has the functions that fill it. They take the whole unit,
+//! since reading any declaration can need any other.
+//!
+//! | Subject | Modules |
+//! |---|---|
+//! | Where reading starts | `roots`, `requests`, `search` |
+//! | Names | `scopes`, `entering`, `lookup`, `access`, `spellings`, `describe` |
+//! | Types | `types`, `numbers`, `classes`, `bases`, `layouts`, `enums` |
+//! | Functions | `functions`, `signatures`, `definitions`, `bounds`, `copies` |
+//! | Templates | `templates`, `deduction`, `instances` |
+//! | Variables | `globals`, `statics`, `constants`, `textures` |
+//! | What is shared with Rust | `rust`, `halves`, `named_types` |
 
 pub mod access;
 pub mod bases;
@@ -18,34 +31,35 @@ pub mod instances;
 pub mod layouts;
 pub mod lookup;
 pub mod named_types;
+mod numbers;
 pub mod requests;
 pub mod roots;
 pub mod rust;
 pub mod scopes;
+mod search;
 pub mod signatures;
+pub mod spellings;
 pub mod statics;
 pub mod templates;
 pub mod textures;
 pub mod types;
 
-use std::cell::Cell;
-use std::rc::Rc;
+use rustc_hash::FxHashSet;
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
-use self::classes::Class;
+use self::classes::{Class, Tags};
 use self::constants::Constants;
 use self::enums::Enum;
 use self::functions::{Function, Functions};
-use self::scopes::{Found, ItemId, Scope, ScopeId, Scopes};
+use self::instances::Instances;
+use self::scopes::{ItemId, Scopes};
+use self::spellings::Spellings;
 use self::textures::Textures;
-use self::types::{Argument, Kind, Number, Type};
+use self::types::{Kind, Number, Type};
 use super::Settings;
 use super::build::function_pointers::FunctionPointers;
-use super::build::operand::Operand;
 use crate::cuda::budget::Budget;
-use crate::cuda::naming::Identifiers;
-use crate::cuda::skim::declarations::{SkimmedNames, Skimmer};
+use crate::cuda::skim::declarations::Skimmer;
+use crate::cuda::skim::guesses::SkimmedNames;
 use crate::cuda::skim::items::{CONSTRUCTOR, Item};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{self, Program, UnitTree};
@@ -53,40 +67,35 @@ use crate::device::Device;
 use crate::layout::Scalar;
 use crate::syntax::{Arena, Id};
 
+/// All that is known of one translation unit while it is being read.
 pub struct Unit<'a> {
     pub tokens: &'a Tokens<'a>,
     pub budget: &'a Budget,
     pub settings: Settings<'a>,
+
+    /// What skimming has found: every scope, with the declarations in it.
     pub scopes: Scopes<'a>,
+    /// The names by which the skimmer guesses.
+    pub skimmed: SkimmedNames<'a>,
+
+    // These tables hold what has been read so far.
     pub classes: Arena<Class>,
     pub enums: Arena<Enum>,
+    pub tags: Tags,
     pub functions: Functions,
     pub function_pointers: FunctionPointers,
+    pub instances: Instances,
     pub constants: Constants,
     pub textures: Textures,
-    /// The class or the enumeration that each keyword defines in a scope.
-    pub tags: FxHashMap<(ScopeId, At), Type>,
-    /// What templates other than functions have given.
-    pub instances: FxHashMap<(ItemId, Vec<Argument>), Found>,
-    /// The variables that are arguments of templates, by their identifiers.
-    pub addressed: FxHashMap<Rc<str>, Operand>,
-    /// The classes that the source names and does not declare, such as Rust's.
-    pub foreign_classes: FxHashMap<String, Id<Class>>,
     /// The tokens for which the `[=]` of a lambda has copied a variable.
-    pub copied_names: FxHashSet<At>,
-    pub skimmed: SkimmedNames<'a>,
-    /// All that namespaces and Rust declare, which a local variable must not hide in OpenCL C.
-    pub outer_names: FxHashSet<&'a str>,
-    /// The identifiers of functions and variables.
-    pub identifiers: Identifiers,
-    /// Those of structs and unions, which C keeps apart from the others.
-    pub tag_identifiers: Identifiers,
-    /// How many more undeclared names get a search for one that is like them.
-    pub searches_left: Cell<usize>,
-    /// The units before this one, and this one so far.
+    pub implicit_captures: FxHashSet<At>,
+
+    /// The identifiers that the output uses.
+    pub spellings: Spellings<'a>,
+    /// The output: the units before this one, and this one so far.
     pub program: Program,
-    /// Its position among the program's units.
-    pub index: usize,
+    /// The position of this unit among the program's.
+    index: usize,
 }
 
 impl<'a> Unit<'a> {
@@ -96,24 +105,6 @@ impl<'a> Unit<'a> {
         settings: Settings<'a>,
         mut program: Program,
     ) -> Self {
-        let mut scopes = Scopes::default();
-        for parent in [None, Some(Scopes::BUILT_IN)] {
-            scopes.add(Scope {
-                parent,
-                is_namespace: true,
-                ..Scope::default()
-            });
-        }
-        for (name, is_surface) in [
-            ("cudaTextureObject_t", false),
-            ("cudaSurfaceObject_t", true),
-        ] {
-            scopes.define(
-                Scopes::BUILT_IN,
-                name,
-                Found::Type(Kind::Handle { is_surface }.into()),
-            );
-        }
         let index = program.units.len();
         program.units.push(UnitTree {
             positions: tokens.positions(),
@@ -129,23 +120,18 @@ impl<'a> Unit<'a> {
             tokens,
             budget,
             settings,
-            scopes,
+            scopes: Scopes::new(),
             classes: Arena::default(),
             enums: Arena::default(),
             functions: Functions::default(),
             function_pointers: FunctionPointers::default(),
             constants: Constants::default(),
             textures: Textures::default(),
-            tags: FxHashMap::default(),
-            instances: FxHashMap::default(),
-            addressed: FxHashMap::default(),
-            foreign_classes: FxHashMap::default(),
-            copied_names: FxHashSet::default(),
+            tags: Tags::default(),
+            instances: Instances::default(),
+            implicit_captures: FxHashSet::default(),
             skimmed: SkimmedNames::default(),
-            outer_names: rust_names.collect(),
-            identifiers: Identifiers::default(),
-            tag_identifiers: Identifiers::default(),
-            searches_left: Cell::new(32),
+            spellings: Spellings::new(rust_names.collect()),
             program,
             index,
         }
@@ -155,18 +141,23 @@ impl<'a> Unit<'a> {
         self.settings.environment.device
     }
 
-    /// Its own part of the tree.
+    /// The position of this unit among the program's.
+    pub fn index(&self) -> usize {
+        self.index
+    }
+
+    /// This unit's part of the tree.
     pub fn output(&mut self) -> &mut UnitTree {
         &mut self.program.units[self.index]
     }
 
-    /// `class_name` is that of the class whose members are skimmed.
+    /// Starts skimming. `class_name` is the name of the class whose members are to be skimmed, if any.
     pub fn skimmer(&mut self, class_name: Option<&'a str>) -> Skimmer<'a, '_> {
         Skimmer {
             tokens: self.tokens,
             seen: &mut self.skimmed,
             class_name,
-            hides: false,
+            is_non_public: false,
             items: Vec::new(),
         }
     }
@@ -182,9 +173,10 @@ impl<'a> Unit<'a> {
 
     /// The class that a declaration is a member of.
     pub fn owner(&self, id: ItemId) -> Option<Id<Class>> {
-        self.scopes[self.scopes[id].scope]
-            .class
-            .filter(|_| !self.item(id).flags.is_friend)
+        if self.item(id).flags.is_friend {
+            return None;
+        }
+        self.scopes[self.scopes[id].scope].class
     }
 
     /// Whether a call of it has an object as its first operand, as even that of a static member function has.
@@ -192,7 +184,7 @@ impl<'a> Unit<'a> {
         self.owner(id).is_some() && self.item(id).name != CONSTRUCTOR
     }
 
-    /// nvcc lets device code call `constexpr` functions if it is asked to.
+    /// Whether device code may use a declaration. That includes `constexpr` functions, as nvcc allows on request.
     pub fn is_for_device(&self, id: ItemId) -> bool {
         let Item { flags, name_at, .. } = self.item(id);
         flags.is_device
@@ -205,12 +197,12 @@ impl<'a> Unit<'a> {
     /// Whether it starts with `template <>`.
     pub fn is_specialization(&self, id: ItemId) -> bool {
         self.item(id)
-            .head
+            .template_head
             .is_some_and(|open| self.tokens.text(open + 1) == ">")
     }
 
     /// The number that a type is held as.
-    pub fn stored(&self, ty: &Type) -> Option<Number> {
+    pub fn stored_number(&self, ty: &Type) -> Option<Number> {
         match ty.kind {
             Kind::Enum(id) => Some(self.enums[id].stored),
             _ => ty.number(),
@@ -229,7 +221,7 @@ impl<'a> Unit<'a> {
     pub fn arithmetic(&self, ty: &Type) -> Option<Number> {
         match ty.kind {
             Kind::Enum(id) if self.enums[id].is_scoped => None,
-            _ => self.stored(ty),
+            _ => self.stored_number(ty),
         }
     }
 
@@ -239,7 +231,7 @@ impl<'a> Unit<'a> {
             .is_some_and(|class| self.classes[class].is_vector)
     }
 
-    /// What the type is in the tree.
+    /// Lowers a type of C++ to the type that it has in the tree.
     pub fn lower(&self, ty: &Type) -> tree::Type {
         let kind = match &ty.kind {
             Kind::Pointer(target) | Kind::Reference { target, .. } if target.is_function() => {
@@ -263,8 +255,8 @@ impl<'a> Unit<'a> {
         }
     }
 
-    /// The same for an object, which is never `const` in the tree, since a constructor may have to set it.
+    /// Lowers the type of an object, which is never `const` in the tree, since a constructor may have to set it.
     pub fn lower_object(&self, ty: &Type) -> tree::Type {
-        self.lower(&ty.with(false, ty.is_volatile))
+        self.lower(&ty.with_qualifiers(false, ty.is_volatile))
     }
 }

@@ -10,7 +10,7 @@ use super::enums::Enum;
 use super::scopes::{Binding, Declared, Found, ItemId, ScopeId};
 use super::types::{Kind, Type};
 use super::{Unit, layouts, lookup};
-use crate::cuda::skim::items::What;
+use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree;
 use crate::syntax::Id;
@@ -22,7 +22,7 @@ struct Listing<'l> {
     enums: FxHashMap<Id<Enum>, usize>,
 }
 
-/// `first` is the unit's own first declaration.
+/// Lists the types of all declarations from the index `first` on, which is the first after CUDA's own header.
 pub fn list(unit: &mut Unit<'_>, first: usize, named: &mut NamedTypes) {
     let mut listing = Listing {
         named,
@@ -61,13 +61,17 @@ impl Listing<'_> {
             unit.scopes[it].is_namespace || class.is_some_and(|own| own.origin.is_none())
         };
         let is_type = matches!(
-            item.what,
-            What::Class(_) | What::Enum(_) | What::Typedef | What::Alias | What::Enumerator(_)
+            item.kind,
+            ItemKind::Class(_)
+                | ItemKind::Enum(_)
+                | ItemKind::Typedef
+                | ItemKind::Alias
+                | ItemKind::Enumerator(_)
         );
         let is_symbol =
-            item.what == What::Variable && (item.flags.is_device || item.flags.is_constant);
+            item.kind == ItemKind::Variable && (item.flags.is_device || item.flags.is_constant);
         if !(is_type || is_symbol)
-            || item.head.is_some()
+            || item.template_head.is_some()
             || unit.tokens.is_built_in(item.name_at)
             || !unit.scopes.outwards(scope).all(is_open)
         {
@@ -84,7 +88,7 @@ impl Listing<'_> {
                     self.class(unit, class, name, item.name_at);
                 }
             }
-            Err(failure) if is_type && !matches!(item.what, What::Enumerator(_)) => {
+            Err(failure) if is_type && !matches!(item.kind, ItemKind::Enumerator(_)) => {
                 self.named.refused.push((name, failure.message));
             }
             _ => {}
@@ -115,7 +119,7 @@ impl Listing<'_> {
             return Some(position);
         }
         let own = &unit.enums[id];
-        // One with no name is called by its keyword, and its enumerators are those of the scope around it.
+        // An unnamed enumeration is called by its keyword, and its enumerators are those of the scope around it.
         let path = own.name.strip_suffix("enum");
         let path = path.filter(|path| path.is_empty() || path.ends_with("::"));
         let mut values = Vec::new();
@@ -129,8 +133,12 @@ impl Listing<'_> {
         }
         values.sort_by(|a, b| (a.1, &a.0).cmp(&(b.1, &b.0)));
         self.enums.insert(id, self.named.enums.len());
+        let names = match path {
+            Some(_) => Vec::new(),
+            None => vec![own.name.clone()],
+        };
         self.named.enums.push(Enumeration {
-            names: Vec::from_iter(path.is_none().then(|| own.name.clone())),
+            names,
             scalar: own.stored.scalar(),
             values,
         });

@@ -18,31 +18,16 @@ use crate::syntax::Id;
 /// The kernel whose name is at this token.
 pub fn kernel(unit: &mut Unit<'_>, at: At) -> Result<FunctionId> {
     let tokens = unit.tokens;
-    let scope = arguments_scope(unit, at);
-    let (named, after) = parse::outside(unit, Scopes::GLOBAL, at, |parser| {
-        let named = match scope {
-            Some((scope, last)) => {
-                (parser.builder.scope, parser.cursor.at) = (scope, last);
-                names::name_in(parser, Some(scope))?
-            }
-            None => names::name(parser)?,
-        };
-        let after = parser.cursor.at;
-        let has_parameters =
-            parser.cursor.peek() == "(" && tokens.text(tokens.skip(after)).is_empty();
-        if named.found.is_some() && !parser.cursor.peek().is_empty() && !has_parameters {
-            return Err(parser.cursor.unexpected("the end of the kernel's name"));
-        }
-        Ok((named, after))
-    })?;
+    let (named, after) = read_name(unit, at)?;
     named.declared(unit)?;
     let arguments = named.arguments.as_deref().unwrap_or_default();
     let is_template = |&id: &ItemId| {
         let item = unit.item(id);
-        item.flags.is_kernel && item.head.is_some() && !unit.is_specialization(id)
+        item.flags.is_kernel && item.template_head.is_some() && !unit.is_specialization(id)
     };
     let candidates: Vec<_> = named.functions().into_iter().filter(is_template).collect();
-    let (mut found, mut first_failure) = (Vec::new(), None);
+    let mut found = Vec::new();
+    let mut first_failure = None;
     for &id in &candidates {
         match functions::declared_by(unit, id, templates::all_given(arguments), at) {
             Ok(function) if !found.contains(&function) => found.push(function),
@@ -74,6 +59,29 @@ pub fn kernel(unit: &mut Unit<'_>, at: At) -> Result<FunctionId> {
         )),
         _ => Err(ambiguity(at, overloads)),
     }
+}
+
+/// Reads the name at `at`, and returns it with the token after it. Only a list of parameters may follow.
+fn read_name<'a>(unit: &mut Unit<'a>, at: At) -> Result<(names::Named<'a>, At)> {
+    let tokens = unit.tokens;
+    let scope = arguments_scope(unit, at);
+    parse::outside(unit, Scopes::GLOBAL, at, |parser| {
+        let named = match scope {
+            Some((scope, last)) => {
+                parser.builder.scope = scope;
+                parser.cursor.at = last;
+                names::name_in(parser, Some(scope))?
+            }
+            None => names::name(parser)?,
+        };
+        let after = parser.cursor.at;
+        let has_parameters =
+            parser.cursor.peek() == "(" && tokens.text(tokens.skip(after)).is_empty();
+        if named.found.is_some() && !parser.cursor.peek().is_empty() && !has_parameters {
+            return Err(parser.cursor.unexpected("the end of the kernel's name"));
+        }
+        Ok((named, after))
+    })
 }
 
 fn ambiguity(at: At, names: Vec<String>) -> Failure {
@@ -125,14 +133,20 @@ fn launched_with(unit: &Unit<'_>, template: ItemId, arguments: &[Argument]) -> V
     let path = unit.scopes.path(unit.scopes[template].scope);
     let mut start = format!("::{path}{}", unit.item(template).name);
     start += &describe_arguments(unit, arguments).replace(' ', "");
+    // The closing `>` gives way to the further arguments.
     start.pop();
-    start.extend((!arguments.is_empty()).then_some(','));
-    let launched = unit.tokens.launched.iter().copied();
-    launched
-        .filter(|&at| {
-            spelling(unit.tokens, at)
-                .replace(' ', "")
-                .starts_with(&start)
-        })
+    if !arguments.is_empty() {
+        start.push(',');
+    }
+    let extends = |&at: &At| {
+        spelling(unit.tokens, at)
+            .replace(' ', "")
+            .starts_with(&start)
+    };
+    unit.tokens
+        .launched
+        .iter()
+        .copied()
+        .filter(extends)
         .collect()
 }

@@ -12,7 +12,7 @@ use super::{Unit, classes, halves, layouts, lookup};
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::operand::{Form, Operand};
-use crate::cuda::skim::items::What;
+use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Storage, Variable};
 use crate::layout::{Layout, Scalar, Struct};
@@ -33,18 +33,13 @@ pub fn name(unit: &mut Unit<'_>, name: &str, at: At) -> Result<Option<Found>> {
         return Ok(Some(Found::Value(value(unit, name, at)?)));
     }
     if let Some(&position) = environment.structs.named(name).first() {
-        return Ok(Some(Found::Type(import_struct(
-            unit,
-            &environment.structs.structs[position],
-            at,
-        )?)));
+        let ty = import_struct(unit, &environment.structs.structs[position], at)?;
+        return Ok(Some(Found::Type(ty)));
     }
-    for named in environment
-        .structs
-        .enums
-        .iter()
-        .filter(|named| name.starts_with(named.prefix) || named.name == name)
-    {
+    for named in environment.structs.enums.iter() {
+        if !name.starts_with(named.prefix) && named.name != name {
+            continue;
+        }
         let number = Number::of(named.scalar).unwrap_or(Number::Int);
         if let Some((_, value)) = named.constants().find(|(own, _)| own == name) {
             return Ok(Some(Found::Value(Operand::known(
@@ -80,7 +75,9 @@ pub fn value(unit: &mut Unit<'_>, path: &str, at: At) -> Result<Operand> {
         return Err(Failure::invalid(at, format!("there is no field `{path}`")));
     };
     if rest.starts_with('.') {
-        return Ok(Operand::rvalue(Kind::Void, Expr::unevaluated()).with(Form::State(path.into())));
+        return Ok(
+            Operand::rvalue(Kind::Void, Expr::unevaluated()).with_form(Form::State(path.into()))
+        );
     }
     if matches!(
         slot.storage,
@@ -94,7 +91,7 @@ pub fn value(unit: &mut Unit<'_>, path: &str, at: At) -> Result<Operand> {
     if !rest.is_empty() {
         ty = ty.array(None);
     }
-    let ty = ty.and(slot.is_constant, false);
+    let ty = ty.add_qualifiers(slot.is_constant, false);
     // The tree has no type for program state, so each step of the path has that of the last.
     let storage = if slot.is_scratch {
         Storage::Scratch
@@ -151,28 +148,10 @@ fn padded_vector(unit: &mut Unit<'_>, scalar: Scalar, lanes: usize, at: At) -> R
 fn import_struct(unit: &mut Unit<'_>, record: &Arc<Struct>, at: At) -> Result<Type> {
     let name = record.name().unwrap_or_default();
     let rusts = layout::Type::Struct(record.clone());
-    let is_type = |&id: &ItemId| matches!(unit.item(id).what, What::Class(_) | What::Typedef);
-    if let Some(id) = unit
-        .scopes
-        .items(Scopes::GLOBAL, name)
-        .into_iter()
-        .find(is_type)
-        && let Found::Type(ty) = lookup::resolve(unit, id)?
-    {
-        // One with pointers is checked against Rust's by the later phases.
-        let is_same = export(unit, &ty, at).is_ok_and(|own| own.has_same_members(&rusts));
-        let has_pointers = ty
-            .class()
-            .is_some_and(|class| layouts::body(unit, class, at).is_ok_and(|it| it.holds_pointer));
-        if is_same || has_pointers {
-            return Ok(ty);
-        }
-        return Err(Failure::invalid(
-            at,
-            format!("the source's `{name}` is not the same as Rust's"),
-        ));
+    if let Some(ty) = declared_in_source(unit, name, &rusts, at)? {
+        return Ok(ty);
     }
-    let is_new = !unit.foreign_classes.contains_key(name);
+    let is_new = !unit.tags.foreign.contains_key(name);
     let class = classes::foreign_class(unit, name);
     if is_new {
         let members = record.fields().iter().flat_map(|field| match &field.ty {
@@ -181,9 +160,13 @@ fn import_struct(unit: &mut Unit<'_>, record: &Arc<Struct>, at: At) -> Result<Ty
         });
         let mut fields = Vec::new();
         for member in members {
-            let ty = import(unit, &member.ty, at)
-                .inspect_err(|_| _ = unit.foreign_classes.remove(name))?;
-            fields.push(Field::new(&member.name, ty, member.offset_bytes));
+            match import(unit, &member.ty, at) {
+                Ok(ty) => fields.push(Field::new(&member.name, ty, member.offset_bytes)),
+                Err(failure) => {
+                    unit.tags.foreign.remove(name);
+                    return Err(failure);
+                }
+            }
         }
         if halves::are_in(&rusts) {
             halves::define_again(unit, class, &fields, &rusts, at);
@@ -191,6 +174,34 @@ fn import_struct(unit: &mut Unit<'_>, record: &Arc<Struct>, at: At) -> Result<Ty
         give_body(unit, class, fields, &rusts);
     }
     Ok(Kind::Class(class).into())
+}
+
+/// The source's own type with the name of one of Rust's structs, if it has one. The two must then agree.
+fn declared_in_source(
+    unit: &mut Unit<'_>,
+    name: &str,
+    rusts: &layout::Type,
+    at: At,
+) -> Result<Option<Type>> {
+    let is_type =
+        |&id: &ItemId| matches!(unit.item(id).kind, ItemKind::Class(_) | ItemKind::Typedef);
+    let namesakes = unit.scopes.items(Scopes::GLOBAL, name);
+    let Some(id) = namesakes.into_iter().find(is_type) else {
+        return Ok(None);
+    };
+    let Found::Type(ty) = lookup::resolve(unit, id)? else {
+        return Ok(None);
+    };
+    let is_same = export(unit, &ty, at).is_ok_and(|own| own.has_same_members(rusts));
+    // A struct with pointers is checked against Rust's by the later phases.
+    let has_pointers = ty
+        .class()
+        .is_some_and(|class| layouts::body(unit, class, at).is_ok_and(|it| it.holds_pointer));
+    if is_same || has_pointers {
+        return Ok(Some(ty));
+    }
+    let message = format!("the source's `{name}` is not the same as Rust's");
+    Err(Failure::invalid(at, message))
 }
 
 fn give_body(unit: &mut Unit<'_>, class: Id<Class>, fields: Vec<Field>, rusts: &layout::Type) {
@@ -212,7 +223,7 @@ fn give_body(unit: &mut Unit<'_>, class: Id<Class>, fields: Vec<Field>, rusts: &
 
 /// A type of plain data, as the host sees it.
 pub fn export(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<layout::Type> {
-    Ok(match (&ty.kind, unit.stored(ty)) {
+    Ok(match (&ty.kind, unit.stored_number(ty)) {
         (_, Some(Number::Bool)) => layout::Type::Bool,
         (_, Some(number)) => layout::Type::Scalar(number.scalar()),
         (Kind::Array(element, length), _) => {

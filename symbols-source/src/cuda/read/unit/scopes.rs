@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::classes::Class;
 use super::functions::Function;
-use super::types::Type;
+use super::types::{Kind, Type};
 use crate::cuda::failure::Result;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::skim::items::{Item, What};
+use crate::cuda::skim::items::{Item, ItemKind};
 use crate::cuda::skim::tokens::At;
 use crate::syntax::Id;
 
@@ -20,7 +20,8 @@ pub type ItemId = Id<Declared<'static>>;
 pub struct Declared<'a> {
     pub item: Item<'a>,
     pub scope: ScopeId,
-    /// Once it has been read. It is an error meanwhile.
+    /// What the name means, once the declaration has been read. While it is being read, this is the error for a
+    /// cycle.
     pub meaning: Option<Result<Found>>,
 }
 
@@ -31,9 +32,9 @@ pub enum Found {
     Value(Operand),
     Namespace(ScopeId),
     Functions(Vec<ItemId>),
-    /// That of a class, an alias or a variable.
+    /// A template of a class, an alias or a variable.
     Template(ItemId),
-    /// A data member, by its name.
+    /// A data member of this class.
     Field(Id<Class>),
     /// The elements of a parameter pack.
     Pack(Rc<[Found]>),
@@ -41,16 +42,18 @@ pub enum Found {
 
 #[derive(Clone)]
 pub enum Binding {
+    /// A declaration, which is read when lookup finds it.
     Item(ItemId),
+    /// A meaning that needs no reading, such as that of a local variable.
     Known(Found),
 }
 
 #[derive(Default)]
 pub struct Scope<'a> {
     pub parent: Option<ScopeId>,
-    /// Each with the token from which it can be seen.
+    /// The bindings of each name, each with the token from which it can be seen.
     pub names: FxHashMap<&'a str, Vec<(At, Binding)>>,
-    /// The namespaces whose names it can use, in the same way.
+    /// The namespaces that `using namespace` nominates here, each with the token from which that holds.
     pub nominated: Vec<(At, ScopeId)>,
     /// The class whose members it has.
     pub class: Option<Id<Class>>,
@@ -76,7 +79,7 @@ pub struct Scopes<'a> {
     items: Vec<Declared<'a>>,
     /// The definitions whose names are qualified, by the last part of those.
     pub qualified: FxHashMap<&'a str, Vec<ItemId>>,
-    /// Whether any has a pack. Until then, no list needs to be searched for a `...`.
+    /// Whether any scope has a parameter pack. Until one does, no list needs to be searched for a `...`.
     pub has_packs: bool,
 }
 
@@ -85,12 +88,32 @@ impl<'a> Scopes<'a> {
     pub const BUILT_IN: ScopeId = Id::new(0);
     pub const GLOBAL: ScopeId = Id::new(1);
 
+    /// Makes the two outermost namespaces, with the types that CUDA's own header cannot declare.
+    pub fn new() -> Self {
+        let mut scopes = Self::default();
+        for parent in [None, Some(Self::BUILT_IN)] {
+            scopes.add(Scope {
+                parent,
+                is_namespace: true,
+                ..Scope::default()
+            });
+        }
+        for (name, is_surface) in [
+            ("cudaTextureObject_t", false),
+            ("cudaSurfaceObject_t", true),
+        ] {
+            let handle = Kind::Handle { is_surface }.into();
+            scopes.define(Self::BUILT_IN, name, Found::Type(handle));
+        }
+        scopes
+    }
+
     pub fn add(&mut self, scope: Scope<'a>) -> ScopeId {
         self.list.push(scope);
         Id::new(self.list.len() - 1)
     }
 
-    /// A block, or the scope of a template's arguments.
+    /// Adds a scope for a block, or for a template's arguments.
     pub fn inside(&mut self, parent: ScopeId) -> ScopeId {
         self.add(Scope {
             parent: Some(parent),
@@ -126,7 +149,7 @@ impl<'a> Scopes<'a> {
     pub fn functions(&self, scope: ScopeId, name: &str, at: At) -> Vec<ItemId> {
         let is_seen = |item: &Item<'_>| item.name_at < at || self[scope].class.is_some();
         let mut all = self.items(scope, name);
-        all.retain(|&id| self[id].item.what == What::Function && is_seen(&self[id].item));
+        all.retain(|&id| self[id].item.kind == ItemKind::Function && is_seen(&self[id].item));
         all
     }
 
@@ -152,7 +175,8 @@ impl<'a> Scopes<'a> {
 
     /// The scope itself, and the inline namespaces whose names count as its own.
     pub fn with_inline(&self, scope: ScopeId) -> Vec<ScopeId> {
-        let (mut all, mut next) = (vec![scope], 0);
+        let mut all = vec![scope];
+        let mut next = 0;
         while let Some(&outer) = all.get(next) {
             for &(_, inner) in &self[outer].nominated {
                 if self[inner].is_inline
@@ -170,15 +194,11 @@ impl<'a> Scopes<'a> {
     /// What skimming found of this name in this very scope.
     pub fn items(&self, scope: ScopeId, name: &str) -> Vec<ItemId> {
         let bindings = self[scope].names.get(name).into_iter().flatten();
-        bindings
-            .filter_map(|(_, it)| {
-                if let Binding::Item(id) = it {
-                    Some(*id)
-                } else {
-                    None
-                }
-            })
-            .collect()
+        let item = |(_, binding): &(At, Binding)| match *binding {
+            Binding::Item(id) => Some(id),
+            Binding::Known(_) => None,
+        };
+        bindings.filter_map(item).collect()
     }
 
     pub fn item_count(&self) -> usize {

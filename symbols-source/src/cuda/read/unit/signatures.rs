@@ -19,18 +19,18 @@ use crate::cuda::tree::Expr;
 /// What follows a function's name.
 pub struct Signature {
     pub parameters: Vec<Parameter>,
-    /// The names of its packs. Each element of one is a parameter with that name.
+    /// The names of its parameter packs. Each element of a pack is a parameter with that name.
     pub pack_names: Vec<At>,
     /// Whether it is a `const` member function, or a `volatile` one.
     pub is_const: bool,
     pub is_volatile: bool,
-    /// The token after that.
+    /// The token after the parameters and these qualifiers.
     pub rest: At,
 }
 
 #[derive(Clone)]
 pub struct Parameter {
-    /// An array has become a pointer.
+    /// The type, after an array or a function has decayed to a pointer.
     pub ty: Type,
     pub name: Option<At>,
     pub default: Option<At>,
@@ -43,7 +43,7 @@ impl Signature {
     /// Its parameters' types, as a list of a template's arguments has them.
     pub fn as_arguments(&self) -> Vec<Argument> {
         let one = |parameter: &Parameter| {
-            let ty = Argument::Type(parameter.ty.bare());
+            let ty = Argument::Type(parameter.ty.unqualified());
             if parameter.packs.is_empty() {
                 return ty;
             }
@@ -66,16 +66,14 @@ impl Signature {
             .collect();
         for &name in &self.pack_names {
             let elements = named.iter().filter(|(own, _)| *own == Some(name));
-            packs::define(
-                builder,
-                name,
-                elements.map(|(_, value)| value.clone()).collect(),
-                true,
-            );
+            let elements = elements.map(|(_, value)| value.clone()).collect();
+            packs::define_pack(builder, name, elements);
         }
         for (name, value) in named {
-            if let Some(name) = name.filter(|name| !self.pack_names.contains(name)) {
-                packs::define(builder, name, vec![value], false);
+            if let Some(name) = name
+                && !self.pack_names.contains(&name)
+            {
+                packs::define_single(builder, name, value);
             }
         }
     }
@@ -98,9 +96,9 @@ pub fn pattern(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<Signature>> {
         return known.clone();
     }
     let Declared { item, scope, .. } = unit.scopes[id];
-    let pattern = templates::pattern_scope(unit, scope, item.head).and_then(|scope| {
+    let pattern = templates::pattern_scope(unit, scope, item.template_head).and_then(|scope| {
         parse::outside(unit, scope, item.parameter_list(unit.tokens), |parser| {
-            parser.builder.mode.is_pattern = item.head.is_some();
+            parser.builder.mode.is_pattern = item.template_head.is_some();
             read_signature(parser, &item).map(Rc::new)
         })
     });
@@ -109,8 +107,8 @@ pub fn pattern(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<Signature>> {
 
 fn read_signature(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Signature> {
     let is_lambda = item.flags.is_lambda;
-    let (parameters, pack_names) = if is_lambda && parser.cursor.peek() != "(" {
-        (Vec::new(), Vec::new())
+    let list = if is_lambda && parser.cursor.peek() != "(" {
+        ParameterList::default()
     } else {
         parameter_list(parser)?
     };
@@ -128,23 +126,31 @@ fn read_signature(parser: &mut Parser<'_, '_>, item: &Item<'_>) -> Result<Signat
         qualifiers.is_const = !item.flags.is_mutable;
     }
     Ok(Signature {
-        parameters,
-        pack_names,
+        parameters: list.parameters,
+        pack_names: list.pack_names,
         is_const: qualifiers.is_const,
         is_volatile: qualifiers.is_volatile,
         rest: parser.cursor.at,
     })
 }
 
-/// Reads parameters in parentheses. Also returns the names of the packs among them.
-pub fn parameter_list(parser: &mut Parser<'_, '_>) -> Result<(Vec<Parameter>, Vec<At>)> {
+/// The part of a [`Signature`] that stands in parentheses.
+#[derive(Default)]
+pub struct ParameterList {
+    pub parameters: Vec<Parameter>,
+    pack_names: Vec<At>,
+}
+
+pub fn parameter_list(parser: &mut Parser<'_, '_>) -> Result<ParameterList> {
     let mut pack_names = Vec::new();
     let one = |parser: &mut Parser<'_, '_>| {
         let Some(expansion) = packs::in_list(parser) else {
             return Ok(vec![parameter(parser)?]);
         };
         let name = expansion.dots + 1;
-        pack_names.extend(parser.cursor.tokens.is_name(name).then_some(name));
+        if parser.cursor.tokens.is_name(name) {
+            pack_names.push(name);
+        }
         expansion.read(parser, |parser| {
             let packs = expansion.positions.clone();
             Ok(Parameter {
@@ -155,7 +161,10 @@ pub fn parameter_list(parser: &mut Parser<'_, '_>) -> Result<(Vec<Parameter>, Ve
     };
     let mut parameters = parser.in_block(|parser| parser.listed_as_written(PARENTHESES, one))?;
     parameters.retain(|it| it.ty.kind != Kind::Void);
-    Ok((parameters, pack_names))
+    Ok(ParameterList {
+        parameters,
+        pack_names,
+    })
 }
 
 fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
@@ -163,7 +172,8 @@ fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
     if parser.cursor.peek() == "..." {
         return Err(Failure::refused(start, "a variable number of arguments"));
     }
-    let end = parser.builder.unit.skimmer(None).end_of_parameter(start);
+    let skimmed = &parser.builder.unit.skimmed;
+    let end = skimmed.end_of_parameter(parser.cursor.tokens, start);
     let equals = parser.cursor.tokens.find(start, &["="]);
     let default = (equals < end).then_some(equals + 1);
     let is_pattern = parser.builder.mode.is_pattern;
@@ -199,12 +209,7 @@ fn parameter(parser: &mut Parser<'_, '_>) -> Result<Parameter> {
         is_restrict: specifiers.attributes.is_restrict || declarator.attributes.is_restrict,
     };
     if let Some(name) = parameter.name {
-        packs::define(
-            &mut parser.builder,
-            name,
-            vec![for_decltype(&parameter)],
-            false,
-        );
+        packs::define_single(&mut parser.builder, name, for_decltype(&parameter));
     }
     if default.is_some() || parameter.ty.kind == Kind::Dependent {
         parser.cursor.at = end;
@@ -227,7 +232,7 @@ pub fn result(
     let tokens = unit.tokens;
     parse::outside(unit, scope, item.start, |parser| {
         let (mut result, own) = if item.flags.is_lambda {
-            (Kind::Parameter(Type::AUTO).into(), Attributes::default())
+            (Type::auto(), Attributes::default())
         } else {
             leading_result(parser, item)?
         };
@@ -288,8 +293,13 @@ pub fn redeclarations(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<[ItemId]>> {
     let own = pattern(unit, id)?;
     let Declared { item, scope, .. } = unit.scopes[id];
     let tokens = unit.tokens;
-    let parameter_count =
-        |item: &Item<'_>| Some(templates::parameters(tokens, item.head?).ok()?.len());
+    let parameter_count = |item: &Item<'_>| {
+        Some(
+            templates::parameters(tokens, item.template_head?)
+                .ok()?
+                .len(),
+        )
+    };
     let mut all = Vec::new();
     for other in unit.scopes.functions(scope, item.name, At::MAX) {
         let theirs = unit.item(other);
@@ -306,10 +316,6 @@ pub fn redeclarations(unit: &mut Unit<'_>, id: ItemId) -> Result<Rc<[ItemId]>> {
     if all.is_empty() {
         all.push(id);
     }
-    Ok(unit
-        .functions
-        .redeclarations
-        .entry(id)
-        .or_insert(all.into())
-        .clone())
+    let entry = unit.functions.redeclarations.entry(id);
+    Ok(entry.or_insert(all.into()).clone())
 }

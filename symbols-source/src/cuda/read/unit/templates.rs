@@ -8,7 +8,7 @@ use super::scopes::{Binding, Found, ItemId, ScopeId};
 use super::types::{Argument, Kind, Number, Type, TypedefAlignment};
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::operand::{Form, Operand};
-use crate::cuda::read::build::routes::Custom;
+use crate::cuda::read::build::sequences::UserConversions;
 use crate::cuda::read::build::{Builder, conversions, places};
 use crate::cuda::read::parse;
 use crate::cuda::read::parse::{expressions, names, specifiers};
@@ -21,7 +21,7 @@ use crate::syntax::Value;
 #[derive(Clone, Copy)]
 pub struct TemplateParameter<'a> {
     start: At,
-    /// It is empty if there is none.
+    /// The name is empty if the parameter has none.
     name: &'a str,
     is_type: bool,
     is_pack: bool,
@@ -45,7 +45,7 @@ impl<'a> TemplateParameter<'a> {
     }
 }
 
-/// One for each `auto` among a lambda's parameters, whose `(` is at `open`.
+/// The template parameters of a generic lambda: one for each `auto` in the parentheses at `open`.
 fn invented_parameters<'a>(tokens: &Tokens<'a>, open: At) -> Vec<TemplateParameter<'a>> {
     let mut list = Vec::new();
     let mut start = tokens.find(open + 1, &["auto"]);
@@ -71,44 +71,54 @@ pub fn parameters<'a>(tokens: &Tokens<'a>, open: At) -> Result<Vec<TemplateParam
     let mut list = Vec::new();
     let mut at = open + 1;
     while at < close {
-        let start = at;
-        let mut equals = None;
-        let mut is_pack = false;
-        while at < close && tokens.text(at) != "," {
-            match tokens.text(at) {
-                "..." => is_pack |= equals.is_none(),
-                "template" if at == start => {
-                    return Err(Failure::refused(at, "a template as a template's parameter"));
-                }
-                "=" => equals = equals.or(Some(at)),
-                _ => {}
-            }
-            let after = tokens.skip_arguments(at);
-            at = if at < after && after <= close {
-                after
-            } else {
-                tokens.skip(at)
-            };
-        }
-        let end = equals.unwrap_or(at);
-        // The name of a pointer to a function is in parentheses.
-        let is_open = |&it: &At| it < end && tokens.starts_indirect_declarator(it);
-        let last = Some(tokens.find(start, &["(", "<", ",", ">"]))
-            .filter(is_open)
-            .map_or(end, |open| tokens.skip(open) - 1)
-            - 1;
-        let has_name = last > start && tokens.is_name(last) && tokens.text(last - 1) != "::";
-        list.push(TemplateParameter {
-            start,
-            name: if has_name { tokens.text(last) } else { "" },
-            is_type: matches!(tokens.text(start), "typename" | "class")
-                && last <= start + 1 + usize::from(is_pack),
-            is_pack,
-            default: equals.map(|at| at + 1),
-        });
+        list.push(parameter(tokens, &mut at, close)?);
         at += 1;
     }
     Ok(list)
+}
+
+/// Skims the parameter at `at`, and moves `at` to the `,` after it or to the `>` at `close`.
+fn parameter<'a>(tokens: &Tokens<'a>, at: &mut At, close: At) -> Result<TemplateParameter<'a>> {
+    let start = *at;
+    if tokens.text(start) == "template" {
+        return Err(Failure::refused(
+            start,
+            "a template as a template's parameter",
+        ));
+    }
+    let mut equals = None;
+    let mut is_pack = false;
+    while *at < close && tokens.text(*at) != "," {
+        match tokens.text(*at) {
+            "..." if equals.is_none() => is_pack = true,
+            "=" if equals.is_none() => equals = Some(*at),
+            _ => {}
+        }
+        let after = tokens.skip_arguments(*at);
+        *at = if *at < after && after <= close {
+            after
+        } else {
+            tokens.skip(*at)
+        };
+    }
+    let mut end = equals.unwrap_or(*at);
+    // The name of a pointer to a function is in parentheses.
+    let open = tokens.find(start, &["(", "<", ",", ">"]);
+    if open < end && tokens.starts_indirect_declarator(open) {
+        end = tokens.skip(open) - 1;
+    }
+    let last = end - 1;
+    let has_name = last > start && tokens.is_name(last) && tokens.text(last - 1) != "::";
+    // `typename T::type N` starts in the same way as a type parameter, but is longer.
+    let is_type = matches!(tokens.text(start), "typename" | "class")
+        && last <= start + 1 + usize::from(is_pack);
+    Ok(TemplateParameter {
+        start,
+        name: if has_name { tokens.text(last) } else { "" },
+        is_type,
+        is_pack,
+        default: equals.map(|at| at + 1),
+    })
 }
 
 /// A scope in which each parameter stands for itself.
@@ -128,7 +138,8 @@ pub fn pattern_scope(unit: &mut Unit<'_>, outer: ScopeId, head: Option<At>) -> R
 /// The arguments that are written after the name of the template `id`, with those for a pack made one.
 pub fn grouped(unit: &Unit<'_>, id: ItemId, written: &[Argument]) -> Result<Vec<Argument>> {
     let mut arguments = written.to_vec();
-    if let Some(open) = unit.item(id).head.filter(|_| !written.is_empty())
+    if let Some(open) = unit.item(id).template_head
+        && !written.is_empty()
         && let Some(position) = parameters(unit.tokens, open)?
             .iter()
             .position(|it| it.is_pack)
@@ -140,7 +151,15 @@ pub fn grouped(unit: &Unit<'_>, id: ItemId, written: &[Argument]) -> Result<Vec<
     Ok(arguments)
 }
 
-/// A scope in which each parameter means its argument or its default, and all those arguments. A pack is given an
+/// A template's parameters, bound to arguments.
+pub struct Bound {
+    /// The scope in which each parameter means its argument.
+    pub scope: ScopeId,
+    /// One argument for each parameter, with the defaults filled in.
+    pub arguments: Vec<Argument>,
+}
+
+/// Binds the parameters after the `<` at `open` to the given arguments or their defaults. A pack is given an
 /// [`Argument::Pack`], or else takes all the arguments that are left.
 pub fn argument_scope(
     unit: &mut Unit<'_>,
@@ -148,7 +167,7 @@ pub fn argument_scope(
     open: At,
     given: &[Option<Argument>],
     at: At,
-) -> Result<(ScopeId, Vec<Argument>)> {
+) -> Result<Bound> {
     let parameters = parameters(unit.tokens, open)?;
     if given.len() > parameters.len() && !parameters.iter().any(|it| it.is_pack) {
         let message = format!(
@@ -182,7 +201,7 @@ pub fn argument_scope(
         parameter.define(unit, scope, found);
         arguments.push(argument);
     }
-    Ok((scope, arguments))
+    Ok(Bound { scope, arguments })
 }
 
 fn wrong(parameter: &TemplateParameter<'_>, problem: &str, at: At) -> Failure {
@@ -224,35 +243,42 @@ fn meaning(
         }
         Argument::Value(_) | Argument::Typed(..) | Argument::Address(_) if !parameter.is_type => {
             parse::outside(unit, scope, parameter.start, |parser| {
-                let declared = specifiers::type_id(parser)?;
-                let is_auto = declared
-                    .layers()
-                    .any(|it| it.kind == Kind::Parameter(Type::AUTO));
-                let ty = match &argument {
-                    _ if !is_auto => declared,
-                    Argument::Typed(_, own) => own.clone(),
-                    _ => {
-                        return Err(Failure::refused(
-                            at,
-                            "an `auto` parameter of a template whose argument is no written integer or function",
-                        ));
-                    }
-                };
-                let plain = argument.integer().map_or(argument.clone(), Argument::Value);
-                let value = parameter_value(&mut parser.builder, &ty, &plain, at)?;
-                let kept = match value.integer() {
-                    Some(own) if is_auto => Argument::Typed(own, ty),
-                    Some(own) => Argument::Value(own),
-                    None => plain,
-                };
-                Ok((kept, Found::Value(value)))
+                non_type_meaning(parser, &argument, at)
             })
         }
         _ => Err(wrong(parameter, "the wrong kind of argument", at)),
     }
 }
 
-/// Gives an argument that is no type the type of its parameter.
+/// What [`meaning`] gives for a non-type parameter, whose declaration is at the cursor.
+fn non_type_meaning(
+    parser: &mut parse::Parser<'_, '_>,
+    argument: &Argument,
+    at: At,
+) -> Result<(Argument, Found)> {
+    let declared = specifiers::type_id(parser)?;
+    let is_auto = declared
+        .layers()
+        .any(|it| it.kind == Kind::Parameter(Type::AUTO));
+    let ty = match argument {
+        _ if !is_auto => declared,
+        Argument::Typed(_, own) => own.clone(),
+        _ => {
+            let what = "an `auto` parameter of a template whose argument is no written integer or function";
+            return Err(Failure::refused(at, what));
+        }
+    };
+    let plain = argument.integer().map_or(argument.clone(), Argument::Value);
+    let value = parameter_value(&mut parser.builder, &ty, &plain, at)?;
+    let kept = match value.integer() {
+        Some(own) if is_auto => Argument::Typed(own, ty),
+        Some(own) => Argument::Value(own),
+        None => plain,
+    };
+    Ok((kept, Found::Value(value)))
+}
+
+/// Converts a non-type argument to the type of its parameter.
 fn parameter_value(
     builder: &mut Builder<'_, '_>,
     ty: &Type,
@@ -260,13 +286,17 @@ fn parameter_value(
     at: At,
 ) -> Result<Operand> {
     match *argument {
-        Argument::Value(value) if builder.unit.stored(ty).is_some() => {
+        Argument::Value(value) if builder.unit.stored_number(ty).is_some() => {
             let given = Operand::known(Number::Long, Value::Integer(value, Scalar::Long));
-            Ok(conversions::to_number(builder.unit, given, &ty.bare()))
+            Ok(conversions::to_number(
+                builder.unit,
+                given,
+                &ty.unqualified(),
+            ))
         }
         Argument::Value(value) if ty.referred().is_function() => {
             let address = Value::Integer(value, Scalar::ULong);
-            Ok(Operand::known(ty.referred().pointer(), address).with(Form::Function))
+            Ok(Operand::known(ty.referred().pointer(), address).with_form(Form::Function))
         }
         // A null pointer, as in `enable_if_t<...> * = nullptr`, or a function.
         Argument::Value(value)
@@ -277,19 +307,23 @@ fn parameter_value(
             } else {
                 Scalar::ULong
             };
-            Ok(Operand::known(ty.bare(), Value::Integer(value, scalar)))
+            Ok(Operand::known(
+                ty.unqualified(),
+                Value::Integer(value, scalar),
+            ))
         }
         Argument::Address(ref name) if ty.is_reference() || ty.target().is_some() => {
-            let mut variable = builder.unit.addressed[name].clone();
+            let mut variable = builder.unit.instances.addressed[name].clone();
             if !ty.is_reference()
-                && variable.ty.target().map(Type::bare) != ty.target().map(Type::bare)
+                && variable.ty.target().map(Type::unqualified) != ty.target().map(Type::unqualified)
             {
                 variable = Operand::rvalue(
                     variable.ty.pointer(),
                     places::address(builder, &variable, at)?,
                 );
             }
-            let value = conversions::convert(builder, variable, &ty.decayed(), Custom::None, at)?;
+            let value =
+                conversions::convert(builder, variable, &ty.decayed(), UserConversions::None, at)?;
             Ok(Operand {
                 ty: ty.decayed().referred().clone(),
                 ..value
@@ -309,8 +343,7 @@ pub fn all_given(arguments: &[Argument]) -> Vec<Option<Argument>> {
 }
 
 pub fn check_instance_count(unit: &Unit<'_>, at: At) -> Result<()> {
-    // An instance is kept under its arguments both as they were given and with the defaults.
-    if unit.instances.len() / 2 + unit.functions.instance_count <= limits::TEMPLATE_INSTANCES {
+    if unit.instances.count() + unit.functions.instance_count <= limits::TEMPLATE_INSTANCES {
         return Ok(());
     }
     let message = format!(

@@ -1,77 +1,18 @@
-//! C++'s types, of which OpenCL C's cannot tell enough apart.
+//! C++'s types. The tree's types would not do for overloading: they have no references or enumerations, and do not tell
+//! `long` from `long long`.
 
 use std::rc::Rc;
 
 use super::classes::Class;
 use super::enums::Enum;
+pub use super::numbers::Number;
 use super::scopes::Declared;
-use crate::layout::Scalar;
 use crate::syntax::Id;
-
-/// In the order of their rank.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Number {
-    Bool,
-    Char,
-    SChar,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    LongLong,
-    ULongLong,
-    Float,
-    Double,
-}
-
-impl Number {
-    pub fn scalar(self) -> Scalar {
-        use Scalar::*;
-        [
-            UChar, Char, Char, UChar, Short, UShort, Int, UInt, Long, ULong, Long, ULong, Float,
-            Double,
-        ][self as usize]
-    }
-
-    pub fn name(self) -> &'static str {
-        const NAMES: &str = "bool,char,signed char,unsigned char,short,unsigned short,int,unsigned,long,unsigned long,\
-            long long,unsigned long long,float,double";
-        NAMES.split(',').nth(self as usize).unwrap_or_default()
-    }
-
-    pub fn of(scalar: Scalar) -> Option<Self> {
-        use Number::*;
-        [
-            SChar, UChar, Short, UShort, Int, UInt, Long, ULong, Float, Double,
-        ]
-        .into_iter()
-        .find(|it| it.scalar() == scalar)
-    }
-
-    pub fn is_integer(self) -> bool {
-        self < Self::Float
-    }
-
-    pub fn promoted(self) -> Self {
-        self.max(Self::Int)
-    }
-
-    /// The usual arithmetic conversions.
-    pub fn balanced(self, other: Self) -> Self {
-        match (self.min(other), self.max(other).promoted()) {
-            (Self::ULong, Self::LongLong) => Self::ULongLong,
-            (_, higher) => higher,
-        }
-    }
-}
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Type {
     pub kind: Kind,
-    /// An array's are its elements' too.
+    /// The qualifiers of an array are also those of its elements.
     pub is_const: bool,
     pub is_volatile: bool,
     pub alignment: TypedefAlignment,
@@ -101,7 +42,7 @@ pub struct FunctionType {
 pub enum Kind {
     Void,
     Number(Number),
-    /// That of `nullptr`.
+    /// The type of `nullptr`.
     Null,
     Enum(Id<Enum>),
     Class(Id<Class>),
@@ -117,14 +58,14 @@ pub enum Kind {
     Handle {
         is_surface: bool,
     },
-    /// The rest only occur in patterns, from which a template's arguments are deduced. This is the parameter at a
-    /// position, or `auto`.
+    /// The template parameter at a position, or `auto`. This kind and the following only occur in patterns, from
+    /// which a template's arguments are deduced.
     Parameter(usize),
     /// An array whose length is the parameter at a position.
     ArrayOf(Rc<Type>, usize),
     /// A class template, with arguments that have parameters in them.
     Applied(Id<Declared<'static>>, Rc<[Argument]>),
-    /// It has parameters in it, but says nothing of them.
+    /// A type that depends on template parameters, but from which none can be deduced, such as `typename T::size`.
     Dependent,
 }
 
@@ -165,20 +106,19 @@ impl Type {
     /// The position of the parameter that `auto` stands for.
     pub const AUTO: usize = usize::MAX;
 
+    /// The placeholder `auto`.
+    pub fn auto() -> Self {
+        Kind::Parameter(Self::AUTO).into()
+    }
+
     pub fn pointer(&self) -> Self {
         Kind::Pointer(Rc::new(self.clone())).into()
     }
 
-    /// A reference to a reference is one reference.
+    /// A reference to the type. A reference to a reference collapses to one, which is an rvalue reference only if
+    /// both are.
     pub fn reference(&self, is_rvalue: bool) -> Self {
-        let is_rvalue = is_rvalue
-            && !matches!(
-                self.kind,
-                Kind::Reference {
-                    is_rvalue: false,
-                    ..
-                }
-            );
+        let is_rvalue = is_rvalue && (!self.is_reference() || self.is_rvalue_reference());
         Kind::Reference {
             target: Rc::new(self.referred().clone()),
             is_rvalue,
@@ -193,21 +133,23 @@ impl Type {
         }
     }
 
-    /// Without its own qualifiers.
-    pub fn bare(&self) -> Self {
-        self.with(false, false)
+    /// The type without its top-level qualifiers.
+    pub fn unqualified(&self) -> Self {
+        self.with_qualifiers(false, false)
     }
 
-    /// With exactly these qualifiers.
-    pub fn with(&self, is_const: bool, is_volatile: bool) -> Self {
+    /// The type with exactly these qualifiers.
+    pub fn with_qualifiers(&self, is_const: bool, is_volatile: bool) -> Self {
         let kind = match &self.kind {
             Kind::Reference { .. } | Kind::Function(_) => return self.clone(),
-            Kind::Array(element, length) => {
-                Kind::Array(Rc::new(element.with(is_const, is_volatile)), *length)
-            }
-            Kind::ArrayOf(element, length) => {
-                Kind::ArrayOf(Rc::new(element.with(is_const, is_volatile)), *length)
-            }
+            Kind::Array(element, length) => Kind::Array(
+                Rc::new(element.with_qualifiers(is_const, is_volatile)),
+                *length,
+            ),
+            Kind::ArrayOf(element, length) => Kind::ArrayOf(
+                Rc::new(element.with_qualifiers(is_const, is_volatile)),
+                *length,
+            ),
             kind => kind.clone(),
         };
         Self {
@@ -218,13 +160,17 @@ impl Type {
         }
     }
 
-    /// With these qualifiers too.
-    pub fn and(&self, is_const: bool, is_volatile: bool) -> Self {
-        self.with(self.is_const || is_const, self.is_volatile || is_volatile)
+    /// The type with these qualifiers added to its own.
+    pub fn add_qualifiers(&self, is_const: bool, is_volatile: bool) -> Self {
+        self.with_qualifiers(self.is_const || is_const, self.is_volatile || is_volatile)
+    }
+
+    pub fn with_const(&self) -> Self {
+        self.add_qualifiers(true, false)
     }
 
     /// How many more qualifiers it has than `other`, if it has all of those.
-    pub fn excess(&self, other: &Self) -> Option<u8> {
+    pub fn extra_qualifiers(&self, other: &Self) -> Option<u8> {
         let more = |own: bool, other: bool| u8::from(own).checked_sub(other.into());
         Some(more(self.is_const, other.is_const)? + more(self.is_volatile, other.is_volatile)?)
     }
@@ -243,7 +189,7 @@ impl Type {
         if let Kind::Array(element, _) | Kind::ArrayOf(element, _) = &self.kind {
             element.pointer()
         } else {
-            self.bare()
+            self.unqualified()
         }
     }
 
@@ -304,6 +250,16 @@ impl Type {
         matches!(self.kind, Kind::Reference { .. })
     }
 
+    pub fn is_rvalue_reference(&self) -> bool {
+        matches!(
+            self.kind,
+            Kind::Reference {
+                is_rvalue: true,
+                ..
+            }
+        )
+    }
+
     pub fn is_function(&self) -> bool {
         matches!(self.kind, Kind::Function(_))
     }
@@ -313,10 +269,11 @@ impl Type {
     }
 
     /// Whether a program can overload operators for it.
-    pub fn is_custom(&self) -> bool {
+    pub fn is_user_defined(&self) -> bool {
         matches!(self.kind, Kind::Class(_) | Kind::Enum(_))
     }
 
+    /// Whether it has a template parameter or an `auto` in it that is not known yet.
     pub fn is_pattern(&self) -> bool {
         self.layers().any(|ty| match &ty.kind {
             Kind::Parameter(_) | Kind::ArrayOf(..) | Kind::Applied(..) | Kind::Dependent => true,

@@ -14,7 +14,7 @@ mod syntax;
 use self::registers::{Machine, number, type_named};
 use self::syntax::{Argument, Instruction, Statement};
 use super::assembly::Asm;
-use crate::cuda::failure::Result;
+use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::read::build::{Builder, operators, places};
 use crate::cuda::read::unit::scopes::Scopes;
@@ -28,7 +28,7 @@ const HINTS: [&str; 14] = [
     "v8",
 ];
 
-/// Those that ask for what other threads have written.
+/// The suffixes that ask for what other threads have written.
 const UNCACHED: [&str; 3] = ["volatile", "cv", "cg"];
 
 pub fn emulate(builder: &mut Builder<'_, '_>, asm: Asm, at: At) -> Result<Vec<Stmt>> {
@@ -129,30 +129,34 @@ fn instruction(machine: &mut Machine<'_, '_, '_>, own: &Instruction) -> Result<(
             }
             Ok(())
         }
-        (.., arguments) => {
-            let is_scalar =
-                |it: &Argument| !matches!(it, Argument::Vector(_) | Argument::Address(_));
-            let function = format!("__ptx_{}", words.join("_"));
-            let overloads = machine
-                .builder
-                .unit
-                .scopes
-                .items(Scopes::BUILT_IN, &function);
-            if overloads.is_empty() || !arguments.iter().all(is_scalar) {
-                return Err(unknown);
-            }
-            let mut sources = Vec::new();
-            for source in arguments.iter().skip(1) {
-                sources.push(machine.bits(source)?);
-            }
-            let result = machine.call(&function, &types, sources)?.ok_or(unknown)?;
-            match arguments.first() {
-                Some(target) => machine.write(target, result)?,
-                None => machine.statements.push(result.expr.into()),
-            }
-            Ok(())
-        }
+        (.., arguments) => call_emulation(machine, &words, &types, arguments, unknown),
     }
+}
+
+/// Calls the function of `__cuda_ptx.h` that is named after an instruction's words, or else fails with `unknown`.
+fn call_emulation(
+    machine: &mut Machine<'_, '_, '_>,
+    words: &[&str],
+    types: &[Number],
+    arguments: &[Argument],
+    unknown: Failure,
+) -> Result<()> {
+    let is_scalar = |it: &Argument| !matches!(it, Argument::Vector(_) | Argument::Address(_));
+    let function = format!("__ptx_{}", words.join("_"));
+    let scopes = &machine.builder.unit.scopes;
+    if scopes.items(Scopes::BUILT_IN, &function).is_empty() || !arguments.iter().all(is_scalar) {
+        return Err(unknown);
+    }
+    let mut sources = Vec::new();
+    for source in arguments.iter().skip(1) {
+        sources.push(machine.bits(source)?);
+    }
+    let result = machine.call(&function, types, sources)?.ok_or(unknown)?;
+    match arguments.first() {
+        Some(target) => machine.write(target, result)?,
+        None => machine.statements.push(result.expr.into()),
+    }
+    Ok(())
 }
 
 fn lanes(argument: &Argument) -> &[Argument] {
@@ -167,7 +171,7 @@ fn part_bits(whole: Number, count: usize) -> u64 {
     (8 * whole.scalar().size_bytes() / count.max(1)) as u64
 }
 
-/// `mov.b64 d, {low, high}`
+/// Builds `mov.b64 d, {low, high}`.
 fn pack(
     machine: &mut Machine<'_, '_, '_>,
     ty: Number,
@@ -177,21 +181,16 @@ fn pack(
     let bits = part_bits(ty, parts.len());
     let mut whole = number(0);
     for (position, part) in (0..).zip(parts) {
-        let mut value = machine.bits(part)?;
+        let value = machine.bits(part)?;
         let mask = u64::MAX >> (64 - bits.max(1));
-        for (symbol, right) in [
-            ("&", number(mask)),
-            ("<<", number(position * bits)),
-            ("|", whole),
-        ] {
-            value = operators::binary(machine.builder, symbol, [value, right], machine.at)?;
-        }
-        whole = value;
+        let low = machine.binary(value, "&", number(mask))?;
+        let shifted = machine.binary(low, "<<", number(position * bits))?;
+        whole = machine.binary(shifted, "|", whole)?;
     }
     machine.write(target, whole)
 }
 
-/// `mov.b64 {low, high}, a`
+/// Builds `mov.b64 {low, high}, a`.
 fn unpack(
     machine: &mut Machine<'_, '_, '_>,
     ty: Number,
@@ -201,8 +200,7 @@ fn unpack(
     let bits = part_bits(ty, parts.len());
     for (position, part) in (0..).zip(parts) {
         let whole = machine.bits(source)?;
-        let operands = [whole, number(position * bits)];
-        let shifted = operators::binary(machine.builder, ">>", operands, machine.at)?;
+        let shifted = machine.binary(whole, ">>", number(position * bits))?;
         machine.write(part, shifted)?;
     }
     Ok(())
@@ -227,10 +225,11 @@ fn memory(
     let bytes = machine.cast(base, Type::from(Number::Char).pointer())?;
     let offset = machine.bits(offset)?;
     let offset = machine.cast(offset, Number::Int)?;
-    let address = operators::binary(machine.builder, "+", [bytes, offset], at)?;
+    let address = machine.binary(bytes, "+", offset)?;
     let is_volatile = hints.iter().any(|it| UNCACHED.contains(it));
     // A load may overwrite the register that has its address.
-    let first = machine.new_register(Type::from(ty).with(false, is_volatile).pointer())?;
+    let first =
+        machine.new_register(Type::from(ty).with_qualifiers(false, is_volatile).pointer())?;
     machine.set(first.clone(), address)?;
     let element = |index| operators::subscript(machine.builder, [first.clone(), number(index)], at);
     (0..count as u64).map(element).collect()

@@ -2,8 +2,9 @@
 
 use super::syntax::Argument;
 use crate::cuda::failure::{Failure, Result};
+use crate::cuda::read::build::casts::CastKind;
 use crate::cuda::read::build::operand::Operand;
-use crate::cuda::read::build::{Builder, assignments, calls, casts};
+use crate::cuda::read::build::{Builder, assignments, calls, casts, operators};
 use crate::cuda::read::parse::assembly::Written;
 use crate::cuda::read::unit::types::{Number, Type};
 use crate::cuda::skim::tokens::At;
@@ -65,12 +66,27 @@ impl<'b, 'u, 'a> Machine<'b, 'u, 'a> {
     }
 
     pub fn cast(&mut self, value: Operand, to: impl Into<Type>) -> Result<Operand> {
-        casts::cast(self.builder, value, &to.into(), true, self.at)
+        casts::cast(
+            self.builder,
+            value,
+            &to.into(),
+            CastKind::Reinterpret,
+            self.at,
+        )
+    }
+
+    pub fn binary(
+        &mut self,
+        left: Operand,
+        symbol: &'static str,
+        right: Operand,
+    ) -> Result<Operand> {
+        operators::binary(self.builder, symbol, [left, right], self.at)
     }
 
     /// Adds an assignment, which cuts or extends the value to the place's size.
     pub fn set(&mut self, place: Operand, value: Operand) -> Result<()> {
-        let value = self.cast(value, place.ty.bare())?;
+        let value = self.cast(value, place.ty.unqualified())?;
         let assignment = assignments::assign(self.builder, "=", [place, value], self.at)?;
         self.statements.push(assignment.expr.into());
         Ok(())
@@ -135,7 +151,7 @@ impl<'b, 'u, 'a> Machine<'b, 'u, 'a> {
         }
     }
 
-    /// The same, with a pointer as a number.
+    /// The value of an argument, with a pointer cast to a number.
     pub fn bits(&mut self, argument: &Argument) -> Result<Operand> {
         let value = self.value(argument)?;
         match value.ty.target() {

@@ -14,7 +14,7 @@ pub enum Statement {
 pub struct Instruction {
     /// The predicate of `@p` or `@!p`, and the value for which the instruction runs.
     pub guard: Option<(Argument, bool)>,
-    /// Such as `mad.lo.cc.u32`.
+    /// The opcode with its suffixes, such as `mad.lo.cc.u32`.
     pub name: String,
     pub arguments: Vec<Argument>,
 }
@@ -22,7 +22,7 @@ pub struct Instruction {
 pub enum Argument {
     /// `%3`, which is an operand of the `asm` statement.
     Operand(usize),
-    /// One that `.reg` declares or a special one, with no `%`. The name `_` drops a result.
+    /// A register that `.reg` declares or a special one, with no `%`. The name `_` drops a result.
     Register(String),
     Number(u64),
     /// `{a, b}`

@@ -7,7 +7,7 @@ use crate::syntax::Value;
 
 #[derive(Clone, Default)]
 pub enum Datum {
-    /// A value of any type whose bits are all zero. What has not been set is that too.
+    /// A value of any type whose bits are all zero. Anything that has not been set has this value too.
     #[default]
     Zero,
     /// What only the device knows, such as a symbol's value.
@@ -16,7 +16,7 @@ pub enum Datum {
     Address(Address),
     /// The members or the elements from the first on. The rest are zero.
     Parts(Rc<Vec<Datum>>),
-    /// The one member that a union has, by its position.
+    /// The active member of a union, with its position.
     Alternative(usize, Rc<Datum>),
 }
 
@@ -42,11 +42,11 @@ impl Step {
     }
 }
 
-/// An array that is longer is not made at compile time.
+/// The longest array that is made at compile time.
 const MOST_ELEMENTS: usize = 1 << 22;
 
 impl Datum {
-    /// `None` if it is not known, or is a member that its union does not have now.
+    /// The part at the end of a path. Returns `None` if that is not known, or is not its union's active member.
     pub fn part(&self, path: &[Step]) -> Option<Self> {
         match (self, path) {
             (Self::Unknown, _) => None,
@@ -140,7 +140,7 @@ pub fn to_expr(
     program: &Program,
     datum: &Datum,
     ty: &Type,
-    origin: &dyn Fn(usize) -> Option<Expr>,
+    origin: &impl Fn(usize) -> Option<Expr>,
 ) -> Option<Expr> {
     let is_aggregate = matches!(ty.kind, Kind::Array(..) | Kind::Record(_) | Kind::Named(_));
     let part =

@@ -111,11 +111,8 @@ impl Interpreter<'_, '_> {
             ExprKind::Member(name) => {
                 let whole = &expr.operands[0];
                 let mut address = self.place(whole)?;
-                address.path.extend(self.known(data::path_to_member(
-                    &self.unit.program,
-                    &whole.ty,
-                    name,
-                ))?);
+                let steps = data::path_to_member(&self.unit.program, &whole.ty, name);
+                address.path.extend(self.known(steps)?);
                 Ok(address)
             }
             ExprKind::Text(_) => {
@@ -181,17 +178,13 @@ impl Interpreter<'_, '_> {
                 self.inline(inline, address.unwrap_or_default())?
             }
             ExprKind::Call(function) => {
-                let arguments = operands
-                    .iter()
-                    .map(|operand| self.value(operand))
-                    .collect::<Result<_>>()?;
+                let arguments = operands.iter().map(|operand| self.value(operand));
+                let arguments = arguments.collect::<Result<_>>()?;
                 self.call(*function, arguments)?
             }
             ExprKind::Native(name) => {
-                let arguments: Vec<_> = operands
-                    .iter()
-                    .map(|operand| self.number(operand))
-                    .collect::<Result<_>>()?;
+                let arguments = operands.iter().map(|operand| self.number(operand));
+                let arguments = arguments.collect::<Result<Vec<_>>>()?;
                 Datum::Number(self.native(name, &arguments)?)
             }
             _ => return Err(self.not_constant()),
@@ -199,7 +192,7 @@ impl Interpreter<'_, '_> {
         self.converted(datum, &expr.ty)
     }
 
-    /// Whether a cast would let memory be read as another type. That to an empty base reads nothing.
+    /// Whether a cast would let memory be read as another type. A cast to an empty base reads nothing.
     fn reinterprets(&self, cast: &Expr) -> bool {
         let (Some(to), Some(from)) = (cast.ty.target(), cast.operands[0].ty.target()) else {
             return false;
@@ -264,9 +257,8 @@ fn combined(operator: Name, left: Datum, right: Datum) -> Option<Datum> {
         _ => None,
     };
     let truth = |are_equal: bool| {
-        Some(Datum::Number(Value::int(
-            (are_equal == (operator == n::EQ)).into(),
-        )))
+        let holds = are_equal == (operator == n::EQ);
+        Some(Datum::Number(Value::int(holds.into())))
     };
     match (left, operator, right) {
         (Datum::Number(a), _, Datum::Number(b)) => a.binary(operator, b).map(Datum::Number),

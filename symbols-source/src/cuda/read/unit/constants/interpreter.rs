@@ -36,7 +36,7 @@ pub struct Interpreter<'u, 'a> {
     cells: Vec<Cell>,
     /// The cell of each variable of the innermost call.
     variables: FxHashMap<Rc<str>, usize>,
-    /// That of each variable from outside that has been named.
+    /// The cell of each variable from outside the evaluation that has been named.
     outer: FxHashMap<*const Variable, usize>,
     /// The statement that is being run.
     at: At,
@@ -66,10 +66,10 @@ impl<'u, 'a> Interpreter<'u, 'a> {
     }
 
     pub fn variable(&mut self, variable: &Rc<Variable>) -> Address {
-        let own = self
-            .variables
-            .get(&variable.name)
-            .filter(|_| variable.storage == Storage::Automatic);
+        let own = match variable.storage {
+            Storage::Automatic => self.variables.get(&variable.name),
+            _ => None,
+        };
         if let Some(&cell) = own.or(self.outer.get(&Rc::as_ptr(variable))) {
             return Address {
                 cell,
@@ -116,13 +116,10 @@ impl<'u, 'a> Interpreter<'u, 'a> {
 
     pub fn store(&mut self, address: &Address, datum: Datum) -> Result<()> {
         let cell = &mut self.cells[address.cell];
-        match cell
-            .datum
-            .part_mut(&address.path)
-            .filter(|_| cell.origin.is_none())
-        {
-            Some(place) => *place = datum,
-            None => return Err(self.not_constant()),
+        match cell.datum.part_mut(&address.path) {
+            // An object from outside the evaluation must not be changed.
+            Some(place) if cell.origin.is_none() => *place = datum,
+            _ => return Err(self.not_constant()),
         }
         Ok(())
     }
@@ -300,11 +297,9 @@ impl<'u, 'a> Interpreter<'u, 'a> {
 
     fn switch(&mut self, value: &Expr, body: &[Stmt]) -> Result<Flow> {
         let value = self.number(value)?;
-        if body
-            .iter()
-            .flat_map(Stmt::children)
-            .any(Stmt::has_case_label)
-        {
+        // The interpreter cannot jump into a nested statement.
+        let mut nested = body.iter().flat_map(Stmt::children);
+        if nested.any(Stmt::has_case_label) {
             return Err(self.not_constant());
         }
         let is_case = |statement: &Stmt| match statement.kind {
@@ -326,6 +321,7 @@ impl<'u, 'a> Interpreter<'u, 'a> {
         })
     }
 
+    /// Turns `None` into the failure that says that the expression is no constant.
     pub fn known<T>(&self, value: Option<T>) -> Result<T> {
         value.ok_or_else(|| self.not_constant())
     }

@@ -1,4 +1,8 @@
-//! Works out at compile time what calls `constexpr` functions or reads `constexpr` objects, by interpreting its tree.
+//! Evaluates constant expressions that call `constexpr` functions or read `constexpr` objects.
+//!
+//! Plain arithmetic is folded while its tree is built. For the rest, the tree is built as if for the device, and then
+//! interpreted. The interpreter has no bytes: its memory is a list of cells, and a pointer is a cell and a path of
+//! members and elements. So a cast that would reinterpret memory stops it, as it would stop a compiler.
 
 mod data;
 mod expressions;
@@ -35,7 +39,7 @@ impl Constants {
     }
 }
 
-/// `None` if the device has to work it out.
+/// Runs the interpreter. Returns `None` if the expression is no constant, so that the device has to evaluate it.
 fn attempt<T>(
     unit: &mut Unit<'_>,
     at: At,
@@ -110,6 +114,7 @@ fn is_code(expr: &Expr) -> bool {
     }
 }
 
+/// Whether the expression is code, or reads a constant that the interpreter may know.
 fn is_for_interpreter(expr: &Expr) -> bool {
     is_code(expr) || matches!(&expr.kind, ExprKind::Variable(variable) if variable.ty.is_const)
 }

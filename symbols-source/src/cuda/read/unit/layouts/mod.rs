@@ -2,12 +2,13 @@
 
 mod completing;
 mod offsets;
+mod placing;
 mod record;
 
 use std::rc::Rc;
 
-use self::completing::Part;
 use self::offsets::Empties;
+use self::placing::Part;
 use super::classes::Class;
 use super::describe::describe;
 use super::types::{Kind, Type};
@@ -44,6 +45,7 @@ pub struct Body {
     is_plain: bool,
     /// Whether it has the attribute `packed`.
     is_packed: bool,
+    /// The room that it takes as a base, which lacks the tail padding unless it is plain.
     base_size_bytes: usize,
     empties: Empties,
 }
@@ -58,7 +60,7 @@ pub fn body_if_defined(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<Option<
 }
 
 impl Body {
-    /// That of a struct which Rust or OpenCL C defines.
+    /// The body of a struct that has no special member functions, such as one that Rust or OpenCL C defines.
     pub fn plain(fields: Vec<Field>, layout: Layout, holds_pointer: bool) -> Self {
         Self {
             fields,
@@ -81,7 +83,7 @@ impl Body {
 
 #[derive(Clone)]
 pub struct Field {
-    /// It is empty for an anonymous struct or union.
+    /// The name is empty for an anonymous struct or union.
     pub name: String,
     pub ty: Type,
     pub offset_bytes: usize,
@@ -95,7 +97,7 @@ pub struct Field {
 pub enum FieldKind {
     Member,
     Bits(Rc<Bits>),
-    /// One that is empty has no member in the struct.
+    /// A base. An empty one has no member in the struct.
     Base {
         is_empty: bool,
     },
@@ -142,7 +144,11 @@ impl Field {
 
     /// Its class, if it is an anonymous struct or union.
     pub fn anonymous_class(&self) -> Option<Id<Class>> {
-        self.ty.class().filter(|_| self.name.is_empty())
+        if self.name.is_empty() {
+            self.ty.class()
+        } else {
+            None
+        }
     }
 }
 

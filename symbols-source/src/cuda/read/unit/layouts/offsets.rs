@@ -4,6 +4,8 @@
 //! that offset. What follows a base may start in that base's tail padding, unless the base is a plain C struct. And a
 //! bit-field goes on where the last has ended, unless it would cross a boundary of its type.
 
+use std::collections::BTreeSet;
+
 use super::Body;
 use crate::cuda::read::unit::classes::Class;
 use crate::layout::Layout;
@@ -13,14 +15,14 @@ use crate::syntax::Id;
 const MOST_EMPTY_OFFSET_BYTES: usize = 64;
 
 /// The parts of an object that have an empty class, each with its offset.
-pub type Empties = Vec<(Id<Class>, usize)>;
+pub type Empties = BTreeSet<(Id<Class>, usize)>;
 
 /// A class of which some parts have been placed.
 pub struct Placer {
     is_union: bool,
     /// Where the next part can start.
     data_bits: u128,
-    /// It can be more than the data, since an empty base can stand at the end.
+    /// The size so far, which can exceed the data, since an empty base can stand at the end.
     size_bytes: u128,
     pub align_bytes: usize,
     empties: Empties,
@@ -33,7 +35,7 @@ impl Placer {
             data_bits: 0,
             size_bytes: 0,
             align_bytes,
-            empties: Vec::new(),
+            empties: Empties::new(),
         }
     }
 
@@ -67,14 +69,15 @@ impl Placer {
         offset
     }
 
-    /// Returns the member's offset in bytes.
+    /// Places a data member, and returns its offset in bytes.
     pub fn member(&mut self, layout: Layout, empties: &Empties) -> usize {
         let offset = self.place(self.next_offset(layout.align_bytes), layout, empties);
         self.data_bits = self.data_bits.max(8 * (offset + layout.size_bytes as u128));
         offset as usize
     }
 
-    /// The same for a base. `align_bytes` is its own, or what `#pragma pack` leaves of that.
+    /// Places a base, and returns its offset in bytes. `align_bytes` is its alignment, or what `#pragma pack` leaves
+    /// of that.
     pub fn base(&mut self, base: &Body, align_bytes: usize) -> usize {
         if !base.is_empty {
             let size_bytes = base.base_size_bytes;
@@ -91,14 +94,11 @@ impl Placer {
         } else {
             0
         };
-        self.place(
-            start,
-            Layout {
-                align_bytes,
-                ..base.layout
-            },
-            &base.empties,
-        ) as usize
+        let layout = Layout {
+            align_bytes,
+            ..base.layout
+        };
+        self.place(start, layout, &base.empties) as usize
     }
 
     /// Returns the bit-field's offset in bits. It lies within one aligned value of `boundary_bytes`, if that is given.
@@ -125,13 +125,11 @@ impl Placer {
             .map(isize::unsigned_abs)
     }
 
-    /// Those of its empty parts that matter to a class around it.
+    /// The empty parts that matter to a class around this one.
     pub fn into_empties(mut self) -> Empties {
         self.empties
             .retain(|&(_, offset)| offset < MOST_EMPTY_OFFSET_BYTES);
-        self.empties
-            .sort_by_key(|&(class, offset)| (class.index(), offset));
-        self.empties.dedup();
+
         self.empties
     }
 }

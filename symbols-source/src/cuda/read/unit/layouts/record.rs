@@ -9,16 +9,22 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashSet;
+
 use super::{Bits, Piece};
+use crate::cuda::read::unit::Unit;
+use crate::cuda::read::unit::classes::Class;
+use crate::cuda::skim::items;
 use crate::cuda::tree::{self, Member, MemberRole, Placement, Program, Record, RecordBody};
 use crate::layout::{Layout, Scalar};
+use crate::syntax::Id;
 
 /// A member of the struct, at the offset that it must get.
 #[derive(Clone)]
 pub struct Slot {
     pub member: Member,
     pub offset_bytes: usize,
-    /// As C sees it.
+    /// The member's layout as C sees it.
     pub layout: Layout,
 }
 
@@ -42,19 +48,35 @@ pub struct RecordWriter<'p> {
     pub program: &'p mut Program,
     /// The struct's own attributes, with no members.
     pub outline: RecordBody,
-    /// Whether the class has a member of this name.
-    pub is_taken: &'p dyn Fn(&str) -> bool,
+    /// The names that the class declares.
+    taken: FxHashSet<&'p str>,
     /// What ends each name. An anonymous struct shares its names with the class around it.
-    pub suffix: String,
-    pub name_count: usize,
+    suffix: String,
+    name_count: usize,
 }
 
-impl RecordWriter<'_> {
+impl<'p> RecordWriter<'p> {
+    pub fn new(unit: &'p mut Unit<'_>, class: Id<Class>, outline: RecordBody) -> Self {
+        let names = &unit.scopes[unit.classes[class].scope].names;
+        let head = items::tag_head(unit.tokens, outline.at);
+        let suffix = match head.name_or_declarator(unit.tokens) {
+            Some(_) => String::new(),
+            None => format!("_{}", class.index()),
+        };
+        Self {
+            program: &mut unit.program,
+            outline,
+            taken: names.keys().copied().collect(),
+            suffix,
+            name_count: 0,
+        }
+    }
+
     pub fn name(&mut self, stem: &str) -> String {
         loop {
             self.name_count += 1;
             let name = format!("{stem}{}{}", self.name_count - 1, self.suffix);
-            if !(self.is_taken)(&name) {
+            if !self.taken.contains(name.as_str()) {
                 return name;
             }
         }

@@ -55,8 +55,11 @@ impl Member {
             return None;
         };
         let is_in_struct = wholes(&operand.expr).any(|it| matches!(it.kind, ExprKind::Member(_)));
+        if !is_in_struct {
+            return None;
+        }
         Some(Self {
-            path: path_of(&operand.expr).filter(|_| is_in_struct)?,
+            path: path_of(&operand.expr)?,
             expr: operand.expr.clone(),
             is_surface,
             at,
@@ -91,12 +94,11 @@ impl Member {
 
 impl Textures {
     fn find_member(&self, path: &str) -> Option<Id<Texture>> {
-        Some(
-            self.members
-                .iter()
-                .find(|(member, _)| member.path == path)?
-                .1,
-        )
+        let (_, texture) = self
+            .members
+            .iter()
+            .find(|(member, _)| member.path == path)?;
+        Some(*texture)
     }
 
     /// The texture that an operand names, if it is such a member, or else the operand itself.
@@ -153,17 +155,8 @@ pub fn settle(unit: &mut Unit<'_>) -> Result<()> {
         });
         let mut failure = None;
         function.visit(&mut |expr| {
-            for (member, _) in &textures.members {
-                let path = &member.path;
-                let what = if member.is_mentioned_by(expr) {
-                    format!("using the texture `{path}` other than by that name, as the argument of a function,")
-                } else if member.is_overwritten_by(expr) {
-                    format!("assigning to a struct that may hold the texture `{path}`")
-                } else {
-                    continue;
-                };
-                let at = std::iter::once(expr).chain(&expr.operands).map(|it| it.at).find(|&at| at != 0);
-                failure.get_or_insert(Failure::refused(at.unwrap_or(function.at), &what));
+            if failure.is_none() {
+                failure = misuse(textures, expr, function.at);
             }
         });
         if let Some(failure) = failure {
@@ -171,4 +164,24 @@ pub fn settle(unit: &mut Unit<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// The refusal of an expression that uses a member's eight bytes. It is shown at `function_at` if it has no place itself.
+fn misuse(textures: &Textures, expr: &Expr, function_at: At) -> Option<Failure> {
+    for (member, _) in &textures.members {
+        let path = &member.path;
+        let what = if member.is_mentioned_by(expr) {
+            format!(
+                "using the texture `{path}` other than by that name, as the argument of a function,"
+            )
+        } else if member.is_overwritten_by(expr) {
+            format!("assigning to a struct that may hold the texture `{path}`")
+        } else {
+            continue;
+        };
+        let mut places = std::iter::once(expr).chain(&expr.operands).map(|it| it.at);
+        let at = places.find(|&at| at != 0).unwrap_or(function_at);
+        return Some(Failure::refused(at, &what));
+    }
+    None
 }

@@ -1,4 +1,6 @@
-//! Implicit conversion sequences, here called routes: whether there is one, and how good it is.
+//! Implicit conversion sequences: whether an operand can initialise a parameter, and how good that conversion is.
+//!
+//! Nothing is built here. `overloads` compares the sequences, and `conversions` carries out the chosen one.
 
 use std::cmp::Ordering;
 
@@ -21,27 +23,27 @@ pub enum Rank {
     Exact,
     Promotion,
     Conversion,
-    /// It goes through a constructor or a conversion function.
-    Custom,
+    /// The sequence goes through a constructor or a conversion function.
+    UserDefined,
 }
 
 /// Which constructors and conversion functions may be used.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Custom {
+pub enum UserConversions {
     None,
     Implicit,
     Explicit,
 }
 
 #[derive(Clone)]
-pub struct Route {
+pub struct Sequence {
     pub rank: Rank,
-    /// Its last standard conversion.
+    /// The last standard conversion of the sequence.
     standard: Standard,
-    /// A custom route has none if it is ambiguous.
+    /// The constructor or the conversion function of a user-defined conversion, unless that is ambiguous.
     pub through: Option<Id<Function>>,
     reference: Option<Bound>,
-    /// Whether it makes a `std::initializer_list`, which is better than any other route.
+    /// Whether it makes a `std::initializer_list`, which is better than any other sequence.
     makes_list: bool,
 }
 
@@ -55,7 +57,7 @@ struct Standard {
 
 impl Standard {
     const EXACT: Self = Self::of(Rank::Exact);
-    /// It is worse than any other of its rank.
+    /// This conversion is worse than any other of its rank.
     const POINTER_TO_BOOL: Self = Self {
         rank: Rank::Conversion,
         cost: u8::MAX,
@@ -74,7 +76,7 @@ impl Standard {
     }
 }
 
-/// A reference that a route binds.
+/// A reference that a sequence binds.
 #[derive(Clone)]
 struct Bound {
     target: Type,
@@ -90,17 +92,18 @@ impl Bound {
             .is_rvalue
             .zip(self.is_rvalue)
             .map_or(Ordering::Equal, |(theirs, own)| theirs.cmp(&own));
-        if self.target.bare() != other.target.bare() && self.is_rvalue.or(other.is_rvalue).is_some()
+        if self.target.unqualified() != other.target.unqualified()
+            && self.is_rvalue.or(other.is_rvalue).is_some()
         {
             return by_kind;
         }
-        let has_theirs = self.target.excess(&other.target).is_some();
-        let they_have_ours = other.target.excess(&self.target).is_some();
+        let has_theirs = self.target.extra_qualifiers(&other.target).is_some();
+        let they_have_ours = other.target.extra_qualifiers(&self.target).is_some();
         by_kind.then(has_theirs.cmp(&they_have_ours))
     }
 }
 
-impl Route {
+impl Sequence {
     fn plain(standard: Standard) -> Self {
         Self {
             rank: standard.rank,
@@ -111,7 +114,7 @@ impl Route {
         }
     }
 
-    /// That of the object of a member function. Those of a class and of its bases rank alike.
+    /// The sequence for the object of a member function. The members of a class and of its bases rank alike.
     pub fn to_object(ty: Type) -> Self {
         Self {
             reference: Some(Bound {
@@ -122,7 +125,7 @@ impl Route {
         }
     }
 
-    /// The better one is less.
+    /// Orders two sequences, so that the better one is less.
     pub fn compare(&self, other: &Self) -> Ordering {
         if self.makes_list != other.makes_list {
             return other.makes_list.cmp(&self.makes_list);
@@ -140,20 +143,20 @@ impl Route {
 
 /// How many qualifiers a pointer gains, if that is all that changes.
 fn qualification(from: &Type, to: &Type) -> Option<u8> {
-    let gained = to.excess(from)?;
+    let gained = to.extra_qualifiers(from)?;
     match (&from.kind, &to.kind) {
         (Kind::Pointer(from), Kind::Pointer(inner)) => {
             let more = qualification(from, inner)?;
             (more == 0 || to.is_const).then_some(gained + more)
         }
-        _ => (from.bare() == to.bare()).then_some(gained),
+        _ => (from.unqualified() == to.unqualified()).then_some(gained),
     }
 }
 
 fn standard(unit: &mut Unit<'_>, operand: &Operand, to: &Type) -> Option<Standard> {
     let from = operand.ty.decayed();
     Some(match (&from.kind, &to.kind) {
-        _ if from == to.bare() => Standard::EXACT,
+        _ if from == to.unqualified() => Standard::EXACT,
         (_, Kind::Pointer(_) | Kind::Null) if operand.is_null() => Standard::of(Rank::Conversion),
         (Kind::Pointer(_), Kind::Number(Number::Bool)) => Standard::POINTER_TO_BOOL,
         (Kind::Class(_), Kind::Class(_)) => {
@@ -164,11 +167,16 @@ fn standard(unit: &mut Unit<'_>, operand: &Operand, to: &Type) -> Option<Standar
                 rank: Rank::Exact,
                 cost: gained,
             },
-            None if to.kind == Kind::Void => Standard::to_base(usize::MAX, to.excess(from)?),
-            None if matches!(operand.form, Form::Text(_)) && from.bare() == **to => {
+            None if to.kind == Kind::Void => {
+                Standard::to_base(usize::MAX, to.extra_qualifiers(from)?)
+            }
+            None if matches!(operand.form, Form::Text(_)) && from.unqualified() == **to => {
                 Standard::of(Rank::Conversion)
             }
-            None => Standard::to_base(upcasts::distance(unit, from, to)?, to.excess(from)?),
+            None => Standard::to_base(
+                upcasts::distance(unit, from, to)?,
+                to.extra_qualifiers(from)?,
+            ),
         },
         (kind, &Kind::Number(to)) => {
             let is_fixed_enum = matches!(kind, Kind::Enum(id) if unit.enums[*id].is_fixed);
@@ -191,21 +199,21 @@ pub fn find(
     builder: &mut Builder<'_, '_>,
     operand: &Operand,
     to: &Type,
-    custom: Custom,
+    user_conversions: UserConversions,
     at: At,
-) -> Result<Option<Route>> {
+) -> Result<Option<Sequence>> {
     if let Kind::Reference { is_rvalue, .. } = to.kind {
-        return to_reference(builder, operand, to, is_rvalue, custom, at);
+        return to_reference(builder, operand, to, is_rvalue, user_conversions, at);
     }
     if let Form::List(items) = &operand.form {
-        return from_list(builder, items, to, custom, at);
+        return from_list(builder, items, to, user_conversions, at);
     }
     if function_pointers::converted(builder, operand, to, at)?.is_some() {
-        return Ok(Some(Route::plain(Standard::EXACT)));
+        return Ok(Some(Sequence::plain(Standard::EXACT)));
     }
     match standard(builder.unit, operand, to) {
-        Some(standard) => Ok(Some(Route::plain(standard))),
-        None => through_function(builder, operand, to, custom, at),
+        Some(standard) => Ok(Some(Sequence::plain(standard))),
+        None => through_function(builder, operand, to, user_conversions, at),
     }
 }
 
@@ -214,130 +222,132 @@ fn to_reference(
     operand: &Operand,
     to: &Type,
     is_rvalue: bool,
-    custom: Custom,
+    user_conversions: UserConversions,
     at: At,
-) -> Result<Option<Route>> {
+) -> Result<Option<Sequence>> {
     let target = to.referred();
     let takes_temporary = is_rvalue || (target.is_const && !target.is_volatile);
-    let bound = |route| Route {
+    let bound = |sequence| Sequence {
         reference: Some(Bound {
             target: target.clone(),
             is_rvalue: Some(is_rvalue != target.is_function()),
         }),
-        ..route
+        ..sequence
     };
     if target.is_function() {
         let binds = operand.own_type() == target
             || function_pointers::converted(builder, operand, target, at)?.is_some();
-        return Ok(binds.then(|| bound(Route::plain(Standard::EXACT))));
+        return Ok(binds.then(|| bound(Sequence::plain(Standard::EXACT))));
     }
     let levels = upcasts::distance(builder.unit, &operand.ty, target);
-    if (levels.is_some() || target.bare() == operand.ty.bare()) && !operand.is_list() {
+    if (levels.is_some() || target.unqualified() == operand.ty.unqualified()) && !operand.is_list()
+    {
         let suits_category = if operand.is_lvalue {
             !is_rvalue
         } else {
             takes_temporary
         };
-        let binds = suits_category && target.excess(&operand.ty).is_some();
+        let binds = suits_category && target.extra_qualifiers(&operand.ty).is_some();
         let standard = levels.map_or(Standard::EXACT, |levels| Standard::to_base(levels, 0));
-        return Ok(binds.then(|| bound(Route::plain(standard))));
+        return Ok(binds.then(|| bound(Sequence::plain(standard))));
     }
     if !takes_temporary {
-        return through_function(builder, operand, to, custom, at);
+        return through_function(builder, operand, to, user_conversions, at);
     }
-    let Some(route) = find(builder, operand, target, custom, at)? else {
+    let Some(sequence) = find(builder, operand, target, user_conversions, at)? else {
         return Ok(None);
     };
     // A conversion function can give an lvalue, which an rvalue reference does not take.
-    if let Some(function) = route
-        .through
-        .filter(|_| is_rvalue && operand.ty.class().is_some())
+    if let Some(function) = sequence.through
+        && is_rvalue
+        && operand.ty.class().is_some()
     {
         let result = Operand::returned(&builder.result_of(function, at)?, Expr::unevaluated());
-        if result.is_lvalue && result.ty.bare() == target.bare() {
+        if result.is_lvalue && result.ty.unqualified() == target.unqualified() {
             return Ok(None);
         }
     }
-    Ok(Some(bound(route)))
+    Ok(Some(bound(sequence)))
 }
 
 fn from_list(
     builder: &mut Builder<'_, '_>,
     items: &[ListItem],
     to: &Type,
-    custom: Custom,
+    user_conversions: UserConversions,
     at: At,
-) -> Result<Option<Route>> {
+) -> Result<Option<Sequence>> {
     if let Some(element) = lists::element_type(builder.unit, to) {
         let mut worst = Rank::Exact;
         for item in items {
-            let Some(route) = find(builder, &item.value, &element, Custom::Implicit, at)? else {
+            let Some(sequence) = find(
+                builder,
+                &item.value,
+                &element,
+                UserConversions::Implicit,
+                at,
+            )?
+            else {
                 return Ok(None);
             };
-            worst = worst.max(route.rank);
+            worst = worst.max(sequence.rank);
         }
-        return Ok(Some(Route {
+        return Ok(Some(Sequence {
             makes_list: true,
-            ..Route::plain(Standard::of(worst))
+            ..Sequence::plain(Standard::of(worst))
         }));
     }
     let only = match items {
-        [
-            ListItem {
-                designator: None,
-                value,
-            },
-        ] => Some(value),
+        [item] if item.designator.is_none() => Some(&item.value),
         _ => None,
     };
     if to.class().is_none() && !to.is_array() {
         return match only {
-            Some(only) => find(builder, only, to, custom, at),
-            None => Ok(items.is_empty().then(|| Route::plain(Standard::EXACT))),
+            Some(only) => find(builder, only, to, user_conversions, at),
+            None => Ok(items.is_empty().then(|| Sequence::plain(Standard::EXACT))),
         };
     }
     let initializer = Initializer::Copy(Operand::list(items.to_vec()));
     let tried = initializers::initial(&mut builder.unevaluated(), to, initializer, at);
-    if absent_if(tried, Cause::Invalid)?.is_none() || custom == Custom::None {
+    if absent_if(tried, Cause::Invalid)?.is_none() || user_conversions == UserConversions::None {
         return Ok(None);
     }
-    let is_copy = only.is_some_and(|only| only.ty.bare() == to.bare());
-    Ok(Some(Route::plain(Standard::of(
-        if is_copy || to.is_array() {
-            Rank::Exact
-        } else {
-            Rank::Custom
-        },
-    ))))
+    let is_copy = only.is_some_and(|only| only.ty.unqualified() == to.unqualified());
+    let rank = if is_copy || to.is_array() {
+        Rank::Exact
+    } else {
+        Rank::UserDefined
+    };
+    Ok(Some(Sequence::plain(Standard::of(rank))))
 }
 
-/// The route through a constructor of `to`, or a conversion function of the operand.
+/// The sequence through a constructor of `to`, or a conversion function of the operand.
 fn through_function(
     builder: &mut Builder<'_, '_>,
     operand: &Operand,
     to: &Type,
-    custom: Custom,
+    user_conversions: UserConversions,
     at: At,
-) -> Result<Option<Route>> {
-    if custom == Custom::None {
+) -> Result<Option<Sequence>> {
+    if user_conversions == UserConversions::None {
         return Ok(None);
     }
     let call = Call {
-        custom: Custom::None,
+        user_conversions: UserConversions::None,
         ..Call::new(at, std::slice::from_ref(operand))
     };
-    // Each function that would do, with the route from its result.
-    let mut found: Vec<(Candidate, Route)> = Vec::new();
+    // Each function that would do, with the sequence from its result.
+    let mut found: Vec<(Candidate, Sequence)> = Vec::new();
     if let Some(class) = to.class()
         && classes::open(builder.unit, class, at).is_ok()
     {
         let mut constructors = bases::constructors(builder.unit, class);
         constructors.retain(|&id| !builder.unit.item(id).flags.is_explicit);
         if let Some(candidate) = overloads::choose(builder, &constructors, call)? {
-            found.push((candidate, Route::plain(Standard::EXACT)));
+            found.push((candidate, Sequence::plain(Standard::EXACT)));
         }
     }
-    for id in conversion_functions(builder.unit, &operand.ty, custom, at)? {
+    for id in conversion_functions(builder.unit, &operand.ty, user_conversions, at)? {
         let Some(candidate) = overloads::choose(builder, &[id], call)? else {
             continue;
         };
@@ -345,38 +355,44 @@ fn through_function(
             &builder.result_of(candidate.function, at)?,
             Expr::unevaluated(),
         );
-        let Some(route) = find(builder, &result, to, Custom::None, at)? else {
+        let Some(sequence) = find(builder, &result, to, UserConversions::None, at)? else {
             continue;
         };
         // An explicit one must give the very type.
-        if route.rank == Rank::Exact || !builder.unit.item(id).flags.is_explicit {
-            found.push((candidate, route));
+        if sequence.rank == Rank::Exact || !builder.unit.item(id).flags.is_explicit {
+            found.push((candidate, sequence));
         }
     }
-    let order = |(a, a_rest): &(Candidate, Route), (b, b_rest): &(Candidate, Route)| {
-        let first = a.routes[0].as_ref().zip(b.routes[0].as_ref());
-        first
-            .map_or(Ordering::Equal, |(a, b)| a.compare(b))
-            .then(a_rest.compare(b_rest))
+    Ok(best_user_defined(&found))
+}
+
+/// The sequence through the best of these functions, each of which has the conversion of its result.
+fn best_user_defined(found: &[(Candidate, Sequence)]) -> Option<Sequence> {
+    let is_better = |own: usize, other: usize| {
+        let (own_call, own_result) = &found[own];
+        let (other_call, other_result) = &found[other];
+        let by_argument = match (&own_call.sequences[0], &other_call.sequences[0]) {
+            (Some(a), Some(b)) => a.compare(b),
+            _ => Ordering::Equal,
+        };
+        by_argument.then(own_result.compare(other_result)).is_lt()
     };
-    let best = found.iter().find(|own| {
-        found
-            .iter()
-            .all(|other| std::ptr::eq(*own, other) || order(own, other).is_lt())
-    });
-    // One that is ambiguous still counts, and is an error only if it is used.
-    let through = best.map(|(candidate, _)| candidate.function);
-    Ok(best.or(found.first()).map(|(_, route)| Route {
-        rank: Rank::Custom,
-        through,
-        ..route.clone()
-    }))
+    let is_best =
+        |&own: &usize| (0..found.len()).all(|other| other == own || is_better(own, other));
+    let best = (0..found.len()).find(is_best);
+    // An ambiguous conversion still counts, and is an error only if it is used.
+    let (_, result) = found.get(best.unwrap_or(0))?;
+    Some(Sequence {
+        rank: Rank::UserDefined,
+        through: best.map(|best| found[best].0.function),
+        ..result.clone()
+    })
 }
 
 pub fn conversion_functions(
     unit: &mut Unit<'_>,
     ty: &Type,
-    custom: Custom,
+    user_conversions: UserConversions,
     at: At,
 ) -> Result<Vec<ItemId>> {
     let Some(class) = ty
@@ -388,7 +404,7 @@ pub fn conversion_functions(
     let mut all = Vec::new();
     let mut results = Vec::new();
     for (own, _) in bases::ancestors(&unit.classes, class) {
-        // One of a derived class hides those of its bases to the same type.
+        // A conversion function of a derived class hides those of its bases to the same type.
         let hidden = results.len();
         for id in classes::members_named(unit, own, CONVERSION) {
             let result =
@@ -399,12 +415,11 @@ pub fn conversion_functions(
             }
         }
     }
-    all.retain(|&id| custom == Custom::Explicit || !unit.item(id).flags.is_explicit);
-    match all
-        .iter()
-        .map(|&id| unit.item(id))
-        .find(|item| item.head.is_some())
-    {
+    all.retain(|&id| {
+        user_conversions == UserConversions::Explicit || !unit.item(id).flags.is_explicit
+    });
+    let mut items = all.iter().map(|&id| unit.item(id));
+    match items.find(|item| item.template_head.is_some()) {
         Some(item) => Err(Failure::refused(
             item.name_at,
             "a conversion function that is a template",
