@@ -8,10 +8,10 @@ use symbols_runtime::{Buffer, DeviceType, Program, Runtime};
 use crate::cuda::Cuda;
 use crate::data::sample_indices;
 use crate::hand::Hand;
-use support::bench::{Result, medians};
+use support::bench::{Result, trimmed_means};
 
 /// A row has as many rounds as fit in this time. On a CPU the driver's threads share the cores with the program, and a short
-/// round's time depends on where they happen to run, so it takes hundreds to get a steady median.
+/// round's time depends on where they happen to run, so it takes hundreds to get a steady mean.
 const ROW_TIME: Duration = Duration::from_secs(3);
 const LEAST_ROUNDS: usize = 21;
 
@@ -93,7 +93,7 @@ pub struct Work<'a> {
     pub tolerance: f64,
 }
 
-/// Medians, for one repeat.
+/// Means, for one repeat.
 pub struct Times {
     pub ours: Duration,
     pub hand: Duration,
@@ -121,7 +121,7 @@ impl Race<'_> {
         let rounds = rounds_in_time(|| ours().and(hand()).and(hand_again()))?;
         let Some(cuda) = self.cuda else {
             let [ours, hand, hand_again] =
-                medians(rounds, [&mut ours, &mut hand, &mut hand_again])?;
+                trimmed_means(rounds, [&mut ours, &mut hand, &mut hand_again])?;
             return Ok(Times {
                 ours,
                 hand,
@@ -131,7 +131,7 @@ impl Race<'_> {
         };
         let mut cuda = work.checked("CUDA", |round| cuda.run(self.name, work.size, round));
         let [ours, hand, hand_again, cuda] =
-            medians(rounds, [&mut ours, &mut hand, &mut hand_again, &mut cuda])?;
+            trimmed_means(rounds, [&mut ours, &mut hand, &mut hand_again, &mut cuda])?;
         Ok(Times {
             ours,
             hand,

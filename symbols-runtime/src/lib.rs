@@ -62,6 +62,7 @@ mod image;
 mod interop;
 mod kinds;
 mod launch;
+mod pages;
 mod pending;
 mod pinned;
 mod pretend;

@@ -6,6 +6,8 @@ use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use crate::pages::file_buffer;
+
 /// The default of `SYMBOLS_CACHE_MIB`.
 const DEFAULT_MIB: u64 = 1024;
 
@@ -68,7 +70,7 @@ impl Directory {
         if !is_private(&metadata) || metadata.len() > self.most_bytes {
             return Err(io::Error::other("this user's cache has not written it"));
         }
-        let mut bytes = Vec::new();
+        let mut bytes = file_buffer(metadata.len() as usize);
         file.read_to_end(&mut bytes)?;
         // A cache that cannot be written to is still of use.
         let _ = file.set_modified(SystemTime::now());

@@ -10,6 +10,7 @@ use symbols_source::{Diagnostic, Options, Passing, Source};
 use super::Program;
 use super::job::{Inputs, build};
 use super::progress::{Progress, Reporter};
+use crate::pages::file_buffer;
 use crate::store::Address;
 use crate::symbol::{Place, registry};
 use crate::{DeviceType, Error, ErrorKind, Result, Runtime, Symbol, SymbolType};
@@ -288,7 +289,7 @@ impl<'a> ProgramBuilder<'a> {
 }
 
 fn read(path: &Path) -> Result<Source> {
-    Source::read(path).map_err(|cause| {
+    Source::read_into(path, file_buffer).map_err(|cause| {
         Error::new(
             ErrorKind::Io,
             format!("cannot read `{}`: {cause}", path.display()),

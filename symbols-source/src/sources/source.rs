@@ -1,7 +1,7 @@
 //! The text of one file, and where it comes from.
 
 use std::collections::HashMap;
-use std::io;
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -153,6 +153,11 @@ impl Source {
 
     /// Reads a file.
     pub fn read(path: &Path) -> io::Result<Self> {
+        Self::read_into(path, Vec::with_capacity)
+    }
+
+    /// Reads a file into the empty vector that `buffer` makes for its size.
+    pub fn read_into(path: &Path, buffer: fn(usize) -> Vec<u8>) -> io::Result<Self> {
         // Opening a pipe can block for ever, and a device may have no end.
         let metadata = path.metadata()?;
         if !metadata.is_file() {
@@ -161,7 +166,9 @@ impl Source {
         if metadata.len() > limits::SOURCE_BYTES as u64 {
             return Err(io::Error::other(too_much_source()));
         }
-        let source = Self::from_bytes(&path.to_string_lossy(), std::fs::read(path)?);
+        let mut bytes = buffer(metadata.len() as usize);
+        std::fs::File::open(path)?.read_to_end(&mut bytes)?;
+        let source = Self::from_bytes(&path.to_string_lossy(), bytes);
         Ok(Self {
             path: Some(path.to_owned()),
             ..source

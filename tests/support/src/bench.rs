@@ -31,19 +31,40 @@ pub fn time<E: Into<Box<dyn std::error::Error>>>(
     Ok(start.elapsed() / repeats)
 }
 
-/// Each contender's median time. All run in every round, and a different one starts each, so that drift in the
-/// machine's speed favours none.
+/// Each contender's median time.
 pub fn medians<const N: usize>(
     rounds: usize,
     contenders: [Contender<'_>; N],
 ) -> Result<[Duration; N]> {
+    Ok(take_turns(rounds, contenders)?.map(|mut samples| median(&mut samples)))
+}
+
+/// Each contender's mean time, without its shortest and its longest tenth. Use it where a round has one of two times, as
+/// when a driver's threads may or may not share a core: a median would jump from the one to the other.
+pub fn trimmed_means<const N: usize>(
+    rounds: usize,
+    contenders: [Contender<'_>; N],
+) -> Result<[Duration; N]> {
+    Ok(take_turns(rounds, contenders)?.map(|mut samples| {
+        samples.sort();
+        let middle = &samples[rounds / 10..rounds - rounds / 10];
+        middle.iter().sum::<Duration>() / middle.len() as u32
+    }))
+}
+
+/// Each contender's times. All run in every round, and a different one starts each, so that drift in the machine's speed
+/// favours none.
+fn take_turns<const N: usize>(
+    rounds: usize,
+    contenders: [Contender<'_>; N],
+) -> Result<[Vec<Duration>; N]> {
     let mut samples = [const { Vec::new() }; N];
     for round in 0..WARM_UP_ROUNDS + rounds {
         for index in (0..N).map(|turn| (round + turn) % N) {
             samples[index].push(contenders[index]()?);
         }
     }
-    Ok(samples.map(|mut samples| median(&mut samples[WARM_UP_ROUNDS..])))
+    Ok(samples.map(|mut samples| samples.split_off(WARM_UP_ROUNDS)))
 }
 
 pub fn median(samples: &mut [Duration]) -> Duration {
