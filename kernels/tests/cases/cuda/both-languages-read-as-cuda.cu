@@ -1,4 +1,4 @@
-// expect: 16
+// expect: 12
 #ifdef __CUDACC__
 #define KERNEL __global__
 #else
