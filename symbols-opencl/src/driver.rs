@@ -92,6 +92,7 @@ plain!(
     Id = Id(0)
 );
 
+/// Runs a query whose answer is one value. `ask` gets the size of the room and its address.
 #[inline]
 pub fn one<T: Plain>(ask: impl FnOnce(usize, *mut c_void) -> Result) -> Result<T> {
     let mut value = T::ZERO;
@@ -99,6 +100,7 @@ pub fn one<T: Plain>(ask: impl FnOnce(usize, *mut c_void) -> Result) -> Result<T
     Ok(value)
 }
 
+/// Runs a query twice: first for the size of its list, and then for the list.
 pub fn many<T: Plain>(ask: impl Fn(usize, *mut c_void, *mut usize) -> Result) -> Result<Vec<T>> {
     let mut size_bytes = 0;
     ask(0, null_mut(), &raw mut size_bytes)?;
@@ -151,7 +153,7 @@ pub unsafe fn give<T>(out: *mut T, value: T) {
 }
 
 /// A handle that something else keeps alive. It is a number, so that threads can share it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct Id(usize);
 

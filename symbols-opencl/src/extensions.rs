@@ -7,11 +7,10 @@ use std::ffi::{CStr, c_char, c_void};
 use std::ptr::null_mut;
 
 use opencl_sys::*;
-use parking_lot::RwLock;
 
-use crate::driver::{Id, Raw, entry, get, list};
+use crate::driver::{Raw, entry, get};
 use crate::error::{Result, check, fail, guard};
-use crate::{kernel, symbols};
+use crate::{kernel, symbols, vendor};
 
 const RECORD: &CStr = c"clCommandNDRangeKernelKHR";
 
@@ -22,34 +21,11 @@ const SETTERS: [&CStr; 3] = [
     c"clSetKernelArgDevicePointerEXT",
 ];
 
-/// The drivers' functions that have been looked up: a platform, a name and an address.
-static FOUND: RwLock<Vec<(Id, &CStr, Id)>> = RwLock::new(Vec::new());
-
-/// The driver's own function of this name, for the platform of a context, or null.
-pub unsafe fn of_driver(context: Id, name: &'static CStr) -> Result<*mut c_void> {
-    // SAFETY: the context is alive, and keeps its devices alive.
-    let platform: Id = unsafe {
-        let devices: Vec<Id> = list!(clGetContextInfo(context.raw(), CL_CONTEXT_DEVICES))?;
-        let Some(device) = devices.first() else {
-            return Ok(null_mut());
-        };
-        get!(clGetDeviceInfo(device.raw(), CL_DEVICE_PLATFORM))?
-    };
-    let is_wanted = |entry: &&(Id, &CStr, Id)| (entry.0, entry.1) == (platform, name);
-    if let Some((.., address)) = FOUND.read().iter().find(is_wanted) {
-        return Ok(address.raw());
-    }
-    let look_up = entry!(clGetExtensionFunctionAddressForPlatform)?;
-    // SAFETY: the platform is the driver's, and the name ends with a NUL.
-    let address = unsafe { look_up(platform.raw(), name.as_ptr()) };
-    FOUND.write().push((platform, name, Id::of(address)));
-    Ok(address)
-}
-
-/// The same for the platform of a kernel, which must have the function.
+/// The driver's own function of this name, for the platform of a kernel. Fails if the platform has none.
 unsafe fn for_kernel(kernel: Raw, name: &'static CStr) -> Result<*mut c_void> {
     // SAFETY: the kernel is null, which the driver refuses, or alive with its context.
-    let address = unsafe { of_driver(get!(clGetKernelInfo(kernel, CL_KERNEL_CONTEXT))?, name) }?;
+    let address =
+        unsafe { vendor::function(get!(clGetKernelInfo(kernel, CL_KERNEL_CONTEXT))?, name) }?;
     if address.is_null() {
         fail!(
             CL_INVALID_OPERATION,

@@ -17,7 +17,7 @@ use symbols_source::fault::RECORD_BYTES;
 use crate::driver::{Id, Owned, Raw, call, get};
 use crate::error::{Error, Result, is_nested};
 use crate::events;
-use crate::program::KernelPlan;
+use crate::plan::KernelPlan;
 
 /// The records of one store that hold zeros and are not in use.
 pub type Records = Arc<Mutex<Vec<Owned>>>;
@@ -40,7 +40,7 @@ struct Unreported {
     context: Id,
     first: String,
     count: usize,
-    /// It keeps the context alive, so that no other can get its address.
+    /// The event keeps the context alive, so that no other can get its address.
     _launch: Owned,
 }
 
@@ -54,6 +54,7 @@ static PENDING: Mutex<Pending> = Mutex::new(Pending {
     unreported: Vec::new(),
 });
 
+/// Whether `PENDING` has anything in it. A wait reads this without the lock.
 static HAS_PENDING: AtomicBool = AtomicBool::new(false);
 
 /// Whether a wait has anything to look at. One that the driver makes for itself must not take a fault from the application.
@@ -63,7 +64,7 @@ fn may_report() -> bool {
 }
 
 impl Check {
-    /// The message of the fault of a launch that has ended, if it had one.
+    /// Reads the record of a launch that has ended. If the launch faulted, returns the message and the launch's event.
     fn finish(self) -> Option<(String, Owned)> {
         events::wait(&self.read);
         if self.bytes.iter().all(|&byte| byte == 0) {
@@ -106,6 +107,7 @@ impl Pending {
         }
     }
 
+    /// Brings `HAS_PENDING` up to date.
     fn publish(&self) {
         let is_empty = self.checks.is_empty() && self.unreported.is_empty();
         HAS_PENDING.store(!is_empty, Ordering::Release);
@@ -122,7 +124,8 @@ pub unsafe fn watch(
     pool: Records,
 ) -> Result {
     let mut bytes = Box::new([0; RECORD_BYTES]);
-    let (after, to) = (launch.raw(), bytes.as_mut_ptr().cast());
+    let after = launch.raw();
+    let to = bytes.as_mut_ptr().cast();
     // SAFETY: the objects are alive, and the check keeps the bytes until the read has ended.
     let read = unsafe {
         events::recorded(null_mut(), |event| {

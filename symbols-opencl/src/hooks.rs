@@ -9,10 +9,11 @@ use std::ptr::null_mut;
 use std::sync::LazyLock;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::{CL_SUCCESS, cl_bool, cl_int, cl_map_flags, cl_uint};
+use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100, CL_LAYER_NAME};
+use opencl_sys::{CL_INVALID_VALUE, CL_SUCCESS, cl_bool, cl_int, cl_map_flags, cl_uint};
 
 use crate::driver::{Answer, Raw, give};
-use crate::error::guard;
+use crate::error::{Result, fail, guard};
 use crate::program::Notify;
 use crate::{device, events, extensions, faults, kernel, loader, program};
 
@@ -189,6 +190,14 @@ unsafe extern "C" fn clGetExtensionFunctionAddressForPlatform(
     address
 }
 
+fn layer_info(name: cl_uint, answer: Answer) -> Result {
+    match name {
+        CL_LAYER_API_VERSION => answer.value(CL_LAYER_API_VERSION_100),
+        CL_LAYER_NAME => answer.text("symbols-opencl"),
+        _ => fail!(CL_INVALID_VALUE, "a layer has no property {name:#x}"),
+    }
+}
+
 #[unsafe(no_mangle)]
 unsafe extern "C" fn clGetLayerInfo(
     name: cl_uint,
@@ -197,7 +206,7 @@ unsafe extern "C" fn clGetLayerInfo(
     needed: *mut usize,
 ) -> cl_int {
     // SAFETY: the loader gives room for the answer, as an application does.
-    guard(|| loader::layer_info(name, unsafe { Answer::new(size_bytes, out, needed) }))
+    guard(|| layer_info(name, unsafe { Answer::new(size_bytes, out, needed) }))
 }
 
 #[unsafe(no_mangle)]

@@ -9,10 +9,8 @@ use std::ptr::null_mut;
 use std::sync::OnceLock;
 
 use opencl_sys::cl_icd::cl_icd_dispatch;
-use opencl_sys::cl_layer::{CL_LAYER_API_VERSION, CL_LAYER_API_VERSION_100, CL_LAYER_NAME};
 use opencl_sys::{CL_INVALID_VALUE, cl_uint};
 
-use crate::driver::Answer;
 use crate::error::{Result, fail};
 
 const ENTRIES: usize = size_of::<cl_icd_dispatch>() / size_of::<usize>();
@@ -29,7 +27,8 @@ pub fn empty_table() -> cl_icd_dispatch {
     unsafe { std::mem::zeroed() }
 }
 
-/// The first table stays. Two loaders in one process reach the same drivers, through the handles themselves.
+/// Stores the table, unless there is one already. Two loaders in one process reach the same drivers,
+/// through the handles themselves.
 fn keep(table: cl_icd_dispatch) -> &'static cl_icd_dispatch {
     let kept = BELOW.get_or_init(|| table);
     symbols_runtime::__layer::call_through(kept);
@@ -99,15 +98,6 @@ fn pin(function: *const c_void) {
         if libc::dladdr(function, &raw mut found) != 0 {
             libc::dlopen(found.dli_fname, libc::RTLD_LAZY | libc::RTLD_NOLOAD);
         }
-    }
-}
-
-/// `clGetLayerInfo`.
-pub fn layer_info(name: cl_uint, answer: Answer) -> Result {
-    match name {
-        CL_LAYER_API_VERSION => answer.value(CL_LAYER_API_VERSION_100),
-        CL_LAYER_NAME => answer.text("symbols-opencl"),
-        _ => fail!(CL_INVALID_VALUE, "a layer has no property {name:#x}"),
     }
 }
 

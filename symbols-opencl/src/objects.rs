@@ -36,8 +36,8 @@ impl ImageType {
     }
 }
 
-fn check_context(own: Id, programs: Id) -> Result {
-    if own != programs {
+fn check_context(own: Id, of_program: Id) -> Result {
+    if own != of_program {
         fail!(
             CL_INVALID_CONTEXT,
             "the object belongs to another context than the program"
@@ -84,7 +84,9 @@ pub unsafe fn check_image(object: Raw, context: Id, wanted: &ImageType) -> Resul
             "the image has pixels for `read_image{given}`, and the source needs those of `read_image{suffix}`"
         );
     }
-    if let Some(pixel) = surface_pixel(*format).filter(|_| *format != [order, channel_type]) {
+    if let Some(pixel) = surface_pixel(*format)
+        && *format != [order, channel_type]
+    {
         fail!(
             CL_INVALID_MEM_OBJECT,
             "the source takes the surface's pixels to be `{pixel}`, but the image has another format"

@@ -20,10 +20,16 @@ const BUCKETS: usize = 1024;
 /// The references are counted here, since the driver's own count includes its commands' references. An entry goes before
 /// the driver hears of the last release, so a new object at the same address is never taken for the old one.
 pub struct Registry<T> {
-    /// By address, each with its count of references.
-    entries: RwLock<FxHashMap<usize, (Arc<T>, usize)>>,
-    /// They change only while `entries` is locked for writing.
+    /// The entries, by the address of their handle.
+    entries: RwLock<FxHashMap<usize, Entry<T>>>,
+    /// The buckets change only while `entries` is locked for writing.
     buckets: [Bucket<T>; BUCKETS],
+}
+
+struct Entry<T> {
+    value: Arc<T>,
+    /// How many references the application has to the handle.
+    references: usize,
 }
 
 struct Bucket<T> {
@@ -68,7 +74,13 @@ impl<T> Registry<T> {
                 .store(Arc::as_ptr(&value).cast_mut(), Ordering::Relaxed);
             bucket.handle.store(handle, Ordering::Release);
         }
-        let stale = entries.insert(handle as usize, (value, 1));
+        let stale = entries.insert(
+            handle as usize,
+            Entry {
+                value,
+                references: 1,
+            },
+        );
         if stale.is_none() {
             bucket.count.fetch_add(1, Ordering::Release);
         }
@@ -82,7 +94,7 @@ impl<T> Registry<T> {
         if !self.may_have(handle) {
             return None;
         }
-        Some(self.entries.read().get(&(handle as usize))?.0.clone())
+        Some(self.entries.read().get(&(handle as usize))?.value.clone())
     }
 
     /// The same as `get`, only quicker. The application must have a reference to the handle for as long as the value is used.
@@ -104,25 +116,25 @@ impl<T> Registry<T> {
     #[inline]
     pub fn retain(&self, handle: *mut c_void) {
         if self.may_have(handle)
-            && let Some((_, references)) = self.entries.write().get_mut(&(handle as usize))
+            && let Some(entry) = self.entries.write().get_mut(&(handle as usize))
         {
-            *references += 1;
+            entry.references += 1;
         }
     }
 
-    /// Returns the value if that was the last reference.
+    /// Counts one reference fewer. Removes and returns the value if that was the last reference.
     #[inline]
     pub fn release(&self, handle: *mut c_void) -> Option<Arc<T>> {
         if !self.may_have(handle) {
             return None;
         }
         let mut entries = self.entries.write();
-        let (_, references) = entries.get_mut(&(handle as usize))?;
-        *references -= 1;
-        if *references > 0 {
+        let entry = entries.get_mut(&(handle as usize))?;
+        entry.references -= 1;
+        if entry.references > 0 {
             return None;
         }
-        let (value, _) = entries.remove(&(handle as usize))?;
+        let value = entries.remove(&(handle as usize))?.value;
         let bucket = self.bucket(handle);
         bucket.count.fetch_sub(1, Ordering::Release);
         if bucket.handle.load(Ordering::Relaxed) == handle {

@@ -10,7 +10,7 @@ use super::{KERNELS, Kernel};
 use crate::driver::{Id, Raw, call};
 use crate::error::{Error, Result, fail};
 use crate::objects;
-use crate::program::Takes;
+use crate::plan::Takes;
 
 /// What a parameter has been given.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -103,15 +103,12 @@ impl Kernel {
         }
     }
 
+    /// Refuses a live buffer that the kernel also gets as a hidden argument.
     unsafe fn check_not_hidden(&self, buffer: Id) -> Result {
         for device in &self.devices {
+            let store = &device.executable.store;
             // SAFETY: the application's buffer is alive.
-            if unsafe {
-                device
-                    .executable
-                    .store
-                    .is_hidden_in(&device.plain.plan, buffer)
-            }? {
+            if unsafe { store.is_hidden_in(&device.plain.plan, buffer) }? {
                 fail!(
                     CL_INVALID_ARG_VALUE,
                     "the buffer holds symbols that the kernel uses by name, so the kernel cannot also take it as an argument"
@@ -128,10 +125,12 @@ impl Kernel {
         Ok(())
     }
 
+    /// Adds the names of the parameter and the kernel to an error.
     #[cold]
     fn blame(&self, index: usize, error: Error) -> Error {
         let plan = self.plan();
-        let (kernel, parameter) = (&plan.title, &plan.parameters[index].name);
+        let kernel = &plan.title;
+        let parameter = &plan.parameters[index].name;
         let message = format!(
             "cannot set `{parameter}` of the kernel `{kernel}`: {}",
             error.message

@@ -11,7 +11,8 @@ use parking_lot::ReentrantMutex;
 use super::{Attachment, Given, GivenCell, KERNELS, Kernel, Limits, OnDevice, Twin, release};
 use crate::driver::{Id, Kind, Owned, Raw, call, create, give, string};
 use crate::error::{Result, fail};
-use crate::program::{Code, Executable, Forms, KernelPlan, Program};
+use crate::plan::KernelPlan;
+use crate::program::{Code, Executable, Form, Forms, Program};
 
 /// Gathers the driver's kernels while one of the application's is being made.
 #[derive(Default)]
@@ -43,11 +44,7 @@ impl Assembly {
         })
     }
 
-    fn create(
-        &mut self,
-        executable: &Executable,
-        (code, position): &(Arc<Code>, usize),
-    ) -> Result<Twin> {
+    fn create(&mut self, executable: &Executable, Form { code, position }: &Form) -> Result<Twin> {
         let plan = &code.kernels[*position];
         let name = [plan.name.as_bytes(), &[0]].concat();
         // SAFETY: the program is alive, the name ends with a NUL, and the kernel is the plan's.
@@ -64,10 +61,10 @@ impl Assembly {
             let copy = self.twin(executable, handle, &twin.code, &twin.plan)?;
             // PoCL crashes on a null buffer that a clone has inherited.
             let null: Raw = null_mut();
-            for (index, _) in (0..)
-                .zip(given)
-                .filter(|(_, given)| **given == Given::NullBuffer)
-            {
+            for (index, given) in (0..).zip(given) {
+                if *given != Given::NullBuffer {
+                    continue;
+                }
                 call!(clSetKernelArg(
                     handle,
                     index,
@@ -79,7 +76,7 @@ impl Assembly {
         }
     }
 
-    /// Returns the application's handle.
+    /// Registers the kernel, and returns its first twin, which is the application's handle.
     fn finish(mut self, program: &Arc<Program>, given: Vec<Given>) -> Result<Raw> {
         let program = Attachment::new(program)?;
         let handle = self.twins.remove(0).into_raw();
@@ -131,6 +128,24 @@ fn create_named(program: &Arc<Program>, name: &str) -> Result<Raw> {
     assembly.finish(program, given)
 }
 
+/// Makes a kernel for each name. If one fails, the earlier ones are released.
+fn create_each(program: &Arc<Program>, names: &[&str]) -> Result<Vec<Raw>> {
+    let mut made = Vec::new();
+    for name in names {
+        match create_named(program, name) {
+            Ok(kernel) => made.push(kernel),
+            Err(error) => {
+                for kernel in made {
+                    // SAFETY: the kernel has just been made, and nobody else has its one reference.
+                    unsafe { release(kernel) }?;
+                }
+                return Err(error);
+            }
+        }
+    }
+    Ok(made)
+}
+
 /// `clCreateKernel`.
 pub unsafe fn create(program: Raw, name: *const c_char) -> Result<Raw> {
     match Program::translated(program) {
@@ -168,20 +183,9 @@ pub unsafe fn create_all(
                 names.len()
             );
         }
-        let mut made = Vec::new();
-        let outcome = names
-            .iter()
-            .try_for_each(|name| create_named(&program, name).map(|it| made.push(it)));
-        // SAFETY: the kernels have just been made, and the application has room for them.
-        unsafe {
-            if outcome.is_err() {
-                return made
-                    .into_iter()
-                    .try_for_each(|kernel| release(kernel))
-                    .and(outcome);
-            }
-            kernels.copy_from_nonoverlapping(made.as_ptr(), made.len());
-        }
+        let made = create_each(&program, &names)?;
+        // SAFETY: the application has room for this many kernels, as was checked above.
+        unsafe { kernels.copy_from_nonoverlapping(made.as_ptr(), made.len()) };
     }
     // SAFETY: the room is the application's.
     unsafe { give(count, names.len() as cl_uint) };

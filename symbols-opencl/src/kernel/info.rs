@@ -57,22 +57,39 @@ pub unsafe fn argument_info(handle: Raw, index: cl_uint, name: cl_uint, answer: 
     }
 }
 
-/// The driver's kernel that answers for a device, that device, and the layer's limits there if it is translated. A null
-/// device stands for the only one.
-unsafe fn twin_for(handle: Raw, device: Raw) -> Result<(Raw, Raw, Option<Limits>)> {
+/// What the driver is asked about, when the application asks about a kernel on a device.
+struct Subject {
+    twin: Raw,
+    device: Raw,
+    /// The layer's own limits, if the kernel is translated.
+    limits: Option<Limits>,
+}
+
+/// Finds the twin that answers for a device. A null device stands for the only one.
+unsafe fn subject_of(handle: Raw, device: Raw) -> Result<Subject> {
     let Some(kernel) = KERNELS.get(handle) else {
-        return Ok((handle, device, None));
+        return Ok(Subject {
+            twin: handle,
+            device,
+            limits: None,
+        });
     };
-    if let ([only], true) = (&kernel.devices[..], device.is_null()) {
-        return Ok((
-            handle,
-            only.executable.store.device.raw(),
-            Some(only.limits),
-        ));
+    if device.is_null()
+        && let [only] = &kernel.devices[..]
+    {
+        return Ok(Subject {
+            twin: handle,
+            device: only.executable.store.device.raw(),
+            limits: Some(only.limits),
+        });
     }
     // SAFETY: the application's device is null or alive.
     match unsafe { kernel.on(device) } {
-        Some(twins) => Ok((twins.plain.handle.raw(), device, Some(twins.limits))),
+        Some(twins) => Ok(Subject {
+            twin: twins.plain.handle.raw(),
+            device,
+            limits: Some(twins.limits),
+        }),
         None => fail!(
             CL_INVALID_DEVICE,
             "the kernel's program has not been built for the device"
@@ -84,7 +101,11 @@ unsafe fn twin_for(handle: Raw, device: Raw) -> Result<(Raw, Raw, Option<Limits>
 pub unsafe fn group_info(handle: Raw, device: Raw, name: cl_uint, answer: Answer) -> Result {
     // SAFETY: the arguments are the application's, and its kernel keeps the twins alive.
     unsafe {
-        let (twin, device, limits) = twin_for(handle, device)?;
+        let Subject {
+            twin,
+            device,
+            limits,
+        } = subject_of(handle, device)?;
         if let (CL_KERNEL_WORK_GROUP_SIZE, Some(limits)) = (name, limits) {
             let own: usize = get!(clGetKernelWorkGroupInfo(twin, device, name))?;
             return answer.value(own.min(limits.groups.sure_items().max(1)));
@@ -104,7 +125,7 @@ pub unsafe fn sub_group_info(
 ) -> Result {
     // SAFETY: the arguments are the application's, and its kernel keeps the twins alive.
     unsafe {
-        let (twin, device, _) = twin_for(handle, device)?;
+        let Subject { twin, device, .. } = subject_of(handle, device)?;
         forward!(
             clGetKernelSubGroupInfo(twin, device, name, input_bytes, input),
             answer

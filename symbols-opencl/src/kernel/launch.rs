@@ -1,4 +1,7 @@
-//! Launches.
+//! Launches the application's kernels.
+//!
+//! A launch picks the twin for the queue's device and checks the range. If the twin's hidden arguments never change, it
+//! goes straight to the driver. Otherwise the store sets them first.
 
 use std::sync::atomic::Ordering;
 
@@ -8,7 +11,7 @@ use symbols_source::extents::Extent;
 use super::{Given, GivenCell, KERNELS, Kernel, OnDevice, Range, Twin};
 use crate::driver::{Id, Raw, call, get};
 use crate::error::{Result, fail};
-use crate::program::{Argument, KernelPlan};
+use crate::plan::{Argument, KernelPlan};
 use crate::store::{Launch, Reach, extent_of};
 
 impl Twin {
@@ -80,8 +83,9 @@ impl Kernel {
         let stored: Vec<_> = plan.stored_parameters.iter().filter_map(buffer).collect();
         // An address in or near a region is stored as a region and an offset, which the host could not follow.
         let mut arguments = plan.parameters.iter().zip(&self.given);
-        if let Some((parameter, _)) =
-            arguments.find(|(it, given)| it.holds_pointers && given.get() == Given::Address)
+        let shared =
+            arguments.find(|(it, given)| it.holds_pointers && given.get() == Given::Address);
+        if let Some((parameter, _)) = shared
             && (!stored.is_empty() || device.executable.store.has_regions())
         {
             fail!(
@@ -95,7 +99,8 @@ impl Kernel {
     }
 }
 
-/// Has `enqueue` launch the application's kernel, or a twin of it. It is given that, the local size, and where to put its event.
+/// Has `enqueue` launch the application's kernel, or a twin of it. `enqueue` is given the driver's kernel,
+/// the local size, and where to put its event.
 #[inline]
 unsafe fn launch(
     queue: Raw,

@@ -7,7 +7,8 @@ use symbols_runtime::__layer::GroupLimit;
 use super::{Given, Kernel, Twin};
 use crate::driver::get;
 use crate::error::{Error, Result, fail};
-use crate::program::{Executable, Takes};
+use crate::plan::Takes;
+use crate::program::Executable;
 
 /// The sizes of a launch, as the application gives them.
 #[derive(Clone, Copy)]
@@ -25,7 +26,7 @@ impl Range {
         local: &1,
     };
 
-    /// One of its lists, with 1 for each axis that it lacks. It is `None` if the list is null or the driver will refuse it.
+    /// One of its lists, with 1 for each axis that it lacks. Returns `None` if the list is null or the driver will refuse it.
     #[inline]
     unsafe fn sizes(self, list: *const usize) -> Option<[usize; 3]> {
         let count = self.dimensions as usize;
@@ -59,7 +60,8 @@ impl Limits {
     /// The twin must have no `local` argument yet, since the driver would count that as its own.
     pub fn of_new(twin: &Twin, executable: &Executable) -> Result<Self> {
         let Executable { device, store, .. } = executable;
-        let (kernel, id) = (twin.handle.raw(), store.device.raw());
+        let kernel = twin.handle.raw();
+        let id = store.device.raw();
         // SAFETY: the twin and its device are alive.
         let required: [usize; 3] = unsafe {
             get!(clGetKernelWorkGroupInfo(
@@ -99,16 +101,16 @@ impl Limits {
             self.check_local(kernel, most_bytes)?;
         }
         // SAFETY: the lists are the application's.
-        let (global, local) = unsafe { (range.sizes(range.global), range.sizes(range.local)) };
-        let Some(global) = global else {
+        let Some(global) = (unsafe { range.sizes(range.global) }) else {
             return Ok(None);
         };
-        let local = local.or(self.required_group);
+        // SAFETY: as above.
+        let local = unsafe { range.sizes(range.local) }.or(self.required_group);
         let applied = self.groups.apply(global, local).map_err(|error| {
             let message = format!("cannot launch `{}`: {error}", kernel.plan().title);
             Error::new(CL_INVALID_WORK_GROUP_SIZE, message)
         })?;
-        Ok(applied.filter(|_| local.is_none()))
+        Ok(if local.is_none() { applied } else { None })
     }
 
     fn check_local(&self, kernel: &Kernel, most_bytes: usize) -> Result {

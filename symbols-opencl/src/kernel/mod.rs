@@ -26,7 +26,8 @@ use self::limits::Limits;
 pub use self::limits::Range;
 use crate::driver::{Id, Owned, Raw, call, position_of};
 use crate::error::{Result, fail};
-use crate::program::{self, Code, Executable, KernelPlan, Program};
+use crate::plan::KernelPlan;
+use crate::program::{self, Code, Executable, Program};
 use crate::registry::Registry;
 
 static KERNELS: Registry<Kernel> = Registry::new();
@@ -43,6 +44,7 @@ struct Kernel {
     program: Attachment,
 }
 
+/// A kernel's twins on one device.
 struct OnDevice {
     plain: Twin,
     /// The form that takes copies of constants, if there is one.
@@ -51,6 +53,7 @@ struct OnDevice {
     executable: Arc<Executable>,
 }
 
+/// One of the driver's kernels that stand behind a kernel of the application's.
 struct Twin {
     handle: Id,
     plan: Arc<KernelPlan>,

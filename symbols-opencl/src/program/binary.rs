@@ -10,11 +10,11 @@ use symbols_runtime::__layer::sealed::{self, Flaw};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::executable::SavedExecutable;
-use super::unit::Unit;
 use super::{Build, Origin, Product, Program, chosen_devices};
 use crate::device::VERSION_SUFFIX;
 use crate::driver::{Id, Raw, create, give, list};
 use crate::error::{Error, Result};
+use crate::unit::Unit;
 
 /// The version of the format, which changes whenever the contents do, or what a launch must make of them.
 const FORMAT: u8 = 5;

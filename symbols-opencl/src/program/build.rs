@@ -8,34 +8,14 @@ use opencl_sys::*;
 use symbols_source::Need;
 
 use super::executable::{Executable, compiler_for};
-use super::need::{is_forced, survey};
-use super::unit::{Unit, source_of};
+use super::need::{Route, is_forced, is_refusal, survey};
 use super::{
     Build, Callback, Contents, Notify, Origin, PROGRAMS, Product, Program, chosen_devices,
 };
 use crate::device::has_own_variables;
 use crate::driver::{Id, Raw, call, string};
 use crate::error::{Error, Result, fail};
-
-/// Who builds a source.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Route {
-    Driver,
-    /// The driver, though that choice rests on assumed macros or on what other units will be. If the driver refuses the
-    /// source, the choice is made again.
-    DriverFirst,
-    /// The translator, though the driver might manage too. It gets the source if the translator cannot take it.
-    TranslatorFirst,
-    Translator,
-}
-
-/// Whether the driver has failed because of the source itself. Some give a build's code for a compilation.
-pub fn is_refusal(error: &Error) -> bool {
-    matches!(
-        error.code,
-        CL_BUILD_PROGRAM_FAILURE | CL_COMPILE_PROGRAM_FAILURE
-    )
-}
+use crate::unit::{Unit, source_of};
 
 /// The route that suits all the devices.
 unsafe fn route(program: &Program, devices: &[Id], unit: &Unit, may_assume: bool) -> Route {
@@ -45,21 +25,35 @@ unsafe fn route(program: &Program, devices: &[Id], unit: &Unit, may_assume: bool
             compiler_for(program.context, device)
                 .and_then(|mut compiler| survey(&mut compiler, device, unit, may_assume))
         };
-        match surveyed.map(|(survey, has_assumed)| (survey.need, has_assumed)) {
+        let Ok(reading) = surveyed else {
             // The options or the device are not for the translator.
-            Err(_) if unit.names_the_layer() => Route::Translator,
-            Err(_) => Route::Driver,
-            Ok(_) if is_forced() => Route::Translator,
-            Ok((Need::Nothing | Need::PointersAcrossUnits | Need::Unknown, false)) => Route::Driver,
-            Ok((Need::Nothing | Need::PointersAcrossUnits | Need::Unknown, true)) => {
-                Route::DriverFirst
+            return if unit.names_the_layer() {
+                Route::Translator
+            } else {
+                Route::Driver
+            };
+        };
+        if is_forced() {
+            return Route::Translator;
+        }
+        match reading.survey.need {
+            Need::Nothing | Need::PointersAcrossUnits | Need::Unknown => {
+                if reading.has_assumed {
+                    Route::DriverFirst
+                } else {
+                    Route::Driver
+                }
             }
-            Ok((Need::Tables, _)) => Route::TranslatorFirst,
-            // SAFETY: as above.
-            Ok(_) if unsafe { has_own_variables(device.raw()) } && !unit.names_the_layer() => {
-                Route::TranslatorFirst
+            Need::Tables => Route::TranslatorFirst,
+            Need::Translation => {
+                // SAFETY: the program keeps its devices alive.
+                let driver_may_manage = unsafe { has_own_variables(device.raw()) };
+                if driver_may_manage && !unit.names_the_layer() {
+                    Route::TranslatorFirst
+                } else {
+                    Route::Translator
+                }
             }
-            Ok((Need::Translation, _)) => Route::Translator,
         }
     };
     devices.iter().map(of_device).max().unwrap_or(Route::Driver)
@@ -104,18 +98,14 @@ pub unsafe fn build(
             handle, count, devices, options, notify, data
         ))
     };
-    let callback = Callback::new(notify, data);
     let Some(program) = PROGRAMS.get(handle) else {
         return by_driver(Callback(notify, data));
     };
-    let callback = callback?;
+    let callback = Callback::new(notify, data)?;
     // SAFETY: the arguments are the application's.
-    let (chosen, options) = unsafe {
-        (
-            chosen_devices(&program.devices, count, devices)?,
-            string(options),
-        )
-    };
+    let chosen = unsafe { chosen_devices(&program.devices, count, devices) }?;
+    // SAFETY: as above.
+    let options = unsafe { string(options) };
     let building = program.start_building()?;
     let outcome = match program.origin {
         Origin::Link => fail!(
@@ -125,14 +115,14 @@ pub unsafe fn build(
         // SAFETY: the devices are the program's.
         Origin::Binaries => unsafe { build_binaries(&program, &chosen, &options) },
         Origin::Source => {
-            // SAFETY: the program is alive, and the devices are its own.
-            let (unit, route) = unsafe {
-                let unit = Arc::new(Unit::new(source_of(handle)?, &options, Vec::new()));
-                if program.has_other_builds(&chosen) {
-                    (unit, Route::Translator)
-                } else {
-                    (unit.clone(), route(&program, &chosen, &unit, true))
-                }
+            // SAFETY: the program is alive.
+            let text = unsafe { source_of(handle) }?;
+            let unit = Arc::new(Unit::new(text, &options, Vec::new()));
+            let route = if program.has_other_builds(&chosen) {
+                Route::Translator
+            } else {
+                // SAFETY: the devices are the program's.
+                unsafe { route(&program, &chosen, &unit, true) }
             };
             if route == Route::Driver {
                 program.take_builds();
@@ -150,6 +140,7 @@ pub unsafe fn build(
     outcome
 }
 
+/// Builds a source by the route `first`, and by the other one if `first` allows that after a failure.
 unsafe fn build_source(
     program: &Program,
     devices: &[Id],
@@ -180,7 +171,8 @@ unsafe fn build_source(
     outcome
 }
 
-/// Each build starts from the binary again, so that the symbols have their initial values.
+/// Builds a program that was made from binaries. Each build starts from the binary again,
+/// so that the symbols have their initial values.
 unsafe fn build_binaries(program: &Program, devices: &[Id], options: &str) -> Result {
     let mut sources = Vec::new();
     for device in devices {

@@ -6,9 +6,9 @@ use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use symbols_runtime::__layer::{Built, Compiler, binary_of};
 
-use super::plan::{KernelPlan, Plan};
 use crate::driver::{Kind, Owned};
 use crate::error::{Error, Result};
+use crate::plan::{KernelPlan, Plan};
 
 pub struct Code {
     pub program: Owned,

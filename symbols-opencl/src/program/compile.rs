@@ -11,13 +11,12 @@ use std::sync::Arc;
 use opencl_sys::*;
 use symbols_source::{Need, Survey};
 
-use super::build::{Route, is_refusal};
 use super::executable::{compiler_for, log_of};
-use super::need::{is_forced, survey};
-use super::unit::{Unit, source_of};
+use super::need::{Route, is_forced, is_refusal, survey};
 use super::{Callback, Notify, Origin, PROGRAMS, Product, Program, chosen_devices};
 use crate::driver::{Id, Kind, Owned, Raw, call, create, slice, string};
 use crate::error::{Error, Result, fail};
+use crate::unit::{Unit, source_of};
 
 /// The name and the text of each header in the application's lists.
 unsafe fn read_headers(
@@ -51,12 +50,11 @@ unsafe fn check_options(context: Id, device: Id, unit: &Unit) -> Result {
             null()
         ))?;
         let empty = Owned::adopt(Kind::Program, empty);
-        let (devices, options) = (&raw const device, options.as_ptr());
         call!(clCompileProgram(
             empty.raw(),
             1,
-            devices,
-            options,
+            &raw const device,
+            options.as_ptr(),
             0,
             null(),
             null_mut(),
@@ -78,14 +76,24 @@ fn route(unit: &Unit, survey: &Result<Survey>) -> Route {
 }
 
 impl Program {
+    /// Reads the unit for each of these devices, which must be the program's.
+    unsafe fn survey_each(&self, devices: &[Id], unit: &Unit) -> Vec<(Id, Result<Survey>)> {
+        // SAFETY: the program keeps its context and its devices alive.
+        let read = |device: Id| unsafe {
+            let mut compiler = compiler_for(self.context, device)?;
+            Ok(survey(&mut compiler, device, unit, false)?.survey)
+        };
+        devices.iter().map(|&it| (it, read(it))).collect()
+    }
+
     /// Lets the driver answer for the program, and keeps the unit as each device's survey has read it.
     fn leave_to_driver(&self, unit: &Unit, surveys: &[(Id, Result<Survey>)]) {
         let mut units = std::mem::take(&mut self.state.lock().units);
         self.take_builds();
         for (device, survey) in surveys {
-            units.retain(|(other, _)| other != device);
+            units.remove(device);
             if let Ok(survey) = survey {
-                units.push((*device, vec![Arc::new(unit.with_files(&survey.files))]));
+                units.insert(*device, vec![Arc::new(unit.with_files(&survey.files))]);
             }
         }
         self.state.lock().units = units;
@@ -142,12 +150,9 @@ pub unsafe fn compile(
     };
     let callback = Callback::new(notify, data)?;
     // SAFETY: the arguments are the application's.
-    let (chosen, options) = unsafe {
-        (
-            chosen_devices(&program.devices, count, devices)?,
-            string(options),
-        )
-    };
+    let chosen = unsafe { chosen_devices(&program.devices, count, devices) }?;
+    // SAFETY: as above.
+    let options = unsafe { string(options) };
     // SAFETY: as above.
     let headers = unsafe { read_headers(header_count, headers, header_names) }?;
     if program.origin != Origin::Source {
@@ -159,12 +164,8 @@ pub unsafe fn compile(
     let building = program.start_building()?;
     // SAFETY: the program is alive.
     let unit = Unit::new(unsafe { source_of(handle) }?, &options, headers);
-    // SAFETY: the program keeps its context and its devices alive.
-    let read = |device: Id| unsafe {
-        let mut compiler = compiler_for(program.context, device)?;
-        Ok(survey(&mut compiler, device, &unit, false)?.0)
-    };
-    let surveys: Vec<_> = chosen.iter().map(|&it| (it, read(it))).collect();
+    // SAFETY: the devices are the program's.
+    let surveys = unsafe { program.survey_each(&chosen, &unit) };
     let routes = surveys.iter().map(|(_, survey)| route(&unit, survey));
     let route = match routes.max() {
         Some(route) if !program.has_other_builds(&chosen) => route,

@@ -10,35 +10,44 @@ use symbols_runtime::__layer::{
     Built, Compiler, Warnings, fingerprint, is_kernel_named, is_template_named,
 };
 use symbols_runtime::{Device, ErrorKind};
-use symbols_source::{Apart, Diagnostic, Host, Options, Source, nearest};
+use symbols_source::{Diagnostic, Host, Options, nearest};
 
 use super::code::{Code, SavedCode, program_of};
-use super::plan::{Argument, Home, KernelPlan, Plan, Templates};
-use super::unit::{self, Unit};
 use crate::driver::Id;
 use crate::error::{Error, Result};
+use crate::listing::Listing;
+use crate::plan::{Argument, Home, KernelPlan, Plan, Templates};
 use crate::store::Store;
-use crate::symbols::Listing;
+use crate::unit::{self, Unit};
 
 pub struct Executable {
     pub plan: Arc<Plan>,
     pub device: Device,
     pub store: Store,
-    pub listing: OnceLock<Listing>,
+    listing: OnceLock<Listing>,
     code: Arc<Code>,
     /// The same kernels with small `constant` symbols among their arguments, if that is faster on the device.
     copying: Option<Arc<Code>>,
     /// The instances of kernel templates, by the names that they were asked for with.
     instances: Mutex<FxHashMap<String, Forms>>,
-    /// Those of the build, and of the instances that have been built since.
+    /// The warnings of the build, and of the instances that have been built since.
     warnings: Warnings,
 }
 
-/// The one or two forms of a kernel, each as its code and its position there.
+/// The one or two forms of a kernel.
 #[derive(Clone)]
 pub struct Forms {
-    pub plain: (Arc<Code>, usize),
-    pub copying: Option<(Arc<Code>, usize)>,
+    pub plain: Form,
+    /// The form that takes copies of constants among its arguments, if there is one.
+    pub copying: Option<Form>,
+}
+
+/// A kernel of one of the driver's programs.
+#[derive(Clone)]
+pub struct Form {
+    pub code: Arc<Code>,
+    /// The kernel's position among those of `code`.
+    pub position: usize,
 }
 
 /// An executable as a binary holds it.
@@ -65,7 +74,7 @@ fn build_error(error: symbols_runtime::Error) -> Error {
     }
 }
 
-/// The context must be alive, and the device must be one of its own.
+/// Makes a compiler for a device. The context must be alive, and the device must be one of its own.
 pub unsafe fn compiler_for(context: Id, device: Id) -> Result<Compiler> {
     // SAFETY: the caller's promise.
     let mut compiler =
@@ -102,17 +111,14 @@ fn build_copying(
     {
         return None;
     }
-    let built = build(
-        compiler,
-        first.options.clone().for_host(Host::Layer {
-            passes_copies: true,
-        }),
-    )?;
+    let host = Host::Layer {
+        passes_copies: true,
+    };
+    let built = build(compiler, first.options.clone().for_host(host))?;
     let code = Code::new(&built, program_of(&built), plan).ok()?;
     let mut hidden = code.kernels.iter().flat_map(|it| &it.hidden);
-    hidden
-        .any(|it| matches!(*it, Argument::Copy(slot) if could_gain(slot)))
-        .then_some(code)
+    let gains = hidden.any(|it| matches!(*it, Argument::Copy(slot) if could_gain(slot)));
+    gains.then_some(code)
 }
 
 impl Executable {
@@ -198,6 +204,10 @@ impl Executable {
         }))
     }
 
+    pub fn listing(&self) -> &Listing {
+        self.listing.get_or_init(|| Listing::new(&self.plan))
+    }
+
     pub fn save(&self) -> Result<SavedExecutable> {
         Ok(SavedExecutable {
             plan: self.plan.clone(),
@@ -206,7 +216,7 @@ impl Executable {
         })
     }
 
-    /// It grows as instances of templates are built.
+    /// The build log, which grows as instances of templates are built.
     pub fn log(&self) -> String {
         log_of(self.warnings.all())
     }
@@ -226,12 +236,8 @@ impl Executable {
                 position,
             ));
         }
-        let Some(templates) = self
-            .plan
-            .templates
-            .as_ref()
-            .filter(|it| is_template_named(&it.names, name))
-        else {
+        let templates = self.plan.templates.as_ref();
+        let Some(templates) = templates.filter(|it| is_template_named(&it.names, name)) else {
             return Err(self.no_such_kernel(name));
         };
         if let Some(known) = self.instances.lock().get(name) {
@@ -241,12 +247,9 @@ impl Executable {
             let message = format!("cannot create the kernel `{name}`:\n{}", error.message);
             Error::new(CL_INVALID_KERNEL_NAME, message)
         })?;
-        Ok(self
-            .instances
-            .lock()
-            .entry(name.to_owned())
-            .or_insert(found)
-            .clone())
+        // Another thread may have built the same instance meanwhile, and then the first one stays.
+        let mut instances = self.instances.lock();
+        Ok(instances.entry(name.to_owned()).or_insert(found).clone())
     }
 
     fn no_such_kernel(&self, name: &str) -> Error {
@@ -267,12 +270,13 @@ impl Executable {
     }
 
     fn instantiate(&self, templates: &Templates, name: &str) -> Result<Forms> {
-        let (context, device) = (self.store.context, self.store.device);
+        let Store {
+            context, device, ..
+        } = self.store;
         // SAFETY: the driver's program keeps its context and the device alive.
         let mut compiler = unsafe { compiler_for(context, device) }?;
         // SAFETY: as above.
-        let (sources, options): (Vec<(Source, Apart)>, _) =
-            unsafe { unit::for_translator(&templates.units, device) }?;
+        let (sources, options) = unsafe { unit::for_translator(&templates.units, device) }?;
         let build = |compiler: &Compiler, options| {
             compiler.build_instance(&sources, options, name, templates.fingerprint)
         };
@@ -291,8 +295,11 @@ impl Forms {
     fn new(plain: Arc<Code>, copying: Option<Arc<Code>>, position: usize) -> Self {
         let copying = copying.filter(|code| code.kernels[position].takes_copies());
         Self {
-            plain: (plain, position),
-            copying: copying.map(|code| (code, position)),
+            plain: Form {
+                code: plain,
+                position,
+            },
+            copying: copying.map(|code| Form { code, position }),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::driver::{Answer, Raw, forward, position_of};
 use crate::error::{Result, fail};
 
 impl Program {
-    /// One for each device, which is empty if the device has none.
+    /// The binary for each device, which is empty if the device has none.
     fn binaries(&self) -> Result<Vec<Arc<Vec<u8>>>> {
         // SAFETY: the program keeps its devices alive.
         let builds = self
@@ -20,6 +20,25 @@ impl Program {
         builds
             .map(|build| build.map_or_else(|| Ok(Arc::default()), |it| it.binary()))
             .collect()
+    }
+
+    /// Answers `CL_PROGRAM_BINARIES`, for which the application's room is a list of pointers to further rooms.
+    unsafe fn give_binaries(&self, answer: Answer) -> Result {
+        let list_bytes = self.devices.len() * size_of::<*mut u8>();
+        let rooms = answer.room(list_bytes)?.cast::<*mut u8>();
+        if rooms.is_null() {
+            return Ok(());
+        }
+        for (index, binary) in self.binaries()?.iter().enumerate() {
+            // SAFETY: the application's list has a pointer for each device, which is null or has room for its binary.
+            unsafe {
+                let room = rooms.add(index).read();
+                if !room.is_null() {
+                    room.copy_from_nonoverlapping(binary.as_ptr(), binary.len());
+                }
+            }
+        }
+        Ok(())
     }
 }
 
@@ -44,24 +63,8 @@ pub unsafe fn info(handle: Raw, name: cl_uint, answer: Answer) -> Result {
         CL_PROGRAM_BINARY_SIZES => answer.list(&Vec::from_iter(
             program.binaries()?.iter().map(|it| it.len()),
         )),
-        CL_PROGRAM_BINARIES => {
-            let rooms = answer
-                .room(program.devices.len() * size_of::<*mut u8>())?
-                .cast::<*mut u8>();
-            if rooms.is_null() {
-                return Ok(());
-            }
-            for (index, binary) in program.binaries()?.iter().enumerate() {
-                // SAFETY: the application's list has a pointer for each device, which is null or has room for its binary.
-                unsafe {
-                    let room = rooms.add(index).read();
-                    if !room.is_null() {
-                        room.copy_from_nonoverlapping(binary.as_ptr(), binary.len());
-                    }
-                }
-            }
-            Ok(())
-        }
+        // SAFETY: the room is the application's.
+        CL_PROGRAM_BINARIES => unsafe { program.give_binaries(answer) },
         // SAFETY: the arguments are the application's.
         _ => unsafe { forward!(clGetProgramInfo(handle, name), answer) },
     }

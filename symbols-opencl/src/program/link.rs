@@ -9,10 +9,10 @@ use std::sync::Arc;
 use opencl_sys::*;
 
 use super::executable::Executable;
-use super::unit::Unit;
 use super::{Callback, Contents, Notify, Origin, PROGRAMS, Product, Program, chosen_devices};
 use crate::driver::{Id, Raw, entry, list, slice, string};
 use crate::error::{Error, Result, check, fail};
+use crate::unit::Unit;
 
 /// The options of a link. All but the first two only allow the compiler liberties, which it need not take.
 const LINK_OPTIONS: [&str; 9] = [
@@ -32,15 +32,7 @@ unsafe fn units_of(input: Raw, device: Id) -> Option<Vec<Arc<Unit>>> {
     let program = PROGRAMS.get(input)?;
     // SAFETY: the device is alive.
     let Some(build) = (unsafe { program.build_for(device.raw()) }) else {
-        let state = program.state.lock();
-        return Some(
-            state
-                .units
-                .iter()
-                .find(|(own, _)| *own == device)?
-                .1
-                .clone(),
-        );
+        return program.state.lock().units.get(&device).cloned();
     };
     match &build.product {
         Product::Units(units, _) => Some(units.clone()),
@@ -82,19 +74,19 @@ pub unsafe fn link(
     linked: &mut Raw,
 ) -> Result {
     // SAFETY: the arguments are the application's.
-    let (programs, text) = unsafe { (slice(inputs, input_count, "programs")?, string(options)) };
+    let programs = unsafe { slice(inputs, input_count, "programs") }?;
+    // SAFETY: as above.
+    let text = unsafe { string(options) };
     let is_library = text
         .split_whitespace()
         .any(|word| word == "-create-library");
-    if !programs
-        .iter()
-        .any(|&input| Program::translated(input).is_some())
-    {
+    let is_translated = |&input: &Raw| Program::translated(input).is_some();
+    if !programs.iter().any(is_translated) {
+        let link = entry!(clLinkProgram)?;
         let mut status = CL_SUCCESS;
-        // SAFETY: the arguments are the application's, and what the driver returns is alive.
-        unsafe {
-            let link = entry!(clLinkProgram)?;
-            *linked = link(
+        // SAFETY: the arguments are the application's.
+        *linked = unsafe {
+            link(
                 context,
                 count,
                 devices,
@@ -104,61 +96,78 @@ pub unsafe fn link(
                 notify,
                 data,
                 &raw mut status,
-            );
-            check("clLinkProgram", status)?;
-            return if is_library {
-                keep_library(*linked, context, programs)
-            } else {
-                Ok(())
-            };
+            )
+        };
+        check("clLinkProgram", status)?;
+        if is_library {
+            // SAFETY: the driver has just made the library in this context.
+            unsafe { keep_library(*linked, context, programs) }?;
         }
+        return Ok(());
     }
     let callback = Callback::new(notify, data)?;
-    if let Some(word) = text
-        .split_whitespace()
-        .find(|word| !LINK_OPTIONS.contains(word))
-    {
-        fail!(
-            CL_INVALID_LINKER_OPTIONS,
-            "`{word}` is not an option of a link"
-        );
-    }
-    if programs.iter().any(|input| input.is_null()) {
-        fail!(CL_INVALID_PROGRAM, "an input of the link is null");
-    }
+    check_arguments(&text, programs)?;
     // SAFETY: the arguments are the application's, and its context keeps the devices alive.
     unsafe {
         let all: Vec<Id> = list!(clGetContextInfo(context, CL_CONTEXT_DEVICES))?;
         let chosen = chosen_devices(&all, count, devices)?;
-        // A device for which nothing has been compiled gets no link.
-        let is_compiled = |&device: &Id| programs.iter().any(|&it| units_of(it, device).is_some());
-        let mut wanted: Vec<_> = chosen.iter().copied().filter(is_compiled).collect();
-        if wanted.is_empty() {
-            wanted.clone_from(&chosen);
-        }
-        for &device in &wanted {
-            all_units(programs, device)?;
-        }
+        let wanted = devices_to_link(&chosen, programs)?;
         let program = Program::stand_in(context, chosen, Origin::Link)?;
         *linked = program.handle.raw();
         let outcome = program.make_builds(&wanted, &text, |_, device| {
             let units = all_units(programs, device)?;
-            if is_library {
-                return Ok((
-                    Product::Units(units, CL_PROGRAM_BINARY_TYPE_LIBRARY),
-                    String::new(),
-                ));
-            }
-            let executable = Executable::translate(program.context, device, &units)?;
-            Ok((Product::Executable(executable), String::new()))
+            let product = if is_library {
+                Product::Units(units, CL_PROGRAM_BINARY_TYPE_LIBRARY)
+            } else {
+                Product::Executable(Executable::translate(program.context, device, &units)?)
+            };
+            Ok((product, String::new()))
         });
         callback.call(*linked);
-        outcome.map_err(|error| match error.code {
-            CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS => {
-                Error::new(CL_LINK_PROGRAM_FAILURE, error.message)
-            }
-            _ => error,
-        })
+        outcome.map_err(as_link_error)
+    }
+}
+
+/// Refuses what the driver would, since it does not see a link that the layer makes.
+fn check_arguments(options: &str, inputs: &[Raw]) -> Result {
+    for word in options.split_whitespace() {
+        if !LINK_OPTIONS.contains(&word) {
+            fail!(
+                CL_INVALID_LINKER_OPTIONS,
+                "`{word}` is not an option of a link"
+            );
+        }
+    }
+    if inputs.iter().any(|input| input.is_null()) {
+        fail!(CL_INVALID_PROGRAM, "an input of the link is null");
+    }
+    Ok(())
+}
+
+/// Leaves out the live devices for which nothing has been compiled. Fails if an input lacks any of the others, or if
+/// nothing has been compiled at all.
+unsafe fn devices_to_link(chosen: &[Id], inputs: &[Raw]) -> Result<Vec<Id>> {
+    // SAFETY: the devices are alive.
+    unsafe {
+        let is_compiled = |&device: &Id| inputs.iter().any(|&it| units_of(it, device).is_some());
+        let mut wanted: Vec<_> = chosen.iter().copied().filter(is_compiled).collect();
+        if wanted.is_empty() {
+            wanted = chosen.to_vec();
+        }
+        for &device in &wanted {
+            all_units(inputs, device)?;
+        }
+        Ok(wanted)
+    }
+}
+
+/// Gives the failure of a build the code that `clLinkProgram` has for it.
+fn as_link_error(error: Error) -> Error {
+    match error.code {
+        CL_BUILD_PROGRAM_FAILURE | CL_INVALID_BUILD_OPTIONS => {
+            Error::new(CL_LINK_PROGRAM_FAILURE, error.message)
+        }
+        _ => error,
     }
 }
 
@@ -171,10 +180,8 @@ unsafe fn keep_library(library: Raw, context: Raw, inputs: &[Raw]) -> Result {
             .iter()
             .filter_map(|&device| Some((device, all_units(inputs, device).ok()?)));
         let units = known.collect();
-        Program::register(library, context, devices, Origin::Link)
-            .state
-            .lock()
-            .units = units;
+        let program = Program::register(library, context, devices, Origin::Link);
+        program.state.lock().units = units;
     }
     Ok(())
 }

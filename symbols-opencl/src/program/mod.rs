@@ -12,9 +12,8 @@ mod executable;
 mod info;
 mod link;
 mod need;
-mod plan;
-mod unit;
 
+use std::collections::BTreeMap;
 use std::ffi::{c_char, c_void};
 use std::ptr::null;
 use std::sync::Arc;
@@ -28,14 +27,13 @@ pub use self::binary::from_binaries;
 pub use self::build::build;
 pub use self::code::Code;
 pub use self::compile::compile;
-pub use self::executable::{Executable, Forms};
+pub use self::executable::{Executable, Form, Forms};
 pub use self::info::{build_info, info};
 pub use self::link::link;
-pub use self::plan::{Argument, Home, KernelPlan, Plan, Takes};
-use self::unit::Unit;
 use crate::driver::{Id, Raw, call, create, get, list, position_of, slice};
 use crate::error::{Error, Result, fail};
 use crate::registry::Registry;
+use crate::unit::Unit;
 
 /// What the application wants called when a build has ended.
 pub type Notify = Option<unsafe extern "C" fn(Raw, *mut c_void)>;
@@ -64,10 +62,10 @@ enum Origin {
 
 #[derive(Default)]
 struct State {
-    /// One for each device that the layer has built it for. There is none while the driver answers for the program.
+    /// The layer's builds, one for each device that it has built for. There is none while the driver answers for the program.
     builds: Vec<Arc<Build>>,
     /// What the driver has compiled it from, for each device, in case it is linked with a unit that needs translating.
-    units: Vec<(Id, Vec<Arc<Unit>>)>,
+    units: BTreeMap<Id, Vec<Arc<Unit>>>,
 }
 
 /// What the layer has made of a program for one device.
@@ -75,7 +73,7 @@ struct Build {
     device: Id,
     /// The options as the application gave them.
     options: String,
-    /// An executable keeps its own.
+    /// The build log. It is empty for an executable, which keeps its own.
     log: String,
     product: Product,
     /// The binary is made once, since the application asks for its size and for its bytes apart.
@@ -194,13 +192,12 @@ impl Program {
     /// The executables of all devices, of which there is at least one.
     pub fn executables(&self) -> Result<Vec<Arc<Executable>>> {
         let state = self.state.lock();
-        let built = state
-            .builds
-            .iter()
-            .filter_map(|it| it.executable().cloned());
-        Some(Vec::from_iter(built))
-            .filter(|all| !all.is_empty())
-            .ok_or_else(not_built)
+        let built = state.builds.iter().filter_map(|it| it.executable());
+        let executables: Vec<_> = built.cloned().collect();
+        if executables.is_empty() {
+            return Err(not_built());
+        }
+        Ok(executables)
     }
 
     fn set_build(&self, build: Arc<Build>) {
@@ -219,7 +216,7 @@ impl Program {
         state.builds.iter().any(|it| !devices.contains(&it.device))
     }
 
-    /// Lets the driver answer for the program again. Returns what ours were.
+    /// Lets the driver answer for the program again. Returns the layer's builds.
     fn take_builds(&self) -> Vec<Arc<Build>> {
         std::mem::take(&mut *self.state.lock()).builds
     }

@@ -6,13 +6,34 @@
 //! assumption does no harm there: the driver refuses whatever needs translating, and the unit is then read exactly.
 //! From OpenCL C 2.0 on a driver may accept a variable that it cannot keep, so nothing is assumed.
 
+use opencl_sys::{CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE};
 use symbols_runtime::__layer::{Compiler, is_checking_all};
 use symbols_runtime::Device;
 use symbols_source::{Catalog, Driver, DriverMacros, Host, Preferred, Probe, Request, Survey};
 
-use super::unit::{OWN_MACROS, Unit};
 use crate::driver::Id;
-use crate::error::Result;
+use crate::error::{Error, Result};
+use crate::unit::{OWN_MACROS, Unit};
+
+/// Who builds a source. Where devices differ, the last of their routes in this order is taken.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Route {
+    Driver,
+    /// The driver, though that choice rests on assumed macros or on what other units will be. If the driver refuses the
+    /// source, the choice is made again.
+    DriverFirst,
+    /// The translator, though the driver might manage too. It gets the source if the translator cannot take it.
+    TranslatorFirst,
+    Translator,
+}
+
+/// Whether the driver has failed because of the source itself. Some give a build's code for a compilation.
+pub fn is_refusal(error: &Error) -> bool {
+    matches!(
+        error.code,
+        CL_BUILD_PROGRAM_FAILURE | CL_COMPILE_PROGRAM_FAILURE
+    )
+}
 
 /// Whether the environment asks for every program to be translated, as checking them takes.
 pub fn is_forced() -> bool {
@@ -71,13 +92,20 @@ impl Driver for Assuming<'_> {
     }
 }
 
-/// Reads a unit. Also returns whether a macro was assumed, which only `may_assume` allows.
+/// What reading a unit has found.
+pub struct Reading {
+    pub survey: Survey,
+    /// Whether the survey rests on a macro that the driver was not asked for.
+    pub has_assumed: bool,
+}
+
+/// Reads a unit for a live device. Macros are assumed only if `may_assume` allows it.
 pub unsafe fn survey(
     compiler: &mut Compiler,
     device: Id,
     unit: &Unit,
     may_assume: bool,
-) -> Result<(Survey, bool)> {
+) -> Result<Reading> {
     // SAFETY: the device is alive.
     let (source, apart) = unsafe { unit.for_translator("<source>", device) }?;
     let options = apart.options.for_host(Host::Layer {
@@ -106,6 +134,9 @@ pub unsafe fn survey(
             answers: None,
         };
         let survey = symbols_source::survey(&request, own_macros, &mut driver);
-        (survey, driver.answers.is_some())
+        Reading {
+            survey,
+            has_assumed: driver.answers.is_some(),
+        }
     }))
 }

@@ -1,4 +1,4 @@
-//! Sets a kernel's hidden arguments from the store, and launches it.
+//! Sets a kernel's hidden arguments from the store.
 
 use std::cell::Cell;
 use std::ptr::null_mut;
@@ -6,16 +6,15 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 
 use opencl_sys::*;
-use parking_lot::{ReentrantMutex, RwLockReadGuard, RwLockWriteGuard};
+use parking_lot::ReentrantMutex;
 use symbols_source::fault::RECORD_BYTES;
 use symbols_source::pointer::REGIONS;
 
-use super::regions::exhausted;
-use super::{Reach, State, Store, Watched, allocate, write};
-use crate::driver::{Id, Kind, Owned, Raw, call, get};
+use super::buffers::{allocate, write};
+use super::{Reach, State, Store};
+use crate::driver::{Id, Owned, Raw, call, get};
 use crate::error::{Result, fail};
-use crate::program::{Argument, Home, KernelPlan};
-use crate::{events, faults};
+use crate::plan::{Argument, KernelPlan};
 
 /// One of the driver's kernels, ready to be launched.
 #[derive(Clone, Copy)]
@@ -102,127 +101,27 @@ impl Store {
         self.state.lock().regions.are_in_use()
     }
 
-    /// Has `enqueue` launch one of a kernel's two forms. It is given the driver's kernel, and where to put its event.
-    /// `stored` are the live buffers among the arguments that the kernel may store a pointer to.
-    pub unsafe fn launch(
+    /// Sets the hidden arguments of a live kernel again, if the store has changed since `version`.
+    #[inline]
+    pub(super) unsafe fn update_arguments(
         &self,
-        plain: Launch<'_>,
-        copying: Option<Launch<'_>>,
-        stored: &[Id],
-        event: *mut Raw,
-        enqueue: impl Fn(Raw, *mut Raw) -> Result,
-    ) -> Result {
-        // SAFETY: the caller's promise.
-        let _shared = unsafe { self.enter(stored) }?;
-        // SAFETY: the kernels are alive, and the room for the event is the application's.
-        unsafe {
-            // The form with copies may need more of the device than the one whose limits the application has seen.
-            if let Some(copying) = copying
-                && matches!(self.run(copying, event, &enqueue), Ok(true))
-            {
-                return Ok(());
-            }
-            self.run(plain, event, &enqueue).map(drop)
-        }
-    }
-
-    /// Gives each of these live buffers a region. Returns whether there were enough.
-    unsafe fn give_regions(&self, buffers: &[Id]) -> Result<bool> {
-        for &buffer in buffers {
-            // SAFETY: the caller's promise.
-            if unsafe { self.state.lock().address(buffer, false) }?.is_none() {
-                return Ok(false);
-            }
-        }
-        Ok(true)
-    }
-
-    /// Shares the gate, once each of these live buffers has a region.
-    unsafe fn enter(&self, stored: &[Id]) -> Result<RwLockReadGuard<'_, ()>> {
-        // A driver may call back into the layer from an enqueue.
-        let shared = self.gate.read_recursive();
-        // SAFETY: the caller's promise.
-        if unsafe { self.give_regions(stored) }? {
-            return Ok(shared);
-        }
-        drop(shared);
-        // Taking regions back waits for earlier launches, which might be waiting for this thread.
-        let has_ended = |launch: &Watched| events::has_ended(&launch.event);
-        if events::may_hold_commands() && !self.state.lock().launches.iter().all(has_ended) {
-            return Err(exhausted());
-        }
-        self.wait_for_launches()?;
-        let alone = self.gate.write();
-        self.collect(&mut self.state.lock(), None, stored)?;
-        // SAFETY: the caller's promise.
-        if !unsafe { self.give_regions(stored) }? {
-            return Err(exhausted());
-        }
-        Ok(RwLockWriteGuard::downgrade(alone))
-    }
-
-    /// Returns false, and launches nothing, if the kernel takes copies that it may not have now.
-    unsafe fn run(
-        &self,
+        state: &State,
         launch: Launch<'_>,
-        event: *mut Raw,
-        enqueue: impl Fn(Raw, *mut Raw) -> Result,
-    ) -> Result<bool> {
-        let version = launch.version.lock();
-        let mut state = self.state.lock();
-        if launch.plan.takes_copies() && !self.has_copies(&mut state)? {
-            return Ok(false);
+        version: &Cell<u64>,
+    ) -> Result {
+        if version.get() == state.version {
+            return Ok(());
         }
-        if launch.plan.stores_new_pointers() {
-            // SAFETY: the queue is the application's.
-            unsafe { state.check_overtaking(launch.queue) }?;
+        for (index, argument) in positions(launch.plan) {
+            // SAFETY: the kernel is alive, and the plan says what each parameter is.
+            unsafe { self.set_argument(state, launch.kernel, index, argument) }?;
         }
-        if version.get() != state.version {
-            for (index, argument) in positions(launch.plan) {
-                // SAFETY: the kernel is alive, and the plan says what each parameter is.
-                unsafe { self.set_argument(&state, launch.kernel, index, argument) }?;
-            }
-            version.set(state.version);
-        }
-        let follows_pointers = launch.plan.hidden.contains(&Argument::Regions);
-        let regions_given = follows_pointers.then_some(state.regions.given);
-        // SAFETY: the kernel is alive.
-        let _table = unsafe { self.give_extents(&mut state, launch) }?;
-        drop(state);
-        let is_sampler = |&argument: &Argument| matches!(argument, Argument::Bound(slot) if matches!(self.plan.symbols[slot].home, Home::Sampler));
-        let is_watched = follows_pointers || launch.plan.hidden.iter().any(is_sampler);
-        // SAFETY: the kernel is alive.
-        let record = unsafe { self.give_record(launch) }?;
-        if !is_watched && record.is_none() {
-            return enqueue(launch.kernel.raw(), event).map(|()| true);
-        }
-        // SAFETY: the room for the event is the application's, and the driver has accepted its queue.
-        unsafe {
-            let own = events::recorded(event, |event| enqueue(launch.kernel.raw(), event))?;
-            if let Some(record) = record {
-                let shared = Owned::retain(Kind::Event, own.raw())?;
-                faults::watch(
-                    launch.queue,
-                    self.context,
-                    launch.plan.clone(),
-                    shared,
-                    record,
-                    self.records.clone(),
-                )?;
-            }
-            if is_watched {
-                let launch = Watched {
-                    event: own,
-                    regions_given,
-                };
-                events::remember(&mut self.state.lock().launches, launch, |it| &it.event);
-            }
-        }
-        Ok(true)
+        version.set(state.version);
+        Ok(())
     }
 
     /// Gives a live kernel a record of faults that holds zeros, if it takes one.
-    unsafe fn give_record(&self, launch: Launch<'_>) -> Result<Option<Owned>> {
+    pub(super) unsafe fn give_record(&self, launch: Launch<'_>) -> Result<Option<Owned>> {
         let Some((index, _)) = positions(launch.plan).find(|&(_, it)| it == Argument::Fault) else {
             return Ok(None);
         };
@@ -250,7 +149,7 @@ impl Store {
         argument: Argument,
     ) -> Result {
         let bound = |slot: usize| match &state.bound[slot] {
-            Some((object, length)) => Ok((object.id(), *length)),
+            Some(binding) => Ok(binding),
             None => fail!(
                 CL_INVALID_KERNEL_ARGS,
                 "the kernel uses `{}`, and nothing is bound to that; call symbols_bind first",
@@ -261,8 +160,8 @@ impl Store {
         unsafe {
             match argument {
                 Argument::Shared | Argument::Own(_) | Argument::Fault | Argument::Extents => Ok(()),
-                Argument::Bound(slot) => set(kernel, index, &bound(slot)?.0),
-                Argument::Length(slot) => set(kernel, index, &bound(slot)?.1),
+                Argument::Bound(slot) => set(kernel, index, &bound(slot)?.object.id()),
+                Argument::Length(slot) => set(kernel, index, &bound(slot)?.length),
                 Argument::Copy(slot) => match self.place(slot) {
                     Some(place) => set(kernel, index, state.copies.get(place)),
                     None => Ok(()),

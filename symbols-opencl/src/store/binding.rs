@@ -2,34 +2,36 @@
 
 use opencl_sys::*;
 
+use super::buffers::write;
 use super::regions::exhausted;
-use super::{Place, Store, release_after, write};
+use super::{Binding, Place, Store, release_after};
 use crate::driver::{Id, Kind, Owned, Raw, call, get};
 use crate::error::{Result, fail};
 use crate::objects;
-use crate::program::Home;
+use crate::plan::Home;
 
 impl Store {
     /// Takes a reference to an object that suits a symbol, and counts its elements if it is a buffer.
-    unsafe fn accept(&self, home: &Home, object: Raw) -> Result<(Owned, u64)> {
+    unsafe fn accept(&self, home: &Home, object: Raw) -> Result<Binding> {
         // SAFETY: the application's object is alive, and its kind is checked before it is used as one of that kind.
         unsafe {
             match home {
                 Home::Sampler => {
                     objects::check_sampler(object, self.context)?;
-                    Ok((Owned::retain(Kind::Sampler, object)?, 0))
+                    let object = Owned::retain(Kind::Sampler, object)?;
+                    Ok(Binding { object, length: 0 })
                 }
                 Home::Image(wanted) => {
                     objects::check_image(object, self.context, wanted)?;
-                    Ok((Owned::retain(Kind::Memory, object)?, 0))
+                    let object = Owned::retain(Kind::Memory, object)?;
+                    Ok(Binding { object, length: 0 })
                 }
                 Home::Buffer { element_bytes } => {
                     objects::check_buffer(object, self.context)?;
                     let size_bytes: usize = get!(clGetMemObjectInfo(object, CL_MEM_SIZE))?;
-                    Ok((
-                        Owned::retain(Kind::Memory, object)?,
-                        (size_bytes / element_bytes) as u64,
-                    ))
+                    let object = Owned::retain(Kind::Memory, object)?;
+                    let length = (size_bytes / element_bytes) as u64;
+                    Ok(Binding { object, length })
                 }
                 Home::Shared { .. } | Home::Own => {
                     fail!(CL_INVALID_OPERATION, "the symbol takes no object")
@@ -50,14 +52,15 @@ impl Store {
         };
         let alone = self.gate.write();
         let mut state = self.state.lock();
-        let old = std::mem::replace(&mut state.bound[slot], new).map(|(object, _)| object);
+        let old = std::mem::replace(&mut state.bound[slot], new).map(|it| it.object);
         state.version += 1;
         if matches!(home, Home::Sampler) {
             release_after(Vec::from_iter(old), &state.launches);
             return Ok(());
         }
         // Releasing memory can wait for the device.
-        drop((state, alone));
+        drop(state);
+        drop(alone);
         drop(old);
         Ok(())
     }
@@ -76,7 +79,7 @@ impl Store {
         self.wait_for_launches()?;
         let _alone = self.gate.write();
         let mut state = self.state.lock();
-        self.collect(&mut state, Some(place), &[Id::of(buffer)])?;
+        self.reclaim_regions(&mut state, Some(place), &[Id::of(buffer)])?;
         let address = if buffer.is_null() {
             0
         } else {

@@ -13,7 +13,8 @@
 use std::ffi::c_void;
 use std::sync::atomic::Ordering;
 
-use super::{Place, State, Store, read};
+use super::buffers::read;
+use super::{Place, State, Store};
 use crate::driver::{Owned, Raw};
 use crate::error::Result;
 use crate::events;
@@ -23,11 +24,13 @@ pub struct Copies {
     bytes: Vec<u8>,
     /// Whether the device may have other bytes.
     is_stale: bool,
-    /// The writes that are being enqueued, and how many have ever been started.
+    /// How many writes are being enqueued now.
     open_writes: usize,
+    /// How many writes have ever been started. A write can tell by this whether another has overlapped it.
     started_writes: u64,
     /// The writes that have been enqueued without waiting.
     pending: Vec<Owned>,
+    /// Whether the application has been given the buffer.
     is_exposed: bool,
 }
 
@@ -80,7 +83,8 @@ impl Store {
             return enqueue(event);
         }
         let mut state = self.state.lock();
-        let was_current = !std::mem::replace(&mut state.copies.is_stale, true);
+        let was_current = !state.copies.is_stale;
+        state.copies.is_stale = true;
         state.copies.open_writes += 1;
         state.copies.started_writes += 1;
         let number = state.copies.started_writes;

@@ -4,10 +4,11 @@ use opencl_sys::*;
 use symbols_source::extents::{Extent, table};
 
 use super::arguments::{positions, set};
-use super::{Launch, State, Store, allocate, write};
+use super::buffers::{allocate, write};
+use super::{Launch, State, Store};
 use crate::driver::{Id, Kind, Owned, get};
 use crate::error::Result;
-use crate::program::{Argument, Home};
+use crate::plan::{Argument, Home};
 
 /// How many tables a store keeps for further launches.
 const MOST_TABLES: usize = 64;
@@ -20,7 +21,7 @@ pub struct Reach {
     pub is_open: bool,
 }
 
-/// The buffer must be alive.
+/// The extent of a buffer, which must be alive.
 pub unsafe fn extent_of(buffer: Id) -> Result<Extent> {
     // SAFETY: the caller's promise.
     unsafe { get!(clGetMemObjectInfo(buffer.raw(), CL_MEM_SIZE)) }.map(Extent::of)
@@ -43,7 +44,7 @@ impl Store {
                 Argument::Bound(slot)
                     if matches!(self.plan.symbols[slot].home, Home::Buffer { .. }) =>
                 {
-                    state.bound[slot].as_ref().map(|(object, _)| object.id())
+                    state.bound[slot].as_ref().map(|it| it.object.id())
                 }
                 _ => self.fixed_buffer(argument),
             };

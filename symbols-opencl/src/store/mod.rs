@@ -6,12 +6,13 @@
 
 mod arguments;
 mod binding;
+mod buffers;
 mod copies;
 mod extents;
+mod launch;
 mod regions;
 
 use std::ffi::c_void;
-use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 use symbols_runtime::__layer::Profile;
 
 pub use self::arguments::Launch;
+use self::buffers::{allocate, fill};
 use self::copies::Copies;
 pub use self::extents::{Reach, extent_of};
 use self::regions::Regions;
@@ -28,14 +30,15 @@ use crate::driver::{Id, Kind, Owned, Raw, call, create};
 use crate::error::{Error, Result};
 use crate::events;
 use crate::faults::Records;
-use crate::program::{Home, Plan};
+use crate::plan::{Home, Plan};
 
 pub struct Store {
     pub context: Id,
     pub device: Id,
     plan: Arc<Plan>,
+    /// The buffer that the small symbols share.
     shared: Owned,
-    /// By slot.
+    /// The buffer of each symbol that has its own, by slot.
     own: Vec<Option<Owned>>,
     records: Records,
     pub profile: Profile,
@@ -43,25 +46,34 @@ pub struct Store {
     copied_bytes: usize,
     /// Whether the application has been given any of the buffers.
     is_exposed: AtomicBool,
-    /// A launch shares this from setting its hidden arguments until it is enqueued. Whatever takes an object from the
-    /// store has it alone. The state's own lock is not held meanwhile, since an enqueue can block, or call back.
+    /// A launch holds this for reading, from setting its hidden arguments until it is enqueued. Whatever takes an object
+    /// from the store holds it for writing.
+    ///
+    /// The state's own lock is not held meanwhile, since an enqueue can block, or call back.
     gate: RwLock<()>,
     state: Mutex<State>,
 }
 
 struct State {
-    /// It changes whenever a hidden argument may have.
+    /// The version changes whenever a hidden argument may have.
     version: u64,
-    /// The object that is bound to each slot, with its number of elements if it is a buffer.
-    bound: Vec<Option<(Owned, u64)>>,
+    /// The object that is bound to each slot.
+    bound: Vec<Option<Binding>>,
     regions: Regions,
     copies: Copies,
     /// The launches that may not have ended, of kernels that follow pointers or take a sampler from here.
     launches: Vec<Watched>,
     /// The tables of extents that checked kernels have lately been given, each with the buffer that holds it.
     tables: FxHashMap<Vec<u8>, Owned>,
-    /// For the layer's own reads and writes, which must not wait for the application's commands.
+    /// The queue for the layer's own reads and writes, which must not wait for the application's commands.
     queue: Option<Owned>,
+}
+
+/// The buffer, image or sampler that the application has bound to a symbol.
+struct Binding {
+    object: Owned,
+    /// The number of elements of a buffer. It is 0 for any other object.
+    length: u64,
 }
 
 /// A launch that the store may have to wait for.
@@ -78,84 +90,6 @@ pub struct Place {
     pub buffer: Id,
     pub offset_bytes: usize,
     pub size_bytes: usize,
-}
-
-/// A buffer that holds garbage. OpenCL has no empty ones.
-unsafe fn allocate(context: Id, size_bytes: usize) -> Result<Owned> {
-    // SAFETY: the context is alive, there is no host memory, and the call makes a buffer.
-    unsafe {
-        let buffer = create!(clCreateBuffer(
-            context.raw(),
-            CL_MEM_READ_WRITE,
-            size_bytes.max(1),
-            null_mut()
-        ))?;
-        Ok(Owned::adopt(Kind::Memory, buffer))
-    }
-}
-
-fn read(queue: Raw, buffer: Id, offset_bytes: usize, to: &mut [u8]) -> Result {
-    let (size_bytes, start) = (to.len(), to.as_mut_ptr().cast());
-    // SAFETY: the store's queue and buffers are alive, and the call returns only when it is done with the bytes.
-    unsafe {
-        call!(clEnqueueReadBuffer(
-            queue,
-            buffer.raw(),
-            CL_TRUE,
-            offset_bytes,
-            size_bytes,
-            start,
-            0,
-            null(),
-            null_mut()
-        ))
-    }
-}
-
-/// Returns once every queue can see the bytes. A write that blocks may return as soon as the driver has copied them.
-fn write(queue: Raw, buffer: Id, offset_bytes: usize, from: &[u8]) -> Result {
-    if from.is_empty() {
-        return Ok(());
-    }
-    let (size_bytes, start) = (from.len(), from.as_ptr().cast());
-    // SAFETY: as for a read.
-    unsafe {
-        call!(clEnqueueWriteBuffer(
-            queue,
-            buffer.raw(),
-            CL_TRUE,
-            offset_bytes,
-            size_bytes,
-            start,
-            0,
-            null(),
-            null_mut()
-        ))?;
-        call!(clFinish(queue))
-    }
-}
-
-/// Gives a buffer of `size_bytes` these first bytes, and zeros after them.
-fn fill(queue: Raw, buffer: Id, size_bytes: usize, leading: &[u8]) -> Result {
-    let rest_bytes = size_bytes - leading.len();
-    if rest_bytes > 0 {
-        let zero = [0_u8].as_ptr().cast();
-        // SAFETY: the store's queue and buffers are alive, and the pattern is a constant.
-        unsafe {
-            call!(clEnqueueFillBuffer(
-                queue,
-                buffer.raw(),
-                zero,
-                1,
-                leading.len(),
-                rest_bytes,
-                0,
-                null(),
-                null_mut()
-            ))
-        }?;
-    }
-    write(queue, buffer, 0, leading)
 }
 
 impl Store {
@@ -249,6 +183,7 @@ impl Store {
         Ok(())
     }
 
+    /// The store's own queue, which is made when it is first needed.
     fn queue(&self, state: &mut State) -> Result<Raw> {
         if let Some(queue) = &state.queue {
             return Ok(queue.raw());
@@ -271,7 +206,9 @@ impl Store {
         // SAFETY: the store keeps its events alive.
         let share = |launch: &Watched| unsafe { Owned::retain(Kind::Event, launch.event.raw()) };
         let earlier: Result<Vec<_>> = self.state.lock().launches.iter().map(share).collect();
-        earlier?.iter().for_each(events::wait);
+        for event in &earlier? {
+            events::wait(event);
+        }
         Ok(())
     }
 
@@ -322,7 +259,7 @@ impl Drop for Store {
         let mut samplers = Vec::new();
         for (symbol, bound) in self.plan.symbols.iter().zip(&mut state.bound) {
             if matches!(symbol.home, Home::Sampler) {
-                samplers.extend(bound.take().map(|(sampler, _)| sampler));
+                samplers.extend(bound.take().map(|it| it.object));
             }
         }
         release_after(samplers, &state.launches);

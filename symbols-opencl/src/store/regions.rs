@@ -13,7 +13,8 @@ use std::ops::Range;
 use opencl_sys::*;
 use symbols_source::pointer::{REGIONS, Stored};
 
-use super::{Place, State, Store, read};
+use super::buffers::read;
+use super::{Place, State, Store};
 use crate::driver::{Id, Kind, Owned, Raw, get};
 use crate::error::{Error, Result, fail};
 use crate::events;
@@ -158,12 +159,12 @@ impl Store {
     }
 
     /// Takes back the regions that nothing leads into, after waiting for the launches that follow pointers. The pointer at
-    /// `doomed` does not count, since it is about to be replaced. The `wanted` buffers stay. The caller
-    /// must have the gate alone.
-    pub(super) fn collect(
+    /// `replaced` does not count, since it is about to be replaced. The `wanted` buffers stay. The caller
+    /// must hold the gate for writing.
+    pub(super) fn reclaim_regions(
         &self,
         state: &mut State,
-        doomed: Option<Place>,
+        replaced: Option<Place>,
         wanted: &[Id],
     ) -> Result {
         for launch in std::mem::take(&mut state.launches) {
@@ -188,10 +189,31 @@ impl Store {
             .all
             .each_ref()
             .map(|it| it.as_ref().is_some_and(may_go));
+        self.mark_used_regions(state, replaced, &mut is_unused)?;
+        for (region, is_unused) in state.regions.all.iter_mut().zip(is_unused) {
+            if is_unused {
+                *region = None;
+                state.version += 1;
+            }
+        }
+        Ok(())
+    }
+
+    /// Reads the symbols, and clears `is_unused` for each region that one of them points into. The pointer at `replaced`
+    /// does not count.
+    fn mark_used_regions(
+        &self,
+        state: &mut State,
+        replaced: Option<Place>,
+        is_unused: &mut [bool; REGIONS],
+    ) -> Result {
         for (slot, symbol) in self.plan.symbols.iter().enumerate() {
             let is_worth_reading =
                 symbol.holds_pointer && symbol.is_visible && is_unused.contains(&true);
-            let Some(place) = self.place(slot).filter(|_| is_worth_reading) else {
+            if !is_worth_reading {
+                continue;
+            }
+            let Some(place) = self.place(slot) else {
                 continue;
             };
             let mut bytes = vec![0; place.size_bytes];
@@ -201,21 +223,17 @@ impl Store {
                 place.offset_bytes,
                 &mut bytes,
             )?;
-            if let Some(doomed) = doomed.filter(|it| it.slot == slot) {
-                bytes[doomed.offset_bytes - place.offset_bytes..][..doomed.size_bytes].fill(0);
+            if let Some(replaced) = replaced.filter(|it| it.slot == slot) {
+                bytes[replaced.offset_bytes - place.offset_bytes..][..replaced.size_bytes].fill(0);
             }
             // A pointer in a packed struct can start at any byte. A number that looks like one only keeps a region longer.
             let words = bytes
                 .windows(size_of::<u64>())
                 .filter_map(|it| it.try_into().ok());
             for pointer in words.map(u64::from_le_bytes).filter_map(Stored::from_bits) {
-                is_unused[pointer.region] &= pointer.runtime != 0;
-            }
-        }
-        for (region, is_unused) in state.regions.all.iter_mut().zip(is_unused) {
-            if is_unused {
-                *region = None;
-                state.version += 1;
+                if pointer.runtime == 0 {
+                    is_unused[pointer.region] = false;
+                }
             }
         }
         Ok(())

@@ -1,24 +1,20 @@
 //! The functions of `include/symbols_opencl.h`, which documents them.
 #![allow(non_snake_case)]
 
-mod listing;
 mod target;
 mod transfer;
-mod types;
 
 use std::ffi::{CStr, c_char, c_void};
 use std::ptr::{null, null_mut};
 
 use opencl_sys::*;
 
-pub use self::listing::Listing;
-use self::listing::SymbolInfo;
 use self::target::{Target, executable_on};
 use self::transfer::{READ, Transfer, WRITE};
-use self::types::TypeKind;
-pub use self::types::Types;
 use crate::driver::{Id, Raw, give};
 use crate::error::{fail, guard, last_error};
+use crate::listing::SymbolInfo;
+use crate::plan::TypeKind;
 
 /// The address of the header's function of this name.
 pub fn function(name: &CStr) -> Option<*mut c_void> {

@@ -1,17 +1,17 @@
-//! From a queue, a program and a name to a part of a symbol, with the error codes of Intel's extension.
+//! Finds the part of a symbol that a queue, a program and a name mean. The error codes are those of Intel's extension.
 
 use std::ffi::{CStr, c_char};
 use std::sync::Arc;
 
 use opencl_sys::*;
 
-use super::Listing;
-use super::types::{Described, Part};
 use crate::driver::{Id, Raw, get, list};
 use crate::error::{Error, Result, fail};
+use crate::plan::{Described, Part};
 use crate::program::{Executable, Program};
 use crate::store::Place;
 
+/// The symbol, or the part of one, that a call names.
 pub struct Target<'a> {
     pub executable: Arc<Executable>,
     pub name: &'a str,
@@ -19,17 +19,12 @@ pub struct Target<'a> {
     pub part: Part,
 }
 
-impl Executable {
-    pub fn listing(&self) -> &Listing {
-        self.listing.get_or_init(|| Listing::new(&self.plan))
-    }
-}
-
 fn not_a_program(_: Error) -> Error {
     Error::new(CL_INVALID_PROGRAM, "the program is not valid")
 }
 
-/// What a program has for a device, or for its first if that is null. It is `None` if the driver has built the program.
+/// The program's executable for a device, or for its first device if that is null. Returns `None` if the driver has
+/// built the program.
 pub unsafe fn executable_on(program: Raw, device: Raw) -> Result<Option<Arc<Executable>>> {
     // SAFETY: the application's handles are null, which the driver refuses, or alive.
     unsafe {
@@ -105,9 +100,9 @@ impl Target<'_> {
             {
                 return Self::of(only, name);
             }
-            let programs =
+            let program_context =
                 get!(clGetProgramInfo(program, CL_PROGRAM_CONTEXT)).map_err(not_a_program)?;
-            if context != programs {
+            if context != program_context {
                 fail!(
                     CL_INVALID_CONTEXT,
                     "the queue and the program belong to different contexts"
@@ -159,7 +154,8 @@ impl Target<'_> {
     /// Where some of the part's bytes are.
     #[inline(always)]
     pub fn bytes(&self, offset_bytes: usize, size_bytes: usize) -> Result<Place> {
-        let (name, ty) = (&self.name, self.ty());
+        let name = self.name;
+        let ty = self.ty();
         let Some(symbol) = self.executable.store.place(self.slot) else {
             fail!(
                 CL_INVALID_OPERATION,

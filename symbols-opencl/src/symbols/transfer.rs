@@ -8,7 +8,7 @@ use super::target::Target;
 use crate::driver::{Raw, call, get};
 use crate::error::{Error, Result, check, fail};
 use crate::program::Program;
-use crate::{events, extensions, faults};
+use crate::{events, faults, vendor};
 
 pub const READ: &CStr = c"clEnqueueReadGlobalVariableINTEL";
 pub const WRITE: &CStr = c"clEnqueueWriteGlobalVariableINTEL";
@@ -92,7 +92,7 @@ impl Transfer {
         // SAFETY: the program is the application's, and the address is null or that of a function of this type.
         unsafe {
             let context = get!(clGetProgramInfo(self.program, CL_PROGRAM_CONTEXT)).ok()?;
-            let address = extensions::of_driver(context, name).ok()?;
+            let address = vendor::function(context, name).ok()?;
             std::mem::transmute::<*mut c_void, Option<Function>>(address)
         }
     }
@@ -119,7 +119,8 @@ impl Transfer {
                 "the list of events does not agree with its count"
             );
         }
-        let (buffer, at_bytes) = (place.buffer.raw(), place.offset_bytes);
+        let buffer = place.buffer.raw();
+        let at_bytes = place.offset_bytes;
         let is_blocking = blocking != CL_FALSE;
         // SAFETY: the bytes are within the store's buffer, and the rest is the application's.
         unsafe {

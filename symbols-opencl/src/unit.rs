@@ -42,11 +42,9 @@ pub unsafe fn source_of(program: Raw) -> Result<Vec<u8>> {
     // SAFETY: the program is null, which the driver refuses, or alive.
     let mut text: Vec<u8> = unsafe { list!(clGetProgramInfo(program, CL_PROGRAM_SOURCE)) }?;
     // An application may count the NUL in a string's length.
-    text.truncate(
-        text.iter()
-            .rposition(|&byte| byte != 0)
-            .map_or(0, |last| last + 1),
-    );
+    while text.last() == Some(&0) {
+        text.pop();
+    }
     Ok(text)
 }
 
@@ -107,10 +105,8 @@ impl Unit {
         if options.version().number() >= 200 {
             options.define(FEATURE, "1");
             // SAFETY: the device is alive.
-            options.define(
-                SIZE_MACRO,
-                &unsafe { most_variable_bytes(device.raw()) }?.to_string(),
-            );
+            let most_bytes = unsafe { most_variable_bytes(device.raw()) }?;
+            options.define(SIZE_MACRO, &most_bytes.to_string());
         }
         let header = |(name, text): &(String, Vec<u8>)| Source::from_bytes(name, text.clone());
         let headers = self.headers.iter().map(header).collect();

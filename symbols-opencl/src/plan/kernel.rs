@@ -1,4 +1,4 @@
-//! What the layer keeps of a translation. It is plain data, so that a binary can carry it to another process.
+//! What the layer keeps of one translated kernel: its parameters, and the hidden arguments that follow them.
 
 use std::sync::Arc;
 
@@ -6,81 +6,19 @@ use opencl_sys::*;
 use serde::{Deserialize, Serialize};
 use symbols_source::fault::Legend;
 use symbols_source::layout::{Space, Type};
-use symbols_source::{Hidden, LaunchBounds, ProgramSlot, Storage, Translation, as_written};
+use symbols_source::{Hidden, LaunchBounds, Storage, Translation, as_written};
 
-use super::unit::Unit;
+use super::{Home, Plan, leads_to_pointers};
 use crate::error::{Result, fail};
 use crate::objects::ImageType;
-use crate::symbols::Types;
-
-#[derive(Serialize, Deserialize)]
-pub struct Plan {
-    /// By slot.
-    pub symbols: Vec<Symbol>,
-    pub types: Types,
-    /// The names of the `constant` tables, which are no symbols.
-    pub table_names: Vec<String>,
-    /// What the error for a missing kernel ends with.
-    pub skipped_headers: String,
-    /// Whether a symbol can lead to an application's buffer that holds pointers, where the layer cannot look for them.
-    pub exports_pointers: bool,
-    pub templates: Option<Templates>,
-}
-
-/// What it takes to build an instance of a kernel template.
-#[derive(Serialize, Deserialize)]
-pub struct Templates {
-    pub names: Vec<String>,
-    pub units: Vec<Arc<Unit>>,
-    /// The options of the first build that are not the preprocessor's.
-    pub flags: Vec<String>,
-    /// The hash of the first build's slots, which an instance must have too.
-    pub fingerprint: u64,
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Symbol {
-    pub name: String,
-    /// False for the buffer of lifted tables.
-    pub is_visible: bool,
-    pub is_constant: bool,
-    /// An index into the plan's types.
-    pub ty: usize,
-    pub size_bytes: usize,
-    pub holds_pointer: bool,
-    pub home: Home,
-    /// Its initial bytes, but for any zeros at the end.
-    #[serde(with = "serde_bytes")]
-    pub initial: Vec<u8>,
-    /// Where its initial value has an offset that is to become a pointer, and into which slot.
-    pub relocations: Vec<(usize, usize)>,
-}
-
-/// Where a symbol's value is.
-#[derive(Serialize, Deserialize)]
-pub enum Home {
-    /// In the buffer that the small symbols share.
-    Shared {
-        offset_bytes: usize,
-    },
-    /// In a buffer of its own.
-    Own,
-    /// In a buffer that the application binds, as that of a CUDA texture is.
-    Buffer {
-        element_bytes: usize,
-    },
-    /// In an image that the application binds.
-    Image(ImageType),
-    Sampler,
-}
 
 #[derive(Serialize, Deserialize)]
 pub struct KernelPlan {
-    /// What the driver calls it.
+    /// The kernel's name in the translated text, by which the driver knows it.
     pub name: String,
-    /// What the source calls it.
+    /// The kernel's name in the source, by which the application knows it.
     pub title: String,
-    /// What it asks of its blocks, if it is written in CUDA.
+    /// The bounds on the size of a block, if the kernel is written in CUDA.
     pub block_bounds: Option<LaunchBounds>,
     /// What the private arrays of one work-item take.
     pub private_bytes: usize,
@@ -127,7 +65,7 @@ pub enum Takes {
     Other,
 }
 
-/// A hidden argument. Numbers are slots.
+/// A hidden argument. A variant's number is the slot of its symbol.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Argument {
     /// The buffer that the small symbols share.
@@ -149,7 +87,7 @@ pub enum Argument {
 }
 
 impl Argument {
-    /// How many of a kernel's arguments it is.
+    /// How many of the driver's kernel arguments this one takes up.
     pub fn count(self) -> usize {
         if self == Self::Regions {
             Hidden::Regions.argument_count()
@@ -161,92 +99,6 @@ impl Argument {
     /// Whether it is the same in every launch.
     pub fn is_fixed(self) -> bool {
         matches!(self, Self::Shared | Self::Own(_))
-    }
-}
-
-impl Symbol {
-    fn new(own: ProgramSlot, types: &mut Types) -> Result<Self> {
-        let slot = own.slot;
-        let home = match (&slot.storage, &slot.ty) {
-            (Storage::Member(bytes), _) => Home::Shared {
-                offset_bytes: bytes.start,
-            },
-            (Storage::Own, _) => Home::Own,
-            (Storage::Buffer { .. }, Type::Array(element, _)) => Home::Buffer {
-                element_bytes: element.size_bytes().unwrap_or(1).max(1),
-            },
-            (Storage::Image { suffix, format }, Type::Image(Some(dimensions))) => {
-                Home::Image(ImageType::new(*dimensions, suffix, *format))
-            }
-            (Storage::Sampler, _) => Home::Sampler,
-            _ => fail!(
-                CL_BUILD_PROGRAM_FAILURE,
-                "error: only Rust can keep a symbol such as `{}`",
-                slot.name
-            ),
-        };
-        Ok(Self {
-            is_visible: own.is_visible,
-            is_constant: slot.is_constant,
-            ty: match home {
-                Home::Buffer { .. } => types.add_buffer(&slot.ty),
-                _ => types.add(&slot.ty),
-            },
-            size_bytes: slot.ty.size_bytes().unwrap_or(0),
-            holds_pointer: slot.ty.holds_pointer() || !own.relocations.is_empty(),
-            home,
-            initial: own.initial,
-            relocations: own
-                .relocations
-                .iter()
-                .map(|it| (it.at_bytes, it.target))
-                .collect(),
-            name: slot.name,
-        })
-    }
-}
-
-/// Whether memory that a pointer in a value of this type leads to may hold pointers too.
-fn leads_to_pointers(ty: &Type) -> bool {
-    match ty.innermost() {
-        Type::Pointer(target, _) => {
-            target.ty.holds_pointer()
-                || matches!(target.ty.innermost(), Type::Void | Type::Opaque(_))
-        }
-        Type::Struct(record) if ty.holds_pointer() => record
-            .fields()
-            .iter()
-            .any(|field| leads_to_pointers(&field.ty)),
-        _ => false,
-    }
-}
-
-impl Plan {
-    /// Takes the translation's slots.
-    pub fn new(translation: &mut Translation, templates: Option<Templates>) -> Result<Self> {
-        let exports_pointers = translation
-            .slots
-            .iter()
-            .any(|it| leads_to_pointers(&it.slot.ty));
-        let mut types = Types::default();
-        let slots = std::mem::take(&mut translation.slots).into_iter();
-        let symbols = slots
-            .map(|own| Symbol::new(own, &mut types))
-            .collect::<Result<_>>()?;
-        Ok(Self {
-            symbols,
-            types,
-            table_names: std::mem::take(&mut translation.table_names),
-            skipped_headers: std::mem::take(&mut translation.skipped_headers),
-            exports_pointers,
-            templates,
-        })
-    }
-
-    /// What `CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE` reports.
-    pub fn variable_bytes(&self) -> usize {
-        let visible = self.symbols.iter().filter(|it| it.is_visible);
-        visible.map(|it| it.size_bytes).sum()
     }
 }
 

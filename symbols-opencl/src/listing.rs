@@ -7,9 +7,8 @@ use opencl_sys::{CL_INVALID_ARG_VALUE, cl_bool};
 use symbols_source::layout::path::symbol_names;
 use symbols_source::{Directory, nearest};
 
-use super::types::{Part, TypeKind};
 use crate::error::{Result, fail};
-use crate::program::Plan;
+use crate::plan::{Part, Plan, TypeKind};
 
 /// The header's `symbols_type`.
 #[repr(C)]
@@ -44,7 +43,7 @@ pub struct Listing {
     slots: Directory,
     /// The visible symbols, in order.
     pub symbols: Vec<SymbolInfo>,
-    /// By slot.
+    /// The symbols' names, by slot.
     names: Vec<CString>,
     types: Vec<TypeInfo>,
     /// What the types point to.
@@ -77,7 +76,7 @@ impl Listing {
             texts.push(c_string(text));
             texts[texts.len() - 1].as_ptr()
         };
-        // It never grows past this, so its elements stay where they are.
+        // Types point to each other, so the vector must never grow past this capacity and move them.
         let mut types = Vec::with_capacity(plan.types.all.len());
         let mut all_members = Vec::new();
         for described in &plan.types.all {

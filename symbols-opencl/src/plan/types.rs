@@ -31,7 +31,7 @@ pub enum TypeKind {
     Opaque,
 }
 
-/// Each type comes after those that it is made of.
+/// A table of types, in which each comes after those that it is made of.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Types {
     pub all: Vec<Described>,
@@ -52,7 +52,7 @@ pub struct Described {
 
 #[derive(Serialize, Deserialize)]
 pub struct Member {
-    /// Empty for an anonymous struct or union.
+    /// The name is empty for an anonymous struct or union.
     pub name: String,
     pub offset_bytes: usize,
     pub ty: usize,
@@ -75,7 +75,7 @@ impl Part {
 }
 
 impl Types {
-    /// Returns the type's index.
+    /// Adds a type and those that it is made of, and returns its index.
     pub fn add(&mut self, ty: &Type) -> usize {
         if let Type::Struct(record) = ty
             && let Some(&(_, index)) = self.structs.get(&(Arc::as_ptr(record) as usize))
@@ -128,7 +128,7 @@ impl Types {
         self.all.len() - 1
     }
 
-    /// The same for the array of a symbol that is bound to a buffer.
+    /// Like [`Self::add`], for the array of a symbol that is bound to a buffer.
     pub fn add_buffer(&mut self, ty: &Type) -> usize {
         let index = self.add(ty);
         self.all[index].kind = TypeKind::Buffer;
