@@ -1,9 +1,9 @@
 //! Catches the common wrong types by their spelling, to say what to write instead. The trait bounds catch the rest.
 
 use quote::ToTokens;
-use syn::{GenericArgument, PathArguments, Type};
+use syn::{GenericArgument, Path, PathArguments, Type};
 
-use crate::Errors;
+use crate::errors::Errors;
 
 const NO_LENGTH: &str = "the device needs a fixed length; use an array such as `[f32; 16]`";
 
@@ -25,6 +25,7 @@ pub fn bare(ty: &Type) -> &Type {
     }
 }
 
+/// The last name in the path of a type, as `Buffer` is in `symbols_runtime::Buffer<f32>`.
 pub fn last_name(ty: &Type) -> Option<String> {
     let Type::Path(path) = bare(ty) else {
         return None;
@@ -49,7 +50,7 @@ fn argument(ty: &Type) -> Option<&Type> {
     })
 }
 
-/// Whether it is spelled like one of the library's generic objects, or an array or an `Option` of them.
+/// Whether a type is spelled like one of the library's generic objects, or an array or an `Option` of them.
 pub fn is_object(ty: &Type) -> bool {
     const NAMES: [&str; 9] = [
         "Buffer",
@@ -70,6 +71,7 @@ pub fn is_object(ty: &Type) -> bool {
     }
 }
 
+/// Reports each part of a type that a device cannot have in this role.
 pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
     let message = match bare(ty) {
         _ if role == Role::Value && is_object(ty) => {
@@ -85,58 +87,57 @@ pub fn device_type(ty: &Type, role: Role, errors: &mut Errors) {
             return device_type(&slice.elem, Role::Value, errors);
         }
         Type::Slice(_) => NO_LENGTH,
-
         Type::Reference(_) | Type::Ptr(_) => {
             "a host address means nothing on the device; store the value itself, such as `f32` or `[f32; 16]`"
         }
         Type::Tuple(_) => {
             "a tuple has no fixed layout; use an array, a vector such as `Float2`, or a `#[derive(DeviceType)]` struct"
         }
-        Type::Path(path) => {
-            let Some(last) = path.path.segments.last() else {
-                return;
-            };
-            match &*last.ident.to_string() {
-                "Option" if is_object(ty) => {
-                    return argument(ty)
-                        .into_iter()
-                        .for_each(|it| device_type(it, role, errors));
-                }
-                "Option" if argument(ty).is_some() => {
-                    "an `Option` has no fixed layout; use a `#[repr(C, u32)]` enum of your own"
-                }
-                "PerGroup" | "PerItem" => {
-                    return argument(ty)
-                        .into_iter()
-                        .for_each(|it| device_type(it, role, errors));
-                }
-                "usize" => "`usize` has no fixed size on the device; use `u32` or `u64`",
-                "isize" => "`isize` has no fixed size on the device; use `i32` or `i64`",
-                "char" => {
-                    "Rust's `char` is not OpenCL's; use `u8` or `i8` for a byte, or `u32` for a code point"
-                }
-                "Vec" if role == Role::Symbol => {
-                    "for a length that is set at run time, use a slice such as `[f32]`"
-                }
-                "Vec" if role == Role::StateField => {
-                    "for a length that is set at run time, use a `Buffer`"
-                }
-                "Vec" | "String" => NO_LENGTH,
-                "u128" | "i128" => "OpenCL has no 128-bit integers; use `ULong2` or `[u64; 2]`",
-                _ => {
-                    let PathArguments::AngleBracketed(list) = &last.arguments else {
-                        return;
-                    };
-                    for argument in &list.args {
-                        if let GenericArgument::Type(inner) = argument {
-                            device_type(inner, Role::Value, errors);
-                        }
-                    }
-                    return;
-                }
-            }
-        }
+        Type::Path(path) => return named_type(ty, &path.path, role, errors),
         _ => return,
     };
     errors.push(ty, message);
+}
+
+/// Checks a type that is written as `path`, and its generic arguments.
+fn named_type(ty: &Type, path: &Path, role: Role, errors: &mut Errors) {
+    let Some(last) = path.segments.last() else {
+        return;
+    };
+    let name = last.ident.to_string();
+    // These wrappers leave their argument in the same role.
+    if name == "PerGroup" || name == "PerItem" || (name == "Option" && is_object(ty)) {
+        if let Some(inner) = argument(ty) {
+            device_type(inner, role, errors);
+        }
+    } else if let Some(message) = advice(ty, &name, role) {
+        errors.push(ty, message);
+    } else if let PathArguments::AngleBracketed(list) = &last.arguments {
+        for argument in &list.args {
+            if let GenericArgument::Type(inner) = argument {
+                device_type(inner, Role::Value, errors);
+            }
+        }
+    }
+}
+
+/// What to write in place of the type called `name`, if it is one of Rust's that a device cannot have.
+fn advice(ty: &Type, name: &str, role: Role) -> Option<&'static str> {
+    Some(match name {
+        "Option" if argument(ty).is_some() => {
+            "an `Option` has no fixed layout; use a `#[repr(C, u32)]` enum of your own"
+        }
+        "usize" => "`usize` has no fixed size on the device; use `u32` or `u64`",
+        "isize" => "`isize` has no fixed size on the device; use `i32` or `i64`",
+        "char" => {
+            "Rust's `char` is not OpenCL's; use `u8` or `i8` for a byte, or `u32` for a code point"
+        }
+        "Vec" if role == Role::Symbol => {
+            "for a length that is set at run time, use a slice such as `[f32]`"
+        }
+        "Vec" if role == Role::StateField => "for a length that is set at run time, use a `Buffer`",
+        "Vec" | "String" => NO_LENGTH,
+        "u128" | "i128" => "OpenCL has no 128-bit integers; use `ULong2` or `[u64; 2]`",
+        _ => return None,
+    })
 }

@@ -5,7 +5,9 @@ use quote::quote;
 use syn::DeriveInput;
 
 use crate::check::Role;
-use crate::{Errors, fields, private};
+use crate::errors::Errors;
+use crate::fields::{self, Field};
+use crate::generated::private;
 
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     let mut errors = Errors::default();
@@ -18,7 +20,9 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
     }
     errors.finish()?;
 
-    let (ident, name, private) = (&item.ident, item.ident.to_string(), private());
+    let private = private();
+    let ident = &item.ident;
+    let name = ident.to_string();
     let handles = fields::handles(item, &item.generics, &fields, &private);
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
@@ -27,16 +31,12 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         let earlier = &types[..index];
         quote!(0 #(+ <#earlier as #private::SymbolType>::PARTS)*)
     };
-    let (first_parts, all_parts): (Vec<_>, _) = (
-        (0..types.len()).map(parts_before).collect(),
-        parts_before(types.len()),
-    );
-    let places: Vec<_> = (0..types.len())
-        .map(|index| {
-            let (ty, name, part) = (types[index], names[index], &first_parts[index]);
-            quote!(__place.state_field::<#ty>(#name, #part))
-        })
-        .collect();
+    let all_parts = parts_before(types.len());
+    let mut places = Vec::new();
+    for (index, Field { ty, name, .. }) in fields.iter().enumerate() {
+        let first_part = parts_before(index);
+        places.push(quote!(__place.state_field::<#ty>(#name, #first_part)));
+    }
     Ok(quote! {
         const _: () = {
             #handles

@@ -8,37 +8,22 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, GenericParam, Generics, LitInt, Meta, Token, parse_quote};
 
 use crate::check::Role;
+use crate::definition::Definition;
+use crate::enumeration;
+use crate::errors::Errors;
 use crate::fields::{self, Field};
-use crate::{Errors, enumeration, home, located_at, private};
+use crate::generated::{home, located_at, private};
 
 /// OpenCL promises no more than this for the start of a buffer.
 const MOST_ALIGN_BYTES: usize = 128;
 
-/// What differs between structs and enums.
-pub struct Definition {
-    /// Further items.
-    pub items: TokenStream,
-    /// What `SymbolType` has besides `device_type`.
-    pub handles: TokenStream,
-    /// The body of that, which can use `__ORIGIN` and `__names`.
-    pub device_type: TokenStream,
-    /// The items of `DeviceType`.
-    pub layout: TokenStream,
-    /// Statements that fail to compile if the device would lay it out differently.
-    pub assertions: TokenStream,
-}
-
 pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
-    let (mut errors, private, ident, name) = (
-        Errors::default(),
-        private(),
-        &item.ident,
-        item.ident.unraw().to_string(),
-    );
-    let (hints, generics) = (
-        repr(item, &mut errors)?,
-        bounded(item, &private, &mut errors),
-    );
+    let mut errors = Errors::default();
+    let private = private();
+    let ident = &item.ident;
+    let name = ident.unraw().to_string();
+    let hints = repr_hints(item, &mut errors)?;
+    let generics = bounded(item, &private, &mut errors);
     let definition = match &item.data {
         Data::Enum(data) => enumeration::define(item, data, &hints, &private, &mut errors)?,
         _ => define_struct(item, &generics, &hints, &private, &mut errors)?,
@@ -50,25 +35,45 @@ pub fn expand(item: &DeriveInput) -> syn::Result<TokenStream> {
         );
     }
     errors.finish()?;
-    Ok(implement(item, &generics, definition, true))
+    Ok(implement(
+        item,
+        &generics,
+        definition,
+        Registration::Registered,
+    ))
 }
 
-/// The same for a struct that mirrors one of the source's. Kernels have their own, so this one is not offered to them, and
-/// any name will do for it and its fields.
+/// Derives the traits for a struct that mirrors one of the source's. Kernels have their own, so this one is not
+/// registered, and any name will do for it and its fields.
 pub fn expand_mirror(item: &DeriveInput) -> syn::Result<TokenStream> {
-    let (hints, generics) = (["C".to_owned()], &item.generics);
+    let hints = ["C".to_owned()];
+    let generics = &item.generics;
     let definition = define_struct(item, generics, &hints, &private(), &mut Errors::default())?;
-    Ok(implement(item, generics, definition, false))
+    Ok(implement(
+        item,
+        generics,
+        definition,
+        Registration::Unregistered,
+    ))
 }
 
-/// Kernels can name a type that `is_offered`, without declaring it.
+/// Whether kernels can name a type without declaring it.
+#[derive(PartialEq, Eq)]
+enum Registration {
+    Registered,
+    Unregistered,
+}
+
+/// Implements `SymbolType`, `Plain` and `DeviceType`.
 fn implement(
     item: &DeriveInput,
     generics: &Generics,
     definition: Definition,
-    is_offered: bool,
+    registration: Registration,
 ) -> TokenStream {
-    let (private, ident, name) = (private(), &item.ident, item.ident.unraw().to_string());
+    let private = private();
+    let ident = &item.ident;
+    let name = ident.unraw().to_string();
     let Definition {
         items,
         handles,
@@ -80,29 +85,18 @@ fn implement(
         .generics
         .params
         .iter()
-        .map(|parameter| match parameter {
-            GenericParam::Type(syn::TypeParam { ident, .. }) => {
-                quote!(&<#ident as #private::SymbolType>::device_name())
-            }
-            GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
-            GenericParam::Lifetime(_) => TokenStream::new(),
-        });
+        .map(|it| name_argument(it, &private));
     // Only a type that is not generic can be registered, or checked where it is defined.
-    let (inside, outside) = if !is_offered {
-        (TokenStream::new(), assertions)
+    let mut inside = TokenStream::new();
+    let mut outside = TokenStream::new();
+    if registration == Registration::Unregistered {
+        outside = assertions;
     } else if item.generics.params.is_empty() {
-        let home = home();
-        let registration = quote! {
-            #assertions
-
-            #[#private::linkme::distributed_slice(#private::DEVICE_TYPES)]
-            #[linkme(crate = #private::linkme)]
-            static __TYPE: (&str, fn() -> #private::Type) = (#home, <#ident as #private::SymbolType>::device_type);
-        };
-        (TokenStream::new(), registration)
+        outside = assertions;
+        outside.extend(register(ident, &private));
     } else {
-        (quote!(const { #assertions }), TokenStream::new())
-    };
+        inside = quote!(const { #assertions });
+    }
     let (parameters, own, bounds) = generics.split_for_impl();
     quote! {
         const _: () = {
@@ -137,6 +131,27 @@ fn implement(
     }
 }
 
+/// What a generic parameter adds to the type's name on the device.
+fn name_argument(parameter: &GenericParam, private: &TokenStream) -> TokenStream {
+    match parameter {
+        GenericParam::Type(syn::TypeParam { ident, .. }) => {
+            quote!(&<#ident as #private::SymbolType>::device_name())
+        }
+        GenericParam::Const(syn::ConstParam { ident, .. }) => quote!(&#ident),
+        GenericParam::Lifetime(_) => TokenStream::new(),
+    }
+}
+
+/// Adds the type to the executable's list of device types.
+fn register(ident: &syn::Ident, private: &TokenStream) -> TokenStream {
+    let home = home();
+    quote! {
+        #[#private::linkme::distributed_slice(#private::DEVICE_TYPES)]
+        #[linkme(crate = #private::linkme)]
+        static __TYPE: (&str, fn() -> #private::Type) = (#home, <#ident as #private::SymbolType>::device_type);
+    }
+}
+
 fn define_struct(
     item: &DeriveInput,
     generics: &Generics,
@@ -154,30 +169,22 @@ fn define_struct(
             "add `#[repr(C)]` to this struct, so that Rust lays it out as the device does",
         );
     }
-    let (ident, (_, own, _)) = (&item.ident, generics.split_for_impl());
+    let (_, own, _) = generics.split_for_impl();
+    let ident = &item.ident;
+    let whole = quote!(#ident #own);
     let members: Vec<_> = fields.iter().map(|field| &field.member).collect();
     let names: Vec<_> = fields.iter().map(|field| &field.name).collect();
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
-    let field_handles = fields.iter().map(
-        |Field {
-             member, name, ty, ..
-         }| {
-            located_at(
-                ty,
-                quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member))),
-            )
-        },
-    );
-    let alignments = fields.iter().map(|Field { member, name, ty, .. }| {
-        let message = format!(
-            "the device aligns `{name}` more strictly than Rust does; order the fields from largest to smallest, and give \
-             the struct a `#[repr(align)]` of that field's size"
-        );
-        let align_bytes = quote!(<#ty as #private::DeviceType>::ALIGN_BYTES);
-        // With `%`, clippy would refuse the user's crate for each one-byte field.
-        let places = quote!((::core::mem::offset_of!(#ident #own, #member) | ::core::mem::size_of::<#ident #own>()));
-        quote_spanned!(ty.span()=> ::core::assert!(#places.is_multiple_of(#align_bytes), #message);)
+    let field_handles = fields.iter().map(|field| {
+        let Field {
+            member, name, ty, ..
+        } = field;
+        let handle = quote!(#member: __place.field(#name, ::core::mem::offset_of!(Self, #member)));
+        located_at(ty, handle)
     });
+    let alignments = fields
+        .iter()
+        .map(|field| assert_aligned(&whole, field, private));
     Ok(Definition {
         items: fields::handles(item, generics, &fields, private),
         handles: quote! {
@@ -206,7 +213,23 @@ fn define_struct(
     })
 }
 
-/// Its generics, with each type a device type.
+/// Asserts that a field of the struct `whole` is aligned as the device needs, also in an array of such structs.
+fn assert_aligned(whole: &TokenStream, field: &Field<'_>, private: &TokenStream) -> TokenStream {
+    let Field {
+        member, name, ty, ..
+    } = field;
+    let message = format!(
+        "the device aligns `{name}` more strictly than Rust does; order the fields from largest to smallest, and give \
+         the struct a `#[repr(align)]` of that field's size"
+    );
+    let align_bytes = quote!(<#ty as #private::DeviceType>::ALIGN_BYTES);
+    // With `%`, clippy would refuse the user's crate for each one-byte field.
+    let places =
+        quote!((::core::mem::offset_of!(#whole, #member) | ::core::mem::size_of::<#whole>()));
+    quote_spanned!(ty.span()=> ::core::assert!(#places.is_multiple_of(#align_bytes), #message);)
+}
+
+/// The item's generics, with a `DeviceType` bound on each type parameter.
 fn bounded(item: &DeriveInput, private: &TokenStream, errors: &mut Errors) -> Generics {
     let mut generics = item.generics.clone();
     for lifetime in item.generics.lifetimes() {
@@ -224,26 +247,19 @@ fn bounded(item: &DeriveInput, private: &TokenStream, errors: &mut Errors) -> Ge
     generics
 }
 
-/// The words of its `repr` attributes.
-fn repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<Vec<String>> {
+/// The words of the item's `repr` attributes. Hints that a device cannot follow are errors.
+fn repr_hints(item: &DeriveInput, errors: &mut Errors) -> syn::Result<Vec<String>> {
     let mut words = Vec::new();
-    for attribute in item
-        .attrs
-        .iter()
-        .filter(|attribute| attribute.path().is_ident("repr"))
-    {
+    for attribute in &item.attrs {
+        if !attribute.path().is_ident("repr") {
+            continue;
+        }
         for hint in attribute.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)? {
             words.extend(hint.path().get_ident().map(ToString::to_string));
             if hint.path().is_ident("packed") {
                 errors.push(&hint, "devices cannot read unaligned fields; remove `packed`, since padding is allowed");
             }
-            if hint.path().is_ident("align")
-                && hint
-                    .require_list()?
-                    .parse_args::<LitInt>()?
-                    .base10_parse::<usize>()?
-                    > MOST_ALIGN_BYTES
-            {
+            if hint.path().is_ident("align") && align_bytes(&hint)? > MOST_ALIGN_BYTES {
                 errors.push(
                     &hint,
                     format!("device memory is aligned to at most {MOST_ALIGN_BYTES} bytes; ask for no more"),
@@ -252,4 +268,9 @@ fn repr(item: &DeriveInput, errors: &mut Errors) -> syn::Result<Vec<String>> {
         }
     }
     Ok(words)
+}
+
+/// The `N` of `align(N)`.
+fn align_bytes(hint: &Meta) -> syn::Result<usize> {
+    hint.require_list()?.parse_args::<LitInt>()?.base10_parse()
 }

@@ -4,14 +4,14 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use symbols_source::layout::Scalar;
 use syn::ext::IdentExt;
-use syn::{DataEnum, DeriveInput};
+use syn::{DataEnum, DeriveInput, Ident};
 
-use crate::Errors;
 use crate::check::Role;
-use crate::device_type::Definition;
+use crate::definition::Definition;
+use crate::errors::Errors;
 use crate::fields::{self, replace_self};
 
-/// `hints` are the words of its `repr`.
+/// `hints` are the words of the enum's `repr`.
 pub fn define(
     item: &DeriveInput,
     data: &DataEnum,
@@ -19,20 +19,32 @@ pub fn define(
     private: &TokenStream,
     errors: &mut Errors,
 ) -> syn::Result<Definition> {
-    let (name, has) = (item.ident.unraw().to_string(), |word: &str| {
-        hints.iter().any(|hint| hint == word)
-    });
-    let has_data = data
-        .variants
-        .iter()
-        .any(|variant| !variant.fields.is_empty());
-    let scalar = match Scalar::ALL
+    let scalar =
+        tag_scalar(data, hints).map_err(|message| syn::Error::new_spanned(&item.ident, message))?;
+    check_names(item, data, errors);
+    let integer = format_ident!("{}", scalar.rust_name());
+    let plain = define_tag(item, data, scalar, private);
+    if !has_data(data) {
+        return Ok(plain);
+    }
+    Ok(add_data(item, data, plain, &integer, private, errors))
+}
+
+fn has_data(data: &DataEnum) -> bool {
+    data.variants.iter().any(|it| !it.fields.is_empty())
+}
+
+/// The integer type of the tag, or else what is wrong with the enum's `repr`.
+fn tag_scalar(data: &DataEnum, hints: &[String]) -> Result<Scalar, &'static str> {
+    if data.variants.is_empty() {
+        return Err("an enum with no variants has no value to store; add one");
+    }
+    let has = |word: &str| hints.iter().any(|hint| hint == word);
+    let has_data = has_data(data);
+    let integer = Scalar::ALL
         .into_iter()
-        .find(|scalar| scalar.is_integer() && has(scalar.rust_name()))
-    {
-        _ if data.variants.is_empty() => {
-            Err("an enum with no variants has no value to store; add one")
-        }
+        .find(|scalar| scalar.is_integer() && has(scalar.rust_name()));
+    match integer {
         Some(_) if !has_data && has("align") => {
             Err("an enum with no data is a plain integer; remove `align`")
         }
@@ -41,50 +53,56 @@ pub fn define(
             Err("add `#[repr(C, u32)]` to this enum, so that Rust lays it out as a tag and a union")
         }
         _ => Err("add `#[repr(u32)]` or another integer of a fixed size to this enum"),
-    };
-    let scalar = scalar.map_err(|message| syn::Error::new_spanned(&item.ident, message))?;
-    let names: Vec<_> = data
-        .variants
-        .iter()
-        .map(|variant| variant.ident.unraw().to_string())
-        .collect();
-    for (variant, own) in data.variants.iter().zip(&names) {
-        let as_member = || {
-            symbols_source::reserved_for_members(own)
-                .or((own == "tag").then_some("the name of the tag"))
+    }
+}
+
+/// In kernels each variant is a constant `Enum_Variant`, and one with data is also a member beside `tag`. Neither name
+/// may be reserved.
+fn check_names(item: &DeriveInput, data: &DataEnum, errors: &mut Errors) {
+    for variant in &data.variants {
+        let name = variant.ident.unraw().to_string();
+        let constant = format!("{}_{name}", item.ident.unraw());
+        let mut refuse = |name: &str, reason: &str| {
+            errors.push(
+                &variant.ident,
+                format!("`{name}` is {reason}; rename the variant"),
+            );
         };
-        let constant = format!("{name}_{own}");
-        match (
-            symbols_source::reserved(&constant),
-            as_member().filter(|_| !variant.fields.is_empty()),
-        ) {
-            (Some(reason), _) => errors.push(
-                &variant.ident,
-                format!("`{constant}` is {reason}; rename the variant"),
-            ),
-            (_, Some(reason)) => errors.push(
-                &variant.ident,
-                format!("`{own}` is {reason}; rename the variant"),
-            ),
-            _ => {}
+        if let Some(reason) = symbols_source::reserved(&constant) {
+            refuse(&constant, reason);
+        } else if !variant.fields.is_empty() {
+            if let Some(reason) = symbols_source::reserved_for_members(&name) {
+                refuse(&name, reason);
+            } else if name == "tag" {
+                refuse(&name, "the name of the tag");
+            }
         }
     }
+}
 
-    // An enum with data cannot be cast, so a twin without any gives the values.
-    let (integer, scalar) = (
-        format_ident!("{}", scalar.rust_name()),
-        format_ident!("{}", format!("{scalar:?}")),
-    );
+/// The definition of the tag alone, which is all of an enum that has no data.
+///
+/// An enum with data cannot be cast to an integer, so the values come from `__Tag`, which has the same variants without
+/// their data.
+fn define_tag(
+    item: &DeriveInput,
+    data: &DataEnum,
+    scalar: Scalar,
+    private: &TokenStream,
+) -> Definition {
+    let name = item.ident.unraw().to_string();
+    let integer = format_ident!("{}", scalar.rust_name());
+    let scalar = format_ident!("{}", format!("{scalar:?}"));
     let idents: Vec<_> = data.variants.iter().map(|variant| &variant.ident).collect();
-    let values = data.variants.iter().map(|it| {
-        it.discriminant
-            .as_ref()
-            .map(|(_, value)| replace_self(quote!(= #value), item))
+    let names = idents.iter().map(|ident| ident.unraw().to_string());
+    let values = data.variants.iter().map(|variant| {
+        let (_, value) = variant.discriminant.as_ref()?;
+        Some(replace_self(quote!(= #value), item))
     });
     let tag = quote! {
         #private::Enum::from_rust(__ORIGIN, #name, #private::Scalar::#scalar, ::std::vec![#((#names, __Tag::#idents as i128)),*])
     };
-    let plain = Definition {
+    Definition {
         items: quote! {
             #[repr(#integer)]
             #[allow(non_camel_case_types, clippy::all, clippy::pedantic)]
@@ -95,27 +113,33 @@ pub fn define(
 
             fn fields(_: &#private::Place) {}
         },
-        device_type: tag.clone(),
+        device_type: tag,
         layout: quote!(
             const IS_CHECKED: bool = true;
         ),
         assertions: TokenStream::new(),
-    };
-    if !has_data {
-        return Ok(plain);
     }
+}
 
-    let (mut payloads, mut layouts, mut arms, mut all) =
-        (Vec::new(), Vec::new(), Vec::new(), Vec::new());
-    for (variant, name) in data.variants.iter().zip(&names) {
-        let (ident, fields) = (
-            &variant.ident,
-            fields::list(item, &variant.fields, Role::Value, errors),
-        );
-        let (members, names) = (
-            fields.iter().map(|field| &field.member),
-            fields.iter().map(|field| &field.name),
-        );
+/// Extends the definition of the tag with the union of the variants' data. `integer` is the tag's type.
+fn add_data(
+    item: &DeriveInput,
+    data: &DataEnum,
+    plain: Definition,
+    integer: &Ident,
+    private: &TokenStream,
+    errors: &mut Errors,
+) -> Definition {
+    let mut payloads = Vec::new();
+    let mut layouts = Vec::new();
+    let mut arms = Vec::new();
+    let mut all_types = Vec::new();
+    for variant in &data.variants {
+        let ident = &variant.ident;
+        let name = ident.unraw().to_string();
+        let fields = fields::list(item, &variant.fields, Role::Value, errors);
+        let members = fields.iter().map(|field| &field.member);
+        let names = fields.iter().map(|field| &field.name);
         let types: Vec<_> = fields.iter().map(|field| field.ty.clone()).collect();
         let bindings: Vec<_> = (0..fields.len())
             .map(|index| format_ident!("__field{index}"))
@@ -128,16 +152,17 @@ pub fn define(
             #private::write_value(&(__Tag::#ident as #integer), __out);
             #(#private::write_field(self, #bindings, __out);)*
         }));
-        all.extend(types);
+        all_types.extend(types);
     }
+    let tag = &plain.device_type;
     let whole = replace_self(quote!(Self), item);
-    Ok(Definition {
+    Definition {
         device_type: quote! {
             #private::Enum::with_data(__ORIGIN, __names, #tag, ::std::vec![#(#payloads),*], ::core::mem::align_of::<Self>())
         },
         layout: quote! {
             const ALIGN_BYTES: usize =
-                #private::most(&[::core::mem::align_of::<Self>() #(, <#all as #private::DeviceType>::ALIGN_BYTES)*]);
+                #private::most(&[::core::mem::align_of::<Self>() #(, <#all_types as #private::DeviceType>::ALIGN_BYTES)*]);
             const HAS_PADDING: bool = true;
             const IS_CHECKED: bool = true;
 
@@ -152,5 +177,5 @@ pub fn define(
             );
         },
         ..plain
-    })
+    }
 }

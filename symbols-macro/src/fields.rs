@@ -6,7 +6,8 @@ use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, Generics, Member, Visibility};
 
 use crate::check::{self, Role};
-use crate::{Errors, located_at};
+use crate::errors::Errors;
+use crate::generated::located_at;
 
 pub struct Field<'a> {
     pub member: Member,
@@ -16,7 +17,7 @@ pub struct Field<'a> {
     vis: &'a Visibility,
 }
 
-/// Those of a struct.
+/// The fields of a struct. Any other item is an error, which names the `derive`.
 pub fn parse<'a>(
     item: &'a DeriveInput,
     derive: &str,
@@ -42,7 +43,7 @@ pub fn parse<'a>(
     Ok(list(item, &data.fields, role, errors))
 }
 
-/// Those of a struct or of a variant.
+/// Checks and lists the fields of a struct or of a variant.
 pub fn list<'a>(
     item: &DeriveInput,
     own: &'a Fields,
@@ -73,9 +74,11 @@ pub fn list<'a>(
     fields
 }
 
-/// A type such as `[f32; Self::N]` is repeated in places where `Self` means something else.
+/// Replaces `Self` with the item's name. A type such as `[f32; Self::N]` is repeated in places where `Self` means
+/// something else.
 pub fn replace_self(tokens: TokenStream, item: &DeriveInput) -> TokenStream {
-    let (name, (_, arguments, _)) = (&item.ident, item.generics.split_for_impl());
+    let name = &item.ident;
+    let (_, arguments, _) = item.generics.split_for_impl();
     let arguments = arguments.as_turbofish();
     let replace = |token| match token {
         TokenTree::Ident(ident) if ident == "Self" => quote!(#name #arguments),
@@ -97,17 +100,16 @@ pub fn handles(
     private: &TokenStream,
 ) -> TokenStream {
     let vis = &item.vis;
-    let handles = fields.iter().map(
-        |Field {
-             member, ty, vis, ..
-         }| {
-            let handle = located_at(ty, quote!(#private::Symbol<#ty>));
-            match member {
-                Member::Named(name) => quote!(#vis #name: #handle),
-                Member::Unnamed(_) => quote!(#vis #handle),
-            }
-        },
-    );
+    let handles = fields.iter().map(|field| {
+        let Field {
+            member, ty, vis, ..
+        } = field;
+        let handle = located_at(ty, quote!(#private::Symbol<#ty>));
+        match member {
+            Member::Named(name) => quote!(#vis #name: #handle),
+            Member::Unnamed(_) => quote!(#vis #handle),
+        }
+    });
     let is_tuple =
         matches!(&item.data, Data::Struct(data) if matches!(data.fields, Fields::Unnamed(_)));
     let bounds = &generics.where_clause;

@@ -5,27 +5,27 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::{LitStr, Type};
 
 use crate::check::bare;
-use crate::{located_at, resolve_path};
+use crate::generated::located_at;
+use crate::paths::resolve_path;
 
+/// Embeds the file, and has rustc check that its size suits the type.
 pub fn from_file(ty: &Type, file: &LitStr, private: &TokenStream) -> syn::Result<TokenStream> {
     let path = resolve_path(file)?;
     let path = path.to_string_lossy();
     let file_bytes = quote!(::core::include_bytes!(#path).len());
-    let (rule, size_bytes, holds) = match bare(ty) {
-        Type::Slice(slice) => {
-            let element = &slice.elem;
-            (
-                quote!(FileHoldsElements),
-                quote!(::core::mem::size_of::<#element>()),
-                quote!(__FILE_BYTES.is_multiple_of(__BYTES)),
-            )
-        }
-        _ => (
-            quote!(FileFits),
-            quote!(::core::mem::size_of::<#ty>()),
-            quote!(__FILE_BYTES == __BYTES),
-        ),
-    };
+    let rule;
+    let size_bytes;
+    let holds;
+    if let Type::Slice(slice) = bare(ty) {
+        let element = &slice.elem;
+        rule = quote!(FileHoldsElements);
+        size_bytes = quote!(::core::mem::size_of::<#element>());
+        holds = quote!(__FILE_BYTES.is_multiple_of(__BYTES));
+    } else {
+        rule = quote!(FileFits);
+        size_bytes = quote!(::core::mem::size_of::<#ty>());
+        holds = quote!(__FILE_BYTES == __BYTES);
+    }
     let holds = located_at(file, quote!(#private::Holds<{ #holds }>));
     let check =
         quote_spanned!(file.span()=> <#holds as #private::#rule<__FILE_BYTES, __BYTES>>::CHECK);
@@ -49,7 +49,11 @@ pub fn from_expression(ty: &Type, initializer: &[TokenTree], private: &TokenStre
             #private::Initial::Repeated(|| #private::bytes_of_slice(__VALUE))
         });
     }
-    let (element_type, element, shape) = innermost(
+    let Repeated {
+        element_type,
+        element,
+        shape,
+    } = innermost(
         ty.to_token_stream(),
         initializer.iter().cloned().collect(),
         private,
@@ -62,34 +66,46 @@ pub fn from_expression(ty: &Type, initializer: &[TokenTree], private: &TokenStre
     })
 }
 
-/// Finds the `x` of `[[x; 2]; 3]`: storing it alone keeps `[0; 5_000_000]` out of the binary. Returns its type, itself,
-/// and `[[__VALUE; 2]; 3]`, with which rustc checks the lengths.
-fn innermost(
-    ty: TokenStream,
-    value: TokenStream,
-    private: &TokenStream,
-) -> (TokenStream, TokenStream, TokenStream) {
-    let mut tokens = value.clone().into_iter();
-    let (Some(TokenTree::Group(group)), None) = (tokens.next(), tokens.next()) else {
-        return (ty, value, quote!(__VALUE));
+/// An initialiser such as `[[x; 2]; 3]`, taken apart. Any other expression is its own element.
+struct Repeated {
+    element_type: TokenStream,
+    /// The `x`. Storing it alone keeps `[0; 5_000_000]` out of the binary.
+    element: TokenStream,
+    /// The expression `[[__VALUE; 2]; 3]`, with which rustc checks the lengths.
+    shape: TokenStream,
+}
+
+/// Finds the innermost element that `value`, of the type `ty`, repeats.
+fn innermost(ty: TokenStream, value: TokenStream, private: &TokenStream) -> Repeated {
+    let whole = Repeated {
+        element_type: ty.clone(),
+        element: value.clone(),
+        shape: quote!(__VALUE),
     };
+    let mut tokens = value.into_iter();
+    let Some(TokenTree::Group(group)) = tokens.next() else {
+        return whole;
+    };
+    if tokens.next().is_some() {
+        return whole;
+    }
     let is_semicolon =
         |token: TokenTree| matches!(token, TokenTree::Punct(punct) if punct.as_char() == ';');
-    match (
-        group.delimiter(),
-        group.stream().into_iter().position(is_semicolon),
-    ) {
+    let semicolon = group.stream().into_iter().position(is_semicolon);
+    match (group.delimiter(), semicolon) {
         // This is how `macro_rules` passes an expression.
         (Delimiter::None, _) => innermost(ty, group.stream(), private),
         (Delimiter::Bracket, Some(at)) => {
             let element = group.stream().into_iter().take(at).collect();
-            let (ty, element, mut shape) =
-                innermost(quote!(<#ty as #private::Plain>::Element), element, private);
-            shape.extend(group.stream().into_iter().skip(at));
-            let mut shape = Group::new(Delimiter::Bracket, shape);
+            let mut inner = innermost(quote!(<#ty as #private::Plain>::Element), element, private);
+            inner.shape.extend(group.stream().into_iter().skip(at));
+            let mut shape = Group::new(Delimiter::Bracket, inner.shape);
             shape.set_span(group.span());
-            (ty, element, shape.into_token_stream())
+            Repeated {
+                shape: shape.into_token_stream(),
+                ..inner
+            }
         }
-        _ => (ty, value, quote!(__VALUE)),
+        _ => whole,
     }
 }

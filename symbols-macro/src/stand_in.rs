@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 use syn::{DeriveInput, Ident, Visibility, parse_quote};
 
-use crate::private;
+use crate::generated::private;
 
 /// The first error is made the length of an array type. rustc reports nothing more about a value of such a type.
 pub fn symbol(vis: &Visibility, ident: &Ident, error: syn::Error) -> TokenStream {
@@ -19,7 +19,8 @@ pub fn symbol(vis: &Visibility, ident: &Ident, error: syn::Error) -> TokenStream
 
 pub fn device_type(item: &DeriveInput, error: syn::Error) -> TokenStream {
     let errors = error.into_compile_error();
-    let (private, ident) = (private(), &item.ident);
+    let private = private();
+    let ident = &item.ident;
     let mut generics = item.generics.clone();
     // Without `for`, a bound that does not hold is an error of its own.
     generics.make_where_clause().predicates.push(parse_quote! {

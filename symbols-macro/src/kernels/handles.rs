@@ -10,17 +10,17 @@ use syn::Visibility;
 use super::naming::{distinct, short_names};
 use super::parameter::image_type;
 use super::types::Spelling;
-use crate::private;
+use crate::generated::private;
 
 #[derive(Default)]
 pub struct Handles {
     pub fields: TokenStream,
-    /// Those of a struct literal. They can use `__typed`.
+    /// The fields' initialisers in a struct literal, which can use `__typed`.
     pub values: TokenStream,
     pub methods: TokenStream,
 }
 
-/// `methods` has the names of the struct's methods.
+/// Generates a handle for each symbol. `methods` has the names that the struct's methods have taken so far.
 pub fn all(
     symbols: &[(String, Handle)],
     spelling: &Spelling,

@@ -34,50 +34,36 @@ pub fn all(
 ) -> Methods {
     let mut taken = TAKEN.map(str::to_owned).into();
     let plain = distinct(kernels.iter().map(|kernel| kernel.name.clone()), &mut taken);
-    let on_stream = distinct(
-        kernels.iter().map(|kernel| format!("{}_on", kernel.name)),
-        &mut taken,
-    );
-    let with_event = distinct(
-        kernels
-            .iter()
-            .map(|kernel| format!("{}_after", kernel.name)),
-        &mut taken,
-    );
+    let with_suffix =
+        |suffix: &'static str| kernels.iter().map(move |it| format!("{}{suffix}", it.name));
+    let on_stream = distinct(with_suffix("_on"), &mut taken);
+    let with_event = distinct(with_suffix("_after"), &mut taken);
     let mut all = Methods {
         taken,
         ..Methods::default()
     };
     for (index, kernel) in kernels.iter().enumerate() {
-        let Signature {
-            name, parameters, ..
-        } = kernel;
-        let written = parameters
-            .iter()
-            .map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
-        let bindings = distinct(
-            written.chain(["stream", "grid", "events"].map(str::to_owned)),
-            &mut BTreeSet::new(),
-        );
-        let (names, [stream, grid, events]) =
-            bindings.split_last_chunk().expect("they were added above");
-        let types = (0..parameters.len()).map(|position| rust_type(kernel, position, spelling));
+        let bindings = bindings_of(kernel);
+        let (names, [stream, grid, events]) = bindings
+            .split_last_chunk()
+            .expect("`bindings_of` adds these three");
+        let types =
+            (0..kernel.parameters.len()).map(|position| rust_type(kernel, position, spelling));
         let inputs = quote!(#grid: impl ::core::convert::Into<#private::Grid>, #(#names: #types),*);
 
-        let texts: Vec<_> = parameters
-            .iter()
-            .map(|parameter| parameter.text.as_str())
-            .collect();
-        let declaration = format!("```c\nkernel void {name}({})\n```", texts.join(", "));
-        let plain_doc = format!(
-            "Launches `{name}`, and returns without waiting for it.\n\n{declaration}\n\n{SAFETY}"
+        let name = &kernel.name;
+        let plain_doc = doc(
+            kernel,
+            &format!("Launches `{name}`, and returns without waiting for it."),
         );
-        let stream_doc =
-            format!("Launches `{name}` on another stream.\n\n{declaration}\n\n{SAFETY}");
-        let event_doc = format!(
-            "Launches `{name}` once `events` have ended, and returns its own.\n\n{declaration}\n\n{SAFETY}"
+        let stream_doc = doc(kernel, &format!("Launches `{name}` on another stream."));
+        let event_doc = doc(
+            kernel,
+            &format!("Launches `{name}` once `events` have ended, and returns its own."),
         );
-        let (plain, on_stream, with_event) = (&plain[index], &on_stream[index], &with_event[index]);
+        let plain = &plain[index];
+        let on_stream = &on_stream[index];
+        let with_event = &with_event[index];
         all.methods.extend(quote! {
             #[doc = #plain_doc]
             #vis unsafe fn #plain(&self, #inputs) -> #private::Result<()> {
@@ -105,4 +91,26 @@ pub fn all(
         all.bindings.extend(bindings);
     }
     all
+}
+
+/// The identifiers of a kernel's parameters, and after them those for the stream, the grid and the events.
+fn bindings_of(kernel: &Signature) -> Vec<Ident> {
+    let written = kernel
+        .parameters
+        .iter()
+        .map(|parameter| parameter.name.clone().unwrap_or("argument".into()));
+    let added = ["stream", "grid", "events"].map(str::to_owned);
+    distinct(written.chain(added), &mut BTreeSet::new())
+}
+
+/// The documentation of a method: its summary, the kernel's declaration, and what makes a launch safe.
+fn doc(kernel: &Signature, summary: &str) -> String {
+    let name = &kernel.name;
+    let texts: Vec<_> = kernel
+        .parameters
+        .iter()
+        .map(|it| it.text.as_str())
+        .collect();
+    let parameters = texts.join(", ");
+    format!("{summary}\n\n```c\nkernel void {name}({parameters})\n```\n\n{SAFETY}")
 }

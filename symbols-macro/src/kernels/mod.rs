@@ -1,82 +1,30 @@
-//! `kernels!`.
+//! `kernels!`, which reads a source file at compile time and generates a struct for its program.
+//!
+//! The struct has methods that launch each kernel (`method`) and a handle for each symbol (`handles`). A module beside it
+//! can mirror the source's types (`types`).
 
+mod declaration;
 mod handles;
 mod method;
 mod naming;
 mod parameter;
 mod types;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use symbols_source::Diagnostic;
-use symbols_source::ahead::{Gathered, Inspection, inspect, spell_signature};
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, Ident, LitStr, Token, Visibility};
+use symbols_source::ahead::{Gathered, Inspection, Signature, inspect, spell_signature};
+use syn::parse::ParseStream;
 
+use self::declaration::Declaration;
 use self::handles::Handles;
 use self::method::Methods;
-use crate::{private, resolve_path, search_dirs};
-
-/// `pub struct Name = "file.cl", link = ["more.c"], options = "...", types = module;`
-struct Declaration {
-    attributes: Vec<Attribute>,
-    vis: Visibility,
-    ident: Ident,
-    file: LitStr,
-    linked: Vec<LitStr>,
-    options: String,
-    types: Option<Ident>,
-}
-
-impl Parse for Declaration {
-    fn parse(input: ParseStream<'_>) -> syn::Result<Self> {
-        let (attributes, vis) = (input.call(Attribute::parse_outer)?, input.parse()?);
-        if input.parse::<Option<Token![struct]>>()?.is_none() {
-            return Err(input.error("expected a declaration such as `struct Blur = \"blur.cl\";`"));
-        }
-        let ident = input.parse()?;
-        input.parse::<Token![=]>()?;
-        let (file, mut linked, mut options) = (input.parse()?, None, None);
-        let mut types = None;
-        while input.parse::<Option<Token![,]>>()?.is_some() {
-            let key: Ident = input.parse()?;
-            if key == "options" && options.is_none() {
-                input.parse::<Token![=]>()?;
-                options = Some(input.parse::<LitStr>()?.value());
-            } else if key == "types" && types.is_none() {
-                input.parse::<Token![=]>()?;
-                types = Some(input.parse()?);
-            } else if key == "link" && linked.is_none() {
-                input.parse::<Token![=]>()?;
-                let list;
-                syn::bracketed!(list in input);
-                linked = Some(Vec::from_iter(
-                    list.parse_terminated(<LitStr as Parse>::parse, Token![,])?,
-                ));
-            } else {
-                return Err(syn::Error::new(
-                    key.span(),
-                    "expected `options = \"...\"`, `link = [\"...\"]` or `types = module`, each at most once",
-                ));
-            }
-        }
-        let (linked, options) = (linked.unwrap_or_default(), options.unwrap_or_default());
-        if !input.is_empty() {
-            input.parse::<Token![;]>()?;
-        }
-        Ok(Self {
-            attributes,
-            vis,
-            ident,
-            file,
-            linked,
-            options,
-            types,
-        })
-    }
-}
+use self::types::Spelling;
+use crate::generated::{home, private};
+use crate::paths::{resolve_path, search_dirs};
 
 pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     let mut code = TokenStream::new();
@@ -101,15 +49,15 @@ pub fn expand(input: ParseStream<'_>) -> syn::Result<TokenStream> {
     Ok(code)
 }
 
-fn read(
-    Declaration {
+/// Reads the files of a declaration, and finds their kernels, symbols and types.
+fn read(declaration: &Declaration) -> syn::Result<Inspection> {
+    let Declaration {
         file,
         linked,
         options,
         types,
         ..
-    }: &Declaration,
-) -> syn::Result<Inspection> {
+    } = declaration;
     let package = std::env::var_os("CARGO_MANIFEST_DIR")
         .map(PathBuf::from)
         .unwrap_or_default();
@@ -117,22 +65,16 @@ fn read(
         .iter()
         .map(resolve_path)
         .collect::<syn::Result<_>>()?;
+    let path = resolve_path(file)?;
     let inspection = inspect(
-        &resolve_path(file)?,
+        &path,
         &linked,
         options,
         &search_dirs(file),
         &package,
         types.is_some(),
-    )
-    .map_err(|errors| {
-        // rustc says "error" itself.
-        let show = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
-        syn::Error::new(
-            file.span(),
-            errors.iter().map(show).collect::<Vec<_>>().join("\n"),
-        )
-    })?;
+    );
+    let inspection = inspection.map_err(|errors| syn::Error::new(file.span(), show(&errors)))?;
     if inspection.kernels.is_empty() && types.is_none() {
         let message = format!(
             "`{}` defines no kernel, on an OpenCL 1.2 device and with these options",
@@ -143,7 +85,14 @@ fn read(
     Ok(inspection)
 }
 
-/// Any module of types, the struct, and its methods.
+/// The text of the source's errors. The word "error" is left out, since rustc says it itself.
+fn show(errors: &[Diagnostic]) -> String {
+    let show_one = |error: &Diagnostic| error.to_string().replacen("error: ", "", 1);
+    let lines: Vec<_> = errors.iter().map(show_one).collect();
+    lines.join("\n")
+}
+
+/// Generates the module of types if one is asked for, the struct, and its methods.
 fn items(declaration: &Declaration, inspection: &Inspection) -> Vec<TokenStream> {
     let Declaration {
         attributes,
@@ -153,16 +102,19 @@ fn items(declaration: &Declaration, inspection: &Inspection) -> Vec<TokenStream>
         types,
         ..
     } = declaration;
-    let (private, mirror) = (private(), &inspection.mirror);
-    let module = types
-        .as_ref()
-        .map(|module| types::module(mirror, vis, module, &file.value()));
-    let (module, spelling) = module.unzip();
-    let spelling = spelling.unwrap_or_default();
+    let private = private();
+    let mirror = &inspection.mirror;
+    let mut items = Vec::new();
+    let mut spelling = Spelling::default();
+    if let Some(name) = types {
+        let module = types::module(mirror, vis, name, &file.value());
+        items.push(module.code);
+        spelling = module.spelling;
+    }
     let mut methods = method::all(&inspection.kernels, &spelling, vis, &private);
     let handles = handles::all(&mirror.symbols, &spelling, vis, &mut methods.taken);
     let fields = &handles.fields;
-    let item = quote! {
+    items.push(quote! {
         #(#attributes)*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
         #[allow(dead_code, non_snake_case, clippy::all, clippy::pedantic)]
@@ -170,26 +122,26 @@ fn items(declaration: &Declaration, inspection: &Inspection) -> Vec<TokenStream>
             __typed: #private::TypedProgram,
             #fields
         }
-    };
+    });
     let rest = implementation(declaration, inspection, methods, &handles);
-    module
-        .into_iter()
-        .chain([item, quote!(const _: () = { #rest };)])
-        .collect()
+    items.push(quote!(const _: () = { #rest };));
+    items
 }
 
 fn implementation(
     declaration: &Declaration,
-    Inspection {
+    inspection: &Inspection,
+    methods: Methods,
+    handles: &Handles,
+) -> TokenStream {
+    let Inspection {
         kernels, gathered, ..
-    }: &Inspection,
-    Methods {
+    } = inspection;
+    let Methods {
         methods,
         mut bindings,
         ..
-    }: Methods,
-    handles: &Handles,
-) -> TokenStream {
+    } = methods;
     let Declaration {
         vis,
         ident,
@@ -197,23 +149,13 @@ fn implementation(
         options,
         ..
     } = declaration;
-    let (private, values, image_methods) = (private(), &handles.values, &handles.methods);
+    let private = private();
+    let home = home();
+    let values = &handles.values;
+    let image_methods = &handles.methods;
     let embedded = embed(gathered, linked.len(), options, &private);
-    let expected = kernels.iter().map(|kernel| {
-        let name = &kernel.name;
-        let signature = spell_signature(name, &kernel.parameters);
-        let is_only_launched = kernel.is_only_launched;
-        quote!(#private::Expected { name: #name, signature: #signature, is_only_launched: #is_only_launched })
-    });
-    let named = kernels
-        .iter()
-        .filter(|kernel| !kernel.is_only_launched)
-        .flat_map(|kernel| &kernel.parameters)
-        .filter_map(parameter::named_type);
-    let (home, named) = (
-        crate::home(),
-        named.collect::<std::collections::BTreeSet<_>>().into_iter(),
-    );
+    let expected = kernels.iter().map(|kernel| expectation(kernel, &private));
+    let named = named_types(kernels).into_iter();
     bindings.extend(["runtime", "customize"].map(naming::ident));
     // A parameter cannot have the name of a `static` or `const` that is in scope, but it can have that of a function.
     quote! {
@@ -248,17 +190,33 @@ fn implementation(
     }
 }
 
-/// `include_bytes!` also tells cargo to rebuild when a file changes.
+/// The signature that a kernel must also have when it is built for a device.
+fn expectation(kernel: &Signature, private: &TokenStream) -> TokenStream {
+    let name = &kernel.name;
+    let signature = spell_signature(name, &kernel.parameters);
+    let is_only_launched = kernel.is_only_launched;
+    quote!(#private::Expected { name: #name, signature: #signature, is_only_launched: #is_only_launched })
+}
+
+/// The crate's own types that the kernels' parameters name.
+fn named_types(kernels: &[Signature]) -> BTreeSet<Ident> {
+    let typed = kernels.iter().filter(|kernel| !kernel.is_only_launched);
+    let parameters = typed.flat_map(|kernel| &kernel.parameters);
+    parameters.filter_map(parameter::named_type).collect()
+}
+
+/// Puts the source files into the executable. `include_bytes!` also tells cargo to rebuild when a file changes.
 fn embed(
-    Gathered {
-        files,
-        routes,
-        include_dirs,
-    }: &Gathered,
-    linked: usize,
+    gathered: &Gathered,
+    linked_count: usize,
     options: &str,
     private: &TokenStream,
 ) -> TokenStream {
+    let Gathered {
+        files,
+        routes,
+        include_dirs,
+    } = gathered;
     let files = files.iter().map(|(path, on_disk)| {
         let on_disk = on_disk.to_string_lossy();
         quote!((#path, ::core::include_bytes!(#on_disk)))
@@ -267,7 +225,7 @@ fn embed(
     quote! {
         #private::Embedded {
             files: &[#(#files),*],
-            linked: #linked,
+            linked: #linked_count,
             routes: &[#(#routes),*],
             include_dirs: &[#(#include_dirs),*],
             options: #options,

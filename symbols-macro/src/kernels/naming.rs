@@ -19,23 +19,24 @@ pub fn ident(name: &str) -> Ident {
 /// An identifier for each name, none of them in `taken`. Names that are free keep their spelling, the earlier first;
 /// the others get trailing `_`s.
 pub fn distinct(names: impl Iterator<Item = String>, taken: &mut BTreeSet<String>) -> Vec<Ident> {
-    let claims: Vec<_> = names
-        .map(|name| {
-            (
-                legal(&name) == name && taken.insert(name.clone()),
-                legal(&name),
-            )
-        })
-        .collect();
-    let settle = |(is_claimed, mut name): (bool, String)| {
-        while !is_claimed && !taken.insert(name.clone()) {
-            name.push('_');
+    // Every free name is claimed before any other is changed, so that a changed one cannot take its spelling.
+    let mut claims = Vec::new();
+    for name in names {
+        let spelling = legal(&name);
+        let is_claimed = spelling == name && taken.insert(name);
+        claims.push((spelling, is_claimed));
+    }
+    let mut idents = Vec::new();
+    for (mut spelling, is_claimed) in claims {
+        while !is_claimed && !taken.insert(spelling.clone()) {
+            spelling.push('_');
         }
-        ident(&name)
-    };
-    claims.into_iter().map(settle).collect()
+        idents.push(ident(&spelling));
+    }
+    idents
 }
 
+/// Changes a name so that it can be an identifier, at least a raw one.
 fn legal(name: &str) -> String {
     let name = name.replace(|c: char| !c.is_alphabetic() && !c.is_ascii_digit(), "_");
     if matches!(&*name, "_" | "self" | "Self" | "super" | "crate") {
@@ -45,8 +46,8 @@ fn legal(name: &str) -> String {
     }
 }
 
-/// The same for names with namespaces and arguments: `Row_float_4` for `app::Row<float, 4>`. One keeps its namespaces only if
-/// another would have the same identifier.
+/// Like [`distinct`], for names with namespaces and arguments: `Row_float_4` for `app::Row<float, 4>`. A name keeps its
+/// namespaces only if another would have the same identifier.
 pub fn short_names(names: &[&String], taken: &mut BTreeSet<String>) -> Vec<Ident> {
     let short: Vec<_> = names.iter().map(|name| words(name, false)).collect();
     let mut counts = BTreeMap::<&str, usize>::new();

@@ -8,11 +8,13 @@ use symbols_source::layout::{Dimensions, Scalar, Space, Type};
 
 use super::naming::ident;
 use super::types::Spelling;
-use crate::private;
+use crate::generated::private;
 
-/// Where Rust has no one type to match, any is accepted, and the launch checks it.
+/// The Rust type of the kernel's parameter at `position`. Where Rust has no one type to match,
+/// any is accepted, and the launch checks it.
 pub fn rust_type(kernel: &Signature, position: usize, spelling: &Spelling) -> TokenStream {
-    let (parameter, private) = (&kernel.parameters[position], private());
+    let private = private();
+    let parameter = &kernel.parameters[position];
     let value = |ty| match kernel.mirrored(position) {
         Some(shape) => Some(spelling.of(shape)),
         // The crate may never use a kernel that is only launched, so it need not have that one's types.
@@ -41,7 +43,8 @@ pub fn rust_type(kernel: &Signature, position: usize, spelling: &Spelling) -> To
 }
 
 pub fn image_type(dimensions: Dimensions, pixel: &TokenStream) -> TokenStream {
-    let (private, axes) = (private(), Literal::usize_unsuffixed(dimensions.axes()));
+    let private = private();
+    let axes = Literal::usize_unsuffixed(dimensions.axes());
     if dimensions.is_layered() {
         quote!(#private::ImageArray<#pixel, #axes>)
     } else {
@@ -49,30 +52,27 @@ pub fn image_type(dimensions: Dimensions, pixel: &TokenStream) -> TokenStream {
     }
 }
 
-/// The type in scope that its Rust type is made of, if it is made of one.
+/// The crate's own type that a parameter names, if the source does not define that type itself.
 pub fn named_type(parameter: &Parameter) -> Option<Ident> {
     let ty = if let Type::Pointer(target, _) = &parameter.ty.ty {
         &target.ty
     } else {
         &parameter.ty.ty
     };
-    parameter
-        .struct_name
-        .as_deref()
-        .filter(|_| matches!(ty.innermost(), Type::Opaque(_)))
-        .map(ident)
+    match ty.innermost() {
+        Type::Opaque(_) => parameter.struct_name.as_deref().map(ident),
+        _ => None,
+    }
 }
 
-/// A struct is the type called `record`, if the crate `has_types` in scope.
+/// The Rust type of a value, if it has one. A struct is the type called `record`, if the crate `has_types` in scope.
 fn value(ty: &Type, record: Option<&str>, has_types: bool) -> Option<TokenStream> {
     let plain = |shape| Spelling::default().of(&shape);
     Some(match ty {
         Type::Bool => plain(Shape::Scalar(Scalar::UChar)),
         Type::Array(element, length) => {
-            let (element, length) = (
-                value(element, record, has_types)?,
-                Literal::usize_unsuffixed((*length)?),
-            );
+            let element = value(element, record, has_types)?;
+            let length = Literal::usize_unsuffixed((*length)?);
             quote!([#element; #length])
         }
         Type::Pointer(target, _) => {
@@ -81,12 +81,14 @@ fn value(ty: &Type, record: Option<&str>, has_types: bool) -> Option<TokenStream
             } else {
                 None
             };
-            let (private, target) = (private(), value(&target.ty, record, has_types)?);
+            let private = private();
+            let target = value(&target.ty, record, has_types)?;
             quote!(#private::Ptr<#target>)
         }
         _ => match Shape::of_plain(ty) {
             Some(shape) => plain(shape),
-            None => ident(record.filter(|_| has_types)?).into_token_stream(),
+            None if has_types => ident(record?).into_token_stream(),
+            None => return None,
         },
     })
 }

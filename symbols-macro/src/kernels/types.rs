@@ -9,7 +9,8 @@ use symbols_source::layout::{Layout, Scalar};
 use syn::Visibility;
 
 use super::naming::{distinct, short_names};
-use crate::{device_type, private};
+use crate::device_type;
+use crate::generated::private;
 
 /// Generated code names these without a path.
 const PRIMITIVES: [&str; 4] = ["bool", "str", "u8", "usize"];
@@ -38,7 +39,8 @@ impl Spelling {
             Shape::Vector(scalar, lanes) => library(format!("{scalar:?}{lanes}")),
             Shape::Library(name, _) => library((*name).to_owned()),
             Shape::Array(element, length) => {
-                let (element, length) = (self.of(element), Literal::usize_unsuffixed(*length));
+                let element = self.of(element);
+                let length = Literal::usize_unsuffixed(*length);
                 quote!([#element; #length])
             }
             Shape::Pointer(target) => {
@@ -50,31 +52,35 @@ impl Spelling {
     }
 }
 
-/// Returns the module, and how code beside it spells its types.
-pub fn module(
-    mirror: &Mirror,
-    vis: &Visibility,
-    module: &Ident,
-    file: &str,
-) -> (TokenStream, Spelling) {
+pub struct Module {
+    pub code: TokenStream,
+    /// How code beside the module spells its types.
+    pub spelling: Spelling,
+}
+
+/// Generates the module for the types and constants of `file`.
+pub fn module(mirror: &Mirror, vis: &Visibility, module: &Ident, file: &str) -> Module {
     let types = mirror.definitions.iter().flat_map(|it| &it.names);
     let names: Vec<_> = types
         .chain(mirror.constants.iter().map(|it| &it.0))
         .collect();
     let mut taken = PRIMITIVES.map(str::to_owned).into();
     let mut idents = short_names(&names, &mut taken).into_iter();
+    // A definition has several names if the source gives it aliases. The constants get the identifiers that remain.
     let of_definition = |it: &Definition| Vec::from_iter(idents.by_ref().take(it.names.len()));
     let of_types: Vec<_> = mirror.definitions.iter().map(of_definition).collect();
-    let spelling = |path: TokenStream| Spelling {
-        definitions: (of_types.iter().map(|own| &own[0]))
-            .map(|ident| quote!(#path #ident))
-            .collect(),
+    let spelling = |path: TokenStream| {
+        let first_names = of_types.iter().map(|own| &own[0]);
+        let definitions = first_names.map(|ident| quote!(#path #ident)).collect();
+        Spelling { definitions }
     };
     let inside = spelling(TokenStream::new());
 
     let mut items = TokenStream::new();
     for (definition, own) in mirror.definitions.iter().zip(&of_types) {
-        let (name, ident, aliases) = (&definition.names[0], &own[0], &own[1..]);
+        let name = &definition.names[0];
+        let ident = &own[0];
+        let aliases = &own[1..];
         items.extend(match &definition.body {
             Body::Struct(layout, members) => structure(name, ident, *layout, members, &inside),
             Body::Opaque(layout) => opaque(name, ident, *layout),
@@ -83,10 +89,8 @@ pub fn module(
         items.extend(quote!(#(pub type #aliases = #ident;)*));
     }
     for ((_, scalar, value), ident) in mirror.constants.iter().zip(idents) {
-        let (ty, value) = (
-            inside.of(&Shape::Scalar(*scalar)),
-            Literal::i128_unsuffixed(*value),
-        );
+        let ty = inside.of(&Shape::Scalar(*scalar));
+        let value = Literal::i128_unsuffixed(*value);
         items.extend(quote!(pub const #ident: #ty = #value;));
     }
     let mut refused = BTreeMap::from_iter(mirror.refused.iter().map(|it| (&it.0, &it.1)));
@@ -101,10 +105,14 @@ pub fn module(
         #[allow(dead_code, missing_docs, nonstandard_style, unreachable_patterns, unreachable_pub, clippy::all, clippy::pedantic)]
         #vis mod #module { #items }
     };
-    (code, spelling(quote!(#module::)))
+    Module {
+        code,
+        spelling: spelling(quote!(#module::)),
+    }
 }
 
-/// Files have many classes that only host code needs, so only a use of one's name says what is wrong with it.
+/// Stands in for a type that Rust cannot mirror. Files have many classes that only host code needs, so this is no error:
+/// a use of the name gets a warning with the reason.
 fn stand_in(name: &str, ident: &Ident, reason: &str) -> TokenStream {
     let note = format!("the source's `{name}` has no form in Rust: {reason}");
     quote! {
@@ -128,10 +136,8 @@ fn structure(
     let types = members.iter().map(|it| spelling.of(&it.shape));
     let zeros = members.iter().map(|it| zero(&it.shape));
     let offsets_bytes = members.iter().map(|it| it.offset_bytes);
-    let (size_bytes, align_bytes) = (
-        layout.size_bytes,
-        Literal::usize_unsuffixed(layout.align_bytes),
-    );
+    let size_bytes = layout.size_bytes;
+    let align_bytes = Literal::usize_unsuffixed(layout.align_bytes);
     let doc = format!("The source's `{name}`.");
     let item = syn::parse_quote! {
         #[doc = #doc]
@@ -158,7 +164,7 @@ fn structure(
     }
 }
 
-/// Only short arrays are `Default`.
+/// The expression for a zero of this shape. An array is spelled out, since only short ones are `Default`.
 fn zero(shape: &Shape) -> TokenStream {
     match shape {
         Shape::Array(element, length) => {
@@ -171,8 +177,8 @@ fn zero(shape: &Shape) -> TokenStream {
 
 fn opaque(name: &str, ident: &Ident, layout: Layout) -> TokenStream {
     let private = private();
-    let [size_bytes, align_bytes] =
-        [layout.size_bytes, layout.align_bytes].map(Literal::usize_unsuffixed);
+    let size_bytes = Literal::usize_unsuffixed(layout.size_bytes);
+    let align_bytes = Literal::usize_unsuffixed(layout.align_bytes);
     let device_type = quote! {
         #private::Struct::opaque(
             ::core::concat!(::core::module_path!(), "::", ::core::stringify!(#ident)),
@@ -242,7 +248,7 @@ fn enumeration(
     }
 }
 
-/// Makes a device type of a struct whose one field is an integer or bytes, and fills it.
+/// Makes a device type of a struct whose one field is an integer or bytes, with no padding around it.
 fn wrapper_traits(ident: &Ident, device_type: &TokenStream) -> TokenStream {
     let private = private();
     quote! {
