@@ -30,7 +30,7 @@ pub struct Build {
 
 pub struct Built {
     pub program: Program,
-    /// Each with the name that it was asked for by.
+    /// Each kernel, with the name by which it was asked for.
     pub kernels: Vec<(String, Kernel)>,
     /// The file that `-o` names.
     pub output: Option<PathBuf>,
@@ -75,16 +75,7 @@ impl Build {
         let kernels = program.kernels(&names);
         print(program.warnings());
         let kernels = kernels?;
-        let file = file.display();
-        for template in program.template_names() {
-            let start = format!("{template}<");
-            if !kernels.iter().any(|it| it.name().starts_with(&start)) {
-                eprintln!(
-                    "{file}: warning: the kernel template `{template}` was not tried, since no instance of it is known; \
-                     name an instance with `--instance \"{template}<...>\"`"
-                );
-            }
-        }
+        warn_of_untried_templates(&file, &program, &kernels);
         let kernels = names.into_iter().zip(kernels).collect();
         Ok(Built {
             program,
@@ -94,7 +85,21 @@ impl Build {
     }
 }
 
-/// Writing the output must not lose a source.
+/// A template is checked only through its instances, so one that has none may still have errors.
+fn warn_of_untried_templates(file: &Path, program: &Program, kernels: &[Kernel]) {
+    let file = file.display();
+    for template in program.template_names() {
+        let start = format!("{template}<");
+        if !kernels.iter().any(|it| it.name().starts_with(&start)) {
+            eprintln!(
+                "{file}: warning: the kernel template `{template}` was not tried, since no instance of it is known; \
+                 name an instance with `--instance \"{template}<...>\"`"
+            );
+        }
+    }
+}
+
+/// Refuses an output that is one of the sources, which writing it would destroy.
 fn check_output<'a>(output: &Path, mut sources: impl Iterator<Item = &'a PathBuf>) {
     let Ok(place) = output.canonicalize() else {
         return;
@@ -104,6 +109,7 @@ fn check_output<'a>(output: &Path, mut sources: impl Iterator<Item = &'a PathBuf
     }
 }
 
+/// Exits as for any other wrong argument.
 fn refuse(message: &str) -> ! {
     let kind = clap::error::ErrorKind::UnknownArgument;
     clap::Error::raw(kind, format!("{message}\n")).exit()

@@ -29,7 +29,9 @@ pub fn exec(words: &[OsString]) -> io::Error {
     }
 }
 
-/// Returns the library's path. Each build has a folder of its own, since a running program may be using another.
+/// Writes the library to the cache unless it is there, and returns its path.
+///
+/// Each build has a folder of its own, since a running program may be using another.
 fn install() -> Result<PathBuf, String> {
     let cache = __command::cache_directory().and_then(|dir| path::absolute(dir).ok());
     let cache = cache.ok_or("the layer needs a folder; name one in SYMBOLS_CACHE_DIR")?;
@@ -54,6 +56,7 @@ fn install() -> Result<PathBuf, String> {
     Ok(library)
 }
 
+/// Sets the variables that put the library in front of the driver and of any other layers.
 fn put_in_front(command: &mut Command, library: &Path) -> Result<(), String> {
     let mut prepend = |variable: &str, first: &Path| {
         let old = env::var_os(variable).filter(|list| !list.is_empty());

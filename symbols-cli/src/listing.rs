@@ -7,12 +7,12 @@ use symbols_source::layout::{Struct, Type};
 
 use crate::build::Built;
 
-pub fn list(
-    Built {
+pub fn list(built: &Built) -> String {
+    let Built {
         program, kernels, ..
-    }: &Built,
-) -> String {
-    let (mut lines, mut records) = (Vec::new(), Records::default());
+    } = built;
+    let mut lines = Vec::new();
+    let mut records = Records::default();
     for (name, kernel) in kernels {
         let parameters = __command::parameters(program, name);
         let texts: Vec<_> = parameters.iter().map(|it| it.text.as_str()).collect();
@@ -25,12 +25,12 @@ pub fn list(
     }
     for slot in __command::slots(program) {
         let mut line = format!("symbol {}: {}", slot.name, slot.ty);
-        line.extend(
-            slot.ty
-                .size_bytes()
-                .map(|size| format!(", {}", bytes(size))),
-        );
-        line.extend(slot.is_constant.then_some(", constant"));
+        if let Some(size_bytes) = slot.ty.size_bytes() {
+            line += &format!(", {}", bytes(size_bytes));
+        }
+        if slot.is_constant {
+            line += ", constant";
+        }
         lines.push(line);
         records.add(&slot.ty);
     }
@@ -92,10 +92,11 @@ fn keyword(record: &Struct) -> &'static str {
     if record.is_union() { "union" } else { "struct" }
 }
 
-/// A struct that has no name is shown in its place.
+/// Adds a line for each member. The members of a struct that has no name are shown below it, indented.
 fn describe_members(record: &Struct, start_bytes: usize, indent: &str, lines: &mut Vec<String>) {
     for field in record.fields() {
-        let (offset_bytes, name) = (start_bytes + field.offset_bytes, &field.name);
+        let offset_bytes = start_bytes + field.offset_bytes;
+        let name = &field.name;
         match field.ty.innermost() {
             Type::Struct(inner) if inner.name().is_none() => {
                 let ty = field.ty.to_string().replacen("struct", keyword(inner), 1);

@@ -50,7 +50,7 @@ struct WithInstances {
 
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
-        // It makes no object, so it leaves the file of a compiler's `-o` alone.
+        // A check makes no object, so it leaves the file of a compiler's `-o` alone.
         Command::Check(own) => own.build.run(&own.instances).map(|_| Ok(())),
         Command::List(own) => {
             let built = own.build.run(&own.instances);

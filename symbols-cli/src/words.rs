@@ -18,7 +18,9 @@ pub struct Words {
 impl Words {
     /// An error says which word is out of its place.
     pub fn sort(words: Vec<OsString>) -> Result<Self, String> {
-        let (mut file, mut output, mut options) = (None, None, Vec::new());
+        let mut file = None;
+        let mut output = None;
+        let mut options = Vec::new();
         let mut words = words.into_iter();
         while let Some(word) = words.next() {
             if !word.as_encoded_bytes().starts_with(b"-") {
@@ -44,9 +46,11 @@ impl Words {
                     return Err(format!("`{name}` must come before the build options"));
                 }
                 _ => {
-                    let value = Options::lacks_value(&word).then(|| words.next());
+                    let takes_next = Options::lacks_value(&word);
                     options.push(word);
-                    options.extend(value.flatten().map(text).transpose()?);
+                    if takes_next && let Some(value) = words.next() {
+                        options.push(text(value)?);
+                    }
                 }
             }
         }
