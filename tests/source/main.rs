@@ -16,6 +16,7 @@ mod mirrors;
 mod nvcc;
 mod porting;
 mod preprocessor;
+mod restricts;
 mod scoping;
 mod tables;
 mod threads;

@@ -6,6 +6,7 @@ mod lockstep;
 mod numbers;
 mod overlaps;
 mod polling;
+mod restricts;
 mod reuse;
 mod shared_addresses;
 mod stopping;
@@ -32,6 +33,7 @@ pub fn run(
 ) -> std::result::Result<(), Fault> {
     find_definitions(program)?;
     overlaps::assign_by_members(program);
+    restricts::drop_where_threads_meet(program);
     reuse::split_pointers(program);
     texture_parts::replace_handles(program);
     stopping::stop_threads(program);

@@ -178,7 +178,7 @@ fn parameter_variable(
         let _ = layouts::layout(unit, target, at);
     }
     let written = parameter.name.map_or("unnamed", |at| unit.tokens.text(at));
-    // Compilers for CPUs move a `restrict` pointer's stores across barriers. NVIDIA's treats it as nvcc does.
+    // Compilers for CPUs move a `restrict` pointer's stores across barriers. For NVIDIA's, see `passes/restricts.rs`.
     let may_be_written = is_kernel && unit.settings.has_warps && unit.device().has_ptx;
     let is_restrict = parameter.is_restrict
         && ty
