@@ -50,3 +50,31 @@ kernel void plain(global int *out, int count) {
     size_t i = get_group_id(0) * get_local_size(0) + get_local_id(0);
     if (i < count) out[i] = count;
 }
+
+// The quotients are unspecified if `width` is 0, and nothing else is.
+kernel void by_zero(global int *out, int width, int2 tile, int rows) {
+    int i = get_global_id(0), column = i;
+    column %= width / 2;
+    if (i / width < rows) out[i] = 1;
+    if (column < rows) out[i] = 2;
+    if (((int2)i / tile).y < rows) out[i] = 3;
+    out[i] = 7;
+}
+
+kernel void own_copies(global int *out, Span assigned, Span pointed_to);
+void lengthen(Span *span) { span->count += get_local_id(0); }
+kernel void own_copies(global int *out, Span assigned, Span pointed_to) {
+    if (get_local_id(0) < 3) {
+        assigned.count += get_local_id(0);
+        lengthen(&pointed_to);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+    out[get_global_id(0)] = 100 * triangle(assigned.count) + pointed_to.count;
+}
+
+kernel void unrolled(global uint *out, uint count) {
+    uint value = get_local_id(0);
+#pragma unroll
+    for (uint i = 0; i < count; i++) value = value * value + i;
+    *out = value;
+}

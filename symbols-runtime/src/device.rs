@@ -116,6 +116,7 @@ impl Device {
             aborts_on_rare_types: device.profile.aborts_on_rare_types,
             splits_loops: device.profile.splits_loops,
             splits_all_loops: device.profile.splits_all_loops,
+            shares_kernel_structs: device.profile.shares_kernel_structs,
             misfolds_maxima: device.profile.misfolds_maxima,
             has_transparent_border: device.profile.has_transparent_border,
             misreads_id_equalities: device.profile.misreads_id_equalities,

@@ -70,6 +70,8 @@ pub struct Device {
     pub splits_loops: bool,
     /// Whether it does that to the loops of other kernels too.
     pub splits_all_loops: bool,
+    /// Whether it gives all of a group's work-items one copy of a kernel's struct parameter.
+    pub shares_kernel_structs: bool,
     /// Whether it can drop a `fabs` whose result is both compared and given to `fmax`.
     pub misfolds_maxima: bool,
     /// Whether it gives an image's border an alpha of 0, even if its pixels have none.
@@ -138,6 +140,7 @@ impl Default for Device {
             aborts_on_rare_types: false,
             splits_loops: false,
             splits_all_loops: false,
+            shares_kernel_structs: false,
             misfolds_maxima: false,
             has_transparent_border: false,
             misreads_id_equalities: false,

@@ -107,6 +107,38 @@ fn a_kernel_can_change_a_frozen_parameter() {
 }
 
 #[test]
+fn a_frozen_divisor_of_zero_spoils_only_its_quotient() {
+    let (rt, program) = shared();
+    let out = rt.zeros::<i32>(32).unwrap();
+    launch(program, "by_zero", 32, (&out, 0, Int2::new(1, 0), 0));
+    assert_eq!(rt.download(&out).unwrap(), [7; 32]);
+    assert_eq!(frozen(program, "by_zero"), ["tile", "width"]);
+}
+
+#[test]
+fn a_long_frozen_loop_is_not_unrolled_whole() {
+    let (rt, program) = shared();
+    skip_on(rt, Quirk::ENDS_LONG_LOOPS);
+    skip_on(rt, Quirk::INTERPRETS);
+    let (out, count) = (rt.zeros::<u32>(1).unwrap(), 1_000_000_u32);
+    launch(program, "unrolled", 1, (&out, count));
+    let expected = (0..count).fold(0_u32, |it, i| it.wrapping_mul(it).wrapping_add(i));
+    assert_eq!(rt.download(&out).unwrap(), [expected]);
+    assert_eq!(frozen(program, "unrolled"), ["count"]);
+}
+
+#[test]
+fn each_work_item_changes_its_own_copy_of_a_struct_argument() {
+    let (rt, program) = shared();
+    for program in [program, &build_with(rt, "")] {
+        let out = rt.zeros::<i32>(8).unwrap();
+        let args = (&out, span(1), span(5));
+        launch(program, "own_copies", Grid::groups(2, 4), args);
+        assert_eq!(rt.download(&out).unwrap(), [105, 306, 607, 105].repeat(2));
+    }
+}
+
+#[test]
 fn members_of_a_struct_argument_are_frozen_one_by_one() {
     let (rt, program) = shared();
     skip_on(rt, Quirk::NO_INDEXED_ARGUMENTS);

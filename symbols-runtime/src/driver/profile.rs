@@ -80,6 +80,8 @@ pub struct Profile {
     pub splits_loops: bool,
     /// It does that to the loops of other kernels too.
     pub splits_all_loops: bool,
+    /// It gives all of a group's work-items one copy of a kernel's struct parameter.
+    pub shares_kernel_structs: bool,
     /// It can drop a `fabs` whose result is both compared and given to `fmax`.
     pub misfolds_maxima: bool,
     /// It gives an image's border an alpha of 0, even if its pixels have none.
@@ -168,6 +170,7 @@ impl Profile {
         aborts_on_rare_types: false,
         splits_loops: false,
         splits_all_loops: false,
+        shares_kernel_structs: false,
         misfolds_maxima: false,
         has_transparent_border: false,
         misreads_id_equalities: false,
@@ -290,6 +293,7 @@ impl Profile {
                 saves_ids: !is_pocl_from(4, platform_version),
                 has_transparent_border: true,
                 splits_all_loops: is_pocl_from(7, platform_version),
+                shares_kernel_structs: true,
                 misfolds_maxima: is_pocl_from(7, platform_version),
                 reloads_after_barriers: is_pocl_from(7, platform_version),
                 stacks_private_arrays: true,

@@ -9,7 +9,7 @@ use super::expressions::Changes;
 use super::spelling::Spelling;
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
-use crate::analysis::held_by_parameter;
+use crate::analysis::{Access, Effect, held_by_parameter};
 use crate::layout::{Layout, Space};
 use crate::plan::Input;
 use crate::syntax::{Declarator, Declared, ExprId, ExprKind, Function, Id, Module, TypeId, Types};
@@ -84,8 +84,44 @@ pub fn attribute_alignment_bytes(types: &Types, ty: TypeId) -> Option<usize> {
     types.record(last?).map(|_| align_bytes(ty))
 }
 
+/// The struct parameters that kernels may change, on a driver where other work-items would see that. Each is there for
+/// its kernel's prototypes too.
+pub fn shared_structs(input: Input<'_>) -> BTreeSet<Id<Declarator>> {
+    let (module, mut changed) = (input.module, BTreeSet::new());
+    if !input.environment.device.shares_kernel_structs {
+        return BTreeSet::new();
+    }
+    for (id, expression) in module.expressions.iter() {
+        if let ExprKind::Variable(variable, _) = expression.kind
+            && module.types.record(expression.ty).is_some()
+            && !module.types.qualifiers(expression.ty).is_const
+            && let Some(function) = expression.context.function
+            && let family = module.functions[function].family
+            && module.families[family].is_kernel
+            && Access::of(module, id).effect > Effect::Read
+        {
+            let own = module.variables[variable].declarator;
+            let position = module.parameters(function).iter().position(|&it| it == own);
+            changed.extend(position.map(|position| (family, position)));
+        }
+    }
+    let mut shared = BTreeSet::new();
+    for (_, declarator) in module.declarators.iter() {
+        if let (Declared::Function(function), Some(list)) =
+            (declarator.declares, &declarator.parameters)
+        {
+            let family = module.functions[function].family;
+            for (position, &id) in list.declarators.iter().enumerate() {
+                shared.extend(changed.contains(&(family, position)).then_some(id));
+            }
+        }
+    }
+    shared
+}
+
 /// Whether it is a kernel's parameter that OpenCL C 1.2 does not allow: a pointer to a pointer, a `bool`, or a struct with
-/// either. So is one that needs an [`aligned_vector`], and any struct on a driver that mishandles those.
+/// either. So is one that needs an [`aligned_vector`], any struct on a driver that mishandles those, and
+/// each of the [`shared_structs`].
 pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Declarator>) -> bool {
     let &Lowering {
         input: Input { module, facts, .. },
@@ -97,8 +133,10 @@ pub fn is_disguised(lowering: &Lowering<'_>, function: Id<Function>, id: Id<Decl
     let is_mishandled =
         lowering.input.environment.device.mishandles_structs && module.types.record(ty).is_some();
     let is_refused = module.types.may_hold_bool(ty) && !facts.graph.is_called(family);
-    let needs_bytes = (is_refused || is_overaligned(&module.types, ty) || is_mishandled)
-        && module.types.layout(ty).is_some();
+    let is_shared = lowering.shared_structs.contains(&id);
+    let needs_bytes =
+        (is_refused || is_shared || is_overaligned(&module.types, ty) || is_mishandled)
+            && module.types.layout(ty).is_some();
     module.families[family].is_kernel
         && (needs_bytes
             || held.is_some_and(|held| held == ty || module.types.record(held).is_none()))

@@ -128,6 +128,7 @@ pub fn lower(
         .for_each(|group| selections::lower(lowering, group, &mut changes));
     if lowering.is_template {
         template::choices(lowering, item, printer, &mut changes);
+        template::guard_divisors(lowering, item, printer, &mut changes);
     }
     for &conversion in scope
         .instance

@@ -6,7 +6,7 @@ use crate::emit::Edits;
 use crate::literal::quote;
 use crate::plan::{Fate, Plan};
 use crate::preprocess::Directive;
-use crate::syntax::{At, Item, Module, Span, Value};
+use crate::syntax::{At, ExprId, ExprKind, Item, Module, Span, StatementKind, Value};
 
 pub struct Hints<'a> {
     module: &'a Module,
@@ -30,6 +30,48 @@ pub fn is_hint(directive: &Directive) -> bool {
         ] | ["clang", "loop"]
             | ["GCC", "unroll" | "nounroll"]
     )
+}
+
+/// The headers of the item's loops that name only constants, and the counters of such loops.
+fn fixed_headers(module: &Module, item: &Item) -> Vec<Span> {
+    let statements = &module.statements[item.statements];
+    let header = |whole: Span| {
+        let spans = statements.iter().map(|it| it.span);
+        let ends = spans.filter(|it| it.start > whole.start && it.end == whole.end);
+        Span::new(
+            whole.start,
+            ends.map(|it| it.start).min().unwrap_or(whole.end),
+        )
+    };
+    let loops = statements
+        .iter()
+        .filter(|it| matches!(it.kind, StatementKind::Loop(_)));
+    let mut headers: Vec<_> = loops.map(|it| header(it.span)).collect();
+    headers.sort_by_key(|header| header.start);
+    let mut fixed: Vec<Span> = Vec::new();
+    for header in headers {
+        let is_known = |id: ExprId| match module[id].kind {
+            ExprKind::Variable(variable, _) => {
+                let variable = &module.variables[variable];
+                let declared = module.declarators[variable.declarator].span;
+                variable.value.is_some()
+                    || fixed
+                        .iter()
+                        .chain([&header])
+                        .any(|it| it.contains(declared))
+            }
+            ExprKind::Call { .. } | ExprKind::Slot(_) | ExprKind::State { .. } => false,
+            _ => true,
+        };
+        let mut inside = item
+            .expressions
+            .ids()
+            .filter(|&id| header.contains(module[id].span));
+        if inside.all(is_known) {
+            fixed.push(header);
+        }
+    }
+    fixed
 }
 
 impl<'a> Hints<'a> {
@@ -86,6 +128,32 @@ impl<'a> Hints<'a> {
     pub fn lower(&self, item: &Item, edits: &mut Edits) {
         for (index, hint) in self.within(item.span).filter(|_| !self.taken.is_empty()) {
             edits.replace_directive(index, self.text(hint));
+        }
+    }
+
+    /// Takes away each request to unroll a whole loop whose length the source does not fix.
+    ///
+    /// Once a frozen value gives the length, a driver would obey it however long the loop is, and PoCL then crashes.
+    pub fn limit_unrolling(&self, item: &Item, edits: &mut Edits) {
+        let is_unbounded = |hint: &Directive| {
+            let words: Vec<_> = hint.text.split([' ', '(', ')']).skip(1).collect();
+            words == ["unroll"] || words.contains(&"full") || words.contains(&"enable")
+        };
+        let mut hints = self
+            .within(item.span)
+            .filter(|(_, hint)| is_unbounded(hint))
+            .peekable();
+        if hints.peek().is_none() {
+            return;
+        }
+        let fixed = fixed_headers(self.module, item);
+        for (index, hint) in hints {
+            if !fixed
+                .iter()
+                .any(|header| header.start as usize == hint.before)
+            {
+                edits.remove_directive(index);
+            }
         }
     }
 

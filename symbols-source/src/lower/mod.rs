@@ -49,6 +49,7 @@ mod threads;
 mod types;
 mod workarounds;
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::ops::Range;
 
@@ -66,7 +67,7 @@ use crate::layout::Space;
 use crate::options::Options;
 use crate::plan::{Deferred, Input, Plan};
 use crate::sources::Sources;
-use crate::syntax::{Declared, Id, Item, Module, Span, Table, Variable};
+use crate::syntax::{Declarator, Declared, Id, Item, Module, Span, Table, Variable};
 
 /// After the prefix of hidden names.
 pub const INITIALIZER_KERNEL: &str = "initialize";
@@ -94,6 +95,8 @@ struct Lowering<'a> {
     is_addressed: Table<Variable, bool>,
     /// Whether the text still has a use of each variable that is taken from the driver.
     is_referenced: Table<Variable, bool>,
+    /// The kernels' struct parameters of which the driver would not give each work-item its own.
+    shared_structs: BTreeSet<Id<Declarator>>,
     /// The spaces whose pointers are tested for having been cleared as bytes.
     cleared_spaces: Vec<Space>,
     is_template: bool,
@@ -164,6 +167,7 @@ fn write(
             false => module.variables.blank(),
         },
         is_referenced: referenced(module, plan),
+        shared_structs: disguises::shared_structs(input),
         cleared_spaces: Vec::new(),
         is_template,
     };
@@ -203,6 +207,9 @@ fn write(
             }
             cleared_pointers::reserve_zero(&lowering, scope, &mut edits);
             lowering.hints.lower(item, &mut edits);
+            if is_template {
+                lowering.hints.limit_unrolling(item, &mut edits);
+            }
             initializers::lower(&lowering, scope, &mut edits);
             declarations::lower(
                 &lowering,

@@ -6,13 +6,15 @@ use std::ops::Range;
 use super::expressions::Changes;
 use super::hints::is_hint;
 use super::types::{Spelled, TypePrinter};
+use super::workarounds::is_constant;
 use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
 use crate::emit::Edits;
 use crate::freeze::{Shape, Template};
 use crate::layout::Space;
+use crate::names::n;
 use crate::plan::{Input, Pick, Plan, Site};
-use crate::syntax::{self, Item, Module, Qualifiers};
+use crate::syntax::{self, ExprId, ExprKind, Item, Module, Qualifiers};
 
 /// Makes each read of a part in `item` a choice between its live and its frozen value.
 pub fn choices(
@@ -43,6 +45,38 @@ pub fn choices(
             )
         };
         changes.wrap(id, module[id].span, before, after);
+    }
+}
+
+/// Keeps each integer divisor in `item` from being zero.
+///
+/// A division by zero only gives an unspecified value. But a compiler that sees the zero may drop all the code around it.
+pub fn guard_divisors(
+    lowering: &Lowering<'_>,
+    item: &Item,
+    printer: &mut TypePrinter<'_>,
+    changes: &mut Changes,
+) {
+    let module = lowering.input.module;
+    for id in item.expressions.ids() {
+        let (ExprKind::Binary(n::SLASH | n::PERCENT, _, divisor)
+        | ExprKind::Assign(n::DIV_ASSIGN | n::REM_ASSIGN, _, divisor)) = module[id].kind
+        else {
+            continue;
+        };
+        let is_integral = |id: ExprId| module.types.is_integral(module[id].ty);
+        let context = &module[id].context;
+        let is_run = context.function.is_some() && !context.is_unevaluated;
+        if is_run && is_integral(id) && is_integral(divisor) && !is_constant(module, divisor) {
+            let ty = printer.name(module.types.bare(module[divisor].ty), &[]);
+            let own = format!("{}divisor", lowering.spelling.prefix);
+            changes.wrap(
+                divisor,
+                module[divisor].span,
+                format!("({{ {ty} {own} = ("),
+                format!("); ({ty})({own} == ({ty})0 ? ({ty})1 : {own}); }})"),
+            );
+        }
     }
 }
 
