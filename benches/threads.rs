@@ -112,7 +112,7 @@ fn main() -> Result<()> {
         "A block's sum by shuffles",
         "A tree in shared memory",
         sums,
-        Some(2.0),
+        Some(1.3),
     );
     let sums = race(&rt, &program, ["leaving_sum", "tree_sum"])?;
     table.times(
