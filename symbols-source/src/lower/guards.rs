@@ -3,6 +3,8 @@
 use super::{Lowering, Scope};
 use crate::check::integer;
 use crate::emit::Edits;
+use crate::names::n;
+use crate::plan::Run;
 use crate::syntax::StatementKind;
 
 pub const GUARD: &str = "get_local_id(0) < get_local_size(0)";
@@ -36,8 +38,11 @@ pub fn lower(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {
 pub fn may_seem_to_fall_through(lowering: &Lowering<'_>) -> bool {
     let module = lowering.input.module;
     let mut guarded = lowering.plan.guards.statements.iter();
+    let stopping = &lowering.plan.faults.stopping;
+    let puts_off_jump = |run: &Run| !run.jumps.is_empty() && run.implied_jump != Some(n::RETURN);
+    let mut runs = stopping.functions.values().flat_map(|it| &it.runs);
     let puts_off_returns = lowering.input.environment.device.misjoins_branches
-        && !lowering.plan.faults.stopping.exits.is_empty();
+        && (!stopping.exits.is_empty() || runs.any(puts_off_jump));
     puts_off_returns
         || guarded.any(|&id| match module.statements[id].kind {
             StatementKind::Loop(Some(condition)) => integer(module, condition).is_some(),

@@ -43,17 +43,11 @@ pub fn lower(
                 edits.insert_after(run.end - 1, &format!(" {label}:;"));
             }
         }
-        all_runs.clone_from(&idling.runs);
-    }
-    // A driver cannot see that a `return` which has been put off is always taken, and would warn of the function's end.
-    let puts_off_jumps = |run: &Run| !run.jumps.is_empty() && run.implied_jump != Some(n::RETURN);
-    let seems_to_end =
-        result(module, function).is_some() && meetings.runs.iter().any(puts_off_jumps);
-    if meetings.idling.is_some() || seems_to_end {
         edits.insert_before(
             body.end - 1,
             format!("{}; ", leave(lowering, function, Exit::Return)),
         );
+        all_runs.clone_from(&idling.runs);
     }
     for (run, needs_braces) in all_runs {
         if needs_braces {
