@@ -40,7 +40,8 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
         warnings.push("return-type");
     }
     if pointers::passes_extents_in_call(lowering) {
-        warnings.push("psabi");
+        // NVIDIA's older Clang lacks that warning, and would warn of its name.
+        warnings.extend(["unknown-warning-option", "psabi"]);
     }
     if options.has(Options::CHECK) {
         warnings.extend(bounds::WARNINGS);
