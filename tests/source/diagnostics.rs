@@ -274,6 +274,7 @@ fn the_code_for_stored_pointers_causes_no_warning() {
 #[test]
 fn options_for_warnings_apply_to_their_own_build_alone() {
     let rt = runtime();
+    skip_on(&rt, Quirk::IGNORES_WERROR);
     let build = |number: usize, options| {
         let source = format!("kernel void k(global int *o) {{ o[{number}] = *o / 0; *o + 1; }}");
         rt.program(&source).options(options).build()

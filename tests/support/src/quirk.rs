@@ -43,6 +43,7 @@ quirks! {
     LOW_PRIVATE_ADDRESSES: [RUSTICL, NVIDIA], "may count `private` addresses from zero, so that checks cannot tell null";
     REPORTS_OPEN_ARRAYS: [OCLGRIND], "reports a subscript of an array whose type has no length";
     REPORTS_RACES: [OCLGRIND], "reports a race on a `volatile` flag";
+    IGNORES_WERROR: [OCLGRIND], "ignores `-Werror`";
     LOSES_THIRD_LANE: [NVIDIA], "can lose the last lane of a `constant` vector of three";
     MAKES_UP_TIMES: [RUSTICL], "gives every command the same made-up times";
     MISCALLS_KERNELS: [POCL, OCLGRIND], "cannot give each group the `local` variables of a kernel that is called";
