@@ -6,7 +6,7 @@
 //! gave nothing, since a new file there would hide a header.
 //!
 //! serde cannot derive a form for a type: Rust's have addresses in them, and many share their parts. So a translation's types
-//! are taken out of it and stored beside it, as [`types`] and [`rust_types`] describe.
+//! are taken out of it and stored beside it, as `types` and `rust_types` describe.
 
 mod rust_types;
 mod types;
