@@ -7,80 +7,54 @@
 
 #![forbid(unsafe_code)]
 
-mod advice;
 pub mod ahead;
 mod analysis;
 mod builtins;
-mod catalog;
 mod check;
 #[cfg(feature = "cuda")]
 mod cuda;
-mod device;
-mod diagnostic;
-mod directory;
-mod emit;
-pub mod extents;
-pub mod fault;
-mod freeze;
-mod header;
-mod interning;
-mod launch;
+mod interface;
 pub mod layout;
-mod lex;
 pub mod limits;
 mod link;
-mod literal;
-mod location;
-mod log;
 mod lower;
-mod names;
-mod nvcc;
-mod objects;
-mod options;
+mod output;
 mod parse;
+mod pipeline;
 mod plan;
-pub mod pointer;
 mod preprocess;
-mod read;
-mod request;
-mod shift;
-mod sources;
-mod stage;
+mod settings;
 mod standard;
 pub mod stored;
-mod surface;
-mod survey;
 mod syntax;
-mod token;
-mod translate;
-mod typing;
-mod units;
+mod text;
 
 pub use crate::builtins::{reserved, reserved_for_members};
-pub use crate::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
-pub use crate::device::Device;
-pub use crate::diagnostic::{Diagnostic, Severity, nearest};
-pub use crate::directory::{Directory, without_arguments};
-pub use crate::emit::without_line_directives;
-pub use crate::freeze::{Decision, Freezable, PartOf, Template};
-pub use crate::header::header;
-pub use crate::launch::{
+pub use crate::interface::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
+pub use crate::interface::directory::{Directory, without_arguments};
+pub use crate::interface::launch::{
     CUDA_BLOCK_THREADS, Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse,
     ProgramSlot, Reason, Relocation, SlotUse, WARP_LANES,
 };
-pub use crate::location::Location;
-pub use crate::log::SourceMap;
-pub use crate::names::as_written;
-pub use crate::nvcc::NvccOptions;
-pub use crate::options::{Host, Options, Version};
+pub use crate::interface::surface::surface_pixel;
+pub use crate::interface::{extents, fault, pointer};
+pub use crate::output::emit::without_line_directives;
+pub use crate::output::freeze::{Decision, Freezable, PartOf, Template};
+pub use crate::output::header::header;
+pub use crate::output::log::SourceMap;
+pub use crate::output::shift::{Shifted, shift};
 pub use crate::parse::reserved_for_symbols;
+pub use crate::pipeline::read::expand;
+pub use crate::pipeline::request::{Apart, Preferred, Request};
+pub use crate::pipeline::survey::{Need, Survey, survey};
+pub use crate::pipeline::translate::{Translation, translate};
+pub use crate::pipeline::typing::{ExpressionType, expression_types};
 pub use crate::preprocess::{Driver, DriverMacros, PROBE_KERNEL, Probe, Question};
-pub use crate::read::expand;
-pub use crate::request::{Apart, Preferred, Request};
-pub use crate::shift::{Shifted, shift};
-pub use crate::sources::{Recording, Source};
-pub use crate::stage::Stage;
-pub use crate::surface::surface_pixel;
-pub use crate::survey::{Need, Survey, survey};
-pub use crate::translate::{Translation, translate};
-pub use crate::typing::{ExpressionType, expression_types};
+pub use crate::settings::device::Device;
+pub use crate::settings::nvcc::NvccOptions;
+pub use crate::settings::options::{Host, Options, Version};
+pub use crate::settings::stage::Stage;
+pub use crate::text::diagnostic::{Diagnostic, Severity, nearest};
+pub use crate::text::location::Location;
+pub use crate::text::names::as_written;
+pub use crate::text::sources::{Recording, Source};

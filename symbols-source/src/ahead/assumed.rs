@@ -1,7 +1,7 @@
 //! The macros of a plain OpenCL 1.2 device with doubles, for when there is no driver to ask.
 
-use crate::options::{Options, Version};
 use crate::preprocess::{Driver, DriverMacros, Probe};
+use crate::settings::options::{Options, Version};
 
 /// `NAME=value`, or a name alone for 1.
 const MACROS: &str = "

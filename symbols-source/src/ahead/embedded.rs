@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::gather::source_at;
-use crate::diagnostic::Diagnostic;
-use crate::options::Options;
-use crate::sources::{Disk, Source};
+use crate::settings::options::Options;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::sources::{Disk, Source};
 
 /// What was [`Gathered`](super::Gathered), as static data.
 #[derive(Clone, Copy, Debug)]

@@ -10,7 +10,7 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::preprocess::normalize;
-use crate::sources::{Disk, Source};
+use crate::text::sources::{Disk, Source};
 
 /// What a quoted name in a `#define` must end with to be taken for a header's.
 const HEADER_EXTENSIONS: [&str; 8] = ["h", "cl", "clh", "hcl", "inc", "inl", "hpp", "cuh"];

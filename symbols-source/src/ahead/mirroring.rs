@@ -8,13 +8,13 @@ use rustc_hash::FxHashMap;
 
 use super::mirror::{Body, Definition, Handle, Member, Mirror, Shape};
 use super::names::TypeNames;
-use crate::catalog::{Slot, Storage};
+use crate::interface::catalog::{Slot, Storage};
 use crate::layout::{self, Layout, PADDING_PREFIX, Scalar, Space};
-use crate::names::{as_written, numbered};
+use crate::pipeline::units::DeclarationName;
 use crate::syntax::{
     At, Declarator, Exporter, Function, Id, Length, Module, Record, TypeId, TypeKind,
 };
-use crate::units::DeclarationName;
+use crate::text::names::{as_written, numbered};
 
 /// A mirror that grows unit by unit.
 #[derive(Default)]

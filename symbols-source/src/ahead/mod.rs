@@ -26,17 +26,17 @@ use self::gather::{Gatherer, relative_to};
 use self::mirroring::{Mirroring, Mirrors};
 use self::names::TypeNames;
 use crate::check::Environment;
-use crate::device::Device;
-use crate::diagnostic::Diagnostic;
-use crate::names::as_written;
-use crate::objects;
-use crate::options::Options;
+use crate::pipeline::objects;
+use crate::pipeline::read::Reader;
+use crate::pipeline::request::Request;
+use crate::pipeline::units::{NamedTypes, Purpose};
 use crate::plan::parameters;
-use crate::read::Reader;
-use crate::request::Request;
-use crate::sources::{Dialect, Source};
+use crate::settings::device::Device;
+use crate::settings::options::Options;
 use crate::syntax::Exporter;
-use crate::units::{NamedTypes, Purpose};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::names::as_written;
+use crate::text::sources::{Dialect, Source};
 
 /// What is known of a program before it is built.
 pub struct Inspection {

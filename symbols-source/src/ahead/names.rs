@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::names::{Name, as_written};
+use crate::pipeline::units::{DeclarationName, Enumeration, NamedTypes};
 use crate::syntax::{
     At, Declared, Enumerator, Id, Module, Record, Site, SpecifierKind, TypeKind, Value, Variety,
 };
-use crate::units::{DeclarationName, Enumeration, NamedTypes};
+use crate::text::names::{Name, as_written};
 
 /// What a unit's types are called.
 #[derive(Default)]

@@ -1,7 +1,7 @@
 //! Kernel signatures, in a form that does not depend on whether Rust's structs were known.
 
 use super::mirror::Shape;
-use crate::launch::Parameter;
+use crate::interface::launch::Parameter;
 use crate::layout::{Space, Type};
 
 /// A kernel as the host sees it.

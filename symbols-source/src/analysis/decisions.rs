@@ -5,11 +5,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::freeze::Decision;
-use crate::names::{Name, n};
+use crate::output::freeze::Decision;
 use crate::syntax::{
     Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
 };
+use crate::text::names::{Name, n};
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Holder {

@@ -9,13 +9,13 @@ use std::collections::BTreeSet;
 use rustc_hash::FxHashMap;
 
 use super::{CallGraph, Object, Use};
-use crate::catalog::{Slot, Storage};
 use crate::check::Environment;
-use crate::diagnostic::Fault;
+use crate::interface::catalog::{Slot, Storage};
 use crate::layout::ImageAccess::{self, ReadOnly, ReadWrite, WriteOnly};
 use crate::layout::{Dimensions, Type};
-use crate::options::{Options, Version};
+use crate::settings::options::{Options, Version};
 use crate::syntax::{ExprId, ExprKind, Family, Id, Module, TypeKind};
+use crate::text::diagnostic::Fault;
 
 /// How one use of an image is served.
 #[derive(Clone, Copy)]

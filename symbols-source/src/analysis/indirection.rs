@@ -2,8 +2,8 @@
 
 use super::{Access, CallGraph, Effect, Spaces};
 use crate::layout::Space;
-use crate::names::n;
 use crate::syntax::{Class, Declared, ExprId, ExprKind, Family, Module, Table, Variable};
+use crate::text::names::n;
 
 /// Each table of functions counts what their callees do.
 pub struct Indirection {

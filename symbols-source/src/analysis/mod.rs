@@ -25,9 +25,9 @@ pub use self::structs::HostStructs;
 pub use self::uniformity::varying;
 pub use self::uses::{Object, Use};
 use crate::check::Environment;
-use crate::diagnostic::Fault;
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::syntax::{ExprId, Family, Module, Table};
+use crate::text::diagnostic::Fault;
 
 /// The tables that every plan needs.
 pub struct Facts {

@@ -8,11 +8,11 @@ use std::collections::BTreeSet;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Object, Spaces, Use};
-use crate::catalog::Storage;
 use crate::check::Environment;
-use crate::diagnostic::Fault;
+use crate::interface::catalog::Storage;
 use crate::layout::{StructSet, Type};
 use crate::syntax::{Declarator, Declared, Exporter, Id, Module, Record};
+use crate::text::diagnostic::Fault;
 
 pub struct HostStructs {
     /// The Rust structs that the program needs.

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::access::{Access, Effect};
 use crate::builtins::Reach;
-use crate::catalog::{Catalog, Storage};
+use crate::interface::catalog::{Catalog, Storage};
 use crate::syntax::{
     At, Class, Declared, Expr, ExprId, ExprKind, Family, Id, Module, Span, Statement,
     StatementKind, Table, Variable,

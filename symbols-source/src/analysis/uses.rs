@@ -1,9 +1,9 @@
 //! Finds each use of a Rust symbol or of a static variable, and checks it.
 
 use super::access::{Access, Effect};
-use crate::catalog::{Catalog, Storage};
-use crate::diagnostic::Fault;
+use crate::interface::catalog::{Catalog, Storage};
 use crate::syntax::{Class, Exporter, ExprId, ExprKind, Id, Length, Module, TypeKind, Variable};
+use crate::text::diagnostic::Fault;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Object {

@@ -1,5 +1,6 @@
 //! The names that OpenCL C takes for itself.
 
+pub(crate) mod advice;
 mod functions;
 
 pub(crate) use self::functions::{

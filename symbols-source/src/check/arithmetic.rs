@@ -3,10 +3,10 @@
 //! A large table has millions of such entries, and nodes for them would take more memory than all the rest of a build.
 //! So the parser only makes sure that an entry has this form, and it is worked out when its bytes are written.
 
-use crate::literal;
-use crate::names::{Name, n};
 use crate::syntax::{At, Module, Text, Value};
-use crate::token::Kind;
+use crate::text::literal;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 /// Working an entry out recurses, so a longer one is left to the parser, which has limits of its own.
 const MOST_TOKENS: At = 64;

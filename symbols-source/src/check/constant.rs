@@ -5,12 +5,12 @@
 //! The arena has each expression after its operands, so the nodes are evaluated in its order, without recursion.
 
 use crate::layout::Scalar;
-use crate::literal;
-use crate::names::{Name, n};
 use crate::syntax::{
     Address, Expr, ExprId, ExprKind, Length, Module, Run, Target, TypeId, TypeKind, Types, Value,
 };
-use crate::token::Kind;
+use crate::text::literal;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 #[derive(Clone)]
 pub enum Constant {

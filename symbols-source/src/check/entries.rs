@@ -1,8 +1,8 @@
 //! Lists the entries of an initialiser, whether they have nodes or, as in a table of numbers, only tokens.
 
 use super::arithmetic::end_of_literals;
-use crate::names::n;
 use crate::syntax::{At, Designator, Init, Module, Text};
+use crate::text::names::n;
 
 /// The entries between a pair of braces, each with its designators. Any other initialiser has none.
 pub fn items(module: &Module, init: Init) -> impl Iterator<Item = (&[Designator], Init)> {

@@ -4,10 +4,10 @@ use super::constant::{Constant, evaluate};
 use super::declare::Attributes;
 use super::{Binding, Checker};
 use crate::layout::Scalar;
-use crate::names::Name;
 use crate::syntax::{
     Alignment, Enumerator, Enumerators, ExprId, Id, TypeId, TypeKind, Types, Value,
 };
+use crate::text::names::Name;
 
 impl Checker<'_> {
     /// Declares an enumerator. `previous` is the one before it in the same list.

@@ -4,12 +4,12 @@ use super::constant::{is_null, text_bytes};
 use super::{Binding, Checker, operators};
 use crate::builtins::{builtin_function, macro_type};
 use crate::layout::{Scalar, Space};
-use crate::names::{Name, n};
 use crate::syntax::{
     At, Declarator, Expr, ExprId, ExprKind, Id, Init, Length, List, Naming, Qualifiers, Span,
     TypeId, TypeKind, Types,
 };
-use crate::token::Kind;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 impl Checker<'_> {
     /// Adds an expression, and makes it the parent of its operands.

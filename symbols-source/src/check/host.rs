@@ -7,12 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Binding, Checker, Tag};
 use crate::builtins::builtin_type;
 use crate::layout::{self, Space};
-use crate::names::{Name, n};
 use crate::syntax::{
     At, HostMention, Length, Member, Origin, Qualifiers, Record, Text, Type, TypeId, TypeKind,
     Types,
 };
-use crate::token::Kind;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 /// What the checker has made of Rust's structs and symbols so far.
 #[derive(Default)]

@@ -6,8 +6,8 @@ use rustc_hash::FxHashMap;
 
 use super::{Binding, Checker};
 use crate::layout::{Enum, enumerator_type};
-use crate::names::Name;
 use crate::syntax::{At, Enumerator, Type, TypeKind, Types, Value};
+use crate::text::names::Name;
 
 /// What one of those names stands for.
 #[derive(Clone, Copy)]

@@ -6,10 +6,10 @@
 
 use super::constant::integer;
 use super::{Binding, Checker};
-use crate::catalog::Slot;
-use crate::diagnostic::nearest;
+use crate::interface::catalog::Slot;
 use crate::layout::{self, Space};
 use crate::syntax::{At, ExprId, ExprKind, Length, Qualifiers, Selection, Span, TypeId, Types};
+use crate::text::diagnostic::nearest;
 
 impl Checker<'_> {
     /// Declares the preferred symbols, or the others.

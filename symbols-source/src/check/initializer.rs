@@ -14,8 +14,8 @@ use rustc_hash::FxHashMap;
 
 use super::entries::items;
 use super::sink::{EndFinder, Part, Repeat, Sink};
-use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
+use crate::text::diagnostic::{Fault, Result};
 
 use crate::syntax::{
     At, Designator, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Record, TypeId, TypeKind,

@@ -42,17 +42,17 @@ use rustc_hash::FxHashMap;
 use self::host::Hosts;
 use self::host_enums::Meaning;
 use self::scope::Scopes;
-use crate::catalog::Catalog;
-use crate::device::Device;
-use crate::diagnostic::{Fault, Result};
+use crate::interface::catalog::Catalog;
 use crate::layout::StructSet;
 use crate::limits;
-use crate::names::Name;
-use crate::options::Version;
+use crate::settings::device::Device;
+use crate::settings::options::Version;
 use crate::syntax::{
     At, Context, Family, FileName, Function, Id, Language, Module, Naming, Record, Text, TypeId,
     Types, Variable,
 };
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::Name;
 
 /// What is known before the source's first line.
 pub struct Environment<'a> {

@@ -3,9 +3,9 @@
 //! Operands are given as value types, without qualifiers. An operation that is not allowed has the unknown type.
 
 use crate::layout::Scalar;
-use crate::literal;
-use crate::names::{Name, n};
 use crate::syntax::{TypeId, TypeKind, Types, Value};
+use crate::text::literal;
+use crate::text::names::{Name, n};
 
 /// The type of a number literal.
 pub fn number(types: &mut Types, text: &str, has_double_literals: bool) -> TypeId {

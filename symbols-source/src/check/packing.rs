@@ -1,8 +1,8 @@
 //! The state that `#pragma pack` is in at each token.
 
-use crate::literal;
 use crate::preprocess::Directive;
 use crate::syntax::{Alignment, At};
+use crate::text::literal;
 
 /// Each change, with the token that it comes before. `Bytes` is the most that a member is aligned to.
 pub struct Packing(Vec<(At, Alignment)>);

@@ -4,10 +4,10 @@ use super::constant::integer;
 use super::overload::{Argument, resolve};
 use super::{Checker, builtin, operators};
 use crate::builtins::is_builtin_function;
-use crate::names::Name;
 use crate::syntax::{
     At, ExprId, ExprKind, Family, Function, Id, Module, Span, TypeId, TypeKind, Types,
 };
+use crate::text::names::Name;
 
 impl Checker<'_> {
     pub fn index(&mut self, left: ExprId, right: ExprId, end: At) -> ExprId {

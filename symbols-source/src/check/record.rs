@@ -3,12 +3,12 @@
 use super::declare::Attributes;
 use super::{Checker, Tag};
 use crate::layout::{Layout, Placement, place_members};
-use crate::names::Name;
-use crate::sources::Dialect;
 use crate::syntax::{
     Alignment, At, Id, Length, Member, Naming, Origin, Record, RecordDefinition, TypeId, TypeKind,
     Types,
 };
+use crate::text::names::Name;
+use crate::text::sources::Dialect;
 
 /// What follows `struct` or `union` and its tag.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -5,8 +5,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::names::{Name, Names};
 use crate::syntax::{Declarator, Enumerator, Family, Id, Shadow, Shadowed, TypeId, Variable};
+use crate::text::names::{Name, Names};
 
 #[derive(Clone, Copy)]
 pub enum Binding {

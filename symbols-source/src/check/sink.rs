@@ -1,7 +1,7 @@
 //! What the walk over an initialiser hands its values to.
 
-use crate::diagnostic::Result;
 use crate::syntax::{At, Id, Init, Module, Record, TypeId};
+use crate::text::diagnostic::Result;
 
 /// An object, or a part of one, that is being given a value.
 #[derive(Clone, Copy)]

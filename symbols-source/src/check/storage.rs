@@ -4,9 +4,9 @@ use super::Checker;
 use super::declare::Declaring;
 use super::scope::Scopes;
 use crate::layout::Space;
-use crate::options::Version;
-use crate::sources::Dialect;
+use crate::settings::options::Version;
 use crate::syntax::{Class, Declarator, Id, Site, TypeId, TypeKind};
+use crate::text::sources::Dialect;
 
 impl Checker<'_> {
     /// Whether every driver takes a variable in the `constant` space where this one is declared.

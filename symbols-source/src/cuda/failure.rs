@@ -1,8 +1,8 @@
 //! Why a construct could not be translated.
 
 use super::skim::tokens::At;
-use crate::diagnostic::Fault;
-use crate::sources::Pos;
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Pos;
 
 /// An error at a token of the unit at hand.
 #[derive(Clone)]

@@ -31,11 +31,11 @@ use self::skim::fragments::{Origin, fragment, pragmas};
 use self::skim::tokens::Tokens;
 use self::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::check::Environment;
-use crate::diagnostic::Fault;
-use crate::names::Names;
-use crate::options::{Options, Version};
+use crate::pipeline::units::{Extras, Purpose};
 use crate::preprocess::Preprocessed;
-use crate::units::{Extras, Purpose};
+use crate::settings::options::{Options, Version};
+use crate::text::diagnostic::Fault;
+use crate::text::names::Names;
 
 /// The reader recurses as deeply as templates nest, so it gets a thread with a large stack. Unused pages cost
 /// nothing.

@@ -1,14 +1,14 @@
 //! Gives C++'s names identifiers in OpenCL C.
 //!
 //! A name such as `a::f<int>` is no identifier, and one such as `local` is reserved. These are mangled, in a way that
-//! [`as_written`](crate::names::as_written) can undo for messages and for the host.
+//! [`as_written`](crate::text::names::as_written) can undo for messages and for the host.
 
 use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
 use crate::builtins::{reserved, reserved_for_members};
-use crate::names::UNIT_PREFIX;
+use crate::text::names::UNIT_PREFIX;
 
 /// Mangles any text to an identifier. `tag` tells apart identifiers that stand for the same text.
 pub fn encoded(tag: &str, text: &str) -> String {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 
 use super::Type;
-use crate::diagnostic::nearest;
+use crate::text::diagnostic::nearest;
 
 /// A type that a name can go into. The layer keeps its types in a form of its own.
 pub trait Composite: Display + Sized {

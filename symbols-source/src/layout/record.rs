@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Enum, Layout, Scalar, Type};
-use crate::names::as_written;
+use crate::text::names::as_written;
 
 /// The one field of an opaque struct.
 const OPAQUE_FIELD: &str = "__opaque_bytes";

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use crate::builtins::reserved_for_members;
-use crate::names::{Name, Names, UNIT_PREFIX};
 use crate::preprocess::Preprocessed;
-use crate::token::{Kind, Token};
+use crate::text::names::{Name, Names, UNIT_PREFIX};
+use crate::text::token::{Kind, Token};
 
 const KEYWORDS: &str = "asm auto break case char const continue default do double else enum extern float for goto if \
     inline int long register restrict return short signed sizeof static struct switch typedef typeof union unsigned \

@@ -4,10 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::unit::{Key, LIBRARY, Object, Unit};
 use crate::builtins::{faulting, is_builtin_function};
-use crate::diagnostic::Fault;
-use crate::names::{Name, Names};
-use crate::sources::Dialect;
 use crate::standard::LIBRARY_PREFIX;
+use crate::text::diagnostic::Fault;
+use crate::text::names::{Name, Names};
+use crate::text::sources::Dialect;
 
 /// A name as one unit has it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,11 +6,11 @@ use super::homes::Home;
 use super::reach::Reach;
 use super::types::{Class, Types};
 use super::unit::{Item, Role, Unit};
-use crate::names::{Name, Names, UNIT_PREFIX, n};
 use crate::preprocess::{Preprocessed, UnitStart};
-use crate::sources::{Dialect, Pos};
 use crate::syntax::{At, Piece, Span, Splice, Spliced};
-use crate::token::{Kind, Spacing, Token};
+use crate::text::names::{Name, Names, UNIT_PREFIX, n};
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::{Kind, Spacing, Token};
 
 /// What the other units make it necessary to change in one unit.
 #[derive(Clone, Default)]

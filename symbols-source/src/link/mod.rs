@@ -28,10 +28,10 @@ mod unit;
 pub use self::dialect::from_c;
 pub use self::unit::Unit;
 
-use crate::diagnostic::Fault;
-use crate::names::Names;
 use crate::preprocess::Preprocessed;
-use crate::sources::Pos;
+use crate::text::diagnostic::Fault;
+use crate::text::names::Names;
+use crate::text::sources::Pos;
 
 /// `is_wanted` says whether a function that is defined at some place is kept although no kernel reaches it.
 pub fn link(

@@ -7,8 +7,8 @@ use super::reach::Reach;
 use super::types::{Class, Types};
 use super::unit::{Key, LIBRARY, MAIN, Mention, Role, Unit};
 use crate::builtins::reserved;
-use crate::names::{Name, Names, UNIT_PREFIX};
-use crate::sources::Dialect;
+use crate::text::names::{Name, Names, UNIT_PREFIX};
+use crate::text::sources::Dialect;
 
 /// Something that needs one name, however many units mention it.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -6,12 +6,12 @@ use super::repairs::Repairs;
 use super::shapes::Shaper;
 use super::unit::{Item, Key, Mention, Object, Part, Role, Unit};
 use crate::check::Environment;
-use crate::names::Names;
-use crate::sources::Dialect;
 use crate::syntax::{
     Declarator, Declared, ExprKind, FileName, Id, Module, Naming, Site, Span, SpecifierKind,
     Variable,
 };
+use crate::text::names::Names;
+use crate::text::sources::Dialect;
 
 impl Unit {
     /// Hands back the module's names, for the next unit.

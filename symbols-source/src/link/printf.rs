@@ -6,8 +6,8 @@
 use rustc_hash::FxHashSet;
 
 use crate::check::integer;
-use crate::names::n;
 use crate::syntax::{At, ExprId, ExprKind, Module, StatementKind, TypeKind};
+use crate::text::names::n;
 
 /// A format that a driver understands, unless it has a `*`.
 pub struct Format {

@@ -8,11 +8,11 @@ use rustc_hash::FxHashMap;
 use super::homes::{Home, Homes, Node, defined_objects};
 use super::types::Types;
 use super::unit::{Key, LIBRARY, Mention, Role, Unit};
-use crate::diagnostic::Fault;
-use crate::names::Names;
-use crate::sources::{Dialect, Pos};
 use crate::standard::LIBRARY_PREFIX;
 use crate::syntax::At;
+use crate::text::diagnostic::Fault;
+use crate::text::names::Names;
+use crate::text::sources::{Dialect, Pos};
 
 pub struct Reach {
     /// Whether a part is reached, by unit and then by part.

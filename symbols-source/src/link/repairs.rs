@@ -2,13 +2,13 @@
 
 use super::printf;
 use crate::check::Environment;
-use crate::names::{as_written, n};
-use crate::sources::Dialect;
 use crate::syntax::{
     At, Declarator, Declared, ExprId, ExprKind, Id, Module, Parameters, Piece, Span, Splice, Text,
     TypeKind, Value,
 };
-use crate::token::Kind;
+use crate::text::names::{as_written, n};
+use crate::text::sources::Dialect;
+use crate::text::token::Kind;
 
 const NO_DOUBLES: &str = "a `double` if it lacks `cl_khr_fp64`, as this one does";
 const NO_DOUBLE_LITERALS: &str = "a `double` literal if it lacks `cl_khr_fp64`, as this one does; end it with `f`, or \

@@ -4,10 +4,10 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashMap;
 
-use crate::names::{Name, n};
 use crate::syntax::{
     At, FileName, Id, Module, Naming, Origin, Qualifiers, Record, Span, TypeId, TypeKind, Variety,
 };
+use crate::text::names::{Name, n};
 
 /// A type without its qualifiers.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::shapes::{Link, Shape};
 use super::unit::Unit;
-use crate::names::Name;
+use crate::text::names::Name;
 
 /// A type, as a number.
 pub type Class = usize;

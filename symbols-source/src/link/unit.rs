@@ -6,12 +6,12 @@ use rustc_hash::FxHashMap;
 
 use super::repairs::Repairs;
 use super::shapes::{Definition, Shape};
-use crate::diagnostic::Fault;
-use crate::names::Name;
 use crate::preprocess::Directive;
-use crate::sources::{Dialect, Pos};
 use crate::syntax::{At, Span};
-use crate::token::Token;
+use crate::text::diagnostic::Fault;
+use crate::text::names::Name;
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::Token;
 
 /// The index of the unit that has the standard library.
 pub const LIBRARY: usize = 0;

@@ -12,7 +12,7 @@ use super::expressions::Changes;
 use super::{Lowering, Scope};
 use crate::analysis::builtin_name;
 use crate::layout::{Scalar, Space};
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::syntax::{ExprId, ExprKind, Span, TypeId, TypeKind, Types};
 
 /// How PTX moves a value of one size.

@@ -5,8 +5,8 @@ use rustc_hash::FxHashSet;
 use super::Lowering;
 use super::types::TypePrinter;
 use crate::layout::Space;
-use crate::sources::Pos;
 use crate::syntax::{ExprKind, Id, Record, TypeId};
+use crate::text::sources::Pos;
 
 /// Declarations that fail to compile unless all `checks` hold. `number` makes their names unique.
 pub fn assertions(prefix: &str, number: usize, subject: &str, checks: &[String]) -> String {

@@ -12,9 +12,9 @@ use super::expressions::Changes;
 use super::workarounds::is_constant;
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect, Instance};
-use crate::device::UNKNOWN_ZERO;
-use crate::emit::Edits;
 use crate::layout::Space;
+use crate::output::emit::Edits;
+use crate::settings::device::UNKNOWN_ZERO;
 use crate::syntax::{ExprId, ExprKind, Id};
 
 /// There are enough that a pointer a little way ahead of the next variable, such as `table - 1`, is not zero.

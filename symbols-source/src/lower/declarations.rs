@@ -22,16 +22,16 @@ use super::private_alignment::{is_wrapped, wrapper};
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect, Instance};
-use crate::diagnostic::{Fault, Result};
-use crate::emit::{Edits, Output};
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::layout::Space;
-use crate::options::Version;
+use crate::output::emit::{Edits, Output};
 use crate::plan::{Conversion, Fate, Input, regions};
+use crate::settings::options::Version;
 use crate::syntax::{
     Alias, Alignment, Class, Declaration, Declarator, Declared, ExprKind, Function, Id, Item,
     Length, Module, Qualifiers, Site, Span, SpecifierKind, TypeId, TypeKind, Variable,
 };
+use crate::text::diagnostic::{Fault, Result};
 
 /// What a declarator is to say.
 struct Wanted {

@@ -9,16 +9,16 @@ use super::{
     template, threads, workarounds,
 };
 use crate::check::is_null;
-use crate::diagnostic::{Fault, Result};
-use crate::emit::Edits;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::layout::{Space, Type};
-use crate::literal::quote;
-use crate::names::{Name, n};
+use crate::output::emit::Edits;
 use crate::plan::{Conversion, Input, regions};
 use crate::syntax::{
     Declaration, ExprId, ExprKind, Id, Length, Module, Site, Span, Target, TypeKind, Types,
 };
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::literal::quote;
+use crate::text::names::{Name, n};
 
 enum Change {
     Replace(Span, String),

@@ -10,13 +10,13 @@ use super::{Lowering, Scope};
 use crate::analysis::Instance;
 use crate::builtins::is_builtin_function;
 use crate::check::{Argument, resolve};
-use crate::diagnostic::Result;
-use crate::emit::Edits;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
+use crate::output::emit::Edits;
 use crate::plan::{Input, short_name, trailing};
 use crate::syntax::{
     At, ExprId, ExprKind, Family, Function, Id, Parameters, Span, Table, TypeKind,
 };
+use crate::text::diagnostic::Result;
 
 pub struct FunctionNames {
     /// Whether its overloads get a name each. The driver would choose differently among their new types, or find two

@@ -2,10 +2,10 @@
 
 use super::{Lowering, Scope};
 use crate::check::integer;
-use crate::emit::Edits;
-use crate::names::n;
+use crate::output::emit::Edits;
 use crate::plan::Run;
 use crate::syntax::StatementKind;
+use crate::text::names::n;
 
 pub const GUARD: &str = "get_local_id(0) < get_local_size(0)";
 

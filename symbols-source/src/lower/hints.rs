@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::emit::Edits;
-use crate::literal::quote;
+use crate::output::emit::Edits;
 use crate::plan::{Fate, Plan};
 use crate::preprocess::Directive;
 use crate::syntax::{At, ExprId, ExprKind, Item, Module, Span, StatementKind, Value};
+use crate::text::literal::quote;
 
 pub struct Hints<'a> {
     module: &'a Module,

@@ -10,8 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::checks::assertions;
 use super::spelling::Spelling;
-use crate::header::declare_member;
 use crate::layout::{Struct, StructSet, Type};
+use crate::output::header::declare_member;
 use crate::plan::Input;
 use crate::syntax::Exporter;
 

@@ -14,14 +14,14 @@ use rustc_hash::FxHashSet;
 
 use super::{Lowering, Scope};
 use crate::check::{Part, Sink, end_of_literals, items, text_bytes, walk};
-use crate::diagnostic::Result;
-use crate::emit::Edits;
 use crate::layout::Space;
-use crate::names::n;
+use crate::output::emit::Edits;
 use crate::syntax::{
     Class, Declarator, Declared, ExprId, ExprKind, Id, Init, Item, Module, Span, TypeId, TypeKind,
     Types, Variable,
 };
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 /// Clang copies a part of an initialiser from a constant if it is larger than this.
 const STORED_BYTES: usize = 16;

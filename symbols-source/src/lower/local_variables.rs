@@ -8,7 +8,7 @@
 //! ```
 
 use super::{Lowering, Scope};
-use crate::emit::Edits;
+use crate::output::emit::Edits;
 use crate::syntax::Declared;
 
 pub fn store_addresses(lowering: &Lowering<'_>, scope: Scope<'_>, edits: &mut Edits) {

@@ -60,14 +60,14 @@ use self::shadows::Shadows;
 use self::spelling::Spelling;
 use self::types::{RecordCopy, TypePrinter};
 use crate::analysis::{Instance, Object, addressed};
-use crate::diagnostic::Fault;
-use crate::emit::{Edits, Output};
-use crate::freeze::Template;
 use crate::layout::Space;
-use crate::options::Options;
+use crate::output::emit::{Edits, Output};
+use crate::output::freeze::Template;
 use crate::plan::{Deferred, Input, Plan};
-use crate::sources::Sources;
+use crate::settings::options::Options;
 use crate::syntax::{Declarator, Declared, Id, Item, Module, Span, Table, Variable};
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Sources;
 
 /// After the prefix of hidden names.
 pub const INITIALIZER_KERNEL: &str = "initialize";

@@ -14,12 +14,12 @@ use super::initializers::{leaves, private_aggregates, run_after};
 use super::{Lowering, Scope};
 use crate::analysis::{Access, Effect};
 use crate::check::is_null;
-use crate::diagnostic::{Fault, Result};
-use crate::emit::Edits;
 use crate::layout::Space;
+use crate::output::emit::Edits;
 use crate::syntax::{
     At, Declared, Designator, ExprId, ExprKind, Init, Length, Module, TypeId, TypeKind, Variable,
 };
+use crate::text::diagnostic::{Fault, Result};
 
 /// How many members and elements are looked at, for one object.
 const MOST_PARTS: usize = 4096;

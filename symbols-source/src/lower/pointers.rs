@@ -3,9 +3,9 @@
 use std::fmt::Write;
 
 use super::Lowering;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
+use crate::interface::pointer::{BIAS, MOST_REGION_BYTES, OFFSET_BITS, OFFSET_MASK, REGIONS};
 use crate::plan::{POINTER_BIAS_BITS, SENTINELS};
-use crate::pointer::{BIAS, MOST_REGION_BYTES, OFFSET_BITS, OFFSET_MASK, REGIONS};
 
 /// An address this close to a region is taken to have been made from one inside it, as `table - 1` is.
 const MARGIN_BYTES: usize = 1 << 20;

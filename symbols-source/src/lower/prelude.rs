@@ -9,10 +9,10 @@ use super::types::TypePrinter;
 use super::{
     Lowering, aliasing, borders, bounds, disguises, faults, guards, pointers, positions, selections,
 };
-use crate::catalog::Storage;
+use crate::interface::catalog::Storage;
 use crate::layout::{Dimensions, ImageAccess, Type, declare_enumerator};
-use crate::options::{Options, Version};
 use crate::plan::{Form, Reference, is_aggregate};
+use crate::settings::options::{Options, Version};
 
 /// What a function that may be left out is declared with. OpenCL C 1.1 has no `static`.
 pub fn internal(version: Version) -> &'static str {
@@ -174,7 +174,7 @@ fn text_copy(Lowering { plan, spelling, .. }: &Lowering<'_>) -> String {
     format!(
         "__constant char {}text[] = {};\n",
         spelling.prefix,
-        crate::literal::quote_bytes(bytes)
+        crate::text::literal::quote_bytes(bytes)
     )
 }
 

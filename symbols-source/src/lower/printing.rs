@@ -6,10 +6,10 @@ use std::fmt::Write;
 
 use super::Lowering;
 use super::expressions::Changes;
-use crate::literal::quote_bytes;
-use crate::names::n;
 use crate::plan::{Piece, Print, printf_arguments};
 use crate::syntax::{ExprId, ExprKind, Module, Span};
+use crate::text::literal::quote_bytes;
+use crate::text::names::n;
 
 pub fn lower(
     lowering: &Lowering<'_>,

@@ -16,8 +16,8 @@ use super::initializers::has_misaligned_member;
 use super::types::Spelled;
 use super::workarounds::natural_align_bytes;
 use super::{Lowering, Scope};
-use crate::emit::Edits;
 use crate::layout::Space;
+use crate::output::emit::Edits;
 use crate::syntax::{Class, Declared, ExprId, ExprKind, Id, Span, Variable};
 
 /// The alignment of a variable, if the driver would give it less.

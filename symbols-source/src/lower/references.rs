@@ -15,8 +15,8 @@
 use super::Lowering;
 use super::expressions::Changes;
 use super::types::TypePrinter;
-use crate::catalog::Storage;
-use crate::launch::Hidden;
+use crate::interface::catalog::Storage;
+use crate::interface::launch::Hidden;
 use crate::layout::Type;
 use crate::plan::{Form, Reference, is_aggregate};
 use crate::syntax::{Exporter, ExprId, ExprKind, Length, Module, Span, TypeKind, Value};

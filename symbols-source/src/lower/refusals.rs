@@ -3,9 +3,9 @@
 use super::initializers::{has_misaligned_member, has_part};
 use super::workarounds::{Home, home_and_space, is_constant, natural_align_bytes, private_home};
 use super::{Lowering, Scope};
-use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::syntax::{Class, ExprId, ExprKind, Length, Module, TypeId, TypeKind, Types};
+use crate::text::diagnostic::Fault;
 
 /// The errors for the item's expressions.
 pub fn find(lowering: &Lowering<'_>, scope: Scope<'_>, faults: &mut Vec<Fault>) {

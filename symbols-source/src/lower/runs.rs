@@ -5,11 +5,11 @@ use std::fmt::Write;
 use super::faults::{leave, result, run_label, zeroed};
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
-use crate::emit::Edits;
-use crate::launch::Hidden;
-use crate::names::n;
+use crate::interface::launch::Hidden;
+use crate::output::emit::Edits;
 use crate::plan::{Exit, Meetings, Run};
 use crate::syntax::{Function, Id, Span, Statement, StatementKind};
+use crate::text::names::n;
 
 /// These edits go around all others.
 pub fn lower(

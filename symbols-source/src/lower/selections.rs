@@ -12,7 +12,7 @@ use std::fmt::Write;
 use super::expressions::Changes;
 use super::faults::{is_void, returns_nothing};
 use super::{Lowering, bounds};
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::plan::{Form, Reference};
 use crate::syntax::{ExprKind, Module};
 

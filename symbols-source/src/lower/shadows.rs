@@ -2,8 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::Fault;
 use crate::syntax::{Item, Module, Shadow, Shadowed};
+use crate::text::diagnostic::Fault;
 
 /// The state for one item.
 #[derive(Default)]

@@ -2,12 +2,12 @@
 //! which is the part that messages show.
 
 use super::hosts::HostNames;
-use crate::catalog::{Slot, Storage};
-use crate::launch::Hidden;
+use crate::interface::catalog::{Slot, Storage};
+use crate::interface::launch::Hidden;
 use crate::layout::{Scalar, Type};
-use crate::names::Names;
 use crate::plan::{Input, Plan, Qualifiers, Slots, is_aggregate};
 use crate::syntax::{Declarator, Family, Id, Module};
+use crate::text::names::Names;
 
 /// A prefix that no word of the source contains.
 fn unused_prefix(names: &Names) -> String {

@@ -9,12 +9,12 @@ use super::types::{Spelled, TypePrinter};
 use super::workarounds::is_constant;
 use super::{Lowered, Lowering};
 use crate::builtins::is_builtin_function;
-use crate::emit::Edits;
-use crate::freeze::{Shape, Template};
 use crate::layout::Space;
-use crate::names::n;
+use crate::output::emit::Edits;
+use crate::output::freeze::{Shape, Template};
 use crate::plan::{Input, Pick, Plan, Site};
 use crate::syntax::{self, ExprId, ExprKind, Item, Module, Qualifiers};
+use crate::text::names::n;
 
 /// Makes each read of a part in `item` a choice between its live and its frozen value.
 pub fn choices(

@@ -2,8 +2,8 @@
 
 use super::expressions::Changes;
 use super::{Lowering, Scope};
-use crate::emit::Edits;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
+use crate::output::emit::Edits;
 use crate::syntax::{ExprId, ExprKind};
 
 /// A variable's declaration becomes a typedef, as a symbol's does, and each use is cast to that.

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 use super::Chunk;
 use super::shadows::Shadows;
 use super::spelling::Spelling;
-use crate::emit::Edits;
 use crate::layout::{Space, Type as HostType};
+use crate::output::emit::Edits;
 use crate::plan::{Input, Plan};
 use crate::syntax::{
     Alias, At, Exporter, Id, Length, Module, Qualifiers, Record, RecordDefinition, Shadowed, Span,

@@ -12,11 +12,11 @@ use super::disguises::aligned_vector;
 use super::expressions::Changes;
 use super::{Lowering, Scope};
 use crate::check::evaluate;
-use crate::device::UNKNOWN_ZERO;
-use crate::emit::Edits;
 use crate::layout::{Layout, Scalar, Space};
-use crate::names::n;
+use crate::output::emit::Edits;
+use crate::settings::device::UNKNOWN_ZERO;
 use crate::syntax::{Declared, ExprId, ExprKind, Id, Module, TypeId, TypeKind, Types, Variable};
+use crate::text::names::n;
 
 pub fn expression(lowering: &Lowering<'_>, id: ExprId, changes: &mut Changes) {
     let (module, device) = (lowering.input.module, lowering.input.environment.device);

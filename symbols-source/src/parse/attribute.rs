@@ -3,9 +3,9 @@
 use super::Parser;
 use super::keyword::{Keyword, is_reserved};
 use crate::check::{Attributes, integer};
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{Alignment, At, Exporter, Span, Type, TypeId, TypeKind};
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 /// What a run of attributes says.
 #[derive(Clone, Copy, Default)]

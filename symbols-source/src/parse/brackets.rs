@@ -1,9 +1,9 @@
 //! Pairs up brackets, so that later phases can step over a group without reading it.
 
-use crate::diagnostic::{Fault, Result};
 use crate::limits;
-use crate::names::{Names, n};
-use crate::token::Token;
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::{Names, n};
+use crate::text::token::Token;
 
 /// For each bracket, the index of its partner.
 pub fn pair(tokens: &[Token], names: &Names) -> Result<Vec<u32>> {

@@ -5,12 +5,12 @@ use super::declarator::ParsedDeclarator;
 use super::keyword::Keyword;
 use super::specifier::Specifiers;
 use crate::check::Declaring;
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{
     Class, Context, Declarator, Function, Id, Init, Initializer, Site, SpecifierKind, TypeKind,
     Variable,
 };
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 impl Parser<'_> {
     /// Reads one item of the file scope. Returns the function, if the item defines one.

@@ -9,12 +9,12 @@ use super::keyword::Keyword;
 use super::parameter::ParameterList;
 use super::specifier::{Specifiers, marker_qualifiers};
 use crate::check::{Attributes, Binding, Declaring, integer};
-use crate::diagnostic::Result;
-use crate::names::{Name, n};
 use crate::syntax::{
     Declaration, Declarator, Declared, Id, Length, Parameters, Qualifiers, Site, Span,
     SpecifierKind, TypeId, TypeKind,
 };
+use crate::text::diagnostic::Result;
+use crate::text::names::{Name, n};
 
 /// A declarator that has been read, and not yet given its meaning.
 pub struct ParsedDeclarator {

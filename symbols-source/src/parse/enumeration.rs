@@ -3,9 +3,9 @@
 use super::Parser;
 use super::attribute::ParsedAttributes;
 use crate::check::Tag;
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{At, Declaration, Enumerators, Id, Naming, TypeId, Variety};
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 impl Parser<'_> {
     /// Reads what follows `enum`.

@@ -5,10 +5,10 @@
 
 use super::Parser;
 use super::keyword::Keyword;
-use crate::diagnostic::Result;
-use crate::names::{Name, n};
 use crate::syntax::{At, Declarator, ExprId, ExprKind, Id, Span, TypeKind, Types};
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 /// An operator that waits for its last operand.
 #[derive(Clone, Copy)]

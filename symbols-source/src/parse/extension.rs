@@ -2,10 +2,10 @@
 
 use super::Parser;
 use crate::check::integer;
-use crate::diagnostic::Result;
-use crate::names::{Name, n};
 use crate::syntax::{At, Context, ExprId, ExprKind, StatementKind, TypeId, TypeKind, Types};
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 impl Parser<'_> {
     /// Reads GNU's `({ ...; value; })`.

@@ -2,9 +2,9 @@
 
 use super::Parser;
 use crate::check::{end_of_literals, integer};
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{Designator, Init, InitItem, InitList};
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 impl Parser<'_> {
     pub(super) fn initializer(&mut self) -> Result<Init> {

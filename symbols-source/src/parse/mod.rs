@@ -25,13 +25,14 @@ mod type_of;
 use self::expression::Pending;
 pub use self::keyword::reserved_for_symbols;
 use self::keyword::{Keyword, is_known_value};
+use crate::builtins::advice;
 use crate::check::{Binding, Checker, Environment};
-use crate::diagnostic::{Fault, Result};
-use crate::names::{Name, n};
+use crate::limits;
 use crate::preprocess::Preprocessed;
 use crate::syntax::{At, Item, Module, Span, Text};
-use crate::token::Kind;
-use crate::{advice, limits};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::{Name, n};
+use crate::text::token::Kind;
 
 pub fn parse(
     preprocessed: Preprocessed,

@@ -3,11 +3,11 @@
 use super::Parser;
 use super::keyword::Keyword;
 use crate::check::Binding;
-use crate::diagnostic::Result;
-use crate::names::{Name, n};
 use crate::syntax::{
     At, Declarator, Id, Module, Parameters, Prototype, Qualifiers, Site, TypeId, Types,
 };
+use crate::text::diagnostic::Result;
+use crate::text::names::{Name, n};
 
 pub struct ParameterList {
     pub parameters: Parameters,

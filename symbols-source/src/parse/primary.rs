@@ -3,10 +3,10 @@
 use super::Parser;
 use super::keyword::Keyword;
 
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{At, ExprId, ExprKind, Span, Types};
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
+use crate::text::token::Kind;
 
 impl Parser<'_> {
     pub(super) fn primary(&mut self) -> Result<ExprId> {

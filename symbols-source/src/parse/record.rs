@@ -5,11 +5,11 @@ use super::attribute::ParsedAttributes;
 use super::keyword::Keyword;
 use super::specifier::Specifiers;
 use crate::check::{MemberDeclaration, TagUse};
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{
     Alignment, At, Declaration, Declared, Id, Record, RecordDefinition, Site, TypeId, TypeKind,
 };
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 impl Parser<'_> {
     /// Reads the attributes and the tag after `struct`, `union` or `enum`.

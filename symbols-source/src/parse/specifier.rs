@@ -4,14 +4,14 @@ use super::Parser;
 use super::attribute::ParsedAttributes;
 use super::keyword::Keyword;
 use crate::check::Binding;
-use crate::diagnostic::Result;
 use crate::layout::{Scalar, Space};
-use crate::names::n;
 use crate::syntax::{
     At, Declaration, Id, Naming, Qualifiers, Site, Span, Specifier, SpecifierKind, TypeId,
     TypeKind, Types, Variety,
 };
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
+use crate::text::token::Kind;
 
 /// What the specifiers of a declaration give to each of its declarators.
 #[derive(Clone, Copy)]

@@ -6,10 +6,10 @@
 use super::Parser;
 use super::attribute::ParsedAttributes;
 use super::keyword::Keyword;
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{Declaration, ExprId, Id, Site, Span, Statement, StatementKind};
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
+use crate::text::token::Kind;
 
 /// What has been read of a statement.
 enum Head {

@@ -1,9 +1,9 @@
 //! GNU's `typeof`.
 
 use super::Parser;
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{Declaration, ExprId, ExprKind, Id, Module, TypeId, Types};
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 impl Parser<'_> {
     /// Reads what follows `typeof`.

@@ -12,8 +12,8 @@ use rustc_hash::FxHashSet;
 
 use super::Input;
 use crate::analysis::{Access, Effect};
-use crate::sources::Dialect;
 use crate::syntax::{ExprId, ExprKind, Module, StatementKind, TypeId, TypeKind, Types};
+use crate::text::sources::Dialect;
 
 /// The types that compilers tell apart. All pointers count as one, which is `Void` here.
 type Leaves = FxHashSet<TypeKind>;

@@ -1,11 +1,11 @@
 //! Counts what a kernel's parameters take of the device's limits. Drivers fail obscurely here, or not at all.
 
 use super::{Input, Slots};
-use crate::device::Device;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
+use crate::interface::pointer::REGIONS;
 use crate::layout::{ImageAccess, Layout};
-use crate::options::Host;
-use crate::pointer::REGIONS;
+use crate::settings::device::Device;
+use crate::settings::options::Host;
 use crate::syntax::{Function, Id, TypeKind};
 
 /// A launch takes longer the more bytes of arguments it has, whatever the device allows.

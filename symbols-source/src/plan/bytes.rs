@@ -8,14 +8,15 @@ use crate::check::{
     Constant, Part, Repeat, Sink, end_of_literals, evaluate_for, evaluate_literals, items,
     text_bytes, walk,
 };
-use crate::diagnostic::{Fault, Result};
 use crate::layout::Scalar;
-use crate::names::n;
+use crate::limits;
 use crate::syntax::{
     Address, At, ExprId, ExprKind, Init, Module, Span, Target, TypeId, TypeKind, Types, Value,
 };
-use crate::token::Kind;
-use crate::{limits, literal};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::literal;
+use crate::text::names::n;
+use crate::text::token::Kind;
 
 /// A part of an initial value that cannot be written yet.
 #[derive(Clone, Copy)]

@@ -9,11 +9,11 @@ use super::Input;
 use super::stopping::{self, Stopping};
 use crate::builtins::{Faulting, faulting};
 use crate::check::text_bytes;
-use crate::diagnostic::{Fault, Result};
-use crate::fault::Site;
-use crate::launch::Hidden;
-use crate::sources::Sources;
+use crate::interface::fault::Site;
+use crate::interface::launch::Hidden;
 use crate::syntax::{ExprId, ExprKind, Family, Module, Table};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::sources::Sources;
 
 #[derive(Default)]
 pub struct Faults {

@@ -3,7 +3,7 @@
 use super::pointers::{Conversion, StoredPointers};
 use super::{Input, Lifting};
 use crate::analysis::{Indirection, indirection};
-use crate::launch::{PointerUse, SlotUse};
+use crate::interface::launch::{PointerUse, SlotUse};
 use crate::syntax::{Declarator, Declared, Family, Function, Id, Table};
 
 pub struct Following {

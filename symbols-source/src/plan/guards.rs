@@ -21,11 +21,11 @@ use std::collections::BTreeSet;
 use super::Input;
 use super::stopping::{Stopping, group_waits, with_callers};
 use crate::check::integer;
-use crate::names::n;
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::syntax::{
     ExprId, ExprKind, Family, Id, Init, Item, Module, Span, Statement, StatementKind, Table,
 };
+use crate::text::names::n;
 
 #[derive(Default)]
 pub struct Guards {

@@ -6,11 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::bytes::{Late, Writer, too_many_deferred};
 use crate::check::{Part, Sink, walk};
-use crate::diagnostic::{Fault, Result};
-use crate::launch::{Patch, ProgramSlot};
+use crate::interface::launch::{Patch, ProgramSlot};
 use crate::layout::Scalar;
 use crate::limits;
 use crate::syntax::{At, Exporter, Id, Init, Module, Span, Target, TypeId, Variable};
+use crate::text::diagnostic::{Fault, Result};
 
 /// An expression that the device evaluates.
 pub struct Deferred {

@@ -2,7 +2,7 @@
 
 use super::stopping::{reaches_barrier, with_callers};
 use super::{Input, Signatures, Slots, is_aggregate};
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::syntax::{ExprId, ExprKind, Family, StatementKind, Table};
 
 pub fn find(input: Input<'_>, slots: Slots<'_>, signatures: &Signatures) -> Table<Family, bool> {

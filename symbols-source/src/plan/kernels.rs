@@ -7,11 +7,11 @@ use super::pixels::Suffixes;
 use super::stack::StackUse;
 use super::{Form, Input, Lifting, Reference, Signatures, Slots, trailing};
 use crate::analysis::Effect;
-use crate::launch::{Hidden, KernelPlan, LaunchBounds, Parameter, SlotUse};
+use crate::interface::launch::{Hidden, KernelPlan, LaunchBounds, Parameter, SlotUse};
 use crate::layout::{Space, Type};
-use crate::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::syntax::{Declarator, Exporter, Family, Function, Id, Module, Span, TypeKind};
+use crate::text::names::{DYNAMIC_SHARED, UNIT_PREFIX, as_written};
 
 /// A kernel's parameters as the user wrote them.
 pub fn parameters(

@@ -3,15 +3,15 @@
 use super::Input;
 use super::printing::is_printed;
 use crate::analysis::{Access, Effect, Object, Storing};
-use crate::catalog::CACHE_LINE_BYTES;
 use crate::check::{Constant, evaluate};
-use crate::diagnostic::{Fault, nearest};
+use crate::interface::catalog::CACHE_LINE_BYTES;
 use crate::layout::Space;
-use crate::options::{Host, Options};
+use crate::settings::options::{Host, Options};
 use crate::syntax::{
     Address, Class, ExprId, ExprKind, Id, Length, Module, Table, Target, TypeId, TypeKind, Value,
     Variable,
 };
+use crate::text::diagnostic::{Fault, nearest};
 
 /// Tables above this size in all are lifted even where they would fit, since drivers compile them so slowly.
 const LARGE_TABLES_BYTES: usize = 64 << 10;

@@ -11,10 +11,10 @@
 //! driver, so that is an error. It is one on Oclgrind too, which cannot run such a call.
 
 use super::{Input, Signatures};
-use crate::diagnostic::Fault;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::layout::Space;
 use crate::syntax::{Declarator, Family, Function, Id, Module, Table, TypeId, TypeKind, Types};
+use crate::text::diagnostic::Fault;
 
 /// Whether each function is exported.
 pub fn exported(input: Input<'_>, signatures: &Signatures) -> Table<Family, bool> {

@@ -55,14 +55,14 @@ pub use self::warnings::shared_statics;
 
 use self::following::Following;
 use crate::analysis::{Facts, varying};
-use crate::catalog::Slot;
 use crate::check::Environment;
-use crate::diagnostic::Fault;
-use crate::fault::Legend;
-use crate::launch::{Hidden, KernelPlan, ProgramSlot};
-use crate::options::Options;
-use crate::sources::Sources;
+use crate::interface::catalog::Slot;
+use crate::interface::fault::Legend;
+use crate::interface::launch::{Hidden, KernelPlan, ProgramSlot};
+use crate::settings::options::Options;
 use crate::syntax::{ExprId, Family, Module, Table};
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Sources;
 
 /// What a plan is made from.
 #[derive(Clone, Copy)]

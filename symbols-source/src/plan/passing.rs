@@ -16,12 +16,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::Budget;
 use super::{Following, Form, Input, Reference, Slots};
 use crate::analysis::Effect;
-use crate::catalog::{CACHE_LINE_BYTES, Slot};
-use crate::diagnostic::Fault;
-use crate::launch::{Hidden, Passing, Reason};
+use crate::interface::catalog::{CACHE_LINE_BYTES, Slot};
+use crate::interface::launch::{Hidden, Passing, Reason};
 use crate::layout::{Scalar, Type};
-use crate::options::{Host, Options};
+use crate::settings::options::{Host, Options};
 use crate::syntax::{Expr, ExprKind, Family, Function, Id, Table};
+use crate::text::diagnostic::Fault;
 
 /// A copy is a parameter of every function on the way, so the text would grow with the square of a longer chain.
 const MOST_CALLS: usize = 32;

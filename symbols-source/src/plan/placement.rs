@@ -10,17 +10,17 @@ use super::initial::{Deferred, Evaluation, Link};
 use super::lifting::{Fate, Lifting, MOST_ALIGN_BYTES};
 use super::pointers::encoded;
 use crate::analysis::{Access, Effect};
-use crate::catalog::{LARGE_BYTES, Member, Slot, Storage, pack};
 use crate::check::{reach, text_bytes};
-use crate::diagnostic::Fault;
-use crate::launch::{ProgramSlot, Relocation};
+use crate::interface::catalog::{LARGE_BYTES, Member, Slot, Storage, pack};
+use crate::interface::launch::{ProgramSlot, Relocation};
 use crate::layout::{Layout, Scalar, Type};
-use crate::names::{UNIT_PREFIX, as_written, numbered};
-use crate::options::Host;
+use crate::settings::options::Host;
 use crate::syntax::{
     Class, Exporter, ExprId, ExprKind, Id, Init, Length, Module, Table, Target, TypeId, TypeKind,
     Variable,
 };
+use crate::text::diagnostic::Fault;
+use crate::text::names::{UNIT_PREFIX, as_written, numbered};
 
 /// Tables are often read as vectors.
 const TABLE_ALIGN_BYTES: usize = 16;
@@ -204,7 +204,7 @@ fn layout(
         (None, _) if types.holds_bit_field(element) => {
             format!("the type of `{name}` has bit-fields, which OpenCL C lacks; use whole integers, with masks and shifts")
         }
-        (None, _) => crate::advice::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
+        (None, _) => crate::builtins::advice::advice(&Exporter::describe(module, element)).unwrap_or_else(|| {
             // A mistake in the initialiser is why an array has no length.
             let cause = variable.initializer.and_then(|initializer| Evaluation::check(module, variable.ty, initializer.value));
             let ty = Exporter::describe(module, variable.ty);

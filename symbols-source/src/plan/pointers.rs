@@ -1,4 +1,4 @@
-//! Where pointers are converted to and from the form in which memory holds them, which [`crate::pointer`] describes.
+//! Where pointers are converted to and from the form in which memory holds them, which [`crate::interface::pointer`] describes.
 //!
 //! Which form a pointer is in follows from its type alone: every one that can point into a region is *stored* in that
 //! form, wherever it is, unless it is a plain variable whose address is never taken. Loads decode and stores encode, so
@@ -12,15 +12,15 @@ use super::Input;
 use super::lifting::{Fate, Lifting};
 use crate::analysis::{Instance, addressed, bytes_call};
 use crate::check::{integer, is_null};
-use crate::diagnostic::Fault;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
+use crate::interface::pointer::Stored;
 use crate::layout::Space;
-use crate::names::n;
-use crate::pointer::Stored;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Table, TypeKind,
     Variable,
 };
+use crate::text::diagnostic::Fault;
+use crate::text::names::n;
 
 /// The stored form of the tables' first byte, where they are the one region, for pointers of 4 and of 8 bytes.
 pub const POINTER_BIAS_BITS: [u64; 2] = [

@@ -5,9 +5,9 @@ use rustc_hash::FxHashMap;
 use super::Input;
 use super::lifting::{Fate, Lifting};
 use crate::check::{Argument, text_bytes};
-use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::syntax::{ExprId, ExprKind, Module};
+use crate::text::diagnostic::Fault;
 
 #[derive(Default)]
 pub struct Printing {

@@ -5,12 +5,12 @@ use rustc_hash::FxHashSet;
 use super::lifting::{Fate, Lifting, literal_value};
 use super::{Input, Placement, Slots};
 use crate::analysis::{Effect, Object, Use};
-use crate::catalog::{Slot, Storage};
-use crate::diagnostic::Fault;
-use crate::launch::{Hidden, Reason};
+use crate::interface::catalog::{Slot, Storage};
+use crate::interface::launch::{Hidden, Reason};
 use crate::layout::{ImageAccess, Type};
-use crate::options::Options;
+use crate::settings::options::Options;
 use crate::syntax::{ExprKind, Family, Id, Module, Span, Value};
+use crate::text::diagnostic::Fault;
 
 pub struct Reference<'a> {
     pub used: &'a Use,

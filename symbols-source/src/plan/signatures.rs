@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::{Input, Lifting, Placement, Printing, Reference, Slots, StoredPointers, regions};
 use crate::analysis::Effect;
 use crate::builtins::is_builtin_function;
-use crate::catalog::Storage;
-use crate::diagnostic::Fault;
-use crate::launch::Hidden;
-use crate::options::{Host, Options};
+use crate::interface::catalog::Storage;
+use crate::interface::launch::Hidden;
+use crate::settings::options::{Host, Options};
 use crate::syntax::{Declared, ExprId, ExprKind, Family, Id, Module, Table, Target};
+use crate::text::diagnostic::Fault;
 
 /// For each function, counting what its callees do.
 pub struct Signatures {

@@ -7,12 +7,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Input;
 use super::initial::Evaluation;
-use crate::catalog::{Slot, Storage};
-use crate::diagnostic::{Fault, Result};
-use crate::launch::{Hidden, ProgramSlot};
+use crate::interface::catalog::{Slot, Storage};
+use crate::interface::launch::{Hidden, ProgramSlot};
 use crate::layout::Type;
-use crate::names::as_written;
 use crate::syntax::{Class, ExprKind, Family, Id, Module, Table, Variable};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::as_written;
 
 #[derive(Default)]
 pub struct ThreadLocals {

@@ -5,10 +5,10 @@ use std::collections::BTreeSet;
 use super::{Fate, Input, Lifting};
 use crate::analysis::{Effect, Object, Use};
 use crate::builtins::Reach;
-use crate::diagnostic::Fault;
-use crate::names::as_written;
-use crate::sources::Dialect;
 use crate::syntax::{Class, ExprKind, Module};
+use crate::text::diagnostic::Fault;
+use crate::text::names::as_written;
+use crate::text::sources::Dialect;
 
 /// One for each `static` variable of a C function that may be written without atomics. C code often keeps a cache or a
 /// scratch array there, in the belief that it has one thread.

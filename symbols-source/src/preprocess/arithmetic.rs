@@ -1,11 +1,12 @@
 //! The integer arithmetic of `#if` (C99 6.10.1). It uses the widest integer, `long long`, which has 128 bits in
 //! OpenCL C, and 64 in C and CUDA.
 
-use crate::diagnostic::{Fault, Result};
-use crate::names::{Name, Names, n};
-use crate::sources::Dialect;
-use crate::token::{Kind, Token};
-use crate::{limits, literal};
+use crate::limits;
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::literal;
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::Dialect;
+use crate::text::token::{Kind, Token};
 
 #[derive(Clone, Copy)]
 struct Value {

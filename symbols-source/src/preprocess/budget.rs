@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::Preprocessor;
-use crate::diagnostic::{Fault, Result};
 use crate::limits;
-use crate::sources::{File, Pos};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::sources::{File, Pos};
 
 /// Keeps token indices and offsets into text within 32 bits, however large the source is.
 const CEILING: usize = 1 << 30;

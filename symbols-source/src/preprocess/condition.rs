@@ -8,10 +8,10 @@ use super::arithmetic::evaluate;
 use super::definition::Entry;
 
 use super::driver::is_operator;
-use crate::diagnostic::{Fault, Result};
-use crate::names::n;
-use crate::sources::{Dialect, Pos};
-use crate::token::{Kind, Token, spell};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::n;
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::{Kind, Token, spell};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Test {

@@ -4,9 +4,9 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Fault, Result};
-use crate::names::{Name, Names, n};
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::{Name, Names, n};
+use crate::text::token::{Kind, Spacing, Token};
 
 /// One token of a replacement list.
 #[derive(Clone, Copy)]

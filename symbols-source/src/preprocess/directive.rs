@@ -5,13 +5,13 @@ use std::rc::Rc;
 use super::Preprocessor;
 use super::definition::{Entry, Macro};
 use super::group::Branch;
-use crate::diagnostic::{Fault, Result};
-use crate::lex::Lexer;
-use crate::literal;
-use crate::names::{Names, n};
-use crate::options::MacroOption;
-use crate::sources::{Dialect, Pos};
-use crate::token::{Kind, Spacing, Token, spell};
+use crate::settings::options::MacroOption;
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::lex::Lexer;
+use crate::text::literal;
+use crate::text::names::{Names, n};
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::{Kind, Spacing, Token, spell};
 
 impl Preprocessor<'_> {
     /// Calls `read` with the lexer of the current file.

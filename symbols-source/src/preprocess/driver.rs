@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::fmt::Write;
 
-use crate::diagnostic::Diagnostic;
-use crate::stage::Stage;
+use crate::settings::stage::Stage;
+use crate::text::diagnostic::Diagnostic;
 
 /// The name of a macro, or a call of one: `cl_khr_fp64`, `__has_builtin(__builtin_clz)`.
 pub type Question = String;

@@ -9,11 +9,12 @@ use std::path::Path;
 use super::Preprocessor;
 use super::definition::{Dynamic, Entry, Macro};
 use super::substitute::Call;
-use crate::diagnostic::{Fault, Result};
-use crate::names::{Name, n};
-use crate::sources::Pos;
-use crate::token::{Expansion, Kind, Spacing, Token};
-use crate::{limits, literal};
+use crate::limits;
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::literal;
+use crate::text::names::{Name, n};
+use crate::text::sources::Pos;
+use crate::text::token::{Expansion, Kind, Spacing, Token};
 
 /// Tokens that are read before the rest of the input.
 pub struct Context {

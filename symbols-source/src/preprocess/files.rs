@@ -6,11 +6,11 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Fault, Result};
-use crate::sources::{
+use crate::standard::{self, foreign};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::sources::{
     Dialect, Disk, File, Found, Lookups, Outcome, Pos, Recording, Source, Sources, too_much_source,
 };
-use crate::standard::{self, foreign};
 
 /// The files read so far. They outlive a pass, so that each is read once.
 pub struct Files {

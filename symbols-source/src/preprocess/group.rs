@@ -2,9 +2,9 @@
 
 use super::Preprocessor;
 use super::condition::Test;
-use crate::diagnostic::{Fault, Result};
-use crate::lex::Lexer;
-use crate::sources::Pos;
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::lex::Lexer;
+use crate::text::sources::Pos;
 
 /// An `#if` whose `#endif` is still to come.
 pub struct Conditional {

@@ -8,12 +8,12 @@ use std::rc::Rc;
 
 use super::Preprocessor;
 use super::open_file::OpenFile;
-use crate::diagnostic::{Fault, Result};
 use crate::limits;
-use crate::names::n;
-use crate::sources::{Dialect, File, Pos};
 use crate::standard::{self, foreign};
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::n;
+use crate::text::sources::{Dialect, File, Pos};
+use crate::text::token::{Kind, Spacing, Token};
 
 /// A file that a search has found.
 pub struct Header {

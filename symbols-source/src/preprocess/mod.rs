@@ -43,14 +43,14 @@ use self::expand::Context;
 use self::group::GroupEnd;
 use self::open_file::OpenFile;
 use self::questions::Questions;
-use crate::diagnostic::{Fault, Result};
 use crate::limits;
-use crate::names::{Name, Names, n};
-use crate::options::Options;
-use crate::sources::{Dialect, File};
-use crate::stage::Stage;
+use crate::settings::options::Options;
+use crate::settings::stage::Stage;
 use crate::standard::PREDEFINED;
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::{Dialect, File};
+use crate::text::token::{Kind, Spacing, Token};
 
 /// The tokens between reports of progress.
 const REPORT_TOKENS: usize = 1 << 15;

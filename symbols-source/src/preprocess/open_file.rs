@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::group::Conditional;
-use crate::lex::Lexer;
-use crate::sources::{Dialect, File, Pos};
+use crate::text::lex::Lexer;
+use crate::text::sources::{Dialect, File, Pos};
 
 pub struct OpenFile {
     pub file: Rc<File>,

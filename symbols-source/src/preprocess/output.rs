@@ -1,9 +1,9 @@
 //! What the preprocessor makes of a unit, and what the parser takes.
 
-use crate::diagnostic::Fault;
-use crate::names::Names;
-use crate::sources::{Dialect, Pos};
-use crate::token::Token;
+use crate::text::diagnostic::Fault;
+use crate::text::names::Names;
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::Token;
 
 /// A `#pragma` or `#undef` that the driver must see.
 pub struct Directive {

@@ -2,12 +2,12 @@
 
 use super::Preprocessor;
 use super::definition::MacroTable;
-use crate::diagnostic::Result;
-use crate::names::n;
-use crate::sources::Pos;
 use crate::standard::parts::{SWITCH_PREFIX, part_with_function, part_with_template};
 use crate::standard::{CUDA, END_OF_CUDA};
-use crate::token::Kind;
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
+use crate::text::sources::Pos;
+use crate::text::token::Kind;
 
 /// How things stood at the end of CUDA's own header.
 pub struct EndOfCuda {

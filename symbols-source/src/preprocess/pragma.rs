@@ -1,11 +1,11 @@
 //! `#pragma` and `_Pragma`. Those that steer the preprocessor end here; the driver gets the rest.
 
 use super::Preprocessor;
-use crate::diagnostic::{Fault, Result};
-use crate::lex::{lex_fragment, lex_one};
-use crate::names::n;
-use crate::sources::Pos;
-use crate::token::{Kind, Token, spell};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::lex::{lex_fragment, lex_one};
+use crate::text::names::n;
+use crate::text::sources::Pos;
+use crate::text::token::{Kind, Token, spell};
 
 impl Preprocessor<'_> {
     pub(super) fn pragma(&mut self, pos: Pos, mut line: Vec<Token>) -> Result<()> {

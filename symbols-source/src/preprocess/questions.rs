@@ -6,11 +6,11 @@ use super::Preprocessor;
 use super::definition::Entry;
 use super::driver::{DriverMacros, Question};
 use crate::builtins::is_likely_macro;
-use crate::diagnostic::Result;
-use crate::lex::lex_fragment;
-use crate::names::n;
-use crate::sources::Dialect;
-use crate::token::{Expansion, Kind, Token};
+use crate::text::diagnostic::Result;
+use crate::text::lex::lex_fragment;
+use crate::text::names::n;
+use crate::text::sources::Dialect;
+use crate::text::token::{Expansion, Kind, Token};
 
 /// The questions of one pass.
 pub struct Questions<'a> {

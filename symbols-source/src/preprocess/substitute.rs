@@ -2,11 +2,11 @@
 
 use super::Preprocessor;
 use super::definition::{Macro, Piece, optional_length};
-use crate::diagnostic::{Fault, Result};
-use crate::lex::lex_one;
-use crate::names::n;
-use crate::sources::Pos;
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::lex::lex_one;
+use crate::text::names::n;
+use crate::text::sources::Pos;
+use crate::text::token::{Kind, Spacing, Token};
 
 /// One call of a macro.
 pub struct Call<'a> {

@@ -3,7 +3,7 @@
 pub mod foreign;
 pub mod parts;
 
-use crate::sources::{Dialect, Source};
+use crate::text::sources::{Dialect, Source};
 
 /// What the library's names start with.
 pub const LIBRARY_PREFIX: &str = "__unitlib_";

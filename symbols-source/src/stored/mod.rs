@@ -20,10 +20,10 @@ use xxhash_rust::xxh3::Xxh3;
 
 use self::rust_types::{RustTypes, describe};
 use self::types::{StoredQualified, TypeTable};
-use crate::request::Request;
-pub use crate::sources::Lookups;
-use crate::sources::{Lookup, Source, fingerprint_at};
-use crate::translate::Translation;
+use crate::pipeline::request::Request;
+use crate::pipeline::translate::Translation;
+pub use crate::text::sources::Lookups;
+use crate::text::sources::{Lookup, Source, fingerprint_at};
 
 /// What tells this translator from any other: a hash of its source, and whether it reads CUDA.
 pub const TRANSLATOR: (&str, bool) = (env!("SOURCE_HASH"), cfg!(feature = "cuda"));

@@ -6,7 +6,7 @@
 use std::collections::BTreeMap;
 
 use crate::layout::Type;
-use crate::request::Request;
+use crate::pipeline::request::Request;
 
 /// Every struct and enum of Rust's that a request leads to, by its [`definition`].
 pub struct RustTypes(BTreeMap<String, Type>);

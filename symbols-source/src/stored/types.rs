@@ -9,7 +9,7 @@ use super::rust_types::{self, RustTypes};
 use crate::layout::{
     Dimensions, Field, ImageAccess, Layout, Qualified, Scalar, Space, Struct, Type,
 };
-use crate::request::Request;
+use crate::pipeline::request::Request;
 
 /// Each type comes after its parts.
 #[derive(Default, Serialize, Deserialize)]

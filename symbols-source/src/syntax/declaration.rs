@@ -8,7 +8,7 @@ use super::text::{At, Span};
 use super::types::{Alignment, TypeId};
 use super::value::Value;
 use crate::layout::Space;
-use crate::names::Name;
+use crate::text::names::Name;
 
 /// Specifiers, and the declarators that share them. A parameter and a type name are each one of these too.
 pub struct Declaration {

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{Id, Module, Origin, Record, TypeId, TypeKind};
 use crate::layout::{Field, Qualified, Struct, Type};
-use crate::names::as_written;
+use crate::text::names::as_written;
 
 pub struct Exporter<'a> {
     module: &'a Module,

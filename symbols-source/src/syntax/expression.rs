@@ -6,7 +6,7 @@ use super::arena::{Id, Run, Table};
 use super::declaration::{Declarator, Enumerator, Family, Function, Variable};
 use super::text::{At, Span};
 use super::types::TypeId;
-use crate::names::Name;
+use crate::text::names::Name;
 
 pub type ExprId = Id<Expr>;
 

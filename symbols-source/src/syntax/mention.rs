@@ -4,7 +4,7 @@ use super::arena::Id;
 use super::declaration::Enumerator;
 use super::text::At;
 use super::types::TypeId;
-use crate::names::Name;
+use crate::text::names::Name;
 
 /// The name of a type, which means something else in a part of an item.
 #[derive(Clone, Copy)]

@@ -14,10 +14,10 @@ use super::text::{At, Span, Text};
 use super::type_table::Types;
 use super::types::{Prototype, TypeId, TypeKind};
 use crate::builtins::Builtin;
-use crate::diagnostic::Fault;
 use crate::layout::{Enum, Space};
-use crate::names::Name;
-use crate::sources::Dialect;
+use crate::text::diagnostic::Fault;
+use crate::text::names::Name;
+use crate::text::sources::Dialect;
 
 /// The enumerators of one enumeration, with their names.
 pub type Enumerators = Vec<(Name, Id<Enumerator>)>;

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::text::{At, Span};
 use super::types::TypeId;
 use crate::layout::Layout;
-use crate::names::Name;
+use crate::text::names::Name;
 
 /// A struct or union. It has no members and no layout until it is defined.
 #[derive(Default)]

@@ -15,10 +15,10 @@
 use std::cmp::Reverse;
 
 use super::text::Span;
-use crate::names::Name;
 use crate::preprocess::{Directive, Preprocessed};
-use crate::sources::Pos;
-use crate::token::{Kind, Spacing, Token};
+use crate::text::names::Name;
+use crate::text::sources::Pos;
+use crate::text::token::{Kind, Spacing, Token};
 
 /// Replaces the tokens of `span`. If the span is empty, the pieces go in front of the token where it starts.
 #[derive(Clone)]
@@ -133,9 +133,9 @@ impl<'a> Spliced<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::lex::lex_fragment;
-    use crate::names::Names;
-    use crate::token::spell;
+    use crate::text::lex::lex_fragment;
+    use crate::text::names::Names;
+    use crate::text::token::spell;
 
     #[test]
     fn a_directive_stays_in_front_of_what_replaces_its_token() {

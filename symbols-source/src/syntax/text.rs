@@ -1,10 +1,10 @@
 //! The preprocessed tokens that the tree points into.
 
-use crate::diagnostic::Fault;
-use crate::names::{Name, Names, n};
 use crate::preprocess::{Directive, UnitStart};
-use crate::sources::{Dialect, Pos};
-use crate::token::{Token, spell};
+use crate::text::diagnostic::Fault;
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::{Dialect, Pos};
+use crate::text::token::{Token, spell};
 
 /// The index of a token.
 pub type At = u32;

@@ -6,7 +6,7 @@ use super::arena::{Arena, Id, Table};
 use super::record::Record;
 use super::types::{Alignment, Length, Prototype, Qualifiers, Type, TypeId, TypeKind, Variety};
 use crate::layout::{Layout, Scalar};
-use crate::names::Name;
+use crate::text::names::Name;
 
 #[derive(Clone, Copy)]
 struct Entry {

@@ -4,7 +4,7 @@ use super::arena::Id;
 use super::record::Record;
 use super::text::{At, Span};
 use crate::layout::{Dimensions, ImageAccess, Scalar, Space};
-use crate::names::Name;
+use crate::text::names::Name;
 
 pub type TypeId = Id<Type>;
 

@@ -4,8 +4,8 @@
 //! division by zero, and NaN.
 
 use crate::layout::Scalar;
-use crate::literal;
-use crate::names::{Name, n};
+use crate::text::literal;
+use crate::text::names::{Name, n};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Value {

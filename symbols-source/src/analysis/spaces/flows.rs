@@ -7,11 +7,11 @@ use super::puns::{Puns, Side};
 use super::shapes::{Shapes, base};
 use super::{Crossing, Findings, Placed, Terms};
 use crate::check::{Part, Sink, is_null, walk};
-use crate::diagnostic::{Fault, Result};
 use crate::layout::Space;
 use crate::syntax::{
     Expr, ExprId, ExprKind, Id, Init, Module, Record, Run, Table, TypeId, TypeKind, Variable,
 };
+use crate::text::diagnostic::{Fault, Result};
 
 pub const NO_TERMS: Terms = Run {
     start: Id::new(0),

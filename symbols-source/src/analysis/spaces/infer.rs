@@ -11,14 +11,14 @@ use super::puns::Side;
 use super::strays::{note_stray_writes, place_strays};
 use super::{Spaces, Terms};
 use crate::check::is_null;
-use crate::device::Device;
-use crate::diagnostic::Fault;
 use crate::layout::Space;
-use crate::names::{Name, n};
+use crate::settings::device::Device;
 use crate::syntax::{
     Declarator, Declared, ExprId, ExprKind, Function, Id, Item, List, Module, Record,
     StatementKind, Table, TypeId, Variable,
 };
+use crate::text::diagnostic::Fault;
+use crate::text::names::{Name, n};
 
 #[derive(Clone)]
 struct Signature {

@@ -3,10 +3,10 @@
 use rustc_hash::FxHashMap;
 
 use super::classes::{Classes, Term};
-use crate::diagnostic::Result;
 use crate::layout::Space;
 use crate::limits;
 use crate::syntax::{Arena, ExprId, ExprKind, Function, Id, Module, Table};
+use crate::text::diagnostic::Result;
 
 pub struct Instance {
     pub function: Id<Function>,

@@ -14,11 +14,11 @@ use super::memory::Storing;
 use super::puns::Side;
 use super::{Spaces, Terms, pointer_bytes};
 use crate::check::integer;
-use crate::device::Device;
-use crate::diagnostic::Fault;
 use crate::layout::Space;
-use crate::names::{Name, n};
+use crate::settings::device::Device;
 use crate::syntax::{ExprId, ExprKind, Id, Init, Module, Record, TypeKind, Variable};
+use crate::text::diagnostic::Fault;
+use crate::text::names::{Name, n};
 
 /// Where the pointer that an integer was made of points.
 #[derive(Clone, Copy)]

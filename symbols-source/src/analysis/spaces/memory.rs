@@ -6,8 +6,8 @@ use super::Terms;
 use super::classes::Term;
 use super::flows::{Flows, part_of};
 use crate::analysis::access::{Access, Effect};
-use crate::device::Device;
 use crate::layout::Space;
+use crate::settings::device::Device;
 use crate::syntax::{Declarator, Expr, ExprId, ExprKind, Id, Module, Record, TypeId, Variable};
 
 #[derive(Default)]

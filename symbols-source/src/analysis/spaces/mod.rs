@@ -32,9 +32,9 @@ pub use self::instances::Instance;
 use self::instances::Instances;
 pub use self::memory::{Memory, Storing, held_by_parameter};
 use self::shapes::Shapes;
-use crate::diagnostic::Fault;
 use crate::layout::Space;
 use crate::syntax::{Declarator, Expr, ExprId, Function, Id, Module, Record, Run, Table, TypeId};
+use crate::text::diagnostic::Fault;
 
 /// The slots of a type, outermost first.
 type Terms = Run<Term>;

@@ -31,7 +31,7 @@ pub fn unions_with_numbers(module: &Module) -> FxHashSet<Id<Record>> {
             let is_same = |part| union_of(module, part) == Some(union);
             let is_plain = matches!(
                 module[id].kind,
-                ExprKind::Assign(crate::names::n::ASSIGN, ..)
+                ExprKind::Assign(crate::text::names::n::ASSIGN, ..)
             );
             if is_plain && !module.subtree(value).ids().any(is_same) {
                 found.insert(union);

@@ -7,8 +7,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Terms;
 use super::classes::{Origins, Term};
 use super::flows::{Flows, part_of};
-use crate::names::Name;
 use crate::syntax::{ExprId, Id, Length, Member, Module, Record, TypeId, TypeKind};
+use crate::text::names::Name;
 
 /// Nested structs can have exponentially many members.
 const MOST_OVERLAID: usize = 1 << 14;

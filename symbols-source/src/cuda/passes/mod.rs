@@ -19,10 +19,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failure::Failure;
 use super::tree::{Linkage, Program};
-use crate::device::Device;
-use crate::diagnostic::Fault;
-use crate::names::as_written;
-use crate::units::Purpose;
+use crate::pipeline::units::Purpose;
+use crate::settings::device::Device;
+use crate::text::diagnostic::Fault;
+use crate::text::names::as_written;
 
 /// `has_warps` says whether the device runs threads as CUDA does.
 pub fn run(

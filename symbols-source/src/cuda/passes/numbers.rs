@@ -17,8 +17,8 @@ use crate::cuda::tree::{
     Expr, ExprKind, Function, FunctionId, Kind, Linkage, Program, StmtKind, Variable,
 };
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 /// The functions that this pass has added, by their unit and their name.
 type Helpers = FxHashMap<(usize, String), FunctionId>;

@@ -16,7 +16,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use crate::cuda::tree::{Expr, ExprKind, Function, Kind, Primitive, Program, StmtKind, Variable};
-use crate::names::n;
+use crate::text::names::n;
 
 pub fn drop_where_threads_meet(program: &mut Program) {
     let mut synchronizing = FxHashSet::default();

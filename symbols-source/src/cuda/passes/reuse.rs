@@ -14,7 +14,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::cuda::tree::{Expr, ExprKind, FreshNames, Program, Stmt, StmtKind, Variable};
-use crate::names::as_written;
+use crate::text::names::as_written;
 
 pub fn split_pointers(program: &mut Program) {
     for id in program.reached() {

@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::cuda::tree::{
     Expr, ExprKind, Function, FunctionId, Kind, Linkage, Program, StmtKind, Storage,
 };
-use crate::names::n;
+use crate::text::names::n;
 
 /// The variables of a function that may hold an address in shared memory.
 pub type SharedPointers = FxHashSet<Rc<str>>;

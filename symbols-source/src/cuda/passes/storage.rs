@@ -17,8 +17,8 @@ use crate::cuda::failure::Failure;
 use crate::cuda::tree::{
     Expr, ExprKind, Function, FunctionId, Linkage, Program, Stmt, Storage, Variable,
 };
-use crate::diagnostic::Fault;
 use crate::layout::Space;
+use crate::text::diagnostic::Fault;
 
 /// The variables that a function takes from its caller. The launch's memory sorts last, as a kernel's last parameter.
 type Needs = BTreeMap<(Storage, Rc<str>), Rc<Variable>>;

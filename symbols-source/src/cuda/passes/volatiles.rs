@@ -16,7 +16,7 @@ use super::shared_addresses::SharedPointers;
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, Function, Kind, Primitive, Program, Stmt, StmtKind, Storage, Type,
 };
-use crate::names::n;
+use crate::text::names::n;
 
 pub fn keep_in_step(program: &mut Program) {
     let order = program.reached();

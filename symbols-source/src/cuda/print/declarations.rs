@@ -8,7 +8,7 @@ use crate::cuda::tree::{
     Expr, Function, Global, Kind, Linkage, Member, Placement, Record, RecordBody, Type, Variable,
 };
 use crate::layout::{Dimensions, Space};
-use crate::names::n;
+use crate::text::names::n;
 
 /// Writes a type around whatever `name` writes. C spells a pointer's star before the name and an array's length after it.
 fn declarator(writer: &mut Writer<'_>, ty: &Type, name: impl FnOnce(&mut Writer<'_>)) {

@@ -4,8 +4,8 @@ use super::declarations;
 use super::writer::Writer;
 use crate::cuda::tree::{Expr, ExprKind, Kind, Primitive, Storage};
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 /// How tightly an expression binds. An operand that binds less tightly than its place asks is put in parentheses.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -12,8 +12,8 @@ pub use self::printed::Printed;
 use self::writer::Writer;
 use super::skim::tokens::At;
 use super::tree::{FunctionId, Linkage, Program};
-use crate::names::Names;
-use crate::options::Options;
+use crate::settings::options::Options;
+use crate::text::names::Names;
 
 /// Compilers would warn of what the translation itself writes.
 const IGNORED_WARNINGS: [&str; 8] = [

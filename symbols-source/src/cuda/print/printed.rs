@@ -1,8 +1,8 @@
 //! The printer's output.
 
 use crate::preprocess::Directive;
-use crate::sources::Pos;
-use crate::token::Token;
+use crate::text::sources::Pos;
+use crate::text::token::Token;
 
 /// A unit in OpenCL C.
 #[derive(Default)]

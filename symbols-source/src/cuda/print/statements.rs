@@ -3,7 +3,7 @@
 use super::writer::Writer;
 use super::{declarations, expressions};
 use crate::cuda::tree::{Assembly, Expr, Label, Loop, Stmt, StmtKind, Unroll};
-use crate::names::n;
+use crate::text::names::n;
 
 /// Writes statements in braces.
 pub fn block(writer: &mut Writer<'_>, body: &[Stmt]) {

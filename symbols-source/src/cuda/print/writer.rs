@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::printed::Printed;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Program, Record, UnitTree};
-use crate::literal;
-use crate::names::{Name, Names, n};
 use crate::preprocess::Directive;
-use crate::sources::Pos;
 use crate::syntax::Id;
-use crate::token::{Kind as TokenKind, Spacing, Token};
+use crate::text::literal;
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::Pos;
+use crate::text::token::{Kind as TokenKind, Spacing, Token};
 
 pub struct Writer<'a> {
     pub program: &'a Program,

@@ -24,9 +24,9 @@ use super::budget::Budget;
 use super::skim::tokens::Tokens;
 use super::tree::Program;
 use crate::check::Environment;
-use crate::diagnostic::Fault;
-use crate::nvcc::NvccOptions;
-use crate::units::{Extras, Purpose};
+use crate::pipeline::units::{Extras, Purpose};
+use crate::settings::nvcc::NvccOptions;
+use crate::text::diagnostic::Fault;
 
 /// How the units of a program are read.
 #[derive(Clone, Copy)]

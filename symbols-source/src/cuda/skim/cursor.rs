@@ -4,8 +4,8 @@ use super::items;
 use super::tokens::{At, Tokens};
 use crate::cuda::budget::{Budget, Level};
 use crate::cuda::failure::{Cause, Failure, Result};
-use crate::literal;
-use crate::token::Kind as TokenKind;
+use crate::text::literal;
+use crate::text::token::Kind as TokenKind;
 
 #[derive(Clone, Copy)]
 pub struct Cursor<'a> {

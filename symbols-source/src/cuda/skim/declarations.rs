@@ -17,7 +17,7 @@ use super::items;
 use super::items::{CONSTRUCTOR, DESTRUCTOR, Flags, Item, ItemKind, TagHead};
 use super::keywords::{Role, role};
 use super::tokens::{At, Tokens};
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 pub struct Skimmer<'a, 's> {
     pub tokens: &'a Tokens<'a>,

@@ -1,11 +1,11 @@
 //! Text that is read as part of a unit, but is not among its tokens: pragmas, and the names of instances to build.
 
-use crate::diagnostic::Fault;
-use crate::lex::lex_fragment;
-use crate::names::Names;
 use crate::preprocess::Preprocessed;
-use crate::sources::Pos;
-use crate::token::Token;
+use crate::text::diagnostic::Fault;
+use crate::text::lex::lex_fragment;
+use crate::text::names::Names;
+use crate::text::sources::Pos;
+use crate::text::token::Token;
 
 /// Where a fragment comes from.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::items::{Item, ItemKind};
 use super::tokens::{At, Tokens};
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 /// The names that have been skimmed so far, in any scope.
 #[derive(Default)]

@@ -2,7 +2,7 @@
 
 use super::keywords::{Role, role};
 use super::tokens::{At, Tokens};
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 /// The names under which a scope keeps the functions that have none. An operator's is its symbol.
 pub const CONSTRUCTOR: &str = "a constructor";

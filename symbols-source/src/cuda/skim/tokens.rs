@@ -5,13 +5,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::fragments::{Fragment, Origin};
 use super::keywords::{Role, role};
 use crate::check::Packing;
-use crate::diagnostic::Fault;
-use crate::names::{Names, n};
 use crate::preprocess::Preprocessed;
-use crate::sources::Pos;
 use crate::standard::END_OF_CUDA;
 use crate::syntax::Alignment;
-use crate::token::{Kind as TokenKind, Spacing, Token};
+use crate::text::diagnostic::Fault;
+use crate::text::names::{Names, n};
+use crate::text::sources::Pos;
+use crate::text::token::{Kind as TokenKind, Spacing, Token};
 
 /// The index of a token.
 pub type At = usize;

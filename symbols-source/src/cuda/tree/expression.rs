@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::{FunctionId, Inline, Kind, Stmt, Storage, Type, Variable};
 use crate::cuda::skim::tokens::At;
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 #[derive(Clone)]
 pub struct Expr(Rc<Node>);

@@ -9,7 +9,7 @@
 //! A reference is a pointer here. It is bound to a temporary if its value is the address of that or of a part of it.
 
 use super::{Expr, ExprKind, Inline, Stmt, StmtKind};
-use crate::names::n;
+use crate::text::names::n;
 
 #[derive(Default)]
 pub struct Extension {

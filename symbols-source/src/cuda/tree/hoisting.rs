@@ -14,7 +14,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Expr, ExprKind, FreshNames, Kind, Loop, Stmt, StmtKind, Variable};
-use crate::names::{Name, n};
+use crate::text::names::{Name, n};
 
 pub fn hoist(body: &[Stmt], names: &mut FreshNames, is_event: &dyn Fn(&Expr) -> bool) -> Vec<Stmt> {
     Hoister {

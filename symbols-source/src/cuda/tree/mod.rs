@@ -23,9 +23,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failure::Failure;
 use super::skim::tokens::At;
-use crate::diagnostic::Fault;
-use crate::sources::Pos;
 use crate::syntax::{Arena, Id};
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Pos;
 
 pub use self::body::Body;
 pub use self::expression::{Expr, ExprKind, Primitive};

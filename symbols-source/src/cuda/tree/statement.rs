@@ -6,8 +6,8 @@ use super::{Expr, ExprKind, FreshNames, Kind, Variable};
 use crate::cuda::failure::Failure;
 use crate::cuda::skim::tokens::At;
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Value;
+use crate::text::names::n;
 
 #[derive(Clone)]
 pub struct Stmt {

@@ -12,7 +12,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::{Expr, ExprKind, FreshNames, Stmt, StmtKind, Variable, hoisting};
-use crate::names::n;
+use crate::text::names::n;
 
 /// Compilers take 256 levels of brackets. This leaves room for blocks, and for what the later phases add.
 const MOST_LEVELS: usize = 64;

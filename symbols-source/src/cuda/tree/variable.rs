@@ -6,7 +6,7 @@ use super::{Expr, Type};
 use crate::cuda::naming;
 use crate::cuda::skim::tokens::At;
 use crate::layout::Space;
-use crate::names::DYNAMIC_SHARED;
+use crate::text::names::DYNAMIC_SHARED;
 
 #[derive(Clone)]
 pub struct Variable {

@@ -9,13 +9,13 @@
 use std::fmt::Write;
 
 use super::pointers::functions_of;
-use crate::fault::{GROUP_BYTES, ITEM_BYTES, MISS_BYTES, SUBSCRIPT};
-use crate::launch::Hidden;
+use crate::interface::fault::{GROUP_BYTES, ITEM_BYTES, MISS_BYTES, SUBSCRIPT};
+use crate::interface::launch::Hidden;
+use crate::interface::pointer::{BIAS, OFFSET_MASK, REGIONS};
 use crate::layout::Space;
 use crate::lower::Lowering;
 use crate::lower::guards::GUARD;
 use crate::lower::prelude::internal;
-use crate::pointer::{BIAS, OFFSET_MASK, REGIONS};
 
 /// A loop looks at the record once in so many rounds.
 const ROUNDS_PER_LOOK: u32 = 1024;

@@ -5,12 +5,12 @@
 //! goto again;      { if (__sym_goeson(__sym_bounds, &__sym_rounds9, 1)) goto again; }
 //! ```
 
-use crate::emit::Edits;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::lower::expressions::Changes;
 use crate::lower::{Lowering, Scope};
-use crate::names::n;
+use crate::output::emit::Edits;
 use crate::syntax::{Id, Statement, StatementKind};
+use crate::text::names::n;
 
 fn own_loops<'a>(
     lowering: &'a Lowering<'_>,

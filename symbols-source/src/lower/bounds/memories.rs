@@ -3,13 +3,13 @@
 use std::fmt::Write;
 
 use super::functions::WHO;
-use crate::emit::Edits;
-use crate::extents::{Extent, IS_OPEN_WORD, LIVE_COUNT_WORD, word_of};
-use crate::launch::{Hidden, KernelPlan};
+use crate::interface::extents::{Extent, IS_OPEN_WORD, LIVE_COUNT_WORD, word_of};
+use crate::interface::launch::{Hidden, KernelPlan};
+use crate::interface::pointer::REGIONS;
 use crate::lower::workarounds::local_address;
 use crate::lower::{Lowering, Scope};
+use crate::output::emit::Edits;
 use crate::plan::{Memory, symbols_in_reach};
-use crate::pointer::REGIONS;
 use crate::syntax::{Function, Id};
 
 struct Gatherer<'a> {

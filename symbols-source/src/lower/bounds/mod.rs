@@ -29,7 +29,7 @@ use self::writer::{OnFailure, Writer};
 use super::expressions::Changes;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::plan::Check;
 use crate::syntax::ExprId;
 

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use crate::fault::{FIRST_MEMORY, GUESSED, NULL_BYTES};
+use crate::interface::fault::{FIRST_MEMORY, GUESSED, NULL_BYTES};
+use crate::interface::pointer::REGIONS;
 use crate::layout::Space;
 use crate::lower::Lowering;
 use crate::plan::{Allowed, Memory, Test};
-use crate::pointer::REGIONS;
 
 /// A test against more memories than this is not inlined, which would make the text grow with the square of the source.
 const MOST_INLINED_MEMORIES: usize = 16;

@@ -8,7 +8,7 @@
 use super::memories::note;
 use super::pointers::WITHHELD;
 use super::writer::Writer;
-use crate::launch::Hidden;
+use crate::interface::launch::Hidden;
 use crate::plan::{Memory, Subscript, Substitute};
 use crate::syntax::{ExprId, Id, Variable};
 

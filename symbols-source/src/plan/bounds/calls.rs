@@ -7,8 +7,8 @@ use super::pointers::Followed;
 use super::sites::Use;
 use super::{Check, Context};
 use crate::layout::Space;
-use crate::names::n;
 use crate::syntax::{ExprId, ExprKind, Module};
+use crate::text::names::n;
 
 pub fn of_call(finder: &mut Finder<'_, '_>, call: ExprId) -> Option<Check> {
     let module = finder.context.input.module;

@@ -1,7 +1,7 @@
 //! Takes an lvalue apart: `p[i].cells[j].x` is a pointer, then links that each choose a part of one object.
 
-use crate::names::as_written;
 use crate::syntax::{ExprId, ExprKind, Module, TypeKind};
+use crate::text::names::as_written;
 
 pub struct Chain {
     pub root: Root,

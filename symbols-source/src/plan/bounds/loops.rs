@@ -11,13 +11,13 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::addressed;
 use crate::check::integer;
-use crate::names::n;
 use crate::plan::Input;
 use crate::plan::guards::repeated_tokens;
 use crate::syntax::{
     Declared, ExprId, ExprKind, Family, Id, Init, Item, Module, Statement, StatementKind, Table,
     Variable,
 };
+use crate::text::names::n;
 
 /// Those of the functions for which `is_wanted`, each with its function.
 pub fn find(

@@ -48,13 +48,13 @@ use self::pointers::Pointers;
 use super::{Faults, Input, Placement, Reference, Slots};
 use crate::analysis::Instance;
 use crate::builtins::is_builtin_function;
-use crate::fault::Site;
-use crate::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
+use crate::interface::fault::Site;
+use crate::interface::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 use crate::layout::Layout;
-use crate::names::{UNIT_PREFIX, as_written};
-use crate::options::Options;
-use crate::sources::Sources;
+use crate::settings::options::Options;
 use crate::syntax::{Declared, ExprId, ExprKind, Family, Function, Id, Module, Statement, Table};
+use crate::text::names::{UNIT_PREFIX, as_written};
+use crate::text::sources::Sources;
 
 #[derive(Default)]
 pub struct Bounds {

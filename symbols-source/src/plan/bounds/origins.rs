@@ -12,10 +12,10 @@ use super::memories::{Memory, of_kernels};
 use super::{Context, tables};
 use crate::analysis::addressed;
 use crate::check::is_null;
-use crate::names::n;
 use crate::syntax::{
     Class, Declared, ExprId, ExprKind, Family, Id, Init, StatementKind, Table, Target, Variable,
 };
+use crate::text::names::n;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Origin {

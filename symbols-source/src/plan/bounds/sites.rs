@@ -1,6 +1,6 @@
 //! Gives each check a site in the launch's record of faults, which has the words for its message.
 
-use crate::fault::Site;
+use crate::interface::fault::Site;
 use crate::plan::Faults;
 use crate::syntax::ExprId;
 

@@ -4,8 +4,8 @@ use super::chain::{Chain, Root, base_of, name_of};
 use super::sites::Use;
 use super::{Context, Limit, Subscript};
 use crate::analysis::Access;
-use crate::catalog::Storage;
 use crate::check::integer;
+use crate::interface::catalog::Storage;
 use crate::plan::Faults;
 use crate::syntax::{ExprId, ExprKind, Length, Module, TypeKind};
 

@@ -16,13 +16,13 @@ use super::freezables;
 use super::parts::{Candidate, Parts, Pick, Place, Read, Whole, follow};
 use crate::analysis::{Access, Decisions, Effect, builtin_name};
 use crate::check::integer;
-use crate::freeze::{Decision, Freezable, PartOf};
-use crate::names::as_written;
+use crate::output::freeze::{Decision, Freezable, PartOf};
 use crate::plan::Input;
 use crate::syntax::{
     Class, Declared, Expr, ExprId, ExprKind, Family, Function, Id, Module, Table, TypeId, Types,
     Variable,
 };
+use crate::text::names::as_written;
 
 pub struct Picker<'a, 'p> {
     input: Input<'a>,

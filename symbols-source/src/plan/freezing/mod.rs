@@ -14,9 +14,9 @@ use self::parts::{Candidate, Parts};
 use super::passing::Reach;
 use super::{Input, Reference, Slots};
 use crate::analysis::decisions;
-use crate::freeze::{Freezable, PartOf, Shape};
-use crate::launch::KernelPlan;
-use crate::options::Options;
+use crate::interface::launch::KernelPlan;
+use crate::output::freeze::{Freezable, PartOf, Shape};
+use crate::settings::options::Options;
 use crate::syntax::{Expr, ExprId, Function, Id, Table, Variable};
 
 /// A place where a part is read.

@@ -7,11 +7,11 @@ use rustc_hash::FxHashSet;
 use super::freezables;
 use super::parts::{NOT_SMALL, Parts, Place, Read, UNSUITED, Whole, follow};
 use crate::analysis::{Decisions, Effect};
-use crate::freeze::PartOf;
-use crate::launch::{KernelPlan, Passing};
-use crate::options::Options;
+use crate::interface::launch::{KernelPlan, Passing};
+use crate::output::freeze::PartOf;
 use crate::plan::passing::Reach;
 use crate::plan::{Input, Reference, Slots};
+use crate::settings::options::Options;
 use crate::syntax::{ExprId, Module};
 
 const WRITTEN: &str = "the kernel may write to it";

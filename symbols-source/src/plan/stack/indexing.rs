@@ -8,8 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::is_run_time_value;
 use crate::analysis::Spaces;
 use crate::layout::Space;
-use crate::names::n;
 use crate::syntax::{Class, ExprId, ExprKind, Id, Module, Table, Variable};
+use crate::text::names::n;
 
 /// What an address lies in, or is read from.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

@@ -13,10 +13,10 @@
 
 use super::Run;
 use super::outline::Outline;
-use crate::names::n;
-use crate::options::Options;
 use crate::plan::Input;
+use crate::settings::options::Options;
 use crate::syntax::{ExprId, ExprKind, Item, Module, Span, StatementKind};
+use crate::text::names::n;
 
 /// The runs that follow a barrier in their block, may branch, and lead out of the block.
 pub fn runs(input: Input<'_>, item: &Item, outline: &Outline<'_>) -> Vec<Run> {

@@ -4,8 +4,8 @@ use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
 use crate::analysis::{Access, Effect};
-use crate::names::n;
 use crate::syntax::{ExprId, ExprKind, Id, Item, Module, Span, Statement, StatementKind, Variable};
+use crate::text::names::n;
 
 #[derive(Default)]
 pub struct Idling {

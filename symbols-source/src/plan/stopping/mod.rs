@@ -37,10 +37,10 @@ use self::presence::Presence;
 use super::Input;
 use crate::analysis::CallGraph;
 use crate::builtins::waits_for_group;
-use crate::diagnostic::Fault;
-use crate::launch::Hidden;
-use crate::names::Name;
+use crate::interface::launch::Hidden;
 use crate::syntax::{ExprId, ExprKind, Family, Function, Id, Item, Module, Span, Statement, Table};
+use crate::text::diagnostic::Fault;
+use crate::text::names::Name;
 
 #[derive(Default)]
 pub struct Stopping {

@@ -1,9 +1,9 @@
 //! The nesting of the statements of a function that waits, and the run or expression that each fault ends.
 
 use super::{Exit, Meetings, Run};
-use crate::diagnostic::Result;
-use crate::names::n;
 use crate::syntax::{ExprId, ExprKind, Family, Id, Item, Module, Span, Statement, StatementKind};
+use crate::text::diagnostic::Result;
+use crate::text::names::n;
 
 pub struct Outline<'a> {
     module: &'a Module,

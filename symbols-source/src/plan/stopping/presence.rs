@@ -14,9 +14,9 @@ use std::cell::OnceCell;
 
 use super::outline::Outline;
 use crate::analysis::varying;
-use crate::names::n;
 use crate::plan::Input;
 use crate::syntax::{Expr, ExprId, ExprKind, Family, Id, Span, Statement, StatementKind, Table};
+use crate::text::names::n;
 
 pub struct Presence<'a> {
     input: Input<'a>,

@@ -12,8 +12,8 @@ use crate::cuda::tree::{
     Expr, ExprKind, FunctionId, Kind, Primitive, Program, Stmt, StmtKind, Storage, Variable,
 };
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Value;
+use crate::text::names::n;
 
 /// How far a value can differ between threads. Each is worse than the one before.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

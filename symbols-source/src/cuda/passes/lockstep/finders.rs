@@ -16,7 +16,7 @@ use super::uniformity::Entry;
 use super::waits::WaitsByFunction;
 use super::warp_numbers;
 use crate::cuda::tree::{FunctionId, Linkage, Program};
-use crate::launch::ALL_AXES;
+use crate::interface::launch::ALL_AXES;
 
 /// The lanes of a warp, in a block of any shape.
 const ANY_WARP: Among = Among::Warp { axes: ALL_AXES };

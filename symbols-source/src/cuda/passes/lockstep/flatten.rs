@@ -16,7 +16,7 @@ use crate::cuda::tree::hoisting;
 use crate::cuda::tree::{
     Expr, ExprKind, FreshNames, Kind, Label, Loop, Stmt, StmtKind, Type, Variable,
 };
-use crate::names::n;
+use crate::text::names::n;
 
 pub type LabelName = Rc<str>;
 

@@ -14,8 +14,8 @@ use crate::cuda::tree::{
     Expr, ExprKind, Kind, Loop, Stmt, StmtKind, Storage, Support, Type, Variable,
 };
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Value;
+use crate::text::names::n;
 
 /// `is_active` is the parameter that a masked version has.
 pub fn write(

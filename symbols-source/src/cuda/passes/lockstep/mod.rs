@@ -57,10 +57,10 @@ use self::waits::WaitsByFunction;
 use crate::cuda::failure::Result;
 use crate::cuda::naming;
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
-use crate::device::Device;
-use crate::diagnostic::Fault;
 use crate::layout::Scalar;
+use crate::settings::device::Device;
 use crate::syntax::Value;
+use crate::text::diagnostic::Fault;
 
 /// `is_linked` says whether the program has units in other languages too.
 pub fn run_in_lockstep(

@@ -33,8 +33,8 @@ use crate::cuda::tree::{
     Type, Variable,
 };
 use crate::layout::Scalar;
-use crate::names::{as_written, n};
 use crate::syntax::Value;
+use crate::text::names::{as_written, n};
 
 /// The most items that inlining may add to one function. Helpers that call each other twice double them at each level.
 const MOST_INLINED_ITEMS: usize = 100_000;

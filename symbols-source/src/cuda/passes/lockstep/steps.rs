@@ -11,7 +11,7 @@
 
 use super::flatten::{Flat, Item, Jump};
 use crate::cuda::tree::{Expr, ExprKind, Primitive, Stmt};
-use crate::names::n;
+use crate::text::names::n;
 
 /// What a run of statements does to memory that other threads can see. Each includes the one before.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

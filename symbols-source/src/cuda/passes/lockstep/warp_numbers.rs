@@ -18,10 +18,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::waits::WaitsByFunction;
 use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Kind, Program, StmtKind, Variable};
-use crate::launch::{ALL_AXES, WARP_LANES};
+use crate::interface::launch::{ALL_AXES, WARP_LANES};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Value;
+use crate::text::names::n;
 
 /// A product of a thread's ids and its block's sizes, with a bit for each factor.
 type Term = u8;

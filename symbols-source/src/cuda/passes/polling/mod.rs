@@ -18,8 +18,8 @@ use self::progress::{names_any, updated_variable};
 use crate::cuda::tree::{
     Expr, ExprKind, FunctionId, Kind, Linkage, Loop, Primitive, Program, Stmt, StmtKind, Storage,
 };
-use crate::names::n;
 use crate::syntax::Value;
+use crate::text::names::n;
 
 /// What a loop waits for. The first is the less demanding.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

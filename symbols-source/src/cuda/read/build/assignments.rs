@@ -13,8 +13,8 @@ use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::layouts;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 pub fn assign<'a>(
     builder: &mut Builder<'_, 'a>,

@@ -20,8 +20,8 @@ use crate::cuda::read::unit::types::{Number, Type};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr};
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 /// A bit-field of an object.
 pub struct BitField {

@@ -7,7 +7,7 @@ use crate::cuda::read::unit::types::Number;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Kind};
 use crate::layout::{Dimensions, Scalar};
-use crate::names::n;
+use crate::text::names::n;
 
 /// The values of `cudaSurfaceBoundaryMode` that a test needs. The third moves an access to the nearest pixel.
 const ZERO_MODE: usize = 0;

@@ -27,8 +27,8 @@ use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind, Stmt, StmtKind, Variable};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 /// One of the `name(...)` after a constructor's parameters.
 #[derive(Clone)]

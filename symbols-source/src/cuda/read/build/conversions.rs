@@ -14,7 +14,7 @@ use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{Unit, access, constants};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
-use crate::names::n;
+use crate::text::names::n;
 
 /// Gives the operand the type `to`. For a reference, the result is what it is to refer to.
 pub fn convert(

@@ -9,8 +9,8 @@ use crate::cuda::read::unit::{Unit, classes, functions, layouts};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind, Stmt, StmtKind};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 /// Whether the end of an object's life runs code.
 pub fn is_needed(unit: &mut Unit<'_>, ty: &Type, at: At) -> Result<bool> {

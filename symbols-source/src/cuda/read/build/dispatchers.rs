@@ -16,8 +16,8 @@ use crate::cuda::read::unit::types::{FunctionType, Kind, Type};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind, FunctionId, Linkage, Stmt, StmtKind};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::{Id, Value};
+use crate::text::names::n;
 
 /// Calls the function that a pointer leads to.
 pub fn call(

@@ -8,10 +8,10 @@ use crate::cuda::read::unit::types::Number;
 use crate::cuda::read::unit::{halves, layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
-use crate::launch::CUDA_BLOCK_THREADS;
+use crate::interface::launch::CUDA_BLOCK_THREADS;
 use crate::layout::Scalar;
-use crate::literal;
 use crate::syntax::Value;
+use crate::text::literal;
 
 pub fn is_function(name: &str) -> bool {
     pixels::is_texture_access(name)

@@ -11,8 +11,8 @@ use crate::cuda::read::unit::types::{Kind, Number, Type};
 use crate::cuda::read::unit::{Unit, classes, layouts};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 /// The name of a unary or a binary operator. Any other text has the empty name.
 pub fn name_of(symbol: &str) -> Name {

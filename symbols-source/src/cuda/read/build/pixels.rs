@@ -5,7 +5,6 @@ use std::collections::VecDeque;
 use super::initializers::Initializer;
 use super::operand::{Form, Operand};
 use super::{Builder, assignments, boundaries, casts, construction, conversions, operators};
-use crate::catalog::Storage;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::read::parse::names::Named;
 use crate::cuda::read::unit::describe::describe;
@@ -14,10 +13,11 @@ use crate::cuda::read::unit::types::{Argument, Kind, Number, Type};
 use crate::cuda::read::unit::{Unit, layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind};
+use crate::interface::catalog::Storage;
+use crate::interface::surface::surface_format;
 use crate::layout::{Dimensions, Scalar};
-use crate::names::n;
-use crate::surface::surface_format;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Action {

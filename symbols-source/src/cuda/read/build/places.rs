@@ -19,8 +19,8 @@ use crate::cuda::read::unit::{Unit, classes, layouts};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, ExprKind};
 use crate::layout::Scalar;
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 /// The tree of its value.
 pub fn read(builder: &mut Builder<'_, '_>, operand: &Operand, at: At) -> Result<Expr> {

@@ -10,8 +10,8 @@ use crate::cuda::read::unit::{Unit, bases, classes, layouts};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind};
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Id;
+use crate::text::names::{Name, n};
 
 /// How many levels above the class `derived` the class `base` is, if that is one of its bases.
 pub fn distance(unit: &mut Unit<'_>, derived: &Type, base: &Type) -> Option<usize> {

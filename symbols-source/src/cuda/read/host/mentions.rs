@@ -10,8 +10,8 @@ use crate::cuda::read::unit::functions::Function;
 use crate::cuda::read::unit::scopes::ItemId;
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
 use crate::cuda::read::unit::{Unit, functions, signatures, templates};
-use crate::names::as_written;
 use crate::syntax::Id;
+use crate::text::names::as_written;
 
 pub enum Mention {
     /// An instance of a kernel template, with the name by which the host can ask for it.

@@ -35,10 +35,10 @@ use crate::cuda::failure::{Failure, Result};
 use crate::cuda::skim::items::{self, Item, ItemKind};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{Expr, Program};
-use crate::diagnostic::Fault;
-use crate::sources::Pos;
+use crate::pipeline::units::Purpose;
 use crate::syntax::Id;
-use crate::units::Purpose;
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Pos;
 
 /// What a unit's host code launches.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use crate::cuda::read::build::{Builder, places};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Assembly, Expr, Stmt, StmtKind};
 use crate::layout::Space;
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 /// An `asm` statement as it is written.
 #[derive(Default)]

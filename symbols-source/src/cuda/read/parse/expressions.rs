@@ -21,7 +21,7 @@ use crate::cuda::read::unit::types::{Number, Type};
 use crate::cuda::read::unit::{Unit, layouts, lookup, rust};
 use crate::cuda::skim::cursor::Cursor;
 use crate::syntax::Value;
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 pub fn expression(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let mut left = assignment(parser)?;

@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::tree::{Label, Stmt, StmtKind};
-use crate::names::as_written;
+use crate::text::names::as_written;
 
 /// What is around a statement.
 #[derive(Clone, Copy, Default)]

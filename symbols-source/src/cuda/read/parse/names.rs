@@ -12,8 +12,8 @@ use crate::cuda::read::unit::{Unit, access, classes, instances, lookup};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{ExprKind, Storage};
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 /// A name that has been read.
 pub struct Named<'a> {

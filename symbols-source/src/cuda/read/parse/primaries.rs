@@ -17,9 +17,9 @@ use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::keywords::{Role, role};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::Expr;
-use crate::literal;
 use crate::syntax::{Id, Value};
-use crate::token::Kind as TokenKind;
+use crate::text::literal;
+use crate::text::token::Kind as TokenKind;
 
 pub fn primary(parser: &mut Parser<'_, '_>) -> Result<Operand> {
     let Cursor { tokens, at, .. } = parser.cursor;

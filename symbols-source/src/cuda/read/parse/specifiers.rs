@@ -12,7 +12,7 @@ use crate::cuda::skim::items;
 use crate::cuda::skim::items::{Flags, ItemKind};
 use crate::cuda::skim::keywords::{Role, role};
 use crate::cuda::skim::tokens::At;
-use crate::token::Kind as TokenKind;
+use crate::text::token::Kind as TokenKind;
 
 #[derive(Clone)]
 pub struct Specifiers {

@@ -5,7 +5,7 @@ use super::scopes::{Declared, ItemId};
 use super::{Unit, signatures, templates};
 use crate::cuda::failure::Result;
 use crate::cuda::read::parse::{self, expressions};
-use crate::launch::{CUDA_BLOCK_THREADS, LaunchBounds};
+use crate::interface::launch::{CUDA_BLOCK_THREADS, LaunchBounds};
 use crate::syntax::Id;
 
 /// No multiprocessor holds more, and nvcc ignores a request that cannot be met.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::Unit;
 use super::types::Type;
 use crate::cuda::tree::{Expr, ExprKind, Function, FunctionId, Stmt, StmtKind, Variable};
-use crate::names::n;
+use crate::text::names::n;
 
 pub fn copy_chosen_arguments(unit: &mut Unit<'_>) {
     // Each function comes after those that it calls.

@@ -5,8 +5,8 @@ use super::functions::Function;
 use super::types::{Argument, Kind, Number, Type};
 use crate::cuda::read::build::operand::Operand;
 use crate::cuda::skim::items::{CONVERSION, DESTRUCTOR};
-use crate::names::as_written;
 use crate::syntax::Id;
+use crate::text::names::as_written;
 
 /// A list of template arguments that is longer is cut short, since templates can double it at each level.
 const MOST_ARGUMENT_BYTES: usize = 200;

@@ -17,7 +17,7 @@ use crate::cuda::read::parse::bodies;
 use crate::cuda::skim::items::CONSTRUCTOR;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, FunctionId, Linkage};
-use crate::launch::CUDA_BLOCK_THREADS;
+use crate::interface::launch::CUDA_BLOCK_THREADS;
 use crate::limits;
 use crate::syntax::{Arena, Id};
 

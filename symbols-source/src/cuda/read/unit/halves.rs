@@ -12,8 +12,8 @@ use crate::cuda::naming;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind, Member, Placement, Record, RecordBody};
 use crate::layout::{self, Scalar};
-use crate::names::n;
 use crate::syntax::Id;
+use crate::text::names::n;
 
 /// CUDA's name for a type of Rust's, if it is one of the numbers of 16 bits or a pair of them.
 fn cuda_name(ty: &layout::Type) -> Option<&str> {

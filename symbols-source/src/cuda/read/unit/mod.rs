@@ -63,8 +63,8 @@ use crate::cuda::skim::guesses::SkimmedNames;
 use crate::cuda::skim::items::{CONSTRUCTOR, Item};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{self, Program, UnitTree};
-use crate::device::Device;
 use crate::layout::Scalar;
+use crate::settings::device::Device;
 use crate::syntax::{Arena, Id};
 
 /// All that is known of one translation unit while it is being read.

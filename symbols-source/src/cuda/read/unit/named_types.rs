@@ -13,8 +13,8 @@ use super::{Unit, layouts, lookup};
 use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree;
+use crate::pipeline::units::{DeclarationName, Enumeration, NamedTypes};
 use crate::syntax::Id;
-use crate::units::{DeclarationName, Enumeration, NamedTypes};
 
 struct Listing<'l> {
     named: &'l mut NamedTypes,

@@ -14,9 +14,9 @@ use crate::cuda::read::parse::names;
 use crate::cuda::skim::items::{Item, ItemKind};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{FunctionId, Linkage, Support};
-use crate::names::as_written;
+use crate::pipeline::units::Extras;
 use crate::syntax::Id;
-use crate::units::Extras;
+use crate::text::names::as_written;
 
 /// Reads all roots and all that they reach, and returns what is wrong with the unit.
 pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {

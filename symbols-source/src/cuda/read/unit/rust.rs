@@ -15,9 +15,10 @@ use crate::cuda::read::build::operand::{Form, Operand};
 use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Storage, Variable};
+use crate::interface::catalog;
+use crate::layout;
 use crate::layout::{Layout, Scalar, Struct};
 use crate::syntax::{Id, Value};
-use crate::{catalog, layout};
 
 /// What Rust declares by this name.
 pub fn name(unit: &mut Unit<'_>, name: &str, at: At) -> Result<Option<Found>> {

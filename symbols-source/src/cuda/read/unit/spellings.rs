@@ -5,7 +5,7 @@ use std::cell::Cell;
 use rustc_hash::FxHashSet;
 
 use crate::cuda::naming::Identifiers;
-use crate::diagnostic::nearest;
+use crate::text::diagnostic::nearest;
 
 /// How many undeclared names get a suggestion. Most failures are never shown, and each search goes through all names.
 const MOST_SUGGESTIONS: usize = 32;

@@ -18,12 +18,12 @@ pub use self::members::Member;
 use super::Unit;
 use super::signatures::Parameter;
 use super::types::{Argument, Kind, Type};
-use crate::catalog;
 use crate::cuda::failure::{Failure, Result};
 use crate::cuda::naming;
 use crate::cuda::read::build::operand::{Form, Operand};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, Storage, Variable};
+use crate::interface::catalog;
 use crate::layout::{Dimensions, Scalar};
 use crate::syntax::{Arena, Id};
 

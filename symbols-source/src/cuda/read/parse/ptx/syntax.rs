@@ -1,6 +1,6 @@
 //! The grammar of PTX, as far as the template of an `asm` statement needs it.
 
-use crate::literal;
+use crate::text::literal;
 
 pub enum Statement {
     /// `{` and `}`. A block may end in a later `asm` statement.

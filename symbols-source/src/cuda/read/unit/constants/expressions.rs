@@ -7,8 +7,8 @@ use super::interpreter::Interpreter;
 use crate::cuda::failure::Result;
 use crate::cuda::tree::{self, Expr, ExprKind, MemberRole};
 use crate::layout::Scalar;
-use crate::names::{Name, n};
 use crate::syntax::Value;
+use crate::text::names::{Name, n};
 
 impl Interpreter<'_, '_> {
     pub fn number(&mut self, expr: &Expr) -> Result<Value> {

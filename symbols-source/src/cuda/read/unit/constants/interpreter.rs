@@ -13,8 +13,8 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{
     self, Expr, ExprKind, FunctionId, Inline, Label, Loop, Stmt, StmtKind, Storage, Variable,
 };
-use crate::names::n;
 use crate::syntax::{Id, Value};
+use crate::text::names::n;
 
 /// How a statement ends.
 enum Flow {

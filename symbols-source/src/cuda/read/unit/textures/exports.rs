@@ -5,18 +5,19 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::{Image, Reference, Texture, Usage, members};
-use crate::catalog::Slot;
 use crate::cuda::failure::Result;
 use crate::cuda::read::build::pixels;
 use crate::cuda::read::unit::types::Number;
 use crate::cuda::read::unit::{Unit, rust};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr};
+use crate::interface::catalog;
+use crate::interface::catalog::Slot;
+use crate::layout;
 use crate::layout::Dimensions;
-use crate::names::as_written;
+use crate::pipeline::units::SurfaceParameter;
 use crate::syntax::Id;
-use crate::units::SurfaceParameter;
-use crate::{catalog, layout};
+use crate::text::names::as_written;
 
 /// The values of `cudaTextureType1D` and its relatives, in the order of [`Dimensions::ALL`].
 const SHAPES: [i128; 5] = [1, 2, 3, 0xf1, 0xf2];

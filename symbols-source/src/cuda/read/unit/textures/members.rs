@@ -13,8 +13,8 @@ use crate::cuda::read::unit::Unit;
 use crate::cuda::read::unit::types::Kind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr, ExprKind, Storage, Variable};
-use crate::names::as_written;
 use crate::syntax::{Id, Value};
+use crate::text::names::as_written;
 
 /// A handle that is named through a symbol's members.
 pub struct Member {

@@ -11,16 +11,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::device::Device;
-use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
 use crate::lower::INITIALIZER_KERNEL;
-use crate::options::Options;
+use crate::pipeline::read::Reader;
+use crate::pipeline::request::Request;
 use crate::preprocess::DriverMacros;
-use crate::read::Reader;
-use crate::request::Request;
-use crate::sources::Source;
+use crate::settings::device::Device;
+use crate::settings::options::Options;
 use crate::syntax::{At, Declarator, Declared, ExprKind, Function, Id, Module};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::sources::Source;
 
 /// A translation whose kernels take offsets.
 pub struct Shifted {

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::interning::{self, FixedStr};
+use crate::interface::interning::{self, FixedStr};
 use crate::layout::{Layout, Type};
 
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.

@@ -2,15 +2,15 @@
 
 use serde::Serialize;
 
-use crate::catalog::Catalog;
 use crate::check::Environment;
-use crate::device::Device;
-use crate::diagnostic::Diagnostic;
+use crate::interface::catalog::Catalog;
 use crate::layout::{Space, StructSet, Type};
-use crate::options::{Options, Version};
 use crate::preprocess::{Driver, ask};
-use crate::sources::Source;
+use crate::settings::device::Device;
+use crate::settings::options::{Options, Version};
 use crate::syntax::Language;
+use crate::text::diagnostic::Diagnostic;
+use crate::text::sources::Source;
 
 /// A program to translate.
 #[derive(Clone, Copy)]

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::Slot;
-use crate::diagnostic::Fault;
-use crate::launch::LaunchBounds;
+use crate::interface::catalog::Slot;
+use crate::interface::launch::LaunchBounds;
 use crate::layout::Scalar;
-use crate::sources::Pos;
+use crate::text::diagnostic::Fault;
+use crate::text::sources::Pos;
 
 /// What CUDA units have that their OpenCL C does not show.
 #[derive(Default)]

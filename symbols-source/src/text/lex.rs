@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::diagnostic::{Fault, Result};
-use crate::names::{Name, Names, n};
-use crate::sources::Pos;
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::{Fault, Result};
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::Pos;
+use crate::text::token::{Kind, Spacing, Token};
 
 pub struct Lexer {
     text: Arc<String>,

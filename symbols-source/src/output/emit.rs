@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::literal::quote;
-use crate::names::n;
-use crate::sources::{Pos, Sources};
 use crate::syntax::{At, Span, Text};
-use crate::token::{Kind, Spacing, would_join};
+use crate::text::literal::quote;
+use crate::text::names::n;
+use crate::text::sources::{Pos, Sources};
+use crate::text::token::{Kind, Spacing, would_join};
 
 /// A macro's expansion is broken into lines at the first statement boundary past this.
 const LINE_BYTES: usize = 100;

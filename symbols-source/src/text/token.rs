@@ -1,7 +1,7 @@
 //! Preprocessing tokens, which the parser also uses as they are.
 
-use crate::names::{Name, Names, n};
-use crate::sources::Pos;
+use crate::text::names::{Name, Names, n};
+use crate::text::sources::Pos;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

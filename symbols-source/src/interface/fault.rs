@@ -15,7 +15,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::pointer::Stored;
+use crate::interface::pointer::Stored;
 
 /// The size of a record.
 pub const RECORD_BYTES: usize = 96;

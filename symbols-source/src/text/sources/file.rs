@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::source::Source;
 use crate::limits;
-use crate::location::Location;
+use crate::text::location::Location;
 
 /// An offset in bytes into all the spliced files laid end to end.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,11 +9,11 @@
 
 use std::ops::Range;
 
-use crate::diagnostic::{Diagnostic, Severity, nearest};
-use crate::emit::Mark;
-use crate::location::Location;
-use crate::names::as_written;
-use crate::sources::{Pos, Sources};
+use crate::output::emit::Mark;
+use crate::text::diagnostic::{Diagnostic, Severity, nearest};
+use crate::text::location::Location;
+use crate::text::names::as_written;
+use crate::text::sources::{Pos, Sources};
 
 /// Leads from generated text back to the user's files.
 #[derive(Default)]
@@ -126,7 +126,7 @@ impl SourceMap {
             .split('\'')
             .nth(1)
             .filter(|_| is_unknown)
-            .and_then(crate::advice::advice)
+            .and_then(crate::builtins::advice::advice)
         {
             return Some(advice);
         }

@@ -18,16 +18,16 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::catalog::{Slot, Storage};
-use crate::diagnostic::Fault;
+use crate::interface::catalog::{Slot, Storage};
 use crate::layout;
-use crate::names::{UNIT_PREFIX, as_written};
 use crate::preprocess::Preprocessed;
 use crate::syntax::{
     At, Class, Declarator, Declared, ExprId, ExprKind, Id, Length, Module, Piece, Record, Site,
     Span, SpecifierKind, Splice, Spliced, Text, TypeId, TypeKind, Variable,
 };
-use crate::token::{Kind, Spacing, Token};
+use crate::text::diagnostic::Fault;
+use crate::text::names::{UNIT_PREFIX, as_written};
+use crate::text::token::{Kind, Spacing, Token};
 
 /// The objects that one array can have. Each is an argument of every kernel that indexes the array at run time.
 const MOST_ELEMENTS: usize = 1024;

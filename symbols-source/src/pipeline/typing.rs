@@ -1,11 +1,11 @@
 //! Shows the type of each expression, so that tests can compare it with a real compiler's.
 
-use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
+use crate::pipeline::read::Reader;
+use crate::pipeline::request::Request;
 use crate::preprocess::Driver;
-use crate::read::Reader;
-use crate::request::Request;
 use crate::syntax::{Exporter, ExprKind, Length, Module, TypeId, TypeKind};
+use crate::text::diagnostic::Diagnostic;
 
 /// An expression and its type.
 #[derive(Clone, Debug)]

@@ -7,25 +7,25 @@ use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Effect, Storing, analyze};
 use crate::builtins::is_likely_macro;
-use crate::catalog::{Catalog, Slot};
 use crate::check::Environment;
-use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
-use crate::freeze::Template;
-use crate::launch::{KernelPlan, LaunchBounds, ProgramSlot};
+use crate::interface::catalog::{Catalog, Slot};
+use crate::interface::launch::{KernelPlan, LaunchBounds, ProgramSlot};
 use crate::layout::StructSet;
-use crate::log::SourceMap;
 use crate::lower::{Lowered, lower, lower_template};
-use crate::names::as_written;
-use crate::objects;
-use crate::options::Host;
+use crate::output::freeze::Template;
+use crate::output::log::SourceMap;
+use crate::pipeline::objects;
+use crate::pipeline::read::{Reader, errors};
+use crate::pipeline::request::Request;
+use crate::pipeline::units::{Extras, SurfaceParameter};
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan, shared_statics};
 use crate::preprocess::{Driver, Files, Question, ask};
-use crate::read::{Reader, errors};
-use crate::request::Request;
-use crate::sources::{Recording, Sources};
-use crate::stage::Stage;
+use crate::settings::options::Host;
+use crate::settings::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
-use crate::units::{Extras, SurfaceParameter};
+use crate::text::diagnostic::{Diagnostic, Fault, Severity, locate};
+use crate::text::names::as_written;
+use crate::text::sources::{Recording, Sources};
 
 /// A translated program.
 #[derive(Serialize, Deserialize)]

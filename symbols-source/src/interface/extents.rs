@@ -7,7 +7,7 @@
 //! | 1 | Whether the kernel may also follow pointers into memory that the host knows nothing of |
 //! | 1 | The number of live allocations |
 //! | 2 for each of the kernel's arguments | Its [`Extent`] |
-//! | 2 for each live allocation, in order | Its first byte as a [stored pointer](crate::pointer), and its size |
+//! | 2 for each live allocation, in order | Its first byte as a [stored pointer](crate::interface::pointer), and its size |
 //!
 //! The sizes are not arguments themselves, since a kernel may have no room for that many.
 

@@ -3,18 +3,18 @@
 use std::path::Path;
 
 use crate::check::Environment;
-use crate::diagnostic::{Diagnostic, Fault, Severity, locate};
-use crate::emit::{Edits, Output};
 use crate::link::{Unit, from_c, link};
-use crate::names::Names;
-use crate::options::Options;
+use crate::output::emit::{Edits, Output};
 use crate::parse::parse;
+use crate::pipeline::request::{Apart, Request};
+use crate::pipeline::units::{Extras, Purpose};
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
-use crate::request::{Apart, Request};
-use crate::sources::{Dialect, Pos, Source, Sources, too_much_source};
-use crate::stage::Stage;
+use crate::settings::options::Options;
+use crate::settings::stage::Stage;
 use crate::syntax::{Module, Span, Text};
-use crate::units::{Extras, Purpose};
+use crate::text::diagnostic::{Diagnostic, Fault, Severity, locate};
+use crate::text::names::Names;
+use crate::text::sources::{Dialect, Pos, Source, Sources, too_much_source};
 use crate::{limits, standard};
 
 /// Reads the files of one program.

@@ -4,9 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::location::Location;
-use crate::names::as_written;
-use crate::sources::{Pos, Sources};
+use crate::text::location::Location;
+use crate::text::names::as_written;
+use crate::text::sources::{Pos, Sources};
 
 /// How much a [`Diagnostic`] matters.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

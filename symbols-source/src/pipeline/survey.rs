@@ -6,16 +6,16 @@
 
 use crate::analysis::{Facts, analyze, held_by_parameter};
 use crate::check::Environment;
-use crate::diagnostic::Diagnostic;
 use crate::layout::Space;
-use crate::objects;
-use crate::options::{Options, Version};
+use crate::pipeline::objects;
+use crate::pipeline::read::Reader;
+use crate::pipeline::request::Request;
 use crate::plan::{Fate, Input, choose_lifting};
 use crate::preprocess::{Driver, Files};
-use crate::read::Reader;
-use crate::request::Request;
-use crate::sources::{Dialect, Recording};
+use crate::settings::options::{Options, Version};
 use crate::syntax::{Class, Module, TypeId};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::sources::{Dialect, Recording};
 
 /// What a program needs of the translator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

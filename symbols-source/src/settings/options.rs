@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
-use crate::diagnostic::Diagnostic;
-use crate::launch::Passing;
-use crate::nvcc::{self, NvccOptions};
-use crate::sources::{Dialect, Source};
+use crate::interface::launch::Passing;
+use crate::settings::nvcc::{self, NvccOptions};
+use crate::text::diagnostic::Diagnostic;
+use crate::text::sources::{Dialect, Source};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum MacroOption {

@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use rustc_hash::FxHashSet;
 
-use crate::catalog::{Catalog, Slot, Storage};
+use crate::interface::catalog::{Catalog, Slot, Storage};
 use crate::layout::{StructSet, Type, declare_enumerator};
 
 /// A member of one of Rust's structs, without its `;`. One with no name is a union of an enum's variants.

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::catalog::Slot;
-use crate::fault::Legend;
-use crate::freeze::Freezable;
-use crate::interning::{self, FixedStr};
+use crate::interface::catalog::Slot;
+use crate::interface::fault::Legend;
+use crate::interface::interning::{self, FixedStr};
+use crate::interface::pointer::REGIONS;
 use crate::layout::{ImageAccess, Qualified};
-use crate::pointer::REGIONS;
+use crate::output::freeze::Freezable;
 
 /// The most threads that CUDA allows a block.
 pub const CUDA_BLOCK_THREADS: usize = 1024;
@@ -138,7 +138,7 @@ pub enum Hidden {
     Value(usize),
     /// The pointer to a buffer with a copy of a small `constant` table.
     Table(usize),
-    /// The pointer to the launch's [record of faults](crate::fault).
+    /// The pointer to the launch's [record of faults](crate::interface::fault).
     Fault,
     /// A helper's pointer to the flag that says that its work-item has stopped. No kernel takes it.
     Stopped,
@@ -146,7 +146,7 @@ pub enum Hidden {
     GroupStopped,
     /// A helper's pointer to its work-item's `_Thread_local` variables.
     ThreadLocals,
-    /// The pointer to the launch's [table of extents](crate::extents).
+    /// The pointer to the launch's [table of extents](crate::interface::extents).
     Extents,
     /// A helper's pointer to the starts and sizes that its work-item checks pointers against.
     Bounds,
@@ -281,7 +281,7 @@ impl ProgramSlot {
         let (initial, patches, relocations) = Default::default();
         Self {
             slot: Slot {
-                name: crate::names::as_written(&slot.name),
+                name: crate::text::names::as_written(&slot.name),
                 ..slot
             },
             initial,

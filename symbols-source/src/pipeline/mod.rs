@@ -1,0 +1,9 @@
+//! The entry points, each of which runs some of the phases in order.
+
+pub(crate) mod objects;
+pub(crate) mod read;
+pub(crate) mod request;
+pub(crate) mod survey;
+pub(crate) mod translate;
+pub(crate) mod typing;
+pub(crate) mod units;
