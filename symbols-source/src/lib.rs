@@ -32,6 +32,7 @@ mod text;
 pub use crate::builtins::{reserved, reserved_for_members};
 pub use crate::interface::catalog::{Catalog, Declaration, Part, Slot, Storage, Symbol};
 pub use crate::interface::directory::{Directory, without_arguments};
+pub use crate::interface::freezable::{Decision, Freezable, PartOf};
 pub use crate::interface::launch::{
     CUDA_BLOCK_THREADS, Hidden, KernelPlan, LaunchBounds, Parameter, Passing, Patch, PointerUse,
     ProgramSlot, Reason, Relocation, SlotUse, WARP_LANES,
@@ -39,13 +40,13 @@ pub use crate::interface::launch::{
 pub use crate::interface::surface::surface_pixel;
 pub use crate::interface::{extents, fault, pointer};
 pub use crate::output::emit::without_line_directives;
-pub use crate::output::freeze::{Decision, Freezable, PartOf, Template};
+pub use crate::output::freeze::Template;
 pub use crate::output::header::header;
 pub use crate::output::log::SourceMap;
-pub use crate::output::shift::{Shifted, shift};
 pub use crate::parse::reserved_for_symbols;
 pub use crate::pipeline::read::expand;
 pub use crate::pipeline::request::{Apart, Preferred, Request};
+pub use crate::pipeline::shift::{Shifted, shift};
 pub use crate::pipeline::survey::{Need, Survey, survey};
 pub use crate::pipeline::translate::{Translation, translate};
 pub use crate::pipeline::typing::{ExpressionType, expression_types};

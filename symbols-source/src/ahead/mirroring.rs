@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 use super::mirror::{Body, Definition, Handle, Member, Mirror, Shape};
 use super::names::TypeNames;
 use crate::interface::catalog::{Slot, Storage};
+use crate::interface::extras::DeclarationName;
 use crate::layout::{self, Layout, PADDING_PREFIX, Scalar, Space};
-use crate::pipeline::units::DeclarationName;
 use crate::syntax::{
     At, Declarator, Exporter, Function, Id, Length, Module, Record, TypeId, TypeKind,
 };

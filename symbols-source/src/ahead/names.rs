@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::pipeline::units::{DeclarationName, Enumeration, NamedTypes};
+use crate::interface::extras::{DeclarationName, Enumeration, NamedTypes};
 use crate::syntax::{
     At, Declared, Enumerator, Id, Module, Record, Site, SpecifierKind, TypeKind, Value, Variety,
 };

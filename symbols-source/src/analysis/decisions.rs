@@ -5,7 +5,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::output::freeze::Decision;
+use crate::interface::freezable::Decision;
 use crate::syntax::{
     Declared, Expr, ExprId, ExprKind, Family, Id, Module, Record, StatementKind, Table, Variable,
 };

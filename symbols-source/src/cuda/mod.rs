@@ -31,9 +31,10 @@ use self::skim::fragments::{Origin, fragment, pragmas};
 use self::skim::tokens::Tokens;
 use self::tree::{Expr, ExprKind, FunctionId, Program};
 use crate::check::Environment;
-use crate::pipeline::units::{Extras, Purpose};
+use crate::interface::extras::Extras;
 use crate::preprocess::Preprocessed;
 use crate::settings::options::{Options, Version};
+use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
 use crate::text::names::Names;
 

@@ -7,10 +7,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::interface::catalog::Slot;
 use crate::interface::fault::Legend;
+use crate::interface::freezable::Freezable;
 use crate::interface::interning::{self, FixedStr};
 use crate::interface::pointer::REGIONS;
 use crate::layout::{ImageAccess, Qualified};
-use crate::output::freeze::Freezable;
 
 /// The most threads that CUDA allows a block.
 pub const CUDA_BLOCK_THREADS: usize = 1024;

@@ -3,7 +3,9 @@
 pub(crate) mod catalog;
 pub(crate) mod directory;
 pub mod extents;
+pub(crate) mod extras;
 pub mod fault;
+pub(crate) mod freezable;
 pub(crate) mod interning;
 pub(crate) mod launch;
 pub mod pointer;

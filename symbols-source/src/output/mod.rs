@@ -4,4 +4,3 @@ pub(crate) mod emit;
 pub(crate) mod freeze;
 pub(crate) mod header;
 pub(crate) mod log;
-pub(crate) mod shift;

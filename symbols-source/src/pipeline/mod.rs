@@ -3,7 +3,7 @@
 pub(crate) mod objects;
 pub(crate) mod read;
 pub(crate) mod request;
+pub(crate) mod shift;
 pub(crate) mod survey;
 pub(crate) mod translate;
 pub(crate) mod typing;
-pub(crate) mod units;

@@ -3,13 +3,14 @@
 use std::path::Path;
 
 use crate::check::Environment;
+use crate::interface::extras::Extras;
 use crate::link::{Unit, from_c, link};
 use crate::output::emit::{Edits, Output};
 use crate::parse::parse;
 use crate::pipeline::request::{Apart, Request};
-use crate::pipeline::units::{Extras, Purpose};
 use crate::preprocess::{Driver, Files, Outcome, Preprocessed, UnitStart, ask, preprocess};
 use crate::settings::options::Options;
+use crate::settings::purpose::Purpose;
 use crate::settings::stage::Stage;
 use crate::syntax::{Module, Span, Text};
 use crate::text::diagnostic::{Diagnostic, Fault, Severity, locate};

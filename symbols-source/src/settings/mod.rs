@@ -3,4 +3,5 @@
 pub(crate) mod device;
 pub(crate) mod nvcc;
 pub(crate) mod options;
+pub(crate) mod purpose;
 pub(crate) mod stage;

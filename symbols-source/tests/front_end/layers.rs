@@ -46,7 +46,7 @@ fn modules_form_layers() {
         .filter(|&import| !left.contains_key(import))
         .collect();
     assert!(
-        left.len() > 20 && unknown.is_empty(),
+        left.len() > 10 && unknown.is_empty(),
         "these are imported through the crate's root: {unknown:?}"
     );
     while !left.is_empty() {

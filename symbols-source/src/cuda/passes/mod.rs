@@ -19,8 +19,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::failure::Failure;
 use super::tree::{Linkage, Program};
-use crate::pipeline::units::Purpose;
 use crate::settings::device::Device;
+use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
 use crate::text::names::as_written;
 

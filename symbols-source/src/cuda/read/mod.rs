@@ -24,8 +24,9 @@ use super::budget::Budget;
 use super::skim::tokens::Tokens;
 use super::tree::Program;
 use crate::check::Environment;
-use crate::pipeline::units::{Extras, Purpose};
+use crate::interface::extras::Extras;
 use crate::settings::nvcc::NvccOptions;
+use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
 
 /// How the units of a program are read.

@@ -16,7 +16,7 @@ use super::freezables;
 use super::parts::{Candidate, Parts, Pick, Place, Read, Whole, follow};
 use crate::analysis::{Access, Decisions, Effect, builtin_name};
 use crate::check::integer;
-use crate::output::freeze::{Decision, Freezable, PartOf};
+use crate::interface::freezable::{Decision, Freezable, PartOf};
 use crate::plan::Input;
 use crate::syntax::{
     Class, Declared, Expr, ExprId, ExprKind, Family, Function, Id, Module, Table, TypeId, Types,

@@ -14,8 +14,8 @@ use self::parts::{Candidate, Parts};
 use super::passing::Reach;
 use super::{Input, Reference, Slots};
 use crate::analysis::decisions;
+use crate::interface::freezable::{Freezable, PartOf, Shape};
 use crate::interface::launch::KernelPlan;
-use crate::output::freeze::{Freezable, PartOf, Shape};
 use crate::settings::options::Options;
 use crate::syntax::{Expr, ExprId, Function, Id, Table, Variable};
 

@@ -9,8 +9,8 @@ use rustc_hash::FxHashMap;
 
 use crate::analysis::Decisions;
 use crate::check::integer;
+use crate::interface::freezable::{Decision, Shape};
 use crate::layout::Scalar;
-use crate::output::freeze::{Decision, Shape};
 use crate::plan::Input;
 use crate::syntax::{ExprId, ExprKind, Id, Length, Module, TypeId, TypeKind, Types, Variable};
 

@@ -35,7 +35,7 @@ use crate::cuda::failure::{Failure, Result};
 use crate::cuda::skim::items::{self, Item, ItemKind};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{Expr, Program};
-use crate::pipeline::units::Purpose;
+use crate::settings::purpose::Purpose;
 use crate::syntax::Id;
 use crate::text::diagnostic::Fault;
 use crate::text::sources::Pos;

@@ -13,7 +13,7 @@ use super::{Unit, layouts, lookup};
 use crate::cuda::skim::items::ItemKind;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree;
-use crate::pipeline::units::{DeclarationName, Enumeration, NamedTypes};
+use crate::interface::extras::{DeclarationName, Enumeration, NamedTypes};
 use crate::syntax::Id;
 
 struct Listing<'l> {

@@ -14,7 +14,7 @@ use crate::cuda::read::parse::names;
 use crate::cuda::skim::items::{Item, ItemKind};
 use crate::cuda::skim::tokens::{At, Tokens};
 use crate::cuda::tree::{FunctionId, Linkage, Support};
-use crate::pipeline::units::Extras;
+use crate::interface::extras::Extras;
 use crate::syntax::Id;
 use crate::text::names::as_written;
 

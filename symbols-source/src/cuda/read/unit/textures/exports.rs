@@ -13,9 +13,9 @@ use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{self, Expr};
 use crate::interface::catalog;
 use crate::interface::catalog::Slot;
+use crate::interface::extras::SurfaceParameter;
 use crate::layout;
 use crate::layout::Dimensions;
-use crate::pipeline::units::SurfaceParameter;
 use crate::syntax::Id;
 use crate::text::names::as_written;
 

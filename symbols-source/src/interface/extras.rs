@@ -1,4 +1,4 @@
-//! What passes between the reader of a program and the translation of its CUDA units.
+//! What the host must know of a program's CUDA units, and cannot learn from the OpenCL C that they become.
 
 use rustc_hash::FxHashMap;
 
@@ -78,24 +78,4 @@ pub struct SurfaceParameter {
     pub name: String,
     /// OpenCL's numbers for the channel order and type.
     pub format: [u32; 2],
-}
-
-/// What a unit is read for.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Purpose {
-    Alone,
-    Linked,
-    /// Only its kernels' signatures are wanted, and Rust's names are not known.
-    Signatures,
-}
-
-#[cfg(feature = "cuda")]
-impl Purpose {
-    pub fn is_linked(self) -> bool {
-        self != Self::Alone
-    }
-
-    pub fn guesses_types(self) -> bool {
-        self == Self::Signatures
-    }
 }
