@@ -7,7 +7,7 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
 
 use crate::heap::{Allocation, View};
-use crate::queue::{Lane, Loan, Memory, Role};
+use crate::queue::{Encoder, Loan, Memory};
 use crate::shared::Shared;
 use crate::symbol::{bounds, element_range};
 use crate::types::{Subject, bytes_of_slice, read_into, read_vec, with_bytes};
@@ -124,35 +124,35 @@ impl<T: DeviceType> Buffer<T> {
         element_range(self.len(), index, count, size_of::<T>(), None)
     }
 
-    /// Where those bytes are, for as long as the call that has `lane` lasts.
+    /// Where those bytes are, for as long as the call that has `encoder` lasts.
     pub(crate) fn select(
         &self,
-        lane: &Lane,
+        encoder: &Encoder,
         index: usize,
         count: Option<usize>,
     ) -> Result<(Arc<Memory>, Range<usize>)> {
-        self.view.check_context(lane.context)?;
+        self.view.check_context(encoder.context)?;
         Ok(self.view.locate(self.bytes(index, count)?))
     }
 
     pub(crate) fn write<'a>(
         &self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         index: usize,
         bytes: &'a [u8],
     ) -> Result<Loan<'a>> {
-        let (memory, place) = self.select(lane, index, Some(bytes.len() / size_of::<T>()))?;
-        lane.write(Role::Work, &memory, place.start, bytes)
+        let (memory, place) = self.select(encoder, index, Some(bytes.len() / size_of::<T>()))?;
+        encoder.write(&memory, place.start, bytes)
     }
 
     pub(crate) fn read<'a>(
         &self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         index: usize,
         out: &'a mut [u8],
     ) -> Result<Loan<'a>> {
-        let (memory, place) = self.select(lane, index, Some(out.len() / size_of::<T>()))?;
-        lane.read(&memory, place.start, out)
+        let (memory, place) = self.select(encoder, index, Some(out.len() / size_of::<T>()))?;
+        encoder.read(&memory, place.start, out)
     }
 }
 
@@ -200,8 +200,7 @@ impl Stream {
     pub fn upload<T: DeviceType>(&self, data: &[T]) -> Result<Buffer<T>> {
         self.shared
             .scheduler
-            .courier
-            .load(&bytes_of_slice(data))
+            .buffer_with(&bytes_of_slice(data))
             .map(|memory| Buffer::new(self, memory))
     }
 
@@ -217,7 +216,7 @@ impl Stream {
             self.context(),
             length.checked_mul(size_of::<T>()).ok_or_else(too_large)?,
         )?;
-        self.ordered(|_, lane| lane.fill(Role::Upkeep, &memory, 0..memory.size_bytes, 0))?;
+        self.ordered(|_, encoder| encoder.internal().fill(&memory, 0..memory.size_bytes, 0))?;
         Ok(Buffer::new(self, memory))
     }
 
@@ -229,26 +228,26 @@ impl Stream {
         data: &[T],
     ) -> Result<()> {
         let bytes = bytes_of_slice(data);
-        self.ordered(|_, lane| buffer.write(lane, index, &bytes))?
+        self.ordered(|_, encoder| buffer.write(encoder, index, &bytes))?
             .wait()
     }
 
     /// Sets every byte of a buffer, as `cudaMemset` does.
     pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
-        self.ordered(|_, lane| {
+        self.ordered(|_, encoder| {
             buffer
-                .select(lane, 0, None)
-                .and_then(|(to, bytes)| lane.fill(Role::Work, &to, bytes, byte))
+                .select(encoder, 0, None)
+                .and_then(|(to, bytes)| encoder.fill(&to, bytes, byte))
         })
     }
 
     /// Sets every element of a buffer to `value`, on the device.
     pub fn fill_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
         with_bytes(std::slice::from_ref(&value), |pattern| {
-            self.ordered(|_, lane| {
+            self.ordered(|_, encoder| {
                 buffer
-                    .select(lane, 0, None)
-                    .and_then(|(to, bytes)| lane.repeat(Role::Work, &to, bytes, pattern))
+                    .select(encoder, 0, None)
+                    .and_then(|(to, bytes)| encoder.repeat(&to, bytes, pattern))
             })
         })
     }
@@ -262,12 +261,12 @@ impl Stream {
         range: Range<usize>,
     ) -> Result<()> {
         let count = Some(count(range.clone())?);
-        self.ordered(|_, lane| {
+        self.ordered(|_, encoder| {
             let ((from, bytes), (to, place)) = (
-                from.select(lane, range.start, count)?,
-                to.select(lane, index, count)?,
+                from.select(encoder, range.start, count)?,
+                to.select(encoder, index, count)?,
             );
-            lane.copy(Role::Work, &from, bytes, &to, place.start)
+            encoder.copy(&from, bytes, &to, place.start)
         })
     }
 
@@ -301,7 +300,7 @@ impl Stream {
         index: usize,
         out: &mut [u8],
     ) -> Result<()> {
-        self.ordered(|_, lane| buffer.read(lane, index, out))?
+        self.ordered(|_, encoder| buffer.read(encoder, index, out))?
             .wait()
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::queue::Role;
 use crate::symbol::{Place, Selection};
 use crate::types::{self, Subject, read_into, read_value, read_vec, with_bytes};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Ptr, Result, Stream, Symbol, SymbolType};
@@ -188,9 +187,9 @@ impl Stream {
 
     /// Sets every byte of a symbol, as `cudaMemset` does. For a part, pass a [`Symbol::slice`].
     pub fn memset_symbol<T: Plain + ?Sized>(&self, symbol: &Symbol<T>, byte: u8) -> Result<()> {
-        self.ordered(|storage, lane| {
+        self.ordered(|storage, encoder| {
             storage.fill(
-                lane,
+                encoder,
                 Selection::all::<T::Element>(symbol.place()),
                 None,
                 &[byte],
@@ -206,7 +205,7 @@ impl Stream {
     ) -> Result<()> {
         let selection = Selection::all::<T::Element>(symbol.place());
         with_bytes(std::slice::from_ref(&value), |bytes| {
-            self.ordered(|storage, lane| storage.fill(lane, selection, None, bytes))
+            self.ordered(|storage, encoder| storage.fill(encoder, selection, None, bytes))
         })
     }
 
@@ -216,7 +215,7 @@ impl Stream {
     /// or a bound object. Their lengths may then differ. An array whose address has been taken is copied all the same,
     /// so that the pointer stays with its symbol, unless its length or its number of rows changes.
     pub fn swap_symbols<T: SymbolType + ?Sized>(&self, a: &Symbol<T>, b: &Symbol<T>) -> Result<()> {
-        self.ordered(|storage, lane| storage.swap(lane, a.place(), b.place(), T::PARTS))
+        self.ordered(|storage, encoder| storage.swap(encoder, a.place(), b.place(), T::PARTS))
             .map_err(|error| {
                 error.context(format_args!(
                     "cannot swap `{}` and `{}`",
@@ -231,8 +230,8 @@ impl Stream {
     /// It also takes a `PerGroup<[T]>` or a `PerItem<[T]>`, and sets the length that each group or item has.
     pub fn resize_symbol<T: DeviceType>(&self, symbol: &Symbol<[T]>, length: usize) -> Result<()> {
         let size_bytes = length.saturating_mul(size_of::<T>());
-        self.ordered(|storage, lane| {
-            storage.resize(lane, Selection::all::<T>(symbol.place()), size_bytes)
+        self.ordered(|storage, encoder| {
+            storage.resize(encoder, Selection::all::<T>(symbol.place()), size_bytes)
         })
     }
 
@@ -290,10 +289,10 @@ impl Stream {
     /// A pointer to a symbol's first element, as `cudaGetSymbolAddress` gives it. It is valid for as long as the symbol
     /// lives, also after a reset. One to a symbol of type `[T]` is valid until the symbol's length changes.
     pub fn symbol_address<T: Plain + ?Sized>(&self, symbol: &Symbol<T>) -> Result<Ptr<T::Element>> {
-        let address = self.ordered(|storage, lane| {
+        let address = self.ordered(|storage, encoder| {
             let (slot, bytes) = storage.bytes_in_slot(symbol.place())?;
             storage
-                .address(lane, slot)?
+                .address(encoder, slot)?
                 .map(|start| start + bytes.start as u64)
                 .ok_or_else(|| Error::invalid("it has no memory"))
         });
@@ -316,11 +315,11 @@ impl Stream {
         if to.place().holds_bool() {
             return self.memcpy_peer(to, self, from);
         }
-        self.ordered(|storage, lane| {
+        self.ordered(|storage, encoder| {
             let (memory, bytes) =
-                storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+                storage.source(encoder, Selection::all::<T::Element>(from.place()))?;
             storage.copy_in(
-                lane,
+                encoder,
                 Selection::all::<T::Element>(to.place()),
                 &memory,
                 bytes,
@@ -359,17 +358,17 @@ impl Stream {
                 .map_err(action)?;
             return self.memcpy_to_symbol_at(to, 0, &values);
         }
-        self.ordered(|storage, lane| {
+        self.ordered(|storage, encoder| {
             let count = storage.size_bytes(to.place())? / size_of::<T::Element>();
             let (memory, bytes) = from
                 .select(
-                    lane,
+                    encoder,
                     index,
                     Some(count).filter(|_| !to.place().is_resizable()),
                 )
                 .map_err(action)?;
             storage.copy_in(
-                lane,
+                encoder,
                 Selection::all::<T::Element>(to.place()),
                 &memory,
                 bytes,
@@ -385,19 +384,19 @@ impl Stream {
         from: &Symbol<T>,
     ) -> Result<()> {
         let action = |error: Error| error.context(format_args!("cannot copy `{}`", from.name()));
-        self.ordered(|storage, lane| {
+        self.ordered(|storage, encoder| {
             let (memory, bytes) =
-                storage.source(lane, Selection::all::<T::Element>(from.place()))?;
+                storage.source(encoder, Selection::all::<T::Element>(from.place()))?;
             let (to, place) = to
-                .select(lane, index, Some(bytes.len() / size_of::<T::Element>()))
+                .select(encoder, index, Some(bytes.len() / size_of::<T::Element>()))
                 .map_err(action)?;
-            lane.copy(Role::Work, &memory, bytes, &to, place.start)
+            encoder.copy(&memory, bytes, &to, place.start)
         })
     }
 
     fn write<T: DeviceType>(&self, selection: Selection<'_>, values: &[T]) -> Result<()> {
         with_bytes(values, |bytes| {
-            let loan = self.ordered(|storage, lane| storage.write(lane, selection, bytes))?;
+            let loan = self.ordered(|storage, encoder| storage.write(encoder, selection, bytes))?;
             loan.wait().or_else(|error| {
                 self.ordered(|storage, _| storage.undo_first_write(selection))
                     .and(Err(error))
@@ -437,8 +436,9 @@ impl Stream {
         out: &mut [u8],
         mut wider: Option<&mut Vec<u8>>,
     ) -> Result<()> {
-        let (transfer, receipt) =
-            self.ordered(|storage, lane| storage.read(lane, selection, out, wider.as_deref_mut()))?;
+        let (transfer, receipt) = self.ordered(|storage, encoder| {
+            storage.read(encoder, selection, out, wider.as_deref_mut())
+        })?;
         transfer.wait()?;
         let Some(receipt) = receipt else {
             return Ok(());

@@ -129,10 +129,10 @@ impl<T: DeviceType> Buffer<T> {
         if let Some(shared) = self.runtime.upgrade().filter(|_| !allocation.pin()) {
             // The program cannot know of the copy that moves it, so that must have ended.
             let stream = Stream::new(shared.clone(), None, Queue::new(&shared.context, false)?)?;
-            let moved = stream.ordered(|storage, lane| {
-                storage.regions.export(lane, allocation)?;
+            let moved = stream.ordered(|storage, encoder| {
+                storage.regions.export(encoder, allocation)?;
                 let (memory, bytes) = allocation.locate(0..1);
-                lane.fetch(&memory, bytes)
+                encoder.fetch(&memory, bytes)
             })?;
             stream.completion(moved.ticket).wait()?;
         }

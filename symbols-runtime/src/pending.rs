@@ -8,7 +8,7 @@ use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
 use crate::event::Waiter;
-use crate::queue::{Completion, Lane, Loan};
+use crate::queue::{Completion, Encoder, Loan};
 use crate::store::Storage;
 use crate::symbol::Selection;
 use crate::types::{Blank, Subject, bytes_of_slice, check};
@@ -152,8 +152,8 @@ impl Stream {
         symbol: &Symbol<T>,
         data: Vec<T::Element>,
     ) -> Result<Pending<T::Element>> {
-        self.start_write(data, |storage, lane, bytes| {
-            storage.write(lane, Selection::all::<T::Element>(symbol.place()), bytes)
+        self.start_write(data, |storage, encoder, bytes| {
+            storage.write(encoder, Selection::all::<T::Element>(symbol.place()), bytes)
         })
     }
 
@@ -162,7 +162,7 @@ impl Stream {
         self.start_read(
             Blank::new(buffer.len())?,
             Subject::BUFFER,
-            |_, lane, out| buffer.read(lane, 0, out),
+            |_, encoder, out| buffer.read(encoder, 0, out),
         )
     }
 
@@ -173,7 +173,9 @@ impl Stream {
         index: usize,
         data: Vec<T>,
     ) -> Result<Pending<T>> {
-        self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
+        self.start_write(data, |_, encoder, bytes| {
+            buffer.write(encoder, index, bytes)
+        })
     }
 
     /// Starts filling `out` with all of a symbol's elements. Their lengths must agree.
@@ -191,8 +193,8 @@ impl Stream {
         symbol: &Symbol<T>,
         data: Pinned<T::Element>,
     ) -> Result<Pending<T::Element, Pinned<T::Element>>> {
-        self.start_write(data, |storage, lane, bytes| {
-            storage.write(lane, Selection::all::<T::Element>(symbol.place()), bytes)
+        self.start_write(data, |storage, encoder, bytes| {
+            storage.write(encoder, Selection::all::<T::Element>(symbol.place()), bytes)
         })
     }
 
@@ -209,7 +211,7 @@ impl Stream {
                 first: Some(index),
                 ..Subject::BUFFER
             },
-            |_, lane, out| buffer.read(lane, index, out),
+            |_, encoder, out| buffer.read(encoder, index, out),
         )
     }
 
@@ -220,7 +222,9 @@ impl Stream {
         index: usize,
         data: Pinned<T>,
     ) -> Result<Pending<T, Pinned<T>>> {
-        self.start_write(data, |_, lane, bytes| buffer.write(lane, index, bytes))
+        self.start_write(data, |_, encoder, bytes| {
+            buffer.write(encoder, index, bytes)
+        })
     }
 
     fn start_symbol_read<T: Plain + ?Sized, L: Landing<T::Element>>(
@@ -229,9 +233,9 @@ impl Stream {
         landing: L,
     ) -> Result<Pending<T::Element, L::Values>> {
         let place = symbol.place();
-        self.start_read(landing, place.subject(Some(0)), |storage, lane, out| {
+        self.start_read(landing, place.subject(Some(0)), |storage, encoder, out| {
             let all = Selection::all::<T::Element>(place);
-            Ok(storage.read(lane, all, out, None)?.0)
+            Ok(storage.read(encoder, all, out, None)?.0)
         })
     }
 
@@ -239,12 +243,12 @@ impl Stream {
         &self,
         mut landing: L,
         Subject { name, first }: Subject<'_>,
-        read: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a mut [u8]) -> Result<Loan<'a>>,
+        read: impl for<'a> FnOnce(&mut Storage, &mut Encoder, &'a mut [u8]) -> Result<Loan<'a>>,
     ) -> Result<Pending<T, L::Values>> {
         // SAFETY: the memory goes into the `Pending`, which leaves it alone until the transfer has ended, and then finishes it.
         let completion = unsafe {
             let out = landing.open();
-            self.start(|storage, lane| read(storage, lane, out))
+            self.start(|storage, encoder| read(storage, encoder, out))
         }?;
         let name = name.to_owned();
         let finish = move || landing.finish(Subject { name: &name, first });
@@ -260,11 +264,11 @@ impl Stream {
     fn start_write<T: DeviceType, M: Deref<Target = [T]> + Send + Sync>(
         &self,
         values: M,
-        write: impl for<'a> FnOnce(&mut Storage, &mut Lane, &'a [u8]) -> Result<Loan<'a>>,
+        write: impl for<'a> FnOnce(&mut Storage, &mut Encoder, &'a [u8]) -> Result<Loan<'a>>,
     ) -> Result<Pending<T, M>> {
         let bytes = bytes_of_slice(&values);
         // SAFETY: both go into the `Pending`, which leaves them alone until the transfer has ended.
-        let completion = unsafe { self.start(|storage, lane| write(storage, lane, &bytes)) }?;
+        let completion = unsafe { self.start(|storage, encoder| write(storage, encoder, &bytes)) }?;
         let copy = if let Cow::Owned(copy) = bytes {
             copy
         } else {
@@ -287,13 +291,13 @@ impl Stream {
     /// As for [`Loan::detach`].
     unsafe fn start<'a>(
         &self,
-        transfer: impl FnOnce(&mut Storage, &mut Lane) -> Result<Loan<'a>>,
+        transfer: impl FnOnce(&mut Storage, &mut Encoder) -> Result<Loan<'a>>,
     ) -> Result<Option<Completion>> {
-        let loan = self.ordered(|storage, lane| {
-            lane.transfer_immediately();
-            // The brake also frees the memory of transfers that were dropped.
-            lane.is_due = true;
-            transfer(storage, lane)
+        let loan = self.ordered(|storage, encoder| {
+            encoder.transfer_immediately();
+            // The throttle also frees the memory of transfers that were dropped.
+            encoder.request_throttle();
+            transfer(storage, encoder)
         })?;
         // SAFETY: the caller's promise.
         Ok(unsafe { loan.detach() }?.map(|ticket| self.completion(ticket)))

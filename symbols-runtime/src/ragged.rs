@@ -104,7 +104,9 @@ impl<T: DeviceType> Settable for Ragged<T> {
         header.resize(first * size_of::<T>(), 0);
         let elements = bytes_of_slice(&self.elements);
         stream
-            .ordered(|storage, lane| storage.set_rows(lane, place, self.len(), &header, &elements))?
+            .ordered(|storage, encoder| {
+                storage.set_rows(encoder, place, self.len(), &header, &elements)
+            })?
             .wait()
     }
 }
@@ -116,10 +118,10 @@ impl<T: DeviceType> Gettable for Ragged<T> {
         // The bounds and the elements come in one read, so that no other thread's call comes between them.
         let (bounds, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
             let mut elements = Blank::<T>::new(length)?;
-            let (rows, (loan, _)) = stream.ordered(|storage, lane| {
+            let (rows, (loan, _)) = stream.ordered(|storage, encoder| {
                 Ok((
                     storage.rows(place)?,
-                    storage.read(lane, Selection::all::<T>(place), elements.bytes(), None)?,
+                    storage.read(encoder, Selection::all::<T>(place), elements.bytes(), None)?,
                 ))
             })?;
             loan.wait()?;

@@ -96,7 +96,7 @@ impl Runtime {
     /// Programs and buffers stay usable, and so do pointers to symbols whose length does not change. Other
     /// [instances](Self::instance) keep their values.
     pub fn reset(&self) -> Result<()> {
-        self.ordered(|storage, lane| storage.stores.reset(lane))
+        self.ordered(|storage, encoder| storage.stores.reset(encoder))
     }
 }
 

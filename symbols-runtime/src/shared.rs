@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use crate::driver::{Context, MacroCache};
 use crate::heap::Regions;
-use crate::queue::{LaneId, Scheduler};
+use crate::queue::{Scheduler, StreamId};
 use crate::store::{Storage, StorageLock};
 use crate::symbol::registry;
 use crate::{Device, Result};
@@ -50,7 +50,7 @@ impl Shared {
     }
 
     /// Waits for one stream, or for all.
-    pub fn synchronize(&self, only: Option<LaneId>) -> Result<()> {
+    pub fn synchronize(&self, only: Option<StreamId>) -> Result<()> {
         let checkpoints = {
             let _order = self.storage.lock();
             self.scheduler.checkpoints(only)?

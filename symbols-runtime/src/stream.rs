@@ -5,7 +5,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use crate::driver::{Context, Postponement, Queue};
-use crate::queue::{Completion, Lane, LaneId, Lending, Role, Ticket, check_context};
+use crate::queue::{Completion, Encoder, StreamId, Ticket, check_context};
 use crate::shared::Shared;
 use crate::store::{InstanceId, Storage};
 use crate::{Event, Result};
@@ -20,7 +20,7 @@ use crate::{Event, Result};
 #[derive(Clone)]
 pub struct Stream {
     pub(crate) shared: Arc<Shared>,
-    lane: Arc<OpenLane>,
+    open: Arc<OpenStream>,
     /// `None` for the first.
     pub(crate) instance: Option<Arc<Instance>>,
 }
@@ -40,10 +40,10 @@ impl Drop for Instance {
     }
 }
 
-/// Closes the lane when the stream's last handle goes.
-struct OpenLane(LaneId, Arc<Shared>);
+/// Closes the stream when its last handle goes.
+struct OpenStream(StreamId, Arc<Shared>);
 
-impl Drop for OpenLane {
+impl Drop for OpenStream {
     fn drop(&mut self) {
         self.1.scheduler.close(self.0);
     }
@@ -56,10 +56,10 @@ impl Stream {
         instance: Option<Arc<Instance>>,
         queue: Queue,
     ) -> Result<Self> {
-        let lane = Arc::new(OpenLane(shared.scheduler.open(queue)?, shared.clone()));
+        let open = Arc::new(OpenStream(shared.scheduler.open(queue)?, shared.clone()));
         Ok(Self {
             shared,
-            lane,
+            open,
             instance,
         })
     }
@@ -67,7 +67,7 @@ impl Stream {
     /// The same queue, with new values for all symbols.
     pub(crate) fn with_new_instance(&self) -> Result<Self> {
         let instance = Arc::new(Instance(InstanceId::unique(), self.shared.clone()));
-        self.ordered(|storage, lane| storage.add_instance(lane, instance.0))?;
+        self.ordered(|storage, encoder| storage.add_instance(encoder, instance.0))?;
         Ok(Self {
             instance: Some(instance),
             ..self.clone()
@@ -83,38 +83,33 @@ impl Stream {
     #[inline]
     pub(crate) fn ordered<T>(
         &self,
-        step: impl FnOnce(&mut Storage, &mut Lane) -> Result<T>,
+        step: impl FnOnce(&mut Storage, &mut Encoder) -> Result<T>,
     ) -> Result<T> {
         let Shared {
-            context,
-            scheduler,
-            storage,
-            ..
+            scheduler, storage, ..
         } = &*self.shared;
         let releases = Postponement::begin();
-        let (result, is_due) = {
+        let (result, needs_throttle) = {
             let order = storage.lock();
             let storage = &mut *order.borrow_mut();
             storage.stores.current = self
                 .instance
                 .as_ref()
                 .map_or(InstanceId::FIRST, |instance| instance.0);
-            let lending = if storage.deferred.is_some() {
-                Lending::Deferred
-            } else {
-                Lending::Awaited
-            };
-            let mut lane = Lane::new(context, scheduler, self.lane.0, lending);
-            let result = step(storage, &mut lane);
+            let mut encoder = Encoder::new(scheduler, self.open.0);
+            if storage.deferred.is_some() {
+                encoder.defer_writes();
+            }
+            let result = step(storage, &mut encoder);
             if let Some(deferred) = &mut storage.deferred {
-                deferred.append(&mut lane.deferred);
+                deferred.extend(encoder.into_deferred_writes());
                 return result;
             }
-            (result, lane.is_due)
+            (result, encoder.needs_throttle())
         };
         drop(releases);
-        if is_due {
-            scheduler.brake(self.lane.0);
+        if needs_throttle {
+            scheduler.throttle(self.open.0);
         }
         result
     }
@@ -131,7 +126,7 @@ impl Stream {
         let writes = order.borrow_mut().deferred.take().unwrap_or_default();
         drop((order, releases));
         let result = result.unwrap_or_else(|panic| resume_unwind(panic));
-        self.shared.scheduler.brake(self.lane.0);
+        self.shared.scheduler.throttle(self.open.0);
         writes
             .into_iter()
             .try_for_each(|ticket| self.completion(ticket).wait())
@@ -140,7 +135,7 @@ impl Stream {
 
     /// The queue, for the program's own commands. It may wait for another thread's transfer.
     pub(crate) fn share(&self) -> Result<Arc<Queue>> {
-        self.shared.scheduler.share(self.lane.0)
+        self.shared.scheduler.share(self.open.0)
     }
 
     pub(crate) fn completion(&self, ticket: Ticket) -> Completion {
@@ -170,9 +165,8 @@ impl Stream {
     /// An event that ends when this stream's work so far has, as `cudaEventRecord` gives. It also makes sure that
     /// the work starts, which some drivers put off until something waits for it.
     pub fn record(&self) -> Result<Event> {
-        let ticket = Ticket::default();
-        self.ordered(|_, lane| lane.marker(Role::Record, &[], &ticket))
-            .map(|()| self.event(ticket))
+        let ticket = self.ordered(|_, encoder| encoder.record())?;
+        Ok(self.event(ticket))
     }
 
     /// Makes this stream's later work wait for `events`, as `cudaStreamWaitEvent` does. It does not block.
@@ -180,7 +174,7 @@ impl Stream {
     /// If one of them fails, that work is cancelled, up to the [`synchronize`](Self::synchronize) that reports it.
     pub fn wait_for(&self, events: &[&Event]) -> Result<()> {
         let after = self.wait_list(events)?;
-        self.ordered(|_, lane| lane.wait_for(&after))
+        self.ordered(|_, encoder| encoder.wait_for(&after))
     }
 
     /// Waits for this stream's work so far, and reports whether it failed.
@@ -188,7 +182,7 @@ impl Stream {
     /// Until a failure has been reported so, reads and launches that need what the failed work should have written
     /// fail too. Afterwards they find what earlier work left.
     pub fn synchronize(&self) -> Result<()> {
-        self.shared.synchronize(Some(self.lane.0))
+        self.shared.synchronize(Some(self.open.0))
     }
 }
 

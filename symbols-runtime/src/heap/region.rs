@@ -5,7 +5,7 @@ use std::sync::{Arc, Weak};
 
 use super::allocation::Allocation;
 use crate::Result;
-use crate::queue::{Lane, Memory, Role};
+use crate::queue::{Encoder, Memory};
 
 /// Left empty at the start, so that `table - 1` cannot be in the buffer before.
 const GUARD_BYTES: usize = 4096;
@@ -121,25 +121,24 @@ impl Region {
 
     /// Moves in the allocations that have been admitted.
     #[inline]
-    pub fn settle(&mut self, lane: &mut Lane) -> Result<()> {
+    pub fn settle(&mut self, encoder: &mut Encoder) -> Result<()> {
         if self.arrivals.is_empty() {
             Ok(())
         } else {
-            self.move_in(lane)
+            self.move_in(encoder)
         }
     }
 
-    fn move_in(&mut self, lane: &mut Lane) -> Result<()> {
+    fn move_in(&mut self, encoder: &mut Encoder) -> Result<()> {
         let old = self.memory.upgrade();
         let memory = match old {
             Some(old) if old.size_bytes >= self.size_bytes => old,
-            _ => self.grow(lane, old)?,
+            _ => self.grow(encoder, old)?,
         };
         while let Some(&offset_bytes) = self.arrivals.last() {
             if let Some(member) = self.members[&offset_bytes].upgrade() {
                 let mut home = member.home.lock();
-                lane.copy(
-                    Role::Upkeep,
+                encoder.internal().copy(
                     &home.memory,
                     0..member.size_bytes,
                     &memory,
@@ -152,15 +151,14 @@ impl Region {
         Ok(())
     }
 
-    fn grow(&mut self, lane: &mut Lane, old: Option<Arc<Memory>>) -> Result<Arc<Memory>> {
+    fn grow(&mut self, encoder: &mut Encoder, old: Option<Arc<Memory>>) -> Result<Arc<Memory>> {
         // What it was to grow for may have gone, which must not leave a size that the device cannot give.
         let end_bytes = self.sweep();
         self.size_bytes = self.size_bytes.min((end_bytes / 2 * 3).max(LEAST_BYTES));
         self.find_gaps();
-        let memory = Memory::allocate(lane.context, self.size_bytes)?;
+        let memory = Memory::allocate(encoder.context, self.size_bytes)?;
         if let Some(old) = old {
-            lane.copy(
-                Role::Upkeep,
+            encoder.internal().copy(
                 &old,
                 0..old.size_bytes.min(end_bytes).min(self.size_bytes),
                 &memory,

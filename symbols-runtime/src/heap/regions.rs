@@ -8,7 +8,7 @@ use symbols_source::pointer::{MOST_REGION_BYTES, REGIONS, Stored};
 use super::allocation::Allocation;
 use super::region::Region;
 use crate::driver::Device;
-use crate::queue::{Lane, Memory};
+use crate::queue::{Encoder, Memory};
 use crate::{Error, Result};
 
 /// An allocation of this size is not worth copying while regions are to spare.
@@ -96,18 +96,18 @@ impl Regions {
 
     /// Moves every allocation to where its address says that it is.
     #[inline]
-    pub fn settle(&mut self, lane: &mut Lane) -> Result<()> {
+    pub fn settle(&mut self, encoder: &mut Encoder) -> Result<()> {
         let settled = self
             .all
             .iter_mut()
-            .try_for_each(|region| region.settle(lane));
+            .try_for_each(|region| region.settle(encoder));
         settled
             .map_err(|error| error.context("cannot gather the buffers whose addresses were taken"))
     }
 
     /// Keeps an allocation that shares a region where it is for good.
-    pub fn export(&mut self, lane: &mut Lane, allocation: &Arc<Allocation>) -> Result<()> {
-        self.settle(lane)?;
+    pub fn export(&mut self, encoder: &mut Encoder, allocation: &Arc<Allocation>) -> Result<()> {
+        self.settle(encoder)?;
         let address = allocation.home.lock().address;
         address
             .into_iter()

@@ -4,7 +4,7 @@ use symbols_source::layout::Dimensions;
 
 use super::{Image, ImageArray, Pixel};
 use crate::driver::Block;
-use crate::queue::{ImageObject, Role};
+use crate::queue::ImageObject;
 use crate::types::{Blank, Subject, bytes_of_slice, read_vec};
 use crate::{Buffer, Error, Result, Stream};
 
@@ -78,7 +78,7 @@ impl Stream {
         let (block, bytes) = (self.part(image, origin, size)?, bytes_of_slice(pixels));
         check_count(&size, pixels.len())?;
         block.map_or(Ok(()), |block| {
-            self.ordered(|_, lane| lane.write_image(Role::Work, &image.object, block, &bytes))?
+            self.ordered(|_, encoder| encoder.write_image(&image.object, block, &bytes))?
                 .wait()
         })
     }
@@ -105,7 +105,7 @@ impl Stream {
                 first: Some(0),
             },
             |out| {
-                self.ordered(|_, lane| lane.read_image(&image.object, block, out))?
+                self.ordered(|_, encoder| encoder.read_image(&image.object, block, out))?
                     .wait()
             },
         )
@@ -122,9 +122,9 @@ impl Stream {
         let Some(block) = self.part(to, origin, size)? else {
             return Ok(());
         };
-        self.ordered(|_, lane| {
-            let (memory, bytes) = from.select(lane, 0, Some(size.iter().product()))?;
-            lane.copy_to_image(&memory, bytes, &to.object, block)
+        self.ordered(|_, encoder| {
+            let (memory, bytes) = from.select(encoder, 0, Some(size.iter().product()))?;
+            encoder.copy_to_image(&memory, bytes, &to.object, block)
         })
     }
 
@@ -139,9 +139,9 @@ impl Stream {
         let Some(block) = self.part(from, origin, size)? else {
             return Ok(());
         };
-        self.ordered(|_, lane| {
-            let (memory, bytes) = to.select(lane, 0, Some(size.iter().product()))?;
-            lane.copy_from_image(&from.object, block, &memory, bytes)
+        self.ordered(|_, encoder| {
+            let (memory, bytes) = to.select(encoder, 0, Some(size.iter().product()))?;
+            encoder.copy_from_image(&from.object, block, &memory, bytes)
         })
     }
 
@@ -185,8 +185,12 @@ impl Stream {
         let object = ImageObject::allocate(self.context(), dimensions, &size, P::FORMAT)
             .map_err(|error| error.context(name()))?;
         let write = |bytes: &[u8]| {
-            self.ordered(|_, lane| lane.write_image(Role::Upkeep, &object, object.whole(), bytes))?
-                .wait()
+            self.ordered(|_, encoder| {
+                encoder
+                    .internal()
+                    .write_image(&object, object.whole(), bytes)
+            })?
+            .wait()
         };
         match pixels {
             Some(pixels) => write(&bytes_of_slice(pixels))?,

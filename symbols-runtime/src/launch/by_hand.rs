@@ -9,7 +9,7 @@ use super::parameters::FIRST_USER_ARGUMENT;
 use super::steps::{Arguments, Need, Prepared};
 use super::{Grid, Kernel};
 use crate::driver::Queue;
-use crate::queue::{Lane, Ticket};
+use crate::queue::{Encoder, Ticket};
 use crate::store::Storage;
 use crate::{Error, ErrorKind, Result, Stream};
 
@@ -56,15 +56,16 @@ impl Kernel {
                             .to_opencl3()?,
                         queue.to_opencl3()?,
                     );
-                    if let Some(need) = stream
-                        .ordered(|storage, lane| prepared.begin_by_hand(storage, lane, grid))?
-                    {
+                    if let Some(need) = stream.ordered(|storage, encoder| {
+                        prepared.begin_by_hand(storage, encoder, grid)
+                    })? {
                         return Ok(Err(need));
                     }
                     let enqueue = enqueue.take().expect("the loop ends once it has run");
                     // What it enqueued before a panic must be ordered too.
                     let result = catch_unwind(AssertUnwindSafe(|| enqueue(&handles.0, &handles.1)));
-                    let ordered = stream.ordered(|_, lane| prepared.end_by_hand(lane, &queue));
+                    let ordered =
+                        stream.ordered(|_, encoder| prepared.end_by_hand(encoder, &queue));
                     Ok(Ok((result, ordered)))
                 })?;
                 match attempt {
@@ -88,7 +89,7 @@ impl Prepared {
     fn begin_by_hand(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         grid: Grid,
     ) -> Result<Option<Need>> {
         let Arguments {
@@ -98,35 +99,35 @@ impl Prepared {
             },
             ..
         } = &mut *self.arguments.lock();
-        let range = &grid.check(limits, &lane.context.device)?;
+        let range = &grid.check(limits, &encoder.context.device)?;
         self.groups.apply(range.global, range.local)?;
         bindings.begin();
         bindings.forget(parameters.indices())?;
         self.hidden
             .follower
             .iter()
-            .try_for_each(|follower| follower.prepare(storage, lane, &()))?;
-        if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
+            .try_for_each(|follower| follower.prepare(storage, encoder, &()))?;
+        if let Some(need) = self.set_hidden(storage, encoder, range, bindings)? {
             return Ok(Some(need));
         }
         let reads: Vec<_> = bindings
             .awaited()
             .map(|fetch| fetch.ticket.clone())
             .collect();
-        if reads.iter().any(Ticket::is_held) && lane.awaits_user_event() {
+        if reads.iter().any(Ticket::is_held) && encoder.awaits_user_event() {
             return Err(Error::invalid(
                 "it takes a symbol by value, and the copy on the device that sets that symbol may be waiting for a user \
                  event; set the event first, or build with `Passing::Pointer` for the symbol",
             ));
         }
         if reads.is_empty() {
-            lane.fence(bindings, &[]).map(|()| None)
+            encoder.fence(bindings, &[]).map(|()| None)
         } else {
             Ok(Some(Need::Values(reads)))
         }
     }
 
-    fn end_by_hand(&self, lane: &mut Lane, queue: &Queue) -> Result<()> {
+    fn end_by_hand(&self, encoder: &mut Encoder, queue: &Queue) -> Result<()> {
         let bindings = &mut self.arguments.lock().plain.bindings;
         // Without a wait list, a barrier waits for all that an out-of-order queue holds. PoCL lets the fence overtake it.
         let barrier = queue.is_out_of_order.then(|| {
@@ -134,8 +135,8 @@ impl Prepared {
                 .barrier(&[])
                 .map(|event| Ticket::foreign(event, false))
         });
-        let ended = self.hidden.send(lane, bindings, |lane, bindings| {
-            lane.fence(bindings, barrier.transpose()?.as_slice())
+        let ended = self.hidden.send(encoder, bindings, |encoder, bindings| {
+            encoder.fence(bindings, barrier.transpose()?.as_slice())
         });
         bindings.begin();
         ended

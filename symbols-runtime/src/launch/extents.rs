@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::Result;
-use crate::queue::{Access, Bindings, Lane, Memory, Role};
+use crate::queue::{Access, Bindings, Encoder, Memory};
 use crate::store::Storage;
 
 /// The stored addresses of all that a pointer may lead to. Of a struct of small symbols, that is only those whose address
@@ -28,15 +28,15 @@ pub fn live_addresses(storage: &mut Storage) -> Vec<Range<u64>> {
 pub fn set_extents(
     index: usize,
     live: Vec<Range<u64>>,
-    lane: &mut Lane,
+    encoder: &mut Encoder,
     bindings: &mut Bindings,
 ) -> Result<()> {
     let table = symbols_source::extents::table(&bindings.extents, live, false);
     let memory = match bindings.last_table.take() {
         Some((last, memory)) if last == table => memory,
         _ => {
-            let memory = Memory::allocate(lane.context, table.len())?;
-            lane.write_staged(Role::Upkeep, &memory, 0, &table)?;
+            let memory = Memory::allocate(encoder.context, table.len())?;
+            encoder.internal().write_staged(&memory, 0, &table)?;
             memory
         }
     };

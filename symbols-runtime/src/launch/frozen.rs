@@ -14,7 +14,7 @@ use super::grid::Grid;
 use super::parameters::Parameters;
 use super::pointers::{Targets, foreign};
 use crate::Result;
-use crate::queue::{Lane, Ticket};
+use crate::queue::{Encoder, Ticket};
 use crate::store::Storage;
 use crate::symbol::Globals;
 
@@ -173,7 +173,7 @@ impl Freezer {
     pub fn choose(
         &mut self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         may_wait: bool,
     ) -> Result<Choice> {
         let mut reads = Vec::new();
@@ -195,10 +195,10 @@ impl Freezer {
             let entry = &mut self.key[part.in_key.clone()];
             if part.thawed.is_some() {
                 entry.fill(0);
-            } else if let Some(value) = small.known(lane, part.bytes.clone()) {
+            } else if let Some(value) = small.known(encoder, part.bytes.clone()) {
                 freeze(entry, value);
-            } else if may_wait && !lane.is_exposed() {
-                reads.push(small.fetch(lane, part.bytes.clone())?.ticket);
+            } else if may_wait && !encoder.program_has_a_queue() {
+                reads.push(small.fetch(encoder, part.bytes.clone())?.ticket);
             } else {
                 return Ok(Choice::Plain);
             }

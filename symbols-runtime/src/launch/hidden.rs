@@ -11,7 +11,7 @@ use super::parameters::FIRST_USER_ARGUMENT;
 use super::pointers::{Follower, foreign, set_absent};
 use crate::driver::NdRange;
 use crate::heap::Allocation;
-use crate::queue::{Access, Bindings, FaultSites, Lane, RangeSet};
+use crate::queue::{Access, Bindings, Encoder, FaultSites, RangeSet};
 use crate::store::{Address, Cell, Direct, Object, Storage};
 use crate::symbol::Globals;
 use crate::{Error, ErrorKind, Result};
@@ -147,12 +147,12 @@ impl HiddenArguments {
     pub fn set(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         range: &NdRange,
         bindings: &mut Bindings,
     ) -> Result<Setting> {
         for argument in &self.trailing {
-            let setting = argument.set(storage, lane, range, bindings);
+            let setting = argument.set(storage, encoder, range, bindings);
             if setting
                 .map_err(|error| error.context(format_args!("the symbol `{}`", argument.name)))?
                 == Setting::NeedsUtility
@@ -163,20 +163,20 @@ impl HiddenArguments {
         if let Some((index, _)) = self.faults {
             let record = match bindings.fault_record.take() {
                 Some(unused) => unused,
-                None => lane.clean_record()?,
+                None => encoder.clean_record()?,
             };
             bindings.set_memory(index, &record, true)?;
             bindings.fault_record = Some(record);
         }
         self.structs
             .iter()
-            .try_for_each(|argument| argument.set(storage, lane, bindings))?;
+            .try_for_each(|argument| argument.set(storage, encoder, bindings))?;
         self.follower
             .iter()
-            .try_for_each(|follower| follower.set(storage, lane, bindings))?;
+            .try_for_each(|follower| follower.set(storage, encoder, bindings))?;
         if let Some(index) = self.extents {
             let live = self.follower.as_ref().map(|_| live_addresses(storage));
-            set_extents(index, live.unwrap_or_default(), lane, bindings)?;
+            set_extents(index, live.unwrap_or_default(), encoder, bindings)?;
         }
         Ok(Setting::Done)
     }
@@ -185,15 +185,15 @@ impl HiddenArguments {
     #[inline]
     pub fn send(
         &self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         bindings: &mut Bindings,
-        launch: impl FnOnce(&mut Lane, &Bindings) -> Result<()>,
+        launch: impl FnOnce(&mut Encoder, &Bindings) -> Result<()>,
     ) -> Result<()> {
         match (&self.faults, bindings.fault_record.take()) {
             (Some((_, sites)), Some(record)) => {
-                lane.check_for_faults(&record, sites, |lane| launch(lane, bindings))
+                encoder.check_for_faults(&record, sites, |encoder| launch(encoder, bindings))
             }
-            _ => launch(lane, bindings),
+            _ => launch(encoder, bindings),
         }
     }
 }
@@ -208,7 +208,12 @@ pub enum Setting {
 
 impl StructArgument {
     #[inline]
-    fn set(&self, storage: &mut Storage, lane: &mut Lane, bindings: &mut Bindings) -> Result<()> {
+    fn set(
+        &self,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+        bindings: &mut Bindings,
+    ) -> Result<()> {
         let Self {
             index,
             program,
@@ -216,11 +221,11 @@ impl StructArgument {
             written,
         } = self;
         if needed.is_empty() {
-            return set_absent(*index, storage, lane, bindings);
+            return set_absent(*index, storage, encoder, bindings);
         }
         let small = &mut storage.stores.get(*program).ok_or_else(foreign)?.small;
         small
-            .flushed_for(lane, &mut storage.utility, needed)?
+            .flushed_for(encoder, &mut storage.utility, needed)?
             .with(|memory, start_bytes| {
                 let place =
                     |bytes: &Range<usize>| start_bytes + bytes.start..start_bytes + bytes.end;
@@ -243,26 +248,26 @@ impl Trailing {
     fn set(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         range: &NdRange,
         bindings: &mut Bindings,
     ) -> Result<Setting> {
         let store = storage.stores.of(self.address).ok_or_else(foreign)?;
         let memory = match (self.hidden, &mut store.cells[self.address.index]) {
             (Hidden::Value(_), Cell::Member(bytes)) => {
-                match store.small.known(lane, bytes.clone()) {
+                match store.small.known(encoder, bytes.clone()) {
                     // SAFETY: the parameter is a copy of the symbol.
                     Some(value) => unsafe { bindings.set_value(self.index, value) }?,
                     // SAFETY: as above.
                     None => unsafe {
-                        bindings.set_awaited(self.index, store.small.fetch(lane, bytes.clone())?)
+                        bindings.set_awaited(self.index, store.small.fetch(encoder, bytes.clone())?)
                     },
                 }
                 return Ok(Setting::Done);
             }
             (Hidden::Table(_), Cell::Member(bytes)) => {
                 let bytes = bytes.clone();
-                store.copy_of(lane, self.address.index, bytes)?
+                store.copy_of(encoder, self.address.index, bytes)?
             }
             (Hidden::Length(_), Cell::Direct(direct)) => {
                 return self.set_length(
@@ -301,10 +306,10 @@ impl Trailing {
             }
             (_, Cell::Direct(direct)) => {
                 let size_bytes = direct.size_bytes;
-                return self.set_part(direct.allocation(lane)?, 0..size_bytes, bindings);
+                return self.set_part(direct.allocation(encoder)?, 0..size_bytes, bindings);
             }
             (_, Cell::Scratch(scratch)) => {
-                match scratch.memory(lane, &mut storage.utility, range, self.is_interleaved)? {
+                match scratch.memory(encoder, &mut storage.utility, range, self.is_interleaved)? {
                     Some(memory) => memory,
                     None => return Ok(Setting::NeedsUtility),
                 }

@@ -12,7 +12,7 @@ use super::args::{Args, Argument};
 use super::check::{Verdict, check_type, out_of_range};
 use super::pointers::{Target, Targets};
 use crate::driver::{Context, Format};
-use crate::queue::{Access, Bindings, Lane, Memory, Role, Ticket, check_context};
+use crate::queue::{Access, Bindings, Encoder, Memory, Ticket, check_context};
 use crate::store::Storage;
 use crate::{Error, Result};
 
@@ -53,7 +53,7 @@ struct Entry {
 /// What setting arguments works on.
 pub struct Launch<'a, 'l> {
     pub storage: &'a mut Storage,
-    pub lane: &'a mut Lane<'l>,
+    pub encoder: &'a mut Encoder<'l>,
     pub bindings: &'a mut Bindings,
     /// The events that it waits for.
     pub after: &'a [Ticket],
@@ -152,7 +152,7 @@ impl Parameters {
         let parameter = &self.list[position].parameter;
         let (index, context, may_write) = (
             FIRST_USER_ARGUMENT + position,
-            launch.lane.context,
+            launch.encoder.context,
             may_write(parameter),
         );
         match argument {
@@ -180,7 +180,7 @@ impl Parameters {
                         bits => {
                             let target = self.targets.of_pointer(
                                 launch.storage,
-                                launch.lane,
+                                launch.encoder,
                                 bits,
                                 may_write,
                             )?;
@@ -209,7 +209,7 @@ impl Parameters {
             Argument::Symbol(place, _) => {
                 let target =
                     self.targets
-                        .of_symbol(launch.storage, launch.lane, place, may_write)?;
+                        .of_symbol(launch.storage, launch.encoder, place, may_write)?;
                 self.set_target(position, target, launch)?;
             }
             Argument::Null => launch.bindings.set_null(index)?,
@@ -305,7 +305,7 @@ impl Entry {
         bytes: Range<usize>,
         most_bytes: usize,
         Launch {
-            lane,
+            encoder,
             bindings,
             after,
             ..
@@ -330,13 +330,13 @@ impl Entry {
             Some(copy) => self.copy.insert(copy),
             None => self
                 .copy
-                .insert(Memory::allocate(lane.context, bytes.len())?),
+                .insert(Memory::allocate(encoder.context, bytes.len())?),
         };
         // The events may be what makes the bytes ready.
         if !after.is_empty() {
-            lane.marker(Role::Work, after, &Ticket::default())?;
+            encoder.marker(after, &Ticket::default())?;
         }
-        lane.copy(Role::Work, memory, bytes, copy, 0)?;
+        encoder.copy(memory, bytes, copy, 0)?;
         bindings.set_memory(index, copy, false)
     }
 }

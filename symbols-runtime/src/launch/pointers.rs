@@ -8,7 +8,7 @@ use symbols_source::{KernelPlan, Passing, PointerUse, Reason};
 
 use super::args::{Args, Argument};
 use crate::heap::Allocation;
-use crate::queue::{Access, Bindings, Lane, Memory, overlap};
+use crate::queue::{Access, Bindings, Encoder, Memory, overlap};
 use crate::store::{Address, Cell, Storage, StoreKey};
 use crate::symbol::{Globals, Place};
 use crate::{Error, Result};
@@ -39,34 +39,39 @@ impl Follower {
 
     /// Gives an address to all that the kernel may store a pointer to, and moves memory. So it comes before any
     /// argument is set.
-    pub fn prepare(&self, storage: &mut Storage, lane: &mut Lane, args: &dyn Args) -> Result<()> {
+    pub fn prepare(
+        &self,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+        args: &dyn Args,
+    ) -> Result<()> {
         self.stored_slots
             .iter()
-            .try_for_each(|&slot| storage.address(lane, slot).map(drop))?;
+            .try_for_each(|&slot| storage.address(encoder, slot).map(drop))?;
         for &position in self
             .stored_parameters
             .iter()
             .filter(|&&position| position < args.count())
         {
             let placed = match args.get(position).0 {
-                Argument::Buffer(view, _) if view.check_context(lane.context).is_ok() => {
+                Argument::Buffer(view, _) if view.check_context(encoder.context).is_ok() => {
                     storage.regions.address(&view.allocation, 0).map(drop)
                 }
-                Argument::Symbol(place, _) => storage.address(lane, place.slot()?.0).map(drop),
+                Argument::Symbol(place, _) => storage.address(encoder, place.slot()?.0).map(drop),
                 _ => Ok(()),
             };
             placed.map_err(|error| {
                 error.context(format_args!("it may store argument {}", position + 1))
             })?;
         }
-        storage.regions.settle(lane)
+        storage.regions.settle(encoder)
     }
 
     /// Comes last, since it takes it that the kernel is about to run.
     pub fn set(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         bindings: &mut Bindings,
     ) -> Result<()> {
         let access = if self.may_write {
@@ -81,7 +86,7 @@ impl Follower {
         {
             let allocation = store
                 .small
-                .flushed_where_exposed(lane, &mut storage.utility, self.may_write)?
+                .flushed_where_exposed(encoder, &mut storage.utility, self.may_write)?
                 .clone();
             // The others are in regions that are touched whole.
             if key == StoreKey::FIRST {
@@ -104,7 +109,7 @@ impl Follower {
                 Some((memory, _)) => {
                     bindings.set_memory(self.index + region, memory, self.may_write)?
                 }
-                None => set_absent(self.index + region, storage, lane, bindings)?,
+                None => set_absent(self.index + region, storage, encoder, bindings)?,
             }
             *extent = found.map_or(0, |(_, extent)| extent);
         }
@@ -160,17 +165,17 @@ impl Targets {
     pub fn of_symbol(
         &mut self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         place: &Place,
         may_write: bool,
     ) -> Result<Target> {
         let (Address { program, index, .. }, bytes) = storage.bytes_in_slot(place)?;
         match &mut storage.stores.get(program).ok_or_else(foreign)?.cells[index] {
-            Cell::Direct(direct) => Ok(within(direct.allocation(lane)?, bytes.start, bytes)),
+            Cell::Direct(direct) => Ok(within(direct.allocation(encoder)?, bytes.start, bytes)),
             Cell::Member(own) => {
                 let bytes = own.start + bytes.start..own.start + bytes.end;
                 let key = storage.stores.key(program);
-                self.in_struct(storage, lane, key, bytes.start, bytes, may_write)
+                self.in_struct(storage, encoder, key, bytes.start, bytes, may_write)
             }
             _ => Err(Error::invalid(format!(
                 "`{}` has no bytes of its own",
@@ -182,7 +187,7 @@ impl Targets {
     pub fn of_pointer(
         &mut self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         bits: u64,
         may_write: bool,
     ) -> Result<Target> {
@@ -206,13 +211,13 @@ impl Targets {
             .iter()
             .find(|bytes| (bytes.start..=bytes.end).contains(&offset_bytes));
         let reach = near.ok_or_else(dangling)?.clone();
-        self.in_struct(storage, lane, key, offset_bytes, reach, may_write)
+        self.in_struct(storage, encoder, key, offset_bytes, reach, may_write)
     }
 
     fn in_struct(
         &mut self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         key: StoreKey,
         offset_bytes: usize,
         reach: Range<usize>,
@@ -234,7 +239,7 @@ impl Targets {
         }
         let small = &mut storage.stores.at(key).ok_or_else(foreign)?.small;
         let target = within(
-            small.flushed_for(lane, &mut storage.utility, std::slice::from_ref(&reach))?,
+            small.flushed_for(encoder, &mut storage.utility, std::slice::from_ref(&reach))?,
             offset_bytes,
             reach.clone(),
         );
@@ -269,12 +274,12 @@ fn within(allocation: &Allocation, offset_bytes: usize, reach: Range<usize>) -> 
 pub fn set_absent(
     index: usize,
     storage: &mut Storage,
-    lane: &Lane,
+    encoder: &Encoder,
     bindings: &mut Bindings,
 ) -> Result<()> {
-    match lane.context.device.profile.accepts_null_buffers {
+    match encoder.context.device.profile.accepts_null_buffers {
         true => bindings.set_null(index),
-        false => bindings.set_untouched(index, storage.placeholder(lane.context)?, 0),
+        false => bindings.set_untouched(index, storage.placeholder(encoder.context)?, 0),
     }
 }
 

@@ -14,7 +14,7 @@ use super::parameters::{Launch, Parameters, check_local};
 use super::pointers::foreign;
 use super::usage::Uses;
 use crate::driver::{NdRange, Postponement};
-use crate::queue::{Bindings, Lane, Role, Ticket};
+use crate::queue::{Bindings, Encoder, Ticket};
 use crate::store::{Storage, UtilityProgram};
 use crate::{Error, Result, Runtime, Stream};
 
@@ -137,11 +137,11 @@ impl Prepared {
     pub fn set_hidden(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         range: &NdRange,
         bindings: &mut Bindings,
     ) -> Result<Option<Need>> {
-        let setting = self.hidden.set(storage, lane, range, bindings)?;
+        let setting = self.hidden.set(storage, encoder, range, bindings)?;
         Ok(match setting {
             Setting::NeedsUtility => Some(Need::Utility(storage.utility.program.clone())),
             Setting::Done => bindings.lacks_offsets().then_some(Need::Offsets),
@@ -152,13 +152,13 @@ impl Prepared {
     pub fn prepare(&self, launch: Option<(Grid, &dyn Args)>) -> Result<()> {
         let steps = || {
             let mut tried = Tried::default();
-            while let Err(need) = self.runtime.ordered(|storage, lane| {
+            while let Err(need) = self.runtime.ordered(|storage, encoder| {
                 let Arguments {
                     parameters,
                     freezer,
                     ..
                 } = &mut *self.arguments.lock();
-                tried.choose(freezer, parameters, launch, storage, lane)
+                tried.choose(freezer, parameters, launch, storage, encoder)
             })? {
                 self.meet_once(need, &self.runtime, &mut tried)?;
             }
@@ -184,7 +184,7 @@ impl Prepared {
         self.check_stream(stream)?;
         let context = stream.context();
         let (mut tried, mut worthwhile) = (Tried::default(), None);
-        while let Some(need) = stream.ordered(|storage, lane| {
+        while let Some(need) = stream.ordered(|storage, encoder| {
             let Arguments {
                 parameters,
                 plain,
@@ -192,7 +192,7 @@ impl Prepared {
             } = &mut *self.arguments.lock();
             let mut frozen = None;
             if freezer.is_some() {
-                match tried.choose(freezer, parameters, Some((grid, args)), storage, lane)? {
+                match tried.choose(freezer, parameters, Some((grid, args)), storage, encoder)? {
                     Ok(is_frozen) => frozen = freezer.as_mut().filter(|_| is_frozen),
                     Err(need) => return Ok(Some(need)),
                 }
@@ -219,12 +219,12 @@ impl Prepared {
             self.hidden
                 .follower
                 .iter()
-                .try_for_each(|follower| follower.prepare(storage, lane, args))?;
+                .try_for_each(|follower| follower.prepare(storage, encoder, args))?;
             let local_bytes = parameters.set(
                 args,
                 &mut Launch {
                     storage,
-                    lane,
+                    encoder,
                     bindings,
                     after,
                 },
@@ -232,7 +232,7 @@ impl Prepared {
             check_local(local_bytes.saturating_add(limits.local_bytes), context)?;
             if range.global.contains(&0) {
                 return ticket
-                    .map_or(Ok(()), |ticket| lane.marker(Role::Work, after, ticket))
+                    .map_or(Ok(()), |ticket| encoder.marker(after, ticket))
                     .map(|()| None);
             }
             if frozen
@@ -242,7 +242,7 @@ impl Prepared {
                 return Ok(Some(Need::Plain));
             }
             let bindings = &mut frozen.map_or(plain, Freezer::current).bindings;
-            if let Some(need) = self.set_hidden(storage, lane, range, bindings)? {
+            if let Some(need) = self.set_hidden(storage, encoder, range, bindings)? {
                 return Ok(Some(need));
             }
             // To wait for the values is quicker than to hold the launch, if nothing of the program's can delay them.
@@ -250,14 +250,14 @@ impl Prepared {
             if !tried.values
                 && reads().next().is_some()
                 && !reads().any(Ticket::is_held)
-                && !lane.is_exposed()
+                && !encoder.program_has_a_queue()
             {
                 return Ok(Some(Need::Values(reads().cloned().collect())));
             }
             parameters.targets.finish(storage);
-            self.hidden.send(lane, bindings, |lane, bindings| {
+            self.hidden.send(encoder, bindings, |encoder, bindings| {
                 // SAFETY: the caller vouches for the kernel. Every argument was just set from an object that is alive.
-                unsafe { lane.launch(Role::Work, bindings, range, after, ticket.cloned()) }
+                unsafe { encoder.launch(bindings, range, after, ticket.cloned()) }
             })?;
             bindings.begin();
             worthwhile = std::mem::take(&mut storage.utility.is_wanted)
@@ -282,7 +282,7 @@ impl Tried {
         parameters: &mut Parameters,
         launch: Option<(Grid, &dyn Args)>,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
     ) -> Result<Result<bool, Need>> {
         let Some(freezer) = freezer.as_mut().filter(|_| !self.is_plain) else {
             return Ok(Ok(false));
@@ -290,11 +290,13 @@ impl Tried {
         if launch.is_some_and(|(grid, args)| !freezer.give(parameters, grid, args)) {
             return Ok(Ok(false));
         }
-        Ok(match freezer.choose(storage, lane, !self.frozen_values)? {
-            Choice::Current => Ok(true),
-            Choice::Missing(wanted) if !self.variant => Err(Need::Variant(wanted)),
-            Choice::Unknown(reads) => Err(Need::FrozenValues(reads)),
-            Choice::Plain | Choice::Missing(_) => Ok(false),
-        })
+        Ok(
+            match freezer.choose(storage, encoder, !self.frozen_values)? {
+                Choice::Current => Ok(true),
+                Choice::Missing(wanted) if !self.variant => Err(Need::Variant(wanted)),
+                Choice::Unknown(reads) => Err(Need::FrozenValues(reads)),
+                Choice::Plain | Choice::Missing(_) => Ok(false),
+            },
+        )
     }
 }

@@ -320,7 +320,7 @@ pub fn build(
             0
         };
         let recipe = globals.recipe(slots, source.name(), identity, has_regions);
-        runtime.ordered(|storage, lane| storage.add_program(lane, globals.id, recipe))?;
+        runtime.ordered(|storage, encoder| storage.add_program(encoder, globals.id, recipe))?;
     }
     let built = Built {
         visible_slots,

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use super::command::Command;
 use super::hazards::objects;
-use super::memory::{LaneId, MemoryId, Touch};
-use super::relay::Relay;
+use super::memory::{MemoryId, StreamId, Touch};
+use super::placeholder::Placeholder;
 
 /// These bound the memory of a host that goes on while a stream is held up.
 const MOST_COMMANDS: usize = 32 << 10;
@@ -17,7 +17,7 @@ const MOST_STAGED_BYTES: usize = 64 << 20;
 pub struct Held {
     pub order: u64,
     pub command: Command<'static>,
-    pub relay: Option<Relay>,
+    pub placeholder: Option<Placeholder>,
 }
 
 #[derive(Default)]
@@ -29,7 +29,7 @@ struct List {
 #[derive(Default)]
 pub struct Backlog {
     /// None is empty.
-    lists: BTreeMap<LaneId, List>,
+    lists: BTreeMap<StreamId, List>,
     /// For each held command and object that it touches: whether it may change it, and its order.
     claims: BTreeSet<(MemoryId, bool, u64)>,
 }
@@ -40,30 +40,33 @@ impl Backlog {
         self.lists.is_empty()
     }
 
-    pub fn lanes(&self) -> Vec<LaneId> {
+    pub fn streams(&self) -> Vec<StreamId> {
         self.lists.keys().copied().collect()
     }
 
-    pub fn front(&self, lane: LaneId) -> Option<&Held> {
-        self.lists.get(&lane)?.commands.front()
+    pub fn front(&self, stream: StreamId) -> Option<&Held> {
+        self.lists.get(&stream)?.commands.front()
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Held> {
-        self.lists.values().flat_map(|list| &list.commands)
+    /// Whether any command is held for a user event whose status has not been set.
+    pub fn awaits_user_event(&self) -> bool {
+        let all = self.lists.values().flat_map(|list| &list.commands);
+        let mut gates = all.flat_map(|held| held.command.gates());
+        gates.any(|gate| gate.is_user_event() && matches!(gate.peek(), Ok(None)))
     }
 
-    pub fn of(&mut self, lane: LaneId) -> impl Iterator<Item = &mut Held> {
+    pub fn of(&mut self, stream: StreamId) -> impl Iterator<Item = &mut Held> {
         self.lists
-            .get_mut(&lane)
+            .get_mut(&stream)
             .into_iter()
             .flat_map(|list| &mut list.commands)
     }
 
-    pub fn is_full(&self, lane: LaneId) -> bool {
+    pub fn is_full(&self, stream: StreamId) -> bool {
         let is_full = |list: &List| {
             list.commands.len() > MOST_COMMANDS || list.staged_bytes > MOST_STAGED_BYTES
         };
-        self.lists.get(&lane).is_some_and(is_full)
+        self.lists.get(&stream).is_some_and(is_full)
     }
 
     /// Whether a command before `order` conflicts with these touches.
@@ -80,11 +83,11 @@ impl Backlog {
     }
 
     /// Adds a new command, or puts back one that was popped.
-    pub fn insert(&mut self, lane: LaneId, held: Held) {
+    pub fn insert(&mut self, stream: StreamId, held: Held) {
         self.claims.extend(
             objects(&held.command.touches).map(|(memory, is_write)| (memory, is_write, held.order)),
         );
-        let list = self.lists.entry(lane).or_default();
+        let list = self.lists.entry(stream).or_default();
         list.staged_bytes += held.command.staged_bytes();
         list.commands.insert(
             list.commands
@@ -93,12 +96,12 @@ impl Backlog {
         );
     }
 
-    pub fn pop(&mut self, lane: LaneId) -> Option<Held> {
-        let list = self.lists.get_mut(&lane)?;
+    pub fn pop(&mut self, stream: StreamId) -> Option<Held> {
+        let list = self.lists.get_mut(&stream)?;
         let held = list.commands.pop_front()?;
         list.staged_bytes -= held.command.staged_bytes();
         if list.commands.is_empty() {
-            self.lists.remove(&lane);
+            self.lists.remove(&stream);
         }
         for (memory, is_write) in objects(&held.command.touches) {
             self.claims.remove(&(memory, is_write, held.order));

@@ -2,7 +2,7 @@
 
 use super::clock::Clock;
 use super::fetch::Fetch;
-use super::memory::LaneId;
+use super::memory::StreamId;
 use super::scheduler::Scheduler;
 use crate::Result;
 use crate::driver::Outcome;
@@ -14,18 +14,18 @@ impl Scheduler {
         if clock.is_empty() {
             return Ok(());
         }
-        while let Some((lane, read)) = self.next_unread(clock) {
+        while let Some((stream, read)) = self.next_unread(clock) {
             let outcome = self.wait(&read.ticket)?;
-            self.end_check(lane, &read, outcome);
+            self.end_check(stream, &read, outcome);
         }
         self.locked(|schedule| schedule.faults.report(clock))
     }
 
     /// Whether [`report_faults`](Self::report_faults) would return at once.
     pub(super) fn has_read_records(&self, clock: &Clock) -> Result<bool> {
-        while let Some((lane, read)) = self.next_unread(clock) {
+        while let Some((stream, read)) = self.next_unread(clock) {
             match self.outcome(&read.ticket)? {
-                Some(outcome) => self.end_check(lane, &read, outcome),
+                Some(outcome) => self.end_check(stream, &read, outcome),
                 None => return Ok(false),
             }
         }
@@ -38,32 +38,32 @@ impl Scheduler {
             let arrived = self.locked(|schedule| {
                 let mut oldest = schedule.faults.oldest_unread();
                 let found = oldest.find(|(.., read)| matches!(read.ticket.peek(), Ok(Some(_))));
-                found.map(|(lane, _, read)| (lane, read.clone()))
+                found.map(|(stream, _, read)| (stream, read.clone()))
             });
-            let Some((lane, read)) = arrived else {
+            let Some((stream, read)) = arrived else {
                 return Ok(());
             };
             let Some(outcome) = self.outcome(&read.ticket)? else {
                 return Ok(());
             };
-            self.end_check(lane, &read, outcome);
+            self.end_check(stream, &read, outcome);
         }
     }
 
-    fn next_unread(&self, clock: &Clock) -> Option<(LaneId, Fetch)> {
+    fn next_unread(&self, clock: &Clock) -> Option<(StreamId, Fetch)> {
         self.locked(|schedule| {
             let mut oldest = schedule.faults.oldest_unread();
-            let found = oldest.find(|&(lane, number, _)| clock.has_passed(lane, number));
-            found.map(|(lane, _, read)| (lane, read.clone()))
+            let found = oldest.find(|&(stream, number, _)| clock.has_passed(stream, number));
+            found.map(|(stream, _, read)| (stream, read.clone()))
         })
     }
 
     /// A read fails with its launch, and that is reported as any other failure is.
-    fn end_check(&self, lane: LaneId, read: &Fetch, outcome: Outcome) {
+    fn end_check(&self, stream: StreamId, read: &Fetch, outcome: Outcome) {
         // SAFETY: the read has an outcome, so it has ended.
         let bytes = outcome
             .ok()
             .and_then(|()| unsafe { read.value() }.first_chunk());
-        self.locked(|schedule| schedule.faults.end(lane, read, bytes));
+        self.locked(|schedule| schedule.faults.end(stream, read, bytes));
     }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::memory::LaneId;
+use super::memory::StreamId;
 
 /// For each stream, the number of the last such launch that something comes after.
 #[derive(Clone, Default)]
-pub struct Clock(BTreeMap<LaneId, u64>);
+pub struct Clock(BTreeMap<StreamId, u64>);
 
 impl Clock {
     #[inline]
@@ -14,18 +14,18 @@ impl Clock {
         self.0.is_empty()
     }
 
-    pub fn advance(&mut self, lane: LaneId, number: u64) {
-        let last = self.0.entry(lane).or_default();
+    pub fn advance(&mut self, stream: StreamId, number: u64) {
+        let last = self.0.entry(stream).or_default();
         *last = number.max(*last);
     }
 
     pub fn merge_all<'a>(&mut self, others: impl IntoIterator<Item = &'a Self>) {
-        for (&lane, &number) in others.into_iter().flat_map(|other| &other.0) {
-            self.advance(lane, number);
+        for (&stream, &number) in others.into_iter().flat_map(|other| &other.0) {
+            self.advance(stream, number);
         }
     }
 
-    pub fn has_passed(&self, lane: LaneId, number: u64) -> bool {
-        self.0.get(&lane).is_some_and(|&last| number <= last)
+    pub fn has_passed(&self, stream: StreamId, number: u64) -> bool {
+        self.0.get(&stream).is_some_and(|&last| number <= last)
     }
 }

@@ -24,7 +24,7 @@ pub enum Role {
     Record,
     /// Gives the device a value that is already settled on the host. It is never cancelled, need not wait for the rest
     /// of its stream, and is sent again if the driver cancels it.
-    Upkeep,
+    Internal,
 }
 
 /// Host memory that the driver may use until a command ends.
@@ -96,6 +96,16 @@ pub enum Transfer {
 }
 
 impl Transfer {
+    pub fn uses_host_memory(&self) -> bool {
+        matches!(
+            self,
+            Self::Write { .. }
+                | Self::Read { .. }
+                | Self::WriteImage { .. }
+                | Self::ReadImage { .. }
+        )
+    }
+
     pub fn for_driver(&self) -> driver::Command<'_> {
         use driver::Command::*;
         match *self {
@@ -224,6 +234,22 @@ impl<'a> Command<'a> {
             samplers: Cow::Borrowed(&[]),
             after: Cow::Borrowed(&[]),
             ticket: None,
+        }
+    }
+
+    /// Makes it wait for these commands.
+    pub fn after(self, after: &'a [Ticket]) -> Self {
+        Self {
+            after: Cow::Borrowed(after),
+            ..self
+        }
+    }
+
+    /// Has `ticket` stand for it.
+    pub fn with_ticket(self, ticket: &Ticket) -> Self {
+        Self {
+            ticket: Some(ticket.clone()),
+            ..self
         }
     }
 

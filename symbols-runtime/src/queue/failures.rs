@@ -7,7 +7,7 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::ops::RangeInclusive;
 
 use super::command::Role;
-use super::memory::{Access, LaneId, MemoryId, Touch};
+use super::memory::{Access, MemoryId, StreamId, Touch};
 use super::ranges::RangeSet;
 use super::ticket::Cause;
 use crate::{Error, Result};
@@ -23,7 +23,7 @@ struct Loss {
     memory: MemoryId,
     bytes: RangeSet,
     /// The stream that reports it. `None` if only writing the bytes again mends it.
-    lane: Option<LaneId>,
+    stream: Option<StreamId>,
     /// The first and last of the commands that failed.
     orders: RangeInclusive<u64>,
     /// The last command that was made before it was reported.
@@ -43,23 +43,23 @@ struct Failure {
 #[derive(Default)]
 pub struct Failures {
     losses: Vec<Loss>,
-    lanes: HashMap<LaneId, Failure>,
+    streams: HashMap<StreamId, Failure>,
 }
 
 impl Failures {
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.losses.is_empty() && self.lanes.is_empty()
+        self.losses.is_empty() && self.streams.is_empty()
     }
 
-    pub fn has_unreported(&self, lane: LaneId) -> bool {
-        self.lanes.contains_key(&lane)
+    pub fn has_unreported(&self, stream: StreamId) -> bool {
+        self.streams.contains_key(&stream)
     }
 
     /// Why the command `order` cannot do its work, if it cannot.
     pub fn obstacle(
         &self,
-        lane: LaneId,
+        stream: StreamId,
         role: Role,
         touches: &[Touch],
         order: u64,
@@ -71,8 +71,8 @@ impl Failures {
             })
         };
         match self
-            .lanes
-            .get(&lane)
+            .streams
+            .get(&stream)
             .filter(|failure| failure.since < order)
         {
             Some(failure) if role == Role::Record => return because(&failure.first.root, EARLIER),
@@ -80,7 +80,7 @@ impl Failures {
                 first,
                 barred_by: Some(wait),
                 ..
-            }) if role != Role::Upkeep && *wait < order => {
+            }) if role != Role::Internal && *wait < order => {
                 return because(&first.root, BARRED);
             }
             _ => {}
@@ -88,7 +88,7 @@ impl Failures {
         let loss = self.needed_losses(touches, order).next()?;
         because(
             &loss.root,
-            if loss.lane.is_some() {
+            if loss.stream.is_some() {
                 UNWRITTEN
             } else {
                 UNSENT
@@ -124,17 +124,24 @@ impl Failures {
     }
 
     /// Notes a command that does not do its work.
-    pub fn fail(&mut self, lane: LaneId, role: Role, touches: &[Touch], order: u64, cause: &Cause) {
+    pub fn fail(
+        &mut self,
+        stream: StreamId,
+        role: Role,
+        touches: &[Touch],
+        order: u64,
+        cause: &Cause,
+    ) {
         if matches!(role, Role::Query | Role::Record) && cause.path.is_some() {
             return;
         }
         // Upkeep only moves lost data, which stays the same loss. Its stream has not failed unless work needs that.
-        if role == Role::Upkeep && cause.path.is_some() {
+        if role == Role::Internal && cause.path.is_some() {
             let moved = self
                 .needed_losses(touches, order)
-                .map(|loss| (loss.lane, loss.reported_after, loss.root.clone()));
-            for (lane, reported_after, root) in moved.collect::<Vec<_>>() {
-                self.lose(lane, reported_after, touches, order, &root);
+                .map(|loss| (loss.stream, loss.reported_after, loss.root.clone()));
+            for (stream, reported_after, root) in moved.collect::<Vec<_>>() {
+                self.lose(stream, reported_after, touches, order, &root);
             }
             return;
         }
@@ -143,12 +150,12 @@ impl Failures {
             first: cause.clone(),
             barred_by: None,
         };
-        let failure = self.lanes.entry(lane).or_insert_with(new);
+        let failure = self.streams.entry(stream).or_insert_with(new);
         failure.since = failure.since.min(order);
         if role == Role::Wait {
             failure.barred_by.get_or_insert(order);
         }
-        self.lose(Some(lane), None, touches, order, &cause.root);
+        self.lose(Some(stream), None, touches, order, &cause.root);
     }
 
     /// Notes upkeep that the driver did not do and that cannot be sent again. The host takes it as done, so to report
@@ -159,7 +166,7 @@ impl Failures {
 
     fn lose(
         &mut self,
-        lane: Option<LaneId>,
+        stream: Option<StreamId>,
         reported_after: Option<u64>,
         touches: &[Touch],
         order: u64,
@@ -168,7 +175,9 @@ impl Failures {
         for Touch { memory, bytes, .. } in touches.iter().filter(|touch| touch.is_write()).cloned()
         {
             let is_alike = |loss: &&mut Loss| {
-                loss.memory == memory && loss.lane == lane && loss.reported_after == reported_after
+                loss.memory == memory
+                    && loss.stream == stream
+                    && loss.reported_after == reported_after
             };
             if let Some(loss) = self.losses.iter_mut().find(is_alike) {
                 loss.bytes.insert(bytes);
@@ -178,7 +187,7 @@ impl Failures {
                 self.losses.push(Loss {
                     memory,
                     bytes,
-                    lane,
+                    stream,
                     orders: order..=order,
                     reported_after,
                     root,
@@ -190,8 +199,8 @@ impl Failures {
     /// If a stream has failed by the command `order`, reports that. Commands after `newest` no longer suffer from it.
     ///
     /// What has been cancelled since counts as reported too, or another thread's calls could keep a failure alive.
-    pub fn report(&mut self, lane: LaneId, order: u64, newest: u64) -> Result<()> {
-        let Entry::Occupied(failure) = self.lanes.entry(lane) else {
+    pub fn report(&mut self, stream: StreamId, order: u64, newest: u64) -> Result<()> {
+        let Entry::Occupied(failure) = self.streams.entry(stream) else {
             return Ok(());
         };
         if failure.get().since > order {
@@ -200,7 +209,7 @@ impl Failures {
         for loss in self
             .losses
             .iter_mut()
-            .filter(|loss| loss.lane == Some(lane))
+            .filter(|loss| loss.stream == Some(stream))
         {
             loss.reported_after.get_or_insert(newest);
         }

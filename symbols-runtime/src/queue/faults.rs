@@ -15,7 +15,7 @@ use symbols_source::fault::{self, Legend};
 use super::clock::Clock;
 use super::command::{Command, Role};
 use super::fetch::Fetch;
-use super::memory::{LaneId, Memory, MemoryId, Touch};
+use super::memory::{Memory, MemoryId, StreamId, Touch};
 use crate::{Error, ErrorKind, Result};
 
 /// What it takes to put a kernel's record into words.
@@ -51,9 +51,9 @@ impl StreamChecks {
 #[derive(Default)]
 pub struct Faults {
     /// A stream is here only while it has something to read or to report.
-    checks: BTreeMap<LaneId, StreamChecks>,
+    checks: BTreeMap<StreamId, StreamChecks>,
     newest: u64,
-    streams: BTreeMap<LaneId, Clock>,
+    streams: BTreeMap<StreamId, Clock>,
     memories: BTreeMap<MemoryId, Clock>,
     /// How many clocks there may be before those that are behind no check are dropped.
     most_clocks: usize,
@@ -67,25 +67,25 @@ impl Faults {
         self.checks.is_empty()
     }
 
-    pub fn has_checks(&self, lane: LaneId) -> bool {
-        self.checks.contains_key(&lane)
+    pub fn has_checks(&self, stream: StreamId) -> bool {
+        self.checks.contains_key(&stream)
     }
 
     /// Adds a check for the stream's next command.
     pub fn begin(
         &mut self,
-        lane: LaneId,
+        stream: StreamId,
         record: Arc<Memory>,
         read: Fetch,
         sites: Arc<FaultSites>,
     ) {
         self.newest += 1;
         self.streams
-            .entry(lane)
+            .entry(stream)
             .or_default()
-            .advance(lane, self.newest);
+            .advance(stream, self.newest);
         self.checks
-            .entry(lane)
+            .entry(stream)
             .or_default()
             .unread
             .push_back(Check {
@@ -97,9 +97,9 @@ impl Faults {
     }
 
     /// What a command of the stream comes after, if it touches this memory and has no wait list.
-    pub fn behind(&self, lane: LaneId, touches: &[Touch]) -> Clock {
+    pub fn behind(&self, stream: StreamId, touches: &[Touch]) -> Clock {
         let mut clock = self.writers(touches);
-        clock.merge_all(self.streams.get(&lane));
+        clock.merge_all(self.streams.get(&stream));
         clock
     }
 
@@ -114,13 +114,13 @@ impl Faults {
     }
 
     /// Moves the clocks on past a command.
-    pub fn note(&mut self, lane: LaneId, command: &Command<'_>) {
+    pub fn note(&mut self, stream: StreamId, command: &Command<'_>) {
         let mut clock = self.writers(&command.touches);
         // Upkeep can overtake the rest of its stream, and the program never waits for it as such.
-        if command.role != Role::Upkeep {
-            clock.merge_all(self.streams.get(&lane));
+        if command.role != Role::Internal {
+            clock.merge_all(self.streams.get(&stream));
             clock.merge_all(command.after.iter().filter_map(|ticket| ticket.clock()));
-            self.streams.insert(lane, clock.clone());
+            self.streams.insert(stream, clock.clone());
             if let Some(ticket) = command.ticket.as_ref().filter(|_| !command.is_write()) {
                 ticket.set_clock(clock.clone());
             }
@@ -131,16 +131,21 @@ impl Faults {
     }
 
     /// The read of each stream's oldest record that has not been looked at, with the number of its check.
-    pub fn oldest_unread(&self) -> impl Iterator<Item = (LaneId, u64, &Fetch)> {
-        self.checks.iter().filter_map(|(&lane, checks)| {
+    pub fn oldest_unread(&self) -> impl Iterator<Item = (StreamId, u64, &Fetch)> {
+        self.checks.iter().filter_map(|(&stream, checks)| {
             let check = checks.unread.front()?;
-            Some((lane, check.number, &check.read))
+            Some((stream, check.number, &check.read))
         })
     }
 
     /// Ends the check that `read` belongs to, unless another thread has. `bytes` is `None` if the launch never ran.
-    pub fn end(&mut self, lane: LaneId, read: &Fetch, bytes: Option<&[u8; fault::RECORD_BYTES]>) {
-        let Some(StreamChecks { unread, found }) = self.checks.get_mut(&lane) else {
+    pub fn end(
+        &mut self,
+        stream: StreamId,
+        read: &Fetch,
+        bytes: Option<&[u8; fault::RECORD_BYTES]>,
+    ) {
+        let Some(StreamChecks { unread, found }) = self.checks.get_mut(&stream) else {
             return;
         };
         let position = unread
@@ -161,8 +166,8 @@ impl Faults {
     /// Reports the faults that have been found behind `clock`.
     pub fn report(&mut self, clock: &Clock) -> Result<()> {
         let mut faults = BTreeMap::new();
-        for (&lane, StreamChecks { found, .. }) in &mut self.checks {
-            let count = found.partition_point(|&(number, _)| clock.has_passed(lane, number));
+        for (&stream, StreamChecks { found, .. }) in &mut self.checks {
+            let count = found.partition_point(|&(number, _)| clock.has_passed(stream, number));
             faults.extend(found.drain(..count));
         }
         self.forget_idle_streams();
@@ -180,8 +185,8 @@ impl Faults {
     /// A clock that every check so far is behind.
     pub fn now(&self) -> Clock {
         let mut clock = Clock::default();
-        for &lane in self.checks.keys() {
-            clock.advance(lane, self.newest);
+        for &stream in self.checks.keys() {
+            clock.advance(stream, self.newest);
         }
         clock
     }
@@ -194,7 +199,7 @@ impl Faults {
             let is_needed = |clock: &Clock| {
                 checks
                     .iter()
-                    .any(|(&lane, own)| clock.has_passed(lane, own.oldest()))
+                    .any(|(&stream, own)| clock.has_passed(stream, own.oldest()))
             };
             self.streams.retain(|_, clock| is_needed(clock));
             self.memories.retain(|_, clock| is_needed(clock));

@@ -9,12 +9,12 @@ use super::memory::{MemoryId, Touch};
 
 /// Which of a runtime's queues.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TrackId(pub u64);
+pub struct QueueId(pub u64);
 
 /// A command's place in a queue. The first has the position 1.
 #[derive(Clone, Copy)]
 pub struct Point {
-    pub track: TrackId,
+    pub track: QueueId,
     pub position: u64,
 }
 
@@ -80,7 +80,7 @@ impl Hazards {
     }
 
     /// Forgets the reads of a queue that is gone. Streams can come and go while an object is only read.
-    pub fn forget(&mut self, track: TrackId) {
+    pub fn forget(&mut self, track: QueueId) {
         self.uses
             .values_mut()
             .for_each(|uses| uses.reads.retain(|point| point.track != track));

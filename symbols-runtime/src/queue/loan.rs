@@ -29,14 +29,18 @@ pub struct Loan<'a> {
 pub(super) enum Terms {
     Submitted(Ticket),
     /// The waiting thread is to make the transfer itself, on a queue that it has been given to itself. With what it
-    /// writes, if it is upkeep.
-    Claimed(Arc<Queue>, Transfer, Option<Touch>),
-    /// It is to give the transfer to the courier once `turn` has ended. Conflicting commands are held until `gate` has.
-    Couriered {
-        turn: Ticket,
-        gate: UserEvent,
+    /// writes, if it is internal_write.
+    Claimed {
+        queue: Arc<Queue>,
         transfer: Transfer,
-        upkeep: Option<Touch>,
+        internal_write: Option<Touch>,
+    },
+    /// It is to give the transfer to the copier once `turn` has ended. Conflicting commands are held until `done` has.
+    Chunked {
+        turn: Ticket,
+        done: UserEvent,
+        transfer: Transfer,
+        internal_write: Option<Touch>,
     },
 }
 
@@ -91,27 +95,33 @@ impl Drop for Loan<'_> {
 fn end(scheduler: &Scheduler, terms: Terms) -> Result<()> {
     match terms {
         Terms::Submitted(ticket) => wait_until_certain(|| scheduler.wait(&ticket)),
-        Terms::Claimed(queue, transfer, upkeep) => {
+        Terms::Claimed {
+            queue,
+            transfer,
+            internal_write,
+        } => {
             // SAFETY: the memory is borrowed, as `Loan::new` demands, and the queue is claimed.
-            let outcome = unsafe { scheduler.courier.transfer_on(&queue, &transfer) };
-            scheduler.end_claim(&outcome, upkeep);
+            let outcome = unsafe { scheduler.copier.transfer_on(&queue, &transfer) };
+            scheduler.end_claim(&outcome, internal_write);
             outcome
         }
-        Terms::Couriered {
+        Terms::Chunked {
             turn,
-            gate,
+            done,
             transfer,
-            upkeep,
+            internal_write,
         } => {
             // SAFETY: the memory is borrowed, as `Loan::new` demands, and it is the transfer's turn.
             let outcome = wait_until_certain(|| scheduler.wait(&turn))
-                .and_then(|()| unsafe { scheduler.courier.transfer(&transfer) });
+                .and_then(|()| unsafe { scheduler.copier.transfer(&transfer) });
             if let Err(error) = &outcome {
                 scheduler.locked(|schedule| {
-                    schedule.failures.lose_for_good(upkeep.as_slice(), 0, error)
+                    schedule
+                        .failures
+                        .lose_for_good(internal_write.as_slice(), 0, error)
                 });
             }
-            gate.end(outcome.clone());
+            done.end(outcome.clone());
             scheduler.dispatch();
             outcome
         }

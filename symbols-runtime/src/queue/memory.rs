@@ -17,7 +17,7 @@ pub fn unique_id() -> u64 {
 
 /// Which stream a command was made on.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct LaneId(pub(super) u64);
+pub struct StreamId(pub(super) u64);
 
 /// Which memory object.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -6,26 +6,26 @@
 use std::sync::Arc;
 
 use super::command::{Command, Operation, Role, Transfer};
+use super::device_queue::{Content, DeviceQueue, Flight, Redo};
+use super::device_queues::DeviceQueues;
 use super::failures::Failures;
-use super::hazards::{Point, TrackId};
-use super::memory::{Access, LaneId, Memory, Touch};
+use super::hazards::{Point, QueueId};
+use super::memory::{Access, Memory, StreamId, Touch};
 use super::ranges::RangeSet;
-use super::route::Routes;
+use super::stream_state::Streams;
 use super::ticket::{Cause, Ticket};
-use super::track::{Content, Flight, Redo, Track};
-use super::tracks::Tracks;
 use crate::{Error, Result};
 
 /// A write that the driver has cancelled, less what later ones have replaced.
 struct Resend {
-    lane: LaneId,
+    stream: StreamId,
     order: u64,
     root: Error,
     command: Command<'static>,
 }
 
 struct Entry {
-    track: TrackId,
+    track: QueueId,
     index: usize,
     order: u64,
     touches: Vec<Touch>,
@@ -33,9 +33,9 @@ struct Entry {
 }
 
 /// Finds out what has ended, and how, and gives up what it borrowed.
-pub fn settle(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
-    let examine = |tracks: &mut Tracks| -> Result<Vec<Point>> {
-        tracks
+pub fn settle(queues: &mut DeviceQueues, failures: &mut Failures, streams: &Streams) -> Result<()> {
+    let examine = |queues: &mut DeviceQueues| -> Result<Vec<Point>> {
+        queues
             .all
             .iter_mut()
             .map(|(&track, queue)| {
@@ -46,40 +46,44 @@ pub fn settle(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> 
             })
             .collect()
     };
-    let ended = examine(tracks)?;
+    let ended = examine(queues)?;
     // What has ended on one queue may have come after a failure on another, which was looked at too soon.
     if ended.len() > 1 {
-        examine(tracks)?;
+        examine(queues)?;
     }
-    let has_failure = |track: &Track| {
+    let has_failure = |track: &DeviceQueue| {
         track
             .flights
             .iter()
             .take_while(|flight| flight.outcome.is_some())
             .any(Flight::has_new_failure)
     };
-    if tracks.all.values().any(has_failure) {
-        recover(tracks, failures, routes)?;
+    if queues.all.values().any(has_failure) {
+        recover(queues, failures, streams)?;
     }
-    tracks.retire(ended);
+    queues.retire(ended);
     Ok(())
 }
 
 /// Notes all that has failed, and sends lost upkeep again.
 #[cold]
-pub fn recover(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) -> Result<()> {
+pub fn recover(
+    queues: &mut DeviceQueues,
+    failures: &mut Failures,
+    streams: &Streams,
+) -> Result<()> {
     for Resend {
-        lane,
+        stream,
         order,
         root,
         command,
-    } in blame(tracks, failures)?
+    } in blame(queues, failures)?
     {
-        let track = routes[&lane].late_track();
+        let track = streams[&stream].late_track();
         // SAFETY: its bytes are its own, or kept by its ticket.
-        match unsafe { tracks.send(track, &command, order, None, Vec::new()) } {
+        match unsafe { queues.send(track, &command, order, None, Vec::new()) } {
             // Only once, since some drivers go on failing everything.
-            Ok(_) => tracks
+            Ok(_) => queues
                 .get(track)
                 .flights
                 .back_mut()
@@ -92,9 +96,9 @@ pub fn recover(tracks: &mut Tracks, failures: &mut Failures, routes: &Routes) ->
 }
 
 /// Blames the commands that have failed and those that used their results. Returns the writes to send again.
-fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
+fn blame(queues: &mut DeviceQueues, failures: &mut Failures) -> Result<Vec<Resend>> {
     let mut entries = Vec::new();
-    for (&id, track) in &mut tracks.all {
+    for (&id, track) in &mut queues.all {
         // Cancelling spreads from older commands to newer ones, so none is missed that a failed one came after.
         for index in (0..track.flights.len()).rev() {
             let has_failed = track.flights[index].examine()? == Some(false);
@@ -123,39 +127,39 @@ fn blame(tracks: &mut Tracks, failures: &mut Failures) -> Result<Vec<Resend>> {
         },
     ) in entries.iter().enumerate()
     {
-        let track = tracks.get(*track);
-        let (lane, flight) = (track.lane, &mut track.flights[*index]);
+        let track = queues.get(*track);
+        let (stream, flight) = (track.stream, &mut track.flights[*index]);
         if flight.is_blamed {
             continue;
         }
         let cause = match &flight.outcome {
             Some(Err(root)) => Some(Cause::own(root.clone())),
-            _ => failures.obstacle(lane, flight.role, touches, *order),
+            _ => failures.obstacle(stream, flight.role, touches, *order),
         };
         let Some(cause) = cause else {
             failures.succeed(touches, *order);
             continue;
         };
-        failures.fail(lane, flight.role, touches, *order, &cause);
+        failures.fail(stream, flight.role, touches, *order, &cause);
         flight.ticket.iter().for_each(|ticket| ticket.fail(&cause));
-        flight.is_blamed = matches!(flight.outcome, Some(Err(_))) || flight.role != Role::Upkeep;
+        flight.is_blamed = matches!(flight.outcome, Some(Err(_))) || flight.role != Role::Internal;
         // Whoever still owns the host memory of a write learns of its failure.
         let is_unattended = flight.ticket.as_ref().is_none_or(Ticket::is_unattended);
-        if flight.role == Role::Upkeep && cause.path.is_none() && is_unattended {
+        if flight.role == Role::Internal && cause.path.is_none() && is_unattended {
             let Some(redo) = flight.redo.take() else {
                 failures.lose_for_good(touches, *order, &cause.root);
                 continue;
             };
             let commands = rewrites(&redo, flight.ticket.as_ref(), &entries[at + 1..]);
             resends.extend(commands.into_iter().map(|command| Resend {
-                lane,
+                stream,
                 order: *order,
                 root: cause.root.clone(),
                 command,
             }));
         }
     }
-    tracks.raise_floor();
+    queues.raise_floor();
     Ok(resends)
 }
 
@@ -208,6 +212,6 @@ fn rewrite(
     Command {
         touches: touches.into(),
         ticket: Some(ticket),
-        ..Command::new(operation, Role::Upkeep, &[])
+        ..Command::new(operation, Role::Internal, &[])
     }
 }

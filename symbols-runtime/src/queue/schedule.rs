@@ -4,14 +4,14 @@ use std::sync::Arc;
 
 use super::backlog::{Backlog, Held};
 use super::command::{Command, Operation, Role};
+use super::device_queue::DeviceQueue;
+use super::device_queues::DeviceQueues;
 use super::failures::Failures;
 use super::faults::Faults;
-use super::memory::{LaneId, Touch, unique_id};
+use super::memory::{StreamId, Touch, unique_id};
 use super::recovery::{recover, settle};
-use super::route::{Route, Routes};
+use super::stream_state::{StreamState, Streams};
 use super::ticket::{Cause, Ticket};
-use super::track::Track;
-use super::tracks::Tracks;
 use super::watcher::{Watch, rouse};
 use crate::driver::{Context, Outcome, Queue};
 use crate::{Error, Result};
@@ -28,8 +28,8 @@ enum Readiness {
 
 pub struct Schedule {
     context: Arc<Context>,
-    pub routes: Routes,
-    pub tracks: Tracks,
+    pub streams: Streams,
+    pub queues: DeviceQueues,
     pub backlog: Backlog,
     pub failures: Failures,
     pub faults: Faults,
@@ -45,8 +45,8 @@ impl Schedule {
     pub fn new(context: &Arc<Context>, resume: Arc<dyn Fn() + Send + Sync>) -> Self {
         Self {
             context: context.clone(),
-            routes: Routes::new(),
-            tracks: Tracks::new(context.device.profile),
+            streams: Streams::new(),
+            queues: DeviceQueues::new(context.device.profile),
             backlog: Backlog::default(),
             failures: Failures::default(),
             faults: Faults::default(),
@@ -57,71 +57,76 @@ impl Schedule {
     }
 
     #[inline]
-    pub fn route(&mut self, lane: LaneId) -> &mut Route {
-        self.routes
-            .get_mut(&lane)
-            .expect("a lane is removed only once it is closed and idle")
+    pub fn state(&mut self, stream: StreamId) -> &mut StreamState {
+        self.streams
+            .get_mut(&stream)
+            .expect("a stream is removed only once it is closed and idle")
     }
 
-    pub fn open(&mut self, queue: Queue) -> Result<LaneId> {
+    pub fn open(&mut self, queue: Queue) -> Result<StreamId> {
         if !self.is_claimed {
-            self.tracks.cover()?;
+            self.queues.cover()?;
             self.settle()?;
-            self.remove_idle_lanes();
+            self.remove_idle_streams();
         }
-        let lane = LaneId(unique_id());
-        let own = self.tracks.add(queue, lane);
-        self.routes.insert(lane, Route::new(own));
-        Ok(lane)
+        let stream = StreamId(unique_id());
+        let own = self.queues.add(queue, stream);
+        self.streams.insert(stream, StreamState::new(own));
+        Ok(stream)
     }
 
-    fn remove_idle_lanes(&mut self) {
+    fn remove_idle_streams(&mut self) {
         let Self {
-            routes,
-            tracks,
+            streams,
+            queues,
             backlog,
             failures,
             faults,
             ..
         } = self;
-        routes.retain(
-            |&lane,
-             Route {
+        streams.retain(
+            |&stream,
+             StreamState {
                  own,
                  detour,
                  is_closed,
                  ..
              }| {
                 let ids = || [*own].into_iter().chain(*detour);
-                let is_idle = ids().all(|id| tracks.all[&id].ended == tracks.all[&id].sent)
-                    && backlog.front(lane).is_none();
-                let has_news = failures.has_unreported(lane) || faults.has_checks(lane);
+                let is_idle = ids().all(|id| queues.all[&id].ended == queues.all[&id].sent)
+                    && backlog.front(stream).is_none();
+                let has_news = failures.has_unreported(stream) || faults.has_checks(stream);
                 let goes = *is_closed && is_idle && !has_news;
-                ids().filter(|_| goes).for_each(|id| tracks.remove(id));
+                ids().filter(|_| goes).for_each(|id| queues.remove(id));
                 !goes
             },
         );
     }
 
     /// Prepares for the program to enqueue its own commands on a stream's queue, which must not be claimed.
-    pub fn share(&mut self, lane: LaneId) -> Result<Arc<Queue>> {
-        if self.route(lane).detour.is_none() {
-            self.tracks.cover()?;
-            self.route(lane).detour = Some(self.tracks.add(Queue::new(&self.context, true)?, lane));
+    pub fn share(&mut self, stream: StreamId) -> Result<Arc<Queue>> {
+        if self.state(stream).detour.is_none() {
+            self.queues.cover()?;
+            self.state(stream).detour =
+                Some(self.queues.add(Queue::new(&self.context, true)?, stream));
         }
-        let route = self.routes.get_mut(&lane).expect("it was found above");
-        let queue = self.tracks.get(route.own).queue.clone();
+        let state = self.streams.get_mut(&stream).expect("it was found above");
+        let queue = self.queues.get(state.own).queue.clone();
         self.backlog
-            .of(lane)
-            .try_for_each(|held| route.add_relay(&self.context, &queue, held))?;
+            .of(stream)
+            .try_for_each(|held| state.add_placeholder(&self.context, &queue, held))?;
         Ok(queue)
     }
 
     /// The runtime's only queue, if there is nothing to decide about a command for it, and nothing to record.
     #[inline]
-    pub fn clear_track(&mut self) -> Option<&mut Track> {
+    pub fn clear_track(&mut self) -> Option<&mut DeviceQueue> {
         let is_clear = !self.is_claimed && self.backlog.is_empty() && self.failures.is_empty();
-        self.tracks.lone().filter(|_| is_clear)
+        self.queues.lone().filter(|_| is_clear)
+    }
+
+    pub fn is_unobstructed(&self) -> bool {
+        self.backlog.is_empty() && self.failures.is_empty() && !self.queues.is_exposed()
     }
 
     /// That queue, for one blocking transfer.
@@ -135,7 +140,7 @@ impl Schedule {
     pub fn end_claim(&mut self, outcome: &Outcome, upkeep: Option<Touch>) {
         self.is_claimed = false;
         match outcome {
-            Ok(()) => self.tracks.retire_all(),
+            Ok(()) => self.queues.retire_all(),
             Err(error) => self.failures.lose_for_good(upkeep.as_slice(), 0, error),
         }
         if !self.backlog.is_empty() {
@@ -143,37 +148,37 @@ impl Schedule {
         }
     }
 
-    /// Returns whether the caller should go on to [`Scheduler::brake`](super::Scheduler::brake).
+    /// Returns whether the caller should go on to [`Scheduler::throttle`](super::Scheduler::throttle).
     ///
     /// # Safety
     ///
     /// The command must be as its type demands.
     #[inline]
-    pub unsafe fn submit(&mut self, lane: LaneId, command: Command<'_>) -> Result<bool> {
+    pub unsafe fn submit(&mut self, stream: StreamId, command: Command<'_>) -> Result<bool> {
         self.newest += 1;
         let order = self.newest;
         if !self.faults.is_empty() {
-            self.faults.note(lane, &command);
+            self.faults.note(stream, &command);
         }
         let is_plain = self.backlog.is_empty() && !self.is_claimed && !command.has_conditions();
         let readiness = if is_plain {
             Readiness::Ready(None)
         } else {
-            self.readiness(lane, &command, order)
+            self.readiness(stream, &command, order)
         };
         match readiness {
             // SAFETY: the caller's promise, and it is ready.
-            Readiness::Ready(cause) => unsafe { self.send(lane, &command, order, cause, None) },
-            Readiness::Waiting(_) => self.hold(lane, command, order),
+            Readiness::Ready(cause) => unsafe { self.send(stream, &command, order, cause, None) },
+            Readiness::Waiting(_) => self.hold(stream, command, order),
         }
     }
 
-    fn readiness(&mut self, lane: LaneId, command: &Command<'_>, order: u64) -> Readiness {
-        let may_overtake = command.role == Role::Upkeep && self.route(lane).detour.is_none();
+    fn readiness(&mut self, stream: StreamId, command: &Command<'_>, order: u64) -> Readiness {
+        let may_overtake = command.role == Role::Internal && self.state(stream).detour.is_none();
         let is_behind = !may_overtake
             && self
                 .backlog
-                .front(lane)
+                .front(stream)
                 .is_some_and(|first| first.order < order);
         if self.is_claimed
             || is_behind
@@ -184,7 +189,7 @@ impl Schedule {
         }
         let mut root = None;
         // To hold a command on a shared queue is slow, and the program's commands can have the driver cancel it anyway.
-        let is_shared = self.route(lane).detour.is_some();
+        let is_shared = self.state(stream).detour.is_some();
         for gate in command
             .gates()
             .filter(|gate| !(is_shared && gate.is_foreign_command()))
@@ -213,19 +218,19 @@ impl Schedule {
         }))
     }
 
-    fn hold(&mut self, lane: LaneId, command: Command<'_>, order: u64) -> Result<bool> {
+    fn hold(&mut self, stream: StreamId, command: Command<'_>, order: u64) -> Result<bool> {
         let mut held = Held {
             order,
             command: command.into_owned()?,
-            relay: None,
+            placeholder: None,
         };
-        let route = self
-            .routes
-            .get_mut(&lane)
-            .expect("a command's lane is open");
-        if route.detour.is_some() {
-            let queue = self.tracks.get(route.own).queue.clone();
-            if let Err(error) = route.add_relay(&self.context, &queue, &mut held) {
+        let state = self
+            .streams
+            .get_mut(&stream)
+            .expect("a command's stream is open");
+        if state.detour.is_some() {
+            let queue = self.queues.get(state.own).queue.clone();
+            if let Err(error) = state.add_placeholder(&self.context, &queue, &mut held) {
                 // That ends the stand-in, if there is one.
                 held.command
                     .ticket
@@ -234,12 +239,12 @@ impl Schedule {
                 return Err(error);
             }
         }
-        let is_first = self.backlog.front(lane).is_none();
-        self.backlog.insert(lane, held);
+        let is_first = self.backlog.front(stream).is_none();
+        self.backlog.insert(stream, held);
         if is_first {
             self.dispatch();
         }
-        Ok(self.backlog.is_full(lane))
+        Ok(self.backlog.is_full(stream))
     }
 
     /// Sends or cancels every held command that is ready.
@@ -247,15 +252,15 @@ impl Schedule {
         let mut has_sent = false;
         while self
             .backlog
-            .lanes()
+            .streams()
             .into_iter()
-            .fold(false, |any, lane| self.dispatch_lane(lane) | any)
+            .fold(false, |any, stream| self.dispatch_stream(stream) | any)
         {
             has_sent = true;
         }
         if has_sent {
             if let Err(error) = self
-                .tracks
+                .queues
                 .all
                 .values_mut()
                 .try_for_each(|track| track.flush())
@@ -267,44 +272,44 @@ impl Schedule {
     }
 
     /// Returns whether any command has left.
-    fn dispatch_lane(&mut self, lane: LaneId) -> bool {
+    fn dispatch_stream(&mut self, stream: StreamId) -> bool {
         let mut has_sent = false;
-        while let Some(held) = self.backlog.pop(lane) {
-            let readiness = match self.readiness(lane, &held.command, held.order) {
+        while let Some(held) = self.backlog.pop(stream) {
+            let readiness = match self.readiness(stream, &held.command, held.order) {
                 Readiness::Ready(cause) => self
-                    .congestion(lane)
+                    .congestion(stream)
                     .map_or(Readiness::Ready(cause), |oldest| {
                         Readiness::Waiting(Some(oldest))
                     }),
                 waiting => waiting,
             };
             match readiness {
-                Readiness::Ready(cause) => self.send_held(lane, held, cause),
+                Readiness::Ready(cause) => self.send_held(stream, held, cause),
                 Readiness::Waiting(awaited) => {
-                    self.backlog.insert(lane, held);
-                    self.watch(lane, awaited);
+                    self.backlog.insert(stream, held);
+                    self.watch(stream, awaited);
                     return has_sent;
                 }
             }
             has_sent = true;
         }
-        self.watch(lane, None);
+        self.watch(stream, None);
         has_sent
     }
 
-    fn congestion(&mut self, lane: LaneId) -> Option<Ticket> {
-        let track = self.route(lane).late_track();
-        self.tracks.congestion(track).ok()??;
+    fn congestion(&mut self, stream: StreamId) -> Option<Ticket> {
+        let track = self.state(stream).late_track();
+        self.queues.congestion(track).ok()??;
         self.settle().ok()?;
-        self.tracks
+        self.queues
             .congestion(track)
             .ok()?
             .map(|oldest| Ticket::foreign(oldest, false))
     }
 
-    fn watch(&mut self, lane: LaneId, awaited: Option<Ticket>) {
+    fn watch(&mut self, stream: StreamId, awaited: Option<Ticket>) {
         let resume = self.resume.clone();
-        let current = &mut self.route(lane).watch;
+        let current = &mut self.state(stream).watch;
         let Some(ticket) = awaited else {
             return *current = None;
         };
@@ -322,21 +327,21 @@ impl Schedule {
         }
     }
 
-    fn send_held(&mut self, lane: LaneId, held: Held, cause: Option<Cause>) {
+    fn send_held(&mut self, stream: StreamId, held: Held, cause: Option<Cause>) {
         let Held { order, command, .. } = &held;
         // SAFETY: whoever submitted the command vouched for it, and it is ready.
-        let mut send = || unsafe { self.send(lane, command, *order, cause.clone(), Some(&held)) };
+        let mut send = || unsafe { self.send(stream, command, *order, cause.clone(), Some(&held)) };
         // The call that made it has returned, so it cannot be made again as after any other refusal.
         if let Err(error) = send().or_else(|_| send()) {
-            self.abandon(lane, command, *order, &Cause::own(error));
+            self.abandon(stream, command, *order, &Cause::own(error));
         }
     }
 
     /// Notes a command that the driver has refused after its call returned.
-    fn abandon(&mut self, lane: LaneId, command: &Command<'_>, order: u64, cause: &Cause) {
+    fn abandon(&mut self, stream: StreamId, command: &Command<'_>, order: u64, cause: &Cause) {
         self.failures
-            .fail(lane, command.role, &command.touches, order, cause);
-        if command.role == Role::Upkeep {
+            .fail(stream, command.role, &command.touches, order, cause);
+        if command.role == Role::Internal {
             self.failures
                 .lose_for_good(&command.touches, order, &cause.root);
         }
@@ -354,26 +359,26 @@ impl Schedule {
     #[inline]
     unsafe fn send(
         &mut self,
-        lane: LaneId,
+        stream: StreamId,
         command: &Command<'_>,
         order: u64,
         mut cause: Option<Cause>,
         held: Option<&Held>,
     ) -> Result<bool> {
-        let route = self.route(lane);
+        let state = self.state(stream);
         let track = if held.is_some() {
-            route.late_track()
+            state.late_track()
         } else {
-            route.own
+            state.own
         };
         // A chain asks about the newest command anyway. Without one, a failure is found when something waits.
-        if self.tracks.needs_chain(track) && self.tracks.has_new_failure()? {
-            recover(&mut self.tracks, &mut self.failures, &self.routes)?;
+        if self.queues.needs_chain(track) && self.queues.has_new_failure()? {
+            recover(&mut self.queues, &mut self.failures, &self.streams)?;
         }
         let mut after = Vec::new();
         let start = held
-            .and_then(|held| held.relay.as_ref())
-            .map(|relay| &relay.start);
+            .and_then(|held| held.placeholder.as_ref())
+            .map(|placeholder| &placeholder.start);
         for event in command.after.iter().filter_map(Ticket::event).chain(start) {
             match event.peek()? {
                 None => after.push(event.try_clone()?),
@@ -385,17 +390,17 @@ impl Schedule {
                 }
             }
         }
-        if command.role == Role::Upkeep {
+        if command.role == Role::Internal {
             cause = None;
         }
         if cause.is_none() && !self.failures.is_empty() {
             cause = self
                 .failures
-                .obstacle(lane, command.role, &command.touches, order);
+                .obstacle(stream, command.role, &command.touches, order);
         }
         let marker;
         let sent = match &cause {
-            Some(_) if command.role != Role::Upkeep => {
+            Some(_) if command.role != Role::Internal => {
                 // So whoever waits for it also waits for the work before it.
                 marker = Command {
                     ticket: command.ticket.clone(),
@@ -408,21 +413,22 @@ impl Schedule {
         if let Some((ticket, cause)) = command.ticket.as_ref().zip(cause.as_ref()) {
             ticket.fail(cause);
         }
-        let route = self
-            .routes
-            .get_mut(&lane)
-            .expect("a command's lane is open");
+        let state = self
+            .streams
+            .get_mut(&stream)
+            .expect("a command's stream is open");
         // SAFETY: the caller's promise. A launch whose values failed to arrive has become a marker.
-        let (point, is_due) = unsafe { self.tracks.send(track, sent, order, route.last, after) }?;
-        route.last = Some(point);
+        let (point, needs_throttle) =
+            unsafe { self.queues.send(track, sent, order, state.last, after) }?;
+        state.last = Some(point);
         match &cause {
             Some(cause) => self
                 .failures
-                .fail(lane, command.role, &command.touches, order, cause),
+                .fail(stream, command.role, &command.touches, order, cause),
             None if self.failures.is_empty() => {}
             None => self.failures.succeed(&command.touches, order),
         }
-        Ok(is_due)
+        Ok(needs_throttle)
     }
 
     /// Finds out what has ended, and how, and gives up what it borrowed.
@@ -430,6 +436,6 @@ impl Schedule {
         if self.is_claimed {
             return Ok(());
         }
-        settle(&mut self.tracks, &mut self.failures, &self.routes)
+        settle(&mut self.queues, &mut self.failures, &self.streams)
     }
 }

@@ -5,29 +5,31 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
 
+use super::bindings::Bindings;
 use super::clock::Clock;
 use super::command::{Command, Operation, Role};
-use super::courier::Courier;
-use super::memory::{LaneId, Touch};
+use super::copier::Copier;
+use super::memory::{Memory, StreamId, Touch};
 use super::schedule::Schedule;
 use super::ticket::Ticket;
 use crate::Result;
-use crate::driver::{Context, Event, Outcome, Postponement, Queue};
+use crate::driver::{Context, Event, NdRange, Outcome, Postponement, Queue};
 
 /// A thread that waits for a held command is told when that leaves. It also looks for itself, this often.
 const LOOKING: Duration = Duration::from_millis(10);
 
 /// A runtime's queues.
 pub struct Scheduler {
-    pub(super) schedule: Mutex<Schedule>,
+    pub(super) context: Arc<Context>,
+    schedule: Mutex<Schedule>,
     /// Notified when held commands may have left.
     dispatched: Condvar,
-    pub courier: Courier,
+    pub(super) copier: Copier,
 }
 
 /// The end of a stream's work so far.
 pub struct Checkpoint {
-    lane: LaneId,
+    stream: StreamId,
     order: u64,
     marker: Ticket,
 }
@@ -38,9 +40,10 @@ impl Scheduler {
             let this = this.clone();
             let resume = move || this.upgrade().iter().for_each(|this| this.dispatch());
             Self {
+                context: context.clone(),
                 schedule: Mutex::new(Schedule::new(context, Arc::new(resume))),
                 dispatched: Condvar::new(),
-                courier: Courier::new(context),
+                copier: Copier::new(context),
             }
         })
     }
@@ -51,25 +54,52 @@ impl Scheduler {
         step(&mut self.schedule.lock())
     }
 
-    pub fn open(&self, queue: Queue) -> Result<LaneId> {
+    /// Makes a buffer that has contents from the start. It is in no stream's order, and waits for none.
+    pub fn buffer_with(&self, contents: &[u8]) -> Result<Arc<Memory>> {
+        self.copier.load(contents)
+    }
+
+    /// # Safety
+    ///
+    /// The kernel must be sound to run over `range` with the arguments that it has, and those must be alive.
+    #[inline]
+    pub(super) unsafe fn launch_untracked(
+        &self,
+        bindings: &Bindings,
+        range: &NdRange,
+    ) -> Option<Result<()>> {
+        let capacity = self.context.device.profile.queue_capacity;
+        let mut schedule = self.schedule.lock();
+        if !schedule.faults.is_empty() {
+            return None;
+        }
+        // SAFETY: the caller's promise.
+        unsafe {
+            schedule
+                .clear_track()?
+                .launch_unseen(bindings, range, capacity)
+        }
+    }
+
+    pub fn open(&self, queue: Queue) -> Result<StreamId> {
         self.locked(|schedule| schedule.open(queue))
     }
 
     /// Its work runs on.
-    pub fn close(&self, lane: LaneId) {
-        self.locked(|schedule| schedule.route(lane).is_closed = true);
+    pub fn close(&self, stream: StreamId) {
+        self.locked(|schedule| schedule.state(stream).is_closed = true);
     }
 
     /// A stream's queue, for the program's own commands.
-    pub fn share(&self, lane: LaneId) -> Result<Arc<Queue>> {
+    pub fn share(&self, stream: StreamId) -> Result<Arc<Queue>> {
         let _releases = Postponement::begin();
         let mut schedule = self.schedule.lock();
         // No queue is claimed after this. A transfer that has its claim may not be enqueued yet, and would then be
         // behind the stand-ins of commands that are held for it.
-        schedule.tracks.expose();
+        schedule.queues.expose();
         self.dispatched
             .wait_while(&mut schedule, |schedule| schedule.is_claimed);
-        schedule.share(lane)
+        schedule.share(stream)
     }
 
     pub(super) fn dispatch(&self) {
@@ -92,15 +122,15 @@ impl Scheduler {
 
     /// Gives up what has ended, and waits while the stream is too far ahead of the device.
     #[cold]
-    pub fn brake(&self, lane: LaneId) {
-        self.wait_for_backlog(|schedule| !schedule.backlog.is_full(lane));
+    pub fn throttle(&self, stream: StreamId) {
+        self.wait_for_backlog(|schedule| !schedule.backlog.is_full(stream));
         let congestion = |schedule: &mut Schedule| {
             schedule.settle()?;
-            let own = schedule.route(lane).own;
+            let own = schedule.state(stream).own;
             if schedule.is_claimed {
                 Ok(None)
             } else {
-                schedule.tracks.congestion(own)
+                schedule.queues.congestion(own)
             }
         };
         let steps = || -> Result<()> {
@@ -141,7 +171,7 @@ impl Scheduler {
     fn verdict(&self, ticket: &Ticket, ending: Outcome) -> Outcome {
         let lags = |schedule: &mut Schedule| {
             schedule.settle().map(|()| {
-                ending.is_ok() && !schedule.is_claimed && schedule.tracks.is_in_flight(ticket)
+                ending.is_ok() && !schedule.is_claimed && schedule.queues.is_in_flight(ticket)
             })
         };
         // The commands before it have ended too, but a driver may take a moment to say so.
@@ -157,27 +187,27 @@ impl Scheduler {
     }
 
     /// Marks the end of one stream's work, or of all streams', those that have been dropped too.
-    pub fn checkpoints(&self, only: Option<LaneId>) -> Result<Vec<Checkpoint>> {
+    pub fn checkpoints(&self, only: Option<StreamId>) -> Result<Vec<Checkpoint>> {
         self.locked(|schedule| {
-            let lanes: Vec<_> = only.map_or_else(
-                || schedule.routes.keys().copied().collect(),
-                |lane| vec![lane],
+            let streams: Vec<_> = only.map_or_else(
+                || schedule.streams.keys().copied().collect(),
+                |stream| vec![stream],
             );
-            let mark = |lane| {
+            let mark = |stream| {
                 let marker = Ticket::default();
                 let command = Command {
                     ticket: Some(marker.clone()),
                     ..Command::new(Operation::Marker, Role::Query, &[])
                 };
                 // SAFETY: a marker names no memory.
-                unsafe { schedule.submit(lane, command) }?;
+                unsafe { schedule.submit(stream, command) }?;
                 Ok(Checkpoint {
-                    lane,
+                    stream,
                     order: schedule.newest,
                     marker,
                 })
             };
-            lanes.into_iter().map(mark).collect()
+            streams.into_iter().map(mark).collect()
         })
     }
 
@@ -185,14 +215,14 @@ impl Scheduler {
     pub fn synchronize(&self, checkpoints: &[Checkpoint]) -> Result<()> {
         let mut outcome = Ok(());
         for &Checkpoint {
-            lane,
+            stream,
             order,
             ref marker,
         } in checkpoints
         {
             if let Err(error) = self.wait(marker)? {
                 // The driver may have cancelled the marker while earlier commands run on.
-                self.wait_for_flights(|other, at| other == lane && at <= order)?;
+                self.wait_for_flights(|other, at| other == stream && at <= order)?;
                 outcome = outcome.and(Err(error));
             }
         }
@@ -200,7 +230,7 @@ impl Scheduler {
             let reports = checkpoints.iter().map(|point| {
                 schedule
                     .failures
-                    .report(point.lane, point.order, schedule.newest)
+                    .report(point.stream, point.order, schedule.newest)
             });
             let report = reports.fold(Ok(()), Result::and);
             if schedule.backlog.is_empty() {
@@ -214,10 +244,10 @@ impl Scheduler {
         self.report_faults(&clock)
     }
 
-    /// Waits for the commands with events that `is_wanted` picks by lane and order.
-    fn wait_for_flights(&self, is_wanted: impl Fn(LaneId, u64) -> bool) -> Result<()> {
+    /// Waits for the commands with events that `is_wanted` picks by stream and order.
+    fn wait_for_flights(&self, is_wanted: impl Fn(StreamId, u64) -> bool) -> Result<()> {
         while let Some(event) =
-            self.locked(|schedule| schedule.tracks.newest_unended(&is_wanted))?
+            self.locked(|schedule| schedule.queues.newest_unended(&is_wanted))?
         {
             drop(event.wait()?);
         }
@@ -228,7 +258,7 @@ impl Scheduler {
     pub fn shut_down(self: &Arc<Self>) {
         self.wait_for_backlog(|schedule| schedule.backlog.is_empty());
         if let Err(error) = self
-            .locked(|schedule| schedule.tracks.cover())
+            .locked(|schedule| schedule.queues.cover())
             .and_then(|()| self.wait_for_flights(|_, _| true))
         {
             log::debug!("the runtime's last commands cannot be waited for one by one: {error}");
@@ -236,16 +266,19 @@ impl Scheduler {
         if let Err(error) = self.report_faults(&self.locked(|schedule| schedule.faults.now())) {
             log::error!("nothing has waited for a launch that failed: {error}");
         }
-        let (routes, tracks) = self.locked(|schedule| {
+        let (streams, queues) = self.locked(|schedule| {
             (
-                std::mem::take(&mut schedule.routes),
-                std::mem::take(&mut schedule.tracks.all),
+                std::mem::take(&mut schedule.streams),
+                std::mem::take(&mut schedule.queues.all),
             )
         });
-        for relay in routes.into_values().filter_map(|route| route.last_relay) {
-            drop(relay.wait());
+        for placeholder in streams
+            .into_values()
+            .filter_map(|state| state.last_placeholder)
+        {
+            drop(placeholder.wait());
         }
-        tracks.into_values().for_each(|track| track.close());
+        queues.into_values().for_each(|track| track.close());
         // Another thread may be looking at the empty schedule. The driver's context should go with the runtime.
         while Arc::strong_count(self) > 1 {
             std::thread::yield_now();

@@ -11,7 +11,7 @@ use super::matching::{self, Matches};
 use super::{Bytes, Snapshot};
 use crate::driver::Format;
 use crate::heap::{Allocation, View};
-use crate::queue::{ImageObject, Lane, SamplerObject, overlap};
+use crate::queue::{Encoder, ImageObject, SamplerObject, overlap};
 use crate::store::{Address, Cell, Object, Storage};
 use crate::{Error, ErrorKind, Result};
 
@@ -52,7 +52,11 @@ fn unsound(entry: &Entry) -> Error {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(snapshot: &'a Snapshot, storage: &mut Storage, lane: &mut Lane) -> Result<Self> {
+    pub fn new(
+        snapshot: &'a Snapshot,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+    ) -> Result<Self> {
         let matches = matching::find(&snapshot.manifest, &storage.stores.programs)?;
         let users = vec![Vec::new(); snapshot.blocks.len()];
         let mut plan = Self {
@@ -82,13 +86,13 @@ impl<'a> Plan<'a> {
         for block in 0..snapshot.blocks.len() {
             let name = &snapshot.manifest.blocks[block].tensor;
             let home = plan
-                .home(block, storage, lane)
+                .home(block, storage, encoder)
                 .map_err(|error| error.context(format_args!("`{name}`")))?;
             plan.homes.push(home);
         }
         let mut addresses = vec![None; snapshot.manifest.targets.len()];
         (0..snapshot.blocks.len())
-            .try_for_each(|block| plan.relocate(block, &mut addresses, storage, lane))?;
+            .try_for_each(|block| plan.relocate(block, &mut addresses, storage, encoder))?;
         Ok(plan)
     }
 
@@ -110,7 +114,7 @@ impl<'a> Plan<'a> {
         numbers.into_iter().filter_map(found)
     }
 
-    fn home(&self, block: usize, storage: &mut Storage, lane: &Lane) -> Result<Home> {
+    fn home(&self, block: usize, storage: &mut Storage, encoder: &Encoder) -> Result<Home> {
         let (size_bytes, users) = (self.contents[block].1.len(), || {
             self.entries(self.users[block].iter().copied())
         });
@@ -128,7 +132,7 @@ impl<'a> Plan<'a> {
             return Err(unsound(first));
         }
         let allocate = |skew_bytes: usize| {
-            let allocation = Allocation::allocate(lane.context, skew_bytes + size_bytes)?;
+            let allocation = Allocation::allocate(encoder.context, skew_bytes + size_bytes)?;
             Ok(Home::Memory(View {
                 allocation,
                 bytes: skew_bytes..skew_bytes + size_bytes,
@@ -183,7 +187,7 @@ impl<'a> Plan<'a> {
                     .map_or_else(
                         || {
                             ImageObject::allocate(
-                                lane.context,
+                                encoder.context,
                                 dimensions,
                                 &size[..dimensions.axes()],
                                 format,
@@ -249,7 +253,7 @@ impl<'a> Plan<'a> {
         block: usize,
         addresses: &mut [Option<u64>],
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
     ) -> Result<()> {
         let (saved, mut done, mut copy) = (
             self.snapshot.blocks[block].as_ref(),
@@ -274,7 +278,7 @@ impl<'a> Plan<'a> {
                     Some(start) => start,
                     None => {
                         let start =
-                            self.address(self.snapshot.manifest.targets[target], storage, lane);
+                            self.address(self.snapshot.manifest.targets[target], storage, encoder);
                         *addresses[target].insert(start.map_err(|error| {
                             error.context(format_args!("`{}` holds a pointer", entry.name))
                         })?)
@@ -293,7 +297,7 @@ impl<'a> Plan<'a> {
     }
 
     /// What memory will hold for a pointer to a target's first byte.
-    fn address(&self, target: Target, storage: &mut Storage, lane: &mut Lane) -> Result<u64> {
+    fn address(&self, target: Target, storage: &mut Storage, encoder: &mut Encoder) -> Result<u64> {
         let symbols = &self.snapshot.manifest.symbols;
         match target {
             Target::Symbol(number) => {
@@ -315,7 +319,7 @@ impl<'a> Plan<'a> {
                         .regions
                         .address(&view.allocation, view.bytes.start + start_bytes),
                     Some(Home::Apart) => storage
-                        .address(lane, address)?
+                        .address(encoder, address)?
                         .ok_or_else(|| unsound(entry)),
                     _ => Err(unsound(entry)),
                 }
@@ -323,7 +327,7 @@ impl<'a> Plan<'a> {
             Target::Between(ending, starting) => {
                 let (entry, [end, start]) = (
                     &symbols[ending],
-                    [ending, starting].map(|it| self.address(Target::Symbol(it), storage, lane)),
+                    [ending, starting].map(|it| self.address(Target::Symbol(it), storage, encoder)),
                 );
                 let size_bytes = entry.value.block().map_or(0, |block| {
                     entry.value.elements(self.contents[block].1.len(), 1).len()
@@ -342,7 +346,7 @@ impl<'a> Plan<'a> {
                     .and_then(|id| storage.stores.programs[id].label.tables);
                 let address = live
                     .filter(|&(_, own)| own == checksum)
-                    .map(|(address, _)| storage.address(lane, address))
+                    .map(|(address, _)| storage.address(encoder, address))
                     .transpose()?;
                 address.flatten().ok_or_else(|| {
                     let name = &self.snapshot.manifest.programs[program].name;
@@ -355,7 +359,7 @@ impl<'a> Plan<'a> {
     }
 
     /// In the order of the entries.
-    pub fn samplers(&self, lane: &Lane) -> Result<Vec<Arc<SamplerObject>>> {
+    pub fn samplers(&self, encoder: &Encoder) -> Result<Vec<Arc<SamplerObject>>> {
         let settings = self.all_entries().filter_map(|(entry, ..)| {
             if let Value::Sampler(settings) = entry.value {
                 Some(settings)
@@ -363,7 +367,7 @@ impl<'a> Plan<'a> {
                 None
             }
         });
-        let context = lane.context;
+        let context = encoder.context;
         settings
             .map(|settings| {
                 Ok(Arc::new(SamplerObject {

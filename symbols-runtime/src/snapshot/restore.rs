@@ -6,18 +6,18 @@ use super::Snapshot;
 use super::manifest::Value;
 use super::plan::{Home, Plan};
 use crate::heap::View;
-use crate::queue::{Lane, Loan, Role, SamplerObject, Ticket};
+use crate::queue::{Encoder, Loan, SamplerObject, Ticket};
 use crate::store::{Cell, Direct, Initial, Object, Storage};
 use crate::{Result, Runtime};
 
 pub fn restore(runtime: &Runtime, snapshot: &Snapshot) -> Result<()> {
     let (mut tickets, mut loans) = (Vec::new(), Vec::new());
-    runtime.ordered(|storage, lane| {
-        let plan = Plan::new(snapshot, storage, lane)?;
-        let samplers = plan.samplers(lane)?;
-        lane.transfer_immediately();
-        write(&plan, lane, &mut tickets, &mut loans)?;
-        install(&plan, storage, lane, samplers)
+    runtime.ordered(|storage, encoder| {
+        let plan = Plan::new(snapshot, storage, encoder)?;
+        let samplers = plan.samplers(encoder)?;
+        encoder.transfer_immediately();
+        write(&plan, encoder, &mut tickets, &mut loans)?;
+        install(&plan, storage, encoder, samplers)
     })?;
     loans.into_iter().try_for_each(Loan::wait)?;
     tickets
@@ -27,7 +27,7 @@ pub fn restore(runtime: &Runtime, snapshot: &Snapshot) -> Result<()> {
 
 fn write<'a>(
     plan: &Plan<'a>,
-    lane: &mut Lane,
+    encoder: &mut Encoder,
     tickets: &mut Vec<Ticket>,
     loans: &mut Vec<Loan<'a>>,
 ) -> Result<()> {
@@ -42,15 +42,13 @@ fn write<'a>(
             Home::Apart => {}
             Home::Memory(view) => {
                 let (memory, place) = view.locate(0..0);
-                tickets.push(lane.write_owned(
-                    Role::Upkeep,
+                tickets.push(encoder.internal().write_owned(
                     &memory,
                     place.start,
                     bytes.clone(),
                 )?);
             }
-            Home::Image(image) => loans.push(lane.write_image(
-                Role::Upkeep,
+            Home::Image(image) => loans.push(encoder.internal().write_image(
                 image,
                 image.whole(),
                 plan.snapshot.blocks[block].as_ref(),
@@ -63,7 +61,7 @@ fn write<'a>(
 fn install(
     plan: &Plan<'_>,
     storage: &mut Storage,
-    lane: &mut Lane,
+    encoder: &mut Encoder,
     samplers: Vec<Arc<SamplerObject>>,
 ) -> Result<()> {
     let mut samplers = samplers.into_iter();
@@ -94,7 +92,7 @@ fn install(
                 let kept = direct.reusable(size_bytes);
                 kept.iter()
                     .map(|it| it.locate(0..size_bytes))
-                    .try_for_each(|(memory, bytes)| lane.fill(Role::Upkeep, &memory, bytes, 0))?;
+                    .try_for_each(|(memory, bytes)| encoder.internal().fill(&memory, bytes, 0))?;
                 direct.install(kept, size_bytes, 0);
             }
             (Cell::Direct(direct), _) => *direct = Direct::new(0, Initial::Zero),

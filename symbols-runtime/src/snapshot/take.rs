@@ -13,7 +13,7 @@ use super::manifest::{
 use super::shape::Shape;
 use super::{Bytes, Snapshot};
 use crate::heap::{Allocation, View};
-use crate::queue::{ImageObject, Lane, Loan, Memory};
+use crate::queue::{Encoder, ImageObject, Loan, Memory};
 use crate::store::{Cell, Object, Storage};
 use crate::symbol::registry;
 use crate::{Error, Result, Runtime};
@@ -52,21 +52,21 @@ struct Survey {
 pub fn take(runtime: &Runtime) -> Result<Snapshot> {
     let (mut survey, mut contents, mut loans) = (Survey::default(), Vec::new(), Vec::new());
     let (listed, room, started) = (&mut survey, &mut contents, &mut loans);
-    runtime.ordered(move |storage, lane| {
-        listed.list(storage, lane)?;
+    runtime.ordered(move |storage, encoder| {
+        listed.list(storage, encoder)?;
         *room = listed
             .sources
             .iter()
             .map(Source::room)
             .collect::<Result<_>>()?;
-        lane.transfer_immediately();
+        encoder.transfer_immediately();
         listed
             .sources
             .iter()
             .zip(room)
             .try_for_each(|(source, out)| {
                 source
-                    .read(storage, lane, out)
+                    .read(storage, encoder, out)
                     .map(|loan| started.push(loan))
             })
     })?;
@@ -106,22 +106,22 @@ impl Source {
     fn read<'a>(
         &self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         out: &'a mut [u8],
     ) -> Result<Loan<'a>> {
         match self {
             Self::Small(program, size_bytes) => match storage.stores.get(*program) {
-                Some(store) => Ok(store.small.read(lane, 0..*size_bytes, out, None)?.0),
+                Some(store) => Ok(store.small.read(encoder, 0..*size_bytes, out, None)?.0),
                 None => Ok(Loan::default()),
             },
-            Self::Memory(memory, bytes) => lane.read(memory, bytes.start, out),
-            Self::Image(image) => lane.read_image(image, image.whole(), out),
+            Self::Memory(memory, bytes) => encoder.read(memory, bytes.start, out),
+            Self::Image(image) => encoder.read_image(image, image.whole(), out),
         }
     }
 }
 
 impl Survey {
-    fn list(&mut self, storage: &mut Storage, lane: &mut Lane) -> Result<()> {
+    fn list(&mut self, storage: &mut Storage, encoder: &mut Encoder) -> Result<()> {
         let (catalog, descriptors) = (&registry().catalog, &registry().descriptors);
         let paths = catalog
             .symbols
@@ -130,7 +130,7 @@ impl Survey {
             .flat_map(|(symbol, it)| symbol.slots.clone().map(|_| it.path));
         self.list_store(
             storage,
-            lane,
+            encoder,
             None,
             catalog
                 .slots
@@ -149,7 +149,12 @@ impl Survey {
                     .is_none_or(|(address, _)| address.index != index)
                     .then_some(Owner::Program(program))
             };
-            self.list_store(storage, lane, Some(id), slots.iter().zip((0..).map(owner)))?;
+            self.list_store(
+                storage,
+                encoder,
+                Some(id),
+                slots.iter().zip((0..).map(owner)),
+            )?;
             if let Some((address, checksum)) = tables
                 && let Some(Cell::Direct(direct)) = storage
                     .stores
@@ -172,7 +177,7 @@ impl Survey {
     fn list_store<'a>(
         &mut self,
         storage: &mut Storage,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         program: Option<u64>,
         slots: impl Iterator<Item = (&'a Slot, Option<Owner>)>,
     ) -> Result<()> {
@@ -203,7 +208,7 @@ impl Survey {
                 Cell::Direct(direct) => {
                     let size_bytes = direct.size_bytes;
                     let allocation = direct
-                        .allocation(lane)
+                        .allocation(encoder)
                         .map_err(|error| error.context(format_args!("`{name}`")))?;
                     self.mark(allocation.address(), size_bytes, target, is_array);
                     Value::Bytes {

@@ -5,8 +5,17 @@ use std::sync::Arc;
 
 use super::initial::Initial;
 use crate::heap::Allocation;
-use crate::queue::{Lane, Loan, Memory, Role};
+use crate::queue::{Encoder, Loan, Memory};
 use crate::{Error, ErrorKind, Result};
+
+/// Where a symbol's new bytes come from.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Origin {
+    /// A write from the host is never cancelled.
+    Host,
+    /// A copy on the device is cancelled if the work before it fails.
+    Device,
+}
 
 pub struct Direct {
     /// `None` while it has its initial value and has not been needed. It may be larger than the symbol.
@@ -47,42 +56,52 @@ impl Direct {
 
     /// Its memory, which is allocated and given its initial value on first use.
     #[inline]
-    pub fn allocation(&mut self, lane: &mut Lane) -> Result<&Arc<Allocation>> {
+    pub fn allocation(&mut self, encoder: &mut Encoder) -> Result<&Arc<Allocation>> {
         self.is_fresh = false;
         let allocation = match self.allocation.take() {
             Some(allocation) => allocation,
-            None => self.initialized(lane, Allocation::allocate(lane.context, self.size_bytes)?)?,
+            None => self.initialized(
+                encoder,
+                Allocation::allocate(encoder.context, self.size_bytes)?,
+            )?,
         };
         Ok(self.allocation.insert(allocation))
     }
 
     /// Takes the place of `old`, if pointers may lead there.
-    pub fn succeed(&mut self, lane: &mut Lane, old: &Self) -> Result<()> {
+    pub fn succeed(&mut self, encoder: &mut Encoder, old: &Self) -> Result<()> {
         if let Some(allocation) = old
             .allocation
             .clone()
             .filter(|it| it.address().is_some() && old.size_bytes == self.size_bytes)
         {
-            self.allocation = Some(self.initialized(lane, allocation)?);
+            self.allocation = Some(self.initialized(encoder, allocation)?);
         }
         Ok(())
     }
 
-    fn initialized(&self, lane: &mut Lane, allocation: Arc<Allocation>) -> Result<Arc<Allocation>> {
+    fn initialized(
+        &self,
+        encoder: &mut Encoder,
+        allocation: Arc<Allocation>,
+    ) -> Result<Arc<Allocation>> {
         let (pattern, (memory, Range { start, end })) = (
             self.initial.pattern(),
             allocation.locate(0..self.size_bytes),
         );
         if pattern.as_ref().iter().all(|&byte| byte == 0) {
-            return lane
-                .fill(Role::Upkeep, &memory, start..end, 0)
+            return encoder
+                .internal()
+                .fill(&memory, start..end, 0)
                 .map(|()| allocation);
         }
         let done_bytes = pattern.as_ref().len();
-        lane.write_owned(Role::Upkeep, &memory, start, pattern)?;
+        encoder.internal().write_owned(&memory, start, pattern)?;
         match self.initial {
-            Initial::Leading(_) => lane.fill(Role::Upkeep, &memory, start + done_bytes..end, 0)?,
-            _ => lane.spread(Role::Upkeep, &memory, start..end, done_bytes)?,
+            Initial::Leading(_) => encoder
+                .internal()
+                .fill(&memory, start + done_bytes..end, 0)?,
+            _ => encoder.internal().spread(&memory, start..end, done_bytes)?,
         }
         Ok(allocation)
     }
@@ -127,39 +146,41 @@ impl Direct {
     /// refused, the symbol keeps its size.
     pub fn replace<T>(
         &mut self,
-        lane: &mut Lane,
-        role: Role,
+        encoder: &mut Encoder,
+        origin: Origin,
         size_bytes: usize,
-        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
+        write: impl FnOnce(&mut Encoder, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         // A write that is cancelled should leave the elements that there were, and zeros for new ones.
-        let kept_bytes = (role != Role::Upkeep).then(|| size_bytes.min(self.size_bytes));
+        let kept_bytes = (origin == Origin::Device).then(|| size_bytes.min(self.size_bytes));
         let old = if kept_bytes > Some(0) {
-            Some(self.allocation(lane)?.clone())
+            Some(self.allocation(encoder)?.clone())
         } else {
             self.allocation.clone()
         };
         let allocation = match old {
             Some(old) if (old.size_bytes / 4..=old.size_bytes).contains(&size_bytes) => old,
             _ => {
-                let new = Memory::allocate(lane.context, size_bytes)?;
+                let new = Memory::allocate(encoder.context, size_bytes)?;
                 if let Some((from, bytes)) = old
                     .zip(kept_bytes)
                     .map(|(old, kept_bytes)| old.locate(0..kept_bytes))
                 {
-                    lane.copy(Role::Upkeep, &from, bytes, &new, 0)?;
+                    encoder.internal().copy(&from, bytes, &new, 0)?;
                 }
                 Allocation::new(new)
             }
         };
         let (memory, Range { start, end }) = allocation.locate(0..size_bytes);
         if let Some(kept_bytes) = kept_bytes {
-            lane.fill(Role::Upkeep, &memory, start + kept_bytes..end, 0)?;
+            encoder
+                .internal()
+                .fill(&memory, start + kept_bytes..end, 0)?;
         }
         if size_bytes != self.size_bytes {
-            lane.transfer_immediately();
+            encoder.transfer_immediately();
         }
-        let written = write(lane, &memory, start)?;
+        let written = write(encoder, &memory, start)?;
         self.is_fresh = self.allocation.is_none() && size_bytes == self.size_bytes;
         (self.allocation, self.size_bytes, self.was_set) = (Some(allocation), size_bytes, true);
         Ok(written)
@@ -174,30 +195,30 @@ impl Direct {
     /// Lets `write` set `bytes`. Setting them all skips the initial value, unless the write can be cancelled.
     pub fn update<T>(
         &mut self,
-        lane: &mut Lane,
-        role: Role,
+        encoder: &mut Encoder,
+        origin: Origin,
         bytes: Range<usize>,
-        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
+        write: impl FnOnce(&mut Encoder, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         if bytes.len() == self.size_bytes {
-            return self.replace(lane, role, bytes.len(), write);
+            return self.replace(encoder, origin, bytes.len(), write);
         }
-        let (memory, place) = self.allocation(lane)?.locate(bytes);
-        write(lane, &memory, place.start)
+        let (memory, place) = self.allocation(encoder)?.locate(bytes);
+        write(encoder, &memory, place.start)
     }
 
     /// A table takes two writes, so it goes to a new buffer: a failure between them must not mix two tables.
     pub fn set_rows<'a>(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         rows: usize,
         header: &[u8],
         elements: &'a [u8],
     ) -> Result<Loan<'a>> {
-        let memory = Memory::allocate(lane.context, header.len() + elements.len())?;
-        lane.transfer_immediately();
-        lane.write_staged(Role::Upkeep, &memory, 0, header)?;
-        let transfer = lane.write(Role::Upkeep, &memory, header.len(), elements)?;
+        let memory = Memory::allocate(encoder.context, header.len() + elements.len())?;
+        encoder.transfer_immediately();
+        encoder.internal().write_staged(&memory, 0, header)?;
+        let transfer = encoder.internal().write(&memory, header.len(), elements)?;
         (self.size_bytes, self.rows, self.allocation) =
             (memory.size_bytes, rows, Some(Allocation::new(memory)));
         Ok(transfer)

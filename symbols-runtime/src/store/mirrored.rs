@@ -10,7 +10,7 @@ use std::sync::Arc;
 use super::utility::Utility;
 use crate::Result;
 use crate::heap::Allocation;
-use crate::queue::{Fetch, Lane, Loan, RangeSet, Role, unique_id};
+use crate::queue::{Encoder, Fetch, Loan, RangeSet, unique_id};
 
 /// Sending this many needless bytes costs less than another transfer.
 const MOST_GAP_BYTES: usize = 4096;
@@ -108,9 +108,9 @@ impl Mirrored {
     }
 
     /// Notes that stored pointers may lead to these bytes from now on.
-    pub fn expose(&mut self, lane: &Lane, bytes: Range<usize>) -> Result<&Arc<Allocation>> {
+    pub fn expose(&mut self, encoder: &Encoder, bytes: Range<usize>) -> Result<&Arc<Allocation>> {
         self.exposed.insert(bytes);
-        self.allocation(lane)
+        self.allocation(encoder)
     }
 
     #[inline]
@@ -133,10 +133,10 @@ impl Mirrored {
     }
 
     #[inline]
-    fn allocation(&mut self, lane: &Lane) -> Result<&Arc<Allocation>> {
+    fn allocation(&mut self, encoder: &Encoder) -> Result<&Arc<Allocation>> {
         let allocation = match self.allocation.take() {
             Some(allocation) => allocation,
-            None => Allocation::allocate(lane.context, self.host.len())
+            None => Allocation::allocate(encoder.context, self.host.len())
                 .inspect(|_| self.dirty.insert(0..self.host.len()))?,
         };
         Ok(self.allocation.insert(allocation))
@@ -144,27 +144,28 @@ impl Mirrored {
 
     /// The device's memory, with every staged write on its way. If this fails, they are sent again next time.
     #[inline]
-    pub fn flushed(&mut self, lane: &mut Lane) -> Result<&Arc<Allocation>> {
-        self.allocation(lane)?.clone().with(|memory, start_bytes| {
-            let send = |bytes: Range<usize>| {
-                lane.write_staged(
-                    Role::Upkeep,
-                    memory,
-                    start_bytes + bytes.start,
-                    &self.host[bytes],
-                )
-            };
-            merged(self.dirty.ranges(), &self.stale).try_for_each(send)
-        })?;
+    pub fn flushed(&mut self, encoder: &mut Encoder) -> Result<&Arc<Allocation>> {
+        self.allocation(encoder)?
+            .clone()
+            .with(|memory, start_bytes| {
+                let send = |bytes: Range<usize>| {
+                    encoder.internal().write_staged(
+                        memory,
+                        start_bytes + bytes.start,
+                        &self.host[bytes],
+                    )
+                };
+                merged(self.dirty.ranges(), &self.stale).try_for_each(send)
+            })?;
         self.dirty.clear();
-        self.allocation(lane)
+        self.allocation(encoder)
     }
 
     /// The device's memory, in which at least `needed` is up to date. Other staged writes can go on waiting.
     #[inline]
     pub fn flushed_for(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         utility: &mut Utility,
         needed: &[Range<usize>],
     ) -> Result<&Arc<Allocation>> {
@@ -175,26 +176,28 @@ impl Mirrored {
                 .nth(LEAST_SCATTERED_RUNS - 1)
                 .is_some()
             && let (memory, Range { start: 0, .. }) = allocation.locate(0..0)
-            && utility.scatter(lane, &memory, &self.host, self.dirty.ranges())?
+            && utility.scatter(encoder, &memory, &self.host, self.dirty.ranges())?
         {
             self.dirty.clear();
         }
         if is_due || self.allocation.is_none() {
-            self.flushed(lane)
+            self.flushed(encoder)
         } else {
-            self.allocation(lane)
+            self.allocation(encoder)
         }
     }
 
     /// The same for a kernel that follows pointers, which is taken to be about to run.
     pub fn flushed_where_exposed(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         utility: &mut Utility,
         may_write: bool,
     ) -> Result<&Arc<Allocation>> {
         let exposed = std::mem::take(&mut self.exposed);
-        let flushed = self.flushed_for(lane, utility, exposed.ranges()).map(drop);
+        let flushed = self
+            .flushed_for(encoder, utility, exposed.ranges())
+            .map(drop);
         if flushed.is_ok() && may_write {
             exposed
                 .ranges()
@@ -202,21 +205,21 @@ impl Mirrored {
                 .for_each(|bytes| self.invalidate(bytes.clone()));
         }
         self.exposed = exposed;
-        flushed.and_then(|()| self.allocation(lane))
+        flushed.and_then(|()| self.allocation(encoder))
     }
 
     /// The current value of `bytes`, if the host has it.
     #[inline]
-    pub fn known(&mut self, lane: &Lane, bytes: Range<usize>) -> Option<&[u8]> {
+    pub fn known(&mut self, encoder: &Encoder, bytes: Range<usize>) -> Option<&[u8]> {
         if !self.fetches.is_empty() {
-            self.take_fetched(lane);
+            self.take_fetched(encoder);
         }
         (!self.stale.overlaps(&bytes)).then(|| &self.host[bytes])
     }
 
-    fn take_fetched(&mut self, lane: &Lane) {
+    fn take_fetched(&mut self, encoder: &Encoder) {
         self.fetches.retain(|(bytes, fetch)| {
-            let fetched = lane.fetched(fetch);
+            let fetched = encoder.fetched(fetch);
             if let Some(Ok(value)) = fetched {
                 self.host[bytes.clone()].copy_from_slice(value);
                 self.stale.remove(bytes.clone());
@@ -226,9 +229,9 @@ impl Mirrored {
     }
 
     /// Starts reading the current value of `bytes`. Once that has ended, it is [`known`](Self::known).
-    pub fn fetch(&mut self, lane: &mut Lane, bytes: Range<usize>) -> Result<Fetch> {
-        let (memory, place) = self.flushed(lane)?.locate(bytes.clone());
-        let fetch = lane.fetch(&memory, place)?;
+    pub fn fetch(&mut self, encoder: &mut Encoder, bytes: Range<usize>) -> Result<Fetch> {
+        let (memory, place) = self.flushed(encoder)?.locate(bytes.clone());
+        let fetch = encoder.fetch(&memory, place)?;
         if !self.is_fetching(&bytes) {
             self.fetches.push((bytes, fetch.clone()));
         }
@@ -243,7 +246,7 @@ impl Mirrored {
     /// then goes there in place of `out`.
     pub fn read<'a>(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         wanted: Range<usize>,
         out: &'a mut [u8],
         spare: Option<&'a mut Vec<u8>>,
@@ -257,7 +260,7 @@ impl Mirrored {
             .hull(wanted.start.saturating_sub(REFRESHED_BYTES)..wanted.end + REFRESHED_BYTES);
         let wider = near.start.min(wanted.start)..near.end.max(wanted.end);
         // Work that is held, or has failed, must not bear on a read of what it does not write.
-        let (bytes, out) = match spare.filter(|_| wider != wanted && lane.is_untroubled()) {
+        let (bytes, out) = match spare.filter(|_| wider != wanted && encoder.is_unobstructed()) {
             Some(spare) => {
                 spare.resize(wider.len(), 0);
                 (wider, &mut spare[..])
@@ -270,8 +273,8 @@ impl Mirrored {
             bytes: bytes.clone(),
             wanted,
         };
-        let (memory, place) = self.flushed(lane)?.locate(bytes);
-        Ok((lane.read(&memory, place.start, out)?, Some(receipt)))
+        let (memory, place) = self.flushed(encoder)?.locate(bytes);
+        Ok((encoder.read(&memory, place.start, out)?, Some(receipt)))
     }
 
     /// Keeps what a read returned, unless the value has changed since.

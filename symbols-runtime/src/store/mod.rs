@@ -8,7 +8,7 @@ mod stores;
 mod utility;
 mod values;
 
-pub use self::direct::Direct;
+pub use self::direct::{Direct, Origin};
 pub use self::initial::Initial;
 pub use self::mirrored::{Mirrored, Receipt};
 pub use self::stores::{Address, InstanceId, Label, Recipe, Storage, StorageLock, StoreKey};

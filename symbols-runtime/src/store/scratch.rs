@@ -6,7 +6,7 @@ use symbols_source::layout::Type;
 
 use super::utility::Utility;
 use crate::driver::NdRange;
-use crate::queue::{Lane, Memory, Role};
+use crate::queue::{Encoder, Memory};
 use crate::{Error, ErrorKind, Result};
 
 /// A buffer with one value for each work-group or work-item. It only grows.
@@ -40,7 +40,7 @@ impl Scratch {
     /// `None` if that takes the library's own kernels, and they have yet to be built.
     pub fn memory(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         utility: &mut Utility,
         range: &NdRange,
         is_interleaved: bool,
@@ -75,7 +75,7 @@ impl Scratch {
                     (length, count)
                 };
                 let Some(memory) =
-                    utility.transposed(lane, memory, rows, columns, self.element_bytes)?
+                    utility.transposed(encoder, memory, rows, columns, self.element_bytes)?
                 else {
                     return Ok(None);
                 };
@@ -83,8 +83,8 @@ impl Scratch {
             }
             Some(memory) if memory.size_bytes >= size_bytes => memory.clone(),
             _ => {
-                let memory = Memory::allocate(lane.context, size_bytes)?;
-                lane.fill(Role::Upkeep, &memory, 0..size_bytes, 0)?;
+                let memory = Memory::allocate(encoder.context, size_bytes)?;
+                encoder.internal().fill(&memory, 0..size_bytes, 0)?;
                 memory
             }
         };

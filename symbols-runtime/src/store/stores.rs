@@ -13,7 +13,7 @@ use super::values::{Cell, Object, Store};
 use crate::Result;
 use crate::driver::Context;
 use crate::heap::Regions;
-use crate::queue::{Lane, Memory, Ticket, unique_id};
+use crate::queue::{Encoder, Memory, Ticket, unique_id};
 
 /// Which instance of a runtime.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -138,20 +138,20 @@ impl Storage {
     }
 
     /// What memory holds for a pointer to a slot's first byte. `None` if the slot has no memory that lasts.
-    pub fn address(&mut self, lane: &mut Lane, address: Address) -> Result<Option<u64>> {
+    pub fn address(&mut self, encoder: &mut Encoder, address: Address) -> Result<Option<u64>> {
         let is_first = self.stores.key(address.program) == StoreKey::FIRST;
         let Some(store) = self.stores.of(address) else {
             return Ok(None);
         };
         let (allocation, offset_bytes) = match &mut store.cells[address.index] {
             Cell::Member(bytes) => {
-                let allocation = store.small.expose(lane, bytes.clone())?;
+                let allocation = store.small.expose(encoder, bytes.clone())?;
                 if is_first {
                     self.regions.set_first(allocation);
                 }
                 (allocation, bytes.start)
             }
-            Cell::Direct(direct) if !direct.is_unset() => (direct.allocation(lane)?, 0),
+            Cell::Direct(direct) if !direct.is_unset() => (direct.allocation(encoder)?, 0),
             Cell::Bound(Some(Object::Buffer(view))) => (&view.allocation, view.bytes.start),
             _ => return Ok(None),
         };
@@ -166,17 +166,17 @@ impl Storage {
     }
 
     /// Gives every instance the program's symbols. If this fails, the program must be removed.
-    pub fn add_program(&mut self, lane: &mut Lane, id: u64, recipe: Recipe) -> Result<()> {
+    pub fn add_program(&mut self, encoder: &mut Encoder, id: u64, recipe: Recipe) -> Result<()> {
         self.stores.programs.insert(id, recipe);
         self.stores
             .instances
             .clone()
             .into_iter()
-            .try_for_each(|instance| self.open(lane, instance, id))
+            .try_for_each(|instance| self.open(encoder, instance, id))
     }
 
     /// Gives the instance every symbol. If this fails, it must be removed.
-    pub fn add_instance(&mut self, lane: &mut Lane, instance: InstanceId) -> Result<()> {
+    pub fn add_instance(&mut self, encoder: &mut Encoder, instance: InstanceId) -> Result<()> {
         let stores = &mut self.stores;
         stores.instances.push(instance);
         stores.others.insert(
@@ -189,11 +189,11 @@ impl Storage {
         let programs: Vec<_> = stores.programs.keys().copied().collect();
         programs
             .into_iter()
-            .try_for_each(|id| self.open(lane, instance, id))
+            .try_for_each(|id| self.open(encoder, instance, id))
     }
 
     /// The slots are zeros at first, so that their addresses can be taken for the pointers among their initial values.
-    fn open(&mut self, lane: &mut Lane, instance: InstanceId, id: u64) -> Result<()> {
+    fn open(&mut self, encoder: &mut Encoder, instance: InstanceId, id: u64) -> Result<()> {
         self.stores.current = instance;
         let (key, Recipe { slots, label, .. }) =
             (self.stores.key(Some(id)), &self.stores.programs[&id]);
@@ -224,7 +224,7 @@ impl Storage {
                 ),
             };
             for (at_bytes, target) in relocations {
-                let start = self.address(lane, target)?.unwrap_or_default();
+                let start = self.address(encoder, target)?.unwrap_or_default();
                 let bytes = &mut Arc::make_mut(&mut bytes)[at_bytes..][..size_of::<u64>()];
                 bytes.copy_from_slice(
                     &start
@@ -238,7 +238,7 @@ impl Storage {
             return Ok(());
         };
         store.initials = initials.into();
-        store.reset(lane, &slots)
+        store.reset(encoder, &slots)
     }
 }
 
@@ -310,10 +310,10 @@ impl Stores {
     }
 
     /// Resets the current instance.
-    pub fn reset(&mut self, lane: &mut Lane) -> Result<()> {
+    pub fn reset(&mut self, encoder: &mut Encoder) -> Result<()> {
         let rust_slots = self.rust_slots;
         self.get(None)
-            .map_or(Ok(()), |store| store.reset(lane, rust_slots))?;
+            .map_or(Ok(()), |store| store.reset(encoder, rust_slots))?;
         let programs: Vec<_> = self
             .programs
             .iter()
@@ -321,7 +321,7 @@ impl Stores {
             .collect();
         programs.iter().try_for_each(|(id, slots)| {
             self.get(Some(*id))
-                .map_or(Ok(()), |store| store.reset(lane, slots))
+                .map_or(Ok(()), |store| store.reset(encoder, slots))
         })
     }
 }

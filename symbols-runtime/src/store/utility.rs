@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use crate::driver::{Context, NdRange, Program};
-use crate::queue::{Access, Bindings, Lane, Memory, Role};
+use crate::queue::{Access, Bindings, Encoder, Memory};
 use crate::{Error, ErrorKind, Result};
 
 /// As in `utility.cl`.
@@ -57,7 +57,7 @@ impl Utility {
     /// Copies `ranges` of `host` to the same offsets in `to`, with one launch. Returns false if it declines.
     pub fn scatter(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         to: &Arc<Memory>,
         host: &[u8],
         ranges: &[Range<usize>],
@@ -68,7 +68,7 @@ impl Utility {
         let Some(writes_until_build) = self
             .writes_until_build
             .as_mut()
-            .filter(|_| fits && !lane.is_exposed())
+            .filter(|_| fits && !encoder.program_has_a_queue())
         else {
             return Ok(false);
         };
@@ -107,7 +107,7 @@ impl Utility {
         // SAFETY: the second parameter is the struct of entries. They are within `to`, and do not overlap.
         unsafe {
             bindings.set_value(1, bytemuck::bytes_of(&entries))?;
-            lane.launch(Role::Upkeep, bindings, &range, &[], None)?;
+            encoder.launch_internal(bindings, &range)?;
         }
         Ok(true)
     }
@@ -115,7 +115,7 @@ impl Utility {
     /// A new buffer with the transpose of the matrix that `from` starts with. `None` if the program is not built.
     pub fn transposed(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         from: &Arc<Memory>,
         rows: usize,
         columns: usize,
@@ -126,20 +126,14 @@ impl Utility {
             return Ok(None);
         };
         let mut bindings = Bindings::new(program.kernel("transpose")?, 4);
-        let to = Memory::allocate(lane.context, from.size_bytes)?;
+        let to = Memory::allocate(encoder.context, from.size_bytes)?;
         bindings.set_memory(0, from, false)?;
         bindings.set_memory(1, &to, true)?;
         // SAFETY: the last two parameters are `ulong`s. Both buffers hold the matrix, and each element is moved once.
         unsafe {
             bindings.set_value(2, &(rows as u64).to_ne_bytes())?;
             bindings.set_value(3, &(element_bytes as u64).to_ne_bytes())?;
-            lane.launch(
-                Role::Upkeep,
-                &bindings,
-                &NdRange::linear(rows * columns),
-                &[],
-                None,
-            )?;
+            encoder.launch_internal(&bindings, &NdRange::linear(rows * columns))?;
         }
         Ok(Some(to))
     }

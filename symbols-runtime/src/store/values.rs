@@ -13,7 +13,7 @@ use super::scratch::Scratch;
 use crate::Result;
 use crate::driver::Context;
 use crate::heap::View;
-use crate::queue::{ImageObject, Lane, Memory, Role, SamplerObject, check_context};
+use crate::queue::{Encoder, ImageObject, Memory, SamplerObject, check_context};
 
 /// What a symbol is bound to.
 #[derive(Clone)]
@@ -87,12 +87,12 @@ impl Store {
 
     /// Gives each slot its initial value again. Work in flight keeps the old buffers, so nothing has to wait, but those
     /// that pointers may lead to stay.
-    pub(super) fn reset(&mut self, lane: &mut Lane, slots: &[Slot]) -> Result<()> {
+    pub(super) fn reset(&mut self, encoder: &mut Encoder, slots: &[Slot]) -> Result<()> {
         let mut new = Self::new(slots, self.initials.clone());
         new.small.succeed(&self.small);
         for pair in new.cells.iter_mut().zip(&self.cells) {
             if let (Cell::Direct(new), Cell::Direct(old)) = pair {
-                new.succeed(lane, old)?;
+                new.succeed(encoder, old)?;
             }
         }
         *self = new;
@@ -102,30 +102,30 @@ impl Store {
     /// A buffer that starts with the current value of the member `slot`, whose bytes these are.
     pub fn copy_of(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         slot: usize,
         bytes: Range<usize>,
     ) -> Result<&Arc<Memory>> {
         let (memory, sent) = match self.copies.entry(slot) {
             Entry::Occupied(entry) => entry.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert((Memory::allocate(lane.context, bytes.len())?, Vec::new()))
+                entry.insert((Memory::allocate(encoder.context, bytes.len())?, Vec::new()))
             }
         };
-        match self.small.known(lane, bytes.clone()) {
+        match self.small.known(encoder, bytes.clone()) {
             Some(value) if sent == value => {}
             Some(value) => {
                 sent.clear();
-                lane.write_staged(Role::Upkeep, memory, 0, value)?;
+                encoder.internal().write_staged(memory, 0, value)?;
                 sent.extend_from_slice(value);
             }
             None => {
                 sent.clear();
-                let (from, place) = self.small.flushed(lane)?.locate(bytes.clone());
-                lane.copy(Role::Upkeep, &from, place, memory, 0)?;
+                let (from, place) = self.small.flushed(encoder)?.locate(bytes.clone());
+                encoder.internal().copy(&from, place, memory, 0)?;
                 // Later launches then need no copy.
                 if !self.small.is_fetching(&bytes) {
-                    self.small.fetch(lane, bytes)?;
+                    self.small.fetch(encoder, bytes)?;
                 }
             }
         }

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::place::Place;
-use crate::queue::{Lane, Loan, Memory, Role};
-use crate::store::{Address, Cell, Direct, Mirrored, Object, Receipt, Storage};
+use crate::queue::{Encoder, Loan, Memory};
+use crate::store::{Address, Cell, Direct, Mirrored, Object, Origin, Receipt, Storage};
 use crate::{Error, Result};
 
 /// Some elements of a symbol.
@@ -119,24 +119,25 @@ impl Storage {
     /// Lets `write` set the selection to `size_bytes` bytes on the device. All of a slice symbol takes that size.
     fn overwrite<T>(
         &mut self,
-        lane: &mut Lane,
-        role: Role,
+        encoder: &mut Encoder,
+        origin: Origin,
         selection: Selection<'_>,
         size_bytes: usize,
-        write: impl FnOnce(&mut Lane, &Arc<Memory>, usize) -> Result<T>,
+        write: impl FnOnce(&mut Encoder, &Arc<Memory>, usize) -> Result<T>,
     ) -> Result<T> {
         let place = selection.place;
         let result = if selection.count.is_none() && place.is_resizable() {
-            self.direct(place)?.replace(lane, role, size_bytes, write)
+            self.direct(place)?
+                .replace(encoder, origin, size_bytes, write)
         } else {
             match self.find_sized(selection, size_bytes)? {
-                (Block::Direct(direct), bytes) => direct.update(lane, role, bytes, write),
+                (Block::Direct(direct), bytes) => direct.update(encoder, origin, bytes, write),
                 (Block::Mirrored(small), bytes) => small
-                    .flushed(lane)
+                    .flushed(encoder)
                     .map(|it| it.locate(bytes.clone()))
                     .and_then(|(memory, place)| {
                         small.invalidate(bytes);
-                        write(lane, &memory, place.start)
+                        write(encoder, &memory, place.start)
                     }),
             }
         };
@@ -183,7 +184,7 @@ impl Storage {
 
     pub fn write<'a>(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
         value: &'a [u8],
     ) -> Result<Loan<'a>> {
@@ -198,11 +199,11 @@ impl Storage {
             return Ok(Loan::default());
         }
         self.overwrite(
-            lane,
-            Role::Upkeep,
+            encoder,
+            Origin::Host,
             selection,
             value.len(),
-            |lane, memory, start| lane.write(Role::Upkeep, memory, start, value),
+            |encoder, memory, start| encoder.internal().write(memory, start, value),
         )
     }
 
@@ -213,7 +214,7 @@ impl Storage {
     /// Repeats `pattern` over `size_bytes` bytes, or else over as many as there are.
     pub fn fill(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
         size_bytes: Option<usize>,
         pattern: &[u8],
@@ -230,12 +231,14 @@ impl Storage {
             ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
         };
         self.overwrite(
-            lane,
-            Role::Upkeep,
+            encoder,
+            Origin::Host,
             selection,
             size_bytes,
-            |lane, memory, start| {
-                lane.repeat(Role::Upkeep, memory, start..start + size_bytes, pattern)
+            |encoder, memory, start| {
+                encoder
+                    .internal()
+                    .repeat(memory, start..start + size_bytes, pattern)
             },
         )
     }
@@ -243,43 +246,45 @@ impl Storage {
     /// Makes it that many zeros.
     pub fn resize(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
         size_bytes: usize,
     ) -> Result<()> {
         match self.cell(selection.place)? {
             (Cell::Scratch(scratch), _) if selection.place.is_whole() => scratch.resize(size_bytes),
-            _ => self.fill(lane, selection, Some(size_bytes), &[0])?,
+            _ => self.fill(encoder, selection, Some(size_bytes), &[0])?,
         }
         Ok(())
     }
 
     pub fn copy_in(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
         from: &Arc<Memory>,
         bytes: Range<usize>,
     ) -> Result<()> {
         self.overwrite(
-            lane,
-            Role::Work,
+            encoder,
+            Origin::Device,
             selection,
             bytes.len(),
-            |lane, memory, start| lane.copy(Role::Work, from, bytes, memory, start),
+            |encoder, memory, start| encoder.copy(from, bytes, memory, start),
         )
     }
 
     pub fn set_rows<'a>(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         place: &Place,
         rows: usize,
         header: &[u8],
         elements: &'a [u8],
     ) -> Result<Loan<'a>> {
         place.check_transferable()?;
-        let result = self.direct(place)?.set_rows(lane, rows, header, elements);
+        let result = self
+            .direct(place)?
+            .set_rows(encoder, rows, header, elements);
         result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
     }
 
@@ -311,18 +316,18 @@ impl Storage {
     /// As [`Mirrored::read`] does it.
     pub fn read<'a>(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
         out: &'a mut [u8],
         spare: Option<&'a mut Vec<u8>>,
     ) -> Result<(Loan<'a>, Option<Receipt>)> {
         selection.place.check_transferable()?;
         let result = match self.find_sized(selection, out.len())? {
-            (Block::Mirrored(small), bytes) => small.read(lane, bytes, out, spare),
+            (Block::Mirrored(small), bytes) => small.read(encoder, bytes, out, spare),
             (Block::Direct(direct), bytes) => direct
-                .allocation(lane)
+                .allocation(encoder)
                 .map(|it| it.locate(bytes))
-                .and_then(|(memory, place)| Ok((lane.read(&memory, place.start, out)?, None))),
+                .and_then(|(memory, place)| Ok((encoder.read(&memory, place.start, out)?, None))),
         };
         result.map_err(|error| {
             error.context(format_args!("cannot read `{}`", selection.place.name()))
@@ -342,12 +347,12 @@ impl Storage {
     /// Where the device has the selection's current value.
     pub fn source(
         &mut self,
-        lane: &mut Lane,
+        encoder: &mut Encoder,
         selection: Selection<'_>,
     ) -> Result<(Arc<Memory>, Range<usize>)> {
         let (allocation, bytes) = match self.find(selection)? {
-            (Block::Mirrored(small), bytes) => (small.flushed(lane), bytes),
-            (Block::Direct(direct), bytes) => (direct.allocation(lane), bytes),
+            (Block::Mirrored(small), bytes) => (small.flushed(encoder), bytes),
+            (Block::Direct(direct), bytes) => (direct.allocation(encoder), bytes),
         };
         Ok(allocation
             .map_err(|error| {

@@ -2,20 +2,26 @@
 
 use super::place::Place;
 use super::selection::Selection;
-use crate::queue::{Lane, Memory, Role, overlap};
+use crate::queue::{Encoder, Memory, overlap};
 use crate::store::{Cell, Storage};
 use crate::{Error, Result};
 
 impl Storage {
     /// Each has `parts` slots, of the same types.
-    pub fn swap(&mut self, lane: &mut Lane, a: &Place, b: &Place, parts: usize) -> Result<()> {
+    pub fn swap(
+        &mut self,
+        encoder: &mut Encoder,
+        a: &Place,
+        b: &Place,
+        parts: usize,
+    ) -> Result<()> {
         (0..parts).try_for_each(|part| match parts {
-            1 => self.swap_part(lane, a, b),
-            _ => self.swap_part(lane, &a.nth_part(part)?, &b.nth_part(part)?),
+            1 => self.swap_part(encoder, a, b),
+            _ => self.swap_part(encoder, &a.nth_part(part)?, &b.nth_part(part)?),
         })
     }
 
-    fn swap_part(&mut self, lane: &mut Lane, a: &Place, b: &Place) -> Result<()> {
+    fn swap_part(&mut self, encoder: &mut Encoder, a: &Place, b: &Place) -> Result<()> {
         let ((first, of_first), (second, of_second)) = (a.slot()?, b.slot()?);
         check_bools(a, b)?;
         check_bools(b, a)?;
@@ -34,7 +40,7 @@ impl Storage {
         match first == second && overlap(&bytes, &others) {
             true if bytes == others => Ok(()),
             true => Err(Error::invalid("they overlap")),
-            false => self.swap_bytes(lane, Selection::all::<u8>(a), Selection::all::<u8>(b)),
+            false => self.swap_bytes(encoder, Selection::all::<u8>(a), Selection::all::<u8>(b)),
         }
     }
 
@@ -68,18 +74,23 @@ impl Storage {
         Ok(can_move)
     }
 
-    fn swap_bytes(&mut self, lane: &mut Lane, a: Selection<'_>, b: Selection<'_>) -> Result<()> {
+    fn swap_bytes(
+        &mut self,
+        encoder: &mut Encoder,
+        a: Selection<'_>,
+        b: Selection<'_>,
+    ) -> Result<()> {
         if let Some((first, second)) = self.on_host(a)?.zip(self.on_host(b)?) {
             // Both are small, so the writes are only noted and there is nothing to wait for.
-            self.write(lane, a, &second)?.wait()?;
-            return self.write(lane, b, &first)?.wait();
+            self.write(encoder, a, &second)?.wait()?;
+            return self.write(encoder, b, &first)?.wait();
         }
-        let (memory, bytes) = self.source(lane, a)?;
-        let held = Memory::allocate(lane.context, bytes.len())?;
-        lane.copy(Role::Work, &memory, bytes.clone(), &held, 0)?;
-        let (memory, others) = self.source(lane, b)?;
-        self.copy_in(lane, a, &memory, others)?;
-        self.copy_in(lane, b, &held, 0..bytes.len())
+        let (memory, bytes) = self.source(encoder, a)?;
+        let held = Memory::allocate(encoder.context, bytes.len())?;
+        encoder.copy(&memory, bytes.clone(), &held, 0)?;
+        let (memory, others) = self.source(encoder, b)?;
+        self.copy_in(encoder, a, &memory, others)?;
+        self.copy_in(encoder, b, &held, 0..bytes.len())
     }
 }
 

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use super::command::{Command, Operation};
-use super::hazards::{Hazards, Point, TrackId};
-use super::memory::{LaneId, unique_id};
+use super::device_queue::{DeviceQueue, Manner};
+use super::hazards::{Hazards, Point, QueueId};
+use super::memory::{StreamId, unique_id};
 use super::ticket::Ticket;
-use super::track::{Manner, Track};
 use crate::Result;
 use crate::driver::{Event, Profile, Queue};
 
@@ -14,8 +14,8 @@ use crate::driver::{Event, Profile, Queue};
 /// it must be.
 const SOUGHT_COMMANDS: u64 = 1024;
 
-pub struct Tracks {
-    pub all: BTreeMap<TrackId, Track>,
+pub struct DeviceQueues {
+    pub all: BTreeMap<QueueId, DeviceQueue>,
     hazards: Hazards,
     /// What every command comes after. It stands in for hazards that were not recorded, or that cancelled commands hide.
     floor: Vec<Point>,
@@ -24,7 +24,7 @@ pub struct Tracks {
     profile: Profile,
 }
 
-impl Tracks {
+impl DeviceQueues {
     pub fn new(profile: Profile) -> Self {
         Self {
             all: BTreeMap::new(),
@@ -35,32 +35,32 @@ impl Tracks {
         }
     }
 
-    pub fn add(&mut self, queue: Queue, lane: LaneId) -> TrackId {
+    pub fn add(&mut self, queue: Queue, stream: StreamId) -> QueueId {
         // What a lone queue's commands touch is not recorded.
         if self.all.len() == 1 {
             self.raise_floor();
         }
-        let id = TrackId(unique_id());
-        self.all.insert(id, Track::new(queue, lane));
+        let id = QueueId(unique_id());
+        self.all.insert(id, DeviceQueue::new(queue, stream));
         id
     }
 
     /// Everything on it must have ended.
-    pub fn remove(&mut self, id: TrackId) {
+    pub fn remove(&mut self, id: QueueId) {
         self.all.remove(&id);
         self.hazards.forget(id);
     }
 
     #[inline]
-    pub fn get(&mut self, id: TrackId) -> &mut Track {
+    pub fn get(&mut self, id: QueueId) -> &mut DeviceQueue {
         self.all
             .get_mut(&id)
-            .expect("a lane's tracks are removed with it")
+            .expect("a stream's queues are removed with it")
     }
 
     /// The only queue, if there is no other, and if a command on it that succeeds shows that all before it have.
     #[inline]
-    pub fn lone(&mut self) -> Option<&mut Track> {
+    pub fn lone(&mut self) -> Option<&mut DeviceQueue> {
         let is_lone = self.all.len() == 1 && !self.is_exposed && self.profile.fault_ends_context;
         self.all
             .first_entry()
@@ -89,11 +89,11 @@ impl Tracks {
     ///
     /// # Safety
     ///
-    /// As for [`Track::send`].
+    /// As for [`DeviceQueue::send`].
     #[inline]
     pub unsafe fn send(
         &mut self,
-        id: TrackId,
+        id: QueueId,
         command: &Command<'_>,
         order: u64,
         previous: Option<Point>,
@@ -118,7 +118,7 @@ impl Tracks {
         let track = self.get(id);
         // SAFETY: the caller's promise.
         let is_checkpoint = unsafe { track.send(command, order, &after, manner) }?;
-        let is_due = is_checkpoint
+        let needs_throttle = is_checkpoint
             || track.is_full()
             || capacity.is_some_and(|capacity| track.is_near(capacity));
         let point = Point {
@@ -128,18 +128,18 @@ impl Tracks {
         if has_company {
             self.hazards.record(&command.touches, point);
         }
-        Ok((point, is_due))
+        Ok((point, needs_throttle))
     }
 
     #[inline]
     fn add_dependencies(
         &mut self,
-        id: TrackId,
+        id: QueueId,
         command: &Command<'_>,
         previous: Option<Point>,
         after: &mut Vec<Event>,
     ) -> Result<()> {
-        let mut last: BTreeMap<TrackId, u64> = BTreeMap::new();
+        let mut last: BTreeMap<QueueId, u64> = BTreeMap::new();
         let earlier = self
             .hazards
             .conflicts(&command.touches)
@@ -172,12 +172,12 @@ impl Tracks {
     /// Whether each command of a queue must wait for the event of the one before. A shared queue may be out of order, and
     /// PoCL forgets the order of any queue in which a command is cancelled.
     #[inline]
-    pub fn needs_chain(&mut self, id: TrackId) -> bool {
+    pub fn needs_chain(&mut self, id: QueueId) -> bool {
         self.is_exposed && !self.get(id).queue.always_keeps_order()
     }
 
     /// What to wait for before the queue is given more, if anything.
-    pub fn congestion(&mut self, id: TrackId) -> Result<Option<Event>> {
+    pub fn congestion(&mut self, id: QueueId) -> Result<Option<Event>> {
         let (capacity, is_exposed) = (self.profile.queue_capacity, self.is_exposed);
         let track = self.get(id);
         if let Some(oldest) = track.flights.front().filter(|_| track.is_full()) {
@@ -207,10 +207,10 @@ impl Tracks {
         Ok(false)
     }
 
-    /// The event of a command that has not ended, among those that `is_wanted` picks by lane and order.
+    /// The event of a command that has not ended, among those that `is_wanted` picks by stream and order.
     pub fn newest_unended(
         &mut self,
-        is_wanted: impl Fn(LaneId, u64) -> bool,
+        is_wanted: impl Fn(StreamId, u64) -> bool,
     ) -> Result<Option<Event>> {
         for track in self.all.values_mut() {
             track.flush()?;
@@ -218,7 +218,7 @@ impl Tracks {
                 .flights
                 .iter_mut()
                 .rev()
-                .filter(|flight| is_wanted(track.lane, flight.order))
+                .filter(|flight| is_wanted(track.stream, flight.order))
             {
                 if flight.examine()?.is_none() {
                     return flight.event().try_clone().map(Some);
@@ -242,7 +242,7 @@ impl Tracks {
         self.floor = self
             .all
             .iter()
-            .map(|(&track, Track { sent, .. })| Point {
+            .map(|(&track, DeviceQueue { sent, .. })| Point {
                 track,
                 position: *sent,
             })

@@ -4,61 +4,66 @@ use std::collections::BTreeMap;
 
 use super::backlog::Held;
 use super::command::Operation;
-use super::hazards::{Point, TrackId};
-use super::memory::LaneId;
-use super::relay::Relays;
+use super::hazards::{Point, QueueId};
+use super::memory::StreamId;
+use super::placeholder::Placeholders;
 use super::ticket::Ticket;
 use super::watcher::Watch;
 use crate::Result;
 use crate::driver::{Context, Event, Queue};
 
-pub type Routes = BTreeMap<LaneId, Route>;
+pub type Streams = BTreeMap<StreamId, StreamState>;
 
 /// A stream's queues.
-pub struct Route {
-    pub own: TrackId,
+pub struct StreamState {
+    pub own: QueueId,
     /// If the program has `own`: the queue for commands that were held.
-    pub detour: Option<TrackId>,
+    pub detour: Option<QueueId>,
     /// The last command that was sent.
     pub last: Option<Point>,
-    relays: Relays,
+    placeholders: Placeholders,
     /// Ends once no stand-in of ours holds up the program's commands.
-    pub last_relay: Option<Event>,
+    pub last_placeholder: Option<Event>,
     /// Goes on with the held commands when what holds up the first has ended.
     pub watch: Option<(Ticket, Watch)>,
     pub is_closed: bool,
 }
 
-impl Route {
-    pub fn new(own: TrackId) -> Self {
+impl StreamState {
+    pub fn new(own: QueueId) -> Self {
         Self {
             own,
             detour: None,
             last: None,
-            relays: Relays::default(),
-            last_relay: None,
+            placeholders: Placeholders::default(),
+            last_placeholder: None,
             watch: None,
             is_closed: false,
         }
     }
 
     /// The queue for commands that are sent after their call has returned.
-    pub fn late_track(&self) -> TrackId {
+    pub fn late_track(&self) -> QueueId {
         self.detour.unwrap_or(self.own)
     }
 
-    /// Keeps a held command's place in `queue`, which is this route's own and shared with the program.
-    pub fn add_relay(&mut self, context: &Context, queue: &Queue, held: &mut Held) -> Result<()> {
-        if held.relay.is_none() {
+    /// Keeps a held command's place in `queue`, which is this state's own and shared with the program.
+    pub fn add_placeholder(
+        &mut self,
+        context: &Context,
+        queue: &Queue,
+        held: &mut Held,
+    ) -> Result<()> {
+        if held.placeholder.is_none() {
             let ticket = held.command.ticket.get_or_insert_with(Ticket::unattended);
-            let relay = self.relays.add(
+            let placeholder = self.placeholders.add(
                 context,
                 queue,
                 ticket,
                 matches!(held.command.operation, Operation::Barrier),
             )?;
-            self.last_relay = Some(relay.end.try_clone()?);
-            held.relay = Some(relay);
+            self.last_placeholder = Some(placeholder.end.try_clone()?);
+            held.placeholder = Some(placeholder);
         }
         Ok(())
     }

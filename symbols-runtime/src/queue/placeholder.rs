@@ -16,22 +16,22 @@ use super::watcher::Watch;
 use crate::Result;
 use crate::driver::{Command, Context, Event, Mem, Queue, UserEvent};
 
-pub struct Relay {
+pub struct Placeholder {
     /// What the command must wait for.
     pub start: Event,
     /// Ends once the stand-in holds nothing up.
     pub end: Event,
 }
 
-/// The relays of one queue.
+/// The placeholders of one queue.
 #[derive(Default)]
-pub struct Relays {
+pub struct Placeholders {
     batons: Batons,
     /// A byte that nothing reads.
     spare: Option<Mem>,
 }
 
-impl Relays {
+impl Placeholders {
     /// The stand-in ends when `ticket` does, even if this fails. It is a barrier if the command is one.
     pub fn add(
         &mut self,
@@ -39,7 +39,7 @@ impl Relays {
         queue: &Queue,
         ticket: &Ticket,
         is_barrier: bool,
-    ) -> Result<Relay> {
+    ) -> Result<Placeholder> {
         // Some drivers complete the commands of one flush together.
         let start = self
             .mark(context, queue)
@@ -65,7 +65,7 @@ impl Relays {
         drop(batons);
         stand_in
             .and_then(|()| queue.flush())
-            .map(|()| Relay { start, end })
+            .map(|()| Placeholder { start, end })
     }
 
     /// Enqueues a marker that waits for just what any other command in its place would.

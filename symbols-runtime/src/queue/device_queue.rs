@@ -9,7 +9,7 @@ use std::sync::{Arc, Weak};
 
 use super::bindings::Bindings;
 use super::command::{Command, Host, Operation, Role, Transfer};
-use super::memory::{LaneId, Memory, SamplerObject, Touch};
+use super::memory::{Memory, SamplerObject, StreamId, Touch};
 use super::staging::Staging;
 use super::ticket::Ticket;
 use crate::Result;
@@ -82,9 +82,9 @@ impl Flight {
     }
 }
 
-pub struct Track {
+pub struct DeviceQueue {
     pub queue: Arc<Queue>,
-    pub lane: LaneId,
+    pub stream: StreamId,
     /// The positions of the last command, the last that was flushed, and the last that is known to have ended.
     pub sent: u64,
     flushed: u64,
@@ -98,11 +98,11 @@ pub struct Track {
     staging: Staging,
 }
 
-impl Track {
-    pub fn new(queue: Queue, lane: LaneId) -> Self {
+impl DeviceQueue {
+    pub fn new(queue: Queue, stream: StreamId) -> Self {
         Self {
             queue: Arc::new(queue),
-            lane,
+            stream,
             sent: 0,
             flushed: 0,
             ended: 0,
@@ -250,7 +250,7 @@ impl Track {
                     .map(|touch| (position, touch.clone())),
             );
         }
-        let redo = (is_logged && role == Role::Upkeep)
+        let redo = (is_logged && role == Role::Internal)
             .then(|| redo(&command.operation, staged))
             .flatten();
         self.flights.push_back(Flight {

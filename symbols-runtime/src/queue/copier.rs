@@ -22,10 +22,10 @@ const CHUNK_BYTES: usize = 1 << 20;
 /// Below this, starting the threads costs more than they save.
 const LEAST_CHUNKED_BYTES: usize = 4 << 20;
 
-/// The largest read that goes through [`Courier::small_read`].
+/// The largest read that goes through [`Copier::small_read`].
 const SMALL_READ_BYTES: usize = 8 << 10;
 
-pub struct Courier {
+pub struct Copier {
     context: Arc<Context>,
     queue: OnceLock<Queue>,
     /// Two for each thread, made on first use. One transfer has them at a time.
@@ -48,7 +48,7 @@ struct Job<'a> {
 // SAFETY: its threads take pieces of the host memory that do not overlap.
 unsafe impl Sync for Job<'_> {}
 
-impl Courier {
+impl Copier {
     pub fn new(context: &Arc<Context>) -> Self {
         Self {
             context: context.clone(),
@@ -187,7 +187,7 @@ impl Courier {
 impl Job<'_> {
     /// # Safety
     ///
-    /// As for [`Courier::transfer`], and nothing else may use `chunks`.
+    /// As for [`Copier::transfer`], and nothing else may use `chunks`.
     unsafe fn run(&self, chunks: Host) -> Outcome {
         let pair =
             |thread: usize| chunks.part(2 * thread * CHUNK_BYTES..2 * (thread + 1) * CHUNK_BYTES);
