@@ -15,7 +15,7 @@ use super::environment::CACHE_KEY_OPTION;
 use super::handle::{self, Handle};
 use super::image::Sampler;
 use super::registers::RegisterLimits;
-use super::warnings::{self, NO_WARNINGS, WARNINGS_AS_ERRORS};
+use super::warnings;
 use crate::{Error, ErrorKind, Result};
 
 /// Drivers compile on the calling thread, and recurse as deeply as the source nests.
@@ -85,7 +85,7 @@ impl Context {
         let profile = &self.device.profile;
         let is_passed = |word: &&str| match *word {
             Options::DEBUG => !profile.refuses_debug_option,
-            NO_WARNINGS | WARNINGS_AS_ERRORS => !profile.keeps_warning_options,
+            Options::NO_WARNINGS | Options::WARNINGS_AS_ERRORS => !profile.keeps_warning_options,
             _ => true,
         };
         let mut all = Vec::from_iter(options.split(' ').filter(is_passed)).join(" ");

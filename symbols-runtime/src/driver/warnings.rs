@@ -1,7 +1,6 @@
 //! Carries out `-w` and `-Werror` on a build's log, for a driver that would keep them on for all later builds.
 
-pub const NO_WARNINGS: &str = "-w";
-pub const WARNINGS_AS_ERRORS: &str = "-Werror";
+use symbols_source::Options;
 
 const WARNING: &str = ": warning: ";
 const ERROR: &str = ": error: ";
@@ -15,10 +14,10 @@ pub fn apply_options(log: &str, options: &str) -> (String, bool) {
     for line in log.split_inclusive('\n') {
         let kind = kind_of(line);
         is_in_warning = kind.map_or(is_in_warning, |kind| kind == WARNING);
-        if has(NO_WARNINGS) && is_in_warning {
+        if has(Options::NO_WARNINGS) && is_in_warning {
             continue;
         }
-        if has(WARNINGS_AS_ERRORS) && kind == Some(WARNING) {
+        if has(Options::WARNINGS_AS_ERRORS) && kind == Some(WARNING) {
             kept += &line.replacen(WARNING, ERROR, 1);
             has_new_errors = true;
         } else {

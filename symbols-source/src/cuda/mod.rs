@@ -165,8 +165,11 @@ fn add_unit(
         }
         tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
     }
-    if settings.builds_launched && !launches.unknown.is_empty() && !options.has("-w") {
-        if options.has("-Werror") {
+    if settings.builds_launched
+        && !launches.unknown.is_empty()
+        && !options.has(Options::NO_WARNINGS)
+    {
+        if options.has(Options::WARNINGS_AS_ERRORS) {
             return Err(launches.unknown);
         }
         extras.warnings.extend(launches.unknown);

@@ -46,7 +46,7 @@ pub fn prelude(lowering: &Lowering<'_>, printer: &TypePrinter<'_>) -> String {
     if options.has(Options::CHECK) {
         warnings.extend(bounds::WARNINGS);
     }
-    if options.has("-Werror") {
+    if options.has(Options::WARNINGS_AS_ERRORS) {
         warnings.extend([
             "unused-value",
             "tautological-compare",

@@ -20,7 +20,7 @@ use crate::pipeline::read::{Reader, errors};
 use crate::pipeline::request::Request;
 use crate::plan::{Fate, Input, Plan, choose_lifting, plan, shared_statics};
 use crate::preprocess::{Driver, Files, Question, ask};
-use crate::settings::options::Host;
+use crate::settings::options::{Host, Options};
 use crate::settings::stage::Stage;
 use crate::syntax::{Declared, ExprKind, Id, Module, Variable};
 use crate::text::diagnostic::{Diagnostic, Fault, Severity, locate};
@@ -211,7 +211,7 @@ fn translate_once(
     add_surface_formats(&mut plan.kernels, &surfaces);
     add_bounds(&mut plan.kernels, bounds, options.nvcc().most_registers);
 
-    if !options.has("-w") {
+    if !options.has(Options::NO_WARNINGS) {
         warnings.extend(module.warnings.iter().cloned());
         warnings.extend(shared_statics(input, &plan.lifting));
     }

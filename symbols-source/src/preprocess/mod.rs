@@ -219,10 +219,10 @@ impl Preprocessor<'_> {
     }
 
     fn warn(&mut self, fault: Fault) -> Result<()> {
-        if self.options.has("-w") {
+        if self.options.has(Options::NO_WARNINGS) {
             return Ok(());
         }
-        if self.options.has("-Werror") {
+        if self.options.has(Options::WARNINGS_AS_ERRORS) {
             return self.error(fault);
         }
         if self.out.warnings.len() < limits::WARNINGS {

@@ -123,6 +123,10 @@ impl Options {
     pub const LOCKSTEP: &str = "-symbols-lockstep";
     /// Takes every symbol to be written by every kernel that reaches it, and passes none by value.
     pub const NO_OPTIMIZE: &str = "-symbols-no-optimize";
+    /// Leaves out all warnings.
+    pub const NO_WARNINGS: &str = "-w";
+    /// Turns every warning into an error.
+    pub const WARNINGS_AS_ERRORS: &str = "-Werror";
 
     /// Parses an option string. Quotes group words, and a backslash escapes only a quote or a space, so that
     /// Windows paths need no doubling.
