@@ -70,7 +70,6 @@ fn launches_on_a_shared_queue_are_waited_for_together_and_a_failure_among_them_i
     let Some(shim) = Shim::in_child_process() else {
         return;
     };
-    const LAUNCHES: i32 = 600;
     let first = runtime();
     skip_on(&first, Quirk::WAITS_LOCK_QUEUE);
     let device = with_profile(first.device(), |profile| {
@@ -78,19 +77,23 @@ fn launches_on_a_shared_queue_are_waited_for_together_and_a_failure_among_them_i
         profile.queue_capacity = Some(1020);
     });
     let rt = beside(&first, &device).unwrap();
-    let _queue = rt.opencl3_queue().unwrap();
+    let queue = rt.opencl3_queue().unwrap();
     let program = rt.build(SOURCE).unwrap();
-    let produce = || (0..LAUNCHES).for_each(|_| launch(&program, "produce", 1, ()));
+    let produce = |count| (0..count).for_each(|_| launch(&program, "produce", 1, ()));
+    // The library does not look at so few launches until the read, and by then they have all ended. With more, the
+    // number of questions would depend on how far the device lags.
+    const LAUNCHES: i32 = 200;
     let traffic = shim.during(|| {
-        produce();
+        produce(LAUNCHES);
+        queue.finish().unwrap();
         assert_eq!(rt.memcpy_from_symbol(&PRODUCED).unwrap(), 1 + 10 * LAUNCHES);
     });
     let questions = traffic.calls_of("clWaitForEvents") + traffic.calls_of("clGetEventInfo");
-    assert!(questions < LAUNCHES as u64 / 2, "{questions}");
+    assert!(questions < LAUNCHES as u64 / 4, "{questions}");
 
-    produce();
+    produce(600);
     shim.lose_next("clEnqueueNDRangeKernel");
-    produce();
+    produce(600);
     assert_error(
         rt.memcpy_from_symbol(&PRODUCED),
         Driver,
