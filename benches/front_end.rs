@@ -187,7 +187,7 @@ fn main() -> ExitCode {
     std::env::set_current_dir(String::from_utf8(fetched.stdout).unwrap().trim_end()).unwrap();
     let is_good = against_clang()
         & growth("copies of inc_common.cl", 10, copies_of_largest)
-        & growth("CUDA classes and their instances", 2000, cuda_classes)
+        & growth("CUDA classes and their instantiations", 2000, cuda_classes)
         & growth("members of a struct", 40_000, wide_struct)
         & growth("a call chain, a variable at each level", 3000, |levels| {
             call_chain(levels, "__device__")

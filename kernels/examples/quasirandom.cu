@@ -1,4 +1,4 @@
-// Sobol's sequence, in CUDA. examples/quasirandom.rs finds the symbols and the template's instance by name.
+// Sobol's sequence, in CUDA. examples/quasirandom.rs finds the symbols and the template's instantiation by name.
 
 constexpr int MOST_DIMENSIONS = 3;
 

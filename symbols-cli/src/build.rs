@@ -37,9 +37,9 @@ pub struct Built {
 }
 
 impl Build {
-    /// Builds every kernel, the instances that host code launches, and these further `instances`. If there are none, it builds
+    /// Builds every kernel, the instantiations that host code launches, and these further `instantiations`. If there are none, it builds
     /// every function.
-    pub fn run(self, instances: &[String]) -> Result<Built> {
+    pub fn run(self, instantiations: &[String]) -> Result<Built> {
         let words = [vec![self.file], self.options].concat();
         let Words {
             file,
@@ -66,12 +66,12 @@ impl Build {
             __command::with_words(builder.options(more), options.clone()).build()
         };
         let mut program = build("")?;
-        if program.kernel_names().next().is_none() && instances.is_empty() {
+        if program.kernel_names().next().is_none() && instantiations.is_empty() {
             program = build(Options::ALL_FUNCTIONS)?;
         }
 
         let names = program.kernel_names().map(str::to_owned);
-        let names: Vec<_> = names.chain(instances.iter().cloned()).collect();
+        let names: Vec<_> = names.chain(instantiations.iter().cloned()).collect();
         let kernels = program.kernels(&names);
         print(program.warnings());
         let kernels = kernels?;
@@ -85,15 +85,15 @@ impl Build {
     }
 }
 
-/// A template is checked only through its instances, so one that has none may still have errors.
+/// A template is checked only through its instantiations, so one that has none may still have errors.
 fn warn_of_untried_templates(file: &Path, program: &Program, kernels: &[Kernel]) {
     let file = file.display();
     for template in program.template_names() {
         let start = format!("{template}<");
         if !kernels.iter().any(|it| it.name().starts_with(&start)) {
             eprintln!(
-                "{file}: warning: the kernel template `{template}` was not tried, since no instance of it is known; \
-                 name an instance with `--instance \"{template}<...>\"`"
+                "{file}: warning: the kernel template `{template}` was not tried, since no instantiation of it is known; \
+                 name an instantiation with `--instantiate \"{template}<...>\"`"
             );
         }
     }

@@ -26,9 +26,9 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Build a file and the templates that it launches, and print the messages
-    Check(WithInstances),
+    Check(WithInstantiations),
     /// Show a file's kernels, symbols and layouts, and how each symbol is passed
-    List(WithInstances),
+    List(WithInstantiations),
     /// Print the OpenCL C that the driver is given
     Translate(Build),
     /// Start a program with the layer in front of its OpenCL driver
@@ -40,10 +40,10 @@ enum Command {
 }
 
 #[derive(clap::Args)]
-struct WithInstances {
-    /// Also build this instance of a kernel template, such as "scale<float, 4>"
-    #[arg(long = "instance", value_name = "NAME")]
-    instances: Vec<String>,
+struct WithInstantiations {
+    /// Also build this instantiation of a kernel template, such as "scale<float, 4>"
+    #[arg(long = "instantiate", value_name = "NAME")]
+    instantiations: Vec<String>,
     #[command(flatten)]
     build: Build,
 }
@@ -51,9 +51,9 @@ struct WithInstances {
 fn main() -> ExitCode {
     let outcome = match Arguments::parse().command {
         // A check makes no object, so it leaves the file of a compiler's `-o` alone.
-        Command::Check(own) => own.build.run(&own.instances).map(|_| Ok(())),
+        Command::Check(own) => own.build.run(&own.instantiations).map(|_| Ok(())),
         Command::List(own) => {
-            let built = own.build.run(&own.instances);
+            let built = own.build.run(&own.instantiations);
             built.map(|it| write(&listing::list(&it), it.output))
         }
         Command::Translate(build) => {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use symbols_source::Options;
 
 /// The command's own options. They cannot be told from build options once those have started.
-const OWN_OPTIONS: [&str; 3] = ["--device", "--link", "--instance"];
+const OWN_OPTIONS: [&str; 3] = ["--device", "--link", "--instantiate"];
 
 pub struct Words {
     pub file: PathBuf,

@@ -64,7 +64,10 @@ fn check_builds_what_is_launched_and_names_the_rest() {
 
     for (more, message) in [
         (&[][..], "my app.cu:5:74: error: `FACTOR` is not declared"),
-        (&["--instance", "unused<int>", "-DFACTOR=2"], "my app.cu:6:"),
+        (
+            &["--instantiate", "unused<int>", "-DFACTOR=2"],
+            "my app.cu:6:",
+        ),
         (&["--link", "absent.cu"], "error: cannot read `absent.cu`"),
         (&["-D"], "error: the build option `-D` needs a value"),
         (

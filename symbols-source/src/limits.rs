@@ -47,11 +47,11 @@ pub const CUDA_NESTING: usize = 2048;
 /// In CUDA: operators in a chain such as `a + b + c`, or arms in a chain of `else if`.
 pub const CUDA_CHAIN: usize = 1 << 15;
 
-/// Instances of function templates that call one another.
+/// Instantiations of function templates that call one another.
 pub const TEMPLATE_DEPTH: usize = 512;
 
-/// Instances of all templates.
-pub const TEMPLATE_INSTANCES: usize = 20_000;
+/// Instantiations of all templates.
+pub const TEMPLATE_INSTANTIATIONS: usize = 20_000;
 
 /// Tokens that are read for templates and constants, on top of a multiple of the unit's own.
 pub const TEMPLATE_TOKENS: usize = 1 << 22;

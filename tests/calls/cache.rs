@@ -231,7 +231,7 @@ fn a_path_that_leads_to_another_file_gives_no_stale_result() {
 }
 
 #[test]
-fn an_instance_of_a_cached_program_reads_the_headers_of_its_build() {
+fn an_instantiation_of_a_cached_program_reads_the_headers_of_its_build() {
     let Some(cache) = own_cache() else { return };
     let dir = tempfile::tempdir().unwrap();
     let main = dir.path().join("main.cu");

@@ -39,7 +39,7 @@ fn cuda(rt: &Runtime, source: &str) -> Program {
 }
 
 #[test]
-fn instances_of_a_kernel_template_share_the_programs_symbols() {
+fn instantiations_of_a_kernel_template_share_the_programs_symbols() {
     let (rt, dir) = (runtime(), tempfile::tempdir().unwrap());
     let source = "
         #include \"step.h\"

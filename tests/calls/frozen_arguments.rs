@@ -164,7 +164,7 @@ fn a_kernel_that_is_called_takes_its_callers_argument() {
 }
 
 #[test]
-fn a_templates_instance_has_its_block_size_and_its_sizes_frozen() {
+fn a_templates_instantiation_has_its_block_size_and_its_sizes_frozen() {
     if !is_optimizing() {
         skip("nothing is frozen without optimisations");
     }
@@ -174,7 +174,7 @@ fn a_templates_instance_has_its_block_size_and_its_sizes_frozen() {
     }
     let rt = runtime();
     let cells = rt.upload(&Vec::from_iter(0..16)).unwrap();
-    // The second program, its instance and their variants come from the cache.
+    // The second program, its instantiation and their variants come from the cache.
     for _ in 0..2 {
         let program = rt.build_file(kernel_path("frozen_arguments.cu"), "-symbols-freeze");
         let (program, out) = (program.unwrap(), rt.zeros::<i32>(2).unwrap());

@@ -87,11 +87,11 @@ fn a_kernel_with_a_long_name_runs() {
         template <class A, class B, class C, class D> __global__ void project(int *out) { *out = A::v + B::v + C::v + D::v; }
     } }";
     let (x, linear) = ("tomography::gpu::AlongX", "tomography::gpu::Linear");
-    let instance = format!("tomography::gpu::project<{x}, {linear}, {linear}, {x}>");
+    let instantiation = format!("tomography::gpu::project<{x}, {linear}, {linear}, {x}>");
     let out = rt.zeros::<i32>(2).unwrap();
     launch(
         &rt.program(source).options("-x cuda").build().unwrap(),
-        &instance,
+        &instantiation,
         1,
         &out,
     );

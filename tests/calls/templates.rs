@@ -1,4 +1,4 @@
-//! The instances of CUDA's kernel templates: which are found, how they are named, and when they are built.
+//! The instantiations of CUDA's kernel templates: which are found, how they are named, and when they are built.
 
 use support::*;
 use symbols_runtime::ErrorKind::{Build, NotFound};
@@ -14,7 +14,7 @@ fn build(rt: &Runtime, options: &str) -> Program {
 }
 
 #[test]
-fn the_instances_that_host_code_launches_are_found() {
+fn the_instantiations_that_host_code_launches_are_found() {
     let rt = runtime();
     let program = build(&rt, "");
     let names: Vec<_> = program.kernel_names().collect();
@@ -79,7 +79,7 @@ fn a_name_is_read_as_it_would_be_beside_the_kernel() {
 }
 
 #[test]
-fn an_instances_warnings_are_the_programs() {
+fn an_instantiations_warnings_are_the_programs() {
     let rt = runtime();
     skip_on(&rt, Quirk::NO_LOG_ON_SUCCESS);
     let program = build(&rt, "");
@@ -119,9 +119,9 @@ fn an_option_builds_them_with_the_program() {
     let [unknown] = program.warnings() else {
         panic!("{:?}", program.warnings());
     };
-    assert!(unknown.message.contains("which instance of `broken`"));
+    assert!(unknown.message.contains("which instantiation of `broken`"));
     let strict = build("-DOPERAND=handle -symbols-launched -Werror");
-    assert_error(strict, Build, &["which instance of `broken`"]);
+    assert_error(strict, Build, &["which instantiation of `broken`"]);
 }
 
 #[test]

@@ -28,7 +28,7 @@ static _UNDERSCORED: i32 = 5;
 static _lower_case: [i32; 2] = [6, 7];
 
 #[test]
-fn each_instance_is_a_type_of_its_own() {
+fn each_instantiation_is_a_type_of_its_own() {
     let rt = runtime();
     let source = "
         float newest(Ring_float_4 ring) { return ring.items[ring.head]; }
@@ -55,7 +55,7 @@ fn each_instance_is_a_type_of_its_own() {
 }
 
 #[test]
-fn an_instance_that_no_symbol_has_is_named_to_the_builder() {
+fn an_instantiation_that_no_symbol_has_is_named_to_the_builder() {
     let rt = runtime();
     let source = "kernel void k(Span_long span, global long *out) { *out = span._1 - span._0; }";
     let (program, out) = (

@@ -117,7 +117,7 @@ const STEPS: &str = "
     __device__ Step choices[] = { twice, square }, chosen;
     __global__ void k(int *out) { *out = chosen(5); }
     __global__ void given(int *out, Step step) { *out = step(6); }
-    template <int N> __global__ void instance(int *out) { *out = chosen(N); }";
+    template <int N> __global__ void instantiation(int *out) { *out = chosen(N); }";
 
 #[test]
 fn the_host_chooses_a_function_for_every_build_of_the_source() {
@@ -131,7 +131,7 @@ fn the_host_chooses_a_function_for_every_build_of_the_source() {
     rt.memcpy_to_symbol(&program.symbol::<u64>("chosen").unwrap(), &square)
         .unwrap();
     assert_eq!(output::<i32>(&rt, &program, "k", 1), [25]);
-    assert_eq!(output::<i32>(&rt, &program, "instance<7>", 1), [49]);
+    assert_eq!(output::<i32>(&rt, &program, "instantiation<7>", 1), [49]);
     let out = rt.zeros::<i32>(1).unwrap();
     launch(&program, "given", Grid::groups(1, 1), (&out, twice));
     assert_eq!(rt.download(&out).unwrap(), [12]);

@@ -1,4 +1,4 @@
-// Host code that chooses instances of kernel templates in many ways.
+// Host code that chooses instantiations of kernel templates in many ways.
 #include <vector>
 #include <cuda_runtime.h>
 

@@ -31,14 +31,14 @@ pub struct Plan {
     pub templates: Option<Templates>,
 }
 
-/// What it takes to build an instance of a kernel template.
+/// What it takes to build an instantiation of a kernel template.
 #[derive(Serialize, Deserialize)]
 pub struct Templates {
     pub names: Vec<String>,
     pub units: Vec<Arc<Unit>>,
     /// The options of the first build that are not the preprocessor's.
     pub flags: Vec<String>,
-    /// The hash of the first build's slots, which an instance must have too.
+    /// The hash of the first build's slots, which an instantiation must have too.
     pub fingerprint: u64,
 }
 

@@ -28,9 +28,9 @@ pub struct Executable {
     code: Arc<Code>,
     /// The same kernels with small `constant` symbols among their arguments, if that is faster on the device.
     copying: Option<Arc<Code>>,
-    /// The instances of kernel templates, by the names that they were asked for with.
-    instances: Mutex<FxHashMap<String, Forms>>,
-    /// The warnings of the build, and of the instances that have been built since.
+    /// The instantiations of kernel templates, by the names that they were asked for with.
+    instantiations: Mutex<FxHashMap<String, Forms>>,
+    /// The warnings of the build, and of the instantiations that have been built since.
     warnings: Warnings,
 }
 
@@ -199,7 +199,7 @@ impl Executable {
             listing: OnceLock::new(),
             code,
             copying,
-            instances: Mutex::default(),
+            instantiations: Mutex::default(),
             warnings: Warnings::new(Vec::new()),
         }))
     }
@@ -216,7 +216,7 @@ impl Executable {
         })
     }
 
-    /// The build log, which grows as instances of templates are built.
+    /// The build log, which grows as instantiations of templates are built.
     pub fn log(&self) -> String {
         log_of(self.warnings.all())
     }
@@ -226,7 +226,7 @@ impl Executable {
         self.code.kernels.iter().map(|it| it.title.as_str())
     }
 
-    /// The kernel called `name`. An instance of a template is built first, with no lock held.
+    /// The kernel called `name`. An instantiation of a template is built first, with no lock held.
     pub fn kernel(&self, name: &str) -> Result<Forms> {
         let is_wanted = |it: &Arc<KernelPlan>| is_kernel_named(&it.title, name);
         if let Some(position) = self.code.kernels.iter().position(is_wanted) {
@@ -240,16 +240,19 @@ impl Executable {
         let Some(templates) = templates.filter(|it| is_template_named(&it.names, name)) else {
             return Err(self.no_such_kernel(name));
         };
-        if let Some(known) = self.instances.lock().get(name) {
+        if let Some(known) = self.instantiations.lock().get(name) {
             return Ok(known.clone());
         }
         let found = self.instantiate(templates, name).map_err(|error| {
             let message = format!("cannot create the kernel `{name}`:\n{}", error.message);
             Error::new(CL_INVALID_KERNEL_NAME, message)
         })?;
-        // Another thread may have built the same instance meanwhile, and then the first one stays.
-        let mut instances = self.instances.lock();
-        Ok(instances.entry(name.to_owned()).or_insert(found).clone())
+        // Another thread may have built the same instantiation meanwhile, and then the first one stays.
+        let mut instantiations = self.instantiations.lock();
+        Ok(instantiations
+            .entry(name.to_owned())
+            .or_insert(found)
+            .clone())
     }
 
     fn no_such_kernel(&self, name: &str) -> Error {

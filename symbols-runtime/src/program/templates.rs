@@ -77,7 +77,7 @@ pub fn compile_instances(
     names: Vec<String>,
     slots: u64,
 ) -> Result<(Compiled, Vec<usize>)> {
-    let compiled = job.compile(options.with_instances(names))?;
+    let compiled = job.compile(options.with_instantiations(names))?;
     let translation = &compiled.translation;
     let position = |name: &Option<String>| {
         let mut titles = translation.kernels.iter().map(|it| as_written(&it.name));

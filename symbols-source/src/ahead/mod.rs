@@ -133,7 +133,7 @@ pub fn inspect(
             mirrors.as_mut(),
         )?);
     }
-    // Several units can launch one instance.
+    // Several units can launch one instantiation.
     let mut names = FxHashSet::default();
     kernels.retain(|kernel| names.insert(kernel.name.clone()) || !kernel.is_only_launched);
     Ok(Inspection {

@@ -10,7 +10,7 @@ pub struct Signature {
     pub name: String,
     /// As the user wrote them.
     pub parameters: Vec<Parameter>,
-    /// Whether it is an instance of a template that only the source's host code names.
+    /// Whether it is an instantiation of a template that only the source's host code names.
     pub is_only_launched: bool,
     /// It is empty if there is no mirror.
     pub(super) shapes: Vec<Option<Shape>>,

@@ -135,7 +135,7 @@ fn add_ranked_axes(program: &Program, functions: &[FunctionId], extras: &mut Ext
     }
 }
 
-/// Reads one unit, with the instances of kernel templates that the options ask for and that no earlier unit has.
+/// Reads one unit, with the instantiations of kernel templates that the options ask for and that no earlier unit has.
 fn add_unit(
     unit: &Preprocessed,
     names: &mut Names,
@@ -147,7 +147,7 @@ fn add_unit(
     let alone = |fault| vec![fault];
     refuse_opencl_kernels(unit, names).map_err(alone)?;
     let mut fragments = pragmas(unit, names).map_err(alone)?;
-    for (position, name) in options.instances.iter().enumerate() {
+    for (position, name) in options.instantiations.iter().enumerate() {
         if extras.requested[position].is_none() {
             let pos = extras.request_places[position];
             fragments.push(fragment(Origin::Request(position), name, pos, names).map_err(alone)?);
@@ -155,8 +155,8 @@ fn add_unit(
     }
     let mut tokens = Tokens::new(unit, &fragments, names).map_err(alone)?;
     let launches = read::host::launches(&tokens, settings);
-    if !launches.instances.is_empty() {
-        for (name, pos) in launches.instances {
+    if !launches.instantiations.is_empty() {
+        for (name, pos) in launches.instantiations {
             let name_in_full = format!("::{name}");
             fragments.push(fragment(Origin::Launch, &name_in_full, pos, names).map_err(alone)?);
             if !extras.launched.contains(&name) {

@@ -22,11 +22,11 @@ pub struct Extras {
     pub bounds: Vec<(String, LaunchBounds)>,
     /// The names of the kernel templates.
     pub templates: Vec<String>,
-    /// The names of their instances that host code launches.
+    /// The names of their instantiations that host code launches.
     pub launched: Vec<String>,
     /// Those of them that have a signature for that reason alone.
     pub only_launched: Vec<String>,
-    /// For each instance that the options ask for: where messages show that name, and its own name once it is found.
+    /// For each instantiation that the options ask for: where messages show that name, and its own name once it is found.
     pub request_places: Vec<Pos>,
     pub requested: Vec<Option<String>>,
     pub warnings: Vec<Fault>,

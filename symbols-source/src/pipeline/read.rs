@@ -219,7 +219,7 @@ impl<'a> Reader<'a> {
 
     /// Makes a file of each name that the options ask for, so that a message about one quotes it.
     fn place_requests(&mut self, options: &Options) -> Read<()> {
-        for name in &options.instances {
+        for name in &options.instantiations {
             let file = self.files.sources.add(Source::new("<kernel name>", name));
             let file = file.ok_or_else(|| vec![Diagnostic::error(too_much_source())])?;
             self.extras.request_places.push(file.start);
@@ -234,7 +234,7 @@ impl<'a> Reader<'a> {
         self.files.start_apart(&apart.headers);
         let mut options = apart.options.clone();
         options.macros.extend_from_slice(&program.macros);
-        options.instances.clone_from(&program.instances);
+        options.instantiations.clone_from(&program.instantiations);
         Some(options)
     }
 
@@ -359,7 +359,7 @@ pub fn expand(
 /// The first errors of a phase, in the order of the source.
 pub(crate) fn errors(mut faults: Vec<Fault>, sources: &Sources) -> Vec<Diagnostic> {
     faults.sort_by_key(|fault| fault.pos.0);
-    // Each instance of a function makes the same mistakes.
+    // Each copy of a function makes the same mistakes.
     faults.dedup_by(|a, b| (a.pos, &a.message) == (b.pos, &b.message));
     let mut diagnostics = locate(
         &faults[..faults.len().min(limits::ERRORS)],

@@ -65,9 +65,9 @@ pub struct Translation {
     pub has_device_fence: bool,
     /// The names of its kernel templates, if it has any, and the files that it takes to translate it again for one.
     pub templates: Option<(Vec<String>, Recording)>,
-    /// The names of their instances that its host code launches.
+    /// The names of their instantiations that its host code launches.
     pub launched: Vec<String>,
-    /// The name of each kernel that [`Options::with_instances`](crate::Options::with_instances) has added, as [`as_written`]
+    /// The name of each kernel that [`Options::with_instantiations`](crate::Options::with_instantiations) has added, as [`as_written`]
     /// gives it. It is `None` if no unit has that template.
     pub requested: Vec<Option<String>>,
 }

@@ -97,8 +97,8 @@ pub struct Options {
     has_cuda_file: bool,
     driver: Vec<String>,
     passing: Vec<(String, Passing)>,
-    /// The names of instances of kernel templates, which the program is to have too.
-    pub(crate) instances: Vec<String>,
+    /// The names of instantiations of kernel templates, which the program is to have too.
+    pub(crate) instantiations: Vec<String>,
     pub(crate) host: Host,
     /// Whether the build, and not the user, has chosen the version.
     pub(crate) is_raised: bool,
@@ -117,7 +117,7 @@ impl Options {
     pub const GLOBAL_CONSTANTS: &str = "-symbols-global-constants";
     /// Leaves `constant` tables to the driver, however large they are.
     pub const KEEP_CONSTANTS: &str = "-symbols-keep-constants";
-    /// Builds the instances of CUDA's kernel templates that host code launches with the rest, and not when they are asked for.
+    /// Builds the instantiations of CUDA's kernel templates that host code launches with the rest, and not when they are asked for.
     pub const LAUNCHED: &str = "-symbols-launched";
     /// Runs CUDA's threads in lock-step even on a device that has warps, so that the two can be compared.
     pub const LOCKSTEP: &str = "-symbols-lockstep";
@@ -228,9 +228,12 @@ impl Options {
         self.passing.push((name.to_owned(), passing));
     }
 
-    /// Asks for instances of CUDA kernel templates, such as `scale<float, 4>`.
-    pub fn with_instances(self, instances: Vec<String>) -> Self {
-        Self { instances, ..self }
+    /// Asks for instantiations of CUDA kernel templates, such as `scale<float, 4>`.
+    pub fn with_instantiations(self, instantiations: Vec<String>) -> Self {
+        Self {
+            instantiations,
+            ..self
+        }
     }
 
     /// Says which sources are built, since only one with CUDA takes nvcc's options.

@@ -65,7 +65,7 @@ static void a_kernel_template_is_built_by_name(void) {
     REFUSED(status, CL_INVALID_KERNEL_NAME, "did you mean `fill(int*)` or `fill(float*)`?");
 }
 
-static void an_instances_warnings_join_the_log(void) {
+static void an_instantiations_warnings_join_the_log(void) {
     if (platform_is("rusticl")) skip("the driver keeps no log of a build that succeeds");
     cl_program program = built("__device__ int n;\ntemplate <int N> __global__ void careless() { n = n / 0 + N; }", "-x cuda");
     SAME_TEXT(build_text(program, CL_PROGRAM_BUILD_LOG), "");
@@ -174,6 +174,6 @@ static void a_failed_assertion_fails_the_next_wait(void) {
 MAIN(CASE(a_failed_assertion_fails_the_next_wait),
      CASE(a_program_that_needs_nothing_is_the_drivers), CASE(all_that_a_rust_programs_source_can_have_builds),
      CASE(a_wrong_assumption_about_a_macro_is_put_right), CASE(a_kernel_template_is_built_by_name),
-     CASE(an_instances_warnings_join_the_log),
+     CASE(an_instantiations_warnings_join_the_log),
      CASE(the_device_reports_program_scope_variables), CASE(the_log_has_the_sources_own_lines),
      CASE(a_rebuild_starts_afresh_and_can_change_who_builds))

@@ -2,7 +2,7 @@
 //!
 //! The unit is first skimmed for what each scope declares. Starting from the kernels, a declaration is then read when it
 //! is first named, and a function when it is first called. So host code is never translated. [`host`] looks at
-//! it apart, for the instances of templates that it launches.
+//! it apart, for the instantiations of templates that it launches.
 //!
 //! Three types share the work, and a function's first parameter says which of them it may use:
 //!
@@ -37,7 +37,7 @@ pub struct Settings<'a> {
     /// Whether the device's own warps are used, and not the lock-step pass.
     pub has_warps: bool,
     pub nvcc: NvccOptions,
-    /// Whether the instances that host code launches are built with the rest.
+    /// Whether the instantiations that host code launches are built with the rest.
     pub builds_launched: bool,
     /// Whether device functions that no kernel reaches are built too. Templates and members are not among them.
     pub builds_all_functions: bool,

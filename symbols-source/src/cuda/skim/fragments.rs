@@ -1,4 +1,4 @@
-//! Text that is read as part of a unit, but is not among its tokens: pragmas, and the names of instances to build.
+//! Text that is read as part of a unit, but is not among its tokens: pragmas, and the names of instantiations to build.
 
 use crate::preprocess::Preprocessed;
 use crate::text::diagnostic::Fault;
@@ -12,9 +12,9 @@ use crate::text::token::Token;
 pub enum Origin {
     /// A pragma, with the index of the token that it stands in front of.
     Pragma(usize),
-    /// The name of an instance that the host has asked for, with its position among those.
+    /// The name of an instantiation that the host has asked for, with its position among those.
     Request(usize),
-    /// The name of an instance that host code launches.
+    /// The name of an instantiation that host code launches.
     Launch,
 }
 

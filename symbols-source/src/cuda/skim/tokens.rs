@@ -40,9 +40,9 @@ pub struct Tokens<'a> {
     /// The index here of each of the preprocessor's tokens.
     places: Vec<At>,
     packing: Packing,
-    /// For each instance that the host has asked for, its position in that list and the first token of its name.
+    /// For each instantiation that the host has asked for, its position in that list and the first token of its name.
     pub requests: Vec<(usize, At)>,
-    /// The first token of the name of each instance that host code launches.
+    /// The first token of the name of each instantiation that host code launches.
     pub launched: Vec<At>,
 }
 

@@ -22,7 +22,7 @@ pub fn associated(
     let is_late = builder
         .frame
         .function
-        .is_some_and(|function| functions::is_instance(unit, function));
+        .is_some_and(|function| functions::is_instantiation(unit, function));
     let before = if is_late { At::MAX } else { at };
     let mut found = Vec::new();
     for home in associated_scopes(unit, operands, at) {

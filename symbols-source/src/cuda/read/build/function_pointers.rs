@@ -137,7 +137,7 @@ fn select(
             found.push(function);
         }
     }
-    // A plain function is better than a template's instance.
+    // A plain function is better than a template's instantiation.
     let is_plain =
         |&function: &Id<Function>| builder.unit.item_of(function).template_head.is_none();
     if wanted.is_some() && found.iter().any(is_plain) {

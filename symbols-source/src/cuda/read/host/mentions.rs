@@ -1,4 +1,4 @@
-//! Finds the instance that host code means by the name of a function template.
+//! Finds the instantiation that host code means by the name of a function template.
 
 use crate::cuda::failure::{Cause, Failure, Result};
 use crate::cuda::read::build::operand::Operand;
@@ -14,17 +14,17 @@ use crate::syntax::Id;
 use crate::text::names::as_written;
 
 pub enum Mention {
-    /// An instance of a kernel template, with the name by which the host can ask for it.
+    /// An instantiation of a kernel template, with the name by which the host can ask for it.
     Kernel(Id<Function>, String),
     Host(Id<Function>),
-    /// Something that is no instance.
+    /// Something that is no instantiation.
     Other,
 }
 
 /// Where the name of a template stands.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
-    /// In an expression, where the arguments of a call help to choose the instance.
+    /// In an expression, where the arguments of a call help to choose the instantiation.
     Expression,
     /// In an explicit instantiation, where any parentheses hold parameters.
     Instantiation,
@@ -97,7 +97,7 @@ fn operands(parser: &mut Parser<'_, '_>) -> Vec<Result<Operand>> {
     all
 }
 
-/// Chooses the instance. Returns `None` if the name means no template, or is neither called nor given arguments.
+/// Chooses the instantiation. Returns `None` if the name means no template, or is neither called nor given arguments.
 fn choose(
     parser: &mut Parser<'_, '_>,
     named: &Named<'_>,
@@ -146,7 +146,7 @@ fn takes_count(unit: &mut Unit<'_>, id: ItemId, count: usize) -> bool {
     pattern.is_variadic() || rest.is_some_and(|rest| rest.iter().all(|it| it.default.is_some()))
 }
 
-/// The instance of one template. An operand that cannot be read matters only if nothing else gives what it would.
+/// The instantiation of one template. An operand that cannot be read matters only if nothing else gives what it would.
 fn deduce(
     unit: &mut Unit<'_>,
     id: ItemId,

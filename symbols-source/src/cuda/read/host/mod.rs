@@ -1,11 +1,11 @@
-//! Finds the instances of kernel templates that a unit's host code launches.
+//! Finds the instantiations of kernel templates that a unit's host code launches.
 //!
 //! Host code is never translated, and much of it could not be, since its headers are skipped. So this only follows the
 //! outline of each function that names a template. It notes what each declaration says of a name, and reads the
-//! expressions that choose an instance:
+//! expressions that choose an instantiation:
 //!
 //! ```text
-//! template <int N> void run(float *data) {        a host template is followed for each instance that is called
+//! template <int N> void run(float *data) {        a host template is followed for each instantiation that is called
 //!     const int twice = 2 * N;                    a constant
 //!     std::vector<int> sizes;                     not understood, but it hides any other `sizes`
 //!     scale<twice><<<1, sizes[0]>>>(data);        scale<8, float>
@@ -14,7 +14,7 @@
 //! ```
 //!
 //! Nothing here is an error. The reading has a [`Unit`] of its own, which is then dropped, so that host code cannot change
-//! the device's. Only the names of the instances are kept.
+//! the device's. Only the names of the instantiations are kept.
 
 mod mentions;
 mod statements;
@@ -43,9 +43,9 @@ use crate::text::sources::Pos;
 /// What a unit's host code launches.
 #[derive(Default)]
 pub struct Launches {
-    /// The name of each instance, and where it is first launched.
-    pub instances: Vec<(String, Pos)>,
-    /// The launches whose instance is not known, each with the reason.
+    /// The name of each instantiation, and where it is first launched.
+    pub instantiations: Vec<(String, Pos)>,
+    /// The launches whose instantiation is not known, each with the reason.
     pub unknown: Vec<Fault>,
 }
 
@@ -98,9 +98,9 @@ struct Walker<'u, 'a> {
     unit: &'u mut Unit<'a>,
     kernel_templates: FxHashSet<&'a str>,
     host_templates: FxHashSet<&'a str>,
-    /// The instances that have been met, of both kinds.
+    /// The instantiations that have been met, of both kinds.
     seen: FxHashSet<Id<Function>>,
-    /// The instances of host templates that have yet to be followed.
+    /// The instantiations of host templates that have yet to be followed.
     waiting: Vec<Id<Function>>,
     /// `*this`, in a member function.
     object: Option<Operand>,
@@ -251,7 +251,7 @@ impl<'u, 'a> Walker<'u, 'a> {
         self.braces(scope, open);
     }
 
-    /// Takes note of the instance that is named at `at`.
+    /// Takes note of the instantiation that is named at `at`.
     fn mention(&mut self, scope: ScopeId, at: At, context: Context) {
         let tokens = self.unit.tokens;
         let mut start = at;
@@ -264,10 +264,10 @@ impl<'u, 'a> Walker<'u, 'a> {
                 self.waiting.push(function);
             }
             Ok(Mention::Kernel(function, name)) if self.seen.insert(function) => {
-                self.found.instances.push((name, tokens.pos(at)));
+                self.found.instantiations.push((name, tokens.pos(at)));
             }
             Err(failure) if self.kernel_templates.contains(tokens.text(at)) => {
-                let what = format!("which instance of `{}` this is", tokens.text(at));
+                let what = format!("which instantiation of `{}` this is", tokens.text(at));
                 self.give_up(at, &what, failure);
             }
             _ => {}

@@ -53,7 +53,7 @@ impl Walker<'_, '_> {
         scope
     }
 
-    /// An arm that `if constexpr` discards has no instances.
+    /// An arm that `if constexpr` discards has no instantiations.
     fn selection(&mut self, mut scope: ScopeId, arms: &[Headed], last: Option<&Outline>) {
         for arm in arms {
             scope = self.header(scope, arm);

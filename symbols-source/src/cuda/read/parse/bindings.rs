@@ -10,7 +10,7 @@ use crate::cuda::read::unit::describe::describe;
 use crate::cuda::read::unit::lookup::Query;
 use crate::cuda::read::unit::scopes::{Found, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
-use crate::cuda::read::unit::{Unit, instances, layouts, lookup};
+use crate::cuda::read::unit::{Unit, instantiations, layouts, lookup};
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{Expr, Stmt};
 
@@ -128,10 +128,11 @@ fn tuple_size(unit: &mut Unit<'_>, ty: &Type, at: At) -> Option<Found> {
         return None;
     };
     let arguments = vec![Argument::Type(ty.unqualified())];
-    let Ok(Found::Type(instance)) = instances::instantiate(unit, template, arguments, at) else {
+    let Ok(Found::Type(instantiation)) = instantiations::instantiate(unit, template, arguments, at)
+    else {
         return None;
     };
-    let members = lookup::scope_of(unit, &instance, at).ok()?;
+    let members = lookup::scope_of(unit, &instantiation, at).ok()?;
     find(unit, members, "value")
 }
 

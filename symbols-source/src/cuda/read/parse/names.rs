@@ -8,7 +8,7 @@ use crate::cuda::read::unit::classes::Class;
 use crate::cuda::read::unit::lookup::{Query, Wanted};
 use crate::cuda::read::unit::scopes::{Binding, Found, ItemId, ScopeId, Scopes};
 use crate::cuda::read::unit::types::{Argument, Kind, Type};
-use crate::cuda::read::unit::{Unit, access, classes, instances, lookup};
+use crate::cuda::read::unit::{Unit, access, classes, instantiations, lookup};
 use crate::cuda::skim::cursor::Cursor;
 use crate::cuda::skim::tokens::At;
 use crate::cuda::tree::{ExprKind, Storage};
@@ -203,8 +203,9 @@ fn apply_arguments(parser: &mut Parser<'_, '_>, named: &mut Named<'_>) -> Result
     let arguments = template_arguments(parser)?;
     match template {
         Some(id) => {
-            let instance = instances::instantiate(parser.builder.unit, id, arguments, named.at)?;
-            named.found = Some(instance);
+            let instantiation =
+                instantiations::instantiate(parser.builder.unit, id, arguments, named.at)?;
+            named.found = Some(instantiation);
         }
         None => named.arguments = Some(arguments),
     }
@@ -315,7 +316,7 @@ fn addressed(unit: &mut Unit<'_>, operand: &Operand) -> Option<Argument> {
         return None;
     }
     let name = own.name.clone();
-    unit.instances.addressed.insert(name.clone(), variable);
+    unit.instantiations.addressed.insert(name.clone(), variable);
     Some(Argument::Address(name))
 }
 

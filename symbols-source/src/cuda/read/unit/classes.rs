@@ -47,7 +47,7 @@ pub struct Class {
     pub scope: ScopeId,
     /// The keyword of its definition.
     pub keyword: Option<At>,
-    /// The template that it is an instance of.
+    /// The template that it is an instantiation of.
     pub origin: Option<(ItemId, Vec<Argument>)>,
     /// The direct bases that could be read, once the class has been opened.
     pub bases: Vec<Base>,

@@ -132,7 +132,7 @@ fn home_of(unit: &mut Unit<'_>, id: ItemId, home: ScopeId, is_template: bool) ->
         .then_some(inside)
 }
 
-/// The instance of the template `id` that an explicit specialisation or instantiation declares.
+/// The instantiation of the template `id` that an explicit specialisation or an explicit instantiation declares.
 pub fn specialized(
     unit: &mut Unit<'_>,
     id: ItemId,

@@ -1,4 +1,4 @@
-//! Functions and their instances: which exist, and what each is called in the tree once device code reaches it.
+//! Functions and their instantiations: which exist, and what each is called in the tree once device code reaches it.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -27,7 +27,7 @@ pub struct Functions {
     ids: FxHashMap<Key, Result<Id<Function>>>,
     pub patterns: FxHashMap<ItemId, Result<Rc<Signature>>>,
     pub redeclarations: FxHashMap<ItemId, Rc<[ItemId]>>,
-    pub instance_count: usize,
+    pub instantiation_count: usize,
     /// The function that each of the tree's comes from.
     pub sources: FxHashMap<FunctionId, Id<Function>>,
 }
@@ -53,8 +53,8 @@ pub struct Function {
     pub is_exported: bool,
     /// The texture that each parameter is, if it is one.
     pub textures: Vec<Option<Id<Texture>>>,
-    /// How many instances of templates call one another on the way to it.
-    pub instance_depth: usize,
+    /// How many instantiations of templates call one another on the way to it.
+    pub instantiation_depth: usize,
     /// How the reading of its body has ended.
     pub outcome: Option<Result<()>>,
 }
@@ -101,7 +101,7 @@ fn new_function(
     } = unit.scopes[id];
     let mut arguments = Vec::new();
     if let Some(head) = item.template_head {
-        templates::check_instance_count(unit, at)?;
+        templates::check_instantiation_count(unit, at)?;
         let bound = templates::argument_scope(unit, scope, head, given, at)?;
         scope = bound.scope;
         arguments = bound.arguments;
@@ -109,7 +109,7 @@ fn new_function(
         if whole != given {
             return declared_by(unit, id, whole, at);
         }
-        unit.functions.instance_count += 1;
+        unit.functions.instantiation_count += 1;
     }
     let signature = Rc::new(signatures::signature(unit, &item, scope)?);
     let (mut result, attributes) = signatures::result(unit, &item, scope, &signature)?;
@@ -146,13 +146,13 @@ fn new_function(
         output: None,
         is_exported: false,
         textures: Vec::new(),
-        instance_depth: 0,
+        instantiation_depth: 0,
         outcome: None,
     }))
 }
 
 /// Whether a template's arguments, or a block, lie around its declaration.
-pub fn is_instance(unit: &Unit<'_>, function: Id<Function>) -> bool {
+pub fn is_instantiation(unit: &Unit<'_>, function: Id<Function>) -> bool {
     let mut around = unit.scopes.outwards(unit.functions[function].scope);
     around.any(|it| !unit.scopes[it].is_namespace && unit.scopes[it].class.is_none())
 }
@@ -168,10 +168,10 @@ pub fn reach(
         return Ok(output);
     }
     let item = unit.item_of(function);
-    let is_instance = is_instance(unit, function);
-    let instance_depth =
-        caller.map_or(0, |caller| unit.functions[caller].instance_depth) + usize::from(is_instance);
-    if instance_depth > limits::TEMPLATE_DEPTH {
+    let is_instantiation = is_instantiation(unit, function);
+    let instantiation_depth = caller.map_or(0, |caller| unit.functions[caller].instantiation_depth)
+        + usize::from(is_instantiation);
+    if instantiation_depth > limits::TEMPLATE_DEPTH {
         let message = format!(
             "templates are instantiated deeper than the limit of {}",
             limits::TEMPLATE_DEPTH
@@ -179,7 +179,7 @@ pub fn reach(
         return Err(Failure::new(at, Cause::Exhausted, message));
     }
     let is_built_in = unit.tokens.is_built_in(item.name_at);
-    let is_exported = !is_instance && !is_built_in && has_one_definition(unit, function);
+    let is_exported = !is_instantiation && !is_built_in && has_one_definition(unit, function);
     let linkage = if item.flags.is_kernel {
         Linkage::Kernel
     } else if is_exported && unit.settings.purpose.is_linked() {
@@ -187,7 +187,7 @@ pub fn reach(
     } else {
         Linkage::Internal
     };
-    let name = identifier(unit, function, is_instance || is_built_in)?;
+    let name = identifier(unit, function, is_instantiation || is_built_in)?;
     let mut most_threads = None;
     if item.flags.is_kernel && unit.device().caps_groups {
         let declared = super::bounds::of(unit, function).most_threads;
@@ -209,7 +209,7 @@ pub fn reach(
     own.output = Some(output);
     own.is_exported = is_exported;
     own.textures = textures;
-    own.instance_depth = instance_depth;
+    own.instantiation_depth = instantiation_depth;
     Ok(output)
 }
 

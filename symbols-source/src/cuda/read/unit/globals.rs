@@ -30,7 +30,7 @@ pub struct Declaration<'a> {
     pub at: At,
 }
 
-/// Reads a variable of a namespace, or a static one of a class. An instance of a template has `arguments`, such as `<int>`.
+/// Reads a variable of a namespace, or a static one of a class. An instantiation of a template has `arguments`, such as `<int>`.
 pub fn outer_variable(parser: &mut Parser<'_, '_>, id: ItemId, arguments: &str) -> Result<Found> {
     let unit = &mut *parser.builder.unit;
     if let Some(definition) = definition_of_extern(unit, id) {

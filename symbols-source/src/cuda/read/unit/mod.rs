@@ -9,7 +9,7 @@
 //! | Names | `scopes`, `entering`, `lookup`, `access`, `spellings`, `describe` |
 //! | Types | `types`, `numbers`, `classes`, `bases`, `layouts`, `enums` |
 //! | Functions | `functions`, `signatures`, `definitions`, `bounds`, `copies` |
-//! | Templates | `templates`, `deduction`, `instances` |
+//! | Templates | `templates`, `deduction`, `instantiations` |
 //! | Variables | `globals`, `statics`, `constants`, `textures` |
 //! | What is shared with Rust | `rust`, `halves`, `named_types` |
 
@@ -27,7 +27,7 @@ pub mod enums;
 pub mod functions;
 pub mod globals;
 pub mod halves;
-pub mod instances;
+pub mod instantiations;
 pub mod layouts;
 pub mod lookup;
 pub mod named_types;
@@ -50,7 +50,7 @@ use self::classes::{Class, Tags};
 use self::constants::Constants;
 use self::enums::Enum;
 use self::functions::{Function, Functions};
-use self::instances::Instances;
+use self::instantiations::Instantiations;
 use self::scopes::{ItemId, Scopes};
 use self::spellings::Spellings;
 use self::textures::Textures;
@@ -84,7 +84,7 @@ pub struct Unit<'a> {
     pub tags: Tags,
     pub functions: Functions,
     pub function_pointers: FunctionPointers,
-    pub instances: Instances,
+    pub instantiations: Instantiations,
     pub constants: Constants,
     pub textures: Textures,
     /// The tokens for which the `[=]` of a lambda has copied a variable.
@@ -128,7 +128,7 @@ impl<'a> Unit<'a> {
             constants: Constants::default(),
             textures: Textures::default(),
             tags: Tags::default(),
-            instances: Instances::default(),
+            instantiations: Instantiations::default(),
             implicit_captures: FxHashSet::default(),
             skimmed: SkimmedNames::default(),
             spellings: Spellings::new(rust_names.collect()),

@@ -1,7 +1,7 @@
-//! Finds the instance of a kernel template that a name such as `app::scale<float, 4>` asks for.
+//! Finds the instantiation of a kernel template that a name such as `app::scale<float, 4>` asks for.
 //!
 //! The arguments are looked up as they would be beside the kernel, or in the global namespace if the name starts with `::`.
-//! Those that a launch deduces can be left out, if host code launches just one such instance.
+//! Those that a launch deduces can be left out, if host code launches just one such instantiation.
 
 use super::describe::{describe_arguments, describe_function, title};
 use super::functions::Function;
@@ -128,7 +128,7 @@ fn has_parameters(unit: &Unit<'_>, function: Id<Function>, open: At) -> bool {
     listed.is_empty() || listed == own.replace(' ', "")
 }
 
-/// The names of the launched instances of a template whose arguments start with these and go on.
+/// The names of the launched instantiations of a template whose arguments start with these and go on.
 fn launched_with(unit: &Unit<'_>, template: ItemId, arguments: &[Argument]) -> Vec<At> {
     let path = unit.scopes.path(unit.scopes[template].scope);
     let mut start = format!("::{path}{}", unit.item(template).name);

@@ -33,7 +33,7 @@ pub fn read_all(unit: &mut Unit<'_>, extras: &mut Extras) -> Vec<Failure> {
     }
     let mut search = Search::default();
     add_functions(unit, &items, &mut search, extras);
-    add_instances(unit, &mut search, extras);
+    add_instantiations(unit, &mut search, extras);
     if let Err(failure) = read_pointed_functions(unit, &mut search) {
         search.failures.push(failure);
     }
@@ -110,8 +110,8 @@ fn add_root(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>
     }
 }
 
-/// Adds the instances of kernel templates that the host has asked for, and those that are launched if they are wanted.
-fn add_instances(unit: &mut Unit<'_>, search: &mut Search, extras: &mut Extras) {
+/// Adds the instantiations of kernel templates that the host has asked for, and those that are launched if they are wanted.
+fn add_instantiations(unit: &mut Unit<'_>, search: &mut Search, extras: &mut Extras) {
     let tokens = unit.tokens;
     let settings = unit.settings;
     let name = |unit: &Unit<'_>, id: FunctionId| as_written(&unit.program.functions[id].name);
@@ -127,7 +127,7 @@ fn add_instances(unit: &mut Unit<'_>, search: &mut Search, extras: &mut Extras) 
             }
         } else if settings.builds_launched {
             let kernel = requests::kernel(unit, at);
-            add_instance(unit, search, kernel, at);
+            add_instantiation(unit, search, kernel, at);
         }
     }
     for &(position, at) in &tokens.requests {
@@ -136,14 +136,14 @@ fn add_instances(unit: &mut Unit<'_>, search: &mut Search, extras: &mut Extras) 
             Err(failure) if failure.cause == Cause::Unknown && settings.purpose.is_linked() => {}
             kernel => {
                 extras.requested[position] = kernel.as_ref().ok().map(|&id| name(unit, id));
-                add_instance(unit, search, kernel, at);
+                add_instantiation(unit, search, kernel, at);
             }
         }
     }
 }
 
-/// Adds an instance that is asked for at `at`. All instances share their lines, so a failure says which one it is in.
-fn add_instance(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>, at: At) {
+/// Adds an instantiation that is asked for at `at`. All instantiations share their lines, so a failure says which one it is in.
+fn add_instantiation(unit: &mut Unit<'_>, search: &mut Search, kernel: Result<FunctionId>, at: At) {
     let known = search.failures.len();
     let id = kernel.as_ref().ok().copied();
     add_root(unit, search, kernel);

@@ -1,6 +1,6 @@
 //! Templates' parameters, and the scopes that give them a meaning.
 //!
-//! An instance is the template's own tokens, read again in a scope where each parameter means its argument. A *pattern*
+//! An instantiation is the template's own tokens, read again in a scope where each parameter means its argument. A *pattern*
 //! is what they give where each parameter stands for itself.
 
 use super::Unit;
@@ -313,7 +313,7 @@ fn parameter_value(
             ))
         }
         Argument::Address(ref name) if ty.is_reference() || ty.target().is_some() => {
-            let mut variable = builder.unit.instances.addressed[name].clone();
+            let mut variable = builder.unit.instantiations.addressed[name].clone();
             if !ty.is_reference()
                 && variable.ty.target().map(Type::unqualified) != ty.target().map(Type::unqualified)
             {
@@ -342,13 +342,15 @@ pub fn all_given(arguments: &[Argument]) -> Vec<Option<Argument>> {
     arguments.iter().cloned().map(Some).collect()
 }
 
-pub fn check_instance_count(unit: &Unit<'_>, at: At) -> Result<()> {
-    if unit.instances.count() + unit.functions.instance_count <= limits::TEMPLATE_INSTANCES {
+pub fn check_instantiation_count(unit: &Unit<'_>, at: At) -> Result<()> {
+    if unit.instantiations.count() + unit.functions.instantiation_count
+        <= limits::TEMPLATE_INSTANTIATIONS
+    {
         return Ok(());
     }
     let message = format!(
-        "templates have more instances than the limit of {}",
-        limits::TEMPLATE_INSTANCES
+        "templates have more instantiations than the limit of {}",
+        limits::TEMPLATE_INSTANTIATIONS
     );
     Err(Failure::new(at, Cause::Exhausted, message))
 }

@@ -1,4 +1,4 @@
-//! The instances of templates that are not functions, and the choice among their specialisations.
+//! The instantiations of templates that are not functions, and the choice among their specialisations.
 
 use std::rc::Rc;
 
@@ -19,15 +19,15 @@ use crate::cuda::skim::tokens::At;
 
 /// What the templates of classes, aliases and variables have given so far.
 #[derive(Default)]
-pub struct Instances {
-    /// Each instance is here under its arguments both as they were written and with the defaults.
+pub struct Instantiations {
+    /// Each instantiation is here under its arguments both as they were written and with the defaults.
     by_arguments: FxHashMap<(ItemId, Vec<Argument>), Found>,
     /// The variables that are arguments of templates, by their identifiers.
     pub addressed: FxHashMap<Rc<str>, Operand>,
 }
 
-impl Instances {
-    /// About how many instances there are.
+impl Instantiations {
+    /// About how many instantiations there are.
     pub fn count(&self) -> usize {
         self.by_arguments.len() / 2
     }
@@ -38,9 +38,9 @@ impl Instances {
             .cloned()
     }
 
-    fn insert(&mut self, template: ItemId, arguments: Vec<Argument>, instance: &Found) {
+    fn insert(&mut self, template: ItemId, arguments: Vec<Argument>, instantiation: &Found) {
         self.by_arguments
-            .insert((template, arguments), instance.clone());
+            .insert((template, arguments), instantiation.clone());
     }
 }
 
@@ -70,23 +70,23 @@ pub fn instantiate(
         };
         return Ok(Found::Type(ty.unwrap_or(Kind::Dependent.into())));
     }
-    if let Some(known) = unit.instances.get(primary, &given) {
+    if let Some(known) = unit.instantiations.get(primary, &given) {
         return Ok(known);
     }
-    templates::check_instance_count(unit, at)?;
+    templates::check_instantiation_count(unit, at)?;
     let head = unit.item(primary).template_head.unwrap_or(at);
     let bound = templates::argument_scope(unit, outer, head, &templates::all_given(&given), at)?;
-    let found = match unit.instances.get(primary, &bound.arguments) {
+    let found = match unit.instantiations.get(primary, &bound.arguments) {
         Some(known) => known,
-        None => new_instance(unit, template, &bound, at)?,
+        None => new_instantiation(unit, template, &bound, at)?,
     };
-    unit.instances.insert(primary, given, &found);
-    unit.instances.insert(primary, bound.arguments, &found);
+    unit.instantiations.insert(primary, given, &found);
+    unit.instantiations.insert(primary, bound.arguments, &found);
     Ok(found)
 }
 
-/// Makes an instance from the definition that suits its arguments.
-fn new_instance(
+/// Makes an instantiation from the definition that suits its arguments.
+fn new_instantiation(
     unit: &mut Unit<'_>,
     template: ItemId,
     bound: &templates::Bound,
