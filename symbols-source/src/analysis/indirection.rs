@@ -46,11 +46,11 @@ pub fn indirection(module: &Module, graph: &CallGraph, spaces: &Spaces) -> Indir
         }
     }
     let is_global = |pointer: ExprId| {
-        let instances = module[pointer]
+        let specialisations = module[pointer]
             .context
             .function
-            .map_or(&[][..], |function| spaces.instances(function));
-        instances.iter().any(|&it| {
+            .map_or(&[][..], |function| spaces.specialisations(function));
+        specialisations.iter().any(|&it| {
             !matches!(
                 spaces.of_target(module, Some(it), pointer),
                 Some(Space::Private | Space::Local)

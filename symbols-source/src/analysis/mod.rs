@@ -20,7 +20,7 @@ pub use self::calls::CallGraph;
 pub use self::decisions::{Decisions, builtin_name, decisions};
 pub use self::images::ImageUse;
 pub use self::indirection::{Indirection, indirection};
-pub use self::spaces::{Instance, Spaces, Storing, held_by_parameter};
+pub use self::spaces::{Spaces, Specialisation, Storing, held_by_parameter};
 pub use self::structs::HostStructs;
 pub use self::uniformity::varying;
 pub use self::uses::{Object, Use};

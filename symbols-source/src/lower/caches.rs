@@ -1,7 +1,7 @@
 //! Gives NVIDIA's GPUs the hints of `__ldg`, `__ldcs` and `__stcs`, which OpenCL C cannot say.
 //!
 //! Those functions of CUDA's header make a plain access, and call a marker. The hint is an instruction for `global` memory,
-//! so it can only be written here, where each instance's address spaces are known:
+//! so it can only be written here, where each specialisation's address spaces are known:
 //!
 //! ```text
 //! __hint_read_only();          (void)0;
@@ -105,7 +105,7 @@ fn rewrite(
     let (ExprKind::Deref(pointer), ty) = (module[access].kind, module[access].ty) else {
         return;
     };
-    let is_plain = spaces.of_target(module, scope.instance, pointer) == Some(Space::Global)
+    let is_plain = spaces.of_target(module, scope.specialisation, pointer) == Some(Space::Global)
         && !module.types.qualifiers(ty).is_volatile;
     let Some(how) = Move::of(&module.types, ty).filter(|_| is_plain) else {
         return;

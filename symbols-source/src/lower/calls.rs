@@ -32,7 +32,7 @@ pub fn type_of(
         .input
         .facts
         .spaces
-        .of_expression(scope.instance, id);
+        .of_expression(scope.specialisation, id);
     printer.name(module.types.bare(module[id].ty), &spaces)
 }
 

@@ -141,7 +141,7 @@ impl Checks {
         {
             let (ty, slots) = (
                 module.declarators[id].ty,
-                spaces.of_declarator(Some(spaces.instances(kernel)[0]), id),
+                spaces.of_declarator(Some(spaces.specialisations(kernel)[0]), id),
             );
             let (element, skipped) = module
                 .types

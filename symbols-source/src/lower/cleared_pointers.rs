@@ -11,7 +11,7 @@
 use super::expressions::Changes;
 use super::workarounds::is_constant;
 use super::{Lowering, Scope};
-use crate::analysis::{Access, Effect, Instance};
+use crate::analysis::{Access, Effect, Specialisation};
 use crate::layout::Space;
 use crate::output::emit::Edits;
 use crate::settings::device::UNKNOWN_ZERO;
@@ -31,9 +31,10 @@ pub fn tested_spaces(lowering: &Lowering<'_>) -> Vec<Space> {
     for (id, expression) in module.expressions.iter() {
         let may_be_zero = may_clear || matches!(expression.kind, ExprKind::Cast(..));
         let function = expression.context.function.filter(|_| may_be_zero);
-        for &instance in function.map_or(&[][..], |function| spaces.instances(function)) {
-            let space = loaded_space(lowering, Some(instance), id)
-                .or_else(|| numbered_space(lowering, Some(instance), id));
+        for &specialisation in function.map_or(&[][..], |function| spaces.specialisations(function))
+        {
+            let space = loaded_space(lowering, Some(specialisation), id)
+                .or_else(|| numbered_space(lowering, Some(specialisation), id));
             found.extend(space.filter(|space| !found.contains(space)));
         }
     }
@@ -43,7 +44,7 @@ pub fn tested_spaces(lowering: &Lowering<'_>) -> Vec<Space> {
 /// Where a pointer leads that the expression loads, if its bytes could have been cleared and that is not null.
 fn loaded_space(
     lowering: &Lowering<'_>,
-    instance: Option<Id<Instance>>,
+    specialisation: Option<Id<Specialisation>>,
     id: ExprId,
 ) -> Option<Space> {
     let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
@@ -67,14 +68,16 @@ fn loaded_space(
         && module.types.is_pointer(module[id].ty)
         && module[id].context.function.is_some()
         && Access::of(module, id).effect == Effect::Read;
-    let space = spaces.of_target(module, instance, id).filter(|_| is_load)?;
+    let space = spaces
+        .of_target(module, specialisation, id)
+        .filter(|_| is_load)?;
     matches!(space, Space::Private | Space::Local).then_some(space)
 }
 
 /// Where a pointer leads that the expression casts to an integer, if it could be a null that is not zero.
 fn numbered_space(
     lowering: &Lowering<'_>,
-    instance: Option<Id<Instance>>,
+    specialisation: Option<Id<Specialisation>>,
     id: ExprId,
 ) -> Option<Space> {
     let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
@@ -86,7 +89,7 @@ fn numbered_space(
         && module[id].context.function.is_some()
         && !matches!(module[module.inner(pointer)].kind, ExprKind::AddressOf(_))
         && !is_constant(module, id);
-    let space = spaces.of_target(module, instance, pointer);
+    let space = spaces.of_target(module, specialisation, pointer);
     space.filter(|space| may_be_null && matches!(space, Space::Private | Space::Local))
 }
 
@@ -97,10 +100,12 @@ pub fn expression(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes
     let module = lowering.input.module;
     let name = format!("{}pointer{}", lowering.spelling.prefix, id.index());
     let (pointer, value) = match module[id].kind {
-        ExprKind::Cast(_, pointer) if numbered_space(lowering, scope.instance, id).is_some() => {
+        ExprKind::Cast(_, pointer)
+            if numbered_space(lowering, scope.specialisation, id).is_some() =>
+        {
             (pointer, format!("{name} ? (uintptr_t){name} : 0"))
         }
-        _ if loaded_space(lowering, scope.instance, id)
+        _ if loaded_space(lowering, scope.specialisation, id)
             .is_some_and(|space| lowering.cleared_spaces.contains(&space)) =>
         {
             (id, format!("(uintptr_t){name} ? {name} : 0"))

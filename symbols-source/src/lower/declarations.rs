@@ -21,7 +21,7 @@ use super::pointers::region_table;
 use super::private_alignment::{is_wrapped, wrapper};
 use super::types::{Spelled, TypePrinter};
 use super::{Lowering, Scope};
-use crate::analysis::{Access, Effect, Instance};
+use crate::analysis::{Access, Effect, Specialisation};
 use crate::interface::launch::Hidden;
 use crate::layout::Space;
 use crate::output::emit::{Edits, Output};
@@ -74,8 +74,8 @@ pub fn lower(
         ..
     } = lowering;
     let conversions = scope
-        .instance
-        .and_then(|instance| plan.pointers.conversions.get(&instance))
+        .specialisation
+        .and_then(|specialisation| plan.pointers.conversions.get(&specialisation))
         .into_iter()
         .flatten();
     let stored = conversions
@@ -95,7 +95,7 @@ pub fn lower(
         stored,
         literals: addressed_literals(module, scope.item),
     };
-    // The parameters of a function are edited with it, since they belong to its instance.
+    // The parameters of a function are edited with it, since they belong to its specialisation.
     let functions = module.declarators[scope.item.declarators]
         .iter()
         .filter(|it| matches!(it.declares, Declared::Function(_)));
@@ -220,16 +220,16 @@ impl Editor<'_, '_> {
         }
         let mut wanted = Vec::with_capacity(declaration.declarators.len());
         for &id in &declaration.declarators {
-            let instance = match module.declarators[id].declares {
+            let specialisation = match module.declarators[id].declares {
                 Declared::Function(function)
                     if self.scope.item.function != Some(function)
                         || declaration.site != Site::File =>
                 {
-                    Some(facts.spaces.instances(function)[0])
+                    Some(facts.spaces.specialisations(function)[0])
                 }
-                _ => self.scope.instance,
+                _ => self.scope.specialisation,
             };
-            wanted.push(self.declarator(declaration, id, instance, edits)?);
+            wanted.push(self.declarator(declaration, id, specialisation, edits)?);
         }
         self.rewrite(declaration, &wanted, edits)?;
         if let Some(&last) = declaration
@@ -271,12 +271,12 @@ impl Editor<'_, '_> {
             || (declaration.is_derived && (input.facts.spaces.infers || plan.lifting.has_regions))
     }
 
-    /// Edits a function's name and parameters for `instance`, and says what the rest is to be.
+    /// Edits a function's name and parameters for `specialisation`, and says what the rest is to be.
     fn declarator(
         &mut self,
         declaration: &Declaration,
         id: Id<Declarator>,
-        instance: Option<Id<Instance>>,
+        specialisation: Option<Id<Specialisation>>,
         edits: &mut Edits,
     ) -> Result<Wanted> {
         let &Lowering {
@@ -292,7 +292,7 @@ impl Editor<'_, '_> {
             .map_or(declarator.ty, |prototype| prototype.result);
         let (qualifiers, spaces) = (
             types.qualifiers(ty),
-            facts.spaces.of_declarator(instance, id),
+            facts.spaces.of_declarator(specialisation, id),
         );
         let mut wanted = Wanted {
             id,
@@ -309,7 +309,8 @@ impl Editor<'_, '_> {
                     for &parameter in &list.declarators {
                         let declaration =
                             &module.declarations[module.declarators[parameter].declaration];
-                        let wanted = self.declarator(declaration, parameter, instance, edits)?;
+                        let wanted =
+                            self.declarator(declaration, parameter, specialisation, edits)?;
                         match is_disguised(self.lowering, function, parameter) {
                             true => self.disguise(function, &wanted, edits),
                             false => self.rewrite(declaration, &[wanted], edits)?,
@@ -317,7 +318,8 @@ impl Editor<'_, '_> {
                     }
                     add_parameters(self.lowering, function, list, edits);
                 }
-                if let Some(name) = instance.and_then(|instance| new_name(self.lowering, instance))
+                if let Some(name) = specialisation
+                    .and_then(|specialisation| new_name(self.lowering, specialisation))
                 {
                     edits.replace(Span::of(module.name_token(id)), name);
                 }
@@ -429,7 +431,7 @@ impl Editor<'_, '_> {
         }
     }
 
-    /// The prototypes of a function's instances after the first.
+    /// The prototypes of a function's specialisations after the first.
     fn further_prototypes(
         &mut self,
         declaration: &Declaration,
@@ -441,10 +443,10 @@ impl Editor<'_, '_> {
         let Declared::Function(function) = declarator.declares else {
             return Ok(text);
         };
-        for &instance in &facts.spaces.instances(function)[1..] {
+        for &specialisation in &facts.spaces.specialisations(function)[1..] {
             let mut edits = edits.copy(declarator.core);
             let mut core = Output::new(String::new());
-            let wanted = self.declarator(declaration, id, Some(instance), &mut edits)?;
+            let wanted = self.declarator(declaration, id, Some(specialisation), &mut edits)?;
             core.span(&module.text, declarator.core, &edits);
             let (specifiers, Spelled { base, left, right }) = self.words(declaration, &wanted);
             let attributes = module

@@ -131,8 +131,8 @@ pub fn lower(
         template::guard_divisors(lowering, item, printer, &mut changes);
     }
     for &conversion in scope
-        .instance
-        .and_then(|instance| plan.pointers.conversions.get(&instance))
+        .specialisation
+        .and_then(|specialisation| plan.pointers.conversions.get(&specialisation))
         .into_iter()
         .flatten()
     {
@@ -300,8 +300,8 @@ fn text(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId, changes: &mut Cha
         }
         (_, ExprKind::FunctionName(name))
             if scope
-                .instance
-                .and_then(|instance| functions::new_name(lowering, instance))
+                .specialisation
+                .and_then(|specialisation| functions::new_name(lowering, specialisation))
                 .is_some() =>
         {
             changes.replace(id, module[id].span, quote(module.spelling(name)));
@@ -357,7 +357,7 @@ fn compare(
     let [Some(a), Some(b)] = operands.map(|operand| {
         facts
             .spaces
-            .of_target(module, scope.instance, operand)
+            .of_target(module, scope.specialisation, operand)
             .map(|space| plan.lifting.lowered(space))
     }) else {
         return;
@@ -407,7 +407,7 @@ fn convert(
         Conversion::Decode(id) => {
             let ty = printer.name(
                 module.types.bare(module[id].ty),
-                &facts.spaces.of_expression(scope.instance, id),
+                &facts.spaces.of_expression(scope.specialisation, id),
             );
             changes.wrap(
                 id,

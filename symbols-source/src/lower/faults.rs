@@ -126,7 +126,7 @@ pub fn expressions(
                 .input
                 .facts
                 .spaces
-                .of_expression(scope.instance, id);
+                .of_expression(scope.specialisation, id);
             let variable = zeroed(printer, module[id].ty, &spaces, &value);
             (
                 format!("({{ __label__ {label}; {variable} {value}[0] = ("),

@@ -1,4 +1,4 @@
-//! The names of functions' instances, and the hidden parameters and arguments.
+//! The names of functions' specialisations, and the hidden parameters and arguments.
 
 use rustc_hash::FxHashSet;
 
@@ -7,7 +7,7 @@ use super::pointers::{region_arguments, region_parameters};
 use super::prelude::internal;
 use super::types::TypePrinter;
 use super::{Lowering, Scope};
-use crate::analysis::Instance;
+use crate::analysis::Specialisation;
 use crate::builtins::is_builtin_function;
 use crate::check::{Argument, resolve};
 use crate::interface::launch::Hidden;
@@ -28,12 +28,12 @@ impl FunctionNames {
     pub fn new(Input { module, facts, .. }: Input<'_>, printer: &TypePrinter<'_>) -> Self {
         let is_inferred = |&function: &Id<Function>| {
             module.parameters(function).iter().any(|&id| {
-                let (ty, mut instances) = (
+                let (ty, mut specialisations) = (
                     module.declarators[id].ty,
-                    facts.spaces.instances(function).iter(),
+                    facts.spaces.specialisations(function).iter(),
                 );
-                instances.any(|&instance| {
-                    printer.is_inferred(ty, &facts.spaces.of_declarator(Some(instance), id))
+                specialisations.any(|&specialisation| {
+                    printer.is_inferred(ty, &facts.spaces.of_declarator(Some(specialisation), id))
                 })
             })
         };
@@ -59,7 +59,7 @@ impl FunctionNames {
     }
 }
 
-/// The name of an instance, unless it keeps the function's.
+/// The name of a specialisation, unless it keeps the function's.
 pub fn new_name(
     Lowering {
         input: input @ Input { module, facts, .. },
@@ -68,11 +68,11 @@ pub fn new_name(
         names,
         ..
     }: &Lowering<'_>,
-    instance: Id<Instance>,
+    specialisation: Id<Specialisation>,
 ) -> Option<String> {
-    let &Instance {
+    let &Specialisation {
         function, number, ..
-    } = facts.spaces.instance(instance);
+    } = facts.spaces.specialisation(specialisation);
     let (family, name) = (
         module.functions[function].family,
         module.function_name(function),
@@ -196,7 +196,7 @@ pub fn add_parameters(
     edits.insert_before(close, last);
 }
 
-/// Gives a call of the source's `family` its instance and its hidden arguments.
+/// Gives a call of the source's `family` its specialisation and its hidden arguments.
 pub fn call(
     lowering: &Lowering<'_>,
     scope: Scope<'_>,
@@ -222,7 +222,7 @@ pub fn call(
     if function.is_none() && names.is_split[family] {
         let argument = |&value: &ExprId| Argument {
             value,
-            space: facts.spaces.of_target(module, scope.instance, value),
+            space: facts.spaces.of_target(module, scope.specialisation, value),
         };
         function = resolve(
             module,
@@ -242,9 +242,12 @@ pub fn call(
             )
         })?;
     }
-    if let Some(name) = function
-        .and_then(|function| new_name(lowering, facts.spaces.callee(scope.instance, id, function)))
-    {
+    if let Some(name) = function.and_then(|function| {
+        new_name(
+            lowering,
+            facts.spaces.callee(scope.specialisation, id, function),
+        )
+    }) {
         changes.replace(id, module[module.inner(callee)].span, name);
     }
     if plan.signatures.is_changed(module, family) {

@@ -11,7 +11,7 @@
 //! ```
 //!
 //! The user's tokens are kept wherever they mean the right thing, and the tree says where to edit them. A function is
-//! written once for each of its instances. A helper gets only the parameters that it needs, after its own, so that
+//! written once for each of its specialisations. A helper gets only the parameters that it needs, after its own, so that
 //! the driver's messages count arguments as the user does.
 
 mod aliasing;
@@ -59,7 +59,7 @@ use self::hints::Hints;
 use self::shadows::Shadows;
 use self::spelling::Spelling;
 use self::types::{RecordCopy, TypePrinter};
-use crate::analysis::{Instance, Object, addressed};
+use crate::analysis::{Object, Specialisation, addressed};
 use crate::layout::Space;
 use crate::output::emit::{Edits, Output};
 use crate::output::freeze::Template;
@@ -80,7 +80,7 @@ pub struct Lowered {
     pub initializer: String,
     /// Where that is in the text.
     initializer_bytes: Range<usize>,
-    /// Where each item's instances are.
+    /// Where each item's specialisations are.
     items_bytes: Vec<Range<usize>>,
 }
 
@@ -106,7 +106,7 @@ struct Lowering<'a> {
 #[derive(Clone, Copy)]
 struct Scope<'a> {
     item: &'a Item,
-    instance: Option<Id<Instance>>,
+    specialisation: Option<Id<Specialisation>>,
     /// The copy of a struct that the item defines, if that is what is being written.
     copy: Option<&'a RecordCopy>,
 }
@@ -122,7 +122,7 @@ struct Chunk {
 struct Chunks {
     typedefs: String,
     before: Vec<Chunk>,
-    instances: Vec<Chunk>,
+    specialisations: Vec<Chunk>,
     after: Vec<Chunk>,
 }
 
@@ -180,10 +180,10 @@ fn write(
     for item in &module.items {
         let mut chunks = Chunks::default();
         printer.shadows = Shadows::new(module, item, &spelling.prefix);
-        let instances = item
+        let specialisations = item
             .function
-            .map_or(&[][..], |function| facts.spaces.instances(function));
-        for instance in instances
+            .map_or(&[][..], |function| facts.spaces.specialisations(function));
+        for specialisation in specialisations
             .iter()
             .copied()
             .map(Some)
@@ -191,12 +191,12 @@ fn write(
         {
             let scope = Scope {
                 item,
-                instance,
+                specialisation,
                 copy: None,
             };
             refusals::find(&lowering, scope, &mut faults);
             let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
-            if chunks.instances.is_empty() {
+            if chunks.specialisations.is_empty() {
                 let constants =
                     deferred_values(&lowering, item, &mut printer, &mut edits, &mut stores);
                 *(if item.function.is_some() {
@@ -231,7 +231,7 @@ fn write(
             bounds::end_others(&lowering, scope, &mut edits);
             guards::lower(&lowering, scope, &mut edits);
             runs::lower(&lowering, scope, &mut printer, &mut edits);
-            chunks.instances.push(Chunk {
+            chunks.specialisations.push(Chunk {
                 span: item.span,
                 edits,
             });
@@ -252,7 +252,7 @@ fn write(
         let index = item_at(copy.definition.open);
         let scope = Scope {
             item: &module.items[index],
-            instance: None,
+            specialisation: None,
             copy: Some(&copy),
         };
         let mut edits = expressions::lower(&lowering, scope, &mut printer, &mut faults);
@@ -268,7 +268,7 @@ fn write(
     }
     for (open, tag) in printer.given_tags() {
         written[item_at(open)]
-            .instances
+            .specialisations
             .iter_mut()
             .for_each(|chunk| chunk.edits.insert_before(open, format!("{tag} ")));
     }
@@ -288,7 +288,7 @@ fn write(
         Chunks {
             typedefs,
             before,
-            instances,
+            specialisations,
             after,
         },
     ) in module.items.iter().zip(&written)
@@ -298,7 +298,12 @@ fn write(
         }
         output.directives(&module.text, item.span.start);
         let mut start_bytes = output.text.len();
-        for (index, chunk) in before.iter().chain(instances).chain(after).enumerate() {
+        for (index, chunk) in before
+            .iter()
+            .chain(specialisations)
+            .chain(after)
+            .enumerate()
+        {
             if index > 0 {
                 output.end_line();
             }

@@ -65,7 +65,11 @@ pub fn declarations(
             continue;
         };
         let name = super::private_alignment::place(lowering, id);
-        let object = Place::whole(name, ty, spaces.of_declarator(scope.instance, declarator));
+        let object = Place::whole(
+            name,
+            ty,
+            spaces.of_declarator(scope.specialisation, declarator),
+        );
         let kept = given_bytes(module, ty, initializer.value);
         match assignments(
             lowering,
@@ -101,7 +105,11 @@ pub fn expression(
     };
     let value = format!("{}cleared{}", lowering.spelling.prefix, id.index());
     let ty = module[id].ty;
-    let object = Place::whole(value.clone(), ty, spaces.of_expression(scope.instance, id));
+    let object = Place::whole(
+        value.clone(),
+        ty,
+        spaces.of_expression(scope.specialisation, id),
+    );
     let can_mend = !types.is_array(ty) && Access::of(module, id).effect == Effect::Read;
     let kept = given_bytes(module, ty, init);
     let at = module[id].span.start;
@@ -231,7 +239,7 @@ fn members(lowering: &Lowering<'_>, scope: Scope<'_>, whole: &Place) -> Vec<Plac
         None => {
             let mut all = module.declarators.iter();
             let own = all.find(|(_, it)| it.declares == Declared::Member(id, index));
-            own.map(|(own, _)| spaces.of_declarator(scope.instance, own))
+            own.map(|(own, _)| spaces.of_declarator(scope.specialisation, own))
                 .unwrap_or_default()
         }
     };

@@ -117,7 +117,7 @@ fn has_unaligned_offset(types: &Types, ty: TypeId) -> bool {
 /// Whether it is a generic pointer, or a call of a built-in function that takes one.
 fn makes_generic_pointer(lowering: &Lowering<'_>, scope: Scope<'_>, id: ExprId) -> bool {
     let (module, spaces) = (lowering.input.module, &lowering.input.facts.spaces);
-    let space = |id| spaces.of_target(module, scope.instance, id);
+    let space = |id| spaces.of_target(module, scope.specialisation, id);
     let ExprKind::Call {
         callee, arguments, ..
     } = module[id].kind

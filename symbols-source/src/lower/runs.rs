@@ -73,7 +73,7 @@ fn variables(
             .input
             .facts
             .spaces
-            .of_declarator(scope.instance, declarator);
+            .of_declarator(scope.specialisation, declarator);
         let _ = write!(
             text,
             " {}",

@@ -192,7 +192,7 @@ pub fn home_and_space(
             _ => return None,
         };
         if module.types.is_pointer(module[whole].ty) {
-            let space = spaces.of_target(module, scope.instance, whole)?;
+            let space = spaces.of_target(module, scope.specialisation, whole)?;
             return Some((Home::Pointee, space));
         }
     }

@@ -79,15 +79,18 @@ fn may_hold_local_address(
     let Some(target) = types.target(ty) else {
         return has_room_for_address(types, ty);
     };
-    spaces.instances(function).iter().any(|&instance| {
-        let inferred = spaces.of_declarator(Some(instance), parameter);
-        match types.qualifiers(target).space.or(inferred.first().copied()) {
-            Some(Space::Global | Space::Constant) => false,
-            // The optimiser can pass what it points to in its place.
-            Some(Space::Private) => has_room_for_address(types, target),
-            _ => true,
-        }
-    })
+    spaces
+        .specialisations(function)
+        .iter()
+        .any(|&specialisation| {
+            let inferred = spaces.of_declarator(Some(specialisation), parameter);
+            match types.qualifiers(target).space.or(inferred.first().copied()) {
+                Some(Space::Global | Space::Constant) => false,
+                // The optimiser can pass what it points to in its place.
+                Some(Space::Private) => has_room_for_address(types, target),
+                _ => true,
+            }
+        })
 }
 
 fn has_room_for_address(types: &Types, ty: TypeId) -> bool {

@@ -10,7 +10,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Input;
 use super::lifting::{Fate, Lifting};
-use crate::analysis::{Instance, addressed, bytes_call};
+use crate::analysis::{Specialisation, addressed, bytes_call};
 use crate::check::{integer, is_null};
 use crate::interface::launch::Hidden;
 use crate::interface::pointer::Stored;
@@ -53,7 +53,7 @@ pub enum Conversion {
 #[derive(Default)]
 pub struct StoredPointers {
     /// Inner expressions come first.
-    pub conversions: FxHashMap<Id<Instance>, Vec<Conversion>>,
+    pub conversions: FxHashMap<Id<Specialisation>, Vec<Conversion>>,
     /// Whether a stored pointer can also lead outside the tables.
     pub can_leave: bool,
 }
@@ -66,12 +66,13 @@ impl StoredPointers {
         is_wanted: fn(&Conversion) -> bool,
     ) -> Table<Family, bool> {
         let mut marked = module.families.blank();
-        for (&instance, _) in self
+        for (&specialisation, _) in self
             .conversions
             .iter()
             .filter(|(_, conversions)| conversions.iter().any(is_wanted))
         {
-            marked[module.functions[facts.spaces.instance(instance).function].family] = true;
+            marked[module.functions[facts.spaces.specialisation(specialisation).function].family] =
+                true;
         }
         marked
     }
@@ -139,9 +140,9 @@ pub fn find(input: Input<'_>, lifting: &Lifting, faults: &mut Vec<Fault>) -> Sto
         conversions.extend(
             facts
                 .spaces
-                .instances(function)
+                .specialisations(function)
                 .iter()
-                .map(|&instance| (instance, finder.conversions(item, instance))),
+                .map(|&specialisation| (specialisation, finder.conversions(item, specialisation))),
         );
     }
     let is_constant_buffer = |&ty: &_| {
@@ -266,20 +267,25 @@ impl Finder<'_> {
         let pointee = |id: ExprId| Some(types.innermost(types.target(module[id].ty)?));
         let is_number = matches!(types.kind(pointee(to)?), TypeKind::Scalar(it) | TypeKind::Vector(it, _) if it.size_bytes() > 1);
         let source = pointee(from)?;
-        let is_stored = |&instance: &Id<Instance>| {
-            let slots = facts.spaces.of_expression(Some(instance), from);
+        let is_stored = |&specialisation: &Id<Specialisation>| {
+            let slots = facts.spaces.of_expression(Some(specialisation), from);
             let own = slots.get(usize::from(types.is_pointer(module[from].ty)));
             self.is_stored(own.copied())
         };
-        let instances = facts.spaces.instances(module[call].context.function?);
+        let specialisations = facts.spaces.specialisations(module[call].context.function?);
         let message = "this copies a pointer into an integer, but this program does not store its pointers as addresses; read the pointer, and cast its value";
-        (is_number && types.is_pointer(source) && instances.iter().any(is_stored))
+        (is_number && types.is_pointer(source) && specialisations.iter().any(is_stored))
             .then(|| module.fault(call, message))
     }
 
     /// Whether a cast makes a pointer of an integer that may have been read from the bytes of a stored one. Decoding
     /// leaves an address as it is. A `void *` is left alone, since people keep plain numbers in those.
-    fn may_be_punned(&self, instance: Id<Instance>, cast: ExprId, operand: ExprId) -> bool {
+    fn may_be_punned(
+        &self,
+        specialisation: Id<Specialisation>,
+        cast: ExprId,
+        operand: ExprId,
+    ) -> bool {
         let Input { module, facts, .. } = self.input;
         let types = &module.types;
         self.has_regions
@@ -289,7 +295,7 @@ impl Finder<'_> {
             && types
                 .target(module[cast].ty)
                 .is_some_and(|target| types.kind(target) != TypeKind::Void)
-            && self.is_stored(facts.spaces.of_target(module, Some(instance), cast))
+            && self.is_stored(facts.spaces.of_target(module, Some(specialisation), cast))
     }
 
     fn is_stored(&self, space: Option<Space>) -> bool {
@@ -298,7 +304,7 @@ impl Finder<'_> {
     }
 
     /// Whether the expression is a stored pointer, as it lies in memory.
-    fn is_in_memory(&self, instance: Id<Instance>, id: ExprId) -> bool {
+    fn is_in_memory(&self, specialisation: Id<Specialisation>, id: ExprId) -> bool {
         let Input { module, facts, .. } = self.input;
         let is_object = match module[id].kind {
             ExprKind::Variable(variable, _) => {
@@ -314,16 +320,16 @@ impl Finder<'_> {
                 chosen: Some(inner),
                 ..
             } => {
-                return self.is_in_memory(instance, inner);
+                return self.is_in_memory(specialisation, inner);
             }
             _ => false,
         };
         is_object
             && module.types.is_pointer(module[id].ty)
-            && self.is_stored(facts.spaces.of_target(module, Some(instance), id))
+            && self.is_stored(facts.spaces.of_target(module, Some(specialisation), id))
     }
 
-    fn conversions(&self, item: &Item, instance: Id<Instance>) -> Vec<Conversion> {
+    fn conversions(&self, item: &Item, specialisation: Id<Specialisation>) -> Vec<Conversion> {
         let Input { module, facts, .. } = self.input;
         let (spaces, mut found) = (&facts.spaces, Vec::new());
         let is_live = |id: ExprId| {
@@ -336,18 +342,18 @@ impl Finder<'_> {
         {
             match module[id].kind {
                 ExprKind::Paren(_) | ExprKind::Choice { .. } => {}
-                ExprKind::Cast(_, operand) if self.may_be_punned(instance, id, operand) => {
+                ExprKind::Cast(_, operand) if self.may_be_punned(specialisation, id, operand) => {
                     found.push(Conversion::Decode(id))
                 }
                 ExprKind::Assign(_, target, _) | ExprKind::Step(target)
-                    if self.is_in_memory(instance, target) =>
+                    if self.is_in_memory(specialisation, target) =>
                 {
                     if let ExprKind::Assign(n::ASSIGN, _, value) = module[id].kind {
                         found.push(Conversion::Encode(value));
                     }
                     found.push(Conversion::Decode(id));
                 }
-                _ if self.is_in_memory(instance, id) && is_loaded(module, id) => {
+                _ if self.is_in_memory(specialisation, id) && is_loaded(module, id) => {
                     found.push(Conversion::Decode(id))
                 }
                 _ => {}
@@ -363,7 +369,7 @@ impl Finder<'_> {
         {
             found.extend(
                 (is_live(placed.value)
-                    && self.is_stored(Some(spaces.of_placed(Some(instance), placed))))
+                    && self.is_stored(Some(spaces.of_placed(Some(specialisation), placed))))
                 .then_some(Conversion::Encode(placed.value)),
             );
         }
@@ -380,7 +386,12 @@ impl Finder<'_> {
             if self.is_addressed[variable]
                 && module.types.is_pointer(ty)
                 && !class.is_static()
-                && self.is_stored(spaces.of_declarator(Some(instance), id).first().copied())
+                && self.is_stored(
+                    spaces
+                        .of_declarator(Some(specialisation), id)
+                        .first()
+                        .copied(),
+                )
             {
                 found.extend(match initializer {
                     Some(initializer) => {

@@ -17,7 +17,7 @@ pub struct Class {
     parent: Option<Id<Class>>,
     rank: u8,
     pub origins: Origins,
-    /// Whether it is the same in all instances of a function, because something outside the function shares it.
+    /// Whether it is the same in all specialisations of a function, because something outside the function shares it.
     pub is_shared: bool,
     /// Whether it can hold a number that is not known to be an address, such as `(void *)-1`.
     pub is_sentinel: bool,
@@ -27,7 +27,7 @@ pub struct Class {
     pub is_followed: bool,
     /// Whether it is compared with anything but null.
     pub is_compared: bool,
-    /// Its position among the spaces that tell its function's instances apart.
+    /// Its position among the spaces that tell its function's specialisations apart.
     pub parameter: Option<u32>,
 }
 
@@ -234,7 +234,7 @@ impl Classes {
         }
     }
 
-    /// The space of a term, in the instance that has these `parameters`.
+    /// The space of a term, in the specialisation that has these `parameters`.
     pub fn resolve(&self, term: Term, parameters: &[Space]) -> Space {
         match (term, self.class(term)) {
             (_, Some(class)) => {

@@ -62,7 +62,7 @@ impl<'a> Flows<'a> {
             .iter()
             .filter(|(_, record)| record.holds_pointer)
         {
-            // Each instance of a function defines its structs anew.
+            // Each specialisation of a function defines its structs anew.
             let is_shared =
                 has_static_pointers || record.definition().is_none_or(|it| !it.is_in_function);
             for (index, member) in record.members.iter().enumerate() {

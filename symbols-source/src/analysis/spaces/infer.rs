@@ -4,10 +4,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::classes::Term;
 use super::flows::{Flows, NO_TERMS, part_of};
-use super::instances::{Call, Instances};
 use super::integers::Integers;
 use super::memory::{note_writes, settle_memory};
 use super::puns::Side;
+use super::specialisations::{Call, Specialisations};
 use super::strays::{note_stray_writes, place_strays};
 use super::{Spaces, Terms};
 use crate::check::is_null;
@@ -128,7 +128,7 @@ fn solve(
         return Err(faults);
     }
     let callers_first = order.iter().rev().filter_map(|item| item.function);
-    let instances = Instances::new(module, &classes, generalized, calls, callers_first)
+    let specialisations = Specialisations::new(module, &classes, generalized, calls, callers_first)
         .map_err(|fault| vec![fault])?;
     let is_open = |ty: TypeId| {
         module
@@ -145,7 +145,7 @@ fn solve(
     let spaces = Spaces {
         classes,
         shapes,
-        instances,
+        specialisations,
         expressions,
         declarators,
         decayed,
@@ -393,7 +393,7 @@ impl<'a> Inference<'a> {
         terms
     }
 
-    /// Notes where an array points, for whoever looks at the instance.
+    /// Notes where an array points, for whoever looks at the specialisation.
     fn decay(&mut self, id: ExprId) -> Option<Term> {
         let head = self.flows.head(id)?;
         self.decayed.extend(
@@ -664,7 +664,7 @@ impl<'a> Inference<'a> {
             }
             // Outside a function, only the type of the result can count.
             None if module[call].context.function.is_none() => return None,
-            // The callee is not solved yet, so the call is recursive, and all its instances must be one.
+            // The callee is not solved yet, so the call is recursive, and all its specialisations must be one.
             None => all.flat_map(|terms| terms.ids()).for_each(|id| {
                 classes
                     .class_mut(classes.terms[id])

@@ -71,12 +71,12 @@ fn converts_without_casts(module: &Module) -> bool {
             })
 }
 
-/// The space of a cast's pointer in each instance of its function.
+/// The space of a cast's pointer in each specialisation of its function.
 fn possible(module: &Module, spaces: &Spaces, Cast { cast, term }: Cast) -> Vec<Space> {
     let function = module[cast].context.function;
-    let instances = function.map_or(&[][..], |function| spaces.instances(function));
-    let space = |&instance| spaces.space(Some(instance), term);
-    instances.iter().map(space).collect()
+    let specialisations = function.map_or(&[][..], |function| spaces.specialisations(function));
+    let space = |&specialisation| spaces.space(Some(specialisation), term);
+    specialisations.iter().map(space).collect()
 }
 
 /// Whether `x & mask` keeps the high bits of `x`.
@@ -344,11 +344,11 @@ impl Integers {
 
     /// The errors for the pointers whose space would be a guess.
     pub fn guesses(&self, module: &Module, spaces: &Spaces, device: &Device) -> Vec<Fault> {
-        let instances = |id: ExprId| {
+        let specialisations = |id: ExprId| {
             module[id]
                 .context
                 .function
-                .map_or(&[][..], |function| spaces.instances(function))
+                .map_or(&[][..], |function| spaces.specialisations(function))
         };
         let possible = |cast| possible(module, spaces, cast).into_iter();
         // For each space, up to two of the slots from which its addresses become integers.
@@ -437,8 +437,8 @@ impl Integers {
             .map(|(cast, _)| module.fault(cast.cast, message(cast.cast)));
         // Pointers into different memory are compared as equal only if both are null.
         let is_across = |&&(id, [a, b]): &&(ExprId, [Term; 2])| {
-            instances(id).iter().any(|&instance| {
-                let sides = [a, b].map(|term| spaces.space(Some(instance), term));
+            specialisations(id).iter().any(|&specialisation| {
+                let sides = [a, b].map(|term| spaces.space(Some(specialisation), term));
                 sides[0] != sides[1] && !sides.contains(&Space::Generic)
             })
         };

@@ -3,7 +3,7 @@
 //! A type has a *slot* for each level of pointer in it. A slot holds the space that is written, or else a variable,
 //! and wherever a value is given to something their slots are unified. A helper is solved before its callers, and
 //! each call gets fresh copies of the variables in its signature. Each combination of spaces that those copies end up
-//! with is an *instance* of the helper.
+//! with is a *specialisation* of the helper.
 //!
 //! ```text
 //! int first(const int *p);                 int first(__global const int *p);
@@ -16,22 +16,22 @@
 mod classes;
 mod flows;
 mod infer;
-mod instances;
 mod integers;
 mod memory;
 mod pointer_bytes;
 mod puns;
 mod shapes;
+mod specialisations;
 mod strays;
 
 use rustc_hash::FxHashMap;
 
 use self::classes::{Classes, Term};
 pub use self::infer::infer_spaces;
-pub use self::instances::Instance;
-use self::instances::Instances;
 pub use self::memory::{Memory, Storing, held_by_parameter};
 use self::shapes::Shapes;
+pub use self::specialisations::Specialisation;
+use self::specialisations::Specialisations;
 use crate::layout::Space;
 use crate::syntax::{Declarator, Expr, ExprId, Function, Id, Module, Record, Run, Table, TypeId};
 use crate::text::diagnostic::Fault;
@@ -42,7 +42,7 @@ type Terms = Run<Term>;
 pub struct Spaces {
     classes: Classes,
     shapes: Shapes,
-    instances: Instances,
+    specialisations: Specialisations,
     /// The slots of each expression's type.
     expressions: Table<Expr, Terms>,
     /// The slots of each declarator's type, or of its result if it is a function's.
@@ -91,17 +91,17 @@ pub struct Crossing {
 }
 
 impl Spaces {
-    fn space(&self, instance: Option<Id<Instance>>, term: Term) -> Space {
+    fn space(&self, specialisation: Option<Id<Specialisation>>, term: Term) -> Space {
         self.classes.resolve(
             term,
-            instance.map_or(&[], |id| &self.instances.all[id].spaces),
+            specialisation.map_or(&[], |id| &self.specialisations.all[id].spaces),
         )
     }
 
-    fn spaces(&self, instance: Option<Id<Instance>>, terms: Terms) -> Vec<Space> {
+    fn spaces(&self, specialisation: Option<Id<Specialisation>>, terms: Terms) -> Vec<Space> {
         self.classes.terms[terms]
             .iter()
-            .map(|&term| self.space(instance, term))
+            .map(|&term| self.space(specialisation, term))
             .collect()
     }
 
@@ -111,23 +111,31 @@ impl Spaces {
     }
 
     /// The space in each slot of a declarator's type. It is empty if they are all as written.
-    pub fn of_declarator(&self, instance: Option<Id<Instance>>, id: Id<Declarator>) -> Vec<Space> {
+    pub fn of_declarator(
+        &self,
+        specialisation: Option<Id<Specialisation>>,
+        id: Id<Declarator>,
+    ) -> Vec<Space> {
         self.declarators
             .get(&id)
-            .map(|&terms| self.spaces(instance, terms))
+            .map(|&terms| self.spaces(specialisation, terms))
             .unwrap_or_default()
     }
 
     /// The space in each slot of an expression's type.
-    pub fn of_expression(&self, instance: Option<Id<Instance>>, id: ExprId) -> Vec<Space> {
-        self.spaces(instance, self.expressions[id])
+    pub fn of_expression(
+        &self,
+        specialisation: Option<Id<Specialisation>>,
+        id: ExprId,
+    ) -> Vec<Space> {
+        self.spaces(specialisation, self.expressions[id])
     }
 
     /// What a pointer points to. It also knows an array that is compared, or that is given to an overload.
     pub fn of_target(
         &self,
         module: &Module,
-        instance: Option<Id<Instance>>,
+        specialisation: Option<Id<Specialisation>>,
         id: ExprId,
     ) -> Option<Space> {
         let own = || {
@@ -138,30 +146,31 @@ impl Spaces {
         self.decayed
             .get(&id)
             .or_else(own)
-            .map(|&term| self.space(instance, term))
+            .map(|&term| self.space(specialisation, term))
     }
 
-    pub fn of_placed(&self, instance: Option<Id<Instance>>, placed: Placed) -> Space {
-        self.space(instance, placed.term)
+    pub fn of_placed(&self, specialisation: Option<Id<Specialisation>>, placed: Placed) -> Space {
+        self.space(specialisation, placed.term)
     }
 
     /// There is always one. The first keeps the function's name.
-    pub fn instances(&self, function: Id<Function>) -> &[Id<Instance>] {
-        &self.instances.of_function[function]
+    pub fn specialisations(&self, function: Id<Function>) -> &[Id<Specialisation>] {
+        &self.specialisations.of_function[function]
     }
 
-    pub fn instance(&self, id: Id<Instance>) -> &Instance {
-        &self.instances.all[id]
+    pub fn specialisation(&self, id: Id<Specialisation>) -> &Specialisation {
+        &self.specialisations.all[id]
     }
 
-    /// The instance of `function` that `call` reaches from `caller`.
+    /// The specialisation of `function` that `call` reaches from `caller`.
     pub fn callee(
         &self,
-        caller: Option<Id<Instance>>,
+        caller: Option<Id<Specialisation>>,
         call: ExprId,
         function: Id<Function>,
-    ) -> Id<Instance> {
-        self.instances.callee(&self.classes, caller, call, function)
+    ) -> Id<Specialisation> {
+        self.specialisations
+            .callee(&self.classes, caller, call, function)
     }
 
     /// Where each member's slots start among a record's, if its objects can differ in the spaces of their members.

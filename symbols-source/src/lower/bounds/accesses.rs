@@ -153,7 +153,7 @@ fn write(
         return writer.wrap(operation, operation, start, format!("; {label}:; }})"));
     }
     let result = writer.name("written", operation);
-    let slots = spaces.of_expression(writer.scope.instance, operation);
+    let slots = spaces.of_expression(writer.scope.specialisation, operation);
     let declaration = zeroed(printer, ty, &slots, &result);
     writer.wrap(
         operation,

@@ -49,7 +49,9 @@ pub fn expressions(
     changes: &mut Changes,
 ) {
     let all = &lowering.plan.bounds.checks;
-    let checks = scope.instance.and_then(|instance| all.get(&instance));
+    let checks = scope
+        .specialisation
+        .and_then(|specialisation| all.get(&specialisation));
     let writer = &mut Writer {
         lowering,
         scope,

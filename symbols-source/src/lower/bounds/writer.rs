@@ -9,7 +9,7 @@ use crate::lower::{Lowering, Scope};
 use crate::plan::{Allowed, Limit, PointerCheck, Subscript};
 use crate::syntax::ExprId;
 
-/// Edits the checked expressions of one instance of a function.
+/// Edits the checked expressions of one specialisation of a function.
 pub struct Writer<'a> {
     pub lowering: &'a Lowering<'a>,
     pub scope: Scope<'a>,

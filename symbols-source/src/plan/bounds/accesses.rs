@@ -1,4 +1,4 @@
-//! Finds what one instance of a function must check, by what it does with each lvalue.
+//! Finds what one specialisation of a function must check, by what it does with each lvalue.
 
 use rustc_hash::FxHashSet;
 
@@ -8,14 +8,14 @@ use super::pointers::{Followed, Pointers};
 use super::sites::Use;
 use super::subscripts::Subscripts;
 use super::{Check, CheckedAccess, Context, Limit, PointerCheck, Substitute, calls, subscripts};
-use crate::analysis::{Access, Effect, Instance};
+use crate::analysis::{Access, Effect, Specialisation};
 use crate::layout::Space;
 use crate::plan::Faults;
 use crate::syntax::{ExprId, ExprKind, Id, Item, TypeKind};
 
 pub struct Finder<'f, 'a> {
     pub context: Context<'a>,
-    instance: Id<Instance>,
+    specialisation: Id<Specialisation>,
     pointers: &'f mut Pointers<'a>,
     faults: &'f mut Faults,
     /// The parts of lvalues that have been dealt with as a whole.
@@ -26,13 +26,13 @@ pub struct Finder<'f, 'a> {
 pub fn find<'a>(
     context: Context<'a>,
     item: &Item,
-    instance: Id<Instance>,
+    specialisation: Id<Specialisation>,
     pointers: &mut Pointers<'a>,
     faults: &mut Faults,
 ) -> Vec<Check> {
     let mut finder = Finder {
         context,
-        instance,
+        specialisation,
         pointers,
         faults,
         claimed: FxHashSet::default(),
@@ -59,7 +59,7 @@ impl Finder<'_, '_> {
     }
 
     pub fn space_of(&self, root: Root) -> Space {
-        self.pointers.space_of(self.instance, root)
+        self.pointers.space_of(self.specialisation, root)
     }
 
     pub fn pointer(&mut self, followed: Followed) -> Option<PointerCheck> {

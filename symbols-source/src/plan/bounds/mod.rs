@@ -46,7 +46,7 @@ pub use self::memories::Memory;
 use self::origins::Origins;
 use self::pointers::Pointers;
 use super::{Faults, Input, Placement, Reference, Slots};
-use crate::analysis::Instance;
+use crate::analysis::Specialisation;
 use crate::builtins::is_builtin_function;
 use crate::interface::fault::Site;
 use crate::interface::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
@@ -58,8 +58,8 @@ use crate::text::sources::Sources;
 
 #[derive(Default)]
 pub struct Bounds {
-    /// What each instance of a function checks.
-    pub checks: FxHashMap<Id<Instance>, Vec<Check>>,
+    /// What each specialisation of a function checks.
+    pub checks: FxHashMap<Id<Specialisation>, Vec<Check>>,
     /// The different tests of pointers.
     pub tests: Vec<Test>,
     pub memories: Memories,
@@ -161,7 +161,7 @@ pub fn find(
     }
     let is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
     let mut pointers = Pointers::new(context, Origins::new(context, &is_unchecked));
-    let mut instances = Vec::new();
+    let mut specialisations = Vec::new();
     for item in &module.items {
         let Some(function) = item.function else {
             continue;
@@ -170,20 +170,20 @@ pub fn find(
         if is_unchecked[family] {
             continue;
         }
-        for &instance in facts.spaces.instances(function) {
-            let own = accesses::find(context, item, instance, &mut pointers, faults);
-            instances.push((instance, item, family, own));
+        for &specialisation in facts.spaces.specialisations(function) {
+            let own = accesses::find(context, item, specialisation, &mut pointers, faults);
+            specialisations.push((specialisation, item, family, own));
         }
     }
     let tests = pointers.tests();
     let memories = Memories::new(context, &tests);
     let mut checks = FxHashMap::default();
     let mut has_check: Table<Family, bool> = module.families.blank();
-    for (instance, item, family, mut own) in instances {
+    for (specialisation, item, family, mut own) in specialisations {
         own.extend(tables::notes(&pointers.origins, &memories, item));
         needs[family].extend(own.iter().flat_map(lengths_from_host));
         has_check[family] |= !own.is_empty();
-        checks.insert(instance, own);
+        checks.insert(specialisation, own);
     }
     let reaches_check = facts.graph.above(&has_check);
     let may_see_fault = facts.graph.below(&reaches_check);

@@ -8,7 +8,7 @@ use super::chain::{Root, name_of};
 use super::origins::{Origin, Origins};
 use super::sites::Use;
 use super::{Allowed, Context, Memory, PointerCheck, Test};
-use crate::analysis::Instance;
+use crate::analysis::Specialisation;
 use crate::layout::Space;
 use crate::plan::Faults;
 use crate::syntax::{ExprId, Id};
@@ -49,10 +49,10 @@ impl<'a> Pointers<'a> {
     }
 
     /// Where the driver is told that an lvalue with this root is.
-    pub fn space_of(&self, instance: Id<Instance>, root: Root) -> Space {
+    pub fn space_of(&self, specialisation: Id<Specialisation>, root: Root) -> Space {
         let (module, spaces) = (self.context.input.module, &self.context.input.facts.spaces);
         let space = match root {
-            Root::Pointer(pointer) => spaces.of_target(module, Some(instance), pointer),
+            Root::Pointer(pointer) => spaces.of_target(module, Some(specialisation), pointer),
             Root::Object(name) => match self.origins.of_object(name).first() {
                 Some(Origin::Memory(Memory::Local(_))) => Some(Space::Local),
                 Some(Origin::Memory(Memory::Table(_)) | Origin::Unsized) => Some(Space::Constant),
@@ -91,7 +91,7 @@ impl<'a> Pointers<'a> {
     }
 }
 
-/// A helper's instances share their origins, so those in other spaces are left out.
+/// A helper's specialisations share their origins, so those in other spaces are left out.
 fn test_for(space: Space, origins: &BTreeSet<Origin>, moves_constants: bool) -> Option<Test> {
     let (mut locals, mut others) = (Vec::new(), Vec::new());
     for &origin in origins {

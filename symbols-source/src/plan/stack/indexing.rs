@@ -209,9 +209,12 @@ impl Search<'_> {
 
     fn may_be_private(&self, pointer: ExprId) -> bool {
         let function = self.module[pointer].context.function;
-        let instances = function.map_or(&[][..], |function| self.spaces.instances(function));
-        instances.iter().any(|&instance| {
-            let space = self.spaces.of_target(self.module, Some(instance), pointer);
+        let specialisations =
+            function.map_or(&[][..], |function| self.spaces.specialisations(function));
+        specialisations.iter().any(|&specialisation| {
+            let space = self
+                .spaces
+                .of_target(self.module, Some(specialisation), pointer);
             matches!(space, None | Some(Space::Private | Space::Generic))
         })
     }

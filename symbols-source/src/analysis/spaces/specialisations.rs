@@ -8,7 +8,7 @@ use crate::limits;
 use crate::syntax::{Arena, ExprId, ExprKind, Function, Id, Module, Table};
 use crate::text::diagnostic::Result;
 
-pub struct Instance {
+pub struct Specialisation {
     pub function: Id<Function>,
     /// Among its function's, from 0.
     pub number: usize,
@@ -23,16 +23,16 @@ pub struct Call {
     pub copies: Vec<Term>,
 }
 
-pub struct Instances {
-    pub all: Arena<Instance>,
-    pub of_function: Table<Function, Vec<Id<Instance>>>,
-    ids: FxHashMap<(Id<Function>, Vec<Space>), Id<Instance>>,
+pub struct Specialisations {
+    pub all: Arena<Specialisation>,
+    pub of_function: Table<Function, Vec<Id<Specialisation>>>,
+    ids: FxHashMap<(Id<Function>, Vec<Space>), Id<Specialisation>>,
     copies: FxHashMap<ExprId, Vec<Term>>,
     /// What each function's variables are if no call says otherwise.
     defaults: Table<Function, Vec<Space>>,
 }
 
-impl Instances {
+impl Specialisations {
     pub fn new(
         module: &Module,
         classes: &Classes,
@@ -47,7 +47,7 @@ impl Instances {
                 .collect()
         });
         let (all, ids, copies) = Default::default();
-        let mut instances = Self {
+        let mut specialisations = Self {
             all,
             of_function: module.functions.blank(),
             ids,
@@ -66,7 +66,7 @@ impl Instances {
                 .function
                 .into_iter()
                 .for_each(|caller| made_by[caller].push((call, function)));
-            instances.copies.insert(call, copies);
+            specialisations.copies.insert(call, copies);
         }
         // Where the driver chooses the overload, it must find each as it is written.
         let mut is_open = module.families.blank::<bool>();
@@ -83,17 +83,17 @@ impl Instances {
                     .for_each(|family| is_open[family] = true);
             }
         }
-        let (mut next, mut copied_tokens) = (instances.all.next_id(), 0);
+        let (mut next, mut copied_tokens) = (specialisations.all.next_id(), 0);
         for function in callers_first.chain(module.functions.iter().map(|(id, _)| id)) {
-            if instances.of_function[function].is_empty()
+            if specialisations.of_function[function].is_empty()
                 || is_open[module.functions[function].family]
             {
-                instances.add(function, instances.defaults[function].clone());
+                specialisations.add(function, specialisations.defaults[function].clone());
             }
-            while next < instances.all.next_id() {
-                let Instance {
+            while next < specialisations.all.next_id() {
+                let Specialisation {
                     function, number, ..
-                } = instances.all[next];
+                } = specialisations.all[next];
                 copied_tokens += module.functions[function]
                     .body
                     .filter(|_| number > 0)
@@ -110,19 +110,22 @@ impl Instances {
                     ));
                 }
                 for &(call, callee) in &made_by[function] {
-                    instances.add(callee, instances.spaces(classes, Some(next), call, callee));
+                    specialisations.add(
+                        callee,
+                        specialisations.spaces(classes, Some(next), call, callee),
+                    );
                 }
                 next = Id::new(next.index() + 1);
             }
         }
-        Ok(instances)
+        Ok(specialisations)
     }
 
     fn add(&mut self, function: Id<Function>, spaces: Vec<Space>) {
         self.ids
             .entry((function, spaces))
             .or_insert_with_key(|(_, spaces)| {
-                let id = self.all.push(Instance {
+                let id = self.all.push(Specialisation {
                     function,
                     number: self.of_function[function].len(),
                     spaces: spaces.clone(),
@@ -135,7 +138,7 @@ impl Instances {
     fn spaces(
         &self,
         classes: &Classes,
-        caller: Option<Id<Instance>>,
+        caller: Option<Id<Specialisation>>,
         call: ExprId,
         function: Id<Function>,
     ) -> Vec<Space> {
@@ -152,10 +155,10 @@ impl Instances {
     pub fn callee(
         &self,
         classes: &Classes,
-        caller: Option<Id<Instance>>,
+        caller: Option<Id<Specialisation>>,
         call: ExprId,
         function: Id<Function>,
-    ) -> Id<Instance> {
+    ) -> Id<Specialisation> {
         match self.of_function[function][..] {
             [only] => only,
             ref all => self
