@@ -49,7 +49,7 @@ fn write_package(dir: &std::path::Path) {
     let manifest = format!(
         "package = {{ name = 'embedding', edition = '2024' }}
         dependencies.gpu = {{ package = 'symbols-runtime', path = '{runtime}', default-features = false }}
-        profile.dev.debug = 'line-tables-only'
+        profile.dev = {{ debug = 'line-tables-only', build-override.debug = 'line-tables-only' }}
         [workspace]"
     );
     let main = r#"#![deny(warnings)]
