@@ -9,8 +9,8 @@
 //! while (*p) p++;        { if (get_local_id(0) < get_local_size(0)) while (*p) p++; }
 //! ```
 //!
-//! A kernel with no barrier needs just one guard, around all of it. It needs none if its loops are under no condition
-//! at all, and only those loops gain from the barriers.
+//! A kernel with no barrier needs just one guard, around all of it. It needs none if its loops, with those of its
+//! helpers, are under no condition at all. Such loops gain most from the barriers: a filter can run 17 times as fast.
 //!
 //! **Intel's runtime** turns the tests of ids at the start of a kernel into bounds of its loops over the group. After
 //! `get_global_id(0) == n` it can lose the tests of the other axes. It stops looking at the first side effect, so such
@@ -49,54 +49,90 @@ pub fn find(input: Input<'_>, stopping: &Stopping) -> Guards {
 
 fn guard_loops(input: Input<'_>, stopping: &Stopping, guards: &mut Guards) {
     let (module, graph) = (input.module, &input.facts.graph);
-    let splits_all_loops = input.environment.device.splits_all_loops;
     let waits = with_callers(input, &group_waits(module));
-    if waits.is_empty() && !splits_all_loops {
-        return;
-    }
     let has_wait = callers_of(module, waits.iter().copied());
     let is_near_barrier = graph.below(&has_wait);
-    let definitions = || {
-        let items = module.items.iter();
-        items.filter_map(|item| Some((item, module.functions[item.function?].family)))
-    };
-    let mut has_loop: Table<Family, bool> = module.families.blank();
-    for (item, family) in definitions() {
-        let own_waits = waits.range(item.expressions.start..item.expressions.end);
-        let waits_in = |span: Span| {
-            own_waits
-                .clone()
-                .any(|&call| span.contains(module[call].span))
-        };
-        let mut outer: Option<Span> = None;
-        // A statement comes after those inside it.
-        for id in item.statements.ids().rev() {
-            let Some(repeated) = repeated_tokens(module, item, id) else {
-                continue;
-            };
-            has_loop[family] = true;
-            let is_covered = outer.is_some_and(|outer| outer.contains(repeated));
-            if is_near_barrier[family] && !is_covered && !waits_in(repeated) {
-                guards.statements.insert(id);
-                outer = Some(module.statements[id].span);
-            }
+    for (item, family) in definitions(module) {
+        if is_near_barrier[family] {
+            guards.statements.extend(outer_loops(module, item, &waits));
         }
     }
-    for (item, family) in definitions() {
-        if !splits_all_loops || !module.families[family].is_kernel || has_wait[family] {
+    if input.environment.device.splits_all_loops {
+        let reaches_conditional_loop = graph.above(&with_conditional_loops(input, stopping));
+        let kernels = module.kernels().map(|id| module.functions[id].family);
+        guards.kernels = kernels
+            .filter(|&id| reaches_conditional_loop[id] && !has_wait[id])
+            .collect();
+    }
+}
+
+/// Each function's definition, with its family.
+fn definitions(module: &Module) -> impl Iterator<Item = (&Item, Id<Family>)> {
+    let items = module.items.iter();
+    items.filter_map(|item| Some((item, module.functions[item.function?].family)))
+}
+
+/// The outermost of a function's loops that have none of the calls in `waits`.
+fn outer_loops(module: &Module, item: &Item, waits: &BTreeSet<ExprId>) -> Vec<Id<Statement>> {
+    let own_waits = waits.range(item.expressions.start..item.expressions.end);
+    let mut loops = Vec::new();
+    let mut outer: Option<Span> = None;
+    // A statement comes after those inside it.
+    for id in item.statements.ids().rev() {
+        let Some(repeated) = repeated_tokens(module, item, id) else {
             continue;
+        };
+        let is_covered = outer.is_some_and(|outer| outer.contains(repeated));
+        let has_wait = own_waits
+            .clone()
+            .any(|&call| repeated.contains(module[call].span));
+        if !is_covered && !has_wait {
+            loops.push(id);
+            outer = Some(module.statements[id].span);
         }
+    }
+    loops
+}
+
+/// The functions in which a loop, or a call that leads to one, may be under a condition.
+fn with_conditional_loops(input: Input<'_>, stopping: &Stopping) -> Table<Family, bool> {
+    let (module, graph) = (input.module, &input.facts.graph);
+    let mut has_loop: Table<Family, bool> = module.families.blank();
+    for (item, family) in definitions(module) {
+        let mut statements = item.statements.ids();
+        has_loop[family] |= statements.any(|id| repeated_tokens(module, item, id).is_some());
+    }
+    let reaches_loop = graph.above(&has_loop);
+
+    let mut is_conditional: Table<Family, bool> = module.families.blank();
+    for (item, family) in definitions(module) {
+        // A check or an assertion adds branches that the source does not show.
         let may_fault = input.options.has(Options::CHECK)
             || item
                 .function
                 .is_some_and(|id| stopping.functions.contains_key(&id));
-        let calls_loop = graph.reach(family)[1..]
-            .iter()
-            .any(|&callee| has_loop[callee]);
-        if calls_loop || (has_loop[family] && (may_fault || !is_straight(module, item))) {
-            guards.kernels.insert(family);
+        is_conditional[family] |= reaches_loop[family] && (may_fault || !is_straight(module, item));
+    }
+    for &(name, callee) in &graph.mentions {
+        if reaches_loop[callee]
+            && is_in_choice(module, name)
+            && let Some(caller) = module.caller(name)
+        {
+            is_conditional[caller] = true;
         }
     }
+    is_conditional
+}
+
+/// Whether an expression is part of a `?:`, a `&&` or a `||`.
+fn is_in_choice(module: &Module, id: ExprId) -> bool {
+    let mut ancestors = std::iter::successors(module[id].parent, |&it| module[it].parent);
+    ancestors.any(|it| {
+        matches!(
+            module[it].kind,
+            ExprKind::Conditional { .. } | ExprKind::Binary(n::AND | n::OR, ..)
+        )
+    })
 }
 
 /// Which functions have one of these expressions in their own body.
@@ -143,9 +179,10 @@ fn is_straight(module: &Module, item: &Item) -> bool {
     let mut expressions = module.expressions[item.expressions].iter();
     !expressions.any(|it| matches!(it.kind, ExprKind::Statements(_)))
         && statements.all(|it| match it.kind {
-            StatementKind::Block | StatementKind::Declaration | StatementKind::Expression(_) => {
-                true
-            }
+            StatementKind::Block
+            | StatementKind::Declaration
+            | StatementKind::Expression(_)
+            | StatementKind::Return(_) => true,
             StatementKind::Loop(Some(condition)) => counts(condition, it.span),
             _ => false,
         })

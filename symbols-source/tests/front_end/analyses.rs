@@ -206,3 +206,41 @@ fn copies_of_helpers_are_limited() {
     input(&(source + &(0..14).map(level).collect::<String>()))
         .fails("the copies of helpers for each address space pass the limit");
 }
+
+#[test]
+fn a_kernel_is_guarded_only_if_a_loop_may_be_under_a_condition() {
+    let is_guarded = |statement: &str| {
+        let helpers = "
+            int counted(int x) { for (int i = 0; i < 8; i++) x *= 3; return x; }
+            int twice(int x) { return counted(counted(x)); }
+            int sometimes(int x) { if (x) return twice(x); return 0; }
+            int least(int x) { if (x < 0) return 0; return x; }";
+        let device = Device {
+            splits_loops: true,
+            splits_all_loops: true,
+            ..Device::default()
+        };
+        input(&format!(
+            "{helpers} kernel void k(global int *p, int n) {{ {statement}; }}"
+        ))
+        .device(device)
+        .text()
+        .contains("get_local_size(0)")
+    };
+    for statement in [
+        "if (n) *p = least(n)",
+        "*p = twice(least(*p))",
+        "for (int i = 0; i < 8; i++) p[i] = twice(p[i])",
+    ] {
+        assert!(!is_guarded(statement), "{statement}");
+    }
+    for statement in [
+        "*p = sometimes(n)",
+        "if (n) *p = twice(n)",
+        "*p = n ? twice(n) : 0",
+        "*p = n && counted(n)",
+        "for (int i = 0; i < n; i++) p[i] = 0",
+    ] {
+        assert!(is_guarded(statement), "{statement}");
+    }
+}
