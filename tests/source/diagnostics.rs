@@ -273,6 +273,10 @@ fn the_code_for_stored_pointers_causes_no_warning() {
 
 #[test]
 fn options_for_warnings_apply_to_their_own_build_alone() {
+    // A checked build does not warn of unused values.
+    if !support::is_without_checks() {
+        return;
+    }
     let rt = runtime();
     skip_on(&rt, Quirk::IGNORES_WERROR);
     let build = |number: usize, options| {

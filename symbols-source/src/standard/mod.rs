@@ -15,6 +15,9 @@ pub const PREDEFINED: &str = "__predefined.h";
 pub const CUDA: &str = "__cuda.h";
 pub const END_OF_CUDA: &str = "__end_of_cuda";
 
+/// The header through which the threads of a block exchange values, on a device that has no warps.
+pub const LOCKSTEP: &str = "__cuda_lockstep.h";
+
 macro_rules! headers {
     ($($name:literal)*) => { &[$(($name, include_str!(concat!("include/", $name)))),*] };
 }

@@ -52,6 +52,7 @@ use crate::interface::fault::Site;
 use crate::interface::launch::{Hidden, KernelPlan, Passing, Reason, SlotUse};
 use crate::layout::Layout;
 use crate::settings::options::Options;
+use crate::standard::LOCKSTEP;
 use crate::syntax::{Declared, ExprId, ExprKind, Family, Function, Id, Module, Statement, Table};
 use crate::text::names::{UNIT_PREFIX, as_written};
 use crate::text::sources::Sources;
@@ -139,6 +140,15 @@ impl Context<'_> {
         &rest[..rest.partition_point(|it| it.used.name == name)]
     }
 
+    /// Those functions use only memory of their own. Checks there would put branches beside every barrier, and PoCL 5
+    /// ends the process on that.
+    fn is_of_lockstep(&self, function: Id<Function>) -> bool {
+        let module = self.input.module;
+        let body = module.functions[function].body;
+        let file = body.and_then(|body| self.sources.file_of(module.text.pos(body.start)));
+        file.is_some_and(|file| file.source.is_standard && file.source.name.contains(LOCKSTEP))
+    }
+
     fn is_of_library(&self, function: Id<Function>) -> bool {
         let module = self.input.module;
         let body = module.functions[function].body;
@@ -159,7 +169,10 @@ pub fn find(
     if !context.input.options.has(Options::CHECK) {
         return Bounds::default();
     }
-    let is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
+    let mut is_unchecked = facts.graph.below(&with_fixed_signatures(context.input));
+    for (id, function) in module.functions.iter() {
+        is_unchecked[function.family] |= context.is_of_lockstep(id);
+    }
     let mut pointers = Pointers::new(context, Origins::new(context, &is_unchecked));
     let mut specialisations = Vec::new();
     for item in &module.items {
