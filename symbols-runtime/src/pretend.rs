@@ -9,7 +9,7 @@ pub fn pretend(
     change: impl FnOnce(&mut symbols_source::Device),
 ) -> Result<Runtime> {
     let mut device = device.clone();
-    change(&mut device.1);
+    change(&mut device.0.for_translator);
     Runtime::on_device(&device)
 }
 
@@ -20,7 +20,7 @@ pub fn with_profile(device: &Device, change: impl FnOnce(&mut Profile)) -> Devic
     Device::new(device)
 }
 
-/// A runtime that has only the driver's context in common with `runtime`. `device` is what it takes that one's to be.
+/// A runtime that has only the driver's context in common with `runtime`, and treats that context's device as `device`.
 pub fn beside(runtime: &Runtime, device: &Device) -> Result<Runtime> {
     let context = runtime.context().alias(device.0.clone())?;
     let queue = Queue::new(&context, false)?;

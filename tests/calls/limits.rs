@@ -299,9 +299,8 @@ fn a_kernel_has_few_enough_registers_for_its_bound() {
 
 #[test]
 fn a_program_with_a_bound_is_built_again_from_its_binary() {
-    use symbols_runtime::__private::with_profile;
-    let device = with_profile(runtime().device(), |profile| profile.has_ptx = true);
-    let rt = symbols_runtime::Runtime::on_device(&device).unwrap();
+    use symbols_runtime::__private::pretend;
+    let rt = pretend(runtime().device(), |device| device.has_ptx = true).unwrap();
     // It names no `threadIdx`, which would be read through PTX.
     let source = "__global__ void __launch_bounds__(512) k(int *out) { atomicAdd(out, 1); }";
     let program = rt.program(source).options("-x cuda").build().unwrap();

@@ -3,10 +3,11 @@
 use cl3::device::*;
 use cl3::error_codes::{CL_DEVICE_NOT_FOUND, CL_PLATFORM_NOT_FOUND_KHR};
 use cl3::platform::{CL_PLATFORM_NAME, CL_PLATFORM_VERSION};
+use cl3::types::{cl_device_info, cl_platform_info};
 use parking_lot::Mutex;
 
 use super::call::{no_driver, number, query, sizes, text};
-use super::profile::{Profile, hazard};
+use super::profile::{Driver, Profile};
 use crate::Result;
 
 /// Variables through which drivers take further options.
@@ -21,7 +22,7 @@ const COMPILER_VARIABLES: [&str; 5] = [
 /// A device, with what the library needs to know of it.
 #[derive(Clone, Debug)]
 pub struct Device {
-    /// As an address, so that the struct is `Send`.
+    /// The `cl_device_id`, kept as an address so that the struct is `Send`.
     pub(super) id: usize,
     pub name: String,
     pub platform: String,
@@ -34,24 +35,16 @@ pub struct Device {
     pub defect: Option<&'static str>,
     /// Why it is only chosen by name, if it is.
     pub hazard: Option<&'static str>,
-    /// Where a sub-buffer can start.
+    /// A sub-buffer can start at any multiple of this.
     pub base_align_bytes: usize,
-    pub has_doubles: bool,
-    pub has_wide_atomics: bool,
-    /// Whether it computes with subnormal floats, and does not take them for zero.
-    pub has_subnormals: bool,
-    /// Whether it has a fence that is sequentially consistent for all its work-items.
-    pub has_device_fences: bool,
+    pub has_images: bool,
     /// Whether an option can make its division and square root of floats exact.
     pub can_round_correctly: bool,
     pub pointer_size_bytes: usize,
     pub most_allocation_bytes: usize,
     pub most_constant_bytes: usize,
     pub most_local_bytes: usize,
-    pub most_argument_bytes: usize,
-    /// The `read_only`, `write_only` and `read_write` images that a kernel may have.
-    pub most_images: [usize; 3],
-    pub most_samplers: usize,
+
     pub most_2d_size: [usize; 2],
     pub most_3d_size: [usize; 3],
     pub most_layers: usize,
@@ -60,6 +53,8 @@ pub struct Device {
     pub most_group_items: usize,
     pub most_group_sizes: [usize; 3],
     pub profile: Profile,
+    /// What the translator is told. Tests and the layer change this, and the runtime still checks against the true limits above.
+    pub for_translator: symbols_source::Device,
 }
 
 impl Device {
@@ -80,19 +75,13 @@ impl Device {
             Err(error) if error.driver_code() == Some(CL_PLATFORM_NOT_FOUND_KHR) => Vec::new(),
             platforms => platforms?,
         };
-        let (mut devices, mut first_error) = (Vec::new(), None);
+        let mut devices = Vec::new();
+        let mut first_error = None;
         for platform in platforms {
             // SAFETY: the loader has just given the platform.
-            let found: Result<Vec<cl_device_id>> =
-                match unsafe { query!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL)) } {
-                    Err(error) if error.driver_code() == Some(CL_DEVICE_NOT_FOUND) => continue,
-                    ids => ids,
-                };
-            // SAFETY: the driver has just given the device.
-            let describe = |id| unsafe { Self::query(id) };
-            // One broken driver should not hide the others.
-            match found.and_then(|ids| ids.into_iter().map(describe).collect::<Result<Vec<_>>>()) {
+            match unsafe { Self::of_platform(platform) } {
                 Ok(found) => devices.extend(found),
+                // One broken driver should not hide the others.
                 Err(error) => {
                     log::warn!("an OpenCL platform is skipped: {error}");
                     first_error.get_or_insert(error);
@@ -108,105 +97,189 @@ impl Device {
 
     /// # Safety
     ///
+    /// `platform` must be one that the loader has given.
+    unsafe fn of_platform(platform: cl_platform_id) -> Result<Vec<Self>> {
+        // SAFETY: the caller's promise.
+        let ids: Vec<cl_device_id> =
+            match unsafe { query!(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL)) } {
+                Err(error) if error.driver_code() == Some(CL_DEVICE_NOT_FOUND) => Vec::new(),
+                ids => ids?,
+            };
+        // SAFETY: the driver has just given the device.
+        let describe = |id| unsafe { Self::query(id) };
+        ids.into_iter().map(describe).collect()
+    }
+
+    /// # Safety
+    ///
     /// `id` must be a device that stays alive for as long as the result is used.
     pub unsafe fn query(id: cl_device_id) -> Result<Self> {
         // SAFETY: the caller's promise.
-        let bytes = |name| unsafe { query!(clGetDeviceInfo(id, name)) };
-        let (string, count) = (|name| bytes(name).map(text), |name| bytes(name).map(number));
-        let platform_id = count(CL_DEVICE_PLATFORM)? as cl_platform_id;
-        // SAFETY: it is the device's own platform.
-        let of_platform = |name| unsafe { query!(clGetPlatformInfo(platform_id, name)) }.map(text);
-        let (version, extensions) = (string(CL_DEVICE_VERSION)?, string(CL_DEVICE_EXTENSIONS)?);
-        let platform = of_platform(CL_PLATFORM_NAME)?;
-        let has_longs = string(CL_DEVICE_PROFILE)? != "EMBEDDED_PROFILE"
-            || extensions.contains("cles_khr_int64");
-        let defects = [
-            (
-                version.starts_with("OpenCL 1.0") || version.starts_with("OpenCL 1.1"),
-                "it is older than OpenCL 1.2",
-            ),
-            (count(CL_DEVICE_AVAILABLE)? == 0, "it is not available"),
-            (
-                count(CL_DEVICE_COMPILER_AVAILABLE)? == 0,
-                "it has no compiler",
-            ),
-            (
-                count(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big"),
-                "it or the host is big-endian",
-            ),
-            (
-                !has_longs,
-                "it has no 64-bit integers, which the library's generated code needs",
-            ),
-        ];
-        let has_images = count(CL_DEVICE_IMAGE_SUPPORT)? != 0;
-        let image_limit = |name| if has_images { count(name) } else { Ok(0) };
-        let most_updated_images = if version.starts_with("OpenCL 1.") {
-            0
-        } else {
-            image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
-        };
-        let has_device_fences =
-            if version.starts_with("OpenCL 1.") || version.starts_with("OpenCL 2.") {
-                version.starts_with("OpenCL 2.")
-            } else {
-                let needed = CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
-                count(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES)? as u64 & needed == needed
-            };
-        let name = string(CL_DEVICE_NAME)?;
-        let platform_version = of_platform(CL_PLATFORM_VERSION)?;
+        let info = unsafe { Info::new(id) }?;
+        let platform = info.platform_text(CL_PLATFORM_NAME)?;
+        let platform_version = info.platform_text(CL_PLATFORM_VERSION)?;
+        let driver = Driver::of(&platform, &platform_version);
+        let name = info.text(CL_DEVICE_NAME)?;
+        let for_translator = info.for_translator(driver)?;
+        let most_group_sizes = sizes(info.bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?);
         Ok(Self {
             id: id as usize,
-            hazard: hazard(&platform, &name),
-            base_align_bytes: count(CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8,
+            hazard: driver.hazard(&name),
             name,
-            driver_version: string(CL_DRIVER_VERSION)?,
-            is_gpu: count(CL_DEVICE_TYPE)? as u64 & CL_DEVICE_TYPE_GPU != 0,
-            defect: defects
-                .into_iter()
-                .find_map(|(has, defect)| has.then_some(defect)),
-            has_doubles: extensions.contains("cl_khr_fp64"),
-            has_wide_atomics: extensions.contains("cl_khr_int64_base_atomics"),
-            has_subnormals: count(CL_DEVICE_SINGLE_FP_CONFIG)? & CL_FP_DENORM as usize != 0,
-            has_device_fences,
-            can_round_correctly: count(CL_DEVICE_SINGLE_FP_CONFIG)?
-                & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT as usize
-                != 0,
-            pointer_size_bytes: count(CL_DEVICE_ADDRESS_BITS)? / 8,
-            most_allocation_bytes: count(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
-            most_constant_bytes: count(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
-            most_local_bytes: count(CL_DEVICE_LOCAL_MEM_SIZE)?,
-            most_argument_bytes: count(CL_DEVICE_MAX_PARAMETER_SIZE)?,
-            most_images: [
-                image_limit(CL_DEVICE_MAX_READ_IMAGE_ARGS)?,
-                image_limit(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?,
-                most_updated_images,
-            ],
-            most_samplers: image_limit(CL_DEVICE_MAX_SAMPLERS)?,
+            platform,
+            platform_version,
+            driver_version: info.text(CL_DRIVER_VERSION)?,
+            is_gpu: for_translator.is_gpu,
+            defect: info.defect()?,
+            base_align_bytes: info.number(CL_DEVICE_MEM_BASE_ADDR_ALIGN)? / 8,
+            has_images: for_translator.most_images[0] > 0,
+            can_round_correctly: info.has_bits(
+                CL_DEVICE_SINGLE_FP_CONFIG,
+                CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+            )?,
+            pointer_size_bytes: for_translator.pointer_size_bytes,
+            most_allocation_bytes: for_translator.most_allocation_bytes,
+            most_constant_bytes: for_translator.most_constant_bytes,
+            most_local_bytes: info.number(CL_DEVICE_LOCAL_MEM_SIZE)?,
             most_2d_size: [
-                image_limit(CL_DEVICE_IMAGE2D_MAX_WIDTH)?,
-                image_limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)?,
+                info.image_limit(CL_DEVICE_IMAGE2D_MAX_WIDTH)?,
+                info.image_limit(CL_DEVICE_IMAGE2D_MAX_HEIGHT)?,
             ],
             most_3d_size: [
-                image_limit(CL_DEVICE_IMAGE3D_MAX_WIDTH)?,
-                image_limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
-                image_limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
+                info.image_limit(CL_DEVICE_IMAGE3D_MAX_WIDTH)?,
+                info.image_limit(CL_DEVICE_IMAGE3D_MAX_HEIGHT)?,
+                info.image_limit(CL_DEVICE_IMAGE3D_MAX_DEPTH)?,
             ],
-            most_layers: image_limit(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)?,
-            compute_units: count(CL_DEVICE_MAX_COMPUTE_UNITS)?,
-            memory_bytes: count(CL_DEVICE_GLOBAL_MEM_SIZE)?,
-            most_group_items: count(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
-            most_group_sizes: sizes(bytes(CL_DEVICE_MAX_WORK_ITEM_SIZES)?)
-                .map(|size| size.unwrap_or(1)),
-            profile: Profile::of(&platform, &platform_version),
-            platform_version,
-            platform,
-            version,
-            extensions,
+            most_layers: info.image_limit(CL_DEVICE_IMAGE_MAX_ARRAY_SIZE)?,
+            compute_units: info.number(CL_DEVICE_MAX_COMPUTE_UNITS)?,
+            memory_bytes: info.number(CL_DEVICE_GLOBAL_MEM_SIZE)?,
+            most_group_items: for_translator.most_group_items,
+            most_group_sizes: most_group_sizes.map(|size| size.unwrap_or(1)),
+            profile: driver.profile(),
+            for_translator,
+            version: info.version,
+            extensions: info.extensions,
         })
     }
 
     pub(super) fn raw(&self) -> cl_device_id {
         self.id as cl_device_id
+    }
+}
+
+/// Asks the driver about one live device. It holds the answers that decide which other questions can be asked.
+struct Info {
+    id: cl_device_id,
+    platform: cl_platform_id,
+    version: String,
+    extensions: String,
+    has_images: bool,
+}
+
+impl Info {
+    /// # Safety
+    ///
+    /// `id` must be a device that stays alive for as long as the result is used.
+    unsafe fn new(id: cl_device_id) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        let bytes = |name| unsafe { query!(clGetDeviceInfo(id, name)) };
+        Ok(Self {
+            id,
+            platform: number(bytes(CL_DEVICE_PLATFORM)?) as cl_platform_id,
+            version: text(bytes(CL_DEVICE_VERSION)?),
+            extensions: text(bytes(CL_DEVICE_EXTENSIONS)?),
+            has_images: number(bytes(CL_DEVICE_IMAGE_SUPPORT)?) != 0,
+        })
+    }
+
+    fn bytes(&self, name: cl_device_info) -> Result<Vec<u8>> {
+        // SAFETY: the device is alive, as `new` requires.
+        unsafe { query!(clGetDeviceInfo(self.id, name)) }
+    }
+
+    fn text(&self, name: cl_device_info) -> Result<String> {
+        self.bytes(name).map(text)
+    }
+
+    fn number(&self, name: cl_device_info) -> Result<usize> {
+        self.bytes(name).map(number)
+    }
+
+    fn has_bits(&self, name: cl_device_info, bits: u64) -> Result<bool> {
+        Ok(self.number(name)? as u64 & bits == bits)
+    }
+
+    /// Gives zero for a device without images.
+    fn image_limit(&self, name: cl_device_info) -> Result<usize> {
+        if self.has_images {
+            self.number(name)
+        } else {
+            Ok(0)
+        }
+    }
+
+    fn platform_text(&self, name: cl_platform_info) -> Result<String> {
+        // SAFETY: the platform is the live device's own.
+        unsafe { query!(clGetPlatformInfo(self.platform, name)) }.map(text)
+    }
+
+    /// Why the library cannot use the device, if it cannot.
+    fn defect(&self) -> Result<Option<&'static str>> {
+        let is_embedded = self.text(CL_DEVICE_PROFILE)? == "EMBEDDED_PROFILE";
+        let defect =
+            if self.version.starts_with("OpenCL 1.0") || self.version.starts_with("OpenCL 1.1") {
+                "it is older than OpenCL 1.2"
+            } else if self.number(CL_DEVICE_AVAILABLE)? == 0 {
+                "it is not available"
+            } else if self.number(CL_DEVICE_COMPILER_AVAILABLE)? == 0 {
+                "it has no compiler"
+            } else if self.number(CL_DEVICE_ENDIAN_LITTLE)? == 0 || cfg!(target_endian = "big") {
+                "it or the host is big-endian"
+            } else if is_embedded && !self.extensions.contains("cles_khr_int64") {
+                "it has no 64-bit integers, which the library's generated code needs"
+            } else {
+                return Ok(None);
+            };
+        Ok(Some(defect))
+    }
+
+    fn for_translator(&self, driver: Driver) -> Result<symbols_source::Device> {
+        let most_read_write_images = if self.version.starts_with("OpenCL 1.") {
+            0
+        } else {
+            self.image_limit(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS)?
+        };
+        Ok(symbols_source::Device {
+            pointer_size_bytes: self.number(CL_DEVICE_ADDRESS_BITS)? / 8,
+            has_doubles: self.extensions.contains("cl_khr_fp64"),
+            has_wide_atomics: self.extensions.contains("cl_khr_int64_base_atomics"),
+            is_gpu: self.has_bits(CL_DEVICE_TYPE, CL_DEVICE_TYPE_GPU)?,
+            most_group_items: self.number(CL_DEVICE_MAX_WORK_GROUP_SIZE)?,
+            most_constant_bytes: self.number(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE)?,
+            most_allocation_bytes: self.number(CL_DEVICE_MAX_MEM_ALLOC_SIZE)?,
+            most_argument_bytes: self.number(CL_DEVICE_MAX_PARAMETER_SIZE)?,
+            most_images: [
+                self.image_limit(CL_DEVICE_MAX_READ_IMAGE_ARGS)?,
+                self.image_limit(CL_DEVICE_MAX_WRITE_IMAGE_ARGS)?,
+                most_read_write_images,
+            ],
+            most_samplers: self.image_limit(CL_DEVICE_MAX_SAMPLERS)?,
+            has_subnormals: self.has_bits(CL_DEVICE_SINGLE_FP_CONFIG, CL_FP_DENORM)?,
+            has_device_fences: self.has_device_fences()?,
+            writes_3d_images: self.extensions.contains("cl_khr_3d_image_writes"),
+            ..driver.compiler()
+        })
+    }
+
+    /// OpenCL 2.0 brought a fence that is sequentially consistent for the whole device, and 3.0 made it optional.
+    fn has_device_fences(&self) -> Result<bool> {
+        if self.version.starts_with("OpenCL 1.") {
+            Ok(false)
+        } else if self.version.starts_with("OpenCL 2.") {
+            Ok(true)
+        } else {
+            let needed = CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_DEVICE;
+            self.has_bits(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, needed)
+        }
     }
 }

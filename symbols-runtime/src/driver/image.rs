@@ -92,11 +92,10 @@ pub const fn image_type(dimensions: Dimensions) -> cl_mem_object_type {
 
 impl Context {
     fn check_images(&self) -> Result<()> {
-        if self.device.most_images[0] == 0 {
-            Err(Error::limit("the device has no images"))
-        } else {
-            Ok(())
+        if !self.device.has_images {
+            return Err(Error::limit("the device has no images"));
         }
+        Ok(())
     }
 
     /// An image that holds garbage.

@@ -62,7 +62,7 @@ impl Context {
         limits: &RegisterLimits,
     ) -> Result<Build> {
         let first = self.build(source, options)?;
-        let has_limits = self.device.profile.has_ptx && !limits.is_empty();
+        let has_limits = self.device.for_translator.has_ptx && !limits.is_empty();
         let Some(program) = first.program.as_ref().filter(|_| has_limits) else {
             return Ok(first);
         };

@@ -30,7 +30,7 @@ pub struct GroupLimit {
 impl GroupLimit {
     /// `private_bytes` and `block_bounds` are as the kernel's plan has them.
     pub fn new(
-        Device(device, _): &Device,
+        Device(device): &Device,
         private_bytes: usize,
         block_bounds: Option<LaunchBounds>,
     ) -> Self {

@@ -67,7 +67,7 @@ impl Kernel {
     ) -> Result<Self> {
         let (argument_count, most_constant_bytes) = (
             code::argument_count(plan),
-            runtime.device().1.most_constant_bytes,
+            runtime.device().for_translator().most_constant_bytes,
         );
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.driver_name.clone(),

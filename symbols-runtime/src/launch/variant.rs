@@ -44,7 +44,7 @@ impl Text {
     /// Builds it, with offsets or as it is, or takes that from the cache. If the driver refuses, the inner error is its log.
     pub fn variant(&self, runtime: &Runtime, has_offsets: bool) -> Result<Result<Variant, String>> {
         let context = runtime.context();
-        let device = &runtime.device().1;
+        let device = runtime.device().for_translator();
         let compiler = context.device.compiler_identity();
         let translator = symbols_source::stored::TRANSLATOR;
         let entry = Entry::new(("variant", translator, compiler, device, self, has_offsets));

@@ -48,7 +48,7 @@ impl<'a> Target<'a> {
     pub fn of(runtime: &'a Runtime) -> Self {
         Self {
             context: runtime.context(),
-            device: &runtime.device().1,
+            device: runtime.device().for_translator(),
             macros: &runtime.shared.macros,
         }
     }

@@ -81,13 +81,13 @@ impl Compiler {
 
     /// What the translator is told of the device.
     pub fn limits(&mut self) -> &mut symbols_source::Device {
-        &mut self.device.1
+        &mut self.device.0.for_translator
     }
 
     fn target(&self) -> Target<'_> {
         Target {
             context: &self.context,
-            device: &self.device.1,
+            device: self.device.for_translator(),
             macros: &self.macros,
         }
     }

@@ -1,4 +1,6 @@
-//! The device that a program is translated for.
+//! The device that a program is translated for: its limits, and the faults of its compiler that the translation works around.
+//!
+//! `driver/profile.rs` in `symbols-runtime` says which driver has which fault.
 
 use serde::Serialize;
 
@@ -68,7 +70,7 @@ pub struct Device {
     pub aborts_on_rare_types: bool,
     /// Whether it adds barriers of its own to the loops of a kernel that has one, and can then miscompile it.
     pub splits_loops: bool,
-    /// Whether it does that to the loops of other kernels too.
+    /// Whether it also adds barriers to the loops of kernels that have none.
     pub splits_all_loops: bool,
     /// Whether it gives all of a group's work-items one copy of a kernel's struct parameter.
     pub shares_kernel_structs: bool,
@@ -94,9 +96,9 @@ pub struct Device {
     pub misinitializes_nulls: bool,
     /// Whether it builds generic pointers, but abandons a kernel that makes one.
     pub abandons_generic_pointers: bool,
-    /// Its `printf` leaves its result unset.
+    /// Whether its `printf` leaves its result unset.
     pub forgets_printf_result: bool,
-    /// It miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
+    /// Whether it miscompiles the guards of CUDA's parked threads, unless their variable is `volatile`.
     pub misfollows_guards: bool,
     /// Whether it keeps a work-item's id in memory across a barrier, unless it cannot see that two calls give the same.
     pub saves_ids: bool,
@@ -106,6 +108,7 @@ pub struct Device {
     pub has_ptx: bool,
 }
 
+/// The default is a modest device whose compiler has none of the faults.
 impl Default for Device {
     fn default() -> Self {
         Self {
@@ -162,7 +165,7 @@ impl Default for Device {
 }
 
 impl Device {
-    /// A driver that misreads through a cast gets an address that it cannot trace.
+    /// Spells `pointer` for use in a cast. A driver that misreads through casts gets an address that it cannot trace.
     pub(crate) fn address_to_cast(&self, pointer: String) -> String {
         if self.misreads_cast_pointers {
             format!("((uintptr_t){pointer} + {UNKNOWN_ZERO})")
