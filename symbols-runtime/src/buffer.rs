@@ -7,9 +7,9 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::{Arc, Weak};
 
 use crate::heap::{Allocation, View};
+use crate::place::{bounds, element_range};
 use crate::queue::{Encoder, Loan, Memory};
 use crate::shared::Shared;
-use crate::symbol::{bounds, element_range};
 use crate::types::{Subject, bytes_of_slice, read_into, read_vec, with_bytes};
 use crate::{DeviceType, Error, Ptr, Result, Stream};
 
@@ -21,7 +21,7 @@ pub struct Buffer<T> {
     element: PhantomData<fn() -> T>,
 }
 
-// No panic leaves it half moved.
+// No panic leaves a buffer half moved into a region.
 impl<T> UnwindSafe for Buffer<T> {}
 impl<T> RefUnwindSafe for Buffer<T> {}
 
@@ -59,7 +59,8 @@ impl<T: DeviceType> Buffer<T> {
 
     /// The same memory as elements of another type. Its size must be a whole number of them.
     pub fn cast<U: DeviceType>(&self) -> Result<Buffer<U>> {
-        let (size_bytes, element_bytes) = (self.view.bytes.len(), size_of::<U>());
+        let size_bytes = self.view.bytes.len();
+        let element_bytes = size_of::<U>();
         if !size_bytes.is_multiple_of(element_bytes) {
             let message = format!(
                 "a buffer of {size_bytes} bytes is not a whole number of `{}`s of {element_bytes}",
@@ -67,10 +68,11 @@ impl<T: DeviceType> Buffer<T> {
             );
             return Err(Error::out_of_bounds(message));
         }
-        if !self.view.bytes.start.is_multiple_of(U::ALIGN_BYTES) {
-            let (start, ty) = (self.view.bytes.start, U::device_type());
+        let start_bytes = self.view.bytes.start;
+        if !start_bytes.is_multiple_of(U::ALIGN_BYTES) {
             let message = format!(
-                "the slice starts at byte {start}, but a `{ty}` needs a multiple of {}",
+                "the slice starts at byte {start_bytes}, but a `{}` needs a multiple of {}",
+                U::device_type(),
                 U::ALIGN_BYTES
             );
             return Err(Error::invalid(message));
@@ -92,11 +94,7 @@ impl<T: DeviceType> Buffer<T> {
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Self> {
         let (start, end) = bounds(range);
         let count = end.map(|end| count(start..end)).transpose()?;
-        let (bytes, base) = (self.bytes(start, count)?, self.view.bytes.start);
-        let view = View {
-            allocation: self.view.allocation.clone(),
-            bytes: base + bytes.start..base + bytes.end,
-        };
+        let view = self.view.part(self.bytes(start, count)?);
         Ok(Self::of(view, self.runtime.clone()))
     }
 
@@ -124,7 +122,7 @@ impl<T: DeviceType> Buffer<T> {
         element_range(self.len(), index, count, size_of::<T>(), None)
     }
 
-    /// Where those bytes are, for as long as the call that has `encoder` lasts.
+    /// Where `count` elements from `index` on are, or all the rest. That holds only during the call that has `encoder`.
     pub(crate) fn select(
         &self,
         encoder: &Encoder,
@@ -212,10 +210,8 @@ impl Stream {
                 T::device_type()
             ))
         };
-        let memory = Memory::allocate(
-            self.context(),
-            length.checked_mul(size_of::<T>()).ok_or_else(too_large)?,
-        )?;
+        let size_bytes = length.checked_mul(size_of::<T>()).ok_or_else(too_large)?;
+        let memory = Memory::allocate(self.context(), size_bytes)?;
         self.ordered(|_, encoder| encoder.internal().fill(&memory, 0..memory.size_bytes, 0))?;
         Ok(Buffer::new(self, memory))
     }
@@ -235,9 +231,8 @@ impl Stream {
     /// Sets every byte of a buffer, as `cudaMemset` does.
     pub fn memset_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, byte: u8) -> Result<()> {
         self.ordered(|_, encoder| {
-            buffer
-                .select(encoder, 0, None)
-                .and_then(|(to, bytes)| encoder.fill(&to, bytes, byte))
+            let (to, bytes) = buffer.select(encoder, 0, None)?;
+            encoder.fill(&to, bytes, byte)
         })
     }
 
@@ -245,9 +240,8 @@ impl Stream {
     pub fn fill_buffer<T: DeviceType>(&self, buffer: &Buffer<T>, value: T) -> Result<()> {
         with_bytes(std::slice::from_ref(&value), |pattern| {
             self.ordered(|_, encoder| {
-                buffer
-                    .select(encoder, 0, None)
-                    .and_then(|(to, bytes)| encoder.repeat(&to, bytes, pattern))
+                let (to, bytes) = buffer.select(encoder, 0, None)?;
+                encoder.repeat(&to, bytes, pattern)
             })
         })
     }
@@ -262,10 +256,8 @@ impl Stream {
     ) -> Result<()> {
         let count = Some(count(range.clone())?);
         self.ordered(|_, encoder| {
-            let ((from, bytes), (to, place)) = (
-                from.select(encoder, range.start, count)?,
-                to.select(encoder, index, count)?,
-            );
+            let (from, bytes) = from.select(encoder, range.start, count)?;
+            let (to, place) = to.select(encoder, index, count)?;
             encoder.copy(&from, bytes, &to, place.start)
         })
     }
@@ -284,14 +276,11 @@ impl Stream {
         index: usize,
         out: &mut [T],
     ) -> Result<()> {
-        read_into(
-            out,
-            Subject {
-                first: Some(index),
-                ..Subject::BUFFER
-            },
-            |out| self.read_buffer(buffer, index, out),
-        )
+        let subject = Subject {
+            first: Some(index),
+            ..Subject::BUFFER
+        };
+        read_into(out, subject, |out| self.read_buffer(buffer, index, out))
     }
 
     pub(crate) fn read_buffer<T: DeviceType>(

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::symbol::{Place, Selection};
+use crate::place::{Place, Selection};
 use crate::types::{self, Subject, read_into, read_value, read_vec, with_bytes};
 use crate::{Buffer, DeviceType, Error, ErrorKind, Plain, Ptr, Result, Stream, Symbol, SymbolType};
 

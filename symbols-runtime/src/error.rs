@@ -87,6 +87,10 @@ impl Error {
         Self::new(ErrorKind::DeviceLimit, message)
     }
 
+    pub(crate) fn foreign_stream() -> Self {
+        Self::invalid("the stream belongs to another runtime")
+    }
+
     pub(crate) fn build(diagnostics: Vec<Diagnostic>) -> Self {
         let lines: String = diagnostics
             .iter()
@@ -138,17 +142,8 @@ pub(crate) fn not_found<'a>(
     let hint = match symbols_source::nearest(name, known.clone()) {
         Some(nearest) => format!("did you mean `{nearest}`?"),
         None if listed.is_empty() => "it has none".to_owned(),
-        None => {
-            format!(
-                "it has `{}`{}",
-                listed.join("`, `"),
-                if known.count() > MOST_LISTED {
-                    " and more"
-                } else {
-                    ""
-                }
-            )
-        }
+        None if known.count() > MOST_LISTED => format!("it has `{}` and more", listed.join("`, `")),
+        None => format!("it has `{}`", listed.join("`, `")),
     };
     Error::new(
         ErrorKind::NotFound,

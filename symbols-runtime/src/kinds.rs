@@ -6,8 +6,9 @@ use std::sync::Arc;
 use symbols_source::layout::Type;
 use symbols_source::{Part, Storage};
 
+use crate::driver::Format;
+use crate::place::Place;
 use crate::store::Object;
-use crate::symbol::Place;
 use crate::{
     Buffer, DeviceType, Error, ErrorKind, Image, ImageArray, Pixel, Ragged, Result, Sampler,
     Settable, Stream, Symbol, SymbolType,
@@ -27,6 +28,7 @@ pub struct PerGroup<T: ?Sized>(PhantomData<T>);
 /// between work-items, so that accesses coalesce.
 pub struct PerItem<T: ?Sized>(PhantomData<T>);
 
+/// Implements [`SymbolType`] from rows of the form `[generics] Type => its storage, its type to kernels;`.
 macro_rules! kinds {
     ($([$($generics:tt)*] $ty:ty $(as $fields:ty)? => $storage:expr, $device_type:expr;)*) => {$(
         impl<$($generics)*> SymbolType for $ty {
@@ -56,7 +58,7 @@ macro_rules! kinds {
     };
 }
 
-fn images<P: Pixel>() -> Storage {
+fn image_storage<P: Pixel>() -> Storage {
     Storage::Image {
         suffix: P::FORMAT.suffix(),
         format: [P::FORMAT.order, P::FORMAT.channel],
@@ -68,8 +70,8 @@ kinds! {
     [T: DeviceType] Ragged<T> => Storage::Ragged, Type::Array(<[T]>::device_type().into(), None);
     [T: DeviceType] Buffer<T> => Storage::Buffer { is_optional: false }, <[T]>::device_type();
     [T: DeviceType] Option<Buffer<T>> => Storage::Buffer { is_optional: true }, <[T]>::device_type();
-    [P: Pixel, const D: usize] Image<P, D> => images::<P>(), Type::Image(Some(Self::DIMENSIONS));
-    [P: Pixel, const D: usize] ImageArray<P, D> => images::<P>(), Type::Image(Some(Self::DIMENSIONS));
+    [P: Pixel, const D: usize] Image<P, D> => image_storage::<P>(), Type::Image(Some(Self::DIMENSIONS));
+    [P: Pixel, const D: usize] ImageArray<P, D> => image_storage::<P>(), Type::Image(Some(Self::DIMENSIONS));
     [] Sampler => Storage::Sampler, Type::Sampler;
     [T: DeviceType] PerGroup<T> => Storage::PerGroup, T::device_type();
     [T: DeviceType] PerItem<T> => Storage::PerItem, T::device_type();
@@ -101,6 +103,7 @@ fn check_object(object: &Object, stream: &Stream, place: &Place) -> Result<()> {
     checked.map_err(|error| error.context(format_args!("cannot bind `{}`", place.name())))
 }
 
+/// Implements [`Bindable`] from rows that give two conversions: to the stored [`Object`], and back from it.
 macro_rules! bindable {
     ($([$($generics:tt)*] $ty:ty: |$this:ident| $object:expr, |$stream:pat_param, $bound:pat_param| $back:expr;)*) => {$(
         impl<$($generics)*> Bindable for $ty {
@@ -139,7 +142,7 @@ bindable! {
     [] Sampler: |sampler| Some(Object::Sampler(sampler.0.clone())), |_, Some(Object::Sampler(sampler))| Self(sampler);
 }
 
-/// Each element of such an array is a slot of its own.
+/// Makes arrays of objects symbol types. Each element of such an array is a slot of its own.
 macro_rules! arrays {
     ($([$($generics:tt)*] $ty:ty;)*) => {$(
         impl<$($generics)*, const N: usize> SymbolType for [$ty; N] {
@@ -188,6 +191,17 @@ arrays! {
     [P: Pixel, const D: usize] ImageArray<P, D>;
 }
 
+/// The format of `T`'s pixels, if it is an image.
+fn pixel_format<T: SymbolType>() -> Option<Format> {
+    match T::parts().pop()?.storage? {
+        Storage::Image {
+            format: [order, channel],
+            ..
+        } => Some(Format { order, channel }),
+        _ => None,
+    }
+}
+
 /// # Bound objects
 impl Stream {
     /// Makes a symbol stand for a buffer, an image or a sampler in later launches. The runtime keeps the object until
@@ -208,16 +222,9 @@ impl Stream {
     pub fn bound<T: Bindable>(&self, symbol: &Symbol<T>) -> Result<T> {
         let object = self.ordered(|storage, _| storage.bound(symbol.place()))?;
         // The handles of a CUDA texture can be of several types.
-        let format = T::parts().pop().and_then(|part| {
-            if let Some(Storage::Image { format, .. }) = part.storage {
-                Some(format)
-            } else {
-                None
-            }
-        });
-        if let (Some([order, channel]), Some(Object::Image(image))) = (format, &object)
-            && (crate::driver::Format { order, channel }).in_order(image.format.order)
-                != Some(image.format)
+        if let Some(Object::Image(image)) = &object
+            && let Some(wanted) = pixel_format::<T>()
+            && wanted.in_order(image.format.order) != Some(image.format)
         {
             return Err(Error::invalid(format!(
                 "the image that is bound to `{}` has pixels of another type",

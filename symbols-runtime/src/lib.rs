@@ -65,6 +65,7 @@ mod launch;
 mod pages;
 mod pending;
 mod pinned;
+mod place;
 mod pretend;
 mod program;
 mod queue;
@@ -193,7 +194,7 @@ pub use symbols_macro::device_symbol;
 /// | `unsafe name_on(&stream, grid, ...)` | The same on a [`Stream`], or on an [instance](Runtime::instance). |
 /// | `unsafe name_after(&stream, &[&event], grid, ...)` | The same after some events. It returns the launch's own [`Event`], which has its time. |
 ///
-/// An instance of a CUDA template that the file's host code launches has methods too, and is built at its first launch.
+/// An instantiation of a CUDA template that the file's host code launches has methods too, and is built at its first launch.
 ///
 /// A name that is a Rust keyword is written `r#name`. One that is taken, such as `new`, or that has no raw form, such
 /// as `self`, gets a trailing `_`.
@@ -230,13 +231,14 @@ pub use crate::launch::{
 };
 pub use crate::pending::Pending;
 pub use crate::pinned::Pinned;
+pub use crate::place::write_header;
 pub use crate::program::{AnySymbol, Program, ProgramBuilder, Progress, SymbolInfo};
 pub use crate::ragged::Ragged;
 pub use crate::runtime::Runtime;
 #[cfg(feature = "snapshots")]
 pub use crate::snapshot::Snapshot;
 pub use crate::stream::Stream;
-pub use crate::symbol::{Symbol, write_header};
+pub use crate::symbol::Symbol;
 pub use crate::types::{BFloat16, BFloat162, DeviceType, Half, Plain, Ptr, SymbolType, vector};
 #[doc(no_inline)]
 pub use crate::vector::*;
@@ -254,10 +256,11 @@ pub mod __private {
 
     pub use crate::driver::Format;
     pub use crate::launch::Erased;
+    pub use crate::place::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place};
     pub use crate::pretend::{beside, pretend, with_profile};
     pub use crate::program::{Expected, TypedProgram};
     pub use crate::store::Initial;
-    pub use crate::symbol::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, Place, Symbol, declared};
+    pub use crate::symbol::{Symbol, declared};
     pub use crate::types::vector::*;
     pub use crate::types::{
         DeviceType, FieldLayout, FileFits, FileHoldsElements, Holds, Plain, SymbolType, bytes_of,

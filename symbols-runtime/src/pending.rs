@@ -8,9 +8,9 @@ use std::pin::Pin;
 use std::task::{Context as Task, Poll, ready};
 
 use crate::event::Waiter;
+use crate::place::Selection;
 use crate::queue::{Completion, Encoder, Loan};
 use crate::store::Storage;
-use crate::symbol::Selection;
 use crate::types::{Blank, Subject, bytes_of_slice, check};
 use crate::{Buffer, DeviceType, Error, Pinned, Plain, Result, Stream, Symbol};
 

@@ -35,7 +35,7 @@ impl Stream {
     ///
     /// It fails if zeros are no value of `T`, as for an enum that has no variant 0.
     pub fn pinned<T: DeviceType>(&self, length: usize) -> Result<Pinned<T>> {
-        // A driver promises no alignment.
+        // A driver promises no alignment, so the mapping has room to align the elements.
         let size_bytes = length
             .saturating_mul(size_of::<T>())
             .saturating_add(align_of::<T>());
@@ -47,19 +47,13 @@ impl Stream {
             length,
             element: PhantomData,
         };
-        // SAFETY: it is dropped unless zeros are a value.
+        // SAFETY: `pinned` is dropped without being dereferenced unless zeros are a value.
         let zeros = unsafe {
             pinned.zero();
             pinned.bytes()
         };
-        check::<T>(
-            &zeros[..zeros.len().min(size_of::<T>())],
-            Subject {
-                name: "pinned",
-                first: Some(0),
-            },
-        )
-        .map_err(action)?;
+        let first = &zeros[..zeros.len().min(size_of::<T>())];
+        check::<T>(first, Subject::array("pinned")).map_err(action)?;
         Ok(pinned)
     }
 }
@@ -67,7 +61,7 @@ impl Stream {
 impl<T> Pinned<T> {
     /// # Safety
     ///
-    /// It must not be dereferenced unless zeros are a value of `T`.
+    /// The array must not be dereferenced afterwards unless zeros are a value of `T`.
     pub(crate) unsafe fn zero(&mut self) {
         // SAFETY: the elements are inside the mapping, which is borrowed alone.
         unsafe { self.elements().cast::<T>().write_bytes(0, self.length) };
@@ -75,7 +69,7 @@ impl<T> Pinned<T> {
 
     /// # Safety
     ///
-    /// They must all be initialised, padding too, and it must not be dereferenced while they are no values of `T`.
+    /// All the bytes must be initialised, padding too. The array must not be dereferenced while they are no values of `T`.
     pub(crate) unsafe fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the elements are inside the mapping, which is borrowed alone, and the caller vouches for the rest.
         unsafe {

@@ -1,9 +1,12 @@
 //! Tables whose rows have different lengths.
+//!
+//! On the device, a table is one array of `T`. It starts with a header of `u64`s: the index of each row's first element, and
+//! then that of the end. The header is padded to a whole number of elements, which those indices count too.
 
 use std::fmt;
 use std::ops::Index;
 
-use crate::symbol::{Place, Selection};
+use crate::place::{Place, Selection};
 use crate::types::{Blank, bytes_of_slice};
 use crate::{DeviceType, Error, Gettable, Result, Settable, Stream};
 
@@ -75,7 +78,9 @@ impl<T> Index<usize> for Ragged<T> {
 impl<T: Clone, R: AsRef<[T]>> FromIterator<R> for Ragged<T> {
     fn from_iter<I: IntoIterator<Item = R>>(rows: I) -> Self {
         let mut table = Self::new();
-        rows.into_iter().for_each(|row| table.push(row.as_ref()));
+        for row in rows {
+            table.push(row.as_ref());
+        }
         table
     }
 }
@@ -86,9 +91,19 @@ impl<T: Clone + fmt::Debug> fmt::Debug for Ragged<T> {
     }
 }
 
-/// The elements' worth of room that the bounds take at the start of the device's buffer.
+/// The size of the header on the device, in elements.
 fn header_length<T>(rows: usize) -> usize {
     ((rows + 1) * size_of::<u64>()).div_ceil(size_of::<T>())
+}
+
+/// Reads the header at the start of `bytes`. The bounds that it returns count from the end of the header.
+fn read_bounds<T>(bytes: &[u8], rows: usize) -> Vec<usize> {
+    let first = header_length::<T>(rows);
+    let words = bytes.chunks_exact(size_of::<u64>()).take(rows + 1);
+    let bounds = words.map(bytemuck::pod_read_unaligned::<u64>);
+    bounds
+        .map(|bound| (bound as usize).wrapping_sub(first))
+        .collect()
 }
 
 impl<T: DeviceType> Settable for Ragged<T> {
@@ -116,27 +131,18 @@ impl<T: DeviceType> Gettable for Ragged<T> {
 
     fn get(stream: &Stream, place: &Place) -> Result<Self> {
         // The bounds and the elements come in one read, so that no other thread's call comes between them.
-        let (bounds, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
+        let (rows, mut elements) = stream.with_length(place, size_of::<T>(), |length| {
             let mut elements = Blank::<T>::new(length)?;
-            let (rows, (loan, _)) = stream.ordered(|storage, encoder| {
-                Ok((
-                    storage.rows(place)?,
-                    storage.read(encoder, Selection::all::<T>(place), elements.bytes(), None)?,
-                ))
+            let (rows, loan) = stream.ordered(|storage, encoder| {
+                let rows = storage.rows(place)?;
+                let (loan, _) =
+                    storage.read(encoder, Selection::all::<T>(place), elements.bytes(), None)?;
+                Ok((rows, loan))
             })?;
             loan.wait()?;
-            let header = elements
-                .bytes()
-                .chunks_exact(size_of::<u64>())
-                .take(rows + 1)
-                .map(bytemuck::pod_read_unaligned::<u64>);
-            Ok((
-                header
-                    .map(|bound| (bound as usize).wrapping_sub(header_length::<T>(rows)))
-                    .collect::<Vec<_>>(),
-                elements,
-            ))
+            Ok((rows, elements))
         })?;
+        let bounds = read_bounds::<T>(elements.bytes(), rows);
         let Some(rows @ 1..) = bounds.len().checked_sub(1) else {
             return Ok(Self::new());
         };

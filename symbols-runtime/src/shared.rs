@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use crate::driver::{Context, MacroCache};
 use crate::heap::Regions;
+use crate::place::registry;
 use crate::queue::{Scheduler, StreamId};
 use crate::store::{Storage, StorageLock};
-use crate::symbol::registry;
 use crate::{Device, Result};
 
 pub struct Shared {

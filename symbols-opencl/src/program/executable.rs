@@ -281,7 +281,7 @@ impl Executable {
         // SAFETY: as above.
         let (sources, options) = unsafe { unit::for_translator(&templates.units, device) }?;
         let build = |compiler: &Compiler, options| {
-            compiler.build_instance(&sources, options, name, templates.fingerprint)
+            compiler.build_instantiation(&sources, options, name, templates.fingerprint)
         };
         let (built, position) =
             build(&compiler, options.with_flags(templates.flags.clone())).map_err(build_error)?;

@@ -11,13 +11,13 @@ use crate::pages::file_buffer;
 /// The default of `SYMBOLS_CACHE_MIB`.
 const DEFAULT_MIB: u64 = 1024;
 
-/// Making room looks at all files, so their number is bounded too.
+/// Eviction lists all the files, so their number is bounded too.
 const MOST_FILES: usize = 2000;
 
-/// Looking at that many can take longer than a small build. So of the writes of small files, only one in so many does it.
-const WRITES_PER_LOOK: u128 = 32;
+/// Listing that many files can take longer than a small build. So only one in this many writes of small files evicts.
+const WRITES_PER_EVICTION: u128 = 32;
 
-/// A file is small if so many of its size fit in the cache. The writes between two looks then add little to the limit.
+/// A file is small if this many of its size fit in the cache. The writes between two evictions then overshoot the limit by little.
 const SMALL_FILES_THAT_FIT: u64 = 4096;
 
 /// The end of every file's name, that of a half-written one too. No other file is ever removed.
@@ -38,7 +38,7 @@ pub fn chosen_path() -> Option<PathBuf> {
 }
 
 impl Directory {
-    /// The one at [`chosen_path`], with its limit.
+    /// The directory at [`chosen_path`], with the limit that the environment gives it.
     pub fn chosen() -> Option<Self> {
         let path = chosen_path()?;
         let most_mib = match std::env::var("SYMBOLS_CACHE_MIB") {
@@ -58,7 +58,7 @@ impl Directory {
         self.path.join(format!("{key:032x}{SUFFIX}"))
     }
 
-    /// Also marks the file as used lately.
+    /// Reads a file, and marks it as recently used.
     pub fn read(&self, key: u128) -> io::Result<Vec<u8>> {
         let path = self.path_of(key);
         // Opening a pipe could block for ever.
@@ -91,14 +91,14 @@ impl Directory {
         file.persist(self.path_of(key))?;
         // A key is a hash, so it picks writes evenly, with no count that processes would have to share.
         let is_small = bytes.len() as u64 <= self.most_bytes / SMALL_FILES_THAT_FIT;
-        if !is_small || key.is_multiple_of(WRITES_PER_LOOK) {
-            self.remove_oldest()?;
+        if !is_small || key.is_multiple_of(WRITES_PER_EVICTION) {
+            self.evict()?;
         }
         Ok(())
     }
 
-    /// Keeps those that were used last, as far as they fit. Other processes may be removing files too.
-    fn remove_oldest(&self) -> io::Result<()> {
+    /// Removes the least recently used files until the rest fit. Other processes may be removing files too.
+    fn evict(&self) -> io::Result<()> {
         let mut files = Vec::new();
         for entry in fs::read_dir(&self.path)?.flatten() {
             let is_ours = entry.file_name().to_string_lossy().ends_with(SUFFIX);
@@ -172,9 +172,9 @@ mod tests {
         for number in 0..MOST_FILES {
             File::create(dir.path().join(format!("{number}{SUFFIX}"))).unwrap();
         }
-        directory.write(WRITES_PER_LOOK - 1, &[0; 100]).unwrap();
+        directory.write(WRITES_PER_EVICTION - 1, &[0; 100]).unwrap();
         assert_eq!(count(), MOST_FILES + 1);
-        directory.write(WRITES_PER_LOOK, &[0; 100]).unwrap();
+        directory.write(WRITES_PER_EVICTION, &[0; 100]).unwrap();
         assert_eq!(count(), MOST_FILES);
     }
 }

@@ -21,7 +21,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// `key` has all that the value follows from, but for this crate's own source. It is `None` if the cache is off.
+    /// `key` must hold everything that the value depends on, except this crate's own source. Returns `None` if the cache is off.
     pub fn new(key: impl Serialize) -> Option<Self> {
         let directory = Directory::chosen()?;
         let hasher = postcard::to_io(&(env!("SOURCE_HASH"), key), Xxh3::new()).ok()?;

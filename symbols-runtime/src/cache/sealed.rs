@@ -32,7 +32,7 @@ pub fn has_mark(bytes: &[u8]) -> bool {
     bytes.starts_with(MARK) || bytes.ends_with(MARK) || is_cut_short
 }
 
-/// Writes the contents in that form.
+/// Writes the contents in the form that the module describes.
 pub fn seal(contents: &impl Serialize, identity: u128) -> postcard::Result<Vec<u8>> {
     let start = [&MARK[..], &identity.to_le_bytes()].concat();
     let mut bytes = postcard::to_io(contents, start)?;

@@ -1,38 +1,13 @@
-//! Gets a program's binary from the driver, and makes a program of one again.
+//! Gets a program's binary from the driver.
 
 use std::ffi::c_void;
 use std::ptr::null_mut;
-use std::sync::Arc;
 
 use cl3::program::{CL_PROGRAM_BINARIES, CL_PROGRAM_BINARY_SIZES};
 
-use super::call::{call, create, query};
-use super::context::Context;
-use super::handle::Handle;
-use super::program::{Build, Program};
+use super::call::{call, query};
+use super::program::Program;
 use crate::{Error, ErrorKind, Result};
-
-impl Context {
-    /// Builds what [`binary_of`] has given for this kind of device. `options` are those of the first build.
-    pub fn build_binary(&self, binary: &[u8], options: &str) -> Result<Build> {
-        let device = self.device.raw();
-        let length = binary.len();
-        let mut start = binary.as_ptr();
-        let _alone = self.take_compiler();
-        // SAFETY: the context and the device are alive, each list has one entry, and the call makes a program.
-        let program = Program(Arc::new(unsafe {
-            create!(clCreateProgramWithBinary(
-                self.handle.raw(),
-                1,
-                &raw const device,
-                &raw const length,
-                &raw mut start,
-                null_mut()
-            ))
-        }?));
-        self.compile(program, options)
-    }
-}
 
 impl Program {
     pub fn binary(&self) -> Result<Vec<u8>> {

@@ -34,7 +34,7 @@ pub fn take_turns() {
     TAKES_TURNS.store(true, Ordering::Relaxed);
 }
 
-/// Held during a call. A callback that the driver makes meanwhile can take it again.
+/// The lock that is held during a call, if threads take turns. A callback that the driver makes meanwhile can take it again.
 #[inline]
 pub fn turn() -> Option<ReentrantMutexGuard<'static, ()>> {
     static TURN: ReentrantMutex<()> = ReentrantMutex::new(());
@@ -140,7 +140,7 @@ pub fn text(bytes: Vec<u8>) -> String {
         .to_owned()
 }
 
-/// The bytes of a query, as a number of whatever width the driver gave. Clamped to `usize`.
+/// The bytes of a query, as a number of whatever width the driver gave. One too large for a `usize` is clamped.
 pub fn number(bytes: Vec<u8>) -> usize {
     let wide = match bytes.len() {
         4 => bytemuck::pod_read_unaligned::<u32>(&bytes).into(),

@@ -55,7 +55,7 @@ fn prepare_for(device: &Device) {
 pub struct Context {
     pub(super) handle: Handle<handle::Context>,
     pub device: Device,
-    /// The addresses of each mapping.
+    /// The host addresses of each [`Mapping`](super::Mapping) that is alive.
     pub(super) pinned: Mutex<Vec<Range<usize>>>,
 }
 

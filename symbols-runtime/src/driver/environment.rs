@@ -51,7 +51,7 @@ fn set(name: &str, value: &str) {
     let place = unsafe { _NSGetEnviron() };
     #[cfg(not(target_vendor = "apple"))]
     let place = &raw mut environ;
-    // SAFETY: it is an aligned pointer that lives for ever. Whoever changes the environment must do so while no other
+    // SAFETY: `environ` is an aligned pointer that lives for ever. Whoever changes the environment must do so while no other
     // thread reads it, so others can only be reading, and each of them gets one whole list or the other.
     let list = unsafe { AtomicPtr::from_ptr(place) };
 

@@ -23,14 +23,19 @@ pub type Outcome = Result<()>;
 /// How often a call that only asks or tells is made before its failure is believed.
 const ATTEMPTS: usize = 3;
 
-fn insist<T>(call: impl Fn() -> Result<T>) -> Result<T> {
-    (1..ATTEMPTS).fold(call(), |result, _| result.or_else(|_| call()))
+fn with_retries<T>(call: impl Fn() -> Result<T>) -> Result<T> {
+    for _ in 1..ATTEMPTS {
+        if let Ok(answer) = call() {
+            return Ok(answer);
+        }
+    }
+    call()
 }
 
 pub struct Event {
     pub(super) handle: Handle<handle::Event>,
     pub(super) profile: Profile,
-    /// Only where queries can wait.
+    /// The event's place in its queue. It has one only on a driver whose queries can wait.
     pub(super) milestone: Option<Milestone>,
 }
 
@@ -43,13 +48,15 @@ impl Event {
         })
     }
 
-    /// `None` while the command is still to end. An error means that the driver does not say.
+    /// How the command ended, or `None` while it is still to end. An error means that the driver does not say.
     ///
     /// An outcome is also a synchronisation point: later commands on any queue see what this one did.
     pub fn outcome(&self) -> Result<Option<Outcome>> {
-        match insist(|| self.ask()) {
+        match with_retries(|| self.ask()) {
             Ok(Some(outcome)) => {
-                self.milestone.iter().for_each(Milestone::reach);
+                if let Some(milestone) = &self.milestone {
+                    milestone.reach();
+                }
                 Ok(Some(outcome))
             }
             Err(error) if self.profile.fault_ends_context => {
@@ -216,7 +223,9 @@ impl Event {
             }
             _ => error,
         };
-        Ok(time(CL_PROFILING_COMMAND_START).map_err(explain)?..time(CL_PROFILING_COMMAND_END)?)
+        let start = time(CL_PROFILING_COMMAND_START).map_err(explain)?;
+        let end = time(CL_PROFILING_COMMAND_END)?;
+        Ok(start..end)
     }
 
     /// Asks the driver to call `hint` when the command ends. Some do not if it fails, or has ended already.
@@ -256,15 +265,15 @@ impl UserEvent {
     }
 
     pub fn end(self, outcome: Outcome) {
-        let code = |error: Error| {
-            error
+        let status = match outcome {
+            Ok(()) => CL_COMPLETE,
+            Err(error) => error
                 .driver_code()
-                .unwrap_or(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST)
+                .unwrap_or(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
         };
-        let status = outcome.map_or_else(code, |()| CL_COMPLETE);
         // SAFETY: the event is alive.
         let set = || unsafe { call!(clSetUserEventStatus(self.0.handle.raw(), status)) };
-        if let Err(error) = insist(set) {
+        if let Err(error) = with_retries(set) {
             log::error!(
                 "commands that wait for one of the library's events will never start: {error}"
             );

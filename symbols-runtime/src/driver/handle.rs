@@ -86,6 +86,7 @@ impl<K: Kind> Handle<K> {
 
 impl<K: Kind> Drop for Handle<K> {
     fn drop(&mut self) {
+        // The reference is given up wherever `release` is dropped: here, or when the last postponement ends.
         let release = Release(K::RELEASE, self.0);
         if K::RELEASE_MAY_WAIT && POSTPONEMENTS.get() > 0 {
             HAS_POSTPONED.set(true);
@@ -113,7 +114,8 @@ thread_local! {
     static POSTPONED: RefCell<Vec<Release>> = const { RefCell::new(Vec::new()) };
 }
 
-/// While one lives, its thread puts off the releases that may wait for the device. Make it before taking a lock.
+/// While a postponement lives, its thread puts off the releases that may wait for the device. Make one before taking a
+/// lock, so that those releases come after the lock is free again.
 pub struct Postponement(PhantomData<*const ()>);
 
 impl Postponement {

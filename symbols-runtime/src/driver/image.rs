@@ -59,15 +59,15 @@ impl Format {
             CL_SIGNED_INT8 | CL_UNSIGNED_INT8 | CL_SNORM_INT8 | CL_UNORM_INT8 => 1,
             _ => 2,
         };
-        channel_bytes
-            * match self.order {
-                CL_R => 1,
-                CL_RG => 2,
-                _ => 4,
-            }
+        let channels = match self.order {
+            CL_R => 1,
+            CL_RG => 2,
+            _ => 4,
+        };
+        channel_bytes * channels
     }
 
-    /// Of the functions that read and write it.
+    /// The [`pixel_suffix`] of the functions that read and write this format.
     pub(crate) const fn suffix(self) -> &'static str {
         pixel_suffix(self.channel)
     }
@@ -98,10 +98,14 @@ impl Context {
         Ok(())
     }
 
-    /// An image that holds garbage.
-    pub fn image(&self, dimensions: Dimensions, size: &[usize], format: Format) -> Result<Mem> {
-        self.check_images()?;
-        let ([width, height], layers) = (self.device.most_2d_size, self.device.most_layers);
+    fn check_image_size(
+        &self,
+        dimensions: Dimensions,
+        size: &[usize],
+        format: Format,
+    ) -> Result<()> {
+        let [width, height] = self.device.most_2d_size;
+        let layers = self.device.most_layers;
         let most = match dimensions {
             Dimensions::Three => self.device.most_3d_size,
             Dimensions::OneLayered => [width, layers, 1],
@@ -114,29 +118,36 @@ impl Context {
         if size.iter().zip(most).any(|(side, most)| side > most) {
             return Err(Error::limit(format!("the device's largest is {most:?}")));
         }
-        self.check_size(size.iter().fold(format.size_bytes(), |bytes, &side| {
-            bytes.saturating_mul(side)
-        }))?;
-        let image_type = image_type(dimensions);
+        let pixels = size.iter().copied().fold(1, usize::saturating_mul);
+        self.check_size(pixels.saturating_mul(format.size_bytes()))
+    }
+
+    fn check_format(&self, dimensions: Dimensions, format: Format) -> Result<()> {
         // SAFETY: the context is alive, and each element of the answer is a channel order and a channel type.
         let supported: Vec<[u32; 2]> = unsafe {
             query!(clGetSupportedImageFormats(
                 self.handle.raw(),
                 CL_MEM_READ_WRITE,
-                image_type
+                image_type(dimensions)
             ))
         }?;
-        if !supported.contains(&[format.order, format.channel]) {
-            let advice = match format.channel {
-                CL_SNORM_INT8 | CL_SNORM_INT16 => {
-                    "OpenCL 1.2 requires no signed `Normalized` format"
-                }
-                _ => "four channels are the most widely supported",
-            };
-            return Err(Error::limit(format!(
-                "the device does not have this format; {advice}"
-            )));
+        if supported.contains(&[format.order, format.channel]) {
+            return Ok(());
         }
+        let advice = match format.channel {
+            CL_SNORM_INT8 | CL_SNORM_INT16 => "OpenCL 1.2 requires no signed `Normalized` format",
+            _ => "four channels are the most widely supported",
+        };
+        Err(Error::limit(format!(
+            "the device does not have this format; {advice}"
+        )))
+    }
+
+    /// An image that holds garbage.
+    pub fn image(&self, dimensions: Dimensions, size: &[usize], format: Format) -> Result<Mem> {
+        self.check_images()?;
+        self.check_image_size(dimensions, size, format)?;
+        self.check_format(dimensions, format)?;
         let format = cl_image_format {
             image_channel_order: format.order,
             image_channel_data_type: format.channel,
@@ -144,7 +155,7 @@ impl Context {
         let (sides, layers) = size.split_at(size.len() - usize::from(dimensions.is_layered()));
         let side = |axis: usize| sides.get(axis).copied().unwrap_or(1);
         let description = cl_image_desc {
-            image_type,
+            image_type: image_type(dimensions),
             image_width: side(0),
             image_height: side(1),
             image_depth: side(2),
@@ -155,14 +166,14 @@ impl Context {
             num_samples: 0,
             buffer: null_mut(),
         };
-        let (format, description) = (&raw const format, &raw const description);
+
         // SAFETY: the context and both structs are alive, there is no host memory, and the call makes a memory object.
         unsafe {
             create!(clCreateImage(
                 self.handle.raw(),
                 CL_MEM_READ_WRITE,
-                format,
-                description,
+                &raw const format,
+                &raw const description,
                 null_mut()
             ))
         }

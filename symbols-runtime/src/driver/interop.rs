@@ -29,9 +29,10 @@ impl Context {
         context: &opencl3::context::Context,
         queue: &opencl3::command_queue::CommandQueue,
     ) -> Result<(Self, Queue)> {
-        // SAFETY: the caller vouches for both handles.
-        let (context, queue) =
-            unsafe { (Handle::retain(context.get())?, Handle::retain(queue.get())?) };
+        // SAFETY: the caller's promise.
+        let context = unsafe { Handle::retain(context.get()) }?;
+        // SAFETY: the caller's promise.
+        let queue = unsafe { Handle::retain(queue.get()) }?;
         // SAFETY: the queue is alive.
         let info = |name| unsafe { query!(clGetCommandQueueInfo(queue.raw(), name)) }.map(number);
         if info(CL_QUEUE_CONTEXT)? != context.raw() as usize {
@@ -86,21 +87,15 @@ impl Context {
         dimensions: Dimensions,
         format: Format,
     ) -> Result<(Mem, [usize; 3], Format)> {
+        let what = format!("a {}D image", dimensions.axes());
         // SAFETY: the caller's promise.
-        let (mem, _) = unsafe {
-            self.adopt_mem(
-                image.get(),
-                image_type(dimensions),
-                &format!("a {}D image", dimensions.axes()),
-            )
-        }?;
+        let (mem, _) = unsafe { self.adopt_mem(image.get(), image_type(dimensions), &what) }?;
         // SAFETY: the object is alive, and an image.
         let info = |name| unsafe { query!(clGetImageInfo(mem.raw(), name)) };
         let given: Vec<u32> = bytemuck::pod_collect_to_vec::<u8, _>(&info(CL_IMAGE_FORMAT)?);
-        let own = if let [order, channel] = given[..] {
-            format.in_order(order).filter(|_| channel == format.channel)
-        } else {
-            None
+        let own = match given[..] {
+            [order, channel] if channel == format.channel => format.in_order(order),
+            _ => None,
         };
         let Some(own) = own else {
             let wanted = [format.order, format.channel];
@@ -121,13 +116,12 @@ impl Context {
         // SAFETY: the caller's promise.
         let sampler = unsafe { Sampler::retain(sampler.get()) }?;
         // SAFETY: the sampler is alive.
-        self.check_owner(number(unsafe {
-            query!(clGetSamplerInfo(sampler.raw(), CL_SAMPLER_CONTEXT))
-        }?))?;
+        let owner = unsafe { query!(clGetSamplerInfo(sampler.raw(), CL_SAMPLER_CONTEXT)) }?;
+        self.check_owner(number(owner))?;
         Ok(sampler)
     }
 
-    /// Also returns whether it is a user event.
+    /// Returns the event, and whether it is a user event.
     pub unsafe fn adopt_event(&self, event: &opencl3::event::Event) -> Result<(Event, bool)> {
         // SAFETY: the caller's promise.
         let handle = unsafe { Handle::retain(event.get()) }?;
@@ -141,15 +135,19 @@ impl Context {
         // SAFETY: the event is alive.
         let info = |name| unsafe { query!(clGetEventInfo(raw, name)) }.map(number);
         self.check_owner(info(CL_EVENT_CONTEXT)?)?;
-        // A command that has not been flushed may never start. A user event has no queue.
         let queue = info(CL_EVENT_COMMAND_QUEUE)? as cl3::types::cl_command_queue;
-        event.milestone =
-            (profile.queries_wait && !queue.is_null()).then(|| Arc::<Progress>::default().next());
-        if !queue.is_null() && event.outcome()?.is_none() {
-            // SAFETY: the queue is that of a live event whose command has not ended, so the driver still has it.
-            unsafe { call!(clFlush(queue)) }?;
+        let is_user_event = queue.is_null();
+        if !is_user_event {
+            if profile.queries_wait {
+                event.milestone = Some(Arc::<Progress>::default().next());
+            }
+            // A command that has not been flushed may never start.
+            if event.outcome()?.is_none() {
+                // SAFETY: the queue is that of a live event whose command has not ended, so the driver still has it.
+                unsafe { call!(clFlush(queue)) }?;
+            }
         }
-        Ok((event, queue.is_null()))
+        Ok((event, is_user_event))
     }
 
     pub fn to_opencl3(&self) -> Result<opencl3::context::Context> {

@@ -9,7 +9,7 @@ use symbols_source::DriverMacros;
 use super::device::Device;
 use crate::cache::{Entry, tells_time};
 
-/// By option string.
+/// The answers that the driver has given so far, for each option string.
 #[derive(Default)]
 pub struct MacroCache(Mutex<HashMap<String, Arc<DriverMacros>>>);
 
@@ -33,7 +33,7 @@ impl MacroCache {
         questions.any(|question| tells_time(question))
     }
 
-    /// Returns all that is now known.
+    /// Adds a probe's answers, and returns all that is now known for these options.
     pub fn add(&self, device: &Device, options: &str, answers: DriverMacros) -> Arc<DriverMacros> {
         let mut tables = self.0.lock();
         let table = tables.entry(options.to_owned()).or_default();

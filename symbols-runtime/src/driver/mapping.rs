@@ -4,6 +4,7 @@ use std::ptr::{NonNull, null, null_mut};
 use std::sync::Arc;
 
 use cl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use cl3::types::CL_BLOCKING;
 
 use super::call::{call, check, create, enter};
 use super::context::{Context, Mem};
@@ -28,11 +29,8 @@ impl Mapping {
     /// `size_bytes` must not be zero.
     pub fn new(context: &Arc<Context>, size_bytes: usize) -> Result<Self> {
         context.check_size(size_bytes)?;
-        let (queue, flags, mut status) = (
-            Queue::new(context, false)?,
-            CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR,
-            0,
-        );
+        let queue = Queue::new(context, false)?;
+        let flags = CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR;
         // SAFETY: the context is alive, there is no host memory, and the call makes a memory object.
         let mem: Mem = unsafe {
             create!(clCreateBuffer(
@@ -42,14 +40,14 @@ impl Mapping {
                 null_mut()
             ))
         }?;
+        let mut status = 0;
         // SAFETY: the queue and the buffer are alive, the range is the buffer's, and the call blocks and makes no event.
         let start = unsafe {
-            let (queue, access) = (queue.handle.raw(), CL_MAP_READ | CL_MAP_WRITE);
             enter!(clEnqueueMapBuffer(
-                queue,
+                queue.handle.raw(),
                 mem.raw(),
-                1,
-                access,
+                CL_BLOCKING,
+                CL_MAP_READ | CL_MAP_WRITE,
                 0,
                 size_bytes,
                 0,
@@ -62,10 +60,8 @@ impl Mapping {
         let start = start
             .and_then(NonNull::new)
             .ok_or_else(|| Error::limit("the driver has no host memory to map"))?;
-        context
-            .pinned
-            .lock()
-            .push(start.addr().get()..start.addr().get() + size_bytes);
+        let address = start.addr().get();
+        context.pinned.lock().push(address..address + size_bytes);
         Ok(Self {
             bytes: NonNull::slice_from_raw_parts(start.cast(), size_bytes),
             mem,
@@ -85,16 +81,12 @@ impl Drop for Mapping {
             .pinned
             .lock()
             .retain(|addresses| addresses.start != self.bytes.addr().get());
-        let (queue, mem, start) = (
-            self.queue.handle.raw(),
-            self.mem.raw(),
-            self.bytes.as_ptr().cast(),
-        );
+        let start = self.bytes.as_ptr().cast();
         // SAFETY: the queue and the buffer are alive, and `start` is what mapping it gave. Nothing uses the bytes any more.
         let unmapped = unsafe {
             call!(clEnqueueUnmapMemObject(
-                queue,
-                mem,
+                self.queue.handle.raw(),
+                self.mem.raw(),
                 start,
                 0,
                 null(),

@@ -5,6 +5,7 @@
 
 mod binary;
 mod call;
+mod compiler;
 mod context;
 mod device;
 mod environment;
@@ -33,7 +34,7 @@ pub use self::image::{Format, Sampler, pixel_suffix};
 pub use self::macro_cache::MacroCache;
 pub use self::mapping::Mapping;
 pub use self::profile::Profile;
-pub use self::program::{Build, Kernel, KernelLimits, Program};
+pub use self::program::{Kernel, KernelLimits, Program};
 pub use self::queue::{Block, Command, NdRange, Queue};
 pub use self::registers::RegisterLimits;
 

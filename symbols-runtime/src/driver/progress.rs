@@ -8,7 +8,7 @@ use std::sync::atomic::Ordering::Relaxed;
 #[derive(Default)]
 pub struct Progress {
     made: AtomicU64,
-    /// The last that is known to have ended.
+    /// The number of the last event that is known to have ended.
     reached: AtomicU64,
 }
 
@@ -21,7 +21,7 @@ impl Progress {
     }
 }
 
-/// One event's place in that count.
+/// One event's place in a queue's [`Progress`].
 #[derive(Clone)]
 pub struct Milestone {
     progress: Arc<Progress>,

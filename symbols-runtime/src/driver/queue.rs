@@ -218,7 +218,8 @@ impl Queue {
             list = handles.as_ptr();
         }
         let count = after.len() as u32;
-        let (queue, blocks) = (self.handle.raw(), u32::from(blocks));
+        let queue = self.handle.raw();
+        let blocks = u32::from(blocks);
         macro_rules! enqueue {
             ($function:ident($($argument:expr),*)) => {
                 call!($function(queue, $($argument,)* count, list, out))
@@ -277,11 +278,12 @@ impl Queue {
                 } => {
                     // Drivers store one pattern at a time, so use the widest that the range is aligned to.
                     let pattern = [byte; 16];
-                    let width = 1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros();
+                    let pattern_bytes =
+                        1 << (offset_bytes | size_bytes | pattern.len()).trailing_zeros();
                     enqueue!(clEnqueueFillBuffer(
                         to.raw(),
                         pattern.as_ptr().cast(),
-                        width,
+                        pattern_bytes,
                         offset_bytes,
                         size_bytes
                     ))
@@ -352,10 +354,10 @@ impl Queue {
                         range.offset.as_ptr()
                     };
                     let local = range.local.as_ref().map_or(null(), |local| local.as_ptr());
-                    let (kernel, dimensions) = (kernel.handle.raw(), range.dimensions as u32);
+
                     enqueue!(clEnqueueNDRangeKernel(
-                        kernel,
-                        dimensions,
+                        kernel.handle.raw(),
+                        range.dimensions as u32,
                         offset,
                         range.global.as_ptr(),
                         local

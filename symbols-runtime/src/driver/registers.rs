@@ -1,7 +1,8 @@
 //! Limits the registers of CUDA kernels and checked kernels on NVIDIA's driver.
 //!
 //! A block's threads share 65,536 registers, and the assembler gives each up to 255 unless it is told how many threads
-//! there can be, and how many blocks should run side by side. OpenCL C has no way to say that of one kernel. But a program's binary is PTX, which has:
+//! there can be, and how many blocks should run side by side. OpenCL C has no way to say that of one kernel. But a program's
+//! binary is PTX, which has directives for it. So the program is built, its PTX is edited, and that is built again:
 //!
 //! ```text
 //! .entry k(.param .u64 k_param_0)          .entry k(.param .u64 k_param_0)
@@ -38,12 +39,12 @@ impl RegisterLimits {
         self.0.is_empty()
     }
 
-    /// A program that is built for one kernel lacks the others.
+    /// Puts each directive ahead of its kernel's body. A kernel may be absent, since a frozen variant has only one.
     pub(super) fn add_to(&self, mut ptx: Vec<u8>) -> Vec<u8> {
         for (kernel, directive) in &self.0 {
-            let body = find(&ptx, 0, &format!(".entry {kernel}("))
-                .and_then(|entry| find(&ptx, entry, "\n{"));
-            if let Some(body) = body {
+            if let Some(entry) = find(&ptx, 0, &format!(".entry {kernel}("))
+                && let Some(body) = find(&ptx, entry, "\n{")
+            {
                 ptx.splice(body..body, format!("\n{directive}").into_bytes());
             }
         }

@@ -5,42 +5,51 @@ use symbols_source::Options;
 const WARNING: &str = ": warning: ";
 const ERROR: &str = ": error: ";
 
-/// The log as these options would have left it, and whether they turn any warning into an error.
-pub fn apply_options(log: &str, options: &str) -> (String, bool) {
+/// A log as the options would have left it.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Applied {
+    pub log: String,
+    /// Whether any warning has become an error.
+    pub has_new_errors: bool,
+}
+
+pub fn apply_options(log: &str, options: &str) -> Applied {
     let has = |option| options.split(' ').any(|word| word == option);
-    let (mut kept, mut has_new_errors) = (String::new(), false);
+    let mut applied = Applied::default();
     // A message's first line has its kind. The quoted source and the notes that follow belong to it.
     let mut is_in_warning = false;
     for line in log.split_inclusive('\n') {
         let kind = kind_of(line);
-        is_in_warning = kind.map_or(is_in_warning, |kind| kind == WARNING);
+        if let Some(kind) = kind {
+            is_in_warning = kind == WARNING;
+        }
         if has(Options::NO_WARNINGS) && is_in_warning {
             continue;
         }
         if has(Options::WARNINGS_AS_ERRORS) && kind == Some(WARNING) {
-            kept += &line.replacen(WARNING, ERROR, 1);
-            has_new_errors = true;
+            applied.log += &line.replacen(WARNING, ERROR, 1);
+            applied.has_new_errors = true;
         } else {
-            kept += line;
+            applied.log += line;
         }
     }
-    (kept, has_new_errors)
+    applied
 }
 
 /// What follows the place in a line such as `<kernel>:1:68: warning: text`, if that is a warning or an error.
 fn kind_of(line: &str) -> Option<&'static str> {
     let (place, rest) = line.split_at(line.find(": ")?);
     let mut numbers = place.rsplit(':').take(2);
-    let is_place = numbers.all(|number| number.parse::<u32>().is_ok());
+    if !numbers.all(|number| number.parse::<u32>().is_ok()) {
+        return None;
+    }
     let kinds = [WARNING, ERROR, ": fatal error: "];
-    kinds
-        .into_iter()
-        .find(|kind| is_place && rest.starts_with(kind))
+    kinds.into_iter().find(|kind| rest.starts_with(kind))
 }
 
 #[cfg(test)]
 mod tests {
-    use super::apply_options;
+    use super::{Applied, apply_options};
 
     #[test]
     fn warnings_are_dropped_or_become_errors() {
@@ -48,13 +57,17 @@ mod tests {
         let warning = "<kernel>:1:8: warning: unused\nv + 1;\n  ^\n<kernel>:1:1: note: here\n";
         let error = "<kernel>:2:1: error: unknown\nputs(\"a: warning: b\");\n";
         let log = [remark, warning, error].concat();
-        assert_eq!(apply_options(&log, "-g"), (log.clone(), false));
+        let applied = |log, has_new_errors| Applied {
+            log,
+            has_new_errors,
+        };
+        assert_eq!(apply_options(&log, "-g"), applied(log.clone(), false));
         for options in ["-w", "-Werror -w"] {
             let quiet = [remark, error].concat();
-            assert_eq!(apply_options(&log, options), (quiet, false));
+            assert_eq!(apply_options(&log, options), applied(quiet, false));
         }
         let strict = log.replace("8: warning", "8: error");
-        assert_eq!(apply_options(&log, "-g -Werror"), (strict, true));
-        assert!(!apply_options(&[remark, error].concat(), "-Werror").1);
+        assert_eq!(apply_options(&log, "-g -Werror"), applied(strict, true));
+        assert!(!apply_options(&[remark, error].concat(), "-Werror").has_new_errors);
     }
 }

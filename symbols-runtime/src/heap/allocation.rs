@@ -10,21 +10,22 @@ use crate::Result;
 use crate::driver::Context;
 use crate::queue::Memory;
 
-/// It moves only under the storage's lock, so a call that holds that can rely on where it is.
+/// An allocation moves only under the storage's lock, so a call that holds that lock can rely on where it is.
 pub struct Allocation {
     pub size_bytes: usize,
     pub(super) home: Mutex<Home>,
 }
 
+/// Where an allocation is.
 pub(super) struct Home {
     pub memory: Arc<Memory>,
     pub start_bytes: usize,
-    /// Once it has been taken.
+    /// The stored address of its first byte, once that has been taken.
     pub address: Option<Stored>,
-    /// Whether it has a place in a region that it is to share.
-    pub is_lodger: bool,
+    /// Whether it has been given a place among others in a region. It may not have moved there yet.
+    pub shares_region: bool,
     /// Whether the program has the driver's object, so that it cannot move.
-    pub is_shared: bool,
+    pub is_pinned: bool,
 }
 
 impl Allocation {
@@ -34,8 +35,8 @@ impl Allocation {
             memory,
             start_bytes: 0,
             address: None,
-            is_lodger: false,
-            is_shared: false,
+            shares_region: false,
+            is_pinned: false,
         };
         Arc::new(Self {
             size_bytes,
@@ -43,7 +44,7 @@ impl Allocation {
         })
     }
 
-    /// One that holds garbage.
+    /// A new allocation, which holds garbage.
     pub fn allocate(context: &Arc<Context>, size_bytes: usize) -> Result<Arc<Self>> {
         Memory::allocate(context, size_bytes).map(Self::new)
     }
@@ -70,11 +71,13 @@ impl Allocation {
         self.home.lock().address.map(Stored::bits)
     }
 
-    /// Keeps it from ever moving. False if it is too late for that.
+    /// Keeps the allocation from ever moving. Returns false if it already has a place in a shared region.
     pub fn pin(&self) -> bool {
         let mut home = self.home.lock();
-        home.is_shared |= !home.is_lodger;
-        home.is_shared
+        if !home.shares_region {
+            home.is_pinned = true;
+        }
+        home.is_pinned
     }
 }
 
@@ -97,6 +100,14 @@ impl View {
     pub fn locate(&self, bytes: Range<usize>) -> (Arc<Memory>, Range<usize>) {
         self.allocation
             .locate(self.bytes.start + bytes.start..self.bytes.start + bytes.end)
+    }
+
+    /// A view of some of its bytes.
+    pub fn part(&self, bytes: Range<usize>) -> Self {
+        Self {
+            allocation: self.allocation.clone(),
+            bytes: self.bytes.start + bytes.start..self.bytes.start + bytes.end,
+        }
     }
 
     pub fn check_context(&self, context: &Arc<Context>) -> Result<()> {

@@ -7,47 +7,64 @@ use super::allocation::Allocation;
 use crate::Result;
 use crate::queue::{Encoder, Memory};
 
-/// Left empty at the start, so that `table - 1` cannot be in the buffer before.
+/// A region leaves this much empty at its start, so that `table - 1` cannot be in the buffer before it.
 const GUARD_BYTES: usize = 4096;
 
 const LEAST_BYTES: usize = 1 << 20;
 
-/// Nothing tells it when an allocation goes. It finds that out when it runs short of room.
+/// A best-fit allocator. Nothing tells a region when a member is dropped: it finds that out when it runs short of room.
 #[derive(Default)]
 pub struct Region {
-    /// Its allocations keep it, so it goes with the last of them.
+    /// The members keep the memory alive, so it goes with the last of them.
     pub memory: Weak<Memory>,
-    /// By their offsets.
+    /// The allocations that have a place, by their offsets.
     members: BTreeMap<usize, Weak<Allocation>>,
-    /// The offsets of those that have yet to move in.
+    /// The offsets of the members that have yet to move in.
     arrivals: Vec<usize>,
-    /// The size and the offset of each stretch that is known to be free.
-    gaps: BTreeSet<(usize, usize)>,
-    /// What the memory is to have, once they have moved.
+    /// The stretches that are known to be free.
+    gaps: BTreeSet<Gap>,
+    /// The size that the memory is to have once the arrivals have moved in.
     size_bytes: usize,
     /// Each member starts at a multiple of this. It is set when the first is admitted.
     align_bytes: usize,
     /// Whether the memory cannot be replaced by a larger one.
     is_fixed: bool,
-    /// Those that the program has sub-buffers of, which may be in use for ever.
+    /// The members that the program has sub-buffers of, which may be in use for ever.
     exported: Vec<Arc<Allocation>>,
 }
 
+/// A free stretch. Gaps are ordered by size first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Gap {
+    size_bytes: usize,
+    offset_bytes: usize,
+}
+
+impl Gap {
+    fn between(start_bytes: usize, end_bytes: usize) -> Self {
+        Self {
+            size_bytes: end_bytes.saturating_sub(start_bytes),
+            offset_bytes: start_bytes,
+        }
+    }
+}
+
+/// The size for a region that needs this much now, so that it seldom has to grow.
+fn with_headroom(needed_bytes: usize) -> usize {
+    (needed_bytes / 2 * 3).max(LEAST_BYTES)
+}
+
 impl Region {
-    /// One byte more, so that a pointer to an allocation's end is in no other.
+    /// The room that a member takes. It includes one more byte, so that a pointer to a member's end is in no other.
     fn room_bytes(&self, size_bytes: usize) -> usize {
         (size_bytes + 1).next_multiple_of(self.align_bytes.max(1))
     }
 
-    /// For an allocation that stays in the memory that it has.
+    /// A region of one allocation, which stays in the memory that it has.
     pub fn of(allocation: &Arc<Allocation>, memory: &Arc<Memory>) -> Self {
-        let (members, memory) = (
-            [(0, Arc::downgrade(allocation))].into(),
-            Arc::downgrade(memory),
-        );
         Self {
-            memory,
-            members,
+            memory: Arc::downgrade(memory),
+            members: BTreeMap::from([(0, Arc::downgrade(allocation))]),
             size_bytes: allocation.size_bytes,
             is_fixed: true,
             ..Self::default()
@@ -69,25 +86,32 @@ impl Region {
     ) -> Option<usize> {
         self.align_bytes = align_bytes;
         let room_bytes = self.room_bytes(allocation.size_bytes);
-        let best = |gaps: &BTreeSet<_>| gaps.range((room_bytes, 0)..).next().copied();
-        if best(&self.gaps).is_none() {
-            let end_bytes = self.sweep();
-            if best(&self.gaps).is_none() && !self.is_fixed && end_bytes + room_bytes <= most_bytes
-            {
-                self.size_bytes = ((end_bytes + room_bytes) / 2 * 3)
-                    .max(LEAST_BYTES)
-                    .min(most_bytes);
+        if self.best_gap(room_bytes).is_none() {
+            let needed_bytes = self.sweep() + room_bytes;
+            if self.best_gap(room_bytes).is_none() && !self.is_fixed && needed_bytes <= most_bytes {
+                self.size_bytes = with_headroom(needed_bytes).min(most_bytes);
                 self.find_gaps();
             }
         }
-        let (gap_bytes, offset_bytes) = best(&self.gaps)?;
-        self.gaps.remove(&(gap_bytes, offset_bytes));
-        self.gaps
-            .insert((gap_bytes - room_bytes, offset_bytes + room_bytes));
+        let gap = self.best_gap(room_bytes)?;
+        self.gaps.remove(&gap);
+        self.gaps.insert(Gap {
+            size_bytes: gap.size_bytes - room_bytes,
+            offset_bytes: gap.offset_bytes + room_bytes,
+        });
         self.members
-            .insert(offset_bytes, Arc::downgrade(allocation));
-        self.arrivals.push(offset_bytes);
-        Some(offset_bytes)
+            .insert(gap.offset_bytes, Arc::downgrade(allocation));
+        self.arrivals.push(gap.offset_bytes);
+        Some(gap.offset_bytes)
+    }
+
+    /// The smallest gap that has at least `size_bytes`.
+    fn best_gap(&self, size_bytes: usize) -> Option<Gap> {
+        let least = Gap {
+            size_bytes,
+            offset_bytes: 0,
+        };
+        self.gaps.range(least..).next().copied()
     }
 
     /// Forgets the allocations that have gone. Returns where the last of the others ends.
@@ -104,18 +128,17 @@ impl Region {
         self.find_gaps()
     }
 
+    /// Lists the gaps anew. Returns where the last member ends.
     fn find_gaps(&mut self) -> usize {
         let mut end_bytes = GUARD_BYTES.max(self.align_bytes);
         self.gaps.clear();
         for (&offset_bytes, member) in &self.members {
             // One that has just gone is taken for a small one, and is forgotten the next time.
             let size_bytes = member.upgrade().map_or(0, |member| member.size_bytes);
-            self.gaps
-                .insert((offset_bytes.saturating_sub(end_bytes), end_bytes));
+            self.gaps.insert(Gap::between(end_bytes, offset_bytes));
             end_bytes = offset_bytes + self.room_bytes(size_bytes);
         }
-        self.gaps
-            .insert((self.size_bytes.saturating_sub(end_bytes), end_bytes));
+        self.gaps.insert(Gap::between(end_bytes, self.size_bytes));
         end_bytes
     }
 
@@ -144,27 +167,25 @@ impl Region {
                     &memory,
                     offset_bytes,
                 )?;
-                (home.memory, home.start_bytes) = (memory.clone(), offset_bytes);
+                home.memory = memory.clone();
+                home.start_bytes = offset_bytes;
             }
             self.arrivals.pop();
         }
         Ok(())
     }
 
+    /// Replaces the memory with one of the planned size. The members that were in `old` keep their offsets.
     fn grow(&mut self, encoder: &mut Encoder, old: Option<Arc<Memory>>) -> Result<Arc<Memory>> {
-        // What it was to grow for may have gone, which must not leave a size that the device cannot give.
+        // The member that called for this size may be gone, and the size may be more than the device can give.
         let end_bytes = self.sweep();
-        self.size_bytes = self.size_bytes.min((end_bytes / 2 * 3).max(LEAST_BYTES));
+        self.size_bytes = self.size_bytes.min(with_headroom(end_bytes));
         self.find_gaps();
         let memory = Memory::allocate(encoder.context, self.size_bytes)?;
         if let Some(old) = old {
-            encoder.internal().copy(
-                &old,
-                0..old.size_bytes.min(end_bytes).min(self.size_bytes),
-                &memory,
-                0,
-            )?;
-            for member in self.members.values().filter_map(Weak::upgrade) {
+            let used_bytes = end_bytes.min(old.size_bytes).min(self.size_bytes);
+            encoder.internal().copy(&old, 0..used_bytes, &memory, 0)?;
+            for member in self.allocations() {
                 let mut home = member.home.lock();
                 if Arc::ptr_eq(&home.memory, &old) {
                     home.memory = memory.clone();
@@ -177,7 +198,8 @@ impl Region {
 
     /// Keeps a member that has moved in, and the memory, where they are for good.
     pub fn export(&mut self, member: &Arc<Allocation>) {
-        (self.is_fixed, self.size_bytes) = (true, member.with(|memory, _| memory.size_bytes));
+        self.is_fixed = true;
+        self.size_bytes = member.with(|memory, _| memory.size_bytes);
         self.find_gaps();
         if !self.exported.iter().any(|other| Arc::ptr_eq(other, member)) {
             self.exported.push(member.clone());
@@ -191,7 +213,8 @@ impl Region {
     /// The allocation that has this byte or ends at it, and the byte's offset in that.
     pub fn find(&self, offset_bytes: usize) -> Option<(Arc<Allocation>, usize)> {
         let (start_bytes, member) = self.members.range(..=offset_bytes).next_back()?;
-        Some((member.upgrade()?, offset_bytes - start_bytes))
-            .filter(|(member, inner_bytes)| *inner_bytes <= member.size_bytes)
+        let member = member.upgrade()?;
+        let inner_bytes = offset_bytes - start_bytes;
+        (inner_bytes <= member.size_bytes).then_some((member, inner_bytes))
     }
 }

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicU16, Ordering};
 
 use symbols_source::pointer::{MOST_REGION_BYTES, REGIONS, Stored};
 
-use super::allocation::Allocation;
+use super::allocation::{Allocation, Home};
 use super::region::Region;
 use crate::driver::Device;
 use crate::queue::{Encoder, Memory};
@@ -17,11 +17,11 @@ const LARGE_BYTES: usize = 64 << 20;
 /// How many regions such allocations leave for the others.
 const SPARE_REGIONS: usize = 3;
 
-/// That of a `long16`.
+/// The size and the alignment of a `long16`.
 const WIDEST_TYPE_BYTES: usize = 128;
 
 pub struct Regions {
-    /// Tells its pointers from another runtime's.
+    /// The number that tells this runtime's pointers from another's.
     runtime: u16,
     /// The first is the struct of Rust's small symbols.
     all: [Region; REGIONS],
@@ -54,8 +54,8 @@ impl Regions {
     pub fn set_first(&mut self, allocation: &Arc<Allocation>) {
         let mut home = allocation.home.lock();
         if home.address.is_none() {
-            (self.all[0], home.address) =
-                (Region::of(allocation, &home.memory), Some(self.at(0, 0)));
+            self.all[0] = Region::of(allocation, &home.memory);
+            home.address = Some(self.at(0, 0));
         }
     }
 
@@ -64,34 +64,31 @@ impl Regions {
         let mut home = allocation.home.lock();
         let start = match home.address {
             Some(start) => start,
-            None => {
-                let unused: Vec<_> = (1..REGIONS)
-                    .filter(|&region| self.all[region].is_unused())
-                    .collect();
-                let stays = home.is_shared
-                    || (allocation.size_bytes >= LARGE_BYTES && unused.len() > SPARE_REGIONS);
-                let others = (1..REGIONS).filter(|region| !unused.contains(region));
-                let admit = |region: usize| {
-                    Some((
-                        region,
-                        self.all[region].admit(allocation, self.most_bytes, self.align_bytes)?,
-                    ))
-                };
-                let place = others
-                    .chain(unused.first().copied())
-                    .filter(|_| !stays)
-                    .find_map(admit);
-                home.is_lodger = place.is_some();
-                let (region, start_bytes) = place
-                    .or(unused.first().map(|&region| (region, 0)))
-                    .ok_or_else(exhausted)?;
-                if !home.is_lodger {
-                    self.all[region] = Region::of(allocation, &home.memory);
-                }
-                *home.address.insert(self.at(region, start_bytes))
-            }
+            None => self.place(allocation, &mut home)?,
         };
+        home.address = Some(start);
         Ok(start.bits() + offset_bytes as u64)
+    }
+
+    /// Finds the allocation a place among others if it may move, or else makes its own memory a region.
+    fn place(&mut self, allocation: &Arc<Allocation>, home: &mut Home) -> Result<Stored> {
+        let (unused, used): (Vec<_>, Vec<_>) =
+            (1..REGIONS).partition(|&region| self.all[region].is_unused());
+        let is_too_large_to_copy =
+            allocation.size_bytes >= LARGE_BYTES && unused.len() > SPARE_REGIONS;
+        if !home.is_pinned && !is_too_large_to_copy {
+            for &region in used.iter().chain(unused.first()) {
+                if let Some(start_bytes) =
+                    self.all[region].admit(allocation, self.most_bytes, self.align_bytes)
+                {
+                    home.shares_region = true;
+                    return Ok(self.at(region, start_bytes));
+                }
+            }
+        }
+        let &region = unused.first().ok_or_else(exhausted)?;
+        self.all[region] = Region::of(allocation, &home.memory);
+        Ok(self.at(region, 0))
     }
 
     /// Moves every allocation to where its address says that it is.
@@ -109,9 +106,9 @@ impl Regions {
     pub fn export(&mut self, encoder: &mut Encoder, allocation: &Arc<Allocation>) -> Result<()> {
         self.settle(encoder)?;
         let address = allocation.home.lock().address;
-        address
-            .into_iter()
-            .for_each(|address| self.all[address.region].export(allocation));
+        if let Some(address) = address {
+            self.all[address.region].export(allocation);
+        }
         Ok(())
     }
 
@@ -130,12 +127,11 @@ impl Regions {
 
     /// The live allocation that a stored pointer leads to, and the offset in that.
     pub fn find(&self, bits: u64) -> Option<(Arc<Allocation>, usize)> {
-        let Stored {
-            region,
-            offset_bytes,
-            ..
-        } = Stored::from_bits(bits).filter(|it| it.runtime == self.runtime)?;
-        self.all[region].find(offset_bytes.try_into().ok()?)
+        let stored = Stored::from_bits(bits)?;
+        if stored.runtime != self.runtime {
+            return None;
+        }
+        self.all[stored.region].find(stored.offset_bytes.try_into().ok()?)
     }
 }
 

@@ -9,11 +9,8 @@ use crate::types::{Blank, Subject, bytes_of_slice, read_vec};
 use crate::{Buffer, Error, Result, Stream};
 
 fn check_count(size: &[usize], given: usize) -> Result<()> {
-    if size
-        .iter()
-        .try_fold(1_usize, |count, &side| count.checked_mul(side))
-        != Some(given)
-    {
+    let count = size.iter().copied().try_fold(1, usize::checked_mul);
+    if count != Some(given) {
         return Err(Error::out_of_bounds(format!(
             "an image of size {size:?} cannot be filled with {given} pixels"
         )));
@@ -75,12 +72,14 @@ impl Stream {
         size: [usize; D],
         pixels: &[P],
     ) -> Result<()> {
-        let (block, bytes) = (self.part(image, origin, size)?, bytes_of_slice(pixels));
+        let block = self.part(image, origin, size)?;
         check_count(&size, pixels.len())?;
-        block.map_or(Ok(()), |block| {
-            self.ordered(|_, encoder| encoder.write_image(&image.object, block, &bytes))?
-                .wait()
-        })
+        let Some(block) = block else {
+            return Ok(());
+        };
+        let bytes = bytes_of_slice(pixels);
+        self.ordered(|_, encoder| encoder.write_image(&image.object, block, &bytes))?
+            .wait()
     }
 
     /// An image's pixels, once all earlier work has ended.
@@ -98,17 +97,10 @@ impl Stream {
         let Some(block) = self.part(image, origin, size)? else {
             return Ok(Vec::new());
         };
-        read_vec(
-            size.iter().product(),
-            Subject {
-                name: "image",
-                first: Some(0),
-            },
-            |out| {
-                self.ordered(|_, encoder| encoder.read_image(&image.object, block, out))?
-                    .wait()
-            },
-        )
+        read_vec(size.iter().product(), Subject::array("image"), |out| {
+            self.ordered(|_, encoder| encoder.read_image(&image.object, block, out))?
+                .wait()
+        })
     }
 
     /// Fills a part of an image from the start of a buffer or a [slice](Buffer::slice) of one, on the device.
@@ -145,7 +137,7 @@ impl Stream {
         })
     }
 
-    /// `None` if it is empty.
+    /// Checks that the image has this part. Returns `None` if the part is empty.
     fn part<P: Pixel, const D: usize>(
         &self,
         image: &Image<P, D>,
@@ -159,31 +151,36 @@ impl Stream {
                 "an image of size {whole:?} has no part of size {size:?} at {origin:?}"
             )));
         }
-        let widened = |numbers: [usize; D], rest| {
-            std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(rest))
+        if size.contains(&0) {
+            return Ok(None);
+        }
+        let padded = |numbers: [usize; D], unused| {
+            std::array::from_fn(|axis| numbers.get(axis).copied().unwrap_or(unused))
         };
-        Ok((!size.contains(&0)).then(|| Block {
-            origin: widened(origin, 0),
-            size: widened(size, 1),
+        Ok(Some(Block {
+            origin: padded(origin, 0),
+            size: padded(size, 1),
         }))
     }
 
-    /// Without `pixels`, it has zeros.
+    /// Makes an image that holds `pixels`, or else zeros.
     fn new_image<P: Pixel, const D: usize>(
         &self,
         dimensions: Dimensions,
         size: [usize; D],
         pixels: Option<&[P]>,
     ) -> Result<Image<P, D>> {
-        pixels.map_or(Ok(()), |pixels| check_count(&size, pixels.len()))?;
-        let name = || {
-            format!(
+        if let Some(pixels) = pixels {
+            check_count(&size, pixels.len())?;
+        }
+        let explain = |error: Error| {
+            error.context(format_args!(
                 "cannot make an image of size {size:?} with `{}` pixels",
                 P::NAME
-            )
+            ))
         };
-        let object = ImageObject::allocate(self.context(), dimensions, &size, P::FORMAT)
-            .map_err(|error| error.context(name()))?;
+        let object =
+            ImageObject::allocate(self.context(), dimensions, &size, P::FORMAT).map_err(explain)?;
         let write = |bytes: &[u8]| {
             self.ordered(|_, encoder| {
                 encoder

@@ -3,7 +3,7 @@
 use cl3::memory::*;
 
 use crate::driver::Format;
-use crate::symbol::Place;
+use crate::place::Place;
 use crate::types::vector::*;
 use crate::{DeviceType, Half, Plain, SymbolType};
 

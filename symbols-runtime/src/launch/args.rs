@@ -7,8 +7,8 @@ use std::marker::PhantomData;
 use symbols_source::layout::Type;
 
 use crate::heap::View;
+use crate::place::Place;
 use crate::queue::ImageObject;
-use crate::symbol::Place;
 use crate::types::write_value;
 use crate::{Buffer, DeviceType, Image, ImageArray, Pixel, Plain, Sampler, Symbol};
 
@@ -46,11 +46,11 @@ pub struct Erased<'a>(pub(crate) Argument<'a>);
 pub(crate) enum Argument<'a> {
     Value(&'a dyn Value, HostType),
     Buffer(&'a View, HostType),
-    /// With the type of its elements.
+    /// A symbol, with the type of its elements.
     Symbol(&'a Place, HostType),
     Image(&'a ImageObject),
     Sampler(&'a Sampler),
-    /// With its number of elements.
+    /// Local memory, with its number of elements.
     Local(usize, HostType),
     Null,
 }

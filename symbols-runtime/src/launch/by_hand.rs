@@ -1,10 +1,11 @@
 //! Lets a program enqueue a kernel itself.
 
+use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use opencl3::command_queue::CommandQueue;
 
-use super::code::Instance;
+use super::code::DriverKernel;
 use super::parameters::FIRST_USER_ARGUMENT;
 use super::steps::{Arguments, Need, Prepared};
 use super::{Grid, Kernel};
@@ -38,54 +39,52 @@ impl Kernel {
         grid: impl Into<Grid>,
         enqueue: impl FnOnce(&opencl3::kernel::Kernel, &CommandQueue) -> opencl3::Result<T>,
     ) -> Result<T> {
-        let prepared = &*self.0;
-        let steps = || {
-            prepared.check_stream(stream)?;
-            let grid = grid.into();
-            let queue = stream.share()?;
-            let mut enqueue = Some(enqueue);
-            loop {
-                let attempt = stream.as_one_call(|| {
-                    let handles = (
-                        prepared
-                            .arguments
-                            .lock()
-                            .plain
-                            .bindings
-                            .kernel
-                            .to_opencl3()?,
-                        queue.to_opencl3()?,
-                    );
-                    if let Some(need) = stream.ordered(|storage, encoder| {
-                        prepared.begin_by_hand(storage, encoder, grid)
-                    })? {
-                        return Ok(Err(need));
-                    }
-                    let enqueue = enqueue.take().expect("the loop ends once it has run");
-                    // What it enqueued before a panic must be ordered too.
-                    let result = catch_unwind(AssertUnwindSafe(|| enqueue(&handles.0, &handles.1)));
-                    let ordered =
-                        stream.ordered(|_, encoder| prepared.end_by_hand(encoder, &queue));
-                    Ok(Ok((result, ordered)))
-                })?;
-                match attempt {
-                    Err(need) => prepared.meet(need, stream)?,
-                    Ok((result, ordered)) => {
-                        let ordered = ordered.or_else(|_| queue.finish());
-                        let result = result.unwrap_or_else(|panic| resume_unwind(panic));
-                        ordered?;
-                        return result.map_err(|cause| {
-                            Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0)
-                        });
-                    }
-                }
-            }
-        };
-        steps().map_err(|error| prepared.blame(error))
+        self.0
+            .launch_by_hand(stream, grid.into(), enqueue)
+            .map_err(|error| self.0.blame(error))
     }
 }
 
 impl Prepared {
+    fn launch_by_hand<T>(
+        &self,
+        stream: &Stream,
+        grid: Grid,
+        enqueue: impl FnOnce(&opencl3::kernel::Kernel, &CommandQueue) -> opencl3::Result<T>,
+    ) -> Result<T> {
+        self.check_stream(stream)?;
+        let queue = stream.share()?;
+        let mut enqueue = Some(enqueue);
+        let (enqueued, ordered) = loop {
+            let attempt = stream.as_one_call(|| {
+                let their_kernel = self.arguments.lock().plain.bindings.kernel.to_opencl3()?;
+                let their_queue = queue.to_opencl3()?;
+                let need = stream
+                    .ordered(|storage, encoder| self.begin_by_hand(storage, encoder, grid))?;
+                if let Some(need) = need {
+                    return Ok(ControlFlow::Continue(need));
+                }
+                let enqueue = enqueue.take().expect("the loop ends once it has run");
+                // What the program enqueued before a panic must be ordered too.
+                let enqueued =
+                    catch_unwind(AssertUnwindSafe(|| enqueue(&their_kernel, &their_queue)));
+                let ordered = stream.ordered(|_, encoder| self.end_by_hand(encoder, &queue));
+                Ok(ControlFlow::Break((enqueued, ordered)))
+            })?;
+            match attempt {
+                ControlFlow::Continue(need) => self.meet(need, stream)?,
+                ControlFlow::Break(results) => break results,
+            }
+        };
+        // If later commands could not be put behind the kernel, only a wait keeps them in order.
+        let ordered = ordered.or_else(|_| queue.finish());
+        let enqueued = enqueued.unwrap_or_else(|panic| resume_unwind(panic));
+        ordered?;
+        enqueued
+            .map_err(|cause| Error::new(ErrorKind::Driver, cause.to_string()).with_code(cause.0))
+    }
+
+    /// Sets the hidden arguments, and makes the queue wait for all that the kernel depends on.
     fn begin_by_hand(
         &self,
         storage: &mut Storage,
@@ -94,7 +93,7 @@ impl Prepared {
     ) -> Result<Option<Need>> {
         let Arguments {
             parameters,
-            plain: Instance {
+            plain: DriverKernel {
                 bindings, limits, ..
             },
             ..
@@ -103,10 +102,7 @@ impl Prepared {
         self.groups.apply(range.global, range.local)?;
         bindings.begin();
         bindings.forget(parameters.indices())?;
-        self.hidden
-            .follower
-            .iter()
-            .try_for_each(|follower| follower.prepare(storage, encoder, &()))?;
+        self.hidden.prepare(storage, encoder, &())?;
         if let Some(need) = self.set_hidden(storage, encoder, range, bindings)? {
             return Ok(Some(need));
         }
@@ -127,6 +123,7 @@ impl Prepared {
         }
     }
 
+    /// Makes later commands that use the kernel's symbols wait for what the program has enqueued.
     fn end_by_hand(&self, encoder: &mut Encoder, queue: &Queue) -> Result<()> {
         let bindings = &mut self.arguments.lock().plain.bindings;
         // Without a wait list, a barrier waits for all that an out-of-order queue holds. PoCL lets the fence overtake it.

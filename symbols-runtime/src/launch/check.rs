@@ -19,53 +19,70 @@ pub enum Verdict {
 
 pub fn check_type(parameter: &Parameter, argument: Argument<'_>) -> Result<Verdict> {
     let ty = &parameter.ty.ty;
-    let mut verdict = Verdict::Suits;
-    let mut given = None;
-    let suits = match (ty, argument) {
-        (Type::Pointer(target, _), Argument::Local(_, host)) => {
-            target.space == Some(Space::Local)
-                && (target.ty.accepts_elements(&(host.device_type)())
-                    || is_byte(&(host.device_type)()))
+    let accept_if = |suits: bool| {
+        if suits {
+            Ok(Verdict::Suits)
+        } else {
+            Err(mismatch(ty, argument))
         }
-        (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => false,
-        (Type::Pointer(target, _), Argument::Buffer(_, host) | Argument::Symbol(_, host)) => target
-            .ty
-            .accepts_elements(given.insert((host.device_type)())),
-        (Type::Pointer(target, _), Argument::Value(_, host)) => match (host.device_type)() {
-            Type::Pointer(host, _) => {
-                verdict = Verdict::SuitsIfLive;
-                target
-                    .ty
-                    .accepts_elements(given.insert(host.ty.resolved().into_owned()))
-            }
-            _ => false,
-        },
-        (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => true,
+    };
+    // This is for an argument that gives the kernel values of the type `given`, which may hold stored pointers.
+    let accept_values_if = |suits: bool, given: &Type| {
+        if suits && given.holds_pointer() && !parameter.takes_pointers {
+            return Err(unfollowed_pointers(argument));
+        }
+        accept_if(suits)
+    };
+    match (ty, argument) {
+        (Type::Pointer(target, _), Argument::Local(_, host))
+            if target.space == Some(Space::Local) =>
+        {
+            let given = (host.device_type)();
+            accept_if(target.ty.accepts_elements(&given) || is_byte(&given))
+        }
+        (Type::Pointer(target, _), _) if target.space == Some(Space::Local) => {
+            Err(mismatch(ty, argument))
+        }
+        (Type::Pointer(target, _), Argument::Buffer(_, host) | Argument::Symbol(_, host)) => {
+            let given = (host.device_type)();
+            accept_values_if(target.ty.accepts_elements(&given), &given)
+        }
+        (Type::Pointer(target, _), Argument::Value(_, host)) => {
+            let Type::Pointer(given, _) = (host.device_type)() else {
+                return Err(mismatch(ty, argument));
+            };
+            let given = given.ty.resolved();
+            accept_values_if(target.ty.accepts_elements(&given), &given)?;
+            Ok(Verdict::SuitsIfLive)
+        }
+        (Type::Pointer(..), Argument::Null) | (Type::Sampler, Argument::Sampler(_)) => {
+            Ok(Verdict::Suits)
+        }
         (Type::Image(wanted), Argument::Image(image)) if *wanted == Some(image.dimensions) => {
-            return check_pixels(parameter, image.format).map(|()| Verdict::Suits);
+            check_pixels(parameter, image.format)?;
+            Ok(Verdict::Suits)
         }
-        (Type::Image(_) | Type::Sampler, Argument::Value(..)) => false,
-        (_, Argument::Value(_, host)) => match (ty, (host.device_type)()) {
-            (Type::Scalar(device), Type::Scalar(host))
-                if *device != host && device.unsigned() == host.unsigned() =>
-            {
+        (Type::Image(_) | Type::Sampler, Argument::Value(..)) => Err(mismatch(ty, argument)),
+        (_, Argument::Value(_, host)) => {
+            let given = (host.device_type)();
+            if differ_only_in_sign(ty, &given) {
                 return Ok(Verdict::SuitsIfTopBitClear);
             }
-            (_, host) => ty.accepts_value(given.insert(host)),
-        },
-        _ => false,
-    };
-    if suits && !parameter.takes_pointers && given.is_some_and(|given| given.holds_pointer()) {
-        return Err(Error::invalid(format!(
-            "it was given {}, but the kernel does not follow stored pointers there; give the parameter a type that holds them as `global` pointers, or use `cast` if the bits are meant",
-            describe(argument)
-        )));
+            accept_values_if(ty.accepts_value(&given), &given)
+        }
+        _ => Err(mismatch(ty, argument)),
     }
-    if suits {
-        Ok(verdict)
-    } else {
-        Err(mismatch(ty, argument))
-    }
+}
+
+fn differ_only_in_sign(wanted: &Type, given: &Type) -> bool {
+    matches!((wanted, given), (Type::Scalar(a), Type::Scalar(b)) if a != b && a.unsigned() == b.unsigned())
+}
+
+fn unfollowed_pointers(argument: Argument<'_>) -> Error {
+    Error::invalid(format!(
+        "it was given {}, but the kernel does not follow stored pointers there; give the parameter a type that holds them as `global` pointers, or use `cast` if the bits are meant",
+        describe(argument)
+    ))
 }
 
 /// A kernel that reads or writes an image through the wrong function gets meaningless values.
@@ -76,26 +93,28 @@ fn check_pixels(parameter: &Parameter, format: Format) -> Result<()> {
         "ui" => "unsigned integers",
         _ => "floats or `Normalized` integers",
     };
-    match &parameter.image_suffixes[..] {
-        wanted @ [_, ..] if !wanted.contains(&given) => Err(Error::invalid(format!(
+    let wanted = &parameter.image_suffixes;
+    if !wanted.is_empty() && !wanted.contains(&given) {
+        return Err(Error::invalid(format!(
             "the kernel takes its pixels to be {}, but the image has {}",
             Vec::from_iter(wanted.iter().copied().map(kind)).join(", or "),
             kind(given)
-        ))),
-        _ => parameter
-            .surface_format
-            .filter(|&wanted| wanted != [format.order, format.channel])
-            .and_then(surface_pixel)
-            .map_or(Ok(()), |pixel| {
-                Err(Error::invalid(format!(
-                    "the kernel takes the surface's pixels to be `{pixel}`, but the image has another format"
-                )))
-            }),
+        )));
     }
+    if let Some(wanted) = parameter.surface_format
+        && wanted != [format.order, format.channel]
+        && let Some(pixel) = surface_pixel(wanted)
+    {
+        return Err(Error::invalid(format!(
+            "the kernel takes the surface's pixels to be `{pixel}`, but the image has another format"
+        )));
+    }
+    Ok(())
 }
 
 pub fn out_of_range(parameter: &Parameter, argument: Argument<'_>) -> Error {
-    let (given, wanted) = (describe(argument), parameter.ty.ty.rust_spelling());
+    let given = describe(argument);
+    let wanted = parameter.ty.ty.rust_spelling();
     Error::invalid(format!(
         "it was given {given} whose value is out of the range of `{wanted}`; cast it if the bits are meant"
     ))

@@ -8,21 +8,22 @@ use symbols_source::{KernelPlan, Template};
 
 use super::grid::Grid;
 use super::parameters::FIRST_USER_ARGUMENT;
-use super::variant::{StoredVariant, Text, Variant};
+use super::variant::{Built, StoredVariant, Text, Variant};
 use crate::driver::{Context, KernelLimits, NdRange};
 use crate::queue::Bindings;
 use crate::{Error, ErrorKind, Result, Runtime};
 
 pub struct Code {
-    /// That of `first`.
+    /// The text that `first` was built from.
     pub text: Text,
     first: Variant,
-    /// Built when a launch needs it, if `first` takes no offsets.
+    /// The build that takes offsets. It is made when a launch needs it, if `first` takes none.
     shifted: OnceLock<Variant>,
+    /// What frozen variants are made from.
     template: Option<Template>,
 }
 
-/// Its form in the cache.
+/// A [`Code`] in the cache.
 #[derive(Serialize, Deserialize)]
 pub struct StoredCode {
     first: StoredVariant,
@@ -30,10 +31,11 @@ pub struct StoredCode {
 }
 
 /// One build's kernel, with what the last launch left, so that the next need not check or set it again.
-pub struct Instance {
+pub struct DriverKernel {
     pub bindings: Bindings,
     pub limits: KernelLimits,
-    pub grid: Option<(Grid, NdRange)>,
+    /// The last grid that was checked, and the driver's form of it.
+    pub last_grid: Option<(Grid, NdRange)>,
 }
 
 impl Code {
@@ -53,7 +55,7 @@ impl Code {
         }
     }
 
-    /// It is `None` if the driver refuses what it once accepted.
+    /// Returns `None` if the driver refuses what it once accepted.
     pub fn restore(stored: StoredCode, context: &Context) -> Result<Option<Self>> {
         let first = stored.first.restore(context)?;
         Ok(first.map(|first| Self::new(stored.first.text, first, stored.template)))
@@ -65,25 +67,24 @@ impl Code {
 
     /// The build that takes offsets. This may compile, so no lock may be held.
     pub fn shifted(&self, runtime: &Runtime) -> Result<&Variant> {
-        if let Some(variant) = self
-            .first
-            .offsets
-            .as_ref()
-            .map(|_| &self.first)
-            .or(self.shifted.get())
-        {
+        if self.first.offsets.is_some() {
+            return Ok(&self.first);
+        }
+        if let Some(variant) = self.shifted.get() {
             return Ok(variant);
         }
-        let variant = self.text.variant(runtime, true)?.map_err(|log| {
+        let Built { variant, log } = self.text.build_cached(runtime, true)?;
+        let Some(variant) = variant else {
             let message = format!(
                 "the driver cannot build it with an offset for each buffer, which a slice or a pointer needs: {log}"
             );
-            Error::new(ErrorKind::Build, message)
-        })?;
+            return Err(Error::new(ErrorKind::Build, message));
+        };
         Ok(self.shifted.get_or_init(|| variant))
     }
 
-    /// Builds the kernel number `kernel` alone, with these parts of symbols compiled in. `None` if the driver refuses it.
+    /// Builds the kernel number `kernel` alone, with the values of these parts compiled in. Returns `None` if the driver
+    /// refuses it.
     pub fn frozen(
         &self,
         runtime: &Runtime,
@@ -94,43 +95,33 @@ impl Code {
         let Some(template) = &self.template else {
             return Ok(None);
         };
-        let text = Text {
-            text: template.variant(kernel, values),
-            prefix: self.text.prefix.clone(),
-            options: self.text.options.clone(),
-            registers: self.text.registers.clone(),
-        };
-        let variant = text.variant(runtime, has_offsets)?;
-        if let Err(log) = &variant {
+        let text = self.text.with_text(template.variant(kernel, values));
+        let Built { variant, log } = text.build_cached(runtime, has_offsets)?;
+        if variant.is_none() {
             log::warn!("the driver refuses a kernel with values compiled in: {log}");
         }
-        Ok(variant.ok())
+        Ok(variant)
     }
 }
 
 impl Variant {
-    /// `count` is the number of its arguments without offsets.
-    pub fn kernel(&self, runtime: &Runtime, name: &str, count: usize) -> Result<Instance> {
+    /// Creates the kernel `name`. `count` is the number of its arguments without offsets.
+    pub fn kernel(&self, runtime: &Runtime, name: &str, count: usize) -> Result<DriverKernel> {
         let kernel = self.program.kernel(name)?;
         let limits = kernel.limits(runtime.context())?;
         let bindings = match self.offsets.as_ref().and_then(|offsets| offsets.get(name)) {
             Some(shifted) => Bindings::with_offsets(kernel, count, shifted),
             None => Bindings::new(kernel, count),
         };
-        Ok(Instance {
+        Ok(DriverKernel {
             bindings,
             limits,
-            grid: None,
+            last_grid: None,
         })
     }
 }
 
 pub fn argument_count(plan: &KernelPlan) -> usize {
-    FIRST_USER_ARGUMENT
-        + plan.parameters.len()
-        + plan
-            .hidden
-            .iter()
-            .map(|hidden| hidden.argument_count())
-            .sum::<usize>()
+    let hidden: usize = plan.hidden.iter().map(|it| it.argument_count()).sum();
+    FIRST_USER_ARGUMENT + plan.parameters.len() + hidden
 }

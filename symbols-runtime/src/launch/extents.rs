@@ -24,7 +24,8 @@ pub fn live_addresses(storage: &mut Storage) -> Vec<Range<u64>> {
     live
 }
 
-/// All the other arguments must have been set. A table is never changed, since an earlier launch may still read it.
+/// Sets the table at `index`, once all the other arguments are set. The last launch's table is used again if it is equal.
+/// It is never changed, since that launch may still read it.
 pub fn set_extents(
     index: usize,
     live: Vec<Range<u64>>,

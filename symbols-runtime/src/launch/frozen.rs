@@ -1,49 +1,62 @@
 //! A kernel's variants, which have the values of symbols and arguments compiled in, and the choice among them.
 //!
-//! A variant's *key* has, for each part that can be frozen, a byte that says whether it is, and then its value. What the
-//! library has picked *thaws* for good once it has been the cause of a few builds. That depends on nothing but the values
-//! that launches find, so runs repeat exactly.
+//! A *part* is a value that can be compiled in: some bytes of a symbol or of an argument, or the size of a group. A variant's
+//! *key* has an entry for each part: a byte that says whether the part is frozen, and then its value. A launch writes the
+//! key for the current values, and runs the variant that has the same key. If none has, one is built.
+//!
+//! The program can ask for a part to be frozen, or the library can *pick* it. A picked part that keeps changing would cost
+//! a build at each launch, so it *thaws* for good once it has been blamed for a few builds. That depends on nothing but the
+//! values that launches find, so runs repeat exactly.
 
 use std::ops::Range;
 
 use symbols_source::{Freezable, PartOf};
 
 use super::args::Args;
-use super::code::Instance;
+use super::code::DriverKernel;
 use super::grid::Grid;
 use super::parameters::Parameters;
-use super::pointers::{Targets, foreign};
-use crate::Result;
+use super::targets::Targets;
+use crate::place::Globals;
 use crate::queue::{Encoder, Ticket};
 use crate::store::Storage;
-use crate::symbol::Globals;
+use crate::{Error, Result};
 
 const MOST_VARIANTS: usize = 32;
 /// A part that has been picked is blamed for at most this many builds after the first.
 const MOST_REBUILDS: usize = 3;
 
+// These are the reasons why a part thaws.
 const CHANGES: &str = "it kept changing";
 const FROM_DEVICE: &str = "its value was set on the device";
 const REFUSED: &str = "the driver cannot build the kernel with it compiled in";
 
 pub struct Freezer {
     parts: Vec<Part>,
-    /// The one that was last used is first.
-    variants: Vec<(Vec<u8>, Instance)>,
-    /// That of the launch that is being set up.
+    /// The variants that have been built, with the most recently used first.
+    variants: Vec<Frozen>,
+    /// The key of the launch that is being set up.
     key: Vec<u8>,
-    /// Whether the key has what some launch has given.
-    has_given: bool,
+    /// Whether the key has the arguments and the group size of some launch.
+    has_seen_launch: bool,
+}
+
+struct Frozen {
+    key: Vec<u8>,
+    kernel: DriverKernel,
 }
 
 struct Part {
-    /// In the template.
+    /// The part's number in the template that variants are made from.
     number: usize,
     home: Home,
-    /// In that.
+    /// Its bytes in its home.
     bytes: Range<usize>,
+    /// Its entry in a key.
     in_key: Range<usize>,
+    /// Whether the library chose it, and not the program.
     is_picked: bool,
+    /// The number of builds that it has been blamed for.
     rebuilds: usize,
     /// Why it is no longer frozen.
     thawed: Option<&'static str>,
@@ -66,7 +79,7 @@ pub enum Choice {
     Current,
     /// A variant that has yet to be built.
     Missing(Wanted),
-    /// That depends on values that these reads are fetching.
+    /// The choice depends on values that these reads are fetching.
     Unknown(Vec<Ticket>),
 }
 
@@ -90,6 +103,23 @@ impl Part {
     fn is_frozen_in(&self, key: &[u8]) -> bool {
         key[self.in_key.start] == 1
     }
+
+    /// Whether the part is frozen in `key` in a way that none of these variants has.
+    fn is_new_to(&self, variants: &[Frozen], key: &[u8]) -> bool {
+        let entry = &key[self.in_key.clone()];
+        self.thawed.is_none()
+            && variants
+                .iter()
+                .all(|variant| variant.key[self.in_key.clone()] != *entry)
+    }
+
+    /// Whether the part has thawed since all these variants were built.
+    fn has_thawed_since(&self, variants: &[Frozen]) -> bool {
+        self.thawed.is_some()
+            && variants
+                .iter()
+                .all(|variant| self.is_frozen_in(&variant.key))
+    }
 }
 
 /// Writes a part's entry of a key.
@@ -99,18 +129,15 @@ fn freeze(entry: &mut [u8], value: &[u8]) {
 }
 
 impl Freezer {
-    /// `None` if nothing is frozen.
+    /// Returns `None` if nothing is frozen.
     pub fn new(frozen: &[Freezable], globals: &Globals) -> Option<Self> {
-        let (mut parts, mut end) = (Vec::new(), 0);
-        for Freezable {
-            part,
-            of,
-            bytes,
-            decision,
-            ..
-        } in frozen
-        {
-            let (home, start_bytes) = match *of {
+        if frozen.is_empty() {
+            return None;
+        }
+        let mut parts = Vec::new();
+        let mut key_bytes = 0;
+        for freezable in frozen {
+            let (home, start_bytes) = match freezable.of {
                 PartOf::Slot(slot) => {
                     let (address, slot) = globals.slot(slot);
                     (Home::Symbols(address.program), slot.storage.member()?.start)
@@ -118,30 +145,36 @@ impl Freezer {
                 PartOf::Argument(position) => (Home::Argument(position), 0),
                 PartOf::GroupSize => (Home::GroupSize, 0),
             };
-            let in_key = end..end + 1 + bytes.len();
-            end = in_key.end;
+            let bytes = &freezable.bytes;
+            let in_key = key_bytes..key_bytes + 1 + bytes.len();
+            key_bytes = in_key.end;
             parts.push(Part {
-                number: *part,
+                number: freezable.part,
                 home,
                 bytes: start_bytes + bytes.start..start_bytes + bytes.end,
                 in_key,
-                is_picked: decision.is_some(),
+                is_picked: freezable.decision.is_some(),
                 rebuilds: 0,
                 thawed: None,
             });
         }
-        (end > 0).then(|| Self {
+        Some(Self {
             parts,
             variants: Vec::new(),
-            key: vec![0; end],
-            has_given: false,
+            key: vec![0; key_bytes],
+            has_seen_launch: false,
         })
     }
 
-    /// Takes the values that a launch gives, for the choices that follow. It is false if the launch will run nothing,
-    /// because its grid is empty or an argument does not suit.
+    /// Writes a launch's arguments and group size into the key. Returns false if the launch will run nothing, because its
+    /// grid is empty or an argument does not suit.
     #[inline]
-    pub fn give(&mut self, parameters: &mut Parameters, grid: Grid, args: &dyn Args) -> bool {
+    pub fn try_note_launch(
+        &mut self,
+        parameters: &mut Parameters,
+        grid: Grid,
+        args: &dyn Args,
+    ) -> bool {
         if grid.is_empty() {
             return false;
         }
@@ -164,10 +197,12 @@ impl Freezer {
                 (Home::GroupSize, None) => entry.fill(0),
             }
         }
-        self.has_given = true;
+        self.has_seen_launch = true;
         true
     }
 
+    /// Writes the symbols' current values into the key, and looks for its variant.
+    ///
     /// Unless `may_wait`, a value that the host does not have leaves the launch to the plain kernel.
     #[inline]
     pub fn choose(
@@ -179,13 +214,17 @@ impl Freezer {
         let mut reads = Vec::new();
         for part in &mut self.parts {
             let Home::Symbols(program) = part.home else {
-                if self.has_given {
+                if self.has_seen_launch {
                     continue;
                 }
                 return Ok(Choice::Plain);
             };
-            let small = &mut storage.stores.get(program).ok_or_else(foreign)?.small;
-            // Whether the host has such a value yet is a matter of timing.
+            let small = &mut storage
+                .stores
+                .get(program)
+                .ok_or_else(Error::foreign_stream)?
+                .small;
+            // Whether the host knows a value that the device has set is a matter of timing, so such a part is not picked.
             if part.is_picked
                 && part.thawed.is_none()
                 && small.set_by_host(part.bytes.clone()).is_none()
@@ -213,78 +252,73 @@ impl Freezer {
         Ok(self.find().unwrap_or_else(|| self.miss()))
     }
 
+    /// The choice for the key, unless that takes a new build. A variant that is found becomes the current one.
     #[inline]
     fn find(&mut self) -> Option<Choice> {
-        if let Some(position) = self.variants.iter().position(|(key, _)| *key == self.key) {
+        if let Some(position) = self.variants.iter().position(|it| it.key == self.key) {
             self.variants[..=position].rotate_right(1);
             return Some(Choice::Current);
         }
-        self.parts
-            .iter()
-            .all(|part| !part.is_frozen_in(&self.key))
-            .then_some(Choice::Plain)
+        let is_any_frozen = self.parts.iter().any(|part| part.is_frozen_in(&self.key));
+        if is_any_frozen {
+            None
+        } else {
+            Some(Choice::Plain)
+        }
     }
 
-    /// Blames the parts whose values no variant has, or if there are none, those that differ from the last launch's.
+    /// The choice for a key that no variant has.
     #[cold]
     fn miss(&mut self) -> Choice {
-        let Self {
-            parts,
-            variants,
-            key,
-            ..
-        } = self;
-        let is_new_to = |variants: &[(Vec<u8>, Instance)], Part { in_key, thawed, .. }: &Part| {
-            thawed.is_none()
-                && variants
-                    .iter()
-                    .all(|(other, _)| other[in_key.clone()] != key[in_key.clone()])
-        };
-        // To leave out a part that has thawed takes a build whatever the others are.
-        let has_thawed = |part: &Part| {
-            part.thawed.is_some() && variants.iter().all(|(other, _)| part.is_frozen_in(other))
-        };
-        let is_any_new = parts
-            .iter()
-            .any(|part| is_new_to(variants, part) || has_thawed(part));
-        let known = if is_any_new {
-            &variants[..]
+        // The first build is nobody's fault.
+        if !self.variants.is_empty() {
+            self.blame();
+        }
+        // A part may have thawed, and so have changed the key.
+        self.find()
+            .unwrap_or_else(|| Choice::Missing(self.wanted()))
+    }
+
+    /// Counts the coming build against the picked parts that cause it, and thaws those that have caused too many.
+    ///
+    /// The cause is each part whose value no variant has. If there is none, and no part has just thawed either, then only the
+    /// combination of values is new. The cause is then each part that differs from the last launch's.
+    fn blame(&mut self) {
+        let all = &self.variants[..];
+        let needs_build =
+            |part: &Part| part.is_new_to(all, &self.key) || part.has_thawed_since(all);
+        let compared = if self.parts.iter().any(needs_build) {
+            all
         } else {
-            &variants[..1]
+            &all[..1]
         };
-        let is_blamed: Vec<_> = parts
-            .iter()
-            .map(|part| part.is_picked && !known.is_empty() && is_new_to(known, part))
-            .collect();
-        for (part, _) in parts
-            .iter_mut()
-            .zip(is_blamed)
-            .filter(|&(_, is_blamed)| is_blamed)
-        {
+        for part in &mut self.parts {
+            if !part.is_picked || !part.is_new_to(compared, &self.key) {
+                continue;
+            }
             part.rebuilds += 1;
             if part.rebuilds > MOST_REBUILDS {
                 part.thawed = Some(CHANGES);
-                key[part.in_key.clone()].fill(0);
+                self.key[part.in_key.clone()].fill(0);
             }
         }
-        self.find().unwrap_or_else(|| {
-            let frozen = self
-                .parts
-                .iter()
-                .filter(|part| part.is_frozen_in(&self.key));
-            let parts = frozen
-                .map(|part| (part.number, part.in_key.start + 1..part.in_key.end))
-                .collect();
-            Choice::Missing(Wanted {
-                key: self.key.clone(),
-                parts,
-            })
-        })
+    }
+
+    fn wanted(&self) -> Wanted {
+        let frozen = self
+            .parts
+            .iter()
+            .filter(|part| part.is_frozen_in(&self.key));
+        let value_in_key = |part: &Part| (part.number, part.in_key.start + 1..part.in_key.end);
+        Wanted {
+            key: self.key.clone(),
+            parts: frozen.map(value_in_key).collect(),
+        }
     }
 
     #[inline]
-    pub fn current(&mut self) -> &mut Instance {
-        &mut self.variants[0].1
+    pub fn current(&mut self) -> &mut DriverKernel {
+        &mut self.variants[0].kernel
     }
 
     /// Whether a launch's arguments let its kernel write to something that is compiled in.
@@ -298,8 +332,8 @@ impl Freezer {
         })
     }
 
-    /// Takes a new variant, or `None` if the driver has refused it. Returns what is no longer kept.
-    pub fn add(&mut self, wanted: Wanted, variant: Option<Instance>) -> Option<Instance> {
+    /// Takes a new variant, or `None` if the driver has refused it. Returns the kernel that had to make room, if one did.
+    pub fn add(&mut self, wanted: Wanted, variant: Option<DriverKernel>) -> Option<DriverKernel> {
         let Some(variant) = variant else {
             for part in &mut self.parts {
                 part.thawed.get_or_insert(REFUSED);
@@ -308,11 +342,20 @@ impl Freezer {
             return None;
         };
         // Another thread may have built the same.
-        let same = self.variants.iter().position(|(key, _)| *key == wanted.key);
-        let spare = same.or((self.variants.len() == MOST_VARIANTS).then_some(MOST_VARIANTS - 1));
-        let spare = spare.map(|position| self.variants.remove(position).1);
-        self.variants.insert(0, (wanted.key, variant));
-        spare
+        let same = self.variants.iter().position(|it| it.key == wanted.key);
+        let evicted = match same {
+            Some(position) => Some(self.variants.remove(position)),
+            None if self.variants.len() == MOST_VARIANTS => self.variants.pop(),
+            None => None,
+        };
+        self.variants.insert(
+            0,
+            Frozen {
+                key: wanted.key,
+                kernel: variant,
+            },
+        );
+        evicted.map(|it| it.kernel)
     }
 
     pub fn forget_variants(&mut self) {

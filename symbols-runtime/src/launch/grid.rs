@@ -92,11 +92,8 @@ impl Grid {
     }
 
     fn scaled(size: Size, local: Size, global: fn(usize, usize) -> usize) -> Self {
-        Self::new(Size {
-            values: std::array::from_fn(|axis| global(size.values[axis], local.values[axis])),
-            ..size
-        })
-        .local(local)
+        let values = std::array::from_fn(|axis| global(size.values[axis], local.values[axis]));
+        Self::new(Size { values, ..size }).local(local)
     }
 
     /// Sets the size of a work-group, which must divide the global size.
@@ -124,6 +121,7 @@ impl Grid {
         self.local.map(|local| local.padded(1))
     }
 
+    /// Checks the grid against a kernel's limits, and gives it in the driver's form.
     pub(super) fn check(self, kernel: &KernelLimits, device: &Device) -> Result<NdRange> {
         let Self {
             global: size,
@@ -131,19 +129,19 @@ impl Grid {
             offset,
         } = self;
         for (what, other) in [("local size", local), ("offset", offset)] {
-            if let Some(other) = other.filter(|other| other.dimensions != size.dimensions) {
+            if let Some(other) = other
+                && other.dimensions != size.dimensions
+            {
                 return Err(Error::invalid(format!(
                     "the global size {size:?} and the {what} {other:?} differ in dimensions"
                 )));
             }
         }
-        let (global, offset) = (
-            size.padded(1),
-            offset.map_or([0; 3], |offset| offset.padded(0)),
-        );
-        let most =
+        let global = size.padded(1);
+        let offset = offset.map_or([0; 3], |offset| offset.padded(0));
+        let largest_size_t =
             usize::MAX >> (usize::BITS as usize).saturating_sub(8 * device.pointer_size_bytes);
-        let fits = |value: Option<usize>| value.is_some_and(|value| value <= most);
+        let fits = |value: Option<usize>| value.is_some_and(|value| value <= largest_size_t);
         if !fits(product(global))
             || !(0..3).all(|axis| fits(global[axis].checked_add(offset[axis])))
         {
@@ -178,9 +176,8 @@ fn check_group(
         values: group,
         ..global
     };
-    if let Some(required) = kernel
-        .required_group
-        .filter(|&required| required != local.padded(1))
+    if let Some(required) = kernel.required_group
+        && required != local.padded(1)
     {
         return Err(Error::invalid(format!(
             "it requires the local size {required:?}, which the grid {global:?} with {local:?} does not have"
@@ -194,7 +191,8 @@ fn check_group(
             "the local size {local:?} does not divide the global size {global:?} ({advice})"
         )));
     }
-    let (most_items, most_sizes) = (kernel.most_group_items, device.most_group_sizes);
+    let most_items = kernel.most_group_items;
+    let most_sizes = device.most_group_sizes;
     if product(group).is_none_or(|items| items > most_items)
         || (0..3).any(|axis| group[axis] > most_sizes[axis])
     {

@@ -7,7 +7,7 @@
 //! It may count on its `__launch_bounds__` in the same way. CUDA refuses a larger block, and a driver would run it.
 //!
 //! Off NVIDIA, the text for a kernel that only names `threadIdx.x` may count on no warp having both sides of a test such as
-//! `threadIdx.x < 32`. One has in a block of 48 by 2, whose rows that kernel could not even tell apart.
+//! `threadIdx.x < 32`. In a block of 48 by 2, one warp does have both sides, so such a block is refused.
 
 use symbols_source::{CUDA_BLOCK_THREADS, LaunchBounds, WARP_LANES};
 
@@ -18,13 +18,13 @@ use crate::{Device, Error, Result};
 pub struct GroupLimit {
     /// The least of the limits. A larger group is refused.
     most_items: usize,
-    /// CUDA's limit, if the kernel is written in that.
+    /// CUDA's limit, if the kernel is written in CUDA.
     most_block_threads: Option<usize>,
-    /// As [`LaunchBounds`] has it.
+    /// The number of axes by which the kernel tells its warps apart, as in [`LaunchBounds`].
     ranked_axes: Option<usize>,
     most_along_first_axis: usize,
     private_bytes: usize,
-    is_below_devices: bool,
+    is_stricter_than_device: bool,
 }
 
 impl GroupLimit {
@@ -52,7 +52,7 @@ impl GroupLimit {
             ranked_axes,
             most_along_first_axis: device.most_group_sizes[0],
             private_bytes,
-            is_below_devices: most_items < device.most_group_items,
+            is_stricter_than_device: most_items < device.most_group_items,
         }
     }
 
@@ -69,7 +69,7 @@ impl GroupLimit {
         global: [usize; 3],
         local: Option<[usize; 3]>,
     ) -> Result<Option<[usize; 3]>> {
-        let any_size_fits = !self.is_below_devices || count(global) <= self.most_items;
+        let any_size_fits = !self.is_stricter_than_device || count(global) <= self.most_items;
         let local = match local {
             Some(local) => local,
             None if any_size_fits && self.ranked_axes.is_none() => return Ok(None),
@@ -86,7 +86,9 @@ impl GroupLimit {
         if items <= self.most_items {
             return Ok(Some(local));
         }
-        if let Some(most) = self.most_block_threads.filter(|&most| items > most) {
+        if let Some(most) = self.most_block_threads
+            && items > most
+        {
             return Err(Error::limit(format!(
                 "a block of this kernel can have {most} threads, not {items}; CUDA allows 1024, or as many as \
                  `__launch_bounds__` says"

@@ -11,7 +11,9 @@ mod groups;
 mod hidden;
 mod parameters;
 mod pointers;
+mod slots;
 mod steps;
+mod targets;
 mod usage;
 mod variant;
 
@@ -28,13 +30,13 @@ pub use self::grid::{Grid, Size};
 pub use self::groups::GroupLimit;
 use self::hidden::HiddenArguments;
 use self::parameters::Parameters;
-use self::pointers::Targets;
 use self::steps::{Arguments, Prepared};
+use self::targets::Targets;
 pub use self::usage::SymbolUse;
 use self::usage::Uses;
-pub(crate) use self::variant::{Text, Variant, dump};
+pub(crate) use self::variant::{Text, Variant};
+use crate::place::Globals;
 use crate::queue::Ticket;
-use crate::symbol::Globals;
 use crate::{Event, Result, Runtime, Stream};
 
 /// A kernel of a [`Program`](crate::Program). Any number of threads can launch it at once, each with its own
@@ -65,10 +67,16 @@ impl Kernel {
         plan: &KernelPlan,
         globals: &Arc<Globals>,
     ) -> Result<Self> {
-        let (argument_count, most_constant_bytes) = (
-            code::argument_count(plan),
-            runtime.device().for_translator().most_constant_bytes,
-        );
+        let argument_count = code::argument_count(plan);
+        let most_constant_bytes = runtime.device().for_translator().most_constant_bytes;
+        let targets = Targets::new(plan, globals);
+        let arguments = Arguments {
+            parameters: Parameters::new(&plan.parameters, most_constant_bytes, targets),
+            plain: code
+                .first()
+                .kernel(runtime, &plan.driver_name, argument_count)?,
+            freezer: Freezer::new(&plan.frozen, globals),
+        };
         Ok(Self(Arc::new(Prepared {
             driver_name: plan.driver_name.clone(),
             groups: GroupLimit::new(runtime.device(), plan.private_bytes, plan.block_bounds()),
@@ -78,17 +86,7 @@ impl Kernel {
             argument_count,
             hidden: HiddenArguments::new(plan, globals),
             uses: Uses::new(plan, globals),
-            arguments: Mutex::new(Arguments {
-                parameters: Parameters::new(
-                    &plan.parameters,
-                    most_constant_bytes,
-                    Targets::new(plan, globals),
-                ),
-                plain: code
-                    .first()
-                    .kernel(runtime, &plan.driver_name, argument_count)?,
-                freezer: Freezer::new(&plan.frozen, globals),
-            }),
+            arguments: Mutex::new(arguments),
             runtime: runtime.clone(),
         })))
     }
@@ -110,16 +108,14 @@ impl Kernel {
     /// # Ok::<(), symbols_runtime::Error>(())
     /// ```
     pub fn symbol_uses(&self) -> &[SymbolUse] {
-        self.0.uses.list(
-            &self
-                .0
-                .arguments
-                .lock()
-                .freezer
-                .as_ref()
-                .map(Freezer::thawed)
-                .unwrap_or_default(),
-        )
+        let thawed = self
+            .0
+            .arguments
+            .lock()
+            .freezer
+            .as_ref()
+            .map(Freezer::thawed);
+        self.0.uses.list(&thawed.unwrap_or_default())
     }
 
     /// What it needs and allows on its device.
@@ -198,16 +194,16 @@ impl Kernel {
         grid: impl Into<Grid>,
         args: impl Args,
     ) -> Result<Event> {
-        let steps = || {
-            let (after, ticket) = (stream.wait_list(events)?, Ticket::default());
-            // SAFETY: the caller's promise.
-            unsafe {
-                self.0
-                    .launch(stream, &after, Some(&ticket), grid.into(), &args)
-            }
-            .map(|()| stream.event(ticket))
-        };
-        steps().map_err(|error| self.0.blame(error))
+        let blame = |error| self.0.blame(error);
+        let after = stream.wait_list(events).map_err(blame)?;
+        let ticket = Ticket::default();
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.0
+                .launch(stream, &after, Some(&ticket), grid.into(), &args)
+        }
+        .map_err(blame)?;
+        Ok(stream.event(ticket))
     }
 }
 

@@ -8,9 +8,9 @@ use symbols_source::extents::Extent;
 use symbols_source::layout::{Dimensions, ImageAccess, Space, Type};
 use symbols_source::{Options, Parameter};
 
-use super::args::{Args, Argument};
+use super::args::{Args, Argument, HostType, Value};
 use super::check::{Verdict, check_type, out_of_range};
-use super::pointers::{Target, Targets};
+use super::targets::{Target, Targets};
 use crate::driver::{Context, Format};
 use crate::queue::{Access, Bindings, Encoder, Memory, Ticket, check_context};
 use crate::store::Storage;
@@ -25,7 +25,7 @@ type Shape = (Kind, Option<TypeId>);
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Kind {
     Value,
-    /// Or a symbol.
+    /// A buffer, a symbol or null.
     Buffer,
     Image(Dimensions, Format),
     Sampler,
@@ -34,7 +34,7 @@ enum Kind {
 
 pub struct Parameters {
     list: Vec<Entry>,
-    /// Holds one value's bytes.
+    /// The bytes of the last argument that was a value.
     scratch: Vec<u8>,
     most_constant_bytes: usize,
     pub targets: Targets,
@@ -42,10 +42,12 @@ pub struct Parameters {
 
 struct Entry {
     parameter: Parameter,
-    /// The last kind of argument that suited it.
+    /// The last kind of argument that suited the parameter, so that the next of that kind needs no check.
     last: Option<(Shape, Verdict)>,
-    /// What it points to needs this.
+    /// The alignment of what the parameter points to.
     align_bytes: usize,
+    /// Whether the kernel may write to what the parameter points to.
+    may_write: bool,
     /// What a `constant` pointer is given in place of a part of a buffer.
     copy: Option<Arc<Memory>>,
 }
@@ -55,22 +57,22 @@ pub struct Launch<'a, 'l> {
     pub storage: &'a mut Storage,
     pub encoder: &'a mut Encoder<'l>,
     pub bindings: &'a mut Bindings,
-    /// The events that it waits for.
+    /// The events that the launch waits for.
     pub after: &'a [Ticket],
 }
 
 impl Parameters {
     pub fn new(parameters: &[Parameter], most_constant_bytes: usize, targets: Targets) -> Self {
         let entry = |parameter: &Parameter| {
-            let layout = if let Type::Pointer(target, _) = &parameter.ty.ty {
-                target.ty.layout()
-            } else {
-                None
+            let layout = match &parameter.ty.ty {
+                Type::Pointer(target, _) => target.ty.layout(),
+                _ => None,
             };
             Entry {
                 parameter: parameter.clone(),
                 last: None,
                 align_bytes: layout.map_or(1, |it| it.align_bytes),
+                may_write: may_write(parameter),
                 copy: None,
             }
         };
@@ -82,18 +84,18 @@ impl Parameters {
         }
     }
 
-    /// Among all the kernel's arguments.
+    /// The positions of the user's arguments among all the kernel's.
     pub fn indices(&self) -> Range<usize> {
         FIRST_USER_ARGUMENT..FIRST_USER_ARGUMENT + self.list.len()
     }
 
-    /// Returns the bytes of local memory that the arguments ask for.
+    /// Sets all the user's arguments. Returns the bytes of local memory that they ask for.
     pub fn set(&mut self, args: &dyn Args, launch: &mut Launch<'_, '_>) -> Result<usize> {
         if args.count() != self.list.len() {
             return Err(self.wrong_count(args.count()));
         }
         self.targets.begin();
-        // A launch by hand leaves every one unknown, and not every argument has one to set.
+        // A launch by hand leaves every extent unknown, and not every argument sets its own below.
         launch.bindings.extents[self.indices()].fill(Extent::default());
         let mut local_bytes = 0_usize;
         for index in 0..self.list.len() {
@@ -113,15 +115,23 @@ impl Parameters {
 
     /// The bytes of one argument, if it is a value that suits its parameter.
     pub fn value(&mut self, args: &dyn Args, position: usize) -> Option<&[u8]> {
-        let argument = (args.count() == self.list.len()).then(|| args.get(position).0)?;
+        if args.count() != self.list.len() {
+            return None;
+        }
+        let argument = args.get(position).0;
         let Argument::Value(value, host) = argument else {
             return None;
         };
         self.list[position].verdict(argument).ok()?;
+        self.write_scratch(value, host);
+        Some(&self.scratch)
+    }
+
+    #[inline]
+    fn write_scratch(&mut self, value: &dyn Value, host: HostType) {
         self.scratch.clear();
         self.scratch.resize(host.size_bytes, 0);
         value.write(&mut self.scratch);
-        Some(&self.scratch)
     }
 
     fn wrong_count(&self, given: usize) -> Error {
@@ -142,6 +152,7 @@ impl Parameters {
         ))
     }
 
+    /// Returns the bytes of local memory that the argument asks for.
     fn set_one(
         &mut self,
         position: usize,
@@ -149,47 +160,13 @@ impl Parameters {
         launch: &mut Launch<'_, '_>,
     ) -> Result<usize> {
         let verdict = self.list[position].verdict(argument)?;
-        let parameter = &self.list[position].parameter;
-        let (index, context, may_write) = (
-            FIRST_USER_ARGUMENT + position,
-            launch.encoder.context,
-            may_write(parameter),
-        );
+        let index = FIRST_USER_ARGUMENT + position;
+        let context = launch.encoder.context;
+        let may_write = self.list[position].may_write;
         match argument {
             Argument::Value(value, host) => {
-                self.scratch.clear();
-                self.scratch.resize(host.size_bytes, 0);
-                value.write(&mut self.scratch);
-                if let Some(offset_bytes) = parameter
-                    .ty
-                    .ty
-                    .find_bool(0..host.size_bytes, &|at| self.scratch[at] > 1)
-                {
-                    return Err(Error::invalid(format!(
-                        "its `bool` at byte {offset_bytes} can only be 0 or 1"
-                    )));
-                }
-                match verdict {
-                    Verdict::SuitsIfTopBitClear
-                        if self.scratch.last().is_some_and(|&top| top >= 0x80) =>
-                    {
-                        return Err(out_of_range(parameter, argument));
-                    }
-                    Verdict::SuitsIfLive => match bytemuck::pod_read_unaligned(&self.scratch) {
-                        0 => launch.bindings.set_null(index)?,
-                        bits => {
-                            let target = self.targets.of_pointer(
-                                launch.storage,
-                                launch.encoder,
-                                bits,
-                                may_write,
-                            )?;
-                            self.set_target(position, target, launch)?;
-                        }
-                    },
-                    // SAFETY: `check_type` refuses any other value for a pointer, an image or a sampler.
-                    _ => unsafe { launch.bindings.set_value(index, &self.scratch) }?,
-                }
+                self.write_scratch(value, host);
+                self.set_scratch(position, argument, verdict, launch)?;
             }
             Argument::Sampler(sampler) => {
                 check_context(&sampler.0.context, context)?;
@@ -223,13 +200,57 @@ impl Parameters {
         Ok(0)
     }
 
+    /// Passes `argument`, which is a value whose bytes are in `scratch`.
+    #[inline]
+    fn set_scratch(
+        &mut self,
+        position: usize,
+        argument: Argument<'_>,
+        verdict: Verdict,
+        launch: &mut Launch<'_, '_>,
+    ) -> Result<()> {
+        let index = FIRST_USER_ARGUMENT + position;
+        let Entry {
+            parameter,
+            may_write,
+            ..
+        } = &self.list[position];
+        let bytes = &self.scratch;
+        if let Some(offset_bytes) = parameter
+            .ty
+            .ty
+            .find_bool(0..bytes.len(), &|at| bytes[at] > 1)
+        {
+            return Err(Error::invalid(format!(
+                "its `bool` at byte {offset_bytes} can only be 0 or 1"
+            )));
+        }
+        match verdict {
+            Verdict::SuitsIfTopBitClear if bytes.last().is_some_and(|&top| top >= 0x80) => {
+                Err(out_of_range(parameter, argument))
+            }
+            Verdict::SuitsIfLive => {
+                let bits = bytemuck::pod_read_unaligned(bytes);
+                if bits == 0 {
+                    return launch.bindings.set_null(index);
+                }
+                let target =
+                    self.targets
+                        .of_pointer(launch.storage, launch.encoder, bits, *may_write)?;
+                self.set_target(position, target, launch)
+            }
+            // SAFETY: `check_type` refuses any other value for a pointer, an image or a sampler.
+            _ => unsafe { launch.bindings.set_value(index, bytes) },
+        }
+    }
+
     fn set_target(
         &mut self,
         position: usize,
         target: Target,
         launch: &mut Launch<'_, '_>,
     ) -> Result<()> {
-        // It may be a symbol that the kernel also names, which only the kernel with offsets allows for.
+        // The target may be a symbol that the kernel also names. Only the kernel with offsets allows for such aliasing.
         launch.bindings.require_offsets();
         self.set_bytes(
             position,
@@ -250,9 +271,11 @@ impl Parameters {
         reach: Range<usize>,
         launch: &mut Launch<'_, '_>,
     ) -> Result<()> {
-        let (entry, index) = (&mut self.list[position], FIRST_USER_ARGUMENT + position);
+        let entry = &mut self.list[position];
+        let index = FIRST_USER_ARGUMENT + position;
         if offset_bytes & (entry.align_bytes - 1) != 0 {
-            let (excess, wanted) = (offset_bytes % entry.align_bytes, entry.align_bytes);
+            let wanted = entry.align_bytes;
+            let excess = offset_bytes % wanted;
             return Err(Error::invalid(format!(
                 "it starts {excess} bytes after a multiple of {wanted}, which its type needs"
             )));
@@ -270,15 +293,12 @@ impl Parameters {
             before_bytes: offset_bytes.wrapping_sub(reach.start) as u64,
             size_bytes: reach.len() as u64,
         };
-        launch.bindings.touch(
-            memory,
-            reach,
-            if may_write(&entry.parameter) {
-                Access::Update
-            } else {
-                Access::Read
-            },
-        );
+        let access = if entry.may_write {
+            Access::Update
+        } else {
+            Access::Read
+        };
+        launch.bindings.touch(memory, reach, access);
         launch.bindings.set_untouched(index, memory, offset_bytes)
     }
 }
@@ -287,14 +307,14 @@ impl Entry {
     #[inline]
     fn verdict(&mut self, argument: Argument<'_>) -> Result<Verdict> {
         let shape = shape(argument);
-        Ok(match self.last {
-            Some((known, verdict)) if known == shape => verdict,
-            _ => {
-                self.last
-                    .insert((shape, check_type(&self.parameter, argument)?))
-                    .1
-            }
-        })
+        if let Some((known, verdict)) = self.last
+            && known == shape
+        {
+            return Ok(verdict);
+        }
+        let verdict = check_type(&self.parameter, argument)?;
+        self.last = Some((shape, verdict));
+        Ok(verdict)
     }
 
     /// Drivers put all of a buffer in constant memory, so a part of one is copied.
@@ -322,15 +342,9 @@ impl Entry {
         if bytes == (0..memory.size_bytes) {
             return bindings.set_memory(index, memory, false);
         }
-        let copy = match self
-            .copy
-            .take()
-            .filter(|copy| copy.size_bytes == bytes.len())
-        {
-            Some(copy) => self.copy.insert(copy),
-            None => self
-                .copy
-                .insert(Memory::allocate(encoder.context, bytes.len())?),
+        let copy = match &mut self.copy {
+            Some(copy) if copy.size_bytes == bytes.len() => copy,
+            other => other.insert(Memory::allocate(encoder.context, bytes.len())?),
         };
         // The events may be what makes the bytes ready.
         if !after.is_empty() {
@@ -341,7 +355,7 @@ impl Entry {
     }
 }
 
-/// Some drivers abort the process if this is left to them.
+/// Refuses more local memory than the device has. Some drivers abort the process if this is left to them.
 pub fn check_local(size_bytes: usize, context: &Context) -> Result<()> {
     let most = context.device.most_local_bytes;
     if size_bytes > most {

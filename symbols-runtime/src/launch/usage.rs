@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 
 use symbols_source::{Freezable, KernelPlan, PartOf, Passing, SlotUse};
 
-use crate::symbol::Globals;
+use crate::place::Globals;
 
 /// How a kernel and its helpers use a symbol, and how the symbol reaches them. It displays as one line.
 ///
@@ -50,42 +50,41 @@ impl fmt::Display for SymbolUse {
             "{} ({effect}): {passing}, because {}",
             self.name, self.reason
         )?;
-        self.freezing
-            .iter()
-            .try_for_each(|remark| write!(f, "; {remark}"))
+        if let Some(remark) = &self.freezing {
+            write!(f, "; {remark}")?;
+        }
+        Ok(())
     }
 }
 
-/// A kernel's uses. Callers borrow them, and parts only ever thaw, so there is a list for each number of those that have.
+/// A kernel's uses of symbols.
+///
+/// The list changes when a frozen part thaws, but callers may still borrow the old one. Parts only ever thaw, so one list
+/// is kept for each number of thawed parts.
 pub struct Uses {
-    /// Each with the name of its slot.
+    /// The uses in the plain kernel, each with the name of its slot.
     plain: Vec<(SlotUse, String)>,
     frozen: Vec<Freezable>,
-    /// With the slot that each is about.
+    /// Remarks on freezing, each with the slot that it is about.
     remarks: Vec<(PartOf, String)>,
     lists: Vec<OnceLock<Vec<SymbolUse>>>,
 }
 
 impl Uses {
     pub fn new(plan: &KernelPlan, globals: &Globals) -> Self {
-        let advice = plan
-            .worth_freezing
-            .iter()
-            .map(|part @ Freezable { of, name, .. }| {
-                (
-                    *of,
-                    format!(
-                        "freezing `{name}` is likely to pay, because {}",
-                        why_frozen(part)
-                    ),
-                )
-            });
-        let refusals = plan.unfrozen.iter().map(|(slot, why)| {
-            (
-                PartOf::Slot(*slot),
-                format!("it is not frozen here, because {why}"),
-            )
-        });
+        let mut remarks = Vec::new();
+        for part in &plan.worth_freezing {
+            let remark = format!(
+                "freezing `{}` is likely to pay, because {}",
+                part.name,
+                why_frozen(part)
+            );
+            remarks.push((part.of, remark));
+        }
+        for (slot, why) in &plan.unfrozen {
+            let remark = format!("it is not frozen here, because {why}");
+            remarks.push((PartOf::Slot(*slot), remark));
+        }
         Self {
             plain: plan
                 .uses
@@ -93,84 +92,92 @@ impl Uses {
                 .map(|used| (*used, globals.slot(used.slot).1.name.clone()))
                 .collect(),
             frozen: plan.frozen.clone(),
-            remarks: advice.chain(refusals).collect(),
+            remarks,
             lists: vec![OnceLock::new(); plan.frozen.len() + 1],
         }
     }
 
     /// `thawed` says for each frozen part why it no longer is.
     pub fn list(&self, thawed: &[Option<&'static str>]) -> &[SymbolUse] {
-        self.lists[thawed.iter().flatten().count()].get_or_init(|| {
-            let parts = self.frozen.iter().zip(thawed);
-            let given = parts.filter(|(part, _)| !matches!(part.of, PartOf::Slot(_)));
-            self.plain
-                .chunk_by(|(a, _), (b, _)| a.slot == b.slot)
-                .flat_map(|uses| self.of_slot(uses, thawed))
-                .chain(given.map(|(part, &thawed)| of_launch(part, thawed)))
-                .collect()
+        let thawed_count = thawed.iter().flatten().count();
+        self.lists[thawed_count].get_or_init(|| {
+            let mut list = Vec::new();
+            for uses in self.plain.chunk_by(|(a, _), (b, _)| a.slot == b.slot) {
+                list.extend(self.of_slot(uses, thawed));
+            }
+            for (part, &thawed) in self.frozen.iter().zip(thawed) {
+                if !matches!(part.of, PartOf::Slot(_)) {
+                    list.push(of_launch(part, thawed));
+                }
+            }
+            list
         })
     }
 
+    /// The entries for one slot's `uses`: its frozen parts, and then its plain uses unless those parts cover the slot.
     fn of_slot(
         &self,
         uses: &[(SlotUse, String)],
         thawed: &[Option<&'static str>],
     ) -> Vec<SymbolUse> {
-        let (slot, name) = (uses[0].0.slot, &uses[0].1);
-        let parts = || {
-            self.frozen
-                .iter()
-                .zip(thawed)
-                .filter(|(part, _)| part.of == PartOf::Slot(slot))
-        };
-        let thaws = parts().filter_map(|(part, &why)| {
-            Some(format!(
-                "`{}` is no longer frozen, because {}",
-                part.name, why?
-            ))
-        });
-        let remarks = self
-            .remarks
-            .iter()
-            .filter(|(other, _)| *other == PartOf::Slot(slot))
-            .map(|(_, remark)| remark.clone());
-        let freezing = remarks
-            .chain(thaws)
-            .reduce(|all, next| format!("{all}; {next}"));
-        let plain = |(used, _): &(SlotUse, String)| SymbolUse {
-            name: name.clone(),
-            is_symbol: true,
-            is_written: used.is_written,
-            escapes: used.escapes,
-            is_divergent: used.is_divergent,
-            passing: used.reason.passing(),
-            reason: used.reason.text(),
-            freezing: freezing.clone(),
-        };
-        let frozen = |(part, _): (&Freezable, _)| SymbolUse {
-            name: if part.decision.is_some() {
-                &part.name
-            } else {
-                name
+        let (first, name) = &uses[0];
+        let slot = PartOf::Slot(first.slot);
+        let is_divergent = uses.iter().any(|(used, _)| used.is_divergent);
+        let own_remarks = self.remarks.iter().filter(|(of, _)| *of == slot);
+        let mut remarks: Vec<_> = own_remarks.map(|(_, remark)| remark.clone()).collect();
+        let mut list = Vec::new();
+        let mut is_partly_plain = false;
+        for (part, thawed) in self.frozen.iter().zip(thawed) {
+            if part.of != slot {
+                continue;
             }
-            .clone(),
-            is_symbol: true,
-            is_written: false,
-            escapes: false,
-            is_divergent: part.decision.is_none() && uses.iter().any(|(used, _)| used.is_divergent),
-            passing: Passing::Frozen,
-            reason: why_frozen(part),
-            freezing: None,
-        };
-        let mut list: Vec<_> = parts()
-            .filter(|(_, why)| why.is_none())
-            .map(frozen)
-            .collect();
+            match thawed {
+                Some(why) => remarks.push(format!(
+                    "`{}` is no longer frozen, because {why}",
+                    part.name
+                )),
+                None => list.push(of_frozen(part, name, is_divergent)),
+            }
+            is_partly_plain |= thawed.is_some() || !part.covers_slot;
+        }
         list.dedup();
-        if list.is_empty() || parts().any(|(part, why)| why.is_some() || !part.covers_slot) {
-            list.extend(uses.iter().map(plain));
+        if list.is_empty() || is_partly_plain {
+            let freezing = (!remarks.is_empty()).then(|| remarks.join("; "));
+            list.extend(
+                uses.iter()
+                    .map(|(used, _)| of_plain(used, name, freezing.clone())),
+            );
         }
         list
+    }
+}
+
+fn of_plain(used: &SlotUse, name: &str, freezing: Option<String>) -> SymbolUse {
+    SymbolUse {
+        name: name.to_owned(),
+        is_symbol: true,
+        is_written: used.is_written,
+        escapes: used.escapes,
+        is_divergent: used.is_divergent,
+        passing: used.reason.passing(),
+        reason: used.reason.text(),
+        freezing,
+    }
+}
+
+/// A part that the library has picked has its own name. One that the program has asked for stands for its whole slot.
+fn of_frozen(part: &Freezable, slot_name: &str, is_slot_divergent: bool) -> SymbolUse {
+    let is_picked = part.decision.is_some();
+    let name = if is_picked { &part.name } else { slot_name };
+    SymbolUse {
+        name: name.to_owned(),
+        is_symbol: true,
+        is_written: false,
+        escapes: false,
+        is_divergent: !is_picked && is_slot_divergent,
+        passing: Passing::Frozen,
+        reason: why_frozen(part),
+        freezing: None,
     }
 }
 

@@ -5,10 +5,14 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use symbols_source::{Options, Shifted, shift};
+use xxhash_rust::xxh3::xxh3_64;
 
 use crate::cache::{Entry, tells_time};
-use crate::driver::{self, Build, Context, RegisterLimits};
+use crate::driver::{self, Context, RegisterLimits};
 use crate::{Error, ErrorKind, Result, Runtime};
+
+/// For each kernel, by name, the positions of the arguments that also have an offset.
+type Offsets = HashMap<String, Vec<usize>>;
 
 /// What it takes to build a translation.
 #[derive(Clone, Serialize, Deserialize)]
@@ -16,33 +20,74 @@ pub struct Text {
     pub text: String,
     /// What its hidden names start with.
     pub prefix: String,
-    /// As the driver is given them.
+    /// The options as the driver is given them.
     pub options: String,
     pub registers: RegisterLimits,
+    /// This is `None` if the kernels take no offsets.
+    pub offsets: Option<Offsets>,
 }
 
-/// A build, with the arguments of each kernel that have an offset, if it is one that takes offsets.
+/// A text that the driver has built.
 pub struct Variant {
     pub program: driver::Program,
-    pub offsets: Option<HashMap<String, Vec<usize>>>,
+    /// This is `None` if the kernels take no offsets.
+    pub offsets: Option<Offsets>,
+}
+
+/// What the driver has made of a text.
+pub struct Built {
+    /// This is `None` if the driver has refused the text.
+    pub variant: Option<Variant>,
+    pub log: String,
 }
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredVariant {
     pub text: Text,
-    offsets: Option<HashMap<String, Vec<usize>>>,
     #[serde(with = "serde_bytes")]
     binary: Option<Vec<u8>>,
 }
 
 impl Text {
-    /// Builds its own text, or one that is made from that.
-    pub fn build(&self, context: &Context, text: &str) -> Result<Build> {
-        context.build_limited(text, &self.options, &self.registers)
+    /// Another text that takes no offsets, and has this one's settings.
+    pub fn with_text(&self, text: String) -> Self {
+        Self {
+            text,
+            prefix: self.prefix.clone(),
+            options: self.options.clone(),
+            registers: self.registers.clone(),
+            offsets: None,
+        }
     }
 
-    /// Builds it, with offsets or as it is, or takes that from the cache. If the driver refuses, the inner error is its log.
-    pub fn variant(&self, runtime: &Runtime, has_offsets: bool) -> Result<Result<Variant, String>> {
+    /// The same program, with kernels that take an offset for each buffer.
+    pub fn with_offsets(&self, device: &symbols_source::Device) -> Result<Self> {
+        let Shifted { text, kernels } =
+            shift(&self.text, &self.prefix, &self.options, device).map_err(Error::build)?;
+        Ok(Self {
+            offsets: Some(kernels),
+            ..self.with_text(text)
+        })
+    }
+
+    pub fn build(&self, context: &Context) -> Result<Built> {
+        dump(&self.text)?;
+        let build = context.build_limited(&self.text, &self.options, &self.registers)?;
+        Ok(Built {
+            variant: build.program.map(|program| self.variant(program)),
+            log: build.log,
+        })
+    }
+
+    fn variant(&self, program: driver::Program) -> Variant {
+        Variant {
+            program,
+            offsets: self.offsets.clone(),
+        }
+    }
+
+    /// Builds the text, after adding offsets if `has_offsets`, or takes that build from the cache.
+    pub fn build_cached(&self, runtime: &Runtime, has_offsets: bool) -> Result<Built> {
         let context = runtime.context();
         let device = runtime.device().for_translator();
         let compiler = context.device.compiler_identity();
@@ -51,35 +96,33 @@ impl Text {
         if let Some(stored) = entry.as_ref().and_then(Entry::load::<StoredVariant>)
             && let Some(variant) = stored.restore(context)?
         {
-            return Ok(Ok(variant));
+            return Ok(Built {
+                variant: Some(variant),
+                log: String::new(),
+            });
         }
-        let mut own = self.clone();
-        let mut offsets = None;
-        if has_offsets {
-            let Shifted { text, kernels } =
-                shift(&self.text, &self.prefix, &self.options, device).map_err(Error::build)?;
-            own.text = text;
-            offsets = Some(kernels);
-        }
-        dump(&own.text)?;
-        let build = own.build(context, &own.text)?;
-        let Some(program) = build.program else {
-            return Ok(Err(build.log));
+        let text = if has_offsets {
+            self.with_offsets(device)?
+        } else {
+            self.clone()
         };
-        let variant = Variant { program, offsets };
-        if let Some(entry) = entry.filter(|_| !tells_time(&self.text)) {
-            let stored = StoredVariant::new(&variant, own, context, true);
-            // Without either, it would only give back the text that it is found by.
+        let built = text.build(context)?;
+        if let Some(entry) = entry
+            && let Some(variant) = &built.variant
+            && !tells_time(&self.text)
+        {
+            let stored = StoredVariant::new(variant, text, context, true);
+            // With neither offsets nor a binary, the entry would only give back the text that it is found by.
             if has_offsets || stored.binary.is_some() {
                 entry.save(&stored);
             }
         }
-        Ok(Ok(variant))
+        Ok(built)
     }
 }
 
 impl StoredVariant {
-    /// `text` is what the driver has built it from.
+    /// `text` is what the driver has built `variant` from.
     pub fn new(variant: &Variant, text: Text, context: &Context, may_have_binary: bool) -> Self {
         // A debugger needs the files that a build from text leaves.
         let is_for_debugger = text
@@ -88,40 +131,32 @@ impl StoredVariant {
             .any(|option| option == Options::DEBUG);
         let has_binary =
             may_have_binary && !is_for_debugger && !context.device.profile.prefers_text_to_binary;
-        Self {
-            text,
-            offsets: variant.offsets.clone(),
-            binary: has_binary.then(|| variant.program.binary().ok()).flatten(),
-        }
+        let binary = if has_binary {
+            variant.program.binary().ok()
+        } else {
+            None
+        };
+        Self { text, binary }
     }
 
-    /// It is `None` if the driver refuses what it once accepted.
+    /// Returns `None` if the driver refuses what it once accepted.
     pub fn restore(&self, context: &Context) -> Result<Option<Variant>> {
-        let Text { text, options, .. } = &self.text;
-        dump(text)?;
-        let program = match &self.binary {
-            Some(binary) => context
-                .build_binary(binary, options)
-                .ok()
-                .and_then(|build| build.program),
-            None => self.text.build(context, text)?.program,
+        let Some(binary) = &self.binary else {
+            return Ok(self.text.build(context)?.variant);
         };
-        Ok(program.map(|program| Variant {
-            program,
-            offsets: self.offsets.clone(),
-        }))
+        dump(&self.text.text)?;
+        let build = context.build_binary(binary, &self.text.options);
+        let program = build.ok().and_then(|build| build.program);
+        Ok(program.map(|program| self.text.variant(program)))
     }
 }
 
 /// Writes the text where `SYMBOLS_DUMP` says, if that is set.
-pub fn dump(text: &str) -> Result<()> {
+fn dump(text: &str) -> Result<()> {
     let Some(dir) = std::env::var_os("SYMBOLS_DUMP").filter(|dir| !dir.is_empty()) else {
         return Ok(());
     };
-    let path = Path::new(&dir).join(format!(
-        "{:016x}.cl",
-        xxhash_rust::xxh3::xxh3_64(text.as_bytes())
-    ));
+    let path = Path::new(&dir).join(format!("{:016x}.cl", xxh3_64(text.as_bytes())));
     log::info!("writing the generated source to {}", path.display());
     std::fs::create_dir_all(&dir)
         .and_then(|()| std::fs::write(&path, text))

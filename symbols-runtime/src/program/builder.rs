@@ -7,12 +7,12 @@ use symbols_source::ahead::Embedded;
 use symbols_source::layout::Type;
 use symbols_source::{Diagnostic, Options, Passing, Source};
 
-use super::Program;
-use super::job::{Inputs, build};
+use super::job::{Inputs, with_option};
 use super::progress::{Progress, Reporter};
+use super::{Program, assemble};
 use crate::pages::file_buffer;
+use crate::place::{Place, registry};
 use crate::store::Address;
-use crate::symbol::{Place, registry};
 use crate::{DeviceType, Error, ErrorKind, Result, Runtime, Symbol, SymbolType};
 
 /// A build with more settings. [`Runtime::program`] and [`Runtime::program_file`] start one.
@@ -34,11 +34,11 @@ pub struct ProgramBuilder<'a> {
     linked: Vec<Result<Source>>,
     headers: Vec<Source>,
     options: Result<Options, Diagnostic>,
-    /// `None` for all of them.
+    /// The symbols that the program may see, or `None` for all of them.
     symbols: Option<Vec<Place>>,
     types: Vec<Type>,
-    /// What the homes of the crates that it prefers start with.
-    homes: Vec<String>,
+    /// What the `Descriptor::home` of each preferred crate starts with, up to a space.
+    preferred_homes: Vec<String>,
     reporter: Reporter<'a>,
 }
 
@@ -87,7 +87,7 @@ impl<'a> ProgramBuilder<'a> {
             options: Ok(Options::default()),
             symbols: None,
             types: Vec::new(),
-            homes: Vec::new(),
+            preferred_homes: Vec::new(),
             reporter: Reporter::default(),
         }
     }
@@ -104,7 +104,7 @@ impl<'a> ProgramBuilder<'a> {
         let (main, linked) = embedded.sources();
         Self {
             options: embedded.options(),
-            homes: vec![format!("{home} ")],
+            preferred_homes: vec![format!("{home} ")],
             linked: linked.into_iter().map(Ok).collect(),
             ..Self::new(runtime, Ok(main))
         }
@@ -133,9 +133,9 @@ impl<'a> ProgramBuilder<'a> {
 
     /// Defines a macro, as `-D name=value` does, with nothing to quote.
     pub fn define(mut self, name: &str, value: impl ToString) -> Self {
-        self.options
-            .iter_mut()
-            .for_each(|options| options.define(name, &value.to_string()));
+        if let Ok(options) = &mut self.options {
+            options.define(name, &value.to_string());
+        }
         self
     }
 
@@ -165,13 +165,9 @@ impl<'a> ProgramBuilder<'a> {
     /// Makes one crate's symbols and types hide any others of their names, so that no other crate of the executable can
     /// break the program. A library gives `module_path!()`. [`kernels!`](crate::kernels) does this by itself.
     pub fn prefer_crate(mut self, path: &str) -> Self {
-        self.homes.push(format!(
-            "{} ",
-            path.split("::")
-                .next()
-                .unwrap_or_default()
-                .replace('-', "_")
-        ));
+        let name = path.split("::").next().unwrap_or_default();
+        self.preferred_homes
+            .push(format!("{} ", name.replace('-', "_")));
         self
     }
 
@@ -187,9 +183,9 @@ impl<'a> ProgramBuilder<'a> {
     /// kernel that only reads the symbol, and any other choice keeps `-symbols-freeze` from picking it.
     /// [`Kernel::symbol_uses`](crate::Kernel::symbol_uses) shows the outcome.
     pub fn passing(mut self, name: &str, passing: Passing) -> Self {
-        self.options
-            .iter_mut()
-            .for_each(|options| options.pass(name, passing));
+        if let Ok(options) = &mut self.options {
+            options.pass(name, passing);
+        }
         self
     }
 
@@ -205,68 +201,60 @@ impl<'a> ProgramBuilder<'a> {
     /// given is also written there.
     pub fn build(self) -> Result<Program> {
         let symbols = self.visible_symbols();
-        let Self {
-            runtime,
-            source,
-            linked,
-            headers,
-            options,
-            types: mut chosen,
-            homes,
-            reporter,
-            symbols: listed,
-        } = self;
-        let (source, linked, symbols) = (
-            source?,
-            linked.into_iter().collect::<Result<_>>()?,
-            symbols?,
-        );
+        let derived = self.derived_types();
         let is_preferred = |home: &str| {
-            homes
+            let home = format!("{home} ");
+            self.preferred_homes
                 .iter()
-                .any(|start| format!("{home} ").starts_with(start))
+                .any(|start| home.starts_with(start))
         };
-        let names: Vec<_> = chosen.iter().map(|ty| ty.innermost().to_string()).collect();
-        let others = registry()
-            .types
-            .iter()
-            .filter(|(_, ty)| listed.is_none() && !names.contains(&ty.to_string()));
-        let types = others.clone().map(|(_, ty)| ty.clone()).collect();
-        chosen.extend(
-            others
-                .filter(|(home, _)| is_preferred(home))
-                .map(|(_, ty)| ty.clone()),
-        );
-        let own = symbols
-            .iter()
-            .copied()
-            .filter(|&index| is_preferred(registry().descriptors[index].home))
-            .collect();
+        let mut preferred_types = self.types;
+        for (home, ty) in &derived {
+            if is_preferred(home) {
+                preferred_types.push(ty.clone());
+            }
+        }
+
+        let source = self.source?;
+        let linked = self.linked.into_iter().collect::<Result<_>>()?;
+        let symbols = symbols?;
+        let mut preferred_symbols = symbols.clone();
+        preferred_symbols.retain(|&index| is_preferred(registry().descriptors[index].home));
         let inputs = Inputs {
             source,
             linked,
             apart: Vec::new(),
-            headers,
+            headers: self.headers,
             symbols,
-            types,
-            preferred: (own, chosen),
+            types: derived.iter().map(|(_, ty)| ty.clone()).collect(),
+            preferred_symbols,
+            preferred_types,
         };
-        let options = options.and_then(|options| {
-            if runtime.shared.is_optimized {
-                Ok(options)
-            } else {
-                options.with(Options::NO_OPTIMIZE)
-            }
-        });
-        build(
-            runtime,
-            inputs,
-            options.map_err(|error| Error::build(vec![error]))?,
-            reporter,
-        )
+
+        let mut options = self.options.map_err(|error| Error::build(vec![error]))?;
+        if !self.runtime.shared.is_optimized {
+            options = with_option(options, Options::NO_OPTIMIZE)?;
+        }
+        assemble::build(self.runtime, inputs, options, self.reporter)
     }
 
-    /// Indices into the catalog's symbols.
+    /// The executable's derived types that the program sees unasked, each with its home. A type from
+    /// [`with_type`](Self::with_type) hides its namesakes, and a list of [`symbols`](Self::symbols) hides them all.
+    fn derived_types(&self) -> Vec<&'static (&'static str, Type)> {
+        if self.symbols.is_some() {
+            return Vec::new();
+        }
+        let chosen: Vec<_> = self
+            .types
+            .iter()
+            .map(|ty| ty.innermost().to_string())
+            .collect();
+        let all = registry().types.iter();
+        all.filter(|(_, ty)| !chosen.contains(&ty.to_string()))
+            .collect()
+    }
+
+    /// The symbols that the program may see, as indices into the catalog's.
     fn visible_symbols(&self) -> Result<Vec<usize>> {
         let all = &registry().catalog.symbols;
         let Some(places) = &self.symbols else {

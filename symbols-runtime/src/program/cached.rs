@@ -5,13 +5,22 @@ use std::sync::Arc;
 use symbols_source::stored::{self, Lookups, Stored};
 use symbols_source::{Host, Options, Stage, Translation};
 
-use super::job::{Compiled, Inputs, Job};
+use super::job::{Compiled, Inputs, Job, with_option};
 use crate::Result;
 use crate::cache::{self, Entry, tells_time};
 use crate::launch::{Code, StoredCode};
 
-/// Does what [`Job::compile_anew`] does, unless the cache has that.
-pub fn compile(job: &Job<'_, '_>, options: Options) -> Result<Compiled> {
+/// Whether the environment asks for checks in every build.
+pub fn is_checking_all() -> bool {
+    std::env::var_os("SYMBOLS_CHECK").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+/// Every build starts here. This does what [`Job::compile_anew`] does, unless the cache has the result.
+pub fn compile(job: &Job<'_, '_>, mut options: Options) -> Result<Compiled> {
+    if is_checking_all() && !options.has(Options::CHECK) {
+        options = with_option(options, Options::CHECK)?;
+    }
+    job.reporter.report(Stage::Preprocessing, 0.0);
     let Some(entry) = entry_of(job, &options) else {
         return job.compile_anew(options);
     };
@@ -61,7 +70,7 @@ fn load(entry: &Entry, job: &Job<'_, '_>, asked: &Options) -> Result<Option<Comp
     }))
 }
 
-/// A copy of the inputs, with what is going to note the searches for each unit's headers.
+/// A copy of the inputs whose units note each search for a header, and the lists in which they do so.
 fn watched(inputs: &Inputs) -> (Inputs, Vec<Arc<Lookups>>) {
     let mut copy = inputs.clone();
     let units = [&mut copy.source].into_iter().chain(&mut copy.linked);

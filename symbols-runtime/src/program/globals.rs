@@ -1,51 +1,13 @@
 //! The symbols that a program's source declares, and handles to any symbol that a program uses.
 
-use std::sync::Arc;
-
 use symbols_source::layout::path::{find_part, symbol_names};
 use symbols_source::layout::{Scalar, Type};
-use symbols_source::{Directory, ProgramSlot, Slot, Storage, nearest, surface_pixel};
+use symbols_source::{Directory, Slot, Storage, nearest, surface_pixel};
 
 use super::Program;
 use crate::error::not_found;
-use crate::queue::{Memory, run_alone};
-use crate::symbol::Place;
-use crate::{Error, ErrorKind, Result, Symbol, SymbolType, driver};
-
-/// Runs the kernel that works out the initial values that the host could not, and puts them in their places.
-pub fn evaluate_on_device(
-    context: &Arc<driver::Context>,
-    program: &driver::Program,
-    kernel: &str,
-    slots: &mut [ProgramSlot],
-) -> Result<()> {
-    let Some(size_bytes) = slots
-        .iter()
-        .flat_map(|own| &own.patches)
-        .map(|patch| patch.from.end)
-        .max()
-    else {
-        return Ok(());
-    };
-    let (mut kernel, memory) = (
-        program.kernel(kernel)?,
-        Memory::allocate(context, size_bytes)?,
-    );
-    kernel.set_mem(0, Some(&memory.mem))?;
-    // SAFETY: the kernel only stores constants, at the offsets that the patches name.
-    let [values] = unsafe { run_alone(context, &kernel, [&memory]) }?;
-    for ProgramSlot {
-        initial, patches, ..
-    } in slots
-    {
-        for patch in patches {
-            let to = patch.to_bytes..patch.to_bytes + patch.from.len();
-            initial.resize(initial.len().max(to.end), 0);
-            initial[to].copy_from_slice(&values[patch.from.clone()]);
-        }
-    }
-    Ok(())
-}
+use crate::place::Place;
+use crate::{Error, ErrorKind, Result, Symbol, SymbolType};
 
 /// A symbol that a program declares or uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,44 +25,53 @@ pub struct SymbolInfo {
     pub is_from_source: bool,
 }
 
-/// Checks a handle to an image, a sampler or a part of a CUDA texture, whose type has this storage and is `ty` to kernels.
-fn check_texture(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
-    let (suits, needed) = match (&slot.storage, &slot.ty) {
-        (own @ Storage::Image { format, .. }, Type::Image(Some(dimensions)))
-            if *format != Storage::ANY_FORMAT =>
-        {
-            (
-                storage == Some(own) && slot.ty.is_identical(ty),
-                format!(
-                    "an `{}` whose pixels are `{}`",
-                    dimensions.rust_name(),
-                    surface_pixel(*format).unwrap_or_default()
-                ),
-            )
+/// Checks a handle to an image, a sampler or a part of a CUDA texture. The handle's type has `storage`, and is `ty` to kernels.
+fn check_object_handle(slot: &Slot, storage: Option<&Storage>, ty: &Type) -> Result<()> {
+    let is_same_storage = storage == Some(&slot.storage);
+    let suits = match slot.storage {
+        Storage::Image {
+            suffix,
+            format: Storage::ANY_FORMAT,
+        } => {
+            let has_suited_pixels = match storage {
+                Some(Storage::Image { suffix: own, .. }) => {
+                    suffix == *own || suffix == Storage::ANY_SUFFIX
+                }
+                _ => false,
+            };
+            has_suited_pixels && slot.ty.is_identical(ty)
         }
-        (Storage::Image { suffix, .. }, Type::Image(Some(dimensions))) => (
-            matches!(storage, Some(Storage::Image { suffix: own, .. }) if own == suffix || *suffix == Storage::ANY_SUFFIX)
-                && slot.ty.is_identical(ty),
-            match *suffix {
-                Storage::ANY_SUFFIX => format!("an `{}`", dimensions.rust_name()),
-                _ => format!(
-                    "an `{}` of pixels for `read_image{suffix}`",
-                    dimensions.rust_name()
-                ),
-            },
-        ),
-        (Storage::Sampler, _) => (storage == Some(&Storage::Sampler), "a `Sampler`".to_owned()),
-        (own, _) => (
-            storage == Some(own) && slot.ty.has_same_values(ty),
-            format!("a `Buffer<{}>`", slot.ty.innermost().rust_spelling()),
-        ),
+        Storage::Image { .. } => is_same_storage && slot.ty.is_identical(ty),
+        Storage::Sampler => is_same_storage,
+        _ => is_same_storage && slot.ty.has_same_values(ty),
     };
-    suits.then_some(()).ok_or_else(|| {
-        Error::invalid(format!(
-            "`{}` is bound to an object, and its handle is of {needed}",
-            slot.name
-        ))
-    })
+    if suits {
+        return Ok(());
+    }
+    Err(Error::invalid(format!(
+        "`{}` is bound to an object, and its handle is of {}",
+        slot.name,
+        describe_object(slot)
+    )))
+}
+
+/// What a slot can be bound to, for messages.
+fn describe_object(slot: &Slot) -> String {
+    match (&slot.storage, &slot.ty) {
+        (&Storage::Image { suffix, format }, Type::Image(Some(dimensions))) => {
+            let image = dimensions.rust_name();
+            if format != Storage::ANY_FORMAT {
+                let pixel = surface_pixel(format).unwrap_or_default();
+                format!("an `{image}` whose pixels are `{pixel}`")
+            } else if suffix != Storage::ANY_SUFFIX {
+                format!("an `{image}` of pixels for `read_image{suffix}`")
+            } else {
+                format!("an `{image}`")
+            }
+        }
+        (Storage::Sampler, _) => "a `Sampler`".to_owned(),
+        _ => format!("a `Buffer<{}>`", slot.ty.innermost().rust_spelling()),
+    }
 }
 
 impl Program {
@@ -137,7 +108,7 @@ impl Program {
     /// [`Sampler`](crate::Sampler).
     ///
     /// A function's `static` variable is `function::name`, or just `name` if there is no other. Several of one
-    /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. An instance of a
+    /// name in one function are `function::name#1`, `function::name#2` and so on, in the order of the source. An instantiation of a
     /// variable template is `name<int, 4>`, or just `name<int>` or `name` if that fits no other. Each program has its
     /// own variables, which live until it, its kernels and these handles are all dropped.
     ///
@@ -175,7 +146,7 @@ impl Program {
         Err(self.with_skipped_headers(not_found("symbol", misspelt, known)))
     }
 
-    /// It is an error if the name could be that of several.
+    /// The slot that has this name, or whose name ends with it. It is an error if that is true of several.
     fn slot_named(&self, name: &str) -> Result<Option<usize>> {
         let directory = self.0.directory.get_or_init(|| {
             Directory::new(
@@ -198,7 +169,7 @@ impl Program {
         Ok(namesakes.first().copied())
     }
 
-    /// The handle to what `name` picks in a slot. It starts with `symbol`, which stands for the slot.
+    /// The handle to what `name` picks in a slot. `name` starts with `symbol`, which stands for the slot.
     pub(super) fn handle<T: SymbolType + ?Sized>(
         &self,
         index: usize,
@@ -207,10 +178,8 @@ impl Program {
     ) -> Result<Symbol<T>> {
         let (address, slot) = self.0.globals.slot(index);
         let is_from_source = address.program.is_some();
-        let (whole, wanted) = (
-            Place::found(self.0.globals.clone(), index),
-            T::device_type(),
-        );
+        let whole = Place::found(self.0.globals.clone(), index);
+        let wanted = T::device_type();
         // Only a plain value or a slice has no storage of its own kind.
         let parts = T::parts();
         let storage = match &parts[..] {
@@ -225,7 +194,8 @@ impl Program {
             }
         };
         if is_from_source && is_object(slot) {
-            return check_texture(slot, storage, &wanted).map(|()| Symbol::new(whole));
+            check_object_handle(slot, storage, &wanted)?;
+            return Ok(Symbol::new(whole));
         }
         check_copyable(slot, symbol)?;
         let (declared, offset_bytes) = find_part(slot.ty.clone(), symbol, name)
@@ -268,14 +238,14 @@ fn check_copyable(slot: &Slot, name: &str) -> Result<()> {
 
 /// Whether a handle of the type `wanted` can stand for a value. Only the source's can be taken as bytes.
 fn suits(declared: &Type, wanted: &Type, is_from_source: bool) -> bool {
+    if is_from_source
+        && let Type::Array(element, length) = wanted
+        && matches!(**element, Type::Scalar(Scalar::UChar))
+        && (length.is_none() || *length == declared.size_bytes())
+    {
+        return true;
+    }
     match (declared, wanted) {
-        (_, Type::Array(element, length))
-            if is_from_source
-                && matches!(**element, Type::Scalar(Scalar::UChar))
-                && (length.is_none() || *length == declared.size_bytes()) =>
-        {
-            true
-        }
         (Type::Array(row, _), Type::Array(element, None)) => {
             row.has_same_values(element) || suits(row, wanted, false)
         }

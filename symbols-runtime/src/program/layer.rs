@@ -7,13 +7,14 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use symbols_source::{Apart, Driver, Options, Source, Translation};
 
-pub use super::job::is_checking_all;
-use super::job::{Compiled, Inputs, Job, Target};
+pub use super::cached::is_checking_all;
+use super::job::{Compiled, Inputs, Job};
 use super::probe::Prober;
 use super::progress::Reporter;
-use super::templates;
+use super::target::Target;
 pub use super::templates::{fingerprint, is_kernel_named, is_template_named};
 pub use super::warnings::Warnings;
+use super::{cached, templates};
 pub use crate::cache::sealed;
 use crate::driver::{self, Context, MacroCache};
 pub use crate::driver::{Profile, binary_of, call_through, pixel_suffix};
@@ -31,11 +32,11 @@ pub struct Compiler {
 pub struct Built {
     /// The `cl_program`. The receiver owns a reference to it.
     pub program: *mut c_void,
-    /// Its initial values are complete, and its text is gone.
+    /// The translation. Its initial values are complete, and its text is gone.
     pub translation: Translation,
-    /// With any that the build has added.
+    /// The options, with any that the build has added.
     pub options: Options,
-    /// Those that the driver was given.
+    /// The options that the driver was given.
     pub driver_options: String,
 }
 
@@ -104,10 +105,11 @@ impl Compiler {
 
     /// Builds one program from these units, of which there is at least one.
     pub fn build(&self, units: &[(Source, Apart)], options: Options) -> Result<Built> {
-        self.run(units, |job| job.compile(options))
+        self.run(units, |job| cached::compile(job, options))
     }
 
-    /// Builds what [`binary_of`] has given, with the [`Built::driver_options`] of then. The receiver owns a reference to the `cl_program`.
+    /// Builds what [`binary_of`] has given, with the first build's [`Built::driver_options`]. The receiver owns a reference to
+    /// the `cl_program`.
     pub fn build_binary(&self, binary: &[u8], driver_options: &str) -> Result<*mut c_void> {
         let build = self.context.build_binary(binary, driver_options)?;
         let Some(program) = build.program else {
@@ -117,9 +119,9 @@ impl Compiler {
         program.share()
     }
 
-    /// Builds the program again with an instance of a kernel template, and returns that kernel's position too.
+    /// Builds the program again with an instantiation of a kernel template, and returns that kernel's position too.
     /// `slots` is the [`fingerprint`] of the first build.
-    pub fn build_instance(
+    pub fn build_instantiation(
         &self,
         units: &[(Source, Apart)],
         options: Options,
@@ -129,7 +131,7 @@ impl Compiler {
         let mut position = 0;
         let built = self.run(units, |job| {
             let (compiled, positions) =
-                templates::compile_instances(job, options, vec![name.to_owned()], slots)?;
+                templates::compile_instantiations(job, options, vec![name.to_owned()], slots)?;
             position = positions[0];
             Ok(compiled)
         })?;
@@ -149,7 +151,8 @@ impl Compiler {
             headers: Vec::new(),
             symbols: Vec::new(),
             types: Vec::new(),
-            preferred: Default::default(),
+            preferred_symbols: Vec::new(),
+            preferred_types: Vec::new(),
         };
         let compiled = compile(&Job {
             target: self.target(),

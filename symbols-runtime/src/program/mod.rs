@@ -1,13 +1,16 @@
 //! Built programs.
 
+mod assemble;
 mod builder;
 mod cached;
 pub mod command;
 mod globals;
+mod initializer;
 mod job;
 pub mod layer;
 mod probe;
 mod progress;
+mod target;
 mod templates;
 mod typed;
 mod warnings;
@@ -25,7 +28,7 @@ pub use self::typed::{Expected, TypedProgram};
 use self::warnings::Warnings;
 use crate::error::not_found;
 use crate::launch::Code;
-use crate::symbol::Globals;
+use crate::place::Globals;
 use crate::{Error, Kernel, Result, Runtime};
 
 /// A program that has been built for a [`Runtime`]. A clone is another handle to the same program.
@@ -34,7 +37,7 @@ pub struct Program(Arc<Built>);
 
 struct Built {
     kernels: Vec<Entry>,
-    /// Theirs, and those of the launched instances.
+    /// The names of `kernels`, and then those of the instantiations that host code launches.
     kernel_names: Vec<String>,
     templates: Option<Templates>,
     code: Arc<Code>,
@@ -51,10 +54,10 @@ struct Built {
 }
 
 struct Entry {
-    /// What the source calls it.
+    /// What the source calls the kernel.
     title: String,
     plan: KernelPlan,
-    /// It is made when it is first asked for.
+    /// The kernel is made when it is first asked for.
     kernel: OnceLock<Kernel>,
 }
 
@@ -63,15 +66,15 @@ impl Program {
     ///
     /// In CUDA, the name has any namespaces, as in `filters::blur`. An overload's has its parameters' types, as in
     /// `fill(int*, int)`. A template's has its arguments, as in `scale<float, 4>`, which are looked up from the kernel's
-    /// namespace. The first call for each instance builds it.
+    /// namespace. The first call for each instantiation builds it.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
         let context =
             |error: Error| error.context(format_args!("cannot create the kernel `{name}`"));
         let Some((number, Entry { plan, kernel, .. })) = self.entry(name) else {
             let templates = self.templates_for(name)?;
             templates.build(&self.0, &[name]).map_err(context)?;
-            let instance = templates.known(name).expect("it has just been built");
-            return Ok(instance.kernel);
+            let instantiation = templates.known(name).expect("it has just been built");
+            return Ok(instantiation.kernel);
         };
         if let Some(kernel) = kernel.get() {
             return Ok(kernel.clone());
@@ -81,7 +84,7 @@ impl Program {
         Ok(kernel.get_or_init(|| made).clone())
     }
 
-    /// Several kernels, in the order of their names. All the instances of templates among them take one build.
+    /// Several kernels, in the order of their names. All the instantiations of templates among them take one build.
     ///
     /// ```
     /// # let rt = symbols_runtime::Runtime::new()?;
@@ -94,17 +97,20 @@ impl Program {
     pub fn kernels(&self, names: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Vec<Kernel>> {
         let names: Vec<_> = names.into_iter().collect();
         let names = names.iter().map(AsRef::as_ref);
-        let instances: Vec<_> = names
+        let instantiations: Vec<_> = names
             .clone()
             .filter(|it| self.entry(it).is_none())
             .collect();
         let mut templates = None;
-        for name in &instances {
+        for name in &instantiations {
             templates = Some(self.templates_for(name)?);
         }
         if let Some(templates) = templates {
-            templates.build(&self.0, &instances).map_err(|error| {
-                error.context(format_args!("cannot create `{}`", instances.join("`, `")))
+            templates.build(&self.0, &instantiations).map_err(|error| {
+                error.context(format_args!(
+                    "cannot create `{}`",
+                    instantiations.join("`, `")
+                ))
             })?;
         }
         names.map(|name| self.kernel(name)).collect()
@@ -116,7 +122,7 @@ impl Program {
         entries.find(|(_, it)| is_kernel_named(&it.title, name) || it.plan.name == name)
     }
 
-    /// The error is that for a missing kernel, if `name` is no template's.
+    /// The program's templates, if `name` is that of one. Otherwise it gives the error for a missing kernel.
     fn templates_for(&self, name: &str) -> Result<&Templates> {
         let templates = self.0.templates.as_ref();
         let own = templates.filter(|it| is_template_named(&it.names, name));
@@ -139,7 +145,7 @@ impl Program {
         )
     }
 
-    /// The names of its kernels, in the order of the source. After them come the instances of CUDA's templates that its
+    /// The names of its kernels, in the order of the source. After them come the instantiations of CUDA's templates that its
     /// host code launches with constant arguments, which are built when they are first asked for.
     pub fn kernel_names(&self) -> impl ExactSizeIterator<Item = &str> + Clone {
         self.0.kernel_names.iter().map(String::as_str)
@@ -156,7 +162,7 @@ impl Program {
         &self.0.code.text.text
     }
 
-    /// What the preprocessor and the driver warned of, at the lines of the user's files. Those of a template's instance are
+    /// What the preprocessor and the driver warned of, at the lines of the user's files. Those of a template's instantiation are
     /// added when that is built.
     pub fn warnings(&self) -> &[Diagnostic] {
         self.0.warnings.all()

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use symbols_source::{Driver, DriverMacros, PROBE_KERNEL, Probe, Stage};
 
-use super::job::Target;
 use super::progress::Reporter;
+use super::target::Target;
 use crate::queue::{Memory, run_alone};
 use crate::{Error, Result};
 
@@ -14,7 +14,7 @@ pub struct Prober<'a, 'b> {
     target: Target<'a>,
     reporter: &'a Reporter<'b>,
     options: String,
-    /// Loaded only if a conditional needs it.
+    /// The answers so far. They are loaded only if a conditional needs one.
     macros: OnceCell<Arc<DriverMacros>>,
     /// Why the last probe failed, if the driver is to blame and not the source.
     pub failure: Option<Error>,
@@ -31,7 +31,7 @@ impl<'a, 'b> Prober<'a, 'b> {
         }
     }
 
-    /// The probe's output, or else its build log.
+    /// Returns the probe's output. If the probe does not build, the inner error is its log.
     fn run(&self, source: &str) -> Result<Result<String, String>> {
         let context = self.target.context;
         let build = context.build(source, &self.options)?;
@@ -40,21 +40,22 @@ impl<'a, 'b> Prober<'a, 'b> {
         };
         let mut kernel = program.kernel(PROBE_KERNEL)?;
         let size = Memory::allocate(context, size_of::<u32>())?;
-        let mut capacity = source.len() as u32;
+        let mut capacity_bytes = source.len() as u32;
+        // If the output does not fit, the probe says how much room it needs, and runs again.
         loop {
-            let text = Memory::allocate(context, capacity as usize)?;
+            let text = Memory::allocate(context, capacity_bytes as usize)?;
             kernel.set_mem(0, Some(&size.mem))?;
             kernel.set_mem(1, Some(&text.mem))?;
-            // SAFETY: the third parameter is a `uint`. One work-item writes `size`, and `text` up to `capacity`.
-            let [needed, bytes] = unsafe {
-                kernel.set_value(2, &capacity.to_ne_bytes())?;
+            // SAFETY: the third parameter is a `uint`. One work-item writes `size`, and `text` up to `capacity_bytes`.
+            let [needed_bytes, bytes] = unsafe {
+                kernel.set_value(2, &capacity_bytes.to_ne_bytes())?;
                 run_alone(context, &kernel, [&size, &text])?
             };
-            let needed: u32 = bytemuck::pod_read_unaligned(&needed);
-            if let Some(bytes) = bytes.get(..needed as usize) {
+            let needed_bytes: u32 = bytemuck::pod_read_unaligned(&needed_bytes);
+            if let Some(bytes) = bytes.get(..needed_bytes as usize) {
                 return Ok(Ok(String::from_utf8_lossy(bytes).into_owned()));
             }
-            capacity = needed;
+            capacity_bytes = needed_bytes;
         }
     }
 }
@@ -80,11 +81,9 @@ impl Driver for Prober<'_, '_> {
         let answers = probe
             .answers(&output)
             .ok_or_else(|| format!("the probe gave {output:?}"))?;
-        self.macros = self
-            .target
-            .macros
-            .add(&self.target.context.device, &self.options, answers)
-            .into();
+        let device = &self.target.context.device;
+        let known = self.target.macros.add(device, &self.options, answers);
+        self.macros = known.into();
         Ok(())
     }
 }

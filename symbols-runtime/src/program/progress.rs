@@ -17,20 +17,28 @@ pub struct Progress {
 type Callback<'a> = Box<dyn FnMut(Progress) + 'a>;
 
 #[derive(Default)]
-pub struct Reporter<'a>(Option<RefCell<(Callback<'a>, Progress)>>);
+pub struct Reporter<'a>(Option<RefCell<Listener<'a>>>);
+
+struct Listener<'a> {
+    callback: Callback<'a>,
+    /// What the callback was last told.
+    last: Progress,
+}
+
+/// Within a stage, the callback hears of no smaller step than this.
+const LEAST_STEP: f32 = 0.005;
 
 impl<'a> Reporter<'a> {
     pub fn new(callback: Callback<'a>) -> Self {
-        Self(Some(RefCell::new((
-            callback,
-            Progress {
-                stage: Stage::Preprocessing,
-                fraction: -1.0,
-            },
-        ))))
+        // This lies before any real progress, so that the first report gets through.
+        let last = Progress {
+            stage: Stage::Preprocessing,
+            fraction: -1.0,
+        };
+        Self(Some(RefCell::new(Listener { callback, last })))
     }
 
-    /// `fraction` is of the stage. A stage that is run again stays quiet until it passes where it was.
+    /// `fraction` says how much of the stage is done. A stage that is run again stays quiet until it passes where it was.
     pub fn report(&self, stage: Stage, fraction: f32) {
         let Some(state) = &self.0 else { return };
         let (start, end) = match stage {
@@ -44,8 +52,8 @@ impl<'a> Reporter<'a> {
             stage,
             fraction: start + (end - start) * fraction.clamp(0.0, 1.0),
         };
-        let (callback, last) = &mut *state.borrow_mut();
-        if stage > last.stage || progress.fraction >= last.fraction + 0.005 {
+        let Listener { callback, last } = &mut *state.borrow_mut();
+        if stage > last.stage || progress.fraction >= last.fraction + LEAST_STEP {
             *last = progress;
             callback(progress);
         }

@@ -1,34 +1,35 @@
-//! Builds the instances of a CUDA program's kernel templates, as the host asks for them.
+//! Builds the instantiations of a CUDA program's kernel templates, as the host asks for them.
 //!
-//! Each is a further build of the whole source, which uses the first one's symbols.
+//! Each takes a further build of the whole source, which uses the first build's symbols.
 
 use std::collections::HashMap;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use symbols_source::{Options, Parameter, ProgramSlot, Recording, as_written};
+use symbols_source::{Options, Parameter, ProgramSlot, Recording, Translation, as_written};
 use xxhash_rust::xxh3::Xxh3;
 
-use super::Built;
-use super::job::{Compiled, Inputs, Job, Target};
+use super::job::{Compiled, Inputs, Job};
 use super::progress::Reporter;
+use super::target::Target;
+use super::{Built, cached};
 use crate::{Error, ErrorKind, Kernel, Result};
 
 pub struct Templates {
     pub names: Vec<String>,
-    /// The instances that host code launches, but for those that the first build has.
+    /// The instantiations that host code launches, but for those that the first build has.
     pub launched: Vec<String>,
     inputs: Inputs,
     options: Options,
-    /// That of the program's slots.
+    /// The [`fingerprint`] of the program's slots.
     fingerprint: u64,
-    /// By the names that they were asked for with.
-    instances: Mutex<HashMap<String, Instance>>,
+    /// The instantiations that have been built, by what the translator was asked for.
+    instantiations: Mutex<HashMap<String, Instantiation>>,
 }
 
 /// A kernel with its signature.
 #[derive(Clone)]
-pub struct Instance {
+pub struct Instantiation {
     pub kernel: Kernel,
     pub parameters: Arc<[Parameter]>,
 }
@@ -36,21 +37,14 @@ pub struct Instance {
 /// A hash of a program's own slots, by which two builds are known to agree on them.
 pub fn fingerprint(slots: &[ProgramSlot]) -> u64 {
     let mut hasher = Xxh3::new();
-    for ProgramSlot {
-        slot,
-        initial,
-        relocations,
-        ..
-    } in slots
-    {
-        hasher.update(
-            format!(
-                "{} {} {:?} {relocations:?}",
-                slot.name, slot.ty, slot.storage
-            )
-            .as_bytes(),
+    for own in slots {
+        let slot = &own.slot;
+        let description = format!(
+            "{} {} {:?} {:?}",
+            slot.name, slot.ty, slot.storage, own.relocations
         );
-        hasher.update(initial);
+        hasher.update(description.as_bytes());
+        hasher.update(&own.initial);
     }
     hasher.digest()
 }
@@ -69,38 +63,44 @@ pub fn is_template_named(templates: &[String], name: &str) -> bool {
     templates.iter().any(|own| own == name)
 }
 
-/// Builds a program again with the instances `names`, and returns each kernel's position too. `slots` is the
+/// Builds a program again with the instantiations `names`, and returns each kernel's position too. `slots` is the
 /// [`fingerprint`] of the first build.
-pub fn compile_instances(
+pub fn compile_instantiations(
     job: &Job<'_, '_>,
     options: Options,
     names: Vec<String>,
     slots: u64,
 ) -> Result<(Compiled, Vec<usize>)> {
-    let compiled = job.compile(options.with_instantiations(names))?;
+    let compiled = cached::compile(job, options.with_instantiations(names))?;
     let translation = &compiled.translation;
     let position = |name: &Option<String>| {
         let mut titles = translation.kernels.iter().map(|it| as_written(&it.name));
         let position = titles.position(|title| Some(&title) == name.as_ref());
-        position.ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instance"))
+        position
+            .ok_or_else(|| Error::new(ErrorKind::NotFound, "no template has such an instantiation"))
     };
     let positions = translation.requested.iter().map(position);
     let positions = positions.collect::<Result<_>>()?;
     if fingerprint(&translation.slots) != slots {
-        let mut names = translation.requested.iter().flatten();
-        let remedy = if names.clone().all(|it| translation.launched.contains(it)) {
-            format!("build with `{}`, or ", Options::LAUNCHED)
-        } else {
-            String::new()
-        };
-        let message = format!(
-            "it has a `static` variable, a texture or a table that the rest of the program does not; {remedy}instantiate it \
-             in the source, as with `template __global__ void {}(...);`",
-            names.next().map_or("", String::as_str)
-        );
-        return Err(Error::new(ErrorKind::Build, message));
+        return Err(has_own_slots(translation));
     }
     Ok((compiled, positions))
+}
+
+/// The error for an instantiation that needs slots which the first build does not have.
+fn has_own_slots(translation: &Translation) -> Error {
+    let mut names = translation.requested.iter().flatten();
+    let remedy = if names.clone().all(|it| translation.launched.contains(it)) {
+        format!("build with `{}`, or ", Options::LAUNCHED)
+    } else {
+        String::new()
+    };
+    let message = format!(
+        "it has a `static` variable, a texture or a table that the rest of the program does not; {remedy}instantiate it \
+         in the source, as with `template __global__ void {}(...);`",
+        names.next().map_or("", String::as_str)
+    );
+    Error::new(ErrorKind::Build, message)
 }
 
 impl Templates {
@@ -118,7 +118,7 @@ impl Templates {
             inputs,
             options,
             fingerprint: fingerprint(slots),
-            instances: Mutex::default(),
+            instantiations: Mutex::default(),
         }
     }
 
@@ -128,15 +128,15 @@ impl Templates {
         own.map_or_else(|| name.to_owned(), |title| format!("::{title}"))
     }
 
-    /// The instance, if it has been built.
-    pub fn known(&self, name: &str) -> Option<Instance> {
-        self.instances.lock().get(&self.request(name)).cloned()
+    /// The instantiation, if it has been built.
+    pub fn known(&self, name: &str) -> Option<Instantiation> {
+        self.instantiations.lock().get(&self.request(name)).cloned()
     }
 
-    /// Builds those that are not known yet, all at once. No lock is held meanwhile, so two threads may both do that.
+    /// Builds the instantiations that are not known yet, all at once. No lock is held meanwhile, so two threads may both do that.
     pub fn build(&self, program: &Built, names: &[&str]) -> Result<()> {
         let mut requests: Vec<_> = names.iter().map(|name| self.request(name)).collect();
-        requests.retain(|request| !self.instances.lock().contains_key(request));
+        requests.retain(|request| !self.instantiations.lock().contains_key(request));
         if requests.is_empty() {
             return Ok(());
         }
@@ -145,21 +145,25 @@ impl Templates {
             inputs: &self.inputs,
             reporter: &Reporter::default(),
         };
-        let (compiled, numbers) = compile_instances(
+        let (compiled, numbers) = compile_instantiations(
             &job,
             self.options.clone(),
             requests.clone(),
             self.fingerprint,
         )?;
-        let (code, translation) = (Arc::new(compiled.code), compiled.translation);
+        let code = Arc::new(compiled.code);
+        let translation = compiled.translation;
         program.warnings.add(&translation.warnings);
         for (request, number) in requests.into_iter().zip(numbers) {
             let plan = &translation.kernels[number];
-            let instance = Instance {
+            let instantiation = Instantiation {
                 kernel: Kernel::new(&program.runtime, &code, number, plan, &program.globals)?,
                 parameters: plan.parameters.as_slice().into(),
             };
-            self.instances.lock().entry(request).or_insert(instance);
+            self.instantiations
+                .lock()
+                .entry(request)
+                .or_insert(instantiation);
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use symbols_source::ahead::{Embedded, signatures_agree, spell_signature};
 
 use super::{Program, ProgramBuilder};
 use crate::launch::Erased;
-use crate::symbol::Place;
+use crate::place::Place;
 use crate::{
     Arg, Args, Error, ErrorKind, Event, Grid, Kernel, Result, Runtime, Stream, Symbol, SymbolType,
 };
@@ -26,9 +26,9 @@ pub struct TypedProgram {
 pub struct Expected {
     /// What the source calls it.
     pub name: &'static str,
-    /// As `spell_signature` gives it.
+    /// Its signature, as `spell_signature` gives it.
     pub signature: &'static str,
-    /// Whether it is an instance of a template that only host code names. It is built at its first launch.
+    /// Whether it is an instantiation of a template that only host code names. It is built at its first launch.
     pub is_only_launched: bool,
 }
 
@@ -148,22 +148,23 @@ impl TypedProgram {
     }
 }
 
+/// The lines of a message that show how a kernel differs from what rustc saw, if it does.
 fn difference(program: &Program, expected: &Expected) -> Option<String> {
     let Expected {
-        name,
-        signature: expected,
-        ..
+        name, signature, ..
     } = expected;
-    let built = match program
-        .parameters(name)
-        .map(|it| spell_signature(name, &*it))
-    {
-        Some(built) if signatures_agree(&built, expected) => return None,
-        Some(built) => built,
+    let built = match program.parameters(name) {
+        Some(parameters) => {
+            let built = spell_signature(name, &*parameters);
+            if signatures_agree(&built, signature) {
+                return None;
+            }
+            built
+        }
         None => "no such kernel".to_owned(),
     };
     Some(format!(
-        "\n  at compile time: {expected}\n  in this build:   {built}"
+        "\n  at compile time: {signature}\n  in this build:   {built}"
     ))
 }
 

@@ -95,45 +95,24 @@ pub fn write(
 ) -> io::Result<()> {
     // With the widest numbers first, each is aligned.
     tensors.sort_by_key(|tensor| std::cmp::Reverse(tensor.number.size_bytes()));
-    let Metadata {
-        version,
-        manifest,
-        checksum,
-    } = metadata;
-    let (symbols_snapshot_version, manifest, xxh3) =
-        (Some(version), Some(manifest), Some(checksum));
-    let mut members = BTreeMap::new();
-    members.insert(
-        METADATA_KEY.to_owned(),
-        Member {
-            symbols_snapshot_version,
-            manifest,
-            xxh3,
+    let own = Member {
+        symbols_snapshot_version: Some(metadata.version),
+        manifest: Some(metadata.manifest),
+        xxh3: Some(metadata.checksum),
+        ..Member::default()
+    };
+    let mut members = BTreeMap::from([(METADATA_KEY.to_owned(), own)]);
+    let mut start_bytes = 0;
+    for tensor in &tensors {
+        let end_bytes = start_bytes + tensor.bytes.len();
+        let member = Member {
+            dtype: Some(dtype(tensor.number).to_owned()),
+            shape: Some(tensor.shape.clone()),
+            data_offsets: Some([start_bytes, end_bytes]),
             ..Member::default()
-        },
-    );
-    let mut end_bytes = 0;
-    for Tensor {
-        name,
-        number,
-        shape,
-        bytes,
-    } in &tensors
-    {
-        let (dtype, data_offsets) = (
-            Some(dtype(*number).to_owned()),
-            Some([end_bytes, end_bytes + bytes.len()]),
-        );
-        members.insert(
-            (*name).to_owned(),
-            Member {
-                dtype,
-                shape: Some(shape.clone()),
-                data_offsets,
-                ..Member::default()
-            },
-        );
-        end_bytes += bytes.len();
+        };
+        members.insert(tensor.name.to_owned(), member);
+        start_bytes = end_bytes;
     }
     let mut header = serde_json_wasm::to_vec(&members).map_err(io::Error::other)?;
     header.resize(header.len().next_multiple_of(size_of::<u64>()), b' ');
@@ -144,60 +123,73 @@ pub fn write(
         .try_for_each(|tensor| out.write_all(tensor.bytes))
 }
 
-/// The metadata, and where each tensor is in `file`. An error says what is wrong with "it", the file.
-pub fn read(file: &[u8]) -> Result<(Metadata, HashMap<String, Range<usize>>), String> {
+/// What a file's header says.
+pub struct Contents {
+    pub metadata: Metadata,
+    /// Where each tensor is in the file.
+    pub tensors: BTreeMap<String, Range<usize>>,
+}
+
+/// An error says what is wrong with "it", the file.
+pub fn read(file: &[u8]) -> Result<Contents, String> {
     let (length, rest) = file
         .split_first_chunk()
         .ok_or("it is truncated: it has no header")?;
     if rest.first().is_some_and(|&first| first != b'{') {
         return Err("it is corrupt, or no safetensors file".to_owned());
     }
-    let header = usize::try_from(u64::from_le_bytes(*length))
+    let json = usize::try_from(u64::from_le_bytes(*length))
         .ok()
         .and_then(|length| rest.get(..length));
-    let header = header.ok_or("it is truncated, or the length of its header is corrupt")?;
-    let Header {
-        mut metadata,
-        mut members,
-    } = serde_json_wasm::from_slice(header)
+    let json = json.ok_or("it is truncated, or the length of its header is corrupt")?;
+    let mut header: Header = serde_json_wasm::from_slice(json)
         .map_err(|cause| format!("its header is corrupt: {cause}"))?;
-    let version = metadata.remove("symbols_snapshot_version");
-    let version = version.ok_or("it is corrupt, or no snapshot: its metadata has no version")?;
-    let (first_byte, mut end_bytes) = (length.len() + header.len(), 0);
-    let mut tensors = HashMap::new();
+    let version = header.metadata.remove("symbols_snapshot_version");
+    let metadata = Metadata {
+        version: version.ok_or("it is corrupt, or no snapshot: its metadata has no version")?,
+        manifest: header.metadata.remove("manifest").unwrap_or_default(),
+        checksum: header.metadata.remove("xxh3").unwrap_or_default(),
+    };
+    let tensors = locate_tensors(header.members, length.len() + json.len()..file.len())?;
+    Ok(Contents { metadata, tensors })
+}
+
+/// Checks that the tensors fill `data`, the part of the file after the header, with no gap and no overlap.
+fn locate_tensors(
+    mut members: Vec<(String, Member)>,
+    data: Range<usize>,
+) -> Result<BTreeMap<String, Range<usize>>, String> {
     members.sort_by_key(|(_, member)| member.data_offsets);
+    let mut tensors = BTreeMap::new();
+    let mut next_bytes = 0;
     for (name, member) in members {
-        let number = Scalar::ALL
-            .into_iter()
-            .find(|&number| Some(dtype(number)) == member.dtype.as_deref());
-        let size_bytes = number.zip(member.shape).and_then(|(number, shape)| {
-            shape
-                .into_iter()
-                .try_fold(number.size_bytes(), usize::checked_mul)
-        });
-        let [start, end] = member
-            .data_offsets
-            .filter(|&[start, end]| {
-                start == end_bytes && start <= end && Some(end - start) == size_bytes
-            })
-            .ok_or_else(|| format!("its header is corrupt: `{name}` has a wrong place or size"))?;
-        if end > file.len() - first_byte {
+        let Some(bytes) = member.bytes().filter(|bytes| bytes.start == next_bytes) else {
+            return Err(format!(
+                "its header is corrupt: `{name}` has a wrong place or size"
+            ));
+        };
+        if bytes.end > data.len() {
             return Err(format!(
                 "it is truncated: it ends before the end of `{name}`"
             ));
         }
-        end_bytes = end;
-        tensors.insert(name, first_byte + start..first_byte + end);
+        next_bytes = bytes.end;
+        tensors.insert(name, data.start + bytes.start..data.start + bytes.end);
     }
-    if first_byte + end_bytes != file.len() {
+    if next_bytes != data.len() {
         return Err("it is corrupt: it goes on after its last tensor".to_owned());
     }
-    Ok((
-        Metadata {
-            version,
-            manifest: metadata.remove("manifest").unwrap_or_default(),
-            checksum: metadata.remove("xxh3").unwrap_or_default(),
-        },
-        tensors,
-    ))
+    Ok(tensors)
+}
+
+impl Member {
+    /// Where the tensor is after the header, if that agrees with its type and shape.
+    fn bytes(&self) -> Option<Range<usize>> {
+        let name = self.dtype.as_deref()?;
+        let number = Scalar::ALL.into_iter().find(|&it| dtype(it) == name)?;
+        let mut lengths = self.shape.as_ref()?.iter().copied();
+        let size_bytes = lengths.try_fold(number.size_bytes(), usize::checked_mul)?;
+        let [start, end] = self.data_offsets?;
+        (end.checked_sub(start)? == size_bytes).then_some(start..end)
+    }
 }

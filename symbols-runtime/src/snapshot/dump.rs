@@ -14,34 +14,20 @@ const SHOWN: usize = 16;
 impl Debug for Snapshot {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut list = f.debug_struct("Snapshot");
-        for entry in self
-            .manifest
-            .symbols
-            .iter()
-            .filter(|entry| !entry.is_forgotten)
-        {
-            let block = entry
-                .value
-                .block()
-                .map_or(&[][..], |block| self.blocks[block].as_ref());
+        for (_, entry) in self.manifest.remembered() {
+            let text = describe(&self.manifest, entry, self.block_of(entry));
             // Each symbol keeps to one line, even in `{:#?}`.
             list.field(
                 &entry.name,
-                &format_args!(
-                    "{}",
-                    describe(&self.manifest, entry, block).unwrap_or_else(|| "?".to_owned())
-                ),
+                &format_args!("{}", text.as_deref().unwrap_or("?")),
             );
         }
         list.finish()
     }
 }
 
-/// `None` wherever a file does not make sense.
+/// Like most functions here, this returns `None` wherever a file does not make sense.
 fn describe(manifest: &Manifest, entry: &Entry, block: &[u8]) -> Option<String> {
-    let (element, show) = (entry.shape.element(), |shape, bytes, shown| {
-        value(manifest, shape, bytes, shown)
-    });
     Some(match (&entry.value, entry.kind) {
         (Value::Unset, Kind::Buffer | Kind::Image(_) | Kind::Sampler) => "unbound".to_owned(),
         (Value::Unset | Value::Scratch { block: None, .. }, _) => "unset".to_owned(),
@@ -52,25 +38,7 @@ fn describe(manifest: &Manifest, entry: &Entry, block: &[u8]) -> Option<String> 
             hexadecimal(block)
         ),
         (&Value::Bytes { rows, .. }, Kind::Ragged) => {
-            let (mut bounds, element_bytes) = (
-                block
-                    .chunks_exact(size_of::<u64>())
-                    .map(bytemuck::pod_read_unaligned::<u64>),
-                element.size_bytes()?,
-            );
-            let starts: Vec<_> = bounds
-                .by_ref()
-                .take(rows.min(SHOWN) + 1)
-                .map(|index| (index as usize).saturating_mul(element_bytes))
-                .collect();
-            list(rows, SHOWN / 2, |row| {
-                elements(
-                    manifest,
-                    element,
-                    block.get(*starts.get(row)?..*starts.get(row + 1)?)?,
-                    SHOWN / 4,
-                )
-            })?
+            ragged(manifest, entry.shape.element(), block, rows)?
         }
         (
             &Value::Scratch {
@@ -80,26 +48,36 @@ fn describe(manifest: &Manifest, entry: &Entry, block: &[u8]) -> Option<String> 
                 ..
             },
             _,
-        ) => list(count, SHOWN / 2, |owner| {
-            let unit_bytes = if is_interleaved {
-                innermost(element).size_bytes()?.max(1)
+        ) => {
+            // The groups or items take turns in the block, each with this many bytes at a time.
+            let turn_bytes = if is_interleaved {
+                innermost(entry.shape.element()).size_bytes()
             } else {
-                value_bytes.max(1)
+                Some(value_bytes)
             };
-            let own: Vec<_> = block
-                .chunks(unit_bytes)
-                .skip(owner)
-                .step_by(count)
-                .flatten()
-                .copied()
-                .collect();
-            value(manifest, &entry.shape, &own, SHOWN / 4)
-        })?,
-        (stored, _) => show(
-            &entry.shape,
-            block.get(stored.elements(block.len(), 1))?,
-            SHOWN,
-        )?,
+            list(count, SHOWN / 2, |owner| {
+                let turns = block.chunks(turn_bytes?.max(1)).skip(owner).step_by(count);
+                let own: Vec<_> = turns.flatten().copied().collect();
+                value(manifest, &entry.shape, &own, SHOWN / 4)
+            })?
+        }
+        (stored, _) => {
+            let bytes = block.get(stored.elements(block.len(), 1))?;
+            value(manifest, &entry.shape, bytes, SHOWN)?
+        }
+    })
+}
+
+fn ragged(manifest: &Manifest, element: &Shape, block: &[u8], rows: usize) -> Option<String> {
+    let element_bytes = element.size_bytes()?;
+    let start_bytes = |row: usize| {
+        let index: u64 =
+            bytemuck::pod_read_unaligned(block.chunks_exact(size_of::<u64>()).nth(row)?);
+        Some((index as usize).saturating_mul(element_bytes))
+    };
+    list(rows, SHOWN / 2, |row| {
+        let bytes = block.get(start_bytes(row)?..start_bytes(row + 1)?)?;
+        elements(manifest, element, bytes, SHOWN / 4)
     })
 }
 
@@ -115,7 +93,9 @@ fn list(length: usize, shown: usize, item: impl Fn(usize) -> Option<String>) -> 
     let mut items = (0..length.min(shown))
         .map(item)
         .collect::<Option<Vec<_>>>()?;
-    items.extend((length > shown).then(|| format!("... {length} in all")));
+    if length > shown {
+        items.push(format!("... {length} in all"));
+    }
     Some(format!("[{}]", items.join(", ")))
 }
 
@@ -141,9 +121,11 @@ fn hexadecimal(bytes: &[u8]) -> String {
 fn value(manifest: &Manifest, shape: &Shape, bytes: &[u8], shown: usize) -> Option<String> {
     let bytes = bytes.get(..shape.size_bytes().unwrap_or(bytes.len()))?;
     Some(match shape {
-        Shape::Bool => ["false", "true"]
-            .get(usize::from(bytes[0]))
-            .map_or_else(|| format!("invalid {}", bytes[0]), |&it| it.to_owned()),
+        Shape::Bool => match bytes[0] {
+            0 => "false".to_owned(),
+            1 => "true".to_owned(),
+            other => format!("invalid {other}"),
+        },
         Shape::Number(name) => number(scalar(name)?, bytes),
         Shape::Vector(name, lanes) => {
             let lane = scalar(name)?;
@@ -164,30 +146,40 @@ fn value(manifest: &Manifest, shape: &Shape, bytes: &[u8], shown: usize) -> Opti
         Shape::Pointer(_) => pointer(manifest, bytemuck::pod_read_unaligned(bytes))?,
         Shape::Array(element, _) => elements(manifest, element, bytes, shown)?,
         Shape::Struct {
-            is_enum, fields, ..
-        } => {
-            let field = |(_, offset_bytes, shape): &(String, usize, Shape)| {
-                value(manifest, shape, bytes.get(*offset_bytes..)?, shown)
-            };
-            if *is_enum {
-                let variant = field(fields.first()?)?;
-                return fields
-                    .iter()
-                    .find(|(name, ..)| *name == variant)
-                    .map_or(Some(variant.clone()), |own| {
-                        Some(format!("{variant} {}", field(own)?))
-                    });
-            }
-            let mut texts = fields
-                .iter()
-                .take(SHOWN)
-                .map(|own| Some(format!("{}: {}", own.0, field(own)?)))
-                .collect::<Option<Vec<_>>>()?;
-            texts.extend((fields.len() > SHOWN).then(|| "...".to_owned()));
-            format!("{{ {} }}", texts.join(", "))
-        }
+            is_enum: true,
+            fields,
+            ..
+        } => variant(manifest, fields, bytes, shown)?,
+        Shape::Struct { fields, .. } => record(manifest, fields, bytes, shown)?,
         Shape::Other { .. } => hexadecimal(bytes),
     })
+}
+
+/// A field's name, offset and shape.
+type Field = (String, usize, Shape);
+
+/// Shows one of Rust's enums with data. Its first field is the tag, and a variant's data is in the field of its name.
+fn variant(manifest: &Manifest, fields: &[Field], bytes: &[u8], shown: usize) -> Option<String> {
+    let show = |(_, offset_bytes, shape): &Field| {
+        value(manifest, shape, bytes.get(*offset_bytes..)?, shown)
+    };
+    let name = show(fields.first()?)?;
+    match fields.iter().find(|(own, ..)| *own == name) {
+        Some(data) => Some(format!("{name} {}", show(data)?)),
+        None => Some(name),
+    }
+}
+
+fn record(manifest: &Manifest, fields: &[Field], bytes: &[u8], shown: usize) -> Option<String> {
+    let mut texts = Vec::new();
+    for (name, offset_bytes, shape) in fields.iter().take(SHOWN) {
+        let text = value(manifest, shape, bytes.get(*offset_bytes..)?, shown)?;
+        texts.push(format!("{name}: {text}"));
+    }
+    if fields.len() > SHOWN {
+        texts.push("...".to_owned());
+    }
+    Some(format!("{{ {} }}", texts.join(", ")))
 }
 
 fn number(scalar: Scalar, bytes: &[u8]) -> String {

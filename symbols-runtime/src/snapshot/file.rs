@@ -8,7 +8,7 @@ use std::sync::Arc;
 use symbols_source::layout::Scalar;
 use xxhash_rust::xxh3::Xxh3;
 
-use super::container::{self, Metadata, Tensor};
+use super::container::{self, Contents, Metadata, Tensor};
 use super::manifest::{Entry, Kind, Manifest, Owner, Target, Value};
 use super::replacing::replace;
 use super::shape::{Shape, scalar};
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result};
 const VERSION: &str = "1";
 
 /// The type and shape of an entry's tensor, if it is an array of nothing but numbers.
-fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
+fn tensor_type(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
     if let Value::Image {
         size: [width, height, depth],
         ..
@@ -27,7 +27,8 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
         let pixel_bytes = size_bytes.checked_div(width.checked_mul(height)?.checked_mul(depth)?)?;
         return Some((Scalar::UChar, vec![depth, height, width, pixel_bytes]));
     }
-    let (mut shape, mut lengths) = (entry.shape.element(), Vec::new());
+    let mut shape = entry.shape.element();
+    let mut lengths = Vec::new();
     while let Shape::Array(element, Some(length)) = shape {
         lengths.push(*length);
         shape = element;
@@ -35,13 +36,11 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
     let (Shape::Number(name) | Shape::Vector(name, _) | Shape::Enum(name, _)) = shape else {
         return None;
     };
-    let (number, element_bytes) = (scalar(name)?, entry.shape.element().size_bytes()?);
-    lengths.extend(
-        shape
-            .size_bytes()
-            .filter(|_| matches!(shape, Shape::Vector(..)))
-            .map(|bytes| bytes / number.size_bytes()),
-    );
+    let number = scalar(name)?;
+    let element_bytes = entry.shape.element().size_bytes()?;
+    if let Shape::Vector(..) = shape {
+        lengths.push(shape.size_bytes()? / number.size_bytes());
+    }
     match entry.kind {
         _ if !size_bytes.is_multiple_of(element_bytes) => return None,
         Kind::Value if size_bytes == element_bytes => {}
@@ -51,7 +50,7 @@ fn numbers(entry: &Entry, size_bytes: usize) -> Option<(Scalar, Vec<usize>)> {
     Some((number, lengths))
 }
 
-/// Of the manifest's text, and then of each tensor's name, length and bytes, in the order of their names.
+/// Hashes the manifest's text, and then each tensor's name, length and bytes, in the order of their names.
 fn checksum<'a>(manifest: &str, tensors: impl Iterator<Item = (&'a str, &'a [u8])>) -> String {
     let mut hasher = Xxh3::new();
     hasher.update(manifest.as_bytes());
@@ -63,18 +62,19 @@ fn checksum<'a>(manifest: &str, tensors: impl Iterator<Item = (&'a str, &'a [u8]
     format!("{:016x}", hasher.digest())
 }
 
-pub fn save(Snapshot { manifest, blocks }: &Snapshot, path: &Path) -> Result<()> {
-    let users: HashMap<_, _> = manifest
-        .symbols
-        .iter()
-        .rev()
-        .filter_map(|entry| Some((entry.value.block()?, entry)))
-        .collect();
+/// A tensor for each block. One whose first entry is no array of numbers is saved as plain bytes.
+fn tensors(Snapshot { manifest, blocks }: &Snapshot) -> Vec<Tensor<'_>> {
+    let mut first_entries = HashMap::new();
+    for entry in &manifest.symbols {
+        if let Some(block) = entry.value.block() {
+            first_entries.entry(block).or_insert(entry);
+        }
+    }
     let tensor = |block: usize| {
         let bytes = blocks[block].as_ref();
-        let typed = users
+        let typed = first_entries
             .get(&block)
-            .and_then(|entry| numbers(entry, bytes.len()));
+            .and_then(|entry| tensor_type(entry, bytes.len()));
         let (number, shape) = typed.unwrap_or((Scalar::UChar, vec![bytes.len()]));
         Tensor {
             name: &manifest.blocks[block].tensor,
@@ -83,21 +83,23 @@ pub fn save(Snapshot { manifest, blocks }: &Snapshot, path: &Path) -> Result<()>
             bytes,
         }
     };
-    let write = || -> io::Result<()> {
-        let tensors: Vec<_> = (0..blocks.len()).map(tensor).collect();
-        let manifest = serde_json_wasm::to_string(manifest).map_err(io::Error::other)?;
-        let checksum = checksum(
-            &manifest,
-            tensors.iter().map(|tensor| (tensor.name, tensor.bytes)),
-        );
-        let metadata = Metadata {
-            version: VERSION.to_owned(),
-            manifest,
-            checksum,
-        };
-        replace(path, |out| container::write(out, metadata, tensors))
+    (0..blocks.len()).map(tensor).collect()
+}
+
+fn write(snapshot: &Snapshot, path: &Path) -> io::Result<()> {
+    let tensors = tensors(snapshot);
+    let manifest = serde_json_wasm::to_string(&snapshot.manifest).map_err(io::Error::other)?;
+    let checksum = checksum(&manifest, tensors.iter().map(|it| (it.name, it.bytes)));
+    let metadata = Metadata {
+        version: VERSION.to_owned(),
+        manifest,
+        checksum,
     };
-    write().map_err(|cause| {
+    replace(path, |out| container::write(out, metadata, tensors))
+}
+
+pub fn save(snapshot: &Snapshot, path: &Path) -> Result<()> {
+    write(snapshot, path).map_err(|cause| {
         Error::new(
             ErrorKind::Io,
             format!("cannot save a snapshot as `{}`: {cause}", path.display()),
@@ -117,47 +119,39 @@ pub fn load(path: &Path) -> Result<Snapshot> {
 }
 
 fn parse(file: Arc<Vec<u8>>) -> Result<Snapshot, String> {
-    let (
-        Metadata {
-            version,
-            manifest,
-            checksum: saved,
-        },
-        tensors,
-    ) = container::read(&file)?;
-    if version != VERSION {
+    let Contents { metadata, tensors } = container::read(&file)?;
+    if metadata.version != VERSION {
         return Err(format!(
-            "it has the version {version}, and this release reads only {VERSION}"
+            "it has the version {}, and this release reads only {VERSION}",
+            metadata.version
         ));
     }
-    if saved
-        != checksum(
-            &manifest,
-            tensors
-                .iter()
-                .map(|(name, bytes)| (name.as_str(), &file[bytes.clone()])),
-        )
-    {
+    let named_bytes = tensors
+        .iter()
+        .map(|(name, bytes)| (name.as_str(), &file[bytes.clone()]));
+    if metadata.checksum != checksum(&metadata.manifest, named_bytes) {
         return Err("it is corrupt: its checksum is wrong".to_owned());
     }
-    let manifest: Manifest = serde_json_wasm::from_str(&manifest)
+    let manifest: Manifest = serde_json_wasm::from_str(&metadata.manifest)
         .map_err(|cause| format!("its manifest is corrupt: {cause}"))?;
-    let block = |name: &String| {
-        let bytes = tensors
-            .get(name)
-            .ok_or_else(|| format!("it is corrupt: the tensor `{name}` is missing"))?;
-        Ok(Bytes(file.clone(), bytes.clone()))
-    };
-    let blocks = manifest
-        .blocks
-        .iter()
-        .map(|it| block(&it.tensor))
-        .collect::<Result<Vec<_>, String>>()?;
-    is_consistent(&manifest)
-        .then_some(Snapshot { manifest, blocks })
-        .ok_or_else(|| "its manifest is corrupt: it names a part that it does not have".to_owned())
+    let mut blocks = Vec::new();
+    for block in &manifest.blocks {
+        let name = &block.tensor;
+        let Some(range) = tensors.get(name) else {
+            return Err(format!("it is corrupt: the tensor `{name}` is missing"));
+        };
+        blocks.push(Bytes {
+            whole: file.clone(),
+            range: range.clone(),
+        });
+    }
+    if !is_consistent(&manifest) {
+        return Err("its manifest is corrupt: it names a part that it does not have".to_owned());
+    }
+    Ok(Snapshot { manifest, blocks })
 }
 
+/// Whether every number in the manifest is that of a part which it has.
 fn is_consistent(
     Manifest {
         symbols,

@@ -5,11 +5,13 @@
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
+use symbols_source::layout::Type;
 use symbols_source::pointer::MARK;
 use symbols_source::{Slot, Storage};
 
 use super::shape::Shape;
 use crate::driver::SamplerSettings;
+use crate::{Error, ErrorKind};
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Manifest {
@@ -26,7 +28,7 @@ pub struct Entry {
     pub name: String,
     pub owner: Owner,
     pub kind: Kind,
-    /// For messages.
+    /// Its type in OpenCL C, for messages.
     pub type_name: String,
     pub shape: Shape,
     pub value: Value,
@@ -37,9 +39,9 @@ pub struct Entry {
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Owner {
-    /// With the path of its `static`.
+    /// Rust declares it, in the `static` with this path.
     Rust(String),
-    /// Among the manifest's programs.
+    /// The program with this number in the manifest declares it.
     Program(usize),
 }
 
@@ -57,6 +59,29 @@ pub enum Kind {
     PerItem,
 }
 
+impl Manifest {
+    /// The entries that have not been forgotten, each with its number.
+    pub fn remembered(&self) -> impl Iterator<Item = (usize, &Entry)> {
+        self.symbols
+            .iter()
+            .enumerate()
+            .filter(|(_, entry)| !entry.is_forgotten)
+    }
+}
+
+impl Entry {
+    /// The error for a file in which the entry makes no sense.
+    pub fn corrupt(&self) -> Error {
+        Error::new(
+            ErrorKind::InvalidData,
+            format!(
+                "the file is corrupt: what it has for `{}` does not fit its type",
+                self.name
+            ),
+        )
+    }
+}
+
 impl Kind {
     pub fn of(slot: &Slot) -> Self {
         match slot.storage {
@@ -72,7 +97,7 @@ impl Kind {
     }
 }
 
-/// Numbers called `block` are among the manifest's.
+/// What a slot holds. Each `block` is the number of one of the manifest's blocks.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Value {
@@ -81,7 +106,7 @@ pub enum Value {
     Zeros {
         size_bytes: usize,
     },
-    /// A ragged table's start with the index of each row's first element, and of the end, as `u64`s.
+    /// A ragged table's bytes start with the index of each row's first element, and of the end, as `u64`s.
     Bytes {
         block: usize,
         rows: usize,
@@ -136,7 +161,7 @@ impl Value {
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Program {
-    /// That of its main file.
+    /// The name of its main file.
     pub name: String,
     /// A hash of that file and its options, which tells it from others that have the same symbols.
     pub identity: u64,
@@ -150,7 +175,7 @@ pub struct Block {
     pub skew_bytes: usize,
 }
 
-/// No type needs more.
+/// No type needs a larger alignment.
 pub const MOST_ALIGN_BYTES: usize = 128;
 
 /// What a pointer leads to. Numbers of symbols are among the manifest's.
@@ -174,28 +199,31 @@ pub fn saved_pointer(target: usize, offset_bytes: u64) -> u64 {
     MARK << 56 | (target as u64) << OFFSET_BITS | offset_bytes
 }
 
-/// The target and the offset of a saved pointer. `None` for null, and whatever else is kept as it is.
+/// The target and the offset of a saved pointer. Returns `None` for null, and for any other bits that are kept as they are.
 pub fn read_pointer(bits: u64) -> Option<(usize, u64)> {
-    (bits >> 56 == MARK).then_some((
-        (bits >> OFFSET_BITS) as usize % MOST_TARGETS,
-        bits & ((1 << OFFSET_BITS) - 1),
-    ))
+    if bits >> 56 != MARK {
+        return None;
+    }
+    let target = (bits >> OFFSET_BITS) as usize % MOST_TARGETS;
+    Some((target, bits & ((1 << OFFSET_BITS) - 1)))
 }
 
 /// Where the pointers that need saving are among a slot's bytes in `block`.
 pub fn pointer_offsets(slot: &Slot, value: &Value, block: &[u8]) -> Vec<usize> {
-    let (mut offsets, mut element) = (Vec::new(), &slot.ty);
-    while let symbols_source::layout::Type::Array(inner, None) = element {
+    let mut element = &slot.ty;
+    while let Type::Array(inner, None) = element {
         element = inner;
     }
-    let elements = block
-        .get(value.elements(block.len(), element.size_bytes().unwrap_or(1)))
-        .unwrap_or_default();
+    let elements = value.elements(block.len(), element.size_bytes().unwrap_or(1));
+    let elements = block.get(elements).unwrap_or_default();
+    let mut offsets = Vec::new();
     slot.ty.for_each_pointer(elements, &mut |bytes| {
         let is_marked = bytes
             .try_into()
             .is_ok_and(|bytes| read_pointer(u64::from_ne_bytes(bytes)).is_some());
-        offsets.extend(is_marked.then(|| bytes.as_ptr().addr() - block.as_ptr().addr()));
+        if is_marked {
+            offsets.push(bytes.as_ptr().addr() - block.as_ptr().addr());
+        }
     });
     offsets
 }

@@ -1,11 +1,21 @@
 //! All of a runtime's symbols at once, on the host and in a file.
+//!
+//! A snapshot is a *manifest*, which has an entry for each slot, and the *blocks* of bytes that the entries refer to.
+//!
+//! | Step | Files |
+//! |---|---|
+//! | Taking one | `take.rs`, and `pointers.rs`, which makes stored pointers independent of the runtime |
+//! | Saving and loading | `file.rs`, on top of `container.rs` and `replacing.rs` |
+//! | Restoring | `matching.rs` finds each entry's slot, `plan.rs` and `homes.rs` check and allocate, and `restore.rs` writes |
 
 mod container;
 mod dump;
 mod file;
+mod homes;
 mod manifest;
 mod matching;
 mod plan;
+mod pointers;
 mod replacing;
 mod restore;
 mod shape;
@@ -15,7 +25,7 @@ use std::ops::Range;
 use std::path::Path;
 use std::sync::Arc;
 
-use self::manifest::Manifest;
+use self::manifest::{Entry, Manifest};
 use crate::{Result, Runtime};
 
 /// The values of all symbols: Rust's and those of live programs, with scratch memory and the contents of bound objects.
@@ -46,15 +56,32 @@ pub struct Snapshot {
 
 /// A part of what one transfer or one file gave.
 #[derive(Clone)]
-struct Bytes(Arc<Vec<u8>>, Range<usize>);
+struct Bytes {
+    whole: Arc<Vec<u8>>,
+    range: Range<usize>,
+}
+
+impl Bytes {
+    fn len(&self) -> usize {
+        self.range.len()
+    }
+}
 
 impl AsRef<[u8]> for Bytes {
     fn as_ref(&self) -> &[u8] {
-        &self.0[self.1.clone()]
+        &self.whole[self.range.clone()]
     }
 }
 
 impl Snapshot {
+    /// The bytes of an entry's block, or none if it has no block.
+    fn block_of(&self, entry: &Entry) -> &[u8] {
+        entry
+            .value
+            .block()
+            .map_or(&[], |block| self.blocks[block].as_ref())
+    }
+
     /// Writes a safetensors file. It takes the place of any other at `path` only once it is whole and on the disk.
     /// A symbolic link is followed.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
@@ -70,15 +97,18 @@ impl Snapshot {
     /// Returns whether there were any.
     pub fn forget(&mut self, name: &str) -> bool {
         let is_named = |own: &str| {
+            // The slots of a state struct or of an array of objects have names such as `name.field` and `name[2]`.
             own.strip_prefix(name)
                 .is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
         };
-        let named = self
-            .manifest
-            .symbols
-            .iter_mut()
-            .filter(|entry| !entry.is_forgotten && is_named(&entry.name));
-        named.map(|entry| entry.is_forgotten = true).count() > 0
+        let mut has_found_any = false;
+        for entry in &mut self.manifest.symbols {
+            if !entry.is_forgotten && is_named(&entry.name) {
+                entry.is_forgotten = true;
+                has_found_any = true;
+            }
+        }
+        has_found_any
     }
 }
 

@@ -6,49 +6,24 @@ use std::sync::Arc;
 use symbols_source::Slot;
 use symbols_source::layout::Type;
 
+use super::homes::{Chooser, Home, Matched};
 use super::manifest::{self, Entry, Kind, Target, Value};
 use super::matching::{self, Matches};
 use super::{Bytes, Snapshot};
 use crate::driver::Format;
-use crate::heap::{Allocation, View};
-use crate::queue::{Encoder, ImageObject, SamplerObject, overlap};
-use crate::store::{Address, Cell, Object, Storage};
-use crate::{Error, ErrorKind, Result};
-
-/// Where a block goes.
-pub enum Home {
-    /// Its symbol is small, or has been forgotten.
-    Apart,
-    Memory(View),
-    Image(ImageObject),
-}
+use crate::queue::{Encoder, SamplerObject};
+use crate::store::Storage;
+use crate::{Error, Result};
 
 pub struct Plan<'a> {
     pub snapshot: &'a Snapshot,
     matches: Matches,
-    /// The entries that have each block. The rest is by block too.
+    /// For each block, the numbers of the entries that have it.
     users: Vec<Vec<usize>>,
+    /// Where each block goes.
     pub homes: Vec<Home>,
-    /// With their pointers as this runtime has them.
+    /// Each block's bytes, with its pointers as this runtime has them.
     pub contents: Vec<Bytes>,
-}
-
-fn cell(storage: &mut Storage, address: Address) -> &mut Cell {
-    &mut storage
-        .stores
-        .of(address)
-        .expect("the slot was found in this call")
-        .cells[address.index]
-}
-
-fn unsound(entry: &Entry) -> Error {
-    Error::new(
-        ErrorKind::InvalidData,
-        format!(
-            "the file is corrupt: what it has for `{}` does not fit its type",
-            entry.name
-        ),
-    )
 }
 
 impl<'a> Plan<'a> {
@@ -57,12 +32,10 @@ impl<'a> Plan<'a> {
         storage: &mut Storage,
         encoder: &mut Encoder,
     ) -> Result<Self> {
-        let matches = matching::find(&snapshot.manifest, &storage.stores.programs)?;
-        let users = vec![Vec::new(); snapshot.blocks.len()];
         let mut plan = Self {
             snapshot,
-            matches,
-            users,
+            matches: matching::find(&snapshot.manifest, &storage.stores.programs)?,
+            users: vec![Vec::new(); snapshot.blocks.len()],
             homes: Vec::new(),
             contents: snapshot.blocks.clone(),
         };
@@ -70,181 +43,58 @@ impl<'a> Plan<'a> {
             let Some((_, slot)) = &plan.matches.slots[number] else {
                 continue;
             };
-            let bytes = entry
-                .value
-                .block()
-                .map(|block| snapshot.blocks[block].as_ref());
-            fits(entry, slot, bytes.unwrap_or_default())
-                .then_some(())
-                .ok_or_else(|| unsound(entry))?;
-            entry
-                .value
-                .block()
-                .into_iter()
-                .for_each(|block| plan.users[block].push(number));
+            if !fits(entry, slot, snapshot.block_of(entry)) {
+                return Err(entry.corrupt());
+            }
+            if let Some(block) = entry.value.block() {
+                plan.users[block].push(number);
+            }
         }
         for block in 0..snapshot.blocks.len() {
-            let name = &snapshot.manifest.blocks[block].tensor;
-            let home = plan
-                .home(block, storage, encoder)
-                .map_err(|error| error.context(format_args!("`{name}`")))?;
+            let home = plan.choose_home(block, storage, encoder)?;
             plan.homes.push(home);
         }
         let mut addresses = vec![None; snapshot.manifest.targets.len()];
-        (0..snapshot.blocks.len())
-            .try_for_each(|block| plan.relocate(block, &mut addresses, storage, encoder))?;
+        for block in 0..snapshot.blocks.len() {
+            plan.relocate(block, &mut addresses, storage, encoder)?;
+        }
         Ok(plan)
     }
 
     /// Each entry that has a slot.
-    pub fn all_entries(&self) -> impl Iterator<Item = (&'a Entry, Address, &Slot)> {
-        self.entries(0..self.matches.slots.len())
+    pub fn all_entries(&self) -> impl Iterator<Item = Matched<'_>> {
+        (0..self.matches.slots.len()).filter_map(|number| self.matched(number))
     }
 
-    /// The same, among those with these numbers.
-    fn entries(
-        &self,
-        numbers: impl IntoIterator<Item = usize>,
-    ) -> impl Iterator<Item = (&'a Entry, Address, &Slot)> {
-        let found = |number: usize| {
-            self.matches.slots[number]
-                .as_ref()
-                .map(|(address, slot)| (&self.snapshot.manifest.symbols[number], *address, slot))
-        };
-        numbers.into_iter().filter_map(found)
+    /// Returns `None` if the entry has been forgotten.
+    fn matched(&self, number: usize) -> Option<Matched<'_>> {
+        let (address, slot) = self.matches.slots[number].as_ref()?;
+        Some(Matched {
+            entry: &self.snapshot.manifest.symbols[number],
+            address: *address,
+            slot,
+        })
     }
 
-    fn home(&self, block: usize, storage: &mut Storage, encoder: &Encoder) -> Result<Home> {
-        let (size_bytes, users) = (self.contents[block].1.len(), || {
-            self.entries(self.users[block].iter().copied())
-        });
-        let Some((first, address, slot)) = users().next() else {
-            return Ok(Home::Apart);
-        };
-        let is_shareable = |(entry, ..): (&Entry, _, _)| match (&entry.value, &first.value) {
-            (Value::Buffer { .. }, Value::Buffer { .. }) => true,
-            (Value::Image { size, .. }, Value::Image { size: own, .. }) => {
-                (size, entry.kind) == (own, first.kind) && entry.shape == first.shape
-            }
-            _ => false,
-        };
-        if !users().skip(1).all(is_shareable) {
-            return Err(unsound(first));
-        }
-        let allocate = |skew_bytes: usize| {
-            let allocation = Allocation::allocate(encoder.context, skew_bytes + size_bytes)?;
-            Ok(Home::Memory(View {
-                allocation,
-                bytes: skew_bytes..skew_bytes + size_bytes,
-            }))
-        };
-        match (&first.value, cell(storage, address), first.kind, &slot.ty) {
-            (_, Cell::Member(_), ..) => Ok(Home::Apart),
-            (_, Cell::Direct(direct), ..) => direct.reusable(size_bytes).map_or_else(
-                || allocate(0),
-                |allocation| {
-                    Ok(Home::Memory(View {
-                        allocation,
-                        bytes: 0..size_bytes,
-                    }))
-                },
-            ),
-            (Value::Buffer { .. }, ..) => self.bound_memory(block, storage).map_or_else(
-                || {
-                    allocate(
-                        self.snapshot.manifest.blocks[block].skew_bytes
-                            % manifest::MOST_ALIGN_BYTES,
-                    )
-                },
-                |view| Ok(Home::Memory(view)),
-            ),
-            (
-                &Value::Image { size, order, .. },
-                _,
-                Kind::Image([own, channel]),
-                &Type::Image(Some(dimensions)),
-            ) => {
-                let format = Format {
-                    order: own,
-                    channel,
-                }
-                .in_order(order)
-                .ok_or_else(|| unsound(first))?;
-                let is_taken = |image: &ImageObject| {
-                    self.homes
-                        .iter()
-                        .any(|home| matches!(home, Home::Image(other) if Arc::ptr_eq(&other.memory, &image.memory)))
-                };
-                let bound = users().find_map(|(_, address, _)| match cell(storage, address) {
-                    Cell::Bound(Some(Object::Image(image)))
-                        if (image.size, image.format) == (size, format) && !is_taken(image) =>
-                    {
-                        Some(image.clone())
-                    }
-                    _ => None,
-                });
-                bound
-                    .map_or_else(
-                        || {
-                            ImageObject::allocate(
-                                encoder.context,
-                                dimensions,
-                                &size[..dimensions.axes()],
-                                format,
-                            )
-                        },
-                        Ok,
-                    )
-                    .map(Home::Image)
-            }
-            _ => allocate(0),
-        }
-    }
-
-    /// The memory that a block's symbols are bound to now, if they lie in it as they do in the block, and no other block
-    /// has taken it.
-    fn bound_memory(&self, block: usize, storage: &mut Storage) -> Option<View> {
-        let size_bytes = self.contents[block].1.len();
-        let mut wholes =
-            self.entries(self.users[block].iter().copied())
-                .map(|(entry, address, _)| {
-                    let (Value::Buffer { bytes, .. }, Cell::Bound(Some(Object::Buffer(view)))) =
-                        (&entry.value, cell(storage, address))
-                    else {
-                        return None;
-                    };
-                    let start = view
-                        .bytes
-                        .start
-                        .checked_sub(bytes.start)
-                        .filter(|_| view.bytes.len() == bytes.len())?;
-                    Some(View {
-                        allocation: view.allocation.clone(),
-                        bytes: start..start + size_bytes,
-                    })
-                });
-        let whole = wholes.next()??;
-        let is_same = |other: Option<View>| {
-            other.is_some_and(|it| {
-                Arc::ptr_eq(&it.allocation, &whole.allocation) && it.bytes == whole.bytes
-            })
-        };
-        let overlaps = |home: &Home| {
-            matches!(home, Home::Memory(other) if Arc::ptr_eq(&other.allocation, &whole.allocation)
-                && overlap(&other.bytes, &whole.bytes))
-        };
-        // A forgotten symbol's bytes would go where nothing says that they belong.
-        let is_complete = self
-            .snapshot
-            .manifest
-            .symbols
+    fn users_of(&self, block: usize) -> impl Iterator<Item = Matched<'_>> {
+        self.users[block]
             .iter()
-            .all(|entry| !entry.is_forgotten || entry.value.block() != Some(block));
-        (wholes.all(is_same)
-            && is_complete
-            && whole.bytes.end <= whole.allocation.size_bytes
-            && !self.homes.iter().any(overlaps))
-        .then_some(whole)
+            .filter_map(|&number| self.matched(number))
+    }
+
+    fn choose_home(&self, block: usize, storage: &mut Storage, encoder: &Encoder) -> Result<Home> {
+        let users: Vec<_> = self.users_of(block).collect();
+        let chooser = Chooser {
+            snapshot: self.snapshot,
+            block,
+            users: &users,
+            taken: &self.homes,
+            context: encoder.context,
+        };
+        let name = &self.snapshot.manifest.blocks[block].tensor;
+        chooser
+            .choose(storage)
+            .map_err(|error| error.context(format_args!("`{name}`")))
     }
 
     /// Makes the block's pointers this runtime's. `addresses` has those of the targets that have been needed so far.
@@ -255,140 +105,150 @@ impl<'a> Plan<'a> {
         storage: &mut Storage,
         encoder: &mut Encoder,
     ) -> Result<()> {
-        let (saved, mut done, mut copy) = (
-            self.snapshot.blocks[block].as_ref(),
-            HashSet::new(),
-            Vec::new(),
-        );
-        for (entry, _, slot) in self
-            .entries(self.users[block].iter().copied())
-            .filter(|(.., slot)| slot.ty.holds_pointer())
-        {
-            for at_bytes in manifest::pointer_offsets(slot, &entry.value, saved)
-                .into_iter()
-                .filter(|&at| done.insert(at))
-            {
+        let saved = self.snapshot.blocks[block].as_ref();
+        // Most blocks hold no pointers, and are not copied.
+        let mut copy = None;
+        // Symbols that share a block can share a pointer too.
+        let mut done = HashSet::new();
+        for Matched { entry, slot, .. } in self.users_of(block) {
+            if !slot.ty.holds_pointer() {
+                continue;
+            }
+            for at_bytes in manifest::pointer_offsets(slot, &entry.value, saved) {
+                if !done.insert(at_bytes) {
+                    continue;
+                }
                 let bytes = at_bytes..at_bytes + size_of::<u64>();
+                let bits = bytemuck::pod_read_unaligned(&saved[bytes.clone()]);
                 let pointer =
-                    manifest::read_pointer(bytemuck::pod_read_unaligned(&saved[bytes.clone()]));
-                let (target, offset_bytes) = pointer
-                    .filter(|&(target, _)| target < addresses.len())
-                    .ok_or_else(|| unsound(entry))?;
+                    manifest::read_pointer(bits).filter(|&(target, _)| target < addresses.len());
+                let (target, offset_bytes) = pointer.ok_or_else(|| entry.corrupt())?;
                 let start = match addresses[target] {
                     Some(start) => start,
-                    None => {
-                        let start =
-                            self.address(self.snapshot.manifest.targets[target], storage, encoder);
-                        *addresses[target].insert(start.map_err(|error| {
+                    None => self
+                        .address(self.snapshot.manifest.targets[target], storage, encoder)
+                        .map_err(|error| {
                             error.context(format_args!("`{}` holds a pointer", entry.name))
-                        })?)
-                    }
+                        })?,
                 };
-                if copy.is_empty() {
-                    copy = saved.to_vec();
-                }
+                addresses[target] = Some(start);
+                let copy = copy.get_or_insert_with(|| saved.to_vec());
                 copy[bytes].copy_from_slice(&(start + offset_bytes).to_ne_bytes());
             }
         }
-        if !copy.is_empty() {
-            self.contents[block] = Bytes(Arc::new(copy), 0..saved.len());
+        if let Some(copy) = copy {
+            self.contents[block] = Bytes {
+                whole: Arc::new(copy),
+                range: 0..saved.len(),
+            };
         }
         Ok(())
     }
 
     /// What memory will hold for a pointer to a target's first byte.
     fn address(&self, target: Target, storage: &mut Storage, encoder: &mut Encoder) -> Result<u64> {
-        let symbols = &self.snapshot.manifest.symbols;
         match target {
-            Target::Symbol(number) => {
-                let entry = &symbols[number];
-                let forgotten = || {
-                    Error::invalid(format!(
-                        "it leads to `{}`, which has been forgotten",
-                        entry.name
-                    ))
-                };
-                let (_, address, _) = self.entries([number]).next().ok_or_else(forgotten)?;
-                let start_bytes = if let Value::Buffer { bytes, .. } = &entry.value {
-                    bytes.start
-                } else {
-                    0
-                };
-                match entry.value.block().map(|block| &self.homes[block]) {
-                    Some(Home::Memory(view)) => storage
-                        .regions
-                        .address(&view.allocation, view.bytes.start + start_bytes),
-                    Some(Home::Apart) => storage
-                        .address(encoder, address)?
-                        .ok_or_else(|| unsound(entry)),
-                    _ => Err(unsound(entry)),
-                }
-            }
+            Target::Symbol(number) => self.symbol_address(number, storage, encoder),
             Target::Between(ending, starting) => {
-                let (entry, [end, start]) = (
-                    &symbols[ending],
-                    [ending, starting].map(|it| self.address(Target::Symbol(it), storage, encoder)),
-                );
-                let size_bytes = entry.value.block().map_or(0, |block| {
-                    entry.value.elements(self.contents[block].1.len(), 1).len()
-                });
-                let (end, start) = (end? + size_bytes as u64, start?);
-                (end == start).then_some(start).ok_or_else(|| {
-                    let (ending, starting) = (&entry.name, &symbols[starting].name);
-                    Error::invalid(format!("it leads to the end of `{ending}` or to the start of `{starting}`, which are no longer one place"))
-                })
+                self.boundary_address(ending, starting, storage, encoder)
             }
             Target::Tables { program, checksum } => {
-                let live = self
-                    .matches
-                    .programs
-                    .get(&program)
-                    .and_then(|id| storage.stores.programs[id].label.tables);
-                let address = live
-                    .filter(|&(_, own)| own == checksum)
-                    .map(|(address, _)| storage.address(encoder, address))
-                    .transpose()?;
-                address.flatten().ok_or_else(|| {
-                    let name = &self.snapshot.manifest.programs[program].name;
-                    Error::invalid(format!(
-                        "it leads into the constant tables of `{name}`, and no live program has the same ones"
-                    ))
-                })
+                self.tables_address(program, checksum, storage, encoder)
             }
         }
     }
 
-    /// In the order of the entries.
+    fn symbol_address(
+        &self,
+        number: usize,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+    ) -> Result<u64> {
+        let Some(Matched { entry, address, .. }) = self.matched(number) else {
+            let name = &self.snapshot.manifest.symbols[number].name;
+            return Err(Error::invalid(format!(
+                "it leads to `{name}`, which has been forgotten"
+            )));
+        };
+        let in_block_bytes = match &entry.value {
+            Value::Buffer { bytes, .. } => bytes.start,
+            _ => 0,
+        };
+        match entry.value.block().map(|block| &self.homes[block]) {
+            Some(Home::Memory(view)) => storage
+                .regions
+                .address(&view.allocation, view.bytes.start + in_block_bytes),
+            Some(Home::None) => storage
+                .address(encoder, address)?
+                .ok_or_else(|| entry.corrupt()),
+            _ => Err(entry.corrupt()),
+        }
+    }
+
+    /// The address at which one symbol ends and the next starts, if they are still neighbours.
+    fn boundary_address(
+        &self,
+        ending: usize,
+        starting: usize,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+    ) -> Result<u64> {
+        let symbols = &self.snapshot.manifest.symbols;
+        let block_bytes = self.snapshot.block_of(&symbols[ending]).len();
+        let size_bytes = symbols[ending].value.elements(block_bytes, 1).len();
+        let end = self.symbol_address(ending, storage, encoder)? + size_bytes as u64;
+        let start = self.symbol_address(starting, storage, encoder)?;
+        if end != start {
+            return Err(Error::invalid(format!(
+                "it leads to the end of `{}` or to the start of `{}`, which are no longer one place",
+                symbols[ending].name, symbols[starting].name
+            )));
+        }
+        Ok(start)
+    }
+
+    fn tables_address(
+        &self,
+        program: usize,
+        checksum: u64,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+    ) -> Result<u64> {
+        if let Some(id) = self.matches.programs.get(&program)
+            && let Some((tables, own_checksum)) = storage.stores.programs[id].label.tables
+            && own_checksum == checksum
+            && let Some(address) = storage.address(encoder, tables)?
+        {
+            return Ok(address);
+        }
+        let name = &self.snapshot.manifest.programs[program].name;
+        Err(Error::invalid(format!(
+            "it leads into the constant tables of `{name}`, and no live program has the same ones"
+        )))
+    }
+
+    /// Makes a sampler for each entry that has one, in the order of the entries.
     pub fn samplers(&self, encoder: &Encoder) -> Result<Vec<Arc<SamplerObject>>> {
-        let settings = self.all_entries().filter_map(|(entry, ..)| {
+        let mut samplers = Vec::new();
+        for Matched { entry, .. } in self.all_entries() {
             if let Value::Sampler(settings) = entry.value {
-                Some(settings)
-            } else {
-                None
+                samplers.push(Arc::new(SamplerObject {
+                    handle: encoder.context.sampler(settings)?,
+                    context: encoder.context.clone(),
+                }));
             }
-        });
-        let context = encoder.context;
-        settings
-            .map(|settings| {
-                Ok(Arc::new(SamplerObject {
-                    handle: context.sampler(settings)?,
-                    context: context.clone(),
-                }))
-            })
-            .collect()
+        }
+        Ok(samplers)
     }
 }
 
 /// Whether a value and the bytes of its block are what a slot of the entry's type can have. A file can say anything.
 fn fits(entry: &Entry, slot: &Slot, block: &[u8]) -> bool {
-    let (fixed_bytes, element_bytes) = (
-        slot.ty.size_bytes(),
-        entry.shape.element().size_bytes().unwrap_or(1).max(1),
-    );
-    let has_size = |size_bytes: usize| {
-        fixed_bytes.map_or(size_bytes.is_multiple_of(element_bytes), |fixed| {
-            fixed == size_bytes
-        })
+    let fixed_bytes = slot.ty.size_bytes();
+    let element_bytes = entry.shape.element().size_bytes().unwrap_or(1).max(1);
+    let has_size = |size_bytes: usize| match fixed_bytes {
+        Some(fixed_bytes) => size_bytes == fixed_bytes,
+        None => size_bytes.is_multiple_of(element_bytes),
     };
     match (entry.kind, &entry.value) {
         (_, Value::Unset) => fixed_bytes.is_none(),
@@ -401,16 +261,15 @@ fn fits(entry: &Entry, slot: &Slot, block: &[u8]) -> bool {
             .get(bytes.clone())
             .is_some_and(|own| has_size(own.len())),
         (Kind::Image([order, channel]), Value::Image { size, .. }) => {
-            let axes = if let Type::Image(Some(dimensions)) = slot.ty {
-                dimensions.axes()
-            } else {
-                0
+            let axes = match slot.ty {
+                Type::Image(Some(dimensions)) => dimensions.axes(),
+                _ => 0,
             };
+            let pixel_bytes = Format { order, channel }.size_bytes();
             let size_bytes = size
                 .iter()
-                .try_fold(Format { order, channel }.size_bytes(), |bytes, &side| {
-                    bytes.checked_mul(side)
-                });
+                .copied()
+                .try_fold(pixel_bytes, usize::checked_mul);
             size_bytes == Some(block.len()) && size[axes..].iter().all(|&side| side == 1)
         }
         (Kind::Sampler, Value::Sampler(_)) => true,

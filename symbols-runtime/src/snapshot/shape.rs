@@ -1,10 +1,10 @@
 //! A type as a snapshot stores it: all that decides what its bytes mean, and not what its structs are called.
 
 use serde::{Deserialize, Serialize};
-use symbols_source::layout::{Scalar, Type};
+use symbols_source::layout::{Scalar, Struct, Type};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// JSON readers limit how deeply a document nests.
+/// JSON readers limit how deeply a document nests, so a type below this depth is stored as a hash of its shape.
 const MOST_DEPTH: usize = 16;
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -38,9 +38,7 @@ impl Shape {
     }
 
     fn within(ty: &Type, depth: usize) -> Self {
-        let (size_bytes, inner) = (ty.size_bytes().unwrap_or(0), |ty| {
-            Self::within(ty, depth + 1)
-        });
+        let size_bytes = ty.size_bytes().unwrap_or(0);
         match ty {
             Type::Array(..) | Type::Struct(_) if depth == MOST_DEPTH => {
                 let text = serde_json_wasm::to_vec(&Self::of(ty)).unwrap_or_default();
@@ -60,29 +58,14 @@ impl Shape {
                 Self::Enum(named.scalar.name().to_owned(), variants.collect())
             }
             Type::Pointer(target, _) => Self::Pointer(target.ty.to_string()),
-            Type::Array(element, length) => Self::Array(Box::new(inner(element)), *length),
-            Type::Struct(record) if !record.is_union() => {
-                let mut fields = Vec::new();
-                for field in record.fields() {
-                    let own = match &field.ty {
-                        Type::Struct(union)
-                            if field.name.is_empty() && union.origin().is_some() =>
-                        {
-                            union.fields()
-                        }
-                        _ => std::slice::from_ref(field),
-                    };
-                    fields.extend(
-                        own.iter()
-                            .map(|it| (it.name.clone(), field.offset_bytes, inner(&it.ty))),
-                    );
-                }
-                Self::Struct {
-                    size_bytes,
-                    is_enum: record.as_enum().is_some(),
-                    fields,
-                }
+            Type::Array(element, length) => {
+                Self::Array(Box::new(Self::within(element, depth + 1)), *length)
             }
+            Type::Struct(record) if !record.is_union() => Self::Struct {
+                size_bytes,
+                is_enum: record.as_enum().is_some(),
+                fields: Self::fields(record, depth + 1),
+            },
             Type::Struct(union) => {
                 let members: Vec<_> = union
                     .fields()
@@ -101,7 +84,25 @@ impl Shape {
         }
     }
 
-    /// `None` if that is not fixed, or the file names a type that there is not.
+    fn fields(record: &Struct, depth: usize) -> Vec<(String, usize, Self)> {
+        let mut fields = Vec::new();
+        for field in record.fields() {
+            // One of Rust's enums with data has its variants in a nameless union. They count as the enum's own fields.
+            let members = match &field.ty {
+                Type::Struct(union) if field.name.is_empty() && union.origin().is_some() => {
+                    union.fields()
+                }
+                _ => std::slice::from_ref(field),
+            };
+            for member in members {
+                let shape = Self::within(&member.ty, depth);
+                fields.push((member.name.clone(), field.offset_bytes, shape));
+            }
+        }
+        fields
+    }
+
+    /// Returns `None` if the size is not fixed, or the file names a type that does not exist.
     pub fn size_bytes(&self) -> Option<usize> {
         match self {
             Self::Bool => Some(1),

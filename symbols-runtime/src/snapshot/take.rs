@@ -1,21 +1,20 @@
 //! Takes a snapshot: lists the slots and starts all reads in one call, and then makes the pointers portable.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashSet};
 use std::ops::Range;
 use std::sync::Arc;
 
 use symbols_source::Slot;
 use symbols_source::layout::Type;
 
-use super::manifest::{
-    self, Block, Entry, Kind, MOST_TARGETS, Manifest, Owner, Program, Target, Value,
-};
+use super::manifest::{self, Block, Entry, Kind, Manifest, Owner, Program, Target, Value};
+use super::pointers::{Landmark, PointerSaver};
 use super::shape::Shape;
 use super::{Bytes, Snapshot};
 use crate::heap::{Allocation, View};
+use crate::place::registry;
 use crate::queue::{Encoder, ImageObject, Loan, Memory};
-use crate::store::{Cell, Object, Storage};
-use crate::symbol::registry;
+use crate::store::{Cell, Direct, Object, Storage};
 use crate::{Error, Result, Runtime};
 
 /// What one transfer reads.
@@ -26,61 +25,52 @@ enum Source {
     Image(ImageObject),
 }
 
-/// Memory that pointers can lead to.
-struct Landmark {
-    /// As memory holds them, from the first byte to the end.
-    addresses: Range<u64>,
-    target: Target,
-    /// Whether a pointer to its end is likely.
-    is_array: bool,
-}
-
+/// A snapshot that is being taken.
 #[derive(Default)]
 struct Survey {
     manifest: Manifest,
-    /// For each of its symbols.
+    /// The slot of each of the manifest's entries.
     slots: Vec<Slot>,
-    /// For each of its blocks: which source has it, and where.
-    places: Vec<(usize, Range<usize>)>,
-    tensors: HashSet<String>,
+    /// Where each of the manifest's blocks is read from.
+    origins: Vec<Origin>,
+    /// The names that blocks have so far.
+    tensor_names: HashSet<String>,
     sources: Vec<Source>,
-    /// The symbols that are bound to buffers, which get their values last.
+    /// The entries that are bound to buffers, by their numbers. They get their values last.
     views: Vec<(usize, View)>,
     landmarks: Vec<Landmark>,
 }
 
+/// Some bytes of one of a survey's sources.
+struct Origin {
+    source: usize,
+    bytes: Range<usize>,
+}
+
+/// A stretch of memory that symbols are bound to.
+struct Run {
+    whole: View,
+    /// The number of each such entry, and its bytes in the allocation.
+    members: Vec<(usize, Range<usize>)>,
+}
+
 pub fn take(runtime: &Runtime) -> Result<Snapshot> {
-    let (mut survey, mut contents, mut loans) = (Survey::default(), Vec::new(), Vec::new());
-    let (listed, room, started) = (&mut survey, &mut contents, &mut loans);
-    runtime.ordered(move |storage, encoder| {
-        listed.list(storage, encoder)?;
-        *room = listed
-            .sources
-            .iter()
-            .map(Source::room)
-            .collect::<Result<_>>()?;
-        encoder.transfer_immediately();
-        listed
-            .sources
-            .iter()
-            .zip(room)
-            .try_for_each(|(source, out)| {
-                source
-                    .read(storage, encoder, out)
-                    .map(|loan| started.push(loan))
-            })
-    })?;
+    let mut survey = Survey::default();
+    let mut contents = Vec::new();
+    // A loan waits when it is dropped, so even after a failure the loans must outlast the runtime's lock.
+    let mut loans = Vec::new();
+    runtime
+        .ordered(|storage, encoder| survey.start(storage, encoder, &mut contents, &mut loans))?;
     loans.into_iter().try_for_each(Loan::wait)?;
     survey.save_pointers(&mut contents)?;
     let contents: Vec<_> = contents.into_iter().map(Arc::new).collect();
-    let blocks = survey
-        .places
-        .into_iter()
-        .map(|(source, bytes)| Bytes(contents[source].clone(), bytes))
-        .collect();
+    let block = |origin: Origin| Bytes {
+        whole: contents[origin.source].clone(),
+        range: origin.bytes,
+    };
     Ok(Snapshot {
         manifest: survey.manifest,
-        blocks,
+        blocks: survey.origins.into_iter().map(block).collect(),
     })
 }
 
@@ -121,59 +111,71 @@ impl Source {
 }
 
 impl Survey {
-    fn list(&mut self, storage: &mut Storage, encoder: &mut Encoder) -> Result<()> {
-        let (catalog, descriptors) = (&registry().catalog, &registry().descriptors);
-        let paths = catalog
-            .symbols
-            .iter()
-            .zip(descriptors)
-            .flat_map(|(symbol, it)| symbol.slots.clone().map(|_| it.path));
-        self.list_store(
-            storage,
-            encoder,
-            None,
-            catalog
-                .slots
-                .iter()
-                .zip(paths.map(|path| Some(Owner::Rust(path.to_owned())))),
-        )?;
-        for id in storage.stores.programs.keys().copied().collect::<Vec<_>>() {
-            let (program, recipe) = (self.manifest.programs.len(), &storage.stores.programs[&id]);
-            let (slots, tables) = (recipe.slots.clone(), recipe.label.tables);
-            self.manifest.programs.push(Program {
-                name: recipe.label.name.clone(),
-                identity: recipe.label.identity,
-            });
-            let owner = |index| {
-                tables
-                    .is_none_or(|(address, _)| address.index != index)
-                    .then_some(Owner::Program(program))
-            };
-            self.list_store(
-                storage,
-                encoder,
-                Some(id),
-                slots.iter().zip((0..).map(owner)),
-            )?;
-            if let Some((address, checksum)) = tables
-                && let Some(Cell::Direct(direct)) = storage
-                    .stores
-                    .of(address)
-                    .map(|store| &store.cells[address.index])
-            {
-                self.mark(
-                    direct.address(),
-                    direct.size_bytes,
-                    Target::Tables { program, checksum },
-                    true,
-                );
-            }
+    /// Lists every slot, and starts reading each source into a vector of `contents`.
+    fn start<'a>(
+        &mut self,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+        contents: &'a mut Vec<Vec<u8>>,
+        loans: &mut Vec<Loan<'a>>,
+    ) -> Result<()> {
+        let rusts = registry()
+            .slots_with_paths()
+            .map(|(slot, path)| (slot, Some(Owner::Rust(path.to_owned()))));
+        self.list_store(storage, encoder, None, rusts)?;
+        for id in Vec::from_iter(storage.stores.programs.keys().copied()) {
+            self.list_program(storage, encoder, id)?;
         }
         self.list_buffers();
+
+        *contents = self
+            .sources
+            .iter()
+            .map(Source::room)
+            .collect::<Result<_>>()?;
+        encoder.transfer_immediately();
+        for (source, out) in self.sources.iter().zip(contents) {
+            loans.push(source.read(storage, encoder, out)?);
+        }
         Ok(())
     }
 
-    /// A slot with no owner is no symbol.
+    fn list_program(
+        &mut self,
+        storage: &mut Storage,
+        encoder: &mut Encoder,
+        id: u64,
+    ) -> Result<()> {
+        let program = self.manifest.programs.len();
+        let recipe = &storage.stores.programs[&id];
+        self.manifest.programs.push(Program {
+            name: recipe.label.name.clone(),
+            identity: recipe.label.identity,
+        });
+        let slots = recipe.slots.clone();
+        let tables = recipe.label.tables;
+        let tables_index = tables.map(|(address, _)| address.index);
+        let owned = slots.iter().enumerate().map(|(index, slot)| {
+            let is_symbol = Some(index) != tables_index;
+            (slot, is_symbol.then_some(Owner::Program(program)))
+        });
+        self.list_store(storage, encoder, Some(id), owned)?;
+        // The tables are not saved, but pointers can lead to them.
+        if let Some((address, checksum)) = tables
+            && let Some(store) = storage.stores.of(address)
+            && let Cell::Direct(direct) = &store.cells[address.index]
+        {
+            self.mark(
+                direct.address(),
+                direct.size_bytes,
+                Target::Tables { program, checksum },
+                true,
+            );
+        }
+        Ok(())
+    }
+
+    /// Adds an entry for each of a store's slots. A slot with no owner is no symbol, and gets none.
     fn list_store<'a>(
         &mut self,
         storage: &mut Storage,
@@ -189,44 +191,23 @@ impl Survey {
             .push(Source::Small(program, store.small.size_bytes()));
         for ((slot, owner), cell) in slots.zip(&mut store.cells) {
             let Some(owner) = owner else { continue };
-            let (symbol, name) = (self.slots.len(), &slot.name);
-            let (target, is_array) = (Target::Symbol(symbol), matches!(slot.ty, Type::Array(..)));
+            let name = &slot.name;
             let value = match cell {
                 Cell::Member(bytes) => {
-                    self.mark(store.small.address(bytes), bytes.len(), target, is_array);
+                    self.mark_next_entry(slot, store.small.address(bytes), bytes.len());
                     Value::Bytes {
-                        block: self.block(name, small, bytes.clone()),
+                        block: self.add_block(name, small, bytes.clone()),
                         rows: 0,
                     }
                 }
-                Cell::Direct(direct) if direct.is_unset() && direct.address().is_none() => {
-                    Value::Unset
-                }
-                Cell::Direct(direct) if direct.is_blank() => Value::Zeros {
-                    size_bytes: direct.size_bytes,
-                },
-                Cell::Direct(direct) => {
-                    let size_bytes = direct.size_bytes;
-                    let allocation = direct
-                        .allocation(encoder)
-                        .map_err(|error| error.context(format_args!("`{name}`")))?;
-                    self.mark(allocation.address(), size_bytes, target, is_array);
-                    Value::Bytes {
-                        block: self.read(name, part(allocation, 0..size_bytes)),
-                        rows: direct.rows,
-                    }
-                }
+                Cell::Direct(direct) => self.direct(slot, direct, encoder)?,
                 Cell::Bound(None) => Value::Unset,
                 Cell::Bound(Some(Object::Buffer(view))) => {
-                    self.mark(
-                        view.allocation
-                            .address()
-                            .map(|start| start + view.bytes.start as u64),
-                        view.bytes.len(),
-                        target,
-                        true,
-                    );
-                    self.views.push((symbol, view.clone()));
+                    let start = view.allocation.address();
+                    let address = start.map(|start| start + view.bytes.start as u64);
+                    let number = self.slots.len();
+                    self.mark(address, view.bytes.len(), Target::Symbol(number), true);
+                    self.views.push((number, view.clone()));
                     Value::Unset
                 }
                 Cell::Bound(Some(Object::Image(image))) => self.image(name, image),
@@ -240,42 +221,66 @@ impl Survey {
                         .clone()
                         .map(|memory| Source::Memory(memory, 0..count * value_bytes));
                     Value::Scratch {
-                        block: source.map(|source| self.read(name, source)),
+                        block: source.map(|source| self.add_source(name, source)),
                         value_bytes,
                         count,
                         is_interleaved,
                     }
                 }),
             };
-            let kind = match (Kind::of(slot), &*cell) {
-                (
-                    Kind::Image(symbols_source::Storage::ANY_FORMAT),
-                    Cell::Bound(Some(Object::Image(image))),
-                ) => Kind::Image([image.format.order, image.format.channel]),
-                (kind, _) => kind,
-            };
-            let (type_name, shape) = (slot.ty.to_string(), Shape::of(&slot.ty));
-            self.manifest.symbols.push(Entry {
-                name: name.clone(),
-                owner,
-                kind,
-                type_name,
-                shape,
-                value,
-                is_forgotten: false,
-            });
-            self.slots.push(slot.clone());
+            self.add_entry(slot, cell, owner, value);
         }
         Ok(())
     }
 
+    fn add_entry(&mut self, slot: &Slot, cell: &Cell, owner: Owner, value: Value) {
+        let mut kind = Kind::of(slot);
+        // A slot that takes any format is saved with that of its image.
+        if kind == Kind::Image(symbols_source::Storage::ANY_FORMAT)
+            && let Cell::Bound(Some(Object::Image(image))) = cell
+        {
+            kind = Kind::Image([image.format.order, image.format.channel]);
+        }
+        self.manifest.symbols.push(Entry {
+            name: slot.name.clone(),
+            owner,
+            kind,
+            type_name: slot.ty.to_string(),
+            shape: Shape::of(&slot.ty),
+            value,
+            is_forgotten: false,
+        });
+        self.slots.push(slot.clone());
+    }
+
+    fn direct(&mut self, slot: &Slot, direct: &mut Direct, encoder: &mut Encoder) -> Result<Value> {
+        let size_bytes = direct.size_bytes;
+        if direct.is_unset() && direct.address().is_none() {
+            return Ok(Value::Unset);
+        }
+        if direct.is_blank() {
+            return Ok(Value::Zeros { size_bytes });
+        }
+        let allocation = direct
+            .allocation(encoder)
+            .map_err(|error| error.context(format_args!("`{}`", slot.name)))?;
+        self.mark_next_entry(slot, allocation.address(), size_bytes);
+        Ok(Value::Bytes {
+            block: self.add_source(&slot.name, part(allocation, 0..size_bytes)),
+            rows: direct.rows,
+        })
+    }
+
+    /// Symbols that are bound to the same image share its block.
     fn image(&mut self, name: &str, image: &ImageObject) -> Value {
-        let is_same = |&(source, _): &(usize, _)| matches!(&self.sources[source], Source::Image(other) if Arc::ptr_eq(&other.memory, &image.memory));
-        let block = self
-            .places
-            .iter()
-            .position(is_same)
-            .unwrap_or_else(|| self.read(name, Source::Image(image.clone())));
+        let is_same = |origin: &Origin| match &self.sources[origin.source] {
+            Source::Image(other) => Arc::ptr_eq(&other.memory, &image.memory),
+            _ => false,
+        };
+        let block = match self.origins.iter().position(is_same) {
+            Some(block) => block,
+            None => self.add_source(name, Source::Image(image.clone())),
+        };
         Value::Image {
             block,
             size: image.size,
@@ -285,127 +290,88 @@ impl Survey {
 
     /// Gives each run of bound memory one block, so that symbols which share bytes go on doing so.
     fn list_buffers(&mut self) {
-        let mut views = std::mem::take(&mut self.views);
-        views.sort_by_key(|(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
-        let mut runs: Vec<(View, Vec<_>)> = Vec::new();
-        for (symbol, view) in views {
-            // A pointer to where two symbols meet is the end of one and the start of the other, so those stay together too.
-            let joins = |run: &View| {
-                view.bytes.start < run.bytes.end
-                    || (view.bytes.start == run.bytes.end && view.allocation.address().is_some())
-            };
-            match runs
-                .last_mut()
-                .filter(|(run, _)| Arc::ptr_eq(&run.allocation, &view.allocation) && joins(run))
-            {
-                Some((run, members)) => {
-                    run.bytes.end = run.bytes.end.max(view.bytes.end);
-                    members.push((symbol, view.bytes));
-                }
-                None => runs.push((view.clone(), vec![(symbol, view.bytes)])),
-            }
-        }
-        runs.sort_by_key(|(_, members)| members[0].0);
-        for (
-            View {
-                allocation,
-                bytes: whole,
-            },
-            members,
-        ) in runs
-        {
-            let block = self.read(
-                &self.slots[members[0].0].name.clone(),
-                part(&allocation, whole.clone()),
-            );
-            self.manifest.blocks[block].skew_bytes = whole.start % manifest::MOST_ALIGN_BYTES;
-            for (symbol, bytes) in members {
-                self.manifest.symbols[symbol].value = Value::Buffer {
-                    block,
-                    bytes: bytes.start - whole.start..bytes.end - whole.start,
-                };
+        for Run { whole, members } in runs(std::mem::take(&mut self.views)) {
+            let name = self.slots[members[0].0].name.clone();
+            let block = self.add_source(&name, part(&whole.allocation, whole.bytes.clone()));
+            let start_bytes = whole.bytes.start;
+            self.manifest.blocks[block].skew_bytes = start_bytes % manifest::MOST_ALIGN_BYTES;
+            for (number, bytes) in members {
+                let bytes = bytes.start - start_bytes..bytes.end - start_bytes;
+                self.manifest.symbols[number].value = Value::Buffer { block, bytes };
             }
         }
     }
 
+    /// Notes memory that pointers can lead to, if its address has been taken.
     fn mark(&mut self, address: Option<u64>, size_bytes: usize, target: Target, is_array: bool) {
-        self.landmarks.extend(address.map(|start| Landmark {
-            addresses: start..start + size_bytes as u64,
-            target,
-            is_array,
-        }));
+        if let Some(start) = address {
+            self.landmarks.push(Landmark {
+                addresses: start..start + size_bytes as u64,
+                target,
+                is_array,
+            });
+        }
     }
 
-    /// Adds a block that is all of a new source.
-    fn read(&mut self, name: &str, source: Source) -> usize {
-        let block = self.block(name, self.sources.len(), 0..source.size_bytes());
+    /// Marks the memory of `slot`, whose entry is about to be added.
+    fn mark_next_entry(&mut self, slot: &Slot, address: Option<u64>, size_bytes: usize) {
+        let is_array = matches!(slot.ty, Type::Array(..));
+        self.mark(
+            address,
+            size_bytes,
+            Target::Symbol(self.slots.len()),
+            is_array,
+        );
+    }
+
+    /// Adds a block that is all of a new source, and returns the block's number.
+    fn add_source(&mut self, name: &str, source: Source) -> usize {
+        let block = self.add_block(name, self.sources.len(), 0..source.size_bytes());
         self.sources.push(source);
         block
     }
 
-    fn block(&mut self, name: &str, source: usize, bytes: Range<usize>) -> usize {
+    /// Returns the block's number. Its tensor is called `name`, or `name#number` if that is taken.
+    fn add_block(&mut self, name: &str, source: usize, bytes: Range<usize>) -> usize {
         let is_free =
-            name != super::container::METADATA_KEY && self.tensors.insert(name.to_owned());
+            name != super::container::METADATA_KEY && self.tensor_names.insert(name.to_owned());
         let tensor = if is_free {
             name.to_owned()
         } else {
-            format!("{name}#{}", self.places.len())
+            format!("{name}#{}", self.origins.len())
         };
         self.manifest.blocks.push(Block {
             tensor,
             skew_bytes: 0,
         });
-        self.places.push((source, bytes));
-        self.places.len() - 1
+        self.origins.push(Origin { source, bytes });
+        self.origins.len() - 1
     }
 
     /// Replaces each pointer among `contents` by one that names its target.
     fn save_pointers(&mut self, contents: &mut [Vec<u8>]) -> Result<()> {
-        self.landmarks
-            .sort_by_key(|landmark| (landmark.addresses.start, landmark.addresses.end));
         // Symbols can share bytes, so all are looked at before any is changed.
-        let mut found = Vec::new();
-        for (entry, slot) in self
-            .manifest
-            .symbols
-            .iter()
-            .zip(&self.slots)
-            .filter(|(_, slot)| slot.ty.holds_pointer())
-        {
-            let Some((source, bytes)) = entry.value.block().map(|block| self.places[block].clone())
-            else {
-                continue;
-            };
-            let offsets =
-                manifest::pointer_offsets(slot, &entry.value, &contents[source][bytes.clone()]);
-            found.extend(
-                offsets
-                    .into_iter()
-                    .map(|offset_bytes| ((source, bytes.start + offset_bytes), &entry.name)),
-            );
-        }
-        found.sort_by_key(|&(place, _)| place);
-        found.dedup_by_key(|&mut (place, _)| place);
-        let mut numbers = HashMap::new();
-        for ((source, offset_bytes), name) in found {
-            let bytes = &mut contents[source][offset_bytes..][..size_of::<u64>()];
-            let (target, offset_bytes) = locate(&self.landmarks, bytemuck::pod_read_unaligned(bytes)).ok_or_else(|| {
-                Error::invalid(format!(
-                    "`{name}` holds a pointer that leads to no symbol of this instance, so it could not be restored; bind its \
-                     buffer to a symbol, or set the pointer to null"
-                ))
-            })?;
-            let number = *numbers.entry(target).or_insert(self.manifest.targets.len());
-            if number == MOST_TARGETS {
-                return Err(Error::limit(format!(
-                    "with those of `{name}`, pointers lead to more than {MOST_TARGETS} symbols"
-                )));
+        let mut holders = BTreeMap::new();
+        for (entry, slot) in self.manifest.symbols.iter().zip(&self.slots) {
+            if slot.ty.holds_pointer()
+                && let Some(block) = entry.value.block()
+            {
+                let Origin { source, bytes } = &self.origins[block];
+                let block = &contents[*source][bytes.clone()];
+                for offset_bytes in manifest::pointer_offsets(slot, &entry.value, block) {
+                    holders
+                        .entry((*source, bytes.start + offset_bytes))
+                        .or_insert(&entry.name);
+                }
             }
-            self.manifest
-                .targets
-                .extend((number == self.manifest.targets.len()).then_some(target));
-            bytes.copy_from_slice(&manifest::saved_pointer(number, offset_bytes).to_ne_bytes());
         }
+        let mut saver = PointerSaver::new(std::mem::take(&mut self.landmarks));
+        for ((source, offset_bytes), name) in holders {
+            let bytes = &mut contents[source][offset_bytes..][..size_of::<u64>()];
+            let saved = saver.save(bytemuck::pod_read_unaligned(bytes), name)?;
+            bytes.copy_from_slice(&saved.to_ne_bytes());
+        }
+        self.manifest.targets = saver.targets;
         Ok(())
     }
 }
@@ -415,28 +381,32 @@ fn part(allocation: &Allocation, bytes: Range<usize>) -> Source {
     Source::Memory(memory, bytes)
 }
 
-/// What a pointer leads into or to the end of, and how far. The landmarks are sorted.
-fn locate(landmarks: &[Landmark], address: u64) -> Option<(Target, u64)> {
-    let before =
-        &landmarks[..landmarks.partition_point(|landmark| landmark.addresses.start <= address)];
-    let position = before
-        .iter()
-        .rposition(|landmark| address <= landmark.addresses.end)?;
-    let (own, previous) = (&before[position], before[..position].last());
-    let target = match (
-        previous.filter(|it| {
-            it.is_array && it.addresses.end == address && own.addresses.start == address
-        }),
-        own.target,
-    ) {
-        (
-            Some(&Landmark {
-                target: Target::Symbol(ending),
-                ..
+/// Merges the views that overlap. The runs come in the order of their first members.
+fn runs(mut views: Vec<(usize, View)>) -> Vec<Run> {
+    views.sort_by_key(|(_, view)| (Arc::as_ptr(&view.allocation), view.bytes.start));
+    let mut runs: Vec<Run> = Vec::new();
+    for (number, view) in views {
+        match runs.last_mut() {
+            Some(run) if continues(&run.whole, &view) => {
+                run.whole.bytes.end = run.whole.bytes.end.max(view.bytes.end);
+                run.members.push((number, view.bytes));
+            }
+            _ => runs.push(Run {
+                members: vec![(number, view.bytes.clone())],
+                whole: view,
             }),
-            Target::Symbol(starting),
-        ) => Target::Between(ending, starting),
-        _ => own.target,
-    };
-    Some((target, address - own.addresses.start))
+        }
+    }
+    runs.sort_by_key(|run| run.members[0].0);
+    runs
+}
+
+/// Whether `next`, which starts no earlier than `run`, belongs in the same block.
+fn continues(run: &View, next: &View) -> bool {
+    if !Arc::ptr_eq(&run.allocation, &next.allocation) {
+        return false;
+    }
+    // A pointer to where two symbols meet is the end of one and the start of the other, so those stay together too.
+    next.bytes.start < run.bytes.end
+        || (next.bytes.start == run.bytes.end && next.allocation.address().is_some())
 }

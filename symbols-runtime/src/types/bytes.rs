@@ -21,12 +21,12 @@ fn unpadded<T: DeviceType>(values: &[T]) -> Option<&[u8]> {
 }
 
 fn write_slice<T: DeviceType>(values: &[T], out: &mut [u8]) {
-    match unpadded(values) {
-        Some(bytes) => out[..bytes.len()].copy_from_slice(bytes),
-        None => values
-            .iter()
-            .zip(out.chunks_exact_mut(size_of::<T>()))
-            .for_each(|(value, out)| value.write_fields(out)),
+    if let Some(bytes) = unpadded(values) {
+        out[..bytes.len()].copy_from_slice(bytes);
+        return;
+    }
+    for (value, out) in values.iter().zip(out.chunks_exact_mut(size_of::<T>())) {
+        value.write_fields(out);
     }
 }
 
@@ -37,26 +37,25 @@ pub fn write_value<T: DeviceType>(value: &T, out: &mut [u8]) {
 
 /// The bytes that the device is given for `values`.
 pub fn bytes_of_slice<T: DeviceType>(values: &[T]) -> Cow<'_, [u8]> {
-    unpadded(values).map(Cow::Borrowed).unwrap_or_else(|| {
-        let mut bytes = vec![0; size_of_val(values)];
-        write_slice(values, &mut bytes);
-        Cow::Owned(bytes)
-    })
+    if let Some(bytes) = unpadded(values) {
+        return Cow::Borrowed(bytes);
+    }
+    let mut bytes = vec![0; size_of_val(values)];
+    write_slice(values, &mut bytes);
+    Cow::Owned(bytes)
 }
 
 /// Like [`bytes_of_slice`], but a few padded values need no allocation.
 #[inline]
 pub fn with_bytes<T: DeviceType, R>(values: &[T], read: impl FnOnce(&[u8]) -> R) -> R {
     let mut small = [0; 256];
-    match small
-        .get_mut(..size_of_val(values))
-        .filter(|_| T::HAS_PADDING)
+    if T::HAS_PADDING
+        && let Some(bytes) = small.get_mut(..size_of_val(values))
     {
-        Some(bytes) => {
-            write_slice(values, bytes);
-            read(bytes)
-        }
-        None => read(&bytes_of_slice(values)),
+        write_slice(values, bytes);
+        read(bytes)
+    } else {
+        read(&bytes_of_slice(values))
     }
 }
 
@@ -74,7 +73,7 @@ pub struct Holds<const IS_TRUE: bool>;
     label = "wrong size"
 )]
 pub trait FileFits<const FILE_BYTES: usize, const BYTES: usize> {
-    /// Requires it.
+    /// Generated code names this constant, which compiles only if the trait is implemented.
     const CHECK: () = ();
 }
 
@@ -84,7 +83,7 @@ pub trait FileFits<const FILE_BYTES: usize, const BYTES: usize> {
     label = "wrong size"
 )]
 pub trait FileHoldsElements<const FILE_BYTES: usize, const BYTES: usize> {
-    /// Requires it.
+    /// Generated code names this constant, which compiles only if the trait is implemented.
     const CHECK: () = ();
 }
 

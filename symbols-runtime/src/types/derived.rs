@@ -6,29 +6,29 @@ use super::{DeviceType, write_value};
 
 /// What kernels call a generic type, such as `Grid_float_4` for `Grid<f32, 4>`.
 pub fn generic_name(name: &str, arguments: &[&dyn Display]) -> String {
-    let spell = |argument: &&dyn Display| {
-        argument
+    let mut name = name.to_owned();
+    for argument in arguments {
+        let text = argument
             .to_string()
             .replace('*', "ptr")
-            .replace('-', "minus ")
-    };
-    let texts: Vec<_> = arguments.iter().map(spell).collect();
-    let words = texts
-        .iter()
-        .flat_map(|text| text.split(|c: char| !c.is_ascii_alphanumeric()))
-        .filter(|word| !word.is_empty());
-    words.fold(name.to_owned(), |name, word| format!("{name}_{word}"))
+            .replace('-', "minus ");
+        let words = text.split(|c: char| !c.is_ascii_alphanumeric());
+        for word in words.filter(|word| !word.is_empty()) {
+            name.push('_');
+            name.push_str(word);
+        }
+    }
+    name
 }
 
 /// The largest of the numbers.
 pub const fn most(numbers: &[usize]) -> usize {
-    let (mut most, mut index) = (0, 0);
+    let mut most = 0;
+    let mut index = 0;
     while index < numbers.len() {
-        most = if numbers[index] > most {
-            numbers[index]
-        } else {
-            most
-        };
+        if numbers[index] > most {
+            most = numbers[index];
+        }
         index += 1;
     }
     most
@@ -36,10 +36,8 @@ pub const fn most(numbers: &[usize]) -> usize {
 
 /// Writes a field of `whole` at its offset.
 pub fn write_field<W, T: DeviceType>(whole: &W, field: &T, out: &mut [u8]) {
-    write_value(
-        field,
-        &mut out[std::ptr::from_ref(field).addr() - std::ptr::from_ref(whole).addr()..],
-    );
+    let offset_bytes = std::ptr::from_ref(field).addr() - std::ptr::from_ref(whole).addr();
+    write_value(field, &mut out[offset_bytes..]);
 }
 
 /// A field of an enum's variant.
@@ -50,7 +48,7 @@ pub struct FieldLayout {
 }
 
 impl FieldLayout {
-    /// That of a `T`.
+    /// The layout of a field of the type `T`.
     pub const fn of<T: DeviceType>() -> Self {
         Self {
             size_bytes: size_of::<T>(),
@@ -62,9 +60,12 @@ impl FieldLayout {
 
 /// Whether the device lays out the `#[repr(C, Tag)]` enum `E`, whose variants have these fields, as Rust does.
 pub const fn variants_agree<E, Tag>(variants: &[&[FieldLayout]]) -> bool {
-    let (mut host_align_bytes, mut device_align_bytes, mut variant) = (1, 1, 0);
+    let mut host_align_bytes = 1;
+    let mut device_align_bytes = 1;
+    let mut variant = 0;
     while variant < variants.len() {
-        let (mut end_bytes, mut index) = (0_usize, 0);
+        let mut end_bytes = 0_usize;
+        let mut index = 0;
         while index < variants[variant].len() {
             let field = &variants[variant][index];
             end_bytes = end_bytes.next_multiple_of(field.host_align_bytes);
@@ -78,6 +79,7 @@ pub const fn variants_agree<E, Tag>(variants: &[&[FieldLayout]]) -> bool {
         }
         variant += 1;
     }
-    (size_of::<Tag>().next_multiple_of(host_align_bytes) | size_of::<E>())
-        .is_multiple_of(device_align_bytes)
+    let variants_offset_bytes = size_of::<Tag>().next_multiple_of(host_align_bytes);
+    variants_offset_bytes.is_multiple_of(device_align_bytes)
+        && size_of::<E>().is_multiple_of(device_align_bytes)
 }

@@ -20,7 +20,7 @@ pub use self::derived::{FieldLayout, generic_name, most, variants_agree, write_f
 pub use self::pointer::Ptr;
 pub(crate) use self::reading::{Blank, Subject, check, read_into, read_value, read_vec};
 pub use self::scalar::Half;
-use crate::symbol::Place;
+use crate::place::Place;
 
 /// A type that a [`device_symbol`](crate::device_symbol) can have.
 #[diagnostic::on_unimplemented(
@@ -112,11 +112,12 @@ impl<T: DeviceType, const N: usize> SymbolType for [T; N] {
 
     fn device_name() -> String {
         let mut name = T::device_name();
-        let start = name.rfind('*').unwrap_or(0);
-        name.insert_str(
-            name[start..].find('[').map_or(name.len(), |at| start + at),
-            &format!("[{N}]"),
-        );
+        // The new length goes ahead of the element's own lengths, but after those of an array that it points to.
+        let last_star = name.rfind('*').unwrap_or(0);
+        let position = name[last_star..]
+            .find('[')
+            .map_or(name.len(), |at| last_star + at);
+        name.insert_str(position, &format!("[{N}]"));
         name
     }
 }
@@ -132,9 +133,9 @@ unsafe impl<T: DeviceType, const N: usize> DeviceType for [T; N] {
     const IS_CHECKED: bool = T::IS_CHECKED;
 
     fn write_fields(&self, out: &mut [u8]) {
-        self.iter()
-            .zip(out.chunks_exact_mut(size_of::<T>()))
-            .for_each(|(element, out)| element.write_fields(out));
+        for (element, out) in self.iter().zip(out.chunks_exact_mut(size_of::<T>())) {
+            element.write_fields(out);
+        }
     }
 }
 
@@ -149,7 +150,7 @@ macro_rules! leaf_type {
         impl $crate::SymbolType for $rust {
             type Fields = ();
 
-            fn fields(_: &$crate::symbol::Place) {}
+            fn fields(_: &$crate::place::Place) {}
 
             fn device_type() -> Type {
                 $device

@@ -8,8 +8,7 @@ use symbols_source::layout::Type;
 use symbols_source::pointer::{Stored, moved};
 
 use super::{DeviceType, Plain, SymbolType};
-
-use crate::symbol::Place;
+use crate::place::Place;
 
 /// A pointer to a `T` in device memory, which kernels see as a `T *`. Symbols, structs and buffers can hold one, and it
 /// can be a kernel's argument.
@@ -60,10 +59,8 @@ impl<T> Ptr<T> {
     /// The pointer this many elements further on, or back. It may lie outside its array, if it is not followed there.
     #[must_use]
     pub const fn offset(self, elements: isize) -> Self {
-        Self::from_bits(moved(
-            self.bits,
-            (elements as i64).saturating_mul(size_of::<T>() as i64),
-        ))
+        let by_bytes = (elements as i64).saturating_mul(size_of::<T>() as i64);
+        Self::from_bits(moved(self.bits, by_bytes))
     }
 
     /// The same address, as a pointer to another type.

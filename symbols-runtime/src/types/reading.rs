@@ -16,43 +16,54 @@ pub struct Subject<'a> {
     pub first: Option<usize>,
 }
 
-impl Subject<'_> {
-    pub const BUFFER: Self = Self {
-        name: "buffer",
-        first: Some(0),
-    };
+impl<'a> Subject<'a> {
+    pub const BUFFER: Self = Self::array("buffer");
+
+    /// All the elements of what messages call `name`.
+    pub const fn array(name: &'a str) -> Self {
+        Self {
+            name,
+            first: Some(0),
+        }
+    }
 }
 
 /// Fails unless `bytes` are values of `T`.
 #[inline]
 pub fn check<T: DeviceType>(bytes: &[u8], subject: Subject<'_>) -> Result<()> {
-    if !T::IS_CHECKED {
+    if T::IS_CHECKED {
+        check_elements(&T::device_type(), size_of::<T>(), bytes, subject)
+    } else {
+        Ok(())
+    }
+}
+
+fn check_elements(
+    ty: &Type,
+    element_bytes: usize,
+    bytes: &[u8],
+    subject: Subject<'_>,
+) -> Result<()> {
+    // One pass over the whole array is quicker. Single elements are only looked at to name the one that is wrong.
+    let array = Type::Array(ty.clone().into(), None);
+    if array.find_invalid(bytes).is_none() {
         return Ok(());
     }
-    let ty = T::device_type();
-    if Type::Array(ty.clone().into(), None)
-        .find_invalid(bytes)
-        .is_none()
-    {
-        return Ok(());
+    for (index, element) in bytes.chunks_exact(element_bytes).enumerate() {
+        let Some(invalid) = ty.find_invalid(element) else {
+            continue;
+        };
+        let subscript = match subject.first {
+            Some(first) => format!("[{}]", first + index),
+            None => String::new(),
+        };
+        let message = format!(
+            "`{}{subscript}{}` is {}, which is no `{}`",
+            subject.name, invalid.path, invalid.value, invalid.ty
+        );
+        return Err(Error::new(ErrorKind::InvalidData, message));
     }
-    let mut elements = bytes.chunks_exact(size_of::<T>()).enumerate();
-    elements
-        .find_map(|(index, bytes)| Some((index, ty.find_invalid(bytes)?)))
-        .map_or(Ok(()), |(index, invalid)| {
-            let (name, element) = (
-                subject.name,
-                subject
-                    .first
-                    .map(|first| format!("[{}]", first + index))
-                    .unwrap_or_default(),
-            );
-            let message = format!(
-                "`{name}{element}{}` is {}, which is no `{}`",
-                invalid.path, invalid.value, invalid.ty
-            );
-            Err(Error::new(ErrorKind::InvalidData, message))
-        })
+    Ok(())
 }
 
 #[repr(transparent)]
@@ -77,7 +88,7 @@ impl<T: DeviceType> Blank<T> {
             .map_err(no_memory)
     }
 
-    /// They stay where they are when it moves.
+    /// The bytes stay where they are when the `Blank` moves.
     pub fn bytes(&mut self) -> &mut [u8] {
         // SAFETY: the range is the vector's, which started as zeros and has only ever been written as bytes.
         unsafe {
@@ -94,11 +105,10 @@ impl<T: DeviceType> Blank<T> {
         check::<T>(self.bytes(), subject)?;
         let mut rooms = ManuallyDrop::new(self.0);
         // SAFETY: a `Room` has the layout of a `T`, and each holds a valid one.
-        Ok(
-            unsafe {
-                Vec::from_raw_parts(rooms.as_mut_ptr().cast(), rooms.len(), rooms.capacity())
-            },
-        )
+        let values = unsafe {
+            Vec::from_raw_parts(rooms.as_mut_ptr().cast(), rooms.len(), rooms.capacity())
+        };
+        Ok(values)
     }
 }
 
@@ -108,7 +118,8 @@ pub fn read_vec<T: DeviceType>(
     read: impl FnOnce(&mut [u8]) -> Result<()>,
 ) -> Result<Vec<T>> {
     let mut blank = Blank::new(length)?;
-    read(blank.bytes()).and_then(|()| blank.finish(subject))
+    read(blank.bytes())?;
+    blank.finish(subject)
 }
 
 /// Reads onto the stack.
@@ -123,7 +134,8 @@ pub fn read_value<T: DeviceType>(
         value.as_mut_ptr().write_bytes(0, 1);
         std::slice::from_raw_parts_mut(value.as_mut_ptr().cast(), size_of::<T>())
     };
-    read(bytes).and_then(|()| check::<T>(bytes, subject))?;
+    read(bytes)?;
+    check::<T>(bytes, subject)?;
     // SAFETY: the bytes are a valid `T`.
     Ok(unsafe { value.assume_init() })
 }
@@ -135,7 +147,9 @@ pub fn read_into<T: DeviceType>(
     read: impl FnOnce(&mut [u8]) -> Result<()>,
 ) -> Result<()> {
     if T::HAS_PADDING || T::IS_CHECKED {
-        return read_vec(values.len(), subject, read).map(|fresh| values.copy_from_slice(&fresh));
+        let fresh = read_vec(values.len(), subject, read)?;
+        values.copy_from_slice(&fresh);
+        return Ok(());
     }
     // SAFETY: the range is borrowed for the call, every byte of it is initialised, and any bits are a value.
     read(unsafe { std::slice::from_raw_parts_mut(values.as_mut_ptr().cast(), size_of_val(values)) })

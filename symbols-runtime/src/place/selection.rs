@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::place::Place;
+use super::Place;
 use crate::queue::{Encoder, Loan, Memory};
 use crate::store::{Address, Cell, Direct, Mirrored, Object, Origin, Receipt, Storage};
 use crate::{Error, Result};
@@ -13,7 +13,7 @@ use crate::{Error, Result};
 pub struct Selection<'a> {
     place: &'a Place,
     index: usize,
-    /// `None` for all of them.
+    /// With `None`, all the elements from `index` on are selected.
     count: Option<usize>,
     element_bytes: usize,
 }
@@ -37,18 +37,23 @@ impl<'a> Selection<'a> {
         }
     }
 
+    /// The selected bytes, in a slot that has `whole_bytes`.
+    #[inline]
+    fn bytes(self, whole_bytes: usize) -> Result<Range<usize>> {
+        self.place
+            .select(whole_bytes, self.index, self.count, self.element_bytes)
+    }
+
     /// Refuses to give a `bool` a value other than 0 or 1. `byte` gives what each selected byte is to become.
     fn check_bools(self, byte: impl Fn(usize) -> Option<u8>) -> Result<()> {
         let ty = &self.place.slot()?.1.ty;
-        if !ty.holds_bool() || ty.size_bytes().is_none() {
+        if !ty.holds_bool() {
             return Ok(());
         }
-        let bytes = self.place.select(
-            ty.size_bytes().unwrap_or(0),
-            self.index,
-            self.count,
-            self.element_bytes,
-        )?;
+        let Some(whole_bytes) = ty.size_bytes() else {
+            return Ok(());
+        };
+        let bytes = self.bytes(whole_bytes)?;
         let given = |offset_bytes: usize| byte(offset_bytes - bytes.start).unwrap_or(0);
         match ty.find_bool(bytes.clone(), &|offset_bytes| given(offset_bytes) > 1) {
             Some(offset_bytes) => Err(Error::invalid(format!(
@@ -68,6 +73,7 @@ enum Block<'a> {
 }
 
 impl Storage {
+    /// The cell of a place's slot, and the struct of small symbols of the same store.
     pub(super) fn cell(&mut self, place: &Place) -> Result<(&mut Cell, &mut Mirrored)> {
         let address = place.slot()?.0;
         let foreign = || {
@@ -80,15 +86,9 @@ impl Storage {
         Ok((&mut store.cells[address.index], &mut store.small))
     }
 
-    fn find(
-        &mut self,
-        Selection {
-            place,
-            index,
-            count,
-            element_bytes,
-        }: Selection<'_>,
-    ) -> Result<(Block<'_>, Range<usize>)> {
+    /// The memory that holds a selection, and the selected bytes in that.
+    fn find(&mut self, selection: Selection<'_>) -> Result<(Block<'_>, Range<usize>)> {
+        let place = selection.place;
         let (block, whole) = match self.cell(place)? {
             (Cell::Member(bytes), small) => (Block::Mirrored(small), bytes.clone()),
             (Cell::Direct(direct), _) => {
@@ -102,7 +102,7 @@ impl Storage {
                 )));
             }
         };
-        let bytes = place.select(whole.len(), index, count, element_bytes)?;
+        let bytes = selection.bytes(whole.len())?;
         Ok((block, whole.start + bytes.start..whole.start + bytes.end))
     }
 
@@ -132,18 +132,18 @@ impl Storage {
         } else {
             match self.find_sized(selection, size_bytes)? {
                 (Block::Direct(direct), bytes) => direct.update(encoder, origin, bytes, write),
-                (Block::Mirrored(small), bytes) => small
-                    .flushed(encoder)
-                    .map(|it| it.locate(bytes.clone()))
-                    .and_then(|(memory, place)| {
-                        small.invalidate(bytes);
-                        write(encoder, &memory, place.start)
-                    }),
+                (Block::Mirrored(small), bytes) => {
+                    let allocation = small.flushed(encoder).map_err(cannot_write(place))?;
+                    let (memory, located) = allocation.locate(bytes.clone());
+                    small.invalidate(bytes);
+                    write(encoder, &memory, located.start)
+                }
             }
         };
-        result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
+        result.map_err(cannot_write(place))
     }
 
+    /// Like [`find`](Self::find), but the selection must have exactly `size_bytes`.
     fn find_sized(
         &mut self,
         selection: Selection<'_>,
@@ -151,11 +151,9 @@ impl Storage {
     ) -> Result<(Block<'_>, Range<usize>)> {
         let (block, bytes) = self.find(selection)?;
         if bytes.len() != size_bytes {
-            let (name, has, given) = (
-                selection.place.name(),
-                bytes.len() / selection.element_bytes,
-                size_bytes / selection.element_bytes,
-            );
+            let name = selection.place.name();
+            let has = bytes.len() / selection.element_bytes;
+            let given = size_bytes / selection.element_bytes;
             return Err(Error::out_of_bounds(format!(
                 "`{name}` has {has} elements, but was given {given}"
             )));
@@ -163,18 +161,16 @@ impl Storage {
         Ok((block, bytes))
     }
 
-    /// Its bytes in the memory that holds it.
+    /// The place's bytes in the memory that holds it.
     pub(super) fn extent(&mut self, place: &Place) -> Result<Range<usize>> {
         Ok(self.find(Selection::all::<u8>(place))?.1)
     }
 
-    /// Its value, if it is small and the host was the last to set it.
+    /// The selection's value, if it is in a small symbol and the host was the last to set it.
     pub(super) fn on_host(&mut self, selection: Selection<'_>) -> Result<Option<Vec<u8>>> {
-        let (block, bytes) = self.find(selection)?;
-        Ok(if let Block::Mirrored(small) = block {
-            small.set_by_host(bytes).map(Vec::from)
-        } else {
-            None
+        Ok(match self.find(selection)? {
+            (Block::Mirrored(small), bytes) => small.set_by_host(bytes).map(Vec::from),
+            (Block::Direct(_), _) => None,
         })
     }
 
@@ -220,16 +216,16 @@ impl Storage {
         pattern: &[u8],
     ) -> Result<()> {
         selection.check_bools(|at| Some(pattern[at % pattern.len()]))?;
-        let size_bytes = match (self.find(selection)?, size_bytes) {
-            ((Block::Mirrored(small), bytes), None) => {
-                small
-                    .stage(bytes)
-                    .chunks_exact_mut(pattern.len())
-                    .for_each(|chunk| chunk.copy_from_slice(pattern));
-                return Ok(());
+        let (block, bytes) = self.find(selection)?;
+        if let Block::Mirrored(small) = block
+            && size_bytes.is_none()
+        {
+            for chunk in small.stage(bytes).chunks_exact_mut(pattern.len()) {
+                chunk.copy_from_slice(pattern);
             }
-            ((_, bytes), size_bytes) => size_bytes.unwrap_or(bytes.len()),
-        };
+            return Ok(());
+        }
+        let size_bytes = size_bytes.unwrap_or(bytes.len());
         self.overwrite(
             encoder,
             Origin::Host,
@@ -243,7 +239,7 @@ impl Storage {
         )
     }
 
-    /// Makes it that many zeros.
+    /// Makes the selection `size_bytes` zeros, or gives scratch memory that size for each group or item.
     pub fn resize(
         &mut self,
         encoder: &mut Encoder,
@@ -285,7 +281,7 @@ impl Storage {
         let result = self
             .direct(place)?
             .set_rows(encoder, rows, header, elements);
-        result.map_err(|error| error.context(format_args!("cannot write to `{}`", place.name())))
+        result.map_err(cannot_write(place))
     }
 
     pub fn rows(&mut self, place: &Place) -> Result<usize> {
@@ -306,14 +302,13 @@ impl Storage {
     }
 
     pub fn bound(&mut self, place: &Place) -> Result<Option<Object>> {
-        Ok(if let (Cell::Bound(object), _) = self.cell(place)? {
-            object.clone()
-        } else {
-            None
+        Ok(match self.cell(place)? {
+            (Cell::Bound(object), _) => object.clone(),
+            _ => None,
         })
     }
 
-    /// As [`Mirrored::read`] does it.
+    /// Starts reading the selection into `out`. [`Mirrored::read`] explains `spare` and the receipt.
     pub fn read<'a>(
         &mut self,
         encoder: &mut Encoder,
@@ -322,16 +317,18 @@ impl Storage {
         spare: Option<&'a mut Vec<u8>>,
     ) -> Result<(Loan<'a>, Option<Receipt>)> {
         selection.place.check_transferable()?;
-        let result = match self.find_sized(selection, out.len())? {
-            (Block::Mirrored(small), bytes) => small.read(encoder, bytes, out, spare),
-            (Block::Direct(direct), bytes) => direct
-                .allocation(encoder)
-                .map(|it| it.locate(bytes))
-                .and_then(|(memory, place)| Ok((encoder.read(&memory, place.start, out)?, None))),
-        };
-        result.map_err(|error| {
-            error.context(format_args!("cannot read `{}`", selection.place.name()))
-        })
+        let explain = cannot_read(selection.place);
+        match self.find_sized(selection, out.len())? {
+            (Block::Mirrored(small), bytes) => {
+                small.read(encoder, bytes, out, spare).map_err(explain)
+            }
+            (Block::Direct(direct), bytes) => {
+                let allocation = direct.allocation(encoder).map_err(&explain)?;
+                let (memory, located) = allocation.locate(bytes);
+                let loan = encoder.read(&memory, located.start, out).map_err(explain)?;
+                Ok((loan, None))
+            }
+        }
     }
 
     pub fn remember(
@@ -340,8 +337,9 @@ impl Storage {
         receipt: Receipt,
         value: &[u8],
     ) -> Result<()> {
-        self.cell(selection.place)
-            .map(|(_, small)| small.remember(receipt, value))
+        let (_, small) = self.cell(selection.place)?;
+        small.remember(receipt, value);
+        Ok(())
     }
 
     /// Where the device has the selection's current value.
@@ -354,11 +352,8 @@ impl Storage {
             (Block::Mirrored(small), bytes) => (small.flushed(encoder), bytes),
             (Block::Direct(direct), bytes) => (direct.allocation(encoder), bytes),
         };
-        Ok(allocation
-            .map_err(|error| {
-                error.context(format_args!("cannot read `{}`", selection.place.name()))
-            })?
-            .locate(bytes))
+        let allocation = allocation.map_err(cannot_read(selection.place))?;
+        Ok(allocation.locate(bytes))
     }
 
     /// The slot that holds a place, and the place's bytes in that.
@@ -370,4 +365,12 @@ impl Storage {
         };
         Ok((place.slot()?.0, place.select(whole_bytes, 0, None, 1)?))
     }
+}
+
+fn cannot_read(place: &Place) -> impl Fn(Error) -> Error {
+    |error| error.context(format_args!("cannot read `{}`", place.name()))
+}
+
+fn cannot_write(place: &Place) -> impl Fn(Error) -> Error {
+    |error| error.context(format_args!("cannot write to `{}`", place.name()))
 }

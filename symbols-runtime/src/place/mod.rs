@@ -1,28 +1,34 @@
-//! What a handle refers to, without its type.
+//! Symbols without their Rust types: which there are, what a handle refers to, and the copies that reach its value.
+
+mod globals;
+mod registry;
+mod selection;
+mod swap;
 
 use std::ops::{Bound, Range, RangeBounds};
 use std::sync::Arc;
 
 use symbols_source::{Slot, Storage};
 
-use super::globals::Globals;
-use super::registry::{Descriptor, registry};
+pub(crate) use self::globals::Globals;
+pub(crate) use self::registry::registry;
+pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, write_header};
+pub(crate) use self::selection::Selection;
 use crate::store::Address;
-use crate::types::Subject;
 use crate::{Error, ErrorKind, Result};
 
 /// A symbol, or some of its bytes.
 #[derive(Clone)]
 pub struct Place {
     root: Root,
-    /// Which slot of the symbol.
+    /// Which of the symbol's slots it is in. Only a state struct or an array of objects has several.
     part: usize,
     offset_bytes: usize,
-    /// `None` reaches to the symbol's end.
+    /// With `None`, it reaches to the symbol's end.
     size_bytes: Option<usize>,
     /// Whether it is all of its slot, and not a member, an element or a range.
     is_whole: bool,
-    /// `None` if it is the root's.
+    /// With `None`, it has the root's name.
     name: Option<Arc<str>>,
 }
 
@@ -31,12 +37,12 @@ enum Root {
     Declared(&'static Descriptor),
     /// A slot in a program's numbering.
     Found(Arc<Globals>, usize),
-    /// One that `kernels!` saw and the build lacks, with the error that each use gives.
+    /// A symbol that `kernels!` saw and the build lacks, with the error that each use gives.
     Missing(Error),
 }
 
 impl Place {
-    pub(super) const fn declared(descriptor: &'static Descriptor) -> Self {
+    pub(crate) const fn declared(descriptor: &'static Descriptor) -> Self {
         Self::whole(Root::Declared(descriptor))
     }
 
@@ -63,7 +69,7 @@ impl Place {
     }
 
     /// A struct's field.
-    pub(super) fn member(&self, name: &str, offset_bytes: usize, size_bytes: usize) -> Self {
+    pub(crate) fn member(&self, name: &str, offset_bytes: usize, size_bytes: usize) -> Self {
         self.part(&format!(".{name}"), offset_bytes, size_bytes)
     }
 
@@ -79,7 +85,7 @@ impl Place {
     }
 
     /// A state struct's field, which is `part` slots after this one.
-    pub(super) fn state_member(&self, name: &str, part: usize) -> Self {
+    pub(crate) fn state_member(&self, name: &str, part: usize) -> Self {
         Self {
             part: self.part + part,
             name: Some(format!("{}.{name}", self.name()).into()),
@@ -99,22 +105,13 @@ impl Place {
         })
     }
 
-    pub(super) fn is_whole(&self) -> bool {
+    fn is_whole(&self) -> bool {
         self.is_whole
     }
 
     /// Where it starts in its slot.
-    pub(super) fn offset_bytes(&self) -> usize {
+    fn offset_bytes(&self) -> usize {
         self.offset_bytes
-    }
-
-    /// What messages call the values that are read from it. `first` is the index of the first, if they are elements.
-    #[inline]
-    pub(crate) fn subject(&self, first: Option<usize>) -> Subject<'_> {
-        Subject {
-            name: self.name(),
-            first,
-        }
     }
 
     /// Whether it is all of a symbol whose length is set at run time.
@@ -143,7 +140,8 @@ impl Place {
         matches!(&self.root, Root::Found(globals, slot) if globals.slot(*slot).1.ty.holds_bool())
     }
 
-    pub(super) fn elements(
+    /// The part that is `count` elements from `index` on, or all the rest.
+    pub(crate) fn elements(
         &self,
         name: String,
         index: usize,
@@ -152,10 +150,10 @@ impl Place {
     ) -> Result<Self> {
         let whole_bytes = self.slot()?.1.ty.size_bytes().unwrap_or(usize::MAX);
         let bytes = self.select(whole_bytes, index, count, element_bytes)?;
-        let size_bytes = count.or(self.size_bytes).map(|_| bytes.len());
+        let has_end = count.is_some() || self.size_bytes.is_some();
         Ok(Self {
             offset_bytes: bytes.start,
-            size_bytes,
+            size_bytes: has_end.then_some(bytes.len()),
             is_whole: false,
             name: Some(name.into()),
             ..self.clone()
@@ -225,34 +223,41 @@ pub fn element_range(
     symbol: Option<&Place>,
 ) -> Result<Range<usize>> {
     let count = count.unwrap_or(length.saturating_sub(index));
-    match index.checked_add(count) {
-        Some(end) if end <= length => Ok(index * element_bytes..end * element_bytes),
-        _ => {
-            let advice = match (index / element_bytes.max(1)).checked_add(count) {
-                _ if length == 0 && symbol.is_some() => {
-                    "; a symbol of type `[T]` gets its length from `memcpy_to_symbol` or `resize_symbol`"
-                }
-                Some(end)
-                    if end <= length && index >= length && index.is_multiple_of(element_bytes) =>
-                {
-                    "; an index counts elements, not bytes"
-                }
-                _ => "",
-            };
-            let amount = if count == 1 {
-                "1 element".to_owned()
-            } else {
-                format!("{count} elements")
-            };
-            let name = symbol.map_or_else(
-                || "the buffer".to_owned(),
-                |place| format!("`{}`", place.name()),
-            );
-            Err(Error::out_of_bounds(format!(
-                "{name} has {length}, so there is no room for {amount} from index {index}{advice}"
-            )))
-        }
+    if let Some(end) = index.checked_add(count)
+        && end <= length
+    {
+        return Ok(index * element_bytes..end * element_bytes);
     }
+    Err(no_room(length, index, count, element_bytes, symbol))
+}
+
+#[cold]
+fn no_room(
+    length: usize,
+    index: usize,
+    count: usize,
+    element_bytes: usize,
+    symbol: Option<&Place>,
+) -> Error {
+    let end_if_bytes = (index / element_bytes.max(1)).checked_add(count);
+    let seems_bytes = index >= length
+        && index.is_multiple_of(element_bytes)
+        && end_if_bytes.is_some_and(|end| end <= length);
+    let advice = if length == 0 && symbol.is_some() {
+        "; a symbol of type `[T]` gets its length from `memcpy_to_symbol` or `resize_symbol`"
+    } else if seems_bytes {
+        "; an index counts elements, not bytes"
+    } else {
+        ""
+    };
+    let name = match symbol {
+        Some(place) => format!("`{}`", place.name()),
+        None => "the buffer".to_owned(),
+    };
+    let plural = if count == 1 { "" } else { "s" };
+    Error::out_of_bounds(format!(
+        "{name} has {length}, so there is no room for {count} element{plural} from index {index}{advice}"
+    ))
 }
 
 /// The first index of a range, and the one after its last if it has one.

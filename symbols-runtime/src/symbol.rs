@@ -1,22 +1,12 @@
 //! Typed handles to symbols and to their parts.
 
-mod globals;
-mod place;
-mod registry;
-mod selection;
-mod swap;
-
 use std::fmt;
 use std::ops::{Deref, RangeBounds};
 use std::sync::OnceLock;
 
-pub(crate) use self::globals::Globals;
-pub use self::place::Place;
-pub(crate) use self::place::{bounds, element_range};
-pub(crate) use self::registry::registry;
-pub use self::registry::{DEVICE_SYMBOLS, DEVICE_TYPES, Descriptor, write_header};
-pub(crate) use self::selection::Selection;
-use crate::{DeviceType, Plain, Result, SymbolType};
+use crate::place::{Descriptor, Place, bounds};
+use crate::types::Subject;
+use crate::{DeviceType, Error, Plain, Result, SymbolType};
 
 /// A device variable of type `T`, or a part of one. [`device_symbol`](crate::device_symbol) makes these.
 ///
@@ -59,6 +49,15 @@ impl Place {
     pub fn state_field<T: SymbolType>(&self, name: &str, part: usize) -> Symbol<T> {
         Symbol::new(self.state_member(name, part))
     }
+
+    /// What messages call the values that are read from here. `first` is the index of the first, if they are elements.
+    #[inline]
+    pub(crate) fn subject(&self, first: Option<usize>) -> Subject<'_> {
+        Subject {
+            name: self.name(),
+            first,
+        }
+    }
 }
 
 impl<T: SymbolType + ?Sized> Symbol<T> {
@@ -91,23 +90,18 @@ impl<T: Plain + ?Sized> Symbol<T> {
     /// A handle to a range of an array's elements.
     pub fn slice(&self, range: impl RangeBounds<usize>) -> Result<Symbol<[T::Element]>> {
         let (start, end) = bounds(range);
-        let name = format!(
-            "{}[{start}..{}]",
-            self.name(),
-            end.map(|end| end.to_string()).unwrap_or_default()
-        );
+        let name = match end {
+            Some(end) => format!("{}[{start}..{end}]", self.name()),
+            None => format!("{}[{start}..]", self.name()),
+        };
         if end.is_some_and(|end| end < start) {
-            return Err(crate::Error::out_of_bounds(format!(
+            return Err(Error::out_of_bounds(format!(
                 "the range of `{name}` ends before it starts"
             )));
         }
+        let count = end.map(|end| end - start);
         self.place
-            .elements(
-                name,
-                start,
-                end.map(|end| end - start),
-                size_of::<T::Element>(),
-            )
+            .elements(name, start, count, size_of::<T::Element>())
             .map(Symbol::new)
     }
 }

@@ -14,29 +14,26 @@ use crate::store::{Address, Label, Recipe, StorageLock};
 pub struct Globals {
     pub id: u64,
     slots: Arc<[Slot]>,
-    /// Among those, the lifted tables, if they point to nothing else and so serve every instance.
+    /// Which of `slots` holds the lifted tables, if they point to nothing else and so serve every instance.
     common: Option<usize>,
     storage: Weak<StorageLock>,
 }
 
 impl Globals {
-    /// They have no values until the storage is given their [`recipe`](Self::recipe).
+    /// The symbols have no values until the storage is given their [`recipe`](Self::recipe).
     pub fn new(storage: &Arc<StorageLock>, own: &[ProgramSlot]) -> Arc<Self> {
         let first = registry().catalog.slots.len();
-        let is_common = |&index: &usize| {
-            !own[index].is_visible
-                && own[index]
-                    .relocations
-                    .iter()
-                    .all(|it| it.target == first + index)
+        let points_only_to_itself = |index: usize| {
+            own[index]
+                .relocations
+                .iter()
+                .all(|it| it.target == first + index)
         };
-        let (slots, common) = (
-            own.iter().map(|own| own.slot.clone()).collect(),
-            (0..own.len()).find(is_common),
-        );
+        let common =
+            (0..own.len()).find(|&index| !own[index].is_visible && points_only_to_itself(index));
         Arc::new(Self {
             id: unique_id(),
-            slots,
+            slots: own.iter().map(|own| own.slot.clone()).collect(),
             common,
             storage: Arc::downgrade(storage),
         })
@@ -50,21 +47,14 @@ impl Globals {
         identity: u64,
         is_pointed_to: bool,
     ) -> Recipe {
-        let label_tables = |(index, own): (usize, &ProgramSlot)| {
-            (
-                self.slot(registry().catalog.slots.len() + index).0,
-                if is_pointed_to {
-                    xxh3_64(&own.initial)
-                } else {
-                    0
-                },
-            )
-        };
-        let tables = own
-            .iter()
-            .enumerate()
-            .find(|(_, own)| !own.is_visible)
-            .map(label_tables);
+        let tables = own.iter().position(|own| !own.is_visible).map(|index| {
+            let checksum = if is_pointed_to {
+                xxh3_64(&own[index].initial)
+            } else {
+                0
+            };
+            (self.own_address(index), checksum)
+        });
         let relocate =
             |&Relocation { at_bytes, target }: &Relocation| (at_bytes, self.slot(target).0);
         Recipe {
@@ -82,20 +72,22 @@ impl Globals {
         }
     }
 
-    /// A program numbers its slots after Rust's.
+    /// The slot with this number in the program's translation, which numbers the program's own slots after Rust's.
     #[inline]
     pub fn slot(&self, index: usize) -> (Address, &Slot) {
         let rust = &registry().catalog.slots;
         match index.checked_sub(rust.len()) {
-            Some(own) => (
-                Address {
-                    program: Some(self.id),
-                    index: own,
-                    is_common: self.common == Some(own),
-                },
-                &self.slots[own],
-            ),
+            Some(own) => (self.own_address(own), &self.slots[own]),
             None => (Address::in_rust(index), &rust[index]),
+        }
+    }
+
+    #[inline]
+    fn own_address(&self, index: usize) -> Address {
+        Address {
+            program: Some(self.id),
+            index,
+            is_common: self.common == Some(index),
         }
     }
 }
