@@ -18,7 +18,7 @@ pub struct Region {
     /// The members keep the memory alive, so it goes with the last of them.
     pub memory: Weak<Memory>,
     /// The allocations that have a place, by their offsets.
-    members: BTreeMap<usize, Weak<Allocation>>,
+    members: BTreeMap<usize, Member>,
     /// The offsets of the members that have yet to move in.
     arrivals: Vec<usize>,
     /// The stretches that are known to be free.
@@ -31,6 +31,25 @@ pub struct Region {
     is_fixed: bool,
     /// The members that the program has sub-buffers of, which may be in use for ever.
     exported: Vec<Arc<Allocation>>,
+}
+
+/// An allocation that has a place. Another thread can drop it at any moment, and it keeps its room until the next sweep.
+struct Member {
+    allocation: Weak<Allocation>,
+    size_bytes: usize,
+}
+
+impl Member {
+    fn new(allocation: &Arc<Allocation>) -> Self {
+        Self {
+            allocation: Arc::downgrade(allocation),
+            size_bytes: allocation.size_bytes,
+        }
+    }
+
+    fn is_alive(&self) -> bool {
+        self.allocation.strong_count() > 0
+    }
 }
 
 /// A free stretch. Gaps are ordered by size first.
@@ -64,7 +83,7 @@ impl Region {
     pub fn of(allocation: &Arc<Allocation>, memory: &Arc<Memory>) -> Self {
         Self {
             memory: Arc::downgrade(memory),
-            members: BTreeMap::from([(0, Arc::downgrade(allocation))]),
+            members: BTreeMap::from([(0, Member::new(allocation))]),
             size_bytes: allocation.size_bytes,
             is_fixed: true,
             ..Self::default()
@@ -72,9 +91,7 @@ impl Region {
     }
 
     pub fn is_unused(&self) -> bool {
-        self.members
-            .values()
-            .all(|member| member.strong_count() == 0)
+        !self.members.values().any(Member::is_alive)
     }
 
     /// Finds a place for the allocation, if the region has one or can grow to have one within `most_bytes`.
@@ -100,7 +117,7 @@ impl Region {
             offset_bytes: gap.offset_bytes + room_bytes,
         });
         self.members
-            .insert(gap.offset_bytes, Arc::downgrade(allocation));
+            .insert(gap.offset_bytes, Member::new(allocation));
         self.arrivals.push(gap.offset_bytes);
         Some(gap.offset_bytes)
     }
@@ -116,7 +133,7 @@ impl Region {
 
     /// Forgets the allocations that have gone. Returns where the last of the others ends.
     fn sweep(&mut self) -> usize {
-        self.members.retain(|_, member| member.strong_count() > 0);
+        self.members.retain(|_, member| member.is_alive());
         self.arrivals
             .retain(|offset_bytes| self.members.contains_key(offset_bytes));
         if self.members.is_empty() {
@@ -133,10 +150,8 @@ impl Region {
         let mut end_bytes = GUARD_BYTES.max(self.align_bytes);
         self.gaps.clear();
         for (&offset_bytes, member) in &self.members {
-            // One that has just gone is taken for a small one, and is forgotten the next time.
-            let size_bytes = member.upgrade().map_or(0, |member| member.size_bytes);
             self.gaps.insert(Gap::between(end_bytes, offset_bytes));
-            end_bytes = offset_bytes + self.room_bytes(size_bytes);
+            end_bytes = offset_bytes + self.room_bytes(member.size_bytes);
         }
         self.gaps.insert(Gap::between(end_bytes, self.size_bytes));
         end_bytes
@@ -159,7 +174,7 @@ impl Region {
             _ => self.grow(encoder, old)?,
         };
         while let Some(&offset_bytes) = self.arrivals.last() {
-            if let Some(member) = self.members[&offset_bytes].upgrade() {
+            if let Some(member) = self.members[&offset_bytes].allocation.upgrade() {
                 let mut home = member.home.lock();
                 encoder.internal().copy(
                     &home.memory,
@@ -207,14 +222,40 @@ impl Region {
     }
 
     pub fn allocations(&self) -> impl Iterator<Item = Arc<Allocation>> {
-        self.members.values().filter_map(Weak::upgrade)
+        self.members
+            .values()
+            .filter_map(|member| member.allocation.upgrade())
     }
 
     /// The allocation that has this byte or ends at it, and the byte's offset in that.
     pub fn find(&self, offset_bytes: usize) -> Option<(Arc<Allocation>, usize)> {
         let (start_bytes, member) = self.members.range(..=offset_bytes).next_back()?;
-        let member = member.upgrade()?;
+        let member = member.allocation.upgrade()?;
         let inner_bytes = offset_bytes - start_bytes;
         (inner_bytes <= member.size_bytes).then_some((member, inner_bytes))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The memory of such a region can be the program's own buffer, so nothing else may ever move into it.
+    #[test]
+    fn a_region_of_one_buffer_has_no_gap_if_that_is_dropped_during_a_sweep() {
+        let size_bytes = 1 << 20;
+        let dropped = Member {
+            allocation: Weak::new(),
+            size_bytes,
+        };
+        let mut region = Region {
+            members: BTreeMap::from([(0, dropped)]),
+            size_bytes,
+            align_bytes: 128,
+            is_fixed: true,
+            ..Region::default()
+        };
+        assert_eq!(region.find_gaps(), size_bytes + 128);
+        assert!(region.best_gap(1).is_none());
     }
 }
