@@ -259,6 +259,23 @@ fn an_atomic_addition_in_ptx_is_for_its_address_space() {
     }
 }
 
+/// PoCL 5 ends the process on some of those, such as the generator's kernel 95.
+#[test]
+fn a_checked_cuda_kernel_gives_pocl_no_conditional_barrier() {
+    let source = "__global__ void k(int *out, int n) { if (n) { __syncthreads(); out[0] = 1; } }";
+    let has_flags = |options, misjoins_branches| {
+        let device = symbols_source::Device {
+            misjoins_branches,
+            ..Default::default()
+        };
+        let input = support::front_end::input(source).options(options);
+        input.device(device).text().contains("_resume")
+    };
+    assert!(has_flags("-x cuda -symbols-check", true));
+    assert!(!has_flags("-x cuda -symbols-check", false));
+    assert!(!has_flags("-x cuda", true));
+}
+
 #[test]
 fn a_called_kernel_with_local_variables_is_right_or_refused() {
     let source = "

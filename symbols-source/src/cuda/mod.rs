@@ -92,8 +92,14 @@ fn translate(
         add_unit(unit, names, settings, options, &mut program, extras)?;
     }
     let device = settings.environment.device;
-    passes::run(&mut program, settings.purpose, settings.has_warps, device)
-        .map_err(|fault| vec![fault])?;
+    passes::run(
+        &mut program,
+        settings.purpose,
+        settings.has_warps,
+        device,
+        options,
+    )
+    .map_err(|fault| vec![fault])?;
     let functions = program.reached();
     add_ranked_axes(&program, &functions, extras);
     extras.has_device_fence = needs_device_fence(&program, &functions, options)?;

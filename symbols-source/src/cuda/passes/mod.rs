@@ -20,6 +20,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::failure::Failure;
 use super::tree::{Linkage, Program};
 use crate::settings::device::Device;
+use crate::settings::options::Options;
 use crate::settings::purpose::Purpose;
 use crate::text::diagnostic::Fault;
 use crate::text::names::as_written;
@@ -30,6 +31,7 @@ pub fn run(
     purpose: Purpose,
     has_warps: bool,
     device: &Device,
+    options: &Options,
 ) -> std::result::Result<(), Fault> {
     find_definitions(program)?;
     overlaps::assign_by_members(program);
@@ -41,7 +43,7 @@ pub fn run(
         volatiles::keep_in_step(program);
         polling::yield_while_polling(program);
         exchanges::prepare_exchanges(program);
-        lockstep::run_in_lockstep(program, purpose.is_linked(), device)?;
+        lockstep::run_in_lockstep(program, purpose.is_linked(), device, options)?;
     }
     storage::pass_variables_down(program)?;
     numbers::follow_the_gpu(program, device.has_ptx);

@@ -59,6 +59,7 @@ use crate::cuda::naming;
 use crate::cuda::tree::{Expr, ExprKind, FunctionId, Kind, Linkage, Primitive, Program, Support};
 use crate::layout::Scalar;
 use crate::settings::device::Device;
+use crate::settings::options::Options;
 use crate::syntax::Value;
 use crate::text::diagnostic::Fault;
 
@@ -67,6 +68,7 @@ pub fn run_in_lockstep(
     program: &mut Program,
     is_linked: bool,
     device: &Device,
+    options: &Options,
 ) -> std::result::Result<(), Fault> {
     let roots: Vec<_> = program
         .units
@@ -115,6 +117,7 @@ pub fn run_in_lockstep(
                     waits: &waits,
                     facts: &facts,
                     device,
+                    options,
                     versions: &mut versions,
                     unit,
                 };
@@ -222,6 +225,7 @@ struct Pass<'a> {
     waits: &'a WaitsByFunction,
     facts: &'a Facts,
     device: &'a Device,
+    options: &'a Options,
     versions: &'a mut Versions,
     /// The function's unit.
     unit: usize,
@@ -268,7 +272,11 @@ impl Pass<'_> {
             finders.regions(self.program, original, &flat, &entry, &analysis.positions)
         };
         own.ranked_axes = regions.ranked_axes;
-        if !has_steps && regions.ranges.is_empty() && !analysis.has_partial_collective {
+        let needs_flags = has_steps
+            || !regions.ranges.is_empty()
+            || analysis.has_partial_collective
+            || self.must_lose_uniform_branches(&flat, &entry);
+        if !needs_flags {
             // All threads reach every collective together, so the function keeps its text.
             self.request_callees(&flat, &analysis);
             own.rewrite(&mut |expr| self.lower_primitive(expr, Expr::int(1)));
@@ -282,6 +290,14 @@ impl Pass<'_> {
         }
         self.program.functions[version.id] = own;
         Ok(())
+    }
+
+    /// Whether a uniform branch leads past a collective, where the driver may not cope with that. PoCL copies the code after
+    /// each such branch, and version 5 can end the process once checks have added to that code.
+    fn must_lose_uniform_branches(&self, flat: &Flat, entry: &Entry) -> bool {
+        self.device.misjoins_branches
+            && self.options.has(Options::CHECK)
+            && uniformity::analyze(flat, entry, RealJumps::Safe, self.facts).has_partial_collective
     }
 
     /// Notes the calls of a function that keeps its text.
