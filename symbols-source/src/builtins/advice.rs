@@ -52,34 +52,34 @@ const SPELLINGS: &[(&str, &str)] = &[
 
 /// Advice for a word that nothing declares, if it is one that people bring from CUDA or C.
 pub fn advice(word: &str) -> Option<String> {
-    let listed = |word| {
-        SPELLINGS
-            .iter()
-            .find(|(theirs, _)| *theirs == word)
-            .map(|(_, ours)| (*ours).to_owned())
-    };
-    let unsigned = || {
-        word.strip_prefix('u')
-            .filter(|_| word.ends_with("_t"))
-            .and_then(listed)
-            .map(|signed| signed.replacen('`', "`u", 1))
-    };
-    let vector = || {
-        word.strip_prefix("make_")
-            .filter(|ty| builtin_type(ty).is_some())
-            .map(|ty| format!("`({ty})(...)`"))
-    };
-    let math = || {
-        word.trim_start_matches("__")
-            .strip_suffix('f')
-            .filter(|name| is_builtin_function(name))
-            .map(|name| format!("`{name}`"))
-    };
-    let ours = listed(word)
-        .or_else(unsigned)
-        .or_else(vector)
-        .or_else(math)?;
+    let ours = replacement(word)?;
     Some(format!("OpenCL C has no `{word}`; write {ours}"))
+}
+
+/// What to write in OpenCL C in place of `word`.
+fn replacement(word: &str) -> Option<String> {
+    if let Some(ours) = listed(word) {
+        return Some(ours.to_owned());
+    }
+    // `uint8_t` follows from `int8_t`.
+    if word.ends_with("_t")
+        && let Some(signed) = word.strip_prefix('u').and_then(listed)
+    {
+        return Some(signed.replacen('`', "`u", 1));
+    }
+    if let Some(vector) = word.strip_prefix("make_")
+        && builtin_type(vector).is_some()
+    {
+        return Some(format!("`({vector})(...)`"));
+    }
+    // `sinf` and `__sinf` are both `sin`.
+    let function = word.trim_start_matches("__").strip_suffix('f')?;
+    is_builtin_function(function).then(|| format!("`{function}`"))
+}
+
+fn listed(word: &str) -> Option<&'static str> {
+    let (_, ours) = SPELLINGS.iter().find(|(theirs, _)| *theirs == word)?;
+    Some(ours)
 }
 
 /// Why a declaration cannot have `word`, which nothing declares, if it is CUDA's or C++'s.
@@ -89,10 +89,9 @@ pub fn refusal(word: &str) -> Option<String> {
         | "public" | "protected" => {
             Some(format!("`{word}` is C++, and the source must be OpenCL C"))
         }
-        _ if word.ends_with("__") || word == "constexpr" => SPELLINGS
-            .iter()
-            .any(|(theirs, _)| *theirs == word)
-            .then(|| advice(word))?,
+        _ if (word.ends_with("__") || word == "constexpr") && listed(word).is_some() => {
+            advice(word)
+        }
         _ => None,
     }
 }

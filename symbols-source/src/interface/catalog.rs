@@ -13,7 +13,7 @@ use crate::layout::{Layout, Type};
 /// A value above this size gets a buffer of its own, which is only allocated if it is used.
 pub const LARGE_BYTES: usize = 64 << 10;
 
-/// A table starts on one of these, so that scattered look-ups touch as few as they can.
+/// A table starts on a cache line, so that scattered look-ups touch as few lines as they can.
 pub const CACHE_LINE_BYTES: usize = 128;
 
 /// A `#[device_symbol]`.
@@ -28,7 +28,7 @@ pub struct Declaration {
     pub is_scratch: bool,
     /// Whether its value is compiled in, unless a build says otherwise.
     pub is_frozen: bool,
-    /// One, or one for each field of a state struct.
+    /// A plain symbol has one part, and a state struct has one for each field.
     pub parts: Vec<Part>,
 }
 
@@ -38,7 +38,7 @@ pub struct Part {
     pub path: String,
     /// The type that kernels see.
     pub ty: Type,
-    /// `None` for a plain value, whose size decides.
+    /// Where it must be. A plain value has `None`, and its size decides.
     pub storage: Option<Storage>,
 }
 
@@ -54,24 +54,26 @@ impl Part {
 
     /// The parts of a state struct, from each field's name and parts.
     pub fn of_fields(fields: impl IntoIterator<Item = (&'static str, Vec<Self>)>) -> Vec<Self> {
-        let inside = |(field, parts): (&'static str, Vec<Self>)| {
-            parts.into_iter().map(move |part| Self {
-                path: format!(".{field}{}", part.path),
-                ..part
-            })
-        };
-        fields.into_iter().flat_map(inside).collect()
+        let mut all = Vec::new();
+        for (field, parts) in fields {
+            for part in parts {
+                let path = format!(".{field}{}", part.path);
+                all.push(Self { path, ..part });
+            }
+        }
+        all
     }
 
     /// The parts of an array of objects, each of which has those that `element` gives.
     pub fn of_elements(length: usize, element: fn() -> Vec<Self>) -> Vec<Self> {
-        let inside = |index| {
-            element().into_iter().map(move |part| Self {
-                path: format!("[{index}]{}", part.path),
-                ..part
-            })
-        };
-        (0..length).flat_map(inside).collect()
+        let mut all = Vec::new();
+        for index in 0..length {
+            for part in element() {
+                let path = format!("[{index}]{}", part.path);
+                all.push(Self { path, ..part });
+            }
+        }
+        all
     }
 }
 
@@ -82,7 +84,7 @@ pub struct Symbol {
     pub name: String,
     /// Its Rust path and place, for messages.
     pub origin: String,
-    /// Indices into [`Catalog::slots`].
+    /// Its parts, as indices into [`Catalog::slots`].
     pub slots: Range<usize>,
 }
 
@@ -123,7 +125,7 @@ pub enum Storage {
     },
     /// An image that the host binds.
     Image {
-        /// Of the functions that suit its pixels: `f`, `i` or `ui`.
+        /// What follows `read_image` in the name of the function that suits its pixels: `f`, `i` or `ui`.
         #[serde(deserialize_with = "interning::one")]
         suffix: FixedStr,
         /// OpenCL's numbers for their channel order and type.
@@ -133,7 +135,7 @@ pub enum Storage {
     Sampler,
     /// A buffer with one value for each work-group. If that is an array of no fixed length, the host sets the length.
     PerGroup,
-    /// The same for each work-item.
+    /// A buffer like that of `PerGroup`, with one value for each work-item.
     PerItem,
 }
 
@@ -158,12 +160,10 @@ impl Storage {
         matches!(self, Self::PerGroup | Self::PerItem)
     }
 
-    /// A member still has to be given its bytes by [`pack`].
-    fn for_value(ty: &Type) -> Self {
-        if ty
-            .size_bytes()
-            .is_some_and(|size_bytes| size_bytes <= LARGE_BYTES)
-        {
+    /// Where a plain value goes. A member still has to be given its bytes by [`pack`].
+    fn for_value(ty: &Type, is_scratch: bool) -> Self {
+        let is_small = ty.size_bytes().is_some_and(|bytes| bytes <= LARGE_BYTES);
+        if is_small && !is_scratch {
             Self::Member(0..0)
         } else {
             Self::Own
@@ -174,7 +174,7 @@ impl Storage {
 /// Everything that Rust declares.
 #[derive(Clone, Default, Serialize)]
 pub struct Catalog {
-    /// In the order that they were given.
+    /// The symbols, in the order of their declarations.
     pub symbols: Vec<Symbol>,
     /// The parts of all symbols.
     pub slots: Vec<Slot>,
@@ -184,64 +184,53 @@ impl Catalog {
     /// Places the symbols.
     pub fn new(declarations: Vec<Declaration>) -> Self {
         let mut catalog = Self::default();
-        for Declaration {
-            name,
-            origin,
-            is_constant,
-            is_scratch,
-            is_frozen,
-            parts,
-        } in declarations
-        {
-            let first = catalog.slots.len();
-            for Part { path, ty, storage } in parts {
-                let storage = storage.unwrap_or_else(|| {
-                    if is_scratch {
-                        Storage::Own
-                    } else {
-                        Storage::for_value(&ty)
-                    }
-                });
-                catalog.slots.push(Slot {
-                    name: format!("{name}{path}"),
-                    is_constant,
-                    is_scratch,
-                    is_frozen,
-                    ty,
-                    storage,
-                });
-            }
-            catalog.symbols.push(Symbol {
-                name: name.to_owned(),
-                origin,
-                slots: first..catalog.slots.len(),
-            });
+        for declaration in declarations {
+            catalog.add(declaration);
         }
-        let mut members: Vec<_> = catalog
-            .slots
-            .iter_mut()
-            .filter(|slot| slot.storage.member().is_some())
-            .collect();
-        let layout = |slot: &Slot| {
-            slot.ty.layout().unwrap_or(Layout {
-                size_bytes: 0,
-                align_bytes: 1,
-            })
-        };
-        let wanted: Vec<_> = members
-            .iter()
-            .map(|slot| Member {
-                layout: layout(slot),
-                is_constant: slot.is_constant,
-            })
-            .collect();
-        for (slot, bytes) in members.iter_mut().zip(pack(&wanted)) {
-            slot.storage = Storage::Member(bytes);
-        }
+        catalog.place_members();
         catalog
     }
 
-    /// The same, with a further symbol for each texture, image or sampler that the source declares, or array of them.
+    fn add(&mut self, declaration: Declaration) {
+        let first = self.slots.len();
+        for Part { path, ty, storage } in declaration.parts {
+            self.slots.push(Slot {
+                name: format!("{}{path}", declaration.name),
+                is_constant: declaration.is_constant,
+                is_scratch: declaration.is_scratch,
+                is_frozen: declaration.is_frozen,
+                storage: storage.unwrap_or_else(|| Storage::for_value(&ty, declaration.is_scratch)),
+                ty,
+            });
+        }
+        self.symbols.push(Symbol {
+            name: declaration.name.to_owned(),
+            origin: declaration.origin,
+            slots: first..self.slots.len(),
+        });
+    }
+
+    /// Gives each member of the symbol struct its bytes.
+    fn place_members(&mut self) {
+        const EMPTY: Layout = Layout {
+            size_bytes: 0,
+            align_bytes: 1,
+        };
+        let is_member = |slot: &&mut Slot| slot.storage.member().is_some();
+        let slots: Vec<_> = self.slots.iter_mut().filter(is_member).collect();
+        let members: Vec<_> = slots
+            .iter()
+            .map(|slot| Member {
+                layout: slot.ty.layout().unwrap_or(EMPTY),
+                is_constant: slot.is_constant,
+            })
+            .collect();
+        for (slot, bytes) in slots.into_iter().zip(pack(&members)) {
+            slot.storage = Storage::Member(bytes);
+        }
+    }
+
+    /// A copy with a further symbol for each texture, image or sampler that the source declares, or array of them.
     pub(crate) fn with_objects(&self, slots: &[Slot]) -> Self {
         fn symbol_name(slot: &Slot) -> &str {
             slot.name.split('[').next().unwrap_or_default()
@@ -261,9 +250,8 @@ impl Catalog {
 
     /// The symbol that a slot is part of.
     pub fn symbol_of(&self, slot: usize) -> &Symbol {
-        &self.symbols[self
-            .symbols
-            .partition_point(|symbol| symbol.slots.end <= slot)]
+        let index = self.symbols.partition_point(|it| it.slots.end <= slot);
+        &self.symbols[index]
     }
 }
 
@@ -278,41 +266,27 @@ pub(crate) struct Member {
 /// Constant symbols go together because kernels never change the bytes between them, so writes to any number of
 /// them merge into one transfer.
 pub(crate) fn pack(members: &[Member]) -> Vec<Range<usize>> {
+    let is_table = |member: &Member| member.layout.size_bytes >= CACHE_LINE_BYTES;
     let mut order: Vec<_> = members.iter().enumerate().collect();
-    order.sort_by_key(
-        |(
-            _,
-            Member {
-                layout,
-                is_constant,
-            },
-        )| {
-            (
-                !is_constant,
-                layout.size_bytes >= CACHE_LINE_BYTES,
-                Reverse(layout.align_bytes),
-            )
-        },
-    );
-    let (mut places, mut end) = (vec![0..0; members.len()], 0_usize);
-    for (
-        index,
-        &Member {
-            layout: Layout {
-                size_bytes,
-                align_bytes,
-            },
-            ..
-        },
-    ) in order
-    {
-        let start = end.next_multiple_of(if size_bytes >= CACHE_LINE_BYTES {
+    order.sort_by_key(|(_, it)| {
+        (
+            !it.is_constant,
+            is_table(it),
+            Reverse(it.layout.align_bytes),
+        )
+    });
+
+    let mut places = vec![0..0; members.len()];
+    let mut end_bytes = 0_usize;
+    for (index, member) in order {
+        let align_bytes = if is_table(member) {
             CACHE_LINE_BYTES
         } else {
-            align_bytes
-        });
-        end = start + size_bytes;
-        places[index] = start..end;
+            member.layout.align_bytes
+        };
+        let start_bytes = end_bytes.next_multiple_of(align_bytes);
+        end_bytes = start_bytes + member.layout.size_bytes;
+        places[index] = start_bytes..end_bytes;
     }
     places
 }

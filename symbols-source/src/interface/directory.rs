@@ -48,20 +48,21 @@ impl Directory {
     }
 }
 
-/// One spelling for all that C++ takes for the same: `taps<unsigned,1>` for `::taps< unsigned int, true >`.
+/// Gives one spelling to all the names that C++ takes for the same: `taps<unsigned,1>` for `::taps< unsigned int, true >`.
 fn normalized(name: &str) -> String {
     let name = name.trim_start().trim_start_matches("::");
     let is_in_word = |c: char| c.is_alphanumeric() || c == '_';
-    let (mut text, mut previous) = (String::new(), "");
+    let mut text = String::new();
+    let mut previous = "";
     let mut is_in_arguments = false;
     for piece in name.split_inclusive(|c| !is_in_word(c)) {
         let word = piece.trim_end_matches(|c| !is_in_word(c));
-        let is_second = !word.is_empty() && text.ends_with(is_in_word);
+        let follows_word = !word.is_empty() && text.ends_with(is_in_word);
         match word {
-            "int" if is_second && matches!(previous, "unsigned" | "short" | "long") => {}
+            "int" if follows_word && matches!(previous, "unsigned" | "short" | "long") => {}
             "true" if is_in_arguments => text.push('1'),
             "false" if is_in_arguments => text.push('0'),
-            _ if is_second => text.extend([" ", word]),
+            _ if follows_word => text.extend([" ", word]),
             _ => text += word,
         }
         text += piece[word.len()..].trim();
@@ -73,6 +74,8 @@ fn normalized(name: &str) -> String {
     text
 }
 
+/// The shorter names that may stand for a whole one. `app::taps<int,4>` has `app::taps`, `app::taps<int>`, and all three
+/// without `app::`.
 fn abbreviations(whole: &str) -> Vec<String> {
     let unnumbered = whole.rsplit_once('#').map_or(whole, |(name, _)| name);
     let stem = without_arguments(unnumbered);

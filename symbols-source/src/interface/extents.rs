@@ -24,20 +24,20 @@ pub(crate) const fn word_of(argument: usize) -> usize {
 /// The memory that a pointer argument leads into.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Extent {
-    /// How much of it comes before the pointer.
+    /// How much of the memory comes before the pointer.
     pub before_bytes: u64,
-    /// All of it.
+    /// The size of the whole memory.
     pub size_bytes: u64,
 }
 
 impl Extent {
-    /// That of a pointer of which the host knows nothing. It holds every address.
+    /// The extent of a pointer of which the host knows nothing. It holds every address.
     pub const UNKNOWN: Self = Self {
         before_bytes: 1 << 63,
         size_bytes: u64::MAX,
     };
 
-    /// That of a pointer to the first of so many bytes.
+    /// The extent of a pointer to the first of so many bytes.
     pub fn of(size_bytes: usize) -> Self {
         Self {
             before_bytes: 0,
@@ -46,7 +46,8 @@ impl Extent {
     }
 }
 
-/// The table's bytes. `live` are the stored addresses of the allocations, which do not overlap.
+/// The table's bytes. `live` are the stored addresses of the allocations, which do not overlap. `is_open` says that the
+/// kernel may also follow pointers into memory that the host knows nothing of.
 pub fn table(arguments: &[Extent], mut live: Vec<Range<u64>>, is_open: bool) -> Vec<u8> {
     live.sort_by_key(|allocation| allocation.start);
     let is_open = is_open || arguments.contains(&Extent::UNKNOWN);

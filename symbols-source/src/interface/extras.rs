@@ -15,22 +15,23 @@ pub struct Extras {
     pub divides_exactly: bool,
     /// Whether the text has a fence that OpenCL C 1.2 lacks.
     pub has_device_fence: bool,
-    /// The later phases take these for symbols of the catalog.
+    /// The textures and surfaces that are variables. The later phases take them for symbols of the catalog.
     pub textures: Vec<Slot>,
     pub surfaces: Vec<SurfaceParameter>,
-    /// Those of each CUDA kernel, by its name as the translation spells it.
+    /// The launch bounds of each CUDA kernel, by its name as the translation spells it.
     pub bounds: Vec<(String, LaunchBounds)>,
     /// The names of the kernel templates.
     pub templates: Vec<String>,
     /// The names of their instantiations that host code launches.
     pub launched: Vec<String>,
-    /// Those of them that have a signature for that reason alone.
+    /// The names among `launched` that have a signature only because they are launched.
     pub only_launched: Vec<String>,
-    /// For each instantiation that the options ask for: where messages show that name, and its own name once it is found.
+    /// For each instantiation that the options ask for, the position at which messages show that name.
     pub request_places: Vec<Pos>,
+    /// For each of those, the kernel's own name, once it is found.
     pub requested: Vec<Option<String>>,
     pub warnings: Vec<Fault>,
-    /// It is only filled in if it is there.
+    /// A caller that wants the units' types sets this to `Some` beforehand.
     pub named_types: Option<NamedTypes>,
 }
 
@@ -73,7 +74,7 @@ pub struct Enumeration {
 
 /// A kernel's parameter that only images of one format suit.
 pub struct SurfaceParameter {
-    /// As the translation spells it.
+    /// The kernel's name, as the translation spells it.
     pub kernel: String,
     pub name: String,
     /// OpenCL's numbers for the channel order and type.

@@ -26,9 +26,9 @@ pub(crate) const MISS_BYTES: Range<usize> = 56..RECORD_BYTES;
 
 /// What a `Miss` has for its memory if the check was of a subscript.
 pub(crate) const SUBSCRIPT: u64 = 1;
-/// What it has for the first of the kernel's memories. The others follow.
+/// What a `Miss` has for the first of the kernel's memories. The others follow.
 pub(crate) const FIRST_MEMORY: u64 = 2;
-/// It is added to that if the pointer could have led into any memory, and this one is only the nearest.
+/// A `Miss` has this added to its memory if the pointer could have led into any, and the one named is only the nearest.
 pub(crate) const GUESSED: u64 = 1 << 32;
 
 /// An address below this is taken to be an offset from a null pointer.
@@ -40,7 +40,7 @@ const NEAR_BYTES: i64 = 1 << 20;
 /// A place in the source where a kernel can fault.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Site {
-    /// Such as "main.cu:12". It is empty if that is not known.
+    /// The file and line, such as "main.cu:12". It is empty if they are not known.
     pub place: String,
     /// What has gone wrong, such as "assertion failed: i < 8". For a check, it is the kind of access, such as "write".
     /// For a call of one of the library's functions, it is the function's name.
@@ -78,7 +78,10 @@ impl Legend {
     /// The message for the fault that a launch of `kernel` has left in `record`, if it has left one.
     pub fn describe(&self, kernel: &str, record: &[u8; RECORD_BYTES]) -> Option<String> {
         let [a, b, c, d, ..] = *record;
-        let number = Some(u32::from_le_bytes([a, b, c, d])).filter(|&number| number != 0)?;
+        let number = u32::from_le_bytes([a, b, c, d]);
+        if number == 0 {
+            return None;
+        }
         let Some(site) = self.sites.get(&number) else {
             return Some(format!(
                 "the kernel `{kernel}` has written outside its memory"
@@ -127,10 +130,10 @@ impl Legend {
         }
         let number = (miss.memory % GUESSED).wrapping_sub(FIRST_MEMORY);
         let name = self.memories.get(&(number as usize)).map(String::as_str);
-        let through = own
-            .filter(|_| own != name)
-            .map(|own| format!(" through `{own}`"))
-            .unwrap_or_default();
+        let through = match own {
+            Some(pointer) if own != name => format!(" through `{pointer}`"),
+            _ => String::new(),
+        };
         let element_bytes = site.element_bytes.max(1);
         let index = index_of(
             miss.offset.div_euclid(element_bytes as i64),

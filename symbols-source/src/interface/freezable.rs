@@ -42,7 +42,7 @@ pub enum PartOf {
 }
 
 impl PartOf {
-    /// What each axis takes in [`GroupSize`](Self::GroupSize).
+    /// The size of each axis in [`GroupSize`](Self::GroupSize).
     pub const AXIS_BYTES: usize = 8;
 }
 
@@ -51,15 +51,15 @@ impl PartOf {
 pub struct Freezable {
     /// Its number in the template.
     pub part: usize,
-    /// What it is in.
+    /// The value that it is a part of.
     pub of: PartOf,
-    /// Its bytes in that.
+    /// Its bytes in that value.
     pub bytes: Range<usize>,
     /// How kernels spell it.
     pub name: String,
     /// Why the library picks it. `None` if the program has asked for it.
     pub decision: Option<Decision>,
-    /// Whether it is in a slot that the kernel uses only through parts that are among these.
+    /// Whether it is in a slot that the kernel uses only through parts that can be frozen too.
     pub covers_slot: bool,
 }
 

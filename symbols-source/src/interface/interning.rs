@@ -8,7 +8,7 @@ use serde::{Deserialize, Deserializer};
 /// Under this name, serde does not try to borrow the string from its input.
 pub type FixedStr = &'static str;
 
-/// Each different string is leaked once.
+/// Makes a string live for ever. Each different one is leaked only once.
 fn intern(text: String) -> FixedStr {
     static KNOWN: Mutex<BTreeSet<FixedStr>> = Mutex::new(BTreeSet::new());
     let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);

@@ -11,6 +11,7 @@ use crate::interface::freezable::Freezable;
 use crate::interface::interning::{self, FixedStr};
 use crate::interface::pointer::REGIONS;
 use crate::layout::{ImageAccess, Qualified};
+use crate::text::names::as_written;
 
 /// The most threads that CUDA allows a block.
 pub const CUDA_BLOCK_THREADS: usize = 1024;
@@ -31,7 +32,7 @@ pub struct LaunchBounds {
     pub least_blocks: Option<usize>,
     /// The most registers of a thread, from `__maxnreg__` or `--maxrregcount`.
     pub most_registers: Option<usize>,
-    /// It is there if the kernel's text relies on telling warps apart by this many axes, as `threadIdx.x / 32` does by one.
+    /// How many axes the kernel's text tells warps apart by, if it relies on that. `threadIdx.x / 32` does so by one.
     pub ranked_axes: Option<usize>,
 }
 
@@ -41,15 +42,15 @@ pub struct LaunchBounds {
 pub struct KernelPlan {
     /// The kernel's name.
     pub name: String,
-    /// Its name in the text for the driver, which is another only if the first is very long.
+    /// Its name in the text for the driver, which differs only if `name` is very long.
     pub driver_name: String,
-    /// What the `private` arrays and structs of it and its helpers take in each work-item, once every call is inlined.
+    /// The size of a work-item's `private` arrays and structs, once every call is inlined.
     pub private_bytes: usize,
     /// Whether it is written in CUDA.
     pub is_cuda: bool,
-    /// Only a CUDA kernel has any.
+    /// Its launch bounds. Only a CUDA kernel has any.
     pub bounds: LaunchBounds,
-    /// As the user wrote them.
+    /// Its parameters, as the user wrote them.
     pub parameters: Vec<Parameter>,
     /// The trailing hidden parameters.
     pub hidden: Vec<Hidden>,
@@ -59,9 +60,9 @@ pub struct KernelPlan {
     pub pointers: Option<PointerUse>,
     /// What the numbers in its record of faults stand for, if it has [`Hidden::Fault`].
     pub fault_legend: Option<Arc<Legend>>,
-    /// What it has compiled in.
+    /// The values that it has compiled in.
     pub frozen: Vec<Freezable>,
-    /// What [`Options::FREEZE`](crate::Options::FREEZE) would add to that.
+    /// The further values that [`Options::FREEZE`](crate::Options::FREEZE) would compile in.
     pub worth_freezing: Vec<Freezable>,
     /// The slots that the program asked to freeze and that are not, or not at every use, each with why.
     pub unfrozen: Vec<(usize, String)>,
@@ -90,7 +91,7 @@ pub struct PointerUse {
     pub may_write: bool,
     /// The slots that it may leave a pointer to.
     pub stored_slots: Vec<usize>,
-    /// The same for its parameters, by position.
+    /// The parameters whose buffers it may leave a pointer to, by position.
     pub stored_parameters: Vec<usize>,
 }
 
@@ -117,7 +118,7 @@ pub struct Parameter {
     pub surface_format: Option<[u32; 2]>,
 }
 
-/// A parameter that the translation adds. Numbers are slots.
+/// A parameter that the translation adds. The number in a variant is that of a slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Hidden {
     /// The pointer to the symbol struct.
@@ -142,7 +143,7 @@ pub enum Hidden {
     Fault,
     /// A helper's pointer to the flag that says that its work-item has stopped. No kernel takes it.
     Stopped,
-    /// The same for the flag of its group.
+    /// A helper's pointer to the flag that says that some work-item of its group has stopped.
     GroupStopped,
     /// A helper's pointer to its work-item's `_Thread_local` variables.
     ThreadLocals,
@@ -191,7 +192,7 @@ impl Hidden {
 /// How a kernel uses one slot.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct SlotUse {
-    /// Which.
+    /// The slot's number.
     pub slot: usize,
     /// Why it is passed as it is.
     pub reason: Reason,
@@ -228,7 +229,7 @@ macro_rules! reasons {
         }
 
         impl Reason {
-            /// What follows from it.
+            /// How a symbol is passed for this reason.
             pub fn passing(self) -> Passing {
                 [$(Passing::$passing),*][self as usize]
             }
@@ -262,7 +263,7 @@ reasons! {
 /// A slot that the source declares. A program numbers its own after the catalog's.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ProgramSlot {
-    /// What it is.
+    /// Its name, type and storage.
     pub slot: Slot,
     /// Its initial bytes, but for any zeros at the end.
     #[serde(with = "serde_bytes")]
@@ -276,17 +277,16 @@ pub struct ProgramSlot {
 }
 
 impl ProgramSlot {
-    /// One that the host binds an object to.
+    /// A slot that the host binds an object to, and that therefore has no initial value.
     pub(crate) fn bound(slot: Slot) -> Self {
-        let (initial, patches, relocations) = Default::default();
         Self {
             slot: Slot {
-                name: crate::text::names::as_written(&slot.name),
+                name: as_written(&slot.name),
                 ..slot
             },
-            initial,
-            patches,
-            relocations,
+            initial: Vec::new(),
+            patches: Vec::new(),
+            relocations: Vec::new(),
             is_visible: true,
         }
     }
@@ -295,9 +295,9 @@ impl ProgramSlot {
 /// Part of an initial value, to be taken from the output of [`Translation::initializer`](crate::Translation).
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Patch {
-    /// In the kernel's output.
+    /// Where the bytes are in that kernel's output.
     pub from: Range<usize>,
-    /// In the slot.
+    /// Where they go in the slot.
     pub to_bytes: usize,
 }
 

@@ -12,10 +12,11 @@
 /// No driver's addresses start with this byte.
 pub const MARK: u64 = 0x5b;
 pub(crate) const MARK_SHIFT: u32 = 56;
-/// Region 0 is the symbol struct of a runtime's first instance.
+/// How many regions there can be. Region 0 is the symbol struct of a runtime's first instance.
 pub const REGIONS: usize = 8;
 pub(crate) const OFFSET_BITS: u32 = 40;
 pub(crate) const OFFSET_MASK: u64 = (1 << OFFSET_BITS) - 1;
+/// The offset that a region's first byte has.
 pub(crate) const BIAS: u64 = 1 << (OFFSET_BITS - 1);
 /// No region can be larger.
 pub const MOST_REGION_BYTES: u64 = BIAS / 2;
@@ -23,11 +24,11 @@ pub const MOST_REGION_BYTES: u64 = BIAS / 2;
 /// A byte of one of a runtime's regions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stored {
-    /// Only its low 13 bits count.
+    /// The runtime's number. Only its low 13 bits count.
     pub runtime: u16,
-    /// Below [`REGIONS`].
+    /// The region's number, which is below [`REGIONS`].
     pub region: usize,
-    /// From the region's first byte.
+    /// The distance from the region's first byte.
     pub offset_bytes: i64,
 }
 
@@ -38,12 +39,13 @@ impl Stored {
 
     /// What memory holds for it.
     pub const fn bits(self) -> u64 {
-        let (runtime, region) = ((self.runtime % Self::RUNTIMES) as u64, self.region as u64);
+        let runtime = (self.runtime % Self::RUNTIMES) as u64;
+        let region = self.region as u64;
         (MARK << MARK_SHIFT | runtime << Self::RUNTIME_SHIFT | region << OFFSET_BITS | BIAS)
             .wrapping_add_signed(self.offset_bytes)
     }
 
-    /// `None` if the bits lack the mark.
+    /// Reads what memory holds. Returns `None` if the bits lack the mark.
     pub fn from_bits(bits: u64) -> Option<Self> {
         (bits >> MARK_SHIFT == MARK).then_some(Self {
             runtime: (bits >> Self::RUNTIME_SHIFT) as u16 % Self::RUNTIMES,
@@ -58,13 +60,17 @@ impl Stored {
     }
 }
 
-/// A stored pointer that is moved by some bytes. It stops at either end of its region's range, where no memory is.
+/// Moves a stored pointer by some bytes. It stops at either end of its region's range, where no memory is.
 pub const fn moved(bits: u64, by_bytes: i64) -> u64 {
+    if bits >> MARK_SHIFT != MARK {
+        return bits.wrapping_add_signed(by_bytes);
+    }
     let offset = ((bits & OFFSET_MASK) as i64).saturating_add(by_bytes);
-    match offset {
-        _ if bits >> MARK_SHIFT != MARK => bits.wrapping_add_signed(by_bytes),
-        ..0 => bits & !OFFSET_MASK,
-        _ if offset as u64 > OFFSET_MASK => bits | OFFSET_MASK,
-        _ => bits & !OFFSET_MASK | offset as u64,
+    if offset < 0 {
+        bits & !OFFSET_MASK
+    } else if offset as u64 > OFFSET_MASK {
+        bits | OFFSET_MASK
+    } else {
+        bits & !OFFSET_MASK | offset as u64
     }
 }

@@ -5,3 +5,4 @@ pub(crate) mod nvcc;
 pub(crate) mod options;
 pub(crate) mod purpose;
 pub(crate) mod stage;
+mod words;

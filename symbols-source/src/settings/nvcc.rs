@@ -15,7 +15,7 @@ pub struct NvccOptions {
     pub most_registers: Option<usize>,
 }
 
-/// Their value follows a `=` or is the next word. Each name may have one dash or two.
+/// The options whose value follows a `=` or is the next word. Each name may have one dash or two.
 const WITH_VALUE: [&str; 25] = [
     "arch",
     "gpu-architecture",
@@ -115,7 +115,7 @@ impl NvccOptions {
         Ok(())
     }
 
-    /// The macros that they change, each with its value.
+    /// The macros that the options change, each with its value.
     pub(crate) fn macros(&self) -> Vec<(&'static str, String)> {
         let mut macros = Vec::new();
         if let Some(architecture) = self.architecture {
@@ -128,7 +128,7 @@ impl NvccOptions {
     }
 }
 
-/// `sm_90a` gives 900.
+/// The value of `__CUDA_ARCH__` for an architecture's name: `sm_90a` gives 900.
 fn architecture(name: &str) -> Option<u32> {
     let version = name.strip_prefix("sm_").or(name.strip_prefix("compute_"))?;
     let number: u16 = version.trim_end_matches(['a', 'f']).parse().ok()?;

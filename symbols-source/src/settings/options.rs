@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::interface::launch::Passing;
 use crate::settings::nvcc::{self, NvccOptions};
+use crate::settings::words::split;
 use crate::text::diagnostic::Diagnostic;
 use crate::text::sources::{Dialect, Source};
 
@@ -28,7 +29,7 @@ const OWN_OPTIONS: [&str; 8] = [
     Options::NO_OPTIMIZE,
 ];
 
-/// The value of each is the rest of its word, or else the next word.
+/// The options that the preprocessor carries out. The value of each is the rest of its word, or else the next word.
 const PREPROCESSOR_FLAGS: [&str; 7] = [
     "-D",
     "-U",
@@ -65,7 +66,7 @@ impl Version {
         })
     }
 
-    /// As `__OPENCL_C_VERSION__` gives it.
+    /// The version as `__OPENCL_C_VERSION__` gives it, such as 120.
     pub fn number(self) -> u32 {
         100 * u32::from(self.major) + 10 * u32::from(self.minor)
     }
@@ -90,12 +91,14 @@ pub struct Options {
     pub(crate) macros: Vec<MacroOption>,
     pub(crate) include_dirs: Vec<PathBuf>,
     pub(crate) forced_includes: Vec<String>,
+    /// Whether headers are looked for only among those in memory.
     pub(crate) is_memory_only: bool,
-    /// That of the main source.
+    /// The language of the main source.
     pub(crate) dialect: Dialect,
     /// Whether some source is CUDA by its name.
     has_cuda_file: bool,
-    driver: Vec<String>,
+    /// The options that are not the preprocessor's: the driver's, nvcc's and this library's.
+    flags: Vec<String>,
     passing: Vec<(String, Passing)>,
     /// The names of instantiations of kernel templates, which the program is to have too.
     pub(crate) instantiations: Vec<String>,
@@ -140,63 +143,52 @@ impl Options {
     }
 
     /// Adds options that are words already, as those of a command line are.
-    pub fn with_words(self, words: Vec<String>) -> Result<Self, Diagnostic> {
-        let mut options = self;
+    pub fn with_words(mut self, words: Vec<String>) -> Result<Self, Diagnostic> {
         let mut words = words.into_iter().peekable();
-        while let Some(word) = words.next() {
-            let dialect = |name: &str| {
-                [
-                    ("c", Dialect::C),
-                    ("cu", Dialect::Cuda),
-                    ("cuda", Dialect::Cuda),
-                ]
-                .into_iter()
-                .find(|it| it.0 == name)
-            };
-            let language = words.next_if(|next| word == "-x" && dialect(next).is_some());
-            if let Some((_, dialect)) = language
-                .as_deref()
-                .or(word.strip_prefix("-x"))
-                .and_then(dialect)
+        while let Some(mut word) = words.next() {
+            if word == "-x"
+                && let Some(language) = words.next_if(|next| dialect_named(next).is_some())
             {
-                options.dialect = dialect;
-                continue;
+                word += &language;
             }
-            let mut flags = PREPROCESSOR_FLAGS.into_iter();
-            let Some(flag) = flags.find(|flag| word.starts_with(flag)) else {
-                if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
-                    return Err(Diagnostic::error(format!(
-                        "`{word}`: C++ for OpenCL is not supported, only OpenCL C"
-                    )));
+            let mut preprocessor_flags = PREPROCESSOR_FLAGS.into_iter();
+            if let Some(dialect) = word.strip_prefix("-x").and_then(dialect_named) {
+                self.dialect = dialect;
+            } else if let Some(flag) = preprocessor_flags.find(|flag| word.starts_with(flag)) {
+                let value = match &word[flag.len()..] {
+                    "" => words.next(),
+                    joined => Some(joined.to_owned()),
+                };
+                self.add_preprocessor_option(flag, value)?;
+            } else {
+                if nvcc::lacks_value(&word)
+                    && let Some(value) = words.next()
+                {
+                    word = format!("{word}={value}");
                 }
-                if word.starts_with(OWN_PREFIX) && !OWN_OPTIONS.contains(&&*word) {
-                    return Err(Diagnostic::error(format!(
-                        "unknown build option `{word}`; this library's are `{}`",
-                        OWN_OPTIONS.join("`, `")
-                    )));
-                }
-                let value = words.next_if(|_| nvcc::lacks_value(&word));
-                let word = value.map_or(word.clone(), |value| format!("{word}={value}"));
-                NvccOptions::default().note(&word).map_err(|wanted| {
-                    Diagnostic::error(format!("the build option `{word}` needs {wanted}"))
-                })?;
-                options.driver.push(word);
-                continue;
-            };
-            let value = match &word[flag.len()..] {
-                "" => words.next().ok_or_else(|| {
-                    Diagnostic::error(format!("the build option `{flag}` needs a value"))
-                })?,
-                joined => joined.to_owned(),
-            };
-            match flag {
-                "-D" => options.macros.push(MacroOption::Define(value)),
-                "-U" => options.macros.push(MacroOption::Undefine(value)),
-                "-I" => options.include_dirs.push(value.into()),
-                _ => options.forced_includes.push(value),
+                check_flag(&word)?;
+                self.flags.push(word);
             }
         }
-        Ok(options)
+        Ok(self)
+    }
+
+    fn add_preprocessor_option(
+        &mut self,
+        flag: &str,
+        value: Option<String>,
+    ) -> Result<(), Diagnostic> {
+        let Some(value) = value else {
+            let message = format!("the build option `{flag}` needs a value");
+            return Err(Diagnostic::error(message));
+        };
+        match flag {
+            "-D" => self.macros.push(MacroOption::Define(value)),
+            "-U" => self.macros.push(MacroOption::Undefine(value)),
+            "-I" => self.include_dirs.push(value.into()),
+            _ => self.forced_includes.push(value),
+        }
+        Ok(())
     }
 
     /// Whether the word after this one is its value.
@@ -245,10 +237,10 @@ impl Options {
         }
     }
 
-    /// What those of the options ask for that are nvcc's.
+    /// What nvcc's options among these ask for.
     pub fn nvcc(&self) -> NvccOptions {
         let mut own = NvccOptions::default();
-        for word in &self.driver {
+        for word in &self.flags {
             // Their values were checked when they were parsed.
             let _ = own.note(word);
         }
@@ -267,17 +259,17 @@ impl Options {
 
     /// The options that are not the preprocessor's, in order.
     pub fn flags(&self) -> &[String] {
-        &self.driver
+        &self.flags
     }
 
     /// Replaces the options that are not the preprocessor's.
-    pub fn with_flags(self, driver: Vec<String>) -> Self {
-        Self { driver, ..self }
+    pub fn with_flags(self, flags: Vec<String>) -> Self {
+        Self { flags, ..self }
     }
 
     /// Whether any option is one of this library's.
     pub(crate) fn has_own(&self) -> bool {
-        self.driver.iter().any(|word| word.starts_with(OWN_PREFIX))
+        self.flags.iter().any(|word| word.starts_with(OWN_PREFIX))
     }
 
     /// The names given to [`pass`](Self::pass).
@@ -302,7 +294,7 @@ impl Options {
             }
         };
         let has_cuda = self.has_cuda_file || self.dialect == Dialect::Cuda;
-        self.driver
+        self.flags
             .iter()
             .filter(|word| !word.starts_with(OWN_PREFIX))
             .filter(|word| !has_cuda || !nvcc::is_option(word))
@@ -317,12 +309,9 @@ impl Options {
             MacroOption::Define(text) => format!("-D{text}"),
             MacroOption::Undefine(name) => format!("-U{name}"),
         };
-        self.macros
-            .iter()
-            .map(spell)
-            .chain([self.for_driver()])
-            .collect::<Vec<_>>()
-            .join(" ")
+        let mut words: Vec<_> = self.macros.iter().map(spell).collect();
+        words.push(self.for_driver());
+        words.join(" ")
     }
 
     /// Adds a `-cl-std` that only the translation needs. Pointers with no address space keep their meaning of OpenCL C 1.2.
@@ -335,12 +324,8 @@ impl Options {
 
     /// The version that `-cl-std` asks for.
     pub fn standard(&self) -> Option<Version> {
-        Version::parse(
-            self.driver
-                .iter()
-                .rev()
-                .find_map(|word| word.strip_prefix("-cl-std="))?,
-        )
+        let mut last_first = self.flags.iter().rev();
+        Version::parse(last_first.find_map(|word| word.strip_prefix("-cl-std="))?)
     }
 
     /// The version that the source is read as.
@@ -350,91 +335,37 @@ impl Options {
 
     /// Whether this option was given.
     pub fn has(&self, option: &str) -> bool {
-        self.driver.iter().any(|word| word == option)
+        self.flags.iter().any(|word| word == option)
     }
 }
 
-fn split(text: &str) -> Result<Vec<String>, Diagnostic> {
-    if text.contains('\0') {
-        return Err(Diagnostic::error(
-            "the build options contain a NUL character",
-        ));
+/// The language that `-x` asks for by this name.
+fn dialect_named(name: &str) -> Option<Dialect> {
+    match name {
+        "c" => Some(Dialect::C),
+        "cu" | "cuda" => Some(Dialect::Cuda),
+        _ => None,
     }
-    let mut words = Vec::new();
-    let mut word: Option<String> = None;
-    let mut open_quote = None;
-    let mut rest = text;
-    while let Some(first) = rest.chars().next() {
-        let mut length = first.len_utf8();
-        let kept = match (open_quote, rest.as_bytes()) {
-            (None, _) if first.is_whitespace() => {
-                words.extend(word.take());
-                rest = &rest[length..];
-                continue;
-            }
-            // Drivers pass a character constant through, as in `-DSEPARATOR=','`.
-            (None, [b'\'', b'\\', _, b'\'', ..]) => {
-                length = 4;
-                &rest[..4]
-            }
-            (None, [b'\'', _, b'\'', ..]) => {
-                length = 3;
-                &rest[..3]
-            }
-            (None, [b'\\', b'"' | b'\'' | b' ', ..]) | (Some('"'), [b'\\', b'"', ..]) => {
-                length = 2;
-                &rest[1..2]
-            }
-            (None, [b'"', ..]) => {
-                open_quote = Some(first);
-                ""
-            }
-            (None, [b'\'', ..]) if rest[1..].contains('\'') => {
-                open_quote = Some(first);
-                ""
-            }
-            (Some(quote), _) if quote == first => {
-                open_quote = None;
-                ""
-            }
-            _ => &rest[..length],
-        };
-        word.get_or_insert_default().push_str(kept);
-        rest = &rest[length..];
-    }
-    if let Some(quote) = open_quote {
-        return Err(Diagnostic::error(format!(
-            "a {quote} in the build options is never closed: {text}"
-        )));
-    }
-    words.extend(word);
-    Ok(words)
+}
+
+/// Refuses an option that is not the preprocessor's, if it is known to be wrong. The driver judges the rest.
+fn check_flag(word: &str) -> Result<(), Diagnostic> {
+    let message = if word.to_ascii_lowercase().starts_with("-cl-std=clc++") {
+        format!("`{word}`: C++ for OpenCL is not supported, only OpenCL C")
+    } else if word.starts_with(OWN_PREFIX) && !OWN_OPTIONS.contains(&word) {
+        let known = OWN_OPTIONS.join("`, `");
+        format!("unknown build option `{word}`; this library's are `{known}`")
+    } else if let Err(wanted) = NvccOptions::default().note(word) {
+        format!("the build option `{word}` needs {wanted}")
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::error(message))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn quotes_group_and_backslashes_stay() {
-        let words = split(
-            r#" -I "a b\c" -IC:\x\y -DS=\"hi\" -D 'T="a b"' -DC=' ' -DN='\n' -Ia\ b -Ibob's"#,
-        )
-        .unwrap();
-        let expected = [
-            "-I",
-            r"a b\c",
-            r"-IC:\x\y",
-            r#"-DS="hi""#,
-            "-D",
-            r#"T="a b""#,
-            "-DC=' '",
-            r"-DN='\n'",
-            "-Ia b",
-            "-Ibob's",
-        ];
-        assert_eq!(words, expected);
-    }
 
     #[test]
     fn the_driver_gets_only_its_own_options() {

@@ -3,7 +3,9 @@
 /// Decides how much of a CUDA unit is translated.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
+    /// The unit is the whole program.
     Alone,
+    /// Other units may call its functions.
     Linked,
     /// Only its kernels' signatures are wanted, and Rust's names are not known.
     Signatures,

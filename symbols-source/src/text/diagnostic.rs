@@ -24,7 +24,7 @@ pub enum Severity {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
-    /// How much it matters.
+    /// Whether it is an error, a warning or a note.
     pub severity: Severity,
     /// What is wrong.
     pub message: String,
@@ -54,14 +54,14 @@ impl fmt::Display for Diagnostic {
             line,
             column,
             text,
-            lead,
+            lead_chars,
         }) = &self.location
         else {
             return write!(f, "{severity}: {}", self.message);
         };
         let indent: String = text
             .chars()
-            .take(*lead)
+            .take(*lead_chars)
             .map(|c| if c == '\t' { c } else { ' ' })
             .collect();
         let width = line.to_string().len();
@@ -73,7 +73,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// A message whose position has not been looked up yet.
+/// An error or a warning as the phases make it, with a position that [`locate`] has yet to turn into a line.
 #[derive(Clone, Debug)]
 pub(crate) struct Fault {
     pub pos: Pos,
@@ -132,16 +132,17 @@ impl Fault {
 
 /// Looks up the position of each message, and of its notes.
 pub(crate) fn locate(faults: &[Fault], severity: Severity, sources: &Sources) -> Vec<Diagnostic> {
+    let diagnostic = |fault: &Fault, severity| Diagnostic {
+        severity,
+        message: as_written(&fault.message),
+        location: sources.locate(fault.pos),
+    };
     let mut diagnostics = Vec::new();
-    for first in faults {
-        let severities = std::iter::once(severity).chain(std::iter::repeat(Severity::Note));
-        let chain =
-            std::iter::successors(Some(first), |fault| fault.note.as_deref()).zip(severities);
-        diagnostics.extend(chain.map(|(fault, severity)| Diagnostic {
-            severity,
-            message: as_written(&fault.message),
-            location: sources.locate(fault.pos),
-        }));
+    for fault in faults {
+        diagnostics.push(diagnostic(fault, severity));
+        for note in std::iter::successors(fault.note.as_deref(), |it| it.note.as_deref()) {
+            diagnostics.push(diagnostic(note, Severity::Note));
+        }
     }
     diagnostics
 }
@@ -149,17 +150,12 @@ pub(crate) fn locate(faults: &[Fault], severity: Severity, sources: &Sources) ->
 /// The candidate that `wrong` is most likely a misspelling of.
 pub fn nearest<'a>(wrong: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let wrong = wrong.to_lowercase();
-    let allowed = wrong.len().div_ceil(3).min(wrong.len().saturating_sub(1));
-    candidates
+    let most_edits = wrong.len().div_ceil(3).min(wrong.len().saturating_sub(1));
+    let edits_to = |candidate: &str| strsim::osa_distance(&wrong, &candidate.to_lowercase());
+    let (edits, nearest) = candidates
         .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(wrong.len()) <= allowed)
-        .map(|candidate| {
-            (
-                strsim::osa_distance(&wrong, &candidate.to_lowercase()),
-                candidate,
-            )
-        })
-        .filter(|&(distance, _)| distance <= allowed)
-        .min()
-        .map(|(_, candidate)| candidate)
+        .filter(|candidate| candidate.len().abs_diff(wrong.len()) <= most_edits)
+        .map(|candidate| (edits_to(candidate), candidate))
+        .min()?;
+    (edits <= most_edits).then_some(nearest)
 }

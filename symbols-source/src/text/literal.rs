@@ -11,7 +11,10 @@ pub struct Integer {
 }
 
 pub fn integer(text: &str) -> Option<Integer> {
-    if let (Some(b'1'..=b'9'), Ok(value)) = (text.bytes().next(), text.parse::<u64>()) {
+    // Nearly every number in a large table is a plain decimal one.
+    if text.starts_with(|first| matches!(first, '1'..='9'))
+        && let Ok(value) = text.parse::<u64>()
+    {
         return Some(Integer {
             value: value.into(),
             is_decimal: true,
@@ -20,16 +23,15 @@ pub fn integer(text: &str) -> Option<Integer> {
         });
     }
     let digits = text.trim_end_matches(['u', 'U', 'l', 'L']);
-    let (is_unsigned, longs) = match &text[digits.len()..] {
-        "" => (false, 0),
-        suffix => {
-            let length = suffix
-                .strip_prefix(['u', 'U'])
-                .or(suffix.strip_suffix(['u', 'U']))
-                .unwrap_or(suffix);
-            matches!(length, "" | "l" | "L" | "ll" | "LL")
-                .then_some((length.len() < suffix.len(), length.len()))?
-        }
+    let suffix = &text[digits.len()..];
+    let after_unsigned = suffix
+        .strip_prefix(['u', 'U'])
+        .or(suffix.strip_suffix(['u', 'U']));
+    let longs = match after_unsigned.unwrap_or(suffix) {
+        "" => 0,
+        "l" | "L" => 1,
+        "ll" | "LL" => 2,
+        _ => return None,
     };
     let (radix, digits) = match digits.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, &digits[2..]),
@@ -37,11 +39,10 @@ pub fn integer(text: &str) -> Option<Integer> {
         [b'0', _, ..] => (8, digits),
         _ => (10, digits),
     };
-    let value = u128::from_str_radix(digits, radix).ok()?;
     Some(Integer {
-        value,
+        value: u128::from_str_radix(digits, radix).ok()?,
         is_decimal: radix == 10,
-        is_unsigned,
+        is_unsigned: after_unsigned.is_some(),
         longs,
     })
 }
@@ -90,45 +91,55 @@ pub fn quote_bytes(bytes: &[u8]) -> String {
     format!("\"{}\"", bytes.iter().map(spell).collect::<String>())
 }
 
+/// The bytes between the quotes, with each escape replaced by what it stands for.
 fn unquote(text: &str, quote: char) -> Option<Vec<u8>> {
     let mut rest = text.strip_prefix(quote)?.strip_suffix(quote)?;
     let mut bytes = Vec::new();
     while let Some((plain, escape)) = rest.split_once('\\') {
         bytes.extend(plain.bytes());
-        let (value, after) = match escape.bytes().next()? {
+        let letter = escape.bytes().next()?;
+        let (value, after) = match letter {
             b'0'..=b'7' => leading_digits(escape, 8, 3)?,
             b'x' => leading_digits(&escape[1..], 16, usize::MAX)?,
-            letter @ (b'u' | b'U') => {
-                let (code, after) =
-                    leading_digits(&escape[1..], 16, if letter == b'u' { 4 } else { 8 })?;
-                bytes.extend(char::from_u32(code)?.encode_utf8(&mut [0; 4]).bytes());
-                rest = after;
-                continue;
-            }
-            letter => {
-                let index = b"abefnrtv\\'\"?"
-                    .iter()
-                    .position(|&known| known == letter)?;
-                (
-                    u32::from(b"\x07\x08\x1b\x0c\n\r\t\x0b\\'\"?"[index]),
-                    &escape[1..],
-                )
-            }
+            b'u' => leading_digits(&escape[1..], 16, 4)?,
+            b'U' => leading_digits(&escape[1..], 16, 8)?,
+            _ => (simple_escape(letter)?.into(), &escape[1..]),
         };
-        bytes.push(u8::try_from(value).ok()?);
+        if matches!(letter, b'u' | b'U') {
+            bytes.extend(char::from_u32(value)?.encode_utf8(&mut [0; 4]).bytes());
+        } else {
+            bytes.push(u8::try_from(value).ok()?);
+        }
         rest = after;
     }
     bytes.extend(rest.bytes());
     Some(bytes)
 }
 
+/// The byte that a backslash and this letter stand for.
+fn simple_escape(letter: u8) -> Option<u8> {
+    Some(match letter {
+        b'a' => 0x07,
+        b'b' => 0x08,
+        b'e' => 0x1b,
+        b'f' => 0x0c,
+        b'n' => b'\n',
+        b'r' => b'\r',
+        b't' => b'\t',
+        b'v' => 0x0b,
+        b'\\' | b'\'' | b'"' | b'?' => letter,
+        _ => return None,
+    })
+}
+
+/// The value of up to `most` digits at the start of `text`, and what follows them.
 fn leading_digits(text: &str, radix: u32, most: usize) -> Option<(u32, &str)> {
-    let (digits, rest) = text.split_at(
-        text.chars()
-            .take(most)
-            .take_while(|c| c.is_digit(radix))
-            .count(),
-    );
+    let count = text
+        .chars()
+        .take(most)
+        .take_while(|c| c.is_digit(radix))
+        .count();
+    let (digits, rest) = text.split_at(count);
     Some((u32::from_str_radix(digits, radix).ok()?, rest))
 }
 
@@ -142,7 +153,7 @@ pub fn float(text: &str) -> Option<f32> {
     }
 }
 
-/// A floating literal without a suffix.
+/// A floating literal without its suffix, as a double.
 pub fn double(text: &str) -> Option<f64> {
     match hex_digits(text) {
         Some(digits) => hex_float(digits, f64::MANTISSA_DIGITS, 11).map(f64::from_bits),
@@ -152,27 +163,25 @@ pub fn double(text: &str) -> Option<f64> {
 
 /// The bits of the `half` nearest to a finite `value`.
 pub fn half(value: f64) -> Option<u16> {
-    let (bits, fraction_bits) = (value.abs().to_bits(), f64::MANTISSA_DIGITS - 1);
-    let exponent = (bits >> fraction_bits) as i32 - 1023;
-    let magnitude = hex_float(
-        &format!("1.{:013x}p{exponent}", bits & ((1 << fraction_bits) - 1)),
-        11,
-        5,
-    )?;
+    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
+    let bits = value.abs().to_bits();
+    let exponent = (bits >> FRACTION_BITS) as i32 - 1023;
+    let fraction = bits & ((1 << FRACTION_BITS) - 1);
+    let magnitude = hex_float(&format!("1.{fraction:013x}p{exponent}"), 11, 5)?;
     Some(magnitude as u16 | u16::from(value.is_sign_negative()) << 15)
 }
 
 fn decimal<T: std::str::FromStr>(text: &str) -> Option<T> {
-    text.bytes()
-        .any(|byte| matches!(byte, b'.' | b'e' | b'E'))
-        .then(|| text.parse().ok())?
+    let is_floating = text.contains(['.', 'e', 'E']);
+    if is_floating { text.parse().ok() } else { None }
 }
 
 fn hex_digits(text: &str) -> Option<&str> {
     text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"))
 }
 
-/// The IEEE 754 bits nearest to `1.8p3`, ties to even.
+/// The bits of the IEEE 754 number that is nearest to a text such as `1.8p3`. Ties go to the even one. `precision` counts
+/// the significand's bits, with the leading one.
 fn hex_float(text: &str, precision: u32, exponent_bits: u32) -> Option<u64> {
     let (digits, exponent) = text.split_once(['p', 'P'])?;
     let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
@@ -192,18 +201,22 @@ fn hex_float(text: &str, precision: u32, exponent_bits: u32) -> Option<u64> {
         return (whole.len() + fraction.len() > 0).then_some(0);
     }
     let infinity = ((1_u128 << exponent_bits) - 1) << (precision - 1);
+    // `unit` is the exponent of the result's last bit, and `least_unit` is that of a subnormal number's.
     let least_unit = 3 - (1 << (exponent_bits - 1)) - i64::from(precision);
-    let unit =
-        (exponent + i64::from(significand.ilog2() + 1) - i64::from(precision)).max(least_unit);
+    let significand_bits = i64::from(significand.ilog2() + 1);
+    let unit = (exponent + significand_bits - i64::from(precision)).max(least_unit);
     let rounded = match unit - exponent {
         dropped @ ..=0 => significand << -dropped,
         dropped @ 1..120 => {
-            (significand + (1 << (dropped - 1)) - 1 + (significand >> dropped & 1)) >> dropped
+            let almost_half = (1 << (dropped - 1)) - 1;
+            let last_kept_bit = significand >> dropped & 1;
+            (significand + almost_half + last_kept_bit) >> dropped
         }
         _ => 0,
     };
     // The significand's leading bit adds one to the exponent field, and so does a carry out of it.
-    Some(((((unit - least_unit) as u128) << (precision - 1)) + rounded).min(infinity) as u64)
+    let exponent_field = ((unit - least_unit) as u128) << (precision - 1);
+    Some((exponent_field + rounded).min(infinity) as u64)
 }
 
 #[cfg(test)]

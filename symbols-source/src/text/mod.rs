@@ -5,5 +5,6 @@ pub(crate) mod lex;
 pub(crate) mod literal;
 pub(crate) mod location;
 pub(crate) mod names;
+mod scan;
 pub(crate) mod sources;
 pub(crate) mod token;

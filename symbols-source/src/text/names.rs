@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Name(u32);
 
+/// A name with this bit is an index into the literals, and one without it into the words.
 const LITERAL_BIT: u32 = 1 << 31;
 
 macro_rules! predefined {
@@ -40,7 +41,8 @@ predefined! {
 
 /// The names of one character, by that character.
 const SINGLES: [Name; 128] = {
-    let (mut names, mut index) = ([n::EMPTY; 128], 0);
+    let mut names = [n::EMPTY; 128];
+    let mut index = 0;
     while index < PREDEFINED.len() {
         if let [character] = PREDEFINED[index].as_bytes() {
             names[*character as usize] = Name(index as u32);
@@ -150,38 +152,41 @@ impl Names {
     }
 }
 
-/// What starts a name that a linked unit has been given in place of its own. Letters or digits follow, then `_`.
+/// The mark of a name that the linker or the CUDA reader has changed. A tag of letters and digits follows, then `_`, and then
+/// the user's own name: `__unit2_count`.
 pub const UNIT_PREFIX: &str = "__unit";
 
 /// The parameter that a CUDA kernel gets for its `extern __shared__` memory.
 pub const DYNAMIC_SHARED: &str = "__unitcd_shared_memory";
 
-/// The text, with each such name as the unit has it. One whose letters are `x` and a hexadecimal number is that character.
+/// Gives each name in the text the spelling that the user knows, by taking out every [`UNIT_PREFIX`] and its tag.
+///
+/// A tag of `x` and a hexadecimal number stands for that character, so `__unit2_state__unitx2e_gain` is `state.gain`.
 pub fn as_written(text: &str) -> String {
     let mut written = String::new();
     for word in text.split_inclusive(|it: char| !it.is_alphanumeric() && it != '_') {
         // A name such as `per__unit` is the user's own.
-        let mut parts = word.splitn(
-            if word.starts_with("__") {
-                usize::MAX
-            } else {
-                1
-            },
-            UNIT_PREFIX,
-        );
+        if !word.starts_with("__") {
+            written.push_str(word);
+            continue;
+        }
+        let mut parts = word.split(UNIT_PREFIX);
         written.extend(parts.next());
-        for (tag, rest) in parts.map(|part| part.split_once('_').unwrap_or(("", part))) {
-            written.extend(
-                tag.strip_prefix('x')
-                    .and_then(|digits| char::from_u32(u32::from_str_radix(digits, 16).ok()?)),
-            );
+        for part in parts {
+            let (tag, rest) = part.split_once('_').unwrap_or(("", part));
+            written.extend(tagged_character(tag));
             written.push_str(rest);
         }
     }
     written
 }
 
-/// The names, with `#1`, `#2` and so on after each that there are several of.
+fn tagged_character(tag: &str) -> Option<char> {
+    let digits = tag.strip_prefix('x')?;
+    char::from_u32(u32::from_str_radix(digits, 16).ok()?)
+}
+
+/// Tells equal names apart by adding `#1`, `#2` and so on to them.
 pub fn numbered(mut names: Vec<String>) -> Vec<String> {
     let mut positions = FxHashMap::<String, Vec<usize>>::default();
     for (position, name) in names.iter().enumerate() {

@@ -37,9 +37,9 @@ pub enum Spacing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Expansion {
     Pending,
-    /// It went through expansion as an argument and was no macro of ours. It may be one of the driver's.
+    /// The word went through expansion as an argument, and was no macro of ours. It may be one of the driver's.
     Passed,
-    /// It may never be expanded again.
+    /// The word may never be expanded again.
     Blocked,
 }
 
